@@ -1,0 +1,1 @@
+"""Respite: a Discord bot for healing, rest and death rules."""

@@ -1,0 +1,178 @@
+"""What people ask for. Actions travel inside buttons, so tags and field order are a format."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+# A button knows a character's id, a command has a typed name, and either may leave it out.
+Who = int | str | None
+
+
+class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True):
+    # May take many milliseconds, so it is worked out away from the database lock.
+    slow: ClassVar[bool] = False
+    # Its button goes stale when the rest that was open ends, or only at an undo, or never.
+    lasts: ClassVar[Literal["rest", "until undo", "always"]] = "rest"
+
+
+class Move(Struct, frozen=True):
+    """An action, with what its sender has answered so far."""
+
+    action: Action
+    confirmed: tuple[int, ...] = ()
+    answers: tuple[str, ...] | None = None
+    draft: tuple[str, ...] | None = None
+
+
+class Cancel(Action, frozen=True):
+    lasts = "always"
+
+
+class Create(Action, frozen=True):
+    lasts = "until undo"
+    name: str
+    npc: bool = False
+    player: int | None = None
+
+
+class Edit(Action, frozen=True):
+    lasts = "until undo"
+    who: Who = None
+
+
+class Use(Action, frozen=True):
+    lasts = "until undo"
+    who: Who = None
+
+
+class Away(Action, frozen=True):
+    lasts = "until undo"
+    who: Who = None
+
+
+class Delete(Action, frozen=True):
+    lasts = "until undo"
+    who: Who = None
+
+
+class Orders(Action, frozen=True):
+    lasts = "until undo"
+    who: Who = None
+    order: str | None = None
+
+
+class Adjust(Action, frozen=True):
+    lasts = "until undo"
+    who: Who
+    field: str
+    value: str
+
+
+class HouseRule(Action, frozen=True):
+    lasts = "until undo"
+    name: str | None = None
+    value: str | None = None
+
+
+class ShowSheet(Action, frozen=True):
+    lasts = "always"
+    who: Who = None
+
+
+class ShowParty(Action, frozen=True):
+    lasts = "always"
+
+
+class ShowRules(Action, frozen=True):
+    lasts = "always"
+    topic: str | None = None
+
+
+class Help(Action, frozen=True):
+    lasts = "always"
+
+
+class Odds(Action, frozen=True):
+    lasts = "always"
+    slow = True
+    who: Who = None
+
+
+class Damage(Action, frozen=True):
+    lasts = "until undo"
+    who: Who
+    amount: int
+    kind: str | None = None
+
+
+class Heal(Action, frozen=True):
+    patient: Who = None
+    method: str | None = None
+    healer: Who = None
+    amount: int | None = None
+    modifier: int = 0
+
+
+class FightForLife(Action, frozen=True):
+    who: Who = None
+
+
+class Kits(Action, frozen=True):
+    lasts = "until undo"
+    amount: int
+    who: Who = None
+    give_to: Who = None
+
+
+class Advance(Action, frozen=True):
+    duration: str
+
+
+class Skip(Action, frozen=True):
+    slow = True
+    days: int
+
+
+class AskRest(Action, frozen=True):
+    kind: str | None = None
+    hours: int | None = None
+
+
+class LeaveOut(Action, frozen=True):
+    pass
+
+
+class Approve(Action, frozen=True):
+    in_full: bool = False
+
+
+class Deny(Action, frozen=True):
+    pass
+
+
+class Interrupt(Action, frozen=True):
+    pass
+
+
+class Withdraw(Action, frozen=True):
+    pass
+
+
+class TreatAll(Action, frozen=True):
+    healer: Who = None
+
+
+class Suggest(Action, frozen=True):
+    slow = True
+
+
+class Accept(Action, frozen=True):
+    slow = True
+
+
+class Done(Action, frozen=True):
+    who: Who = None
+
+
+class Finish(Action, frozen=True):
+    slow = True

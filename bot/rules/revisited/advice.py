@@ -1,0 +1,154 @@
+"""/odds, and the suggested plan for a rest."""
+
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from bot.rules.actions import Accept, Odds, Suggest
+from bot.rules.cards import Button, Card, Grid, Line, Section
+from bot.rules.chance import percent
+from bot.rules.revisited import (
+    clock,
+    d20,
+    healers,
+    hit_dice,
+    in_the_field,
+    odds,
+    orders,
+    spending,
+    treating,
+    triage,
+    wording,
+)
+from bot.rules.revisited.healers import CARE, CARE_LABELS
+from bot.rules.revisited.hit_dice import Bedside
+from bot.rules.revisited.house import House, house_rules
+from bot.rules.revisited.odds import ALMOST_NOTHING
+from bot.rules.revisited.sheet import Hero, Party, Play, Stay
+from bot.rules.stops import Refusal
+from bot.rules.words import count
+
+_ROWS = {"check": "Check", "kit": "Kit", "both": "Both"}
+
+
+def _first_aid(party: Party, patient: Hero, house: House) -> Section:
+    sheet, lines = patient.sheet, []
+    for method in in_the_field.first_aid_methods(sheet, house):
+        kit, checked = CARE[method]
+        able = [c for c in healers.awake(party) if c.sheet.kits or not kit]
+        checks = {c.id: d20.medicine_check(c.sheet, house, house.dc) for c in able}
+        if not able:
+            lines.append(f"{CARE_LABELS[method]}: nobody {'has a kit' if kit else 'is conscious'}")
+            continue
+        healer = max(able, key=lambda c: d20.chance(checks[c.id]))
+        worth = in_the_field.first_aid_worth(sheet, healer.sheet, 0, house, method)
+        _, dies = odds.after_first_aid(sheet, kit, checks[healer.id] if checked else None, house)
+        risk = f", {percent(dies)} to die if that is all" if dies else ""
+        lines.append(f"{CARE_LABELS[method]} by {healer.name}: {worth}{risk}")
+    return Section("First aid", lines or ["None can do more."])
+
+
+def _row(label: str, at: Bedside, kit: bool, check: d20.D20 | None, own: bool) -> str:
+    prospect = odds.from_treatment(at, kit, check, own)
+    hp, dice = float(at.sheet.hp + prospect.hp), float(odds.dice_afterwards(at, prospect))
+    return f"{label:<9}{hp:>6.1f}{percent(prospect.full):>7}{kit:>4}{dice:>5.1f}"
+
+
+def _treatments(party: Party, patient: Hero, at: Bedside, title: str) -> Section:
+    if not at.stay.restores:
+        return Section(title, ["It would restore nothing."])
+    rows = [
+        f"{'':<9}{'HP':>6}{'Full':>7}{'Kit':>4}{'Dice':>5}",
+        _row("As is" if at.stay != Stay() else "None", at, False, None, False),
+    ]
+    lines: list[Line] = []
+    if hit_dice.treatable(at):
+        others = [c for c in healers.awake(party) if c.id != patient.id]
+        checks = {c.name: hit_dice.treatment_check(at, c.sheet, False, False) for c in others}
+        best = max(checks, key=lambda name: d20.chance(checks[name]), default=None)
+        care = {m: CARE[m] for m in _ROWS if not (CARE[m][0] and at.stay.kit)}
+        for method, (kit, checked) in care.items():
+            if best or not checked:
+                check = checks[best] if best and checked else None
+                rows.append(_row(_ROWS[method], at, kit, check, False))
+        for method, (kit, checked) in care.items():
+            if checked and at.sheet.conscious:
+                check = hit_dice.treatment_check(at, at.sheet, True, kit)
+                rows.append(_row(f"Own {method}", at, kit, check, True))
+        if best:
+            lines.append(f"Checks by {best}: {percent(d20.chance(checks[best]))} to pass")
+    return Section(title, [Grid(rows), *lines])
+
+
+def _rests(party: Party, patient: Hero, house: House) -> list[Section]:
+    if treating.is_resting(party, patient) and not party.resting[patient.id].done:
+        return [_treatments(party, patient, spending.bedside(party, patient), "In this rest")]
+    sections = []
+    for kind in ("short", "long"):
+        restores = clock.restores(patient.sheet, kind, party.clock, house)
+        length = clock.rest_length(party.clock, kind, None)
+        sheet = clock.sleep(patient.sheet, kind, party.clock, length, restores, house)
+        at = Bedside(sheet, Stay(restores), kind, house)
+        sections.append(
+            _treatments(_rested(party, kind, house), patient, at, f"After a {kind} rest")
+        )
+    return sections
+
+
+def _rested(party: Party, kind: str, house: House) -> Party:
+    """The healers as the rest's hours would leave them: awake, and less exhausted."""
+    length, characters = clock.rest_length(party.clock, kind, None), {}
+    for c in party.present:
+        if not (c.sheet.dead or c.sheet.dying):
+            restores = clock.restores(c.sheet, kind, party.clock, house)
+            sheet = clock.sleep(c.sheet, kind, party.clock, length, restores, house)
+            characters[c.id] = replace(c, sheet=sheet)
+    return replace(party, characters=characters)
+
+
+def show_odds(turn: Play, action: Odds) -> Card:
+    party, patient = turn.campaign, turn.anyone(action.who, Odds)
+    sheet, house, top = patient.sheet, house_rules(party.settings), turn.section(patient)
+    lines, sections, footer = list(top.lines), [], ""
+    if sheet.dying:
+        lines.append(f"Left alone, {percent(odds.death_alone(sheet, house))} to die.")
+    if sheet.dying or sheet.stable:
+        sections.append(_first_aid(party, patient, house))
+    if not (sheet.dead or sheet.dying) and sheet.hp < sheet.max_hp:
+        sections += _rests(party, patient, house)
+        footer = (
+            "Averages, spending dice until full, largest first. HP: after the cap. "
+            "Full: the chance of full HP. Kit: uses spent. Dice: in hand after the rest."
+        )
+    if house.exhaustion_clock and not sheet.dead:
+        wait = wording.span(odds.next_exhaustion(sheet))
+        lines.append(f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}.")
+    return Card(f"Odds: {top.heading}", lines, sections, footer=footer, private=True)
+
+
+def _describe(step: triage.Step) -> Section:
+    care = [f"Kit from {step.giver.name}"] if step.giver else []
+    care += [f"{'check' if care else 'Check'} by {step.checker.name}"] if step.checker else []
+    prospect = step.prospect
+    lines = [
+        ", then ".join(care) or "No more treatment",
+        f"{wording.average(prospect.hp)} on average, for {float(prospect.dice):.1f} dice",
+    ]
+    lines += [f"The kit is worth {wording.average(step.kit_adds)} of that"] if step.giver else []
+    return Section(step.patient.name, lines)
+
+
+def suggest(turn: Play, action: Suggest) -> Card:
+    turn.require_approved()
+    steps = orders.suggestion(turn.campaign)
+    if not steps:
+        raise Refusal(f"No kit or die would add more than {ALMOST_NOTHING} HP now. Press Done.")
+    total = wording.average(sum((step.prospect.hp for step in steps), Fraction(0)))
+    kits = count(sum(step.giver is not None for step in steps), "kit use")
+    reason = f"The most HP for the party, {total} on average, for {kits}."
+    footer = (
+        f"A kit or die is spent only if it adds more than {ALMOST_NOTHING} HP on average. "
+        "Accept plays the part of your characters; a GM's plays everyone's."
+    )
+    accept = [[Button("Accept", Accept(), "good")]]
+    return Card("Suggested plan", [reason], [*map(_describe, steps)], accept, footer, private=True)

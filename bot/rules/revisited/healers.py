@@ -1,0 +1,86 @@
+"""Choosing who heals, and paying for kits."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from bot.rules.actions import Heal, Kits
+from bot.rules.cards import Card
+from bot.rules.reading import within
+from bot.rules.revisited.house import house_rules
+from bot.rules.revisited.sheet import Hero, Party, Play
+from bot.rules.state import MAX_AMOUNT
+from bot.rules.stops import Refusal
+from bot.rules.words import count
+
+METHODS = {
+    "kit": "spend a kit use, with no roll",
+    "check": "a Medicine check",
+    "both": "a kit use and a check",
+    "magic": "an amount of HP from a spell or potion",
+    "temp": "an amount of temporary HP",
+}
+# Whether each kind of care takes a kit, and a check.
+CARE = {"check": (False, True), "kit": (True, False), "both": (True, True)}
+CARE_LABELS = {"check": "Check", "kit": "Kit", "both": "Kit and check"}
+
+
+def awake(party: Party) -> list[Hero]:
+    return [c for c in party.present if c.sheet.conscious]
+
+
+def choose(turn: Play, action: Heal, worth: Callable[[Hero], str] | None = None) -> Hero:
+    active = turn.active()
+    if action.healer is None and not (active and active.sheet.conscious and not active.away):
+        able = [c for c in awake(turn.campaign) if turn.may_act_for(c)]
+        if able:
+            turn.ask_who("Who is the healer?", able, lambda id: replace(action, healer=id), worth)
+    return fit_to_heal(turn, turn.mine(action.healer, lambda id: replace(action, healer=id)))
+
+
+def fit_to_heal(turn: Play, healer: Hero) -> Hero:
+    if healer.away:
+        raise Refusal(f"{healer.name} is away. Bring them back with /character away first.")
+    if not healer.sheet.conscious:
+        state = healer.sheet.condition(house_rules(turn.campaign.settings))
+        raise Refusal(f"{healer.name} is {state} and cannot heal. Someone conscious must do it.")
+    return healer
+
+
+def require_kit(healer: Hero) -> None:
+    if not healer.sheet.kits:
+        raise Refusal(f"{healer.name} has no kit uses left. Try a check, or add uses with /kits.")
+
+
+def _change_kits(turn: Play, character: Hero, amount: int) -> str:
+    sheet = turn.find(character.id).sheet
+    if sheet.kits + amount < 0:
+        raise Refusal(f"{character.name} has only {count(sheet.kits, 'kit use')}. Name no more.")
+    if sheet.kits + amount > MAX_AMOUNT:
+        raise Refusal(f"{character.name} cannot hold over {MAX_AMOUNT:,} kit uses. Name fewer.")
+    turn.set_sheet(character, replace(sheet, kits=sheet.kits + amount))
+    return f"Kits {sheet.kits} → {sheet.kits + amount}"
+
+
+def spend_kit(turn: Play, healer: Hero) -> str:
+    return f"🧰 {healer.name} uses a kit: {_change_kits(turn, healer, -1)}"
+
+
+def kits(turn: Play, action: Kits) -> Card:
+    holder = turn.mine(action.who, lambda id: replace(action, who=id))
+    uses = count(abs(within("The amount", action.amount, -MAX_AMOUNT, MAX_AMOUNT)), "kit use")
+    if action.amount == 0:
+        raise Refusal("0 changes nothing. Give 10 for a new kit, or −1 to take a use away.")
+    if action.give_to is None:
+        verb = "gains" if action.amount > 0 else "loses"
+        turn.tell(
+            f"{holder.name} {verb} {uses}", [_change_kits(turn, holder, action.amount)], holder
+        )
+        return turn.report(holder)
+    taker = turn.find(action.give_to)
+    if action.amount < 0 or taker.id == holder.id:
+        raise Refusal("To hand over kit uses, give an amount above 0 and another character.")
+    moves = ((holder, -action.amount), (taker, action.amount))
+    lines = [f"{c.name}: {_change_kits(turn, c, amount)}" for c, amount in moves]
+    turn.tell(f"{holder.name} gives {taker.name} {uses}", lines, holder, taker)
+    return turn.report(holder, taker)

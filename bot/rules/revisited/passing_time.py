@@ -1,0 +1,100 @@
+"""/time, and the hours of a rest for those who stay out of it."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.rules import resting
+from bot.rules.actions import Advance, Skip
+from bot.rules.cards import Card, Section
+from bot.rules.reading import DAY, read_duration, within
+from bot.rules.revisited import clock, hit_dice, wording
+from bot.rules.revisited.house import house_rules
+from bot.rules.revisited.sheet import Hero, Play, Stay
+from bot.rules.state import MAX_DAYS
+from bot.rules.stops import Refusal, confirm
+from bot.rules.words import count, listed
+
+
+def _require_nobody_dying(turn: Play) -> None:
+    if dying := [c.name for c in turn.campaign.present if c.sheet.dying]:
+        raise Refusal(
+            f"Time cannot pass while someone is dying: {listed(dying)}. "
+            "Settle it with /heal or /fightforlife, or bench them with /character away."
+        )
+
+
+def pass_time(
+    turn: Play, characters: Sequence[Hero], minutes: int, awake_for: int
+) -> list[tuple[Hero, list[str]]]:
+    """Moves the clock for characters who are not resting. Returns what befell whom."""
+    _require_nobody_dying(turn)
+    house, befell, doomed = house_rules(turn.campaign.settings), [], []
+    for character in characters:
+        before = character.sheet
+        after = woken = clock.come_round(before, minutes, house)
+        if not character.away:
+            after = clock.stay_awake(woken, awake_for, house)
+        turn.set_sheet(character, after)
+        lines = ["Wakes with 1 HP (B5)"] * (woken.hp > before.hp)
+        lines += [f"{change} (R6, R7)" for change in wording.difference(woken, after, house)]
+        if after.dead and not before.dead:
+            lines.append("Dies of exhaustion (B6).")
+            doomed.append(f"{character.name} would die of exhaustion.")
+        if lines:
+            befell.append((character, lines))
+    if doomed:
+        confirm(turn.move, f"Stay awake for {wording.span(awake_for)}?", doomed)
+    turn.change(clock=turn.campaign.clock + minutes)
+    return befell
+
+
+def _report(turn: Play, title: str, start: int, befell: list[tuple[Hero, list[str]]]) -> Card:
+    span = [f"{wording.game_time(start)} → {wording.game_time(turn.campaign.clock)}"]
+    turn.tell(title, span)
+    sections = []
+    for character, lines in befell:
+        turn.tell(f"Time passes for {character.name}", lines, character)
+        sections.append(Section(turn.section(character).heading, lines))
+    turn.on_card = False
+    return Card(title, span, sections, tone="rest")
+
+
+def _clear_the_way(turn: Play) -> None:
+    _require_nobody_dying(turn)
+    resting.offer_finish(turn)
+    resting.finish_if_open(turn)
+
+
+def advance(turn: Play, action: Advance) -> Card:
+    turn.require_gm("move the clock")
+    minutes = read_duration(action.duration)
+    _clear_the_way(turn)
+    start = turn.campaign.clock
+    befell = pass_time(turn, list(turn.campaign.characters.values()), minutes, minutes)
+    return _report(turn, f"The clock moves {wording.span(minutes)}", start, befell)
+
+
+def skip(turn: Play, action: Skip) -> Card:
+    """One long rest a day, with no treatment and no dice spent."""
+    turn.require_gm("skip days")
+    days = within("Days", action.days, 1, MAX_DAYS)
+    _clear_the_way(turn)
+    party, house = turn.campaign, house_rules(turn.campaign.settings)
+    befell = pass_time(turn, [c for c in party.characters.values() if c.away], days * DAY, 0)
+    for character in party.present:
+        sheet = character.sheet
+        if sheet.dead:
+            continue
+        for night in range(days):
+            sheet = clock.sleep(sheet, "long", party.clock + night * DAY, DAY, True, house)
+            if not sheet.missing(house):
+                break
+        sheet = hit_dice.regain_dice(hit_dice.Bedside(sheet, Stay(), "long", house))
+        turn.set_sheet(character, sheet)
+        if lines := wording.difference(character.sheet, sheet, house):
+            befell.append((character, lines))
+    card = _report(turn, f"{count(days, 'day')} skipped", party.clock, befell)
+    return replace(
+        card, footer="One long rest a day: natural healing (R16), and all dice back (R17)."
+    )

@@ -1,0 +1,37 @@
+"""The ways an action stops short. None of them changes anything."""
+
+import zlib
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.rules.actions import Cancel, Move
+from bot.rules.cards import Button, Card, Form, Row
+
+
+class Refusal(Exception):
+    """Not allowed. The message gives the reason and the next step."""
+
+
+class Ask(Exception):
+    """A choice is missing, and the card offers it."""
+
+    def __init__(self, title: str, lines: Sequence[str], *controls: Row) -> None:
+        self.card = Card(title, lines, controls=controls, private=True)
+
+
+class Fill(Exception):
+    """A form must be filled in first."""
+
+    def __init__(self, form: Form, move: Move) -> None:
+        self.form, self.move = form, move
+
+
+def confirm(
+    move: Move, title: str, lines: Sequence[str], label: str = "Confirm", *others: Button
+) -> None:
+    """Stop until this very warning is accepted: if the facts change meanwhile, ask again."""
+    mark = zlib.crc32("\n".join([title, *lines]).encode())
+    if mark not in move.confirmed:
+        go_on = Button(label, replace(move, confirmed=(*move.confirmed, mark)), "danger")
+        raise Ask(title, lines, [go_on, *others, Button("Cancel", Cancel())])

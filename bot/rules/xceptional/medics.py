@@ -1,0 +1,78 @@
+"""Who can tend whom, and how well."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from bot.rules.actions import Heal
+from bot.rules.cards import Button
+from bot.rules.chance import CLEARLY_BETTER, percent
+from bot.rules.stops import Refusal, confirm
+from bot.rules.xceptional.ladder import chance
+from bot.rules.xceptional.night import guided_target, survival_targets
+from bot.rules.xceptional.sheet import SURVIVAL_SCORE, TREAT, Hero, Party, Play, Sheet
+
+
+def awake(party: Party) -> list[Hero]:
+    return [c for c in party.present if c.sheet.conscious]
+
+
+def slept(party: Party, character: Hero) -> Sheet:
+    """The sheet with the scores from before sleep, once a night has begun."""
+    member = party.resting.get(character.id)
+    return replace(character.sheet, scores=member.before.scores) if member else character.sheet
+
+
+def targets_alone(party: Party, character: Hero) -> tuple[int, int]:
+    return survival_targets(slept(party, character), SURVIVAL_SCORE.value_in(party.settings))
+
+
+def target_for(party: Party, medic: Hero, patient: Hero, shift: int = 0) -> int:
+    return guided_target(slept(party, medic), patient.sheet, shift)
+
+
+def best_medic(party: Party, patient: Hero) -> Hero | None:
+    """A pass both spares the patient's life and heals a Hit, so the best chance wins on both."""
+    willing = [c for c in awake(party) if c.id == patient.id or TREAT.value_in(c.orders) != "none"]
+    return max(willing, key=lambda medic: target_for(party, medic, patient), default=None)
+
+
+def choose_healer(turn: Play, action: Heal, target: Callable[[Hero], int]) -> Hero:
+    active = turn.active()
+    if action.healer is None and not (active and active.sheet.conscious and not active.away):
+        able = [c for c in awake(turn.campaign) if turn.may_act_for(c)]
+        if able:
+            turn.ask_who(
+                "Who is the healer?",
+                able,
+                lambda id: replace(action, healer=id),
+                lambda healer: percent(chance(target(healer))),
+            )
+    return fit_to_heal(turn.mine(action.healer, lambda id: replace(action, healer=id)))
+
+
+def fit_to_heal(healer: Hero) -> Hero:
+    if healer.away:
+        raise Refusal(f"{healer.name} is away. Bring them back with /character away first.")
+    if not healer.sheet.conscious:
+        state = healer.sheet.condition
+        raise Refusal(f"{healer.name} is {state} and cannot heal. Someone conscious must do it.")
+    return healer
+
+
+def better_healer(party: Party, healer: Hero, target: Callable[[Hero], int]) -> Hero | None:
+    best = max(awake(party), key=target)
+    return best if chance(target(best)) - chance(target(healer)) >= CLEARLY_BETTER else None
+
+
+def warn_of_better(
+    turn: Play, healer: Hero, patient: Hero, target: Callable[[Hero], int], action: Heal
+) -> None:
+    """For a patient's last attempt."""
+    if best := better_healer(turn.campaign, healer, target):
+        odds = [f"{c.name}: {percent(chance(target(c)))}" for c in (healer, best)]
+        swap: Sequence[Button] = ()
+        if turn.may_act_for(best):
+            swap = [Button(f"Let {best.name} try", replace(action, healer=best.id), "primary")]
+        lines = [f"This is {patient.name}'s last attempt, and there is a better healer.", *odds]
+        confirm(turn.move, "Are you sure?", lines, "Go ahead", *swap)
