@@ -1,0 +1,1 @@
+"""SQLite: the transaction, the schema, the journal and backups."""

@@ -1,0 +1,165 @@
+"""Campaign rows, and the channels that point at them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from bot.rules.cards import Mention
+from bot.rules.ruleset import AnyCampaign, AnyRuleset
+from bot.store.database import Session
+from bot.store.errors import RESTORE, StoreError
+
+COLUMNS = (
+    "campaign.id, guild, campaign.ruleset, state, gms, revision, undo_to, undone_at, "
+    "card_channel, card_message"
+)
+_GMS = msgspec.json.Decoder(tuple[Mention, ...])
+
+
+class Record(Struct, frozen=True):
+    id: int
+    guild: int
+    ruleset: AnyRuleset
+    state: AnyCampaign
+    gms: tuple[Mention, ...] = ()
+    revision: int = 0
+    undo_to: int = 0
+    undone_at: int = 0
+    card: tuple[int, int] | None = None  # the rest card's channel and message
+
+
+class Seat(Struct, frozen=True):
+    """A channel's link to a campaign."""
+
+    channel: int
+    campaign: int
+    ruleset: str
+    playing: bool
+
+
+@cache
+def states(ruleset: AnyRuleset) -> msgspec.json.Decoder[AnyCampaign]:
+    return msgspec.json.Decoder(ruleset.campaign_type)
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def state_json(ruleset: AnyRuleset, state: AnyCampaign) -> str:
+    """Limits are only checked on the way in, so make sure that it would load again."""
+    text = as_json(state)
+    states(ruleset).decode(text)
+    return text
+
+
+def from_row(row: Sequence[Any], rulesets: Mapping[str, AnyRuleset]) -> Record:
+    id, guild, key, state, gms, revision, undo_to, undone_at, channel, message = row[:10]
+    if key not in rulesets:
+        raise StoreError(f"campaign {id} plays an unknown ruleset", "upgrade Respite")
+    try:
+        loaded = states(rulesets[key]).decode(state), _GMS.decode(gms)
+    except msgspec.DecodeError as error:
+        raise StoreError(f"campaign {id} is unreadable ({error})", RESTORE) from None
+    card = (channel, message) if message else None
+    return Record(id, guild, rulesets[key], *loaded, revision, undo_to, undone_at, card)
+
+
+_IN_CHANNEL = f"""
+    SELECT {COLUMNS}, coalesce(
+        (SELECT seq FROM journal WHERE interaction = ?4),
+        (SELECT -seq FROM journal WHERE journal.campaign = campaign.id AND step = ?5),
+        0
+    ), channel.id
+    FROM channel JOIN campaign ON campaign.id = channel.campaign
+    WHERE channel.id IN (?2, ?3) AND playing AND guild = ?1
+"""
+
+
+class Found(Struct, frozen=True):
+    """A campaign, and the journal entry that has already used up a request to it, if any."""
+
+    record: Record | None = None
+    redelivered: int = 0
+    repeated: int = 0
+
+
+async def in_channel(
+    db: Session,
+    guild: int,
+    channel: int,
+    parent: int | None,
+    interaction: int | None = None,
+    step: str | None = None,
+) -> Found:
+    """A thread's own campaign comes before its parent's."""
+    rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction, step)
+    if not rows:
+        return Found()
+    row = max(rows, key=lambda row: row[-1] == channel)
+    return Found(from_row(row, db.rulesets), max(0, row[-2]), max(0, -row[-2]))
+
+
+async def by_id(db: Session, guild: int, id: int) -> Record | None:
+    rows = await db.run(f"SELECT {COLUMNS} FROM campaign WHERE id = ? AND guild = ?", id, guild)
+    return from_row(rows[0], db.rulesets) if rows else None
+
+
+async def in_guild(db: Session, guild: int) -> list[Record]:
+    rows = await db.run(f"SELECT {COLUMNS} FROM campaign WHERE guild = ? ORDER BY id", guild)
+    return [from_row(row, db.rulesets) for row in rows]
+
+
+async def count(db: Session, guild: int) -> int:
+    return int((await db.run("SELECT count(*) FROM campaign WHERE guild = ?", guild))[0][0])
+
+
+async def create(db: Session, record: Record) -> Record:
+    rows = await db.run(
+        "INSERT INTO campaign (guild, ruleset, gms, revision, undo_to, state) "
+        "VALUES (?, ?, '[]', ?, ?, ?) RETURNING id",
+        record.guild,
+        record.ruleset.key,
+        record.revision,
+        record.undo_to,
+        state_json(record.ruleset, record.state),
+    )
+    return msgspec.structs.replace(record, id=rows[0][0])
+
+
+async def delete(db: Session, id: int) -> None:
+    await db.run("DELETE FROM campaign WHERE id = ?", id)
+
+
+async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
+    await db.run("UPDATE campaign SET gms = ? WHERE id = ?", as_json(gms), id)
+    users = [(gm.id, id) for gm in gms if gm.kind == "user"]
+    await db.run_many("INSERT OR IGNORE INTO participant VALUES (?, ?)", users)
+
+
+async def set_card(db: Session, id: int, channel: int, message: int) -> None:
+    sql = "UPDATE campaign SET card_channel = ?, card_message = ? WHERE id = ?"
+    await db.run(sql, channel, message, id)
+
+
+async def seats(db: Session, guild: int) -> list[Seat]:
+    rows = await db.run(
+        "SELECT channel.id, campaign.id, campaign.ruleset, playing "
+        "FROM campaign JOIN channel ON campaign.id = channel.campaign WHERE guild = ?",
+        guild,
+    )
+    return [Seat(channel, id, key, bool(playing)) for channel, id, key, playing in rows]
+
+
+async def seat(db: Session, channel: int, record: Record) -> None:
+    """Play this campaign in the channel, and park whatever was played there."""
+    await db.run("UPDATE channel SET playing = 0 WHERE id = ?", channel)
+    sql = "INSERT OR REPLACE INTO channel VALUES (?, ?, ?, 1)"
+    await db.run(sql, channel, record.ruleset.key, record.id)
+
+
+async def unseat(db: Session, channel: int, campaign: int) -> None:
+    await db.run("DELETE FROM channel WHERE id = ? AND campaign = ?", channel, campaign)

@@ -1,0 +1,39 @@
+"""Opening the database file outside the running bot's own connection."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import filelock
+
+from bot.store.errors import StoreError, explain
+
+
+@contextmanager
+def connect(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connection]:
+    """Read-only unless told otherwise.
+
+    Before SQLite 3.51.3, two connections that write or checkpoint at once can corrupt a WAL
+    database. A read-only one does neither, so it is safe beside the running bot.
+    """
+    try:
+        uri = f"{path.resolve().as_uri()}?mode={mode}"
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
+            yield db
+    except sqlite3.Error as error:
+        raise explain(error) from None
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """The operating system drops this lock when the process dies, however it dies."""
+    lock = filelock.FileLock(f"{path.resolve()}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise StoreError("another Respite is using the database", "stop that one first") from None
+    try:
+        yield
+    finally:
+        lock.release()

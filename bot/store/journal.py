@@ -1,0 +1,188 @@
+"""Saving a change with its journal entry, and reading the journal back."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.rules.ruleset import AnyCampaign
+from bot.rules.state import Event
+from bot.store import files, history
+from bot.store.campaigns import Record, as_json, state_json
+from bot.store.database import Session
+from bot.store.history import NO_IMAGE, Entry
+
+COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before"
+_INSERT = """
+    INSERT INTO journal (
+        campaign, seq, interaction, step, actor, at, clock, rest, previous, undone, about, events,
+        before
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+_EVENTS = msgspec.json.Decoder(tuple[Event, ...])
+
+
+class Author(Struct, frozen=True):
+    """Who makes a change, and what it uses up."""
+
+    user: int | None
+    interaction: int | None = None
+    step: str | None = None
+
+
+_NOBODY = Author(None)
+
+
+def from_row(row: Sequence[Any]) -> Entry:
+    seq, at, clock, events, actor, rest, previous, undone, before = row
+    image = msgspec.Raw(before.encode()) if before else NO_IMAGE
+    return Entry(seq, at, clock, _EVENTS.decode(events), actor, rest, previous, bool(undone), image)
+
+
+def _to_row(campaign: int, entry: Entry, author: Author = _NOBODY) -> tuple[object, ...]:
+    return (
+        campaign,
+        entry.seq,
+        author.interaction,
+        author.step,
+        entry.actor,
+        entry.at,
+        entry.clock,
+        entry.rest,
+        entry.previous,
+        entry.undone,
+        as_json(entry.about),
+        as_json(entry.events),
+        bytes(entry.before).decode() if entry.can_be_undone else None,
+    )
+
+
+async def save(
+    db: Session, old: Record, new: Record, events: Sequence[Event], author: Author, undoable: bool
+) -> Record:
+    """Inside a transaction: store `new`, with an entry that says how it came from `old`."""
+    seq, rest = old.revision + 1, new.state.rest or old.state.rest
+    entry = Entry(seq, int(time.time()), new.state.clock, tuple(events), author.user)
+    if undoable:
+        image = history.before_image(old.state, new.state)
+        entry = replace(entry, before=image, previous=old.undo_to, rest=rest.id if rest else 0)
+    new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to)
+    row = _to_row(old.id, entry, author)
+    _EVENTS.decode(str(row[-2]))  # never commit what would not load again
+    await db.run(
+        "UPDATE campaign SET state = ?, revision = ?, undo_to = ?, undone_at = ? WHERE id = ?",
+        state_json(new.ruleset, new.state),
+        seq,
+        new.undo_to,
+        new.undone_at,
+        old.id,
+    )
+    await db.run(_INSERT, *row)
+    await _note_owners(db, old.id, old.state, new.state)
+    return new
+
+
+async def _note_owners(db: Session, campaign: int, old: AnyCampaign, new: AnyCampaign) -> None:
+    for id, character in new.characters.items():
+        was = old.characters.get(id)
+        if character.owner == (was.owner if was else None):
+            continue
+        await db.run("DELETE FROM ownership WHERE campaign = ? AND character = ?", campaign, id)
+        if character.owner:
+            await db.run("INSERT INTO ownership VALUES (?, ?, ?)", campaign, id, character.owner)
+            await db.run(
+                "INSERT OR IGNORE INTO participant VALUES (?, ?)", character.owner, campaign
+            )
+
+
+async def entry(db: Session, campaign: int, seq: int) -> Entry | None:
+    sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq = ?"
+    return next(map(from_row, await db.run(sql, campaign, seq)), None)
+
+
+async def page(db: Session, campaign: int, character: int | None, seq: int, n: int) -> list[Entry]:
+    """Up to `n` entries from `seq` backwards."""
+    if character is None:
+        sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq <= ?"
+        rows = await db.run(f"{sql} ORDER BY seq DESC LIMIT ?", campaign, seq, n)
+    else:
+        sql = (
+            f"SELECT {COLUMNS} FROM appearance CROSS JOIN journal USING (campaign, seq) "
+            "WHERE appearance.campaign = ? AND character = ? AND appearance.seq <= ? "
+            "ORDER BY appearance.seq DESC LIMIT ?"
+        )
+        rows = await db.run(sql, campaign, character, seq, n)
+    return [from_row(row) for row in rows]
+
+
+async def last_of_rest(db: Session, campaign: int, rest: int) -> Entry | None:
+    sql = (
+        f"SELECT {COLUMNS} FROM journal WHERE campaign = ?1 AND rest = ?2 "
+        "AND seq BETWEEN ?2 AND ?2 + 1000 AND NOT undone ORDER BY seq DESC LIMIT 1"
+    )
+    return next(map(from_row, await db.run(sql, campaign, rest)), None)
+
+
+async def mark_undone(db: Session, campaign: int, entries: Sequence[Entry]) -> None:
+    sql = "UPDATE journal SET undone = 1, before = NULL WHERE campaign = ? AND seq = ?"
+    await db.run_many(sql, [(campaign, entry.seq) for entry in entries])
+
+
+def as_rows(entries: Sequence[Entry]) -> list[tuple[object, ...]]:
+    """For `adopt`. This is the slow part, so it is done before the lock is taken."""
+    return [_to_row(0, entry)[1:] for entry in entries]
+
+
+async def adopt(
+    db: Session,
+    campaign: int,
+    rows: Sequence[tuple[object, ...]],
+    owners: dict[int, int],
+    users: set[int],
+) -> None:
+    """Give a new campaign the history of an exported one."""
+    await db.run_many(_INSERT, ((campaign, *row) for row in rows))
+    await db.run_many(
+        "INSERT INTO ownership VALUES (?, ?, ?)", [(campaign, *o) for o in owners.items()]
+    )
+    await db.run_many(
+        "INSERT OR IGNORE INTO participant VALUES (?, ?)", [(u, campaign) for u in users]
+    )
+
+
+class Snapshot(Struct, frozen=True):
+    state: msgspec.Raw
+    revision: int
+    undo_to: int
+    owners: dict[int, int]
+    length: int
+    newest_first: list[bytes]
+
+
+def snapshot(path: Path, campaign: int, most_bytes: int) -> Snapshot | None:
+    """One consistent copy, read without the bot's lock. Stops when the history is too large."""
+    with files.connect(path) as db:
+        db.execute("BEGIN")
+        sql = "SELECT state, revision, undo_to FROM campaign WHERE id = ?"
+        if not (row := db.execute(sql, (campaign,)).fetchone()):
+            return None
+        sql = "SELECT character, user FROM ownership WHERE campaign = ?"
+        owners = dict(db.execute(sql, (campaign,)))
+        sql = "SELECT count(*) FROM journal WHERE campaign = ?"
+        (length,) = db.execute(sql, (campaign,)).fetchone()
+        sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? ORDER BY seq DESC"
+        entries = list(_up_to(most_bytes, map(from_row, db.execute(sql, (campaign,)))))
+    return Snapshot(msgspec.Raw(row[0].encode()), row[1], row[2], owners, length, entries)
+
+
+def _up_to(room: int, entries: Iterator[Entry]) -> Iterator[bytes]:
+    for entry in entries:
+        encoded = msgspec.json.encode(entry)
+        room -= len(encoded) + 1
+        if room < 0:
+            return
+        yield encoded

@@ -1,0 +1,20 @@
+"""Opening the store for a bot to run on."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from bot.rules.ruleset import AnyRuleset
+from bot.store import database, files, schema
+
+
+@asynccontextmanager
+async def open_store(
+    path: Path, rulesets: Sequence[AnyRuleset], migrations: Sequence[str] = schema.MIGRATIONS
+) -> AsyncIterator[database.Store]:
+    """Raises `StoreError`, leaving the file untouched, if it cannot safely be used."""
+    by_key = {ruleset.key: ruleset for ruleset in rulesets}
+    with files.sole_writer(path):
+        schema.migrate(path, by_key, migrations)
+        async with database.connect(path, by_key) as store:
+            yield store

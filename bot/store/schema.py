@@ -1,0 +1,51 @@
+"""Numbered migrations. Each is a SQL script, and may rewrite the JSON in rows with json_set."""
+
+import sqlite3
+from collections.abc import Mapping, Sequence
+from importlib import resources
+from pathlib import Path
+
+from bot.rules.ruleset import AnyRuleset
+from bot.store import backups, checking, files
+from bot.store.errors import RESTORE, StoreError
+
+MIGRATIONS = tuple(
+    script.read_text("utf-8")
+    for script in sorted((resources.files(__package__) / "migrations").iterdir(), key=str)
+)
+
+
+def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence[str]) -> None:
+    """Bring the file up to date, or leave it exactly as it was."""
+    version = 0
+    if path.exists():
+        with files.connect(path) as db:
+            version = checking.version(db, len(migrations))
+            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise StoreError("the database is damaged", RESTORE)
+    if 0 < version < len(migrations):
+        backups.keep(path, "before-upgrade")
+    with files.connect(path, "rwc") as db:
+        db.execute("PRAGMA journal_mode = WAL")
+        if version < len(migrations):
+            _upgrade(db, rulesets, migrations, version)
+        else:  # a write that is never committed, to find out now if the file is read-only
+            db.executescript(f"BEGIN IMMEDIATE; PRAGMA user_version = {version}; ROLLBACK;")
+
+
+def _upgrade(
+    db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset], migrations: Sequence[str], done: int
+) -> None:
+    steps = [
+        "BEGIN IMMEDIATE",
+        *migrations[done:],
+        f"PRAGMA application_id = {checking.APPLICATION_ID}",
+        f"PRAGMA user_version = {len(migrations)}",
+    ]
+    db.executescript(";\n".join(steps))
+    if fault := next(checking.faults(db, rulesets), None):
+        raise StoreError(
+            f"the upgrade was abandoned because {fault}",
+            "the data is as it was, so run the previous version and report this",
+        )
+    db.commit()
