@@ -1,0 +1,113 @@
+"""The Discord client, with the cogs, the service and the rulesets wired together."""
+
+import logging
+import random
+from typing import Any
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.rules.dice import Dice, FairDice
+from bot.rules.revisited import Revisited
+from bot.rules.ruleset import AnyRuleset
+from bot.rules.xceptional import Xceptional
+from bot.service import privacy
+from bot.service.service import Service
+from bot.store.database import Store
+from bot.ui.front import APOLOGY, Front
+from cogs.characters import Characters
+from cogs.config import Config
+from cogs.game_master import GameMaster
+from cogs.look_up import LookUp
+from cogs.play import Play
+
+logger = logging.getLogger("respite")
+
+RULESETS: tuple[AnyRuleset, ...] = (Xceptional(), Revisited())
+# Replies need no permission. Updating a rest card from elsewhere needs sight of its channel.
+PERMISSIONS = discord.Permissions(view_channel=True, embed_links=True, attach_files=True)
+
+_COMPARED = (
+    "name",
+    "type",
+    "description",
+    "required",
+    "autocomplete",
+    "choices",
+    "min_value",
+    "max_value",
+    "default_member_permissions",
+)
+_PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
+
+
+def _outline(command: Any) -> list[object]:
+    """Discord leaves out defaults and adds fields of its own, so compare only what we set."""
+    return [
+        *(str(command.get(key) or "") for key in _COMPARED),
+        sorted(command.get("channel_types") or ()),
+        [_outline(option) for option in command.get("options") or ()],
+    ]
+
+
+class Respite(commands.AutoShardedBot):
+    def __init__(
+        self,
+        store: Store,
+        dice: Dice | None = None,
+        home: int | None = None,
+        shard_count: int | None = None,
+    ) -> None:
+        """With `home`, commands are synced to that one server."""
+        super().__init__(
+            commands.when_mentioned,
+            help_command=None,
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            allowed_contexts=app_commands.AppCommandContext(guild=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+            max_messages=None,
+            shard_count=shard_count,
+        )
+        self.store, self._home = store, home
+        self.front = Front(self, Service(store, dice or FairDice(random.SystemRandom().randint)))
+        self.tree.error(self._on_command_failure)
+
+    async def setup_hook(self) -> None:
+        for cog in (Play, Characters, LookUp, GameMaster, Config):
+            await self.add_cog(cog(self.front))
+        assert self.application_id
+        invite = discord.utils.oauth_url(self.application_id, permissions=PERMISSIONS)
+        logger.info("Invite the bot to a server with %s", invite)
+        await self._sync_if_changed(self.application_id)
+
+    async def _sync_if_changed(self, application: int) -> None:
+        home = discord.Object(self._home) if self._home else None
+        if home:
+            self.tree.copy_global_to(guild=home)
+            theirs = await self.http.get_guild_commands(application, home.id)
+        else:
+            theirs = await self.http.get_global_commands(application)
+        ours = [command.to_dict(self.tree) for command in self.tree.get_commands(guild=home)]
+        if sorted(map(_outline, ours), key=str) != sorted(map(_outline, theirs), key=str):
+            await self.tree.sync(guild=home)
+            logger.info("Synced %d commands", len(ours))
+
+    async def _on_command_failure(
+        self, interaction: discord.Interaction, error: app_commands.AppCommandError
+    ) -> None:
+        """For what fails before a cog is reached, such as a command that has since changed."""
+        logger.error("A command failed", exc_info=error)
+        if interaction.type is discord.InteractionType.application_command:
+            await self.front.refuse(interaction, APOLOGY)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if interaction.type in _PRESSES:
+            await self.front.press(interaction)
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await privacy.server_joined(self.store, guild.id)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        await privacy.server_removed(self.store, guild.id)

@@ -1,0 +1,107 @@
+"""`respite demo`: the real bot, in SimCord's simulated Discord, on a throwaway database."""
+
+import asyncio
+import tempfile
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import discord
+import simcord
+
+from bot.client import RULESETS, Respite
+from bot.host import stop_requested
+from bot.rules import actions
+from bot.rules.cards import Mention
+from bot.rules.dice import Dice
+from bot.service.admin import SetRuleset
+from bot.service.messages import Caller
+from bot.store.opening import open_store
+
+
+class Hero(NamedTuple):
+    name: str
+    form: tuple[str, ...]
+    wounds: tuple[tuple[int, str | None], ...]
+
+
+PARTIES = {
+    "revisited": (
+        Hero("Bran", ("44", "5d10", "+2", "0", ""), ((30, None),)),
+        Hero("Mira", ("33", "5d8", "+1", "+7", "2"), ((9, None),)),
+        Hero("Kestrel", ("32", "3d8 + 2d6", "+1", "+1", ""), ((32, "knockout"),)),
+        Hero("Odo", ("27", "5d6", "+1", "+2", ""), ((12, None),)),
+    ),
+    "xceptional": (
+        Hero("Bran", ("4", "2", "3", "0", "2"), ((2, "rage"),)),
+        Hero("Mira", ("2", "4", "3", "3", "1"), ((1, "grace"),)),
+        Hero("Kestrel", ("3", "3", "2", "0", "2"), ((2, "grace"),)),
+        Hero("Odo", ("2", "3", "4", "1", "0"), ((1, "rage"), (2, "grace"))),
+    ),
+}
+WELCOME = """\
+The fight is over, the party is hurt, and Kestrel is down. Switch between the GM and the \
+players with **Viewing as**, at the top.
+
+1. As a player, type `/rest` and send it. If asked, choose a long rest.
+2. As the GM, press **Approve**.
+3. As Mira, press **Treat everyone**, or **Suggest** for the best plan.
+4. Roll as each player that the card is waiting for. The GM can **Finish** at any time.
+
+`/odds` gives anyone's exact chances: try it on Kestrel. `/heal`, `/damage`, `/undo` and \
+`/help` all work too. Nothing here is kept."""
+
+
+async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None:
+    """Through the service, so that the channel begins with the welcome and not the set-up."""
+    service, ids = bot.front.service, iter(range(1, 1000))
+
+    def acting(seat: Caller) -> Caller:
+        return Caller(next(ids), seat.user, seat.guild, seat.channel, admin=True)
+
+    await service.perform(acting(seats[0]), SetRuleset(ruleset, gm=Mention("user", seats[0].user)))
+    for hero, seat in zip(PARTIES[ruleset], seats[1:], strict=True):
+        form = await service.perform(acting(seat), actions.Create(hero.name))
+        await service.press(acting(seat), form.ticket or "", None, hero.form)
+        for amount, kind in hero.wounds:
+            await service.perform(acting(seat), actions.Damage(hero.name, amount, kind))
+
+
+@asynccontextmanager
+async def staged(
+    ruleset: str, port: int | None = None, dice: Dice | None = None
+) -> AsyncIterator[Any]:
+    """SimCord's preview of a wounded party, served on loopback."""
+    with tempfile.TemporaryDirectory(prefix="respite-demo-") as folder:
+        async with open_store(Path(folder) / "demo.db", RULESETS) as store:
+            bot = Respite(store, dice, shard_count=1)
+            async with simcord.run(bot) as env:
+                guild = env.create_guild("Respite demo")
+                channel = guild.create_text_channel("the-camp")
+                role = guild.create_role(
+                    "Admin", permissions=discord.Permissions(manage_guild=True)
+                )
+                gm = guild.add_member(env.create_user("GM"), roles=[role])
+                players = [guild.add_member(env.create_user(h.name)) for h in PARTIES[ruleset]]
+                await env.settle()
+                env.backend.bot_user.name = "Respite"
+                seats = [Caller(0, person.id, guild.id, channel.id) for person in (gm, *players)]
+                await _gather_party(bot, ruleset, seats)
+                await gm.send(channel, WELCOME)
+                viewers = [*players, gm]
+                async with env.preview(
+                    channel, viewers=viewers, layout="channel", port=port
+                ) as page:
+                    yield page
+
+
+async def serve(ruleset: str, port: int | None, browse: bool) -> None:
+    stop = stop_requested()
+    async with staged(ruleset, port) as preview:
+        print(f"The demo is at {preview.url}\nPress Ctrl-C to stop.", flush=True)
+        if browse:
+            await asyncio.to_thread(webbrowser.open, preview.url)
+        ends = [asyncio.create_task(end) for end in (stop.wait(), preview.wait_closed())]
+        await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)

@@ -1,0 +1,1 @@
+"""Authorise, load, apply, commit. Knows nothing of Discord."""

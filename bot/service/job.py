@@ -1,0 +1,65 @@
+"""One request, with its campaign loaded and the database lock held."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.rules.actions import Move
+from bot.rules.cards import Card
+from bot.rules.state import Event
+from bot.rules.stops import Refusal
+from bot.service.messages import Caller, Reply, Stamp
+from bot.store import journal
+from bot.store.campaigns import Record
+from bot.store.database import Session
+
+NO_CAMPAIGN = (
+    "No ruleset is set in this channel. Someone with Manage Server can start one with "
+    "/config ruleset."
+)
+
+
+def is_gm(caller: Caller, record: Record) -> bool:
+    return any(
+        gm.id == caller.user if gm.kind == "user" else gm.id in caller.roles for gm in record.gms
+    )
+
+
+def stamp_of(record: Record | None) -> Stamp:
+    if record is None:
+        return Stamp()
+    return Stamp(record.id, record.revision, record.state.rest.id if record.state.rest else 0)
+
+
+@dataclass
+class Job:
+    db: Session
+    caller: Caller
+    move: Move
+    found: Record | None
+    step: str | None = None
+
+    @property
+    def record(self) -> Record:
+        if self.found is None:
+            raise Refusal(NO_CAMPAIGN)
+        return self.found
+
+    @property
+    def author(self) -> journal.Author:
+        return journal.Author(self.caller.user, self.caller.interaction, self.step)
+
+    def require_admin(self) -> None:
+        if not self.caller.admin:
+            raise Refusal("That needs the Manage Server permission. Ask a server admin.")
+
+    def require_gm(self, deed: str) -> None:
+        if not is_gm(self.caller, self.record):
+            raise Refusal(f"Only a GM can {deed}. Ask yours; /help shows who that is.")
+
+    async def note(self, record: Record, headline: str, lines: Sequence[str] = ()) -> Record:
+        """Journal an admin's change. A GM's /undo passes over these."""
+        events = [Event(headline, tuple(lines))]
+        return await journal.save(self.db, record, record, events, self.author, undoable=False)
+
+    def reply(self, card: Card) -> Reply:
+        return Reply(card, stamp_of(self.found))

@@ -1,0 +1,63 @@
+"""/log: the journal, newest first."""
+
+from bot.rules.actions import Action, Who
+from bot.rules.cards import Button, Card, Line, Mention, Section, Strong
+from bot.rules.state import Event
+from bot.rules.turn import find
+from bot.service.job import Job
+from bot.service.messages import Reply
+from bot.store import journal
+from bot.store.campaigns import Record
+from bot.store.history import Entry
+
+ENTRIES_A_PAGE = 6
+EVENTS_A_PAGE = 12
+
+
+class ShowLog(Action, frozen=True):
+    """From entry `seq` backwards, leaving out its first `skip` events."""
+
+    lasts = "until undo"
+    who: Who = None
+    seq: int = 0
+    skip: int = 0
+
+
+def _section(record: Record, entry: Entry, events: list[Event]) -> Section:
+    when = f"{record.ruleset.game_time(entry.clock)} · "
+    lines: list[Line] = [(when, Mention("user", entry.actor) if entry.actor else "someone")]
+    for event in events:
+        lines += [(Strong(event.headline),)] * (event is not events[0])
+        lines += event.lines
+    headline = events[0].headline if events else entry.headline
+    return Section(f"{entry.seq}. {headline}{' (undone)' * entry.undone}", lines)
+
+
+def retell(record: Record, entry: Entry) -> Card:
+    """An outcome again, for an interaction that Discord delivered twice."""
+    return Card("", sections=[_section(record, entry, list(entry.events))])
+
+
+async def show(job: Job, action: ShowLog) -> Reply:
+    record = job.record
+    character = None if action.who is None else find(record.state, action.who)
+    who = character.id if character else None
+    start = min(max(0, action.seq), record.revision) or record.revision
+    entries = await journal.page(job.db, record.id, who, start, ENTRIES_A_PAGE + 1)
+    sections: list[Section] = []
+    older, room, skip = None, EVENTS_A_PAGE, action.skip
+    for entry in entries:
+        events = [e for e in entry.events if who is None or who in e.about][skip:]
+        if room == 0 or len(sections) == ENTRIES_A_PAGE:
+            older = ShowLog(who, entry.seq)
+            break
+        sections.append(_section(record, entry, events[:room]))
+        if len(events) > room:
+            older = ShowLog(who, entry.seq, skip + room)
+            break
+        room, skip = room - len(events), 0
+    buttons = [Button("Older", older, "primary")] if older else []
+    buttons += [Button("Newest", ShowLog(who))] * bool(action.seq)
+    title = f"Log: {character.name}" if character else "Log"
+    lines = [] if sections else ["Nothing has happened yet."]
+    return job.reply(Card(title, lines, sections, [buttons], private=True))

@@ -1,0 +1,76 @@
+"""/undo: putting back the before-images of whole actions."""
+
+from msgspec.structs import replace
+
+from bot.rules import overview, rest_card
+from bot.rules.actions import Action
+from bot.rules.cards import Button, Card
+from bot.rules.state import Event
+from bot.rules.stops import Refusal, confirm
+from bot.rules.words import count
+from bot.service.job import Job, stamp_of
+from bot.service.messages import Reply, RestUpdate
+from bot.store import history, journal
+from bot.store.history import Entry
+
+MOST_AT_ONCE = 1000
+_MOST_NAMED = 10
+
+
+class Undo(Action, frozen=True):
+    whole_rest: bool = False
+
+
+async def _undoable(job: Job, seq: int) -> Entry | None:
+    entry = await journal.entry(job.db, job.record.id, seq)
+    return entry if entry and entry.can_be_undone else None
+
+
+async def _since_rest_was_asked(job: Job, newest: Entry) -> list[Entry]:
+    entries, rest = [newest], newest.rest
+    while entries[-1].seq != rest:
+        earlier = await _undoable(job, entries[-1].previous)
+        if earlier is None or len(entries) == MOST_AT_ONCE:
+            raise Refusal("No whole rest is within reach. /undo alone takes back the last action.")
+        entries.append(earlier)
+        rest = rest or earlier.rest
+    if later := [entry for entry in entries if entry.rest != rest]:
+        lines = [f"That also takes back {count(len(later), 'action')} made after it:"]
+        confirm(job.move, "Take back the whole rest?", lines + _named(later))
+    return entries
+
+
+def _named(entries: list[Entry]) -> list[str]:
+    more = len(entries) - _MOST_NAMED
+    return [f"↩️ {e.headline}" for e in entries[:_MOST_NAMED]] + [f"and {more} more"] * (more > 0)
+
+
+async def undo(job: Job, action: Undo) -> Reply:
+    job.require_gm("undo")
+    old = job.record
+    if not (newest := await _undoable(job, old.undo_to)):
+        raise Refusal("There is nothing more to undo. /adjust can correct a sheet.")
+    entries = await _since_rest_was_asked(job, newest) if action.whole_rest else [newest]
+    state = old.state
+    for entry in entries:
+        state = history.restore(old.ruleset, state, entry.before)
+    events = [Event(f"Taken back: {e.headline}"[:1000], about=tuple(e.about)) for e in entries]
+    new = replace(old, state=state, undo_to=entries[-1].previous, undone_at=old.revision + 1)
+    async with job.db.transaction():
+        await journal.mark_undone(job.db, old.id, entries)
+        new = await journal.save(job.db, old, new, events, job.author, undoable=False)
+    rest, was_open = state.rest, stamp_of(old).rest
+    reopened = rest is not None and rest.id != was_open
+    card = Card(
+        "The whole rest is taken back" if action.whole_rest else "Taken back",
+        _named(entries),
+        overview.differences(old.ruleset, old.state, state),
+        [[Button("Undo the whole rest", Undo(whole_rest=True))] * reopened],
+        f"{old.ruleset.game_time(state.clock)} · What was rolled stays in /log.",
+        "warning",
+    )
+    shown = rest_card.current(old.ruleset, state)
+    if shown is None and was_open:
+        shown = Card("Rest taken back", ["The GM undid this rest."], tone="warning")
+    update = RestUpdate(shown, old.card, post=reopened) if shown else None
+    return Reply(card, stamp_of(new), update)

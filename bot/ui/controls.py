@@ -1,0 +1,83 @@
+"""Buttons, menus and forms. Each carries its whole ticket, so none is kept in memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import discord
+
+from bot.rules.actions import Action, Move
+from bot.rules.cards import Form, Menu, Row
+from bot.ui.markup import clip
+
+Json = dict[str, Any]
+
+_STYLES = {"primary": 1, "plain": 2, "good": 3, "danger": 4}
+_ROW, _BUTTON, _SELECT = 1, 2, 3
+_ROW_WIDTH = 5
+
+
+class Controls(discord.ui.View):
+    """Rows in Discord's own form. Stopped, so discord.py neither stores nor routes to it."""
+
+    def __init__(self, rows: list[list[Json]]) -> None:
+        super().__init__(timeout=None)
+        self._rows = [{"type": _ROW, "components": row} for row in rows]
+        self.stop()
+
+    def to_components(self) -> list[Json]:
+        return self._rows
+
+
+def button(label: str, ticket: str, style: str = "primary") -> Json:
+    return {"type": _BUTTON, "label": clip(label, 80), "style": _STYLES[style], "custom_id": ticket}
+
+
+def _select(menu: Menu, ticket: str) -> Json:
+    options = [
+        {"label": clip(option.label, 100), "value": option.value, "default": option.chosen}
+        for option in menu.options
+    ]
+    return {
+        "type": _SELECT,
+        "custom_id": ticket,
+        "placeholder": menu.prompt,
+        "options": options,
+        "min_values": 0 if menu.many else 1,
+        "max_values": len(options) if menu.many else 1,
+    }
+
+
+def rows(controls: Sequence[Row], pack: Callable[[Action | Move], str]) -> Iterator[list[Json]]:
+    for row in controls:
+        if isinstance(row, Menu):
+            yield [_select(row, pack(row.move))]
+            continue
+        buttons = [button(b.label, pack(b.move), b.style) for b in row]
+        for start in range(0, len(buttons), _ROW_WIDTH):
+            yield buttons[start : start + _ROW_WIDTH]
+
+
+def modal(form: Form, ticket: str) -> discord.ui.Modal:
+    shown = discord.ui.Modal(title=clip(form.title, 45), custom_id=ticket, timeout=None)
+    values = [*form.values, *[""] * len(form.fields)]
+    for index, field in enumerate(form.fields):
+        box = discord.ui.TextInput[discord.ui.Modal](
+            custom_id=str(index),
+            placeholder=field.hint or None,
+            default=values[index][:100] or None,
+            required=field.required,
+            max_length=100,
+        )
+        text = clip(field.label, 45)
+        whole = clip(field.label, 100) if text != field.label else None
+        shown.add_item(discord.ui.Label(text=text, description=whole, component=box))
+    shown.stop()
+    return shown
+
+
+def answers(data: Any) -> list[str] | None:
+    """What was typed in a form or chosen in a menu; None for a button."""
+    if "components" in data:
+        boxes = (row.get("component") or row["components"][0] for row in data["components"])
+        return [box.get("value") or "" for box in boxes]
+    return list(data.get("values", ())) if data["component_type"] == _SELECT else None

@@ -1,0 +1,127 @@
+"""Every interaction passes through here: one way to reply, and one way to fail."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from bot.rules.actions import Action
+from bot.rules.stops import Refusal
+from bot.service import guidance
+from bot.service.messages import Caller, Reply, refusal
+from bot.service.service import Service
+from bot.service.uploads import Upload
+from bot.store.errors import StoreError
+from bot.ui import controls
+from bot.ui.presenter import Presenter
+from bot.ui.responder import Responder
+
+logger = logging.getLogger("respite")
+
+APOLOGY = "Sorry, something went wrong on my side. Check /log to see whether it counted."
+_NOT_HERE = "I only work in a server's channels. Use this command where your game is played."
+_CLOSING = "I am restarting, and nothing was changed. Try again in a moment."
+_UNREACHABLE = (discord.HTTPException, OSError, TimeoutError)
+
+
+def caller_of(interaction: discord.Interaction) -> Caller | None:
+    user, channel = interaction.user, interaction.channel
+    if not (isinstance(user, discord.Member) and interaction.guild_id and interaction.channel_id):
+        return None
+    return Caller(
+        interaction.id,
+        user.id,
+        interaction.guild_id,
+        interaction.channel_id,
+        channel.parent_id if isinstance(channel, discord.Thread) else None,
+        # The payload's own list. `Member.roles` leaves out whatever is not cached yet.
+        user._roles,
+        interaction.permissions.manage_guild or interaction.permissions.administrator,
+    )
+
+
+def upload(attachment: discord.Attachment) -> Upload:
+    async def download() -> bytes:
+        try:
+            return await attachment.read()
+        except _UNREACHABLE:
+            raise Refusal("Discord would not give me that file. Upload it again.") from None
+
+    return Upload(attachment.size, download)
+
+
+class Front:
+    def __init__(self, client: discord.Client, service: Service) -> None:
+        self.service = service
+        self._presenter = Presenter(client, service)
+        self._running = 0
+        self._idle = asyncio.Event()
+        self._closing = False
+
+    async def perform(self, interaction: discord.Interaction, action: Action) -> None:
+        await self.answer(interaction, lambda caller: self.service.perform(caller, action))
+
+    async def press(self, interaction: discord.Interaction) -> None:
+        """A button, a menu or a form."""
+        data: Any = interaction.data
+        message = interaction.message.id if interaction.message else None
+        await self.answer(
+            interaction,
+            lambda caller: self.service.press(
+                caller, data["custom_id"], message, controls.answers(data)
+            ),
+        )
+
+    async def refuse(self, interaction: discord.Interaction, text: str) -> None:
+        async def refused(caller: Caller) -> Reply:
+            return refusal(text)
+
+        await self.answer(interaction, refused)
+
+    async def answer(
+        self, interaction: discord.Interaction, work: Callable[[Caller], Awaitable[Reply]]
+    ) -> None:
+        out = Responder(interaction)
+        self._running += 1
+        try:
+            caller = caller_of(interaction)
+            if caller is None or self._closing:
+                reply = refusal(_CLOSING if caller else _NOT_HERE)
+            else:
+                reply = await work(caller)
+            await out.ready()
+            try:
+                await self._presenter.present(out, reply)
+            except (*_UNREACHABLE, StoreError) as error:
+                # Whatever was committed stands, and /log and the rest card have it.
+                logger.warning("Could not finish replying: %s", error)
+                if isinstance(error, discord.HTTPException) and error.code == 50035:
+                    raise  # Discord found our message malformed, which is a bug
+        except Exception:
+            logger.exception("Unexpected error in an interaction")
+            await out.ready()
+            with suppress(*_UNREACHABLE):
+                await self._presenter.present(out, refusal(APOLOGY))
+        finally:
+            self._running -= 1
+            if self._closing and not self._running:
+                self._idle.set()
+
+    async def suggest(
+        self, interaction: discord.Interaction, subject: guidance.Subject, typed: str
+    ) -> list[app_commands.Choice[str]]:
+        if not (caller := caller_of(interaction)):
+            return []
+        setting = str(interaction.namespace.name or "") if subject == "value" else ""
+        found = await guidance.suggestions(self.service.store, caller, subject, typed, setting)
+        return [app_commands.Choice(name=label[:100], value=value) for value, label in found]
+
+    async def drain(self) -> None:
+        """Turn new requests away, and wait for those under way."""
+        self._closing = True
+        if self._running:
+            await self._idle.wait()

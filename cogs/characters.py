@@ -1,0 +1,66 @@
+"""/character."""
+
+import discord
+from discord import Interaction, app_commands
+
+from bot.rules import actions
+from cogs.options import Cog, offer
+
+_WHO = "Which character. Your active one if left out"
+
+
+class Characters(Cog):
+    character = app_commands.Group(name="character", description="Make and manage characters")
+
+    @character.command(description="Make a character")
+    @app_commands.describe(
+        name="Their name", npc="GM: an NPC, with no player", player="GM: who will play them"
+    )
+    async def create(
+        self,
+        interaction: Interaction,
+        name: str,
+        npc: bool = False,
+        player: discord.User | None = None,
+    ) -> None:
+        if player and player.bot:
+            await self.front.refuse(interaction, "A bot cannot play. Name a person, or use npc.")
+        else:
+            action = actions.Create(name, npc, player.id if player else None)
+            await self.front.perform(interaction, action)
+
+    @character.command(description="Show a character's sheet")
+    @app_commands.describe(character=_WHO)
+    @app_commands.autocomplete(character=offer("anyone"))
+    async def sheet(self, interaction: Interaction, character: str | None = None) -> None:
+        await self.front.perform(interaction, actions.ShowSheet(character))
+
+    @character.command(description="Change a sheet, keeping the damage taken")
+    @app_commands.describe(character=_WHO)
+    @app_commands.autocomplete(character=offer("mine"))
+    async def edit(self, interaction: Interaction, character: str | None = None) -> None:
+        await self.front.perform(interaction, actions.Edit(character))
+
+    @character.command(description="Pick the character that your commands use")
+    @app_commands.describe(character="Which character")
+    @app_commands.autocomplete(character=offer("mine"))
+    async def use(self, interaction: Interaction, character: str | None = None) -> None:
+        await self.front.perform(interaction, actions.Use(character))
+
+    @character.command(description="Bench a character, or bring one back")
+    @app_commands.describe(character=_WHO)
+    @app_commands.autocomplete(character=offer("mine"))
+    async def away(self, interaction: Interaction, character: str | None = None) -> None:
+        await self.front.perform(interaction, actions.Away(character))
+
+    @character.command(description="Set what a character does in a rest when you are not around")
+    @app_commands.describe(character=_WHO)
+    @app_commands.autocomplete(character=offer("mine"))
+    async def orders(self, interaction: Interaction, character: str | None = None) -> None:
+        await self.front.perform(interaction, actions.Orders(character))
+
+    @character.command(description="Delete a character")
+    @app_commands.describe(character=_WHO)
+    @app_commands.autocomplete(character=offer("mine"))
+    async def delete(self, interaction: Interaction, character: str | None = None) -> None:
+        await self.front.perform(interaction, actions.Delete(character))

@@ -1,0 +1,59 @@
+"""The GM's commands."""
+
+import discord
+from discord import Interaction, app_commands
+
+from bot.rules import actions
+from bot.service.undo import Undo
+from bot.ui.front import upload
+from cogs.options import Cog, offer
+
+
+class GameMaster(Cog):
+    time = app_commands.Group(name="time", description="GM: move the game on")
+    campaign = app_commands.Group(name="campaign", description="Carry a campaign between servers")
+
+    @time.command(description="GM: let time pass, with nobody resting")
+    @app_commands.describe(duration="Such as 90m, 36h, 1.5 days or 1d 12h")
+    async def advance(self, interaction: Interaction, duration: str) -> None:
+        await self.front.perform(interaction, actions.Advance(duration))
+
+    @time.command(description="GM: downtime, with a normal night each day")
+    @app_commands.describe(days="How many days")
+    async def skip(self, interaction: Interaction, days: int) -> None:
+        await self.front.perform(interaction, actions.Skip(days))
+
+    @app_commands.command(description="GM: correct anything on a sheet, life and death included")
+    @app_commands.describe(
+        character="Whose sheet",
+        field="What to change",
+        value="12 sets it, +3 and -3 change it, and =-1 sets a negative number",
+    )
+    @app_commands.autocomplete(character=offer("anyone"), field=offer("field"))
+    async def adjust(
+        self, interaction: Interaction, character: str, field: str, value: str
+    ) -> None:
+        await self.front.perform(interaction, actions.Adjust(character, field, value))
+
+    @app_commands.command(description="GM: take back the last action")
+    @app_commands.describe(rest="Take back the whole of the last rest instead")
+    async def undo(self, interaction: Interaction, rest: bool = False) -> None:
+        await self.front.perform(interaction, Undo(rest))
+
+    @app_commands.command(description="List the house rules, or (GM) change one")
+    @app_commands.describe(name="Which setting", value="Its new value")
+    @app_commands.autocomplete(name=offer("setting"), value=offer("value"))
+    async def houserules(
+        self, interaction: Interaction, name: str | None = None, value: str | None = None
+    ) -> None:
+        await self.front.perform(interaction, actions.HouseRule(name, value))
+
+    @campaign.command(description="GM: save the whole campaign as a file")
+    async def export(self, interaction: Interaction) -> None:
+        await self.front.answer(interaction, self.front.service.export)
+
+    @campaign.command(name="import", description="Admin: load an exported campaign here")
+    @app_commands.describe(file="The file from /campaign export")
+    async def adopt(self, interaction: Interaction, file: discord.Attachment) -> None:
+        service = self.front.service
+        await self.front.answer(interaction, lambda caller: service.adopt(caller, upload(file)))

@@ -1,0 +1,56 @@
+"""What the cogs share: their way to the service, and options that autocomplete."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any, Literal
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.rules.cards import Mention
+from bot.service.guidance import Subject
+from bot.ui.front import Front
+
+Suggest = Callable[[discord.Interaction, str], Coroutine[Any, Any, list[app_commands.Choice[str]]]]
+
+
+class Cog(commands.Cog):
+    def __init__(self, front: Front) -> None:
+        self.front = front
+
+
+def offer(subject: Subject) -> Suggest:
+    """Commands are the same in every channel, so choices come from the channel's ruleset."""
+
+    async def suggest(
+        interaction: discord.Interaction, typed: str
+    ) -> list[app_commands.Choice[str]]:
+        command = interaction.command
+        assert isinstance(command, app_commands.Command) and isinstance(command.binding, Cog)
+        return await command.binding.front.suggest(interaction, subject, typed)
+
+    return suggest
+
+
+def mention(who: discord.User | discord.Member | discord.Role) -> Mention:
+    kind: Literal["user", "role"] = "role" if isinstance(who, discord.Role) else "user"
+    return Mention(kind, who.id)
+
+
+class _Playable(app_commands.Transformer[discord.Client]):
+    """A channel's id, which needs no cache."""
+
+    @property
+    def type(self) -> discord.AppCommandOptionType:
+        return discord.AppCommandOptionType.channel
+
+    @property
+    def channel_types(self) -> list[discord.ChannelType]:
+        names = ("text", "forum", "voice", "news", "public_thread", "private_thread")
+        return [discord.ChannelType[name] for name in names]
+
+    async def transform(self, interaction: discord.Interaction, value: Any) -> int:
+        return int(value.id)
+
+
+ChannelId = app_commands.Transform[int, _Playable]
