@@ -1,0 +1,319 @@
+"""X1 to X16 and their rulings. Bran is 3/2/3 with Survival 2; Mira heals at target 6."""
+
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+from bot.rules.xceptional import ladder
+from tests.support.table import LoadedDice
+
+PASS, FAIL = (6, 6), (5, 5)
+
+
+async def hit(x, **hits):
+    for score, amount in hits.items():
+        await x.do(x.ann, "damage", character="Bran", amount=amount, kind=score)
+
+
+async def heal(x, roll=(), **options):
+    return await x.do(x.bob, "heal", roll, patient="Bran", **options)
+
+
+async def finish(x, roll=()):
+    """With someone's life at stake, which the GM must confirm."""
+    return await x.press(x.gm, await x.refused(x.press(x.gm, x.card, "Finish")), "Confirm", roll)
+
+
+async def test_x1_scores_run_from_1_to_4_and_skills_may_be_unskilled(x):
+    await x.create(x.cy, "Odo", "1", "4", "2", "Unskilled", "0")
+    sheet = await x.do(x.cy, "character sheet")
+    assert all(t in sheet for t in ("Rage 1/1", "Precognition 4/4", "Healing unskilled", "healthy"))
+    opened = await x.do(x.dee, "character create", name="Pip")
+    await x.refused(
+        x.submit(x.dee, opened, "0", "5", "2", "5", ""), "Rage", "Precognition", "Healing"
+    )
+
+
+@pytest.mark.parametrize(
+    ("score", "rank", "shift", "target"),
+    [
+        (3, 0, -1, 1), (3, 0, 0, 2), (3, 1, 0, 3), (3, 2, 0, 6), (4, 4, 0, 16), (4, 4, 1, 20),
+        (3, 1, -1, 2), (3, 0, 1, 3), (3, 4, 3, 15), (3, 1, -5, 1), (1, 0, -1, -1), (0, 0, -1, -1),
+        (0, 3, 0, 0),
+    ],
+)  # fmt: skip
+def test_x2_the_ladder_and_its_ends(score, rank, shift, target):
+    assert ladder.target(score, rank, shift) == target
+
+
+async def test_x2_tests_use_the_damaged_score_and_shifts_add_up(x):
+    await hit(x, rage=2)
+    await x.do(x.bob, "damage", character="Mira", amount=1, kind="precognition")
+    assert "Target 4" in await heal(x, FAIL)
+    second = await heal(x, FAIL, modifier=2)
+    assert "Target 6" in second and "shift +2" in second
+
+
+AUTHORS_TABLE = {
+    -1: 6, 0: 11, 1: 12, 2: 14, 3: 16, 4: 19, 5: 21, 6: 23, 8: 25, 9: 26, 10: 28, 12: 30, 15: 32,
+    16: 33, 20: 35,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("target", "passes"), AUTHORS_TABLE.items())
+def test_x3_every_possible_roll_gives_the_authors_odds(target, passes):
+    passed = 0
+    for faces in product(range(1, 7), repeat=2):
+        dice = LoadedDice()
+        dice.load(*faces)
+        passed += ladder.roll_test(target, "", dice).passed
+    assert passed == passes
+    assert ladder.chance(target) == Fraction(passes, 36)
+
+
+async def test_x3_target_minus_1_rolls_one_die_and_passes_on_the_6(x):
+    await x.create(x.cy, "Odo", "3", "1", "3", "", "")
+    await x.adjust("Mira", state="dead")
+    await x.adjust("Bran", state="dead")
+    await x.adjust("Odo", rage=1)
+    await x.do(x.cy, "heal", FAIL, patient="Odo")
+    seen = await x.do(x.cy, "heal", [6], patient="Odo")
+    assert "Target −1" in seen and x["Odo"].scores[0] == 2
+
+
+async def test_x4_a_score_at_0_knocks_out_and_damage_never_kills(x):
+    seen = await x.do(x.ann, "damage", character="Bran", amount=9999, kind="grace")
+    assert "Grace 3/3 → 0/3" in seen and "unconscious" in seen
+    await hit(x, rage=9, precognition=9, grace=1)
+    assert x["Bran"].scores == (0, 0, 0) and not x["Bran"].dead
+
+
+async def test_x5_example_3_only_a_damaged_score_is_raised(x):
+    await x.create(x.cy, "Odo", "4", "2", "3", "", "")
+    await x.adjust("Odo", rage=3)
+    assert "Rage 3/4 → 4/4" in await x.do(x.bob, "heal", (2, 3), patient="Odo")
+
+
+@pytest.mark.parametrize(
+    ("hits", "after"),
+    [
+        ({"rage": 1, "grace": 2}, (2, 2, 2)),
+        ({"rage": 2, "precognition": 1, "grace": 2}, (2, 1, 1)),
+        ({"precognition": 1, "grace": 2}, (3, 2, 1)),
+    ],
+)
+async def test_x5_the_lowest_is_raised_and_ties_follow_the_sheet(x, hits, after):
+    await hit(x, **hits)
+    await heal(x, PASS)
+    assert x["Bran"].scores == after
+
+
+async def test_x6_example_1_two_attempts_the_second_shifted_down(x):
+    await hit(x, rage=2, grace=1)
+    assert "2 × 3 = 6 · Target 6, 64%" in await heal(x, (2, 3))
+    assert "Target 3, 44%" in await heal(x, (2, 2))
+    assert x["Bran"].scores == (2, 2, 2)
+    await x.refused(heal(x), "X6", "/rest")
+    await x.refused(x.do(x.ann, "heal", patient="Bran"), "X6")
+
+
+@pytest.mark.parametrize(("rank", "first", "second"), [(1, 3, 2), (0, 2, 1)])
+async def test_x6_example_2_low_ranks(x, rank, first, second):
+    await x.adjust("Mira", healing=rank)
+    await hit(x, rage=1)
+    assert f"Target {first}," in await heal(x, FAIL)
+    assert f"Target {second}," in await heal(x, FAIL)
+
+
+async def test_x7_example_4_one_shifted_attempt_on_the_unconscious(x):
+    await hit(x, rage=3, grace=3)
+    seen = await heal(x, PASS)
+    assert "Target 3" in seen and "unconscious" in seen and x["Bran"].scores == (1, 2, 0)
+    await x.refused(heal(x), "X7")
+
+
+async def test_x6_and_x7_are_counted_apart(x):
+    await hit(x, rage=1)
+    await heal(x, FAIL)
+    await heal(x, FAIL)
+    await hit(x, rage=2)
+    assert "Target 3" in await heal(x, FAIL)
+
+
+async def test_x8_waking_ends_the_days_healing_even_after_a_second_knockout(x):
+    await hit(x, grace=3)
+    assert "Awake" in await heal(x, PASS)
+    await x.refused(heal(x), "X8")
+    await hit(x, grace=1)
+    await x.refused(heal(x), "X8")
+
+
+async def test_x9_spent_attempts_do_not_block_the_night_and_dawn_renews_them(x):
+    await hit(x, rage=2)
+    await heal(x, FAIL)
+    await heal(x, FAIL)
+    await x.rest()
+    assert "Target 6" in await heal(x, PASS)
+    await x.press(x.gm, x.card, "Finish")
+    assert x["Bran"].scores == (2, 2, 3) and x.state.clock == 2
+    assert "Target 6" in await heal(x, FAIL)
+
+
+async def test_healers_must_be_conscious_and_patients_hurt_and_alive(x):
+    await x.refused(heal(x), "not hurt")
+    await hit(x, rage=3)
+    await x.refused(x.do(x.ann, "heal", patient="Bran"), "unconscious", "cannot heal")
+    await x.adjust("Bran", state="dead")
+    await x.refused(heal(x), "dead")
+    await x.refused(x.do(x.gm, "damage", character="Bran", amount=1, kind="rage"), "dead")
+
+
+async def test_a_power_heals_lowest_first_with_no_test_or_attempt(x):
+    await hit(x, rage=1, grace=3)
+    await heal(x, method="power", amount=3)
+    assert x["Bran"].scores == (3, 2, 2) and x["Bran"].attempts == 0
+    await x.press(x.bob, await heal(x, method="power"), "1 Hit")
+    assert x["Bran"].scores == (3, 2, 3)
+
+
+async def test_x10_one_guided_recovery_a_night_apart_from_the_days_attempts(x):
+    await hit(x, rage=2)
+    await x.refused(heal(x, method="guided"), "/rest")
+    await x.rest()
+    await heal(x, FAIL)
+    await x.refused(heal(x), "X10")
+    assert "First attempt" in await heal(x, FAIL, method="healing")
+
+
+async def test_x11_x12_a_pass_is_shifted_down_spares_the_fight_and_waits_for_dawn(x):
+    await hit(x, rage=3, grace=3)
+    await x.rest()
+    assert "Target 3" in await heal(x, (1, 3))
+    assert x["Bran"].scores == (0, 2, 0)
+    await x.refused(x.do(x.ann, "fightforlife"), "Guided Recovery")
+    await x.press(x.gm, x.card, "Finish")
+    assert x["Bran"].scores == (1, 2, 0) and "unconscious" in x.card_text
+
+
+@pytest.mark.parametrize(("roll", "grace"), [((1, 3), 2), ((2, 2), 1)])
+async def test_x13_natural_recovery_is_survival_shifted_down(x, roll, grace):
+    await hit(x, grace=2)
+    await x.rest()
+    await heal(x, FAIL)
+    assert "Target 3" in await x.press(x.ann, x.card, "Natural Recovery", roll)
+    await x.press(x.gm, x.card, "Finish")
+    assert x["Bran"].scores == (3, 2, grace)
+
+
+async def test_x14_failing_the_fight_is_death(x):
+    await hit(x, grace=3)
+    await x.refused(x.do(x.ann, "fightforlife"), "/rest")
+    await x.rest()
+    await heal(x, FAIL)
+    seen = await x.do(x.ann, "fightforlife", (2, 4))
+    assert "Target 6" in seen and "dead" in seen and not seen.private
+    await x.press(x.gm, x.card, "Finish")
+    assert x["Bran"].dead and x["Bran"].scores == (3, 2, 0)
+
+
+async def test_x15_a_won_fight_rolls_recovery_at_once_and_only_once_a_night(x):
+    await hit(x, grace=3)
+    await x.rest()
+    await heal(x, FAIL)
+    seen = await x.do(x.ann, "fightforlife", (2, 3, 2, 2))
+    assert "Target 6" in seen and "Target 3" in seen
+    await x.refused(x.do(x.ann, "fightforlife"), "already")
+    await x.press(x.gm, x.card, "Finish")
+    assert x["Bran"].unconscious
+
+
+async def test_x16_recovery_wakes_at_dawn(x):
+    await hit(x, grace=3)
+    await x.rest()
+    await heal(x, FAIL)
+    await x.press(x.ann, x.card, "Fight for Life", PASS + PASS)
+    assert x["Bran"].unconscious
+    await x.press(x.gm, x.card, "Finish")
+    assert x["Bran"].conscious and "X16" in x.card_text and "Grace 0/3 → 1/3" in x.card_text
+
+
+async def test_rolling_alone_warns_first_and_gives_up_the_guided_attempt(x):
+    await hit(x, grace=3)
+    await x.rest()
+    await x.insist(x.ann, x.do(x.ann, "fightforlife"), PASS + FAIL)
+    await x.refused(heal(x), "already rolled")
+
+
+async def test_daytime_healing_does_not_spare_the_fight(x):
+    await hit(x, rage=3, grace=3)
+    await heal(x, PASS)
+    await x.rest()
+    await finish(x, FAIL + FAIL)
+    assert x["Bran"].dead
+
+
+async def test_the_nights_tests_use_the_scores_from_before_sleep(x):
+    await hit(x, grace=1)
+    await x.rest()
+    await hit(x, rage=2)
+    await x.do(x.bob, "damage", character="Mira", amount=2, kind="precognition")
+    assert "Target 6" in await heal(x, FAIL)
+    assert "Target 3" in await x.press(x.ann, x.card, "Natural Recovery", FAIL)
+
+
+async def test_finish_has_the_best_medic_try_then_rolls_what_is_owed(x):
+    await hit(x, grace=3)
+    await x.rest()
+    seen = await finish(x, FAIL + PASS + PASS)
+    assert not seen.private and "Guided Recovery by Mira" in x.card_text
+    assert x["Bran"].scores == (3, 2, 1) and x.card_buttons == []
+
+
+async def test_the_left_out_and_the_away_roll_nothing_but_their_attempts_reset(x):
+    await x.create(x.cy, "Odo", "2", "2", "2", "", "")
+    await x.adjust("Odo", rage=0)
+    await x.do(x.cy, "character away")
+    await hit(x, rage=1)
+    await heal(x, FAIL)
+    card = await x.do(x.ann, "rest")
+    await x.choose(x.gm, card, "leave", "Bran")
+    await x.press(x.gm, x.card, "Approve")
+    await x.refused(heal(x), "not part")
+    await x.press(x.gm, x.card, "Finish")
+    assert (x["Bran"].scores, x["Bran"].attempts, x["Odo"].dead) == ((2, 2, 3), 0, False)
+
+
+async def test_the_unconscious_cannot_be_left_out(x):
+    await x.choose(x.gm, await x.do(x.ann, "rest"), "leave", "Bran")
+    await hit(x, grace=3)
+    assert "left out" not in x.card_text
+    assert "Fight for Life" in (await x.press(x.gm, x.card, "Approve")).buttons
+
+
+async def test_interrupt_cancels_the_night(x):
+    await hit(x, rage=1)
+    await heal(x, FAIL)
+    await x.press(x.gm, await x.do(x.ann, "rest"), "Interrupt")
+    assert (x.state.rest, x.state.clock, x["Bran"].attempts) == (None, 1, 1)
+
+
+async def test_skip_plays_nights_as_finish_would_and_the_clock_has_no_hours(x):
+    await hit(x, grace=3)
+    await x.refused(x.do(x.gm, "time advance", duration="3h"), "/time skip")
+    asked = await x.refused(x.do(x.gm, "time skip", days=365), "Bran")
+    seen = await x.press(x.gm, asked, "Confirm", PASS + FAIL + PASS + PASS)
+    assert "Grace 0/3 → 3/3" in seen and x.state.clock == 366
+
+
+@pytest.mark.parametrize(
+    ("setting", "targets"), [(None, (0, 0)), ("at-least-1", (2, 1)), ("full", (6, 3))]
+)
+async def test_setting_survival_score(x, setting, targets):
+    if setting:
+        await x.house(survival_score=setting)
+    await hit(x, rage=3)
+    await x.rest()
+    await heal(x, FAIL)
+    seen = await x.do(x.ann, "fightforlife", PASS + FAIL)
+    assert seen.text.index(f"Target {targets[0]},") < seen.text.rindex(f"Target {targets[1]},")

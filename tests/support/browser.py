@@ -1,0 +1,55 @@
+"""The demo's page, driven as a person would."""
+
+import shutil
+from contextlib import asynccontextmanager
+
+from playwright.async_api import async_playwright
+
+CHROMIUM = (
+    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+)
+_OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+class Demo:
+    def __init__(self, page):
+        self.page = page
+        self.messages = page.locator("#channel-message-list")
+
+    async def settle(self):
+        await self.page.wait_for_function("() => window.simcordPreview?.ready")
+
+    async def view_as(self, name):
+        await self.page.locator("#viewer-picker").select_option(label=name)
+        await self.settle()
+
+    async def type(self, command):
+        box = self.page.locator("#channel-composer-input")
+        await box.click()
+        await box.press_sequentially(command)
+        await self.page.get_by_role("option").filter(has_text=command).first.wait_for()
+        await self.page.keyboard.press("Enter")
+        await self.page.locator("#send-message").click()
+        await self.settle()
+
+    async def press(self, label):
+        await self.messages.get_by_role("button", name=label).last.click()
+        await self.settle()
+
+    async def sees(self, text):
+        await self.messages.get_by_text(text).last.wait_for()
+
+
+@asynccontextmanager
+async def visit(url, width=1100, height=900, scale=1):
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=_OFFLINE)
+        page = await browser.new_page(
+            viewport={"width": width, "height": height}, device_scale_factor=scale
+        )
+        page.set_default_timeout(20_000)
+        await page.goto(url)
+        demo = Demo(page)
+        await demo.settle()
+        yield demo
+        await browser.close()

@@ -1,0 +1,256 @@
+"""A game played through the real bot, in SimCord, on a real SQLite file."""
+
+import random
+import sqlite3
+from collections import deque
+from contextlib import AsyncExitStack, closing
+
+import discord
+import msgspec
+import simcord
+
+from bot.client import RULESETS, Respite
+from bot.store.opening import open_store
+
+BRAN = ("44", "5d10", "+2", "0", "")
+MIRA = ("33", "5d8", "+1", "+5", "10")
+
+
+class LoadedDice:
+    """Rolls the faces that a test has queued, and fails on any roll that it did not expect."""
+
+    def __init__(self):
+        self.faces, self._chance = deque(), None
+
+    def load(self, *faces):
+        assert not self.faces, f"never rolled: {list(self.faces)}"
+        self.faces.extend(faces)
+
+    def unload(self, seed=1):
+        """From now on, roll by seeded chance when nothing is queued."""
+        self._chance = random.Random(seed)
+
+    def roll(self, throw, judge=None):
+        if self._chance and not self.faces:
+            return tuple(self._chance.randint(1, throw.sides) for _ in range(throw.count))
+        assert len(self.faces) >= throw.count, f"unexpected roll: {throw}"
+        faces = tuple(self.faces.popleft() for _ in range(throw.count))
+        assert max(faces) <= throw.sides, f"{faces} cannot come from {throw}"
+        return faces
+
+
+def text_of(message):
+    parts = [message.content]
+    for embed in message.embeds:
+        parts += [embed.title, embed.description]
+        parts += [part for field in embed.fields for part in (field.name, field.value)]
+        parts.append(embed.footer.text)
+    return "\n".join(part for part in parts if part)
+
+
+def controls_of(message):
+    rows = [row if isinstance(row, dict) else row.to_dict() for row in message.components]
+    return [control for row in rows for control in row["components"]]
+
+
+class Seen:
+    """What one interaction put on the screen. The last message is the one that matters."""
+
+    def __init__(self, result):
+        assert result.acknowledged, "the bot stayed silent"
+        self.result, self.form = result, result.modal
+        self.messages = [m for m in (result.response, *result.followups) if m]
+        self.text = "\n".join(map(text_of, self.messages))
+        self.private = bool(self.messages) and all(m.ephemeral for m in self.messages)
+        self.controls = [c for m in self.messages for c in controls_of(m)]
+        self.buttons = [c["label"] for c in self.controls if "label" in c]
+
+    @property
+    def message(self):
+        return next((m for m in self.messages if m.components), self.messages[-1])
+
+    @property
+    def fields(self):
+        return {row["label"]: row["component"].get("value") for row in self.form["components"]}
+
+    def __contains__(self, text):
+        return text in self.text
+
+    def __repr__(self):
+        return f"{self.text}\n{self.buttons}"
+
+
+class World:
+    """One bot and its database, in any number of servers."""
+
+    def __init__(self, path, rulesets=RULESETS):
+        self.path, self.rulesets, self.dice = path, rulesets, LoadedDice()
+        self._stack, self._storage = AsyncExitStack(), AsyncExitStack()
+
+    async def _boot(self):
+        self.store = await self._storage.enter_async_context(open_store(self.path, self.rulesets))
+        return Respite(self.store, self.dice, shard_count=1)
+
+    async def __aenter__(self):
+        self._stack.push_async_callback(self._storage.aclose)
+        self.env = simcord.Env(await self._boot())
+        await self.env.start()
+        self._stack.callback(self.env.raise_errors)
+        self._stack.push_async_callback(self.env.shutdown)
+        self.server = await self.new_server()
+        return self
+
+    async def __aexit__(self, *failure):
+        await self._stack.__aexit__(*failure)
+
+    async def restart(self):
+        await self._storage.aclose()
+        await self.env.restart_bot(await self._boot())
+
+    async def new_server(self):
+        server = Server(self)
+        await self.env.settle()
+        return server
+
+    def sql(self, query, *values):
+        with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
+            return db.execute(query, values).fetchall()
+
+    def dump(self):
+        with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
+            return list(db.iterdump())
+
+
+class Server:
+    def __init__(self, world):
+        self.world, self.guild = world, world.env.create_guild()
+        manager = self.guild.create_role(
+            "Admin", permissions=discord.Permissions(manage_guild=True)
+        )
+        self.admin = self.member("admin", manager)
+        self.gm, self.outsider = self.member("gm"), self.member("outsider")
+        self.ann, self.bob, self.cy, self.dee = map(self.member, ("ann", "bob", "cy", "dee"))
+
+    def member(self, name, *roles):
+        return self.guild.add_member(self.world.env.create_user(name), roles=roles)
+
+    async def table(self, ruleset=None):
+        table = Table(self, self.guild.create_text_channel(f"table-{len(self.guild.channels)}"))
+        await self.world.env.settle()
+        if ruleset:
+            await table.do(self.admin, "config ruleset", ruleset=ruleset, gm=self.gm)
+        return table
+
+
+class Table:
+    """One channel. `roll` queues the faces that a step must use up."""
+
+    def __init__(self, server, channel):
+        self.server, self.channel, self.world = server, channel, server.world
+        for name in ("admin", "gm", "outsider", "ann", "bob", "cy", "dee"):
+            setattr(self, name, getattr(server, name))
+
+    async def _step(self, act, roll):
+        self.world.dice.load(*roll)
+        seen = Seen(await act)
+        assert not self.world.dice.faces, f"never rolled {list(self.world.dice.faces)}: {seen}"
+        return seen
+
+    async def do(self, who, command, /, roll=(), **options):
+        return await self._step(who.slash(self.channel, command, **options), roll)
+
+    async def press(self, who, where, label, roll=()):
+        """Press the button with this label, which may go on to show its odds."""
+        message = where.message if isinstance(where, Seen) else where
+        labels = [c["label"] for c in controls_of(message) if "label" in c]
+        found = [
+            text for text in labels if text == label or text.startswith((f"{label} ", f"{label}…"))
+        ]
+        assert found, f"no {label!r} among {labels} on:\n{text_of(message)}"
+        return await self._step(
+            who.click(message, label=label if label in found else found[0]), roll
+        )
+
+    async def choose(self, who, where, prompt, *labels, roll=()):
+        message = where.message if isinstance(where, Seen) else where
+        menu = next(c for c in controls_of(message) if prompt in c.get("placeholder", ""))
+        values = [
+            next(o["value"] for o in menu["options"] if label in o["label"]) for label in labels
+        ]
+        return await self._step(who.select(message, values, custom_id=menu["custom_id"]), roll)
+
+    async def submit(self, who, opened, *answers, roll=()):
+        assert opened.form, f"no form: {opened}"
+        values = {str(index): answer for index, answer in enumerate(answers)}
+        return await self._step(who.submit_modal(opened.result, values), roll)
+
+    async def refused(self, step, *words):
+        """The step gets a private reply with these words, and changes nothing."""
+        before = self.world.dump()
+        seen = await step
+        assert seen.private, seen
+        assert all(word in seen for word in words), seen
+        assert self.world.dump() == before
+        return seen
+
+    # Setting the scene
+
+    async def create(self, who, name, *answers, **options):
+        opened = await self.do(who, "character create", name=name, **options)
+        seen = await self.submit(who, opened, *answers)
+        assert not seen.private, seen
+
+    async def adjust(self, name, roll=(), **values):
+        for field, value in values.items():
+            faces = roll if value == "stable" else ()
+            seen = await self.do(
+                self.gm, "adjust", faces, character=name, field=field, value=str(value)
+            )
+            assert not seen.private, seen
+
+    async def house(self, **settings):
+        for name, value in settings.items():
+            assert not (await self.do(self.gm, "houserules", name=name, value=str(value))).private
+
+    async def order(self, who, name, **orders):
+        for prompt, label in orders.items():
+            panel = await self.do(who, "character orders", character=name)
+            await self.choose(who, panel, prompt, label)
+
+    async def rest(self, kind=None, **options):
+        """Ask for a rest and approve it."""
+        await self.do(self.gm, "rest", **options, **({"kind": kind} if kind else {}))
+        return await self.press(self.gm, self.card, "Approve")
+
+    async def insist(self, who, step, roll=()):
+        """Take a step that is warned against, and go ahead."""
+        return await self.press(who, await self.refused(step), "Go ahead", roll)
+
+    # Looking
+
+    def _row(self, columns):
+        query = f"SELECT {columns} FROM campaign JOIN channel ON campaign = campaign.id"
+        return self.world.sql(f"{query} WHERE channel.id = ? AND playing", self.channel.id)[0]
+
+    @property
+    def state(self):
+        key, state = self._row("campaign.ruleset, state")
+        ruleset = next(r for r in self.world.rulesets if r.key == key)
+        return msgspec.json.decode(state, type=ruleset.campaign_type)
+
+    def __getitem__(self, name):
+        return next(c.sheet for c in self.state.characters.values() if c.name == name)
+
+    @property
+    def card(self):
+        """The newest rest card, as it now stands."""
+        (id,) = self._row("card_message")
+        return next(m for m in self.channel.history() if m.id == id)
+
+    @property
+    def card_text(self):
+        return text_of(self.card)
+
+    @property
+    def card_buttons(self):
+        return [c["label"] for c in controls_of(self.card) if "label" in c]
