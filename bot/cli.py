@@ -42,7 +42,9 @@ def run(arguments: argparse.Namespace) -> None:
         raise CannotRun(
             "RESPITE_GUILD is not a server id; give the id's digits, or leave it empty."
         )
-    discord.utils.setup_logging()
+    logging.basicConfig(
+        level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s"
+    )
     # Voice is never used, so its missing libraries are not news.
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     asyncio.run(host.serve(token, _database(), int(home) if home else None))

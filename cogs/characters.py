@@ -4,6 +4,7 @@ import discord
 from discord import Interaction, app_commands
 
 from bot.rules import actions
+from bot.ui.front import upload
 from cogs.options import Cog, offer
 
 _WHO = "Which character. Your active one if left out"
@@ -28,6 +29,18 @@ class Characters(Cog):
         else:
             action = actions.Create(name, npc, player.id if player else None)
             await self.front.perform(interaction, action)
+
+    @character.command(name="import", description="Bring a character from D&D Beyond or Foundry")
+    @app_commands.describe(
+        file="The character's JSON file", name="A name to use instead of the file's"
+    )
+    async def bring(
+        self, interaction: Interaction, file: discord.Attachment, name: str | None = None
+    ) -> None:
+        service = self.front.service
+        await self.front.answer(
+            interaction, lambda caller: service.bring(caller, upload(file), name)
+        )
 
     @character.command(description="Show a character's sheet")
     @app_commands.describe(character=_WHO)

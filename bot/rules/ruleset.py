@@ -89,6 +89,10 @@ class Ruleset(ABC, Generic[S, P]):
     def revise(self, turn: Turn[S, P], old: S, new: S) -> S:
         """The new form's numbers with the old sheet's wear."""
 
+    def file_reader(self) -> Callable[[bytes, str | None], Action]:
+        """What turns a character file, and perhaps another name for them, into an action."""
+        raise Refusal(f"{self.title} has no character files to import. Use /character create.")
+
     def adjust(self, turn: Turn[S, P], character: Character[S], field: str, value: str) -> S:
         raise Refusal(f"{self.title} has nothing else to adjust.")
 

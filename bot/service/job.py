@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.rules.actions import Move
+from bot.rules.actions import Action, Move
 from bot.rules.cards import Card
 from bot.rules.state import Event
 from bot.rules.stops import Refusal
 from bot.service.messages import Caller, Reply, Stamp
-from bot.store import journal
+from bot.store import campaigns, journal
 from bot.store.campaigns import Record
 from bot.store.database import Session
 
@@ -37,6 +37,12 @@ class Job:
     move: Move
     found: Record | None
     step: str | None = None
+
+    @classmethod
+    async def load(cls, db: Session, caller: Caller) -> "Job":
+        """For a request that brings or wants a file, and so is not an action."""
+        found = await campaigns.in_channel(db, caller.guild, caller.channel, caller.parent)
+        return cls(db, caller, Move(Action()), found.record)
 
     @property
     def record(self) -> Record:

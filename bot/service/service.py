@@ -75,6 +75,18 @@ class Service:
     async def adopt(self, caller: Caller, upload: Upload) -> Reply:
         return await self.queue(caller, lambda: transfer.adopt(self.store, caller, upload))
 
+    async def bring(self, caller: Caller, upload: Upload, name: str | None) -> Reply:
+        """A character file. It is fetched and read away from the lock, and then dropped."""
+
+        async def preview() -> Reply:
+            async with self.store.session() as db:
+                job = await Job.load(db, caller)
+            read = job.record.ruleset.file_reader()
+            action = await asyncio.to_thread(read, await upload.read(), name)
+            return await self._handle(caller, Ticket(Move(action)))
+
+        return await self.queue(caller, preview)
+
     async def remember_card(self, campaign: int, channel: int, message: int) -> None:
         async with self.store.session() as db:
             await campaigns.set_card(db, campaign, channel, message)

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from bot.rules.actions import Action, Move
 from bot.rules.cards import Card
 from bot.rules.stops import Refusal
 from bot.rules.words import count
@@ -12,17 +11,12 @@ from bot.service.messages import Caller, Reply
 from bot.service.uploads import Upload
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record
-from bot.store.database import Session, Store
-
-
-async def _job(db: Session, caller: Caller) -> Job:
-    found = await campaigns.in_channel(db, caller.guild, caller.channel, caller.parent)
-    return Job(db, caller, Move(Action()), found.record)
+from bot.store.database import Store
 
 
 async def export(store: Store, caller: Caller) -> Reply:
     async with store.session() as db:
-        job = await _job(db, caller)
+        job = await Job.load(db, caller)
     job.require_gm("export the campaign")
     record = job.record
     snapshot = await asyncio.to_thread(
@@ -53,12 +47,12 @@ async def _require_place(job: Job, ruleset: str | None = None) -> None:
 
 async def adopt(store: Store, caller: Caller, upload: Upload) -> Reply:
     async with store.session() as db:
-        await _require_place(await _job(db, caller))
+        await _require_place(await Job.load(db, caller))
     found = await asyncio.to_thread(archive.read, await upload.read(), store.rulesets)
     rows = await asyncio.to_thread(journal.as_rows, found.entries)
     record = Record(0, caller.guild, found.ruleset, found.state, (), found.revision, found.undo_to)
     async with store.session() as db:
-        job = await _job(db, caller)
+        job = await Job.load(db, caller)
         await _require_place(job, found.ruleset.key)
         async with db.transaction():
             record = await campaigns.create(db, record)

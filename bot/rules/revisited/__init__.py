@@ -1,6 +1,8 @@
 """Healing Revisited: house rules for D&D 5e."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from bot.rules import actions
 from bot.rules.revisited import (
@@ -21,6 +23,7 @@ from bot.rules.revisited import (
 )
 from bot.rules.revisited.hit_dice import Extra
 from bot.rules.revisited.house import house_rules
+from bot.rules.revisited.importing import files, preview
 from bot.rules.revisited.sheet import FATAL_EXHAUSTION, MAX_DICE, Hero, Party, Play, Sheet, Stay
 from bot.rules.ruleset import DICE, Controls, Handler, Request, Ruleset
 from bot.rules.state import Condition, Rest
@@ -40,6 +43,7 @@ HANDLERS: Mapping[type[actions.Action], Handler] = {
     actions.Odds: advice.show_odds,
     actions.Suggest: advice.suggest,
     actions.Accept: orders.accept,
+    preview.Import: preview.bring,
 }
 
 
@@ -65,6 +69,7 @@ class Revisited(Ruleset[Sheet, Stay]):
         "/fightforlife: a death save",
         "/rest: ask the GM for a short or long rest, then use the card's buttons",
         "/kits: buy or hand over healer's kit uses",
+        "/character import: bring a sheet from D&D Beyond or Foundry",
     )
 
     def read_form(self, answers: Sequence[str]) -> Sheet:
@@ -75,6 +80,13 @@ class Revisited(Ruleset[Sheet, Stay]):
 
     def revise(self, turn: Play, old: Sheet, new: Sheet) -> Sheet:
         return editing.revise(old, new, house_rules(turn.campaign.settings), turn.actor.gm)
+
+    def file_reader(self) -> Callable[[bytes, str | None], actions.Action]:
+        def read(data: bytes, name: str | None) -> actions.Action:
+            reading = files.read(data)
+            return preview.Import(replace(reading, name=name or reading.name))
+
+        return read
 
     def adjust(self, turn: Play, character: Hero, field: str, value: str) -> Sheet:
         return editing.adjust(turn, character, field, value)

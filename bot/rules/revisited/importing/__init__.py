@@ -1,0 +1,1 @@
+"""Characters from other products: one small reader for each format."""

@@ -1,0 +1,71 @@
+"""The real `respite run` process, on the loopback Discord."""
+
+import asyncio
+import json
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from tests.wire.model import MANAGE_GUILD
+
+RESPITE = str(Path(sys.executable).parent / "respite")
+RUN = [RESPITE, "run"]
+LABELS = {
+    "revisited": ("Max HP", "Hit Dice", "Con modifier", "Medicine bonus", "Kit uses"),
+    "xceptional": ("Rage", "Precognition", "Grace", "Healing", "Survival"),
+}
+
+
+class Party:
+    """One channel's campaign. The GM is an admin too."""
+
+    def __init__(self, wire, channel, ruleset):
+        self.wire, self.channel, self.ruleset = wire, channel, ruleset
+        self.gm, self.players = wire.user(permissions=MANAGE_GUILD), {}
+
+    @classmethod
+    async def gather(cls, wire, channel, ruleset="revisited", **forms):
+        party = cls(wire, channel, ruleset)
+        await party.do("config ruleset", ruleset=ruleset)
+        for name, form in forms.items():
+            player = party.players[name] = wire.user()
+            opened = await party.do("character create", player, name=name)
+            made = await wire.submit(player, opened, dict(zip(LABELS[ruleset], form, strict=True)))
+            assert "joins" in made.text, made.text
+        return party
+
+    async def do(self, command, who=None, /, **options):
+        return await self.wire.slash(who or self.gm, self.channel, command, **options)
+
+    async def rest(self, **options):
+        """The approved card."""
+        card = (await self.do("rest", **options)).message
+        await self.wire.click(self.gm, card, "Approve")
+        return card
+
+    def sheet(self, name):
+        query = (
+            "SELECT state FROM campaign JOIN channel ON campaign = campaign.id WHERE channel.id = ?"
+        )
+        ((state,),) = sql(self.wire, query, self.channel.id)
+        return next(
+            c["sheet"] for c in json.loads(state)["characters"].values() if c["name"] == name
+        )
+
+
+def sql(wire, query, *values, file="respite.db"):
+    with closing(sqlite3.connect(f"file:{wire.folder / file}?mode=ro", uri=True)) as db:
+        return db.execute(query, values).fetchall()
+
+
+async def respite(wire, *arguments, **env):
+    """Run a command to its end: (exit status, output)."""
+    process = await wire.launch([RESPITE, *arguments], **env)
+    return await process.wait(), process.log
+
+
+async def until(condition, timeout=20):
+    async with asyncio.timeout(timeout):
+        while not condition():
+            await asyncio.sleep(0.02)
