@@ -1,8 +1,10 @@
 """`respite run`: the bot as a long-lived process."""
 
 import asyncio
+import gc
 import logging
 import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,6 +71,9 @@ async def _connect(bot: Respite, token: str, home: int | None) -> None:
 
 async def serve(token: str, path: Path, home: int | None) -> None:
     stop = stop_requested()
+    # Odds and imports run in threads. Other tables need the interpreter back many times an answer.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()  # everything imported so far lives for good, so the collector can skip it
     async with open_store(path, RULESETS) as store, Respite(store, home=home) as bot:
         running = asyncio.create_task(_connect(bot, token, home))
         chores = asyncio.create_task(_keep_house(bot))

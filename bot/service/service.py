@@ -151,8 +151,7 @@ class Service:
                 outcome = early if early and not overtaken else self._apply(caller, old, ticket)
                 new = replace(old, state=outcome.campaign)
                 if outcome.events:
-                    async with db.transaction():
-                        new = await journal.save(db, old, new, outcome.events, job.author, True)
+                    new = await journal.save(db, old, new, outcome.events, job.author, True)
             return _reply(caller, ticket, new, outcome)
         except _Answered as answered:
             return answered.reply

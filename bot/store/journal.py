@@ -17,12 +17,8 @@ from bot.store.database import Session
 from bot.store.history import NO_IMAGE, Entry
 
 COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before"
-_INSERT = """
-    INSERT INTO journal (
-        campaign, seq, interaction, step, actor, at, clock, rest, previous, undone, about, events,
-        before
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-"""
+_INSERT = f"INSERT INTO journal VALUES ({', '.join('?' * 13)})"
+_CHANGE = f"INSERT INTO change VALUES ({', '.join('?' * 17)})"
 _EVENTS = msgspec.json.Decoder(tuple[Event, ...])
 
 
@@ -64,7 +60,7 @@ def _to_row(campaign: int, entry: Entry, author: Author = _NOBODY) -> tuple[obje
 async def save(
     db: Session, old: Record, new: Record, events: Sequence[Event], author: Author, undoable: bool
 ) -> Record:
-    """Inside a transaction: store `new`, with an entry that says how it came from `old`."""
+    """Store `new`, with an entry that says how it came from `old`, in one atomic statement."""
     seq, rest = old.revision + 1, new.state.rest or old.state.rest
     entry = Entry(seq, int(time.time()), new.state.clock, tuple(events), author.user)
     if undoable:
@@ -73,30 +69,14 @@ async def save(
     new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to)
     row = _to_row(old.id, entry, author)
     _EVENTS.decode(str(row[-2]))  # never commit what would not load again
-    await db.run(
-        "UPDATE campaign SET state = ?, revision = ?, undo_to = ?, undone_at = ? WHERE id = ?",
-        state_json(new.ruleset, new.state),
-        seq,
-        new.undo_to,
-        new.undone_at,
-        old.id,
-    )
-    await db.run(_INSERT, *row)
-    await _note_owners(db, old.id, old.state, new.state)
+    state, owners = state_json(new.ruleset, new.state), as_json(_new_owners(old.state, new.state))
+    await db.run(_CHANGE, *row, state, new.undo_to, new.undone_at, owners)
     return new
 
 
-async def _note_owners(db: Session, campaign: int, old: AnyCampaign, new: AnyCampaign) -> None:
-    for id, character in new.characters.items():
-        was = old.characters.get(id)
-        if character.owner == (was.owner if was else None):
-            continue
-        await db.run("DELETE FROM ownership WHERE campaign = ? AND character = ?", campaign, id)
-        if character.owner:
-            await db.run("INSERT INTO ownership VALUES (?, ?, ?)", campaign, id, character.owner)
-            await db.run(
-                "INSERT OR IGNORE INTO participant VALUES (?, ?)", character.owner, campaign
-            )
+def _new_owners(old: AnyCampaign, new: AnyCampaign) -> dict[int, int | None]:
+    were = {id: character.owner for id, character in old.characters.items()}
+    return {id: c.owner for id, c in new.characters.items() if c.owner != were.get(id)}
 
 
 async def entry(db: Session, campaign: int, seq: int) -> Entry | None:

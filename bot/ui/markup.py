@@ -1,6 +1,7 @@
 """Plain text to Discord's markdown. Everything is escaped here, so no name can ever format."""
 
 import re
+from functools import lru_cache
 
 from bot.rules.cards import Grid, Line, Mention, Strong
 
@@ -29,6 +30,7 @@ def _defuse(found: re.Match[str]) -> str:
     return " "
 
 
+@lru_cache(maxsize=4096)  # a rest card is drawn again at every press, mostly unchanged
 def escape(text: str) -> str:
     return _SPECIAL.sub(_defuse, text) if _SUSPECT.search(text) else text
 

@@ -109,7 +109,7 @@ async def scale(stack):
     for name in ("damage", "heal", "log", "autocomplete", "click"):
         tidy(usual, wide, new, old)
         few, many = await medians(*[await getattr(bot, name)(SAMPLES) for bot in (usual, wide)])
-        n, rounds = (12, 40) if name == "click" else (SAMPLES, 1)  # a lone party's rest has 12
+        n, rounds = (10, 40) if name == "click" else (SAMPLES, 1)  # a lone party's rest has 10
         runs = [
             await medians(*[await getattr(b, name)(n) for b in (new, old)]) for _ in range(rounds)
         ]
@@ -156,7 +156,7 @@ async def adviser(stack):
             party = await Party.gather(wire, guild.channels[1], ruleset, **forms)
             for n, name in enumerate(forms):
                 wound = (
-                    {"amount": 120 + 9 * run + n}
+                    {"amount": 120 + 9 * run + (n + size) % 9}
                     if ruleset == "revisited"
                     else {"amount": 4 - n % 4, "kind": "grace"}
                 )

@@ -57,9 +57,11 @@ class Respite:
         with closing(sqlite3.connect(self.wire.folder / "respite.db")) as db, db:
             (last,) = db.execute("SELECT revision FROM campaign WHERE id = 1").fetchone()
             db.execute(
-                """WITH RECURSIVE n(seq) AS (SELECT ?1 + 1 UNION SELECT seq + 1 FROM n WHERE seq < ?2)
+                """WITH RECURSIVE n(seq) AS
+                (SELECT ?1 + 1 UNION SELECT seq + 1 FROM n WHERE seq < ?2)
                 INSERT INTO journal SELECT 1, n.seq, n.seq, NULL, actor, at, clock, rest, n.seq - 1,
-                undone, about, events, before FROM n, journal WHERE campaign = 1 AND journal.seq = ?1""",
+                undone, about, events, before
+                FROM n, journal WHERE campaign = 1 AND journal.seq = ?1""",
                 (last, entries),
             )
             db.execute("UPDATE campaign SET revision = ?1, undo_to = ?1 WHERE id = 1", (entries,))
@@ -84,20 +86,20 @@ class Respite:
         return self._each(request, n)
 
     async def click(self, n):
-        """Roll until full, then Done, in long rests where all six have been treated."""
+        """Roll until full, then Done, by five of six who are 30 HP down and have been treated."""
         cards = {}
         for party in self.parties:
             await self.close_rest(party)
             await party.do("time skip", days=1)
             for name in NAMES:
-                await party.do("damage", character=name, amount=40)
+                await party.do("adjust", character=name, field="hp", value="9966")
             card = await party.rest(kind="long")
             await self.wire.click(party.players["Mira"], card, "Treat everyone")
             party.card, cards[party] = card, copy.deepcopy(card)
         return [
             partial(self.wire.click, party.players[name], cards[party], label)
             for label in ("Roll until full", "Done")
-            for name in NAMES
+            for name in NAMES[:5]
             for party in self.parties
         ][:n]
 

@@ -1,6 +1,7 @@
 """Kits and checks during a rest."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -134,6 +135,7 @@ def treat(turn: Play, action: Heal, patient: Hero) -> Card:
     return replace(card, sections=[section])
 
 
+@lru_cache(maxsize=1024)
 def offer(at: Bedside) -> str:
     """What treatment has earned, in words."""
     ways = hit_dice.ways(at)

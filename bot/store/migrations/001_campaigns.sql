@@ -72,6 +72,28 @@ CREATE TABLE departure (
     at    INTEGER NOT NULL
 ) STRICT;
 
+-- A change is one INSERT into this view: atomic by itself, and one trip to SQLite's thread.
+CREATE VIEW change (
+    campaign, seq, interaction, step, actor, at, clock, rest, previous, undone, about, events,
+    before, state, undo_to, undone_at, owners
+) AS SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE 0;
+
+CREATE TRIGGER apply_change INSTEAD OF INSERT ON change BEGIN
+    UPDATE campaign
+    SET state = new.state, revision = new.seq, undo_to = new.undo_to, undone_at = new.undone_at
+    WHERE id = new.campaign;
+    INSERT INTO journal VALUES (
+        new.campaign, new.seq, new.interaction, new.step, new.actor, new.at, new.clock, new.rest,
+        new.previous, new.undone, new.about, new.events, new.before
+    );
+    -- owners is a JSON object: the new user, or null, of each character that changed hands.
+    DELETE FROM ownership WHERE campaign = new.campaign
+        AND character IN (SELECT CAST(key AS INTEGER) FROM json_each(new.owners));
+    INSERT INTO ownership SELECT new.campaign, key, value FROM json_each(new.owners) WHERE value;
+    INSERT OR IGNORE INTO participant
+        SELECT value, new.campaign FROM json_each(new.owners) WHERE value;
+END;
+
 CREATE TRIGGER index_entry AFTER INSERT ON journal BEGIN
     INSERT INTO appearance SELECT new.campaign, value, new.seq FROM json_each(new.about);
     INSERT OR IGNORE INTO participant SELECT new.actor, new.campaign WHERE new.actor IS NOT NULL;
