@@ -70,7 +70,7 @@ async def undo(job: Job, action: Undo) -> Reply:
         "warning",
     )
     shown = rest_card.current(old.ruleset, state)
-    if shown is None and was_open:
+    if shown is None and any(entry.rest for entry in entries):
         shown = Card("Rest taken back", ["The GM undid this rest."], tone="warning")
     update = RestUpdate(shown, old.card, post=reopened) if shown else None
     return Reply(card, stamp_of(new), update)

@@ -13,10 +13,11 @@ class StoreError(Exception):
 
 RESTORE = "put a backup in its place with `respite restore FILE`"
 _WRITABLE = "give this user write access to it and its folder, or change RESPITE_DB"
+READ_ONLY = ("the database is read-only", _WRITABLE)
 _CAUSES = {
     sqlite3.SQLITE_FULL: ("the disk is full", "free some space"),
     sqlite3.SQLITE_IOERR: ("the disk is full or failing", "free some space, or check the disk"),
-    sqlite3.SQLITE_READONLY: ("the database is read-only", _WRITABLE),
+    sqlite3.SQLITE_READONLY: READ_ONLY,
     sqlite3.SQLITE_CANTOPEN: ("the database cannot be opened", _WRITABLE),
     sqlite3.SQLITE_CORRUPT: ("the database is damaged", RESTORE),
     sqlite3.SQLITE_NOTADB: ("the database is damaged, or is not a database", RESTORE),

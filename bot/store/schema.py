@@ -1,5 +1,6 @@
 """Numbered migrations. Each is a SQL script, and may rewrite the JSON in rows with json_set."""
 
+import os
 import sqlite3
 from collections.abc import Mapping, Sequence
 from importlib import resources
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from bot.rules.ruleset import AnyRuleset
 from bot.store import backups, checking, files
-from bot.store.errors import RESTORE, StoreError
+from bot.store.errors import READ_ONLY, RESTORE, StoreError
 
 MIGRATIONS = tuple(
     script.read_text("utf-8")
@@ -19,6 +20,9 @@ def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence
     """Bring the file up to date, or leave it exactly as it was."""
     version = 0
     if path.exists():
+        # Asked first: opening it would leave read-only side files, which outlast a chmod.
+        if not os.access(path, os.W_OK):
+            raise StoreError(*READ_ONLY)
         with files.connect(path) as db:
             version = checking.version(db, len(migrations))
             if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
@@ -29,8 +33,6 @@ def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence
         db.execute("PRAGMA journal_mode = WAL")
         if version < len(migrations):
             _upgrade(db, rulesets, migrations, version)
-        else:  # a write that is never committed, to find out now if the file is read-only
-            db.executescript(f"BEGIN IMMEDIATE; PRAGMA user_version = {version}; ROLLBACK;")
 
 
 def _upgrade(

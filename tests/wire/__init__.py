@@ -132,10 +132,3 @@ class Wire:
                         await event.wait()
         reply.answered.set()
         return reply
-
-    async def settle(self, quiet: float = 0.1) -> None:
-        """Wait until the bot has made no request for `quiet` seconds."""
-        async with asyncio.timeout(self.timeout):
-            await asyncio.sleep(quiet)
-            while time.perf_counter() - self.api.last_request < quiet:
-                await asyncio.sleep(quiet / 4)

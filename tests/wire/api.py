@@ -47,7 +47,6 @@ class Api:
         self.downloads = 0
         self.unknown: list[str] = []  # routes answered 404
         self.violations: list[str] = []  # requests Discord would refuse
-        self.last_request = 0.0
         self._files: dict[str, bytes] = {}
 
     def add_routes(self, app: web.Application) -> None:
@@ -89,7 +88,6 @@ class Api:
     ) -> web.StreamResponse:
         if request.path == "/gateway":
             return await handler(request)
-        self.last_request = time.perf_counter()
         route = f"{request.method} {request.path.removeprefix('/api/v10')}"
         fault = next((f for f in self.faults if f.times > 0 and f.match in route), Fault())
         fault.times -= 1

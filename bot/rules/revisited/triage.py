@@ -26,7 +26,7 @@ class Step(Struct, frozen=True):
 
 def worth(prospect: Prospect) -> Fraction:
     """Average HP, leaving out the last missing one: no die is spent on it, so it is only luck."""
-    return prospect.hp - prospect.full
+    return prospect.hp and prospect.hp - prospect.full
 
 
 def best_checker(party: Party, patient: Hero, healers: Sequence[Hero], kit: bool) -> Hero | None:

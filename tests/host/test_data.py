@@ -1,0 +1,221 @@
+"""The database file: what is refused, backups, migrations, and servers that leave."""
+
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from bot.client import RULESETS
+from bot.store import backups, schema
+from bot.store.errors import StoreError
+from bot.store.opening import open_store
+from tests.support.hosted import RUN, Party, respite, sql, until
+from tests.support.table import World
+
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "database-1.db"
+DAY = 86_400
+
+
+@pytest.fixture
+def db(tmp_path):
+    return Path(shutil.copy(FORMAT_1, tmp_path / "respite.db"))
+
+
+def execute(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+def overwrite(path, start, length):
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(b"\xff" * length)
+
+
+SPOILERS = {
+    "newer version": lambda path: execute(path, "PRAGMA user_version = 99"),
+    "damaged;": lambda path: overwrite(path, 4096, 8192),
+    "not a database": lambda path: overwrite(path, 0, 100),
+    "another program": lambda path: execute(path, "PRAGMA application_id = 7"),
+}
+
+
+@pytest.mark.parametrize("cause", SPOILERS)
+async def test_a_file_that_cannot_be_used_gets_a_plain_message_and_is_untouched(wire, db, cause):
+    SPOILERS[cause](db)
+    before = db.read_bytes()
+    status, output = await respite(wire, "run")
+    assert status == 1 and cause in output and len(output.splitlines()) == 1
+    assert (await respite(wire, "check"))[0] == 1 and db.read_bytes() == before
+
+
+async def test_a_read_only_file(wire, db):
+    execute(db, "PRAGMA journal_mode = WAL")
+    db.chmod(0o400)
+    before = db.read_bytes()
+    # Root may write to anything, unless it gives that up.
+    as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] * (os.geteuid() == 0)
+    bot = await wire.launch([*as_user, *RUN])
+    assert await bot.wait() == 1 and "read-only" in bot.log and db.read_bytes() == before
+    db.chmod(0o600)
+    await wire.start_bot([*as_user, *RUN])
+
+
+async def test_a_second_process_is_turned_away_and_the_first_plays_on(wire, party):
+    (wire.folder / "alias.db").symlink_to("respite.db")
+    for command, env in (["run"], {"RESPITE_DB": "alias.db"}), (["restore", str(FORMAT_1)], {}):
+        status, output = await respite(wire, *command, **env)
+        assert status == 1 and "Another Respite" in output
+    assert "Bran" in (await party.do("party")).text
+
+
+async def test_backup_while_running_then_restore_over_a_crashed_database(wire, bot, party):
+    await party.do("damage", character="Bran", amount=1)
+    assert await respite(wire, "backup", "copy.db") == (0, "Backed up to copy.db.\n")
+    status, output = await respite(wire, "backup", "copy.db")
+    assert status == 1 and "already" in output
+    await party.do("damage", character="Bran", amount=1)
+    await bot.stop(signal.SIGKILL)
+    status, output = await respite(wire, "restore", "copy.db")
+    assert status == 0 and party.sheet("Bran")["hp"] == 9998
+    assert "1 campaign" in (await respite(wire, "check"))[1]
+    (kept,) = backups.folder(wire.folder / "respite.db").glob("before-restore-*.db")
+    assert "9997" in sql(wire, "SELECT state FROM campaign", file=kept)[0][0]
+    await wire.start_bot(RUN)
+    assert "HP 9998/9999" in (await party.do("party")).text
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE campaign SET state = json_set(state, '$.characters.2.sheet.hp', 45) WHERE id = 1",
+        "UPDATE journal SET before = '[]' WHERE before NOTNULL",
+        "DELETE FROM journal WHERE seq = 3",
+    ],
+)
+async def test_check_looks_inside_rows_and_restore_refuses_what_it_fails(wire, db, damage):
+    bad = Path(shutil.copy(db, wire.folder / "bad.db"))
+    execute(bad, damage)
+    status, output = await respite(wire, "check", RESPITE_DB="bad.db")
+    assert status == 1 and output.startswith("Campaign 1")
+    status, output = await respite(wire, "restore", "bad.db")
+    assert (
+        status == 1
+        and "Nothing was restored" in output
+        and db.read_bytes() == FORMAT_1.read_bytes()
+    )
+
+
+async def test_a_daily_backup_is_made_by_default_and_old_ones_rotate(wire, db):
+    folder = backups.folder(db)
+    folder.mkdir()
+    for name, days in (
+        ("daily-old.db", 8),
+        ("before-upgrade-old.db", 8),
+        ("daily-recent.db", 2),
+        ("mine.db", 99),
+    ):
+        (folder / name).touch()
+        os.utime(folder / name, (time.time() - days * DAY,) * 2)
+    bot = await wire.start_bot(RUN)
+    await until(lambda: "Backed up" in bot.log)
+    made, *kept = sorted(path.name for path in folder.iterdir())
+    assert kept == ["daily-recent.db", "mine.db"] and backups.rotate(db) is None
+    assert "2 campaigns" in (await respite(wire, "check", RESPITE_DB=str(folder / made)))[1]
+
+
+async def test_a_database_of_format_1_opens_whole_and_plays_on(db):
+    async with World(db) as world:
+        # SimCord's ids come from its clock: the same server and people, but new interactions.
+        await world.env.advance_time(DAY)
+        r, x = await world.server.table(), await world.server.table()
+        for number, t in enumerate((r, x), 1):
+            await t.do(t.admin, "config share", channel=t.channel, campaign=number)
+        card = await r.do(r.ann, "rest")
+        assert "HP 26/44" in card and "DC 12" in card
+        await r.press(r.ann, card, "Roll until full", [3])
+        assert r["Bran"].hp == 31 and r["Guard"].stable
+        await x.press(x.gm, await x.do(x.gm, "rest"), "Finish")
+        assert x["Bran"].scores == (3, 2, 1)
+        while not (await r.do(r.gm, "undo")).private:
+            pass
+        assert not r.state.characters
+
+
+SHIFT_CLOCK = """
+    ALTER TABLE campaign ADD COLUMN motto TEXT;
+    UPDATE campaign SET state = json_set(state, '$.clock', json_extract(state, '$.clock') + 1440);
+    UPDATE journal
+    SET before = json_set(before, '$[0].clock', json_extract(before, '$[0].clock') + 1440);
+"""
+
+
+def snapshot(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return [*connection.iterdump(), *connection.execute("PRAGMA user_version").fetchone()]
+
+
+async def test_a_migration_follows_a_backup_and_can_rewrite_the_json_in_rows(db):
+    async with (
+        open_store(db, RULESETS, [*schema.MIGRATIONS, SHIFT_CLOCK]) as store,
+        store.session() as session,
+    ):
+        ((state, _),) = await session.run("SELECT state, motto FROM campaign WHERE id = 2")
+        ((before,),) = await session.run(
+            "SELECT before FROM journal WHERE campaign = 2 AND seq = 2"
+        )
+    assert json.loads(state)["clock"] == json.loads(before)[0]["clock"] == 1441
+    (backup,) = backups.folder(db).glob("before-upgrade-*")
+    assert snapshot(backup) == snapshot(FORMAT_1)
+
+
+@pytest.mark.parametrize(
+    ("bad", "error"),
+    [
+        ("DROP TABLE nothing", sqlite3.OperationalError),
+        ("UPDATE journal SET before = json_remove(before, '$[0].clock')", StoreError),
+    ],
+)
+async def test_migrations_that_fail_or_leave_unreadable_json_change_nothing(db, bad, error):
+    with pytest.raises(error):
+        async with open_store(db, RULESETS, [*schema.MIGRATIONS, SHIFT_CLOCK, bad]):
+            pass
+    assert snapshot(db) == snapshot(FORMAT_1)
+
+
+async def test_a_servers_data_goes_30_days_after_removal_even_offline_but_not_in_an_outage(
+    wire, bot
+):
+    removed, removed_offline, in_outage = guilds = list(wire.guilds)
+    for guild in guilds:
+        await Party.gather(wire, guild.channels[0])
+
+    def departed():
+        return {guild for (guild,) in sql(wire, "SELECT guild FROM departure")}
+
+    async def restart_after(days):
+        await bot.stop()
+        execute(wire.folder / "respite.db", f"UPDATE departure SET at = at - {days * DAY}")
+        shutil.rmtree(backups.folder(wire.folder / "respite.db"), ignore_errors=True)
+        started = await wire.start_bot(RUN)
+        await until(lambda: "Backed up" in started.log)  # which follows the sweep
+        return started, {guild for (guild,) in sql(wire, "SELECT guild FROM campaign")}
+
+    await wire.gateway.dispatch(0, "GUILD_DELETE", {"id": str(in_outage.id), "unavailable": True})
+    await wire.gateway.dispatch(0, "GUILD_DELETE", {"id": str(removed.id)})
+    await until(departed)
+    assert departed() == {removed.id}
+    wire.guilds[:] = wire.gateway.unavailable[:] = [in_outage]
+    bot, kept = await restart_after(29)
+    assert len(kept) == 3 and departed() == {removed.id, removed_offline.id}
+    bot, kept = await restart_after(1)
+    assert kept == {removed_offline.id, in_outage.id}
+    wire.guilds.append(removed_offline)
+    bot, kept = await restart_after(99)
+    assert len(kept) == 2 and not departed()

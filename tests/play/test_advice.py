@@ -1,0 +1,112 @@
+"""/odds, Suggest, and the words before costly mistakes, as players see them."""
+
+from tests.support.table import BRAN
+
+
+async def test_xceptional_odds_give_each_healer_the_risk_and_a_forecast(x):
+    await x.create(x.cy, "Odo", "2", "2", "2", "", "")
+    await x.adjust("Bran", grace=0)
+    seen = await x.refused(x.do(x.ann, "odds"), "56% to die before waking", "Assumes", "by Mira")
+    assert "Mira: Healing 44% · Guided 44%" in seen and "Odo: Healing 31%" in seen
+    chart = seen.text.split("```")[1].strip("\n").splitlines()
+    # One untended night: 13/36 dead, 23/36 × 20/36 unconscious, and the others awake.
+    assert chart[1].startswith("1 ████▓▓▓▓▒▒▒▒ ")
+    assert [row[0] for row in chart[1:8]] == list("1234567") and max(map(len, chart)) <= 30
+
+
+async def test_revisited_odds_for_the_dying(r):
+    await r.adjust("Bran", hp=0)
+    seen = await r.refused(r.do(r.ann, "odds"), "Left alone, 40% to die")
+    assert "Check by Mira: 80% to stabilise, 8% to die" in seen and "80% to wake" in seen
+
+
+async def test_revisited_odds_for_the_hurt_set_treatments_side_by_side(r):
+    await r.adjust("Bran", hp=1, d10=1, awake=30)
+    seen = await r.refused(r.do(r.ann, "odds"), "Exhaustion 1 strikes in 6 hours")
+    short, long = (
+        [row.split() for row in grid.strip().splitlines()] for grid in seen.text.split("```")[1::2]
+    )
+    assert ["None", "1.0", "0%", "0", "2.0"] in short and ["Kit", "8.5", "0%", "1", "0.0"] in short
+    assert ["Check", "7.0", "0%", "0", "0.4"] in short
+    assert ["None", "11.5", "0%", "0", "4.0"] in long and ["Both", "15.4", "0%", "1", "4.0"] in long
+
+
+async def test_choices_show_their_worth_and_results_their_chance(r):
+    await r.adjust("Bran", hp=1, d10=1)
+    await r.rest("short")
+    asked = await r.do(r.bob, "heal", patient="Bran")
+    assert asked.buttons == ["Check 80% · +6 HP", "Kit · +7.5 HP", "Kit and check 80% · +8.8 HP"]
+    assert "80% to pass" in await r.press(r.bob, asked, "Kit and check", [5])
+    assert "One d10 with advantage · +9.2 HP" in (await r.press(r.ann, r.card, "Hit Dice")).buttons
+
+
+async def test_xceptional_suggestion_is_accepted_for_ones_own_medics(x):
+    await x.adjust("Bran", grace=0)
+    await x.rest()
+    assert (
+        await x.refused(x.press(x.ann, x.card, "Suggest"), "Death tonight 36% → 20%")
+    ).buttons == []
+    await x.press(x.bob, await x.press(x.bob, x.card, "Suggest"), "Accept", [6, 6])
+    assert "Guided Recovery by Mira" in x.card_text
+
+
+async def test_the_last_kit_goes_where_it_adds_most_and_a_gm_accepts_for_all(r):
+    await r.create(r.cy, "Odo", *BRAN)
+    await r.adjust("Mira", kits=1, hp=32)
+    await r.adjust("Bran", hp=38)
+    await r.adjust("Odo", hp=5)
+    await r.rest("short")
+    plan = await r.refused(r.press(r.gm, r.card, "Suggest"), "more than 1 HP")
+    steps = {field.name: field.value.splitlines()[0] for field in plan.message.embeds[0].fields}
+    assert steps == {"Bran": "Check by Mira", "Odo": "Kit from Mira, then check by Mira"}
+    await r.press(r.gm, plan, "Accept", [5, 5, 4, 2, 3])
+    assert [r[name].hp for name in ("Bran", "Mira", "Odo")] == [44, 32, 10] and not r.state.rest
+
+
+async def test_a_players_accept_spends_only_what_is_theirs(r):
+    await r.adjust("Bran", hp=5)
+    await r.rest("short")
+    await r.press(r.ann, await r.press(r.ann, r.card, "Suggest"), "Accept")
+    assert (r["Bran"].hp, r["Mira"].kits) == (5, 10)
+    await r.press(r.bob, await r.press(r.bob, r.card, "Suggest"), "Accept", [5, 1, 2])
+    assert (r["Bran"].hp, r["Mira"].kits, r.state.rest) == (9, 9, None)
+
+
+async def test_a_medics_accept_leaves_the_patients_dice_to_the_patient(r):
+    await r.adjust("Bran", hp=5)
+    await r.rest("short")
+    await r.press(r.bob, await r.press(r.bob, r.card, "Suggest"), "Accept", [5])
+    assert r["Bran"].hp == 5 and "Waiting for Bran" in r.card_text
+
+
+async def test_only_a_last_attempt_warns_of_a_clearly_better_healer(x):
+    await x.adjust("Bran", rage=1, precognition=1)
+    await x.do(x.ann, "heal", [5, 5], patient="Bran")
+    warned = await x.refused(x.do(x.ann, "heal", patient="Bran"), "Bran: 17%", "Mira: 44%")
+    assert "fails to heal" in await x.press(x.ann, warned, "Go ahead", [1])
+
+
+async def test_an_option_that_another_beats_outright_offers_the_better_one(r):
+    await r.adjust("Mira", hp=5)
+    await r.rest("short")
+    warned = await r.refused(
+        r.do(r.bob, "heal", patient="Mira", method="both"), "kit alone is better"
+    )
+    assert "Kits 10 → 9" in await r.press(r.bob, warned, "Kit alone")
+
+
+async def test_spending_dice_before_a_free_check_warns_only_if_it_costs_hp(r):
+    await r.adjust("Bran", hp=1, d10=2)
+    await r.adjust("Mira", hp=28)
+    await r.rest("long")
+    assert not (await r.press(r.bob, r.card, "Roll until full", [8])).private
+    await r.insist(r.ann, r.press(r.ann, r.card, "Roll until full"), [1, 1])
+    assert r["Bran"].hp == 10
+
+
+async def test_a_night_with_someone_unconscious_and_no_medic_says_so_on_the_request(x):
+    await x.adjust("Bran", grace=0)
+    assert "No medic" not in await x.do(x.ann, "rest")
+    await x.adjust("Mira", grace=0)
+    assert "No medic" in x.card_text
+    assert "in progress" in await x.press(x.gm, x.card, "Approve")

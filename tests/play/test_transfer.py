@@ -1,0 +1,140 @@
+"""/campaign export and /campaign import."""
+
+import copy
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.client import RULESETS
+from bot.rules import actions, engine
+from bot.rules.dice import FairDice
+from bot.rules.state import Actor
+from bot.rules.stops import Refusal
+from bot.service import archive
+from tests.support.fuzzing import mutate
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+SAMPLE = json.loads((FIXTURES / "export-1-revisited.json").read_bytes())
+
+
+async def exported(table):
+    seen = await table.refused(table.do(table.gm, "campaign export"))
+    return await seen.message.attachments[0].read()
+
+
+async def load(table, data):
+    return await table.do(table.admin, "campaign import", file=("campaign.json.gz", data))
+
+
+@pytest.fixture
+async def abroad(world):
+    return await (await world.new_server()).table()
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda data: data,
+        gzip.decompress,
+        lambda data: (
+            json.dumps(json.loads(gzip.decompress(data)), indent=1)
+            .replace("\n", "\r\n")
+            .encode("utf-16")
+        ),
+        lambda data: b"\xef\xbb\xbf" + gzip.decompress(data),
+    ],
+    ids=["zipped", "unzipped", "notepad", "bom"],
+)
+async def test_a_campaign_moves_between_servers_with_its_history_and_no_gm(r, abroad, resave):
+    await r.adjust("Bran", hp=10)
+    await r.rest("short")
+    await r.do(r.bob, "heal", [12], patient="Bran", method="check")
+    assert "/config gm" in await load(abroad, resave(await exported(r)))
+    assert abroad.state == r.state and "12 + 5 = 17" in await abroad.do(abroad.ann, "log")
+    await abroad.refused(abroad.do(abroad.admin, "undo"), "Only a GM")
+    await abroad.do(abroad.admin, "config gm", who=abroad.gm)
+    assert "Mira treats Bran" in await abroad.do(abroad.gm, "undo")
+    assert "finished" in await abroad.press(abroad.gm, await abroad.do(abroad.gm, "rest"), "Finish")
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "shown"), [("revisited", "HP 26/44"), ("xceptional", "Grace 0/3")]
+)
+async def test_exports_of_format_1_still_load(abroad, ruleset, shown):
+    await load(abroad, (FIXTURES / f"export-1-{ruleset}.json").read_bytes())
+    assert shown in await abroad.do(abroad.ann, "party")
+
+
+async def test_an_import_never_overwrites_a_campaign_playing_or_parked(r):
+    data = await exported(r)
+    await r.refused(load(r, data), "never replaces")
+    await r.do(r.admin, "config ruleset", ruleset="xceptional")
+    await r.press(r.admin, await r.do(r.admin, "config delete"), "Confirm")
+    await r.refused(load(r, data), "never replaces")
+
+
+def spoiled(change):
+    file = copy.deepcopy(SAMPLE)
+    change(file, next(iter(file["state"]["characters"].values())))
+    return json.dumps(file).encode()
+
+
+BAD = {
+    "cut off or damaged": gzip.compress(json.dumps(SAMPLE).encode())[:-20],
+    "over 64 MiB": gzip.compress(b" " * (65 << 20), 1),
+    "not a campaign export": b"[" * 10**5,
+    "/character import": b'{"name": "Bran"}',
+    "newer": spoiled(lambda file, _: file.update(version=2)),
+    "no ruleset": spoiled(lambda file, _: file.update(ruleset="gurps")),
+    "unknown field": spoiled(lambda file, _: file.update(gms=[1])),
+    "more HP": spoiled(lambda _, hero: hero["sheet"].update(hp=45)),
+    "9999": spoiled(lambda _, hero: hero["sheet"].update(kits=10_000)),
+    "share a name": spoiled(lambda _, hero: hero.update(name="MIRA")),
+    "house rule": spoiled(lambda file, _: file["state"].update(settings={"edition": "3"})),
+    "out of order": spoiled(lambda file, _: file["history"].reverse()),
+    "before entry": spoiled(
+        lambda file, _: file["history"][-1]["before"][0].update(active={"5": 99})
+    ),
+}
+
+
+@pytest.mark.parametrize("cause", BAD)
+async def test_a_bad_file_is_refused_before_anything_changes(abroad, cause):
+    await abroad.refused(load(abroad, BAD[cause]), cause)
+
+
+async def test_text_in_an_imported_history_stays_text(abroad):
+    await load(
+        abroad,
+        spoiled(lambda file, _: file["history"][-1]["events"][0].update(lines=["[a](b)\n# @here"])),
+    )
+    assert "\\[a\\](b) \\# @\u200bhere" in await abroad.do(abroad.ann, "log")
+
+
+async def test_too_long_a_history_loses_its_oldest_entries_and_says_so(r, abroad, monkeypatch):
+    for amount in range(1, 60):
+        await r.do(r.gm, "kits", character="Bran", amount=amount)
+    monkeypatch.setattr(archive, "MAX_UPLOAD", 1500)
+    seen = await r.do(r.gm, "campaign export")
+    data = await seen.message.attachments[0].read()
+    assert "were left out" in seen and len(data) <= 1500
+    await load(abroad, data)
+    assert abroad.state == r.state and "gains 59" in await abroad.do(abroad.ann, "log")
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(["revisited", "xceptional"]), st.data())
+def test_any_changed_export_is_refused_or_can_be_played(ruleset, data):
+    file = mutate(json.loads((FIXTURES / f"export-1-{ruleset}.json").read_bytes()), data)
+    try:
+        found = archive.read(json.dumps(file).encode(), {r.key: r for r in RULESETS})
+    except Refusal:
+        return
+    for action in (actions.ShowParty(), actions.AskRest()):
+        play = found.ruleset, found.state, Actor(1, True), actions.Move(action), FairDice(min), 99
+        outcome = engine.apply(*play)
+        assert outcome.card or outcome.rest_card

@@ -1,0 +1,114 @@
+"""No plan found by brute force beats the suggestion, and its figures are what play gives."""
+
+import random
+from fractions import Fraction
+from itertools import product
+
+import pytest
+from msgspec.structs import replace
+
+from bot.rules import actions, engine
+from bot.rules.chance import outcomes
+from bot.rules.revisited import Revisited, hit_dice, odds, orders, spending, triage
+from bot.rules.revisited import sheet as r
+from bot.rules.state import Actor, Campaign, Character, Member, Rest
+from bot.rules.xceptional import advice
+from bot.rules.xceptional import odds as x_odds
+from bot.rules.xceptional import sheet as x
+
+
+def resting(kind, sheets, progress, **settings):
+    characters = {n: Character(n, f"Hero {n}", sheet) for n, sheet in enumerate(sheets, 1)}
+    members = {n: Member(c.sheet, progress) for n, c in characters.items()}
+    return Campaign(
+        480, characters, {}, settings, Rest(9, kind, 480, approved=True, members=members)
+    )
+
+
+def revisited_party(seed, size=3, most_dice=3):
+    pick = random.Random(seed)
+
+    def sheet():
+        pool = r.Pool(pick.choice(r.SIZES), most_dice, pick.randint(0, most_dice))
+        hp = pick.choice([40, 39, 35, 30, 22, 5])
+        numbers = pick.randint(-1, 3), pick.randint(-2, 9), pick.choice([0, 0, 1, 2])
+        return r.Sheet(40, hp, (pool,), *numbers, exhaustion=pick.choice([0, 0, 1]))
+
+    settings = {
+        "edition": pick.choice(["2014", "2024"]),
+        "half": pick.choice(["dice", "dice", "max-hp"]),
+        "medicine_dc": pick.choice(["10", "16"]),
+    }
+    return resting(
+        pick.choice(["short", "long"]), [sheet() for _ in range(size)], r.Stay(), **settings
+    )
+
+
+def every_care(party, patient):
+    """(the giver's id or None, what it is worth), for each pairing of a giver and a checker."""
+    at, people = spending.bedside(party, patient), [None, *party.characters.values()]
+    found = []
+    for giver, checker in product(people, people) if hit_dice.treatable(at) else [(None, None)]:
+        kit, own = giver is not None, checker is patient
+        check = hit_dice.treatment_check(at, checker.sheet, own, kit) if checker else None
+        prospect = odds.from_treatment(at, kit, check, own, odds.THRIFTY)
+        found.append((giver and giver.id, triage.worth(prospect)))
+    free = max(worth for giver, worth in found if giver is None)
+    return {(giver, worth) for giver, worth in found if giver is None or worth - free > 1}
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_revisited(seed):
+    party = revisited_party(seed)
+    people = list(party.characters.values())
+
+    def affordable(givers):
+        return all(givers.count(c.id) <= c.sheet.kits for c in people)
+
+    plans = product(*(every_care(party, patient) for patient in people))
+    best = max(sum(w for _, w in plan) for plan in plans if affordable([g for g, _ in plan]))
+    steps = orders.suggestion(party)
+    assert affordable([step.giver and step.giver.id for step in steps])
+    assert sum(triage.worth(step.prospect) for step in steps) == best
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_accepting_gives_exactly_the_hp_that_was_promised(seed):
+    party = revisited_party(seed, size=2, most_dice=2)
+    patient, medic = party.characters.values()
+    medic = replace(medic, sheet=replace(medic.sheet, hp=40))
+    party = replace(party, characters={1: patient, 2: medic})
+    ruleset = Revisited()
+
+    def play(dice):
+        outcome = engine.apply(
+            ruleset, party, Actor(1, True), actions.Move(actions.Accept()), dice, 10
+        )
+        return outcome.campaign.characters[1].sheet.hp - patient.sheet.hp
+
+    promised = sum(step.prospect.hp for step in orders.suggestion(party))
+    assert sum(hp * chance for hp, chance in outcomes(play).items()) == promised
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_xceptional(seed):
+    pick = random.Random(seed)
+    sheets = [
+        x.Sheet(
+            (4, 4, 4), tuple(pick.choices(range(5), k=3)), pick.randint(0, 4), pick.randint(0, 4)
+        )
+        for _ in range(3)
+    ]
+    party = resting("night", sheets, x.Night())
+    people = list(party.characters.values())
+
+    def merit(medics):
+        nights = [
+            (c.sheet, x_odds.tonight(party, c, m)) for c, m in zip(people, medics, strict=True)
+        ]
+        deaths = sum((x_odds.death(night) for _, night in nights), Fraction(0))
+        return -deaths, sum(x_odds.hit_back(night, sheet) for sheet, night in nights)
+
+    able = [None, *(c for c in people if c.sheet.conscious)]
+    chosen = {patient.id: medic for medic, patient in advice.plan(party)}
+    assert merit([chosen.get(c.id) for c in people]) == max(map(merit, product(able, repeat=3)))

@@ -1,0 +1,121 @@
+"""Seeded random play through the real service, on a real SQLite file."""
+
+import itertools
+import random
+from contextlib import asynccontextmanager
+
+from bot.client import RULESETS
+from bot.rules import actions
+from bot.rules.cards import Menu
+from bot.rules.dice import FairDice
+from bot.service.admin import SetRuleset
+from bot.service.messages import Caller
+from bot.service.service import Service
+from bot.service.tickets import Ticket
+from bot.store import campaigns
+from bot.store.opening import open_store
+
+GM, *PLAYERS = (7_000_000_001, 7_000_000_002, 7_000_000_003, 7_000_000_004)
+NAMES = ("Quill", "Zephyr", "Xanthe", "Yorick", "Vesper")
+FORMS = {
+    "xceptional": [("3", "2", "3", "", "2"), ("1", "4", "2", "3", "0"), ("4", "1", "1", "1", "4")],
+    "revisited": [
+        ("44", "5d10", "2", "0", ""),
+        ("9", "d6 + 2d8", "-2", "7", "3"),
+        ("20", "d12", "0", "3", "9"),
+    ],
+}
+
+
+class Monkey:
+    """Types commands, and presses whatever it has been shown, old buttons included."""
+
+    def __init__(self, store, ruleset, seed):
+        self.store, self.ruleset, self.pick = store, store.rulesets[ruleset], random.Random(seed)
+        self.service = Service(store, FairDice(random.Random(seed).randint))
+        self._ids, self._buttons, self._form = itertools.count(1), [], None
+
+    def caller(self, user, channel=10):
+        return Caller(next(self._ids), user, 1, channel, admin=user == GM)
+
+    async def record(self, channel=10):
+        async with self.store.session() as db:
+            return (await campaigns.in_channel(db, 1, channel, None)).record
+
+    def _command(self):
+        one, ruleset = self.pick.choice, self.ruleset
+        who, setting = one(NAMES), one(ruleset.settings)
+        return one(
+            [
+                *[actions.Damage(who, one([1, 2, 5, 9, 20]), one([None, *ruleset.damage_kinds]))]
+                * 5,
+                *[actions.Heal(who, one([None, *ruleset.methods]), one([None, *NAMES]))] * 4,
+                *[actions.AskRest(one([None, *ruleset.rest_kinds]))] * 4,
+                *[actions.FightForLife(one([None, who]))] * 2,
+                *[actions.Create(who)] * 2,
+                actions.Heal(who, amount=one([1, 6])),
+                actions.Kits(one([-1, 2]), who, one([None, *NAMES])),
+                actions.Advance(one(["30m", "5h", "30h"])),
+                actions.Skip(one([1, 3])),
+                actions.Adjust(
+                    who,
+                    one(list(ruleset.adjustable)),
+                    one(["0", "2", "+1", "-1", "4", "alive", "stable", "3d8", "yes"]),
+                ),
+                actions.HouseRule(setting.name, one(list(setting.values))),
+                one([actions.Away, actions.Use, actions.Edit, actions.Delete, actions.Orders])(who),
+                one([actions.Orders, actions.Odds, actions.ShowSheet])(who),
+            ]
+        )
+
+    def _answers(self, form):
+        if len(form.fields) == 5 and form.fields[0] == self.ruleset.form[0]:
+            return self.pick.choice(FORMS[self.ruleset.key])
+        if form.title.startswith("Roll"):
+            dice = [map(int, field.label.split(":")[0].split("d")) for field in form.fields]
+            return [
+                " ".join(str(self.pick.randint(1, sides)) for _ in range(n)) for n, sides in dice
+            ]
+        return self.pick.choices(["", "3", "12"], k=len(form.fields))
+
+    def _remember(self, user, reply):
+        self._form = (user, reply) if reply.ticket else None
+        shown = [(reply.card, False), (reply.rest and reply.rest.card, True)]
+        for card, shared in shown:
+            buttons, message = [], next(self._ids)
+            for row in card.controls if card else ():
+                for control in [row] if isinstance(row, Menu) else row:
+                    move = control.move
+                    move = move if isinstance(move, actions.Move) else actions.Move(move)
+                    text = self.service.tickets.pack(Ticket(move, reply.stamp, shared))
+                    values = [o.value for o in getattr(control, "options", ())]
+                    buttons.append((text, message, values))
+            self._buttons += [buttons] if buttons else []
+
+    async def step(self):
+        pick, service = self.pick, self.service
+        user = pick.choice([GM, GM, *PLAYERS])
+        if self._form and pick.random() < 0.95:
+            user, shown = self._form
+            answers = self._answers(shown.form) if shown.form else None
+            reply = await service.press(self.caller(user), shown.ticket, None, answers)
+        elif self._buttons and pick.random() < 0.55:
+            text, message, values = pick.choice(pick.choice(self._buttons[-2:]))
+            answers = [pick.choice(values)] if values else None
+            reply = await service.press(self.caller(user), text, message, answers)
+        else:
+            reply = await service.perform(self.caller(user), self._command())
+        self._remember(user, reply)
+        return reply
+
+
+@asynccontextmanager
+async def playing(path, ruleset, seed):
+    async with open_store(path, RULESETS) as store:
+        monkey = Monkey(store, ruleset, seed)
+        service = monkey.service
+        await service.perform(monkey.caller(GM), SetRuleset(ruleset))
+        for user, name, form in zip(PLAYERS, NAMES, FORMS[ruleset], strict=False):
+            opened = await service.perform(monkey.caller(user), actions.Create(name))
+            await service.press(monkey.caller(user), opened.ticket, None, form)
+        yield monkey
