@@ -30,12 +30,11 @@ Line = str | Grid | tuple[str | Strong | Mention, ...]
 
 
 class Section(Struct, frozen=True):
-    """`detail` comes between `lines` and `last`, and gives way if the card is too long."""
+    """`detail` is set back under `lines`, and gives way if the card is too long."""
 
     heading: str
     lines: Sequence[Line]
     detail: Sequence[Line] = ()
-    last: Sequence[Line] = ()
 
 
 class Button(Struct, frozen=True):

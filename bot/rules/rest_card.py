@@ -116,7 +116,7 @@ def _approved(ruleset: AnyRuleset, campaign: AnyCampaign, rest: AnyRest) -> Card
             _heading(ruleset, campaign, character),
             ruleset.status(campaign, character.sheet),
         )
-        sections.append(Section(title, [status], stories[id], [now]))
+        sections.append(Section(title, [status, now], stories[id]))
     sections += _bystanders(ruleset, campaign, rest) if rest.left_out else []
     own = ruleset.rest_controls(campaign)
     controls = [

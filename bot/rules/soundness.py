@@ -1,5 +1,6 @@
 """Whether a campaign from a file or an old row could have come from play."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from bot.rules.reading import folded, read_name
@@ -16,7 +17,7 @@ def _known(chosen: Mapping[str, str], settings: Sequence[Setting]) -> bool:
 
 def _well_named(name: str) -> bool:
     try:
-        return read_name(name) == name
+        return read_name(name) == unicodedata.normalize("NFC", name)
     except Refusal:
         return False
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import replace
 
 from bot.rules.ruleset import AnyCampaign, AnyRuleset
 from bot.rules.state import Serial, Stored, UserId
@@ -102,6 +103,7 @@ def read(data: bytes, rulesets: Mapping[str, AnyRuleset]) -> Archive:
             )
         ruleset = rulesets[file.ruleset]
         state = campaigns.states(ruleset).decode(file.state)
+        state = replace(state, characters=dict(sorted(state.characters.items())))  # as made
         entries = list(map(msgspec.json.Decoder(Entry).decode, file.history))
         past = ruleset, state, file.revision, file.undo_to, entries[::-1]
         fault = next(history.faults(*past), None)

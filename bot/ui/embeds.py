@@ -39,7 +39,7 @@ def _blocks(texts: list[str], limit: int) -> list[str]:
 def _fields(sections: Sequence[Section], detail: bool, share: int | None) -> Iterator[Json]:
     for section in sections:
         quoted = [f"> {line(source)}" for source in section.detail] if detail else []
-        texts = [*map(line, section.lines), *quoted, *map(line, section.last)]
+        texts = [*map(line, section.lines), *quoted]
         if share:
             texts = [clip(text, share // len(texts) - 1) for text in texts]
         name = clip(escape(section.heading), TITLE)

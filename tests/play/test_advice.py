@@ -10,7 +10,7 @@ async def test_xceptional_odds_give_each_healer_the_risk_and_a_forecast(x):
     assert "Mira: Healing 44% · Guided 44%" in seen and "Odo: Healing 31%" in seen
     chart = seen.text.split("```")[1].strip("\n").splitlines()
     # One untended night: 13/36 dead, 23/36 × 20/36 unconscious, and the others awake.
-    assert chart[1].startswith("1 ████▓▓▓▓▒▒▒▒ ")
+    assert chart[1].startswith("1 ████▒▒▒▒░░░░ ")
     assert [row[0] for row in chart[1:8]] == list("1234567") and max(map(len, chart)) <= 30
 
 

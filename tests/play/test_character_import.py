@@ -74,6 +74,10 @@ TRAPS = {
         ),
         ["HP 42/42", "d12 1/1", "d8 3/4"],
     ),
+    "ids with a decimal point": (
+        beyond(stats=[{"id": 3.0, "value": 14.0}, {"id": 5.0, "value": 12}]),
+        ["HP 44/44"],
+    ),
     "a stale base": (beyond(baseHitPoints=10), ["HP 44/44", "two readings", "or 20"]),
     "rolled HP": (beyond(baseHitPoints=30, preferences={"hitPointType": 2}), ["HP 40/40"]),
     "overridden HP takes no Con": (

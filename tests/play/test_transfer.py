@@ -69,6 +69,13 @@ async def test_exports_of_format_1_still_load(abroad, ruleset, shown):
     assert shown in await abroad.do(abroad.ann, "party")
 
 
+async def test_characters_keep_their_order_whatever_the_files_is(abroad):
+    file = copy.deepcopy(SAMPLE)
+    file["state"]["characters"] = dict(reversed(file["state"]["characters"].items()))
+    await load(abroad, json.dumps(file).encode())
+    assert [c.name for c in abroad.state.characters.values()] == ["Bran", "Mira", "Guard"]
+
+
 async def test_an_import_never_overwrites_a_campaign_playing_or_parked(r):
     data = await exported(r)
     await r.refused(load(r, data), "never replaces")

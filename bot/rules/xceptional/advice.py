@@ -16,15 +16,17 @@ from bot.rules.xceptional.sheet import Hero, Party, Play
 _BAR = 12
 _SHADES = {
     Condition.DEAD: ("█", "dead"),
-    Condition.UNCONSCIOUS: ("▓", "unconscious"),
-    Condition.HURT: ("▒", "hurt"),
-    Condition.HEALTHY: ("░", "healed"),
+    Condition.UNCONSCIOUS: ("▒", "unconscious"),
+    Condition.HURT: ("░", "hurt"),
+    Condition.HEALTHY: ("·", "healed"),
 }
 
 
 def _stacked(states: Mapping[Condition, Fraction]) -> str:
-    """Anything that can happen gets at least one cell."""
-    cells = {state: 1 for state in _SHADES if states.get(state)}
+    """To the nearest cell, except that a chance of death of 1% or more always shows."""
+    cells = {state: 0 for state in _SHADES if state in states}
+    if states.get(Condition.DEAD, 0) * 100 >= 1:
+        cells[Condition.DEAD] = 1
     while sum(cells.values()) < _BAR:
         cells[max(cells, key=lambda state: states[state] * _BAR - cells[state])] += 1
     return "".join(_SHADES[state][0] * n for state, n in cells.items())

@@ -43,7 +43,9 @@ class Node:
     @property
     def text(self) -> str:
         """Also how ids are compared, since they come as both numbers and strings."""
-        return str(self.value)[:200] if isinstance(self.value, str | int | float) else ""
+        value = self.value
+        value = int(value) if isinstance(value, float) and value.is_integer() else value
+        return str(value)[:200] if isinstance(value, str | int | float) else ""
 
     @property
     def is_number(self) -> bool:
