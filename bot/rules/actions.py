@@ -36,8 +36,11 @@ class Create(Action, frozen=True):
 
 
 class Edit(Action, frozen=True):
+    """`shown` is what the form held when it was opened."""
+
     lasts = "until undo"
     who: Who = None
+    shown: tuple[str, ...] = ()
 
 
 class Use(Action, frozen=True):
@@ -167,7 +170,10 @@ class Suggest(Action, frozen=True):
 
 
 class Accept(Action, frozen=True):
+    """`cost` stands for what the plan, as it was shown, asked of the presser."""
+
     slow = True
+    cost: int = 0
 
 
 class Done(Action, frozen=True):

@@ -1,6 +1,7 @@
 """Making, changing and removing characters."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -65,10 +66,17 @@ def enlist(turn: AnyTurn, name: str, sheet: Any, owner: int | None) -> Card:
 
 def edit(turn: AnyTurn, action: actions.Edit) -> Card:
     character = turn.mine(action.who, actions.Edit)
-    turn.move = replace(turn.move, action=actions.Edit(character.id))
     ruleset, old = turn.ruleset, character.sheet
-    form = Form(character.name, ruleset.form, ruleset.form_values(old))
-    sheet = turn.fill(form, lambda answers: ruleset.revise(turn, old, ruleset.read_form(answers)))
+    now = tuple(ruleset.form_values(old))
+    shown = action.shown if len(action.shown) == len(now) else now
+    turn.move = replace(turn.move, action=actions.Edit(character.id, shown))
+
+    def read(answers: Sequence[str]) -> Any:
+        # A line left as it was must not bring back a kit use spent while the form was open.
+        fresh = [n if a == s else a for a, s, n in zip(answers, shown, now, strict=True)]
+        return ruleset.revise(turn, old, ruleset.read_form(fresh))
+
+    sheet = turn.fill(Form(character.name, ruleset.form, shown), read)
     return rewrite(turn, character, sheet, f"{character.name}'s sheet is edited")
 
 
@@ -142,14 +150,12 @@ def delete(turn: AnyTurn, action: actions.Delete) -> Card:
 
 
 def without(campaign: AnyCampaign, gone: set[int]) -> AnyCampaign:
-    """The campaign with no trace of these characters."""
     rest = campaign.rest
     if rest:
         rest = replace(
             rest,
             left_out=tuple(id for id in rest.left_out if id not in gone),
             members={id: m for id, m in rest.members.items() if id not in gone},
-            events=tuple(e for e in rest.events if gone.isdisjoint(e.about)),
         )
     return replace(
         campaign,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from bot.rules import roster
 from bot.rules.actions import Action
 from bot.rules.cards import Button, Card, Mention, Section
+from bot.rules.ruleset import AnyCampaign
 from bot.rules.state import Event
 from bot.rules.stops import Refusal, confirm
 from bot.rules.words import count
@@ -58,6 +59,14 @@ async def show(job: Job, action: ShowPrivacy) -> Reply:
     return Reply(Card("Your data", lines, sections, [buttons], private=True))
 
 
+def _without(state: AnyCampaign, trace: Trace, user: int) -> AnyCampaign:
+    state = roster.without(state, trace.characters)
+    if rest := state.rest:
+        events = tuple(e for e in rest.events if trace.characters.isdisjoint(e.about))
+        rest = replace(rest, events=events, asker=None if rest.asker == user else rest.asker)
+    return replace(state, rest=rest, active={u: id for u, id in state.active.items() if u != user})
+
+
 async def erase(job: Job, action: Erase) -> Reply:
     db, user = job.db, job.caller.user
     traces = await erasure.traces(db, user)
@@ -73,10 +82,7 @@ async def erase(job: Job, action: Erase) -> Reply:
     async with db.transaction():
         for trace in traces:
             old = trace.record
-            state = roster.without(old.state, trace.characters)
-            state = replace(state, active={u: id for u, id in state.active.items() if u != user})
-            if state.rest and state.rest.asker == user:
-                state = replace(state, rest=replace(state.rest, asker=None))
+            state = _without(old.state, trace, user)
             await campaigns.set_gms(db, old.id, [g for g in old.gms if g != Mention("user", user)])
             await erasure.erase_history(db, trace, user)
             new, events = replace(old, state=state, undo_to=0), [Event("Someone erased their data")]

@@ -5,9 +5,10 @@ from msgspec.structs import replace
 from bot.rules import overview, rest_card
 from bot.rules.actions import Action
 from bot.rules.cards import Button, Card
+from bot.rules.ruleset import AnyCampaign
 from bot.rules.state import Event
 from bot.rules.stops import Refusal, confirm
-from bot.rules.words import count
+from bot.rules.words import count, listed
 from bot.service.job import Job, stamp_of
 from bot.service.messages import Reply, RestUpdate
 from bot.store import history, journal
@@ -34,10 +35,20 @@ async def _since_rest_was_asked(job: Job, newest: Entry) -> list[Entry]:
             raise Refusal("No whole rest is within reach. /undo alone takes back the last action.")
         entries.append(earlier)
         rest = rest or earlier.rest
-    if later := [entry for entry in entries if entry.rest != rest]:
-        lines = [f"That also takes back {count(len(later), 'action')} made after it:"]
-        confirm(job.move, "Take back the whole rest?", lines + _named(later))
     return entries
+
+
+def _confirm_side_effects(job: Job, entries: list[Entry], state: AnyCampaign) -> None:
+    """A whole rest takes with it everything else that was done since it was asked for."""
+    now, lines = job.record.state, []
+    if later := [entry for entry in entries if entry.rest != entries[-1].rest]:
+        lines = [f"That also takes back {count(len(later), 'action')} after it:", *_named(later)]
+    if newcomers := [c.name for id, c in now.characters.items() if id not in state.characters]:
+        lines.append(f"It removes {listed(newcomers)}, made since it began.")
+    if now.settings != state.settings:
+        lines.append("It takes back a change to the house rules.")
+    if lines:
+        confirm(job.move, "Take back the whole rest?", lines)
 
 
 def _named(entries: list[Entry]) -> list[str]:
@@ -54,6 +65,8 @@ async def undo(job: Job, action: Undo) -> Reply:
     state = old.state
     for entry in entries:
         state = history.restore(old.ruleset, state, entry.before)
+    if action.whole_rest:
+        _confirm_side_effects(job, entries, state)
     events = [Event(f"Taken back: {e.headline}"[:1000], about=tuple(e.about)) for e in entries]
     new = replace(old, state=state, undo_to=entries[-1].previous, undone_at=old.revision + 1)
     async with job.db.transaction():

@@ -10,7 +10,7 @@ async def test_xceptional_odds_give_each_healer_the_risk_and_a_forecast(x):
     assert "Mira: Healing 44% · Guided 44%" in seen and "Odo: Healing 31%" in seen
     chart = seen.text.split("```")[1].strip("\n").splitlines()
     # One untended night: 13/36 dead, 23/36 × 20/36 unconscious, and the others awake.
-    assert chart[1].startswith("1 ████▒▒▒▒░░░░ ")
+    assert chart[1].startswith("1 ████▒▒▒▒▒░░░ ")
     assert [row[0] for row in chart[1:8]] == list("1234567") and max(map(len, chart)) <= 30
 
 
@@ -110,3 +110,33 @@ async def test_a_night_with_someone_unconscious_and_no_medic_says_so_on_the_requ
     await x.adjust("Mira", grace=0)
     assert "No medic" in x.card_text
     assert "in progress" in await x.press(x.gm, x.card, "Approve")
+
+
+async def test_accepting_never_spends_a_kit_that_the_plan_did_not_show(r):
+    await r.create(r.cy, "Odo", *BRAN)
+    await r.order(r.cy, "Odo", Hit="until full")
+    await r.adjust("Bran", kits=2)
+    await r.adjust("Odo", hp=40)
+    await r.rest("short")
+    old = await r.refused(r.press(r.bob, r.card, "Suggest"), "0 kit uses")
+    await r.adjust("Odo", hp=5)
+    await r.refused(r.press(r.bob, old, "Accept"), "has changed", "1 kit use")
+    await r.press(r.ann, await r.press(r.ann, r.card, "Suggest"), "Accept")
+    await r.press(r.gm, r.card, "Finish", [1])
+    assert (r["Bran"].kits, r["Mira"].kits) == (2, 10)
+
+
+async def test_a_kit_that_would_add_nothing_is_queried_and_a_worthless_check_is_not(r):
+    await r.adjust("Bran", hp=40)
+    await r.rest("long")
+    await r.refused(r.do(r.bob, "heal", patient="Bran", method="kit"), "add nothing")
+    assert not (await r.do(r.ann, "heal", [1, 1], patient="Bran", method="check")).private
+
+
+async def test_odds_follow_the_open_rest(r):
+    await r.adjust("Bran", [4], state="stable")
+    card = await r.do(r.ann, "rest", kind="short")
+    await r.submit(r.gm, await r.press(r.gm, card, "Extra healing"), "20", "")
+    assert "30% to pass" in await r.do(r.ann, "odds")
+    await r.press(r.gm, r.card, "Approve")
+    assert "First aid" not in await r.do(r.ann, "odds")

@@ -211,3 +211,21 @@ async def test_autocomplete_offers_this_channels_choices_and_its_labels_can_be_s
     label = (await offered(r, r.gm, "adjust", "field", "exh"))["exhaustion"]
     await r.adjust("Bran", **{label: 1})
     assert r["Bran"].exhaustion == 1
+
+
+async def test_changing_die_size_during_a_long_rest_brings_no_spent_dice_back(r):
+    await r.adjust("Bran", max_hp=99, hp=1)
+    await r.adjust("Mira", hp=1)
+    await r.rest("long")
+    await r.do(r.bob, "heal", [5], patient="Bran", method="both")
+    await r.press(r.ann, r.card, "Roll until full")
+    await edit(r, r.ann, "99", "6d8", "2", "0", "")
+    await r.press(r.gm, r.card, "Finish")
+    assert r["Bran"].dice_left == (8,)
+
+
+async def test_an_open_form_does_not_bring_back_a_kit_spent_meanwhile(r):
+    form = await r.do(r.bob, "character edit")
+    await r.do(r.bob, "kits", amount=-1)
+    await r.submit(r.bob, form, "40", *list(form.fields.values())[1:])
+    assert (r["Mira"].max_hp, r["Mira"].kits) == (40, 9)

@@ -90,3 +90,10 @@ async def test_one_very_long_action_is_paged_without_losing_a_roll(x):
     await x.adjust("Bran", rage=1)
     await x.do(x.gm, "time skip", [5, 5, 5, 5] * 20, days=20)
     assert "".join(await pages(x)).count("5 × 5") == 40
+
+
+async def test_taking_back_a_rest_asks_before_removing_someone_made_during_it(x):
+    await x.rest()
+    await x.create(x.cy, "Odo", "2", "2", "2", "", "")
+    await x.press(x.gm, x.card, "Finish")
+    await x.refused(x.do(x.gm, "undo", rest=True), "removes Odo")

@@ -81,3 +81,37 @@ async def test_xceptional_orders_break_ties_and_bench_a_medic(x):
     seen = await finish(x, 6, 6)
     assert "Guided Recovery by Bran" in seen and "Standing orders" in seen
     assert x["Bran"].scores == (1, 2, 2)
+
+
+async def test_a_follower_of_the_suggestion_is_treated_by_the_ordered_medic(resting):
+    r = resting
+    await r.order(r.ann, "Bran", Hit="suggestion", Treating="suggestion")
+    await r.order(r.bob, "Mira", Treating="checks and kits")
+    await r.rest("short")
+    assert "Mira's check: passed" in await finish(r, 5, 1, 7)
+
+
+async def test_no_kit_is_ordered_where_it_would_add_nothing(r):
+    await r.adjust("Bran", hp=40)
+    await r.order(r.ann, "Bran", Hit="until full")
+    await r.order(r.bob, "Mira", Treating="checks and kits")
+    await r.rest("long")
+    await finish(r, 4, 1)
+    assert (r["Bran"].hp, r["Mira"].kits) == (44, 10)
+
+
+async def test_a_free_half_is_never_lost_by_pressing_done(resting):
+    r = resting
+    await r.house(half="max-hp")
+    await r.rest("long")
+    await r.do(r.bob, "heal", [5], patient="Bran", method="check")
+    await r.press(r.ann, r.card, "Done")
+    assert r["Bran"].hp == 44
+
+
+async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose_to(x):
+    await x.adjust("Bran", grace=0)
+    await x.order(x.bob, "Mira", medic="nobody")
+    assert "No medic has orders to help" in await x.do(x.ann, "rest")
+    await x.press(x.gm, x.card, "Approve")
+    assert "Mira tends" in await x.press(x.bob, x.card, "Suggest")

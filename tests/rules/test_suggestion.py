@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bot.rules import actions, engine
 from bot.rules.chance import outcomes
-from bot.rules.revisited import Revisited, hit_dice, odds, orders, spending, triage
+from bot.rules.revisited import Revisited, hit_dice, odds, spending, suggestion, triage
 from bot.rules.revisited import sheet as r
 from bot.rules.state import Actor, Campaign, Character, Member, Rest
 from bot.rules.xceptional import advice
@@ -67,7 +67,7 @@ def test_revisited(seed):
 
     plans = product(*(every_care(party, patient) for patient in people))
     best = max(sum(w for _, w in plan) for plan in plans if affordable([g for g, _ in plan]))
-    steps = orders.suggestion(party)
+    steps = suggestion.best_plan(party)
     assert affordable([step.giver and step.giver.id for step in steps])
     assert sum(triage.worth(step.prospect) for step in steps) == best
 
@@ -80,13 +80,16 @@ def test_accepting_gives_exactly_the_hp_that_was_promised(seed):
     party = replace(party, characters={1: patient, 2: medic})
     ruleset = Revisited()
 
-    def play(dice):
-        outcome = engine.apply(
-            ruleset, party, Actor(1, True), actions.Move(actions.Accept()), dice, 10
-        )
-        return outcome.campaign.characters[1].sheet.hp - patient.sheet.hp
+    def make(move, dice):
+        return engine.apply(ruleset, party, Actor(1, True), actions.Move(move), dice, 10)
 
-    promised = sum(step.prospect.hp for step in orders.suggestion(party))
+    def play(dice):
+        accept = (
+            make(actions.Suggest(), dice).card.controls[0][0].move if promised else actions.Accept()
+        )
+        return make(accept, dice).campaign.characters[1].sheet.hp - patient.sheet.hp
+
+    promised = sum(step.prospect.hp for step in suggestion.best_plan(party))
     assert sum(hp * chance for hp, chance in outcomes(play).items()) == promised
 
 

@@ -317,3 +317,19 @@ async def test_setting_survival_score(x, setting, targets):
     await heal(x, FAIL)
     seen = await x.do(x.ann, "fightforlife", PASS + FAIL)
     assert seen.text.index(f"Target {targets[0]},") < seen.text.rindex(f"Target {targets[1]},")
+
+
+async def test_someone_left_out_who_falls_in_the_night_must_still_fight(x):
+    await x.choose(x.gm, await x.do(x.ann, "rest"), "leave", "Bran")
+    await x.press(x.gm, x.card, "Approve")
+    await hit(x, grace=3)
+    await finish(x, FAIL + FAIL)
+    assert x["Bran"].dead
+
+
+async def test_skipping_from_an_open_night_gives_the_risk_of_the_nights_after_it(x):
+    await hit(x, precognition=2, grace=3)
+    await x.rest()
+    await heal(x, PASS)
+    asked = await x.press(x.gm, await x.do(x.gm, "time skip", days=1), "Finish")
+    assert "20% to die in the next 2 nights" in asked  # 20/36 untended, and then 13/36

@@ -13,10 +13,10 @@ from bot.rules.revisited import (
     healers,
     house,
     in_the_field,
-    orders,
     passing_time,
     rulebook,
     spending,
+    suggestion,
     treating,
     wording,
     wounds,
@@ -41,8 +41,8 @@ HANDLERS: Mapping[type[actions.Action], Handler] = {
     actions.Advance: passing_time.advance,
     actions.Skip: passing_time.skip,
     actions.Odds: advice.show_odds,
-    actions.Suggest: advice.suggest,
-    actions.Accept: orders.accept,
+    actions.Suggest: suggestion.suggest,
+    actions.Accept: suggestion.accept,
     preview.Import: preview.bring,
 }
 

@@ -1,11 +1,9 @@
-"""/odds, and the suggested plan for a rest."""
-
-from fractions import Fraction
+"""/odds."""
 
 from msgspec.structs import replace
 
-from bot.rules.actions import Accept, Odds, Suggest
-from bot.rules.cards import Button, Card, Grid, Line, Section
+from bot.rules.actions import Odds
+from bot.rules.cards import Card, Grid, Line, Section
 from bot.rules.chance import percent
 from bot.rules.revisited import (
     clock,
@@ -14,19 +12,14 @@ from bot.rules.revisited import (
     hit_dice,
     in_the_field,
     odds,
-    orders,
     spending,
     treating,
-    triage,
     wording,
 )
 from bot.rules.revisited.healers import CARE, CARE_LABELS
-from bot.rules.revisited.hit_dice import Bedside
+from bot.rules.revisited.hit_dice import Bedside, Extra
 from bot.rules.revisited.house import House, house_rules
-from bot.rules.revisited.odds import ALMOST_NOTHING
 from bot.rules.revisited.sheet import Hero, Party, Play, Stay
-from bot.rules.stops import Refusal
-from bot.rules.words import count
 
 _ROWS = {"check": "Check", "kit": "Kit", "both": "Both"}
 
@@ -88,7 +81,8 @@ def _rests(party: Party, patient: Hero, house: House) -> list[Section]:
         restores = clock.restores(patient.sheet, kind, party.clock, house)
         length = clock.rest_length(party.clock, kind, None)
         sheet = clock.sleep(patient.sheet, kind, party.clock, length, restores, house)
-        at = Bedside(sheet, Stay(restores), kind, house)
+        asked = party.rest if party.rest and party.rest.kind == kind and not party.in_rest else None
+        at = Bedside(sheet, Stay(restores), kind, house, Extra.of(asked.terms if asked else {}))
         sections.append(
             _treatments(_rested(party, kind, house), patient, at, f"After a {kind} rest")
         )
@@ -112,7 +106,7 @@ def show_odds(turn: Play, action: Odds) -> Card:
     lines, sections, footer = list(top.lines), [], ""
     if sheet.dying:
         lines.append(f"Left alone, {percent(odds.death_alone(sheet, house))} to die.")
-    if sheet.dying or sheet.stable:
+    if (sheet.dying or sheet.stable) and not treating.is_resting(party, patient):
         sections.append(_first_aid(party, patient, house))
     if not (sheet.dead or sheet.dying) and sheet.hp < sheet.max_hp:
         sections += _rests(party, patient, house)
@@ -124,31 +118,3 @@ def show_odds(turn: Play, action: Odds) -> Card:
         wait = wording.span(odds.next_exhaustion(sheet))
         lines.append(f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}.")
     return Card(f"Odds: {top.heading}", lines, sections, footer=footer, private=True)
-
-
-def _describe(step: triage.Step) -> Section:
-    care = [f"Kit from {step.giver.name}"] if step.giver else []
-    care += [f"{'check' if care else 'Check'} by {step.checker.name}"] if step.checker else []
-    prospect = step.prospect
-    lines = [
-        ", then ".join(care) or "No more treatment",
-        f"{wording.average(prospect.hp)} on average, for {float(prospect.dice):.1f} dice",
-    ]
-    lines += [f"The kit is worth {wording.average(step.kit_adds)} of that"] if step.giver else []
-    return Section(step.patient.name, lines)
-
-
-def suggest(turn: Play, action: Suggest) -> Card:
-    turn.require_approved()
-    steps = orders.suggestion(turn.campaign)
-    if not steps:
-        raise Refusal(f"No kit or die would add more than {ALMOST_NOTHING} HP now. Press Done.")
-    total = wording.average(sum((step.prospect.hp for step in steps), Fraction(0)))
-    kits = count(sum(step.giver is not None for step in steps), "kit use")
-    reason = f"The most HP for the party, {total} on average, for {kits}."
-    footer = (
-        f"A kit or die is spent only if it adds more than {ALMOST_NOTHING} HP on average. "
-        "Accept plays the part of your characters; a GM's plays everyone's."
-    )
-    accept = [[Button("Accept", Accept(), "good")]]
-    return Card("Suggested plan", [reason], [*map(_describe, steps)], accept, footer, private=True)

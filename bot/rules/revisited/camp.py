@@ -68,7 +68,7 @@ def _warnings(sheet: Sheet, kind: str, now: int, house: House) -> list[str]:
 
 
 def _terms(extra: Extra) -> list[str]:
-    lines = [f"Checks are DC {extra.dc} in this rest."] * bool(extra.dc)
+    lines = [f"Treatment checks are DC {extra.dc} in this rest."] * bool(extra.dc)
     return lines + [f"🎵 Spending Hit Dice heals {wording.bonus(extra)} more."] * extra.gives_bonus
 
 
@@ -125,10 +125,13 @@ def begin(turn: Play, sleepers: Sequence[Hero], in_full: bool) -> None:
 
 def next_step(party: Party, character: Hero) -> str | None:
     at = spending.bedside(party, character)
+    if party.resting[character.id].following and hit_dice.treatable(at):
+        return "Has accepted the plan, and needs their healer to accept it too"
     if hit_dice.ways(at):
         offer = treating.offer(at)
-        untreated = hit_dice.treatable(at) and not at.stay.kit
-        return f"Can be treated, or {offer}" if untreated else offer[0].upper() + offer[1:]
+        if hit_dice.treatable(at):
+            return f"Can {'still have a check' if at.stay.kit else 'be treated'}, or {offer}"
+        return offer[0].upper() + offer[1:]
     if hit_dice.treatable(at):
         busy = (
             c
@@ -182,7 +185,7 @@ def cut_short(turn: Play) -> None:
             shown = turn.on_card
             turn.note(
                 f"{character.name}'s rest is cut short",
-                ["Fell, and loses their remaining steps."],
+                ["Fell: no more healing from this rest, and no Hit Dice back."],
                 character,
             )
             turn.on_card = shown

@@ -182,8 +182,14 @@ def regain_dice(at: Bedside) -> Sheet:
     if not stay.restores or sheet.dead:
         return sheet
     if at.kind == "long":
-        tonight = Counter(stay.spent)
-        pools = (replace(p, left=max(p.left, p.total - tonight[p.size])) for p in sheet.dice)
+        tonight, totals = Counter(stay.spent), Counter({p.size: p.total for p in sheet.dice})
+        # Dice of a size that has since been edited off the sheet are still owed.
+        strays, pools = (tonight - totals).total(), []
+        for pool in sheet.dice:
+            back = max(0, pool.total - tonight[pool.size] - pool.left)
+            owed = min(strays, back)
+            pools.append(replace(pool, left=pool.left + back - owed))
+            strays -= owed
         return replace(sheet, dice=tuple(pools))
     largest_missing = next((p.size for p in sheet.dice if p.left < p.total), None)
     return _with_left(sheet, largest_missing, 1) if largest_missing and not stay.spent else sheet

@@ -173,6 +173,8 @@ def _first_aid(turn: Play, action: Heal, patient: Hero) -> Card:
             raise Ask(f"Heal {patient.name} how?", lines, buttons)
         if not before.missing(house):
             raise Refusal(f"{patient.name} is at full HP. /party shows who is hurt.")
+        if turn.campaign.in_rest:
+            raise Refusal(f"{patient.name} is not part of this rest. Only magic can heal them now.")
         raise Refusal(
             f"{patient.name} is above 0 HP and not resting, so kits and checks do nothing. "
             "Use /rest, or the method magic."

@@ -127,6 +127,10 @@ class Prospect(Struct, frozen=True):
     def dice(self) -> Fraction:
         return sum((n * chance for n, chance in self.spent.items()), Fraction(0))
 
+    def beats(self, other: "Prospect") -> bool:
+        """Gives more HP, or the same for fewer dice."""
+        return (self.hp, -self.dice) > (other.hp, -other.dice)
+
 
 def _certain(healed: int, missing: int) -> Prospect:
     return Prospect(Fraction(min(healed, missing)), Fraction(healed >= missing), {0: Fraction(1)})
@@ -220,9 +224,10 @@ def from_dice(at: Bedside, habit: Habit = UNTIL_FULL, only: Way | None = None) -
 
 
 def prefers_half_hp(at: Bedside, habit: Habit) -> bool:
-    return Way.HALF_HP in hit_dice.ways(at) and (
-        min(hit_dice.half_hp(at), at.missing) >= from_dice(at, habit).hp
-    )
+    if Way.HALF_HP not in hit_dice.ways(at):
+        return False
+    dice_add = from_dice(at, habit).hp - min(hit_dice.half_hp(at), at.missing)
+    return dice_add <= (ALMOST_NOTHING if habit.thrifty else 0)
 
 
 def from_here(at: Bedside, habit: Habit = UNTIL_FULL) -> Prospect:

@@ -1,6 +1,6 @@
 """/time, and the hours of a rest for those who stay out of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -24,12 +24,24 @@ def _require_nobody_dying(turn: Play) -> None:
         )
 
 
+def _confirm_deaths(turn: Play, characters: Iterable[Hero], minutes: int) -> None:
+    house = house_rules(turn.campaign.settings)
+    doomed = [
+        f"{c.name} would die of exhaustion."
+        for c in characters
+        if not (c.away or c.sheet.dead) and clock.stay_awake(c.sheet, minutes, house).dead
+    ]
+    if doomed:
+        confirm(turn.move, f"Stay awake for {wording.span(minutes)}?", doomed)
+
+
 def pass_time(
     turn: Play, characters: Sequence[Hero], minutes: int, awake_for: int
 ) -> list[tuple[Hero, list[str]]]:
     """Moves the clock for characters who are not resting. Returns what befell whom."""
     _require_nobody_dying(turn)
-    house, befell, doomed = house_rules(turn.campaign.settings), [], []
+    _confirm_deaths(turn, characters, awake_for)
+    house, befell = house_rules(turn.campaign.settings), []
     for character in characters:
         before = character.sheet
         after = woken = clock.come_round(before, minutes, house)
@@ -38,13 +50,9 @@ def pass_time(
         turn.set_sheet(character, after)
         lines = ["Wakes with 1 HP (B5)"] * (woken.hp > before.hp)
         lines += [f"{change} (R6, R7)" for change in wording.difference(woken, after, house)]
-        if after.dead and not before.dead:
-            lines.append("Dies of exhaustion (B6).")
-            doomed.append(f"{character.name} would die of exhaustion.")
+        lines += ["Dies of exhaustion (B6)."] * (after.dead and not before.dead)
         if lines:
             befell.append((character, lines))
-    if doomed:
-        confirm(turn.move, f"Stay awake for {wording.span(awake_for)}?", doomed)
     turn.change(clock=turn.campaign.clock + minutes)
     return befell
 
@@ -60,16 +68,18 @@ def _report(turn: Play, title: str, start: int, befell: list[tuple[Hero, list[st
     return Card(title, span, sections, tone="rest")
 
 
-def _clear_the_way(turn: Play) -> None:
+def _clear_the_way(turn: Play, awake_for: int = 0) -> None:
+    """Every question comes before Finish rolls anything."""
     _require_nobody_dying(turn)
     resting.offer_finish(turn)
+    _confirm_deaths(turn, turn.campaign.present, awake_for)
     resting.finish_if_open(turn)
 
 
 def advance(turn: Play, action: Advance) -> Card:
     turn.require_gm("move the clock")
     minutes = read_duration(action.duration)
-    _clear_the_way(turn)
+    _clear_the_way(turn, minutes)
     start = turn.campaign.clock
     befell = pass_time(turn, list(turn.campaign.characters.values()), minutes, minutes)
     return _report(turn, f"The clock moves {wording.span(minutes)}", start, befell)

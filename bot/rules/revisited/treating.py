@@ -41,6 +41,16 @@ def backfires(at: Bedside, healer: Hero, patient: Hero, kit: bool) -> bool:
     return at.kind == "short" and healer.id == patient.id and (kit or at.stay.kit)
 
 
+def _improves(at: Bedside, **better: bool) -> bool:
+    return odds.from_here(replace(at, stay=replace(at.stay, **better))).beats(odds.from_here(at))
+
+
+def kit_helps(at: Bedside) -> bool:
+    """With a check or without one."""
+    passed = replace(at, stay=replace(at.stay, check=True))
+    return _improves(at, kit=True) or _improves(passed, kit=True)
+
+
 def choose_patient(turn: Play, action: Heal) -> NoReturn:
     turn.require_approved()
     party = turn.campaign
@@ -86,6 +96,8 @@ def _better_healer(party: Party, healer: Hero, patient: Hero, kit: bool, bonus: 
     best = max(able, key=chance, default=healer)
     if best.id == healer.id or chance(best) - chance(healer, bonus) < CLEARLY_BETTER:
         return []
+    if not _improves(replace(at, stay=replace(at.stay, kit=at.stay.kit or kit)), check=True):
+        return []
     return [
         f"{patient.name} gets one check in this rest, and there is a better healer.",
         f"{healer.name}: {percent(chance(healer, bonus))}",
@@ -115,6 +127,9 @@ def treat(turn: Play, action: Heal, patient: Hero) -> Card:
         raise Refusal(f"{patient.name} has had this rest's one kit (R9). A check is still open.")
     if kit:
         healers.require_kit(healer)
+    if kit and not kit_helps(at):
+        lines = [f"{patient.name} would heal just as much without it, for the same dice."]
+        confirm(turn.move, "The kit would add nothing", lines, "Go ahead")
     if checked and backfires(at, healer, patient, kit):
         lines = [
             "With a kit on yourself, a passed check adds nothing, "

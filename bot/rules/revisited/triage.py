@@ -48,9 +48,11 @@ def _best_care(
     return max(options, key=lambda option: (worth(option[1]), -option[1].dice))
 
 
-def plan(party: Party, patients: Sequence[Hero], healers: Sequence[Hero]) -> list[Step]:
-    """Leaves out anyone who has nothing to gain."""
-    kits = {healer.id: healer.sheet.kits for healer in healers}
+def plan(
+    party: Party, patients: Sequence[Hero], healers: Sequence[Hero], givers: Sequence[Hero]
+) -> list[Step]:
+    """`healers` may check, and `givers` give kits. Leaves out anyone who has nothing to gain."""
+    kits = {giver.id: giver.sheet.kits for giver in givers}
     steps, with_kit = {}, []
     for patient in patients:
         at = bedside(party, patient)
@@ -64,7 +66,7 @@ def plan(party: Party, patients: Sequence[Hero], healers: Sequence[Hero]) -> lis
     for step in with_kit[: sum(kits.values())]:
         # The fewer people a step needs, the sooner it happens.
         nearest = [c for c in (step.checker, step.patient) if c and kits.get(c.id)]
-        giver = nearest[0] if nearest else max(healers, key=lambda c: kits[c.id])
+        giver = nearest[0] if nearest else max(givers, key=lambda c: kits[c.id])
         kits[giver.id] -= 1
         steps[step.patient.id] = Step(
             step.patient, giver, step.checker, step.prospect, step.kit_adds

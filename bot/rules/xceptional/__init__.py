@@ -99,19 +99,21 @@ class Xceptional(Ruleset[Sheet, Night]):
         over = any(now > full for s in sheets for now, full in zip(s.scores, s.full, strict=True))
         return ["a score is above its full value"] * over
 
+    def tidy(self, turn: Play) -> None:
+        by_night.gather_latecomers(turn)
+
     def must_rest(self, sheet: Sheet) -> bool:
         return sheet.unconscious
 
     def request(self, campaign: Party, rest: Rest[Sheet, Night]) -> Request:
-        if medics.awake(campaign):
-            return Request()
-        return Request(
-            ["⚠️ No medic is conscious. The unconscious must Fight for Life, and failure is death."],
-            {
-                c.id: [f"Fight for Life: {wording.odds(medics.targets_alone(campaign, c)[0])}"]
-                for c in campaign.present
-            },
-        )
+        untended = {
+            c.id: [f"Fight for Life: {wording.odds(medics.targets_alone(campaign, c)[0])}"]
+            for c in campaign.present
+            if c.sheet.unconscious and not medics.medic_at_finish(campaign, c)
+        }
+        why = "has orders to help" if medics.awake(campaign) else "is conscious"
+        warning = f"⚠️ No medic {why}. The unconscious must Fight for Life, and failure is death."
+        return Request([warning] * bool(untended), untended)
 
     def begin(self, turn: Play, sleepers: Sequence[Hero], in_full: bool) -> None:
         by_night.begin(turn, sleepers)
@@ -141,7 +143,7 @@ class Xceptional(Ruleset[Sheet, Night]):
             patient.append(Button("Natural Recovery", by_night.Recover()))
         if any(night.must_fight(c.sheet, p) for c, p in sleepers):
             patient.append(Button("Fight for Life", actions.FightForLife(), "danger"))
-        hint = "The GM's Finish has the best medic tend everyone, then rolls what is left."
+        hint = "The GM's Finish has the best willing medic tend everyone, then rolls what is left."
         return Controls(healer=healer, patient=patient, hint=hint)
 
     def finish(self, turn: Play) -> None:

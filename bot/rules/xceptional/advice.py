@@ -23,13 +23,12 @@ _SHADES = {
 
 
 def _stacked(states: Mapping[Condition, Fraction]) -> str:
-    """To the nearest cell, except that a chance of death of 1% or more always shows."""
-    cells = {state: 0 for state in _SHADES if state in states}
-    if states.get(Condition.DEAD, 0) * 100 >= 1:
-        cells[Condition.DEAD] = 1
-    while sum(cells.values()) < _BAR:
-        cells[max(cells, key=lambda state: states[state] * _BAR - cells[state])] += 1
-    return "".join(_SHADES[state][0] * n for state, n in cells.items())
+    """Each boundary goes to the nearest cell, but a chance of death of 1% or more always shows."""
+    bar, so_far = "█" * (states.get(Condition.DEAD, 0) * 100 >= 1), Fraction(0)
+    for state, (shade, _) in _SHADES.items():
+        so_far += states.get(state, 0)
+        bar = bar.ljust(round(so_far * _BAR), shade)
+    return bar
 
 
 def _shares(states: Mapping[Condition, Fraction]) -> str:

@@ -18,6 +18,8 @@ from bot.rules.xceptional import medics, night, odds, wording
 from bot.rules.xceptional.ladder import chance
 from bot.rules.xceptional.sheet import Hero, Night, Party, Play, favourite
 
+_FORESEEN = 14  # nights; by then nearly everyone has woken or died
+
 
 class Recover(Action, frozen=True):
     who: Who = None
@@ -141,12 +143,12 @@ def recover(turn: Play, action: Recover) -> Card:
 
 def _roll_alone(turn: Play, character: Hero, again: Action) -> Card:
     party = turn.campaign
-    if character in untreated(party) and (able := medics.awake(party)):
-        medic = max(able, key=lambda c: medics.target_for(party, c, character))
+    if character in untreated(party) and (medic := medics.best_medic(party, character)):
         worth = wording.odds(medics.target_for(party, medic, character))
+        whom = "themself" if medic.id == character.id else character.name
         lines = [
-            f"{medic.name} could still try Guided Recovery on {character.name} ({worth}).",
-            "Rolling now gives that up. If it fails, you can still roll afterwards.",
+            f"{medic.name} could still try Guided Recovery on {whom} ({worth}).",
+            "Rolling now gives that up. Waiting costs nothing: if the medic fails, you roll then.",
         ]
         confirm(replace(turn.move, action=again), "Wait for a medic?", lines, "Go ahead")
     roll_owed(turn, character)
@@ -179,25 +181,33 @@ def begin(turn: Play, characters: Sequence[Hero]) -> None:
         turn.join(character, Night())
 
 
-def _confirm_risks(turn: Play, title: str, at_risk: Sequence[Hero], when: str) -> None:
+def gather_latecomers(turn: Play) -> None:
+    """Whoever arrives during the night joins it, and so does anyone left out who falls."""
+    for character in turn.campaign.present if turn.campaign.in_rest else ():
+        wanted = character.sheet.unconscious or character.id not in turn.rest.left_out
+        if wanted and character.id not in turn.rest.members and not character.sheet.dead:
+            turn.join(character, Night())
+
+
+def _confirm_risks(turn: Play, title: str, at_risk: Sequence[Hero], nights: int) -> None:
+    nights = min(nights, _FORESEEN)
+    when = "tonight" if nights == 1 else f"in the next {nights} nights"
+    risks = {c.name: percent(odds.death_within(turn.campaign, c, nights)) for c in at_risk}
+    lines = [f"{name} is unconscious: {risk} to die {when}." for name, risk in risks.items()]
+    lines += ["That is if the medics stay as they are now."] * (nights > 1)
     if at_risk:
-        lines = [
-            f"{c.name} is unconscious: "
-            f"{percent(odds.death_tonight(turn.campaign, c))} to die {when}."
-            for c in at_risk
-        ]
         confirm(turn.move, title, [*lines, "A failed Fight for Life is death (X14)."])
 
 
 def finish(turn: Play) -> None:
     at_risk = [c for c, progress in sleepers(turn.campaign) if night.must_fight(c.sheet, progress)]
-    _confirm_risks(turn, "Finish the night?", at_risk, "tonight")
+    _confirm_risks(turn, "Finish the night?", at_risk, 1)
     _see_night_out(turn)
 
 
 def _see_night_out(turn: Play) -> None:
     for patient in untreated(turn.campaign):
-        if medic := medics.best_medic(turn.campaign, patient):
+        if medic := medics.medic_at_finish(turn.campaign, patient):
             tend(turn, medic, patient)
     for character, _ in sleepers(turn.campaign):
         roll_owed(turn, character)
@@ -221,7 +231,7 @@ def skip(turn: Play, action: Skip) -> Card:
     resting.offer_finish(turn)
     nights = count(action.days, "night")
     at_risk = [c for c in turn.campaign.present if c.sheet.unconscious]
-    _confirm_risks(turn, f"Skip {nights}?", at_risk, "on the first night")
+    _confirm_risks(turn, f"Skip {nights}?", at_risk, action.days + turn.campaign.in_rest)
     resting.finish_if_open(turn)
     start, told = turn.campaign, len(turn.events)
     end = start.clock + action.days

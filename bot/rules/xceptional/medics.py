@@ -33,6 +33,11 @@ def target_for(party: Party, medic: Hero, patient: Hero, shift: int = 0) -> int:
 
 def best_medic(party: Party, patient: Hero) -> Hero | None:
     """A pass both spares the patient's life and heals a Hit, so the best chance wins on both."""
+    return max(awake(party), key=lambda medic: target_for(party, medic, patient), default=None)
+
+
+def medic_at_finish(party: Party, patient: Hero) -> Hero | None:
+    """The best of those whose standing orders allow it."""
     willing = [c for c in awake(party) if c.id == patient.id or TREAT.value_in(c.orders) != "none"]
     return max(willing, key=lambda medic: target_for(party, medic, patient), default=None)
 

@@ -50,9 +50,10 @@ def hit_back(spread: Spread, before: Sheet) -> Fraction:
     return _weighted(spread, lambda sheet: sheet.hits < before.hits)
 
 
-def death_tonight(party: Party, patient: Hero) -> Fraction:
-    """If the GM pressed Finish now."""
-    return death(tonight(party, patient, medics.best_medic(party, patient)))
+def death_within(party: Party, patient: Hero, nights: int) -> Fraction:
+    """If the GM finishes each night, beginning with any that is open."""
+    dawns = forecast(party, patient, medics.medic_at_finish(party, patient), nights)
+    return dawns[-1].get(Condition.DEAD, Fraction(0))
 
 
 def _later_nights(party: Party, patient: Hero, medic: Hero | None) -> Callable[[Sheet], Spread]:

@@ -70,7 +70,8 @@ TOPICS = (
                "rolls all that is still owed. The GM confirms first if a roll could kill."),
         ruling("Interrupt cancels a night that has been asked for."),
         ruling("Characters who are away or left out roll nothing, though one left out can still "
-               "tend others. The unconscious cannot be left out."),
+               "tend others. The unconscious cannot be left out, even if they fall "
+               "during the night."),
         ruling("Time passes in nights. /time skip plays each as Finish would, after the same "
                "confirmation. There is no /time advance."),
     )),
