@@ -6,6 +6,7 @@ import importlib.util
 import logging
 import os
 import re
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -62,35 +63,39 @@ def demo(arguments: argparse.Namespace) -> None:
     asyncio.run(demo.serve(arguments.ruleset, arguments.port, not arguments.no_browser))
 
 
+def _version(db: sqlite3.Connection, path: Path) -> int:
+    if not (version := checking.version(db, len(schema.MIGRATIONS))):
+        raise CannotRun(f"{path} is empty; check the name, and RESPITE_DB.")
+    return version
+
+
 def backup(arguments: argparse.Namespace) -> None:
-    with files.connect(_existing(_database())) as db:
-        checking.version(db, len(schema.MIGRATIONS))
-    backups.copy(_database(), arguments.file)
+    path = _existing(_database())
+    with files.connect(path) as db:
+        _version(db, path)
+    backups.copy(path, arguments.file)
     print(f"Backed up to {arguments.file}.")
 
 
-def _verify(path: Path, advice: str) -> str:
+def _verify(path: Path, inside_rows: bool = True) -> str:
     with files.connect(_existing(path)) as db:
         db.execute("BEGIN")
-        version = checking.version(db, len(schema.MIGRATIONS))
-        if version == 0:
-            raise CannotRun(f"{path} is empty; check the name, and RESPITE_DB.")
         # An older format's campaigns are verified when it is upgraded.
-        current = version == len(schema.MIGRATIONS)
+        inside_rows &= _version(db, path) == len(schema.MIGRATIONS)
         rulesets = {ruleset.key: ruleset for ruleset in RULESETS}
-        faults = checking.faults(db, rulesets) if current else checking.page_faults(db)
+        faults = checking.faults(db, rulesets) if inside_rows else checking.page_faults(db)
         if fault := next(faults, None):
-            raise StoreError(fault, advice)
+            raise StoreError(fault, RESTORE)
         return count(db.execute("SELECT count(*) FROM campaign").fetchone()[0], "campaign")
 
 
 def check(arguments: argparse.Namespace) -> None:
-    print(f"{_database()} is sound: {_verify(_database(), RESTORE)}.")
+    print(f"{_database()} is sound: {_verify(_database())}.")
 
 
 def restore(arguments: argparse.Namespace) -> None:
     try:
-        held = _verify(arguments.file, "")
+        held = _verify(arguments.file, inside_rows=not arguments.anyway)
     except StoreError as error:
         raise CannotRun(f"Nothing was restored from {arguments.file}: {error.cause}.") from None
     kept = backups.put_back(arguments.file, _database())
@@ -117,6 +122,9 @@ def _parser() -> argparse.ArgumentParser:
         made[action].set_defaults(action=action)
     for action in (backup, restore):
         made[action].add_argument("file", metavar="FILE", type=Path)
+    made[restore].add_argument(
+        "--anyway", action="store_true", help="even if a campaign in it is unsound"
+    )
     keys = [ruleset.key for ruleset in RULESETS]
     made[demo].add_argument("--ruleset", choices=keys, default="revisited", type=str.lower)
     made[demo].add_argument("--port", type=int, help="on this machine; any free one by default")

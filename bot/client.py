@@ -105,6 +105,9 @@ class Respite(commands.AutoShardedBot):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type in _PRESSES:
             await self.front.press(interaction)
+        elif self._home is None and dict(interaction.data or {}).get("guild_id"):
+            # A copy synced while RESPITE_GUILD named this server, which would show twice for ever.
+            await self.tree.sync(guild=discord.Object(interaction.guild_id or 0))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await privacy.server_joined(self.store, guild.id)

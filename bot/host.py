@@ -21,6 +21,7 @@ logger = logging.getLogger("respite")
 
 HOUSEKEEPING_SECONDS = 3600
 DRAIN_SECONDS = 20
+_TOKEN_REVOKED = 4004
 
 
 class CannotRun(Exception):
@@ -35,37 +36,52 @@ def stop_requested() -> asyncio.Event:
     return stop
 
 
+async def _sweep(bot: Respite) -> None:
+    # Asked afresh: the cache keeps a server that removed the bot while it was reconnecting.
+    joined = [guild.id async for guild in bot.fetch_guilds(limit=None, with_counts=False)]
+    joined += [guild.id for guild in bot.guilds if guild.unavailable]
+    if erased := await privacy.sweep(bot.store, joined):
+        logger.info("Erased the data of %d servers that removed the bot", erased)
+
+
+async def _back_up(bot: Respite) -> None:
+    if made := await asyncio.to_thread(backups.rotate, bot.store.path):
+        logger.info("Backed up to %s", made)
+
+
 async def _keep_house(bot: Respite) -> None:
     await bot.wait_until_ready()
     logger.info("Ready in %d servers", len(bot.guilds))
     while True:
         bot.front.service.tickets.expire()
-        try:
-            if erased := await privacy.sweep(bot.store, lambda: [g.id for g in bot.guilds]):
-                logger.info("Erased the data of %d servers that removed the bot", erased)
-            if made := await asyncio.to_thread(backups.rotate, bot.store.path):
-                logger.info("Backed up to %s", made)
-        except (StoreError, OSError) as error:
-            logger.error("Housekeeping failed, and will be tried again in an hour: %s", error)
+        for chore in (_sweep, _back_up):
+            try:
+                await chore(bot)
+            except Exception as error:
+                plain = isinstance(error, StoreError | OSError | discord.HTTPException)
+                logger.error(
+                    "Housekeeping will try again in an hour: %s", error, exc_info=not plain
+                )
         await asyncio.sleep(HOUSEKEEPING_SECONDS)
 
 
 async def _connect(bot: Respite, token: str, home: int | None) -> None:
     try:
         await bot.start(token)
-    except discord.LoginFailure:
-        raise CannotRun(
-            "Discord rejected the token; reset it on the Bot page of the Developer Portal, and "
-            "put the new one in DISCORD_TOKEN."
-        ) from None
-    except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
+    except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
+        revoked = isinstance(error, discord.ConnectionClosed) and error.code == _TOKEN_REVOKED
+        if revoked or isinstance(error, discord.LoginFailure):
+            raise CannotRun(
+                "Discord rejected the token; reset it on the Bot page of the Developer Portal, "
+                "and put the new one in DISCORD_TOKEN."
+            ) from None
         if home and isinstance(error, discord.Forbidden | discord.NotFound):
             raise CannotRun(
                 f"The bot is not in server {home}; invite it with the link above, or correct "
                 "RESPITE_GUILD."
             ) from None
         raise CannotRun(
-            f"Discord could not be reached ({error}); check the network, and try again."
+            f"Could not connect to Discord ({error}); check the network, and try again."
         ) from None
 
 

@@ -11,8 +11,8 @@ Who = int | str | None
 class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True):
     # May take many milliseconds, so it is worked out away from the database lock.
     slow: ClassVar[bool] = False
-    # Its button goes stale when the rest that was open ends, or only at an undo, or never.
-    lasts: ClassVar[Literal["rest", "until undo", "always"]] = "rest"
+    # Its button lasts until the open rest ends, until an undo, while its campaign does, or always.
+    lasts: ClassVar[Literal["rest", "until undo", "campaign", "always"]] = "rest"
 
 
 class Move(Struct, frozen=True):
@@ -29,7 +29,7 @@ class Cancel(Action, frozen=True):
 
 
 class Create(Action, frozen=True):
-    lasts = "until undo"
+    lasts = "campaign"
     name: str
     npc: bool = False
     player: int | None = None
@@ -38,7 +38,7 @@ class Create(Action, frozen=True):
 class Edit(Action, frozen=True):
     """`shown` is what the form held when it was opened."""
 
-    lasts = "until undo"
+    lasts = "campaign"
     who: Who = None
     shown: tuple[str, ...] = ()
 

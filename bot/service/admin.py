@@ -39,7 +39,7 @@ class Share(Action, frozen=True):
 
 
 class DeleteCampaign(Action, frozen=True):
-    lasts = "until undo"
+    lasts = "campaign"
     campaign: int | None = None
     only_here: bool = False
 
@@ -71,6 +71,11 @@ def _with_gm(job: Job, record: Record, gm: Mention) -> tuple[Mention, ...]:
     if gm not in record.gms and len(record.gms) >= MAX_GMS:
         raise Refusal(f"A campaign can name {MAX_GMS} GMs. Give them a role, and name that.")
     return tuple(dict.fromkeys([*record.gms, gm]))
+
+
+def _about_pings(gms: tuple[Mention, ...]) -> str:
+    hint = "A rest pings a GM role only if “Allow anyone to @mention this role” is on."
+    return hint if any(gm.kind == "role" for gm in gms) else ""
 
 
 async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
@@ -110,7 +115,7 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
         for seat in seats
         if seat.playing and seat is not own
     ]
-    return Reply(Card("Ready to play", lines, tone="good"))
+    return Reply(Card("Ready to play", lines, footer=_about_pings(record.gms), tone="good"))
 
 
 async def set_gm(job: Job, action: SetGM) -> Reply:
@@ -127,7 +132,7 @@ async def set_gm(job: Job, action: SetGM) -> Reply:
     async with job.db.transaction():
         await campaigns.set_gms(job.db, record.id, gms)
         await job.note(record, headline)
-    return Reply(Card(headline, [gm_line(gms)], tone="good"))
+    return Reply(Card(headline, [gm_line(gms)], footer=_about_pings(gms), tone="good"))
 
 
 async def show(job: Job, action: ShowConfig) -> Reply:

@@ -17,7 +17,7 @@ EVENTS_A_PAGE = 12
 class ShowLog(Action, frozen=True):
     """From entry `seq` backwards, leaving out its first `skip` events."""
 
-    lasts = "until undo"
+    lasts = "campaign"
     who: Who = None
     seq: int = 0
     skip: int = 0

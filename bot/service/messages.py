@@ -44,6 +44,7 @@ class Reply(Struct, frozen=True):
     ticket: str | None = None
     file: tuple[str, bytes] | None = None
     refused: bool = False
+    disarm: bool = False  # the pressed message is of a rest that is over
 
 
 def refusal(text: str) -> Reply:

@@ -1,19 +1,19 @@
 """/privacy, and the data of servers that have removed the bot."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from bot.rules import roster
+from bot.rules import rest_card, roster
 from bot.rules.actions import Action
 from bot.rules.cards import Button, Card, Mention, Section
 from bot.rules.ruleset import AnyCampaign
 from bot.rules.state import Event
 from bot.rules.stops import Refusal, confirm
 from bot.rules.words import count
-from bot.service.job import Job
-from bot.service.messages import Reply
+from bot.service.job import Job, stamp_of
+from bot.service.messages import Reply, RestUpdate
 from bot.store import backups, campaigns, erasure, journal
 from bot.store.database import Store
 from bot.store.erasure import Trace
@@ -79,6 +79,7 @@ async def erase(job: Job, action: Erase) -> Reply:
         "The others play on, but their GM cannot undo anything from before now.",
     ]
     confirm(job.move, "Erase your data?", lines)
+    here = None
     async with db.transaction():
         for trace in traces:
             old = trace.record
@@ -86,13 +87,18 @@ async def erase(job: Job, action: Erase) -> Reply:
             await campaigns.set_gms(db, old.id, [g for g in old.gms if g != Mention("user", user)])
             await erasure.erase_history(db, trace, user)
             new, events = replace(old, state=state, undo_to=0), [Event("Someone erased their data")]
-            await journal.save(db, old, new, events, journal.Author(None), undoable=False)
+            new = await journal.save(db, old, new, events, journal.Author(None), undoable=False)
+            here = new if old == job.found else here
     await erasure.flush(db)
     lines = [
         f"It is gone from {where}, and will be gone from backups in {backups.KEEP_DAYS} days.",
         "Messages already posted in Discord, and files that a GM has exported, are not changed.",
     ]
-    return Reply(Card("Your data is erased", lines, tone="good", private=True))
+    shown = here and rest_card.current(here.ruleset, here.state)
+    update = RestUpdate(shown, here.card) if here and shown else None
+    return Reply(
+        Card("Your data is erased", lines, tone="good", private=True), stamp_of(here), update
+    )
 
 
 async def server_removed(store: Store, guild: int) -> None:
@@ -105,9 +111,9 @@ async def server_joined(store: Store, guild: int) -> None:
         await erasure.note_return(db, guild)
 
 
-async def sweep(store: Store, joined: Callable[[], Collection[int]]) -> int:
+async def sweep(store: Store, joined: Collection[int]) -> int:
     """Notice removals that happened offline, and erase the servers whose time is up."""
     now = int(time.time())
     async with store.session() as db:
-        await erasure.reconcile(db, joined(), now)
+        await erasure.reconcile(db, joined, now)
         return await erasure.purge(db, now - GRACE_DAYS * backups.DAY)

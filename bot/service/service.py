@@ -202,7 +202,7 @@ class Service:
 
 async def _staleness(db: Session, record: Record, ticket: Ticket, repeated: int) -> str | None:
     assert ticket.stamp
-    if ticket.stamp.revision < record.undone_at:
+    if ticket.stamp.revision < record.undone_at and ticket.move.action.lasts != "campaign":
         return "The GM has used /undo since that was shown. Use the current card, or start again."
     if repeated and (was := await journal.entry(db, record.id, repeated)):
         return f"That has already been done: {was.headline}. Nothing more was changed."
@@ -215,12 +215,14 @@ async def _staleness(db: Session, record: Record, ticket: Ticket, repeated: int)
 
 
 def _stale(record: Record, ticket: Ticket, why: str) -> Reply:
-    """A stale press on a copy of the open rest's card also brings that copy up to date."""
+    """A stale press on a copy of a rest card also brings that copy up to date."""
+    assert ticket.stamp
     stamp, rest = stamp_of(record), None
-    if ticket.shared and ticket.stamp and ticket.stamp.rest == stamp.rest:
-        card = rest_card.current(record.ruleset, record.state)
-        rest = RestUpdate(card, record.card) if card else None
-    return replace(refusal(why), stamp=stamp, rest=rest)
+    card = rest_card.current(record.ruleset, record.state)
+    if ticket.shared and card and ticket.stamp.rest == stamp.rest:
+        rest = RestUpdate(card, record.card)
+    over = ticket.shared and rest is None
+    return replace(refusal(why), stamp=stamp, rest=rest, disarm=over)
 
 
 def _reply(caller: Caller, ticket: Ticket, record: Record, outcome: Outcome) -> Reply:

@@ -27,6 +27,7 @@ def copy(path: Path, to: Path) -> None:
         with files.connect(path) as source, files.connect(partial, "rw") as target:
             source.backup(target)
             target.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
+            files.require_intact(target)  # or bad copies would rotate out the good
         partial.replace(to)
     finally:
         partial.unlink(missing_ok=True)

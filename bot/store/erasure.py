@@ -1,6 +1,8 @@
 """Finding and removing what is stored about a user, or a server that has gone."""
 
+import sqlite3
 from collections.abc import Collection
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -66,8 +68,15 @@ async def erase_history(db: Session, trace: Trace, user: int) -> None:
 
 
 async def flush(db: Session) -> None:
-    """Old pages stay in the write-ahead log until it is emptied."""
-    await db.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    """Empty the write-ahead log, where erased pages linger.
+
+    This follows a commit, so it neither fails nor waits for a reader. Each purge tries again.
+    """
+    ((patience,),) = await db.run("PRAGMA busy_timeout")
+    await db.run("PRAGMA busy_timeout = 0")
+    with suppress(sqlite3.OperationalError):
+        await db.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    await db.run(f"PRAGMA busy_timeout = {patience}")
 
 
 async def note_departure(db: Session, guild: int, now: int) -> None:
@@ -98,6 +107,5 @@ async def purge(db: Session, left_before: int) -> int:
         due = "SELECT guild FROM departure WHERE at <= ?"
         await db.run(f"DELETE FROM campaign WHERE guild IN ({due})", left_before)
         purged = await db.run("DELETE FROM departure WHERE at <= ? RETURNING guild", left_before)
-    if purged:
-        await flush(db)
+    await flush(db)
     return len(purged)

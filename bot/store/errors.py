@@ -14,12 +14,13 @@ class StoreError(Exception):
 RESTORE = "put a backup in its place with `respite restore FILE`"
 _WRITABLE = "give this user write access to it and its folder, or change RESPITE_DB"
 READ_ONLY = ("the database is read-only", _WRITABLE)
+DAMAGED = ("the database is damaged", RESTORE)
 _CAUSES = {
     sqlite3.SQLITE_FULL: ("the disk is full", "free some space"),
     sqlite3.SQLITE_IOERR: ("the disk is full or failing", "free some space, or check the disk"),
     sqlite3.SQLITE_READONLY: READ_ONLY,
     sqlite3.SQLITE_CANTOPEN: ("the database cannot be opened", _WRITABLE),
-    sqlite3.SQLITE_CORRUPT: ("the database is damaged", RESTORE),
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
     sqlite3.SQLITE_NOTADB: ("the database is damaged, or is not a database", RESTORE),
     sqlite3.SQLITE_BUSY: ("another program is writing to the database", "close that program"),
 }
@@ -28,6 +29,8 @@ _CAUSES = {
 def explain(error: sqlite3.Error) -> Exception:
     """A `StoreError`, or the error itself if it is a bug of ours."""
     code = getattr(error, "sqlite_errorcode", 0)
+    if str(error).startswith("Could not decode"):  # Python's own error, so it has no code
+        return StoreError(*DAMAGED)
     if code & 0xFF not in _CAUSES:
         return error
     return StoreError(*_CAUSES[code & 0xFF], certain=code != sqlite3.SQLITE_IOERR_FSYNC)

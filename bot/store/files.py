@@ -7,7 +7,7 @@ from pathlib import Path
 
 import filelock
 
-from bot.store.errors import StoreError, explain
+from bot.store.errors import DAMAGED, StoreError, explain
 
 
 @contextmanager
@@ -23,6 +23,13 @@ def connect(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.Error as error:
         raise explain(error) from None
+    except UnicodeDecodeError:  # SQLite's complaint quotes the damaged text
+        raise StoreError(*DAMAGED) from None
+
+
+def require_intact(db: sqlite3.Connection) -> None:
+    if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise StoreError(*DAMAGED)
 
 
 @contextmanager

@@ -25,8 +25,9 @@ def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence
             raise StoreError(*READ_ONLY)
         with files.connect(path) as db:
             version = checking.version(db, len(migrations))
-            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise StoreError("the database is damaged", RESTORE)
+            files.require_intact(db)
+        if version == 0 and any(backups.folder(path).glob("*.db")):
+            raise StoreError("the database is empty, but has backups", f"{RESTORE}, or delete it")
     if 0 < version < len(migrations):
         backups.keep(path, "before-upgrade")
     with files.connect(path, "rwc") as db:

@@ -86,3 +86,7 @@ def render(card: Card, one_message: bool = False) -> list[list[discord.Embed]]:
     if len(pages) > 1 and one_message:
         pages = _pages(card, detail=False, share=_fair_share(card))
     return [[discord.Embed.from_dict(embed) for embed in page] for page in pages]
+
+
+def is_trimmed(page: Sequence[discord.Embed]) -> bool:
+    return _TRIMMED in (page[-1].footer.text or "")

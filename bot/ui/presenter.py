@@ -19,6 +19,8 @@ logger = logging.getLogger("respite")
 
 Message = dict[str, Any]
 
+_REOPENED = Card("Taken back", ["The rest is open again, on a new card."], tone="warning")
+
 
 class _Race:
     """Edits to one campaign's rest card that are on their way, and may land in any order."""
@@ -67,6 +69,8 @@ class Presenter:
             if reply.rest and pressed and not out.on_prompt:
                 at = pressed.channel.id, pressed.id
                 await self._in_order(reply, at, self._edit(at, reply))
+            elif reply.disarm and pressed and not out.on_prompt:
+                await self._amend((pressed.channel.id, pressed.id), {"view": None})
         elif reply.rest:
             await self._with_rest(out, reply, reply.rest)
         elif reply.card:
@@ -95,7 +99,10 @@ class Presenter:
             await self._post(out, reply, rest)
         elif rest.pressed and pressed and not out.on_prompt:
             at = pressed.channel.id, pressed.id
-            await self._in_order(reply, at, out.replace(**_whole(self._rest_card(reply))))
+            drawn = self._rest_card(reply)
+            await self._in_order(reply, at, out.replace(**_whole(drawn)))
+            if reply.card and embeds.is_trimmed(drawn["embeds"]):
+                await self._show(out, reply, reply.card)  # the card had no room for the dice
             if rest.at not in (at, None):
                 await self._edit(rest.at, reply)
         else:
@@ -120,7 +127,9 @@ class Presenter:
                 del self._races[reply.stamp.campaign]
 
     async def _away_from_card(self, out: Responder, reply: Reply, rest: RestUpdate) -> None:
-        quietly = rest.enough and out.on_prompt
+        in_sight = rest.at is not None and rest.at[0] == out.interaction.channel_id
+        quietly = rest.enough and out.on_prompt and in_sight
+        quietly = quietly and not embeds.is_trimmed(self._rest_card(reply)["embeds"])
         if reply.card:
             await self._show(out, reply, reply.card, quietly)
         unseen = quietly or not rest.card.controls
@@ -132,7 +141,7 @@ class Presenter:
         if reply.card and not reply.card.private:
             await self._show(out, reply, reply.card)
             await self._send_card(out, reply, rest.ping)
-            await self._edit(rest.at, reply)
+            await self._amend(rest.at, _whole(self._draw(_REOPENED, reply.stamp)[0]))
             return
         if out.on_prompt:
             await self._close_prompt(out)
@@ -154,12 +163,15 @@ class Presenter:
             await self._service.remember_card(reply.stamp.campaign, channel, id)
 
     async def _edit(self, at: tuple[int, int] | None, reply: Reply) -> bool:
+        return await self._amend(at, _whole(self._rest_card(reply)))
+
+    async def _amend(self, at: tuple[int, int] | None, changes: Message) -> bool:
         """Without the interaction that posted it, this needs the message and access to it."""
         if at is None:
             return False
         message = self._client.get_partial_messageable(at[0]).get_partial_message(at[1])
         try:
-            await message.edit(**_whole(self._rest_card(reply)))
+            await message.edit(**changes)
         except (discord.HTTPException, OSError) as error:
             logger.info("Could not update a rest card: %s", error)
             return False

@@ -42,6 +42,7 @@ SPOILERS = {
     "newer version": lambda path: execute(path, "PRAGMA user_version = 99"),
     "damaged;": lambda path: overwrite(path, 4096, 8192),
     "not a database": lambda path: overwrite(path, 0, 100),
+    "is damaged": lambda path: overwrite(path, path.read_bytes().index(b"CREATE TABLE journal"), 1),
     "another program": lambda path: execute(path, "PRAGMA application_id = 7"),
 }
 
@@ -52,7 +53,17 @@ async def test_a_file_that_cannot_be_used_gets_a_plain_message_and_is_untouched(
     before = db.read_bytes()
     status, output = await respite(wire, "run")
     assert status == 1 and cause in output and len(output.splitlines()) == 1
-    assert (await respite(wire, "check"))[0] == 1 and db.read_bytes() == before
+    for command in (["check"], ["backup", "copy.db"]):
+        status, output = await respite(wire, *command)
+        assert status == 1 and len(output.splitlines()) == 1
+    assert db.read_bytes() == before and not (wire.folder / "copy.db").exists()
+
+
+async def test_an_emptied_file_is_not_taken_for_a_new_database(wire, db):
+    backups.keep(db, "daily")
+    db.write_bytes(b"")
+    status, output = await respite(wire, "run")
+    assert status == 1 and "respite restore" in output
 
 
 async def test_a_read_only_file(wire, db):
@@ -110,6 +121,7 @@ async def test_check_looks_inside_rows_and_restore_refuses_what_it_fails(wire, d
         and "Nothing was restored" in output
         and db.read_bytes() == FORMAT_1.read_bytes()
     )
+    assert (await respite(wire, "restore", "bad.db", "--anyway"))[0] == 0
 
 
 async def test_a_daily_backup_is_made_by_default_and_old_ones_rotate(wire, db):

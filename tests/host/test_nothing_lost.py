@@ -157,3 +157,24 @@ async def test_a_full_disk_gets_a_plain_message_and_play_goes_on_once_there_is_r
     assert "HP 9999/9999" in (await party.do("character sheet", character="Bran")).text
     resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     assert "9999/9999 → 9997/9999" in (await party.do("damage", character="Bran", amount=2)).text
+
+
+async def test_a_reader_or_a_full_disk_does_not_turn_an_erasure_into_a_failure(wire, bot, party):
+    async def erase(name):
+        player = party.players[name]
+        asked = await wire.click(player, (await party.do("privacy", player)).message, "Erase")
+        return await wire.click(player, asked.message, "Confirm")
+
+    with files.connect(wire.folder / "respite.db") as reader:
+        reader.executescript("BEGIN; SELECT * FROM campaign")
+        reply = await erase("Bran")
+    assert "is erased" in reply.text and reply.kind == 7  # not deferred
+    await erase("Mira")
+    for _ in range(400):  # so that emptying the log must grow the file, or write far into it
+        await party.do("damage", character="Wren", amount=1)
+    with closing(sqlite3.connect(wire.folder / "respite.db")) as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    limit = (wire.folder / "respite.db").stat().st_size - 8192
+    resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+    reply = await erase("Odo")
+    assert ("is erased" in reply.text) == ("Odo" not in (await party.do("party")).text)

@@ -125,3 +125,17 @@ async def test_one_users_flood_is_queued_and_does_not_starve_another_table(wire,
         )
     ]
     assert len(order) == 301 and order.index(2) < 280
+
+
+async def test_a_token_reset_while_running_gets_the_same_sentence(wire, bot):
+    await until(lambda: "Ready" in bot.log)
+    await wire.gateway.online[0].ws.close(code=4004)
+    assert await bot.wait() == 1 and "rejected the token" in bot.log.splitlines()[-1]
+
+
+async def test_commands_left_in_a_server_by_respite_guild_are_cleared(wire):
+    guild = wire.guilds[0]
+    await (await wire.start_bot(RUN, RESPITE_GUILD=str(guild.id))).stop()
+    await wire.start_bot(RUN)
+    assert "no ruleset" in (await wire.slash(wire.user(), guild.channels[0], "help")).text
+    await until(lambda: not wire.api.commands[guild.id])

@@ -79,6 +79,25 @@ TRAPS = {
         ["HP 44/44"],
     ),
     "a stale base": (beyond(baseHitPoints=10), ["HP 44/44", "two readings", "or 20"]),
+    "no word on how HP are counted": (
+        beyond(baseHitPoints=30, preferences={}),
+        ["HP 44/44", "or 40"],
+    ),
+    "a feature not yet reached": (
+        beyond(
+            classes=[
+                beyond_class(5, 10)
+                | {"classFeatures": [{"definition": {"id": 1, "requiredLevel": 6}}]}
+            ],
+            modifiers={"class": [modifier("expertise", "medicine")]},
+        ),
+        ["Medicine +1", "not reached"],
+    ),
+    "more HP than the maximum": (foundry(hp={"value": 54}), ["HP 44/44", "54 current HP"]),
+    "an effect that is not read": (
+        foundry(foundry_item(effect("system.skills.med.mod", "2"))),
+        ["not read"],
+    ),
     "rolled HP": (beyond(baseHitPoints=30, preferences={"hitPointType": 2}), ["HP 40/40"]),
     "overridden HP takes no Con": (
         beyond(overrideHitPoints=50, modifiers={"feat": [TOUGH]}),
@@ -355,6 +374,18 @@ async def test_a_level_up_keeps_damage_dice_kits_and_history_and_can_be_undone(r
     await r.do(r.gm, "undo")
     assert r.state == before
     assert "Bran II joins" in await r.press(r.cy, await bring(r, file, name="Bran II"), "Save")
+
+
+async def test_save_keeps_up_with_what_happened_since_the_preview(r):
+    preview = await r.press(
+        r.bob, await bring(r, beyond(name="Mira", baseHitPoints=10), r.bob), "Use max HP"
+    )
+    await r.do(r.bob, "kits", amount=4, give_to="Bran")
+    await r.press(r.bob, preview, "Save")
+    assert (r["Mira"].max_hp, r["Mira"].kits) == (20, 6)
+    preview = await bring(r, beyond(), r.gm)
+    await r.create(r.cy, "Wren", "9", "d6", "0", "0", "")
+    await r.refused(r.press(r.gm, preview, "Save"), "This updates Wren")
 
 
 @settings(max_examples=600)

@@ -97,3 +97,9 @@ async def test_taking_back_a_rest_asks_before_removing_someone_made_during_it(x)
     await x.create(x.cy, "Odo", "2", "2", "2", "", "")
     await x.press(x.gm, x.card, "Finish")
     await x.refused(x.do(x.gm, "undo", rest=True), "removes Odo")
+
+
+async def test_an_undo_does_not_throw_away_someone_elses_form(r):
+    form = await r.do(r.cy, "character create", name="Odo")
+    await r.do(r.gm, "undo")
+    assert "Odo joins" in await r.submit(r.cy, form, "9", "d6", "0", "0", "")

@@ -21,7 +21,7 @@ async def test_erasing_in_the_middle_of_a_rest_leaves_the_others_playing(r):
     await r.press(r.gm, r.card, "Approve")
     await r.do(r.bob, "heal", patient="Bran", method="kit")
     assert (await erase(r, r.bob)).private
-    dump = "\n".join(r.world.dump())
+    dump = "\n".join([*r.world.dump(), r.card_text])
     assert "Mira" not in dump and str(r.bob.id) not in dump
     assert "Bran joins" in await r.do(r.ann, "log", character="Bran")
     await r.refused(r.do(r.gm, "undo"), "nothing more")

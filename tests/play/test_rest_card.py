@@ -109,6 +109,26 @@ async def test_a_button_of_a_rest_that_is_over_says_so(hurt):
     await r.rest("short")
     await r.refused(r.press(r.ann, old, "Done"), "over", "Short rest finished")
     await r.refused(r.press(r.bob, panel, "Bran"), "over")
+    assert not old.message.components
+
+
+async def test_a_card_that_fails_to_post_does_not_take_over_the_last_summary(r):
+    summary = (await r.rest("short")).message
+    r.world.env.inject_error("POST", "/interactions/*", status=404, code=10062)
+    await r.ann.slash(r.channel, "rest", kind="long")
+    await r.do(r.ann, "damage", character="Bran", amount=1)
+    assert (
+        "Short rest finished" in text_of(summary)
+        and "Approve" in (await r.do(r.ann, "rest")).buttons
+    )
+
+
+async def test_a_step_is_posted_where_the_card_is_in_another_channel(hurt):
+    r, other = hurt, await hurt.server.table()
+    await r.do(r.admin, "config share", channel=other.channel)
+    await r.rest("short")
+    seen = await other.press(r.bob, await other.do(r.bob, "heal", patient="Bran"), "Check", [7])
+    assert not seen.messages[-1].ephemeral and "7 + 5 = 12" in seen and "7 + 5 = 12" in r.card_text
 
 
 async def test_a_deleted_card_loses_nothing_and_rest_shows_it_again(hurt):

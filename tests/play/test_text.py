@@ -109,7 +109,8 @@ async def test_25_of_the_longest_names_fit_every_card_and_nobody_is_dropped(worl
     plan = await t.press(t.gm, t.card, "Suggest")
     whole(*plan.messages)
     assert len((await t.press(t.ann, t.card, "Treat everyone")).buttons) == 25
-    await t.press(t.gm, plan, "Accept")
+    rolled = await t.press(t.gm, plan, "Accept")
+    whole(*(message for message in rolled.messages if not message.ephemeral))
     whole(t.card)
     if t.state.rest:
         await t.press(t.gm, t.card, "Finish")

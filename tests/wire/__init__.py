@@ -30,7 +30,7 @@ class Wire:
         self.guilds = [
             Guild(g, g + 1, tuple(Channel(g + 1000 + c, g) for c in range(3))) for g in ids
         ]
-        self.folder, self.api, self.gateway = folder, Api(), Gateway(self.guilds)
+        self.folder, self.api, self.gateway = folder, Api(self.guilds), Gateway(self.guilds)
         self.timeout = 10.0  # for a first response, and then for a deferred answer
         self._commands = Commands(self.api)
         self._processes: list[Process] = []

@@ -20,6 +20,7 @@ from tests.wire.model import (
     TOKEN,
     WHEN,
     Fault,
+    Guild,
     Json,
     Message,
     Reply,
@@ -37,8 +38,8 @@ def _respond(data: Any, status: int = 200) -> web.Response:
 
 
 class Api:
-    def __init__(self) -> None:
-        self.address = ""
+    def __init__(self, guilds: list[Guild]) -> None:
+        self.guilds, self.address = guilds, ""
         self.faults: list[Fault] = []
         self.commands: dict[int | None, list[Json]] = {}  # by guild id; None is global
         self.syncs = 0
@@ -53,6 +54,7 @@ class Api:
         hook = "/webhooks/{app}/{token}"
         for method, path, handler in (
             ("GET", "/users/@me", self._me),
+            ("GET", "/users/@me/guilds", self._guilds),
             ("GET", "/oauth2/applications/@me", self._application),
             ("GET", "/gateway/bot", self._gateway_info),
             ("*", "/applications/{app}/commands", self._commands),
@@ -115,6 +117,12 @@ class Api:
         if request.headers["Authorization"] != f"Bot {TOKEN}":
             raise Refusal(401, 0, "401: Unauthorized")
         return _respond(user_json(BOT))
+
+    async def _guilds(self, request: web.Request) -> web.Response:
+        after, limit = int(request.query.get("after", 0)), int(request.query["limit"])
+        return _respond(
+            [{"id": str(g.id), "name": "guild"} for g in self.guilds if g.id > after][:limit]
+        )
 
     async def _application(self, request: web.Request) -> web.Response:
         return _respond({"id": str(APP_ID), "name": "bot", "description": "", "icon": None,

@@ -80,7 +80,9 @@ CREATE VIEW change (
 
 CREATE TRIGGER apply_change INSTEAD OF INSERT ON change BEGIN
     UPDATE campaign
-    SET state = new.state, revision = new.seq, undo_to = new.undo_to, undone_at = new.undone_at
+    SET state = new.state, revision = new.seq, undo_to = new.undo_to, undone_at = new.undone_at,
+        -- A rest is named after the entry that asks for it, and does not inherit the last one's card.
+        card_message = iif(new.rest = new.seq, NULL, card_message)
     WHERE id = new.campaign;
     INSERT INTO journal VALUES (
         new.campaign, new.seq, new.interaction, new.step, new.actor, new.at, new.clock, new.rest,

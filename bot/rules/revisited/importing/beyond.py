@@ -7,7 +7,7 @@ from bot.rules.words import count
 
 _ABILITIES = ("", "strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
 _CON, _WIS = 3, 5
-_EXHAUSTION, _MEDICINE, _SKILLS, _FIXED_HP = "4", "13", "1958004211", "1"
+_EXHAUSTION, _MEDICINE, _SKILLS, _ROLLED_HP = "4", "13", "1958004211", "2"
 _TRAINING = {"half-proficiency": 0.5, "proficiency": 1.0, "expertise": 2.0}
 _EDITED_TRAINING = {1: 0.0, 2: 0.5, 3: 1.0, 4: 2.0}
 
@@ -26,6 +26,7 @@ class _Character:
             for c in root["classes"]
         ]
         self.level = reading.total_level(self.classes)
+        self.features = self._features()
         worn = {
             item["definition.id"].text
             for item in root["inventory"]
@@ -38,12 +39,41 @@ class _Character:
             if group != "item" or modifier["componentId"].text in worn
         ]
 
+    def _features(self) -> dict[str, tuple[int, bool]]:
+        """Each class feature and chosen option: its class's level, and whether it is reached."""
+        found: dict[str, tuple[int, bool]] = {}
+        for c in self.root["classes"]:
+            level = c["level"].number()
+            listed = [f["definition"] for f in c["classFeatures"]]
+            listed += [*c["definition.classFeatures"], *c["subclassDefinition.classFeatures"]]
+            found |= {f["id"].text: (level, f["requiredLevel"].number() <= level) for f in listed}
+        for option in self.root["options.class"]:
+            if parent := found.get(option["componentId"].text):
+                found.setdefault(option["definition.id"].text, parent)
+        return found
+
     def _of(self, kind: str, *about: str) -> list[tuple[str, Node]]:
-        return [
-            (group, m)
-            for group, m in self.modifiers
-            if m["type"].text == kind and m["subType"].text in about
-        ]
+        found = []
+        for group, m in self.modifiers:
+            if m["type"].text != kind or m["subType"].text not in about:
+                continue
+            what = m["subType"].text.replace("-", " ")
+            feature = self.features.get(m["componentId"].text) if group == "class" else None
+            if feature and not feature[1]:
+                self.notes.append(
+                    f"A bonus to {what} is left out: its class feature is not reached."
+                )
+                continue
+            if group == "class" and self.features and not feature:
+                self.notes.append(
+                    f"A bonus to {what} is counted, but its class feature is not listed."
+                )
+            if kind == "bonus" and not m["value"].given and what != "hit points":
+                self.notes.append(
+                    f"A {group} bonus to {what} is left out: it is not a flat number."
+                )
+            found.append((group, m))
+        return found
 
     def _stat(self, table: str, ability: int) -> Node:
         return next(
@@ -74,15 +104,8 @@ class _Character:
         return max([score, *(m["value"].number() for _, m in self._of("set", f"{name}-score"))])
 
     def _levels_of_feature(self, feature: str) -> int:
-        parents = {
-            o["definition.id"].text: o["componentId"].text for o in self.root["options.class"]
-        }
-        for c in self.root["classes"]:
-            ids = {f["definition.id"].text for f in c["classFeatures"]}
-            for key in ("definition.classFeatures", "subclassDefinition.classFeatures"):
-                ids |= {f["id"].text for f in c[key]}
-            if ids & {feature, parents.get(feature)}:
-                return c["level"].number()
+        if feature in self.features:
+            return self.features[feature][0]
         if len(self.classes) > 1:
             self.notes.append(
                 "A class gives extra HP a level, but not which; every level is counted."
@@ -106,7 +129,7 @@ class _Character:
                 "Something grants flat hit points. That is read as healing, not max HP."
             )
         stored = root["baseHitPoints"].number()
-        if root["preferences.hitPointType"].text != _FIXED_HP:
+        if root["preferences.hitPointType"].text == _ROLLED_HP and stored:
             return reading.summed([("rolled", stored), *extras])
         firsts = [
             c
@@ -117,7 +140,11 @@ class _Character:
         base = first - reading.fixed_hp(first)
         base += sum(c.levels * reading.fixed_hp(c.die) for c in self.classes)
         total, working = reading.summed([("fixed", base), *extras])
-        if stored != base:
+        if not stored:
+            self.notes.append(
+                "The file has no HP of its own, so the fixed HP for each level is assumed."
+            )
+        elif stored != base:
             self.other_max_hp.append(total - base + stored)
             self.notes.append(
                 f"Max HP has two readings: {total} from class levels, or {self.other_max_hp[-1]} "
@@ -145,10 +172,12 @@ class _Character:
             reading.training(multiplier, self.level),
         ]
         for group, bonus in self._of("bonus", "medicine", *checks):
-            if bonus["value"].given and not bonus["restriction"]:
-                terms.append((group, bonus["value"].number()))
+            if bonus["restriction"]:
+                self.notes.append(
+                    f"Medicine leaves out a {group} bonus that applies only sometimes."
+                )
             else:
-                self.notes.append(f"Medicine leaves out a {group} bonus that is not a flat number.")
+                terms.append((group, bonus["value"].number()))
         terms += [("by hand", edits[kind].number()) for kind in ("24", "25") if kind in edits]
         if "23" in edits:
             self.notes.append("The sheet overrides Medicine by hand, which is not read. Check it.")

@@ -170,6 +170,11 @@ class _Actor:
         flags = [self.root[flag], *(change["value"] for change in self.changes[flag])]
         jack = flags[-1].text.lower() in ("true", "1")
         multiplier = max(self.value("skills.med.value", "Medicine"), 0.5 * jack)
+        read = {
+            f"skills.med.{key}" for key in ("value", "ability", "bonuses.check", "bonuses.passive")
+        }
+        if any(key.startswith("skills.med.") and key not in read for key in self.changes):
+            self.notes.append("An effect changes Medicine in a way that is not read. Check it.")
         bonuses = {
             "skill bonus": "skills.med.bonuses.check",
             f"{ability.title()} checks": f"abilities.{ability}.bonuses.check",
@@ -192,7 +197,9 @@ class _Actor:
             if item["type"].text == "feat" or not any(map(reading.is_healers_kit, names)):
                 continue
             each = kit["uses.max"].number() if kit["uses.max"].is_number else 0
-            if not each:
+            if not each and kit["uses.value"]:
+                each, left = KIT_USES, kit["uses.value"].number()
+            elif not each:
                 each = KIT_USES
                 self.notes.append(f"A healer's kit has no count of uses: {KIT_USES} is assumed.")
                 left = each

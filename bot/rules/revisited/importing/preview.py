@@ -21,12 +21,17 @@ _MOST_NOTES = 12
 
 
 class Import(Action, frozen=True):
-    """`edited` holds the form's values once the player has changed them."""
+    """`edited` holds the form's values once the player has changed them.
 
-    lasts = "until undo"
+    `updates` and `kits` are the character, and their kit uses, as the preview last showed them.
+    """
+
+    lasts = "campaign"
     reading: Reading
     step: Literal["preview", "edit", "save"] = "preview"
     edited: tuple[str, ...] | None = None
+    updates: int | None = None
+    kits: str | None = None
 
 
 def _worn(sheet: Sheet, wear: Wear, house: House) -> Sheet:
@@ -75,8 +80,12 @@ def bring(turn: Play, action: Import) -> Card:
     reading = action.reading
     name, existing = _existing(turn, reading.name)
     values = action.edited or reading.form
-    if existing and not action.edited:  # the bot has been counting kit uses, and the file has not
+    if (updates := existing.id if existing else None) != action.updates:
+        action = replace(action, step="preview", updates=updates, kits=values[-1])
+    if existing and (not action.edited or values[-1] == action.kits):
+        # The bot has been counting kit uses, and the file has not.
         values = (*values[:-1], str(existing.sheet.kits))
+        action = replace(action, kits=values[-1], edited=action.edited and values)
     if action.step == "edit":
 
         def accept(answers: Sequence[str]) -> tuple[str, ...]:
@@ -111,6 +120,8 @@ def _preview(
         if not existing and _is_stable(sheet, reading.wear):
             condition, sheet = Condition.STABLE, replace(sheet, successes=0, failures=0)
             notes.append("Stable at 0 HP. The hours until they wake are rolled when you save.")
+        if not existing and (reading.wear.hp or 0) > sheet.max_hp:
+            notes.append(f"The file has {reading.wear.hp} current HP, above this max. Check both.")
         if sheet.ceiling(house) < sheet.max_hp:
             notes.append(f"Exhaustion halves max HP, from {sheet.max_hp}, in this campaign.")
         skills = f"Con {signed(sheet.con)} · Medicine {signed(sheet.medicine)}"
