@@ -51,7 +51,7 @@ players with **Viewing as**, at the top.
 4. Roll as each player that the card is waiting for. The GM can **Finish** at any time.
 
 `/odds` gives anyone's exact chances: try it on Kestrel. `/heal`, `/damage`, `/undo` and \
-`/help` all work too. Nothing here is kept."""
+`/help` all work too, and options are suggested once you type a letter. Nothing here is kept."""
 
 
 async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None:

@@ -30,7 +30,7 @@ def _defuse(found: re.Match[str]) -> str:
     return " "
 
 
-@lru_cache(maxsize=4096)  # a rest card is drawn again at every press, mostly unchanged
+@lru_cache(maxsize=1024)  # a rest card is drawn again at every press, mostly unchanged
 def escape(text: str) -> str:
     return _SPECIAL.sub(_defuse, text) if _SUSPECT.search(text) else text
 

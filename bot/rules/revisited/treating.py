@@ -150,7 +150,7 @@ def treat(turn: Play, action: Heal, patient: Hero) -> Card:
     return replace(card, sections=[section])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def offer(at: Bedside) -> str:
     """What treatment has earned, in words."""
     ways = hit_dice.ways(at)

@@ -50,7 +50,7 @@ def saves(sheet: Sheet) -> str:
     return f"Successes {sheet.successes}/3 · Failures {sheet.failures}/3"
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def status(sheet: Sheet, house: House) -> str:
     parts = [f"{label} {value}" for label, value in values(sheet, house).items() if value != "0"]
     if sheet.dying:
