@@ -1,0 +1,42 @@
+"""The manual keeps up with the bot."""
+
+import re
+
+import pytest
+
+from bot.client import RULESETS
+from tests.manual import DOCS, page
+
+ROOT = DOCS.parent
+NUMBERS = {
+    "xceptional": {f"X{n}" for n in range(1, 17)},
+    "revisited": {f"B{n}" for n in range(1, 7)} | {f"R{n}" for n in range(1, 20)},
+}
+
+
+@pytest.mark.parametrize("ruleset", RULESETS, ids=lambda ruleset: ruleset.key)
+def test_the_rules_pages_are_what_slash_rules_shows(ruleset):
+    assert (DOCS / f"{ruleset.key}.md").read_text("utf-8") == page(ruleset), (
+        "python -m tests.manual"
+    )
+
+
+@pytest.mark.parametrize("ruleset", RULESETS, ids=lambda ruleset: ruleset.key)
+def test_every_rule_is_in_the_rulebook_and_names_a_test(ruleset):
+    written = {rule.number for topic in ruleset.topics for rule in topic.rules} - {""}
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "tests/rules").glob("*.py"))
+    tested = {
+        word.upper() for name in re.findall(r"def test_(\w+)", source) for word in name.split("_")
+    }
+    assert written == NUMBERS[ruleset.key] <= tested
+
+
+async def test_the_guides_cover_every_command(r):
+    guides = "".join((DOCS / name).read_text("utf-8") for name in ("players.md", "game-masters.md"))
+    assert [c for c in r.admin.available_commands(r.channel) if f"`/{c}" not in guides] == []
+
+
+@pytest.mark.parametrize("doc", [*ROOT.glob("*.md"), *DOCS.glob("*.md")], ids=lambda doc: doc.name)
+def test_links_lead_somewhere(doc):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", doc.read_text("utf-8"))
+    assert [target for target in targets if not (doc.parent / target).exists()] == []
