@@ -8,9 +8,9 @@ from bot.rules import actions
 from bot.rules.revisited import (
     advice,
     camp,
+    care,
     clock,
     editing,
-    healers,
     house,
     in_the_field,
     passing_time,
@@ -33,7 +33,7 @@ HANDLERS: Mapping[type[actions.Action], Handler] = {
     actions.Damage: in_the_field.damage,
     actions.Heal: in_the_field.heal,
     actions.FightForLife: in_the_field.fight_for_life,
-    actions.Kits: healers.kits,
+    actions.Kits: care.kits,
     actions.TreatAll: treating.treat_all,
     spending.Spend: spending.spend,
     spending.Refill: spending.refill,
@@ -52,7 +52,7 @@ class Revisited(Ruleset[Sheet, Stay]):
     title = "Healing Revisited"
     campaign_type = Party
     form = editing.FORM
-    methods = healers.METHODS
+    methods = care.METHODS
     damage_kinds = in_the_field.DAMAGE_KINDS
     rest_kinds = camp.KINDS
     adjustable = editing.ADJUSTABLE

@@ -6,9 +6,9 @@ from bot.rules.actions import Odds
 from bot.rules.cards import Card, Grid, Line, Section
 from bot.rules.chance import percent
 from bot.rules.revisited import (
+    care,
     clock,
     d20,
-    healers,
     hit_dice,
     in_the_field,
     odds,
@@ -16,7 +16,7 @@ from bot.rules.revisited import (
     treating,
     wording,
 )
-from bot.rules.revisited.healers import CARE, CARE_LABELS
+from bot.rules.revisited.care import CARE, CARE_LABELS
 from bot.rules.revisited.hit_dice import Bedside, Extra
 from bot.rules.revisited.house import House, house_rules
 from bot.rules.revisited.sheet import Hero, Party, Play, Stay
@@ -28,7 +28,7 @@ def _first_aid(party: Party, patient: Hero, house: House) -> Section:
     sheet, lines = patient.sheet, []
     for method in in_the_field.first_aid_methods(sheet, house):
         kit, checked = CARE[method]
-        able = [c for c in healers.awake(party) if c.sheet.kits or not kit]
+        able = [c for c in care.awake(party) if c.sheet.kits or not kit]
         checks = {c.id: d20.medicine_check(c.sheet, house, house.dc) for c in able}
         if not able:
             lines.append(f"{CARE_LABELS[method]}: nobody {'has a kit' if kit else 'is conscious'}")
@@ -56,15 +56,15 @@ def _treatments(party: Party, patient: Hero, at: Bedside, title: str) -> Section
     ]
     lines: list[Line] = []
     if hit_dice.treatable(at):
-        others = [c for c in healers.awake(party) if c.id != patient.id]
+        others = [c for c in care.awake(party) if c.id != patient.id]
         checks = {c.name: hit_dice.treatment_check(at, c.sheet, False, False) for c in others}
         best = max(checks, key=lambda name: d20.chance(checks[name]), default=None)
-        care = {m: CARE[m] for m in _ROWS if not (CARE[m][0] and at.stay.kit)}
-        for method, (kit, checked) in care.items():
+        options = {m: CARE[m] for m in _ROWS if not (CARE[m][0] and at.stay.kit)}
+        for method, (kit, checked) in options.items():
             if best or not checked:
                 check = checks[best] if best and checked else None
                 rows.append(_row(_ROWS[method], at, kit, check, False))
-        for method, (kit, checked) in care.items():
+        for method, (kit, checked) in options.items():
             if checked and at.sheet.conscious:
                 check = hit_dice.treatment_check(at, at.sheet, True, kit)
                 rows.append(_row(f"Own {method}", at, kit, check, True))

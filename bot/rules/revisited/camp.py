@@ -10,8 +10,8 @@ from bot.rules.actions import Action, Approve, Heal, Suggest, TreatAll
 from bot.rules.cards import Button, Card, Field, Form
 from bot.rules.reading import folded, read_number, within
 from bot.rules.revisited import (
+    care,
     clock,
-    healers,
     hit_dice,
     orders,
     passing_time,
@@ -135,7 +135,7 @@ def next_step(party: Party, character: Hero) -> str | None:
     if hit_dice.treatable(at):
         busy = (
             c
-            for c in healers.awake(party)
+            for c in care.awake(party)
             if c.id not in party.resting or not party.resting[c.id].done
         )
         return "Needs a kit or a passed check to heal" if any(busy) else None

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from bot.rules.actions import Damage, FightForLife, Heal
 from bot.rules.cards import Button, Card, Field, Form
 from bot.rules.chance import percent
+from bot.rules.healers import choose_healer, magic_healer
 from bot.rules.reading import read_choice, read_number, within
-from bot.rules.revisited import d20, healers, odds, treating, wording, wounds
-from bot.rules.revisited.healers import CARE, CARE_LABELS, METHODS
+from bot.rules.revisited import care, d20, odds, treating, wording, wounds
+from bot.rules.revisited.care import CARE, CARE_LABELS, METHODS
 from bot.rules.revisited.house import House, house_rules
 from bot.rules.revisited.sheet import Hero, Play, Sheet
 from bot.rules.state import MAX_AMOUNT
@@ -125,7 +126,7 @@ def _magic(turn: Play, action: Heal, patient: Hero) -> Card:
     before, house = patient.sheet, house_rules(turn.campaign.settings)
     if action.method == "magic" and not before.missing(house):
         raise Refusal(f"{patient.name} is at full HP. /party shows who is hurt.")
-    healer = None if turn.actor.gm and action.healer is None else healers.choose(turn, action)
+    healer = magic_healer(turn, action)
     amount = action.amount
     if amount is None:
         form = Form(patient.name, [Field("HP", "How many, such as 7")])
@@ -187,7 +188,7 @@ def _first_aid(turn: Play, action: Heal, patient: Hero) -> Card:
     def check_by(healer: Hero) -> d20.D20:
         return d20.medicine_check(healer.sheet, house, house.dc, action.modifier)
 
-    healer = healers.choose(turn, action, lambda c: percent(d20.chance(check_by(c))))
+    healer = choose_healer(turn, action, lambda c: percent(d20.chance(check_by(c))))
     if action.method is None:
         worth = partial(first_aid_worth, before, healer.sheet, action.modifier, house)
         buttons = [
@@ -209,8 +210,8 @@ def _first_aid(turn: Play, action: Heal, patient: Hero) -> Card:
     kit, checked = CARE[action.method]
     lines = []
     if kit:
-        healers.require_kit(healer)
-        lines.append(healers.spend_kit(turn, healer))
+        care.require_kit(healer)
+        lines.append(care.spend_kit(turn, healer))
     check = check_by(healer) if checked else None
     after, rolled = wounds.first_aid(before, kit, check, house, turn.dice(patient))
     if rolled:

@@ -1,6 +1,6 @@
 """Standing orders, which Finish carries out. With none, nothing of a character's is spent."""
 
-from bot.rules.revisited import healers, hit_dice, odds, spending, treating, triage
+from bot.rules.revisited import care, hit_dice, odds, spending, treating, triage
 from bot.rules.revisited.hit_dice import Way
 from bot.rules.revisited.house import SPEND, TREAT
 from bot.rules.revisited.odds import THRIFTY, UNTIL_FULL, Habit
@@ -34,13 +34,13 @@ def _habits(party: Party) -> dict[int, Habit]:
 
 def _ordered(party: Party, *orders: str) -> list[Hero]:
     done = {id for id, member in party.resting.items() if member.done}
-    able = [c for c in healers.awake(party) if c.id not in done]
+    able = [c for c in care.awake(party) if c.id not in done]
     return [c for c in able if TREAT.value_in(c.orders) in orders]
 
 
 def _checkers(party: Party) -> list[Hero]:
     followers = following(party)
-    lent = [c for c in healers.awake(party) if c.id in followers]
+    lent = [c for c in care.awake(party) if c.id in followers]
     return _ordered(party, "checks", "kits", "suggested") + lent
 
 

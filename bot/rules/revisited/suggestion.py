@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.rules.actions import Accept, Suggest
 from bot.rules.cards import Button, Card, Section
-from bot.rules.revisited import healers, orders, spending, treating, triage, wording
+from bot.rules.revisited import care, orders, spending, treating, triage, wording
 from bot.rules.revisited.odds import ALMOST_NOTHING, THRIFTY
 from bot.rules.revisited.sheet import Party, Play
 from bot.rules.stops import Refusal
@@ -16,7 +16,7 @@ from bot.rules.words import count, listed
 
 
 def best_plan(party: Party) -> list[triage.Step]:
-    able = healers.awake(party)
+    able = care.awake(party)
     return triage.plan(party, [c for c, _ in spending.unfinished(party)], able, able)
 
 
@@ -27,11 +27,11 @@ def _kits_asked(turn: Play, steps: Sequence[triage.Step]) -> int:
 
 
 def _describe(step: triage.Step) -> Section:
-    care = [f"Kit from {step.giver.name}"] if step.giver else []
-    care += [f"{'check' if care else 'Check'} by {step.checker.name}"] if step.checker else []
+    parts = [f"Kit from {step.giver.name}"] if step.giver else []
+    parts += [f"{'check' if parts else 'Check'} by {step.checker.name}"] if step.checker else []
     prospect = step.prospect
     lines = [
-        ", then ".join(care) or "No more treatment",
+        ", then ".join(parts) or "No more treatment",
         f"{wording.average(prospect.hp)} on average, for {float(prospect.dice):.1f} dice",
     ]
     lines += [f"The kit is worth {wording.average(step.kit_adds)} of that"] if step.giver else []
@@ -66,7 +66,7 @@ def _give_care(turn: Play, step: triage.Step, checkers: Collection[int]) -> bool
 def accept(turn: Play, action: Accept) -> Card:
     turn.require_approved()
     party, steps = turn.campaign, best_plan(turn.campaign)
-    involved = [*healers.awake(party), *(c for c, _ in spending.unfinished(party))]
+    involved = [*care.awake(party), *(c for c, _ in spending.unfinished(party))]
     mine = list({c.id: c for c in involved if turn.may_act_for(c)}.values())
     if not mine:
         raise Refusal("The plan has no step for your characters. Their players or a GM can accept.")

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from bot.rules.actions import Heal, TreatAll
 from bot.rules.cards import Button, Card
 from bot.rules.chance import CLEARLY_BETTER, percent
-from bot.rules.revisited import d20, healers, hit_dice, odds, spending, wording
+from bot.rules.healers import choose_healer, healer_of_all
+from bot.rules.revisited import care, d20, hit_dice, odds, spending, wording
+from bot.rules.revisited.care import CARE, CARE_LABELS
 from bot.rules.revisited.d20 import D20
-from bot.rules.revisited.healers import CARE, CARE_LABELS
 from bot.rules.revisited.hit_dice import Bedside, Way
 from bot.rules.revisited.sheet import Hero, Party, Play
 from bot.rules.revisited.spending import bedside
@@ -56,7 +57,7 @@ def choose_patient(turn: Play, action: Heal) -> NoReturn:
     party = turn.campaign
     if not (patients := untreated(party)):
         raise Refusal(_NOBODY)
-    healer = healers.choose(turn, action)
+    healer = choose_healer(turn, action)
     if len(patients) == 1:
         _choose_method(turn, action, healer, patients[0])
     turn.ask_who(
@@ -92,7 +93,7 @@ def _better_healer(party: Party, healer: Hero, patient: Hero, kit: bool, bonus: 
     def chance(c: Hero, modifier: int = 0) -> Fraction:
         return d20.chance(check_by(at, c, patient, kit, modifier))
 
-    able = [c for c in healers.awake(party) if not backfires(at, c, patient, kit)]
+    able = [c for c in care.awake(party) if not backfires(at, c, patient, kit)]
     best = max(able, key=chance, default=healer)
     if best.id == healer.id or chance(best) - chance(healer, bonus) < CLEARLY_BETTER:
         return []
@@ -119,14 +120,14 @@ def treat(turn: Play, action: Heal, patient: Hero) -> Card:
         passes = percent(d20.chance(check_by(at, healer, patient, False, action.modifier)))
         return f"{passes}, Kits {healer.sheet.kits}"
 
-    healer = healers.choose(turn, action, worth)
+    healer = choose_healer(turn, action, worth)
     if action.method is None:
         _choose_method(turn, action, healer, patient)
     kit, checked = CARE[action.method]
     if kit and at.stay.kit:
         raise Refusal(f"{patient.name} has had this rest's one kit (R9). A check is still open.")
     if kit:
-        healers.require_kit(healer)
+        care.require_kit(healer)
     if kit and not kit_helps(at):
         lines = [f"{patient.name} would heal just as much without it, for the same dice."]
         confirm(turn.move, "The kit would add nothing", lines, "Go ahead")
@@ -184,7 +185,7 @@ def give_care(
     healer = checker or giver
     if healer is None:
         return
-    lines = [healers.spend_kit(turn, giver)] if giver else []
+    lines = [care.spend_kit(turn, giver)] if giver else []
     at, kit = bedside(turn.campaign, turn.find(patient.id)), giver is not None
     check = check_by(at, checker, patient, kit, modifier) if checker else None
     stay, rolled = hit_dice.treat(at.stay, kit, check, healer.id == patient.id, turn.dice(patient))
@@ -204,10 +205,7 @@ def treat_all(turn: Play, action: TreatAll) -> Card:
     party = turn.campaign
     if not untreated(party):
         raise Refusal(_NOBODY)
-    nobody = "You have no conscious character to do that. Another player or a GM can."
-    healer = healers.fit_to_heal(
-        turn, turn.one_of(action.healer, healers.awake(party), TreatAll, nobody)
-    )
+    healer = healer_of_all(turn, action)
     patients = [c for c in untreated(party) if not backfires(bedside(party, c), healer, c, False)]
     if not patients:
         raise Refusal(f"{healer.name}'s own check cannot improve on their kit. Spend the Hit Die.")

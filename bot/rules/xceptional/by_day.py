@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from bot.rules.actions import Damage, Heal
 from bot.rules.cards import Button, Card
+from bot.rules.healers import magic_healer
 from bot.rules.reading import read_choice, within
 from bot.rules.state import MAX_AMOUNT
 from bot.rules.stops import Ask, Refusal
@@ -85,7 +86,7 @@ def _attempt(turn: Play, action: Heal, patient: Hero) -> Card:
     def target(healer: Hero) -> int:
         return healing.healing_target(healer.sheet, before, action.modifier)
 
-    healer = medics.choose_healer(turn, action, target)
+    healer = medics.choose(turn, action, target)
     if healing.attempts_left(before) == 1:
         medics.warn_of_better(turn, healer, patient, target, action)
     dice = turn.dice(patient)
@@ -109,9 +110,7 @@ def _attempt(turn: Play, action: Heal, patient: Hero) -> Card:
 def _power(turn: Play, action: Heal, patient: Hero) -> Card:
     if action.modifier:
         raise Refusal("A power rolls no test, so it takes no modifier. Leave that out.")
-    healer = None
-    if action.healer is not None or not turn.actor.gm:
-        healer = medics.fit_to_heal(turn.mine(action.healer, lambda id: replace(action, healer=id)))
+    healer = magic_healer(turn, action)
     before = patient.sheet
     if action.amount is None:
         amounts = range(1, before.hits + 1)

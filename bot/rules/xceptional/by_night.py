@@ -10,6 +10,7 @@ from bot.rules import resting
 from bot.rules.actions import Action, FightForLife, Heal, Skip, TreatAll, Who
 from bot.rules.cards import Button, Card
 from bot.rules.chance import percent
+from bot.rules.healers import healer_of_all
 from bot.rules.reading import within
 from bot.rules.state import MAX_DAYS, Rest
 from bot.rules.stops import Refusal, confirm
@@ -51,7 +52,7 @@ def choose_patient(turn: Play, action: Heal) -> Hero:
     party, patients = turn.campaign, untreated(turn.campaign)
     if not patients:
         raise Refusal("Nobody is waiting for Guided Recovery. The card shows what is left.")
-    healer = medics.choose_healer(turn, action, lambda c: medics.target_for(party, c, patients[0]))
+    healer = medics.choose(turn, action, lambda c: medics.target_for(party, c, patients[0]))
     turn.ask_who(
         f"Whom does {healer.name} tend?",
         patients,
@@ -68,7 +69,7 @@ def guide(turn: Play, action: Heal, patient: Hero) -> Card:
         why = "has already rolled for themself tonight" if progress.guided is None else had
         raise Refusal(f"{patient.name} {why}. The rest card shows what is left.")
     target = partial(medics.target_for, turn.campaign, patient=patient, shift=action.modifier)
-    medic = medics.choose_healer(turn, action, target)
+    medic = medics.choose(turn, action, target)
     medics.warn_of_better(turn, medic, patient, target, action)
     passed = tend(turn, medic, patient, action.modifier)
     more = [Button("Treat another…", Heal(healer=medic.id))] if untreated(turn.campaign) else []
@@ -92,8 +93,7 @@ def treat_all(turn: Play, action: TreatAll) -> Card:
     party, patients = turn.campaign, untreated(turn.campaign)
     if not patients:
         raise Refusal("Nobody is waiting for Guided Recovery. The card shows what is left.")
-    nobody = "You have no conscious character to do that. Another player or a GM can."
-    medic = medics.fit_to_heal(turn.one_of(action.healer, medics.awake(party), TreatAll, nobody))
+    medic = healer_of_all(turn, action)
     for patient in patients:
         target = partial(medics.target_for, party, patient=patient)
         if best := medics.better_healer(party, medic, target):

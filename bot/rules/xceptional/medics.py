@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from bot.rules.actions import Heal
 from bot.rules.cards import Button
 from bot.rules.chance import CLEARLY_BETTER, percent
-from bot.rules.stops import Refusal, confirm
+from bot.rules.healers import choose_healer
+from bot.rules.stops import confirm
 from bot.rules.xceptional.ladder import chance
 from bot.rules.xceptional.night import guided_target, survival_targets
 from bot.rules.xceptional.sheet import SURVIVAL_SCORE, TREAT, Hero, Party, Play, Sheet
@@ -42,27 +43,8 @@ def medic_at_finish(party: Party, patient: Hero) -> Hero | None:
     return max(willing, key=lambda medic: target_for(party, medic, patient), default=None)
 
 
-def choose_healer(turn: Play, action: Heal, target: Callable[[Hero], int]) -> Hero:
-    active = turn.active()
-    if action.healer is None and not (active and active.sheet.conscious and not active.away):
-        able = [c for c in awake(turn.campaign) if turn.may_act_for(c)]
-        if able:
-            turn.ask_who(
-                "Who is the healer?",
-                able,
-                lambda id: replace(action, healer=id),
-                lambda healer: percent(chance(target(healer))),
-            )
-    return fit_to_heal(turn.mine(action.healer, lambda id: replace(action, healer=id)))
-
-
-def fit_to_heal(healer: Hero) -> Hero:
-    if healer.away:
-        raise Refusal(f"{healer.name} is away. Bring them back with /character away first.")
-    if not healer.sheet.conscious:
-        state = healer.sheet.condition
-        raise Refusal(f"{healer.name} is {state} and cannot heal. Someone conscious must do it.")
-    return healer
+def choose(turn: Play, action: Heal, target: Callable[[Hero], int]) -> Hero:
+    return choose_healer(turn, action, lambda healer: percent(chance(target(healer))))
 
 
 def better_healer(party: Party, healer: Hero, target: Callable[[Hero], int]) -> Hero | None:

@@ -1,13 +1,10 @@
-"""Choosing who heals, and paying for kits."""
-
-from collections.abc import Callable
+"""The kinds of care, who can give it, and the kits that it costs."""
 
 from msgspec.structs import replace
 
-from bot.rules.actions import Heal, Kits
+from bot.rules.actions import Kits
 from bot.rules.cards import Card
 from bot.rules.reading import within
-from bot.rules.revisited.house import house_rules
 from bot.rules.revisited.sheet import Hero, Party, Play
 from bot.rules.state import MAX_AMOUNT
 from bot.rules.stops import Refusal
@@ -27,24 +24,6 @@ CARE_LABELS = {"check": "Check", "kit": "Kit", "both": "Kit and check"}
 
 def awake(party: Party) -> list[Hero]:
     return [c for c in party.present if c.sheet.conscious]
-
-
-def choose(turn: Play, action: Heal, worth: Callable[[Hero], str] | None = None) -> Hero:
-    active = turn.active()
-    if action.healer is None and not (active and active.sheet.conscious and not active.away):
-        able = [c for c in awake(turn.campaign) if turn.may_act_for(c)]
-        if able:
-            turn.ask_who("Who is the healer?", able, lambda id: replace(action, healer=id), worth)
-    return fit_to_heal(turn, turn.mine(action.healer, lambda id: replace(action, healer=id)))
-
-
-def fit_to_heal(turn: Play, healer: Hero) -> Hero:
-    if healer.away:
-        raise Refusal(f"{healer.name} is away. Bring them back with /character away first.")
-    if not healer.sheet.conscious:
-        state = healer.sheet.condition(house_rules(turn.campaign.settings))
-        raise Refusal(f"{healer.name} is {state} and cannot heal. Someone conscious must do it.")
-    return healer
 
 
 def require_kit(healer: Hero) -> None:
