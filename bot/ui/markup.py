@@ -10,12 +10,12 @@ _LEFT_TO_RIGHT = "\u200e"
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 _SPECIAL = re.compile(
     r"(?P<mark>[\\*_~`|\[\]<>#]|^[-+](?= )|:(?=\w+:))"
-    r"|(?P<link>@|:(?=//)|\.(?=[A-Za-z]{2})|(?<=^[0-9])(?=\. )|(?<=^[0-9]{2})(?=\. ))"
+    r"|(?P<link>@|:(?=//)|\.(?=[A-Za-z]{2})|^[0-9]+(?=[.)] ))"
     rf"|(?P<rtl>[{_RTL}](?:[{_RTL} ]*[{_RTL}])?)"
     r"|[\n\r]"
 )
 # Most lines have none of these, and this search is far quicker than the one above.
-_SUSPECT = re.compile(rf"[\\*_~`|\[\]<>#@\n\r{_RTL}]|[.:]\S|^(?:[-+]|[0-9]+\.) ")
+_SUSPECT = re.compile(rf"[\\*_~`|\[\]<>#@\n\r{_RTL}]|[.:]\S|^(?:[-+]|[0-9]+[.)]) ")
 _MENTIONS = {"user": "<@{}>", "role": "<@&{}>", "channel": "<#{}>"}
 
 

@@ -23,6 +23,7 @@ HOSTILE = [
     "> quote",
     "- item",
     "1. one",
+    "2024) two",
     "-# small",
     "back\\slash\\",
     ":skull:",
