@@ -198,6 +198,10 @@ TRAPS = {
         ),
         ["Medicine +8"],
     ),
+    "an override beats other edits": (
+        beyond(characterValues=[medicine_edit(24, 3), medicine_edit(23, 0)]),
+        ["Medicine +0", "set by hand"],
+    ),
     "kits are assumed full": (
         beyond(inventory=[beyond_item(1, "Healer's Kit", quantity=2)]),
         ["Kits 20", "assumed"],

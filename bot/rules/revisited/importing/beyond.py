@@ -3,12 +3,14 @@
 from bot.rules.revisited.importing import reading
 from bot.rules.revisited.importing.node import Node
 from bot.rules.revisited.importing.reading import KIT_USES, Class, Reading, Wear
-from bot.rules.words import count
+from bot.rules.words import count, signed
 
 _ABILITIES = ("", "strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
 _CON, _WIS = 3, 5
 _EXHAUSTION, _MEDICINE, _SKILLS, _ROLLED_HP = "4", "13", "1958004211", "2"
 _TRAINING = {"half-proficiency": 0.5, "proficiency": 1.0, "expertise": 2.0}
+# The kinds of edit that a player can make to a skill.
+_OVERRIDE, _BONUSES, _TRAINED, _ABILITY = "23", ("24", "25"), "26", "27"
 _EDITED_TRAINING = {1: 0.0, 2: 0.5, 3: 1.0, 4: 2.0}
 
 
@@ -160,13 +162,16 @@ class _Character:
             and value["valueTypeId"].text in ("", _SKILLS)
             and value["value"].given
         }
-        ability = edits["27"].number() if "27" in edits else _WIS
+        if _OVERRIDE in edits:
+            override = edits[_OVERRIDE].number()
+            return override, f"{signed(override)}, set by hand on the sheet"
+        ability = edits[_ABILITY].number() if _ABILITY in edits else _WIS
         ability = ability if 0 < ability < len(_ABILITIES) else _WIS
         checks = ("ability-checks", f"{_ABILITIES[ability]}-ability-checks")
         trained = [times for kind, times in _TRAINING.items() if self._of(kind, "medicine")]
         multiplier = max([0.5 * bool(self._of("half-proficiency", *checks)), *trained])
-        if "26" in edits:
-            multiplier = _EDITED_TRAINING.get(edits["26"].number(), multiplier)
+        if _TRAINED in edits:
+            multiplier = _EDITED_TRAINING.get(edits[_TRAINED].number(), multiplier)
         terms = [
             (_ABILITIES[ability][:3].title(), reading.modifier(self.score(ability))),
             reading.training(multiplier, self.level),
@@ -178,9 +183,7 @@ class _Character:
                 )
             else:
                 terms.append((group, bonus["value"].number()))
-        terms += [("by hand", edits[kind].number()) for kind in ("24", "25") if kind in edits]
-        if "23" in edits:
-            self.notes.append("The sheet overrides Medicine by hand, which is not read. Check it.")
+        terms += [("by hand", edits[kind].number()) for kind in _BONUSES if kind in edits]
         return reading.summed(terms)
 
     def kit_uses(self) -> int:
