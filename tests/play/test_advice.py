@@ -104,6 +104,25 @@ async def test_spending_dice_before_a_free_check_warns_only_if_it_costs_hp(r):
     assert r["Bran"].hp == 10
 
 
+async def test_a_kit_does_not_hide_the_free_check_that_would_make_every_die_its_maximum(r):
+    await r.adjust("Bran", hp=1, d10=2)
+    await r.rest("long")
+    await r.do(r.bob, "heal", patient="Bran", method="kit")
+    # Two d10: 80% of the step from 7.15 each, with advantage, to 10.
+    await r.refused(r.press(r.ann, r.card, "Roll until full"), "by Mira is free", "+4.6 HP")
+
+
+async def test_the_card_says_when_the_medic_is_better_checked_by_someone_else(r):
+    await r.adjust("Mira", hp=5)
+    assert "💡" not in await r.rest("short")
+    await r.adjust("Bran", medicine=4)
+    assert "💡" not in r.card_text  # 75% is only 11 points better
+    await r.adjust("Mira", medicine=3)
+    await r.adjust("Bran", medicine=2)
+    assert "Let Bran check Mira first: 65%, against 49%" in r.card_text
+    assert "💡" not in await r.press(r.bob, r.card, "Treat everyone", [9, 9])
+
+
 async def test_a_night_with_someone_unconscious_and_no_medic_says_so_on_the_request(x):
     await x.adjust("Bran", grace=0)
     assert "No medic" not in await x.do(x.ann, "rest")

@@ -133,7 +133,7 @@ async def test_r11_spending_nothing_regains_the_largest_missing_even_after_a_fai
 async def test_r12_any_number_of_dice_untreated_singly_or_together(r):
     await r.do(r.bob, "character away")
     await begin(r, "long", hp=1)
-    first = await spend(r, "One d10", 10)
+    first = await r.insist(r.ann, spend(r, "One d10"), [10])
     await r.choose(r.ann, first, "Several", "3 dice", roll=[1, 2, 3])
     assert (r["Bran"].hp, dice_left(r)) == (4 + 12 + 12, [1])
 

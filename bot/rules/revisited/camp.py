@@ -152,7 +152,7 @@ def controls(party: Party) -> Controls:
         Button("Hit Dice…", spending.Spend()),
     ]
     return Controls(
-        _terms(Extra.of(party.rest.terms)),
+        _terms(Extra.of(party.rest.terms)) + (treating.own_check_tip(party) if treatable else []),
         [*(healer if treatable else []), Button("Suggest", Suggest())],
         patient if any(map(hit_dice.ways, beds)) else [],
         [Button("Extra healing…", SetExtra())],

@@ -1,6 +1,6 @@
 """Standing orders, which Finish carries out. With none, nothing of a character's is spent."""
 
-from bot.rules.revisited import care, hit_dice, odds, spending, treating, triage
+from bot.rules.revisited import care, checks, hit_dice, odds, spending, treating, triage
 from bot.rules.revisited.hit_dice import Way
 from bot.rules.revisited.house import SPEND, TREAT
 from bot.rules.revisited.odds import THRIFTY, UNTIL_FULL, Habit
@@ -50,9 +50,9 @@ def _treat(turn: Play, patient: Hero, habit: Habit | None, giver: Hero | None) -
         return
     # One's own check costs nothing, and may be the only way to a die.
     checkers = _checkers(party) + [patient] * bool(habit and patient.sheet.conscious)
-    if habit and giver is None and not at.stay.kit and treating.kit_helps(at):
+    if habit and giver is None and not at.stay.kit and checks.kit_helps(at):
         giver = next((c for c in _ordered(party, "kits") if c.sheet.kits), None)
-    checker = triage.best_checker(party, patient, checkers, giver is not None)
+    checker = checks.best_checker(at, checkers, patient, giver is not None)
     planned = giver is None and checker is not None and checker.id in following(party)
     treating.give_care(turn, patient, giver, checker, why=BY_PLAN if planned else BY_ORDERS)
 

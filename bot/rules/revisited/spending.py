@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.rules.actions import Action, Done, Who
 from bot.rules.cards import Button, Card, Menu, Option, Row
 from bot.rules.reading import read_number
-from bot.rules.revisited import care, d20, hit_dice, odds, wording, wounds
+from bot.rules.revisited import care, checks, hit_dice, odds, wording, wounds
 from bot.rules.revisited.hit_dice import Bedside, Extra, Way
 from bot.rules.revisited.house import house_rules
 from bot.rules.revisited.odds import Habit
@@ -122,17 +122,16 @@ def _warn_of_waste(turn: Play, patient: Hero, at: Bedside, again: Action) -> Non
         lines = [f"Taking half max HP brings {patient.name} to full and costs no dice."]
         instead = Button("Take half", Spend(patient.id, Way.HALF_HP), "primary")
         confirm(move, "Spend dice anyway?", lines, "Go ahead", instead)
-    others = [c for c in care.awake(turn.campaign) if c.id != patient.id]
-    if at.kind == "long" and others and hit_dice.treatable(at) and not at.stay.kit:
-        checks = {hit_dice.treatment_check(at, c.sheet, False, False): c for c in others}
-        check = max(checks, key=d20.chance)
-        gain = odds.from_treatment(at, False, check, False).hp - odds.from_here(at).hp
+    # In a short rest, a check after the kit betters one die only, which is not worth a stop.
+    healers = care.awake(turn.campaign) if at.kind == "long" and hit_dice.treatable(at) else []
+    if best := checks.best_checker(at, healers, patient, False):
+        gain = checks.checked_by(at, best, patient, False).hp - odds.from_here(at).hp
         if gain > odds.ALMOST_NOTHING:
             lines = [
-                f"A check by {checks[check].name} is free, and worth {wording.average(gain)}.",
-                "Once a die is spent, it is too late for one (R15).",
+                f"A check by {best.name} is free, and worth {wording.average(gain)}.",
+                "Once a die is spent, it is too late for one.",
             ]
-            confirm(move, f"Spend {patient.name}'s dice untreated?", lines, "Go ahead")
+            confirm(move, f"Spend {patient.name}'s dice without a check?", lines, "Go ahead")
 
 
 def spend(turn: Play, action: Spend) -> Card:

@@ -1,6 +1,5 @@
 """Kits and checks during a rest."""
 
-from fractions import Fraction
 from functools import lru_cache
 from typing import NoReturn
 
@@ -10,10 +9,11 @@ from bot.rules.actions import Heal, TreatAll
 from bot.rules.cards import Button, Card
 from bot.rules.chance import CLEARLY_BETTER, percent
 from bot.rules.healers import choose_healer, healer_of_all
-from bot.rules.revisited import care, d20, hit_dice, odds, spending, wording
+from bot.rules.revisited import care, checks, d20, hit_dice, odds, spending, wording
 from bot.rules.revisited.care import CARE, CARE_LABELS
-from bot.rules.revisited.d20 import D20
+from bot.rules.revisited.checks import backfires, check_by
 from bot.rules.revisited.hit_dice import Bedside, Way
+from bot.rules.revisited.house import house_rules
 from bot.rules.revisited.sheet import Hero, Party, Play
 from bot.rules.revisited.spending import bedside
 from bot.rules.stops import Ask, Refusal, confirm
@@ -31,25 +31,6 @@ def is_resting(party: Party, patient: Hero) -> bool:
 
 def untreated(party: Party) -> list[Hero]:
     return [c for c, at in spending.unfinished(party) if hit_dice.treatable(at)]
-
-
-def check_by(at: Bedside, healer: Hero, patient: Hero, kit: bool, modifier: int = 0) -> D20:
-    return hit_dice.treatment_check(at, healer.sheet, healer.id == patient.id, kit, modifier)
-
-
-def backfires(at: Bedside, healer: Hero, patient: Hero, kit: bool) -> bool:
-    """R8: in a short rest, one's own check on top of a kit can only make the die worse."""
-    return at.kind == "short" and healer.id == patient.id and (kit or at.stay.kit)
-
-
-def _improves(at: Bedside, **better: bool) -> bool:
-    return odds.from_here(replace(at, stay=replace(at.stay, **better))).beats(odds.from_here(at))
-
-
-def kit_helps(at: Bedside) -> bool:
-    """With a check or without one."""
-    passed = replace(at, stay=replace(at.stay, check=True))
-    return _improves(at, kit=True) or _improves(passed, kit=True)
 
 
 def choose_patient(turn: Play, action: Heal) -> NoReturn:
@@ -87,22 +68,40 @@ def _choose_method(turn: Play, action: Heal, healer: Hero, patient: Hero) -> NoR
     raise Ask(f"How does {healer.name} treat {patient.name}?", lines, buttons)
 
 
-def _better_healer(party: Party, healer: Hero, patient: Hero, kit: bool, bonus: int) -> list[str]:
+def _better_healer(
+    party: Party, healer: Hero, patient: Hero, kit: bool = False, bonus: int = 0
+) -> list[str]:
     at = bedside(party, patient)
-
-    def chance(c: Hero, modifier: int = 0) -> Fraction:
-        return d20.chance(check_by(at, c, patient, kit, modifier))
-
-    able = [c for c in care.awake(party) if not backfires(at, c, patient, kit)]
-    best = max(able, key=chance, default=healer)
-    if best.id == healer.id or chance(best) - chance(healer, bonus) < CLEARLY_BETTER:
-        return []
-    if not _improves(replace(at, stay=replace(at.stay, kit=at.stay.kit or kit)), check=True):
+    best = checks.best_checker(at, care.awake(party), patient, kit) or healer
+    theirs = d20.chance(check_by(at, healer, patient, kit, bonus))
+    better = d20.chance(check_by(at, best, patient, kit))
+    if best.id == healer.id or better - theirs < CLEARLY_BETTER or not checks.check_helps(at, kit):
         return []
     return [
         f"{patient.name} gets one check in this rest, and there is a better healer.",
-        f"{healer.name}: {percent(chance(healer, bonus))}",
-        f"{best.name}: {percent(chance(best))}",
+        f"{healer.name}: {percent(theirs)}",
+        f"{best.name}: {percent(better)}",
+    ]
+
+
+def own_check_tip(party: Party) -> list[str]:
+    """For the party's medic, if Treat everyone would waste their own check on disadvantage."""
+    healers, house = care.awake(party), house_rules(party.settings)
+    medic = max(
+        healers,
+        key=lambda c: d20.chance(d20.medicine_check(c.sheet, house, house.dc)),
+        default=None,
+    )
+    if medic is None or medic not in untreated(party):
+        return []
+    at = bedside(party, medic)
+    best = checks.best_checker(at, healers, medic, False) or medic
+    own, better = (d20.chance(check_by(at, c, medic, False)) for c in (medic, best))
+    if better - own < CLEARLY_BETTER:
+        return []
+    return [
+        f"💡 Let {best.name} check {medic.name} first: {percent(better)}, "
+        f"against {percent(own)} for a check on oneself."
     ]
 
 
@@ -128,7 +127,7 @@ def treat(turn: Play, action: Heal, patient: Hero) -> Card:
         raise Refusal(f"{patient.name} has had this rest's one kit (R9). A check is still open.")
     if kit:
         care.require_kit(healer)
-    if kit and not kit_helps(at):
+    if kit and not checks.kit_helps(at):
         lines = [f"{patient.name} would heal just as much without it, for the same dice."]
         confirm(turn.move, "The kit would add nothing", lines, "Go ahead")
     if checked and backfires(at, healer, patient, kit):
@@ -209,7 +208,8 @@ def treat_all(turn: Play, action: TreatAll) -> Card:
     patients = [c for c in untreated(party) if not backfires(bedside(party, c), healer, c, False)]
     if not patients:
         raise Refusal(f"{healer.name}'s own check cannot improve on their kit. Spend the Hit Die.")
-    warnings = (_better_healer(party, healer, c, False, 0) for c in patients if c.id != healer.id)
+    # `own_check_tip` covers the healer, so that a routine night needs no extra press.
+    warnings = (_better_healer(party, healer, c) for c in patients if c.id != healer.id)
     if lines := next(filter(None, warnings), None):
         confirm(turn.move, "Are you sure?", lines, "Go ahead")
     for patient in patients:

@@ -9,11 +9,10 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from bot.rules.revisited import d20, hit_dice, odds
+from bot.rules.revisited import checks, hit_dice, odds
 from bot.rules.revisited.odds import ALMOST_NOTHING, THRIFTY, Prospect
 from bot.rules.revisited.sheet import Hero, Party
 from bot.rules.revisited.spending import bedside
-from bot.rules.revisited.treating import backfires, check_by
 
 
 class Step(Struct, frozen=True):
@@ -29,12 +28,6 @@ def worth(prospect: Prospect) -> Fraction:
     return prospect.hp and prospect.hp - prospect.full
 
 
-def best_checker(party: Party, patient: Hero, healers: Sequence[Hero], kit: bool) -> Hero | None:
-    at = bedside(party, patient)
-    able = [c for c in healers if not backfires(at, c, patient, kit)]
-    return max(able, key=lambda c: d20.chance(check_by(at, c, patient, kit)), default=None)
-
-
 def _best_care(
     party: Party, patient: Hero, healers: Sequence[Hero], kit: bool
 ) -> tuple[Hero | None, Prospect]:
@@ -42,9 +35,8 @@ def _best_care(
     options: list[tuple[Hero | None, Prospect]] = [
         (None, odds.from_treatment(at, kit, None, False, THRIFTY))
     ]
-    if hit_dice.treatable(at) and (checker := best_checker(party, patient, healers, kit)):
-        check, own = check_by(at, checker, patient, kit), checker.id == patient.id
-        options.append((checker, odds.from_treatment(at, kit, check, own, THRIFTY)))
+    if hit_dice.treatable(at) and (checker := checks.best_checker(at, healers, patient, kit)):
+        options.append((checker, checks.checked_by(at, checker, patient, kit, THRIFTY)))
     return max(options, key=lambda option: (worth(option[1]), -option[1].dice))
 
 
