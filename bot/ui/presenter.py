@@ -8,7 +8,7 @@ from typing import Any
 import discord
 
 from bot.rules.actions import Action, Move
-from bot.rules.cards import Card, Mention
+from bot.rules.cards import Card, Mention, Section
 from bot.service.messages import Reply, RestUpdate, Stamp
 from bot.service.service import Service
 from bot.service.tickets import Ticket
@@ -32,6 +32,12 @@ class _Race:
 def _whole(message: Message) -> Message:
     """For an edit, which would otherwise keep the old text and buttons."""
     return {"content": None, "view": None, **message}
+
+
+def _in_full(summary: Card) -> Card:
+    """For a party too large for one message, since Finish's rolls are shown nowhere else."""
+    sections = [Section(s.heading, [*s.lines, *s.detail]) for s in summary.sections]
+    return Card("The summary in full", sections=sections, tone=summary.tone)
 
 
 class Presenter:
@@ -94,19 +100,26 @@ class Presenter:
         await out.replace(content="Done.", embeds=[], view=None)
 
     async def _with_rest(self, out: Responder, reply: Reply, rest: RestUpdate) -> None:
-        pressed = out.interaction.message
         if rest.post:
             await self._post(out, reply, rest)
-        elif rest.pressed and pressed and not out.on_prompt:
+            return
+        pressed, drawn = out.interaction.message, self._rest_card(reply)
+        trimmed = embeds.is_trimmed(drawn["embeds"])  # so it has no room for the dice
+        if rest.pressed and pressed and not out.on_prompt:
             at = pressed.channel.id, pressed.id
-            drawn = self._rest_card(reply)
             await self._in_order(reply, at, out.replace(**_whole(drawn)))
-            if reply.card and embeds.is_trimmed(drawn["embeds"]):
-                await self._show(out, reply, reply.card)  # the card had no room for the dice
+            if reply.card and trimmed:
+                await self._show(out, reply, reply.card)
             if rest.at not in (at, None):
-                await self._edit(rest.at, reply)
+                await self._amend(rest.at, _whole(drawn))
         else:
-            await self._in_order(reply, rest.at, self._away_from_card(out, reply, rest))
+            in_sight = rest.at is not None and rest.at[0] == out.interaction.channel_id
+            quietly = rest.enough and out.on_prompt and in_sight and not trimmed
+            shown = self._away_from_card(out, reply, rest, drawn, quietly)
+            await self._in_order(reply, rest.at, shown)
+        if trimmed and not rest.card.controls:
+            for message in self._draw(_in_full(rest.card), reply.stamp):
+                await out.send(False, **message)
 
     async def _in_order(
         self, reply: Reply, at: tuple[int, int] | None, edit: Awaitable[object]
@@ -126,14 +139,13 @@ class Presenter:
             if race.running == 0:
                 del self._races[reply.stamp.campaign]
 
-    async def _away_from_card(self, out: Responder, reply: Reply, rest: RestUpdate) -> None:
-        in_sight = rest.at is not None and rest.at[0] == out.interaction.channel_id
-        quietly = rest.enough and out.on_prompt and in_sight
-        quietly = quietly and not embeds.is_trimmed(self._rest_card(reply)["embeds"])
+    async def _away_from_card(
+        self, out: Responder, reply: Reply, rest: RestUpdate, drawn: Message, quietly: bool
+    ) -> None:
         if reply.card:
             await self._show(out, reply, reply.card, quietly)
         unseen = quietly or not rest.card.controls
-        if not await self._edit(rest.at, reply) and unseen and rest.card != reply.card:
+        if not await self._amend(rest.at, _whole(drawn)) and unseen and rest.card != reply.card:
             await self._send_card(out, reply, ())
 
     async def _post(self, out: Responder, reply: Reply, rest: RestUpdate) -> None:

@@ -72,6 +72,16 @@ async def test_a_hostile_name_stays_text_everywhere(r, name):
     assert not any(m.content or m.mention_everyone for m in r.channel.history())
 
 
+async def test_a_party_too_large_for_one_card_is_still_shown_every_die_of_finish(x):
+    for n in range(23):
+        await x.create(x.cy, f"Sleeper {n:02} {'z' * 30}", "2", "2", "2", "", "")
+        await x.adjust(f"Sleeper {n:02} {'z' * 30}", grace=1)
+    await x.rest()
+    seen = await x.press(x.gm, x.card, "Finish", [5, 4, 3, 5] * 23)
+    assert "Too long to show whole" in x.card_text and not seen.private
+    assert seen.text.count("5 × 4 = 20") == seen.text.count("3 × 5 = 15") == 23
+
+
 async def test_right_to_left_names_do_not_carry_off_the_numbers_beside_them(r):
     await r.create(r.cy, "שלום", *BRAN)
     assert "\u200eשלום\u200e takes 9" in await r.do(r.cy, "damage", character="שלום", amount=9)
