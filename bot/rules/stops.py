@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.rules.actions import Cancel, Move
 from bot.rules.cards import Button, Card, Form, Row
+from bot.rules.state import Actor
 
 
 class Refusal(Exception):
@@ -25,6 +26,11 @@ class Fill(Exception):
 
     def __init__(self, form: Form, move: Move) -> None:
         self.form, self.move = form, move
+
+
+def require_gm(actor: Actor, deed: str) -> None:
+    if not actor.gm:
+        raise Refusal(f"Only a GM can {deed}. Ask yours; /help shows who that is.")
 
 
 def confirm(

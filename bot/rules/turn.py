@@ -12,7 +12,7 @@ from bot.rules.dice import Dice, Faces, Judge, Throw
 from bot.rules.reading import folded
 from bot.rules.ruleset import DICE, Ruleset
 from bot.rules.state import Actor, Campaign, Character, Condition, Event, Member, P, Rest, Roll, S
-from bot.rules.stops import Ask, Fill, Refusal
+from bot.rules.stops import Ask, Fill, Refusal, require_gm
 from bot.rules.words import either, heading, quoted
 
 T = TypeVar("T")
@@ -68,8 +68,7 @@ class Turn(Generic[S, P]):
     # Who is acting
 
     def require_gm(self, deed: str) -> None:
-        if not self.actor.gm:
-            raise Refusal(f"Only a GM can {deed}. Ask yours; /help shows who that is.")
+        require_gm(self.actor, deed)
 
     def may_act_for(self, character: Character[S]) -> bool:
         return self.actor.gm or character.owner == self.actor.user

@@ -9,10 +9,8 @@ from bot.rules import overview, roster
 from bot.rules.actions import Cancel, Help
 from bot.rules.cards import Card, Line, Mention, Strong
 from bot.rules.reading import folded
-from bot.rules.state import Actor
-from bot.service.job import Job, is_gm
+from bot.service.job import Job, actor_in
 from bot.service.messages import Caller, Reply
-from bot.store import campaigns
 from bot.store.campaigns import Record
 from bot.store.database import Store
 
@@ -30,8 +28,7 @@ def gm_line(gms: tuple[Mention, ...]) -> Line:
 
 async def help_card(job: Job, action: Help) -> Reply:
     if record := job.found:
-        actor = Actor(job.caller.user, is_gm(job.caller, record))
-        card = overview.help_card(record.ruleset, record.state, actor)
+        card = overview.help_card(record.ruleset, record.state, actor_in(record, job.caller))
         return job.reply(replace(card, lines=[*card.lines, gm_line(record.gms)]))
     start = "Start one" if job.caller.admin else "Someone with Manage Server can start one"
     lines: list[Line] = [
@@ -54,7 +51,7 @@ def _described(choices: Mapping[str, str]) -> dict[str, str]:
 def _offered(record: Record, caller: Caller, subject: Subject, setting: str) -> dict[str, str]:
     ruleset = record.ruleset
     if subject in ("anyone", "mine"):
-        anyone = subject == "anyone" or is_gm(caller, record)
+        anyone = subject == "anyone" or actor_in(record, caller).gm
         characters = sorted(record.state.characters.values(), key=lambda c: c.away)
         # The label is the bare name: Discord sends the label if the user edits the option.
         return {c.name: c.name for c in characters if anyone or c.owner == caller.user}
@@ -78,8 +75,8 @@ async def suggestions(
         offered = _described({key: ruleset.title for key, ruleset in store.rulesets.items()})
     else:
         async with store.session() as db:
-            found = await campaigns.in_channel(db, caller.guild, caller.channel, caller.parent)
-        offered = _offered(found.record, caller, subject, setting) if found.record else {}
+            record = (await Job.load(db, caller)).found
+        offered = _offered(record, caller, subject, setting) if record else {}
     typed = folded(typed)
     matches = [pair for pair in offered.items() if typed in folded(pair[1])]
     return sorted(matches, key=lambda pair: not folded(pair[1]).startswith(typed))[:_MOST]

@@ -1,12 +1,11 @@
 """One request, with its campaign loaded and the database lock held."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.rules.actions import Action, Move
 from bot.rules.cards import Card
-from bot.rules.state import Event
-from bot.rules.stops import Refusal
+from bot.rules.state import Actor, Event
+from bot.rules.stops import Refusal, require_gm
 from bot.service.messages import Caller, Reply, Stamp
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record
@@ -18,10 +17,11 @@ NO_CAMPAIGN = (
 )
 
 
-def is_gm(caller: Caller, record: Record) -> bool:
-    return any(
+def actor_in(record: Record, caller: Caller) -> Actor:
+    named = (
         gm.id == caller.user if gm.kind == "user" else gm.id in caller.roles for gm in record.gms
     )
+    return Actor(caller.user, gm=any(named))
 
 
 def stamp_of(record: Record | None) -> Stamp:
@@ -40,7 +40,7 @@ class Job:
 
     @classmethod
     async def load(cls, db: Session, caller: Caller) -> "Job":
-        """For a request that brings or wants a file, and so is not an action."""
+        """For a request that is not an action: a file, or autocomplete."""
         found = await campaigns.in_channel(db, caller.guild, caller.channel, caller.parent)
         return cls(db, caller, Move(Action()), found.record)
 
@@ -59,13 +59,11 @@ class Job:
             raise Refusal("That needs the Manage Server permission. Ask a server admin.")
 
     def require_gm(self, deed: str) -> None:
-        if not is_gm(self.caller, self.record):
-            raise Refusal(f"Only a GM can {deed}. Ask yours; /help shows who that is.")
+        require_gm(actor_in(self.record, self.caller), deed)
 
-    async def note(self, record: Record, headline: str, lines: Sequence[str] = ()) -> Record:
+    async def note(self, record: Record, headline: str) -> None:
         """Journal an admin's change. A GM's /undo passes over these."""
-        events = [Event(headline, tuple(lines))]
-        return await journal.save(self.db, record, record, events, self.author, undoable=False)
+        await journal.save(self.db, record, record, [Event(headline)], self.author, undoable=False)
 
     def reply(self, card: Card) -> Reply:
         return Reply(card, stamp_of(self.found))

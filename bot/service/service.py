@@ -8,23 +8,23 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bot.rules import actions, engine, rest_card, table_dice
+from bot.rules import actions, engine, table_dice
 from bot.rules.actions import Action, Move
 from bot.rules.cards import Card, Field, Form
 from bot.rules.dice import Dice
 from bot.rules.engine import Outcome
 from bot.rules.ruleset import DICE
-from bot.rules.state import Actor
 from bot.rules.stops import Ask, Fill, Refusal
 from bot.rules.table_dice import DiceWanted, TableDice
 from bot.service import admin, guidance, log, privacy, transfer, undo
-from bot.service.job import Job, is_gm, stamp_of
+from bot.service.admission import Answered, admit
+from bot.service.job import Job, actor_in, stamp_of
 from bot.service.messages import Caller, Reply, RestUpdate, Stamp, refusal
 from bot.service.tickets import Ticket, Tickets
 from bot.service.uploads import Upload
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record
-from bot.store.database import Session, Store
+from bot.store.database import Store
 from bot.store.errors import StoreError
 
 logger = logging.getLogger("respite")
@@ -43,13 +43,6 @@ DESK: Mapping[type[Action], Callable[[Job, Any], Awaitable[Reply]]] = {
     actions.Help: guidance.help_card,
     actions.Cancel: guidance.cancel,
 }
-
-
-class _Answered(Exception):
-    """The request is settled before the rules see it."""
-
-    def __init__(self, reply: Reply) -> None:
-        self.reply = reply
 
 
 class Service:
@@ -138,12 +131,12 @@ class Service:
         try:
             if action.slow:
                 async with self.store.session() as db:
-                    record = (await self._admit(db, caller, ticket)).record
+                    record = (await admit(db, caller, ticket)).record
                 early = await asyncio.to_thread(self._apply, caller, record, ticket)
                 if not early.events:
                     return _reply(caller, ticket, record, early)
             async with self.store.session() as db:
-                job = await self._admit(db, caller, ticket)
+                job = await admit(db, caller, ticket)
                 overtaken, record = job.found != record, job.found
                 if type(action) in DESK:
                     return await DESK[type(action)](job, action)
@@ -153,7 +146,7 @@ class Service:
                 if outcome.events:
                     new = await journal.save(db, old, new, outcome.events, job.author, True)
             return _reply(caller, ticket, new, outcome)
-        except _Answered as answered:
+        except Answered as answered:
             return answered.reply
         except Ask as ask:
             return Reply(ask.card, stamp_of(record))
@@ -170,7 +163,7 @@ class Service:
         if dice is None:
             at_table = DICE.value_in(record.state.settings) == "table"
             dice = TableDice(ticket.entered) if at_table else self._dice
-        actor, serial = Actor(caller.user, is_gm(caller, record)), record.revision + 1
+        actor, serial = actor_in(record, caller), record.revision + 1
         return engine.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
 
     def _ask_for_dice(self, caller: Caller, record: Record, ticket: Ticket) -> Reply:
@@ -179,50 +172,6 @@ class Service:
         again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
         form = Form("Roll, and enter the faces", fields, ticket.mistyped)
         return Reply(form=form, ticket=self.tickets.pack(again))
-
-    async def _admit(self, db: Session, caller: Caller, ticket: Ticket) -> Job:
-        """Load the channel's campaign, and turn away what is stale or has already been done."""
-        found = await campaigns.in_channel(
-            db, caller.guild, caller.channel, caller.parent, caller.interaction, ticket.step
-        )
-        record, stamp, lasts = found.record, ticket.stamp, ticket.move.action.lasts
-        if (
-            record
-            and found.redelivered
-            and (was := await journal.entry(db, record.id, found.redelivered))
-        ):
-            raise _Answered(Reply(log.retell(record, was)))
-        if stamp and lasts != "always":
-            if stamp.campaign != (record.id if record else 0):
-                raise Refusal("That belongs to a campaign that is not played here now. See /help.")
-            if record and (why := await _staleness(db, record, ticket, found.repeated)):
-                raise _Answered(_stale(record, ticket, why))
-        return Job(db, caller, ticket.move, record, ticket.step)
-
-
-async def _staleness(db: Session, record: Record, ticket: Ticket, repeated: int) -> str | None:
-    assert ticket.stamp
-    if ticket.stamp.revision < record.undone_at and ticket.move.action.lasts != "campaign":
-        return "The GM has used /undo since that was shown. Use the current card, or start again."
-    if repeated and (was := await journal.entry(db, record.id, repeated)):
-        return f"That has already been done: {was.headline}. Nothing more was changed."
-    rest = ticket.stamp.rest
-    if ticket.move.action.lasts == "rest" and rest not in (0, stamp_of(record).rest):
-        last = await journal.last_of_rest(db, record.id, rest)
-        ending = f" Its last step was: {last.headline}." if last else ""
-        return f"That rest is over.{ending} /log has the details, and /rest asks for another."
-    return None
-
-
-def _stale(record: Record, ticket: Ticket, why: str) -> Reply:
-    """A stale press on a copy of a rest card also brings that copy up to date."""
-    assert ticket.stamp
-    stamp, rest = stamp_of(record), None
-    card = rest_card.current(record.ruleset, record.state)
-    if ticket.shared and card and ticket.stamp.rest == stamp.rest:
-        rest = RestUpdate(card, record.card)
-    over = ticket.shared and rest is None
-    return replace(refusal(why), stamp=stamp, rest=rest, disarm=over)
 
 
 def _reply(caller: Caller, ticket: Ticket, record: Record, outcome: Outcome) -> Reply:

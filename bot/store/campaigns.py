@@ -1,6 +1,6 @@
 """Campaign rows, and the channels that point at them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -69,11 +69,10 @@ def from_row(row: Sequence[Any], rulesets: Mapping[str, AnyRuleset]) -> Record:
 
 
 _IN_CHANNEL = f"""
-    SELECT {COLUMNS}, coalesce(
+    SELECT {COLUMNS},
         (SELECT seq FROM journal WHERE interaction = ?4),
-        (SELECT -seq FROM journal WHERE journal.campaign = campaign.id AND step = ?5),
-        0
-    ), channel.id
+        (SELECT seq FROM journal WHERE journal.campaign = campaign.id AND step = ?5),
+        channel.id
     FROM channel JOIN campaign ON campaign.id = channel.campaign
     WHERE channel.id IN (?2, ?3) AND playing AND guild = ?1
 """
@@ -83,8 +82,8 @@ class Found(Struct, frozen=True):
     """A campaign, and the journal entry that has already used up a request to it, if any."""
 
     record: Record | None = None
-    redelivered: int = 0
-    repeated: int = 0
+    redelivered: int | None = None
+    repeated: int | None = None
 
 
 async def in_channel(
@@ -99,8 +98,8 @@ async def in_channel(
     rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction, step)
     if not rows:
         return Found()
-    row = max(rows, key=lambda row: row[-1] == channel)
-    return Found(from_row(row, db.rulesets), max(0, row[-2]), max(0, -row[-2]))
+    *row, redelivered, repeated, _ = max(rows, key=lambda row: row[-1] == channel)
+    return Found(from_row(row, db.rulesets), redelivered, repeated)
 
 
 async def by_id(db: Session, guild: int, id: int) -> Record | None:
@@ -136,8 +135,11 @@ async def delete(db: Session, id: int) -> None:
 
 async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
     await db.run("UPDATE campaign SET gms = ? WHERE id = ?", as_json(gms), id)
-    users = [(gm.id, id) for gm in gms if gm.kind == "user"]
-    await db.run_many("INSERT OR IGNORE INTO participant VALUES (?, ?)", users)
+    await add_participants(db, id, [gm.id for gm in gms if gm.kind == "user"])
+
+
+async def add_participants(db: Session, id: int, users: Iterable[int]) -> None:
+    await db.run_many("INSERT OR IGNORE INTO participant VALUES (?, ?)", [(u, id) for u in users])
 
 
 async def set_card(db: Session, id: int, channel: int, message: int) -> None:

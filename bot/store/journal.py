@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from bot.rules.ruleset import AnyCampaign
 from bot.rules.state import Event
 from bot.store import files, history
-from bot.store.campaigns import Record, as_json, state_json
+from bot.store.campaigns import Record, add_participants, as_json, state_json
 from bot.store.database import Session
 from bot.store.history import NO_IMAGE, Entry
 
@@ -129,9 +129,7 @@ async def adopt(
     await db.run_many(
         "INSERT INTO ownership VALUES (?, ?, ?)", [(campaign, *o) for o in owners.items()]
     )
-    await db.run_many(
-        "INSERT OR IGNORE INTO participant VALUES (?, ?)", [(u, campaign) for u in users]
-    )
+    await add_participants(db, campaign, users)
 
 
 class Snapshot(Struct, frozen=True):

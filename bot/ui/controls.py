@@ -7,9 +7,8 @@ import discord
 
 from bot.rules.actions import Action, Move
 from bot.rules.cards import Form, Menu, Row
+from bot.ui.embeds import Json
 from bot.ui.markup import clip
-
-Json = dict[str, Any]
 
 _STYLES = {"primary": 1, "plain": 2, "good": 3, "danger": 4}
 _ROW, _BUTTON, _SELECT = 1, 2, 3

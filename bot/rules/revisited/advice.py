@@ -19,7 +19,7 @@ from bot.rules.revisited import (
 from bot.rules.revisited.care import CARE, CARE_LABELS
 from bot.rules.revisited.hit_dice import Bedside, Extra
 from bot.rules.revisited.house import House, house_rules
-from bot.rules.revisited.sheet import Hero, Party, Play, Stay
+from bot.rules.revisited.sheet import Hero, Party, Play, Sheet, Stay
 
 _ROWS = {"check": "Check", "kit": "Kit", "both": "Both"}
 
@@ -47,7 +47,7 @@ def _row(label: str, at: Bedside, kit: bool, check: d20.D20 | None, own: bool) -
     return f"{label:<9}{hp:>6.1f}{percent(prospect.full):>7}{kit:>4}{dice:>5.1f}"
 
 
-def _treatments(party: Party, patient: Hero, at: Bedside, title: str) -> Section:
+def _treatments(healers: list[Hero], patient: Hero, at: Bedside, title: str) -> Section:
     if not at.stay.restores:
         return Section(title, ["It would restore nothing."])
     rows = [
@@ -56,7 +56,7 @@ def _treatments(party: Party, patient: Hero, at: Bedside, title: str) -> Section
     ]
     lines: list[Line] = []
     if hit_dice.treatable(at):
-        others = [c for c in care.awake(party) if c.id != patient.id]
+        others = [c for c in healers if c.id != patient.id]
         checks = {c.name: hit_dice.treatment_check(at, c.sheet, False, False) for c in others}
         best = max(checks, key=lambda name: d20.chance(checks[name]), default=None)
         options = {m: CARE[m] for m in _ROWS if not (CARE[m][0] and at.stay.kit)}
@@ -75,29 +75,29 @@ def _treatments(party: Party, patient: Hero, at: Bedside, title: str) -> Section
 
 def _rests(party: Party, patient: Hero, house: House) -> list[Section]:
     if treating.is_resting(party, patient) and not party.resting[patient.id].done:
-        return [_treatments(party, patient, spending.bedside(party, patient), "In this rest")]
+        at = spending.bedside(party, patient)
+        return [_treatments(care.awake(party), patient, at, "In this rest")]
     sections = []
     for kind in ("short", "long"):
-        restores = clock.restores(patient.sheet, kind, party.clock, house)
-        length = clock.rest_length(party.clock, kind, None)
-        sheet = clock.sleep(patient.sheet, kind, party.clock, length, restores, house)
+        sheet, restores = _slept(party, patient.sheet, kind, house)
         asked = party.rest if party.rest and party.rest.kind == kind and not party.in_rest else None
         at = Bedside(sheet, Stay(restores), kind, house, Extra.of(asked.terms if asked else {}))
-        sections.append(
-            _treatments(_rested(party, kind, house), patient, at, f"After a {kind} rest")
-        )
+        # The rest's hours also wake the healers, and ease their exhaustion.
+        healers = [
+            replace(c, sheet=_slept(party, c.sheet, kind, house)[0])
+            for c in party.present
+            if not (c.sheet.dead or c.sheet.dying)
+        ]
+        awake = [c for c in healers if c.sheet.conscious]
+        sections.append(_treatments(awake, patient, at, f"After a {kind} rest"))
     return sections
 
 
-def _rested(party: Party, kind: str, house: House) -> Party:
-    """The healers as the rest's hours would leave them: awake, and less exhausted."""
-    length, characters = clock.rest_length(party.clock, kind, None), {}
-    for c in party.present:
-        if not (c.sheet.dead or c.sheet.dying):
-            restores = clock.restores(c.sheet, kind, party.clock, house)
-            sheet = clock.sleep(c.sheet, kind, party.clock, length, restores, house)
-            characters[c.id] = replace(c, sheet=sheet)
-    return replace(party, characters=characters)
+def _slept(party: Party, sheet: Sheet, kind: str, house: House) -> tuple[Sheet, bool]:
+    """The sheet after a rest that starts now, and whether that rest restores anything."""
+    restores = clock.restores(sheet, kind, party.clock, house)
+    length = clock.rest_length(party.clock, kind, None)
+    return clock.sleep(sheet, kind, party.clock, length, restores, house), restores
 
 
 def show_odds(turn: Play, action: Odds) -> Card:
