@@ -1,11 +1,28 @@
 """Cards that only show: the party, a sheet, and what to do next."""
 
+from collections.abc import Sequence
+
 from bot.rules import actions, rest_card
-from bot.rules.cards import Card, Line, Mention, Section
+from bot.rules.cards import Card, Line, Mention, Section, Strong
 from bot.rules.ruleset import AnyCampaign, AnyRuleset
 from bot.rules.state import Actor
 from bot.rules.turn import AnyTurn
 from bot.rules.words import changes, heading
+
+_LOOK_UP = (
+    "/party, /character sheet: how everyone stands",
+    "/odds: exact chances, just for you",
+    "/rules, /log: the rules here, and what has happened",
+    "/character orders: what to do in a rest when you are not around",
+    "/privacy: what is stored about you",
+)
+_GM_TOOLS = (
+    "/undo: take back the last action",
+    "/adjust: correct a sheet",
+    "/time: move the game on",
+    "/houserules: change the rules",
+    "/campaign export: save a copy",
+)
 
 
 def party(turn: AnyTurn, action: actions.ShowParty) -> Card:
@@ -49,6 +66,11 @@ def differences(ruleset: AnyRuleset, old: AnyCampaign, new: AnyCampaign) -> list
     return sections
 
 
+def _tips(title: str, tips: Sequence[str]) -> Section:
+    split = (tip.partition(": ") for tip in tips)
+    return Section(title, [(Strong(command), colon + about) for command, colon, about in split])
+
+
 def help_card(ruleset: AnyRuleset, campaign: AnyCampaign, actor: Actor) -> Card:
     if not actor.gm and all(c.owner != actor.user for c in campaign.characters.values()):
         step = "Make your character with /character create."
@@ -58,24 +80,6 @@ def help_card(ruleset: AnyRuleset, campaign: AnyCampaign, actor: Actor) -> Card:
         step = f"{rest_card.waiting_for(ruleset, campaign, campaign.rest)} /rest shows the card."
     else:
         step = "Record wounds with /damage, then /heal and /rest."
-    sections = [
-        Section("Play", ruleset.tips),
-        Section(
-            "Look things up",
-            [
-                "/party and /character sheet: how everyone stands",
-                "/odds: exact chances, just for you",
-                "/rules and /log: the rules here, and what has happened",
-                "/character orders: what to do in a rest when you are not around",
-                "/privacy: what is stored about you",
-            ],
-        ),
-    ]
-    if actor.gm:
-        tools = [
-            "/undo takes back the last action; /adjust corrects a sheet",
-            "/time moves the game on; /houserules changes the rules",
-            "/campaign export saves a copy",
-        ]
-        sections.append(Section("For the GM", tools))
+    sections = [_tips("Play", ruleset.tips), _tips("Look things up", _LOOK_UP)]
+    sections += [_tips("For the GM", _GM_TOOLS)] * actor.gm
     return Card(f"This channel plays {ruleset.title}", [f"Next: {step}"], sections, private=True)

@@ -58,6 +58,9 @@ class Character(Stored, Generic[S], frozen=True):
     away: bool = False
     orders: dict[str, str] = {}
 
+    def as_seen_by(self, healer: "Character[S]") -> str:
+        return "themself" if healer.id == self.id else self.name
+
 
 class Member(Stored, Generic[S, P], frozen=True):
     """A character's part in an approved rest."""

@@ -134,7 +134,8 @@ async def test_r12_any_number_of_dice_untreated_singly_or_together(r):
     await r.do(r.bob, "character away")
     await begin(r, "long", hp=1)
     first = await r.insist(r.ann, spend(r, "One d10"), [10])
-    await r.choose(r.ann, first, "Several", "3 dice", roll=[1, 2, 3])
+    several = await r.choose(r.ann, first, "Several", "3 dice", roll=[1, 2, 3])
+    assert "(average 7.5)" in first and "12 in all (average 22.5)" in several
     assert (r["Bran"].hp, dice_left(r)) == (4 + 12 + 12, [1])
 
 

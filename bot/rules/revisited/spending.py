@@ -231,6 +231,7 @@ def spend_dice(
     lines = wording.dice_spent(spent, con, at.kind, len(before.stay.spent))
     if any(die.faces for die in spent):
         mean = sum(odds.die_worth(die.size, die.way, con, 99, house) for die in spent)
-        lines[-1] += f" (average {float(mean):.1f}{' in all' * (len(spent) > 1)})"
+        lines += [f"{sum(die.healed for die in spent)} in all"] * (len(spent) > 1)
+        lines[-1] += f" (average {float(mean):.1f})"
     lines = [why + lines[0], *lines[1:], *bonus, *wording.difference(before.sheet, at.sheet, house)]
     turn.note(f"{patient.name} spends {count(len(spent), 'Hit Die', 'Hit Dice')}", lines, patient)

@@ -195,7 +195,7 @@ def give_care(
             rule = "R14" if stay.kit else "R13"
         verdict = "passed" if rolled.passed else "failed"
         lines += [f"{healer.name}'s check: {verdict} ({rule})", wording.roll(rolled)]
-    whom = "themself" if healer.id == patient.id else patient.name
+    whom = patient.as_seen_by(healer)
     turn.note(f"{healer.name} treats {whom}", [why + lines[0], *lines[1:]], patient, giver, checker)
 
 

@@ -102,7 +102,7 @@ def _attempt(turn: Play, action: Heal, patient: Hero) -> Card:
     elif after.hits:
         lines.append(f"{count(healing.attempts_left(after), 'attempt')} left today.")
     verb = "heals" if trial.passed else "fails to heal"
-    whom = "themself" if healer.id == patient.id else patient.name
+    whom = patient.as_seen_by(healer)
     turn.tell(f"{healer.name} {verb} {whom}", lines, turn.set_sheet(patient, after), healer)
     return turn.report(patient, tone="good" if trial.passed else "warning")
 

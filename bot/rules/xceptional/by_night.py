@@ -84,7 +84,7 @@ def tend(turn: Play, medic: Hero, patient: Hero, shift: int = 0) -> bool:
     lines = wording.trial(f"Guided Recovery by {medic.name} ({rule})", trial, shift)
     if trial.passed:
         lines[0] += ", one Hit back at dawn (X12)"
-    turn.note(f"{medic.name} tends {patient.name}", lines, patient, medic)
+    turn.note(f"{medic.name} tends {patient.as_seen_by(medic)}", lines, patient, medic)
     return trial.passed
 
 
@@ -145,7 +145,7 @@ def _roll_alone(turn: Play, character: Hero, again: Action) -> Card:
     party = turn.campaign
     if character in untreated(party) and (medic := medics.best_medic(party, character)):
         worth = wording.odds(medics.target_for(party, medic, character))
-        whom = "themself" if medic.id == character.id else character.name
+        whom = character.as_seen_by(medic)
         lines = [
             f"{medic.name} could still try Guided Recovery on {whom} ({worth}).",
             "Rolling now gives that up. Waiting costs nothing: if the medic fails, you roll then.",
