@@ -103,15 +103,15 @@ class Presenter:
         if rest.post:
             await self._post(out, reply, rest)
             return
-        pressed, drawn = out.interaction.message, self._rest_card(reply)
+        pressed, drawn = out.interaction.message, _whole(self._rest_card(reply))
         trimmed = embeds.is_trimmed(drawn["embeds"])  # so it has no room for the dice
         if rest.pressed and pressed and not out.on_prompt:
             at = pressed.channel.id, pressed.id
-            await self._in_order(reply, at, out.replace(**_whole(drawn)))
+            await self._in_order(reply, at, out.replace(**drawn))
             if reply.card and trimmed:
                 await self._show(out, reply, reply.card)
             if rest.at not in (at, None):
-                await self._amend(rest.at, _whole(drawn))
+                await self._amend(rest.at, drawn)
         else:
             in_sight = rest.at is not None and rest.at[0] == out.interaction.channel_id
             quietly = rest.enough and out.on_prompt and in_sight and not trimmed
@@ -145,7 +145,7 @@ class Presenter:
         if reply.card:
             await self._show(out, reply, reply.card, quietly)
         unseen = quietly or not rest.card.controls
-        if not await self._amend(rest.at, _whole(drawn)) and unseen and rest.card != reply.card:
+        if not await self._amend(rest.at, drawn) and unseen and rest.card != reply.card:
             await self._send_card(out, reply, ())
 
     async def _post(self, out: Responder, reply: Reply, rest: RestUpdate) -> None:

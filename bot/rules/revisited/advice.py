@@ -7,6 +7,7 @@ from bot.rules.cards import Card, Grid, Line, Section
 from bot.rules.chance import percent
 from bot.rules.revisited import (
     care,
+    checks,
     clock,
     d20,
     hit_dice,
@@ -29,13 +30,13 @@ def _first_aid(party: Party, patient: Hero, house: House) -> Section:
     for method in in_the_field.first_aid_methods(sheet, house):
         kit, checked = CARE[method]
         able = [c for c in care.awake(party) if c.sheet.kits or not kit]
-        checks = {c.id: d20.medicine_check(c.sheet, house, house.dc) for c in able}
+        rolls = {c.id: d20.medicine_check(c.sheet, house, house.dc) for c in able}
         if not able:
             lines.append(f"{CARE_LABELS[method]}: nobody {'has a kit' if kit else 'is conscious'}")
             continue
-        healer = max(able, key=lambda c: d20.chance(checks[c.id]))
+        healer = max(able, key=lambda c: d20.chance(rolls[c.id]))
         worth = in_the_field.first_aid_worth(sheet, healer.sheet, 0, house, method)
-        _, dies = odds.after_first_aid(sheet, kit, checks[healer.id] if checked else None, house)
+        _, dies = odds.after_first_aid(sheet, kit, rolls[healer.id] if checked else None, house)
         risk = f", {percent(dies)} to die if that is all" if dies else ""
         lines.append(f"{CARE_LABELS[method]} by {healer.name}: {worth}{risk}")
     return Section("First aid", lines or ["None can do more."])
@@ -57,19 +58,18 @@ def _treatments(healers: list[Hero], patient: Hero, at: Bedside, title: str) -> 
     lines: list[Line] = []
     if hit_dice.treatable(at):
         others = [c for c in healers if c.id != patient.id]
-        checks = {c.name: hit_dice.treatment_check(at, c.sheet, False, False) for c in others}
-        best = max(checks, key=lambda name: d20.chance(checks[name]), default=None)
+        best = checks.best_checker(at, others, patient, False)
+        theirs = checks.check_by(at, best, patient, False) if best else None
         options = {m: CARE[m] for m in _ROWS if not (CARE[m][0] and at.stay.kit)}
         for method, (kit, checked) in options.items():
-            if best or not checked:
-                check = checks[best] if best and checked else None
-                rows.append(_row(_ROWS[method], at, kit, check, False))
+            if theirs or not checked:
+                rows.append(_row(_ROWS[method], at, kit, theirs if checked else None, False))
         for method, (kit, checked) in options.items():
             if checked and at.sheet.conscious:
                 check = hit_dice.treatment_check(at, at.sheet, True, kit)
                 rows.append(_row(f"Own {method}", at, kit, check, True))
-        if best:
-            lines.append(f"Checks by {best}: {percent(d20.chance(checks[best]))} to pass")
+        if best and theirs:
+            lines.append(f"Checks by {best.name}: {percent(d20.chance(theirs))} to pass")
     return Section(title, [Grid(rows), *lines])
 
 

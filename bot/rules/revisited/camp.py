@@ -144,17 +144,18 @@ def next_step(party: Party, character: Hero) -> str | None:
 
 def controls(party: Party) -> Controls:
     assert party.rest
-    beds = [at for _, at in spending.unfinished(party)]
-    treatable = any(map(hit_dice.treatable, beds))
+    beds = spending.unfinished(party)
+    treatable = [c for c, at in beds if hit_dice.treatable(at)]
+    tip = treating.own_check_tip(party, treatable) if treatable else []
     healer = [Button("Treat everyone", TreatAll(), "primary"), Button("Treat one…", Heal())]
     patient = [
         Button("Roll until full", spending.Refill(), "primary"),
         Button("Hit Dice…", spending.Spend()),
     ]
     return Controls(
-        _terms(Extra.of(party.rest.terms)) + (treating.own_check_tip(party) if treatable else []),
+        _terms(Extra.of(party.rest.terms)) + tip,
         [*(healer if treatable else []), Button("Suggest", Suggest())],
-        patient if any(map(hit_dice.ways, beds)) else [],
+        patient if any(hit_dice.ways(at) for _, at in beds) else [],
         [Button("Extra healing…", SetExtra())],
         "Treat everyone makes checks only. For a kit, use Treat one first." if treatable else "",
     )

@@ -1,9 +1,11 @@
 """Who should make a patient's one check, and whether a check or a kit would help at all."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from msgspec.structs import replace
 
+from bot.rules.chance import CLEARLY_BETTER
 from bot.rules.revisited import d20, hit_dice, odds
 from bot.rules.revisited.d20 import D20
 from bot.rules.revisited.hit_dice import Bedside
@@ -23,6 +25,18 @@ def backfires(at: Bedside, healer: Hero, patient: Hero, kit: bool) -> bool:
 def best_checker(at: Bedside, healers: Sequence[Hero], patient: Hero, kit: bool) -> Hero | None:
     able = [c for c in healers if not backfires(at, c, patient, kit)]
     return max(able, key=lambda c: d20.chance(check_by(at, c, patient, kit)), default=None)
+
+
+def clearly_better(
+    at: Bedside, healers: Sequence[Hero], healer: Hero, patient: Hero, kit: bool, modifier: int = 0
+) -> tuple[Hero, Fraction, Fraction] | None:
+    """Who should make the check instead of `healer`, with their chance and `healer`'s."""
+    best = best_checker(at, healers, patient, kit) or healer
+    better = d20.chance(check_by(at, best, patient, kit))
+    worse = d20.chance(check_by(at, healer, patient, kit, modifier))
+    return (
+        (best, better, worse) if best.id != healer.id and better - worse >= CLEARLY_BETTER else None
+    )
 
 
 def checked_by(

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.rules.actions import Heal, TreatAll
 from bot.rules.cards import Button, Card
-from bot.rules.chance import CLEARLY_BETTER, percent
+from bot.rules.chance import percent
 from bot.rules.healers import choose_healer, healer_of_all
 from bot.rules.revisited import care, checks, d20, hit_dice, odds, spending, wording
 from bot.rules.revisited.care import CARE, CARE_LABELS
@@ -72,11 +72,10 @@ def _better_healer(
     party: Party, healer: Hero, patient: Hero, kit: bool = False, bonus: int = 0
 ) -> list[str]:
     at = bedside(party, patient)
-    best = checks.best_checker(at, care.awake(party), patient, kit) or healer
-    theirs = d20.chance(check_by(at, healer, patient, kit, bonus))
-    better = d20.chance(check_by(at, best, patient, kit))
-    if best.id == healer.id or better - theirs < CLEARLY_BETTER or not checks.check_helps(at, kit):
+    found = checks.clearly_better(at, care.awake(party), healer, patient, kit, bonus)
+    if not (found and checks.check_helps(at, kit)):
         return []
+    best, better, theirs = found
     return [
         f"{patient.name} gets one check in this rest, and there is a better healer.",
         f"{healer.name}: {percent(theirs)}",
@@ -84,7 +83,7 @@ def _better_healer(
     ]
 
 
-def own_check_tip(party: Party) -> list[str]:
+def own_check_tip(party: Party, waiting: list[Hero]) -> list[str]:
     """For the party's medic, if Treat everyone would waste their own check on disadvantage."""
     healers, house = care.awake(party), house_rules(party.settings)
     medic = max(
@@ -92,13 +91,11 @@ def own_check_tip(party: Party) -> list[str]:
         key=lambda c: d20.chance(d20.medicine_check(c.sheet, house, house.dc)),
         default=None,
     )
-    if medic is None or medic not in untreated(party):
+    if medic is None or medic not in waiting:
         return []
-    at = bedside(party, medic)
-    best = checks.best_checker(at, healers, medic, False) or medic
-    own, better = (d20.chance(check_by(at, c, medic, False)) for c in (medic, best))
-    if better - own < CLEARLY_BETTER:
+    if not (found := checks.clearly_better(bedside(party, medic), healers, medic, medic, False)):
         return []
+    best, better, own = found
     return [
         f"💡 Let {best.name} check {medic.name} first: {percent(better)}, "
         f"against {percent(own)} for a check on oneself."
