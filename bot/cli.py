@@ -14,9 +14,9 @@ import discord
 import dotenv
 
 from bot import host
-from bot.client import RULESETS
+from bot.catalogue import RULESETS
+from bot.engine.text.formatting import count
 from bot.host import CannotRun
-from bot.rules.words import count
 from bot.store import backups, checking, files, schema
 from bot.store.errors import RESTORE, StoreError
 

@@ -8,14 +8,12 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.rules.dice import Dice, FairDice
-from bot.rules.revisited import Revisited
-from bot.rules.ruleset import AnyRuleset
-from bot.rules.xceptional import Xceptional
+from bot.engine.dice.rolls import Dice, FairDice
 from bot.service import privacy
 from bot.service.service import Service
 from bot.store.database import Store
 from bot.ui.front import APOLOGY, Front
+from cogs.campaign import Campaign
 from cogs.characters import Characters
 from cogs.config import Config
 from cogs.game_master import GameMaster
@@ -24,7 +22,6 @@ from cogs.play import Play
 
 logger = logging.getLogger("respite")
 
-RULESETS: tuple[AnyRuleset, ...] = (Xceptional(), Revisited())
 # Replies need no permission. Updating a rest card from elsewhere needs sight of its channel.
 PERMISSIONS = discord.Permissions(view_channel=True, embed_links=True, attach_files=True)
 
@@ -75,7 +72,7 @@ class Respite(commands.AutoShardedBot):
         self.tree.error(self._on_command_failure)
 
     async def setup_hook(self) -> None:
-        for cog in (Play, Characters, LookUp, GameMaster, Config):
+        for cog in (Play, Characters, LookUp, GameMaster, Campaign, Config):
             await self.add_cog(cog(self.front))
         assert self.application_id
         invite = discord.utils.oauth_url(self.application_id, permissions=PERMISSIONS)

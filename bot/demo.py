@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import discord
 import simcord
 
-from bot.client import RULESETS, Respite
+from bot.catalogue import RULESETS
+from bot.client import Respite
+from bot.engine import actions
+from bot.engine.dice.rolls import Dice
+from bot.engine.text.cards import Mention
 from bot.host import stop_requested
-from bot.rules import actions
-from bot.rules.cards import Mention
-from bot.rules.dice import Dice
 from bot.service.admin import SetRuleset
-from bot.service.messages import Caller
+from bot.service.caller import Caller
 from bot.store.opening import open_store
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 import aiohttp
 import discord
 
-from bot.client import RULESETS, Respite
+from bot.catalogue import RULESETS
+from bot.client import Respite
 from bot.service import privacy
 from bot.store import backups
 from bot.store.errors import StoreError

@@ -3,7 +3,7 @@
 import discord
 from discord import Interaction, app_commands
 
-from bot.rules import actions
+from bot.engine import actions
 from bot.ui.front import upload
 from cogs.options import Cog, offer
 

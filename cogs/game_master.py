@@ -1,17 +1,14 @@
 """The GM's commands."""
 
-import discord
 from discord import Interaction, app_commands
 
-from bot.rules import actions
+from bot.engine import actions
 from bot.service.undo import Undo
-from bot.ui.front import upload
 from cogs.options import Cog, offer
 
 
 class GameMaster(Cog):
     time = app_commands.Group(name="time", description="GM: move the game on")
-    campaign = app_commands.Group(name="campaign", description="Carry a campaign between servers")
 
     @time.command(description="GM: let time pass, with nobody resting")
     @app_commands.describe(duration="Such as 90m, 36h, 1.5 days or 1d 12h")
@@ -47,13 +44,3 @@ class GameMaster(Cog):
         self, interaction: Interaction, name: str | None = None, value: str | None = None
     ) -> None:
         await self.front.perform(interaction, actions.HouseRule(name, value))
-
-    @campaign.command(description="GM: save the whole campaign as a file")
-    async def export(self, interaction: Interaction) -> None:
-        await self.front.answer(interaction, self.front.service.export)
-
-    @campaign.command(name="import", description="Admin: load an exported campaign here")
-    @app_commands.describe(file="The file from /campaign export")
-    async def adopt(self, interaction: Interaction, file: discord.Attachment) -> None:
-        service = self.front.service
-        await self.front.answer(interaction, lambda caller: service.adopt(caller, upload(file)))

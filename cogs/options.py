@@ -7,8 +7,8 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.rules.cards import Mention
-from bot.service.guidance import Subject
+from bot.engine.text.cards import Mention
+from bot.play.autocomplete import Subject
 from bot.ui.front import Front
 
 Suggest = Callable[[discord.Interaction, str], Coroutine[Any, Any, list[app_commands.Choice[str]]]]

@@ -2,7 +2,7 @@
 
 from discord import Interaction, app_commands
 
-from bot.rules import actions
+from bot.engine import actions
 from cogs.options import Cog, offer
 
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from bot.client import RULESETS
-from tests.manual import DOCS, page
+from bot.catalogue import RULESETS
+from tools.manual import DOCS, page
 
 ROOT = DOCS.parent
 NUMBERS = {
@@ -17,7 +17,7 @@ NUMBERS = {
 @pytest.mark.parametrize("ruleset", RULESETS, ids=lambda ruleset: ruleset.key)
 def test_the_rules_pages_are_what_slash_rules_shows(ruleset):
     assert (DOCS / f"{ruleset.key}.md").read_text("utf-8") == page(ruleset), (
-        "python -m tests.manual"
+        "python -m tools.manual"
     )
 
 

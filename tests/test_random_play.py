@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.rules import soundness
-from bot.rules.cards import Mention, Menu
+from bot.engine import validation
+from bot.engine.text.cards import Mention, Menu
 from bot.service.admin import SetGM
 from bot.service.privacy import Erase
 from bot.service.tickets import Ticket
@@ -48,7 +48,7 @@ async def test_values_stay_in_range_refusals_change_nothing_and_the_dead_stay_de
         after = await monkey.record()
         if reply.refused or reply.form or after.revision == before.revision:
             assert after == before
-        assert not list(soundness.faults(monkey.ruleset, after.state, after.revision))
+        assert not list(validation.faults(monkey.ruleset, after.state, after.revision))
         async with monkey.store.session() as db:
             by_gm = "The GM adjusts" in (await journal.entry(db, after.id, after.revision)).headline
         for id, character in after.state.characters.items():

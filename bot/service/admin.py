@@ -2,15 +2,16 @@
 
 from msgspec.structs import replace
 
-from bot.rules.actions import Action
-from bot.rules.cards import Button, Card, Line, Mention, Section
-from bot.rules.reading import read_choice
-from bot.rules.state import Campaign
-from bot.rules.stops import Refusal, confirm
-from bot.rules.words import count
+from bot.engine.actions import Action
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.state import Campaign
+from bot.engine.text.cards import Button, Card, Line, Mention, Section
+from bot.engine.text.formatting import count
+from bot.engine.text.parsing import read_choice
 from bot.service.guidance import gm_line
-from bot.service.job import Job
-from bot.service.messages import Reply
+from bot.service.job import Commands, Job
+from bot.service.replies import Reply
 from bot.store import campaigns, erasure
 from bot.store.campaigns import Record, Seat
 
@@ -208,3 +209,12 @@ async def delete(job: Job, action: DeleteCampaign) -> Reply:
         await campaigns.delete(db, record.id)
     await erasure.flush(db)
     return Reply(Card(f"Deleted {title}", ["/config ruleset starts a new one."], tone="bad"))
+
+
+COMMANDS: Commands = {
+    SetRuleset: set_ruleset,
+    SetGM: set_gm,
+    ShowConfig: show,
+    Share: share,
+    DeleteCampaign: delete,
+}

@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
-from bot.rules import rest_card
-from bot.rules.stops import Refusal
+from bot.engine.refusal import Refusal
+from bot.play.rests import rest_card
 from bot.service import log
-from bot.service.job import Job, stamp_of
-from bot.service.messages import Caller, Reply, RestUpdate, Stamp, refusal
+from bot.service.caller import Caller, Stamp, stamp_of
+from bot.service.job import Job
+from bot.service.replies import Reply, RestUpdate, refusal
 from bot.service.tickets import Ticket
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record

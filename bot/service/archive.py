@@ -10,10 +10,10 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 from msgspec.structs import replace
 
-from bot.rules.ruleset import AnyCampaign, AnyRuleset
-from bot.rules.state import Serial, Stored, UserId
-from bot.rules.stops import Refusal
-from bot.rules.words import quoted
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import AnyRuleset
+from bot.engine.state import AnyCampaign, Serial, Stored, UserId
+from bot.engine.text.formatting import quoted
 from bot.service.uploads import MAX_UPLOAD, MIB, json_text
 from bot.store import campaigns, history
 from bot.store.history import Entry

@@ -1,12 +1,19 @@
 """One request, with its campaign loaded and the database lock held."""
 
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from bot.rules.actions import Action, Move
-from bot.rules.cards import Card
-from bot.rules.state import Actor, Event
-from bot.rules.stops import Refusal, require_gm
-from bot.service.messages import Caller, Reply, Stamp
+from msgspec.structs import replace
+
+from bot.engine.actions import Action, Move
+from bot.engine.outcome import Outcome
+from bot.engine.prompts import require_gm
+from bot.engine.refusal import Refusal
+from bot.engine.state import Event
+from bot.engine.text.cards import Card
+from bot.service.caller import Caller, actor_in, stamp_of
+from bot.service.replies import Reply
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record
 from bot.store.database import Session
@@ -15,19 +22,6 @@ NO_CAMPAIGN = (
     "No ruleset is set in this channel. Someone with Manage Server can start one with "
     "/config ruleset."
 )
-
-
-def actor_in(record: Record, caller: Caller) -> Actor:
-    named = (
-        gm.id == caller.user if gm.kind == "user" else gm.id in caller.roles for gm in record.gms
-    )
-    return Actor(caller.user, gm=any(named))
-
-
-def stamp_of(record: Record | None) -> Stamp:
-    if record is None:
-        return Stamp()
-    return Stamp(record.id, record.revision, record.state.rest.id if record.state.rest else 0)
 
 
 @dataclass
@@ -61,9 +55,19 @@ class Job:
     def require_gm(self, deed: str) -> None:
         require_gm(actor_in(self.record, self.caller), deed)
 
+    async def commit(self, outcome: Outcome) -> Record:
+        """Store what the rules made of the move, if it changed anything."""
+        new = replace(self.record, state=outcome.campaign)
+        if not outcome.events:
+            return new
+        return await journal.save(self.db, self.record, new, outcome.events, self.author, True)
+
     async def note(self, record: Record, headline: str) -> None:
         """Journal an admin's change. A GM's /undo passes over these."""
         await journal.save(self.db, record, record, [Event(headline)], self.author, undoable=False)
 
     def reply(self, card: Card) -> Reply:
         return Reply(card, stamp_of(self.found))
+
+
+Commands = Mapping[type[Action], Callable[[Job, Any], Awaitable[Reply]]]

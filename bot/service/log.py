@@ -1,11 +1,11 @@
 """/log: the journal, newest first."""
 
-from bot.rules.actions import Action, Who
-from bot.rules.cards import Button, Card, Line, Mention, Section, Strong
-from bot.rules.state import Event
-from bot.rules.turn import find
-from bot.service.job import Job
-from bot.service.messages import Reply
+from bot.engine.actions import Action, Who
+from bot.engine.state import Event
+from bot.engine.text.cards import Button, Card, Line, Mention, Section, Strong
+from bot.engine.turn import find
+from bot.service.job import Commands, Job
+from bot.service.replies import Reply
 from bot.store import journal
 from bot.store.campaigns import Record
 from bot.store.history import Entry
@@ -61,3 +61,6 @@ async def show(job: Job, action: ShowLog) -> Reply:
     title = f"Log: {character.name}" if character else "Log"
     lines = [] if sections else ["Nothing has happened yet."]
     return job.reply(Card(title, lines, sections, [buttons], private=True))
+
+
+COMMANDS: Commands = {ShowLog: show}

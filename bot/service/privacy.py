@@ -5,15 +5,16 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from bot.rules import rest_card, roster
-from bot.rules.actions import Action
-from bot.rules.cards import Button, Card, Mention, Section
-from bot.rules.ruleset import AnyCampaign
-from bot.rules.state import Event
-from bot.rules.stops import Refusal, confirm
-from bot.rules.words import count
-from bot.service.job import Job, stamp_of
-from bot.service.messages import Reply, RestUpdate
+from bot.engine.actions import Action
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.state import AnyCampaign, Event
+from bot.engine.text.cards import Button, Card, Mention, Section
+from bot.engine.text.formatting import count
+from bot.play.rests import rest_card
+from bot.service.caller import stamp_of
+from bot.service.job import Commands, Job
+from bot.service.replies import Reply, RestUpdate
 from bot.store import backups, campaigns, erasure, journal
 from bot.store.database import Store
 from bot.store.erasure import Trace
@@ -60,7 +61,7 @@ async def show(job: Job, action: ShowPrivacy) -> Reply:
 
 
 def _without(state: AnyCampaign, trace: Trace, user: int) -> AnyCampaign:
-    state = roster.without(state, trace.characters)
+    state = state.without(trace.characters)
     if rest := state.rest:
         events = tuple(e for e in rest.events if trace.characters.isdisjoint(e.about))
         rest = replace(rest, events=events, asker=None if rest.asker == user else rest.asker)
@@ -117,3 +118,6 @@ async def sweep(store: Store, joined: Collection[int]) -> int:
     async with store.session() as db:
         await erasure.reconcile(db, joined, now)
         return await erasure.purge(db, now - GRACE_DAYS * backups.DAY)
+
+
+COMMANDS: Commands = {ShowPrivacy: show, Erase: erase}

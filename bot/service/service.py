@@ -3,26 +3,28 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
 
 from msgspec.structs import replace
 
-from bot.rules import actions, engine, table_dice
-from bot.rules.actions import Action, Move
-from bot.rules.cards import Card, Field, Form
-from bot.rules.dice import Dice
-from bot.rules.engine import Outcome
-from bot.rules.ruleset import DICE
-from bot.rules.stops import Ask, Fill, Refusal
-from bot.rules.table_dice import DiceWanted, TableDice
+from bot.engine.actions import Action, Move
+from bot.engine.dice import real_dice
+from bot.engine.dice.real_dice import DiceWanted, TableDice
+from bot.engine.dice.rolls import Dice
+from bot.engine.outcome import Outcome, Place
+from bot.engine.prompts import Ask, Fill
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import DICE
+from bot.engine.text.cards import Card, Field, Form
+from bot.play import moves
 from bot.service import admin, guidance, log, privacy, transfer, undo
 from bot.service.admission import Answered, admit
-from bot.service.job import Job, actor_in, stamp_of
-from bot.service.messages import Caller, Reply, RestUpdate, Stamp, refusal
+from bot.service.caller import Caller, Stamp, actor_in, stamp_of
+from bot.service.job import Commands, Job
+from bot.service.replies import Reply, RestUpdate, refusal
 from bot.service.tickets import Ticket, Tickets
 from bot.service.uploads import Upload
-from bot.store import campaigns, journal
+from bot.store import campaigns
 from bot.store.campaigns import Record
 from bot.store.database import Store
 from bot.store.errors import StoreError
@@ -30,26 +32,19 @@ from bot.store.errors import StoreError
 logger = logging.getLogger("respite")
 
 # Actions that need more than the rules: the journal, channels, or other campaigns.
-DESK: Mapping[type[Action], Callable[[Job, Any], Awaitable[Reply]]] = {
-    admin.SetRuleset: admin.set_ruleset,
-    admin.SetGM: admin.set_gm,
-    admin.ShowConfig: admin.show,
-    admin.Share: admin.share,
-    admin.DeleteCampaign: admin.delete,
-    undo.Undo: undo.undo,
-    log.ShowLog: log.show,
-    privacy.ShowPrivacy: privacy.show,
-    privacy.Erase: privacy.erase,
-    actions.Help: guidance.help_card,
-    actions.Cancel: guidance.cancel,
+SERVICE_COMMANDS: Commands = {
+    **admin.COMMANDS,
+    **undo.COMMANDS,
+    **log.COMMANDS,
+    **privacy.COMMANDS,
+    **guidance.COMMANDS,
 }
 
 
 class Service:
     def __init__(self, store: Store, dice: Dice) -> None:
         self.store, self._dice = store, dice
-        own = [action for ruleset in store.rulesets.values() for action in ruleset.handlers]
-        self.tickets = Tickets([*DESK, *engine.SHARED, *own])
+        self.tickets = Tickets(SERVICE_COMMANDS, store.rulesets.values())
         self._queues: dict[int, asyncio.Lock] = {}
         self._queued = Counter[int]()
 
@@ -120,7 +115,7 @@ class Service:
             move = replace(ticket.move, answers=tuple(answers))
             return await self._handle(caller, replace(ticket, move=move))
         try:
-            entered = ticket.entered + table_dice.read_faces(ticket.asking, answers)
+            entered = ticket.entered + real_dice.read_faces(ticket.asking, answers)
         except Refusal as mistake:
             again = self.tickets.pack(replace(ticket, mistyped=tuple(answers)))
             return Reply(Card("Check the dice", [str(mistake)], private=True), ticket=again)
@@ -138,13 +133,11 @@ class Service:
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket)
                 overtaken, record = job.found != record, job.found
-                if type(action) in DESK:
-                    return await DESK[type(action)](job, action)
+                if type(action) in SERVICE_COMMANDS:
+                    return await SERVICE_COMMANDS[type(action)](job, action)
                 old = job.record
                 outcome = early if early and not overtaken else self._apply(caller, old, ticket)
-                new = replace(old, state=outcome.campaign)
-                if outcome.events:
-                    new = await journal.save(db, old, new, outcome.events, job.author, True)
+                new = await job.commit(outcome)
             return _reply(caller, ticket, new, outcome)
         except Answered as answered:
             return answered.reply
@@ -164,11 +157,11 @@ class Service:
             at_table = DICE.value_in(record.state.settings) == "table"
             dice = TableDice(ticket.entered) if at_table else self._dice
         actor, serial = actor_in(record, caller), record.revision + 1
-        return engine.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
+        return moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
 
     def _ask_for_dice(self, caller: Caller, record: Record, ticket: Ticket) -> Reply:
-        throws = table_dice.wanted(lambda d: self._apply(caller, record, ticket, d), ticket.entered)
-        fields = [Field(f"{table_dice.notation(t)}: {t.why}", table_dice.hint(t)) for t in throws]
+        throws = real_dice.wanted(lambda d: self._apply(caller, record, ticket, d), ticket.entered)
+        fields = [Field(f"{real_dice.notation(t)}: {t.why}", real_dice.hint(t)) for t in throws]
         again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
         form = Form("Roll, and enter the faces", fields, ticket.mistyped)
         return Reply(form=form, ticket=self.tickets.pack(again))
@@ -177,10 +170,8 @@ class Service:
 def _reply(caller: Caller, ticket: Ticket, record: Record, outcome: Outcome) -> Reply:
     rest = None
     if outcome.rest_card:
-        asked = outcome.post_card and outcome.events
+        asked = outcome.place is Place.NEW_REST_CARD and outcome.events
         ping = tuple(gm for gm in record.gms if gm.id != caller.user) if asked else ()
         at = None if asked else record.card
-        rest = RestUpdate(
-            outcome.rest_card, at, outcome.post_card, outcome.on_card, ping, ticket.shared
-        )
+        rest = RestUpdate(outcome.rest_card, at, outcome.place, ping, ticket.shared)
     return Reply(outcome.card, stamp_of(record), rest)

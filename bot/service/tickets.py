@@ -8,11 +8,13 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import Struct
 
-from bot.rules.actions import Action, Move
-from bot.rules.dice import Throw
-from bot.rules.stops import Refusal
-from bot.rules.table_dice import Entered
-from bot.service.messages import Stamp
+from bot.engine.actions import Action, Move
+from bot.engine.dice.real_dice import Entered
+from bot.engine.dice.rolls import Throw
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import AnyRuleset
+from bot.play.moves import actions_of
+from bot.service.caller import Stamp
 
 _ROOM = 100
 _MOST_HELD = 5000
@@ -35,7 +37,8 @@ class Ticket(Struct, frozen=True):
 class Tickets:
     """A ticket that fits is whole in its text, and outlives restarts. Others are held an hour."""
 
-    def __init__(self, actions: Iterable[type[Action]]) -> None:
+    def __init__(self, common: Iterable[type[Action]], rulesets: Iterable[AnyRuleset]) -> None:
+        actions = [*common, *(action for ruleset in rulesets for action in actions_of(ruleset))]
         self._actions = {action.__name__: action for action in actions}
         self._held: dict[str, tuple[float, Ticket]] = {}
 

@@ -2,12 +2,13 @@
 
 import asyncio
 
-from bot.rules.cards import Card
-from bot.rules.stops import Refusal
-from bot.rules.words import count
+from bot.engine.refusal import Refusal
+from bot.engine.text.cards import Card
+from bot.engine.text.formatting import count
 from bot.service import admin, archive
+from bot.service.caller import Caller
 from bot.service.job import NO_CAMPAIGN, Job
-from bot.service.messages import Caller, Reply
+from bot.service.replies import Reply
 from bot.service.uploads import Upload
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record

@@ -2,15 +2,18 @@
 
 from msgspec.structs import replace
 
-from bot.rules import overview, rest_card
-from bot.rules.actions import Action
-from bot.rules.cards import Button, Card
-from bot.rules.ruleset import AnyCampaign
-from bot.rules.state import Event
-from bot.rules.stops import Refusal, confirm
-from bot.rules.words import count, listed
-from bot.service.job import Job, stamp_of
-from bot.service.messages import Reply, RestUpdate
+from bot.engine.actions import Action
+from bot.engine.outcome import Place
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.state import AnyCampaign, Event
+from bot.engine.text.cards import Button, Card
+from bot.engine.text.formatting import count, listed
+from bot.play import party
+from bot.play.rests import rest_card
+from bot.service.caller import stamp_of
+from bot.service.job import Commands, Job
+from bot.service.replies import Reply, RestUpdate
 from bot.store import history, journal
 from bot.store.history import Entry
 
@@ -77,7 +80,7 @@ async def undo(job: Job, action: Undo) -> Reply:
     card = Card(
         "The whole rest is taken back" if action.whole_rest else "Taken back",
         _named(entries),
-        overview.differences(old.ruleset, old.state, state),
+        party.differences(old.ruleset, old.state, state),
         [[Button("Undo the whole rest", Undo(whole_rest=True))] * reopened],
         f"{old.ruleset.game_time(state.clock)} · What was rolled stays in /log.",
         "warning",
@@ -85,5 +88,9 @@ async def undo(job: Job, action: Undo) -> Reply:
     shown = rest_card.current(old.ruleset, state)
     if shown is None and any(entry.rest for entry in entries):
         shown = Card("Rest taken back", ["The GM undid this rest."], tone="warning")
-    update = RestUpdate(shown, old.card, post=reopened) if shown else None
+    place = Place.NEW_REST_CARD if reopened else Place.MESSAGE
+    update = RestUpdate(shown, old.card, place) if shown else None
     return Reply(card, stamp_of(new), update)
+
+
+COMMANDS: Commands = {Undo: undo}

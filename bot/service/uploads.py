@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from msgspec import Struct
 
-from bot.rules.stops import Refusal
+from bot.engine.refusal import Refusal
 
 MIB = 2**20
 MAX_UPLOAD = 8 * MIB

@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from bot.rules.cards import Mention
-from bot.rules.ruleset import AnyCampaign, AnyRuleset
+from bot.engine.ruleset import AnyRuleset
+from bot.engine.state import AnyCampaign
+from bot.engine.text.cards import Mention
 from bot.store.database import Session
 from bot.store.errors import RESTORE, StoreError
 

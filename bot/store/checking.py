@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from bot.rules.ruleset import AnyRuleset
+from bot.engine.ruleset import AnyRuleset
 from bot.store import campaigns, history, journal
 from bot.store.errors import StoreError
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import aiosqlite
 
-from bot.rules.ruleset import AnyRuleset
+from bot.engine.ruleset import AnyRuleset
 from bot.store.errors import explain
 
 # secure_delete: what /privacy erases must not linger in free pages.

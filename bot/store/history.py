@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from bot.rules import soundness
-from bot.rules.ruleset import AnyCampaign, AnyRuleset
-from bot.rules.state import Event, Serial, Stored, UserId
+from bot.engine import validation
+from bot.engine.ruleset import AnyRuleset
+from bot.engine.state import AnyCampaign, Event, Serial, Stored, UserId
 
 NO_IMAGE = msgspec.Raw(b"null")
 
@@ -82,7 +82,7 @@ def faults(
     undo_to: int,
     newest_first: Iterable[Entry],
 ) -> Iterator[str]:
-    yield from soundness.faults(ruleset, campaign, revision)
+    yield from validation.faults(ruleset, campaign, revision)
     expected = revision
     for entry, before in past_states(ruleset, campaign, undo_to, newest_first):
         if entry.seq != expected or entry.previous >= entry.seq or undo_to > revision:
@@ -91,5 +91,5 @@ def faults(
         if before is None and entry.can_be_undone:
             yield f"entry {entry.seq} has a before-image that undo cannot reach"
         expected -= 1
-        for fault in soundness.faults(ruleset, before, revision) if before else ():
+        for fault in validation.faults(ruleset, before, revision) if before else ():
             yield f"before entry {entry.seq}, {fault}"

@@ -9,8 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.rules.ruleset import AnyCampaign
-from bot.rules.state import Event
+from bot.engine.state import AnyCampaign, Event
 from bot.store import files, history
 from bot.store.campaigns import Record, add_participants, as_json, state_json
 from bot.store.database import Session

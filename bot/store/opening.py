@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from bot.rules.ruleset import AnyRuleset
+from bot.engine.ruleset import AnyRuleset
 from bot.store import database, files, schema
 
 

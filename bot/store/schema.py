@@ -1,4 +1,4 @@
-"""Numbered migrations. Each is a SQL script, and may rewrite the JSON in rows with json_set."""
+"""Migrations: a folder of SQL scripts for each format. They may rewrite the JSON in rows."""
 
 import os
 import sqlite3
@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 
-from bot.rules.ruleset import AnyRuleset
+from bot.engine.ruleset import AnyRuleset
 from bot.store import backups, checking, files
 from bot.store.errors import READ_ONLY, RESTORE, StoreError
 
 MIGRATIONS = tuple(
-    script.read_text("utf-8")
-    for script in sorted((resources.files(__package__) / "migrations").iterdir(), key=str)
+    ";\n".join(script.read_text("utf-8") for script in sorted(folder.iterdir(), key=str))
+    for folder in sorted((resources.files(__package__) / "migrations").iterdir(), key=str)
 )
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import discord
 
-from bot.rules.actions import Action, Move
-from bot.rules.cards import Form, Menu, Row
+from bot.engine.actions import Action, Move
+from bot.engine.text.cards import Form, Menu, Row
 from bot.ui.embeds import Json
 from bot.ui.markup import clip
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import discord
 
-from bot.rules.cards import Card, Section
+from bot.engine.text.cards import Card, Section
 from bot.ui.markup import clip, escape, line, size
 
 Json = dict[str, Any]

@@ -9,10 +9,12 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.rules.actions import Action
-from bot.rules.stops import Refusal
+from bot.engine.actions import Action
+from bot.engine.refusal import Refusal
+from bot.play.autocomplete import Subject
 from bot.service import guidance
-from bot.service.messages import Caller, Reply, refusal
+from bot.service.caller import Caller
+from bot.service.replies import Reply, refusal
 from bot.service.service import Service
 from bot.service.uploads import Upload
 from bot.store.errors import StoreError
@@ -112,12 +114,12 @@ class Front:
                 self._idle.set()
 
     async def suggest(
-        self, interaction: discord.Interaction, subject: guidance.Subject, typed: str
+        self, interaction: discord.Interaction, subject: Subject, typed: str
     ) -> list[app_commands.Choice[str]]:
         if not (caller := caller_of(interaction)):
             return []
-        setting = str(interaction.namespace.name or "") if subject == "value" else ""
-        found = await guidance.suggestions(self.service.store, caller, subject, typed, setting)
+        others = {name: str(value) for name, value in interaction.namespace}
+        found = await guidance.suggestions(self.service.store, caller, subject, typed, others)
         return [app_commands.Choice(name=label[:100], value=value) for value, label in found]
 
     async def drain(self) -> None:

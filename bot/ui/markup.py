@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from bot.rules.cards import Grid, Line, Mention, Strong
+from bot.engine.text.cards import Grid, Line, Mention, Strong
 
 _BREAK = "\u200b"
 _LEFT_TO_RIGHT = "\u200e"

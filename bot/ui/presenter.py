@@ -7,9 +7,11 @@ from typing import Any
 
 import discord
 
-from bot.rules.actions import Action, Move
-from bot.rules.cards import Card, Mention, Section
-from bot.service.messages import Reply, RestUpdate, Stamp
+from bot.engine.actions import Action, Move
+from bot.engine.outcome import Place
+from bot.engine.text.cards import Card, Mention, Section
+from bot.service.caller import Stamp
+from bot.service.replies import Reply, RestUpdate
 from bot.service.service import Service
 from bot.service.tickets import Ticket
 from bot.ui import controls, embeds, markup
@@ -100,7 +102,7 @@ class Presenter:
         await out.replace(content="Done.", embeds=[], view=None)
 
     async def _with_rest(self, out: Responder, reply: Reply, rest: RestUpdate) -> None:
-        if rest.post:
+        if rest.place is Place.NEW_REST_CARD:
             await self._post(out, reply, rest)
             return
         pressed, drawn = out.interaction.message, _whole(self._rest_card(reply))
@@ -114,7 +116,7 @@ class Presenter:
                 await self._amend(rest.at, drawn)
         else:
             in_sight = rest.at is not None and rest.at[0] == out.interaction.channel_id
-            quietly = rest.enough and out.on_prompt and in_sight and not trimmed
+            quietly = rest.place is Place.REST_CARD and out.on_prompt and in_sight and not trimmed
             shown = self._away_from_card(out, reply, rest, drawn, quietly)
             await self._in_order(reply, rest.at, shown)
         if trimmed and not rest.card.controls:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.client import RULESETS
+from bot.catalogue import RULESETS
 from bot.store import backups, schema
 from bot.store.errors import StoreError
 from bot.store.opening import open_store

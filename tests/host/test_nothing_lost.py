@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.client import RULESETS
+from bot.catalogue import RULESETS
 from bot.store import checking, files
 from tests.support.hosted import RUN, sql, until
 from tests.wire.model import Fault

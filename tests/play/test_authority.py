@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from bot.rules import engine
-from bot.service.messages import Caller
-from bot.service.service import DESK, Service
+from bot.play import moves
+from bot.service.caller import Caller
+from bot.service.service import SERVICE_COMMANDS, Service
 from bot.store import backups, database
 from tests.support.character_files import beyond
 from tests.support.table import BRAN, MIRA, controls_of
@@ -204,7 +204,7 @@ async def test_every_button_menu_and_form(world, ruleset, tmp_path):
     }
     typed_only |= {"SetRuleset", "SetGM", "ShowConfig", "Share"}
     typed_only |= {"Damage", "Skip", "FightForLife"} if ruleset == "revisited" else {"AskRest"}
-    assert {a.__name__ for a in {*own, *engine.SHARED, *DESK} - tried} <= typed_only
+    assert {a.__name__ for a in {*own, *moves.SHARED, *SERVICE_COMMANDS} - tried} <= typed_only
 
 
 async def test_one_server_never_sees_anothers_data(r):

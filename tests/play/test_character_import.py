@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from bot.rules import actions, engine
-from bot.rules.dice import FairDice
-from bot.rules.revisited import Revisited
-from bot.rules.state import Actor, Campaign
-from bot.rules.stops import Refusal
+from bot.engine import actions
+from bot.engine.dice.rolls import FairDice
+from bot.engine.refusal import Refusal
+from bot.engine.state import Actor, Campaign
+from bot.play import moves
+from bot.rulesets.revisited import Revisited
 from bot.store.campaigns import state_json
 from bot.ui import embeds
 from tests.support.character_files import (
@@ -400,7 +401,7 @@ def test_no_json_crashes_a_reader_or_saves_an_unsound_sheet(file, data):
         action = ruleset.file_reader()(json.dumps(document).encode(), None)
         for step in ("preview", "save"):
             move = actions.Move(replace(action, step=step))
-            outcome = engine.apply(ruleset, Campaign(480), Actor(1), move, FairDice(min), 1)
+            outcome = moves.apply(ruleset, Campaign(480), Actor(1), move, FairDice(min), 1)
             assert json.dumps(
                 [e.to_dict() for e in embeds.render(outcome.card)[0]], ensure_ascii=False
             ).encode()

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from bot.rules.revisited import hit_dice
+from bot.rulesets.revisited import hit_dice
 from tests.support.table import BRAN, MIRA, text_of
 
 

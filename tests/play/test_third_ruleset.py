@@ -2,13 +2,13 @@
 
 from typing import ClassVar
 
-from bot.client import RULESETS
-from bot.rules import actions
-from bot.rules.cards import Button, Field
-from bot.rules.dice import Throw
-from bot.rules.reading import read_number
-from bot.rules.ruleset import Controls, Ruleset
-from bot.rules.state import Campaign, Condition, Stored
+from bot.catalogue import RULESETS
+from bot.engine import actions
+from bot.engine.dice.rolls import Throw
+from bot.engine.ruleset import Controls, Ruleset
+from bot.engine.state import Campaign, Condition, Stored
+from bot.engine.text.cards import Button, Field
+from bot.engine.text.parsing import read_number
 from tests.support.table import World
 
 

@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.client import RULESETS
-from bot.rules import actions, engine
-from bot.rules.dice import FairDice
-from bot.rules.state import Actor
-from bot.rules.stops import Refusal
+from bot.catalogue import RULESETS
+from bot.engine import actions
+from bot.engine.dice.rolls import FairDice
+from bot.engine.refusal import Refusal
+from bot.engine.state import Actor
+from bot.play import moves
 from bot.service import archive
 from tests.support.fuzzing import mutate
 
@@ -143,5 +144,5 @@ def test_any_changed_export_is_refused_or_can_be_played(ruleset, data):
         return
     for action in (actions.ShowParty(), actions.AskRest()):
         play = found.ruleset, found.state, Actor(1, True), actions.Move(action), FairDice(min), 99
-        outcome = engine.apply(*play)
+        outcome = moves.apply(*play)
         assert outcome.card or outcome.rest_card

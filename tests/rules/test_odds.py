@@ -7,15 +7,15 @@ from itertools import product
 import pytest
 from icepool import Die, d, d6, d20
 
-from bot.rules.chance import percent
-from bot.rules.revisited import hit_dice
-from bot.rules.revisited import odds as r_odds
-from bot.rules.revisited import sheet as r
-from bot.rules.revisited.hit_dice import Bedside, Extra, Way
-from bot.rules.revisited.house import house_rules
-from bot.rules.state import Campaign, Character
-from bot.rules.xceptional import odds as x_odds
-from bot.rules.xceptional import sheet as x
+from bot.engine.state import Campaign, Character
+from bot.engine.text.formatting import percent
+from bot.rulesets.revisited import hit_dice
+from bot.rulesets.revisited import odds as r_odds
+from bot.rulesets.revisited import sheet as r
+from bot.rulesets.revisited.hit_dice import Bedside, Extra, Way
+from bot.rulesets.revisited.house import house_rules
+from bot.rulesets.xceptional import odds as x_odds
+from bot.rulesets.xceptional import sheet as x
 
 
 def x_party(*sheets, **settings):

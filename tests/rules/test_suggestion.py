@@ -7,14 +7,15 @@ from itertools import product
 import pytest
 from msgspec.structs import replace
 
-from bot.rules import actions, engine
-from bot.rules.chance import outcomes
-from bot.rules.revisited import Revisited, hit_dice, odds, spending, suggestion, triage
-from bot.rules.revisited import sheet as r
-from bot.rules.state import Actor, Campaign, Character, Member, Rest
-from bot.rules.xceptional import advice
-from bot.rules.xceptional import odds as x_odds
-from bot.rules.xceptional import sheet as x
+from bot.engine import actions
+from bot.engine.dice.probability import outcomes
+from bot.engine.state import Actor, Campaign, Character, Member, Rest
+from bot.play import moves
+from bot.rulesets.revisited import Revisited, hit_dice, odds, spending, suggestion, triage
+from bot.rulesets.revisited import sheet as r
+from bot.rulesets.xceptional import advice
+from bot.rulesets.xceptional import odds as x_odds
+from bot.rulesets.xceptional import sheet as x
 
 
 def resting(kind, sheets, progress, **settings):
@@ -81,7 +82,7 @@ def test_accepting_gives_exactly_the_hp_that_was_promised(seed):
     ruleset = Revisited()
 
     def make(move, dice):
-        return engine.apply(ruleset, party, Actor(1, True), actions.Move(move), dice, 10)
+        return moves.apply(ruleset, party, Actor(1, True), actions.Move(move), dice, 10)
 
     def play(dice):
         accept = (

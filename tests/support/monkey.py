@@ -4,12 +4,12 @@ import itertools
 import random
 from contextlib import asynccontextmanager
 
-from bot.client import RULESETS
-from bot.rules import actions
-from bot.rules.cards import Menu
-from bot.rules.dice import FairDice
+from bot.catalogue import RULESETS
+from bot.engine import actions
+from bot.engine.dice.rolls import FairDice
+from bot.engine.text.cards import Menu
 from bot.service.admin import SetRuleset
-from bot.service.messages import Caller
+from bot.service.caller import Caller
 from bot.service.service import Service
 from bot.service.tickets import Ticket
 from bot.store import campaigns

@@ -9,7 +9,8 @@ import discord
 import msgspec
 import simcord
 
-from bot.client import RULESETS, Respite
+from bot.catalogue import RULESETS
+from bot.client import Respite
 from bot.store.opening import open_store
 
 BRAN = ("44", "5d10", "+2", "0", "")

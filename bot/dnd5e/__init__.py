@@ -1,0 +1,1 @@
+"""What every fifth-edition ruleset shares. It knows none of them."""

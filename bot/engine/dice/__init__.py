@@ -1,0 +1,1 @@
+"""Rolls, real dice and exact probability."""

@@ -1,0 +1,33 @@
+"""What comes of an action, and where it is shown."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+from bot.engine.state import AnyCampaign, Event
+from bot.engine.text.cards import Card
+
+
+class Place(Enum):
+    MESSAGE = "a message of its own, with any open rest's card brought up to date"
+    REST_CARD = "the rest card, which tells the table all that happened"
+    SUMMARY = "the rest card, which now says how the rest ended"
+    NEW_REST_CARD = "a new copy of the rest card"
+
+
+class Shown(Struct, frozen=True):
+    """What a command returns in place of a card, when it needs no message of its own."""
+
+    place: Place
+    card: Card | None = None
+
+
+class Outcome(Struct, frozen=True):
+    """With no events, nothing changed and there is only something to show."""
+
+    campaign: AnyCampaign
+    events: tuple[Event, ...]
+    card: Card | None
+    rest_card: Card | None = None
+    place: Place = Place.MESSAGE
+    rest_step: bool = False  # part of playing the rest, and not just done while one was open

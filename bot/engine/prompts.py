@@ -1,0 +1,40 @@
+"""The ways an action stops short. None of them changes anything."""
+
+import zlib
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Cancel, Move
+from bot.engine.refusal import Refusal
+from bot.engine.state import Actor
+from bot.engine.text.cards import Button, Card, Form, Row
+
+
+class Ask(Exception):
+    """A choice is missing, and the card offers it."""
+
+    def __init__(self, title: str, lines: Sequence[str], *controls: Row) -> None:
+        self.card = Card(title, lines, controls=controls, private=True)
+
+
+class Fill(Exception):
+    """A form must be filled in first."""
+
+    def __init__(self, form: Form, move: Move) -> None:
+        self.form, self.move = form, move
+
+
+def require_gm(actor: Actor, deed: str) -> None:
+    if not actor.gm:
+        raise Refusal(f"Only a GM can {deed}. Ask yours; /help shows who that is.")
+
+
+def confirm(
+    move: Move, title: str, lines: Sequence[str], label: str = "Confirm", *others: Button
+) -> None:
+    """Stop until this very warning is accepted: if the facts change meanwhile, ask again."""
+    mark = zlib.crc32("\n".join([title, *lines]).encode())
+    if mark not in move.confirmed:
+        go_on = Button(label, replace(move, confirmed=(*move.confirmed, mark)), "danger")
+        raise Ask(title, lines, [go_on, *others, Button("Cancel", Cancel())])

@@ -1,0 +1,5 @@
+"""Saying no."""
+
+
+class Refusal(Exception):
+    """Not allowed. The message gives the reason and the next step."""

@@ -1,0 +1,136 @@
+"""A campaign as it is stored. `S` is a ruleset's sheet and `P` its progress through a rest."""
+
+from enum import StrEnum
+from typing import Annotated, Any, Generic, Self, TypeVar
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+S = TypeVar("S")
+P = TypeVar("P")
+
+MAX_NAME = 50
+MAX_CHARACTERS = 200
+MAX_PRESENT = 25
+MAX_AMOUNT = 9999
+MAX_DAYS = 365
+
+Serial = Annotated[int, Meta(ge=0, le=2**40)]
+UserId = Annotated[int, Meta(ge=1, le=2**63 - 1)]
+Amount = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
+Text = Annotated[str, Meta(max_length=1000)]
+
+
+class Stored(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Base of everything that is saved. Defaults are left out, so they are part of the format."""
+
+
+class Condition(StrEnum):
+    HEALTHY = "healthy"
+    HURT = "hurt"
+    UNCONSCIOUS = "unconscious"
+    DYING = "dying"
+    STABLE = "stable"
+    DEAD = "dead"
+
+
+class Roll(Stored, frozen=True):
+    """Every face that was rolled, dropped dice included."""
+
+    sides: int
+    faces: tuple[int, ...]
+    entered: bool = False
+
+
+class Event(Stored, frozen=True):
+    """One thing that happened. `about` lists every character it names, its subject first.
+
+    `names` has what each of them was called at the time, and `rules` the rules that applied.
+    """
+
+    headline: Text
+    lines: Annotated[tuple[Text, ...], Meta(max_length=100)] = ()
+    about: tuple[Serial, ...] = ()
+    rolls: tuple[Roll, ...] = ()
+    names: tuple[Text, ...] = ()
+    rules: tuple[Text, ...] = ()
+
+
+class Character(Stored, Generic[S], frozen=True):
+    id: Serial
+    name: str
+    sheet: S
+    owner: UserId | None = None
+    away: bool = False
+    orders: dict[str, str] = {}
+
+    def as_seen_by(self, healer: "Character[S]") -> str:
+        return "themself" if healer.id == self.id else self.name
+
+
+class Member(Stored, Generic[S, P], frozen=True):
+    """A character's part in an approved rest."""
+
+    before: S
+    progress: P
+    done: bool = False
+    following: bool = False
+
+
+class Rest(Stored, Generic[S, P], frozen=True):
+    id: Serial
+    kind: str
+    began: Serial
+    hours: Annotated[int, Meta(ge=1, le=24)] | None = None
+    asker: UserId | None = None
+    approved: bool = False
+    left_out: tuple[Serial, ...] = ()
+    terms: dict[str, int] = {}
+    members: dict[Serial, Member[S, P]] = {}
+    events: tuple[Event, ...] = ()
+
+
+class Campaign(Stored, Generic[S, P], frozen=True):
+    clock: Serial
+    characters: dict[Serial, Character[S]] = {}
+    active: dict[UserId, Serial] = {}
+    settings: dict[str, str] = {}
+    rest: Rest[S, P] | None = None
+
+    @property
+    def present(self) -> list[Character[S]]:
+        return [c for c in self.characters.values() if not c.away]
+
+    @property
+    def resting(self) -> dict[int, Member[S, P]]:
+        """The members of the rest in progress; empty until one is approved."""
+        return self.rest.members if self.rest else {}
+
+    @property
+    def in_rest(self) -> bool:
+        return self.rest is not None and self.rest.approved
+
+    def without(self, gone: set[int]) -> Self:
+        rest = self.rest
+        if rest:
+            rest = replace(
+                rest,
+                left_out=tuple(id for id in rest.left_out if id not in gone),
+                members={id: m for id, m in rest.members.items() if id not in gone},
+            )
+        return replace(
+            self,
+            characters={id: c for id, c in self.characters.items() if id not in gone},
+            active={user: id for user, id in self.active.items() if id not in gone},
+            rest=rest,
+        )
+
+
+class Actor(Struct, frozen=True):
+    """The person taking an action."""
+
+    user: int
+    gm: bool = False
+
+
+AnyCampaign = Campaign[Any, Any]

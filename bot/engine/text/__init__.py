@@ -1,0 +1,1 @@
+"""Cards, reading what people type, and writing numbers."""

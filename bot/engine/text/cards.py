@@ -1,0 +1,83 @@
+"""What to show, without saying how. Every string here is plain text, never markup."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from bot.engine.actions import Action, Move
+
+Tone = Literal["plain", "good", "warning", "bad", "rest"]
+Style = Literal["plain", "primary", "good", "danger"]
+
+
+class Mention(Struct, frozen=True):
+    kind: Literal["user", "role", "channel"]
+    id: int
+
+
+class Strong(Struct, frozen=True):
+    text: str
+
+
+class Grid(Struct, frozen=True):
+    """Fixed-width rows, for tables and charts. Never holds a name."""
+
+    rows: Sequence[str]
+
+
+Line = str | Grid | tuple[str | Strong | Mention, ...]
+
+
+class Section(Struct, frozen=True):
+    """`detail` is set back under `lines`, and gives way if the card is too long."""
+
+    heading: str
+    lines: Sequence[Line]
+    detail: Sequence[Line] = ()
+
+
+class Button(Struct, frozen=True):
+    label: str
+    move: Action | Move
+    style: Style = "plain"
+
+
+class Option(Struct, frozen=True):
+    label: str
+    value: str
+    chosen: bool = False
+
+
+class Menu(Struct, frozen=True):
+    """The chosen values come back as the move's answers."""
+
+    prompt: str
+    move: Action
+    options: Sequence[Option]
+    many: bool = False
+
+
+Row = Sequence[Button] | Menu
+
+
+class Card(Struct, frozen=True):
+    title: str
+    lines: Sequence[Line] = ()
+    sections: Sequence[Section] = ()
+    controls: Sequence[Row] = ()
+    footer: str = ""
+    tone: Tone = "plain"
+    private: bool = False
+
+
+class Field(Struct, frozen=True):
+    label: str
+    hint: str = ""
+    required: bool = True
+
+
+class Form(Struct, frozen=True):
+    title: str
+    fields: Sequence[Field]
+    values: Sequence[str] = ()

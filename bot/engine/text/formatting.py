@@ -1,0 +1,81 @@
+"""Small pieces of English and notation that every ruleset uses."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from bot.engine.state import Condition
+
+_ICONS = {
+    Condition.HEALTHY: "💚",
+    Condition.HURT: "🩹",
+    Condition.UNCONSCIOUS: "💤",
+    Condition.STABLE: "💤",
+    Condition.DYING: "🩸",
+    Condition.DEAD: "💀",
+}
+_MOST_LISTED = 6
+
+
+def heading(name: str, condition: Condition) -> str:
+    return f"{_ICONS[condition]} {name} · {condition}"
+
+
+def number(value: int) -> str:
+    return f"{value:,}".replace("-", "−")
+
+
+def signed(value: int) -> str:
+    return f"{value:+}".replace("-", "−")
+
+
+def plus(value: int) -> str:
+    """A term in a sum, with its leading space."""
+    return f" + {value}" if value >= 0 else f" − {-value}"
+
+
+def count(n: int, one: str, many: str = "") -> str:
+    return f"{n} {one if n == 1 else many or one + 's'}"
+
+
+def quoted(typed: str) -> str:
+    text = " ".join(typed.split())
+    return f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”"
+
+
+def either(items: Sequence[str], word: str = "or") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def listed(names: Sequence[str]) -> str:
+    """A long list is cut short, so use it only where each name also appears on its own."""
+    if len(names) > _MOST_LISTED:
+        names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
+    return either(names, "and")
+
+
+def pips(value: int, full: int) -> str:
+    return "●" * value + "○" * (full - value)
+
+
+def bar(value: int, full: int, width: int = 8) -> str:
+    """Empty only at 0, and full only at the maximum."""
+    filled = width if value >= full else min(width - 1, -(-value * width // full))
+    return "▰" * filled + "▱" * (width - filled)
+
+
+def changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    return [
+        f"{label} {before.get(label, 'none')} → {after.get(label, 'none')}"
+        for label in {**before, **after}
+        if before.get(label) != after.get(label)
+    ]
+
+
+def percent(chance: Fraction) -> str:
+    """Never 0% or 100% for something that is neither."""
+    value = 100 * chance.numerator / chance.denominator
+    if chance.denominator == 1 or 1 <= value <= 99:
+        return f"{value:.0f}%"
+    if value < 0.1:
+        return "<0.1%"
+    return ">99.9%" if value > 99.9 else f"{value:.1f}%"

@@ -1,0 +1,1 @@
+"""What every game shares: characters, house rules, the party and rests."""

@@ -1,1 +1,0 @@
-"""The engine: pure functions from a campaign, an action and dice to an outcome."""

@@ -1,0 +1,120 @@
+"""The rules in our own words, for /rules and the manual."""
+
+from bot.engine.ruleset import Rule, Topic, ruling
+
+CREDIT = (
+    "R1 to R19 restate Healing Revisited, a set of house rules for D&D 5e whose text names no "
+    "author. B1 to B6 restate what they build on, from the System Reference Documents 5.1 and "
+    "5.2 by Wizards of the Coast LLC (CC BY 4.0)."
+)
+
+TOPICS = (
+    Topic("dying", "Damage and dying", (
+        Rule("B1", "Temporary HP soak up damage before HP do. A second grant does not stack: you "
+             "keep the larger. They rouse nobody, and a long rest ends them."),
+        Rule("B2", "Falling to 0 HP leaves you dying. If the damage left over is your max HP or "
+             "more, you die on the spot."),
+        Rule("B3", "A death save is a d20 against 10. The third success makes you stable and the "
+             "third failure kills. A natural 1 counts as two failures, and a natural 20 puts you "
+             "on 1 HP. Becoming stable or regaining HP wipes both counts."),
+        Rule("B4", "Damage while at 0 HP is a failed save, or two from a critical hit, and you "
+             "are no longer stable. If it is your max HP or more, you die."),
+        ruling("Damage that temporary HP soak up entirely is not a failed save."),
+        ruling("A knockout leaves a conscious character at 0 HP and stable, whatever its amount."),
+        Rule("B5", "Once stable, you come round with 1 HP after 1d4 hours."),
+        Rule("B6", "Exhaustion gives disadvantage on checks from level 1 and on death saves from "
+             "level 3, halves max HP from level 4, and kills at 6.", ("edition", "2014")),
+        Rule("B6", "Each level of exhaustion takes 2 from checks and death saves, and level 6 "
+             "kills.", ("edition", "2024")),
+    )),
+    Topic("first-aid", "First aid", (
+        ruling("A check is a d20 plus the healer's Medicine against DC {medicine_dc}, with no "
+               "special natural 1 or 20. A kit means one of the healer's uses, ten to a new kit. "
+               "Healers must be conscious."),
+        Rule("R1", "Either a kit, with no roll, or a passed check, which takes an action, makes "
+             "a dying character stable."),
+        Rule("R2", "A kit together with a passed check also gives 1 HP. The patient is left "
+             "prone, and needs a full round to get up. If the check fails, the kit still "
+             "stabilises.", ("kit_and_check", "wakes")),
+        ruling("The source says that using both adds nothing, and then that it gives 1 HP. We "
+               "take the first to be about stabilising. Both may also be tried on someone "
+               "already stable.", ("kit_and_check", "wakes")),
+        Rule("R2", "A kit together with a check stabilises, and does nothing more.",
+             ("kit_and_check", "stabilises")),
+        ruling("Outside a rest, kits and checks do nothing for anyone above 0 HP."),
+    )),
+    Topic("rests", "How a rest runs", (
+        Rule("R3", "A short rest needs an hour or more, and a long rest eight."),
+        ruling("A short rest is 1 hour, or up to 7 if asked. A long rest runs 8 hours or to the "
+               "next 06:00, whichever is later, or 8 to 24 hours if asked."),
+        Rule("R4", "No more than three rests in a day do any good."),
+        ruling("The long rest is one of the three.", ("long_rest_counts", "yes")),
+        ruling("The long rest is not one of the three.", ("long_rest_counts", "no")),
+        ruling("Rests are counted for each character, on the day they start, and one long rest a "
+               "day restores. Any further rest passes time and counts for R6 and R7, but heals "
+               "nothing, unless the GM allows it in full."),
+        ruling("Approve means the rest went undisturbed: the clock moves, exhaustion lifts, and "
+               "natural healing is given. Treatment and Hit Dice come next, and Finish returns "
+               "Hit Dice. An interrupted rest takes no time and does not count."),
+        ruling("The stable may rest. Time cannot pass while anyone in play is dying, and whoever "
+               "starts dying in a rest loses what is left of it."),
+        ruling("A Hit Die never heals less than 0, or past max HP.", ("edition", "2014")),
+        ruling("A Hit Die never heals less than 1, or past max HP.", ("edition", "2024")),
+        ruling("A bonus that the GM sets for a rest comes once, with a character's first Hit Die."),
+        Rule("R19", "Spells and other resources work as they always do, so magic heals and wakes "
+             "the dying as usual."),
+    )),
+    Topic("short-rest", "Short rest", (
+        Rule("R8", "With a kit or a passed check, the patient may spend one Hit Die for its roll "
+             "plus Con. With both, it has advantage; with a kit and a failed check it is a plain "
+             "roll. Your own check on yourself has disadvantage. Add a kit and that check is "
+             "plain, but a pass gives a plain die and a failure gives disadvantage."),
+        Rule("R9", "Each patient gets one kit and one check in a rest, the kit first."),
+        ruling("One healer may treat everyone, and the kit and the check may come from different "
+               "healers. Whoever makes the check decides whether it counts as your own."),
+        Rule("R10", "If the die shows its highest face you may spend another, and again as long as "
+             "that goes on. Each gets Con added."),
+        ruling("Going on is the player's choice. The kept die is the one that counts, and later "
+               "dice are plain."),
+        Rule("R11", "If you spend no Hit Die, you get one back."),
+        ruling("It is the largest that you are missing, and a failed check does not forfeit it."),
+    )),
+    Topic("long-rest", "Long rest", (
+        Rule("R12", "With no treatment, anyone stable may roll as many Hit Dice as they have, "
+             "each plus Con."),
+        Rule("R13", "A kit or a passed check lets you choose between advantage and taking half."),
+        ruling("Half is half the die's size plus Con, for each die spent. You may choose die by "
+               "die.", ("half", "dice")),
+        ruling("Half is half max HP, rounded down, plus Con, once. It spends no dice, and is taken "
+               "instead of them.", ("half", "max-hp")),
+        Rule("R14", "A kit and a passed check make every die spent give its maximum plus Con."),
+        Rule("R15", "A failed check still leaves R12."),
+        ruling("A kit with a failed check still gives R13. R9 applies, and treatment must come "
+               "before the first die. A check on yourself has disadvantage unless there is a kit. "
+               "Dice can be spent singly or together, and R10 does not apply."),
+        Rule("R16", "Everyone stable heals 1 plus Con naturally, whatever else is tried."),
+        ruling("That is never less than 1."),
+        Rule("R17", "Spend no Hit Dice, and all of them come back."),
+        Rule("R18", "Spend some, and all come back except those spent in this rest."),
+    )),
+    Topic("exhaustion", "Time and exhaustion", (
+        Rule("R5", "A short rest lifts one level of exhaustion. A long rest lifts them all."),
+        Rule("R6", "With no rest of any kind, you gain a level at 36, 48, 60 and 72 hours.",
+             ("exhaustion_clock", "on")),
+        Rule("R7", "Past 72 hours with no long rest, you gain a level every hour until you rest.",
+             ("exhaustion_clock", "on")),
+        ruling("Once R7 has begun, R6 adds nothing. Both counts start from zero for a new or "
+               "revived character, and pause while resting or away.", ("exhaustion_clock", "on")),
+        ruling("R6 and R7 are not in use: going without rest costs nothing.",
+               ("exhaustion_clock", "off")),
+        ruling("A short rest after R7's 72 hours starts them again; an earlier one does not.",
+               ("sleep_debt", "restart")),
+        ruling("After R7's 72 hours, a short rest puts off the next level by only an hour.",
+               ("sleep_debt", "resume")),
+        ruling("Only the GM and approved rests move the clock. A campaign begins at 08:00 on day "
+               "1, and each day at 06:00. The GM confirms any move that would kill."),
+        ruling("Someone left out of a rest is awake for its stated hours, or else its minimum."),
+        ruling("/time skip gives everyone in play a long rest each day, untreated and spending no "
+               "dice."),
+    )),
+)  # fmt: skip

@@ -1,0 +1,1 @@
+"""For maintainers: the benchmark, the manual's rules pages and the screenshots."""

@@ -1,0 +1,53 @@
+"""Writes the manual's rules pages from the text that /rules shows: `python -m tools.manual`."""
+
+from pathlib import Path
+
+from bot.catalogue import RULESETS
+from bot.play.house_rules import other_values
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def rule_line(rule, defaults):
+    text = rule.text.format_map(defaults)
+    if rule.when:
+        name, value = rule.when
+        default = ", the default" * (defaults[name] == value)
+        text = f"(`{name}` = `{value}`{default}) {text}"
+    return f"- **{rule.number}** {text}" if rule.number else f"  - *Ruling:* {text}"
+
+
+def page(ruleset):
+    defaults = {setting.name: setting.value_in({}) for setting in ruleset.settings}
+    lines = [
+        "<!-- Written by `python -m tools.manual` from the ruleset's rulebook.py. -->",
+        f"# {ruleset.title}",
+        "",
+        ruleset.credit,
+        "",
+        "A numbered rule is the source's, in our words. A *ruling* is Respite's decision where the "
+        "source is silent or can be read two ways. `/rules` shows the same text, as your "
+        "campaign's settings leave it.",
+    ]
+    for topic in ruleset.topics:
+        rules = [rule_line(rule, defaults) for rule in topic.rules]
+        first_numbered = next((n for n, rule in enumerate(topic.rules) if rule.number), len(rules))
+        rules[:first_numbered] = [line.lstrip() for line in rules[:first_numbered]]
+        lines += ["", f"## {topic.title}", "", *rules]
+    lines += [
+        "",
+        "## House rules",
+        "",
+        "A GM changes these with `/houserules`. Play needs none of them.",
+    ]
+    lines += ["", "| Name | Governs | Default | Or |", "|---|---|---|---|"]
+    for setting in ruleset.settings:
+        default = defaults[setting.name]
+        now, others = f"{default} ({setting.values[default]})", other_values(setting, default)
+        lines.append(f"| `{setting.name}` | {setting.about} | {now} | {others} |")
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    for ruleset in RULESETS:
+        (DOCS / f"{ruleset.key}.md").write_text(page(ruleset), "utf-8")

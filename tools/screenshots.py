@@ -1,0 +1,47 @@
+"""Takes the README's pictures from the demo, at a phone's width: `python -m tools.screenshots`."""
+
+import asyncio
+import random
+from contextlib import asynccontextmanager
+
+from bot import demo
+from bot.engine.dice.rolls import FairDice
+from tests.support.browser import visit
+from tools.manual import DOCS
+
+
+@asynccontextmanager
+async def picture(name, ruleset):
+    """Of the last message, once the block has played up to it."""
+    dice = FairDice(random.Random(4).randint)
+    async with (
+        demo.staged(ruleset, dice=dice) as preview,
+        visit(preview.url, 430, 1800, 1.5) as page,
+    ):
+        yield page
+        await page.page.mouse.move(0, 0)
+        await page.page.evaluate("document.activeElement.blur()")
+        await page.messages.locator("> *").last.screenshot(path=DOCS / "images" / f"{name}.png")
+
+
+async def main():
+    async with picture("rest-card", "revisited") as page:
+        await page.type("/rest")
+        await page.press("Short rest")
+        await page.view_as("GM")
+        await page.press("Approve")
+        await page.view_as("Mira")
+        await page.press("Treat one")
+        await page.press("Bran")
+        await page.press("Kit and check")
+        await page.view_as("Bran")
+        await page.press("Roll until full")
+    for ruleset in ("xceptional", "revisited"):
+        async with picture(f"odds-{ruleset}", ruleset) as page:
+            await page.view_as("Kestrel" if ruleset == "xceptional" else "Bran")
+            await page.type("/odds")
+            await page.sees("Odds:")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
