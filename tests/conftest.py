@@ -25,7 +25,7 @@ async def world(tmp_path, caplog):
 
 
 @pytest.fixture
-async def x(world):
+async def xceptional(world):
     """Xceptional. Ann's Bran is the patient, and Bob's Mira heals at target 6."""
     table = await world.server.table("xceptional")
     await table.create(table.ann, "Bran", "3", "2", "3", "", "2")
@@ -34,7 +34,7 @@ async def x(world):
 
 
 @pytest.fixture
-async def r(world):
+async def revisited(world):
     """Healing Revisited. Ann's Bran is the worked examples' Bran, and Bob's Mira the medic."""
     table = await world.server.table("revisited")
     await table.create(table.ann, "Bran", *BRAN)

@@ -24,16 +24,18 @@ def test_the_rules_pages_are_what_slash_rules_shows(ruleset):
 @pytest.mark.parametrize("ruleset", RULESETS, ids=lambda ruleset: ruleset.key)
 def test_every_rule_is_in_the_rulebook_and_names_a_test(ruleset):
     written = {rule.number for topic in ruleset.topics for rule in topic.rules} - {""}
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "tests/rules").glob("*.py"))
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("*.py"))
     tested = {
         word.upper() for name in re.findall(r"def test_(\w+)", source) for word in name.split("_")
     }
     assert written == NUMBERS[ruleset.key] <= tested
 
 
-async def test_the_guides_cover_every_command(r):
+async def test_the_guides_cover_every_command(revisited):
     guides = "".join((DOCS / name).read_text("utf-8") for name in ("players.md", "game-masters.md"))
-    assert [c for c in r.admin.available_commands(r.channel) if f"`/{c}" not in guides] == []
+    assert [
+        c for c in revisited.admin.available_commands(revisited.channel) if f"`/{c}" not in guides
+    ] == []
 
 
 @pytest.mark.parametrize("doc", [*ROOT.glob("*.md"), *DOCS.glob("*.md")], ids=lambda doc: doc.name)

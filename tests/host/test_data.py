@@ -146,18 +146,18 @@ async def test_a_database_of_format_1_opens_whole_and_plays_on(db):
     async with World(db) as world:
         # SimCord's ids come from its clock: the same server and people, but new interactions.
         await world.env.advance_time(DAY)
-        r, x = await world.server.table(), await world.server.table()
-        for number, t in enumerate((r, x), 1):
+        revisited, xceptional = await world.server.table(), await world.server.table()
+        for number, t in enumerate((revisited, xceptional), 1):
             await t.do(t.admin, "config share", channel=t.channel, campaign=number)
-        card = await r.do(r.ann, "rest")
+        card = await revisited.do(revisited.ann, "rest")
         assert "HP 26/44" in card and "DC 12" in card
-        await r.press(r.ann, card, "Roll until full", [3])
-        assert r["Bran"].hp == 31 and r["Guard"].stable
-        await x.press(x.gm, await x.do(x.gm, "rest"), "Finish")
-        assert x["Bran"].scores == (3, 2, 1)
-        while not (await r.do(r.gm, "undo")).private:
+        await revisited.press(revisited.ann, card, "Roll until full", [3])
+        assert revisited["Bran"].hp == 31 and revisited["Guard"].stable
+        await xceptional.press(xceptional.gm, await xceptional.do(xceptional.gm, "rest"), "Finish")
+        assert xceptional["Bran"].scores == (3, 2, 1)
+        while not (await revisited.do(revisited.gm, "undo")).private:
             pass
-        assert not r.state.characters
+        assert not revisited.state.characters
 
 
 SHIFT_CLOCK = """

@@ -11,23 +11,23 @@ from tests.wire.model import TOKEN, Channel, Fault, Upload
 
 
 async def test_heal_rest_and_fight_for_life_answer_with_embeds(wire, bot, party):
-    x = await Party.gather(
+    xceptional = await Party.gather(
         wire, wire.guilds[0].channels[1], "xceptional", Kes=("3", "3", "1", "", "2")
     )
     await party.do("damage", character="Bran", amount=9999)
-    await x.do("damage", character="Kes", amount=1, kind="grace")
+    await xceptional.do("damage", character="Kes", amount=1, kind="grace")
     replies = {
         "Death save": await party.do("fightforlife", party.players["Bran"]),
         "heals Bran": await party.do(
             "heal", party.players["Mira"], patient="Bran", method="magic", amount=5
         ),
     }
-    for table, options in ((party, {"kind": "long"}), (x, {})):
+    for table, options in ((party, {"kind": "long"}), (xceptional, {})):
         asked = await table.do("rest", next(iter(table.players.values())), **options)
         assert asked.data["allowed_mentions"] == {"parse": [], "users": [table.gm.id], "roles": []}
         approved = await wire.click(table.gm, asked.message, "Approve")
         assert "in progress" in approved.message.embeds[0]["title"]
-    replies["Fight for Life (X14)"] = await x.do("fightforlife", x.players["Kes"])
+    replies["Fight for Life (X14)"] = await xceptional.do("fightforlife", xceptional.players["Kes"])
     for text, reply in replies.items():
         assert reply.message.embeds and text in reply.text and not reply.ephemeral
         assert reply.data["allowed_mentions"] == {"parse": []}

@@ -4,114 +4,120 @@ import pytest
 
 
 @pytest.fixture
-async def resting(r):
-    await r.adjust("Bran", hp=20)
-    return r
+async def resting(revisited):
+    await revisited.adjust("Bran", hp=20)
+    return revisited
 
 
-async def finish(r, *roll):
-    return await r.press(r.gm, r.card, "Finish", roll)
+async def finish(revisited, *roll):
+    return await revisited.press(revisited.gm, revisited.card, "Finish", roll)
 
 
 @pytest.mark.parametrize("kind", ["short", "long"])
 async def test_with_no_orders_no_kit_or_die_is_spent(resting, kind):
-    r = resting
-    await r.rest(kind)
-    await finish(r)
-    assert (len(r["Bran"].dice_left), r["Mira"].kits) == (5, 10)
+    revisited = resting
+    await revisited.rest(kind)
+    await finish(revisited)
+    assert (len(revisited["Bran"].dice_left), revisited["Mira"].kits) == (5, 10)
 
 
 async def test_finish_carries_them_out_and_says_so(resting):
-    r = resting
-    await r.order(r.ann, "Bran", Hit="until full")
-    await r.order(r.bob, "Mira", Treating="checks and kits")
-    assert "spend until full" in await r.do(r.bob, "character sheet", character="Bran")
-    await r.rest("long")
-    assert (await finish(r, 5)).text.count("Standing orders") == 2
-    assert (r["Bran"].hp, len(r["Bran"].dice_left), r["Mira"].kits) == (44, 3, 9)
+    revisited = resting
+    await revisited.order(revisited.ann, "Bran", Hit="until full")
+    await revisited.order(revisited.bob, "Mira", Treating="checks and kits")
+    assert "spend until full" in await revisited.do(
+        revisited.bob, "character sheet", character="Bran"
+    )
+    await revisited.rest("long")
+    assert (await finish(revisited, 5)).text.count("Standing orders") == 2
+    assert (revisited["Bran"].hp, len(revisited["Bran"].dice_left), revisited["Mira"].kits) == (
+        44,
+        3,
+        9,
+    )
 
 
 async def test_checks_only_spends_no_kit(resting):
-    r = resting
-    await r.order(r.ann, "Bran", Hit="until full")
-    await r.order(r.bob, "Mira", Treating="with checks")
-    await r.rest("short")
-    await finish(r, 5, 4)
-    assert (r["Bran"].hp, r["Mira"].kits) == (26, 10)
+    revisited = resting
+    await revisited.order(revisited.ann, "Bran", Hit="until full")
+    await revisited.order(revisited.bob, "Mira", Treating="with checks")
+    await revisited.rest("short")
+    await finish(revisited, 5, 4)
+    assert (revisited["Bran"].hp, revisited["Mira"].kits) == (26, 10)
 
 
 async def test_no_kit_goes_to_someone_who_saves_their_dice(resting):
-    r = resting
-    await r.order(r.bob, "Mira", Treating="checks and kits")
-    await r.rest("short")
-    await finish(r, 5)
-    assert (r["Bran"].hp, r["Mira"].kits) == (20, 10)
+    revisited = resting
+    await revisited.order(revisited.bob, "Mira", Treating="checks and kits")
+    await revisited.rest("short")
+    await finish(revisited, 5)
+    assert (revisited["Bran"].hp, revisited["Mira"].kits) == (20, 10)
 
 
 async def test_with_no_medic_a_spender_checks_themself(resting):
-    r = resting
-    await r.order(r.ann, "Bran", Hit="until full")
-    await r.rest("short")
-    await finish(r, 10, 11, 4)
-    assert r["Bran"].hp == 26
+    revisited = resting
+    await revisited.order(revisited.ann, "Bran", Hit="until full")
+    await revisited.rest("short")
+    await finish(revisited, 10, 11, 4)
+    assert revisited["Bran"].hp == 26
 
 
 async def test_done_sets_them_aside(resting):
-    r = resting
-    await r.order(r.ann, "Bran", Hit="until full")
-    await r.rest("long")
-    await r.press(r.ann, r.card, "Done")
-    assert (r["Bran"].hp, r.state.rest) == (23, None)
+    revisited = resting
+    await revisited.order(revisited.ann, "Bran", Hit="until full")
+    await revisited.rest("long")
+    await revisited.press(revisited.ann, revisited.card, "Done")
+    assert (revisited["Bran"].hp, revisited.state.rest) == (23, None)
 
 
 async def test_they_can_follow_the_suggestion(resting):
-    r = resting
-    await r.order(r.ann, "Bran", Hit="suggestion")
-    await r.order(r.bob, "Mira", Treating="suggestion")
-    await r.rest("short")
-    await finish(r, 5, 1, 7)
-    assert (r["Bran"].hp, r["Mira"].kits) == (29, 9)
+    revisited = resting
+    await revisited.order(revisited.ann, "Bran", Hit="suggestion")
+    await revisited.order(revisited.bob, "Mira", Treating="suggestion")
+    await revisited.rest("short")
+    await finish(revisited, 5, 1, 7)
+    assert (revisited["Bran"].hp, revisited["Mira"].kits) == (29, 9)
 
 
-async def test_xceptional_orders_break_ties_and_bench_a_medic(x):
-    await x.adjust("Bran", rage=1, grace=1)
-    await x.order(x.ann, "Bran", tie="Grace")
-    await x.order(x.bob, "Mira", medic="nobody")
-    await x.rest()
-    seen = await finish(x, 6, 6)
+async def test_xceptional_orders_break_ties_and_bench_a_medic(xceptional):
+    await xceptional.adjust("Bran", rage=1, grace=1)
+    await xceptional.order(xceptional.ann, "Bran", tie="Grace")
+    await xceptional.order(xceptional.bob, "Mira", medic="nobody")
+    await xceptional.rest()
+    seen = await finish(xceptional, 6, 6)
     assert "Guided Recovery by Bran" in seen and "Standing orders" in seen
-    assert x["Bran"].scores == (1, 2, 2)
+    assert xceptional["Bran"].scores == (1, 2, 2)
 
 
 async def test_a_follower_of_the_suggestion_is_treated_by_the_ordered_medic(resting):
-    r = resting
-    await r.order(r.ann, "Bran", Hit="suggestion", Treating="suggestion")
-    await r.order(r.bob, "Mira", Treating="checks and kits")
-    await r.rest("short")
-    assert "Mira's check: passed" in await finish(r, 5, 1, 7)
+    revisited = resting
+    await revisited.order(revisited.ann, "Bran", Hit="suggestion", Treating="suggestion")
+    await revisited.order(revisited.bob, "Mira", Treating="checks and kits")
+    await revisited.rest("short")
+    assert "Mira's check: passed" in await finish(revisited, 5, 1, 7)
 
 
-async def test_no_kit_is_ordered_where_it_would_add_nothing(r):
-    await r.adjust("Bran", hp=40)
-    await r.order(r.ann, "Bran", Hit="until full")
-    await r.order(r.bob, "Mira", Treating="checks and kits")
-    await r.rest("long")
-    await finish(r, 4, 1)
-    assert (r["Bran"].hp, r["Mira"].kits) == (44, 10)
+async def test_no_kit_is_ordered_where_it_would_add_nothing(revisited):
+    await revisited.adjust("Bran", hp=40)
+    await revisited.order(revisited.ann, "Bran", Hit="until full")
+    await revisited.order(revisited.bob, "Mira", Treating="checks and kits")
+    await revisited.rest("long")
+    await finish(revisited, 4, 1)
+    assert (revisited["Bran"].hp, revisited["Mira"].kits) == (44, 10)
 
 
 async def test_a_free_half_is_never_lost_by_pressing_done(resting):
-    r = resting
-    await r.house(half="max-hp")
-    await r.rest("long")
-    await r.do(r.bob, "heal", [5], patient="Bran", method="check")
-    await r.press(r.ann, r.card, "Done")
-    assert r["Bran"].hp == 44
+    revisited = resting
+    await revisited.house(half="max-hp")
+    await revisited.rest("long")
+    await revisited.do(revisited.bob, "heal", [5], patient="Bran", method="check")
+    await revisited.press(revisited.ann, revisited.card, "Done")
+    assert revisited["Bran"].hp == 44
 
 
-async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose_to(x):
-    await x.adjust("Bran", grace=0)
-    await x.order(x.bob, "Mira", medic="nobody")
-    assert "No medic has orders to help" in await x.do(x.ann, "rest")
-    await x.press(x.gm, x.card, "Approve")
-    assert "Mira tends" in await x.press(x.bob, x.card, "Suggest")
+async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose_to(xceptional):
+    await xceptional.adjust("Bran", grace=0)
+    await xceptional.order(xceptional.bob, "Mira", medic="nobody")
+    assert "No medic has orders to help" in await xceptional.do(xceptional.ann, "rest")
+    await xceptional.press(xceptional.gm, xceptional.card, "Approve")
+    assert "Mira tends" in await xceptional.press(xceptional.bob, xceptional.card, "Suggest")

@@ -207,8 +207,8 @@ async def test_every_button_menu_and_form(world, ruleset, tmp_path):
     assert {a.__name__ for a in {*own, *moves.SHARED, *SERVICE_COMMANDS} - tried} <= typed_only
 
 
-async def test_one_server_never_sees_anothers_data(r):
-    abroad = await (await r.world.new_server()).table("revisited")
+async def test_one_server_never_sees_anothers_data(revisited):
+    abroad = await (await revisited.world.new_server()).table("revisited")
     await abroad.refused(abroad.do(abroad.gm, "character sheet", character="Bran"), "Nobody")
     assert await abroad.gm.autocomplete(abroad.channel, "heal", "patient", "") == []
     assert "Campaign 1" not in await abroad.do(abroad.admin, "config show")
@@ -218,18 +218,18 @@ async def test_one_server_never_sees_anothers_data(r):
     )
 
 
-async def test_a_gm_who_has_been_removed_cannot_use_a_prompt_from_before(r):
-    asked = await r.do(r.gm, "time advance", duration="74h")
-    await r.do(r.admin, "config gm", who=r.gm, remove=True)
-    await r.refused(r.press(r.gm, asked, "Confirm"), "Only a GM")
+async def test_a_gm_who_has_been_removed_cannot_use_a_prompt_from_before(revisited):
+    asked = await revisited.do(revisited.gm, "time advance", duration="74h")
+    await revisited.do(revisited.admin, "config gm", who=revisited.gm, remove=True)
+    await revisited.refused(revisited.press(revisited.gm, asked, "Confirm"), "Only a GM")
 
 
 @pytest.mark.parametrize(
     "text", ["", "x", "p1:1:0:[]", 'p1:1:0:["Nope"]', 'p1:1:0:["Damage",1]', "p1:1:0:[[", "hdead"]
 )
-async def test_a_malformed_or_expired_id_is_refused(r, text):
-    caller = Caller(1, r.gm.id, r.server.guild.id, r.channel.id)
+async def test_a_malformed_or_expired_id_is_refused(revisited, text):
+    caller = Caller(1, revisited.gm.id, revisited.server.guild.id, revisited.channel.id)
     assert (
         "expired"
-        in (await r.world.env.bot.front.service.press(caller, text, 1, None)).card.lines[0]
+        in (await revisited.world.env.bot.front.service.press(caller, text, 1, None)).card.lines[0]
     )

@@ -53,38 +53,40 @@ def test_no_name_can_format_link_or_mention(pieces):
 
 
 @pytest.mark.parametrize("name", HOSTILE)
-async def test_a_hostile_name_stays_text_everywhere(r, name):
-    await r.create(r.cy, name, *BRAN)
+async def test_a_hostile_name_stays_text_everywhere(revisited, name):
+    await revisited.create(revisited.cy, name, *BRAN)
     name = name.replace("\u202e", "")
-    (offered,) = await r.cy.autocomplete(r.channel, "damage", "character", "")
+    (offered,) = await revisited.cy.autocomplete(revisited.channel, "damage", "character", "")
     assert offered["name"] == offered["value"] == name
-    hit = await r.do(r.cy, "damage", character=name, amount=9)
+    hit = await revisited.do(revisited.cy, "damage", character=name, amount=9)
     assert as_shown(hit.message.embeds[0].title) == f"{name} takes 9 damage"
-    unknown = await r.do(r.cy, "damage", character=f"{name}?", amount=9)
+    unknown = await revisited.do(revisited.cy, "damage", character=f"{name}?", amount=9)
     assert f"“{name}?”" in as_shown(unknown.text)
-    card = (await r.rest("short")).message.embeds[0]
+    card = (await revisited.rest("short")).message.embeds[0]
     assert as_shown(card.description) == f"Waiting for {name}."
     assert as_shown(card.fields[-1].name) == f"🩹 {name} · hurt"
-    log = (await r.do(r.ann, "log", character=name)).message.embeds[0]
+    log = (await revisited.do(revisited.ann, "log", character=name)).message.embeds[0]
     assert as_shown(log.title) == f"Log: {name}"
-    export = (await r.do(r.gm, "campaign export")).message.attachments[0]
+    export = (await revisited.do(revisited.gm, "campaign export")).message.attachments[0]
     assert export.filename == "respite-revisited-1.json.gz"
-    assert not any(m.content or m.mention_everyone for m in r.channel.history())
+    assert not any(m.content or m.mention_everyone for m in revisited.channel.history())
 
 
-async def test_a_party_too_large_for_one_card_is_still_shown_every_die_of_finish(x):
+async def test_a_party_too_large_for_one_card_is_still_shown_every_die_of_finish(xceptional):
     for n in range(23):
-        await x.create(x.cy, f"Sleeper {n:02} {'z' * 30}", "2", "2", "2", "", "")
-        await x.adjust(f"Sleeper {n:02} {'z' * 30}", grace=1)
-    await x.rest()
-    seen = await x.press(x.gm, x.card, "Finish", [5, 4, 3, 5] * 23)
-    assert "Too long to show whole" in x.card_text and not seen.private
+        await xceptional.create(xceptional.cy, f"Sleeper {n:02} {'z' * 30}", "2", "2", "2", "", "")
+        await xceptional.adjust(f"Sleeper {n:02} {'z' * 30}", grace=1)
+    await xceptional.rest()
+    seen = await xceptional.press(xceptional.gm, xceptional.card, "Finish", [5, 4, 3, 5] * 23)
+    assert "Too long to show whole" in xceptional.card_text and not seen.private
     assert seen.text.count("5 × 4 = 20") == seen.text.count("3 × 5 = 15") == 23
 
 
-async def test_right_to_left_names_do_not_carry_off_the_numbers_beside_them(r):
-    await r.create(r.cy, "שלום", *BRAN)
-    assert "\u200eשלום\u200e takes 9" in await r.do(r.cy, "damage", character="שלום", amount=9)
+async def test_right_to_left_names_do_not_carry_off_the_numbers_beside_them(revisited):
+    await revisited.create(revisited.cy, "שלום", *BRAN)
+    assert "\u200eשלום\u200e takes 9" in await revisited.do(
+        revisited.cy, "damage", character="שלום", amount=9
+    )
 
 
 @pytest.mark.parametrize("filler", ["*", "🐉", "אa"])

@@ -29,9 +29,11 @@ from tests.support.character_files import (
 from tests.support.fuzzing import mutate
 
 
-async def bring(r, file, who=None, filename="wren.json", **options):
+async def bring(revisited, file, who=None, filename="wren.json", **options):
     data = file if isinstance(file, bytes) else json.dumps(file).encode()
-    return await r.do(who or r.cy, "character import", file=(filename, data), **options)
+    return await revisited.do(
+        who or revisited.cy, "character import", file=(filename, data), **options
+    )
 
 
 def with_modifiers(inventory=(), **groups):
@@ -296,18 +298,18 @@ TRAPS = {
 
 
 @pytest.mark.parametrize(("file", "shown"), TRAPS.values(), ids=TRAPS)
-async def test_the_preview_is_private_stores_nothing_and_is_what_gets_saved(r, file, shown):
-    preview = await r.refused(bring(r, file), *shown)
+async def test_the_preview_is_private_stores_nothing_and_is_what_gets_saved(revisited, file, shown):
+    preview = await revisited.refused(bring(revisited, file), *shown)
     assert preview.buttons[:3] == ["Save", "Edit", "Cancel"]
     status = preview.message.embeds[0].fields[0].value.splitlines()[0]
-    assert status in await r.press(r.cy, preview, "Save")
+    assert status in await revisited.press(revisited.cy, preview, "Save")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
-async def test_a_file_saved_from_a_browser_or_notepad_reads_the_same(r, encoding):
+async def test_a_file_saved_from_a_browser_or_notepad_reads_the_same(revisited, encoding):
     text = json.dumps(beyond(name="Wrèn"), indent=2, ensure_ascii=False).replace("\n", "\r\n")
-    saved = await bring(r, text.encode(encoding), filename="wren.txt")
-    assert saved.text == (await bring(r, beyond(name="Wrèn"))).text and "HP 44/44" in saved
+    saved = await bring(revisited, text.encode(encoding), filename="wren.txt")
+    assert saved.text == (await bring(revisited, beyond(name="Wrèn"))).text and "HP 44/44" in saved
 
 
 WRONG = {
@@ -327,8 +329,8 @@ WRONG = {
 
 
 @pytest.mark.parametrize("cause", WRONG)
-async def test_the_wrong_file_is_named_with_how_to_get_the_right_one(r, cause):
-    await r.refused(bring(r, WRONG[cause]), cause, "Export Data")
+async def test_the_wrong_file_is_named_with_how_to_get_the_right_one(revisited, cause):
+    await revisited.refused(bring(revisited, WRONG[cause]), cause, "Export Data")
 
 
 @pytest.mark.parametrize(
@@ -339,58 +341,72 @@ async def test_the_wrong_file_is_named_with_how_to_get_the_right_one(r, cause):
         beyond(inventory=[0] * 10**6),
     ],
 )
-async def test_absurd_numbers_are_refused(r, file):
-    await r.refused(bring(r, file), "again")
+async def test_absurd_numbers_are_refused(revisited, file):
+    await revisited.refused(bring(revisited, file), "again")
 
 
-async def test_xceptional_has_no_files(x):
-    await x.refused(bring(x, beyond()), "/character create")
+async def test_xceptional_has_no_files(xceptional):
+    await xceptional.refused(bring(xceptional, beyond()), "/character create")
 
 
-async def test_edit_and_the_other_reading_change_what_is_saved(r):
-    preview = await r.press(
-        r.cy, await bring(r, beyond(baseHitPoints=10, removedHitPoints=4)), "Use max HP 20"
+async def test_edit_and_the_other_reading_change_what_is_saved(revisited):
+    preview = await revisited.press(
+        revisited.cy,
+        await bring(revisited, beyond(baseHitPoints=10, removedHitPoints=4)),
+        "Use max HP 20",
     )
-    form = await r.press(r.cy, preview, "Edit")
+    form = await revisited.press(revisited.cy, preview, "Edit")
     assert list(form.fields.values()) == ["20", "5d10", "+2", "+1", "0"]
-    edited = await r.refused(r.submit(r.cy, form, "20", "5d10", "+2", "+6", "4"), "HP 16/20")
-    await r.press(r.cy, edited, "Save")
-    assert (r["Wren"].hp, r["Wren"].medicine, r["Wren"].kits) == (16, 6, 4)
+    edited = await revisited.refused(
+        revisited.submit(revisited.cy, form, "20", "5d10", "+2", "+6", "4"), "HP 16/20"
+    )
+    await revisited.press(revisited.cy, edited, "Save")
+    assert (revisited["Wren"].hp, revisited["Wren"].medicine, revisited["Wren"].kits) == (16, 6, 4)
 
 
-async def test_a_homebrew_die_must_be_edited_before_saving(r):
-    preview = await r.refused(bring(r, beyond(classes=[beyond_class(5, 4)])), "no d4")
+async def test_a_homebrew_die_must_be_edited_before_saving(revisited):
+    preview = await revisited.refused(
+        bring(revisited, beyond(classes=[beyond_class(5, 4)])), "no d4"
+    )
     assert "Save" not in preview.buttons and "Edit" in preview.buttons
 
 
-async def test_someone_stable_has_their_hours_rolled_on_saving(r):
-    preview = await bring(r, beyond(removedHitPoints=44, deathSaves={"isStabilized": True}))
-    assert "Wakes in 3 hours" in await r.press(r.cy, preview, "Save", [3])
+async def test_someone_stable_has_their_hours_rolled_on_saving(revisited):
+    preview = await bring(revisited, beyond(removedHitPoints=44, deathSaves={"isStabilized": True}))
+    assert "Wakes in 3 hours" in await revisited.press(revisited.cy, preview, "Save", [3])
 
 
-async def test_a_level_up_keeps_damage_dice_kits_and_history_and_can_be_undone(r):
-    await r.adjust("Bran", hp=14, d10=3, kits=4)
-    before = r.state
+async def test_a_level_up_keeps_damage_dice_kits_and_history_and_can_be_undone(revisited):
+    await revisited.adjust("Bran", hp=14, d10=3, kits=4)
+    before = revisited.state
     file = beyond(name="BRAN", classes=[beyond_class(6, 10)], baseHitPoints=40)
-    await r.refused(bring(r, file), "Someone else's")
-    seen = await r.press(r.ann, await r.refused(bring(r, file, r.ann), "updates Bran"), "Save")
-    assert "HP 14/44 → 22/52" in seen and "d10 3/5 → 4/6" in seen and r["Bran"].kits == 4
-    assert "Bran joins" in await r.do(r.ann, "log", character="Bran")
-    await r.do(r.gm, "undo")
-    assert r.state == before
-    assert "Bran II joins" in await r.press(r.cy, await bring(r, file, name="Bran II"), "Save")
-
-
-async def test_save_keeps_up_with_what_happened_since_the_preview(r):
-    preview = await r.press(
-        r.bob, await bring(r, beyond(name="Mira", baseHitPoints=10), r.bob), "Use max HP"
+    await revisited.refused(bring(revisited, file), "Someone else's")
+    seen = await revisited.press(
+        revisited.ann,
+        await revisited.refused(bring(revisited, file, revisited.ann), "updates Bran"),
+        "Save",
     )
-    await r.do(r.bob, "kits", amount=4, give_to="Bran")
-    await r.press(r.bob, preview, "Save")
-    assert (r["Mira"].max_hp, r["Mira"].kits) == (20, 6)
-    preview = await bring(r, beyond(), r.gm)
-    await r.create(r.cy, "Wren", "9", "d6", "0", "0", "")
-    await r.refused(r.press(r.gm, preview, "Save"), "This updates Wren")
+    assert "HP 14/44 → 22/52" in seen and "d10 3/5 → 4/6" in seen and revisited["Bran"].kits == 4
+    assert "Bran joins" in await revisited.do(revisited.ann, "log", character="Bran")
+    await revisited.do(revisited.gm, "undo")
+    assert revisited.state == before
+    assert "Bran II joins" in await revisited.press(
+        revisited.cy, await bring(revisited, file, name="Bran II"), "Save"
+    )
+
+
+async def test_save_keeps_up_with_what_happened_since_the_preview(revisited):
+    preview = await revisited.press(
+        revisited.bob,
+        await bring(revisited, beyond(name="Mira", baseHitPoints=10), revisited.bob),
+        "Use max HP",
+    )
+    await revisited.do(revisited.bob, "kits", amount=4, give_to="Bran")
+    await revisited.press(revisited.bob, preview, "Save")
+    assert (revisited["Mira"].max_hp, revisited["Mira"].kits) == (20, 6)
+    preview = await bring(revisited, beyond(), revisited.gm)
+    await revisited.create(revisited.cy, "Wren", "9", "d6", "0", "0", "")
+    await revisited.refused(revisited.press(revisited.gm, preview, "Save"), "This updates Wren")
 
 
 @settings(max_examples=600)

@@ -50,12 +50,14 @@ async def abroad(world):
     ],
     ids=["zipped", "unzipped", "notepad", "bom"],
 )
-async def test_a_campaign_moves_between_servers_with_its_history_and_no_gm(r, abroad, resave):
-    await r.adjust("Bran", hp=10)
-    await r.rest("short")
-    await r.do(r.bob, "heal", [12], patient="Bran", method="check")
-    assert "/config gm" in await load(abroad, resave(await exported(r)))
-    assert abroad.state == r.state and "12 + 5 = 17" in await abroad.do(abroad.ann, "log")
+async def test_a_campaign_moves_between_servers_with_its_history_and_no_gm(
+    revisited, abroad, resave
+):
+    await revisited.adjust("Bran", hp=10)
+    await revisited.rest("short")
+    await revisited.do(revisited.bob, "heal", [12], patient="Bran", method="check")
+    assert "/config gm" in await load(abroad, resave(await exported(revisited)))
+    assert abroad.state == revisited.state and "12 + 5 = 17" in await abroad.do(abroad.ann, "log")
     await abroad.refused(abroad.do(abroad.admin, "undo"), "Only a GM")
     await abroad.do(abroad.admin, "config gm", who=abroad.gm)
     assert "Mira treats Bran" in await abroad.do(abroad.gm, "undo")
@@ -77,12 +79,14 @@ async def test_characters_keep_their_order_whatever_the_files_is(abroad):
     assert [c.name for c in abroad.state.characters.values()] == ["Bran", "Mira", "Guard"]
 
 
-async def test_an_import_never_overwrites_a_campaign_playing_or_parked(r):
-    data = await exported(r)
-    await r.refused(load(r, data), "never replaces")
-    await r.do(r.admin, "config ruleset", ruleset="xceptional")
-    await r.press(r.admin, await r.do(r.admin, "config delete"), "Confirm")
-    await r.refused(load(r, data), "never replaces")
+async def test_an_import_never_overwrites_a_campaign_playing_or_parked(revisited):
+    data = await exported(revisited)
+    await revisited.refused(load(revisited, data), "never replaces")
+    await revisited.do(revisited.admin, "config ruleset", ruleset="xceptional")
+    await revisited.press(
+        revisited.admin, await revisited.do(revisited.admin, "config delete"), "Confirm"
+    )
+    await revisited.refused(load(revisited, data), "never replaces")
 
 
 def spoiled(change):
@@ -123,15 +127,17 @@ async def test_text_in_an_imported_history_stays_text(abroad):
     assert "\\[a\\](b) \\# @\u200bhere" in await abroad.do(abroad.ann, "log")
 
 
-async def test_too_long_a_history_loses_its_oldest_entries_and_says_so(r, abroad, monkeypatch):
+async def test_too_long_a_history_loses_its_oldest_entries_and_says_so(
+    revisited, abroad, monkeypatch
+):
     for amount in range(1, 60):
-        await r.do(r.gm, "kits", character="Bran", amount=amount)
+        await revisited.do(revisited.gm, "kits", character="Bran", amount=amount)
     monkeypatch.setattr(archive, "MAX_UPLOAD", 1500)
-    seen = await r.do(r.gm, "campaign export")
+    seen = await revisited.do(revisited.gm, "campaign export")
     data = await seen.message.attachments[0].read()
     assert "were left out" in seen and len(data) <= 1500
     await load(abroad, data)
-    assert abroad.state == r.state and "gains 59" in await abroad.do(abroad.ann, "log")
+    assert abroad.state == revisited.state and "gains 59" in await abroad.do(abroad.ann, "log")
 
 
 @settings(max_examples=400)

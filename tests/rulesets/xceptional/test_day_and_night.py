@@ -1,0 +1,378 @@
+"""X1 to X16 and their rulings. Bran is 3/2/3 with Survival 2; Mira heals at target 6."""
+
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+from bot.rulesets.xceptional import ladder
+from tests.support.table import LoadedDice
+
+PASS, FAIL = (6, 6), (5, 5)
+
+
+async def hit(xceptional, **hits):
+    for score, amount in hits.items():
+        await xceptional.do(xceptional.ann, "damage", character="Bran", amount=amount, kind=score)
+
+
+async def heal(xceptional, roll=(), **options):
+    return await xceptional.do(xceptional.bob, "heal", roll, patient="Bran", **options)
+
+
+async def finish(xceptional, roll=()):
+    """With someone's life at stake, which the GM must confirm."""
+    return await xceptional.press(
+        xceptional.gm,
+        await xceptional.refused(xceptional.press(xceptional.gm, xceptional.card, "Finish")),
+        "Confirm",
+        roll,
+    )
+
+
+async def test_x1_scores_run_from_1_to_4_and_skills_may_be_unskilled(xceptional):
+    await xceptional.create(xceptional.cy, "Odo", "1", "4", "2", "Unskilled", "0")
+    sheet = await xceptional.do(xceptional.cy, "character sheet")
+    assert all(t in sheet for t in ("Rage 1/1", "Precognition 4/4", "Healing unskilled", "healthy"))
+    opened = await xceptional.do(xceptional.dee, "character create", name="Pip")
+    await xceptional.refused(
+        xceptional.submit(xceptional.dee, opened, "0", "5", "2", "5", ""),
+        "Rage",
+        "Precognition",
+        "Healing",
+    )
+
+
+@pytest.mark.parametrize(
+    ("score", "rank", "shift", "target"),
+    [
+        (3, 0, -1, 1), (3, 0, 0, 2), (3, 1, 0, 3), (3, 2, 0, 6), (4, 4, 0, 16), (4, 4, 1, 20),
+        (3, 1, -1, 2), (3, 0, 1, 3), (3, 4, 3, 15), (3, 1, -5, 1), (1, 0, -1, -1), (0, 0, -1, -1),
+        (0, 3, 0, 0),
+    ],
+)  # fmt: skip
+def test_x2_the_ladder_and_its_ends(score, rank, shift, target):
+    assert ladder.target(score, rank, shift) == target
+
+
+async def test_x2_tests_use_the_damaged_score_and_shifts_add_up(xceptional):
+    await hit(xceptional, rage=2)
+    await xceptional.do(xceptional.bob, "damage", character="Mira", amount=1, kind="precognition")
+    assert "Target 4" in await heal(xceptional, FAIL)
+    second = await heal(xceptional, FAIL, modifier=2)
+    assert "Target 6" in second and "shift +2" in second
+
+
+AUTHORS_TABLE = {
+    -1: 6, 0: 11, 1: 12, 2: 14, 3: 16, 4: 19, 5: 21, 6: 23, 8: 25, 9: 26, 10: 28, 12: 30, 15: 32,
+    16: 33, 20: 35,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("target", "passes"), AUTHORS_TABLE.items())
+def test_x3_every_possible_roll_gives_the_authors_odds(target, passes):
+    passed = 0
+    for faces in product(range(1, 7), repeat=2):
+        dice = LoadedDice()
+        dice.load(*faces)
+        passed += ladder.roll_test(target, "", dice).passed
+    assert passed == passes
+    assert ladder.chance(target) == Fraction(passes, 36)
+
+
+async def test_x3_target_minus_1_rolls_one_die_and_passes_on_the_6(xceptional):
+    await xceptional.create(xceptional.cy, "Odo", "3", "1", "3", "", "")
+    await xceptional.adjust("Mira", state="dead")
+    await xceptional.adjust("Bran", state="dead")
+    await xceptional.adjust("Odo", rage=1)
+    await xceptional.do(xceptional.cy, "heal", FAIL, patient="Odo")
+    seen = await xceptional.do(xceptional.cy, "heal", [6], patient="Odo")
+    assert "Target −1" in seen and xceptional["Odo"].scores[0] == 2
+
+
+async def test_x4_a_score_at_0_knocks_out_and_damage_never_kills(xceptional):
+    seen = await xceptional.do(
+        xceptional.ann, "damage", character="Bran", amount=9999, kind="grace"
+    )
+    assert "Grace 3/3 → 0/3" in seen and "unconscious" in seen
+    await hit(xceptional, rage=9, precognition=9, grace=1)
+    assert xceptional["Bran"].scores == (0, 0, 0) and not xceptional["Bran"].dead
+
+
+async def test_x5_example_3_only_a_damaged_score_is_raised(xceptional):
+    await xceptional.create(xceptional.cy, "Odo", "4", "2", "3", "", "")
+    await xceptional.adjust("Odo", rage=3)
+    assert "Rage 3/4 → 4/4" in await xceptional.do(xceptional.bob, "heal", (2, 3), patient="Odo")
+
+
+@pytest.mark.parametrize(
+    ("hits", "after"),
+    [
+        ({"rage": 1, "grace": 2}, (2, 2, 2)),
+        ({"rage": 2, "precognition": 1, "grace": 2}, (2, 1, 1)),
+        ({"precognition": 1, "grace": 2}, (3, 2, 1)),
+    ],
+)
+async def test_x5_the_lowest_is_raised_and_ties_follow_the_sheet(xceptional, hits, after):
+    await hit(xceptional, **hits)
+    await heal(xceptional, PASS)
+    assert xceptional["Bran"].scores == after
+
+
+async def test_x6_example_1_two_attempts_the_second_shifted_down(xceptional):
+    await hit(xceptional, rage=2, grace=1)
+    assert "2 × 3 = 6 · Target 6, 64%" in await heal(xceptional, (2, 3))
+    assert "Target 3, 44%" in await heal(xceptional, (2, 2))
+    assert xceptional["Bran"].scores == (2, 2, 2)
+    await xceptional.refused(heal(xceptional), "X6", "/rest")
+    await xceptional.refused(xceptional.do(xceptional.ann, "heal", patient="Bran"), "X6")
+
+
+@pytest.mark.parametrize(("rank", "first", "second"), [(1, 3, 2), (0, 2, 1)])
+async def test_x6_example_2_low_ranks(xceptional, rank, first, second):
+    await xceptional.adjust("Mira", healing=rank)
+    await hit(xceptional, rage=1)
+    assert f"Target {first}," in await heal(xceptional, FAIL)
+    assert f"Target {second}," in await heal(xceptional, FAIL)
+
+
+async def test_x7_example_4_one_shifted_attempt_on_the_unconscious(xceptional):
+    await hit(xceptional, rage=3, grace=3)
+    seen = await heal(xceptional, PASS)
+    assert "Target 3" in seen and "unconscious" in seen and xceptional["Bran"].scores == (1, 2, 0)
+    await xceptional.refused(heal(xceptional), "X7")
+
+
+async def test_x6_and_x7_are_counted_apart(xceptional):
+    await hit(xceptional, rage=1)
+    await heal(xceptional, FAIL)
+    await heal(xceptional, FAIL)
+    await hit(xceptional, rage=2)
+    assert "Target 3" in await heal(xceptional, FAIL)
+
+
+async def test_x8_waking_ends_the_days_healing_even_after_a_second_knockout(xceptional):
+    await hit(xceptional, grace=3)
+    assert "Awake" in await heal(xceptional, PASS)
+    await xceptional.refused(heal(xceptional), "X8")
+    await hit(xceptional, grace=1)
+    await xceptional.refused(heal(xceptional), "X8")
+
+
+async def test_x9_spent_attempts_do_not_block_the_night_and_dawn_renews_them(xceptional):
+    await hit(xceptional, rage=2)
+    await heal(xceptional, FAIL)
+    await heal(xceptional, FAIL)
+    await xceptional.rest()
+    assert "Target 6" in await heal(xceptional, PASS)
+    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    assert xceptional["Bran"].scores == (2, 2, 3) and xceptional.state.clock == 2
+    assert "Target 6" in await heal(xceptional, FAIL)
+
+
+async def test_healers_must_be_conscious_and_patients_hurt_and_alive(xceptional):
+    await xceptional.refused(heal(xceptional), "not hurt")
+    await hit(xceptional, rage=3)
+    await xceptional.refused(
+        xceptional.do(xceptional.ann, "heal", patient="Bran"), "unconscious", "cannot heal"
+    )
+    await xceptional.adjust("Bran", state="dead")
+    await xceptional.refused(heal(xceptional), "dead")
+    await xceptional.refused(
+        xceptional.do(xceptional.gm, "damage", character="Bran", amount=1, kind="rage"), "dead"
+    )
+
+
+async def test_a_power_heals_lowest_first_with_no_test_or_attempt(xceptional):
+    await hit(xceptional, rage=1, grace=3)
+    await heal(xceptional, method="power", amount=3)
+    assert xceptional["Bran"].scores == (3, 2, 2) and xceptional["Bran"].attempts == 0
+    await xceptional.press(xceptional.bob, await heal(xceptional, method="power"), "1 Hit")
+    assert xceptional["Bran"].scores == (3, 2, 3)
+
+
+async def test_x10_one_guided_recovery_a_night_apart_from_the_days_attempts(xceptional):
+    await hit(xceptional, rage=2)
+    await xceptional.refused(heal(xceptional, method="guided"), "/rest")
+    await xceptional.rest()
+    await heal(xceptional, FAIL)
+    await xceptional.refused(heal(xceptional), "X10")
+    assert "First attempt" in await heal(xceptional, FAIL, method="healing")
+
+
+async def test_x11_x12_a_pass_is_shifted_down_spares_the_fight_and_waits_for_dawn(xceptional):
+    await hit(xceptional, rage=3, grace=3)
+    await xceptional.rest()
+    assert "Target 3" in await heal(xceptional, (1, 3))
+    assert xceptional["Bran"].scores == (0, 2, 0)
+    await xceptional.refused(xceptional.do(xceptional.ann, "fightforlife"), "Guided Recovery")
+    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    assert xceptional["Bran"].scores == (1, 2, 0) and "unconscious" in xceptional.card_text
+
+
+@pytest.mark.parametrize(("roll", "grace"), [((1, 3), 2), ((2, 2), 1)])
+async def test_x13_natural_recovery_is_survival_shifted_down(xceptional, roll, grace):
+    await hit(xceptional, grace=2)
+    await xceptional.rest()
+    await heal(xceptional, FAIL)
+    assert "Target 3" in await xceptional.press(
+        xceptional.ann, xceptional.card, "Natural Recovery", roll
+    )
+    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    assert xceptional["Bran"].scores == (3, 2, grace)
+
+
+async def test_x14_failing_the_fight_is_death(xceptional):
+    await hit(xceptional, grace=3)
+    await xceptional.refused(xceptional.do(xceptional.ann, "fightforlife"), "/rest")
+    await xceptional.rest()
+    await heal(xceptional, FAIL)
+    seen = await xceptional.do(xceptional.ann, "fightforlife", (2, 4))
+    assert "Target 6" in seen and "dead" in seen and not seen.private
+    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    assert xceptional["Bran"].dead and xceptional["Bran"].scores == (3, 2, 0)
+
+
+async def test_x15_a_won_fight_rolls_recovery_at_once_and_only_once_a_night(xceptional):
+    await hit(xceptional, grace=3)
+    await xceptional.rest()
+    await heal(xceptional, FAIL)
+    seen = await xceptional.do(xceptional.ann, "fightforlife", (2, 3, 2, 2))
+    assert "Target 6" in seen and "Target 3" in seen
+    await xceptional.refused(xceptional.do(xceptional.ann, "fightforlife"), "already")
+    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    assert xceptional["Bran"].unconscious
+
+
+async def test_x16_recovery_wakes_at_dawn(xceptional):
+    await hit(xceptional, grace=3)
+    await xceptional.rest()
+    await heal(xceptional, FAIL)
+    await xceptional.press(xceptional.ann, xceptional.card, "Fight for Life", PASS + PASS)
+    assert xceptional["Bran"].unconscious
+    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    assert (
+        xceptional["Bran"].conscious
+        and "X16" in xceptional.card_text
+        and "Grace 0/3 → 1/3" in xceptional.card_text
+    )
+
+
+async def test_rolling_alone_warns_first_and_gives_up_the_guided_attempt(xceptional):
+    await hit(xceptional, grace=3)
+    await xceptional.rest()
+    await xceptional.insist(
+        xceptional.ann, xceptional.do(xceptional.ann, "fightforlife"), PASS + FAIL
+    )
+    await xceptional.refused(heal(xceptional), "already rolled")
+
+
+async def test_daytime_healing_does_not_spare_the_fight(xceptional):
+    await hit(xceptional, rage=3, grace=3)
+    await heal(xceptional, PASS)
+    await xceptional.rest()
+    await finish(xceptional, FAIL + FAIL)
+    assert xceptional["Bran"].dead
+
+
+async def test_the_nights_tests_use_the_scores_from_before_sleep(xceptional):
+    await hit(xceptional, grace=1)
+    await xceptional.rest()
+    await hit(xceptional, rage=2)
+    await xceptional.do(xceptional.bob, "damage", character="Mira", amount=2, kind="precognition")
+    assert "Target 6" in await heal(xceptional, FAIL)
+    assert "Target 3" in await xceptional.press(
+        xceptional.ann, xceptional.card, "Natural Recovery", FAIL
+    )
+
+
+async def test_finish_has_the_best_medic_try_then_rolls_what_is_owed(xceptional):
+    await hit(xceptional, grace=3)
+    await xceptional.rest()
+    seen = await finish(xceptional, FAIL + PASS + PASS)
+    assert not seen.private and "Guided Recovery by Mira" in xceptional.card_text
+    assert xceptional["Bran"].scores == (3, 2, 1) and xceptional.card_buttons == []
+
+
+async def test_the_left_out_and_the_away_roll_nothing_but_their_attempts_reset(xceptional):
+    await xceptional.create(xceptional.cy, "Odo", "2", "2", "2", "", "")
+    await xceptional.adjust("Odo", rage=0)
+    await xceptional.do(xceptional.cy, "character away")
+    await hit(xceptional, rage=1)
+    await heal(xceptional, FAIL)
+    card = await xceptional.do(xceptional.ann, "rest")
+    await xceptional.choose(xceptional.gm, card, "leave", "Bran")
+    await xceptional.press(xceptional.gm, xceptional.card, "Approve")
+    await xceptional.refused(heal(xceptional), "not part")
+    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    assert (xceptional["Bran"].scores, xceptional["Bran"].attempts, xceptional["Odo"].dead) == (
+        (2, 2, 3),
+        0,
+        False,
+    )
+
+
+async def test_the_unconscious_cannot_be_left_out(xceptional):
+    await xceptional.choose(
+        xceptional.gm, await xceptional.do(xceptional.ann, "rest"), "leave", "Bran"
+    )
+    await hit(xceptional, grace=3)
+    assert "left out" not in xceptional.card_text
+    assert (
+        "Fight for Life"
+        in (await xceptional.press(xceptional.gm, xceptional.card, "Approve")).buttons
+    )
+
+
+async def test_interrupt_cancels_the_night(xceptional):
+    await hit(xceptional, rage=1)
+    await heal(xceptional, FAIL)
+    await xceptional.press(xceptional.gm, await xceptional.do(xceptional.ann, "rest"), "Interrupt")
+    assert (xceptional.state.rest, xceptional.state.clock, xceptional["Bran"].attempts) == (
+        None,
+        1,
+        1,
+    )
+
+
+async def test_skip_plays_nights_as_finish_would_and_the_clock_has_no_hours(xceptional):
+    await hit(xceptional, grace=3)
+    await xceptional.refused(
+        xceptional.do(xceptional.gm, "time advance", duration="3h"), "/time skip"
+    )
+    asked = await xceptional.refused(xceptional.do(xceptional.gm, "time skip", days=365), "Bran")
+    seen = await xceptional.press(xceptional.gm, asked, "Confirm", PASS + FAIL + PASS + PASS)
+    assert "Grace 0/3 → 3/3" in seen and xceptional.state.clock == 366
+
+
+@pytest.mark.parametrize(
+    ("setting", "targets"), [(None, (0, 0)), ("at-least-1", (2, 1)), ("full", (6, 3))]
+)
+async def test_setting_survival_score(xceptional, setting, targets):
+    if setting:
+        await xceptional.house(survival_score=setting)
+    await hit(xceptional, rage=3)
+    await xceptional.rest()
+    await heal(xceptional, FAIL)
+    seen = await xceptional.do(xceptional.ann, "fightforlife", PASS + FAIL)
+    assert seen.text.index(f"Target {targets[0]},") < seen.text.rindex(f"Target {targets[1]},")
+
+
+async def test_someone_left_out_who_falls_in_the_night_must_still_fight(xceptional):
+    await xceptional.choose(
+        xceptional.gm, await xceptional.do(xceptional.ann, "rest"), "leave", "Bran"
+    )
+    await xceptional.press(xceptional.gm, xceptional.card, "Approve")
+    await hit(xceptional, grace=3)
+    await finish(xceptional, FAIL + FAIL)
+    assert xceptional["Bran"].dead
+
+
+async def test_skipping_from_an_open_night_gives_the_risk_of_the_nights_after_it(xceptional):
+    await hit(xceptional, precognition=2, grace=3)
+    await xceptional.rest()
+    await heal(xceptional, PASS)
+    asked = await xceptional.press(
+        xceptional.gm, await xceptional.do(xceptional.gm, "time skip", days=1), "Finish"
+    )
+    assert "20% to die in the next 2 nights" in asked  # 20/36 untended, and then 13/36
