@@ -10,8 +10,9 @@ from cogs.options import Cog, offer
 
 class LookUp(Cog):
     @app_commands.command(description="Everyone's state, and the game time")
-    async def party(self, interaction: Interaction) -> None:
-        await self.front.perform(interaction, actions.ShowParty())
+    @app_commands.describe(live="GM: post the party board, which stays up to date")
+    async def party(self, interaction: Interaction, live: bool = False) -> None:
+        await self.front.perform(interaction, actions.ShowParty(live))
 
     @app_commands.command(description="Exact chances for a character, shown only to you")
     @app_commands.describe(character="Whose. Your active character if left out")

@@ -13,6 +13,10 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
     slow: ClassVar[bool] = False
     # Its button lasts until the open rest ends, until an undo, while its campaign does, or always.
     lasts: ClassVar[Literal["rest", "until undo", "campaign", "always"]] = "rest"
+    # A press uses up its whole card, that one button for that one person, or nothing.
+    uses_up: ClassVar[Literal["card", "button", "nothing"]] = "card"
+    # A private choice is no step of undo, and outlasts the undoing of anything before it.
+    undoable: ClassVar[bool] = True
 
 
 class Move(Struct, frozen=True):
@@ -44,6 +48,7 @@ class Edit(Action, frozen=True):
 
 
 class Use(Action, frozen=True):
+    undoable = False
     lasts = "until undo"
     who: Who = None
 
@@ -59,6 +64,7 @@ class Delete(Action, frozen=True):
 
 
 class Orders(Action, frozen=True):
+    undoable = False
     lasts = "until undo"
     who: Who = None
     order: str | None = None
@@ -84,6 +90,7 @@ class ShowSheet(Action, frozen=True):
 
 class ShowParty(Action, frozen=True):
     lasts = "always"
+    live: bool = False
 
 
 class ShowRules(Action, frozen=True):
@@ -182,3 +189,16 @@ class Done(Action, frozen=True):
 
 class Finish(Action, frozen=True):
     slow = True
+
+
+class Details(Action, frozen=True):
+    """All the working of a rest, from entry `seq` on, leaving out its first `skip` events."""
+
+    lasts = "campaign"
+    rest: int
+    seq: int = 0
+    skip: int = 0
+
+
+class Nudge(Action, frozen=True):
+    uses_up = "nothing"

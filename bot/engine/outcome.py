@@ -13,6 +13,7 @@ class Place(Enum):
     REST_CARD = "the rest card, which tells the table all that happened"
     SUMMARY = "the rest card, which now says how the rest ended"
     NEW_REST_CARD = "a new copy of the rest card"
+    NEW_BOARD = "a new party board, which retires the old one"
 
 
 class Shown(Struct, frozen=True):

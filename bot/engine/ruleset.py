@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
+from bot.engine.rulebook import Topic
+from bot.engine.settings import DICE, Setting
 from bot.engine.state import Campaign, Character, Condition, P, Rest, S
 from bot.engine.text.cards import Button, Card, Field, Row
 
@@ -17,45 +19,6 @@ if TYPE_CHECKING:
     from bot.engine.turn import Turn
 
 Handler = Callable[["Turn[Any, Any]", Any], Card | None]
-
-
-class Setting(Struct, frozen=True):
-    """A house rule or a standing order. `values` explains each value, the default first."""
-
-    name: str
-    about: str
-    values: Mapping[str, str]
-
-    def value_in(self, chosen: Mapping[str, str]) -> str:
-        return chosen.get(self.name) or next(iter(self.values))
-
-
-class Rule(Struct, frozen=True):
-    """One line of the rulebook. With no `number` it is our ruling, not the author's rule.
-
-    `text` may name a setting in braces. `when` ties the line to one value of a setting.
-    """
-
-    number: str
-    text: str
-    when: tuple[str, str] | None = None
-
-
-class Topic(Struct, frozen=True):
-    key: str
-    title: str
-    rules: Sequence[Rule]
-
-
-def ruling(text: str, when: tuple[str, str] | None = None) -> Rule:
-    return Rule("", text, when)
-
-
-DICE = Setting(
-    "dice",
-    "Who rolls",
-    {"bot": "the bot rolls", "table": "you roll real dice and type in the faces"},
-)
 
 
 class Ruleset(ABC, Generic[S, P]):
@@ -110,6 +73,15 @@ class Ruleset(ABC, Generic[S, P]):
     def small_print(self, campaign: Campaign[S, P], sheet: S) -> dict[str, str]:
         """The rest of the sheet, by label."""
         return {}
+
+    def explain(self, campaign: Campaign[S, P], number: str) -> str:
+        """A numbered rule's sentence, as the house rules leave it; empty if there is none."""
+        now = {setting.name: setting.value_in(campaign.settings) for setting in self.settings}
+        for topic in self.topics:
+            for rule in topic.rules:
+                if rule.number == number and (not rule.when or now[rule.when[0]] == rule.when[1]):
+                    return rule.text.format_map(now)
+        return ""
 
     def whole_sheet(self, campaign: Campaign[S, P], sheet: S) -> dict[str, str]:
         state = {"State": str(self.condition(campaign, sheet))}

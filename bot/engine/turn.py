@@ -10,7 +10,8 @@ from bot.engine.actions import Action, Move, Who
 from bot.engine.dice.rolls import Dice, Faces, Judge, Throw
 from bot.engine.prompts import Ask, Fill, require_gm
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import DICE, Ruleset
+from bot.engine.ruleset import Ruleset
+from bot.engine.settings import DICE
 from bot.engine.state import Actor, Campaign, Character, Condition, Event, Member, P, Rest, Roll, S
 from bot.engine.text.cards import Button, Card, Form, Row, Section, Tone
 from bot.engine.text.formatting import either, heading, quoted

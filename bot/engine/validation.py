@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import AnyRuleset, Setting
+from bot.engine.ruleset import AnyRuleset
+from bot.engine.settings import Setting
 from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign
 from bot.engine.text.formatting import quoted
 from bot.engine.text.parsing import folded, read_name

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Setting
+from bot.engine.settings import Setting
 from bot.engine.text.cards import Button, Card, Line, Menu, Option, Section, Strong
 from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn

@@ -53,6 +53,8 @@ def apply(
         raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
     turn = Turn(ruleset, campaign, actor, move, dice, serial)
     card = handler(turn, move.action)
+    if move.action == actions.ShowParty(live=True):
+        return Outcome(campaign, (), card, place=Place.NEW_BOARD)
     if not (turn.events or turn.post_card):
         return Outcome(campaign, (), card)
     if turn.events:

@@ -27,16 +27,30 @@ _GM_TOOLS = (
 
 
 def party(turn: AnyTurn, action: actions.ShowParty) -> Card:
-    campaign, ruleset = turn.campaign, turn.ruleset
+    if action.live:
+        turn.require_gm("post the party board")
+    return board(turn.ruleset, turn.campaign)
+
+
+def board(ruleset: AnyRuleset, campaign: AnyCampaign) -> Card:
+    """The live party board, as it should now read."""
     lines = [ruleset.game_time(campaign.clock)]
     if rest := campaign.rest:
         waiting = rest_card.waiting_for(ruleset, campaign, rest)
         lines.append(f"🌙 {ruleset.rest_kinds[rest.kind]} open. {waiting} /rest shows its card.")
     if not campaign.characters:
         lines.append("Nobody yet. Join with /character create.")
-    sections = [turn.section(c) for c in campaign.present]
+    sections = [
+        Section(
+            heading(c.name, ruleset.condition(campaign, c.sheet)),
+            [ruleset.status(campaign, c.sheet)],
+        )
+        for c in campaign.present
+    ]
     if away := [c for c in campaign.characters.values() if c.away]:
-        sections.append(Section("Away", [f"{c.name} · {turn.condition(c)}" for c in away]))
+        sections.append(
+            Section("Away", [f"{c.name} · {ruleset.condition(campaign, c.sheet)}" for c in away])
+        )
     return Card("The party", lines, sections, footer=ruleset.title)
 
 

@@ -14,7 +14,7 @@ from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome, Place
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import DICE
+from bot.engine.settings import DICE
 from bot.engine.text.cards import Card, Field, Form
 from bot.play import moves
 from bot.service import admin, guidance, log, privacy, transfer, undo

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bot.engine.actions import Action, Move
+from bot.engine.text.charts import Chart
 
 Tone = Literal["plain", "good", "warning", "bad", "rest"]
 Style = Literal["plain", "primary", "good", "danger"]
@@ -69,12 +70,21 @@ class Card(Struct, frozen=True):
     footer: str = ""
     tone: Tone = "plain"
     private: bool = False
+    chart: Chart | None = None
 
 
 class Field(Struct, frozen=True):
+    """A line to type, a box of several lines, or options to pick.
+
+    The answer to options is the picked values, with commas between.
+    """
+
     label: str
     hint: str = ""
     required: bool = True
+    paragraph: bool = False
+    options: tuple[Option, ...] = ()
+    many: bool = False
 
 
 class Form(Struct, frozen=True):

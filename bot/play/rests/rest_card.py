@@ -33,8 +33,13 @@ def next_step(ruleset: AnyRuleset, campaign: AnyCampaign, character: Character[A
 def waiting_for(ruleset: AnyRuleset, campaign: AnyCampaign, rest: AnyRest) -> str:
     if not rest.approved:
         return "Waiting for a GM to approve."
-    members = [campaign.characters[id] for id in rest.members]
-    return _waiting_for([c.name for c in members if next_step(ruleset, campaign, c)])
+    return _waiting_for([c.name for c in awaited(ruleset, campaign)])
+
+
+def awaited(ruleset: AnyRuleset, campaign: AnyCampaign) -> list[Character[Any]]:
+    """Those whom an approved rest is waiting for. With none, only the GM's Finish is left."""
+    members = [campaign.characters[id] for id in campaign.resting]
+    return [c for c in members if next_step(ruleset, campaign, c)]
 
 
 def _waiting_for(names: list[str]) -> str:

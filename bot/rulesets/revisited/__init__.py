@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from bot.dnd5e.importers import files
 from bot.engine import actions
-from bot.engine.ruleset import DICE, Controls, Handler, Request, Ruleset
+from bot.engine.ruleset import Controls, Handler, Request, Ruleset
+from bot.engine.settings import DICE, PINGS
 from bot.engine.state import Condition, Rest
 from bot.engine.text.formatting import signed
 from bot.rulesets.revisited import (
@@ -57,7 +58,7 @@ class Revisited(Ruleset[Sheet, Stay]):
     damage_kinds = in_the_field.DAMAGE_KINDS
     rest_kinds = camp.KINDS
     adjustable = editing.ADJUSTABLE
-    settings = (*house.SETTINGS, DICE)
+    settings = (*house.SETTINGS, DICE, PINGS)
     orders = (house.SPEND, house.TREAT)
     topics = rulebook.TOPICS
     credit = rulebook.CREDIT

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from bot.engine.ruleset import Setting
+from bot.engine.settings import Setting
 
 EDITION = Setting(
     "edition",

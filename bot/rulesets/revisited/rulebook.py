@@ -1,6 +1,6 @@
 """The rules in our own words, for /rules and the manual."""
 
-from bot.engine.ruleset import Rule, Topic, ruling
+from bot.engine.rulebook import Rule, Topic, ruling
 
 CREDIT = (
     "R1 to R19 restate Healing Revisited, a set of house rules for D&D 5e whose text names no "

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from bot.engine import actions
-from bot.engine.ruleset import DICE, Controls, Request, Ruleset
+from bot.engine.ruleset import Controls, Request, Ruleset
+from bot.engine.settings import DICE, PINGS
 from bot.engine.state import Condition, Rest
 from bot.engine.text.cards import Button
 from bot.rulesets.xceptional import (
@@ -38,7 +39,7 @@ class Xceptional(Ruleset[Sheet, Night]):
     methods = by_day.METHODS
     damage_kinds = by_day.DAMAGE_KINDS
     adjustable = editing.ADJUSTABLE
-    settings = (SURVIVAL_SCORE, DICE)
+    settings = (SURVIVAL_SCORE, DICE, PINGS)
     orders = (TREAT, TIE)
     topics = rulebook.TOPICS
     credit = rulebook.CREDIT

@@ -1,6 +1,6 @@
 """The rules in our own words, for /rules and the manual."""
 
-from bot.engine.ruleset import Rule, Topic, ruling
+from bot.engine.rulebook import Rule, Topic, ruling
 
 CREDIT = (
     "Xceptional is Jeff Moore's game. X5 to X16 restate his rules for healing and recovery, "

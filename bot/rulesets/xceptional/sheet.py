@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from bot.engine.ruleset import Setting
+from bot.engine.settings import Setting
 from bot.engine.state import Campaign, Character, Condition, Stored
 from bot.engine.turn import Turn
 
