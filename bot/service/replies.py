@@ -5,6 +5,7 @@ from msgspec import Struct
 from bot.engine.outcome import Place
 from bot.engine.text.cards import Card, Form, Mention
 from bot.service.caller import Stamp
+from bot.store.campaigns import Record
 
 
 class RestUpdate(Struct, frozen=True):
@@ -13,6 +14,13 @@ class RestUpdate(Struct, frozen=True):
     place: Place = Place.MESSAGE
     ping: tuple[Mention, ...] = ()
     pressed: bool = False  # the request began with one of its buttons
+
+
+class Notice(Struct, frozen=True):
+    """A public card for a channel other than the caller's. It has no buttons."""
+
+    channel: int
+    card: Card
 
 
 class Reply(Struct, frozen=True):
@@ -26,6 +34,8 @@ class Reply(Struct, frozen=True):
     file: tuple[str, bytes] | None = None
     refused: bool = False
     disarm: bool = False  # the pressed message is of a rest that is over
+    notices: tuple[Notice, ...] = ()
+    changed: tuple[Record, ...] = ()  # other campaigns, whose rest card and board are now behind
 
 
 def refusal(text: str) -> Reply:

@@ -4,20 +4,18 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Move
-from bot.engine.dice import real_dice
-from bot.engine.dice.real_dice import DiceWanted, TableDice
+from bot.engine.dice.real_dice import DiceWanted
 from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome, Place
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
-from bot.engine.settings import DICE
-from bot.engine.text.cards import Card, Field, Form
 from bot.play import moves
-from bot.service import admin, guidance, log, privacy, transfer, undo
+from bot.service import admin, guidance, log, privacy, table_dice, transfer, undo
 from bot.service.admission import Answered, admit
 from bot.service.caller import Caller, Stamp, actor_in, stamp_of
 from bot.service.job import Commands, Job
@@ -114,12 +112,8 @@ class Service:
         if not ticket.asking:
             move = replace(ticket.move, answers=tuple(answers))
             return await self._handle(caller, replace(ticket, move=move))
-        try:
-            entered = ticket.entered + real_dice.read_faces(ticket.asking, answers)
-        except Refusal as mistake:
-            again = self.tickets.pack(replace(ticket, mistyped=tuple(answers)))
-            return Reply(Card("Check the dice", [str(mistake)], private=True), ticket=again)
-        return await self._handle(caller, replace(ticket, entered=entered, asking=(), mistyped=()))
+        read = table_dice.read(ticket, answers, self.tickets.pack)
+        return read if isinstance(read, Reply) else await self._handle(caller, read)
 
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
         action, record, early = ticket.move.action, None, None
@@ -148,23 +142,15 @@ class Service:
             return Reply(form=fill.form, ticket=self.tickets.pack(again))
         except DiceWanted:
             assert record
-            return self._ask_for_dice(caller, record, ticket)
+            play = partial(self._apply, caller, record, ticket)
+            return table_dice.ask(record, ticket, play, self.tickets.pack)
 
     def _apply(
         self, caller: Caller, record: Record, ticket: Ticket, dice: Dice | None = None
     ) -> Outcome:
-        if dice is None:
-            at_table = DICE.value_in(record.state.settings) == "table"
-            dice = TableDice(ticket.entered) if at_table else self._dice
+        dice = dice or table_dice.dice_for(record, ticket, self._dice)
         actor, serial = actor_in(record, caller), record.revision + 1
         return moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
-
-    def _ask_for_dice(self, caller: Caller, record: Record, ticket: Ticket) -> Reply:
-        throws = real_dice.wanted(lambda d: self._apply(caller, record, ticket, d), ticket.entered)
-        fields = [Field(f"{real_dice.notation(t)}: {t.why}", real_dice.hint(t)) for t in throws]
-        again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
-        form = Form("Roll, and enter the faces", fields, ticket.mistyped)
-        return Reply(form=form, ticket=self.tickets.pack(again))
 
 
 def _reply(caller: Caller, ticket: Ticket, record: Record, outcome: Outcome) -> Reply:

@@ -3,6 +3,7 @@
 import io
 import logging
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Any
 
 import discord
@@ -10,7 +11,8 @@ import discord
 from bot.engine.actions import Action, Move
 from bot.engine.outcome import Place
 from bot.engine.text.cards import Card, Mention, Section
-from bot.service.caller import Stamp
+from bot.play.rests import rest_card
+from bot.service.caller import Stamp, stamp_of
 from bot.service.replies import Reply, RestUpdate
 from bot.service.service import Service
 from bot.service.tickets import Ticket
@@ -83,6 +85,13 @@ class Presenter:
             await self._with_rest(out, reply, reply.rest)
         elif reply.card:
             await self._show(out, reply, reply.card)
+        for notice in reply.notices:
+            channel = self._client.get_partial_messageable(notice.channel)
+            with suppress(discord.HTTPException):
+                await channel.send(**self._draw(notice.card, Stamp())[0])
+        for record in reply.changed:
+            if card := rest_card.current(record.ruleset, record.state):
+                await self._amend(record.card, _whole(self._draw(card, stamp_of(record), True)[0]))
 
     async def _show(self, out: Responder, reply: Reply, card: Card, quietly: bool = False) -> None:
         """A private card takes the place of the prompt that led to it. A public one closes it."""

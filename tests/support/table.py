@@ -4,6 +4,7 @@ import random
 import sqlite3
 from collections import deque
 from contextlib import AsyncExitStack, closing
+from itertools import zip_longest
 
 import discord
 import msgspec
@@ -12,6 +13,7 @@ import simcord
 from bot.catalogue import RULESETS
 from bot.client import Respite
 from bot.store.opening import open_store
+from tests.wire.forms import filled
 
 BRAN = ("44", "5d10", "+2", "0", "")
 MIRA = ("33", "5d8", "+1", "+5", "10")
@@ -54,6 +56,12 @@ def controls_of(message):
     return [control for row in rows for control in row["components"]]
 
 
+def _held(box):
+    if "options" in box:
+        return ",".join(o["label"] for o in box["options"] if o.get("default")) or None
+    return box.get("value")
+
+
 class Seen:
     """What one interaction put on the screen. The last message is the one that matters."""
 
@@ -72,7 +80,12 @@ class Seen:
 
     @property
     def fields(self):
-        return {row["label"]: row["component"].get("value") for row in self.form["components"]}
+        """What each field of the form holds: its text, or the labels picked, with commas."""
+        return {row["label"]: _held(row["component"]) for row in self.form["components"]}
+
+    def options(self, field):
+        row = next(row for row in self.form["components"] if field in row["label"])
+        return [option["label"] for option in row["component"]["options"]]
 
     def __contains__(self, text):
         return text in self.text
@@ -181,8 +194,10 @@ class Table:
         return await self._step(who.select(message, values, custom_id=menu["custom_id"]), roll)
 
     async def submit(self, who, opened, *answers, roll=()):
+        """Options are answered with a label or value, or a list of them. None keeps a field."""
         assert opened.form, f"no form: {opened}"
-        values = {str(index): answer for index, answer in enumerate(answers)}
+        boxes = [row["component"] for row in opened.form["components"]]
+        values = {box["custom_id"]: filled(box, a) for box, a in zip_longest(boxes, answers)}
         return await self._step(who.submit_modal(opened.result, values), roll)
 
     async def refused(self, step, *words):

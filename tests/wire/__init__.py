@@ -16,6 +16,7 @@ from aiohttp import web
 
 from tests.wire.api import Api
 from tests.wire.commands import Commands
+from tests.wire.forms import filled
 from tests.wire.gateway import Gateway
 from tests.wire.model import BASE_ID, EVERYDAY, HOST, Channel, Guild, Json, Message, Reply, User
 from tests.wire.payloads import interaction_json
@@ -103,14 +104,15 @@ class Wire:
         payload = interaction_json(3, user, message.channel, data | {"values": list(values)})
         return await self.deliver(payload | {"message": self.api.message_json(message)})
 
-    async def submit(self, user: User, opened: Reply, values: Mapping[str, str]) -> Reply:
+    async def submit(self, user: User, opened: Reply, values: Mapping[str, Any]) -> Reply:
         """Fill in the modal that `opened` showed; `values` is keyed by label."""
         rows = []
         for row in opened.data["components"]:
             box = row.get("component") or row["components"][0]
-            value = values.get(row.get("label") or box["label"], box.get("value", ""))
-            filled = {"type": 4, "custom_id": box["custom_id"], "value": value}
-            inner = {"components": [filled]} if row["type"] == 1 else {"component": filled}
+            value = filled(box, values.get(row.get("label") or box["label"]))
+            key = "values" if "options" in box else "value"
+            sent = {"type": box["type"], "custom_id": box["custom_id"], key: value}
+            inner = {"components": [sent]} if row["type"] == 1 else {"component": sent}
             rows.append({"type": row["type"], **inner})
         data = {"custom_id": opened.data["custom_id"], "components": rows}
         source = {k: v for k, v in opened.payload.items() if k == "message"}

@@ -1,0 +1,43 @@
+"""The dialogue for real dice: ask for faces, read them, and play the move again."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.dice import real_dice
+from bot.engine.dice.real_dice import TableDice
+from bot.engine.dice.rolls import Dice
+from bot.engine.refusal import Refusal
+from bot.engine.settings import DICE
+from bot.engine.text.cards import Card, Field, Form
+from bot.service.caller import stamp_of
+from bot.service.replies import Reply
+from bot.service.tickets import Ticket
+from bot.store.campaigns import Record
+
+Pack = Callable[[Ticket], str]
+
+
+def dice_for(record: Record, ticket: Ticket, bots: Dice) -> Dice:
+    """A move that began with real dice ends with them, whatever the house rule has become."""
+    if ticket.entered or ticket.asking or DICE.value_in(record.state.settings) == "table":
+        return TableDice(ticket.entered)
+    return bots
+
+
+def ask(record: Record, ticket: Ticket, play: Callable[[Dice], object], pack: Pack) -> Reply:
+    throws = real_dice.wanted(play, ticket.entered)
+    fields = [Field(f"{real_dice.notation(t)}: {t.why}", real_dice.hint(t)) for t in throws]
+    form = Form("Roll, and enter the faces", fields, ticket.mistyped)
+    again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
+    return Reply(form=form, ticket=pack(again))
+
+
+def read(ticket: Ticket, answers: Sequence[str], pack: Pack) -> Ticket | Reply:
+    """The ticket with these faces entered, or the way back to the form if they are mistyped."""
+    try:
+        entered = ticket.entered + real_dice.read_faces(ticket.asking, answers)
+    except Refusal as mistake:
+        card = Card("Check the dice", str(mistake).splitlines(), private=True)
+        return Reply(card, ticket=pack(replace(ticket, mistyped=tuple(answers))))
+    return replace(ticket, entered=entered, asking=(), mistyped=())

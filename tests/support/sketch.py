@@ -1,0 +1,11 @@
+"""Healing Revisited with some commands swapped, to show the interface any card or form."""
+
+import copy
+
+from bot.catalogue import RULESETS
+
+
+def sketch(handlers):
+    ruleset = copy.copy(next(r for r in RULESETS if r.key == "revisited"))
+    ruleset.handlers = {**ruleset.handlers, **handlers}
+    return ruleset
