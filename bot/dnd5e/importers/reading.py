@@ -13,7 +13,11 @@ KIT_USES = 10
 
 
 class Wear(Struct, frozen=True):
-    """How the character stands today. A file gives either `hp` or `damage`."""
+    """How the character stands today. A file gives either `hp` or `damage`.
+
+    `raised` and `lowered` are temporary changes to max HP. `damage` counts down from the maximum
+    that they leave.
+    """
 
     hp: int | None = None
     damage: int = 0
@@ -23,6 +27,8 @@ class Wear(Struct, frozen=True):
     successes: int = 0
     failures: int = 0
     stable: bool = False
+    raised: int = 0
+    lowered: int = 0
 
 
 class Reading(Struct, frozen=True):
@@ -34,6 +40,8 @@ class Reading(Struct, frozen=True):
     medicine_working: str
     notes: tuple[str, ...] = ()
     other_max_hp: tuple[int, ...] = ()
+    # By name: "on", or a bonus such as "+1", or a die such as "d8".
+    traits: dict[str, str] = {}
 
 
 class Class(Struct, frozen=True):
