@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic
 from msgspec import Struct
 
 from bot.engine.actions import Action
+from bot.engine.clock import Clock
 from bot.engine.refusal import Refusal
 from bot.engine.rulebook import Topic
 from bot.engine.settings import DICE, Setting
@@ -24,6 +25,8 @@ Handler = Callable[["Turn[Any, Any]", Any], Card | None]
 class Ruleset(ABC, Generic[S, P]):
     key: ClassVar[str]
     title: ClassVar[str]
+    game: ClassVar[str] = ""
+    clock: ClassVar[Clock] = Clock()
     campaign_type: ClassVar[Any]
     form: ClassVar[Sequence[Field]]
     handlers: ClassVar[Mapping[type[Action], Handler]]
@@ -82,6 +85,15 @@ class Ruleset(ABC, Generic[S, P]):
                 if rule.number == number and (not rule.when or now[rule.when[0]] == rule.when[1]):
                     return rule.text.format_map(now)
         return ""
+
+    def carry(self, sheet: Any, old: Campaign[Any, Any], new: Campaign[S, P]) -> S:
+        """A sheet from another campaign of the same game, as it arrives in `new`."""
+        arrived: S = sheet
+        return arrived
+
+    def welcome(self, campaign: Campaign[S, P]) -> Card:
+        """Lines and buttons for the reply that starts a campaign."""
+        return Card("")
 
     def whole_sheet(self, campaign: Campaign[S, P], sheet: S) -> dict[str, str]:
         state = {"State": str(self.condition(campaign, sheet))}

@@ -1,13 +1,24 @@
 """A campaign as it is stored. `S` is a ruleset's sheet and `P` its progress through a rest."""
 
 from enum import StrEnum
-from typing import Annotated, Any, Generic, Self, TypeVar
+from typing import Annotated, Any, Generic, Protocol, Self, TypeVar
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-S = TypeVar("S")
+
+class Mortal(Protocol):
+    """All that the shared code reads from a sheet for itself."""
+
+    @property
+    def dead(self) -> bool: ...
+
+
+S = TypeVar("S", bound=Mortal)
 P = TypeVar("P")
+
+HOUR = 60  # where a game counts hours, its clock is in minutes
+DAY = 24 * HOUR
 
 MAX_NAME = 50
 MAX_CHARACTERS = 200
@@ -100,6 +111,11 @@ class Campaign(Stored, Generic[S, P], frozen=True):
     @property
     def present(self) -> list[Character[S]]:
         return [c for c in self.characters.values() if not c.away]
+
+    @property
+    def living(self) -> list[Character[S]]:
+        """Everyone alive and in play."""
+        return [c for c in self.characters.values() if not (c.away or c.sheet.dead)]
 
     @property
     def resting(self) -> dict[int, Member[S, P]]:

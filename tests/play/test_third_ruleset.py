@@ -15,6 +15,7 @@ from tests.support.table import World
 class Candle(Stored, frozen=True):
     wax: int
     tall: int
+    dead: bool = False
 
 
 class Dip(actions.Action, frozen=True):

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from bot.engine.dice.rolls import Dice, Faces, Judge, Throw
+from bot.engine.dice.rolls import Dice, EnteredFaces, Faces, Judge, Throw
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
-from bot.engine.text.parsing import plain
+from bot.engine.text.cards import Field, Form
+from bot.engine.text.parsing import plain, read_all
 
 Entered = tuple[tuple[Throw, Faces], ...]
 FORM_SIZE = 5
@@ -17,31 +18,39 @@ class DiceWanted(Exception):
     """The action needs a roll that has not been entered."""
 
 
-class TableDice:
-    """Hands out entered faces, each only to the roll that it was entered for."""
+def _same_roll(one: Throw, other: Throw) -> bool:
+    return (one.count, one.sides, one.why) == (other.count, other.sides, other.why)
 
-    def __init__(self, entered: Entered) -> None:
-        self._left = list(entered)
+
+class TableDice:
+    """Hands out entered faces, each only to the roll that it was entered for.
+
+    Any other roll is asked for, or made by `bot` if it is not the table's to make.
+    """
+
+    def __init__(self, entered: Entered, bot: Dice | None = None, ask: bool = True) -> None:
+        self._left, self._bot, self._ask = list(entered), bot, ask
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         for index, (entered_for, faces) in enumerate(self._left):
-            if entered_for == throw:
+            if _same_roll(entered_for, throw):
                 del self._left[index]
-                return faces
-        return self._missing(throw)
+                return EnteredFaces(faces)
+        if self._bot is None or (self._ask and not throw.by_bot):
+            raise DiceWanted
+        return self._bot.roll(throw, judge)
 
-    def _missing(self, throw: Throw) -> Faces:
-        raise DiceWanted
 
+class _Guess:
+    """Gives every die the same face, and notes what was asked for."""
 
-class _Guess(TableDice):
-    def __init__(self, entered: Entered, face: Callable[[int], int]) -> None:
-        super().__init__(entered)
+    def __init__(self, face: Callable[[int], int]) -> None:
         self._face = face
         self.wanted: list[Throw] = []
 
-    def _missing(self, throw: Throw) -> Faces:
-        self.wanted.append(throw)
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        if not throw.by_bot:
+            self.wanted.append(throw)
         if len(self.wanted) == FORM_SIZE:
             raise DiceWanted
         return (self._face(throw.sides),) * throw.count
@@ -49,10 +58,10 @@ class _Guess(TableDice):
 
 def wanted(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...]:
     """The next rolls, as far as they are the same whether the dice fall low, high or highest."""
-    guesses = [_Guess(entered, f) for f in (lambda _: 1, lambda n: n - 1, lambda n: n)]
+    guesses = [_Guess(face) for face in (lambda _: 1, lambda n: n - 1, lambda n: n)]
     for guess in guesses:
         with suppress(DiceWanted, Ask, Fill, Refusal):
-            play(guess)
+            play(TableDice(entered, guess, ask=False))
     agreed = []
     for throws in zip(*(guess.wanted for guess in guesses), strict=False):
         if len(set(throws)) > 1:
@@ -61,18 +70,23 @@ def wanted(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...
     return tuple(agreed)
 
 
-def notation(throw: Throw) -> str:
-    return f"{throw.count}d{throw.sides}"
+def _field(throw: Throw) -> Field:
+    label = f"{throw.count}d{throw.sides}: {throw.why}"
+    if throw.note:
+        label += f" ({throw.note})"
+    if throw.count == 1:
+        return Field(label, "The face, with nothing added")
+    return Field(label, f"All {throw.count} faces, with spaces between")
 
 
-def hint(throw: Throw) -> str:
-    return "The face" if throw.count == 1 else f"All {throw.count} faces, with spaces between"
+def form(throws: Sequence[Throw], mistyped: Sequence[str] = ()) -> Form:
+    return Form("Roll, and enter the faces", [_field(throw) for throw in throws], mistyped)
 
 
 def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:
     if len(answers) != len(throws):
         raise Refusal("Some rolls are missing. Enter each one.")
-    return tuple((throw, _faces(throw, text)) for throw, text in zip(throws, answers, strict=True))
+    return tuple(zip(throws, read_all(_faces, throws, answers), strict=True))
 
 
 def _faces(throw: Throw, text: str) -> Faces:
@@ -81,7 +95,15 @@ def _faces(throw: Throw, text: str) -> Faces:
     if len(words) != throw.count or not all(word in allowed for word in words):
         expected = "one face" if throw.count == 1 else f"{throw.count} faces, with a space between,"
         raise Refusal(
-            f"{throw.why} ({notation(throw)}): type {expected} from 1 to {throw.sides}, "
+            f"{throw.why} ({throw.count}d{throw.sides}): type {expected} from 1 to {throw.sides}, "
             "as the dice show them and with nothing added."
         )
     return tuple(allowed[word] for word in words)
+
+
+def notation(throw: Throw) -> str:
+    return f"{throw.count}d{throw.sides}"
+
+
+def hint(throw: Throw) -> str:
+    return _field(throw).hint

@@ -10,10 +10,18 @@ Faces = tuple[int, ...]
 Judge = Callable[[Faces], Hashable]
 
 
+class EnteredFaces(Faces):
+    """Faces that someone rolled at the table."""
+
+
 class Throw(Struct, frozen=True):
+    """`note` tells whoever rolls real dice what they need. `by_bot` is never asked of them."""
+
     count: int
     sides: int
     why: str
+    note: str = ""
+    by_bot: bool = False
 
 
 class Dice(Protocol):

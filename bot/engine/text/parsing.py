@@ -7,14 +7,11 @@ from fractions import Fraction
 from typing import TypeVar
 
 from bot.engine.refusal import Refusal
-from bot.engine.state import MAX_DAYS, MAX_NAME
-from bot.engine.text.cards import Field
+from bot.engine.state import DAY, HOUR, MAX_DAYS, MAX_NAME
 from bot.engine.text.formatting import either, number, quoted
 
+Q = TypeVar("Q")
 T = TypeVar("T")
-
-HOUR = 60
-DAY = 24 * HOUR
 
 _AS_TYPED = str.maketrans("−–—‐‘’", "----''")
 # Emoji and some scripts need joiners and tag characters; other invisible marks can reorder text.
@@ -82,14 +79,29 @@ def read_change(label: str, text: str, now: int, low: int, high: int) -> int:
     return read_number(label, typed.removeprefix("="), low, high)
 
 
+def _spaced(text: str) -> str:
+    return re.sub("[_-]", " ", folded(text))
+
+
+def cut_short(typed: str, whole: str) -> bool:
+    """Whether `typed` is the start of `whole`, or of one of its words. Both are folded."""
+    return bool(typed) and re.search(rf"(?<!\w){re.escape(typed)}", whole) is not None
+
+
 def read_choice(label: str, text: str, choices: Mapping[str, str]) -> str:
-    """Takes a key, its description, or both as autocomplete shows them."""
+    """Takes a key, its description, both as autocomplete shows them, or enough of a key."""
     if text in choices:
         return text
-    typed = re.sub("[_-]", " ", folded(text))
+    typed = _spaced(text)
     for key, about in choices.items():
-        if typed in (re.sub("[_-]", " ", folded(t)) for t in (key, about, f"{key}: {about}")):
+        if typed in map(_spaced, (key, about, f"{key}: {about}")):
             return key
+    fitting = [key for key in choices if typed and _spaced(key).startswith(typed)]
+    fitting = fitting or [key for key in choices if cut_short(typed, _spaced(key))]
+    if len(fitting) == 1 and not typed.isdigit():
+        return fitting[0]
+    if len(fitting) > 1:
+        raise Refusal(f"{quoted(text)} could be {either(fitting)}. Type more of it.")
     raise Refusal(f"{quoted(text)} is not {label} here. Choose {either(list(choices))}.")
 
 
@@ -98,13 +110,13 @@ def read_yes(text: str) -> bool:
 
 
 def read_all(
-    read: Callable[[Field, str], T], fields: Sequence[Field], answers: Sequence[str]
+    read: Callable[[Q, str], T], questions: Sequence[Q], answers: Sequence[str]
 ) -> list[T]:
     """Names every mistake in a form at once."""
     values, mistakes = [], []
-    for field, answer in zip(fields, answers, strict=True):
+    for question, answer in zip(questions, answers, strict=True):
         try:
-            values.append(read(field, answer))
+            values.append(read(question, answer))
         except Refusal as mistake:
             mistakes.append(str(mistake))
     if mistakes:
@@ -121,8 +133,24 @@ def read_duration(text: str) -> int:
         at = span.end()
     if at < len(typed) or not typed:
         raise Refusal(
-            f"{quoted(text)} is not a duration. Give each number a unit: 90m, 1.5 days, 1d 12h."
+            f"{quoted(text)} is not a duration. Give each number a unit (90m, 1.5 days, 1d 12h), "
+            "or give a time of day (20:00, 8pm)."
         )
     if not 1 <= minutes <= MAX_DAYS * DAY:
         raise Refusal(f"The clock moves from 1 minute to {MAX_DAYS} days in one step.")
     return round(minutes)
+
+
+def read_time_of_day(text: str) -> int | None:
+    """Minutes after midnight, from `20:00` or `8pm`. None if it is not written as a time."""
+    typed = folded(text).removeprefix("until ").replace(" ", "")
+    typed = {"noon": "12pm", "midnight": "12am"}.get(typed, typed)
+    time = re.fullmatch(r"([0-9]{1,2})(?:[:.]([0-9]{2}))?(?:([ap])\.?m\.?)?", typed)
+    if not time or not (time[3] or ":" in typed):
+        return None
+    hour, minute = int(time[1]), int(time[2] or 0)
+    if minute >= HOUR or not (1 <= hour <= 12 if time[3] else hour * HOUR + minute <= DAY):
+        raise Refusal(f"{quoted(text)} is not a time of day. Type one such as 20:00 or 8pm.")
+    if time[3]:
+        hour = hour % 12 + (12 if time[3] == "p" else 0)
+    return (hour * HOUR + minute) % DAY

@@ -52,6 +52,7 @@ HANDLERS: Mapping[type[actions.Action], Handler] = {
 class Revisited(Ruleset[Sheet, Stay]):
     key = "revisited"
     title = "Healing Revisited"
+    game = "dnd5e"
     campaign_type = Party
     form = editing.FORM
     methods = care.METHODS

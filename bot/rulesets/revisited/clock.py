@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.engine.text.parsing import DAY, HOUR
+from bot.engine.state import DAY, HOUR
 from bot.rulesets.revisited.house import House
 from bot.rulesets.revisited.sheet import Sheet
 from bot.rulesets.revisited.wounds import regain_hp, with_exhaustion

@@ -8,11 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from bot.engine.refusal import Refusal
-from bot.engine.state import MAX_AMOUNT
+from bot.engine.state import HOUR, MAX_AMOUNT
 from bot.engine.text.cards import Field
 from bot.engine.text.formatting import count, quoted, signed
 from bot.engine.text.parsing import (
-    HOUR,
     folded,
     plain,
     read_all,

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.probability import outcomes
-from bot.engine.text.parsing import DAY
+from bot.engine.state import DAY
 from bot.rulesets.revisited import clock, hit_dice, wounds
 from bot.rulesets.revisited.d20 import D20
 from bot.rulesets.revisited.hit_dice import Bedside, Extra, Way

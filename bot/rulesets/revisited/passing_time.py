@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from bot.engine.actions import Advance, Skip
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import MAX_DAYS
+from bot.engine.state import DAY, MAX_DAYS
 from bot.engine.text.cards import Card, Section
 from bot.engine.text.formatting import count, listed
-from bot.engine.text.parsing import DAY, read_duration, within
+from bot.engine.text.parsing import read_duration, within
 from bot.play.rests import rest_commands
 from bot.rulesets.revisited import clock, hit_dice, wording
 from bot.rulesets.revisited.house import house_rules

@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
 
+from bot.engine.state import DAY, HOUR
 from bot.engine.text.formatting import bar, changes, count, number, percent, plus
-from bot.engine.text.parsing import DAY, HOUR
 from bot.rulesets.revisited import clock, d20
 from bot.rulesets.revisited.d20 import Rolled
 from bot.rulesets.revisited.hit_dice import Extra, Spent, Way

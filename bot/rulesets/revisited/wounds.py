@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, Throw
-from bot.engine.text.parsing import HOUR
+from bot.engine.state import HOUR
 from bot.rulesets.revisited.d20 import D20, Rolled, death_save_roll
 from bot.rulesets.revisited.house import House
 from bot.rulesets.revisited.sheet import FATAL_EXHAUSTION, Sheet

@@ -34,6 +34,7 @@ from bot.rulesets.xceptional.sheet import (
 class Xceptional(Ruleset[Sheet, Night]):
     key = "xceptional"
     title = "Xceptional"
+    game = "xceptional"
     campaign_type = Party
     form = editing.FORM
     methods = by_day.METHODS
