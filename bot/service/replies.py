@@ -23,6 +23,13 @@ class Notice(Struct, frozen=True):
     card: Card
 
 
+class Setup(Struct, frozen=True):
+    """A channel and its GMs. The card is to name whatever Discord forbids the bot there."""
+
+    channel: int
+    gms: tuple[Mention, ...]
+
+
 class Reply(Struct, frozen=True):
     """With `form`, `ticket` submits it. With `ticket` alone, a button under the card opens it."""
 
@@ -36,6 +43,7 @@ class Reply(Struct, frozen=True):
     disarm: bool = False  # the pressed message is of a rest that is over
     notices: tuple[Notice, ...] = ()
     changed: tuple[Record, ...] = ()  # other campaigns, whose rest card and board are now behind
+    setup: Setup | None = None
 
 
 def refusal(text: str) -> Reply:
