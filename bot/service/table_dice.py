@@ -9,7 +9,7 @@ from bot.engine.dice.real_dice import TableDice
 from bot.engine.dice.rolls import Dice
 from bot.engine.refusal import Refusal
 from bot.engine.settings import DICE
-from bot.engine.text.cards import Card, Field, Form
+from bot.engine.text.cards import Card
 from bot.service.caller import stamp_of
 from bot.service.replies import Reply
 from bot.service.tickets import Ticket
@@ -21,14 +21,13 @@ Pack = Callable[[Ticket], str]
 def dice_for(record: Record, ticket: Ticket, bots: Dice) -> Dice:
     """A move that began with real dice ends with them, whatever the house rule has become."""
     if ticket.entered or ticket.asking or DICE.value_in(record.state.settings) == "table":
-        return TableDice(ticket.entered)
+        return TableDice(ticket.entered, bots)
     return bots
 
 
 def ask(record: Record, ticket: Ticket, play: Callable[[Dice], object], pack: Pack) -> Reply:
     throws = real_dice.wanted(play, ticket.entered)
-    fields = [Field(f"{real_dice.notation(t)}: {t.why}", real_dice.hint(t)) for t in throws]
-    form = Form("Roll, and enter the faces", fields, ticket.mistyped)
+    form = real_dice.form(throws, ticket.mistyped)
     again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
     return Reply(form=form, ticket=pack(again))
 

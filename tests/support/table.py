@@ -62,6 +62,11 @@ def _held(box):
     return box.get("value")
 
 
+def _text_options(bot, name):
+    command = next(c for c in bot.tree.walk_commands() if c.qualified_name == name)
+    return {p.display_name for p in command.parameters if p.type.name == "string"}
+
+
 class Seen:
     """What one interaction put on the screen. The last message is the one that matters."""
 
@@ -171,6 +176,8 @@ class Table:
         return seen
 
     async def do(self, who, command, /, roll=(), **options):
+        text = _text_options(self.world.env.bot, command)
+        options = {k: str(v) if k in text and isinstance(v, int) else v for k, v in options.items()}
         return await self._step(who.slash(self.channel, command, **options), roll)
 
     async def press(self, who, where, label, roll=()):
@@ -222,6 +229,8 @@ class Table:
             seen = await self.do(
                 self.gm, "adjust", faces, character=name, field=field, value=str(value)
             )
+            if "Confirm" in seen.buttons:
+                seen = await self.press(self.gm, seen, "Confirm")
             assert not seen.private, seen
 
     async def house(self, **settings):
