@@ -1,9 +1,10 @@
 """/log: the journal, newest first."""
 
-from bot.engine.actions import Action, Who
+from bot.engine.actions import Action, Details, Who
 from bot.engine.state import Event
 from bot.engine.text.cards import Button, Card, Line, Mention, Section, Strong
 from bot.engine.turn import find
+from bot.service import details
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.store import journal
@@ -27,10 +28,13 @@ def _section(record: Record, entry: Entry, events: list[Event]) -> Section:
     when = f"{record.ruleset.game_time(entry.clock)} · "
     lines: list[Line] = [(when, Mention("user", entry.actor) if entry.actor else "someone")]
     for event in events:
-        lines += [(Strong(event.headline),)] * (event is not events[0])
-        lines += event.lines
+        if event is not events[0]:
+            lines.append((Strong(event.headline),))
+        lines += details.working(event)
     headline = events[0].headline if events else entry.headline
-    return Section(f"{entry.seq}. {headline}{' (undone)' * entry.undone}", lines)
+    if entry.undone:
+        headline += " (undone)"
+    return Section(f"{entry.seq}. {headline}", lines)
 
 
 def retell(record: Record, entry: Entry) -> Card:
@@ -45,6 +49,7 @@ async def show(job: Job, action: ShowLog) -> Reply:
     start = min(max(0, action.seq), record.revision) or record.revision
     entries = await journal.page(job.db, record.id, who, start, ENTRIES_A_PAGE + 1)
     sections: list[Section] = []
+    shown: list[Event] = []
     older, room, skip = None, EVENTS_A_PAGE, action.skip
     for entry in entries:
         events = [e for e in entry.events if who is None or who in e.about][skip:]
@@ -52,15 +57,18 @@ async def show(job: Job, action: ShowLog) -> Reply:
             older = ShowLog(who, entry.seq)
             break
         sections.append(_section(record, entry, events[:room]))
+        shown += events[:room]
         if len(events) > room:
             older = ShowLog(who, entry.seq, skip + room)
             break
         room, skip = room - len(events), 0
     buttons = [Button("Older", older, "primary")] if older else []
-    buttons += [Button("Newest", ShowLog(who))] * bool(action.seq)
+    if action.seq:
+        buttons.append(Button("Newest", ShowLog(who)))
     title = f"Log: {character.name}" if character else "Log"
     lines = [] if sections else ["Nothing has happened yet."]
+    sections += details.rules_applied(record, shown)
     return job.reply(Card(title, lines, sections, [buttons], private=True))
 
 
-COMMANDS: Commands = {ShowLog: show}
+COMMANDS: Commands = {ShowLog: show, Details: details.show}

@@ -13,10 +13,11 @@ from bot.engine.ruleset import AnyRuleset
 from bot.store.errors import explain
 
 # secure_delete: what /privacy erases must not linger in free pages.
+# fullfsync: on macOS, an ordinary sync stops at the drive's cache.
 # cache_size: journal pages are seldom read again, and the system's own cache has the rest.
 _SETUP = """
     PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
-    PRAGMA cache_size = -512;
+    PRAGMA cache_size = -512; PRAGMA fullfsync = ON;
 """
 
 

@@ -106,6 +106,18 @@ async def last_of_rest(db: Session, campaign: int, rest: int) -> Entry | None:
     return next(map(from_row, await db.run(sql, campaign, rest)), None)
 
 
+async def of_rest(
+    db: Session, campaign: int, rest: int, seq: int, n: int
+) -> tuple[list[Entry], int | None]:
+    """Up to `n` of that rest's entries that stand, from `seq` on, and the seq of the next."""
+    sql = (
+        f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND rest = ? AND rest > 0 "
+        "AND seq >= ? AND NOT undone ORDER BY seq LIMIT ?"
+    )
+    rows = await db.run(sql, campaign, rest, seq, n + 1)
+    return [from_row(row) for row in rows[:n]], rows[n][0] if rows[n:] else None
+
+
 async def mark_undone(db: Session, campaign: int, entries: Sequence[Entry]) -> None:
     sql = "UPDATE journal SET undone = 1, before = NULL WHERE campaign = ? AND seq = ?"
     await db.run_many(sql, [(campaign, entry.seq) for entry in entries])

@@ -1,0 +1,87 @@
+"""Details, and the rules' sentences there and in /log."""
+
+import pytest
+from msgspec.structs import replace
+
+from bot.engine.actions import Approve, AskRest, Details, Finish
+from bot.engine.state import Event
+from bot.service import details
+from bot.service.log import ShowLog
+from bot.service.undo import Undo
+from bot.store import journal
+from tests.support.monkey import GM, PLAYERS, playing
+
+QUILL, ZEPHYR = 2, 3
+
+
+@pytest.fixture
+async def monkey(tmp_path):
+    async with playing(tmp_path / "respite.db", "revisited", 1) as monkey:
+        await do(monkey, AskRest("short"))
+        await do(monkey, Approve())
+        monkey.rest = (await monkey.record()).state.rest.id
+        yield monkey
+
+
+async def do(monkey, action, user=GM):
+    return (await monkey.service.perform(monkey.caller(user), action)).card
+
+
+async def happen(monkey, *events):
+    record = await monkey.record()
+    new = replace(record, state=replace(record.state, clock=record.state.clock + 1))
+    async with monkey.store.session() as db:
+        await journal.save(db, record, new, events, journal.Author(GM), True)
+
+
+async def pages(monkey, action):
+    cards = [await do(monkey, action, PLAYERS[2])]
+    while onward := [b for row in cards[-1].controls for b in row if b.label in ("Next", "Older")]:
+        cards.append(await do(monkey, onward[0].move, PLAYERS[2]))
+    return cards
+
+
+async def test_it_is_private_grouped_by_character_and_without_what_was_undone(monkey):
+    await happen(monkey, Event("one", ("first",), (QUILL,)), Event("two", ("second",), (ZEPHYR,)))
+    await happen(monkey, Event("mistake", (), (QUILL,)))
+    await do(monkey, Undo())
+    await happen(monkey, Event("three", ("third",), (QUILL, ZEPHYR)))
+    (card,) = await pages(monkey, Details(monkey.rest))
+    told = {s.heading: [line for line in s.lines if isinstance(line, str)] for s in card.sections}
+    assert card.private and "mistake" not in repr(card)
+    assert (told["Quill"], told["Zephyr"]) == (["first", "third"], ["second"])
+
+
+async def test_it_outlasts_its_rest_and_holds_nothing_from_another(monkey):
+    await happen(monkey, Event("earlier", (), (QUILL,)))
+    await do(monkey, Finish())
+    await do(monkey, AskRest("long"))
+    await happen(monkey, Event("later", (), (QUILL,)))
+    text = repr(await pages(monkey, Details(monkey.rest)))
+    assert "earlier" in text and "later" not in text
+
+
+async def test_a_rest_that_was_taken_back_says_so(monkey):
+    await do(monkey, Undo(whole_rest=True))
+    assert "taken back" in (await do(monkey, Details(monkey.rest))).lines[0]
+
+
+async def test_a_long_rest_is_paged_without_losing_or_repeating_a_line(monkey, monkeypatch):
+    monkeypatch.setattr(details, "ENTRIES_A_PART", 25)
+    for n in range(60):
+        await happen(monkey, Event("step", (f"<{n}>",), (QUILL + n % 3,)))
+    cards = await pages(monkey, Details(monkey.rest))
+    assert all(repr(cards).count(f"<{n}>") == 1 for n in range(60))
+    assert all(sum(len(s.lines) for s in card.sections) <= 24 for card in cards)
+    back = next(b for b in cards[1].controls[0] if b.label == "Back")
+    assert await do(monkey, back.move) == cards[0]
+
+
+@pytest.mark.parametrize("view", [Details, lambda rest: ShowLog()], ids=["details", "log"])
+async def test_a_rule_number_comes_with_its_sentence_once_a_page(monkey, view):
+    await happen(monkey, Event("one", (), (QUILL,), rules=("R8", "B1")))
+    await happen(monkey, Event("two", (), (ZEPHYR,), rules=("R8",)))
+    text, state = repr(await do(monkey, view(monkey.rest))), (await monkey.record()).state
+    for number in ("R8", "B1"):
+        sentence = monkey.ruleset.explain(state, number)
+        assert sentence and text.count(repr(f" {sentence}")) == 1
