@@ -13,8 +13,10 @@ import discord
 
 from bot.catalogue import RULESETS
 from bot.client import Respite
+from bot.environment import CannotRun
 from bot.service import privacy
-from bot.store import backups
+from bot.store import application, backups, ledger
+from bot.store.database import Store
 from bot.store.errors import StoreError
 from bot.store.opening import open_store
 
@@ -25,10 +27,6 @@ DRAIN_SECONDS = 20
 _TOKEN_REVOKED = 4004
 
 
-class CannotRun(Exception):
-    """One sentence, with the next step."""
-
-
 def stop_requested() -> asyncio.Event:
     """Set by SIGTERM or Ctrl-C."""
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
@@ -37,11 +35,23 @@ def stop_requested() -> asyncio.Event:
     return stop
 
 
+async def _owns_database(bot: Respite, joined: list[int]) -> bool:
+    assert bot.application_id
+    async with bot.store.session() as db:
+        return await application.recognise(db, bot.application_id, joined)
+
+
 async def _sweep(bot: Respite) -> None:
     # Asked afresh: the cache keeps a server that removed the bot while it was reconnecting.
     joined = [guild.id async for guild in bot.fetch_guilds(limit=None, with_counts=False)]
     joined += [guild.id for guild in bot.guilds if guild.unavailable]
-    if erased := await privacy.sweep(bot.store, joined):
+    if not await _owns_database(bot, joined):
+        logger.warning(
+            "This database seems to be another application's, so no server is counted as having "
+            "removed the bot. If it is this one's now, set RESPITE_APPLICATION=%d and restart",
+            bot.application_id,
+        )
+    elif erased := await privacy.sweep(bot.store, joined):
         logger.info("Erased the data of %d servers that removed the bot", erased)
 
 
@@ -50,12 +60,17 @@ async def _back_up(bot: Respite) -> None:
         logger.info("Backed up to %s", made)
 
 
+async def _expire_ledger(bot: Respite) -> None:
+    async with bot.store.session() as db:
+        await ledger.expire(db, bot.store.path)
+
+
 async def _keep_house(bot: Respite) -> None:
     await bot.wait_until_ready()
     logger.info("Ready in %d servers", len(bot.guilds))
     while True:
         bot.front.service.tickets.expire()
-        for chore in (_sweep, _back_up):
+        for chore in (_sweep, _back_up, _expire_ledger):
             try:
                 await chore(bot)
             except Exception as error:
@@ -68,7 +83,9 @@ async def _keep_house(bot: Respite) -> None:
 
 async def _connect(bot: Respite, token: str, home: int | None) -> None:
     try:
-        await bot.start(token)
+        await bot.login(token)
+        await _owns_database(bot, [])  # a new one is claimed before it has any server
+        await bot.connect()
     except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
         revoked = isinstance(error, discord.ConnectionClosed) and error.code == _TOKEN_REVOKED
         if revoked or isinstance(error, discord.LoginFailure):
@@ -86,12 +103,20 @@ async def _connect(bot: Respite, token: str, home: int | None) -> None:
         ) from None
 
 
-async def serve(token: str, path: Path, home: int | None) -> None:
+async def _prepare(store: Store, owner: int | None) -> None:
+    if owner:
+        async with store.session() as db:
+            await application.adopt(db, owner)
+
+
+async def serve(token: str, path: Path, home: int | None, owner: int | None) -> None:
+    """`owner` is the application that the host says this database belongs to."""
     stop = stop_requested()
     # Odds and imports run in threads. Other tables need the interpreter back many times an answer.
     sys.setswitchinterval(0.0005)
     gc.freeze()  # everything imported so far lives for good, so the collector can skip it
     async with open_store(path, RULESETS) as store, Respite(store, home=home) as bot:
+        await _prepare(store, owner)
         running = asyncio.create_task(_connect(bot, token, home))
         chores = asyncio.create_task(_keep_house(bot))
         stopping = asyncio.create_task(stop.wait())

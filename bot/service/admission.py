@@ -1,17 +1,25 @@
-"""Turning away a request that is stale, or has already been carried out."""
+"""Turning away a request that is blocked, stale, or has already been carried out."""
 
 from msgspec.structs import replace
 
+from bot.engine.actions import Action, Cancel
 from bot.engine.refusal import Refusal
 from bot.play.rests import rest_card
-from bot.service import log
-from bot.service.caller import Caller, Stamp, stamp_of
+from bot.service import admin, log, privacy
+from bot.service.caller import Caller, Stamp, require_unblocked, stamp_of
 from bot.service.job import Job
 from bot.service.replies import Reply, RestUpdate, refusal
-from bot.service.tickets import Ticket
+from bot.service.tickets import Ticket, Unreadable
 from bot.store import campaigns, journal
-from bot.store.campaigns import Record
+from bot.store.campaigns import Found, Record
 from bot.store.database import Session
+
+_RESTORED = (
+    "The bot's data has been restored from a backup older than that, so nothing was changed. "
+    "/party shows how things stand."
+)
+_UNDONE = "A GM has used /undo or Redo since that was shown. Use the current card, or start again."
+_UPGRADED = "The bot has been upgraded since that was shown. Press it again on the fresh card."
 
 
 class Answered(Exception):
@@ -26,39 +34,59 @@ async def admit(db: Session, caller: Caller, ticket: Ticket) -> Job:
     found = await campaigns.in_channel(
         db, caller.guild, caller.channel, caller.parent, caller.interaction, ticket.step
     )
-    record, stamp, lasts = found.record, ticket.stamp, ticket.move.action.lasts
-    if (
-        record
-        and found.redelivered
-        and (was := await journal.entry(db, record.id, found.redelivered))
-    ):
-        raise Answered(Reply(log.retell(record, was)))
-    if stamp and lasts != "always":
+    record, stamp, action = found.record, ticket.stamp, ticket.move.action
+    if not _passes_a_block(action, caller):
+        require_unblocked(record, caller)
+    if record and found.redelivered is not None:
+        was = await journal.entry(db, record.id, found.redelivered)
+        raise Answered(Reply(log.retell(record, was)) if was else refusal("That is already done."))
+    if stamp and action.lasts != "always":
         if stamp.campaign != (record.id if record else 0):
             raise Refusal("That belongs to a campaign that is not played here now. See /help.")
-        if record and (why := await _staleness(db, record, stamp, lasts, found.repeated)):
-            raise Answered(_stale(record, stamp, ticket.shared, why))
+        if record and (reply := await _stale(db, record, found, ticket, stamp)):
+            raise Answered(reply)
     return Job(db, caller, ticket.move, record, ticket.step)
 
 
-async def _staleness(
-    db: Session, record: Record, drawn: Stamp, lasts: str, repeated: int | None
-) -> str | None:
+def _passes_a_block(action: Action, caller: Caller) -> bool:
+    """Anyone may see to their own data, and no GM can shut an admin out of /config."""
+    kind = type(action)
+    return kind is Cancel or kind in privacy.COMMANDS or (caller.admin and kind in admin.COMMANDS)
+
+
+async def _stale(
+    db: Session, record: Record, found: Found, ticket: Ticket, drawn: Stamp
+) -> Reply | None:
+    lasts, open_rest = ticket.move.action.lasts, stamp_of(record).rest
+    same_rest = drawn.rest == open_rest
+    if drawn.era != record.era:
+        kept = await campaigns.last_revision_in(db, record.id, drawn.era) or 0
+        if drawn.revision > kept:
+            # A rest asked for after the backup may have the number of a newer one.
+            return _turn_away(record, ticket, _RESTORED, same_rest and drawn.rest <= kept)
     if drawn.revision < record.undone_at and lasts != "campaign":
-        return "The GM has used /undo since that was shown. Use the current card, or start again."
-    if repeated and (was := await journal.entry(db, record.id, repeated)):
-        return f"That has already been done: {was.headline}. Nothing more was changed."
-    if lasts == "rest" and drawn.rest not in (0, stamp_of(record).rest):
+        return _turn_away(record, ticket, _UNDONE, same_rest)
+    if found.repeated and (was := await journal.entry(db, record.id, found.repeated)):
+        why = f"That has already been done: {was.headline}. Nothing more was changed."
+        # The first press has redrawn the message, perhaps as a summary with buttons of its own.
+        return replace(_turn_away(record, ticket, why, same_rest), disarm=False)
+    if lasts == "rest" and drawn.rest and not same_rest:
         last = await journal.last_of_rest(db, record.id, drawn.rest)
         ending = f" Its last step was: {last.headline}." if last else ""
-        return f"That rest is over.{ending} /log has the details, and /rest asks for another."
+        why = f"That rest is over.{ending} /log has the details, and /rest asks for another."
+        return _turn_away(record, ticket, why, same_rest)
+    if isinstance(ticket.move.action, Unreadable):
+        return _turn_away(record, ticket, _UPGRADED, same_rest)
     return None
 
 
-def _stale(record: Record, drawn: Stamp, on_rest_card: bool, why: str) -> Reply:
-    """A stale press on a copy of a rest card also brings that copy up to date."""
-    now, rest = stamp_of(record), None
-    card = rest_card.current(record.ruleset, record.state)
-    if on_rest_card and card and drawn.rest == now.rest:
-        rest = RestUpdate(card, record.card)
-    return replace(refusal(why), stamp=now, rest=rest, disarm=on_rest_card and rest is None)
+def _turn_away(record: Record, ticket: Ticket, why: str, same_rest: bool) -> Reply:
+    """A copy of the open rest's card is brought up to date. Another rest's loses its buttons."""
+    reply = replace(refusal(why), stamp=stamp_of(record))
+    if not ticket.shared:
+        return reply
+    if same_rest and (card := rest_card.current(record.ruleset, record.state)):
+        return replace(reply, rest=RestUpdate(card, record.card))
+    # The newest card has been redrawn since, and a summary's own buttons outlast its rest.
+    is_newest = record.card is not None and record.card[1] == ticket.message
+    return replace(reply, disarm=ticket.move.action.lasts == "rest" and not is_newest)

@@ -1,11 +1,28 @@
 """Who is asking, and the moment that their button was drawn in."""
 
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from enum import Enum
 
 from msgspec import Struct
 
+from bot.engine.refusal import Refusal
 from bot.engine.state import Actor
+from bot.store import hashes
 from bot.store.campaigns import Record
+
+BLOCKED = (
+    "A GM has blocked you from this campaign, so nothing was changed. "
+    "/privacy still shows and erases your data."
+)
+
+
+class Sight(Enum):
+    """How a channel stands for the caller."""
+
+    GONE = "deleted"
+    HIDDEN = "they cannot see it"
+    SEEN = "they can see it, but the bot cannot post there"
+    OPEN = "they can see it, and the bot can post there"
 
 
 class Caller(Struct, frozen=True):
@@ -16,6 +33,10 @@ class Caller(Struct, frozen=True):
     parent: int | None = None  # of a thread or forum post
     roles: Collection[int] = ()
     admin: bool = False
+    look: Callable[[int], Awaitable[Sight]] | None = (
+        None  # may ask Discord, so never under the lock
+    )
+    sights: Mapping[int, Sight] = {}  # what `look` said, for the commands that need it
 
 
 class Stamp(Struct, frozen=True):
@@ -24,16 +45,31 @@ class Stamp(Struct, frozen=True):
     campaign: int = 0
     revision: int = 0
     rest: int = 0
+    era: int = 0  # changes with each restore, after which the numbers above are used again
+    guild: int = 0  # not packed: whose share of memory a long ticket takes
+
+
+def is_gm(record: Record, user: int, roles: Collection[int]) -> bool:
+    return any(gm.id == user if gm.kind == "user" else gm.id in roles for gm in record.gms)
 
 
 def actor_in(record: Record, caller: Caller) -> Actor:
-    named = (
-        gm.id == caller.user if gm.kind == "user" else gm.id in caller.roles for gm in record.gms
-    )
-    return Actor(caller.user, gm=any(named))
+    return Actor(caller.user, gm=is_gm(record, caller.user, caller.roles))
+
+
+def is_blocked(record: Record, caller: Caller) -> bool:
+    if not record.blocked or actor_in(record, caller).gm:
+        return False
+    return hashes.of_user(caller.user, record.guild) in record.blocked
+
+
+def require_unblocked(record: Record | None, caller: Caller) -> None:
+    if record and is_blocked(record, caller):
+        raise Refusal(BLOCKED)
 
 
 def stamp_of(record: Record | None) -> Stamp:
     if record is None:
         return Stamp()
-    return Stamp(record.id, record.revision, record.state.rest.id if record.state.rest else 0)
+    rest = record.state.rest.id if record.state.rest else 0
+    return Stamp(record.id, record.revision, rest, record.era, record.guild)

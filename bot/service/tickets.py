@@ -1,12 +1,11 @@
 """A move packed into the 100 characters that a button or form can carry."""
 
 import re
-import secrets
-import time
 from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine.actions import Action, Move
 from bot.engine.dice.real_dice import Entered
@@ -14,13 +13,23 @@ from bot.engine.dice.rolls import Throw
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import AnyRuleset
 from bot.play.moves import actions_of
-from bot.service.caller import Stamp
+from bot.service.caller import Caller, Stamp
+from bot.service.held import Held
+
+EXPIRED = "That has expired, and nothing was changed. Start it again."
 
 _ROOM = 100
-_MOST_HELD = 5000
-_HELD_SECONDS = 3600
-_PACKED = re.compile(r"([cp])([0-9]{1,12}):([0-9]{1,12}):([0-9]{1,12}):(.*)", re.DOTALL)
+_PACKED = re.compile(
+    r"(?P<shared>[cp])(?P<reusable>\+)?"
+    r"(?P<campaign>[0-9]{1,13}):(?P<revision>[0-9]{1,13}):(?P<rest>[0-9]{1,13})"
+    r"(?:\.(?P<era>[0-9a-f]{1,8}))?:(?P<ruleset>[^\[]*)(?P<body>.*)",
+    re.DOTALL,
+)
 _EXTRAS = msgspec.json.Decoder(tuple[msgspec.Raw, tuple[int, ...], tuple[str, ...] | None])
+
+
+class Unreadable(Action, frozen=True):
+    """Stands for a rest card's button that another version of the bot drew."""
 
 
 class Ticket(Struct, frozen=True):
@@ -31,54 +40,101 @@ class Ticket(Struct, frozen=True):
     entered: Entered = ()
     asking: tuple[Throw, ...] = ()
     mistyped: tuple[str, ...] = ()
-    step: str | None = None
+    step: str | None = None  # what carrying it out uses up
+    reusable: bool = False  # it began with a button that can be pressed again and again
+    message: int | None = None  # that it was pressed on
+
+    def form(self, move: Move, now: Stamp) -> "Ticket":
+        """For the form that this one opens. A reusable button's form is as new as the press."""
+        stamp = now if self.reusable else self.stamp or now
+        return Ticket(move, stamp, self.shared, reusable=self.reusable)
+
+
+def _is_reusable(ticket: Ticket) -> bool:
+    """A warning accepted, or an answer carried along, is a prompt's button and counts once."""
+    move = ticket.move
+    if move.confirmed or move.draft is not None or move.answers is not None:
+        return False
+    return ticket.reusable or move.action.uses_up == "nothing"
+
+
+def _step(ticket: Ticket, text: str, user: int, message: int | None) -> str | None:
+    if _is_reusable(ticket) and not ticket.asking:
+        return None
+    if ticket.shared or ticket.move.action.uses_up == "button" or _is_reusable(ticket):
+        return f"{user}:{text}"
+    return f"{message}:{(ticket.stamp or Stamp()).revision}" if message else None
 
 
 class Tickets:
     """A ticket that fits is whole in its text, and outlives restarts. Others are held an hour."""
 
     def __init__(self, common: Iterable[type[Action]], rulesets: Iterable[AnyRuleset]) -> None:
-        actions = [*common, *(action for ruleset in rulesets for action in actions_of(ruleset))]
-        self._actions = {action.__name__: action for action in actions}
-        self._held: dict[str, tuple[float, Ticket]] = {}
+        # An action goes by its class's name. If that is taken, its ruleset's key goes in front.
+        self._actions: dict[tuple[str, str], type[Action]] = {}
+        self._prefixes: dict[type[Action], str] = {}
+        for action in common:
+            self._learn(action, "")
+        for ruleset in rulesets:
+            for action in actions_of(ruleset):
+                self._learn(action, ruleset.key)
+        self._held = Held[Ticket]()
+
+    def _learn(self, action: type[Action], ruleset: str) -> None:
+        for prefix in (ruleset, ""):
+            if self._actions.setdefault((prefix, action.__name__), action) is action:
+                if action not in self._prefixes or not prefix:
+                    self._prefixes[action] = prefix
+            elif prefix == ruleset:
+                raise TypeError(f"Two actions are called {action.__name__}")
 
     def pack(self, ticket: Ticket) -> str:
         move, stamp = ticket.move, ticket.stamp or Stamp()
         if not ticket.asking and move.answers is None:
             extras = move.confirmed or move.draft
             body = (move.action, move.confirmed, move.draft) if extras else move.action
+            kind = ("c" if ticket.shared else "p") + ("+" if ticket.reusable else "")
+            era = f".{stamp.era:x}" if stamp.era else ""
             text = (
-                f"{'c' if ticket.shared else 'p'}{stamp.campaign}:{stamp.revision}:{stamp.rest}:"
-                f"{msgspec.json.encode(body).decode()}"
+                f"{kind}{stamp.campaign}:{stamp.revision}:{stamp.rest}{era}:"
+                f"{self._prefixes.get(type(move.action), '')}{msgspec.json.encode(body).decode()}"
             )
             if len(text.encode()) <= _ROOM:
                 return text
-        self.expire()
-        key = f"h{secrets.token_hex(12)}"
-        self._held[key] = time.monotonic(), ticket
-        return key
+        return self._held.put(stamp.guild, ticket)
 
     def expire(self) -> None:
-        oldest = time.monotonic() - _HELD_SECONDS
-        while self._held and (
-            len(self._held) >= _MOST_HELD or next(iter(self._held.values()))[0] < oldest
-        ):
-            del self._held[next(iter(self._held))]
+        self._held.expire()
 
     def unpack(self, text: str) -> Ticket:
-        if text in self._held:
-            return self._held[text][1]
-        if packed := _PACKED.fullmatch(text):
-            kind, campaign, revision, rest, body = packed.groups()
-            try:
-                raw, confirmed, draft = _EXTRAS.decode(
-                    body if body[:2] == "[[" else f"[{body},[],null]"
-                )
-                fields = msgspec.json.decode(raw, type=list[object])
-                action = msgspec.convert(fields, self._actions[str(fields[0])])
-            except (msgspec.DecodeError, LookupError):
-                pass
-            else:
-                stamp = Stamp(int(campaign), int(revision), int(rest))
-                return Ticket(Move(action, confirmed, None, draft), stamp, kind == "c")
-        raise Refusal("That has expired, and nothing was changed. Start it again.")
+        if held := self._held.get(text):
+            return held
+        if not (packed := _PACKED.fullmatch(text)):
+            raise Refusal(EXPIRED)
+        campaign, revision, rest = map(int, packed.group("campaign", "revision", "rest"))
+        stamp = Stamp(campaign, revision, rest, int(packed["era"] or "0", 16))
+        shared = packed["shared"] == "c"
+        try:
+            move = self._read(packed["ruleset"], packed["body"])
+        except (msgspec.DecodeError, LookupError):
+            if not shared:
+                raise Refusal(EXPIRED) from None
+            move = Move(Unreadable())
+        return Ticket(move, stamp, shared, reusable=bool(packed["reusable"]))
+
+    def _read(self, ruleset: str, body: str) -> Move:
+        raw, confirmed, draft = _EXTRAS.decode(body if body[:2] == "[[" else f"[{body},[],null]")
+        fields = msgspec.json.decode(raw, type=list[object])
+        action = msgspec.convert(fields, self._actions[ruleset, str(fields[0])])
+        return Move(action, confirmed, None, draft)
+
+    def pressed(self, text: str, caller: Caller, message: int | None) -> Ticket:
+        """The ticket, with what this press on this message uses up."""
+        ticket = self.unpack(text)
+        return replace(
+            ticket,
+            stamp=replace(ticket.stamp or Stamp(), guild=caller.guild),
+            step=ticket.step or _step(ticket, text, caller.user, message),
+            reusable=_is_reusable(ticket),
+            message=message,
+        )

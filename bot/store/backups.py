@@ -1,7 +1,7 @@
 """Copies of the database: on request, daily, and before anything replaces it."""
 
-import os
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -44,31 +44,53 @@ def keep(path: Path, reason: str) -> Path:
     return to
 
 
+def _age(file: Path) -> float:
+    return time.time() - file.stat().st_mtime
+
+
+def _expired(path: Path) -> list[Path]:
+    ours = [*folder(path).glob("daily-*"), *folder(path).glob("before-*")]
+    return [file for file in ours if _age(file) >= KEEP_DAYS * DAY]
+
+
+def _last_good(path: Path) -> Path | None:
+    """What a restore replaced does not count: it was replaced for a reason."""
+    copies = [*folder(path).glob("daily-*.db"), *folder(path).glob("before-upgrade-*.db")]
+    for file in sorted(copies, key=_age):
+        with suppress(StoreError), files.connect(file) as db:
+            files.require_intact(db)
+            if db.execute("PRAGMA user_version").fetchone() != (0,):
+                return file
+    return None
+
+
+def _expire(path: Path, spare: Path | None = None) -> None:
+    for old in _expired(path):
+        if old != spare:
+            old.unlink()
+
+
 def rotate(path: Path) -> Path | None:
-    """Make today's backup if it is due. Old ones go only once a newer one exists."""
-    now, made = time.time(), None
-    if not any(now - old.stat().st_mtime < DAY for old in folder(path).glob("daily-*.db")):
+    """Make today's backup if it is due. Old ones go first, to make room, but for the last good."""
+    # One dated well ahead was made under a wrong clock, and must not hold up the rest.
+    if any(abs(_age(file)) < DAY for file in folder(path).glob("daily-*.db")):
+        _expire(path)
+        return None
+    spare = _last_good(path)
+    _expire(path, spare)
+    try:
         made = keep(path, "daily")
-    for pattern in ("daily-*", "before-*"):
-        for old in folder(path).glob(pattern):
-            if now - old.stat().st_mtime >= KEEP_DAYS * DAY:
-                old.unlink()
+    except (StoreError, OSError) as error:
+        cause = error.cause if isinstance(error, StoreError) else error.strerror
+        raise StoreError(f"today's backup is overdue ({cause})", _fallback(spare)) from None
+    _expire(path)
     return made
 
 
-def put_back(backup: Path, path: Path) -> Path | None:
-    """Replace the database, whatever state it is in. Returns where the old one was kept."""
-    with files.sole_writer(path):
-        incoming, kept = path.with_name(f"{path.name}.incoming"), None
-        incoming.unlink(missing_ok=True)
-        copy(backup, incoming)
-        if path.exists():
-            kept = fresh_name(path, "before-restore")
-        # A log left beside the new file would be replayed into it.
-        for suffix in ("-wal", "-shm", ""):
-            old = path.with_name(path.name + suffix)
-            if kept and old.exists():
-                os.utime(old.replace(kept.with_name(kept.name + suffix)))
-            old.unlink(missing_ok=True)
-        incoming.replace(path)
-    return kept
+def _fallback(spare: Path | None) -> str:
+    if spare is None:
+        return "there is no good backup"
+    days = int(_age(spare) // DAY)
+    if days < KEEP_DAYS:
+        return f"the last good one is {spare}"
+    return f"the last good one, {spare}, is {days} days old, so its deletion is overdue too"

@@ -15,9 +15,10 @@ from bot.store.errors import RESTORE, StoreError
 
 COLUMNS = (
     "campaign.id, guild, campaign.ruleset, state, gms, revision, undo_to, undone_at, "
-    "card_channel, card_message"
+    "card_channel, card_message, blocked, split_in, (SELECT era FROM host)"
 )
 _GMS = msgspec.json.Decoder(tuple[Mention, ...])
+_BLOCKED = msgspec.json.Decoder(tuple[str, ...])
 
 
 class Record(Struct, frozen=True):
@@ -30,6 +31,9 @@ class Record(Struct, frozen=True):
     undo_to: int = 0
     undone_at: int = 0
     card: tuple[int, int] | None = None  # the rest card's channel and message
+    blocked: tuple[str, ...] = ()  # hashes of user ids
+    split_in: int | None = None  # the thread that /character move started it in
+    era: int = 0
 
 
 class Seat(Struct, frozen=True):
@@ -59,19 +63,22 @@ def state_json(ruleset: AnyRuleset, state: AnyCampaign) -> str:
 
 def from_row(row: Sequence[Any], rulesets: Mapping[str, AnyRuleset]) -> Record:
     id, guild, key, state, gms, revision, undo_to, undone_at, channel, message = row[:10]
+    blocked, split_in, era = row[10:13]
     if key not in rulesets:
         raise StoreError(f"campaign {id} plays an unknown ruleset", "upgrade Respite")
     try:
         loaded = states(rulesets[key]).decode(state), _GMS.decode(gms)
+        blocked = _BLOCKED.decode(blocked)
     except msgspec.DecodeError as error:
         raise StoreError(f"campaign {id} is unreadable ({error})", RESTORE) from None
     card = (channel, message) if message else None
-    return Record(id, guild, rulesets[key], *loaded, revision, undo_to, undone_at, card)
+    counts = revision, undo_to, undone_at
+    return Record(id, guild, rulesets[key], *loaded, *counts, card, blocked, split_in, era)
 
 
 _IN_CHANNEL = f"""
     SELECT {COLUMNS},
-        (SELECT seq FROM journal WHERE interaction = ?4),
+        (SELECT iif(journal.campaign = campaign.id, seq, 0) FROM journal WHERE interaction = ?4),
         (SELECT seq FROM journal WHERE journal.campaign = campaign.id AND step = ?5),
         channel.id
     FROM channel JOIN campaign ON campaign.id = channel.campaign
@@ -83,7 +90,7 @@ class Found(Struct, frozen=True):
     """A campaign, and the journal entry that has already used up a request to it, if any."""
 
     record: Record | None = None
-    redelivered: int | None = None
+    redelivered: int | None = None  # 0 if the entry is another campaign's
     repeated: int | None = None
 
 
@@ -120,14 +127,14 @@ async def count(db: Session, guild: int) -> int:
 async def create(db: Session, record: Record) -> Record:
     rows = await db.run(
         "INSERT INTO campaign (guild, ruleset, gms, revision, undo_to, state) "
-        "VALUES (?, ?, '[]', ?, ?, ?) RETURNING id",
+        "VALUES (?, ?, '[]', ?, ?, ?) RETURNING id, (SELECT era FROM host)",
         record.guild,
         record.ruleset.key,
         record.revision,
         record.undo_to,
         state_json(record.ruleset, record.state),
     )
-    return msgspec.structs.replace(record, id=rows[0][0])
+    return msgspec.structs.replace(record, id=rows[0][0], era=rows[0][1])
 
 
 async def delete(db: Session, id: int) -> None:
@@ -137,6 +144,20 @@ async def delete(db: Session, id: int) -> None:
 async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
     await db.run("UPDATE campaign SET gms = ? WHERE id = ?", as_json(gms), id)
     await add_participants(db, id, [gm.id for gm in gms if gm.kind == "user"])
+
+
+async def set_blocked(db: Session, id: int, blocked: Sequence[str]) -> None:
+    await db.run("UPDATE campaign SET blocked = ? WHERE id = ?", as_json(blocked), id)
+
+
+async def set_split_in(db: Session, id: int, thread: int) -> None:
+    await db.run("UPDATE campaign SET split_in = ? WHERE id = ?", thread, id)
+
+
+async def last_revision_in(db: Session, id: int, era: int) -> int | None:
+    """How far the campaign had come in an earlier era, when the backup that ended it was made."""
+    rows = await db.run("SELECT revision FROM past WHERE campaign = ? AND era = ?", id, era)
+    return int(rows[0][0]) if rows else None
 
 
 async def add_participants(db: Session, id: int, users: Iterable[int]) -> None:
@@ -162,6 +183,10 @@ async def seat(db: Session, channel: int, record: Record) -> None:
     await db.run("UPDATE channel SET playing = 0 WHERE id = ?", channel)
     sql = "INSERT OR REPLACE INTO channel VALUES (?, ?, ?, 1)"
     await db.run(sql, channel, record.ruleset.key, record.id)
+
+
+async def park(db: Session, channel: int, campaign: int) -> None:
+    await db.run("UPDATE channel SET playing = 0 WHERE id = ? AND campaign = ?", channel, campaign)
 
 
 async def unseat(db: Session, channel: int, campaign: int) -> None:

@@ -9,6 +9,21 @@ import filelock
 
 from bot.store.errors import DAMAGED, StoreError, explain
 
+OLDEST_SQLITE = (3, 38)
+
+
+class InUse(StoreError):
+    """Another process holds the lock."""
+
+
+def require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StoreError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and Respite needs "
+            f"{OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later",
+            "use a newer Python, such as the one from `uv python install`",
+        )
+
 
 @contextmanager
 def connect(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connection]:
@@ -20,6 +35,7 @@ def connect(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connection]:
     try:
         uri = f"{path.resolve().as_uri()}?mode={mode}"
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
+            db.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
             yield db
     except sqlite3.Error as error:
         raise explain(error) from None
@@ -39,7 +55,7 @@ def sole_writer(path: Path) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        raise StoreError("another Respite is using the database", "stop that one first") from None
+        raise InUse("another Respite is using the database", "stop that one first") from None
     try:
         yield
     finally:

@@ -1,11 +1,14 @@
 """Opening the store for a bot to run on."""
 
+import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from bot.engine.ruleset import AnyRuleset
 from bot.store import database, files, schema
+
+logger = logging.getLogger("respite")
 
 
 @asynccontextmanager
@@ -15,6 +18,7 @@ async def open_store(
     """Raises `StoreError`, leaving the file untouched, if it cannot safely be used."""
     by_key = {ruleset.key: ruleset for ruleset in rulesets}
     with files.sole_writer(path):
-        schema.migrate(path, by_key, migrations)
+        if schema.migrate(path, by_key, migrations):
+            logger.info("Created a new database at %s", path)
         async with database.connect(path, by_key) as store:
             yield store

@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 
 from bot.engine.ruleset import AnyRuleset
-from bot.store import backups, checking, files
+from bot.store import backups, checking, files, upgrading
 from bot.store.errors import READ_ONLY, RESTORE, StoreError
 
 MIGRATIONS = tuple(
@@ -16,8 +16,8 @@ MIGRATIONS = tuple(
 )
 
 
-def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence[str]) -> None:
-    """Bring the file up to date, or leave it exactly as it was."""
+def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence[str]) -> bool:
+    """Bring the file up to date, or leave it exactly as it was. Returns whether it is new."""
     version = 0
     if path.exists():
         # Asked first: opening it would leave read-only side files, which outlast a chmod.
@@ -26,19 +26,30 @@ def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence
         with files.connect(path) as db:
             version = checking.version(db, len(migrations))
             files.require_intact(db)
-        if version == 0 and any(backups.folder(path).glob("*.db")):
-            raise StoreError("the database is empty, but has backups", f"{RESTORE}, or delete it")
+    if version == 0 and any(backups.folder(path).glob("*.db")):
+        raise StoreError(
+            f"the database {path} is {'empty' if path.exists() else 'missing'}, but has backups",
+            f"{RESTORE}, or move {backups.folder(path)} away to start afresh",
+        )
     if 0 < version < len(migrations):
         backups.keep(path, "before-upgrade")
     with files.connect(path, "rwc") as db:
         db.execute("PRAGMA journal_mode = WAL")
         if version < len(migrations):
-            _upgrade(db, rulesets, migrations, version)
+            begin_upgrade(db, rulesets, migrations, version)
+            if fault := next(checking.faults(db, rulesets), None):
+                raise StoreError(
+                    f"the upgrade was abandoned because {fault}",
+                    "the data is as it was, so run the previous version and report this",
+                )
+            db.commit()
+    return version == 0
 
 
-def _upgrade(
+def begin_upgrade(
     db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset], migrations: Sequence[str], done: int
 ) -> None:
+    """Leaves its transaction open, for the caller to check and commit."""
     steps = [
         "BEGIN IMMEDIATE",
         *migrations[done:],
@@ -46,9 +57,5 @@ def _upgrade(
         f"PRAGMA user_version = {len(migrations)}",
     ]
     db.executescript(";\n".join(steps))
-    if fault := next(checking.faults(db, rulesets), None):
-        raise StoreError(
-            f"the upgrade was abandoned because {fault}",
-            "the data is as it was, so run the previous version and report this",
-        )
-    db.commit()
+    if done == 1:
+        upgrading.from_format_1(db, rulesets)

@@ -137,7 +137,7 @@ async def test_a_daily_backup_is_made_by_default_and_old_ones_rotate(wire, db):
         os.utime(folder / name, (time.time() - days * DAY,) * 2)
     bot = await wire.start_bot(RUN)
     await until(lambda: "Backed up" in bot.log)
-    made, *kept = sorted(path.name for path in folder.iterdir())
+    _before_upgrade, made, *kept = sorted(path.name for path in folder.iterdir())
     assert kept == ["daily-recent.db", "mine.db"] and backups.rotate(db) is None
     assert "2 campaigns" in (await respite(wire, "check", RESPITE_DB=str(folder / made)))[1]
 

@@ -93,9 +93,8 @@ async def test_delete_waits_for_confirm_and_leaves_no_row_or_working_button(revi
         revisited.do(revisited.admin, "config delete"), "2 characters", "/campaign export"
     )
     await revisited.press(revisited.admin, asked, "Confirm")
-    assert not [
-        row for row in revisited.world.dump() if row.startswith("INSERT") and "sqlite_" not in row
-    ]
+    tables = {row.split()[2] for row in revisited.world.dump() if row.startswith("INSERT")}
+    assert tables == {'"host"', '"sqlite_sequence"'}
     await revisited.do(revisited.admin, "config ruleset", ruleset="revisited", gm=revisited.gm)
     await revisited.refused(revisited.press(revisited.gm, card, "Approve"), "not played here")
 

@@ -1,0 +1,96 @@
+"""The host's settings, from the environment and from .env."""
+
+import os
+import re
+from pathlib import Path
+
+import dotenv
+from dotenv.parser import parse_stream
+
+NAMES = ("DISCORD_TOKEN", "RESPITE_DB", "RESPITE_GUILD", "RESPITE_APPLICATION")
+
+_FILE = Path(".env")
+_QUOTES = "“”„‘’‚«»\"'"
+
+
+class CannotRun(Exception):
+    """One sentence, with the next step."""
+
+
+def load() -> None:
+    """python-dotenv passes over what it cannot read, which would leave the default in force."""
+    if not _FILE.is_file():
+        return
+    try:
+        with _FILE.open(encoding="utf-8-sig") as file:
+            bindings = list(parse_stream(file))
+    except UnicodeDecodeError:
+        raise CannotRun("The .env file is not UTF-8; save it again with that encoding.") from None
+    known = {*os.environ, *(binding.key for binding in bindings)}
+    for binding in bindings:
+        for name in NAMES:
+            # The text is never quoted back, since it may hold the token.
+            written = re.search(rf"^\s*(export\s+)?{name}\b", binding.original.string, re.MULTILINE)
+            if not written or name in os.environ:
+                continue
+            if binding.key != name or binding.value is None:
+                raise CannotRun(
+                    f"{name} cannot be read in .env; write it as {name}=value, and close every "
+                    "quote on the line where it opens."
+                )
+            for variable in re.findall(r"\$\{(\w+)\}", binding.value):
+                if variable not in known:
+                    raise _not_set(name, variable)
+    dotenv.load_dotenv(_FILE, encoding="utf-8-sig")
+
+
+def _not_set(name: str, variable: str) -> CannotRun:
+    return CannotRun(f"{name} uses ${variable}, which is not set; write the value in full.")
+
+
+def _unquoted(name: str) -> str:
+    value = os.environ.get(name, "").strip()
+    if value != value.strip(_QUOTES):
+        raise CannotRun(f"{name} has a curly or unmatched quote; remove the quotes around it.")
+    return value
+
+
+def token() -> str:
+    value = _unquoted("DISCORD_TOKEN")
+    if not re.fullmatch(r"[!-~]+", value):
+        raise CannotRun(
+            f"DISCORD_TOKEN is {'not a token' if value else 'not set'}; copy your bot's token from "
+            "the Discord Developer Portal into .env, as .env.example shows."
+        )
+    return value
+
+
+def discord_id(name: str, what: str) -> int | None:
+    value = _unquoted(name)
+    if value and not (re.fullmatch(r"[0-9]{1,19}", value) and int(value) < 2**63):
+        raise CannotRun(f"{name} is not {what} id; give the id's digits, or leave it empty.")
+    return int(value) if value else None
+
+
+def database() -> Path:
+    written = os.environ.get("RESPITE_DB") or "respite.db"
+    # However odd its name, a database that is already there is the one in use.
+    if Path(written).is_file():
+        return Path(written).resolve()
+    if re.search(r"[\x00-\x1f]", written):
+        raise CannotRun(
+            "RESPITE_DB has a line break or other control character, as a backslash between double "
+            "quotes gives; write it with forward slashes."
+        )
+    value = os.path.expandvars(_unquoted("RESPITE_DB") or "respite.db")
+    if unset := re.search(r"\$\{?(\w+)", value):
+        raise _not_set("RESPITE_DB", unset[1])
+    if "\\" in value and os.sep != "\\":
+        raise CannotRun("RESPITE_DB has a backslash; on this system, write forward slashes.")
+    try:
+        path = Path(value).expanduser().resolve()
+    except RuntimeError:
+        raise CannotRun("RESPITE_DB names an unknown home folder; write it in full.") from None
+    if path.is_dir() or value.endswith(("/", os.sep)):
+        raise CannotRun(f"RESPITE_DB is a folder; name a file, such as {path / 'respite.db'}.")
+    return path
