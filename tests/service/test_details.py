@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from bot.engine.actions import Approve, AskRest, Details, Finish
+from bot.engine.actions import Approve, AskRest, Damage, Details, Finish
 from bot.engine.state import Event
 from bot.service import details
 from bot.service.log import ShowLog
@@ -17,6 +17,7 @@ QUILL, ZEPHYR = 2, 3
 @pytest.fixture
 async def monkey(tmp_path):
     async with playing(tmp_path / "respite.db", "revisited", 1) as monkey:
+        await do(monkey, Damage("Quill", 20))
         await do(monkey, AskRest("short"))
         await do(monkey, Approve())
         monkey.rest = (await monkey.record()).state.rest.id
