@@ -81,7 +81,7 @@ TRAPS = {
         beyond(stats=[{"id": 3.0, "value": 14.0}, {"id": 5.0, "value": 12}]),
         ["HP 44/44"],
     ),
-    "a stale base": (beyond(baseHitPoints=10), ["HP 44/44", "two readings", "or 20"]),
+    "a stale base": (beyond(baseHitPoints=20), ["HP 44/44", "two readings", "or 30"]),
     "no word on how HP are counted": (
         beyond(baseHitPoints=30, preferences={}),
         ["HP 44/44", "or 40"],
@@ -277,7 +277,7 @@ TRAPS = {
         foundry(foundry_item(effect("flags.dnd5e.jackOfAllTrades", "true", 5)), med={"value": 0.5}),
         ["Medicine +2"],
     ),
-    "formulas are never evaluated": (
+    "dice in a formula are left out": (
         foundry(system={"bonuses": {"abilities": {"check": "1d4", "skill": "+ 2"}}}),
         ["Medicine +3", "1d4", "not worked out"],
     ),
@@ -352,16 +352,16 @@ async def test_xceptional_has_no_files(xceptional):
 async def test_edit_and_the_other_reading_change_what_is_saved(revisited):
     preview = await revisited.press(
         revisited.cy,
-        await bring(revisited, beyond(baseHitPoints=10, removedHitPoints=4)),
-        "Use max HP 20",
+        await bring(revisited, beyond(baseHitPoints=20, removedHitPoints=4)),
+        "Use max HP 30",
     )
     form = await revisited.press(revisited.cy, preview, "Edit")
-    assert list(form.fields.values()) == ["20", "5d10", "+2", "+1", "0"]
+    assert list(form.fields.values()) == ["30", "5d10", "+2", "+1", "0"]
     edited = await revisited.refused(
-        revisited.submit(revisited.cy, form, "20", "5d10", "+2", "+6", "4"), "HP 16/20"
+        revisited.submit(revisited.cy, form, "30", "5d10", "+2", "+6", "4"), "HP 26/30"
     )
     await revisited.press(revisited.cy, edited, "Save")
-    assert (revisited["Wren"].hp, revisited["Wren"].medicine, revisited["Wren"].kits) == (16, 6, 4)
+    assert (revisited["Wren"].hp, revisited["Wren"].medicine, revisited["Wren"].kits) == (26, 6, 4)
 
 
 async def test_a_homebrew_die_must_be_edited_before_saving(revisited):
@@ -398,12 +398,12 @@ async def test_a_level_up_keeps_damage_dice_kits_and_history_and_can_be_undone(r
 async def test_save_keeps_up_with_what_happened_since_the_preview(revisited):
     preview = await revisited.press(
         revisited.bob,
-        await bring(revisited, beyond(name="Mira", baseHitPoints=10), revisited.bob),
+        await bring(revisited, beyond(name="Mira", baseHitPoints=20), revisited.bob),
         "Use max HP",
     )
     await revisited.do(revisited.bob, "kits", amount=4, give_to="Bran")
     await revisited.press(revisited.bob, preview, "Save")
-    assert (revisited["Mira"].max_hp, revisited["Mira"].kits) == (20, 6)
+    assert (revisited["Mira"].max_hp, revisited["Mira"].kits) == (30, 6)
     preview = await bring(revisited, beyond(), revisited.gm)
     await revisited.create(revisited.cy, "Wren", "9", "d6", "0", "0", "")
     await revisited.refused(revisited.press(revisited.gm, preview, "Save"), "This updates Wren")

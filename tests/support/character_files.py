@@ -1,5 +1,13 @@
 """Small character files of our own, in D&D Beyond's and Foundry's shapes."""
 
+import json
+
+from bot.dnd5e.importers import files
+
+
+def reading_of(file):
+    return files.read(file if isinstance(file, bytes) else json.dumps(file).encode())
+
 
 def scores(con=None, wis=None, intelligence=None):
     return [{"id": 3, "value": con}, {"id": 4, "value": intelligence}, {"id": 5, "value": wis}]
@@ -41,12 +49,17 @@ def beyond(**changes):
     }
 
 
-def foundry_class(levels=5, die="d10", spent=0, hp=None, keyed=False):
+def beyond_feature(name, id=1, level=None):
+    return {"definition": {"id": id, "name": name, "requiredLevel": level}}
+
+
+def foundry_class(levels=5, die="d10", spent=0, hp=None, keyed=False, name=""):
     hp = hp or {"1": "max", **{str(level): "avg" for level in range(2, 21)}}
     steps = [{"type": "Trait", "value": {}}, {"type": "HitPoints", "value": hp}]
     advancement = {f"id{n}": step for n, step in enumerate(steps)} if keyed else steps
     hit_dice = {"denomination": die, "spent": spent}
     return {
+        "name": name,
         "type": "class",
         "system": {"levels": levels, "hd": hit_dice, "advancement": advancement},
     }
@@ -64,6 +77,10 @@ def foundry_item(*effects, name="Trinket", id="item1", **system):
         "effects": list(effects),
         "system": system,
     }
+
+
+def foundry_feature(name, group, *effects, **system):
+    return foundry_item(*effects, name=name, type={"value": group}, **system) | {"type": "feat"}
 
 
 def foundry(*items, classes=None, hp=None, med=None, system=None, attributes=None, **changes):

@@ -1,9 +1,14 @@
 """Telling what a file is from what is in it."""
 
 import json
+import re
+from collections.abc import Iterator
+from itertools import islice
 
-from bot.dnd5e.importers import beyond, foundry
-from bot.dnd5e.importers.node import Node
+from bot.dnd5e.importers.beyond import reader as beyond
+from bot.dnd5e.importers.foundry import reader as foundry
+from bot.dnd5e.importers.foundry.effects import system_of
+from bot.dnd5e.importers.json_values import Node
 from bot.dnd5e.importers.reading import Reading
 from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import quoted
@@ -12,10 +17,12 @@ HOW = (
     "From D&D Beyond: make the character public, open "
     "character-service.dndbeyond.com/character/v5/character/ followed by the number in their "
     "sheet's address, and save that as a file. From Foundry: right-click the character in the "
-    "Actors tab, and choose Export Data."
+    "Actors tab, and choose Export Data. From anywhere else: type the numbers into "
+    "/character create."
 )
-_WRAPPERS = ("data", "character", "actor")
 _MOST_WRAPPERS = 6
+_MOST_IN_A_LAYER = 1_000
+_WEB_PAGE = re.compile(r"<(!doctype html|html|head|body|meta)\b", re.IGNORECASE)
 
 
 def _wrong(cause: str) -> Refusal:
@@ -35,16 +42,25 @@ def _parse(data: bytes) -> object:
         else:
             cause = "That file is not Unicode text. If you edited it, save it as UTF-8."
     except json.JSONDecodeError as error:
-        causes = {
-            "": "That file is empty.",
-            "%": "That is a PDF, and I need the character's JSON.",
-            "<": "That is a saved web page, and I need the raw JSON.",
-            "{": f"That file is cut off or damaged, at line {error.lineno}.",
-        }
-        cause = causes.get(error.doc.lstrip()[:1], "That file is not JSON.")
+        cause = _why_not_json(error)
     except ValueError:
         cause = "That file holds an absurdly large number."
     raise _wrong(cause)
+
+
+def _why_not_json(error: json.JSONDecodeError) -> str:
+    start = error.doc.lstrip()[:2000]
+    if not start:
+        return "That file is empty."
+    if start.startswith("%PDF"):
+        return "That is a PDF, and I need the character's JSON."
+    if start.startswith(("{", "[")):
+        return f"That file is cut off or damaged, at line {error.lineno}."
+    if _WEB_PAGE.search(start):
+        return "That is a saved web page, and I need the raw JSON."
+    if start.startswith("<"):
+        return "That is XML, so it is another product's sheet, which I cannot read."
+    return "That file is not JSON."
 
 
 def _read_actor(actor: Node) -> Reading:
@@ -57,25 +73,42 @@ def _read_actor(actor: Node) -> Reading:
         raise _wrong(
             f"That Foundry actor is {what}, not a player character: use /character create."
         )
-    if not foundry.system_of(actor)["abilities.con.value"].given:
+    if not system_of(actor)["abilities.con.value"].given:
         raise _wrong("That Foundry actor has no Con score, so it is not from the dnd5e system.")
     return foundry.read(actor)
 
 
+def _is_actor(node: Node) -> bool:
+    has_system = isinstance(system_of(node).value, dict)
+    return bool(node["type"].text) and node["items"].value is not None and has_system
+
+
+def _is_beyond(node: Node) -> bool:
+    return isinstance(node.value, dict) and {"baseHitPoints", "classes"} <= node.value.keys()
+
+
+def _inside(layer: list[Node]) -> Iterator[Node]:
+    for node in layer:
+        if isinstance(node.value, dict | list):
+            entries = node.value.values() if isinstance(node.value, dict) else node.value
+            yield from (Node(entry) for entry in entries if isinstance(entry, dict | list))
+
+
 def read(data: bytes) -> Reading:
-    outer = Node(_parse(data))
-    layers, seen = [outer], []
+    layer, seen = [Node(_parse(data))], []
+    # Tools wrap a character under any name. The outermost counts: an actor's flags may hold more.
     for _ in range(_MOST_WRAPPERS):
-        for node in layers:
-            # An actor first: its `data` is no wrapper, and its flags may hold a Beyond character.
-            if node["type"].text and node["items"].value is not None:
-                return _read_actor(node)
-            if isinstance(node.value, dict) and {"baseHitPoints", "classes"} <= node.value.keys():
-                return beyond.read(node)
-        seen += layers
-        layers = [node[key] for node in layers for key in _WRAPPERS if node[key]]
+        found = [node for node in layer if _is_actor(node) or _is_beyond(node)]
+        if len(found) > 1:
+            raise _wrong("That file holds more than one character. Export each on their own.")
+        if found:
+            return _read_actor(found[0]) if _is_actor(found[0]) else beyond.read(found[0])
+        seen += layer
+        layer = list(islice(_inside(layer), _MOST_IN_A_LAYER))
     if any(node["success"].value is False or node["errorCode"] for node in seen):
         raise _wrong("That is D&D Beyond's error reply: the character is private, or is not there.")
     if any(node["averageHitPoints"] or node["challengeRatingId"] for node in seen):
         raise _wrong("That is a monster or NPC, not a player character: use /character create.")
-    raise _wrong("That is not a D&D Beyond or Foundry character.")
+    raise _wrong(
+        "That is not a D&D Beyond or Foundry character. It may be another product's sheet."
+    )

@@ -1,15 +1,13 @@
-"""What a reader finds, and the 5e arithmetic that both formats share."""
+"""What a reader finds in a file."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
 
-from bot.engine.refusal import Refusal
-from bot.engine.text.formatting import plus, signed
-from bot.engine.text.parsing import folded
-
-KIT_USES = 10
+from bot.dnd5e.importers.arithmetic import Class
+from bot.engine.state import MAX_AMOUNT
+from bot.engine.text.formatting import signed
 
 
 class Wear(Struct, frozen=True):
@@ -44,49 +42,19 @@ class Reading(Struct, frozen=True):
     traits: dict[str, str] = {}
 
 
-class Class(Struct, frozen=True):
-    levels: int
-    die: int
-    spent: int
+class MaxHP(Struct, frozen=True):
+    """The lasting maximum. `other` is a second reading of a file that leaves it in doubt."""
 
+    total: int
+    working: str
+    other: int | None = None
 
-def total_level(classes: Sequence[Class]) -> int:
-    level = sum(c.levels for c in classes)
-    if level < 1:
-        raise Refusal("That character has no class yet. Give them one, and export them again.")
-    if level > 100 or any(c.levels < 0 for c in classes):
-        raise Refusal("That character's class levels make no sense. Export them again.")
-    return level
-
-
-def modifier(score: int) -> int:
-    return (score - 10) // 2
-
-
-def proficiency(level: int) -> int:
-    return 2 + (level - 1) // 4
-
-
-def training(multiplier: float, level: int) -> tuple[str, int]:
-    name = (
-        "expertise" if multiplier > 1 else "proficiency" if multiplier == 1 else "half proficiency"
-    )
-    return name, int(multiplier * proficiency(level))
-
-
-def fixed_hp(die: int) -> int:
-    return die // 2 + 1
-
-
-def is_healers_kit(name: str) -> bool:
-    return folded(name).replace("'", "").replace("-", " ").startswith("healers kit")
-
-
-def spent_dice(classes: Iterable[Class]) -> dict[int, int]:
-    spent = Counter[int]()
-    for c in classes:
-        spent[c.die] += max(0, c.spent)
-    return dict(spent)
+    @property
+    def alternatives(self) -> tuple[int, ...]:
+        """A player may switch back and forth, so both readings must fit on a sheet."""
+        if self.other is None or not all(1 <= hp <= MAX_AMOUNT for hp in (self.total, self.other)):
+            return ()
+        return (self.other,)
 
 
 def form(
@@ -99,10 +67,17 @@ def form(
     return str(max_hp), dice[:100], signed(con), signed(medicine), str(max(0, kits))
 
 
-def summed(terms: Sequence[tuple[str, int]]) -> tuple[int, str]:
-    """A total, and the working that shows it."""
-    (first, start), *others = terms
-    total = sum(value for _, value in terms)
-    working = f"{signed(start).removeprefix('+')} ({first})"
-    working += "".join(f"{plus(value)} ({label})" for label, value in others[:12] if value)
-    return total, f"{working} = {signed(total).removeprefix('+')}"
+def raised_and_lowered(max_hp: int, shifts: list[int], notes: list[str]) -> tuple[int, int]:
+    """Adds up temporary changes to max HP. What is left fits on a sheet, and is at least 1."""
+    raised = sum(shift for shift in shifts if shift > 0)
+    lowered = -sum(shift for shift in shifts if shift < 0)
+    if not raised and not lowered:
+        return 0, 0
+    if max_hp + raised > MAX_AMOUNT or lowered >= max_hp + raised:
+        notes.append("A temporary change to max HP is left out: it leaves an impossible maximum.")
+        return 0, 0
+    notes.append(
+        f"The lasting max HP is {max_hp}, with a temporary change making it "
+        f"{max_hp + raised - lowered}."
+    )
+    return raised, lowered

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from bot.engine.refusal import Refusal
 from bot.engine.text.parsing import plain
 
-_LARGEST = 99_999
+LARGEST = 99_999
 _MOST_ENTRIES = 30_000
 _NUMBER = re.compile(r"[+-]? ?[0-9]+(?:\.[0-9]*)?")
 
@@ -63,7 +63,7 @@ class Node:
             if isinstance(self.value, int | float)
             else float(plain(self.text).replace(" ", ""))
         )
-        if not abs(value) <= _LARGEST:
+        if not abs(value) <= LARGEST:
             raise Refusal(
                 f"In that file, {self.key} is absurdly large. Export the character again."
             )

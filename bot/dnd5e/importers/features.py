@@ -1,0 +1,81 @@
+"""Knowing feats, features and items by name, and the traits that they give."""
+
+import re
+from collections.abc import Set
+
+from msgspec import Struct
+
+from bot.engine.text.formatting import signed
+from bot.engine.text.parsing import folded
+
+# A group and a whole name. The group matters: the feat Lucky is not a halfling's Lucky.
+Feature = tuple[str, str]
+
+SONG_OF_REST = ("class", "song of rest")
+_TRAITS = {
+    ("race", "lucky"): "halfling-luck",
+    ("race", "luck"): "halfling-luck",
+    ("race", "halfling luck"): "halfling-luck",
+    ("race", "halfling lucky"): "halfling-luck",
+    ("race", "relentless endurance"): "relentless",
+    ("race", "trance"): "trance",
+    ("race", "astral trance"): "trance",
+    ("feat", "durable"): "durable",
+    ("feat", "healer"): "healer",
+    ("feat", "chef"): "chef",
+    ("item", "periapt of wound closure"): "periapt",
+}
+_PROFICIENT_IN_EVERY_SAVE = {("class", "diamond soul"), ("class", "disciplined survivor")}
+_SONG_DICE = {17: "d12", 13: "d10", 9: "d8"}
+_LOWEST_SAVE_BONUS, _HIGHEST_SAVE_BONUS = -10, 20
+
+
+class Gifts(Struct, frozen=True, kw_only=True):
+    """All that a file says which bears on traits."""
+
+    features: Set[Feature]
+    save_bonus: int
+    save_advantage: bool
+    medicine_advantage: bool
+    medicine_training: float
+    proficiency: int
+    bard_level: int
+
+
+def bare_name(name: str) -> str:
+    """The same for `Healer's Kit`, `healers-kit` and `Healer's Kit (2024)`."""
+    words = re.split(r"[(\[]", folded(name))[0]
+    return " ".join(words.replace("'", "").replace("-", " ").split())
+
+
+def is_healers_kit(name: str) -> bool:
+    return bare_name(name).startswith("healers kit")
+
+
+def traits(gifts: Gifts, notes: list[str]) -> dict[str, str]:
+    found = {}
+    if bonus := _save_bonus(gifts, notes):
+        found["save-bonus"] = f"{bonus:+}"
+    if gifts.save_advantage:
+        found["save-advantage"] = "on"
+    if gifts.medicine_advantage:
+        found["medicine-advantage"] = "on"
+    if ("class", "reliable talent") in gifts.features and gifts.medicine_training >= 1:
+        found["reliable-talent"] = "on"
+    found |= {trait: "on" for feature, trait in _TRAITS.items() if feature in gifts.features}
+    if SONG_OF_REST in gifts.features:
+        dice = (die for level, die in _SONG_DICE.items() if gifts.bard_level >= level)
+        found["song-of-rest"] = next(dice, "d6")
+    return found
+
+
+def _save_bonus(gifts: Gifts, notes: list[str]) -> int:
+    bonus = gifts.save_bonus
+    if gifts.features & _PROFICIENT_IN_EVERY_SAVE:
+        bonus += gifts.proficiency
+    if ("class", "aura of protection") in gifts.features:
+        notes.append("Death saves leave out Aura of Protection: it needs a conscious paladin.")
+    if not _LOWEST_SAVE_BONUS <= bonus <= _HIGHEST_SAVE_BONUS:
+        notes.append(f"A save bonus of {signed(bonus)} is left out: no sheet can hold it.")
+        return 0
+    return bonus
