@@ -68,7 +68,7 @@ def _read_actor(actor: Node) -> Reading:
     game = next((actor[place].text for place in places if actor[place]), "dnd5e")
     if game != "dnd5e":
         raise _wrong(f"That Foundry actor is from {quoted(game)}, not the dnd5e system.")
-    if (kind := actor["type"].text) != "character":
+    if (kind := actor["type"].keyword) != "character":
         what = "an NPC" if kind == "npc" else f"of the type {quoted(kind)}"
         raise _wrong(
             f"That Foundry actor is {what}, not a player character: use /character create."
@@ -80,7 +80,7 @@ def _read_actor(actor: Node) -> Reading:
 
 def _is_actor(node: Node) -> bool:
     has_system = isinstance(system_of(node).value, dict)
-    return bool(node["type"].text) and node["items"].value is not None and has_system
+    return bool(node["type"].keyword) and node["items"].value is not None and has_system
 
 
 def _is_beyond(node: Node) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 
 from bot.engine.refusal import Refusal
-from bot.engine.text.parsing import plain
+from bot.engine.text.parsing import folded, plain
 
 LARGEST = 99_999
 _MOST_ENTRIES = 30_000
@@ -48,10 +49,16 @@ class Node:
         return str(value)[:200] if isinstance(value, str | int | float) else ""
 
     @property
+    def keyword(self) -> str:
+        return folded(self.text)
+
+    @property
     def is_number(self) -> bool:
         if isinstance(self.value, str):
             return bool(_NUMBER.fullmatch(plain(self.text)))
-        return isinstance(self.value, int | float) and not isinstance(self.value, bool)
+        if isinstance(self.value, float):
+            return not math.isnan(self.value)
+        return isinstance(self.value, int) and not isinstance(self.value, bool)
 
     def decimal(self) -> float:
         if not self.given:
@@ -63,7 +70,7 @@ class Node:
             if isinstance(self.value, int | float)
             else float(plain(self.text).replace(" ", ""))
         )
-        if not abs(value) <= LARGEST:
+        if abs(value) > LARGEST:
             raise Refusal(
                 f"In that file, {self.key} is absurdly large. Export the character again."
             )

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.engine.refusal import Refusal
-from tests.support.character_files import beyond, foundry, reading_of
+from tests.support.character_files import beyond, foundry, foundry_class, modifier, reading_of
 
 
 @pytest.mark.parametrize("character", [beyond(), foundry()], ids=["beyond", "foundry"])
@@ -34,3 +34,15 @@ WRONG = {
 def test_the_wrong_file_is_named_with_a_way_forward(cause):
     with pytest.raises(Refusal, match=f"{cause}.*/character create"):
         reading_of(WRONG[cause])
+
+
+def test_keywords_may_differ_in_case_and_spacing():
+    boon = modifier("Bonus ", "Hit-Points", 40)
+    assert reading_of(beyond(modifiers={"feat": [boon]})).form[0] == "84"
+    levels = foundry_class(2, hp={"1": "Max", "2": " AVG"}) | {"type": "Class"}
+    assert reading_of(foundry(classes=[levels], type="CHARACTER ")).form[0] == "20"
+
+
+def test_nan_is_not_a_number():
+    with pytest.raises(Refusal, match="baseHitPoints is not a number"):
+        reading_of(beyond(baseHitPoints=float("nan")))

@@ -1,5 +1,7 @@
 """A character's classes, the modifiers that are in force, and the scores that they give."""
 
+from collections import defaultdict
+
 from msgspec import Struct
 
 from bot.dnd5e.importers import arithmetic
@@ -35,12 +37,12 @@ class Character:
             for item in root["inventory"]
             if item["equipped"] and (item["isAttuned"] or not item["definition.canAttune"])
         }
-        self._modifiers = [
-            (group, modifier)
-            for group in ("race", "class", "background", "feat", "item")
-            for modifier in root["modifiers"][group]
-            if group != "item" or modifier["componentId"].text in self.worn
-        ]
+        self._modifiers: dict[tuple[str, str], list[tuple[str, Node]]] = defaultdict(list)
+        for group in ("race", "class", "background", "feat", "item"):
+            for modifier in root["modifiers"][group]:
+                if group != "item" or modifier["componentId"].text in self.worn:
+                    key = modifier["type"].keyword, modifier["subType"].keyword
+                    self._modifiers[key].append((group, modifier))
         self.proficiency = arithmetic.proficiency(self.level)
         self.proficiency += sum(bonus for _, bonus in self.bonuses("proficiency-bonus"))
 
@@ -65,10 +67,9 @@ class Character:
         """The lasting ones, each with its group."""
         return [
             (group, modifier)
-            for group, modifier in self._modifiers
-            if modifier["type"].text == kind
-            and modifier["subType"].text in about
-            and self._lasts(group, modifier)
+            for subject in about
+            for group, modifier in self._modifiers[kind, subject]
+            if self._lasts(group, modifier)
         ]
 
     def _lasts(self, group: str, modifier: Node) -> bool:
@@ -139,4 +140,4 @@ class Character:
 
 
 def _subject(modifier: Node) -> str:
-    return modifier["subType"].text.replace("-", " ")
+    return modifier["subType"].keyword.replace("-", " ")

@@ -22,7 +22,7 @@ class Actor:
         self.root, self.system = root, system_of(root)
         self.all_changes, self._today = changes, today
         self.notes: list[str] = []
-        self.class_items = [item for item in root["items"] if item["type"].text == "class"]
+        self.class_items = [item for item in root["items"] if item["type"].keyword == "class"]
         self.classes = [_class(system_of(item)) for item in self.class_items]
         self.level = arithmetic.total_level(self.classes)
         self.class_levels = {
@@ -87,7 +87,7 @@ class Actor:
     def flag(self, name: str, what: str) -> bool:
         path = f"flags.dnd5e.{name}"
         settings = [self.root[path], *(change.value for change in self.changes(path, what))]
-        return settings[-1].text.lower() in ("true", "1")
+        return settings[-1].keyword in ("true", "1")
 
     def modifier(self, ability: str) -> int:
         path = f"abilities.{ability}.value"
@@ -101,7 +101,7 @@ def _identifier(item: Node) -> str:
 
 def _class(item: Node) -> Class:
     size = item["hd.denomination"] or item["hitDice"]
-    die = re.fullmatch(r"(?:1?d)?([0-9]{1,3})", size.text.strip().lower())
+    die = re.fullmatch(r"(?:1?d)?([0-9]{1,3})", size.keyword)
     if not die:
         raise Refusal("A class in that file has no Hit Die. Set it in Foundry, and export again.")
     spent = item["hd.spent"] or item["hitDiceUsed"]

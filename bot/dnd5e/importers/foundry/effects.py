@@ -41,13 +41,13 @@ def system_of(document: Node) -> Node:
 
 def in_use(item: Node) -> bool:
     system = system_of(item)
-    unattuned = system["attunement"].text in ("required", "1") and not system["attuned"]
+    unattuned = system["attunement"].keyword in ("required", "1") and not system["attuned"]
     return system["equipped"].value is not False and not unattuned
 
 
 def changes_by_path(actor: Node) -> dict[str, list[Change]]:
     """In the order that they apply."""
-    spells = {item["_id"].text for item in actor["items"] if item["type"].text == "spell"} - {""}
+    spells = {item["_id"].text for item in actor["items"] if item["type"].keyword == "spell"} - {""}
     found = defaultdict(list)
     for source, effect in _in_force(actor):
         name = (effect["name"] or effect["label"]).text
@@ -62,7 +62,7 @@ def changes_by_path(actor: Node) -> dict[str, list[Change]]:
 
 
 def _change(change: Node, effect: str, temporary: bool) -> Change:
-    mode = change["mode"].text or _MODE_NUMBERS.get(change["type"].text, "")
+    mode = change["mode"].text or _MODE_NUMBERS.get(change["type"].keyword, "")
     operation = _OPERATIONS.get(mode)
     priority = 10 * int(mode) if operation else 0
     if re.fullmatch(r"-?[0-9]+", change["priority"].text):

@@ -40,11 +40,11 @@ def read(actor: Actor) -> MaxHP:
 
 
 def _hp_by_level(item: Node, of: Class) -> list[int | None]:
-    steps = (step["value"] for step in item["advancement"] if step["type"].text == "HitPoints")
+    steps = (step["value"] for step in item["advancement"] if step["type"].keyword == "hitpoints")
     by_level = next(steps, Node(None))
     taken = [by_level[str(level)] for level in range(1, of.levels + 1)]
     named = {"max": of.die, "avg": arithmetic.fixed_hp(of.die)}
-    return [named.get(hp.text) or hp.number() if hp.given else None for hp in taken]
+    return [named.get(hp.keyword) or hp.number() if hp.given else None for hp in taken]
 
 
 def _from_dice(actor: Actor, dice: list[int]) -> tuple[int, str]:

@@ -16,7 +16,7 @@ _UNDERSTOOD = {
 def _ability(actor: Actor) -> str:
     path = "skills.med.ability"
     named = [actor.system[path], *(change.value for change in actor.changes(path, _WHAT))]
-    return next((name.text for name in reversed(named) if name.text in ABILITIES), "wis")
+    return next((n.keyword for n in reversed(named) if n.keyword in ABILITIES), "wis")
 
 
 def training(actor: Actor) -> float:
@@ -54,7 +54,7 @@ def kit_uses(actor: Actor) -> int:
     for item in actor.root["items"]:
         kit = system_of(item)
         names = item["name"].text, kit["identifier"].text
-        if item["type"].text == "feat" or not any(map(features.is_healers_kit, names)):
+        if item["type"].keyword == "feat" or not any(map(features.is_healers_kit, names)):
             continue
         each, left = _uses(kit["uses"], actor.notes)
         if (quantity := kit["quantity"].number(1)) > 0:

@@ -39,9 +39,9 @@ def _features(actor: Actor) -> set[Feature]:
 
 def _groups(actor: Actor, item: Node, name: str) -> tuple[str, ...]:
     system = system_of(item)
-    if item["type"].text != "feat":
+    if item["type"].keyword != "feat":
         return ("item",) if in_use(item) else ()
-    if group := system["type.value"].text:
+    if group := system["type.value"].keyword:
         return (group,)
     # Old files do not group their features, so only a halfling's Lucky is the racial one.
     race = f"{system['requirements'].text} {actor.system['details.race'].text}"
