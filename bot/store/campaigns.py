@@ -178,6 +178,10 @@ async def seats(db: Session, guild: int) -> list[Seat]:
     return [Seat(channel, id, key, bool(playing)) for channel, id, key, playing in rows]
 
 
+async def seats_in(db: Session, guild: int, channel: int) -> list[Seat]:
+    return [seat for seat in await seats(db, guild) if seat.channel == channel]
+
+
 async def seat(db: Session, channel: int, record: Record) -> None:
     """Play this campaign in the channel, and park whatever was played there."""
     await db.run("UPDATE channel SET playing = 0 WHERE id = ?", channel)

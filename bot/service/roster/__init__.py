@@ -1,0 +1,1 @@
+"""Who is in a campaign: blocking members, and moving characters between campaigns."""

@@ -1,0 +1,176 @@
+"""/config show, share and delete, which reach campaigns in other channels, even private ones."""
+
+import asyncio
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Action
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.text.cards import Button, Card, Line, Mention, Section
+from bot.engine.text.formatting import count
+from bot.service.caller import Caller, Sight
+from bot.service.guidance import gm_line
+from bot.service.job import Commands, Job
+from bot.service.replies import Notice, Reply, Setup
+from bot.store import campaigns, erasure
+from bot.store.campaigns import Record
+from bot.store.database import Store
+
+
+class ShowConfig(Action, frozen=True):
+    pass
+
+
+class Share(Action, frozen=True):
+    channel: int
+    campaign: int | None = None
+
+
+class DeleteCampaign(Action, frozen=True):
+    lasts = "campaign"
+    campaign: int | None = None
+    only_here: bool = False
+
+
+async def survey(store: Store, caller: Caller, action: Action) -> Caller:
+    """The caller, with what they can see of the channels that this action concerns."""
+    number = action.campaign if isinstance(action, Share | DeleteCampaign) else None
+    if not (caller.admin and caller.look) or not (number or isinstance(action, ShowConfig)):
+        return caller
+    async with store.session() as db:
+        seats = await campaigns.seats(db, caller.guild)
+    channels = list({seat.channel for seat in seats if number in (None, seat.campaign)})
+    sights = await asyncio.gather(*map(caller.look, channels))
+    return replace(caller, sights=dict(zip(channels, sights, strict=True)))
+
+
+def _sight(caller: Caller, channel: int) -> Sight:
+    if channel == caller.channel:
+        return Sight.OPEN  # the reply goes there
+    unknown = Sight.SEEN if channel == caller.parent else Sight.HIDDEN
+    return caller.sights.get(channel, unknown)
+
+
+def _within_reach(caller: Caller, channels: Sequence[int]) -> bool:
+    """They can see one of a campaign's channels, or it has none left."""
+    sights = {_sight(caller, channel) for channel in channels}
+    return sights - {Sight.GONE} != {Sight.HIDDEN}
+
+
+async def _numbered(job: Job, number: int | None) -> tuple[Record, list[int]]:
+    """The campaign and its channels. One out of reach is refused as if it were not there."""
+    seats = await campaigns.seats(job.db, job.caller.guild)
+    if number is None:
+        return job.record, [seat.channel for seat in seats if seat.campaign == job.record.id]
+    channels = [seat.channel for seat in seats if seat.campaign == number]
+    record = await campaigns.by_id(job.db, job.caller.guild, number) if 0 < number < 2**40 else None
+    if record is None or not _within_reach(job.caller, channels):
+        raise Refusal(
+            f"This server has no campaign {number} that you can see. /config show lists them."
+        )
+    return record, channels
+
+
+async def show(job: Job, action: ShowConfig) -> Reply:
+    job.require_admin()
+    seats, sections = await campaigns.seats(job.db, job.caller.guild), []
+    for record in await campaigns.in_guild(job.db, job.caller.guild):
+        own = [seat for seat in seats if seat.campaign == record.id]
+        if not _within_reach(job.caller, [seat.channel for seat in own]):
+            continue
+        where: list[Line] = [
+            ("Played in " if seat.playing else "Parked in ", Mention("channel", seat.channel))
+            for seat in own
+            if _sight(job.caller, seat.channel) in (Sight.SEEN, Sight.OPEN)
+        ]
+        state = record.state
+        size = (
+            f"{count(len(state.characters), 'character')} · {record.ruleset.game_time(state.clock)}"
+        )
+        title = f"Campaign {record.id} · {record.ruleset.title}"
+        lines = [*(where or ["Its channel is gone"]), gm_line(record.gms), size]
+        sections.append(Section(title, lines))
+    heading = "This server's campaigns"
+    if not sections:
+        empty = "None yet in the channels that you can see. Start one with /config ruleset."
+        return Reply(Card(heading, [empty], private=True))
+    footer = "/config share and /config delete take a campaign's number, if its channel is gone."
+    return Reply(Card(heading, sections=sections, footer=footer, private=True))
+
+
+async def _require_free(job: Job, channel: int, record: Record) -> None:
+    for seat in await campaigns.seats_in(job.db, job.caller.guild, channel):
+        if seat.campaign == record.id and seat.playing:
+            raise Refusal("That channel already plays this campaign. Name another.")
+        if seat.campaign != record.id and (seat.playing or seat.ruleset == record.ruleset.key):
+            raise Refusal(
+                f"That channel has a campaign of its own (number {seat.campaign}). "
+                "Name another channel, or remove that campaign with /config delete."
+            )
+
+
+async def share(job: Job, action: Share) -> Reply:
+    job.require_admin()
+    caller = job.caller
+    record, channels = await _numbered(job, action.campaign)
+    await _require_free(job, action.channel, record)
+    own = [channel for channel in channels if _sight(caller, channel) is not Sight.GONE]
+    is_here = job.found is not None and job.found.id == record.id
+    if own and not is_here and all(_sight(caller, channel) is not Sight.OPEN for channel in own):
+        raise Refusal(
+            "Its players must be told, and I cannot post in their channel. "
+            "Use /config share there instead."
+        )
+    async with job.db.transaction():
+        await campaigns.seat(job.db, action.channel, record)
+        await job.note(record, "The campaign is shared with another channel")
+    where = Mention("channel", action.channel)
+    line = (where, f" now plays this {record.ruleset.title} campaign too.")
+    news: list[Line] = [
+        (Mention("user", caller.user), " has shared this campaign with ", where, "."),
+        "Anyone there can see its sheets and its log. /config delete there can end that.",
+    ]
+    return Reply(
+        Card("Campaign shared", [line, "/config delete there can end that."], tone="good"),
+        notices=tuple(
+            Notice(channel, Card("Campaign shared", news, tone="warning"))
+            for channel in own
+            if channel != caller.channel
+        ),
+        setup=Setup(action.channel, record.gms),
+    )
+
+
+async def delete(job: Job, action: DeleteCampaign) -> Reply:
+    job.require_admin()
+    db, here = job.db, job.caller.channel
+    record, channels = await _numbered(job, action.campaign)
+    can_leave = here in channels and len(channels) > 1
+    if action.only_here:
+        if not can_leave:
+            raise Refusal("The campaign is not shared with this channel now. See /config show.")
+        async with db.transaction():
+            await campaigns.unseat(db, here, record.id)
+            await job.note(record, "The campaign is no longer shared with a channel")
+        return Reply(Card("No longer played here", ["The campaign goes on in its other channels."]))
+    title = f"campaign {record.id} ({record.ruleset.title})"
+    lines = [
+        f"Its {count(len(record.state.characters), 'character')} and all its history go, in "
+        f"{count(len(channels), 'channel')}. /undo cannot bring them back.",
+        "To keep a copy, have a GM use /campaign export and download the file first: "
+        "it is on a private reply, and goes when that does.",
+    ]
+    others = []
+    if can_leave:
+        others.append(Button("Only stop playing it here", DeleteCampaign(record.id, True)))
+    move = replace(job.move, action=DeleteCampaign(record.id))
+    confirm(move, f"Delete {title}?", lines, "Confirm", *others)
+    async with db.transaction():
+        await campaigns.delete(db, record.id)
+    await erasure.flush(db)
+    return Reply(Card(f"Deleted {title}", ["/config ruleset starts a new one."], tone="bad"))
+
+
+COMMANDS: Commands = {ShowConfig: show, Share: share, DeleteCampaign: delete}
