@@ -2,6 +2,7 @@
 
 import logging
 import random
+from collections.abc import Mapping
 from typing import Any
 
 import discord
@@ -12,7 +13,10 @@ from bot.engine.dice.rolls import Dice, FairDice
 from bot.service import privacy
 from bot.service.service import Service
 from bot.store.database import Store
+from bot.ui.delivery.channels import PERMISSIONS
+from bot.ui.delivery.clock import DiscordClock
 from bot.ui.front import APOLOGY, Front
+from bot.ui.markup import Links
 from cogs.campaign import Campaign
 from cogs.characters import Characters
 from cogs.config import Config
@@ -21,9 +25,6 @@ from cogs.look_up import LookUp
 from cogs.play import Play
 
 logger = logging.getLogger("respite")
-
-# Replies need no permission. Updating a rest card from elsewhere needs sight of its channel.
-PERMISSIONS = discord.Permissions(view_channel=True, embed_links=True, attach_files=True)
 
 _COMPARED = (
     "name",
@@ -55,8 +56,13 @@ class Respite(commands.AutoShardedBot):
         dice: Dice | None = None,
         home: int | None = None,
         shard_count: int | None = None,
+        names: Mapping[int, str] | None = None,
     ) -> None:
-        """With `home`, commands are synced to that one server."""
+        """With `home`, commands are synced to that one server.
+
+        With `names`, cards show those and plain commands, for a page that draws no mentions.
+        """
+        clock, self._links = DiscordClock(), Links(names=names)
         super().__init__(
             commands.when_mentioned,
             help_command=None,
@@ -65,10 +71,13 @@ class Respite(commands.AutoShardedBot):
             allowed_contexts=app_commands.AppCommandContext(guild=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
             max_messages=None,
+            max_ratelimit_timeout=30,  # a card that must wait longer is left for the next press
+            http_trace=clock.trace,
             shard_count=shard_count,
         )
         self.store, self._home = store, home
-        self.front = Front(self, Service(store, dice or FairDice(random.SystemRandom().randint)))
+        service = Service(store, dice or FairDice(random.SystemRandom().randint))
+        self.front = Front(self, service, clock, self._links)
         self.tree.error(self._on_command_failure)
 
     async def setup_hook(self) -> None:
@@ -77,19 +86,36 @@ class Respite(commands.AutoShardedBot):
         assert self.application_id
         invite = discord.utils.oauth_url(self.application_id, permissions=PERMISSIONS)
         logger.info("Invite the bot to a server with %s", invite)
-        await self._sync_if_changed(self.application_id)
+        ids = await self._sync_if_changed(self.application_id)
+        if self._links.names is None:
+            self._links.commands = {
+                command.qualified_name: ids[(command.root_parent or command).name]
+                for command in self.tree.walk_commands()
+                if isinstance(command, app_commands.Command)
+            }
+        await self.front.boards.load()
 
-    async def _sync_if_changed(self, application: int) -> None:
+    async def _sync_if_changed(self, application: int) -> dict[str, int]:
+        """Returns each command's id."""
         home = discord.Object(self._home) if self._home else None
         if home:
             self.tree.copy_global_to(guild=home)
             theirs = await self.http.get_guild_commands(application, home.id)
+            # Or that server would show each command twice.
+            if await self.http.get_global_commands(application):
+                await self.http.bulk_upsert_global_commands(application, [])
+                logger.info("Removed the commands from every server but RESPITE_GUILD")
         else:
             theirs = await self.http.get_global_commands(application)
         ours = [command.to_dict(self.tree) for command in self.tree.get_commands(guild=home)]
-        if sorted(map(_outline, ours), key=str) != sorted(map(_outline, theirs), key=str):
-            await self.tree.sync(guild=home)
-            logger.info("Synced %d commands", len(ours))
+        if sorted(map(_outline, ours), key=str) == sorted(map(_outline, theirs), key=str):
+            return {command["name"]: int(command["id"]) for command in theirs}
+        synced = await self.tree.sync(guild=home)
+        logger.info("Synced %d commands", len(synced))
+        return {command.name: command.id for command in synced}
+
+    async def on_ready(self) -> None:
+        await self.front.boards.redraw_all()
 
     async def _on_command_failure(
         self, interaction: discord.Interaction, error: app_commands.AppCommandError

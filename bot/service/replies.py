@@ -4,7 +4,8 @@ from msgspec import Struct
 
 from bot.engine.outcome import Place
 from bot.engine.text.cards import Card, Form, Mention
-from bot.service.caller import Stamp
+from bot.play.rests import rest_card
+from bot.service.caller import Stamp, stamp_of
 from bot.store.campaigns import Record
 
 
@@ -14,6 +15,13 @@ class RestUpdate(Struct, frozen=True):
     place: Place = Place.MESSAGE
     ping: tuple[Mention, ...] = ()
     pressed: bool = False  # the request began with one of its buttons
+    gms: tuple[Mention, ...] = ()
+
+
+class Ping(Struct, frozen=True):
+    who: tuple[Mention, ...]
+    text: str
+    at: tuple[int, int] | None  # the rest card
 
 
 class Notice(Struct, frozen=True):
@@ -31,7 +39,10 @@ class Setup(Struct, frozen=True):
 
 
 class Reply(Struct, frozen=True):
-    """With `form`, `ticket` submits it. With `ticket` alone, a button under the card opens it."""
+    """With `form`, `ticket` submits it. With `ticket` alone, a button under the card opens it.
+
+    With nothing to show, it takes away the prompt that was pressed.
+    """
 
     card: Card | None = None
     stamp: Stamp = Stamp()
@@ -42,8 +53,19 @@ class Reply(Struct, frozen=True):
     refused: bool = False
     disarm: bool = False  # the pressed message is of a rest that is over
     notices: tuple[Notice, ...] = ()
-    changed: tuple[Record, ...] = ()  # other campaigns, whose rest card and board are now behind
+    changed: tuple[Record, ...] = ()  # campaigns whose rest card and board are now behind
     setup: Setup | None = None
+    board: Record | None = None  # to post a new party board for
+    ping: Ping | None = None
+    # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
+    typed: frozenset[str] | None = None
+
+
+def following(record: Record) -> Reply | None:
+    """The open rest's card, after a change that was made from elsewhere."""
+    if card := rest_card.current(record.ruleset, record.state):
+        return Reply(None, stamp_of(record), RestUpdate(card, record.card, gms=record.gms))
+    return None
 
 
 def refusal(text: str) -> Reply:

@@ -14,8 +14,9 @@ from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome, Place
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
+from bot.engine.text.cards import Mention
 from bot.play import moves
-from bot.service import admin, guidance, log, privacy, table_dice, transfer, undo
+from bot.service import admin, guidance, log, pings, privacy, table_dice, transfer, typed, undo
 from bot.service.admission import Answered, admit
 from bot.service.caller import Caller, Stamp, actor_in, stamp_of
 from bot.service.job import Commands, Job
@@ -36,7 +37,10 @@ SERVICE_COMMANDS: Commands = {
     **log.COMMANDS,
     **privacy.COMMANDS,
     **guidance.COMMANDS,
+    **pings.COMMANDS,
 }
+# The others retell old or imported text, in which nothing may become a link.
+_NOT_FROM_THE_JOURNAL = {*admin.COMMANDS, *guidance.COMMANDS, *pings.COMMANDS}
 
 
 class Service:
@@ -72,10 +76,6 @@ class Service:
             return await self._handle(caller, Ticket(Move(action)))
 
         return await self.queue(caller, preview)
-
-    async def remember_card(self, campaign: int, channel: int, message: int) -> None:
-        async with self.store.session() as db:
-            await campaigns.set_card(db, campaign, channel, message)
 
     async def queue(self, caller: Caller, work: Callable[[], Awaitable[Reply]]) -> Reply:
         """Each user waits in a line of their own, so a flood takes one place at the database."""
@@ -123,27 +123,31 @@ class Service:
                     record = (await admit(db, caller, ticket)).record
                 early = await asyncio.to_thread(self._apply, caller, record, ticket)
                 if not early.events:
-                    return _reply(caller, ticket, record, early)
+                    return _with_links(_reply(ticket, record, early), ticket, record)
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket)
                 overtaken, record = job.found != record, job.found
                 if type(action) in SERVICE_COMMANDS:
-                    return await SERVICE_COMMANDS[type(action)](job, action)
-                old = job.record
-                outcome = early if early and not overtaken else self._apply(caller, old, ticket)
-                new = await job.commit(outcome)
-            return _reply(caller, ticket, new, outcome)
+                    reply = await _serve(job, ticket)
+                else:
+                    old = job.record
+                    outcome = early if early and not overtaken else self._apply(caller, old, ticket)
+                    ping = await pings.for_request(job, action, outcome)
+                    reply = _reply(ticket, await job.commit(outcome), outcome, ping)
         except Answered as answered:
             return answered.reply
+        except Refusal as refused:
+            reply = replace(refusal(str(refused)), stamp=stamp_of(record))
         except Ask as ask:
-            return Reply(ask.card, stamp_of(record))
+            reply = Reply(ask.card, stamp_of(record))
         except Fill as fill:
             again = Ticket(fill.move, ticket.stamp or stamp_of(record), ticket.shared)
-            return Reply(form=fill.form, ticket=self.tickets.pack(again))
+            return Reply(None, stamp_of(record), form=fill.form, ticket=self.tickets.pack(again))
         except DiceWanted:
             assert record
             play = partial(self._apply, caller, record, ticket)
             return table_dice.ask(record, ticket, play, self.tickets.pack)
+        return _with_links(reply, ticket, record)
 
     def _apply(
         self, caller: Caller, record: Record, ticket: Ticket, dice: Dice | None = None
@@ -153,11 +157,34 @@ class Service:
         return moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
 
 
-def _reply(caller: Caller, ticket: Ticket, record: Record, outcome: Outcome) -> Reply:
-    rest = None
+async def _serve(job: Job, ticket: Ticket) -> Reply:
+    """Whatever the command did to the caller's campaign, its rest card and board will follow."""
+    action, old = ticket.move.action, job.found
+    reply = await SERVICE_COMMANDS[type(action)](job, action)
+    new = old and await campaigns.by_id(job.db, old.guild, old.id)
+    if old is None or new is None or new.revision == old.revision:
+        return reply
+    rest = reply.rest and replace(reply.rest, pressed=ticket.shared, gms=new.gms)
+    others = [record for record in reply.changed if record.id != new.id]
+    return replace(reply, rest=rest, changed=(new, *others))
+
+
+def _reply(
+    ticket: Ticket, record: Record, outcome: Outcome, ping: tuple[Mention, ...] = ()
+) -> Reply:
+    stamp, rest = stamp_of(record), None
+    if outcome.place is Place.NEW_BOARD:
+        return Reply(None, stamp, board=record)
     if outcome.rest_card:
-        asked = outcome.place is Place.NEW_REST_CARD and outcome.events
-        ping = tuple(gm for gm in record.gms if gm.id != caller.user) if asked else ()
-        at = None if asked else record.card
-        rest = RestUpdate(outcome.rest_card, at, outcome.place, ping, ticket.shared)
-    return Reply(outcome.card, stamp_of(record), rest)
+        begun = outcome.events and stamp.rest == stamp.revision
+        at = None if begun else record.card
+        rest = RestUpdate(outcome.rest_card, at, outcome.place, ping, ticket.shared, record.gms)
+    return Reply(outcome.card, stamp, rest, changed=(record,) if outcome.events else ())
+
+
+def _with_links(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:
+    kind = type(ticket.move.action)
+    if kind in SERVICE_COMMANDS and kind not in _NOT_FROM_THE_JOURNAL:
+        return reply
+    states = [record.state for record in (before, *reply.changed) if record]
+    return replace(reply, typed=typed.commands_in(*states, move=ticket.move))

@@ -29,7 +29,7 @@ def ask(record: Record, ticket: Ticket, play: Callable[[Dice], object], pack: Pa
     throws = real_dice.wanted(play, ticket.entered)
     form = real_dice.form(throws, ticket.mistyped)
     again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
-    return Reply(form=form, ticket=pack(again))
+    return Reply(None, stamp_of(record), form=form, ticket=pack(again))
 
 
 def read(ticket: Ticket, answers: Sequence[str], pack: Pack) -> Ticket | Reply:

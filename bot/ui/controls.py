@@ -1,19 +1,21 @@
-"""Buttons, menus and forms. Each carries its whole ticket, so none is kept in memory."""
+"""Buttons and menus. Each carries its whole ticket, so none is kept in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import discord
 
 from bot.engine.actions import Action, Move
-from bot.engine.text.cards import Field, Form, Menu, Row
+from bot.engine.text.cards import Button, Menu, Row
 from bot.ui.embeds import Json
 from bot.ui.markup import clip
 
+Pack = Callable[[Action | Move], str]
+
 _STYLES = {"primary": 1, "plain": 2, "good": 3, "danger": 4}
 _ROW, _BUTTON, _SELECT = 1, 2, 3
-_ROW_WIDTH = 5
-_LINE, _PARAGRAPH = 100, 4000
+_ROW_WIDTH, _ROWS, _OPTIONS = 5, 5, 25
+_FOLDED = "pick:"  # a menu that stands for buttons, with their tickets as its values
 
 
 class Controls(discord.ui.View):
@@ -28,7 +30,7 @@ class Controls(discord.ui.View):
         return self._rows
 
 
-def button(label: str, ticket: str, style: str = "primary") -> Json:
+def _button(label: str, ticket: str, style: str = "primary") -> Json:
     return {"type": _BUTTON, "label": clip(label, 80), "style": _STYLES[style], "custom_id": ticket}
 
 
@@ -40,67 +42,74 @@ def _select(menu: Menu, ticket: str) -> Json:
     return {
         "type": _SELECT,
         "custom_id": ticket,
-        "placeholder": menu.prompt,
+        "placeholder": clip(menu.prompt, 150),
         "options": options,
         "min_values": 0 if menu.many else 1,
         "max_values": len(options) if menu.many else 1,
     }
 
 
-def rows(controls: Sequence[Row], pack: Callable[[Action | Move], str]) -> Iterator[list[Json]]:
+def _in_parts(items: list[Any], size: int) -> list[list[Any]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _groups(controls: Sequence[Row], pack: Pack) -> list[list[Json]]:
+    """A menu, or any number of buttons. Discord refuses two buttons with one ticket."""
+    groups, tickets = [], set()
     for row in controls:
-        if isinstance(row, Menu):
-            yield [_select(row, pack(row.move))]
+        if isinstance(row, Menu) and 0 < len(row.options) <= _OPTIONS:
+            groups.append([_select(row, pack(row.move))])
             continue
-        buttons = [button(b.label, pack(b.move), b.style) for b in row]
-        for start in range(0, len(buttons), _ROW_WIDTH):
-            yield buttons[start : start + _ROW_WIDTH]
+        if isinstance(row, Menu):
+            row = [Button(o.label, Move(row.move, answers=(o.value,))) for o in row.options]
+        group = []
+        for button in row:
+            if (ticket := pack(button.move)) not in tickets:
+                tickets.add(ticket)
+                group.append(_button(button.label, ticket, button.style))
+        if group:
+            groups.append(group)
+    return groups
 
 
-def _input(field: Field, id: str, value: str | None) -> discord.ui.Item[Any]:
-    if not field.options:
-        limit = _PARAGRAPH if field.paragraph else _LINE
-        return discord.ui.TextInput(
-            custom_id=id,
-            style=discord.TextStyle.paragraph if field.paragraph else discord.TextStyle.short,
-            placeholder=clip(field.hint, 100) or None,
-            default=(value or "")[:limit] or None,
-            required=field.required,
-            max_length=limit,
-        )
-    options = [
-        discord.SelectOption(
-            label=clip(option.label, 100),
-            value=option.value,
-            default=option.chosen if value is None else option.value in value.split(","),
-        )
-        for option in field.options
-    ]
-    return discord.ui.Select(
-        custom_id=id,
-        placeholder=clip(field.hint, 150) or None,
-        options=options,
-        required=field.required,
-        min_values=1 if field.required else 0,
-        max_values=len(options) if field.many else 1,
-    )
+def _folded(buttons: list[Json], number: int) -> Json:
+    options = [{"label": b["label"], "value": b["custom_id"]} for b in buttons]
+    span = f"{clip(buttons[0]['label'], 60)} … {clip(buttons[-1]['label'], 60)}"
+    return {
+        "type": _SELECT,
+        "custom_id": f"{_FOLDED}{number}",
+        "placeholder": span,
+        "options": options,
+    }
 
 
-def modal(form: Form, ticket: str) -> discord.ui.Modal:
-    shown = discord.ui.Modal(title=clip(form.title, 45), custom_id=ticket, timeout=None)
-    for index, field in enumerate(form.fields):
-        value = form.values[index] if index < len(form.values) else None
-        text = clip(field.label, 45)
-        whole = clip(field.label, 100) if text != field.label else None
-        box = _input(field, str(index), value)
-        shown.add_item(discord.ui.Label(text=text, description=whole, component=box))
-    shown.stop()
-    return shown
+def _crowded(groups: list[list[Json]]) -> list[list[Json]]:
+    """Short groups share rows. If that is not enough, long ones become menus."""
+    menus = [group for group in groups if group[0]["type"] == _SELECT]
+    buttons = [group for group in groups if group[0]["type"] == _BUTTON]
+    room = max(0, _ROWS - len(menus)) * _ROW_WIDTH
+    if sum(map(len, buttons)) <= room:
+        return [*_in_parts([b for group in buttons for b in group], _ROW_WIDTH), *menus]
+    kept = buttons.pop() if buttons[1:] and len(buttons[-1]) <= _ROW_WIDTH else []  # Cancel
+    parts = _in_parts([b for group in buttons for b in group], _OPTIONS)
+    rows = [[_folded(part, number)] for number, part in enumerate(parts)]
+    return [*rows, *menus, *_in_parts(kept, _ROW_WIDTH)]
 
 
-def answers(data: Any) -> list[str] | None:
-    """What was typed or picked in a form, or chosen in a menu; None for a button."""
-    if "components" in data:
-        boxes = (row.get("component") or row["components"][0] for row in data["components"])
-        return [box.get("value") or ",".join(box.get("values") or ()) for box in boxes]
-    return list(data.get("values", ())) if data["component_type"] == _SELECT else None
+def views(controls: Sequence[Row], pack: Pack, opens: str | None = None) -> list[Controls]:
+    """The controls of a card's message, and of more messages if one cannot hold them."""
+    groups = _groups(controls, pack)
+    if opens:
+        groups.append([_button("Continue", opens)])
+    rows = [row for group in groups for row in _in_parts(group, _ROW_WIDTH)]
+    if len(rows) > _ROWS:
+        rows = _crowded(groups)
+    return [Controls(part) for part in _in_parts(rows, _ROWS)]
+
+
+def pressed(data: Any) -> tuple[str, list[str] | None]:
+    """The ticket of a button or a menu, and what was chosen in the menu."""
+    values = list(data.get("values", ()))
+    if data["custom_id"].startswith(_FOLDED) and values:
+        return values[0], None
+    return data["custom_id"], values if data["component_type"] == _SELECT else None

@@ -6,7 +6,8 @@ from typing import Any
 import discord
 
 from bot.engine.text.cards import Card, Section
-from bot.ui.markup import clip, escape, line, size
+from bot.ui import trimming
+from bot.ui.markup import Writer, clip, escape, size
 
 Json = dict[str, Any]
 
@@ -19,7 +20,6 @@ _COLOURS = {
     "bad": 0xE74C3C,
     "rest": 0x5865F2,
 }
-_TRIMMED = "Too long to show whole: /log has every roll, and /party every sheet."
 
 
 def _blocks(texts: list[str], limit: int) -> list[str]:
@@ -36,34 +36,40 @@ def _blocks(texts: list[str], limit: int) -> list[str]:
     return blocks
 
 
-def _fields(sections: Sequence[Section], detail: bool, share: int | None) -> Iterator[Json]:
+def _fields(sections: Sequence[Section], writer: Writer) -> Iterator[Json]:
     for section in sections:
-        quoted = [f"> {line(source)}" for source in section.detail] if detail else []
-        texts = [*map(line, section.lines), *quoted]
-        if share:
-            texts = [clip(text, share // len(texts) - 1) for text in texts]
+        quoted = [f"> {writer.line(source)}" for source in section.detail]
         name = clip(escape(section.heading), TITLE)
-        for block in _blocks(texts, VALUE):
+        for block in _blocks([*map(writer.line, section.lines), *quoted], VALUE):
             yield {"name": name or _BLANK, "value": block or _BLANK, "inline": False}
             name = ""
 
 
-def _pages(card: Card, detail: bool, share: int | None = None) -> list[list[Json]]:
-    colour, title = _COLOURS[card.tone], clip(escape(card.title), TITLE)
-    footer = card.footer if detail else " · ".join(filter(None, [card.footer, _TRIMMED]))
-    description, *overflow = _blocks(list(map(line, card.lines)), DESCRIPTION)
+def _pages(card: Card, writer: Writer, last_line: str) -> list[list[Json]]:
+    colour, title, footer = _COLOURS[card.tone], clip(escape(card.title), TITLE), card.footer
+    lines = list(map(writer.line, card.lines))
+    if last_line:
+        lines.append(last_line)
+    description, *overflow = _blocks(lines, DESCRIPTION)
     embed: Json = {"color": colour, "title": title, "description": description, "fields": []}
     pages, room = [[embed]], MESSAGE - size(title + description + footer)
+
+    def another_embed(need: int) -> Json:
+        nonlocal room
+        if need > room or len(pages[-1]) == EMBEDS:
+            pages.append([])
+            room = MESSAGE - size(footer)
+        pages[-1].append({"color": colour, "fields": []})
+        return pages[-1][-1]
+
     for block in overflow:
-        embed = {"color": colour, "description": block, "fields": []}
-        pages, room = [*pages, [embed]], MESSAGE - size(block + footer)
-    for field in _fields(card.sections, detail, share):
+        embed = another_embed(size(block))
+        embed["description"] = block
+        room -= size(block)
+    for field in _fields(card.sections, writer):
         need = size(field["name"] + field["value"])
         if need > room or len(embed["fields"]) == FIELDS:
-            if need > room or len(pages[-1]) == EMBEDS:
-                pages, room = [*pages, []], MESSAGE - size(footer)
-            embed = {"color": colour, "fields": []}
-            pages[-1].append(embed)
+            embed = another_embed(need)
         embed["fields"].append(field)
         room -= need
     if footer:
@@ -71,22 +77,18 @@ def _pages(card: Card, detail: bool, share: int | None = None) -> list[list[Json
     return pages
 
 
-def _fair_share(card: Card) -> int:
-    """The room for each section's lines, if all the headings are to fit one message."""
-    fixed = [card.title, card.footer, _TRIMMED, *(section.heading for section in card.sections)]
-    used = sum(size(text) + 1 for text in [*map(escape, fixed), *map(line, card.lines)])
-    return max(20, (MESSAGE - used) // len(card.sections))
-
-
-def render(card: Card, one_message: bool = False) -> list[list[discord.Embed]]:
-    """The embeds of each message. Detail gives way first; then lines run on, or are cut short."""
-    pages = _pages(card, detail=True)
-    if len(pages) > 1 and any(section.detail for section in card.sections):
-        pages = _pages(card, detail=False)
-    if len(pages) > 1 and one_message:
-        pages = _pages(card, detail=False, share=_fair_share(card))
+def _embeds(pages: list[list[Json]]) -> list[list[discord.Embed]]:
     return [[discord.Embed.from_dict(embed) for embed in page] for page in pages]
 
 
-def is_trimmed(page: Sequence[discord.Embed]) -> bool:
-    return _TRIMMED in (page[-1].footer.text or "")
+def render(
+    card: Card, writer: Writer, last_line: str = "", one_message: bool = False
+) -> tuple[list[list[discord.Embed]], bool]:
+    """The embeds of each message, and whether anything gave way. `last_line` is markdown."""
+    pages = _pages(card, writer, last_line)
+    if len(pages) == 1 or not (one_message or any(s.detail for s in card.sections)):
+        return _embeds(pages), False
+    card = trimming.without_detail(card)
+    if one_message:
+        card = trimming.shortened(card, lambda card: len(_pages(card, writer, last_line)) == 1)
+    return _embeds(_pages(card, writer, last_line)), True

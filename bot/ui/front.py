@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import discord
@@ -18,16 +18,19 @@ from bot.service.replies import Reply, refusal
 from bot.service.service import Service
 from bot.service.uploads import Upload
 from bot.store.errors import StoreError
-from bot.ui import controls
+from bot.ui import controls, forms
+from bot.ui.delivery.channels import UNREACHABLE, Channels, note_failure
+from bot.ui.delivery.clock import DiscordClock
+from bot.ui.delivery.responder import Responder
+from bot.ui.markup import Links
+from bot.ui.messages import Drawer
 from bot.ui.presenter import Presenter
-from bot.ui.responder import Responder
 
 logger = logging.getLogger("respite")
 
 APOLOGY = "Sorry, something went wrong on my side. Check /log to see whether it counted."
 _NOT_HERE = "I only work in a server's channels. Use this command where your game is played."
 _CLOSING = "I am restarting, and nothing was changed. Try again in a moment."
-_UNREACHABLE = (discord.HTTPException, OSError, TimeoutError)
 
 
 def caller_of(interaction: discord.Interaction) -> Caller | None:
@@ -50,16 +53,27 @@ def upload(attachment: discord.Attachment) -> Upload:
     async def download() -> bytes:
         try:
             return await attachment.read()
-        except _UNREACHABLE:
+        except UNREACHABLE:
             raise Refusal("Discord would not give me that file. Upload it again.") from None
 
     return Upload(attachment.size, download)
 
 
+@contextmanager
+def _at_least_logged() -> Iterator[None]:
+    try:
+        yield
+    except (*UNREACHABLE, StoreError) as error:
+        note_failure(error, "finish replying")
+
+
 class Front:
-    def __init__(self, client: discord.Client, service: Service) -> None:
-        self.service = service
-        self._presenter = Presenter(client, service)
+    def __init__(
+        self, client: discord.Client, service: Service, clock: DiscordClock, links: Links
+    ) -> None:
+        self.service, self._clock, self._channels = service, clock, Channels(client)
+        self._presenter = Presenter(service.store, self._channels, Drawer(service.tickets, links))
+        self.boards = self._presenter.boards
         self._running = 0
         self._idle = asyncio.Event()
         self._closing = False
@@ -71,11 +85,10 @@ class Front:
         """A button, a menu or a form."""
         data: Any = interaction.data
         message = interaction.message.id if interaction.message else None
+        read = forms.submitted if "components" in data else controls.pressed
+        ticket, answers = read(data)
         await self.answer(
-            interaction,
-            lambda caller: self.service.press(
-                caller, data["custom_id"], message, controls.answers(data)
-            ),
+            interaction, lambda caller: self.service.press(caller, ticket, message, answers)
         )
 
     async def refuse(self, interaction: discord.Interaction, text: str) -> None:
@@ -87,26 +100,27 @@ class Front:
     async def answer(
         self, interaction: discord.Interaction, work: Callable[[Caller], Awaitable[Reply]]
     ) -> None:
-        out = Responder(interaction)
+        out = Responder(interaction, self._channels)
         self._running += 1
         try:
+            if not await out.begin(self._clock.age(interaction.id)):
+                return
             caller = caller_of(interaction)
             if caller is None or self._closing:
                 reply = refusal(_CLOSING if caller else _NOT_HERE)
             else:
                 reply = await work(caller)
             await out.ready()
-            try:
+            # Whatever was committed stands, and /log and the rest card have it.
+            with _at_least_logged():
                 await self._presenter.present(out, reply)
-            except (*_UNREACHABLE, StoreError) as error:
-                # Whatever was committed stands, and /log and the rest card have it.
-                logger.warning("Could not finish replying: %s", error)
-                if isinstance(error, discord.HTTPException) and error.code == 50035:
-                    raise  # Discord found our message malformed, which is a bug
+            if caller:
+                with _at_least_logged():
+                    await self._presenter.follow_up(out, reply, caller)
         except Exception:
             logger.exception("Unexpected error in an interaction")
             await out.ready()
-            with suppress(*_UNREACHABLE):
+            with suppress(*UNREACHABLE):
                 await self._presenter.present(out, refusal(APOLOGY))
         finally:
             self._running -= 1
@@ -127,3 +141,4 @@ class Front:
         self._closing = True
         if self._running:
             await self._idle.wait()
+        await self._presenter.settle()

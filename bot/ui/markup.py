@@ -1,6 +1,8 @@
 """Plain text to Discord's markdown. Everything is escaped here, so no name can ever format."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from bot.engine.text.cards import Grid, Line, Mention, Strong
@@ -16,6 +18,8 @@ _SPECIAL = re.compile(
 )
 # Most lines have none of these, and this search is far quicker than the one above.
 _SUSPECT = re.compile(rf"[\\*_~`|\[\]<>#@\n\r{_RTL}]|[.:]\S|^(?:[-+]|[0-9]+[.)]) ")
+_SLASH = re.compile(r"/[a-z]")
+_COMMAND = re.compile(r"“[^”]*”|(?<![^\s(])/(?P<command>[a-z]+)(?P<after> [a-z]+)?(?![\w/-])")
 _MENTIONS = {"user": "<@{}>", "role": "<@&{}>", "channel": "<#{}>"}
 
 
@@ -39,18 +43,50 @@ def mention(who: Mention) -> str:
     return _MENTIONS[who.kind].format(who.id)
 
 
-def _part(part: str | Strong | Mention) -> str:
-    if isinstance(part, Strong):
-        return f"**{escape(part.text)}**"
-    return escape(part) if isinstance(part, str) else mention(part)
+@dataclass
+class Links:
+    """What can be clicked. The demo's page draws no mentions, so it has `names` instead."""
+
+    commands: dict[str, int] = field(default_factory=dict)  # "config ruleset" has /config's id
+    names: Mapping[int, str] | None = None
 
 
-def line(source: Line) -> str:
-    if isinstance(source, str):
-        return escape(source)
-    if isinstance(source, Grid):
-        return "\n".join(["```", *source.rows, "```"])
-    return "".join(map(_part, source))
+class Writer:
+    """Lines as markdown. A command that users have `typed` stays plain; with None, all do."""
+
+    def __init__(self, links: Links, typed: frozenset[str] | None) -> None:
+        self._links, self._typed = links, typed
+
+    def _clickable(self, found: re.Match[str]) -> str:
+        command, after = found["command"], found["after"] or ""
+        if command is None or self._typed is None or command in self._typed:
+            return found[0]
+        if id := self._links.commands.get(command + after):
+            return f"</{command}{after}:{id}>"
+        if id := self._links.commands.get(command):
+            return f"</{command}:{id}>{after}"
+        return found[0]
+
+    def _text(self, text: str) -> str:
+        text = escape(text)
+        return _COMMAND.sub(self._clickable, text) if _SLASH.search(text) else text
+
+    def _part(self, part: str | Strong | Mention) -> str:
+        if isinstance(part, str):
+            return self._text(part)
+        if isinstance(part, Strong):
+            return f"**{self._text(part.text)}**"
+        names = self._links.names
+        if names is None:
+            return mention(part)
+        return escape(("#" if part.kind == "channel" else "@") + names.get(part.id, "unknown"))
+
+    def line(self, source: Line) -> str:
+        if isinstance(source, str):
+            return self._text(source)
+        if isinstance(source, Grid):
+            return "\n".join(["```", *source.rows, "```"])
+        return "".join(map(self._part, source))
 
 
 def size(text: str) -> int:

@@ -9,11 +9,13 @@ from itertools import zip_longest
 import discord
 import msgspec
 import simcord
+from simcord.results import ResponseMessage
 
 from bot.catalogue import RULESETS
 from bot.client import Respite
 from bot.store.opening import open_store
 from tests.wire.forms import filled
+from tests.wire.model import as_read
 
 BRAN = ("44", "5d10", "+2", "0", "")
 MIRA = ("33", "5d8", "+1", "+5", "10")
@@ -48,7 +50,7 @@ def text_of(message):
         parts += [embed.title, embed.description]
         parts += [part for field in embed.fields for part in (field.name, field.value)]
         parts.append(embed.footer.text)
-    return "\n".join(part for part in parts if part)
+    return as_read("\n".join(part for part in parts if part))
 
 
 def controls_of(message):
@@ -70,10 +72,14 @@ def _text_options(bot, name):
 class Seen:
     """What one interaction put on the screen. The last message is the one that matters."""
 
-    def __init__(self, result):
+    def __init__(self, result, posted=()):
+        """`posted` are the messages that the bot sent to the channel itself."""
         assert result.acknowledged, "the bot stayed silent"
         self.result, self.form = result, result.modal
-        self.messages = [m for m in (result.response, *result.followups) if m]
+        answers = [m for m in (result.response, *result.followups) if m]
+        everything = sorted({m.id: m for m in (*posted, *answers)}.values(), key=lambda m: m.id)
+        self.pings = [m.content for m in everything if m.content.startswith("<@")]
+        self.messages = [m for m in everything if m.embeds or m.content not in self.pings]
         self.text = "\n".join(map(text_of, self.messages))
         self.private = bool(self.messages) and all(m.ephemeral for m in self.messages)
         self.controls = [c for m in self.messages for c in controls_of(m)]
@@ -171,7 +177,13 @@ class Table:
 
     async def _step(self, act, roll):
         self.world.dice.load(*roll)
-        seen = Seen(await act)
+        backend = self.world.env.backend
+        before = set(backend.messages.get(self.channel.id, ()))
+        result = await act
+        posted = [
+            m for id, m in backend.messages.get(self.channel.id, {}).items() if id not in before
+        ]
+        seen = Seen(result, [ResponseMessage(self.world.env, m) for m in posted])
         assert not self.world.dice.faces, f"never rolled {list(self.world.dice.faces)}: {seen}"
         return seen
 

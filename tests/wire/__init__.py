@@ -1,7 +1,7 @@
 """A loopback stand-in for Discord, REST and gateway, that drives a real bot process.
 
 Discord's limits (the 3 s deadline, one first response, message sizes) are modelled from its
-documentation. Rate limits, TLS and channel permissions are not.
+documentation, and so are the bot's permissions in a channel. Rate limits and TLS are not.
 """
 
 import asyncio
@@ -18,8 +18,19 @@ from tests.wire.api import Api
 from tests.wire.commands import Commands
 from tests.wire.forms import filled
 from tests.wire.gateway import Gateway
-from tests.wire.model import BASE_ID, EVERYDAY, HOST, Channel, Guild, Json, Message, Reply, User
-from tests.wire.payloads import interaction_json
+from tests.wire.model import (
+    APP_ID,
+    BASE_ID,
+    EVERYDAY,
+    HOST,
+    Channel,
+    Guild,
+    Json,
+    Message,
+    Reply,
+    User,
+)
+from tests.wire.payloads import channel_json, channel_of, interaction_json, snowflake
 from tests.wire.process import Process
 
 
@@ -122,10 +133,33 @@ class Wire:
         """Send the same interaction id again. A second ack is recorded, and refused."""
         return await self.deliver(reply.payload)
 
-    async def deliver(self, payload: Json) -> Reply:
-        """Dispatch an interaction. Silence is not an exception: see `Reply.acked`."""
-        channel = Channel(int(payload["channel_id"]), int(payload.get("guild_id", 0)) or None)
-        reply = Reply(payload, channel, time.perf_counter())
+    async def deny(self, channel: Channel, permissions: int) -> None:
+        """From now on the bot lacks just these, in the channel and its threads."""
+        self.api.denied[channel.id] = permissions
+        overwrite = {"id": str(APP_ID), "type": 1, "allow": "0", "deny": str(permissions)}
+        update = channel_json(channel) | {"permission_overwrites": [overwrite]}
+        await self.gateway.dispatch(channel.guild_id, "CHANNEL_UPDATE", update)
+
+    def expire_tokens(self) -> None:
+        for deliveries in self.api.replies.values():
+            for reply in deliveries:
+                reply.expired = True
+
+    def history(self, channel: Channel) -> list[Message]:
+        """What everyone sees there, oldest first."""
+        here = [m for m in self.api.messages.values() if m.channel.id == channel.id]
+        return [m for m in here if not (m.deleted or m.ephemeral)]
+
+    async def deliver(self, payload: Json, late: float = 0) -> Reply:
+        """Dispatch an interaction, `late` seconds after it was made.
+
+        Silence is not an exception: see `Reply.acked`.
+        """
+        channel = self.api.channels.setdefault(int(payload["channel_id"]), channel_of(payload))
+        if payload["token"] not in self.api.replies:
+            payload["id"] = str(snowflake(late - self.api.skew))
+        payload["app_permissions"] = str(self.api.permissions(channel))
+        reply = Reply(payload, channel, time.perf_counter() - late)
         self.api.replies.setdefault(payload["token"], []).append(reply)
         with contextlib.suppress(TimeoutError, ConnectionError):
             if await self.gateway.dispatch(channel.guild_id, "INTERACTION_CREATE", payload):

@@ -6,6 +6,7 @@ import mimetypes
 import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from email.utils import formatdate
 from typing import Any
 
 from aiohttp import web
@@ -15,10 +16,16 @@ from tests.wire.model import (
     APP_ID,
     BASE_ID,
     BOT,
+    EMBED,
     EPHEMERAL,
+    EVERYDAY,
     LOADING,
+    SEND,
+    SEND_IN_THREADS,
     TOKEN,
+    VIEW,
     WHEN,
+    Channel,
     Fault,
     Guild,
     Json,
@@ -46,6 +53,10 @@ class Api:
         self.messages: dict[int, Message] = {}
         self.replies: dict[str, list[Reply]] = {}  # by token: one per delivery
         self.downloads = 0
+        self.denied: dict[int, int] = {}  # by channel id: the permissions that the bot lacks there
+        self.channels: dict[int, Channel] = {c.id: c for g in guilds for c in g.channels}
+        self.newest: dict[int, Reply] = {}  # by channel id: the last one that the bot took up
+        self.skew = 0.0  # how far Discord's clock is ahead of the host's
         self.unknown: list[str] = []  # routes answered 404
         self.violations: list[str] = []  # requests Discord would refuse
         self._files: dict[str, bytes] = {}
@@ -62,6 +73,7 @@ class Api:
             ("POST", "/interactions/{id}/{token}/callback", self._callback),
             ("POST", hook, self._followup),
             ("*", hook + "/messages/{message}", self._message),
+            ("POST", "/channels/{channel}/messages", self._post),
             ("*", "/channels/{channel}/messages/{message:[0-9]+}", self._message),
         ):
             app.router.add_route(method, "/api/v10" + path, handler)
@@ -100,7 +112,7 @@ class Api:
             if fault.status is None or fault.applied:
                 response = await handler(request)
             if fault.status is not None:
-                raise Refusal(fault.status, 0, "injected fault")
+                raise Refusal(fault.status, fault.code, "injected fault")
         except (web.HTTPNotFound, web.HTTPMethodNotAllowed):
             self.unknown.append(route)
             response = _respond({"code": 0, "message": "404: Not Found"}, 404)
@@ -108,9 +120,10 @@ class Api:
             response = web.Response(status=400)
         except Refusal as refusal:
             status, code, text = refusal.args
-            if code:
+            if code and code != fault.code:
                 self.violations.append(f"{route}: {text}")
             response = _respond({"code": code, "message": text, "retry_after": 0.5}, status)
+        response.headers["Date"] = formatdate(time.time() + self.skew, usegmt=True)
         return response
 
     async def _me(self, request: web.Request) -> web.Response:
@@ -181,6 +194,7 @@ class Api:
         """Create or edit a message, within Discord's limits."""
         flags = body.get("flags", 0) & ~LOADING
         if message.id in self.messages:  # visibility is fixed when a message is created
+            message.edits.append(time.perf_counter())
             flags = flags & ~EPHEMERAL | message.body.get("flags", 0) & ~LOADING
         listed = [a.get("filename") for a in body.get("attachments") or []]
         kept = {k: v for k, v in message.attachments.items()
@@ -210,6 +224,7 @@ class Api:
             if reply.latency > DEADLINE:
                 raise Refusal(404, 10062, "Unknown interaction (late)")
             self._apply_callback(reply, files)
+            self.newest[reply.channel.id] = reply
         except Refusal as refusal:
             reply.error = refusal.args[2]
             raise
@@ -249,25 +264,48 @@ class Api:
                 return reply
         raise Refusal(404, 10015, "Unknown Webhook")
 
+    def permissions(self, channel: Channel) -> int:
+        return EVERYDAY & ~self.denied.get(channel.parent_id or channel.id, 0)
+
+    def _open_channel(self, request: web.Request) -> Channel:
+        channel = self._known(self.channels, request, "channel", 10003)
+        needed = VIEW | EMBED | (SEND_IN_THREADS if channel.parent_id else SEND)
+        if channel.private or needed & ~self.permissions(channel):
+            raise Refusal(403, 50001, "Missing Access")
+        return channel
+
+    async def _post(self, request: web.Request) -> web.Response:
+        """A card is put down to a deferred interaction in that channel, if one awaits it."""
+        channel = self._open_channel(request)
+        message = self._write(Message(snowflake(), channel), *await self._body(request))
+        reply = self.newest.get(channel.id)
+        if reply and message.embeds and not reply.finished.is_set():
+            reply.messages.append(message)
+        return _respond(self.message_json(message))
+
     async def _followup(self, request: web.Request) -> web.Response:
         reply, (body, files) = self._acked(request), await self._body(request)
         # The first follow-up replaces "thinking...", and inherits its visibility.
         if reply.messages and reply.message.body.get("flags", 0) & LOADING:
             self._write(reply.message, body, files)
         else:
-            message = Message(snowflake(), reply.channel)
+            message = Message(snowflake(), reply.channel, follows=reply.messages[0])
             reply.messages.append(self._write(message, body, files))
         reply.finished.set()
         return _respond(self.message_json(reply.message))
 
     async def _message(self, request: web.Request) -> web.Response:
         reply = self._acked(request) if "token" in request.match_info else None
+        if reply is None:
+            self._open_channel(request)
+        elif reply.expired:
+            raise Refusal(401, 50027, "Invalid Webhook Token")
         if reply and request.match_info["message"] == "@original":
             message = reply.messages[0]
         else:
             message = self._known(self.messages, request, "message", 10008)
-        if reply is None and message.ephemeral:
-            raise Refusal(404, 10008, "Unknown message (ephemeral)")
+        if message.deleted or (reply is None and message.ephemeral):
+            raise Refusal(404, 10008, "Unknown message")
         if request.method == "PATCH":
             self._write(message, *await self._body(request))
         message.deleted |= request.method == "DELETE"

@@ -45,6 +45,7 @@ class Commands:
             resolved.setdefault("members", {})[str(value.id)] = member_json(value)
             return resolve("users", user_json(value))
         if isinstance(value, Channel):
+            self._api.channels.setdefault(value.id, value)
             return resolve("channels", channel_json(value))
         if isinstance(value, Upload):
             return resolve("attachments", self._api.attachment_json(value.filename, value.data))

@@ -1,6 +1,7 @@
 """The people, places and messages of the loopback Discord."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,8 @@ HOST = "127.0.0.1"
 TOKEN = "dummy.loopback.token"
 APP_ID = 900_000_000_000_000_001
 MANAGE_GUILD = 1 << 5
-EVERYDAY = sum(1 << bit for bit in (10, 11, 14, 15, 16, 31))  # view, send, embed, attach, ...
+VIEW, SEND, EMBED, ATTACH, SEND_IN_THREADS = (1 << bit for bit in (10, 11, 14, 15, 38))
+EVERYDAY = VIEW | SEND | EMBED | ATTACH | SEND_IN_THREADS | 1 << 16 | 1 << 31
 EPHEMERAL, LOADING = 1 << 6, 1 << 7
 WHEN = "2024-01-01T00:00:00+00:00"
 BASE_ID = 240_000_000_000 << 22  # guild and user ids are the same in every run
@@ -30,6 +32,7 @@ class Channel:
     id: int
     guild_id: int | None = None  # None: a direct message
     parent_id: int | None = None  # a thread
+    private: bool = False  # a private thread, which the bot has not been let into
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Message:
     body: Json = field(default_factory=dict)
     attachments: dict[str, bytes] = field(default_factory=dict)
     deleted: bool = False
+    edits: list[float] = field(default_factory=list)  # when
+    follows: "Message | None" = None  # a follow-up is drawn as a reply to this
 
     @property
     def ephemeral(self) -> bool:
@@ -75,7 +80,16 @@ class Message:
         parts = [self.body.get("content")]
         parts += [text for embed in self.embeds for text, _ in embed_texts(embed)]
         parts += [c.get("content") for c in walk(self.body)]
-        return "\n".join(p for p in parts if p)
+        return as_read("\n".join(p for p in parts if p))
+
+    @property
+    def pinged(self) -> set[int]:
+        """The users and roles that it notifies."""
+        allowed = self.body.get("allowed_mentions") or {}
+        named = re.findall(r"<@&?(\d+)>", self.body.get("content") or "")
+        return {int(id) for id in (*allowed.get("users", ()), *allowed.get("roles", ()))} & {
+            int(id) for id in named
+        }
 
 
 @dataclass
@@ -89,6 +103,7 @@ class Reply:
     kind: int | None = None  # 4 message, 5/6 deferred, 7 update, 8 autocomplete, 9 modal
     data: Json = field(default_factory=dict)  # the callback's data: choices, modal, ...
     error: str | None = None  # why the callback was refused: late, duplicate, invalid
+    expired: bool = False  # its token's 15 minutes are up
     messages: list[Message] = field(default_factory=list)
     answered: asyncio.Event = field(default_factory=asyncio.Event, repr=False)
     finished: asyncio.Event = field(default_factory=asyncio.Event, repr=False)
@@ -107,7 +122,7 @@ class Reply:
 
     @property
     def text(self) -> str:
-        return "\n".join(m.text for m in self.messages if m.text)
+        return "\n".join(m.text for m in self.messages if m.text and not m.deleted)
 
     @property
     def components(self) -> list[Json]:
@@ -127,6 +142,13 @@ class Fault:
     times: int = 1
     match: str = "/callback"
     applied: bool = False  # True: the request takes effect and only its response is lost
+    code: int = 0  # Discord's own code for the failure
+
+
+def as_read(markdown: str) -> str:
+    """With clickable commands, and links to messages, as the words that they show."""
+    text = re.sub(r"<(/[a-z ]+):\d{15,}>", r"\1", markdown)
+    return re.sub(r"\[([\w ]+)\]\(https://discord\.com/channels/[\d/]+\)", r"\1", text)
 
 
 def walk(node: Json) -> Iterator[Json]:

@@ -8,8 +8,8 @@ from tests.wire.model import APP_ID, BASE_ID, BOT, EVERYDAY, WHEN, Channel, Guil
 _serial = itertools.count(1)
 
 
-def snowflake() -> int:
-    return (int(time.time() * 1000) - 1_420_070_400_000) << 22 | next(_serial) % (1 << 22)
+def snowflake(ago: float = 0) -> int:
+    return (int((time.time() - ago) * 1000) - 1_420_070_400_000) << 22 | next(_serial) % (1 << 22)
 
 
 def user_json(user: User) -> Json:
@@ -22,8 +22,9 @@ def member_json(user: User) -> Json:
             "joined_at": WHEN, "permissions": str(user.permissions)}  # fmt: skip
 
 
-def role_json(role_id: int, name: str) -> Json:
-    return {"id": str(role_id), "name": name, "permissions": str(EVERYDAY), "position": 0}
+def role_json(role_id: int, name: str, mentionable: bool = True) -> Json:
+    return {"id": str(role_id), "name": name, "permissions": str(EVERYDAY), "position": 0,
+            "mentionable": mentionable}  # fmt: skip
 
 
 def channel_json(channel: Channel) -> Json:
@@ -31,12 +32,19 @@ def channel_json(channel: Channel) -> Json:
         return {"id": str(channel.id), "type": 1, "recipients": []}
     if channel.parent_id:
         metadata = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": WHEN}
-        return {"id": str(channel.id), "type": 11, "guild_id": str(channel.guild_id),
+        kind = 12 if channel.private else 11
+        return {"id": str(channel.id), "type": kind, "guild_id": str(channel.guild_id),
                 "parent_id": str(channel.parent_id), "owner_id": str(BASE_ID), "name": "thread",
                 "message_count": 0, "member_count": 0, "thread_metadata": metadata}  # fmt: skip
     return {"id": str(channel.id), "type": 0, "guild_id": str(channel.guild_id), "position": 0,
             "name": f"table-{channel.id % 1000}", "permission_overwrites": [],
             "permissions": str(EVERYDAY)}  # fmt: skip
+
+
+def channel_of(interaction: Json) -> Channel:
+    channel = interaction["channel"]
+    guild, parent = (int(channel.get(key) or 0) or None for key in ("guild_id", "parent_id"))
+    return Channel(int(channel["id"]), guild, parent, private=channel["type"] == 12)
 
 
 def guild_json(g: Guild) -> Json:

@@ -1,0 +1,117 @@
+"""Telling people, once, that a rest is waiting for them."""
+
+import math
+import time
+from collections.abc import Collection, Iterable
+
+from cachetools import LRUCache
+
+from bot.engine.actions import Action, Nudge, Withdraw
+from bot.engine.outcome import Outcome, Place
+from bot.engine.refusal import Refusal
+from bot.engine.settings import PINGS
+from bot.engine.text.cards import Mention
+from bot.engine.text.formatting import count
+from bot.play.rests import rest_card
+from bot.service.caller import Caller, stamp_of
+from bot.service.job import Commands, Job
+from bot.service.replies import Ping, Reply
+from bot.store import pings
+from bot.store.campaigns import Record
+from bot.store.database import Store
+
+QUIET_SECONDS = 300
+_GMS_TURN = 0  # beside character ids, which start at 1
+
+
+def _wanted(record: Record) -> bool:
+    return PINGS.value_in(record.state.settings) == "on"
+
+
+def _turns(record: Record) -> frozenset[int]:
+    awaited = rest_card.awaited(record.ruleset, record.state)
+    return frozenset([character.id for character in awaited] or [_GMS_TURN])
+
+
+def _players(record: Record, turns: Iterable[int]) -> set[int | None]:
+    """None stands for whoever plays the NPCs."""
+    characters = record.state.characters
+    return {characters[id].owner for id in turns if id in characters}
+
+
+def _others(people: Iterable[Mention], caller: Caller) -> tuple[Mention, ...]:
+    """Without the caller, and without any role that would reach them."""
+    own = {caller.user, *caller.roles}
+    return tuple(who for who in dict.fromkeys(people) if who.id not in own)
+
+
+def _ping(
+    record: Record, caller: Caller, turns: Collection[int], told: Collection[int] = ()
+) -> Ping | None:
+    if _GMS_TURN in turns:
+        people = [] if _GMS_TURN in told else list(record.gms)
+        text = "Only Finish is left." if record.state.in_rest else "A rest awaits your answer."
+    else:
+        players = _players(record, turns) - _players(record, told)
+        people = [Mention("user", id) for id in sorted(filter(None, players))]
+        if None in players:
+            people += record.gms
+        text = "The rest is waiting for you."
+    who = _others(people, caller)
+    return Ping(who, text, record.card) if who else None
+
+
+class Pinger:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        # What the database has, so that most presses need not ask it.
+        self._told = LRUCache[tuple[int, int], frozenset[int]](5000)
+
+    async def due(self, record: Record, caller: Caller) -> Ping | None:
+        """For whoever the caller's change leaves the rest waiting for, if it is the first time."""
+        if not (record.state.in_rest and _wanted(record)):
+            return None
+        turns, key = _turns(record), (record.id, stamp_of(record).rest)
+        if turns <= self._told.get(key, frozenset()):
+            return None
+        async with self._store.session() as db:
+            told = await pings.turns(db, *key)
+            if not turns <= told:
+                await pings.set_turns(db, *key, told | turns)
+        self._told[key] = told | turns
+        return _ping(record, caller, turns, told)
+
+
+async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Mention, ...]:
+    """The GMs to ping on a new request's card. Call it before the outcome is stored."""
+    record, rest = job.record, outcome.campaign.rest
+    if isinstance(action, Withdraw):
+        await pings.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)
+    asked = outcome.place is Place.NEW_REST_CARD and outcome.events and rest and not rest.approved
+    if not (asked and _wanted(record)):
+        return ()
+    since = int(time.time()) - QUIET_SECONDS
+    if await pings.took_back(job.db, record.id, record.revision, job.caller.user, since):
+        return ()
+    return _others(record.gms, job.caller)
+
+
+async def nudge(job: Job, action: Nudge) -> Reply:
+    job.require_gm("nudge the table")
+    record, now = job.record, int(time.time())
+    if record.state.rest is None:
+        raise Refusal("No rest is open. Ask for one with /rest.")
+    if not _wanted(record):
+        raise Refusal("Pings are off in this campaign. /houserules turns them on.")
+    ping = _ping(record, job.caller, _turns(record))
+    if ping is None:
+        raise Refusal("The rest is waiting for nobody but you.")
+    wait = await pings.nudged_at(job.db, record.id, record.state.rest.id) + QUIET_SECONDS - now
+    if 0 < wait <= QUIET_SECONDS:
+        again = count(math.ceil(wait / 60), "minute")
+        raise Refusal(f"They have just been nudged. You can nudge again in {again}.")
+    await pings.set_nudged(job.db, record.id, record.state.rest.id, now)
+    return Reply(ping=ping)
+
+
+COMMANDS: Commands = {Nudge: nudge}
