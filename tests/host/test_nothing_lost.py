@@ -142,6 +142,7 @@ async def test_a_slow_disk_still_gets_an_answer_and_a_refusal_stays_private(wire
     hit, refused, form = await hit, await refused, await form
     await until(lambda: "takes 1" in hit.text)
     assert hit.acked and hit.kind == 5 and not hit.message.ephemeral
+    await until(lambda: hit.messages[0].deleted)  # the placeholder
     assert "not your character" in refused.text and all(m.ephemeral for m in refused.messages)
     assert (await wire.click(party.players["Mira"], form.message, "Continue")).kind == 9
 

@@ -3,7 +3,7 @@
 import random
 import sqlite3
 from collections import deque
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack, closing, contextmanager
 from itertools import zip_longest
 
 import discord
@@ -262,6 +262,14 @@ class Table:
     async def insist(self, who, step, roll=()):
         """Take a step that is warned against, and go ahead."""
         return await self.press(who, await self.refused(step), "Go ahead", roll)
+
+    @contextmanager
+    def edits_refused(self):
+        """Discord refuses to edit any message, except in answer to a press on it."""
+        env = self.world.env
+        env.inject_error("PATCH", "*/messages/*", status=403, code=50001, times=None)
+        yield
+        env.backend.faults.pop()
 
     # Looking
 

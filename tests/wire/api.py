@@ -55,7 +55,7 @@ class Api:
         self.downloads = 0
         self.denied: dict[int, int] = {}  # by channel id: the permissions that the bot lacks there
         self.channels: dict[int, Channel] = {c.id: c for g in guilds for c in g.channels}
-        self.newest: dict[int, Reply] = {}  # by channel id: the last one that the bot took up
+        self._deferred: list[Reply] = []
         self.skew = 0.0  # how far Discord's clock is ahead of the host's
         self.unknown: list[str] = []  # routes answered 404
         self.violations: list[str] = []  # requests Discord would refuse
@@ -224,7 +224,8 @@ class Api:
             if reply.latency > DEADLINE:
                 raise Refusal(404, 10062, "Unknown interaction (late)")
             self._apply_callback(reply, files)
-            self.newest[reply.channel.id] = reply
+            if reply.kind in (5, 6):
+                self._deferred = [r for r in (*self._deferred, reply) if not r.finished.is_set()]
         except Refusal as refusal:
             reply.error = refusal.args[2]
             raise
@@ -275,12 +276,12 @@ class Api:
         return channel
 
     async def _post(self, request: web.Request) -> web.Response:
-        """A card is put down to a deferred interaction in that channel, if one awaits it."""
+        """A card is put down to the oldest deferred interaction that is waiting in its channel."""
         channel = self._open_channel(request)
         message = self._write(Message(snowflake(), channel), *await self._body(request))
-        reply = self.newest.get(channel.id)
-        if reply and message.embeds and not reply.finished.is_set():
-            reply.messages.append(message)
+        waiting = [r for r in self._deferred if r.channel == channel and not r.finished.is_set()]
+        if waiting and message.embeds:
+            waiting[0].messages.append(message)
         return _respond(self.message_json(message))
 
     async def _followup(self, request: web.Request) -> web.Response:
