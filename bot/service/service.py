@@ -16,11 +16,23 @@ from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Mention
 from bot.play import moves
-from bot.service import admin, guidance, log, pings, privacy, table_dice, transfer, typed, undo
+from bot.service import (
+    admin,
+    guidance,
+    log,
+    pings,
+    privacy,
+    sharing,
+    table_dice,
+    transfer,
+    typed,
+    undo,
+)
 from bot.service.admission import Answered, admit
-from bot.service.caller import Caller, Stamp, actor_in, stamp_of
+from bot.service.caller import Caller, actor_in, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate, refusal
+from bot.service.roster import blocking
 from bot.service.tickets import Ticket, Tickets
 from bot.service.uploads import Upload
 from bot.store import campaigns
@@ -33,6 +45,7 @@ logger = logging.getLogger("respite")
 # Actions that need more than the rules: the journal, channels, or other campaigns.
 SERVICE_COMMANDS: Commands = {
     **admin.COMMANDS,
+    **blocking.COMMANDS,
     **undo.COMMANDS,
     **log.COMMANDS,
     **privacy.COMMANDS,
@@ -100,13 +113,7 @@ class Service:
     async def _press(
         self, caller: Caller, text: str, message: int | None, answers: Sequence[str] | None
     ) -> Reply:
-        ticket = self.tickets.unpack(text)
-        stamp = ticket.stamp or Stamp()
-        # A press on the rest card uses up that button for that user. Any other uses up its card.
-        step = (
-            f"{caller.user}:{text}" if ticket.shared else message and f"{message}:{stamp.revision}"
-        )
-        ticket = replace(ticket, step=ticket.step or step or None)
+        ticket = self.tickets.pressed(text, caller, message)
         if answers is None:
             return await self._handle(caller, ticket)
         if not ticket.asking:
@@ -117,6 +124,7 @@ class Service:
 
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
         action, record, early = ticket.move.action, None, None
+        caller = await sharing.survey(self.store, caller, action)
         try:
             if action.slow:
                 async with self.store.session() as db:
@@ -141,7 +149,7 @@ class Service:
         except Ask as ask:
             reply = Reply(ask.card, stamp_of(record))
         except Fill as fill:
-            again = Ticket(fill.move, ticket.stamp or stamp_of(record), ticket.shared)
+            again = ticket.form(fill.move, stamp_of(record))
             return Reply(None, stamp_of(record), form=fill.form, ticket=self.tickets.pack(again))
         except DiceWanted:
             assert record

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import discord
@@ -18,7 +19,7 @@ from bot.service.replies import Reply, refusal
 from bot.service.service import Service
 from bot.service.uploads import Upload
 from bot.store.errors import StoreError
-from bot.ui import controls, forms
+from bot.ui import controls, forms, sight
 from bot.ui.delivery.channels import UNREACHABLE, Channels, note_failure
 from bot.ui.delivery.clock import DiscordClock
 from bot.ui.delivery.responder import Responder
@@ -46,6 +47,7 @@ def caller_of(interaction: discord.Interaction) -> Caller | None:
         # The payload's own list. `Member.roles` leaves out whatever is not cached yet.
         user._roles,
         interaction.permissions.manage_guild or interaction.permissions.administrator,
+        look=partial(sight.look, user),
     )
 
 
@@ -133,7 +135,10 @@ class Front:
         if not (caller := caller_of(interaction)):
             return []
         others = {name: str(value) for name, value in interaction.namespace}
-        found = await guidance.suggestions(self.service.store, caller, subject, typed, others)
+        try:
+            found = await guidance.suggestions(self.service.store, caller, subject, typed, others)
+        except Refusal:
+            return []
         return [app_commands.Choice(name=label[:100], value=value) for value, label in found]
 
     async def drain(self) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import copy
 import random
 import re
-import resource
 import signal
 import sqlite3
 from contextlib import closing
@@ -15,6 +14,8 @@ from bot.catalogue import RULESETS
 from bot.store import checking, files
 from tests.support.hosted import RUN, sql, until
 from tests.wire.model import Fault
+
+resource = pytest.importorskip("resource")
 
 
 def entries(wire, text):
