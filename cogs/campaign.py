@@ -3,12 +3,13 @@
 import discord
 from discord import Interaction, app_commands
 
+from bot.service.roster import blocking
 from bot.ui.front import upload
 from cogs.options import Cog
 
 
 class Campaign(Cog):
-    campaign = app_commands.Group(name="campaign", description="Carry a campaign between servers")
+    campaign = app_commands.Group(name="campaign", description="Export, import, and block members")
 
     @campaign.command(description="GM: save the whole campaign as a file")
     async def export(self, interaction: Interaction) -> None:
@@ -19,3 +20,15 @@ class Campaign(Cog):
     async def adopt(self, interaction: Interaction, file: discord.Attachment) -> None:
         service = self.front.service
         await self.front.answer(interaction, lambda caller: service.adopt(caller, upload(file)))
+
+    @campaign.command(description="GM: shut a member out, and bench their characters")
+    @app_commands.describe(who="The member", remove="Lift the block instead")
+    async def block(
+        self, interaction: Interaction, who: discord.Member | discord.User, remove: bool = False
+    ) -> None:
+        if remove:
+            await self.front.perform(interaction, blocking.Unblock(who.id))
+        else:
+            # The payload's own list. `Member.roles` leaves out whatever is not cached yet.
+            roles = tuple(who._roles) if isinstance(who, discord.Member) else ()
+            await self.front.perform(interaction, blocking.Block(who.id, roles))

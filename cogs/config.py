@@ -3,7 +3,7 @@
 import discord
 from discord import Interaction, app_commands
 
-from bot.service import admin
+from bot.service import admin, sharing
 from cogs.options import ChannelId, Cog, mention, offer
 
 _NUMBER = "Its number in /config show. This channel's campaign if left out"
@@ -52,16 +52,16 @@ class Config(Cog):
 
     @config.command(description="List this server's campaigns")
     async def show(self, interaction: Interaction) -> None:
-        await self.front.perform(interaction, admin.ShowConfig())
+        await self.front.perform(interaction, sharing.ShowConfig())
 
     @config.command(description="Play this campaign in another channel too")
     @app_commands.describe(channel="The other channel", campaign=_NUMBER)
     async def share(
         self, interaction: Interaction, channel: ChannelId, campaign: int | None = None
     ) -> None:
-        await self.front.perform(interaction, admin.Share(channel, campaign))
+        await self.front.perform(interaction, sharing.Share(channel, campaign))
 
     @config.command(description="Delete this campaign, after confirmation")
     @app_commands.describe(campaign=_NUMBER)
     async def delete(self, interaction: Interaction, campaign: int | None = None) -> None:
-        await self.front.perform(interaction, admin.DeleteCampaign(campaign))
+        await self.front.perform(interaction, sharing.DeleteCampaign(campaign))

@@ -1,6 +1,10 @@
+import shutil
+import sys
+from pathlib import Path
+
 import pytest
 
-from tests.support.hosted import RUN, Party
+from tests.support.hosted import FORMAT_1, RUN, Party
 from tests.wire import Wire
 
 STURDY = ("9999", "20d10", "+2", "+5", "100")
@@ -8,9 +12,17 @@ STURDY = ("9999", "20d10", "+2", "+5", "100")
 
 @pytest.fixture
 async def wire(tmp_path):
+    if sys.platform != "linux":
+        pytest.skip("the real process is driven with Linux's signals and /proc")
     async with Wire(tmp_path, guilds=3) as wire:
         yield wire
     assert not wire.api.unknown
+
+
+@pytest.fixture
+def db(tmp_path):
+    """A database of format 1, where the bot looks for its own."""
+    return Path(shutil.copy(FORMAT_1, tmp_path / "respite.db"))
 
 
 @pytest.fixture

@@ -1,13 +1,10 @@
-"""The database file: what is refused, backups, migrations, and servers that leave."""
+"""The database file: what is refused, migrations, and servers that leave."""
 
 import json
 import os
 import shutil
-import signal
 import sqlite3
-import time
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -15,21 +12,9 @@ from bot.catalogue import RULESETS
 from bot.store import backups, schema
 from bot.store.errors import StoreError
 from bot.store.opening import open_store
-from tests.support.hosted import RUN, Party, respite, sql, until
+from tests.support.hosted import DAY, FORMAT_1, RUN, Party, execute, respite, sql, until
 from tests.support.table import World
-
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "database-1.db"
-DAY = 86_400
-
-
-@pytest.fixture
-def db(tmp_path):
-    return Path(shutil.copy(FORMAT_1, tmp_path / "respite.db"))
-
-
-def execute(path, script):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(script)
+from tests.wire.model import APP_ID
 
 
 def overwrite(path, start, length):
@@ -71,7 +56,9 @@ async def test_a_read_only_file(wire, db):
     db.chmod(0o400)
     before = db.read_bytes()
     # Root may write to anything, unless it gives that up.
-    as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] * (os.geteuid() == 0)
+    as_user = []
+    if os.geteuid() == 0:
+        as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"]
     bot = await wire.launch([*as_user, *RUN])
     assert await bot.wait() == 1 and "read-only" in bot.log and db.read_bytes() == before
     db.chmod(0o600)
@@ -84,62 +71,6 @@ async def test_a_second_process_is_turned_away_and_the_first_plays_on(wire, part
         status, output = await respite(wire, *command, **env)
         assert status == 1 and "Another Respite" in output
     assert "Bran" in (await party.do("party")).text
-
-
-async def test_backup_while_running_then_restore_over_a_crashed_database(wire, bot, party):
-    await party.do("damage", character="Bran", amount=1)
-    assert await respite(wire, "backup", "copy.db") == (0, "Backed up to copy.db.\n")
-    status, output = await respite(wire, "backup", "copy.db")
-    assert status == 1 and "already" in output
-    await party.do("damage", character="Bran", amount=1)
-    await bot.stop(signal.SIGKILL)
-    status, output = await respite(wire, "restore", "copy.db")
-    assert status == 0 and party.sheet("Bran")["hp"] == 9998
-    assert "1 campaign" in (await respite(wire, "check"))[1]
-    (kept,) = backups.folder(wire.folder / "respite.db").glob("before-restore-*.db")
-    assert "9997" in sql(wire, "SELECT state FROM campaign", file=kept)[0][0]
-    await wire.start_bot(RUN)
-    assert "HP 9998/9999" in (await party.do("party")).text
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "UPDATE campaign SET state = json_set(state, '$.characters.2.sheet.hp', 45) WHERE id = 1",
-        "UPDATE journal SET before = '[]' WHERE before NOTNULL",
-        "DELETE FROM journal WHERE seq = 3",
-    ],
-)
-async def test_check_looks_inside_rows_and_restore_refuses_what_it_fails(wire, db, damage):
-    bad = Path(shutil.copy(db, wire.folder / "bad.db"))
-    execute(bad, damage)
-    status, output = await respite(wire, "check", RESPITE_DB="bad.db")
-    assert status == 1 and output.startswith("Campaign 1")
-    status, output = await respite(wire, "restore", "bad.db")
-    assert (
-        status == 1
-        and "Nothing was restored" in output
-        and db.read_bytes() == FORMAT_1.read_bytes()
-    )
-    assert (await respite(wire, "restore", "bad.db", "--anyway"))[0] == 0
-
-
-async def test_a_daily_backup_is_made_by_default_and_old_ones_rotate(wire, db):
-    folder = backups.folder(db)
-    folder.mkdir()
-    for name, days in (
-        ("daily-old.db", 8),
-        ("before-upgrade-old.db", 8),
-        ("daily-recent.db", 2),
-        ("mine.db", 99),
-    ):
-        (folder / name).touch()
-        os.utime(folder / name, (time.time() - days * DAY,) * 2)
-    bot = await wire.start_bot(RUN)
-    await until(lambda: "Backed up" in bot.log)
-    _before_upgrade, made, *kept = sorted(path.name for path in folder.iterdir())
-    assert kept == ["daily-recent.db", "mine.db"] and backups.rotate(db) is None
-    assert "2 campaigns" in (await respite(wire, "check", RESPITE_DB=str(folder / made)))[1]
 
 
 async def test_a_database_of_format_1_opens_whole_and_plays_on(db):
@@ -231,3 +162,32 @@ async def test_a_servers_data_goes_30_days_after_removal_even_offline_but_not_in
     wire.guilds.append(removed_offline)
     bot, kept = await restart_after(99)
     assert len(kept) == 2 and not departed()
+
+
+@pytest.mark.parametrize("owner", [7, "NULL"], ids=["named", "from before that was stored"])
+async def test_another_applications_token_removes_nothing_until_the_host_says_so(wire, bot, owner):
+    for guild in wire.guilds:
+        await Party.gather(wire, guild.channels[0])
+    await bot.stop()
+    path, (shared, left, _) = wire.folder / "respite.db", wire.guilds
+    execute(path, f"UPDATE host SET application = {owner}")
+    execute(path, f"INSERT INTO departure VALUES ({left.id}, 0)")
+    wire.guilds[:] = [shared]
+
+    bot = await wire.start_bot(RUN)
+    await until(lambda: f"RESPITE_APPLICATION={APP_ID}" in bot.log)
+    await bot.stop()
+    assert sql(wire, "SELECT guild FROM departure") == [(left.id,)]
+    assert len(sql(wire, "SELECT id FROM campaign")) == 3
+
+    bot = await wire.start_bot(RUN, RESPITE_APPLICATION=str(APP_ID))
+    await until(lambda: "Erased the data of 1" in bot.log)
+    assert len(sql(wire, "SELECT guild FROM departure")) == 1
+    assert sql(wire, "SELECT application FROM host") == [(APP_ID,)]
+
+
+async def test_an_upgraded_database_takes_the_application_that_is_in_its_servers(wire, bot, party):
+    await bot.stop()
+    execute(wire.folder / "respite.db", "UPDATE host SET application = NULL")
+    await wire.start_bot(RUN)
+    await until(lambda: sql(wire, "SELECT application FROM host") == [(APP_ID,)])

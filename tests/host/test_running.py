@@ -36,8 +36,9 @@ async def test_heal_rest_and_fight_for_life_answer_with_embeds(wire, bot, party)
 
 async def test_it_asks_for_little_logs_an_invite_and_never_the_token(wire, bot):
     assert wire.gateway.identify["intents"] == 1  # guilds
-    view_embed_attach = 1 << 10 | 1 << 14 | 1 << 15
-    assert f"scope=bot+applications.commands&permissions={view_embed_attach}" in bot.log
+    # View Channel, Send Messages, Embed Links, Attach Files, Send Messages in Threads
+    asked = sum(1 << bit for bit in (10, 11, 14, 15, 38))
+    assert f"scope=bot+applications.commands&permissions={asked}" in bot.log
     assert TOKEN not in bot.log
     assert all(
         c["contexts"] == [0] and c["integration_types"] == [0] for c in wire.api.commands[None]

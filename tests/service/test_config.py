@@ -90,7 +90,10 @@ async def test_a_campaign_whose_channel_is_gone_can_be_reached_by_its_number(rev
 async def test_delete_waits_for_confirm_and_leaves_no_row_or_working_button(revisited):
     card = await revisited.do(revisited.ann, "rest", kind="long")
     asked = await revisited.refused(
-        revisited.do(revisited.admin, "config delete"), "2 characters", "/campaign export"
+        revisited.do(revisited.admin, "config delete"),
+        "2 characters",
+        "/campaign export",
+        "download",
     )
     await revisited.press(revisited.admin, asked, "Confirm")
     tables = {row.split()[2] for row in revisited.world.dump() if row.startswith("INSERT")}

@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import os
 import sqlite3
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from tests.wire.model import MANAGE_GUILD
 
 RESPITE = str(Path(sys.executable).parent / "respite")
 RUN = [RESPITE, "run"]
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "database-1.db"
+DAY = 86_400
 LABELS = {
     "revisited": ("Max HP", "Hit Dice", "Con modifier", "Medicine bonus", "Kit uses"),
     "xceptional": ("Rage", "Precognition", "Grace", "Healing", "Survival"),
@@ -59,6 +63,16 @@ def sql(wire, query, *values, file="respite.db"):
         return db.execute(query, values).fetchall()
 
 
+def execute(path, script):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+def make_old(path, days):
+    os.utime(path, (time.time() - days * DAY,) * 2)
+    return path
+
+
 async def respite(wire, *arguments, **env):
     """Run a command to its end: (exit status, output)."""
     process = await wire.launch([RESPITE, *arguments], **env)
@@ -69,3 +83,10 @@ async def until(condition, timeout=20):
     async with asyncio.timeout(timeout):
         while not condition():
             await asyncio.sleep(0.02)
+
+
+async def restore(wire, bot, file="copy.db"):
+    await bot.stop()
+    status, output = await respite(wire, "restore", file)
+    assert status == 0, output
+    return await wire.start_bot(RUN)
