@@ -12,9 +12,9 @@ from bot.engine.prompts import require_gm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Event
 from bot.engine.text.cards import Card
-from bot.service.caller import Caller, actor_in, stamp_of
+from bot.service.caller import Caller, actor_in, require_unblocked, stamp_of
 from bot.service.replies import Reply
-from bot.store import campaigns, journal
+from bot.store import campaigns, history, journal
 from bot.store.campaigns import Record
 from bot.store.database import Session
 
@@ -22,6 +22,7 @@ NO_CAMPAIGN = (
     "No ruleset is set in this channel. Someone with Manage Server can start one with "
     "/config ruleset."
 )
+ERASING = "Someone's data is being erased from this campaign. Try again in a minute."
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Job:
     async def load(cls, db: Session, caller: Caller) -> "Job":
         """For a request that is not an action: a file, or autocomplete."""
         found = await campaigns.in_channel(db, caller.guild, caller.channel, caller.parent)
+        require_unblocked(found.record, caller)
         return cls(db, caller, Move(Action()), found.record)
 
     @property
@@ -57,10 +59,15 @@ class Job:
 
     async def commit(self, outcome: Outcome) -> Record:
         """Store what the rules made of the move, if it changed anything."""
-        new = replace(self.record, state=outcome.campaign)
+        old = self.record
+        new = replace(old, state=outcome.campaign)
         if not outcome.events:
             return new
-        return await journal.save(self.db, self.record, new, outcome.events, self.author, True)
+        # A choice with consequences beyond itself is a step like any other.
+        step = self.move.action.undoable or history.with_choices(old.state, new.state) != new.state
+        return await journal.save(
+            self.db, old, new, outcome.events, self.author, step, outcome.rest_step
+        )
 
     async def note(self, record: Record, headline: str) -> None:
         """Journal an admin's change. A GM's /undo passes over these."""

@@ -47,13 +47,14 @@ async def show(job: Job, action: ShowLog) -> Reply:
     character = None if action.who is None else find(record.state, action.who)
     who = character.id if character else None
     start = min(max(0, action.seq), record.revision) or record.revision
-    entries = await journal.page(job.db, record.id, who, start, ENTRIES_A_PAGE + 1)
+    entries, following = await journal.page(job.db, record.id, who, start, ENTRIES_A_PAGE)
     sections: list[Section] = []
     shown: list[Event] = []
-    older, room, skip = None, EVENTS_A_PAGE, action.skip
+    older = ShowLog(who, following) if following else None
+    room, skip = EVENTS_A_PAGE, action.skip
     for entry in entries:
         events = [e for e in entry.events if who is None or who in e.about][skip:]
-        if room == 0 or len(sections) == ENTRIES_A_PAGE:
+        if room == 0:
             older = ShowLog(who, entry.seq)
             break
         sections.append(_section(record, entry, events[:room]))

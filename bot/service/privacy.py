@@ -1,23 +1,24 @@
 """/privacy, and the data of servers that have removed the bot."""
 
+import logging
 import time
-from collections.abc import Collection
-
-from msgspec.structs import replace
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from bot.engine.actions import Action
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, Event
-from bot.engine.text.cards import Button, Card, Mention, Section
+from bot.engine.text.cards import Button, Card, Section
 from bot.engine.text.formatting import count
-from bot.play.rests import rest_card
-from bot.service.caller import stamp_of
+from bot.service.caller import is_blocked
 from bot.service.job import Commands, Job
-from bot.service.replies import Reply, RestUpdate
-from bot.store import backups, campaigns, erasure, journal
-from bot.store.database import Store
+from bot.service.replies import Notice, Reply
+from bot.store import backups, campaigns, erasure, ledger, removal
+from bot.store.database import Session, Stopping, Store
 from bot.store.erasure import Trace
+from bot.store.errors import StoreError
+
+logger = logging.getLogger("respite")
 
 GRACE_DAYS = 30
 
@@ -31,93 +32,151 @@ class Erase(Action, frozen=True):
     everywhere: bool = False
 
 
-def _describe(trace: Trace, user: int) -> Section:
-    record = trace.record
-    names = [c.name for id, c in record.state.characters.items() if id in trace.characters]
-    lines = [f"Character: {name}" for name in names]
-    if deleted := len(trace.characters) - len(names):
-        lines.append(f"The history of {count(deleted, 'deleted character')}")
-    lines += ["You are named as a GM"] * (Mention("user", user) in record.gms)
-    lines.append(f"{count(trace.actions, 'action')} of yours in the log")
-    return Section(f"Campaign {record.id} · {record.ruleset.title}", lines)
+async def _traces(store: Store, user: int, guild: int | None) -> list[Trace]:
+    async with store.batch():
+        return await store.read(erasure.traces, store, user, guild)
+
+
+async def _describe(store: Store, trace: Trace, user: int) -> Section:
+    lines = [f"Character: {name}" for name in trace.names]
+    if trace.deleted:
+        lines.append(f"The history of {count(trace.deleted, 'deleted character')}")
+    if trace.gm:
+        lines.append("You are named as a GM")
+    async with store.batch():
+        actions = await store.read(erasure.actions_in, trace.campaign, user)
+    lines.append(f"{count(actions, 'action')} of yours in the log")
+    return Section(f"Campaign {trace.campaign} · {trace.title}", lines)
 
 
 async def show(job: Job, action: ShowPrivacy) -> Reply:
-    traces = await erasure.traces(job.db, job.caller.user)
-    here = [trace for trace in traces if trace.record.guild == job.caller.guild]
+    user = job.caller.user
+    async with job.db.released() as store:
+        traces = await _traces(store, user, None)
+        here = [trace for trace in traces if trace.guild == job.caller.guild]
+        sections = [await _describe(store, trace, user) for trace in here]
     lines = [
         "Respite keeps your Discord user id, your characters' names and numbers, and a log of "
         "what you did with it and when. It cannot read your messages.",
         f"Backups last {backups.KEEP_DAYS} days. A server's data goes {GRACE_DAYS} days after "
         "the bot is removed.",
     ]
-    lines += ["Nothing is stored about you in this server."] * (not here)
-    buttons = [Button("Erase", Erase(), "danger")] * bool(here)
+    if job.found and is_blocked(job.found, job.caller):
+        lines.append(
+            "You are blocked from this campaign. A hash of your id is kept for that, even after "
+            "you erase."
+        )
+    elif not here:
+        lines.append("Nothing is stored about you in this server.")
+    buttons = [Button("Erase", Erase(), "danger")] if here else []
     if elsewhere := len(traces) - len(here):
         lines.append(f"You are also in {count(elsewhere, 'campaign')} in other servers.")
         buttons.append(Button("Erase in every server", Erase(everywhere=True), "danger"))
-    sections = [_describe(trace, job.caller.user) for trace in here]
     return Reply(Card("Your data", lines, sections, [buttons], private=True))
 
 
-def _without(state: AnyCampaign, trace: Trace, user: int) -> AnyCampaign:
-    state = state.without(trace.characters)
-    if rest := state.rest:
-        events = tuple(e for e in rest.events if trace.characters.isdisjoint(e.about))
-        rest = replace(rest, events=events, asker=None if rest.asker == user else rest.asker)
-    return replace(state, rest=rest, active={u: id for u, id in state.active.items() if u != user})
+def _warning(traces: Sequence[Trace]) -> list[str]:
+    lines = [
+        "Your characters, their history and your id go from "
+        f"{count(len(traces), 'campaign')}, for good.",
+        "The others play on, and are told that someone has left.",
+    ]
+    if alone := sum(trace.only_gm for trace in traces):
+        lines.append(
+            f"⚠️ You are the only GM of {count(alone, 'campaign')}. Nobody there can approve a rest "
+            "or undo until an admin names another with /config gm."
+        )
+    return lines
+
+
+def _farewell(trace: Trace) -> Card:
+    lines = ["Someone has erased their data with /privacy."]
+    if trace.names:
+        lines.append(f"{count(len(trace.names), 'character')} left the campaign with them.")
+    if trace.only_gm:
+        lines.append("The campaign has no GM now. An admin can name one with /config gm.")
+    return Card("Someone has left", lines, tone="warning")
+
+
+async def _tell_the_tables(db: Session, traces: Sequence[Trace], card: Card) -> Reply:
+    notices, changed = [], []
+    for trace in traces:
+        async with db.released() as store, store.session() as turn:
+            record = await campaigns.by_id(turn, trace.guild, trace.campaign)
+            seats = await campaigns.seats(turn, trace.guild)
+        if record:
+            changed.append(record)
+            channels = [s.channel for s in seats if s.campaign == record.id and s.playing]
+            notices += [Notice(channel, _farewell(trace)) for channel in channels]
+    return Reply(card, notices=tuple(notices), changed=tuple(changed))
+
+
+async def _finish(store: Store, queued: Sequence[int]) -> None:
+    for campaign in queued:
+        await erasure.finish(store, campaign)
+    async with store.session() as db:
+        await erasure.flush(db)
 
 
 async def erase(job: Job, action: Erase) -> Reply:
     db, user = job.db, job.caller.user
-    traces = await erasure.traces(db, user)
-    traces = [t for t in traces if action.everywhere or t.record.guild == job.caller.guild]
+    guild = None if action.everywhere else job.caller.guild
+    async with db.released() as store:
+        traces = await _traces(store, user, guild)
     if not traces:
         raise Refusal("There is nothing of yours left to erase. /privacy shows what is stored.")
-    where = count(len(traces), "campaign")
-    lines = [
-        f"Your characters, their history and your id go from {where}, for good.",
-        "The others play on, but their GM cannot undo anything from before now.",
-    ]
-    confirm(job.move, "Erase your data?", lines)
-    here = None
+    confirm(job.move, "Erase your data?", _warning(traces))
     async with db.transaction():
-        for trace in traces:
-            old = trace.record
-            state = _without(old.state, trace, user)
-            await campaigns.set_gms(db, old.id, [g for g in old.gms if g != Mention("user", user)])
-            await erasure.erase_history(db, trace, user)
-            new, events = replace(old, state=state, undo_to=0), [Event("Someone erased their data")]
-            new = await journal.save(db, old, new, events, journal.Author(None), undoable=False)
-            here = new if old == job.found else here
-    await erasure.flush(db)
+        queued = await erasure.queue(db, user, guild)
+        await ledger.record(db, user, guild)
+    title, news = "Your data is erased", f"It is gone from {count(len(queued), 'campaign')}."
+    try:
+        async with db.released() as store:
+            await _finish(store, queued)
+    except (Stopping, StoreError) as error:
+        logger.warning("An erasure will be finished later: %s", error)
+        title = "Your data is being erased"
+        news = "I was interrupted, and will finish as soon as I can. You need do nothing more."
     lines = [
-        f"It is gone from {where}, and will be gone from backups in {backups.KEEP_DAYS} days.",
+        news,
+        f"Backups lose it within {backups.KEEP_DAYS} days, and restoring one erases it again.",
         "Messages already posted in Discord, and files that a GM has exported, are not changed.",
     ]
-    shown = here and rest_card.current(here.ruleset, here.state)
-    update = RestUpdate(shown, here.card) if here and shown else None
-    return Reply(
-        Card("Your data is erased", lines, tone="good", private=True), stamp_of(here), update
-    )
+    return await _tell_the_tables(db, traces, Card(title, lines, tone="good", private=True))
+
+
+async def erase_user(store: Store, user: int, guild: int | None) -> None:
+    """Carry out again an erasure that a restored backup had missed."""
+    async with store.session() as db:
+        queued = await erasure.queue(db, user, guild)
+    await _finish(store, queued)
+
+
+async def catch_up(store: Store) -> None:
+    """Finish the erasures and deletions, and clear the imports, that a stop or a fault cut short."""
+    async with store.session() as db:
+        queued = await erasure.unfinished(db)
+    with suppress(Stopping):
+        await _finish(store, queued)
+        await removal.remove_hidden(store)
 
 
 async def server_removed(store: Store, guild: int) -> None:
     async with store.session() as db:
-        await erasure.note_departure(db, guild, int(time.time()))
+        await removal.note_departure(db, guild, int(time.time()))
 
 
 async def server_joined(store: Store, guild: int) -> None:
     async with store.session() as db:
-        await erasure.note_return(db, guild)
+        await removal.note_return(db, guild)
 
 
 async def sweep(store: Store, joined: Collection[int]) -> int:
     """Notice removals that happened offline, and erase the servers whose time is up."""
     now = int(time.time())
     async with store.session() as db:
-        await erasure.reconcile(db, joined, now)
-        return await erasure.purge(db, now - GRACE_DAYS * backups.DAY)
+        await removal.reconcile(db, joined, now)
+    return await removal.purge(store, now - GRACE_DAYS * backups.DAY)
 
 
 COMMANDS: Commands = {ShowPrivacy: show, Erase: erase}

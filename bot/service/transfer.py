@@ -1,18 +1,35 @@
 """/campaign export and /campaign import."""
 
 import asyncio
+from typing import Any
 
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Card
 from bot.engine.text.formatting import count
-from bot.service import admin, archive
+from bot.service import admin
+from bot.service.archive import reading, writing
+from bot.service.archive.reading import Archive
 from bot.service.caller import Caller
-from bot.service.job import NO_CAMPAIGN, Job
+from bot.service.job import ERASING, NO_CAMPAIGN, Job
 from bot.service.replies import Reply
 from bot.service.uploads import Upload
-from bot.store import campaigns, journal
+from bot.store import campaigns, copying, removal
 from bot.store.campaigns import Record
 from bot.store.database import Store
+from bot.store.journal import HIDDEN
+from bot.store.spool import Spool, spool
+
+
+def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
+    """The file, how many entries it holds, and how many it leaves out."""
+    snapshot = copying.snapshot(connection, record.id, record.guild)
+    if snapshot is None:
+        raise Refusal(NO_CAMPAIGN)
+    if snapshot.being_erased:
+        raise Refusal(ERASING)
+    with spool(store) as entries:
+        data, kept = writing.write(record.ruleset.key, snapshot, entries)
+    return data, kept, snapshot.length - kept
 
 
 async def export(store: Store, caller: Caller) -> Reply:
@@ -20,17 +37,16 @@ async def export(store: Store, caller: Caller) -> Reply:
         job = await Job.load(db, caller)
     job.require_gm("export the campaign")
     record = job.record
-    snapshot = await asyncio.to_thread(
-        journal.snapshot, store.path, record.id, archive.MAX_UNZIPPED
-    )
-    if snapshot is None:
-        raise Refusal(NO_CAMPAIGN)
-    data, left_out = await asyncio.to_thread(archive.write, record.ruleset.key, snapshot)
-    entries = count(snapshot.length - left_out, "log entry", "log entries")
+    async with store.exporting:
+        data, kept, left_out = await store.read(_write, store, record)
+    entries = count(kept, "log entry", "log entries")
     lines = [f"{count(len(record.state.characters), 'character')} and {entries}."]
     if left_out:
         lines.append(f"The oldest {left_out:,} were left out to keep the file small enough.")
-    lines.append("An admin can load it anywhere with /campaign import. It holds players' user ids.")
+    lines += [
+        "⚠️ Download the file now. This private reply does not last, and the file goes with it.",
+        "An admin can load it anywhere with /campaign import. It holds players' user ids.",
+    ]
     name = f"respite-{record.ruleset.key}-{record.id}.json.gz"
     return Reply(Card("Campaign exported", lines, tone="good", private=True), file=(name, data))
 
@@ -46,24 +62,41 @@ async def _require_place(job: Job, ruleset: str | None = None) -> None:
     await admin.require_room(job)
 
 
+async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spool) -> None:
+    """The campaign is hidden until it is whole."""
+    record = Record(0, HIDDEN, found.ruleset, found.state, (), found.revision, found.undo_to)
+    async with store.session() as db:
+        await _require_place(await Job.load(db, caller), found.ruleset.key)
+        record = await campaigns.create(db, record)
+    owners = {id: user for id, user in found.owners.items() if user}
+    try:
+        await copying.fill(store, record.id, newest_first.backwards(), owners, found.users)
+        async with store.session() as db:
+            job = await Job.load(db, caller)
+            await _require_place(job, found.ruleset.key)
+            async with db.transaction():
+                record = await copying.reveal(db, record, caller.guild)
+                await campaigns.seat(db, caller.channel, record)
+                await job.note(record, "The campaign is imported")
+    except Refusal:
+        await removal.remove(store, record.id)
+        raise
+
+
 async def adopt(store: Store, caller: Caller, upload: Upload) -> Reply:
     async with store.session() as db:
         await _require_place(await Job.load(db, caller))
-    found = await asyncio.to_thread(archive.read, await upload.read(), store.rulesets)
-    rows = await asyncio.to_thread(journal.as_rows, found.entries)
-    record = Record(0, caller.guild, found.ruleset, found.state, (), found.revision, found.undo_to)
-    async with store.session() as db:
-        job = await Job.load(db, caller)
-        await _require_place(job, found.ruleset.key)
-        async with db.transaction():
-            record = await campaigns.create(db, record)
-            await journal.adopt(db, record.id, rows, found.owners, found.users)
-            await campaigns.seat(db, caller.channel, record)
-            await job.note(record, "The campaign is imported")
+    async with store.importing:
+        store.require_running()
+        data = await upload.read()
+        with spool(store) as scratch, spool(store) as checked:
+            found = await asyncio.to_thread(reading.read, data, store.rulesets, scratch, checked)
+            await _store(store, caller, found, checked)
     lines = [
         f"This channel now plays {found.ruleset.title}, with "
         f"{count(len(found.state.characters), 'character')} and their history.",
         "An import names no GM. Name one with /config gm.",
     ]
-    lines += ["A rest is open: /rest shows its card."] * bool(found.state.rest)
+    if found.state.rest:
+        lines.append("A rest is open: /rest shows its card.")
     return Reply(Card("Campaign imported", lines, tone="good"))

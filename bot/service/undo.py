@@ -1,96 +1,180 @@
-"""/undo: putting back the before-images of whole actions."""
+"""/undo and Redo."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action
+from bot.engine.actions import Action, Details
 from bot.engine.outcome import Place
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, Event
+from bot.engine.state import Event
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.formatting import count, listed
 from bot.play import party
 from bot.play.rests import rest_card
-from bot.service.caller import stamp_of
-from bot.service.job import Commands, Job
+from bot.service.caller import actor_in, stamp_of
+from bot.service.job import ERASING, Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import history, journal
+from bot.store import campaigns, erasure, history, journal, undoing
+from bot.store.campaigns import Record
 from bot.store.history import Entry
+from bot.store.undoing import Steps
 
-MOST_AT_ONCE = 1000
 _MOST_NAMED = 10
+_TAKEN_BACK, _PUT_BACK = "Taken back: ", "Put back: "
 
 
 class Undo(Action, frozen=True):
     whole_rest: bool = False
 
 
-async def _undoable(job: Job, seq: int) -> Entry | None:
-    entry = await journal.entry(job.db, job.record.id, seq)
-    return entry if entry and entry.can_be_undone else None
+class Redo(Action, frozen=True):
+    lasts = "campaign"
+    undo: int
 
 
-async def _since_rest_was_asked(job: Job, newest: Entry) -> list[Entry]:
-    entries, rest = [newest], newest.rest
-    while entries[-1].seq != rest:
-        earlier = await _undoable(job, entries[-1].previous)
-        if earlier is None or len(entries) == MOST_AT_ONCE:
-            raise Refusal("No whole rest is within reach. /undo alone takes back the last action.")
-        entries.append(earlier)
-        rest = rest or earlier.rest
-    return entries
+def _named(icon: str, headlines: Sequence[str]) -> list[str]:
+    lines = [f"{icon} {headline}" for headline in headlines[:_MOST_NAMED]]
+    if len(headlines) > _MOST_NAMED:
+        lines.append(f"and {len(headlines) - _MOST_NAMED} more")
+    return lines
 
 
-def _confirm_side_effects(job: Job, entries: list[Entry], state: AnyCampaign) -> None:
+async def _require_no_erasure(job: Job) -> None:
+    if job.record.id in await erasure.unfinished(job.db):
+        raise Refusal(ERASING)
+
+
+async def _last_action(job: Job) -> Steps:
+    db, record = job.db, job.record
+    if entry := await journal.last_step(db, record.id, record.undo_to):
+        return Steps([entry], history.restore(record.ruleset, record.state, entry.before))
+    why = "There is nothing more to undo"
+    lately = record.revision - undoing.MOST_AT_ONCE
+    if await journal.last_step(db, record.id, record.revision, lately):
+        why += ": undo stops where characters were moved"
+    raise Refusal(f"{why}. A GM's /adjust can correct a sheet.")
+
+
+async def _require_own(job: Job, steps: Steps) -> None:
+    (entry,), now = steps.entries, job.record.state
+    last_undo = await undoing.last_undo(job.db, job.record.id)
+    if entry.actor != job.caller.user:
+        deed = "undo someone else's action"
+    elif last_undo and last_undo.seq > entry.seq:
+        deed = "undo more than the newest action"
+    elif any(event.rolls for event in entry.events):
+        deed = "undo a roll of the dice"
+    elif now.in_rest != steps.before.in_rest:
+        deed = "undo the start or the end of a rest"
+    else:
+        return
+    job.require_gm(deed)
+
+
+async def _last_rest(job: Job) -> Steps:
+    job.require_gm("undo a whole rest")
+    old = job.record
+    async with job.db.released() as store, store.batch():
+        steps = await store.read(undoing.last_rest, old)
+    now = await campaigns.by_id(job.db, old.guild, old.id)
+    if now is None or now.revision != old.revision:
+        raise Refusal("Something else was done just then. Look at /log, and try again.")
+    await _require_no_erasure(job)
+    if steps is None:
+        raise Refusal("No whole rest is within reach. /undo alone takes back the last action.")
+    _confirm_what_else_goes(job, steps)
+    return steps
+
+
+def _confirm_what_else_goes(job: Job, steps: Steps) -> None:
     """A whole rest takes with it everything else that was done since it was asked for."""
-    now, lines = job.record.state, []
-    if later := [entry for entry in entries if entry.rest != entries[-1].rest]:
-        lines = [f"That also takes back {count(len(later), 'action')} after it:", *_named(later)]
-    if newcomers := [c.name for id, c in now.characters.items() if id not in state.characters]:
+    others = [entry.headline for entry in steps.entries[:-1] if not entry.rest_step]
+    if not others:
+        return
+    lines = [
+        f"That also takes back {count(len(others), 'action')} apart from the rest:",
+        *_named("↩️", others),
+    ]
+    now = job.record.state.characters
+    if newcomers := [c.name for id, c in now.items() if id not in steps.before.characters]:
         lines.append(f"It removes {listed(newcomers)}, made since it began.")
-    if now.settings != state.settings:
-        lines.append("It takes back a change to the house rules.")
-    if lines:
-        confirm(job.move, "Take back the whole rest?", lines)
+    confirm(job.move, "Take back the whole rest?", lines)
 
 
-def _named(entries: list[Entry]) -> list[str]:
-    more = len(entries) - _MOST_NAMED
-    return [f"↩️ {e.headline}" for e in entries[:_MOST_NAMED]] + [f"and {more} more"] * (more > 0)
+def _echo(prefix: str, event: Event) -> Event:
+    """An event that repeats another's headline, and so names the same characters."""
+    headline = prefix + event.headline.removeprefix(_TAKEN_BACK)
+    return Event(headline[:1000], about=event.about, names=event.names)
+
+
+def _first_event(entry: Entry) -> Event:
+    return entry.events[0] if entry.events else Event(entry.headline)
+
+
+def _marked(job: Job) -> Record:
+    """A GM's correction makes older buttons stale. Other people's outlast a player's."""
+    record = job.record
+    if actor_in(record, job.caller).gm:
+        return replace(record, undone_at=record.revision + 1)
+    return record
+
+
+def _reopened(old: Record, new: Record) -> bool:
+    return stamp_of(new).rest not in (0, stamp_of(old).rest)
+
+
+def _reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) -> Reply:
+    card = replace(card, sections=party.differences(old.ruleset, old.state, new.state))
+    shown = rest_card.current(new.ruleset, new.state) or if_rest_closed
+    place = Place.NEW_REST_CARD if _reopened(old, new) else Place.MESSAGE
+    return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)
 
 
 async def undo(job: Job, action: Undo) -> Reply:
-    job.require_gm("undo")
-    old = job.record
-    if not (newest := await _undoable(job, old.undo_to)):
-        raise Refusal("There is nothing more to undo. /adjust can correct a sheet.")
-    entries = await _since_rest_was_asked(job, newest) if action.whole_rest else [newest]
-    state = old.state
-    for entry in entries:
-        state = history.restore(old.ruleset, state, entry.before)
+    await _require_no_erasure(job)
     if action.whole_rest:
-        _confirm_side_effects(job, entries, state)
-    events = [Event(f"Taken back: {e.headline}"[:1000], about=tuple(e.about)) for e in entries]
-    new = replace(old, state=state, undo_to=entries[-1].previous, undone_at=old.revision + 1)
-    async with job.db.transaction():
-        await journal.mark_undone(job.db, old.id, entries)
-        new = await journal.save(job.db, old, new, events, job.author, undoable=False)
-    rest, was_open = state.rest, stamp_of(old).rest
-    reopened = rest is not None and rest.id != was_open
-    card = Card(
-        "The whole rest is taken back" if action.whole_rest else "Taken back",
-        _named(entries),
-        party.differences(old.ruleset, old.state, state),
-        [[Button("Undo the whole rest", Undo(whole_rest=True))] * reopened],
-        f"{old.ruleset.game_time(state.clock)} · What was rolled stays in /log.",
-        "warning",
-    )
-    shown = rest_card.current(old.ruleset, state)
-    if shown is None and any(entry.rest for entry in entries):
-        shown = Card("Rest taken back", ["The GM undid this rest."], tone="warning")
-    place = Place.NEW_REST_CARD if reopened else Place.MESSAGE
-    update = RestUpdate(shown, old.card, place) if shown else None
-    return Reply(card, stamp_of(new), update)
+        steps = await _last_rest(job)
+    else:
+        steps = await _last_action(job)
+        await _require_own(job, steps)
+    old, events = job.record, [_echo(_TAKEN_BACK, _first_event(e)) for e in steps.entries]
+    new = await undoing.take_back(job.db, old, _marked(job), steps, events, job.author)
+    title, lines = "Taken back", _named("↩️", [entry.headline for entry in steps.entries])
+    if action.whole_rest and steps.approved:
+        title = "The whole rest is taken back"
+    elif action.whole_rest:
+        title = "The request for a rest is taken back"
+        lines.append("It was never approved. Any earlier rest still stands.")
+    buttons = [Button("Redo", Redo(new.revision))]
+    if _reopened(old, new) and new.state.in_rest:
+        buttons.append(Button("Undo the whole rest", Undo(whole_rest=True)))
+    footer = f"{old.ruleset.game_time(new.state.clock)} · What was rolled stays in /log."
+    closed = None
+    if any(entry.rest for entry in steps.entries):
+        closed = Card("Rest taken back", ["This was undone."], tone="warning")
+    return _reply(old, new, Card(title, lines, (), [buttons], footer, "warning"), closed)
 
 
-COMMANDS: Commands = {Undo: undo}
+async def redo(job: Job, action: Redo) -> Reply:
+    db, old = job.db, job.record
+    entry = await journal.entry(db, old.id, action.undo)
+    if entry is None or entry.actor != job.caller.user:
+        job.require_gm("put back what someone else undid")
+    await _require_no_erasure(job)
+    last = await undoing.last_undo(db, old.id)
+    if not (entry and last and last.seq == entry.seq and last.left_at == old.undo_to):
+        raise Refusal("Something else has been done since that undo, so it cannot be put back.")
+    events = [_echo(_PUT_BACK, event) for event in reversed(entry.events)]
+    new = await undoing.put_back(db, old, _marked(job), last, events, job.author)
+    lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])
+    footer = f"{old.ruleset.game_time(new.state.clock)} · Nothing was rolled again."
+    closed = None
+    if old.state.rest:
+        details = [[Button("Details", Details(old.state.rest.id))]]
+        closed = Card("The rest is over again", lines, controls=details, tone="rest")
+    return _reply(old, new, Card("Put back", lines, footer=footer), closed)
+
+
+COMMANDS: Commands = {Undo: undo, Redo: redo}

@@ -8,6 +8,7 @@ import msgspec
 from bot.engine.ruleset import AnyRuleset
 from bot.store import campaigns, history, journal
 from bot.store.errors import StoreError
+from bot.store.journal import HIDDEN
 
 APPLICATION_ID = int.from_bytes(b"RSPT")
 
@@ -32,14 +33,13 @@ def page_faults(db: sqlite3.Connection) -> Iterator[str]:
 
 def faults(db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset]) -> Iterator[str]:
     yield from page_faults(db)
-    for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign"):
+    for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign WHERE guild != {HIDDEN}"):
         try:
             record = campaigns.from_row(row, rulesets)
         except StoreError as error:
             yield error.cause
             continue
-        query = f"SELECT {journal.COLUMNS} FROM journal WHERE campaign = ? ORDER BY seq DESC"
-        entries = map(journal.from_row, db.execute(query, (record.id,)))
+        entries = journal.newest_first(db, record.id)
         try:
             for fault in history.faults(
                 record.ruleset, record.state, record.revision, record.undo_to, entries

@@ -2,16 +2,20 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+import threading
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import aiosqlite
 
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Any, Self, TypeVarRuleset
 from bot.store.errors import explain
 
+T = TypeVar("T")
+
+_ROWS_A_TRIP = 8
 # secure_delete: what /privacy erases must not linger in free pages.
 # fullfsync: on macOS, an ordinary sync stops at the drive's cache.
 # cache_size: journal pages are seldom read again, and the system's own cache has the rest.
@@ -21,17 +25,54 @@ _SETUP = """
 """
 
 
+class Stopping(Refusal):
+    def __init__(self) -> None:
+        super().__init__("I am restarting, and nothing was changed. Try again in a moment.")
+
+
 class Session:
     """The connection, for whoever holds the lock."""
 
-    def __init__(self, db: aiosqlite.Connection, rulesets: Mapping[str, AnyRuleset]) -> None:
-        self._db, self.rulesets = db, rulesets
+    def __init__(self, store: "Store", db: aiosqlite.Connection, lock: asyncio.Lock) -> None:
+        self.store, self.rulesets = store, store.rulesets
+        self._db, self._lock, self._held = db, lock, False
+
+    async def __aenter__(self) -> Self:
+        await self._lock.acquire()
+        self._held = True
+        return self
+
+    async def __aexit__(self, kind: object, error: object, traceback: object) -> None:
+        self._let_go()
+        if isinstance(error, sqlite3.Error):
+            raise explain(error) from None
+
+    def _let_go(self) -> None:
+        if self._held:
+            self._held = False
+            self._lock.release()
+
+    @asynccontextmanager
+    async def released(self) -> AsyncIterator["Store"]:
+        """Let other tables play during long work. Whatever was loaded before may be stale after."""
+        self._let_go()
+        try:
+            yield self.store
+        finally:
+            await self.__aenter__()
 
     async def run(self, sql: str, *values: object) -> list[Any]:
         return list(await self._db.execute_fetchall(sql, values))
 
     async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         await self._db.executemany(sql, rows)
+
+    @asynccontextmanager
+    async def rows(self, sql: str, *values: object) -> AsyncIterator[AsyncIterable[Any]]:
+        """For rows that may be large, of which the caller may not want all."""
+        async with self._db.execute(sql, values) as cursor:
+            cursor.iter_chunk_size = _ROWS_A_TRIP
+            yield cursor
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[None]:
@@ -49,15 +90,34 @@ class Store:
         self, db: aiosqlite.Connection, path: Path, rulesets: Mapping[str, AnyRuleset]
     ) -> None:
         self.path, self.rulesets = path, rulesets
-        self._session, self._lock = Session(db, rulesets), asyncio.Lock()
+        self.stopping = threading.Event()
+        # One file each way at a time, which bounds the memory and threads that they take.
+        self.importing, self.exporting = asyncio.Lock(), asyncio.Lock()
+        self._db, self._lock, self._batches = db, asyncio.Lock(), asyncio.Lock()
+
+    def session(self) -> Session:
+        return Session(self, self._db, self._lock)
+
+    def require_running(self) -> None:
+        if self.stopping.is_set():
+            raise Stopping
 
     @asynccontextmanager
-    async def session(self) -> AsyncIterator[Session]:
-        async with self._lock:
-            try:
-                yield self._session
-            except sqlite3.Error as error:
-                raise explain(error) from None
+    async def batch(self) -> AsyncIterator[None]:
+        """A short part of long work. These take turns, so play never waits for more than one."""
+        async with self._batches:
+            self.require_running()
+            yield
+
+    async def read(self, work: Callable[..., T], *arguments: object) -> T:
+        """Run `work(connection, *arguments)` in a thread, on a snapshot, without the lock."""
+
+        def on_snapshot() -> T:
+            with files.connect(self.path) as db:
+                db.execute("BEGIN")
+                return work(db, *arguments)
+
+        return await asyncio.to_thread(on_snapshot)
 
 
 @asynccontextmanager

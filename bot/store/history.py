@@ -1,17 +1,21 @@
 """Journal entries, and the before-images that make undo exact."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
+from msgspec import Raw
 from msgspec.structs import replace
 
 from bot.engine import validation
 from bot.engine.ruleset import AnyRuleset
 from bot.engine.state import AnyCampaign, Event, Serial, Stored, UserId
+from bot.store import campaigns, differences
 
-NO_IMAGE = msgspec.Raw(b"null")
+NO_IMAGE = Raw(b"null")
+NO_EDITS = Raw(b"[]")
+_EDITS = msgspec.json.Decoder(list[differences.Edit])
+
+Restore = Callable[[AnyRuleset, AnyCampaign, Raw], AnyCampaign]
 
 
 class Entry(Stored, frozen=True):
@@ -23,11 +27,12 @@ class Entry(Stored, frozen=True):
     rest: Serial = 0
     previous: Serial = 0
     undone: bool = False
-    before: msgspec.Raw = NO_IMAGE
+    before: Raw = NO_IMAGE
+    rest_step: bool = False
 
     @property
     def can_be_undone(self) -> bool:
-        return self.before != NO_IMAGE
+        return self.before != NO_IMAGE and not self.undone
 
     @property
     def headline(self) -> str:
@@ -38,23 +43,26 @@ class Entry(Stored, frozen=True):
         return list(dict.fromkeys(id for event in self.events for id in event.about))
 
 
-def before_image(old: AnyCampaign, new: AnyCampaign) -> msgspec.Raw:
-    """A pair: the old campaign with only the characters that changed, and the ids of new ones."""
-    changed = {id: c for id, c in old.characters.items() if new.characters.get(id) != c}
-    added = [id for id in new.characters if id not in old.characters]
-    return msgspec.Raw(msgspec.json.encode((replace(old, characters=changed), added)))
+def image(start: AnyCampaign, end: AnyCampaign) -> Raw:
+    """What `restore` needs to get from `start` to `end`."""
+    return Raw(msgspec.json.encode(list(differences.between(start, end))))
 
 
-@cache
-def _images(ruleset: AnyRuleset) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(tuple[ruleset.campaign_type, list[int]])  # type: ignore[name-defined]
+def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:
+    """Standing orders and /character use are private choices, which no undo takes back."""
+    ordered = {
+        id: replace(character, orders=now.characters[id].orders)
+        for id, character in past.characters.items()
+        if id in now.characters and now.characters[id].orders != character.orders
+    }
+    picks = [*past.active.items(), *now.active.items()]
+    active = {user: id for user, id in picks if id in past.characters}
+    return replace(past, characters=past.characters | ordered, active=active)
 
 
-def restore(ruleset: AnyRuleset, campaign: AnyCampaign, image: msgspec.Raw) -> AnyCampaign:
-    pair: tuple[AnyCampaign, list[int]] = _images(ruleset).decode(image)
-    old, added = pair
-    kept = {id: c for id, c in campaign.characters.items() if id not in added}
-    return replace(old, characters=dict(sorted((kept | old.characters).items())))
+def restore(ruleset: AnyRuleset, campaign: AnyCampaign, image: Raw) -> AnyCampaign:
+    edited = differences.applied(campaign, _EDITS.decode(image))
+    return with_choices(campaigns.states(ruleset).decode(msgspec.json.encode(edited)), campaign)
 
 
 def users_in(campaign: AnyCampaign) -> set[int]:
@@ -64,15 +72,35 @@ def users_in(campaign: AnyCampaign) -> set[int]:
 
 
 def past_states(
-    ruleset: AnyRuleset, campaign: AnyCampaign, undo_to: int, newest_first: Iterable[Entry]
-) -> Iterator[tuple[Entry, AnyCampaign | None]]:
-    """Each entry, with the campaign before it if undo can reach that."""
+    ruleset: AnyRuleset,
+    campaign: AnyCampaign,
+    undo_to: int,
+    newest_first: Iterable[Entry],
+    restore: Restore = restore,
+) -> Iterator[tuple[Entry, AnyCampaign | None, AnyCampaign]]:
+    """Each entry, with the campaign before it if undo can reach that, and after it."""
     for entry in newest_first:
-        if entry.seq == undo_to and entry.can_be_undone:
-            campaign, undo_to = restore(ruleset, campaign, entry.before), entry.previous
-            yield entry, campaign
+        if entry.seq <= undo_to and entry.can_be_undone:
+            before = restore(ruleset, campaign, entry.before)
+            yield entry, before, campaign
+            campaign, undo_to = before, entry.previous
         else:
-            yield entry, None
+            yield entry, None, campaign
+
+
+def step_faults(
+    ruleset: AnyRuleset, before: AnyCampaign, after: AnyCampaign, revision: int
+) -> Iterator[str]:
+    """Given that `after` is sound. If only sheets differ, the others need no second look."""
+    same = {id for id, c in before.characters.items() if c == after.characters.get(id)}
+    sheets = {
+        id: replace(after.characters[id], sheet=character.sheet)
+        for id, character in before.characters.items()
+        if id not in same and id in after.characters
+    }
+    if before.rest is None and before == replace(after, characters=after.characters | sheets):
+        before = before.without(same)
+    return validation.faults(ruleset, before, revision)
 
 
 def faults(
@@ -84,12 +112,10 @@ def faults(
 ) -> Iterator[str]:
     yield from validation.faults(ruleset, campaign, revision)
     expected = revision
-    for entry, before in past_states(ruleset, campaign, undo_to, newest_first):
-        if entry.seq != expected or entry.previous >= entry.seq or undo_to > revision:
+    for entry, before, after in past_states(ruleset, campaign, undo_to, newest_first):
+        if entry.seq != expected:
             yield f"its history is out of order at entry {expected}"
             return
-        if before is None and entry.can_be_undone:
-            yield f"entry {entry.seq} has a before-image that undo cannot reach"
         expected -= 1
-        for fault in validation.faults(ruleset, before, revision) if before else ():
+        for fault in step_faults(ruleset, before, after, revision) if before else ():
             yield f"before entry {entry.seq}, {fault}"

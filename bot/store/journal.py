@@ -1,24 +1,31 @@
 """Saving a change with its journal entry, and reading the journal back."""
 
+import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from bot.engine.state import AnyCampaign, Event
-from bot.store import files, history
-from bot.store.campaigns import Record, add_participants, as_json, state_json
+from bot.store import history
+from bot.store.campaigns import Record, as_json, state_json
 from bot.store.database import Session
 from bot.store.history import NO_IMAGE, Entry
 
-COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before"
-_INSERT = f"INSERT INTO journal VALUES ({', '.join('?' * 13)})"
-_CHANGE = f"INSERT INTO change VALUES ({', '.join('?' * 17)})"
+# The server of a campaign that is still being imported, or is being deleted.
+HIDDEN = 0
+# A batch of long work, or a page, ends once it has this much text.
+BATCH_BYTES = 256 * 1024
+BATCH_ROWS = 500
+
+COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before, rest_step"
+_CHANGE = f"INSERT INTO change VALUES ({', '.join('?' * 18)})"
 _EVENTS = msgspec.json.Decoder(tuple[Event, ...])
+
+Page = tuple[list[Entry], int | None]  # and the seq of the entry that follows it
 
 
 class Author(Struct, frozen=True):
@@ -29,16 +36,18 @@ class Author(Struct, frozen=True):
     step: str | None = None
 
 
-_NOBODY = Author(None)
-
-
 def from_row(row: Sequence[Any]) -> Entry:
-    seq, at, clock, events, actor, rest, previous, undone, before = row
-    image = msgspec.Raw(before.encode()) if before else NO_IMAGE
-    return Entry(seq, at, clock, _EVENTS.decode(events), actor, rest, previous, bool(undone), image)
+    seq, at, clock, events, actor, rest, previous, undone, before, rest_step = row
+    image = Raw(before.encode()) if before else NO_IMAGE
+    told = _EVENTS.decode(events)
+    return Entry(seq, at, clock, told, actor, rest, previous, bool(undone), image, bool(rest_step))
 
 
-def _to_row(campaign: int, entry: Entry, author: Author = _NOBODY) -> tuple[object, ...]:
+def image_text(image: Raw) -> str | None:
+    return None if image == NO_IMAGE else bytes(image).decode()
+
+
+def to_row(campaign: int, entry: Entry, author: Author) -> tuple[object, ...]:
     return (
         campaign,
         entry.seq,
@@ -52,25 +61,44 @@ def _to_row(campaign: int, entry: Entry, author: Author = _NOBODY) -> tuple[obje
         entry.undone,
         as_json(entry.about),
         as_json(entry.events),
-        bytes(entry.before).decode() if entry.can_be_undone else None,
+        image_text(entry.before),
+        entry.rest_step,
     )
 
 
+def text_in(row: Sequence[object]) -> int:
+    return sum(len(value) for value in row if isinstance(value, str))
+
+
 async def save(
-    db: Session, old: Record, new: Record, events: Sequence[Event], author: Author, undoable: bool
+    db: Session,
+    old: Record,
+    new: Record,
+    events: Sequence[Event],
+    author: Author,
+    undoable: bool,
+    rest_step: bool = False,
 ) -> Record:
     """Store `new`, with an entry that says how it came from `old`, in one atomic statement."""
     seq, rest = old.revision + 1, new.state.rest or old.state.rest
     entry = Entry(seq, int(time.time()), new.state.clock, tuple(events), author.user)
     if undoable:
-        image = history.before_image(old.state, new.state)
-        entry = replace(entry, before=image, previous=old.undo_to, rest=rest.id if rest else 0)
+        image, during = history.image(new.state, old.state), rest.id if rest else 0
+        entry = replace(entry, before=image, previous=old.undo_to, rest=during, rest_step=rest_step)
     new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to)
-    row = _to_row(old.id, entry, author)
-    _EVENTS.decode(str(row[-2]))  # never commit what would not load again
+    row = to_row(old.id, entry, author)
+    _EVENTS.decode(str(row[-3]))  # never commit what would not load again
     state, owners = state_json(new.ruleset, new.state), as_json(_new_owners(old.state, new.state))
     await db.run(_CHANGE, *row, state, new.undo_to, new.undone_at, owners)
     return new
+
+
+async def save_final(
+    db: Session, old: Record, new: Record, events: Sequence[Event], author: Author
+) -> Record:
+    """A change at which undo stops for good. Call it within a transaction."""
+    await db.run("DELETE FROM redo WHERE campaign = ?", old.id)
+    return await save(db, old, replace(new, undo_to=0), events, author, undoable=False)
 
 
 def _new_owners(old: AnyCampaign, new: AnyCampaign) -> dict[int, int | None]:
@@ -78,100 +106,61 @@ def _new_owners(old: AnyCampaign, new: AnyCampaign) -> dict[int, int | None]:
     return {id: c.owner for id, c in new.characters.items() if c.owner != were.get(id)}
 
 
+async def _one(db: Session, where: str, *values: object) -> Entry | None:
+    rows = await db.run(f"SELECT {COLUMNS} FROM journal WHERE {where} LIMIT 1", *values)
+    return from_row(rows[0]) if rows else None
+
+
 async def entry(db: Session, campaign: int, seq: int) -> Entry | None:
-    sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq = ?"
-    return next(map(from_row, await db.run(sql, campaign, seq)), None)
+    return await _one(db, "campaign = ? AND seq = ?", campaign, seq)
 
 
-async def page(db: Session, campaign: int, character: int | None, seq: int, n: int) -> list[Entry]:
-    """Up to `n` entries from `seq` backwards."""
-    if character is None:
-        sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq <= ?"
-        rows = await db.run(f"{sql} ORDER BY seq DESC LIMIT ?", campaign, seq, n)
-    else:
-        sql = (
-            f"SELECT {COLUMNS} FROM appearance CROSS JOIN journal USING (campaign, seq) "
-            "WHERE appearance.campaign = ? AND character = ? AND appearance.seq <= ? "
-            "ORDER BY appearance.seq DESC LIMIT ?"
-        )
-        rows = await db.run(sql, campaign, character, seq, n)
-    return [from_row(row) for row in rows]
+async def last_step(db: Session, campaign: int, seq: int, oldest: int = 0) -> Entry | None:
+    """The newest entry, from `seq` back to `oldest`, that has a before-image and still stands."""
+    where = "campaign = ? AND seq BETWEEN ? AND ? AND before NOTNULL AND NOT undone"
+    return await _one(db, f"{where} ORDER BY seq DESC", campaign, oldest, seq)
 
 
 async def last_of_rest(db: Session, campaign: int, rest: int) -> Entry | None:
+    where = "campaign = ? AND rest = ? AND rest > 0 AND NOT undone"
+    return await _one(db, f"{where} ORDER BY seq DESC", campaign, rest)
+
+
+async def _page(db: Session, n: int, sql: str, *values: object) -> Page:
+    entries: list[Entry] = []
+    room = BATCH_BYTES
+    async with db.rows(f"{sql} LIMIT ?", *values, n + 1) as rows:
+        async for row in rows:
+            if len(entries) == n or room < 0:
+                return entries, row[0]
+            entries.append(from_row(row))
+            room -= text_in(row)
+    return entries, None
+
+
+async def page(db: Session, campaign: int, character: int | None, seq: int, n: int) -> Page:
+    """Up to `n` entries from `seq` backwards."""
+    if character is None:
+        sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq <= ? ORDER BY seq DESC"
+        return await _page(db, n, sql, campaign, seq)
     sql = (
-        f"SELECT {COLUMNS} FROM journal WHERE campaign = ?1 AND rest = ?2 "
-        "AND seq BETWEEN ?2 AND ?2 + 1000 AND NOT undone ORDER BY seq DESC LIMIT 1"
+        f"SELECT {COLUMNS} FROM appearance CROSS JOIN journal USING (campaign, seq) "
+        "WHERE appearance.campaign = ? AND character = ? AND appearance.seq <= ? "
+        "ORDER BY appearance.seq DESC"
     )
-    return next(map(from_row, await db.run(sql, campaign, rest)), None)
+    return await _page(db, n, sql, campaign, character, seq)
 
 
-async def of_rest(
-    db: Session, campaign: int, rest: int, seq: int, n: int
-) -> tuple[list[Entry], int | None]:
-    """Up to `n` of that rest's entries that stand, from `seq` on, and the seq of the next."""
+async def of_rest(db: Session, campaign: int, rest: int, seq: int, n: int) -> Page:
+    """Up to `n` of that rest's entries that stand, from `seq` on."""
     sql = (
         f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND rest = ? AND rest > 0 "
-        "AND seq >= ? AND NOT undone ORDER BY seq LIMIT ?"
+        "AND seq >= ? AND NOT undone ORDER BY seq"
     )
-    rows = await db.run(sql, campaign, rest, seq, n + 1)
-    return [from_row(row) for row in rows[:n]], rows[n][0] if rows[n:] else None
+    return await _page(db, n, sql, campaign, rest, seq)
 
 
-async def mark_undone(db: Session, campaign: int, entries: Sequence[Entry]) -> None:
-    sql = "UPDATE journal SET undone = 1, before = NULL WHERE campaign = ? AND seq = ?"
-    await db.run_many(sql, [(campaign, entry.seq) for entry in entries])
-
-
-def as_rows(entries: Sequence[Entry]) -> list[tuple[object, ...]]:
-    """For `adopt`. This is the slow part, so it is done before the lock is taken."""
-    return [_to_row(0, entry)[1:] for entry in entries]
-
-
-async def adopt(
-    db: Session,
-    campaign: int,
-    rows: Sequence[tuple[object, ...]],
-    owners: dict[int, int],
-    users: set[int],
-) -> None:
-    """Give a new campaign the history of an exported one."""
-    await db.run_many(_INSERT, ((campaign, *row) for row in rows))
-    await db.run_many(
-        "INSERT INTO ownership VALUES (?, ?, ?)", [(campaign, *o) for o in owners.items()]
-    )
-    await add_participants(db, campaign, users)
-
-
-class Snapshot(Struct, frozen=True):
-    state: msgspec.Raw
-    revision: int
-    undo_to: int
-    owners: dict[int, int]
-    length: int
-    newest_first: list[bytes]
-
-
-def snapshot(path: Path, campaign: int, most_bytes: int) -> Snapshot | None:
-    """One consistent copy, read without the bot's lock. Stops when the history is too large."""
-    with files.connect(path) as db:
-        db.execute("BEGIN")
-        sql = "SELECT state, revision, undo_to FROM campaign WHERE id = ?"
-        if not (row := db.execute(sql, (campaign,)).fetchone()):
-            return None
-        sql = "SELECT character, user FROM ownership WHERE campaign = ?"
-        owners = dict(db.execute(sql, (campaign,)))
-        sql = "SELECT count(*) FROM journal WHERE campaign = ?"
-        (length,) = db.execute(sql, (campaign,)).fetchone()
-        sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? ORDER BY seq DESC"
-        entries = list(_up_to(most_bytes, map(from_row, db.execute(sql, (campaign,)))))
-    return Snapshot(msgspec.Raw(row[0].encode()), row[1], row[2], owners, length, entries)
-
-
-def _up_to(room: int, entries: Iterator[Entry]) -> Iterator[bytes]:
-    for entry in entries:
-        encoded = msgspec.json.encode(entry)
-        room -= len(encoded) + 1
-        if room < 0:
-            return
-        yield encoded
+def newest_first(db: sqlite3.Connection, campaign: int, seq: int = 2**63 - 1) -> Iterator[Entry]:
+    """Each entry from `seq` backwards, read as it is wanted."""
+    sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq <= ? ORDER BY seq DESC"
+    return map(from_row, db.execute(sql, (campaign, seq)))

@@ -1,10 +1,55 @@
-"""Reading what format 1 wrote."""
+"""Reading the before-images of format 1, in a database or an export."""
 
 import sqlite3
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
 
 from bot.engine.ruleset import AnyRuleset
+from bot.engine.state import AnyCampaign
+from bot.store import campaigns, history, journal
+from bot.store.campaigns import Record
+from bot.store.errors import StoreError
+from bot.store.history import NO_EDITS, NO_IMAGE, Entry
+
+
+@cache
+def _pairs(ruleset: AnyRuleset) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(tuple[ruleset.campaign_type, set[int]])  # type: ignore[name-defined]
+
+
+def restore(ruleset: AnyRuleset, campaign: AnyCampaign, image: msgspec.Raw) -> AnyCampaign:
+    """It held the old campaign with only the characters that changed, and the ids of new ones."""
+    old, added = _pairs(ruleset).decode(image)
+    kept = {id: c for id, c in campaign.characters.items() if id not in added}
+    past = replace(old, characters=dict(sorted((kept | old.characters).items())))
+    return history.with_choices(past, campaign)
+
+
+def upgraded(entry: Entry, before: AnyCampaign, after: AnyCampaign) -> Entry:
+    """An entry that made only a private choice is no longer a step of undo."""
+    image = history.image(after, before)
+    image = NO_IMAGE if image == NO_EDITS else image
+    return replace(entry, before=image, rest_step=before.rest != after.rest)
+
+
+def _upgrade_journal(db: sqlite3.Connection, record: Record) -> None:
+    sql = "UPDATE journal SET before = ?, rest_step = ? WHERE campaign = ? AND seq = ?"
+    entries = journal.newest_first(db, record.id, record.revision)
+    walk = history.past_states(record.ruleset, record.state, record.undo_to, entries, restore)
+    for entry, before, after in walk:
+        if entry.can_be_undone:
+            new = upgraded(entry, before, after) if before else replace(entry, before=NO_IMAGE)
+            db.execute(sql, (journal.image_text(new.before), new.rest_step, record.id, new.seq))
 
 
 def from_format_1(db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset]) -> None:
-    """The part of the upgrade that SQL cannot do. It runs in the upgrade's transaction."""
+    """The part of the upgrade that SQL cannot do. The check that follows reports any damage."""
+    db.execute("PRAGMA secure_delete = ON")  # or a later erasure would miss the old images
+    for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign"):
+        with suppress(StoreError, msgspec.DecodeError):
+            _upgrade_journal(db, campaigns.from_row(row, rulesets))

@@ -1,0 +1,1 @@
+"""The campaign export file. docs/export-format.md describes it."""

@@ -1,0 +1,115 @@
+"""Deleting whole campaigns: each is hidden at once, and its rows then go in batches."""
+
+import sqlite3
+from collections.abc import Collection
+from contextlib import suppress
+
+from bot.store import erasure
+from bot.store.campaigns import as_json
+from bot.store.database import Session, Stopping, Store
+from bot.store.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
+
+# Besides the journal, the tables that grow with a campaign's age, and their keys.
+_GROWING = {"appearance": "character, seq", "participant": "user", "ownership": "character"}
+_SMALL_ROWS = 4 * BATCH_ROWS
+
+
+async def _hide(db: Session, which: str, value: int) -> None:
+    chosen = f"SELECT id FROM campaign WHERE {which}"
+    await db.run(f"DELETE FROM channel WHERE campaign IN ({chosen})", value)
+    await db.run(f"DELETE FROM erasure WHERE campaign IN ({chosen})", value)
+    await db.run(f"UPDATE campaign SET guild = {HIDDEN} WHERE {which}", value)
+
+
+def _end_of_batch(db: sqlite3.Connection, campaign: int) -> int | None:
+    sql = (
+        "SELECT seq, length(events) + ifnull(length(before), 0) FROM journal "
+        "WHERE campaign = ? ORDER BY seq LIMIT ?"
+    )
+    last, room = None, BATCH_BYTES
+    for seq, size in db.execute(sql, (campaign, BATCH_ROWS)):
+        last, room = seq, room - size
+        if room < 0:
+            break
+    return last
+
+
+async def _remove_some(store: Store, campaign: int) -> bool:
+    """Returns whether there is more."""
+    last = await store.read(_end_of_batch, campaign)
+    async with store.session() as db:
+        if last is not None:
+            await db.run("DELETE FROM journal WHERE campaign = ? AND seq <= ?", campaign, last)
+            return True
+        for table, key in _GROWING.items():
+            some = f"SELECT {key} FROM {table} WHERE campaign = ?1 LIMIT {_SMALL_ROWS}"
+            await db.run(f"DELETE FROM {table} WHERE campaign = ?1 AND ({key}) IN ({some})", campaign)
+            if await db.run("SELECT changes()") != [(0,)]:
+                return True
+        await db.run("DELETE FROM campaign WHERE id = ?", campaign)
+        await erasure.flush(db)
+    return False
+
+
+async def remove(store: Store, campaign: int) -> None:
+    """A hidden campaign. If the bot stops first, `remove_hidden` finishes this at its next start."""
+    more = True
+    with suppress(Stopping):
+        while more:
+            async with store.batch():
+                more = await _remove_some(store, campaign)
+
+
+async def remove_hidden(store: Store) -> None:
+    # An import's campaign is hidden too, until it is whole.
+    async with store.importing, store.session() as db:
+        hidden = await db.run("SELECT id FROM campaign WHERE guild = ?", HIDDEN)
+    for (campaign,) in hidden:
+        await remove(store, campaign)
+
+
+async def discard(db: Session, campaign: int) -> None:
+    """This lets go of the lock while it works."""
+    async with db.transaction():
+        await _hide(db, "id = ?", campaign)
+    async with db.released() as store:
+        await remove(store, campaign)
+
+
+async def note_departure(db: Session, guild: int, now: int) -> None:
+    sql = "INSERT OR IGNORE INTO departure SELECT guild, ? FROM campaign WHERE guild = ? LIMIT 1"
+    await db.run(sql, now, guild)
+
+
+async def note_return(db: Session, guild: int) -> None:
+    await db.run("DELETE FROM departure WHERE guild = ?", guild)
+
+
+async def reconcile(db: Session, joined: Collection[int], now: int) -> None:
+    """`joined` is every server that the bot is in, those in an outage included."""
+    here, ids = "(SELECT value FROM json_each(?1))", as_json([HIDDEN, *joined])
+    async with db.transaction():
+        await db.run(f"DELETE FROM departure WHERE guild IN {here}", ids)
+        await db.run(
+            f"INSERT OR IGNORE INTO departure "
+            f"SELECT guild, ?2 FROM campaign WHERE guild NOT IN {here}",
+            ids,
+            now,
+        )
+
+
+async def purge(store: Store, left_before: int) -> int:
+    """Returns how many servers' data went."""
+    purged, due = 0, "SELECT guild FROM departure WHERE at <= ? LIMIT 1"
+    while True:
+        async with store.session() as db, db.transaction():
+            if not (rows := await db.run(due, left_before)):
+                break
+            ((guild,),) = rows
+            await _hide(db, "guild = ?", guild)
+            await note_return(db, guild)
+        purged += 1
+    await remove_hidden(store)
+    async with store.session() as db:
+        await erasure.flush(db)
+    return purged

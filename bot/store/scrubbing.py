@@ -1,0 +1,55 @@
+"""What is left of an event or a campaign once a user and their characters are erased."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.engine.state import AnyCampaign, Event
+
+STAND_IN = "[erased]"
+_LONGEST_TEXT = 1000
+
+
+class Erased(Struct, frozen=True):
+    user: int
+    characters: set[int]
+
+    def from_events(self, events: Sequence[Event]) -> tuple[Event, ...]:
+        """One that is about them alone goes. So does one that does not say what it called them."""
+        left = []
+        for event in events:
+            if self.characters.isdisjoint(event.about):
+                left.append(event)
+            elif len(event.names) == len(event.about) and set(event.about) - self.characters:
+                left.append(self._anonymous(event))
+        return tuple(left)
+
+    def _anonymous(self, event: Event) -> Event:
+        named = dict(zip(event.about, event.names, strict=True))
+        others = {id: name for id, name in named.items() if id not in self.characters}
+        theirs = {name for id, name in named.items() if id not in others}
+        # Longest first, so that erasing Bran leaves Bran the Bold alone.
+        names = "|".join(map(re.escape, sorted(filter(None, event.names), key=len, reverse=True)))
+        whole_name = re.compile(rf"(?<!\w)(?:{names})(?!\w)")
+
+        def hide(text: str) -> str:
+            hidden = whole_name.sub(lambda name: STAND_IN if name[0] in theirs else name[0], text)
+            return hidden[:_LONGEST_TEXT]
+
+        headline, lines = hide(event.headline), tuple(map(hide, event.lines))
+        about, names_left = tuple(others), tuple(others.values())
+        return replace(event, headline=headline, lines=lines, about=about, names=names_left)
+
+    def from_state(self, state: AnyCampaign) -> AnyCampaign:
+        """Someone else's character that was once theirs is an NPC for that time."""
+        state = state.without(self.characters)
+        if rest := state.rest:
+            asker = None if rest.asker == self.user else rest.asker
+            rest = replace(rest, events=self.from_events(rest.events), asker=asker)
+        lent = {
+            id: replace(c, owner=None) for id, c in state.characters.items() if c.owner == self.user
+        }
+        active = {user: id for user, id in state.active.items() if user != self.user}
+        return replace(state, characters=state.characters | lent, active=active, rest=rest)

@@ -1,0 +1,43 @@
+"""A list of byte strings kept on disk, so that a long history takes no memory."""
+
+import tempfile
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from bot.store.database import Store
+from bot.store.errors import StoreError
+
+
+class Spool:
+    """Whoever reads or writes it is stopped when the bot is."""
+
+    def __init__(self, store: Store, file: IO[bytes]) -> None:
+        self._store, self._file, self._ends = store, file, array("Q", [0])
+
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    def append(self, part: bytes) -> None:
+        """Only before anything is read."""
+        self._store.require_running()
+        self._ends.append(self._ends[-1] + self._file.write(part))
+
+    def backwards(self, start: int | None = None) -> Iterator[bytes]:
+        """The first `start` parts, or all, last first."""
+        for index in reversed(range(len(self) if start is None else start)):
+            self._store.require_running()
+            self._file.seek(self._ends[index])
+            yield self._file.read(self._ends[index + 1] - self._ends[index])
+
+
+@contextmanager
+def spool(store: Store) -> Iterator[Spool]:
+    """Beside the database, since the system's own temporary folder may be memory, or unencrypted."""
+    try:
+        with tempfile.TemporaryFile(dir=store.path.parent) as file:
+            yield Spool(store, file)
+    except OSError as error:
+        cause = f"a working file cannot be written beside the database ({error.strerror})"
+        raise StoreError(cause, "put that right") from None
