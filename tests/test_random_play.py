@@ -9,7 +9,7 @@ from bot.service.privacy import Erase
 from bot.service.tickets import Ticket
 from bot.service.undo import Undo
 from bot.service.uploads import Upload
-from bot.store import checking, files, journal
+from bot.store import checking, files, history, journal
 from tests.support.monkey import GM, PLAYERS, playing
 
 STEPS = 400
@@ -62,19 +62,20 @@ async def test_values_stay_in_range_refusals_change_nothing_and_the_dead_stay_de
 
 
 async def play(monkey):
-    """Each state that the campaign passes through."""
+    """The campaign as it began, and after each step of undo."""
     records = [await monkey.record()]
     for _ in range(STEPS):
         await monkey.step()
-        if (record := await monkey.record()).revision != records[-1].revision:
+        if (record := await monkey.record()).undo_to != records[-1].undo_to:
             records.append(record)
     return [record.state for record in records]
 
 
 async def assert_undone_exactly(monkey, states, channel=10):
     for expected in reversed(states[:-1]):
+        now = (await monkey.record(channel)).state
         await monkey.service.perform(monkey.caller(GM, channel), Undo())
-        state = (await monkey.record(channel)).state
+        state, expected = (await monkey.record(channel)).state, history.with_choices(expected, now)
         assert state == expected and list(state.characters) == list(expected.characters)
 
 
@@ -91,7 +92,7 @@ async def test_an_export_comes_back_whole_with_its_undo_history(monkey):
 
     await monkey.service.adopt(monkey.caller(GM, 11), Upload(len(data), download))
     await monkey.service.perform(monkey.caller(GM, 11), SetGM(Mention("user", GM)))
-    assert (await monkey.record(11)).state == states[-1]
+    assert (await monkey.record(11)).state == (await monkey.record()).state
     await assert_undone_exactly(monkey, states, 11)
 
 

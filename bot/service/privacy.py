@@ -153,7 +153,7 @@ async def erase_user(store: Store, user: int, guild: int | None) -> None:
 
 
 async def catch_up(store: Store) -> None:
-    """Finish the erasures and deletions, and clear the imports, that a stop or a fault cut short."""
+    """Finish the erasures and deletions, and clear the imports, that were cut short."""
     async with store.session() as db:
         queued = await erasure.unfinished(db)
     with suppress(Stopping):

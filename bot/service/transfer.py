@@ -53,7 +53,8 @@ async def export(store: Store, caller: Caller) -> Reply:
 
 async def _require_place(job: Job, ruleset: str | None = None) -> None:
     job.require_admin()
-    parked = [s for s in await admin.seats_in(job, job.caller.channel) if s.ruleset == ruleset]
+    seats = await campaigns.seats_in(job.db, job.caller.guild, job.caller.channel)
+    parked = [seat for seat in seats if seat.ruleset == ruleset]
     if job.found or parked:
         raise Refusal(
             "This channel already has a campaign, and an import never replaces one. "

@@ -1,6 +1,5 @@
 """Files that users bring."""
 
-import json
 from collections.abc import Awaitable, Callable
 
 from msgspec import Struct
@@ -22,8 +21,3 @@ class Upload(Struct, frozen=True):
                 f"{MAX_UPLOAD // MIB} MiB. Check that it is the right file."
             )
         return await self.download()
-
-
-def json_text(data: bytes) -> str:
-    """JSON's own rule for telling UTF-8, UTF-16 and UTF-32 apart, with or without a mark."""
-    return data.decode(json.detect_encoding(data))

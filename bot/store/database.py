@@ -10,7 +10,9 @@ from typing import Any, Self, TypeVar
 
 import aiosqlite
 
-from bot.engine.ruleset import Any, Self, TypeVarRuleset
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import AnyRuleset
+from bot.store import files
 from bot.store.errors import explain
 
 T = TypeVar("T")

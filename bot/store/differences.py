@@ -31,7 +31,9 @@ def _set(at: tuple[Key, ...], value: object, place: int | None = None) -> Edit:
 def between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> Iterator[Edit]:
     """States share whatever an action left alone, so most of one is passed over at a glance."""
     if isinstance(start, Struct) and type(start) is type(end):
-        for name, old, new in zip(start.__struct_fields__, astuple(start), astuple(end), strict=True):
+        for name, old, new in zip(
+            start.__struct_fields__, astuple(start), astuple(end), strict=True
+        ):
             if old is not new and old != new:
                 yield from between(old, new, (*at, name))
     elif isinstance(start, dict) and isinstance(end, dict) and _in_the_same_order(start, end):
@@ -61,7 +63,9 @@ def applied(value: Any, edits: Sequence[Edit], depth: int = 0) -> Any:
     own = {k: one for k, (one, *more) in by_key.items() if not more and len(one.at) == depth + 1}
     deeper = {key: group for key, group in by_key.items() if key not in own}
     if isinstance(value, Struct) and by_key.keys() <= set(value.__struct_fields__):
-        fields = {key: applied(getattr(value, key), group, depth + 1) for key, group in deeper.items()}
+        fields = {
+            key: applied(getattr(value, key), group, depth + 1) for key, group in deeper.items()
+        }
         if all(edit.to for edit in own.values()):
             return replace(value, **fields, **{key: edit.to for key, edit in own.items()})
     elif isinstance(value, dict) and deeper.keys() <= value.keys():

@@ -128,10 +128,14 @@ async def _begin(db: Session, id: int, user: int, old: Record) -> _Progress:
 async def _keep(db: Session, progress: _Progress) -> None:
     record, characters = progress.record, as_json(progress.erased.characters)
     sql = "UPDATE erasure SET characters = ?, seq = ?, undo_to = ?, state = ? WHERE id = ?"
-    await db.run(sql, characters, record.revision, record.undo_to, as_json(record.state), progress.id)
+    await db.run(
+        sql, characters, record.revision, record.undo_to, as_json(record.state), progress.id
+    )
 
 
-def _scrub_some(db: sqlite3.Connection, progress: _Progress) -> tuple[list[tuple[object, ...]], Record]:
+def _scrub_some(
+    db: sqlite3.Connection, progress: _Progress
+) -> tuple[list[tuple[object, ...]], Record]:
     """The next entries that must be rewritten, and how the campaign stood before those."""
     record, erased = progress.record, progress.erased
     state, undo_to, left = record.state, record.undo_to, erased.from_state(record.state)

@@ -43,7 +43,9 @@ async def _remove_some(store: Store, campaign: int) -> bool:
             return True
         for table, key in _GROWING.items():
             some = f"SELECT {key} FROM {table} WHERE campaign = ?1 LIMIT {_SMALL_ROWS}"
-            await db.run(f"DELETE FROM {table} WHERE campaign = ?1 AND ({key}) IN ({some})", campaign)
+            await db.run(
+                f"DELETE FROM {table} WHERE campaign = ?1 AND ({key}) IN ({some})", campaign
+            )
             if await db.run("SELECT changes()") != [(0,)]:
                 return True
         await db.run("DELETE FROM campaign WHERE id = ?", campaign)
@@ -52,7 +54,7 @@ async def _remove_some(store: Store, campaign: int) -> bool:
 
 
 async def remove(store: Store, campaign: int) -> None:
-    """A hidden campaign. If the bot stops first, `remove_hidden` finishes this at its next start."""
+    """A hidden campaign. If the bot stops first, `remove_hidden` finishes it later."""
     more = True
     with suppress(Stopping):
         while more:

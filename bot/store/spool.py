@@ -34,7 +34,7 @@ class Spool:
 
 @contextmanager
 def spool(store: Store) -> Iterator[Spool]:
-    """Beside the database, since the system's own temporary folder may be memory, or unencrypted."""
+    """Beside the database, since the system's temporary folder may be memory, or unencrypted."""
     try:
         with tempfile.TemporaryFile(dir=store.path.parent) as file:
             yield Spool(store, file)

@@ -15,7 +15,9 @@ from bot.store.history import NO_IMAGE, Entry
 
 MOST_AT_ONCE = 1000
 _MOST_BYTES_AT_ONCE = 4 * 2**20
-_MARK = "UPDATE journal SET undone = ? WHERE campaign = ? AND seq IN (SELECT value FROM json_each(?))"
+_MARK = (
+    "UPDATE journal SET undone = ? WHERE campaign = ? AND seq IN (SELECT value FROM json_each(?))"
+)
 
 
 class Steps(Struct, frozen=True):

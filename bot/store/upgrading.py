@@ -41,15 +41,22 @@ def _upgrade_journal(db: sqlite3.Connection, record: Record) -> None:
     sql = "UPDATE journal SET before = ?, rest_step = ? WHERE campaign = ? AND seq = ?"
     entries = journal.newest_first(db, record.id, record.revision)
     walk = history.past_states(record.ruleset, record.state, record.undo_to, entries, restore)
-    for entry, before, after in walk:
-        if entry.can_be_undone:
-            new = upgraded(entry, before, after) if before else replace(entry, before=NO_IMAGE)
-            db.execute(sql, (journal.image_text(new.before), new.rest_step, record.id, new.seq))
+    done = record.revision + 1
+    try:
+        for entry, before, after in walk:
+            if entry.can_be_undone:
+                new = upgraded(entry, before, after) if before else replace(entry, before=NO_IMAGE)
+                db.execute(sql, (journal.image_text(new.before), new.rest_step, record.id, new.seq))
+            done = entry.seq
+    except msgspec.DecodeError as error:
+        # Left so that it cannot pass for the new format, and so that the check quotes the cause.
+        sql = "UPDATE journal SET before = ? WHERE campaign = ? AND seq < ? AND before NOTNULL"
+        db.execute(sql, (campaigns.as_json([{str(error): None}]), record.id, done))
 
 
 def from_format_1(db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset]) -> None:
     """The part of the upgrade that SQL cannot do. The check that follows reports any damage."""
     db.execute("PRAGMA secure_delete = ON")  # or a later erasure would miss the old images
     for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign"):
-        with suppress(StoreError, msgspec.DecodeError):
+        with suppress(StoreError):
             _upgrade_journal(db, campaigns.from_row(row, rulesets))

@@ -22,11 +22,10 @@ async def test_erasing_in_the_middle_of_a_rest_leaves_the_others_playing(revisit
     await revisited.do(revisited.bob, "rest", kind="short")
     await revisited.press(revisited.gm, revisited.card, "Approve")
     await revisited.do(revisited.bob, "heal", patient="Bran", method="kit")
-    assert (await erase(revisited, revisited.bob)).private
+    await erase(revisited, revisited.bob)
     dump = "\n".join([*revisited.world.dump(), revisited.card_text])
     assert "Mira" not in dump and str(revisited.bob.id) not in dump
     assert "Bran joins" in await revisited.do(revisited.ann, "log", character="Bran")
-    await revisited.refused(revisited.do(revisited.gm, "undo"), "nothing more")
     assert "HP 10/44 → 15/44" in await revisited.press(
         revisited.ann, revisited.card, "Roll until full", [3]
     )

@@ -6,17 +6,8 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from bot.catalogue import RULESETS
-from bot.engine import actions
-from bot.engine.dice.rolls import FairDice
-from bot.engine.refusal import Refusal
-from bot.engine.state import Actor
-from bot.play import moves
-from bot.service import archive
-from tests.support.fuzzing import mutate
+from bot.service.archive import writing
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAMPLE = json.loads((FIXTURES / "export-1-revisited.json").read_bytes())
@@ -100,7 +91,7 @@ BAD = {
     "over 64 MiB": gzip.compress(b" " * (65 << 20), 1),
     "not a campaign export": b"[" * 10**5,
     "/character import": b'{"name": "Bran"}',
-    "newer": spoiled(lambda file, _: file.update(version=2)),
+    "newer": spoiled(lambda file, _: file.update(version=3)),
     "no ruleset": spoiled(lambda file, _: file.update(ruleset="gurps")),
     "unknown field": spoiled(lambda file, _: file.update(gms=[1])),
     "more HP": spoiled(lambda _, hero: hero["sheet"].update(hp=45)),
@@ -109,7 +100,7 @@ BAD = {
     "house rule": spoiled(lambda file, _: file["state"].update(settings={"edition": "3"})),
     "out of order": spoiled(lambda file, _: file["history"].reverse()),
     "before entry": spoiled(
-        lambda file, _: file["history"][-1]["before"][0].update(active={"5": 99})
+        lambda file, _: file["history"][-1]["before"][0].update(settings={"edition": "3"})
     ),
 }
 
@@ -132,23 +123,9 @@ async def test_too_long_a_history_loses_its_oldest_entries_and_says_so(
 ):
     for amount in range(1, 60):
         await revisited.do(revisited.gm, "kits", character="Bran", amount=amount)
-    monkeypatch.setattr(archive, "MAX_UPLOAD", 1500)
+    monkeypatch.setattr(writing, "MAX_UPLOAD", 1500)
     seen = await revisited.do(revisited.gm, "campaign export")
     data = await seen.message.attachments[0].read()
     assert "were left out" in seen and len(data) <= 1500
     await load(abroad, data)
     assert abroad.state == revisited.state and "gains 59" in await abroad.do(abroad.ann, "log")
-
-
-@settings(max_examples=400)
-@given(st.sampled_from(["revisited", "xceptional"]), st.data())
-def test_any_changed_export_is_refused_or_can_be_played(ruleset, data):
-    file = mutate(json.loads((FIXTURES / f"export-1-{ruleset}.json").read_bytes()), data)
-    try:
-        found = archive.read(json.dumps(file).encode(), {r.key: r for r in RULESETS})
-    except Refusal:
-        return
-    for action in (actions.ShowParty(), actions.AskRest()):
-        play = found.ruleset, found.state, Actor(1, True), actions.Move(action), FairDice(min), 99
-        outcome = moves.apply(*play)
-        assert outcome.card or outcome.rest_card

@@ -111,7 +111,10 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
     if any(id > revision for id in entry.about):
         yield f"entry {entry.seq} is about a character who is not there"
     for event in entry.events:
-        if len(event.rules) > _MOST_RULES or max(len(event.about), len(event.names)) > MAX_CHARACTERS:
+        if (
+            len(event.rules) > _MOST_RULES
+            or max(len(event.about), len(event.names)) > MAX_CHARACTERS
+        ):
             yield f"entry {entry.seq} is too long"
 
 

@@ -14,7 +14,7 @@ from bot.store.spool import Spool
 def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
     file = io.BytesIO()
     zipping = gzip.GzipFile(fileobj=file, mode="wb", compresslevel=6, mtime=0)
-    with io.BufferedWriter(zipping, 2**16) as text:  # type: ignore[type-var]
+    with io.BufferedWriter(zipping, 2**16) as text:
         text.write(opening)
         for index, entry in enumerate(newest_first.backwards(kept)):
             text.write(b"," + entry if index else entry)
