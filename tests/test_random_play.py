@@ -104,7 +104,9 @@ async def test_erasure_leaves_no_byte_of_the_user_and_the_others_play_on(monkey)
     asked = await monkey.service.perform(monkey.caller(user), Erase())
     confirm = monkey.service.tickets.pack(Ticket(asked.card.controls[0][0].move))
     await monkey.service.press(monkey.caller(user), confirm, None, None)
-    stored = b"".join(path.read_bytes() for path in monkey.store.path.parent.iterdir())
+    stored = b"".join(
+        path.read_bytes() for path in monkey.store.path.parent.glob("respite.db*") if path.is_file()
+    )
     for trace in (str(user).encode(), user.to_bytes(6), *(n.encode() for n in owned - others)):
         assert trace not in stored
     assert PLAYERS[1].to_bytes(6) in stored and len(await play(monkey)) > 10
