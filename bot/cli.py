@@ -14,7 +14,8 @@ from bot import environment, host
 from bot.catalogue import RULESETS
 from bot.engine.text.formatting import count, listed
 from bot.environment import CannotRun
-from bot.store import backups, files, restoring
+from bot.service import replaying
+from bot.store import backups, database, files, restoring
 from bot.store.errors import StoreError
 
 _BY_KEY = {ruleset.key: ruleset for ruleset in RULESETS}
@@ -63,7 +64,12 @@ def check(arguments: argparse.Namespace) -> None:
 
 
 def restore(arguments: argparse.Namespace) -> None:
-    path = environment.database()
+    path, erased = environment.database(), 0
+
+    async def erase_again(incoming: Path) -> None:
+        nonlocal erased
+        async with database.connect(incoming, _BY_KEY) as store:
+            erased = await replaying.erasures(store, path)
 
     try:
         held, kept = restoring.put_back(
@@ -71,13 +77,15 @@ def restore(arguments: argparse.Namespace) -> None:
             path,
             _BY_KEY,
             arguments.anyway,
-            lambda incoming: None,
+            lambda incoming: asyncio.run(erase_again(incoming)),
         )
     except files.InUse:
         raise
     except StoreError as error:
         raise CannotRun(f"Nothing was restored from {arguments.file}: {error.cause}.") from None
     print(f"Restored {count(held, 'campaign')}.")
+    if erased:
+        print(f"Erased again the data of {count(erased, 'person', 'people')}, as they had asked.")
     if kept:
         print(f"The database it replaced is at {kept}.")
 

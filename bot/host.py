@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import sys
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,8 +14,9 @@ import discord
 
 from bot.catalogue import RULESETS
 from bot.client import Respite
+from bot.engine.text.formatting import count
 from bot.environment import CannotRun
-from bot.service import privacy
+from bot.service import privacy, replaying
 from bot.store import application, backups, ledger
 from bot.store.database import Store
 from bot.store.errors import StoreError
@@ -65,12 +67,13 @@ async def _expire_ledger(bot: Respite) -> None:
         await ledger.expire(db, bot.store.path)
 
 
-async def _keep_house(bot: Respite) -> None:
-    await bot.wait_until_ready()
-    logger.info("Ready in %d servers", len(bot.guilds))
+async def _catch_up(bot: Respite) -> None:
+    await privacy.catch_up(bot.store)
+
+
+async def _hourly(bot: Respite, *chores: Callable[[Respite], Awaitable[None]]) -> None:
     while True:
-        bot.front.service.tickets.expire()
-        for chore in (_sweep, _back_up, _expire_ledger):
+        for chore in chores:
             try:
                 await chore(bot)
             except Exception as error:
@@ -79,6 +82,16 @@ async def _keep_house(bot: Respite) -> None:
                     "Housekeeping will try again in an hour: %s", error, exc_info=not plain
                 )
         await asyncio.sleep(HOUSEKEEPING_SECONDS)
+
+
+async def _expire_tickets(bot: Respite) -> None:
+    bot.front.service.tickets.expire()
+
+
+async def _keep_house(bot: Respite) -> None:
+    await bot.wait_until_ready()
+    logger.info("Ready in %d servers", len(bot.guilds))
+    await _hourly(bot, _expire_tickets, _sweep, _back_up, _expire_ledger)
 
 
 async def _connect(bot: Respite, token: str, home: int | None) -> None:
@@ -107,6 +120,9 @@ async def _prepare(store: Store, owner: int | None) -> None:
     if owner:
         async with store.session() as db:
             await application.adopt(db, owner)
+    # `respite restore` has done this already, unless the file was put back by hand.
+    if erased := await replaying.erasures(store, store.path):
+        logger.info("Erased again the data of %s", count(erased, "person", "people"))
 
 
 async def serve(token: str, path: Path, home: int | None, owner: int | None) -> None:
@@ -119,11 +135,14 @@ async def serve(token: str, path: Path, home: int | None, owner: int | None) -> 
         await _prepare(store, owner)
         running = asyncio.create_task(_connect(bot, token, home))
         chores = asyncio.create_task(_keep_house(bot))
+        # Apart from the other chores: it needs no Discord, and may run long.
+        catching_up = asyncio.create_task(_hourly(bot, _catch_up))
         stopping = asyncio.create_task(stop.wait())
         await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
+        store.stopping.set()
         with suppress(TimeoutError):
             await asyncio.wait_for(bot.front.drain(), DRAIN_SECONDS)
-        for task in (chores, stopping, running):
+        for task in (chores, catching_up, stopping, running):
             task.cancel()
             with suppress(asyncio.CancelledError):
                 await task

@@ -13,6 +13,7 @@ from bot.service.caller import stamp_of
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, Setup
+from bot.service.roster import bringing
 from bot.store import campaigns
 from bot.store.campaigns import Record, Seat
 
@@ -96,6 +97,10 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
                 f"The {titles[seat.ruleset]} campaign is parked, whole. "
                 "Choose that ruleset to resume it."
             )
+            parked = await campaigns.by_id(db, guild, seat.campaign)
+            if parked and (button := bringing.offer(parked, record)):
+                lines.append(f"{button.label} copies its characters to this one.")
+                controls.append([button])
     card = Card("Ready to play", lines, controls=controls, tone="good")
     return Reply(card, stamp_of(now), setup=Setup(channel, record.gms))
 
@@ -122,4 +127,5 @@ COMMANDS: Commands = {
     SetRuleset: set_ruleset,
     SetGM: set_gm,
     **sharing.COMMANDS,
+    **bringing.COMMANDS,
 }

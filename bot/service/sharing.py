@@ -14,7 +14,7 @@ from bot.service.caller import Caller, Sight
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply, Setup
-from bot.store import campaigns, erasure
+from bot.store import campaigns, removal
 from bot.store.campaigns import Record
 from bot.store.database import Store
 
@@ -167,9 +167,7 @@ async def delete(job: Job, action: DeleteCampaign) -> Reply:
         others.append(Button("Only stop playing it here", DeleteCampaign(record.id, True)))
     move = replace(job.move, action=DeleteCampaign(record.id))
     confirm(move, f"Delete {title}?", lines, "Confirm", *others)
-    async with db.transaction():
-        await campaigns.delete(db, record.id)
-    await erasure.flush(db)
+    await removal.discard(db, record.id)
     return Reply(Card(f"Deleted {title}", ["/config ruleset starts a new one."], tone="bad"))
 
 

@@ -137,10 +137,6 @@ async def create(db: Session, record: Record) -> Record:
     return msgspec.structs.replace(record, id=rows[0][0], era=rows[0][1])
 
 
-async def delete(db: Session, id: int) -> None:
-    await db.run("DELETE FROM campaign WHERE id = ?", id)
-
-
 async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
     await db.run("UPDATE campaign SET gms = ? WHERE id = ?", as_json(gms), id)
     await add_participants(db, id, [gm.id for gm in gms if gm.kind == "user"])

@@ -7,6 +7,8 @@ database lists those that it has been through.
 import asyncio
 import os
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from bot.store import backups, hashes
@@ -25,22 +27,37 @@ def entries(path: Path) -> dict[int, str]:
     return {int(at): digest for at, _, digest in names if at.isdecimal()}
 
 
-def _write(path: Path, at: int, digest: str) -> None:
+def _write(file: Path) -> None:
     try:
-        _folder(path).mkdir(0o700, parents=True, exist_ok=True)
-        with (_folder(path) / f"{at}-{digest}").open("wb") as file:
-            os.fsync(file.fileno())
+        file.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with file.open("wb") as opened:
+            os.fsync(opened.fileno())
     except OSError as error:
         cause = f"the backups folder cannot be written to ({error.strerror})"
         raise StoreError(cause, "put that right") from None
 
 
+@asynccontextmanager
+async def recording(db: Session, user: int, guild: int | None) -> AsyncIterator[None]:
+    """The transaction that makes an erasure certain. None is every server."""
+    at = time.time_ns()
+    file = _folder(db.store.path) / f"{at}-{hashes.of_user(user, guild)}"
+    try:
+        async with db.transaction():
+            yield
+            await mark_applied(db, [at])
+            await asyncio.to_thread(_write, file)
+    except Exception:
+        # They are told that nothing was changed, so the next start must not erase them.
+        with suppress(OSError):
+            file.unlink()
+        raise
+
+
 async def record(db: Session, user: int, guild: int | None) -> None:
-    """Call within the transaction that makes the erasure certain. None is every server."""
-    ((file,),) = await db.run("SELECT file FROM pragma_database_list WHERE name = 'main'")
     at = time.time_ns()
     await mark_applied(db, [at])
-    await asyncio.to_thread(_write, Path(file), at, hashes.of_user(user, guild))
+    await asyncio.to_thread(_write, _folder(db.store.path) / f"{at}-{hashes.of_user(user, guild)}")
 
 
 async def mark_applied(db: Session, times: list[int]) -> None:

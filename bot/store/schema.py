@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 
@@ -50,12 +50,22 @@ def begin_upgrade(
     db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset], migrations: Sequence[str], done: int
 ) -> None:
     """Leaves its transaction open, for the caller to check and commit."""
-    steps = [
-        "BEGIN IMMEDIATE",
-        *migrations[done:],
-        f"PRAGMA application_id = {checking.APPLICATION_ID}",
-        f"PRAGMA user_version = {len(migrations)}",
-    ]
-    db.executescript(";\n".join(steps))
-    if done == 1:
-        upgrading.from_format_1(db, rulesets)
+    db.execute("BEGIN IMMEDIATE")
+    for version, script in enumerate(migrations[done:], done):
+        for statement in _statements(script):
+            db.execute(statement)
+        if version == 1:
+            upgrading.from_format_1(db, rulesets)
+    db.execute(f"PRAGMA application_id = {checking.APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {len(migrations)}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One at a time, because `executescript` would commit the transaction."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement

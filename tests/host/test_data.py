@@ -94,8 +94,8 @@ async def test_a_database_of_format_1_opens_whole_and_plays_on(db):
 SHIFT_CLOCK = """
     ALTER TABLE campaign ADD COLUMN motto TEXT;
     UPDATE campaign SET state = json_set(state, '$.clock', json_extract(state, '$.clock') + 1440);
-    UPDATE journal
-    SET before = json_set(before, '$[0].clock', json_extract(before, '$[0].clock') + 1440);
+    UPDATE journal SET before = json_insert(before, '$[#]', json('{"at": ["clock"], "to": 1441}'))
+    WHERE campaign = 2 AND seq = 2;
 """
 
 
@@ -113,7 +113,7 @@ async def test_a_migration_follows_a_backup_and_can_rewrite_the_json_in_rows(db)
         ((before,),) = await session.run(
             "SELECT before FROM journal WHERE campaign = 2 AND seq = 2"
         )
-    assert json.loads(state)["clock"] == json.loads(before)[0]["clock"] == 1441
+    assert json.loads(state)["clock"] == json.loads(before)[-1]["to"] == 1441
     (backup,) = backups.folder(db).glob("before-upgrade-*")
     assert snapshot(backup) == snapshot(FORMAT_1)
 
@@ -122,7 +122,7 @@ async def test_a_migration_follows_a_backup_and_can_rewrite_the_json_in_rows(db)
     ("bad", "error"),
     [
         ("DROP TABLE nothing", sqlite3.OperationalError),
-        ("UPDATE journal SET before = json_remove(before, '$[0].clock')", StoreError),
+        ("UPDATE journal SET before = '[{}]' WHERE before NOTNULL", StoreError),
     ],
 )
 async def test_migrations_that_fail_or_leave_unreadable_json_change_nothing(db, bad, error):

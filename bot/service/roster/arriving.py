@@ -1,0 +1,76 @@
+"""Characters who come to one campaign from another."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, Character
+from bot.engine.text.formatting import listed
+from bot.engine.text.parsing import folded
+from bot.service.job import ERASING, Job
+from bot.service.roster.events import about
+from bot.store import erasure, journal
+from bot.store.campaigns import Record
+
+
+def same_game(one: Record, other: Record) -> bool:
+    return (one.ruleset.game or one.ruleset.key) == (other.ruleset.game or other.ruleset.key)
+
+
+def require_welcome(source: Record, target: Record, travellers: Sequence[Character[Any]]) -> None:
+    there = target.state
+    if not same_game(source, target):
+        raise Refusal(
+            f"That campaign plays {target.ruleset.title}, which has no use for a "
+            f"{source.ruleset.title} sheet. Name a channel that plays the same game."
+        )
+    if there.rest:
+        raise Refusal("A rest is open there. Finish or deny it first.")
+    taken = {folded(character.name) for character in there.characters.values()}
+    if clashes := [character.name for character in travellers if folded(character.name) in taken]:
+        raise Refusal(
+            f"That campaign has its own {listed(clashes)}. Rename one with /adjust first."
+        )
+    if len(there.characters) + len(travellers) > MAX_CHARACTERS:
+        raise Refusal(
+            f"There is no room: a campaign holds {MAX_CHARACTERS} characters. "
+            "Use /character delete there first."
+        )
+    if len(there.present) + sum(not character.away for character in travellers) > MAX_PRESENT:
+        raise Refusal(
+            f"There is no room: {MAX_PRESENT} characters can be in play. "
+            "Bench some with /character away first."
+        )
+
+
+def _as_arrived(character: Character[Any], source: Record, target: Record) -> Character[Any]:
+    known = {order.name: order.values for order in target.ruleset.orders}
+    return replace(
+        character,
+        id=target.revision + 1,
+        sheet=target.ruleset.carry(character.sheet, source.state, target.state),
+        orders={k: v for k, v in character.orders.items() if v in known.get(k, ())},
+    )
+
+
+async def arrive(
+    job: Job, source: Record, target: Record, travellers: Sequence[Character[Any]]
+) -> Record:
+    """Call within a transaction. Each has an entry of their own, whose number is their new id."""
+    # Or a character could slip out of a campaign just ahead of their player's erasure.
+    if source.id in await erasure.unfinished(job.db):
+        raise Refusal(ERASING)
+    author = journal.Author(job.caller.user)
+    for traveller in travellers:
+        new, state = _as_arrived(traveller, source, target), target.state
+        picked = {user: new.id for user, id in source.state.active.items() if id == traveller.id}
+        state = replace(
+            state, characters={**state.characters, new.id: new}, active=picked | state.active
+        )
+        events = [about(new, f"{new.name} arrives from another campaign")]
+        target = await journal.save_final(
+            job.db, target, replace(target, state=state), events, author
+        )
+    return target

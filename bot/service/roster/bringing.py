@@ -1,0 +1,71 @@
+"""Bring the party: copying a parked campaign's characters to the empty one that took its place."""
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Action
+from bot.engine.refusal import Refusal
+from bot.engine.state import Event
+from bot.engine.text.cards import Button, Card
+from bot.engine.text.formatting import count, either
+from bot.service.caller import actor_in
+from bot.service.job import Commands, Job
+from bot.service.replies import Reply
+from bot.service.roster import arriving
+from bot.store import campaigns, journal
+from bot.store.campaigns import Record
+
+
+class BringParty(Action, frozen=True):
+    lasts = "campaign"
+    uses_up = "button"
+    source: int
+    target: int
+
+
+def offer(parked: Record, started: Record) -> Button | None:
+    same_game = arriving.same_game(parked, started)
+    if same_game and parked.state.characters and not started.state.characters:
+        return Button("Bring the party", BringParty(parked.id, started.id), "primary")
+    return None
+
+
+def _common_rules(source: Record, target: Record) -> dict[str, str]:
+    """The house rules that both have. Defaults count, since the two may differ in them."""
+    allowed = {setting.name: setting.values for setting in target.ruleset.settings}
+    now = {s.name: s.value_in(source.state.settings) for s in source.ruleset.settings}
+    return {name: value for name, value in now.items() if value in allowed.get(name, ())}
+
+
+async def bring(job: Job, action: BringParty) -> Reply:
+    db, caller = job.db, job.caller
+    source = await campaigns.by_id(db, caller.guild, action.source)
+    target = await campaigns.by_id(db, caller.guild, action.target)
+    if source is None or target is None:
+        raise Refusal("One of the two campaigns has been deleted, so nothing was copied.")
+    if not (caller.admin or (actor_in(source, caller).gm and actor_in(target, caller).gm)):
+        raise Refusal("Only an admin, or a GM of both campaigns, can bring the party.")
+    if target.state.characters:
+        raise Refusal("This campaign has characters now, so nothing was copied.")
+    if not (party := list(source.state.characters.values())):
+        raise Refusal("The parked campaign has no characters now.")
+    arriving.require_welcome(source, target, party)
+    rules = _common_rules(source, target)
+    state = replace(target.state, settings=target.state.settings | rules)
+    # A blocked member's characters come too, and must not let them back in.
+    blocked = tuple(dict.fromkeys([*target.blocked, *source.blocked]))
+    new = replace(target, state=state, blocked=blocked)
+    events = [Event(f"The party is brought from {source.ruleset.title}")]
+    async with db.transaction():
+        await campaigns.set_blocked(db, target.id, blocked)
+        target = await journal.save_final(db, target, new, events, job.author)
+        target = await arriving.arrive(job, source, target, party)
+    lines = [f"Copied {count(len(party), 'character')}, as they stand."]
+    if copied := [f"{name}: {value}" for name, value in rules.items()]:
+        lines.append(f"Copied {either(copied, 'and')}.")
+    if source.blocked:
+        lines.append("Whoever was blocked still is.")
+    lines.append(f"The {source.ruleset.title} campaign stays parked, whole.")
+    return Reply(Card("The party is here", lines, tone="good"), changed=(target,))
+
+
+COMMANDS: Commands = {BringParty: bring}

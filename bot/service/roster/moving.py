@@ -1,0 +1,120 @@
+"""/character move, and the campaigns that a split party has in threads."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Action
+from bot.engine.refusal import Refusal
+from bot.engine.state import AnyCampaign, Campaign, Character, Event
+from bot.engine.text.cards import Card, Line, Mention
+from bot.engine.text.formatting import either
+from bot.play import names
+from bot.service import admin
+from bot.service.caller import actor_in, stamp_of
+from bot.service.job import Commands, Job
+from bot.service.replies import Notice, Reply
+from bot.service.roster import arriving
+from bot.service.roster.events import about
+from bot.store import campaigns, journal
+from bot.store.campaigns import Record
+
+
+class MoveCharacters(Action, frozen=True):
+    who: str
+    channel: int
+    parent: int | None = None  # if the channel is a thread
+
+
+async def _played_in(job: Job, action: MoveCharacters) -> Record:
+    found = await campaigns.in_channel(job.db, job.caller.guild, action.channel, action.parent)
+    if found.record is None:
+        raise Refusal(
+            "No ruleset is set there. Name a thread of this channel, or have an admin use "
+            "/config ruleset there first."
+        )
+    if not actor_in(found.record, job.caller).gm:
+        raise Refusal("Only a GM of both campaigns can move characters, and you are not one there.")
+    return found.record
+
+
+async def _split_off(job: Job, parent: Record, thread: int) -> Record:
+    """A campaign for the thread. One that an earlier split left empty goes on, with its log."""
+    db = job.db
+    state: AnyCampaign = Campaign(parent.state.clock, settings=parent.state.settings)
+    seats = await campaigns.seats_in(db, parent.guild, thread)
+    if parked := next((seat for seat in seats if seat.ruleset == parent.ruleset.key), None):
+        old = await campaigns.by_id(db, parent.guild, parked.campaign)
+        if old is None or old.split_in != thread or old.state.characters:
+            raise Refusal(
+                "That thread has a parked campaign of its own. An admin can resume it with "
+                "/config ruleset, or you can name another thread."
+            )
+    else:
+        await admin.require_room(job)
+        old = await campaigns.create(db, Record(0, parent.guild, parent.ruleset, state))
+        await campaigns.set_split_in(db, old.id, thread)
+    await campaigns.set_gms(db, old.id, parent.gms)
+    await campaigns.set_blocked(db, old.id, parent.blocked)
+    await campaigns.seat(db, thread, old)
+    new = replace(old, state=state, gms=parent.gms, blocked=parent.blocked, split_in=thread)
+    events, author = [Event("The party splits")], journal.Author(job.caller.user)
+    return await journal.save_final(db, old, new, events, author)
+
+
+async def _leave(job: Job, travellers: Sequence[Character[Any]]) -> Record:
+    old = job.record
+    new = replace(old, state=old.state.without({character.id for character in travellers}))
+    events = [about(c, f"{c.name} leaves for another campaign") for c in travellers]
+    return await journal.save_final(job.db, old, new, events, job.author)
+
+
+async def move(job: Job, action: MoveCharacters) -> Reply:
+    job.require_gm("move characters")
+    db, source = job.db, job.record
+    travellers = names.find_all(source.state, action.who)
+    target = await _played_in(job, action)
+    seats = await campaigns.seats_in(db, source.guild, action.channel)
+    splits = not any(seat.playing for seat in seats)
+    if target.id == source.id and not splits:
+        raise Refusal("That channel plays this very campaign. Name another, or a thread.")
+    if source.state.rest:
+        raise Refusal("A rest is open here. Finish or deny it first.")
+    async with db.transaction():
+        if splits:
+            target = await _split_off(job, target, action.channel)
+        arriving.require_welcome(source, target, travellers)
+        target = await arriving.arrive(job, source, target, travellers)
+        source = await _leave(job, travellers)
+        emptied = None if source.state.characters else source.split_in
+        if emptied:
+            await campaigns.park(db, emptied, source.id)
+    who, there = either([c.name for c in travellers], "and"), Mention("channel", action.channel)
+    lines: list[Line] = [(f"{who}: now in ", there, "."), _clocks(source, target, "there")]
+    if splits:
+        lines.append("That thread now has its own rests, clock and undo.")
+    if emptied:
+        lines.append(
+            ("Nobody is left, so ", Mention("channel", emptied), " follows its channel again.")
+        )
+    footer = "/undo stops here, in both campaigns."
+    news = Card("Arrived", [f"{who}.", _clocks(target, source, "where they were")], footer=footer)
+    return Reply(
+        Card("Moved", lines, footer=footer, tone="good"),
+        stamp_of(source),
+        notices=() if action.channel == job.caller.channel else (Notice(action.channel, news),),
+        changed=(source, target),
+    )
+
+
+def _clocks(here: Record, other: Record, where: str) -> str:
+    ours, theirs = here.state.clock, other.state.clock
+    time = other.ruleset.game_time(theirs)
+    if ours == theirs:
+        return f"Both clocks say {time}."
+    gap, way = here.ruleset.clock.gap(ours, theirs), "later" if theirs > ours else "earlier"
+    return f"It is {gap} {way} {where}: {time}. No time has passed for anyone."
+
+
+COMMANDS: Commands = {MoveCharacters: move}
