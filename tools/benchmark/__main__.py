@@ -1,55 +1,20 @@
 """Respite beside the floor bot on the loopback Discord: `python -m tools.benchmark [PART ...]`."""
 
 import asyncio
-import gc
 import json
 import sys
-import tempfile
 import time
 from contextlib import AsyncExitStack
-from pathlib import Path
 from statistics import median
 
 from tests.support import character_files as files
 from tests.support.hosted import Party
-from tests.wire import Wire
 from tests.wire.model import Upload
 from tools.benchmark.load import Floor, Respite, at_once, check
+from tools.benchmark.long_work import long_work
+from tools.benchmark.rig import SERVERS, medians, row, started, table, tidy
 
-SERVERS, SAMPLES, BURST, BURSTS, SOAK = 100, 1000, 1000, 5, 50_000
-
-
-async def started(stack, bot, servers=SERVERS, **options):
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="respite-benchmark-")))
-    wire = await stack.enter_async_context(Wire(folder, servers))
-    return await bot.start(wire, **options)
-
-
-def tidy(*bots):
-    """Or the rig's own memory and garbage collection would count against the bots."""
-    for bot in bots:
-        bot.wire.api.replies.clear()
-    gc.collect()
-    gc.freeze()
-
-
-async def medians(*lists):
-    """In ms. The lists take turns in blocks, so that a slow spell on the machine falls on all."""
-    times = [[] for _ in lists]
-    for start in range(0, len(lists[0]), 50):
-        for requests, taken in zip(lists, times, strict=True):
-            taken += [check(await send()).latency * 1000 for send in requests[start : start + 50]]
-    return [median(taken) for taken in times]
-
-
-def row(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def table(*heads):
-    print()
-    row(*heads)
-    row(*["---"] * len(heads))
+SAMPLES, BURST, BURSTS, SOAK = 1000, 1000, 5, 50_000
 
 
 def pairs(floor, respite):
@@ -179,7 +144,7 @@ async def adviser(stack):
 
 
 async def main(names):
-    parts = {part.__name__: part for part in (speed, memory, scale, adviser)}
+    parts = {part.__name__: part for part in (speed, memory, scale, adviser, long_work)}
     if unknown := set(names) - parts.keys():
         sys.exit(f"No part called {unknown.pop()}. The parts are {', '.join(parts)}.")
     for name in names or parts:
