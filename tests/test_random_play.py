@@ -1,15 +1,14 @@
 """Properties that hold whatever is done, in either ruleset."""
 
+from itertools import groupby
+
 import pytest
+from msgspec.structs import replace
 
 from bot.engine import validation
-from bot.engine.text.cards import Mention, Menu
-from bot.service.admin import SetGM
-from bot.service.privacy import Erase
-from bot.service.tickets import Ticket
+from bot.engine.text.cards import Menu
 from bot.service.undo import Undo
-from bot.service.uploads import Upload
-from bot.store import checking, files, history, journal
+from bot.store import journal, restoring
 from tests.support.monkey import GM, PLAYERS, playing
 
 STEPS = 400
@@ -61,6 +60,19 @@ async def test_values_stay_in_range_refusals_change_nothing_and_the_dead_stay_de
     assert changes > STEPS / 10
 
 
+def assert_sound(monkey):
+    assert restoring.verify(monkey.store.path, monkey.store.rulesets)
+
+
+def choices(state):
+    return state.active, {id: c.orders for id, c in state.characters.items()}
+
+
+def without_choices(state):
+    plain = [replace(character, orders={}) for character in state.characters.values()]
+    return replace(state, active={}, characters=plain), list(state.resting)
+
+
 async def play(monkey):
     """The campaign as it began, and after each step of undo."""
     records = [await monkey.record()]
@@ -71,44 +83,86 @@ async def play(monkey):
     return [record.state for record in records]
 
 
-async def assert_undone_exactly(monkey, states, channel=10):
+async def assert_undone_exactly(monkey, states, channel=None):
+    """Returns each undo's reply, with the campaign before it."""
+    undos, state = [], (await monkey.record(channel)).state
     for expected in reversed(states[:-1]):
-        now = (await monkey.record(channel)).state
-        await monkey.service.perform(monkey.caller(GM, channel), Undo())
-        state, expected = (await monkey.record(channel)).state, history.with_choices(expected, now)
-        assert state == expected and list(state.characters) == list(expected.characters)
+        undos.append((await monkey.do(GM, Undo(), channel), state))
+        (picks, orders), state = choices(state), (await monkey.record(channel)).state
+        assert without_choices(state) == without_choices(expected)
+        assert all(state.active[user] == id for user, id in picks.items() if id in state.characters)
+        assert all(c.orders == orders.get(id, c.orders) for id, c in state.characters.items())
+    return undos
 
 
-async def test_as_many_undos_as_actions_restore_the_campaign_exactly(monkey):
-    await assert_undone_exactly(monkey, await play(monkey))
+async def test_undos_restore_all_but_private_choices_exactly_and_redos_put_it_all_back(monkey):
+    for reply, expected in reversed(await assert_undone_exactly(monkey, await play(monkey))):
+        assert not (await monkey.press(GM, reply, "Redo")).card.private
+        assert without_choices((await monkey.record()).state) == without_choices(expected)
+    assert_sound(monkey)
+
+
+async def test_undo_and_redo_in_the_midst_of_play_keep_to_the_states_that_were(monkey):
+    stack, undos = [await monkey.record()], 0
+    for _ in range(STEPS):
+        await monkey.step()
+        if (now := await monkey.record()).undo_to != stack[-1].undo_to:
+            stack.append(now)
+        if monkey.pick.random() > 0.2 or len(stack) == 1:
+            continue
+        user = monkey.pick.choice([GM, *PLAYERS])
+        async with monkey.store.session() as db:
+            newest = await journal.entry(db, now.id, now.undo_to)
+        reply = await monkey.insist(user, Undo(whole_rest=monkey.pick.random() < 0.2))
+        after = await monkey.record()
+        if reply.refused:
+            assert after == now
+            continue
+        undos += 1
+        assert user == GM or (newest.actor == user and not any(e.rolls for e in newest.events))
+        (was,) = [record for record in stack if record.undo_to == after.undo_to]
+        assert without_choices(after.state) == without_choices(was.state)
+        if monkey.pick.random() < 0.5:
+            await monkey.press(user, reply, "Redo")
+            assert without_choices((await monkey.record()).state) == without_choices(now.state)
+        else:
+            del stack[stack.index(was) + 1 :]
+    assert undos > 5
+    await assert_undone_exactly(monkey, [record.state for record in stack])
+    assert_sound(monkey)
 
 
 async def test_an_export_comes_back_whole_with_its_undo_history(monkey):
+    await play(monkey)
+    for _ in range(3):
+        await monkey.do(GM, Undo())
     states = await play(monkey)
-    _, data = (await monkey.service.export(monkey.caller(GM))).file
-
-    async def download():
-        return data
-
-    await monkey.service.adopt(monkey.caller(GM, 11), Upload(len(data), download))
-    await monkey.service.perform(monkey.caller(GM, 11), SetGM(Mention("user", GM)))
+    await monkey.adopt(await monkey.export(), 11)
     assert (await monkey.record(11)).state == (await monkey.record()).state
     await assert_undone_exactly(monkey, states, 11)
+    assert_sound(monkey)
 
 
-async def test_erasure_leaves_no_byte_of_the_user_and_the_others_play_on(monkey):
-    user, owned, others = PLAYERS[0], set(), set()
-    for state in await play(monkey):
-        for character in state.characters.values():
-            (owned if character.owner == user else others).add(character.name)
-    asked = await monkey.service.perform(monkey.caller(user), Erase())
-    confirm = monkey.service.tickets.pack(Ticket(asked.card.controls[0][0].move))
-    await monkey.service.press(monkey.caller(user), confirm, None, None)
-    stored = b"".join(
-        path.read_bytes() for path in monkey.store.path.parent.glob("respite.db*") if path.is_file()
-    )
-    for trace in (str(user).encode(), user.to_bytes(6), *(n.encode() for n in owned - others)):
-        assert trace not in stored
-    assert PLAYERS[1].to_bytes(6) in stored and len(await play(monkey)) > 10
-    with files.connect(monkey.store.path) as db:
-        assert not list(checking.faults(db, monkey.store.rulesets))
+async def test_erasure_leaves_no_byte_of_the_user_and_the_others_play_on_and_undo(
+    monkey, monkeypatch
+):
+    monkeypatch.setattr(journal, "BATCH_ROWS", 7)
+    user, states = PLAYERS[0], await play(monkey)
+    ever = [character for state in states for character in state.characters.values()]
+    theirs = {id for id, owner in {c.id: c.owner for c in ever}.items() if owner == user}
+    names = {c.name for c in ever if c.id in theirs} - {c.name for c in ever if c.id not in theirs}
+    assert len(monkey.traces_of(user, names)) == 2 + len(names)
+    await monkey.erase(user)
+    assert not monkey.traces_of(user, names)
+    assert not (await monkey.adopt(await monkey.export(), 11)).refused
+
+    def others(state):
+        return [(c.name, c.sheet) for id, c in state.characters.items() if id not in theirs]
+
+    seen = [others((await monkey.record(11)).state)]
+    while not (await monkey.do(GM, Undo(), 11)).refused:
+        seen.append(others((await monkey.record(11)).state))
+    expected = [sheets for sheets, _ in groupby(map(others, reversed(states)))]
+    assert [sheets for sheets, _ in groupby(seen)][: len(expected)] == expected
+    assert not monkey.traces_of(user, names) and len(await play(monkey)) > 10
+    assert_sound(monkey)

@@ -1,6 +1,11 @@
 """/privacy."""
 
-from tests.support.table import BRAN
+import pytest
+
+from bot.engine.state import Event
+from bot.store import erasure, restoring
+from bot.store.scrubbing import Erased
+from tests.support.table import BRAN, text_of
 
 
 async def erase(table, who, label="Erase"):
@@ -54,3 +59,117 @@ async def test_other_servers_are_only_counted_and_erased_only_on_request(revisit
     assert abroad["Secret"]
     await erase(revisited, revisited.ann, "Erase in every server")
     assert not abroad.state.characters
+
+
+async def test_a_passer_bys_mischief_can_be_undone_after_they_erase_themselves(xceptional):
+    t = xceptional
+    await t.create(t.dee, "Odo", "2", "2", "2", "", "")
+    await t.press(t.dee, await t.do(t.dee, "character delete"), "Confirm")
+    await t.create(t.cy, "Vandal", "2", "2", "2", "1", "")
+    await t.do(t.gm, "damage", character="Bran", amount=3, kind="grace")
+    await t.rest()
+    bran = next(iter(t.state.characters))
+    untried = t.state.resting[bran]
+    t.world.dice.load(6, 6)
+    step = await t.cy.slash(t.channel, "heal", patient="Bran", healer="Vandal")
+    if t.world.dice.faces:
+        await t.cy.click(step.response, label="Go ahead")
+    assert t.state.resting[bran].progress.guided is False
+    await erase(t, t.cy)
+    assert "Someone has left" in text_of(t.channel.history()[-1]) and "Vandal" not in t.card_text
+    log = await t.do(t.ann, "log", character="Bran")
+    assert "[erased]" in log and "Vandal" not in log
+    await t.do(t.gm, "undo")
+    assert t.state.resting[bran] == untried
+    parties = []
+    while not (await t.do(t.gm, "undo")).private:
+        parties.append([character.name for character in t.state.characters.values()])
+    assert parties[-4:] == [["Bran", "Mira", "Odo"], ["Bran", "Mira"], ["Bran"], []]
+    dump = "\n".join(t.world.dump())
+    assert "Vandal" not in dump and str(t.cy.id) not in dump
+
+
+@pytest.mark.parametrize(
+    ("gone", "kept", "text", "left"),
+    [
+        ("Bran", "Bran the Bold", "Bran treats Bran the Bold", "[erased] treats Bran the Bold"),
+        ("Bran the Bold", "Bran", "Bran treats Bran the Bold", "Bran treats [erased]"),
+        ("Al", "Mira", "Al's Almanac: Mira, Al", "[erased]'s Almanac: Mira, [erased]"),
+        ("(a+)?", "Mira", "Mira treats (a+)?.", "Mira treats [erased]."),
+    ],
+)
+def test_only_whole_names_are_replaced(gone, kept, text, left):
+    events = [Event(text, (text,), (1, 2), names=(gone, kept))]
+    assert Erased(9, {1}).from_events(events) == (Event(left, (left,), (2,), names=(kept,)),)
+
+
+def test_an_event_about_them_alone_goes_and_so_does_one_that_does_not_give_their_name():
+    others = Event("Mira rests", about=(2,))
+    events = [Event("Al rests", about=(1,), names=("Al",)), Event("Al and Mira", about=(1, 2))]
+    assert Erased(9, {1}).from_events([*events, others]) == (others,)
+
+
+async def test_each_name_that_they_went_by_is_replaced(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=10)
+    await t.do(t.bob, "heal", patient="Bran", healer="Mira", method="magic", amount=3)
+    await t.adjust("Mira", name="Wren")
+    await t.do(t.bob, "heal", patient="Bran", healer="Wren", method="magic", amount=3)
+    await erase(t, t.bob)
+    dump = "\n".join(t.world.dump())
+    assert "Mira" not in dump and "Wren" not in dump
+    assert (await t.do(t.ann, "log")).text.count("[erased]") >= 2
+
+
+async def test_an_undone_action_of_theirs_cannot_be_put_back(revisited):
+    t = revisited
+    await t.create(t.cy, "Vandal", *BRAN)
+    undone = await t.do(t.gm, "undo")
+    await erase(t, t.cy)
+    await t.refused(t.press(t.gm, undone, "Redo"), "cannot be put back")
+    assert "Vandal" not in "\n".join(t.world.dump())
+
+
+async def test_a_character_that_they_gave_away_stays_and_undo_does_not_bring_their_id_back(
+    revisited,
+):
+    t = revisited
+    await t.adjust("Bran", player=t.cy.mention)
+    await erase(t, t.ann)
+    await t.do(t.gm, "undo")
+    assert t["Bran"] and str(t.ann.id) not in "\n".join(t.world.dump())
+
+
+async def test_every_table_is_told_in_its_own_channel_without_a_name(revisited):
+    lobby, second = await revisited.server.table(), await revisited.server.table("revisited")
+    await second.create(second.ann, "Secret", *BRAN)
+    await erase(lobby, lobby.ann)
+    for table in (revisited, second):
+        told = text_of(table.channel.history()[-1])
+        assert "Someone has left" in told and "Secret" not in told and "Bran" not in told
+
+
+async def test_an_only_gm_is_warned_first(revisited):
+    t = revisited
+
+    async def warning():
+        return await t.refused(t.press(t.gm, await t.do(t.gm, "privacy"), "Erase"))
+
+    assert "only GM" in await warning()
+    await t.do(t.admin, "config gm", who=t.cy)
+    assert "only GM" not in await warning()
+
+
+async def test_nothing_leaves_or_comes_back_while_erasures_are_unfinished(revisited):
+    t, store = revisited, revisited.world.store
+    await t.create(t.cy, "Odo", *BRAN)
+    async with store.session() as db:
+        for user in (t.ann, t.bob):
+            await erasure.queue(db, user.id, None)
+    for command in ("undo", "campaign export"):
+        await t.refused(t.do(t.gm, command), "being erased")
+    await erasure.finish(store, 1)
+    dump = "\n".join(t.world.dump())
+    assert "Bran" not in dump and "Mira" not in dump
+    await t.do(t.gm, "undo")
+    assert not t.state.characters and restoring.verify(store.path, store.rulesets)

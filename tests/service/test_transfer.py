@@ -1,13 +1,25 @@
 """/campaign export and /campaign import."""
 
+import asyncio
 import copy
 import gzip
 import json
+import tempfile
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from bot.service.archive import writing
+from bot.service.admin import SetRuleset
+from bot.service.archive import splitting, writing
+from bot.service.caller import Caller
+from bot.service.service import Service
+from bot.service.sharing import DeleteCampaign
+from bot.service.undo import Undo
+from bot.store import copying, restoring
+from tests.support.fuzzing import JSON, mutate, places
+from tests.support.monkey import GM, playing
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAMPLE = json.loads((FIXTURES / "export-1-revisited.json").read_bytes())
@@ -98,6 +110,25 @@ BAD = {
     "9999": spoiled(lambda _, hero: hero["sheet"].update(kits=10_000)),
     "share a name": spoiled(lambda _, hero: hero.update(name="MIRA")),
     "house rule": spoiled(lambda file, _: file["state"].update(settings={"edition": "3"})),
+    "undo history": spoiled(lambda file, _: file.update(history=[], undo_to=file["revision"] + 1)),
+    "1,099,511,627,776 leaves no room": spoiled(lambda file, _: file["state"].update(clock=2**40)),
+    "1,099,511,627,775 leaves no room": spoiled(
+        lambda _, hero: hero["sheet"].update(awake=2**40 - 1)
+    ),
+    "1,099,511,627,774 leaves no room": spoiled(
+        lambda file, _: file["history"][-1]["before"][0].update(clock=2**40 - 2)
+    ),
+    "an owner for": spoiled(lambda file, _: file["owners"].update({"18": 5})),
+    "about a character": spoiled(
+        lambda file, _: file["history"][0]["events"][0].update(about=[18])
+    ),
+    "too long": spoiled(
+        lambda file, _: file["history"][0].update(events=[{"headline": ""}] * 20_001)
+    ),
+    "no history": spoiled(lambda file, _: file.pop("history")),
+    "over 4 MiB": spoiled(lambda file, _: file["history"].append([[]] * 2**20)),
+    "over 500,000": gzip.compress(spoiled(lambda file, _: file.update(history=[{}] * 500_001))),
+    "it is cut off": json.dumps(SAMPLE).encode()[:-1],
     "out of order": spoiled(lambda file, _: file["history"].reverse()),
     "before entry": spoiled(
         lambda file, _: file["history"][-1]["before"][0].update(settings={"edition": "3"})
@@ -129,3 +160,76 @@ async def test_too_long_a_history_loses_its_oldest_entries_and_says_so(
     assert "were left out" in seen and len(data) <= 1500
     await load(abroad, data)
     assert abroad.state == revisited.state and "gains 59" in await abroad.do(abroad.ann, "log")
+
+
+async def test_the_reply_says_to_download_the_file(revisited):
+    assert "Download the file now" in await revisited.do(revisited.gm, "campaign export")
+
+
+async def test_an_import_that_loses_its_channel_meanwhile_leaves_nothing(abroad, monkeypatch):
+    fill = copying.fill
+
+    async def overtaken(store, *arguments):
+        await fill(store, *arguments)
+        rival = Caller(1, 1, abroad.server.guild.id, abroad.channel.id, admin=True)
+        await Service(store, None).perform(rival, SetRuleset("xceptional"))
+
+    monkeypatch.setattr(copying, "fill", overtaken)
+    assert "never replaces" in await load(abroad, json.dumps(SAMPLE).encode())
+    assert abroad.world.sql("SELECT ruleset FROM campaign") == [("xceptional",)]
+
+
+@given(st.lists(JSON, max_size=5), st.integers(1, 9), st.sampled_from([None, 1]))
+def test_a_file_is_split_at_the_right_places_however_it_arrives(values, size, indent):
+    values.append('"]}\\')
+    text = json.dumps(values, indent=indent).encode()
+    splitter = splitting.Splitter(text[at : at + size] for at in range(0, len(text), size))
+    parts = [json.loads(splitter.value()) for _ in splitter.members(b"[", b"]")]
+    assert json.dumps(parts) == json.dumps(values)
+
+
+def numbers(node):
+    """Each place that holds a whole number."""
+    return [(n, key) for n, key in places(node) if type(n[key]) is int]
+
+
+async def refused_or_playable(folder, ruleset, change):
+    async with playing(folder / "respite.db", ruleset, 1) as monkey:
+        file = change(await good_export(monkey))
+        if (await monkey.adopt(json.dumps(file).encode(), 11)).refused:
+            return
+        assert restoring.verify(monkey.store.path, monkey.store.rulesets) == 2
+        monkey.channel = 11
+        for _ in range(3):
+            for _ in range(15):
+                await monkey.step()
+            for _ in range(8):
+                await monkey.insist(GM, Undo())
+        assert restoring.verify(monkey.store.path, monkey.store.rulesets) == 2
+
+
+async def good_export(monkey):
+    """The sample of format 1, and the same as it is exported now."""
+    old = (FIXTURES / f"export-1-{monkey.ruleset.key}.json").read_bytes()
+    monkey.channel = 12
+    await monkey.adopt(old, 12)
+    new = gzip.decompress(await monkey.export())
+    await monkey.insist(GM, DeleteCampaign())
+    return json.loads(old), json.loads(new)
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(["revisited", "xceptional"]), st.sampled_from([0, 1]), st.data())
+def test_any_changed_export_is_refused_or_passes_the_check_and_plays(ruleset, version, data):
+    def change(files):
+        file = files[version]
+        if data.draw(st.booleans()):
+            return mutate(file, data)
+        node, key = data.draw(
+            st.sampled_from(numbers(file["state"]) + numbers(file["history"][-3:]))
+        )
+        node[key] = data.draw(st.sampled_from([0, 1, 9999, 10**11, 2**40, 2**63 - 1, 2**64, -1]))
+        return file
+
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(refused_or_playable(Path(folder), ruleset, change))

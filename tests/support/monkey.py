@@ -7,11 +7,13 @@ from contextlib import asynccontextmanager
 from bot.catalogue import RULESETS
 from bot.engine import actions
 from bot.engine.dice.rolls import FairDice
-from bot.engine.text.cards import Menu
-from bot.service.admin import SetRuleset
+from bot.engine.text.cards import Mention, Menu
+from bot.service.admin import SetGM, SetRuleset
 from bot.service.caller import Caller
+from bot.service.privacy import Erase
 from bot.service.service import Service
 from bot.service.tickets import Ticket
+from bot.service.uploads import Upload
 from bot.store import campaigns
 from bot.store.opening import open_store
 
@@ -30,17 +32,60 @@ FORMS = {
 class Monkey:
     """Types commands, and presses whatever it has been shown, old buttons included."""
 
-    def __init__(self, store, ruleset, seed):
+    def __init__(self, store, ruleset, seed, channel=10):
         self.store, self.ruleset, self.pick = store, store.rulesets[ruleset], random.Random(seed)
         self.service = Service(store, FairDice(random.Random(seed).randint))
         self._ids, self._buttons, self._form = itertools.count(1), [], None
+        self.channel = channel
 
-    def caller(self, user, channel=10):
-        return Caller(next(self._ids), user, 1, channel, admin=user == GM)
+    def caller(self, user, channel=None):
+        return Caller(next(self._ids), user, 1, channel or self.channel, admin=user == GM)
 
-    async def record(self, channel=10):
+    async def record(self, channel=None):
         async with self.store.session() as db:
-            return (await campaigns.in_channel(db, 1, channel, None)).record
+            return (await campaigns.in_channel(db, 1, channel or self.channel, None)).record
+
+    async def do(self, user, action, channel=None):
+        return await self.service.perform(self.caller(user, channel), action)
+
+    async def press(self, user, reply, label):
+        """A button on that reply's card, or None if it has no such button."""
+        buttons = [b for row in reply.card.controls if not isinstance(row, Menu) for b in row]
+        for move in (button.move for button in buttons if button.label == label):
+            move = move if isinstance(move, actions.Move) else actions.Move(move)
+            text = self.service.tickets.pack(Ticket(move, reply.stamp))
+            return await self.service.press(self.caller(user), text, next(self._ids), None)
+        return None
+
+    async def insist(self, user, action):
+        reply = await self.do(user, action)
+        while reply.card and (confirmed := await self.press(user, reply, "Confirm")):
+            reply = confirmed
+        return reply
+
+    async def erase(self, user):
+        assert "is erased" in (await self.insist(user, Erase())).card.title
+
+    async def export(self):
+        return (await self.service.export(self.caller(GM))).file[1]
+
+    async def adopt(self, data, channel):
+        """If it is accepted, the GM is named there too."""
+
+        async def download():
+            return data
+
+        reply = await self.service.adopt(self.caller(GM, channel), Upload(len(data), download))
+        if not reply.refused:
+            await self.do(GM, SetGM(Mention("user", GM)), channel)
+        return reply
+
+    def traces_of(self, user, names=()):
+        """Whichever of them are among the bytes of the database's files."""
+        paths = self.store.path.parent.glob(f"{self.store.path.name}*")
+        stored = b"".join(path.read_bytes() for path in paths if path.is_file())
+        traces = (str(user).encode(), user.to_bytes(6), *(name.encode() for name in names))
+        return [trace for trace in traces if trace in stored]
 
     def _command(self):
         one, ruleset = self.pick.choice, self.ruleset

@@ -1,0 +1,209 @@
+"""What an undo takes and leaves, who may use it, and Redo."""
+
+import pytest
+from msgspec.structs import replace
+
+from bot.store import journal, undoing
+from bot.store.campaigns import by_id
+from tests.support.table import BRAN
+
+
+def character(table, name):
+    return next(c for c in table.state.characters.values() if c.name == name)
+
+
+async def hurt(table, who, name, amount):
+    return await table.do(who, "damage", character=name, amount=amount)
+
+
+async def set_an_order(table, who, name):
+    panel = await table.do(who, "character orders", character=name)
+    menu = next(c for c in panel.controls if "options" in c)
+    option = next(o for o in menu["options"] if not o.get("default"))
+    await table.choose(who, panel, menu["placeholder"], option["label"])
+    assert character(table, name).orders
+
+
+async def test_private_choices_are_passed_over_and_outlast_undo_and_redo(revisited):
+    t = revisited
+    await t.create(t.ann, "Odo", *BRAN)
+    await hurt(t, t.gm, "Bran", 30)
+    await set_an_order(t, t.ann, "Bran")
+    await t.do(t.ann, "character use", character="Odo")
+    chosen = character(t, "Bran").orders, {t.ann.id: character(t, "Odo").id}
+    undone = await t.do(t.gm, "undo")
+    assert t["Bran"].hp == 44 and (character(t, "Bran").orders, t.state.active) == chosen
+    await set_an_order(t, t.bob, "Mira")
+    await t.press(t.gm, undone, "Redo")
+    assert t["Bran"].hp == 14 and (character(t, "Bran").orders, t.state.active) == chosen
+    assert character(t, "Mira").orders
+
+
+async def test_undoing_a_deletion_keeps_a_later_pick_and_undoing_a_birth_drops_its_own(revisited):
+    t = revisited
+    await t.create(t.ann, "Odo", *BRAN)
+    await t.do(t.ann, "character use", character="Bran")
+    await t.press(t.ann, await t.do(t.ann, "character delete", character="Bran"), "Confirm")
+    await t.do(t.ann, "character use", character="Odo")
+    await t.do(t.gm, "undo")
+    assert t.state.active == {t.ann.id: character(t, "Odo").id}
+    await t.do(t.gm, "undo")
+    assert t.state.active == {}
+
+
+async def test_a_whole_rest_names_and_asks_about_whatever_else_was_done_in_it(revisited):
+    t = revisited
+    await hurt(t, t.gm, "Bran", 30)
+    before = t.state
+    await t.rest("long")
+    await t.adjust("Bran", max_hp=52)
+    await t.do(t.bob, "kits", character="Mira", amount=10)
+    await t.adjust("Mira", name="Mirabel")
+    query = "SELECT events ->> '$[0].headline' FROM journal ORDER BY seq DESC LIMIT 3"
+    headlines = [headline for (headline,) in t.world.sql(query)]
+    await set_an_order(t, t.ann, "Bran")
+    orders = character(t, "Bran").orders
+    asked = await t.refused(t.do(t.gm, "undo", rest=True), "3 actions", *headlines)
+    assert "approved" not in asked and "orders" not in asked
+    assert "The whole rest is taken back" in await t.press(t.gm, asked, "Confirm")
+    assert character(t, "Bran").orders == orders
+    assert [c.sheet for c in t.state.characters.values()] == [
+        c.sheet for c in before.characters.values()
+    ]
+
+
+async def test_a_denied_request_is_not_called_a_whole_rest(revisited):
+    t = revisited
+    await t.do(t.ann, "rest", kind="long")
+    await t.press(t.gm, t.card, "Deny")
+    seen = await t.do(t.gm, "undo", rest=True)
+    assert "request for a rest is taken back" in seen and "denied" in seen
+    assert "whole rest" not in seen and t.state.rest is None
+
+
+async def test_a_rest_too_long_to_take_back_at_once_is_refused(revisited, monkeypatch):
+    monkeypatch.setattr(undoing, "MOST_AT_ONCE", 3)
+    await hurt(revisited, revisited.gm, "Bran", 30)
+    await revisited.rest("long")
+    for _ in range(2):
+        await hurt(revisited, revisited.gm, "Bran", 1)
+    await revisited.refused(revisited.do(revisited.gm, "undo", rest=True), "within reach")
+
+
+async def test_redo_puts_back_a_death_in_public_with_the_same_dice(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=0, failures=2)
+    await t.do(t.ann, "fightforlife", [7])
+    dead = t.state
+    undone = await t.do(t.gm, "undo")
+    await t.refused(t.press(t.ann, undone, "Redo"), "Only a GM")
+    seen = await t.press(t.gm, undone, "Redo")
+    assert t.state == dead and not seen.private and "dead" in seen
+    assert "(undone)" not in await t.do(t.ann, "log")
+    await t.do(t.gm, "undo")
+    assert not t["Bran"].dead
+
+
+async def test_several_undos_are_put_back_newest_first(revisited):
+    t = revisited
+    await hurt(t, t.gm, "Bran", 1)
+    await hurt(t, t.gm, "Bran", 10)
+    first, second = await t.do(t.gm, "undo"), await t.do(t.gm, "undo")
+    await t.refused(t.press(t.gm, first, "Redo"), "cannot be put back")
+    await t.press(t.gm, second, "Redo")
+    await t.press(t.gm, first, "Redo")
+    assert t["Bran"].hp == 33
+
+
+@pytest.mark.parametrize("undone_again", [False, True])
+async def test_redo_lasts_only_until_something_else_is_done(revisited, undone_again):
+    t = revisited
+    await hurt(t, t.gm, "Bran", 10)
+    undone = await t.do(t.gm, "undo")
+    await hurt(t, t.bob, "Mira", 1)
+    if undone_again:
+        await t.do(t.gm, "undo")
+    await t.refused(t.press(t.gm, undone, "Redo"), "cannot be put back")
+
+
+async def test_a_whole_rest_is_put_back_and_so_is_its_end(revisited):
+    t = revisited
+    t.world.dice.unload()
+    await hurt(t, t.gm, "Bran", 30)
+    await t.rest("long")
+    resting = t.state
+    await t.press(t.gm, await t.do(t.gm, "undo", rest=True), "Redo")
+    assert t.state == resting
+    await t.press(t.gm, t.card, "Finish")
+    finished = t.state
+    await t.press(t.gm, await t.do(t.gm, "undo"), "Redo")
+    assert t.state == finished and finished.rest is None and t.card_buttons == ["Details"]
+
+
+async def test_a_player_takes_back_their_own_typo_and_no_more(revisited):
+    t = revisited
+    await hurt(t, t.ann, "Bran", 1)
+    await hurt(t, t.ann, "Bran", 44)
+    await t.refused(t.do(t.bob, "undo"), "someone else's")
+    await t.refused(t.do(t.ann, "undo", rest=True), "Only a GM")
+    undone = await t.do(t.ann, "undo")
+    assert t["Bran"].hp == 43 and not undone.private
+    await t.refused(t.do(t.ann, "undo"), "newest action")
+    await t.refused(t.press(t.bob, undone, "Redo"), "Only a GM")
+    assert not (await t.press(t.ann, undone, "Redo")).private and t["Bran"].hp == 0
+
+
+async def test_a_player_cannot_undo_dice_an_approval_or_past_someone_else(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=0)
+    await t.do(t.ann, "fightforlife", [7])
+    await t.refused(t.do(t.ann, "undo"), "dice")
+    await t.adjust("Bran", hp=10)
+    await t.do(t.ann, "rest", kind="long")
+    await t.press(t.gm, t.card, "Approve")
+    await t.refused(t.do(t.ann, "undo"), "someone else's")
+    await t.do(t.admin, "config gm", who=t.gm, remove=True)
+    await t.refused(t.do(t.gm, "undo"), "start or the end of a rest")
+
+
+@pytest.mark.parametrize(("who", "survives"), [("ann", True), ("gm", False)])
+async def test_other_peoples_buttons_outlast_a_players_undo_only(revisited, who, survives):
+    t = revisited
+    await hurt(t, t.ann, "Bran", 4)
+    asked = await t.do(t.bob, "character delete", character="Mira")
+    await t.do(getattr(t, who), "undo")
+    await t.press(t.bob, asked, "Confirm")
+    assert len(t.state.characters) == (1 if survives else 2)
+
+
+async def test_undo_and_redo_stop_at_a_final_change(revisited):
+    t = revisited
+    await hurt(t, t.gm, "Bran", 4)
+    undone = await t.do(t.gm, "undo")
+    async with t.world.store.session() as db, db.transaction():
+        old = await by_id(db, t.server.guild.id, 1)
+        new = replace(old, state=old.state.without({character(t, "Mira").id}))
+        await journal.save_final(db, old, new, [], journal.Author(None))
+    await t.refused(t.press(t.gm, undone, "Redo"), "cannot be put back")
+    await hurt(t, t.gm, "Bran", 4)
+    await t.do(t.gm, "undo")
+    await t.refused(t.do(t.gm, "undo"), "stops where characters were moved")
+
+
+async def test_an_action_in_a_rest_of_25_adds_little_to_the_journal(revisited):
+    t = revisited
+    t.world.dice.unload()
+    names = [f"Hero {n}" for n in range(23)]
+    for name in names:
+        await t.create(t.gm, name, *BRAN, npc=True)
+        await hurt(t, t.gm, name, 40)
+    await hurt(t, t.gm, "Bran", 40)
+    await t.rest("long")
+    for name in (*names[:9], "Bran"):
+        await t.do(t.gm, "heal", patient=name, healer="Mira", method="kit")
+    await t.press(t.ann, t.card, "Roll until full")
+    await t.press(t.ann, t.card, "Done")
+    size = "length(CAST(events || before || about || ifnull(step, '') AS BLOB))"
+    sizes = t.world.sql(f"SELECT {size} FROM journal WHERE rest ORDER BY seq LIMIT -1 OFFSET 2")
+    assert len(t.state.resting) == 25 and len(sizes) >= 11
+    assert max(sizes) < (1536 - 100,)  # the rest of a row is a dozen numbers

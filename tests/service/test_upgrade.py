@@ -1,0 +1,82 @@
+"""A database of format 1, played by the release that wrote it.
+
+The file beside it holds each state that the same release passed through when undoing everything.
+"""
+
+import gzip
+import json
+import shutil
+from itertools import groupby
+from pathlib import Path
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from bot.catalogue import RULESETS
+from bot.engine.actions import Details, Finish
+from bot.service.log import ShowLog
+from bot.service.undo import Undo
+from bot.store import files, restoring
+from bot.store.opening import open_store
+from tests.support.monkey import GM, PLAYERS, Monkey
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+PLAYED = FIXTURES / "database-1-played.db"
+UNDONE = json.loads(gzip.decompress((FIXTURES / "database-1-played-undone.json.gz").read_bytes()))
+LOG = "SELECT campaign, seq, actor, at, clock, undone, events FROM journal ORDER BY 1, 2"
+
+
+@pytest.fixture(params=[("revisited", 10), ("xceptional", 11)], ids=str)
+async def monkey(request, tmp_path):
+    ruleset, channel = request.param
+    async with open_store(Path(shutil.copy(PLAYED, tmp_path)), RULESETS) as store:
+        yield Monkey(store, ruleset, 1, channel)
+
+
+def distinct(states):
+    """Apart from private choices, which are no longer steps of undo."""
+    plain = [
+        replace(
+            s, active={}, characters={i: replace(c, orders={}) for i, c in s.characters.items()}
+        )
+        for s in states
+    ]
+    return [state for state, _ in groupby(plain)]
+
+
+async def test_its_log_is_whole_and_undo_retraces_the_same_states(monkey):
+    with files.connect(PLAYED) as old, files.connect(monkey.store.path) as new:
+        assert new.execute(LOG).fetchall() == old.execute(LOG).fetchall()
+    kind = list[monkey.ruleset.campaign_type]
+    expected = msgspec.json.decode(json.dumps(UNDONE[monkey.ruleset.key]), type=kind)
+    states = [(await monkey.record()).state]
+    assert states[0] == expected[0] and states[0].in_rest
+    while not (await monkey.do(GM, Undo())).refused:
+        states.append((await monkey.record()).state)
+    assert distinct(states) == distinct(expected) and len(states) == len(distinct(states)) > 40
+
+
+async def test_its_open_rest_is_finished_read_and_taken_back_and_play_goes_on(monkey):
+    opened = (await monkey.record()).state
+    await monkey.insist(GM, Finish())
+    assert (await monkey.record()).state.rest is None
+    assert opened.rest.events[0].headline in repr(await monkey.do(GM, Details(opened.rest.id)))
+    await monkey.do(GM, Undo())
+    assert (await monkey.record()).state == opened
+    await monkey.insist(GM, Undo(whole_rest=True))
+    assert (await monkey.record()).state.rest is None
+    for _ in range(200):
+        await monkey.step()
+    assert (await monkey.do(GM, ShowLog())).card.sections
+    assert restoring.verify(monkey.store.path, monkey.store.rulesets) == 2
+
+
+async def test_erasure_reaches_what_format_1_wrote_and_undo_survives(monkey):
+    await monkey.erase(PLAYERS[0])
+    assert not monkey.traces_of(PLAYERS[0])
+    undone = 0
+    while not (await monkey.do(GM, Undo())).refused:
+        undone += 1
+    assert undone > 30 and not monkey.traces_of(PLAYERS[0])
+    assert restoring.verify(monkey.store.path, monkey.store.rulesets) == 2
