@@ -126,9 +126,8 @@ async def erase(job: Job, action: Erase) -> Reply:
     if not traces:
         raise Refusal("There is nothing of yours left to erase. /privacy shows what is stored.")
     confirm(job.move, "Erase your data?", _warning(traces))
-    async with db.transaction():
+    async with ledger.recording(db, user, guild):
         queued = await erasure.queue(db, user, guild)
-        await ledger.record(db, user, guild)
     title, news = "Your data is erased", f"It is gone from {count(len(queued), 'campaign')}."
     try:
         async with db.released() as store:

@@ -37,7 +37,7 @@ async def export(store: Store, caller: Caller) -> Reply:
         job = await Job.load(db, caller)
     job.require_gm("export the campaign")
     record = job.record
-    async with store.exporting:
+    async with store.line_of(caller.guild), store.exporting:
         data, kept, left_out = await store.read(_write, store, record)
     entries = count(kept, "log entry", "log entries")
     lines = [f"{count(len(record.state.characters), 'character')} and {entries}."]
@@ -87,7 +87,7 @@ async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spo
 async def adopt(store: Store, caller: Caller, upload: Upload) -> Reply:
     async with store.session() as db:
         await _require_place(await Job.load(db, caller))
-    async with store.importing:
+    async with store.line_of(caller.guild), store.importing:
         store.require_running()
         data = await upload.read()
         with spool(store) as scratch, spool(store) as checked:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Ma
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from weakref import WeakValueDictionary
 
 import aiosqlite
 
@@ -95,10 +96,15 @@ class Store:
         self.stopping = threading.Event()
         # One file each way at a time, which bounds the memory and threads that they take.
         self.importing, self.exporting = asyncio.Lock(), asyncio.Lock()
+        self._servers = WeakValueDictionary[int, asyncio.Lock]()
         self._db, self._lock, self._batches = db, asyncio.Lock(), asyncio.Lock()
 
     def session(self) -> Session:
         return Session(self, self._db, self._lock)
+
+    def line_of(self, guild: int) -> asyncio.Lock:
+        """A server's files wait here first, so that they take one place among other servers'."""
+        return self._servers.setdefault(guild, asyncio.Lock())
 
     def require_running(self) -> None:
         if self.stopping.is_set():

@@ -61,8 +61,15 @@ def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:
 
 
 def restore(ruleset: AnyRuleset, campaign: AnyCampaign, image: Raw) -> AnyCampaign:
-    edited = differences.applied(campaign, _EDITS.decode(image))
-    return with_choices(campaigns.states(ruleset).decode(msgspec.json.encode(edited)), campaign)
+    edited, kept = differences.applied(campaign, _EDITS.decode(image)), {}
+    if isinstance(edited.characters, dict):
+        # Most of a large party is untouched, and need not be written out and read again.
+        kept = {id: c for id, c in edited.characters.items() if c is campaign.characters.get(id)}
+        touched = {id: c for id, c in edited.characters.items() if id not in kept}
+        edited = replace(edited, characters=touched)
+    past = campaigns.states(ruleset).decode(msgspec.json.encode(edited))
+    past = replace(past, characters=dict(sorted((kept | past.characters).items())))
+    return with_choices(past, campaign)
 
 
 def users_in(campaign: AnyCampaign) -> set[int]:

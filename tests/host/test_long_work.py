@@ -28,8 +28,10 @@ async def interrupt(wire, bot, how, work, midway):
     await until(midway, 60)
     assert await bot.stop(how) == (0 if how is signal.SIGTERM else -how)
     assert midway() and (await respite(wire, "check"))[0] == 0
+    if how is signal.SIGTERM:
+        return (await task).text
     task.cancel()
-    return "" if how is signal.SIGKILL else (await task).text
+    return ""
 
 
 @STOPS

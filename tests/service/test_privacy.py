@@ -70,10 +70,7 @@ async def test_a_passer_bys_mischief_can_be_undone_after_they_erase_themselves(x
     await t.rest()
     bran = next(iter(t.state.characters))
     untried = t.state.resting[bran]
-    t.world.dice.load(6, 6)
-    step = await t.cy.slash(t.channel, "heal", patient="Bran", healer="Vandal")
-    if t.world.dice.faces:
-        await t.cy.click(step.response, label="Go ahead")
+    await t.insist(t.cy, t.do(t.cy, "heal", patient="Bran", healer="Vandal"), [2, 3])
     assert t.state.resting[bran].progress.guided is False
     await erase(t, t.cy)
     assert "Someone has left" in text_of(t.channel.history()[-1]) and "Vandal" not in t.card_text
@@ -113,7 +110,7 @@ async def test_each_name_that_they_went_by_is_replaced(revisited):
     t = revisited
     await t.adjust("Bran", hp=10)
     await t.do(t.bob, "heal", patient="Bran", healer="Mira", method="magic", amount=3)
-    await t.adjust("Mira", name="Wren")
+    await t.do(t.gm, "adjust", character="Mira", field="name", value="Wren")
     await t.do(t.bob, "heal", patient="Bran", healer="Wren", method="magic", amount=3)
     await erase(t, t.bob)
     dump = "\n".join(t.world.dump())

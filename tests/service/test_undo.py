@@ -58,7 +58,7 @@ async def test_a_whole_rest_names_and_asks_about_whatever_else_was_done_in_it(re
     await t.rest("long")
     await t.adjust("Bran", max_hp=52)
     await t.do(t.bob, "kits", character="Mira", amount=10)
-    await t.adjust("Mira", name="Mirabel")
+    await t.do(t.gm, "adjust", character="Mira", field="name", value="Mirabel")
     query = "SELECT events ->> '$[0].headline' FROM journal ORDER BY seq DESC LIMIT 3"
     headlines = [headline for (headline,) in t.world.sql(query)]
     await set_an_order(t, t.ann, "Bran")
