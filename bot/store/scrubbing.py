@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.state import AnyCampaign, Event
 
-STAND_IN = "[erased]"
+STAND_IN = "(erased)"
 _LONGEST_TEXT = 1000
 
 

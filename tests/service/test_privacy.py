@@ -70,12 +70,12 @@ async def test_a_passer_bys_mischief_can_be_undone_after_they_erase_themselves(x
     await t.rest()
     bran = next(iter(t.state.characters))
     untried = t.state.resting[bran]
-    await t.insist(t.cy, t.do(t.cy, "heal", patient="Bran", healer="Vandal"), [2, 3])
+    await t.do(t.cy, "heal", [2, 3], patient="Bran", healer="Vandal")
     assert t.state.resting[bran].progress.guided is False
     await erase(t, t.cy)
     assert "Someone has left" in text_of(t.channel.history()[-1]) and "Vandal" not in t.card_text
     log = await t.do(t.ann, "log", character="Bran")
-    assert "[erased]" in log and "Vandal" not in log
+    assert "(erased)" in log and "Vandal" not in log
     await t.do(t.gm, "undo")
     assert t.state.resting[bran] == untried
     parties = []
@@ -89,10 +89,10 @@ async def test_a_passer_bys_mischief_can_be_undone_after_they_erase_themselves(x
 @pytest.mark.parametrize(
     ("gone", "kept", "text", "left"),
     [
-        ("Bran", "Bran the Bold", "Bran treats Bran the Bold", "[erased] treats Bran the Bold"),
-        ("Bran the Bold", "Bran", "Bran treats Bran the Bold", "Bran treats [erased]"),
-        ("Al", "Mira", "Al's Almanac: Mira, Al", "[erased]'s Almanac: Mira, [erased]"),
-        ("(a+)?", "Mira", "Mira treats (a+)?.", "Mira treats [erased]."),
+        ("Bran", "Bran the Bold", "Bran treats Bran the Bold", "(erased) treats Bran the Bold"),
+        ("Bran the Bold", "Bran", "Bran treats Bran the Bold", "Bran treats (erased)"),
+        ("Al", "Mira", "Al's Almanac: Mira, Al", "(erased)'s Almanac: Mira, (erased)"),
+        ("(a+)?", "Mira", "Mira treats (a+)?.", "Mira treats (erased)."),
     ],
 )
 def test_only_whole_names_are_replaced(gone, kept, text, left):
@@ -115,7 +115,7 @@ async def test_each_name_that_they_went_by_is_replaced(revisited):
     await erase(t, t.bob)
     dump = "\n".join(t.world.dump())
     assert "Mira" not in dump and "Wren" not in dump
-    assert (await t.do(t.ann, "log")).text.count("[erased]") >= 2
+    assert (await t.do(t.ann, "log")).text.count("(erased)") >= 2
 
 
 async def test_an_undone_action_of_theirs_cannot_be_put_back(revisited):
