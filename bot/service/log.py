@@ -3,7 +3,7 @@
 from bot.engine.actions import Action, Details, Who
 from bot.engine.state import Event
 from bot.engine.text.cards import Button, Card, Line, Mention, Section, Strong
-from bot.engine.turn import find
+from bot.play.names import find
 from bot.service import details
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
