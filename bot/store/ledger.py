@@ -54,12 +54,6 @@ async def recording(db: Session, user: int, guild: int | None) -> AsyncIterator[
         raise
 
 
-async def record(db: Session, user: int, guild: int | None) -> None:
-    at = time.time_ns()
-    await mark_applied(db, [at])
-    await asyncio.to_thread(_write, _folder(db.store.path) / f"{at}-{hashes.of_user(user, guild)}")
-
-
 async def mark_applied(db: Session, times: list[int]) -> None:
     sql = "INSERT OR IGNORE INTO erasure_applied SELECT value FROM json_each(?)"
     await db.run(sql, as_json(times))
