@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import discord
+import msgspec
 import simcord
 
 from bot.catalogue import RULESETS
@@ -28,13 +29,15 @@ class Hero(NamedTuple):
     wounds: tuple[tuple[int, str | None], ...]
 
 
+_ADVENTURERS = (
+    Hero("Bran", ("44", "5d10", "+2", "0", ""), ((30, None),)),
+    Hero("Mira", ("33", "5d8", "+1", "+7", "2"), ((9, None),)),
+    Hero("Kestrel", ("32", "3d8 + 2d6", "+1", "+1", ""), ((32, "knockout"),)),
+    Hero("Odo", ("27", "5d6", "+1", "+2", ""), ((12, None),)),
+)
 PARTIES = {
-    "revisited": (
-        Hero("Bran", ("44", "5d10", "+2", "0", ""), ((30, None),)),
-        Hero("Mira", ("33", "5d8", "+1", "+7", "2"), ((9, None),)),
-        Hero("Kestrel", ("32", "3d8 + 2d6", "+1", "+1", ""), ((32, "knockout"),)),
-        Hero("Odo", ("27", "5d6", "+1", "+2", ""), ((12, None),)),
-    ),
+    "revisited": _ADVENTURERS,
+    "5e": _ADVENTURERS,
     "xceptional": (
         Hero("Bran", ("4", "2", "3", "0", "2"), ((2, "rage"),)),
         Hero("Mira", ("2", "4", "3", "3", "1"), ((1, "grace"),)),
@@ -67,7 +70,12 @@ async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None
         form = await service.perform(acting(seat), actions.Create(hero.name))
         await service.press(acting(seat), form.ticket or "", None, hero.form)
         for amount, kind in hero.wounds:
-            await service.perform(acting(seat), actions.Damage(hero.name, amount, kind))
+            await service.perform(
+                acting(seat),
+                msgspec.convert(
+                    ["Damage", hero.name, str(amount), kind], actions.Damage, strict=False
+                ),
+            )
 
 
 @asynccontextmanager
@@ -77,7 +85,8 @@ async def staged(
     """SimCord's preview of a wounded party, served on loopback."""
     with tempfile.TemporaryDirectory(prefix="respite-demo-") as folder:
         async with open_store(Path(folder) / "demo.db", RULESETS) as store:
-            bot = Respite(store, dice, shard_count=1)
+            names: dict[int, str] = {}
+            bot = Respite(store, dice, shard_count=1, names=names)
             async with simcord.run(bot) as env:
                 guild = env.create_guild("Respite demo")
                 channel = guild.create_text_channel("the-camp")
@@ -90,7 +99,9 @@ async def staged(
                 env.backend.bot_user.name = "Respite"
                 seats = [Caller(0, person.id, guild.id, channel.id) for person in (gm, *players)]
                 await _gather_party(bot, ruleset, seats)
+                names |= {thing.id: thing.name for thing in (gm, *players, channel)}
                 await gm.send(channel, WELCOME)
+                await gm.slash(channel, "party", live=True)
                 viewers = [*players, gm]
                 async with env.preview(
                     channel, viewers=viewers, layout="channel", port=port

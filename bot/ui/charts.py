@@ -11,7 +11,8 @@ from bot.engine.text.charts import Chart, NightsChart, Spread, SpreadChart
 
 WIDTH, MARGIN = 640, 20
 _INNER = WIDTH - 2 * MARGIN
-_LINE, _BARS, _GAP = 34, 64, 12
+_LINE, _GAP = 32, 8
+_ALL_BARS, _TALLEST_BAR = 260, 70  # Discord shrinks a picture that is much taller than wide
 _MOST_BARS = 50
 _PAPER, _INK, _FAINT = "#f6f5f1", "#1c1d21", "#c9c8c2"
 _BEST, _OTHER = "#2743c4", "#85888f"
@@ -45,7 +46,7 @@ class _Page:
     def title(self, text: str) -> None:
         if text:
             self.write(MARGIN, text, size=28)
-            self.y += _LINE + 8
+            self.y += _LINE + _GAP
 
     def png(self) -> bytes:
         file = io.BytesIO()
@@ -71,19 +72,27 @@ class _Scale:
         return MARGIN + (self.bar(hp) + 0.5) * self.pitch
 
 
-def _spread(page: _Page, scale: _Scale, spread: Spread) -> None:
+def _in_words(spread: Spread, full: int) -> str:
     mean = f"about {sum(hp * chance for hp, chance in spread.chances.items()):.0f} HP"
+    whole = spread.chances.get(full, 0)
+    if set(spread.chances) == {full}:
+        return "full HP"
+    return f"{mean}, {min(whole, 0.99):.0%} full" if whole >= 0.01 else mean
+
+
+def _spread(page: _Page, scale: _Scale, spread: Spread, height: int) -> None:
+    mean = _in_words(spread, scale.high)
     label = f"Best: {spread.label}" if spread.best else spread.label
     page.write(MARGIN, label, room=_INNER - page.width(mean) - _GAP)
     page.write(WIDTH - MARGIN, mean, "ra")
     heights = [0.0] * scale.bars
     for hp, chance in spread.chances.items():
         heights[scale.bar(hp)] += chance
-    floor, tallest = page.y + _LINE + _BARS, max(heights)
+    floor, tallest = page.y + _LINE + height, max(heights)
     half = min(scale.pitch / 2 - 1, 30)
     for bar, chance in enumerate(heights):
         if chance >= 0.0005:
-            x, top = MARGIN + (bar + 0.5) * scale.pitch, floor - max(3, _BARS * chance / tallest)
+            x, top = MARGIN + (bar + 0.5) * scale.pitch, floor - max(3, height * chance / tallest)
             page.pen.rectangle((x - half, top, x + half, floor), _BEST if spread.best else _OTHER)
     page.pen.line((MARGIN, floor, WIDTH - MARGIN, floor), _INK, 2)
     page.y = floor + _GAP
@@ -99,20 +108,22 @@ def _axis(page: _Page, scale: _Scale, chart: SpreadChart) -> None:
     for hp, text in marks.items():
         x, width = scale.middle(hp), page.width(text)
         left = min(max(MARGIN, x - width / 2), WIDTH - MARGIN - width)
-        if all(left > end + _GAP or left + width < start - _GAP for start, end in taken):
+        if all(left > end + MARGIN or left + width < start - MARGIN for start, end in taken):
             taken.append((left, left + width))
-            page.pen.line((x, page.y - _GAP, x, page.y - 3), _INK, 2)
+            page.pen.line((x, page.y - _GAP, x, page.y), _INK, 2)
             page.write(left, text)
     page.y += _LINE + _GAP
 
 
 def _spreads(chart: SpreadChart) -> bytes:
-    rows = sum(len(panel) + 1 for panel in chart.panels.values())
-    page, scale = _Page(rows * (_LINE + _BARS + _GAP) + MARGIN), _Scale(chart)
+    rows = sum(map(len, chart.panels.values()))
+    height = min(_TALLEST_BAR, _ALL_BARS // max(1, rows))
+    page = _Page((rows + 2 * len(chart.panels)) * (_LINE + height + _GAP) + MARGIN)
+    scale = _Scale(chart)
     for title, panel in chart.panels.items():
         page.title(title)
         for spread in panel:
-            _spread(page, scale, spread)
+            _spread(page, scale, spread, height)
         _axis(page, scale, chart)
     return page.png()
 
@@ -140,7 +151,7 @@ def _legend(page: _Page, states: Sequence[str]) -> None:
 
 
 def _columns(page: _Page, nights: Sequence[Sequence[float]]) -> None:
-    left, height, top = MARGIN + 76, 170, page.y + _GAP
+    left, height, top = MARGIN + 76, 170, page.y + 12
     pitch = (WIDTH - MARGIN - left) / max(1, len(nights))
     for share in (0, 0.5, 1):
         y = top + height * (1 - share)

@@ -19,7 +19,7 @@ _SPECIAL = re.compile(
 # Most lines have none of these, and this search is far quicker than the one above.
 _SUSPECT = re.compile(rf"[\\*_~`|\[\]<>#@\n\r{_RTL}]|[.:]\S|^(?:[-+]|[0-9]+[.)]) ")
 _SLASH = re.compile(r"/[a-z]")
-_COMMAND = re.compile(r"“[^”]*”|(?<![^\s(])/(?P<command>[a-z]+)(?P<after> [a-z]+)?(?![\w/-])")
+_COMMAND = re.compile(r"“[^”]*”|(?<![^\s(])/(?P<command>[a-z]+)(?P<after> [a-z]+)?(?![\w/…-])")
 _MENTIONS = {"user": "<@{}>", "role": "<@&{}>", "channel": "<#{}>"}
 
 

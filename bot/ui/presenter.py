@@ -133,7 +133,7 @@ class Presenter:
             await out.dismiss()
         card.try_again()
         card.refresh(here)
-        only_on_card = quiet or not shown or rest.place is Place.SUMMARY
+        only_on_card = quiet or not shown or not reply.stamp.rest  # which has ended
         if only_on_card and not await card.settle() and shown != rest.card:
             await self._rest_cards.post(out, card, reply)
 

@@ -78,6 +78,7 @@ class Api:
         ):
             app.router.add_route(method, "/api/v10" + path, handler)
         app.router.add_get("/cdn/{file}", self._download)
+        app.on_response_prepare.append(self._date)
 
     def attachment_json(self, filename: str, data: bytes) -> Json:
         key = str(snowflake())
@@ -123,8 +124,10 @@ class Api:
             if code and code != fault.code:
                 self.violations.append(f"{route}: {text}")
             response = _respond({"code": code, "message": text, "retry_after": 0.5}, status)
-        response.headers["Date"] = formatdate(time.time() + self.skew, usegmt=True)
         return response
+
+    async def _date(self, request: web.Request, response: web.StreamResponse) -> None:
+        response.headers["Date"] = formatdate(time.time() + self.skew, usegmt=True)
 
     async def _me(self, request: web.Request) -> web.Response:
         if request.headers["Authorization"] != f"Bot {TOKEN}":

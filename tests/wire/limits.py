@@ -16,6 +16,8 @@ def message_problems(m: Message) -> Iterator[str]:
     sizes += [("custom_id", len(i), 100) for i in ids]
     sizes += [("label", len(c.get("label") or ""), 80) for c in m.components]
     sizes += [("select options", len(c.get("options", [])), 25) for c in m.components]
+    rows = m.body.get("components") or []
+    sizes += [("rows", len(rows), 5), *(("row", len(row["components"]), 5) for row in rows)]
     sizes += [("embed fields", len(e.get("fields", [])), 25) for e in m.embeds]
     sizes += [("content", len(m.body.get("content") or ""), 2000), ("embeds", len(m.embeds), 10)]
     sizes += [("embed total", sum(len(text) for text, _ in texts), 6000)]

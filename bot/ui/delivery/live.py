@@ -31,6 +31,7 @@ class LiveMessage:
         self.at = at
         self._channels, self._moved, self._pause = channels, moved, pause
         self._draw: Draw | None = None
+        self._retired: Callable[[Spot], Message] | None = None
         self._version = 0  # goes up with every change, to tell an edit that it was overtaken
         self._revision = -1
         self._behind = False
@@ -75,6 +76,8 @@ class LiveMessage:
                 self._behind = True
         finally:
             self._presses -= 1
+        if self._retired and self.at and self.at != out.pressed:  # it has moved meanwhile
+            await out.replace(whole(self._retired(self.at)))
 
     def refresh(self, here: discord.Interaction | None = None) -> None:
         """Start on the edits that are due. Of presses under way, the last will do that."""
@@ -89,7 +92,7 @@ class LiveMessage:
     async def settle(self) -> bool:
         """Wait for the edits that have been started. False if the message is left behind."""
         if self._editing:
-            await asyncio.shield(self._editing)
+            await asyncio.wait([self._editing])
         return self.at is not None and not self.stuck
 
     async def _edit_until_current(self, here: discord.Interaction | None) -> None:
@@ -126,7 +129,7 @@ class LiveMessage:
     ) -> None:
         """Go on in a new message. The old one is left saying what `retired` makes of that."""
         assert self._draw
-        version, message = self._version, self._draw()
+        version, message, self._retired = self._version, self._draw(), retired
         if at := await out.announce(message | extras, live=True):
             old = await self.adopt(at)
             self._behind = False

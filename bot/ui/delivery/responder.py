@@ -23,6 +23,7 @@ class Responder:
         self._timer: asyncio.TimerHandle | None = None
         self._deferring: asyncio.Task[bool] | None = None
         self._placeholder = False
+        self._began_privately = self.on_prompt
         self._dead = False  # Discord takes no answer to it any more
 
     async def begin(self, age: float) -> bool:
@@ -45,6 +46,7 @@ class Responder:
             self._failed(error)
             return False
         self._placeholder = thinking
+        self._began_privately |= thinking
         return True
 
     def _failed(self, error: Exception) -> None:
@@ -82,7 +84,7 @@ class Responder:
 
     async def announce(self, message: Message, live: bool = False) -> Spot | None:
         """A public message, by whatever way is open. A live one is going to be edited."""
-        if self.on_prompt or self._placeholder:
+        if self._began_privately:
             return await self._instead_of_private(message, live)
         try:
             if not self._dead:
