@@ -32,7 +32,7 @@ from bot.service.admission import Answered, admit
 from bot.service.caller import Caller, actor_in, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate, refusal
-from bot.service.roster import blocking
+from bot.service.roster import blocking, moving
 from bot.service.tickets import Ticket, Tickets
 from bot.service.uploads import Upload
 from bot.store import campaigns
@@ -46,6 +46,7 @@ logger = logging.getLogger("respite")
 SERVICE_COMMANDS: Commands = {
     **admin.COMMANDS,
     **blocking.COMMANDS,
+    **moving.COMMANDS,
     **undo.COMMANDS,
     **log.COMMANDS,
     **privacy.COMMANDS,
