@@ -99,7 +99,8 @@ async def staged(
                 env.backend.bot_user.name = "Respite"
                 seats = [Caller(0, person.id, guild.id, channel.id) for person in (gm, *players)]
                 await _gather_party(bot, ruleset, seats)
-                names |= {thing.id: thing.name for thing in (gm, *players, channel)}
+                names |= {person.id: person.name for person in (gm, *players)}
+                names[channel.id] = channel.name
                 await gm.send(channel, WELCOME)
                 await gm.slash(channel, "party", live=True)
                 viewers = [*players, gm]

@@ -1,0 +1,87 @@
+"""The party board, against the real process."""
+
+import asyncio
+import signal
+from itertools import pairwise
+
+import pytest
+
+from tests.support.hosted import RUN, sql, until
+from tests.wire.model import Fault
+
+
+@pytest.fixture
+async def board(wire, party):
+    board = (await party.do("party", live=True)).message
+    await until(lambda: sql(wire, "SELECT * FROM board"))
+    return board
+
+
+async def set_hp(party, hp):
+    return await party.do("adjust", character="Bran", field="hp", value=str(hp))
+
+
+async def test_it_follows_every_change_and_undo_and_outlives_a_restart(wire, bot, party, board):
+    await set_hp(party, 1234)
+    await until(lambda: "1234" in board.text)
+    await party.do("undo")
+    await until(lambda: "1234" not in board.text)
+    await bot.stop()
+    await wire.start_bot(RUN)
+    await set_hp(party, 4321)
+    await until(lambda: "4321" in board.text)
+
+
+async def test_it_follows_an_erasure_made_in_another_server(wire, party, board):
+    player, elsewhere = party.players["Odo"], wire.guilds[1].channels[0]
+    shown = await wire.slash(player, elsewhere, "privacy")
+    asked = await wire.click(player, shown.message, "Erase in every server")
+    await wire.click(player, asked.message, "Confirm")
+    await until(lambda: "Odo" not in board.text)
+
+
+async def test_quick_changes_are_gathered_and_the_last_is_drawn_before_stopping(bot, party, board):
+    for hp in range(1001, 1101):
+        await set_hp(party, hp)
+        await asyncio.sleep(0.02)
+    await bot.stop()
+    assert "1100" in board.text and len(board.edits) > 1
+    assert all(later - earlier >= 1 for earlier, later in pairwise(board.edits))
+
+
+async def test_an_edit_that_hangs_holds_up_no_answer(wire, party, board):
+    wire.api.faults.append(fault := Fault(delay=2, match="PATCH"))
+    await set_hp(party, 1111)
+    await until(lambda: not fault.times)
+    assert (await set_hp(party, 1234)).kind == 4 and not board.edits
+    await until(lambda: "1234" in board.text)
+
+
+async def test_a_change_that_a_crash_kept_from_it_is_drawn_at_the_next_start(
+    wire, bot, party, board
+):
+    await set_hp(party, 1234)
+    await bot.stop(signal.SIGKILL)
+    await wire.start_bot(RUN)
+    await until(lambda: "1234" in board.text)
+
+
+async def test_a_new_one_retires_the_old(wire, party, board):
+    new = (await party.do("party", live=True)).message
+    await set_hp(party, 1234)
+    await until(lambda: "1234" in new.text and "has moved" in board.text)
+    assert f"/{new.id})" in str(board.embeds) and not board.components
+
+
+async def test_a_deleted_one_is_forgotten(wire, bot, party, board):
+    board.deleted = True
+    await set_hp(party, 1234)
+    await until(lambda: not sql(wire, "SELECT * FROM board"))
+    await set_hp(party, 4321)
+    await bot.stop()
+    assert len(wire.api.violations) == 1
+
+
+async def test_only_a_gm_posts_one(wire, party):
+    reply = await party.do("party", party.players["Bran"], live=True)
+    assert reply.ephemeral and not sql(wire, "SELECT * FROM board")
