@@ -45,6 +45,7 @@ PARTIES = {
         Hero("Odo", ("2", "3", "4", "1", "0"), ((1, "rage"), (2, "grace"))),
     ),
 }
+_CHANNEL = "the-camp"
 WELCOME = """\
 The fight is over, the party is hurt, and Kestrel is down. Switch between the GM and the \
 players with **Viewing as**, at the top.
@@ -89,7 +90,7 @@ async def staged(
             bot = Respite(store, dice, shard_count=1, names=names)
             async with simcord.run(bot) as env:
                 guild = env.create_guild("Respite demo")
-                channel = guild.create_text_channel("the-camp")
+                channel = guild.create_text_channel(_CHANNEL)
                 role = guild.create_role(
                     "Admin", permissions=discord.Permissions(manage_guild=True)
                 )
@@ -100,7 +101,7 @@ async def staged(
                 seats = [Caller(0, person.id, guild.id, channel.id) for person in (gm, *players)]
                 await _gather_party(bot, ruleset, seats)
                 names |= {person.id: person.name for person in (gm, *players)}
-                names[channel.id] = channel.name
+                names[channel.id] = _CHANNEL
                 await gm.send(channel, WELCOME)
                 await gm.slash(channel, "party", live=True)
                 viewers = [*players, gm]
