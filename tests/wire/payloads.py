@@ -35,7 +35,8 @@ def channel_json(channel: Channel) -> Json:
         kind = 12 if channel.private else 11
         return {"id": str(channel.id), "type": kind, "guild_id": str(channel.guild_id),
                 "parent_id": str(channel.parent_id), "owner_id": str(BASE_ID), "name": "thread",
-                "message_count": 0, "member_count": 0, "thread_metadata": metadata}  # fmt: skip
+                "message_count": 0, "member_count": 0, "thread_metadata": metadata,
+                "permissions": str(EVERYDAY)}  # fmt: skip
     return {"id": str(channel.id), "type": 0, "guild_id": str(channel.guild_id), "position": 0,
             "name": f"table-{channel.id % 1000}", "permission_overwrites": [],
             "permissions": str(EVERYDAY)}  # fmt: skip
