@@ -6,7 +6,7 @@ from bot.engine.actions import Action, Cancel
 from bot.engine.refusal import Refusal
 from bot.play.rests import rest_card
 from bot.service import admin, log, privacy
-from bot.service.caller import Caller, Stamp, require_unblocked, stamp_of
+from bot.service.caller import RESTORED, Caller, Stamp, require_unblocked, stamp_of
 from bot.service.job import Job
 from bot.service.replies import Reply, RestUpdate, refusal
 from bot.service.tickets import Ticket, Unreadable
@@ -14,10 +14,6 @@ from bot.store import campaigns, journal
 from bot.store.campaigns import Found, Record
 from bot.store.database import Session
 
-_RESTORED = (
-    "The bot's data has been restored from a backup older than that, so nothing was changed. "
-    "/party shows how things stand."
-)
 _UNDONE = "A GM has used /undo or Redo since that was shown. Use the current card, or start again."
 _UPGRADED = "The bot has been upgraded since that was shown. Press it again on the fresh card."
 
@@ -63,7 +59,7 @@ async def _stale(
         kept = await campaigns.last_revision_in(db, record.id, drawn.era) or 0
         if drawn.revision > kept:
             # A rest asked for after the backup may have the number of a newer one.
-            return _turn_away(record, ticket, _RESTORED, same_rest and drawn.rest <= kept)
+            return _turn_away(record, ticket, RESTORED, same_rest and drawn.rest <= kept)
     if drawn.revision < record.undone_at and lasts != "campaign":
         return _turn_away(record, ticket, _UNDONE, same_rest)
     if found.repeated and (was := await journal.entry(db, record.id, found.repeated)):

@@ -14,6 +14,10 @@ BLOCKED = (
     "A GM has blocked you from this campaign, so nothing was changed. "
     "/privacy still shows and erases your data."
 )
+RESTORED = (
+    "The bot's data has been restored from a backup since that was shown, so nothing was changed. "
+    "/party shows how things stand."
+)
 
 
 class Sight(Enum):

@@ -10,7 +10,7 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Line, Mention, Section
 from bot.engine.text.formatting import count
-from bot.service.caller import Caller, Sight
+from bot.service.caller import RESTORED, Caller, Sight
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply, Setup
@@ -32,6 +32,7 @@ class DeleteCampaign(Action, frozen=True):
     lasts = "campaign"
     campaign: int | None = None
     only_here: bool = False
+    era: int | None = None  # on a button: after a restore, the number may be another campaign's
 
 
 async def survey(store: Store, caller: Caller, action: Action) -> Caller:
@@ -147,6 +148,8 @@ async def delete(job: Job, action: DeleteCampaign) -> Reply:
     job.require_admin()
     db, here = job.db, job.caller.channel
     record, channels = await _numbered(job, action.campaign)
+    if action.era not in (None, record.era):
+        raise Refusal(RESTORED)
     can_leave = here in channels and len(channels) > 1
     if action.only_here:
         if not can_leave:
@@ -164,8 +167,10 @@ async def delete(job: Job, action: DeleteCampaign) -> Reply:
     ]
     others = []
     if can_leave:
-        others.append(Button("Only stop playing it here", DeleteCampaign(record.id, True)))
-    move = replace(job.move, action=DeleteCampaign(record.id))
+        others.append(
+            Button("Only stop playing it here", DeleteCampaign(record.id, True, record.era))
+        )
+    move = replace(job.move, action=DeleteCampaign(record.id, False, record.era))
     confirm(move, f"Delete {title}?", lines, "Confirm", *others)
     await removal.discard(db, record.id)
     return Reply(Card(f"Deleted {title}", ["/config ruleset starts a new one."], tone="bad"))

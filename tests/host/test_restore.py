@@ -98,8 +98,11 @@ async def test_a_discarded_campaigns_prompt_does_not_reach_the_one_with_its_numb
     channel = wire.guilds[0].channels[0]
     await respite(wire, "backup", "copy.db")
     party = await Party.gather(wire, channel)
-    asked = await party.do("config delete")
+    lobby = wire.guilds[0].channels[1]
+    here = await party.do("config delete")
+    elsewhere = await wire.slash(party.gm, lobby, "config delete", campaign=1)
     await restore(wire, bot)
     await Party.gather(wire, channel)
-    assert "restored" in (await wire.click(party.gm, asked.message, "Confirm")).text
+    for asked in (here, elsewhere):
+        assert "restored" in (await wire.click(party.gm, asked.message, "Confirm")).text
     assert sql(wire, "SELECT id FROM campaign") == [(1,)]

@@ -7,7 +7,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import Event
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.formatting import count, either
-from bot.service.caller import actor_in
+from bot.service.caller import RESTORED, actor_in
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.service.roster import arriving
@@ -20,12 +20,13 @@ class BringParty(Action, frozen=True):
     uses_up = "button"
     source: int
     target: int
+    era: int  # after a restore, those numbers may be other campaigns'
 
 
 def offer(parked: Record, started: Record) -> Button | None:
     same_game = arriving.same_game(parked, started)
     if same_game and parked.state.characters and not started.state.characters:
-        return Button("Bring the party", BringParty(parked.id, started.id), "primary")
+        return Button("Bring the party", BringParty(parked.id, started.id, started.era), "primary")
     return None
 
 
@@ -42,6 +43,8 @@ async def bring(job: Job, action: BringParty) -> Reply:
     target = await campaigns.by_id(db, caller.guild, action.target)
     if source is None or target is None:
         raise Refusal("One of the two campaigns has been deleted, so nothing was copied.")
+    if action.era != target.era:
+        raise Refusal(RESTORED)
     if not (caller.admin or (actor_in(source, caller).gm and actor_in(target, caller).gm)):
         raise Refusal("Only an admin, or a GM of both campaigns, can bring the party.")
     if target.state.characters:
