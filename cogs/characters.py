@@ -4,8 +4,9 @@ import discord
 from discord import Interaction, app_commands
 
 from bot.engine import actions
+from bot.service.roster import moving
 from bot.ui.front import upload
-from cogs.options import Cog, offer
+from cogs.options import Cog, Place, offer
 
 _WHO = "Which character. Your active one if left out"
 
@@ -54,6 +55,24 @@ class Characters(Cog):
     async def edit(self, interaction: Interaction, character: str | None = None) -> None:
         await self.front.perform(interaction, actions.Edit(character))
 
+    @character.command(description="5e: set feats and items that change healing, such as Durable")
+    @app_commands.describe(
+        character=_WHO,
+        trait="Which. Leave it out to see them all",
+        value="on, off, a bonus, or a song's die",
+    )
+    @app_commands.autocomplete(
+        character=offer("mine"), trait=offer("trait"), value=offer("trait value")
+    )
+    async def traits(
+        self,
+        interaction: Interaction,
+        character: str | None = None,
+        trait: str | None = None,
+        value: str | None = None,
+    ) -> None:
+        await self.front.perform(interaction, actions.Traits(character, trait, value))
+
     @character.command(description="Pick the character that your commands use")
     @app_commands.describe(character="Which character")
     @app_commands.autocomplete(character=offer("mine"))
@@ -71,6 +90,16 @@ class Characters(Cog):
     @app_commands.autocomplete(character=offer("mine"))
     async def orders(self, interaction: Interaction, character: str | None = None) -> None:
         await self.front.perform(interaction, actions.Orders(character))
+
+    @character.command(
+        description="GM: move characters to another channel, or split off to a thread"
+    )
+    @app_commands.describe(
+        character="Names with commas between, or party", to="A channel or thread"
+    )
+    @app_commands.autocomplete(character=offer("list of anyone"))
+    async def move(self, interaction: Interaction, character: str, to: Place) -> None:
+        await self.front.perform(interaction, moving.MoveCharacters(character, *to))
 
     @character.command(description="Delete a character")
     @app_commands.describe(character=_WHO)

@@ -11,7 +11,9 @@ class GameMaster(Cog):
     time = app_commands.Group(name="time", description="GM: move the game on")
 
     @time.command(description="GM: let time pass, with nobody resting")
-    @app_commands.describe(duration="Such as 90m, 36h, 1.5 days or 1d 12h")
+    @app_commands.describe(
+        duration="Such as 90m, 36h or 1d 12h, or until a time of day: 20:00, 8pm"
+    )
     async def advance(self, interaction: Interaction, duration: str) -> None:
         await self.front.perform(interaction, actions.Advance(duration))
 
@@ -32,8 +34,8 @@ class GameMaster(Cog):
     ) -> None:
         await self.front.perform(interaction, actions.Adjust(character, field, value))
 
-    @app_commands.command(description="GM: take back the last action")
-    @app_commands.describe(rest="Take back the whole of the last rest instead")
+    @app_commands.command(description="Take back your own last action, or (GM) anyone's")
+    @app_commands.describe(rest="GM: take back the whole of the last rest instead")
     async def undo(self, interaction: Interaction, rest: bool = False) -> None:
         await self.front.perform(interaction, Undo(rest))
 

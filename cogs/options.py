@@ -54,3 +54,14 @@ class _Playable(app_commands.Transformer[discord.Client]):
 
 
 ChannelId = app_commands.Transform[int, _Playable]
+
+
+class _Place(_Playable):
+    """A channel's id, and its parent's if it is a thread."""
+
+    async def transform(self, interaction: discord.Interaction, value: Any) -> Any:
+        is_thread = isinstance(value, app_commands.AppCommandThread)
+        return int(value.id), value.parent_id if is_thread else None
+
+
+Place = app_commands.Transform[tuple[int, int | None], _Place]

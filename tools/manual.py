@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bot.catalogue import RULESETS
-from bot.play.house_rules import other_values
+from bot.play.house_rules import allowed, is_number
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -23,13 +23,13 @@ def page(ruleset):
         "<!-- Written by `python -m tools.manual` from the ruleset's rulebook.py. -->",
         f"# {ruleset.title}",
         "",
-        ruleset.credit,
+        ruleset.rulebook.credit,
         "",
         "A numbered rule is the source's, in our words. A *ruling* is Respite's decision where the "
         "source is silent or can be read two ways. `/rules` shows the same text, as your "
         "campaign's settings leave it.",
     ]
-    for topic in ruleset.topics:
+    for topic in ruleset.rulebook.topics:
         rules = [rule_line(rule, defaults) for rule in topic.rules]
         first_numbered = next((n for n, rule in enumerate(topic.rules) if rule.number), len(rules))
         rules[:first_numbered] = [line.lstrip() for line in rules[:first_numbered]]
@@ -40,11 +40,15 @@ def page(ruleset):
         "",
         "A GM changes these with `/houserules`. Play needs none of them.",
     ]
-    lines += ["", "| Name | Governs | Default | Or |", "|---|---|---|---|"]
+    lines += ["", "| Name | Value | Meaning |", "|---|---|---|"]
     for setting in ruleset.settings:
-        default = defaults[setting.name]
-        now, others = f"{default} ({setting.values[default]})", other_values(setting, default)
-        lines.append(f"| `{setting.name}` | {setting.about} | {now} | {others} |")
+        for value, meaning in setting.values.items():
+            if value == defaults[setting.name]:
+                if is_number(setting):
+                    meaning += f" It may be {allowed(setting)}."
+                lines.append(f"| `{setting.name}` | `{value}` (default) | {meaning} |")
+            elif not is_number(setting):
+                lines.append(f"| | `{value}` | {meaning} |")
     return "\n".join(lines) + "\n"
 
 

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 # A button knows a character's id, a command has a typed name, and either may leave it out.
 Who = int | str | None
+# The same, or several: ids, or names with commas between.
+Many = int | str | tuple[int, ...] | None
 
 
 class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True):
@@ -17,6 +19,8 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
     uses_up: ClassVar[Literal["card", "button", "nothing"]] = "card"
     # A private choice is no step of undo, and outlasts the undoing of anything before it.
     undoable: ClassVar[bool] = True
+    # What a rest's card calls the HP that this changes while the rest is open.
+    in_story: ClassVar[str] = "Corrected"
 
 
 class Move(Struct, frozen=True):
@@ -54,8 +58,11 @@ class Use(Action, frozen=True):
 
 
 class Away(Action, frozen=True):
+    """A command switches. A button says which way, and does nothing else."""
+
     lasts = "until undo"
     who: Who = None
+    away: bool | None = None
 
 
 class Delete(Action, frozen=True):
@@ -78,7 +85,7 @@ class Adjust(Action, frozen=True):
 
 
 class HouseRule(Action, frozen=True):
-    lasts = "until undo"
+    lasts = "campaign"
     name: str | None = None
     value: str | None = None
 
@@ -100,6 +107,7 @@ class ShowRules(Action, frozen=True):
 
 class Help(Action, frozen=True):
     lasts = "always"
+    topic: str | None = None
 
 
 class Odds(Action, frozen=True):
@@ -110,21 +118,75 @@ class Odds(Action, frozen=True):
 
 class Damage(Action, frozen=True):
     lasts = "until undo"
-    who: Who
-    amount: int
+    in_story = "Damage"
+    who: Many
+    amount: str
     kind: str | None = None
+    half: Many = None
+    quarter: Many = None
 
 
 class Heal(Action, frozen=True):
-    patient: Who = None
+    lasts = "until undo"
+    in_story = "Healing"
+    patient: Many = None
     method: str | None = None
     healer: Who = None
-    amount: int | None = None
-    modifier: int = 0
+    amount: str | None = None
+    modifier: str | None = None
+    roll: str | None = None
 
 
 class FightForLife(Action, frozen=True):
+    in_story = "Death save"
     who: Who = None
+    modifier: str | None = None
+    roll: str | None = None
+
+
+class SetHP(Action, frozen=True):
+    lasts = "until undo"
+    in_story = "Updated"
+    value: str | None = None
+    who: Who = None
+
+
+class UpdateHP(Action, frozen=True):
+    """`shown` is each character's id, name and values, as the form held them."""
+
+    lasts = "campaign"
+    uses_up = "nothing"
+    in_story = "Updated"
+    shown: tuple[tuple[int, str, str], ...] = ()
+
+
+class BoardDamage(Action, frozen=True):
+    lasts = "campaign"
+    uses_up = "nothing"
+
+
+class BoardHeal(Action, frozen=True):
+    lasts = "campaign"
+    uses_up = "nothing"
+
+
+class BoardRest(Action, frozen=True):
+    lasts = "campaign"
+    uses_up = "nothing"
+
+
+class Traits(Action, frozen=True):
+    lasts = "until undo"
+    who: Who = None
+    trait: str | None = None
+    value: str | None = None
+
+
+class Exhaust(Action, frozen=True):
+    lasts = "until undo"
+    in_story = "Exhaustion"
+    levels: int
+    who: Many = None
 
 
 class Kits(Action, frozen=True):
@@ -164,6 +226,11 @@ class Interrupt(Action, frozen=True):
     pass
 
 
+class Resume(Action, frozen=True):
+    lasts = "until undo"
+    rest: int
+
+
 class Withdraw(Action, frozen=True):
     pass
 
@@ -174,16 +241,24 @@ class TreatAll(Action, frozen=True):
 
 class Suggest(Action, frozen=True):
     slow = True
+    kits: bool = True
 
 
 class Accept(Action, frozen=True):
-    """`cost` stands for what the plan, as it was shown, asked of the presser."""
+    """`plan` is what was shown: each patient, who gives a kit and who rolls, or 0 for nobody."""
 
     slow = True
-    cost: int = 0
+    plan: tuple[tuple[int, int, int], ...] = ()
+    kits: bool = True
 
 
 class Done(Action, frozen=True):
+    who: Many = None
+
+
+class CarryOn(Action, frozen=True):
+    """Takes back Done."""
+
     who: Who = None
 
 

@@ -23,6 +23,11 @@ class Shown(Struct, frozen=True):
     card: Card | None = None
 
 
+def on_rest_card(card: Card | None = None) -> Shown:
+    """A step of the open rest. `card` answers whoever took it away from the rest card."""
+    return Shown(Place.REST_CARD, card)
+
+
 class Outcome(Struct, frozen=True):
     """With no events, nothing changed and there is only something to show."""
 

@@ -1,6 +1,6 @@
 """A ruleset's rules in words, for /rules and the manual."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
@@ -15,11 +15,19 @@ class Rule(Struct, frozen=True):
     text: str
     when: tuple[str, str] | None = None
 
+    def applies(self, settings: Mapping[str, str]) -> bool:
+        return self.when is None or settings[self.when[0]] == self.when[1]
+
 
 class Topic(Struct, frozen=True):
     key: str
     title: str
     rules: Sequence[Rule]
+
+
+class Rulebook(Struct, frozen=True):
+    credit: str = ""
+    topics: Sequence[Topic] = ()
 
 
 def ruling(text: str, when: tuple[str, str] | None = None) -> Rule:

@@ -18,11 +18,14 @@ class Setting(Struct, frozen=True):
 
 DICE = Setting(
     "dice",
-    "Who rolls",
-    {"bot": "the bot rolls", "table": "you roll real dice and type in the faces"},
+    "Who rolls the dice",
+    {"bot": "The bot rolls.", "table": "You roll real dice, and type in the faces."},
 )
 PINGS = Setting(
     "pings",
     "Pings during a rest",
-    {"on": "whoever the rest is waiting for is pinged", "off": "nobody is pinged"},
+    {
+        "on": "Whoever a rest is waiting for is pinged, once.",
+        "off": "A rest in progress pings nobody.",
+    },
 )

@@ -14,8 +14,8 @@ class Mortal(Protocol):
     def dead(self) -> bool: ...
 
 
-S = TypeVar("S", bound=Mortal)
-P = TypeVar("P")
+S = TypeVar("S", bound=Mortal, covariant=True)
+P = TypeVar("P", covariant=True)
 
 HOUR = 60  # where a game counts hours, its clock is in minutes
 DAY = 24 * HOUR
@@ -25,11 +25,14 @@ MAX_CHARACTERS = 200
 MAX_PRESENT = 25
 MAX_AMOUNT = 9999
 MAX_DAYS = 365
+MAX_REST_HOURS = 14 * 24
+MAX_REMEMBERED = 5
 
 Serial = Annotated[int, Meta(ge=0, le=2**40)]
 UserId = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 Amount = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 Text = Annotated[str, Meta(max_length=1000)]
+Typed = Annotated[str, Meta(min_length=1, max_length=100)]
 
 
 class Stored(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -39,10 +42,19 @@ class Stored(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 class Condition(StrEnum):
     HEALTHY = "healthy"
     HURT = "hurt"
+    EXHAUSTED = "exhausted"
+    DRAINED = "drained"
     UNCONSCIOUS = "unconscious"
     DYING = "dying"
     STABLE = "stable"
     DEAD = "dead"
+
+    @property
+    def conscious(self) -> bool:
+        return self in _CONSCIOUS
+
+
+_CONSCIOUS = {Condition.HEALTHY, Condition.HURT, Condition.EXHAUSTED, Condition.DRAINED}
 
 
 class Roll(Stored, frozen=True):
@@ -68,19 +80,22 @@ class Event(Stored, frozen=True):
 
 
 class Character(Stored, Generic[S], frozen=True):
+    """`amounts` are the named amounts that they have healed with lately, newest first."""
+
     id: Serial
     name: str
     sheet: S
     owner: UserId | None = None
     away: bool = False
     orders: dict[str, str] = {}
+    amounts: Annotated[tuple[Typed, ...], Meta(max_length=MAX_REMEMBERED)] = ()
 
-    def as_seen_by(self, healer: "Character[S]") -> str:
+    def as_seen_by(self, healer: "Character[Any]") -> str:
         return "themself" if healer.id == self.id else self.name
 
 
 class Member(Stored, Generic[S, P], frozen=True):
-    """A character's part in an approved rest."""
+    """A character's part in an approved rest. `following` means that they accepted a plan."""
 
     before: S
     progress: P
@@ -89,24 +104,45 @@ class Member(Stored, Generic[S, P], frozen=True):
 
 
 class Rest(Stored, Generic[S, P], frozen=True):
+    """`events` are the parts of each character's story, and `totals` what else changed their HP.
+
+    `outside` holds the sheets of those left out, as they stood at approval.
+    """
+
     id: Serial
     kind: str
     began: Serial
-    hours: Annotated[int, Meta(ge=1, le=24)] | None = None
+    hours: Annotated[int, Meta(ge=1, le=MAX_REST_HOURS)] | None = None
     asker: UserId | None = None
     approved: bool = False
     left_out: tuple[Serial, ...] = ()
     terms: dict[str, int] = {}
     members: dict[Serial, Member[S, P]] = {}
     events: tuple[Event, ...] = ()
+    outside: dict[Serial, S] = {}
+    totals: dict[Serial, dict[Typed, Annotated[int, Meta(ge=-(10**10), le=10**10)]]] = {}
+    interruptions: Amount = 0
+
+    def without(self, gone: set[int]) -> Self:
+        return replace(
+            self,
+            left_out=tuple(id for id in self.left_out if id not in gone),
+            members={id: member for id, member in self.members.items() if id not in gone},
+            events=tuple(e for e in self.events if gone.isdisjoint(e.about[:1])),
+            outside={id: sheet for id, sheet in self.outside.items() if id not in gone},
+            totals={id: totals for id, totals in self.totals.items() if id not in gone},
+        )
 
 
 class Campaign(Stored, Generic[S, P], frozen=True):
+    """`interrupted` is the request that Resume would make again."""
+
     clock: Serial
     characters: dict[Serial, Character[S]] = {}
     active: dict[UserId, Serial] = {}
     settings: dict[str, str] = {}
     rest: Rest[S, P] | None = None
+    interrupted: Rest[S, P] | None = None
 
     @property
     def present(self) -> list[Character[S]]:
@@ -127,18 +163,12 @@ class Campaign(Stored, Generic[S, P], frozen=True):
         return self.rest is not None and self.rest.approved
 
     def without(self, gone: set[int]) -> Self:
-        rest = self.rest
-        if rest:
-            rest = replace(
-                rest,
-                left_out=tuple(id for id in rest.left_out if id not in gone),
-                members={id: m for id, m in rest.members.items() if id not in gone},
-            )
         return replace(
             self,
             characters={id: c for id, c in self.characters.items() if id not in gone},
             active={user: id for user, id in self.active.items() if id not in gone},
-            rest=rest,
+            rest=self.rest and self.rest.without(gone),
+            interrupted=self.interrupted and self.interrupted.without(gone),
         )
 
 
@@ -148,5 +178,10 @@ class Actor(Struct, frozen=True):
     user: int
     gm: bool = False
 
+    def may_act_for(self, character: Character[Any]) -> bool:
+        return self.gm or character.owner == self.user
+
 
 AnyCampaign = Campaign[Any, Any]
+AnyCharacter = Character[Any]
+AnyRest = Rest[Any, Any]

@@ -4,11 +4,13 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.engine.settings import Setting
-from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign
+from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign, AnyRest
 from bot.engine.text.formatting import quoted
 from bot.engine.text.parsing import folded, read_name
+
+_MOST_CAUSES = 20
 
 
 def _known(chosen: Mapping[str, str], settings: Sequence[Setting]) -> bool:
@@ -23,8 +25,27 @@ def _well_named(name: str) -> bool:
         return False
 
 
-def faults(ruleset: AnyRuleset, campaign: AnyCampaign, revision: int) -> Iterator[str]:
-    characters, rest = campaign.characters, campaign.rest
+def _rest_fault(
+    ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest, revision: int
+) -> str | None:
+    if (
+        not {*rest.members, *rest.left_out, *rest.outside, *rest.totals}
+        <= campaign.characters.keys()
+    ):
+        return "it refers to a character who is not there"
+    begun = rest.members or rest.outside or rest.totals or rest.events
+    if (
+        rest.kind not in ruleset.rests.kinds
+        or not 0 < rest.id <= revision
+        or (begun and not rest.approved)
+        or any(len(totals) > _MOST_CAUSES for totals in rest.totals.values())
+    ):
+        return "its open rest is malformed"
+    return None
+
+
+def faults(ruleset: Ruleset, campaign: AnyCampaign, revision: int) -> Iterator[str]:
+    characters = campaign.characters
     if len(characters) > MAX_CHARACTERS or len(campaign.present) > MAX_PRESENT:
         yield f"it has more than {MAX_CHARACTERS} characters, or more than {MAX_PRESENT} in play"
     if len({folded(c.name) for c in characters.values()}) < len(characters):
@@ -38,14 +59,15 @@ def faults(ruleset: AnyRuleset, campaign: AnyCampaign, revision: int) -> Iterato
             yield f"{quoted(character.name)} has an unknown standing order"
     if not _known(campaign.settings, ruleset.settings):
         yield "it has an unknown house rule"
-    named = {*campaign.active.values(), *campaign.resting, *(rest.left_out if rest else ())}
-    if not named <= characters.keys():
+    if not set(campaign.active.values()) <= characters.keys():
         yield "it refers to a character who is not there"
-    if rest and (
-        rest.kind not in ruleset.rest_kinds
-        or not 0 < rest.id <= revision
-        or (rest.members and not rest.approved)
+    rests = [rest for rest in (campaign.rest, campaign.interrupted) if rest]
+    if fault := next(
+        filter(None, (_rest_fault(ruleset, campaign, r, revision) for r in rests)), None
     ):
-        yield "its open rest is malformed"
+        yield fault
+    elif campaign.interrupted and campaign.interrupted.approved:
+        yield "its interrupted rest is malformed"
     else:
-        yield from ruleset.faults(campaign)
+        yield from ruleset.sheets.faults(campaign)
+        yield from ruleset.rests.faults(campaign)

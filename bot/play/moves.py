@@ -1,83 +1,106 @@
 """The one way into the rules."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.actions import Action, Move
 from bot.engine.dice.rolls import Dice
-from bot.engine.outcome import Outcome, Place
+from bot.engine.outcome import Outcome, Place, Shown
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import AnyRuleset, Handler
+from bot.engine.ruleset import Command, Ruleset
 from bot.engine.state import Actor, AnyCampaign
-from bot.engine.text.cards import Section
-from bot.engine.turn import Turn
-from bot.play import characters, house_rules, party
-from bot.play.rests import rest_card, rest_commands
+from bot.engine.text.cards import Card
+from bot.engine.turn import AnyTurn, Turn
+from bot.play import board_forms, house_rules, life_and_death, party
+from bot.play.characters import editing, orders, roster, update_hp
+from bot.play.rests import finishing, requests, rest_card, story
 
-SHARED: Mapping[type[Action], Handler] = {
-    actions.Create: characters.create,
-    actions.Edit: characters.edit,
-    actions.Adjust: characters.adjust,
-    actions.Use: characters.use,
-    actions.Away: characters.away,
-    actions.Delete: characters.delete,
-    actions.Orders: characters.orders,
+# The commands of every ruleset, unless it has its own. The second kind must know the ruleset.
+_COMMANDS: Mapping[type[Action], Command] = {
+    actions.Create: editing.create,
+    actions.Edit: editing.edit,
+    actions.Adjust: editing.adjust,
+    actions.Use: roster.use,
+    actions.Delete: roster.delete,
+    actions.SetHP: update_hp.set_hp,
+    actions.UpdateHP: update_hp.update_hp,
+    actions.CarryOn: finishing.carry_on,
+}
+_RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card | Shown]] = {
+    actions.Away: roster.away,
+    actions.Orders: orders.orders,
     actions.HouseRule: house_rules.house_rule,
     actions.ShowRules: house_rules.rules,
     actions.ShowParty: party.party,
     actions.ShowSheet: party.sheet,
-    actions.AskRest: rest_commands.ask_rest,
-    actions.LeaveOut: rest_commands.leave_out,
-    actions.Approve: rest_commands.approve,
-    actions.Deny: rest_commands.call_off,
-    actions.Interrupt: rest_commands.call_off,
-    actions.Withdraw: rest_commands.call_off,
-    actions.Done: rest_commands.done,
-    actions.Finish: rest_commands.finish,
+    actions.BoardDamage: board_forms.damage,
+    actions.BoardHeal: board_forms.heal,
+    actions.BoardRest: board_forms.rest,
+    actions.AskRest: requests.ask,
+    actions.Resume: requests.resume,
+    actions.LeaveOut: requests.leave_out,
+    actions.Approve: requests.approve,
+    actions.Deny: requests.deny,
+    actions.Interrupt: requests.interrupt,
+    actions.Withdraw: requests.withdraw,
+    actions.Done: finishing.done,
+    actions.Finish: finishing.finish,
 }
 
 
-_ENDINGS = (actions.Finish, actions.Deny, actions.Interrupt, actions.Withdraw)
+def actions_of(ruleset: Ruleset) -> list[type[Action]]:
+    """Everything that can be asked of a campaign of this ruleset."""
+    return list({**_COMMANDS, **_RULESET_COMMANDS, **ruleset.commands})
+
+
+def _play(ruleset: Ruleset, turn: AnyTurn, action: Action) -> Card | Shown:
+    kind = type(action)
+    if command := ruleset.commands.get(kind) or _COMMANDS.get(kind):
+        return command(turn, action)
+    if kind in _RULESET_COMMANDS:
+        return _RULESET_COMMANDS[kind](ruleset, turn, action)
+    instead = ruleset.instead.get(kind, "/help shows what applies here.")
+    raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
+
+
+def _follow_through(ruleset: Ruleset, turn: AnyTurn, card: Card | None) -> Card | None:
+    """What follows from any change, added to the card."""
+    told, already_over = len(turn.events), turn.ending is not None
+    story.total_the_rest(turn)
+    ruleset.rests.tidy(turn)
+    story.total_the_rest(turn)
+    follows = [event.headline for event in turn.events[told:]]
+    finishing.close_if_nobody_is_awaited(ruleset.rests, turn)
+    life_and_death.confirm_deaths(turn)
+    if card and turn.ending and not already_over:
+        follows.append("🌅 The rest is over. Its card has the summary.")
+        card = replace(card, controls=())
+    return card and replace(card, lines=[*card.lines, *follows])
 
 
 def apply(
-    ruleset: AnyRuleset, campaign: AnyCampaign, actor: Actor, move: Move, dice: Dice, serial: int
+    ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, move: Move, dice: Dice, serial: int
 ) -> Outcome:
     """Raises `Refusal`, `Ask` or `Fill` if the move cannot be made as it stands."""
-    kind = type(move.action)
-    handler = ruleset.handlers.get(kind) or SHARED.get(kind)
-    if handler is None:
-        instead = ruleset.instead.get(kind, "/help shows what applies here.")
-        raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
-    turn = Turn(ruleset, campaign, actor, move, dice, serial)
-    card = handler(turn, move.action)
-    if move.action == actions.ShowParty(live=True):
-        return Outcome(campaign, (), card, place=Place.NEW_BOARD)
-    if not (turn.events or turn.post_card):
-        return Outcome(campaign, (), card)
-    if turn.events:
-        told = len(turn.events)
-        ruleset.tidy(turn)
-        follows = [Section(event.headline, event.lines) for event in turn.events[told:]]
-        if rest_commands.settle(turn):
-            follows.append(Section("🌅 The rest is over", ["Its card has the summary."]))
-        if card and follows:
-            controls = () if turn.last_card else card.controls
-            card = replace(card, sections=[*card.sections, *follows], controls=controls)
-    shown = turn.last_card or rest_card.current(ruleset, turn.campaign)
-    place = Place.MESSAGE
-    if turn.post_card:
-        place = Place.NEW_REST_CARD
-    elif turn.last_card and (turn.on_card or kind in _ENDINGS):
+    turn = Turn(ruleset.sheets, ruleset.clock, campaign, actor, move, dice, serial)
+    result = _play(ruleset, turn, move.action)
+    place, card = (
+        (result.place, result.card) if isinstance(result, Shown) else (Place.MESSAGE, result)
+    )
+    if not turn.events:
+        again = rest_card.current(ruleset, campaign) if place is Place.NEW_REST_CARD else None
+        return Outcome(campaign, (), card, again, place)
+    rest_step = place is not Place.MESSAGE
+    if move.action.undoable:  # a private choice changes nothing else
+        card = _follow_through(ruleset, turn, card)
+    if rest_step and life_and_death.fates(turn):
+        place, card = Place.MESSAGE, life_and_death.announce(turn, card)
+    elif rest_step and turn.ending:
         place = Place.SUMMARY
-    elif turn.on_card:
-        place = Place.REST_CARD
-    step = place is not Place.MESSAGE
-    return Outcome(turn.campaign, tuple(turn.events), card, shown, place, step)
-
-
-def actions_of(ruleset: AnyRuleset) -> list[type[Action]]:
-    """Everything that can be asked of a campaign of this ruleset."""
-    return [*SHARED, *ruleset.handlers]
+    if card and not card.private:
+        card = life_and_death.with_fates(turn, card)
+    shown = turn.ending or rest_card.current(ruleset, turn.campaign)
+    return Outcome(turn.campaign, tuple(turn.events), card, shown, place, rest_step)

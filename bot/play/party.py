@@ -1,100 +1,88 @@
-"""Cards that only show: the party, a sheet, and what to do next."""
-
-from collections.abc import Sequence
+"""Cards that only show: the party, its board, a sheet, and what has changed."""
 
 from bot.engine import actions
-from bot.engine.ruleset import AnyRuleset
-from bot.engine.state import Actor, AnyCampaign
-from bot.engine.text.cards import Card, Line, Mention, Section, Strong
-from bot.engine.text.formatting import changes, heading
+from bot.engine.outcome import Place, Shown
+from bot.engine.ruleset import Ruleset
+from bot.engine.state import AnyCampaign
+from bot.engine.text.cards import Button, Card, Line, Mention, Section
+from bot.engine.text.formatting import changes, heading, listed
 from bot.engine.turn import AnyTurn
+from bot.play.characters import choose, orders
 from bot.play.rests import rest_card
 
-_LOOK_UP = (
-    "/party, /character sheet: how everyone stands",
-    "/odds: exact chances, just for you",
-    "/rules, /log: the rules here, and what has happened",
-    "/character orders: what to do in a rest when you are not around",
-    "/privacy: what is stored about you",
-)
-_GM_TOOLS = (
-    "/undo: take back the last action",
-    "/adjust: correct a sheet",
-    "/time: move the game on",
-    "/houserules: change the rules",
-    "/campaign export: save a copy",
-)
+
+def _news(ruleset: Ruleset, campaign: AnyCampaign) -> list[Line]:
+    if campaign.rest:
+        kind, waiting = (
+            ruleset.rests.kinds[campaign.rest.kind],
+            rest_card.waiting_for(ruleset, campaign),
+        )
+        return [f"🌙 {kind} open. {waiting} /rest shows its card."]
+    return [] if campaign.characters else ["Nobody yet. Join with /character create."]
 
 
-def party(turn: AnyTurn, action: actions.ShowParty) -> Card:
+def party(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowParty) -> Card | Shown:
+    campaign, sheets = turn.campaign, ruleset.sheets
     if action.live:
         turn.require_gm("post the party board")
-    return board(turn.ruleset, turn.campaign)
-
-
-def board(ruleset: AnyRuleset, campaign: AnyCampaign) -> Card:
-    """The live party board, as it should now read."""
-    lines = [ruleset.game_time(campaign.clock)]
-    if rest := campaign.rest:
-        waiting = rest_card.waiting_for(ruleset, campaign, rest)
-        lines.append(f"🌙 {ruleset.rest_kinds[rest.kind]} open. {waiting} /rest shows its card.")
-    if not campaign.characters:
-        lines.append("Nobody yet. Join with /character create.")
-    sections = [
-        Section(
-            heading(c.name, ruleset.condition(campaign, c.sheet)),
-            [ruleset.status(campaign, c.sheet)],
-        )
-        for c in campaign.present
-    ]
+        return Shown(Place.NEW_BOARD, board(ruleset, campaign))
+    sections = [sheets.section(campaign, c) for c in campaign.present]
     if away := [c for c in campaign.characters.values() if c.away]:
-        sections.append(
-            Section("Away", [f"{c.name} · {ruleset.condition(campaign, c.sheet)}" for c in away])
-        )
-    return Card("The party", lines, sections, footer=ruleset.title)
+        sections.append(Section("Away", [f"{c.name} · {turn.condition(c)}" for c in away]))
+    lines = [ruleset.clock.time(campaign.clock), *_news(ruleset, campaign)]
+    controls = [sheets.emergency(campaign.present)]
+    return Card("The party", lines, sections, controls, ruleset.title)
 
 
-def sheet(turn: AnyTurn, action: actions.ShowSheet) -> Card:
-    character = turn.anyone(action.who, actions.ShowSheet)
-    campaign, ruleset = turn.campaign, turn.ruleset
-    top = turn.section(character)
-    small_print = ruleset.small_print(campaign, character.sheet)
+def board(ruleset: Ruleset, campaign: AnyCampaign) -> Card:
+    """The live party board, as it should now read."""
+    sheets = ruleset.sheets
+    lines = [sheets.line(campaign, c, c.sheet, resting=True) for c in campaign.present]
+    away = [c.name for c in campaign.characters.values() if c.away]
+    if away:
+        lines.append(f"Away: {listed(away)}")
+    buttons = [
+        Button("Damage", actions.BoardDamage(), "danger"),
+        Button("Heal", actions.BoardHeal(), "good"),
+        Button("Update HP", actions.UpdateHP()),
+        Button("Rest", actions.BoardRest(), "primary"),
+    ]
+    controls = [buttons, sheets.emergency(campaign.present)]
+    footer = f"{ruleset.clock.time(campaign.clock)} · Stays up to date, so you can pin it."
+    return Card("📋 The party", [*lines, *_news(ruleset, campaign)], (), controls, footer)
+
+
+def sheet(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowSheet) -> Card:
+    character = choose.anyone(turn, action.who, actions.ShowSheet)
+    campaign, sheets = turn.campaign, ruleset.sheets
+    top = sheets.section(campaign, character)
+    small_print = sheets.small_print(campaign, character.sheet)
     lines: list[Line] = [*top.lines, *(f"{label} {value}" for label, value in small_print.items())]
     lines.append(("Played by ", Mention("user", character.owner)) if character.owner else "NPC")
-    orders = [f"{o.about}: {o.values[o.value_in(character.orders)]}" for o in ruleset.orders]
-    sections = [Section("Standing orders", orders)] if character.orders else []
-    return Card(top.heading, lines, sections, footer=ruleset.game_time(campaign.clock))
-
-
-def differences(ruleset: AnyRuleset, old: AnyCampaign, new: AnyCampaign) -> list[Section]:
-    """What has become of each character between two states of a campaign."""
     sections = []
+    if orders.has_orders(ruleset, character):
+        sections.append(Section("📜 Standing orders", orders.described(ruleset, character)))
+    controls = [sheets.emergency([character])]
+    return Card(top.heading, lines, sections, controls, ruleset.clock.time(campaign.clock))
+
+
+def differences(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Section]:
+    """What has become of each character between two states of a campaign."""
+    sheets, sections = ruleset.sheets, []
     for id, character in (old.characters | new.characters).items():
+        was = old.characters.get(id)
+        title = heading(character.name, sheets.condition(new, character.sheet))
         if id not in new.characters:
             sections.append(Section(character.name, ["No longer in the campaign"]))
-        elif (was := old.characters.get(id)) is None or was.sheet != character.sheet:
-            before = ruleset.whole_sheet(old, was.sheet) if was else None
-            after = ruleset.whole_sheet(new, character.sheet)
-            lines = changes(before, after) if before else ["Back in the campaign"]
-            title = heading(character.name, ruleset.condition(new, character.sheet))
-            sections += [Section(title, [" · ".join(lines)])] if lines else []
+        elif was is None:
+            sections.append(Section(title, ["Back in the campaign"]))
+        elif was.sheet != character.sheet:
+            changed = changes(sheets.values(old, was.sheet), sheets.values(new, character.sheet))
+            state = sheets.condition(old, was.sheet), sheets.condition(new, character.sheet)
+            if state[0] != state[1] and not (state[0].conscious and state[1].conscious):
+                changed.insert(0, f"State {state[0]} → {state[1]}")
+            if not changed and old.clock == new.clock:
+                changed = changes(sheets.whole(old, was.sheet), sheets.whole(new, character.sheet))
+            if changed:
+                sections.append(Section(title, [" · ".join(changed)]))
     return sections
-
-
-def _tips(title: str, tips: Sequence[str]) -> Section:
-    split = (tip.partition(": ") for tip in tips)
-    return Section(title, [(Strong(command), colon + about) for command, colon, about in split])
-
-
-def help_card(ruleset: AnyRuleset, campaign: AnyCampaign, actor: Actor) -> Card:
-    if not actor.gm and all(c.owner != actor.user for c in campaign.characters.values()):
-        step = "Make your character with /character create."
-    elif not campaign.characters:
-        step = "Have each player use /character create. Its npc option makes one of yours."
-    elif campaign.rest:
-        step = f"{rest_card.waiting_for(ruleset, campaign, campaign.rest)} /rest shows the card."
-    else:
-        step = "Record wounds with /damage, then /heal and /rest."
-    sections = [_tips("Play", ruleset.tips), _tips("Look things up", _LOOK_UP)]
-    sections += [_tips("For the GM", _GM_TOOLS)] * actor.gm
-    return Card(f"This channel plays {ruleset.title}", [f"Next: {step}"], sections, private=True)

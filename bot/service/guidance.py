@@ -6,15 +6,12 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Cancel, Help
 from bot.engine.text.cards import Card, Line, Mention, Strong
-from bot.engine.text.parsing import folded
-from bot.play import autocomplete, party
-from bot.play.autocomplete import Subject
+from bot.play import autocomplete, help
+from bot.play.autocomplete import Subject, Suggestions
 from bot.service.caller import Caller, actor_in
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.store.database import Store
-
-_MOST = 25
 
 
 def gm_line(gms: tuple[Mention, ...]) -> Line:
@@ -24,8 +21,10 @@ def gm_line(gms: tuple[Mention, ...]) -> Line:
 
 
 async def help_card(job: Job, action: Help) -> Reply:
+    if page := help.page(action.topic):
+        return job.reply(page)
     if record := job.found:
-        card = party.help_card(record.ruleset, record.state, actor_in(record, job.caller))
+        card = help.first_page(record.ruleset, record.state, actor_in(record, job.caller))
         return job.reply(replace(card, lines=[*card.lines, gm_line(record.gms)]))
     start = "Start one" if job.caller.admin else "Someone with Manage Server can start one"
     lines: list[Line] = [
@@ -34,34 +33,26 @@ async def help_card(job: Job, action: Help) -> Reply:
         *((Strong(key), f": {ruleset.title}") for key, ruleset in job.db.rulesets.items()),
         "Then each player uses /character create.",
     ]
-    return Reply(Card("Respite", lines, private=True))
+    return Reply(Card("Respite", lines, controls=[help.page_buttons()], private=True))
 
 
 async def cancel(job: Job, action: Cancel) -> Reply:
-    return Reply(Card("Cancelled", private=True))
+    return Reply()
 
 
 async def suggestions(
     store: Store, caller: Caller, subject: Subject, typed: str, others: Mapping[str, str]
-) -> list[tuple[str, str]]:
-    """(value, label) pairs, those that start with what was typed first.
-
-    `others` is what the command's other options hold so far.
-    """
+) -> Suggestions:
+    """`others` is what the command's other options hold so far."""
     if subject == "ruleset":
-        offered = autocomplete.described(
-            {key: ruleset.title for key, ruleset in store.rulesets.items()}
-        )
-    else:
-        async with store.session() as db:
-            record = (await Job.load(db, caller)).found
-        if record is None:
-            return []
-        actor, setting = actor_in(record, caller), others.get("name", "")
-        offered = autocomplete.offered(record.ruleset, record.state, actor, subject, setting)
-    typed = folded(typed)
-    matches = [pair for pair in offered.items() if typed in folded(pair[1])]
-    return sorted(matches, key=lambda pair: not folded(pair[1]).startswith(typed))[:_MOST]
+        titles = {key: ruleset.title for key, ruleset in store.rulesets.items()}
+        return autocomplete.matching(autocomplete.described(titles), typed)
+    async with store.session() as db:
+        record = (await Job.load(db, caller)).found
+    if record is None:
+        return []
+    actor = actor_in(record, caller)
+    return autocomplete.suggest(record.ruleset, record.state, actor, subject, typed, others)
 
 
 COMMANDS: Commands = {Help: help_card, Cancel: cancel}

@@ -12,7 +12,7 @@ from bot.engine.dice.rolls import FairDice
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Campaign
 from bot.play import moves
-from bot.rulesets.revisited import Revisited
+from bot.rulesets.revisited.ruleset import Revisited
 from bot.store.campaigns import state_json
 from bot.ui import embeds
 from tests.support.character_files import (

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from bot.rulesets.revisited import hit_dice
+from bot.rulesets.revisited.rules import treatment
 from tests.support.table import BRAN, MIRA, text_of
 
 
@@ -183,7 +183,7 @@ async def test_a_crash_behind_a_button_or_command_is_logged_and_apologised_for(
 ):
     revisited = hurt
     await revisited.rest("short")
-    monkeypatch.setattr(hit_dice, "treat", lambda *_: 1 / 0)
+    monkeypatch.setattr(treatment, "treat", lambda *_: 1 / 0)
     await revisited.refused(
         revisited.press(revisited.bob, revisited.card, "Treat everyone"), "Sorry"
     )

@@ -5,6 +5,8 @@ from functools import cache
 from itertools import product
 
 import pytest
+from bot.rulesets.revisited.hit_dice import Bedside, Extra, Way
+from bot.rulesets.revisited.house import house_rules
 from icepool import Die, d, d6, d20
 
 from bot.engine.state import Campaign, Character
@@ -12,10 +14,8 @@ from bot.engine.text.formatting import percent
 from bot.rulesets.revisited import hit_dice
 from bot.rulesets.revisited import odds as r_odds
 from bot.rulesets.revisited import sheet as r
-from bot.rulesets.revisited.hit_dice import Bedside, Extra, Way
-from bot.rulesets.revisited.house import house_rules
-from bot.rulesets.xceptional import odds as x_odds
-from bot.rulesets.xceptional import sheet as x
+from bot.rulesets.xceptional.advice import odds as x_odds
+from bot.rulesets.xceptional.rules import sheet as x
 
 
 def x_party(*sheets, **settings):

@@ -11,11 +11,12 @@ from bot.engine import actions
 from bot.engine.dice.probability import outcomes
 from bot.engine.state import Actor, Campaign, Character, Member, Rest
 from bot.play import moves
-from bot.rulesets.revisited import Revisited, hit_dice, odds, spending, suggestion, triage
+from bot.rulesets.revisited import hit_dice, odds, spending, suggestion, triage
 from bot.rulesets.revisited import sheet as r
+from bot.rulesets.revisited.ruleset import Revisited
 from bot.rulesets.xceptional import advice
-from bot.rulesets.xceptional import odds as x_odds
-from bot.rulesets.xceptional import sheet as x
+from bot.rulesets.xceptional.advice import odds as x_odds
+from bot.rulesets.xceptional.rules import sheet as x
 
 
 def resting(kind, sheets, progress, **settings):

@@ -61,6 +61,10 @@ class Expression(Struct, frozen=True):
     def has_dice(self) -> bool:
         return bool(pools(self.term))
 
+    @property
+    def dice(self) -> int:
+        return sum(pool.count for pool in pools(self.term))
+
     def sum_of_dice(self) -> tuple[dict[int, int], int] | None:
         """How many dice of each size, and the constant. None if dice are not simply added."""
         dice, constant = Counter[int](), 0

@@ -28,7 +28,7 @@ class TableDice:
     Any other roll is asked for, or made by `bot` if it is not the table's to make.
     """
 
-    def __init__(self, entered: Entered, bot: Dice | None = None, ask: bool = True) -> None:
+    def __init__(self, entered: Entered, bot: Dice, ask: bool = True) -> None:
         self._left, self._bot, self._ask = list(entered), bot, ask
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
@@ -36,7 +36,7 @@ class TableDice:
             if _same_roll(entered_for, throw):
                 del self._left[index]
                 return EnteredFaces(faces)
-        if self._bot is None or (self._ask and not throw.by_bot):
+        if self._ask and not throw.by_bot:
             raise DiceWanted
         return self._bot.roll(throw, judge)
 
@@ -99,11 +99,3 @@ def _faces(throw: Throw, text: str) -> Faces:
             "as the dice show them and with nothing added."
         )
     return tuple(allowed[word] for word in words)
-
-
-def notation(throw: Throw) -> str:
-    return f"{throw.count}d{throw.sides}"
-
-
-def hint(throw: Throw) -> str:
-    return _field(throw).hint

@@ -91,3 +91,13 @@ class Form(Struct, frozen=True):
     title: str
     fields: Sequence[Field]
     values: Sequence[str] = ()
+
+
+def named(before: str, names: Sequence[str], after: str = "") -> Line:
+    """A line about several characters, whose names are kept if the card has to be cut short."""
+    parts: list[str | Strong] = [before]
+    for index, name in enumerate(names):
+        if index:
+            parts.append(" and " if index == len(names) - 1 else ", ")
+        parts.append(Strong(name))
+    return (*parts, after)

@@ -5,9 +5,11 @@ from fractions import Fraction
 
 from bot.engine.state import Condition
 
-_ICONS = {
+ICONS = {
     Condition.HEALTHY: "💚",
     Condition.HURT: "🩹",
+    Condition.EXHAUSTED: "🥱",
+    Condition.DRAINED: "🕯️",
     Condition.UNCONSCIOUS: "💤",
     Condition.STABLE: "💤",
     Condition.DYING: "🩸",
@@ -17,7 +19,7 @@ _MOST_LISTED = 6
 
 
 def heading(name: str, condition: Condition) -> str:
-    return f"{_ICONS[condition]} {name} · {condition}"
+    return f"{ICONS[condition]} {name} · {condition}"
 
 
 def number(value: int) -> str:
@@ -46,11 +48,19 @@ def either(items: Sequence[str], word: str = "or") -> str:
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def every(names: Sequence[str]) -> str:
+    return either(names, "and")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def listed(names: Sequence[str]) -> str:
     """A long list is cut short, so use it only where each name also appears on its own."""
     if len(names) > _MOST_LISTED:
         names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
-    return either(names, "and")
+    return every(names)
 
 
 def pips(value: int, full: int) -> str:

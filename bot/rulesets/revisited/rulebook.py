@@ -1,32 +1,15 @@
 """The rules in our own words, for /rules and the manual."""
 
-from bot.engine.rulebook import Rule, Topic, ruling
+from bot.dnd5e.rulebook import DYING, SPELLS, SRD, TRAITS
+from bot.engine.rulebook import Rule, Rulebook, Topic, ruling
 
 CREDIT = (
     "R1 to R19 restate Healing Revisited, a set of house rules for D&D 5e whose text names no "
-    "author. B1 to B6 restate what they build on, from the System Reference Documents 5.1 and "
-    "5.2 by Wizards of the Coast LLC (CC BY 4.0)."
+    f"author. B1 to B11 restate what they build on, from {SRD}."
 )
 
 TOPICS = (
-    Topic("dying", "Damage and dying", (
-        Rule("B1", "Temporary HP soak up damage before HP do. A second grant does not stack: you "
-             "keep the larger. They rouse nobody, and a long rest ends them."),
-        Rule("B2", "Falling to 0 HP leaves you dying. If the damage left over is your max HP or "
-             "more, you die on the spot."),
-        Rule("B3", "A death save is a d20 against 10. The third success makes you stable and the "
-             "third failure kills. A natural 1 counts as two failures, and a natural 20 puts you "
-             "on 1 HP. Becoming stable or regaining HP wipes both counts."),
-        Rule("B4", "Damage while at 0 HP is a failed save, or two from a critical hit, and you "
-             "are no longer stable. If it is your max HP or more, you die."),
-        ruling("Damage that temporary HP soak up entirely is not a failed save."),
-        ruling("A knockout leaves a conscious character at 0 HP and stable, whatever its amount."),
-        Rule("B5", "Once stable, you come round with 1 HP after 1d4 hours."),
-        Rule("B6", "Exhaustion gives disadvantage on checks from level 1 and on death saves from "
-             "level 3, halves max HP from level 4, and kills at 6.", ("edition", "2014")),
-        Rule("B6", "Each level of exhaustion takes 2 from checks and death saves, and level 6 "
-             "kills.", ("edition", "2024")),
-    )),
+    DYING,
     Topic("first-aid", "First aid", (
         ruling("A check is a d20 plus the healer's Medicine against DC {medicine_dc}, with no "
                "special natural 1 or 20. A kit means one of the healer's uses, ten to a new kit. "
@@ -38,7 +21,8 @@ TOPICS = (
              "stabilises.", ("kit_and_check", "wakes")),
         ruling("The source says that using both adds nothing, and then that it gives 1 HP. We "
                "take the first to be about stabilising. Both may also be tried on someone "
-               "already stable.", ("kit_and_check", "wakes")),
+               "already stable. In a rest it gives that 1 HP too, and is the rest's treatment.",
+               ("kit_and_check", "wakes")),
         Rule("R2", "A kit together with a check stabilises, and does nothing more.",
              ("kit_and_check", "stabilises")),
         ruling("Outside a rest, kits and checks do nothing for anyone above 0 HP."),
@@ -55,7 +39,8 @@ TOPICS = (
                "nothing, unless the GM allows it in full."),
         ruling("Approve means the rest went undisturbed: the clock moves, exhaustion lifts, and "
                "natural healing is given. Treatment and Hit Dice come next, and Finish returns "
-               "Hit Dice. An interrupted rest takes no time and does not count."),
+               "Hit Dice. An interrupted rest takes no time and does not count, and Resume asks "
+               "for it again."),
         ruling("The stable may rest. Time cannot pass while anyone in play is dying, and whoever "
                "starts dying in a rest loses what is left of it."),
         ruling("A Hit Die never heals less than 0, or past max HP.", ("edition", "2014")),
@@ -112,9 +97,15 @@ TOPICS = (
         ruling("After R7's 72 hours, a short rest puts off the next level by only an hour.",
                ("sleep_debt", "resume")),
         ruling("Only the GM and approved rests move the clock. A campaign begins at 08:00 on day "
-               "1, and each day at 06:00. The GM confirms any move that would kill."),
-        ruling("Someone left out of a rest is awake for its stated hours, or else its minimum."),
-        ruling("/time skip gives everyone in play a long rest each day, untreated and spending no "
-               "dice."),
+               "1. Rests are counted from 06:00 to 06:00, though the date turns at midnight. The "
+               "GM confirms any move that would kill."),
+        ruling("Someone left out of a rest is elsewhere, and awake for its stated hours, or else "
+               "its minimum. Keeping watch is part of resting."),
+        ruling("/time skip gives everyone in play an untreated long rest each day. The hurt spend "
+               "Hit Dice on every night but the last, and the bot rolls them."),
     )),
+    SPELLS,
+    TRAITS,
 )  # fmt: skip
+
+RULEBOOK = Rulebook(CREDIT, TOPICS)

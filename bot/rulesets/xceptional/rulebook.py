@@ -1,6 +1,6 @@
 """The rules in our own words, for /rules and the manual."""
 
-from bot.engine.rulebook import Rule, Topic, ruling
+from bot.engine.rulebook import Rule, Rulebook, Topic, ruling
 
 CREDIT = (
     "Xceptional is Jeff Moore's game. X5 to X16 restate his rules for healing and recovery, "
@@ -59,20 +59,23 @@ TOPICS = (
         ruling("Survival uses full Rage, whatever its Hits.", ("survival_score", "full")),
         ruling("Targets use the scores as they stood when the night was approved. Hits return at "
                "dawn, never more than one."),
-        ruling("Fight for Life is owed once every night. Only a passed Guided Recovery spares it, "
-               "even one that leaves the patient unconscious. Healing by day does not."),
+        ruling("Fight for Life is owed once every night. A passed Guided Recovery spares it, even "
+               "one that leaves the patient unconscious. Healing spares it only by waking them."),
         ruling("Rolling X13 or X14 forfeits a Guided Recovery not yet tried, so the bot warns you "
                "while a medic could still try."),
     )),
     Topic("time", "Finishing a night, and time", (
         ruling("The day ends when the GM presses Finish. Everyone's attempts are then renewed."),
-        ruling("Finish has the best conscious medic tend each patient who has rolled nothing, then "
-               "rolls all that is still owed. The GM confirms first if a roll could kill."),
-        ruling("Interrupt cancels a night that has been asked for."),
-        ruling("Characters who are away or left out roll nothing, though one left out can still "
-               "tend others. The unconscious cannot be left out, even if they fall "
-               "during the night."),
+        ruling("Finish first has the best conscious medic make any unused Healing attempt on the "
+               "unconscious, and then Guided Recovery on each patient who has rolled nothing. It "
+               "then rolls all that is still owed. The GM confirms first if a roll could kill."),
+        ruling("Interrupt cancels a night that has been asked for, and Resume asks for it again."),
+        ruling("Characters who are away or left out roll nothing, and tend nobody in the night. "
+               "The unconscious cannot be left out, even if they fall during it, and only a GM can "
+               "bench them then."),
         ruling("Time passes in nights. /time skip plays each as Finish would, after the same "
                "confirmation. There is no /time advance."),
     )),
 )  # fmt: skip
+
+RULEBOOK = Rulebook(CREDIT, TOPICS)

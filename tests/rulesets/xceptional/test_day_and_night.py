@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from bot.rulesets.xceptional import ladder
+from bot.rulesets.xceptional.rules import ladder
 from tests.support.table import LoadedDice
 
 PASS, FAIL = (6, 6), (5, 5)

@@ -1,0 +1,1 @@
+"""Exact chances, built from the functions that play the rules."""

@@ -1,0 +1,99 @@
+"""/time advance and /time skip."""
+
+from bot.dnd5e.rests import hours
+from bot.dnd5e.rests.rests import Rests5e
+from bot.dnd5e.rules import time
+from bot.dnd5e.rules.downtime import Schedule, downtime
+from bot.dnd5e.text import rolls
+from bot.dnd5e.text.times import span
+from bot.dnd5e.variant import Variant
+from bot.engine.actions import Advance, Skip
+from bot.engine.state import DAY, MAX_DAYS, AnyCharacter
+from bot.engine.text.cards import Card, Line
+from bot.engine.text.formatting import count
+from bot.engine.text.parsing import read_duration, read_time_of_day, within
+from bot.engine.turn import AnyTurn
+from bot.play.rests import finishing
+
+_NIGHTS_LOGGED = 30
+
+
+def _move_clock(turn: AnyTurn, title: str, minutes: int) -> list[Line]:
+    start = turn.campaign.clock
+    line = f"{turn.clock.time(start)} → {turn.clock.time(start + minutes)}"
+    turn.tell(title, [line])
+    turn.change(clock=start + minutes)
+    return [line]
+
+
+def advance(rests: Rests5e, turn: AnyTurn, action: Advance) -> Card:
+    turn.require_gm("move the clock")
+    variant, campaign = rests.variant, turn.campaign
+    time_of_day = read_time_of_day(action.duration)
+    minutes = (
+        read_duration(action.duration)
+        if time_of_day is None
+        else time.until(campaign.clock, time_of_day)
+    )
+    hours.require_nobody_dying(turn)
+    doomed = {
+        c.id: f"{c.name} would die."
+        for c in campaign.living
+        if variant.stay_awake(campaign, c.sheet, minutes, minutes).sheet.dead
+    }
+    finishing.before_time_passes(rests, turn, f"Stay awake for {span(minutes)}?", doomed)
+    title = f"The clock moves {span(minutes)}"
+    lines = _move_clock(turn, title, minutes)
+    for character in turn.campaign.characters.values():
+        if parts := hours.stay_awake(variant, turn, character, minutes, minutes):
+            lines += [turn.line(character), " · ".join(parts)]
+    return Card(f"🕰️ {title}", lines, tone="rest")
+
+
+def _recover(
+    variant: Variant, turn: AnyTurn, character: AnyCharacter, start: int, days: int
+) -> bool:
+    """Whether it changed anything that a card shows."""
+    campaign, before = turn.campaign, character.sheet
+    nights = variant.nights_in(campaign, before, days)
+    schedule = Schedule(
+        variant.rest(campaign, "long"), variant.progress_type(), start, start + days * DAY, nights
+    )
+    result = downtime(before, schedule, turn.dice(character, by_bot=True))
+    turn.set_sheet(character, result.sheet)
+    if turn.sheets.values(campaign, before) == turn.sheets.values(campaign, result.sheet):
+        return False
+    working = [
+        f"Night {n}: {' '.join(rolls.dice_working(dice))}" for n, dice in result.spent.items()
+    ]
+    if len(working) > _NIGHTS_LOGGED:
+        working[_NIGHTS_LOGGED:] = [
+            f"And so on, for {count(len(working) - _NIGHTS_LOGGED, 'more night')}"
+        ]
+    turn.tell(f"{character.name} recovers", working, character)
+    return True
+
+
+def skip(rests: Rests5e, turn: AnyTurn, action: Skip) -> Card:
+    turn.require_gm("skip days")
+    days, variant = within("Days", action.days, 1, MAX_DAYS), rests.variant
+    hours.require_nobody_dying(turn)
+    finishing.before_time_passes(rests, turn, "", {})
+    start, title = turn.campaign.clock, f"{count(days, 'day')} skipped"
+    lines = _move_clock(turn, title, days * DAY)
+    for character in turn.campaign.characters.values():
+        if character.away or character.sheet.dead:
+            changed = bool(hours.stay_awake(variant, turn, character, days * DAY, 0))
+        else:
+            changed = _recover(variant, turn, character, start, days)
+        if changed:
+            lines.append(turn.line(character))
+    nights = max(
+        (variant.nights_in(turn.start, c.sheet, days) for c in turn.start.living), default=1
+    )
+    footer = (
+        "Long rests with no treatment. /log has any dice."
+        if nights
+        else "Too short for a long rest."
+    )
+    return Card(f"🕰️ {title}", lines, footer=footer, tone="rest")

@@ -1,0 +1,1 @@
+"""Outside a rest: damage, dying, and every way back."""

@@ -1,0 +1,115 @@
+"""A rest's request, and its approval."""
+
+from collections.abc import Sequence
+
+from bot.dnd5e.actions import SetExtra
+from bot.dnd5e.rests import extra_healing, hours
+from bot.dnd5e.rules.rest import TRANCE_HOURS, Asked, RestRules
+from bot.dnd5e.rules.time import DAWN, until
+from bot.dnd5e.text.times import Clock5e, span
+from bot.dnd5e.variant import Variant
+from bot.engine.actions import Approve
+from bot.engine.refusal import Refusal
+from bot.engine.rests import Request
+from bot.engine.state import AnyCampaign, AnyCharacter
+from bot.engine.text.cards import Button
+from bot.engine.text.formatting import listed
+from bot.engine.text.parsing import within
+from bot.engine.turn import AnyTurn
+
+
+def kind_for(
+    variant: Variant, campaign: AnyCampaign, kind: str | None, asked: int | None
+) -> str | None:
+    if asked is None:
+        return kind
+    kind = kind or ("long" if asked >= variant.rest(campaign, "long").hours.start else "short")
+    rules = variant.rest(campaign, kind)
+    if not rules.hours:
+        raise Refusal(f"A {kind} rest here takes under an hour. Leave out hours.")
+    trance = rules.allows_trance and any(c.sheet.traits.trance for c in campaign.living)
+    within(
+        f"The hours of a {kind} rest",
+        asked,
+        TRANCE_HOURS if trance else rules.hours.start,
+        rules.hours[-1],
+    )
+    return kind
+
+
+def _asked(campaign: AnyCampaign) -> Asked:
+    assert campaign.rest
+    return Asked(campaign.clock, campaign.rest.hours, campaign.rest.interruptions)
+
+
+def _cut_short(
+    rules: RestRules, asked: Asked, sleepers: Sequence[AnyCharacter]
+) -> list[AnyCharacter]:
+    """Those for whom the hours asked for are too few: a trance's, or those of other house rules."""
+    if asked.hours is None or asked.hours >= rules.hours.start:
+        return []
+    trance = rules.allows_trance and asked.hours >= TRANCE_HOURS
+    return [c for c in sleepers if not (trance and c.sheet.traits.trance)]
+
+
+def _length_line(asked: Asked, length: int, long: bool) -> str:
+    end = Clock5e().time(asked.now + length)
+    if long and asked.hours is None and length == until(asked.now, DAWN):
+        return f"It lasts until morning: {end}."
+    return (
+        f"It lasts {span(length)}, until {end}."
+        if asked.hours or not long
+        else f"It lasts until {end}."
+    )
+
+
+def request(variant: Variant, campaign: AnyCampaign, sleepers: Sequence[AnyCharacter]) -> Request:
+    assert campaign.rest
+    rules, asked = variant.rest(campaign, campaign.rest.kind), _asked(campaign)
+    length = rules.length(asked, [c.sheet for c in sleepers])
+    too_short, warnings, buttons = _cut_short(rules, asked, sleepers), {}, []
+    for c in campaign.living:
+        if c.sheet.dying:
+            warnings[c.id] = "dying, so the rest cannot begin."
+        elif c in too_short:
+            warnings[c.id] = "too few hours for them. Leave them out, or ask for longer."
+        elif c not in sleepers:
+            tired = variant.stay_awake(campaign, c.sheet, length, rules.least_length(asked)).sheet
+            death = ", and death" if tired.dead else ""
+            if tired.exhaustion > c.sheet.exhaustion:
+                warnings[c.id] = f"staying awake means Exhaustion {tired.exhaustion}{death}."
+        elif bar := rules.barred(c.sheet, asked, length):
+            warnings[c.id] = f"it restores nothing, since {variant.bars[bar.cause]}."
+            buttons = [Button("Allow in full", Approve(in_full=True))]
+        elif caution := variant.caution(campaign, c.sheet, rules):
+            warnings[c.id] = caution
+    if rules.spends_dice:
+        buttons.append(Button("Extra healing…", SetExtra()))
+    lines = [
+        _length_line(asked, length, rules.is_long),
+        *extra_healing.described(variant, campaign),
+    ]
+    return Request(lines, warnings, buttons)
+
+
+def begin(variant: Variant, turn: AnyTurn, sleepers: Sequence[AnyCharacter], in_full: bool) -> None:
+    hours.require_nobody_dying(turn)
+    rules, asked = variant.rest(turn.campaign, turn.rest.kind), _asked(turn.campaign)
+    if too_short := _cut_short(rules, asked, sleepers):
+        names = listed([c.name for c in too_short])
+        raise Refusal(
+            f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
+        )
+    length, ids = rules.length(asked, [c.sheet for c in sleepers]), {c.id for c in sleepers}
+    for character in [c for c in turn.campaign.characters.values() if c.id not in ids]:
+        parts = hours.stay_awake(variant, turn, character, length, rules.least_length(asked))
+        if parts and character.id in turn.rest.outside:
+            turn.note(" · ".join(parts), character)
+    for character in sleepers:
+        bar = None if in_full else rules.barred(character.sheet, asked, length)
+        turn.join(character, variant.progress_type(restores=bar is None))
+        slept = rules.sleep(character.sheet, asked.now, length, bar is None)
+        hours.sleep(
+            turn, character, slept, variant.bars[bar.cause] if bar else "", bar.rule if bar else ""
+        )
+    turn.change(clock=asked.now + length)

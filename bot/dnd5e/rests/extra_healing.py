@@ -1,0 +1,92 @@
+"""Extra healing…: the GM's DC and bonus for one rest."""
+
+from collections.abc import Mapping, Sequence
+
+from bot.dnd5e.actions import SetExtra
+from bot.dnd5e.rules.patient import Bonus, party_bonuses
+from bot.dnd5e.text import rolls
+from bot.dnd5e.variant import Variant, gm_bonus
+from bot.engine.dice import expressions
+from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_AMOUNT, AnyCampaign
+from bot.engine.text.cards import Card, Field, Form
+from bot.engine.text.formatting import every, quoted
+from bot.engine.text.parsing import read_number
+from bot.engine.turn import AnyTurn
+
+_MOST_DICE, _SIDES = 3, (4, 6, 8, 10, 12, 20)
+
+
+def is_sound(terms: Mapping[str, int]) -> bool:
+    dc, count, sides, amount = (terms.get(name, 0) for name in ("dc", "count", "sides", "amount"))
+    dice = (count, sides) == (0, 0) or (1 <= count <= _MOST_DICE and sides in _SIDES)
+    known = terms.keys() <= {"dc", "count", "sides", "amount"}
+    return known and dice and 0 <= dc <= 30 and 0 <= amount <= MAX_AMOUNT
+
+
+def _own_bonuses(variant: Variant, campaign: AnyCampaign) -> tuple[Bonus, ...]:
+    """Those that the party's traits give."""
+    rest = campaign.rest
+    assert rest
+    resting = [
+        c
+        for c in campaign.living
+        if (c.id in rest.members if rest.approved else c.id not in rest.left_out)
+    ]
+    return party_bonuses((c.sheet for c in resting), variant.rest(campaign, rest.kind))
+
+
+def _named(bonuses: Sequence[Bonus]) -> str:
+    return every([f"{rolls.BONUSES[bonus.source]} {rolls.bonus(bonus)}" for bonus in bonuses])
+
+
+def described(variant: Variant, campaign: AnyCampaign) -> list[str]:
+    rest, lines = campaign.rest, []
+    assert rest
+    if dc := rest.terms.get("dc"):
+        lines.append(f"Checks are DC {dc} in this rest.")
+    if bonuses := _own_bonuses(variant, campaign) + gm_bonus(rest):
+        lines.append(f"🎵 With the first Hit Die: {_named(bonuses)}")
+    return lines
+
+
+def _read_bonus(text: str) -> dict[str, int]:
+    if not text.strip():
+        return {}
+    dice, amount = expressions.read(expressions.split(text)[0] or text).sum_of_dice() or (
+        {0: 0},
+        -1,
+    )
+    sides, count = next(iter(dice.items()), (0, 0))
+    terms = {"count": count, "sides": sides, "amount": amount}
+    if len(dice) > 1 or not is_sound(terms):
+        raise Refusal(
+            f"Bonus: {quoted(text)} is not one that I can roll. Type an amount, up to "
+            f"{_MOST_DICE} dice of one size, or both: 3, d6 or 2d8 + 1."
+        )
+    return terms
+
+
+def _read(answers: Sequence[str]) -> dict[str, int]:
+    *dc, bonus = answers
+    terms = {"dc": read_number("DC", dc[0], 1, 30)} if dc and dc[0].strip() else {}
+    return {name: value for name, value in (terms | _read_bonus(bonus)).items() if value}
+
+
+def set_extra(variant: Variant, turn: AnyTurn, action: SetExtra) -> Shown:
+    turn.require_gm("set a rest's DC or bonus")
+    rest, own = turn.rest, _own_bonuses(variant, turn.campaign)
+    label = f"Bonus ({_named(own)} already counts)" if own else "Bonus"
+    fields = [Field(label, "For each who spends Hit Dice: d6, 3 or 1d8 + 2", required=False)]
+    values = ["".join(map(rolls.bonus, gm_bonus(rest)))]
+    if variant.checks_in_rests:
+        fields.insert(0, Field("DC", "For this rest's checks. Blank for the usual", required=False))
+        values.insert(0, str(rest.terms.get("dc", "")))
+    turn.change_rest(terms=turn.fill(Form("Extra healing in this rest", fields, values), _read))
+    headline, lines = (
+        "The GM sets the rest's terms",
+        described(variant, turn.campaign) or ["As usual."],
+    )
+    turn.tell(headline, lines)
+    return on_rest_card(Card(headline, lines))

@@ -1,0 +1,101 @@
+"""One character in one rest, and the Hit Dice that they spend in it."""
+
+from collections.abc import Iterable
+from typing import Any, Generic, Literal, Self, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.dnd5e.rules import hit_dice
+from bot.dnd5e.rules.hit_dice import Healing, Spent, Way
+from bot.dnd5e.rules.hit_points import regain_hp
+from bot.dnd5e.rules.rest import Offer, Progress, RestRules
+from bot.dnd5e.rules.sheet import Sheet
+from bot.engine.dice.rolls import Dice, Faces, Throw
+
+# Nobody is made to spend a die or a kit on this little.
+ALMOST_NOTHING = 1
+
+ProgressT = TypeVar("ProgressT", bound=Progress, covariant=True)
+RulesT = TypeVar("RulesT", bound=RestRules, covariant=True)
+
+
+class Bonus(Struct, frozen=True):
+    """Healing that comes once, with a character's first Hit Die."""
+
+    source: Literal["bonus", "song", "meal"]
+    count: int = 0
+    sides: int = 0
+    amount: int = 0
+
+    def roll(self, dice: Dice) -> tuple[int, Faces]:
+        why = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}[self.source]
+        faces = dice.roll(Throw(self.count, self.sides, why), sum) if self.count else ()
+        return sum(faces) + self.amount, faces
+
+
+def party_bonuses(resting: Iterable[Sheet], rest: RestRules) -> tuple[Bonus, ...]:
+    """In a short rest: the best conscious singer's die, and a chef's d8 on top."""
+    if rest.is_long:
+        return ()
+    traits = [sheet.traits for sheet in resting if sheet.conscious]
+    bonuses = []
+    if song := max((t.song_of_rest for t in traits), default=0):
+        bonuses.append(Bonus("song", 1, song))
+    if any(t.chef for t in traits):
+        bonuses.append(Bonus("meal", 1, 8))
+    return tuple(bonuses)
+
+
+class Patient(Struct, Generic[ProgressT, RulesT], frozen=True):
+    sheet: Sheet
+    progress: ProgressT
+    rest: RulesT
+    bonuses: tuple[Bonus, ...] = ()
+
+    @property
+    def missing(self) -> int:
+        return self.sheet.missing(self.rest.edition)
+
+    @property
+    def can_gain(self) -> bool:
+        return self.progress.restores and not self.sheet.dead and self.missing > 0
+
+    @property
+    def nearly_full(self) -> bool:
+        return self.missing <= ALMOST_NOTHING
+
+    @property
+    def healing(self) -> Healing:
+        return hit_dice.healing_in_rest(self.sheet, self.rest.edition)
+
+    @property
+    def offer(self) -> Offer:
+        return self.rest.offer(self.progress) if self.can_gain and self.sheet.has_dice else Offer()
+
+    @property
+    def bonuses_to_come(self) -> tuple[Bonus, ...]:
+        return tuple(b for b in self.bonuses if not getattr(self.progress, f"had_{b.source}"))
+
+    def having(self, **progress: Any) -> Self:
+        return replace(self, progress=replace(self.progress, **progress))
+
+    def healed(self, amount: int) -> Self:
+        return replace(self, sheet=regain_hp(self.sheet, amount, self.rest.edition))
+
+    def without_die(self, size: int) -> Self:
+        patient = self.having(spent=(*self.progress.spent, size))
+        return replace(patient, sheet=hit_dice.with_left(self.sheet, size, -1))
+
+    def spend(self, size: int, way: Way, dice: Dice) -> tuple[Self, Spent]:
+        die = Spent(size, way, *hit_dice.roll(size, way, dice), self.healing)
+        return self.without_die(size).having(rolled_maximum=die.kept == size).healed(
+            die.healed
+        ), die
+
+    def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
+        amount, faces = bonus.roll(dice)
+        return self.having(**{f"had_{bonus.source}": True}).healed(amount), amount, faces
+
+
+AnyPatient = Patient[Progress, RestRules]

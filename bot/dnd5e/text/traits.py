@@ -1,0 +1,59 @@
+"""The traits' names, and what each does in an edition."""
+
+from msgspec.structs import asdict
+
+from bot.dnd5e.rules.editions import Edition
+from bot.dnd5e.rules.sheet import Traits
+from bot.engine.text.formatting import signed
+
+TITLES = {
+    "save_bonus": "Save bonus",
+    "save_advantage": "Save advantage",
+    "medicine_advantage": "Medicine advantage",
+    "halfling_luck": "Halfling luck",
+    "reliable_talent": "Reliable Talent",
+    "relentless": "Relentless",
+    "durable": "Durable",
+    "periapt": "Periapt",
+    "healer": "Healer",
+    "song_of_rest": "Song of Rest",
+    "chef": "Chef",
+    "trance": "Trance",
+}
+_ALIKE = {
+    "save_bonus": "A number from −10 to +20, added to death saves",
+    "save_advantage": "Advantage on death saves",
+    "medicine_advantage": "Advantage on Medicine checks",
+    "halfling_luck": "A natural 1 on a death save or check is rolled again, once",
+    "reliable_talent": "On a Medicine check, a d20 below 10 counts as 10",
+    "relentless": "Once between long rests, stay on 1 HP instead of dropping to 0",
+    "song_of_rest": "In a short rest, everyone who spends a Hit Die heals a d6 to d12 more",
+    "chef": "In a short rest, everyone who spends a Hit Die heals a d8 more",
+    "trance": "A long rest needs only 4 hours",
+}
+_BY_EDITION = {
+    "raises the least": "A Hit Die heals at least twice Con, and at least 2",
+    "helps death saves": "Advantage on death saves; method hit-die spends a die at any time",
+    "stabilises": "Hit Dice heal double, and a death save stabilises with no roll",
+    "raises low saves": "Hit Dice heal double, and a death-save die below 10 counts as 10",
+    "heals a d6": "Kits wake the dying; method healer-feat heals 1d6 + 4 + level, once a rest",
+    "heals a Hit Die": "Method healer-feat spends a kit use and a patient's Hit Die to heal them",
+}
+
+
+def typed(field: str) -> str:
+    """As a command names it."""
+    return field.replace("_", "-")
+
+
+def effects(edition: Edition) -> dict[str, str]:
+    differing = {"durable": edition.durable, "periapt": edition.periapt, "healer": edition.healer}
+    return {field: _ALIKE.get(field) or _BY_EDITION[differing[field]] for field in TITLES}
+
+
+def listed(traits: Traits) -> list[str]:
+    values = {
+        "save_bonus": f" {signed(traits.save_bonus)}",
+        "song_of_rest": f" d{traits.song_of_rest}",
+    }
+    return [TITLES[field] + values.get(field, "") for field, has in asdict(traits).items() if has]

@@ -1,0 +1,87 @@
+"""Where one fifth-edition ruleset differs from another, as its house rules leave it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar
+
+from bot.dnd5e.rules.dying import FirstAid
+from bot.dnd5e.rules.editions import EDITIONS, Edition
+from bot.dnd5e.rules.patient import Bonus, Patient, party_bonuses
+from bot.dnd5e.rules.rest import Progress, RestRules
+from bot.dnd5e.rules.sheet import Sheet
+from bot.dnd5e.rules.time import Passed, hours_pass
+from bot.engine.settings import Setting
+from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest, Character
+
+
+class Variant(ABC):
+    sheet_type: ClassVar[type[Sheet]] = Sheet
+    progress_type: ClassVar[type[Progress]] = Progress
+    edition_setting: ClassVar[Setting]
+    # Why a rest restores nothing, by the cause that `RestRules.barred` gives.
+    bars: ClassVar[Mapping[str, str]]
+    # Whether a rest has Medicine checks in it, so that the GM may set their DC.
+    checks_in_rests: ClassVar[bool] = False
+
+    def edition(self, campaign: AnyCampaign) -> Edition:
+        return EDITIONS[self.edition_setting.value_in(campaign.settings)]
+
+    @abstractmethod
+    def first_aid(self, campaign: AnyCampaign) -> FirstAid: ...
+
+    @abstractmethod
+    def rest(self, campaign: AnyCampaign, kind: str) -> RestRules: ...
+
+    def stay_awake(
+        self, campaign: AnyCampaign, sheet: Any, minutes: int, awake_for: int
+    ) -> Passed[Any]:
+        """`minutes` pass for someone who is not resting, and who feels `awake_for` of them."""
+        return hours_pass(sheet, minutes, self.edition(campaign))
+
+    def caution(self, campaign: AnyCampaign, sheet: Any, rest: RestRules) -> str | None:
+        """Anything else that the GM should know of a sleeper before approving."""
+        return None
+
+    def outlook(self, campaign: AnyCampaign, sheet: Any) -> list[str]:
+        """Any last lines for /odds."""
+        return []
+
+    def nights_in(self, campaign: AnyCampaign, sheet: Sheet, days: int) -> int:
+        """How many long rests /time skip gives them."""
+        return days
+
+    def patients(
+        self, campaign: AnyCampaign, members: Iterable[AnyCharacter]
+    ) -> list[Patient[Any, Any]]:
+        rest = campaign.rest
+        assert rest
+        rules = self.rest(campaign, rest.kind)
+        bonuses = party_bonuses(resting_sheets(campaign), rules) + gm_bonus(rest)
+        return [Patient(c.sheet, rest.members[c.id].progress, rules, bonuses) for c in members]
+
+    def patient(self, campaign: AnyCampaign, character: AnyCharacter) -> Patient[Any, Any]:
+        """A member of the open rest, as they stand in `campaign`."""
+        return self.patients(campaign, [campaign.characters[character.id]])[0]
+
+    def unfinished(self, campaign: AnyCampaign) -> list[tuple[Character[Any], Patient[Any, Any]]]:
+        """The members of the rest who are here and have not pressed Done."""
+        members = [campaign.characters[id] for id, m in campaign.resting.items() if not m.done]
+        members = [c for c in members if not c.away]
+        return list(zip(members, self.patients(campaign, members), strict=True))
+
+
+def is_resting(campaign: AnyCampaign, character: Character[Sheet]) -> bool:
+    """Whether kits and checks mean treatment for them, and not first aid."""
+    if character.away or character.id not in campaign.resting or character.sheet.dying:
+        return False
+    return character.sheet.conscious or campaign.resting[character.id].progress.restores
+
+
+def resting_sheets(campaign: AnyCampaign) -> Iterator[Sheet]:
+    members = (campaign.characters[id] for id in campaign.resting)
+    return (c.sheet for c in members if not c.away)
+
+
+def gm_bonus(rest: AnyRest) -> tuple[Bonus, ...]:
+    terms = {name: value for name, value in rest.terms.items() if name != "dc"}
+    return (Bonus("bonus", **terms),) if terms else ()

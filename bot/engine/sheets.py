@@ -1,0 +1,122 @@
+"""What a ruleset says about its character sheets: how to read, change and show one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+
+from bot.engine.dice.rolls import Dice
+from bot.engine.refusal import Refusal
+from bot.engine.state import AnyCampaign, Character, Condition, Mortal
+from bot.engine.text.cards import Button, Field, Line, Section, Strong
+from bot.engine.text.formatting import ICONS, changes, heading
+
+SheetT = TypeVar("SheetT", bound=Mortal)
+
+
+class Gauge(Struct, frozen=True):
+    """A value that Update HP can set. With no `full` it has no maximum of its own."""
+
+    now: int
+    full: int | None = None
+
+
+class Sheets(ABC, Generic[SheetT]):
+    form: ClassVar[Sequence[Field]]
+    adjustable: ClassVar[Mapping[str, str]] = {}
+
+    # Reading and changing
+
+    @abstractmethod
+    def read_form(self, answers: Sequence[str]) -> SheetT:
+        """A fresh, unhurt sheet."""
+
+    @abstractmethod
+    def form_values(self, sheet: SheetT) -> Sequence[str]: ...
+
+    @abstractmethod
+    def revise(self, campaign: AnyCampaign, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
+        """The new form's numbers with the old sheet's wear."""
+
+    def adjust(
+        self, campaign: AnyCampaign, character: Character[SheetT], field: str, text: str, dice: Dice
+    ) -> SheetT:
+        raise Refusal("There is nothing else to adjust here.")
+
+    def gauges(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, Gauge]:
+        """By label. A number typed with no label is the first."""
+        return {}
+
+    def with_gauge(self, campaign: AnyCampaign, sheet: SheetT, label: str, value: int) -> SheetT:
+        return sheet
+
+    def faults(self, campaign: AnyCampaign) -> list[str]:
+        """Impossible combinations of values, which their types alone cannot rule out."""
+        return []
+
+    # Showing
+
+    @abstractmethod
+    def condition(self, campaign: AnyCampaign, sheet: SheetT) -> Condition: ...
+
+    @abstractmethod
+    def life(self, sheet: SheetT) -> int:
+        """The number that a rest's story adds up to: HP, or what the game has instead."""
+
+    @abstractmethod
+    def values(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+        """What changes in play, by label."""
+
+    def status(self, campaign: AnyCampaign, sheet: SheetT) -> str:
+        """Those values in one line."""
+        values = self.values(campaign, sheet)
+        return " · ".join(f"{label} {value}" for label, value in values.items())
+
+    def change(self, campaign: AnyCampaign, before: SheetT, after: SheetT, resting: bool) -> str:
+        """What follows the name in a card's line. `resting` adds what a rest can spend."""
+        changed = changes(self.values(campaign, before), self.values(campaign, after))
+        return " · ".join(changed) or self.status(campaign, after)
+
+    def small_print(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+        """The rest of the sheet, by label."""
+        return {}
+
+    def emergency(self, characters: Sequence[Character[SheetT]]) -> list[Button]:
+        """Buttons for any card that shows these characters, if one is in danger."""
+        return []
+
+    # The same for every ruleset
+
+    def is_well(self, campaign: AnyCampaign, sheet: SheetT) -> bool:
+        return self.condition(campaign, sheet) is Condition.HEALTHY
+
+    def whole(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+        state = {"State": str(self.condition(campaign, sheet))}
+        return state | self.values(campaign, sheet) | self.small_print(campaign, sheet)
+
+    def section(self, campaign: AnyCampaign, character: Character[SheetT]) -> Section:
+        title = heading(character.name, self.condition(campaign, character.sheet))
+        if character.away:
+            title += " · away"
+        return Section(title, [self.status(campaign, character.sheet)])
+
+    def line(
+        self,
+        campaign: AnyCampaign,
+        character: Character[SheetT],
+        before: SheetT,
+        aside: str = "",
+        resting: bool = False,
+    ) -> Line:
+        """How a character stands, and how they stood."""
+        condition = self.condition(campaign, character.sheet)
+        text = self.change(campaign, before, character.sheet, resting)
+        if not condition.conscious:
+            text += f", {condition}"
+        if aside:
+            text += f" ({aside})"
+        return (f"{ICONS[condition]} ", Strong(character.name), f" {text}")
+
+
+AnySheets = Sheets[Any]

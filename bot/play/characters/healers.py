@@ -1,0 +1,77 @@
+"""Who does the healing. In every ruleset it must be someone here and conscious."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bot.engine.actions import Who
+from bot.engine.refusal import Refusal
+from bot.engine.sheets import SheetT
+from bot.engine.state import AnyCampaign, AnyCharacter, Character
+from bot.engine.turn import AnyTurn, Turn
+from bot.play.characters import choose
+from bot.play.characters.choose import Again
+from bot.play.names import find
+
+QUESTION = "Who is the healer?"
+
+
+def is_elsewhere(campaign: AnyCampaign, character: AnyCharacter) -> bool:
+    """Someone left out of the open rest can do nothing for those in it."""
+    rest = campaign.rest
+    return bool(rest and character.id in rest.left_out and character.id not in rest.members)
+
+
+def _unfit(turn: AnyTurn, healer: AnyCharacter, in_rest: bool) -> str | None:
+    if healer.away:
+        return f"{healer.name} is away. Bring them back with /character away first."
+    if not (state := turn.condition(healer)).conscious:
+        return f"{healer.name} is {state} and cannot heal. Someone conscious must do it."
+    if in_rest and is_elsewhere(turn.campaign, healer):
+        return f"{healer.name} is left out of this rest. Someone who is in it must do that."
+    return None
+
+
+def require_fit(
+    turn: AnyTurn, healer: Character[SheetT], in_rest: bool = False
+) -> Character[SheetT]:
+    if reason := _unfit(turn, healer, in_rest):
+        raise Refusal(reason)
+    return healer
+
+
+def choose_healer(
+    turn: Turn[SheetT, Any],
+    who: Who,
+    again: Again,
+    worth: Callable[[Character[SheetT]], str] | None = None,
+    in_rest: bool = False,
+) -> Character[SheetT]:
+    """The one named, or the active character if they can, or else ask."""
+    if who is None:
+        able = [
+            c for c in turn.campaign.present if turn.may_act_for(c) and not _unfit(turn, c, in_rest)
+        ]
+        if able and choose.active(turn.campaign, turn.actor) not in able:
+            choose.ask_who(QUESTION, able, again, worth)
+    return require_fit(turn, choose.mine(turn, who, again), in_rest)
+
+
+def magic_healer(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT] | None:
+    """A GM's potion or power needs nobody to give it."""
+    return None if turn.actor.gm and who is None else choose_healer(turn, who, again)
+
+
+def healer_of_all(
+    turn: Turn[SheetT, Any], who: Who, again: Again, worth: Callable[[Character[SheetT]], str]
+) -> Character[SheetT]:
+    """For a button on the rest card, where the active character counts for nothing."""
+    if who is not None:
+        return require_fit(turn, choose.authorised(turn, find(turn.campaign, who)), in_rest=True)
+    able = [c for c in turn.campaign.present if turn.may_act_for(c) and not _unfit(turn, c, True)]
+    if not able:
+        raise Refusal(
+            "You have nobody conscious in this rest to do that. Another player or a GM can."
+        )
+    if len(able) == 1 and able[0].owner in (turn.actor.user, None):
+        return able[0]
+    choose.ask_who(QUESTION, able, again, worth)

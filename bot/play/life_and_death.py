@@ -1,0 +1,61 @@
+"""Whatever the action, nobody dies unasked, and a death, a fall or a waking is never hidden."""
+
+from msgspec.structs import replace
+
+from bot.engine.prompts import confirm
+from bot.engine.state import AnyCharacter, Condition
+from bot.engine.text.cards import Card, Line
+from bot.engine.text.formatting import every, listed
+from bot.engine.turn import AnyTurn
+
+
+def _turn_of_fate(before: Condition, after: Condition) -> str | None:
+    if before is after:
+        return None
+    if after is Condition.DEAD:
+        return "dies"
+    if before is Condition.DEAD:
+        return "lives again"
+    if before.conscious == after.conscious:
+        return None
+    return "wakes" if after.conscious else "falls"
+
+
+def fates(turn: AnyTurn) -> list[tuple[AnyCharacter, str]]:
+    """Those who have died, fallen or woken in this turn, each with a verb for it."""
+    found = []
+    for id, was in turn.start.characters.items():
+        now = turn.campaign.characters.get(id)
+        if now and now.sheet is not was.sheet:
+            before = turn.sheets.condition(turn.start, was.sheet)
+            if verb := _turn_of_fate(before, turn.condition(now)):
+                found.append((now, verb))
+    return found
+
+
+def confirm_deaths(turn: AnyTurn) -> None:
+    """Unless the action has allowed for them: recorded damage, or a roll that was agreed to."""
+    dead = [c.name for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]
+    if dead:
+        confirm(turn.move, f"This kills {listed(dead)}", [f"{every(dead)} would die."])
+
+
+def announce(turn: AnyTurn, card: Card | None) -> Card:
+    """A public card for what the rest card would otherwise have told alone."""
+    title = "; ".join(f"{character.name} {verb}" for character, verb in fates(turn))
+    died = any(verb == "dies" for _, verb in fates(turn))
+    return replace(card or Card(""), title=title, tone="bad" if died else "warning", private=False)
+
+
+def with_fates(turn: AnyTurn, card: Card) -> Card:
+    """The card with a line for every such fate, and buttons for anyone on it who is in danger."""
+    lines: list[Line] = list(card.lines)
+    for character, _ in fates(turn):
+        if character.id not in turn.shown:
+            lines.append(turn.line(character))
+            if story := [note.headline for note in turn.notes if note.about[0] == character.id]:
+                lines.append(" · ".join(story))
+    shown = [c for c in turn.campaign.present if c.id in turn.shown]
+    if buttons := turn.sheets.emergency(shown):
+        return replace(card, lines=lines, controls=[buttons, *card.controls])
+    return replace(card, lines=lines)

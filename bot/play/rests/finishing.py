@@ -1,0 +1,114 @@
+"""The end of a rest: Done, Finish, and finishing by itself."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from bot.engine import actions
+from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.prompts import Ask, confirm
+from bot.engine.refusal import Refusal
+from bot.engine.rests import AnyRests
+from bot.engine.ruleset import Ruleset
+from bot.engine.state import AnyCharacter
+from bot.engine.text.cards import Button, Card
+from bot.engine.text.formatting import every
+from bot.engine.turn import AnyTurn
+from bot.play.characters import choose
+from bot.play.rests import story
+
+
+def _whose_done(rests: AnyRests, turn: AnyTurn, action: actions.Done) -> list[AnyCharacter]:
+    members = turn.rest.members
+    if action.who is not None:
+        return choose.all_mine(turn, action.who, actions.Done)
+    theirs = [c for c in turn.members() if turn.may_act_for(c) and not c.away]
+    awaited = [c for c in theirs if story.standing(rests, turn.campaign, c).awaited]
+    finished = [c for c in theirs if members[c.id].done]
+    if len(awaited) > 1 or (awaited and awaited[0].owner not in (turn.actor.user, None)):
+        buttons = [Button(c.name, actions.Done(c.id)) for c in awaited]
+        if not turn.actor.gm:
+            buttons.insert(0, Button("All of them", actions.Done(tuple(c.id for c in awaited))))
+        raise Ask("Who is done?", [], buttons)
+    if finished and not awaited:
+        buttons = [Button(f"{c.name} carries on", actions.CarryOn(c.id)) for c in finished]
+        raise Ask("Already done", ["Until the rest ends, you can take that back."], buttons)
+    return awaited or [c for c in theirs if c.owner == turn.actor.user]
+
+
+def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> Shown:
+    turn.require_approved()
+    rests, campaign, members = ruleset.rests, turn.campaign, turn.rest.members
+    chosen = [c for c in _whose_done(rests, turn, action) if c.id in members and not c.away]
+    for character in chosen:
+        if (standing := rests.standing(campaign, character)).owed:
+            raise Refusal(f"{character.name} cannot be done yet. {standing.text}.")
+    chosen = [c for c in chosen if not members[c.id].done]
+    if not chosen:
+        raise Refusal("The rest is not waiting for you. Its card shows whom it is waiting for.")
+    if lost := [line for c in chosen if (line := rests.lost_by_done(campaign, c))]:
+        move = replace(turn.move, action=actions.Done(tuple(c.id for c in chosen)))
+        confirm(move, "Done already?", lost, "Go ahead")
+    for character in chosen:
+        turn.change_member(character, done=True)
+        turn.tell(f"{character.name} is done", [], character)
+    return on_rest_card(Card(f"Done: {every([c.name for c in chosen])}"))
+
+
+def carry_on(turn: AnyTurn, action: actions.CarryOn) -> Shown:
+    turn.require_approved()
+    character = choose.mine(turn, action.who, actions.CarryOn)
+    if character.id not in turn.rest.members or not turn.rest.members[character.id].done:
+        raise Refusal(f"{character.name} has not pressed Done. Carry on from the rest card.")
+    turn.change_member(character, done=False)
+    headline = f"{character.name} is not done after all"
+    turn.tell(headline, [], character)
+    return on_rest_card(Card(headline))
+
+
+def _close(rests: AnyRests, turn: AnyTurn) -> str:
+    headline = f"{rests.kinds[turn.rest.kind]} finished"
+    turn.tell(headline)
+    rests.finish(turn)
+    story.total_the_rest(turn)
+    turn.ending = story.summary(rests, turn)
+    turn.change(rest=None)
+    return headline
+
+
+def finish(ruleset: Ruleset, turn: AnyTurn, action: actions.Finish) -> Shown:
+    turn.require_gm("finish a rest")
+    turn.require_approved()
+    if risks := ruleset.rests.risks(turn.campaign):
+        confirm(turn.move, "Finish the rest?", list(risks.values()))
+        turn.at_risk.update(risks)
+    headline = _close(ruleset.rests, turn)
+    return on_rest_card(Card(headline, ["The rest card has the summary."], tone="rest"))
+
+
+def before_time_passes(
+    rests: AnyRests, turn: AnyTurn, question: str, risks: Mapping[int, str]
+) -> None:
+    """Finish any open rest. One question covers that, and anyone whom the time could kill."""
+    rest = turn.campaign.rest
+    if rest and not rest.approved:
+        raise Refusal(
+            "A rest is waiting for your answer. Approve or Deny it first; /rest shows it."
+        )
+    if rest:
+        risks = {**rests.risks(turn.campaign), **risks}
+        lines = ["Finish ends it, and then the clock moves.", *rests.lost_by_finish(turn.campaign)]
+        title = f"{rests.kinds[rest.kind]} is still open"
+        confirm(turn.move, title, [*lines, *risks.values()], "Confirm" if risks else "Finish")
+        _close(rests, turn)
+    elif risks:
+        confirm(turn.move, question, list(risks.values()))
+    turn.at_risk.update(risks)
+
+
+def close_if_nobody_is_awaited(rests: AnyRests, turn: AnyTurn) -> None:
+    campaign = turn.campaign
+    if not (rests.finishes_itself and campaign.in_rest):
+        return
+    if not any(story.standing(rests, campaign, c).awaited for c in turn.members()):
+        _close(rests, turn)

@@ -1,0 +1,120 @@
+"""A rest before it begins: asked for, and then approved or called off."""
+
+from msgspec.structs import replace
+
+from bot.engine import actions
+from bot.engine.outcome import Place, Shown, on_rest_card
+from bot.engine.prompts import Ask
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Ruleset
+from bot.engine.state import MAX_AMOUNT, AnyRest, Rest
+from bot.engine.text.cards import Button, Card
+from bot.engine.text.parsing import read_choice
+from bot.engine.turn import AnyTurn
+from bot.play.characters import choose
+
+
+def _open(ruleset: Ruleset, turn: AnyTurn, rest: AnyRest) -> Shown:
+    if not turn.campaign.living:
+        raise Refusal(
+            "Nobody is here to rest. Use /character create, or /character away to return."
+        )
+    turn.change(rest=rest, interrupted=None)
+    turn.tell(f"{ruleset.rests.kinds[rest.kind]} requested")
+    return Shown(Place.NEW_REST_CARD)
+
+
+def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> Shown:
+    campaign, kinds = turn.campaign, ruleset.rests.kinds
+    if not turn.actor.gm and choose.active(campaign, turn.actor) is None:
+        raise Refusal("Only players and GMs can call a rest. Join with /character create.")
+    kind = action.kind and read_choice("a kind of rest", action.kind, kinds)
+    if campaign.rest and (kind or action.hours):
+        press = "Finish" if campaign.rest.approved else "Approve or Deny"
+        lines = [f"Here is its card. A GM must press {press} before another can be asked for."]
+        return Shown(Place.NEW_REST_CARD, Card("A rest is already open", lines, private=True))
+    if campaign.rest:
+        return Shown(Place.NEW_REST_CARD)
+    kind = ruleset.rests.kind_for(campaign, kind, action.hours)
+    if kind is None and campaign.living:
+        buttons = [Button(title, actions.AskRest(key), "primary") for key, title in kinds.items()]
+        raise Ask("Which kind of rest?", [], buttons)
+    return _open(
+        ruleset, turn, Rest(turn.serial, kind or "", campaign.clock, action.hours, turn.actor.user)
+    )
+
+
+def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> Shown:
+    turn.require_gm("resume a rest")
+    rest = turn.campaign.interrupted
+    if rest is None or rest.id != action.rest:
+        raise Refusal("Another rest has been asked for since that one. Use /rest.")
+    again = replace(rest, id=turn.serial, began=turn.campaign.clock, asker=turn.actor.user)
+    return _open(ruleset, turn, again)
+
+
+def _require_requested(turn: AnyTurn) -> None:
+    if turn.rest.approved:
+        raise Refusal("That rest has already been approved. Carry on from its card, or /rest.")
+
+
+def leave_out(ruleset: Ruleset, turn: AnyTurn, action: actions.LeaveOut) -> Shown:
+    turn.require_gm("leave characters out")
+    _require_requested(turn)
+    chosen = [c for c in turn.campaign.present if str(c.id) in (turn.move.answers or ())]
+    for character in chosen:
+        if ruleset.rests.must_rest(character.sheet):
+            raise Refusal(
+                f"{character.name} is {turn.condition(character)} and cannot be left out. "
+                "Heal them first, or bench them with /character away."
+            )
+    turn.change_rest(left_out=tuple(c.id for c in chosen))
+    headline = "Left out of the rest" if chosen else "Nobody is left out of the rest"
+    turn.tell(headline, [c.name for c in chosen], *chosen)
+    return on_rest_card(Card(headline, [c.name for c in chosen]))
+
+
+def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> Shown:
+    turn.require_gm("approve a rest")
+    _require_requested(turn)
+    sleepers = ruleset.rests.sleepers(turn.campaign, turn.rest)
+    if not sleepers:
+        raise Refusal("Nobody would rest. Put someone back in, or press Deny.")
+    name = ruleset.rests.kinds[turn.rest.kind]
+    headline = f"{name} approved in full" if action.in_full else f"{name} approved"
+    turn.tell(headline)
+    outside = {c.id: c.sheet for c in turn.campaign.living if c not in sleepers}
+    turn.change_rest(approved=True, began=turn.campaign.clock, outside=outside)
+    ruleset.rests.begin(turn, sleepers, action.in_full)
+    return on_rest_card(Card(headline))
+
+
+def _call_off(ruleset: Ruleset, turn: AnyTurn, how: str, *buttons: Button) -> Shown:
+    _require_requested(turn)
+    headline = f"{ruleset.rests.kinds[turn.rest.kind]} {how}"
+    turn.tell(headline)
+    turn.change(rest=None)
+    lines = ["It does not count, and no time passes."]
+    turn.ending = Card(headline, lines, controls=[buttons] if buttons else (), tone="warning")
+    return on_rest_card(turn.ending)
+
+
+def deny(ruleset: Ruleset, turn: AnyTurn, action: actions.Deny) -> Shown:
+    turn.require_gm("deny a rest")
+    return _call_off(ruleset, turn, "denied")
+
+
+def withdraw(ruleset: Ruleset, turn: AnyTurn, action: actions.Withdraw) -> Shown:
+    if turn.rest.asker != turn.actor.user and not turn.actor.gm:
+        raise Refusal("Only whoever asked for this rest can withdraw it. A GM can deny it.")
+    return _call_off(ruleset, turn, "withdrawn")
+
+
+def interrupt(ruleset: Ruleset, turn: AnyTurn, action: actions.Interrupt) -> Shown:
+    turn.require_gm("interrupt a rest")
+    rest = turn.rest
+    interruptions = min(MAX_AMOUNT, rest.interruptions + 1)
+    turn.change(interrupted=replace(rest, asker=None, interruptions=interruptions))
+    return _call_off(
+        ruleset, turn, "interrupted", Button("Resume", actions.Resume(rest.id), "primary")
+    )

@@ -1,0 +1,1 @@
+"""Fifth edition as written, in the 2014 and 2024 rules."""

@@ -1,0 +1,146 @@
+"""What a treatment is worth to a patient, and who is best placed to give it."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from bot.dnd5e.advice import prospects
+from bot.dnd5e.advice.habits import UNTIL_FULL, Habit
+from bot.dnd5e.advice.prospects import Prospect, Treatment
+from bot.dnd5e.rules import d20
+from bot.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.dnd5e.rules.patient import ALMOST_NOTHING
+from bot.engine.state import Character
+from bot.engine.text.formatting import percent
+from bot.rulesets.revisited.rules import long_rest, treatment
+from bot.rulesets.revisited.rules.sheet import Sheet
+from bot.rulesets.revisited.rules.treatment import Patient
+from bot.rulesets.revisited.settings import TREAT
+from bot.rulesets.revisited.variant import VARIANT, RevisitedCampaign
+
+
+def able(campaign: RevisitedCampaign) -> list[Character[Sheet]]:
+    """Everyone who could treat: conscious, and in the rest."""
+    members = (campaign.characters[id] for id in campaign.resting)
+    return [c for c in members if c.sheet.conscious and not c.away]
+
+
+def willing(
+    healers: Sequence[Character[Sheet]], patient: Character[Sheet]
+) -> list[Character[Sheet]]:
+    """Those whom advice may count on: not anyone whose orders are to treat nobody else."""
+    return [c for c in healers if c.id == patient.id or TREAT.value_in(c.orders) != "none"]
+
+
+def prefers_half_hp(patient: Patient, habit: Habit) -> bool:
+    if (half := long_rest.half_hp(patient)) is None:
+        return False
+    dice_add = prospects.from_dice(patient, habit).hp - min(half, patient.missing)
+    return dice_add <= (ALMOST_NOTHING if habit.thrifty else 0)
+
+
+def from_here(patient: Patient, habit: Habit = UNTIL_FULL) -> Prospect:
+    if prefers_half_hp(patient, habit):
+        return prospects.certain(long_rest.half_hp(patient) or 0, patient.missing)
+    return prospects.from_dice(patient, habit)
+
+
+def from_treatment(
+    patient: Patient, kit: bool, check: D20 | None, own: bool, habit: Habit = UNTIL_FULL
+) -> Prospect:
+    results: dict[bool | None, Fraction] = {None: Fraction(1)}
+    if check:
+        results = {True: d20.chance(check), False: 1 - d20.chance(check)}
+    branches = []
+    for passed, chance in results.items():
+        if chance:
+            treated = treatment.treat(patient, kit, passed, own)
+            branches.append(
+                (chance, treated.sheet.hp - patient.sheet.hp, from_here(treated, habit))
+            )
+    return prospects.mixed(branches)
+
+
+class Case:
+    """One member of the open rest, and what each healer could do for them."""
+
+    def __init__(self, campaign: RevisitedCampaign, character: Character[Sheet]) -> None:
+        self.character = campaign.characters[character.id]
+        self.patient: Patient = VARIANT.patient(campaign, character)
+        self.healers = willing(able(campaign), character)
+
+    def check_by(
+        self, healer: Character[Sheet], kit: bool = False, situation: Situation = USUAL
+    ) -> D20:
+        return treatment.check_on(
+            self.patient, healer.sheet, healer.id == self.character.id, kit, situation
+        )
+
+    def chance(
+        self, healer: Character[Sheet], kit: bool = False, situation: Situation = USUAL
+    ) -> Fraction:
+        return d20.chance(self.check_by(healer, kit, situation))
+
+    def backfires(self, healer: Character[Sheet], kit: bool = False) -> bool:
+        own = healer.id == self.character.id
+        return own and self.patient.rest.own_check_backfires(kit or self.patient.progress.kit)
+
+    def best_checker(
+        self, kit: bool = False, among: Sequence[Character[Sheet]] | None = None
+    ) -> Character[Sheet] | None:
+        if not treatment.treatable(self.patient):
+            return None
+        helpful = [
+            c for c in (self.healers if among is None else among) if not self.backfires(c, kit)
+        ]
+        return max(helpful, key=lambda healer: self.chance(healer, kit), default=None)
+
+    def prospect(
+        self,
+        kit: bool,
+        checker: Character[Sheet] | None,
+        habit: Habit = UNTIL_FULL,
+        situation: Situation = USUAL,
+    ) -> Prospect:
+        check = self.check_by(checker, kit, situation) if checker else None
+        return from_treatment(
+            self.patient, kit, check, bool(checker and checker.id == self.character.id), habit
+        )
+
+    def at_best(self, kit: bool, habit: Habit = UNTIL_FULL) -> Prospect:
+        """With the best check that there is, if it helps."""
+        alone, checked = (
+            self.prospect(kit, None, habit),
+            self.prospect(kit, self.best_checker(kit), habit),
+        )
+        return checked if checked.beats(alone) else alone
+
+    @property
+    def kit_open(self) -> bool:
+        return treatment.treatable(self.patient) and not self.patient.progress.kit
+
+    def treatments(self) -> list[Treatment]:
+        """Doing nothing more, and then each treatment that the party can really give."""
+        untouched = not self.patient.progress.kit and self.patient.progress.check is None
+        found = [
+            Treatment("Untreated" if untouched else "As treated", "", self.prospect(False, None))
+        ]
+        if checker := self.best_checker():
+            words = f"{checker.name}'s check ({percent(self.chance(checker))})"
+            found.append(Treatment("Check", words, self.prospect(False, checker)))
+        if self.kit_open and any(healer.sheet.kits for healer in self.healers):
+            found.append(Treatment("Kit", "a kit", self.prospect(True, None), uses_kit=True))
+            if checker := self.best_checker(kit=True):
+                words = f"a kit and {checker.name}'s check ({percent(self.chance(checker, True))})"
+                found.append(
+                    Treatment("Kit and check", words, self.prospect(True, checker), uses_kit=True)
+                )
+        return found
+
+
+def untreated(campaign: RevisitedCampaign) -> list[Character[Sheet]]:
+    """Those who are waiting for treatment. Nobody waits for it over a single HP."""
+    return [
+        character
+        for character, patient in VARIANT.unfinished(campaign)
+        if treatment.treatable(patient) and (patient.sheet.stable or not patient.nearly_full)
+    ]

@@ -1,0 +1,1 @@
+"""Who may, what to ask, and which rule."""

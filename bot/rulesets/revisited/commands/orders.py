@@ -1,0 +1,65 @@
+"""Standing orders, which Finish carries out. With none, nothing of a character's is spent."""
+
+from bot.dnd5e.advice.habits import THRIFTY, UNTIL_FULL, Habit
+from bot.dnd5e.rests.spending import BY_ORDERS
+from bot.engine.state import Character
+from bot.rulesets.revisited.advice import odds, planner
+from bot.rulesets.revisited.advice.odds import Case
+from bot.rulesets.revisited.commands import steps
+from bot.rulesets.revisited.rules import long_rest
+from bot.rulesets.revisited.rules.sheet import Sheet
+from bot.rulesets.revisited.settings import SPEND, TREAT
+from bot.rulesets.revisited.variant import VARIANT, RevisitedCampaign, RevisitedTurn
+
+_HABITS = {"spend": UNTIL_FULL, "suggested": THRIFTY}
+
+
+def _ordered(campaign: RevisitedCampaign, *orders: str) -> list[Character[Sheet]]:
+    """Done sets a character's orders aside."""
+    able = [c for c in odds.able(campaign) if not campaign.resting[c.id].done]
+    return [c for c in able if TREAT.value_in(c.orders) in orders]
+
+
+def _checkers(campaign: RevisitedCampaign) -> list[Character[Sheet]]:
+    return _ordered(campaign, "checks", "kits", "suggested")
+
+
+def _treat(
+    turn: RevisitedTurn,
+    character: Character[Sheet],
+    habit: Habit | None,
+    giver: Character[Sheet] | None,
+) -> None:
+    case, checkers = Case(turn.campaign, character), _checkers(turn.campaign)
+    if habit and case.character.sheet.conscious:
+        checkers.append(case.character)  # it costs nothing, and may be the only way to a die
+    holders = [c for c in _ordered(turn.campaign, "kits") if c.sheet.kits]
+    if habit and giver is None and holders and case.kit_open:
+        with_kit, without = (
+            case.prospect(kit, case.best_checker(kit, checkers), habit) for kit in (True, False)
+        )
+        if with_kit.clearly_beats(without):
+            giver = max(holders, key=lambda c: c.sheet.kits)
+    steps.give_care(
+        turn, character, giver, case.best_checker(giver is not None, checkers), mark=BY_ORDERS
+    )
+
+
+def carry_out(turn: RevisitedTurn) -> None:
+    campaign, givers = turn.campaign, {}
+    spenders = [c for c, _ in VARIANT.unfinished(campaign) if SPEND.value_in(c.orders) in _HABITS]
+    habits = {c.id: _HABITS[SPEND.value_in(c.orders)] for c in spenders}
+    if followers := _ordered(campaign, "suggested"):
+        givers = {
+            s.patient.id: s.giver
+            for s in planner.plan(campaign, spenders, _checkers(campaign), followers)
+        }
+    for character in sorted(
+        odds.untreated(campaign), key=lambda c: -VARIANT.patient(campaign, c).missing
+    ):
+        _treat(turn, character, habits.get(character.id), givers.get(character.id))
+    for character in turn.members():
+        if character.id in habits:
+            steps.heal_up(turn, character, habits[character.id], BY_ORDERS)
+        elif long_rest.half_hp(VARIANT.patient(turn.campaign, character)) is not None:
+            steps.take_half(turn, character)  # it is free, so nobody would turn it down

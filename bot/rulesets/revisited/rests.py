@@ -1,0 +1,120 @@
+"""What treatment adds to a fifth-edition rest and its card."""
+
+from bot.dnd5e.actions import Treat
+from bot.dnd5e.advice import choices
+from bot.dnd5e.advice.prospects import Treatment
+from bot.dnd5e.rests.rests import Rests5e
+from bot.engine.actions import Suggest, TreatAll
+from bot.engine.outcome import Shown
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.rests import Controls, Standing
+from bot.engine.state import Character
+from bot.engine.text.cards import Button, Row
+from bot.engine.text.formatting import every
+from bot.play.characters import choose
+from bot.rulesets.revisited import text
+from bot.rulesets.revisited.actions import TakeHalf
+from bot.rulesets.revisited.advice import odds, warnings
+from bot.rulesets.revisited.advice.odds import Case
+from bot.rulesets.revisited.commands import orders, plans, steps, treat
+from bot.rulesets.revisited.rules import long_rest, treatment
+from bot.rulesets.revisited.rules.sheet import Sheet
+from bot.rulesets.revisited.rules.treatment import Patient
+from bot.rulesets.revisited.variant import RevisitedCampaign, RevisitedTurn
+
+
+class RevisitedRests(Rests5e):
+    def treat(self, turn: RevisitedTurn, action: Treat) -> Shown:
+        return treat.treat(self, turn, action)
+
+    def take_half(self, turn: RevisitedTurn, action: TakeHalf) -> Shown:
+        turn.require_approved()
+        character = choose.mine(turn, action.who, TakeHalf)
+        resting = character.id in turn.rest.members and not character.away
+        if not resting or long_rest.half_hp(self.variant.patient(turn.campaign, character)) is None:
+            raise Refusal(
+                f"That choice is no longer open to {character.name}. Press Hit Dice again."
+            )
+        parts = steps.take_half(turn, character)
+        return self.report(turn, character, turn.events[-1].headline, parts)
+
+    def treatments(
+        self, campaign: RevisitedCampaign, character: Character[Sheet]
+    ) -> list[Treatment]:
+        return Case(campaign, character).treatments()
+
+    def can_heal(self, patient: Patient) -> bool:
+        return super().can_heal(patient) or long_rest.half_hp(patient) is not None
+
+    def choices(self, character: Character[Sheet], patient: Patient) -> list[Row]:
+        if (half := long_rest.half_hp(patient)) is None:
+            return super().choices(character, patient)
+        label = f"Half max HP, no dice · +{min(half, patient.missing)} HP"
+        return choices.choices(character.id, patient, Button(label, TakeHalf(character.id)))
+
+    def warn_before_dice(self, turn: RevisitedTurn, character: Character[Sheet]) -> None:
+        case = Case(turn.campaign, character)
+        if (long_rest.half_hp(case.patient) or 0) >= case.patient.missing:
+            lines = [f"Taking half max HP brings {character.name} to full and costs no dice."]
+            instead = Button("Take half", TakeHalf(character.id), "primary")
+            confirm(turn.move, "Spend dice anyway?", lines, "Go ahead", instead)
+        elif lines := warnings.free_check(case):
+            confirm(turn.move, f"Spend {character.name}'s dice without a check?", lines, "Go ahead")
+
+    def will_spend(self, campaign: RevisitedCampaign, character: Character[Sheet]) -> bool:
+        if campaign.resting[character.id].following:
+            awaited = plans.awaited_from(campaign, character)
+            if awaited and awaited[0] is None:
+                return True
+        return super().will_spend(campaign, character)
+
+    def wastes_kit(self, patient: Patient) -> bool:
+        """Finish takes a free half for them."""
+        return super().wastes_kit(patient) and long_rest.half_hp(patient) is None
+
+    def why_no_dice(self, patient: Patient) -> str:
+        if treatment.treatable(patient):
+            return f"{text.what_is_needed(patient)}. Press Treat everyone."
+        return (patient.can_gain and text.what_is_closed(patient)) or super().why_no_dice(patient)
+
+    def next_step(
+        self, campaign: RevisitedCampaign, character: Character[Sheet], patient: Patient
+    ) -> Standing:
+        if campaign.resting[character.id].following:
+            names = dict.fromkeys(
+                c.name for c in plans.awaited_from(campaign, character) or () if c
+            )
+            if names:
+                return Standing(
+                    f"Accepted the plan, which needs {every(list(names))} to accept too",
+                    awaited=True,
+                )
+        if self.can_heal(patient):
+            return Standing(text.what_is_open(patient), awaited=True)
+        if not treatment.treatable(patient):
+            return Standing(self.why_no_dice(patient))
+        if any(not campaign.resting[c.id].done for c in odds.able(campaign)):
+            return Standing(text.what_is_needed(patient), awaited=True)
+        return Standing(f"{text.what_is_needed(patient)}, and nobody is left to give it.")
+
+    def healer_buttons(self, campaign: RevisitedCampaign) -> Controls:
+        waiting, suggest = odds.untreated(campaign), Button("Suggest", Suggest())
+        if not waiting:
+            return Controls(healer=[suggest])
+        buttons, hint = [Button("Treat everyone", TreatAll(), "primary")], ""
+        kit_open = any(not campaign.resting[c.id].progress.kit for c in waiting)
+        if kit_open and any(c.sheet.kits for c in odds.able(campaign)):
+            buttons.append(Button("Use kits…", Treat(method="kit")))
+            hint = "Kits first: Treat everyone only makes checks, and no kit can follow one."
+        buttons += [Button("Treat one…", Treat()), suggest]
+        return Controls(warnings.own_check_tip(campaign, waiting), buttons, hint=hint)
+
+    def follow_orders(self, turn: RevisitedTurn) -> None:
+        plans.carry_on(turn, finishing=True)
+        orders.carry_out(turn)
+
+    def tidy(self, turn: RevisitedTurn) -> None:
+        super().tidy(turn)
+        if turn.campaign.in_rest:
+            plans.carry_on(turn)

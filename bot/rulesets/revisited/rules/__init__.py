@@ -1,0 +1,1 @@
+"""R1 to R18: numbers in, results out."""

@@ -1,0 +1,59 @@
+"""Going without rest."""
+
+from bisect import bisect
+
+from msgspec.structs import replace
+
+from bot.dnd5e.rules.hit_points import with_exhaustion
+from bot.dnd5e.rules.time import Passed, hours_pass
+from bot.engine.state import DAY, HOUR
+from bot.rulesets.revisited.rules.house import House
+from bot.rulesets.revisited.rules.sheet import Sheet
+
+_SLEEPLESS = (36 * HOUR, 48 * HOUR, 60 * HOUR, 72 * HOUR)
+_DEBT_HOURS = 72
+
+
+def levels_with_no_rest(sheet: Sheet, minutes: int) -> int:
+    """R6: a level at 36, 48, 60 and 72 hours. Once R7 has begun, it adds nothing."""
+    until_debt = _DEBT_HOURS * HOUR - sheet.since_long_rest
+    return sum(0 < mark - sheet.awake <= min(minutes, until_debt) for mark in _SLEEPLESS)
+
+
+def levels_with_no_long_rest(sheet: Sheet, minutes: int) -> int:
+    """R7: a level each hour after 72."""
+    hours_before, hours = sheet.since_long_rest // HOUR, (sheet.since_long_rest + minutes) // HOUR
+    return max(0, hours - max(_DEBT_HOURS, hours_before))
+
+
+def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: House) -> Passed[Sheet]:
+    passed = hours_pass(sheet, minutes, house.edition)
+    if passed.sheet.dead or not house.exhaustion_clock:
+        return passed
+    levels = {
+        "R6": levels_with_no_rest(sheet, awake_for),
+        "R7": levels_with_no_long_rest(sheet, awake_for),
+    }
+    after = with_exhaustion(passed.sheet, sheet.exhaustion + sum(levels.values()), house.edition)
+    after = replace(
+        after, awake=sheet.awake + awake_for, since_long_rest=sheet.since_long_rest + awake_for
+    )
+    return replace(
+        passed, sheet=after, rules=(*passed.rules, *(rule for rule in levels if levels[rule]))
+    )
+
+
+def until_next_level(sheet: Sheet) -> int:
+    """In minutes, with no rest."""
+
+    def levels(minutes: int) -> int:
+        return levels_with_no_rest(sheet, minutes) + levels_with_no_long_rest(sheet, minutes)
+
+    return bisect(range(4 * DAY), 0, key=levels)
+
+
+def debt_after_short_rest(sheet: Sheet, house: House) -> int:
+    """R7: a short rest ends the run only once the 72 hours are up."""
+    if sheet.since_long_rest < _DEBT_HOURS * HOUR:
+        return sheet.since_long_rest
+    return 0 if house.debt_restarts else _DEBT_HOURS * HOUR

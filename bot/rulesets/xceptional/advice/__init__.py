@@ -1,0 +1,1 @@
+"""Who should tend whom, and the exact chances."""

@@ -1,0 +1,1 @@
+"""X1 to X16: numbers in, results out."""

@@ -1,0 +1,49 @@
+"""How a test is rolled."""
+
+from fractions import Fraction
+from functools import cache
+from math import prod
+
+from msgspec import Struct
+
+from bot.engine.dice.probability import chance_that
+from bot.engine.dice.rolls import Dice, Faces, Throw
+
+WEAK, UNSKILLED, BEST = -1, 0, 5
+LOWEST_TARGET = -1
+
+
+def target(score: int, rank: int, shift: int = 0) -> int:
+    """X2. Shifts stop at the ends of the ladder."""
+    row = max(WEAK, min(BEST, rank + shift))
+    return max(LOWEST_TARGET, score * row if row > UNSKILLED else score - 1 + row)
+
+
+def reading(face: int) -> int:
+    """X3: a 6 is read as 0."""
+    return face % 6
+
+
+class _Passes(Struct, frozen=True):
+    target: int
+
+    def __call__(self, faces: Faces) -> bool:
+        return prod(map(reading, faces)) <= max(0, self.target)
+
+
+class Trial(Struct, frozen=True):
+    target: int
+    faces: Faces
+    passed: bool
+
+
+def roll_test(target: int, why: str, dice: Dice) -> Trial:
+    """X3. At the lowest target one die is rolled, and must read 0."""
+    passes, note = _Passes(target), f"Target {target} or less"
+    faces = dice.roll(Throw(1 if target == LOWEST_TARGET else 2, 6, why, note), passes)
+    return Trial(target, faces, passes(faces))
+
+
+@cache
+def chance(target: int) -> Fraction:
+    return chance_that(lambda dice: roll_test(target, "", dice).passed)

@@ -1,0 +1,54 @@
+"""An Xceptional character (X1), and how far they have come through a night."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from bot.engine.state import Condition, Stored
+
+SCORES = ("Rage", "Precognition", "Grace")
+RAGE, PRECOGNITION, GRACE = range(3)
+TOP = 4
+
+Rank = Annotated[int, Meta(ge=0, le=TOP)]
+Full = Annotated[int, Meta(ge=1, le=TOP)]
+
+
+class Sheet(Stored, frozen=True):
+    full: tuple[Full, Full, Full]
+    scores: tuple[Rank, Rank, Rank]
+    healing: Rank = 0
+    survival: Rank = 0
+    attempts: Annotated[int, Meta(ge=0, le=2)] = 0
+    tried_unconscious: bool = False
+    woke_today: bool = False
+    dead: bool = False
+
+    @property
+    def hits(self) -> int:
+        return sum(self.full) - sum(self.scores)
+
+    @property
+    def unconscious(self) -> bool:
+        """X4."""
+        return not self.dead and 0 in self.scores
+
+    @property
+    def conscious(self) -> bool:
+        return not self.dead and 0 not in self.scores
+
+    @property
+    def condition(self) -> Condition:
+        if self.dead:
+            return Condition.DEAD
+        if self.unconscious:
+            return Condition.UNCONSCIOUS
+        return Condition.HURT if self.hits else Condition.HEALTHY
+
+
+class Night(Stored, frozen=True):
+    """None is a test not yet rolled."""
+
+    guided: bool | None = None
+    fought: bool = False
+    natural: bool | None = None

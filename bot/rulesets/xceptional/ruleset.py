@@ -1,0 +1,56 @@
+"""Xceptional, put together."""
+
+from functools import partial
+from typing import ClassVar
+
+from bot.engine import actions
+from bot.engine.ruleset import Ruleset
+from bot.engine.settings import DICE, PINGS
+from bot.play.characters.update_hp import open_update_form
+from bot.rulesets.xceptional.advice.medics import XceptionalCampaign
+from bot.rulesets.xceptional.commands import damage, heal, night, odds
+from bot.rulesets.xceptional.rests import Nights
+from bot.rulesets.xceptional.rulebook import RULEBOOK
+from bot.rulesets.xceptional.settings import SURVIVAL_SCORE, TIE, TREAT
+from bot.rulesets.xceptional.sheets import XceptionalSheets
+
+_NIGHTS = Nights()
+
+
+class Xceptional(Ruleset):
+    key = game = "xceptional"
+    title = "Xceptional"
+    campaign_type = XceptionalCampaign
+    sheets = XceptionalSheets()
+    rests = _NIGHTS
+    rulebook = RULEBOOK
+    settings = (SURVIVAL_SCORE, DICE, PINGS)
+    orders = (TREAT, TIE)
+    choices: ClassVar = {"method": heal.METHODS, "damage": damage.KINDS}
+    commands: ClassVar = {
+        actions.Damage: damage.damage,
+        actions.SetHP: open_update_form,
+        actions.Heal: heal.heal,
+        heal.Attempt: heal.attempt,
+        heal.Guide: heal.guide,
+        actions.TreatAll: night.treat_all,
+        actions.Suggest: night.suggest,
+        actions.Accept: night.accept,
+        actions.FightForLife: night.fight_for_life,
+        night.Recover: night.recover,
+        actions.Skip: partial(night.skip, _NIGHTS),
+        actions.Odds: odds.show,
+    }
+    instead: ClassVar = {
+        actions.Kits: "Healing needs no kit: use /heal.",
+        actions.Advance: "Time passes in nights: use /rest or /time skip.",
+        actions.Exhaust: "Record any toll as Hits, with /damage.",
+        actions.Traits: "For a power that heals, use /heal with an amount.",
+    }
+    tips: ClassVar = {
+        "/damage": "record Hits to a score, for one or for several",
+        "/heal": "a Healing test, twice a day on each patient, or a power's amount",
+        "/hp": "say what your scores are, after a fight played elsewhere",
+        "/rest": "ask the GM for the night, then use the card's buttons",
+        "/fightforlife": "at night, if you are unconscious and untended",
+    }
