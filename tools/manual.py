@@ -23,7 +23,7 @@ def page(ruleset):
         "<!-- Written by `python -m tools.manual` from the ruleset's rulebook.py. -->",
         f"# {ruleset.title}",
         "",
-        ruleset.rulebook.credit,
+        f"{ruleset.rulebook.credit} See the [credits](credits.md).",
         "",
         "A numbered rule is the source's, in our words. A *ruling* is Respite's decision where the "
         "source is silent or can be read two ways. `/rules` shows the same text, as your "
