@@ -13,11 +13,11 @@ from bot.service.caller import stamp_of
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, Setup
+from bot.service.room import require_room as require_room
 from bot.service.roster import bringing
 from bot.store import campaigns
-from bot.store.campaigns import Record, Seat
+from bot.store.campaigns import Record
 
-MAX_CAMPAIGNS = 100
 MAX_GMS = 25
 
 
@@ -30,18 +30,6 @@ class SetRuleset(Action, frozen=True):
 class SetGM(Action, frozen=True):
     who: Mention
     remove: bool = False
-
-
-async def require_room(job: Job) -> None:
-    if await campaigns.count(job.db, job.caller.guild) >= MAX_CAMPAIGNS:
-        raise Refusal(
-            f"This server has {MAX_CAMPAIGNS} campaigns, which is the limit. "
-            "Remove one with /config delete first."
-        )
-
-
-async def seats_in(job: Job, channel: int) -> list[Seat]:
-    return await campaigns.seats_in(job.db, job.caller.guild, channel)
 
 
 def _with_gm(job: Job, record: Record, gm: Mention) -> tuple[Mention, ...]:
@@ -57,7 +45,7 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
     db, guild, channel = job.db, job.caller.guild, action.channel or job.caller.channel
     titles = {key: ruleset.title for key, ruleset in db.rulesets.items()}
     ruleset = db.rulesets[read_choice("a ruleset", action.ruleset, titles)]
-    seats, gm = await seats_in(job, channel), action.gm
+    seats, gm = await campaigns.seats_in(db, guild, channel), action.gm
     own = next((seat for seat in seats if seat.ruleset == ruleset.key), None)
     if own and own.playing and gm is None:
         raise Refusal(f"That channel already plays {ruleset.title}. /help shows what to do next.")
@@ -69,7 +57,7 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
         else:
             await require_room(job)
             record = await campaigns.create(
-                db, Record(0, guild, ruleset, Campaign(ruleset.first_clock))
+                db, Record(0, guild, ruleset, Campaign(ruleset.clock.start))
             )
             news = "Next, each player uses /character create. /help explains the rest."
             gm = gm or Mention("user", job.caller.user)

@@ -86,10 +86,8 @@ async def show(job: Job, action: ShowConfig) -> Reply:
             for seat in own
             if _sight(job.caller, seat.channel) in (Sight.SEEN, Sight.OPEN)
         ]
-        state = record.state
-        size = (
-            f"{count(len(state.characters), 'character')} · {record.ruleset.game_time(state.clock)}"
-        )
+        time = record.ruleset.clock.time(record.state.clock)
+        size = f"{count(len(record.state.characters), 'character')} · {time}"
         title = f"Campaign {record.id} · {record.ruleset.title}"
         lines = [*(where or ["Its channel is gone"]), gm_line(record.gms), size]
         sections.append(Section(title, lines))

@@ -11,7 +11,7 @@ from bot.engine.actions import Action, Move
 from bot.engine.dice.real_dice import Entered
 from bot.engine.dice.rolls import Throw
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.play.moves import actions_of
 from bot.service.caller import Caller, Stamp
 from bot.service.held import Held
@@ -69,7 +69,7 @@ def _step(ticket: Ticket, text: str, user: int, message: int | None) -> str | No
 class Tickets:
     """A ticket that fits is whole in its text, and outlives restarts. Others are held an hour."""
 
-    def __init__(self, common: Iterable[type[Action]], rulesets: Iterable[AnyRuleset]) -> None:
+    def __init__(self, common: Iterable[type[Action]], rulesets: Iterable[Ruleset]) -> None:
         # An action goes by its class's name. If that is taken, its ruleset's key goes in front.
         self._actions: dict[tuple[str, str], type[Action]] = {}
         self._prefixes: dict[type[Action], str] = {}

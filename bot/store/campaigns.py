@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign
 from bot.engine.text.cards import Mention
 from bot.store.database import Session
@@ -24,7 +24,7 @@ _BLOCKED = msgspec.json.Decoder(tuple[str, ...])
 class Record(Struct, frozen=True):
     id: int
     guild: int
-    ruleset: AnyRuleset
+    ruleset: Ruleset
     state: AnyCampaign
     gms: tuple[Mention, ...] = ()
     revision: int = 0
@@ -46,7 +46,7 @@ class Seat(Struct, frozen=True):
 
 
 @cache
-def states(ruleset: AnyRuleset) -> msgspec.json.Decoder[AnyCampaign]:
+def states(ruleset: Ruleset) -> msgspec.json.Decoder[AnyCampaign]:
     return msgspec.json.Decoder(ruleset.campaign_type)
 
 
@@ -54,14 +54,14 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def state_json(ruleset: AnyRuleset, state: AnyCampaign) -> str:
+def state_json(ruleset: Ruleset, state: AnyCampaign) -> str:
     """Limits are only checked on the way in, so make sure that it would load again."""
     text = as_json(state)
     states(ruleset).decode(text)
     return text
 
 
-def from_row(row: Sequence[Any], rulesets: Mapping[str, AnyRuleset]) -> Record:
+def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
     id, guild, key, state, gms, revision, undo_to, undone_at, channel, message = row[:10]
     blocked, split_in, era = row[10:13]
     if key not in rulesets:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.store import database, files, schema
 
 logger = logging.getLogger("respite")
@@ -13,7 +13,7 @@ logger = logging.getLogger("respite")
 
 @asynccontextmanager
 async def open_store(
-    path: Path, rulesets: Sequence[AnyRuleset], migrations: Sequence[str] = schema.MIGRATIONS
+    path: Path, rulesets: Sequence[Ruleset], migrations: Sequence[str] = schema.MIGRATIONS
 ) -> AsyncIterator[database.Store]:
     """Raises `StoreError`, leaving the file untouched, if it cannot safely be used."""
     by_key = {ruleset.key: ruleset for ruleset in rulesets}

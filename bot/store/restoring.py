@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.store import backups, checking, files, schema
 from bot.store.errors import RESTORE, StoreError
 
-Rulesets = Mapping[str, AnyRuleset]
+Rulesets = Mapping[str, Ruleset]
 
 
 def format_of(path: Path) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.store import backups, checking, files, upgrading
 from bot.store.errors import READ_ONLY, RESTORE, StoreError
 
@@ -16,7 +16,7 @@ MIGRATIONS = tuple(
 )
 
 
-def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence[str]) -> bool:
+def migrate(path: Path, rulesets: Mapping[str, Ruleset], migrations: Sequence[str]) -> bool:
     """Bring the file up to date, or leave it exactly as it was. Returns whether it is new."""
     version = 0
     if path.exists():
@@ -47,7 +47,7 @@ def migrate(path: Path, rulesets: Mapping[str, AnyRuleset], migrations: Sequence
 
 
 def begin_upgrade(
-    db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset], migrations: Sequence[str], done: int
+    db: sqlite3.Connection, rulesets: Mapping[str, Ruleset], migrations: Sequence[str], done: int
 ) -> None:
     """Leaves its transaction open, for the caller to check and commit."""
     db.execute("BEGIN IMMEDIATE")

@@ -13,8 +13,7 @@ from bot.store import backups, schema
 from bot.store.errors import StoreError
 from bot.store.opening import open_store
 from tests.support.hosted import DAY, FORMAT_1, RUN, Party, execute, respite, sql, until
-from tests.support.table import World
-from tests.wire.model import APP_ID
+from tests.wire.model import APP_ID, Channel, Guild, User
 
 
 def overwrite(path, start, length):
@@ -73,22 +72,22 @@ async def test_a_second_process_is_turned_away_and_the_first_plays_on(wire, part
     assert "Bran" in (await party.do("party")).text
 
 
-async def test_a_database_of_format_1_opens_whole_and_plays_on(db):
-    async with World(db) as world:
-        # SimCord's ids come from its clock: the same server and people, but new interactions.
-        await world.env.advance_time(DAY)
-        revisited, xceptional = await world.server.table(), await world.server.table()
-        for number, t in enumerate((revisited, xceptional), 1):
-            await t.do(t.admin, "config share", channel=t.channel, campaign=number)
-        card = await revisited.do(revisited.ann, "rest")
-        assert "HP 26/44" in card and "DC 12" in card
-        await revisited.press(revisited.ann, card, "Roll until full", [3])
-        assert revisited["Bran"].hp == 31 and revisited["Guard"].stable
-        await xceptional.press(xceptional.gm, await xceptional.do(xceptional.gm, "rest"), "Finish")
-        assert xceptional["Bran"].scores == (3, 2, 1)
-        while not (await revisited.do(revisited.gm, "undo")).private:
-            pass
-        assert not revisited.state.characters
+async def test_a_database_of_format_1_opens_whole_and_plays_on(wire, db):
+    ((guild, gms),) = sql(wire, "SELECT DISTINCT guild, gms FROM campaign")
+    gm = User(json.loads(gms)[0]["id"])
+    seats = sql(wire, "SELECT id FROM channel ORDER BY campaign")
+    channels = tuple(Channel(id, guild) for (id,) in seats)
+    wire.guilds.append(Guild(guild, guild + 1, channels))
+    await wire.start_bot(RUN)
+    revisited, xceptional = Party(wire, channels[0], "revisited"), Party(wire, channels[1], "")
+    assert revisited.sheet("Bran")["hp"] == 26
+    for party in (revisited, xceptional):
+        card = (await party.do("rest", gm)).message
+        assert "finished" in (await wire.click(gm, card, "Finish")).text
+    assert xceptional.sheet("Bran")["scores"] == [3, 2, 1]
+    while not (await revisited.do("undo", gm)).ephemeral:
+        pass
+    assert sql(wire, "SELECT state -> 'characters' FROM campaign WHERE id = 1") == [(None,)]
 
 
 SHIFT_CLOCK = """

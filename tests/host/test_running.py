@@ -18,7 +18,7 @@ async def test_heal_rest_and_fight_for_life_answer_with_embeds(wire, bot, party)
     await xceptional.do("damage", character="Kes", amount=1, kind="grace")
     replies = {
         "Death save": await party.do("fightforlife", party.players["Bran"]),
-        "heals Bran": await party.do(
+        "Healing from Mira": await party.do(
             "heal", party.players["Mira"], patient="Bran", method="magic", amount=5
         ),
     }
@@ -27,7 +27,7 @@ async def test_heal_rest_and_fight_for_life_answer_with_embeds(wire, bot, party)
         assert asked.data["allowed_mentions"] == {"parse": [], "users": [table.gm.id], "roles": []}
         approved = await wire.click(table.gm, asked.message, "Approve")
         assert "in progress" in approved.message.embeds[0]["title"]
-    replies["Fight for Life (X14)"] = await xceptional.do("fightforlife", xceptional.players["Kes"])
+    replies["Fight for Life"] = await xceptional.do("fightforlife", xceptional.players["Kes"])
     for text, reply in replies.items():
         assert reply.message.embeds and text in reply.text and not reply.ephemeral
         assert reply.data["allowed_mentions"] == {"parse": []}
@@ -54,7 +54,7 @@ async def test_a_signal_lets_running_commands_finish_and_exits_0(wire, bot, part
     await until(lambda: party.sheet("Bran")["hp"] < 9999)
     assert await bot.stop(number) == 0
     assert all(reply.acked for reply in await running) and "Traceback" not in bot.log
-    assert party.sheet("Bran")["hp"] == 9999 - sum("takes 1" in r.text for r in await running)
+    assert party.sheet("Bran")["hp"] == 9999 - sum(not r.ephemeral for r in await running)
 
 
 async def test_commands_are_synced_only_when_they_have_changed(wire, bot):
@@ -118,14 +118,10 @@ async def test_one_users_flood_is_queued_and_does_not_starve_another_table(wire,
     flood = asyncio.gather(*(party.do("damage", character="Bran", amount=1) for _ in range(300)))
     await asyncio.sleep(0)
     await other.do("damage", character="Kes", amount=1)
-    assert all("takes 1" in reply.text for reply in await flood)
-    order = [
-        c
-        for (c,) in sql(
-            wire, "SELECT campaign FROM journal WHERE events LIKE '%takes%' ORDER BY rowid"
-        )
-    ]
-    assert len(order) == 301 and order.index(2) < 280
+    assert all(not reply.ephemeral for reply in await flood)
+    order = [c for (c,) in sql(wire, "SELECT campaign FROM journal ORDER BY rowid")]
+    assert party.sheet("Bran")["hp"] == 9999 - 300 and other.sheet("Kes")["hp"] == 8
+    assert order[-301:].index(2) < 280
 
 
 async def test_a_token_reset_while_running_gets_the_same_sentence(wire, bot):

@@ -122,8 +122,8 @@ def with_its_own_wave(key):
         pass
 
     base = type(RULESETS[0])
-    handlers = {**base.handlers, Wave: lambda turn, action: Card(key)}
-    return type(key, (base,), {"key": key, "title": key, "handlers": handlers})(), Wave
+    commands = {**base.commands, Wave: lambda turn, action: Card(key)}
+    return type(key, (base,), {"key": key, "title": key, "commands": commands})(), Wave
 
 
 async def test_two_rulesets_actions_of_one_name_keep_their_own_buttons(tmp_path):

@@ -1,12 +1,11 @@
 """Characters who come to one campaign from another."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
 from bot.engine.refusal import Refusal
-from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, Character
+from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCharacter
 from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import folded
 from bot.service.job import ERASING, Job
@@ -19,7 +18,7 @@ def same_game(one: Record, other: Record) -> bool:
     return (one.ruleset.game or one.ruleset.key) == (other.ruleset.game or other.ruleset.key)
 
 
-def require_welcome(source: Record, target: Record, travellers: Sequence[Character[Any]]) -> None:
+def require_welcome(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> None:
     there = target.state
     if not same_game(source, target):
         raise Refusal(
@@ -45,7 +44,7 @@ def require_welcome(source: Record, target: Record, travellers: Sequence[Charact
         )
 
 
-def _as_arrived(character: Character[Any], source: Record, target: Record) -> Character[Any]:
+def _as_arrived(character: AnyCharacter, source: Record, target: Record) -> AnyCharacter:
     known = {order.name: order.values for order in target.ruleset.orders}
     return replace(
         character,
@@ -56,7 +55,7 @@ def _as_arrived(character: Character[Any], source: Record, target: Record) -> Ch
 
 
 async def arrive(
-    job: Job, source: Record, target: Record, travellers: Sequence[Character[Any]]
+    job: Job, source: Record, target: Record, travellers: Sequence[AnyCharacter]
 ) -> Record:
     """Call within a transaction. Each has an entry of their own, whose number is their new id."""
     # Or a character could slip out of a campaign just ahead of their player's erasure.

@@ -1,12 +1,10 @@
 """/campaign block. The block is no part of the game's state, so undo and erasure leave it be."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, Character, Event
+from bot.engine.state import AnyCampaign, AnyCharacter, Event
 from bot.engine.text.cards import Button, Card, Line, Mention
 from bot.engine.text.formatting import listed
 from bot.play.rests import rest_card
@@ -36,7 +34,7 @@ class DeleteBlocked(Action, frozen=True):
     user: int
 
 
-def _owned(state: AnyCampaign, user: int) -> list[Character[Any]]:
+def _owned(state: AnyCampaign, user: int) -> list[AnyCharacter]:
     return [character for character in state.characters.values() if character.owner == user]
 
 

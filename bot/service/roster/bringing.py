@@ -33,7 +33,7 @@ def offer(parked: Record, started: Record) -> Button | None:
 def _common_rules(source: Record, target: Record) -> dict[str, str]:
     """The house rules that both have. Defaults count, since the two may differ in them."""
     allowed = {setting.name: setting.values for setting in target.ruleset.settings}
-    now = {s.name: s.value_in(source.state.settings) for s in source.ruleset.settings}
+    now = source.ruleset.settings_in(source.state)
     return {name: value for name, value in now.items() if value in allowed.get(name, ())}
 
 

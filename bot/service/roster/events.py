@@ -1,9 +1,7 @@
 """Log lines for changes that are made outside the rules."""
 
-from typing import Any
-
-from bot.engine.state import Character, Event
+from bot.engine.state import AnyCharacter, Event
 
 
-def about(character: Character[Any], headline: str) -> Event:
+def about(character: AnyCharacter, headline: str) -> Event:
     return Event(headline, about=(character.id,), names=(character.name,))

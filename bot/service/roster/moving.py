@@ -1,20 +1,19 @@
 """/character move, and the campaigns that a split party has in threads."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
 from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, Campaign, Character, Event
+from bot.engine.state import AnyCampaign, AnyCharacter, Campaign, Event
 from bot.engine.text.cards import Card, Line, Mention
 from bot.engine.text.formatting import either
 from bot.play import names
-from bot.service import admin
 from bot.service.caller import actor_in, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply
+from bot.service.room import require_room
 from bot.service.roster import arriving
 from bot.service.roster.events import about
 from bot.store import campaigns, journal
@@ -52,7 +51,7 @@ async def _split_off(job: Job, parent: Record, thread: int) -> Record:
                 "/config ruleset, or you can name another thread."
             )
     else:
-        await admin.require_room(job)
+        await require_room(job)
         old = await campaigns.create(db, Record(0, parent.guild, parent.ruleset, state))
         await campaigns.set_split_in(db, old.id, thread)
     await campaigns.set_gms(db, old.id, parent.gms)
@@ -63,7 +62,7 @@ async def _split_off(job: Job, parent: Record, thread: int) -> Record:
     return await journal.save_final(db, old, new, events, author)
 
 
-async def _leave(job: Job, travellers: Sequence[Character[Any]]) -> Record:
+async def _leave(job: Job, travellers: Sequence[AnyCharacter]) -> Record:
     old = job.record
     new = replace(old, state=old.state.without({character.id for character in travellers}))
     events = [about(c, f"{c.name} leaves for another campaign") for c in travellers]
@@ -110,7 +109,7 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
 
 def _clocks(here: Record, other: Record, where: str) -> str:
     ours, theirs = here.state.clock, other.state.clock
-    time = other.ruleset.game_time(theirs)
+    time = other.ruleset.clock.time(theirs)
     if ours == theirs:
         return f"Both clocks say {time}."
     gap, way = here.ruleset.clock.gap(ours, theirs), "later" if theirs > ours else "earlier"
