@@ -15,6 +15,7 @@ from bot.play import moves
 from bot.rulesets.revisited.ruleset import Revisited
 from bot.store.campaigns import state_json
 from bot.ui import embeds
+from bot.ui.markup import Links, Writer
 from tests.support.character_files import (
     beyond,
     beyond_class,
@@ -106,7 +107,10 @@ TRAPS = {
         beyond(overrideHitPoints=50, modifiers={"feat": [TOUGH]}),
         ["HP 50/50"],
     ),
-    "a temporary maximum": (beyond(bonusHitPoints=5), ["HP 44/44", "making it 49"]),
+    "a temporary maximum": (
+        beyond(bonusHitPoints=5),
+        ["HP 49/49", "max HP 44: Aid +5", "making it 49"],
+    ),
     "tough counts once": (with_modifiers(feat=[TOUGH]), ["HP 54/54"]),
     "draconic resilience counts sorcerer levels": (
         beyond(
@@ -211,13 +215,16 @@ TRAPS = {
     ),
     "left-over death saves": (
         beyond(deathSaves={"failCount": 3}, conditions=[{"id": 4, "level": 2}]),
-        ["healthy", "Exhaustion 2"],
+        ["Wren · exhausted", "HP 44/44", "Exhaustion 2"],
     ),
     "dying": (
         beyond(removedHitPoints=44, deathSaves={"failCount": 2, "successCount": None}),
         ["dying", "Failures 2/3"],
     ),
-    "halved by exhaustion": (beyond(conditions=[{"id": 4, "level": 4}]), ["HP 22/22", "from 44"]),
+    "halved by exhaustion": (
+        beyond(conditions=[{"id": 4, "level": 4}]),
+        ["HP 22/22", "max HP 44: halved"],
+    ),
     "foundry, derived": (
         foundry(hp={"value": 20, "temp": 3}),
         ["HP 20/44", "Temp 3", "Medicine +1"],
@@ -283,7 +290,7 @@ TRAPS = {
     ),
     "a temporary maximum in foundry": (
         foundry(hp={"tempmax": -10, "value": 34}),
-        ["HP 34/44", "making it 34"],
+        ["HP 34/34", "max HP 44: drained −10", "making it 34"],
     ),
     "part-used kits": (
         foundry(foundry_item(**KIT, quantity=2, uses={"max": "10", "spent": 3})),
@@ -383,7 +390,7 @@ async def test_a_level_up_keeps_damage_dice_kits_and_history_and_can_be_undone(r
     await revisited.refused(bring(revisited, file), "Someone else's")
     seen = await revisited.press(
         revisited.ann,
-        await revisited.refused(bring(revisited, file, revisited.ann), "updates Bran"),
+        await revisited.refused(bring(revisited, file, revisited.ann), "updates your Bran"),
         "Save",
     )
     assert "HP 14/44 → 22/52" in seen and "d10 3/5 → 4/6" in seen and revisited["Bran"].kits == 4
@@ -418,9 +425,9 @@ def test_no_json_crashes_a_reader_or_saves_an_unsound_sheet(file, data):
         for step in ("preview", "save"):
             move = actions.Move(replace(action, step=step))
             outcome = moves.apply(ruleset, Campaign(480), Actor(1), move, FairDice(min), 1)
-            assert json.dumps(
-                [e.to_dict() for e in embeds.render(outcome.card)[0]], ensure_ascii=False
-            ).encode()
+            messages, _ = embeds.render(outcome.card, Writer(Links(), None))
+            drawn = [embed.to_dict() for message in messages for embed in message]
+            assert json.dumps(drawn, ensure_ascii=False).encode()
     except Refusal:
         return
-    assert state_json(ruleset, outcome.campaign) and not ruleset.faults(outcome.campaign)
+    assert state_json(ruleset, outcome.campaign) and not ruleset.sheets.faults(outcome.campaign)

@@ -11,6 +11,7 @@ from bot.engine.dice.probability import outcomes
 from bot.engine.dice.real_dice import TableDice
 from bot.engine.dice.rolls import FairDice, Throw
 from bot.engine.refusal import Refusal
+from tests.support.table import LoadedDice
 
 
 @pytest.mark.parametrize(
@@ -129,7 +130,7 @@ def test_a_plain_sum(typed, expected):
 
 
 def test_each_term_is_one_throw():
-    dice = TableDice(((Throw(1, 4, "Smite"), (3,)), (Throw(2, 6, "Smite"), (5, 6))))
+    dice = TableDice(((Throw(1, 4, "Smite"), (3,)), (Throw(2, 6, "Smite"), (5, 6))), LoadedDice())
     result = read("(2d6 - d4) / 3 + 1").roll("Smite", dice)
     assert result.total == 3
     assert result.rolls == (Roll("2d6", (5, 6)), Roll("1d4", (3,)))

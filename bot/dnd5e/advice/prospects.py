@@ -148,11 +148,9 @@ def _run(course: _Course) -> Prospect:
         left_behind += Fraction(_total(stopped), scale)
         scale *= size**2
         for ways, every in map(_bonus_ways, () if spent else course.bonuses):
-            barred, going, scale = (
-                _with_bonus(barred, ways),
-                _with_bonus(going, ways),
-                scale * every,
-            )
+            barred = _with_bonus(barred, ways)
+            going = _with_bonus(going, ways)
+            scale *= every
         ends.append((spent + 1, barred, scale))
         if not going:
             break

@@ -167,7 +167,7 @@ def _numbers(name: str, sheet: Sheet, edition: Edition, stable: bool) -> Section
     return Section(heading(name, condition), lines)
 
 
-def _update(turn: AnyTurn, existing: Character[Sheet], sheet: Sheet, take_hp: bool) -> Section:
+def _update(turn: AnyTurn, existing: Character[Sheet], sheet: Sheet, action: Import) -> Section:
     whose: Line = f"This updates your {existing.name}."
     if existing.owner is None:
         whose = f"This updates the NPC {existing.name}."
@@ -178,14 +178,12 @@ def _update(turn: AnyTurn, existing: Character[Sheet], sheet: Sheet, take_hp: bo
             ".",
         )
     changed = changes(*(turn.sheets.whole(turn.campaign, s) for s in (existing.sheet, sheet)))
-    kept = (
-        "spent dice, kit uses and history"
-        if take_hp
-        else "damage, spent dice, kit uses and history"
-    )
-    return Section(
-        "What Save changes", [whose, *(changed or ["Nothing."]), f"Their {kept} are kept."]
-    )
+    kept = "spent dice and history" if action.take_hp else "damage, spent dice and history"
+    lines = [whose, *(changed or ["Nothing."]), f"Their {kept} are kept."]
+    in_file = listed(traits.with_values(Traits(), action.reading.traits))
+    if others := [trait for trait in listed(sheet.traits) if trait not in in_file]:
+        lines.append(f"Not in the file, and kept too: {', '.join(others)}.")
+    return Section("What Save changes", lines)
 
 
 def _alternatives(
@@ -231,7 +229,7 @@ def _preview(
         stable = existing is None and _is_stable(sheet, reading.wear)
         sections = [_numbers(name, sheet, variant.edition(turn.campaign), stable)]
         if existing:
-            sections.append(_update(turn, existing, sheet, action.take_hp))
+            sections.append(_update(turn, existing, sheet, action))
         else:
             notes += _newcomers_notes(sheet, reading.wear)
     workings = [f"Max HP: {reading.max_hp_working}", f"Medicine: {reading.medicine_working}"]

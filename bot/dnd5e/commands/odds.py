@@ -56,16 +56,12 @@ def _after_sleeping(rests: Rests5e, campaign: AnyCampaign, kind: str) -> AnyCamp
     if rest is None or rest.approved or rest.kind != kind:
         rest = Rest(0, kind, campaign.clock)
     campaign = replace(campaign, rest=rest)
-    rules, asked = (
-        variant.rest(campaign, kind),
-        Asked(campaign.clock, rest.hours, rest.interruptions),
-    )
+    rules = variant.rest(campaign, kind)
+    asked = Asked(campaign.clock, rest.hours, rest.interruptions)
     sleepers = [c for c in rests.sleepers(campaign, rest) if not c.sheet.dying]
-    length, characters, members = (
-        rules.length(asked, [c.sheet for c in sleepers]),
-        dict(campaign.characters),
-        {},
-    )
+    length = rules.length(asked, [c.sheet for c in sleepers])
+    characters = dict(campaign.characters)
+    members = {}
     for c in sleepers:
         restores = rules.barred(c.sheet, asked, length) is None
         characters[c.id] = replace(c, sheet=rules.sleep(c.sheet, asked.now, length, restores).sheet)
@@ -122,10 +118,8 @@ def _rests(
         if character.id not in future.resting:
             lines.append((Strong(f"{title}:"), " they would not be in it."))
             continue
-        patient, treatments = (
-            rests.variant.patient(future, character),
-            rests.treatments(future, character),
-        )
+        patient = rests.variant.patient(future, character)
+        treatments = rests.treatments(future, character)
         best, full = _best(treatments), patient.sheet.full_hp(patient.rest.edition)
         lines.append(_sentence(title, patient, best, treatments[0]))
         panels[title] = [
@@ -150,6 +144,11 @@ def _rests(
     return lines, SpreadChart(alt, least, most, panels)
 
 
+def _could_gain(sheet: Sheet) -> bool:
+    """A long rest may give back a maximum that was drained or halved."""
+    return not sheet.dead and sheet.hp < sheet.changed_max + sheet.drained
+
+
 def show(rests: Rests5e, turn: AnyTurn, action: Odds) -> Card:
     campaign, character = turn.campaign, choose.anyone(turn, action.who, Odds)
     sheet, variant = character.sheet, rests.variant
@@ -157,9 +156,9 @@ def show(rests: Rests5e, turn: AnyTurn, action: Odds) -> Card:
     chart, controls = None, []
     if not (sheet.conscious or sheet.dead or is_resting(campaign, character)):
         lines += _first_aid(variant, campaign, character)
-    if sheet.dead or sheet.hp >= sheet.changed_max:
+    if not _could_gain(sheet):
         lines.append("Nothing to roll for.")
-        hurt = [c for c in campaign.living if c.sheet.hp < c.sheet.changed_max]
+        hurt = [c for c in campaign.living if _could_gain(c.sheet)]
         controls = [[Button(c.name, Odds(c.id)) for c in hurt]]
     elif not sheet.dying:
         sentences, chart = _rests(rests, campaign, character)

@@ -30,11 +30,10 @@ def advance(rests: Rests5e, turn: AnyTurn, action: Advance) -> Card:
     turn.require_gm("move the clock")
     variant, campaign = rests.variant, turn.campaign
     time_of_day = read_time_of_day(action.duration)
-    minutes = (
-        read_duration(action.duration)
-        if time_of_day is None
-        else time.until(campaign.clock, time_of_day)
-    )
+    if time_of_day is None:
+        minutes = read_duration(action.duration)
+    else:
+        minutes = time.until(campaign.clock, time_of_day)
     hours.require_nobody_dying(turn)
     doomed = {
         c.id: f"{c.name} would die."
@@ -74,6 +73,20 @@ def _recover(
     return True
 
 
+def _how_they_rested(variant: Variant, turn: AnyTurn, days: int) -> str:
+    campaign, rest = turn.start, variant.rest(turn.start, "long")
+    nights = max((variant.nights_in(campaign, c.sheet, days) for c in campaign.living), default=1)
+    if not nights:
+        return "Too short for a long rest."
+    rests = count(nights, "long rest")
+    if rest.awaits_kit(variant.progress_type()):
+        return f"{rests}, with no kits, and so no Hit Dice."
+    if variant.checks_in_rests:
+        rests += ", with no treatment"
+    rolled = any(event.rolls for event in turn.events)
+    return f"{rests}. /log has the dice." if rolled else f"{rests}."
+
+
 def skip(rests: Rests5e, turn: AnyTurn, action: Skip) -> Card:
     turn.require_gm("skip days")
     days, variant = within("Days", action.days, 1, MAX_DAYS), rests.variant
@@ -88,12 +101,4 @@ def skip(rests: Rests5e, turn: AnyTurn, action: Skip) -> Card:
             changed = _recover(variant, turn, character, start, days)
         if changed:
             lines.append(turn.line(character))
-    nights = max(
-        (variant.nights_in(turn.start, c.sheet, days) for c in turn.start.living), default=1
-    )
-    footer = (
-        "Long rests with no treatment. /log has any dice."
-        if nights
-        else "Too short for a long rest."
-    )
-    return Card(f"🕰️ {title}", lines, footer=footer, tone="rest")
+    return Card(f"🕰️ {title}", lines, footer=_how_they_rested(variant, turn, days), tone="rest")

@@ -11,7 +11,7 @@ from bot.dnd5e.variant import Variant
 from bot.engine.actions import Approve
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Request
-from bot.engine.state import AnyCampaign, AnyCharacter
+from bot.engine.state import HOUR, AnyCampaign, AnyCharacter
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import within
@@ -28,12 +28,8 @@ def kind_for(
     if not rules.hours:
         raise Refusal(f"A {kind} rest here takes under an hour. Leave out hours.")
     trance = rules.allows_trance and any(c.sheet.traits.trance for c in campaign.living)
-    within(
-        f"The hours of a {kind} rest",
-        asked,
-        TRANCE_HOURS if trance else rules.hours.start,
-        rules.hours[-1],
-    )
+    least = TRANCE_HOURS if trance else rules.hours.start
+    within(f"The hours of a {kind} rest", asked, least, rules.hours[-1])
     return kind
 
 
@@ -52,15 +48,19 @@ def _cut_short(
     return [c for c in sleepers if not (trance and c.sheet.traits.trance)]
 
 
-def _length_line(asked: Asked, length: int, long: bool) -> str:
-    end = Clock5e().time(asked.now + length)
-    if long and asked.hours is None and length == until(asked.now, DAWN):
-        return f"It lasts until morning: {end}."
-    return (
-        f"It lasts {span(length)}, until {end}."
-        if asked.hours or not long
-        else f"It lasts until {end}."
-    )
+def _length_lines(rules: RestRules, asked: Asked, length: int) -> list[str]:
+    end, delay = Clock5e().time(asked.now + length), rules.delay(asked)
+    if asked.hours or not rules.is_long:
+        lines = [f"It lasts {span(length)}, until {end}."]
+    elif length == until(asked.now, DAWN):
+        lines = [f"It lasts until morning: {end}."]
+    else:
+        lines = [f"It lasts until {end}."]
+    if rules.allows_trance and length - delay < rules.hours.start * HOUR:
+        lines.append(f"With Trance, {TRANCE_HOURS} hours are enough.")
+    if delay:
+        lines.append(f"Being interrupted has added {span(delay)}.")
+    return lines
 
 
 def request(variant: Variant, campaign: AnyCampaign, sleepers: Sequence[AnyCharacter]) -> Request:
@@ -85,10 +85,7 @@ def request(variant: Variant, campaign: AnyCampaign, sleepers: Sequence[AnyChara
             warnings[c.id] = caution
     if rules.spends_dice:
         buttons.append(Button("Extra healing…", SetExtra()))
-    lines = [
-        _length_line(asked, length, rules.is_long),
-        *extra_healing.described(variant, campaign),
-    ]
+    lines = _length_lines(rules, asked, length) + extra_healing.described(variant, campaign)
     return Request(lines, warnings, buttons)
 
 
@@ -109,7 +106,5 @@ def begin(variant: Variant, turn: AnyTurn, sleepers: Sequence[AnyCharacter], in_
         bar = None if in_full else rules.barred(character.sheet, asked, length)
         turn.join(character, variant.progress_type(restores=bar is None))
         slept = rules.sleep(character.sheet, asked.now, length, bar is None)
-        hours.sleep(
-            turn, character, slept, variant.bars[bar.cause] if bar else "", bar.rule if bar else ""
-        )
+        hours.sleep(variant, turn, character, slept, bar)
     turn.change(clock=asked.now + length)

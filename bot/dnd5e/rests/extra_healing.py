@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from bot.dnd5e.actions import SetExtra
 from bot.dnd5e.rules.patient import Bonus, party_bonuses
 from bot.dnd5e.text import rolls
-from bot.dnd5e.variant import Variant, gm_bonus
+from bot.dnd5e.variant import Variant, gm_bonus, in_the_rest
 from bot.engine.dice import expressions
 from bot.engine.outcome import Shown, on_rest_card
 from bot.engine.refusal import Refusal
@@ -29,12 +29,9 @@ def _own_bonuses(variant: Variant, campaign: AnyCampaign) -> tuple[Bonus, ...]:
     """Those that the party's traits give."""
     rest = campaign.rest
     assert rest
-    resting = [
-        c
-        for c in campaign.living
-        if (c.id in rest.members if rest.approved else c.id not in rest.left_out)
-    ]
-    return party_bonuses((c.sheet for c in resting), variant.rest(campaign, rest.kind))
+    return party_bonuses(
+        (c.sheet for c in in_the_rest(campaign)), variant.rest(campaign, rest.kind)
+    )
 
 
 def _named(bonuses: Sequence[Bonus]) -> str:
@@ -54,18 +51,16 @@ def described(variant: Variant, campaign: AnyCampaign) -> list[str]:
 def _read_bonus(text: str) -> dict[str, int]:
     if not text.strip():
         return {}
-    dice, amount = expressions.read(expressions.split(text)[0] or text).sum_of_dice() or (
-        {0: 0},
-        -1,
+    if found := expressions.read(expressions.split(text)[0] or text).sum_of_dice():
+        dice, amount = found
+        sides, count = next(iter(dice.items()), (0, 0))
+        terms = {"count": count, "sides": sides, "amount": amount}
+        if len(dice) <= 1 and is_sound(terms):
+            return terms
+    raise Refusal(
+        f"Bonus: {quoted(text)} is not one that I can roll. Type an amount, up to "
+        f"{_MOST_DICE} dice of one size, or both: 3, d6 or 2d8 + 1."
     )
-    sides, count = next(iter(dice.items()), (0, 0))
-    terms = {"count": count, "sides": sides, "amount": amount}
-    if len(dice) > 1 or not is_sound(terms):
-        raise Refusal(
-            f"Bonus: {quoted(text)} is not one that I can roll. Type an amount, up to "
-            f"{_MOST_DICE} dice of one size, or both: 3, d6 or 2d8 + 1."
-        )
-    return terms
 
 
 def _read(answers: Sequence[str]) -> dict[str, int]:
@@ -77,16 +72,18 @@ def _read(answers: Sequence[str]) -> dict[str, int]:
 def set_extra(variant: Variant, turn: AnyTurn, action: SetExtra) -> Shown:
     turn.require_gm("set a rest's DC or bonus")
     rest, own = turn.rest, _own_bonuses(variant, turn.campaign)
-    label = f"Bonus ({_named(own)} already counts)" if own else "Bonus"
+    label = "Bonus"
+    if len(own) == 1:
+        label += f" ({_named(own)} already counts)"
+    elif own:
+        label += " (a song and a meal already count)"
     fields = [Field(label, "For each who spends Hit Dice: d6, 3 or 1d8 + 2", required=False)]
     values = ["".join(map(rolls.bonus, gm_bonus(rest)))]
     if variant.checks_in_rests:
         fields.insert(0, Field("DC", "For this rest's checks. Blank for the usual", required=False))
         values.insert(0, str(rest.terms.get("dc", "")))
     turn.change_rest(terms=turn.fill(Form("Extra healing in this rest", fields, values), _read))
-    headline, lines = (
-        "The GM sets the rest's terms",
-        described(variant, turn.campaign) or ["As usual."],
-    )
+    headline = "The GM sets the rest's terms"
+    lines = described(variant, turn.campaign) or ["As usual."]
     turn.tell(headline, lines)
     return on_rest_card(Card(headline, lines))

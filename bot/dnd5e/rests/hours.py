@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.dnd5e.rules.rest import Slept
+from bot.dnd5e.rules.rest import Bar, Slept
 from bot.dnd5e.rules.time import Passed
 from bot.dnd5e.variant import Variant
 from bot.engine.refusal import Refusal
@@ -45,7 +45,9 @@ def stay_awake(
     return parts
 
 
-def sleep(turn: AnyTurn, character: AnyCharacter, slept: Slept[Any], bar: str, rule: str) -> None:
+def sleep(
+    variant: Variant, turn: AnyTurn, character: AnyCharacter, slept: Slept[Any], bar: Bar | None
+) -> None:
     """`bar` says why the rest restores nothing for them, if it does not."""
     before = turn.now(character).sheet
     turn.set_sheet(character, slept.sheet)
@@ -58,10 +60,10 @@ def sleep(turn: AnyTurn, character: AnyCharacter, slept: Slept[Any], bar: str, r
     if slept.dice_back:
         parts.append(dice_back(slept.dice_back))
     if bar:
-        parts.append(f"Restores nothing: {bar}")
+        parts.append(f"Restores nothing: {variant.bars[bar.cause]}")
     if not parts and (before.exhaustion, before.temp) != (slept.sheet.exhaustion, slept.sheet.temp):
         parts.append("Rests")
     if parts:
         turn.note(" · ".join(parts), character)
-        rules = [*slept.passed.rules, *slept.rules, rule]
+        rules = [*slept.passed.rules, *slept.rules, bar.rule if bar else ""]
         turn.tell(f"{character.name} rests", [" · ".join(parts)], character, rules=rules)

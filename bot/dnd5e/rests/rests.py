@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from msgspec.structs import replace
 
 from bot.dnd5e.actions import Refill, SetExtra, Spend, Treat
-from bot.dnd5e.advice import choices, prospects
+from bot.dnd5e.advice import choices
 from bot.dnd5e.advice.habits import UNTIL_FULL
 from bot.dnd5e.advice.prospects import Treatment
 from bot.dnd5e.rests import beginning, extra_healing, hours
@@ -15,7 +15,7 @@ from bot.dnd5e.rests.spending import BY_ORDERS, Spending
 from bot.dnd5e.rules.hit_points import capped
 from bot.dnd5e.rules.rest import cuts_short
 from bot.dnd5e.text import rolls
-from bot.dnd5e.variant import Variant
+from bot.dnd5e.variant import Variant, in_the_rest
 from bot.engine.outcome import Shown, on_rest_card
 from bot.engine.rests import Controls, Request, Rests, Standing
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
@@ -50,13 +50,9 @@ class Rests5e(Rests[Any, Any]):
     @abstractmethod
     def treat(self, turn: AnyTurn, action: Treat) -> Shown: ...
 
+    @abstractmethod
     def treatments(self, campaign: AnyCampaign, character: AnyCharacter) -> list[Treatment]:
         """For /odds: doing nothing more, and then what the party can really give them."""
-        return [
-            Treatment(
-                "Hit Dice", "", prospects.from_dice(self.variant.patient(campaign, character))
-            )
-        ]
 
     def can_heal(self, patient: OwnPatient) -> bool:
         return bool(patient.offer.ways)
@@ -115,10 +111,7 @@ class Rests5e(Rests[Any, Any]):
 
     def controls(self, campaign: AnyCampaign) -> Controls:
         own, buttons = self.healer_buttons(campaign), []
-        present = [
-            campaign.characters[id] for id in campaign.resting if not campaign.characters[id].away
-        ]
-        if any(map(self.can_heal, self.variant.patients(campaign, present))):
+        if any(map(self.can_heal, self.variant.patients(campaign, in_the_rest(campaign)))):
             buttons = [Button("Roll until full", Refill(), "primary"), Button("Hit Dice…", Spend())]
         lines = [*extra_healing.described(self.variant, campaign), *own.lines]
         return replace(own, lines=lines, patient=buttons, gm=[Button("Extra healing…", SetExtra())])
@@ -165,6 +158,8 @@ class Rests5e(Rests[Any, Any]):
             patient = self.variant.patient(turn.campaign, character)
             if self.wastes_kit(patient):
                 turn.note("Kit wasted", character)
+            elif patient.offer.ways and patient.nearly_full:
+                turn.note("1 HP short, not worth a die", character)
             if not patient.progress.restores or patient.sheet.dead:
                 continue
             regained = patient.rest.dice_back(patient.sheet, patient.progress)
@@ -176,13 +171,10 @@ class Rests5e(Rests[Any, Any]):
                 )
 
     def reminder(self, campaign: AnyCampaign) -> str:
-        resting = campaign.resting.items()
-        restored = [
-            campaign.characters[id].name for id, member in resting if member.progress.restores
-        ]
-        if not restored:
+        restored = [member.progress.restores for member in campaign.resting.values()]
+        if not any(restored):
             return ""
-        if len(restored) == len(resting):
+        if all(restored):
             return "Recharge spells and features as usual."
         return "Recharge spells and features, for those whom it restored."
 

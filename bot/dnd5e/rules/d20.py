@@ -30,7 +30,10 @@ USUAL = Situation()
 
 
 class D20(Struct, frozen=True):
-    """A roll waiting to be made. A die below `least` counts as that. `traits` had a part in it."""
+    """A roll waiting to be made. A die below `least` counts as that.
+
+    `advantage_from` names the traits that give it advantage, even if that is cancelled.
+    """
 
     dc: int
     bonus: int = 0
@@ -39,7 +42,8 @@ class D20(Struct, frozen=True):
     edge: Edge = None
     lucky: bool = False
     least: int = 1
-    traits: tuple[str, ...] = ()
+    advantage_from: tuple[str, ...] = ()
+    is_save: bool = False
 
 
 class Rolled(Struct, frozen=True):
@@ -72,6 +76,7 @@ def _edge(advantage: bool, disadvantage: bool) -> Edge:
 def medicine_check(
     healer: Sheet, edition: Edition, dc: int, situation: Situation = USUAL, awkward: bool = False
 ) -> D20:
+    """B6: exhaustion counts against it."""
     traits, tired = healer.traits, healer.exhaustion >= edition.checks_at_disadvantage
     return D20(
         dc,
@@ -89,7 +94,7 @@ def medicine_check(
 
 
 def death_save(sheet: Sheet, edition: Edition, situation: Situation = USUAL) -> D20:
-    """B11."""
+    """B11: a bonus to saving throws counts. B6: so does exhaustion."""
     traits, tired = sheet.traits, sheet.exhaustion >= edition.saves_at_disadvantage
     helped = {
         "save_advantage": traits.save_advantage,
@@ -107,6 +112,7 @@ def death_save(sheet: Sheet, edition: Edition, situation: Situation = USUAL) -> 
         traits.halfling_luck,
         _TAKE_TEN if traits.periapt and edition.periapt == "raises low saves" else 1,
         tuple(trait for trait, helps in helped.items() if helps),
+        is_save=True,
     )
 
 

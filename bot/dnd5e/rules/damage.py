@@ -30,7 +30,7 @@ def _absorb(sheet: AnySheet, amount: int) -> tuple[AnySheet, int]:
 
 
 def _while_conscious(sheet: AnySheet, amount: int, edition: Edition) -> Blow[AnySheet]:
-    """B2."""
+    """B2: 0 HP is dying, and damage left over of max HP or more kills."""
     if amount < sheet.hp:
         return Blow(replace(sheet, hp=sheet.hp - amount), "hurt")
     if amount - sheet.hp >= sheet.full_hp(edition):
@@ -41,7 +41,7 @@ def _while_conscious(sheet: AnySheet, amount: int, edition: Edition) -> Blow[Any
 
 
 def _at_0_hp(sheet: AnySheet, amount: int, critical: bool, edition: Edition) -> Blow[AnySheet]:
-    """B4."""
+    """B4: a failed save, or two from a critical hit. Max HP or more kills."""
     if amount >= sheet.full_hp(edition):
         return Blow(die(sheet), "killed outright", ("B4",))
     sheet = fail_saves(sheet, 2 if critical else 1)

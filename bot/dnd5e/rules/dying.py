@@ -34,20 +34,23 @@ def stabilise(sheet: AnySheet, dice: Dice) -> AnySheet:
 def fail_saves(sheet: AnySheet, failures: int) -> AnySheet:
     """B3: the third failure kills."""
     total = sheet.failures + failures
-    return (
-        die(sheet) if total >= 3 else replace(sheet, failures=total, wakes_in=0, knocked_out=False)
-    )
+    if total >= 3:
+        return die(sheet)
+    return replace(sheet, failures=total, wakes_in=0, knocked_out=False)
 
 
 def settle_save(
     sheet: AnySheet, counted: int, passed: bool, edition: Edition, dice: Dice
 ) -> Save[AnySheet]:
-    """B3. A natural 1 or 20 goes by the die, whatever is added to it."""
+    """B3. By B11 a natural 1 or 20 goes by the die, whatever is added to it."""
     if counted == 20:
         return Save(regain_hp(sheet, 1, edition), "wakes")
-    if counted == 1 or not passed:
-        after = fail_saves(sheet, 2 if counted == 1 else 1)
-        return Save(after, "dies" if after.dead else "two failures" if counted == 1 else "failure")
+    if counted == 1:
+        after = fail_saves(sheet, 2)
+        return Save(after, "dies" if after.dead else "two failures")
+    if not passed:
+        after = fail_saves(sheet, 1)
+        return Save(after, "dies" if after.dead else "failure")
     if sheet.successes == 2:
         return Save(stabilise(sheet, dice), "stable")
     return Save(replace(sheet, successes=sheet.successes + 1), "success")
@@ -60,7 +63,7 @@ def needs_no_save(sheet: Sheet, edition: Edition) -> bool:
 def death_save(
     sheet: AnySheet, edition: Edition, dice: Dice, situation: Situation = USUAL
 ) -> Save[AnySheet]:
-    """B3 and B11."""
+    """One whole save: the roll, and what comes of it."""
     if needs_no_save(sheet, edition):
         return Save(stabilise(sheet, dice), "periapt")
     rolled = d20.roll(d20.death_save(sheet, edition, situation), "Death save", dice)

@@ -41,7 +41,7 @@ def capped(sheet: AnySheet, edition: Edition) -> AnySheet:
 
 
 def with_exhaustion(sheet: AnySheet, level: int, edition: Edition) -> AnySheet:
-    """B6."""
+    """B6: level 6 is death, and max HP may be halved on the way."""
     if level >= FATAL_EXHAUSTION:
         return die(replace(sheet, exhaustion=FATAL_EXHAUSTION))
     return capped(replace(sheet, exhaustion=max(0, level)), edition)
@@ -54,7 +54,7 @@ def aid(sheet: AnySheet, amount: int, edition: Edition) -> AnySheet:
 
 
 def revive(sheet: AnySheet, hp: int, edition: Edition) -> AnySheet:
-    """B10."""
+    """B10: alive with that many HP, and perhaps a level of exhaustion lighter."""
     lifts = edition.revival_lifts_a_level or sheet.exhaustion == FATAL_EXHAUSTION
     exhaustion = max(0, sheet.exhaustion - 1) if lifts else sheet.exhaustion
     return regain_hp(alive_again(replace(sheet, exhaustion=exhaustion)), hp, edition)

@@ -84,14 +84,13 @@ class Patient(Struct, Generic[ProgressT, RulesT], frozen=True):
         return replace(self, sheet=regain_hp(self.sheet, amount, self.rest.edition))
 
     def without_die(self, size: int) -> Self:
-        patient = self.having(spent=(*self.progress.spent, size))
-        return replace(patient, sheet=hit_dice.with_left(self.sheet, size, -1))
+        sheet = hit_dice.with_left(self.sheet, size, -1)
+        return replace(self, sheet=sheet, progress=self.progress.with_spent(size))
 
     def spend(self, size: int, way: Way, dice: Dice) -> tuple[Self, Spent]:
         die = Spent(size, way, *hit_dice.roll(size, way, dice), self.healing)
-        return self.without_die(size).having(rolled_maximum=die.kept == size).healed(
-            die.healed
-        ), die
+        patient = self.without_die(size).having(rolled_maximum=die.kept == size)
+        return patient.healed(die.healed), die
 
     def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
         amount, faces = bonus.roll(dice)

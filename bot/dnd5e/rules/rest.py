@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Generic
+from typing import Annotated, Any, ClassVar, Generic, Self
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from bot.dnd5e.rules.time import Passed, hours_pass
 from bot.engine.state import HOUR, Stored
 
 TRANCE_HOURS = 4
+_MOST_SPENT = 200  # more than a sheet holds, since a GM can hand dice back during a rest
 
 
 class Progress(Stored, frozen=True):
@@ -22,11 +23,14 @@ class Progress(Stored, frozen=True):
 
     restores: bool = True
     kit: bool = False
-    spent: Annotated[tuple[Size, ...], Meta(max_length=200)] = ()
+    spent: Annotated[tuple[Size, ...], Meta(max_length=_MOST_SPENT)] = ()
     rolled_maximum: bool = False
     had_bonus: bool = False
     had_song: bool = False
     had_meal: bool = False
+
+    def with_spent(self, size: int) -> Self:
+        return replace(self, spent=(*self.spent, size)[-_MOST_SPENT:])
 
 
 class Offer(Struct, frozen=True):
@@ -84,6 +88,14 @@ class RestRules(ABC):
     @property
     def spends_dice(self) -> bool:
         return True
+
+    def awaits_kit(self, progress: Progress) -> bool:
+        """Whether no Hit Die at all may be spent until a kit use has been."""
+        return False
+
+    def delay(self, asked: Asked) -> int:
+        """The minutes that interruptions add."""
+        return 0
 
     def least_length(self, asked: Asked) -> int:
         """For how long someone who is left out of it is awake."""

@@ -30,7 +30,7 @@ def until(now: int, time_of_day: int) -> int:
 
 
 def come_round(sheet: AnySheet, minutes: int, edition: Edition) -> AnySheet:
-    """B5."""
+    """B5: the stable regain 1 HP once their hours are up."""
     if not sheet.stable:
         return sheet
     if minutes >= sheet.wakes_in:

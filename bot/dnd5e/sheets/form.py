@@ -15,13 +15,12 @@ from bot.engine.text.cards import Field
 from bot.engine.text.formatting import count, quoted, signed
 from bot.engine.text.parsing import folded, plain, read_all, read_number
 
-MAX_HP, HIT_DICE, CON, MEDICINE, KITS = FORM = (
-    Field("Max HP", "44"),
-    Field("Hit Dice", "5d10, or 3d8 + 2d6"),
-    Field("Con modifier", "The modifier, not the score: +2"),
-    Field("Medicine bonus", "+5"),
-    Field("Kit uses", "A new healer's kit has 10. Blank for none", required=False),
-)
+MAX_HP = Field("Max HP", "44")
+HIT_DICE = Field("Hit Dice", "5d10, or 3d8 + 2d6")
+CON = Field("Con modifier", "The modifier, not the score: +2")
+MEDICINE = Field("Medicine bonus", "+5")
+KITS = Field("Kit uses", "A new healer's kit has 10. Blank for none", required=False)
+FORM = (MAX_HP, HIT_DICE, CON, MEDICINE, KITS)
 _LOOKS_LIKE_A_SCORE = range(8, 31)
 # Between pools, people also write a comma, "and", a slash or only a space.
 _BETWEEN_POOLS = re.compile(r"(d ?[0-9]+)s?(?:[ ,;+/&]|and)+(?=[0-9]* ?[x×*]? ?d)")

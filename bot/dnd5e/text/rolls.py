@@ -34,27 +34,32 @@ def _sum(rolled: Rolled, die: str) -> str:
     return f"{die}{terms} = {number(rolled.total)}" if terms else die
 
 
-def traits_in(rolled: Rolled, raised_by: str) -> list[str]:
-    """The traits that had a part in a roll. `raised_by` is the one that turns a low die to 10."""
-    fields = list(rolled.d20.traits)
+def traits_in(rolled: Rolled, raised_by: str = "") -> list[str]:
+    """The traits that had a part in a roll."""
+    test = rolled.d20
+    traits = [TITLES[field] for field in test.advantage_from]
+    if traits and test.edge is None:
+        traits[-1] += ", cancelled by disadvantage"
+    if test.is_save and test.bonus:
+        traits.insert(0, TITLES["save_bonus"])
     if rolled.rerolled is not None:
-        fields.append("halfling_luck")
+        traits.append(TITLES["halfling_luck"])
     if rolled.counted != rolled.kept:
-        fields.append(raised_by)
-    return [TITLES[field] for field in fields]
+        traits.append(TITLES["periapt" if test.is_save else "reliable_talent"])
+    return traits
 
 
 def in_brackets(traits: Sequence[str]) -> str:
     return f" ({', '.join(traits)})" if traits else ""
 
 
-def d20_counted(rolled: Rolled, raised_by: str) -> str:
+def d20_counted(rolled: Rolled, raised_by: str = "") -> str:
     edge = f", with {rolled.d20.edge}" if rolled.d20.edge else ""
-    traits = in_brackets(traits_in(rolled, raised_by))
+    traits = in_brackets(traits_in(rolled))
     return f"🎲 {_sum(rolled, str(rolled.counted))} against DC {rolled.d20.dc}{edge}{traits}"
 
 
-def d20_working(rolled: Rolled, raised_by: str) -> str:
+def d20_working(rolled: Rolled, raised_by: str = "") -> str:
     test, faces = rolled.d20, rolled.faces
     die = str(rolled.kept)
     if rolled.rerolled is not None:
@@ -65,7 +70,7 @@ def d20_working(rolled: Rolled, raised_by: str) -> str:
         die += f", counted as {rolled.counted}"
     name = f"d20 with {test.edge}" if test.edge else "d20"
     chance = f"DC {test.dc}, {percent(d20.chance(test))} to pass"
-    return f"🎲 {name}: {_sum(rolled, die)} · {chance}{in_brackets(traits_in(rolled, raised_by))}"
+    return f"🎲 {name}: {_sum(rolled, die)} · {chance}{in_brackets(traits_in(rolled))}"
 
 
 def waking_time(sheet: Sheet) -> str:

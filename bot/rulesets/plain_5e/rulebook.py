@@ -21,8 +21,8 @@ TOPICS = (
              "a time. Each heals its roll plus Con, and at least 1. Take as many short rests as "
              "you like, but you need 1 HP to begin one.", _2024),
         ruling("A knockout leaves 0 HP and stable here too, but that character may rest.", _2024),
-        ruling("Nobody spends Hit Dice in a rest until a kit use has been spent on them in it.",
-               ("kit_dependency", "on")),
+        ruling("Nobody spends Hit Dice in a rest until a kit use has been spent on them in it. The "
+               "Healer feat's kit use counts. /time skip spends none.", ("kit_dependency", "on")),
     )),
     Topic("long-rest", "Long rest", (
         Rule("W3", "A long rest of 8 hours or more restores all HP. You need 1 HP to begin one."),
@@ -45,16 +45,16 @@ TOPICS = (
                "not apply.", ("rest_length", "gritty")),
         ruling("A short rest takes 5 minutes and a long rest an hour. W6 and the wait for morning "
                "do not apply.", ("rest_length", "epic")),
-        ruling("With hours given, the card warns of anyone for whom they are too few or too soon, "
-               "and the GM may allow the rest in full."),
+        ruling("With hours given, a long rest restores if all of it fits after any such wait. The "
+               "card warns of anyone for whom it does not, and the GM may allow it in full."),
         ruling("Where a rest leaves nobody a choice, Approve finishes it."),
         ruling("An interrupted rest takes no time and does not count. Resume asks for it again."),
         ruling("Each interruption makes a long rest end an hour later. For the short rest that "
                "the part already slept is worth, ask for one.", _2024),
         ruling("Time cannot pass while anyone in play is dying, and whoever starts dying in a rest "
                "loses what is left of it."),
-        ruling("/time skip plays as many long rests as fit. Where they heal only by Hit Dice, the "
-               "bot rolls those on every night but the last."),
+        ruling("/time skip plays as many long rests as fit, up to 365. Where they heal only by Hit "
+               "Dice, the bot rolls those on every night but the last."),
     )),
     SPELLS,
     TRAITS,

@@ -11,18 +11,19 @@ from bot.dnd5e.sheets.sheets import Sheets5e
 from bot.engine.actions import HouseRule
 from bot.engine.state import AnyCampaign, Campaign
 from bot.engine.text.cards import Button, Card
-from bot.rulesets.plain_5e.rests import PlainRests, PlainVariant
+from bot.rulesets.plain_5e.rests import PlainRests
 from bot.rulesets.plain_5e.rulebook import RULEBOOK
 from bot.rulesets.plain_5e.settings import EDITION, KITS, SETTINGS
+from bot.rulesets.plain_5e.variant import VARIANT
 
-_RESTS = PlainRests(PlainVariant())
+_RESTS = PlainRests(VARIANT)
 
 
 class Plain5e(shared.Ruleset5e):
     key = "5e"
     title = "Fifth edition"
     campaign_type = Campaign[Sheet, Progress]
-    sheets = Sheets5e(_RESTS.variant)
+    sheets = Sheets5e(VARIANT)
     rests = _RESTS
     rulebook = RULEBOOK
     settings = SETTINGS

@@ -14,7 +14,7 @@ from bot.engine.actions import Damage, Exhaust
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card, Line
-from bot.engine.text.formatting import capitalised, count
+from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice, within
 from bot.engine.turn import AnyTurn
 from bot.play import amounts
@@ -81,7 +81,8 @@ def damage(variant: Variant, turn: AnyTurn, action: Damage) -> Card:
         working = [*rolled.working, *_aftermath(blow)] if len(victims) == 1 else _aftermath(blow)
         turn.tell(headline, working, victim, rules=blow.rules)
         lines += [turn.line(victim, str(share)), *_aftermath(blow)]
-    return Card(f"💥 {title}", lines, tone="bad")
+    footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
+    return Card(f"💥 {title}", lines, footer=footer, tone="bad")
 
 
 def exhaust(variant: Variant, turn: AnyTurn, action: Exhaust) -> Card:
@@ -95,13 +96,15 @@ def exhaust(variant: Variant, turn: AnyTurn, action: Exhaust) -> Card:
         choose.require_alive(character)
     if not (characters := [c for c in characters if levels > 0 or c.sheet.exhaustion]):
         raise Refusal("There is no exhaustion to remove, so nothing changed.")
-    edition, lines = variant.edition(turn.campaign), []
-    change = f"{'gains' if levels > 0 else 'loses'} {count(abs(levels), 'level')} of exhaustion"
+    edition, lines, effects = variant.edition(turn.campaign), [], {}
     for character in characters:
         sheet = with_exhaustion(character.sheet, character.sheet.exhaustion + levels, edition)
-        turn.tell(f"{character.name} {change}", [], turn.set_sheet(character, sheet), rules=["B6"])
+        change = count(abs(sheet.exhaustion - character.sheet.exhaustion), "level")
+        headline = f"{character.name} {'gains' if levels > 0 else 'loses'} {change} of exhaustion"
+        turn.tell(headline, [], turn.set_sheet(character, sheet), rules=["B6"])
         lines.append(turn.line(character))
         if sheet.exhaustion and not sheet.dead:
-            lines.append(capitalised(exhaustion_effects(sheet, edition)))
+            effects[sheet.exhaustion] = exhaustion_effects(sheet, edition)
+    lines += [f"Level {level} gives {effects[level]}." for level in sorted(effects)]
     title = "🥱 Exhaustion" if levels > 0 else "Exhaustion lifts"
     return Card(title, lines, tone="warning" if levels > 0 else "good")

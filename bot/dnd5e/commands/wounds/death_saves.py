@@ -63,10 +63,8 @@ def _fighter(turn: AnyTurn, action: DeathSave) -> Character[Sheet]:
 
 
 def death_save(variant: Variant, turn: AnyTurn, action: DeathSave) -> Card:
-    situation, edition = (
-        situations.read(action.modifier, action.roll),
-        variant.edition(turn.campaign),
-    )
+    situation = situations.read(action.modifier, action.roll)
+    edition = variant.edition(turn.campaign)
     fighter = _fighter(turn, action)
     turn.move = replace(turn.move, action=replace(action, who=fighter.id))
     roll = d20.death_save(fighter.sheet, edition, situation)
@@ -78,8 +76,8 @@ def death_save(variant: Variant, turn: AnyTurn, action: DeathSave) -> Card:
     turn.set_sheet(fighter, save.sheet)
     working, lines = _explained(save), list[Line]()
     if save.rolled:
-        working.insert(0, rolls.d20_working(save.rolled, "periapt"))
-        lines.append(rolls.d20_counted(save.rolled, "periapt"))
+        working.insert(0, rolls.d20_working(save.rolled))
+        lines.append(rolls.d20_counted(save.rolled))
     if save.sheet.dying:
         working.append(f"Left alone, {percent(survival.death_alone(save.sheet, edition))} to die.")
     headline = f"Death save: {fighter.name} {_VERDICTS[save.result]}"

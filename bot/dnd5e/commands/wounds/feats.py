@@ -9,12 +9,13 @@ from bot.dnd5e.rules.editions import Edition
 from bot.dnd5e.rules.feats import Mended
 from bot.dnd5e.rules.sheet import Sheet
 from bot.dnd5e.text import rolls
-from bot.dnd5e.variant import Variant
-from bot.engine.actions import Heal
+from bot.dnd5e.variant import Variant, is_resting
+from bot.engine.actions import Heal, Who
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Line
+from bot.engine.text.formatting import signed
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, healers
 from bot.play.names import find
@@ -34,38 +35,75 @@ def _no_feat(edition: Edition, patient: Character[Sheet], healer: Character[Shee
     return None
 
 
-def _no_recovery(edition: Edition, character: Character[Sheet]) -> str | None:
+def _no_recovery(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> str | None:
+    edition = variant.edition(turn.campaign)
     if not feats.has_speedy_recovery(character.sheet, edition):
         return (
-            "Outside a rest, only the Durable trait of the 2024 rules spends a Hit Die. Use /rest."
+            "The method hit-die needs the Durable trait, and the 2024 rules. "
+            "Otherwise Hit Dice are spent in a /rest."
         )
     if not character.sheet.missing(edition):
         return f"{character.name} is at full HP. /party shows who is hurt."
     if not character.sheet.has_dice:
         return f"{character.name} has no Hit Dice left. Use magic, or /rest."
+    if _awaits_kit(variant, turn, character):
+        return f"In this rest, {character.name}'s Hit Dice need a kit use first."
     return None
 
 
+def _awaits_kit(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> bool:
+    if not is_resting(turn.campaign, character):
+        return False
+    patient = variant.patient(turn.campaign, character)
+    return bool(patient.rest.awaits_kit(patient.progress))
+
+
+def likely_healer(turn: AnyTurn, who: Who) -> Character[Sheet] | None:
+    """Whose feats to offer, before anyone has been asked who heals."""
+    if who is None:
+        return choose.active(turn.campaign, turn.actor)
+    return choose.authorised(turn, find(turn.campaign, who))
+
+
 def buttons(
-    turn: AnyTurn, edition: Edition, patient: Character[Sheet], healer: Character[Sheet] | None
+    variant: Variant, turn: AnyTurn, patient: Character[Sheet], healer: Character[Sheet] | None
 ) -> list[Button]:
     """Those of the two that would work now."""
-    found = []
-    if healer and not _no_feat(edition, patient, healer):
+    found, edition = [], variant.edition(turn.campaign)
+    if healer and healer.sheet.conscious and not _no_feat(edition, patient, healer):
         found.append(Button("Healer feat", Heal(patient.id, "healer-feat", healer.id), "primary"))
-    if turn.may_act_for(patient) and patient.sheet.conscious and not _no_recovery(edition, patient):
+    can_act = turn.may_act_for(patient) and patient.sheet.conscious
+    if can_act and not _no_recovery(variant, turn, patient):
         found.append(Button("Hit Die (Durable)", Heal(patient.id, "hit-die"), "primary"))
     return found
 
 
-def _loss_in_rest(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> list[str]:
-    """A die spent by a trait counts as spent in the open rest, which may close doors."""
-    if character.id not in turn.campaign.resting:
-        return []
-    patient = variant.patient(turn.campaign, character)
+def _warn_in_rest(variant: Variant, turn: AnyTurn, character: Character[Sheet], added: int) -> None:
+    """A trait's die counts as spent in the open rest, where it might have done more."""
+    if not is_resting(turn.campaign, character):
+        return
+    patient, lines = variant.patient(turn.campaign, character), []
     if patient.can_gain and variant.checks_in_rests and not patient.progress.spent:
-        return [f"It counts as {character.name}'s first die of this rest, so treatment is over."]
-    return []
+        lines.append(
+            f"It counts as {character.name}'s first die of this rest, so treatment is over."
+        )
+    if patient.offer.ways and patient.healing.added > added:
+        lines.append(f"From the rest card it would add Con, {signed(patient.healing.added)}.")
+    if lines:
+        confirm(turn.move, "Spend the die this way?", lines, "Go ahead")
+
+
+def _count_in_rest(
+    variant: Variant, turn: AnyTurn, patient: Character[Sheet], mended: Mended[Sheet], kit: bool
+) -> None:
+    if patient.id not in turn.campaign.resting:
+        return
+    progress = turn.rest.members[patient.id].progress
+    if kit and _awaits_kit(variant, turn, patient):
+        progress = replace(progress, kit=True)
+    if mended.used_hit_die:
+        progress = progress.with_spent(mended.die.size)
+    turn.change_member(patient, progress=progress)
 
 
 def _report(
@@ -75,75 +113,82 @@ def _report(
     healer: Character[Sheet] | None,
     mended: Mended[Sheet],
 ) -> Card:
-    die, dice_line = mended.die, f"🎲 d{mended.die.size}: {rolls.die_sum(mended.die)}"
+    die = mended.die
     turn.set_sheet(patient, mended.sheet)
-    if mended.used_hit_die and patient.id in turn.campaign.resting:
-        progress = turn.rest.members[patient.id].progress
-        turn.change_member(
-            patient, progress=replace(progress, spent=(*progress.spent, die.size)[-200:])
-        )
-    lines: list[Line] = [kits.spend_kit(turn, healer)] if healer else []
+    traits = rolls.die_traits([die])
+    if len(die.faces) > 1:
+        traits.append("a 1 was rolled again")
+    dice_line = (
+        f"🎲 d{die.size}: {rolls.die_sum(replace(die, faces=()))}{rolls.in_brackets(traits)}"
+    )
+    lines: list[Line] = [dice_line]
+    if healer:
+        kits_left = kits.spend_kit(turn, healer)
+        if healer.id != patient.id:  # or else their own line has it
+            lines.insert(0, kits_left)
     turn.tell(title, [dice_line], patient, healer)
-    lines += [dice_line + rolls.in_brackets(rolls.die_traits([die])), turn.line(patient)]
-    return Card(title, lines, tone="good")
+    return Card(title, [*lines, turn.line(patient)], tone="good")
 
 
 def _use_feat(
-    turn: AnyTurn, edition: Edition, patient: Character[Sheet], healer: Character[Sheet]
+    variant: Variant, turn: AnyTurn, patient: Character[Sheet], healer: Character[Sheet]
 ) -> Card:
+    edition = variant.edition(turn.campaign)
     if edition.healer == "heals a d6":
         mended = feats.healer_2014(patient.sheet, edition, turn.dice(patient))
     else:
+        _warn_in_rest(variant, turn, patient, feats.proficiency(healer.sheet.level))
         mended = feats.healer_2024(patient.sheet, healer.sheet, edition, turn.dice(patient))
+    _count_in_rest(variant, turn, patient, mended, kit=True)
     title = f"Healer feat: {healer.name} tends {patient.as_seen_by(healer)}"
     return _report(turn, title, patient, healer, mended)
 
 
 def healer_feat(variant: Variant, turn: AnyTurn, action: Heal, patient: Character[Sheet]) -> Card:
-    edition = variant.edition(turn.campaign)
-    healer = healers.choose_healer(turn, action.healer, lambda id: replace(action, healer=id))
+    def again(id: int) -> Heal:
+        return replace(action, healer=id)
+
+    edition, healer = variant.edition(turn.campaign), None
+    if action.healer is None:
+        trained = [c for c in turn.campaign.present if c.sheet.traits.healer and c.sheet.conscious]
+        healer = choose.one_of(turn, trained, again, healers.QUESTION)
+    in_rest = patient.id in turn.campaign.resting
+    healer = healers.choose_healer(
+        turn, healer.id if healer else action.healer, again, None, in_rest
+    )
     if reason := _no_feat(edition, patient, healer):
         raise Refusal(reason)
-    if edition.healer == "heals a d6":
-        return _use_feat(turn, edition, patient, healer)
-    loss = _loss_in_rest(variant, turn, patient)
-    if turn.may_act_for(patient):
-        if loss:
-            confirm(turn.move, "Spend the die now?", loss, "Go ahead")
-        return _use_feat(turn, edition, patient, healer)
+    if edition.healer == "heals a d6" or turn.may_act_for(patient):
+        turn.move = replace(turn.move, action=again(healer.id))
+        return _use_feat(variant, turn, patient, healer)
     answer = AcceptFeat(patient.id, healer.id)
     choices = [Button("Accept", answer, "good"), Button("Deny", replace(answer, accepted=False))]
-    lines = [
-        f"It spends one of {patient.name}'s Hit Dice, so their player or a GM must agree.",
-        *loss,
-    ]
+    lines = [f"It spends one of {patient.name}'s Hit Dice, so their player or a GM must agree."]
     return Card(f"{healer.name} offers {patient.name} the Healer feat", lines, controls=[choices])
 
 
 def answer_feat(variant: Variant, turn: AnyTurn, action: AcceptFeat) -> Card:
-    patient, edition = (
-        choose.authorised(turn, find(turn.campaign, action.patient)),
-        variant.edition(turn.campaign),
-    )
+    patient = choose.authorised(turn, find(turn.campaign, action.patient))
     if not action.accepted:
         headline = f"{patient.name} turns down the Healer feat"
         turn.tell(headline, [], patient)
         return Card(headline)
     choose.require_alive(patient)
-    healer = healers.require_fit(turn, find(turn.campaign, action.healer))
+    edition, in_rest = variant.edition(turn.campaign), patient.id in turn.campaign.resting
+    healer = healers.require_fit(turn, find(turn.campaign, action.healer), in_rest)
     if edition.healer != "heals a Hit Die":
         raise Refusal("The edition has changed since that was offered. Use /heal again.")
     if reason := _no_feat(edition, patient, healer):
         raise Refusal(reason)
-    return _use_feat(turn, edition, patient, healer)
+    return _use_feat(variant, turn, patient, healer)
 
 
 def hit_die(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> Card:
-    edition = variant.edition(turn.campaign)
     healers.require_fit(turn, choose.authorised(turn, character))
-    if reason := _no_recovery(edition, character):
+    if reason := _no_recovery(variant, turn, character):
         raise Refusal(reason)
-    if loss := _loss_in_rest(variant, turn, character):
-        confirm(turn.move, "Spend the die now?", loss, "Go ahead")
+    _warn_in_rest(variant, turn, character, 0)
+    edition = variant.edition(turn.campaign)
     mended = feats.speedy_recovery(character.sheet, edition, turn.dice(character))
+    _count_in_rest(variant, turn, character, mended, kit=False)
     return _report(turn, f"Durable: {character.name} spends a Hit Die", character, None, mended)

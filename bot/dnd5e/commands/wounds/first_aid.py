@@ -20,7 +20,7 @@ from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Line, Tone
-from bot.engine.text.formatting import percent
+from bot.engine.text.formatting import count, percent
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, healers
 from bot.play.names import find
@@ -37,11 +37,9 @@ def useful_methods(rules: FirstAid, patient: Sheet, healer: Sheet) -> list[str]:
 def worth(
     rules: FirstAid, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
 ) -> str:
-    check = (
-        d20.medicine_check(healer, rules.edition, rules.dc, situation)
-        if CARE[method].check
-        else None
-    )
+    check = None
+    if CARE[method].check:
+        check = d20.medicine_check(healer, rules.edition, rules.dc, situation)
     wakes, still_dying = survival.after_first_aid(rules, patient, healer, CARE[method].kit, check)
     if still_dying or not CARE[method].kit:
         return f"{percent(1 - still_dying)} to stabilise"
@@ -70,28 +68,29 @@ def _patient(turn: AnyTurn, action: GiveFirstAid) -> Character[Sheet]:
 
 
 def _offer(
-    rules: FirstAid,
+    variant: Variant,
     turn: AnyTurn,
     action: GiveFirstAid,
     patient: Character[Sheet],
     healer: Character[Sheet],
 ) -> NoReturn:
+    rules = variant.first_aid(turn.campaign)
     situation, buttons = situations.read(action.modifier, action.roll), []
     for method in useful_methods(rules, patient.sheet, healer.sheet):
         chosen = replace(action, method=method)
         if not CARE[method].check:
             chosen = replace(chosen, modifier=None, roll=None)
-        label = (
-            f"{CARE[method].label} · {worth(rules, patient.sheet, healer.sheet, method, situation)}"
-        )
-        buttons.append(Button(label, chosen, "primary"))
-    magic = feats.buttons(turn, rules.edition, patient, healer)
+        odds = worth(rules, patient.sheet, healer.sheet, method, situation)
+        buttons.append(Button(f"{CARE[method].label} · {odds}", chosen, "primary"))
+    magic = feats.buttons(variant, turn, patient, healer)
     if patient.sheet.dying:
         magic.append(Button("Spare the Dying", GiveFirstAid(patient.id, "stabilise", healer.id)))
     magic.append(Button("Magic…", Heal(patient.id, "magic", healer.id)))
+    if not patient.sheet.aid:
+        magic.append(Button("Aid, +5", Heal(patient.id, "aid", healer.id)))
     lines = [
         turn.sheets.status(turn.campaign, patient.sheet),
-        f"{healer.name} has Kits {healer.sheet.kits}.",
+        f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.",
     ]
     raise Ask(f"First aid for {patient.name}", lines, buttons, magic)
 
@@ -138,10 +137,8 @@ def _spare(turn: AnyTurn, patient: Character[Sheet], healer: Character[Sheet] | 
 
 def first_aid(variant: Variant, turn: AnyTurn, action: GiveFirstAid) -> Card:
     patient, rules = _patient(turn, action), variant.first_aid(turn.campaign)
-    situation, asked = (
-        situations.read(action.modifier, action.roll),
-        replace(action, patient=patient.id),
-    )
+    situation = situations.read(action.modifier, action.roll)
+    asked = replace(action, patient=patient.id)
 
     def again(id: int) -> GiveFirstAid:
         return replace(asked, healer=id)
@@ -158,7 +155,7 @@ def first_aid(variant: Variant, turn: AnyTurn, action: GiveFirstAid) -> Card:
         lambda c: f"{percent(d20.chance(check_by(c)))}, Kits {c.sheet.kits}",
     )
     if action.method is None:
-        _offer(rules, turn, again(healer.id), patient, healer)
+        _offer(variant, turn, again(healer.id), patient, healer)
     _require_useful(rules, patient, healer, action.method)
     care, dice = CARE[action.method], turn.dice(patient)
     rolled = d20.roll(check_by(healer), "Medicine check", dice) if care.check else None
@@ -169,8 +166,8 @@ def first_aid(variant: Variant, turn: AnyTurn, action: GiveFirstAid) -> Card:
     if care.kit:
         lines.append(kits.spend_kit(turn, healer))
     if rolled:
-        working.append(rolls.d20_working(rolled, "reliable_talent"))
-        lines.append(rolls.d20_counted(rolled, "reliable_talent"))
+        working.append(rolls.d20_working(rolled))
+        lines.append(rolls.d20_counted(rolled))
     headline = f"{healer.name} {verb} {patient.name}"
     turn.tell(headline, [*working, *after], patient, healer, rules=[aided.rule])
     tone: Tone = "warning" if aided.result == "no change" else "good"

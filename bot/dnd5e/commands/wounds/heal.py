@@ -18,8 +18,7 @@ from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
-from bot.play.characters import choose
-from bot.play.names import find, find_all
+from bot.play.names import find_all
 
 _TAKE_LISTS = ("magic", "temp", "aid")
 
@@ -44,23 +43,17 @@ def _offer_magic(
 ) -> NoReturn:
     """For someone who is conscious and not resting."""
     edition, action = variant.edition(turn.campaign), replace(action, modifier=None, roll=None)
-    if action.healer is None:
-        healer = choose.active(turn.campaign, turn.actor)
-    else:
-        healer = choose.authorised(turn, find(turn.campaign, action.healer))
     buttons = [
         Button("Temporary HP…", replace(action, method="temp")),
         Button("Aid, +5", replace(action, method="aid")),
     ]
-    lines = [f"{patient.name} is at full HP."]
+    lines = [turn.sheets.status(turn.campaign, patient.sheet)]
     if patient.sheet.missing(edition):
         buttons.insert(0, Button("Magic…", replace(action, method="magic"), "primary"))
-        lines = ["Above 0 HP, kits and checks do nothing outside a rest: see /rest."]
-    raise Ask(
-        f"Heal {patient.name} how?",
-        lines,
-        [*feats.buttons(turn, edition, patient, healer), *buttons],
-    )
+        if variant.checks_in_rests:
+            lines.append("Above 0 HP, treatment with kits and checks needs a /rest.")
+    own = feats.buttons(variant, turn, patient, feats.likely_healer(turn, action.healer))
+    raise Ask(f"Heal {patient.name} how?", lines, [*own, *buttons])
 
 
 def _refuse_care(variant: Variant, turn: AnyTurn, patient: Character[Sheet]) -> NoReturn:
@@ -68,9 +61,9 @@ def _refuse_care(variant: Variant, turn: AnyTurn, patient: Character[Sheet]) -> 
         raise Refusal(f"{patient.name} is at full HP. /party shows who is hurt.")
     if turn.campaign.in_rest:
         raise Refusal(f"{patient.name} is not part of this rest. Only magic can heal them now.")
+    where = "above 0 HP and not resting" if variant.checks_in_rests else "above 0 HP"
     raise Refusal(
-        f"{patient.name} is above 0 HP and not resting, so kits and checks do nothing. "
-        "Use /rest, or the method magic."
+        f"{patient.name} is {where}, so kits and checks do nothing. Use /rest, or the method magic."
     )
 
 
@@ -102,8 +95,10 @@ def heal(rests: Rests5e, turn: AnyTurn, action: Heal) -> Card | Shown:
         return rests.treat(turn, Treat(healer=action.healer))
     patients = find_all(turn.campaign, action.patient)
     action = replace(action, patient=tuple(c.id for c in patients), method=method)
-    if len(patients) > 1 and method not in _TAKE_LISTS:
+    if len(patients) > 1 and method is None:
         raise Refusal("A list needs an amount. For anything else, name one patient at a time.")
+    if len(patients) > 1 and method not in _TAKE_LISTS:
+        raise Refusal(f"The method {method} takes no list. Name one patient at a time.")
     if method == "revive":
         return magic.revive(rests.variant, turn, action, patients[0])
     if dead := next((c for c in patients if c.sheet.dead), None):

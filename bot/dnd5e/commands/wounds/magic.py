@@ -43,7 +43,7 @@ def _given(sheet: Sheet, method: str, amount: int, edition: Edition) -> tuple[Sh
         why = "Temporary HP do not add up: the higher stands." if sheet.temp else ""
         return hit_points.gain_temp_hp(sheet, amount), why
     if method == "aid":
-        why = "Aid does not add up: the higher stands, for 8 hours from now." if sheet.aid else ""
+        why = "Aid does not add up: the higher stands." if sheet.aid else ""
         return hit_points.aid(sheet, amount, edition) if amount else sheet, why
     return hit_points.regain_hp(sheet, amount, edition), ""
 
@@ -84,7 +84,9 @@ def heal(
         lines.append(turn.line(patient))
         reasons.add(why)
     gained = f"+{gains[0]}" if len(set(gains)) == 1 else f"up to +{max(gains)}"
-    return Card(f"✨ {what}: {gained}", [*lines, *filter(None, reasons)], tone="good")
+    lines += filter(None, reasons)
+    footer = "Max HP is raised for 8 hours from now." if method == "aid" else ""
+    return Card(f"✨ {what}: {gained}", lines, footer=footer, tone="good")
 
 
 def _revive(
@@ -97,6 +99,8 @@ def _revive(
     rolled = amounts.roll(turn, amount, "Revival")
     sheet = hit_points.revive(patient.sheet, max(1, rolled.total), variant.edition(turn.campaign))
     headline = f"{healer.name} revives {patient.name}" if healer else f"{patient.name} is revived"
+    if rolled.source:
+        headline = f"{rolled.source}: {headline}"
     turn.tell(headline, rolled.working, turn.set_sheet(patient, sheet), healer, rules=["B10"])
     return Card(f"✨ {headline}", [*rolled.working, turn.line(patient)], tone="good")
 
@@ -112,12 +116,13 @@ def revive(variant: Variant, turn: AnyTurn, action: Heal, patient: Character[She
     amount = _amount(turn, action, "revive", [patient])
     if healer is None or turn.actor.gm:
         return _revive(variant, turn, patient, healer, amount)
-    answer = AllowRevival(patient.id, healer.id, str(amount.expression))
+    answer = AllowRevival(patient.id, healer.id, action.amount or USUAL_AMOUNTS["revive"])
     buttons = [
         Button("Approve", answer, "good"),
         Button("Deny", replace(answer, allowed=False), "danger"),
     ]
-    lines = [f"With {amount.expression} HP. Waiting for a GM to approve."]
+    source = f" ({amount.source})" if amount.source else ""
+    lines = [f"With {amount.expression} HP{source}. Waiting for a GM to approve."]
     return Card(
         f"{healer.name} would revive {patient.name}", lines, controls=[buttons], tone="warning"
     )

@@ -1,0 +1,1 @@
+"""The rests as written: numbers in, results out."""
