@@ -45,7 +45,7 @@ class Sheets(ABC, Generic[SheetT]):
         raise Refusal("There is nothing else to adjust here.")
 
     def gauges(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, Gauge]:
-        """By label. A number typed with no label is the first."""
+        """What Update HP can set, by label. A label is one word."""
         return {}
 
     def with_gauge(self, campaign: AnyCampaign, sheet: SheetT, label: str, value: int) -> SheetT:

@@ -28,6 +28,8 @@ from bot.engine.text.formatting import changes
 T = TypeVar("T")
 ProgressT = TypeVar("ProgressT")
 
+ENTERED = "✍️ Dice entered from the table"
+
 
 class _RecordedDice:
     def __init__(self, dice: Dice, whose: str, rolls: list[Roll], by_bot: bool) -> None:
@@ -61,6 +63,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.at_risk: set[int] = set()  # those whose death the actor has allowed for
         self._dice = dice
         self._rolls: list[Roll] = []
+        self._rolls_told = self._rolls_noted = 0
         self._logged = dict(campaign.characters)
         self._counted = dict(campaign.characters)
 
@@ -160,13 +163,13 @@ class Turn(Generic[SheetT, ProgressT]):
         for index, id in enumerate(names):
             if changed := self._unlogged(id):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
-        if any(roll.entered for roll in self._rolls):
-            lines.append("✍️ Dice entered from the table")
-        rolls, rules = tuple(self._rolls), tuple(dict.fromkeys(filter(None, rules)))
+        rolls, self._rolls_told = tuple(self._rolls[self._rolls_told :]), len(self._rolls)
+        if any(roll.entered for roll in rolls):
+            lines.append(ENTERED)
+        rules = tuple(dict.fromkeys(filter(None, rules)))
         self.events.append(
             Event(headline, tuple(lines), tuple(names), rolls, tuple(names.values()), rules)
         )
-        self._rolls.clear()
 
     def _unlogged(self, id: int) -> str:
         was, now = self._logged.get(id), self.campaign.characters.get(id)
@@ -174,9 +177,8 @@ class Turn(Generic[SheetT, ProgressT]):
             self._logged[id] = now
         if not (was and now) or was.sheet == now.sheet:
             return ""
-        return " · ".join(
-            changes(*(self.sheets.values(self.campaign, c.sheet) for c in (was, now)))
-        )
+        before = self.sheets.values(self.campaign, was.sheet)
+        return " · ".join(changes(before, self.sheets.values(self.campaign, now.sheet)))
 
     def count_gain(self, character: AnyCharacter) -> int:
         """The HP gained or lost since this was last asked, for a part of the rest's story."""
@@ -187,6 +189,9 @@ class Turn(Generic[SheetT, ProgressT]):
 
     def note(self, part: str, *about: AnyCharacter | None) -> None:
         """Add a few words to the rest's story of the first character named."""
+        if any(roll.entered for roll in self._rolls[self._rolls_noted :]):
+            part += " (entered)"
+        self._rolls_noted = len(self._rolls)
         names = {c.id: c.name for c in about if c}
         self.notes.append(Event(part, about=tuple(names), names=tuple(names.values())))
         self.change_rest(events=(*self.rest.events, self.notes[-1]))

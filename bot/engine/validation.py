@@ -28,10 +28,8 @@ def _well_named(name: str) -> bool:
 def _rest_fault(
     ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest, revision: int
 ) -> str | None:
-    if (
-        not {*rest.members, *rest.left_out, *rest.outside, *rest.totals}
-        <= campaign.characters.keys()
-    ):
+    named = {*rest.members, *rest.left_out, *rest.outside, *rest.totals}
+    if not named <= campaign.characters.keys():
         return "it refers to a character who is not there"
     begun = rest.members or rest.outside or rest.totals or rest.events
     if (
@@ -62,10 +60,8 @@ def faults(ruleset: Ruleset, campaign: AnyCampaign, revision: int) -> Iterator[s
     if not set(campaign.active.values()) <= characters.keys():
         yield "it refers to a character who is not there"
     rests = [rest for rest in (campaign.rest, campaign.interrupted) if rest]
-    if fault := next(
-        filter(None, (_rest_fault(ruleset, campaign, r, revision) for r in rests)), None
-    ):
-        yield fault
+    if found := [fault for r in rests if (fault := _rest_fault(ruleset, campaign, r, revision))]:
+        yield found[0]
     elif campaign.interrupted and campaign.interrupted.approved:
         yield "its interrupted rest is malformed"
     else:

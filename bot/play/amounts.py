@@ -7,6 +7,7 @@ from bot.engine.actions import Damage
 from bot.engine.dice import expressions
 from bot.engine.dice.expressions import Expression
 from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import SheetT
 from bot.engine.state import MAX_AMOUNT, MAX_REMEMBERED, AnyCharacter, Character
 from bot.engine.text.formatting import capitalised, quoted
@@ -46,6 +47,11 @@ class Share(Struct, frozen=True):
         return _SHARES[self.divisor]
 
 
+def has_potions(ruleset: Ruleset) -> bool:
+    """They are one kind of healing by magic."""
+    return "magic" in ruleset.choices.get("method", ())
+
+
 def _potion(words: str) -> str | None:
     """Also as the books name them: a potion of greater healing."""
     kept = set(folded(words).split()) - {"a", "of", "healing"}
@@ -61,7 +67,7 @@ def read(text: str, potions: bool = False) -> Amount:
             f"{quoted(text)} has no amount in it. Start with a number or dice: 7, or 2d4+3 cure."
         )
     expression = expressions.read(sum_)
-    if expression.highest < 1:
+    if expression.highest < 1 and not expression.has_dice:
         raise Refusal(f"{quoted(text)} comes to nothing. Give an amount from 1 to {MAX_AMOUNT:,}.")
     # A slash could read as one of the bot's own commands.
     return Amount(expression, plain(words).replace("/", "∕"))

@@ -8,10 +8,10 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Actor, AnyCampaign
 from bot.engine.text.parsing import folded
-from bot.play.amounts import POTIONS
+from bot.play import amounts
 from bot.play.characters import choose
 from bot.play.characters.editing import ADJUSTABLE
-from bot.play.names import find, namesake
+from bot.play.names import find, find_all, namesake
 
 Subject = Literal[
     "anyone", "mine", "list of anyone", "list of mine", "amount", "method", "damage", "roll",
@@ -46,12 +46,13 @@ def _lists(campaign: AnyCampaign, actor: Actor, anyone: bool, typed: str) -> Sug
         if (anyone or actor.gm) and len(campaign.living) > 1 and not namesake(campaign, "party"):
             names["party"] = "party"
         return matching(names, typed)
-    for item in so_far.split(","):
-        with suppress(Refusal):
-            names.pop(find(campaign, item).name, None)
-    whole_names = matching(_names(campaign, actor, anyone), typed)
+    whole_names = matching(names, typed)
+    with suppress(Refusal):
+        for character in find_all(campaign, so_far):
+            names.pop(character.name, None)
     lists = [f"{so_far.strip()}, {name}" for name, _ in matching(names, last)]
-    return [*whole_names, *((text, text) for text in lists if len(text) <= _LONGEST)][:_MOST]
+    offered = dict(whole_names) | {text: text for text in lists if len(text) <= _LONGEST}
+    return list(offered.items())[:_MOST]
 
 
 def _amounts(
@@ -61,10 +62,11 @@ def _amounts(
     if named_healer:
         with suppress(Refusal):
             healer = find(campaign, named_healer)
-    known = list(POTIONS) if "magic" in ruleset.choices.get("method", ()) else []
+    known = list(amounts.POTIONS) if amounts.has_potions(ruleset) else []
     if healer and actor.may_act_for(healer):
         known += healer.amounts
-    offered = {typed.strip(): typed.strip()} if 0 < len(typed.strip()) <= _LONGEST else {}
+    typed = typed.strip()
+    offered = {typed: typed} if 0 < len(typed) <= _LONGEST else {}
     offered |= dict(matching({amount: amount for amount in known}, typed))
     return list(offered.items())
 
@@ -78,7 +80,8 @@ def _choices(ruleset: Ruleset, subject: Subject, setting: str) -> Mapping[str, s
         case "setting":
             return {s.name: s.about for s in ruleset.settings}
         case "value":
-            return next((s.values for s in ruleset.settings if s.name == setting.split(":")[0]), {})
+            name = setting.partition(":")[0]  # Discord may send the label
+            return next((s.values for s in ruleset.settings if s.name == name), {})
         case "topic":
             return {topic.key: topic.title for topic in ruleset.rulebook.topics}
     return ruleset.choices.get(subject, {})

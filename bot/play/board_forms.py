@@ -12,7 +12,8 @@ from bot.engine.state import AnyCharacter
 from bot.engine.text.cards import Card, Field, Form, Option
 from bot.engine.turn import AnyTurn
 from bot.play import amounts
-from bot.play.characters import choose
+from bot.play.autocomplete import described
+from bot.play.characters import choose, healers
 from bot.play.rests import requests
 
 
@@ -32,32 +33,31 @@ def _play(ruleset: Ruleset, turn: AnyTurn, action: actions.Action) -> Card | Sho
 
 
 def damage(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardDamage) -> Card | Shown:
-    theirs = [c for c in turn.campaign.living if turn.may_act_for(c)]
-    if not theirs:
-        raise Refusal("You have nobody alive and in play here. Use /character create.")
-    kinds = [Option(f"{k}: {about}", k) for k, about in ruleset.choices.get("damage", {}).items()]
+    theirs = choose.in_play(turn)
     halves = tuple(Option(c.name, str(c.id)) for c in theirs)
     fields = [
         Field("Who is hurt", options=_options(theirs), many=True),
         Field("Amount", "7, or 8d6 fireball"),
-        Field("Kind", required=False, options=tuple(kinds)),
         Field("Who takes half", required=False, options=halves, many=True),
     ]
+    if kinds := described(ruleset.choices.get("damage", {})):
+        options = tuple(Option(label, kind) for kind, label in kinds.items())
+        fields.insert(2, Field("Kind", required=False, options=options))
 
     def read(answers: Sequence[str]) -> actions.Damage:
-        who, amount, kind, half = answers
+        who, amount, half = answers[0], answers[1], answers[-1]
         amounts.read(amount)
-        return actions.Damage(_ids(who), amount, kind or None, _ids(half))
+        kind = answers[2] if kinds else ""
+        return actions.Damage(_ids(who) or (), amount, kind or None, _ids(half))
 
     return _play(ruleset, turn, turn.fill(Form("Damage", fields), read))
 
 
 def heal(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardHeal) -> Card | Shown:
-    if not turn.actor.gm:
-        choose.mine(turn, None, lambda id: action)
-    if not turn.campaign.living:
-        raise Refusal("Nobody is alive and in play. /party shows who is here.")
-    potions = "magic" in ruleset.choices.get("method", ())
+    theirs = choose.in_play(turn)
+    if not turn.actor.gm and not any(turn.condition(c).conscious for c in theirs):
+        healers.require_fit(turn, theirs[0])  # before they fill in a form for nothing
+    potions = amounts.has_potions(ruleset)
     fields = [
         Field("Who is healed", options=_options(turn.campaign.living), many=True),
         Field("Amount", "7, 2d4+3 healing word, or potion" if potions else "How many, such as 2"),

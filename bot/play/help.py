@@ -11,9 +11,11 @@ from bot.play.rests import rest_card
 _PAGES = {
     "Characters": {
         "/character create": "make one",
-        "/character import": "bring one from D&D Beyond or Foundry",
+        "/character import": "5e: bring one from D&D Beyond or Foundry",
         "/character edit": "level up, or correct the numbers",
-        "/character traits": "feats and items that change healing",
+        "/character traits": "5e: feats and items that change healing",
+        "/kits": "5e: buy or hand over healer's kit uses",
+        "/exhaustion": "5e: add a level, as for a forced march",
         "/character orders": "what to do in a rest when you are not around",
         "/character use": "pick which of yours your commands mean",
         "/character away": "bench one, or bring them back",
@@ -32,7 +34,7 @@ _PAGES = {
         "/party": "with live:True, a board that stays up to date",
         "/undo": "take back the last action, or a whole rest",
         "/adjust": "correct anything on a sheet",
-        "/time advance": "let hours pass",
+        "/time advance": "5e: let hours pass",
         "/time skip": "let days of downtime pass",
         "/houserules": "change the rules",
         "/character move": "split the party between channels or threads",

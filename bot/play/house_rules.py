@@ -29,7 +29,8 @@ def allowed(setting: Setting) -> str:
 def _list(ruleset: Ruleset, turn: AnyTurn) -> Card:
     now = ruleset.settings_in(turn.campaign)
     sections = [
-        Section(f"{s.name}: {now[s.name]}", [s.values[now[s.name]]]) for s in ruleset.settings
+        Section(s.about, [f"{s.values[now[s.name]]} ({s.name}: {now[s.name]})"])
+        for s in ruleset.settings
     ]
     options = [Option(f"{s.about} ({now[s.name]})", s.name) for s in ruleset.settings]
     prompt = "Change a house rule" if turn.actor.gm else "See what else a GM could choose"
@@ -54,7 +55,7 @@ def _ask_value(turn: AnyTurn, setting: Setting, now: str) -> str:
         f"{value} (now): {text}" if value == now else f"{value}: {text}"
         for value, text in setting.values.items()
     ]
-    others = [value for value in setting.values if value != now and turn.actor.gm]
+    others = [value for value in setting.values if value != now] if turn.actor.gm else []
     raise Ask(setting.about, lines, [Button(v, actions.HouseRule(setting.name, v)) for v in others])
 
 
@@ -71,11 +72,10 @@ def house_rule(ruleset: Ruleset, turn: AnyTurn, action: actions.HouseRule) -> Ca
     setting, was = settings[name], settings[name].value_in(chosen)
     if action.value is not None or turn.move.answers:
         turn.require_gm("change a house rule")
-    value = (
-        _ask_value(turn, setting, was)
-        if action.value is None
-        else _read_value(setting, action.value)
-    )
+    if action.value is None:
+        value = _ask_value(turn, setting, was)
+    else:
+        value = _read_value(setting, action.value)
     if value == was:
         raise Refusal(f"{name} is {value} already, so nothing changed.")
     turn.change(settings={**chosen, name: value})

@@ -1,12 +1,16 @@
 """Whatever the action, nobody dies unasked, and a death, a fall or a waking is never hidden."""
 
+from collections import defaultdict
+
 from msgspec.structs import replace
 
 from bot.engine.prompts import confirm
 from bot.engine.state import AnyCharacter, Condition
-from bot.engine.text.cards import Card, Line
+from bot.engine.text.cards import Card, Line, Tone
 from bot.engine.text.formatting import every, listed
 from bot.engine.turn import AnyTurn
+
+_PLURALS = {"dies": "die", "lives again": "live again", "wakes": "wake", "falls": "fall"}
 
 
 def _turn_of_fate(before: Condition, after: Condition) -> str | None:
@@ -37,14 +41,19 @@ def confirm_deaths(turn: AnyTurn) -> None:
     """Unless the action has allowed for them: recorded damage, or a roll that was agreed to."""
     dead = [c.name for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]
     if dead:
-        confirm(turn.move, f"This kills {listed(dead)}", [f"{every(dead)} would die."])
+        confirm(turn.move, "This is fatal", [f"{every(dead)} would die."])
 
 
 def announce(turn: AnyTurn, card: Card | None) -> Card:
     """A public card for what the rest card would otherwise have told alone."""
-    title = "; ".join(f"{character.name} {verb}" for character, verb in fates(turn))
-    died = any(verb == "dies" for _, verb in fates(turn))
-    return replace(card or Card(""), title=title, tone="bad" if died else "warning", private=False)
+    names = defaultdict(list)
+    for character, verb in fates(turn):
+        names[verb].append(character.name)
+    title = "; ".join(
+        f"{listed(who)} {_PLURALS[verb] if len(who) > 1 else verb}" for verb, who in names.items()
+    )
+    tone: Tone = "bad" if "dies" in names or "falls" in names else "good"
+    return replace(card or Card(""), title=title, tone=tone, private=False)
 
 
 def with_fates(turn: AnyTurn, card: Card) -> Card:

@@ -13,7 +13,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.state import Actor, AnyCampaign
 from bot.engine.text.cards import Card
-from bot.engine.turn import AnyTurn, Turn
+from bot.engine.turn import ENTERED, AnyTurn, Turn
 from bot.play import board_forms, house_rules, life_and_death, party
 from bot.play.characters import editing, orders, roster, update_hp
 from bot.play.rests import finishing, requests, rest_card, story
@@ -75,10 +75,12 @@ def _follow_through(ruleset: Ruleset, turn: AnyTurn, card: Card | None) -> Card 
     follows = [event.headline for event in turn.events[told:]]
     finishing.close_if_nobody_is_awaited(ruleset.rests, turn)
     life_and_death.confirm_deaths(turn)
-    if card and turn.ending and not already_over:
+    if card is None:
+        return None
+    if turn.ending and not already_over:
         follows.append("🌅 The rest is over. Its card has the summary.")
         card = replace(card, controls=())
-    return card and replace(card, lines=[*card.lines, *follows])
+    return replace(card, lines=[*card.lines, *follows])
 
 
 def apply(
@@ -87,9 +89,9 @@ def apply(
     """Raises `Refusal`, `Ask` or `Fill` if the move cannot be made as it stands."""
     turn = Turn(ruleset.sheets, ruleset.clock, campaign, actor, move, dice, serial)
     result = _play(ruleset, turn, move.action)
-    place, card = (
-        (result.place, result.card) if isinstance(result, Shown) else (Place.MESSAGE, result)
-    )
+    if isinstance(result, Card):
+        result = Shown(Place.MESSAGE, result)
+    place, card = result.place, result.card
     if not turn.events:
         again = rest_card.current(ruleset, campaign) if place is Place.NEW_REST_CARD else None
         return Outcome(campaign, (), card, again, place)
@@ -102,5 +104,7 @@ def apply(
         place = Place.SUMMARY
     if card and not card.private:
         card = life_and_death.with_fates(turn, card)
+    if card and any(roll.entered for event in turn.events for roll in event.rolls):
+        card = replace(card, lines=[*card.lines, ENTERED])
     shown = turn.ending or rest_card.current(ruleset, turn.campaign)
     return Outcome(turn.campaign, tuple(turn.events), card, shown, place, rest_step)

@@ -1,8 +1,11 @@
 """Cards that only show: the party, its board, a sheet, and what has changed."""
 
+from typing import Any
+
 from bot.engine import actions
 from bot.engine.outcome import Place, Shown
 from bot.engine.ruleset import Ruleset
+from bot.engine.sheets import AnySheets
 from bot.engine.state import AnyCampaign
 from bot.engine.text.cards import Button, Card, Line, Mention, Section
 from bot.engine.text.formatting import changes, heading, listed
@@ -13,10 +16,8 @@ from bot.play.rests import rest_card
 
 def _news(ruleset: Ruleset, campaign: AnyCampaign) -> list[Line]:
     if campaign.rest:
-        kind, waiting = (
-            ruleset.rests.kinds[campaign.rest.kind],
-            rest_card.waiting_for(ruleset, campaign),
-        )
+        kind = ruleset.rests.kinds[campaign.rest.kind]
+        waiting = rest_card.waiting_for(ruleset, campaign)
         return [f"🌙 {kind} open. {waiting} /rest shows its card."]
     return [] if campaign.characters else ["Nobody yet. Join with /character create."]
 
@@ -66,6 +67,21 @@ def sheet(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowSheet) -> Card:
     return Card(top.heading, lines, sections, controls, ruleset.clock.time(campaign.clock))
 
 
+def emergency(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Button]:
+    """Buttons for a card of differences, if it leaves someone in danger."""
+    return ruleset.sheets.emergency([c for c in new.present if old.characters.get(c.id) != c])
+
+
+def _changed(sheets: AnySheets, old: AnyCampaign, was: Any, new: AnyCampaign, now: Any) -> str:
+    changed = changes(sheets.values(old, was), sheets.values(new, now))
+    before, after = sheets.condition(old, was), sheets.condition(new, now)
+    if before != after and not (before.conscious and after.conscious):
+        changed.insert(0, f"State {before} → {after}")
+    if not changed and old.clock == new.clock:
+        changed = changes(sheets.whole(old, was), sheets.whole(new, now))
+    return " · ".join(changed)
+
+
 def differences(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Section]:
     """What has become of each character between two states of a campaign."""
     sheets, sections = ruleset.sheets, []
@@ -76,13 +92,8 @@ def differences(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Se
             sections.append(Section(character.name, ["No longer in the campaign"]))
         elif was is None:
             sections.append(Section(title, ["Back in the campaign"]))
-        elif was.sheet != character.sheet:
-            changed = changes(sheets.values(old, was.sheet), sheets.values(new, character.sheet))
-            state = sheets.condition(old, was.sheet), sheets.condition(new, character.sheet)
-            if state[0] != state[1] and not (state[0].conscious and state[1].conscious):
-                changed.insert(0, f"State {state[0]} → {state[1]}")
-            if not changed and old.clock == new.clock:
-                changed = changes(sheets.whole(old, was.sheet), sheets.whole(new, character.sheet))
-            if changed:
-                sections.append(Section(title, [" · ".join(changed)]))
+        elif was.sheet != character.sheet and (
+            changed := _changed(sheets, old, was.sheet, new, character.sheet)
+        ):
+            sections.append(Section(title, [changed]))
     return sections

@@ -92,16 +92,13 @@ async def test_a_kind_of_damage_left_out_is_asked_for(xceptional):
     asked = await xceptional.refused(
         xceptional.do(xceptional.ann, "damage", character="Bran", amount=2)
     )
-    assert "Grace 3/3 → 1/3" in await xceptional.press(xceptional.ann, asked, "Grace")
+    assert "Grace 3 → 1/3" in await xceptional.press(xceptional.ann, asked, "Grace")
 
 
 async def test_deleting_waits_for_confirm(revisited):
-    await revisited.refused(
-        revisited.press(
-            revisited.ann, await revisited.do(revisited.ann, "character delete"), "Cancel"
-        ),
-        "Cancelled",
-    )
+    asked, before = await revisited.do(revisited.ann, "character delete"), revisited.world.dump()
+    assert not (await revisited.press(revisited.ann, asked, "Cancel")).messages
+    assert revisited.world.dump() == before
     await revisited.press(
         revisited.ann,
         await revisited.refused(revisited.do(revisited.ann, "character delete"), "Bran"),
@@ -206,11 +203,10 @@ async def test_an_edit_is_no_back_door_to_hits_or_attempts(xceptional):
     [
         ("hp", "12", "HP 44/44 → 12/44"),
         ("HP", "-4", "HP 44/44 → 40/44"),
-        ("max hp", "+3", "HP 44/44 → 47/47"),
+        ("max hp", "+3", "HP 44/44 → 44/47"),
         ("medicine", "+3", "Medicine +0 → +3"),
         ("con", "=−1", "Con +2 → −1"),
         ("d10", "2", "d10 5/5 → 2/5"),
-        ("state", "Dead", "State healthy → dead"),
         ("long_rested", "yes", "0 short, 0 long → 0 short, 1 long"),
         ("name", "Brandt", "Name Bran → Brandt"),
     ],
@@ -241,12 +237,10 @@ async def test_the_gm_declares_death_and_revival_and_hands_characters_over(revis
         revisited.do(revisited.gm, "adjust", character="Bran", field="hp", value="5"), "alive"
     )
     await revisited.adjust("Bran", state="alive", player=revisited.cy.mention)
-    assert "HP 1/44 → 0/44" in await revisited.do(
-        revisited.cy, "damage", character="Bran", amount=1
-    )
+    assert "1 → 0/44" in await revisited.do(revisited.cy, "damage", character="Bran", amount=1)
     await xceptional.adjust("Bran", state="dead")
     await xceptional.adjust("Bran", state="alive", max_rage="+1")
-    assert xceptional["Bran"].conscious and xceptional["Bran"].scores == (4, 2, 3)
+    assert xceptional["Bran"].conscious and xceptional["Bran"].full == (4, 2, 3)
 
 
 async def test_autocomplete_offers_this_channels_choices_and_its_labels_can_be_sent_back(
@@ -256,7 +250,8 @@ async def test_autocomplete_offers_this_channels_choices_and_its_labels_can_be_s
         found = await who.autocomplete(table.channel, command, option, typed, **filled)
         return {choice["value"]: choice["name"] for choice in found}
 
-    assert list(await offered(revisited, revisited.ann, "heal", "patient", "R")) == ["Bran", "Mira"]
+    patients = await offered(revisited, revisited.ann, "heal", "patient", "R")
+    assert list(patients) == ["Bran", "Mira", "party"]
     assert list(await offered(revisited, revisited.ann, "damage", "character")) == ["Bran"]
     assert list(await offered(xceptional, xceptional.ann, "heal", "method")) == [
         "healing",

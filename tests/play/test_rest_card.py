@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from bot.rulesets.revisited.rules import treatment
+from bot.rulesets.revisited.commands import steps
 from tests.support.table import BRAN, MIRA, text_of
 
 
@@ -15,7 +15,13 @@ async def hurt(revisited):
     return revisited
 
 
-async def test_the_gm_is_pinged_once_and_nobody_else_ever(hurt):
+async def post_again(table):
+    """A new copy of the card, while the old one cannot be retired."""
+    with table.edits_refused():
+        await table.do(table.ann, "rest")
+
+
+async def test_a_request_pings_the_gm_once(hurt):
     revisited = hurt
     await revisited.press(
         revisited.ann, await revisited.refused(revisited.do(revisited.ann, "rest")), "Long rest"
@@ -51,11 +57,10 @@ async def test_it_shows_whom_it_waits_for_and_finishes_when_all_are_done(hurt):
     assert "Waiting for Bran and Mira." in await revisited.rest("long")
     assert "Waiting for Mira." in await revisited.press(revisited.ann, revisited.card, "Done")
     assert "Waiting for Mira." in await revisited.do(revisited.ann, "party")
-    await revisited.refused(
-        revisited.press(revisited.ann, revisited.card, "Done"), "not waiting for you"
-    )
+    await revisited.refused(revisited.press(revisited.ann, revisited.card, "Done"), "Already done")
+    await revisited.refused(revisited.press(revisited.cy, revisited.card, "Done"), "not waiting")
     summary = await revisited.press(revisited.bob, revisited.card, "Done")
-    assert "HP 10/44 → 13/44" in summary and not summary.buttons
+    assert "10 → 13/44" in summary and summary.buttons == ["Details"]
 
 
 async def test_an_absent_player_cannot_block_it(hurt):
@@ -71,7 +76,7 @@ async def test_an_absent_player_cannot_block_it(hurt):
 async def test_a_player_with_two_characters_is_asked_which(hurt):
     revisited = hurt
     await revisited.create(revisited.ann, "Odo", *BRAN)
-    await revisited.adjust("Odo", hp=40)
+    await revisited.adjust("Odo", hp=38)
     await revisited.rest("long")
     await revisited.press(
         revisited.ann,
@@ -79,10 +84,8 @@ async def test_a_player_with_two_characters_is_asked_which(hurt):
         "Odo",
         [1],
     )
-    assert (revisited["Bran"].hp, revisited["Odo"].hp) == (
-        13,
-        44,
-    ) and "HP 44/44" in revisited.card_text
+    assert (revisited["Bran"].hp, revisited["Odo"].hp) == (13, 44)
+    assert "38 → 44/44" in revisited.card_text
 
 
 async def test_treating_step_by_step_stays_private_and_the_card_tells_the_table(hurt):
@@ -92,39 +95,39 @@ async def test_treating_step_by_step_stays_private_and_the_card_tells_the_table(
         revisited.bob, await revisited.press(revisited.bob, revisited.card, "Treat one"), "Bran"
     )
     assert (await revisited.press(revisited.bob, methods, "Kit and check", [5])).private
-    assert "Mira's check: passed" in revisited.card_text and "Kits 9" in revisited.card_text
+    assert "Mira's check 10, passed" in revisited.card_text and "Kits 10 → 9" in revisited.card_text
 
 
 async def test_approve_works_days_later_and_after_a_restart_once(hurt):
     revisited = hurt
     first = await revisited.do(revisited.ann, "rest", kind="short")
-    await revisited.do(revisited.ann, "rest")
+    await post_again(revisited)
     await revisited.world.env.advance_time(5 * 86_400)
     await revisited.world.restart()
     await revisited.press(revisited.gm, revisited.card, "Approve")
     await revisited.refused(
         revisited.press(revisited.gm, first, "Approve"), "already been done: Short rest approved"
     )
-    assert revisited.state.clock == 9 * 60 and "in progress" in text_of(first.message)
+    assert revisited.state.clock == 9 * 60 and "has moved" in text_of(first.message)
 
 
 async def test_one_players_press_leaves_anothers_button_working(hurt):
     revisited = hurt
-    await revisited.adjust("Mira", hp=30)
+    await revisited.adjust("Mira", hp=29)
     await revisited.create(revisited.cy, "Odo", *BRAN)
     await revisited.adjust("Odo", hp=1)
     old = await revisited.rest("long")
-    await revisited.do(revisited.ann, "rest")
+    await post_again(revisited)
     await revisited.press(revisited.ann, revisited.card, "Done")
     await revisited.press(revisited.bob, old, "Roll until full", [1])
-    assert revisited["Mira"].hp == 33 and "HP 33/33" in revisited.card_text
+    assert revisited["Mira"].hp == 33 and "→ 33/33" in revisited.card_text
 
 
 async def test_a_button_of_a_rest_that_is_over_says_so(hurt):
     revisited = hurt
     old = await revisited.rest("short")
     panel = await revisited.press(revisited.bob, old, "Treat one")
-    await revisited.do(revisited.ann, "rest")
+    await post_again(revisited)
     await revisited.press(revisited.gm, revisited.card, "Finish")
     await revisited.rest("short")
     await revisited.refused(
@@ -152,19 +155,16 @@ async def test_a_step_is_posted_where_the_card_is_in_another_channel(hurt):
     seen = await other.press(
         revisited.bob, await other.do(revisited.bob, "heal", patient="Bran"), "Check", [7]
     )
-    assert (
-        not seen.messages[-1].ephemeral
-        and "7 + 5 = 12" in seen
-        and "7 + 5 = 12" in revisited.card_text
-    )
+    assert not seen.messages[-1].ephemeral
+    assert "check 12, passed" in seen and "check 12, passed" in revisited.card_text
 
 
 async def test_a_deleted_card_loses_nothing_and_rest_shows_it_again(hurt):
     revisited = hurt
     await revisited.rest("short")
     await revisited.card.delete()
-    assert "Kits 10 → 9" in await revisited.do(revisited.bob, "heal", patient="Bran", method="kit")
-    assert "Mira uses a kit" in await revisited.do(revisited.ann, "rest")
+    assert "Kits 9" in await revisited.do(revisited.bob, "heal", patient="Bran", method="kit")
+    assert "Mira's kit" in await revisited.do(revisited.ann, "rest")
 
 
 async def test_a_private_step_posts_a_new_card_if_the_old_cannot_be_edited(hurt):
@@ -173,9 +173,9 @@ async def test_a_private_step_posts_a_new_card_if_the_old_cannot_be_edited(hurt)
     methods = await revisited.press(
         revisited.bob, await revisited.press(revisited.bob, old, "Treat one"), "Bran"
     )
-    revisited.world.env.inject_error("PATCH", "/channels/*/messages/*", status=403, code=50001)
-    await revisited.press(revisited.bob, methods, "Kit ·")
-    assert revisited.card.id != old.id and "Mira uses a kit" in revisited.card_text
+    with revisited.edits_refused():
+        await revisited.press(revisited.bob, methods, "Kit ·")
+    assert revisited.card.id != old.id and "Mira's kit" in revisited.card_text
 
 
 async def test_a_crash_behind_a_button_or_command_is_logged_and_apologised_for(
@@ -183,7 +183,7 @@ async def test_a_crash_behind_a_button_or_command_is_logged_and_apologised_for(
 ):
     revisited = hurt
     await revisited.rest("short")
-    monkeypatch.setattr(treatment, "treat", lambda *_: 1 / 0)
+    monkeypatch.setattr(steps, "give_care", lambda *_: 1 / 0)
     await revisited.refused(
         revisited.press(revisited.bob, revisited.card, "Treat everyone"), "Sorry"
     )
@@ -214,7 +214,7 @@ async def party_of_four(world, ruleset):
 NIGHTS = [("xceptional", "night"), ("revisited", "long"), ("revisited", "short")]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(("ruleset", "kind"), NIGHTS)
 async def test_a_routine_night_takes_two_clicks_each_at_most(world, ruleset, kind, seed):
     table = await party_of_four(world, ruleset)
@@ -224,19 +224,21 @@ async def test_a_routine_night_takes_two_clicks_each_at_most(world, ruleset, kin
 
     async def click(who, label):
         clicks.append(who.name)
-        assert not (await table.press(who, table.card, label)).private
+        seen = await table.press(who, table.card, label)
+        assert not seen.private, seen
 
     await click(table.gm, "Approve")
     await click(table.bob, "Treat everyone")
     for name, player in table.players.items():
-        waiting = table.card.embeds[0].description
+        waiting = table.card.embeds[0].description.splitlines()[0]
         if "Waiting" in waiting and name in waiting:
             await click(
                 player, "Natural Recovery" if ruleset == "xceptional" else "Roll until full"
             )
     if table.state.rest:
         await click(table.gm, "Finish")
-    assert "finished" in table.card_text and table.card_text.count("Mira") >= 5
+    assert "finished" in table.card_text and all(name in table.card_text for name in table.players)
+    assert table.card_text.count("Mira's c") >= 3
     assert max(map(clicks.count, clicks)) <= 2
 
 
@@ -252,7 +254,7 @@ async def test_with_standing_orders_the_gms_two_clicks_are_enough(world, ruleset
         (6 if ruleset == "xceptional" else throw.sides - 1,) * throw.count
     )
     await table.press(table.gm, table.card, "Finish")
-    healed = {"night": "Grace 1/3 → 2/3", "long": "HP 24/44 → 44/44", "short": "HP 24/44 → 35/44"}
+    healed = {"night": "Grace 1 → 2/3", "long": "24 → 44/44", "short": "24 → 35/44"}
     assert table.card_text.count(healed[kind]) >= 3 and table.state.rest is None
 
 
@@ -310,4 +312,4 @@ async def test_a_full_day_and_night_in_both_rulesets_with_a_restart_mid_rest(wor
     assert [len(revisited[name].dice_left) for name in names] == [3, 5, 2, 3]
     assert revisited["Mira"].kits == 8 and "Day 1, 20:00 → Day 2, 06:00" in revisited.card_text
     assert [xceptional[name].scores[2] for name in names] == [3, 2, 1, 1]
-    assert "Day 1 → Day 2" in xceptional.card_text and "Wakes at dawn" in xceptional.card_text
+    assert "Day 1 → Day 2" in xceptional.card_text and xceptional["Odo"].conscious

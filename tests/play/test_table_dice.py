@@ -2,16 +2,19 @@
 
 import pytest
 
+from tests.support.seen import Seen
+
 
 async def test_a_roll_asks_for_its_faces_and_is_marked_as_entered(xceptional):
     await xceptional.house(dice="table")
     await xceptional.adjust("Bran", rage=1)
     before = xceptional.world.dump()
     form = await xceptional.do(xceptional.bob, "heal", patient="Bran")
-    assert list(form.fields) == ["2d6: Healing for Bran"] and xceptional.world.dump() == before
+    assert list(form.fields) == ["2d6: Healing for Bran (Target 6 or less)"]
+    assert xceptional.world.dump() == before
     seen = await xceptional.submit(xceptional.bob, form, "6, 4")
-    assert "entered" in seen and "Rage 1/3 → 2/3" in seen and not seen.private
-    assert "entered" in await xceptional.do(xceptional.ann, "log")
+    assert "Rage 1 → 2/3" in seen and not seen.private
+    assert "entered" in seen and "entered" in await xceptional.do(xceptional.ann, "log")
 
 
 @pytest.mark.parametrize("typed", ["7 1", "3", "1 2 3", "0 1", "two three", "2.5 1"])
@@ -44,7 +47,10 @@ async def test_independent_rolls_share_a_form_and_the_card_is_updated(revisited)
     await revisited.adjust("Mira", hp=10)
     await revisited.rest("short")
     form = await revisited.press(revisited.bob, revisited.card, "Treat everyone")
-    assert list(form.fields) == ["1d20: Medicine check for Bran", "2d20: Medicine check for Mira"]
+    assert [row.get("description") or row["label"] for row in form.form["components"]] == [
+        "1d20: Medicine check for Bran (DC 10)",
+        "2d20: Medicine check for Mira (disadvantage, DC 10)",
+    ]
     await revisited.submit(revisited.bob, form, "5", "4 20")
     halfway = await revisited.submit(
         revisited.ann, await revisited.press(revisited.ann, revisited.card, "Roll until full"), "10"
@@ -53,6 +59,7 @@ async def test_independent_rolls_share_a_form_and_the_card_is_updated(revisited)
         revisited.ann, await revisited.press(revisited.ann, halfway, "Continue"), "3"
     )
     assert revisited["Bran"].hp == 27 and "finished" in revisited.card_text
+    assert "check 10, passed (entered)" in revisited.card_text
 
 
 async def test_a_confirmation_is_kept_while_the_dice_are_entered(xceptional):
@@ -62,10 +69,40 @@ async def test_a_confirmation_is_kept_while_the_dice_are_entered(xceptional):
     form = await xceptional.press(
         xceptional.gm, await xceptional.press(xceptional.gm, xceptional.card, "Finish"), "Confirm"
     )
-    form = await xceptional.press(
-        xceptional.gm, await xceptional.submit(xceptional.gm, form, "5 5"), "Continue"
+    for _ in ("Healing", "Guided Recovery"):
+        halfway = await xceptional.submit(xceptional.gm, form, "5 5")
+        form = await xceptional.press(xceptional.gm, halfway, "Continue")
+    assert "Bran dies" in await xceptional.submit(xceptional.gm, form, "5 5")
+
+
+async def test_every_mistake_in_a_form_is_named_at_once(revisited):
+    await revisited.house(dice="table")
+    form = await revisited.do(revisited.ann, "damage", character="Bran", amount="2d6+1d4+1d8")
+    mistakes = await revisited.refused(
+        revisited.submit(revisited.ann, form, "7 1", "4", "nine"), "(2d6)", "(1d8)"
     )
-    assert "Bran died" in await xceptional.submit(xceptional.gm, form, "5 5")
+    assert "1d4" not in mistakes
+
+
+async def test_advantage_and_the_target_are_in_the_form(revisited):
+    await revisited.house(dice="table")
+    await revisited.adjust("Bran", hp=0)
+    form = Seen(await revisited.ann.slash(revisited.channel, "fightforlife", roll="advantage"))
+    (row,) = form.form["components"]
+    assert (
+        row.get("description") or row["label"]
+    ) == "2d20: Death save for Bran (advantage, DC 10)"
+    await revisited.submit(revisited.ann, form, "3 10")
+    assert (revisited["Bran"].successes, revisited["Bran"].failures) == (1, 0)
+
+
+async def test_the_most_dice_that_an_amount_may_have_fit_the_form(revisited):
+    await revisited.house(dice="table")
+    form = await revisited.do(revisited.ann, "damage", character="Bran", amount="100d10/50")
+    faces = ", ".join(["10"] * 100)
+    assert form.form["components"][0]["component"]["max_length"] >= len(faces)
+    await revisited.submit(revisited.ann, form, faces)
+    assert revisited["Bran"].hp == 24
 
 
 async def test_going_back_to_the_bots_dice(revisited):

@@ -2,13 +2,20 @@
 
 from typing import ClassVar
 
+import msgspec
+
 from bot.catalogue import RULESETS
 from bot.engine import actions
 from bot.engine.dice.rolls import Throw
-from bot.engine.ruleset import Controls, Ruleset
+from bot.engine.outcome import on_rest_card
+from bot.engine.rests import Controls, Rests, Standing
+from bot.engine.ruleset import Ruleset
+from bot.engine.sheets import Sheets
 from bot.engine.state import Campaign, Condition, Stored
-from bot.engine.text.cards import Button, Field
+from bot.engine.text.cards import Button, Card, Field
 from bot.engine.text.parsing import read_number
+from bot.play import amounts
+from bot.play.characters import choose
 from tests.support.table import World
 
 
@@ -18,74 +25,111 @@ class Candle(Stored, frozen=True):
     dead: bool = False
 
 
-class Dip(actions.Action, frozen=True):
-    who: actions.Who = None
-
-
-def burn(turn, action):
-    candle = turn.mine(action.who, Dip)
-    turn.set_sheet(candle, Candle(candle.sheet.wax - action.amount, candle.sheet.tall))
-    turn.tell(f"{candle.name} burns down", [], candle)
-    return turn.report(candle)
-
-
-def dip(turn, action):
-    candle = turn.mine(action.who, Dip)
-    (wax,) = turn.dice(candle).roll(Throw(1, 4, "Dip"))
-    turn.set_sheet(candle, Candle(candle.sheet.wax + wax, candle.sheet.tall))
-    turn.change_member(candle, progress=True)
-    turn.note(f"{candle.name} is dipped", [f"{wax} more wax"], candle)
-    return turn.report(candle)
-
-
-class Candles(Ruleset[Candle, bool]):
-    key, title, campaign_type, finishes_itself = "candles", "Candles", Campaign[Candle, bool], True
+class CandleSheets(Sheets[Candle]):
     form = (Field("Height"),)
-    rest_kinds: ClassVar = {"vigil": "Vigil"}
-    handlers: ClassVar = {actions.Damage: burn, Dip: dip}
 
     def read_form(self, answers):
-        return Candle(*[read_number("Height", answers[0], 1, 9)] * 2)
+        height = read_number("Height", answers[0], 1, 9)
+        return Candle(height, height)
 
     def form_values(self, sheet):
         return [str(sheet.tall)]
 
-    def revise(self, turn, old, new):
+    def revise(self, campaign, old, new, by_gm):
         return Candle(old.wax, new.tall)
 
     def condition(self, campaign, sheet):
         return Condition.HURT if sheet.wax < sheet.tall else Condition.HEALTHY
 
-    def status(self, campaign, sheet):
-        return f"Wax {sheet.wax}/{sheet.tall}"
+    def life(self, sheet):
+        return sheet.wax
 
     def values(self, campaign, sheet):
         return {"Wax": str(sheet.wax)}
+
+
+class Dip(actions.Action, frozen=True):
+    who: actions.Who = None
+
+
+class Vigils(Rests[Candle, bool]):
+    kinds: ClassVar = {"vigil": "Vigil"}
+    finishes_itself = True
 
     def begin(self, turn, sleepers, in_full):
         for sleeper in sleepers:
             turn.join(sleeper, False)
 
-    def next_step(self, campaign, character):
-        return None if campaign.resting[character.id].progress else "Dip"
+    def standing(self, campaign, character):
+        dipped = campaign.resting[character.id].progress
+        return Standing() if dipped else Standing("Can be dipped", awaited=True)
 
-    def rest_controls(self, campaign):
+    def controls(self, campaign):
         return Controls(patient=[Button("Dip", Dip())])
 
     def finish(self, turn):
         turn.change(clock=turn.campaign.clock + 1)
 
 
+def burn(turn, action):
+    victims = amounts.victims(turn, action)
+    heat = amounts.roll(turn, amounts.read(action.amount), "Heat")
+    for candle, share in victims:
+        turn.set_sheet(candle, Candle(candle.sheet.wax - share.of(heat.total), candle.sheet.tall))
+        turn.tell(f"{candle.name} burns down", heat.working, candle)
+    return Card("Burning", [turn.line(candle) for candle, _ in victims])
+
+
+def dip(turn, action):
+    candle = choose.mine(turn, action.who, Dip)
+    (wax,) = turn.dice(candle).roll(Throw(1, 4, "Dip"))
+    turn.set_sheet(candle, Candle(candle.sheet.wax + wax, candle.sheet.tall))
+    turn.change_member(candle, progress=True)
+    turn.note(f"Dipped +{turn.count_gain(candle)}", candle)
+    turn.tell(f"{candle.name} is dipped", [f"{wax} more wax"], candle)
+    return on_rest_card()
+
+
+class Candles(Ruleset):
+    key, title, campaign_type = "candles", "Candles", Campaign[Candle, bool]
+    sheets, rests = CandleSheets(), Vigils()
+    commands: ClassVar = {actions.Damage: burn, Dip: dip}
+
+
 async def test_it_is_played_through_the_real_cogs(tmp_path):
     async with World(tmp_path / "respite.db", (*RULESETS, Candles())) as world:
         t = await world.server.table("candles")
         await t.create(t.ann, "Tallow", "6")
-        assert "Wax 2/6" in await t.do(t.ann, "damage", character="tallow", amount=4)
+        assert "Wax 6 → 3" in await t.do(t.ann, "damage", character="tallow", amount=3)
+        form = await t.press(t.ann, await t.do(t.gm, "party", live=True), "Damage")
+        assert "Wax 3 → 2" in await t.submit(t.ann, form, None, "1")
         await t.refused(t.do(t.ann, "heal", patient="Tallow"), "Candles")
+        await t.refused(t.do(t.ann, "hp", value=2), "nothing to update")
         assert "Waiting for Tallow" in await t.rest()
         await world.restart()
-        assert "Wax 2 → 5" in await t.press(t.ann, t.card, "Dip", [3])
+        assert "Wax 2 → 5\nDipped +3" in await t.press(t.ann, t.card, "Dip", [3])
         await t.do(t.gm, "undo")
         await t.house(dice="table")
         assert "Wax 2 → 3" in await t.submit(t.ann, await t.press(t.ann, t.card, "Dip"), "1")
         assert "3 more wax" in await t.do(t.ann, "log")
+
+
+async def test_two_rulesets_with_an_action_of_one_name_keep_their_own_buttons(tmp_path):
+    other_dip = msgspec.defstruct("Dip", [], bases=(actions.Action,), frozen=True)
+
+    class Watches(Vigils):
+        def controls(self, campaign):
+            return Controls(patient=[Button("Dip", other_dip())])
+
+    class Lamps(Candles):
+        key, rests = "lamps", Watches()
+        commands: ClassVar = {other_dip: lambda turn, action: Card("A lamp takes oil")}
+
+    async with World(tmp_path / "respite.db", (Candles(), Lamps())) as world:
+        candles, lamps = await world.server.table("candles"), await world.server.table("lamps")
+        for t in (candles, lamps):
+            await t.create(t.ann, "Wick", "6")
+            await t.rest()
+        await world.restart()
+        assert "takes oil" in await lamps.press(lamps.ann, lamps.card, "Dip")
+        assert "Dipped +2" in await candles.press(candles.ann, candles.card, "Dip", [2])

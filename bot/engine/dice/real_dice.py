@@ -12,6 +12,7 @@ from bot.engine.text.parsing import plain, read_all
 
 Entered = tuple[tuple[Throw, Faces], ...]
 FORM_SIZE = 5
+_MOST_ON_A_LINE = 20  # a line takes 100 characters
 
 
 class DiceWanted(Exception):
@@ -76,7 +77,8 @@ def _field(throw: Throw) -> Field:
         label += f" ({throw.note})"
     if throw.count == 1:
         return Field(label, "The face, with nothing added")
-    return Field(label, f"All {throw.count} faces, with spaces between")
+    hint = f"All {throw.count} faces, with spaces between"
+    return Field(label, hint, paragraph=throw.count > _MOST_ON_A_LINE)
 
 
 def form(throws: Sequence[Throw], mistyped: Sequence[str] = ()) -> Form:

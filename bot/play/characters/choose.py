@@ -67,6 +67,15 @@ def all_mine(turn: Turn[SheetT, Any], who: Many, again: Again) -> list[Character
     return [authorised(turn, character) for character in find_all(turn.campaign, who)]
 
 
+def in_play(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
+    """Everyone alive and in play whom the actor may act for."""
+    if theirs := [c for c in turn.campaign.living if turn.may_act_for(c)]:
+        return theirs
+    raise Refusal(
+        "You have nobody alive and in play here. Use /character create, or /character away."
+    )
+
+
 def one_of(
     turn: AnyTurn, able: Sequence[Character[SheetT]], again: Again, question: str = "For whom?"
 ) -> Character[SheetT] | None:

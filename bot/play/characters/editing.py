@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.refusal import Refusal
 from bot.engine.state import AnyCampaign, AnyCharacter, Character
-from bot.engine.text.cards import Card, Form
+from bot.engine.text.cards import Card, Form, Line, Mention
 from bot.engine.text.formatting import changes
 from bot.engine.text.parsing import folded, plain, read_choice, read_name
 from bot.engine.turn import AnyTurn
@@ -63,10 +63,14 @@ def edit(turn: AnyTurn, action: actions.Edit) -> Card:
     return rewrite(turn, character, sheet, f"{character.name}'s sheet is edited")
 
 
+def _no_change(character: AnyCharacter) -> Refusal:
+    return Refusal(f"{character.name}'s sheet says that already, so nothing changed.")
+
+
 def rewrite(turn: AnyTurn, character: AnyCharacter, sheet: Any, headline: str) -> Card:
     """Replace a sheet, and show every value that changed."""
     if sheet == character.sheet:
-        raise Refusal(f"{character.name}'s sheet says that already, so nothing changed.")
+        raise _no_change(character)
     campaign, sheets, old = turn.campaign, turn.sheets, character.sheet
     turn.set_sheet(character, sheet)
     small_print = changes(sheets.small_print(campaign, old), sheets.small_print(campaign, sheet))
@@ -82,17 +86,22 @@ def adjust(turn: AnyTurn, action: actions.Adjust) -> Card:
     headline = f"The GM adjusts {character.name}"
     if field == "name":
         name = _free_name(turn.campaign, action.value, character.id)
-        lines = [f"Name {character.name} → {name}"]
-        turn.put(replace(character, name=name))
+        changed, text = replace(character, name=name), f"Name {character.name} → {name}"
+        line: Line = text
     elif field == "player":
-        owner = turn.put(replace(character, owner=_read_player(action.value))).owner
-        lines = ["Handed to a new player" if owner else "Now an NPC"]
+        owner = _read_player(action.value)
+        changed = replace(character, owner=owner)
+        text = "Handed to a new player" if owner else "Now an NPC"
+        line = ("Now played by ", Mention("user", owner)) if owner else text
     else:
         dice = turn.dice(character)
         sheet = turn.sheets.adjust(turn.campaign, character, field, action.value, dice)
         return rewrite(turn, character, sheet, headline)
-    turn.tell(headline, lines, character)
-    return Card(headline, lines)
+    if changed == character:
+        raise _no_change(character)
+    turn.put(changed)
+    turn.tell(headline, [text], character)
+    return Card(headline, [line])
 
 
 def _read_player(text: str) -> int | None:

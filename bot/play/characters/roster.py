@@ -11,8 +11,6 @@ from bot.engine.text.cards import Button, Card
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
 
-_MOST_BUTTONS = 25
-
 
 def _require_seat(campaign: AnyCampaign) -> None:
     if len(campaign.present) >= MAX_PRESENT:
@@ -58,7 +56,7 @@ def _ask_which_way(turn: AnyTurn) -> None:
             )
             for c in sorted(owned, key=lambda c: not c.away)
         ]
-        raise Ask("Which character?", [], buttons[:_MOST_BUTTONS])
+        raise Ask("Which character?", [], buttons)
 
 
 def away(ruleset: Ruleset, turn: AnyTurn, action: actions.Away) -> Card:

@@ -11,18 +11,12 @@ from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT, MAX_PRESENT, AnyCharacter
 from bot.engine.text.cards import Card, Field, Form
-from bot.engine.text.formatting import either, quoted
-from bot.engine.text.parsing import cut_short, folded, read_choice, within
+from bot.engine.text.formatting import quoted
+from bot.engine.text.parsing import cut_short, folded, within
 from bot.engine.turn import AnyTurn
-from bot.play.characters import choose
+from bot.play.characters import choose, gauges
 from bot.play.names import find
 
-# "HP 14/44", "d10 3", or a bare "14".
-_VALUE = re.compile(
-    r"(?:(?P<label>d[0-9]+(?= |=)|[a-z]+)(?: hp)?[ =]*)?(?P<sign>[-+]?)"
-    r"(?P<now>[0-9],[0-9]{3}(?![0-9])|[0-9]{1,9})(?: ?/ ?(?P<full>[0-9]{1,9}))?"
-    r"(?: ?hp\b(?! ?[0-9]))?[ ,;·.|]*"
-)
 _IN_REST = "Once a rest is approved, only a GM can update those who are in it. Ask yours."
 
 
@@ -36,67 +30,48 @@ def _require_updatable(turn: AnyTurn, character: AnyCharacter) -> None:
         raise Refusal(_IN_REST)
 
 
-def _written(turn: AnyTurn, character: AnyCharacter) -> str:
-    gauges = turn.sheets.gauges(turn.campaign, character.sheet)
-    parts = [
-        f"{label} {g.now}/{g.full}" if g.full else f"{label} {g.now}" for label, g in gauges.items()
-    ]
-    return ", ".join(parts)
-
-
-def _read_values(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
-    typed, at = folded(text), 0
-    values: dict[str, Gauge] = {}
-    while at < len(typed) and (found := _VALUE.match(typed, at)):
-        label, at = labels[0], found.end()
-        if found["label"]:
-            label = read_choice("a value", found["label"], dict.fromkeys(labels, ""))
-        elif values:
-            raise Refusal(f"Say what {found['now']} is: {either(labels)}.")
-        if found["sign"]:
-            raise Refusal(f"Give the {label} that is left, with no sign, or use /damage or /heal.")
-        full = int(found["full"]) if found["full"] else None
-        values[label] = Gauge(int(found["now"].replace(",", "")), full)
-    if at < len(typed) or not values:
-        raise Refusal(f"{quoted(text)} is not a number that I can read. Type one such as 17.")
-    return values
+def _gauges(turn: AnyTurn, character: AnyCharacter) -> dict[str, Gauge]:
+    if not (found := turn.sheets.gauges(turn.campaign, character.sheet)):
+        raise Refusal("These rules have nothing to update that way. Use /damage and /heal.")
+    return found
 
 
 def _changed_values(shown: str, typed: str) -> dict[str, Gauge]:
-    labels = [part.split()[0] for part in shown.split(", ")]
-    before = _read_values(shown, labels)
+    labels = [part.split(" ")[0] for part in shown.split(", ")]
+    before = gauges.read(shown, labels)
     return {
         label: value
-        for label, value in _read_values(typed, labels).items()
+        for label, value in gauges.read(typed, labels).items()
         if value not in (before[label], Gauge(before[label].now))
     }
 
 
 def _updated(turn: AnyTurn, character: AnyCharacter, values: Mapping[str, Gauge]) -> Any:
-    sheet = character.sheet
-    gauges = turn.sheets.gauges(turn.campaign, sheet)
+    sheet, now = character.sheet, _gauges(turn, character)
     for label, value in values.items():
-        if label not in gauges:
+        if label not in now:
             raise Refusal(f"The sheet has no {label} any more. Take it out.")
-        if value.full not in (None, gauges[label].full):
+        if value.full not in (None, now[label].full):
             raise Refusal(f"{label} is not out of {value.full}. /character edit changes a maximum.")
-        within(label, value.now, 0, gauges[label].full or MAX_AMOUNT)
+        within(label, value.now, 0, now[label].full or MAX_AMOUNT)
         sheet = turn.sheets.with_gauge(turn.campaign, sheet, label, value.now)
     return sheet
 
 
 def _split_line(line: str, names: Mapping[int, str]) -> tuple[int, str]:
-    """Whose line it is, and what follows the name."""
+    """Whose line it is, and what follows the name. A name may itself hold a colon."""
     typed = folded(line)
-    for id, name in sorted(names.items(), key=lambda pair: -len(pair[1])):
-        if found := re.match(rf"{re.escape(folded(name))}(?: ?[:=] ?| )", typed):
-            return id, typed[found.end() :]
-    name, values = re.split(" ?: ?| |$", typed, maxsplit=1)
-    fitting = [id for id, whole in names.items() if cut_short(name, folded(whole))]
-    if len(fitting) == 1:
-        return fitting[0], values
-    if len(names) == 1 and ":" not in typed:
-        return next(iter(names)), typed
+    longest_first = sorted(names, key=lambda id: -len(folded(names[id])))
+    for after_name in (" ?:", "[ =]"):
+        for id in longest_first:
+            if found := re.match(re.escape(folded(names[id])) + after_name, typed):
+                return id, typed[found.end() :].strip()
+    name, _, values = typed.partition(":" if ":" in typed else " ")
+    fitting = [id for id, whole in names.items() if cut_short(name.strip(), folded(whole))]
+    if len(fitting) == 1 and not name.isdecimal():
+        return fitting[0], values.strip()
+    if len(names) == 1:
+        return longest_first[0], typed
     raise Refusal(f"{quoted(line)} does not start with one of the names in the form.")
 
 
@@ -129,7 +104,7 @@ def _save(turn: AnyTurn, sheets: Mapping[int, Any]) -> Card:
     everyone = turn.campaign.characters.values()
     changed = [c for c in everyone if c.id in sheets and c.sheet != sheets[c.id]]
     if not changed:
-        raise Refusal("The sheet says that already, so nothing changed.")
+        raise Refusal("Those are the numbers that I have already, so nothing changed.")
     for character in changed:
         turn.set_sheet(character, sheets[character.id])
         turn.tell(f"{character.name} is brought up to date", [], character)
@@ -138,19 +113,19 @@ def _save(turn: AnyTurn, sheets: Mapping[int, Any]) -> Card:
 
 def _open_form(turn: AnyTurn, action: actions.UpdateHP, characters: Sequence[AnyCharacter]) -> Card:
     if not action.shown:
-        action = actions.UpdateHP(tuple((c.id, c.name, _written(turn, c)) for c in characters))
+        shown = [(c.id, c.name, gauges.write(_gauges(turn, c))) for c in characters]
+        action = actions.UpdateHP(tuple(shown))
         turn.move = replace(turn.move, action=action)
     text = "\n".join(f"{name}: {values}" for _, name, values in action.shown)
-    field = Field("Change the numbers that are out of date", "Bran: 17", paragraph=True)
+    field = Field(
+        "Change the numbers that are out of date", "One line for each character", paragraph=True
+    )
     form = Form("Update HP", [field], [text])
     return _save(turn, turn.fill(form, lambda answers: _read_form(turn, action, answers[0])))
 
 
 def update_hp(turn: AnyTurn, action: actions.UpdateHP) -> Card:
-    theirs = [c for c in turn.campaign.living if turn.may_act_for(c)]
-    if not theirs:
-        raise Refusal("You have nobody alive and in play here. Use /character create.")
-    if not (characters := [c for c in theirs if _may_update(turn, c)]):
+    if not (characters := [c for c in choose.in_play(turn) if _may_update(turn, c)]):
         raise Refusal(_IN_REST)
     return _open_form(turn, action, characters)
 
@@ -169,6 +144,5 @@ def set_hp(turn: AnyTurn, action: actions.SetHP) -> Card:
         return open_update_form(turn, action)
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     _require_updatable(turn, character)
-    labels = list(turn.sheets.gauges(turn.campaign, character.sheet))
-    sheet = _updated(turn, character, _read_values(action.value, labels))
-    return _save(turn, {character.id: sheet})
+    values = gauges.read(action.value, list(_gauges(turn, character)))
+    return _save(turn, {character.id: _updated(turn, character, values)})

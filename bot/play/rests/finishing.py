@@ -19,21 +19,23 @@ from bot.play.rests import story
 
 
 def _whose_done(rests: AnyRests, turn: AnyTurn, action: actions.Done) -> list[AnyCharacter]:
-    members = turn.rest.members
+    """The presser's characters, unless the press could mean more than one thing."""
     if action.who is not None:
         return choose.all_mine(turn, action.who, actions.Done)
-    theirs = [c for c in turn.members() if turn.may_act_for(c) and not c.away]
+    members, user = turn.rest.members, turn.actor.user
+    theirs = [c for c in turn.campaign.living if c.id in members and turn.may_act_for(c)]
     awaited = [c for c in theirs if story.standing(rests, turn.campaign, c).awaited]
-    finished = [c for c in theirs if members[c.id].done]
-    if len(awaited) > 1 or (awaited and awaited[0].owner not in (turn.actor.user, None)):
-        buttons = [Button(c.name, actions.Done(c.id)) for c in awaited]
-        if not turn.actor.gm:
-            buttons.insert(0, Button("All of them", actions.Done(tuple(c.id for c in awaited))))
-        raise Ask("Who is done?", [], buttons)
-    if finished and not awaited:
-        buttons = [Button(f"{c.name} carries on", actions.CarryOn(c.id)) for c in finished]
-        raise Ask("Already done", ["Until the rest ends, you can take that back."], buttons)
-    return awaited or [c for c in theirs if c.owner == turn.actor.user]
+    finished = [c for c in theirs if members[c.id].done and c not in awaited]
+    if not (awaited or finished):
+        return [c for c in theirs if c.owner == user]
+    if len(awaited) == 1 and awaited[0].owner in (user, None) and not finished:
+        return awaited
+    buttons = [Button(c.name, actions.Done(c.id)) for c in awaited]
+    if len(awaited) > 1 and not turn.actor.gm:
+        buttons.insert(0, Button("All of them", actions.Done(tuple(c.id for c in awaited))))
+    back = [Button(f"{c.name} carries on", actions.CarryOn(c.id)) for c in finished]
+    title = "Who is done?" if awaited else "Already done"
+    raise Ask(title, ["Until the rest ends, Done can be taken back."], buttons, back)
 
 
 def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> Shown:

@@ -14,11 +14,14 @@ from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
 
 
-def _open(ruleset: Ruleset, turn: AnyTurn, rest: AnyRest) -> Shown:
+def _require_somebody(turn: AnyTurn) -> None:
     if not turn.campaign.living:
         raise Refusal(
             "Nobody is here to rest. Use /character create, or /character away to return."
         )
+
+
+def _open(ruleset: Ruleset, turn: AnyTurn, rest: AnyRest) -> Shown:
     turn.change(rest=rest, interrupted=None)
     turn.tell(f"{ruleset.rests.kinds[rest.kind]} requested")
     return Shown(Place.NEW_REST_CARD)
@@ -35,13 +38,13 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> Shown:
         return Shown(Place.NEW_REST_CARD, Card("A rest is already open", lines, private=True))
     if campaign.rest:
         return Shown(Place.NEW_REST_CARD)
+    _require_somebody(turn)
     kind = ruleset.rests.kind_for(campaign, kind, action.hours)
-    if kind is None and campaign.living:
+    if kind is None:
         buttons = [Button(title, actions.AskRest(key), "primary") for key, title in kinds.items()]
         raise Ask("Which kind of rest?", [], buttons)
-    return _open(
-        ruleset, turn, Rest(turn.serial, kind or "", campaign.clock, action.hours, turn.actor.user)
-    )
+    rest: AnyRest = Rest(turn.serial, kind, campaign.clock, action.hours, turn.actor.user)
+    return _open(ruleset, turn, rest)
 
 
 def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> Shown:
@@ -49,6 +52,7 @@ def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> Shown:
     rest = turn.campaign.interrupted
     if rest is None or rest.id != action.rest:
         raise Refusal("Another rest has been asked for since that one. Use /rest.")
+    _require_somebody(turn)
     again = replace(rest, id=turn.serial, began=turn.campaign.clock, asker=turn.actor.user)
     return _open(ruleset, turn, again)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 from bot.engine import actions
 from bot.engine.rests import AnyRests, Standing
@@ -45,6 +46,18 @@ def _stories(rest: AnyRest) -> dict[int, list[str]]:
     return stories
 
 
+def _untouched(sheets: AnySheets, campaign: AnyCampaign, before: Any, now: Any) -> bool:
+    if not sheets.is_well(campaign, now):
+        return False
+    return sheets.values(campaign, before) == sheets.values(campaign, now)
+
+
+def _aside(rest: AnyRest, character: AnyCharacter) -> str:
+    if character.away:
+        return "away"
+    return "" if character.id in rest.members else "left out"
+
+
 def lines(
     sheets: AnySheets, campaign: AnyCampaign, standings: Mapping[int, Standing]
 ) -> list[Line]:
@@ -55,8 +68,9 @@ def lines(
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
     for id, before in befores.items():
         character, step = campaign.characters[id], standings.get(id, Standing())
-        aside = "away" if character.away else "" if id in rest.members else "left out"
-        if not (stories[id] or step.awaited or aside) and sheets.is_well(campaign, character.sheet):
+        aside = _aside(rest, character)
+        has_news = stories[id] or step.awaited or aside
+        if not has_news and _untouched(sheets, campaign, before, character.sheet):
             well.append(character.name)
             continue
         found.append(sheets.line(campaign, character, before, aside, resting=id in rest.members))
