@@ -54,7 +54,7 @@ async def test_a_signal_lets_running_commands_finish_and_exits_0(wire, bot, part
     await until(lambda: party.sheet("Bran")["hp"] < 9999)
     assert await bot.stop(number) == 0
     assert all(reply.acked for reply in await running) and "Traceback" not in bot.log
-    assert party.sheet("Bran")["hp"] == 9999 - sum(not r.ephemeral for r in await running)
+    assert party.sheet("Bran")["hp"] == 9999 - sum("/9999" in r.text for r in await running)
 
 
 async def test_commands_are_synced_only_when_they_have_changed(wire, bot):
@@ -118,7 +118,8 @@ async def test_one_users_flood_is_queued_and_does_not_starve_another_table(wire,
     flood = asyncio.gather(*(party.do("damage", character="Bran", amount=1) for _ in range(300)))
     await asyncio.sleep(0)
     await other.do("damage", character="Kes", amount=1)
-    assert all(not reply.ephemeral for reply in await flood)
+    replies = await flood
+    await until(lambda: all("/9999" in reply.text for reply in replies))  # some are deferred
     order = [c for (c,) in sql(wire, "SELECT campaign FROM journal ORDER BY rowid")]
     assert party.sheet("Bran")["hp"] == 9999 - 300 and other.sheet("Kes")["hp"] == 8
     assert order[-301:].index(2) < 280
