@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Raw, Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from bot.engine.state import Serial, Stored
 
@@ -31,13 +31,12 @@ def _set(at: tuple[Key, ...], value: object, place: int | None = None) -> Edit:
 def between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> Iterator[Edit]:
     """States share whatever an action left alone, so most of one is passed over at a glance."""
     if isinstance(start, Struct) and type(start) is type(end):
-        for name, old, new in zip(
-            start.__struct_fields__, astuple(start), astuple(end), strict=True
-        ):
+        for name in start.__struct_fields__:
+            old, new = getattr(start, name), getattr(end, name)
             if old is not new and old != new:
                 yield from between(old, new, (*at, name))
     elif isinstance(start, dict) and isinstance(end, dict) and _in_the_same_order(start, end):
-        yield from (Edit((*at, key)) for key in start if key not in end)
+        yield from [Edit((*at, key)) for key in start if key not in end]
         for place, (key, new) in enumerate(end.items()):
             if key not in start:
                 yield _set((*at, key), new, place if place < len(end) - 1 else None)
@@ -50,6 +49,8 @@ def between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> Iterator[Edit]:
 
 
 def _in_the_same_order(start: dict[Any, Any], end: dict[Any, Any]) -> bool:
+    if list(start) == list(end):
+        return True
     return [key for key in start if key in end] == [key for key in end if key in start]
 
 

@@ -87,9 +87,12 @@ async def save(
         entry = replace(entry, before=image, previous=old.undo_to, rest=during, rest_step=rest_step)
     new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to)
     row = to_row(old.id, entry, author)
-    _EVENTS.decode(str(row[-3]))  # never commit what would not load again
-    state, owners = state_json(new.ruleset, new.state), as_json(_new_owners(old.state, new.state))
-    await db.run(_CHANGE, *row, state, new.undo_to, new.undone_at, owners)
+    changes = _changes(old.state, new.state)
+    # Never commit what would not load again.
+    _EVENTS.decode(str(row[-3]))
+    state_json(new.ruleset, changes)
+    owners = as_json(_new_owners(old.state, changes))
+    await db.run(_CHANGE, *row, as_json(new.state), new.undo_to, new.undone_at, owners)
     return new
 
 
@@ -101,8 +104,18 @@ async def save_final(
     return await save(db, old, replace(new, undo_to=0), events, author, undoable=False)
 
 
+def _changes(old: AnyCampaign, new: AnyCampaign) -> AnyCampaign:
+    """The new campaign, less the characters and members of its rest that are as they were."""
+    characters = {id: c for id, c in new.characters.items() if c is not old.characters.get(id)}
+    rest, resting = new.rest, old.resting
+    if rest:
+        members = {id: m for id, m in rest.members.items() if m is not resting.get(id)}
+        rest = replace(rest, members=members)
+    return replace(new, characters=characters, rest=rest)
+
+
 def _new_owners(old: AnyCampaign, new: AnyCampaign) -> dict[int, int | None]:
-    were = {id: character.owner for id, character in old.characters.items()}
+    were = {id: old.characters[id].owner for id in new.characters if id in old.characters}
     return {id: c.owner for id, c in new.characters.items() if c.owner != were.get(id)}
 
 
