@@ -1,5 +1,6 @@
-"""Properties that hold whatever is done, in either ruleset."""
+"""Properties that hold whatever is done, in any ruleset."""
 
+import re
 from itertools import groupby
 
 import pytest
@@ -15,7 +16,7 @@ STEPS = 400
 
 
 @pytest.fixture(
-    params=[(key, seed) for key in ("xceptional", "revisited") for seed in range(8)], ids=str
+    params=[(key, seed) for key in ("xceptional", "revisited", "5e") for seed in range(6)], ids=str
 )
 async def monkey(request, tmp_path):
     async with playing(tmp_path / "respite.db", *request.param) as monkey:
@@ -28,7 +29,11 @@ def assert_in_range(ruleset, sheet):
             0 <= now <= full <= 4 for now, full in zip(sheet.scores, sheet.full, strict=True)
         )
     else:
-        assert 0 <= sheet.hp <= sheet.max_hp and sheet.kits >= 0 and 0 <= sheet.exhaustion <= 6
+        assert (
+            0 <= sheet.hp <= sheet.max_hp + sheet.aid
+            and sheet.kits >= 0
+            and 0 <= sheet.exhaustion <= 6
+        )
         assert all(0 <= pool.left <= pool.total for pool in sheet.dice)
 
 
@@ -49,11 +54,11 @@ async def test_values_stay_in_range_refusals_change_nothing_and_the_dead_stay_de
             assert after == before
         assert not list(validation.faults(monkey.ruleset, after.state, after.revision))
         async with monkey.store.session() as db:
-            by_gm = "The GM adjusts" in (await journal.entry(db, after.id, after.revision)).headline
+            headline = (await journal.entry(db, after.id, after.revision)).headline
         for id, character in after.state.characters.items():
             assert_in_range(monkey.ruleset, character.sheet)
             if id in before.state.characters and before.state.characters[id].sheet.dead:
-                assert character.sheet.dead or by_gm
+                assert character.sheet.dead or re.search("The GM adjusts|reviv", headline)
         for card in filter(None, (reply.card, reply.rest and reply.rest.card)):
             assert_controls_fit(card)
         before, changes = after, changes + (after != before)

@@ -14,14 +14,16 @@ from bot.store.campaigns import Record
 
 # A rest longer than this is grouped a part at a time.
 ENTRIES_A_PART = 300
-LINES_A_PAGE = 24
+# Letters and signs. The rules' sentences come on top, and it must all fit one message.
+TEXT_A_PAGE = 2600
+_LEAST_A_LINE = 30
 
 
 def working(event: Event) -> list[str]:
     """An event's lines, and the numbers of any rules that they do not give themselves."""
     words = set(re.findall(r"\w+", " ".join([event.headline, *event.lines])))
-    if unsaid := [number for number in event.rules if number not in words]:
-        return [*event.lines, f"📖 {', '.join(unsaid)}"]
+    if unsaid := ", ".join(number for number in event.rules if number not in words):
+        return [*event.lines[:-1], " · ".join([*event.lines[-1:], f"📖 {unsaid}"])]
     return list(event.lines)
 
 
@@ -58,16 +60,20 @@ def _sections(record: Record, events: Sequence[Event]) -> list[Section]:
     return sections
 
 
+def _size(event: Event) -> int:
+    return sum(max(len(line), _LEAST_A_LINE) for line in (event.headline, *event.lines))
+
+
 def _page_starts(events: Sequence[Event]) -> list[int]:
     """A page ends between two characters, unless one of them needs more than a page."""
     starts, used, at = [0], 0, 0
     for _, group in groupby(events, _subject):
-        sizes = [1 + len(working(event)) for event in group]
-        if used and used + sum(sizes) > LINES_A_PAGE:
+        sizes = list(map(_size, group))
+        if used and used + sum(sizes) > TEXT_A_PAGE:
             starts.append(at)
             used = 0
         for size in sizes:
-            if used and used + size > LINES_A_PAGE:
+            if used and used + size > TEXT_A_PAGE:
                 starts.append(at)
                 used = 0
             used, at = used + size, at + 1
@@ -77,10 +83,11 @@ def _page_starts(events: Sequence[Event]) -> list[int]:
 async def show(job: Job, action: Details) -> Reply:
     record, rest = job.record, action.rest
     entries, next_part = await journal.of_rest(job.db, record.id, rest, action.seq, ENTRIES_A_PART)
-    events = sorted((event for entry in entries for event in entry.events), key=_subject)
-    if not events:
+    if not entries:
         lines = ["Nothing of that rest stands: it was taken back. /log has what was rolled."]
         return job.reply(Card("Details", lines, private=True))
+    told = (event for entry in entries for event in entry.events)
+    events = sorted((e for e in told if e.about or e.lines or e.rules), key=_subject)
     starts = _page_starts(events)
     page = sum(start <= action.skip for start in starts[1:])
     shown = events[starts[page] : [*starts, len(events)][page + 1]]
@@ -95,4 +102,5 @@ async def show(job: Job, action: Details) -> Reply:
         buttons.append(Button("Back to the start", Details(rest)))
     footer = f"Page {page + 1} of {len(starts)}" if len(starts) > 1 else ""
     sections = _sections(record, shown) + rules_applied(record, shown)
-    return job.reply(Card("Details of the rest", [], sections, [buttons], footer, "rest", True))
+    lines = [] if events else ["Nothing has been rolled or worked out."]
+    return job.reply(Card("Details of the rest", lines, sections, [buttons], footer, "rest", True))

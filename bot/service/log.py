@@ -25,7 +25,7 @@ class ShowLog(Action, frozen=True):
 
 
 def _section(record: Record, entry: Entry, events: list[Event]) -> Section:
-    when = f"{record.ruleset.game_time(entry.clock)} · "
+    when = f"{record.ruleset.clock.time(entry.clock)} · "
     lines: list[Line] = [(when, Mention("user", entry.actor) if entry.actor else "someone")]
     for event in events:
         if event is not events[0]:

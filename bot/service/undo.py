@@ -150,7 +150,7 @@ async def undo(job: Job, action: Undo) -> Reply:
     buttons = [Button("Redo", Redo(new.revision))]
     if _reopened(old, new) and new.state.in_rest:
         buttons.append(Button("Undo the whole rest", Undo(whole_rest=True)))
-    footer = f"{old.ruleset.game_time(new.state.clock)} · What was rolled stays in /log."
+    footer = f"{old.ruleset.clock.time(new.state.clock)} · What was rolled stays in /log."
     closed = None
     if any(entry.rest for entry in steps.entries):
         closed = Card("Rest taken back", ["This was undone."], tone="warning")
@@ -169,7 +169,7 @@ async def redo(job: Job, action: Redo) -> Reply:
     events = [_echo(_PUT_BACK, event) for event in reversed(entry.events)]
     new = await undoing.put_back(db, old, _marked(job), last, events, job.author)
     lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])
-    footer = f"{old.ruleset.game_time(new.state.clock)} · Nothing was rolled again."
+    footer = f"{old.ruleset.clock.time(new.state.clock)} · Nothing was rolled again."
     closed = None
     if old.state.rest:
         details = [[Button("Details", Details(old.state.rest.id))]]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.store import campaigns, history, journal
 from bot.store.errors import StoreError
 from bot.store.journal import HIDDEN
@@ -31,7 +31,7 @@ def page_faults(db: sqlite3.Connection) -> Iterator[str]:
         yield "some rows belong to a campaign that is not there"
 
 
-def faults(db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset]) -> Iterator[str]:
+def faults(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> Iterator[str]:
     yield from page_faults(db)
     for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign WHERE guild != {HIDDEN}"):
         try:

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 import aiosqlite
 
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.store import files
 from bot.store.errors import explain
 
@@ -90,7 +90,7 @@ class Session:
 
 class Store:
     def __init__(
-        self, db: aiosqlite.Connection, path: Path, rulesets: Mapping[str, AnyRuleset]
+        self, db: aiosqlite.Connection, path: Path, rulesets: Mapping[str, Ruleset]
     ) -> None:
         self.path, self.rulesets = path, rulesets
         self.stopping = threading.Event()
@@ -129,7 +129,7 @@ class Store:
 
 
 @asynccontextmanager
-async def connect(path: Path, rulesets: Mapping[str, AnyRuleset]) -> AsyncIterator[Store]:
+async def connect(path: Path, rulesets: Mapping[str, Ruleset]) -> AsyncIterator[Store]:
     async with aiosqlite.connect(path, isolation_level=None) as db:
         await db.executescript(_SETUP)
         yield Store(db, path, rulesets)

@@ -7,7 +7,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from bot.engine import validation
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign, Event, Serial, Stored, UserId
 from bot.store import campaigns, differences
 
@@ -15,7 +15,7 @@ NO_IMAGE = Raw(b"null")
 NO_EDITS = Raw(b"[]")
 _EDITS = msgspec.json.Decoder(list[differences.Edit])
 
-Restore = Callable[[AnyRuleset, AnyCampaign, Raw], AnyCampaign]
+Restore = Callable[[Ruleset, AnyCampaign, Raw], AnyCampaign]
 
 
 class Entry(Stored, frozen=True):
@@ -60,7 +60,7 @@ def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:
     return replace(past, characters=past.characters | ordered, active=active)
 
 
-def restore(ruleset: AnyRuleset, campaign: AnyCampaign, image: Raw) -> AnyCampaign:
+def restore(ruleset: Ruleset, campaign: AnyCampaign, image: Raw) -> AnyCampaign:
     edited, kept = differences.applied(campaign, _EDITS.decode(image)), {}
     if isinstance(edited.characters, dict):
         # Most of a large party is untouched, and need not be written out and read again.
@@ -74,12 +74,13 @@ def restore(ruleset: AnyRuleset, campaign: AnyCampaign, image: Raw) -> AnyCampai
 
 def users_in(campaign: AnyCampaign) -> set[int]:
     owners = {character.owner for character in campaign.characters.values()}
-    named = {*owners, *campaign.active, campaign.rest.asker if campaign.rest else None}
+    askers = {rest.asker for rest in (campaign.rest, campaign.interrupted) if rest}
+    named = {*owners, *askers, *campaign.active}
     return {user for user in named if user}
 
 
 def past_states(
-    ruleset: AnyRuleset,
+    ruleset: Ruleset,
     campaign: AnyCampaign,
     undo_to: int,
     newest_first: Iterable[Entry],
@@ -96,7 +97,7 @@ def past_states(
 
 
 def step_faults(
-    ruleset: AnyRuleset, before: AnyCampaign, after: AnyCampaign, revision: int
+    ruleset: Ruleset, before: AnyCampaign, after: AnyCampaign, revision: int
 ) -> Iterator[str]:
     """Given that `after` is sound. If only sheets differ, the others need no second look."""
     same = {id for id, c in before.characters.items() if c == after.characters.get(id)}
@@ -111,7 +112,7 @@ def step_faults(
 
 
 def faults(
-    ruleset: AnyRuleset,
+    ruleset: Ruleset,
     campaign: AnyCampaign,
     revision: int,
     undo_to: int,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.state import AnyCampaign, Event
+from bot.engine.state import AnyCampaign, AnyRest, Event
 
 STAND_IN = "(erased)"
 _LONGEST_TEXT = 1000
@@ -42,14 +42,21 @@ class Erased(Struct, frozen=True):
         about, names_left = tuple(others), tuple(others.values())
         return replace(event, headline=headline, lines=lines, about=about, names=names_left)
 
+    def _from_rest(self, rest: AnyRest | None) -> AnyRest | None:
+        if rest is None:
+            return None
+        asker = None if rest.asker == self.user else rest.asker
+        return replace(rest, events=self.from_events(rest.events), asker=asker)
+
     def from_state(self, state: AnyCampaign) -> AnyCampaign:
         """Someone else's character that was once theirs is an NPC for that time."""
         state = state.without(self.characters)
-        if rest := state.rest:
-            asker = None if rest.asker == self.user else rest.asker
-            rest = replace(rest, events=self.from_events(rest.events), asker=asker)
+        rests = {
+            "rest": self._from_rest(state.rest),
+            "interrupted": self._from_rest(state.interrupted),
+        }
         lent = {
             id: replace(c, owner=None) for id, c in state.characters.items() if c.owner == self.user
         }
         active = {user: id for user, id in state.active.items() if user != self.user}
-        return replace(state, characters=state.characters | lent, active=active, rest=rest)
+        return replace(state, characters=state.characters | lent, active=active, **rests)

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign
 from bot.store import campaigns, history, journal
 from bot.store.campaigns import Record
@@ -18,11 +18,11 @@ from bot.store.history import NO_EDITS, NO_IMAGE, Entry
 
 
 @cache
-def _pairs(ruleset: AnyRuleset) -> msgspec.json.Decoder[Any]:
+def _pairs(ruleset: Ruleset) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(tuple[ruleset.campaign_type, set[int]])  # type: ignore[name-defined]
 
 
-def restore(ruleset: AnyRuleset, campaign: AnyCampaign, image: msgspec.Raw) -> AnyCampaign:
+def restore(ruleset: Ruleset, campaign: AnyCampaign, image: msgspec.Raw) -> AnyCampaign:
     """It held the old campaign with only the characters that changed, and the ids of new ones."""
     old, added = _pairs(ruleset).decode(image)
     kept = {id: c for id, c in campaign.characters.items() if id not in added}
@@ -54,7 +54,7 @@ def _upgrade_journal(db: sqlite3.Connection, record: Record) -> None:
         db.execute(sql, (campaigns.as_json([{str(error): None}]), record.id, done))
 
 
-def from_format_1(db: sqlite3.Connection, rulesets: Mapping[str, AnyRuleset]) -> None:
+def from_format_1(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> None:
     """The part of the upgrade that SQL cannot do. The check that follows reports any damage."""
     db.execute("PRAGMA secure_delete = ON")  # or a later erasure would miss the old images
     for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign"):

@@ -10,6 +10,7 @@ from bot.service.log import ShowLog
 from bot.service.undo import Undo
 from bot.store import journal
 from tests.support.monkey import GM, PLAYERS, playing
+from tests.support.table import BRAN
 
 QUILL, ZEPHYR = 2, 3
 
@@ -17,7 +18,7 @@ QUILL, ZEPHYR = 2, 3
 @pytest.fixture
 async def monkey(tmp_path):
     async with playing(tmp_path / "respite.db", "revisited", 1) as monkey:
-        await do(monkey, Damage("Quill", 20))
+        await do(monkey, Damage("Quill", "20"))
         await do(monkey, AskRest("short"))
         await do(monkey, Approve())
         monkey.rest = (await monkey.record()).state.rest.id
@@ -69,11 +70,12 @@ async def test_a_rest_that_was_taken_back_says_so(monkey):
 
 async def test_a_long_rest_is_paged_without_losing_or_repeating_a_line(monkey, monkeypatch):
     monkeypatch.setattr(details, "ENTRIES_A_PART", 25)
+    monkeypatch.setattr(details, "TEXT_A_PAGE", 700)
     for n in range(60):
         await happen(monkey, Event("step", (f"<{n}>",), (QUILL + n % 3,)))
     cards = await pages(monkey, Details(monkey.rest))
     assert all(repr(cards).count(f"<{n}>") == 1 for n in range(60))
-    assert all(sum(len(s.lines) for s in card.sections) <= 24 for card in cards)
+    assert len(cards) > 3
     back = next(b for b in cards[1].controls[0] if b.label == "Back")
     assert await do(monkey, back.move) == cards[0]
 
@@ -86,3 +88,18 @@ async def test_a_rule_number_comes_with_its_sentence_once_a_page(monkey, view):
     for number in ("R8", "B1"):
         sentence = monkey.ruleset.explain(state, number)
         assert sentence and text.count(repr(f" {sentence}")) == 1
+
+
+async def test_an_ordinary_rest_of_four_is_one_page_with_no_bare_line_about_the_party(revisited):
+    t = revisited
+    t.world.dice.unload()
+    for who, name in ((t.cy, "Kestrel"), (t.dee, "Odo")):
+        await t.create(who, name, *BRAN)
+    await t.do(t.gm, "damage", character="party", amount=20)
+    await t.rest("long")
+    await t.press(t.bob, t.card, "Treat everyone")
+    for who in (t.ann, t.bob, t.cy, t.dee):
+        await t.press(who, t.card, "Roll until full")
+    seen = await t.press(t.ann, t.card, "Details")
+    assert seen.private and len(seen.messages) == 1 and not seen.buttons
+    assert seen.text.count("d20") == 4 and "The party" not in seen

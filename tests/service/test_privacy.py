@@ -31,9 +31,17 @@ async def test_erasing_in_the_middle_of_a_rest_leaves_the_others_playing(revisit
     dump = "\n".join([*revisited.world.dump(), revisited.card_text])
     assert "Mira" not in dump and str(revisited.bob.id) not in dump
     assert "Bran joins" in await revisited.do(revisited.ann, "log", character="Bran")
-    assert "HP 10/44 → 15/44" in await revisited.press(
-        revisited.ann, revisited.card, "Roll until full", [3]
-    )
+    await revisited.press(revisited.ann, revisited.card, "Roll until full", [3])
+    assert revisited["Bran"].hp == 15
+
+
+async def test_a_request_of_theirs_that_waits_to_be_resumed_loses_their_id(revisited):
+    t = revisited
+    await t.do(t.bob, "rest", kind="long")
+    await t.press(t.gm, t.card, "Interrupt")
+    assert t.state.interrupted
+    await erase(t, t.bob)
+    assert t.state.interrupted and str(t.bob.id) not in "\n".join(t.world.dump())
 
 
 async def test_a_deleted_characters_history_and_a_gms_name_go_too(revisited):

@@ -10,9 +10,21 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import inspect
 
+from bot.engine.actions import (
+    Advance,
+    Approve,
+    AskRest,
+    Finish,
+    Interrupt,
+    Odds,
+    ShowSheet,
+    Skip,
+    Suggest,
+)
 from bot.service.admin import SetRuleset
-from bot.service.archive import splitting, writing
+from bot.service.archive import layout, splitting, writing
 from bot.service.caller import Caller
 from bot.service.service import Service
 from bot.service.sharing import DeleteCampaign
@@ -233,3 +245,48 @@ def test_any_changed_export_is_refused_or_passes_the_check_and_plays(ruleset, ve
 
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(refused_or_playable(Path(folder), ruleset, change))
+
+
+def extremes(kind, path=()):
+    """The path of each whole number that a type can hold, with the least and most it may be."""
+    if isinstance(kind, inspect.UnionType):
+        kind = kind.types[0]
+    if isinstance(kind, inspect.StructType):
+        for field in kind.fields:
+            yield from extremes(field.type, (*path, field.name))
+    elif isinstance(kind, inspect.DictType) and isinstance(kind.key_type, inspect.IntType):
+        yield from extremes(kind.value_type, (*path, "2"))
+    elif isinstance(kind, inspect.IntType) and kind.le is not None and kind.le <= 2**40:
+        yield path, max(kind.ge, -layout.MAX_COUNT)
+        yield path, min(kind.le, layout.MAX_COUNT)
+
+
+@pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])
+async def test_each_number_at_its_limits_is_refused_or_leaves_room_to_play(tmp_path, ruleset):
+    good, played = json.loads((FIXTURES / f"export-1-{ruleset}.json").read_bytes()), 0
+    async with playing(tmp_path / "respite.db", ruleset, 1) as monkey:
+        for path, value in extremes(inspect.type_info(monkey.ruleset.campaign_type)):
+            file = copy.deepcopy(good) | {"history": []}
+            node = file["state"]
+            for key in path[:-1]:
+                node = node.setdefault(key, {})
+            node[path[-1]] = value
+            monkey.channel = 11
+            if (await monkey.adopt(json.dumps(file).encode(), 11)).refused:
+                continue
+            played += 1
+            for kind in list(monkey.ruleset.rests.kinds) * 2:
+                for action in (Finish(), AskRest(kind), Interrupt(), AskRest(kind), Approve()):
+                    await monkey.insist(GM, action)
+            for action in (
+                Odds("Bran"),
+                Suggest(),
+                Finish(),
+                Advance("30h"),
+                Skip(3),
+                ShowSheet("Bran"),
+            ):
+                await monkey.insist(GM, action)
+            assert restoring.verify(monkey.store.path, monkey.store.rulesets) == 2, path
+            await monkey.insist(GM, DeleteCampaign())
+    assert played > 10

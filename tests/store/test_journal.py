@@ -42,7 +42,8 @@ def through(start, text):
 @given(NODES, NODES)
 def test_the_edits_between_two_values_turn_one_into_the_other_in_the_same_order(start, end):
     text = msgspec.json.encode(list(differences.between(start, end)))
-    assert repr(through(start, text)) == repr(end)
+    assert through(start, text) == end
+    assert start.named == end.named or list(through(start, text).named) == list(end.named)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def spoilings(state):
 
 async def test_a_state_that_would_not_load_again_is_never_stored(tmp_path):
     async with playing(tmp_path / "respite.db", "revisited", 1) as monkey:
-        await monkey.do(GM, Damage("Quill", 20))
+        await monkey.do(GM, Damage("Quill", "20"))
         await monkey.insist(GM, AskRest("long"))
         await monkey.insist(GM, Approve())
         old = await monkey.record()

@@ -2,7 +2,9 @@
 
 import itertools
 import random
+import re
 from contextlib import asynccontextmanager
+from itertools import zip_longest
 
 from bot.catalogue import RULESETS
 from bot.engine import actions
@@ -27,6 +29,7 @@ FORMS = {
         ("20", "d12", "0", "3", "9"),
     ],
 }
+FORMS["5e"] = FORMS["revisited"]
 
 
 class Monkey:
@@ -90,38 +93,50 @@ class Monkey:
     def _command(self):
         one, ruleset = self.pick.choice, self.ruleset
         who, setting = one(NAMES), one(ruleset.settings)
-        return one(
-            [
-                *[actions.Damage(who, one([1, 2, 5, 9, 20]), one([None, *ruleset.damage_kinds]))]
-                * 5,
-                *[actions.Heal(who, one([None, *ruleset.methods]), one([None, *NAMES]))] * 4,
-                *[actions.AskRest(one([None, *ruleset.rest_kinds]))] * 4,
-                *[actions.FightForLife(one([None, who]))] * 2,
-                *[actions.Create(who)] * 2,
-                actions.Heal(who, amount=one([1, 6])),
-                actions.Kits(one([-1, 2]), who, one([None, *NAMES])),
-                actions.Advance(one(["30m", "5h", "30h"])),
-                actions.Skip(one([1, 3])),
-                actions.Adjust(
-                    who,
-                    one(list(ruleset.adjustable)),
-                    one(["0", "2", "+1", "-1", "4", "alive", "stable", "3d8", "yes"]),
-                ),
-                actions.HouseRule(setting.name, one(list(setting.values))),
+        many = one([who, who, who, f"{who}, {one(NAMES)}", "party"])
+        amount = one(["1", "2", "5", "9", "20", "1d4", "2d6+1 fire"])
+
+        def option(name):
+            return one([None, *ruleset.choices.get(name, ())])
+
+        value = one(["0", "2", "+1", "-1", "4", "alive", "stable", "3d8", "yes"])
+        weighted = [
+            (5, actions.Damage(many, amount, option("damage"))),
+            (4, actions.Heal(who, option("method"), one([None, *NAMES]))),
+            (4, actions.AskRest(one([None, *ruleset.rests.kinds]))),
+            (2, actions.FightForLife(one([None, who]))),
+            (2, actions.Create(who)),
+            (1, actions.Heal(many, option("method"), amount=one([amount, "potion"]))),
+            (1, actions.Kits(one([-1, 2]), who, one([None, *NAMES]))),
+            (1, actions.Advance(one(["30m", "5h", "30h"]))),
+            (1, actions.Skip(one([1, 3]))),
+            (1, actions.Adjust(who, one(list(ruleset.sheets.adjustable)), value)),
+            (1, actions.HouseRule(setting.name, one(list(setting.values)))),
+            (1, one([actions.SetHP(value, who), actions.Exhaust(one([1, -1]), many)])),
+            (1, actions.Traits(who, option("trait"), one([None, "off", "d6", "2"]))),
+            (
+                1,
                 one([actions.Away, actions.Use, actions.Edit, actions.Delete, actions.Orders])(who),
-                one([actions.Orders, actions.Odds, actions.ShowSheet])(who),
-            ]
-        )
+            ),
+            (1, one([actions.Orders, actions.Use, actions.Odds, actions.ShowSheet])(who)),
+        ]
+        weights, commands = zip(*weighted, strict=True)
+        return self.pick.choices(commands, weights)[0]
+
+    def _answer(self, field, filled):
+        if field.options:
+            return self.pick.choice(field.options).value
+        if dice := re.match(r"(\d+)d(\d+):", field.label):
+            count, sides = map(int, dice.groups())
+            return " ".join(str(self.pick.randint(1, sides)) for _ in range(count))
+        if field.paragraph:
+            return re.sub(r"\d+", self.pick.choice(["1", "2", "7"]), filled, count=1)
+        return self.pick.choice(["", "3", "12"])
 
     def _answers(self, form):
-        if len(form.fields) == 5 and form.fields[0] == self.ruleset.form[0]:
+        if list(form.fields) == list(self.ruleset.sheets.form):
             return self.pick.choice(FORMS[self.ruleset.key])
-        if form.title.startswith("Roll"):
-            dice = [map(int, field.label.split(":")[0].split("d")) for field in form.fields]
-            return [
-                " ".join(str(self.pick.randint(1, sides)) for _ in range(n)) for n, sides in dice
-            ]
-        return self.pick.choices(["", "3", "12"], k=len(form.fields))
+        return [self._answer(*pair) for pair in zip_longest(form.fields, form.values, fillvalue="")]
 
     def _remember(self, user, reply):
         self._form = (user, reply) if reply.ticket else None

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bot.engine import validation
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import AnyRuleset
+from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_CHARACTERS, AnyCampaign
 from bot.engine.text.formatting import quoted
 from bot.service.archive import layout
@@ -29,7 +29,7 @@ _ENTRIES = msgspec.json.Decoder(Entry)
 
 
 class Archive(Struct):
-    ruleset: AnyRuleset
+    ruleset: Ruleset
     state: AnyCampaign
     revision: int
     undo_to: int = 0
@@ -118,7 +118,7 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
             yield f"entry {entry.seq} is too long"
 
 
-def _current(head: Head, rulesets: Mapping[str, AnyRuleset]) -> Archive:
+def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
     if head.ruleset not in rulesets:
         raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
     ruleset = rulesets[head.ruleset]
@@ -160,7 +160,7 @@ def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
         yield entry
 
 
-def read(data: bytes, rulesets: Mapping[str, AnyRuleset], scratch: Spool, out: Spool) -> Archive:
+def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spool) -> Archive:
     """The checked entries go to `out`, newest first."""
     try:
         head = _open(data, scratch)
