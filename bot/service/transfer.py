@@ -6,12 +6,12 @@ from typing import Any
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Card
 from bot.engine.text.formatting import count
-from bot.service import admin
 from bot.service.archive import reading, writing
 from bot.service.archive.reading import Archive
 from bot.service.caller import Caller
 from bot.service.job import ERASING, NO_CAMPAIGN, Job
 from bot.service.replies import Reply
+from bot.service.room import require_room
 from bot.service.uploads import Upload
 from bot.store import campaigns, copying, removal
 from bot.store.campaigns import Record
@@ -60,7 +60,7 @@ async def _require_place(job: Job, ruleset: str | None = None) -> None:
             "This channel already has a campaign, and an import never replaces one. "
             "Use another channel, or /config delete first."
         )
-    await admin.require_room(job)
+    await require_room(job)
 
 
 async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spool) -> None:

@@ -126,7 +126,9 @@ def _reopened(old: Record, new: Record) -> bool:
 
 
 def _reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) -> Reply:
-    card = replace(card, sections=party.differences(old.ruleset, old.state, new.state))
+    change = old.ruleset, old.state, new.state
+    controls = [*card.controls, party.emergency(*change)]
+    card = replace(card, sections=party.differences(*change), controls=controls)
     shown = rest_card.current(new.ruleset, new.state) or if_rest_closed
     place = Place.NEW_REST_CARD if _reopened(old, new) else Place.MESSAGE
     return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)

@@ -201,9 +201,17 @@ async def test_an_action_in_a_rest_of_25_adds_little_to_the_journal(revisited):
     await t.rest("long")
     for name in (*names[:9], "Bran"):
         await t.do(t.gm, "heal", patient=name, healer="Mira", method="kit")
-    await t.press(t.ann, t.card, "Roll until full")
+    await t.insist(t.ann, t.press(t.ann, t.card, "Roll until full"))
     assert t["Bran"].hp > 20
     size = "length(CAST(events || before || about || ifnull(step, '') AS BLOB))"
     sizes = t.world.sql(f"SELECT {size} FROM journal WHERE rest ORDER BY seq LIMIT -1 OFFSET 2")
-    assert len(t.state.resting) == 25 and len(sizes) >= 10
+    assert len(t.state.resting) == 25 and len(sizes) == 11
     assert max(sizes) < (1536 - 100,)  # the rest of a row is a dozen numbers
+
+
+async def test_an_undo_that_leaves_someone_dying_offers_their_death_save(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=0)
+    await t.adjust("Bran", hp=5)
+    await t.press(t.ann, await t.do(t.gm, "undo"), "Death save", [12])
+    assert t["Bran"].successes == 1
