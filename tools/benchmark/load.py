@@ -105,7 +105,7 @@ class Respite:
 
     async def close_rest(self, party):
         card = getattr(party, "card", None)
-        if card and card.components:
+        if card and any(button.get("label") == "Finish" for button in card.components):
             await self.wire.click(party.gm, card, "Finish")
 
     async def log(self, n):
