@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, Details
+from bot.engine.actions import Action, Details, Resume
 from bot.engine.outcome import Place
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
@@ -66,7 +66,7 @@ async def _require_own(job: Job, steps: Steps) -> None:
         deed = "undo more than the newest action"
     elif any(event.rolls for event in entry.events):
         deed = "undo a roll of the dice"
-    elif now.in_rest != steps.before.in_rest:
+    elif undoing.begins_or_ends_a_rest(steps.before, now):
         deed = "undo the start or the end of a rest"
     else:
         return
@@ -159,6 +159,13 @@ async def undo(job: Job, action: Undo) -> Reply:
     return _reply(old, new, Card(title, lines, (), [buttons], footer, "warning"), closed)
 
 
+def _over_again(record: Record, rest: int, lines: Sequence[str]) -> Card:
+    button, interrupted = Button("Details", Details(rest)), record.state.interrupted
+    if interrupted and interrupted.id == rest:
+        button = Button("Resume", Resume(rest), "primary")
+    return Card("The rest is over again", lines, controls=[[button]], tone="rest")
+
+
 async def redo(job: Job, action: Redo) -> Reply:
     db, old = job.db, job.record
     entry = await journal.entry(db, old.id, action.undo)
@@ -172,10 +179,8 @@ async def redo(job: Job, action: Redo) -> Reply:
     new = await undoing.put_back(db, old, _marked(job), last, events, job.author)
     lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])
     footer = f"{old.ruleset.clock.time(new.state.clock)} · Nothing was rolled again."
-    closed = None
-    if old.state.rest:
-        details = [[Button("Details", Details(old.state.rest.id))]]
-        closed = Card("The rest is over again", lines, controls=details, tone="rest")
+    oldest = await journal.entry(db, old.id, last.oldest_step)
+    closed = _over_again(new, oldest.rest, lines) if oldest and oldest.rest else None
     return _reply(old, new, Card("Put back", lines, footer=footer), closed)
 
 

@@ -37,6 +37,15 @@ class Undone(Struct, frozen=True):
     left_at: int
     image: str
 
+    @property
+    def oldest_step(self) -> int:
+        return min(msgspec.json.decode(self.steps, type=list[int]))
+
+
+def begins_or_ends_a_rest(before: AnyCampaign, after: AnyCampaign) -> bool:
+    """An approval may do both at once, and then only the clock shows it."""
+    return before.in_rest != after.in_rest or bool(before.rest and before.clock != after.clock)
+
 
 def last_rest(db: sqlite3.Connection, record: Record) -> Steps | None:
     """Everything since the newest rest was asked for, if that is within reach."""
@@ -49,7 +58,7 @@ def last_rest(db: sqlite3.Connection, record: Record) -> Steps | None:
             continue
         entries.append(replace(entry, events=entry.events[:1], before=NO_IMAGE))
         room -= len(msgspec.json.encode(entry))
-        approved |= after.in_rest
+        approved |= after.in_rest or begins_or_ends_a_rest(before, after)
         if after.rest and not before.rest:
             return Steps(entries, before, approved)
         if len(entries) == MOST_AT_ONCE or room < 0 or not entry.previous:

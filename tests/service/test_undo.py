@@ -215,3 +215,22 @@ async def test_an_undo_that_leaves_someone_dying_offers_their_death_save(revisit
     await t.adjust("Bran", hp=5)
     await t.press(t.ann, await t.do(t.gm, "undo"), "Death save", [12])
     assert t["Bran"].successes == 1
+
+
+async def test_a_rest_that_ended_as_it_was_approved_goes_and_comes_back_as_a_whole(revisited):
+    t = revisited
+    await t.rest("short")
+    assert t.state.rest is None
+    undone = await t.do(t.gm, "undo", rest=True)
+    assert "The whole rest is taken back" in undone and "taken back" in t.card_text
+    await t.press(t.gm, undone, "Redo")
+    assert "taken back" not in t.card_text and t.card_buttons == ["Details"]
+
+
+async def test_an_interruption_that_is_put_back_can_still_be_resumed(revisited):
+    t = revisited
+    await t.do(t.ann, "rest", kind="long")
+    await t.press(t.gm, t.card, "Interrupt")
+    await t.press(t.gm, await t.do(t.gm, "undo"), "Redo")
+    await t.press(t.gm, t.card, "Resume")
+    assert t.state.rest.interruptions == 1
