@@ -7,14 +7,18 @@ from itertools import product
 import pytest
 from msgspec.structs import replace
 
+from bot.dnd5e.advice.habits import THRIFTY
+from bot.dnd5e.rules.sheet import SIZES, Pool
 from bot.engine import actions
 from bot.engine.dice.probability import outcomes
 from bot.engine.state import Actor, Campaign, Character, Member, Rest
 from bot.play import moves
-from bot.rulesets.revisited import hit_dice, odds, spending, suggestion, triage
-from bot.rulesets.revisited import sheet as r
+from bot.rulesets.revisited.advice import odds, planner
+from bot.rulesets.revisited.rules import sheet as r
+from bot.rulesets.revisited.rules import treatment
 from bot.rulesets.revisited.ruleset import Revisited
-from bot.rulesets.xceptional import advice
+from bot.rulesets.revisited.variant import VARIANT
+from bot.rulesets.xceptional.advice import medics as x_medics
 from bot.rulesets.xceptional.advice import odds as x_odds
 from bot.rulesets.xceptional.rules import sheet as x
 
@@ -31,7 +35,7 @@ def revisited_party(seed, size=3, most_dice=3):
     pick = random.Random(seed)
 
     def sheet():
-        pool = r.Pool(pick.choice(r.SIZES), most_dice, pick.randint(0, most_dice))
+        pool = Pool(pick.choice(SIZES), most_dice, pick.randint(0, most_dice))
         hp = pick.choice([40, 39, 35, 30, 22, 5])
         numbers = pick.randint(-1, 3), pick.randint(-2, 9), pick.choice([0, 0, 1, 2])
         return r.Sheet(40, hp, (pool,), *numbers, exhaustion=pick.choice([0, 0, 1]))
@@ -42,36 +46,43 @@ def revisited_party(seed, size=3, most_dice=3):
         "medicine_dc": pick.choice(["10", "16"]),
     }
     return resting(
-        pick.choice(["short", "long"]), [sheet() for _ in range(size)], r.Stay(), **settings
+        pick.choice(["short", "long"]), [sheet() for _ in range(size)], r.Progress(), **settings
     )
 
 
-def every_care(party, patient):
-    """(the giver's id or None, what it is worth), for each pairing of a giver and a checker."""
-    at, people = spending.bedside(party, patient), [None, *party.characters.values()]
+def every_care(party, character):
+    """The best with no kit, and (the giver's id, what it adds to that) for each other pairing."""
+    patient = VARIANT.patient(party, character)
+    willing = [c for c in party.characters.values() if c is character or not c.orders]
+    people = [None, *willing] if treatment.treatable(patient) else [None]
     found = []
-    for giver, checker in product(people, people) if hit_dice.treatable(at) else [(None, None)]:
-        kit, own = giver is not None, checker is patient
-        check = hit_dice.treatment_check(at, checker.sheet, own, kit) if checker else None
-        prospect = odds.from_treatment(at, kit, check, own, odds.THRIFTY)
-        found.append((giver and giver.id, triage.worth(prospect)))
-    free = max(worth for giver, worth in found if giver is None)
-    return {(giver, worth) for giver, worth in found if giver is None or worth - free > 1}
+    for giver, checker in product(people, people):
+        kit, own = giver is not None, checker is character
+        check = treatment.check_on(patient, checker.sheet, own, kit) if checker else None
+        found.append((giver and giver.id, odds.from_treatment(patient, kit, check, own, THRIFTY)))
+    free = max((p for giver, p in found if giver is None), key=lambda p: (p.worth, -p.dice))
+    added = {(giver, p.adds_to(free)) for giver, p in found if giver}
+    return free, {(None, 0), *((giver, worth) for giver, worth in added if worth > 1)}
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(200))
 def test_revisited(seed):
     party = revisited_party(seed)
+    if seed % 3 == 0:
+        loner = replace(party.characters[1], orders={"treat": "none"})
+        party = replace(party, characters={**party.characters, 1: loner})
     people = list(party.characters.values())
 
     def affordable(givers):
         return all(givers.count(c.id) <= c.sheet.kits for c in people)
 
-    plans = product(*(every_care(party, patient) for patient in people))
-    best = max(sum(w for _, w in plan) for plan in plans if affordable([g for g, _ in plan]))
-    steps = suggestion.best_plan(party)
+    frees, options = zip(*(every_care(party, patient) for patient in people), strict=True)
+    plans = [plan for plan in product(*options) if affordable([giver for giver, _ in plan])]
+    steps = planner.best_plan(party)
     assert affordable([step.giver and step.giver.id for step in steps])
-    assert sum(triage.worth(step.prospect) for step in steps) == best
+    assert sum(step.without_kit.worth for step in steps) == sum(free.worth for free in frees)
+    added = sum(step.prospect.adds_to(step.without_kit) for step in steps)
+    assert added == max(sum(worth for _, worth in plan) for plan in plans)
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -91,7 +102,7 @@ def test_accepting_gives_exactly_the_hp_that_was_promised(seed):
         )
         return make(accept, dice).campaign.characters[1].sheet.hp - patient.sheet.hp
 
-    promised = sum(step.prospect.hp for step in suggestion.best_plan(party))
+    promised = sum(step.prospect.hp for step in planner.best_plan(party))
     assert sum(hp * chance for hp, chance in outcomes(play).items()) == promised
 
 
@@ -115,5 +126,5 @@ def test_xceptional(seed):
         return -deaths, sum(x_odds.hit_back(night, sheet) for sheet, night in nights)
 
     able = [None, *(c for c in people if c.sheet.conscious)]
-    chosen = {patient.id: medic for medic, patient in advice.plan(party)}
+    chosen = {patient.id: medic for medic, patient in x_medics.plan(party)}
     assert merit([chosen.get(c.id) for c in people]) == max(map(merit, product(able, repeat=3)))

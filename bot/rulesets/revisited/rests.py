@@ -17,8 +17,8 @@ from bot.rulesets.revisited import text
 from bot.rulesets.revisited.actions import TakeHalf
 from bot.rulesets.revisited.advice import odds, warnings
 from bot.rulesets.revisited.advice.odds import Case
-from bot.rulesets.revisited.commands import orders, plans, steps, treat
-from bot.rulesets.revisited.rules import long_rest, treatment
+from bot.rulesets.revisited.commands import agreed, orders, steps, treat
+from bot.rulesets.revisited.rules import long_rest, resources, treatment
 from bot.rulesets.revisited.rules.sheet import Sheet
 from bot.rulesets.revisited.rules.treatment import Patient
 from bot.rulesets.revisited.variant import RevisitedCampaign, RevisitedTurn
@@ -59,15 +59,18 @@ class RevisitedRests(Rests5e):
             lines = [f"Taking half max HP brings {character.name} to full and costs no dice."]
             instead = Button("Take half", TakeHalf(character.id), "primary")
             confirm(turn.move, "Spend dice anyway?", lines, "Go ahead", instead)
-        elif lines := warnings.free_check(case):
-            confirm(turn.move, f"Spend {character.name}'s dice without a check?", lines, "Go ahead")
+        elif best := warnings.free_checker(case):
+            first = []
+            if turn.may_act_for(best):
+                first.append(
+                    Button("Check first", Treat(character.id, "check", best.id), "primary")
+                )
+            question = f"Spend {character.name}'s dice without a check?"
+            confirm(turn.move, question, warnings.free_check(case, best), "Go ahead", *first)
 
     def will_spend(self, campaign: RevisitedCampaign, character: Character[Sheet]) -> bool:
-        if campaign.resting[character.id].following:
-            awaited = plans.awaited_from(campaign, character)
-            if awaited and awaited[0] is None:
-                return True
-        return super().will_spend(campaign, character)
+        needs = agreed.awaited(campaign, character)
+        return bool(needs and not needs.giver) or super().will_spend(campaign, character)
 
     def wastes_kit(self, patient: Patient) -> bool:
         """Finish takes a free half for them."""
@@ -75,26 +78,25 @@ class RevisitedRests(Rests5e):
 
     def why_no_dice(self, patient: Patient) -> str:
         if treatment.treatable(patient):
-            return f"{text.what_is_needed(patient)}. Press Treat everyone."
+            if patient.sheet.has_dice:
+                return "Treatment comes first: a healer can press Treat everyone."
+            return f"{text.what_is_needed(patient)}: a healer can press Treat one."
         return (patient.can_gain and text.what_is_closed(patient)) or super().why_no_dice(patient)
 
     def next_step(
         self, campaign: RevisitedCampaign, character: Character[Sheet], patient: Patient
     ) -> Standing:
-        if campaign.resting[character.id].following:
-            names = dict.fromkeys(
-                c.name for c in plans.awaited_from(campaign, character) or () if c
-            )
-            if names:
-                return Standing(
-                    f"Accepted the plan, which needs {every(list(names))} to accept too",
-                    awaited=True,
-                )
+        if (needs := agreed.awaited(campaign, character)) and needs.names:
+            step = f"Accepted the plan, which needs {every(needs.names)} to accept too"
+            return Standing(step, awaited=True)
         if self.can_heal(patient):
             return Standing(text.what_is_open(patient), awaited=True)
         if not treatment.treatable(patient):
             return Standing(self.why_no_dice(patient))
-        if any(not campaign.resting[c.id].done for c in odds.able(campaign)):
+        healers = [c for c in odds.able(campaign) if not campaign.resting[c.id].done]
+        if treatment.needs_kit_first(patient):
+            healers = [c for c in healers if c.sheet.kits]
+        if healers:
             return Standing(text.what_is_needed(patient), awaited=True)
         return Standing(f"{text.what_is_needed(patient)}, and nobody is left to give it.")
 
@@ -110,11 +112,21 @@ class RevisitedRests(Rests5e):
         buttons += [Button("Treat one…", Treat()), suggest]
         return Controls(warnings.own_check_tip(campaign, waiting), buttons, hint=hint)
 
+    def reminder(self, campaign: RevisitedCampaign) -> str:
+        notes = []
+        members = [campaign.characters[id] for id in campaign.resting]
+        patients = self.variant.patients(campaign, members)
+        if any(p.can_gain and p.sheet.has_dice and not p.rest.is_long for p in patients):
+            notes.append(text.SHORT_REST_DICE)
+        if any(resources.recharges(patient.progress) for patient in patients):
+            notes.append(super().reminder(campaign))
+        return " ".join(notes)
+
     def follow_orders(self, turn: RevisitedTurn) -> None:
-        plans.carry_on(turn, finishing=True)
+        agreed.carry_on(turn, finishing=True)
         orders.carry_out(turn)
 
     def tidy(self, turn: RevisitedTurn) -> None:
         super().tidy(turn)
         if turn.campaign.in_rest:
-            plans.carry_on(turn)
+            agreed.carry_on(turn)

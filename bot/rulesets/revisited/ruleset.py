@@ -10,7 +10,7 @@ from bot.engine import actions
 from bot.engine.state import AnyCampaign
 from bot.rulesets.revisited import settings
 from bot.rulesets.revisited.actions import TakeHalf
-from bot.rulesets.revisited.commands import plans, treat
+from bot.rulesets.revisited.commands import plans, treat_all
 from bot.rulesets.revisited.rests import RevisitedRests
 from bot.rulesets.revisited.rulebook import RULEBOOK
 from bot.rulesets.revisited.rules import daily_limit
@@ -32,7 +32,7 @@ class Revisited(shared.Ruleset5e):
     settings = settings.SETTINGS
     commands: ClassVar = {
         **shared.commands(_RESTS),
-        actions.TreatAll: treat.treat_all,
+        actions.TreatAll: treat_all.treat_all,
         actions.Suggest: plans.suggest,
         actions.Accept: plans.accept,
         TakeHalf: _RESTS.take_half,

@@ -43,14 +43,10 @@ class RevisitedSheets(Sheets5e):
 
     def small_print(self, campaign: AnyCampaign, sheet: base.Sheet) -> dict[str, str]:
         assert isinstance(sheet, Sheet)
-        today, found = (
-            daily_limit.on_day(sheet, campaign.clock),
-            super().small_print(campaign, sheet),
-        )
-        short, long = (
-            today.short_rests + today.short_rests_beyond,
-            today.long_rested + today.long_rests_beyond,
-        )
+        found = super().small_print(campaign, sheet)
+        today = daily_limit.on_day(sheet, campaign.clock)
+        short = today.short_rests + today.short_rests_beyond
+        long = today.long_rested + today.long_rests_beyond
         found["Rests today:"] = f"{short} short, {long} long"
         if house_rules(campaign.settings).exhaustion_clock:
             found["Towards exhaustion:"] = (

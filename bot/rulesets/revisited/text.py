@@ -1,10 +1,27 @@
-"""Where a patient stands in a rest, in words."""
+"""A check, and where a patient stands in a rest, in words."""
 
+from bot.dnd5e.rules.d20 import Rolled
 from bot.dnd5e.rules.hit_dice import Way
+from bot.dnd5e.text import rolls
 from bot.dnd5e.text.rolls import HOW
-from bot.engine.text.formatting import either
+from bot.engine.state import Character
+from bot.engine.text.formatting import either, number, signed
 from bot.rulesets.revisited.rules import long_rest, treatment
+from bot.rulesets.revisited.rules.sheet import Sheet
 from bot.rulesets.revisited.rules.treatment import Patient
+
+NOBODY_WAITS = "Nobody is waiting for treatment. The rest card shows what is left."
+SHORT_REST_DICE = "A short rest gives one Hit Die after treatment, and more only on a maximum."
+
+
+def skill(healer: Character[Sheet]) -> str:
+    return f"Medicine {signed(healer.sheet.medicine)}, Kits {healer.sheet.kits}"
+
+
+def check(rolled: Rolled) -> str:
+    edge = f" with {rolled.d20.edge}" if rolled.d20.edge else ""
+    traits = rolls.in_brackets(rolls.traits_in(rolled, "reliable_talent"))
+    return f"check {number(rolled.total)}{edge}{traits}, {'passed' if rolled.passed else 'failed'}"
 
 
 def _in_short_rest(patient: Patient, way: Way) -> str:
@@ -27,7 +44,7 @@ def _in_long_rest(patient: Patient, ways: tuple[Way, ...]) -> str:
     if treatment.treatable(patient):
         return f"Can be treated, or {can}"
     if progress.check is False and not progress.spent:
-        cost = "the maximum" if progress.kit else "advantage"
+        cost = "dice at maximum" if progress.kit else "advantage"
         return f"The failed check cost {cost}. Can still {can}"
     return f"Can {can}"
 
@@ -46,6 +63,8 @@ def what_is_needed(patient: Patient) -> str:
         return "Needs a passed check or a kit to spend a Hit Die"
     if patient.rest.half_hp_open(patient.progress):
         return "Needs a passed check or a kit to take half max HP"
+    if patient.progress.kit:
+        return "Needs a passed check to wake"
     return "Needs a kit and a passed check to wake"
 
 
@@ -65,8 +84,6 @@ def why_untreatable(patient: Patient) -> str:
     progress = patient.progress
     if not progress.restores:
         return "gets nothing more from this rest"
-    if not patient.missing:
-        return "is at full HP"
     if progress.check is not None:
         return "has had this rest's one check, and no kit can follow it"
     if progress.spent or progress.took_half_hp:

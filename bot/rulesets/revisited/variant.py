@@ -56,7 +56,7 @@ class RevisitedVariant(Variant):
         return None
 
     def outlook(self, campaign: AnyCampaign, sheet: Sheet) -> list[str]:
-        if sheet.dead or not house_rules(campaign.settings).exhaustion_clock:
+        if sheet.dead or sheet.dying or not house_rules(campaign.settings).exhaustion_clock:
             return []
         wait = span(sleeplessness.until_next_level(sheet))
         return [f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}."]

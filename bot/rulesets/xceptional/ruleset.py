@@ -7,8 +7,10 @@ from bot.engine import actions
 from bot.engine.ruleset import Ruleset
 from bot.engine.settings import DICE, PINGS
 from bot.play.characters.update_hp import open_update_form
+from bot.rulesets.xceptional.actions import Attempt, Guide, Recover
 from bot.rulesets.xceptional.advice.medics import XceptionalCampaign
-from bot.rulesets.xceptional.commands import damage, heal, night, odds
+from bot.rulesets.xceptional.commands import attempt, damage, heal, odds
+from bot.rulesets.xceptional.commands.night import guide, plans, skip, survival
 from bot.rulesets.xceptional.rests import Nights
 from bot.rulesets.xceptional.rulebook import RULEBOOK
 from bot.rulesets.xceptional.settings import SURVIVAL_SCORE, TIE, TREAT
@@ -31,14 +33,14 @@ class Xceptional(Ruleset):
         actions.Damage: damage.damage,
         actions.SetHP: open_update_form,
         actions.Heal: heal.heal,
-        heal.Attempt: heal.attempt,
-        heal.Guide: heal.guide,
-        actions.TreatAll: night.treat_all,
-        actions.Suggest: night.suggest,
-        actions.Accept: night.accept,
-        actions.FightForLife: night.fight_for_life,
-        night.Recover: night.recover,
-        actions.Skip: partial(night.skip, _NIGHTS),
+        Attempt: attempt.attempt,
+        Guide: guide.guide,
+        actions.TreatAll: plans.treat_all,
+        actions.Suggest: plans.suggest,
+        actions.Accept: plans.accept,
+        actions.FightForLife: survival.fight_for_life,
+        Recover: survival.recover,
+        actions.Skip: partial(skip.skip, _NIGHTS),
         actions.Odds: odds.show,
     }
     instead: ClassVar = {

@@ -1,11 +1,14 @@
-"""How Xceptional's values and rolls are written."""
+"""How Xceptional's values, rolls and next steps are written."""
 
 from math import prod
 
-from bot.engine.text.formatting import number, percent, pips, signed
+from bot.engine.text.formatting import capitalised, number, percent, pips, signed
+from bot.rulesets.xceptional.rules import night
 from bot.rulesets.xceptional.rules.ladder import LOWEST_TARGET, Trial, chance, reading
-from bot.rulesets.xceptional.rules.sheet import SCORES, Sheet
+from bot.rulesets.xceptional.rules.sheet import SCORES, Night, Sheet
 
+LOWER_IS_BETTER = "Rolls pass at or under the Target: lower is better."
+NOBODY_WAITS = "Nobody is waiting for a medic. The card shows what is left."
 ATTEMPTS = {
     "first": "First attempt today",
     "second": "Second attempt today, one rank lower",
@@ -39,10 +42,46 @@ def odds(target: int) -> str:
     return f"Target {number(target)}, {percent(chance(target))}"
 
 
+def chance_of(name: str, target: int) -> str:
+    return f"{name}: {percent(chance(target))} to pass"
+
+
+def medics_tests(sheet: Sheet, progress: Night) -> str:
+    """What a medic could still try tonight."""
+    tests = []
+    if night.can_have_last_attempt(sheet, progress):
+        tests.append("Healing")
+    if night.can_be_guided(sheet, progress):
+        tests.append("Guided Recovery")
+    return " and ".join(tests)
+
+
+def next_step(sheet: Sheet, progress: Night, has_medic: bool) -> str:
+    owed = night.must_fight(sheet, progress)
+    if owed or night.may_recover(sheet, progress):
+        step = "must Fight for Life" if owed else "can roll Natural Recovery"
+        if has_medic and (tests := medics_tests(sheet, progress)):
+            return f"Needs a medic for {tests}, or else {step}"
+        return capitalised(step)
+    if not sheet.hits:
+        return ""
+    if progress.guided or progress.natural:
+        return "One Hit comes back at dawn."
+    return "No Hit comes back tonight. A power still works."
+
+
+def titled(recovery: night.Recovery) -> dict[str, Trial]:
+    """The tests that were rolled, by name."""
+    trials = {"Fight for Life": recovery.fight, "Natural Recovery": recovery.natural}
+    return {title: trial for title, trial in trials.items() if trial}
+
+
 def _product(trial: Trial) -> str:
+    if trial.target == LOWEST_TARGET:
+        return str(trial.faces[0])
     read = [reading(face) for face in trial.faces]
     faces = " × ".join("0 (a 6)" if value == 0 else str(value) for value in read)
-    return f"{faces} = {prod(read)}" if len(read) > 1 else faces
+    return f"{faces} = {prod(read)}"
 
 
 def verdict(trial: Trial) -> str:
@@ -58,6 +97,8 @@ def rolled(trial: Trial, shift: int = 0) -> str:
 
 
 def in_story(title: str, trial: Trial) -> str:
+    if trial.target == LOWEST_TARGET:
+        return f"{title} {trial.faces[0]} at Target −1, which needs a 6, {verdict(trial)}"
     total = prod(map(reading, trial.faces))
     return f"{title} {total} against Target {number(trial.target)}, {verdict(trial)}"
 

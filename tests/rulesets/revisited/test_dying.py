@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.rulesets.steps import logged
+
 
 async def hurt(revisited, amount, roll=(), **options):
     return await revisited.do(
@@ -25,7 +27,7 @@ async def test_b1_temporary_hp_go_first_and_do_not_add_up(revisited):
     await heal(revisited, "temp", amount=5)
     await heal(revisited, "temp", amount=3)
     assert revisited["Bran"].temp == 5
-    assert "HP 44/44 → 42/44" in await hurt(revisited, 7)
+    assert "44 → 42/44" in await hurt(revisited, 7)
     assert revisited["Bran"].temp == 0
 
 
@@ -47,7 +49,10 @@ async def test_b1_temporary_hp_end_with_a_long_rest(revisited, kind, temp):
     ("amount", "state"), [(43, "hurt"), (44, "dying"), (87, "dying"), (88, "dead")]
 )
 async def test_b2_dying_at_0_and_killed_by_max_hp_left_over(revisited, amount, state):
-    assert f"Bran · {state}" in await hurt(revisited, amount)
+    await hurt(revisited, amount)
+    assert f"Bran · {state}" in await revisited.do(
+        revisited.ann, "character sheet", character="Bran"
+    )
 
 
 async def test_b3_the_third_success_is_stable_at_0_hp_not_1(revisited):
@@ -75,8 +80,9 @@ async def test_b3_a_natural_20_gives_1_hp(revisited):
 async def test_b3_r19_magic_wakes_the_dying_and_both_counts_start_again(revisited):
     await hurt(revisited, 44)
     await saves(revisited, 2, 2, 15)
-    assert "HP 0/44 → 7/44" in await heal(revisited, "magic", amount=7)
-    assert "Successes 0/3 · Failures 0/3" in await hurt(revisited, 7)
+    assert "0 → 7/44" in await heal(revisited, "magic", amount=7)
+    await hurt(revisited, 7)
+    assert "Successes 0/3 · Failures 0/3" in await revisited.do(revisited.ann, "character sheet")
     await heal(revisited, "magic", amount=9999)
     assert revisited["Bran"].hp == 44
 
@@ -103,14 +109,15 @@ async def test_b5_the_stable_wake_after_1d4_hours(revisited):
     await hurt(revisited, 44, [3], kind="knockout")
     await revisited.do(revisited.gm, "time advance", duration="179m")
     assert revisited["Bran"].hp == 0
-    assert "B5" in await revisited.do(revisited.gm, "time advance", duration="1m")
-    assert revisited["Bran"].hp == 1
+    await revisited.do(revisited.gm, "time advance", duration="1m")
+    assert revisited["Bran"].hp == 1 and "B5" in await logged(revisited)
 
 
 async def test_b6_2014_disadvantage_on_checks_from_1_and_on_saves_from_3(revisited):
     await hurt(revisited, 44)
     await revisited.adjust("Mira", exhaustion=1)
-    assert "4 (not 18) + 5 = 9" in await heal(revisited, "check", (18, 4))
+    assert "with disadvantage" in await heal(revisited, "check", (18, 4))
+    assert "4 (not 18) + 5 = 9" in await logged(revisited)
     await revisited.adjust("Bran", exhaustion=2)
     await saves(revisited, 10)
     await revisited.adjust("Bran", exhaustion=3)
@@ -130,7 +137,7 @@ async def test_b6_setting_edition_2024_takes_2_a_level_and_leaves_max_hp(revisit
     await revisited.house(edition=2024)
     await revisited.adjust("Bran", exhaustion=4)
     await revisited.adjust("Mira", exhaustion=2)
-    assert "HP 44/44 → 0/44" in await hurt(revisited, 44)
+    assert "44 → 0/44" in await hurt(revisited, 44)
     assert "8 + 5 − 4 exhaustion = 9" in await heal(revisited, "check", [8])
     await saves(revisited, 17, 18)
     assert (revisited["Bran"].successes, revisited["Bran"].failures) == (1, 1)
@@ -153,7 +160,7 @@ async def test_r1_a_kit_stabilises_with_no_check(revisited):
 
 async def test_r1_a_passed_check_stabilises_with_no_kit(revisited):
     await hurt(revisited, 44)
-    assert "Still dying" in await heal(revisited, "check", [4])
+    assert "0/44, dying" in await heal(revisited, "check", [4])
     assert "5 + 5 = 10" in await heal(revisited, "check", [5, 1])
     assert revisited["Bran"].stable and revisited["Mira"].kits == 10
 
@@ -229,4 +236,4 @@ async def test_a_method_left_out_is_asked_for_with_its_odds(revisited):
     assert not (await revisited.press(revisited.bob, asked, "Kit and check", [5])).private
     assert revisited["Bran"].hp == 1
     form = await revisited.do(revisited.bob, "heal", patient="Bran", method="magic")
-    assert "HP 1/44 → 8/44" in await revisited.submit(revisited.bob, form, "7")
+    assert "1 → 8/44" in await revisited.submit(revisited.bob, form, "7")

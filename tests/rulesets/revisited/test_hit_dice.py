@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.rulesets.steps import details, logged
+
 PASS, FAIL = 5, 4
 
 
@@ -50,7 +52,9 @@ async def test_r8_no_treatment_no_die(revisited):
     await revisited.adjust("Mira", hp=1)
     await begin(revisited, "short")
     await revisited.do(revisited.bob, "heal", patient="Mira", method="kit")
-    await revisited.refused(revisited.press(revisited.ann, revisited.card, "Roll until full"), "R8")
+    await revisited.refused(
+        revisited.press(revisited.ann, revisited.card, "Roll until full"), "Treatment comes first"
+    )
     await treat(revisited, "check", FAIL)
     await revisited.refused(
         revisited.press(revisited.ann, revisited.card, "Hit Dice"), "failed check"
@@ -82,9 +86,9 @@ async def test_r8_treating_oneself_needs_1_hp_but_the_stable_can_be_treated(revi
     await revisited.rest("short")
     await revisited.refused(treat(revisited, "kit", who=revisited.ann), "cannot heal")
     await treat(revisited, "both", PASS)
-    assert revisited["Bran"].hp == 0
+    assert revisited["Bran"].hp == 1  # R2
     await spend(revisited, "One d10", 1, 2)
-    assert revisited["Bran"].hp == 4 and not revisited["Bran"].stable
+    assert revisited["Bran"].hp == 1 + 4 and not revisited["Bran"].stable
 
 
 @pytest.mark.parametrize("kind", ["short", "long"])
@@ -94,13 +98,13 @@ async def test_r9_one_check_and_no_kit_after_it(revisited, kind, check):
     await begin(revisited, kind)
     await treat(revisited, "check", check)
     for method in ("kit", "check", "both"):
-        await revisited.refused(treat(revisited, method), "R9")
+        await revisited.refused(treat(revisited, method), "one check, and no kit can follow")
 
 
 async def test_r9_one_kit_which_another_healers_check_may_follow(revisited):
     await begin(revisited, "short", kits=2)
     await treat(revisited, "kit", who=revisited.ann)
-    await revisited.refused(treat(revisited, "kit"), "R9")
+    await revisited.refused(treat(revisited, "kit"), "one kit")
     assert "advantage" in await treat(revisited, "check", PASS)
 
 
@@ -108,7 +112,8 @@ async def test_r10_example_1_a_maximum_offers_another_die(revisited):
     await begin(revisited, "short")
     await treat(revisited, "both", PASS)
     first = await spend(revisited, "One d10 with advantage", 10, 4)
-    assert "10 (not 4) + 2 = 12" in first and revisited["Bran"].hp == 26
+    assert "Hit Die 10: +12" in first and revisited["Bran"].hp == 26
+    assert "10 (not 4) + 2 = 12" in await details(revisited)
     await revisited.press(revisited.ann, first, "One d10", [3])
     assert (revisited["Bran"].hp, dice_left(revisited), revisited.state.rest) == (31, [3], None)
 
@@ -139,15 +144,19 @@ async def test_r11_spending_nothing_regains_the_largest_missing_even_after_a_fai
 ):
     await begin(revisited, "short", hit_dice="2d12 + 2d10 + 2d6", d10=0, d6=1)
     await treat(revisited, "check", FAIL)
-    assert dice_left(revisited) == [2, 1, 1] and "d10 0/2 → 1/2" in revisited.card_text
+    assert dice_left(revisited) == [2, 1, 1] and "d10 0/2 → 1/2" in await details(revisited)
 
 
 async def test_r12_any_number_of_dice_untreated_singly_or_together(revisited):
     await revisited.do(revisited.bob, "character away")
     await begin(revisited, "long", hp=1)
-    first = await revisited.insist(revisited.ann, spend(revisited, "One d10"), [10])
-    several = await revisited.choose(revisited.ann, first, "Several", "3 dice", roll=[1, 2, 3])
-    assert "(average 7.5)" in first and "12 in all (average 22.5)" in several
+    choices = await revisited.press(revisited.ann, revisited.card, "Hit Dice")
+    assert "One d10 · +7.5 HP" in choices.buttons
+    first = await revisited.press(revisited.ann, choices, "One d10", [10])
+    several = await revisited.choose(
+        revisited.ann, first, "Several", "3 dice · +22.2 HP", roll=[1, 2, 3]
+    )
+    assert "Hit Dice 1, 2, 3: +12" in several
     assert (revisited["Bran"].hp, dice_left(revisited)) == (4 + 12 + 12, [1])
 
 
@@ -221,18 +230,15 @@ async def test_r16_follows_waking_for_the_stable(revisited):
 )
 async def test_r17_with_none_spent_all_dice_come_back(revisited, sheet, left):
     await begin(revisited, "long", **sheet)
-    assert (
-        dice_left(revisited) == left
-        and "R17" in revisited.card_text
-        and "R19" in revisited.card_text
-    )
+    assert dice_left(revisited) == left and "R17" in await details(revisited)
+    assert "Recharge spells and features" in revisited.card_text  # R19
 
 
 @pytest.mark.parametrize("kind", ["short", "long"])
 async def test_the_cards_count_of_dice_equals_the_stored_change(revisited, kind):
     await revisited.adjust("Bran", d10=4)
     await revisited.rest(kind)
-    assert "d10 4/5 → 5/5" in revisited.card_text and dice_left(revisited) == [5]
+    assert "d10 5/5\n1 die back" in revisited.card_text and dice_left(revisited) == [5]
 
 
 @pytest.mark.parametrize(("edition", "hp"), [(None, 14), ("2024", 15)])
@@ -294,12 +300,14 @@ async def test_the_gm_can_set_one_rests_dc_and_a_bonus_for_those_who_spend_dice(
         revisited.gm, await revisited.press(revisited.gm, card, "Extra healing"), "15", "D6 + 1"
     )
     await revisited.press(revisited.gm, revisited.card, "Approve")
-    assert "DC 15" in await treat(revisited, "check", 10)
+    assert "DC 15" in revisited.card_text
+    await treat(revisited, "check", 10)
+    assert "DC 15" in await logged(revisited)
     await revisited.press(revisited.ann, revisited.card, "Roll until full", [10, 4, 1])
     await revisited.press(revisited.gm, revisited.card, "Finish")
     assert (revisited["Bran"].hp, revisited["Mira"].hp) == (10 + 12 + 5 + 3, 10)
     await revisited.rest("short")
-    assert "DC 10" in await treat(revisited, "check", 10)
+    assert "check 10, passed" in await treat(revisited, "check", PASS)
 
 
 async def test_a_bonus_set_late_is_paid_at_finish(revisited):

@@ -1,6 +1,7 @@
 """R3 to R7, and the rulings on game time."""
 
 import pytest
+from msgspec.structs import replace
 
 
 async def wait(revisited, duration):
@@ -11,7 +12,7 @@ async def now(revisited):
     return (await revisited.do(revisited.gm, "party")).message.embeds[0].description.splitlines()[0]
 
 
-async def test_r3_least_lengths_and_the_day_turning_at_six(revisited):
+async def test_r3_least_lengths_and_the_date_turning_at_midnight(revisited):
     assert await now(revisited) == "Day 1, 08:00"
     await revisited.rest("short")
     assert await now(revisited) == "Day 1, 09:00"
@@ -20,12 +21,12 @@ async def test_r3_least_lengths_and_the_day_turning_at_six(revisited):
     await revisited.rest("long")
     assert await now(revisited) == "Day 3, 06:00"
     await wait(revisited, "23h")
-    assert await now(revisited) == "Day 3, 05:00"
+    assert await now(revisited) == "Day 4, 05:00"
     await revisited.rest("long")
     assert await now(revisited) == "Day 4, 13:00"
     await revisited.rest(hours=7)
     await revisited.rest(hours=8)
-    assert await now(revisited) == "Day 4, 04:00"
+    assert await now(revisited) == "Day 5, 04:00"
 
 
 @pytest.mark.parametrize(("kind", "hours"), [("short", 0), ("short", 8), ("long", 7), ("long", 25)])
@@ -91,7 +92,7 @@ async def test_a_rest_that_ends_while_max_hp_is_reduced_does_not_lower_hp(revisi
     await revisited.rest("short")
     assert (revisited["Bran"].hp, revisited["Bran"].exhaustion) == (22, 4)
     await revisited.rest("short")
-    assert "HP 22/44" in revisited.card_text
+    assert "22/44" in revisited.card_text
 
 
 async def test_r6_r7_example_4_never_resting(revisited):
@@ -171,9 +172,9 @@ async def test_the_left_out_are_awake_for_the_stated_or_least_hours(revisited, o
     assert (revisited["Bran"].awake, revisited["Bran"].hp) == (awake * 60, 10)
 
 
-async def test_approving_a_rest_that_would_kill_the_watch_waits_for_confirm(revisited):
+async def test_approving_a_rest_that_would_kill_someone_left_out_waits_for_confirm(revisited):
     await revisited.adjust("Bran", since_long_rest=72)
-    assert "dead" in await revisited.choose(
+    assert "and death" in await revisited.choose(
         revisited.gm, await revisited.do(revisited.ann, "rest", kind="long"), "leave", "Bran"
     )
     await revisited.press(
@@ -181,25 +182,29 @@ async def test_approving_a_rest_that_would_kill_the_watch_waits_for_confirm(revi
         await revisited.refused(revisited.press(revisited.gm, revisited.card, "Approve"), "Bran"),
         "Confirm",
     )
-    assert revisited["Bran"].dead and "Dies of exhaustion" in revisited.card_text
+    assert revisited["Bran"].dead and "Exhaustion 0 → 6, dead" in revisited.card_text
 
 
 async def test_skip_is_one_untreated_long_rest_a_day(revisited):
     await revisited.adjust("Bran", hp=10, d10=0, exhaustion=3)
-    assert "HP 10/44 → 25/44" in await revisited.do(revisited.gm, "time skip", days=5)
+    # Three nights' natural healing, and on the second all five dice, for 1 + 2 each.
+    seen = await revisited.do(revisited.gm, "time skip", [1] * 5, days=3)
+    assert "10 → 34/44" in seen
     assert (revisited["Bran"].dice[0].left, revisited["Bran"].exhaustion, await now(revisited)) == (
         5,
         0,
-        "Day 6, 08:00",
+        "Day 4, 08:00",
     )
-    assert "Restores nothing" not in await revisited.do(revisited.ann, "rest", kind="long")
+    assert "restores nothing" not in await revisited.do(revisited.ann, "rest", kind="long")
 
 
 async def test_the_dying_block_approval_and_the_clock_until_settled_or_away(revisited):
     await revisited.adjust("Bran", hp=0)
     await revisited.refused(wait(revisited, "1h"), "dying", "Bran")
     await revisited.refused(revisited.do(revisited.gm, "time skip", days=1), "dying")
-    assert "Dying" in await revisited.do(revisited.bob, "rest", kind="long")
+    assert "dying, so the rest cannot begin" in await revisited.do(
+        revisited.bob, "rest", kind="long"
+    )
     await revisited.refused(revisited.press(revisited.gm, revisited.card, "Approve"), "dying")
     await revisited.do(revisited.ann, "character away")
     await revisited.press(revisited.gm, revisited.card, "Approve")
@@ -212,9 +217,9 @@ async def test_an_interrupted_rest_does_not_count_and_passes_no_time(revisited):
         revisited.gm, await revisited.do(revisited.ann, "rest", kind="long"), "Interrupt"
     )
     assert (
-        revisited.state == before
+        replace(revisited.state, interrupted=None) == before
         and "interrupted" in revisited.card_text
-        and revisited.card_buttons == []
+        and revisited.card_buttons == ["Resume"]
     )
 
 
@@ -229,5 +234,5 @@ async def test_moving_the_clock_or_asking_again_during_a_rest_offers_finish(revi
     assert (revisited["Bran"].dice[0].left, await now(revisited), revisited.card_buttons) == (
         2,
         "Day 1, 11:00",
-        [],
+        ["Details"],
     )

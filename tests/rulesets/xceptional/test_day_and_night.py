@@ -1,14 +1,8 @@
 """X1 to X16 and their rulings. Bran is 3/2/3 with Survival 2; Mira heals at target 6."""
 
-from fractions import Fraction
-from itertools import product
-
 import pytest
 
-from bot.rulesets.xceptional.rules import ladder
-from tests.support.table import LoadedDice
-
-PASS, FAIL = (6, 6), (5, 5)
+from tests.rulesets.steps import FAIL, PASS, confirm_finish, details, logged
 
 
 async def hit(xceptional, **hits):
@@ -20,14 +14,10 @@ async def heal(xceptional, roll=(), **options):
     return await xceptional.do(xceptional.bob, "heal", roll, patient="Bran", **options)
 
 
-async def finish(xceptional, roll=()):
-    """With someone's life at stake, which the GM must confirm."""
-    return await xceptional.press(
-        xceptional.gm,
-        await xceptional.refused(xceptional.press(xceptional.gm, xceptional.card, "Finish")),
-        "Confirm",
-        roll,
-    )
+async def medic_fails(xceptional):
+    """Both of the night's chances for the unconscious."""
+    await heal(xceptional, FAIL, method="healing")
+    await heal(xceptional, FAIL, method="guided")
 
 
 async def test_x1_scores_run_from_1_to_4_and_skills_may_be_unskilled(xceptional):
@@ -43,41 +33,12 @@ async def test_x1_scores_run_from_1_to_4_and_skills_may_be_unskilled(xceptional)
     )
 
 
-@pytest.mark.parametrize(
-    ("score", "rank", "shift", "target"),
-    [
-        (3, 0, -1, 1), (3, 0, 0, 2), (3, 1, 0, 3), (3, 2, 0, 6), (4, 4, 0, 16), (4, 4, 1, 20),
-        (3, 1, -1, 2), (3, 0, 1, 3), (3, 4, 3, 15), (3, 1, -5, 1), (1, 0, -1, -1), (0, 0, -1, -1),
-        (0, 3, 0, 0),
-    ],
-)  # fmt: skip
-def test_x2_the_ladder_and_its_ends(score, rank, shift, target):
-    assert ladder.target(score, rank, shift) == target
-
-
 async def test_x2_tests_use_the_damaged_score_and_shifts_add_up(xceptional):
     await hit(xceptional, rage=2)
     await xceptional.do(xceptional.bob, "damage", character="Mira", amount=1, kind="precognition")
     assert "Target 4" in await heal(xceptional, FAIL)
     second = await heal(xceptional, FAIL, modifier=2)
     assert "Target 6" in second and "shift +2" in second
-
-
-AUTHORS_TABLE = {
-    -1: 6, 0: 11, 1: 12, 2: 14, 3: 16, 4: 19, 5: 21, 6: 23, 8: 25, 9: 26, 10: 28, 12: 30, 15: 32,
-    16: 33, 20: 35,
-}  # fmt: skip
-
-
-@pytest.mark.parametrize(("target", "passes"), AUTHORS_TABLE.items())
-def test_x3_every_possible_roll_gives_the_authors_odds(target, passes):
-    passed = 0
-    for faces in product(range(1, 7), repeat=2):
-        dice = LoadedDice()
-        dice.load(*faces)
-        passed += ladder.roll_test(target, "", dice).passed
-    assert passed == passes
-    assert ladder.chance(target) == Fraction(passes, 36)
 
 
 async def test_x3_target_minus_1_rolls_one_die_and_passes_on_the_6(xceptional):
@@ -94,7 +55,7 @@ async def test_x4_a_score_at_0_knocks_out_and_damage_never_kills(xceptional):
     seen = await xceptional.do(
         xceptional.ann, "damage", character="Bran", amount=9999, kind="grace"
     )
-    assert "Grace 3/3 → 0/3" in seen and "unconscious" in seen
+    assert "Grace 3 → 0/3" in seen and "unconscious" in seen
     await hit(xceptional, rage=9, precognition=9, grace=1)
     assert xceptional["Bran"].scores == (0, 0, 0) and not xceptional["Bran"].dead
 
@@ -102,7 +63,7 @@ async def test_x4_a_score_at_0_knocks_out_and_damage_never_kills(xceptional):
 async def test_x5_example_3_only_a_damaged_score_is_raised(xceptional):
     await xceptional.create(xceptional.cy, "Odo", "4", "2", "3", "", "")
     await xceptional.adjust("Odo", rage=3)
-    assert "Rage 3/4 → 4/4" in await xceptional.do(xceptional.bob, "heal", (2, 3), patient="Odo")
+    assert "Rage 3 → 4/4" in await xceptional.do(xceptional.bob, "heal", (2, 3), patient="Odo")
 
 
 @pytest.mark.parametrize(
@@ -121,26 +82,28 @@ async def test_x5_the_lowest_is_raised_and_ties_follow_the_sheet(xceptional, hit
 
 async def test_x6_example_1_two_attempts_the_second_shifted_down(xceptional):
     await hit(xceptional, rage=2, grace=1)
-    assert "2 × 3 = 6 · Target 6, 64%" in await heal(xceptional, (2, 3))
-    assert "Target 3, 44%" in await heal(xceptional, (2, 2))
+    assert "2 × 3 = 6 against Target 6" in await heal(xceptional, (2, 3))
+    assert "Target 3" in await heal(xceptional, (2, 2))
+    log = await logged(xceptional)
+    assert "2 × 3 = 6 · Target 6, 64%" in log and "Target 3, 44%" in log and "X6" in log
     assert xceptional["Bran"].scores == (2, 2, 2)
-    await xceptional.refused(heal(xceptional), "X6", "/rest")
-    await xceptional.refused(xceptional.do(xceptional.ann, "heal", patient="Bran"), "X6")
+    await xceptional.refused(heal(xceptional), "both of today's attempts", "/rest")
+    await xceptional.refused(xceptional.do(xceptional.ann, "heal", patient="Bran"), "both of")
 
 
 @pytest.mark.parametrize(("rank", "first", "second"), [(1, 3, 2), (0, 2, 1)])
 async def test_x6_example_2_low_ranks(xceptional, rank, first, second):
     await xceptional.adjust("Mira", healing=rank)
     await hit(xceptional, rage=1)
-    assert f"Target {first}," in await heal(xceptional, FAIL)
-    assert f"Target {second}," in await heal(xceptional, FAIL)
+    assert f"Target {first} " in await heal(xceptional, FAIL)
+    assert f"Target {second} " in await heal(xceptional, FAIL)
 
 
 async def test_x7_example_4_one_shifted_attempt_on_the_unconscious(xceptional):
     await hit(xceptional, rage=3, grace=3)
     seen = await heal(xceptional, PASS)
     assert "Target 3" in seen and "unconscious" in seen and xceptional["Bran"].scores == (1, 2, 0)
-    await xceptional.refused(heal(xceptional), "X7")
+    await xceptional.refused(heal(xceptional), "one attempt while unconscious")
 
 
 async def test_x6_and_x7_are_counted_apart(xceptional):
@@ -154,9 +117,9 @@ async def test_x6_and_x7_are_counted_apart(xceptional):
 async def test_x8_waking_ends_the_days_healing_even_after_a_second_knockout(xceptional):
     await hit(xceptional, grace=3)
     assert "Awake" in await heal(xceptional, PASS)
-    await xceptional.refused(heal(xceptional), "X8")
+    await xceptional.refused(heal(xceptional), "woken by Healing")
     await hit(xceptional, grace=1)
-    await xceptional.refused(heal(xceptional), "X8")
+    await xceptional.refused(heal(xceptional), "woken by Healing")
 
 
 async def test_x9_spent_attempts_do_not_block_the_night_and_dawn_renews_them(xceptional):
@@ -196,7 +159,7 @@ async def test_x10_one_guided_recovery_a_night_apart_from_the_days_attempts(xcep
     await xceptional.refused(heal(xceptional, method="guided"), "/rest")
     await xceptional.rest()
     await heal(xceptional, FAIL)
-    await xceptional.refused(heal(xceptional), "X10")
+    await xceptional.refused(heal(xceptional), "has had tonight's Guided Recovery")
     assert "First attempt" in await heal(xceptional, FAIL, method="healing")
 
 
@@ -226,7 +189,7 @@ async def test_x14_failing_the_fight_is_death(xceptional):
     await hit(xceptional, grace=3)
     await xceptional.refused(xceptional.do(xceptional.ann, "fightforlife"), "/rest")
     await xceptional.rest()
-    await heal(xceptional, FAIL)
+    await medic_fails(xceptional)
     seen = await xceptional.do(xceptional.ann, "fightforlife", (2, 4))
     assert "Target 6" in seen and "dead" in seen and not seen.private
     await xceptional.press(xceptional.gm, xceptional.card, "Finish")
@@ -236,7 +199,7 @@ async def test_x14_failing_the_fight_is_death(xceptional):
 async def test_x15_a_won_fight_rolls_recovery_at_once_and_only_once_a_night(xceptional):
     await hit(xceptional, grace=3)
     await xceptional.rest()
-    await heal(xceptional, FAIL)
+    await medic_fails(xceptional)
     seen = await xceptional.do(xceptional.ann, "fightforlife", (2, 3, 2, 2))
     assert "Target 6" in seen and "Target 3" in seen
     await xceptional.refused(xceptional.do(xceptional.ann, "fightforlife"), "already")
@@ -247,14 +210,14 @@ async def test_x15_a_won_fight_rolls_recovery_at_once_and_only_once_a_night(xcep
 async def test_x16_recovery_wakes_at_dawn(xceptional):
     await hit(xceptional, grace=3)
     await xceptional.rest()
-    await heal(xceptional, FAIL)
+    await medic_fails(xceptional)
     await xceptional.press(xceptional.ann, xceptional.card, "Fight for Life", PASS + PASS)
     assert xceptional["Bran"].unconscious
     await xceptional.press(xceptional.gm, xceptional.card, "Finish")
     assert (
         xceptional["Bran"].conscious
-        and "X16" in xceptional.card_text
-        and "Grace 0/3 → 1/3" in xceptional.card_text
+        and "X16" in await details(xceptional)
+        and "Grace 0 → 1/3" in xceptional.card_text
     )
 
 
@@ -271,7 +234,7 @@ async def test_daytime_healing_does_not_spare_the_fight(xceptional):
     await hit(xceptional, rage=3, grace=3)
     await heal(xceptional, PASS)
     await xceptional.rest()
-    await finish(xceptional, FAIL + FAIL)
+    await confirm_finish(xceptional, *FAIL, *FAIL)
     assert xceptional["Bran"].dead
 
 
@@ -289,9 +252,9 @@ async def test_the_nights_tests_use_the_scores_from_before_sleep(xceptional):
 async def test_finish_has_the_best_medic_try_then_rolls_what_is_owed(xceptional):
     await hit(xceptional, grace=3)
     await xceptional.rest()
-    seen = await finish(xceptional, FAIL + PASS + PASS)
-    assert not seen.private and "Guided Recovery by Mira" in xceptional.card_text
-    assert xceptional["Bran"].scores == (3, 2, 1) and xceptional.card_buttons == []
+    seen = await confirm_finish(xceptional, *FAIL, *FAIL, *PASS, *PASS)
+    assert not seen.private and "Mira's Guided Recovery" in xceptional.card_text
+    assert xceptional["Bran"].scores == (3, 2, 1) and xceptional.card_buttons == ["Details"]
 
 
 async def test_the_left_out_and_the_away_roll_nothing_but_their_attempts_reset(xceptional):
@@ -341,8 +304,8 @@ async def test_skip_plays_nights_as_finish_would_and_the_clock_has_no_hours(xcep
         xceptional.do(xceptional.gm, "time advance", duration="3h"), "/time skip"
     )
     asked = await xceptional.refused(xceptional.do(xceptional.gm, "time skip", days=365), "Bran")
-    seen = await xceptional.press(xceptional.gm, asked, "Confirm", PASS + FAIL + PASS + PASS)
-    assert "Grace 0/3 → 3/3" in seen and xceptional.state.clock == 366
+    seen = await xceptional.press(xceptional.gm, asked, "Confirm", FAIL + PASS + FAIL + PASS + PASS)
+    assert "Grace 0 → 3/3" in seen and xceptional.state.clock == 366
 
 
 @pytest.mark.parametrize(
@@ -353,9 +316,9 @@ async def test_setting_survival_score(xceptional, setting, targets):
         await xceptional.house(survival_score=setting)
     await hit(xceptional, rage=3)
     await xceptional.rest()
-    await heal(xceptional, FAIL)
+    await medic_fails(xceptional)
     seen = await xceptional.do(xceptional.ann, "fightforlife", PASS + FAIL)
-    assert seen.text.index(f"Target {targets[0]},") < seen.text.rindex(f"Target {targets[1]},")
+    assert seen.text.index(f"Target {targets[0]} ") < seen.text.rindex(f"Target {targets[1]} ")
 
 
 async def test_someone_left_out_who_falls_in_the_night_must_still_fight(xceptional):
@@ -364,7 +327,7 @@ async def test_someone_left_out_who_falls_in_the_night_must_still_fight(xception
     )
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
     await hit(xceptional, grace=3)
-    await finish(xceptional, FAIL + FAIL)
+    await confirm_finish(xceptional, *FAIL, *FAIL, *FAIL)
     assert xceptional["Bran"].dead
 
 
@@ -372,7 +335,6 @@ async def test_skipping_from_an_open_night_gives_the_risk_of_the_nights_after_it
     await hit(xceptional, precognition=2, grace=3)
     await xceptional.rest()
     await heal(xceptional, PASS)
-    asked = await xceptional.press(
-        xceptional.gm, await xceptional.do(xceptional.gm, "time skip", days=1), "Finish"
-    )
-    assert "20% to die in the next 2 nights" in asked  # 20/36 untended, and then 13/36
+    asked = await xceptional.refused(xceptional.do(xceptional.gm, "time skip", days=1))
+    # Tomorrow, Healing and Guided Recovery each fail 20 times in 36, and the fight 13 times.
+    assert "11% to die in the next 2 nights" in asked

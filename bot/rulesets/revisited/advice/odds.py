@@ -89,6 +89,8 @@ class Case:
     ) -> Character[Sheet] | None:
         if not treatment.treatable(self.patient):
             return None
+        if not kit and treatment.needs_kit_first(self.patient):
+            return None
         helpful = [
             c for c in (self.healers if among is None else among) if not self.backfires(c, kit)
         ]
@@ -102,16 +104,13 @@ class Case:
         situation: Situation = USUAL,
     ) -> Prospect:
         check = self.check_by(checker, kit, situation) if checker else None
-        return from_treatment(
-            self.patient, kit, check, bool(checker and checker.id == self.character.id), habit
-        )
+        own = checker is not None and checker.id == self.character.id
+        return from_treatment(self.patient, kit, check, own, habit)
 
     def at_best(self, kit: bool, habit: Habit = UNTIL_FULL) -> Prospect:
         """With the best check that there is, if it helps."""
-        alone, checked = (
-            self.prospect(kit, None, habit),
-            self.prospect(kit, self.best_checker(kit), habit),
-        )
+        alone = self.prospect(kit, None, habit)
+        checked = self.prospect(kit, self.best_checker(kit), habit)
         return checked if checked.beats(alone) else alone
 
     @property

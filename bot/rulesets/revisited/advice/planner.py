@@ -4,7 +4,7 @@ One healer can check everyone, and a kit need not come from whoever checks. So k
 pool, and giving them to the patients who gain most is the best that can be done.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from bot.dnd5e.rules.patient import ALMOST_NOTHING
 from bot.engine.state import Character
 from bot.rulesets.revisited.advice.odds import Case, able
 from bot.rulesets.revisited.rules.sheet import Sheet
+from bot.rulesets.revisited.settings import TREAT
 from bot.rulesets.revisited.variant import VARIANT, RevisitedCampaign
 
 
@@ -47,6 +48,16 @@ def _best_care(
     return None, alone
 
 
+def _giver(
+    step: Step, healers: Sequence[Character[Sheet]], kits: Mapping[int, int]
+) -> Character[Sheet] | None:
+    """Whoever has most, and of those the one whom the step needs anyway, so that it is sooner."""
+    if kits.get(step.patient.id) and TREAT.value_in(step.patient.orders) == "none":
+        return step.patient  # nobody else could have had this one
+    holders = [c for c in healers if kits.get(c.id)]
+    return max(holders, key=lambda c: (kits[c.id], c in (step.checker, step.patient)), default=None)
+
+
 def plan(
     campaign: RevisitedCampaign,
     patients: Sequence[Character[Sheet]],
@@ -66,9 +77,7 @@ def plan(
                 with_kit.append((Step(character, None, checker, better, free), case.healers))
     with_kit.sort(key=lambda pair: -pair[0].prospect.adds_to(pair[0].without_kit))
     for step, healers in with_kit:
-        # Of those with most, the one whom the step needs anyway, so that it happens sooner.
-        giver = max(healers, key=lambda c: (kits.get(c.id, 0), c in (step.checker, step.patient)))
-        if kits.get(giver.id):
+        if giver := _giver(step, healers, kits):
             kits[giver.id] -= 1
             steps[step.patient.id] = replace(step, giver=giver)
     return [step for step in steps.values() if step.prospect.hp]
@@ -76,6 +85,5 @@ def plan(
 
 def best_plan(campaign: RevisitedCampaign, kits: bool = True) -> list[Step]:
     everyone = able(campaign)
-    return plan(
-        campaign, [c for c, _ in VARIANT.unfinished(campaign)], everyone, everyone if kits else []
-    )
+    patients = [character for character, _ in VARIANT.unfinished(campaign)]
+    return plan(campaign, patients, everyone, everyone if kits else [])

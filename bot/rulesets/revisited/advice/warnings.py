@@ -24,7 +24,9 @@ def gain(better: Prospect, worse: Prospect) -> str:
 
 def in_words(hp: Fraction, dice: Fraction) -> str:
     """HP added and Hit Dice saved, whichever there is to speak of."""
-    parts = [rolls.average(hp)] if hp >= 0.5 or dice < SOME_OF_A_DIE else []
+    parts = []
+    if hp >= 0.5 or dice < SOME_OF_A_DIE:
+        parts.append(rolls.average(max(hp, Fraction(0))))
     if dice >= 0.05:
         parts.append(f"{rolls.dice_used(dice)} saved")
     return every(parts)
@@ -39,9 +41,8 @@ def better_checker(
         return None
     if case.chance(best, kit) - case.chance(healer, kit, situation) < CLEARLY_BETTER:
         return None
-    passed, failed = (
-        odds.from_here(treatment.treat(case.patient, kit, ok, False)) for ok in (True, False)
-    )
+    passed = odds.from_here(treatment.treat(case.patient, kit, True, False))
+    failed = odds.from_here(treatment.treat(case.patient, kit, False, False))
     return best if passed.beats(failed) or treatment.can_be_woken(case.patient) else None
 
 
@@ -65,16 +66,28 @@ def own_check_tip(campaign: RevisitedCampaign, waiting: Sequence[Character[Sheet
     ]
 
 
-def free_check(case: Case) -> list[str]:
-    """For someone about to spend a die, if a check first would clearly help."""
+def wasted_kit(case: Case) -> str | None:
+    with_kit, without = case.at_best(True), case.at_best(False)
+    name = case.character.name
+    if case.patient.nearly_full and not case.patient.sheet.stable:
+        return f"The kit would add nothing: {name} is only 1 HP short."
+    if not with_kit.beats(without):
+        return f"The kit would add nothing: {name} heals as much without it, for the same dice."
+    return None
+
+
+def free_checker(case: Case) -> Character[Sheet] | None:
+    """For someone about to spend a die: whose check, made first, would clearly help."""
     # In a short rest, a check after the kit betters one die only, which is not worth a stop.
     best = case.best_checker() if case.patient.rest.is_long else None
-    if best is None:
-        return []
-    checked, unchecked = case.prospect(False, best), case.prospect(False, None)
-    if not checked.clearly_beats(unchecked):
-        return []
+    if best and case.prospect(False, best).clearly_beats(case.prospect(False, None)):
+        return best
+    return None
+
+
+def free_check(case: Case, checker: Character[Sheet]) -> list[str]:
+    worth = gain(case.prospect(False, checker), case.prospect(False, None))
     return [
-        f"A check by {best.name} is free, and worth {gain(checked, unchecked)} on average.",
+        f"A check by {checker.name} is free, and worth {worth} on average.",
         "Once a die is spent, it is too late for one.",
     ]

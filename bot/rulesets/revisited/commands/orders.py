@@ -35,14 +35,12 @@ def _treat(
         checkers.append(case.character)  # it costs nothing, and may be the only way to a die
     holders = [c for c in _ordered(turn.campaign, "kits") if c.sheet.kits]
     if habit and giver is None and holders and case.kit_open:
-        with_kit, without = (
-            case.prospect(kit, case.best_checker(kit, checkers), habit) for kit in (True, False)
-        )
+        with_kit = case.prospect(True, case.best_checker(True, checkers), habit)
+        without = case.prospect(False, case.best_checker(False, checkers), habit)
         if with_kit.clearly_beats(without):
             giver = max(holders, key=lambda c: c.sheet.kits)
-    steps.give_care(
-        turn, character, giver, case.best_checker(giver is not None, checkers), mark=BY_ORDERS
-    )
+    checker = case.best_checker(giver is not None, checkers)
+    steps.give_care(turn, character, giver, checker, mark=BY_ORDERS)
 
 
 def carry_out(turn: RevisitedTurn) -> None:
@@ -50,15 +48,12 @@ def carry_out(turn: RevisitedTurn) -> None:
     spenders = [c for c, _ in VARIANT.unfinished(campaign) if SPEND.value_in(c.orders) in _HABITS]
     habits = {c.id: _HABITS[SPEND.value_in(c.orders)] for c in spenders}
     if followers := _ordered(campaign, "suggested"):
-        givers = {
-            s.patient.id: s.giver
-            for s in planner.plan(campaign, spenders, _checkers(campaign), followers)
-        }
-    for character in sorted(
-        odds.untreated(campaign), key=lambda c: -VARIANT.patient(campaign, c).missing
-    ):
+        plan = planner.plan(campaign, spenders, _checkers(campaign), followers)
+        givers = {step.patient.id: step.giver for step in plan}
+    waiting = odds.untreated(campaign)
+    for character in sorted(waiting, key=lambda c: -VARIANT.patient(campaign, c).missing):
         _treat(turn, character, habits.get(character.id), givers.get(character.id))
-    for character in turn.members():
+    for character in [c for c in turn.members() if not c.away]:
         if character.id in habits:
             steps.heal_up(turn, character, habits[character.id], BY_ORDERS)
         elif long_rest.half_hp(VARIANT.patient(turn.campaign, character)) is not None:

@@ -9,7 +9,9 @@ from bot.dnd5e.rules import d20
 from bot.dnd5e.rules.d20 import USUAL, Situation
 from bot.dnd5e.text import rolls
 from bot.engine.state import Character
-from bot.engine.text.formatting import number, signed
+from bot.engine.text.cards import Line
+from bot.engine.text.formatting import signed
+from bot.rulesets.revisited import text
 from bot.rulesets.revisited.advice import odds
 from bot.rulesets.revisited.advice.odds import Case
 from bot.rulesets.revisited.rules import long_rest, treatment
@@ -39,23 +41,12 @@ def give_care(
         parts.append(f"{_whose(giver, character)} kit")
     case = Case(turn.campaign, character)
     if checker:
-        rolled = d20.roll(
-            case.check_by(checker, giver is not None, situation),
-            "Medicine check",
-            turn.dice(character),
-        )
-        verdict = "passed" if rolled.passed else "failed"
-        traits = rolls.in_brackets(rolls.traits_in(rolled, "reliable_talent"))
-        parts.append(
-            f"{_whose(checker, character)} check {number(rolled.total)}{traits}, {verdict}"
-        )
+        check = case.check_by(checker, giver is not None, situation)
+        rolled = d20.roll(check, "Medicine check", turn.dice(character))
+        parts.append(f"{_whose(checker, character)} {text.check(rolled)}")
         working.append(rolls.d20_working(rolled, "reliable_talent"))
-    treated = treatment.treat(
-        case.patient,
-        giver is not None,
-        rolled.passed if rolled else None,
-        healer.id == character.id,
-    )
+    passed = rolled.passed if rolled else None
+    treated = treatment.treat(case.patient, giver is not None, passed, healer.id == character.id)
     if checker:
         treated = treated.having(checked_by=checker.id)
     turn.change_member(character, progress=treated.progress)
@@ -93,3 +84,12 @@ def heal_up(turn: RevisitedTurn, character: Character[Sheet], habit: Habit, mark
         spending = Spending(VARIANT, turn, character, mark)
         spending.until_full(habit)
         spending.finish()
+
+
+def told(turn: RevisitedTurn) -> list[Line]:
+    """How this turn has left each patient, and what it added to their story."""
+    lines: list[Line] = []
+    for character in turn.members():
+        if parts := [note.headline for note in turn.notes if note.about[0] == character.id]:
+            lines += [turn.line(character), " · ".join(parts)]
+    return lines

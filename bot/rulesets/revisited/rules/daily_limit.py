@@ -1,4 +1,4 @@
-"""R4: how many rests restore anything in a day, which runs from 06:00 to 06:00."""
+"""How many rests restore anything in a day, which runs from 06:00 to 06:00."""
 
 from msgspec.structs import replace
 
@@ -29,7 +29,7 @@ def on_day(sheet: Sheet, now: int) -> Sheet:
 
 
 def is_reached(sheet: Sheet, now: int, long: bool, house: House) -> bool:
-    """R4."""
+    """R4: only three rests a day restore anything."""
     sheet = on_day(sheet, now)
     if long and not house.long_rest_counts:
         return False

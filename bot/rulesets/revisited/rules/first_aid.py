@@ -9,6 +9,11 @@ from bot.dnd5e.rules.sheet import AnySheet, Sheet
 from bot.engine.dice.rolls import Dice
 
 
+def wakes(kit: bool, passed: bool, allowed: bool) -> bool:
+    """R2: a kit with a passed check gives 1 HP, unless the house rule says only stable."""
+    return kit and passed and allowed
+
+
 @dataclass(frozen=True)
 class FirstAid(dying.FirstAid):
     wakes: bool = True
@@ -19,7 +24,7 @@ class FirstAid(dying.FirstAid):
     def give(
         self, patient: AnySheet, healer: Sheet, kit: bool, passed: bool, dice: Dice
     ) -> Aided[AnySheet]:
-        """R2: a kit with a passed check gives 1 HP. Anything less is R1."""
-        if kit and passed and self.wakes:
+        """Anything less than R2 is R1, which is fifth edition's own rule."""
+        if wakes(kit, passed, self.wakes):
             return Aided(regain_hp(patient, 1, self.edition), "woken", "R2")
         return super().give(patient, healer, kit, passed, dice)

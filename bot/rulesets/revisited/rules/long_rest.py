@@ -10,24 +10,63 @@ from bot.dnd5e.rules.hit_dice import Regained, Way
 from bot.dnd5e.rules.hit_points import regain_hp
 from bot.dnd5e.rules.rest import Asked, Bar, Offer, Slept
 from bot.dnd5e.rules.time import DAWN, until
-from bot.rulesets.revisited.rules import daily_limit
+from bot.rulesets.revisited.rules import daily_limit, sleeplessness
+from bot.rulesets.revisited.rules.house import House
 from bot.rulesets.revisited.rules.sheet import Progress, Sheet
 from bot.rulesets.revisited.rules.treatment import Patient, TreatedRest
 
 
+def untreated() -> Offer:
+    """R12: anyone stable may roll any number of their Hit Dice."""
+    return Offer((Way.PLAIN,), "R12")
+
+
+def kit_or_check(house: House) -> Offer:
+    """R13: either one gives the choice of advantage or half. `half_hp` is the house rule's half."""
+    if house.half_of_max_hp:
+        return Offer((Way.ADVANTAGE,), "R13")
+    return Offer((Way.ADVANTAGE, Way.HALF), "R13")
+
+
+def kit_and_check() -> Offer:
+    """R14: with both, each die gives its maximum."""
+    return Offer((Way.MAXIMUM,), "R14")
+
+
+def failed_check(kit: bool, house: House) -> Offer:
+    """R15: a failed check takes nothing away, so R12 remains, or R13 after a kit."""
+    return kit_or_check(house) if kit else untreated()
+
+
 def natural_healing(sheet: Sheet) -> int:
-    """R16."""
+    """R16: 1 + Con, and at least 1."""
     return max(1, 1 + sheet.con)
 
 
+def all_dice_back(sheet: Sheet) -> Sheet:
+    """R17: with no Hit Die spent, all are regained."""
+    return replace(sheet, dice=tuple(replace(pool, left=pool.total) for pool in sheet.dice))
+
+
+def other_dice_back(sheet: Sheet, spent: Sequence[int]) -> Sheet:
+    """R18: all are regained but those spent in this rest."""
+    tonight = Counter(spent)
+    # Dice of a size that has since been edited off the sheet are still owed.
+    strays = (tonight - Counter({pool.size: pool.total for pool in sheet.dice})).total()
+    pools = []
+    for pool in sheet.dice:
+        back = max(0, pool.total - tonight[pool.size] - pool.left)
+        owed = min(strays, back)
+        strays -= owed
+        pools.append(replace(pool, left=pool.left + back - owed))
+    return replace(sheet, dice=tuple(pools))
+
+
 def half_hp(patient: Patient) -> int | None:
-    """R13, where half means half max HP. None if they may not take it."""
+    """What R13 gives where half means half max HP. None if they may not take it."""
     progress, edition = patient.progress, patient.rest.edition
-    if not (
-        patient.can_gain
-        and patient.rest.half_hp_open(progress)
-        and (progress.kit or progress.check)
-    ):
+    treated = progress.kit or progress.check
+    if not (patient.can_gain and treated and patient.rest.half_hp_open(progress)):
         return None
     return max(edition.least_a_die_heals, patient.sheet.full_hp(edition) // 2 + patient.sheet.con)
 
@@ -36,11 +75,6 @@ def half_hp(patient: Patient) -> int | None:
 class LongRest(TreatedRest):
     is_long = True
 
-    @property
-    def hours(self) -> range:
-        """R3."""
-        return range(8, 25)
-
     def length(self, asked: Asked, sleepers: Sequence[Sheet]) -> int:
         """With no stated length it also lasts until the next dawn."""
         return max(self.least_length(asked), 0 if asked.hours else until(asked.now, DAWN))
@@ -48,52 +82,40 @@ class LongRest(TreatedRest):
     def barred(self, sheet: Sheet, asked: Asked, minutes: int) -> Bar | None:
         if daily_limit.on_day(sheet, asked.now).long_rested:
             return Bar("", "second long rest")
-        return (
-            Bar("R4", "limit")
-            if daily_limit.is_reached(sheet, asked.now, True, self.house)
-            else None
-        )
+        if daily_limit.is_reached(sheet, asked.now, True, self.house):
+            return Bar("R4", "limit")
+        return None
 
     def sleep(self, sheet: Sheet, now: int, minutes: int, restores: bool) -> Slept[Sheet]:
-        """R5: it lifts all exhaustion. Natural healing follows."""
+        """Exhaustion lifts first, so that natural healing meets the whole of max HP."""
         sheet = replace(sheet, awake=0, since_long_rest=0, long_rest_ended=now + minutes)
-        passed = self.lie_down(
-            daily_limit.count_long_rest(sheet, now, restores), now, minutes, restores
-        )
+        sheet = daily_limit.count_long_rest(sheet, now, restores)
+        passed = self.lie_down(sheet, now, minutes, restores)
         if not restores:
             return Slept(passed.sheet, passed)
-        after = regain_hp(replace(passed.sheet, exhaustion=0), natural_healing(sheet), self.edition)
-        return Slept(
-            after,
-            passed,
-            ("R5" if sheet.exhaustion else "", "R16" if after.hp > passed.sheet.hp else ""),
-        )
+        level = sleeplessness.exhaustion_after_rest(sheet.exhaustion, long=True)
+        rested = replace(passed.sheet, exhaustion=level)
+        after = regain_hp(rested, natural_healing(sheet), self.edition)
+        rules = ("R5" if sheet.exhaustion else "", "R16" if after.hp > rested.hp else "")
+        return Slept(after, passed, rules)
 
     def offer(self, progress: Progress) -> Offer:
-        """R12 to R15."""
         if progress.took_half_hp:
             return Offer()
+        if progress.check is False:
+            return failed_check(progress.kit, self.house)
         if progress.kit and progress.check:
-            return Offer((Way.MAXIMUM,), "R14")
+            return kit_and_check()
         if progress.kit or progress.check:
-            return Offer(
-                (Way.ADVANTAGE,) if self.house.half_of_max_hp else (Way.ADVANTAGE, Way.HALF), "R13"
-            )
-        return Offer((Way.PLAIN,), "R12")
+            return kit_or_check(self.house)
+        return untreated()
 
     def dice_back(self, sheet: Sheet, progress: Progress) -> Regained[Sheet]:
-        """R17 and R18: all of them, but for those spent in this rest."""
-        tonight, totals = Counter(progress.spent), Counter({p.size: p.total for p in sheet.dice})
-        # Dice of a size that has since been edited off the sheet are still owed.
-        strays, pools, regained = (tonight - totals).total(), [], 0
-        for pool in sheet.dice:
-            back = max(0, pool.total - tonight[pool.size] - pool.left)
-            owed = min(strays, back)
-            pools.append(replace(pool, left=pool.left + back - owed))
-            strays, regained = strays - owed, regained + back - owed
-        return Regained(
-            replace(sheet, dice=tuple(pools)), regained, "R18" if progress.spent else "R17"
-        )
+        if progress.spent:
+            after, rule = other_dice_back(sheet, progress.spent), "R18"
+        else:
+            after, rule = all_dice_back(sheet), "R17"
+        return Regained(after, len(after.dice_left) - len(sheet.dice_left), rule)
 
     def treatment_rule(self, progress: Progress) -> str:
         return "R15" if progress.check is False else self.offer(progress).rule

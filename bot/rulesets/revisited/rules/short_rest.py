@@ -14,7 +14,7 @@ from bot.rulesets.revisited.rules.treatment import TreatedRest
 
 
 def first_die(progress: Progress) -> Way | None:
-    """R8."""
+    """R8: treatment earns one Hit Die, and says how it is rolled. None is no die."""
     if not progress.kit or progress.check is None:
         return Way.PLAIN if progress.kit or progress.check else None
     if progress.own_check:
@@ -23,7 +23,7 @@ def first_die(progress: Progress) -> Way | None:
 
 
 def another_die(progress: Progress) -> Way | None:
-    """R10."""
+    """R10: a die that shows its maximum earns another, which is a plain roll."""
     return Way.PLAIN if progress.rolled_maximum else None
 
 
@@ -32,40 +32,27 @@ class ShortRest(TreatedRest):
     is_long = False
     needs_maximum = True
 
-    @property
-    def hours(self) -> range:
-        """R3."""
-        return range(1, 8)
-
     def barred(self, sheet: Sheet, asked: Asked, minutes: int) -> Bar | None:
-        return (
-            Bar("R4", "limit")
-            if daily_limit.is_reached(sheet, asked.now, False, self.house)
-            else None
-        )
+        if daily_limit.is_reached(sheet, asked.now, False, self.house):
+            return Bar("R4", "limit")
+        return None
 
     def sleep(self, sheet: Sheet, now: int, minutes: int, restores: bool) -> Slept[Sheet]:
-        """R5: it lifts one level of exhaustion."""
-        sheet = replace(
-            sheet, awake=0, since_long_rest=sleeplessness.debt_after_short_rest(sheet, self.house)
-        )
-        passed = self.lie_down(
-            daily_limit.count_short_rest(sheet, now, restores), now, minutes, restores
-        )
+        debt = sleeplessness.debt_after_short_rest(sheet, self.house)
+        sheet = replace(sheet, awake=0, since_long_rest=debt)
+        sheet = daily_limit.count_short_rest(sheet, now, restores)
+        passed = self.lie_down(sheet, now, minutes, restores)
         if not (restores and sheet.exhaustion):
             return Slept(passed.sheet, passed)
-        return Slept(
-            with_exhaustion(passed.sheet, sheet.exhaustion - 1, self.edition), passed, ("R5",)
-        )
+        level = sleeplessness.exhaustion_after_rest(sheet.exhaustion, long=False)
+        return Slept(with_exhaustion(passed.sheet, level, self.edition), passed, ("R5",))
 
     def offer(self, progress: Progress) -> Offer:
-        way, rule = (
-            (another_die(progress), "R10") if progress.spent else (first_die(progress), "R8")
-        )
-        return Offer((way,) if way else (), rule)
+        way = another_die(progress) if progress.spent else first_die(progress)
+        return Offer((way,) if way else (), "R10" if progress.spent else "R8")
 
     def dice_back(self, sheet: Sheet, progress: Progress) -> Regained[Sheet]:
-        """R11."""
+        """R11: whoever spends no Hit Die regains one, the largest that is missing."""
         return hit_dice.regain(sheet, 0 if progress.spent else 1, "R11")
 
     def treatment_rule(self, progress: Progress) -> str:

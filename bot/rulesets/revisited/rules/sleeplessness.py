@@ -1,4 +1,4 @@
-"""Going without rest."""
+"""Exhaustion: going without rest, and resting it off."""
 
 from bisect import bisect
 
@@ -12,6 +12,11 @@ from bot.rulesets.revisited.rules.sheet import Sheet
 
 _SLEEPLESS = (36 * HOUR, 48 * HOUR, 60 * HOUR, 72 * HOUR)
 _DEBT_HOURS = 72
+
+
+def exhaustion_after_rest(level: int, long: bool) -> int:
+    """R5: a short rest lifts one level, and a long rest all of them."""
+    return 0 if long else max(0, level - 1)
 
 
 def levels_with_no_rest(sheet: Sheet, minutes: int) -> int:
@@ -38,9 +43,8 @@ def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: House) -> Pass
     after = replace(
         after, awake=sheet.awake + awake_for, since_long_rest=sheet.since_long_rest + awake_for
     )
-    return replace(
-        passed, sheet=after, rules=(*passed.rules, *(rule for rule in levels if levels[rule]))
-    )
+    applied = [rule for rule, added in levels.items() if added]
+    return replace(passed, sheet=after, rules=(*passed.rules, *applied))
 
 
 def until_next_level(sheet: Sheet) -> int:
@@ -53,7 +57,7 @@ def until_next_level(sheet: Sheet) -> int:
 
 
 def debt_after_short_rest(sheet: Sheet, house: House) -> int:
-    """R7: a short rest ends the run only once the 72 hours are up."""
+    """A short rest ends R7's run only once the 72 hours are up."""
     if sheet.since_long_rest < _DEBT_HOURS * HOUR:
         return sheet.since_long_rest
     return 0 if house.debt_restarts else _DEBT_HOURS * HOUR

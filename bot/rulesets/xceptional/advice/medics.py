@@ -33,6 +33,12 @@ def slept(campaign: XceptionalCampaign, character: Character[Sheet]) -> Sheet:
     return replace(character.sheet, scores=member.before.scores) if member else character.sheet
 
 
+def progress_of(campaign: XceptionalCampaign, character: Character[Sheet]) -> Night:
+    """What they have rolled tonight, which is nothing until a night has begun."""
+    member = campaign.resting.get(character.id)
+    return member.progress if member else Night()
+
+
 def targets_alone(campaign: XceptionalCampaign, character: Character[Sheet]) -> tuple[int, int]:
     return night.survival_targets(
         slept(campaign, character), SURVIVAL_SCORE.value_in(campaign.settings)
@@ -49,9 +55,8 @@ def best_medic(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Chara
     """A pass both spares the patient's life and heals a Hit, so the best chance wins on both."""
 
     def targets(medic: Character[Sheet]) -> tuple[int, int]:
-        return guided_target(campaign, medic, patient.sheet), healing_target(
-            medic.sheet, patient.sheet
-        )
+        guided = guided_target(campaign, medic, patient.sheet)
+        return guided, healing_target(medic.sheet, patient.sheet)
 
     return max(willing(campaign, patient), key=targets, default=None)
 
@@ -71,6 +76,20 @@ def sleepers(campaign: XceptionalCampaign) -> list[tuple[Character[Sheet], Night
         (campaign.characters[id], member.progress) for id, member in campaign.resting.items()
     ]
     return [(character, progress) for character, progress in everyone if not character.away]
+
+
+def owing(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Those who must still Fight for Life."""
+    return [c for c, progress in sleepers(campaign) if night.must_fight(c.sheet, progress)]
+
+
+def recovering(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Those whose next roll of their own is Natural Recovery."""
+    return [
+        c
+        for c, progress in sleepers(campaign)
+        if night.may_recover(c.sheet, progress) and not night.must_fight(c.sheet, progress)
+    ]
 
 
 def untreated(campaign: XceptionalCampaign) -> list[Character[Sheet]]:

@@ -47,16 +47,10 @@ def tonight(
     campaign: XceptionalCampaign, patient: Character[Sheet], medic: Character[Sheet] | None
 ) -> Spread:
     """Takes in whatever an open night has already rolled."""
-    member = campaign.resting.get(patient.id)
-    progress = member.progress if member else Night()
+    progress = medics.progress_of(campaign, patient)
     tending = Medic(medic.sheet, medics.slept(campaign, medic)) if medic else None
-    return one_night(
-        patient.sheet,
-        progress,
-        tending,
-        medics.targets_alone(campaign, patient),
-        favourite(patient),
-    )
+    targets = medics.targets_alone(campaign, patient)
+    return one_night(patient.sheet, progress, tending, targets, favourite(patient))
 
 
 def _weighted(spread: Spread, value: Callable[[Sheet], Fraction | bool]) -> Fraction:

@@ -8,13 +8,14 @@ from bot.engine.state import Character, Condition
 from bot.engine.text.cards import Button, Card, Line, Strong
 from bot.engine.text.charts import NightsChart
 from bot.engine.text.formatting import count, percent
-from bot.play.characters import choose
+from bot.play.characters import choose, healers
+from bot.rulesets.xceptional import text
 from bot.rulesets.xceptional.advice import medics, odds
 from bot.rulesets.xceptional.advice.medics import XceptionalCampaign
 from bot.rulesets.xceptional.commands.steps import XceptionalTurn
 from bot.rulesets.xceptional.rules import healing, night
 from bot.rulesets.xceptional.rules.ladder import chance
-from bot.rulesets.xceptional.rules.sheet import Night, Sheet
+from bot.rulesets.xceptional.rules.sheet import Sheet
 
 _STATES = {
     Condition.DEAD: "dead",
@@ -39,14 +40,14 @@ def _answer(
             return f"{percent(odds.death(spread))} to die tonight"
         return f"{percent(odds.hit_back(spread, patient.sheet))} for a Hit back tonight"
 
-    lines: list[Line] = [(Strong("No medic can help:"), f" {tonight(None)}.")]
-    if medic:
-        lines = [
-            (
-                Strong(f"Best tended by {medic.name}:"),
-                f" {tonight(medic)}. Untended, {tonight(None)}.",
-            )
-        ]
+    lines: list[Line] = []
+    if medic is None:
+        lines.append((Strong("No medic can help:"), f" {tonight(None)}."))
+    elif text.medics_tests(patient.sheet, medics.progress_of(campaign, patient)):
+        worth = f" {tonight(medic)}. Untended, {tonight(None)}."
+        lines.append((Strong(f"Best tended by {medic.name}:"), worth))
+    else:
+        lines.append((Strong("A medic has nothing left to try:"), f" {tonight(None)}."))
     if patient.sheet.unconscious:
         risk = percent(odds.death_before_waking(campaign, patient))
         lines.append(f"Never tended, {risk} to die before waking.")
@@ -54,20 +55,14 @@ def _answer(
 
 
 def _healers(campaign: XceptionalCampaign, patient: Character[Sheet]) -> list[Line]:
-    sheet, member = patient.sheet, campaign.resting.get(patient.id)
-    left, guided = (
-        healing.attempts_left(sheet),
-        night.can_be_guided(sheet, member.progress if member else Night()),
-    )
+    sheet, left = patient.sheet, healing.attempts_left(patient.sheet)
+    guided = night.can_be_guided(sheet, medics.progress_of(campaign, patient))
     lines: list[Line] = [f"{count(left, 'Healing attempt')} left today."]
-    for healer in sorted(
-        medics.able(campaign), key=lambda c: -medics.guided_target(campaign, c, sheet)
-    ):
-        parts = (
-            [f"Healing {percent(chance(healing.healing_target(healer.sheet, sheet)))}"]
-            if left
-            else []
-        )
+    able = sorted(medics.able(campaign), key=lambda c: -medics.guided_target(campaign, c, sheet))
+    for healer in able:
+        parts = []
+        if left:
+            parts.append(f"Healing {percent(chance(healing.healing_target(healer.sheet, sheet)))}")
         if guided:
             parts.append(f"Guided {percent(chance(medics.guided_target(campaign, healer, sheet)))}")
         if parts:
@@ -97,6 +92,10 @@ def show(turn: XceptionalTurn, action: Odds) -> Card:
     if patient.sheet.dead or not patient.sheet.hits:
         hurt = [Button(c.name, Odds(c.id)) for c in campaign.living if c.sheet.hits]
         return Card(title, ["Nothing to roll for."], controls=[hurt], private=True)
+    left_out = healers.is_elsewhere(campaign, patient) and patient.sheet.conscious
+    if patient.away or left_out:
+        why = "Away" if patient.away else "Left out of this night"
+        return Card(title, [f"{why}, so they roll nothing until they are back."], private=True)
     medic = medics.best_medic(campaign, patient)
     lines = [*_answer(campaign, patient, medic), *_healers(campaign, patient)]
     assumes = (

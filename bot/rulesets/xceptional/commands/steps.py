@@ -31,10 +31,8 @@ def heal(
     working = text.working(text.ATTEMPTS[attempt.which], attempt.trial, shift)
     turn.tell(headline, working, patient, healer, rules=attempt.rules)
     if patient.id in turn.campaign.resting:
-        part, gain = (
-            text.in_story(f"{_whose(healer, patient)} Healing", attempt.trial),
-            turn.count_gain(patient),
-        )
+        part = text.in_story(f"{_whose(healer, patient)} Healing", attempt.trial)
+        gain = turn.count_gain(patient)
         turn.note(f"{part} {signed(gain)}" if gain else part, patient, healer)
     return attempt
 
@@ -43,16 +41,15 @@ def guide(
     turn: XceptionalTurn, medic: Character[Sheet], patient: Character[Sheet], shift: int = 0
 ) -> Trial:
     sheet = turn.now(patient).sheet
-    progress, trial = night.guided_recovery(
-        medics.guided_target(turn.campaign, medic, sheet, shift), turn.dice(patient)
-    )
+    target = medics.guided_target(turn.campaign, medic, sheet, shift)
+    progress, trial = night.guided_recovery(target, turn.dice(patient))
     turn.change_member(patient, progress=progress)
     rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
     working = text.working(f"Guided Recovery by {medic.name}", trial, shift)
     turn.tell(
         f"{medic.name} tends {patient.as_seen_by(medic)}", working, patient, medic, rules=rules
     )
-    turn.note(text.in_story(f"{_whose(medic, patient)} care", trial), patient, medic)
+    turn.note(text.in_story(f"{_whose(medic, patient)} Guided Recovery", trial), patient, medic)
     return trial
 
 
@@ -67,27 +64,26 @@ def tend(turn: XceptionalTurn, medic: Character[Sheet], patient: Character[Sheet
 
 def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
     """Whatever they still owe."""
-    progress, targets = (
-        turn.rest.members[character.id].progress,
-        medics.targets_alone(turn.campaign, character),
-    )
+    progress = turn.rest.members[character.id].progress
+    targets = medics.targets_alone(turn.campaign, character)
     result = night.recover(turn.now(character).sheet, progress, targets, turn.dice(character))
-    trials = {"Fight for Life": result.fight, "Natural Recovery": result.natural}
-    if not (rolled := {title: trial for title, trial in trials.items() if trial}):
+    if not (rolled := text.titled(result)):
         return result
     turn.set_sheet(character, result.sheet)
     turn.change_member(character, progress=result.night)
-    deed = "dies" if result.sheet.dead else "fights for life" if result.fight else "rests untended"
+    deed, rules = "rolls Natural Recovery", ["X13"]
+    if result.sheet.dead:
+        deed, rules = "dies", ["X14"]
+    elif result.fight:
+        deed, rules = "fights for life", ["X14", "X15"]
     working = [line for title, trial in rolled.items() for line in text.working(title, trial)]
-    rules = ["X14", "X15" if result.natural else ""] if result.fight else ["X13"]
     turn.tell(f"{character.name} {deed}", working, character, rules=rules)
     turn.note(" · ".join(text.in_story(title, trial) for title, trial in rolled.items()), character)
     return result
 
 
 def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
-    member, before = turn.rest.members.get(character.id), character.sheet
-    progress = member.progress if member else Night()
+    before, progress = character.sheet, medics.progress_of(turn.campaign, character)
     after = night.dawn(before, progress, favourite(character))
     if after != before:
         turn.set_sheet(character, after)

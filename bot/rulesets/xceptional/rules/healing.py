@@ -15,35 +15,53 @@ def with_score(sheet: Sheet, score: int, value: int) -> Sheet:
 
 
 def take_hits(sheet: Sheet, score: int, hits: int) -> Sheet:
-    """X4."""
+    """X4: a Hit lowers one score by 1, as far as 0, where the character is unconscious."""
     return with_score(sheet, score, max(0, sheet.scores[score] - hits))
 
 
 def lowest_damaged_score(sheet: Sheet, favourite: int) -> int:
-    """X5. A tie goes to the favourite, then in the order of the sheet."""
+    """A tie goes to the favourite, then in the order of the sheet."""
     damaged = [score for score, full in enumerate(sheet.full) if sheet.scores[score] < full]
     return min(damaged, key=lambda score: (sheet.scores[score], score != favourite))
 
 
 def regain_hits(sheet: Sheet, hits: int, favourite: int = RAGE) -> Sheet:
-    """X5."""
+    """X5: each Hit removed gives 1 back to the lowest of the damaged scores."""
     for _ in range(min(hits, sheet.hits)):
         score = lowest_damaged_score(sheet, favourite)
         sheet = with_score(sheet, score, sheet.scores[score] + 1)
     return sheet
 
 
-def attempts_left(patient: Sheet) -> int:
-    """X6 to X8."""
+def conscious_attempts(patient: Sheet) -> tuple[int, ...]:
+    """X6: two attempts a day, the second shifted down. Gives the shift of each that is left."""
+    return (0, -1)[patient.attempts :]
+
+
+def unconscious_attempts(patient: Sheet) -> tuple[int, ...]:
+    """X7: one attempt a day, shifted down."""
+    return () if patient.tried_unconscious else (-1,)
+
+
+def wake(patient: Sheet) -> Sheet:
+    """X8: Healing that lifts every score off 0 wakes them, and is their last that day."""
+    return replace(patient, woke_today=patient.conscious)
+
+
+def _shifts(patient: Sheet) -> tuple[int, ...]:
     if patient.woke_today:
-        return 0
-    return 1 - patient.tried_unconscious if patient.unconscious else 2 - patient.attempts
+        return ()
+    return unconscious_attempts(patient) if patient.unconscious else conscious_attempts(patient)
+
+
+def attempts_left(patient: Sheet) -> int:
+    return len(_shifts(patient))
 
 
 def healing_target(healer: Sheet, patient: Sheet, shift: int = 0) -> int:
-    """X6 and X7: a second attempt, or one on the unconscious, is shifted down."""
-    harder = patient.unconscious or patient.attempts > 0
-    return target(healer.scores[PRECOGNITION], healer.healing, shift - harder)
+    """For the patient's next attempt."""
+    own_shift = next(iter(_shifts(patient)), 0)
+    return target(healer.scores[PRECOGNITION], healer.healing, shift + own_shift)
 
 
 class Attempt(Struct, frozen=True):
@@ -54,13 +72,11 @@ class Attempt(Struct, frozen=True):
 
 
 def heal(healer: Sheet, patient: Sheet, shift: int, favourite: int, dice: Dice) -> Attempt:
-    """X5 to X8."""
     trial = roll_test(healing_target(healer, patient, shift), "Healing", dice)
     after = regain_hits(patient, trial.passed, favourite)
     if patient.unconscious:
-        after = replace(after, tried_unconscious=True, woke_today=after.conscious)
-        return Attempt(
-            after, trial, "unconscious", ("X5", "X7", "X8") if after.conscious else ("X5", "X7")
-        )
+        after = wake(replace(after, tried_unconscious=True))
+        rules = ("X5", "X7", "X8") if after.conscious else ("X5", "X7")
+        return Attempt(after, trial, "unconscious", rules)
     after = replace(after, attempts=patient.attempts + 1)
     return Attempt(after, trial, "second" if patient.attempts else "first", ("X5", "X6"))

@@ -14,13 +14,13 @@ LOWEST_TARGET = -1
 
 
 def target(score: int, rank: int, shift: int = 0) -> int:
-    """X2. Shifts stop at the ends of the ladder."""
+    """X2: score × rank, or score − 1 unskilled, or − 2 weak. Shifts stop at the ladder's ends."""
     row = max(WEAK, min(BEST, rank + shift))
     return max(LOWEST_TARGET, score * row if row > UNSKILLED else score - 1 + row)
 
 
 def reading(face: int) -> int:
-    """X3: a 6 is read as 0."""
+    """A 6 is read as 0."""
     return face % 6
 
 
@@ -38,8 +38,10 @@ class Trial(Struct, frozen=True):
 
 
 def roll_test(target: int, why: str, dice: Dice) -> Trial:
-    """X3. At the lowest target one die is rolled, and must read 0."""
+    """X3: two d6 multiplied, at or under the target. At −1 one die is rolled, and must read 0."""
     passes, note = _Passes(target), f"Target {target} or less"
+    if target == LOWEST_TARGET:
+        note = "Target −1: needs a 6"
     faces = dice.roll(Throw(1 if target == LOWEST_TARGET else 2, 6, why, note), passes)
     return Trial(target, faces, passes(faces))
 

@@ -1,4 +1,4 @@
-"""An Xceptional character (X1), and how far they have come through a night."""
+"""An Xceptional character, and how far they have come through a night."""
 
 from typing import Annotated
 
@@ -15,6 +15,8 @@ Full = Annotated[int, Meta(ge=1, le=TOP)]
 
 
 class Sheet(Stored, frozen=True):
+    """X1: three scores with a full value of 1 to 4, and two skills, unskilled or rank 1 to 4."""
+
     full: tuple[Full, Full, Full]
     scores: tuple[Rank, Rank, Rank]
     healing: Rank = 0
@@ -30,7 +32,6 @@ class Sheet(Stored, frozen=True):
 
     @property
     def unconscious(self) -> bool:
-        """X4."""
         return not self.dead and 0 in self.scores
 
     @property

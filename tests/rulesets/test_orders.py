@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.rulesets.steps import details
+
 
 @pytest.fixture
 async def resting(revisited):
@@ -29,7 +31,9 @@ async def test_finish_carries_them_out_and_says_so(resting):
         revisited.bob, "character sheet", character="Bran"
     )
     await revisited.rest("long")
-    assert (await finish(revisited, 5)).text.count("Standing orders") == 2
+    await finish(revisited, 5)
+    assert revisited.card_text.count("📜") == 2
+    assert (await details(revisited)).text.count("by standing orders") == 2
     assert (revisited["Bran"].hp, len(revisited["Bran"].dice_left), revisited["Mira"].kits) == (
         44,
         3,
@@ -85,7 +89,7 @@ async def test_xceptional_orders_break_ties_and_bench_a_medic(xceptional):
     await xceptional.order(xceptional.bob, "Mira", medic="nobody")
     await xceptional.rest()
     seen = await finish(xceptional, 6, 6)
-    assert "Guided Recovery by Bran" in seen and "Standing orders" in seen
+    assert "Own Guided Recovery" in seen and "📜 Dawn +1" in seen
     assert xceptional["Bran"].scores == (1, 2, 2)
 
 
@@ -94,11 +98,11 @@ async def test_a_follower_of_the_suggestion_is_treated_by_the_ordered_medic(rest
     await revisited.order(revisited.ann, "Bran", Hit="suggestion", Treating="suggestion")
     await revisited.order(revisited.bob, "Mira", Treating="checks and kits")
     await revisited.rest("short")
-    assert "Mira's check: passed" in await finish(revisited, 5, 1, 7)
+    assert "Mira's check 10, passed" in await finish(revisited, 5, 1, 7)
 
 
 async def test_no_kit_is_ordered_where_it_would_add_nothing(revisited):
-    await revisited.adjust("Bran", hp=40)
+    await revisited.adjust("Bran", hp=39)
     await revisited.order(revisited.ann, "Bran", Hit="until full")
     await revisited.order(revisited.bob, "Mira", Treating="checks and kits")
     await revisited.rest("long")
@@ -118,6 +122,10 @@ async def test_a_free_half_is_never_lost_by_pressing_done(resting):
 async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose_to(xceptional):
     await xceptional.adjust("Bran", grace=0)
     await xceptional.order(xceptional.bob, "Mira", medic="nobody")
-    assert "No medic has orders to help" in await xceptional.do(xceptional.ann, "rest")
+    assert "no medic has orders to help" in await xceptional.do(xceptional.ann, "rest")
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
-    assert "Mira tends" in await xceptional.press(xceptional.bob, xceptional.card, "Suggest")
+    await xceptional.refused(
+        xceptional.press(xceptional.bob, xceptional.card, "Suggest"), "No medic"
+    )
+    await xceptional.press(xceptional.bob, xceptional.card, "Treat everyone", [5, 5, 6, 6])
+    assert "Mira's Guided Recovery 0 against Target 3, passed" in xceptional.card_text

@@ -1,0 +1,61 @@
+"""Treat everyone: one healer's check on each patient, and no kits."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import TreatAll
+from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.state import Character
+from bot.engine.text.cards import Button, Card
+from bot.engine.text.formatting import every, percent
+from bot.play.characters import healers
+from bot.rulesets.revisited import text
+from bot.rulesets.revisited.advice import odds, warnings
+from bot.rulesets.revisited.advice.odds import Case
+from bot.rulesets.revisited.commands import steps
+from bot.rulesets.revisited.rules import treatment
+from bot.rulesets.revisited.rules.sheet import Sheet
+from bot.rulesets.revisited.variant import RevisitedTurn
+
+
+def _warn_of_poor_healer(
+    turn: RevisitedTurn, healer: Character[Sheet], cases: Sequence[Case]
+) -> None:
+    # `own_check_tip` covers the healer, so that a routine night needs no extra press.
+    for case in [case for case in cases if case.character.id != healer.id]:
+        if best := warnings.better_checker(case, healer):
+            names = every([each.character.name for each in cases])
+            lines = [
+                f"This uses up the rest's one check for {names}, and no kit can follow it.",
+                f"{healer.name}: {percent(case.chance(healer))} to pass",
+                f"{best.name}: {percent(case.chance(best))} to pass",
+            ]
+            instead = []
+            if turn.may_act_for(best):
+                instead.append(Button(f"Let {best.name} do it", TreatAll(best.id), "primary"))
+            move = replace(turn.move, action=TreatAll(healer.id))
+            confirm(move, "There is a better healer", lines, "Go ahead", *instead)
+            return
+
+
+def treat_all(turn: RevisitedTurn, action: TreatAll) -> Shown:
+    turn.require_approved()
+    waiting = [Case(turn.campaign, c) for c in odds.untreated(turn.campaign)]
+    if not waiting:
+        raise Refusal(text.NOBODY_WAITS)
+    cases = [case for case in waiting if not treatment.needs_kit_first(case.patient)]
+    if not cases:
+        raise Refusal("A check alone would do nothing for anyone now. Press Use kits first.")
+    healer = healers.healer_of_all(turn, action.healer, TreatAll, text.skill)
+    cases = [case for case in cases if not case.backfires(healer)]
+    if not cases:
+        raise Refusal(
+            f"{healer.name}'s own check cannot improve on their kit. Press Roll until full."
+        )
+    _warn_of_poor_healer(turn, healer, cases)
+    for case in cases:
+        steps.give_care(turn, case.character, None, healer)
+    return on_rest_card(Card(f"{healer.name} treats everyone", steps.told(turn)))

@@ -1,0 +1,1 @@
+"""The night's buttons, and /time skip."""
