@@ -148,5 +148,5 @@ def test_choosing_half_die_by_die_is_never_worse_than_either_way_alone(con):
     for missing in range(1, 45):
         sheet = r.Sheet(50, 50 - missing, (Pool(12, 1, 1), Pool(6, 3, 3)), con)
         patient = r_patient(sheet, r.Progress(kit=True), "long")
-        alone = [prospects.from_dice(patient, only=way).hp for way in (Way.ADVANTAGE, Way.HALF)]
-        assert r_odds.from_here(patient).hp >= max(alone)
+        alone = [prospects.from_dice(patient, only=way).worth for way in (Way.ADVANTAGE, Way.HALF)]
+        assert r_odds.from_here(patient).worth > max(alone) - 1

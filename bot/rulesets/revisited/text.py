@@ -20,7 +20,7 @@ def skill(healer: Character[Sheet]) -> str:
 
 def check(rolled: Rolled) -> str:
     edge = f" with {rolled.d20.edge}" if rolled.d20.edge else ""
-    traits = rolls.in_brackets(rolls.traits_in(rolled, "reliable_talent"))
+    traits = rolls.in_brackets(rolls.traits_in(rolled))
     return f"check {number(rolled.total)}{edge}{traits}, {'passed' if rolled.passed else 'failed'}"
 
 

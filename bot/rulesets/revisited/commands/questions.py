@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from bot.dnd5e.actions import Treat
 from bot.dnd5e.commands.kits import require_kit
-from bot.dnd5e.commands.wounds import situations
+from bot.dnd5e.commands.wounds import feats, situations
 from bot.dnd5e.text.methods import CARE
 from bot.engine.actions import Heal
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button
-from bot.engine.text.formatting import count, percent
+from bot.engine.text.formatting import count, either, percent
 from bot.play.characters import choose, healers
 from bot.play.names import find
 from bot.rulesets.revisited import text
@@ -21,7 +21,7 @@ from bot.rulesets.revisited.advice import odds, warnings
 from bot.rulesets.revisited.advice.odds import Case
 from bot.rulesets.revisited.rules import treatment
 from bot.rulesets.revisited.rules.sheet import Sheet
-from bot.rulesets.revisited.variant import RevisitedTurn
+from bot.rulesets.revisited.variant import VARIANT, RevisitedTurn
 
 
 def _kit_holder(turn: RevisitedTurn, action: Treat) -> Character[Sheet]:
@@ -33,9 +33,10 @@ def _kit_holder(turn: RevisitedTurn, action: Treat) -> Character[Sheet]:
     holders = [c for c in odds.able(turn.campaign) if c.sheet.kits]
     if found := choose.one_of(turn, holders, lambda id: replace(action, healer=id), "Whose kit?"):
         return found
-    raise Refusal(
-        "Nobody of yours in this rest has a kit. The card shows who has, and /kits adds one."
-    )
+    if holders:
+        names = either([c.name for c in holders])
+        raise Refusal(f"Nobody of yours in this rest has a kit. Ask for one from {names}.")
+    raise Refusal("Nobody in this rest has a kit. Add uses with /kits, or press Treat everyone.")
 
 
 def _who_gets_a_kit(turn: RevisitedTurn, action: Treat) -> NoReturn:
@@ -105,4 +106,4 @@ def which_method(
         lines.append(f"{healer.name} has {uses}. No kit can follow the check.")
     magic = Button("Magic…", Heal(character.id, "magic", healer.id))
     question = f"How does {healer.name} treat {character.as_seen_by(healer)}?"
-    raise Ask(question, lines, buttons, [magic])
+    raise Ask(question, lines, buttons, [*feats.buttons(VARIANT, turn, character, healer), magic])

@@ -44,7 +44,7 @@ def give_care(
         check = case.check_by(checker, giver is not None, situation)
         rolled = d20.roll(check, "Medicine check", turn.dice(character))
         parts.append(f"{_whose(checker, character)} {text.check(rolled)}")
-        working.append(rolls.d20_working(rolled, "reliable_talent"))
+        working.append(rolls.d20_working(rolled))
     passed = rolled.passed if rolled else None
     treated = treatment.treat(case.patient, giver is not None, passed, healer.id == character.id)
     if checker:
