@@ -113,7 +113,8 @@ class Sheets(ABC, Generic[SheetT]):
         condition = self.condition(campaign, character.sheet)
         text = self.change(campaign, before, character.sheet, resting)
         if not condition.conscious:
-            text += f", {condition}"
+            # After a comma, it would read as part of the last value.
+            text += f" · {condition}" if " · " in text else f", {condition}"
         if aside:
             text += f" ({aside})"
         return (f"{ICONS[condition]} ", Strong(character.name), f" {text}")

@@ -29,6 +29,7 @@ MAX_REST_HOURS = 14 * 24
 MAX_REMEMBERED = 5
 
 Serial = Annotated[int, Meta(ge=0, le=2**40)]
+Change = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 UserId = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 Amount = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 Text = Annotated[str, Meta(max_length=1000)]
@@ -120,7 +121,7 @@ class Rest(Stored, Generic[S, P], frozen=True):
     members: dict[Serial, Member[S, P]] = {}
     events: tuple[Event, ...] = ()
     outside: dict[Serial, S] = {}
-    totals: dict[Serial, dict[Typed, Annotated[int, Meta(ge=-(10**10), le=10**10)]]] = {}
+    totals: dict[Serial, dict[Typed, Change]] = {}
     interruptions: Amount = 0
 
     def without(self, gone: set[int]) -> Self:

@@ -10,8 +10,6 @@ from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign, AnyRest
 from bot.engine.text.formatting import quoted
 from bot.engine.text.parsing import folded, read_name
 
-_MOST_CAUSES = 20
-
 
 def _known(chosen: Mapping[str, str], settings: Sequence[Setting]) -> bool:
     values = {setting.name: setting.values for setting in settings}
@@ -36,7 +34,6 @@ def _rest_fault(
         rest.kind not in ruleset.rests.kinds
         or not 0 < rest.id <= revision
         or (begun and not rest.approved)
-        or any(len(totals) > _MOST_CAUSES for totals in rest.totals.values())
     ):
         return "its open rest is malformed"
     return None

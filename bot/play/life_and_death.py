@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.prompts import confirm
 from bot.engine.state import AnyCharacter, Condition
-from bot.engine.text.cards import Card, Line, Tone
+from bot.engine.text.cards import Card, Line
 from bot.engine.text.formatting import every, listed
 from bot.engine.turn import AnyTurn
 
@@ -52,8 +52,7 @@ def announce(turn: AnyTurn, card: Card | None) -> Card:
     title = "; ".join(
         f"{listed(who)} {_PLURALS[verb] if len(who) > 1 else verb}" for verb, who in names.items()
     )
-    tone: Tone = "bad" if "dies" in names or "falls" in names else "good"
-    return replace(card or Card(""), title=title, tone=tone, private=False)
+    return replace(card or Card(""), title=title, tone="good", private=False)
 
 
 def with_fates(turn: AnyTurn, card: Card) -> Card:
@@ -66,5 +65,7 @@ def with_fates(turn: AnyTurn, card: Card) -> Card:
                 lines.append(" · ".join(story))
     shown = [c for c in turn.campaign.present if c.id in turn.shown]
     if buttons := turn.sheets.emergency(shown):
-        return replace(card, lines=lines, controls=[buttons, *card.controls])
+        card = replace(card, controls=[buttons, *card.controls])
+    if any(verb in ("dies", "falls") for _, verb in fates(turn)):
+        card = replace(card, tone="bad")
     return replace(card, lines=lines)

@@ -66,21 +66,30 @@ def _play(ruleset: Ruleset, turn: AnyTurn, action: Action) -> Card | Shown:
     raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
 
 
-def _follow_through(ruleset: Ruleset, turn: AnyTurn, card: Card | None) -> Card | None:
-    """What follows from any change, added to the card."""
-    told, already_over = len(turn.events), turn.ending is not None
+def _follow_through(ruleset: Ruleset, turn: AnyTurn) -> list[str]:
+    """Whatever follows from any change, and a line for each such thing."""
+    told = len(turn.events)
     story.total_the_rest(turn)
     ruleset.rests.tidy(turn)
     story.total_the_rest(turn)
     follows = [event.headline for event in turn.events[told:]]
     finishing.close_if_nobody_is_awaited(ruleset.rests, turn)
     life_and_death.confirm_deaths(turn)
-    if card is None:
-        return None
-    if turn.ending and not already_over:
-        follows.append("🌅 The rest is over. Its card has the summary.")
+    return follows
+
+
+def _completed(turn: AnyTurn, card: Card, follows: list[str], ends_rest: bool) -> Card:
+    """The command's card, with all that the turn has to add to it."""
+    if ends_rest:
         card = replace(card, controls=())
-    return replace(card, lines=[*card.lines, *follows])
+    if not card.private:
+        card = life_and_death.with_fates(turn, card)
+    lines = [*card.lines, *follows]
+    if any(roll.entered for event in turn.events for roll in event.rolls):
+        lines.append(ENTERED)
+    if ends_rest:
+        lines.append("🌅 The rest is over. Its card has the summary.")
+    return replace(card, lines=lines)
 
 
 def apply(
@@ -95,16 +104,15 @@ def apply(
     if not turn.events:
         again = rest_card.current(ruleset, campaign) if place is Place.NEW_REST_CARD else None
         return Outcome(campaign, (), card, again, place)
-    rest_step = place is not Place.MESSAGE
-    if move.action.undoable:  # a private choice changes nothing else
-        card = _follow_through(ruleset, turn, card)
+    rest_step, says_it_ended = place is not Place.MESSAGE, turn.ending is not None
+    # A private choice changes nothing else.
+    follows = _follow_through(ruleset, turn) if move.action.undoable else []
     if rest_step and life_and_death.fates(turn):
         place, card = Place.MESSAGE, life_and_death.announce(turn, card)
     elif rest_step and turn.ending:
         place = Place.SUMMARY
-    if card and not card.private:
-        card = life_and_death.with_fates(turn, card)
-    if card and any(roll.entered for event in turn.events for roll in event.rolls):
-        card = replace(card, lines=[*card.lines, ENTERED])
+    if card:
+        ends_rest = turn.ending is not None and not (says_it_ended and place is Place.SUMMARY)
+        card = _completed(turn, card, follows, ends_rest)
     shown = turn.ending or rest_card.current(ruleset, turn.campaign)
     return Outcome(turn.campaign, tuple(turn.events), card, shown, place, rest_step)

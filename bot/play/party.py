@@ -38,7 +38,7 @@ def party(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowParty) -> Card | 
 def board(ruleset: Ruleset, campaign: AnyCampaign) -> Card:
     """The live party board, as it should now read."""
     sheets = ruleset.sheets
-    lines = [sheets.line(campaign, c, c.sheet, resting=True) for c in campaign.present]
+    lines = [sheets.line(campaign, c, c.sheet, resting=not c.sheet.dead) for c in campaign.present]
     away = [c.name for c in campaign.characters.values() if c.away]
     if away:
         lines.append(f"Away: {listed(away)}")

@@ -80,6 +80,32 @@ async def test_the_first_character_is_active_until_another_is_picked_or_they_die
     assert "Bran" in await revisited.do(revisited.ann, "kits", amount=1)
 
 
+async def test_away_twice_never_benches_the_other_character(revisited):
+    t = revisited
+    await t.create(t.ann, "Odo", *BRAN)
+    assert "Bran is away" in await t.do(t.ann, "character away")
+    asked = await t.refused(t.do(t.ann, "character away"))
+    assert asked.buttons == ["Bring back Bran", "Bench Odo"]
+    await t.do(t.gm, "character away", character="Bran")
+    await t.refused(t.press(t.ann, asked, "Bring back Bran"), "in play already")
+    assert not any(c.away for c in t.state.characters.values())
+
+
+async def test_the_dead_cannot_be_picked_as_active(revisited):
+    t = revisited
+    await t.create(t.ann, "Odo", *BRAN)
+    await t.adjust("Odo", state="dead")
+    await t.refused(t.do(t.ann, "character use", character="Odo"), "Odo is dead")
+
+
+async def test_adjusting_max_hp_only_caps_current_hp(revisited):
+    await revisited.adjust("Bran", hp=34, max_hp=-10)
+    assert (revisited["Bran"].hp, revisited["Bran"].max_hp) == (34, 34)
+    await revisited.adjust("Bran", max_hp=30)
+    await revisited.adjust("Bran", max_hp=50)
+    assert (revisited["Bran"].hp, revisited["Bran"].max_hp) == (30, 50)
+
+
 async def test_a_gm_with_no_character_is_asked_who_heals(revisited):
     await revisited.adjust("Bran", hp=0)
     asked = await revisited.refused(
@@ -223,6 +249,7 @@ async def test_adjust_sets_or_changes_a_value_in_public(revisited, field, value,
         ("hp", "lots", "whole number"),
         ("d6", "1", "no d6"),
         ("luck", "1", "hp"),
+        ("name", "Bran", "nothing changed"),
     ],
 )
 async def test_adjust_refuses_the_impossible(revisited, field, value, why):

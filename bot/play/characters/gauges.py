@@ -18,7 +18,7 @@ _SAME_AS = {
 }
 _BETWEEN = re.compile(r"[,;·|()]|\band\b")
 _NUMBER = re.compile(r"([0-9]{1,9})(?: */ *([0-9]{1,9}))?")
-_TOKEN = re.compile(rf"{_NUMBER.pattern}(?![0-9])|d[0-9]+|[a-z]+|\S")
+_TOKEN = re.compile(r"[0-9]+(?: */ *[0-9]+)?|d[0-9]+|[a-z]+|\S")
 
 
 def write(gauges: Mapping[str, Gauge]) -> str:

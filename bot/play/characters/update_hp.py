@@ -1,6 +1,7 @@
 """Update HP and /hp: bringing sheets up to date after a fight that was played elsewhere."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,8 +16,9 @@ from bot.engine.text.formatting import quoted
 from bot.engine.text.parsing import cut_short, folded, within
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, gauges
-from bot.play.names import find
+from bot.play.names import find, namesake
 
+_MOST_LINES = 2 * MAX_PRESENT
 _IN_REST = "Once a rest is approved, only a GM can update those who are in it. Ask yours."
 
 
@@ -58,7 +60,7 @@ def _updated(turn: AnyTurn, character: AnyCharacter, values: Mapping[str, Gauge]
     return sheet
 
 
-def _split_line(line: str, names: Mapping[int, str]) -> tuple[int, str]:
+def _split_line(turn: AnyTurn, line: str, names: Mapping[int, str]) -> tuple[int, str]:
     """Whose line it is, and what follows the name. A name may itself hold a colon."""
     typed = folded(line)
     longest_first = sorted(names, key=lambda id: -len(folded(names[id])))
@@ -70,31 +72,34 @@ def _split_line(line: str, names: Mapping[int, str]) -> tuple[int, str]:
     fitting = [id for id, whole in names.items() if cut_short(name.strip(), folded(whole))]
     if len(fitting) == 1 and not name.isdecimal():
         return fitting[0], values.strip()
-    if len(names) == 1:
+    if len(names) == 1 and (name.isdecimal() or not namesake(turn.campaign, name)):
         return longest_first[0], typed
     raise Refusal(f"{quoted(line)} does not start with one of the names in the form.")
 
 
 def _read_form(turn: AnyTurn, action: actions.UpdateHP, text: str) -> dict[int, Any]:
     """New sheets. A value left as it was shown changes nothing, even if it has changed since."""
+    if len(text.splitlines()) > _MOST_LINES:
+        raise Refusal(f"That has over {_MOST_LINES} lines. Keep one for each character.")
     names = {id: name for id, name, _ in action.shown}
     shown = {id: values for id, _, values in action.shown}
-    lines = [line for line in text.splitlines() if line.strip()]
-    sheets, mistakes, seen = {}, [], set()
-    for line in lines[: 2 * MAX_PRESENT]:
-        whose = ""
+    typed: dict[int, list[str]] = defaultdict(list)
+    sheets, mistakes = {}, []
+    for line in filter(str.strip, text.splitlines()):
         try:
-            id, typed = _split_line(line, names)
-            whose = f"{names[id]}: "
-            if id in seen:
-                raise Refusal("There are two lines for them. Keep one.")
-            seen.add(id)
-            if changed := _changed_values(shown[id], typed):
+            id, values = _split_line(turn, line, names)
+            typed[id].append(values)
+        except Refusal as mistake:
+            mistakes.append(str(mistake))
+    for id, parts in typed.items():
+        try:
+            if changed := _changed_values(shown[id], ", ".join(parts)):
                 character = find(turn.campaign, id)
                 _require_updatable(turn, character)
                 sheets[id] = _updated(turn, character, changed)
         except Refusal as mistake:
-            mistakes.append(f"{whose}{mistake}")
+            named = str(mistake).startswith(names[id])
+            mistakes.append(str(mistake) if named else f"{names[id]}: {mistake}")
     if mistakes:
         raise Refusal("\n".join(mistakes))
     return sheets

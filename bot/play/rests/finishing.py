@@ -12,7 +12,6 @@ from bot.engine.rests import AnyRests
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCharacter
 from bot.engine.text.cards import Button, Card
-from bot.engine.text.formatting import every
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
 from bot.play.rests import story
@@ -54,7 +53,7 @@ def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> Shown:
     for character in chosen:
         turn.change_member(character, done=True)
         turn.tell(f"{character.name} is done", [], character)
-    return on_rest_card(Card(f"Done: {every([c.name for c in chosen])}"))
+    return on_rest_card()
 
 
 def carry_on(turn: AnyTurn, action: actions.CarryOn) -> Shown:
@@ -63,9 +62,8 @@ def carry_on(turn: AnyTurn, action: actions.CarryOn) -> Shown:
     if character.id not in turn.rest.members or not turn.rest.members[character.id].done:
         raise Refusal(f"{character.name} has not pressed Done. Carry on from the rest card.")
     turn.change_member(character, done=False)
-    headline = f"{character.name} is not done after all"
-    turn.tell(headline, [], character)
-    return on_rest_card(Card(headline))
+    turn.tell(f"{character.name} is not done after all", [], character)
+    return on_rest_card()
 
 
 def _close(rests: AnyRests, turn: AnyTurn) -> str:
@@ -85,7 +83,7 @@ def finish(ruleset: Ruleset, turn: AnyTurn, action: actions.Finish) -> Shown:
         confirm(turn.move, "Finish the rest?", list(risks.values()))
         turn.at_risk.update(risks)
     headline = _close(ruleset.rests, turn)
-    return on_rest_card(Card(headline, ["The rest card has the summary."], tone="rest"))
+    return on_rest_card(Card(f"🌅 {headline}", tone="rest"))
 
 
 def before_time_passes(

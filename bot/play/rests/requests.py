@@ -75,7 +75,7 @@ def leave_out(ruleset: Ruleset, turn: AnyTurn, action: actions.LeaveOut) -> Show
     turn.change_rest(left_out=tuple(c.id for c in chosen))
     headline = "Left out of the rest" if chosen else "Nobody is left out of the rest"
     turn.tell(headline, [c.name for c in chosen], *chosen)
-    return on_rest_card(Card(headline, [c.name for c in chosen]))
+    return on_rest_card()
 
 
 def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> Shown:
@@ -85,12 +85,11 @@ def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> Shown:
     if not sleepers:
         raise Refusal("Nobody would rest. Put someone back in, or press Deny.")
     name = ruleset.rests.kinds[turn.rest.kind]
-    headline = f"{name} approved in full" if action.in_full else f"{name} approved"
-    turn.tell(headline)
+    turn.tell(f"{name} approved in full" if action.in_full else f"{name} approved")
     outside = {c.id: c.sheet for c in turn.campaign.living if c not in sleepers}
     turn.change_rest(approved=True, began=turn.campaign.clock, outside=outside)
     ruleset.rests.begin(turn, sleepers, action.in_full)
-    return on_rest_card(Card(headline))
+    return on_rest_card()
 
 
 def _call_off(ruleset: Ruleset, turn: AnyTurn, how: str, *buttons: Button) -> Shown:

@@ -65,11 +65,13 @@ def _party_lines(ruleset: Ruleset, campaign: AnyCampaign, resting: set[int]) -> 
         for c in campaign.living
         if c not in well
     ]
-    if well:
-        names = [c.name for c in well]
+    names = [c.name for c in well]
+    if well and len(well) == len(resting):
+        nobody = "Nobody is hurt" if len(well) == len(campaign.living) else "None of them is hurt"
+        lines.append(named("💚 ", names, " would rest"))
+        lines.append(f"⚠️ {nobody}. If you fought elsewhere, press Update HP first.")
+    elif well:
         lines.append(named("💚 ", names, " are unhurt" if len(well) > 1 else " is unhurt"))
-    if resting and len(well) == len(resting):
-        lines.append("⚠️ Nobody is hurt. If you fought elsewhere, press Update HP first.")
     return lines
 
 
@@ -119,9 +121,11 @@ def _approved(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
         *_orders_line(ruleset, members),
         *rests.lost_by_finish(campaign),
     ]
+    players = [own.healer, [*own.patient, Button("Done", actions.Done())]]
+    if own.patient and all(button.style != "primary" for button in own.healer):
+        players.reverse()  # the first button is the one that most people should press
     controls = [
-        own.healer,
-        [*own.patient, Button("Done", actions.Done())],
+        *players,
         [Button("Finish", actions.Finish(), "good"), *own.gm],
         _side_buttons(ruleset, campaign, rest),
     ]

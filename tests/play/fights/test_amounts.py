@@ -1,0 +1,170 @@
+"""Lists, shares, dice and sources on /damage and /heal."""
+
+import pytest
+
+from tests.support.parties import hit_points, scores
+
+
+async def offered(t, who, command, option, typed="", **filled):
+    found = await who.autocomplete(t.channel, command, option, typed, **filled)
+    return [choice["value"] for choice in found]
+
+
+async def test_everyone_named_anywhere_is_hit_once_for_their_smallest_share(adventurers):
+    t = adventurers
+    shares = {"character": "bran, mira, bran", "half": "mira, kes, odo", "quarter": "odo"}
+    await t.do(t.gm, "damage", amount=15, **shares)
+    assert hit_points(t) == [44 - 15, 33 - 7, 21 - 7, 27 - 3]
+
+
+async def test_shares_dice_and_short_names_work_in_xceptional(heroes):
+    t = heroes
+    shares = {"character": "party", "half": "mira", "quarter": "o"}
+    seen = await t.do(t.gm, "damage", [3], amount="d4 mind blast", kind="precog", **shares)
+    assert scores(t) == [(4, 1, 4), (4, 3, 4), (4, 1, 4), (4, 4, 4)] and "Mind blast" in seen
+    healed = await t.do(t.bob, "heal", [2], patient="party", amount="1d2 regrowth")
+    assert scores(t) == [(4, 3, 4), (4, 4, 4), (4, 3, 4), (4, 4, 4)] and "Odo" not in healed
+    assert await offered(t, t.bob, "heal", "amount") == ["1d2 regrowth"]
+    await t.refused(t.do(t.bob, "heal", patient="bran", amount="potion"), "no amount")
+
+
+async def test_a_list_is_rolled_only_once_its_score_is_chosen(heroes):
+    t = heroes
+    asked = await t.refused(t.do(t.gm, "damage", character="bran", amount="d4", half="odo"))
+    await t.press(t.gm, asked, "Rage", [3])
+    assert [rage for rage, _, _ in scores(t)] == [1, 4, 4, 3]
+
+
+async def test_party_is_everyone_alive_and_in_play(plain_party):
+    t = plain_party
+    await t.adjust("Odo", state="dead")
+    await t.do(t.cy, "character away")
+    await t.do(t.gm, "damage", character="PARTY", amount=1)
+    assert hit_points(t) == [43, 32, 21, 0]
+
+
+@pytest.mark.parametrize(
+    ("amount", "faces", "lost"),
+    [
+        ("2D4 + 2", [1, 4], 7),
+        ("d8+3", [8], 11),
+        ("29/2", [], 14),
+        ("(1d6+2)*2 hurled rock", [3], 10),
+        ("1d4-3", [1], 0),
+        ("1d4-5", [4], 0),
+    ],
+)
+async def test_what_an_amount_comes_to(plain_party, amount, faces, lost):
+    t = plain_party
+    assert not (await t.do(t.ann, "damage", faces, character="bran", amount=amount)).private
+    assert t["Bran Stonefist"].hp == 44 - lost
+
+
+async def test_a_share_of_nothing_is_no_failed_save_and_wakes_nobody(plain_party):
+    t = plain_party
+    await t.adjust("Odo", hp=0)
+    await t.do(t.gm, "damage", character="bran", amount=1, half="odo")
+    await t.do(t.gm, "heal", [1], patient="odo", amount="1d4-3")
+    assert t["Odo"].dying and t["Odo"].failures == 0
+
+
+BAD = [
+    ({"amount": "1+" * 50 + "1"}, "100"),
+    ({"amount": "101d2"}, "100"),
+    ({"amount": "d1"}, "d2 to d100"),
+    ({"amount": "d101"}, "d2 to d100"),
+    ({"amount": "100d100"}, "9,999"),
+    ({"amount": "8d6 fire + 2d6"}, "fire"),
+    ({"amount": "lots"}, "no amount"),
+    ({"amount": "4/0"}, "zero"),
+    ({"who": "bran, nobody"}, "“nobody”"),
+    ({"who": "bran, odo"}, "Odo is dead"),
+]
+
+
+@pytest.mark.parametrize("ruleset", ["plain_party", "heroes"])
+async def test_bad_input_is_refused_before_any_roll_and_changes_nobody(
+    plain_party, heroes, ruleset
+):
+    t, kind = (heroes, {"kind": "rage"}) if ruleset == "heroes" else (plain_party, {})
+    await t.do(t.gm, "damage", character="party", amount=1, **kind)
+    await t.adjust("Odo", state="dead")
+    for bad, why in BAD:
+        who, amount = bad.get("who", "bran, mira"), bad.get("amount", "1d4")
+        await t.refused(t.do(t.gm, "damage", character=who, amount=amount, **kind), why)
+        await t.refused(t.do(t.gm, "heal", patient=who, amount=amount), why)
+    for option in ("character", "half", "quarter"):
+        for theirs in ("bran, mira", "party"):
+            options = {"character": "bran", option: theirs, **kind}
+            await t.refused(t.do(t.ann, "damage", amount="1d4", **options), "Mira is not your")
+    await t.refused(t.do(t.gm, "damage", character="party", amount="1d4", kind="x"), "“x”")
+    await t.refused(t.do(t.bob, "heal", patient="bran, mira"), "needs an amount")
+
+
+@pytest.mark.parametrize(
+    ("potion", "dice", "plus"),
+    [
+        ("potion", 2, 2),
+        ("Greater Potion", 4, 4),
+        ("potion of superior healing", 8, 8),
+        ("supreme potion", 10, 20),
+    ],
+)
+async def test_what_each_potion_stands_for(plain_party, potion, dice, plus):
+    t = plain_party
+    await t.adjust("Bran", hp=1)
+    await t.do(t.ann, "heal", [2] * dice, patient="bran", amount=potion)
+    assert t["Bran Stonefist"].hp == 1 + 2 * dice + plus
+
+
+async def test_a_list_is_healed_by_one_roll_and_the_unhurt_are_passed_over(adventurers):
+    t = adventurers
+    await t.do(t.gm, "damage", character="bran", amount=21, half="kes", quarter="odo")
+    seen = await t.do(t.bob, "heal", [4], patient="party", amount="1d4+3 mass healing word")
+    assert hit_points(t) == [30, 33, 18, 27] and "**Mira**" not in seen
+    await t.do(t.gm, "undo")
+    assert hit_points(t) == [23, 33, 11, 22]
+
+
+async def test_real_dice_are_asked_for_once_for_a_whole_list(adventurers):
+    t = adventurers
+    await t.house(dice="table")
+    form = await t.do(t.gm, "damage", character="bran", amount="3d6+1 fireball", half="odo")
+    assert list(form.fields) == ["3d6: Fireball"]
+    assert "entered" in await t.submit(t.gm, form, "6 5 1")
+    await t.submit(t.ann, await t.do(t.ann, "heal", patient="bran", amount="potion"), "1 2")
+    assert hit_points(t) == [44 - 13 + 5, 33, 21, 27 - 6]
+
+
+async def test_amounts_offer_what_was_typed_then_potions_then_the_healers_own(plain_party):
+    t = plain_party
+    potions = ["potion", "greater potion", "superior potion", "supreme potion"]
+    await t.adjust("Bran", hp=1)
+    for amount in ("1 prayer", "2", "3 poultice", "4-2 Prayer"):
+        await t.do(t.bob, "heal", patient="bran", amount=amount)
+    own = ["4−2 Prayer", "3 poultice"]
+    assert await offered(t, t.bob, "heal", "amount") == [*potions, *own]
+    assert await offered(t, t.bob, "heal", "amount", "pou") == ["pou", "3 poultice"]
+    assert await offered(t, t.ann, "heal", "amount") == potions
+    assert await offered(t, t.ann, "heal", "amount", healer="Mira") == potions
+    assert await offered(t, t.gm, "heal", "amount", healer="mir") == [*potions, *own]
+    assert "Prayer from Mira: +2" in await t.do(t.bob, "heal", patient="bran", amount=own[0])
+    for n in range(6):
+        await t.do(t.bob, "heal", patient="bran", amount=f"1 spell {'abcdef'[n]}")
+    lately = (await offered(t, t.bob, "heal", "amount"))[len(potions) :]
+    assert lately == [f"1 spell {letter}" for letter in "fedcb"]
+
+
+async def test_autocomplete_goes_on_after_each_comma(plain_party):
+    t = plain_party
+    await t.create(t.dee, "Odo, the Elder", "9", "1d6", "0", "0", "")
+    assert await offered(t, t.gm, "damage", "character", "pa") == ["party"]
+    assert await offered(t, t.gm, "damage", "half", "bran, m") == ["bran, Mira"]
+    assert await offered(t, t.dee, "damage", "character", "Odo,") == [
+        "Odo, the Elder",
+        "Odo, Odo, the Elder",
+    ]
+    assert await offered(t, t.ann, "heal", "patient", "kes, Odo, the Elder, bran,") == [
+        "kes, Odo, the Elder, bran, Mira",
+        "kes, Odo, the Elder, bran, Odo",
+    ]

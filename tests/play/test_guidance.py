@@ -1,0 +1,63 @@
+"""/help and /houserules."""
+
+import re
+
+import pytest
+
+from bot.catalogue import RULESETS
+from tests.support.seen import controls_of
+
+KEYS = [ruleset.key for ruleset in RULESETS]
+
+
+@pytest.mark.parametrize("ruleset", KEYS)
+async def test_help_reaches_every_command_in_one_press_and_names_no_other(world, ruleset):
+    t = await world.server.table(ruleset)
+    first = await t.do(t.ann, "help")
+    pages = [first.text]
+    for label in first.buttons:
+        page = await t.press(t.ann, await t.do(t.ann, "help"), label)
+        assert page.private and "Start" in page.buttons
+        pages.append(page.text)
+    named = set(re.findall(r"^/([a-z ]+):", "\n".join(pages), re.MULTILINE))
+    commands = world.env.bot.tree.walk_commands()
+    assert named == {c.qualified_name for c in commands if not hasattr(c, "commands")}
+
+
+async def test_help_says_what_to_do_next(revisited):
+    t = revisited
+    assert "Next: Make your character" in await t.do(t.cy, "help")
+    assert "Next: Record wounds" in await t.do(t.ann, "help")
+    await t.do(t.ann, "rest", kind="long")
+    assert "Next: Waiting for a GM to approve" in await t.do(t.ann, "help")
+
+
+@pytest.mark.parametrize("ruleset", RULESETS, ids=KEYS)
+async def test_every_house_rule_is_a_sentence_and_can_be_changed_from_the_menu(world, ruleset):
+    t = await world.server.table(ruleset.key)
+    for setting in ruleset.settings:
+        default, other, *_ = setting.values
+        listing = await t.do(t.gm, "houserules")
+        assert f"{setting.about}\n{setting.values[default]}" in listing
+        assert re.fullmatch(r"[A-Z0-9].* .*\.", setting.values[default])
+        asked = await t.choose(t.gm, listing, "Change", f"{setting.about} (")
+        changed = await (
+            t.submit(t.gm, asked, other) if asked.form else t.press(t.gm, asked, other)
+        )
+        assert not changed.private and setting.values[other] in changed
+        assert t.state.settings[setting.name] == other
+
+
+async def test_a_player_sees_the_choices_and_can_change_none(revisited):
+    t = revisited
+    for about, words in (("Taking half", "half of max HP"), ("How hard", "from 1 to 30")):
+        listing = await t.do(t.ann, "houserules")
+        shown = await t.refused(t.choose(t.ann, listing, "See", about), words)
+        assert not controls_of(shown.message)
+
+
+async def test_a_number_out_of_range_is_refused(revisited):
+    t = revisited
+    form = await t.do(t.gm, "houserules", name="medicine")
+    await t.refused(t.submit(t.gm, form, "31"), "from 1 to 30")
+    await t.refused(t.do(t.gm, "houserules", name="dice", value="bot"), "already")
