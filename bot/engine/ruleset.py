@@ -61,13 +61,3 @@ class Ruleset:
                 if rule.number == number and rule.applies(settings):
                     return rule.text.format_map(settings)
         return ""
-
-    @property
-    def first_clock(self) -> int:
-        return self.clock.start
-
-    def game_time(self, now: int) -> str:
-        return self.clock.time(now)
-
-
-AnyRuleset = Ruleset

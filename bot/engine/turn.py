@@ -205,5 +205,10 @@ class Turn(Generic[SheetT, ProgressT]):
         before = self.start.characters.get(now.id, now).sheet
         return self.sheets.line(self.campaign, now, before, aside)
 
+    def story(self, character: AnyCharacter) -> list[Line]:
+        """The same, and under it whatever this turn has added to their story of the rest."""
+        parts = [note.headline for note in self.notes if note.about[0] == character.id]
+        return [self.line(character), " · ".join(parts)] if parts else [self.line(character)]
+
 
 AnyTurn = Turn[Any, Any]

@@ -60,9 +60,7 @@ def with_fates(turn: AnyTurn, card: Card) -> Card:
     lines: list[Line] = list(card.lines)
     for character, _ in fates(turn):
         if character.id not in turn.shown:
-            lines.append(turn.line(character))
-            if story := [note.headline for note in turn.notes if note.about[0] == character.id]:
-                lines.append(" · ".join(story))
+            lines += turn.story(character)
     shown = [c for c in turn.campaign.present if c.id in turn.shown]
     if buttons := turn.sheets.emergency(shown):
         card = replace(card, controls=[buttons, *card.controls])

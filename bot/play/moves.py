@@ -12,7 +12,7 @@ from bot.engine.outcome import Outcome, Place, Shown
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.state import Actor, AnyCampaign
-from bot.engine.text.cards import Card
+from bot.engine.text.cards import Card, Line
 from bot.engine.turn import ENTERED, AnyTurn, Turn
 from bot.play import board_forms, house_rules, life_and_death, party
 from bot.play.characters import editing, orders, roster, update_hp
@@ -66,19 +66,28 @@ def _play(ruleset: Ruleset, turn: AnyTurn, action: Action) -> Card | Shown:
     raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
 
 
-def _follow_through(ruleset: Ruleset, turn: AnyTurn) -> list[str]:
-    """Whatever follows from any change, and a line for each such thing."""
-    told = len(turn.events)
+def _follow_through(
+    ruleset: Ruleset, turn: AnyTurn, card: Card | None, rest_step: bool
+) -> tuple[Card | None, list[Line]]:
+    """Whatever follows from any change. It may overtake what the card says, as a plan can."""
+    told, drawn = len(turn.events), turn.campaign.characters
     story.total_the_rest(turn)
     ruleset.rests.tidy(turn)
     story.total_the_rest(turn)
-    follows = [event.headline for event in turn.events[told:]]
+    follows: list[Line] = [event.headline for event in turn.events[told:]]
+    shown = [c for c in turn.campaign.characters.values() if c.id in turn.shown]
+    overtaken = [c for c in shown if c.sheet != drawn[c.id].sheet]
+    if card and overtaken and rest_step:
+        lines = [line for character in shown for line in turn.story(character)]
+        card = replace(card, lines=lines, controls=())
+    else:
+        follows += [turn.sheets.line(turn.campaign, c, drawn[c.id].sheet) for c in overtaken]
     finishing.close_if_nobody_is_awaited(ruleset.rests, turn)
     life_and_death.confirm_deaths(turn)
-    return follows
+    return card, follows
 
 
-def _completed(turn: AnyTurn, card: Card, follows: list[str], ends_rest: bool) -> Card:
+def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) -> Card:
     """The command's card, with all that the turn has to add to it."""
     if ends_rest:
         card = replace(card, controls=())
@@ -105,8 +114,9 @@ def apply(
         again = rest_card.current(ruleset, campaign) if place is Place.NEW_REST_CARD else None
         return Outcome(campaign, (), card, again, place)
     rest_step, says_it_ended = place is not Place.MESSAGE, turn.ending is not None
-    # A private choice changes nothing else.
-    follows = _follow_through(ruleset, turn) if move.action.undoable else []
+    follows: list[Line] = []
+    if move.action.undoable:  # a private choice changes nothing else
+        card, follows = _follow_through(ruleset, turn, card, rest_step)
     if rest_step and life_and_death.fates(turn):
         place, card = Place.MESSAGE, life_and_death.announce(turn, card)
     elif rest_step and turn.ending:

@@ -123,3 +123,15 @@ async def test_the_date_turns_at_midnight(adventurers):
     t = adventurers
     await t.do(t.gm, "time advance", duration="11pm")
     assert "Day 1, 23:00 → Day 2, 01:00" in await t.rest("short", hours=2)
+
+
+async def test_a_card_shows_where_an_accepted_plan_has_left_someone(world):
+    t = await party(world, "revisited")
+    t.world.dice.unload()
+    await t.adjust("Odo", hp=3)
+    await t.rest("long")
+    await t.press(t.dee, await t.press(t.dee, t.card, "Suggest"), "Accept")
+    await t.do(t.bob, "heal", patient="odo", method="kit")
+    seen = await t.do(t.bob, "heal", patient="odo", method="check")
+    assert t["Odo"].dice[0].left < 5 and f"→ {t['Odo'].hp}/27" in seen
+    assert "Can spend" not in seen and not seen.buttons
