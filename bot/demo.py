@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import discord
-import msgspec
 import simcord
 
 from bot.catalogue import RULESETS
@@ -47,16 +46,20 @@ PARTIES = {
 }
 _CHANNEL = "the-camp"
 WELCOME = """\
-The fight is over, the party is hurt, and Kestrel is down. Switch between the GM and the \
-players with **Viewing as**, at the top.
+The party is hurt, Kestrel is down, and the fight has one round to go. Switch between the GM \
+and the players with **Viewing as**, at the top.
 
-1. As a player, type `/rest` and send it. If asked, choose a long rest.
-2. As the GM, press **Approve**.
-3. As Mira, press **Treat everyone**, or **Suggest** for the best plan.
-4. Roll as each player that the card is waiting for. The GM can **Finish** at any time.
+1. As the GM, press **Damage** on the board below. {blow}
+2. As Mira, press **Heal**. Pick Bran, and type `2`. The board keeps up, and the fight is won.
+3. Press **Rest** on the board. If asked, choose a long rest. As the GM, press **Approve**.
+4. As Mira, press **Suggest** for the best plan, or play each character that the card is \
+waiting for. The GM can **Finish** at any time.
 
 `/odds` gives anyone's exact chances: try it on Kestrel. `/heal`, `/damage`, `/undo` and \
 `/help` all work too, and options are suggested once you type a letter. Nothing here is kept."""
+# The last blow of the fight, which leaves everyone who takes it standing.
+_FLAMES = "Pick Bran and Mira, and type `2d4 flames`."
+_BLOWS = {"revisited": _FLAMES, "5e": _FLAMES, "xceptional": "Pick Mira, type `1`, and pick Rage."}
 
 
 async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None:
@@ -73,9 +76,7 @@ async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None
         for amount, kind in hero.wounds:
             await service.perform(
                 acting(seat),
-                msgspec.convert(
-                    ["Damage", hero.name, str(amount), kind], actions.Damage, strict=False
-                ),
+                actions.Damage(hero.name, str(amount), kind),
             )
 
 
@@ -102,7 +103,7 @@ async def staged(
                 await _gather_party(bot, ruleset, seats)
                 names |= {person.id: person.name for person in (gm, *players)}
                 names[channel.id] = _CHANNEL
-                await gm.send(channel, WELCOME)
+                await gm.send(channel, WELCOME.format(blow=_BLOWS[ruleset]))
                 await gm.slash(channel, "party", live=True)
                 viewers = [*players, gm]
                 async with env.preview(

@@ -38,9 +38,8 @@ def _blocks(texts: list[str], limit: int) -> list[str]:
 
 def _fields(sections: Sequence[Section], writer: Writer) -> Iterator[Json]:
     for section in sections:
-        quoted = [f"> {writer.line(source)}" for source in section.detail]
         name = clip(escape(section.heading), TITLE)
-        for block in _blocks([*map(writer.line, section.lines), *quoted], VALUE):
+        for block in _blocks(list(map(writer.line, section.lines)), VALUE):
             yield {"name": name or _BLANK, "value": block or _BLANK, "inline": False}
             name = ""
 
@@ -86,9 +85,7 @@ def render(
 ) -> tuple[list[list[discord.Embed]], bool]:
     """The embeds of each message, and whether anything gave way. `last_line` is markdown."""
     pages = _pages(card, writer, last_line)
-    if len(pages) == 1 or not (one_message or any(s.detail for s in card.sections)):
+    if len(pages) == 1 or not one_message:
         return _embeds(pages), False
-    card = trimming.without_detail(card)
-    if one_message:
-        card = trimming.shortened(card, lambda card: len(_pages(card, writer, last_line)) == 1)
+    card = trimming.shortened(card, lambda card: len(_pages(card, writer, last_line)) == 1)
     return _embeds(_pages(card, writer, last_line)), True

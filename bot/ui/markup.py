@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from bot.engine.text.cards import Grid, Line, Mention, Strong
+from bot.engine.text.cards import Line, Mention, Strong
 
 _BREAK = "\u200b"
 _LEFT_TO_RIGHT = "\u200e"
@@ -82,11 +82,9 @@ class Writer:
         return escape(("#" if part.kind == "channel" else "@") + names.get(part.id, "unknown"))
 
     def line(self, source: Line) -> str:
-        if isinstance(source, str):
-            return self._text(source)
-        if isinstance(source, Grid):
-            return "\n".join(["```", *source.rows, "```"])
-        return "".join(map(self._part, source))
+        if isinstance(source, tuple):
+            return "".join(map(self._part, source))
+        return self._text(str(source))
 
 
 def size(text: str) -> int:

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from bot.engine.actions import Details
-from bot.engine.text.cards import Card, Grid, Line, Menu, Section, Strong
+from bot.engine.text.cards import Card, Line, Menu, Section, Strong
 from bot.ui.markup import clip
 
 _SEE_DETAILS = "Too long to show whole: Details has the rest."
@@ -17,11 +17,10 @@ _LONGEST = 512
 Cut = Callable[[int, Line], Line]
 
 
-def without_detail(card: Card) -> Card:
+def _with_note(card: Card) -> Card:
     buttons = (button for row in card.controls if not isinstance(row, Menu) for button in row)
     note = _SEE_DETAILS if any(isinstance(b.move, Details) for b in buttons) else _SEE_LOG
-    sections = [Section(section.heading, section.lines) for section in card.sections]
-    return replace(card, sections=sections, footer=" · ".join(filter(None, [card.footer, note])))
+    return replace(card, footer=" · ".join(filter(None, [card.footer, note])))
 
 
 def _cut_unnamed(limit: int, line: Line) -> Line:
@@ -31,11 +30,9 @@ def _cut_unnamed(limit: int, line: Line) -> Line:
 
 
 def _cut_plain(limit: int, line: Line) -> Line:
-    if isinstance(line, Grid):
-        return line
-    if isinstance(line, str):
-        return clip(line, limit)
-    return tuple(clip(part, limit) if isinstance(part, str) else part for part in line)
+    if isinstance(line, tuple):
+        return tuple(clip(part, limit) if isinstance(part, str) else part for part in line)
+    return clip(str(line), limit)
 
 
 def _cut_names(limit: int, line: Line) -> Line:
@@ -58,6 +55,7 @@ def _cut_least(card: Card, cut: Cut, shortest: int, fits: Callable[[Card], bool]
 
 def shortened(card: Card, fits: Callable[[Card], bool]) -> Card:
     """Every line stays. Those without a name are cut first, and no further than is needed."""
+    card = _with_note(card)
     for cut, shortest in ((_cut_unnamed, 24), (_cut_plain, 8), (_cut_names, 8)):
         if fits(card):
             break

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.hosted import RUN, sql, until
-from tests.wire.model import Fault
+from tests.wire.model import SEND, VIEW, Fault
 
 
 @pytest.fixture
@@ -85,3 +85,54 @@ async def test_a_deleted_one_is_forgotten(wire, bot, party, board):
 async def test_only_a_gm_posts_one(wire, party):
     reply = await party.do("party", party.players["Bran"], live=True)
     assert reply.ephemeral and not sql(wire, "SELECT * FROM board")
+
+
+async def hit(wire, party, board, amount):
+    opened = await wire.click(party.gm, board, "Damage")
+    return await wire.submit(party.gm, opened, {"Who is hurt": ["Bran", "Odo"], "Amount": amount})
+
+
+async def test_its_form_answers_with_a_new_message_again_and_again(wire, party, board):
+    for hp in ("9989", "9979"):
+        reply = await hit(wire, party, board, "10")
+        assert reply.kind == 4 and not reply.ephemeral and reply.text.count(hp) == 2
+        await until(lambda hp=hp: board.text.count(hp) == 2)
+    asked = await wire.click(party.players["Bran"], board, "Rest")
+    await wire.click(party.players["Bran"], asked.message, "Long rest")
+    await until(lambda: "Long rest" in board.text)
+    assert "Damage" in str(board.components)
+
+
+@pytest.mark.parametrize("code", [30046, 50083], ids=["old message", "archived thread"])
+async def test_refused_it_backs_off_and_the_next_press_brings_it_up_to_date(
+    wire, party, board, code
+):
+    wire.api.faults.append(fault := Fault(400, times=100, match="PATCH", code=code))
+    await set_hp(party, 1111)
+    await until(lambda: fault.times == 98)  # by the token, and by the channel
+    await set_hp(party, 1234)
+    await asyncio.sleep(1.5)
+    assert fault.times == 98
+    reply = await hit(wire, party, board, "34")
+    await until(lambda: len(reply.messages) == 2)
+    assert "1200" in board.text and "Damage" in str(board.components)
+    assert "34" in reply.message.text and not reply.message.ephemeral
+
+
+async def test_a_press_that_only_opens_a_form_has_it_tried_again(wire, party, board):
+    wire.api.faults.append(fault := Fault(400, times=2, match="PATCH", code=50083))
+    await set_hp(party, 1234)
+    await until(lambda: not fault.times)
+    await asyncio.sleep(0.1)
+    await wire.click(party.gm, board, "Damage")
+    await until(lambda: "1234" in board.text)
+
+
+async def test_where_the_bot_may_not_edit_presses_keep_it_current(wire, bot, party, board):
+    await bot.stop()
+    await wire.start_bot(RUN)
+    await wire.deny(party.channel, VIEW | SEND)
+    await set_hp(party, 1234)
+    await hit(wire, party, board, "34")
+    await until(lambda: "1200" in board.text)
+    assert not wire.api.violations

@@ -126,8 +126,8 @@ async def test_discord_failing_after_the_commit_never_rolls_again_or_denies_it(w
     await party.do("party")
     await asyncio.sleep(fault.delay / 1.5)
     assert entries(wire, "Death save:") == 1 and "othing" not in reply.text
-    (roll,) = re.findall(r"d20: \d+", (await party.do("log")).text)
-    assert roll in reply.text or not reply.acked
+    (roll,) = re.findall(r"d20: (\d+)", (await party.do("log")).text)
+    assert f"🎲 {roll} " in reply.text or not reply.acked
 
 
 async def test_a_slow_disk_still_gets_an_answer_and_a_refusal_stays_private(wire, party):
@@ -141,7 +141,7 @@ async def test_a_slow_disk_still_gets_an_answer_and_a_refusal_stays_private(wire
         form = asyncio.create_task(party.do("character edit", party.players["Mira"]))
         await asyncio.sleep(3.2)
     hit, refused, form = await hit, await refused, await form
-    await until(lambda: "takes 1" in hit.text)
+    await until(lambda: "9998" in hit.text)
     assert hit.acked and hit.kind == 5 and not hit.message.ephemeral
     await until(lambda: hit.messages[0].deleted)  # the placeholder
     assert "not your character" in refused.text and all(m.ephemeral for m in refused.messages)
@@ -158,7 +158,7 @@ async def test_a_full_disk_gets_a_plain_message_and_play_goes_on_once_there_is_r
     assert reply.ephemeral and "disk is full" in reply.text and "Nothing was changed" in reply.text
     assert "HP 9999/9999" in (await party.do("character sheet", character="Bran")).text
     resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
-    assert "9999/9999 → 9997/9999" in (await party.do("damage", character="Bran", amount=2)).text
+    assert "9999 → 9997/9999" in (await party.do("damage", character="Bran", amount=2)).text
 
 
 async def test_a_reader_or_a_full_disk_does_not_turn_an_erasure_into_a_failure(wire, bot, party):

@@ -93,6 +93,28 @@ async def test_an_npcs_turn_is_the_gms(t):
     assert pinged(await t.rest("long")) == mentions(t.ann, t.bob, t.dee)
 
 
+async def test_the_house_rule_silences_them_all(t):
+    await t.house(pings="off")
+    assert not pinged(await t.do(t.ann, "rest", kind="long"))
+    assert not pinged(await t.press(t.gm, t.card, "Approve"))
+    await t.refused(t.press(t.gm, t.card, "Nudge"), "Pings are off")
+
+
+async def test_nudge_repeats_it_for_a_gm_once_in_five_minutes(night):
+    t = night
+    await t.rest()
+    await t.press(t.ann, t.card, "Done")
+    await t.refused(t.press(t.ann, t.card, "Nudge"), "Only a GM")
+    assert pinged(await t.press(t.gm, t.card, "Nudge")) == mentions(t.bob)
+    await t.world.restart()
+    let_pass(t, 270)
+    await t.refused(t.press(t.gm, t.card, "Nudge"), "again in 1 minute")
+    let_pass(t, 30)
+    assert pinged(await t.press(t.gm, t.card, "Nudge")) == mentions(t.bob)
+    await t.press(t.bob, t.card, "Done")
+    await t.refused(t.press(t.gm, t.card, "Nudge"), "nobody but you")
+
+
 async def test_asking_again_within_five_minutes_of_ones_own_withdraw_pings_nobody(t):
     async def ask_and_withdraw(who):
         asked = pinged(await t.do(who, "rest", kind="long"))

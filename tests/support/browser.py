@@ -36,6 +36,20 @@ class Demo:
         await self.messages.get_by_role("button", name=label).last.click()
         await self.settle()
 
+    async def fill_in(self, answers):
+        """The open form, by its labels. A list is of options to pick."""
+        form = self.page.get_by_role("dialog").last
+        for label, answer in answers.items():
+            if isinstance(answer, str):
+                await form.get_by_role("textbox", name=label).fill(answer)
+                continue
+            await form.get_by_role("combobox", name=label).click()
+            for option in answer:
+                await self.page.get_by_role("option", name=option).last.click()
+            await form.get_by_role("heading").click()  # to close the list
+        await form.get_by_role("button", name="Submit").click()
+        await self.settle()
+
     async def sees(self, text):
         await self.messages.get_by_text(text).last.wait_for()
 

@@ -5,7 +5,7 @@ import copy
 from bot.catalogue import RULESETS
 
 
-def sketch(handlers):
+def sketch(commands):
     ruleset = copy.copy(next(r for r in RULESETS if r.key == "revisited"))
-    ruleset.handlers = {**ruleset.handlers, **handlers}
+    ruleset.commands = {**ruleset.commands, **commands}
     return ruleset

@@ -86,8 +86,8 @@ class LiveMessage:
             self._editing = asyncio.create_task(self._edit_until_current(here))
 
     def try_again(self) -> None:
-        self._not_before = min(self._not_before, time.monotonic() + self._pause)
-        self._back_off = 0
+        if self.stuck:
+            self._not_before = 0
 
     async def settle(self) -> bool:
         """Wait for the edits that have been started. False if the message is left behind."""
