@@ -13,7 +13,7 @@ from bot.service.caller import stamp_of
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, Setup
-from bot.service.room import require_room as require_room
+from bot.service.room import require_room
 from bot.service.roster import bringing
 from bot.store import campaigns
 from bot.store.campaigns import Record

@@ -13,9 +13,10 @@ from bot.engine.text.formatting import count
 from bot.service.caller import is_blocked
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply
-from bot.store import backups, campaigns, erasure, ledger, removal
-from bot.store.database import Session, Stopping, Store
-from bot.store.erasure import Trace
+from bot.store import backups, campaigns, ledger
+from bot.store.batches import erasure, removal
+from bot.store.batches.erasure import Trace
+from bot.store.database import Stopping, Store
 from bot.store.errors import StoreError
 
 logger = logging.getLogger("respite")
@@ -98,12 +99,12 @@ def _farewell(trace: Trace) -> Card:
     return Card("Someone has left", lines, tone="warning")
 
 
-async def _tell_the_tables(db: Session, traces: Sequence[Trace], card: Card) -> Reply:
+async def _tell_the_tables(store: Store, traces: Sequence[Trace], card: Card) -> Reply:
     notices, changed = [], []
     for trace in traces:
-        async with db.released() as store, store.session() as turn:
-            record = await campaigns.by_id(turn, trace.guild, trace.campaign)
-            seats = await campaigns.seats(turn, trace.guild)
+        async with store.session() as db:
+            record = await campaigns.by_id(db, trace.guild, trace.campaign)
+            seats = await campaigns.seats(db, trace.guild)
         if record:
             changed.append(record)
             channels = [s.channel for s in seats if s.campaign == record.id and s.playing]
@@ -141,7 +142,8 @@ async def erase(job: Job, action: Erase) -> Reply:
         f"Backups lose it within {backups.KEEP_DAYS} days, and restoring one erases it again.",
         "Messages already posted in Discord, and files that a GM has exported, are not changed.",
     ]
-    return await _tell_the_tables(db, traces, Card(title, lines, tone="good", private=True))
+    async with db.released() as store:
+        return await _tell_the_tables(store, traces, Card(title, lines, tone="good", private=True))
 
 
 async def erase_user(store: Store, user: int, guild: int | None) -> None:

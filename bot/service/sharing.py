@@ -14,7 +14,8 @@ from bot.service.caller import RESTORED, Caller, Sight
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply, Setup
-from bot.store import campaigns, removal
+from bot.store import campaigns
+from bot.store.batches import removal
 from bot.store.campaigns import Record
 from bot.store.database import Store
 

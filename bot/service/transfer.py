@@ -13,11 +13,12 @@ from bot.service.job import ERASING, NO_CAMPAIGN, Job
 from bot.service.replies import Reply
 from bot.service.room import require_room
 from bot.service.uploads import Upload
-from bot.store import campaigns, copying, removal
+from bot.store import campaigns
+from bot.store.batches import copying, removal
+from bot.store.batches.spool import Spool, spool
 from bot.store.campaigns import Record
 from bot.store.database import Store
 from bot.store.journal import HIDDEN
-from bot.store.spool import Spool, spool
 
 
 def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:

@@ -16,7 +16,8 @@ from bot.play.rests import rest_card
 from bot.service.caller import actor_in, stamp_of
 from bot.service.job import ERASING, Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import campaigns, erasure, history, journal, undoing
+from bot.store import campaigns, history, journal, undoing
+from bot.store.batches import erasure
 from bot.store.campaigns import Record
 from bot.store.history import Entry
 from bot.store.undoing import Steps

@@ -3,8 +3,9 @@
 import pytest
 
 from bot.engine.state import Event
-from bot.store import erasure, restoring
-from bot.store.scrubbing import Erased
+from bot.store import restoring
+from bot.store.batches import erasure
+from bot.store.batches.scrubbing import Erased
 from tests.support.table import BRAN, text_of
 
 

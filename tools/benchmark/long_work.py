@@ -8,6 +8,7 @@ import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
+from statistics import mean
 
 from tests.support import hosted
 from tests.support.histories import STURDY, Saga, stretched
@@ -170,10 +171,12 @@ async def journal_growth(bench):
         await party.do("heal", patient=name, healer=name, method="kit")
         await wire.click(party.players[name], card, "Roll until full")
     size = "length(CAST(events || before || about || ifnull(step, '') AS BLOB))"
-    query = f"SELECT avg({size}), max({size}) FROM journal WHERE rowid > ? AND about NOT LIKE '%,%'"
-    ((mean, most),) = sql(wire, query, start)
-    table("Text added to the journal", "Mean", "Most")
-    row("An action on one character, in a rest of 25", f"{mean:,.0f} bytes", f"{most:,} bytes")
+    assert "finished" in card.embeds[0]["title"]
+    query = f"SELECT {size} FROM journal WHERE rowid > ? ORDER BY rowid"
+    *sizes, ending = [size for (size,) in sql(wire, query, start)]
+    table("Text added to the journal, in a rest of 25", "Mean", "Most")
+    row("An action on one character", f"{mean(sizes):,.0f} bytes", f"{max(sizes):,} bytes")
+    row("The one that ends the rest, and so holds it whole", "", f"{ending:,} bytes")
 
 
 async def long_work(stack):

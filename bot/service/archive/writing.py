@@ -7,8 +7,8 @@ import msgspec
 
 from bot.service.archive import layout
 from bot.service.uploads import MAX_UPLOAD
-from bot.store.copying import Snapshot
-from bot.store.spool import Spool
+from bot.store.batches.copying import Snapshot
+from bot.store.batches.spool import Spool
 
 
 def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:

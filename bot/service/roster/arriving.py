@@ -10,7 +10,8 @@ from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import folded
 from bot.service.job import ERASING, Job
 from bot.service.roster.events import about
-from bot.store import erasure, journal
+from bot.store import journal
+from bot.store.batches import erasure
 from bot.store.campaigns import Record
 
 

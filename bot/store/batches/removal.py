@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Collection
 from contextlib import suppress
 
-from bot.store import erasure
+from bot.store.batches import erasure
 from bot.store.campaigns import as_json
 from bot.store.database import Session, Stopping, Store
 from bot.store.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
