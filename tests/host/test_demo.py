@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from bot.catalogue import RULESETS
 from tests.support.browser import CHROMIUM, visit
 from tests.support.hosted import RESPITE
 
@@ -34,21 +35,32 @@ async def demo(folder, *options):
 
 
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
-@pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])
-async def test_a_player_types_rest_and_the_gm_approves_it(tmp_path, ruleset):
+@pytest.mark.parametrize("ruleset", [ruleset.key for ruleset in RULESETS])
+async def test_the_welcome_can_be_followed_from_the_fight_to_the_rest(tmp_path, ruleset):
     assert CHROMIUM
+    blow = {"Who is hurt": ["Bran", "Mira"], "Amount": "2d4 flames"}
+    if ruleset == "xceptional":
+        blow = {"Who is hurt": ["Mira"], "Amount": "1", "Kind": ["Rage"]}
     async with demo(tmp_path, "--ruleset", ruleset) as url, visit(url) as page:
         await page.sees("/odds")
-        await page.type("/rest")
-        if ruleset == "revisited":
+        await page.view_as("GM")
+        await page.press("Damage")
+        await page.fill_in(blow)
+        await page.sees("💥")
+        await page.view_as("Mira")
+        await page.press("Heal")
+        await page.fill_in({"Who is healed": ["Bran"], "Amount": "2"})
+        await page.press("Rest")
+        if ruleset != "xceptional":
             await page.press("Long rest")
-        await page.sees("Waiting for a GM to approve")
         await page.view_as("GM")
         await page.press("Approve")
-        await page.sees("Waiting for Bran, Mira, Kestrel and Odo")
-        await page.sees(
-            "HP 14 → 17" if ruleset == "revisited" else "Fight for Life (Target 6, 64%)"
-        )
+        await page.view_as("Mira")
+        await page.press("Suggest")
+        await page.press("Accept")
+        await page.type("/help")
+        await page.sees("@\u200bGM")
+        assert not re.search(r"\d{15}", await page.messages.inner_text())
 
 
 async def test_without_the_extra_it_says_how_to_get_it():

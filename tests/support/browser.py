@@ -46,7 +46,7 @@ class Demo:
             await form.get_by_role("combobox", name=label).click()
             for option in answer:
                 await self.page.get_by_role("option", name=option).last.click()
-            await form.get_by_role("heading").click()  # to close the list
+            await form.click(position={"x": 8, "y": 8})  # to close the list
         await form.get_by_role("button", name="Submit").click()
         await self.settle()
 
