@@ -51,15 +51,18 @@ and the players with **Viewing as**, at the top.
 
 1. As the GM, press **Damage** on the board below. {blow}
 2. As Mira, press **Heal**. Pick Bran, and type `2`. The board keeps up, and the fight is won.
-3. Press **Rest** on the board. If asked, choose a long rest. As the GM, press **Approve**.
-4. As Mira, press **Suggest** for the best plan, or play each character that the card is \
-waiting for. The GM can **Finish** at any time.
+3. Press **Rest** on the board{kind}. As the GM, press **Approve**.
+4. As Mira, press **{step}**. Play each character that the card is waiting for. The GM can \
+**Finish** at any time.
 
 `/odds` gives anyone's exact chances: try it on Kestrel. `/heal`, `/damage`, `/undo` and \
 `/help` all work too, and options are suggested once you type a letter. Nothing here is kept."""
-# The last blow of the fight, which leaves everyone who takes it standing.
 _FLAMES = "Pick Bran and Mira, and type `2d4 flames`."
-_BLOWS = {"revisited": _FLAMES, "5e": _FLAMES, "xceptional": "Pick Mira, type `1`, and pick Rage."}
+_SCRIPTS = {
+    "revisited": {"blow": _FLAMES, "kind": ", then **Long rest**", "step": "Suggest"},
+    "5e": {"blow": _FLAMES, "kind": ", then **Short rest**", "step": "Roll until full"},
+    "xceptional": {"blow": "Pick Mira, type `1`, and pick Rage.", "kind": "", "step": "Suggest"},
+}
 
 
 async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None:
@@ -103,7 +106,7 @@ async def staged(
                 await _gather_party(bot, ruleset, seats)
                 names |= {person.id: person.name for person in (gm, *players)}
                 names[channel.id] = _CHANNEL
-                await gm.send(channel, WELCOME.format(blow=_BLOWS[ruleset]))
+                await gm.send(channel, WELCOME.format_map(_SCRIPTS[ruleset]))
                 await gm.slash(channel, "party", live=True)
                 viewers = [*players, gm]
                 async with env.preview(

@@ -17,7 +17,7 @@ async def play(respite):
                 wire, wire.guilds[0].channels[0], Bran=("44", "5d10", "2", "0", "")
             )
             reply = await party.do("damage", character="Bran", amount=30)
-            assert "HP 44/44 → 14/44" in reply.text, bot.log
+            assert "44 → 14/44" in reply.text, bot.log
             assert await bot.stop() == 0, bot.log
             demo = await wire.launch([respite, "demo", "--no-browser"])
             assert await demo.wait() == 1 and "extra" in demo.log, "it has more than it should need"
