@@ -159,11 +159,11 @@ async def test_accepting_never_spends_a_kit_that_the_plan_did_not_show(revisited
     await revisited.adjust("Odo", hp=40)
     await revisited.rest("short")
     old = await revisited.refused(
-        revisited.press(revisited.bob, revisited.card, "Suggest"), "no kits"
+        revisited.press(revisited.bob, revisited.card, "Suggest"), ": check by Mira"
     )
     await revisited.adjust("Odo", hp=5)
     await revisited.refused(
-        revisited.press(revisited.bob, old, "Accept"), "has changed", "1 kit use"
+        revisited.press(revisited.bob, old, "Accept"), "has changed", "kit from Mira"
     )
     await revisited.press(
         revisited.ann, await revisited.press(revisited.ann, revisited.card, "Suggest"), "Accept"

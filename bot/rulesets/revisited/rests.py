@@ -11,7 +11,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.rests import Controls, Standing
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Row
-from bot.engine.text.formatting import every
+from bot.engine.text.formatting import every, listed
 from bot.play.characters import choose
 from bot.rulesets.revisited import text
 from bot.rulesets.revisited.actions import TakeHalf
@@ -73,8 +73,10 @@ class RevisitedRests(Rests5e):
         return bool(needs and not needs.giver) or super().will_spend(campaign, character)
 
     def wastes_kit(self, patient: Patient) -> bool:
-        """Finish takes a free half for them."""
-        return super().wastes_kit(patient) and long_rest.half_hp(patient) is None
+        """Not if it has woken them, nor if Finish will take a free half for them."""
+        if patient.progress.woken or long_rest.half_hp(patient) is not None:
+            return False
+        return super().wastes_kit(patient)
 
     def why_no_dice(self, patient: Patient) -> str:
         if treatment.treatable(patient):
@@ -83,21 +85,31 @@ class RevisitedRests(Rests5e):
             return f"{text.what_is_needed(patient)}: a healer can press Treat one."
         return (patient.can_gain and text.what_is_closed(patient)) or super().why_no_dice(patient)
 
+    def standing(self, campaign: RevisitedCampaign, character: Character[Sheet]) -> Standing:
+        own = super().standing(campaign, character)
+        if not own.awaited and (patients := agreed.waiting_for(campaign, character)):
+            names = listed([c.name for c in patients])
+            return Standing(f"Is needed by the plan for {names}: press Suggest", awaited=True)
+        return own
+
     def next_step(
         self, campaign: RevisitedCampaign, character: Character[Sheet], patient: Patient
     ) -> Standing:
-        if (needs := agreed.awaited(campaign, character)) and needs.names:
-            step = f"Accepted the plan, which needs {every(needs.names)} to accept too"
-            return Standing(step, awaited=True)
+        if healers := agreed.yet_to_accept(campaign, character):
+            names = every([campaign.characters[id].name for id in healers])
+            return Standing(f"Accepted the plan, which needs {names} to accept too", awaited=True)
         if self.can_heal(patient):
             return Standing(text.what_is_open(patient), awaited=True)
         if not treatment.treatable(patient):
             return Standing(self.why_no_dice(patient))
-        healers = [c for c in odds.able(campaign) if not campaign.resting[c.id].done]
+        able = [c for c in odds.able(campaign) if not campaign.resting[c.id].done]
         if treatment.needs_kit_first(patient):
-            healers = [c for c in healers if c.sheet.kits]
-        if healers:
-            return Standing(text.what_is_needed(patient), awaited=True)
+            able = [c for c in able if c.sheet.kits]
+        if able:
+            step = text.what_is_needed(patient)
+            if patient.sheet.has_dice and treatment.can_be_woken(patient):
+                step += ". Both together wake them"
+            return Standing(step, awaited=True)
         return Standing(f"{text.what_is_needed(patient)}, and nobody is left to give it.")
 
     def healer_buttons(self, campaign: RevisitedCampaign) -> Controls:
@@ -116,7 +128,8 @@ class RevisitedRests(Rests5e):
         notes = []
         members = [campaign.characters[id] for id in campaign.resting]
         patients = self.variant.patients(campaign, members)
-        if any(p.can_gain and p.sheet.has_dice and not p.rest.is_long for p in patients):
+        hurt = [p for p in patients if p.can_gain and p.sheet.has_dice and not p.nearly_full]
+        if hurt and not hurt[0].rest.is_long:
             notes.append(text.SHORT_REST_DICE)
         if any(resources.recharges(patient.progress) for patient in patients):
             notes.append(super().reminder(campaign))

@@ -35,7 +35,7 @@ def change(before: Sheet, after: Sheet) -> str:
             parts.append(f"{name} {was} → {now}/{full}")
         elif now < full:
             parts.append(f"{name} {now}/{full}")
-    return " · ".join(parts) or "no Hits"
+    return " · ".join(parts) or "has no Hits"
 
 
 def odds(target: int) -> str:

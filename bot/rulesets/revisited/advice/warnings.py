@@ -88,6 +88,6 @@ def free_checker(case: Case) -> Character[Sheet] | None:
 def free_check(case: Case, checker: Character[Sheet]) -> list[str]:
     worth = gain(case.prospect(False, checker), case.prospect(False, None))
     return [
-        f"A check by {checker.name} is free, and worth {worth} on average.",
+        f"A check by {checker.name} is free. On average it means {worth}.",
         "Once a die is spent, it is too late for one.",
     ]

@@ -21,10 +21,6 @@ class Awaited(Struct, frozen=True):
     giver: Character[Sheet] | None
     checker: Character[Sheet] | None
 
-    @property
-    def names(self) -> list[str]:
-        return list(dict.fromkeys(c.name for c in (self.giver, self.checker) if c))
-
 
 def _leave_plan(turn: RevisitedTurn, character: Character[Sheet]) -> None:
     """They are done, unless the card has a reason to give why they can do no more."""
@@ -68,6 +64,28 @@ def awaited(campaign: RevisitedCampaign, character: Character[Sheet]) -> Awaited
     return Awaited(giver, checker)
 
 
+def yet_to_accept(campaign: RevisitedCampaign, character: Character[Sheet]) -> list[int]:
+    """The ids of the healers who are holding up a character's plan."""
+    needs = awaited(campaign, character)
+    if needs is None:
+        return []
+    healers = [needs.giver.id] if needs.giver else []
+    if needs.checker and needs.checker != needs.giver:
+        promised = campaign.resting[needs.checker.id].progress.will_check
+        if character.id not in promised:
+            healers.append(needs.checker.id)
+    return healers
+
+
+def waiting_for(campaign: RevisitedCampaign, healer: Character[Sheet]) -> list[Character[Sheet]]:
+    """The patients whose accepted plan cannot go on until this healer accepts it too."""
+    following = [
+        id for id, member in campaign.resting.items() if member.following and not member.done
+    ]
+    patients = [campaign.characters[id] for id in following]
+    return [c for c in patients if not c.away and healer.id in yet_to_accept(campaign, c)]
+
+
 def _keep_promises(turn: RevisitedTurn) -> None:
     """A check that was agreed to is made once the kit before it has been given."""
     for checker in turn.members():
@@ -98,7 +116,7 @@ def carry_on(turn: RevisitedTurn, finishing: bool = False) -> None:
             turn.change_member(character, following=False)
             if VARIANT.patient(turn.campaign, character).can_gain:
                 turn.note("Their plan fell through", character)
-        elif finishing or not needs.names:
+        elif finishing or not (needs.giver or needs.checker):
             steps.give_care(turn, character, None, needs.checker)
             steps.heal_up(turn, character, THRIFTY)
             _leave_plan(turn, character)

@@ -18,9 +18,10 @@ from bot.rulesets.revisited.variant import VARIANT, RevisitedCampaign, Revisited
 def _describe(step: Step) -> Line:
     care = []
     if step.giver:
-        care.append(f"kit from {step.giver.name}")
+        care.append("own kit" if step.giver == step.patient else f"kit from {step.giver.name}")
     if step.checker:
-        care.append(f"check by {step.checker.name}")
+        own = step.checker == step.patient
+        care.append("own check" if own else f"check by {step.checker.name}")
     text = f": {', then '.join(care) or 'no more treatment'}. {step.prospect}"
     if step.giver:
         text += f" (the kit: {warnings.gain(step.prospect, step.without_kit)})"
@@ -32,7 +33,7 @@ def _totals(plan: Sequence[Step]) -> list[Line]:
     dice = sum((step.prospect.dice for step in plan), Fraction(0))
     kits = sum(step.giver is not None for step in plan)
     cost = f"{rolls.dice_used(dice)} and {count(kits, 'kit use') if kits else 'no kits'}"
-    lines: list[Line] = [f"{rolls.average(hp)} for the party on average, for {cost}."]
+    lines: list[Line] = [f"{rolls.average(hp)} for the party, for {cost}."]
     if kits > 1:
         added = hp - sum(step.without_kit.hp for step in plan)
         saved = sum(step.without_kit.dice for step in plan) - dice
@@ -53,8 +54,12 @@ def _card(plan: Sequence[Step], kits: bool, title: str) -> Card:
         if kits:
             lines = ["No kit, check or Hit Die would add more than 1 HP now. Press Done."]
         return Card(title, lines, controls=[buttons], private=True)
-    footer = "Accept plays your characters' part. A GM's plays everyone's."
-    described = [*_totals(plan), *map(_describe, plan)]
+    described = [_describe(step) for step in plan]
+    if len(plan) > 1:
+        described = [*_totals(plan), *described]
+    footer = (
+        "Figures are averages. Accept plays your characters' part, and a GM's plays everyone's."
+    )
     return Card(title, described, controls=[buttons], footer=footer, private=True)
 
 

@@ -31,6 +31,7 @@ class Progress(rest.Progress, frozen=True):
     check: bool | None = None
     own_check: bool = False
     took_half_hp: bool = False
+    woken: bool = False  # by the kit and the check
     checked_by: Serial = 0
     kit_from: Serial = 0
     check_from: Serial = 0

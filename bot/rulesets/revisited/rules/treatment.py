@@ -72,5 +72,5 @@ def treat(patient: Patient, kit: bool, passed: bool | None, own: bool) -> Patien
         return patient
     patient = patient.having(check=passed, own_check=own)
     if first_aid.wakes(patient.progress.kit, passed, can_be_woken(patient)):
-        return patient.healed(1)
+        return patient.healed(1).having(woken=True)
     return patient

@@ -37,17 +37,18 @@ def _answer(
     def tonight(tending: Character[Sheet] | None) -> str:
         spread = odds.tonight(campaign, patient, tending)
         if patient.sheet.unconscious:
-            return f"{percent(odds.death(spread))} to die tonight"
-        return f"{percent(odds.hit_back(spread, patient.sheet))} for a Hit back tonight"
+            return percent(odds.death(spread))
+        return percent(odds.hit_back(spread, patient.sheet))
 
+    what = "to die tonight" if patient.sheet.unconscious else "for a Hit back tonight"
     lines: list[Line] = []
     if medic is None:
-        lines.append((Strong("No medic can help:"), f" {tonight(None)}."))
+        lines.append((Strong("No medic can help:"), f" {tonight(None)} {what}."))
     elif text.medics_tests(patient.sheet, medics.progress_of(campaign, patient)):
-        worth = f" {tonight(medic)}. Untended, {tonight(None)}."
+        worth = f" {tonight(medic)} {what}. Untended, {tonight(None)}."
         lines.append((Strong(f"Best tended by {medic.name}:"), worth))
     else:
-        lines.append((Strong("A medic has nothing left to try:"), f" {tonight(None)}."))
+        lines.append((Strong("A medic has nothing left to try:"), f" {tonight(None)} {what}."))
     if patient.sheet.unconscious:
         risk = percent(odds.death_before_waking(campaign, patient))
         lines.append(f"Never tended, {risk} to die before waking.")

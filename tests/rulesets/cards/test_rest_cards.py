@@ -1,0 +1,164 @@
+"""The rest card's states, its length, and how few presses a night takes."""
+
+import re
+
+import pytest
+
+from tests.rulesets.steps import FAIL, PASS, add_fighter, on_card
+
+RULE_NUMBER = re.compile(r"\b[BRX]\d+\b")
+
+
+@pytest.fixture
+async def four_hurt(revisited):
+    await revisited.create(revisited.cy, "Kestrel", "32", "3d8 + 2d6", "+1", "0", "")
+    await revisited.create(revisited.dee, "Odo", "27", "5d6", "+1", "+1", "")
+    for name, hp in {"Bran": 14, "Mira": 12, "Kestrel": 1, "Odo": 9}.items():
+        await revisited.adjust(name, hp=hp)
+    return revisited
+
+
+def assert_brief(text):
+    text = text.replace("**", "")
+    assert len(text.splitlines()) <= 15 and len(text) <= 800, text
+    assert not RULE_NUMBER.search(text)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", ["short", "long"])
+async def test_a_routine_rest_takes_two_presses_each_and_its_summary_is_brief(
+    four_hurt, kind, seed
+):
+    table = four_hurt
+    table.world.dice.unload(seed)
+    await table.rest(kind)
+    assert not (await on_card(table, table.bob, "Treat everyone")).private
+    for player in (table.ann, table.bob, table.cy, table.dee):
+        if table.state.rest:
+            assert not RULE_NUMBER.search(table.card_text)
+            await on_card(table, player, "Roll until full")
+    assert table.state.rest is None and table.card_text.count("check") == 4
+    assert_brief(table.card_text)
+
+
+async def test_the_summary_is_brief_with_a_kit_a_check_and_dice_for_all_four(four_hurt):
+    table = four_hurt
+    await table.adjust("Bran", d10=4, exhaustion=1)
+    await table.rest("long")
+    for name in ("Bran", "Mira", "Kestrel", "Odo"):
+        await table.do(table.bob, "heal", [15], patient=name, method="both")
+    for player in (table.ann, table.bob, table.cy, table.dee):
+        await on_card(table, player, "Roll until full")
+    assert table.state.rest is None and table.card_text.count("Hit Dice") == 4
+    assert_brief(table.card_text)
+
+
+async def test_xceptional_a_routine_night_takes_one_press_each_and_two_from_the_gm(xceptional):
+    table = xceptional
+    for player, name in ((table.cy, "Kestrel"), (table.dee, "Odo")):
+        await table.create(player, name, "3", "3", "3", "", "1")
+    await table.do(table.gm, "damage", character="party", amount=1, kind="grace")
+    await table.rest()
+    await on_card(table, table.bob, "Treat everyone", *FAIL, *PASS, *FAIL, *FAIL)
+    for player in (table.ann, table.cy, table.dee):
+        assert not (await on_card(table, player, "Natural Recovery", *PASS)).private
+    assert "Waiting for a GM to press Finish" in table.card_text
+    await on_card(table, table.gm, "Finish")
+    assert table.state.rest is None and table.card_text.count("Dawn +1") == 4
+    assert_brief(table.card_text)
+
+
+@pytest.mark.parametrize(
+    ("kind", "method", "roll", "step"),
+    [
+        ("short", None, [], "Needs a passed check or a kit to spend a Hit Die"),
+        ("short", "kit", [], "Can spend one Hit Die, with advantage if someone's check passes"),
+        ("short", "check", [5], "Can spend one Hit Die\n"),
+        ("short", "both", [5], "Can spend one Hit Die with advantage"),
+        ("long", None, [], "Can be treated, or spend Hit Dice"),
+        ("long", "kit", [], "Can have a check, for dice at maximum, or spend Hit Dice with adv"),
+        ("long", "check", [5], "Can spend Hit Dice with advantage or at half"),
+        ("long", "check", [4], "The failed check cost advantage. Can still spend Hit Dice"),
+        ("long", "both", [5], "Can spend Hit Dice at maximum"),
+        ("long", "both", [4], "The failed check cost dice at maximum. Can still spend Hit Dice"),
+    ],
+)
+async def test_the_card_shows_whose_turn_it_is_and_what_they_can_do(
+    revisited, kind, method, roll, step
+):
+    await revisited.adjust("Bran", hp=14)
+    await revisited.rest(kind)
+    if method:
+        await revisited.do(revisited.bob, "heal", roll, patient="Bran", method=method)
+    assert "Waiting for Bran." in revisited.card_text and f"⏳ {step}" in revisited.card_text
+
+
+async def test_a_short_rest_says_why_only_one_die_was_rolled(revisited):
+    table = revisited
+    await add_fighter(table, table.cy, "Odo", hp=14)
+    await table.adjust("Bran", hp=14)
+    await table.rest("short")
+    await on_card(table, table.bob, "Treat everyone", 5, 5)
+    await on_card(table, table.ann, "Roll until full", 3)
+    assert "one Hit Die, and another only after a maximum" in table.card_text
+    await on_card(table, table.cy, "Roll until full", 3)
+    assert "finished" in table.card_text and "more only on a maximum" in table.card_text
+
+
+@pytest.mark.parametrize(
+    ("sheet", "step"),
+    [
+        ({"grace": 1}, "Needs a medic for Guided Recovery, or else can roll Natural Recovery"),
+        ({"grace": 0}, "Needs a medic for Healing and Guided Recovery, or else must Fight for"),
+        (
+            {"grace": 0, "tried_unconscious": "yes"},
+            "Needs a medic for Guided Recovery, or else must",
+        ),
+    ],
+)
+async def test_xceptional_the_card_shows_what_each_can_do(xceptional, sheet, step):
+    await xceptional.adjust("Bran", **sheet)
+    await xceptional.rest()
+    assert f"⏳ {step}" in xceptional.card_text and "lower is better" in xceptional.card_text
+
+
+@pytest.mark.parametrize(("roll", "step"), [(PASS, "One Hit comes back"), (FAIL, "No Hit comes")])
+async def test_xceptional_the_card_says_what_dawn_will_bring(xceptional, roll, step):
+    await xceptional.adjust("Bran", grace=1)
+    await xceptional.rest()
+    await on_card(xceptional, xceptional.bob, "Treat everyone", *FAIL)
+    await on_card(xceptional, xceptional.ann, "Natural Recovery", *roll)
+    assert step in xceptional.card_text and "⏳" not in xceptional.card_text
+
+
+async def test_use_kits_stands_beside_treat_everyone_and_puts_the_best_use_first(revisited):
+    table = revisited
+    await add_fighter(table, table.cy, "Odo", hp=5)
+    await table.adjust("Bran", hp=38)
+    await table.rest("short")
+    assert table.card_buttons[:2] == ["Treat everyone", "Use kits…"]
+    assert "no kit can follow" in table.card_text
+    await table.refused(on_card(table, table.ann, "Use kits"), "Ask for one from Mira")
+    asked = await table.refused(on_card(table, table.bob, "Use kits"), "Mira has 10 kit uses")
+    assert [label.split()[0] for label in asked.buttons] == ["Odo", "Bran"]
+    assert asked.buttons[0] == "Odo · +3.6 HP"
+    given = await table.press(table.bob, asked, "Odo")
+    assert "9 kit uses left" in given and "Another kit…" in given.buttons
+    await on_card(table, table.bob, "Treat everyone", 5, 5)
+    assert table["Mira"].kits == 9 and "Use kits…" not in table.card_buttons
+
+
+async def test_a_party_with_no_kits_hears_nothing_of_them(revisited):
+    await revisited.adjust("Mira", kits=0)
+    await revisited.adjust("Bran", hp=14)
+    await revisited.rest("long")
+    assert "Use kits…" not in revisited.card_buttons and "Kits" not in revisited.card_text
+
+
+async def test_the_request_says_until_morning_and_both_cards_show_standing_orders(revisited):
+    await revisited.adjust("Bran", hp=14)
+    await revisited.order(revisited.ann, "Bran", Hit="until full")
+    request = await revisited.do(revisited.ann, "rest", kind="long")
+    assert "until morning" in request and "22 hours" not in request
+    assert "Standing orders: Bran" in request
+    assert "Standing orders: Bran" in await on_card(revisited, revisited.gm, "Approve")
