@@ -143,7 +143,7 @@ async def test_use_kits_stands_beside_treat_everyone_and_puts_the_best_use_first
     assert [label.split()[0] for label in asked.buttons] == ["Odo", "Bran"]
     assert asked.buttons[0] == "Odo · +3.6 HP"
     given = await table.press(table.bob, asked, "Odo")
-    assert "9 kit uses left" in given and "Another kit…" in given.buttons
+    assert "Mira: Kits 10 → 9" in given and "Another kit…" in given.buttons
     await on_card(table, table.bob, "Treat everyone", 5, 5)
     assert table["Mira"].kits == 9 and "Use kits…" not in table.card_buttons
 

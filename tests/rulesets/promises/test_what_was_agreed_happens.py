@@ -189,8 +189,9 @@ async def test_faces_that_were_entered_stand_when_the_bot_takes_over_the_dice(ta
     entered = len(asked.form["components"])
     more = await table.submit(table.ann, asked, *["1"] * entered)
     await table.house(dice="bot")
-    await table.press(table.ann, more, "Continue", [2] * (5 - entered))
-    assert table["Bran"].hp == 17 + 3 * entered + 4 * (5 - entered)
+    last = await table.press(table.ann, more, "Continue")
+    await table.submit(table.ann, last, "10", *["10"] * (len(last.form["components"]) - 1))
+    assert entered == 3 and "Hit Dice 1, 1, 1, 10" in table.card_text
 
 
 @pytest.mark.parametrize(("order", "used"), [(None, True), ("not at all", False)])

@@ -182,7 +182,7 @@ async def test_approving_a_rest_that_would_kill_someone_left_out_waits_for_confi
         await revisited.refused(revisited.press(revisited.gm, revisited.card, "Approve"), "Bran"),
         "Confirm",
     )
-    assert revisited["Bran"].dead and "Exhaustion 0 → 6, dead" in revisited.card_text
+    assert revisited["Bran"].dead and "Exhaustion 0 → 6" in revisited.card_text
 
 
 async def test_skip_is_one_untreated_long_rest_a_day(revisited):

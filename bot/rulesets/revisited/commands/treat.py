@@ -14,7 +14,7 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card
-from bot.engine.text.formatting import count, percent
+from bot.engine.text.formatting import percent
 from bot.play.characters import healers
 from bot.play.names import find
 from bot.rulesets.revisited import text
@@ -82,8 +82,8 @@ def _with_next_patient(
 ) -> Card:
     waiting, kits = odds.untreated(turn.campaign), turn.now(healer).sheet.kits
     lines, buttons = list(card.lines), []
-    if care.kit:
-        lines.append(f"🧰 {healer.name} has {count(kits, 'kit use')} left")
+    if care.kit and healer.id not in turn.shown:
+        lines.append(f"🧰 {healer.name}: Kits {healer.sheet.kits} → {kits}")
     if kits and not care.check and any(Case(turn.campaign, c).kit_open for c in waiting):
         buttons.append(Button("Another kit…", Treat(method="kit", healer=healer.id)))
     elif waiting and not card.controls:
