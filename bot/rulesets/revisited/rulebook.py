@@ -41,6 +41,7 @@ TOPICS = (
                "natural healing is given. Treatment and Hit Dice come next, and Finish returns "
                "Hit Dice. An interrupted rest takes no time and does not count, and Resume asks "
                "for it again."),
+        ruling("A rest finishes by itself once everyone has pressed Done or has no choice left."),
         ruling("The stable may rest. Time cannot pass while anyone in play is dying, and whoever "
                "starts dying in a rest loses what is left of it."),
         ruling("A Hit Die never heals less than 0, or past max HP.", ("edition", "2014")),
@@ -78,7 +79,7 @@ TOPICS = (
         ruling("Half is half max HP, rounded down, plus Con, once. It spends no dice, and is taken "
                "instead of them.", ("half", "max-hp")),
         Rule("R14", "A kit and a passed check make every die spent give its maximum plus Con."),
-        Rule("R15", "A failed check still leaves R12."),
+        Rule("R15", "After a failed check, you may still roll your Hit Dice as if untreated."),
         ruling("A kit with a failed check still gives R13. R9 applies, and treatment must come "
                "before the first die. A check on yourself has disadvantage unless there is a kit. "
                "Dice can be spent singly or together, and R10 does not apply."),

@@ -44,13 +44,13 @@ TOPICS = (
     Topic("night", "The night", (
         Rule("X10", "Before sleep each patient can have one Guided Recovery: a Healing test that "
              "is not one of the day's attempts."),
-        Rule("X11", "For an unconscious patient that test is shifted down."),
-        Rule("X12", "On a pass the patient gets a Hit back overnight, as in X5, and has nothing "
-             "more to roll."),
-        Rule("X13", "Without that pass, a conscious patient tries Natural Recovery: Survival, "
-             "shifted down, for a Hit back overnight."),
-        Rule("X14", "Without that pass, an unconscious patient must Fight for Life: Survival with "
-             "no shift. Failing it is death."),
+        Rule("X11", "For an unconscious patient, Guided Recovery is shifted down."),
+        Rule("X12", "A passed Guided Recovery gives 1 back to the lowest damaged score "
+             "overnight, and the patient has nothing more to roll."),
+        Rule("X13", "With no passed Guided Recovery, a conscious patient tries Natural Recovery: "
+             "Survival, shifted down, for a Hit back overnight."),
+        Rule("X14", "With no passed Guided Recovery, an unconscious patient must Fight for Life: "
+             "Survival with no shift. Failing it is death."),
         Rule("X15", "Whoever wins the fight rolls Natural Recovery straight away. Failing that "
              "leaves them alive, but still unconscious."),
         Rule("X16", "Anyone left with no score at 0 after recovery wakes."),
