@@ -13,6 +13,7 @@ from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Field, Form, Line, Menu, Option, Strong
+from bot.engine.text.formatting import either, quoted
 from bot.engine.text.parsing import folded, read_choice, read_number
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
@@ -29,8 +30,10 @@ def _read_value(field: str, value: str) -> Any:
     if field == "save_bonus":
         return read_number("The save bonus", value, *SAVE_BONUS_RANGE)
     if field == "song_of_rest":
-        die = folded(value).split(":")[0].removeprefix("1d").removeprefix("d")
-        return int(read_choice("a die for the song", f"d{die}", dict.fromkeys(_SONGS, ""))[1:])
+        die = "d" + folded(value).split(":")[0].removeprefix("1d").removeprefix("d")
+        if die not in _SONGS:
+            raise Refusal(f"{quoted(value)} is not a die for the song. Choose {either(_SONGS)}.")
+        return int(die[1:])
     return read_choice("a value", value.split(":")[0], _YES_OR_NO) == "on"
 
 
