@@ -68,6 +68,7 @@ TRAITS = Topic("traits", "Traits", (
            "GM's own bonus comes on top."),
     ruling("Durable and the periapt also apply to a die taken at half or at its maximum. A die "
            "spent by a trait during a rest counts as spent in it."),
+    ruling("A save bonus is from −10 to +20, and a song's die from d6 to d12."),
     ruling("A character's level is their number of Hit Dice."),
     ruling("A long rest of 4 to 7 hours needs everyone in it to have a trance."),
 ))  # fmt: skip

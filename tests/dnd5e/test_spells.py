@@ -55,8 +55,8 @@ async def test_b8_only_a_long_rest_that_restores_ends_drain(plain):
 async def test_b8_the_gm_confirms_a_death_at_the_end_of_aid(table):
     await table.do(table.bob, "heal", patient="Bran", method="aid")
     await hurt(table, "Bran", 45, kind="drain")
-    await table.refused(table.do(table.gm, "time advance", duration="8h"), "Bran would die")
-    assert "max HP of 0" in await hurt(table, "Bran", 4, kind="drain")
+    await table.refused(table.do(table.gm, "time advance", duration="8h"), "once Aid ends")
+    assert "4 → 0/0, dead" in await hurt(table, "Bran", 4, kind="drain")
 
 
 async def test_adjusting_max_hp_changes_the_lasting_maximum_alone(table):
@@ -69,6 +69,7 @@ async def test_b9_first_aid_offers_the_spells(table):
     fallen = await hurt(table, "Bran", 44)
     offer = await table.refused(table.press(table.bob, fallen, "First aid"))
     assert {"Spare the Dying", "Magic…", "Aid, +5"} <= set(offer.buttons)
+    assert offer.buttons[0] == "Kit · stable for certain"
     assert "3 hours" in await table.press(table.bob, offer, "Spare the Dying", [3])
     assert table["Bran"].stable and table["Mira"].kits == 10
     await table.refused(

@@ -16,7 +16,7 @@ def check(table, *faces):
 
 async def test_save_advantage(plain):
     await fall(plain, save_advantage=True)
-    assert "Left alone, 7% to die" in await plain.do(plain.ann, "odds")
+    assert "Left alone, 5% to die" in await plain.do(plain.ann, "odds")
     seen = await plain.do(plain.ann, "fightforlife", [1, 12])
     assert "Save advantage" in seen and plain["Bran"].successes == 1
 
@@ -50,7 +50,7 @@ async def test_real_dice_ask_for_the_halflings_second_roll(plain):
     form = await plain.do(plain.ann, "fightforlife")
     assert [label[:4] for label in form.fields] == ["2d20"]
     form = await plain.press(plain.ann, await plain.submit(plain.ann, form, "1 3"), "Continue")
-    assert "again" in next(iter(form.fields))
+    assert "Halfling luck" in next(iter(form.fields))
     await plain.submit(plain.ann, form, "20")
     assert plain["Bran"].hp == 1
 
@@ -73,7 +73,7 @@ async def test_relentless_works_once_between_long_rests_that_restore(plain):
     await plain.rest("short")
     await plain.press(plain.gm, plain.card, "Finish")
     await plain.rest(hours=8)
-    assert "Relentless is used" in await plain.do(plain.ann, "character sheet")
+    assert "Relentless is spent" in await plain.do(plain.ann, "character sheet")
     await hurt(plain, "Bran", 1)
     assert plain["Bran"].dying
     await plain.do(plain.bob, "heal", patient="Bran", amount=1)

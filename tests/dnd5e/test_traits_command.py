@@ -34,6 +34,14 @@ async def test_the_menu_adds_and_removes_each_kind(table):
     assert table["Bran"].traits == Traits()
 
 
+async def test_the_form_keeps_to_the_character_in_its_title(table):
+    await table.create(table.ann, "Odo", "9", "1d6", "0", "0", "")
+    form = await table.do(table.ann, "character traits", trait="save-bonus")
+    await table.do(table.ann, "character use", character="Odo")
+    await table.submit(table.ann, form, "2")
+    assert (table["Bran"].traits.save_bonus, table["Odo"].traits.save_bonus) == (2, 0)
+
+
 @pytest.mark.parametrize(
     ("trait", "value", "traits"),
     [

@@ -39,17 +39,17 @@ async def test_example_3(plain, edition, traits, healed):
 
 
 @pytest.mark.parametrize(
-    ("method", "faces", "button", "healed"),
-    [("kit", [], "One d6 at half", 20), ("both", [15], "One d6 at maximum", 22)],
+    ("method", "faces", "button"),
+    [("kit", [], "One d6 at half"), ("both", [15], "One d6 at maximum")],
 )
-async def test_durable_and_the_periapt_at_half_and_at_maximum(world, method, faces, button, healed):
+async def test_durable_and_the_periapt_at_half_and_at_maximum(world, method, faces, button):
     table = await start(world, "revisited")
-    await table.adjust("Bran", con=5, hp=1, hit_dice="5d6")
+    await table.adjust("Bran", con=7, hp=1, hit_dice="5d6")
     await give(table, "Bran", durable=True, periapt=True)
     await table.rest("long")
-    await table.do(table.bob, "heal", faces, patient="Bran", method=method)
+    await table.insist(table.bob, table.do(table.bob, "heal", patient="Bran", method=method), faces)
     await table.press(table.ann, await table.press(table.ann, table.card, "Hit Dice"), button)
-    assert table["Bran"].hp == 1 + 6 + healed
+    assert table["Bran"].hp == 1 + 8 + 2 * 14
 
 
 async def test_durable_spends_a_die_at_any_time_only_in_2024(plain, edition):
@@ -68,10 +68,10 @@ async def test_durable_spends_a_die_at_any_time_only_in_2024(plain, edition):
 
 
 @pytest.mark.parametrize(
-    ("ruleset", "kind", "warning", "left"),
-    [("revisited", "long", "treatment is over", 4), ("5e", "short", "would add Con, +2", 4)],
+    ("ruleset", "kind", "warning"),
+    [("revisited", "long", "treatment is over"), ("5e", "short", "would add Con, +2")],
 )
-async def test_a_traits_die_counts_as_spent_in_the_rest(world, ruleset, kind, warning, left):
+async def test_a_traits_die_counts_as_spent_in_the_rest(world, ruleset, kind, warning):
     table = await start(world, ruleset, edition="2024")
     await give(table, "Bran", durable=True)
     await hurt(table, "Bran", 40)
@@ -79,7 +79,16 @@ async def test_a_traits_die_counts_as_spent_in_the_rest(world, ruleset, kind, wa
     step = table.do(table.ann, "heal", patient="Bran", method="hit-die")
     await table.press(table.ann, await table.refused(step, warning), "Go ahead", [7])
     await table.press(table.gm, table.card, "Finish")
-    assert len(table["Bran"].dice_left) == left and "+7" in table.card_text
+    assert len(table["Bran"].dice_left) == 4 and "Durable +7" in table.card_text
+
+
+async def test_a_song_comes_at_once_with_a_traits_die(world):
+    table = await with_healer(world, edition="2024")
+    await give(table, "Mira", song_of_rest="d6")
+    await table.rest("short")
+    assert "Song of Rest +5" in await table.press(table.ann, await feat(table), "Accept", [4, 5])
+    await one_die(table, 1)
+    assert table["Bran"].hp == 4 + 7 + 5 + 3
 
 
 @pytest.mark.parametrize("ruleset", ["5e", "revisited"])

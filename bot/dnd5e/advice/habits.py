@@ -37,7 +37,7 @@ def die_worth(size: int, way: Way, healing: Healing, missing: int) -> Fraction:
 class Habit(Struct, frozen=True):
     """Largest first, until full or 1 HP short.
 
-    `sure`: take half whenever halves are certain to reach full and a roll would risk that.
+    `sure`: take half whenever halves are certain to get there and a roll would risk that.
     `thrifty`: also stop when a die would add almost nothing.
     """
 
@@ -73,5 +73,6 @@ class Policy:
         """How to spend the next die, if at all."""
         if missing < self._least_missing:
             return None
-        at_risk = self._halves - self._half + self._worst_roll < missing <= self._halves
+        wanted = missing - ALMOST_NOTHING
+        at_risk = self._halves - self._half + self._worst_roll < wanted <= self._halves
         return Way.HALF if missing <= self._half or at_risk else self._way

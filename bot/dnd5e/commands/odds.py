@@ -9,7 +9,6 @@ from bot.dnd5e.advice import prospects, survival
 from bot.dnd5e.advice.prospects import Treatment
 from bot.dnd5e.commands.wounds import first_aid
 from bot.dnd5e.rests.rests import Rests5e
-from bot.dnd5e.rules import d20
 from bot.dnd5e.rules.patient import ALMOST_NOTHING, AnyPatient
 from bot.dnd5e.rules.rest import Asked
 from bot.dnd5e.rules.sheet import Sheet
@@ -30,9 +29,8 @@ def _first_aid(variant: Variant, campaign: AnyCampaign, patient: Character[Sheet
     rules, sheet = variant.first_aid(campaign), patient.sheet
 
     def merit(option: tuple[str, Character[Sheet]]) -> tuple[Fraction, Fraction]:
-        care, healer = CARE[option[0]], option[1].sheet
-        check = d20.medicine_check(healer, rules.edition, rules.dc) if care.check else None
-        wakes, still_dying = survival.after_first_aid(rules, sheet, healer, care.kit, check)
+        method, healer = option
+        wakes, still_dying = first_aid.chances(rules, sheet, healer.sheet, method)
         return -still_dying, wakes
 
     awake = [c for c in campaign.present if c.sheet.conscious]

@@ -35,11 +35,12 @@ def advance(rests: Rests5e, turn: AnyTurn, action: Advance) -> Card:
     else:
         minutes = time.until(campaign.clock, time_of_day)
     hours.require_nobody_dying(turn)
-    doomed = {
-        c.id: f"{c.name} would die."
-        for c in campaign.living
-        if variant.stay_awake(campaign, c.sheet, minutes, minutes).sheet.dead
-    }
+    doomed = {}
+    for character in campaign.living:
+        sheet = variant.stay_awake(campaign, character.sheet, minutes, minutes).sheet
+        if sheet.dead:
+            cause = ": once Aid ends, their max HP is 0" if sheet.changed_max <= 0 else ""
+            doomed[character.id] = f"{character.name} would die{cause}."
     finishing.before_time_passes(rests, turn, f"Stay awake for {span(minutes)}?", doomed)
     title = f"The clock moves {span(minutes)}"
     lines = _move_clock(turn, title, minutes)

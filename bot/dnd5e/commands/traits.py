@@ -45,14 +45,13 @@ def with_values(traits: Traits, values: Mapping[str, str]) -> Traits:
 
 def _menu(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> Card:
     has, effects = character.sheet.traits, text.effects(variant.edition(turn.campaign))
-    lines: list[Line] = [
-        ("✅ " if getattr(has, field) else "", Strong(title), f": {effects[field]}")
-        for field, title in text.TITLES.items()
-    ]
-    options = [
-        Option(f"{title} ✅" if getattr(has, field) else title, text.typed(field))
-        for field, title in text.TITLES.items()
-    ]
+    lines: list[Line] = []
+    options = []
+    for field, title in text.TITLES.items():
+        if value := getattr(has, field):
+            title = f"✅ {text.named(field, value)}"
+        lines.append((Strong(title), f": {effects[field]}"))
+        options.append(Option(title, text.typed(field)))
     menu = Menu("Add, change or remove a trait", actions.Traits(character.id), options)
     return Card(f"{character.name}'s traits", lines, controls=[menu], private=True)
 
@@ -84,8 +83,10 @@ def _ask_value(turn: AnyTurn, character: Character[Sheet], name: str) -> str:
 
 def traits(variant: Variant, turn: AnyTurn, action: actions.Traits) -> Card:
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    action = replace(action, who=character.id)
+    turn.move = replace(turn.move, action=action)
     if action.trait is None and turn.move.answers:
-        action = actions.Traits(character.id, turn.move.answers[0])
+        action = replace(action, trait=turn.move.answers[0])
         turn.move = actions.Move(action)
     if action.trait is None:
         if action.value is not None:
@@ -98,7 +99,7 @@ def traits(variant: Variant, turn: AnyTurn, action: actions.Traits) -> Card:
         raise Refusal(f"{character.name}'s sheet says that already, so nothing changed.")
     turn.set_sheet(character, replace(character.sheet, traits=new))
     if getattr(new, field):
-        headline = f"{character.name} has {text.listed(Traits(**{field: getattr(new, field)}))[0]}"
+        headline = f"{character.name} has {text.named(field, getattr(new, field))}"
         lines = [text.effects(variant.edition(turn.campaign))[field]]
     else:
         headline, lines = f"{character.name} no longer has {NAMES[name]}", []

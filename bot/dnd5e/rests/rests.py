@@ -79,7 +79,9 @@ class Rests5e(Rests[Any, Any]):
     ) -> Shown:
         """For a step taken away from the rest card: what came of it, and what may come next."""
         character, controls = turn.now(character), []
-        lines: list[Line] = [turn.line(character), " · ".join(parts)]
+        lines: list[Line] = [turn.line(character)]
+        if parts:
+            lines.append(" · ".join(parts))
         standing = self.standing(turn.campaign, character)
         if standing.text:
             lines.append(standing.text)

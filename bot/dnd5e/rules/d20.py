@@ -121,7 +121,7 @@ def _roll_die(edge: Edge, lucky: bool, throw: Throw, dice: Dice) -> tuple[Faces,
     faces = dice.roll(throw, _unordered)
     standing, again = list(faces), None
     if lucky and 1 in faces:
-        (again,) = dice.roll(Throw(1, 20, f"{throw.why} again", "halfling luck"))
+        (again,) = dice.roll(Throw(1, 20, "Halfling luck"))
         standing[standing.index(1)] = again
     return faces, again, min(standing) if edge == "disadvantage" else max(standing)
 

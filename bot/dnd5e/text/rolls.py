@@ -34,7 +34,7 @@ def _sum(rolled: Rolled, die: str) -> str:
     return f"{die}{terms} = {number(rolled.total)}" if terms else die
 
 
-def traits_in(rolled: Rolled, raised_by: str = "") -> list[str]:
+def traits_in(rolled: Rolled) -> list[str]:
     """The traits that had a part in a roll."""
     test = rolled.d20
     traits = [TITLES[field] for field in test.advantage_from]
@@ -53,13 +53,13 @@ def in_brackets(traits: Sequence[str]) -> str:
     return f" ({', '.join(traits)})" if traits else ""
 
 
-def d20_counted(rolled: Rolled, raised_by: str = "") -> str:
+def d20_counted(rolled: Rolled) -> str:
     edge = f", with {rolled.d20.edge}" if rolled.d20.edge else ""
     traits = in_brackets(traits_in(rolled))
     return f"🎲 {_sum(rolled, str(rolled.counted))} against DC {rolled.d20.dc}{edge}{traits}"
 
 
-def d20_working(rolled: Rolled, raised_by: str = "") -> str:
+def d20_working(rolled: Rolled) -> str:
     test, faces = rolled.d20, rolled.faces
     die = str(rolled.kept)
     if rolled.rerolled is not None:

@@ -4,12 +4,16 @@ from bot.dnd5e.rules.editions import Edition
 from bot.dnd5e.rules.sheet import Sheet
 from bot.dnd5e.text import traits
 from bot.dnd5e.text.times import span
-from bot.engine.text.formatting import bar, every, signed
+from bot.engine.text.formatting import bar, signed
+
+
+def _hp(sheet: Sheet, edition: Edition) -> str:
+    return f"{sheet.hp}/{sheet.full_hp(edition) if sheet.changed_max > 0 else 0}"
 
 
 def values(sheet: Sheet, edition: Edition) -> dict[str, str]:
     return {
-        "HP": f"{sheet.hp}/{sheet.full_hp(edition)}",
+        "HP": _hp(sheet, edition),
         "Temp": str(sheet.temp),
         **{f"d{pool.size}": f"{pool.left}/{pool.total}" for pool in sheet.dice},
         "Kits": str(sheet.kits),
@@ -36,9 +40,8 @@ def _count(label: str, before: int, after: int) -> str:
 
 def change(before: Sheet, after: Sheet, edition: Edition, resting: bool) -> str:
     """HP, and whatever else has changed or matters now."""
-    full = after.full_hp(edition)
-    hp = f"{after.hp}/{full}" if before.hp == after.hp else f"{before.hp} → {after.hp}/{full}"
-    parts = [f"{bar(after.hp, full)} {hp}"]
+    was = "" if before.hp == after.hp else f"{before.hp} → "
+    parts = [f"{bar(after.hp, after.full_hp(edition))} {was}{_hp(after, edition)}"]
     if before.temp or after.temp:
         parts.append(_count("Temp", before.temp, after.temp))
     if resting or before.dice != after.dice:
@@ -60,7 +63,7 @@ def exhaustion_effects(sheet: Sheet, edition: Edition) -> str:
         effects.append("disadvantage on checks")
     if level >= edition.max_hp_halved:
         effects.append("half max HP")
-    return every(effects)
+    return ", and ".join(effects)
 
 
 def changed_max(sheet: Sheet, edition: Edition) -> str:
@@ -87,7 +90,7 @@ def small_print(sheet: Sheet, edition: Edition) -> dict[str, str]:
     if has := traits.listed(sheet.traits):
         found["Traits:"] = ", ".join(has)
     if sheet.traits.relentless and sheet.relentless_used:
-        found["Relentless"] = "is used until a long rest"
+        found["Relentless"] = "is spent until a long rest"
     if sheet.had_healer_feat:
-        found["Healer feat"] = "has been had, until a rest"
+        found["Healer feat"] = "cannot heal them again until a rest"
     return found

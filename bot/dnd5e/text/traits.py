@@ -21,13 +21,13 @@ TITLES = {
     "trance": "Trance",
 }
 _ALIKE = {
-    "save_bonus": "A number from −10 to +20, added to death saves",
+    "save_bonus": "Its number is added to death saves",
     "save_advantage": "Advantage on death saves",
     "medicine_advantage": "Advantage on Medicine checks",
     "halfling_luck": "A natural 1 on a death save or check is rolled again, once",
     "reliable_talent": "On a Medicine check, a d20 below 10 counts as 10",
     "relentless": "Once between long rests, stay on 1 HP instead of dropping to 0",
-    "song_of_rest": "In a short rest, everyone who spends a Hit Die heals a d6 to d12 more",
+    "song_of_rest": "In a short rest, everyone who spends a Hit Die heals the song's die more",
     "chef": "In a short rest, everyone who spends a Hit Die heals a d8 more",
     "trance": "A long rest needs only 4 hours",
 }
@@ -51,9 +51,12 @@ def effects(edition: Edition) -> dict[str, str]:
     return {field: _ALIKE.get(field) or _BY_EDITION[differing[field]] for field in TITLES}
 
 
+def named(field: str, value: int) -> str:
+    """A trait that someone has, with its number or die."""
+    if field == "save_bonus":
+        return f"{TITLES[field]} {signed(value)}"
+    return f"{TITLES[field]} d{value}" if field == "song_of_rest" else TITLES[field]
+
+
 def listed(traits: Traits) -> list[str]:
-    values = {
-        "save_bonus": f" {signed(traits.save_bonus)}",
-        "song_of_rest": f" d{traits.song_of_rest}",
-    }
-    return [TITLES[field] + values.get(field, "") for field, has in asdict(traits).items() if has]
+    return [named(field, value) for field, value in asdict(traits).items() if value]

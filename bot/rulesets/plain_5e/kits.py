@@ -42,15 +42,13 @@ def waiting(campaign: AnyCampaign) -> list[Character[Sheet]]:
 
 def _give(
     turn: AnyTurn, character: Character[Sheet], giver: Character[Sheet], mark: str = ""
-) -> str:
-    """Returns its part of the story."""
+) -> None:
     spend_kit(turn, giver)
     progress = turn.rest.members[character.id].progress
     turn.change_member(character, progress=replace(progress, kit=True), done=False)
     part = f"{mark}Own kit" if giver.id == character.id else f"{mark}{giver.name}'s kit"
     turn.note(part, character, giver)
     turn.tell(f"{giver.name} uses a kit on {character.as_seen_by(giver)}", [], character, giver)
-    return part
 
 
 def _giver(turn: AnyTurn, action: Treat) -> Character[Sheet]:
@@ -106,8 +104,8 @@ def treat(rests: Rests5e, turn: AnyTurn, action: Treat) -> Shown:
     if patient.nearly_full:
         move = replace(turn.move, action=replace(action, healer=giver.id))
         confirm(move, "Spend a kit use?", [f"{character.name} is only 1 HP short."], "Go ahead")
-    part = _give(turn, character, giver)
-    return rests.report(turn, character, turn.events[-1].headline, [part])
+    _give(turn, character, giver)
+    return rests.report(turn, character, turn.events[-1].headline, [])
 
 
 def _ordered_givers(campaign: AnyCampaign) -> list[Character[Sheet]]:

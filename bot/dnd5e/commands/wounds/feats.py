@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from bot.dnd5e.actions import AcceptFeat
 from bot.dnd5e.commands import kits
+from bot.dnd5e.rests.spending import Spending
 from bot.dnd5e.rules import feats
 from bot.dnd5e.rules.editions import Edition
 from bot.dnd5e.rules.feats import Mended
@@ -95,25 +96,30 @@ def _warn_in_rest(variant: Variant, turn: AnyTurn, character: Character[Sheet], 
 
 def _count_in_rest(
     variant: Variant, turn: AnyTurn, patient: Character[Sheet], mended: Mended[Sheet], kit: bool
-) -> None:
+) -> list[str]:
+    """Returns any healing that comes with a first die, such as a song."""
     if patient.id not in turn.campaign.resting:
-        return
+        return []
     progress = turn.rest.members[patient.id].progress
     if kit and _awaits_kit(variant, turn, patient):
         progress = replace(progress, kit=True)
     if mended.used_hit_die:
         progress = progress.with_spent(mended.die.size)
     turn.change_member(patient, progress=progress)
+    turn.note(f"{'Healer feat' if kit else 'Durable'} {signed(turn.count_gain(patient))}", patient)
+    spending = Spending(variant, turn, patient)
+    spending.bonuses()
+    return spending.finish()
 
 
 def _report(
+    variant: Variant,
     turn: AnyTurn,
-    title: str,
     patient: Character[Sheet],
     healer: Character[Sheet] | None,
     mended: Mended[Sheet],
 ) -> Card:
-    die = mended.die
+    die, title = mended.die, f"Durable: {patient.name} spends a Hit Die"
     turn.set_sheet(patient, mended.sheet)
     traits = rolls.die_traits([die])
     if len(die.faces) > 1:
@@ -123,10 +129,12 @@ def _report(
     )
     lines: list[Line] = [dice_line]
     if healer:
+        title = f"Healer feat: {healer.name} tends {patient.as_seen_by(healer)}"
         kits_left = kits.spend_kit(turn, healer)
         if healer.id != patient.id:  # or else their own line has it
             lines.insert(0, kits_left)
     turn.tell(title, [dice_line], patient, healer)
+    lines += _count_in_rest(variant, turn, patient, mended, kit=healer is not None)
     return Card(title, [*lines, turn.line(patient)], tone="good")
 
 
@@ -139,9 +147,7 @@ def _use_feat(
     else:
         _warn_in_rest(variant, turn, patient, feats.proficiency(healer.sheet.level))
         mended = feats.healer_2024(patient.sheet, healer.sheet, edition, turn.dice(patient))
-    _count_in_rest(variant, turn, patient, mended, kit=True)
-    title = f"Healer feat: {healer.name} tends {patient.as_seen_by(healer)}"
-    return _report(turn, title, patient, healer, mended)
+    return _report(variant, turn, patient, healer, mended)
 
 
 def healer_feat(variant: Variant, turn: AnyTurn, action: Heal, patient: Character[Sheet]) -> Card:
@@ -190,5 +196,4 @@ def hit_die(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> Car
     _warn_in_rest(variant, turn, character, 0)
     edition = variant.edition(turn.campaign)
     mended = feats.speedy_recovery(character.sheet, edition, turn.dice(character))
-    _count_in_rest(variant, turn, character, mended, kit=False)
-    return _report(turn, f"Durable: {character.name} spends a Hit Die", character, None, mended)
+    return _report(variant, turn, character, None, mended)

@@ -1,5 +1,6 @@
 """Kits, checks and Spare the Dying, for someone at 0 HP."""
 
+from fractions import Fraction
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from bot.engine.actions import Heal
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
-from bot.engine.text.cards import Button, Card, Line, Tone
+from bot.engine.text.cards import Button, Card, Line, Style, Tone
 from bot.engine.text.formatting import count, percent
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, healers
@@ -34,13 +35,20 @@ def useful_methods(rules: FirstAid, patient: Sheet, healer: Sheet) -> list[str]:
     return [method for method in methods if healer.kits or not CARE[method].kit]
 
 
-def worth(
+def chances(
     rules: FirstAid, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
-) -> str:
+) -> tuple[Fraction, Fraction]:
+    """Of waking at once, and of still dying."""
     check = None
     if CARE[method].check:
         check = d20.medicine_check(healer, rules.edition, rules.dc, situation)
-    wakes, still_dying = survival.after_first_aid(rules, patient, healer, CARE[method].kit, check)
+    return survival.after_first_aid(rules, patient, healer, CARE[method].kit, check)
+
+
+def worth(
+    rules: FirstAid, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
+) -> str:
+    wakes, still_dying = chances(rules, patient, healer, method, situation)
     if still_dying or not CARE[method].kit:
         return f"{percent(1 - still_dying)} to stabilise"
     if wakes == 1:
@@ -75,13 +83,17 @@ def _offer(
     healer: Character[Sheet],
 ) -> NoReturn:
     rules = variant.first_aid(turn.campaign)
-    situation, buttons = situations.read(action.modifier, action.roll), []
-    for method in useful_methods(rules, patient.sheet, healer.sheet):
+    situation, buttons = situations.read(action.modifier, action.roll), list[Button]()
+    methods = useful_methods(rules, patient.sheet, healer.sheet)
+    # The surest first.
+    methods.sort(key=lambda m: chances(rules, patient.sheet, healer.sheet, m, situation)[1])
+    for method in methods:
         chosen = replace(action, method=method)
         if not CARE[method].check:
             chosen = replace(chosen, modifier=None, roll=None)
         odds = worth(rules, patient.sheet, healer.sheet, method, situation)
-        buttons.append(Button(f"{CARE[method].label} · {odds}", chosen, "primary"))
+        style: Style = "plain" if buttons else "primary"
+        buttons.append(Button(f"{CARE[method].label} · {odds}", chosen, style))
     magic = feats.buttons(variant, turn, patient, healer)
     if patient.sheet.dying:
         magic.append(Button("Spare the Dying", GiveFirstAid(patient.id, "stabilise", healer.id)))

@@ -95,6 +95,7 @@ def heal(rests: Rests5e, turn: AnyTurn, action: Heal) -> Card | Shown:
         return rests.treat(turn, Treat(healer=action.healer))
     patients = find_all(turn.campaign, action.patient)
     action = replace(action, patient=tuple(c.id for c in patients), method=method)
+    turn.move = replace(turn.move, action=action)  # a form or a warning keeps to those it names
     if len(patients) > 1 and method is None:
         raise Refusal("A list needs an amount. For anything else, name one patient at a time.")
     if len(patients) > 1 and method not in _TAKE_LISTS:

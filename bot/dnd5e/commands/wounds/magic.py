@@ -58,6 +58,8 @@ def heal(
             raise Refusal(f"{who} at full HP. /party shows who is hurt.")
         patients = hurt
     healer = healers.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
+    if healer:
+        turn.move = replace(turn.move, action=replace(action, healer=healer.id))
     amount = _amount(turn, action, method, patients)
     rolled = amounts.roll(turn, amount, _TITLES[method])
     amounts.remember(turn, healer if method == "magic" else None, amount)
@@ -84,6 +86,8 @@ def heal(
         lines.append(turn.line(patient))
         reasons.add(why)
     gained = f"+{gains[0]}" if len(set(gains)) == 1 else f"up to +{max(gains)}"
+    if not any(gains):
+        gained = "no gain"
     lines += filter(None, reasons)
     footer = "Max HP is raised for 8 hours from now." if method == "aid" else ""
     return Card(f"✨ {what}: {gained}", lines, footer=footer, tone="good")
