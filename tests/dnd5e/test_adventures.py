@@ -84,12 +84,12 @@ async def a_day_apart(t):
     await tavern.press(t.gm, tavern.card, "Finish")
     await crypt.press(t.bob, await crypt.press(t.bob, fallen, "First aid"), "Spare the Dying", [2])
     await crypt.rest("long")
-    await crypt.insist(t.ann, crypt.press(t.ann, crypt.card, "Roll until full"), [1] * 4)
+    await crypt.press(t.ann, crypt.card, "Roll until full", [1] * 5)
     await crypt.press(t.gm, crypt.card, "Finish")
     await t.do(t.gm, "time advance", duration="1d")
     for thread in (crypt, tavern):
         await thread.do(t.gm, "character move", character="party", to=t.channel)
-    assert hp(t) == {"Mira": 27, "Lark": 25, "Dorn": 38, "Grull": 44, "Wren": 38}
+    assert hp(t) == {"Mira": 27, "Lark": 25, "Dorn": 46, "Grull": 44, "Wren": 38}
 
 
 async def a_forced_march_and_a_week_off(t):

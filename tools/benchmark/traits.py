@@ -1,0 +1,50 @@
+"""Suggest with every trait in the party, at level 20 and with deep wounds."""
+
+import asyncio
+from itertools import product
+from statistics import median
+
+from bot.dnd5e.commands.traits import NAMES
+from tests.support.hosted import Party
+from tools.benchmark.load import Respite, check
+from tools.benchmark.rig import row, started, table, tidy
+
+RUNS = 5
+VALUES = {"save-bonus": "+2", "song-of-rest": "d12"}
+
+
+async def gifted(wire, channel, size):
+    """Each has two thirds of the traits, so that no two neighbours heal alike."""
+    forms = {
+        f"Hero {n}": (str(260 + n), f"20d{(12, 10, 8, 6)[n % 4]}", str(n % 5), str(n % 9), "1")
+        for n in range(size)
+    }
+    party = await Party.gather(wire, channel, **forms)
+    for (n, name), (t, trait) in product(enumerate(forms), enumerate(NAMES)):
+        if (n + t) % 3:
+            value = VALUES.get(trait, "on")
+            await party.do("character traits", character=name, trait=trait, value=value)
+    return party
+
+
+async def traits(stack):
+    respite = await started(stack, Respite(), 2)
+    wire = respite.wire
+    await asyncio.sleep(3)
+    table("With every trait", "Median", "Slowest")
+    for guild, size in zip(wire.guilds, (6, 25), strict=True):
+        party = await gifted(wire, guild.channels[1], size)
+        for kind in ("short", "long"):
+            times = []
+            for run in range(RUNS):  # new wounds each time, so that no answer is remembered
+                for n, name in enumerate(party.players):
+                    await party.do("hp", character=name, value=str(5 + 9 * run + n % 7))
+                card = await party.rest(kind=kind)
+                tidy(respite)
+                plan = check(await wire.click(party.gm, card, "Suggest"))
+                assert "Suggested plan" in plan.text, plan.text
+                times.append(plan.latency * 1000)
+                await party.do("undo")  # the approval
+                await party.do("undo")  # the request
+            name = f"Suggest, {kind} rest, {size} characters"
+            row(name, f"{median(times):.0f} ms", f"{max(times):.0f} ms")
