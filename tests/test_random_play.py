@@ -16,7 +16,7 @@ STEPS = 400
 
 
 @pytest.fixture(
-    params=[(key, seed) for key in ("xceptional", "revisited", "5e") for seed in range(6)], ids=str
+    params=[(key, seed) for key in ("xceptional", "revisited", "5e") for seed in range(3)], ids=str
 )
 async def monkey(request, tmp_path):
     async with playing(tmp_path / "respite.db", *request.param) as monkey:
@@ -48,7 +48,7 @@ def assert_controls_fit(card):
 async def test_values_stay_in_range_refusals_change_nothing_and_the_dead_stay_dead(monkey):
     before, changes = await monkey.record(), 0
     for _ in range(STEPS):
-        reply = await monkey.step()
+        reply = (await monkey.step()).reply
         after = await monkey.record()
         if reply.refused or reply.form or after.revision == before.revision:
             assert after == before

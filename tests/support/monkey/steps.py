@@ -1,0 +1,110 @@
+"""One step of play: what was done, what was shown, and what was stored on either side of it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bot.engine.actions import Move
+from bot.engine.text.cards import Card, Menu
+from bot.service.replies import Reply
+from bot.store.campaigns import Record
+from tests.support.monkey.cast import GM
+
+
+class Control(NamedTuple):
+    label: str
+    move: Move
+    menu: Menu | None = None
+
+
+def controls_on(card):
+    found = []
+    for row in card.controls:
+        if isinstance(row, Menu):
+            found.append(Control(row.prompt, Move(row.move), row))
+        else:
+            found += [
+                Control(b.label, b.move if isinstance(b.move, Move) else Move(b.move)) for b in row
+            ]
+    return found
+
+
+@dataclass(eq=False)
+class Message:
+    """A card as a step drew it. It stays on the screen, and can be pressed for ever."""
+
+    id: int
+    kind: str  # "answer", "rest" or "board"
+    card: Card
+    record: Record
+    step: "Step"
+
+
+@dataclass(eq=False)
+class Step:
+    user: int
+    channel: int
+    move: Move
+    label: str = ""  # of the button or menu
+    on: Message | None = None  # the card that was pressed
+    form_of: "Step | None" = None  # the step whose form this fills in
+    answers: list | None = None
+
+    reply: Reply | None = None
+    campaign: int = 0
+    were: dict = field(default_factory=dict)  # every campaign's record, by id
+    are: dict = field(default_factory=dict)
+    wrote: bool = False  # whether any row of the database changed
+    events: tuple = ()  # from the journal
+    messages: list = field(default_factory=list)
+    previous: "Step | None" = None
+
+    @property
+    def action(self):
+        return self.move.action
+
+    @property
+    def by_gm(self):
+        return self.user == GM
+
+    @property
+    def before(self):
+        return self.were[self.campaign].state
+
+    @property
+    def after(self):
+        return self.are[self.campaign].state
+
+    @property
+    def ruleset(self):
+        return self.were[self.campaign].ruleset
+
+    @property
+    def counted(self):
+        return self.are[self.campaign].revision > self.were[self.campaign].revision
+
+    def does(self, *actions):
+        """Whether it carried out an action with one of these names."""
+        return self.counted and type(self.action).__name__ in actions
+
+    def trail(self):
+        """This step, and back through the prompts and forms that led to it."""
+        step = self
+        while step:
+            yield step
+            prompted = step.on and step.on.card.private and not step.on.step.counted
+            step = step.form_of or (step.on.step if prompted else None)
+
+    def earlier(self):
+        """This campaign's steps before this one, newest first."""
+        step = self.previous
+        while step:
+            if step.campaign == self.campaign or step.does("MoveCharacters"):
+                yield step
+            step = step.previous
+
+    def __repr__(self):
+        who = "GM" if self.by_gm else f"player {self.user % 10}"
+        how = f"presses {self.label!r}:" if self.on else "submits" if self.form_of else "types"
+        card = self.reply and self.reply.card
+        result = card and (card.title or card.lines[0])
+        return f"{who} in {self.channel} {how} {self.action} {self.answers or ''} → {result}"
