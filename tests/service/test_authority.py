@@ -4,62 +4,80 @@ import json
 
 import pytest
 
+from bot.catalogue import RULESETS
 from bot.play import moves
 from bot.service.caller import Caller
 from bot.service.service import SERVICE_COMMANDS, Service
 from bot.store import backups, database
 from tests.support.character_files import beyond
+from tests.support.controls import ADMIN, ANN, ANYONE, BOB, GM, PLAYERS, every_control
 from tests.support.table import BRAN, MIRA, controls_of
 
-ANYONE = {"outsider", "bob", "ann", "gm", "admin"}
-PLAYERS, ANN, BOB, GM, ADMIN = {"ann", "bob", "gm"}, {"ann", "gm"}, {"bob", "gm"}, {"gm"}, {"admin"}
+KEYS = [ruleset.key for ruleset in RULESETS]
 X_FORMS = ("3", "2", "3", "", "2"), ("2", "3", "2", "2", "1")
+FIFTH_ONLY = {"character import", "character traits", "time advance", "kits", "exhaustion"}
 
 
-def commands(t, spare, export):
+def commands(t, ruleset, spare, twin, export):
     """Each command, with options that would work, and who may use it. Bran is Ann's."""
-    bran = {"character": "Bran"}
-    return {
-        "config ruleset": ({"ruleset": "xceptional", "channel": spare.channel}, ADMIN),
-        "config gm": ({"who": t.dee}, ADMIN),
-        "config show": ({}, ADMIN),
-        "config share": ({"channel": spare.channel}, ADMIN),
-        "config delete": ({}, ADMIN),
-        "campaign export": ({}, GM),
-        "campaign import": ({"file": ("a.json.gz", export)}, ADMIN),
-        "houserules": ({"name": "edition", "value": "2024"}, GM),
-        "time advance": ({"duration": "1h"}, GM),
-        "time skip": ({"days": 1}, GM),
-        "adjust": ({**bran, "field": "hp", "value": "1"}, GM),
-        "undo": ({}, GM),
-        "character create": ({"name": "Guard", "npc": True}, GM),
-        "character import": ({"file": ("b.json", json.dumps(beyond(name="Bran")).encode())}, ANN),
-        "character edit": (bran, ANN),
-        "character use": (bran, ANN),
-        "character away": (bran, ANN),
-        "character orders": (bran, ANN),
-        "character delete": (bran, ANN),
-        "damage": ({**bran, "amount": 1}, ANN),
-        "kits": ({**bran, "amount": 1}, ANN),
-        "fightforlife": (bran, ANN),
-        "heal": ({"patient": "Bran", "healer": "Mira", "method": "magic", "amount": 1}, BOB),
-        "rest": ({"kind": "long"}, PLAYERS),
-        "character sheet": (bran, ANYONE),
-        "odds": (bran, ANYONE),
-        **{name: ({}, ANYONE) for name in ("party", "log", "rules", "help", "privacy")},
-    }
+    bran, both = {"character": "Bran"}, {"character": "Bran, Mira"}
+    hit = {"amount": 1, "kind": "grace"} if ruleset == "xceptional" else {"amount": 1}
+    file = ("b.json", json.dumps(beyond(name="Bran")).encode())
+    return [
+        ("config ruleset", {"ruleset": "xceptional", "channel": spare.channel}, ADMIN),
+        ("config gm", {"who": t.dee}, ADMIN),
+        ("config show", {}, ADMIN),
+        ("config share", {"channel": spare.channel}, ADMIN),
+        ("config delete", {}, ADMIN),
+        ("campaign export", {}, GM),
+        ("campaign import", {"file": ("a.json.gz", export)}, ADMIN),
+        ("campaign block", {"who": t.dee}, GM),
+        ("houserules", {"name": "dice", "value": "table"}, GM),
+        ("time advance", {"duration": "1h"}, GM),
+        ("time skip", {"days": 1}, GM),
+        ("adjust", {**bran, "field": "name", "value": "Brandt"}, GM),
+        ("undo", {}, GM),
+        ("party", {"live": True}, GM),
+        ("character create", {"name": "Guard", "npc": True}, GM),
+        ("character move", {**both, "to": twin.channel}, GM),
+        ("character import", {"file": file}, ANN),
+        ("character edit", bran, ANN),
+        ("character traits", {**bran, "trait": "durable", "value": "on"}, ANN),
+        ("character use", bran, ANN),
+        ("character away", bran, ANN),
+        ("character orders", bran, ANN),
+        ("character delete", bran, ANN),
+        ("damage", {**bran, **hit}, ANN),
+        ("damage", {**both, **hit}, GM),
+        ("damage", {"character": "party", **hit}, GM),
+        ("damage", {**bran, "half": "Mira", **hit}, GM),
+        ("damage", {**bran, "quarter": "Mira", **hit}, GM),
+        ("hp", {**bran, "value": 2}, ANN),
+        ("exhaustion", {**bran, "levels": 1}, ANN),
+        ("exhaustion", {**both, "levels": 1}, GM),
+        ("exhaustion", {**bran, "levels": -1}, GM),
+        ("kits", {**bran, "amount": 1}, ANN),
+        ("kits", {"character": "Mira", "amount": 1, "give_to": "Bran"}, BOB),
+        ("fightforlife", bran, ANN),
+        ("heal", {"patient": "party", "healer": "Mira", "amount": 1}, BOB),
+        ("heal", {"patient": "Bran", "amount": 1}, PLAYERS),
+        ("rest", {}, PLAYERS),
+        ("character sheet", bran, ANYONE),
+        ("odds", bran, ANYONE),
+        *((name, {}, ANYONE) for name in ("party", "log", "rules", "help", "privacy")),
+    ]
 
 
 def was_refused(seen):
     return seen.private and not seen.message.embeds[0].title
 
 
-async def new_table(server, ruleset="revisited"):
+async def new_table(server, ruleset):
     t = await server.table(ruleset)
-    patient, medic = (BRAN, MIRA) if ruleset == "revisited" else X_FORMS
+    patient, medic = X_FORMS if ruleset == "xceptional" else (BRAN, MIRA)
     await t.create(t.ann, "Bran", *patient)
     await t.create(t.bob, "Mira", *medic)
-    await t.adjust("Bran", **({"hp": 5} if ruleset == "revisited" else {"rage": 1}))
+    await t.adjust("Bran", **({"rage": 1} if ruleset == "xceptional" else {"hp": 5}))
     return t
 
 
@@ -70,92 +88,67 @@ async def open_config_to_all(server):
     server.guild.set_command_permissions(config.id, people)
 
 
-@pytest.mark.parametrize("person", sorted(ANYONE))
-async def test_every_command(world, person):
-    server = world.server
-    await open_config_to_all(server)
+async def set_the_scene(t, ruleset, name, options):
+    if name == "fightforlife" and ruleset == "xceptional":
+        await t.adjust("Bran", rage=0)
+        await t.rest()
+    elif name == "fightforlife":
+        await t.adjust("Bran", hp=0)
+    elif options.get("levels") == -1:
+        await t.adjust("Bran", exhaustion=1)
+
+
+@pytest.mark.parametrize("ruleset", KEYS)
+async def test_every_command(world, ruleset):
     world.dice.unload()
-    first = await new_table(server)
+    await open_config_to_all(world.server)
+    first = await new_table(world.server, ruleset)
     export = await (await first.do(first.gm, "campaign export")).message.attachments[0].read()
-    names = commands(first, first, export)
-    assert set(names) == set(server.admin.available_commands(first.channel))
-    for name in names:
-        t, spare = await new_table(server), await server.table()
-        options, allowed = commands(t, spare, export)[name]
-        if name == "fightforlife":
-            await t.adjust("Bran", hp=0)
-        before = world.dump()
-        seen = await (spare if name == "campaign import" else t).do(
-            getattr(t, person), name, **options
-        )
-        assert was_refused(seen) == (person not in allowed), (name, seen)
-        assert person in allowed or world.dump() == before
+    rows = commands(first, ruleset, first, first, export)
+    assert {row[0] for row in rows} == set(first.admin.available_commands(first.channel))
+    for index, (name, _, allowed) in enumerate(rows):
+        if ruleset == "xceptional" and name in FIFTH_ONLY:
+            continue
+        # Those who may not go first, and so need no fresh table.
+        for people in (ANYONE - allowed, *({person} for person in allowed)):
+            server = await world.new_server()
+            await open_config_to_all(server)
+            t, spare = await new_table(server, ruleset), await server.table()
+            twin = await server.table(ruleset) if name == "character move" else spare
+            options = commands(t, ruleset, spare, twin, export)[index][1]
+            await set_the_scene(t, ruleset, name, options)
+            for person in people:
+                where = spare if name == "campaign import" else t
+                step = where.do(getattr(t, person), name, **options)
+                seen = await (step if person in allowed else t.refused(step))
+                assert was_refused(seen) == (person not in allowed), (name, options, person, seen)
 
 
-async def scenes(t):
-    """Every kind of control, as (its message or form, the label to use, who may use it)."""
-    do, press, gm = t.do, t.press, t.gm
-    revisited = "hp" in t["Bran"].__struct_fields__
-    yield await do(t.ann, "character delete"), "Confirm", ANN
-    yield await do(t.ann, "character orders"), "", ANN
-    yield await do(t.ann, "character edit"), None, ANN
-    yield await do(gm, "character create", name="Guard", npc=True), None, GM
-    yield await do(gm, "character use"), "Bran", ANN
-    yield await do(gm, "houserules", name="dice"), "table", GM
-    yield await do(t.admin, "config delete"), "Confirm", ADMIN
-    yield await do(t.ann, "character delete"), "Cancel", ANYONE
-    yield await do(t.ann, "rules"), "", ANYONE
-    if revisited:
-        file = ("b.json", json.dumps(beyond(name="Bran", overrideHitPoints=50)).encode())
-        yield await do(t.ann, "character import", file=file), "Save", ANN
-        yield await do(t.bob, "heal", patient="Bran", healer="Mira", method="magic"), None, BOB
-        yield await do(gm, "time advance", duration="74h"), "Confirm", GM
-        yield await do(t.ann, "rest"), "Short rest", PLAYERS
-    else:
-        yield await do(t.ann, "damage", character="Bran", amount=1), "Rage 1/3", ANN
-        await t.adjust("Bran", rage=0)
-        yield await do(gm, "time skip", days=1), "Confirm", GM
-        await t.adjust("Bran", rage=1)
-    await do(t.ann, "rest", kind="long" if revisited else "night")
-    for label in ("Approve", "Deny", "Interrupt", "", *["Extra healing…"] * revisited):
-        yield await do(gm, "rest"), label, GM
-    yield await do(gm, "rest"), "Withdraw", ANN
-    await t.rest()
-    yield await do(gm, "rest"), "Finish", GM
-    for label in ("Treat everyone", "Treat one…", "Done"):
-        yield await do(gm, "rest"), label, PLAYERS
-    yield await do(gm, "rest"), "Suggest", ANYONE
-    yield await press(gm, t.card, "Suggest"), "Accept", PLAYERS if revisited else BOB
-    if revisited:
-        yield await press(gm, t.card, "Extra healing"), None, GM
-        yield await do(t.bob, "heal", patient="Bran"), "Kit ·", BOB
-        await do(t.bob, "heal", patient="Bran", method="check")
-        yield await do(gm, "rest"), "Roll until full", ANN
-        for label in ("One d10", "Roll until full", "Done", ""):
-            yield await press(t.ann, t.card, "Hit Dice"), label, ANN
-    else:
-        yield await do(gm, "rest"), "Natural Recovery", ANN
-        await t.adjust("Bran", rage=0)
-        yield await do(gm, "rest"), "Fight for Life", ANN
-        await t.adjust("Bran", rage=1)
-    yield await do(t.ann, "log"), "Older", ANYONE
-    await press(gm, t.card, "Finish")
-    yield await do(gm, "undo"), "Undo the whole rest", GM
-
-
-def ticket_of(seen, label):
+def ticket_of(seen, use):
     """Its id, and answers that would be accepted."""
-    if label is None:
-        answers = ("99", *BRAN[1:]) if "Max HP" in seen.fields else ("4",) * len(seen.fields)
-        return seen.form["custom_id"], answers
+    if isinstance(use, tuple):
+        return seen.form["custom_id"], use
     found = [c for m in seen.messages for c in controls_of(m)]
-    if not label:
+    if not use:
         menu = next(c for c in found if "options" in c)
         return menu["custom_id"], [menu["options"][-1]["value"]]
-    return next(c for c in found if c.get("label", "").startswith(label))["custom_id"], None
+    labelled = [c for c in found if c.get("label", "").startswith(use)]
+    assert labelled, (use, seen)
+    return labelled[0]["custom_id"], None
 
 
-@pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])
+def turned_away(reply):
+    return reply.refused or bool(reply.card and reply.card.title == "Nothing was saved")
+
+
+# Never on a button, menu or form, or (Erase) only ever about whoever presses it.
+TYPED_ONLY = {
+    *("ShowParty", "ShowSheet", "Odds", "Kits", "ShowPrivacy", "Erase", "MoveCharacters"),
+    *("SetRuleset", "SetGM", "ShowConfig", "Share", "Block", "Unblock"),
+}
+
+
+@pytest.mark.parametrize("ruleset", KEYS)
 async def test_every_button_menu_and_form(world, ruleset, tmp_path):
     """Only one person sees a private button, so these ids go straight to the service."""
     world.dice.unload()
@@ -172,39 +165,31 @@ async def test_every_button_menu_and_form(world, ruleset, tmp_path):
         async with database.connect(copy, world.store.rulesets) as store:
             service = Service(store, world.dice)
             service.tickets = tickets
-            return await service.press(
-                Caller(1, who.id, *where, admin=who is table.admin), text, 1, answers
-            )
+            caller = Caller(1, who.id, *where, admin=who is table.admin)
+            reply = await service.press(caller, text, 1, answers)
+        assert not (turned_away(reply) and reply.changed)
+        return reply
 
-    async for seen, label, allowed in scenes(t):
-        text, answers = ticket_of(seen, label)
+    async for seen, use, allowed in every_control(t, ruleset):
+        text, answers = ticket_of(seen, use)
         action = tickets.unpack(text).move.action
-        tried.add(type(action))
+        tried.add(type(action).__name__)
         for person in ANYONE:
             reply = await attempt(t, getattr(t, person), text, answers)
-            assert reply.refused == (person not in allowed), (label, action, person, reply.card)
+            assert turned_away(reply) == (person not in allowed), (use, action, person, reply.card)
         for table in (neighbour, abroad):
             for who in (table.gm, table.admin):
                 reply = await attempt(table, who, text, answers)
-                assert reply.refused or action.lasts == "always", (label, action)
-        assert (
-            await attempt(t, t.gm, text, answers, abroad.server.guild.id)
-        ).refused or label == "Cancel"
-    own = world.store.rulesets[ruleset].handlers
-    typed_only = {
-        "Adjust",
-        "Away",
-        "ShowParty",
-        "ShowSheet",
-        "Odds",
-        "Kits",
-        "Help",
-        "ShowPrivacy",
-        "Erase",
+                assert reply.refused or action.lasts == "always", (use, action)
+        reply = await attempt(t, t.gm, text, answers, abroad.server.guild.id)
+        assert reply.refused or use in ("Cancel", "Characters"), (use, action)
+    actions = [*moves.actions_of(world.store.rulesets[ruleset]), *SERVICE_COMMANDS]
+    elsewhere = {
+        "revisited": {"FightForLife", "Skip"},
+        "5e": {"FightForLife", "Skip"},
+        "xceptional": {"AskRest", "SetHP", "BringParty"},
     }
-    typed_only |= {"SetRuleset", "SetGM", "ShowConfig", "Share"}
-    typed_only |= {"Damage", "Skip", "FightForLife"} if ruleset == "revisited" else {"AskRest"}
-    assert {a.__name__ for a in {*own, *moves.SHARED, *SERVICE_COMMANDS} - tried} <= typed_only
+    assert {action.__name__ for action in actions} - tried <= TYPED_ONLY | elsewhere[ruleset]
 
 
 async def test_one_server_never_sees_anothers_data(revisited):

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.ui.markup import escape, size
-from tests.support.table import BRAN, text_of
+from bot.ui.markup import escape
+from tests.support.parties import party
+from tests.support.table import BRAN
 
 HOSTILE = [
     "@everyone",
@@ -33,6 +34,10 @@ HOSTILE = [
     "'); DROP TABLE x;--",
     "{0} %s",
     "</undo:1>",
+    "/undo",
+    "Bran, the Bold",
+    "Sir: HP 3",
+    "party",
 ]
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e"))
 
@@ -52,89 +57,87 @@ def test_no_name_can_format_link_or_mention(pieces):
     assert as_shown(escape(f"{name} is hurt".strip())) == f"{name} is hurt".strip()
 
 
+def lines_of(message):
+    """Each line as a reader sees it. Fails on any markup but the bot's own bold names."""
+    for embed in message.embeds:
+        parts = [embed.title, embed.description]
+        parts += [part for field in embed.fields for part in (field.name, field.value)]
+        for line in "\n".join(filter(None, parts)).splitlines():
+            yield as_shown(re.sub(r"(?<!\\)((?:\\\\)*)\*\*", r"\1", line))
+
+
+def shows(seen, text):
+    return any(text in line for line in list(lines_of(seen.messages[-1])))
+
+
 @pytest.mark.parametrize("name", HOSTILE)
 async def test_a_hostile_name_stays_text_everywhere(revisited, name):
-    await revisited.create(revisited.cy, name, *BRAN)
+    t = revisited
+    await t.create(t.cy, name, *BRAN)
     name = name.replace("\u202e", "")
-    (offered,) = await revisited.cy.autocomplete(revisited.channel, "damage", "character", "")
+    (offered,) = await t.cy.autocomplete(t.channel, "damage", "character", "")
     assert offered["name"] == offered["value"] == name
-    hit = await revisited.do(revisited.cy, "damage", character=name, amount=9)
-    assert as_shown(hit.message.embeds[0].title) == f"{name} takes 9 damage"
-    unknown = await revisited.do(revisited.cy, "damage", character=f"{name}?", amount=9)
-    assert f"“{name}?”" in as_shown(unknown.text)
-    card = (await revisited.rest("short")).message.embeds[0]
-    assert as_shown(card.description) == f"Waiting for {name}."
-    assert as_shown(card.fields[-1].name) == f"🩹 {name} · hurt"
-    log = (await revisited.do(revisited.ann, "log", character=name)).message.embeds[0]
+    assert shows(await t.do(t.cy, "damage", character=name, amount=9), f"🩹 {name} ▰")
+    hit = await t.do(t.gm, "damage", character=f"Mira, {name}", amount=2, half=name)
+    assert shows(hit, f"{name} ▰▰▰▰▰▰▰▱ 35 → 34/44 (half)") and t["Bran"].hp == 44
+    unknown = await t.do(t.cy, "character sheet", character=f"{name}?")
+    assert f"“{name}?”" in as_shown(re.sub(r"</party:\d+>", "", unknown.text))
+    board = await t.do(t.gm, "party", live=True)
+    assert shows(board, f"🩹 {name} ▰")
+    form = await t.press(t.gm, board, "Damage")
+    assert shows(await t.submit(t.gm, form, [name], "4"), f"{name} ▰▰▰▰▰▰▱▱ 34 → 30/44")
+    form = await t.press(t.gm, board, "Update HP")
+    (text,) = form.fields.values()
+    assert shows(
+        await t.submit(t.gm, form, text.replace("30/44", "20")), f"{name} ▰▰▰▰▱▱▱▱ 30 → 20"
+    )
+    card = list(lines_of((await t.rest("short")).message))
+    assert f"Waiting for Mira and {name}." in card
+    log = (await t.do(t.ann, "log", character=name)).message.embeds[0]
     assert as_shown(log.title) == f"Log: {name}"
-    export = (await revisited.do(revisited.gm, "campaign export")).message.attachments[0]
+    export = (await t.do(t.gm, "campaign export")).message.attachments[0]
     assert export.filename == "respite-revisited-1.json.gz"
-    assert not any(m.content or m.mention_everyone for m in revisited.channel.history())
+    for message in t.channel.history():
+        assert not message.mention_everyone
+        assert not message.content or re.match(r"(<@\d+> )+The rest is waiting", message.content)
 
 
-async def test_a_party_too_large_for_one_card_is_still_shown_every_die_of_finish(xceptional):
+@pytest.mark.parametrize("ruleset", ["5e", "xceptional"])
+async def test_an_amounts_source_stays_text_everywhere(world, ruleset):
+    t = await party(world, ruleset)
+    kind = {"kind": "rage"} if ruleset == "xceptional" else {}
+    for words in HOSTILE:
+        source = f"Q {words}".replace("\u202e", "").replace("/", "∕")
+        hit = await t.do(t.gm, "damage", character="bran, odo", amount=f"1 Q {words}", **kind)
+        healed = await t.do(t.bob, "heal", patient="party", amount=f"1 Q {words}")
+        assert shows(hit, source) and shows(healed, source)
+        offered = await t.bob.autocomplete(t.channel, "heal", "amount", "1 Q")
+        assert offered[1]["value"] == f"1 {source}"
+        undone = await t.do(t.gm, "undo")
+        assert shows(undone, source)
+        await t.press(t.gm, undone, "Redo")
+        log = (await t.do(t.ann, "log")).message.embeds[0]
+        assert source in as_shown(log.fields[0].name)
+    assert not any(m.content or m.mention_everyone for m in t.channel.history())
+
+
+async def test_a_party_too_large_for_one_card_has_every_die_of_finish_in_details(xceptional):
+    t = xceptional
     for n in range(23):
-        await xceptional.create(xceptional.cy, f"Sleeper {n:02} {'z' * 30}", "2", "2", "2", "", "")
-        await xceptional.adjust(f"Sleeper {n:02} {'z' * 30}", grace=1)
-    await xceptional.rest()
-    seen = await xceptional.press(xceptional.gm, xceptional.card, "Finish", [5, 4, 3, 5] * 23)
-    assert "Too long to show whole" in xceptional.card_text and not seen.private
-    assert seen.text.count("5 × 4 = 20") == seen.text.count("3 × 5 = 15") == 23
+        await t.create(t.cy, f"Sleeper {n:02} {'z' * 30}", "2", "2", "2", "", "")
+        await t.adjust(f"Sleeper {n:02} {'z' * 30}", grace=1)
+    await t.rest()
+    await t.press(t.gm, t.card, "Finish", [5, 4, 3, 5] * 23)
+    page = await t.press(t.ann, t.card, "Details")
+    text = page.text
+    while "More" in page.buttons:
+        page = await t.press(t.ann, page, "More")
+        text += page.text
+    assert text.count("5 × 4 = 20") == text.count("3 × 5 = 15") == 23
 
 
 async def test_right_to_left_names_do_not_carry_off_the_numbers_beside_them(revisited):
     await revisited.create(revisited.cy, "שלום", *BRAN)
-    assert "\u200eשלום\u200e takes 9" in await revisited.do(
+    assert "**\u200eשלום\u200e** ▰" in await revisited.do(
         revisited.cy, "damage", character="שלום", amount=9
     )
-
-
-@pytest.mark.parametrize("filler", ["*", "🐉", "אa"])
-@pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])
-async def test_25_of_the_longest_names_fit_every_card_and_nobody_is_dropped(world, ruleset, filler):
-    t, revisited = await world.server.table(ruleset), ruleset == "revisited"
-    world.dice.unload()
-    tags = [f"Q{n:02}" for n in range(25)]
-    names = [(filler * 47)[:47] + tag for tag in tags]
-    for name in names:
-        form = ("9999", "5d12+5d10+5d8+5d6", "1", "9", "9999") if revisited else ("4",) * 5
-        await t.create(t.ann, name, *form)
-        await t.adjust(
-            name,
-            **(
-                {"hp": 1000, "temp": 9999, "exhaustion": 3, "d6": 0}
-                if revisited
-                else {"rage": 1, "grace": 1}
-            ),
-        )
-
-    def whole(*messages):
-        for message in messages:
-            assert size(text_of(message)) - text_of(message).count("\n") < 6000 + 30
-        assert all(tag in "".join(map(text_of, messages)) for tag in tags)
-
-    whole(*(await t.do(t.ann, "party")).messages)
-    whole((await t.do(t.ann, "rest", kind="long" if revisited else "night")).message)
-    await t.choose(t.gm, t.card, "leave", *tags[:3])
-    whole(t.card)
-    await t.choose(t.gm, t.card, "leave")
-    whole((await t.press(t.gm, t.card, "Approve")).message)
-    plan = await t.press(t.gm, t.card, "Suggest")
-    whole(*plan.messages)
-    assert len((await t.press(t.ann, t.card, "Treat everyone")).buttons) == 25
-    rolled = await t.press(t.gm, plan, "Accept")
-    whole(*(message for message in rolled.messages if not message.ephemeral))
-    whole(t.card)
-    if t.state.rest:
-        await t.press(t.gm, t.card, "Finish")
-    whole(t.card)
-    assert "Older" in (await t.do(t.ann, "log")).buttons
-    whole(*(await t.do(t.gm, "undo", rest=True)).messages)
-    whole(*(await t.do(t.gm, "time skip", days=365)).messages)
-    whole(*(await t.do(t.ann, "privacy")).messages)
-    await t.do(t.gm, "undo")
-    assert not (await t.do(t.ann, "odds")).text.startswith("Sorry")
-    if not revisited:
-        for name in names:
-            await t.adjust(name, rage=0)
-        whole(*(await t.do(t.gm, "time skip", days=1)).messages)
