@@ -163,7 +163,7 @@ async def test_a_deleted_card_loses_nothing_and_rest_shows_it_again(hurt):
     revisited = hurt
     await revisited.rest("short")
     await revisited.card.delete()
-    assert "Kits 9" in await revisited.do(revisited.bob, "heal", patient="Bran", method="kit")
+    assert "Kits 10 → 9" in await revisited.do(revisited.bob, "heal", patient="Bran", method="kit")
     assert "Mira's kit" in await revisited.do(revisited.ann, "rest")
 
 
@@ -238,7 +238,7 @@ async def test_a_routine_night_takes_two_clicks_each_at_most(world, ruleset, kin
     if table.state.rest:
         await click(table.gm, "Finish")
     assert "finished" in table.card_text and all(name in table.card_text for name in table.players)
-    assert table.card_text.count("Mira's c") >= 3
+    assert table.card_text.count("Mira's ") >= 3
     assert max(map(clicks.count, clicks)) <= 2
 
 

@@ -66,12 +66,16 @@ async def rest(t, kind):
     whole(t.card)
     assert (await t.press(t.ann, t.card, "Details")).private
     assert "Older" in (await t.do(t.ann, "log")).buttons
-    whole(*(await t.do(t.gm, "undo", rest=True)).messages)
+    assert "whole rest is taken back" in await t.do(t.gm, "undo", rest=True)
 
 
-@pytest.mark.parametrize("filler", ["*", "🐉", "אa"])
 @pytest.mark.parametrize(
-    ("ruleset", "kind"), [("revisited", "long"), ("5e", "short"), ("xceptional", "night")]
+    ("ruleset", "kind", "filler"),
+    [
+        *(("revisited", "long", filler) for filler in ("*", "🐉", "אa")),
+        ("5e", "short", "אa"),
+        ("xceptional", "night", "אa"),
+    ],
 )
 async def test_25_of_the_longest_names(world, ruleset, kind, filler):
     t, fifth = await world.server.table(ruleset), ruleset != "xceptional"

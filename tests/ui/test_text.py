@@ -130,8 +130,8 @@ async def test_a_party_too_large_for_one_card_has_every_die_of_finish_in_details
     await t.press(t.gm, t.card, "Finish", [5, 4, 3, 5] * 23)
     page = await t.press(t.ann, t.card, "Details")
     text = page.text
-    while "More" in page.buttons:
-        page = await t.press(t.ann, page, "More")
+    while "Next" in page.buttons:
+        page = await t.press(t.ann, page, "Next")
         text += page.text
     assert text.count("5 × 4 = 20") == text.count("3 × 5 = 15") == 23
 

@@ -21,21 +21,12 @@ class Strong(Struct, frozen=True):
     text: str
 
 
-class Grid(Struct, frozen=True):
-    """Fixed-width rows, for tables and charts. Never holds a name."""
-
-    rows: Sequence[str]
-
-
-Line = str | Grid | tuple[str | Strong | Mention, ...]
+Line = str | tuple[str | Strong | Mention, ...]
 
 
 class Section(Struct, frozen=True):
-    """`detail` is set back under `lines`, and gives way if the card is too long."""
-
     heading: str
     lines: Sequence[Line]
-    detail: Sequence[Line] = ()
 
 
 class Button(Struct, frozen=True):
