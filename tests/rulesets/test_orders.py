@@ -124,8 +124,6 @@ async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose
     await xceptional.order(xceptional.bob, "Mira", medic="nobody")
     assert "no medic has orders to help" in await xceptional.do(xceptional.ann, "rest")
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
-    await xceptional.refused(
-        xceptional.press(xceptional.bob, xceptional.card, "Suggest"), "No medic"
-    )
+    assert "Suggest" not in xceptional.card_buttons
     await xceptional.press(xceptional.bob, xceptional.card, "Treat everyone", [5, 5, 6, 6])
     assert "Mira's Guided Recovery 0 against Target 3, passed" in xceptional.card_text

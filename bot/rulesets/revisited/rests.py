@@ -70,7 +70,9 @@ class RevisitedRests(Rests5e):
 
     def will_spend(self, campaign: RevisitedCampaign, character: Character[Sheet]) -> bool:
         needs = agreed.awaited(campaign, character)
-        return bool(needs and not needs.giver) or super().will_spend(campaign, character)
+        if needs and not needs.giver:
+            return True
+        return super().will_spend(campaign, character) and orders.can_reach(campaign, character)
 
     def wastes_kit(self, patient: Patient) -> bool:
         """Not if it has woken them, nor if Finish will take a free half for them."""
@@ -113,16 +115,26 @@ class RevisitedRests(Rests5e):
         return Standing(f"{text.what_is_needed(patient)}, and nobody is left to give it.")
 
     def healer_buttons(self, campaign: RevisitedCampaign) -> Controls:
-        waiting, suggest = odds.untreated(campaign), Button("Suggest", Suggest())
-        if not waiting:
-            return Controls(healer=[suggest])
-        buttons, hint = [Button("Treat everyone", TreatAll(), "primary")], ""
-        kit_open = any(not campaign.resting[c.id].progress.kit for c in waiting)
-        if kit_open and any(c.sheet.kits for c in odds.able(campaign)):
-            buttons.append(Button("Use kits…", Treat(method="kit")))
+        """Only those that would do something."""
+        waiting, buttons, hint = odds.untreated(campaign), [], ""
+        patients = self.variant.patients(campaign, waiting)
+        checks = any(not treatment.needs_kit_first(patient) for patient in patients)
+        kit_open = any(not patient.progress.kit for patient in patients)
+        kits = kit_open and any(c.sheet.kits for c in odds.able(campaign))
+        if checks:
+            buttons.append(Button("Treat everyone", TreatAll(), "primary"))
+        if kits:
+            buttons.append(
+                Button("Use kits…", Treat(method="kit"), "plain" if checks else "primary")
+            )
+        if checks or kits:
+            buttons.append(Button("Treat one…", Treat()))
+        if checks or any(self.can_heal(p) for _, p in self.variant.unfinished(campaign)):
+            buttons.append(Button("Suggest", Suggest()))
+        if checks and kits:
             hint = "Kits first: Treat everyone only makes checks, and no kit can follow one."
-        buttons += [Button("Treat one…", Treat()), suggest]
-        return Controls(warnings.own_check_tip(campaign, waiting), buttons, hint=hint)
+        tip = warnings.own_check_tip(campaign, waiting) if checks else []
+        return Controls(tip, buttons, hint=hint)
 
     def reminder(self, campaign: RevisitedCampaign) -> str:
         notes = []

@@ -50,13 +50,13 @@ class Nights(Rests[Sheet, Night]):
             healer = [
                 Button("Treat everyone", actions.TreatAll(), "primary"),
                 Button("Treat one…", Guide()),
-                Button("Suggest", actions.Suggest()),
             ]
         if medics.recovering(campaign):
             patient.append(Button("Natural Recovery", Recover()))
         if medics.owing(campaign):
             patient.append(Button("Fight for Life", actions.FightForLife(), "danger"))
         if medics.plan(campaign):
+            healer.append(Button("Suggest", actions.Suggest()))
             hint += " Finish has the best medic try first, then rolls what is left."
         elif patient:
             hint += " Finish rolls what is left."

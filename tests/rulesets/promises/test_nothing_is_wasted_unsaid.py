@@ -100,6 +100,15 @@ async def test_finish_warns_of_an_absent_player_unless_they_left_orders(revisite
     assert "Finish now would" not in revisited.card_text
 
 
+async def test_orders_that_no_treatment_would_reach_do_not_silence_that_warning(revisited):
+    await revisited.adjust("Bran", [4], state="stable")
+    await revisited.order(revisited.ann, "Bran", Hit="until full")
+    await revisited.rest("short")
+    assert "Finish now would leave Bran hurt" in revisited.card_text
+    await revisited.order(revisited.bob, "Mira", Treating="with checks")
+    assert "Finish now would" not in revisited.card_text
+
+
 async def test_a_poor_healer_is_told_of_everyone_who_would_lose_their_check(revisited):
     await add_fighter(revisited, revisited.cy, "Odo", hp=14)
     await add_fighter(revisited, revisited.dee, "Pip", hp=14)
@@ -146,7 +155,7 @@ async def test_a_check_that_could_do_nothing_is_kept_for_the_kit_that_may_wake_t
     await table.order(table.bob, "Mira", Treating="with checks")
     await table.rest("short")
     await on_card(table, table.bob, "Treat everyone", 5)
-    await table.refused(on_card(table, table.bob, "Treat everyone"), "Use kits")
+    assert table.card_buttons[:2] == ["Use kits…", "Treat one…"]
     await table.refused(table.do(table.bob, "heal", patient="Bran", method="check"), "method both")
     await table.do(table.bob, "heal", [5], patient="Bran", method="both")
     assert table["Bran"].hp == 1

@@ -155,6 +155,17 @@ async def test_done_stops_an_accepted_plan_and_a_promised_check(table):
     assert (table["Bran"].hp, table["Odo"].kits) == (17, 1)
 
 
+async def test_a_plans_healer_is_waited_for_only_until_they_accept(table):
+    await table.adjust("Bran", d10=2)
+    await table.adjust("Odo", kits=1)
+    await table.rest("long")
+    await accept_plan(table, table.ann)
+    assert "Waiting for Bran, Mira and Odo." in table.card_text
+    assert table.card_text.count("Is needed by the plan for Bran: press Suggest") == 2
+    await accept_plan(table, table.bob)
+    assert "Waiting for Bran and Odo." in table.card_text
+
+
 async def test_an_old_first_aid_button_is_never_a_rests_treatment(revisited):
     await revisited.adjust("Bran", hp=0)
     first_aid = await revisited.do(revisited.bob, "heal", patient="Bran")

@@ -24,6 +24,12 @@ def _checkers(campaign: RevisitedCampaign) -> list[Character[Sheet]]:
     return _ordered(campaign, "checks", "kits", "suggested")
 
 
+def can_reach(campaign: RevisitedCampaign, character: Character[Sheet]) -> bool:
+    """Whether orders could get them a Hit Die. The stable cannot check themselves."""
+    has_offer = bool(VARIANT.patient(campaign, character).offer.ways)
+    return has_offer or character.sheet.conscious or bool(_checkers(campaign))
+
+
 def _treat(
     turn: RevisitedTurn,
     character: Character[Sheet],
