@@ -149,4 +149,4 @@ def test_choosing_half_die_by_die_is_never_worse_than_either_way_alone(con):
         sheet = r.Sheet(50, 50 - missing, (Pool(12, 1, 1), Pool(6, 3, 3)), con)
         patient = r_patient(sheet, r.Progress(kit=True), "long")
         alone = [prospects.from_dice(patient, only=way).worth for way in (Way.ADVANTAGE, Way.HALF)]
-        assert r_odds.from_here(patient).worth > max(alone) - 1
+        assert r_odds.from_here(patient).worth >= max(alone)

@@ -88,8 +88,5 @@ def heal_up(turn: RevisitedTurn, character: Character[Sheet], habit: Habit, mark
 
 def told(turn: RevisitedTurn) -> list[Line]:
     """How this turn has left each patient, and what it added to their story."""
-    lines: list[Line] = []
-    for character in turn.members():
-        if parts := [note.headline for note in turn.notes if note.about[0] == character.id]:
-            lines += [turn.line(character), " · ".join(parts)]
-    return lines
+    patients = {note.about[0] for note in turn.notes}
+    return [line for c in turn.members() if c.id in patients for line in turn.story(c)]

@@ -27,9 +27,8 @@ Pairs = Sequence[tuple[Character[Sheet], Character[Sheet]]]
 def _tend_all(turn: XceptionalTurn, pairs: Pairs, title: str) -> Shown:
     lines: list[Line] = []
     for medic, patient in pairs:
-        before = len(turn.notes)
         steps.tend(turn, medic, patient)
-        lines += [turn.line(patient), " · ".join(note.headline for note in turn.notes[before:])]
+        lines += turn.story(patient)
     return on_rest_card(Card(title, lines, footer=text.LOWER_IS_BETTER))
 
 
