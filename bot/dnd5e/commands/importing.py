@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.dnd5e.commands import traits
 from bot.dnd5e.importers.reading import Reading, Wear
+from bot.dnd5e.importers.wear import file_hp, is_stable, worn
 from bot.dnd5e.rules import dying, hit_points
 from bot.dnd5e.rules.editions import Edition
 from bot.dnd5e.rules.sheet import Sheet, Traits
@@ -16,7 +17,7 @@ from bot.dnd5e.text.traits import listed
 from bot.dnd5e.variant import Variant
 from bot.engine.actions import Action, Cancel
 from bot.engine.refusal import Refusal
-from bot.engine.state import MAX_AMOUNT, Character, Condition
+from bot.engine.state import Character, Condition
 from bot.engine.text.cards import Button, Card, Form, Line, Mention, Section
 from bot.engine.text.formatting import changes, heading, signed
 from bot.engine.text.parsing import read_name
@@ -41,36 +42,6 @@ class Import(Action, frozen=True):
     updates: int | None = None
     kits: str | None = None
     take_hp: bool = False
-
-
-def _file_hp(max_hp: int, wear: Wear) -> int:
-    return max(0, max_hp + wear.raised - wear.lowered - wear.damage if wear.hp is None else wear.hp)
-
-
-def _worn(sheet: Sheet, wear: Wear, edition: Edition) -> Sheet:
-    """Leaves someone who is stable as dying: how long they sleep is rolled on saving."""
-    aid = min(MAX_AMOUNT, max(0, wear.raised))
-    sheet = replace(
-        sheet,
-        hp=_file_hp(sheet.max_hp, wear),
-        temp=min(MAX_AMOUNT, max(0, wear.temp)),
-        dice=tuple(
-            replace(p, left=max(0, p.total - wear.spent.get(p.size, 0))) for p in sheet.dice
-        ),
-        aid=aid,
-        aid_ends_in=hit_points.AID_LASTS if aid else 0,
-        drained=min(sheet.max_hp - 1, max(0, wear.lowered)),
-    )
-    sheet = hit_points.with_exhaustion(sheet, wear.exhaustion, edition)
-    if not sheet.dying:  # above 0 HP, any death saves are left over from an earlier fall
-        return sheet
-    return dying.fail_saves(
-        replace(sheet, successes=min(2, max(0, wear.successes))), max(0, wear.failures)
-    )
-
-
-def _is_stable(sheet: Sheet, wear: Wear) -> bool:
-    return sheet.dying and (wear.stable or wear.successes >= 3)
 
 
 def _existing(turn: AnyTurn, typed: str) -> tuple[str, Character[Sheet] | None]:
@@ -104,10 +75,10 @@ def _sheet(
     sheet, edition = form.read_form(variant.sheet_type, values), variant.edition(turn.campaign)
     wear = action.reading.wear
     if existing is None:
-        sheet = _worn(sheet, wear, edition)
+        sheet = worn(sheet, wear, edition)
     elif action.take_hp:
         sheet = form.revise(existing.sheet, sheet, edition, turn.actor.gm)
-        sheet = hit_points.set_hp(sheet, _file_hp(sheet.max_hp, wear), edition)
+        sheet = hit_points.set_hp(sheet, file_hp(sheet.max_hp, wear), edition)
     else:
         sheet = form.revise(existing.sheet, sheet, edition, turn.actor.gm)
     return replace(sheet, traits=traits.with_values(sheet.traits, action.reading.traits))
@@ -138,14 +109,14 @@ def bring(variant: Variant, turn: AnyTurn, action: Import) -> Card:
     sheet = _sheet(variant, turn, action, values, existing)
     if existing:
         return editing.rewrite(turn, existing, sheet, f"{name} is updated from {reading.source}")
-    if _is_stable(sheet, reading.wear):
+    if is_stable(sheet, reading.wear):
         sheet = dying.stabilise(sheet, turn.dice(Character(turn.serial, name, sheet)))
     return editing.enlist(turn, name, sheet, turn.actor.user)
 
 
 def _newcomers_notes(sheet: Sheet, wear: Wear) -> list[str]:
     notes = []
-    if _is_stable(sheet, wear):
+    if is_stable(sheet, wear):
         notes.append("Stable at 0 HP. The hours until they wake are rolled when you save.")
     if (wear.hp or 0) > sheet.changed_max:
         notes.append(f"The file has {wear.hp} current HP, above this max. Check both.")
@@ -204,7 +175,7 @@ def _alternatives(
         buttons.append(Button("Keep their damage", replace(action, take_hp=False)))
     elif existing and sheet and _may_take_hp(turn, existing):
         hp = min(
-            _file_hp(sheet.max_hp, reading.wear),
+            file_hp(sheet.max_hp, reading.wear),
             turn.sheets.gauges(turn.campaign, sheet)["HP"].full or 0,
         )
         if hp != sheet.hp:
@@ -226,7 +197,7 @@ def _preview(
         ]
     else:
         buttons.insert(0, Button("Save", replace(action, step="save"), "good"))
-        stable = existing is None and _is_stable(sheet, reading.wear)
+        stable = existing is None and is_stable(sheet, reading.wear)
         sections = [_numbers(name, sheet, variant.edition(turn.campaign), stable)]
         if existing:
             sections.append(_update(turn, existing, sheet, action))
