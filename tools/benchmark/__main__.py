@@ -10,9 +10,11 @@ from statistics import median
 from tests.support import character_files as files
 from tests.support.hosted import Party
 from tests.wire.model import Upload
+from tools.benchmark.board import board
 from tools.benchmark.load import Floor, Respite, at_once, check
 from tools.benchmark.long_work import long_work
 from tools.benchmark.rig import SERVERS, medians, row, started, table, tidy
+from tools.benchmark.traits import traits
 
 SAMPLES, BURST, BURSTS, SOAK = 1000, 1000, 5, 50_000
 
@@ -144,7 +146,9 @@ async def adviser(stack):
 
 
 async def main(names):
-    parts = {part.__name__: part for part in (speed, memory, scale, adviser, long_work)}
+    parts = {
+        part.__name__: part for part in (speed, memory, scale, adviser, traits, board, long_work)
+    }
     if unknown := set(names) - parts.keys():
         sys.exit(f"No part called {unknown.pop()}. The parts are {', '.join(parts)}.")
     for name in names or parts:
