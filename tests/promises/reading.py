@@ -2,7 +2,7 @@
 
 import re
 
-from bot.engine.text.cards import Grid, Strong
+from bot.engine.text.cards import Strong
 
 REWINDS = ("Undo", "Redo")
 CLOSERS = ("Finish", "Advance", "Skip")
@@ -11,8 +11,6 @@ CLOSERS = ("Finish", "Advance", "Skip")
 def words(line):
     if isinstance(line, str):
         return line
-    if isinstance(line, Grid):
-        return "\n".join(line.rows)
     return "".join(part if isinstance(part, str) else getattr(part, "text", "@") for part in line)
 
 
