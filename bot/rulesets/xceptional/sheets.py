@@ -20,7 +20,7 @@ from bot.engine.text.parsing import (
 )
 from bot.rulesets.xceptional import text as words
 from bot.rulesets.xceptional.rules.healing import with_score
-from bot.rulesets.xceptional.rules.sheet import SCORES, TOP, Sheet
+from bot.rulesets.xceptional.rules.sheet import SCORES, TOP, Sheet, unhurt
 
 FORM = (
     *(Field(score, "Full value, 1 to 4") for score in SCORES),
@@ -56,8 +56,7 @@ class XceptionalSheets(Sheets[Sheet]):
     adjustable = ADJUSTABLE
 
     def read_form(self, answers: Sequence[str]) -> Sheet:
-        rage, precognition, grace, healing, survival = read_all(_read_field, FORM, answers)
-        return Sheet((rage, precognition, grace), (rage, precognition, grace), healing, survival)
+        return unhurt(*read_all(_read_field, FORM, answers))
 
     def form_values(self, sheet: Sheet) -> list[str]:
         return [str(value or "unskilled") for value in (*sheet.full, sheet.healing, sheet.survival)]

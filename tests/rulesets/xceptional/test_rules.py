@@ -8,11 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 from bot.rulesets.xceptional.rules import healing, ladder, night
-from bot.rulesets.xceptional.rules.sheet import GRACE, PRECOGNITION, RAGE, Night, Sheet
+from bot.rulesets.xceptional.rules.sheet import GRACE, PRECOGNITION, RAGE, Night, Sheet, unhurt
 from tests.rulesets.steps import FAIL, PASS
 from tests.support.table import LoadedDice
 
-MIRA = Sheet((2, 3, 2), (2, 3, 2), healing=2)
+MIRA = unhurt(rage=2, precognition=3, grace=2, healing=2, survival=1)
 AUTHORS_TABLE = {
     -1: 6, 0: 11, 1: 12, 2: 14, 3: 16, 4: 19, 5: 21, 6: 23, 8: 25, 9: 26, 10: 28, 12: 30, 15: 32,
     16: 33, 20: 35,

@@ -15,8 +15,6 @@ Full = Annotated[int, Meta(ge=1, le=TOP)]
 
 
 class Sheet(Stored, frozen=True):
-    """X1: three scores with a full value of 1 to 4, and two skills, unskilled or rank 1 to 4."""
-
     full: tuple[Full, Full, Full]
     scores: tuple[Rank, Rank, Rank]
     healing: Rank = 0
@@ -45,6 +43,12 @@ class Sheet(Stored, frozen=True):
         if self.unconscious:
             return Condition.UNCONSCIOUS
         return Condition.HURT if self.hits else Condition.HEALTHY
+
+
+def unhurt(rage: int, precognition: int, grace: int, healing: int, survival: int) -> Sheet:
+    """X1: three scores with a full value of 1 to 4, and two skills, unskilled or rank 1 to 4."""
+    full = rage, precognition, grace
+    return Sheet(full, full, healing, survival)
 
 
 class Night(Stored, frozen=True):
