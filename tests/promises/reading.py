@@ -17,7 +17,7 @@ def words(line):
 def text_of(card):
     lines = [card.title, *card.lines]
     for section in card.sections:
-        lines += [section.heading, *section.lines, *section.detail]
+        lines += [section.heading, *section.lines]
     return "\n".join(map(words, [*lines, card.footer]))
 
 
