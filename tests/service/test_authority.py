@@ -1,11 +1,13 @@
 """Every command, button, menu and form, tried by everyone, and from everywhere else."""
 
 import json
+import math
 
 import pytest
 
 from bot.catalogue import RULESETS
 from bot.play import moves
+from bot.service import held
 from bot.service.caller import Caller
 from bot.service.service import SERVICE_COMMANDS, Service
 from bot.store import backups, database
@@ -149,8 +151,9 @@ TYPED_ONLY = {
 
 
 @pytest.mark.parametrize("ruleset", KEYS)
-async def test_every_button_menu_and_form(world, ruleset, tmp_path):
+async def test_every_button_menu_and_form(world, ruleset, tmp_path, monkeypatch):
     """Only one person sees a private button, so these ids go straight to the service."""
+    monkeypatch.setattr(held, "SECONDS", math.inf)  # SimCord's clock stops at the bot's edge
     world.dice.unload()
     t, neighbour = await new_table(world.server, ruleset), await new_table(world.server, ruleset)
     abroad = await new_table(await world.new_server(), ruleset)
