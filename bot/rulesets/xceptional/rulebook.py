@@ -66,8 +66,8 @@ TOPICS = (
     )),
     Topic("time", "Finishing a night, and time", (
         ruling("The day ends when the GM presses Finish. Everyone's attempts are then renewed."),
-        ruling("Finish first has the best conscious medic make any unused Healing attempt on those "
-               "who still owe Fight for Life, and then Guided Recovery on each patient who has "
+        ruling("Finish first has the best conscious medic make any unused Healing attempt on the "
+               "unconscious, and then Guided Recovery, for each patient who has "
                "rolled nothing. Treat everyone and Accept do the same. Finish then rolls all that "
                "is still owed. The GM confirms first if a roll could kill."),
         ruling("Interrupt cancels a night that has been asked for, and Resume asks for it again."),

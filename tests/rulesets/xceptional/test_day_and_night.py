@@ -169,7 +169,7 @@ async def test_x11_x12_a_pass_is_shifted_down_spares_the_fight_and_waits_for_daw
     assert "Target 3" in await heal(xceptional, (1, 3))
     assert xceptional["Bran"].scores == (0, 2, 0)
     await xceptional.refused(xceptional.do(xceptional.ann, "fightforlife"), "Guided Recovery")
-    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    await xceptional.press(xceptional.gm, xceptional.card, "Finish", FAIL)  # the day's Healing
     assert xceptional["Bran"].scores == (1, 2, 0) and "unconscious" in xceptional.card_text
 
 
@@ -336,5 +336,6 @@ async def test_skipping_from_an_open_night_gives_the_risk_of_the_nights_after_it
     await xceptional.rest()
     await heal(xceptional, PASS)
     asked = await xceptional.refused(xceptional.do(xceptional.gm, "time skip", days=1))
-    # Tomorrow, Healing and Guided Recovery each fail 20 times in 36, and the fight 13 times.
-    assert "11% to die in the next 2 nights" in asked
+    # Tonight's Healing, and tomorrow's Healing and Guided Recovery, each fail 20 times in 36.
+    # The fight then fails 13 times in 36.
+    assert "6% to die in the next 2 nights" in asked

@@ -15,8 +15,8 @@ def can_be_guided(patient: Sheet, night: Night) -> bool:
 
 
 def can_have_last_attempt(patient: Sheet, night: Night) -> bool:
-    """The day's unused attempt on the unconscious, which may yet spare them the fight."""
-    return must_fight(patient, night) and attempts_left(patient) > 0
+    """The day's unused attempt on the unconscious, until they have rolled for themself."""
+    return patient.unconscious and not night.fought and attempts_left(patient) > 0
 
 
 def guided_target(medic: Sheet, patient: Sheet, shift: int = 0) -> int:
