@@ -44,6 +44,8 @@ def edition_of(ruleset, state):
 
 def full_hp(ruleset, state, sheet):
     most = sheet.max_hp + sheet.aid - sheet.drained
+    if most <= 0:
+        return 0
     halved = edition_of(ruleset, state) == "2014" and sheet.exhaustion >= 4
     return max(1, most // 2 if halved else most)
 

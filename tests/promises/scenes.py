@@ -67,7 +67,8 @@ ONE_SHORT = [
     (GM, HouseRule("medicine_dc", "1")),
     (GM, Damage("Quill", "16")),
     *LONG_REST,
-    (BOB, Heal("Quill", "both", "Zephyr")),
+    (BOB, Heal("Quill", healer="Zephyr")),
+    (BOB, "Kit and check"),
     (CY, Refill("Quill")),
     (ANN, "Roll until full"),
 ]

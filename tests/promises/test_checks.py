@@ -54,6 +54,10 @@ def no_kit(action):
     return replace(action, method="check") if action.method else action
 
 
+def with_a_penalty(action):
+    return replace(action, modifier="-8")
+
+
 def forget_choices(past, now):
     return replace(past, active={})
 
@@ -81,6 +85,7 @@ FAULTS = {
         swap("bot.dnd5e.actions.GiveFirstAid.lasts", "rest"),
     ),
     buttons.a_button_spends_the_kit_or_die_that_it_names: (FIGHT, misread("GiveFirstAid", no_kit)),
+    buttons.the_chance_on_a_button_is_the_one_rolled: (ONE_SHORT, misread("Treat", with_a_penalty)),
     buttons.benching_and_switching_reach_the_character_named: (
         FIGHT,
         misprinted("is away", "is back"),
@@ -102,6 +107,10 @@ FAULTS = {
     consent.every_treatment_was_pressed_planned_or_ordered: (
         PLAN,
         misprinted("check by Zephyr", "check by Xanthe"),
+    ),
+    consent.a_gms_accept_plays_the_whole_plan: (
+        PLAN,
+        swap("bot.rulesets.revisited.commands.steps.give_care", nothing),
     ),
     consent.the_absent_treat_nobody: (NIGHT, swap("bot.play.characters.healers._unfit", nothing)),
     consent.hit_dice_are_spent_only_by_their_players_leave: (

@@ -57,6 +57,15 @@ def a_button_spends_the_kit_or_die_that_it_names(step):
         assert "spends 1 Hit Die" in first.headline and first.lines[0].startswith(f"🎲 {die[1]}")
 
 
+def the_chance_on_a_button_is_the_one_rolled(step):
+    press = _press(step)
+    shown = re.search(
+        r"^(?:Check|Kit and check|.* · (?:Healing|Guided)\D*)[ ·]+(\d+%)", press.label
+    )
+    if shown and step.counted and press.on.record.state == step.before:
+        assert f" {shown[1]} to pass" in "\n".join(step.events[0].lines)
+
+
 def benching_and_switching_reach_the_character_named(step):
     if step.does("Away"):
         ((was, now),) = [(was, now) for was, now in pairs(step) if was.away != now.away]
@@ -107,6 +116,7 @@ CHECKS = [
     a_rests_button_never_plays_another_rest,
     first_aid_is_never_a_rests_treatment,
     a_button_spends_the_kit_or_die_that_it_names,
+    the_chance_on_a_button_is_the_one_rolled,
     benching_and_switching_reach_the_character_named,
     approval_does_what_the_request_said,
     faces_from_the_table_are_the_ones_that_count,

@@ -24,6 +24,8 @@ def _plan(message):
     state, found = message.record.state, set()
     for line in message.card.lines:
         for patient in names_in(line):
+            for deed in re.findall(r"own (kit|check)", words(line)):
+                found.add((called(state, patient).id, called(state, patient).id, deed))
             for care, healer in re.findall(r"(\w+) (?:from|by) ([\w ]+)", words(line)):
                 deed = care if care in ("kit", "check") else "tended"
                 found.add((called(state, patient).id, called(state, healer).id, deed))
@@ -40,8 +42,8 @@ def _acceptances(step):
     ]
 
 
-def _accepted(acceptance):
-    return _plan(next(step.on for step in acceptance.trail() if step.label == "Accept"))
+def _plan_card(acceptance):
+    return next(step.on for step in acceptance.trail() if step.label == "Accept")
 
 
 def treatments(step):
@@ -74,7 +76,7 @@ def _planned(step, patient, healer, deed):
     willing = deed == "check" and healer.orders.get("treat") != "none"
     agreeing = [healer, patient] if willing else [healer]
     return any(
-        (patient.id, healer.id, deed) in _accepted(acceptance)
+        (patient.id, healer.id, deed) in _plan(_plan_card(acceptance))
         and any(may_act_for(acceptance, character) for character in agreeing)
         for acceptance in _acceptances(step)
     )
@@ -86,6 +88,13 @@ def every_treatment_was_pressed_planned_or_ordered(step):
         pressed = step.does(*_BY_HAND) and may_act_for(step, healer)
         ordered = ends_the_rest(step) and _ordered(patient, healer, deed)
         assert pressed or ordered or _planned(step, patient, healer, deed), (patient, healer, deed)
+
+
+def a_gms_accept_plays_the_whole_plan(step):
+    if step.does("Accept") and step.by_gm:
+        message = _plan_card(step)
+        if message.record.state == step.before:
+            assert set(treatments(step)) >= _plan(message)
 
 
 def the_absent_treat_nobody(step):
@@ -107,6 +116,7 @@ def hit_dice_are_spent_only_by_their_players_leave(step):
 
 CHECKS = [
     every_treatment_was_pressed_planned_or_ordered,
+    a_gms_accept_plays_the_whole_plan,
     the_absent_treat_nobody,
     hit_dice_are_spent_only_by_their_players_leave,
 ]

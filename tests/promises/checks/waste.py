@@ -36,11 +36,13 @@ def _needs_no_treatment(step):
 
 
 def _kit_is_waiting(step, character):
-    """Under `half max-hp` a kit is never lost, since Finish takes the half for them."""
+    """Not if it woke them, nor under `half max-hp`, where Finish takes the half for them."""
     if not (_could_heal(step, character) and step.before.resting[character.id].progress.kit):
         return False
     if step.ruleset.key == "5e":
         return _needs_no_treatment(step)
+    if step.before.resting[character.id].progress.woken:
+        return False
     return step.before.rest.kind == "short" or step.before.settings.get("half") != "max-hp"
 
 
