@@ -84,7 +84,7 @@ class Writer:
     def line(self, source: Line) -> str:
         if isinstance(source, tuple):
             return "".join(map(self._part, source))
-        return self._text(str(source))
+        return self._text(source)
 
 
 def size(text: str) -> int:

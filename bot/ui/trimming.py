@@ -32,7 +32,7 @@ def _cut_unnamed(limit: int, line: Line) -> Line:
 def _cut_plain(limit: int, line: Line) -> Line:
     if isinstance(line, tuple):
         return tuple(clip(part, limit) if isinstance(part, str) else part for part in line)
-    return clip(str(line), limit)
+    return clip(line, limit)
 
 
 def _cut_names(limit: int, line: Line) -> Line:
