@@ -46,6 +46,13 @@ def _kit_is_waiting(step, character):
     return step.before.rest.kind == "short" or step.before.settings.get("half") != "max-hp"
 
 
+def _has_no_kit_to_open_dice(step, member):
+    """Under kit dependency, Finish takes nothing from someone whom nobody could give one."""
+    party = [step.before.characters[id] for id in step.before.resting]
+    held = any(c.sheet.kits and c.sheet.hp and not c.away for c in party)
+    return step.before.settings.get("kit_dependency") == "on" and not (member.progress.kit or held)
+
+
 def _healed_by(step, character):
     return events_about(step, character, r"spends \d+ Hit Di|takes half")
 
@@ -68,7 +75,7 @@ def finish_leaves_nobody_hurt_or_kit_wasted_unannounced(step):
         if _kit_is_waiting(step, character):
             assert character.name in warning.partition("leave")[0], character
         elif _could_heal(step, character) and _needs_no_treatment(step):
-            assert character.name in warning, character
+            assert character.name in warning or _has_no_kit_to_open_dice(step, member), character
 
 
 def done_warns_of_a_kit_and_speaks_for_those_named(step):
