@@ -1,5 +1,8 @@
 """Amounts of damage and healing: dice or a number, where it comes from, and who takes what."""
 
+import re
+from collections.abc import Mapping
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -21,6 +24,7 @@ POTIONS = {
     "superior potion": "8d4+8",
     "supreme potion": "10d4+20",
 }
+_LEAST_POTION = 4
 _SHARES = {1: "", 2: "half", 4: "quarter"}
 
 
@@ -54,14 +58,31 @@ def has_potions(ruleset: Ruleset) -> bool:
 
 def _potion(words: str) -> str | None:
     """Also as the books name them: a potion of greater healing."""
-    kept = set(folded(words).split()) - {"a", "of", "healing"}
+    kept = set(folded(words).replace("potions", "potion").split()) - {"a", "of", "healing"}
     return next((name for name in POTIONS if kept == set(name.split())), None)
+
+
+def _with_potions(sum_: str, words: str) -> tuple[str, str]:
+    """A number too small to be what the potions healed says how many there are."""
+    potion = _potion(words)
+    least = 2 * _LEAST_POTION if "potions" in folded(words) else _LEAST_POTION
+    if potion is None or sum_ not in ("", *map(str, range(1, least))):
+        return sum_, words
+    if sum_ in ("", "1"):
+        return POTIONS[potion], potion
+    return "+".join([POTIONS[potion]] * int(sum_)), f"{potion}s"
+
+
+def spelled_out(text: str | None, patterns: Mapping[str, str]) -> str | None:
+    """The option that the words after an amount stand for, as `crit` does in `14 crit`."""
+    words = folded(expressions.split(text or "")[1])
+    return next((option for option, pattern in patterns.items() if re.search(pattern, words)), None)
 
 
 def read(text: str, potions: bool = False) -> Amount:
     sum_, words = expressions.split(text)
-    if not sum_ and potions and (potion := _potion(words)):
-        sum_, words = POTIONS[potion], potion
+    if potions and (sum_ or "potions" not in folded(words)):
+        sum_, words = _with_potions(sum_, words)
     if not sum_:
         raise Refusal(
             f"{quoted(text)} has no amount in it. Start with a number or dice: 7, or 2d4+3 cure."
@@ -86,7 +107,8 @@ def roll(turn: AnyTurn, amount: Amount, why: str) -> Rolled:
 def remember(turn: AnyTurn, healer: AnyCharacter | None, amount: Amount) -> None:
     """So that autocomplete can offer it next time. It offers the potions anyway."""
     typed = f"{amount.expression} {amount.source}"
-    if healer is None or not amount.source or amount.source in POTIONS or len(typed) > 100:
+    is_potion = amount.source.removesuffix("s") in POTIONS
+    if healer is None or not amount.source or is_potion or len(typed) > 100:
         return
     name = folded(amount.source)
     others = [old for old in healer.amounts if folded(expressions.split(old)[1]) != name]

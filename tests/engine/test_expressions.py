@@ -91,7 +91,9 @@ def test_names_stand_for_numbers():
         ("( 1d8 + 2 ) x 2 smite", "( 1d8 + 2 ) x 2", "smite"),
         ("2 *(d6+1) crit", "2 *(d6+1)", "crit"),
         ("7 damage", "7", "damage"),
-        ("7 longsword +1", "7", "longsword +1"),
+        ("7 goblin 2", "7", "goblin 2"),
+        ("9d6 level 4 fireball", "9d6", "level 4 fireball"),
+        ("9d6 level-4 fireball", "9d6", "level-4 fireball"),
         ("9d6 4th-level fireball", "9d6", "4th-level fireball"),
         ("8d6 (fire)", "8d6", "(fire)"),
         ("5 **ouch** @everyone", "5", "**ouch** @everyone"),
@@ -106,7 +108,11 @@ def test_words_after_an_expression(typed, expression, words):
 
 @pytest.mark.parametrize(
     "typed",
-    ["8d6x", "2d", "2d fire", "1d8 + wis", "1d8 +wis", "1 000", "8d6 fire + 2d6", "7 " + "a" * 99],
+    [
+        *("8d6x", "2d", "2d fire", "1d8 + wis", "1d8 +wis", "1 000", "7 " + "a" * 99),
+        *("8d6 fire + 2d6", "8d6 fire 2d6", "7 slashing + 3 fire", "7 slashing, 3 fire"),
+        *("7 slashing+3", "10 fire /2", "10 fire x2", "10 fire - 3", "1d6 plus 3"),
+    ],
 )
 def test_a_mistake_is_not_taken_for_words(typed):
     expression, _ = split(typed)

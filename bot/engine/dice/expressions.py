@@ -33,7 +33,11 @@ _TOKEN = re.compile(
 # A word that starts like arithmetic is part of the expression, even if it goes wrong later.
 _ARITHMETIC = re.compile(r"[-+/)]|[*(]*[-+.]?[dx]?[0-9]|[*(]*[dx]?$")
 _ORDINAL = re.compile(r"\(?[0-9]+(?:st|nd|rd|th)\b")
-_MORE_DICE = re.compile(r"[-+] ?[0-9]*d[0-9]")
+# More dice, a number after a sign, or a number with a word of its own that is no spell's level.
+_MORE_ARITHMETIC = re.compile(
+    r"\b[0-9]*d[0-9]|(?:[+*/]|(?<![a-z])[-x]|\b(?:plus|minus|times|and)) ?[0-9]"
+    r"|(?<!level)(?<!lvl) [0-9]+ [a-z]"
+)
 
 
 class Roll(Struct, frozen=True):
@@ -126,8 +130,8 @@ def split(text: str) -> tuple[str, str]:
     words = text.split()
     leading = list(takewhile(_is_arithmetic, words))
     source = " ".join(words[len(leading) :])
-    # Taking `fire + 2d6 cold` for a name would silently lose the 2d6.
-    if _MORE_DICE.search(_typed(source)):
+    # Taking `slashing + 3 fire` for a name would silently lose the 3.
+    if _MORE_ARITHMETIC.search(_typed(source)):
         return " ".join(words), ""
     expression = " ".join(leading)
     return expression.rstrip(",:") if source else expression, source
@@ -161,7 +165,10 @@ def _scan(text: str, names: Mapping[str, int]) -> tuple[str, dict[str, Term]]:
             continue
         token = _TOKEN.match(rest)
         if not token:
-            raise Refusal(f"{quoted(text)} is not a number or dice, from {quoted(rest)} on. {_HOW}")
+            raise Refusal(
+                f"{quoted(text)} is not a number or dice, from {quoted(rest)} on. {_HOW} "
+                "Any words go last, after the whole sum."
+            )
         if token["symbol"]:
             source.append(token["symbol"].replace("x", "*"))
         else:

@@ -68,6 +68,45 @@ async def test_a_share_of_nothing_is_no_failed_save_and_wakes_nobody(plain_party
     assert t["Odo"].dying and t["Odo"].failures == 0
 
 
+@pytest.mark.parametrize(
+    ("amount", "faces", "gained"),
+    [
+        ("1 potion", [1, 2], 5),
+        ("2 potions", [1, 2, 3, 4], 14),
+        ("2 potions of greater healing", [1] * 8, 16),
+        ("7 potion", [], 7),
+        ("14 potions", [], 14),
+    ],
+)
+async def test_a_small_number_counts_potions(plain_party, amount, faces, gained):
+    t = plain_party
+    await t.adjust("Bran", hp=10)
+    await t.do(t.ann, "heal", faces, patient="bran", amount=amount)
+    assert t["Bran Stonefist"].hp == 10 + gained
+
+
+async def test_words_that_name_a_method_or_a_kind_do_what_they_say(plain_party):
+    t = plain_party
+    await t.adjust("Odo", hp=0)
+    await t.do(t.gm, "damage", character="odo", amount="3 crit")
+    await t.do(t.gm, "heal", patient="bran", amount="6 temp hp")
+    await t.do(t.gm, "heal", patient="mira", amount="5 Aid")
+    assert (t["Odo"].failures, t["Bran Stonefist"].temp, t["Mira"].aid) == (2, 6, 5)
+
+
+@pytest.mark.parametrize(("answer", "drained"), [("Life drain", 6), ("Ordinary damage", 0)])
+async def test_words_that_may_mean_a_kind_are_asked_about(plain_party, answer, drained):
+    t = plain_party
+    asked = await t.refused(t.do(t.gm, "damage", character="odo", amount="6 life drain"))
+    await t.press(t.gm, asked, answer)
+    assert (t["Odo"].hp, t["Odo"].drained) == (21, drained)
+
+
+async def test_the_score_may_follow_the_amount(heroes):
+    await heroes.do(heroes.gm, "damage", character="bran", amount="2 Rage")
+    assert scores(heroes)[0] == (2, 4, 4)
+
+
 BAD = [
     ({"amount": "1+" * 50 + "1"}, "100"),
     ({"amount": "101d2"}, "100"),

@@ -18,16 +18,19 @@ from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
+from bot.play import amounts
 from bot.play.names import find_all
 
 _TAKE_LISTS = ("magic", "temp", "aid")
+_IN_WORDS = {"temp": r"\b(temp|temporary|thp)\b", "aid": r"^aid$"}
 
 
 def _method(action: Heal) -> str | None:
     """With the options that make no sense for it refused."""
     if action.method is None and action.amount is None:
         return None
-    method = read_choice("a method", action.method or "magic", METHODS)
+    typed = action.method or amounts.spelled_out(action.amount, _IN_WORDS) or "magic"
+    method = read_choice("a method", typed, METHODS)
     if action.amount is not None and method not in (*_TAKE_LISTS, "revive"):
         raise Refusal(
             f"The method {method} takes no amount. Leave it out, or choose magic or temp."

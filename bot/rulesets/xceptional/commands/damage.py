@@ -18,6 +18,8 @@ KINDS = {score.lower(): f"Hits to {score}" for score in SCORES}
 
 def damage(turn: XceptionalTurn, action: Damage) -> Card:
     victims, amount = amounts.victims(turn, action), amounts.read(action.amount)
+    if action.kind is None and amount.source.lower() in KINDS:
+        action, amount = replace(action, kind=amount.source), replace(amount, source="")
     if action.kind is None:
         values = text.values(victims[0][0].sheet)
         buttons = [
