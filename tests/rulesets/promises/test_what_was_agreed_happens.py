@@ -113,6 +113,24 @@ async def test_an_accepted_plan_spends_no_dice_after_someone_elses_check(table):
     assert "Their plan fell through" in table.card_text and len(table["Bran"].dice_left) == 5
 
 
+async def test_a_waiting_plan_is_dropped_when_its_wound_changes(table):
+    await table.rest("long")
+    await accept_plan(table, table.ann)
+    assert "needs Mira to accept" in table.card_text
+    await table.do(table.bob, "heal", patient="Bran", amount=20)
+    assert "Their plan fell through" in table.card_text and "needs Mira" not in table.card_text
+    await on_card(table, table.gm, "Finish")
+    assert table["Bran"].hp == 14 + 3 + 20 and "check" not in table.card_text
+
+
+async def test_a_healer_who_accepts_a_newer_plan_is_not_awaited_for_the_older(table):
+    await table.rest("long")
+    await accept_plan(table, table.ann)
+    await table.adjust("Odo", medicine=9)
+    await accept_plan(table, table.bob)
+    assert "Their plan fell through" in table.card_text and "needs Mira" not in table.card_text
+
+
 @pytest.mark.parametrize("order", ["ann bob cy", "ann cy bob", "bob ann cy", "cy bob ann"])
 async def test_three_players_accept_one_plan_in_any_order(table, order):
     await table.adjust("Odo", kits=1)

@@ -86,6 +86,19 @@ def waiting_for(campaign: RevisitedCampaign, healer: Character[Sheet]) -> list[C
     return [c for c in patients if not c.away and healer.id in yet_to_accept(campaign, c)]
 
 
+def _fall_through(turn: RevisitedTurn, character: Character[Sheet]) -> None:
+    turn.change_member(character, following=False)
+    if VARIANT.patient(turn.campaign, character).can_gain:
+        turn.note("Their plan fell through", character)
+
+
+def drop_unmet(turn: RevisitedTurn, healers: Sequence[Character[Sheet]]) -> None:
+    """These healers have just accepted a plan. One that still waits for them was another."""
+    for healer in healers:
+        for patient in waiting_for(turn.campaign, healer):
+            _fall_through(turn, patient)
+
+
 def _keep_promises(turn: RevisitedTurn) -> None:
     """A check that was agreed to is made once the kit before it has been given."""
     for checker in turn.members():
@@ -112,11 +125,11 @@ def carry_on(turn: RevisitedTurn, finishing: bool = False) -> None:
         if not member.following or member.done or character.away:
             continue
         needs = awaited(turn.campaign, character)
-        if needs is None or (finishing and needs.giver):
-            turn.change_member(character, following=False)
-            if VARIANT.patient(turn.campaign, character).can_gain:
-                turn.note("Their plan fell through", character)
-        elif finishing or not (needs.giver or needs.checker):
+        waits = needs is not None and bool(needs.giver or needs.checker)
+        other_wound = character.sheet.hp != turn.start.characters[character.id].sheet.hp
+        if needs is None or (finishing and needs.giver) or (waits and other_wound):
+            _fall_through(turn, character)
+        elif finishing or not waits:
             steps.give_care(turn, character, None, needs.checker)
             steps.heal_up(turn, character, THRIFTY)
             _leave_plan(turn, character)

@@ -104,6 +104,7 @@ def accept(turn: RevisitedTurn, action: Accept) -> Card | Shown:
             checker = step.checker if step.checker and step.checker.id in mine else None
             steps.give_care(turn, step.patient, step.giver, checker)
     agreed.carry_on(turn)
+    agreed.drop_unmet(turn, theirs)
     lines = steps.told(turn)
     if any(member.following for member in turn.rest.members.values()):
         lines.append("What is left of it happens as the others accept.")
