@@ -16,9 +16,7 @@ from bot.service.replies import Reply, Setup
 from bot.service.room import require_room
 from bot.service.roster import bringing
 from bot.store import campaigns
-from bot.store.campaigns import Record
-
-MAX_GMS = 25
+from bot.store.campaigns import MAX_GMS, Record
 
 
 class SetRuleset(Action, frozen=True):

@@ -13,6 +13,7 @@ from bot.engine.text.cards import Mention
 from bot.store.database import Session
 from bot.store.errors import RESTORE, StoreError
 
+MAX_GMS = 25
 COLUMNS = (
     "campaign.id, guild, campaign.ruleset, state, gms, revision, undo_to, undone_at, "
     "card_channel, card_message, blocked, split_in, (SELECT era FROM host)"

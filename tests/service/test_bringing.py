@@ -36,6 +36,13 @@ async def test_it_copies_characters_and_rules_and_leaves_the_parked_campaign_who
     assert t.state == before
 
 
+async def test_the_gms_come_too_when_an_admin_brings_the_party(t):
+    started = await t.do(t.admin, "config ruleset", ruleset="5e")
+    await t.refused(t.do(t.gm, "time advance", duration="1h"), "Only a GM")
+    await t.press(t.admin, started, "Bring the party")
+    assert not (await t.do(t.gm, "time advance", duration="1h")).private
+
+
 async def test_the_reply_offers_the_other_edition_which_does_not_use_up_bring_the_party(t):
     started = await switch(t)
     assert "2024 rules" in started

@@ -5,9 +5,10 @@ from msgspec.structs import replace
 from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
 from bot.engine.state import Event
-from bot.engine.text.cards import Button, Card
+from bot.engine.text.cards import Button, Card, Line
 from bot.engine.text.formatting import count, either
 from bot.service.caller import RESTORED, actor_in
+from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.service.roster import arriving
@@ -56,17 +57,22 @@ async def bring(job: Job, action: BringParty) -> Reply:
     state = replace(target.state, settings=target.state.settings | rules)
     # A blocked member's characters come too, and must not let them back in.
     blocked = tuple(dict.fromkeys([*target.blocked, *source.blocked]))
-    new = replace(target, state=state, blocked=blocked)
+    # Only an admin names GMs.
+    newcomers = source.gms if caller.admin else ()
+    gms = tuple(dict.fromkeys([*target.gms, *newcomers]))[: campaigns.MAX_GMS]
+    new = replace(target, state=state, blocked=blocked, gms=gms)
     events = [Event(f"The party is brought from {source.ruleset.title}")]
     async with db.transaction():
         await campaigns.set_blocked(db, target.id, blocked)
+        await campaigns.set_gms(db, target.id, gms)
         target = await journal.save_final(db, target, new, events, job.author)
         target = await arriving.arrive(job, source, target, party)
-    lines = [f"Copied {count(len(party), 'character')}, as they stand."]
+    lines: list[Line] = [f"Copied {count(len(party), 'character')}, as they stand."]
     if copied := [f"{name}: {value}" for name, value in rules.items()]:
         lines.append(f"Copied {either(copied, 'and')}.")
     if source.blocked:
         lines.append("Whoever was blocked still is.")
+    lines.append(gm_line(gms))
     lines.append(f"The {source.ruleset.title} campaign stays parked, whole.")
     return Reply(Card("The party is here", lines, tone="good"), changed=(target,))
 
