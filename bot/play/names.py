@@ -1,12 +1,14 @@
 """Finding characters by what people type: a name, part of one, or a list."""
 
 import difflib
+import re
 
 from bot.engine.refusal import Refusal
 from bot.engine.state import Campaign, Character, P, S
 from bot.engine.text.formatting import either, quoted
 from bot.engine.text.parsing import cut_short, folded
 
+_AND = re.compile(r"\s(?:and|&)\s", re.IGNORECASE)
 _MOST_OFFERED = 5
 _LONGEST_LIST = 1500  # characters: room for a whole party of the longest names
 
@@ -41,8 +43,10 @@ def find(campaign: Campaign[S, P], who: int | str) -> Character[S]:
 
 
 def _items(campaign: Campaign[S, P], typed: str) -> list[str]:
-    """Split at the commas, but for those inside someone's whole name."""
+    """Split at each comma or `and`, but for those inside someone's name."""
     names = {folded(c.name) for c in campaign.characters.values()}
+    if not any(map(_AND.search, names)):
+        typed = _AND.sub(",", typed)
     longest = max((name.count(",") + 1 for name in names), default=1)
     pieces, items = typed.replace("，", ",").split(","), []
     while pieces:

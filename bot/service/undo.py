@@ -122,6 +122,11 @@ def _marked(job: Job) -> Record:
     return record
 
 
+def _clock(old: Record, new: Record) -> str:
+    times = [old.ruleset.clock.time(record.state.clock) for record in (old, new)]
+    return " → ".join(dict.fromkeys(times))
+
+
 def _reopened(old: Record, new: Record) -> bool:
     return stamp_of(new).rest not in (0, stamp_of(old).rest)
 
@@ -153,7 +158,7 @@ async def undo(job: Job, action: Undo) -> Reply:
     buttons = [Button("Redo", Redo(new.revision))]
     if _reopened(old, new) and new.state.in_rest:
         buttons.append(Button("Undo the whole rest", Undo(whole_rest=True)))
-    footer = f"{old.ruleset.clock.time(new.state.clock)} · What was rolled stays in /log."
+    footer = f"{_clock(old, new)} · What was rolled stays in /log."
     closed = None
     if any(entry.rest for entry in steps.entries):
         closed = Card("Rest taken back", ["This was undone."], tone="warning")
@@ -179,7 +184,7 @@ async def redo(job: Job, action: Redo) -> Reply:
     events = [_echo(_PUT_BACK, event) for event in reversed(entry.events)]
     new = await undoing.put_back(db, old, _marked(job), last, events, job.author)
     lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])
-    footer = f"{old.ruleset.clock.time(new.state.clock)} · Nothing was rolled again."
+    footer = f"{_clock(old, new)} · Nothing was rolled again."
     oldest = await journal.entry(db, old.id, last.oldest_step)
     closed = _over_again(new, oldest.rest, lines) if oldest and oldest.rest else None
     return _reply(old, new, Card("Put back", lines, footer=footer), closed)

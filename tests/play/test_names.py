@@ -28,6 +28,8 @@ USUAL = ("Bran Stonefist", "Mira", "Mirabel", "Odo", "Ghost", "Hermit")
     [
         (USUAL, "bran", ["Bran Stonefist"]),
         (USUAL, "STONE", ["Bran Stonefist"]),
+        (USUAL, "bran, mira, and odo", ["Bran Stonefist", "Mira", "Odo"]),
+        (("Salt and Pepper", "Odo"), "salt and p, odo", ["Salt and Pepper", "Odo"]),
         (USUAL, "mira", ["Mira"]),
         (USUAL, "mirab, o,", ["Mirabel", "Odo"]),
         (USUAL, "odo,odo , bran", ["Odo", "Bran Stonefist"]),

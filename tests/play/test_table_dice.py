@@ -62,6 +62,12 @@ async def test_independent_rolls_share_a_form_and_the_card_is_updated(revisited)
     assert "check 10, passed (entered)" in revisited.card_text
 
 
+async def test_rolls_of_one_kind_are_numbered(revisited):
+    await revisited.house(dice="table")
+    form = await revisited.do(revisited.ann, "damage", character="Bran", amount="1d6+1d6")
+    assert list(form.fields) == ["1d6: Damage", "1d6: Damage, roll 2"]
+
+
 async def test_a_confirmation_is_kept_while_the_dice_are_entered(xceptional):
     await xceptional.house(dice="table")
     await xceptional.adjust("Bran", grace=0)

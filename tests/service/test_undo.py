@@ -24,6 +24,14 @@ async def set_an_order(table, who, name):
     assert character(table, name).orders
 
 
+async def test_undo_and_redo_show_how_far_the_clock_moves(revisited):
+    t = revisited
+    await t.do(t.gm, "time advance", duration="5h")
+    undone = await t.do(t.gm, "undo")
+    assert "Day 1, 13:00 → Day 1, 08:00" in undone
+    assert "Day 1, 08:00 → Day 1, 13:00" in await t.press(t.gm, undone, "Redo")
+
+
 async def test_private_choices_are_passed_over_and_outlast_undo_and_redo(revisited):
     t = revisited
     await t.create(t.ann, "Odo", *BRAN)

@@ -71,8 +71,10 @@ def wanted(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...
     return tuple(agreed)
 
 
-def _field(throw: Throw) -> Field:
+def _field(throw: Throw, earlier: Sequence[Throw]) -> Field:
     label = f"{throw.count}d{throw.sides}: {throw.why}"
+    if repeats := earlier.count(throw):
+        label += f", roll {repeats + 1}"
     if throw.note:
         label += f" ({throw.note})"
     if throw.count == 1:
@@ -82,7 +84,8 @@ def _field(throw: Throw) -> Field:
 
 
 def form(throws: Sequence[Throw], mistyped: Sequence[str] = ()) -> Form:
-    return Form("Roll, and enter the faces", [_field(throw) for throw in throws], mistyped)
+    fields = [_field(throw, throws[:index]) for index, throw in enumerate(throws)]
+    return Form("Roll, and enter the faces", fields, mistyped)
 
 
 def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:

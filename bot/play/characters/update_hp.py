@@ -149,5 +149,9 @@ def set_hp(turn: AnyTurn, action: actions.SetHP) -> Card:
         return open_update_form(turn, action)
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     _require_updatable(turn, character)
-    values = gauges.read(action.value, list(_gauges(turn, character)))
+    now = _gauges(turn, character)
+    if folded(action.value) in ("full", "max") and "HP" in now:
+        values = {"HP": Gauge(now["HP"].full or 0)}
+    else:
+        values = gauges.read(action.value, list(now))
     return _save(turn, {character.id: _updated(turn, character, values)})

@@ -136,6 +136,13 @@ async def test_a_lone_character_needs_no_name(plain_party, typed):
     assert t["Bran Stonefist"].hp == 17
 
 
+async def test_full_is_max_hp(plain_party):
+    t = plain_party
+    await t.adjust("Bran", hp=3)
+    await t.do(t.ann, "hp", value="Full")
+    assert t["Bran Stonefist"].hp == 44
+
+
 async def test_every_mistake_is_named_nobody_changes_and_the_text_comes_back(plain_party):
     t, typed = plain_party, "Bran: 17\nMira: 99\nKestrel: a bit\nWren: 3\nbran 4"
     mistakes = await t.refused(
