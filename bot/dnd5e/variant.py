@@ -1,7 +1,7 @@
 """Where one fifth-edition ruleset differs from another, as its house rules leave it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
 from bot.dnd5e.rules.dying import FirstAid
@@ -56,7 +56,7 @@ class Variant(ABC):
         rest = campaign.rest
         assert rest
         rules = self.rest(campaign, rest.kind)
-        bonuses = party_bonuses((c.sheet for c in in_the_rest(campaign)), rules) + gm_bonus(rest)
+        bonuses = party_bonuses(_sheets_in_the_rest(campaign), rules) + gm_bonus(rest)
         return [Patient(c.sheet, rest.members[c.id].progress, rules, bonuses) for c in members]
 
     def patient(self, campaign: AnyCampaign, character: AnyCharacter) -> Patient[Any, Any]:
@@ -84,6 +84,11 @@ def in_the_rest(campaign: AnyCampaign) -> list[Character[Sheet]]:
     if rest.approved:
         return [c for c in campaign.living if c.id in rest.members]
     return [c for c in campaign.living if c.id not in rest.left_out]
+
+
+def _sheets_in_the_rest(campaign: AnyCampaign) -> Iterator[Sheet]:
+    for character in in_the_rest(campaign):
+        yield character.sheet
 
 
 def gm_bonus(rest: AnyRest) -> tuple[Bonus, ...]:

@@ -37,3 +37,4 @@ class Outcome(Struct, frozen=True):
     rest_card: Card | None = None
     place: Place = Place.MESSAGE
     rest_step: bool = False  # part of playing the rest, and not just done while one was open
+    awaited: tuple[int, ...] = ()  # the characters whom the change leaves a rest waiting for

@@ -82,8 +82,6 @@ def _follow_through(
         card = replace(card, lines=lines, controls=())
     else:
         follows += [turn.sheets.line(turn.campaign, c, drawn[c.id].sheet) for c in overtaken]
-    finishing.close_if_nobody_is_awaited(ruleset.rests, turn)
-    life_and_death.confirm_deaths(turn)
     return card, follows
 
 
@@ -117,6 +115,10 @@ def apply(
     follows: list[Line] = []
     if move.action.undoable:  # a private choice changes nothing else
         card, follows = _follow_through(ruleset, turn, card, rest_step)
+    standings = story.standings(ruleset.rests, turn.campaign)
+    if move.action.undoable:
+        finishing.close_if_nobody_is_awaited(ruleset.rests, turn, standings)
+        life_and_death.confirm_deaths(turn)
     if rest_step and life_and_death.fates(turn):
         place, card = Place.MESSAGE, life_and_death.announce(turn, card)
     elif rest_step and turn.ending:
@@ -124,5 +126,6 @@ def apply(
     if card:
         ends_rest = turn.ending is not None and not (says_it_ended and place is Place.SUMMARY)
         card = _completed(turn, card, follows, ends_rest)
-    shown = turn.ending or rest_card.current(ruleset, turn.campaign)
-    return Outcome(turn.campaign, tuple(turn.events), card, shown, place, rest_step)
+    shown = turn.ending or rest_card.with_standings(ruleset, turn.campaign, standings)
+    awaited = story.awaited(standings)
+    return Outcome(turn.campaign, tuple(turn.events), card, shown, place, rest_step, awaited)

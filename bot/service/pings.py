@@ -12,7 +12,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.settings import PINGS
 from bot.engine.text.cards import Mention
 from bot.engine.text.formatting import count
-from bot.play.rests import rest_card
+from bot.play.rests import story
 from bot.service.caller import Caller, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Ping, Reply
@@ -28,9 +28,9 @@ def _wanted(record: Record) -> bool:
     return PINGS.value_in(record.state.settings) == "on"
 
 
-def _turns(record: Record) -> frozenset[int]:
-    awaited = rest_card.awaited(record.ruleset, record.state)
-    return frozenset([character.id for character in awaited] or [_GMS_TURN])
+def _turns(record: Record, awaited: tuple[int, ...] = ()) -> frozenset[int]:
+    awaited = awaited or story.awaited(story.standings(record.ruleset.rests, record.state))
+    return frozenset(awaited or [_GMS_TURN])
 
 
 def _players(record: Record, turns: Iterable[int]) -> set[int | None]:
@@ -67,11 +67,11 @@ class Pinger:
         # What the database has, so that most presses need not ask it.
         self._told = LRUCache[tuple[int, int], frozenset[int]](5000)
 
-    async def due(self, record: Record, caller: Caller) -> Ping | None:
+    async def due(self, record: Record, caller: Caller, awaited: tuple[int, ...]) -> Ping | None:
         """For whoever the caller's change leaves the rest waiting for, if it is the first time."""
         if not (record.state.in_rest and _wanted(record)):
             return None
-        turns, key = _turns(record), (record.id, stamp_of(record).rest)
+        turns, key = _turns(record, awaited), (record.id, stamp_of(record).rest)
         if turns <= self._told.get(key, frozenset()):
             return None
         async with self._store.session() as db:

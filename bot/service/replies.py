@@ -1,5 +1,7 @@
 """What goes back from the service."""
 
+from collections.abc import Container
+
 from msgspec import Struct
 
 from bot.engine.outcome import Place
@@ -16,6 +18,7 @@ class RestUpdate(Struct, frozen=True):
     ping: tuple[Mention, ...] = ()
     pressed: bool = False  # the request began with one of its buttons
     gms: tuple[Mention, ...] = ()
+    awaited: tuple[int, ...] = ()  # if the rules have just worked that out
 
 
 class Ping(Struct, frozen=True):
@@ -58,7 +61,7 @@ class Reply(Struct, frozen=True):
     board: Record | None = None  # to post a new party board for
     ping: Ping | None = None
     # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
-    typed: frozenset[str] | None = None
+    typed: Container[str] | None = None
 
 
 def following(record: Record) -> Reply | None:

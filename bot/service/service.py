@@ -187,7 +187,9 @@ def _reply(
     if outcome.rest_card:
         begun = outcome.events and stamp.rest == stamp.revision
         at = None if begun else record.card
-        rest = RestUpdate(outcome.rest_card, at, outcome.place, ping, ticket.shared, record.gms)
+        rest = RestUpdate(
+            outcome.rest_card, at, outcome.place, ping, ticket.shared, record.gms, outcome.awaited
+        )
     return Reply(outcome.card, stamp, rest, changed=(record,) if outcome.events else ())
 
 
@@ -196,4 +198,4 @@ def _with_links(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:
     if kind in SERVICE_COMMANDS and kind not in _NOT_FROM_THE_JOURNAL:
         return reply
     states = [record.state for record in (before, *reply.changed) if record]
-    return replace(reply, typed=typed.commands_in(*states, move=ticket.move))
+    return replace(reply, typed=typed.Commands(*states, move=ticket.move))

@@ -1,7 +1,7 @@
 """Plain text to Discord's markdown. Everything is escaped here, so no name can ever format."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -54,7 +54,7 @@ class Links:
 class Writer:
     """Lines as markdown. A command that users have `typed` stays plain; with None, all do."""
 
-    def __init__(self, links: Links, typed: frozenset[str] | None) -> None:
+    def __init__(self, links: Links, typed: Container[str] | None) -> None:
         self._links, self._typed = links, typed
 
     def _clickable(self, found: re.Match[str]) -> str:

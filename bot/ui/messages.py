@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 import discord
@@ -69,7 +69,7 @@ class Drawer:
         return {"embeds": pages[0]}
 
     def live(
-        self, card: Card, stamp: Stamp, typed: frozenset[str] | None, shared: bool = False
+        self, card: Card, stamp: Stamp, typed: Container[str] | None, shared: bool = False
     ) -> Drawn:
         """A card that must be one message, because it is going to be edited."""
         pages, trimmed = embeds.render(card, Writer(self._links, typed), one_message=True)

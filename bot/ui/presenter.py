@@ -56,12 +56,12 @@ class Presenter:
         for notice in reply.notices:
             await self._channels.post(notice.channel, self._drawer.plain(notice.card), here)
         for record in reply.changed:
-            answered = reply.rest is not None and record.id == reply.stamp.campaign
+            answered = reply.rest if record.id == reply.stamp.campaign else None
             if not answered and (other := following(record)):
                 card = self._rest_cards.update(other, here)
                 card.refresh(here)
                 await card.settle()
-            if ping := await self._pinger.due(record, caller):
+            if ping := await self._pinger.due(record, caller, answered.awaited if answered else ()):
                 at = self._rest_cards.where(record.id)
                 await self._send_ping(out, record.guild, replace(ping, at=at or ping.at))
 

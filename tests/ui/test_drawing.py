@@ -168,7 +168,7 @@ async def test_a_name_or_a_typo_never_becomes_a_command(revisited, name):
 
 
 def test_nor_does_typed_text_that_only_becomes_one_once_it_is_tidied():
-    assert typed.commands_in(move=actions.Move(actions.Odds("／Un\u200bdo"))) == {"undo"}
+    assert "undo" in typed.Commands(move=actions.Move(actions.Odds("／Un\u200bdo")))
 
 
 def test_the_demo_has_names_where_discord_has_mentions():

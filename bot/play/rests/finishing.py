@@ -8,7 +8,7 @@ from bot.engine import actions
 from bot.engine.outcome import Shown, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
-from bot.engine.rests import AnyRests
+from bot.engine.rests import AnyRests, Standing
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCharacter
 from bot.engine.text.cards import Button, Card
@@ -106,9 +106,8 @@ def before_time_passes(
     turn.at_risk.update(risks)
 
 
-def close_if_nobody_is_awaited(rests: AnyRests, turn: AnyTurn) -> None:
-    campaign = turn.campaign
-    if not (rests.finishes_itself and campaign.in_rest):
-        return
-    if not any(story.standing(rests, campaign, c).awaited for c in turn.members()):
+def close_if_nobody_is_awaited(
+    rests: AnyRests, turn: AnyTurn, standings: Mapping[int, Standing]
+) -> None:
+    if rests.finishes_itself and turn.campaign.in_rest and not story.awaited(standings):
         _close(rests, turn)

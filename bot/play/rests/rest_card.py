@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from bot.engine import actions
+from bot.engine.rests import Standing
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
 from bot.engine.text.cards import Button, Card, Line, Menu, Option, Row, Strong, named
@@ -12,27 +13,29 @@ from bot.play.characters import orders
 from bot.play.rests import story
 
 
-def awaited(ruleset: Ruleset, campaign: AnyCampaign) -> list[AnyCharacter]:
-    """Those whom an approved rest is waiting for. With none, only the GM's Finish is left."""
-    members = [campaign.characters[id] for id in campaign.resting]
-    return [c for c in members if story.standing(ruleset.rests, campaign, c).awaited]
-
-
-def _waiting_for(characters: list[AnyCharacter]) -> str:
-    return f"Waiting for {listed([c.name for c in characters]) or 'a GM to press Finish'}."
+def _waiting_for(campaign: AnyCampaign, standings: Mapping[int, Standing]) -> str:
+    if not campaign.in_rest:
+        return "Waiting for a GM to approve."
+    names = [campaign.characters[id].name for id in story.awaited(standings)]
+    return f"Waiting for {listed(names) or 'a GM to press Finish'}."
 
 
 def waiting_for(ruleset: Ruleset, campaign: AnyCampaign) -> str:
-    if not campaign.in_rest:
-        return "Waiting for a GM to approve."
-    return _waiting_for(awaited(ruleset, campaign))
+    return _waiting_for(campaign, story.standings(ruleset.rests, campaign))
 
 
 def current(ruleset: Ruleset, campaign: AnyCampaign) -> Card | None:
+    return with_standings(ruleset, campaign, story.standings(ruleset.rests, campaign))
+
+
+def with_standings(
+    ruleset: Ruleset, campaign: AnyCampaign, standings: Mapping[int, Standing]
+) -> Card | None:
     if campaign.rest is None:
         return None
-    draw = _approved if campaign.rest.approved else _requested
-    return draw(ruleset, campaign, campaign.rest)
+    if campaign.rest.approved:
+        return _approved(ruleset, campaign, campaign.rest, standings)
+    return _requested(ruleset, campaign, campaign.rest)
 
 
 def _side_buttons(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> list[Button]:
@@ -109,13 +112,14 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
     return Card(title, lines, (), controls, ruleset.clock.time(campaign.clock), "rest")
 
 
-def _approved(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
+def _approved(
+    ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest, standings: Mapping[int, Standing]
+) -> Card:
     rests = ruleset.rests
     members = [campaign.characters[id] for id in rest.members]
-    standings = {c.id: story.standing(rests, campaign, c) for c in members}
     own = rests.controls(campaign)
     lines = [
-        (Strong(_waiting_for([c for c in members if standings[c.id].awaited])),),
+        (Strong(_waiting_for(campaign, standings)),),
         *story.lines(ruleset.sheets, campaign, standings),
         *own.lines,
         *_orders_line(ruleset, members),

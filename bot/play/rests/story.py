@@ -22,6 +22,15 @@ def standing(rests: AnyRests, campaign: AnyCampaign, character: AnyCharacter) ->
     return found
 
 
+def standings(rests: AnyRests, campaign: AnyCampaign) -> dict[int, Standing]:
+    return {id: standing(rests, campaign, campaign.characters[id]) for id in campaign.resting}
+
+
+def awaited(standings: Mapping[int, Standing]) -> tuple[int, ...]:
+    """Those whom an approved rest is waiting for. With none, only the GM's Finish is left."""
+    return tuple(id for id, standing in standings.items() if standing.awaited)
+
+
 def total_the_rest(turn: AnyTurn) -> None:
     """Any HP changed without a word in the story goes under the action's name."""
     rest = turn.campaign.rest

@@ -56,7 +56,7 @@ class Boards:
 
     def _draw(self, record: Record) -> Message:
         card, stamp = party.board(record.ruleset, record.state), replace(stamp_of(record), rest=0)
-        return self._drawer.live(card, stamp, typed.commands_in(record.state)).message
+        return self._drawer.live(card, stamp, typed.Commands(record.state)).message
 
     def update(self, record: Record) -> None:
         if board := self._boards.get(record.id):
