@@ -39,8 +39,11 @@ def fates(turn: AnyTurn) -> list[tuple[AnyCharacter, str]]:
 
 def confirm_deaths(turn: AnyTurn) -> None:
     """Unless the action has allowed for them: recorded damage, or a roll that was agreed to."""
-    dead = [c.name for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]
-    if dead:
+    was_alive = {id for id, c in turn.start.characters.items() if not c.sheet.dead}
+    unasked = was_alive - turn.at_risk
+    if dead := [
+        c.name for id, c in turn.campaign.characters.items() if id in unasked and c.sheet.dead
+    ]:
         confirm(turn.move, "This is fatal", [f"{every(dead)} would die."])
 
 
@@ -58,12 +61,13 @@ def announce(turn: AnyTurn, card: Card | None) -> Card:
 def with_fates(turn: AnyTurn, card: Card) -> Card:
     """The card with a line for every such fate, and buttons for anyone on it who is in danger."""
     lines: list[Line] = list(card.lines)
-    for character, _ in fates(turn):
+    found = fates(turn)
+    for character, _ in found:
         if character.id not in turn.shown:
             lines += turn.story(character)
     shown = [c for c in turn.campaign.present if c.id in turn.shown]
     if buttons := turn.sheets.emergency(shown):
         card = replace(card, controls=[buttons, *card.controls])
-    if any(verb in ("dies", "falls") for _, verb in fates(turn)):
+    if any(verb in ("dies", "falls") for _, verb in found):
         card = replace(card, tone="bad")
     return replace(card, lines=lines)

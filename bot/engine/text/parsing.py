@@ -39,7 +39,9 @@ def _visible(text: str) -> str:
 
 def plain(text: str) -> str:
     """Without the differences that keyboards and pasting bring."""
-    return _visible(unicodedata.normalize("NFKC", text).translate(_AS_TYPED))
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_AS_TYPED)
+    return _visible(text)
 
 
 def folded(text: str) -> str:
