@@ -14,9 +14,10 @@ from bot import environment, host
 from bot.catalogue import RULESETS
 from bot.engine.text.formatting import count, listed
 from bot.environment import CannotRun
-from bot.service import replaying
-from bot.store import backups, database, files, restoring
+from bot.service.erasing import replaying
+from bot.store import database, files
 from bot.store.errors import StoreError
+from bot.store.upkeep import backups, restoring
 
 _BY_KEY = {ruleset.key: ruleset for ruleset in RULESETS}
 

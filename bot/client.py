@@ -10,7 +10,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.engine.dice.rolls import Dice, FairDice
-from bot.service import privacy
+from bot.service.erasing import privacy
 from bot.service.service import Service
 from bot.store.database import Store
 from bot.ui.delivery.channels import PERMISSIONS

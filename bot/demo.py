@@ -17,9 +17,9 @@ from bot.engine import actions
 from bot.engine.dice.rolls import Dice
 from bot.engine.text.cards import Mention
 from bot.host import stop_requested
-from bot.service.admin import SetRuleset
 from bot.service.caller import Caller
-from bot.store.opening import open_store
+from bot.service.config.admin import SetRuleset
+from bot.store.upkeep.opening import open_store
 
 
 class Hero(NamedTuple):

@@ -16,11 +16,11 @@ from bot.catalogue import RULESETS
 from bot.client import Respite
 from bot.engine.text.formatting import count
 from bot.environment import CannotRun
-from bot.service import privacy, replaying
-from bot.store import application, backups, ledger
+from bot.service.erasing import privacy, replaying
 from bot.store.database import Store
 from bot.store.errors import StoreError
-from bot.store.opening import open_store
+from bot.store.upkeep import application, backups, ledger
+from bot.store.upkeep.opening import open_store
 
 logger = logging.getLogger("respite")
 

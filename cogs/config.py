@@ -3,7 +3,7 @@
 import discord
 from discord import Interaction, app_commands
 
-from bot.service import admin, sharing
+from bot.service.config import admin, sharing
 from cogs.options import ChannelId, Cog, mention, offer
 
 _NUMBER = "Its number in /config show. This channel's campaign if left out"

@@ -3,7 +3,7 @@
 from discord import Interaction, app_commands
 
 from bot.engine import actions
-from bot.service.undo import Undo
+from bot.service.history.undo import Undo
 from cogs.options import Cog, offer
 
 

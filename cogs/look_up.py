@@ -3,8 +3,8 @@
 from discord import Interaction, app_commands
 
 from bot.engine import actions
-from bot.service.log import ShowLog
-from bot.service.privacy import ShowPrivacy
+from bot.service.erasing.privacy import ShowPrivacy
+from bot.service.history.log import ShowLog
 from cogs.options import Cog, offer
 
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from bot.engine import validation
 from bot.engine.text.cards import Menu
-from bot.service.undo import Undo
-from bot.store import journal, restoring
+from bot.service.history.undo import Undo
+from bot.store.log import journal
+from bot.store.upkeep import restoring
 from tests.support.monkey import GM, PLAYERS, playing
 
 STEPS = 400

@@ -5,14 +5,17 @@ from msgspec.structs import replace
 from bot.engine.actions import Action, Cancel
 from bot.engine.refusal import Refusal
 from bot.play.rests import rest_card
-from bot.service import admin, log, privacy
+from bot.service.buttons.tickets import Ticket, Unreadable
 from bot.service.caller import RESTORED, Caller, Stamp, require_unblocked, stamp_of
+from bot.service.config import admin
+from bot.service.erasing import privacy
+from bot.service.history import log
 from bot.service.job import Job
 from bot.service.replies import Reply, RestUpdate, refusal
-from bot.service.tickets import Ticket, Unreadable
-from bot.store import campaigns, journal
+from bot.store import campaigns
 from bot.store.campaigns import Found, Record
 from bot.store.database import Session
+from bot.store.log import journal
 
 _UNDONE = "A GM has used /undo or Redo since that was shown. Use the current card, or start again."
 _UPGRADED = "The bot has been upgraded since that was shown. Press it again on the fresh card."

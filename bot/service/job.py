@@ -14,9 +14,10 @@ from bot.engine.state import Event
 from bot.engine.text.cards import Card
 from bot.service.caller import Caller, actor_in, require_unblocked, stamp_of
 from bot.service.replies import Reply
-from bot.store import campaigns, history, journal
+from bot.store import campaigns
 from bot.store.campaigns import Record
 from bot.store.database import Session
+from bot.store.log import history, journal
 
 NO_CAMPAIGN = (
     "No ruleset is set in this channel. Someone with Manage Server can start one with "

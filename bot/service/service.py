@@ -16,24 +16,18 @@ from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Mention
 from bot.play import moves
-from bot.service import (
-    admin,
-    guidance,
-    log,
-    pings,
-    privacy,
-    sharing,
-    table_dice,
-    transfer,
-    typed,
-    undo,
-)
+from bot.service import guidance, pings, typed
 from bot.service.admission import Answered, admit
+from bot.service.archive import transfer
+from bot.service.buttons import table_dice
+from bot.service.buttons.tickets import Ticket, Tickets
 from bot.service.caller import Caller, actor_in, stamp_of
+from bot.service.config import admin, sharing
+from bot.service.erasing import privacy
+from bot.service.history import log, undo
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate, refusal
 from bot.service.roster import blocking, moving
-from bot.service.tickets import Ticket, Tickets
 from bot.service.uploads import Upload
 from bot.store import campaigns
 from bot.store.campaigns import Record

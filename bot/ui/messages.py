@@ -10,9 +10,9 @@ import discord
 from bot.engine.actions import Action, Move
 from bot.engine.text.cards import Card, Mention
 from bot.engine.text.charts import Chart
+from bot.service.buttons.tickets import Ticket, Tickets
 from bot.service.caller import Stamp
 from bot.service.replies import Reply
-from bot.service.tickets import Ticket, Tickets
 from bot.ui import controls, embeds, markup
 from bot.ui.markup import Links, Writer
 

@@ -9,9 +9,9 @@ from contextlib import closing
 import pytest
 
 from bot.catalogue import RULESETS
-from bot.store import backups, schema
 from bot.store.errors import StoreError
-from bot.store.opening import open_store
+from bot.store.upkeep import backups, schema
+from bot.store.upkeep.opening import open_store
 from tests.support.hosted import DAY, FORMAT_1, RUN, Party, execute, respite, sql, until
 from tests.wire.model import APP_ID, Channel, Guild, User
 

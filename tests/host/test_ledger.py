@@ -4,7 +4,7 @@ import shutil
 import time
 from pathlib import Path
 
-from bot.store import backups, ledger
+from bot.store.upkeep import backups, ledger
 from tests.support.hosted import DAY, RUN, Party, make_old, respite, restore, sql, until
 
 

@@ -11,7 +11,8 @@ from contextlib import closing
 import pytest
 
 from bot.catalogue import RULESETS
-from bot.store import checking, files
+from bot.store import files
+from bot.store.upkeep import checking
 from tests.support.hosted import RUN, sql, until
 from tests.wire.model import Fault
 

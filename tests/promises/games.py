@@ -3,7 +3,7 @@
 from contextlib import asynccontextmanager
 
 from bot.engine import actions
-from bot.service.admin import SetRuleset
+from bot.service.config.admin import SetRuleset
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.monkey.cast import NAMES, NEXT_DOOR, SHEETS
 

@@ -16,8 +16,8 @@ from bot.engine.actions import (
     ShowSheet,
     Use,
 )
+from bot.service.history.undo import Undo
 from bot.service.roster.moving import MoveCharacters
-from bot.service.undo import Undo
 from tests.promises.games import game
 from tests.support.monkey.cast import GM, NEXT_DOOR, PLAYERS
 from tests.support.monkey.steps import controls_on

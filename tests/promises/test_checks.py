@@ -151,15 +151,15 @@ FAULTS = {
     ),
     corrections.private_choices_outlast_undo: (
         SLIPS,
-        swap("bot.store.history.with_choices", forget_choices),
+        swap("bot.store.log.history.with_choices", forget_choices),
     ),
     corrections.a_player_undoes_only_their_own_last_slip: (
         SLIPS,
-        swap("bot.service.undo._require_own", skipped),
+        swap("bot.service.history.undo._require_own", skipped),
     ),
     corrections.undoing_a_rest_says_what_goes_with_it: (
         SLIPS,
-        swap("bot.service.undo._confirm_what_else_goes", nothing),
+        swap("bot.service.history.undo._confirm_what_else_goes", nothing),
     ),
     corrections.a_move_takes_characters_as_they_are_to_one_place: (
         SLIPS,

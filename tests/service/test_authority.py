@@ -7,10 +7,11 @@ import pytest
 
 from bot.catalogue import RULESETS
 from bot.play import moves
-from bot.service import held
+from bot.service.buttons import held
 from bot.service.caller import Caller
 from bot.service.service import SERVICE_COMMANDS, Service
-from bot.store import backups, database
+from bot.store import database
+from bot.store.upkeep import backups
 from tests.support.character_files import beyond
 from tests.support.controls import ADMIN, ANN, ANYONE, BOB, GM, PLAYERS, every_control
 from tests.support.table import BRAN, MIRA, controls_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.store import restoring
+from bot.store.upkeep import restoring
 
 
 @pytest.fixture

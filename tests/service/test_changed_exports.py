@@ -25,9 +25,9 @@ from bot.engine.actions import (
     Suggest,
 )
 from bot.service.archive import layout, splitting
-from bot.service.sharing import DeleteCampaign
-from bot.service.undo import Undo
-from bot.store import restoring
+from bot.service.config.sharing import DeleteCampaign
+from bot.service.history.undo import Undo
+from bot.store.upkeep import restoring
 from tests.support.fuzzing import JSON, mutate, places
 from tests.support.monkey import GM, playing
 

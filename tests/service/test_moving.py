@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from bot.engine.state import MAX_PRESENT
-from bot.store import restoring
+from bot.store.upkeep import restoring
 from tests.support.table import BRAN, Table, text_of
 
 

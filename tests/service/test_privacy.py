@@ -3,9 +3,9 @@
 import pytest
 
 from bot.engine.state import Event
-from bot.store import restoring
 from bot.store.batches import erasure
 from bot.store.batches.scrubbing import Erased
+from bot.store.upkeep import restoring
 from tests.support.table import BRAN, text_of
 
 

@@ -11,13 +11,13 @@ from bot.engine.actions import Action, Create, Move
 from bot.engine.prompts import Fill, confirm
 from bot.engine.text.cards import Card, Field, Form
 from bot.play.rests import rest_card
-from bot.service import held
+from bot.service.buttons import held
+from bot.service.buttons.tickets import Ticket, Tickets
 from bot.service.caller import Caller, Stamp, stamp_of
 from bot.service.replies import Reply
 from bot.service.service import SERVICE_COMMANDS, Service
-from bot.service.tickets import Ticket, Tickets
 from bot.store import campaigns
-from bot.store.opening import open_store
+from bot.store.upkeep.opening import open_store
 from tests.support.hosted import FORMAT_1
 from tests.support.table import BRAN, LoadedDice, World, controls_of
 

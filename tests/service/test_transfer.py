@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from bot.service.admin import SetRuleset
 from bot.service.archive import writing
 from bot.service.caller import Caller
+from bot.service.config.admin import SetRuleset
 from bot.service.service import Service
 from bot.store.batches import copying
 

@@ -15,10 +15,11 @@ from msgspec.structs import replace
 
 from bot.catalogue import RULESETS
 from bot.engine.actions import Details, Finish
-from bot.service.log import ShowLog
-from bot.service.undo import Undo
-from bot.store import files, restoring
-from bot.store.opening import open_store
+from bot.service.history.log import ShowLog
+from bot.service.history.undo import Undo
+from bot.store import files
+from bot.store.upkeep import restoring
+from bot.store.upkeep.opening import open_store
 from tests.support.monkey import GM, PLAYERS, Monkey
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from bot.engine.actions import Approve, AskRest, Damage
-from bot.store import differences, journal
+from bot.store.log import differences, journal
 from tests.support.monkey import GM, playing
 
 

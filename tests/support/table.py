@@ -13,7 +13,7 @@ from simcord.results import ResponseMessage
 
 from bot.catalogue import RULESETS
 from bot.client import Respite
-from bot.store.opening import open_store
+from bot.store.upkeep.opening import open_store
 from tests.support.seen import Seen, controls_of, text_of
 from tests.wire.forms import filled
 

@@ -1,12 +1,16 @@
 """Who does the healing. In every ruleset it must be someone here and conscious."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from bot.engine.actions import Who
+from msgspec.structs import replace
+
+from bot.engine.actions import TreatAll, Who
+from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import SheetT
 from bot.engine.state import AnyCampaign, AnyCharacter, Character
+from bot.engine.text.cards import Button
 from bot.engine.turn import AnyTurn, Turn
 from bot.play.characters import choose
 from bot.play.characters.choose import Again
@@ -75,3 +79,14 @@ def healer_of_all(
     if len(able) == 1 and able[0].owner in (turn.actor.user, None):
         return able[0]
     choose.ask_who(QUESTION, able, again, worth)
+
+
+def confirm_worse_of_all(
+    turn: AnyTurn, healer: AnyCharacter, best: AnyCharacter, title: str, lines: Sequence[str]
+) -> None:
+    """Before Treat everyone by someone who is clearly not the best for it."""
+    instead = []
+    if turn.may_act_for(best):
+        instead.append(Button(f"Let {best.name} do it", TreatAll(best.id), "primary"))
+    move = replace(turn.move, action=TreatAll(healer.id))
+    confirm(move, title, lines, "Go ahead", *instead)

@@ -17,9 +17,11 @@ from bot.engine.text.formatting import quoted
 from bot.service.archive import layout
 from bot.service.archive.layout import Head
 from bot.service.archive.splitting import Splitter, TooLarge, utf8_chunks
-from bot.store import campaigns, history, upgrading
+from bot.store import campaigns
 from bot.store.batches.spool import Spool
-from bot.store.history import NO_IMAGE, Entry
+from bot.store.log import history
+from bot.store.log.history import NO_IMAGE, Entry
+from bot.store.upkeep import upgrading
 
 _AGAIN = "Use /campaign export again, and upload that file as it is."
 _MOST_FIELDS = 100

@@ -10,9 +10,9 @@ from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import folded
 from bot.service.job import ERASING, Job
 from bot.service.roster.events import about
-from bot.store import journal
 from bot.store.batches import erasure
 from bot.store.campaigns import Record
+from bot.store.log import journal
 
 
 def same_game(one: Record, other: Record) -> bool:

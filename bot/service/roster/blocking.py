@@ -12,8 +12,9 @@ from bot.service.caller import is_gm, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate
 from bot.service.roster.events import about
-from bot.store import campaigns, hashes, journal
+from bot.store import campaigns, hashes
 from bot.store.campaigns import Record
+from bot.store.log import journal
 
 MAX_BLOCKED = 200
 

@@ -12,8 +12,9 @@ from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.service.roster import arriving
-from bot.store import campaigns, journal
+from bot.store import campaigns
 from bot.store.campaigns import Record
+from bot.store.log import journal
 
 
 class BringParty(Action, frozen=True):

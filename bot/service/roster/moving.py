@@ -16,8 +16,9 @@ from bot.service.replies import Notice, Reply
 from bot.service.room import require_room
 from bot.service.roster import arriving
 from bot.service.roster.events import about
-from bot.store import campaigns, journal
+from bot.store import campaigns
 from bot.store.campaigns import Record
+from bot.store.log import journal
 
 
 class MoveCharacters(Action, frozen=True):

@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from bot.store import journal
 from bot.store.campaigns import Record
 from bot.store.database import Session, Store
-from bot.store.history import NO_IMAGE, Entry
+from bot.store.log import journal
+from bot.store.log.history import NO_IMAGE, Entry
 
 _Row = tuple[object, ...]
 _NOBODY = journal.Author(None)

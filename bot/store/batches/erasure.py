@@ -14,12 +14,13 @@ from msgspec.structs import replace
 
 from bot.engine.state import Event
 from bot.engine.text.cards import Mention
-from bot.store import campaigns, history, journal
+from bot.store import campaigns
 from bot.store.batches.scrubbing import Erased
 from bot.store.campaigns import Record, as_json
 from bot.store.database import Session, Store
-from bot.store.history import NO_EDITS, NO_IMAGE
-from bot.store.journal import HIDDEN
+from bot.store.log import history, journal
+from bot.store.log.history import NO_EDITS, NO_IMAGE
+from bot.store.log.journal import HIDDEN
 
 _BATCH_SECONDS = 0.1
 _THEIR_CAMPAIGNS = (

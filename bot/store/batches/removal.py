@@ -7,7 +7,7 @@ from contextlib import suppress
 from bot.store.batches import erasure
 from bot.store.campaigns import as_json
 from bot.store.database import Session, Stopping, Store
-from bot.store.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
+from bot.store.log.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
 
 # Besides the journal, the tables that grow with a campaign's age, and their keys.
 _GROWING = {"appearance": "character, seq", "participant": "user", "ownership": "character"}

@@ -1,9 +1,9 @@
 """Slash commands that someone at this table might type next. Some are mistakes."""
 
 from bot.engine import actions
-from bot.service.log import ShowLog
+from bot.service.history.log import ShowLog
+from bot.service.history.undo import Undo
 from bot.service.roster.moving import MoveCharacters
-from bot.service.undo import Undo
 from tests.support.monkey.cast import GM, HOME, NAMES, NEXT_DOOR, PARENTS, PLAYERS, THREAD
 
 BLOWS = ["1", "2", "5", "9", "20", "2d6", "1d8+3 mace", "8d6 fireball"]

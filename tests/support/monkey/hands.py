@@ -5,11 +5,11 @@ import random
 
 from bot.engine.dice.rolls import FairDice
 from bot.engine.text.cards import Mention
-from bot.service.admin import SetGM
+from bot.service.buttons.tickets import Ticket
 from bot.service.caller import Caller
-from bot.service.privacy import Erase
+from bot.service.config.admin import SetGM
+from bot.service.erasing.privacy import Erase
 from bot.service.service import Service
-from bot.service.tickets import Ticket
 from bot.service.uploads import Upload
 from bot.store import campaigns
 from tests.support.monkey.cast import GM, GUILD, HOME, PARENTS

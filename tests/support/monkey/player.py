@@ -7,9 +7,9 @@ from itertools import islice
 
 from bot.catalogue import RULESETS
 from bot.engine import actions
-from bot.service.admin import SetRuleset
-from bot.service.undo import Undo
-from bot.store.opening import open_store
+from bot.service.config.admin import SetRuleset
+from bot.service.history.undo import Undo
+from bot.store.upkeep.opening import open_store
 from tests.support.monkey import answers
 from tests.support.monkey.cast import GM, HOME, NAMES, PLAYERS, SHEETS
 from tests.support.monkey.commands import Commands

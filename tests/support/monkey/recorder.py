@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Move
 from bot.play import party
+from bot.service.buttons.tickets import Ticket
 from bot.service.caller import stamp_of
-from bot.service.tickets import Ticket
-from bot.store import campaigns, journal
+from bot.store import campaigns
+from bot.store.log import journal
 from tests.support.monkey.answers import is_dice_form
 from tests.support.monkey.cast import GUILD
 from tests.support.monkey.hands import Hands

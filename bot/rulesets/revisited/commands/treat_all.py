@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from bot.engine.actions import TreatAll
 from bot.engine.outcome import Shown, on_rest_card
-from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
-from bot.engine.text.cards import Button, Card
+from bot.engine.text.cards import Card
 from bot.engine.text.formatting import every, percent
 from bot.play.characters import healers
 from bot.rulesets.revisited import text
@@ -33,11 +30,7 @@ def _warn_of_poor_healer(
                 f"{healer.name}: {percent(case.chance(healer))} to pass",
                 f"{best.name}: {percent(case.chance(best))} to pass",
             ]
-            instead = []
-            if turn.may_act_for(best):
-                instead.append(Button(f"Let {best.name} do it", TreatAll(best.id), "primary"))
-            move = replace(turn.move, action=TreatAll(healer.id))
-            confirm(move, "There is a better healer", lines, "Go ahead", *instead)
+            healers.confirm_worse_of_all(turn, healer, best, "There is a better healer", lines)
             return
 
 

@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from msgspec.structs import replace
-
 from bot.engine.actions import Accept, Suggest, TreatAll
 from bot.engine.outcome import Shown, on_rest_card
-from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Line, Strong
@@ -41,11 +38,7 @@ def _warn_of_poor_medic(
             names = every([c.name for c in patients])
             lines = [f"This uses up all that a medic can try tonight for {names}."]
             lines += [text.chance_of(c.name, target(c)) for c in (medic, best)]
-            instead = []
-            if turn.may_act_for(best):
-                instead.append(Button(f"Let {best.name} do it", TreatAll(best.id), "primary"))
-            move = replace(turn.move, action=TreatAll(medic.id))
-            confirm(move, "There is a better medic", lines, "Go ahead", *instead)
+            healers.confirm_worse_of_all(turn, medic, best, "There is a better medic", lines)
             return
 
 

@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from bot.engine.ruleset import Ruleset
-from bot.store import database, files, schema
+from bot.store import database, files
+from bot.store.upkeep import schema
 
 logger = logging.getLogger("respite")
 

@@ -9,8 +9,8 @@ from bot.engine.state import Event
 from bot.engine.text.cards import Button, Card, Line, Section, Strong
 from bot.service.job import Job
 from bot.service.replies import Reply
-from bot.store import journal
 from bot.store.campaigns import Record
+from bot.store.log import journal
 
 # A rest longer than this is grouped a part at a time.
 ENTRIES_A_PART = 300

@@ -11,10 +11,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from bot.store import backups, hashes
+from bot.store import hashes
 from bot.store.campaigns import as_json
 from bot.store.database import Session
 from bot.store.errors import StoreError
+from bot.store.upkeep import backups
 
 
 def _folder(path: Path) -> Path:

@@ -4,12 +4,12 @@ from bot.engine.actions import Action, Details, Who
 from bot.engine.state import Event
 from bot.engine.text.cards import Button, Card, Line, Mention, Section, Strong
 from bot.play.names import find
-from bot.service import details
+from bot.service.history import details
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
-from bot.store import journal
 from bot.store.campaigns import Record
-from bot.store.history import Entry
+from bot.store.log import journal
+from bot.store.log.history import Entry
 
 ENTRIES_A_PAGE = 6
 EVENTS_A_PAGE = 12

@@ -13,11 +13,12 @@ from bot.engine.text.formatting import count
 from bot.service.caller import is_blocked
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply
-from bot.store import backups, campaigns, ledger
+from bot.store import campaigns
 from bot.store.batches import erasure, removal
 from bot.store.batches.erasure import Trace
 from bot.store.database import Stopping, Store
 from bot.store.errors import StoreError
+from bot.store.upkeep import backups, ledger
 
 logger = logging.getLogger("respite")
 

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign
-from bot.store import campaigns, history, journal
+from bot.store import campaigns
 from bot.store.campaigns import Record
 from bot.store.errors import StoreError
-from bot.store.history import NO_EDITS, NO_IMAGE, Entry
+from bot.store.log import history, journal
+from bot.store.log.history import NO_EDITS, NO_IMAGE, Entry
 
 
 @cache

@@ -13,8 +13,8 @@ from bot.engine.dice.rolls import Throw
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.play.moves import actions_of
+from bot.service.buttons.held import Held
 from bot.service.caller import Caller, Stamp
-from bot.service.held import Held
 
 EXPIRED = "That has expired, and nothing was changed. Start it again."
 

@@ -8,10 +8,10 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from bot.engine.state import AnyCampaign, Event
-from bot.store import history, journal
 from bot.store.campaigns import Record, as_json
 from bot.store.database import Session
-from bot.store.history import NO_IMAGE, Entry
+from bot.store.log import history, journal
+from bot.store.log.history import NO_IMAGE, Entry
 
 MOST_AT_ONCE = 1000
 _MOST_BYTES_AT_ONCE = 4 * 2**20

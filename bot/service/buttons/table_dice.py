@@ -10,9 +10,9 @@ from bot.engine.dice.rolls import Dice
 from bot.engine.refusal import Refusal
 from bot.engine.settings import DICE
 from bot.engine.text.cards import Card
+from bot.service.buttons.tickets import Ticket
 from bot.service.caller import stamp_of
 from bot.service.replies import Reply
-from bot.service.tickets import Ticket
 from bot.store.campaigns import Record
 
 Pack = Callable[[Ticket], str]

@@ -8,8 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.engine.ruleset import Ruleset
-from bot.store import backups, checking, files, schema
+from bot.store import files
 from bot.store.errors import RESTORE, StoreError
+from bot.store.upkeep import backups, checking, schema
 
 Rulesets = Mapping[str, Ruleset]
 

@@ -8,8 +8,8 @@ from bot.engine.state import Campaign
 from bot.engine.text.cards import Card, Line, Mention, Row
 from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice
-from bot.service import sharing
 from bot.service.caller import stamp_of
+from bot.service.config import sharing
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, Setup

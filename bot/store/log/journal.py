@@ -10,10 +10,10 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from bot.engine.state import AnyCampaign, Event
-from bot.store import history
 from bot.store.campaigns import Record, as_json, state_json
 from bot.store.database import Session
-from bot.store.history import NO_IMAGE, Entry
+from bot.store.log import history
+from bot.store.log.history import NO_IMAGE, Entry
 
 # The server of a campaign that is still being imported, or is being deleted.
 HIDDEN = 0

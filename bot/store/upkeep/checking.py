@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 import msgspec
 
 from bot.engine.ruleset import Ruleset
-from bot.store import campaigns, history, journal
+from bot.store import campaigns
 from bot.store.errors import StoreError
-from bot.store.journal import HIDDEN
+from bot.store.log import history, journal
+from bot.store.log.journal import HIDDEN
 
 APPLICATION_ID = int.from_bytes(b"RSPT")
 

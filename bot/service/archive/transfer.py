@@ -18,7 +18,7 @@ from bot.store.batches import copying, removal
 from bot.store.batches.spool import Spool, spool
 from bot.store.campaigns import Record
 from bot.store.database import Store
-from bot.store.journal import HIDDEN
+from bot.store.log.journal import HIDDEN
 
 
 def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:

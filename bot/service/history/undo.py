@@ -16,11 +16,12 @@ from bot.play.rests import rest_card
 from bot.service.caller import actor_in, stamp_of
 from bot.service.job import ERASING, Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import campaigns, history, journal, undoing
+from bot.store import campaigns
 from bot.store.batches import erasure
 from bot.store.campaigns import Record
-from bot.store.history import Entry
-from bot.store.undoing import Steps
+from bot.store.log import history, journal, undoing
+from bot.store.log.history import Entry
+from bot.store.log.undoing import Steps
 
 _MOST_NAMED = 10
 _TAKEN_BACK, _PUT_BACK = "Taken back: ", "Put back: "

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from bot.engine import validation
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign, Event, Serial, Stored, UserId
-from bot.store import campaigns, differences
+from bot.store import campaigns
+from bot.store.log import differences
 
 NO_IMAGE = Raw(b"null")
 NO_EDITS = Raw(b"[]")

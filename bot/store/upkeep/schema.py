@@ -7,12 +7,13 @@ from importlib import resources
 from pathlib import Path
 
 from bot.engine.ruleset import Ruleset
-from bot.store import backups, checking, files, upgrading
+from bot.store import files
 from bot.store.errors import READ_ONLY, RESTORE, StoreError
+from bot.store.upkeep import backups, checking, upgrading
 
 MIGRATIONS = tuple(
     ";\n".join(script.read_text("utf-8") for script in sorted(folder.iterdir(), key=str))
-    for folder in sorted((resources.files(__package__) / "migrations").iterdir(), key=str)
+    for folder in sorted((resources.files("bot.store") / "migrations").iterdir(), key=str)
 )
 
 

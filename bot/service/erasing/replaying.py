@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from bot.service import privacy
-from bot.store import ledger
+from bot.service.erasing import privacy
 from bot.store.database import Store
+from bot.store.upkeep import ledger
 
 
 async def erasures(store: Store, beside: Path) -> int:

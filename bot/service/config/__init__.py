@@ -1,0 +1,1 @@
+"""/config: an admin's channels, campaigns and GMs."""

@@ -1,0 +1,1 @@
+"""Erasing a person's data or a server's, for good."""

@@ -1,0 +1,1 @@
+"""Looking back through the journal, and taking steps back."""

@@ -1,0 +1,1 @@
+"""The journal: what each change did, and how to take it back."""

@@ -1,0 +1,1 @@
+"""The database as a file: opening, upgrading, backing up and restoring it."""
