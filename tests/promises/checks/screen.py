@@ -113,7 +113,8 @@ def those_called_well_are_and_those_awaited_can_act(step):
 
 def each_time_is_the_clocks(step):
     for message in (m for m in step.messages if not _overtaken(step, m)):
-        assert clock_in(message.card.footer) in ([], [step.after.clock])
+        if times := clock_in(message.card.footer):
+            assert times in ([step.after.clock], [step.before.clock, step.after.clock])
         for line in map(words, message.card.lines):
             if re.fullmatch(r"Day .* → Day .*", line):
                 start, end = clock_in(line)
