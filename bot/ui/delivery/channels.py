@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import aiohttp
@@ -109,9 +110,12 @@ class Channels:
             return None
         return Spot(channel, sent.id)
 
-    def keep(self, message: int, editor: Editor) -> None:
-        """An interaction can edit its message for a while, whatever the channel allows."""
-        self._editors[message] = editor
+    def keep(self, message: int, webhook: discord.Webhook) -> None:
+        """An interaction's webhook can edit its message for a while, whatever the channel allows.
+
+        The interaction itself is not kept, since it holds a whole copy of the message.
+        """
+        self._editors[message] = partial(webhook.edit_message, message)
 
     def may_edit(self, at: Spot, here: discord.Interaction | None = None) -> bool:
         return at.message in self._editors or not self.missing(at.channel, here)

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from functools import partial
 
 import discord
 
@@ -102,12 +101,10 @@ class Responder:
         interaction = self.interaction
         if self.answered:
             id = (await interaction.followup.send(wait=True, **message)).id
-            if live:
-                self._channels.keep(id, partial(interaction.followup.edit_message, id))
         else:
             id = (await interaction.response.send_message(**message)).message_id or 0
-            if live:
-                self._channels.keep(id, interaction.edit_original_response)
+        if live:
+            self._channels.keep(id, interaction.followup)
         return Spot(self.channel, id)
 
     async def _instead_of_private(self, message: Message, live: bool) -> Spot | None:
@@ -145,7 +142,7 @@ class Responder:
             self._failed(error)
             return False
         if self.pressed:
-            self._channels.keep(self.pressed.message, interaction.edit_original_response)
+            self._channels.keep(self.pressed.message, interaction.followup)
         return True
 
     async def replace_prompt(self, message: Message) -> None:
