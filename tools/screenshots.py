@@ -12,7 +12,7 @@ from tools.manual import DOCS
 
 @asynccontextmanager
 async def picture(name, ruleset):
-    """Of the last message, once the block has played up to it."""
+    """Of the last card, once the block has played up to it."""
     dice = FairDice(random.Random(4).randint)
     async with (
         demo.staged(ruleset, dice=dice) as preview,
@@ -21,26 +21,26 @@ async def picture(name, ruleset):
         yield page
         await page.page.mouse.move(0, 0)
         await page.page.evaluate("document.activeElement.blur()")
-        await page.messages.locator("> *").last.screenshot(path=DOCS / "images" / f"{name}.png")
+        cards = page.messages.locator("> *").filter(has_not_text="is waiting for you")
+        await cards.last.screenshot(path=DOCS / "images" / f"{name}.png")
 
 
 async def main():
+    async with picture("board", "revisited") as page:
+        await page.sees("Update HP")
     async with picture("rest-card", "revisited") as page:
-        await page.type("/rest")
-        await page.press("Short rest")
+        await page.press("Rest")
+        await page.press("Long rest")
         await page.view_as("GM")
         await page.press("Approve")
         await page.view_as("Mira")
-        await page.press("Treat one")
-        await page.press("Bran")
-        await page.press("Kit and check")
+        await page.press("Treat everyone")
         await page.view_as("Bran")
         await page.press("Roll until full")
-    for ruleset in ("xceptional", "revisited"):
-        async with picture(f"odds-{ruleset}", ruleset) as page:
-            await page.view_as("Kestrel" if ruleset == "xceptional" else "Bran")
-            await page.type("/odds")
-            await page.sees("Odds:")
+    async with picture("odds", "revisited") as page:
+        await page.view_as("Bran")
+        await page.type("/odds")
+        await page.messages.locator("img[src^='blob:']").last.wait_for()
 
 
 if __name__ == "__main__":

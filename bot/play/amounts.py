@@ -73,9 +73,9 @@ def _with_potions(sum_: str, words: str) -> tuple[str, str]:
     return "+".join([POTIONS[potion]] * int(sum_)), f"{potion}s"
 
 
-def spelled_out(text: str | None, patterns: Mapping[str, str]) -> str | None:
+def spelled_out(words: str, patterns: Mapping[str, str]) -> str | None:
     """The option that the words after an amount stand for, as `crit` does in `14 crit`."""
-    words = folded(expressions.split(text or "")[1])
+    words = folded(words)
     return next((option for option, pattern in patterns.items() if re.search(pattern, words)), None)
 
 

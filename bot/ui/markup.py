@@ -8,6 +8,7 @@ from functools import lru_cache
 from bot.engine.text.cards import Line, Mention, Strong
 
 _BREAK = "\u200b"
+_NO_BREAK = "\u00a0"
 _LEFT_TO_RIGHT = "\u200e"
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 _SPECIAL = re.compile(
@@ -18,6 +19,8 @@ _SPECIAL = re.compile(
 )
 # Most lines have none of these, and this search is far quicker than the one above.
 _SUSPECT = re.compile(rf"[\\*_~`|\[\]<>#@\n\r{_RTL}]|[.:]\S|^(?:[-+]|[0-9]+[.)]) ")
+# A phone should wrap a line between values, and not inside `32 → 15/32` or `d10 5/5`.
+_WITHIN_A_VALUE = re.compile(r" (?:(?=→ [0-9])|(?<=→ )(?=[0-9])|(?<=\w )(?=[0-9]+/[0-9]))")
 _SLASH = re.compile(r"/[a-z]")
 _COMMAND = re.compile(r"“[^”]*”|(?<![^\s(])/(?P<command>[a-z]+)(?P<after> [a-z]+)?(?![\w/…-])")
 _MENTIONS = {"user": "<@{}>", "role": "<@&{}>", "channel": "<#{}>"}
@@ -36,6 +39,7 @@ def _defuse(found: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1024)  # a rest card is drawn again at every press, mostly unchanged
 def escape(text: str) -> str:
+    text = _WITHIN_A_VALUE.sub(_NO_BREAK, text)
     return _SPECIAL.sub(_defuse, text) if _SUSPECT.search(text) else text
 
 

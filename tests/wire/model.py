@@ -147,7 +147,7 @@ class Fault:
 
 def as_read(markdown: str) -> str:
     """With clickable commands, and links to messages, as the words that they show."""
-    text = re.sub(r"<(/[a-z ]+):\d{15,}>", r"\1", markdown)
+    text = re.sub(r"<(/[a-z ]+):\d{15,}>", r"\1", markdown.replace("\u00a0", " "))
     return re.sub(r"\[([\w ]+)\]\(https://discord\.com/channels/[\d/]+\)", r"\1", text)
 
 

@@ -63,11 +63,11 @@ def _aftermath(blow: Blow[Sheet]) -> list[str]:
     return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
 
 
-def _kind(action: Damage) -> str | None:
+def _kind(action: Damage, words: str) -> str | None:
     """An empty kind is the answer that it is ordinary damage, whatever the words say."""
     if action.kind is not None:
         return read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
-    kind = amounts.spelled_out(action.amount, _IN_WORDS)
+    kind = amounts.spelled_out(words, _IN_WORDS)
     if kind is None or kind == "critical":
         return kind
     # A wraith's Life Drain lowers max HP only on a failed save.
@@ -80,7 +80,7 @@ def _kind(action: Damage) -> str | None:
 
 def damage(variant: Variant, turn: AnyTurn, action: Damage) -> Card:
     victims, amount = amounts.victims(turn, action), amounts.read(action.amount)
-    kind = _kind(action)
+    kind = _kind(action, amount.source)
     for victim, _ in victims:
         if kind == "knockout" and not victim.sheet.conscious:
             raise Refusal(f"{victim.name} is already at 0 HP. Record it as ordinary damage.")

@@ -22,14 +22,14 @@ from bot.play import amounts
 from bot.play.names import find_all
 
 _TAKE_LISTS = ("magic", "temp", "aid")
-_IN_WORDS = {"temp": r"\b(temp|temporary|thp)\b", "aid": r"^aid$"}
+_IN_WORDS = {"temp": r"\b(temp|temporary|thp)\b", "aid": r"[0-9] aid$"}
 
 
 def _method(action: Heal) -> str | None:
     """With the options that make no sense for it refused."""
     if action.method is None and action.amount is None:
         return None
-    typed = action.method or amounts.spelled_out(action.amount, _IN_WORDS) or "magic"
+    typed = action.method or amounts.spelled_out(action.amount or "", _IN_WORDS) or "magic"
     method = read_choice("a method", typed, METHODS)
     if action.amount is not None and method not in (*_TAKE_LISTS, "revive"):
         raise Refusal(
