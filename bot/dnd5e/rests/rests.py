@@ -135,7 +135,7 @@ class Rests5e(Rests[Any, Any]):
                 continue
             if self.wastes_kit(patient):
                 kits.append(character.name)
-            elif self.next_step(campaign, character, patient).awaited:
+            elif self.can_heal(patient) or self.next_step(campaign, character, patient).awaited:
                 hurt.append(character.name)
         losses = [f"waste the kit used on {listed(kits)}"] if kits else []
         if hurt:

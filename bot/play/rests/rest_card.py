@@ -125,13 +125,11 @@ def _approved(
         *_orders_line(ruleset, members),
         *rests.lost_by_finish(campaign),
     ]
-    players = [own.healer, [*own.patient, Button("Done", actions.Done())]]
-    if own.patient and all(button.style != "primary" for button in own.healer):
-        players.reverse()  # the first button is the one that most people should press
-    controls = [
-        *players,
-        [Button("Finish", actions.Finish(), "good"), *own.gm],
-        _side_buttons(ruleset, campaign, rest),
-    ]
+    patient = [*own.patient, Button("Done", actions.Done())]
+    players = [own.healer, patient]
+    if all(button.style != "primary" for button in own.healer):
+        players = [[*patient, *own.healer]]  # the first is the one that most people should press
+    table = [Button("Finish", actions.Finish(), "good"), *own.gm]
+    controls = [*players, [*table, *_side_buttons(ruleset, campaign, rest)]]
     footer = " · ".join(filter(None, [ruleset.clock.time(campaign.clock), own.hint]))
     return Card(f"🌙 {rests.kinds[rest.kind]} in progress", lines, (), controls, footer, "rest")
