@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -79,6 +80,7 @@ def spelled_out(words: str, patterns: Mapping[str, str]) -> str | None:
     return next((option for option, pattern in patterns.items() if re.search(pattern, words)), None)
 
 
+@lru_cache(maxsize=256)  # tables type the same few all evening
 def read(text: str, potions: bool = False) -> Amount:
     sum_, words = expressions.split(text)
     if potions and (sum_ or "potions" not in folded(words)):

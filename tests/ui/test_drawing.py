@@ -175,3 +175,8 @@ def test_the_demo_has_names_where_discord_has_mentions():
     writer = Writer(Links(names={1: "G_M", 2: "camp"}), frozenset())
     line = (Mention("user", 1), " in ", Mention("channel", 2), ": /rest")
     assert writer.line(line).replace("\u200b", "") == r"@G\_M in \#camp: /rest"
+
+
+def test_a_line_may_wrap_between_values_but_not_inside_one():
+    drawn = Writer(Links(), None).line("Bran 32 → 15/32 · d10 5/5 · Day 1 → Day 2")
+    assert drawn.replace("\u00a0", "_") == "Bran 32_→_15/32 · d10_5/5 · Day 1 → Day 2"

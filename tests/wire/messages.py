@@ -147,6 +147,8 @@ class Messages:
         finally:
             if reply.error or reply.kind not in (5, 6):
                 reply.finished.set()
+        if request.query.get("with_response") not in ("1", "true"):
+            return web.Response(status=204)
         result: Json = {"interaction": {"id": reply.payload["id"], "type": reply.payload["type"]}}
         if reply.messages:
             result["interaction"] |= {"response_message_id": str(reply.message.id),

@@ -5,11 +5,14 @@ from contextlib import suppress
 
 import discord
 
+from bot.ui.delivery import no_echo
 from bot.ui.delivery.channels import UNREACHABLE, Channels, Message, Spot, code_of, note_failure
 
 # Discord waits 3 seconds. The rest of them are for the network, and for a busy event loop.
 PATIENCE, LATE = 1.5, 2.0
 _ALREADY_ANSWERED = 40060
+_NEW_MESSAGE = discord.InteractionResponseType.channel_message
+_UPDATE = discord.InteractionResponseType.message_update
 
 
 class Responder:
@@ -82,7 +85,7 @@ class Responder:
             self._failed(error)
 
     async def announce(self, message: Message, live: bool = False) -> Spot | None:
-        """A public message, by whatever way is open. A live one is going to be edited."""
+        """A public message, by whatever way is open. A live one says where it is, for edits."""
         if self._began_privately:
             return await self._instead_of_private(message, live)
         try:
@@ -99,6 +102,9 @@ class Responder:
 
     async def _respond(self, message: Message, live: bool) -> Spot | None:
         interaction = self.interaction
+        if not (self.answered or live):
+            await no_echo.respond(interaction, _NEW_MESSAGE, message)
+            return None
         if self.answered:
             id = (await interaction.followup.send(wait=True, **message)).id
         else:
@@ -137,7 +143,7 @@ class Responder:
             if self.answered:
                 await interaction.edit_original_response(**message)
             else:
-                await interaction.response.edit_message(**message)
+                await no_echo.respond(interaction, _UPDATE, message)
         except UNREACHABLE as error:
             self._failed(error)
             return False
