@@ -77,12 +77,12 @@ class Boards:
     async def mend(self, out: Responder, campaign: int) -> None:
         """A press on a board that Discord would not let the bot edit is the chance to do so."""
         board = self._boards.get(campaign)
-        if board and board.stuck and board.at == out.pressed:
+        if board and board.stuck and out.pressed and board.at == out.pressed:
             await board.answer(out)
 
     def retry(self, out: Responder, campaign: int) -> None:
         board = self._boards.get(campaign)
-        if board and board.stuck and board.at == out.pressed:
+        if board and board.stuck and out.pressed and board.at == out.pressed:
             board.try_again()
             board.refresh(out.interaction)
 
