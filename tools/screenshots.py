@@ -11,24 +11,24 @@ from tools.manual import DOCS
 
 
 @asynccontextmanager
-async def picture(name, ruleset):
-    """Of the last card, once the block has played up to it."""
+async def picture(name, words):
+    """Of the card with these words, once the block has played up to it."""
     dice = FairDice(random.Random(4).randint)
     async with (
-        demo.staged(ruleset, dice=dice) as preview,
+        demo.staged("revisited", dice=dice) as preview,
         visit(preview.url, 430, 1800, 1.5) as page,
     ):
         yield page
         await page.page.mouse.move(0, 0)
         await page.page.evaluate("document.activeElement.blur()")
-        cards = page.messages.locator("> *").filter(has_not_text="is waiting for you")
+        cards = page.messages.locator("> *").filter(has_text=words)
         await cards.last.screenshot(path=DOCS / "images" / f"{name}.png")
 
 
 async def main():
-    async with picture("board", "revisited") as page:
+    async with picture("board", "Stays up to date") as page:
         await page.sees("Update HP")
-    async with picture("rest-card", "revisited") as page:
+    async with picture("rest-card", "Long rest in progress") as page:
         await page.press("Rest")
         await page.press("Long rest")
         await page.view_as("GM")
@@ -37,7 +37,7 @@ async def main():
         await page.press("Treat everyone")
         await page.view_as("Bran")
         await page.press("Roll until full")
-    async with picture("odds", "revisited") as page:
+    async with picture("odds", "Odds for Bran") as page:
         await page.view_as("Bran")
         await page.type("/odds")
         await page.messages.locator("img[src^='blob:']").last.wait_for()

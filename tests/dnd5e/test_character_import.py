@@ -28,6 +28,7 @@ from tests.support.character_files import (
     scores,
 )
 from tests.support.fuzzing import mutate
+from tests.wire.model import as_read
 
 
 async def bring(revisited, file, who=None, filename="wren.json", **options):
@@ -308,7 +309,7 @@ TRAPS = {
 async def test_the_preview_is_private_stores_nothing_and_is_what_gets_saved(revisited, file, shown):
     preview = await revisited.refused(bring(revisited, file), *shown)
     assert preview.buttons[:3] == ["Save", "Edit", "Cancel"]
-    status = preview.message.embeds[0].fields[0].value.splitlines()[0]
+    status = as_read(preview.message.embeds[0].fields[0].value).splitlines()[0]
     assert status in await revisited.press(revisited.cy, preview, "Save")
 
 

@@ -87,7 +87,7 @@ def test_three_lines_for_each_of_25_fit_one_message_with_everyone_and_their_hp(f
     assert trimmed and "Details has the rest" in page[-1].footer.text
     assert size(text + card.title + page[-1].footer.text) <= 6000 + len(page) - 1
     assert all(size(embed.description) <= 4096 for embed in page)
-    assert len(set(re.findall(r"Q\d\d\*\* [▰▱]+ 1000 → 5000/9999", text))) == 25
+    assert len(set(re.findall(r"Q\d\d\*\* [▰▱]+ 1000\s→\s5000/9999", text))) == 25
 
 
 def test_a_card_that_fits_one_message_in_two_embeds_is_whole():

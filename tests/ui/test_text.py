@@ -39,7 +39,7 @@ HOSTILE = [
     "Sir: HP 3",
     "party",
 ]
-INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e"))
+INVISIBLE = str.maketrans("\u00a0", " ", "\u200b\u200e")
 
 
 def as_shown(markup):
