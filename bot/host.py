@@ -131,7 +131,6 @@ async def serve(token: str, path: Path, home: int | None, owner: int | None) -> 
     # Odds and imports run in threads. Other tables need the interpreter back many times an answer.
     sys.setswitchinterval(0.0005)
     gc.freeze()  # everything imported so far lives for good, so the collector can skip it
-    gc.set_threshold(10_000)  # or a burst's waiting requests are scanned again and again
     async with open_store(path, RULESETS) as store, Respite(store, home=home) as bot:
         await _prepare(store, owner)
         running = asyncio.create_task(_connect(bot, token, home))
