@@ -56,7 +56,7 @@ class Variant(ABC):
         rest = campaign.rest
         assert rest
         rules = self.rest(campaign, rest.kind)
-        bonuses = party_bonuses(_sheets_in_the_rest(campaign), rules) + gm_bonus(rest)
+        bonuses = party_bonuses(sheets_in_the_rest(campaign), rules) + gm_bonus(rest)
         return [Patient(c.sheet, rest.members[c.id].progress, rules, bonuses) for c in members]
 
     def patient(self, campaign: AnyCampaign, character: AnyCharacter) -> Patient[Any, Any]:
@@ -86,7 +86,8 @@ def in_the_rest(campaign: AnyCampaign) -> list[Character[Sheet]]:
     return [c for c in campaign.living if c.id not in rest.left_out]
 
 
-def _sheets_in_the_rest(campaign: AnyCampaign) -> Iterator[Sheet]:
+def sheets_in_the_rest(campaign: AnyCampaign) -> Iterator[Sheet]:
+    """Lazily, since a long rest's bonuses never look at them."""
     for character in in_the_rest(campaign):
         yield character.sheet
 

@@ -18,6 +18,8 @@ from bot.store.errors import explain
 
 T = TypeVar("T")
 
+RESTARTING = "I am restarting, and nothing was changed. Try again in a moment."
+
 _ROWS_A_TRIP = 8
 # secure_delete: what /privacy erases must not linger in free pages.
 # fullfsync: on macOS, an ordinary sync stops at the drive's cache.
@@ -30,7 +32,7 @@ _SETUP = """
 
 class Stopping(Refusal):
     def __init__(self) -> None:
-        super().__init__("I am restarting, and nothing was changed. Try again in a moment.")
+        super().__init__(RESTARTING)
 
 
 class Session:

@@ -18,6 +18,7 @@ from bot.service.caller import Caller
 from bot.service.replies import Reply, refusal
 from bot.service.service import Service
 from bot.service.uploads import Upload
+from bot.store.database import RESTARTING
 from bot.store.errors import StoreError
 from bot.ui import controls, forms, sight
 from bot.ui.delivery.channels import UNREACHABLE, Channels, note_failure
@@ -31,7 +32,6 @@ logger = logging.getLogger("respite")
 
 APOLOGY = "Sorry, something went wrong on my side. Check /log to see whether it counted."
 _NOT_HERE = "I only work in a server's channels. Use this command where your game is played."
-_CLOSING = "I am restarting, and nothing was changed. Try again in a moment."
 
 
 def caller_of(interaction: discord.Interaction) -> Caller | None:
@@ -109,7 +109,7 @@ class Front:
                 return
             caller = caller_of(interaction)
             if caller is None or self._closing:
-                reply = refusal(_CLOSING if caller else _NOT_HERE)
+                reply = refusal(RESTARTING if caller else _NOT_HERE)
             else:
                 reply = await work(caller)
             await out.ready()

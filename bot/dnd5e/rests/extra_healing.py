@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from bot.dnd5e.actions import SetExtra
 from bot.dnd5e.rules.patient import Bonus, party_bonuses
 from bot.dnd5e.text import rolls
-from bot.dnd5e.variant import Variant, gm_bonus, in_the_rest
+from bot.dnd5e.variant import Variant, gm_bonus, sheets_in_the_rest
 from bot.engine.dice import expressions
 from bot.engine.outcome import Shown, on_rest_card
 from bot.engine.refusal import Refusal
@@ -29,9 +29,7 @@ def _own_bonuses(variant: Variant, campaign: AnyCampaign) -> tuple[Bonus, ...]:
     """Those that the party's traits give."""
     rest = campaign.rest
     assert rest
-    return party_bonuses(
-        (c.sheet for c in in_the_rest(campaign)), variant.rest(campaign, rest.kind)
-    )
+    return party_bonuses(sheets_in_the_rest(campaign), variant.rest(campaign, rest.kind))
 
 
 def _named(bonuses: Sequence[Bonus]) -> str:
@@ -51,7 +49,7 @@ def described(variant: Variant, campaign: AnyCampaign) -> list[str]:
 def _read_bonus(text: str) -> dict[str, int]:
     if not text.strip():
         return {}
-    if found := expressions.read(expressions.split(text)[0] or text).sum_of_dice():
+    if found := expressions.read_before_words(text).sum_of_dice():
         dice, amount = found
         sides, count = next(iter(dice.items()), (0, 0))
         terms = {"count": count, "sides": sides, "amount": amount}

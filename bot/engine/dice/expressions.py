@@ -137,6 +137,11 @@ def split(text: str) -> tuple[str, str]:
     return expression.rstrip(",:") if source else expression, source
 
 
+def read_before_words(text: str) -> Expression:
+    """Words after it, as in `1d4 bless`, only say where it comes from."""
+    return read(split(text)[0] or text)
+
+
 def _typed(text: str) -> str:
     return folded(text).translate(_AS_TYPED)
 

@@ -74,15 +74,19 @@ class Boards:
         self.update(record)
         await board.post(out, {}, retired)
 
-    async def mend(self, out: Responder, campaign: int) -> None:
-        """A press on a board that Discord would not let the bot edit is the chance to do so."""
+    def _stuck_and_pressed(self, out: Responder, campaign: int) -> LiveMessage | None:
         board = self._boards.get(campaign)
         if board and board.stuck and out.pressed and board.at == out.pressed:
+            return board
+        return None
+
+    async def mend(self, out: Responder, campaign: int) -> None:
+        """A press on a board that Discord would not let the bot edit is the chance to do so."""
+        if board := self._stuck_and_pressed(out, campaign):
             await board.answer(out)
 
     def retry(self, out: Responder, campaign: int) -> None:
-        board = self._boards.get(campaign)
-        if board and board.stuck and out.pressed and board.at == out.pressed:
+        if board := self._stuck_and_pressed(out, campaign):
             board.try_again()
             board.refresh(out.interaction)
 

@@ -15,8 +15,7 @@ def read(modifier: str | None, roll: str | None) -> Situation:
     edge = _EDGES[read_choice("a way to roll", roll, ROLLS)] if roll else None
     if modifier is None:
         return Situation(None, edge)
-    # Words after it, such as "1d4 bless", only say where it comes from.
-    expression = expressions.read(expressions.split(modifier)[0] or modifier)
+    expression = expressions.read_before_words(modifier)
     if expression.lowest < -_MOST or expression.highest > _MOST or expression.dice > _MOST_DICE:
         raise Refusal(
             f"The modifier must be from −{_MOST} to {_MOST}, with {_MOST_DICE} dice at most."
