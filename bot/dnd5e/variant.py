@@ -14,6 +14,20 @@ from bot.engine.settings import Setting
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest, Character
 
 
+class _Patients(dict[int, Patient[Any, Any]]):
+    """The members of one campaign's open rest, each made when first asked for."""
+
+    def __init__(self, campaign: AnyCampaign, rules: RestRules) -> None:
+        assert campaign.rest
+        self.campaign, self._members, self._rules = campaign, campaign.rest.members, rules
+        self._bonuses = party_bonuses(sheets_in_the_rest(campaign), rules) + gm_bonus(campaign.rest)
+
+    def __missing__(self, id: int) -> Patient[Any, Any]:
+        sheet, progress = self.campaign.characters[id].sheet, self._members[id].progress
+        self[id] = patient = Patient(sheet, progress, self._rules, self._bonuses)
+        return patient
+
+
 class Variant(ABC):
     sheet_type: ClassVar[type[Sheet]] = Sheet
     progress_type: ClassVar[type[Progress]] = Progress
@@ -22,6 +36,8 @@ class Variant(ABC):
     bars: ClassVar[Mapping[str, str]]
     # Whether a rest has Medicine checks in it, so that the GM may set their DC.
     checks_in_rests: ClassVar[bool] = False
+
+    _latest: _Patients | None = None
 
     def edition(self, campaign: AnyCampaign) -> Edition:
         return EDITIONS[self.edition_setting.value_in(campaign.settings)]
@@ -50,24 +66,32 @@ class Variant(ABC):
         """How many long rests /time skip gives them."""
         return days
 
+    def _patients(self, campaign: AnyCampaign) -> _Patients:
+        """A rest card asks about one campaign dozens of times, and a campaign never changes."""
+        found = self._latest
+        if found is None or found.campaign is not campaign:
+            assert campaign.rest
+            self._latest = found = _Patients(campaign, self.rest(campaign, campaign.rest.kind))
+        return found
+
     def patients(
         self, campaign: AnyCampaign, members: Iterable[AnyCharacter]
     ) -> list[Patient[Any, Any]]:
-        rest = campaign.rest
-        assert rest
-        rules = self.rest(campaign, rest.kind)
-        bonuses = party_bonuses(sheets_in_the_rest(campaign), rules) + gm_bonus(rest)
-        return [Patient(c.sheet, rest.members[c.id].progress, rules, bonuses) for c in members]
+        patients = self._patients(campaign)
+        return [patients[c.id] for c in members]
 
     def patient(self, campaign: AnyCampaign, character: AnyCharacter) -> Patient[Any, Any]:
         """A member of the open rest, as they stand in `campaign`."""
-        return self.patients(campaign, [campaign.characters[character.id]])[0]
+        return self._patients(campaign)[character.id]
 
     def unfinished(self, campaign: AnyCampaign) -> list[tuple[Character[Any], Patient[Any, Any]]]:
         """The members of the rest who are here and have not pressed Done."""
-        members = [campaign.characters[id] for id, m in campaign.resting.items() if not m.done]
-        members = [c for c in members if not c.away]
-        return list(zip(members, self.patients(campaign, members), strict=True))
+        patients, characters = self._patients(campaign), campaign.characters
+        return [
+            (characters[id], patients[id])
+            for id, member in campaign.resting.items()
+            if not (member.done or characters[id].away)
+        ]
 
 
 def is_resting(campaign: AnyCampaign, character: Character[Sheet]) -> bool:

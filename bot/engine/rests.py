@@ -24,12 +24,11 @@ class Request(Struct, frozen=True):
 class Standing(Struct, frozen=True):
     """What a member of a rest can do next, or why they can do no more.
 
-    The party waits for whoever is `awaited`. What is `owed` cannot be put aside with Done.
+    The party waits for whoever is `awaited`.
     """
 
     text: str = ""
     awaited: bool = False
-    owed: bool = False
 
 
 class Controls(Struct, frozen=True):
@@ -78,6 +77,10 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     def standing(
         self, campaign: Campaign[SheetT, ProgressT], character: Character[SheetT]
     ) -> Standing: ...
+
+    def owes(self, campaign: Campaign[SheetT, ProgressT], character: Character[SheetT]) -> bool:
+        """Whether their next step cannot be put aside with Done."""
+        return False
 
     def controls(self, campaign: Campaign[SheetT, ProgressT]) -> Controls:
         return Controls()

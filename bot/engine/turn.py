@@ -180,6 +180,10 @@ class Turn(Generic[SheetT, ProgressT]):
         before = self.sheets.values(self.campaign, was.sheet)
         return " · ".join(changes(before, self.sheets.values(self.campaign, now.sheet)))
 
+    def uncounted(self) -> list[Character[SheetT]]:
+        """Those who have changed since `count_gain` was last asked about them."""
+        return [c for id, c in self.campaign.characters.items() if c is not self._counted.get(id)]
+
     def count_gain(self, character: AnyCharacter) -> int:
         """The HP gained or lost since this was last asked, for a part of the rest's story."""
         now = self.now(character)

@@ -41,7 +41,7 @@ def through(start, text):
 
 @given(NODES, NODES)
 def test_the_edits_between_two_values_turn_one_into_the_other_in_the_same_order(start, end):
-    text = msgspec.json.encode(list(differences.between(start, end)))
+    text = msgspec.json.encode(differences.between(start, end))
     assert through(start, text) == end
     assert start.named == end.named or list(through(start, text).named) == list(end.named)
 

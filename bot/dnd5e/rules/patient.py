@@ -1,7 +1,7 @@
 """One character in one rest, and the Hit Dice that they spend in it."""
 
 from collections.abc import Iterable
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Final, Generic, Literal, Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from bot.engine.dice.rolls import Dice, Faces, Throw
 
 # Nobody is made to spend a die or a kit on this little.
 ALMOST_NOTHING = 1
+_NO_DIE = Offer()
 
 ProgressT = TypeVar("ProgressT", bound=Progress, covariant=True)
 RulesT = TypeVar("RulesT", bound=RestRules, covariant=True)
@@ -47,50 +48,45 @@ def party_bonuses(resting: Iterable[Sheet], rest: RestRules) -> tuple[Bonus, ...
     return tuple(bonuses)
 
 
-class Patient(Struct, Generic[ProgressT, RulesT], frozen=True):
-    sheet: Sheet
-    progress: ProgressT
-    rest: RulesT
-    bonuses: tuple[Bonus, ...] = ()
+class Patient(Generic[ProgressT, RulesT]):
+    """Never changed once made, so what is asked of it most is worked out at once."""
 
-    @property
-    def missing(self) -> int:
-        return self.sheet.missing(self.rest.edition)
-
-    @property
-    def can_gain(self) -> bool:
-        return self.progress.restores and not self.sheet.dead and self.missing > 0
-
-    @property
-    def nearly_full(self) -> bool:
-        return self.missing <= ALMOST_NOTHING
+    def __init__(
+        self, sheet: Sheet, progress: ProgressT, rest: RulesT, bonuses: tuple[Bonus, ...] = ()
+    ) -> None:
+        self.sheet: Final = sheet
+        self.progress: Final = progress
+        self.rest: Final = rest
+        self.bonuses: Final = bonuses
+        self.missing: Final = sheet.full_hp(rest.edition) - sheet.hp
+        self.nearly_full: Final = self.missing <= ALMOST_NOTHING
+        self.can_gain: Final = self.missing > 0 and progress.restores and not sheet.dead
+        self.offer: Final = rest.offer(progress) if self.can_gain and sheet.has_dice else _NO_DIE
 
     @property
     def healing(self) -> Healing:
         return hit_dice.healing_in_rest(self.sheet, self.rest.edition)
 
     @property
-    def offer(self) -> Offer:
-        return self.rest.offer(self.progress) if self.can_gain and self.sheet.has_dice else Offer()
-
-    @property
     def bonuses_to_come(self) -> tuple[Bonus, ...]:
         return tuple(b for b in self.bonuses if not getattr(self.progress, f"had_{b.source}"))
 
+    def _with(self, sheet: Sheet, progress: Any) -> Self:
+        return type(self)(sheet, progress, self.rest, self.bonuses)
+
     def having(self, **progress: Any) -> Self:
-        return replace(self, progress=replace(self.progress, **progress))
+        return self._with(self.sheet, replace(self.progress, **progress))
 
     def healed(self, amount: int) -> Self:
-        return replace(self, sheet=regain_hp(self.sheet, amount, self.rest.edition))
+        return self._with(regain_hp(self.sheet, amount, self.rest.edition), self.progress)
 
     def without_die(self, size: int) -> Self:
-        sheet = hit_dice.with_left(self.sheet, size, -1)
-        return replace(self, sheet=sheet, progress=self.progress.with_spent(size))
+        return self._with(hit_dice.with_left(self.sheet, size, -1), self.progress.with_spent(size))
 
     def spend(self, size: int, way: Way, dice: Dice) -> tuple[Self, Spent]:
         die = Spent(size, way, *hit_dice.roll(size, way, dice), self.healing)
-        patient = self.without_die(size).having(rolled_maximum=die.kept == size)
-        return patient.healed(die.healed), die
+        progress = replace(self.progress.with_spent(size), rolled_maximum=die.kept == size)
+        return self._with(hit_dice.spend(self.sheet, die, self.rest.edition), progress), die
 
     def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
         amount, faces = bonus.roll(dice)

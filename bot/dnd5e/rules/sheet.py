@@ -1,5 +1,6 @@
 """A fifth-edition character. A ruleset may extend the sheet with counts of its own."""
 
+from operator import attrgetter
 from typing import Annotated, Literal, Self, TypeVar
 
 from msgspec import Meta
@@ -14,6 +15,7 @@ MEDICINE_RANGE = (-10, 30)
 SAVE_BONUS_RANGE = (-10, 20)
 FATAL_EXHAUSTION = 6
 _WORSE_THAN_WOUNDS = 3  # levels of exhaustion
+_LEFT = attrgetter("left")
 
 Size = Annotated[int, Meta(ge=6, le=12, multiple_of=2)]
 Saves = Annotated[int, Meta(ge=0, le=2)]
@@ -81,11 +83,14 @@ class Sheet(Stored, frozen=True):
 
     @property
     def dice_left(self) -> tuple[int, ...]:
-        return tuple(pool.size for pool in self.dice for _ in range(pool.left))
+        sizes: tuple[int, ...] = ()
+        for pool in self.dice:
+            sizes += (pool.size,) * pool.left
+        return sizes
 
     @property
     def has_dice(self) -> bool:
-        return any(pool.left for pool in self.dice)
+        return any(map(_LEFT, self.dice))
 
     @property
     def level(self) -> int:
@@ -98,6 +103,8 @@ class Sheet(Stored, frozen=True):
 
     def full_hp(self, edition: Edition) -> int:
         """B6: the most HP that they can have now. Exhaustion halves what B7 and B8 leave."""
+        if not (self.aid or self.drained or self.exhaustion):
+            return self.max_hp
         most = self.changed_max
         return max(1, most // 2 if self.exhaustion >= edition.max_hp_halved else most)
 
@@ -112,9 +119,9 @@ class Sheet(Stored, frozen=True):
         """The worst truth."""
         if self.dead:
             return Condition.DEAD
-        if not self.conscious:
+        if not self.hp:
             return Condition.STABLE if self.stable else Condition.DYING
-        if self.missing(edition) and self.exhaustion < _WORSE_THAN_WOUNDS:
+        if self.hp != self.full_hp(edition) and self.exhaustion < _WORSE_THAN_WOUNDS:
             return Condition.HURT
         if self.exhaustion:
             return Condition.EXHAUSTED

@@ -7,13 +7,14 @@ from bot.dnd5e.text.times import span
 from bot.engine.text.formatting import bar, signed
 
 
-def _hp(sheet: Sheet, edition: Edition) -> str:
-    return f"{sheet.hp}/{sheet.full_hp(edition) if sheet.changed_max > 0 else 0}"
+def _shown_max(sheet: Sheet, edition: Edition) -> int:
+    drained_away = sheet.drained and sheet.changed_max <= 0
+    return 0 if drained_away else sheet.full_hp(edition)
 
 
 def values(sheet: Sheet, edition: Edition) -> dict[str, str]:
     return {
-        "HP": _hp(sheet, edition),
+        "HP": f"{sheet.hp}/{_shown_max(sheet, edition)}",
         "Temp": str(sheet.temp),
         **{f"d{pool.size}": f"{pool.left}/{pool.total}" for pool in sheet.dice},
         "Kits": str(sheet.kits),
@@ -41,7 +42,8 @@ def _count(label: str, before: int, after: int) -> str:
 def change(before: Sheet, after: Sheet, edition: Edition, resting: bool) -> str:
     """HP, and whatever else has changed or matters now."""
     was = "" if before.hp == after.hp else f"{before.hp} → "
-    parts = [f"{bar(after.hp, after.full_hp(edition))} {was}{_hp(after, edition)}"]
+    full = _shown_max(after, edition)
+    parts = [f"{bar(after.hp, full or 1)} {was}{after.hp}/{full}"]
     if before.temp or after.temp:
         parts.append(_count("Temp", before.temp, after.temp))
     if resting or before.dice != after.dice:

@@ -42,8 +42,9 @@ def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> Shown:
     rests, campaign, members = ruleset.rests, turn.campaign, turn.rest.members
     chosen = [c for c in _whose_done(rests, turn, action) if c.id in members and not c.away]
     for character in chosen:
-        if (standing := rests.standing(campaign, character)).owed:
-            raise Refusal(f"{character.name} cannot be done yet. {standing.text}.")
+        if rests.owes(campaign, character):
+            step = rests.standing(campaign, character).text
+            raise Refusal(f"{character.name} cannot be done yet. {step}.")
     chosen = [c for c in chosen if not members[c.id].done]
     if not chosen:
         raise Refusal("The rest is not waiting for you. Its card shows whom it is waiting for.")

@@ -16,10 +16,9 @@ from bot.engine.turn import AnyTurn
 def standing(rests: AnyRests, campaign: AnyCampaign, character: AnyCharacter) -> Standing:
     if character.away or character.sheet.dead:
         return Standing()
-    found = rests.standing(campaign, character)
-    if campaign.resting[character.id].done and not found.owed:
+    if campaign.resting[character.id].done and not rests.owes(campaign, character):
         return Standing("✅ Done")
-    return found
+    return rests.standing(campaign, character)
 
 
 def standings(rests: AnyRests, campaign: AnyCampaign) -> dict[int, Standing]:
@@ -37,8 +36,9 @@ def total_the_rest(turn: AnyTurn) -> None:
     if rest is None:
         return
     cause, totals = turn.move.action.in_story, dict(rest.totals)
-    for id in rest.members | rest.outside:
-        if gain := turn.count_gain(turn.campaign.characters[id]):
+    for character in turn.uncounted():
+        id = character.id
+        if (id in rest.members or id in rest.outside) and (gain := turn.count_gain(character)):
             so_far = totals.get(id, {})
             totals[id] = {**so_far, cause: so_far.get(cause, 0) + gain}
     if totals != rest.totals:

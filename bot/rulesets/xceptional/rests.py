@@ -40,9 +40,11 @@ class Nights(Rests[Sheet, Night]):
 
     def standing(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> Standing:
         sheet, progress = character.sheet, campaign.resting[character.id].progress
-        owed = night.must_fight(sheet, progress)
         step = text.next_step(sheet, progress, bool(medics.able(campaign)))
-        return Standing(step, awaited=owed or night.may_recover(sheet, progress), owed=owed)
+        return Standing(step, self.owes(campaign, character) or night.may_recover(sheet, progress))
+
+    def owes(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> bool:
+        return night.must_fight(character.sheet, campaign.resting[character.id].progress)
 
     def controls(self, campaign: XceptionalCampaign) -> Controls:
         healer, patient, hint = [], [], text.LOWER_IS_BETTER

@@ -1,11 +1,11 @@
 """The edits that turn one stored value into another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Raw, Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from bot.engine.state import Serial, Stored
 
@@ -28,24 +28,26 @@ def _set(at: tuple[Key, ...], value: object, place: int | None = None) -> Edit:
     return Edit(at, Raw(msgspec.json.encode(value)), place)
 
 
-def between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> Iterator[Edit]:
+def between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
     """States share whatever an action left alone, so most of one is passed over at a glance."""
+    edits: list[Edit] = []
     if isinstance(start, Struct) and type(start) is type(end):
-        for name in start.__struct_fields__:
-            old, new = getattr(start, name), getattr(end, name)
+        fields = zip(start.__struct_fields__, astuple(start), astuple(end), strict=True)
+        for name, old, new in fields:
             if old is not new and old != new:
-                yield from between(old, new, (*at, name))
+                edits += between(old, new, (*at, name))
     elif isinstance(start, dict) and isinstance(end, dict) and _in_the_same_order(start, end):
-        yield from [Edit((*at, key)) for key in start if key not in end]
+        edits += [Edit((*at, key)) for key in start if key not in end]
         for place, (key, new) in enumerate(end.items()):
             if key not in start:
-                yield _set((*at, key), new, place if place < len(end) - 1 else None)
+                edits.append(_set((*at, key), new, place if place < len(end) - 1 else None))
             elif start[key] is not new and start[key] != new:
-                yield from between(start[key], new, (*at, key))
+                edits += between(start[key], new, (*at, key))
     elif isinstance(start, tuple) and isinstance(end, tuple) and start[: len(end)] == end:
-        yield Edit((*at, len(end)))
+        edits.append(Edit((*at, len(end))))
     else:
-        yield _set(at, end)
+        edits.append(_set(at, end))
+    return edits
 
 
 def _in_the_same_order(start: dict[Any, Any], end: dict[Any, Any]) -> bool:

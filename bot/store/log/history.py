@@ -46,7 +46,7 @@ class Entry(Stored, frozen=True):
 
 def image(start: AnyCampaign, end: AnyCampaign) -> Raw:
     """What `restore` needs to get from `start` to `end`."""
-    return Raw(msgspec.json.encode(list(differences.between(start, end))))
+    return Raw(msgspec.json.encode(differences.between(start, end)))
 
 
 def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:

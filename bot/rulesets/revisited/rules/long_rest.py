@@ -64,11 +64,11 @@ def other_dice_back(sheet: Sheet, spent: Sequence[int]) -> Sheet:
 
 def half_hp(patient: Patient) -> int | None:
     """What R13 gives where half means half max HP. None if they may not take it."""
-    progress, edition = patient.progress, patient.rest.edition
-    treated = progress.kit or progress.check
-    if not (patient.can_gain and treated and patient.rest.half_hp_open(progress)):
+    progress, rest = patient.progress, patient.rest
+    if not (patient.can_gain and (progress.kit or progress.check) and rest.half_hp_open(progress)):
         return None
-    return max(edition.least_a_die_heals, patient.sheet.full_hp(edition) // 2 + patient.sheet.con)
+    half = patient.sheet.full_hp(rest.edition) // 2
+    return max(rest.edition.least_a_die_heals, half + patient.sheet.con)
 
 
 @dataclass(frozen=True)
