@@ -13,6 +13,7 @@ from bot.engine.dice.rolls import Dice, FairDice
 from bot.service.erasing import privacy
 from bot.service.service import Service
 from bot.store.database import Store
+from bot.ui.delivery import shortcuts
 from bot.ui.delivery.channels import PERMISSIONS
 from bot.ui.delivery.clock import DiscordClock
 from bot.ui.front import APOLOGY, Front
@@ -75,6 +76,7 @@ class Respite(commands.AutoShardedBot):
             http_trace=clock.trace,
             shard_count=shard_count,
         )
+        shortcuts.skip_pressed_cards(self)
         self.store, self._home = store, home
         service = Service(store, dice or FairDice(random.SystemRandom().randint))
         self.front = Front(self, service, clock, self._links)

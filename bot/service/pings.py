@@ -64,21 +64,22 @@ def _ping(
 class Pinger:
     def __init__(self, store: Store) -> None:
         self._store = store
-        # What the database has, so that most presses need not ask it.
-        self._told = LRUCache[tuple[int, int], frozenset[int]](5000)
+        # What the database has for each campaign's latest rest, so most presses need not ask it.
+        self._told = LRUCache[int, tuple[int, frozenset[int]]](5000)
 
     async def due(self, record: Record, caller: Caller, awaited: tuple[int, ...]) -> Ping | None:
         """For whoever the caller's change leaves the rest waiting for, if it is the first time."""
         if not (record.state.in_rest and _wanted(record)):
             return None
-        turns, key = _turns(record, awaited), (record.id, stamp_of(record).rest)
-        if turns <= self._told.get(key, frozenset()):
+        turns, rest = _turns(record, awaited), stamp_of(record).rest
+        latest, told = self._told.get(record.id, (0, frozenset()))
+        if latest == rest and turns <= told:
             return None
         async with self._store.session() as db:
-            told = await pings.turns(db, *key)
+            told = await pings.turns(db, record.id, rest)
             if not turns <= told:
-                await pings.set_turns(db, *key, told | turns)
-        self._told[key] = told | turns
+                await pings.set_turns(db, record.id, rest, told | turns)
+        self._told[record.id] = rest, told | turns
         return _ping(record, caller, turns, told)
 
 

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import discord
-
 from bot.engine.actions import Action, Move
 from bot.engine.text.cards import Button, Menu, Row
-from bot.ui.embeds import Json
 from bot.ui.markup import clip
+from bot.ui.message import Json
 
 Pack = Callable[[Action | Move], str]
 
@@ -16,18 +14,6 @@ _STYLES = {"primary": 1, "plain": 2, "good": 3, "danger": 4}
 _ROW, _BUTTON, _SELECT = 1, 2, 3
 _ROW_WIDTH, _ROWS, _OPTIONS = 5, 5, 25
 _FOLDED = "pick:"  # a menu that stands for buttons, with their tickets as its values
-
-
-class Controls(discord.ui.View):
-    """Rows in Discord's own form. Stopped, so discord.py neither stores nor routes to it."""
-
-    def __init__(self, rows: list[list[Json]]) -> None:
-        super().__init__(timeout=None)
-        self._rows = [{"type": _ROW, "components": row} for row in rows]
-        self.stop()
-
-    def to_components(self) -> list[Json]:
-        return self._rows
 
 
 def _button(label: str, ticket: str, style: str = "primary") -> Json:
@@ -92,19 +78,19 @@ def _crowded(groups: list[list[Json]]) -> list[list[Json]]:
         return [*_in_parts([b for group in buttons for b in group], _ROW_WIDTH), *menus]
     kept = buttons.pop() if buttons[1:] and len(buttons[-1]) <= _ROW_WIDTH else []  # Cancel
     parts = _in_parts([b for group in buttons for b in group], _OPTIONS)
-    rows = [[_folded(part, number)] for number, part in enumerate(parts)]
-    return [*rows, *menus, *_in_parts(kept, _ROW_WIDTH)]
+    folded = [[_folded(part, number)] for number, part in enumerate(parts)]
+    return [*folded, *menus, *_in_parts(kept, _ROW_WIDTH)]
 
 
-def views(controls: Sequence[Row], pack: Pack, opens: str | None = None) -> list[Controls]:
-    """The controls of a card's message, and of more messages if one cannot hold them."""
+def rows(controls: Sequence[Row], pack: Pack, opens: str | None = None) -> list[list[Json]]:
+    """The rows of a card's message, and of more messages if one cannot hold them."""
     groups = _groups(controls, pack)
     if opens:
         groups.append([_button("Continue", opens)])
-    rows = [row for group in groups for row in _in_parts(group, _ROW_WIDTH)]
-    if len(rows) > _ROWS:
-        rows = _crowded(groups)
-    return [Controls(part) for part in _in_parts(rows, _ROWS)]
+    laid_out = [row for group in groups for row in _in_parts(group, _ROW_WIDTH)]
+    if len(laid_out) > _ROWS:
+        laid_out = _crowded(groups)
+    return _in_parts([{"type": _ROW, "components": row} for row in laid_out], _ROWS) or [[]]
 
 
 def pressed(data: Any) -> tuple[str, list[str] | None]:

@@ -1,15 +1,11 @@
 """A card as embeds, within every one of Discord's limits and dropping nobody."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
-
-import discord
 
 from bot.engine.text.cards import Card, Section
 from bot.ui import trimming
 from bot.ui.markup import Writer, clip, escape, size
-
-Json = dict[str, Any]
+from bot.ui.message import Json
 
 MESSAGE, DESCRIPTION, TITLE, VALUE, FIELDS, EMBEDS = 6000, 4096, 256, 1024, 25, 10
 _BLANK = "\u200b"
@@ -76,16 +72,12 @@ def _pages(card: Card, writer: Writer, last_line: str) -> list[list[Json]]:
     return pages
 
 
-def _embeds(pages: list[list[Json]]) -> list[list[discord.Embed]]:
-    return [[discord.Embed.from_dict(embed) for embed in page] for page in pages]
-
-
 def render(
     card: Card, writer: Writer, last_line: str = "", one_message: bool = False
-) -> tuple[list[list[discord.Embed]], bool]:
+) -> tuple[list[list[Json]], bool]:
     """The embeds of each message, and whether anything gave way. `last_line` is markdown."""
     pages = _pages(card, writer, last_line)
     if len(pages) == 1 or not one_message:
-        return _embeds(pages), False
+        return pages, False
     card = trimming.shortened(card, lambda card: len(_pages(card, writer, last_line)) == 1)
-    return _embeds(_pages(card, writer, last_line)), True
+    return _pages(card, writer, last_line), True

@@ -24,8 +24,8 @@ from bot.ui import controls, forms, sight
 from bot.ui.delivery.channels import UNREACHABLE, Channels, note_failure
 from bot.ui.delivery.clock import DiscordClock
 from bot.ui.delivery.responder import Responder
+from bot.ui.drawer import Drawer
 from bot.ui.markup import Links
-from bot.ui.messages import Drawer
 from bot.ui.presenter import Presenter
 
 logger = logging.getLogger("respite")

@@ -11,10 +11,11 @@ from bot.store.database import Store
 from bot.ui import forms
 from bot.ui.delivery import rest_cards
 from bot.ui.delivery.boards import Boards
-from bot.ui.delivery.channels import Channels, Message, Spot
+from bot.ui.delivery.channels import Channels, Spot
 from bot.ui.delivery.responder import Responder
 from bot.ui.delivery.rest_cards import RestCard, RestCards
-from bot.ui.messages import Drawer, link, pinging
+from bot.ui.drawer import Drawer, link, pinging
+from bot.ui.message import Message
 
 
 class Presenter:
@@ -44,7 +45,7 @@ class Presenter:
         elif reply.card:
             await self._show(out, reply, reply.card)
         elif reply.ping:
-            await out.announce(_ping(out.interaction.guild_id or 0, reply.ping))
+            await out.announce(_ping(out.guild, reply.ping))
         else:
             await out.dismiss()
 
@@ -127,7 +128,7 @@ class Presenter:
         if shown:
             last_line = ""
             if card.at and rest.place is not Place.MESSAGE and shown != rest.card:
-                last_line = link(rest_cards.LINK, here.guild_id or 0, card.at)
+                last_line = link(rest_cards.LINK, out.guild, card.at)
             await self._show(out, reply, replace(shown, private=quiet or shown.private), last_line)
         else:
             await out.dismiss()

@@ -427,8 +427,7 @@ def test_no_json_crashes_a_reader_or_saves_an_unsound_sheet(file, data):
             move = actions.Move(replace(action, step=step))
             outcome = moves.apply(ruleset, Campaign(480), Actor(1), move, FairDice(min), 1)
             messages, _ = embeds.render(outcome.card, Writer(Links(), None))
-            drawn = [embed.to_dict() for message in messages for embed in message]
-            assert json.dumps(drawn, ensure_ascii=False).encode()
+            assert json.dumps(messages, ensure_ascii=False).encode()
     except Refusal:
         return
     assert state_json(ruleset, outcome.campaign) and not ruleset.sheets.faults(outcome.campaign)

@@ -83,17 +83,18 @@ def test_three_lines_for_each_of_25_fit_one_message_with_everyone_and_their_hp(f
         lines += [state, f"Sleep +3 · {name}'s check 23, passed · " * 3, "⏳ Can spend Hit Dice"]
     card = Card("Long rest", lines, controls=[[Button("Details", actions.Details(1))]])
     (page,), trimmed = embeds.render(card, PLAIN, one_message=True)
-    text = "\n".join(embed.description for embed in page)
-    assert trimmed and "Details has the rest" in page[-1].footer.text
-    assert size(text + card.title + page[-1].footer.text) <= 6000 + len(page) - 1
-    assert all(size(embed.description) <= 4096 for embed in page)
+    text = "\n".join(embed["description"] for embed in page)
+    footer = page[-1]["footer"]["text"]
+    assert trimmed and "Details has the rest" in footer
+    assert size(text + card.title + footer) <= 6000 + len(page) - 1
+    assert all(size(embed["description"]) <= 4096 for embed in page)
     assert len(set(re.findall(r"Q\d\d\*\* [▰▱]+ 1000\s→\s5000/9999", text))) == 25
 
 
 def test_a_card_that_fits_one_message_in_two_embeds_is_whole():
     card = Card("Long rest", ["x" * 70] * 75)
     (page,), trimmed = embeds.render(card, PLAIN, one_message=True)
-    assert not trimmed and "\n".join(e.description for e in page) == "\n".join(card.lines)
+    assert not trimmed and "\n".join(e["description"] for e in page) == "\n".join(card.lines)
 
 
 async def test_a_chart_is_the_embeds_image_with_alt_text_and_goes_with_its_card(tmp_path):

@@ -1,7 +1,7 @@
 """A move packed into the 100 characters that a button or form can carry."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 from msgspec import Struct
@@ -66,6 +66,12 @@ def _step(ticket: Ticket, text: str, user: int, message: int | None) -> str | No
     return f"{message}:{(ticket.stamp or Stamp()).revision}" if message else None
 
 
+def _head(stamp: Stamp, shared: bool, reusable: bool = False) -> str:
+    kind = ("c" if shared else "p") + ("+" if reusable else "")
+    era = f".{stamp.era:x}" if stamp.era else ""
+    return f"{kind}{stamp.campaign}:{stamp.revision}:{stamp.rest}{era}:"
+
+
 class Tickets:
     """A ticket that fits is whole in its text, and outlives restarts. Others are held an hour."""
 
@@ -88,20 +94,28 @@ class Tickets:
             elif prefix == ruleset:
                 raise TypeError(f"Two actions are called {action.__name__}")
 
+    def _text(self, head: str, action: Action, body: object) -> str | None:
+        text = f"{head}{self._prefixes.get(type(action), '')}{msgspec.json.encode(body).decode()}"
+        return text if len(text.encode()) <= _ROOM else None
+
     def pack(self, ticket: Ticket) -> str:
-        move, stamp = ticket.move, ticket.stamp or Stamp()
+        move, stamp, text = ticket.move, ticket.stamp or Stamp(), None
         if not ticket.asking and move.answers is None:
             extras = move.confirmed or move.draft
             body = (move.action, move.confirmed, move.draft) if extras else move.action
-            kind = ("c" if ticket.shared else "p") + ("+" if ticket.reusable else "")
-            era = f".{stamp.era:x}" if stamp.era else ""
-            text = (
-                f"{kind}{stamp.campaign}:{stamp.revision}:{stamp.rest}{era}:"
-                f"{self._prefixes.get(type(move.action), '')}{msgspec.json.encode(body).decode()}"
-            )
-            if len(text.encode()) <= _ROOM:
-                return text
-        return self._held.put(stamp.guild, ticket)
+            text = self._text(_head(stamp, ticket.shared, ticket.reusable), move.action, body)
+        return text or self._held.put(stamp.guild, ticket)
+
+    def packer(self, stamp: Stamp, shared: bool) -> Callable[[Action | Move], str]:
+        """`pack` for the buttons of one card, which all begin alike."""
+        head = _head(stamp, shared)
+
+        def pack(move: Action | Move) -> str:
+            if isinstance(move, Move):
+                return self.pack(Ticket(move, stamp, shared))
+            return self._text(head, move, move) or pack(Move(move))
+
+        return pack
 
     def expire(self) -> None:
         self._held.expire()

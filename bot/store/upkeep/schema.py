@@ -3,7 +3,6 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from importlib import resources
 from pathlib import Path
 
 from bot.engine.ruleset import Ruleset
@@ -13,7 +12,7 @@ from bot.store.upkeep import backups, checking, upgrading
 
 MIGRATIONS = tuple(
     ";\n".join(script.read_text("utf-8") for script in sorted(folder.iterdir(), key=str))
-    for folder in sorted((resources.files("bot.store") / "migrations").iterdir(), key=str)
+    for folder in sorted((Path(__file__).parents[1] / "migrations").iterdir(), key=str)
 )
 
 

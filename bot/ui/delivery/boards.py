@@ -12,10 +12,11 @@ from bot.service.caller import stamp_of
 from bot.store import boards, campaigns
 from bot.store.campaigns import Record
 from bot.store.database import Store
-from bot.ui.delivery.channels import Channels, Message, Spot
+from bot.ui.delivery.channels import Channels, Spot
 from bot.ui.delivery.live import LiveMessage
 from bot.ui.delivery.responder import Responder
-from bot.ui.messages import Drawer, link
+from bot.ui.drawer import Drawer, link
+from bot.ui.message import Message
 
 PAUSE = 1.0
 _MOVED = Card("The party board has moved")
@@ -67,12 +68,12 @@ class Boards:
             board.refresh(here)
 
     async def post(self, out: Responder, record: Record) -> None:
-        def retired(at: Spot) -> Message:
-            return self._drawer.plain(_MOVED, link("The new board", record.guild, at))
-
         board = self._add(record.id, None)
         self.update(record)
-        await board.post(out, {}, retired)
+        await board.post(out, partial(self._pointer, record.guild))
+
+    def _pointer(self, guild: int, at: Spot) -> Message:
+        return self._drawer.plain(_MOVED, link("The new board", guild, at))
 
     def _stuck_and_pressed(self, out: Responder, campaign: int) -> LiveMessage | None:
         board = self._boards.get(campaign)

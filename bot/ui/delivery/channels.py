@@ -11,11 +11,9 @@ from cachetools import TTLCache
 
 from bot.engine.text.cards import Line, Mention
 from bot.engine.text.formatting import either
+from bot.ui.message import Message
 
 logger = logging.getLogger("respite")
-
-Message = dict[str, Any]
-Editor = Callable[..., Awaitable[object]]
 
 UNREACHABLE = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
 # Answers need none of these. Whatever is posted or edited later does.
@@ -56,7 +54,7 @@ class Channels:
 
     def __init__(self, client: discord.Client) -> None:
         self._client = client
-        self._editors: TTLCache[int, Editor] = TTLCache(2000, _TOKEN_SECONDS)
+        self._tokens: TTLCache[int, str] = TTLCache(2000, _TOKEN_SECONDS)
 
     def _standing(self, channel: int, here: discord.Interaction | None) -> tuple[Any, Any]:
         """The channel and the bot's permissions in it, as far as they are known."""
@@ -104,35 +102,36 @@ class Channels:
         if self.missing(channel, here):
             return None
         try:
-            sent = await self._client.get_partial_messageable(channel).send(**message)
+            sent = await self._client.get_partial_messageable(channel).send(**message.to_send())
         except UNREACHABLE as error:
             note_failure(error, "post in a channel")
             return None
         return Spot(channel, sent.id)
 
-    def keep(self, message: int, webhook: discord.Webhook) -> None:
-        """An interaction's webhook can edit its message for a while, whatever the channel allows.
-
-        The interaction itself is not kept, since it holds a whole copy of the message.
-        """
-        self._editors[message] = partial(webhook.edit_message, message)
+    def keep(self, message: int, token: str) -> None:
+        """An interaction's token can edit its message for a while, whatever the channel allows."""
+        self._tokens[message] = token
 
     def may_edit(self, at: Spot, here: discord.Interaction | None = None) -> bool:
-        return at.message in self._editors or not self.missing(at.channel, here)
+        return at.message in self._tokens or not self.missing(at.channel, here)
 
     async def edit(
         self, at: Spot, message: Message, here: discord.Interaction | None = None
     ) -> bool:
         """Raises `Gone` if there is no such message."""
-        editors = [self._editors[at.message]] if at.message in self._editors else []
+        editors: list[Callable[..., Awaitable[object]]] = []
+        if token := self._tokens.get(at.message):
+            application = self._client.application_id or 0
+            webhook = discord.Webhook.partial(application, token, client=self._client)
+            editors.append(partial(webhook.edit_message, at.message))
         if not self.missing(at.channel, here):
             channel = self._client.get_partial_messageable(at.channel)
             editors.append(channel.get_partial_message(at.message).edit)
         for editor in editors:
             try:
-                await editor(**message)
+                await editor(**message.to_edit())
             except UNREACHABLE as error:
-                self._editors.pop(at.message, None)
+                self._tokens.pop(at.message, None)
                 if code_of(error) in _GONE:
                     raise Gone from None
                 note_failure(error, "update a card")

@@ -6,9 +6,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import discord
+from msgspec.structs import replace
 
-from bot.ui.delivery.channels import Channels, Gone, Message, Spot
-from bot.ui.delivery.responder import Responder, whole
+from bot.ui.delivery.channels import Channels, Gone, Spot
+from bot.ui.delivery.responder import Responder
+from bot.ui.message import Message
 
 Draw = Callable[[], Message]
 
@@ -70,14 +72,14 @@ class LiveMessage:
         version, message = self._take()
         self._presses += 1
         try:
-            if await out.replace(whole(message)):
+            if await out.replace(message):
                 self._landed(version)
             else:
                 self._behind = True
         finally:
             self._presses -= 1
         if self._retired and self.at and self.at != out.pressed:  # it has moved meanwhile
-            await out.replace(whole(self._retired(self.at)))
+            await out.replace(self._retired(self.at))
 
     def refresh(self, here: discord.Interaction | None = None) -> None:
         """Start on the edits that are due. Of presses under way, the last will do that."""
@@ -108,7 +110,7 @@ class LiveMessage:
     async def _edit(self, at: Spot, here: discord.Interaction | None) -> bool:
         version, message = self._take()
         try:
-            done = await self._channels.edit(at, whole(message), here)
+            done = await self._channels.edit(at, message, here)
         except Gone:
             if self.at == at:
                 self.at = None
@@ -125,12 +127,14 @@ class LiveMessage:
         return done
 
     async def post(
-        self, out: Responder, extras: Message, retired: Callable[[Spot], Message]
+        self, out: Responder, retired: Callable[[Spot], Message], ping: Message | None = None
     ) -> None:
         """Go on in a new message. The old one is left saying what `retired` makes of that."""
         assert self._draw
         version, message, self._retired = self._version, self._draw(), retired
-        if at := await out.announce(message | extras, live=True):
+        if ping:
+            message = replace(message, content=ping.content, pings=ping.pings)
+        if at := await out.announce(message, live=True):
             old = await self.adopt(at)
             self._behind = False
             self._landed(version)
@@ -138,7 +142,7 @@ class LiveMessage:
             await self.settle()  # an edit that was under way must not land on the retired one
             if old and self.at:
                 with suppress(Gone):
-                    await self._channels.edit(old, whole(retired(self.at)), out.interaction)
+                    await self._channels.edit(old, retired(self.at), out.interaction)
 
     async def adopt(self, at: Spot) -> Spot | None:
         """Of this copy and the one so far, keep the newer. Returns the other."""

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import discord
 
-from bot.ui.delivery import no_echo
-from bot.ui.delivery.channels import UNREACHABLE, Channels, Message, Spot, code_of, note_failure
+from bot.ui.delivery import shortcuts
+from bot.ui.delivery.channels import UNREACHABLE, Channels, Spot, code_of, note_failure
+from bot.ui.message import Message
 
 # Discord waits 3 seconds. The rest of them are for the network, and for a busy event loop.
 PATIENCE, LATE = 1.5, 2.0
@@ -18,7 +19,7 @@ _UPDATE = discord.InteractionResponseType.message_update
 class Responder:
     def __init__(self, interaction: discord.Interaction, channels: Channels) -> None:
         self.interaction, self._channels = interaction, channels
-        self.channel = interaction.channel_id or 0
+        self.guild, self.channel = interaction.guild_id or 0, interaction.channel_id or 0
         message = interaction.message
         self.on_prompt = message is not None and message.flags.ephemeral
         self.pressed = Spot(self.channel, message.id) if message and not self.on_prompt else None
@@ -75,12 +76,12 @@ class Responder:
         interaction = self.interaction
         try:
             if not self.answered:
-                await interaction.response.send_message(ephemeral=True, **message)
+                await interaction.response.send_message(ephemeral=True, **message.to_send())
             elif self._placeholder:
                 self._placeholder = False
-                await interaction.edit_original_response(**_as_edit(message))
+                await interaction.edit_original_response(**message.to_edit())
             elif not self._dead:
-                await interaction.followup.send(ephemeral=True, **message)
+                await interaction.followup.send(ephemeral=True, **message.to_send())
         except UNREACHABLE as error:
             self._failed(error)
 
@@ -102,15 +103,15 @@ class Responder:
 
     async def _respond(self, message: Message, live: bool) -> Spot | None:
         interaction = self.interaction
-        if not (self.answered or live):
-            await no_echo.respond(interaction, _NEW_MESSAGE, message)
+        if not (self.answered or live) and message.is_plain:
+            await shortcuts.respond(interaction, _NEW_MESSAGE, message)
             return None
         if self.answered:
-            id = (await interaction.followup.send(wait=True, **message)).id
+            id = (await interaction.followup.send(wait=True, **message.to_send())).id
         else:
-            id = (await interaction.response.send_message(**message)).message_id or 0
+            id = (await interaction.response.send_message(**message.to_send())).message_id or 0
         if live:
-            self._channels.keep(id, interaction.followup)
+            self._channels.keep(id, interaction.token)
         return Spot(self.channel, id)
 
     async def _instead_of_private(self, message: Message, live: bool) -> Spot | None:
@@ -141,27 +142,18 @@ class Responder:
             return False
         try:
             if self.answered:
-                await interaction.edit_original_response(**message)
+                await interaction.edit_original_response(**message.to_edit())
+            elif message.is_plain:
+                await shortcuts.respond(interaction, _UPDATE, message)
             else:
-                await no_echo.respond(interaction, _UPDATE, message)
+                await interaction.response.edit_message(**message.to_edit())
         except UNREACHABLE as error:
             self._failed(error)
             return False
         if self.pressed:
-            self._channels.keep(self.pressed.message, interaction.followup)
+            self._channels.keep(self.pressed.message, interaction.token)
         return True
 
     async def replace_prompt(self, message: Message) -> None:
         self.on_prompt = False
-        await self.replace(_as_edit(message))
-
-
-def whole(message: Message) -> Message:
-    """For an edit, which would otherwise keep the old text and buttons."""
-    return {"content": None, "view": None, **message}
-
-
-def _as_edit(message: Message) -> Message:
-    edit = whole(message)
-    edit["attachments"] = edit.pop("files", [])
-    return edit
+        await self.replace(message)

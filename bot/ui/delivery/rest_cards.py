@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 import discord
+import msgspec
 from cachetools import TTLCache
 from msgspec.structs import replace
 
@@ -12,15 +13,17 @@ from bot.engine.text.cards import Card
 from bot.service.replies import Reply
 from bot.store import campaigns
 from bot.store.database import Store
-from bot.ui.delivery.channels import Channels, Gone, Message, Spot
+from bot.ui.delivery.channels import Channels, Gone, Spot
 from bot.ui.delivery.live import LiveMessage
-from bot.ui.delivery.responder import Responder, whole
-from bot.ui.messages import Drawer, link, pinging
+from bot.ui.delivery.responder import Responder
+from bot.ui.drawer import Drawer, link, pinging
+from bot.ui.message import Message
 
 LINK = "The rest card"
 _MOVED = Card("This card has moved")
 _ENDED = Card("This rest has ended")
 _KEPT_SECONDS = 15 * 60
+_UNPACK = msgspec.json.Decoder(Message)
 
 
 class RestCard(LiveMessage):
@@ -50,7 +53,9 @@ class RestCards:
                 shown = replace(shown, lines=[*shown.lines, *warnings])
         drawn = self._drawer.live(shown, reply.stamp, reply.typed, shared=True)
         card.trimmed = drawn.trimmed
-        card.update(reply.stamp.revision, lambda: drawn.message)
+        # It is kept for a quarter of an hour, and takes a third of the memory as bytes.
+        packed = msgspec.json.encode(drawn.message)
+        card.update(reply.stamp.revision, partial(_UNPACK.decode, packed))
         return card
 
     async def _moved(self, campaign: int, old: Spot | None, new: Spot | None) -> None:
@@ -62,18 +67,18 @@ class RestCards:
         card = self._cards.get(campaign)
         return card.at if card else None
 
-    def _pointer(self, out: Responder, at: Spot, card: Card = _MOVED) -> Message:
-        return self._drawer.plain(card, link(LINK, out.interaction.guild_id or 0, at))
+    def _pointer(self, guild: int, at: Spot, card: Card = _MOVED) -> Message:
+        return self._drawer.plain(card, link(LINK, guild, at))
 
     async def post(self, out: Responder, card: RestCard, reply: Reply) -> None:
         assert reply.rest
-        await card.post(out, pinging(reply.rest.ping), partial(self._pointer, out))
+        await card.post(out, partial(self._pointer, out.guild), pinging(reply.rest.ping))
 
     async def answer(self, out: Responder, card: RestCard) -> bool:
         """Redraw the copy that was pressed. False if it is an old one, which is retired instead."""
         assert out.pressed
         if card.at and card.at.message > out.pressed.message:
-            await out.replace(whole(self._pointer(out, card.at)))
+            await out.replace(self._pointer(out.guild, card.at))
             return False
         if card.at != out.pressed:
             await card.adopt(out.pressed)
@@ -92,7 +97,7 @@ class RestCards:
             await out.tell(refusal)
             card.refresh(out.interaction)
             return
-        correction = whole(await self._old_copy(out, reply, card))
+        correction = await self._old_copy(out, reply, card)
         done = not by_edit and await out.replace(correction)
         await out.tell(refusal)
         if not done:
@@ -103,13 +108,12 @@ class RestCards:
         at = card.at if card else None
         if card is None:
             async with self._store.session() as db:
-                guild = out.interaction.guild_id or 0
-                record = await campaigns.by_id(db, guild, reply.stamp.campaign)
+                record = await campaigns.by_id(db, out.guild, reply.stamp.campaign)
             at = Spot(*record.card) if record and record.card else None
         if at in (None, out.pressed):
             return self._drawer.plain(_ENDED)
         assert at
-        return self._pointer(out, at, _MOVED if reply.rest else _ENDED)
+        return self._pointer(out.guild, at, _MOVED if reply.rest else _ENDED)
 
     async def settle(self) -> None:
         for card in list(self._cards.values()):

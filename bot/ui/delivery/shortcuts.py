@@ -1,0 +1,38 @@
+"""Keeping discord.py from parsing the bot's own cards, which the bot never reads.
+
+It would do so twice for each press. It has no option for either, so this uses its internals, and is
+why its version is bounded so closely.
+"""
+
+from typing import Any
+
+import discord
+from discord.http import Route
+from discord.webhook.async_ import async_context
+
+from bot.ui.message import Message
+
+_CALLBACK = "/interactions/{webhook_id}/{webhook_token}/callback"
+
+
+def skip_pressed_cards(client: discord.Client) -> None:
+    """A press brings its whole message, of which only the id and flags are wanted."""
+    parsers = client._connection.parsers
+    parse = parsers["INTERACTION_CREATE"]
+
+    def parse_less(interaction: Any) -> None:
+        if message := interaction.get("message"):
+            interaction["message"] = message | {"embeds": [], "components": []}
+        parse(interaction)
+
+    parsers["INTERACTION_CREATE"] = parse_less
+
+
+async def respond(
+    interaction: discord.Interaction, kind: discord.InteractionResponseType, message: Message
+) -> None:
+    """A first response that Discord does not send back."""
+    route = Route("POST", _CALLBACK, webhook_id=interaction.id, webhook_token=interaction.token)
+    payload = {"type": kind.value, "data": message.to_json()}
+    await async_context.get().request(route, interaction._session, payload=payload)
+    interaction.response._response_type = kind
