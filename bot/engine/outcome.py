@@ -1,9 +1,11 @@
 """What comes of an action, and where it is shown."""
 
+from collections.abc import Mapping
 from enum import Enum
 
 from msgspec import Struct
 
+from bot.engine.rests import Standing
 from bot.engine.state import AnyCampaign, Event
 from bot.engine.text.cards import Card
 
@@ -34,7 +36,7 @@ class Outcome(Struct, frozen=True):
     campaign: AnyCampaign
     events: tuple[Event, ...]
     card: Card | None
-    rest_card: Card | None = None
     place: Place = Place.MESSAGE
     rest_step: bool = False  # part of playing the rest, and not just done while one was open
-    awaited: tuple[int, ...] = ()  # the characters whom the change leaves a rest waiting for
+    ending: Card | None = None  # the last card of a rest that it ended
+    standings: Mapping[int, Standing] | None = None  # of the open rest, if its card is to be shown

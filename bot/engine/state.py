@@ -36,8 +36,11 @@ Text = Annotated[str, Meta(max_length=1000)]
 Typed = Annotated[str, Meta(min_length=1, max_length=100)]
 
 
-class Stored(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Base of everything that is saved. Defaults are left out, so they are part of the format."""
+class Stored(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """Base of everything that is saved. Defaults are left out, so they are part of the format.
+
+    What is saved is a tree, so the garbage collector need not look in it for circles.
+    """
 
 
 class Condition(StrEnum):

@@ -16,7 +16,7 @@ from bot.engine.text.cards import Card, Line
 from bot.engine.turn import ENTERED, AnyTurn, Turn
 from bot.play import board_forms, house_rules, life_and_death, party
 from bot.play.characters import editing, orders, roster, update_hp
-from bot.play.rests import finishing, requests, rest_card, story
+from bot.play.rests import finishing, requests, story
 
 # The commands of every ruleset, unless it has its own. The second kind must know the ruleset.
 _COMMANDS: Mapping[type[Action], Command] = {
@@ -109,16 +109,17 @@ def apply(
         result = Shown(Place.MESSAGE, result)
     place, card = result.place, result.card
     if not turn.events:
-        again = rest_card.current(ruleset, campaign) if place is Place.NEW_REST_CARD else None
-        return Outcome(campaign, (), card, again, place)
+        again = story.standings(ruleset.rests, campaign) if place is Place.NEW_REST_CARD else None
+        return Outcome(campaign, (), card, place, standings=again)
     rest_step, says_it_ended = place is not Place.MESSAGE, turn.ending is not None
     follows: list[Line] = []
-    if move.action.undoable:  # a private choice changes nothing else
-        card, follows = _follow_through(ruleset, turn, card, rest_step)
-    standings = story.standings(ruleset.rests, turn.campaign)
     if move.action.undoable:
+        card, follows = _follow_through(ruleset, turn, card, rest_step)
+        standings = story.standings(ruleset.rests, turn.campaign)
         finishing.close_if_nobody_is_awaited(ruleset.rests, turn, standings)
         life_and_death.confirm_deaths(turn)
+    else:  # a private choice changes nothing else
+        standings = story.standings(ruleset.rests, turn.campaign)
     if rest_step and life_and_death.fates(turn):
         place, card = Place.MESSAGE, life_and_death.announce(turn, card)
     elif rest_step and turn.ending:
@@ -126,6 +127,5 @@ def apply(
     if card:
         ends_rest = turn.ending is not None and not (says_it_ended and place is Place.SUMMARY)
         card = _completed(turn, card, follows, ends_rest)
-    shown = turn.ending or rest_card.with_standings(ruleset, turn.campaign, standings)
-    awaited = story.awaited(standings)
-    return Outcome(turn.campaign, tuple(turn.events), card, shown, place, rest_step, awaited)
+    events = tuple(turn.events)
+    return Outcome(turn.campaign, events, card, place, rest_step, turn.ending, standings)

@@ -58,17 +58,16 @@ class Job:
     def require_gm(self, deed: str) -> None:
         require_gm(actor_in(self.record, self.caller), deed)
 
-    async def commit(self, outcome: Outcome) -> Record:
+    async def commit(self, outcome: Outcome, answer: Callable[[Record], Reply]) -> Reply:
         """Store what the rules made of the move, if it changed anything."""
         old = self.record
         new = replace(old, state=outcome.campaign)
         if not outcome.events:
-            return new
+            return answer(new)
         # A choice with consequences beyond itself is a step like any other.
         step = self.move.action.undoable or history.with_choices(old.state, new.state) != new.state
-        return await journal.save(
-            self.db, old, new, outcome.events, self.author, step, outcome.rest_step
-        )
+        change = journal.change(old, new, outcome.events, self.author, step, outcome.rest_step)
+        return await journal.commit(self.db, change, answer)
 
     async def note(self, record: Record, headline: str) -> None:
         """Journal an admin's change. A GM's /undo passes over these."""

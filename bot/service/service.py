@@ -16,6 +16,7 @@ from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Mention
 from bot.play import moves
+from bot.play.rests import rest_card, story
 from bot.service import guidance, pings, typed
 from bot.service.admission import Answered, admit
 from bot.service.archive import transfer
@@ -55,6 +56,8 @@ class Service:
     def __init__(self, store: Store, dice: Dice) -> None:
         self.store, self._dice = store, dice
         self.tickets = Tickets(SERVICE_COMMANDS, store.rulesets.values())
+        # The interface's chance to draw a reply while it is being stored.
+        self.draw_ahead: Callable[[Reply], object] = lambda reply: None
         self._queues: dict[int, asyncio.Lock] = {}
         self._queued = Counter[int]()
 
@@ -126,7 +129,7 @@ class Service:
                     record = (await admit(db, caller, ticket)).record
                 early = await asyncio.to_thread(self._apply, caller, record, ticket)
                 if not early.events:
-                    return _with_links(_reply(ticket, record, early), ticket, record)
+                    return self._answer(ticket, record, early, (), record)
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket)
                 overtaken, record = job.found != record, job.found
@@ -136,7 +139,8 @@ class Service:
                     old = job.record
                     outcome = early if early and not overtaken else self._apply(caller, old, ticket)
                     ping = await pings.for_request(job, action, outcome)
-                    reply = _reply(ticket, await job.commit(outcome), outcome, ping)
+                    answer = partial(self._answer, ticket, old, outcome, ping)
+                    return await job.commit(outcome, answer)
         except Answered as answered:
             return answered.reply
         except Refusal as refused:
@@ -151,6 +155,12 @@ class Service:
             play = partial(self._apply, caller, record, ticket)
             return table_dice.ask(record, ticket, play, self.tickets.pack)
         return _with_links(reply, ticket, record)
+
+    def _answer(
+        self, ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
+    ) -> Reply:
+        reply = _with_links(_reply(ticket, new, outcome, ping), ticket, old)
+        return replace(reply, drawn=self.draw_ahead(reply))
 
     def _apply(
         self, caller: Caller, record: Record, ticket: Ticket, dice: Dice | None = None
@@ -172,18 +182,14 @@ async def _serve(job: Job, ticket: Ticket) -> Reply:
     return replace(reply, rest=rest, changed=(new, *others))
 
 
-def _reply(
-    ticket: Ticket, record: Record, outcome: Outcome, ping: tuple[Mention, ...] = ()
-) -> Reply:
+def _reply(ticket: Ticket, record: Record, outcome: Outcome, ping: tuple[Mention, ...]) -> Reply:
     stamp, rest = stamp_of(record), None
     if outcome.place is Place.NEW_BOARD:
         return Reply(None, stamp, board=record)
-    if outcome.rest_card:
+    if card := rest_card.after(record.ruleset, outcome):
         begun = outcome.events and stamp.rest == stamp.revision
-        at = None if begun else record.card
-        rest = RestUpdate(
-            outcome.rest_card, at, outcome.place, ping, ticket.shared, record.gms, outcome.awaited
-        )
+        at, awaited = None if begun else record.card, story.awaited(outcome.standings or {})
+        rest = RestUpdate(card, at, outcome.place, ping, ticket.shared, record.gms, awaited)
     return Reply(outcome.card, stamp, rest, changed=(record,) if outcome.events else ())
 
 

@@ -4,7 +4,8 @@ import asyncio
 import sqlite3
 import threading
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -69,6 +70,25 @@ class Session:
     async def run(self, sql: str, *values: object) -> list[Any]:
         return list(await self._db.execute_fetchall(sql, values))
 
+    async def run_while(self, work: Callable[[], T], sql: str, *values: object) -> T:
+        """Do `work` while the disk is busy. The statement must call `under_way()` as it starts.
+
+        Any sooner, and `work` would keep the interpreter from SQLite's thread. Nothing comes of it,
+        not even an error, until the statement has succeeded.
+        """
+        loop, done = asyncio.get_running_loop(), []
+
+        def meanwhile() -> None:
+            with suppress(Exception):
+                done.append(work())
+
+        self.store.on_start = partial(loop.call_soon_threadsafe, meanwhile)
+        try:
+            await self._db.execute_fetchall(sql, values)
+        finally:
+            self.store.on_start = None
+        return done[0] if done else work()
+
     async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         await self._db.executemany(sql, rows)
 
@@ -98,11 +118,17 @@ class Store:
         self.stopping = threading.Event()
         # One file each way at a time, which bounds the memory and threads that they take.
         self.importing, self.exporting = asyncio.Lock(), asyncio.Lock()
+        self.on_start: Callable[[], object] | None = None  # for `Session.run_while`
         self._servers = WeakValueDictionary[int, asyncio.Lock]()
         self._db, self._lock, self._batches = db, asyncio.Lock(), asyncio.Lock()
 
     def session(self) -> Session:
         return Session(self, self._db, self._lock)
+
+    def under_way(self) -> int:
+        if on_start := self.on_start:
+            on_start()
+        return 0
 
     def line_of(self, guild: int) -> asyncio.Lock:
         """A server's files wait here first, so that they take one place among other servers'."""
@@ -134,4 +160,6 @@ class Store:
 async def connect(path: Path, rulesets: Mapping[str, Ruleset]) -> AsyncIterator[Store]:
     async with aiosqlite.connect(path, isolation_level=None) as db:
         await db.executescript(_SETUP)
-        yield Store(db, path, rulesets)
+        store = Store(db, path, rulesets)
+        await db.create_function("under_way", 0, store.under_way)
+        yield store

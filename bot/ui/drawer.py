@@ -6,8 +6,9 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import discord
+from msgspec.structs import replace
 
-from bot.engine.text.cards import Card, Mention
+from bot.engine.text.cards import Card, Line, Mention
 from bot.engine.text.charts import Chart
 from bot.service.buttons.tickets import Tickets
 from bot.service.caller import Stamp
@@ -61,6 +62,14 @@ class Drawer:
         """A card that must be one message, because it is going to be edited."""
         pages, trimmed = embeds.render(card, Writer(self._links, typed), one_message=True)
         return Drawn(Message(pages[0], self._rows(card, stamp, shared)[0]), trimmed)
+
+    def rest_card(self, reply: Reply, more: Sequence[Line] = ()) -> Drawn | None:
+        if reply.rest is None:
+            return None
+        if isinstance(reply.drawn, Drawn) and not more:
+            return reply.drawn
+        card = replace(reply.rest.card, lines=[*reply.rest.card.lines, *more])
+        return self.live(card, reply.stamp, reply.typed, shared=True)
 
     async def messages(self, card: Card, reply: Reply, last_line: str = "") -> list[Message]:
         pages, _ = embeds.render(card, Writer(self._links, reply.typed), last_line)

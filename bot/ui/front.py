@@ -74,7 +74,9 @@ class Front:
         self, client: discord.Client, service: Service, clock: DiscordClock, links: Links
     ) -> None:
         self.service, self._clock, self._channels = service, clock, Channels(client)
-        self._presenter = Presenter(service.store, self._channels, Drawer(service.tickets, links))
+        drawer = Drawer(service.tickets, links)
+        service.draw_ahead = drawer.rest_card
+        self._presenter = Presenter(service.store, self._channels, drawer)
         self.boards = self._presenter.boards
         self._running = 0
         self._idle = asyncio.Event()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from bot.engine.text.cards import Line, Mention, Strong
 
@@ -17,8 +16,9 @@ _SPECIAL = re.compile(
     rf"|(?P<rtl>[{_RTL}](?:[{_RTL} ]*[{_RTL}])?)"
     r"|[\n\r]"
 )
-# Most lines have none of these, and this search is far quicker than the one above.
-_SUSPECT = re.compile(rf"[\\*_~`|\[\]<>#@\n\r{_RTL}]|[.:]\S|^(?:[-+]|[0-9]+[.)]) ")
+# Most lines have none of these, and these searches are far quicker than the one above.
+_SUSPECT = re.compile(rf"[.:\\*_~`|\[\]<>#@\n\r{_RTL}](?:(?<![.:])|\S)")
+_LIST_ITEM = re.compile(r"(?:[-+]|[0-9]+[.)]) ")
 # A phone should wrap a line between values, and not inside `32 → 15/32` or `d10 5/5`.
 _WITHIN_A_VALUE = re.compile(r" (?:(?=→ [0-9])|(?<=→ )(?=[0-9])|(?<=\w )(?=[0-9]+/[0-9]))")
 _SLASH = re.compile(r"/[a-z]")
@@ -37,10 +37,12 @@ def _defuse(found: re.Match[str]) -> str:
     return " "
 
 
-@lru_cache(maxsize=1024)  # a rest card is drawn again at every press, mostly unchanged
 def escape(text: str) -> str:
-    text = _WITHIN_A_VALUE.sub(_NO_BREAK, text)
-    return _SPECIAL.sub(_defuse, text) if _SUSPECT.search(text) else text
+    if "/" in text or "→" in text:
+        text = _WITHIN_A_VALUE.sub(_NO_BREAK, text)
+    if _SUSPECT.search(text) or _LIST_ITEM.match(text):
+        return _SPECIAL.sub(_defuse, text)
+    return text
 
 
 def mention(who: Mention) -> str:

@@ -33,16 +33,16 @@ from tests.promises.scenes import DEATHS_DOOR, FIGHT, NIGHT, NO_GOOD, ONE_SHORT,
 from tests.support.monkey.cast import GUILD
 
 
-async def commit_and_refuse(commit, job, outcome):
-    await commit(job, outcome)
+async def commit_and_refuse(commit, job, *arguments):
+    await commit(job, *arguments)
     raise Refusal("No.")
 
 
-async def commit_and_meddle(commit, job, outcome):
+async def commit_and_meddle(commit, job, *arguments):
     other = (await campaigns.in_guild(job.db, GUILD))[-1]
     if other.id != job.record.id:
         await Job(job.db, replace(job.caller, interaction=None), job.move, other).note(other, "Hi")
-    return await commit(job, outcome)
+    return await commit(job, *arguments)
 
 
 def arrive_without_kits(real, *arguments):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from bot.engine import actions
+from bot.engine.outcome import Outcome
 from bot.engine.rests import Standing
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
@@ -25,10 +26,16 @@ def waiting_for(ruleset: Ruleset, campaign: AnyCampaign) -> str:
 
 
 def current(ruleset: Ruleset, campaign: AnyCampaign) -> Card | None:
-    return with_standings(ruleset, campaign, story.standings(ruleset.rests, campaign))
+    return _card(ruleset, campaign, story.standings(ruleset.rests, campaign))
 
 
-def with_standings(
+def after(ruleset: Ruleset, outcome: Outcome) -> Card | None:
+    if outcome.ending or outcome.standings is None:
+        return outcome.ending
+    return _card(ruleset, outcome.campaign, outcome.standings)
+
+
+def _card(
     ruleset: Ruleset, campaign: AnyCampaign, standings: Mapping[int, Standing]
 ) -> Card | None:
     if campaign.rest is None:

@@ -2,8 +2,9 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -22,9 +23,10 @@ BATCH_BYTES = 256 * 1024
 BATCH_ROWS = 500
 
 COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before, rest_step"
-_CHANGE = f"INSERT INTO change VALUES ({', '.join('?' * 18)})"
+_CHANGE = f"INSERT INTO change VALUES (? + under_way(){', ?' * 17})"
 _EVENTS = msgspec.json.Decoder(tuple[Event, ...])
 
+T = TypeVar("T")
 Page = tuple[list[Entry], int | None]  # and the seq of the entry that follows it
 
 
@@ -70,16 +72,22 @@ def text_in(row: Sequence[object]) -> int:
     return sum(len(value) for value in row if isinstance(value, str))
 
 
-async def save(
-    db: Session,
+class Change(Struct, frozen=True):
+    """Ready to be stored, with the campaign as it then will be."""
+
+    record: Record
+    values: tuple[object, ...]
+
+
+def change(
     old: Record,
     new: Record,
     events: Sequence[Event],
     author: Author,
     undoable: bool,
     rest_step: bool = False,
-) -> Record:
-    """Store `new`, with an entry that says how it came from `old`, in one atomic statement."""
+) -> Change:
+    """`new`, with an entry that says how it came from `old`."""
     seq, rest = old.revision + 1, new.state.rest or old.state.rest
     entry = Entry(seq, int(time.time()), new.state.clock, tuple(events), author.user)
     if undoable:
@@ -92,8 +100,20 @@ async def save(
     _EVENTS.decode(str(row[-3]))
     state_json(new.ruleset, changes)
     owners = as_json(_new_owners(old.state, changes))
-    await db.run(_CHANGE, *row, as_json(new.state), new.undo_to, new.undone_at, owners)
-    return new
+    return Change(new, (*row, as_json(new.state), new.undo_to, new.undone_at, owners))
+
+
+async def commit(db: Session, change: Change, answer: Callable[[Record], T]) -> T:
+    """One atomic statement. `answer` is worked out meanwhile, and so must change nothing."""
+    return await db.run_while(partial(answer, change.record), _CHANGE, *change.values)
+
+
+async def save(
+    db: Session, old: Record, new: Record, events: Sequence[Event], author: Author, undoable: bool
+) -> Record:
+    made = change(old, new, events, author, undoable)
+    await db.run(_CHANGE, *made.values)
+    return made.record
 
 
 async def save_final(

@@ -6,7 +6,6 @@ from functools import partial
 import discord
 import msgspec
 from cachetools import TTLCache
-from msgspec.structs import replace
 
 from bot.engine.outcome import Place
 from bot.engine.text.cards import Card
@@ -45,13 +44,13 @@ class RestCards:
             card = RestCard(self._channels, at, partial(self._moved, campaign))
             card.rest = reply.stamp.rest
         self._cards[campaign] = card
-        shown = reply.rest.card
+        warnings = []
         if reply.stamp.rest:
             stays = reply.rest.place is not Place.NEW_REST_CARD
             channel = card.at.channel if card.at and stays else here.channel_id
-            if warnings := list(self._channels.warnings(channel or 0, reply.rest.gms, here)):
-                shown = replace(shown, lines=[*shown.lines, *warnings])
-        drawn = self._drawer.live(shown, reply.stamp, reply.typed, shared=True)
+            warnings = list(self._channels.warnings(channel or 0, reply.rest.gms, here))
+        drawn = self._drawer.rest_card(reply, warnings)
+        assert drawn
         card.trimmed = drawn.trimmed
         # It is kept for a quarter of an hour, and takes a third of the memory as bytes.
         packed = msgspec.json.encode(drawn.message)
