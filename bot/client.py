@@ -2,12 +2,11 @@
 
 import logging
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import discord
 from discord import app_commands
-from discord.ext import commands
 
 from bot.engine.dice.rolls import Dice, FairDice
 from bot.service.erasing import privacy
@@ -18,12 +17,7 @@ from bot.ui.delivery.channels import PERMISSIONS
 from bot.ui.delivery.clock import DiscordClock
 from bot.ui.front import APOLOGY, Front
 from bot.ui.markup import Links
-from cogs.campaign import Campaign
-from cogs.characters import Characters
-from cogs.config import Config
-from cogs.game_master import GameMaster
-from cogs.look_up import LookUp
-from cogs.play import Play
+from cogs import campaign, characters, config, game_master, look_up, play
 
 logger = logging.getLogger("respite")
 
@@ -41,6 +35,13 @@ _COMPARED = (
 _PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
 
 
+def _commands() -> Iterator[app_commands.Command[Any, ..., Any] | app_commands.Group]:
+    for cog in (play, characters, look_up, game_master, campaign, config):
+        for found in vars(cog).values():
+            if isinstance(found, app_commands.Command | app_commands.Group) and not found.parent:
+                yield found
+
+
 def _outline(command: Any) -> list[object]:
     """Discord leaves out defaults and adds fields of its own, so compare only what we set."""
     return [
@@ -50,7 +51,7 @@ def _outline(command: Any) -> list[object]:
     ]
 
 
-class Respite(commands.AutoShardedBot):
+class Respite(discord.AutoShardedClient):
     def __init__(
         self,
         store: Store,
@@ -65,16 +66,17 @@ class Respite(commands.AutoShardedBot):
         """
         clock, self._links = DiscordClock(), Links(names=names)
         super().__init__(
-            commands.when_mentioned,
-            help_command=None,
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
-            allowed_contexts=app_commands.AppCommandContext(guild=True),
-            allowed_installs=app_commands.AppInstallationType(guild=True),
             max_messages=None,
             max_ratelimit_timeout=30,  # a card that must wait longer is left for the next press
             http_trace=clock.trace,
             shard_count=shard_count,
+        )
+        self.tree = app_commands.CommandTree(
+            self,
+            allowed_contexts=app_commands.AppCommandContext(guild=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
         )
         shortcuts.skip_pressed_cards(self)
         self.store, self._home = store, home
@@ -83,8 +85,8 @@ class Respite(commands.AutoShardedBot):
         self.tree.error(self._on_command_failure)
 
     async def setup_hook(self) -> None:
-        for cog in (Play, Characters, LookUp, GameMaster, Campaign, Config):
-            await self.add_cog(cog(self.front))
+        for each in _commands():
+            self.tree.add_command(each)
         assert self.application_id
         invite = discord.utils.oauth_url(self.application_id, permissions=PERMISSIONS)
         logger.info("Invite the bot to a server with %s", invite)

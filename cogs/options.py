@@ -1,22 +1,16 @@
-"""What the cogs share: their way to the service, and options that autocomplete."""
+"""Options that autocomplete, or that stand for a person or a place."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any, Literal
 
 import discord
 from discord import app_commands
-from discord.ext import commands
 
 from bot.engine.text.cards import Mention
 from bot.play.autocomplete import Subject
-from bot.ui.front import Front
+from cogs.handing_over import front_of
 
 Suggest = Callable[[discord.Interaction, str], Coroutine[Any, Any, list[app_commands.Choice[str]]]]
-
-
-class Cog(commands.Cog):
-    def __init__(self, front: Front) -> None:
-        self.front = front
 
 
 def offer(subject: Subject) -> Suggest:
@@ -25,9 +19,7 @@ def offer(subject: Subject) -> Suggest:
     async def suggest(
         interaction: discord.Interaction, typed: str
     ) -> list[app_commands.Choice[str]]:
-        command = interaction.command
-        assert isinstance(command, app_commands.Command) and isinstance(command.binding, Cog)
-        return await command.binding.front.suggest(interaction, subject, typed)
+        return await front_of(interaction).suggest(interaction, subject, typed)
 
     return suggest
 

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from bot.dnd5e import actions as own
 from bot.dnd5e.commands import hit_dice, importing, kits, odds, time, traits
 from bot.dnd5e.commands.wounds import damage, death_saves, feats, first_aid, heal, magic, situations
-from bot.dnd5e.importers import files
 from bot.dnd5e.rests import extra_healing
 from bot.dnd5e.rests.rests import Rests5e
 from bot.dnd5e.rules.hit_points import capped
@@ -70,6 +69,8 @@ class Ruleset5e(Ruleset):
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         def read(data: bytes, name: str | None) -> Action:
+            from bot.dnd5e.importers import files  # large, and seldom wanted
+
             reading = files.read(data)
             return importing.Import(replace(reading, name=name or reading.name))
 

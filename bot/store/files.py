@@ -36,6 +36,8 @@ def connect(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connection]:
         uri = f"{path.resolve().as_uri()}?mode={mode}"
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
             db.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
+            # The backup's thread would keep a larger cache's memory for good.
+            db.execute("PRAGMA cache_size = -128")
             yield db
     except sqlite3.Error as error:
         raise explain(error) from None
