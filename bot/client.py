@@ -78,6 +78,7 @@ class Respite(discord.AutoShardedClient):
             allowed_contexts=app_commands.AppCommandContext(guild=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
+        shortcuts.use_quick_json()
         shortcuts.skip_pressed_cards(self)
         self.store, self._home = store, home
         service = Service(store, dice or FairDice(random.SystemRandom().randint))

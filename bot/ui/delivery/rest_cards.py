@@ -29,6 +29,12 @@ class RestCard(LiveMessage):
     rest = 0
     trimmed = False
 
+    def _landed(self, version: int) -> None:
+        """From now on it is seldom wanted, and as bytes it takes a third of the memory."""
+        super()._landed(version)
+        assert self._draw
+        self._draw = partial(_UNPACK.decode, msgspec.json.encode(self._draw()))
+
 
 class RestCards:
     def __init__(self, store: Store, channels: Channels, drawer: Drawer) -> None:
@@ -52,9 +58,7 @@ class RestCards:
         drawn = self._drawer.rest_card(reply, warnings)
         assert drawn
         card.trimmed = drawn.trimmed
-        # It is kept for a quarter of an hour, and takes a third of the memory as bytes.
-        packed = msgspec.json.encode(drawn.message)
-        card.update(reply.stamp.revision, partial(_UNPACK.decode, packed))
+        card.update(reply.stamp.revision, lambda: drawn.message)
         return card
 
     async def _moved(self, campaign: int, old: Spot | None, new: Spot | None) -> None:

@@ -1,18 +1,25 @@
-"""Keeping discord.py from parsing the bot's own cards, which the bot never reads.
+"""Three ways to spare discord.py work on each press, for which it has no option.
 
-It would do so twice for each press. It has no option for either, so this uses its internals, and is
-why its version is bounded so closely.
+They use its internals, and are why its version is bounded so closely.
 """
 
 from typing import Any
 
 import discord
+import msgspec
 from discord.http import Route
 from discord.webhook.async_ import async_context
 
 from bot.ui.message import Message
 
 _CALLBACK = "/interactions/{webhook_id}/{webhook_token}/callback"
+
+
+def use_quick_json() -> None:
+    """As discord.py does itself with orjson, which would be one more library in memory."""
+    utils: Any = discord.utils
+    utils._from_json = msgspec.json.decode
+    utils._to_json = lambda value: msgspec.json.encode(value).decode()
 
 
 def skip_pressed_cards(client: discord.Client) -> None:
