@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from bot.engine.text.cards import Line, Mention, Strong
 
@@ -37,6 +38,7 @@ def _defuse(found: re.Match[str]) -> str:
     return " "
 
 
+@lru_cache(maxsize=256)  # a rest card is drawn again at every press, mostly unchanged
 def escape(text: str) -> str:
     if "/" in text or "→" in text:
         text = _WITHIN_A_VALUE.sub(_NO_BREAK, text)
@@ -75,7 +77,7 @@ class Writer:
 
     def _text(self, text: str) -> str:
         text = escape(text)
-        return _COMMAND.sub(self._clickable, text) if _SLASH.search(text) else text
+        return _COMMAND.sub(self._clickable, text) if "/" in text and _SLASH.search(text) else text
 
     def _part(self, part: str | Strong | Mention) -> str:
         if isinstance(part, str):
