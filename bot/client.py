@@ -79,7 +79,7 @@ class Respite(discord.AutoShardedClient):
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
         shortcuts.use_quick_json()
-        shortcuts.skip_pressed_cards(self)
+        shortcuts.skip_pressed_messages(self)
         self.store, self._home = store, home
         service = Service(store, dice or FairDice(random.SystemRandom().randint))
         self.front = Front(self, service, clock, self._links)

@@ -5,7 +5,6 @@ import sqlite3
 import threading
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -16,6 +15,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.store import files
 from bot.store.errors import explain
+from bot.store.head_start import HeadStart
 
 T = TypeVar("T")
 
@@ -71,22 +71,20 @@ class Session:
         return list(await self._db.execute_fetchall(sql, values))
 
     async def run_while(self, work: Callable[[], T], sql: str, *values: object) -> T:
-        """Do `work` while the disk is busy. The statement must call `under_way()` as it starts.
+        """Do `work` while the disk is busy. The statement must call `begun()` as it starts.
 
-        Any sooner, and `work` would keep the interpreter from SQLite's thread. Nothing comes of it,
-        not even an error, until the statement has succeeded.
+        Nothing comes of `work`, not even an error, until the statement has succeeded.
         """
-        loop, done = asyncio.get_running_loop(), []
+        head_start, done = self.store.head_start, []
 
         def meanwhile() -> None:
+            head_start.wait()
             with suppress(Exception):
                 done.append(work())
 
-        self.store.on_start = partial(loop.call_soon_threadsafe, meanwhile)
-        try:
-            await self._db.execute_fetchall(sql, values)
-        finally:
-            self.store.on_start = None
+        head_start.expect()
+        asyncio.get_running_loop().call_soon(meanwhile)
+        await self._db.execute_fetchall(sql, values)
         return done[0] if done else work()
 
     async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
@@ -118,17 +116,12 @@ class Store:
         self.stopping = threading.Event()
         # One file each way at a time, which bounds the memory and threads that they take.
         self.importing, self.exporting = asyncio.Lock(), asyncio.Lock()
-        self.on_start: Callable[[], object] | None = None  # for `Session.run_while`
+        self.head_start = HeadStart()
         self._servers = WeakValueDictionary[int, asyncio.Lock]()
         self._db, self._lock, self._batches = db, asyncio.Lock(), asyncio.Lock()
 
     def session(self) -> Session:
         return Session(self, self._db, self._lock)
-
-    def under_way(self) -> int:
-        if on_start := self.on_start:
-            on_start()
-        return 0
 
     def line_of(self, guild: int) -> asyncio.Lock:
         """A server's files wait here first, so that they take one place among other servers'."""
@@ -161,5 +154,5 @@ async def connect(path: Path, rulesets: Mapping[str, Ruleset]) -> AsyncIterator[
     async with aiosqlite.connect(path, isolation_level=None) as db:
         await db.executescript(_SETUP)
         store = Store(db, path, rulesets)
-        await db.create_function("under_way", 0, store.under_way)
+        await db.create_function("begun", 0, store.head_start.begun)
         yield store

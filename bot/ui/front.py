@@ -21,6 +21,7 @@ from bot.service.uploads import Upload
 from bot.store.database import RESTARTING
 from bot.store.errors import StoreError
 from bot.ui import controls, forms, sight
+from bot.ui.delivery import shortcuts
 from bot.ui.delivery.channels import UNREACHABLE, Channels, note_failure
 from bot.ui.delivery.clock import DiscordClock
 from bot.ui.delivery.responder import Responder
@@ -88,7 +89,8 @@ class Front:
     async def press(self, interaction: discord.Interaction) -> None:
         """A button, a menu or a form."""
         data: Any = interaction.data
-        message = interaction.message.id if interaction.message else None
+        on = shortcuts.pressed(interaction)
+        message = on.message if on else None
         read = forms.submitted if "components" in data else controls.pressed
         ticket, answers = read(data)
         await self.answer(

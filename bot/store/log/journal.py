@@ -23,7 +23,7 @@ BATCH_BYTES = 256 * 1024
 BATCH_ROWS = 500
 
 COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before, rest_step"
-_CHANGE = f"INSERT INTO change VALUES (? + under_way(){', ?' * 17})"
+_CHANGE = f"INSERT INTO change VALUES (? + begun(){', ?' * 17})"
 _EVENTS = msgspec.json.Decoder(tuple[Event, ...])
 
 T = TypeVar("T")
@@ -125,12 +125,14 @@ async def save_final(
 
 
 def _changes(old: AnyCampaign, new: AnyCampaign) -> AnyCampaign:
-    """The new campaign, less the characters and members of its rest that are as they were."""
+    """The new campaign, less the characters, and the parts of its rest, that are as they were."""
     characters = {id: c for id, c in new.characters.items() if c is not old.characters.get(id)}
     rest, resting = new.rest, old.resting
     if rest:
         members = {id: m for id, m in rest.members.items() if m is not resting.get(id)}
-        rest = replace(rest, members=members)
+        told = old.rest.events if old.rest else ()
+        events = rest.events[len(told) :] if rest.events[: len(told)] == told else rest.events
+        rest = replace(rest, members=members, events=events)
     return replace(new, characters=characters, rest=rest)
 
 

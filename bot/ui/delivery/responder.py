@@ -20,9 +20,9 @@ class Responder:
     def __init__(self, interaction: discord.Interaction, channels: Channels) -> None:
         self.interaction, self._channels = interaction, channels
         self.guild, self.channel = interaction.guild_id or 0, interaction.channel_id or 0
-        message = interaction.message
-        self.on_prompt = message is not None and message.flags.ephemeral
-        self.pressed = Spot(self.channel, message.id) if message and not self.on_prompt else None
+        on = shortcuts.pressed(interaction)
+        self.on_prompt = on is not None and on.private
+        self.pressed = Spot(self.channel, on.message) if on and not on.private else None
         self._timer: asyncio.TimerHandle | None = None
         self._deferring: asyncio.Task[bool] | None = None
         self._placeholder = False
@@ -42,7 +42,7 @@ class Responder:
 
     async def _defer(self) -> bool:
         # Privately: a public placeholder could never turn into a private refusal.
-        thinking = self.interaction.message is None
+        thinking = shortcuts.pressed(self.interaction) is None
         try:
             await self.interaction.response.defer(ephemeral=True, thinking=thinking)
         except UNREACHABLE as error:

@@ -3,7 +3,7 @@
 They use its internals, and are why its version is bounded so closely.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import discord
 import msgspec
@@ -22,17 +22,30 @@ def use_quick_json() -> None:
     utils._to_json = lambda value: msgspec.json.encode(value).decode()
 
 
-def skip_pressed_cards(client: discord.Client) -> None:
-    """A press brings its whole message, of which only the id and flags are wanted."""
+class Pressed(NamedTuple):
+    message: int
+    private: bool
+
+
+def skip_pressed_messages(client: discord.Client) -> None:
+    """A press brings its whole message. Ask `pressed`, since `Interaction.message` will be None."""
     parsers = client._connection.parsers
     parse = parsers["INTERACTION_CREATE"]
 
     def parse_less(interaction: Any) -> None:
-        if message := interaction.get("message"):
-            interaction["message"] = message | {"embeds": [], "components": []}
+        if message := interaction.pop("message", None):
+            private = bool(message.get("flags", 0) & discord.MessageFlags.ephemeral.flag)
+            interaction["data"]["pressed"] = Pressed(int(message["id"]), private)
         parse(interaction)
 
     parsers["INTERACTION_CREATE"] = parse_less
+
+
+def pressed(interaction: discord.Interaction) -> Pressed | None:
+    """The message that a button or menu was on, or that a form was opened from."""
+    data: Any = interaction.data or {}
+    found: Pressed | None = data.get("pressed")
+    return found
 
 
 async def respond(
