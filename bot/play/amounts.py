@@ -57,21 +57,23 @@ def has_potions(ruleset: Ruleset) -> bool:
     return "magic" in ruleset.choices.get("method", ())
 
 
-def _potion(words: str) -> str | None:
-    """Also as the books name them: a potion of greater healing."""
-    kept = set(folded(words).replace("potions", "potion").split()) - {"a", "of", "healing"}
-    return next((name for name in POTIONS if kept == set(name.split())), None)
+def _potion(words: str) -> tuple[str | None, bool]:
+    """Which, and whether several. Also as the books name them: potions of greater healing."""
+    kept = set(folded(words).split()) - {"a", "of", "healing"}
+    for name in POTIONS:
+        if kept in (set(name.split()), set(f"{name}s".split())):
+            return name, "potions" in kept
+    return None, False
 
 
 def _with_potions(sum_: str, words: str) -> tuple[str, str]:
     """A number too small to be what the potions healed says how many there are."""
-    potion = _potion(words)
-    least = 2 * _LEAST_POTION if "potions" in folded(words) else _LEAST_POTION
-    if potion is None or sum_ not in ("", *map(str, range(1, least))):
+    potion, several = _potion(words)
+    counts = range(1, 2 * _LEAST_POTION if several else _LEAST_POTION)
+    number = sum_ if sum_ or several else "1"
+    if potion is None or number not in map(str, counts):
         return sum_, words
-    if sum_ in ("", "1"):
-        return POTIONS[potion], potion
-    return "+".join([POTIONS[potion]] * int(sum_)), f"{potion}s"
+    return "+".join([POTIONS[potion]] * int(number)), potion if number == "1" else f"{potion}s"
 
 
 def spelled_out(words: str, patterns: Mapping[str, str]) -> str | None:
@@ -83,7 +85,7 @@ def spelled_out(words: str, patterns: Mapping[str, str]) -> str | None:
 @lru_cache(maxsize=256)  # tables type the same few all evening
 def read(text: str, potions: bool = False) -> Amount:
     sum_, words = expressions.split(text)
-    if potions and (sum_ or "potions" not in folded(words)):
+    if potions:
         sum_, words = _with_potions(sum_, words)
     if not sum_:
         raise Refusal(
@@ -109,8 +111,8 @@ def roll(turn: AnyTurn, amount: Amount, why: str) -> Rolled:
 def remember(turn: AnyTurn, healer: AnyCharacter | None, amount: Amount) -> None:
     """So that autocomplete can offer it next time. It offers the potions anyway."""
     typed = f"{amount.expression} {amount.source}"
-    is_potion = amount.source.removesuffix("s") in POTIONS
-    if healer is None or not amount.source or is_potion or len(typed) > 100:
+    potion, _ = _potion(amount.source)
+    if healer is None or not amount.source or potion or len(typed) > 100:
         return
     name = folded(amount.source)
     others = [old for old in healer.amounts if folded(expressions.split(old)[1]) != name]

@@ -39,11 +39,7 @@ def fates(turn: AnyTurn) -> list[tuple[AnyCharacter, str]]:
 
 def confirm_deaths(turn: AnyTurn) -> None:
     """Unless the action has allowed for them: recorded damage, or a roll that was agreed to."""
-    was_alive = {id for id, c in turn.start.characters.items() if not c.sheet.dead}
-    unasked = was_alive - turn.at_risk
-    if dead := [
-        c.name for id, c in turn.campaign.characters.items() if id in unasked and c.sheet.dead
-    ]:
+    if dead := [c.name for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]:
         confirm(turn.move, "This is fatal", [f"{every(dead)} would die."])
 
 

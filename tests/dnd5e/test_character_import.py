@@ -428,6 +428,14 @@ def test_no_json_crashes_a_reader_or_saves_an_unsound_sheet(file, data):
             outcome = moves.apply(ruleset, Campaign(480), Actor(1), move, FairDice(min), 1)
             messages, _ = embeds.render(outcome.card, Writer(Links(), None))
             assert json.dumps(messages, ensure_ascii=False).encode()
-    except Refusal:
+    except Refusal as refusal:
+        assert str(refusal).encode()
         return
     assert state_json(ruleset, outcome.campaign) and not ruleset.sheets.faults(outcome.campaign)
+
+
+def test_half_an_emoji_in_a_file_is_left_out_of_the_refusal_that_quotes_it():
+    actor = {"type": "character", "items": [], "system": {"a": 1}}
+    actor["_stats"] = {"systemId": "pf2e\ud83d"}
+    with pytest.raises(Refusal, match="is from “pf2e”"):
+        Revisited().file_reader()(json.dumps(actor).encode(), None)

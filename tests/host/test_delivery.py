@@ -1,11 +1,13 @@
 """Late interactions, channels that the bot may not use, and prompts, against the real process."""
 
+import aiohttp
 import pytest
 
+from bot.ui.delivery.clock import DiscordClock
 from tests.host.conftest import STURDY
-from tests.support.hosted import RUN, Party, until
+from tests.support.hosted import LABELS, RUN, Party, until
 from tests.wire.model import EMBED, SEND, SEND_IN_THREADS, VIEW, Channel, Fault
-from tests.wire.payloads import role_json
+from tests.wire.payloads import role_json, snowflake
 
 
 def hit(party, amount=10):
@@ -29,6 +31,34 @@ async def test_a_command_that_arrives_dead_changes_nothing_whatever_the_hosts_cl
     assert not (await wire.deliver(hit(party), late=40)).acked
     again = await wire.deliver(hit(party))
     assert again.kind == 4 and party.sheet("Bran")["hp"] == 9989
+
+
+async def test_discords_clock_is_read_again_after_a_while_and_not_from_every_response(
+    wire, monkeypatch
+):
+    monkeypatch.setattr("bot.ui.delivery.clock._LOOK_EVERY", 1)
+    clock = DiscordClock()
+    async with aiohttp.ClientSession(trace_configs=[clock.trace]) as session:
+
+        async def age_of_a_fresh_id():
+            async with session.get(f"http://{wire.api.address}/api/v10/gateway/bot"):
+                return clock.age(snowflake(-wire.api.skew))
+
+        assert await age_of_a_fresh_id() == pytest.approx(0, abs=2)
+        wire.api.skew = -100  # as if the host's clock had run fast
+        assert clock.trace not in session.trace_configs
+        assert clock.age(snowflake(100)) == pytest.approx(100, abs=2)
+        await until(lambda: clock.trace in session.trace_configs)
+        assert await age_of_a_fresh_id() == pytest.approx(0, abs=2)
+
+
+async def test_half_an_emoji_is_read_as_if_it_had_not_been_typed(wire, party):
+    assert (
+        "Fire 🔥: 3" in (await party.do("damage", character="Bran\ud83d", amount="3 fire 🔥")).text
+    )
+    opened = await party.do("character create", name="Nyx\ud83d")
+    made = await wire.submit(party.gm, opened, dict(zip(LABELS["revisited"], STURDY, strict=True)))
+    assert "Nyx joins" in made.text
 
 
 async def test_one_that_arrives_late_but_alive_is_carried_out_and_leaves_no_placeholder(

@@ -162,6 +162,20 @@ async def test_a_full_disk_gets_a_plain_message_and_play_goes_on_once_there_is_r
     assert "9999 → 9997/9999" in (await party.do("damage", character="Bran", amount=2)).text
 
 
+async def test_a_rest_card_never_shows_a_press_that_could_not_be_stored(wire, bot, wounded):
+    party, unlimited = wounded, resource.RLIM_INFINITY
+    card = await party.rest(kind="long")
+    await wire.click(party.players["Mira"], card, "Treat everyone")
+    before = card.text
+    log_size = (wire.folder / "respite.db-wal").stat().st_size
+    resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (log_size + 5000, unlimited))
+    refused = await wire.click(party.players["Bran"], card, "Done")
+    assert refused.ephemeral and "disk is full" in refused.text and card.text == before
+    resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+    await wire.click(party.players["Odo"], card, "Done")
+    assert "Waiting for Bran, Mira and Wren." in card.text
+
+
 async def test_a_reader_or_a_full_disk_does_not_turn_an_erasure_into_a_failure(wire, bot, party):
     async def erase(name):
         player = party.players[name]

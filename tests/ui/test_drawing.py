@@ -134,8 +134,9 @@ def test_a_bar_is_as_tall_as_its_chance_and_stands_at_its_hp():
     assert height(9) == pytest.approx(3 * height(5), abs=3) and height(5) > height(6) == 0
 
 
-def test_pillow_is_not_loaded_until_a_chart_is_drawn():
-    script = "import sys, bot.host; sys.exit('PIL' in sys.modules)"
+@pytest.mark.parametrize("module", ["PIL", "discord.ext.commands", "bot.dnd5e.importers.files"])
+def test_a_start_loads_nothing_large_that_play_does_not_need(module):
+    script = f"import sys, bot.cli; sys.exit({module!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 

@@ -46,7 +46,8 @@ class Node:
         """Also how ids are compared, since they come as both numbers and strings."""
         value = self.value
         value = int(value) if isinstance(value, float) and value.is_integer() else value
-        return str(value)[:200] if isinstance(value, str | int | float) else ""
+        text = str(value)[:200] if isinstance(value, str | int | float) else ""
+        return text.encode(errors="ignore").decode()  # JSON can hold half an emoji
 
     @property
     def keyword(self) -> str:

@@ -3,6 +3,7 @@
 They use its internals, and are why its version is bounded so closely.
 """
 
+import json
 from typing import Any, NamedTuple
 
 import discord
@@ -15,10 +16,18 @@ from bot.ui.message import Message
 _CALLBACK = "/interactions/{webhook_id}/{webhook_token}/callback"
 
 
+def _from_json(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        # Half an emoji, cut by someone's keyboard, must not take the connection down.
+        return json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="ignore"))
+
+
 def use_quick_json() -> None:
     """As discord.py does itself with orjson, which would be one more library in memory."""
     utils: Any = discord.utils
-    utils._from_json = msgspec.json.decode
+    utils._from_json = _from_json
     utils._to_json = lambda value: msgspec.json.encode(value).decode()
 
 
