@@ -108,7 +108,7 @@ class Member(Stored, Generic[S, P], frozen=True):
 
 
 class Rest(Stored, Generic[S, P], frozen=True):
-    """`events` are the parts of each character's story, and `totals` what else changed their HP.
+    """`events` are the parts of each character's story, and `totals` any change to HP since.
 
     `outside` holds the sheets of those left out, as they stood at approval.
     """

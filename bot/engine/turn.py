@@ -23,7 +23,7 @@ from bot.engine.state import (
     Roll,
 )
 from bot.engine.text.cards import Button, Card, Form, Line
-from bot.engine.text.formatting import changes
+from bot.engine.text.formatting import changes, gains
 
 T = TypeVar("T")
 ProgressT = TypeVar("ProgressT")
@@ -191,12 +191,22 @@ class Turn(Generic[SheetT, ProgressT]):
         self._counted[character.id] = now
         return self.sheets.life(now.sheet) - self.sheets.life(was.sheet)
 
+    def _tell_totals(self, id: int) -> None:
+        """What has been adding up for them came before the next part of their story."""
+        rest = self.rest
+        if id in rest.totals:
+            name = self.campaign.characters[id].name
+            parts = [Event(part, about=(id,), names=(name,)) for part in gains(rest.totals[id])]
+            others = {other: totals for other, totals in rest.totals.items() if other != id}
+            self.change_rest(events=(*rest.events, *parts), totals=others)
+
     def note(self, part: str, *about: AnyCharacter | None) -> None:
         """Add a few words to the rest's story of the first character named."""
         if any(roll.entered for roll in self._rolls[self._rolls_noted :]):
             part += " (entered)"
         self._rolls_noted = len(self._rolls)
         names = {c.id: c.name for c in about if c}
+        self._tell_totals(next(iter(names), 0))
         self.notes.append(Event(part, about=tuple(names), names=tuple(names.values())))
         self.change_rest(events=(*self.rest.events, self.notes[-1]))
 

@@ -47,7 +47,7 @@ def _read_value(setting: Setting, text: str) -> str:
 
 def _ask_value(turn: AnyTurn, setting: Setting, now: str) -> str:
     if is_number(setting) and turn.actor.gm:
-        form = Form(setting.about, [Field(setting.name, f"A number {allowed(setting)}")], [now])
+        form = Form(setting.about, [Field(f"A number {allowed(setting)}")], [now])
         return turn.fill(form, lambda answers: _read_value(setting, answers[0]))
     if is_number(setting):
         raise Ask(setting.about, [setting.values[now], f"A GM can set it {allowed(setting)}."])

@@ -105,7 +105,7 @@ async def test_xceptionals_summary_adds_up_too(heroes):
     await t.do(t.gm, "damage", character="bran, odo", amount=1, kind="rage")
     await t.do(t.gm, "heal", patient="odo", amount=2)
     await t.press(t.gm, t.card, "Finish", [1, 1])
-    assert re.search(r"Stonefist\*\* Rage 2/4\n.*Dawn \+1.*Damage −1\n", t.card_text)
+    assert re.search(r"Stonefist\*\* Rage 2/4\nDamage −1 .*Dawn \+1\n", t.card_text)
     assert "Odo** Rage 2 → 3/4 (left out)\nDamage −1 · Healing +2" in t.card_text
 
 

@@ -1,6 +1,9 @@
 """Suggest, and the words before costly mistakes, as players see them."""
 
+import pytest
+
 from tests.rulesets.steps import logged
+from tests.support.parties import FIFTH, XCEPTIONAL, party
 from tests.support.table import BRAN
 
 
@@ -142,6 +145,52 @@ async def test_the_card_says_when_the_medic_is_better_checked_by_someone_else(re
     assert "💡" not in await revisited.press(
         revisited.bob, revisited.card, "Treat everyone", [9, 9]
     )
+
+
+@pytest.mark.parametrize("kind", ["short", "long"])
+async def test_treat_everyone_stops_for_the_own_check_of_someone_who_is_not_the_medic(
+    revisited, kind
+):
+    await revisited.adjust("Bran", hp=19)
+    await revisited.rest(kind)
+    # DC 10: Bran's +0 passes 55% of rolls, and must do so twice. Mira's +5 passes 80%.
+    await revisited.refused(
+        revisited.press(revisited.ann, revisited.card, "Treat everyone"), "Bran: 30%", "Mira: 80%"
+    )
+
+
+async def test_the_card_names_the_best_healer_for_as_long_as_a_check_is_wanted(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=19)
+    assert "Mira is the best healer, and can press Treat everyone" in await t.rest("long")
+    await t.adjust("Bran", medicine=5)
+    assert "best healer" not in t.card_text
+    await t.adjust("Bran", medicine=0)
+    await t.order(t.bob, "Mira", Treating="not at all")
+    assert "best healer" not in t.card_text
+    await t.order(t.bob, "Mira", Treating="only by a button")
+    assert "best healer" in t.card_text
+    await t.press(t.bob, t.card, "Treat everyone", [9])
+    assert "best healer" not in t.card_text
+
+
+async def test_a_nights_card_names_the_best_medic_for_as_long_as_one_is_wanted(xceptional):
+    t = xceptional
+    await t.adjust("Bran", grace=2)
+    assert "Mira is the best medic, and can press Treat everyone" in await t.rest()
+    await t.press(t.bob, t.card, "Treat everyone", [6, 6])
+    assert "best medic" not in t.card_text
+
+
+@pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])
+async def test_treat_one_asks_a_player_with_two_characters_which_is_the_healer(world, ruleset):
+    t = await party(world, ruleset)
+    await t.create(t.ann, "Pip", *(FIFTH if ruleset == "revisited" else XCEPTIONAL)["Mira"])
+    await t.adjust("Odo", **({"hp": 5} if ruleset == "revisited" else {"grace": 2}))
+    await t.rest("long" if ruleset == "revisited" else None)
+    asked = await t.press(t.ann, t.card, "Treat one")
+    assert "Who is the healer?" in asked
+    assert "does Pip" in await t.press(t.ann, asked, "Pip")
 
 
 async def test_a_night_with_someone_unconscious_and_no_medic_says_so_on_the_request(xceptional):

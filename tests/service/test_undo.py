@@ -242,3 +242,15 @@ async def test_an_interruption_that_is_put_back_can_still_be_resumed(revisited):
     await t.press(t.gm, await t.do(t.gm, "undo"), "Redo")
     await t.press(t.gm, t.card, "Resume")
     assert t.state.rest.interruptions == 1
+
+
+@pytest.mark.parametrize("whole", [False, True])
+async def test_a_rest_that_is_put_back_shows_again_what_it_did_for_each(revisited, whole):
+    t = revisited
+    await t.adjust("Bran", hp=10)
+    await t.rest("long")
+    await t.press(t.gm, t.card, "Finish")
+    undone = await t.do(t.gm, "undo", rest=whole)
+    await t.press(t.gm, undone, "Redo")
+    # R16: a night's sleep gives 1 + Con.
+    assert "over again" in t.card_text and "10 → 13/44" in t.card_text

@@ -1,8 +1,10 @@
 """Real dice. An action is run again from the start each time more faces are entered."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+
+from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, EnteredFaces, Faces, Judge, Throw
 from bot.engine.prompts import Ask, Fill
@@ -71,10 +73,14 @@ def wanted(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...
     return tuple(agreed)
 
 
-def _field(throw: Throw, earlier: Sequence[Throw]) -> Field:
+def _told_apart(throws: Sequence[Throw]) -> Iterator[Throw]:
+    for index, throw in enumerate(throws):
+        repeats = throws[:index].count(throw)
+        yield replace(throw, why=f"{throw.why}, roll {repeats + 1}") if repeats else throw
+
+
+def _field(throw: Throw) -> Field:
     label = f"{throw.count}d{throw.sides}: {throw.why}"
-    if repeats := earlier.count(throw):
-        label += f", roll {repeats + 1}"
     if throw.note:
         label += f" ({throw.note})"
     if throw.count == 1:
@@ -84,14 +90,15 @@ def _field(throw: Throw, earlier: Sequence[Throw]) -> Field:
 
 
 def form(throws: Sequence[Throw], mistyped: Sequence[str] = ()) -> Form:
-    fields = [_field(throw, throws[:index]) for index, throw in enumerate(throws)]
+    fields = [_field(throw) for throw in _told_apart(throws)]
     return Form("Roll, and enter the faces", fields, mistyped)
 
 
 def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:
     if len(answers) != len(throws):
         raise Refusal("Some rolls are missing. Enter each one.")
-    return tuple(zip(throws, read_all(_faces, throws, answers), strict=True))
+    faces = read_all(_faces, list(_told_apart(throws)), answers)
+    return tuple(zip(throws, faces, strict=True))
 
 
 def _faces(throw: Throw, text: str) -> Faces:

@@ -30,6 +30,10 @@ def signed(value: int) -> str:
     return f"{value:+}".replace("-", "−")
 
 
+def gains(by_cause: Mapping[str, int]) -> list[str]:
+    return [f"{cause} {signed(gain)}" for cause, gain in by_cause.items() if gain]
+
+
 def plus(value: int) -> str:
     """A term in a sum, with its leading space."""
     return f" + {value}" if value >= 0 else f" − {-value}"

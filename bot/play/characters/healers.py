@@ -65,7 +65,7 @@ def magic_healer(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[S
     return None if turn.actor.gm and who is None else choose_healer(turn, who, again)
 
 
-def healer_of_all(
+def healer_on_card(
     turn: Turn[SheetT, Any], who: Who, again: Again, worth: Callable[[Character[SheetT]], str]
 ) -> Character[SheetT]:
     """For a button on the rest card, where the active character counts for nothing."""

@@ -9,7 +9,7 @@ from bot.engine.rests import AnyRests, Standing
 from bot.engine.sheets import AnySheets
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
 from bot.engine.text.cards import Button, Card, Line, named
-from bot.engine.text.formatting import signed
+from bot.engine.text.formatting import gains
 from bot.engine.turn import AnyTurn
 
 
@@ -51,7 +51,7 @@ def _stories(rest: AnyRest) -> dict[int, list[str]]:
         if event.about:
             stories[event.about[0]].append(event.headline)
     for id, totals in rest.totals.items():
-        stories[id] += [f"{cause} {signed(gain)}" for cause, gain in totals.items() if gain]
+        stories[id] += gains(totals)
     return stories
 
 

@@ -133,7 +133,7 @@ class RevisitedRests(Rests5e):
             buttons.append(Button("Suggest", Suggest()))
         if checks and kits:
             hint = "Kits first: Treat everyone only makes checks, and no kit can follow one."
-        tip = warnings.own_check_tip(campaign, waiting) if checks else []
+        tip = warnings.who_should_check(campaign, waiting) if checks else []
         return Controls(tip, buttons, hint=hint)
 
     def reminder(self, campaign: RevisitedCampaign) -> str:

@@ -44,8 +44,8 @@ def _in_long_rest(patient: Patient, ways: tuple[Way, ...]) -> str:
     if treatment.treatable(patient):
         return f"Can be treated, or {can}"
     if progress.check is False and not progress.spent:
-        cost = "dice at maximum" if progress.kit else "advantage"
-        return f"The failed check cost {cost}. Can still {can}"
+        cost = "means dice do not give their maximum" if progress.kit else "cost advantage"
+        return f"The failed check {cost}. Can still {can}"
     return f"Can {can}"
 
 

@@ -7,6 +7,7 @@ from bot.engine import actions
 from bot.engine.rests import Controls, Request, Rests, Standing
 from bot.engine.state import Character, Rest
 from bot.engine.text.cards import Button
+from bot.engine.text.formatting import listed
 from bot.rulesets.xceptional import text
 from bot.rulesets.xceptional.actions import Guide, Recover
 from bot.rulesets.xceptional.advice import medics, warnings
@@ -15,6 +16,13 @@ from bot.rulesets.xceptional.commands import steps
 from bot.rulesets.xceptional.commands.steps import XceptionalTurn
 from bot.rulesets.xceptional.rules import night
 from bot.rulesets.xceptional.rules.sheet import Night, Sheet
+
+
+def _whose_turn(plan: Sequence[tuple[Character[Sheet], Character[Sheet]]]) -> list[str]:
+    first, *others = dict.fromkeys(medic.name for medic, _ in plan)
+    if others:
+        return [f"🩺 {listed([first, *others])} are the best medics. Suggest shows who tends whom."]
+    return [f"🩺 {first} is the best medic, and can press Treat everyone."]
 
 
 class Nights(Rests[Sheet, Night]):
@@ -47,7 +55,7 @@ class Nights(Rests[Sheet, Night]):
         return night.must_fight(character.sheet, campaign.resting[character.id].progress)
 
     def controls(self, campaign: XceptionalCampaign) -> Controls:
-        healer, patient, hint = [], [], text.LOWER_IS_BETTER
+        lines, healer, patient, hint = [], [], [], text.LOWER_IS_BETTER
         if medics.untreated(campaign) and medics.able(campaign):
             healer = [
                 Button("Treat everyone", actions.TreatAll(), "primary"),
@@ -57,12 +65,13 @@ class Nights(Rests[Sheet, Night]):
             patient.append(Button("Natural Recovery", Recover()))
         if medics.owing(campaign):
             patient.append(Button("Fight for Life", actions.FightForLife(), "danger"))
-        if medics.plan(campaign):
+        if plan := medics.plan(campaign):
+            lines = _whose_turn(plan)
             healer.append(Button("Suggest", actions.Suggest()))
             hint += " Finish has the best medic try first, then rolls what is left."
         elif patient:
             hint += " Finish rolls what is left."
-        return Controls(healer=healer, patient=patient, hint=hint)
+        return Controls(lines, healer, patient, hint=hint)
 
     def risks(self, campaign: XceptionalCampaign) -> dict[int, str]:
         return warnings.risks(campaign, medics.owing(campaign), 1)

@@ -9,8 +9,8 @@ from bot.engine.outcome import Place
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Event
-from bot.engine.text.cards import Button, Card
-from bot.engine.text.formatting import count, listed
+from bot.engine.text.cards import Button, Card, Line
+from bot.engine.text.formatting import count, listed, signed
 from bot.play import party
 from bot.play.rests import rest_card
 from bot.service.caller import actor_in, stamp_of
@@ -166,8 +166,20 @@ async def undo(job: Job, action: Undo) -> Reply:
     return _reply(old, new, Card(title, lines, (), [buttons], footer, "warning"), closed)
 
 
-def _over_again(record: Record, rest: int, lines: Sequence[str]) -> Card:
-    button, interrupted = Button("Details", Details(rest)), record.state.interrupted
+def _over_again(old: Record, new: Record, rest: int, steps: Sequence[str]) -> Card:
+    """Its story went with it, but not how everyone began it, nor how they stand."""
+    sheets, now = new.ruleset.sheets, new.state
+    befores = {id: c.sheet for id, c in old.state.characters.items()}
+    if stamp_of(old).rest == rest:
+        befores |= {id: member.before for id, member in old.state.resting.items()}
+    lines: list[Line] = list(steps)
+    for character in now.present:
+        before = befores.get(character.id, character.sheet)
+        if sheets.values(now, before) != sheets.values(now, character.sheet):
+            lines.append(sheets.line(now, character, before, resting=True))
+        if gain := sheets.life(character.sheet) - sheets.life(before):
+            lines.append(f"In all {signed(gain)}")
+    button, interrupted = Button("Details", Details(rest)), now.interrupted
     if interrupted and interrupted.id == rest:
         button = Button("Resume", Resume(rest), "primary")
     return Card("The rest is over again", lines, controls=[[button]], tone="rest")
@@ -187,7 +199,7 @@ async def redo(job: Job, action: Redo) -> Reply:
     lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])
     footer = f"{_clock(old, new)} · Nothing was rolled again."
     oldest = await journal.entry(db, old.id, last.oldest_step)
-    closed = _over_again(new, oldest.rest, lines) if oldest and oldest.rest else None
+    closed = _over_again(old, new, oldest.rest, lines) if oldest and oldest.rest else None
     return _reply(old, new, Card("Put back", lines, footer=footer), closed)
 
 

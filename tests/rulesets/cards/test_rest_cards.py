@@ -80,7 +80,7 @@ async def test_xceptional_a_routine_night_takes_one_press_each_and_two_from_the_
         ("long", "check", [5], "Can spend Hit Dice with advantage or at half"),
         ("long", "check", [4], "The failed check cost advantage. Can still spend Hit Dice"),
         ("long", "both", [5], "Can spend Hit Dice at maximum"),
-        ("long", "both", [4], "The failed check cost dice at maximum. Can still spend Hit Dice"),
+        ("long", "both", [4], "The failed check means dice do not give their maximum. Can still"),
     ],
 )
 async def test_the_card_shows_whose_turn_it_is_and_what_they_can_do(
@@ -162,3 +162,16 @@ async def test_the_request_says_until_morning_and_both_cards_show_standing_order
     assert "until morning" in request and "22 hours" not in request
     assert "Standing orders: Bran" in request
     assert "Standing orders: Bran" in await on_card(revisited, revisited.gm, "Approve")
+
+
+async def test_a_story_is_told_in_the_order_that_it_happened(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=10)
+    await t.adjust("Mira", hp=10)
+    await t.rest("long")
+    for amount in (1, 2):
+        await t.do(t.gm, "damage", character="Bran", amount=amount)
+    await t.do(t.bob, "heal", [9], patient="Bran", method="check")
+    await t.do(t.gm, "damage", character="Bran", amount=10)
+    story = "Sleep +3 · Damage −3 · Mira's check 14, passed · Damage −10 · Fell, which ends"
+    assert story in t.card_text

@@ -71,7 +71,7 @@ async def accept(night, *roll):
 @pytest.mark.parametrize("tend", [treat_everyone, accept, confirm_finish])
 async def test_the_unused_healing_comes_first_and_waking_helps_guided_recovery(night, tend):
     seen = await tend(night, 1, 3, 2, 3)
-    story = "Healing 3 against Target 3, passed +1 · Mira's Guided Recovery 6 against Target 6"
+    story = "Healing 3 against Target 3, passed: +1 · Mira's Guided Recovery 6 against Target 6"
     assert story in night.card_text and announced(night, seen, "Bran wakes")
 
 

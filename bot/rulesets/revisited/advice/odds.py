@@ -24,11 +24,15 @@ def able(campaign: RevisitedCampaign) -> list[Character[Sheet]]:
     return [c for c in members if c.sheet.conscious and not c.away]
 
 
+def treats_others(healer: Character[Sheet]) -> bool:
+    return TREAT.value_in(healer.orders) != "none"
+
+
 def willing(
     healers: Sequence[Character[Sheet]], patient: Character[Sheet]
 ) -> list[Character[Sheet]]:
     """Those whom advice may count on: not anyone whose orders are to treat nobody else."""
-    return [c for c in healers if c.id == patient.id or TREAT.value_in(c.orders) != "none"]
+    return [c for c in healers if c.id == patient.id or treats_others(c)]
 
 
 def prefers_half_hp(patient: Patient, habit: Habit) -> bool:

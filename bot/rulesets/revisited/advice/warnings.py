@@ -46,16 +46,32 @@ def better_checker(
     return best if passed.beats(failed) or treatment.can_be_woken(case.patient) else None
 
 
-def own_check_tip(campaign: RevisitedCampaign, waiting: Sequence[Character[Sheet]]) -> list[str]:
-    """For the party's medic, if Treat everyone would waste their own check on disadvantage."""
+def _usual_chance(campaign: RevisitedCampaign, healer: Character[Sheet]) -> Fraction:
     house = house_rules(campaign.settings)
-    medic = max(
-        odds.able(campaign),
-        key=lambda c: d20.chance(d20.medicine_check(c.sheet, house.edition, house.dc)),
-        default=None,
-    )
-    if medic is None or medic not in waiting:
+    return d20.chance(d20.medicine_check(healer.sheet, house.edition, house.dc))
+
+
+def is_medic(campaign: RevisitedCampaign, healer: Character[Sheet]) -> bool:
+    """Whether nobody who could treat them is clearly better at checks."""
+    own, others = _usual_chance(campaign, healer), odds.willing(odds.able(campaign), healer)
+    return all(_usual_chance(campaign, other) - own < CLEARLY_BETTER for other in others)
+
+
+def who_should_check(campaign: RevisitedCampaign, waiting: Sequence[Character[Sheet]]) -> list[str]:
+    """For the rest card: whose turn it is to press Treat everyone, if it matters."""
+    healers = [c for c in odds.able(campaign) if odds.treats_others(c)]
+    chances = {c.id: _usual_chance(campaign, c) for c in healers}
+    medic = max(healers, key=lambda c: chances[c.id], default=None)
+    if medic is None:
         return []
+    lines = _own_check_tip(campaign, medic) if medic in waiting else []
+    if list(waiting) != [medic] and chances[medic.id] > min(chances.values()):
+        lines.append(f"🩺 {medic.name} is the best healer, and can press Treat everyone.")
+    return lines
+
+
+def _own_check_tip(campaign: RevisitedCampaign, medic: Character[Sheet]) -> list[str]:
+    """If Treat everyone would waste the medic's own check on disadvantage."""
     case = Case(campaign, medic)
     best = case.best_checker()
     if best is None or case.chance(best) - case.chance(medic) < CLEARLY_BETTER:

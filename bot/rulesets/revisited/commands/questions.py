@@ -64,8 +64,8 @@ def which_patient(turn: RevisitedTurn, action: Treat) -> NoReturn:
         raise Refusal(text.NOBODY_WAITS)
     if action.method == "kit":
         _who_gets_a_kit(turn, action)
-    healer = healers.choose_healer(
-        turn, action.healer, lambda id: replace(action, healer=id), text.skill, in_rest=True
+    healer = healers.healer_on_card(
+        turn, action.healer, lambda id: replace(action, healer=id), text.skill
     )
     if len(waiting) == 1:
         which_method(turn, action, healer, Case(campaign, waiting[0]))

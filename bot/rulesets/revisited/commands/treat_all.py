@@ -21,8 +21,10 @@ from bot.rulesets.revisited.variant import RevisitedTurn
 def _warn_of_poor_healer(
     turn: RevisitedTurn, healer: Character[Sheet], cases: Sequence[Case]
 ) -> None:
-    # `own_check_tip` covers the healer, so that a routine night needs no extra press.
-    for case in [case for case in cases if case.character.id != healer.id]:
+    # The card warns of a medic's own check, so that a routine night needs no extra press.
+    others = [case for case in cases if case.character.id != healer.id]
+    own = [] if warnings.is_medic(turn.campaign, healer) else [c for c in cases if c not in others]
+    for case in [*others, *own]:
         if best := warnings.better_checker(case, healer):
             names = every([each.character.name for each in cases])
             lines = [
@@ -42,7 +44,7 @@ def treat_all(turn: RevisitedTurn, action: TreatAll) -> Shown:
     cases = [case for case in waiting if not treatment.needs_kit_first(case.patient)]
     if not cases:
         raise Refusal("A check alone would do nothing for anyone now. Press Use kits first.")
-    healer = healers.healer_of_all(turn, action.healer, TreatAll, text.skill)
+    healer = healers.healer_on_card(turn, action.healer, TreatAll, text.skill)
     cases = [case for case in cases if not case.backfires(healer)]
     if not cases:
         raise Refusal(

@@ -33,7 +33,7 @@ def heal(
     if patient.id in turn.campaign.resting:
         part = text.in_story(f"{_whose(healer, patient)} Healing", attempt.trial)
         gain = turn.count_gain(patient)
-        turn.note(f"{part} {signed(gain)}" if gain else part, patient, healer)
+        turn.note(f"{part}: {signed(gain)}" if gain else part, patient, healer)
     return attempt
 
 

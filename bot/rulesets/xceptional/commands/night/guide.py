@@ -8,6 +8,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_PRESENT, Character
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.formatting import percent
+from bot.play.characters import healers
 from bot.play.names import find
 from bot.rulesets.xceptional import text
 from bot.rulesets.xceptional.actions import Attempt, Guide
@@ -38,10 +39,11 @@ def _choose_patient(turn: XceptionalTurn, action: Guide) -> NoReturn:
     patients = sorted(medics.untreated(campaign), key=lambda c: c.sheet.conscious)
     if not patients:
         raise Refusal(text.NOBODY_WAITS)
-    first = patients[0]
-    medic = guards.choose_healer(
-        turn, action, first, lambda c: medics.guided_target(campaign, c, first.sheet)
-    )
+
+    def odds_on_first(medic: Character[Sheet]) -> str:
+        return percent(chance(medics.guided_target(campaign, medic, patients[0].sheet)))
+
+    medic = healers.healer_on_card(turn, action.healer, lambda id: Guide(healer=id), odds_on_first)
     options = [_options(turn, medic, patient) for patient in patients]
     buttons = [button for theirs in options for button in theirs]
     if len(buttons) > MAX_PRESENT:  # a message has room for one each

@@ -51,7 +51,7 @@ def treat_all(turn: XceptionalTurn, action: TreatAll) -> Shown:
     def odds_on_first(medic: Character[Sheet]) -> str:
         return percent(chance(medics.guided_target(turn.campaign, medic, patients[0].sheet)))
 
-    medic = healers.healer_of_all(turn, action.healer, TreatAll, odds_on_first)
+    medic = healers.healer_on_card(turn, action.healer, TreatAll, odds_on_first)
     _warn_of_poor_medic(turn, medic, patients)
     pairs = [(medic, patient) for patient in patients]
     return _tend_all(turn, pairs, f"{medic.name} tends everyone")
