@@ -19,7 +19,6 @@ from bot.play import moves
 from bot.play.rests import rest_card, story
 from bot.service import guidance, pings, typed
 from bot.service.admission import Answered, admit
-from bot.service.archive import transfer
 from bot.service.buttons import table_dice
 from bot.service.buttons.tickets import Ticket, Tickets
 from bot.service.caller import Caller, actor_in, stamp_of
@@ -71,9 +70,13 @@ class Service:
         return await self.queue(caller, lambda: self._press(caller, text, message, answers))
 
     async def export(self, caller: Caller) -> Reply:
+        from bot.service.archive import transfer  # large, and seldom wanted
+
         return await self.queue(caller, lambda: transfer.export(self.store, caller))
 
     async def adopt(self, caller: Caller, upload: Upload) -> Reply:
+        from bot.service.archive import transfer
+
         return await self.queue(caller, lambda: transfer.adopt(self.store, caller, upload))
 
     async def bring(self, caller: Caller, upload: Upload, name: str | None) -> Reply:

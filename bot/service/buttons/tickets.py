@@ -111,9 +111,11 @@ class Tickets:
         head = _head(stamp, shared)
 
         def pack(move: Action | Move) -> str:
-            if isinstance(move, Move):
-                return self.pack(Ticket(move, stamp, shared))
-            return self._text(head, move, move) or pack(Move(move))
+            if isinstance(move, Action):
+                if text := self._text(head, move, move):
+                    return text
+                move = Move(move)
+            return self.pack(Ticket(move, stamp, shared))
 
         return pack
 
