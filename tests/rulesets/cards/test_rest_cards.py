@@ -80,7 +80,12 @@ async def test_xceptional_a_routine_night_takes_one_press_each_and_two_from_the_
         ("long", "check", [5], "Can spend Hit Dice with advantage or at half"),
         ("long", "check", [4], "The failed check cost advantage. Can still spend Hit Dice"),
         ("long", "both", [5], "Can spend Hit Dice at maximum"),
-        ("long", "both", [4], "The failed check means dice do not give their maximum. Can still"),
+        (
+            "long",
+            "both",
+            [4],
+            "The failed check means dice do not give their maximum. Can still spend Hit Dice",
+        ),
     ],
 )
 async def test_the_card_shows_whose_turn_it_is_and_what_they_can_do(

@@ -21,10 +21,11 @@ from bot.rulesets.revisited.variant import RevisitedTurn
 def _warn_of_poor_healer(
     turn: RevisitedTurn, healer: Character[Sheet], cases: Sequence[Case]
 ) -> None:
+    to_weigh = [case for case in cases if case.character.id != healer.id]
     # The card warns of a medic's own check, so that a routine night needs no extra press.
-    others = [case for case in cases if case.character.id != healer.id]
-    own = [] if warnings.is_medic(turn.campaign, healer) else [c for c in cases if c not in others]
-    for case in [*others, *own]:
+    if not warnings.is_medic(turn.campaign, healer):
+        to_weigh += [case for case in cases if case.character.id == healer.id]
+    for case in to_weigh:
         if best := warnings.better_checker(case, healer):
             names = every([each.character.name for each in cases])
             lines = [

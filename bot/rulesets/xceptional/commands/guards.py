@@ -2,12 +2,14 @@
 
 from msgspec.structs import replace
 
+from bot.engine.actions import Who
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import percent
 from bot.play.characters import choose, healers
+from bot.play.characters.choose import Again
 from bot.rulesets.xceptional import text
 from bot.rulesets.xceptional.actions import Attempt, Guide
 from bot.rulesets.xceptional.advice import medics
@@ -49,6 +51,15 @@ def choose_healer(
         lambda healer: percent(chance(target(healer))),
         in_rest=patient.id in turn.campaign.resting,
     )
+
+
+def medic_on_card(
+    turn: XceptionalTurn, who: Who, again: Again, first_patient: Character[Sheet]
+) -> Character[Sheet]:
+    def odds(medic: Character[Sheet]) -> str:
+        return percent(chance(medics.guided_target(turn.campaign, medic, first_patient.sheet)))
+
+    return healers.healer_on_card(turn, who, again, odds)
 
 
 def warn_of_better(

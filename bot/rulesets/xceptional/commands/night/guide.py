@@ -8,7 +8,6 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_PRESENT, Character
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.formatting import percent
-from bot.play.characters import healers
 from bot.play.names import find
 from bot.rulesets.xceptional import text
 from bot.rulesets.xceptional.actions import Attempt, Guide
@@ -39,11 +38,7 @@ def _choose_patient(turn: XceptionalTurn, action: Guide) -> NoReturn:
     patients = sorted(medics.untreated(campaign), key=lambda c: c.sheet.conscious)
     if not patients:
         raise Refusal(text.NOBODY_WAITS)
-
-    def odds_on_first(medic: Character[Sheet]) -> str:
-        return percent(chance(medics.guided_target(campaign, medic, patients[0].sheet)))
-
-    medic = healers.healer_on_card(turn, action.healer, lambda id: Guide(healer=id), odds_on_first)
+    medic = guards.medic_on_card(turn, action.healer, lambda id: Guide(healer=id), patients[0])
     options = [_options(turn, medic, patient) for patient in patients]
     buttons = [button for theirs in options for button in theirs]
     if len(buttons) > MAX_PRESENT:  # a message has room for one each

@@ -15,7 +15,6 @@ from bot.rulesets.xceptional.advice import medics, odds
 from bot.rulesets.xceptional.advice.medics import XceptionalCampaign
 from bot.rulesets.xceptional.commands import guards, steps
 from bot.rulesets.xceptional.commands.steps import XceptionalTurn
-from bot.rulesets.xceptional.rules.ladder import chance
 from bot.rulesets.xceptional.rules.sheet import Sheet
 
 Pairs = Sequence[tuple[Character[Sheet], Character[Sheet]]]
@@ -47,11 +46,7 @@ def treat_all(turn: XceptionalTurn, action: TreatAll) -> Shown:
     patients = medics.untreated(turn.campaign)
     if not patients:
         raise Refusal(text.NOBODY_WAITS)
-
-    def odds_on_first(medic: Character[Sheet]) -> str:
-        return percent(chance(medics.guided_target(turn.campaign, medic, patients[0].sheet)))
-
-    medic = healers.healer_on_card(turn, action.healer, TreatAll, odds_on_first)
+    medic = guards.medic_on_card(turn, action.healer, TreatAll, patients[0])
     _warn_of_poor_medic(turn, medic, patients)
     pairs = [(medic, patient) for patient in patients]
     return _tend_all(turn, pairs, f"{medic.name} tends everyone")
