@@ -111,8 +111,8 @@ def roll(turn: AnyTurn, amount: Amount, why: str) -> Rolled:
 def remember(turn: AnyTurn, healer: AnyCharacter | None, amount: Amount) -> None:
     """So that autocomplete can offer it next time. It offers the potions anyway."""
     typed = f"{amount.expression} {amount.source}"
-    potion, _ = _potion(amount.source)
-    if healer is None or not amount.source or potion or len(typed) > 100:
+    is_potion = amount.source.removesuffix("s") in POTIONS
+    if healer is None or not amount.source or is_potion or len(typed) > 100:
         return
     name = folded(amount.source)
     others = [old for old in healer.amounts if folded(expressions.split(old)[1]) != name]

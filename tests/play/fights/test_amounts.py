@@ -207,3 +207,11 @@ async def test_autocomplete_goes_on_after_each_comma(plain_party):
         "kes, Odo, the Elder, bran, Mira",
         "kes, Odo, the Elder, bran, Odo",
     ]
+
+
+async def test_a_potion_with_dice_of_its_own_is_remembered_and_the_usual_ones_are_not(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=1)
+    await t.do(t.bob, "heal", [1, 1], patient="Bran", amount="potion")
+    await t.do(t.bob, "heal", [1], patient="Bran", amount="1d6 healing potion")
+    assert [c.amounts for c in t.state.characters.values()] == [(), ("1d6 healing potion",)]
