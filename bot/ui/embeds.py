@@ -42,11 +42,14 @@ def _fields(sections: Sequence[Section], writer: Writer) -> Iterator[Json]:
 
 def _pages(card: Card, writer: Writer, last_line: str) -> list[list[Json]]:
     colour, title, footer = _COLOURS[card.tone], clip(escape(card.title), TITLE), card.footer
+    foot = {"footer": {"text": footer}} if footer else {}
     lines = list(map(writer.line, card.lines))
     if last_line:
         lines.append(last_line)
     description, *overflow = _blocks(lines, DESCRIPTION)
     embed: Json = {"color": colour, "title": title, "description": description, "fields": []}
+    if not (overflow or card.sections):
+        return [[embed | foot]]
     pages, room = [[embed]], MESSAGE - size(title + description + footer)
 
     def another_embed(need: int) -> Json:
@@ -67,8 +70,7 @@ def _pages(card: Card, writer: Writer, last_line: str) -> list[list[Json]]:
             embed = another_embed(need)
         embed["fields"].append(field)
         room -= need
-    if footer:
-        embed["footer"] = {"text": footer}
+    embed |= foot
     return pages
 
 

@@ -77,7 +77,7 @@ class Writer:
 
     def _text(self, text: str) -> str:
         text = escape(text)
-        return _COMMAND.sub(self._clickable, text) if _SLASH.search(text) else text
+        return _COMMAND.sub(self._clickable, text) if "/" in text and _SLASH.search(text) else text
 
     def _part(self, part: str | Strong | Mention) -> str:
         if isinstance(part, str):

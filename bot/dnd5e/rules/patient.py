@@ -58,7 +58,7 @@ class Patient(Generic[ProgressT, RulesT]):
         self.progress: Final = progress
         self.rest: Final = rest
         self.bonuses: Final = bonuses
-        self.missing: Final = sheet.missing(rest.edition)
+        self.missing: Final = sheet.full_hp(rest.edition) - sheet.hp
         self.nearly_full: Final = self.missing <= ALMOST_NOTHING
         self.can_gain: Final = self.missing > 0 and progress.restores and not sheet.dead
         self.offer: Final = rest.offer(progress) if self.can_gain and sheet.has_dice else _NO_DIE

@@ -119,9 +119,9 @@ class Sheet(Stored, frozen=True):
         """The worst truth."""
         if self.dead:
             return Condition.DEAD
-        if not self.conscious:
+        if not self.hp:
             return Condition.STABLE if self.stable else Condition.DYING
-        if self.missing(edition) and self.exhaustion < _WORSE_THAN_WOUNDS:
+        if self.hp != self.full_hp(edition) and self.exhaustion < _WORSE_THAN_WOUNDS:
             return Condition.HURT
         if self.exhaustion:
             return Condition.EXHAUSTED

@@ -8,7 +8,8 @@ from bot.engine.text.formatting import bar, signed
 
 
 def _shown_max(sheet: Sheet, edition: Edition) -> int:
-    return sheet.full_hp(edition) if sheet.changed_max > 0 else 0
+    drained_away = sheet.drained and sheet.changed_max <= 0
+    return 0 if drained_away else sheet.full_hp(edition)
 
 
 def values(sheet: Sheet, edition: Edition) -> dict[str, str]:

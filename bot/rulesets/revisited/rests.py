@@ -45,7 +45,7 @@ class RevisitedRests(Rests5e):
         return Case(campaign, character).treatments()
 
     def can_heal(self, patient: Patient) -> bool:
-        return super().can_heal(patient) or long_rest.half_hp(patient) is not None
+        return bool(patient.offer.ways) or long_rest.half_hp(patient) is not None
 
     def choices(self, character: Character[Sheet], patient: Patient) -> list[Row]:
         if (half := long_rest.half_hp(patient)) is None:
