@@ -1,6 +1,6 @@
 """What the preview says of traits, changed maximums, and a character who is here already."""
 
-from bot.dnd5e.rules.sheet import Traits
+from bot.games.dnd5e.rules.sheet import Traits
 from tests.dnd5e.test_character_import import bring
 from tests.support.character_files import beyond, beyond_feature, foundry, modifier
 from tests.support.fifth_edition import give, hurt

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.dnd5e.rules.sheet import Traits
+from bot.games.dnd5e.rules.sheet import Traits
 from tests.support.fifth_edition import give, start
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.dnd5e.sheets.form import read_hit_dice
 from bot.engine.refusal import Refusal
 from bot.engine.text.parsing import read_duration, read_name, read_number
+from bot.games.dnd5e.sheets.form import read_hit_dice
 
 
 @pytest.mark.parametrize(

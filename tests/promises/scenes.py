@@ -3,7 +3,6 @@
 A line is a user and a command, a button's label, or a form's answers.
 """
 
-from bot.dnd5e.actions import Refill
 from bot.engine.actions import (
     Adjust,
     AskRest,
@@ -16,6 +15,7 @@ from bot.engine.actions import (
     ShowSheet,
     Use,
 )
+from bot.games.dnd5e.actions import Refill
 from bot.service.history.undo import Undo
 from bot.service.roster.moving import MoveCharacters
 from tests.promises.games import game

@@ -82,7 +82,7 @@ FAULTS = {
     ),
     buttons.first_aid_is_never_a_rests_treatment: (
         FIGHT,
-        swap("bot.dnd5e.actions.GiveFirstAid.lasts", "rest"),
+        swap("bot.games.dnd5e.actions.GiveFirstAid.lasts", "rest"),
     ),
     buttons.a_button_spends_the_kit_or_die_that_it_names: (FIGHT, misread("GiveFirstAid", no_kit)),
     buttons.the_chance_on_a_button_is_the_one_rolled: (ONE_SHORT, misread("Treat", with_a_penalty)),
@@ -123,11 +123,11 @@ FAULTS = {
     ),
     waste.done_warns_of_a_kit_and_speaks_for_those_named: (
         NIGHT,
-        swap("bot.dnd5e.rests.rests.Rests5e.lost_by_done", nothing),
+        swap("bot.games.dnd5e.rests.rests.Rests5e.lost_by_done", nothing),
     ),
     waste.only_a_players_own_choice_spends_a_die_or_kit_on_one_hp: (
         ONE_SHORT,
-        swap("bot.dnd5e.advice.habits.ALMOST_NOTHING", 0),
+        swap("bot.games.dnd5e.advice.habits.ALMOST_NOTHING", 0),
     ),
     waste.a_kit_use_never_goes_unmentioned: (NIGHT, misprinted("(?i)kit", "thing")),
     life.a_death_fall_or_waking_is_a_new_public_message: (DEATHS_DOOR, misreplied(in_private)),
@@ -138,11 +138,11 @@ FAULTS = {
     life.only_a_gm_brings_back_the_dead: (FIGHT, missaved("UpdateHP", dead=False)),
     life.every_chance_comes_before_fight_for_life: (
         DEATHS_DOOR,
-        swap("bot.rulesets.xceptional.advice.medics.best_medic", nothing),
+        swap("bot.games.xceptional.advice.medics.best_medic", nothing),
     ),
     life.fight_for_life_cannot_be_dodged: (
         DEATHS_DOOR,
-        swap("bot.rulesets.xceptional.rules.night.must_fight", nothing),
+        swap("bot.games.xceptional.rules.night.must_fight", nothing),
     ),
     corrections.adjust_changes_its_own_field: (FIGHT, missaved("Adjust", hp=1)),
     corrections.undo_and_redo_restore_exactly_what_was: (

@@ -7,22 +7,22 @@ import pytest
 from icepool import Die, d20
 from msgspec.structs import replace
 
-from bot.dnd5e.advice import prospects, survival
-from bot.dnd5e.advice.habits import ROLLING
-from bot.dnd5e.rules.editions import EDITIONS
-from bot.dnd5e.rules.hit_dice import Way
-from bot.dnd5e.rules.patient import Bonus, Patient
-from bot.dnd5e.rules.sheet import Pool
 from bot.engine.state import Campaign, Character
 from bot.engine.text.formatting import percent
+from bot.games.dnd5e.advice import prospects, survival
+from bot.games.dnd5e.advice.habits import ROLLING
+from bot.games.dnd5e.rules.editions import EDITIONS
+from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.patient import Bonus, Patient
+from bot.games.dnd5e.rules.sheet import Pool
+from bot.games.xceptional.advice import odds as x_odds
+from bot.games.xceptional.rules import sheet as x
 from bot.rulesets.revisited.advice import odds as r_odds
 from bot.rulesets.revisited.rules import sheet as r
 from bot.rulesets.revisited.rules import treatment
 from bot.rulesets.revisited.rules.long_rest import LongRest
 from bot.rulesets.revisited.rules.short_rest import ShortRest
 from bot.rulesets.revisited.settings import house_rules
-from bot.rulesets.xceptional.advice import odds as x_odds
-from bot.rulesets.xceptional.rules import sheet as x
 from tests.rulesets.by_icepool import rest_with, x_dawns
 
 

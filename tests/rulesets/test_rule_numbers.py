@@ -12,7 +12,7 @@ BOT = Path(bot.__file__).parent
 
 
 def numbers_opening_docstrings(letter):
-    for path in [*BOT.glob("rulesets/*/rules/*.py"), *BOT.glob("dnd5e/rules/*.py")]:
+    for path in [*BOT.glob("rulesets/*/rules/*.py"), *BOT.glob("games/*/rules/*.py")]:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.FunctionDef):
                 yield from re.findall(rf"^{letter}(\d+)\b", ast.get_docstring(node) or "")

@@ -7,20 +7,20 @@ from itertools import product
 import pytest
 from msgspec.structs import replace
 
-from bot.dnd5e.advice.habits import THRIFTY
-from bot.dnd5e.rules.sheet import SIZES, Pool
 from bot.engine import actions
 from bot.engine.dice.probability import outcomes
 from bot.engine.state import Actor, Campaign, Character, Member, Rest
+from bot.games.dnd5e.advice.habits import THRIFTY
+from bot.games.dnd5e.rules.sheet import SIZES, Pool
+from bot.games.xceptional.advice import medics as x_medics
+from bot.games.xceptional.advice import odds as x_odds
+from bot.games.xceptional.rules import sheet as x
 from bot.play import moves
 from bot.rulesets.revisited.advice import odds, planner
 from bot.rulesets.revisited.rules import sheet as r
 from bot.rulesets.revisited.rules import treatment
 from bot.rulesets.revisited.ruleset import Revisited
 from bot.rulesets.revisited.variant import VARIANT
-from bot.rulesets.xceptional.advice import medics as x_medics
-from bot.rulesets.xceptional.advice import odds as x_odds
-from bot.rulesets.xceptional.rules import sheet as x
 
 
 def resting(kind, sheets, progress, **settings):

@@ -2,7 +2,7 @@
 
 import json
 
-from bot.dnd5e.importers import files
+from bot.games.dnd5e.importers import files
 
 
 def reading_of(file):

@@ -2,9 +2,9 @@
 
 from contextlib import contextmanager
 
-from bot.dnd5e.rules.editions import EDITIONS
-from bot.dnd5e.rules.sheet import Pool, Sheet, Traits
-from bot.dnd5e.text.times import Clock5e
+from bot.games.dnd5e.rules.editions import EDITIONS
+from bot.games.dnd5e.rules.sheet import Pool, Sheet, Traits
+from bot.games.dnd5e.text.times import Clock5e
 from tests.support.table import BRAN, MIRA, LoadedDice
 
 OLD, NEW = EDITIONS["2014"], EDITIONS["2024"]

@@ -135,7 +135,7 @@ def test_a_bar_is_as_tall_as_its_chance_and_stands_at_its_hp():
 
 
 @pytest.mark.parametrize(
-    "module", ["PIL", "discord.ext.commands", "bot.dnd5e.importers.files", "gzip"]
+    "module", ["PIL", "discord.ext.commands", "bot.games.dnd5e.importers.files", "gzip"]
 )
 def test_a_start_loads_nothing_large_that_play_does_not_need(module):
     script = f"import sys, bot.cli; sys.exit({module!r} in sys.modules)"

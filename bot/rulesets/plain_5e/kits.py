@@ -4,14 +4,6 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from bot.dnd5e.actions import Treat
-from bot.dnd5e.commands.kits import require_kit, spend_kit
-from bot.dnd5e.commands.wounds import feats
-from bot.dnd5e.rests.rests import Rests5e
-from bot.dnd5e.rests.spending import BY_ORDERS
-from bot.dnd5e.rules.sheet import Sheet
-from bot.dnd5e.settings import SPEND
-from bot.dnd5e.variant import in_the_rest, is_resting
 from bot.engine.actions import Heal
 from bot.engine.outcome import Shown
 from bot.engine.prompts import Ask, confirm
@@ -20,6 +12,14 @@ from bot.engine.state import AnyCampaign, Character
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import either
 from bot.engine.turn import AnyTurn
+from bot.games.dnd5e.actions import Treat
+from bot.games.dnd5e.commands.kits import require_kit, spend_kit
+from bot.games.dnd5e.commands.wounds import feats
+from bot.games.dnd5e.rests.rests import Rests5e
+from bot.games.dnd5e.rests.spending import BY_ORDERS
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.settings import SPEND
+from bot.games.dnd5e.variant import in_the_rest, is_resting
 from bot.play.characters import choose, healers
 from bot.play.names import find
 from bot.rulesets.plain_5e.settings import KITS

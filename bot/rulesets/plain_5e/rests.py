@@ -1,15 +1,15 @@
 """What the rules as written add to a fifth-edition rest and its card."""
 
-from bot.dnd5e.actions import Treat
-from bot.dnd5e.advice import prospects
-from bot.dnd5e.advice.prospects import Treatment
-from bot.dnd5e.rests.rests import Rests5e
-from bot.dnd5e.rules.sheet import Sheet
 from bot.engine.outcome import Shown
 from bot.engine.rests import Controls, Standing
 from bot.engine.state import AnyCampaign, Character
 from bot.engine.text.cards import Button
 from bot.engine.turn import AnyTurn
+from bot.games.dnd5e.actions import Treat
+from bot.games.dnd5e.advice import prospects
+from bot.games.dnd5e.advice.prospects import Treatment
+from bot.games.dnd5e.rests.rests import Rests5e
+from bot.games.dnd5e.rules.sheet import Sheet
 from bot.rulesets.plain_5e import kits
 from bot.rulesets.plain_5e.variant import PlainPatient
 

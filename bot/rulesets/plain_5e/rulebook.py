@@ -1,7 +1,7 @@
 """The rules in our own words, for /rules and the manual."""
 
-from bot.dnd5e.rulebook import DYING, SPELLS, SRD, TRAITS
 from bot.engine.rulebook import Rule, Rulebook, Topic, ruling
+from bot.games.dnd5e.rulebook import DYING, SPELLS, SRD, TRAITS
 
 CREDIT = f"These rules restate, in our own words, parts of {SRD}."
 _2014, _2024 = ("edition", "2014"), ("edition", "2024")

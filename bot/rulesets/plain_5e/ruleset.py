@@ -2,15 +2,15 @@
 
 from typing import ClassVar
 
-from bot.dnd5e import ruleset as shared
-from bot.dnd5e.rules.editions import EDITIONS
-from bot.dnd5e.rules.rest import Progress
-from bot.dnd5e.rules.sheet import Sheet
-from bot.dnd5e.settings import SPEND
-from bot.dnd5e.sheets.sheets import Sheets5e
 from bot.engine.actions import HouseRule
 from bot.engine.state import AnyCampaign, Campaign
 from bot.engine.text.cards import Button, Card
+from bot.games.dnd5e import ruleset as shared
+from bot.games.dnd5e.rules.editions import EDITIONS
+from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.settings import SPEND
+from bot.games.dnd5e.sheets.sheets import Sheets5e
 from bot.rulesets.plain_5e.rests import PlainRests
 from bot.rulesets.plain_5e.rulebook import RULEBOOK
 from bot.rulesets.plain_5e.settings import EDITION, KITS, SETTINGS

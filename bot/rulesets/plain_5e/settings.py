@@ -1,7 +1,7 @@
 """House-rule settings and standing orders."""
 
-from bot.dnd5e.settings import edition_setting
 from bot.engine.settings import DICE, PINGS, Setting
+from bot.games.dnd5e.settings import edition_setting
 
 EDITION = edition_setting("2024")
 REST_LENGTH = Setting(

@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
-from bot.dnd5e.rules.dying import FirstAid
-from bot.dnd5e.rules.patient import Patient
-from bot.dnd5e.rules.rest import Progress, RestRules
-from bot.dnd5e.rules.sheet import Sheet
-from bot.dnd5e.variant import Variant, in_the_rest
 from bot.engine.state import AnyCampaign
+from bot.games.dnd5e.rules.dying import FirstAid
+from bot.games.dnd5e.rules.patient import Patient
+from bot.games.dnd5e.rules.rest import Progress, RestRules
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.variant import Variant, in_the_rest
 from bot.rulesets.plain_5e.rules.long_rest import LongRest
 from bot.rulesets.plain_5e.rules.rest import PlainRest
 from bot.rulesets.plain_5e.rules.short_rest import ShortRest

@@ -1,9 +1,5 @@
 """What treatment adds to a fifth-edition rest and its card."""
 
-from bot.dnd5e.actions import Treat
-from bot.dnd5e.advice import choices
-from bot.dnd5e.advice.prospects import Treatment
-from bot.dnd5e.rests.rests import Rests5e
 from bot.engine.actions import Suggest, TreatAll
 from bot.engine.outcome import Shown
 from bot.engine.prompts import confirm
@@ -12,6 +8,10 @@ from bot.engine.rests import Controls, Standing
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Row
 from bot.engine.text.formatting import every, listed
+from bot.games.dnd5e.actions import Treat
+from bot.games.dnd5e.advice import choices
+from bot.games.dnd5e.advice.prospects import Treatment
+from bot.games.dnd5e.rests.rests import Rests5e
 from bot.play.characters import choose
 from bot.rulesets.revisited import text
 from bot.rulesets.revisited.actions import TakeHalf

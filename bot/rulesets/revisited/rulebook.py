@@ -1,7 +1,7 @@
 """The rules in our own words, for /rules and the manual."""
 
-from bot.dnd5e.rulebook import DYING, SPELLS, SRD, TRAITS
 from bot.engine.rulebook import Rule, Rulebook, Topic, ruling
+from bot.games.dnd5e.rulebook import DYING, SPELLS, SRD, TRAITS
 
 CREDIT = (
     "R1 to R19 restate Healing Revisited, a set of house rules for D&D 5e whose text names no "

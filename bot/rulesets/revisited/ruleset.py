@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from bot.dnd5e import ruleset as shared
-from bot.dnd5e.rules import sheet as base
 from bot.engine import actions
 from bot.engine.state import AnyCampaign
+from bot.games.dnd5e import ruleset as shared
+from bot.games.dnd5e.rules import sheet as base
 from bot.rulesets.revisited import settings
 from bot.rulesets.revisited.actions import TakeHalf
 from bot.rulesets.revisited.commands import plans, treat_all

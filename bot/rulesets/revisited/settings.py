@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from bot.dnd5e import settings as shared
-from bot.dnd5e.rules.editions import EDITIONS
 from bot.engine.settings import DICE, PINGS, Setting
+from bot.games.dnd5e import settings as shared
+from bot.games.dnd5e.rules.editions import EDITIONS
 from bot.rulesets.revisited.rules.house import House
 
 EDITION = shared.edition_setting("2014")

@@ -4,13 +4,13 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from bot.dnd5e.rules import sheet as base
-from bot.dnd5e.sheets.sheets import Sheets5e
-from bot.dnd5e.text.times import span
 from bot.engine.dice.rolls import Dice
 from bot.engine.state import HOUR, MAX_AMOUNT, AnyCampaign, AnyCharacter
 from bot.engine.text.formatting import capitalised
 from bot.engine.text.parsing import read_change, read_yes
+from bot.games.dnd5e.rules import sheet as base
+from bot.games.dnd5e.sheets.sheets import Sheets5e
+from bot.games.dnd5e.text.times import span
 from bot.rulesets.revisited.rules import daily_limit
 from bot.rulesets.revisited.rules.sheet import Sheet
 from bot.rulesets.revisited.settings import house_rules

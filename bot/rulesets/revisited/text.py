@@ -1,11 +1,11 @@
 """A check, and where a patient stands in a rest, in words."""
 
-from bot.dnd5e.rules.d20 import Rolled
-from bot.dnd5e.rules.hit_dice import Way
-from bot.dnd5e.text import rolls
-from bot.dnd5e.text.rolls import HOW
 from bot.engine.state import Character
 from bot.engine.text.formatting import either, number, signed
+from bot.games.dnd5e.rules.d20 import Rolled
+from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.text import rolls
+from bot.games.dnd5e.text.rolls import HOW
 from bot.rulesets.revisited.rules import long_rest, treatment
 from bot.rulesets.revisited.rules.sheet import Sheet
 from bot.rulesets.revisited.rules.treatment import Patient

@@ -4,12 +4,12 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from bot.dnd5e.rules.rest import RestRules
-from bot.dnd5e.rules.time import Passed
-from bot.dnd5e.text.times import span
-from bot.dnd5e.variant import Variant
 from bot.engine.state import AnyCampaign, Campaign
 from bot.engine.turn import Turn
+from bot.games.dnd5e.rules.rest import RestRules
+from bot.games.dnd5e.rules.time import Passed
+from bot.games.dnd5e.text.times import span
+from bot.games.dnd5e.variant import Variant
 from bot.rulesets.revisited.rules import daily_limit, sleeplessness
 from bot.rulesets.revisited.rules.first_aid import FirstAid
 from bot.rulesets.revisited.rules.long_rest import LongRest

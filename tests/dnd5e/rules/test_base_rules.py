@@ -2,9 +2,9 @@
 
 import pytest
 
-from bot.dnd5e.rules import d20, damage, dying, hit_points, time
-from bot.dnd5e.rules.d20 import Situation
 from bot.engine.dice import expressions
+from bot.games.dnd5e.rules import d20, damage, dying, hit_points, time
+from bot.games.dnd5e.rules.d20 import Situation
 from tests.support.fifth_edition import NEW, OLD, bran, rolling
 
 DEAD = bran(hp=0, dead=True)

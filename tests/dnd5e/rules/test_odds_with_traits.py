@@ -7,11 +7,11 @@ from itertools import product
 import icepool
 import pytest
 
-from bot.dnd5e.advice import prospects, survival
-from bot.dnd5e.rules import d20
-from bot.dnd5e.rules.patient import Patient, party_bonuses
-from bot.dnd5e.rules.rest import Progress
-from bot.dnd5e.rules.sheet import Pool
+from bot.games.dnd5e.advice import prospects, survival
+from bot.games.dnd5e.rules import d20
+from bot.games.dnd5e.rules.patient import Patient, party_bonuses
+from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.sheet import Pool
 from bot.rulesets.plain_5e.rules.short_rest import ShortRest
 from bot.rulesets.revisited.rules import short_rest as revisited
 from bot.rulesets.revisited.rules.sheet import Progress as Treated

@@ -2,11 +2,11 @@
 
 import pytest
 
-from bot.dnd5e.rules.hit_dice import Way
-from bot.dnd5e.rules.patient import Patient
-from bot.dnd5e.rules.rest import Asked, Progress
-from bot.dnd5e.rules.sheet import Pool
 from bot.engine.state import DAY, HOUR, Campaign
+from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.patient import Patient
+from bot.games.dnd5e.rules.rest import Asked, Progress
+from bot.games.dnd5e.rules.sheet import Pool
 from bot.rulesets.plain_5e.rules import long_rest
 from bot.rulesets.plain_5e.rules.long_rest import LongRest
 from bot.rulesets.plain_5e.rules.short_rest import ShortRest

@@ -3,14 +3,14 @@
 import pytest
 from msgspec.structs import replace
 
-from bot.dnd5e.rules.editions import RULES_2014, RULES_2024
-from bot.dnd5e.rules.hit_dice import Way
-from bot.dnd5e.rules.hit_points import regain_hp
-from bot.dnd5e.rules.patient import Patient
-from bot.dnd5e.rules.rest import Asked
-from bot.dnd5e.rules.sheet import Pool
 from bot.engine.dice.rolls import FairDice
 from bot.engine.state import DAY, HOUR
+from bot.games.dnd5e.rules.editions import RULES_2014, RULES_2024
+from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.hit_points import regain_hp
+from bot.games.dnd5e.rules.patient import Patient
+from bot.games.dnd5e.rules.rest import Asked
+from bot.games.dnd5e.rules.sheet import Pool
 from bot.rulesets.revisited.rules import long_rest, resources, short_rest, sleeplessness, treatment
 from bot.rulesets.revisited.rules.first_aid import FirstAid
 from bot.rulesets.revisited.rules.house import House

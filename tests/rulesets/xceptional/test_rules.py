@@ -7,8 +7,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from bot.rulesets.xceptional.rules import healing, ladder, night
-from bot.rulesets.xceptional.rules.sheet import GRACE, PRECOGNITION, RAGE, Night, Sheet, unhurt
+from bot.games.xceptional.rules import healing, ladder, night
+from bot.games.xceptional.rules.sheet import GRACE, PRECOGNITION, RAGE, Night, Sheet, unhurt
 from tests.rulesets.steps import FAIL, PASS
 from tests.support.table import LoadedDice
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from bot.dnd5e.rules import hit_dice
-from bot.dnd5e.rules.editions import Edition
-from bot.dnd5e.rules.hit_dice import Regained
-from bot.dnd5e.rules.hit_points import regain_hp
-from bot.dnd5e.rules.rest import TRANCE_HOURS, Asked, Bar, Slept
-from bot.dnd5e.rules.sheet import Sheet
-from bot.dnd5e.rules.time import DAWN, until
 from bot.engine.state import DAY, HOUR, MAX_DAYS
+from bot.games.dnd5e.rules import hit_dice
+from bot.games.dnd5e.rules.editions import Edition
+from bot.games.dnd5e.rules.hit_dice import Regained
+from bot.games.dnd5e.rules.hit_points import regain_hp
+from bot.games.dnd5e.rules.rest import TRANCE_HOURS, Asked, Bar, Slept
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.time import DAWN, until
 from bot.rulesets.plain_5e.rules.rest import PlainRest
 
 _HOURS = {"normal": range(8, 25), "gritty": range(168, 337), "epic": range(1, 25)}

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from bot.dnd5e.rules.hit_dice import Way
-from bot.dnd5e.rules.rest import Offer, Progress, RestRules
-from bot.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.rest import Offer, Progress, RestRules
+from bot.games.dnd5e.rules.sheet import Sheet
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from bot.dnd5e.rules.rest import Asked, Bar, Slept
-from bot.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.rest import Asked, Bar, Slept
+from bot.games.dnd5e.rules.sheet import Sheet
 from bot.rulesets.plain_5e.rules.rest import PlainRest
 
 _HOURS = {"normal": range(1, 8), "gritty": range(8, 168), "epic": range(0)}

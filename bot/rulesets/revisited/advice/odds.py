@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from bot.dnd5e.advice import prospects
-from bot.dnd5e.advice.habits import UNTIL_FULL, Habit
-from bot.dnd5e.advice.prospects import Prospect, Treatment
-from bot.dnd5e.rules import d20
-from bot.dnd5e.rules.d20 import D20, USUAL, Situation
-from bot.dnd5e.rules.patient import ALMOST_NOTHING
 from bot.engine.state import Character
 from bot.engine.text.formatting import percent
+from bot.games.dnd5e.advice import prospects
+from bot.games.dnd5e.advice.habits import UNTIL_FULL, Habit
+from bot.games.dnd5e.advice.prospects import Prospect, Treatment
+from bot.games.dnd5e.rules import d20
+from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.games.dnd5e.rules.patient import ALMOST_NOTHING
 from bot.rulesets.revisited.rules import long_rest, treatment
 from bot.rulesets.revisited.rules.sheet import Sheet
 from bot.rulesets.revisited.rules.treatment import Patient

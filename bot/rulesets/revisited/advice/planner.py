@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.dnd5e.advice.habits import THRIFTY
-from bot.dnd5e.advice.prospects import Prospect
-from bot.dnd5e.rules.patient import ALMOST_NOTHING
 from bot.engine.state import Character
+from bot.games.dnd5e.advice.habits import THRIFTY
+from bot.games.dnd5e.advice.prospects import Prospect
+from bot.games.dnd5e.rules.patient import ALMOST_NOTHING
 from bot.rulesets.revisited.advice.odds import Case, able
 from bot.rulesets.revisited.rules.sheet import Sheet
 from bot.rulesets.revisited.settings import TREAT

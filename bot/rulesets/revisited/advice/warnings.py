@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from bot.dnd5e.advice.prospects import SOME_OF_A_DIE, Prospect
-from bot.dnd5e.rules import d20
-from bot.dnd5e.rules.d20 import USUAL, Situation
-from bot.dnd5e.text import rolls
 from bot.engine.dice.probability import CLEARLY_BETTER
 from bot.engine.state import Character
 from bot.engine.text.formatting import every, percent
+from bot.games.dnd5e.advice.prospects import SOME_OF_A_DIE, Prospect
+from bot.games.dnd5e.rules import d20
+from bot.games.dnd5e.rules.d20 import USUAL, Situation
+from bot.games.dnd5e.text import rolls
 from bot.rulesets.revisited.advice import odds
 from bot.rulesets.revisited.advice.odds import Case
 from bot.rulesets.revisited.rules import treatment

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.dnd5e.advice.habits import THRIFTY
 from bot.engine.state import Character
+from bot.games.dnd5e.advice.habits import THRIFTY
 from bot.rulesets.revisited.advice.odds import Case
 from bot.rulesets.revisited.advice.planner import Step
 from bot.rulesets.revisited.commands import steps

@@ -1,8 +1,8 @@
 """Standing orders, which Finish carries out. With none, nothing of a character's is spent."""
 
-from bot.dnd5e.advice.habits import THRIFTY, UNTIL_FULL, Habit
-from bot.dnd5e.rests.spending import BY_ORDERS
 from bot.engine.state import Character
+from bot.games.dnd5e.advice.habits import THRIFTY, UNTIL_FULL, Habit
+from bot.games.dnd5e.rests.spending import BY_ORDERS
 from bot.rulesets.revisited.advice import odds, planner
 from bot.rulesets.revisited.advice.odds import Case
 from bot.rulesets.revisited.commands import steps

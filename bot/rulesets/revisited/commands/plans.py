@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from bot.dnd5e.text import rolls
 from bot.engine.actions import Accept, Suggest
 from bot.engine.outcome import Shown, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Line, Strong
 from bot.engine.text.formatting import count, listed
+from bot.games.dnd5e.text import rolls
 from bot.rulesets.revisited.advice import planner, warnings
 from bot.rulesets.revisited.advice.planner import Step
 from bot.rulesets.revisited.commands import agreed, steps

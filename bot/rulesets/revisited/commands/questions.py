@@ -4,16 +4,16 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from bot.dnd5e.actions import Treat
-from bot.dnd5e.commands.kits import require_kit
-from bot.dnd5e.commands.wounds import feats, situations
-from bot.dnd5e.text.methods import CARE
 from bot.engine.actions import Heal
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import count, either, percent
+from bot.games.dnd5e.actions import Treat
+from bot.games.dnd5e.commands.kits import require_kit
+from bot.games.dnd5e.commands.wounds import feats, situations
+from bot.games.dnd5e.text.methods import CARE
 from bot.play.characters import choose, healers
 from bot.play.names import find
 from bot.rulesets.revisited import text

@@ -2,15 +2,15 @@
 
 from msgspec.structs import replace
 
-from bot.dnd5e.advice.habits import Habit
-from bot.dnd5e.commands.kits import spend_kit
-from bot.dnd5e.rests.spending import Spending
-from bot.dnd5e.rules import d20
-from bot.dnd5e.rules.d20 import USUAL, Situation
-from bot.dnd5e.text import rolls
 from bot.engine.state import Character
 from bot.engine.text.cards import Line
 from bot.engine.text.formatting import signed
+from bot.games.dnd5e.advice.habits import Habit
+from bot.games.dnd5e.commands.kits import spend_kit
+from bot.games.dnd5e.rests.spending import Spending
+from bot.games.dnd5e.rules import d20
+from bot.games.dnd5e.rules.d20 import USUAL, Situation
+from bot.games.dnd5e.text import rolls
 from bot.rulesets.revisited import text
 from bot.rulesets.revisited.advice import odds
 from bot.rulesets.revisited.advice.odds import Case

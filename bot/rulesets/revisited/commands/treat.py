@@ -2,19 +2,19 @@
 
 from msgspec.structs import replace
 
-from bot.dnd5e.actions import Treat
-from bot.dnd5e.commands.kits import require_kit
-from bot.dnd5e.commands.wounds import situations
-from bot.dnd5e.rests.rests import Rests5e
-from bot.dnd5e.rules.d20 import Situation
-from bot.dnd5e.text.methods import CARE, Care
-from bot.dnd5e.variant import is_resting
 from bot.engine.outcome import Shown, on_rest_card
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.formatting import percent
+from bot.games.dnd5e.actions import Treat
+from bot.games.dnd5e.commands.kits import require_kit
+from bot.games.dnd5e.commands.wounds import situations
+from bot.games.dnd5e.rests.rests import Rests5e
+from bot.games.dnd5e.rules.d20 import Situation
+from bot.games.dnd5e.text.methods import CARE, Care
+from bot.games.dnd5e.variant import is_resting
 from bot.play.characters import healers
 from bot.play.names import find
 from bot.rulesets.revisited import text

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from bot.dnd5e.rules.time import DAWN
 from bot.engine.state import DAY, MAX_AMOUNT
+from bot.games.dnd5e.rules.time import DAWN
 from bot.rulesets.revisited.rules.house import House
 from bot.rulesets.revisited.rules.sheet import Sheet
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from bot.dnd5e.rules import dying
-from bot.dnd5e.rules.dying import Aided
-from bot.dnd5e.rules.hit_points import regain_hp
-from bot.dnd5e.rules.sheet import AnySheet, Sheet
 from bot.engine.dice.rolls import Dice
+from bot.games.dnd5e.rules import dying
+from bot.games.dnd5e.rules.dying import Aided
+from bot.games.dnd5e.rules.hit_points import regain_hp
+from bot.games.dnd5e.rules.sheet import AnySheet, Sheet
 
 
 def wakes(kit: bool, passed: bool, allowed: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from bot.dnd5e.rules.editions import RULES_2014, Edition
+from bot.games.dnd5e.rules.editions import RULES_2014, Edition
 
 
 class House(Struct, frozen=True):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from bot.dnd5e.rules.hit_dice import Regained, Way
-from bot.dnd5e.rules.hit_points import regain_hp
-from bot.dnd5e.rules.rest import Asked, Bar, Offer, Slept
-from bot.dnd5e.rules.time import DAWN, until
+from bot.games.dnd5e.rules.hit_dice import Regained, Way
+from bot.games.dnd5e.rules.hit_points import regain_hp
+from bot.games.dnd5e.rules.rest import Asked, Bar, Offer, Slept
+from bot.games.dnd5e.rules.time import DAWN, until
 from bot.rulesets.revisited.rules import daily_limit, sleeplessness
 from bot.rulesets.revisited.rules.house import House
 from bot.rulesets.revisited.rules.sheet import Progress, Sheet

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from bot.dnd5e.rules import rest, sheet
 from bot.engine.state import MAX_PRESENT, Amount, Serial
+from bot.games.dnd5e.rules import rest, sheet
 
 
 class Sheet(sheet.Sheet, frozen=True):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from bot.dnd5e.rules import hit_dice
-from bot.dnd5e.rules.hit_dice import Regained, Way
-from bot.dnd5e.rules.hit_points import with_exhaustion
-from bot.dnd5e.rules.rest import Asked, Bar, Offer, Slept
+from bot.games.dnd5e.rules import hit_dice
+from bot.games.dnd5e.rules.hit_dice import Regained, Way
+from bot.games.dnd5e.rules.hit_points import with_exhaustion
+from bot.games.dnd5e.rules.rest import Asked, Bar, Offer, Slept
 from bot.rulesets.revisited.rules import daily_limit, sleeplessness
 from bot.rulesets.revisited.rules.sheet import Progress, Sheet
 from bot.rulesets.revisited.rules.treatment import TreatedRest

@@ -4,9 +4,9 @@ from bisect import bisect
 
 from msgspec.structs import replace
 
-from bot.dnd5e.rules.hit_points import with_exhaustion
-from bot.dnd5e.rules.time import Passed, hours_pass
 from bot.engine.state import DAY, HOUR
+from bot.games.dnd5e.rules.hit_points import with_exhaustion
+from bot.games.dnd5e.rules.time import Passed, hours_pass
 from bot.rulesets.revisited.rules.house import House
 from bot.rulesets.revisited.rules.sheet import Sheet
 

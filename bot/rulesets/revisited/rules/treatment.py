@@ -3,10 +3,10 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 
-from bot.dnd5e.rules import patient as base
-from bot.dnd5e.rules.d20 import D20, USUAL, Situation, medicine_check
-from bot.dnd5e.rules.rest import RestRules
-from bot.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules import patient as base
+from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation, medicine_check
+from bot.games.dnd5e.rules.rest import RestRules
+from bot.games.dnd5e.rules.sheet import Sheet
 from bot.rulesets.revisited.rules import first_aid
 from bot.rulesets.revisited.rules.house import House
 from bot.rulesets.revisited.rules.sheet import Progress

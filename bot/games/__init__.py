@@ -1,0 +1,1 @@
+"""The games that Respite plays. None imports another."""

@@ -1,0 +1,75 @@
+"""What fifth edition's own buttons ask for."""
+
+from bot.engine.actions import Action, Who
+from bot.games.dnd5e.rules.hit_dice import Way
+
+
+class DeathSave(Action, frozen=True):
+    lasts = "until undo"
+    uses_up = "button"
+    in_story = "Death save"
+    who: Who = None
+    modifier: str | None = None
+    roll: str | None = None
+
+
+class GiveFirstAid(Action, frozen=True):
+    """For someone at 0 HP. It never turns into a rest's treatment."""
+
+    lasts = "until undo"
+    in_story = "First aid"
+    patient: Who = None
+    method: str | None = None
+    healer: Who = None
+    modifier: str | None = None
+    roll: str | None = None
+
+
+class Treat(Action, frozen=True):
+    """For someone in the open rest. It never turns into first aid."""
+
+    patient: Who = None
+    method: str | None = None
+    healer: Who = None
+    modifier: str | None = None
+    roll: str | None = None
+
+
+class AllowRevival(Action, frozen=True):
+    """A GM's answer to a player's revival."""
+
+    lasts = "until undo"
+    in_story = "Revival"
+    patient: int
+    healer: int
+    amount: str
+    allowed: bool = True
+
+
+class AcceptFeat(Action, frozen=True):
+    """A patient's answer to a 2024 healer, who would spend their Hit Die."""
+
+    lasts = "until undo"
+    in_story = "Healer feat"
+    patient: int
+    healer: int
+    accepted: bool = True
+
+
+class Spend(Action, frozen=True):
+    """With no way, asks. With no size, takes the largest: as many as the menu's answer says."""
+
+    who: Who = None
+    way: Way | None = None
+    size: int | None = None
+
+
+class Refill(Action, frozen=True):
+    """Spend until full: rolling, unless the way is given."""
+
+    who: Who = None
+    way: Way | None = None
+
+
+class SetExtra(Action, frozen=True):
+    pass

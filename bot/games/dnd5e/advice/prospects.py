@@ -1,0 +1,205 @@
+"""What spending Hit Dice will give. Twenty dice are too many to try every roll, so this follows
+the spread of missing HP one die at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+
+from msgspec import Struct
+
+from bot.engine.dice.probability import outcomes
+from bot.games.dnd5e.advice.habits import UNTIL_FULL, Habit, Policy, faces
+from bot.games.dnd5e.rules.hit_dice import Healing, Way
+from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, AnyPatient, Bonus
+from bot.games.dnd5e.text import rolls
+
+# Saving this much of a Hit Die, on average, is worth a word.
+SOME_OF_A_DIE = Fraction(1, 4)
+
+Spread = dict[int, int]  # whole-number weights, by HP still missing
+
+
+class Prospect(Struct, frozen=True):
+    """`hp` is the average gain, `spent` the chance of each number of dice, and `short_by` that of
+    each number of HP still missing."""
+
+    hp: Fraction
+    full: Fraction
+    spent: Mapping[int, Fraction]
+    short_by: Mapping[int, float]
+    by_number: tuple[Fraction, ...] = ()  # `hp` if they stop after one die, two, ...
+
+    @property
+    def dice(self) -> Fraction:
+        return sum((n * chance for n, chance in self.spent.items()), Fraction(0))
+
+    @property
+    def worth(self) -> Fraction:
+        """Average HP but for the last missing one: no die is spent on it, so it is only luck."""
+        return self.hp and self.hp - self.full
+
+    def __str__(self) -> str:
+        return f"{rolls.average(self.hp)}, {rolls.dice_used(self.dice)}"
+
+    def beats(self, other: "Prospect") -> bool:
+        """Gives more HP, or the same for fewer dice."""
+        return (self.worth, -self.dice) > (other.worth, -other.dice)
+
+    def adds_to(self, other: "Prospect") -> Fraction:
+        """What a kit is judged by: the HP that it adds, and 1 for each Hit Die that it saves."""
+        return self.worth - other.worth + max(Fraction(0), other.dice - self.dice)
+
+    def clearly_beats(self, other: "Prospect") -> bool:
+        more_hp, fewer_dice = self.worth - other.worth, other.dice - self.dice
+        return more_hp > ALMOST_NOTHING or (more_hp >= 0 and fewer_dice >= SOME_OF_A_DIE)
+
+
+class Treatment(Struct, frozen=True):
+    """One of a patient's options: its label in a chart, and its words in a sentence."""
+
+    label: str
+    words: str
+    prospect: Prospect
+    uses_kit: bool = False
+
+
+def certain(healed: int, missing: int) -> Prospect:
+    gain = min(healed, missing)
+    return Prospect(
+        Fraction(gain), Fraction(gain == missing), {0: Fraction(1)}, {missing - gain: 1.0}
+    )
+
+
+def mixed(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect:
+    """Each branch has its chance, the HP gained before any die, and what the dice then give."""
+    hp = full = Fraction(0)
+    spent: dict[int, Fraction] = defaultdict(Fraction)
+    short_by: dict[int, float] = defaultdict(float)
+    for chance, gained, prospect in branches:
+        hp, full = hp + chance * (gained + prospect.hp), full + chance * prospect.full
+        for n, share in prospect.spent.items():
+            spent[n] += chance * share
+        weight = float(chance)
+        for missing, likelihood in prospect.short_by.items():
+            short_by[missing] += weight * likelihood
+    return Prospect(hp, full, spent, short_by)
+
+
+class _Course(Struct, frozen=True):
+    """All that decides how a run of dice goes."""
+
+    missing: int
+    sizes: tuple[int, ...]
+    first_ways: tuple[Way, ...]
+    later_ways: tuple[Way, ...]
+    needs_maximum: bool
+    healing: Healing
+    bonuses: tuple[Bonus, ...]
+    habit: Habit
+
+
+def _one_die(course: _Course, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
+    """Those who stop before this die, those who must stop after it, and those who may go on."""
+    ways = course.later_ways if spent else course.first_ways
+    policy = Policy(course.sizes[spent:], ways, course.healing, course.habit)
+    results = {way: faces(course.sizes[spent], way, course.healing) for way in ways}
+    stopped: Spread = {}
+    barred: Spread = defaultdict(int)
+    following: Spread = defaultdict(int)
+    for short, weight in going.items():
+        if (way := policy.way(short)) is None:
+            stopped[short] = weight
+            continue
+        for face in results[way]:
+            into = barred if course.needs_maximum and not face.maximum else following
+            into[short - face.healed if face.healed < short else 0] += weight * face.ways
+    return stopped, barred, following
+
+
+def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
+    after: Spread = defaultdict(int)
+    for missing, weight in spread.items():
+        for healed, count in ways.items():
+            after[max(0, missing - healed)] += weight * count
+    return after
+
+
+@lru_cache(maxsize=64)
+def _bonus_ways(bonus: Bonus) -> tuple[dict[int, int], int]:
+    """How many rolls give each amount, and how many there are."""
+    every = bonus.sides**bonus.count
+    chances = outcomes(lambda dice: bonus.roll(dice)[0])
+    return {healed: int(chance * every) for healed, chance in chances.items()}, every
+
+
+def _total(spread: Spread) -> int:
+    return sum(short * weight for short, weight in spread.items())
+
+
+@lru_cache(maxsize=256)  # a passed check and a kit, say, lead to the same run
+def _run(course: _Course) -> Prospect:
+    going, scale = {course.missing: 1}, 1
+    ends: list[tuple[int, Spread, int]] = []  # dice spent, where that leaves them, out of how many
+    left_behind, by_number = Fraction(0), []
+    for spent, size in enumerate(course.sizes):
+        stopped, barred, going = _one_die(course, spent, going)
+        ends.append((spent, stopped, scale))
+        left_behind += Fraction(_total(stopped), scale)
+        scale *= size**2
+        for ways, every in map(_bonus_ways, () if spent else course.bonuses):
+            barred = _with_bonus(barred, ways)
+            going = _with_bonus(going, ways)
+            scale *= every
+        ends.append((spent + 1, barred, scale))
+        if not going:
+            break
+        if not (course.needs_maximum or course.habit.thrifty):
+            by_number.append(course.missing - left_behind - Fraction(_total(going), scale))
+    ends.append((len(course.sizes), going, scale))
+    final: Spread = defaultdict(int)
+    dice: dict[int, int] = defaultdict(int)
+    for spent, spread, own_scale in ends:
+        factor = scale // own_scale
+        for short, weight in spread.items():
+            final[short] += factor * weight
+            dice[spent] += factor * weight
+    return Prospect(
+        course.missing - Fraction(_total(final), scale),
+        Fraction(final.get(0, 0), scale),
+        {n: Fraction(weight, scale) for n, weight in dice.items()},
+        {short: weight / scale for short, weight in final.items()},
+        tuple(by_number),
+    )
+
+
+def from_dice(patient: AnyPatient, habit: Habit = UNTIL_FULL, only: Way | None = None) -> Prospect:
+    """What spending dice gives a patient, as they have been treated so far."""
+    ways = tuple(way for way in patient.offer.ways if only in (None, way))
+    if not ways:
+        return certain(0, patient.missing)
+    sizes, rest, later = patient.sheet.dice_left, patient.rest, ways
+    if rest.needs_maximum:
+        later = patient.having(spent=sizes[:1], rolled_maximum=True).offer.ways
+    course = _Course(
+        patient.missing,
+        sizes,
+        ways,
+        later,
+        rest.needs_maximum,
+        patient.healing,
+        patient.bonuses_to_come,
+        habit,
+    )
+    return _run(course)
+
+
+def dice_afterwards(patient: AnyPatient, prospect: Prospect) -> Fraction:
+    """The Hit Dice in hand once the rest is over, on average."""
+    total = Fraction(0)
+    for n, size in enumerate((*patient.sheet.dice_left, 0)):
+        if n in prospect.spent:
+            after = patient.rest.dice_back(patient.sheet, patient.progress).sheet
+            total += prospect.spent[n] * len(after.dice_left)
+        patient = patient.without_die(size)
+    return total

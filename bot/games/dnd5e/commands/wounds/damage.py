@@ -1,0 +1,131 @@
+"""/damage and /exhaustion."""
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Damage, Exhaust
+from bot.engine.prompts import Ask
+from bot.engine.refusal import Refusal
+from bot.engine.state import Character
+from bot.engine.text.cards import Button, Card, Line
+from bot.engine.text.formatting import count
+from bot.engine.text.parsing import read_choice, within
+from bot.engine.turn import AnyTurn
+from bot.games.dnd5e.rules import damage as rules
+from bot.games.dnd5e.rules.damage import Blow
+from bot.games.dnd5e.rules.editions import Edition
+from bot.games.dnd5e.rules.hit_points import with_exhaustion
+from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION, Sheet
+from bot.games.dnd5e.text import rolls
+from bot.games.dnd5e.text.sheet import exhaustion_effects
+from bot.games.dnd5e.variant import Variant
+from bot.play import amounts
+from bot.play.characters import choose
+
+KINDS = {
+    "critical": "two failed saves for anyone at 0 HP",
+    "knockout": "leaves them at 0 HP and stable",
+    "drain": "lowers max HP too, until a long rest",
+}
+_TITLES = {
+    None: "Damage",
+    "critical": "Critical hit",
+    "knockout": "Knockout",
+    "drain": "Life drain",
+}
+_IN_WORDS = {
+    "knockout": r"\b(knock ?out|non-?lethal)\b",
+    "drain": r"\bdrain\b",
+    "critical": r"\bcrit(ical)?\b",
+}
+_RESULTS = {
+    "relentless": "Relentless: stays on 1 HP, once between long rests.",
+    "third failure": "That is a third failed death save.",
+    "killed outright": "Killed outright: the damage past 0 is at least max HP.",
+    "drained to nothing": "Drained to a max HP of 0.",
+}
+
+
+def _strike(
+    turn: AnyTurn, victim: Character[Sheet], amount: int, kind: str | None, edition: Edition
+) -> Blow[Sheet]:
+    if kind == "knockout":
+        return rules.knock_out(victim.sheet, amount, turn.dice(victim))
+    if kind == "drain":
+        return rules.drain(victim.sheet, amount, edition)
+    return rules.take_damage(victim.sheet, amount, kind == "critical", edition)
+
+
+def _aftermath(blow: Blow[Sheet]) -> list[str]:
+    if blow.result == "fails a save":
+        return [f"Damage at 0 HP is a failed death save: Failures {blow.sheet.failures}/3"]
+    if blow.result == "knocked out":
+        return [rolls.waking_time(blow.sheet)]
+    return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
+
+
+def _kind(action: Damage, words: str) -> str | None:
+    """An empty kind is the answer that it is ordinary damage, whatever the words say."""
+    if action.kind is not None:
+        return read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
+    kind = amounts.spelled_out(words, _IN_WORDS)
+    if kind is None or kind == "critical":
+        return kind
+    # A wraith's Life Drain lowers max HP only on a failed save.
+    buttons = [
+        Button(_TITLES[kind], replace(action, kind=kind), "primary"),
+        Button("Ordinary damage", replace(action, kind="")),
+    ]
+    raise Ask("Which kind of damage?", [f"{_TITLES[kind]} {KINDS[kind]}."], buttons)
+
+
+def damage(variant: Variant, turn: AnyTurn, action: Damage) -> Card:
+    victims, amount = amounts.victims(turn, action), amounts.read(action.amount)
+    kind = _kind(action, amount.source)
+    for victim, _ in victims:
+        if kind == "knockout" and not victim.sheet.conscious:
+            raise Refusal(f"{victim.name} is already at 0 HP. Record it as ordinary damage.")
+    rolled, edition = amounts.roll(turn, amount, "Damage"), variant.edition(turn.campaign)
+    title = f"{rolled.source or _TITLES[kind]}: {rolled.total}"
+    if kind and rolled.source:
+        title += f" ({kind})"
+    lines: list[Line] = list(rolled.working)
+    if len(victims) > 1:
+        turn.tell(title, rolled.working)
+    for victim, share in victims:
+        taken = share.of(rolled.total)
+        blow = _strike(turn, victim, taken, kind, edition)
+        turn.set_sheet(victim, blow.sheet)
+        turn.at_risk.add(victim.id)
+        headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
+        if rolled.source:
+            headline += f" from {rolled.source}"
+        working = [*rolled.working, *_aftermath(blow)] if len(victims) == 1 else _aftermath(blow)
+        turn.tell(headline, working, victim, rules=blow.rules)
+        lines += [turn.line(victim, str(share)), *_aftermath(blow)]
+    footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
+    return Card(f"💥 {title}", lines, footer=footer, tone="bad")
+
+
+def exhaust(variant: Variant, turn: AnyTurn, action: Exhaust) -> Card:
+    levels = within("Levels", action.levels, -FATAL_EXHAUSTION, FATAL_EXHAUSTION)
+    if levels == 0:
+        raise Refusal("0 changes nothing. Give 1 to add a level, or −1 to remove one.")
+    if levels < 0:
+        turn.require_gm("remove exhaustion")
+    characters = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+    for character in characters:
+        choose.require_alive(character)
+    if not (characters := [c for c in characters if levels > 0 or c.sheet.exhaustion]):
+        raise Refusal("There is no exhaustion to remove, so nothing changed.")
+    edition, lines, effects = variant.edition(turn.campaign), [], {}
+    for character in characters:
+        sheet = with_exhaustion(character.sheet, character.sheet.exhaustion + levels, edition)
+        change = count(abs(sheet.exhaustion - character.sheet.exhaustion), "level")
+        headline = f"{character.name} {'gains' if levels > 0 else 'loses'} {change} of exhaustion"
+        turn.tell(headline, [], turn.set_sheet(character, sheet), rules=["B6"])
+        lines.append(turn.line(character))
+        if sheet.exhaustion and not sheet.dead:
+            effects[sheet.exhaustion] = exhaustion_effects(sheet, edition)
+    lines += [f"Level {level} gives {effects[level]}." for level in sorted(effects)]
+    title = "🥱 Exhaustion" if levels > 0 else "Exhaustion lifts"
+    return Card(title, lines, tone="warning" if levels > 0 else "good")

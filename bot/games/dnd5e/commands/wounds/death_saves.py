@@ -1,0 +1,94 @@
+"""/fightforlife, and the Death save button."""
+
+from msgspec.structs import replace
+
+from bot.engine.actions import FightForLife
+from bot.engine.refusal import Refusal
+from bot.engine.state import Character
+from bot.engine.text.cards import Card, Line
+from bot.engine.text.formatting import percent
+from bot.engine.turn import AnyTurn
+from bot.games.dnd5e.actions import DeathSave
+from bot.games.dnd5e.advice import survival
+from bot.games.dnd5e.commands.wounds import situations
+from bot.games.dnd5e.rules import d20, dying
+from bot.games.dnd5e.rules.dying import Save
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.text import rolls
+from bot.games.dnd5e.text.sheet import saves
+from bot.games.dnd5e.variant import Variant
+from bot.play.characters import choose
+
+_VERDICTS = {
+    "wakes": "wakes",
+    "stable": "is stable",
+    "periapt": "is stable",
+    "success": "holds on",
+    "failure": "slips",
+    "two failures": "slips",
+    "dies": "dies",
+}
+
+
+def _explained(save: Save[Sheet]) -> list[str]:
+    match save.result:
+        case "wakes":
+            return ["A natural 20 gives 1 HP."]
+        case "stable":
+            return ["That is a third success.", rolls.waking_time(save.sheet)]
+        case "periapt":
+            return ["Periapt: stable with no roll.", rolls.waking_time(save.sheet)]
+        case "dies":
+            return ["That makes three failures."]
+        case "two failures":
+            return ["A natural 1 is two failures.", saves(save.sheet)]
+    return [saves(save.sheet)]
+
+
+def _fighter(turn: AnyTurn, action: DeathSave) -> Character[Sheet]:
+    def again(id: int) -> DeathSave:
+        return replace(action, who=id)
+
+    down = [c for c in turn.campaign.present if c.sheet.dying]
+    fighter = choose.one_of(turn, down, again) if action.who is None else None
+    fighter = fighter or choose.mine(turn, action.who, again)
+    choose.require_alive(fighter)
+    if not fighter.sheet.dying:
+        instead = "For someone else, use /heal." if down else "To recover, use /rest."
+        raise Refusal(
+            f"{fighter.name} is {turn.condition(fighter)}, and only the dying roll death saves. "
+            f"{instead}"
+        )
+    return fighter
+
+
+def death_save(variant: Variant, turn: AnyTurn, action: DeathSave) -> Card:
+    situation = situations.read(action.modifier, action.roll)
+    edition = variant.edition(turn.campaign)
+    fighter = _fighter(turn, action)
+    turn.move = replace(turn.move, action=replace(action, who=fighter.id))
+    roll = d20.death_save(fighter.sheet, edition, situation)
+    if risk := survival.death_by_this_save(fighter.sheet, roll, edition):
+        turn.confirm_roll_for(
+            fighter, f"This death save has a {percent(risk)} chance of killing them."
+        )
+    save = dying.death_save(fighter.sheet, edition, turn.dice(fighter), situation)
+    turn.set_sheet(fighter, save.sheet)
+    working, lines = _explained(save), list[Line]()
+    if save.rolled:
+        working.insert(0, rolls.d20_working(save.rolled))
+        lines.append(rolls.d20_counted(save.rolled))
+    if save.sheet.dying:
+        working.append(f"Left alone, {percent(survival.death_alone(save.sheet, edition))} to die.")
+    headline = f"Death save: {fighter.name} {_VERDICTS[save.result]}"
+    turn.tell(
+        headline, working, fighter, rules=["B3", "B11" if roll.bonus or roll.modifier else ""]
+    )
+    bad = save.result in ("failure", "two failures", "dies")
+    return Card(
+        headline, [*lines, turn.line(fighter), *_explained(save)], tone="bad" if bad else "good"
+    )
+
+
+def fight_for_life(variant: Variant, turn: AnyTurn, action: FightForLife) -> Card:
+    return death_save(variant, turn, DeathSave(action.who, action.modifier, action.roll))

@@ -1,0 +1,145 @@
+"""Healing with an amount: spells and potions, temporary HP, Aid and revival."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Heal
+from bot.engine.refusal import Refusal
+from bot.engine.state import Character
+from bot.engine.text.cards import Button, Card, Field, Form, Line
+from bot.engine.text.formatting import every
+from bot.engine.turn import AnyTurn
+from bot.games.dnd5e.actions import AllowRevival
+from bot.games.dnd5e.rules import hit_points
+from bot.games.dnd5e.rules.editions import Edition
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.variant import Variant
+from bot.play import amounts
+from bot.play.amounts import Amount
+from bot.play.characters import healers
+from bot.play.names import find
+
+USUAL_AMOUNTS = {"aid": "5", "revive": "1"}
+_TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid"}
+_RULES = {"magic": (), "temp": ("B1",), "aid": ("B7",)}
+
+
+def _amount(
+    turn: AnyTurn, action: Heal, method: str, patients: Sequence[Character[Sheet]]
+) -> Amount:
+    if typed := action.amount or USUAL_AMOUNTS.get(method):
+        return amounts.read(typed, potions=method == "magic")
+    hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
+    form = Form(
+        f"{_TITLES[method]} for {every([c.name for c in patients])}", [Field("Amount", hint)]
+    )
+    return turn.fill(form, lambda answers: amounts.read(answers[0], potions=method == "magic"))
+
+
+def _given(sheet: Sheet, method: str, amount: int, edition: Edition) -> tuple[Sheet, str]:
+    """The sheet afterwards, and why it gained less than the amount, if that needs saying."""
+    if method == "temp":
+        why = "Temporary HP do not add up: the higher stands." if sheet.temp else ""
+        return hit_points.gain_temp_hp(sheet, amount), why
+    if method == "aid":
+        why = "Aid does not add up: the higher stands." if sheet.aid else ""
+        return hit_points.aid(sheet, amount, edition) if amount else sheet, why
+    return hit_points.regain_hp(sheet, amount, edition), ""
+
+
+def heal(
+    variant: Variant, turn: AnyTurn, action: Heal, method: str, patients: Sequence[Character[Sheet]]
+) -> Card:
+    edition = variant.edition(turn.campaign)
+    if method == "magic":
+        if not (hurt := [c for c in patients if c.sheet.missing(edition)]):
+            who = f"{patients[0].name} is" if len(patients) == 1 else "They are all"
+            raise Refusal(f"{who} at full HP. /party shows who is hurt.")
+        patients = hurt
+    healer = healers.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
+    if healer:
+        turn.move = replace(turn.move, action=replace(action, healer=healer.id))
+    amount = _amount(turn, action, method, patients)
+    rolled = amounts.roll(turn, amount, _TITLES[method])
+    amounts.remember(turn, healer if method == "magic" else None, amount)
+    what = rolled.source or _TITLES[method]
+    if healer and [c.id for c in patients] != [healer.id]:
+        what += f" from {healer.name}"
+    lines: list[Line] = list(rolled.working)
+    gains, reasons = [], set()
+    if len(patients) > 1:
+        turn.tell(f"{what}: {rolled.total}", rolled.working, healer)
+    for patient in patients:
+        before = turn.now(patient).sheet
+        after, why = _given(before, method, rolled.total, edition)
+        turn.set_sheet(patient, after)
+        working = rolled.working if len(patients) == 1 else ()
+        turn.tell(
+            f"{patient.name} gets {rolled.total}: {what}",
+            working,
+            patient,
+            healer,
+            rules=_RULES[method],
+        )
+        gains.append(after.temp - before.temp if method == "temp" else after.hp - before.hp)
+        lines.append(turn.line(patient))
+        reasons.add(why)
+    gained = f"+{gains[0]}" if len(set(gains)) == 1 else f"up to +{max(gains)}"
+    if not any(gains):
+        gained = "no gain"
+    lines += filter(None, reasons)
+    footer = "Max HP is raised for 8 hours from now." if method == "aid" else ""
+    return Card(f"✨ {what}: {gained}", lines, footer=footer, tone="good")
+
+
+def _revive(
+    variant: Variant,
+    turn: AnyTurn,
+    patient: Character[Sheet],
+    healer: Character[Sheet] | None,
+    amount: Amount,
+) -> Card:
+    rolled = amounts.roll(turn, amount, "Revival")
+    sheet = hit_points.revive(patient.sheet, max(1, rolled.total), variant.edition(turn.campaign))
+    headline = f"{healer.name} revives {patient.name}" if healer else f"{patient.name} is revived"
+    if rolled.source:
+        headline = f"{rolled.source}: {headline}"
+    turn.tell(headline, rolled.working, turn.set_sheet(patient, sheet), healer, rules=["B10"])
+    return Card(f"✨ {headline}", [*rolled.working, turn.line(patient)], tone="good")
+
+
+def _require_dead(patient: Character[Sheet]) -> None:
+    if not patient.sheet.dead:
+        raise Refusal(f"{patient.name} is alive, and needs no revival. Use the method magic.")
+
+
+def revive(variant: Variant, turn: AnyTurn, action: Heal, patient: Character[Sheet]) -> Card:
+    _require_dead(patient)
+    healer = healers.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
+    amount = _amount(turn, action, "revive", [patient])
+    if healer is None or turn.actor.gm:
+        return _revive(variant, turn, patient, healer, amount)
+    answer = AllowRevival(patient.id, healer.id, action.amount or USUAL_AMOUNTS["revive"])
+    buttons = [
+        Button("Approve", answer, "good"),
+        Button("Deny", replace(answer, allowed=False), "danger"),
+    ]
+    source = f" ({amount.source})" if amount.source else ""
+    lines = [f"With {amount.expression} HP{source}. Waiting for a GM to approve."]
+    return Card(
+        f"{healer.name} would revive {patient.name}", lines, controls=[buttons], tone="warning"
+    )
+
+
+def answer_revival(variant: Variant, turn: AnyTurn, action: AllowRevival) -> Card:
+    turn.require_gm("approve or deny a revival")
+    patient, healer = find(turn.campaign, action.patient), find(turn.campaign, action.healer)
+    _require_dead(patient)
+    if action.allowed:
+        return _revive(
+            variant, turn, patient, healers.require_fit(turn, healer), amounts.read(action.amount)
+        )
+    headline = f"{patient.name}'s revival is denied"
+    turn.tell(headline, [], patient)
+    return Card(headline, tone="warning")

@@ -1,0 +1,160 @@
+"""Medicine checks and death saves as rolls, with exhaustion (B6), bonuses (B11) and traits."""
+
+from collections import defaultdict
+from fractions import Fraction
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from bot.engine.dice.expressions import Expression, Result
+from bot.engine.dice.probability import outcomes
+from bot.engine.dice.rolls import Dice, Faces, Throw
+from bot.games.dnd5e.rules.editions import Edition
+from bot.games.dnd5e.rules.sheet import Sheet
+
+DEATH_SAVE_DC = 10
+_TAKE_TEN = 10
+
+Edge = Literal["advantage", "disadvantage"] | None
+
+
+class Situation(Struct, frozen=True):
+    """What the table adds to one roll."""
+
+    modifier: Expression | None = None
+    edge: Edge = None
+
+
+USUAL = Situation()
+
+
+class D20(Struct, frozen=True):
+    """A roll waiting to be made. A die below `least` counts as that.
+
+    `advantage_from` names the traits that give it advantage, even if that is cancelled.
+    """
+
+    dc: int
+    bonus: int = 0
+    penalty: int = 0
+    modifier: Expression | None = None
+    edge: Edge = None
+    lucky: bool = False
+    least: int = 1
+    advantage_from: tuple[str, ...] = ()
+    is_save: bool = False
+
+
+class Rolled(Struct, frozen=True):
+    """`kept` is the die that is kept, and `counted` what it counts as."""
+
+    d20: D20
+    faces: Faces
+    rerolled: int | None
+    kept: int
+    counted: int
+    modifier: Result | None
+
+    @property
+    def total(self) -> int:
+        added = self.modifier.total if self.modifier else 0
+        return self.counted + self.d20.bonus - self.d20.penalty + added
+
+    @property
+    def passed(self) -> bool:
+        return self.total >= self.d20.dc
+
+
+def _edge(advantage: bool, disadvantage: bool) -> Edge:
+    """B6: they cancel, whatever their number."""
+    if advantage == disadvantage:
+        return None
+    return "advantage" if advantage else "disadvantage"
+
+
+def medicine_check(
+    healer: Sheet, edition: Edition, dc: int, situation: Situation = USUAL, awkward: bool = False
+) -> D20:
+    """B6: exhaustion counts against it."""
+    traits, tired = healer.traits, healer.exhaustion >= edition.checks_at_disadvantage
+    return D20(
+        dc,
+        healer.medicine,
+        edition.penalty_a_level * healer.exhaustion,
+        situation.modifier,
+        _edge(
+            traits.medicine_advantage or situation.edge == "advantage",
+            tired or awkward or situation.edge == "disadvantage",
+        ),
+        traits.halfling_luck,
+        _TAKE_TEN if traits.reliable_talent else 1,
+        ("medicine_advantage",) if traits.medicine_advantage else (),
+    )
+
+
+def death_save(sheet: Sheet, edition: Edition, situation: Situation = USUAL) -> D20:
+    """B11: a bonus to saving throws counts. B6: so does exhaustion."""
+    traits, tired = sheet.traits, sheet.exhaustion >= edition.saves_at_disadvantage
+    helped = {
+        "save_advantage": traits.save_advantage,
+        "durable": traits.durable and edition.durable == "helps death saves",
+    }
+    return D20(
+        DEATH_SAVE_DC,
+        traits.save_bonus,
+        edition.penalty_a_level * sheet.exhaustion,
+        situation.modifier,
+        _edge(
+            any(helped.values()) or situation.edge == "advantage",
+            tired or situation.edge == "disadvantage",
+        ),
+        traits.halfling_luck,
+        _TAKE_TEN if traits.periapt and edition.periapt == "raises low saves" else 1,
+        tuple(trait for trait, helps in helped.items() if helps),
+        is_save=True,
+    )
+
+
+def _roll_die(edge: Edge, lucky: bool, throw: Throw, dice: Dice) -> tuple[Faces, int | None, int]:
+    """The faces, a halfling's second roll of one natural 1, and the die that is kept."""
+    faces = dice.roll(throw, _unordered)
+    standing, again = list(faces), None
+    if lucky and 1 in faces:
+        (again,) = dice.roll(Throw(1, 20, "Halfling luck"))
+        standing[standing.index(1)] = again
+    return faces, again, min(standing) if edge == "disadvantage" else max(standing)
+
+
+def _unordered(faces: Faces) -> Faces:
+    return tuple(sorted(faces))
+
+
+def roll(d20: D20, why: str, dice: Dice) -> Rolled:
+    note = f"{d20.edge}, DC {d20.dc}" if d20.edge else f"DC {d20.dc}"
+    throw = Throw(2 if d20.edge else 1, 20, why, note)
+    faces, again, kept = _roll_die(d20.edge, d20.lucky, throw, dice)
+    modifier = d20.modifier.roll("Modifier", dice) if d20.modifier else None
+    return Rolled(d20, faces, again, kept, max(kept, d20.least), modifier)
+
+
+@lru_cache(maxsize=8)
+def _kept_chances(edge: Edge, lucky: bool) -> dict[int, Fraction]:
+    throw = Throw(2 if edge else 1, 20, "")
+    return outcomes(lambda dice: _roll_die(edge, lucky, throw, dice)[2])
+
+
+def results(d20: D20) -> dict[tuple[int, bool], Fraction]:
+    """The chance of each pair of what the die counts as, and whether the roll passes."""
+    modifiers = d20.modifier.chances() if d20.modifier else {0: Fraction(1)}
+    found: dict[tuple[int, bool], Fraction] = defaultdict(Fraction)
+    for kept, chance in _kept_chances(d20.edge, d20.lucky).items():
+        counted = max(kept, d20.least)
+        for added, share in modifiers.items():
+            found[counted, counted + d20.bonus - d20.penalty + added >= d20.dc] += chance * share
+    return found
+
+
+@lru_cache(maxsize=256)  # a rest card compares every healer each time it is drawn
+def chance(d20: D20) -> Fraction:
+    return sum((share for (_, passes), share in results(d20).items() if passes), Fraction(0))

@@ -1,0 +1,90 @@
+"""One Hit Die: how it is rolled, what it heals, and how it comes back."""
+
+from enum import StrEnum
+from typing import Generic
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.engine.dice.rolls import Dice, Faces, Throw
+from bot.games.dnd5e.rules.editions import Edition
+from bot.games.dnd5e.rules.hit_points import regain_hp
+from bot.games.dnd5e.rules.sheet import AnySheet, Sheet
+
+
+class Way(StrEnum):
+    PLAIN = "plain"
+    ADVANTAGE = "advantage"
+    DISADVANTAGE = "disadvantage"
+    HALF = "half"
+    MAXIMUM = "maximum"
+
+
+class Healing(Struct, frozen=True):
+    """How a character heals from a die. It is all that the odds need to know of them."""
+
+    added: int
+    least: int = 0
+    doubled: bool = False
+    durable: bool = False  # `least` comes from the feat
+
+    def of(self, kept: int) -> int:
+        healed = max(self.least, kept + self.added)
+        return 2 * healed if self.doubled else healed
+
+
+class Spent(Struct, frozen=True):
+    size: int
+    way: Way
+    kept: int
+    faces: Faces
+    healing: Healing
+
+    @property
+    def healed(self) -> int:
+        return self.healing.of(self.kept)
+
+
+def healing_in_rest(sheet: Sheet, edition: Edition) -> Healing:
+    """The roll + Con. Durable raises the least, and the periapt doubles last of all."""
+    durable = sheet.traits.durable and edition.durable == "raises the least"
+    least = max(2, 2 * sheet.con) if durable else edition.least_a_die_heals
+    return Healing(sheet.con, least, sheet.traits.periapt, durable)
+
+
+def roll(size: int, way: Way, dice: Dice) -> tuple[int, Faces]:
+    """The number that counts, and every face rolled."""
+    if way is Way.MAXIMUM:
+        return size, ()
+    if way is Way.HALF:
+        return size // 2, ()
+    if way is Way.PLAIN:
+        faces = dice.roll(Throw(1, size, "Hit Die"))
+        return faces[0], faces
+    keep = min if way is Way.DISADVANTAGE else max
+    faces = dice.roll(Throw(2, size, "Hit Die", way.value), keep)
+    return keep(faces), faces
+
+
+def with_left(sheet: AnySheet, size: int, change: int) -> AnySheet:
+    pools = (replace(p, left=p.left + change) if p.size == size else p for p in sheet.dice)
+    return replace(sheet, dice=tuple(pools))
+
+
+def spend(sheet: AnySheet, die: Spent, edition: Edition) -> AnySheet:
+    return regain_hp(with_left(sheet, die.size, -1), die.healed, edition)
+
+
+class Regained(Struct, Generic[AnySheet], frozen=True):
+    sheet: AnySheet
+    dice: int = 0
+    rule: str = ""
+
+
+def regain(sheet: AnySheet, most: int, rule: str) -> Regained[AnySheet]:
+    """Up to that many dice, largest first."""
+    regained = 0
+    for pool in sheet.dice:
+        back = min(most - regained, pool.total - pool.left)
+        sheet, regained = with_left(sheet, pool.size, back), regained + back
+    return Regained(sheet, regained, rule)

@@ -1,0 +1,58 @@
+"""Xceptional, put together."""
+
+from functools import partial
+from typing import ClassVar
+
+from bot.engine import actions
+from bot.engine.ruleset import Ruleset
+from bot.engine.settings import DICE, PINGS
+from bot.games.xceptional.actions import Attempt, Guide, Recover
+from bot.games.xceptional.advice.medics import XceptionalCampaign
+from bot.games.xceptional.commands import attempt, damage, heal, odds
+from bot.games.xceptional.commands.night import guide, plans, skip, survival
+from bot.games.xceptional.rests import Nights
+from bot.games.xceptional.rulebook import RULEBOOK
+from bot.games.xceptional.settings import SURVIVAL_SCORE, TIE, TREAT
+from bot.games.xceptional.sheets import XceptionalSheets
+from bot.play.characters.update_hp import open_update_form
+
+_NIGHTS = Nights()
+
+
+class Xceptional(Ruleset):
+    key = game = "xceptional"
+    title = "Xceptional"
+    campaign_type = XceptionalCampaign
+    sheets = XceptionalSheets()
+    rests = _NIGHTS
+    rulebook = RULEBOOK
+    settings = (SURVIVAL_SCORE, DICE, PINGS)
+    orders = (TREAT, TIE)
+    choices: ClassVar = {"method": heal.METHODS, "damage": damage.KINDS}
+    commands: ClassVar = {
+        actions.Damage: damage.damage,
+        actions.SetHP: open_update_form,
+        actions.Heal: heal.heal,
+        Attempt: attempt.attempt,
+        Guide: guide.guide,
+        actions.TreatAll: plans.treat_all,
+        actions.Suggest: plans.suggest,
+        actions.Accept: plans.accept,
+        actions.FightForLife: survival.fight_for_life,
+        Recover: survival.recover,
+        actions.Skip: partial(skip.skip, _NIGHTS),
+        actions.Odds: odds.show,
+    }
+    instead: ClassVar = {
+        actions.Kits: "Healing needs no kit: use /heal.",
+        actions.Advance: "Time passes in nights: use /rest or /time skip.",
+        actions.Exhaust: "Record any toll as Hits, with /damage.",
+        actions.Traits: "For a power that heals, use /heal with an amount.",
+    }
+    tips: ClassVar = {
+        "/damage": "record Hits to a score, for one or for several",
+        "/heal": "a Healing test, twice a day on each patient, or a power's amount",
+        "/hp": "say what your scores are, after a fight played elsewhere",
+        "/rest": "ask the GM for the night, then use the card's buttons",
+        "/fightforlife": "at night, if you are unconscious and untended",
+    }

@@ -1,0 +1,23 @@
+"""House-rule settings and standing orders."""
+
+from bot.engine.settings import Setting
+from bot.engine.state import Character
+from bot.games.xceptional.rules.sheet import SCORES, Sheet
+
+SURVIVAL_SCORE = Setting(
+    "survival_score",
+    "The Rage used for Survival tests",
+    {
+        "current": "Survival tests use Rage as damaged, even at 0.",
+        "at-least-1": "Survival tests use Rage as damaged, but at least 1.",
+        "full": "Survival tests use full Rage, whatever its Hits.",
+    },
+)
+TREAT = Setting(
+    "treat", "As a medic", {"suggested": "follow the suggestion", "none": "treat nobody else"}
+)
+TIE = Setting("tie", "A tie heals", {score.lower(): f"{score} first" for score in SCORES})
+
+
+def favourite(character: Character[Sheet]) -> int:
+    return SCORES.index(TIE.value_in(character.orders).title())
