@@ -170,7 +170,7 @@ async def test_another_applications_token_removes_nothing_until_the_host_says_so
     await bot.stop()
     path, (shared, left, _) = wire.folder / "respite.db", wire.guilds
     execute(path, f"UPDATE host SET application = {owner}")
-    execute(path, f"INSERT INTO departure VALUES ({left.id}, 0)")
+    execute(path, f"INSERT INTO departure (guild, at) VALUES ({left.id}, 0)")
     wire.guilds[:] = [shared]
 
     bot = await wire.start_bot(RUN)

@@ -1,8 +1,7 @@
-"""/privacy, and the data of servers that have removed the bot."""
+"""/privacy: showing a person what is stored about them, and erasing it."""
 
 import logging
-import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.engine.actions import Action
@@ -11,6 +10,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Section
 from bot.engine.text.formatting import count
 from bot.service.caller import is_blocked
+from bot.service.erasing import servers
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply
 from bot.store import campaigns
@@ -21,8 +21,6 @@ from bot.store.errors import StoreError
 from bot.store.upkeep import backups, ledger
 
 logger = logging.getLogger("respite")
-
-GRACE_DAYS = 30
 
 
 class ShowPrivacy(Action, frozen=True):
@@ -60,8 +58,8 @@ async def show(job: Job, action: ShowPrivacy) -> Reply:
     lines = [
         "Respite keeps your Discord user id, your characters' names and numbers, and a log of "
         "what you did with it and when. It cannot read your messages.",
-        f"Backups last {backups.KEEP_DAYS} days. A server's data goes {GRACE_DAYS} days after "
-        "the bot is removed.",
+        f"Backups last {backups.KEEP_DAYS} days. A server's data goes {servers.GRACE_DAYS} "
+        "days after the bot is removed.",
     ]
     if job.found and is_blocked(job.found, job.caller):
         lines.append(
@@ -163,22 +161,6 @@ async def catch_up(store: Store) -> None:
         await removal.remove_hidden(store)
 
 
-async def server_removed(store: Store, guild: int) -> None:
-    async with store.session() as db:
-        await removal.note_departure(db, guild, int(time.time()))
-
-
-async def server_joined(store: Store, guild: int) -> None:
-    async with store.session() as db:
-        await removal.note_return(db, guild)
-
-
-async def sweep(store: Store, joined: Collection[int]) -> int:
-    """Notice removals that happened offline, and erase the servers whose time is up."""
-    now = int(time.time())
-    async with store.session() as db:
-        await removal.reconcile(db, joined, now)
-    return await removal.purge(store, now - GRACE_DAYS * backups.DAY)
-
+server_removed, server_joined, sweep = servers.removed, servers.joined, servers.sweep
 
 COMMANDS: Commands = {ShowPrivacy: show, Erase: erase}

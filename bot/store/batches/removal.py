@@ -1,11 +1,10 @@
 """Deleting whole campaigns: each is hidden at once, and its rows then go in batches."""
 
 import sqlite3
-from collections.abc import Collection
 from contextlib import suppress
 
+from bot.store import departures
 from bot.store.batches import erasure
-from bot.store.campaigns import as_json
 from bot.store.database import Session, Stopping, Store
 from bot.store.log.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
 
@@ -78,38 +77,16 @@ async def discard(db: Session, campaign: int) -> None:
         await remove(store, campaign)
 
 
-async def note_departure(db: Session, guild: int, now: int) -> None:
-    sql = "INSERT OR IGNORE INTO departure SELECT guild, ? FROM campaign WHERE guild = ? LIMIT 1"
-    await db.run(sql, now, guild)
-
-
-async def note_return(db: Session, guild: int) -> None:
-    await db.run("DELETE FROM departure WHERE guild = ?", guild)
-
-
-async def reconcile(db: Session, joined: Collection[int], now: int) -> None:
-    """`joined` is every server that the bot is in, those in an outage included."""
-    here, ids = "(SELECT value FROM json_each(?1))", as_json([HIDDEN, *joined])
-    async with db.transaction():
-        await db.run(f"DELETE FROM departure WHERE guild IN {here}", ids)
-        await db.run(
-            f"INSERT OR IGNORE INTO departure "
-            f"SELECT guild, ?2 FROM campaign WHERE guild NOT IN {here}",
-            ids,
-            now,
-        )
-
-
 async def purge(store: Store, left_before: int) -> int:
-    """Returns how many servers' data went."""
-    purged, due = 0, "SELECT guild FROM departure WHERE at <= ? LIMIT 1"
+    """Delete the campaigns of servers gone since before then. Returns how many servers."""
+    purged = 0
     while True:
         async with store.session() as db, db.transaction():
-            if not (rows := await db.run(due, left_before)):
+            guild = await departures.first_due(db, left_before)
+            if guild is None:
                 break
-            ((guild,),) = rows
             await _hide(db, "guild = ?", guild)
-            await note_return(db, guild)
+            await departures.remove(db, guild)
         purged += 1
     await remove_hidden(store)
     async with store.session() as db:

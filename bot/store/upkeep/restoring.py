@@ -3,6 +3,7 @@
 import os
 import secrets
 import sqlite3
+import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -58,6 +59,8 @@ def _begin_new_era(path: Path) -> None:
         db.execute("BEGIN IMMEDIATE")
         db.execute("INSERT OR REPLACE INTO past SELECT id, era, revision FROM campaign, host")
         db.execute("UPDATE host SET era = ?", (1 + secrets.randbelow(2**28),))
+        # Such a server may have played since the backup, and nothing else would show it.
+        db.execute("UPDATE departure SET at = max(at, ?) WHERE played", (int(time.time()),))
         db.commit()
 
 

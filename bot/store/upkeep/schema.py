@@ -10,10 +10,16 @@ from bot.store import files
 from bot.store.errors import READ_ONLY, RESTORE, StoreError
 from bot.store.upkeep import backups, checking, upgrading
 
-MIGRATIONS = tuple(
-    ";\n".join(script.read_text("utf-8") for script in sorted(folder.iterdir(), key=str))
-    for folder in sorted((Path(__file__).parents[1] / "migrations").iterdir(), key=str)
-)
+
+def read_migrations(root: Path) -> tuple[str, ...]:
+    """Return each format's SQL: the `.sql` files of its numbered folder, in order of name."""
+    return tuple(
+        ";\n".join(script.read_text("utf-8") for script in sorted(folder.glob("[!.]*.sql")))
+        for folder in sorted(root.glob("[0-9][0-9]"))
+    )
+
+
+MIGRATIONS = read_migrations(Path(__file__).parents[1] / "migrations")
 
 
 def migrate(path: Path, rulesets: Mapping[str, Ruleset], migrations: Sequence[str]) -> bool:
