@@ -245,11 +245,16 @@ class Suggest(Action, frozen=True):
 
 
 class Accept(Action, frozen=True):
-    """`plan` is what was shown: each patient, who gives a kit and who rolls, or 0 for nobody."""
+    """Play a suggested plan, if it is still what was shown.
+
+    `plan` has each patient, who gives a kit and who rolls, or 0 for nobody. `rolls` is a checksum
+    of the rolls and targets that were shown, and is None on a button from before it was kept.
+    """
 
     slow = True
     plan: tuple[tuple[int, int, int], ...] = ()
     kits: bool = True
+    rolls: int | None = None
 
 
 class Done(Action, frozen=True):
