@@ -2,25 +2,33 @@
 
 import logging
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import discord
 from discord import app_commands
+from discord.ext import commands
 
 from bot.engine.dice.rolls import Dice, FairDice
-from bot.service.erasing import privacy
+from bot.service.erasing import servers
 from bot.service.service import Service
 from bot.store.database import Store
 from bot.ui.delivery import shortcuts
 from bot.ui.delivery.channels import PERMISSIONS
 from bot.ui.delivery.clock import DiscordClock
-from bot.ui.front import APOLOGY, Front
+from bot.ui.handler import APOLOGY, InteractionHandler
 from bot.ui.markup import Links
-from cogs import campaign, characters, config, game_master, look_up, play
 
 logger = logging.getLogger("respite")
 
+EXTENSIONS = (
+    "cogs.play",
+    "cogs.characters",
+    "cogs.look_up",
+    "cogs.game_master",
+    "cogs.campaign",
+    "cogs.config",
+)
 _COMPARED = (
     "name",
     "type",
@@ -35,13 +43,6 @@ _COMPARED = (
 _PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
 
 
-def _commands() -> Iterator[app_commands.Command[Any, ..., Any] | app_commands.Group]:
-    for cog in (play, characters, look_up, game_master, campaign, config):
-        for found in vars(cog).values():
-            if isinstance(found, app_commands.Command | app_commands.Group) and not found.parent:
-                yield found
-
-
 def _outline(command: Any) -> list[object]:
     """Discord leaves out defaults and adds fields of its own, so compare only what we set."""
     return [
@@ -51,7 +52,7 @@ def _outline(command: Any) -> list[object]:
     ]
 
 
-class Respite(discord.AutoShardedClient):
+class Respite(commands.AutoShardedBot):
     def __init__(
         self,
         store: Store,
@@ -66,28 +67,28 @@ class Respite(discord.AutoShardedClient):
         """
         clock, self._links = DiscordClock(), Links(names=names)
         super().__init__(
+            commands.when_mentioned,  # required, though there are no text commands
+            help_command=None,
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             max_ratelimit_timeout=30,  # a card that must wait longer is left for the next press
             http_trace=clock.trace,
             shard_count=shard_count,
-        )
-        self.tree = app_commands.CommandTree(
-            self,
             allowed_contexts=app_commands.AppCommandContext(guild=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
         shortcuts.use_quick_json()
         shortcuts.skip_pressed_messages(self)
         self.store, self._home = store, home
-        service = Service(store, dice or FairDice(random.SystemRandom().randint))
-        self.front = Front(self, service, clock, self._links)
+        self.service = Service(store, dice or FairDice(random.SystemRandom().randint))
+        self.handler = InteractionHandler(self, self.service, clock, self._links)
+        self.front = self.handler
         self.tree.error(self._on_command_failure)
 
     async def setup_hook(self) -> None:
-        for each in _commands():
-            self.tree.add_command(each)
+        for extension in EXTENSIONS:
+            await self.load_extension(extension)
         assert self.application_id
         invite = discord.utils.oauth_url(self.application_id, permissions=PERMISSIONS)
         logger.info("Invite the bot to a server with %s", invite)
@@ -98,7 +99,7 @@ class Respite(discord.AutoShardedClient):
                 for command in self.tree.walk_commands()
                 if isinstance(command, app_commands.Command)
             }
-        await self.front.boards.load()
+        await self.handler.boards.load()
 
     async def _sync_if_changed(self, application: int) -> dict[str, int]:
         """Returns each command's id."""
@@ -120,7 +121,7 @@ class Respite(discord.AutoShardedClient):
         return {command.name: command.id for command in synced}
 
     async def on_ready(self) -> None:
-        await self.front.boards.redraw_all()
+        await self.handler.boards.redraw_all()
 
     async def _on_command_failure(
         self, interaction: discord.Interaction, error: app_commands.AppCommandError
@@ -128,17 +129,17 @@ class Respite(discord.AutoShardedClient):
         """For what fails before a cog is reached, such as a command that has since changed."""
         logger.error("A command failed", exc_info=error)
         if interaction.type is discord.InteractionType.application_command:
-            await self.front.refuse(interaction, APOLOGY)
+            await self.handler.refuse(interaction, APOLOGY)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type in _PRESSES:
-            await self.front.press(interaction)
+            await self.handler.press(interaction)
         elif self._home is None and dict(interaction.data or {}).get("guild_id"):
             # A copy synced while RESPITE_GUILD named this server, which would show twice for ever.
             await self.tree.sync(guild=discord.Object(interaction.guild_id or 0))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        await privacy.server_joined(self.store, guild.id)
+        await servers.joined(self.store, guild.id)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await privacy.server_removed(self.store, guild.id)
+        await servers.removed(self.store, guild.id)

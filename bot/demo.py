@@ -67,7 +67,7 @@ _SCRIPTS = {
 
 async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None:
     """Through the service, so that the channel begins with the welcome and not the set-up."""
-    service, ids = bot.front.service, iter(range(1, 1000))
+    service, ids = bot.service, iter(range(1, 1000))
 
     def acting(seat: Caller) -> Caller:
         return Caller(next(ids), seat.user, seat.guild, seat.channel, admin=True)

@@ -16,7 +16,7 @@ from bot.catalogue import RULESETS
 from bot.client import Respite
 from bot.engine.text.formatting import count
 from bot.environment import CannotRun
-from bot.service.erasing import privacy, replaying
+from bot.service.erasing import privacy, replaying, servers
 from bot.store.database import Store
 from bot.store.errors import StoreError
 from bot.store.upkeep import application, backups, ledger
@@ -53,7 +53,7 @@ async def _sweep(bot: Respite) -> None:
             "removed the bot. If it is this one's now, set RESPITE_APPLICATION=%d and restart",
             bot.application_id,
         )
-    elif erased := await privacy.sweep(bot.store, joined):
+    elif erased := await servers.sweep(bot.store, joined):
         logger.info("Erased the data of %d servers that removed the bot", erased)
 
 
@@ -85,7 +85,7 @@ async def _hourly(bot: Respite, *chores: Callable[[Respite], Awaitable[None]]) -
 
 
 async def _expire_tickets(bot: Respite) -> None:
-    bot.front.service.tickets.expire()
+    bot.service.tickets.expire()
 
 
 async def _keep_house(bot: Respite) -> None:
@@ -142,7 +142,7 @@ async def serve(token: str, path: Path, home: int | None, owner: int | None) -> 
         await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
         store.stopping.set()
         with suppress(TimeoutError):
-            await asyncio.wait_for(bot.front.drain(), DRAIN_SECONDS)
+            await asyncio.wait_for(bot.handler.drain(), DRAIN_SECONDS)
         for task in (chores, catching_up, stopping, running):
             task.cancel()
             with suppress(asyncio.CancelledError):

@@ -1,4 +1,1 @@
-"""Slash commands: each reads its options and hands an action to the service.
-
-They are plain functions, since discord.py's `Cog` comes with a megabyte of code for text commands.
-"""
+"""The slash commands. Each module is an extension, whose cog turns options into actions."""

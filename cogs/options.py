@@ -6,20 +6,22 @@ from typing import Any, Literal
 import discord
 from discord import app_commands
 
+from bot.client import Respite
 from bot.engine.text.cards import Mention
 from bot.play.autocomplete import Subject
-from cogs.handing_over import front_of
 
-Suggest = Callable[[discord.Interaction, str], Coroutine[Any, Any, list[app_commands.Choice[str]]]]
+Suggest = Callable[
+    [discord.Interaction[Respite], str], Coroutine[Any, Any, list[app_commands.Choice[str]]]
+]
 
 
 def offer(subject: Subject) -> Suggest:
-    """Commands are the same in every channel, so choices come from the channel's ruleset."""
+    """Return an autocomplete callback, which takes its choices from the channel's ruleset."""
 
     async def suggest(
-        interaction: discord.Interaction, typed: str
+        interaction: discord.Interaction[Respite], typed: str
     ) -> list[app_commands.Choice[str]]:
-        return await front_of(interaction).suggest(interaction, subject, typed)
+        return await interaction.client.handler.suggest(interaction, subject, typed)
 
     return suggest
 

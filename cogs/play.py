@@ -1,122 +1,139 @@
 """The commands of play."""
 
 from discord import Interaction, app_commands
+from discord.ext import commands
 
+from bot.client import Respite
 from bot.engine import actions
-from cogs.handing_over import perform
 from cogs.options import offer
 
 _MODIFIER = "5e: a number or dice added to the roll, such as 1d4"
 _ROLL = "5e: advantage or disadvantage"
 
 
-@app_commands.command(description="Heal or treat someone")
-@app_commands.describe(
-    patient="Who is healed. With an amount: several names, or party",
-    method="How. Leave it out to be asked, or to heal by the amount",
-    healer="Who heals. Your active character if left out",
-    amount="A number or dice, then its source: 7, 2d4+3 healing word, potion",
-    modifier="5e: a number or dice added to the check. Xceptional: a rank shift",
-    roll=_ROLL,
-)
-@app_commands.autocomplete(
-    patient=offer("list of anyone"),
-    method=offer("method"),
-    healer=offer("mine"),
-    amount=offer("amount"),
-    roll=offer("roll"),
-)
-async def heal(
-    interaction: Interaction,
-    patient: str,
-    method: str | None = None,
-    healer: str | None = None,
-    amount: str | None = None,
-    modifier: str | None = None,
-    roll: str | None = None,
-) -> None:
-    await perform(interaction, actions.Heal(patient, method, healer, amount, modifier, roll))
+class Play(commands.Cog):
+    """Wounds, healing, rests and staying alive."""
+
+    def __init__(self, bot: Respite) -> None:
+        self.bot = bot
+
+    @app_commands.command(description="Heal or treat someone")
+    @app_commands.describe(
+        patient="Who is healed. With an amount: several names, or party",
+        method="How. Leave it out to be asked, or to heal by the amount",
+        healer="Who heals. Your active character if left out",
+        amount="A number or dice, then its source: 7, 2d4+3 healing word, potion",
+        modifier="5e: a number or dice added to the check. Xceptional: a rank shift",
+        roll=_ROLL,
+    )
+    @app_commands.autocomplete(
+        patient=offer("list of anyone"),
+        method=offer("method"),
+        healer=offer("mine"),
+        amount=offer("amount"),
+        roll=offer("roll"),
+    )
+    async def heal(
+        self,
+        interaction: Interaction,
+        patient: str,
+        method: str | None = None,
+        healer: str | None = None,
+        amount: str | None = None,
+        modifier: str | None = None,
+        roll: str | None = None,
+    ) -> None:
+        await self.bot.handler.perform(
+            interaction, actions.Heal(patient, method, healer, amount, modifier, roll)
+        )
+
+    @app_commands.command(description="Ask the GM for a rest, or show the open rest's card again")
+    @app_commands.describe(kind="Short or long, where the rules have both", hours="How many hours")
+    @app_commands.autocomplete(kind=offer("rest"))
+    async def rest(
+        self, interaction: Interaction, kind: str | None = None, hours: int | None = None
+    ) -> None:
+        await self.bot.handler.perform(interaction, actions.AskRest(kind, hours))
+
+    @app_commands.command(description="Roll to stay alive: a death save, or Fight for Life")
+    @app_commands.describe(
+        character="Who rolls. Your character if left out", modifier=_MODIFIER, roll=_ROLL
+    )
+    @app_commands.autocomplete(character=offer("mine"), roll=offer("roll"))
+    async def fightforlife(
+        self,
+        interaction: Interaction,
+        character: str | None = None,
+        modifier: str | None = None,
+        roll: str | None = None,
+    ) -> None:
+        await self.bot.handler.perform(interaction, actions.FightForLife(character, modifier, roll))
+
+    @app_commands.command(description="Record damage")
+    @app_commands.describe(
+        character="Who is hurt: names with commas between, or party",
+        amount="A number or dice, then its source: 7, 8d6 fireball",
+        kind="Which score, or what sort of blow",
+        half="Who takes half",
+        quarter="Who takes a quarter",
+    )
+    @app_commands.autocomplete(
+        character=offer("list of mine"),
+        kind=offer("damage"),
+        half=offer("list of mine"),
+        quarter=offer("list of mine"),
+    )
+    async def damage(
+        self,
+        interaction: Interaction,
+        character: str,
+        amount: str,
+        kind: str | None = None,
+        half: str | None = None,
+        quarter: str | None = None,
+    ) -> None:
+        await self.bot.handler.perform(
+            interaction, actions.Damage(character, amount, kind, half, quarter)
+        )
+
+    @app_commands.command(description="Say what HP you are on, after a fight played elsewhere")
+    @app_commands.describe(
+        value="Current HP, such as 17. Leave it out for a form",
+        character="Whose. Your active character if left out",
+    )
+    @app_commands.autocomplete(character=offer("mine"))
+    async def hp(
+        self, interaction: Interaction, value: str | None = None, character: str | None = None
+    ) -> None:
+        await self.bot.handler.perform(interaction, actions.SetHP(value, character))
+
+    @app_commands.command(description="5e: add levels of exhaustion, or (GM) remove them")
+    @app_commands.describe(
+        levels="1 adds a level, and -1 removes one",
+        character="Names with commas between, or party. Yours if left out",
+    )
+    @app_commands.autocomplete(character=offer("list of mine"))
+    async def exhaustion(
+        self, interaction: Interaction, levels: int, character: str | None = None
+    ) -> None:
+        await self.bot.handler.perform(interaction, actions.Exhaust(levels, character))
+
+    @app_commands.command(description="Add, remove or hand over healer's kit uses")
+    @app_commands.describe(
+        amount="Uses to add or hand over, or a negative number to remove. A new kit has 10",
+        character="Whose. Your active character if left out",
+        give_to="Who gets them",
+    )
+    @app_commands.autocomplete(character=offer("mine"), give_to=offer("anyone"))
+    async def kits(
+        self,
+        interaction: Interaction,
+        amount: int,
+        character: str | None = None,
+        give_to: str | None = None,
+    ) -> None:
+        await self.bot.handler.perform(interaction, actions.Kits(amount, character, give_to))
 
 
-@app_commands.command(description="Ask the GM for a rest, or show the open rest's card again")
-@app_commands.describe(kind="Short or long, where the rules have both", hours="How many hours")
-@app_commands.autocomplete(kind=offer("rest"))
-async def rest(interaction: Interaction, kind: str | None = None, hours: int | None = None) -> None:
-    await perform(interaction, actions.AskRest(kind, hours))
-
-
-@app_commands.command(description="Roll to stay alive: a death save, or Fight for Life")
-@app_commands.describe(
-    character="Who rolls. Your character if left out", modifier=_MODIFIER, roll=_ROLL
-)
-@app_commands.autocomplete(character=offer("mine"), roll=offer("roll"))
-async def fightforlife(
-    interaction: Interaction,
-    character: str | None = None,
-    modifier: str | None = None,
-    roll: str | None = None,
-) -> None:
-    await perform(interaction, actions.FightForLife(character, modifier, roll))
-
-
-@app_commands.command(description="Record damage")
-@app_commands.describe(
-    character="Who is hurt: names with commas between, or party",
-    amount="A number or dice, then its source: 7, 8d6 fireball",
-    kind="Which score, or what sort of blow",
-    half="Who takes half",
-    quarter="Who takes a quarter",
-)
-@app_commands.autocomplete(
-    character=offer("list of mine"),
-    kind=offer("damage"),
-    half=offer("list of mine"),
-    quarter=offer("list of mine"),
-)
-async def damage(
-    interaction: Interaction,
-    character: str,
-    amount: str,
-    kind: str | None = None,
-    half: str | None = None,
-    quarter: str | None = None,
-) -> None:
-    await perform(interaction, actions.Damage(character, amount, kind, half, quarter))
-
-
-@app_commands.command(description="Say what HP you are on, after a fight played elsewhere")
-@app_commands.describe(
-    value="Current HP, such as 17. Leave it out for a form",
-    character="Whose. Your active character if left out",
-)
-@app_commands.autocomplete(character=offer("mine"))
-async def hp(
-    interaction: Interaction, value: str | None = None, character: str | None = None
-) -> None:
-    await perform(interaction, actions.SetHP(value, character))
-
-
-@app_commands.command(description="5e: add levels of exhaustion, or (GM) remove them")
-@app_commands.describe(
-    levels="1 adds a level, and -1 removes one",
-    character="Names with commas between, or party. Yours if left out",
-)
-@app_commands.autocomplete(character=offer("list of mine"))
-async def exhaustion(interaction: Interaction, levels: int, character: str | None = None) -> None:
-    await perform(interaction, actions.Exhaust(levels, character))
-
-
-@app_commands.command(description="Add, remove or hand over healer's kit uses")
-@app_commands.describe(
-    amount="Uses to add or hand over, or a negative number to remove. A new kit has 10",
-    character="Whose. Your active character if left out",
-    give_to="Who gets them",
-)
-@app_commands.autocomplete(character=offer("mine"), give_to=offer("anyone"))
-async def kits(
-    interaction: Interaction,
-    amount: int,
-    character: str | None = None,
-    give_to: str | None = None,
-) -> None:
-    await perform(interaction, actions.Kits(amount, character, give_to))
+async def setup(bot: Respite) -> None:
+    await bot.add_cog(Play(bot))

@@ -25,6 +25,7 @@ class Sight(Enum):
 
     GONE = "deleted"
     HIDDEN = "they cannot see it"
+    UNKNOWN = "the bot cannot see it, so it cannot tell who can"
     SEEN = "they can see it, but the bot cannot post there"
     OPEN = "they can see it, and the bot can post there"
 

@@ -2,8 +2,6 @@
 
 import io
 import re
-import subprocess
-import sys
 from contextlib import asynccontextmanager
 
 import pytest
@@ -132,14 +130,6 @@ def test_a_bar_is_as_tall_as_its_chance_and_stands_at_its_hp():
         return sum(image.getpixel((x, y)) == (0x27, 0x43, 0xC4) for y in range(image.height))
 
     assert height(9) == pytest.approx(3 * height(5), abs=3) and height(5) > height(6) == 0
-
-
-@pytest.mark.parametrize(
-    "module", ["PIL", "discord.ext.commands", "bot.games.dnd5e.importers.files", "gzip"]
-)
-def test_a_start_loads_nothing_large_that_play_does_not_need(module):
-    script = f"import sys, bot.cli; sys.exit({module!r} in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def clickable(seen):

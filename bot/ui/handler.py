@@ -70,7 +70,7 @@ def _at_least_logged() -> Iterator[None]:
         note_failure(error, "finish replying")
 
 
-class Front:
+class InteractionHandler:
     def __init__(
         self, client: discord.Client, service: Service, clock: DiscordClock, links: Links
     ) -> None:
