@@ -1,7 +1,6 @@
 """`respite run`: the bot as a long-lived process."""
 
 import asyncio
-import gc
 import logging
 import signal
 import sys
@@ -130,8 +129,6 @@ async def serve(token: str, path: Path, home: int | None, owner: int | None) -> 
     stop = stop_requested()
     # Odds and imports run in threads. Other tables need the interpreter back many times an answer.
     sys.setswitchinterval(0.0005)
-    gc.freeze()  # everything imported so far lives for good, so the collector can skip it
-    gc.set_threshold(700, 5, 1)  # full collections are cheap now, and they give memory back
     async with open_store(path, RULESETS) as store, Respite(store, home=home) as bot:
         await _prepare(store, owner)
         running = asyncio.create_task(_connect(bot, token, home))

@@ -36,7 +36,7 @@ class Job:
 
     @classmethod
     async def load(cls, db: Session, caller: Caller) -> "Job":
-        """For a request that is not an action: a file, or autocomplete."""
+        """Return the job for a request that is not an action: a file, or autocomplete."""
         found = await campaigns.in_channel(db, caller.guild, caller.channel, caller.parent)
         require_unblocked(found.record, caller)
         return cls(db, caller, Move(Action()), found.record)
@@ -66,8 +66,10 @@ class Job:
             return answer(new)
         # A choice with consequences beyond itself is a step like any other.
         step = self.move.action.undoable or history.with_choices(old.state, new.state) != new.state
-        change = journal.change(old, new, outcome.events, self.author, step, outcome.rest_step)
-        return await journal.commit(self.db, change, answer)
+        change = journal.prepare(old, new, outcome.events, self.author, step, outcome.rest_step)
+        reply = answer(change.record)  # first, so that a card that cannot be made changes nothing
+        await journal.commit(self.db, change)
+        return reply
 
     async def note(self, record: Record, headline: str) -> None:
         """Journal an admin's change. A GM's /undo passes over these."""

@@ -62,7 +62,6 @@ class Reply(Struct, frozen=True):
     ping: Ping | None = None
     # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
     typed: Container[str] | None = None
-    drawn: object = None  # what `Service.draw_ahead` made of it
 
 
 def following(record: Record) -> Reply | None:

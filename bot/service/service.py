@@ -19,11 +19,13 @@ from bot.play import moves
 from bot.play.rests import rest_card, story
 from bot.service import guidance, pings, typed
 from bot.service.admission import Answered, admit
+from bot.service.archive import transfer
 from bot.service.buttons import table_dice
 from bot.service.buttons.tickets import Ticket, Tickets
 from bot.service.caller import Caller, actor_in, stamp_of
 from bot.service.config import admin, sharing
 from bot.service.erasing import privacy
+from bot.service.erasing.servers import Presence
 from bot.service.history import log, undo
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate, refusal
@@ -55,8 +57,7 @@ class Service:
     def __init__(self, store: Store, dice: Dice) -> None:
         self.store, self._dice = store, dice
         self.tickets = Tickets(SERVICE_COMMANDS, store.rulesets.values())
-        # The interface's chance to draw a reply while it is being stored.
-        self.draw_ahead: Callable[[Reply], object] = lambda reply: None
+        self._presence = Presence(store)
         self._queues: dict[int, asyncio.Lock] = {}
         self._queued = Counter[int]()
 
@@ -70,13 +71,9 @@ class Service:
         return await self.queue(caller, lambda: self._press(caller, text, message, answers))
 
     async def export(self, caller: Caller) -> Reply:
-        from bot.service.archive import transfer  # large, and seldom wanted
-
         return await self.queue(caller, lambda: transfer.export(self.store, caller))
 
     async def adopt(self, caller: Caller, upload: Upload) -> Reply:
-        from bot.service.archive import transfer
-
         return await self.queue(caller, lambda: transfer.adopt(self.store, caller, upload))
 
     async def bring(self, caller: Caller, upload: Upload, name: str | None) -> Reply:
@@ -97,6 +94,7 @@ class Service:
         self._queued[user] += 1
         try:
             async with self._queues.setdefault(user, asyncio.Lock()):
+                await self._presence.note_play(caller.guild)
                 return await work()
         except Refusal as refused:
             return refusal(str(refused))
@@ -132,7 +130,7 @@ class Service:
                     record = (await admit(db, caller, ticket)).record
                 early = await asyncio.to_thread(self._apply, caller, record, ticket)
                 if not early.events:
-                    return self._answer(ticket, record, early, (), record)
+                    return _answer(ticket, record, early, (), record)
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket)
                 overtaken, record = job.found != record, job.found
@@ -142,7 +140,7 @@ class Service:
                     old = job.record
                     outcome = early if early and not overtaken else self._apply(caller, old, ticket)
                     ping = await pings.for_request(job, action, outcome)
-                    answer = partial(self._answer, ticket, old, outcome, ping)
+                    answer = partial(_answer, ticket, old, outcome, ping)
                     return await job.commit(outcome, answer)
         except Answered as answered:
             return answered.reply
@@ -158,12 +156,6 @@ class Service:
             play = partial(self._apply, caller, record, ticket)
             return table_dice.ask(record, ticket, play, self.tickets.pack)
         return _with_links(reply, ticket, record)
-
-    def _answer(
-        self, ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
-    ) -> Reply:
-        reply = _with_links(_reply(ticket, new, outcome, ping), ticket, old)
-        return replace(reply, drawn=self.draw_ahead(reply))
 
     def _apply(
         self, caller: Caller, record: Record, ticket: Ticket, dice: Dice | None = None
@@ -183,6 +175,12 @@ async def _serve(job: Job, ticket: Ticket) -> Reply:
     rest = reply.rest and replace(reply.rest, pressed=ticket.shared, gms=new.gms)
     others = [record for record in reply.changed if record.id != new.id]
     return replace(reply, rest=rest, changed=(new, *others))
+
+
+def _answer(
+    ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
+) -> Reply:
+    return _with_links(_reply(ticket, new, outcome, ping), ticket, old)
 
 
 def _reply(ticket: Ticket, record: Record, outcome: Outcome, ping: tuple[Mention, ...]) -> Reply:

@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 import threading
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -15,7 +15,6 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.store import files
 from bot.store.errors import explain
-from bot.store.head_start import HeadStart
 
 T = TypeVar("T")
 
@@ -24,10 +23,9 @@ RESTARTING = "I am restarting, and nothing was changed. Try again in a moment."
 _ROWS_A_TRIP = 8
 # secure_delete: what /privacy erases must not linger in free pages.
 # fullfsync: on macOS, an ordinary sync stops at the drive's cache.
-# cache_size: journal pages are seldom read again, and the system's own cache has the rest.
 _SETUP = """
     PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
-    PRAGMA cache_size = -512; PRAGMA fullfsync = ON;
+    PRAGMA fullfsync = ON;
 """
 
 
@@ -70,29 +68,12 @@ class Session:
     async def run(self, sql: str, *values: object) -> list[Any]:
         return list(await self._db.execute_fetchall(sql, values))
 
-    async def run_while(self, work: Callable[[], T], sql: str, *values: object) -> T:
-        """Do `work` while the disk is busy. The statement must call `begun()` as it starts.
-
-        Nothing comes of `work`, not even an error, until the statement has succeeded.
-        """
-        head_start, done = self.store.head_start, []
-
-        def meanwhile() -> None:
-            head_start.wait()
-            with suppress(Exception):
-                done.append(work())
-
-        head_start.expect()
-        asyncio.get_running_loop().call_soon(meanwhile)
-        await self._db.execute_fetchall(sql, values)
-        return done[0] if done else work()
-
     async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         await self._db.executemany(sql, rows)
 
     @asynccontextmanager
     async def rows(self, sql: str, *values: object) -> AsyncIterator[AsyncIterable[Any]]:
-        """For rows that may be large, of which the caller may not want all."""
+        """Yield rows a few at a time, for when they are large or not all are wanted."""
         async with self._db.execute(sql, values) as cursor:
             cursor.iter_chunk_size = _ROWS_A_TRIP
             yield cursor
@@ -116,7 +97,6 @@ class Store:
         self.stopping = threading.Event()
         # One file each way at a time, which bounds the memory and threads that they take.
         self.importing, self.exporting = asyncio.Lock(), asyncio.Lock()
-        self.head_start = HeadStart()
         self._servers = WeakValueDictionary[int, asyncio.Lock]()
         self._db, self._lock, self._batches = db, asyncio.Lock(), asyncio.Lock()
 
@@ -124,7 +104,7 @@ class Store:
         return Session(self, self._db, self._lock)
 
     def line_of(self, guild: int) -> asyncio.Lock:
-        """A server's files wait here first, so that they take one place among other servers'."""
+        """Return the lock that a server's files wait at, so that they take one place in line."""
         return self._servers.setdefault(guild, asyncio.Lock())
 
     def require_running(self) -> None:
@@ -133,7 +113,7 @@ class Store:
 
     @asynccontextmanager
     async def batch(self) -> AsyncIterator[None]:
-        """A short part of long work. These take turns, so play never waits for more than one."""
+        """Wait for a turn at a short part of long work, so that play never waits behind two."""
         async with self._batches:
             self.require_running()
             yield
@@ -153,6 +133,4 @@ class Store:
 async def connect(path: Path, rulesets: Mapping[str, Ruleset]) -> AsyncIterator[Store]:
     async with aiosqlite.connect(path, isolation_level=None) as db:
         await db.executescript(_SETUP)
-        store = Store(db, path, rulesets)
-        await db.create_function("begun", 0, store.head_start.begun)
-        yield store
+        yield Store(db, path, rulesets)

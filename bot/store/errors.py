@@ -4,7 +4,7 @@ import sqlite3
 
 
 class StoreError(Exception):
-    """`certain` is False if a change may have been saved all the same."""
+    """A failure of storage. `certain` is False if a change may have been saved all the same."""
 
     def __init__(self, cause: str, advice: str, certain: bool = True) -> None:
         super().__init__(f"{cause[0].upper()}{cause[1:]}; {advice}.")
@@ -27,7 +27,7 @@ _CAUSES = {
 
 
 def explain(error: sqlite3.Error) -> Exception:
-    """A `StoreError`, or the error itself if it is a bug of ours."""
+    """Return a `StoreError`, or the error itself if it is a bug of ours."""
     code = getattr(error, "sqlite_errorcode", 0)
     if str(error).startswith("Could not decode"):  # Python's own error, so it has no code
         return StoreError(*DAMAGED)

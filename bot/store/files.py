@@ -27,7 +27,7 @@ def require_recent_sqlite() -> None:
 
 @contextmanager
 def connect(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connection]:
-    """Read-only unless told otherwise.
+    """Open the database, read-only unless `mode` says otherwise.
 
     Before SQLite 3.51.3, two connections that write or checkpoint at once can corrupt a WAL
     database. A read-only one does neither, so it is safe beside the running bot.
@@ -36,8 +36,6 @@ def connect(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connection]:
         uri = f"{path.resolve().as_uri()}?mode={mode}"
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
             db.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
-            # The backup's thread would keep a larger cache's memory for good.
-            db.execute("PRAGMA cache_size = -128")
             yield db
     except sqlite3.Error as error:
         raise explain(error) from None
@@ -52,7 +50,7 @@ def require_intact(db: sqlite3.Connection) -> None:
 
 @contextmanager
 def sole_writer(path: Path) -> Iterator[None]:
-    """The operating system drops this lock when the process dies, however it dies."""
+    """Hold the lock that keeps out a second Respite. It goes however the process dies."""
     lock = filelock.FileLock(f"{path.resolve()}.lock")
     try:
         lock.acquire(blocking=False)

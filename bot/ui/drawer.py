@@ -66,8 +66,6 @@ class Drawer:
     def rest_card(self, reply: Reply, more: Sequence[Line] = ()) -> Drawn | None:
         if reply.rest is None:
             return None
-        if isinstance(reply.drawn, Drawn) and not more:
-            return reply.drawn
         card = replace(reply.rest.card, lines=[*reply.rest.card.lines, *more])
         return self.live(card, reply.stamp, reply.typed, shared=True)
 

@@ -76,7 +76,6 @@ class InteractionHandler:
     ) -> None:
         self.service, self._clock, self._channels = service, clock, Channels(client)
         drawer = Drawer(service.tickets, links)
-        service.draw_ahead = drawer.rest_card
         self._presenter = Presenter(service.store, self._channels, drawer)
         self.boards = self._presenter.boards
         self._running = 0

@@ -2,9 +2,8 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
@@ -23,10 +22,9 @@ BATCH_BYTES = 256 * 1024
 BATCH_ROWS = 500
 
 COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before, rest_step"
-_CHANGE = f"INSERT INTO change VALUES (? + begun(){', ?' * 17})"
+_CHANGE = f"INSERT INTO change VALUES (?{', ?' * 17})"
 _EVENTS = msgspec.json.Decoder(tuple[Event, ...])
 
-T = TypeVar("T")
 Page = tuple[list[Entry], int | None]  # and the seq of the entry that follows it
 
 
@@ -72,22 +70,35 @@ def text_in(row: Sequence[object]) -> int:
     return sum(len(value) for value in row if isinstance(value, str))
 
 
-class Change(Struct, frozen=True):
-    """Ready to be stored, with the campaign as it then will be."""
-
-    record: Record
-    values: tuple[object, ...]
-
-
-def change(
+async def save(
+    db: Session,
     old: Record,
     new: Record,
     events: Sequence[Event],
     author: Author,
     undoable: bool,
     rest_step: bool = False,
-) -> Change:
-    """`new`, with an entry that says how it came from `old`."""
+) -> Record:
+    """Store `new` with an entry that says how it came from `old`, and return it as stored."""
+    return await commit(db, prepare(old, new, events, author, undoable, rest_step))
+
+
+class Pending(Struct, frozen=True):
+    """A change that is ready to be committed, with the campaign as it then will be."""
+
+    record: Record
+    values: tuple[object, ...]
+
+
+def prepare(
+    old: Record,
+    new: Record,
+    events: Sequence[Event],
+    author: Author,
+    undoable: bool,
+    rest_step: bool = False,
+) -> Pending:
+    """Return the change from `old` to `new` with its journal entry, without storing it."""
     seq, rest = old.revision + 1, new.state.rest or old.state.rest
     entry = Entry(seq, int(time.time()), new.state.clock, tuple(events), author.user)
     if undoable:
@@ -95,45 +106,25 @@ def change(
         entry = replace(entry, before=image, previous=old.undo_to, rest=during, rest_step=rest_step)
     new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to)
     row = to_row(old.id, entry, author)
-    changes = _changes(old.state, new.state)
     # Never commit what would not load again.
     _EVENTS.decode(str(row[-3]))
-    state_json(new.ruleset, changes)
-    owners = as_json(_new_owners(old.state, changes))
-    return Change(new, (*row, as_json(new.state), new.undo_to, new.undone_at, owners))
+    state = state_json(new.ruleset, new.state)
+    owners = as_json(_new_owners(old.state, new.state))
+    return Pending(new, (*row, state, new.undo_to, new.undone_at, owners))
 
 
-async def commit(db: Session, change: Change, answer: Callable[[Record], T]) -> T:
-    """One atomic statement. `answer` is worked out meanwhile, and so must change nothing."""
-    return await db.run_while(partial(answer, change.record), _CHANGE, *change.values)
-
-
-async def save(
-    db: Session, old: Record, new: Record, events: Sequence[Event], author: Author, undoable: bool
-) -> Record:
-    made = change(old, new, events, author, undoable)
-    await db.run(_CHANGE, *made.values)
-    return made.record
+async def commit(db: Session, change: Pending) -> Record:
+    """Store the change in one atomic statement, and return the campaign as stored."""
+    await db.run(_CHANGE, *change.values)
+    return change.record
 
 
 async def save_final(
     db: Session, old: Record, new: Record, events: Sequence[Event], author: Author
 ) -> Record:
-    """A change at which undo stops for good. Call it within a transaction."""
+    """Save a change at which undo stops for good. Call it within a transaction."""
     await db.run("DELETE FROM redo WHERE campaign = ?", old.id)
     return await save(db, old, replace(new, undo_to=0), events, author, undoable=False)
-
-
-def _changes(old: AnyCampaign, new: AnyCampaign) -> AnyCampaign:
-    """The new campaign, less the characters, and the parts of its rest, that are as they were."""
-    characters = {id: c for id, c in new.characters.items() if c is not old.characters.get(id)}
-    rest, resting = new.rest, old.resting
-    if rest:
-        members = {id: m for id, m in rest.members.items() if m is not resting.get(id)}
-        told = old.rest.events if old.rest else ()
-        events = rest.events[len(told) :] if rest.events[: len(told)] == told else rest.events
-        rest = replace(rest, members=members, events=events)
-    return replace(new, characters=characters, rest=rest)
 
 
 def _new_owners(old: AnyCampaign, new: AnyCampaign) -> dict[int, int | None]:
@@ -151,7 +142,7 @@ async def entry(db: Session, campaign: int, seq: int) -> Entry | None:
 
 
 async def last_step(db: Session, campaign: int, seq: int, oldest: int = 0) -> Entry | None:
-    """The newest entry, from `seq` back to `oldest`, that has a before-image and still stands."""
+    """Return the newest entry, from `seq` back to `oldest`, that undo could take back."""
     where = "campaign = ? AND seq BETWEEN ? AND ? AND before NOTNULL AND NOT undone"
     return await _one(db, f"{where} ORDER BY seq DESC", campaign, oldest, seq)
 
@@ -174,7 +165,7 @@ async def _page(db: Session, n: int, sql: str, *values: object) -> Page:
 
 
 async def page(db: Session, campaign: int, character: int | None, seq: int, n: int) -> Page:
-    """Up to `n` entries from `seq` backwards."""
+    """Return up to `n` entries from `seq` backwards."""
     if character is None:
         sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq <= ? ORDER BY seq DESC"
         return await _page(db, n, sql, campaign, seq)
@@ -187,7 +178,7 @@ async def page(db: Session, campaign: int, character: int | None, seq: int, n: i
 
 
 async def of_rest(db: Session, campaign: int, rest: int, seq: int, n: int) -> Page:
-    """Up to `n` of that rest's entries that stand, from `seq` on."""
+    """Return up to `n` of that rest's entries that stand, from `seq` on."""
     sql = (
         f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND rest = ? AND rest > 0 "
         "AND seq >= ? AND NOT undone ORDER BY seq"
@@ -196,6 +187,6 @@ async def of_rest(db: Session, campaign: int, rest: int, seq: int, n: int) -> Pa
 
 
 def newest_first(db: sqlite3.Connection, campaign: int, seq: int = 2**63 - 1) -> Iterator[Entry]:
-    """Each entry from `seq` backwards, read as it is wanted."""
+    """Yield each entry from `seq` backwards, read as it is wanted."""
     sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq <= ? ORDER BY seq DESC"
     return map(from_row, db.execute(sql, (campaign, seq)))
