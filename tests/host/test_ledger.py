@@ -72,3 +72,16 @@ async def test_an_erasure_that_was_refused_is_not_carried_out_at_the_next_start(
     await bot.stop()
     await wire.start_bot(RUN)
     assert "Mira" in (await party.do("party")).text
+
+
+async def test_a_character_given_away_before_erasing_outlasts_the_restore(wire, bot, party):
+    player = party.players["Mira"]
+    await join(party, player, "Keepsake")
+    await respite(wire, "backup", "copy.db")
+    heir = f"<@{party.players['Bran'].id}>"
+    await party.do("adjust", character="Keepsake", field="player", value=heir)
+    await erase(party, player)
+    await restore(wire, bot)
+    shown = (await party.do("party")).text
+    assert "Keepsake" in shown and "Mira" not in shown
+    assert not sql(wire, "SELECT 1 FROM campaign WHERE instr(state, ?)", player.id)

@@ -171,7 +171,7 @@ async def test_nothing_leaves_or_comes_back_while_erasures_are_unfinished(revisi
     await t.create(t.cy, "Odo", *BRAN)
     async with store.session() as db:
         for user in (t.ann, t.bob):
-            await erasure.queue(db, user.id, None)
+            await erasure.queue(db, user.id, None, announce=True)
     for command in ("undo", "campaign export"):
         await t.refused(t.do(t.gm, command), "being erased")
     await erasure.finish(store, 1)

@@ -4,23 +4,27 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from bot.engine.actions import Action
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Section
-from bot.engine.text.formatting import count
+from bot.engine.text.formatting import count, every
 from bot.service.caller import is_blocked
-from bot.service.erasing import servers
+from bot.service.erasing import eraser, servers
 from bot.service.job import Commands, Job
-from bot.service.replies import Notice, Reply
-from bot.store import campaigns
+from bot.service.replies import Reply
+from bot.store import farewells, traces
 from bot.store.batches import erasure, removal
-from bot.store.batches.erasure import Trace
 from bot.store.database import Stopping, Store
 from bot.store.errors import StoreError
+from bot.store.traces import Trace
 from bot.store.upkeep import backups, ledger
 
 logger = logging.getLogger("respite")
+
+_MOST_NAMED = 10
 
 
 class ShowPrivacy(Action, frozen=True):
@@ -34,7 +38,7 @@ class Erase(Action, frozen=True):
 
 async def _traces(store: Store, user: int, guild: int | None) -> list[Trace]:
     async with store.batch():
-        return await store.read(erasure.traces, store, user, guild)
+        return await store.read(traces.of_user, store, user, guild)
 
 
 async def _describe(store: Store, trace: Trace, user: int) -> Section:
@@ -44,7 +48,7 @@ async def _describe(store: Store, trace: Trace, user: int) -> Section:
     if trace.gm:
         lines.append("You are named as a GM")
     async with store.batch():
-        actions = await store.read(erasure.actions_in, trace.campaign, user)
+        actions = await store.read(traces.count_actions, trace.campaign, user)
     lines.append(f"{count(actions, 'action')} of yours in the log")
     return Section(f"Campaign {trace.campaign} · {trace.title}", lines)
 
@@ -52,8 +56,8 @@ async def _describe(store: Store, trace: Trace, user: int) -> Section:
 async def show(job: Job, action: ShowPrivacy) -> Reply:
     user = job.caller.user
     async with job.db.released() as store:
-        traces = await _traces(store, user, None)
-        here = [trace for trace in traces if trace.guild == job.caller.guild]
+        everywhere = await _traces(store, user, None)
+        here = [trace for trace in everywhere if trace.guild == job.caller.guild]
         sections = [await _describe(store, trace, user) for trace in here]
     lines = [
         "Respite keeps your Discord user id, your characters' names and numbers, and a log of "
@@ -61,27 +65,37 @@ async def show(job: Job, action: ShowPrivacy) -> Reply:
         f"Backups last {backups.KEEP_DAYS} days. A server's data goes {servers.GRACE_DAYS} "
         "days after the bot is removed.",
     ]
+    erasing = await erasure.is_under_way(job.db, user)
+    if erasing:
+        lines.append("The erasure that you asked for is still under way.")
     if job.found and is_blocked(job.found, job.caller):
         lines.append(
             "You are blocked from this campaign. A hash of your id is kept for that, even after "
             "you erase."
         )
-    elif not here:
+    elif not (here or erasing):
         lines.append("Nothing is stored about you in this server.")
     buttons = [Button("Erase", Erase(), "danger")] if here else []
-    if elsewhere := len(traces) - len(here):
+    if elsewhere := len(everywhere) - len(here):
         lines.append(f"You are also in {count(elsewhere, 'campaign')} in other servers.")
         buttons.append(Button("Erase in every server", Erase(everywhere=True), "danger"))
     return Reply(Card("Your data", lines, sections, [buttons], private=True))
 
 
-def _warning(traces: Sequence[Trace]) -> list[str]:
+def _warning(found: Sequence[Trace], guild: int) -> list[str]:
+    """Say what goes. It names their characters, so that an old Confirm cannot take a new one."""
     lines = [
         "Your characters, their history and your id go from "
-        f"{count(len(traces), 'campaign')}, for good.",
-        "The others play on, and are told that someone has left.",
+        f"{count(len(found), 'campaign')}, for good."
     ]
-    if alone := sum(trace.only_gm for trace in traces):
+    names = [name for trace in found if trace.guild == guild for name in trace.names]
+    going = names[:_MOST_NAMED]
+    if more := sum(len(trace.names) for trace in found) - len(going):
+        going.append(count(more, "other character" if going else "character"))
+    if going:
+        lines.append(f"That erases {every(going)}.")
+    lines.append("The others play on, and are told that someone has left.")
+    if alone := sum(trace.only_gm for trace in found):
         lines.append(
             f"⚠️ You are the only GM of {count(alone, 'campaign')}. Nobody there can approve a rest "
             "or undo until an admin names another with /config gm."
@@ -89,67 +103,46 @@ def _warning(traces: Sequence[Trace]) -> list[str]:
     return lines
 
 
-def _farewell(trace: Trace) -> Card:
-    lines = ["Someone has erased their data with /privacy."]
-    if trace.names:
-        lines.append(f"{count(len(trace.names), 'character')} left the campaign with them.")
-    if trace.only_gm:
-        lines.append("The campaign has no GM now. An admin can name one with /config gm.")
-    return Card("Someone has left", lines, tone="warning")
-
-
-async def _tell_the_tables(store: Store, traces: Sequence[Trace], card: Card) -> Reply:
-    notices, changed = [], []
-    for trace in traces:
-        async with store.session() as db:
-            record = await campaigns.by_id(db, trace.guild, trace.campaign)
-            seats = await campaigns.seats(db, trace.guild)
-        if record:
-            changed.append(record)
-            channels = [s.channel for s in seats if s.campaign == record.id and s.playing]
-            notices += [Notice(channel, _farewell(trace)) for channel in channels]
-    return Reply(card, notices=tuple(notices), changed=tuple(changed))
-
-
-async def _finish(store: Store, queued: Sequence[int]) -> None:
-    for campaign in queued:
-        await erasure.finish(store, campaign)
-    async with store.session() as db:
-        await erasure.flush(db)
-
-
 async def erase(job: Job, action: Erase) -> Reply:
     db, user = job.db, job.caller.user
     guild = None if action.everywhere else job.caller.guild
     async with db.released() as store:
-        traces = await _traces(store, user, guild)
-    if not traces:
+        found = await _traces(store, user, guild)
+    if not found:
         raise Refusal("There is nothing of yours left to erase. /privacy shows what is stored.")
-    confirm(job.move, "Erase your data?", _warning(traces))
-    async with ledger.recording(db, user, guild):
-        queued = await erasure.queue(db, user, guild)
-    title, news = "Your data is erased", f"It is gone from {count(len(queued), 'campaign')}."
+    confirm(job.move, "Erase your data?", _warning(found, job.caller.guild))
+    not_theirs = (key for trace in found for key in trace.not_theirs)
+    async with ledger.recording(db, user, guild, not_theirs):
+        queued = await erasure.queue(db, user, guild, announce=True)
+    async with db.released() as store:
+        return await _carry_out(store, queued)
+
+
+async def _carry_out(store: Store, queued: Sequence[int]) -> Reply:
+    """Finish a queued erasure and tell its tables. If that fails, `keep_finishing` does both."""
     try:
-        async with db.released() as store:
-            await _finish(store, queued)
+        await eraser.finish(store, queued)
+        async with store.session() as db:
+            finished = await farewells.take(db, queued)
+        reply = await eraser.news(store, finished)
     except (Stopping, StoreError) as error:
         logger.warning("An erasure will be finished later: %s", error)
-        title = "Your data is being erased"
-        news = "I was interrupted, and will finish as soon as I can. You need do nothing more."
+        news = (
+            "I was interrupted, and will finish as soon as I can. You need do nothing more, and "
+            "any character that you make from now on stays."
+        )
+        return Reply(_receipt("Your data is being erased", news))
+    news = f"It is gone from {count(len(queued), 'campaign')}."
+    return replace(reply, card=_receipt("Your data is erased", news))
+
+
+def _receipt(title: str, news: str) -> Card:
     lines = [
         news,
         f"Backups lose it within {backups.KEEP_DAYS} days, and restoring one erases it again.",
         "Messages already posted in Discord, and files that a GM has exported, are not changed.",
     ]
-    async with db.released() as store:
-        return await _tell_the_tables(store, traces, Card(title, lines, tone="good", private=True))
-
-
-async def erase_user(store: Store, user: int, guild: int | None) -> None:
-    """Carry out again an erasure that a restored backup had missed."""
-    async with store.session() as db:
-        queued = await erasure.queue(db, user, guild)
-    await _finish(store, queued)
+    return Card(title, lines, tone="good", private=True)
 
 
 async def catch_up(store: Store) -> None:
@@ -157,7 +150,7 @@ async def catch_up(store: Store) -> None:
     async with store.session() as db:
         queued = await erasure.unfinished(db)
     with suppress(Stopping):
-        await _finish(store, queued)
+        await eraser.finish(store, queued)
         await removal.remove_hidden(store)
 
 

@@ -1,11 +1,13 @@
-"""Finding and removing what is stored about a user.
+"""Removing what is stored about a user.
 
-An erasure is queued, then takes them out of the campaign as it stands, and then works back through
-the journal in batches. Each batch stores how far it has come, so a restart carries on from there.
+An erasure is queued with the characters that are theirs at that moment. It then takes those out of
+the campaign as it stands, and works back through the journal in batches. Each batch stores how far
+it has come, so a restart carries on from there.
 """
 
 import sqlite3
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
 import msgspec
@@ -13,33 +15,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.state import Event
-from bot.engine.text.cards import Mention
 from bot.store import campaigns
 from bot.store.batches.scrubbing import Erased
 from bot.store.campaigns import Record, as_json
 from bot.store.database import Session, Store
 from bot.store.log import history, journal
 from bot.store.log.history import NO_EDITS, NO_IMAGE
-from bot.store.log.journal import HIDDEN
+from bot.store.traces import CHARACTER_KEY, THEIR_CAMPAIGNS
 
 _BATCH_SECONDS = 0.1
-_THEIR_CAMPAIGNS = (
-    f"participant JOIN campaign ON campaign.id = participant.campaign AND guild != {HIDDEN} "
-    "WHERE user = ?1 AND guild = ifnull(?2, guild)"
-)
-_OWNED = "SELECT character FROM ownership WHERE campaign = ? AND user = ?"
-
-
-class Trace(Struct, frozen=True):
-    """A user's part in one campaign."""
-
-    campaign: int
-    guild: int
-    title: str
-    names: list[str]
-    deleted: int
-    gm: bool
-    only_gm: bool
+_AMONG = "character IN (SELECT value FROM json_each(?))"
+_IDS = msgspec.json.Decoder(set[int])
 
 
 class _Progress(Struct, frozen=True):
@@ -47,35 +33,36 @@ class _Progress(Struct, frozen=True):
 
     id: int
     erased: Erased
+    asked_at: int
     record: Record  # with the state, revision and undo_to of the next entry to be done
 
 
-def traces(db: sqlite3.Connection, store: Store, user: int, guild: int | None) -> list[Trace]:
-    """In one server, or with None in all."""
-    found, mention = [], Mention("user", user)
-    for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM {_THEIR_CAMPAIGNS}", (user, guild)):
-        record = campaigns.from_row(row, store.rulesets)
-        owned = {id for (id,) in db.execute(_OWNED, (record.id, user))}
-        names = [c.name for id, c in record.state.characters.items() if id in owned]
-        where = record.id, record.guild, record.ruleset.title
-        gm = mention in record.gms, record.gms == (mention,)
-        found.append(Trace(*where, names, len(owned) - len(names), *gm))
-    return found
+async def queue(
+    db: Session, user: int, guild: int | None, announce: bool, keep: Collection[str] = ()
+) -> list[int]:
+    """Queue the erasure of what is now theirs in that server, or with None in every server.
+
+    `keep` has the keys of characters that stay, as NPCs. Returns the campaigns to `finish`.
+    """
+    key = CHARACTER_KEY.format(campaign="ownership.campaign", character="character")
+    owned = (
+        "SELECT json_group_array(character) FROM ownership "
+        "WHERE ownership.campaign = campaign.id AND ownership.user = ?1 "
+        f"AND {key} NOT IN (SELECT value FROM json_each(?4))"
+    )
+    sql = (
+        "INSERT INTO erasure (campaign, user, characters, asked_at, announce) "
+        f"SELECT campaign, user, ({owned}), revision, ?3 FROM {THEIR_CAMPAIGNS} RETURNING campaign"
+    )
+    return [id for (id,) in await db.run(sql, user, guild, announce, as_json(keep))]
 
 
-def actions_in(db: sqlite3.Connection, campaign: int, user: int) -> int:
-    sql = "SELECT count(*) FROM journal WHERE campaign = ? AND actor = ?"
-    return int(db.execute(sql, (campaign, user)).fetchone()[0])
-
-
-async def queue(db: Session, user: int, guild: int | None) -> list[int]:
-    """After this it is certain. Returns the campaigns to `finish`."""
-    sql = f"INSERT INTO erasure (campaign, user) SELECT campaign, user FROM {_THEIR_CAMPAIGNS}"
-    return [id for (id,) in await db.run(f"{sql} RETURNING campaign", user, guild)]
+async def is_under_way(db: Session, user: int) -> bool:
+    return bool(await db.run("SELECT 1 FROM erasure WHERE user = ? LIMIT 1", user))
 
 
 async def unfinished(db: Session) -> list[int]:
-    """The campaigns whose before-images may still hold someone who is erased."""
+    """Return the campaigns whose state or before-images may still hold someone who is erased."""
     return [id for (id,) in await db.run("SELECT DISTINCT campaign FROM erasure")]
 
 
@@ -93,51 +80,55 @@ async def finish(store: Store, campaign: int) -> None:
 
 
 async def _oldest(db: Session, campaign: int) -> _Progress | None:
+    """Return how far the campaign's oldest erasure has come, and begin it if need be."""
     rows = await db.run(
-        "SELECT id, user, characters, seq, undo_to, state, "
+        "SELECT id, user, characters, spared, asked_at, seq, undo_to, state, "
         "(SELECT guild FROM campaign WHERE id = ?1) FROM erasure WHERE campaign = ?1 "
         "ORDER BY id LIMIT 1",
         campaign,
     )
     if not rows:
         return None
-    id, user, characters, seq, undo_to, state, guild = rows[0]
+    id, user, characters, spared, asked_at, seq, undo_to, state, guild = rows[0]
     record = await campaigns.by_id(db, guild, campaign)
     assert record
+    erased = Erased(user, _IDS.decode(characters), _IDS.decode(spared))
     if state is None:
         async with db.transaction():
-            return await _begin(db, id, user, record)
-    erased = Erased(user, msgspec.json.decode(characters, type=set[int]))
+            return await _begin(db, _Progress(id, erased, asked_at, record))
     past = campaigns.states(record.ruleset).decode(state)
-    return _Progress(id, erased, replace(record, state=past, revision=seq, undo_to=undo_to))
+    record = replace(record, state=past, revision=seq, undo_to=undo_to)
+    return _Progress(id, erased, asked_at, record)
 
 
-async def _begin(db: Session, id: int, user: int, old: Record) -> _Progress:
-    erased = Erased(user, {id for (id,) in await db.run(_OWNED, old.id, user)})
-    await campaigns.set_gms(db, old.id, [gm for gm in old.gms if gm != Mention("user", user)])
-    await db.run("DELETE FROM ownership WHERE campaign = ? AND user = ?", old.id, user)
-    await db.run("DELETE FROM participant WHERE campaign = ? AND user = ?", old.id, user)
+async def _begin(db: Session, progress: _Progress) -> _Progress:
+    """Take them out of the campaign as it stands."""
+    old, erased = progress.record, progress.erased
+    sql = f"DELETE FROM ownership WHERE campaign = ? AND {_AMONG}"
+    await db.run(sql, old.id, as_json(erased.characters))
     await db.run("DELETE FROM redo WHERE campaign = ?", old.id)
+    # Queueing deleted the rows that they had then, so these characters have become theirs since.
+    sql = "SELECT character FROM ownership WHERE campaign = ? AND user = ?"
+    erased = replace(erased, spared={id for (id,) in await db.run(sql, old.id, erased.user)})
     new = replace(old, state=erased.from_state(old.state))
     events = [Event("Someone erased their data")]
     await journal.save(db, old, new, events, journal.Author(None), undoable=False)
-    progress = _Progress(id, erased, old)
-    await _keep(db, progress)
-    return progress
+    removed = len(old.state.characters) - len(new.state.characters)
+    sql = "UPDATE erasure SET spared = ?, removed = ? WHERE id = ?"
+    await db.run(sql, as_json(erased.spared), removed, progress.id)
+    await _save_place(db, progress.id, old)
+    return replace(progress, erased=erased)
 
 
-async def _keep(db: Session, progress: _Progress) -> None:
-    record, characters = progress.record, as_json(progress.erased.characters)
-    sql = "UPDATE erasure SET characters = ?, seq = ?, undo_to = ?, state = ? WHERE id = ?"
-    await db.run(
-        sql, characters, record.revision, record.undo_to, as_json(record.state), progress.id
-    )
+async def _save_place(db: Session, id: int, record: Record) -> None:
+    sql = "UPDATE erasure SET seq = ?, undo_to = ?, state = ? WHERE id = ?"
+    await db.run(sql, record.revision, record.undo_to, as_json(record.state), id)
 
 
 def _scrub_some(
     db: sqlite3.Connection, progress: _Progress
 ) -> tuple[list[tuple[object, ...]], Record]:
-    """The next entries that must be rewritten, and how the campaign stood before those."""
+    """Return the next entries as they must be rewritten, and the campaign before those."""
     record, erased = progress.record, progress.erased
     state, undo_to, left = record.state, record.undo_to, erased.from_state(record.state)
     rows: list[tuple[object, ...]] = []
@@ -172,12 +163,15 @@ async def _write(
     sql = "UPDATE journal SET about = ?, events = ?, before = ? WHERE campaign = ? AND seq = ?"
     await db.run_many(sql, rows)
     sql = "UPDATE journal SET actor = NULL, interaction = NULL, step = NULL"
-    await db.run(f"{sql} WHERE {within} AND actor = ?", *span, erased.user)
-    sql = f"DELETE FROM appearance WHERE {within} AND character IN (SELECT value FROM json_each(?))"
+    theirs = erased.user, progress.asked_at
+    await db.run(f"{sql} WHERE {within} AND actor = ? AND seq <= ?", *span, *theirs)
+    sql = f"DELETE FROM appearance WHERE {within} AND {_AMONG}"
     await db.run(sql, *span, as_json(erased.characters))
     if further.revision:
-        await _keep(db, replace(progress, record=further))
+        await _save_place(db, progress.id, further)
     else:
+        sql = "SELECT id, campaign, removed FROM erasure WHERE id = ? AND announce"
+        await db.run(f"INSERT INTO farewell (id, campaign, removed) {sql}", progress.id)
         await db.run("DELETE FROM erasure WHERE id = ?", progress.id)
 
 

@@ -5,7 +5,9 @@ from contextlib import suppress
 
 from bot.store import departures
 from bot.store.batches import erasure
+from bot.store.campaigns import as_json
 from bot.store.database import Session, Stopping, Store
+from bot.store.errors import StoreError
 from bot.store.log.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
 
 # Besides the journal, the tables that grow with a campaign's age, and their keys.
@@ -13,7 +15,8 @@ _GROWING = {"appearance": "character, seq", "participant": "user", "ownership": 
 _SMALL_ROWS = 4 * BATCH_ROWS
 
 
-async def _hide(db: Session, which: str, value: int) -> None:
+async def _hide(db: Session, which: str, value: int | str) -> None:
+    """Take the campaigns that match out of their server and its channels."""
     chosen = f"SELECT id FROM campaign WHERE {which}"
     await db.run(f"DELETE FROM channel WHERE campaign IN ({chosen})", value)
     await db.run(f"DELETE FROM erasure WHERE campaign IN ({chosen})", value)
@@ -34,7 +37,7 @@ def _end_of_batch(db: sqlite3.Connection, campaign: int) -> int | None:
 
 
 async def _remove_some(store: Store, campaign: int) -> bool:
-    """Returns whether there is more."""
+    """Delete one batch of its rows, and return whether there are more."""
     last = await store.read(_end_of_batch, campaign)
     async with store.session() as db:
         if last is not None:
@@ -53,7 +56,7 @@ async def _remove_some(store: Store, campaign: int) -> bool:
 
 
 async def remove(store: Store, campaign: int) -> None:
-    """A hidden campaign. If the bot stops first, `remove_hidden` finishes it later."""
+    """Delete a hidden campaign's rows. If the bot stops first, `remove_hidden` finishes it."""
     more = True
     with suppress(Stopping):
         while more:
@@ -69,12 +72,15 @@ async def remove_hidden(store: Store) -> None:
         await remove(store, campaign)
 
 
-async def discard(db: Session, campaign: int) -> None:
-    """This lets go of the lock while it works."""
+async def discard(db: Session, *campaigns: int) -> None:
+    """Delete these campaigns. The lock is let go while their rows are removed."""
     async with db.transaction():
-        await _hide(db, "id = ?", campaign)
+        await _hide(db, "id IN (SELECT value FROM json_each(?))", as_json(campaigns))
     async with db.released() as store:
-        await remove(store, campaign)
+        # They are gone for good by now, and `remove_hidden` takes whatever rows are left.
+        with suppress(StoreError):
+            for campaign in campaigns:
+                await remove(store, campaign)
 
 
 async def purge(store: Store, left_before: int) -> int:

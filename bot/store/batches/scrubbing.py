@@ -13,11 +13,17 @@ _LONGEST_TEXT = 1000
 
 
 class Erased(Struct, frozen=True):
+    """Who is being erased. `spared` are the characters that became theirs after they asked."""
+
     user: int
     characters: set[int]
+    spared: set[int] = set()
 
     def from_events(self, events: Sequence[Event]) -> tuple[Event, ...]:
-        """One that is about them alone goes. So does one that does not say what it called them."""
+        """Return the events without their characters' names.
+
+        An event about those alone is dropped, and so is one that does not list the names it uses.
+        """
         left = []
         for event in events:
             if self.characters.isdisjoint(event.about):
@@ -49,14 +55,18 @@ class Erased(Struct, frozen=True):
         return replace(rest, events=self.from_events(rest.events), asker=asker)
 
     def from_state(self, state: AnyCampaign) -> AnyCampaign:
-        """Someone else's character that was once theirs is an NPC for that time."""
+        """Return the campaign without them. A character that was only once theirs is an NPC."""
         state = state.without(self.characters)
         rests = {
             "rest": self._from_rest(state.rest),
             "interrupted": self._from_rest(state.interrupted),
         }
         lent = {
-            id: replace(c, owner=None) for id, c in state.characters.items() if c.owner == self.user
+            id: replace(character, owner=None)
+            for id, character in state.characters.items()
+            if character.owner == self.user and id not in self.spared
         }
-        active = {user: id for user, id in state.active.items() if user != self.user}
+        active = {
+            user: id for user, id in state.active.items() if user != self.user or id in self.spared
+        }
         return replace(state, characters=state.characters | lent, active=active, **rests)

@@ -1,13 +1,15 @@
 """Erasures, noted beside the backups so that a restore can carry them out again.
 
-Each is an empty file named after its time and a hash, so it is there whole or not at all. The
-database lists those that it has been through.
+Each is a file named after its time and a hash of the user. It lists the characters that were not
+theirs by then, which a backup may still show as theirs. The database lists the erasures that it
+has been through.
 """
 
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -23,15 +25,18 @@ def _folder(path: Path) -> Path:
 
 
 def entries(path: Path) -> dict[int, str]:
-    """Each erasure's time, in nanoseconds, and its hash."""
+    """Return each erasure's time, in nanoseconds, and its hash."""
     names = (file.name.partition("-") for file in _folder(path).glob("*-*"))
     return {int(at): digest for at, _, digest in names if at.isdecimal()}
 
 
-def _write(file: Path) -> None:
+def _write(file: Path, not_theirs: Iterable[str]) -> None:
+    """Write an entry. One that a crash cuts short still erases, and only spares fewer."""
     try:
         file.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with file.open("wb") as opened:
+        with file.open("w", encoding="ascii") as opened:
+            opened.writelines(f"{key}\n" for key in not_theirs)
+            opened.flush()
             os.fsync(opened.fileno())
     except OSError as error:
         cause = f"the backups folder cannot be written to ({error.strerror})"
@@ -39,15 +44,17 @@ def _write(file: Path) -> None:
 
 
 @asynccontextmanager
-async def recording(db: Session, user: int, guild: int | None) -> AsyncIterator[None]:
-    """The transaction that makes an erasure certain. None is every server."""
+async def recording(
+    db: Session, user: int, guild: int | None, not_theirs: Iterable[str]
+) -> AsyncIterator[None]:
+    """Open a transaction that commits only once the erasure is noted. None is every server."""
     at = time.time_ns()
     file = _folder(db.store.path) / f"{at}-{hashes.of_user(user, guild)}"
     try:
         async with db.transaction():
             yield
             await mark_applied(db, [at])
-            await asyncio.to_thread(_write, file)
+            await asyncio.to_thread(_write, file, not_theirs)
     except Exception:
         # They are told that nothing was changed, so the next start must not erase them.
         with suppress(OSError):
@@ -60,25 +67,33 @@ async def mark_applied(db: Session, times: list[int]) -> None:
     await db.run(sql, as_json(times))
 
 
-async def missed(db: Session, noted: dict[int, str]) -> list[tuple[int, int]]:
-    """Each user and server that this database holds, though it was erased in a later one."""
+async def missed(db: Session, path: Path) -> list[tuple[int, int, set[str]]]:
+    """Return each user and server that this database holds, though a later one erased them.
+
+    With each come the keys of the characters that were no longer theirs when they asked.
+    """
     applied = {at for (at,) in await db.run("SELECT at FROM erasure_applied")}
-    due = {digest for at, digest in noted.items() if at not in applied}
+    due = defaultdict(list)
+    for at, digest in entries(path).items():
+        if at not in applied:
+            text = (_folder(path) / f"{at}-{digest}").read_text("ascii", errors="replace")
+            due[digest].append(set(text.split()))
     if not due:
         return []
     everyone = await db.run(
         "SELECT DISTINCT user, guild FROM participant JOIN campaign ON campaign = campaign.id "
         "WHERE guild"
     )
-    return [
-        (user, guild)
-        for user, guild in everyone
-        if hashes.of_user(user, guild) in due or hashes.of_user(user, None) in due
-    ]
+    found = []
+    for user, guild in everyone:
+        digests = hashes.of_user(user, guild), hashes.of_user(user, None)
+        if lists := [keys for digest in digests for keys in due.get(digest, ())]:
+            found.append((user, guild, set.intersection(*lists)))
+    return found
 
 
 async def expire(db: Session, path: Path) -> None:
-    """An entry stays as long as a backup does, and for as long as there is any from before it."""
+    """Delete the entries that are older than any backup, and than a backup's usual life."""
     made = [backup.stat().st_mtime for backup in backups.folder(path).glob("*.db")]
     oldest = int(min([time.time() - backups.KEEP_DAYS * backups.DAY, *made]) * 10**9)
     for at, digest in entries(path).items():
