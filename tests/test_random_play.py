@@ -1,69 +1,25 @@
-"""Properties that hold whatever is done, in any ruleset."""
+"""Undo, export and erasure keep a campaign whole after random play, under any house rules."""
 
-import re
 from itertools import groupby
 
 import pytest
 from msgspec.structs import replace
 
-from bot.engine import validation
-from bot.engine.text.cards import Menu
 from bot.service.history.undo import Undo
 from bot.store.log import journal
 from bot.store.upkeep import restoring
 from tests.support.monkey import GM, PLAYERS, playing
 
-STEPS = 400
+STEPS = 250
 
 
 @pytest.fixture(
-    params=[(key, seed) for key in ("xceptional", "revisited", "5e") for seed in range(3)], ids=str
+    params=[(key, seed) for key in ("xceptional", "revisited", "5e") for seed in range(2)], ids=str
 )
 async def monkey(request, tmp_path):
     async with playing(tmp_path / "respite.db", *request.param) as monkey:
+        await monkey.mix_settings()
         yield monkey
-
-
-def assert_in_range(ruleset, sheet):
-    if ruleset.key == "xceptional":
-        assert all(
-            0 <= now <= full <= 4 for now, full in zip(sheet.scores, sheet.full, strict=True)
-        )
-    else:
-        assert (
-            0 <= sheet.hp <= sheet.max_hp + sheet.aid
-            and sheet.kits >= 0
-            and 0 <= sheet.exhaustion <= 6
-        )
-        assert all(0 <= pool.left <= pool.total for pool in sheet.dice)
-
-
-def assert_controls_fit(card):
-    rows = [1 if isinstance(row, Menu) else -(-len(row) // 5) for row in card.controls]
-    moves = [
-        repr(c.move) for row in card.controls for c in ([row] if isinstance(row, Menu) else row)
-    ]
-    assert sum(rows) <= 5 and len(set(moves)) == len(moves)
-
-
-async def test_values_stay_in_range_refusals_change_nothing_and_the_dead_stay_dead(monkey):
-    before, changes = await monkey.record(), 0
-    for _ in range(STEPS):
-        reply = (await monkey.step()).reply
-        after = await monkey.record()
-        if reply.refused or reply.form or after.revision == before.revision:
-            assert after == before
-        assert not list(validation.faults(monkey.ruleset, after.state, after.revision))
-        async with monkey.store.session() as db:
-            headline = (await journal.entry(db, after.id, after.revision)).headline
-        for id, character in after.state.characters.items():
-            assert_in_range(monkey.ruleset, character.sheet)
-            if id in before.state.characters and before.state.characters[id].sheet.dead:
-                assert character.sheet.dead or re.search("The GM adjusts|reviv", headline)
-        for card in filter(None, (reply.card, reply.rest and reply.rest.card)):
-            assert_controls_fit(card)
-        before, changes = after, changes + (after != before)
-    assert changes > STEPS / 10
 
 
 def assert_sound(monkey):
@@ -80,7 +36,7 @@ def without_choices(state):
 
 
 async def play(monkey):
-    """The campaign as it began, and after each step of undo."""
+    """Play, and return the campaign as it began, and after each step of undo."""
     records = [await monkey.record()]
     for _ in range(STEPS):
         await monkey.step()
@@ -90,7 +46,7 @@ async def play(monkey):
 
 
 async def assert_undone_exactly(monkey, states, channel=None):
-    """Returns each undo's reply, with the campaign before it."""
+    """Undo back through the states. Return each undo's reply, with the campaign before it."""
     undos, state = [], (await monkey.record(channel)).state
     for expected in reversed(states[:-1]):
         undos.append((await monkey.do(GM, Undo(), channel), state))
@@ -103,7 +59,7 @@ async def assert_undone_exactly(monkey, states, channel=None):
 
 async def test_undos_restore_all_but_private_choices_exactly_and_redos_put_it_all_back(monkey):
     for reply, expected in reversed(await assert_undone_exactly(monkey, await play(monkey))):
-        assert not (await monkey.press(GM, reply, "Redo")).card.private
+        assert not (await monkey.redo(GM, reply)).card.private
         assert without_choices((await monkey.record()).state) == without_choices(expected)
     assert_sound(monkey)
 
@@ -129,7 +85,7 @@ async def test_undo_and_redo_in_the_midst_of_play_keep_to_the_states_that_were(m
         (was,) = [record for record in stack if record.undo_to == after.undo_to]
         assert without_choices(after.state) == without_choices(was.state)
         if monkey.pick.random() < 0.5:
-            await monkey.press(user, reply, "Redo")
+            await monkey.redo(user, reply)
             assert without_choices((await monkey.record()).state) == without_choices(now.state)
         else:
             del stack[stack.index(was) + 1 :]

@@ -6,7 +6,7 @@ def _opens_a_rest(step):
 
 
 def taken_back(standing, undo):
-    """Removes the steps that an undo should take back, and returns them, oldest first."""
+    """Remove the steps that an undo should take back, and return them, oldest first."""
     gone = [standing.pop()]
     while undo.action.whole_rest and not _opens_a_rest(gone[0]):
         gone.insert(0, standing.pop())
@@ -14,7 +14,7 @@ def taken_back(standing, undo):
 
 
 def history(step):
-    """The steps that undo can still reach, oldest first, and those that Redo could put back."""
+    """Return the steps that undo can still reach, and those that Redo could put back."""
     standing, undone, id = [], [], step.campaign
     for earlier in reversed(list(step.earlier())):
         if earlier.does("MoveCharacters"):

@@ -1,9 +1,6 @@
-"""What must hold after every step. Each compares what was shown with what was stored."""
+"""The promises. Each looks at one step: the stored state, the journal and the typed reply."""
 
-from tests.promises.checks import amounts, buttons, consent, corrections, life, screen, sound, waste
+from tests.promises.checks import amounts, buttons, consent, corrections, life, sound
+from tests.promises.doctoring import PROMISES
 
-CHECKS = [
-    check
-    for promise in (sound, buttons, amounts, consent, waste, life, corrections, screen)
-    for check in promise.CHECKS
-]
+__all__ = ["PROMISES", "amounts", "buttons", "consent", "corrections", "life", "sound"]

@@ -1,122 +1,77 @@
-"""Promise 1, for plans and orders: nobody treats, or spends, unless it was agreed."""
+"""Nobody acts beyond their authority, and nobody treats or spends unless it was agreed."""
 
-import re
+from tests.promises.doctoring import broken_by, by_a_stranger
+from tests.support.monkey.cast import GM_ONLY
 
-from tests.promises.reading import (
-    REWINDS,
-    called,
-    ends_the_rest,
-    events_about,
-    is_fifth,
-    may_act_for,
-    names_in,
-    pairs,
-    state_word,
-    words,
-)
-
-_BY_HAND = ("Treat", "TreatAll", "Heal", "Guide", "Attempt")
-_ORDERS_THAT_ALLOW = {"kit": ("kits", "suggested"), "check": ("checks", "kits", "suggested")}
+_CORRECTIONS = ("Undo", "Redo", "Adjust", "Edit")
 
 
-def _plan(message):
-    """Each (patient, healer, deed) on a plan's card."""
-    state, found = message.record.state, set()
-    for line in message.card.lines:
-        for patient in names_in(line):
-            for deed in re.findall(r"own (kit|check)", words(line)):
-                found.add((called(state, patient).id, called(state, patient).id, deed))
-            for care, healer in re.findall(r"(\w+) (?:from|by) ([\w ]+)", words(line)):
-                deed = care if care in ("kit", "check") else "tended"
-                found.add((called(state, patient).id, called(state, healer).id, deed))
-    return found
+@broken_by(by_a_stranger)
+def only_a_gm_does_a_gms_work(step):
+    assert step.by_gm or not step.does(*GM_ONLY)
+
+
+@broken_by(by_a_stranger)
+def a_player_manages_only_their_own_characters(step):
+    for id, was in step.before.characters.items() if not step.rewinds else ():
+        if not step.may_act_for(was):
+            now = step.after.characters.get(id)
+            assert now and (now.name, now.owner) == (was.name, was.owner)
+            assert (now.away, now.orders) == (was.away, was.orders)
 
 
 def _acceptances(step):
-    """This rest's, with the step itself if it is one."""
+    """Return this rest's presses of Accept, with the step itself if it is one."""
+    rest = step.before.rest
     return [
         other
         for other in (step, *step.earlier())
-        if other.does("Accept") and other.campaign == step.campaign
-        if other.before.rest.id == step.before.rest.id
+        if rest and other.does("Accept") and other.campaign == step.campaign
+        if other.before.rest.id == rest.id
     ]
 
 
-def _plan_card(acceptance):
-    return next(step.on for step in acceptance.trail() if step.label == "Accept")
-
-
-def treatments(step):
-    """Each (patient, healer, deed) of a rest that the journal has for this step."""
-    found = []
-    for event in step.events if step.before.in_rest and not step.does(*REWINDS, "Skip") else ():
-        ids = dict(zip(event.names, event.about, strict=True))
-        if " treats " in event.headline:
-            for whose, deed in re.findall(r"(Own|\w[\w ]*'s) (kit|check)", event.lines[0]):
-                healer = event.about[0] if whose == "Own" else ids[whose.removesuffix("'s")]
-                found.append((event.about[0], healer, deed))
-        elif " uses a kit on " in event.headline:
-            found.append((event.about[0], event.about[-1], "kit"))
-        elif step.ruleset.key == "xceptional" and re.search(r" (tends|heals?) ", event.headline):
-            found.append((event.about[0], event.about[-1], "tended"))
-    return found
-
-
-def _ordered(patient, healer, deed):
-    order = healer.orders.get("treat")
-    if deed == "tended":
-        return order != "none" or healer is patient
-    if deed == "check" and healer is patient and healer.orders.get("dice", "save") != "save":
-        return True
-    return order in _ORDERS_THAT_ALLOW[deed]
-
-
-def _planned(step, patient, healer, deed):
-    """A kit needs its holder's own Accept. A check is free, so the patient's may do."""
-    willing = deed == "check" and healer.orders.get("treat") != "none"
-    agreeing = [healer, patient] if willing else [healer]
+def _kits_planned_for(step, holder):
     return any(
-        (patient.id, healer.id, deed) in _plan(_plan_card(acceptance))
-        and any(may_act_for(acceptance, character) for character in agreeing)
-        for acceptance in _acceptances(step)
+        other.may_act_for(holder) and any(giver == holder.id for _, giver, _ in other.action.plan)
+        for other in _acceptances(step)
     )
 
 
-def every_treatment_was_pressed_planned_or_ordered(step):
-    for patient_id, healer_id, deed in treatments(step):
-        patient, healer = step.before.characters[patient_id], step.before.characters[healer_id]
-        pressed = step.does(*_BY_HAND) and may_act_for(step, healer)
-        ordered = ends_the_rest(step) and _ordered(patient, healer, deed)
-        assert pressed or ordered or _planned(step, patient, healer, deed), (patient, healer, deed)
+def _fifth_edition_pairs(step):
+    return [] if step.ruleset.key == "xceptional" or step.does(*_CORRECTIONS) else step.pairs()
 
 
-def a_gms_accept_plays_the_whole_plan(step):
-    if step.does("Accept") and step.by_gm:
-        message = _plan_card(step)
-        if message.record.state == step.before:
-            assert set(treatments(step)) >= _plan(message)
+@broken_by(by_a_stranger)
+def a_kit_is_spent_only_by_its_holders_press_plan_or_orders(step):
+    for was, now in _fifth_edition_pairs(step):
+        if now.sheet.kits < was.sheet.kits:
+            ordered = step.ends_the_rest and was.orders.get("treat") in ("kits", "suggested")
+            by_hand = step.may_act_for(was) and not step.does("Accept", "Finish", "Done")
+            # In 2024 the patient's answer is what sets off the Healer feat that was offered.
+            assert by_hand or ordered or _kits_planned_for(step, was) or step.does("AcceptFeat")
 
 
-def the_absent_treat_nobody(step):
-    for patient, id, _ in treatments(step):
-        if patient in step.before.resting:
-            healer, now = step.before.characters[id], step.after.characters[id]
-            assert id in step.before.resting or id not in step.before.rest.left_out
-            assert not (healer.away and now.away)
-            assert "awake" in (state_word(healer.sheet), state_word(now.sheet))
+def _dice_left(character):
+    return sum(pool.left for pool in character.sheet.dice)
 
 
-def hit_dice_are_spent_only_by_their_players_leave(step):
-    for was, _ in pairs(step) if step.before.in_rest and not step.does(*REWINDS) else ():
-        if is_fifth(was.sheet) and events_about(step, was, r"spends \d+ Hit Di"):
-            pressed = step.does("Spend", "Refill") and may_act_for(step, was)
-            ordered = ends_the_rest(step) and was.orders.get("dice", "save") != "save"
-            assert pressed or ordered or any(may_act_for(s, was) for s in _acceptances(step))
+@broken_by(by_a_stranger)
+def a_hit_die_is_spent_only_by_its_players_press_plan_or_orders(step):
+    for was, now in _fifth_edition_pairs(step):
+        if _dice_left(now) < _dice_left(was):
+            ordered = step.ends_the_rest and was.orders.get("dice", "save") != "save"
+            by_hand = step.may_act_for(was) and not step.does("Finish", "Done")
+            assert by_hand or ordered or any(s.may_act_for(was) for s in _acceptances(step))
 
 
-CHECKS = [
-    every_treatment_was_pressed_planned_or_ordered,
-    a_gms_accept_plays_the_whole_plan,
-    the_absent_treat_nobody,
-    hit_dice_are_spent_only_by_their_players_leave,
-]
+@broken_by(by_a_stranger)
+def a_medic_tends_others_only_by_their_players_press_or_at_finish(step):
+    """X6 and X7 are Healing, and X10 is Guided Recovery."""
+    for event in step.events_under("X6", "X7", "X10"):
+        patient, medic = (step.before.characters[id] for id in (event.about[0], event.about[-1]))
+        assert not medic.away
+        if step.does("Finish", "Skip"):
+            assert medic is patient or medic.orders.get("treat") != "none"
+        else:
+            assert step.may_act_for(medic) and step.is_awake(step.before, medic)

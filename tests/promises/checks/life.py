@@ -1,92 +1,78 @@
-"""Promise 3: life and death are never hidden."""
+"""Nobody dies unasked, and life and death are never hidden or dodged."""
 
-from bot.engine.outcome import Place
-from tests.promises.reading import (
-    REWINDS,
-    ends_the_rest,
-    events_about,
-    is_fifth,
-    pairs,
-    state_word,
-    text_of,
-    warnings_accepted,
-)
+from msgspec.structs import replace
+
+from tests.promises.doctoring import answered, broken_by, by_a_stranger, doctored, unconfirmed
 
 
-def _fate(sheet):
-    word = state_word(sheet)
-    return word if word in ("awake", "dead") else "down"
+def _fate(step, state, character):
+    return character.sheet.dead, step.is_awake(state, character)
 
 
-def a_death_fall_or_waking_is_a_new_public_message(step):
-    card, rest = step.reply.card, step.reply.rest
-    for was, now in pairs(step):
-        if _fate(was.sheet) != _fate(now.sheet):
-            assert card and not card.private and now.name in text_of(card)
-            assert rest is None or rest.place in (Place.MESSAGE, Place.NEW_REST_CARD)
-            assert _fate(now.sheet) == "awake" or state_word(now.sheet) in text_of(card)
+@broken_by(lambda step: answered(step, card=None))
+def a_death_fall_or_waking_is_a_public_message(step):
+    card = step.reply.card
+    for was, now in step.pairs():
+        if _fate(step, step.before, was) != _fate(step, step.after, now):
+            assert card and not card.private and now.name in repr(card)
 
 
-def the_gms_hand_kills_only_after_confirm(step):
-    """Recorded damage aside, and an NPC's own roll."""
-    if not step.by_gm or step.does("Damage", "BoardDamage", *REWINDS):
+@broken_by(unconfirmed)
+def nobody_dies_unasked(step):
+    """Recorded damage needs no question, and nor does a character's own roll."""
+    if step.rewinds or step.does("Damage", "BoardDamage"):
         return
-    for was, now in pairs(step):
+    warnings = [s.on for s in step.trail() if s.on and s.move.confirmed]
+    for was, now in step.pairs():
         own_roll = was.owner in (None, step.user) and step.does("DeathSave", "FightForLife")
         if now.sheet.dead and not was.sheet.dead and not own_roll:
-            assert any(
-                label == "Confirm"
-                and message.record.state.characters[was.id].name in text_of(message.card)
-                for label, message in warnings_accepted(step)
-            )
+            assert step.move.confirmed
+            assert any(w.record.state.characters[was.id].name in repr(w.card) for w in warnings)
 
 
+@broken_by(by_a_stranger)
 def only_a_gm_brings_back_the_dead(step):
-    for was, now in pairs(step):
-        if was.sheet.dead and not now.sheet.dead and not step.does(*REWINDS):
+    for was, now in step.pairs():
+        if was.sheet.dead and not now.sheet.dead and not step.rewinds:
             assert step.by_gm and step.does("Adjust", "AllowRevival", "Heal")
-            assert not step.does("Heal") or step.action.method == "revive"
 
 
-def _owes_the_fight(state, character):
-    member = state.resting.get(character.id)
-    if not member or character.away or state_word(character.sheet) != "unconscious":
-        return False
-    return not (member.progress.guided or member.progress.fought)
+def _owing_the_fight(step):
+    """Return those who began the step unconscious in an Xceptional night, and not yet safe."""
+    if step.ruleset.key != "xceptional" or step.rewinds:
+        return []
+    return [
+        (was, now, member.progress)
+        for was, now in step.pairs()
+        if (member := step.before.resting.get(was.id))
+        if 0 in was.sheet.scores and not (was.away or was.sheet.dead)
+        if not (member.progress.guided or member.progress.fought)
+    ]
 
 
-def _has_a_medic(state):
-    members = [state.characters[id] for id in state.resting]
-    awake = [c for c in members if state_word(c.sheet) == "awake" and not c.away]
-    return any(c.orders.get("treat") != "none" for c in awake)
+def _rules_applied(step, character):
+    return {rule for e in step.events if e.about[:1] == (character.id,) for rule in e.rules}
 
 
-def every_chance_comes_before_fight_for_life(step):
-    for was, _ in pairs(step) if not step.does(*REWINDS) else ():
-        if is_fifth(was.sheet) or not _owes_the_fight(step.before, was):
-            continue
-        if not (events_about(step, was, "fights for life|dies") and _has_a_medic(step.before)):
-            continue
-        warned = "".join(text_of(message.card) for _, message in warnings_accepted(step))
-        if not (was.sheet.tried_unconscious or was.sheet.woke_today):
-            assert events_about(step, was, " heals? ") or "try Healing" in warned
-        night = step.before.resting[was.id].progress
-        if night.guided is None and night.natural is None:
-            assert events_about(step, was, " tends ") or "try Guided Recovery" in warned
+def _without_rules(step, *rules):
+    events = [replace(e, rules=tuple(set(e.rules) - set(rules))) for e in step.events]
+    return doctored(step, events=events)
 
 
+@broken_by(lambda step: _without_rules(step, "X7", "X10"))
+def a_willing_medic_tries_everything_before_finish_rolls_the_fight(step):
+    members = [step.before.characters[id] for id in step.before.resting]
+    able = [c for c in members if step.is_awake(step.before, c) and not c.away]
+    if step.does("Finish") and any(c.orders.get("treat") != "none" for c in able):
+        for was, _, night in _owing_the_fight(step):
+            applied = _rules_applied(step, was)
+            assert "X7" in applied or was.sheet.tried_unconscious or was.sheet.woke_today
+            assert "X10" in applied or (night.guided, night.natural) != (None, None)
+
+
+@broken_by(lambda step: _without_rules(step, "X14"))
 def fight_for_life_cannot_be_dodged(step):
-    for was, now in pairs(step) if not step.does(*REWINDS) else ():
-        if _owes_the_fight(step.before, was):
-            assert not events_about(step, was, "is done")
-            assert step.by_gm or not now.away
-            assert not ends_the_rest(step) or events_about(step, was, "fights|dies|heals|tends")
-
-
-CHECKS = [
-    a_death_fall_or_waking_is_a_new_public_message,
-    the_gms_hand_kills_only_after_confirm,
-    only_a_gm_brings_back_the_dead,
-    every_chance_comes_before_fight_for_life,
-    fight_for_life_cannot_be_dodged,
-]
+    """Only Healing that wakes them (X8), or a passed Guided Recovery (X12), spares it."""
+    for was, now, _ in _owing_the_fight(step):
+        assert step.by_gm or not now.away
+        assert not step.ends_the_rest or _rules_applied(step, was) & {"X8", "X12", "X14"}

@@ -4,10 +4,7 @@ import re
 
 from tests.support.monkey.cast import SHEETS
 from tests.support.monkey.commands import BLOWS, CURES, HITS
-
-
-def is_dice_form(form):
-    return form.title.startswith("Roll, ")
+from tests.support.monkey.steps import kind_of
 
 
 def picked(pick, options, many, required=True):
@@ -15,13 +12,12 @@ def picked(pick, options, many, required=True):
     return [option.value for option in pick.sample(options, pick.randint(int(required), most))]
 
 
-def _faces(pick, field):
-    count, sides = map(int, re.match(r"(\d+)d(\d+)", field.label).groups())
-    return " ".join(str(pick.randint(1, sides)) for _ in range(count))
+def _faces(pick, throw):
+    return " ".join(str(pick.randint(1, throw.sides)) for _ in range(throw.count))
 
 
 def _updated(pick, text):
-    """Update HP's box, with some of its numbers changed."""
+    """Return Update HP's box, with some of its numbers changed."""
 
     def another(found):
         if pick.random() < 0.7:
@@ -31,23 +27,25 @@ def _updated(pick, text):
     return re.sub(r" \d+(/(\d+))?", another, text)
 
 
-def _answer(pick, ruleset, form, field):
+def _answer(pick, opener, field):
     if field.options:
         return ",".join(picked(pick, field.options, field.many, field.required))
-    if field.label != "Amount":
-        return pick.choice(["", "3", "12", "d6"])
-    if ruleset.key == "xceptional":
+    if opener.ruleset.key == "xceptional":
         return pick.choice(HITS)
-    return pick.choice(BLOWS if form.title == "Damage" else CURES)
+    if not field.required:
+        return pick.choice(["", "3", "12", "d6"])
+    return pick.choice(BLOWS if kind_of(opener.awaits.action) == "BoardDamage" else CURES)
 
 
-def filled(pick, ruleset, form):
+def filled(pick, opener):
+    """Return answers to the form that a step opened. A few are nonsense."""
+    form, kind = opener.reply.form, kind_of(opener.awaits.action)
     if pick.random() < 0.04:
         return [picked(pick, f.options, False)[0] if f.options else "oops" for f in form.fields]
-    if is_dice_form(form):
-        return [_faces(pick, field) for field in form.fields]
-    if form.title == "Update HP":
+    if opener.asks_for:
+        return [_faces(pick, throw) for throw in opener.asks_for]
+    if kind == "UpdateHP":
         return [_updated(pick, form.values[0])]
-    if form.fields == ruleset.sheets.form:
-        return list(pick.choice(SHEETS[ruleset.key]))
-    return [_answer(pick, ruleset, form, field) for field in form.fields]
+    if kind in ("Create", "Edit"):
+        return list(pick.choice(SHEETS[opener.ruleset.key]))
+    return [_answer(pick, opener, field) for field in form.fields]

@@ -5,6 +5,12 @@ GUILD = 1
 HOME, THREAD, NEXT_DOOR = 10, 20, 30
 PARENTS = {THREAD: HOME}
 
+# The actions that only a GM may carry out.
+GM_ONLY = (
+    *("Adjust", "HouseRule", "Advance", "Skip", "AllowRevival", "MoveCharacters"),
+    *("Approve", "Deny", "Interrupt", "Resume", "LeaveOut", "SetExtra", "Finish"),
+)
+
 # No name holds another, so a check can look for one in a card's text.
 NAMES = ("Quill", "Zephyr", "Xanthe", "Yorick", "Vesper the Bold", "Ulric", "Jasmine")
 

@@ -21,7 +21,7 @@ _VALUES = {
 
 
 class Commands:
-    """Each method gives a user and their action."""
+    """The commands to choose from. Each method returns a user and their action."""
 
     def __init__(self, pick, record, channel):
         self.pick, self.one, self.channel = pick, pick.choice, channel
@@ -34,10 +34,11 @@ class Commands:
         weights = {
             self.damage: 6 if hurt[1:] else 20,
             self.heal: 7,
-            self.life_and_death: 14 if any(not c.sheet.conscious for c in self.everyone) else 1,
+            self.life_and_death: 14 if not all(map(self.is_awake, self.everyone)) else 1,
             self.rest: 1 if self.state.rest else 2 + 4 * len(hurt),
             self.time: 4,
             self.hp: 2,
+            self.board: 4,
             self.fifth_edition: 6 if self.fifth else 0.3,
             self.feat: 7 if self.fifth else 0,
             self.adjust: 3,
@@ -56,7 +57,10 @@ class Commands:
 
     def is_hurt(self, character):
         sheet = character.sheet
-        return sheet.hp < sheet.max_hp if self.fifth else sheet.hits > 0
+        return sheet.hp < sheet.max_hp if self.fifth else sheet.scores != sheet.full
+
+    def is_awake(self, character):
+        return self.ruleset.sheets.condition(self.state, character.sheet).conscious
 
     def maybe(self, chance, value):
         return value if self.pick.random() < chance else None
@@ -84,7 +88,7 @@ class Commands:
         return GM, actions.Damage(self.several(), amount, kind, *shares)
 
     def heal(self):
-        patient, healer = self.someone(self.is_hurt), self.someone(lambda c: c.sheet.conscious)
+        patient, healer = self.someone(self.is_hurt), self.someone(self.is_awake)
         methods = [*self.ruleset.choices["method"], *(["temp", "aid"] if self.fifth else [])]
         method = self.maybe(0.8, self.one(methods))
         who, amount, modifier, roll = self.name(patient), None, None, None
@@ -97,8 +101,8 @@ class Commands:
         return self.keeper(healer), actions.Heal(who, method, named, amount, modifier, roll)
 
     def life_and_death(self):
-        fallen = self.someone(lambda c: not c.sheet.conscious)
-        helper = self.keeper(self.someone(lambda c: c.sheet.conscious))
+        fallen = self.someone(lambda c: not self.is_awake(c))
+        helper = self.keeper(self.someone(self.is_awake))
         spell = self.maybe(0.3 if self.fifth else 0, "stabilise")
         if fallen.sheet.dead and self.fifth:
             return helper, actions.Heal(fallen.name, self.one(["revive", None]))
@@ -114,7 +118,7 @@ class Commands:
         )
 
     def rest(self):
-        kind = self.maybe(0.8, self.one(list(self.ruleset.rests.kinds)))
+        kind = self.maybe(0.8, self.one(["short", "long"] if self.fifth else ["night"]))
         hours = self.maybe(0.15, self.one([2, 4, 8, 12]))
         return self.keeper(self.someone()), actions.AskRest(kind, hours)
 
@@ -126,6 +130,10 @@ class Commands:
         character = self.someone()
         value = self.one([None, "0", "1", "8", "19", "43"])
         return self.keeper(character), actions.SetHP(value, self.maybe(0.7, character.name))
+
+    def board(self):
+        kinds = [actions.BoardDamage, actions.BoardHeal, actions.BoardRest, actions.UpdateHP]
+        return self.keeper(self.someone()), self.one(kinds)()
 
     def fifth_edition(self):
         character, other = self.someone(), self.someone()
@@ -157,8 +165,7 @@ class Commands:
         return GM, actions.Adjust(self.someone().name, field, value)
 
     def house_rule(self):
-        settings = [s for s in self.ruleset.settings if s.name != "edition"]
-        setting = self.one(self.maybe(0.3, self.ruleset.settings) or settings)
+        setting = self.one(self.ruleset.settings)
         return GM, actions.HouseRule(setting.name, self.maybe(0.8, self.one(list(setting.values))))
 
     def roster(self):

@@ -13,13 +13,27 @@ from bot.service.service import Service
 from bot.service.uploads import Upload
 from bot.store import campaigns
 from tests.support.monkey.cast import GM, GUILD, HOME, PARENTS
-from tests.support.monkey.steps import controls_on
+from tests.support.monkey.steps import controls_on, kind_of
+
+
+class WatchedDice(FairDice):
+    """Seeded dice that keep each throw asked of them, with its faces."""
+
+    def __init__(self, seed):
+        super().__init__(random.Random(seed).randint)
+        self.thrown = []
+
+    def roll(self, throw, judge=tuple):
+        faces = super().roll(throw, judge)
+        self.thrown.append((throw, faces))
+        return faces
 
 
 class Hands:
     def __init__(self, store, ruleset, seed, channel=HOME):
         self.store, self.ruleset, self.channel = store, store.rulesets[ruleset], channel
-        self.service = Service(store, FairDice(random.Random(seed).randint))
+        self.dice = WatchedDice(seed)
+        self.service = Service(store, self.dice)
         self.ids = itertools.count(1)
 
     def caller(self, user, channel=None):
@@ -34,28 +48,32 @@ class Hands:
     async def do(self, user, action, channel=None):
         return await self.service.perform(self.caller(user, channel), action)
 
-    async def press(self, user, reply, label):
-        """A button on that reply's card, or None if it has no such button."""
-        for control in controls_on(reply.card):
-            if control.label == label:
+    async def _press_first(self, user, reply, fits):
+        """Press the first button on the reply's card whose move fits. Return None if none does."""
+        for control in controls_on(reply.card) if reply.card else ():
+            if fits(control.move):
                 text = self.service.tickets.pack(Ticket(control.move, reply.stamp))
                 return await self.service.press(self.caller(user), text, next(self.ids), None)
         return None
 
+    async def redo(self, user, undone):
+        return await self._press_first(user, undone, lambda move: kind_of(move.action) == "Redo")
+
     async def insist(self, user, action):
+        """Take an action, and go ahead at every warning."""
         reply = await self.do(user, action)
-        while reply.card and (confirmed := await self.press(user, reply, "Confirm")):
+        while confirmed := await self._press_first(user, reply, lambda move: move.confirmed):
             reply = confirmed
         return reply
 
     async def erase(self, user):
-        assert "is erased" in (await self.insist(user, Erase())).card.title
+        assert not (await self.insist(user, Erase())).refused
 
     async def export(self):
         return (await self.service.export(self.caller(GM))).file[1]
 
     async def adopt(self, data, channel):
-        """If it is accepted, the GM is named there too."""
+        """Import an export, and name the GM there if it is accepted."""
 
         async def download():
             return data
@@ -66,7 +84,7 @@ class Hands:
         return reply
 
     def traces_of(self, user, names=()):
-        """Whichever of them are among the bytes of the database's files."""
+        """Return whichever of the id and names are among the bytes of the database's files."""
         paths = self.store.path.parent.glob(f"{self.store.path.name}*")
         stored = b"".join(path.read_bytes() for path in paths if path.is_file())
         traces = (str(user).encode(), user.to_bytes(6), *(name.encode() for name in names))

@@ -3,12 +3,9 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import Move
-from bot.play import party
 from bot.service.buttons.tickets import Ticket
-from bot.service.caller import stamp_of
 from bot.store import campaigns
 from bot.store.log import journal
-from tests.support.monkey.answers import is_dice_form
 from tests.support.monkey.cast import GUILD
 from tests.support.monkey.hands import Hands
 from tests.support.monkey.steps import Message, Step, controls_on
@@ -24,17 +21,16 @@ class Recorder(Hands):
         return await self._take(step, lambda caller: self.service.perform(caller, action))
 
     async def click(self, user, message, control, values=None):
-        stamp = stamp_of(message.record) if message.kind == "board" else message.step.reply.stamp
-        text = self.service.tickets.pack(Ticket(control.move, stamp, message.kind == "rest"))
+        ticket = Ticket(control.move, message.step.reply.stamp, message.kind == "rest")
+        text = self.service.tickets.pack(ticket)
         move = control.move if values is None else replace(control.move, answers=tuple(values))
         step = Step(user, message.step.channel, move, control.label, message, answers=values)
         return await self._take(step, lambda c: self.service.press(c, text, message.id, values))
 
     async def submit(self, opener, answers):
-        """With no answers, this is the Continue button that opens a form again."""
-        text, form = opener.reply.ticket, opener.reply.form
-        move = self.service.tickets.unpack(text).move
-        if form and not is_dice_form(form):
+        """Fill in a step's form. With no answers, press the button that opens it again."""
+        text, move = opener.reply.ticket, opener.awaits
+        if answers is not None and not opener.asks_for:
             move = replace(move, answers=tuple(answers))
         step = Step(opener.user, opener.channel, move, form_of=opener, answers=answers)
         message = opener.on and opener.on.id
@@ -42,32 +38,40 @@ class Recorder(Hands):
 
     async def _stored(self):
         async with self.store.session() as db:
-            ((changes,),) = await db.run("SELECT total_changes()")
-            return {record.id: record for record in await campaigns.in_guild(db, GUILD)}, changes
+            return {record.id: record for record in await campaigns.in_guild(db, GUILD)}
 
     async def _take(self, step, act):
         step.previous, self.last = self.last, step
         step.campaign = (await self.record(step.channel)).id
-        step.were, changes = await self._stored()
+        step.were = await self._stored()
+        self.dice.thrown.clear()
         step.reply = await act(self.caller(step.user, step.channel))
-        step.are, changes_now = await self._stored()
-        step.wrote = changes_now > changes
+        step.are = await self._stored()
         if step.counted:
             async with self.store.session() as db:
                 entry = await journal.entry(db, step.campaign, step.are[step.campaign].revision)
-            step.events = entry.events
-        self._draw(step)
+            step.events, step.thrown = entry.events, (*_entered(step), *self.dice.thrown)
+        self._keep_on_screen(step)
         return step
 
-    def _draw(self, step):
+    def _keep_on_screen(self, step):
         reply, record = step.reply, step.are[step.campaign]
-        cards = [("answer", reply.card, record), ("rest", reply.rest and reply.rest.card, record)]
-        for shown in filter(None, (reply.board, *reply.changed)):
-            if shown.id == step.campaign:
-                cards.append(("board", party.board(shown.ruleset, shown.state), shown))
+        cards = {"answer": reply.card, "rest": reply.rest and reply.rest.card}
         step.messages = [
-            Message(next(self.ids), kind, card, of, step) for kind, card, of in cards if card
+            Message(next(self.ids), kind, card, record, step)
+            for kind, card in cards.items()
+            if card
         ]
         self.messages += [message for message in step.messages if controls_on(message.card)]
         if reply.ticket:
+            ticket = self.service.tickets.unpack(reply.ticket)
+            step.awaits, step.asks_for = ticket.move, ticket.asking
             self.forms.append(step)
+
+
+def _entered(step):
+    """Yield each throw whose faces were typed into a form on the way to this step."""
+    for entry in step.trail():
+        if entry.form_of and entry.answers and "oops" not in entry.answers:
+            for throw, answer in zip(entry.form_of.asks_for, entry.answers, strict=False):
+                yield throw, tuple(map(int, answer.split()))

@@ -16,6 +16,11 @@ class Control(NamedTuple):
     menu: Menu | None = None
 
 
+def kind_of(action):
+    """Return the name that an action goes by in a button."""
+    return type(action).__name__
+
+
 def controls_on(card):
     found = []
     for row in card.controls:
@@ -33,7 +38,7 @@ class Message:
     """A card as a step drew it. It stays on the screen, and can be pressed for ever."""
 
     id: int
-    kind: str  # "answer", "rest" or "board"
+    kind: str  # "answer" or "rest"
     card: Card
     record: Record
     step: "Step"
@@ -53,8 +58,10 @@ class Step:
     campaign: int = 0
     were: dict = field(default_factory=dict)  # every campaign's record, by id
     are: dict = field(default_factory=dict)
-    wrote: bool = False  # whether any row of the database changed
     events: tuple = ()  # from the journal
+    thrown: tuple = ()  # each throw that the bot rolled or the user entered, with its faces
+    awaits: Move | None = None  # what the form that it opened will carry out
+    asks_for: tuple = ()  # the throws, if that is a form for real dice
     messages: list = field(default_factory=list)
     previous: "Step | None" = None
 
@@ -83,11 +90,39 @@ class Step:
         return self.are[self.campaign].revision > self.were[self.campaign].revision
 
     def does(self, *actions):
-        """Whether it carried out an action with one of these names."""
-        return self.counted and type(self.action).__name__ in actions
+        """Return whether it carried out an action with one of these names."""
+        return self.counted and kind_of(self.action) in actions
+
+    def may_act_for(self, character):
+        return self.by_gm or character.owner == self.user
+
+    def pairs(self):
+        """Return each character who is there on both sides of the step: before, and after."""
+        after = self.after.characters
+        return [(was, after[id]) for id, was in self.before.characters.items() if id in after]
+
+    @property
+    def rewinds(self):
+        return self.does("Undo", "Redo")
+
+    @property
+    def ends_the_rest(self):
+        return self.before.in_rest and not self.after.rest and not self.rewinds
+
+    @property
+    def pressed(self):
+        """The message whose button began this step, past any forms, or None if it was typed."""
+        return self.form_of.pressed if self.form_of else self.on
+
+    def is_awake(self, state, character):
+        return self.ruleset.sheets.condition(state, character.sheet).conscious
+
+    def events_under(self, *rules):
+        """Return the events in which any of these numbered rules applied."""
+        return [event for event in self.events if set(rules) & set(event.rules)]
 
     def trail(self):
-        """This step, and back through the prompts and forms that led to it."""
+        """Yield this step, and back through the prompts and forms that led to it."""
         step = self
         while step:
             yield step
@@ -95,7 +130,7 @@ class Step:
             step = step.form_of or (step.on.step if prompted else None)
 
     def earlier(self):
-        """This campaign's steps before this one, newest first."""
+        """Yield this campaign's steps before this one, newest first."""
         step = self.previous
         while step:
             if step.campaign == self.campaign or step.does("MoveCharacters"):
