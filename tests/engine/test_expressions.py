@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.engine.dice.expressions import Roll, read, split
+from bot.engine.dice.expressions import read, split
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.real_dice import TableDice
 from bot.engine.dice.rolls import FairDice, Throw
@@ -61,6 +61,7 @@ def test_what_people_type(typed, tidy, lowest, highest):
         ("10000", "could pass 9,999"),
         ("100d100", "could pass 9,999"),
         ("1-99999", "could pass −9,999"),
+        ("d100*d100*d100*d100*d100/400000000", "A step of .* could pass 99,999"),
         ("1/0", "divide by zero"),
         ("6/(1d4-2)", "divide by zero"),
         ("2²", "power"),
@@ -139,7 +140,7 @@ def test_each_term_is_one_throw():
     dice = TableDice(((Throw(1, 4, "Smite"), (3,)), (Throw(2, 6, "Smite"), (5, 6))), LoadedDice())
     result = read("(2d6 - d4) / 3 + 1").roll("Smite", dice)
     assert result.total == 3
-    assert result.rolls == (Roll("2d6", (5, 6)), Roll("1d4", (3,)))
+    assert result.rolls == ((Throw(2, 6, "Smite"), (5, 6)), (Throw(1, 4, "Smite"), (3,)))
 
 
 def exactly(die):

@@ -1,6 +1,7 @@
 """The `modifier` and `roll` options of a check or a death save."""
 
 from bot.engine.dice import expressions
+from bot.engine.dice.evaluation import TooCostly
 from bot.engine.refusal import Refusal
 from bot.engine.text.parsing import read_choice
 from bot.games.dnd5e.rules.d20 import Edge, Situation
@@ -20,4 +21,8 @@ def read(modifier: str | None, roll: str | None) -> Situation:
         raise Refusal(
             f"The modifier must be from −{_MOST} to {_MOST}, with {_MOST_DICE} dice at most."
         )
+    try:
+        expression.chances()  # warnings and odds need them
+    except TooCostly:
+        raise Refusal("The modifier has too many possible rolls. Use smaller dice.") from None
     return Situation(None if expression.lowest == expression.highest == 0 else expression, edge)

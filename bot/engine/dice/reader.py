@@ -1,0 +1,186 @@
+"""Reading text into terms. Amounts, modifiers and formulas all come through here."""
+
+import re
+import unicodedata
+from collections import deque
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import NoReturn
+
+from msgspec import Struct
+
+from bot.engine.dice import terms
+from bot.engine.dice.terms import BINDINGS, Call, Negative, Number, Operation, Pool, Term
+from bot.engine.refusal import Refusal
+from bot.engine.text.formatting import quoted
+from bot.engine.text.parsing import folded
+
+MAX_LENGTH = 100
+MAX_DICE = 100
+MAX_SIDES = 100
+
+_AS_TYPED = str.maketrans({"×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="})
+_DICE = r"(?:(?P<count>[0-9]+) ?)?d ?(?P<sides>[0-9]+)"
+_TIMES = r"x(?= ?[0-9(])"
+_ARITHMETIC = re.compile(
+    rf"{_DICE}|(?P<number>[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+(?![0-9])|[0-9]+)"
+    rf"|(?P<symbol>[-+*/()]|{_TIMES})"
+)
+# Here a comma parts a function's arguments, so it cannot mark thousands.
+_FORMULA = re.compile(
+    rf"{_DICE}|(?P<number>[0-9]+)"
+    rf"|(?P<symbol>[<>!=]=|[-+*/(),<>=]|{_TIMES}|(?<!\w)(?:and|or|min|max|up|hd)\b)"
+)
+_SPELLINGS = {"x": "*", "==": "="}
+_FUNCTIONS = {"min": "min(1, con)", "max": "max(1, con)", "up": "up(level / 2)", "hd": "hd(2)"}
+_WORD = re.compile(r"[^\W\d]\w*")
+
+
+class Language(Struct, frozen=True):
+    """What an expression may hold. `how` tells someone who got it wrong what to type."""
+
+    how: str
+    names: Mapping[str, Term] = {}
+    is_formula: bool = False
+
+
+def require_short(text: str) -> None:
+    """Refuse text that is too long to be an expression."""
+    if (length := len(text.strip())) > MAX_LENGTH:
+        raise Refusal(f"That has {length:,} characters. Shorten it to {MAX_LENGTH} or fewer.")
+
+
+def normalised(text: str) -> str:
+    """Return text in lower case, with one spelling of each sign."""
+    return folded(text).translate(_AS_TYPED)
+
+
+def parse(text: str, language: Language) -> Term:
+    """Return the term that `text` spells, or refuse with what is wrong."""
+    require_short(text)
+    # Folding would turn 2² into 22.
+    if any(unicodedata.category(character) == "No" for character in text):
+        raise Refusal(f"{quoted(text)} has a power or a fraction. {language.how}")
+    require_short(normalised(text))
+    if not normalised(text):
+        raise Refusal(f"There is no number there. {language.how}")
+    term = _Parser(text, language).whole()
+    if terms.count_dice(term) > MAX_DICE:
+        raise Refusal(f"{quoted(text)} has too many dice. Roll {MAX_DICE} or fewer.")
+    return term
+
+
+def _tokens(text: str, language: Language) -> Iterator[Term | str]:
+    typed, at = normalised(text), 0
+    names = {normalised(name): term for name, term in language.names.items()}
+    pattern = _FORMULA if language.is_formula else _ARITHMETIC
+    while at < len(typed):
+        if typed[at] == " ":
+            at += 1
+        elif name := max((n for n in names if _is_at(n, typed, at)), key=len, default=""):
+            yield names[name]
+            at += len(name)
+        elif token := pattern.match(typed, at):
+            symbol = token["symbol"]
+            yield _SPELLINGS.get(symbol, symbol) if symbol else _operand(token)
+            at = token.end()
+        else:
+            _refuse_unread(text, typed[at:], language)
+
+
+def _is_at(name: str, typed: str, at: int) -> bool:
+    return typed.startswith(name, at) and not re.match(r"\w", typed[at + len(name) :])
+
+
+def _operand(token: re.Match[str]) -> Term:
+    if token["number"]:
+        return Number(int(token["number"].replace(",", "")))
+    pool = Pool(int(token["count"] or 1), int(token["sides"]))
+    if not 2 <= pool.sides <= MAX_SIDES:
+        raise Refusal(f"{quoted(token[0])} is no die that I have. Use d2 to d{MAX_SIDES}.")
+    if not pool.count:
+        raise Refusal(f"{quoted(token[0])} rolls no dice. Roll at least one.")
+    return pool
+
+
+def _refuse_unread(text: str, rest: str, language: Language) -> NoReturn:
+    word = _WORD.match(rest)
+    if not (word and language.is_formula):
+        raise Refusal(
+            f"{quoted(text)} is not a number or dice, from {quoted(rest)} on. {language.how}"
+        )
+    known = sorted([*language.names, *_FUNCTIONS, "and", "or"])
+    if word[0] in known:
+        raise Refusal(f"{quoted(text)} needs a space before {quoted(word[0])}.")
+    if nearest := get_close_matches(word[0], known, n=1):
+        advice = f"Did you mean {nearest[0]}?"
+    else:
+        advice = f"It knows {', '.join(known)}."
+    raise Refusal(f"{quoted(word[0])} is not a word that a formula knows. {advice}")
+
+
+class _Parser:
+    """Builds a term from tokens, by precedence climbing."""
+
+    def __init__(self, text: str, language: Language) -> None:
+        self._text, self._how = text, language.how
+        self._left = deque([*_tokens(text, language), ""])
+
+    def whole(self) -> Term:
+        term = self._joined()
+        self._expect("")
+        return term
+
+    def _joined(self, loosest: int = terms.OR) -> Term:
+        term, compared = self._single(), False
+        while isinstance(sign := self._left[0], str) and BINDINGS.get(sign, -1) >= loosest:
+            if compared and BINDINGS[sign] == terms.COMPARISON:
+                raise Refusal(
+                    f"{quoted(self._text)} has two comparisons in a row. Join them with “and”."
+                )
+            compared = BINDINGS[sign] == terms.COMPARISON
+            self._left.popleft()
+            term = Operation(term, sign, self._joined(BINDINGS[sign] + 1))
+        return term
+
+    def _single(self) -> Term:
+        token = self._left.popleft()
+        if not isinstance(token, str):
+            return token
+        if token == "+":
+            return self._single()
+        if token == "-":
+            return Negative(self._single())
+        if token in _FUNCTIONS:
+            return self._call(token)
+        if token != "(":
+            self._refuse()
+        term = self._joined()
+        self._expect(")")
+        return term
+
+    def _call(self, function: str) -> Call:
+        arguments = []
+        if self._take("("):
+            arguments.append(self._joined())
+            while self._take(","):
+                arguments.append(self._joined())
+            self._expect(")")
+        takes_several = function in ("min", "max")
+        if not arguments or takes_several != (len(arguments) > 1):
+            takes = "two or more values" if takes_several else "one value"
+            raise Refusal(f"{function} takes {takes} in brackets, as in {_FUNCTIONS[function]}.")
+        return Call(function, tuple(arguments))
+
+    def _take(self, symbol: str) -> bool:
+        if self._left[0] != symbol:
+            return False
+        self._left.popleft()
+        return True
+
+    def _expect(self, symbol: str) -> None:
+        if not self._take(symbol):
+            self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        raise Refusal(f"{quoted(self._text)} has a number, sign or bracket missing. {self._how}")
