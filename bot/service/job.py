@@ -49,7 +49,8 @@ class Job:
 
     @property
     def author(self) -> journal.Author:
-        return journal.Author(self.caller.user, self.caller.interaction, self.step)
+        gm = self.found is not None and actor_in(self.found, self.caller).gm
+        return journal.Author(self.caller.user, self.caller.interaction, self.step, gm)
 
     def require_admin(self) -> None:
         if not self.caller.admin:

@@ -16,7 +16,7 @@ from bot.play.rests import story
 from bot.service.caller import Caller, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Ping, Reply
-from bot.store import pings
+from bot.store import blocks, pings
 from bot.store.campaigns import Record
 from bot.store.database import Store
 
@@ -53,7 +53,8 @@ def _ping(
         text = "Only Finish is left." if record.state.in_rest else "A rest awaits your answer."
     else:
         players = _players(record, turns) - _players(record, told)
-        people = [Mention("user", id) for id in sorted(filter(None, players))]
+        welcome = [id for id in players if id and not blocks.is_blocked(record, id)]
+        people = [Mention("user", id) for id in sorted(welcome)]
         if None in players:
             people += record.gms
         text = "The rest is waiting for you."

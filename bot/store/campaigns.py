@@ -1,6 +1,6 @@
 """Campaign rows, and the channels that point at them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -17,6 +17,11 @@ MAX_GMS = 25
 COLUMNS = (
     "campaign.id, guild, campaign.ruleset, state, gms, revision, undo_to, undone_at, "
     "card_channel, card_message, blocked, split_in, (SELECT era FROM host)"
+)
+# The ids of campaign ?1, the campaign that it split from, and every other split of that.
+FAMILY = (
+    "SELECT id FROM campaign WHERE ifnull(origin, id) = "
+    "(SELECT ifnull(origin, id) FROM campaign WHERE id = ?1)"
 )
 _GMS = msgspec.json.Decoder(tuple[Mention, ...])
 _BLOCKED = msgspec.json.Decoder(tuple[str, ...])
@@ -139,26 +144,25 @@ async def create(db: Session, record: Record) -> Record:
 
 
 async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
-    await db.run("UPDATE campaign SET gms = ? WHERE id = ?", as_json(gms), id)
-    await add_participants(db, id, [gm.id for gm in gms if gm.kind == "user"])
+    """Set the GMs of the campaign's whole family."""
+    await db.run(f"UPDATE campaign SET gms = ?2 WHERE id IN ({FAMILY})", id, as_json(gms))
+    await db.run(
+        f"INSERT OR IGNORE INTO participant SELECT value, family.id "
+        f"FROM ({FAMILY}) AS family, json_each(?2)",
+        id,
+        as_json([gm.id for gm in gms if gm.kind == "user"]),
+    )
 
 
 async def set_blocked(db: Session, id: int, blocked: Sequence[str]) -> None:
-    await db.run("UPDATE campaign SET blocked = ? WHERE id = ?", as_json(blocked), id)
-
-
-async def set_split_in(db: Session, id: int, thread: int) -> None:
-    await db.run("UPDATE campaign SET split_in = ? WHERE id = ?", thread, id)
+    """Set who is blocked from the campaign's whole family."""
+    await db.run(f"UPDATE campaign SET blocked = ?2 WHERE id IN ({FAMILY})", id, as_json(blocked))
 
 
 async def last_revision_in(db: Session, id: int, era: int) -> int | None:
     """How far the campaign had come in an earlier era, when the backup that ended it was made."""
     rows = await db.run("SELECT revision FROM past WHERE campaign = ? AND era = ?", id, era)
     return int(rows[0][0]) if rows else None
-
-
-async def add_participants(db: Session, id: int, users: Iterable[int]) -> None:
-    await db.run_many("INSERT OR IGNORE INTO participant VALUES (?, ?)", [(u, id) for u in users])
 
 
 async def set_card(db: Session, id: int, channel: int, message: int) -> None:

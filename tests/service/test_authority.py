@@ -148,6 +148,7 @@ def turned_away(reply):
 TYPED_ONLY = {
     *("ShowParty", "ShowSheet", "Odds", "Kits", "ShowPrivacy", "Erase", "MoveCharacters"),
     *("SetRuleset", "SetGM", "ShowConfig", "Share", "Block", "Unblock"),
+    "ClearRejoined",  # it needs a thread, so test_splits.py has it
 }
 
 
@@ -158,7 +159,7 @@ async def test_every_button_menu_and_form(world, ruleset, tmp_path, monkeypatch)
     world.dice.unload()
     t, neighbour = await new_table(world.server, ruleset), await new_table(world.server, ruleset)
     abroad = await new_table(await world.new_server(), ruleset)
-    tickets, tried = world.env.bot.front.service.tickets, set()
+    tickets, tried = world.env.bot.service.tickets, set()
 
     async def attempt(table, who, text, answers, guild=None):
         """On a copy of the database, so that each attempt meets the same game."""
@@ -220,5 +221,5 @@ async def test_a_malformed_or_expired_id_is_refused(revisited, text):
     caller = Caller(1, revisited.gm.id, revisited.server.guild.id, revisited.channel.id)
     assert (
         "expired"
-        in (await revisited.world.env.bot.front.service.press(caller, text, 1, None)).card.lines[0]
+        in (await revisited.world.env.bot.service.press(caller, text, 1, None)).card.lines[0]
     )

@@ -2,6 +2,7 @@
 
 import json
 
+from bot.store.upkeep import restoring
 from tests.support.character_files import beyond
 from tests.support.table import BRAN
 
@@ -57,7 +58,7 @@ async def test_presses_forms_and_autocomplete_are_refused_until_it_is_lifted(rev
     await t.refused(t.do(t.gm, "campaign block", who=t.ann, remove=True), "not blocked")
 
 
-async def test_it_benches_their_characters_and_ends_their_request_in_one_step(revisited):
+async def test_it_benches_their_characters_and_ends_their_request(revisited):
     t = revisited
     await t.adjust("Bran", hp=0)
     await t.do(t.ann, "rest", kind="long")
@@ -77,12 +78,55 @@ async def test_undo_reaches_what_they_did_and_never_lifts_the_block(revisited):
     t = revisited
     await t.do(t.ann, "damage", character="Bran", amount=4)
     await block_ann(t)
-    assert "stays blocked" in await t.do(t.gm, "undo")
     await t.do(t.gm, "undo")
-    assert t["Bran"].hp == 44 and not bran(t).away
+    assert t["Bran"].hp == 44 and bran(t).away
     await t.refused(t.do(t.ann, "party"), "blocked you")
+
+
+async def test_undo_and_redo_bring_their_character_back_only_to_the_bench(revisited):
+    t = revisited
+    await t.create(t.ann, "Odo", *BRAN)
+    await t.press(t.ann, await t.do(t.ann, "character delete", character="Odo"), "Confirm")
+    await t.do(t.ann, "character away", character="Bran")
+    await t.do(t.ann, "character away", character="Bran")
+    undone = await t.do(t.gm, "undo")
     await block_ann(t)
-    assert bran(t).away
+    assert "player is blocked: Bran" in await t.press(t.gm, undone, "Redo")
+    for _ in range(3):
+        assert [c.name for c in t.state.present] == ["Mira"]
+        last = await t.do(t.gm, "undo")
+    assert "player is blocked: Odo" in last and [c.name for c in t.state.present] == ["Mira"]
+    assert restoring.verify(t.world.path, t.world.store.rulesets)
+
+
+async def test_undo_walks_back_through_a_rest_that_they_were_blocked_in(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=10)
+    await t.adjust("Mira", hp=10)
+    await t.do(t.ann, "rest", kind="short")
+    await t.press(t.gm, t.card, "Approve")
+    await t.do(t.bob, "heal", patient="Bran", method="kit")
+    await t.press(t.ann, t.card, "Roll until full", [10, 10, 10])
+    await block_ann(t)
+    assert restoring.verify(t.world.path, t.world.store.rulesets)
+    await t.press(t.gm, await t.do(t.gm, "undo"), "Redo")
+    await t.do(t.gm, "undo", rest=True)
+    assert t["Bran"].hp == 10 and bran(t).away and t.state.rest is None
+
+
+async def test_a_gm_may_play_their_character_and_they_are_not_pinged(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=10)
+    await t.adjust("Mira", hp=10)
+    await block_ann(t)
+    await t.do(t.gm, "character away", character="Bran")
+    await t.do(t.gm, "damage", character="Mira", amount=1)
+    await t.do(t.gm, "undo")
+    assert not bran(t).away
+    await t.rest("short")
+    await t.press(t.gm, t.card, "Nudge")
+    pings = " ".join(message.content for message in t.channel.history())
+    assert t.bob.mention in pings and t.ann.mention not in pings
 
 
 async def test_a_gm_can_delete_their_characters_and_undo_that(revisited):

@@ -72,3 +72,10 @@ async def test_characters_move_between_the_two_with_only_the_orders_that_apply(t
     assert bran.orders == {"dice": "spend"}
     await other.do(t.gm, "character move", character="Bran", to=t.channel)
     assert t["Bran"].hp == 44
+
+
+async def test_a_blocked_players_character_arrives_benched(t):
+    started = await switch(t)
+    await t.do(t.gm, "campaign block", who=t.ann)
+    assert "player is blocked: Bran" in await t.press(t.gm, started, "Bring the party")
+    assert [character.name for character in t.state.present] == ["Mira"]

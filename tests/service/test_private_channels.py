@@ -3,6 +3,8 @@
 import discord
 import pytest
 
+from bot.service.caller import Caller, Sight
+from bot.service.config.sharing import DeleteCampaign, Share, ShowConfig
 from tests.support.table import BRAN, Table, text_of
 
 SEE, BLIND = (discord.PermissionOverwrite(view_channel=allowed) for allowed in (True, False))
@@ -89,3 +91,18 @@ async def test_it_is_not_shared_from_elsewhere_if_its_players_cannot_be_told(lob
     await lobby.refused(share, "must be told")
     assert not (await quiet.do(insider, "config share", channel=lobby.channel)).private
     assert lobby["Bran"]
+
+
+async def test_a_channel_that_the_bot_cannot_see_is_named_as_the_cause(lobby, secret, insider):
+    async def look(channel):
+        return Sight.UNKNOWN
+
+    async def text_from(action):
+        where = lobby.server.guild.id, lobby.channel.id
+        caller = Caller(1, insider.id, *where, admin=True, look=look)
+        return repr((await lobby.world.env.bot.service.perform(caller, action)).card)
+
+    shown = await text_from(ShowConfig())
+    assert "1 campaign where I cannot see" in shown and "Campaign 1" not in shown
+    for action in (Share(lobby.channel.id, 1), DeleteCampaign(1)):
+        assert "I cannot see the channel of campaign 1" in await text_from(action)

@@ -26,7 +26,7 @@ INTERACTIONS = itertools.count(1)
 
 async def press(t, who, text, message=1, answers=None):
     caller = Caller(next(INTERACTIONS), who.id, t.server.guild.id, t.channel.id)
-    return await t.world.env.bot.front.service.press(caller, text, message, answers)
+    return await t.world.env.bot.service.press(caller, text, message, answers)
 
 
 async def record_of(t):
@@ -36,11 +36,11 @@ async def record_of(t):
 
 async def draw(t, move, shared=False):
     ticket = Ticket(move if isinstance(move, Move) else Move(move), stamp_of(await record_of(t)))
-    return t.world.env.bot.front.service.tickets.pack(Ticket(ticket.move, ticket.stamp, shared))
+    return t.world.env.bot.service.tickets.pack(Ticket(ticket.move, ticket.stamp, shared))
 
 
 async def test_one_servers_long_prompts_expire_only_its_own_and_memory_is_bounded(revisited):
-    t, tickets = revisited, revisited.world.env.bot.front.service.tickets
+    t, tickets = revisited, revisited.world.env.bot.service.tickets
     opened = await t.do(t.cy, "character create", name="龍" * 50)
     assert opened.form["custom_id"].startswith("h")
     abroad = stamp_of(await record_of(await (await t.world.new_server()).table("revisited")))

@@ -254,3 +254,19 @@ async def test_a_rest_that_is_put_back_shows_again_what_it_did_for_each(revisite
     await t.press(t.gm, undone, "Redo")
     # R16: a night's sleep gives 1 + Con.
     assert "over again" in t.card_text and "10 → 13/44" in t.card_text
+
+
+@pytest.mark.parametrize("by_role", [False, True])
+async def test_a_removed_gm_can_neither_redo_nor_undo_what_they_did_as_gm(revisited, by_role):
+    t = revisited
+    role = t.server.guild.create_role("GM")
+    former = t.server.member("former", role)
+    await t.do(t.admin, "config gm", who=role if by_role else former)
+    for hp in ("9", "1"):
+        await t.do(former, "adjust", character="Bran", field="hp", value=hp)
+    undone = await t.do(former, "undo")
+    await t.do(t.admin, "config gm", who=role if by_role else former, remove=True)
+    await t.refused(t.press(former, undone, "Redo"), "Only a GM")
+    await t.press(t.gm, undone, "Redo")
+    await t.refused(t.do(former, "undo"), "Only a GM")
+    assert t["Bran"].hp == 1

@@ -60,7 +60,7 @@ class Respite:
                 """WITH RECURSIVE n(seq) AS
                 (SELECT ?1 + 1 UNION SELECT seq + 1 FROM n WHERE seq < ?2)
                 INSERT INTO journal SELECT 1, n.seq, n.seq, NULL, actor, at, clock, rest, n.seq - 1,
-                undone, about, events, before, rest_step
+                undone, about, events, before, rest_step, by_gm
                 FROM n, journal WHERE campaign = 1 AND journal.seq = ?1""",
                 (last, entries),
             )

@@ -9,9 +9,9 @@ from bot.engine.text.formatting import count
 from bot.service.archive import reading, writing
 from bot.service.archive.reading import Archive
 from bot.service.caller import Caller
+from bot.service.campaign_limit import require_free_place
 from bot.service.job import ERASING, NO_CAMPAIGN, Job
 from bot.service.replies import Reply
-from bot.service.room import require_room
 from bot.service.uploads import Upload
 from bot.store import campaigns
 from bot.store.batches import copying, removal
@@ -33,12 +33,18 @@ def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, i
     return data, kept, snapshot.length - kept
 
 
-async def export(store: Store, caller: Caller) -> Reply:
+async def _exportable(store: Store, caller: Caller) -> Record:
     async with store.session() as db:
         job = await Job.load(db, caller)
     job.require_gm("export the campaign")
-    record = job.record
+    return job.record
+
+
+async def export(store: Store, caller: Caller) -> Reply:
+    await _exportable(store, caller)
     async with store.line_of(caller.guild), store.exporting:
+        # Asked again, since they may have been removed while other files went first.
+        record = await _exportable(store, caller)
         data, kept, left_out = await store.read(_write, store, record)
     entries = count(kept, "log entry", "log entries")
     lines = [f"{count(len(record.state.characters), 'character')} and {entries}."]
@@ -61,7 +67,7 @@ async def _require_place(job: Job, ruleset: str | None = None) -> None:
             "This channel already has a campaign, and an import never replaces one. "
             "Use another channel, or /config delete first."
         )
-    await require_room(job)
+    await require_free_place(job)
 
 
 async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spool) -> None:

@@ -9,13 +9,14 @@ from bot.engine.text.cards import Card, Line, Mention, Row
 from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice
 from bot.service.caller import stamp_of
+from bot.service.campaign_limit import require_free_place
 from bot.service.config import sharing
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, Setup
-from bot.service.room import require_room
 from bot.service.roster import bringing
-from bot.store import campaigns
+from bot.service.roster.blocking import ALL_GROUPS
+from bot.store import campaigns, splits
 from bot.store.campaigns import MAX_GMS, Record
 
 
@@ -47,13 +48,13 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
     own = next((seat for seat in seats if seat.ruleset == ruleset.key), None)
     if own and own.playing and gm is None:
         raise Refusal(f"That channel already plays {ruleset.title}. /help shows what to do next.")
+    await require_free_place(job, own.campaign if own else None)
     async with db.transaction():
         if own and (record := await campaigns.by_id(db, guild, own.campaign)):
             news = (
                 f"Resumed as it was left, with {count(len(record.state.characters), 'character')}."
             )
         else:
-            await require_room(job)
             record = await campaigns.create(
                 db, Record(0, guild, ruleset, Campaign(ruleset.clock.start))
             )
@@ -105,7 +106,10 @@ async def set_gm(job: Job, action: SetGM) -> Reply:
     async with job.db.transaction():
         await campaigns.set_gms(job.db, record.id, gms)
         await job.note(record, headline)
-    card = Card(headline, [gm_line(gms)], tone="good")
+    lines = [gm_line(gms)]
+    if await splits.relatives(job.db, record.id):
+        lines.append(ALL_GROUPS)
+    card = Card(headline, lines, tone="good")
     return Reply(card, setup=Setup(job.caller.channel, gms))
 
 

@@ -1,6 +1,7 @@
 """/config show, share and delete, which reach campaigns in other channels, even private ones."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -11,12 +12,15 @@ from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Line, Mention, Section
 from bot.engine.text.formatting import count
 from bot.service.caller import RESTORED, Caller, Sight
+from bot.service.campaign_limit import require_free_place
+from bot.service.config import reach
+from bot.service.config.reach import Reach
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply, Setup
-from bot.store import campaigns
+from bot.store import campaigns, splits
 from bot.store.batches import removal
-from bot.store.campaigns import Record
+from bot.store.campaigns import Record, Seat
 from bot.store.database import Store
 
 
@@ -36,10 +40,15 @@ class DeleteCampaign(Action, frozen=True):
     era: int | None = None  # on a button: after a restore, the number may be another campaign's
 
 
+class ClearRejoined(Action, frozen=True):
+    lasts = "always"
+
+
 async def survey(store: Store, caller: Caller, action: Action) -> Caller:
-    """The caller, with what they can see of the channels that this action concerns."""
+    """Return the caller, with what they can see of the channels that this action concerns."""
     number = action.campaign if isinstance(action, Share | DeleteCampaign) else None
-    if not (caller.admin and caller.look) or not (number or isinstance(action, ShowConfig)):
+    concerns_all = isinstance(action, ShowConfig | ClearRejoined)
+    if not (caller.admin and caller.look and (number or concerns_all)):
         return caller
     async with store.session() as db:
         seats = await campaigns.seats(db, caller.guild)
@@ -48,56 +57,69 @@ async def survey(store: Store, caller: Caller, action: Action) -> Caller:
     return replace(caller, sights=dict(zip(channels, sights, strict=True)))
 
 
-def _sight(caller: Caller, channel: int) -> Sight:
-    if channel == caller.channel:
-        return Sight.OPEN  # the reply goes there
-    unknown = Sight.SEEN if channel == caller.parent else Sight.HIDDEN
-    return caller.sights.get(channel, unknown)
+async def _seats_by_campaign(job: Job) -> defaultdict[int, list[Seat]]:
+    seats = defaultdict(list)
+    for seat in await campaigns.seats(job.db, job.caller.guild):
+        seats[seat.campaign].append(seat)
+    return seats
 
 
-def _within_reach(caller: Caller, channels: Sequence[int]) -> bool:
-    """They can see one of a campaign's channels, or it has none left."""
-    sights = {_sight(caller, channel) for channel in channels}
-    return sights - {Sight.GONE} != {Sight.HIDDEN}
+def _summary(caller: Caller, record: Record, seats: Sequence[Seat]) -> Section:
+    where: list[Line] = [
+        ("Played in " if seat.playing else "Parked in ", Mention("channel", seat.channel))
+        for seat in seats
+        if reach.sight(caller, seat.channel) in (Sight.SEEN, Sight.OPEN)
+    ]
+    time = record.ruleset.clock.time(record.state.clock)
+    size = f"{count(len(record.state.characters), 'character')} · {time}"
+    lines = [*(where or ["Its channel is gone"]), gm_line(record.gms), size]
+    return Section(f"Campaign {record.id} · {record.ruleset.title}", lines)
 
 
-async def _numbered(job: Job, number: int | None) -> tuple[Record, list[int]]:
-    """The campaign and its channels. One out of reach is refused as if it were not there."""
-    seats = await campaigns.seats(job.db, job.caller.guild)
-    if number is None:
-        return job.record, [seat.channel for seat in seats if seat.campaign == job.record.id]
-    channels = [seat.channel for seat in seats if seat.campaign == number]
-    record = await campaigns.by_id(job.db, job.caller.guild, number) if 0 < number < 2**40 else None
-    if record is None or not _within_reach(job.caller, channels):
-        raise Refusal(
-            f"This server has no campaign {number} that you can see. /config show lists them."
-        )
-    return record, channels
+async def _rejoined_within_reach(job: Job) -> list[int]:
+    seats = await _seats_by_campaign(job)
+    rejoined = await splits.rejoined(job.db, job.caller.guild)
+    return [id for id in rejoined if reach.of(job.caller, seats[id]) is Reach.WITHIN]
 
 
 async def show(job: Job, action: ShowConfig) -> Reply:
     job.require_admin()
-    seats, sections = await campaigns.seats(job.db, job.caller.guild), []
+    seats, rejoined = await _seats_by_campaign(job), await _rejoined_within_reach(job)
+    sections, buttons, unknown = [], [], 0
     for record in await campaigns.in_guild(job.db, job.caller.guild):
-        own = [seat for seat in seats if seat.campaign == record.id]
-        if not _within_reach(job.caller, [seat.channel for seat in own]):
-            continue
-        where: list[Line] = [
-            ("Played in " if seat.playing else "Parked in ", Mention("channel", seat.channel))
-            for seat in own
-            if _sight(job.caller, seat.channel) in (Sight.SEEN, Sight.OPEN)
-        ]
-        time = record.ruleset.clock.time(record.state.clock)
-        size = f"{count(len(record.state.characters), 'character')} · {time}"
-        title = f"Campaign {record.id} · {record.ruleset.title}"
-        lines = [*(where or ["Its channel is gone"]), gm_line(record.gms), size]
-        sections.append(Section(title, lines))
+        how_far = reach.of(job.caller, seats[record.id])
+        if how_far is Reach.UNKNOWN:
+            unknown += 1
+        elif how_far is Reach.WITHIN and record.id not in rejoined:
+            sections.append(_summary(job.caller, record, seats[record.id]))
+    if unknown:
+        why = f"I cannot tell who may see what is played there. {reach.LET_ME_SEE}"
+        sections.append(Section(f"{count(unknown, 'campaign')} where I cannot see", [why]))
+    if rejoined:
+        kept = "Only their logs are kept. They do not count towards the limit on campaigns."
+        sections.append(Section(count(len(rejoined), "rejoined split"), [kept]))
+        buttons.append(Button("Clear rejoined splits", ClearRejoined(), "danger"))
     heading = "This server's campaigns"
     if not sections:
         empty = "None yet in the channels that you can see. Start one with /config ruleset."
         return Reply(Card(heading, [empty], private=True))
     footer = "/config share and /config delete take a campaign's number, if its channel is gone."
-    return Reply(Card(heading, sections=sections, footer=footer, private=True))
+    return Reply(Card(heading, [], sections, [buttons], footer, private=True))
+
+
+async def clear_rejoined(job: Job, action: ClearRejoined) -> Reply:
+    job.require_admin()
+    ids = await _rejoined_within_reach(job)
+    if not ids:
+        raise Refusal("No rejoined splits are left in the channels that you can see.")
+    what = count(len(ids), "rejoined split")
+    lines = [
+        "No characters are in them. Their logs go, and /undo cannot bring those back.",
+        f"By number: {', '.join(map(str, ids))}.",
+    ]
+    confirm(job.move, f"Clear {what}?", lines)
+    await removal.discard(job.db, *ids)
+    return Reply(Card(f"Cleared {what}", ["Their threads can be split off again."], private=True))
 
 
 async def _require_free(job: Job, channel: int, record: Record) -> None:
@@ -114,11 +136,16 @@ async def _require_free(job: Job, channel: int, record: Record) -> None:
 async def share(job: Job, action: Share) -> Reply:
     job.require_admin()
     caller = job.caller
-    record, channels = await _numbered(job, action.campaign)
+    record, channels = await reach.numbered(job, action.campaign)
     await _require_free(job, action.channel, record)
-    own = [channel for channel in channels if _sight(caller, channel) is not Sight.GONE]
+    await require_free_place(job, record.id)
+    own = [channel for channel in channels if reach.sight(caller, channel) is not Sight.GONE]
     is_here = job.found is not None and job.found.id == record.id
-    if own and not is_here and all(_sight(caller, channel) is not Sight.OPEN for channel in own):
+    if (
+        own
+        and not is_here
+        and all(reach.sight(caller, channel) is not Sight.OPEN for channel in own)
+    ):
         raise Refusal(
             "Its players must be told, and I cannot post in their channel. "
             "Use /config share there instead."
@@ -146,7 +173,7 @@ async def share(job: Job, action: Share) -> Reply:
 async def delete(job: Job, action: DeleteCampaign) -> Reply:
     job.require_admin()
     db, here = job.db, job.caller.channel
-    record, channels = await _numbered(job, action.campaign)
+    record, channels = await reach.numbered(job, action.campaign)
     if action.era not in (None, record.era):
         raise Refusal(RESTORED)
     can_leave = here in channels and len(channels) > 1
@@ -164,6 +191,9 @@ async def delete(job: Job, action: DeleteCampaign) -> Reply:
         "To keep a copy, have a GM use /campaign export and download the file first: "
         "it is on a private reply, and goes when that does.",
     ]
+    if relatives := await splits.relatives(db, record.id):
+        groups = count(len(relatives), "other group")
+        lines.append(f"The split party's {groups} will go on, with the same GMs and blocks.")
     others = []
     if can_leave:
         others.append(
@@ -175,4 +205,9 @@ async def delete(job: Job, action: DeleteCampaign) -> Reply:
     return Reply(Card(f"Deleted {title}", ["/config ruleset starts a new one."], tone="bad"))
 
 
-COMMANDS: Commands = {ShowConfig: show, Share: share, DeleteCampaign: delete}
+COMMANDS: Commands = {
+    ShowConfig: show,
+    Share: share,
+    DeleteCampaign: delete,
+    ClearRejoined: clear_rejoined,
+}

@@ -8,7 +8,7 @@ from bot.engine.actions import Action, Details, Resume
 from bot.engine.outcome import Place
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import Event
+from bot.engine.state import AnyCampaign, AnyCharacter, Event
 from bot.engine.text.cards import Button, Card, Line
 from bot.engine.text.formatting import count, listed, signed
 from bot.play import party
@@ -16,7 +16,8 @@ from bot.play.rests import rest_card
 from bot.service.caller import actor_in, stamp_of
 from bot.service.job import ERASING, Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import campaigns
+from bot.service.roster.blocking import still_benched
+from bot.store import blocks, campaigns
 from bot.store.batches import erasure
 from bot.store.campaigns import Record
 from bot.store.log import history, journal, undoing
@@ -70,6 +71,8 @@ async def _require_own(job: Job, steps: Steps) -> None:
         deed = "undo a roll of the dice"
     elif undoing.begins_or_ends_a_rest(steps.before, now):
         deed = "undo the start or the end of a rest"
+    elif await journal.was_by_gm(job.db, job.record.id, entry.seq):
+        deed = "undo what was done as a GM"
     else:
         return
     job.require_gm(deed)
@@ -83,6 +86,8 @@ async def _last_rest(job: Job) -> Steps:
     now = await campaigns.by_id(job.db, old.guild, old.id)
     if now is None or now.revision != old.revision:
         raise Refusal("Something else was done just then. Look at /log, and try again.")
+    job.found = now  # whose GMs may have been changed through a split
+    job.require_gm("undo a whole rest")
     await _require_no_erasure(job)
     if steps is None:
         raise Refusal("No whole rest is within reach. /undo alone takes back the last action.")
@@ -115,12 +120,18 @@ def _first_event(entry: Entry) -> Event:
     return entry.events[0] if entry.events else Event(entry.headline)
 
 
-def _marked(job: Job) -> Record:
-    """A GM's correction makes older buttons stale. Other people's outlast a player's."""
-    record = job.record
-    if actor_in(record, job.caller).gm:
-        return replace(record, undone_at=record.revision + 1)
-    return record
+def _restored(job: Job, state: AnyCampaign) -> tuple[Record, list[AnyCharacter]]:
+    """Return the campaign in that state, and the blocked players' characters it keeps benched.
+
+    A GM's correction makes older buttons stale. Other people's buttons outlast a player's.
+    """
+    old = job.record
+    allowed_back = {character.id for character in blocks.in_play(old)}  # by a GM, on purpose
+    kept_out = [c for c in blocks.in_play(replace(old, state=state)) if c.id not in allowed_back]
+    new = replace(old, state=blocks.benched(state, kept_out))
+    if actor_in(old, job.caller).gm:
+        new = replace(new, undone_at=old.revision + 1)
+    return new, kept_out
 
 
 def _clock(old: Record, new: Record) -> str:
@@ -133,9 +144,9 @@ def _reopened(old: Record, new: Record) -> bool:
 
 
 def _reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) -> Reply:
-    change = old.ruleset, old.state, new.state
-    controls = [*card.controls, party.emergency(*change)]
-    card = replace(card, sections=party.differences(*change), controls=controls)
+    sections = party.differences(old.ruleset, old.state, new.state)
+    controls = [*card.controls, party.emergency(old.ruleset, old.state, new.state)]
+    card = replace(card, sections=sections, controls=controls)
     shown = rest_card.current(new.ruleset, new.state) or if_rest_closed
     place = Place.NEW_REST_CARD if _reopened(old, new) else Place.MESSAGE
     return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)
@@ -149,13 +160,15 @@ async def undo(job: Job, action: Undo) -> Reply:
         steps = await _last_action(job)
         await _require_own(job, steps)
     old, events = job.record, [_echo(_TAKEN_BACK, _first_event(e)) for e in steps.entries]
-    new = await undoing.take_back(job.db, old, _marked(job), steps, events, job.author)
+    new, kept_out = _restored(job, steps.before)
+    new = await undoing.take_back(job.db, old, new, steps, events, job.author)
     title, lines = "Taken back", _named("↩️", [entry.headline for entry in steps.entries])
     if action.whole_rest and steps.approved:
         title = "The whole rest is taken back"
     elif action.whole_rest:
         title = "The request for a rest is taken back"
         lines.append("It was never approved. Any earlier rest still stands.")
+    lines += still_benched(kept_out)
     buttons = [Button("Redo", Redo(new.revision))]
     if _reopened(old, new) and new.state.in_rest:
         buttons.append(Button("Undo the whole rest", Undo(whole_rest=True)))
@@ -190,17 +203,21 @@ async def redo(job: Job, action: Redo) -> Reply:
     entry = await journal.entry(db, old.id, action.undo)
     if entry is None or entry.actor != job.caller.user:
         job.require_gm("put back what someone else undid")
+    elif await journal.was_by_gm(db, old.id, entry.seq):
+        job.require_gm("put back what was undone as a GM")
     await _require_no_erasure(job)
     last = await undoing.last_undo(db, old.id)
     if not (entry and last and last.seq == entry.seq and last.left_at == old.undo_to):
         raise Refusal("Something else has been done since that undo, so it cannot be put back.")
     events = [_echo(_PUT_BACK, event) for event in reversed(entry.events)]
-    new = await undoing.put_back(db, old, _marked(job), last, events, job.author)
+    new, kept_out = _restored(job, history.restore(old.ruleset, old.state, last.image))
+    new = await undoing.put_back(db, old, new, last, events, job.author)
     lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])
     footer = f"{_clock(old, new)} · Nothing was rolled again."
     oldest = await journal.entry(db, old.id, last.oldest_step)
     closed = _over_again(old, new, oldest.rest, lines) if oldest and oldest.rest else None
-    return _reply(old, new, Card("Put back", lines, footer=footer), closed)
+    card = Card("Put back", [*lines, *still_benched(kept_out)], footer=footer)
+    return _reply(old, new, card, closed)
 
 
 COMMANDS: Commands = {Undo: undo, Redo: redo}

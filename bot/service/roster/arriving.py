@@ -10,6 +10,7 @@ from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import folded
 from bot.service.job import ERASING, Job
 from bot.service.roster.events import about
+from bot.store import blocks
 from bot.store.batches import erasure
 from bot.store.campaigns import Record
 from bot.store.log import journal
@@ -19,7 +20,20 @@ def same_game(one: Record, other: Record) -> bool:
     return (one.ruleset.game or one.ruleset.key) == (other.ruleset.game or other.ruleset.key)
 
 
+def as_admitted(
+    source: Record, target: Record, travellers: Sequence[AnyCharacter]
+) -> list[AnyCharacter]:
+    """Return the travellers, with those of a player who is blocked at either end benched."""
+    return [
+        replace(character, away=True)
+        if any(blocks.is_blocked(end, character.owner) for end in (source, target))
+        else character
+        for character in travellers
+    ]
+
+
 def require_welcome(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> None:
+    """Refuse unless the target can take them all just now."""
     there = target.state
     if not same_game(source, target):
         raise Refusal(
@@ -58,7 +72,10 @@ def _as_arrived(character: AnyCharacter, source: Record, target: Record) -> AnyC
 async def arrive(
     job: Job, source: Record, target: Record, travellers: Sequence[AnyCharacter]
 ) -> Record:
-    """Call within a transaction. Each has an entry of their own, whose number is their new id."""
+    """Add the travellers to the target, and return it. Call this within a transaction.
+
+    Each has a journal entry of their own, whose number is their new id.
+    """
     # Or a character could slip out of a campaign just ahead of their player's erasure.
     if source.id in await erasure.unfinished(job.db):
         raise Refusal(ERASING)

@@ -1,5 +1,7 @@
 """/campaign block. The block is no part of the game's state, so undo and erasure leave it be."""
 
+from collections.abc import Collection, Sequence
+
 from msgspec.structs import replace
 
 from bot.engine.actions import Action
@@ -12,11 +14,12 @@ from bot.service.caller import is_gm, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate
 from bot.service.roster.events import about
-from bot.store import campaigns, hashes
+from bot.store import blocks, campaigns, hashes, splits
 from bot.store.campaigns import Record
 from bot.store.log import journal
 
 MAX_BLOCKED = 200
+ALL_GROUPS = "That holds for every group of the split party."
 
 _REQUEST_ENDED = Card("Rest called off", ["Whoever asked for it is blocked."], tone="warning")
 
@@ -39,17 +42,42 @@ def _owned(state: AnyCampaign, user: int) -> list[AnyCharacter]:
     return [character for character in state.characters.values() if character.owner == user]
 
 
-def _sidelined(state: AnyCampaign, user: int) -> tuple[AnyCampaign, list[Event]]:
-    """With their characters benched, and any request of theirs for a rest ended."""
-    events = []
-    if playing := [character for character in _owned(state, user) if not character.away]:
-        benched = {character.id: replace(character, away=True) for character in playing}
-        state = replace(state, characters=state.characters | benched)
-        events += [about(c, f"{c.name} is benched (their player stays blocked)") for c in playing]
-    if state.rest and not state.rest.approved and state.rest.asker == user:
-        state = replace(state, rest=None)
-        events.append(Event("A rest is called off (whoever asked stays blocked)"))
-    return state, events
+def still_benched(characters: Sequence[AnyCharacter]) -> list[str]:
+    """Return a line that says why these characters are not in play, if there are any."""
+    names = [character.name for character in characters]
+    return [f"Benched, since their player is blocked: {listed(names)}."] if names else []
+
+
+async def _bench(job: Job, old: Record, marks: Collection[str]) -> Record:
+    """Bench the characters of the players with these hashes. It is no step of undo."""
+    theirs = blocks.in_play(replace(old, blocked=tuple(marks)))
+    if not theirs:
+        return old
+    new = replace(old, state=blocks.benched(old.state, theirs))
+    events = [about(c, f"{c.name} is benched (their player is blocked)") for c in theirs]
+    author = journal.Author(job.caller.user)
+    return await journal.save(job.db, old, new, events, author, undoable=False)
+
+
+async def bench_in_relatives(job: Job, record: Record, marks: Collection[str]) -> list[Record]:
+    """Bench those players' characters in the rest of the family, and return what that changed."""
+    changed = []
+    for id in await splits.relatives(job.db, record.id):
+        old = await campaigns.by_id(job.db, record.guild, id)
+        if old and (new := await _bench(job, old, marks)) is not old:
+            changed.append(new)
+    return changed
+
+
+async def _call_off_request(job: Job, old: Record, user: int) -> Record:
+    """End their request for a rest, as a step: undo must pass through it to reach older ones."""
+    rest = old.state.rest
+    if rest is None or rest.approved or rest.asker != user:
+        return old
+    new = replace(old, state=replace(old.state, rest=None))
+    events = [Event("A rest is called off (whoever asked stays blocked)")]
+    author = journal.Author(job.caller.user, gm=True)
+    return await journal.save(job.db, old, new, events, author, undoable=True)
 
 
 def _reply(card: Card, old: Record, new: Record) -> Reply:
@@ -60,7 +88,6 @@ def _reply(card: Card, old: Record, new: Record) -> Reply:
 
 
 async def block(job: Job, action: Block) -> Reply:
-    """Blocking again benches whoever an undo has brought back."""
     job.require_gm("block a member")
     db, old = job.db, job.record
     if is_gm(old, action.user, action.roles):
@@ -71,25 +98,28 @@ async def block(job: Job, action: Block) -> Reply:
             f"A campaign can block {MAX_BLOCKED} members. Lift a block with remove:True, "
             "or keep them out of the channel."
         )
-    state, events = _sidelined(old.state, action.user)
-    new, author = old, job.author
+    new = old
     async with db.transaction():
         if mark not in old.blocked:
-            await campaigns.set_blocked(db, old.id, [*old.blocked, mark])
             new = replace(old, blocked=(*old.blocked, mark))
-            new = await journal.save(db, new, new, [Event("A member is blocked")], author, False)
-            author = journal.Author(job.caller.user)
-        if events:
-            new = await journal.save(db, new, replace(new, state=state), events, author, True)
+            await campaigns.set_blocked(db, old.id, new.blocked)
+            events = [Event("A member is blocked")]
+            new = await journal.save(db, new, new, events, job.author, undoable=False)
+        new = await _bench(job, new, [mark])
+        new = await _call_off_request(job, new, action.user)
+        others = await bench_in_relatives(job, new, [mark])
     lines: list[Line] = [(Mention("user", action.user), " can use only /privacy here.")]
+    if await splits.relatives(db, old.id):
+        lines.append(ALL_GROUPS)
     buttons = []
-    if owned := _owned(state, action.user):
+    if owned := _owned(new.state, action.user):
         lines.append(f"Benched: {listed([character.name for character in owned])}.")
         buttons.append(Button("Delete their characters", DeleteBlocked(action.user), "danger"))
-    if old.state.rest and not state.rest:
+    if old.state.rest and not new.state.rest:
         lines.append("Their request for a rest is called off.")
     footer = "Only /campaign block with remove:True lifts it. /undo does not."
-    return _reply(Card("Blocked", lines, (), [buttons], footer, "warning"), old, new)
+    reply = _reply(Card("Blocked", lines, (), [buttons], footer, "warning"), old, new)
+    return replace(reply, changed=tuple(others))
 
 
 async def unblock(job: Job, action: Unblock) -> Reply:
@@ -102,6 +132,8 @@ async def unblock(job: Job, action: Unblock) -> Reply:
         await campaigns.set_blocked(job.db, record.id, [m for m in record.blocked if m != mark])
         await job.note(record, "A block is lifted")
     lines: list[Line] = [(Mention("user", action.user), " can play here again.")]
+    if await splits.relatives(job.db, record.id):
+        lines.append(ALL_GROUPS)
     if any(character.away for character in _owned(record.state, action.user)):
         lines.append("/character away brings back a character who is benched.")
     return Reply(Card("No longer blocked", lines, tone="good"))
@@ -116,7 +148,7 @@ async def delete_characters(job: Job, action: DeleteBlocked) -> Reply:
         raise Refusal("They have no characters left here.")
     new = replace(old, state=old.state.without({character.id for character in owned}))
     events = [about(character, f"{character.name} is deleted") for character in owned]
-    new = await journal.save(job.db, old, new, events, job.author, True)
+    new = await journal.save(job.db, old, new, events, job.author, undoable=True)
     lines = [f"{listed([c.name for c in owned])}. A GM's /undo brings them back."]
     return _reply(Card("Deleted", lines, tone="bad"), old, new)
 

@@ -11,8 +11,8 @@ from bot.service.caller import RESTORED, actor_in
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
-from bot.service.roster import arriving
-from bot.store import campaigns
+from bot.service.roster import arriving, blocking
+from bot.store import blocks, campaigns
 from bot.store.campaigns import Record
 from bot.store.log import journal
 
@@ -33,7 +33,7 @@ def offer(parked: Record, started: Record) -> Button | None:
 
 
 def _common_rules(source: Record, target: Record) -> dict[str, str]:
-    """The house rules that both have. Defaults count, since the two may differ in them."""
+    """Return the house rules that both have. Defaults count, since theirs may differ."""
     allowed = {setting.name: setting.values for setting in target.ruleset.settings}
     now = source.ruleset.settings_in(source.state)
     return {name: value for name, value in now.items() if value in allowed.get(name, ())}
@@ -53,11 +53,13 @@ async def bring(job: Job, action: BringParty) -> Reply:
         raise Refusal("This campaign has characters now, so nothing was copied.")
     if not (party := list(source.state.characters.values())):
         raise Refusal("The parked campaign has no characters now.")
+    party = arriving.as_admitted(source, target, party)
     arriving.require_welcome(source, target, party)
     rules = _common_rules(source, target)
     state = replace(target.state, settings=target.state.settings | rules)
     # A blocked member's characters come too, and must not let them back in.
-    blocked = tuple(dict.fromkeys([*target.blocked, *source.blocked]))
+    already_blocked = target.blocked
+    blocked = tuple(dict.fromkeys([*already_blocked, *source.blocked]))
     # Only an admin names GMs.
     newcomers = source.gms if caller.admin else ()
     gms = tuple(dict.fromkeys([*target.gms, *newcomers]))[: campaigns.MAX_GMS]
@@ -68,14 +70,17 @@ async def bring(job: Job, action: BringParty) -> Reply:
         await campaigns.set_gms(db, target.id, gms)
         target = await journal.save_final(db, target, new, events, job.author)
         target = await arriving.arrive(job, source, target, party)
+        newly_blocked = set(blocked) - set(already_blocked)
+        others = await blocking.bench_in_relatives(job, target, newly_blocked)
     lines: list[Line] = [f"Copied {count(len(party), 'character')}, as they stand."]
     if copied := [f"{name}: {value}" for name, value in rules.items()]:
         lines.append(f"Copied {either(copied, 'and')}.")
     if source.blocked:
         lines.append("Whoever was blocked still is.")
+    lines += blocking.still_benched([c for c in party if blocks.is_blocked(target, c.owner)])
     lines.append(gm_line(gms))
     lines.append(f"The {source.ruleset.title} campaign stays parked, whole.")
-    return Reply(Card("The party is here", lines, tone="good"), changed=(target,))
+    return Reply(Card("The party is here", lines, tone="good"), changed=(target, *others))
 
 
 COMMANDS: Commands = {BringParty: bring}

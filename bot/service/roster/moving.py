@@ -11,12 +11,13 @@ from bot.engine.text.cards import Card, Line, Mention
 from bot.engine.text.formatting import either
 from bot.play import names
 from bot.service.caller import actor_in, stamp_of
+from bot.service.campaign_limit import require_free_place, require_place_for_split
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply
-from bot.service.room import require_room
 from bot.service.roster import arriving
+from bot.service.roster.blocking import still_benched
 from bot.service.roster.events import about
-from bot.store import campaigns
+from bot.store import blocks, campaigns, splits
 from bot.store.campaigns import Record
 from bot.store.log import journal
 
@@ -40,7 +41,7 @@ async def _played_in(job: Job, action: MoveCharacters) -> Record:
 
 
 async def _split_off(job: Job, parent: Record, thread: int) -> Record:
-    """A campaign for the thread. One that an earlier split left empty goes on, with its log."""
+    """Return a campaign for the thread: a new one, or the one that an earlier split left empty."""
     db = job.db
     state: AnyCampaign = Campaign(parent.state.clock, settings=parent.state.settings)
     seats = await campaigns.seats_in(db, parent.guild, thread)
@@ -51,12 +52,11 @@ async def _split_off(job: Job, parent: Record, thread: int) -> Record:
                 "That thread has a parked campaign of its own. An admin can resume it with "
                 "/config ruleset, or you can name another thread."
             )
+        await require_free_place(job, old.id)
     else:
-        await require_room(job)
+        await require_place_for_split(job)
         old = await campaigns.create(db, Record(0, parent.guild, parent.ruleset, state))
-        await campaigns.set_split_in(db, old.id, thread)
-    await campaigns.set_gms(db, old.id, parent.gms)
-    await campaigns.set_blocked(db, old.id, parent.blocked)
+    await splits.attach(db, old.id, parent.id, thread)
     await campaigns.seat(db, thread, old)
     new = replace(old, state=state, gms=parent.gms, blocked=parent.blocked, split_in=thread)
     events, author = [Event("The party splits")], journal.Author(job.caller.user)
@@ -76,14 +76,15 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
     travellers = names.find_all(source.state, action.who)
     target = await _played_in(job, action)
     seats = await campaigns.seats_in(db, source.guild, action.channel)
-    splits = not any(seat.playing for seat in seats)
-    if target.id == source.id and not splits:
+    splitting = not any(seat.playing for seat in seats)
+    if target.id == source.id and not splitting:
         raise Refusal("That channel plays this very campaign. Name another, or a thread.")
     if source.state.rest:
         raise Refusal("A rest is open here. Finish or deny it first.")
     async with db.transaction():
-        if splits:
+        if splitting:
             target = await _split_off(job, target, action.channel)
+        travellers = arriving.as_admitted(source, target, travellers)
         arriving.require_welcome(source, target, travellers)
         target = await arriving.arrive(job, source, target, travellers)
         source = await _leave(job, travellers)
@@ -92,7 +93,8 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
             await campaigns.park(db, emptied, source.id)
     who, there = either([c.name for c in travellers], "and"), Mention("channel", action.channel)
     lines: list[Line] = [(f"{who}: now in ", there, "."), _clocks(source, target, "there")]
-    if splits:
+    lines += still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
+    if splitting:
         lines.append("That thread now has its own rests, clock and undo.")
     if emptied:
         lines.append(

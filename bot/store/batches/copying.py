@@ -14,7 +14,8 @@ from bot.store.log import journal
 from bot.store.log.history import NO_IMAGE, Entry
 
 _Row = tuple[object, ...]
-_NOBODY = journal.Author(None)
+# An export does not say who was a GM, so only a GM can undo what it holds.
+_IMPORTED = journal.Author(None, gm=True)
 
 
 class Snapshot(Struct, frozen=True):
@@ -56,7 +57,7 @@ def _journal_rows(campaign: int, oldest_first: Iterable[bytes]) -> Iterator[_Row
     """Each step is linked to the one before, so that undo never has far to look."""
     previous = 0
     for entry in map(msgspec.json.Decoder(Entry).decode, oldest_first):
-        yield journal.to_row(campaign, replace(entry, previous=previous), _NOBODY)
+        yield journal.to_row(campaign, replace(entry, previous=previous), _IMPORTED)
         if entry.can_be_undone:
             previous = entry.seq
 

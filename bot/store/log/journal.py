@@ -22,7 +22,7 @@ BATCH_BYTES = 256 * 1024
 BATCH_ROWS = 500
 
 COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before, rest_step"
-_CHANGE = f"INSERT INTO change VALUES (?{', ?' * 17})"
+_CHANGE = f"INSERT INTO change VALUES (?{', ?' * 18})"
 _EVENTS = msgspec.json.Decoder(tuple[Event, ...])
 
 Page = tuple[list[Entry], int | None]  # and the seq of the entry that follows it
@@ -34,6 +34,7 @@ class Author(Struct, frozen=True):
     user: int | None
     interaction: int | None = None
     step: str | None = None
+    gm: bool = False
 
 
 def from_row(row: Sequence[Any]) -> Entry:
@@ -63,6 +64,7 @@ def to_row(campaign: int, entry: Entry, author: Author) -> tuple[object, ...]:
         as_json(entry.events),
         image_text(entry.before),
         entry.rest_step,
+        author.gm,
     )
 
 
@@ -107,7 +109,7 @@ def prepare(
     new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to)
     row = to_row(old.id, entry, author)
     # Never commit what would not load again.
-    _EVENTS.decode(str(row[-3]))
+    _EVENTS.decode(as_json(entry.events))
     state = state_json(new.ruleset, new.state)
     owners = as_json(_new_owners(old.state, new.state))
     return Pending(new, (*row, state, new.undo_to, new.undone_at, owners))
@@ -139,6 +141,12 @@ async def _one(db: Session, where: str, *values: object) -> Entry | None:
 
 async def entry(db: Session, campaign: int, seq: int) -> Entry | None:
     return await _one(db, "campaign = ? AND seq = ?", campaign, seq)
+
+
+async def was_by_gm(db: Session, campaign: int, seq: int) -> bool:
+    """Return whether that entry's actor was a GM when they made it."""
+    sql = "SELECT 1 FROM journal WHERE campaign = ? AND seq = ? AND by_gm"
+    return bool(await db.run(sql, campaign, seq))
 
 
 async def last_step(db: Session, campaign: int, seq: int, oldest: int = 0) -> Entry | None:

@@ -35,7 +35,7 @@ class Undone(Struct, frozen=True):
     steps: str
     was_at: int
     left_at: int
-    image: str
+    image: Raw  # the edits that put it back
 
     @property
     def oldest_step(self) -> int:
@@ -69,8 +69,9 @@ def last_rest(db: sqlite3.Connection, record: Record) -> Steps | None:
 async def take_back(
     db: Session, old: Record, new: Record, steps: Steps, events: Sequence[Event], by: journal.Author
 ) -> Record:
+    """Store an undo. `new` has the state that it leads to."""
     seqs = as_json([entry.seq for entry in steps.entries])
-    new = replace(new, state=steps.before, undo_to=steps.entries[-1].previous)
+    new = replace(new, undo_to=steps.entries[-1].previous)
     image = journal.image_text(history.image(new.state, old.state))
     async with db.transaction():
         await db.run(_MARK, True, old.id, seqs)
@@ -86,14 +87,17 @@ async def take_back(
 async def last_undo(db: Session, campaign: int) -> Undone | None:
     sql = "SELECT seq, steps, was_at, left_at, image FROM redo WHERE campaign = ?"
     rows = await db.run(f"{sql} ORDER BY seq DESC LIMIT 1", campaign)
-    return Undone(*rows[0]) if rows else None
+    if not rows:
+        return None
+    seq, steps, was_at, left_at, image = rows[0]
+    return Undone(seq, steps, was_at, left_at, Raw(image.encode()))
 
 
 async def put_back(
     db: Session, old: Record, new: Record, undo: Undone, events: Sequence[Event], by: journal.Author
 ) -> Record:
-    state = history.restore(old.ruleset, old.state, Raw(undo.image.encode()))
-    new = replace(new, state=state, undo_to=undo.was_at)
+    """Store a Redo. `new` has the state that it leads to."""
+    new = replace(new, undo_to=undo.was_at)
     async with db.transaction():
         await db.run(_MARK, False, old.id, undo.steps)
         await db.run("DELETE FROM redo WHERE campaign = ? AND seq = ?", old.id, undo.seq)

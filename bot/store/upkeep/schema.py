@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.engine.ruleset import Ruleset
 from bot.store import files
 from bot.store.errors import READ_ONLY, RESTORE, StoreError
-from bot.store.upkeep import backups, checking, upgrading
+from bot.store.upkeep import backups, checking, old_splits, upgrading
 
 
 def read_migrations(root: Path) -> tuple[str, ...]:
@@ -62,6 +62,8 @@ def begin_upgrade(
             db.execute(statement)
         if version == 1:
             upgrading.from_format_1(db, rulesets)
+        elif version == 2:
+            old_splits.link(db, rulesets)
     db.execute(f"PRAGMA application_id = {checking.APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(migrations)}")
 
