@@ -28,7 +28,7 @@ async def test_it_copies_characters_and_rules_and_leaves_the_parked_campaign_who
     brought = await t.press(t.gm, started, "Bring the party")
     # 2014 is Healing Revisited's default, and not this ruleset's.
     assert all(text in brought for text in ("2 characters", "edition: 2014", "dice: table"))
-    assert t.state.settings == {"edition": "2014", "dice": "table", "pings": "on"}
+    assert t.state.settings == {"edition": "2014", "dice": "table"}
     assert party(t.state) == party(before)
     await t.refused(t.do(t.cy, "party"), "blocked you")
     await t.refused(t.press(t.admin, started, "Bring the party"), "has characters now")
@@ -79,3 +79,10 @@ async def test_a_blocked_players_character_arrives_benched(t):
     await t.do(t.gm, "campaign block", who=t.ann)
     assert "player is blocked: Bran" in await t.press(t.gm, started, "Bring the party")
     assert [character.name for character in t.state.present] == ["Mira"]
+
+
+async def test_a_default_stays_behind_unless_a_gm_chose_it(t):
+    await t.house(pings="off")
+    await t.house(pings="on")
+    await t.press(t.gm, await switch(t), "Bring the party")
+    assert t.state.settings == {"edition": "2014", "pings": "on"}

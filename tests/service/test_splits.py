@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from msgspec.structs import asdict
 
 from bot.service import campaign_limit
 from bot.service.caller import Caller
@@ -156,3 +157,22 @@ async def test_an_admin_clears_the_rejoined_splits_and_no_other(tavern, crypt):
     await t.press(t.admin, asked, "Confirm")
     assert t.world.sql("SELECT id FROM campaign") == [(1,), (2,), (3,)]
     assert "Moved" in await move(threads[0], "Mira", threads[1])
+
+
+async def test_a_split_begins_with_all_of_its_parent_but_the_party_and_its_rests(tavern):
+    t = tavern
+    await t.house(dice="table", medicine_dc=12)
+    await t.do(t.gm, "time advance", duration="1h")
+    await t.do(t.bob, "character use", character="Mira")
+    await t.do(t.gm, "rest", kind="short")
+    await t.press(t.gm, t.card, "Interrupt")
+    assert t.state.interrupted
+    crypt = await thread_of(t)
+    await move(t, "Bran", crypt)
+    parent, split = asdict(t.state), asdict(crypt.state)
+    assert {field for field in parent if parent[field] != split[field]} <= {
+        "characters",
+        "active",
+        "interrupted",
+    }
+    assert names(crypt) == ["Bran"] and not crypt.state.active and not crypt.state.interrupted

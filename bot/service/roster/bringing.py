@@ -32,11 +32,18 @@ def offer(parked: Record, started: Record) -> Button | None:
     return None
 
 
-def _common_rules(source: Record, target: Record) -> dict[str, str]:
-    """Return the house rules that both have. Defaults count, since theirs may differ."""
+def _settings_to_copy(source: Record, target: Record) -> dict[str, str]:
+    """Return the source's edition and the settings that a GM chose there, if the target has them.
+
+    The sheets were made for the edition, so it comes even if it is a default. Other defaults are
+    what sets the two rulesets apart, and stay behind.
+    """
     allowed = {setting.name: setting.values for setting in target.ruleset.settings}
-    now = source.ruleset.settings_in(source.state)
-    return {name: value for name, value in now.items() if value in allowed.get(name, ())}
+    return {
+        name: value
+        for name, value in source.ruleset.settings_in(source.state).items()
+        if (name == "edition" or name in source.state.settings) and value in allowed.get(name, ())
+    }
 
 
 async def bring(job: Job, action: BringParty) -> Reply:
@@ -55,8 +62,8 @@ async def bring(job: Job, action: BringParty) -> Reply:
         raise Refusal("The parked campaign has no characters now.")
     party = arriving.as_admitted(source, target, party)
     arriving.require_welcome(source, target, party)
-    rules = _common_rules(source, target)
-    state = replace(target.state, settings=target.state.settings | rules)
+    settings = _settings_to_copy(source, target)
+    state = replace(target.state, settings=target.state.settings | settings)
     # A blocked member's characters come too, and must not let them back in.
     already_blocked = target.blocked
     blocked = tuple(dict.fromkeys([*already_blocked, *source.blocked]))
@@ -73,7 +80,7 @@ async def bring(job: Job, action: BringParty) -> Reply:
         newly_blocked = set(blocked) - set(already_blocked)
         others = await blocking.bench_in_relatives(job, target, newly_blocked)
     lines: list[Line] = [f"Copied {count(len(party), 'character')}, as they stand."]
-    if copied := [f"{name}: {value}" for name, value in rules.items()]:
+    if copied := [f"{name}: {value}" for name, value in settings.items()]:
         lines.append(f"Copied {either(copied, 'and')}.")
     if source.blocked:
         lines.append("Whoever was blocked still is.")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, AnyCharacter, Campaign, Event
+from bot.engine.state import AnyCampaign, AnyCharacter, Event
 from bot.engine.text.cards import Card, Line, Mention
 from bot.engine.text.formatting import either
 from bot.play import names
@@ -40,10 +40,14 @@ async def _played_in(job: Job, action: MoveCharacters) -> Record:
     return found.record
 
 
+def _without_party(state: AnyCampaign) -> AnyCampaign:
+    """Return the campaign with no characters and no rest. Its clock and all its rules remain."""
+    return replace(state.without(set(state.characters)), rest=None, interrupted=None)
+
+
 async def _split_off(job: Job, parent: Record, thread: int) -> Record:
     """Return a campaign for the thread: a new one, or the one that an earlier split left empty."""
-    db = job.db
-    state: AnyCampaign = Campaign(parent.state.clock, settings=parent.state.settings)
+    db, state = job.db, _without_party(parent.state)
     seats = await campaigns.seats_in(db, parent.guild, thread)
     if parked := next((seat for seat in seats if seat.ruleset == parent.ruleset.key), None):
         old = await campaigns.by_id(db, parent.guild, parked.campaign)
