@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, Cancel
+from bot.engine.actions import Action, Cancel, Move
 from bot.engine.refusal import Refusal
 from bot.play.rests import rest_card
 from bot.service.buttons.tickets import Ticket, Unreadable
@@ -13,10 +13,12 @@ from bot.service.history import log
 from bot.service.job import Job
 from bot.service.replies import Reply, RestUpdate, refusal
 from bot.store import campaigns
-from bot.store.campaigns import Found, Record
+from bot.store.campaigns import Record
 from bot.store.database import Session
-from bot.store.log import journal
+from bot.store.log import journal, presses
+from bot.store.log.history import Entry
 
+_DOUBLE_TAP_SECONDS = 5
 _UNDONE = "A GM has used /undo or Redo since that was shown. Use the current card, or start again."
 _UPGRADED = "The bot has been upgraded since that was shown. Press it again on the fresh card."
 
@@ -31,7 +33,7 @@ class Answered(Exception):
 async def admit(db: Session, caller: Caller, ticket: Ticket) -> Job:
     """Load the channel's campaign, if the request may go on."""
     found = await campaigns.in_channel(
-        db, caller.guild, caller.channel, caller.parent, caller.interaction, ticket.step
+        db, caller.guild, caller.channel, caller.parent, caller.interaction
     )
     record, stamp, action = found.record, ticket.stamp, ticket.move.action
     if not _passes_a_block(action, caller):
@@ -42,20 +44,40 @@ async def admit(db: Session, caller: Caller, ticket: Ticket) -> Job:
     if stamp and action.lasts != "always":
         if stamp.campaign != (record.id if record else 0):
             raise Refusal("That belongs to a campaign that is not played here now. See /help.")
-        if record and (reply := await _stale(db, record, found, ticket, stamp)):
+        if record and (reply := await _stale(db, caller, record, ticket, stamp)):
             raise Answered(reply)
     return Job(db, caller, ticket.move, record, ticket.step)
 
 
 def _passes_a_block(action: Action, caller: Caller) -> bool:
-    """Anyone may see to their own data, and no GM can shut an admin out of /config."""
+    """Return whether a blocked member may do this: see to their data or, as an admin, /config."""
     kind = type(action)
     return kind is Cancel or kind in privacy.COMMANDS or (caller.admin and kind in admin.COMMANDS)
 
 
+def _may_be_pressed_again(move: Move) -> bool:
+    """Return whether a later press means "once more". The answer to a prompt counts only once."""
+    return move.action.uses_up == "button" and move == Move(move.action)
+
+
+async def _already_done(
+    db: Session, caller: Caller, record: Record, ticket: Ticket
+) -> Entry | None:
+    """Return the entry that has carried out this press, unless they mean to do it once more."""
+    last = await presses.last(db, record.id, ticket.step) if ticket.step else None
+    if last is None:
+        return None
+    if _may_be_pressed_again(ticket.move):
+        too_late = last.seconds_until(caller.interaction) > _DOUBLE_TAP_SECONDS
+        if too_late or await presses.anything_else_since(db, record.id, last):
+            return None
+    return await journal.entry(db, record.id, last.seq)
+
+
 async def _stale(
-    db: Session, record: Record, found: Found, ticket: Ticket, drawn: Stamp
+    db: Session, caller: Caller, record: Record, ticket: Ticket, drawn: Stamp
 ) -> Reply | None:
+    """Return the refusal, if the button or form no longer applies."""
     lasts, open_rest = ticket.move.action.lasts, stamp_of(record).rest
     same_rest = drawn.rest == open_rest
     if drawn.era != record.era:
@@ -65,7 +87,7 @@ async def _stale(
             return _turn_away(record, ticket, RESTORED, same_rest and drawn.rest <= kept)
     if drawn.revision < record.undone_at and lasts != "campaign":
         return _turn_away(record, ticket, _UNDONE, same_rest)
-    if found.repeated and (was := await journal.entry(db, record.id, found.repeated)):
+    if was := await _already_done(db, caller, record, ticket):
         why = f"That has already been done: {was.headline}. Nothing more was changed."
         # The first press has redrawn the message, perhaps as a summary with buttons of its own.
         return replace(_turn_away(record, ticket, why, same_rest), disarm=False)
@@ -80,7 +102,7 @@ async def _stale(
 
 
 def _turn_away(record: Record, ticket: Ticket, why: str, same_rest: bool) -> Reply:
-    """A copy of the open rest's card is brought up to date. Another rest's loses its buttons."""
+    """Return a refusal that redraws the open rest's card, or takes the buttons off an old one."""
     reply = replace(refusal(why), stamp=stamp_of(record))
     if not ticket.shared:
         return reply

@@ -85,7 +85,6 @@ def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
 _IN_CHANNEL = f"""
     SELECT {COLUMNS},
         (SELECT iif(journal.campaign = campaign.id, seq, 0) FROM journal WHERE interaction = ?4),
-        (SELECT seq FROM journal WHERE journal.campaign = campaign.id AND step = ?5),
         channel.id
     FROM channel JOIN campaign ON campaign.id = channel.campaign
     WHERE channel.id IN (?2, ?3) AND playing AND guild = ?1
@@ -93,11 +92,10 @@ _IN_CHANNEL = f"""
 
 
 class Found(Struct, frozen=True):
-    """A campaign, and the journal entry that has already used up a request to it, if any."""
+    """A campaign, and the journal entry that has already carried out this interaction, if any."""
 
     record: Record | None = None
     redelivered: int | None = None  # 0 if the entry is another campaign's
-    repeated: int | None = None
 
 
 async def in_channel(
@@ -106,14 +104,13 @@ async def in_channel(
     channel: int,
     parent: int | None,
     interaction: int | None = None,
-    step: str | None = None,
 ) -> Found:
-    """A thread's own campaign comes before its parent's."""
-    rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction, step)
+    """Return the campaign played in the channel. A thread's own comes before its parent's."""
+    rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction)
     if not rows:
         return Found()
-    *row, redelivered, repeated, _ = max(rows, key=lambda row: row[-1] == channel)
-    return Found(from_row(row, db.rulesets), redelivered, repeated)
+    *row, redelivered, _ = max(rows, key=lambda row: row[-1] == channel)
+    return Found(from_row(row, db.rulesets), redelivered)
 
 
 async def by_id(db: Session, guild: int, id: int) -> Record | None:

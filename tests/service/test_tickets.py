@@ -204,3 +204,11 @@ async def test_a_lasting_button_on_a_rest_card_outlasts_the_rest(t):
     on_a_copy, on_the_card = await press(t, t.ann, once), await press(t, t.ann, once, t.card.id)
     assert "rest is over" in on_a_copy.card.lines[0] and on_a_copy.disarm
     assert on_the_card.refused and not on_the_card.disarm
+
+
+@pytest.mark.parametrize("move", [Move(Once()), Move(Each(), confirmed=(1,))])
+async def test_the_answer_to_a_prompt_counts_once_whatever_has_been_done_since(t, move):
+    text = await draw(t, move)
+    assert not (await press(t, t.ann, text)).refused
+    await t.adjust("Bran", hp=5)
+    assert (await press(t, t.ann, text)).refused
