@@ -6,14 +6,14 @@ from typing import ClassVar
 from bot.engine import actions
 from bot.engine.ruleset import Ruleset
 from bot.engine.settings import DICE, PINGS
-from bot.games.xceptional.actions import Attempt, Guide, Recover
 from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.commands import attempt, damage, heal, odds
+from bot.games.xceptional.commands.actions import Attempt, Guide, Recover
 from bot.games.xceptional.commands.night import guide, plans, skip, survival
-from bot.games.xceptional.rests import Nights
-from bot.games.xceptional.rulebook import RULEBOOK
-from bot.games.xceptional.settings import SURVIVAL_SCORE, TIE, TREAT
-from bot.games.xceptional.sheets import XceptionalSheets
+from bot.games.xceptional.commands.night.rest import Nights
+from bot.games.xceptional.commands.sheets import XceptionalSheets
+from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TIE, TREAT
+from bot.games.xceptional.text.rulebook import RULEBOOK
 from bot.play.characters.update_hp import open_update_form
 
 _NIGHTS = Nights()

@@ -9,8 +9,8 @@ from bot.engine.state import Campaign, Character
 from bot.games.xceptional.rules import night
 from bot.games.xceptional.rules.healing import healing_target
 from bot.games.xceptional.rules.ladder import chance
+from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TREAT
 from bot.games.xceptional.rules.sheet import Night, Sheet
-from bot.games.xceptional.settings import SURVIVAL_SCORE, TREAT
 from bot.play.characters.healers import is_elsewhere
 
 XceptionalCampaign = Campaign[Sheet, Night]

@@ -13,8 +13,8 @@ from bot.engine.state import Character, Condition
 from bot.games.xceptional.advice import medics
 from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.rules import healing, night
+from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, favourite
 from bot.games.xceptional.rules.sheet import Night, Sheet
-from bot.games.xceptional.settings import SURVIVAL_SCORE, favourite
 
 Spread = dict[Sheet, Fraction]
 

@@ -4,12 +4,12 @@ from bot.engine.outcome import Shown, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card, Line
-from bot.games.xceptional import text
-from bot.games.xceptional.actions import Attempt
-from bot.games.xceptional.commands import guards, steps
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands import guards, rolling
+from bot.games.xceptional.commands.actions import Attempt
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.text import rolls
 from bot.play.names import find
 
 
@@ -57,10 +57,10 @@ def attempt(turn: XceptionalTurn, action: Attempt) -> Card | Shown:
     healer = guards.choose_healer(turn, action, patient, target)
     if left == 1:
         guards.warn_of_better(turn, action, healer, patient, target)
-    result = steps.heal(turn, healer, patient, action.shift)
+    result = rolling.heal(turn, healer, patient, action.shift)
     lines: list[Line] = [
-        text.ATTEMPTS[result.which],
-        text.rolled(result.trial, action.shift),
+        rolls.ATTEMPTS[result.which],
+        rolls.rolled(result.trial, action.shift),
         turn.line(patient),
         *_what_is_left(result.sheet),
     ]

@@ -7,10 +7,10 @@ from bot.engine.prompts import Ask
 from bot.engine.text.cards import Button, Card, Line
 from bot.engine.text.formatting import count, every
 from bot.engine.text.parsing import read_choice
-from bot.games.xceptional import text
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import healing
 from bot.games.xceptional.rules.sheet import SCORES
+from bot.games.xceptional.text import scores
 from bot.play import amounts
 
 KINDS = {score.lower(): f"Hits to {score}" for score in SCORES}
@@ -21,7 +21,7 @@ def damage(turn: XceptionalTurn, action: Damage) -> Card:
     if action.kind is None and amount.source.lower() in KINDS:
         action, amount = replace(action, kind=amount.source), replace(amount, source="")
     if action.kind is None:
-        values = text.values(victims[0][0].sheet)
+        values = scores.values(victims[0][0].sheet)
         buttons = [
             Button(
                 f"{score} {values[score]}" if len(victims) == 1 else score,

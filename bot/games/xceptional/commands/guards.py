@@ -8,13 +8,13 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import percent
-from bot.games.xceptional import text
-from bot.games.xceptional.actions import Attempt, Guide
 from bot.games.xceptional.advice import medics
 from bot.games.xceptional.advice.medics import Target
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands.actions import Attempt, Guide
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.text import rolls
 from bot.play.characters import choose, healers
 from bot.play.characters.choose import Again
 
@@ -75,7 +75,7 @@ def warn_of_better(
         return
     what = "one Guided Recovery tonight" if isinstance(action, Guide) else "last attempt today"
     lines = [f"This is {patient.name}'s {what}, and there is a better healer."]
-    lines += [text.chance_of(c.name, target(c)) for c in (healer, best)]
+    lines += [rolls.chance_of(c.name, target(c)) for c in (healer, best)]
     instead = []
     if turn.may_act_for(best):
         instead.append(Button(f"Let {best.name} try", replace(action, healer=best.id), "primary"))

@@ -8,12 +8,12 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card
 from bot.engine.text.parsing import read_choice, read_number
-from bot.games.xceptional.actions import Attempt, Guide
 from bot.games.xceptional.commands import guards
+from bot.games.xceptional.commands.actions import Attempt, Guide
 from bot.games.xceptional.commands.attempt import attempt
 from bot.games.xceptional.commands.night.guide import guide
 from bot.games.xceptional.commands.power import power
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import BEST, WEAK
 from bot.games.xceptional.rules.sheet import Sheet

@@ -8,13 +8,13 @@ from bot.engine.state import Character, Condition
 from bot.engine.text.cards import Button, Card, Line, Strong
 from bot.engine.text.charts import NightsChart
 from bot.engine.text.formatting import count, percent
-from bot.games.xceptional import text
 from bot.games.xceptional.advice import medics, odds
 from bot.games.xceptional.advice.medics import XceptionalCampaign
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.text import next_steps
 from bot.play.characters import choose, healers
 
 _STATES = {
@@ -44,7 +44,7 @@ def _answer(
     lines: list[Line] = []
     if medic is None:
         lines.append((Strong("No medic can help:"), f" {tonight(None)} {what}."))
-    elif text.medics_tests(patient.sheet, medics.progress_of(campaign, patient)):
+    elif next_steps.medics_tests(patient.sheet, medics.progress_of(campaign, patient)):
         worth = f" {tonight(medic)} {what}. Untended, {tonight(None)}."
         lines.append((Strong(f"Best tended by {medic.name}:"), worth))
     else:

@@ -11,10 +11,10 @@ from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.formatting import count, every
 from bot.games.xceptional.commands import guards
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import healing
+from bot.games.xceptional.rules.settings import favourite
 from bot.games.xceptional.rules.sheet import Sheet
-from bot.games.xceptional.settings import favourite
 from bot.play import amounts
 from bot.play.characters import healers
 

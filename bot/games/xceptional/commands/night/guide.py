@@ -8,14 +8,14 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_PRESENT, Character
 from bot.engine.text.cards import Button, Card
 from bot.engine.text.formatting import percent
-from bot.games.xceptional import text
-from bot.games.xceptional.actions import Attempt, Guide
 from bot.games.xceptional.advice import medics
-from bot.games.xceptional.commands import guards, steps
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands import guards, rolling
+from bot.games.xceptional.commands.actions import Attempt, Guide
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.text import next_steps, rolls
 from bot.play.names import find
 
 
@@ -37,7 +37,7 @@ def _choose_patient(turn: XceptionalTurn, action: Guide) -> NoReturn:
     campaign = turn.campaign
     patients = sorted(medics.untreated(campaign), key=lambda c: c.sheet.conscious)
     if not patients:
-        raise Refusal(text.NOBODY_WAITS)
+        raise Refusal(next_steps.NOBODY_WAITS)
     medic = guards.medic_on_card(turn, action.healer, lambda id: Guide(healer=id), patients[0])
     options = [_options(turn, medic, patient) for patient in patients]
     buttons = [button for theirs in options for button in theirs]
@@ -73,9 +73,9 @@ def guide(turn: XceptionalTurn, action: Guide) -> Shown:
 
     medic = guards.choose_healer(turn, action, patient, target)
     guards.warn_of_better(turn, action, medic, patient, target)
-    trial = steps.guide(turn, medic, patient, action.shift)
+    trial = rolling.guide(turn, medic, patient, action.shift)
     progress = turn.rest.members[patient.id].progress
-    lines = [text.rolled(trial, action.shift), text.next_step(patient.sheet, progress, True)]
+    lines = [rolls.rolled(trial, action.shift), next_steps.next_step(patient.sheet, progress, True)]
     buttons = _options(turn, medic, patient)
     if any(c.id != patient.id for c in medics.untreated(turn.campaign)):
         buttons.append(Button("Treat another…", Guide(healer=medic.id)))

@@ -9,12 +9,12 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Line, Strong
 from bot.engine.text.formatting import every, percent
-from bot.games.xceptional import text
 from bot.games.xceptional.advice import medics, odds
 from bot.games.xceptional.advice.medics import XceptionalCampaign
-from bot.games.xceptional.commands import guards, steps
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands import guards, rolling
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.text import next_steps, rolls
 from bot.play.characters import healers
 
 Pairs = Sequence[tuple[Character[Sheet], Character[Sheet]]]
@@ -23,9 +23,9 @@ Pairs = Sequence[tuple[Character[Sheet], Character[Sheet]]]
 def _tend_all(turn: XceptionalTurn, pairs: Pairs, title: str) -> Shown:
     lines: list[Line] = []
     for medic, patient in pairs:
-        steps.tend(turn, medic, patient)
+        rolling.tend(turn, medic, patient)
         lines += turn.story(patient)
-    return on_rest_card(Card(title, lines, footer=text.LOWER_IS_BETTER))
+    return on_rest_card(Card(title, lines, footer=rolls.LOWER_IS_BETTER))
 
 
 def _warn_of_poor_medic(
@@ -36,7 +36,7 @@ def _warn_of_poor_medic(
         if best := medics.better_healer(turn.campaign, medic, patient, target):
             names = every([c.name for c in patients])
             lines = [f"This uses up all that a medic can try tonight for {names}."]
-            lines += [text.chance_of(c.name, target(c)) for c in (medic, best)]
+            lines += [rolls.chance_of(c.name, target(c)) for c in (medic, best)]
             healers.confirm_worse_of_all(turn, medic, best, "There is a better medic", lines)
             return
 
@@ -45,7 +45,7 @@ def treat_all(turn: XceptionalTurn, action: TreatAll) -> Shown:
     guards.require_night(turn, "Guided Recovery")
     patients = medics.untreated(turn.campaign)
     if not patients:
-        raise Refusal(text.NOBODY_WAITS)
+        raise Refusal(next_steps.NOBODY_WAITS)
     medic = guards.medic_on_card(turn, action.healer, TreatAll, patients[0])
     _warn_of_poor_medic(turn, medic, patients)
     pairs = [(medic, patient) for patient in patients]
@@ -60,7 +60,7 @@ def _describe(
         what, chances = "Death tonight", [odds.death(night) for night in nights]
     else:
         what, chances = "A Hit back", [odds.hit_back(night, patient.sheet) for night in nights]
-    tests = text.medics_tests(patient.sheet, campaign.resting[patient.id].progress)
+    tests = next_steps.medics_tests(patient.sheet, campaign.resting[patient.id].progress)
     worth = " → ".join(map(percent, chances))
     return Strong(patient.name), f": {tests} by {medic.name}. {what} {worth}"
 

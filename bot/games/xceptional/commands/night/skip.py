@@ -7,8 +7,8 @@ from bot.engine.text.cards import Card
 from bot.engine.text.formatting import count
 from bot.engine.text.parsing import within
 from bot.games.xceptional.advice import warnings
-from bot.games.xceptional.commands import steps
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands import rolling
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules.sheet import Night
 from bot.play.rests import finishing
 
@@ -19,7 +19,7 @@ def _play_nights(turn: XceptionalTurn, end: int) -> None:
         turn.change(rest=Rest(turn.serial, "night", turn.campaign.clock, approved=True))
         for character in hurt:
             turn.join(character, Night())
-        steps.see_night_out(turn)
+        rolling.finish_night(turn)
         turn.change(rest=None, clock=turn.campaign.clock if hurt else end)
 
 

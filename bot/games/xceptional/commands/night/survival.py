@@ -8,13 +8,13 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card, Line, Tone
-from bot.games.xceptional import text
-from bot.games.xceptional.actions import Recover
 from bot.games.xceptional.advice import medics, warnings
-from bot.games.xceptional.commands import guards, steps
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands import guards, rolling
+from bot.games.xceptional.commands.actions import Recover
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import night
 from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.text import next_steps, rolls
 from bot.play.characters import choose
 from bot.play.names import find
 
@@ -38,13 +38,13 @@ def _warn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
 def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action) -> Shown:
     turn.move = replace(turn.move, action=again)
     _warn(turn, character)
-    result = steps.roll_alone(turn, character)
+    result = rolling.roll_alone(turn, character)
     lines: list[Line] = []
-    for title, trial in text.titled(result).items():
-        lines += [title, text.rolled(trial)]
+    for title, trial in rolls.titled(result).items():
+        lines += [title, rolls.rolled(trial)]
     lines.append(turn.line(character))
     if not result.sheet.dead:
-        lines.append(text.next_step(result.sheet, result.night, False))
+        lines.append(next_steps.next_step(result.sheet, result.night, False))
     tone: Tone = "bad" if result.sheet.dead else "plain"
     return on_rest_card(Card(turn.events[-1].headline, lines, tone=tone))
 

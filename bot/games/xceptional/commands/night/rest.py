@@ -8,14 +8,14 @@ from bot.engine.rests import Controls, Request, Rests, Standing
 from bot.engine.state import Character, Rest
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import listed
-from bot.games.xceptional import text
-from bot.games.xceptional.actions import Guide, Recover
 from bot.games.xceptional.advice import medics, warnings
 from bot.games.xceptional.advice.medics import XceptionalCampaign
-from bot.games.xceptional.commands import steps
-from bot.games.xceptional.commands.steps import XceptionalTurn
+from bot.games.xceptional.commands import rolling
+from bot.games.xceptional.commands.actions import Guide, Recover
+from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import night
 from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.games.xceptional.text import next_steps, rolls
 
 
 def _whose_turn(plan: Sequence[tuple[Character[Sheet], Character[Sheet]]]) -> list[str]:
@@ -48,14 +48,14 @@ class Nights(Rests[Sheet, Night]):
 
     def standing(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> Standing:
         sheet, progress = character.sheet, campaign.resting[character.id].progress
-        step = text.next_step(sheet, progress, bool(medics.able(campaign)))
+        step = next_steps.next_step(sheet, progress, bool(medics.able(campaign)))
         return Standing(step, self.owes(campaign, character) or night.may_recover(sheet, progress))
 
     def owes(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> bool:
         return night.must_fight(character.sheet, campaign.resting[character.id].progress)
 
     def controls(self, campaign: XceptionalCampaign) -> Controls:
-        lines, healer, patient, hint = [], [], [], text.LOWER_IS_BETTER
+        lines, healer, patient, hint = [], [], [], rolls.LOWER_IS_BETTER
         if medics.untreated(campaign) and medics.able(campaign):
             healer = [
                 Button("Treat everyone", actions.TreatAll(), "primary"),
@@ -77,10 +77,10 @@ class Nights(Rests[Sheet, Night]):
         return warnings.risks(campaign, medics.owing(campaign), 1)
 
     def finish(self, turn: XceptionalTurn) -> None:
-        steps.see_night_out(turn)
+        rolling.finish_night(turn)
 
     def reminder(self, campaign: XceptionalCampaign) -> str:
-        return text.LOWER_IS_BETTER if campaign.rest and campaign.rest.events else ""
+        return rolls.LOWER_IS_BETTER if campaign.rest and campaign.rest.events else ""
 
     def tidy(self, turn: XceptionalTurn) -> None:
         """Whoever arrives during the night joins it, and so does anyone left out who falls."""

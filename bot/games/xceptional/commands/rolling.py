@@ -3,14 +3,14 @@
 from bot.engine.state import Character
 from bot.engine.text.formatting import signed
 from bot.engine.turn import Turn
-from bot.games.xceptional import text
 from bot.games.xceptional.advice import medics
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.healing import Attempt
 from bot.games.xceptional.rules.ladder import Trial
 from bot.games.xceptional.rules.night import Recovery
+from bot.games.xceptional.rules.settings import favourite
 from bot.games.xceptional.rules.sheet import Night, Sheet
-from bot.games.xceptional.settings import favourite
+from bot.games.xceptional.text import rolls
 
 XceptionalTurn = Turn[Sheet, Night]
 
@@ -28,10 +28,10 @@ def heal(
     turn.set_sheet(patient, attempt.sheet)
     verb = "heals" if attempt.trial.passed else "fails to heal"
     headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
-    working = text.working(text.ATTEMPTS[attempt.which], attempt.trial, shift)
+    working = rolls.working(rolls.ATTEMPTS[attempt.which], attempt.trial, shift)
     turn.tell(headline, working, patient, healer, rules=attempt.rules)
     if patient.id in turn.campaign.resting:
-        part = text.in_story(f"{_whose(healer, patient)} Healing", attempt.trial)
+        part = rolls.in_story(f"{_whose(healer, patient)} Healing", attempt.trial)
         gain = turn.count_gain(patient)
         turn.note(f"{part}: {signed(gain)}" if gain else part, patient, healer)
     return attempt
@@ -45,11 +45,11 @@ def guide(
     progress, trial = night.guided_recovery(target, turn.dice(patient))
     turn.change_member(patient, progress=progress)
     rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
-    working = text.working(f"Guided Recovery by {medic.name}", trial, shift)
+    working = rolls.working(f"Guided Recovery by {medic.name}", trial, shift)
     turn.tell(
         f"{medic.name} tends {patient.as_seen_by(medic)}", working, patient, medic, rules=rules
     )
-    turn.note(text.in_story(f"{_whose(medic, patient)} Guided Recovery", trial), patient, medic)
+    turn.note(rolls.in_story(f"{_whose(medic, patient)} Guided Recovery", trial), patient, medic)
     return trial
 
 
@@ -67,7 +67,7 @@ def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
     progress = turn.rest.members[character.id].progress
     targets = medics.targets_alone(turn.campaign, character)
     result = night.recover(turn.now(character).sheet, progress, targets, turn.dice(character))
-    if not (rolled := text.titled(result)):
+    if not (rolled := rolls.titled(result)):
         return result
     turn.set_sheet(character, result.sheet)
     turn.change_member(character, progress=result.night)
@@ -76,9 +76,11 @@ def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
         deed, rules = "dies", ["X14"]
     elif result.fight:
         deed, rules = "fights for life", ["X14", "X15"]
-    working = [line for title, trial in rolled.items() for line in text.working(title, trial)]
+    working = [line for title, trial in rolled.items() for line in rolls.working(title, trial)]
     turn.tell(f"{character.name} {deed}", working, character, rules=rules)
-    turn.note(" · ".join(text.in_story(title, trial) for title, trial in rolled.items()), character)
+    turn.note(
+        " · ".join(rolls.in_story(title, trial) for title, trial in rolled.items()), character
+    )
     return result
 
 
@@ -95,7 +97,7 @@ def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
         turn.tell(headline, [], character, rules=["X16"] if woke else [])
 
 
-def see_night_out(turn: XceptionalTurn) -> None:
+def finish_night(turn: XceptionalTurn) -> None:
     for medic, patient in medics.plan(turn.campaign):
         tend(turn, medic, patient)
     for character, _ in medics.sleepers(turn.campaign):

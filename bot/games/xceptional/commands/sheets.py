@@ -18,9 +18,9 @@ from bot.engine.text.parsing import (
     read_number,
     read_yes,
 )
-from bot.games.xceptional import text as words
 from bot.games.xceptional.rules.healing import with_score
 from bot.games.xceptional.rules.sheet import SCORES, TOP, Sheet, unhurt
+from bot.games.xceptional.text import scores
 
 FORM = (
     *(Field(score, "Full value, 1 to 4") for score in SCORES),
@@ -116,13 +116,13 @@ class XceptionalSheets(Sheets[Sheet]):
         return sum(sheet.scores)
 
     def values(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, str]:
-        return words.values(sheet)
+        return scores.values(sheet)
 
     def status(self, campaign: AnyCampaign, sheet: Sheet) -> str:
-        return words.status(sheet)
+        return scores.status(sheet)
 
     def change(self, campaign: AnyCampaign, before: Sheet, after: Sheet, resting: bool) -> str:
-        return words.change(before, after)
+        return scores.change(before, after)
 
     def small_print(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, str]:
         today = [f"{sheet.attempts}/2"]

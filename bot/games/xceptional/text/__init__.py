@@ -1,0 +1,1 @@
+"""How scores, rolls, next steps and the rules are worded."""
