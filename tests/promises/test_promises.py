@@ -49,6 +49,17 @@ async def test_every_promise_is_kept(ruleset, seed, tmp_path):
     assert counted > STEPS / 10
 
 
+@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("ruleset", ["xceptional", "revisited"])
+async def test_they_are_kept_when_plans_are_overtaken_by_events(ruleset, seed, tmp_path):
+    async with game(tmp_path / "respite.db", ruleset, seed) as monkey:
+        for _ in range(STEPS // 2):
+            check(step := await monkey.step())
+            if step.after.in_rest and monkey.pick.random() < 0.3:
+                async for step in monkey.overtaken_plan():
+                    check(step)
+
+
 def notices(promise, step):
     """Return whether the promise fails once the step is doctored to break it."""
     false_step = PROMISES[promise](step)

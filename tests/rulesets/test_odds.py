@@ -84,7 +84,9 @@ def test_icepool_agrees_on_seven_nights(setting, medic):
         party, patient, tending = x_party(
             x.Sheet(full, scores, 0, rank), helper, survival_score=setting
         )
-        ours = x_odds.forecast(party, patient, tending if medic else None)
+        tending = tending if medic else None
+        first = x_odds.tonight(party, patient, tending, tending)
+        ours = x_odds.forecast(party, patient, first, tending)
         assert list(map(dict, ours)) == x_dawns(scores, full, rank, medic, setting)
 
 

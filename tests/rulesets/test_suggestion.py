@@ -12,8 +12,8 @@ from bot.engine.dice.probability import outcomes
 from bot.engine.state import Actor, Campaign, Character, Member, Rest
 from bot.games.dnd5e.advice.habits import THRIFTY
 from bot.games.dnd5e.rules.sheet import SIZES, Pool
-from bot.games.xceptional.advice import medics as x_medics
 from bot.games.xceptional.advice import odds as x_odds
+from bot.games.xceptional.advice import planner as x_planner
 from bot.games.xceptional.rules import sheet as x
 from bot.play import moves
 from bot.rulesets.revisited.advice import odds, planner
@@ -120,11 +120,11 @@ def test_xceptional(seed):
 
     def merit(medics):
         nights = [
-            (c.sheet, x_odds.tonight(party, c, m)) for c, m in zip(people, medics, strict=True)
+            (c.sheet, x_odds.tonight(party, c, m, m)) for c, m in zip(people, medics, strict=True)
         ]
         deaths = sum((x_odds.death(night) for _, night in nights), Fraction(0))
         return -deaths, sum(x_odds.hit_back(night, sheet) for sheet, night in nights)
 
     able = [None, *(c for c in people if c.sheet.conscious)]
-    chosen = {patient.id: medic for medic, patient in x_medics.plan(party)}
+    chosen = {roll.patient.id: roll.medic for roll in x_planner.rolls_left(party)}
     assert merit([chosen.get(c.id) for c in people]) == max(map(merit, product(able, repeat=3)))

@@ -22,7 +22,8 @@ class DiceWanted(Exception):
 
 
 def _same_roll(one: Throw, other: Throw) -> bool:
-    return (one.count, one.sides, one.why) == (other.count, other.sides, other.why)
+    """Return whether a form would show both alike. The note holds the target."""
+    return replace(one, by_bot=other.by_bot) == other
 
 
 class TableDice:
@@ -60,7 +61,7 @@ class _Guess:
 
 
 def wanted(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...]:
-    """The next rolls, as far as they are the same whether the dice fall low, high or highest."""
+    """Return the next rolls, as far as they agree whether the dice fall low, high or highest."""
     guesses = [_Guess(face) for face in (lambda _: 1, lambda n: n - 1, lambda n: n)]
     for guess in guesses:
         with suppress(DiceWanted, Ask, Fill, Refusal):
@@ -74,6 +75,7 @@ def wanted(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...
 
 
 def _told_apart(throws: Sequence[Throw]) -> Iterator[Throw]:
+    """Yield the throws, numbering any that repeats an earlier one."""
     for index, throw in enumerate(throws):
         repeats = throws[:index].count(throw)
         yield replace(throw, why=f"{throw.why}, roll {repeats + 1}") if repeats else throw

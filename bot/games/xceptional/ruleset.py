@@ -1,4 +1,4 @@
-"""Xceptional, put together."""
+"""Xceptional as a ruleset: which function plays each action."""
 
 from functools import partial
 from typing import ClassVar
@@ -9,7 +9,7 @@ from bot.engine.settings import DICE, PINGS
 from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.commands import attempt, damage, heal, odds
 from bot.games.xceptional.commands.actions import Attempt, Guide, Recover
-from bot.games.xceptional.commands.night import guide, plans, skip, survival
+from bot.games.xceptional.commands.night import guide, skip, suggest, survival, treat_all
 from bot.games.xceptional.commands.night.rest import Nights
 from bot.games.xceptional.commands.sheets import XceptionalSheets
 from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TIE, TREAT
@@ -35,9 +35,9 @@ class Xceptional(Ruleset):
         actions.Heal: heal.heal,
         Attempt: attempt.attempt,
         Guide: guide.guide,
-        actions.TreatAll: plans.treat_all,
-        actions.Suggest: plans.suggest,
-        actions.Accept: plans.accept,
+        actions.TreatAll: treat_all.treat_all,
+        actions.Suggest: suggest.suggest,
+        actions.Accept: suggest.accept,
         actions.FightForLife: survival.fight_for_life,
         Recover: survival.recover,
         actions.Skip: partial(skip.skip, _NIGHTS),

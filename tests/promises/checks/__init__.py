@@ -1,6 +1,6 @@
 """The promises. Each looks at one step: the stored state, the journal and the typed reply."""
 
-from tests.promises.checks import amounts, buttons, consent, corrections, life, sound
+from tests.promises.checks import amounts, buttons, consent, corrections, life, plans, sound
 from tests.promises.doctoring import PROMISES
 
-__all__ = ["PROMISES", "amounts", "buttons", "consent", "corrections", "life", "sound"]
+__all__ = ["PROMISES", "amounts", "buttons", "consent", "corrections", "life", "plans", "sound"]

@@ -20,21 +20,10 @@ def a_player_manages_only_their_own_characters(step):
             assert (now.away, now.orders) == (was.away, was.orders)
 
 
-def _acceptances(step):
-    """Return this rest's presses of Accept, with the step itself if it is one."""
-    rest = step.before.rest
-    return [
-        other
-        for other in (step, *step.earlier())
-        if rest and other.does("Accept") and other.campaign == step.campaign
-        if other.before.rest.id == rest.id
-    ]
-
-
 def _kits_planned_for(step, holder):
     return any(
         other.may_act_for(holder) and any(giver == holder.id for _, giver, _ in other.action.plan)
-        for other in _acceptances(step)
+        for other in step.acceptances()
     )
 
 
@@ -62,7 +51,7 @@ def a_hit_die_is_spent_only_by_its_players_press_plan_or_orders(step):
         if _dice_left(now) < _dice_left(was):
             ordered = step.ends_the_rest and was.orders.get("dice", "save") != "save"
             by_hand = step.may_act_for(was) and not step.does("Finish", "Done")
-            assert by_hand or ordered or any(s.may_act_for(was) for s in _acceptances(step))
+            assert by_hand or ordered or any(s.may_act_for(was) for s in step.acceptances())
 
 
 @broken_by(by_a_stranger)

@@ -60,6 +60,15 @@ class Monkey(Recorder):
                 value = self.pick.choice(list(setting.values))
                 await self.insist(GM, actions.HouseRule(setting.name, value))
 
+    async def overtaken_plan(self):
+        """Yield the steps of a GM who asks for a plan, and accepts it after someone is hurt."""
+        yield (suggested := await self.type(GM, actions.Suggest()))
+        for message in suggested.messages:
+            for control in controls_on(message.card)[:1]:
+                commands = Commands(self.pick, await self.record(), self.channel)
+                yield await self.type(*commands.damage())
+                yield await self.click(GM, message, control)
+
     async def step(self):
         if self.last and (step := await self._follow_up(self.last)):
             return step

@@ -71,7 +71,8 @@ class Recorder(Hands):
 
 def _entered(step):
     """Yield each throw whose faces were typed into a form on the way to this step."""
-    for entry in step.trail():
-        if entry.form_of and entry.answers and "oops" not in entry.answers:
-            for throw, answer in zip(entry.form_of.asks_for, entry.answers, strict=False):
+    while step.form_of:
+        if step.answers and "oops" not in step.answers:
+            for throw, answer in zip(step.form_of.asks_for, step.answers, strict=False):
                 yield throw, tuple(map(int, answer.split()))
+        step = step.form_of

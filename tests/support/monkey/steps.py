@@ -137,6 +137,16 @@ class Step:
                 yield step
             step = step.previous
 
+    def acceptances(self):
+        """Return this rest's presses of Accept, with the step itself if it is one."""
+        rest = self.before.rest
+        return [
+            other
+            for other in (self, *self.earlier())
+            if rest and other.does("Accept") and other.campaign == self.campaign
+            if other.before.rest.id == rest.id
+        ]
+
     def __repr__(self):
         who = "GM" if self.by_gm else f"player {self.user % 10}"
         how = f"presses {self.label!r}:" if self.on else "submits" if self.form_of else "types"

@@ -1,42 +1,45 @@
 """Exact chances for the nights ahead, from the functions that play them."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice
-from bot.engine.state import Character, Condition
-from bot.games.xceptional.advice import medics
+from bot.engine.state import Character, Condition, Member, Rest
+from bot.games.xceptional.advice import medics, planner
 from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.rules import healing, night
+from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, favourite
 from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.play.characters.healers import is_elsewhere
 
+# Each sheet that a patient could have at dawn, with its chance.
 Spread = dict[Sheet, Fraction]
 
 
-class Medic(Struct, frozen=True):
-    """A medic's sheet now, for Healing, and as it stood before sleep, for Guided Recovery."""
+class _Care(Struct, frozen=True):
+    """The sheets that set the targets of a patient's Healing and Guided Recovery."""
 
-    now: Sheet
-    slept: Sheet
+    healer: Sheet | None = None
+    guide: Sheet | None = None
 
 
-def one_night(
-    sheet: Sheet, progress: Night, medic: Medic | None, targets: tuple[int, int], tie: int
+@lru_cache(maxsize=1024)
+def _one_night(
+    sheet: Sheet, progress: Night, care: _Care, targets: tuple[int, int], tie: int
 ) -> Spread:
-    """How the patient may stand at dawn, if the medic tries all that is left to try."""
-
     def play(dice: Dice) -> Sheet:
         now, so_far = sheet, progress
-        if medic and night.can_have_last_attempt(now, so_far):
-            now = healing.heal(medic.now, now, 0, tie, dice).sheet
-        if medic and night.can_be_guided(now, so_far):
-            so_far, _ = night.guided_recovery(night.guided_target(medic.slept, now), dice)
+        if care.healer and night.can_have_last_attempt(now, so_far):
+            now = healing.heal(care.healer, now, 0, tie, dice).sheet
+        if care.guide and night.can_be_guided(now, so_far):
+            so_far, _ = night.guided_recovery(night.guided_target(care.guide, now), dice)
         result = night.recover(now, so_far, targets, dice)
         return night.dawn(result.sheet, result.night, tie)
 
@@ -44,13 +47,58 @@ def one_night(
 
 
 def tonight(
-    campaign: XceptionalCampaign, patient: Character[Sheet], medic: Character[Sheet] | None
+    campaign: XceptionalCampaign,
+    patient: Character[Sheet],
+    healer: Character[Sheet] | None = None,
+    guide: Character[Sheet] | None = None,
 ) -> Spread:
-    """Takes in whatever an open night has already rolled."""
+    """Return how the patient may stand at dawn, if these medics make the tests still due."""
+    care = _Care(
+        healer.sheet if healer else None, medics.before_sleep(campaign, guide) if guide else None
+    )
     progress = medics.progress_of(campaign, patient)
-    tending = Medic(medic.sheet, medics.slept(campaign, medic)) if medic else None
-    targets = medics.targets_alone(campaign, patient)
-    return one_night(patient.sheet, progress, tending, targets, favourite(patient))
+    targets = medics.survival_targets(campaign, patient)
+    return _one_night(patient.sheet, progress, care, targets, favourite(patient))
+
+
+def _with_night_begun(campaign: XceptionalCampaign) -> XceptionalCampaign:
+    if campaign.in_rest:
+        return campaign
+    sleepers = [c for c in campaign.living if c.sheet.unconscious or not is_elsewhere(campaign, c)]
+    members = {c.id: Member(c.sheet, Night()) for c in sleepers}
+    rest = campaign.rest or Rest(0, "night", campaign.clock)
+    return replace(campaign, rest=replace(rest, approved=True, members=members))
+
+
+def _after_waking_rolls(
+    campaign: XceptionalCampaign, chance: Fraction
+) -> Iterator[tuple[XceptionalCampaign, Fraction]]:
+    """Yield each way that Finish's tries at waking a better medic for the party could end."""
+    roll = planner.waking_roll(campaign, planner.rolls_left(campaign))
+    if roll is None or not medics.treats_others(roll.patient):
+        yield campaign, chance
+        return
+    medic, patient = roll.medic, roll.patient
+    ends = outcomes(
+        lambda dice: healing.heal(medic.sheet, patient.sheet, 0, favourite(patient), dice).sheet
+    )
+    for sheet, share in ends.items():
+        characters = {**campaign.characters, patient.id: replace(patient, sheet=sheet)}
+        yield from _after_waking_rolls(replace(campaign, characters=characters), chance * share)
+
+
+def after_finish(
+    campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]
+) -> dict[int, Spread]:
+    """Return how each patient may stand at dawn, by id, if Finish plays tonight."""
+    spreads: dict[int, Spread] = {c.id: defaultdict(Fraction) for c in patients}
+    for later, chance in _after_waking_rolls(_with_night_begun(campaign), Fraction(1)):
+        for id, spread in spreads.items():
+            patient = later.characters[id]
+            best = [medics.best_medic(later, test, patient) for test in MedicTest]
+            for sheet, share in tonight(later, patient, *best).items():
+                spread[sheet] += chance * share
+    return spreads
 
 
 def _weighted(spread: Spread, value: Callable[[Sheet], Fraction | bool]) -> Fraction:
@@ -65,53 +113,56 @@ def hit_back(spread: Spread, before: Sheet) -> Fraction:
     return _weighted(spread, lambda sheet: sheet.hits < before.hits)
 
 
-def death_within(campaign: XceptionalCampaign, patient: Character[Sheet], nights: int) -> Fraction:
-    """If the GM finishes each night, beginning with any that is open."""
-    dawns = forecast(campaign, patient, medics.best_medic(campaign, patient), nights)
-    return dawns[-1].get(Condition.DEAD, Fraction(0))
+def later_medic(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Character[Sheet] | None:
+    """Return the best medic for the nights after this one, when those left out are back."""
+    return medics.best_medic(replace(campaign, rest=None), MedicTest.GUIDED, patient)
 
 
-def _later_nights(
+def _later_night(
     campaign: XceptionalCampaign, patient: Character[Sheet], medic: Character[Sheet] | None
 ) -> Callable[[Sheet], Spread]:
+    """Return a function from the patient's sheet at one dawn to how they may stand at the next."""
     survival_score = SURVIVAL_SCORE.value_in(campaign.settings)
 
-    @cache
     def after(sheet: Sheet) -> Spread:
-        tending = None
+        care = _Care()
         if medic and medic.id != patient.id:
-            tending = Medic(medic.sheet, medic.sheet)
+            care = _Care(medic.sheet, medic.sheet)
         elif medic and sheet.conscious:
-            tending = Medic(sheet, sheet)
+            care = _Care(sheet, sheet)
         targets = night.survival_targets(sheet, survival_score)
-        return one_night(sheet, Night(), tending, targets, favourite(patient))
+        return _one_night(sheet, Night(), care, targets, favourite(patient))
 
     return after
 
 
 def death_before_waking(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Fraction:
-    """Untended, over as many nights as it takes."""
-    after = _later_nights(campaign, patient, None)
+    """Return the chance of dying untended, over as many nights as it takes."""
+    after = _later_night(campaign, patient, None)
 
-    def doom(sheet: Sheet) -> Fraction:
+    def risk(sheet: Sheet) -> Fraction:
         if not sheet.unconscious:
             return Fraction(sheet.dead)
         # A night that changes nothing is simply played again.
         ends = {end: chance for end, chance in after(sheet).items() if end != sheet}
-        return _weighted(ends, doom) / sum(ends.values())
+        return _weighted(ends, risk) / sum(ends.values())
 
-    return _weighted(tonight(campaign, patient, None), doom)
+    return _weighted(tonight(campaign, patient), risk)
 
 
 def forecast(
     campaign: XceptionalCampaign,
     patient: Character[Sheet],
+    first_dawn: Spread,
     medic: Character[Sheet] | None,
     nights: int = 7,
 ) -> list[dict[Condition, Fraction]]:
-    """The patient's state at each dawn. The medic keeps the scores they have now."""
-    after = _later_nights(campaign, patient, medic)
-    spread, dawns = tonight(campaign, patient, medic), []
+    """Return the patient's chances at each dawn, if this medic tends them after the first.
+
+    The medic keeps the scores that they have now.
+    """
+    after = _later_night(campaign, patient, medic)
+    spread, dawns = first_dawn, []
     for _ in range(nights):
         states: dict[Condition, Fraction] = defaultdict(Fraction)
         following: Spread = defaultdict(Fraction)

@@ -1,1 +1,1 @@
-"""Who may, what to ask, and which rule."""
+"""Xceptional's commands and buttons: each checks authority, asks what is missing, and rolls."""

@@ -15,10 +15,14 @@ class Attempt(Action, frozen=True):
 
 
 class Guide(Action, frozen=True):
+    """Guided Recovery. With no patient, it asks whom to tend."""
+
     patient: Who = None
     healer: Who = None
     shift: int = 0
 
 
 class Recover(Action, frozen=True):
+    """Natural Recovery."""
+
     who: Who = None

@@ -9,9 +9,10 @@ from bot.engine.state import Character
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import percent
 from bot.games.xceptional.advice import medics
-from bot.games.xceptional.advice.medics import Target
+from bot.games.xceptional.advice.medics import TargetFor
 from bot.games.xceptional.commands.actions import Attempt, Guide
 from bot.games.xceptional.commands.rolling import XceptionalTurn
+from bot.games.xceptional.rules import night
 from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.sheet import Sheet
 from bot.games.xceptional.text import rolls
@@ -42,7 +43,7 @@ def require_in_night(turn: XceptionalTurn, character: Character[Sheet]) -> None:
 
 
 def choose_healer(
-    turn: XceptionalTurn, action: Attempt | Guide, patient: Character[Sheet], target: Target
+    turn: XceptionalTurn, action: Attempt | Guide, patient: Character[Sheet], target: TargetFor
 ) -> Character[Sheet]:
     return healers.choose_healer(
         turn,
@@ -56,8 +57,12 @@ def choose_healer(
 def medic_on_card(
     turn: XceptionalTurn, who: Who, again: Again, first_patient: Character[Sheet]
 ) -> Character[Sheet]:
+    """Return the medic whom a press on the rest card means. A choice shows each one's chance."""
+    progress = medics.progress_of(turn.campaign, first_patient)
+    test = night.open_tests(first_patient.sheet, progress)[0]
+
     def odds(medic: Character[Sheet]) -> str:
-        return percent(chance(medics.guided_target(turn.campaign, medic, first_patient.sheet)))
+        return percent(chance(medics.target(turn.campaign, test, medic, first_patient.sheet)))
 
     return healers.healer_on_card(turn, who, again, odds)
 
@@ -67,10 +72,10 @@ def warn_of_better(
     action: Attempt | Guide,
     healer: Character[Sheet],
     patient: Character[Sheet],
-    target: Target,
+    target: TargetFor,
 ) -> None:
-    """For a patient's last attempt of its kind."""
-    best = medics.better_healer(turn.campaign, healer, patient, target)
+    """Ask before a patient's last attempt of its kind goes to a clearly worse healer."""
+    best = medics.clearly_better(turn.campaign, healer, patient, target)
     if best is None:
         return
     what = "one Guided Recovery tonight" if isinstance(action, Guide) else "last attempt today"

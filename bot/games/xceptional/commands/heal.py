@@ -27,6 +27,7 @@ METHODS = {
 
 
 def _usual_method(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
+    """Return the method that /heal means when none is given."""
     if not turn.campaign.in_rest:
         return "healing"
     member = turn.campaign.resting.get(patient.id)

@@ -7,14 +7,15 @@ from bot.engine.actions import Odds
 from bot.engine.state import Character, Condition
 from bot.engine.text.cards import Button, Card, Line, Strong
 from bot.engine.text.charts import NightsChart
-from bot.engine.text.formatting import count, percent
+from bot.engine.text.formatting import count, every, percent
 from bot.games.xceptional.advice import medics, odds
 from bot.games.xceptional.advice.medics import XceptionalCampaign
+from bot.games.xceptional.advice.odds import Spread
 from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import chance
+from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.sheet import Sheet
-from bot.games.xceptional.text import next_steps
 from bot.play.characters import choose, healers
 
 _STATES = {
@@ -23,6 +24,7 @@ _STATES = {
     Condition.HURT: "hurt",
     Condition.HEALTHY: "healed",
 }
+_LABELS = {MedicTest.HEALING: "Healing", MedicTest.GUIDED: "Guided"}
 
 
 def _shares(states: Mapping[Condition, Fraction]) -> str:
@@ -31,52 +33,58 @@ def _shares(states: Mapping[Condition, Fraction]) -> str:
     )
 
 
-def _answer(
-    campaign: XceptionalCampaign, patient: Character[Sheet], medic: Character[Sheet] | None
-) -> list[Line]:
-    def tonight(tending: Character[Sheet] | None) -> str:
-        spread = odds.tonight(campaign, patient, tending)
-        if patient.sheet.unconscious:
-            return percent(odds.death(spread))
-        return percent(odds.hit_back(spread, patient.sheet))
+def _answer(campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spread) -> list[Line]:
+    """Return the lines that say how tonight may go, and who should tend the patient."""
+    sheet, progress = patient.sheet, medics.progress_of(campaign, patient)
 
-    what = "to die tonight" if patient.sheet.unconscious else "for a Hit back tonight"
-    lines: list[Line] = []
-    if medic is None:
-        lines.append((Strong("No medic can help:"), f" {tonight(None)} {what}."))
-    elif next_steps.medics_tests(patient.sheet, medics.progress_of(campaign, patient)):
-        worth = f" {tonight(medic)} {what}. Untended, {tonight(None)}."
-        lines.append((Strong(f"Best tended by {medic.name}:"), worth))
+    def worth(spread: Spread) -> str:
+        return percent(odds.death(spread) if sheet.unconscious else odds.hit_back(spread, sheet))
+
+    def best_at(tests: list[MedicTest]) -> str:
+        best = [medics.best_medic(campaign, test, patient) for test in tests]
+        return every(list(dict.fromkeys(medic.name for medic in best if medic)))
+
+    what = "to die tonight" if sheet.unconscious else "for a Hit back tonight"
+    untended = worth(odds.tonight(campaign, patient))
+    if names := best_at(night.due_tests(sheet, progress)):
+        heading, chances = (
+            f"Best tended by {names}",
+            f"{worth(tended)} {what}. Untended, {untended}",
+        )
+    elif names := best_at(night.open_tests(sheet, progress)):
+        heading, chances = f"{names} can still try Healing", f"without it, {untended} {what}"
+    elif medics.willing(campaign, patient):
+        heading, chances = "A medic has nothing left to try", f"{untended} {what}"
     else:
-        lines.append((Strong("A medic has nothing left to try:"), f" {tonight(None)} {what}."))
-    if patient.sheet.unconscious:
+        heading, chances = "No medic can help", f"{untended} {what}"
+    lines: list[Line] = [(Strong(f"{heading}:"), f" {chances}.")]
+    if sheet.unconscious:
         risk = percent(odds.death_before_waking(campaign, patient))
         lines.append(f"Never tended, {risk} to die before waking.")
     return lines
 
 
 def _healers(campaign: XceptionalCampaign, patient: Character[Sheet]) -> list[Line]:
-    sheet, left = patient.sheet, healing.attempts_left(patient.sheet)
-    guided = night.can_be_guided(sheet, medics.progress_of(campaign, patient))
-    lines: list[Line] = [f"{count(left, 'Healing attempt')} left today."]
-    able = sorted(medics.able(campaign), key=lambda c: -medics.guided_target(campaign, c, sheet))
-    for healer in able:
-        parts = []
-        if left:
-            parts.append(f"Healing {percent(chance(healing.healing_target(healer.sheet, sheet)))}")
-        if guided:
-            parts.append(f"Guided {percent(chance(medics.guided_target(campaign, healer, sheet)))}")
-        if parts:
-            lines.append(f"{healer.name}: {' · '.join(parts)}")
+    """Return each medic's chances at the tests still open, the best at the next test first."""
+    sheet = patient.sheet
+    lines: list[Line] = [f"{count(healing.attempts_left(sheet), 'Healing attempt')} left today."]
+    tests = night.open_tests(sheet, medics.progress_of(campaign, patient))
+    if not tests:
+        return lines
+    for medic in medics.ranked(campaign, tests[0], medics.able(campaign), patient):
+        chances = [
+            f"{label} {percent(chance(medics.target(campaign, test, medic, sheet)))}"
+            for test, label in _LABELS.items()
+            if test in tests
+        ]
+        lines.append(f"{medic.name}: {' · '.join(chances)}")
     return lines
 
 
-def _chart(
-    campaign: XceptionalCampaign, patient: Character[Sheet], medic: Character[Sheet] | None
-) -> NightsChart:
-    runs = {"Untended": odds.forecast(campaign, patient, None)}
-    if medic:
-        runs["Tended"] = odds.forecast(campaign, patient, medic)
+def _chart(campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spread) -> NightsChart:
+    runs = {"Untended": odds.forecast(campaign, patient, odds.tonight(campaign, patient), None)}
+    if medic := odds.later_medic(campaign, patient):
+        runs["Tended"] = odds.forecast(campaign, patient, tended, medic)
     alt = " ".join(
         f"{title}, after seven nights: {_shares(dawns[-1])}." for title, dawns in runs.items()
     )
@@ -97,9 +105,10 @@ def show(turn: XceptionalTurn, action: Odds) -> Card:
     if patient.away or left_out:
         why = "Away" if patient.away else "Left out of this night"
         return Card(title, [f"{why}, so they roll nothing until they are back."], private=True)
-    medic = medics.best_medic(campaign, patient)
-    lines = [*_answer(campaign, patient, medic), *_healers(campaign, patient)]
+    tended = odds.after_finish(campaign, [patient])[patient.id]
+    lines = [*_answer(campaign, patient, tended), *_healers(campaign, patient)]
     assumes = (
-        "Assumes no new Hits, Healing only on the unconscious, and a medic who stays as they are."
+        "Assumes no new Hits, and Healing only on the unconscious. Tonight counts a better medic "
+        "whom Healing may wake; later nights, a medic who stays as they are."
     )
-    return Card(title, lines, footer=assumes, private=True, chart=_chart(campaign, patient, medic))
+    return Card(title, lines, footer=assumes, private=True, chart=_chart(campaign, patient, tended))

@@ -1,13 +1,16 @@
 """The rolls that a command, a button, a plan and Finish all make."""
 
+from collections.abc import Sequence
+
 from bot.engine.state import Character
 from bot.engine.text.formatting import signed
 from bot.engine.turn import Turn
-from bot.games.xceptional.advice import medics
+from bot.games.xceptional.advice import medics, patients, planner
+from bot.games.xceptional.advice.planner import PlannedRoll
 from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.healing import Attempt
+from bot.games.xceptional.rules.healing import HealingResult
 from bot.games.xceptional.rules.ladder import Trial
-from bot.games.xceptional.rules.night import Recovery
+from bot.games.xceptional.rules.night import MedicTest, Recovery
 from bot.games.xceptional.rules.settings import favourite
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.games.xceptional.text import rolls
@@ -21,7 +24,8 @@ def _whose(medic: Character[Sheet], patient: Character[Sheet]) -> str:
 
 def heal(
     turn: XceptionalTurn, healer: Character[Sheet], patient: Character[Sheet], shift: int = 0
-) -> Attempt:
+) -> HealingResult:
+    """Roll a Healing attempt, and record it."""
     attempt = healing.heal(
         healer.sheet, turn.now(patient).sheet, shift, favourite(patient), turn.dice(patient)
     )
@@ -40,8 +44,9 @@ def heal(
 def guide(
     turn: XceptionalTurn, medic: Character[Sheet], patient: Character[Sheet], shift: int = 0
 ) -> Trial:
+    """Roll Guided Recovery, and record it."""
     sheet = turn.now(patient).sheet
-    target = medics.guided_target(turn.campaign, medic, sheet, shift)
+    target = medics.target(turn.campaign, MedicTest.GUIDED, medic, sheet, shift)
     progress, trial = night.guided_recovery(target, turn.dice(patient))
     turn.change_member(patient, progress=progress)
     rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
@@ -53,19 +58,19 @@ def guide(
     return trial
 
 
-def tend(turn: XceptionalTurn, medic: Character[Sheet], patient: Character[Sheet]) -> None:
-    """All that is left to try. Healing comes first, since waking them helps Guided Recovery."""
-    progress = turn.rest.members[patient.id].progress
-    if night.can_have_last_attempt(turn.now(patient).sheet, progress):
-        heal(turn, medic, patient)
-    if night.can_be_guided(turn.now(patient).sheet, progress):
-        guide(turn, medic, patient)
+def make_rolls(turn: XceptionalTurn, planned: Sequence[PlannedRoll]) -> None:
+    """Make each roll in turn, except a Guided Recovery that Healing has left nothing to mend."""
+    for roll in planned:
+        if roll.test is MedicTest.HEALING:
+            heal(turn, roll.medic, roll.patient)
+        elif turn.now(roll.patient).sheet.hits:
+            guide(turn, roll.medic, roll.patient)
 
 
 def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
-    """Whatever they still owe."""
+    """Roll whichever of Fight for Life and Natural Recovery they still owe, and record it."""
     progress = turn.rest.members[character.id].progress
-    targets = medics.targets_alone(turn.campaign, character)
+    targets = medics.survival_targets(turn.campaign, character)
     result = night.recover(turn.now(character).sheet, progress, targets, turn.dice(character))
     if not (rolled := rolls.titled(result)):
         return result
@@ -98,9 +103,10 @@ def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
 
 
 def finish_night(turn: XceptionalTurn) -> None:
-    for medic, patient in medics.plan(turn.campaign):
-        tend(turn, medic, patient)
-    for character, _ in medics.sleepers(turn.campaign):
+    """Have the best medics make what is due, roll what is still owed, and bring the dawn."""
+    while plan := planner.best_plan(turn.campaign):
+        make_rolls(turn, plan)
+    for character, _ in patients.sleepers(turn.campaign):
         roll_alone(turn, character)
     for character in turn.campaign.characters.values():
         _dawn(turn, character)

@@ -62,7 +62,7 @@ class XceptionalSheets(Sheets[Sheet]):
         return [str(value or "unskilled") for value in (*sheet.full, sheet.healing, sheet.survival)]
 
     def revise(self, campaign: AnyCampaign, old: Sheet, new: Sheet, by_gm: bool) -> Sheet:
-        """Keeps the Hits taken, and neither wakes anyone nor knocks them out."""
+        """Return the edited sheet, with its Hits kept and nobody woken or knocked out."""
         sheet = replace(old, healing=new.healing, survival=new.survival)
         for score, name in enumerate(SCORES):
             full, hits = new.full[score], old.full[score] - old.scores[score]

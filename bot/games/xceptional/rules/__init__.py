@@ -1,1 +1,1 @@
-"""X1 to X16: numbers in, results out. Each rule opens the docstring of its function."""
+"""X1 to X16: the rules as pure functions. Each rule opens the docstring of its function."""

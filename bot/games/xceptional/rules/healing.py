@@ -20,7 +20,7 @@ def take_hits(sheet: Sheet, score: int, hits: int) -> Sheet:
 
 
 def lowest_damaged_score(sheet: Sheet, favourite: int) -> int:
-    """A tie goes to the favourite, then in the order of the sheet."""
+    """Return the score that X5 raises. A tie goes to the favourite, then in the sheet's order."""
     damaged = [score for score, full in enumerate(sheet.full) if sheet.scores[score] < full]
     return min(damaged, key=lambda score: (sheet.scores[score], score != favourite))
 
@@ -34,7 +34,7 @@ def regain_hits(sheet: Sheet, hits: int, favourite: int = RAGE) -> Sheet:
 
 
 def conscious_attempts(patient: Sheet) -> tuple[int, ...]:
-    """X6: two attempts a day, the second shifted down. Gives the shift of each that is left."""
+    """X6: two attempts a day, the second shifted down. Return the shift of each that is left."""
     return (0, -1)[patient.attempts :]
 
 
@@ -48,35 +48,41 @@ def wake(patient: Sheet) -> Sheet:
     return replace(patient, woke_today=patient.conscious)
 
 
-def _shifts(patient: Sheet) -> tuple[int, ...]:
+def _shifts_left(patient: Sheet) -> tuple[int, ...]:
     if patient.woke_today:
         return ()
     return unconscious_attempts(patient) if patient.unconscious else conscious_attempts(patient)
 
 
 def attempts_left(patient: Sheet) -> int:
-    return len(_shifts(patient))
+    return len(_shifts_left(patient))
+
+
+def can_be_healed(patient: Sheet) -> bool:
+    """Return whether they are alive and hurt, with an attempt left today."""
+    return not patient.dead and patient.hits > 0 and attempts_left(patient) > 0
 
 
 def healing_target(healer: Sheet, patient: Sheet, shift: int = 0) -> int:
-    """For the patient's next attempt."""
-    own_shift = next(iter(_shifts(patient)), 0)
+    """Return the healer's target for the patient's next attempt."""
+    own_shift = next(iter(_shifts_left(patient)), 0)
     return target(healer.scores[PRECOGNITION], healer.healing, shift + own_shift)
 
 
-class Attempt(Struct, frozen=True):
+class HealingResult(Struct, frozen=True):
     sheet: Sheet
     trial: Trial
     which: Literal["first", "second", "unconscious"]
     rules: tuple[str, ...]
 
 
-def heal(healer: Sheet, patient: Sheet, shift: int, favourite: int, dice: Dice) -> Attempt:
+def heal(healer: Sheet, patient: Sheet, shift: int, favourite: int, dice: Dice) -> HealingResult:
+    """Roll the patient's next Healing attempt, and count it."""
     trial = roll_test(healing_target(healer, patient, shift), "Healing", dice)
     after = regain_hits(patient, trial.passed, favourite)
     if patient.unconscious:
         after = wake(replace(after, tried_unconscious=True))
         rules = ("X5", "X7", "X8") if after.conscious else ("X5", "X7")
-        return Attempt(after, trial, "unconscious", rules)
+        return HealingResult(after, trial, "unconscious", rules)
     after = replace(after, attempts=patient.attempts + 1)
-    return Attempt(after, trial, "second" if patient.attempts else "first", ("X5", "X6"))
+    return HealingResult(after, trial, "second" if patient.attempts else "first", ("X5", "X6"))

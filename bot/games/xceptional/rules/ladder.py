@@ -20,11 +20,13 @@ def target(score: int, rank: int, shift: int = 0) -> int:
 
 
 def reading(face: int) -> int:
-    """A 6 is read as 0."""
+    """Return what a face counts as: a 6 is 0."""
     return face % 6
 
 
 class _Passes(Struct, frozen=True):
+    """Whether faces pass. Unlike a closure it compares by target, so the odds can cache on it."""
+
     target: int
 
     def __call__(self, faces: Faces) -> bool:
@@ -32,6 +34,8 @@ class _Passes(Struct, frozen=True):
 
 
 class Trial(Struct, frozen=True):
+    """A test that has been rolled."""
+
     target: int
     faces: Faces
     passed: bool
@@ -48,4 +52,5 @@ def roll_test(target: int, why: str, dice: Dice) -> Trial:
 
 @cache
 def chance(target: int) -> Fraction:
+    """Return the exact chance of passing at this target."""
     return chance_that(lambda dice: roll_test(target, "", dice).passed)

@@ -1,22 +1,48 @@
-"""Recovery overnight. `slept` is a sheet as it stood before sleep, which sets every target."""
+"""Recovery overnight. Every target is set by the scores from before sleep."""
+
+from enum import StrEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice
-from bot.games.xceptional.rules.healing import attempts_left, regain_hits
+from bot.games.xceptional.rules.healing import can_be_healed, regain_hits
 from bot.games.xceptional.rules.ladder import Trial, roll_test, target
 from bot.games.xceptional.rules.sheet import PRECOGNITION, RAGE, Night, Sheet
 
 
+class MedicTest(StrEnum):
+    """The tests that a medic rolls for a patient, in the order that the night makes them."""
+
+    HEALING = "Healing"
+    GUIDED = "Guided Recovery"
+
+
 def can_be_guided(patient: Sheet, night: Night) -> bool:
-    """X9: the day's attempts have no say in it. Only a roll made tonight gives it up."""
+    """X9: Guided Recovery is open until a roll is made tonight, whatever the day's attempts."""
     return not patient.dead and patient.hits > 0 and night == Night()
 
 
 def can_have_last_attempt(patient: Sheet, night: Night) -> bool:
-    """The day's unused attempt on the unconscious, until they have rolled for themself."""
-    return patient.unconscious and not night.fought and attempts_left(patient) > 0
+    """Return whether they are unconscious, with the day's attempt unused, and yet to fight."""
+    return patient.unconscious and not night.fought and can_be_healed(patient)
+
+
+def due_tests(patient: Sheet, night: Night) -> list[MedicTest]:
+    """Return the tests that Finish would have a medic make."""
+    due = {
+        MedicTest.HEALING: can_have_last_attempt(patient, night),
+        MedicTest.GUIDED: can_be_guided(patient, night),
+    }
+    return [test for test in MedicTest if due[test]]
+
+
+def open_tests(patient: Sheet, night: Night) -> list[MedicTest]:
+    """Return the tests that are due, and then any other Healing: the day lasts until Finish."""
+    tests = due_tests(patient, night)
+    if MedicTest.HEALING not in tests and can_be_healed(patient):
+        tests.append(MedicTest.HEALING)
+    return tests
 
 
 def guided_target(medic: Sheet, patient: Sheet, shift: int = 0) -> int:
@@ -43,11 +69,11 @@ def may_recover(sheet: Sheet, night: Night) -> bool:
     return not sheet.dead and sheet.hits > 0 and not is_cared_for(night) and night.natural is None
 
 
-def survival_targets(slept: Sheet, survival_score: str) -> tuple[int, int]:
-    """For Fight for Life, which is unshifted, and for Natural Recovery, which is shifted down."""
-    now = slept.scores[RAGE]
-    rage = {"current": now, "at-least-1": max(1, now), "full": slept.full[RAGE]}[survival_score]
-    return target(rage, slept.survival), target(rage, slept.survival, -1)
+def survival_targets(sheet: Sheet, survival_score: str) -> tuple[int, int]:
+    """Return the targets of Fight for Life, unshifted, and Natural Recovery, shifted down."""
+    now = sheet.scores[RAGE]
+    rage = {"current": now, "at-least-1": max(1, now), "full": sheet.full[RAGE]}[survival_score]
+    return target(rage, sheet.survival), target(rage, sheet.survival, -1)
 
 
 def natural_recovery(night: Night, target: int, dice: Dice) -> tuple[Night, Trial]:

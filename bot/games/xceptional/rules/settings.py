@@ -20,4 +20,5 @@ TIE = Setting("tie", "A tie heals", {score.lower(): f"{score} first" for score i
 
 
 def favourite(character: Character[Sheet]) -> int:
+    """Return the score that their standing orders heal first in a tie."""
     return SCORES.index(TIE.value_in(character.orders).title())

@@ -52,7 +52,7 @@ def unhurt(rage: int, precognition: int, grace: int, healing: int, survival: int
 
 
 class Night(Stored, frozen=True):
-    """None is a test not yet rolled."""
+    """What a character has rolled tonight. None is a test not yet rolled."""
 
     guided: bool | None = None
     fought: bool = False

@@ -1,31 +1,37 @@
 """How the night words what a patient can still do, or have done for them."""
 
-from bot.engine.text.formatting import capitalised
-from bot.games.xceptional.rules import night
+from collections.abc import Sequence
+
+from bot.engine.text.formatting import capitalised, every, listed
+from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.sheet import Night, Sheet
 
-NOBODY_WAITS = "Nobody is waiting for a medic. The card shows what is left."
+
+def nothing_due(treatable: Sequence[str]) -> str:
+    """Say that no test is due from a medic, and name those who could still have Healing."""
+    if treatable:
+        return f"Only Healing by hand is left, for {listed(treatable)}. Press Treat one…"
+    return "Nobody is waiting for a medic. The card shows what is left."
 
 
-def medics_tests(sheet: Sheet, progress: Night) -> str:
-    """What a medic could still try tonight."""
-    tests = []
-    if night.can_have_last_attempt(sheet, progress):
-        tests.append("Healing")
-    if night.can_be_guided(sheet, progress):
-        tests.append("Guided Recovery")
-    return " and ".join(tests)
+def _own_step(sheet: Sheet, progress: Night) -> str | None:
+    if night.must_fight(sheet, progress):
+        return "must Fight for Life"
+    return "can roll Natural Recovery" if night.may_recover(sheet, progress) else None
 
 
 def next_step(sheet: Sheet, progress: Night, has_medic: bool) -> str:
-    owed = night.must_fight(sheet, progress)
-    if owed or night.may_recover(sheet, progress):
-        step = "must Fight for Life" if owed else "can roll Natural Recovery"
-        if has_medic and (tests := medics_tests(sheet, progress)):
-            return f"Needs a medic for {tests}, or else {step}"
-        return capitalised(step)
+    """Word what is left for a patient tonight, or else what dawn will bring."""
     if not sheet.hits:
         return ""
-    if progress.guided or progress.natural:
-        return "One Hit comes back at dawn."
-    return "No Hit comes back tonight. A power still works."
+    step, due = _own_step(sheet, progress), night.due_tests(sheet, progress)
+    if step and due and has_medic:
+        return f"Needs a medic for {every(due)}, or else {step}"
+    can_heal = has_medic and healing.can_be_healed(sheet)
+    if step:
+        return capitalised(f"{step}, and a medic can still try Healing" if can_heal else step)
+    returns = progress.guided or progress.natural
+    dawn = "One Hit comes back at dawn." if returns else "No Hit comes back tonight."
+    if can_heal:
+        return f"{dawn} A medic can still try Healing."
+    return dawn if returns else f"{dawn} A power still works."

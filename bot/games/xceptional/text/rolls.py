@@ -1,5 +1,6 @@
 """How a test's target, dice and result are written."""
 
+from collections.abc import Sequence
 from math import prod
 
 from bot.engine.text.formatting import number, percent, signed
@@ -18,12 +19,20 @@ def odds(target: int) -> str:
     return f"Target {number(target)}, {percent(chance(target))}"
 
 
+def planned(test: str, medic: str, targets: Sequence[int]) -> str:
+    """Word a roll to come. A second target applies if Healing wakes the patient first."""
+    shown = ", or ".join(map(number, targets))
+    if len(targets) > 1:
+        shown += " if woken"
+    return f"{test} by {medic} (Target {shown})"
+
+
 def chance_of(name: str, target: int) -> str:
     return f"{name}: {percent(chance(target))} to pass"
 
 
 def titled(recovery: night.Recovery) -> dict[str, Trial]:
-    """The tests that were rolled, by name."""
+    """Return the tests that were rolled, by name."""
     trials = {"Fight for Life": recovery.fight, "Natural Recovery": recovery.natural}
     return {title: trial for title, trial in trials.items() if trial}
 
@@ -41,7 +50,7 @@ def verdict(trial: Trial) -> str:
 
 
 def rolled(trial: Trial, shift: int = 0) -> str:
-    """For a card of its own, where there is room to say how a test works."""
+    """Word a test for a card of its own, where there is room to say how it works."""
     how = "only a 6 passes" if trial.target == LOWEST_TARGET else "lower is better"
     if shift:
         how = f"shift {signed(shift)}; {how}"
@@ -49,6 +58,7 @@ def rolled(trial: Trial, shift: int = 0) -> str:
 
 
 def in_story(title: str, trial: Trial) -> str:
+    """Word a test briefly, for the rest card."""
     if trial.target == LOWEST_TARGET:
         return f"{title} {trial.faces[0]} at Target −1, which needs a 6, {verdict(trial)}"
     total = prod(map(reading, trial.faces))
@@ -56,6 +66,7 @@ def in_story(title: str, trial: Trial) -> str:
 
 
 def working(title: str, trial: Trial, shift: int = 0) -> list[str]:
+    """Word a test in full, for the log."""
     shifted = f", shift {signed(shift)}" if shift else ""
     return [
         f"{title}{shifted}: {verdict(trial)}",

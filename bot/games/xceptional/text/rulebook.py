@@ -57,8 +57,9 @@ TOPICS = (
         ruling("Survival uses Rage as damaged, even at 0.", ("survival_score", "current")),
         ruling("Survival uses Rage as damaged, but at least 1.", ("survival_score", "at-least-1")),
         ruling("Survival uses full Rage, whatever its Hits.", ("survival_score", "full")),
-        ruling("Targets use the scores as they stood when the night was approved. Hits return at "
-               "dawn, never more than one."),
+        ruling("Guided Recovery and Survival use the scores as they stood when the night was "
+               "approved, and Healing those of the moment. Hits return at dawn, never more than "
+               "one."),
         ruling("Fight for Life is owed once every night. A passed Guided Recovery spares it, even "
                "one that leaves the patient unconscious. Healing spares it only by waking them."),
         ruling("Rolling X13 or X14 forfeits a Guided Recovery not yet tried, so the bot warns you "
@@ -66,10 +67,15 @@ TOPICS = (
     )),
     Topic("time", "Finishing a night, and time", (
         ruling("The day ends when the GM presses Finish. Everyone's attempts are then renewed."),
-        ruling("Finish first has the best conscious medic make any unused Healing attempt on the "
-               "unconscious, and then Guided Recovery, for each patient who has "
-               "rolled nothing. Treat everyone and Accept do the same. Finish then rolls all that "
-               "is still owed. The GM confirms first if a roll could kill."),
+        ruling("Finish first makes any unused Healing attempt on the unconscious, and then Guided "
+               "Recovery, for each patient who has rolled nothing. Each test goes to the best "
+               "medic for it who is conscious at that moment, so anyone who would wake as a better "
+               "medic is healed first. Finish then rolls all that is still owed. The GM confirms "
+               "first if a roll could kill."),
+        ruling("Accept and Treat everyone make the same tests. Accept makes only the rolls that "
+               "Suggest showed, at the targets shown. Treat everyone leaves a test to any better "
+               "medic whom it wakes."),
+        ruling("Any other Healing attempt that is left can be made by hand until Finish."),
         ruling("Interrupt cancels a night that has been asked for, and Resume asks for it again."),
         ruling("Characters who are away or left out roll nothing, and tend nobody in the night. "
                "The unconscious cannot be left out, even if they fall during it, and only a GM can "

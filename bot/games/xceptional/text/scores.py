@@ -16,7 +16,7 @@ def status(sheet: Sheet) -> str:
 
 
 def change(before: Sheet, after: Sheet) -> str:
-    """The scores that are damaged, or have changed."""
+    """Word the scores that are damaged, or have changed."""
     parts = []
     for name, was, now, full in zip(SCORES, before.scores, after.scores, after.full, strict=True):
         if was != now:

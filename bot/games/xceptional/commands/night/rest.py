@@ -8,8 +8,9 @@ from bot.engine.rests import Controls, Request, Rests, Standing
 from bot.engine.state import Character, Rest
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import listed
-from bot.games.xceptional.advice import medics, warnings
+from bot.games.xceptional.advice import medics, patients, planner, warnings
 from bot.games.xceptional.advice.medics import XceptionalCampaign
+from bot.games.xceptional.advice.planner import PlannedRoll
 from bot.games.xceptional.commands import rolling
 from bot.games.xceptional.commands.actions import Guide, Recover
 from bot.games.xceptional.commands.rolling import XceptionalTurn
@@ -18,8 +19,8 @@ from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.games.xceptional.text import next_steps, rolls
 
 
-def _whose_turn(plan: Sequence[tuple[Character[Sheet], Character[Sheet]]]) -> list[str]:
-    first, *others = dict.fromkeys(medic.name for medic, _ in plan)
+def _whose_turn(plan: Sequence[PlannedRoll]) -> list[str]:
+    first, *others = dict.fromkeys(roll.medic.name for roll in plan)
     if others:
         return [f"🩺 {listed([first, *others])} are the best medics. Suggest shows who tends whom."]
     return [f"🩺 {first} is the best medic, and can press Treat everyone."]
@@ -35,7 +36,7 @@ class Nights(Rests[Sheet, Night]):
         why = "has orders to help" if medics.able(campaign) else "is conscious and resting"
         unaided = {}
         for c in campaign.present:
-            if c.sheet.unconscious and not medics.best_medic(campaign, c):
+            if c.sheet.unconscious and not medics.willing(campaign, c):
                 risk = warnings.risk_of_fight(campaign, c)
                 unaided[c.id] = f"no medic {why}, so they must Fight for Life: {risk} to die."
         return Request(warnings=unaided)
@@ -56,16 +57,16 @@ class Nights(Rests[Sheet, Night]):
 
     def controls(self, campaign: XceptionalCampaign) -> Controls:
         lines, healer, patient, hint = [], [], [], rolls.LOWER_IS_BETTER
-        if medics.untreated(campaign) and medics.able(campaign):
-            healer = [
-                Button("Treat everyone", actions.TreatAll(), "primary"),
-                Button("Treat one…", Guide()),
-            ]
-        if medics.recovering(campaign):
+        if medics.able(campaign):
+            if patients.awaiting_a_medic(campaign):
+                healer.append(Button("Treat everyone", actions.TreatAll(), "primary"))
+            if patients.treatable(campaign):
+                healer.append(Button("Treat one…", Guide()))
+        if patients.recovering(campaign):
             patient.append(Button("Natural Recovery", Recover()))
-        if medics.owing(campaign):
+        if patients.owing_a_fight(campaign):
             patient.append(Button("Fight for Life", actions.FightForLife(), "danger"))
-        if plan := medics.plan(campaign):
+        if plan := planner.best_plan(campaign):
             lines = _whose_turn(plan)
             healer.append(Button("Suggest", actions.Suggest()))
             hint += " Finish has the best medic try first, then rolls what is left."
@@ -74,7 +75,7 @@ class Nights(Rests[Sheet, Night]):
         return Controls(lines, healer, patient, hint=hint)
 
     def risks(self, campaign: XceptionalCampaign) -> dict[int, str]:
-        return warnings.risks(campaign, medics.owing(campaign), 1)
+        return warnings.risks(campaign, patients.owing_a_fight(campaign), 1)
 
     def finish(self, turn: XceptionalTurn) -> None:
         rolling.finish_night(turn)
@@ -83,7 +84,7 @@ class Nights(Rests[Sheet, Night]):
         return rolls.LOWER_IS_BETTER if campaign.rest and campaign.rest.events else ""
 
     def tidy(self, turn: XceptionalTurn) -> None:
-        """Whoever arrives during the night joins it, and so does anyone left out who falls."""
+        """Add to the night whoever arrives during it, and anyone left out who falls."""
         if not turn.campaign.in_rest:
             return
         for character in turn.campaign.living:

@@ -8,7 +8,7 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card, Line, Tone
-from bot.games.xceptional.advice import medics, warnings
+from bot.games.xceptional.advice import medics, patients, warnings
 from bot.games.xceptional.commands import guards, rolling
 from bot.games.xceptional.commands.actions import Recover
 from bot.games.xceptional.commands.rolling import XceptionalTurn
@@ -20,7 +20,7 @@ from bot.play.names import find
 
 
 def _warn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
-    """One question covers both a medic's chance given up, and a GM's roll that could kill."""
+    """Ask once about both a medic's chance given up, and a GM's roll that could kill."""
     risks = []
     if night.must_fight(character.sheet, turn.rest.members[character.id].progress):
         risk = warnings.risk_of_fight(turn.campaign, character)
@@ -44,7 +44,8 @@ def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action
         lines += [title, rolls.rolled(trial)]
     lines.append(turn.line(character))
     if not result.sheet.dead:
-        lines.append(next_steps.next_step(result.sheet, result.night, False))
+        has_medic = bool(medics.able(turn.campaign))
+        lines.append(next_steps.next_step(result.sheet, result.night, has_medic))
     tone: Tone = "bad" if result.sheet.dead else "plain"
     return on_rest_card(Card(turn.events[-1].headline, lines, tone=tone))
 
@@ -52,7 +53,7 @@ def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action
 def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> Shown:
     if action.modifier or action.roll:
         raise Refusal("Fight for Life is never shifted. Leave out modifier and roll.")
-    owing = medics.owing(turn.campaign)
+    owing = patients.owing_a_fight(turn.campaign)
     fighter = choose.one_of(turn, owing, FightForLife) if action.who is None else None
     fighter = fighter or choose.mine(turn, action.who, FightForLife)
     if not fighter.sheet.unconscious:
@@ -71,7 +72,7 @@ def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> Shown:
 
 def recover(turn: XceptionalTurn, action: Recover) -> Shown:
     guards.require_night(turn, "Natural Recovery")
-    able = medics.recovering(turn.campaign)
+    able = patients.recovering(turn.campaign)
     if action.who is not None:
         character = choose.authorised(turn, find(turn.campaign, action.who))
     elif found := choose.one_of(turn, able, Recover):

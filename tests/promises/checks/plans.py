@@ -1,0 +1,43 @@
+"""Accept makes only rolls that its plan showed, at the targets that it showed.
+
+A plan's card has a line for each patient, which begins with their name in bold. Each roll that has
+a target is one part of that line, with the throw's name and the number in the throw's note.
+"""
+
+import re
+
+from msgspec.structs import replace
+
+from bot.engine.text.cards import Strong
+from tests.promises.doctoring import broken_by, doctored
+
+
+def _numbers(text):
+    return [int(n.replace("−", "-")) for n in re.findall(r"[−-]?\d+", text)]
+
+
+def _parts_about(card, patient):
+    lines = [line for line in card.lines if line[0] == Strong(patient.name)]
+    return [part for line in lines for part in line[1:]]
+
+
+def _was_shown(step, throw):
+    test, _, name = throw.why.rpartition(" for ")
+    (patient,) = [c for c in step.before.characters.values() if c.name == name]
+    # A patient who follows a plan has their part of it played when the others accept theirs.
+    presses = step.acceptances() if step.before.resting[patient.id].following else [step]
+    parts = [part for press in presses for part in _parts_about(press.pressed.card, patient)]
+    if not (targets := _numbers(throw.note)):
+        return bool(parts)
+    return any(test in part and targets[0] in _numbers(part) for part in parts)
+
+
+def _at_other_targets(step):
+    thrown = [(replace(throw, note="Target 99"), faces) for throw, faces in step.thrown]
+    return doctored(step, thrown=thrown)
+
+
+@broken_by(_at_other_targets)
+def accept_makes_only_the_rolls_that_were_shown_at_their_targets(step):
+    if step.does("Accept") and step.action.rolls is not None:
+        assert [throw for throw, _ in step.thrown if not _was_shown(step, throw)] == []
