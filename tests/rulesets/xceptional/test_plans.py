@@ -216,6 +216,14 @@ async def test_healing_is_offered_for_someone_who_has_fought_without_it(xception
     assert xceptional["Bran"].conscious
 
 
+async def test_treat_another_still_works_after_healing_from_the_same_card(xceptional):
+    await xceptional.adjust("Mira", grace=1)
+    await night_with(xceptional, grace=1)
+    card = await xceptional.do(xceptional.bob, "heal", FAIL, patient="Bran")
+    await xceptional.press(xceptional.bob, card, "Bran · Healing", FAIL)
+    assert "Whom does Mira tend?" in await xceptional.press(xceptional.bob, card, "Treat another")
+
+
 # Medics are ranked by the test in hand
 
 

@@ -17,6 +17,7 @@ class Attempt(Action, frozen=True):
 class Guide(Action, frozen=True):
     """Guided Recovery. With no patient, it asks whom to tend."""
 
+    uses_up = "button"
     patient: Who = None
     healer: Who = None
     shift: int = 0
