@@ -1,41 +1,33 @@
-"""Amounts of damage and healing: dice or a number, where it comes from, and who takes what."""
+"""Amounts of damage and healing in play: asking what one means, rolling it, and sharing it out."""
 
-import re
-from collections.abc import Mapping
-from functools import lru_cache
+import zlib
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.actions import Damage
-from bot.engine.dice import expressions
-from bot.engine.dice.expressions import Expression
+from bot.engine.actions import Cancel, Damage
+from bot.engine.amounts import questions, reading
+from bot.engine.amounts.reading import Amount, Vocabulary
+from bot.engine.dice.reader import MAX_LENGTH
+from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import SheetT
-from bot.engine.state import MAX_AMOUNT, MAX_REMEMBERED, AnyCharacter, Character
-from bot.engine.text.formatting import capitalised, quoted
-from bot.engine.text.parsing import folded, plain
+from bot.engine.state import MAX_REMEMBERED, AnyCharacter, Character
+from bot.engine.text.cards import Button
+from bot.engine.text.formatting import capitalised, every, quoted
+from bot.engine.text.parsing import folded
 from bot.engine.turn import AnyTurn, ProgressT, Turn
 from bot.play.characters import choose
+from bot.play.names import find
 
-POTIONS = {
-    "potion": "2d4+2",
-    "greater potion": "4d4+4",
-    "superior potion": "8d4+8",
-    "supreme potion": "10d4+20",
-}
-_LEAST_POTION = 4
+_NO_WORDS = Vocabulary()
 _SHARES = {1: "", 2: "half", 4: "quarter"}
 
 
-class Amount(Struct, frozen=True):
-    expression: Expression
-    source: str = ""
-
-
 class Rolled(Struct, frozen=True):
-    """`working` has the dice, and is empty for a plain number."""
+    """What an amount came to. `working` is empty for a plain number."""
 
     total: int
     source: str
@@ -52,81 +44,102 @@ class Share(Struct, frozen=True):
         return _SHARES[self.divisor]
 
 
+Victims = list[tuple[Character[SheetT], Share]]
+
+
 def has_potions(ruleset: Ruleset) -> bool:
-    """They are one kind of healing by magic."""
+    """Return whether the game has potions, which are one kind of healing by magic."""
     return "magic" in ruleset.choices.get("method", ())
 
 
-def _potion(words: str) -> tuple[str | None, bool]:
-    """Which, and whether several. Also as the books name them: potions of greater healing."""
-    kept = set(folded(words).split()) - {"a", "of", "healing"}
-    for name in POTIONS:
-        if kept in (set(name.split()), set(f"{name}s".split())):
-            return name, "potions" in kept
-    return None, False
+def _asker(turn: AnyTurn, text: str) -> questions.Choose:
+    """Return a way to ask about an amount. Each button replays the move with its answer marked."""
+
+    def ask(question: str, answers: Sequence[str]) -> int:
+        marks = [zlib.crc32(f"{text}\n{question}\n{answer}".encode()) for answer in answers]
+        for place, mark in enumerate(marks):
+            if mark in turn.move.confirmed:
+                return place
+        buttons = [
+            Button(answer, replace(turn.move, confirmed=(*turn.move.confirmed, mark)))
+            for answer, mark in zip(answers, marks, strict=True)
+        ]
+        raise Ask(question, [f"You typed {quoted(text)}."], [*buttons, Button("Cancel", Cancel())])
+
+    return ask
 
 
-def _with_potions(sum_: str, words: str) -> tuple[str, str]:
-    """A number too small to be what the potions healed says how many there are."""
-    potion, several = _potion(words)
-    counts = range(1, 2 * _LEAST_POTION if several else _LEAST_POTION)
-    number = sum_ if sum_ or several else "1"
-    if potion is None or number not in map(str, counts):
-        return sum_, words
-    return "+".join([POTIONS[potion]] * int(number)), potion if number == "1" else f"{potion}s"
+def read(turn: AnyTurn, text: str, vocabulary: Vocabulary = _NO_WORDS) -> Amount:
+    """Return the amount that was typed, after asking about whatever could mean two things."""
+    people = tuple(character.name for character in turn.campaign.living)
+    return reading.read(text, replace(vocabulary, people=people), _asker(turn, text))
 
 
-def spelled_out(words: str, patterns: Mapping[str, str]) -> str | None:
-    """The option that the words after an amount stand for, as `crit` does in `14 crit`."""
-    words = folded(words)
-    return next((option for option, pattern in patterns.items() if re.search(pattern, words)), None)
+def read_again(text: str) -> Amount:
+    """Return an amount from its own text, whose questions were answered when it was typed."""
+    return reading.read(text, _NO_WORDS, questions.first_answer)
 
 
-@lru_cache(maxsize=256)  # tables type the same few all evening
-def read(text: str, potions: bool = False) -> Amount:
-    sum_, words = expressions.split(text)
-    if potions:
-        sum_, words = _with_potions(sum_, words)
-    if not sum_:
-        raise Refusal(
-            f"{quoted(text)} has no amount in it. Start with a number or dice: 7, or 2d4+3 cure."
-        )
-    expression = expressions.read(sum_)
-    if expression.highest < 1 and not expression.has_dice:
-        raise Refusal(f"{quoted(text)} comes to nothing. Give an amount from 1 to {MAX_AMOUNT:,}.")
-    # A slash could read as one of the bot's own commands.
-    return Amount(expression, plain(words).replace("/", "∕"))
+def check(text: str, potions: bool = False) -> None:
+    """Refuse an amount that cannot be read, so that its form can be offered again."""
+    reading.read(text, Vocabulary(potions=potions), questions.first_answer)
+
+
+def read_damage(
+    turn: Turn[SheetT, ProgressT], action: Damage, vocabulary: Vocabulary = _NO_WORDS
+) -> tuple[Victims[SheetT], Amount]:
+    """Return who is hurt, each once and with their smallest share, and by what amount."""
+    named = [
+        (character, divisor)
+        for who, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4))
+        if who is not None
+        for character in choose.all_mine(turn, who, lambda id: replace(action, who=id))
+    ]
+    if not named:
+        raise Refusal("Nobody is named. Say who is hurt.")
+    for character, _ in named:
+        choose.require_alive(character)
+    amount = read(turn, action.amount, replace(vocabulary, splits_shares=True))
+    sharing = [character.name for character, divisor in named if divisor == 2]
+    if sharing and "half" in amount.notes:
+        question = f"The amount is halved already. Halve it again for {every(sharing)}?"
+        if _asker(turn, action.amount)(question, ["Halve it again", "Only once"]):
+            named = [(character, 1 if divisor == 2 else divisor) for character, divisor in named]
+    for name, divisor in amount.shares:
+        named.append((choose.authorised(turn, find(turn.campaign, name)), divisor))
+    victims: dict[int, tuple[Character[SheetT], Share]] = {}
+    for character, divisor in sorted(named, key=lambda pair: pair[1]):
+        victims[character.id] = character, Share(divisor)
+    return list(victims.values()), amount
 
 
 def roll(turn: AnyTurn, amount: Amount, why: str) -> Rolled:
+    """Roll an amount, or take every die at its highest if it says so. The least is 0."""
     expression, source = amount.expression, capitalised(amount.source)
+    notes = f" ({every(amount.notes)})" if amount.notes else ""
+    if not expression.has_dice:
+        return Rolled(expression.lowest, source, (f"{expression}{notes}",) if notes else ())
+    if amount.dice == "max":
+        working = f"{expression}{notes}, every die at its highest"
+        return Rolled(max(0, expression.maximum), source, (working,))
     result = expression.roll(source or why, turn.dice())
-    total = max(0, result.total)
-    if not result.rolls:
-        return Rolled(total, source, ())
     faces = " · ".join(" ".join(map(str, dice.faces)) for dice in result.rolls)
-    return Rolled(total, source, (f"🎲 {expression}: {faces}",))
+    return Rolled(max(0, result.total), source, (f"🎲 {expression}{notes}: {faces}",))
 
 
 def remember(turn: AnyTurn, healer: AnyCharacter | None, amount: Amount) -> None:
-    """So that autocomplete can offer it next time. It offers the potions anyway."""
-    typed = f"{amount.expression} {amount.source}"
-    is_potion = amount.source.removesuffix("s") in POTIONS
-    if healer is None or not amount.source or is_potion or len(typed) > 100:
+    """Keep a named amount for autocomplete, which offers the usual potions anyway."""
+    typed = str(amount)
+    if healer is None or not amount.source or _is_usual_potion(amount) or len(typed) > MAX_LENGTH:
         return
-    name = folded(amount.source)
-    others = [old for old in healer.amounts if folded(expressions.split(old)[1]) != name]
+    others = [old for old in healer.amounts if _words_of(old) != _words_of(typed)]
     turn.put(replace(turn.now(healer), amounts=(typed, *others)[:MAX_REMEMBERED]))
 
 
-def victims(turn: Turn[SheetT, ProgressT], action: Damage) -> list[tuple[Character[SheetT], Share]]:
-    """Everyone named anywhere, once, with the smallest share named for them."""
-    found: dict[int, tuple[Character[SheetT], Share]] = {}
-    for who, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4)):
-        if who is not None:
-            for character in choose.all_mine(turn, who, lambda id: replace(action, who=id)):
-                choose.require_alive(character)
-                found[character.id] = character, Share(divisor)
-    if not found:
-        raise Refusal("Nobody is named. Say who is hurt.")
-    return list(found.values())
+def _is_usual_potion(amount: Amount) -> bool:
+    dice, _ = amount.expression.sum_of_dice() or ({}, 0)
+    return amount.is_potion and set(dice) <= {4}
+
+
+def _words_of(remembered: str) -> str:
+    return folded(remembered.partition(" ")[2])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal
 
+from bot.engine.amounts.potions import POTIONS
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Actor, AnyCampaign
@@ -62,7 +63,7 @@ def _amounts(
     if named_healer:
         with suppress(Refusal):
             healer = find(campaign, named_healer)
-    known = list(amounts.POTIONS) if amounts.has_potions(ruleset) else []
+    known = list(POTIONS) if amounts.has_potions(ruleset) else []
     if healer and actor.may_act_for(healer):
         known += healer.amounts
     typed = typed.strip()

@@ -46,7 +46,7 @@ def damage(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardDamage) -> Card
 
     def read(answers: Sequence[str]) -> actions.Damage:
         who, amount, half = answers[0], answers[1], answers[-1]
-        amounts.read(amount)
+        amounts.check(amount)
         kind = answers[2] if kinds else ""
         return actions.Damage(_ids(who) or (), amount, kind or None, _ids(half))
 
@@ -65,7 +65,7 @@ def heal(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardHeal) -> Card | S
 
     def read(answers: Sequence[str]) -> actions.Heal:
         who, amount = answers
-        amounts.read(amount, potions)
+        amounts.check(amount, potions)
         if not (patients := _ids(who)):
             raise Refusal("Nobody is picked. Say who is healed.")
         return actions.Heal(patients, amount=amount)

@@ -72,8 +72,8 @@ class Vigils(Rests[Candle, bool]):
 
 
 def burn(turn, action):
-    victims = amounts.victims(turn, action)
-    heat = amounts.roll(turn, amounts.read(action.amount), "Heat")
+    victims, amount = amounts.read_damage(turn, action)
+    heat = amounts.roll(turn, amount, "Heat")
     for candle, share in victims:
         turn.set_sheet(candle, Candle(candle.sheet.wax - share.of(heat.total), candle.sheet.tall))
         turn.tell(f"{candle.name} burns down", heat.working, candle)

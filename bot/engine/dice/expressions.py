@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from bot.engine.dice import evaluation, reader, terms
 from bot.engine.dice.evaluation import Result, Scope
-from bot.engine.dice.rolls import Dice
+from bot.engine.dice.rolls import Dice, FairDice
 from bot.engine.dice.terms import OPERATIONS, Negative, Number, Operation, Pool, Term
 from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import quoted
@@ -52,6 +52,16 @@ class Expression(Struct, frozen=True):
     def dice(self) -> int:
         return terms.count_dice(self.term)
 
+    @property
+    def maximum(self) -> int:
+        """Return the total with every die at its highest, even one that is taken off."""
+        return self.roll("", FairDice(max)).total
+
+    def then(self, sign: str, number: int) -> "Expression":
+        """Return the whole of this expression, multiplied or divided by a number."""
+        term = Operation(self.term, sign, Number(number))
+        return _bounded(term, str(Expression(term)))
+
     def sum_of_dice(self) -> tuple[dict[int, int], int] | None:
         """Return how many dice of each size, and the constant, if dice are simply added."""
         dice, constant = Counter[int](), 0
@@ -78,7 +88,10 @@ class Expression(Struct, frozen=True):
 def read(text: str, names: Mapping[str, int] = MappingProxyType({})) -> Expression:
     """Return the expression that `text` spells. `names` stand for numbers, as `@prof` does."""
     language = reader.Language(_HOW, {name: Number(value) for name, value in names.items()})
-    term = reader.parse(text, language)
+    return _bounded(reader.parse(text, language), text)
+
+
+def _bounded(term: Term, text: str) -> Expression:
     try:
         lowest, highest = _bounds(term)
     except ZeroDivisionError:

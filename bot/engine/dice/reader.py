@@ -44,10 +44,14 @@ class Language(Struct, frozen=True):
     is_formula: bool = False
 
 
-def require_short(text: str) -> None:
-    """Refuse text that is too long to be an expression."""
-    if (length := len(text.strip())) > MAX_LENGTH:
+def require_plain(text: str) -> None:
+    """Refuse text that is too long to be an expression, or that folding would change."""
+    length = len(text.strip())
+    if length > MAX_LENGTH or (length := len(normalised(text))) > MAX_LENGTH:
         raise Refusal(f"That has {length:,} characters. Shorten it to {MAX_LENGTH} or fewer.")
+    # Folding would turn 2² into 22.
+    if any(unicodedata.category(character) == "No" for character in text):
+        raise Refusal(f"{quoted(text)} has a power or a fraction. Use whole numbers, * and /.")
 
 
 def normalised(text: str) -> str:
@@ -57,11 +61,7 @@ def normalised(text: str) -> str:
 
 def parse(text: str, language: Language) -> Term:
     """Return the term that `text` spells, or refuse with what is wrong."""
-    require_short(text)
-    # Folding would turn 2² into 22.
-    if any(unicodedata.category(character) == "No" for character in text):
-        raise Refusal(f"{quoted(text)} has a power or a fraction. {language.how}")
-    require_short(normalised(text))
+    require_plain(text)
     if not normalised(text):
         raise Refusal(f"There is no number there. {language.how}")
     term = _Parser(text, language).whole()

@@ -113,7 +113,7 @@ BAD = [
     ({"amount": "d1"}, "d2 to d100"),
     ({"amount": "d101"}, "d2 to d100"),
     ({"amount": "100d100"}, "9,999"),
-    ({"amount": "8d6 fire + 2d6"}, "fire"),
+    ({"amount": "8d6 fire, 2d6"}, "2d6"),
     ({"amount": "lots"}, "no amount"),
     ({"amount": "4/0"}, "zero"),
     ({"who": "bran, nobody"}, "“nobody”"),
@@ -215,3 +215,48 @@ async def test_a_potion_with_dice_of_its_own_is_remembered_and_the_usual_ones_ar
     await t.do(t.bob, "heal", [1, 1], patient="Bran", amount="potion")
     await t.do(t.bob, "heal", [1], patient="Bran", amount="1d6 healing potion")
     assert [c.amounts for c in t.state.characters.values()] == [(), ("1d6 healing potion",)]
+
+
+async def test_a_share_in_the_amount_is_for_everyone_and_not_in_the_title(adventurers):
+    t = adventurers
+    seen = await t.do(t.gm, "damage", character="bran, mira", amount="14 half")
+    assert hit_points(t) == [37, 26, 21, 27] and "Damage: 7" in seen
+
+
+@pytest.mark.parametrize(
+    ("answer", "left"),
+    [("Half for Mira", [36, 29]), ("Half for everyone", [40, 29]), ("The full amount", [36, 25])],
+)
+async def test_a_share_beside_a_name_is_asked_about(adventurers, answer, left):
+    t = adventurers
+    asked = await t.refused(
+        t.do(t.gm, "damage", character="bran, mira", amount="8 fireball half mira")
+    )
+    await t.press(t.gm, asked, answer)
+    assert hit_points(t)[:2] == left
+
+
+async def test_the_boards_form_asks_each_question_in_turn_and_rolls_once(adventurers):
+    t = adventurers
+    form = await t.press(t.gm, await t.do(t.gm, "party", live=True), "Damage")
+    asked = await t.refused(t.submit(t.gm, form, ["Odo"], "7 (2d6) wraith drains"))
+    asked = await t.refused(t.press(t.gm, asked, "Roll 2d6"))
+    await t.press(t.gm, asked, "Life drain", [1, 2])
+    assert (t["Odo"].hp, t["Odo"].drained) == (24, 3)
+
+
+async def test_a_denied_critical_hit_is_one_failure_and_a_max_potion_rolls_nothing(plain_party):
+    t = plain_party
+    await t.adjust("Odo", hp=0)
+    await t.do(t.gm, "damage", character="odo", amount="3 non-crit")
+    assert t["Odo"].failures == 1
+    await t.do(t.ann, "heal", patient="odo", amount="max potion")
+    assert t["Odo"].hp == 10
+
+
+async def test_words_that_gainsay_the_method_are_asked_about(plain_party):
+    t = plain_party
+    await t.adjust("Odo", hp=1)
+    asked = await t.refused(t.do(t.gm, "heal", patient="odo", method="magic", amount="5 temp"))
+    await t.press(t.gm, asked, "Temporary HP")
+    assert (t["Odo"].hp, t["Odo"].temp) == (1, 5)

@@ -9,6 +9,7 @@ METHODS = {
     "both": "a kit use and a check",
     "temp": "an amount of temporary HP",
     "aid": "raise max and current HP for 8 hours",
+    "feast": "Heroes' Feast: raise max and current HP for 24 hours",
     "stabilise": "Spare the Dying, with no kit or roll",
     "revive": "bring back the dead, if a GM approves",
     "healer-feat": "heal with a kit use, for those with the Healer trait",

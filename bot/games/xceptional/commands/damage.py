@@ -3,6 +3,8 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import Damage
+from bot.engine.amounts.reading import Vocabulary
+from bot.engine.amounts.words import Meaning
 from bot.engine.prompts import Ask
 from bot.engine.text.cards import Button, Card, Line
 from bot.engine.text.formatting import count, every
@@ -14,13 +16,23 @@ from bot.games.xceptional.text import scores
 from bot.play import amounts
 
 KINDS = {score.lower(): f"Hits to {score}" for score in SCORES}
+# A score's name counts where it stands alone, and not in a source such as "berserker rage".
+_IN_WORDS = tuple(
+    Meaning(
+        score.lower(),
+        score,
+        rf"(?:^|(?<=[(\[])|(?<=\bto )|(?<=^hit )|(?<=^hits ))(?:{score}|{score[:6]})"
+        r"(?=$|[,)\]]| (?:hits?|damage|dmg|from|half|halved|doubled)\b| \()",
+    )
+    for score in SCORES
+)
 
 
 def damage(turn: XceptionalTurn, action: Damage) -> Card:
-    victims, amount = amounts.victims(turn, action), amounts.read(action.amount)
-    if action.kind is None and amount.source.lower() in KINDS:
-        action, amount = replace(action, kind=amount.source), replace(amount, source="")
-    if action.kind is None:
+    chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
+    vocabulary = Vocabulary(_IN_WORDS, "Another score", chosen)
+    victims, amount = amounts.read_damage(turn, action, vocabulary)
+    if not amount.meanings:
         values = scores.values(victims[0][0].sheet)
         buttons = [
             Button(
@@ -34,7 +46,8 @@ def damage(turn: XceptionalTurn, action: Damage) -> Card:
             [f"{every([c.name for c, _ in victims])}: {amount.expression}"],
             buttons,
         )
-    score = SCORES.index(read_choice("a kind of damage", action.kind, KINDS).title())
+    (kind,) = amount.meanings
+    score = SCORES.index(kind.title())
     rolled = amounts.roll(turn, amount, "Hits")
     title = f"{count(rolled.total, 'Hit')} to {SCORES[score]}"
     if rolled.source:

@@ -38,7 +38,7 @@ def power(turn: XceptionalTurn, action: Heal, named: Sequence[Character[Sheet]])
             Button(count(n, "Hit"), replace(action, amount=str(n))) for n in range(1, most + 1)
         ]
         raise Ask("How many Hits come back?", [f"For {every([c.name for c in patients])}"], buttons)
-    amount = amounts.read(action.amount)
+    amount = amounts.read(turn, action.amount)
     rolled = amounts.roll(turn, amount, "Hits back")
     amounts.remember(turn, healer, amount)
     title = rolled.source or "A power"

@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import Damage, Exhaust
-from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
-from bot.engine.text.cards import Button, Card, Line
+from bot.engine.text.cards import Card, Line
 from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice, within
 from bot.engine.turn import AnyTurn
+from bot.games.dnd5e.commands.wounds import words
 from bot.games.dnd5e.rules import damage as rules
 from bot.games.dnd5e.rules.damage import Blow
 from bot.games.dnd5e.rules.editions import Edition
@@ -31,11 +31,6 @@ _TITLES = {
     "critical": "Critical hit",
     "knockout": "Knockout",
     "drain": "Life drain",
-}
-_IN_WORDS = {
-    "knockout": r"\b(knock ?out|non-?lethal)\b",
-    "drain": r"\bdrain\b",
-    "critical": r"\bcrit(ical)?\b",
 }
 _RESULTS = {
     "relentless": "Relentless: stays on 1 HP, once between long rests.",
@@ -63,24 +58,10 @@ def _aftermath(blow: Blow[Sheet]) -> list[str]:
     return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
 
 
-def _kind(action: Damage, words: str) -> str | None:
-    """An empty kind is the answer that it is ordinary damage, whatever the words say."""
-    if action.kind is not None:
-        return read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
-    kind = amounts.spelled_out(words, _IN_WORDS)
-    if kind is None or kind == "critical":
-        return kind
-    # A wraith's Life Drain lowers max HP only on a failed save.
-    buttons = [
-        Button(_TITLES[kind], replace(action, kind=kind), "primary"),
-        Button("Ordinary damage", replace(action, kind="")),
-    ]
-    raise Ask("Which kind of damage?", [f"{_TITLES[kind]} {KINDS[kind]}."], buttons)
-
-
 def damage(variant: Variant, turn: AnyTurn, action: Damage) -> Card:
-    victims, amount = amounts.victims(turn, action), amounts.read(action.amount)
-    kind = _kind(action, amount.source)
+    chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
+    victims, amount = amounts.read_damage(turn, action, words.of_damage(chosen))
+    kind = next((k for k in ("knockout", "drain", "critical") if k in amount.meanings), None)
     for victim, _ in victims:
         if kind == "knockout" and not victim.sheet.conscious:
             raise Refusal(f"{victim.name} is already at 0 HP. Record it as ordinary damage.")

@@ -13,7 +13,7 @@ from bot.engine.text.cards import Button, Card
 from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
 from bot.games.dnd5e.actions import GiveFirstAid, Treat
-from bot.games.dnd5e.commands.wounds import feats, first_aid, magic
+from bot.games.dnd5e.commands.wounds import feats, first_aid, magic, words
 from bot.games.dnd5e.rests.rests import Rests5e
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.text.methods import CARE, METHODS
@@ -21,16 +21,16 @@ from bot.games.dnd5e.variant import Variant, is_resting
 from bot.play import amounts
 from bot.play.names import find_all
 
-_TAKE_LISTS = ("magic", "temp", "aid")
-_IN_WORDS = {"temp": r"\b(temp|temporary|thp)\b", "aid": r"[0-9] aid$"}
+_TAKE_LISTS = ("magic", "temp", "aid", "feast")
 
 
-def _method(action: Heal) -> str | None:
+def _method(turn: AnyTurn, action: Heal) -> str | None:
     """With the options that make no sense for it refused."""
     if action.method is None and action.amount is None:
         return None
-    typed = action.method or amounts.spelled_out(action.amount or "", _IN_WORDS) or "magic"
-    method = read_choice("a method", typed, METHODS)
+    method = read_choice("a method", action.method, METHODS) if action.method else None
+    if method is None:
+        method = words.method_of(amounts.read(turn, action.amount or "", words.of_healing(None)))
     if action.amount is not None and method not in (*_TAKE_LISTS, "revive"):
         raise Refusal(
             f"The method {method} takes no amount. Leave it out, or choose magic or temp."
@@ -93,7 +93,7 @@ def _one_patient(
 
 
 def heal(rests: Rests5e, turn: AnyTurn, action: Heal) -> Card | Shown:
-    method = _method(action)
+    method = _method(turn, action)
     if action.patient is None:
         return rests.treat(turn, Treat(healer=action.healer))
     patients = find_all(turn.campaign, action.patient)

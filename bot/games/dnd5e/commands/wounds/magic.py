@@ -5,36 +5,37 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine.actions import Heal
+from bot.engine.amounts.reading import Amount
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Field, Form, Line
 from bot.engine.text.formatting import every
 from bot.engine.turn import AnyTurn
 from bot.games.dnd5e.actions import AllowRevival
+from bot.games.dnd5e.commands.wounds import words
 from bot.games.dnd5e.rules import hit_points
 from bot.games.dnd5e.rules.editions import Edition
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.variant import Variant
 from bot.play import amounts
-from bot.play.amounts import Amount
 from bot.play.characters import healers
 from bot.play.names import find
 
-USUAL_AMOUNTS = {"aid": "5", "revive": "1"}
-_TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid"}
-_RULES = {"magic": (), "temp": ("B1",), "aid": ("B7",)}
+USUAL_AMOUNTS = {"aid": "5", "feast": "2d10", "revive": "1"}
+_TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid", "feast": "Heroes' Feast"}
+_RULES = {"magic": (), "temp": ("B1",), "aid": ("B7",), "feast": ("B7",)}
 
 
 def _amount(
     turn: AnyTurn, action: Heal, method: str, patients: Sequence[Character[Sheet]]
 ) -> Amount:
     if typed := action.amount or USUAL_AMOUNTS.get(method):
-        return amounts.read(typed, potions=method == "magic")
+        return amounts.read(turn, typed, words.of_healing(method))
     hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
     form = Form(
         f"{_TITLES[method]} for {every([c.name for c in patients])}", [Field("Amount", hint)]
     )
-    return turn.fill(form, lambda answers: amounts.read(answers[0], potions=method == "magic"))
+    return turn.fill(form, lambda typed: amounts.read(turn, typed[0], words.of_healing(method)))
 
 
 def _given(sheet: Sheet, method: str, amount: int, edition: Edition) -> tuple[Sheet, str]:
@@ -42,7 +43,7 @@ def _given(sheet: Sheet, method: str, amount: int, edition: Edition) -> tuple[Sh
     if method == "temp":
         why = "Temporary HP do not add up: the higher stands." if sheet.temp else ""
         return hit_points.gain_temp_hp(sheet, amount), why
-    if method == "aid":
+    if method in ("aid", "feast"):
         why = "Aid does not add up: the higher stands." if sheet.aid else ""
         return hit_points.aid(sheet, amount, edition) if amount else sheet, why
     return hit_points.regain_hp(sheet, amount, edition), ""
@@ -61,6 +62,7 @@ def heal(
     if healer:
         turn.move = replace(turn.move, action=replace(action, healer=healer.id))
     amount = _amount(turn, action, method, patients)
+    method = words.method_of(amount)
     rolled = amounts.roll(turn, amount, _TITLES[method])
     amounts.remember(turn, healer if method == "magic" else None, amount)
     what = rolled.source or _TITLES[method]
@@ -120,7 +122,7 @@ def revive(variant: Variant, turn: AnyTurn, action: Heal, patient: Character[She
     amount = _amount(turn, action, "revive", [patient])
     if healer is None or turn.actor.gm:
         return _revive(variant, turn, patient, healer, amount)
-    answer = AllowRevival(patient.id, healer.id, action.amount or USUAL_AMOUNTS["revive"])
+    answer = AllowRevival(patient.id, healer.id, str(amount))
     buttons = [
         Button("Approve", answer, "good"),
         Button("Deny", replace(answer, allowed=False), "danger"),
@@ -137,9 +139,8 @@ def answer_revival(variant: Variant, turn: AnyTurn, action: AllowRevival) -> Car
     patient, healer = find(turn.campaign, action.patient), find(turn.campaign, action.healer)
     _require_dead(patient)
     if action.allowed:
-        return _revive(
-            variant, turn, patient, healers.require_fit(turn, healer), amounts.read(action.amount)
-        )
+        amount = amounts.read_again(action.amount)
+        return _revive(variant, turn, patient, healers.require_fit(turn, healer), amount)
     headline = f"{patient.name}'s revival is denied"
     turn.tell(headline, [], patient)
     return Card(headline, tone="warning")

@@ -1,6 +1,6 @@
 """The `modifier` and `roll` options of a check or a death save."""
 
-from bot.engine.dice import expressions
+from bot.engine.amounts import reading
 from bot.engine.dice.evaluation import TooCostly
 from bot.engine.refusal import Refusal
 from bot.engine.text.parsing import read_choice
@@ -16,7 +16,7 @@ def read(modifier: str | None, roll: str | None) -> Situation:
     edge = _EDGES[read_choice("a way to roll", roll, ROLLS)] if roll else None
     if modifier is None:
         return Situation(None, edge)
-    expression = expressions.read_before_words(modifier)
+    expression = reading.read_modifier(modifier)
     if expression.lowest < -_MOST or expression.highest > _MOST or expression.dice > _MOST_DICE:
         raise Refusal(
             f"The modifier must be from −{_MOST} to {_MOST}, with {_MOST_DICE} dice at most."

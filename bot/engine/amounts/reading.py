@@ -1,0 +1,274 @@
+"""Reading a typed amount into its sum, its name and what its words say."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from bot.engine.amounts import labels, potions, printed, questions, words
+from bot.engine.amounts.labels import Part
+from bot.engine.amounts.questions import Choose
+from bot.engine.amounts.words import Meaning, Mention
+from bot.engine.dice import expressions, reader
+from bot.engine.dice.expressions import Expression
+from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_AMOUNT
+from bot.engine.text.formatting import every, quoted
+from bot.engine.text.parsing import folded, plain
+
+# Labels that name no source.
+_FILLER = re.compile(r"(?:hits?|dmg|damage|hp|each|points?|of|to|\W)*", re.IGNORECASE)
+_ONE_ROLL = re.compile(r"[0-9]+|[0-9]*d[0-9]+(?:[-+][0-9]+)?", re.IGNORECASE)
+# Before a share or "max", these make it a condition, or somebody's name.
+_PREPOSITION = re.compile(r"\b(?:for|from|by|to|on|vs|with)\s+$", re.IGNORECASE)
+
+
+class Vocabulary(Struct, frozen=True):
+    """What words can say in one command.
+
+    `usual` is the button for none of the `meanings`, and `chosen` is the key of one that an option
+    of the command gave. `people` are the characters who might be named.
+    """
+
+    meanings: tuple[Meaning, ...] = ()
+    usual: str = ""
+    chosen: str | None = None
+    potions: bool = False
+    people: tuple[str, ...] = ()
+    splits_shares: bool = False  # whether some of them can take a share of their own
+
+
+class Amount(Struct, frozen=True):
+    """An amount as it was meant. A share for everyone is part of `expression`.
+
+    `meanings` has the keys of all that applies, from words and options alike. `dice` is "max" or
+    "rolled" if either was typed. `shares` has each person with a divisor of their own, and `notes`
+    says what was done to the sum.
+    """
+
+    expression: Expression
+    source: str = ""
+    meanings: frozenset[str] = frozenset()
+    dice: Literal["max", "rolled"] | None = None
+    is_potion: bool = False
+    shares: tuple[tuple[str, int], ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (str(self.expression), self.dice, self.source)))
+
+
+def read(text: str, vocabulary: Vocabulary, choose: Choose) -> Amount:
+    """Return the amount that `text` means, asking wherever it could mean two things."""
+    reading = _Reading(text, vocabulary, choose)
+    reading.require_something()
+    return reading.amount()
+
+
+def read_modifier(text: str) -> Expression:
+    """Return a sum that may be negative, whose words only say where it comes from."""
+    amount = _Reading(text, Vocabulary(), questions.refuse).amount()
+    if amount.dice == "max":
+        return expressions.read(str(amount.expression.maximum))
+    return amount.expression
+
+
+class _Reading:
+    """Takes the words that matter out of an amount's labels, one kind at a time."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary, choose: Choose) -> None:
+        reader.require_plain(text)
+        self._text, self._vocabulary, self._choose = text, vocabulary, choose
+        typed = printed.as_typed(plain(text), choose)
+        if vocabulary.potions:
+            typed = potions.with_dice(typed, choose)
+        self._parts = labels.split(typed, choose)
+        self._labelled = sum(bool(part.label and part.sum) for part in self._parts)
+        self._steps: list[tuple[str, int]] = []
+        self._shares: list[tuple[str, int]] = []
+        self._notes: list[str] = []
+        if not self._sum():
+            self._refuse_start()
+
+    def _sum(self) -> str:
+        return "".join(part.sum for part in self._parts)
+
+    def _refuse_start(self) -> None:
+        raise Refusal(
+            f"{quoted(self._text)} has no amount at its start. "
+            "Start with a number or dice: 7, or 2d4+3 cure."
+        )
+
+    def require_something(self) -> None:
+        """Refuse a sum that is meant to be nothing or less. Unlucky dice may still come to 0."""
+        expression = expressions.read(self._sum())
+        if expression.highest < 1 and (not expression.has_dice or "-" in self._sum()[:2]):
+            raise Refusal(
+                f"{quoted(self._text)} comes to nothing. Give an amount from 1 to {MAX_AMOUNT:,}."
+            )
+
+    def amount(self) -> Amount:
+        has_dice = expressions.read(self._sum()).has_dice
+        is_potion = any(potions.is_named(part.label) for part in self._parts)
+        meanings = self._take_meanings()
+        dice = self._take_dice(has_dice)
+        for share in words.SHARES:
+            self._take_share(share)
+        for _, mention in self._mentions(words.UNSUPPORTED):
+            if not mention.is_denied:
+                question = f"I cannot work out {quoted(mention.words)}."
+                self._choose(question, ["It is only a name"])
+        first = self._parts[0]
+        # The 2 of `goblin 2` is no amount, but the 7 of `Damage: 7` is.
+        if not (first.sum or has_dice or first.label.endswith(":") or not _tidy(first.label)):
+            self._refuse_start()
+        expression = expressions.read(self._sum())
+        for sign, number in self._steps:
+            expression = expression.then(sign, number)
+        names = dict.fromkeys(filter(None, (_tidy(part.label) for part in self._parts)))
+        # A slash could read as one of the bot's own commands.
+        source = ", ".join(names).replace("/", "∕")
+        return Amount(
+            expression, source, meanings, dice, is_potion, tuple(self._shares), tuple(self._notes)
+        )
+
+    def _mentions(self, meaning: Meaning) -> list[tuple[Part, Mention]]:
+        """Return each part that has the meaning's words, with the sure mentions first."""
+        found = [(p, mention) for p in self._parts for mention in words.mentions(meaning, p.label)]
+        return sorted(found, key=lambda pair: not pair[1].is_sure)
+
+    def _covers_all(self, part: Part) -> bool:
+        """Return whether a part's label plainly speaks of the whole sum."""
+        if not re.search("[0-9]", part.sum):
+            return part is self._parts[0] or part is self._parts[-1]
+        # In `1d8 + 2d6 fire resisted`, only the last term may be fire.
+        is_mixed = re.search(labels.DAMAGE_TYPES, part.label) and not _ONE_ROLL.fullmatch(part.sum)
+        return part is self._parts[-1] and self._labelled == 1 and not is_mixed
+
+    def _own_sum(self, part: Part) -> Expression | None:
+        """Return a part's own sum, if it is not the whole sum and can stand without the rest."""
+        if part.sum == self._sum() or part.sum.startswith(("*", "/")):
+            return None
+        try:
+            return expressions.read(part.sum.removeprefix(_sign_of(part)))
+        except Refusal:
+            return None
+
+    def _ask(self, mention: Mention, answers: Sequence[str]) -> int:
+        return self._choose(f"What does {quoted(mention.words)} mean here?", answers)
+
+    def _take_meanings(self) -> frozenset[str]:
+        known = self._vocabulary.meanings
+        applying = {meaning for meaning in known if meaning.key == self._vocabulary.chosen}
+        for meaning in known:
+            for part, mention in self._mentions(meaning):
+                rivals = {m for m in applying - {meaning} if not (m.combines or meaning.combines)}
+                if self._applies(meaning, part, mention, meaning in applying, rivals):
+                    applying = (applying - rivals) | {meaning}
+                else:
+                    applying.discard(meaning)
+                stays = meaning.is_name and (meaning in applying or not mention.is_sure)
+                if mention.is_denied or not stays:
+                    part.label = mention.taken_from(part.label)
+        return frozenset(meaning.key for meaning in applying)
+
+    def _applies(
+        self, meaning: Meaning, part: Part, mention: Mention, is_given: bool, rivals: set[Meaning]
+    ) -> bool:
+        if is_given != mention.is_denied:
+            return is_given
+        is_whole = meaning.combines or self._labelled < 2 or not part.sum
+        if mention.is_sure and is_whole and not (rivals or is_given):
+            return True
+        otherwise = next((rival.title for rival in rivals), self._vocabulary.usual)
+        title = meaning.title if is_whole else f"{meaning.title}, all of it"
+        return not self._ask(mention, [title, otherwise])
+
+    def _take_dice(self, has_dice: bool) -> Literal["max", "rolled"] | None:
+        dice: Literal["max", "rolled"] | None = None
+        for part, mention in self._mentions(words.ROLLED):
+            dice = None if mention.is_denied else "rolled"
+            part.label = mention.taken_from(part.label)
+        for part, mention in self._mentions(words.MAX):
+            is_sure = self._is_sure(part, mention) and dice != "rolled"
+            if not (has_dice or is_sure):
+                continue
+            part.label = mention.taken_from(part.label)
+            if mention.is_denied:
+                dice = "rolled"
+            elif is_sure and self._covers_all(part):
+                dice = "max"
+            else:
+                own = self._own_sum(part)
+                answers = [
+                    words.MAX.title,
+                    "Roll",
+                    *([f"Only {own} at its highest"] if own else []),
+                ]
+                answer = self._ask(mention, answers)
+                if answer == 0:
+                    dice = "max"
+                elif answer == 2 and own:
+                    part.sum = f"{_sign_of(part)}({own.maximum})"
+        return dice
+
+    def _is_sure(self, part: Part, mention: Mention) -> bool:
+        is_led_to = _PREPOSITION.search(part.label[: mention.start])
+        return mention.is_sure and not is_led_to and not self._people_in(part.label)
+
+    def _people_in(self, label: str) -> list[str]:
+        typed = [word for word in re.findall(r"\w+", folded(label)) if word not in ("the", "and")]
+        return [
+            person
+            for person in self._vocabulary.people
+            if any(
+                own == word or (len(word) > 2 and own.startswith(word))
+                for own in re.findall(r"\w+", folded(person))
+                for word in typed
+            )
+        ]
+
+    def _take_share(self, share: Meaning) -> None:
+        sign, number = words.SHARES[share]
+        for part, mention in self._mentions(share):
+            # In `28/2 halved` and `10-3 resisted`, the word may only explain the sum.
+            is_repeat = sign in self._sum() or any(sign == done for done, _ in self._steps)
+            is_repeat |= re.fullmatch("[0-9]+-[0-9]+", self._sum()) is not None
+            is_sure = self._is_sure(part, mention) and self._covers_all(part) and not is_repeat
+            part.label = mention.taken_from(part.label)
+            if mention.is_denied:
+                continue
+            own = self._own_sum(part)
+            may_split = self._vocabulary.splits_shares and sign == "/"
+            people = self._people_in(part.label) if may_split else []
+            answers = {"all": f"{share.title} of it all" if own else share.title}
+            if people:
+                answers = {
+                    "people": f"{share.title} for {every(people)}",
+                    "all": f"{share.title} for everyone",
+                }
+            if own:
+                answers["own"] = f"{share.title} of {own} only"
+            answers["none"] = "No further change" if is_repeat else "The full amount"
+            answer = "all" if is_sure else list(answers)[self._ask(mention, list(answers.values()))]
+            if answer == "all":
+                self._steps.append((sign, number))
+                self._notes.append(share.title.lower())
+            elif answer == "people":
+                self._shares += [(person, number) for person in people]
+            elif answer == "own":
+                part.sum = f"{_sign_of(part)}({own}){sign}{number}"
+
+
+def _sign_of(part: Part) -> str:
+    return part.sum[0] if part.sum.startswith(("+", "-")) else ""
+
+
+def _tidy(label: str) -> str:
+    """Return a label as a name, without the brackets and commas that parted it from the sum."""
+    label = " ".join(re.sub(r"[(\[][\s,!?]*[)\]]", "", label).split()).strip(" ,:;.-")
+    if enclosed := re.fullmatch(r"[(\[]([^()\[\]]*)[)\]]", label):
+        label = enclosed[1].strip(" ,")
+    label = re.sub(r"^(?:from|of) ", "", label, flags=re.IGNORECASE)
+    return "" if label.isascii() and _FILLER.fullmatch(label) else label
