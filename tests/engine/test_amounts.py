@@ -118,7 +118,11 @@ def test_a_potion_says_how_its_dice_are_to_be_taken():
     ("typed", "vocabulary", "answers"),
     [
         ("21 (4d8 + 3) necrotic", DAMAGE, {"21": 21, "Roll 4d8 + 3": "4d8+3"}),
-        ("Hit: 7 (2d6) fire plus 3 (1d6) cold.", DAMAGE, {"7 + 3": 10, "Roll 2d6 + 1d6": "2d6+1d6"}),
+        (
+            "Hit: 7 (2d6) fire plus 3 (1d6) cold.",
+            DAMAGE,
+            {"7 + 3": 10, "Roll 2d6 + 1d6": "2d6+1d6"},
+        ),
         ("7 goblin 2", DAMAGE, {"Part of the name": 7, "Add 2": 9}),
         ("7 goblin-2", DAMAGE, {"Part of the name": 7, "Take off 2": 5}),
         ("7 +1 longsword", DAMAGE, {"Part of the name": 7, "Add 1": 8}),
@@ -185,7 +189,7 @@ NAMES = ["fire", "[cold]", "goblin", "(bite)", "dmg", "mira", "of", "for", "the"
 SHARES = {"half": 0.5, "(halved)": 0.5, "resisted": 0.5, "quarter": 0.25, "doubled": 2}
 OTHERS = ["crit", "max", "drain", "nonlethal", "tripled", "kh", "immune", "saved"]
 pieces = st.one_of(
-    st.sampled_from(["12", "20", "64", "2d6", "d8"]),
+    st.sampled_from(["12", "20", "64", "2d6", "1d8"]),
     st.sampled_from([*"+-*/%^,()"]),
     st.sampled_from(NAMES),
     st.sampled_from([*SHARES, *OTHERS]),
@@ -202,11 +206,12 @@ def test_no_digit_sign_or_telling_word_is_dropped_unasked(first, rest):
         return
     arithmetic = [p for p in typed if p[-1].isdigit()]
     kept = re.findall(r"[0-9d]+", str(amount.expression))
-    assert kept[: len(arithmetic)] == [p.replace("d8", "1d8") for p in arithmetic]
+    assert kept[: len(arithmetic)] == arithmetic
     assert len(kept) - len(arithmetic) == sum(p in SHARES for p in typed)
     shown = f"{amount.expression} {amount.source}".translate(str.maketrans("−×∕", "-*/"))
-    for sign in "-*/%^":
-        assert shown.count(sign) >= typed.count(sign)
+    # A dash or a slash before a word is punctuation.
+    signs = re.findall(r"[*%^]|[-/](?= [-+( ]*[0-9])", " ".join(typed))
+    assert all(shown.count(sign) >= signs.count(sign) for sign in signs)
     for word in set(typed) & set(SHARES):
         factor = SHARES[word]
         assert (f"/{1 / factor:.0f}" if factor < 1 else f"*{factor}") in shown
@@ -218,7 +223,8 @@ def test_no_digit_sign_or_telling_word_is_dropped_unasked(first, rest):
 
 @settings(max_examples=1000)
 @given(
-    st.text() | st.lists(pieces | st.sampled_from([" ", "=", "potion", "3"]), max_size=8).map("".join),
+    st.text()
+    | st.lists(pieces | st.sampled_from([" ", "=", "potion", "3"]), max_size=8).map("".join),
     st.sampled_from([DAMAGE, HEALING]),
     st.randoms(use_true_random=False),
 )

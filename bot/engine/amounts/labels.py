@@ -19,7 +19,7 @@ _SIGNS |= {"divided by": "/", "÷": "/"}
 _TOKEN = re.compile(
     r"""
     (?P<name>  # the digits and signs in these are plainly no arithmetic
-        <[@\#:a-z][^<>\s]*> | https?://\S+ | \#[0-9]+ | [0-9]+(?:st|nd|rd|th)\b
+        <[@\#:/a-z][^<>\s]*> | https?://\S+ | \#[0-9]+ | [0-9]+(?:st|nd|rd|th)\b
         | (?:level|lvl|lv|dc|cr)[ .-]?[0-9]+(?![0-9]*d[0-9])
         | (?<![0-9)*])(?P<stars>\*{1,3})[^\W\d][^*\d+/]*(?P=stars)(?!\ ?[0-9(])
     )
@@ -158,7 +158,8 @@ def _missing_sign(
 def _may_be_label(before: _Token, token: _Token, after: _Token) -> bool:
     follows_sum = before.role == "sum"
     if token.kind == "sign":
-        return token.text in "-/" and not follows_sum and after is not _EDGE
+        is_punctuation = token.text == "-" or (token.text == "/" and after.kind == "word")
+        return is_punctuation and not follows_sum
     if token.kind == "word":
         if follows_sum and (before.touches(token) or token.text.lower() in ("d", "x")):
             return _MAY_TOUCH.fullmatch(token.text) is not None
@@ -166,8 +167,9 @@ def _may_be_label(before: _Token, token: _Token, after: _Token) -> bool:
     if token.kind == "mark":
         explodes = token.text == "!" and before.kind == "dice" and before.touches(token)
         is_decimal = token.text == "." and after.is_operand and token.touches(after)
-        is_maths = token.text in "%^" or unicodedata.category(token.text) in ("Sm", "Nd")
-        return not (explodes or is_decimal) and (token.text in "|~" or not is_maths)
+        is_maths = token.text in "%^" or unicodedata.category(token.text) == "Sm"
+        is_in_sum = is_maths and token.text not in "|~" and {before.kind, after.kind} != {"word"}
+        return not (explodes or is_decimal or is_in_sum or token.text.isdigit())
     return True
 
 

@@ -18,7 +18,7 @@ from bot.engine.text.formatting import every, quoted
 from bot.engine.text.parsing import folded, plain
 
 # Labels that name no source.
-_FILLER = re.compile(r"(?:hits?|dmg|damage|hp|each|points?|of|to|\W)*", re.IGNORECASE)
+_FILLER = re.compile(r"(?:hits?|dmg|damage|hp|each|points?|of|to|[-\s,.:;!?()\[\]])*", re.IGNORECASE)
 _ONE_ROLL = re.compile(r"[0-9]+|[0-9]*d[0-9]+(?:[-+][0-9]+)?", re.IGNORECASE)
 # Before a share or "max", these make it a condition, or somebody's name.
 _PREPOSITION = re.compile(r"\b(?:for|from|by|to|on|vs|with)\s+$", re.IGNORECASE)
@@ -267,8 +267,10 @@ def _sign_of(part: Part) -> str:
 
 def _tidy(label: str) -> str:
     """Return a label as a name, without the brackets and commas that parted it from the sum."""
-    label = " ".join(re.sub(r"[(\[][\s,!?]*[)\]]", "", label).split()).strip(" ,:;.-")
+    label = " ".join(re.sub(r"[(\[][\s,!?]*[)\]]", "", label).split()).strip(" ,;.")
+    label = label.removeprefix("- ").removesuffix(" -")
+    label = label.strip(" :") if label.count(":") == 1 else label
     if enclosed := re.fullmatch(r"[(\[]([^()\[\]]*)[)\]]", label):
         label = enclosed[1].strip(" ,")
     label = re.sub(r"^(?:from|of) ", "", label, flags=re.IGNORECASE)
-    return "" if label.isascii() and _FILLER.fullmatch(label) else label
+    return "" if _FILLER.fullmatch(label) else label
