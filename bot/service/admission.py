@@ -24,7 +24,7 @@ _UPGRADED = "The bot has been upgraded since that was shown. Press it again on t
 
 
 class Answered(Exception):
-    """The request is settled before the rules see it."""
+    """Raised with the reply to a request that is settled before the rules see it."""
 
     def __init__(self, reply: Reply) -> None:
         self.reply = reply

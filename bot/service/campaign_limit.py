@@ -8,7 +8,7 @@ MAX_CAMPAIGNS = 100
 MAX_REJOINED = 500
 
 
-async def require_free_place(job: Job, resuming: int | None = None) -> None:
+async def require_under_limit(job: Job, resuming: int | None = None) -> None:
     """Refuse if starting a campaign, or resuming that one, would pass the server's limit.
 
     Splits that have rejoined do not count, and have a limit of their own.
@@ -23,8 +23,8 @@ async def require_free_place(job: Job, resuming: int | None = None) -> None:
         )
 
 
-async def require_place_for_split(job: Job) -> None:
-    await require_free_place(job)
+async def require_under_split_limit(job: Job) -> None:
+    await require_under_limit(job)
     if len(await splits.rejoined(job.db, job.caller.guild)) >= MAX_REJOINED:
         raise Refusal(
             f"This server keeps the logs of {MAX_REJOINED} splits that have rejoined, which is the "

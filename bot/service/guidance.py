@@ -43,7 +43,7 @@ async def cancel(job: Job, action: Cancel) -> Reply:
 async def suggestions(
     store: Store, caller: Caller, subject: Subject, typed: str, others: Mapping[str, str]
 ) -> Suggestions:
-    """`others` is what the command's other options hold so far."""
+    """Return what autocomplete offers. `others` is what the other options hold so far."""
     if subject == "ruleset":
         titles = {key: ruleset.title for key, ruleset in store.rulesets.items()}
         return autocomplete.matching(autocomplete.described(titles), typed)

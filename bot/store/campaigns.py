@@ -28,6 +28,8 @@ _BLOCKED = msgspec.json.Decoder(tuple[str, ...])
 
 
 class Record(Struct, frozen=True):
+    """A campaign's row: its game state, and what the bot keeps beside that."""
+
     id: int
     guild: int
     ruleset: Ruleset
@@ -61,7 +63,7 @@ def as_json(value: object) -> str:
 
 
 def state_json(ruleset: Ruleset, state: AnyCampaign) -> str:
-    """Limits are only checked on the way in, so make sure that it would load again."""
+    """Return the state as JSON, once it is sure to load again: only decoding checks limits."""
     text = as_json(state)
     states(ruleset).decode(text)
     return text
@@ -157,7 +159,7 @@ async def set_blocked(db: Session, id: int, blocked: Sequence[str]) -> None:
 
 
 async def last_revision_in(db: Session, id: int, era: int) -> int | None:
-    """How far the campaign had come in an earlier era, when the backup that ended it was made."""
+    """Return the revision that the campaign had in the backup that ended that era, if any."""
     rows = await db.run("SELECT revision FROM past WHERE campaign = ? AND era = ?", id, era)
     return int(rows[0][0]) if rows else None
 

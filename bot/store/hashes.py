@@ -4,5 +4,5 @@ import hashlib
 
 
 def of_user(user: int, guild: int | None) -> str:
-    """It differs from server to server. None stands for all of them."""
+    """Return the user's hash in that server or, with None, the one for every server."""
     return hashlib.sha256(f"respite:{guild}:{user}".encode()).hexdigest()[:24]

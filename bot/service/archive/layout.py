@@ -19,7 +19,7 @@ MAX_COUNT = 10**11
 
 
 class Head(Stored, frozen=True):
-    """Every field but `history`."""
+    """Every field of an export but `history`."""
 
     format: str
     version: int

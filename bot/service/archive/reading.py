@@ -31,6 +31,8 @@ _ENTRIES = msgspec.json.Decoder(Entry)
 
 
 class Archive(Struct):
+    """A checked export, apart from its history."""
+
     ruleset: Ruleset
     state: AnyCampaign
     revision: int
@@ -39,7 +41,10 @@ class Archive(Struct):
     users: set[int] = set()
 
     def note_people(self, state: AnyCampaign) -> None:
-        """Newest state first, so that a character belongs to whoever had them last."""
+        """Note the users and owners in that state.
+
+        Call it with the newest state first, so that a character belongs to whoever had them last.
+        """
         self.users |= history.users_in(state)
         for id, character in state.characters.items():
             self.owners.setdefault(id, character.owner)
@@ -50,7 +55,7 @@ class _Unsound(Exception):
 
 
 def _split(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
-    """The file's fields, but for the entries of its history, which go to the spool."""
+    """Return the file's fields. The entries of its history go to the spool instead."""
     text, fields = Splitter(utf8_chunks(data)), {}
     for seen, _ in enumerate(text.members(b"{", b"}")):
         name = msgspec.json.decode(text.value(), type=str)
@@ -92,7 +97,10 @@ def _open(data: bytes, oldest_first: Spool) -> Head:
 
 
 def _require_room_to_grow(stored: bytes) -> None:
-    """A number above what a clock can hold is a user id, since the types allow nothing else."""
+    """Refuse a campaign whose size, times or counts are too near what can be stored.
+
+    A number above what a clock can hold is a user id, since the types allow nothing else.
+    """
     if len(stored) > layout.MAX_STATE:
         raise _Unsound("its campaign is too large")
     for digits in filter(None, _STRING_OR_NUMBER.findall(stored)):
@@ -140,7 +148,7 @@ def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
 
 
 def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
-    """Each entry as it is to be stored, newest first."""
+    """Yield each entry as it is to be stored, newest first."""
     restore = upgrading.restore if head.version == 1 else history.restore
     entries = map(_ENTRIES.decode, oldest_first.backwards())
     walk = history.past_states(found.ruleset, found.state, head.undo_to, entries, restore)
@@ -163,7 +171,7 @@ def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
 
 
 def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spool) -> Archive:
-    """The checked entries go to `out`, newest first."""
+    """Check an export and return it. Its entries go to `out`, newest first."""
     try:
         head = _open(data, scratch)
         found = _current(head, rulesets)

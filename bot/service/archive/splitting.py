@@ -18,11 +18,14 @@ _TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + _STRING + rb")*+([\[\]{}])")
 
 
 class TooLarge(Exception):
-    """The message says which limit was passed."""
+    """Raised when a file passes a limit, which the message names."""
 
 
 def utf8_chunks(data: bytes) -> Iterator[bytes]:
-    """JSON's own rule tells UTF-8, UTF-16 and UTF-32 apart, with or without a mark."""
+    """Yield the file's text as UTF-8, unzipped if need be.
+
+    JSON's own rule tells UTF-8, UTF-16 and UTF-32 apart, with or without a mark.
+    """
     zipped = data.startswith(b"\x1f\x8b")
     file = gzip.GzipFile(fileobj=io.BytesIO(data)) if zipped else io.BytesIO(data)
     chunk, size = file.read(_CHUNK), 0
@@ -36,7 +39,7 @@ def utf8_chunks(data: bytes) -> Iterator[bytes]:
 
 
 class Splitter:
-    """Raises `ValueError` where the punctuation is not JSON's."""
+    """Reads JSON text a value at a time. It raises `ValueError` at bad punctuation."""
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks, self._text, self._at = chunks, b"", 0
@@ -49,7 +52,7 @@ class Splitter:
         return True
 
     def peek(self) -> bytes:
-        """The next byte that is not a space, or nothing at the end."""
+        """Return the next byte that is not a space, or nothing at the end."""
         while True:
             if space := _SPACE.match(self._text, self._at):
                 self._at = space.end()
@@ -62,7 +65,7 @@ class Splitter:
         self._at += len(mark)
 
     def members(self, opening: bytes, closing: bytes) -> Iterator[None]:
-        """Stops at each member of an array or object, for the caller to read it."""
+        """Yield at each member of an array or object, for the caller to read it."""
         self.expect(opening)
         if self.peek() != closing:
             yield
@@ -72,6 +75,7 @@ class Splitter:
         self.expect(closing)
 
     def value(self) -> bytes:
+        """Return the text of the next value, and move past it."""
         nested = self.peek() in (b"[", b"{")
         length = depth = 0
         while length <= MAX_PART:

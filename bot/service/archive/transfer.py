@@ -9,7 +9,7 @@ from bot.engine.text.formatting import count
 from bot.service.archive import reading, writing
 from bot.service.archive.reading import Archive
 from bot.service.caller import Caller
-from bot.service.campaign_limit import require_free_place
+from bot.service.campaign_limit import require_under_limit
 from bot.service.job import ERASING, NO_CAMPAIGN, Job
 from bot.service.replies import Reply
 from bot.service.uploads import Upload
@@ -22,7 +22,7 @@ from bot.store.log.journal import HIDDEN
 
 
 def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
-    """The file, how many entries it holds, and how many it leaves out."""
+    """Return the file, how many entries it holds, and how many it leaves out."""
     snapshot = copying.snapshot(connection, record.id, record.guild)
     if snapshot is None:
         raise Refusal(NO_CAMPAIGN)
@@ -58,7 +58,7 @@ async def export(store: Store, caller: Caller) -> Reply:
     return Reply(Card("Campaign exported", lines, tone="good", private=True), file=(name, data))
 
 
-async def _require_place(job: Job, ruleset: str | None = None) -> None:
+async def _require_may_import(job: Job, ruleset: str | None = None) -> None:
     job.require_admin()
     seats = await campaigns.seats_in(job.db, job.caller.guild, job.caller.channel)
     parked = [seat for seat in seats if seat.ruleset == ruleset]
@@ -67,21 +67,21 @@ async def _require_place(job: Job, ruleset: str | None = None) -> None:
             "This channel already has a campaign, and an import never replaces one. "
             "Use another channel, or /config delete first."
         )
-    await require_free_place(job)
+    await require_under_limit(job)
 
 
 async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spool) -> None:
-    """The campaign is hidden until it is whole."""
+    """Store the campaign in the caller's channel. It is hidden until it is whole."""
     record = Record(0, HIDDEN, found.ruleset, found.state, (), found.revision, found.undo_to)
     async with store.session() as db:
-        await _require_place(await Job.load(db, caller), found.ruleset.key)
+        await _require_may_import(await Job.load(db, caller), found.ruleset.key)
         record = await campaigns.create(db, record)
     owners = {id: user for id, user in found.owners.items() if user}
     try:
         await copying.fill(store, record.id, newest_first.backwards(), owners, found.users)
         async with store.session() as db:
             job = await Job.load(db, caller)
-            await _require_place(job, found.ruleset.key)
+            await _require_may_import(job, found.ruleset.key)
             async with db.transaction():
                 record = await copying.reveal(db, record, caller.guild)
                 await campaigns.seat(db, caller.channel, record)
@@ -92,8 +92,9 @@ async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spo
 
 
 async def adopt(store: Store, caller: Caller, upload: Upload) -> Reply:
+    """Import an exported campaign into the caller's channel."""
     async with store.session() as db:
-        await _require_place(await Job.load(db, caller))
+        await _require_may_import(await Job.load(db, caller))
     async with store.line_of(caller.guild), store.importing:
         store.require_running()
         data = await upload.read()

@@ -23,14 +23,14 @@ def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
 
 
 def write(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
-    """The file, and how many of the newest entries fit within its limits."""
+    """Return the file, and how many of the newest entries fit within its limits."""
     campaign = snapshot.revision, snapshot.undo_to, snapshot.state, snapshot.owners
     head = msgspec.json.encode(layout.Head(layout.FORMAT, layout.VERSION, ruleset, *campaign))
     opening = head.removesuffix(b"}") + b',"history":['
-    room = layout.MAX_UNZIPPED - len(opening) - 2
+    bytes_left = layout.MAX_UNZIPPED - len(opening) - 2
     for entry in map(msgspec.json.encode, snapshot.newest_first):
-        room -= len(entry) + 1
-        if room < 0 or len(entry) > layout.MAX_PART or len(spool) == layout.MAX_ENTRIES:
+        bytes_left -= len(entry) + 1
+        if bytes_left < 0 or len(entry) > layout.MAX_PART or len(spool) == layout.MAX_ENTRIES:
             break
         spool.append(entry)
     kept = len(spool)

@@ -9,7 +9,7 @@ from bot.engine.text.cards import Card, Line, Mention, Row
 from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice
 from bot.service.caller import stamp_of
-from bot.service.campaign_limit import require_free_place
+from bot.service.campaign_limit import require_under_limit
 from bot.service.config import sharing
 from bot.service.guidance import gm_line
 from bot.service.job import Commands, Job
@@ -48,7 +48,7 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
     own = next((seat for seat in seats if seat.ruleset == ruleset.key), None)
     if own and own.playing and gm is None:
         raise Refusal(f"That channel already plays {ruleset.title}. /help shows what to do next.")
-    await require_free_place(job, own.campaign if own else None)
+    await require_under_limit(job, own.campaign if own else None)
     async with db.transaction():
         if own and (record := await campaigns.by_id(db, guild, own.campaign)):
             news = (

@@ -12,7 +12,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Line, Mention, Section
 from bot.engine.text.formatting import count
 from bot.service.caller import RESTORED, Caller, Sight
-from bot.service.campaign_limit import require_free_place
+from bot.service.campaign_limit import require_under_limit
 from bot.service.config import reach
 from bot.service.config.reach import Reach
 from bot.service.guidance import gm_line
@@ -138,7 +138,7 @@ async def share(job: Job, action: Share) -> Reply:
     caller = job.caller
     record, channels = await reach.numbered(job, action.campaign)
     await _require_free(job, action.channel, record)
-    await require_free_place(job, record.id)
+    await require_under_limit(job, record.id)
     own = [channel for channel in channels if reach.sight(caller, channel) is not Sight.GONE]
     is_here = job.found is not None and job.found.id == record.id
     if (

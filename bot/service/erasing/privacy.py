@@ -154,6 +154,4 @@ async def catch_up(store: Store) -> None:
         await removal.remove_hidden(store)
 
 
-server_removed, server_joined, sweep = servers.removed, servers.joined, servers.sweep
-
 COMMANDS: Commands = {ShowPrivacy: show, Erase: erase}

@@ -20,7 +20,7 @@ _LEAST_A_LINE = 30
 
 
 def working(event: Event) -> list[str]:
-    """An event's lines, and the numbers of any rules that they do not give themselves."""
+    """Return an event's lines, with the numbers of any rules that they do not give."""
     words = set(re.findall(r"\w+", " ".join([event.headline, *event.lines])))
     if unsaid := ", ".join(number for number in event.rules if number not in words):
         return [*event.lines[:-1], " · ".join([*event.lines[-1:], f"📖 {unsaid}"])]
@@ -28,7 +28,7 @@ def working(event: Event) -> list[str]:
 
 
 def rules_applied(record: Record, events: Iterable[Event]) -> list[Section]:
-    """The sentence of each rule that these events name, once, to close a page."""
+    """Return a section with the sentence of each rule that these events name, if any."""
     lines: list[Line] = []
     for number in dict.fromkeys(number for event in events for number in event.rules):
         if sentence := record.ruleset.explain(record.state, number):
@@ -37,7 +37,7 @@ def rules_applied(record: Record, events: Iterable[Event]) -> list[Section]:
 
 
 def _subject(event: Event) -> int:
-    """0 for what concerns the whole party."""
+    """Return the id of the character that the event is about, or 0 for the whole party."""
     return event.about[0] if event.about else 0
 
 
@@ -65,7 +65,10 @@ def _size(event: Event) -> int:
 
 
 def _page_starts(events: Sequence[Event]) -> list[int]:
-    """A page ends between two characters, unless one of them needs more than a page."""
+    """Return the index of each page's first event.
+
+    A page ends between two characters, unless one of them needs more than a page.
+    """
     starts, used, at = [0], 0, 0
     for _, group in groupby(events, _subject):
         sizes = list(map(_size, group))

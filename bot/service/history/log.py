@@ -16,7 +16,7 @@ EVENTS_A_PAGE = 12
 
 
 class ShowLog(Action, frozen=True):
-    """From entry `seq` backwards, leaving out its first `skip` events."""
+    """Show the log from entry `seq` backwards, leaving out its first `skip` events."""
 
     lasts = "campaign"
     who: Who = None
@@ -38,7 +38,7 @@ def _section(record: Record, entry: Entry, events: list[Event]) -> Section:
 
 
 def retell(record: Record, entry: Entry) -> Card:
-    """An outcome again, for an interaction that Discord delivered twice."""
+    """Return an entry's outcome again, for an interaction that Discord delivered twice."""
     return Card("", sections=[_section(record, entry, list(entry.events))])
 
 
@@ -51,18 +51,18 @@ async def show(job: Job, action: ShowLog) -> Reply:
     sections: list[Section] = []
     shown: list[Event] = []
     older = ShowLog(who, following) if following else None
-    room, skip = EVENTS_A_PAGE, action.skip
+    events_left, skip = EVENTS_A_PAGE, action.skip
     for entry in entries:
         events = [e for e in entry.events if who is None or who in e.about][skip:]
-        if room == 0:
+        if events_left == 0:
             older = ShowLog(who, entry.seq)
             break
-        sections.append(_section(record, entry, events[:room]))
-        shown += events[:room]
-        if len(events) > room:
-            older = ShowLog(who, entry.seq, skip + room)
+        sections.append(_section(record, entry, events[:events_left]))
+        shown += events[:events_left]
+        if len(events) > events_left:
+            older = ShowLog(who, entry.seq, skip + events_left)
             break
-        room, skip = room - len(events), 0
+        events_left, skip = events_left - len(events), 0
     buttons = [Button("Older", older, "primary")] if older else []
     if action.seq:
         buttons.append(Button("Newest", ShowLog(who)))

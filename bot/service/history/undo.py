@@ -61,6 +61,7 @@ async def _last_action(job: Job) -> Steps:
 
 
 async def _require_own(job: Job, steps: Steps) -> None:
+    """Refuse a player's undo unless it is of their own step, and one that a player may undo."""
     (entry,), now = steps.entries, job.record.state
     last_undo = await undoing.last_undo(job.db, job.record.id)
     if entry.actor != job.caller.user:
@@ -96,7 +97,7 @@ async def _last_rest(job: Job) -> Steps:
 
 
 def _confirm_what_else_goes(job: Job, steps: Steps) -> None:
-    """A whole rest takes with it everything else that was done since it was asked for."""
+    """Ask first if undoing the whole rest would also take back other things done since."""
     others = [entry.headline for entry in steps.entries[:-1] if not entry.rest_step]
     if not others:
         return
@@ -111,7 +112,7 @@ def _confirm_what_else_goes(job: Job, steps: Steps) -> None:
 
 
 def _echo(prefix: str, event: Event) -> Event:
-    """An event that repeats another's headline, and so names the same characters."""
+    """Return an event that repeats another's headline, and so names the same characters."""
     headline = prefix + event.headline.removeprefix(_TAKEN_BACK)
     return Event(headline[:1000], about=event.about, names=event.names)
 
@@ -180,7 +181,10 @@ async def undo(job: Job, action: Undo) -> Reply:
 
 
 def _over_again(old: Record, new: Record, rest: int, steps: Sequence[str]) -> Card:
-    """Its story went with it, but not how everyone began it, nor how they stand."""
+    """Return the card of a rest whose end has been put back.
+
+    Its story is gone, so the card shows only how everyone began it and how they stand.
+    """
     sheets, now = new.ruleset.sheets, new.state
     befores = {id: c.sheet for id, c in old.state.characters.items()}
     if stamp_of(old).rest == rest:

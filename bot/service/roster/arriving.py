@@ -32,8 +32,8 @@ def as_admitted(
     ]
 
 
-def require_welcome(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> None:
-    """Refuse unless the target can take them all just now."""
+def require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> None:
+    """Refuse unless the target can take all the travellers now."""
     there = target.state
     if not same_game(source, target):
         raise Refusal(

@@ -61,7 +61,7 @@ async def bring(job: Job, action: BringParty) -> Reply:
     if not (party := list(source.state.characters.values())):
         raise Refusal("The parked campaign has no characters now.")
     party = arriving.as_admitted(source, target, party)
-    arriving.require_welcome(source, target, party)
+    arriving.require_can_arrive(source, target, party)
     settings = _settings_to_copy(source, target)
     state = replace(target.state, settings=target.state.settings | settings)
     # A blocked member's characters come too, and must not let them back in.

@@ -11,7 +11,7 @@ from bot.engine.text.cards import Card, Line, Mention
 from bot.engine.text.formatting import either
 from bot.play import names
 from bot.service.caller import actor_in, stamp_of
-from bot.service.campaign_limit import require_free_place, require_place_for_split
+from bot.service.campaign_limit import require_under_limit, require_under_split_limit
 from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply
 from bot.service.roster import arriving
@@ -56,9 +56,9 @@ async def _split_off(job: Job, parent: Record, thread: int) -> Record:
                 "That thread has a parked campaign of its own. An admin can resume it with "
                 "/config ruleset, or you can name another thread."
             )
-        await require_free_place(job, old.id)
+        await require_under_limit(job, old.id)
     else:
-        await require_place_for_split(job)
+        await require_under_split_limit(job)
         old = await campaigns.create(db, Record(0, parent.guild, parent.ruleset, state))
     await splits.attach(db, old.id, parent.id, thread)
     await campaigns.seat(db, thread, old)
@@ -89,7 +89,7 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
         if splitting:
             target = await _split_off(job, target, action.channel)
         travellers = arriving.as_admitted(source, target, travellers)
-        arriving.require_welcome(source, target, travellers)
+        arriving.require_can_arrive(source, target, travellers)
         target = await arriving.arrive(job, source, target, travellers)
         source = await _leave(job, travellers)
         emptied = None if source.state.characters else source.split_in

@@ -19,7 +19,7 @@ _IMPORTED = journal.Author(None, gm=True)
 
 
 class Snapshot(Struct, frozen=True):
-    """`newest_first` can be read only while the connection is open."""
+    """A campaign as it is exported. `newest_first` lasts only while the connection is open."""
 
     state: Raw
     revision: int
@@ -54,7 +54,7 @@ def _without_spent_images(newest_first: Iterable[Entry], undo_to: int) -> Iterat
 
 
 def _journal_rows(campaign: int, oldest_first: Iterable[bytes]) -> Iterator[_Row]:
-    """Each step is linked to the one before, so that undo never has far to look."""
+    """Yield the entries' rows, each step linked to the last so that undo need not search."""
     previous = 0
     for entry in map(msgspec.json.Decoder(Entry).decode, oldest_first):
         yield journal.to_row(campaign, replace(entry, previous=previous), _IMPORTED)
@@ -63,11 +63,11 @@ def _journal_rows(campaign: int, oldest_first: Iterable[bytes]) -> Iterator[_Row
 
 
 def _batch(rows: Iterator[_Row]) -> list[_Row]:
-    batch, room = [], journal.BATCH_BYTES
+    batch, bytes_left = [], journal.BATCH_BYTES
     for row in rows:
         batch.append(row)
-        room -= journal.text_in(row)
-        if room < 0 or len(batch) == journal.BATCH_ROWS:
+        bytes_left -= journal.text_in(row)
+        if bytes_left < 0 or len(batch) == journal.BATCH_ROWS:
             break
     return batch
 

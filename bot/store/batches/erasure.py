@@ -116,11 +116,11 @@ async def _begin(db: Session, progress: _Progress) -> _Progress:
     removed = len(old.state.characters) - len(new.state.characters)
     sql = "UPDATE erasure SET spared = ?, removed = ? WHERE id = ?"
     await db.run(sql, as_json(erased.spared), removed, progress.id)
-    await _save_place(db, progress.id, old)
+    await _save_progress(db, progress.id, old)
     return replace(progress, erased=erased)
 
 
-async def _save_place(db: Session, id: int, record: Record) -> None:
+async def _save_progress(db: Session, id: int, record: Record) -> None:
     sql = "UPDATE erasure SET seq = ?, undo_to = ?, state = ? WHERE id = ?"
     await db.run(sql, record.revision, record.undo_to, as_json(record.state), id)
 
@@ -132,7 +132,7 @@ def _scrub_some(
     record, erased = progress.record, progress.erased
     state, undo_to, left = record.state, record.undo_to, erased.from_state(record.state)
     rows: list[tuple[object, ...]] = []
-    room, deadline = journal.BATCH_BYTES, time.monotonic() + _BATCH_SECONDS
+    bytes_left, deadline = journal.BATCH_BYTES, time.monotonic() + _BATCH_SECONDS
     for done, entry in enumerate(journal.newest_first(db, record.id, record.revision), 1):
         events, image = erased.from_events(entry.events), NO_IMAGE
         if entry.seq <= undo_to and entry.can_be_undone:
@@ -149,8 +149,8 @@ def _scrub_some(
         if new != entry:
             row = as_json(new.about), as_json(events), journal.image_text(image)
             rows.append((*row, record.id, entry.seq))
-            room -= journal.text_in(row)
-        if done == journal.BATCH_ROWS or room < 0 or time.monotonic() > deadline:
+            bytes_left -= journal.text_in(row)
+        if done == journal.BATCH_ROWS or bytes_left < 0 or time.monotonic() > deadline:
             return rows, replace(record, state=state, revision=entry.seq - 1, undo_to=undo_to)
     return rows, replace(record, revision=0)
 
@@ -168,7 +168,7 @@ async def _write(
     sql = f"DELETE FROM appearance WHERE {within} AND {_AMONG}"
     await db.run(sql, *span, as_json(erased.characters))
     if further.revision:
-        await _save_place(db, progress.id, further)
+        await _save_progress(db, progress.id, further)
     else:
         sql = "SELECT id, campaign, removed FROM erasure WHERE id = ? AND announce"
         await db.run(f"INSERT INTO farewell (id, campaign, removed) {sql}", progress.id)

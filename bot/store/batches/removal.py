@@ -28,10 +28,10 @@ def _end_of_batch(db: sqlite3.Connection, campaign: int) -> int | None:
         "SELECT seq, length(events) + ifnull(length(before), 0) FROM journal "
         "WHERE campaign = ? ORDER BY seq LIMIT ?"
     )
-    last, room = None, BATCH_BYTES
+    last, bytes_left = None, BATCH_BYTES
     for seq, size in db.execute(sql, (campaign, BATCH_ROWS)):
-        last, room = seq, room - size
-        if room < 0:
+        last, bytes_left = seq, bytes_left - size
+        if bytes_left < 0:
             break
     return last
 

@@ -11,7 +11,7 @@ from bot.store.errors import StoreError
 
 
 class Spool:
-    """Whoever reads or writes it is stopped when the bot is."""
+    """Byte strings in a file. Reading or writing raises `Stopping` once the bot is stopping."""
 
     def __init__(self, store: Store, file: IO[bytes]) -> None:
         self._store, self._file, self._ends = store, file, array("Q", [0])
@@ -20,12 +20,12 @@ class Spool:
         return len(self._ends) - 1
 
     def append(self, part: bytes) -> None:
-        """Only before anything is read."""
+        """Add a part at the end. Call this only before anything is read."""
         self._store.require_running()
         self._ends.append(self._ends[-1] + self._file.write(part))
 
     def backwards(self, start: int | None = None) -> Iterator[bytes]:
-        """The first `start` parts, or all, last first."""
+        """Yield the first `start` parts, or all, last first."""
         for index in reversed(range(len(self) if start is None else start)):
             self._store.require_running()
             self._file.seek(self._ends[index])
@@ -34,7 +34,10 @@ class Spool:
 
 @contextmanager
 def spool(store: Store) -> Iterator[Spool]:
-    """Beside the database, since the system's temporary folder may be memory, or unencrypted."""
+    """Open an empty spool beside the database.
+
+    The system's temporary folder may be memory, or unencrypted.
+    """
     try:
         with tempfile.TemporaryFile(dir=store.path.parent) as file:
             yield Spool(store, file)

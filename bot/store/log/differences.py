@@ -14,7 +14,7 @@ _REMOVED = Raw()
 
 
 class Edit(Stored, frozen=True):
-    """Without `to`, it removes a key, or cuts a list off at an index.
+    """A value to put at a path. Without `to`, it removes a key, or cuts a list off at an index.
 
     `place` is where a new key goes among the others, if not last.
     """
@@ -29,19 +29,19 @@ def _set(at: tuple[Key, ...], value: object, place: int | None = None) -> Edit:
 
 
 def between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
-    """States share whatever an action left alone, so most of one is passed over at a glance."""
+    """Return the edits that turn `start` into `end`."""
     edits: list[Edit] = []
     if isinstance(start, Struct) and type(start) is type(end):
         fields = zip(start.__struct_fields__, astuple(start), astuple(end), strict=True)
         for name, old, new in fields:
-            if old is not new and old != new:
+            if old != new:
                 edits += between(old, new, (*at, name))
     elif isinstance(start, dict) and isinstance(end, dict) and _in_the_same_order(start, end):
         edits += [Edit((*at, key)) for key in start if key not in end]
         for place, (key, new) in enumerate(end.items()):
             if key not in start:
                 edits.append(_set((*at, key), new, place if place < len(end) - 1 else None))
-            elif start[key] is not new and start[key] != new:
+            elif start[key] != new:
                 edits += between(start[key], new, (*at, key))
     elif isinstance(start, tuple) and isinstance(end, tuple) and start[: len(end)] == end:
         edits.append(Edit((*at, len(end))))
@@ -51,13 +51,14 @@ def between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
 
 
 def _in_the_same_order(start: dict[Any, Any], end: dict[Any, Any]) -> bool:
-    if list(start) == list(end):
-        return True
     return [key for key in start if key in end] == [key for key in end if key in start]
 
 
 def applied(value: Any, edits: Sequence[Edit], depth: int = 0) -> Any:
-    """New parts are left as raw JSON, so the result must be encoded, and decoded as its type."""
+    """Return the value with the edits made.
+
+    New parts are left as raw JSON, so the result must be encoded, and decoded as its type.
+    """
     by_key: dict[Any, list[Edit]] = {}
     for edit in edits:
         if len(edit.at) == depth:

@@ -20,6 +20,8 @@ Restore = Callable[[Ruleset, AnyCampaign, Raw], AnyCampaign]
 
 
 class Entry(Stored, frozen=True):
+    """One change to a campaign: who made it, what happened, and how to take it back."""
+
     seq: Serial
     at: Serial
     clock: Serial
@@ -45,12 +47,12 @@ class Entry(Stored, frozen=True):
 
 
 def image(start: AnyCampaign, end: AnyCampaign) -> Raw:
-    """What `restore` needs to get from `start` to `end`."""
+    """Return the edits that `restore` needs to get from `start` to `end`."""
     return Raw(msgspec.json.encode(differences.between(start, end)))
 
 
 def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:
-    """Standing orders and /character use are private choices, which no undo takes back."""
+    """Return `past` with the standing orders and /character use of `now`, which undo spares."""
     ordered = {
         id: replace(character, orders=now.characters[id].orders)
         for id, character in past.characters.items()
@@ -62,6 +64,7 @@ def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:
 
 
 def restore(ruleset: Ruleset, campaign: AnyCampaign, image: Raw) -> AnyCampaign:
+    """Return the campaign as the image's edits leave it."""
     edited, kept = differences.applied(campaign, _EDITS.decode(image)), {}
     if isinstance(edited.characters, dict):
         # Most of a large party is untouched, and need not be written out and read again.
@@ -87,7 +90,7 @@ def past_states(
     newest_first: Iterable[Entry],
     restore: Restore = restore,
 ) -> Iterator[tuple[Entry, AnyCampaign | None, AnyCampaign]]:
-    """Each entry, with the campaign before it if undo can reach that, and after it."""
+    """Yield each entry, with the campaign before it if undo can reach that, and after it."""
     for entry in newest_first:
         if entry.seq <= undo_to and entry.can_be_undone:
             before = restore(ruleset, campaign, entry.before)
@@ -100,7 +103,10 @@ def past_states(
 def step_faults(
     ruleset: Ruleset, before: AnyCampaign, after: AnyCampaign, revision: int
 ) -> Iterator[str]:
-    """Given that `after` is sound. If only sheets differ, the others need no second look."""
+    """Yield the faults of `before`, given that `after` is sound.
+
+    If only sheets differ, the other characters need no second look.
+    """
     same = {id for id, c in before.characters.items() if c == after.characters.get(id)}
     sheets = {
         id: replace(after.characters[id], sheet=character.sheet)
@@ -119,6 +125,7 @@ def faults(
     undo_to: int,
     newest_first: Iterable[Entry],
 ) -> Iterator[str]:
+    """Yield the faults of the campaign, and of each state that undo could reach."""
     yield from validation.faults(ruleset, campaign, revision)
     expected = revision
     for entry, before, after in past_states(ruleset, campaign, undo_to, newest_first):

@@ -162,13 +162,13 @@ async def last_of_rest(db: Session, campaign: int, rest: int) -> Entry | None:
 
 async def _page(db: Session, n: int, sql: str, *values: object) -> Page:
     entries: list[Entry] = []
-    room = BATCH_BYTES
+    bytes_left = BATCH_BYTES
     async with db.rows(f"{sql} LIMIT ?", *values, n + 1) as rows:
         async for row in rows:
-            if len(entries) == n or room < 0:
+            if len(entries) == n or bytes_left < 0:
                 return entries, row[0]
             entries.append(from_row(row))
-            room -= text_in(row)
+            bytes_left -= text_in(row)
     return entries, None
 
 

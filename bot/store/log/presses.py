@@ -13,6 +13,8 @@ _SERIAL_BITS = 22
 
 
 class Press(Struct, frozen=True):
+    """A press that made journal entry `seq`."""
+
     seq: int
     interaction: int
     step: str

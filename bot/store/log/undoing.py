@@ -43,25 +43,28 @@ class Undone(Struct, frozen=True):
 
 
 def begins_or_ends_a_rest(before: AnyCampaign, after: AnyCampaign) -> bool:
-    """An approval may do both at once, and then only the clock shows it."""
+    """Return whether a rest began or ended between the two states.
+
+    An approval may do both at once, and then only the clock shows it.
+    """
     return before.in_rest != after.in_rest or bool(before.rest and before.clock != after.clock)
 
 
 def last_rest(db: sqlite3.Connection, record: Record) -> Steps | None:
-    """Everything since the newest rest was asked for, if that is within reach."""
+    """Return every step since the newest rest was asked for, if that is within reach."""
     entries: list[Entry] = []
-    room, approved = _MOST_BYTES_AT_ONCE, False
+    bytes_left, approved = _MOST_BYTES_AT_ONCE, False
     newest_first = journal.newest_first(db, record.id, record.undo_to)
     walk = history.past_states(record.ruleset, record.state, record.undo_to, newest_first)
     for entry, before, after in walk:
         if before is None:
             continue
         entries.append(replace(entry, events=entry.events[:1], before=NO_IMAGE))
-        room -= len(msgspec.json.encode(entry))
+        bytes_left -= len(msgspec.json.encode(entry))
         approved |= after.in_rest or begins_or_ends_a_rest(before, after)
         if after.rest and not before.rest:
             return Steps(entries, before, approved)
-        if len(entries) == MOST_AT_ONCE or room < 0 or not entry.previous:
+        if len(entries) == MOST_AT_ONCE or bytes_left < 0 or not entry.previous:
             break
     return None
 

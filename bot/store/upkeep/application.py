@@ -10,7 +10,10 @@ async def adopt(db: Session, application: int) -> None:
 
 
 async def recognise(db: Session, application: int, joined: Collection[int]) -> bool:
-    """A database that names no application yet takes one that is in most of its servers."""
+    """Return whether the database belongs to this application.
+
+    One that names no application yet adopts one that is in most of its servers.
+    """
     ((owner,),) = await db.run("SELECT application FROM host")
     if owner is not None:
         return bool(owner == application)

@@ -17,7 +17,7 @@ def folder(path: Path) -> Path:
 
 
 def copy(path: Path, to: Path) -> None:
-    """Safe while the bot runs. `to` appears whole or not at all."""
+    """Copy the database, even while the bot runs. `to` appears whole or not at all."""
     if to.exists():
         raise StoreError(f"there is already a file at {to}", "choose another name")
     partial = to.with_name(f"{to.name}.partial")
@@ -39,6 +39,7 @@ def fresh_name(path: Path, reason: str) -> Path:
 
 
 def keep(path: Path, reason: str) -> Path:
+    """Make a backup that is named for the reason, and return its path."""
     to = fresh_name(path, reason)
     copy(path, to)
     return to
@@ -54,7 +55,7 @@ def _expired(path: Path) -> list[Path]:
 
 
 def _last_good(path: Path) -> Path | None:
-    """What a restore replaced does not count: it was replaced for a reason."""
+    """Return the newest intact backup. A database that a restore replaced does not count."""
     copies = [*folder(path).glob("daily-*.db"), *folder(path).glob("before-upgrade-*.db")]
     for file in sorted(copies, key=_age):
         with suppress(StoreError), files.connect(file) as db:

@@ -15,7 +15,7 @@ APPLICATION_ID = int.from_bytes(b"RSPT")
 
 
 def version(db: sqlite3.Connection, newest: int) -> int:
-    """0 for an empty file."""
+    """Return the database's format, or 0 for an empty file."""
     (found,) = db.execute("PRAGMA user_version").fetchone()
     (application,) = db.execute("PRAGMA application_id").fetchone()
     if application != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").fetchone():

@@ -96,7 +96,7 @@ def _parent(
 def _unite(
     db: sqlite3.Connection, parent: Record, splits: Sequence[Record], began: Mapping[int, int]
 ) -> None:
-    """Nobody gains by it: a block in any of them holds, and so does the removal of a GM."""
+    """Give the family one list of each, in which any group's block or removal of a GM holds."""
     gms = parent.gms
     for split in splits:
         if _last_logged(db, split.id, _GM_REMOVED) > began[split.id]:

@@ -16,7 +16,10 @@ logger = logging.getLogger("respite")
 async def open_store(
     path: Path, rulesets: Sequence[Ruleset], migrations: Sequence[str] = schema.MIGRATIONS
 ) -> AsyncIterator[database.Store]:
-    """Raises `StoreError`, leaving the file untouched, if it cannot safely be used."""
+    """Open the database, and upgrade it if need be.
+
+    Raises `StoreError`, leaving the file untouched, if it cannot safely be used.
+    """
     by_key = {ruleset.key: ruleset for ruleset in rulesets}
     with files.sole_writer(path):
         if schema.migrate(path, by_key, migrations):

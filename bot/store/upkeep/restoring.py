@@ -31,7 +31,10 @@ def _count_if_sound(db: sqlite3.Connection, faults: Iterator[str]) -> int:
 
 
 def upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool = False) -> int:
-    """Returns how many campaigns it holds. With `anyway`, they need not be sound."""
+    """Copy the database in the newest format, and return how many campaigns it holds.
+
+    With `anyway`, they need not be sound.
+    """
     version = format_of(path)
     backups.copy(path, to)
     with files.connect(to, "rw") as db:
@@ -43,7 +46,10 @@ def upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool = False
 
 
 def verify(path: Path, rulesets: Rulesets) -> int:
-    """Returns how many campaigns it holds. An older format is judged as it would be upgraded."""
+    """Check the database, and return how many campaigns it holds.
+
+    An older format is judged as it would be upgraded.
+    """
     if format_of(path) < len(schema.MIGRATIONS):
         # Beside it, since the system's own temporary folder may not be encrypted.
         with TemporaryDirectory(prefix=f"{path.name}.check-", dir=path.parent) as scratch:
@@ -54,7 +60,10 @@ def verify(path: Path, rulesets: Rulesets) -> int:
 
 
 def _begin_new_era(path: Path) -> None:
-    """Random, because the same backup may be restored twice."""
+    """Give the database a new era, which makes buttons from after the backup stale.
+
+    It is random, because the same backup may be restored twice.
+    """
     with files.connect(path, "rw") as db:
         db.execute("BEGIN IMMEDIATE")
         db.execute("INSERT OR REPLACE INTO past SELECT id, era, revision FROM campaign, host")

@@ -55,7 +55,7 @@ def migrate(path: Path, rulesets: Mapping[str, Ruleset], migrations: Sequence[st
 def begin_upgrade(
     db: sqlite3.Connection, rulesets: Mapping[str, Ruleset], migrations: Sequence[str], done: int
 ) -> None:
-    """Leaves its transaction open, for the caller to check and commit."""
+    """Run the migrations in a transaction that is left for the caller to check and commit."""
     db.execute("BEGIN IMMEDIATE")
     for version, script in enumerate(migrations[done:], done):
         for statement in _statements(script):
@@ -69,7 +69,7 @@ def begin_upgrade(
 
 
 def _statements(script: str) -> Iterator[str]:
-    """One at a time, because `executescript` would commit the transaction."""
+    """Yield the script's statements, because `executescript` would commit the transaction."""
     statement = ""
     for piece in script.split(";"):
         statement += f"{piece};"

@@ -24,7 +24,10 @@ def _pairs(ruleset: Ruleset) -> msgspec.json.Decoder[Any]:
 
 
 def restore(ruleset: Ruleset, campaign: AnyCampaign, image: msgspec.Raw) -> AnyCampaign:
-    """It held the old campaign with only the characters that changed, and the ids of new ones."""
+    """Return the campaign before an entry of format 1.
+
+    Its image holds the old campaign with only the characters that changed, and the ids of new ones.
+    """
     old, added = _pairs(ruleset).decode(image)
     kept = {id: c for id, c in campaign.characters.items() if id not in added}
     past = replace(old, characters=dict(sorted((kept | old.characters).items())))
@@ -32,7 +35,7 @@ def restore(ruleset: Ruleset, campaign: AnyCampaign, image: msgspec.Raw) -> AnyC
 
 
 def upgraded(entry: Entry, before: AnyCampaign, after: AnyCampaign) -> Entry:
-    """An entry that made only a private choice is no longer a step of undo."""
+    """Return the entry with an image of edits. A private choice alone is no step of undo."""
     image = history.image(after, before)
     image = NO_IMAGE if image == NO_EDITS else image
     return replace(entry, before=image, rest_step=before.rest != after.rest)
@@ -56,7 +59,7 @@ def _upgrade_journal(db: sqlite3.Connection, record: Record) -> None:
 
 
 def from_format_1(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> None:
-    """The part of the upgrade that SQL cannot do. The check that follows reports any damage."""
+    """Do the part of the upgrade that SQL cannot. The check that follows reports any damage."""
     db.execute("PRAGMA secure_delete = ON")  # or a later erasure would miss the old images
     for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign"):
         with suppress(StoreError):
