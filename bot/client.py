@@ -3,21 +3,25 @@
 import logging
 import random
 from collections.abc import Mapping
-from typing import Any
 
 import discord
 from discord import app_commands
 from discord.ext import commands
 
+from bot import syncing
 from bot.engine.dice.rolls import Dice, FairDice
 from bot.service.erasing import servers
 from bot.service.service import Service
 from bot.store.database import Store
-from bot.ui.delivery import shortcuts
-from bot.ui.delivery.channels import PERMISSIONS
+from bot.ui import incoming
+from bot.ui.builder import MessageBuilder
+from bot.ui.delivery.access import invite_url
+from bot.ui.delivery.channels import Channels
 from bot.ui.delivery.clock import DiscordClock
+from bot.ui.delivery.live import Delivery
 from bot.ui.handler import APOLOGY, InteractionHandler
 from bot.ui.markup import Links
+from bot.ui.presenter import Presenter
 
 logger = logging.getLogger("respite")
 
@@ -29,27 +33,21 @@ EXTENSIONS = (
     "cogs.campaign",
     "cogs.config",
 )
-_COMPARED = (
-    "name",
-    "type",
-    "description",
-    "required",
-    "autocomplete",
-    "choices",
-    "min_value",
-    "max_value",
-    "default_member_permissions",
-)
 _PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
 
 
-def _outline(command: Any) -> list[object]:
-    """Discord leaves out defaults and adds fields of its own, so compare only what we set."""
-    return [
-        *(str(command.get(key) or "") for key in _COMPARED),
-        sorted(command.get("channel_types") or ()),
-        [_outline(option) for option in command.get("options") or ()],
-    ]
+class Tree(app_commands.CommandTree["Respite"]):
+    async def interaction_check(self, interaction: discord.Interaction["Respite"]) -> bool:
+        incoming.drop_half_emoji(interaction)
+        return True
+
+    async def on_error(
+        self, interaction: discord.Interaction["Respite"], error: app_commands.AppCommandError
+    ) -> None:
+        """Apologise for what fails before a cog is reached, such as a command that has changed."""
+        logger.error("A command failed", exc_info=error)
+        if interaction.type is discord.InteractionType.application_command:
+            await self.client.handler.refuse(interaction, APOLOGY)
 
 
 class Respite(commands.AutoShardedBot):
@@ -61,7 +59,7 @@ class Respite(commands.AutoShardedBot):
         shard_count: int | None = None,
         names: Mapping[int, str] | None = None,
     ) -> None:
-        """With `home`, commands are synced to that one server.
+        """Wire the bot together. With `home`, commands are synced to that one server.
 
         With `names`, cards show those and plain commands, for a page that draws no mentions.
         """
@@ -69,70 +67,38 @@ class Respite(commands.AutoShardedBot):
         super().__init__(
             commands.when_mentioned,  # required, though there are no text commands
             help_command=None,
+            tree_cls=Tree,
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
-            max_ratelimit_timeout=30,  # a card that must wait longer is left for the next press
+            max_ratelimit_timeout=30,  # a card that must wait longer is tried again later
             http_trace=clock.trace,
             shard_count=shard_count,
             allowed_contexts=app_commands.AppCommandContext(guild=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
-        shortcuts.use_quick_json()
-        shortcuts.skip_pressed_messages(self)
         self.store, self._home = store, home
         self.service = Service(store, dice or FairDice(random.SystemRandom().randint))
-        self.handler = InteractionHandler(self, self.service, clock, self._links)
-        self.front = self.handler
-        self.tree.error(self._on_command_failure)
+        builder = MessageBuilder(self.service.tickets, self._links)
+        self.presenter = Presenter(Delivery(store, Channels(self, clock), builder))
+        self.handler = InteractionHandler(self.service, self.presenter, clock)
 
     async def setup_hook(self) -> None:
         for extension in EXTENSIONS:
             await self.load_extension(extension)
-        assert self.application_id
-        invite = discord.utils.oauth_url(self.application_id, permissions=PERMISSIONS)
-        logger.info("Invite the bot to a server with %s", invite)
-        ids = await self._sync_if_changed(self.application_id)
+        logger.info("Invite the bot to a server with %s", invite_url(self))
+        ours = [c for c in self.tree.walk_commands() if isinstance(c, app_commands.Command)]
+        ids = {c.name: c.id for c in await syncing.sync_if_changed(self.tree, self._home)}
         if self._links.names is None:
-            self._links.commands = {
-                command.qualified_name: ids[(command.root_parent or command).name]
-                for command in self.tree.walk_commands()
-                if isinstance(command, app_commands.Command)
-            }
-        await self.handler.boards.load()
-
-    async def _sync_if_changed(self, application: int) -> dict[str, int]:
-        """Returns each command's id."""
-        home = discord.Object(self._home) if self._home else None
-        if home:
-            self.tree.copy_global_to(guild=home)
-            theirs = await self.http.get_guild_commands(application, home.id)
-            # Or that server would show each command twice.
-            if await self.http.get_global_commands(application):
-                await self.http.bulk_upsert_global_commands(application, [])
-                logger.info("Removed the commands from every server but RESPITE_GUILD")
-        else:
-            theirs = await self.http.get_global_commands(application)
-        ours = [command.to_dict(self.tree) for command in self.tree.get_commands(guild=home)]
-        if sorted(map(_outline, ours), key=str) == sorted(map(_outline, theirs), key=str):
-            return {command["name"]: int(command["id"]) for command in theirs}
-        synced = await self.tree.sync(guild=home)
-        logger.info("Synced %d commands", len(synced))
-        return {command.name: command.id for command in synced}
+            self._links.commands = {c.qualified_name: ids[(c.root_parent or c).name] for c in ours}
+        await self.presenter.boards.load()
 
     async def on_ready(self) -> None:
-        await self.handler.boards.redraw_all()
-
-    async def _on_command_failure(
-        self, interaction: discord.Interaction, error: app_commands.AppCommandError
-    ) -> None:
-        """For what fails before a cog is reached, such as a command that has since changed."""
-        logger.error("A command failed", exc_info=error)
-        if interaction.type is discord.InteractionType.application_command:
-            await self.handler.refuse(interaction, APOLOGY)
+        await self.presenter.upkeep.refresh_all()
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type in _PRESSES:
+            incoming.drop_half_emoji(interaction)
             await self.handler.press(interaction)
         elif self._home is None and dict(interaction.data or {}).get("guild_id"):
             # A copy synced while RESPITE_GUILD named this server, which would show twice for ever.

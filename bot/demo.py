@@ -66,7 +66,7 @@ _SCRIPTS = {
 
 
 async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None:
-    """Through the service, so that the channel begins with the welcome and not the set-up."""
+    """Make the party through the service, so that the channel does not show the set-up."""
     service, ids = bot.service, iter(range(1, 1000))
 
     def acting(seat: Caller) -> Caller:
@@ -87,7 +87,7 @@ async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None
 async def staged(
     ruleset: str, port: int | None = None, dice: Dice | None = None
 ) -> AsyncIterator[Any]:
-    """SimCord's preview of a wounded party, served on loopback."""
+    """Yield SimCord's preview of a wounded party, served on loopback."""
     with tempfile.TemporaryDirectory(prefix="respite-demo-") as folder:
         async with open_store(Path(folder) / "demo.db", RULESETS) as store:
             names: dict[int, str] = {}

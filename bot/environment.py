@@ -14,11 +14,11 @@ _QUOTES = "“”„‘’‚«»\"'"
 
 
 class CannotRun(Exception):
-    """One sentence, with the next step."""
+    """A reason that the bot cannot start, as one sentence with its fix."""
 
 
 def load() -> None:
-    """python-dotenv passes over what it cannot read, which would leave the default in force."""
+    """Load .env, and refuse a setting that python-dotenv would silently pass over."""
     if not _FILE.is_file():
         return
     try:

@@ -8,14 +8,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
-import aiohttp
 import discord
 
+from bot import connecting
 from bot.catalogue import RULESETS
 from bot.client import Respite
 from bot.engine.text.formatting import count
-from bot.environment import CannotRun
-from bot.service.erasing import privacy, replaying, servers
+from bot.service.erasing import eraser, replaying, servers
+from bot.service.repeating import every
+from bot.service.replies import Reply
 from bot.store.database import Store
 from bot.store.errors import StoreError
 from bot.store.upkeep import application, backups, ledger
@@ -25,11 +26,11 @@ logger = logging.getLogger("respite")
 
 HOUSEKEEPING_SECONDS = 3600
 DRAIN_SECONDS = 20
-_TOKEN_REVOKED = 4004
+STRAY_SECONDS = 1
 
 
 def stop_requested() -> asyncio.Event:
-    """Set by SIGTERM or Ctrl-C."""
+    """Return an event that SIGTERM or Ctrl-C sets."""
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
@@ -66,8 +67,17 @@ async def _expire_ledger(bot: Respite) -> None:
         await ledger.expire(db, bot.store.path)
 
 
-async def _catch_up(bot: Respite) -> None:
-    await privacy.catch_up(bot.store)
+async def _finish_erasures(bot: Respite) -> None:
+    async def tell(reply: Reply) -> None:
+        await bot.wait_until_ready()
+        await bot.presenter.broadcast(reply)
+
+    await eraser.keep_finishing(bot.store, tell)
+
+
+async def _retire_strays(bot: Respite) -> None:
+    await bot.wait_until_ready()
+    await every(STRAY_SECONDS, "Retiring a card", bot.presenter.upkeep.retire_strays)
 
 
 async def _hourly(bot: Respite, *chores: Callable[[Respite], Awaitable[None]]) -> None:
@@ -94,25 +104,13 @@ async def _keep_house(bot: Respite) -> None:
 
 
 async def _connect(bot: Respite, token: str, home: int | None) -> None:
-    try:
+    with connecting.diagnosed(home):
         await bot.login(token)
+        assert bot.application
+        connecting.check_application(bot.application)
         await _owns_database(bot, [])  # a new one is claimed before it has any server
+        await connecting.wait_for_connections(bot)
         await bot.connect()
-    except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
-        revoked = isinstance(error, discord.ConnectionClosed) and error.code == _TOKEN_REVOKED
-        if revoked or isinstance(error, discord.LoginFailure):
-            raise CannotRun(
-                "Discord rejected the token; reset it on the Bot page of the Developer Portal, "
-                "and put the new one in DISCORD_TOKEN."
-            ) from None
-        if home and isinstance(error, discord.Forbidden | discord.NotFound):
-            raise CannotRun(
-                f"The bot is not in server {home}; invite it with the link above, or correct "
-                "RESPITE_GUILD."
-            ) from None
-        raise CannotRun(
-            f"Could not connect to Discord ({error}); check the network, and try again."
-        ) from None
 
 
 async def _prepare(store: Store, owner: int | None) -> None:
@@ -125,22 +123,23 @@ async def _prepare(store: Store, owner: int | None) -> None:
 
 
 async def serve(token: str, path: Path, home: int | None, owner: int | None) -> None:
-    """`owner` is the application that the host says this database belongs to."""
+    """Run the bot until it is stopped. `owner` is the application that the database belongs to."""
     stop = stop_requested()
     # Odds and imports run in threads. Other tables need the interpreter back many times an answer.
     sys.setswitchinterval(0.0005)
     async with open_store(path, RULESETS) as store, Respite(store, home=home) as bot:
         await _prepare(store, owner)
         running = asyncio.create_task(_connect(bot, token, home))
-        chores = asyncio.create_task(_keep_house(bot))
-        # Apart from the other chores: it needs no Discord, and may run long.
-        catching_up = asyncio.create_task(_hourly(bot, _catch_up))
+        chores = [
+            asyncio.create_task(chore(bot))
+            for chore in (_keep_house, _finish_erasures, _retire_strays)
+        ]
         stopping = asyncio.create_task(stop.wait())
         await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
         store.stopping.set()
         with suppress(TimeoutError):
             await asyncio.wait_for(bot.handler.drain(), DRAIN_SECONDS)
-        for task in (chores, catching_up, stopping, running):
+        for task in (*chores, stopping, running):
             task.cancel()
             with suppress(asyncio.CancelledError):
                 await task

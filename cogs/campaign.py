@@ -6,7 +6,7 @@ from discord.ext import commands
 
 from bot.client import Respite
 from bot.service.roster import blocking
-from bot.ui.handler import upload
+from bot.ui.incoming import upload
 
 
 class Campaign(commands.GroupCog, name="campaign", description="Export, import, and block members"):

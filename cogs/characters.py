@@ -7,7 +7,7 @@ from discord.ext import commands
 from bot.client import Respite
 from bot.engine import actions
 from bot.service.roster import moving
-from bot.ui.handler import upload
+from bot.ui.incoming import upload
 from cogs.options import Place, offer
 
 _WHO = "Which character. Your active one if left out"

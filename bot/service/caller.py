@@ -38,9 +38,8 @@ class Caller(Struct, frozen=True):
     parent: int | None = None  # of a thread or forum post
     roles: Collection[int] = ()
     admin: bool = False
-    look: Callable[[int], Awaitable[Sight]] | None = (
-        None  # may ask Discord, so never under the lock
-    )
+    # It may ask Discord, so it is never called under the lock.
+    look: Callable[[int], Awaitable[Sight]] | None = None
     sights: Mapping[int, Sight] = {}  # what `look` said, for the commands that need it
 
 

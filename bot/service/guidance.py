@@ -13,6 +13,11 @@ from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.store.database import Store
 
+SEE_EMBEDS = (
+    "I answer in embeds. If there is none below, turn on “Show embeds and preview website links” "
+    "in Discord's Chat settings."
+)
+
 
 def gm_line(gms: tuple[Mention, ...]) -> Line:
     if not gms:
@@ -25,7 +30,9 @@ async def help_card(job: Job, action: Help) -> Reply:
         return job.reply(page)
     if record := job.found:
         card = help.first_page(record.ruleset, record.state, actor_in(record, job.caller))
-        return job.reply(replace(card, lines=[*card.lines, gm_line(record.gms)]))
+        return job.reply(
+            replace(card, lines=[*card.lines, gm_line(record.gms)], caption=SEE_EMBEDS)
+        )
     start = "Start one" if job.caller.admin else "Someone with Manage Server can start one"
     lines: list[Line] = [
         "I run a tabletop game's healing, rest and death rules, and keep the sheets.",
@@ -33,7 +40,8 @@ async def help_card(job: Job, action: Help) -> Reply:
         *((Strong(key), f": {ruleset.title}") for key, ruleset in job.db.rulesets.items()),
         "Then each player uses /character create.",
     ]
-    return Reply(Card("Respite", lines, controls=[help.page_buttons()], private=True))
+    controls = [help.page_buttons()]
+    return Reply(Card("Respite", lines, controls=controls, private=True, caption=SEE_EMBEDS))
 
 
 async def cancel(job: Job, action: Cancel) -> Reply:

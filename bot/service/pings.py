@@ -4,8 +4,6 @@ import math
 import time
 from collections.abc import Collection, Iterable
 
-from cachetools import LRUCache
-
 from bot.engine.actions import Action, Nudge, Withdraw
 from bot.engine.outcome import Outcome, Place
 from bot.engine.refusal import Refusal
@@ -28,25 +26,25 @@ def _wanted(record: Record) -> bool:
     return PINGS.value_in(record.state.settings) == "on"
 
 
-def _turns(record: Record, awaited: tuple[int, ...] = ()) -> frozenset[int]:
-    awaited = awaited or story.awaited(story.standings(record.ruleset.rests, record.state))
+def _turns(record: Record) -> frozenset[int]:
+    awaited = story.awaited(story.standings(record.ruleset.rests, record.state))
     return frozenset(awaited or [_GMS_TURN])
 
 
 def _players(record: Record, turns: Iterable[int]) -> set[int | None]:
-    """None stands for whoever plays the NPCs."""
+    """Return the players of these characters. None stands for whoever plays the NPCs."""
     characters = record.state.characters
     return {characters[id].owner for id in turns if id in characters}
 
 
-def _others(people: Iterable[Mention], caller: Caller) -> tuple[Mention, ...]:
-    """Without the caller, and without any role that would reach them."""
-    own = {caller.user, *caller.roles}
+def _others(people: Iterable[Mention], caller: Caller | None) -> tuple[Mention, ...]:
+    """Return the people without the caller, and without any role that would reach the caller."""
+    own = {caller.user, *caller.roles} if caller else set()
     return tuple(who for who in dict.fromkeys(people) if who.id not in own)
 
 
 def _ping(
-    record: Record, caller: Caller, turns: Collection[int], told: Collection[int] = ()
+    record: Record, caller: Caller | None, turns: Collection[int], told: Collection[int] = ()
 ) -> Ping | None:
     if _GMS_TURN in turns:
         people = [] if _GMS_TURN in told else list(record.gms)
@@ -62,30 +60,21 @@ def _ping(
     return Ping(who, text, record.card) if who else None
 
 
-class Pinger:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        # What the database has for each campaign's latest rest, so most presses need not ask it.
-        self._told = LRUCache[int, tuple[int, frozenset[int]]](5000)
-
-    async def due(self, record: Record, caller: Caller, awaited: tuple[int, ...]) -> Ping | None:
-        """For whoever the caller's change leaves the rest waiting for, if it is the first time."""
-        if not (record.state.in_rest and _wanted(record)):
+async def due(store: Store, record: Record, caller: Caller | None) -> Ping | None:
+    """Return a ping for whoever the rest is now waiting for, if it is the first time."""
+    if not (record.state.in_rest and _wanted(record)):
+        return None
+    turns, rest = _turns(record), stamp_of(record).rest
+    async with store.session() as db:
+        told = await pings.turns(db, record.id, rest)
+        if turns <= told:
             return None
-        turns, rest = _turns(record, awaited), stamp_of(record).rest
-        latest, told = self._told.get(record.id, (0, frozenset()))
-        if latest == rest and turns <= told:
-            return None
-        async with self._store.session() as db:
-            told = await pings.turns(db, record.id, rest)
-            if not turns <= told:
-                await pings.set_turns(db, record.id, rest, told | turns)
-        self._told[record.id] = rest, told | turns
-        return _ping(record, caller, turns, told)
+        await pings.set_turns(db, record.id, rest, told | turns)
+    return _ping(record, caller, turns, told)
 
 
 async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Mention, ...]:
-    """The GMs to ping on a new request's card. Call it before the outcome is stored."""
+    """Return the GMs to ping on a new request's card. Call it before the outcome is stored."""
     record, rest = job.record, outcome.campaign.rest
     if isinstance(action, Withdraw):
         await pings.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)

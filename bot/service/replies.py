@@ -12,13 +12,14 @@ from bot.store.campaigns import Record
 
 
 class RestUpdate(Struct, frozen=True):
+    """The rest card as it should now read, and how the reply relates to it."""
+
     card: Card
     at: tuple[int, int] | None  # the channel and message where it was last posted
     place: Place = Place.MESSAGE
     ping: tuple[Mention, ...] = ()
     pressed: bool = False  # the request began with one of its buttons
     gms: tuple[Mention, ...] = ()
-    awaited: tuple[int, ...] = ()  # if the rules have just worked that out
 
 
 class Ping(Struct, frozen=True):
@@ -42,8 +43,9 @@ class Setup(Struct, frozen=True):
 
 
 class Reply(Struct, frozen=True):
-    """With `form`, `ticket` submits it. With `ticket` alone, a button under the card opens it.
+    """Everything that one request shows and changes.
 
+    With `form`, `ticket` submits it. With `ticket` alone, a button under the card opens it.
     With nothing to show, it takes away the prompt that was pressed.
     """
 
@@ -52,12 +54,12 @@ class Reply(Struct, frozen=True):
     rest: RestUpdate | None = None
     form: Form | None = None
     ticket: str | None = None
-    file: tuple[str, bytes] | None = None
     refused: bool = False
     disarm: bool = False  # the pressed message is of a rest that is over
     notices: tuple[Notice, ...] = ()
     changed: tuple[Record, ...] = ()  # campaigns whose rest card and board are now behind
     setup: Setup | None = None
+    needs_member: bool = False  # it fell short for want of a look at another channel
     board: Record | None = None  # to post a new party board for
     ping: Ping | None = None
     # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
@@ -65,7 +67,7 @@ class Reply(Struct, frozen=True):
 
 
 def following(record: Record) -> Reply | None:
-    """The open rest's card, after a change that was made from elsewhere."""
+    """Return the open rest's card, if any, after a change that was made from elsewhere."""
     if card := rest_card.current(record.ruleset, record.state):
         return Reply(None, stamp_of(record), RestUpdate(card, record.card, gms=record.gms))
     return None

@@ -16,13 +16,13 @@ from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Mention
 from bot.play import moves
-from bot.play.rests import rest_card, story
+from bot.play.rests import rest_card
 from bot.service import guidance, pings, typed
 from bot.service.admission import Answered, admit
 from bot.service.archive import transfer
 from bot.service.buttons import table_dice
 from bot.service.buttons.tickets import Ticket, Tickets
-from bot.service.caller import Caller, actor_in, stamp_of
+from bot.service.caller import Caller, Sight, actor_in, stamp_of
 from bot.service.config import admin, sharing
 from bot.service.erasing import privacy
 from bot.service.erasing.servers import Presence
@@ -67,7 +67,7 @@ class Service:
     async def press(
         self, caller: Caller, text: str, message: int | None, answers: Sequence[str] | None
     ) -> Reply:
-        """A button, menu or form. `message` is the one that it was on."""
+        """Carry out a button, menu or form. `message` is the one that it was on."""
         return await self.queue(caller, lambda: self._press(caller, text, message, answers))
 
     async def export(self, caller: Caller) -> Reply:
@@ -77,7 +77,7 @@ class Service:
         return await self.queue(caller, lambda: transfer.adopt(self.store, caller, upload))
 
     async def bring(self, caller: Caller, upload: Upload, name: str | None) -> Reply:
-        """A character file. It is fetched and read away from the lock, and then dropped."""
+        """Preview a character file. It is fetched and read away from the lock, and not kept."""
 
         async def preview() -> Reply:
             async with self.store.session() as db:
@@ -89,7 +89,7 @@ class Service:
         return await self.queue(caller, preview)
 
     async def queue(self, caller: Caller, work: Callable[[], Awaitable[Reply]]) -> Reply:
-        """Each user waits in a line of their own, so a flood takes one place at the database."""
+        """Do the work in its user's own line, so that a flood takes one place at the database."""
         user = caller.user
         self._queued[user] += 1
         try:
@@ -150,11 +150,14 @@ class Service:
             reply = Reply(ask.card, stamp_of(record))
         except Fill as fill:
             again = ticket.form(fill.move, stamp_of(record))
-            return Reply(None, stamp_of(record), form=fill.form, ticket=self.tickets.pack(again))
+            return Reply(
+                None, stamp_of(record), form=fill.form, ticket=self.tickets.for_form(again)
+            )
         except DiceWanted:
             assert record
             play = partial(self._apply, caller, record, ticket)
             return table_dice.ask(record, ticket, play, self.tickets.pack)
+        reply = replace(reply, needs_member=Sight.UNKNOWN in caller.sights.values())
         return _with_links(reply, ticket, record)
 
     def _apply(
@@ -166,7 +169,7 @@ class Service:
 
 
 async def _serve(job: Job, ticket: Ticket) -> Reply:
-    """Whatever the command did to the caller's campaign, its rest card and board will follow."""
+    """Run a service command, and add any change to the caller's campaign to its reply."""
     action, old = ticket.move.action, job.found
     reply = await SERVICE_COMMANDS[type(action)](job, action)
     new = old and await campaigns.by_id(job.db, old.guild, old.id)
@@ -189,8 +192,8 @@ def _reply(ticket: Ticket, record: Record, outcome: Outcome, ping: tuple[Mention
         return Reply(None, stamp, board=record)
     if card := rest_card.after(record.ruleset, outcome):
         begun = outcome.events and stamp.rest == stamp.revision
-        at, awaited = None if begun else record.card, story.awaited(outcome.standings or {})
-        rest = RestUpdate(card, at, outcome.place, ping, ticket.shared, record.gms, awaited)
+        at = None if begun else record.card
+        rest = RestUpdate(card, at, outcome.place, ping, ticket.shared, record.gms)
     return Reply(outcome.card, stamp, rest, changed=(record,) if outcome.events else ())
 
 
@@ -199,4 +202,4 @@ def _with_links(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:
     if kind in SERVICE_COMMANDS and kind not in _NOT_FROM_THE_JOURNAL:
         return reply
     states = [record.state for record in (before, *reply.changed) if record]
-    return replace(reply, typed=typed.Commands(*states, move=ticket.move))
+    return replace(reply, typed=typed.commands(*states, move=ticket.move))

@@ -1,7 +1,6 @@
 """Telling the commands that the bot recommends from those that a user's text only spells."""
 
 import re
-from functools import cached_property
 
 import msgspec
 
@@ -12,19 +11,9 @@ from bot.engine.text.parsing import folded
 _WORD = re.compile(r"/([a-z]+)")
 
 
-class Commands:
-    """Every word after a slash in what users have stored or just typed. Most cards never ask."""
-
-    def __init__(self, *campaigns: AnyCampaign, move: Move | None = None) -> None:
-        self._campaigns, self._move = campaigns, move
-
-    @cached_property
-    def _words(self) -> frozenset[str]:
-        text = msgspec.json.encode(self._campaigns).decode()
-        typed = msgspec.json.encode(self._move).decode()
-        if not typed.isascii():
-            typed += folded(typed)  # as the rules may repeat it
-        return frozenset(_WORD.findall(text + typed))
-
-    def __contains__(self, command: object) -> bool:
-        return command in self._words
+def commands(*campaigns: AnyCampaign, move: Move | None = None) -> frozenset[str]:
+    """Return every word after a slash in what users have stored or have just typed."""
+    stored = msgspec.json.encode(campaigns).decode()
+    typed = msgspec.json.encode(move).decode()
+    # The rules may repeat typed text as it came, or folded.
+    return frozenset(_WORD.findall(stored + typed + folded(typed)))

@@ -42,7 +42,7 @@ async def set_withdrawn(db: Session, campaign: int, rest: int, seq: int) -> None
 
 
 async def took_back(db: Session, campaign: int, revision: int, user: int, since: int) -> bool:
-    """Whether the user has lately withdrawn a request for a rest, or made one that was undone."""
+    """Return whether the user has lately withdrawn a request for a rest, or had one undone."""
     rows = await db.run(
         "SELECT 1 FROM journal WHERE campaign = ?1 AND seq > ?2 AND actor = ?3 AND at > ?4 "
         "AND (seq = rest AND undone OR seq IN (SELECT withdrawn FROM ping WHERE campaign = ?1))",

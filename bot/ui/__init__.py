@@ -1,1 +1,1 @@
-"""Cards to embeds, choices to buttons and forms, and the one way to reply."""
+"""Turning the service's replies into Discord's embeds, views and modals, and delivering them."""

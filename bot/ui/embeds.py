@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.engine.text.cards import Card, Section
+from discord import Embed
+
+from bot.engine.text.cards import Card, Line, Section
 from bot.ui import trimming
-from bot.ui.markup import Writer, clip, escape, size
-from bot.ui.message import Json
+from bot.ui.markup import Markdown, clip, escape, size
 
 MESSAGE, DESCRIPTION, TITLE, VALUE, FIELDS, EMBEDS = 6000, 4096, 256, 1024, 25, 10
 _BLANK = "\u200b"
@@ -18,68 +19,63 @@ _COLOURS = {
 }
 
 
-def _blocks(texts: list[str], limit: int) -> list[str]:
-    """The lines, joined into as few blocks as fit."""
-    if len(whole := "\n".join(texts)) * 2 <= limit:
-        return [whole]
-    blocks = [""]
-    for text in texts:
-        text = clip(text, limit)
-        if size(blocks[-1]) + size(text) + 1 > limit and blocks[-1]:
-            blocks.append(text)
-        else:
-            blocks[-1] += f"\n{text}" if blocks[-1] else text
-    return blocks
+def _blocks(lines: Sequence[Line], markdown: Markdown, limit: int) -> list[str]:
+    """Return the lines as markdown, joined into as few blocks as fit."""
+    blocks: list[list[str]] = [[]]
+    room = limit
+    for line in lines:
+        text = clip(markdown.line(line), limit)
+        need = size(text)
+        if need > room:
+            blocks.append([])
+            room = limit
+        blocks[-1].append(text)
+        room -= need + len("\n")
+    return ["\n".join(block) for block in blocks]
 
 
-def _fields(sections: Sequence[Section], writer: Writer) -> Iterator[Json]:
+def _fields(sections: Sequence[Section], markdown: Markdown) -> Iterator[tuple[str, str]]:
     for section in sections:
         name = clip(escape(section.heading), TITLE)
-        for block in _blocks(list(map(writer.line, section.lines)), VALUE):
-            yield {"name": name or _BLANK, "value": block or _BLANK, "inline": False}
+        for block in _blocks(section.lines, markdown, VALUE):
+            yield name or _BLANK, block or _BLANK
             name = ""
 
 
-def _pages(card: Card, writer: Writer, last_line: str) -> list[list[Json]]:
-    colour, title, footer = _COLOURS[card.tone], clip(escape(card.title), TITLE), card.footer
-    foot = {"footer": {"text": footer}} if footer else {}
-    lines = list(map(writer.line, card.lines))
-    if last_line:
-        lines.append(last_line)
-    description, *overflow = _blocks(lines, DESCRIPTION)
-    embed: Json = {"color": colour, "title": title, "description": description, "fields": []}
-    if not (overflow or card.sections):
-        return [[embed | foot]]
-    pages, room = [[embed]], MESSAGE - size(title + description + footer)
+def pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
+    """Return the embeds of each message that the whole card needs."""
+    colour, title = _COLOURS[card.tone], clip(escape(card.title), TITLE)
+    description, *overflow = _blocks(card.lines, markdown, DESCRIPTION)
+    embed = Embed(colour=colour, title=title, description=description)
+    made, room = [[embed]], MESSAGE - size(title + description + card.footer)
 
-    def another_embed(need: int) -> Json:
+    def another_embed(need: int) -> Embed:
         nonlocal room
-        if need > room or len(pages[-1]) == EMBEDS:
-            pages.append([])
-            room = MESSAGE - size(footer)
-        pages[-1].append({"color": colour, "fields": []})
-        return pages[-1][-1]
+        if need > room or len(made[-1]) == EMBEDS:
+            made.append([])
+            room = MESSAGE - size(card.footer)
+        made[-1].append(Embed(colour=colour))
+        return made[-1][-1]
 
     for block in overflow:
         embed = another_embed(size(block))
-        embed["description"] = block
+        embed.description = block or _BLANK
         room -= size(block)
-    for field in _fields(card.sections, writer):
-        need = size(field["name"] + field["value"])
-        if need > room or len(embed["fields"]) == FIELDS:
+    for name, value in _fields(card.sections, markdown):
+        need = size(name + value)
+        if need > room or len(embed.fields) == FIELDS:
             embed = another_embed(need)
-        embed["fields"].append(field)
+        embed.add_field(name=name, value=value, inline=False)
         room -= need
-    embed |= foot
-    return pages
+    if card.footer:
+        embed.set_footer(text=card.footer)
+    return made
 
 
-def render(
-    card: Card, writer: Writer, last_line: str = "", one_message: bool = False
-) -> tuple[list[list[Json]], bool]:
-    """The embeds of each message, and whether anything gave way. `last_line` is markdown."""
-    pages = _pages(card, writer, last_line)
-    if len(pages) == 1 or not one_message:
-        return pages, False
-    card = trimming.shortened(card, lambda card: len(_pages(card, writer, last_line)) == 1)
-    return _pages(card, writer, last_line), True
+def one_page(card: Card, markdown: Markdown) -> tuple[list[Embed], bool]:
+    """Return the embeds of one message, and whether the card had to be cut short for that."""
+    first, *more = pages(card, markdown)
+    if not more:
+        return first, False
+    card = trimming.shortened(card, lambda card: len(pages(card, markdown)) == 1)
+    return pages(card, markdown)[0], True

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from bot.engine.text.cards import Line, Mention, Strong
+from bot.engine.text.cards import Line, Link, Mention, Strong
 
 _BREAK = "\u200b"
 _NO_BREAK = "\u00a0"
@@ -17,12 +16,8 @@ _SPECIAL = re.compile(
     rf"|(?P<rtl>[{_RTL}](?:[{_RTL} ]*[{_RTL}])?)"
     r"|[\n\r]"
 )
-# Most lines have none of these, and these searches are far quicker than the one above.
-_SUSPECT = re.compile(rf"[.:\\*_~`|\[\]<>#@\n\r{_RTL}](?:(?<![.:])|\S)")
-_LIST_ITEM = re.compile(r"(?:[-+]|[0-9]+[.)]) ")
 # A phone should wrap a line between values, and not inside `32 → 15/32` or `d10 5/5`.
 _WITHIN_A_VALUE = re.compile(r" (?:(?=→ [0-9])|(?<=→ )(?=[0-9])|(?<=\w )(?=[0-9]+/[0-9]))")
-_SLASH = re.compile(r"/[a-z]")
 _COMMAND = re.compile(r"“[^”]*”|(?<![^\s(])/(?P<command>[a-z]+)(?P<after> [a-z]+)?(?![\w/…-])")
 _MENTIONS = {"user": "<@{}>", "role": "<@&{}>", "channel": "<#{}>"}
 
@@ -38,13 +33,13 @@ def _defuse(found: re.Match[str]) -> str:
     return " "
 
 
-@lru_cache(maxsize=256)  # a rest card is drawn again at every press, mostly unchanged
 def escape(text: str) -> str:
-    if "/" in text or "→" in text:
-        text = _WITHIN_A_VALUE.sub(_NO_BREAK, text)
-    if _SUSPECT.search(text) or _LIST_ITEM.match(text):
-        return _SPECIAL.sub(_defuse, text)
-    return text
+    """Return markdown that shows exactly this text."""
+    return _SPECIAL.sub(_defuse, _WITHIN_A_VALUE.sub(_NO_BREAK, text))
+
+
+def link(to: Link) -> str:
+    return f"[{to.label}]({to.url})"
 
 
 def mention(who: Mention) -> str:
@@ -59,8 +54,8 @@ class Links:
     names: Mapping[int, str] | None = None
 
 
-class Writer:
-    """Lines as markdown. A command that users have `typed` stays plain; with None, all do."""
+class Markdown:
+    """Writes a card's lines. A command that users have `typed` stays plain; with None, all do."""
 
     def __init__(self, links: Links, typed: Container[str] | None) -> None:
         self._links, self._typed = links, typed
@@ -76,14 +71,15 @@ class Writer:
         return found[0]
 
     def _text(self, text: str) -> str:
-        text = escape(text)
-        return _COMMAND.sub(self._clickable, text) if "/" in text and _SLASH.search(text) else text
+        return _COMMAND.sub(self._clickable, escape(text))
 
-    def _part(self, part: str | Strong | Mention) -> str:
+    def _part(self, part: str | Strong | Mention | Link) -> str:
         if isinstance(part, str):
             return self._text(part)
         if isinstance(part, Strong):
             return f"**{self._text(part.text)}**"
+        if isinstance(part, Link):
+            return link(part)
         names = self._links.names
         if names is None:
             return mention(part)
@@ -96,11 +92,11 @@ class Writer:
 
 
 def size(text: str) -> int:
-    """In UTF-16 units, the stricter of the two ways that Discord might count."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    """Return the length in UTF-16 units, the stricter of the two ways that Discord might count."""
+    return len(text.encode("utf-16-le")) // 2
 
 
 def clip(text: str, limit: int) -> str:
-    if len(text) * 2 <= limit or size(text) <= limit:
+    if size(text) <= limit:
         return text
     return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"

@@ -1,36 +1,35 @@
-"""One message in Discord's own form, and as discord.py wants it."""
+"""A message that is ready to send, and the address of one that has been sent."""
 
+import io
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import discord
-from msgspec import Struct
 
-from bot.engine.text.cards import Mention
-
-Json = dict[str, Any]
+from bot.engine.text.cards import File, Mention
 
 
-class _Rows(discord.ui.View):
-    """Stopped, so discord.py neither stores it nor routes presses to it."""
+class MessageRef(NamedTuple):
+    guild: int
+    channel: int
+    id: int
 
-    def __init__(self, rows: Sequence[Json]) -> None:
-        super().__init__(timeout=None)
-        self._rows = list(rows)
-        self.stop()
-
-    def to_components(self) -> list[Json]:
-        return self._rows
+    @property
+    def url(self) -> str:
+        return f"https://discord.com/channels/{self.guild}/{self.channel}/{self.id}"
 
 
-class Message(Struct, frozen=True, omit_defaults=True):
-    """Of those whom it mentions, only `pings` are notified."""
+@dataclass(frozen=True)
+class OutgoingMessage:
+    """The parts of one message. Of those whom it mentions, only `pings` are notified."""
 
-    embeds: Sequence[Json] = ()
-    rows: Sequence[Json] = ()
+    embeds: Sequence[discord.Embed] = ()
+    view: discord.ui.View | None = None
     content: str | None = None
     pings: Sequence[Mention] = ()
-    files: Sequence[Any] = ()
+    files: Sequence[File] = ()
+    trimmed: bool = False  # its card was cut short to fit
 
     def _allowed_mentions(self) -> discord.AllowedMentions:
         return discord.AllowedMentions(
@@ -40,34 +39,23 @@ class Message(Struct, frozen=True, omit_defaults=True):
         )
 
     def to_send(self) -> dict[str, Any]:
-        """The keywords of discord.py's `send`."""
-        keywords: dict[str, Any] = {"embeds": list(map(discord.Embed.from_dict, self.embeds))}
+        """Return the keywords of discord.py's `send`."""
+        keywords: dict[str, Any] = {"embeds": list(self.embeds)}
         if self.content:
             keywords["content"] = self.content
-        if self.rows:
-            keywords["view"] = _Rows(self.rows)
+        if self.view:
+            keywords["view"] = self.view
         if self.pings:
             keywords["allowed_mentions"] = self._allowed_mentions()
-        if self.files:
-            keywords["files"] = list(self.files)
+        if self.files:  # made afresh, since a send that fails still uses one up
+            keywords["files"] = [
+                discord.File(io.BytesIO(file.data), file.name, description=file.alt or None)
+                for file in self.files
+            ]
         return keywords
 
     def to_edit(self) -> dict[str, Any]:
-        """The keywords of an edit, which would keep whatever they left out."""
+        """Return the keywords of an edit that replaces the whole message."""
         keywords = {"content": None, "view": None, **self.to_send()}
         keywords["attachments"] = keywords.pop("files", [])
         return keywords
-
-    @property
-    def is_plain(self) -> bool:
-        return not (self.files or self.pings)
-
-    def to_json(self) -> Json:
-        """For a plain one. As an edit, it replaces the whole message."""
-        return {
-            "content": self.content,
-            "embeds": list(self.embeds),
-            "components": list(self.rows),
-            "attachments": [],
-            "allowed_mentions": {"parse": []},
-        }

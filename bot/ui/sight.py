@@ -12,11 +12,12 @@ async def look(member: discord.Member, id: int) -> Sight:
         # Archived threads are not cached, so only Discord can say that a channel is gone.
         channel = guild.get_channel_or_thread(id) or await guild.fetch_channel(id)
         if not await _sees(member, channel):
-            return Sight.HIDDEN
+            # A channel that the bot cannot view is obfuscated: its overwrites deny everyone.
+            return Sight.HIDDEN if channel.permissions_for(guild.me).view_channel else Sight.UNKNOWN
     except discord.NotFound:
         return Sight.GONE
     except discord.Forbidden:
-        return Sight.SEEN if member.guild_permissions.administrator else Sight.HIDDEN
+        return Sight.SEEN if member.guild_permissions.administrator else Sight.UNKNOWN
     except (discord.HTTPException, discord.ClientException, OSError, TimeoutError):
         raise Refusal("Discord would not say who can see a channel. Try again shortly.") from None
     return Sight.OPEN if _takes_posts(channel) else Sight.SEEN

@@ -54,7 +54,7 @@ def _cut_least(card: Card, cut: Cut, shortest: int, fits: Callable[[Card], bool]
 
 
 def shortened(card: Card, fits: Callable[[Card], bool]) -> Card:
-    """Every line stays. Those without a name are cut first, and no further than is needed."""
+    """Return the card cut no further than it must be. Every line stays, and names are cut last."""
     card = _with_note(card)
     for cut, shortest in ((_cut_unnamed, 24), (_cut_plain, 8), (_cut_names, 8)):
         if fits(card):

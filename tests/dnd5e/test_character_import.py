@@ -14,8 +14,6 @@ from bot.engine.state import Actor, Campaign
 from bot.play import moves
 from bot.rulesets.revisited.ruleset import Revisited
 from bot.store.campaigns import state_json
-from bot.ui import embeds
-from bot.ui.markup import Links, Writer
 from tests.support.character_files import (
     beyond,
     beyond_class,
@@ -28,6 +26,7 @@ from tests.support.character_files import (
     scores,
 )
 from tests.support.fuzzing import mutate
+from tests.support.seen import embeds_json
 from tests.wire.model import as_read
 
 
@@ -426,8 +425,7 @@ def test_no_json_crashes_a_reader_or_saves_an_unsound_sheet(file, data):
         for step in ("preview", "save"):
             move = actions.Move(replace(action, step=step))
             outcome = moves.apply(ruleset, Campaign(480), Actor(1), move, FairDice(min), 1)
-            messages, _ = embeds.render(outcome.card, Writer(Links(), None))
-            assert json.dumps(messages, ensure_ascii=False).encode()
+            assert json.dumps(embeds_json(outcome.card), ensure_ascii=False).encode()
     except Refusal as refusal:
         assert str(refusal).encode()
         return

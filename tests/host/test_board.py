@@ -79,7 +79,7 @@ async def test_a_deleted_one_is_forgotten(wire, bot, party, board):
     await until(lambda: not sql(wire, "SELECT * FROM board"))
     await set_hp(party, 4321)
     await bot.stop()
-    assert len(wire.api.violations) == 1
+    assert len(wire.api.violations) == 2  # by the token, and by the channel
 
 
 async def test_only_a_gm_posts_one(wire, party):

@@ -5,18 +5,13 @@ import pytest
 
 from bot.ui.delivery.clock import DiscordClock
 from tests.host.conftest import STURDY
-from tests.support.hosted import LABELS, RUN, Party, until
+from tests.support.hosted import LABELS, RUN, Party, restart, until
 from tests.wire.model import EMBED, SEND, SEND_IN_THREADS, VIEW, Channel, Fault
 from tests.wire.payloads import role_json, snowflake
 
 
 def hit(party, amount=10):
     return party.wire.command(party.gm, party.channel, "damage", character="Bran", amount=amount)
-
-
-async def restart(wire, bot):
-    await bot.stop()
-    return await wire.start_bot(RUN)
 
 
 @pytest.mark.parametrize("skew", [0, 3600, -3600])
@@ -33,23 +28,14 @@ async def test_a_command_that_arrives_dead_changes_nothing_whatever_the_hosts_cl
     assert again.kind == 4 and party.sheet("Bran")["hp"] == 9989
 
 
-async def test_discords_clock_is_read_again_after_a_while_and_not_from_every_response(
-    wire, monkeypatch
-):
-    monkeypatch.setattr("bot.ui.delivery.clock._LOOK_EVERY", 1)
-    clock = DiscordClock()
+async def test_a_host_clock_that_has_run_fast_is_corrected_by_the_next_response(wire):
+    clock, url = DiscordClock(), f"http://{wire.api.address}/api/v10/gateway/bot"
     async with aiohttp.ClientSession(trace_configs=[clock.trace]) as session:
-
-        async def age_of_a_fresh_id():
-            async with session.get(f"http://{wire.api.address}/api/v10/gateway/bot"):
-                return clock.age(snowflake(-wire.api.skew))
-
-        assert await age_of_a_fresh_id() == pytest.approx(0, abs=2)
-        wire.api.skew = -100  # as if the host's clock had run fast
-        assert clock.trace not in session.trace_configs
+        await session.get(url)
+        wire.api.skew = -100
         assert clock.age(snowflake(100)) == pytest.approx(100, abs=2)
-        await until(lambda: clock.trace in session.trace_configs)
-        assert await age_of_a_fresh_id() == pytest.approx(0, abs=2)
+        await session.get(url)
+        assert clock.age(snowflake(100)) == pytest.approx(0, abs=2)
 
 
 async def test_half_an_emoji_is_read_as_if_it_had_not_been_typed(wire, party):
@@ -100,7 +86,7 @@ async def test_the_public_result_of_a_prompt_is_an_ordinary_message_and_the_prom
     ("denied", "where", "named"),
     [
         (VIEW | SEND | EMBED, "channel", "I lack View Channel, Send Messages and Embed Links"),
-        (SEND, "channel", "I lack Send Messages in <#"),
+        (SEND, "channel", "I lack Send Messages and Embed Links in <#"),
         (SEND_IN_THREADS, "thread", "I lack Send Messages in Threads"),
         (0, "private thread", "I am not in this private thread"),
     ],

@@ -5,8 +5,9 @@ import signal
 
 import pytest
 
-from tests.support.histories import Saga, stretched
-from tests.support.hosted import RUN, respite, sql, until
+from tests.support.histories import STURDY, Saga, stretched
+from tests.support.hosted import LABELS, RUN, full_disk, respite, sql, until
+from tests.wire.model import Fault
 
 ENTRIES = 30_000
 STOPS = pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM], ids=lambda how: how.name)
@@ -62,6 +63,24 @@ async def test_an_erasure_resumes(wire, bot, saga, how):
     stored = (wire.folder / "respite.db").read_bytes()
     assert b"Mira" not in stored and str(player.id).encode() not in stored
     assert player.id.to_bytes(8) not in stored and (await respite(wire, "check"))[0] == 0
+
+
+async def test_an_erasure_that_a_full_disk_cut_short_is_finished_and_announced(wire, bot, saga):
+    def told():
+        return [m for m in wire.history(saga.channel) if "Someone has left" in m.text]
+
+    await saga.load(stretched(saga.file, ENTRIES // 10))
+    board, player = (await saga.do("party", live=True)).message, saga.players["Mira"]
+    confirming = asyncio.create_task(wire.click(player, await saga.ask_to_erase(), "Confirm"))
+    await until(lambda: sql(wire, "SELECT 1 FROM erasure"))
+    with full_disk(bot):
+        assert "will finish" in (await confirming).text and not told()
+        wire.api.faults.append(outage := Fault(503, match="POST /channels"))
+    opened = await saga.do("character create", player, name="Nyx")
+    await wire.submit(player, opened, dict(zip(LABELS["revisited"], STURDY, strict=True)))
+    await until(lambda: told() and "Mira" not in board.text, 60)
+    assert len(told()) == 1 and not outage.times and saga.sheet("Nyx")
+    assert not (await saga.do("undo")).ephemeral
 
 
 @STOPS

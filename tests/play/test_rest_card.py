@@ -102,8 +102,8 @@ async def test_approve_works_days_later_and_after_a_restart_once(hurt):
     revisited = hurt
     first = await revisited.do(revisited.ann, "rest", kind="short")
     await post_again(revisited)
-    await revisited.world.env.advance_time(5 * 86_400)
     await revisited.world.restart()
+    await revisited.world.env.advance_time(5 * 86_400)
     await revisited.press(revisited.gm, revisited.card, "Approve")
     await revisited.refused(
         revisited.press(revisited.gm, first, "Approve"), "already been done: Short rest approved"

@@ -42,7 +42,7 @@ async def draw(t, move, shared=False):
 async def test_one_servers_long_prompts_expire_only_its_own_and_memory_is_bounded(revisited):
     t, tickets = revisited, revisited.world.env.bot.service.tickets
     opened = await t.do(t.cy, "character create", name="龍" * 50)
-    assert opened.form["custom_id"].startswith("h")
+    assert "龍" not in opened.form["custom_id"]
     abroad = stamp_of(await record_of(await (await t.world.new_server()).table("revisited")))
     tracemalloc.start()
     for n in range(5000):

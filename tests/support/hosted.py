@@ -3,10 +3,11 @@
 import asyncio
 import json
 import os
+import resource
 import sqlite3
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tests.wire.model import MANAGE_GUILD
@@ -68,6 +69,15 @@ def execute(path, script):
         db.executescript(script)
 
 
+@contextmanager
+def full_disk(bot):
+    """Every write that the process makes past the first kilobyte of a file fails."""
+    unlimited = resource.RLIM_INFINITY
+    resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (1000, unlimited))
+    yield
+    resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+
+
 def make_old(path, days):
     os.utime(path, (time.time() - days * DAY,) * 2)
     return path
@@ -83,6 +93,14 @@ async def until(condition, timeout=20):
     async with asyncio.timeout(timeout):
         while not condition():
             await asyncio.sleep(0.02)
+
+
+async def restart(wire, bot):
+    """Return the new process once it is ready, and has forgotten every interaction's token."""
+    await bot.stop()
+    bot = await wire.start_bot(RUN)
+    await until(lambda: "Ready" in bot.log)
+    return bot
 
 
 async def restore(wire, bot, file="copy.db"):

@@ -1,14 +1,14 @@
 """What people see of the bot's messages in SimCord."""
 
 from bot.ui import embeds
-from bot.ui.markup import Links, Writer
+from bot.ui.markup import Links, Markdown
 from tests.wire.model import as_read
 
 
 def embeds_json(card):
     """Return the card's embeds as Discord would receive them."""
-    pages, _ = embeds.render(card, Writer(Links(), None))
-    return [embed for page in pages for embed in page]
+    pages = embeds.pages(card, Markdown(Links(), None))
+    return [embed.to_dict() for page in pages for embed in page]
 
 
 def text_of(message):

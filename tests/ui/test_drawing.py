@@ -12,11 +12,11 @@ from bot.engine.text.cards import Button, Card, Mention, Menu, Option, Strong
 from bot.engine.text.charts import NightsChart, Spread, SpreadChart
 from bot.service import typed
 from bot.ui import charts, embeds
-from bot.ui.markup import Links, Writer, size
+from bot.ui.markup import Links, Markdown, size
 from tests.support.sketch import sketch
 from tests.support.table import BRAN, World
 
-PLAIN = Writer(Links(), None)
+PLAIN = Markdown(Links(), None)
 CHART = SpreadChart("Mostly full", 4, 9, {"Short rest": [Spread("Kit", {5: 0.25, 9: 0.75}, True)]})
 
 
@@ -80,19 +80,19 @@ def test_three_lines_for_each_of_25_fit_one_message_with_everyone_and_their_hp(f
         state = ("🩹 ", Strong(name), " ▰▰▰▰▱▱▱▱ 1000 → 5000/9999 · d12 5/5 · d10 5/5")
         lines += [state, f"Sleep +3 · {name}'s check 23, passed · " * 3, "⏳ Can spend Hit Dice"]
     card = Card("Long rest", lines, controls=[[Button("Details", actions.Details(1))]])
-    (page,), trimmed = embeds.render(card, PLAIN, one_message=True)
-    text = "\n".join(embed["description"] for embed in page)
-    footer = page[-1]["footer"]["text"]
+    page, trimmed = embeds.one_page(card, PLAIN)
+    text = "\n".join(embed.description for embed in page)
+    footer = page[-1].footer.text
     assert trimmed and "Details has the rest" in footer
     assert size(text + card.title + footer) <= 6000 + len(page) - 1
-    assert all(size(embed["description"]) <= 4096 for embed in page)
+    assert all(size(embed.description) <= 4096 for embed in page)
     assert len(set(re.findall(r"Q\d\d\*\* [▰▱]+ 1000\s→\s5000/9999", text))) == 25
 
 
 def test_a_card_that_fits_one_message_in_two_embeds_is_whole():
     card = Card("Long rest", ["x" * 70] * 75)
-    (page,), trimmed = embeds.render(card, PLAIN, one_message=True)
-    assert not trimmed and "\n".join(e["description"] for e in page) == "\n".join(card.lines)
+    page, trimmed = embeds.one_page(card, PLAIN)
+    assert not trimmed and "\n".join(e.description for e in page) == "\n".join(card.lines)
 
 
 async def test_a_chart_is_the_embeds_image_with_alt_text_and_goes_with_its_card(tmp_path):
@@ -162,15 +162,15 @@ async def test_a_name_or_a_typo_never_becomes_a_command(revisited, name):
 
 
 def test_nor_does_typed_text_that_only_becomes_one_once_it_is_tidied():
-    assert "undo" in typed.Commands(move=actions.Move(actions.Odds("／Un\u200bdo")))
+    assert "undo" in typed.commands(move=actions.Move(actions.Odds("／Un\u200bdo")))
 
 
 def test_the_demo_has_names_where_discord_has_mentions():
-    writer = Writer(Links(names={1: "G_M", 2: "camp"}), frozenset())
+    writer = Markdown(Links(names={1: "G_M", 2: "camp"}), frozenset())
     line = (Mention("user", 1), " in ", Mention("channel", 2), ": /rest")
     assert writer.line(line).replace("\u200b", "") == r"@G\_M in \#camp: /rest"
 
 
 def test_a_line_may_wrap_between_values_but_not_inside_one():
-    drawn = Writer(Links(), None).line("Bran 32 → 15/32 · d10 5/5 · Day 1 → Day 2")
+    drawn = Markdown(Links(), None).line("Bran 32 → 15/32 · d10 5/5 · Day 1 → Day 2")
     assert drawn.replace("\u00a0", "_") == "Bran 32_→_15/32 · d10_5/5 · Day 1 → Day 2"

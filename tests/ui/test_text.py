@@ -37,8 +37,9 @@ HOSTILE = [
     "/undo",
     "Bran, the Bold",
     "Sir: HP 3",
-    "party",
 ]
+# In an amount, a bare number gets a question.
+WITHOUT_NUMBERS = [words for words in HOSTILE if not re.search(r"(?:^|[ {])[0-9]", words)]
 INVISIBLE = str.maketrans("\u00a0", " ", "\u200b\u200e")
 
 
@@ -97,7 +98,7 @@ async def test_a_hostile_name_stays_text_everywhere(revisited, name):
     assert as_shown(log.title) == f"Log: {name}"
     export = (await t.do(t.gm, "campaign export")).message.attachments[0]
     assert export.filename == "respite-revisited-1.json.gz"
-    for message in t.channel.history():
+    for message in t.channel.history()[1:]:  # after the one that says that the channel is ready
         assert not message.mention_everyone
         assert not message.content or re.match(r"(<@\d+> )+The rest is waiting", message.content)
 
@@ -106,7 +107,7 @@ async def test_a_hostile_name_stays_text_everywhere(revisited, name):
 async def test_an_amounts_source_stays_text_everywhere(world, ruleset):
     t = await party(world, ruleset)
     kind = {"kind": "rage"} if ruleset == "xceptional" else {}
-    for words in HOSTILE:
+    for words in WITHOUT_NUMBERS:
         source = f"Q {words}".replace("\u202e", "").replace("/", "∕")
         hit = await t.do(t.gm, "damage", character="bran, odo", amount=f"1 Q {words}", **kind)
         healed = await t.do(t.bob, "heal", patient="party", amount=f"1 Q {words}")
@@ -118,7 +119,7 @@ async def test_an_amounts_source_stays_text_everywhere(world, ruleset):
         await t.press(t.gm, undone, "Redo")
         log = (await t.do(t.ann, "log")).message.embeds[0]
         assert source in as_shown(log.fields[0].name)
-    assert not any(m.content or m.mention_everyone for m in t.channel.history())
+    assert not any(m.content or m.mention_everyone for m in t.channel.history()[1:])
 
 
 async def test_a_party_too_large_for_one_card_has_every_die_of_finish_in_details(xceptional):

@@ -1,7 +1,8 @@
 """A loopback stand-in for Discord, REST and gateway, that drives a real bot process.
 
 Discord's limits (the 3 s deadline, one first response, message sizes) are modelled from its
-documentation, and so are the bot's permissions in a channel. Rate limits and TLS are not.
+documentation, and so are the bot's permissions in a channel. Of rate limits, only that on
+edits to old messages is.
 """
 
 import asyncio
@@ -23,6 +24,7 @@ from tests.wire.model import (
     BASE_ID,
     EVERYDAY,
     HOST,
+    VIEW,
     Channel,
     Guild,
     Json,
@@ -138,7 +140,19 @@ class Wire:
         self.api.denied[channel.id] = permissions
         overwrite = {"id": str(APP_ID), "type": 1, "allow": "0", "deny": str(permissions)}
         update = channel_json(channel) | {"permission_overwrites": [overwrite]}
-        await self.gateway.dispatch(channel.guild_id, "CHANNEL_UPDATE", update)
+        await self.gateway.update_channel(update)
+
+    async def hide(self, channel: Channel) -> None:
+        """The bot can no longer view it, and so gets it obfuscated."""
+        self.api.denied[channel.id] = EVERYDAY
+        overwrite = {"id": str(channel.guild_id), "type": 0, "allow": "0", "deny": str(VIEW)}
+        update = channel_json(channel) | {"permission_overwrites": [overwrite], "flags": 1 << 17}
+        await self.gateway.update_channel(update)
+
+    def without_the_bot(self) -> Channel:
+        """A channel in a server that has added only the commands."""
+        guild = BASE_ID + (len(self.guilds) << 22)
+        return Channel(guild + 1000, guild)
 
     def expire_tokens(self) -> None:
         for deliveries in self.api.replies.values():

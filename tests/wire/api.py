@@ -14,12 +14,13 @@ from tests.wire.model import (
     BASE_ID,
     BOT,
     TOKEN,
+    VIEW,
     Fault,
     Guild,
     Json,
     User,
 )
-from tests.wire.payloads import snowflake, user_json
+from tests.wire.payloads import channel_json, snowflake, user_json
 
 
 class Api(Messages):
@@ -29,7 +30,8 @@ class Api(Messages):
         self.faults: list[Fault] = []
         self.commands: dict[int | None, list[Json]] = {}  # by guild id; None is global
         self.syncs = 0
-        self.skew = 0.0  # how far Discord's clock is ahead of the host's
+        self.application: Json = {}  # settings from the Developer Portal
+        self.connections = {"total": 1000, "remaining": 1000, "reset_after": 0}
         self.unknown: list[str] = []  # routes answered 404
         self.violations: list[str] = []  # requests Discord would refuse
 
@@ -40,6 +42,7 @@ class Api(Messages):
             ("GET", "/users/@me/guilds", self._guilds),
             ("GET", "/oauth2/applications/@me", self._application),
             ("GET", "/gateway/bot", self._gateway_info),
+            ("GET", "/channels/{channel}", self._channel),
             ("*", "/applications/{app}/commands", self._commands),
             ("*", "/applications/{app}/guilds/{guild}/commands", self._commands),
         ):
@@ -61,6 +64,8 @@ class Api(Messages):
                 await asyncio.sleep(fault.delay)
             if fault.status is None or fault.applied:
                 response = await handler(request)
+            if fault.lag:
+                await asyncio.sleep(fault.lag)
             if fault.status is not None:
                 raise Refusal(fault.status, fault.code, "injected fault")
         except (web.HTTPNotFound, web.HTTPMethodNotAllowed):
@@ -89,13 +94,16 @@ class Api(Messages):
             [{"id": str(g.id), "name": "guild"} for g in self.guilds if g.id > after][:limit]
         )
 
+    async def _channel(self, request: web.Request) -> web.Response:
+        return respond(channel_json(self._open_channel(request, VIEW)))
+
     async def _application(self, request: web.Request) -> web.Response:
         return respond({"id": str(APP_ID), "name": "bot", "description": "", "icon": None,
                          "bot_public": True, "bot_require_code_grant": False, "verify_key": "",
-                         "owner": user_json(User(BASE_ID))})  # fmt: skip
+                         "owner": user_json(User(BASE_ID))} | self.application)  # fmt: skip
 
     async def _gateway_info(self, request: web.Request) -> web.Response:
-        limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
+        limit = self.connections | {"max_concurrency": 1}
         url = f"ws://{self.address}/gateway"
         return respond({"url": url, "shards": 1, "session_start_limit": limit})
 

@@ -33,6 +33,7 @@ class Gateway:
         self.online: dict[int, Shard] = {}
         self.shard_count = 1
         self.identify: Json = {}
+        self._updated: dict[str, Json] = {}  # channels by id, as a later connection is to see them
 
     @property
     def synced(self) -> bool:
@@ -43,6 +44,14 @@ class Gateway:
         if shard:
             await shard.send(0, data, event)
         return shard is not None
+
+    async def update_channel(self, channel: Json) -> None:
+        self._updated[channel["id"]] = channel
+        await self.dispatch(int(channel["guild_id"]), "CHANNEL_UPDATE", channel)
+
+    def _guild_json(self, guild: Guild) -> Json:
+        data = guild_json(guild)
+        return data | {"channels": [self._updated.get(c["id"], c) for c in data["channels"]]}
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         ws = web.WebSocketResponse(compress=False, max_msg_size=0)
@@ -76,5 +85,5 @@ class Gateway:
             }, "READY")  # fmt: skip
             for guild in mine:
                 if guild not in self.unavailable:
-                    await shard.send(0, guild_json(guild), "GUILD_CREATE")
+                    await shard.send(0, self._guild_json(guild), "GUILD_CREATE")
             await shard.send(1)  # the heartbeat this asks for shows the bot has read them all

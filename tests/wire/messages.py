@@ -29,6 +29,7 @@ from tests.wire.model import (
 from tests.wire.payloads import snowflake, user_json
 
 DEADLINE = 3.0
+OLD_SECONDS, OLD_EDITS, OLD_WINDOW = 3600, 3, 6
 
 
 def respond(data: Any, status: int = 200) -> web.Response:
@@ -43,6 +44,9 @@ class Messages:
         self.messages: dict[int, Message] = {}
         self.replies: dict[str, list[Reply]] = {}  # by token: one per delivery
         self.downloads = 0
+        self.skew = 0.0  # how far Discord's clock is ahead of the host's
+        self._member_of = guilds
+        self._old_edits: dict[int, list[float]] = {}  # by channel id
         self.denied: dict[int, int] = {}  # by channel id: the permissions that the bot lacks there
         self.channels: dict[int, Channel] = {c.id: c for g in guilds for c in g.channels}
         self._deferred: list[Reply] = []
@@ -160,7 +164,7 @@ class Messages:
 
     def _apply_callback(self, reply: Reply, files: dict[str, bytes]) -> None:
         if reply.kind in (4, 5):
-            message = Message(snowflake(), reply.channel)
+            message = Message(snowflake(-self.skew), reply.channel)
         elif reply.kind in (6, 7):
             message = self.messages[int(reply.payload["message"]["id"])]
         else:
@@ -185,17 +189,26 @@ class Messages:
     def permissions(self, channel: Channel) -> int:
         return EVERYDAY & ~self.denied.get(channel.parent_id or channel.id, 0)
 
-    def _open_channel(self, request: web.Request) -> Channel:
+    def _count_edit(self, message: Message) -> None:
+        """Refuse an edit that is over the channel's limit for old messages."""
+        if message.id < snowflake(OLD_SECONDS - self.skew):
+            now, edits = time.monotonic(), self._old_edits.setdefault(message.channel.id, [])
+            if sum(now - at < OLD_WINDOW for at in edits) >= OLD_EDITS:
+                raise Refusal(400, 30046, "Maximum number of edits to old messages reached")
+            edits.append(now)
+
+    def _open_channel(self, request: web.Request, needed: int = 0) -> Channel:
         channel = self._known(self.channels, request, "channel", 10003)
-        needed = VIEW | EMBED | (SEND_IN_THREADS if channel.parent_id else SEND)
-        if channel.private or needed & ~self.permissions(channel):
+        needed = needed or VIEW | EMBED | (SEND_IN_THREADS if channel.parent_id else SEND)
+        is_member = any(guild.id == channel.guild_id for guild in self._member_of)
+        if channel.private or not is_member or needed & ~self.permissions(channel):
             raise Refusal(403, 50001, "Missing Access")
         return channel
 
     async def _post(self, request: web.Request) -> web.Response:
         """A card is put down to the oldest deferred interaction that is waiting in its channel."""
         channel = self._open_channel(request)
-        message = self._write(Message(snowflake(), channel), *await self._body(request))
+        message = self._write(Message(snowflake(-self.skew), channel), *await self._body(request))
         waiting = [r for r in self._deferred if r.channel == channel and not r.finished.is_set()]
         if waiting and message.embeds:
             waiting[0].messages.append(message)
@@ -207,7 +220,7 @@ class Messages:
         if reply.messages and reply.message.body.get("flags", 0) & LOADING:
             self._write(reply.message, body, files)
         else:
-            message = Message(snowflake(), reply.channel, follows=reply.messages[0])
+            message = Message(snowflake(-self.skew), reply.channel, follows=reply.messages[0])
             reply.messages.append(self._write(message, body, files))
         reply.finished.set()
         return respond(self.message_json(reply.message))
@@ -219,12 +232,14 @@ class Messages:
         elif reply.expired:
             raise Refusal(401, 50027, "Invalid Webhook Token")
         if reply and request.match_info["message"] == "@original":
-            message = reply.messages[0]
+            source = reply.payload.get("message")  # which a modal leaves as the original
+            message = reply.messages[0] if reply.messages else self.messages[int(source["id"])]
         else:
             message = self._known(self.messages, request, "message", 10008)
         if message.deleted or (reply is None and message.ephemeral):
             raise Refusal(404, 10008, "Unknown message")
         if request.method == "PATCH":
+            self._count_edit(message)
             self._write(message, *await self._body(request))
         message.deleted |= request.method == "DELETE"
         if reply and request.method != "GET":

@@ -142,6 +142,7 @@ class Fault:
     times: int = 1
     match: str = "/callback"
     applied: bool = False  # True: the request takes effect and only its response is lost
+    lag: float = 0.0  # a delay after the request has taken effect
     code: int = 0  # Discord's own code for the failure
 
 

@@ -21,7 +21,14 @@ class Strong(Struct, frozen=True):
     text: str
 
 
-Line = str | tuple[str | Strong | Mention, ...]
+class Link(Struct, frozen=True):
+    """A link of the bot's own. Neither part is escaped, so neither may hold a user's text."""
+
+    label: str
+    url: str
+
+
+Line = str | tuple[str | Strong | Mention | Link, ...]
 
 
 class Section(Struct, frozen=True):
@@ -42,7 +49,10 @@ class Option(Struct, frozen=True):
 
 
 class Menu(Struct, frozen=True):
-    """The chosen values come back as the move's answers."""
+    """Options whose picked values come back as the move's answers.
+
+    With `many`, any number of at most 25 can be picked, or none, and `chosen` ones start ticked.
+    """
 
     prompt: str
     move: Action
@@ -51,6 +61,14 @@ class Menu(Struct, frozen=True):
 
 
 Row = Sequence[Button] | Menu
+
+
+class File(Struct, frozen=True):
+    """An attachment. `alt` describes a picture to those who cannot see it."""
+
+    name: str
+    data: bytes
+    alt: str = ""
 
 
 class Card(Struct, frozen=True):
@@ -62,6 +80,8 @@ class Card(Struct, frozen=True):
     tone: Tone = "plain"
     private: bool = False
     chart: Chart | None = None
+    file: File | None = None
+    caption: str = ""  # a line above the card, which shows even where embeds are turned off
 
 
 class Field(Struct, frozen=True):

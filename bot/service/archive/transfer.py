@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from bot.engine.refusal import Refusal
-from bot.engine.text.cards import Card
+from bot.engine.text.cards import Card, File
 from bot.engine.text.formatting import count
 from bot.service.archive import reading, writing
 from bot.service.archive.reading import Archive
@@ -55,7 +55,7 @@ async def export(store: Store, caller: Caller) -> Reply:
         "An admin can load it anywhere with /campaign import. It holds players' user ids.",
     ]
     name = f"respite-{record.ruleset.key}-{record.id}.json.gz"
-    return Reply(Card("Campaign exported", lines, tone="good", private=True), file=(name, data))
+    return Reply(Card("Campaign exported", lines, tone="good", private=True, file=File(name, data)))
 
 
 async def _require_may_import(job: Job, ruleset: str | None = None) -> None:

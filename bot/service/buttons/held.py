@@ -13,7 +13,7 @@ _OVERHEAD = 300
 
 
 class Held(Generic[T]):
-    """When it is full, the server that holds the most gives up its oldest."""
+    """Values under random keys. When it is full, the server that holds most loses its oldest."""
 
     def __init__(self) -> None:
         self._by_guild: dict[int, dict[str, tuple[float, int, T]]] = {}

@@ -19,7 +19,7 @@ Pack = Callable[[Ticket], str]
 
 
 def dice_for(record: Record, ticket: Ticket, bots: Dice) -> Dice:
-    """A move that began with real dice ends with them, whatever the house rule has become."""
+    """Return the dice to play with. A move that began with real dice ends with them."""
     if ticket.entered or ticket.asking or DICE.value_in(record.state.settings) == "table":
         return TableDice(ticket.entered, bots)
     return bots
@@ -33,7 +33,7 @@ def ask(record: Record, ticket: Ticket, play: Callable[[Dice], object], pack: Pa
 
 
 def read(ticket: Ticket, answers: Sequence[str], pack: Pack) -> Ticket | Reply:
-    """The ticket with these faces entered, or the way back to the form if they are mistyped."""
+    """Return the ticket with these faces entered, or the way back to the form after a typo."""
     try:
         entered = ticket.entered + real_dice.read_faces(ticket.asking, answers)
     except Refusal as mistake:

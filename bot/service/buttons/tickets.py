@@ -1,7 +1,8 @@
 """A move packed into the 100 characters that a button or form can carry."""
 
 import re
-from collections.abc import Callable, Iterable
+import secrets
+from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
@@ -25,6 +26,7 @@ _PACKED = re.compile(
     r"(?:\.(?P<era>[0-9a-f]{1,8}))?:(?P<ruleset>[^\[]*)(?P<body>.*)",
     re.DOTALL,
 )
+_OPENING = re.compile(r"^[\w-]{4}~")  # tells one opening of a form from another
 _EXTRAS = msgspec.json.Decoder(tuple[msgspec.Raw, tuple[int, ...], tuple[str, ...] | None])
 
 
@@ -45,13 +47,13 @@ class Ticket(Struct, frozen=True):
     message: int | None = None  # that it was pressed on
 
     def form(self, move: Move, now: Stamp) -> "Ticket":
-        """For the form that this one opens. A reusable button's form is as new as the press."""
+        """Return the ticket of the form that it opens. A reusable one's is as new as the press."""
         stamp = now if self.reusable else self.stamp or now
         return Ticket(move, stamp, self.shared, reusable=self.reusable)
 
 
 def _is_reusable(ticket: Ticket) -> bool:
-    """A warning accepted, or an answer carried along, is a prompt's button and counts once."""
+    """Return whether it can be pressed again. One that carries an answer counts only once."""
     move = ticket.move
     if move.confirmed or move.draft is not None or move.answers is not None:
         return False
@@ -66,14 +68,14 @@ def _step(ticket: Ticket, text: str, user: int, message: int | None) -> str | No
     return f"{message}:{(ticket.stamp or Stamp()).revision}" if message else None
 
 
-def _head(stamp: Stamp, shared: bool, reusable: bool = False) -> str:
-    kind = ("c" if shared else "p") + ("+" if reusable else "")
+def _head(ticket: Ticket, stamp: Stamp) -> str:
+    kind = ("c" if ticket.shared else "p") + ("+" if ticket.reusable else "")
     era = f".{stamp.era:x}" if stamp.era else ""
     return f"{kind}{stamp.campaign}:{stamp.revision}:{stamp.rest}{era}:"
 
 
 class Tickets:
-    """A ticket that fits is whole in its text, and outlives restarts. Others are held an hour."""
+    """Packs and unpacks tickets. One that fits outlives restarts, and others are held an hour."""
 
     def __init__(self, common: Iterable[type[Action]], rulesets: Iterable[Ruleset]) -> None:
         # An action goes by its class's name. If that is taken, its ruleset's key goes in front.
@@ -94,35 +96,32 @@ class Tickets:
             elif prefix == ruleset:
                 raise TypeError(f"Two actions are called {action.__name__}")
 
-    def _text(self, head: str, action: Action, body: object) -> str | None:
-        text = f"{head}{self._prefixes.get(type(action), '')}{msgspec.json.encode(body).decode()}"
-        return text if len(text.encode()) <= _ROOM else None
-
-    def pack(self, ticket: Ticket) -> str:
-        move, stamp, text = ticket.move, ticket.stamp or Stamp(), None
+    def pack(self, ticket: Ticket, room: int = _ROOM) -> str:
+        """Return the ticket as text, or the key that it is held under if it does not fit."""
+        move, stamp = ticket.move, ticket.stamp or Stamp()
         if not ticket.asking and move.answers is None:
             extras = move.confirmed or move.draft
             body = (move.action, move.confirmed, move.draft) if extras else move.action
-            text = self._text(_head(stamp, ticket.shared, ticket.reusable), move.action, body)
-        return text or self._held.put(stamp.guild, ticket)
+            prefix = self._prefixes.get(type(move.action), "")
+            text = _head(ticket, stamp) + prefix + msgspec.json.encode(body).decode()
+            if len(text.encode()) <= room:
+                return text
+        return self._held.put(stamp.guild, ticket)
 
-    def packer(self, stamp: Stamp, shared: bool) -> Callable[[Action | Move], str]:
-        """`pack` for the buttons of one card, which all begin alike."""
-        head = _head(stamp, shared)
+    def for_control(self, stamp: Stamp, shared: bool, move: Action | Move) -> str:
+        """Return the id of a button or menu on a card."""
+        return self.pack(Ticket(Move(move) if isinstance(move, Action) else move, stamp, shared))
 
-        def pack(move: Action | Move) -> str:
-            if isinstance(move, Action):
-                if text := self._text(head, move, move):
-                    return text
-                move = Move(move)
-            return self.pack(Ticket(move, stamp, shared))
-
-        return pack
+    def for_form(self, ticket: Ticket) -> str:
+        """Return a new id for a form. A phone shows what it first saw under an id, ever after."""
+        opening = f"{secrets.token_urlsafe(3)}~"
+        return opening + self.pack(ticket, _ROOM - len(opening))
 
     def expire(self) -> None:
         self._held.expire()
 
     def unpack(self, text: str) -> Ticket:
+        text = _OPENING.sub("", text)
         if held := self._held.get(text):
             return held
         if not (packed := _PACKED.fullmatch(text)):
@@ -145,12 +144,12 @@ class Tickets:
         return Move(action, confirmed, None, draft)
 
     def pressed(self, text: str, caller: Caller, message: int | None) -> Ticket:
-        """The ticket, with what this press on this message uses up."""
+        """Return the ticket, with what this press on this message uses up."""
         ticket = self.unpack(text)
         return replace(
             ticket,
             stamp=replace(ticket.stamp or Stamp(), guild=caller.guild),
-            step=ticket.step or _step(ticket, text, caller.user, message),
+            step=ticket.step or _step(ticket, _OPENING.sub("", text), caller.user, message),
             reusable=_is_reusable(ticket),
             message=message,
         )

@@ -11,7 +11,7 @@ from bot.engine.text.parsing import read_choice
 from bot.service.caller import stamp_of
 from bot.service.campaign_limit import require_under_limit
 from bot.service.config import sharing
-from bot.service.guidance import gm_line
+from bot.service.guidance import SEE_EMBEDS, gm_line
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, Setup
 from bot.service.roster import bringing
@@ -88,7 +88,7 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
             if parked and (button := bringing.offer(parked, record)):
                 lines.append(f"{button.label} copies its characters to this one.")
                 controls.append([button])
-    card = Card("Ready to play", lines, controls=controls, tone="good")
+    card = Card("Ready to play", lines, controls=controls, tone="good", caption=SEE_EMBEDS)
     return Reply(card, stamp_of(now), setup=Setup(channel, record.gms))
 
 

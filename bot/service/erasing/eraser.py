@@ -1,21 +1,19 @@
 """Carrying out the erasures that are queued, and telling each table once its own is done."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 
 from bot.engine.text.cards import Card
 from bot.engine.text.formatting import count
+from bot.service.repeating import every
 from bot.service.replies import Notice, Reply
 from bot.store import campaigns, farewells
 from bot.store.batches import erasure, removal
 from bot.store.campaigns import Record
-from bot.store.database import Session, Stopping, Store
+from bot.store.database import Session, Store
 from bot.store.errors import StoreError
 from bot.store.farewells import Farewell
-
-logger = logging.getLogger("respite")
 
 RETRY_SECONDS = 2
 _REMOVAL_SECONDS = 60
@@ -83,31 +81,13 @@ async def _tell_all(store: Store, tell: Tell) -> None:
             await farewells.remove(db, farewell)
 
 
-async def _every(seconds: float, what: str, work: Callable[[], Awaitable[None]]) -> None:
-    """Repeat `work` until the bot stops. Only the first of a run of failures is logged."""
-    failing = False
-    while True:
-        try:
-            await work()
-            failing = False
-        except Stopping:
-            return
-        except Exception as error:
-            if not failing:
-                message = "%s failed, and will be tried every %d seconds: %s"
-                plain = isinstance(error, StoreError | OSError)
-                logger.error(message, what, seconds, error, exc_info=not plain)
-            failing = True
-        await asyncio.sleep(seconds)
-
-
 async def keep_finishing(store: Store, tell: Tell) -> None:
     """Finish any erasure or deletion that was cut short, for as long as the bot runs.
 
     `tell` posts a reply's notices and redraws its campaigns. If it raises, it is called again.
     """
     await asyncio.gather(
-        _every(RETRY_SECONDS, "An erasure", partial(_finish_all, store)),
-        _every(RETRY_SECONDS, "Announcing an erasure", partial(_tell_all, store, tell)),
-        _every(_REMOVAL_SECONDS, "Deleting a campaign", partial(removal.remove_hidden, store)),
+        every(RETRY_SECONDS, "An erasure", partial(_finish_all, store)),
+        every(RETRY_SECONDS, "Announcing an erasure", partial(_tell_all, store, tell)),
+        every(_REMOVAL_SECONDS, "Deleting a campaign", partial(removal.remove_hidden, store)),
     )

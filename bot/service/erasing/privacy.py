@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -16,7 +15,7 @@ from bot.service.erasing import eraser, servers
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.store import farewells, traces
-from bot.store.batches import erasure, removal
+from bot.store.batches import erasure
 from bot.store.database import Stopping, Store
 from bot.store.errors import StoreError
 from bot.store.traces import Trace
@@ -143,15 +142,6 @@ def _receipt(title: str, news: str) -> Card:
         "Messages already posted in Discord, and files that a GM has exported, are not changed.",
     ]
     return Card(title, lines, tone="good", private=True)
-
-
-async def catch_up(store: Store) -> None:
-    """Finish the erasures and deletions, and clear the imports, that were cut short."""
-    async with store.session() as db:
-        queued = await erasure.unfinished(db)
-    with suppress(Stopping):
-        await eraser.finish(store, queued)
-        await removal.remove_hidden(store)
 
 
 COMMANDS: Commands = {ShowPrivacy: show, Erase: erase}

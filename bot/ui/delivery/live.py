@@ -2,153 +2,218 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import discord
-from msgspec.structs import replace
 
-from bot.ui.delivery.channels import Channels, Gone, Spot
-from bot.ui.delivery.responder import Responder
-from bot.ui.message import Message
+from bot.engine.text.cards import Card
+from bot.store import live_messages
+from bot.store.database import Session, Store
+from bot.ui.builder import MessageBuilder
+from bot.ui.delivery.channels import Channels
+from bot.ui.delivery.destinations import Destination
+from bot.ui.delivery.retrying import Retrying, succeeds
+from bot.ui.message import MessageRef, OutgoingMessage
 
-Draw = Callable[[], Message]
+RETIRED = Card(
+    "This card is retired", ["It is no longer kept up to date. /help shows what is played here."]
+)
 
-_FIRST_BACK_OFF, _LONGEST_BACK_OFF = 5, 600
+
+@dataclass(frozen=True)
+class Delivery:
+    """What it takes to keep messages current."""
+
+    store: Store
+    channels: Channels
+    builder: MessageBuilder
+
+    async def plays(self, campaign: int, channel: int) -> bool:
+        """Return whether the channel plays this campaign. A thread may follow its parent."""
+        played = await self._played_in(channel)
+        if played is None and (parent := await self.channels.access.parent_of(channel)):
+            played = await self._played_in(parent)
+        return played == campaign
+
+    async def _played_in(self, channel: int) -> int | None:
+        async with self.store.session() as db:
+            return await live_messages.played_in(db, channel)
 
 
-class LiveMessage:
-    """Changes are gathered into edits at least `pause` seconds apart, and drawn only then.
+class LiveMessage(ABC):
+    """A campaign's message, with the edits, the record of its place and the old copies it is owed.
 
-    `moved` hears of every new place, and gets None with the old one once that has been deleted.
+    Each of those three is retried on a timer, and none holds up the others.
     """
 
-    def __init__(
-        self,
-        channels: Channels,
-        at: Spot | None,
-        moved: Callable[[Spot | None, Spot | None], Awaitable[None]],
-        pause: float = 0,
-    ) -> None:
-        self.at = at
-        self._channels, self._moved, self._pause = channels, moved, pause
-        self._draw: Draw | None = None
-        self._retired: Callable[[Spot], Message] | None = None
+    pause = 0.0  # changes are gathered into edits at least this many seconds apart
+
+    def __init__(self, delivery: Delivery, campaign: int, at: MessageRef | None) -> None:
+        self.campaign, self.at = campaign, at
+        self._delivery = delivery
+        self._build: Callable[[], OutgoingMessage] | None = None
         self._version = 0  # goes up with every change, to tell an edit that it was overtaken
         self._revision = -1
         self._behind = False
-        self._editing: asyncio.Task[None] | None = None
         self._presses = 0
         self._not_before = 0.0
-        self._back_off = 0
+        self._saved = at
+        self._old_copies: set[MessageRef] = set()
+        self._editing = Retrying(self._edit_until_current, "update a card")
+        self._saving = Retrying(self._save_place, "record where a card is")
+        self._retiring = Retrying(self._retire_old_copies, "retire a card")
+
+    @abstractmethod
+    async def _remember(self, db: Session, at: MessageRef) -> None:
+        """Record that the message is now here."""
+
+    @abstractmethod
+    def _pointer(self, at: MessageRef) -> Card:
+        """Return what an old copy says once the message has moved there."""
 
     @property
     def stuck(self) -> bool:
-        """Discord refused the last edit."""
-        return self._back_off > 0
+        """Whether the last edit failed."""
+        return self._editing.failures > 0
 
     @property
-    def drawn(self) -> bool:
-        return self._draw is not None
+    def has_content(self) -> bool:
+        return self._build is not None
 
-    def update(self, revision: int, draw: Draw) -> None:
+    def update(self, revision: int, build: Callable[[], OutgoingMessage]) -> None:
+        """Take note of what the message should say. Nothing is sent yet."""
         if revision >= self._revision:
-            self._revision, self._draw = revision, draw
+            self._revision, self._build = revision, build
             self._version += 1
         self._behind = True
 
-    def _take(self) -> tuple[int, Message]:
-        assert self._draw
-        self._behind = False
-        return self._version, self._draw()
+    def refresh(self, impatient: bool = False) -> None:
+        """Start on the edits that are due. Of presses under way, the last will do that."""
+        if self._behind and self.at and not self._presses:
+            if impatient:
+                self._editing.start_now()
+            else:
+                self._editing.start()
 
-    def _landed(self, version: int) -> None:
-        """Edits land in any order, so one that was overtaken may now hide a newer one."""
-        self._behind |= version != self._version
-        self._not_before, self._back_off = time.monotonic() + self._pause, 0
+    async def settle(self) -> bool:
+        """Wait for the work that is under way, and return whether the message is current."""
+        for work in (self._editing, self._saving, self._retiring):
+            await work.wait()
+        return self.at is not None and not self.stuck
 
-    async def answer(self, out: Responder) -> None:
-        """Redraw as the answer to a press on this message, which no limit or permission stops."""
+    async def answer(self, to: Destination) -> None:
+        """Edit it as the answer to a press on it, which no limit or permission stops."""
         version, message = self._take()
         self._presses += 1
         try:
-            if await out.replace(message):
+            if await to.edit_pressed(message):
                 self._landed(version)
+                self._editing.reset()
             else:
                 self._behind = True
         finally:
             self._presses -= 1
-        if self._retired and self.at and self.at != out.pressed:  # it has moved meanwhile
-            await out.replace(self._retired(self.at))
+        if to.pressed and to.pressed != self.at:  # it has moved meanwhile
+            self._retire(to.pressed)
 
-    def refresh(self, here: discord.Interaction | None = None) -> None:
-        """Start on the edits that are due. Of presses under way, the last will do that."""
-        waiting = self.stuck and time.monotonic() < self._not_before
-        if self._behind and not (self._editing or self._presses or waiting):
-            self._editing = asyncio.create_task(self._edit_until_current(here))
-
-    def try_again(self) -> None:
-        if self.stuck:
-            self._not_before = 0
-
-    async def settle(self) -> bool:
-        """Wait for the edits that have been started. False if the message is left behind."""
-        if self._editing:
-            await asyncio.wait([self._editing])
-        return self.at is not None and not self.stuck
-
-    async def _edit_until_current(self, here: discord.Interaction | None) -> None:
-        try:
-            while self._behind and self.at:
-                if (wait := self._not_before - time.monotonic()) > 0:
-                    await asyncio.sleep(wait)
-                if self._behind and not await self._edit(self.at, here):
-                    return
-        finally:
-            self._editing = None
-
-    async def _edit(self, at: Spot, here: discord.Interaction | None) -> bool:
-        version, message = self._take()
-        try:
-            done = await self._channels.edit(at, message, here)
-        except Gone:
-            if self.at == at:
-                self.at = None
-                await self._moved(at, None)
-            done = False
-        if self.at not in (at, None):
-            return True
-        if done:
-            self._landed(version)
-        else:
-            self._behind = True
-            self._back_off = min(2 * self._back_off or _FIRST_BACK_OFF, _LONGEST_BACK_OFF)
-            self._not_before = time.monotonic() + self._back_off
-        return done
-
-    async def post(
-        self, out: Responder, retired: Callable[[Spot], Message], ping: Message | None = None
-    ) -> None:
-        """Go on in a new message. The old one is left saying what `retired` makes of that."""
-        assert self._draw
-        version, message, self._retired = self._version, self._draw(), retired
+    async def post(self, to: Destination, ping: OutgoingMessage | None = None) -> None:
+        """Go on in a new message, and retire the old one."""
+        assert self._build
+        version, message = self._version, self._build()
         if ping:
             message = replace(message, content=ping.content, pings=ping.pings)
-        if at := await out.announce(message, live=True):
-            old = await self.adopt(at)
-            self._behind = False
-            self._landed(version)
-            self.refresh(out.interaction)
-            await self.settle()  # an edit that was under way must not land on the retired one
-            if old and self.at:
-                with suppress(Gone):
-                    await self._channels.edit(old, retired(self.at), out.interaction)
+        if at := await to.send_public(message, live=True):
+            self.adopt(at)
+            if self.at == at:
+                self._behind = False
+                self._landed(version)
+            self.refresh()
+            await self.settle()
 
-    async def adopt(self, at: Spot) -> Spot | None:
-        """Of this copy and the one so far, keep the newer. Returns the other."""
+    def adopt(self, at: MessageRef) -> None:
+        """Of this copy and the one so far, keep the newer and retire the other."""
         old = self.at
-        if old and old.message >= at.message:
-            return None if old == at else at
-        self.at = at
-        await self._moved(old, at)
-        return old
+        if old and old.id > at.id:
+            self._retire(at)
+        elif old != at:
+            self.at = at
+            self._editing.reset()
+            self._saving.start_now()
+            if old:
+                self._retire(old)
+
+    def let_go(self, at: MessageRef) -> None:
+        """Stop updating the message, if it is still this one."""
+        if self.at == at:
+            self.at = None
+            self._saving.start_now()
+
+    def _take(self) -> tuple[int, OutgoingMessage]:
+        assert self._build
+        self._behind = False
+        return self._version, self._build()
+
+    def _landed(self, version: int) -> None:
+        # Edits land in any order, so one that was overtaken may now hide a newer one.
+        self._behind |= version != self._version
+        self._not_before = time.monotonic() + self.pause
+
+    async def _edit_until_current(self) -> bool:
+        while self._behind and (at := self.at):
+            if not self._delivery.channels.may_edit(at):
+                return False
+            await asyncio.sleep(max(0, self._not_before - time.monotonic()))
+            await self._delivery.channels.wait_to_edit(at)
+            if self._behind and self.at == at and not await self._edit(at) and self.at == at:
+                return False
+        return True
+
+    async def _edit(self, at: MessageRef) -> bool:
+        version, message = self._take()
+        done = False
+        try:
+            done = await self._belongs(at) and await self._delivery.channels.edit(at, message)
+        except discord.NotFound:
+            self.let_go(at)
+        finally:
+            self._behind |= not done
+        if done:
+            self._landed(version)
+        return done
+
+    async def _belongs(self, at: MessageRef) -> bool:
+        """Return whether its channel still plays the campaign. If not, the message is retired."""
+        if await self._delivery.plays(self.campaign, at.channel):
+            return True
+        self.let_go(at)
+        self._retire(at)
+        return False
+
+    async def _save_place(self) -> bool:
+        while (at := self.at) != self._saved:
+            async with self._delivery.store.session() as db:
+                if at:
+                    await self._remember(db, at)
+                elif self._saved:
+                    await live_messages.forget(db, self.campaign, self._saved.id)
+            self._saved = at
+            if at:  # its channel may have stopped playing while it was being posted
+                await self._belongs(at)
+        return True
+
+    def _retire(self, at: MessageRef) -> None:
+        self._old_copies.add(at)
+        self._retiring.start_now()
+
+    async def _retire_old_copies(self) -> bool:
+        await self._editing.wait()  # an edit that is under way must not land afterwards
+        left: set[MessageRef] = set()
+        while self._old_copies:
+            old = self._old_copies.pop()
+            notice = self._delivery.builder.notice(self._pointer(self.at) if self.at else RETIRED)
+            if not await succeeds(self._delivery.channels.retire(old, notice), "retire a card"):
+                left.add(old)
+        self._old_copies = left
+        return not left

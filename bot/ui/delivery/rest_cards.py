@@ -1,122 +1,107 @@
 """Each campaign's rest card: where it is, and what becomes of its old copies."""
 
-from contextlib import suppress
-from functools import partial
+from weakref import WeakValueDictionary
 
-import discord
-import msgspec
 from cachetools import TTLCache
 
 from bot.engine.outcome import Place
 from bot.engine.text.cards import Card
 from bot.service.replies import Reply
 from bot.store import campaigns
-from bot.store.database import Store
-from bot.ui.delivery.channels import Channels, Gone, Spot
-from bot.ui.delivery.live import LiveMessage
-from bot.ui.delivery.responder import Responder
-from bot.ui.drawer import Drawer, link, pinging
-from bot.ui.message import Message
+from bot.store.database import Session
+from bot.ui.builder import with_lines, with_link
+from bot.ui.delivery.destinations import Destination
+from bot.ui.delivery.live import Delivery, LiveMessage
+from bot.ui.message import MessageRef, OutgoingMessage
 
 LINK = "The rest card"
 _MOVED = Card("This card has moved")
 _ENDED = Card("This rest has ended")
 _KEPT_SECONDS = 15 * 60
-_UNPACK = msgspec.json.Decoder(Message)
 
 
 class RestCard(LiveMessage):
     rest = 0
     trimmed = False
 
-    def _landed(self, version: int) -> None:
-        """From now on it is seldom wanted, and as bytes it takes a third of the memory."""
-        super()._landed(version)
-        assert self._draw
-        self._draw = partial(_UNPACK.decode, msgspec.json.encode(self._draw()))
+    async def _remember(self, db: Session, at: MessageRef) -> None:
+        await campaigns.set_card(db, self.campaign, at.channel, at.id)
+
+    def _pointer(self, at: MessageRef) -> Card:
+        return with_link(_MOVED, LINK, at)
 
 
 class RestCards:
-    def __init__(self, store: Store, channels: Channels, drawer: Drawer) -> None:
-        self._store, self._channels, self._drawer = store, channels, drawer
-        self._cards: TTLCache[int, RestCard] = TTLCache(2000, _KEPT_SECONDS)
+    def __init__(self, delivery: Delivery) -> None:
+        self._delivery = delivery
+        # A card lives while it is recent or has an edit to retry, and must be found in either case.
+        self._cards = WeakValueDictionary[int, RestCard]()
+        self._recent: TTLCache[int, RestCard] = TTLCache(2000, _KEPT_SECONDS)
 
-    def update(self, reply: Reply, here: discord.Interaction) -> RestCard:
-        """Take note of the reply's rest card. Nothing is sent yet."""
+    def get(self, campaign: int) -> RestCard | None:
+        return self._cards.get(campaign)
+
+    def _card_for(self, reply: Reply) -> RestCard:
         assert reply.rest
-        campaign, card = reply.stamp.campaign, self._cards.get(reply.stamp.campaign)
-        if card is None or reply.stamp.rest not in (0, card.rest):
-            at = Spot(*reply.rest.at) if reply.rest.at else None
-            card = RestCard(self._channels, at, partial(self._moved, campaign))
-            card.rest = reply.stamp.rest
-        self._cards[campaign] = card
-        warnings = []
-        if reply.stamp.rest:
-            stays = reply.rest.place is not Place.NEW_REST_CARD
-            channel = card.at.channel if card.at and stays else here.channel_id
-            warnings = list(self._channels.warnings(channel or 0, reply.rest.gms, here))
-        drawn = self._drawer.rest_card(reply, warnings)
-        assert drawn
-        card.trimmed = drawn.trimmed
-        card.update(reply.stamp.revision, lambda: drawn.message)
+        stamp, card = reply.stamp, self.get(reply.stamp.campaign)
+        if card is None or stamp.rest not in (0, card.rest):
+            at = MessageRef(stamp.guild, *reply.rest.at) if reply.rest.at else None
+            if card and card.at == at:  # an undo has given the message to an earlier rest
+                card.at = None
+            card = RestCard(self._delivery, stamp.campaign, at)
+            card.rest = stamp.rest
+        self._cards[stamp.campaign] = self._recent[stamp.campaign] = card
         return card
 
-    async def _moved(self, campaign: int, old: Spot | None, new: Spot | None) -> None:
-        if new:
-            async with self._store.session() as db:
-                await campaigns.set_card(db, campaign, *new)
-
-    def where(self, campaign: int) -> Spot | None:
-        card = self._cards.get(campaign)
-        return card.at if card else None
-
-    def _pointer(self, guild: int, at: Spot, card: Card = _MOVED) -> Message:
-        return self._drawer.plain(card, link(LINK, guild, at))
-
-    async def post(self, out: Responder, card: RestCard, reply: Reply) -> None:
+    def update(self, reply: Reply, to: Destination | None = None) -> RestCard:
+        """Take note of the reply's rest card, which may be posted at `to`. Nothing is sent yet."""
         assert reply.rest
-        await card.post(out, partial(self._pointer, out.guild), pinging(reply.rest.ping))
+        card, shown, stamp = self._card_for(reply), reply.rest.card, reply.stamp
+        stays = card.at and reply.rest.place is not Place.NEW_REST_CARD
+        if stamp.rest and (home := card.at if stays else to):
+            access = self._delivery.channels.access
+            shown = with_lines(shown, *access.warnings(stamp.guild, home.channel, reply.rest.gms))
+        message = self._delivery.builder.single(shown, stamp, reply.typed, shared=True)
+        card.trimmed = message.trimmed
+        card.update(stamp.revision, lambda: message)
+        return card
 
-    async def answer(self, out: Responder, card: RestCard) -> bool:
-        """Redraw the copy that was pressed. False if it is an old one, which is retired instead."""
-        assert out.pressed
-        if card.at and card.at.message > out.pressed.message:
-            await out.replace(self._pointer(out.guild, card.at))
+    async def answer(self, to: Destination, card: RestCard) -> bool:
+        """Edit the copy that was pressed. False if it is an old one, which is retired instead."""
+        assert to.pressed
+        if card.at and card.at.id > to.pressed.id:
+            await to.edit_pressed(self._delivery.builder.notice(with_link(_MOVED, LINK, card.at)))
             return False
-        if card.at != out.pressed:
-            await card.adopt(out.pressed)
-        await card.answer(out)
+        card.adopt(to.pressed)
+        await card.answer(to)
         return True
 
-    async def refuse(self, out: Responder, reply: Reply, refusal: Message) -> None:
+    async def refuse(self, to: Destination, reply: Reply, refusal: OutgoingMessage) -> None:
         """Turn down a stale press, and correct the copy that it came from."""
-        assert out.pressed
-        card = self.update(reply, out.interaction) if reply.rest else None
-        card = card or self._cards.get(reply.stamp.campaign)
-        by_edit = self._channels.may_edit(out.pressed, out.interaction)
-        if card and card.at in (out.pressed, None) and (card.at or reply.rest):
+        assert to.pressed
+        card = self.update(reply, to) if reply.rest else self.get(reply.stamp.campaign)
+        by_edit = self._delivery.channels.may_edit(to.pressed)
+        if card and card.at in (to.pressed, None) and (card.at or reply.rest):
             if card.stuck or not (by_edit and card.at):
-                await self.answer(out, card)
-            await out.tell(refusal)
-            card.refresh(out.interaction)
+                await self.answer(to, card)
+            await to.send_ephemeral(refusal)
+            card.refresh()
             return
-        correction = await self._old_copy(out, reply, card)
-        done = not by_edit and await out.replace(correction)
-        await out.tell(refusal)
+        correction = self._delivery.builder.notice(await self._old_copy(to, reply, card))
+        done = not by_edit and await to.edit_pressed(correction)
+        await to.send_ephemeral(refusal)
         if not done:
-            with suppress(Gone):
-                await self._channels.edit(out.pressed, correction, out.interaction)
+            await self._delivery.channels.retire(to.pressed, correction)
 
-    async def _old_copy(self, out: Responder, reply: Reply, card: RestCard | None) -> Message:
+    async def _old_copy(self, to: Destination, reply: Reply, card: RestCard | None) -> Card:
         at = card.at if card else None
         if card is None:
-            async with self._store.session() as db:
-                record = await campaigns.by_id(db, out.guild, reply.stamp.campaign)
-            at = Spot(*record.card) if record and record.card else None
-        if at in (None, out.pressed):
-            return self._drawer.plain(_ENDED)
-        assert at
-        return self._pointer(out.guild, at, _MOVED if reply.rest else _ENDED)
+            async with self._delivery.store.session() as db:
+                record = await campaigns.by_id(db, to.guild, reply.stamp.campaign)
+            at = MessageRef(to.guild, *record.card) if record and record.card else None
+        if at is None or at == to.pressed:
+            return _ENDED
+        return with_link(_MOVED if reply.rest else _ENDED, LINK, at)
 
     async def settle(self) -> None:
         for card in list(self._cards.values()):

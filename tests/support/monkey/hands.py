@@ -70,7 +70,7 @@ class Hands:
         assert not (await self.insist(user, Erase())).refused
 
     async def export(self):
-        return (await self.service.export(self.caller(GM))).file[1]
+        return (await self.service.export(self.caller(GM))).card.file.data
 
     async def adopt(self, data, channel):
         """Import an export, and name the GM there if it is accepted."""

@@ -9,7 +9,7 @@ import sys
 from importlib.machinery import PathFinder
 
 HOST, PORT = "127.0.0.1", int(os.environ["WIRE_PORT"])
-ROOT = f"http://{HOST}:{PORT}"
+ROOT = f"{os.environ.get('WIRE_SCHEME', 'http')}://{HOST}:{PORT}"
 lookup, connect = socket.getaddrinfo, socket.socket.connect
 
 

@@ -39,7 +39,7 @@ def _input(field: Field, id: str, value: str | None) -> discord.ui.Item[Any]:
     )
 
 
-def modal(form: Form, ticket: str) -> discord.ui.Modal:
+def build(form: Form, ticket: str) -> discord.ui.Modal:
     shown = discord.ui.Modal(title=clip(form.title, 45), custom_id=ticket, timeout=None)
     for index, field in enumerate(form.fields):
         value = form.values[index] if index < len(form.values) else None
@@ -47,12 +47,13 @@ def modal(form: Form, ticket: str) -> discord.ui.Modal:
         whole = clip(field.label, 100) if text != field.label else None
         box = _input(field, str(index), value)
         shown.add_item(discord.ui.Label(text=text, description=whole, component=box))
-    shown.stop()
+    shown.stop()  # so that discord.py does not store it: `on_interaction` routes the answer
     return shown
 
 
-def submitted(data: Any) -> tuple[str, list[str] | None]:
-    """A form's ticket, and its answers."""
+def read(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
+    """Return a submitted modal's ticket, and its answers."""
+    data: Any = interaction.data
     boxes = (row.get("component") or row["components"][0] for row in data["components"])
     answers = [box.get("value") or ",".join(box.get("values") or ()) for box in boxes]
     return data["custom_id"], answers

@@ -1,0 +1,62 @@
+"""Where the party boards and rest cards are, and which of them may have lost their channels."""
+
+from msgspec import Struct
+
+from bot.store.database import Session
+
+_DOUBTS_AT_ONCE = 50
+
+
+class Doubt(Struct, frozen=True):
+    """A live message whose channel may have stopped playing its campaign."""
+
+    id: int
+    guild: int
+    campaign: int
+    channel: int
+    message: int
+    tries: int
+
+
+async def boards(db: Session) -> list[tuple[int, int, int, int]]:
+    """Return each board's server, campaign, channel and message."""
+    return await db.run(
+        "SELECT guild, campaign.id, board.channel, board.message "
+        "FROM board JOIN campaign ON campaign.id = board.campaign"
+    )
+
+
+async def campaigns_with_any(db: Session) -> list[tuple[int, int]]:
+    """Return the server and id of each campaign that has a board, or an open rest's card."""
+    return await db.run("SELECT DISTINCT guild, campaign FROM live_message WHERE guild")
+
+
+async def put_board(db: Session, campaign: int, channel: int, message: int) -> None:
+    sql = "INSERT OR REPLACE INTO board SELECT id, ?, ? FROM campaign WHERE id = ?"
+    await db.run(sql, channel, message, campaign)
+
+
+async def forget(db: Session, campaign: int, message: int) -> None:
+    """Stop counting this message as the campaign's board or rest card."""
+    await db.run("DELETE FROM board WHERE campaign = ? AND message = ?", campaign, message)
+    sql = "UPDATE campaign SET card_message = NULL WHERE id = ? AND card_message = ?"
+    await db.run(sql, campaign, message)
+
+
+async def played_in(db: Session, channel: int) -> int | None:
+    """Return the id of the channel's own campaign, if it has one."""
+    rows = await db.run("SELECT campaign FROM channel WHERE id = ? AND playing", channel)
+    return rows[0][0] if rows else None
+
+
+async def doubts_due(db: Session, now: int) -> list[Doubt]:
+    sql = "SELECT id, guild, campaign, channel, message, tries FROM doubt WHERE due <= ? LIMIT ?"
+    return [Doubt(*row) for row in await db.run(sql, now, _DOUBTS_AT_ONCE)]
+
+
+async def postpone_doubt(db: Session, doubt: Doubt, due: int) -> None:
+    await db.run("UPDATE doubt SET tries = tries + 1, due = ? WHERE id = ?", due, doubt.id)
+
+
+async def remove_doubt(db: Session, doubt: Doubt) -> None:
+    await db.run("DELETE FROM doubt WHERE id = ?", doubt.id)

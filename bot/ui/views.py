@@ -1,0 +1,124 @@
+"""A card's controls as views. Each item carries its whole ticket, so no view is kept in memory."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import discord
+from discord import ui
+
+from bot.engine.actions import Action, Move
+from bot.engine.text.cards import Button, Menu, Row
+from bot.ui.markup import clip
+
+T = TypeVar("T")
+Pack = Callable[[Action | Move], str]
+Item = ui.Button[ui.View] | ui.Select[ui.View]
+
+_STYLES = {
+    "primary": discord.ButtonStyle.primary,
+    "plain": discord.ButtonStyle.secondary,
+    "good": discord.ButtonStyle.success,
+    "danger": discord.ButtonStyle.danger,
+}
+_ROW_WIDTH, _ROWS, _OPTIONS = 5, 5, 25
+_FOLDED = "pick:"  # a select that stands for buttons, with their tickets as its values
+
+
+def _button(label: str, ticket: str, style: str = "primary") -> ui.Button[ui.View]:
+    return ui.Button(label=clip(label, 80), style=_STYLES[style], custom_id=ticket)
+
+
+def _select(menu: Menu, ticket: str) -> ui.Select[ui.View]:
+    options = [
+        discord.SelectOption(
+            label=clip(option.label, 100), value=option.value, default=option.chosen
+        )
+        for option in menu.options
+    ]
+    return ui.Select(
+        custom_id=ticket,
+        placeholder=clip(menu.prompt, 150),
+        options=options,
+        min_values=0 if menu.many else 1,
+        max_values=len(options) if menu.many else 1,
+    )
+
+
+def _in_parts(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _groups(controls: Sequence[Row], pack: Pack) -> list[Sequence[Item]]:
+    """Return a select, or any number of buttons, for each row of the card."""
+    groups: list[Sequence[Item]] = []
+    tickets = set()
+    for row in controls:
+        if isinstance(row, Menu) and 0 < len(row.options) <= _OPTIONS:
+            groups.append([_select(row, pack(row.move))])
+            continue
+        if isinstance(row, Menu):
+            row = [Button(o.label, Move(row.move, answers=(o.value,))) for o in row.options]
+        group = []
+        for button in row:
+            # Discord refuses two buttons with one id.
+            if (ticket := pack(button.move)) not in tickets:
+                tickets.add(ticket)
+                group.append(_button(button.label, ticket, button.style))
+        if group:
+            groups.append(group)
+    return groups
+
+
+def _folded(buttons: Sequence[ui.Button[ui.View]], number: int) -> ui.Select[ui.View]:
+    options = [discord.SelectOption(label=b.label or "", value=b.custom_id or "") for b in buttons]
+    span = f"{clip(options[0].label, 60)} … {clip(options[-1].label, 60)}"
+    return ui.Select(custom_id=f"{_FOLDED}{number}", placeholder=span, options=options)
+
+
+def _crowded(groups: list[Sequence[Item]]) -> list[Sequence[Item]]:
+    """Return rows in which short groups share. If that is not enough, buttons become selects."""
+    selects = [group for group in groups if isinstance(group[0], ui.Select)]
+    buttons = [item for group in groups for item in group if isinstance(item, ui.Button)]
+    if len(buttons) <= (_ROWS - len(selects)) * _ROW_WIDTH:
+        return [*_in_parts(buttons, _ROW_WIDTH), *selects]
+    # A short last group, such as Cancel, stays as buttons.
+    sizes = [len(group) for group in groups if group not in selects]
+    folded = len(buttons) - (sizes[-1] if sizes[1:] and sizes[-1] <= _ROW_WIDTH else 0)
+    parts = _in_parts(buttons[:folded], _OPTIONS)
+    rows = [[_folded(part, number)] for number, part in enumerate(parts)]
+    return [*rows, *selects, *_in_parts(buttons[folded:], _ROW_WIDTH)]
+
+
+def _view(rows: Sequence[Sequence[Item]]) -> ui.View:
+    view = ui.View(timeout=None)
+    for number, row in enumerate(rows):
+        for item in row:
+            item.row = number
+            view.add_item(item)
+    view.stop()  # so that discord.py does not store it: presses are routed by `on_interaction`
+    return view
+
+
+def build(controls: Sequence[Row], pack: Pack, opens: str | None = None) -> list[ui.View]:
+    """Return as many views as the controls need. `opens` is the ticket of a Continue button."""
+    groups = _groups(controls, pack)
+    if opens:
+        groups.append([_button("Continue", opens)])
+    rows = [row for group in groups for row in _in_parts(group, _ROW_WIDTH)]
+    if len(rows) > _ROWS:
+        rows = _crowded(groups)
+    return [_view(part) for part in _in_parts(rows, _ROWS)]
+
+
+def is_select(interaction: discord.Interaction) -> bool:
+    data: Any = interaction.data or {}
+    return bool(data.get("component_type") == discord.ComponentType.select.value)
+
+
+def read(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
+    """Return the ticket of a button or a select, and what was picked in the select."""
+    data: Any = interaction.data
+    values = list(data.get("values", ()))
+    if data["custom_id"].startswith(_FOLDED) and values:
+        return values[0], None
+    return data["custom_id"], values if is_select(interaction) else None
