@@ -29,7 +29,7 @@ class Api(Messages):
         self.guilds = guilds
         self.faults: list[Fault] = []
         self.commands: dict[int | None, list[Json]] = {}  # by guild id; None is global
-        self.syncs = 0
+        self.syncs = self.requests = 0
         self.application: Json = {}  # settings from the Developer Portal
         self.connections = {"total": 1000, "remaining": 1000, "reset_after": 0}
         self.unknown: list[str] = []  # routes answered 404
@@ -55,6 +55,7 @@ class Api(Messages):
     ) -> web.StreamResponse:
         if request.path == "/gateway":
             return await handler(request)
+        self.requests += 1
         route = f"{request.method} {request.path.removeprefix('/api/v10')}"
         fault = next((f for f in self.faults if f.times > 0 and f.match in route), Fault())
         fault.times -= 1

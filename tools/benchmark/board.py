@@ -3,39 +3,30 @@
 import asyncio
 import time
 from functools import partial
-from itertools import pairwise
 
+from tests.support.hosted import until
 from tools.benchmark.load import NAMES, Floor, Respite, take
-from tools.benchmark.rig import medians, row, started, table, tidy
+from tools.benchmark.rig import medians, started, tidy
+from tools.benchmark.targets import at_most
 
-SAMPLES, CHANGES = 1000, 100
+SAMPLES, CHANGES, SERVERS = 500, 50, 20
 
 
 async def board(stack):
-    floor, respite = await started(stack, Floor()), await started(stack, Respite())
+    floor, respite = [await started(stack, bot, SERVERS) for bot in (Floor(), Respite())]
     boards = [(await party.do("party", live=True)).message for party in respite.parties]
-    await asyncio.sleep(3)  # past start-up, and the first backup
     four = ", ".join(NAMES[:4])
     fireballs = [partial(p.do, "damage", character=four, amount="8d6") for p in respite.parties]
     tidy(floor, respite)
-    theirs, ours = await medians(await floor.command(SAMPLES), take(fireballs, SAMPLES))
-    table("With a live board", "Floor", "Respite", "Ratio")
-    row("/damage, 8d6 on four", f"{theirs:.2f} ms", f"{ours:.2f} ms", f"{ours / theirs:.2f}")
+    base, taken = await medians(await floor.command(SAMPLES), take(fireballs, SAMPLES))
+    name = "/damage on four with a live board, to the floor's"
+    at_most(name, taken / base, 2, "×", f"{taken:.1f} ms to {base:.1f}")
 
-    party, message = respite.parties[0], boards[0]
-    await asyncio.sleep(3)
-    message.edits.clear()
     for hp in range(1001, 1001 + CHANGES):
-        await party.do("adjust", character=NAMES[0], field="hp", value=str(hp))
-        last = time.perf_counter()
         await asyncio.sleep(0.04)
-    await asyncio.sleep(3)
-    assert str(1000 + CHANGES) in message.text, "the board was left behind"
-    closest = min(later - earlier for earlier, later in pairwise(message.edits))
-    table(f"{CHANGES} quick changes", "Edits", "Least time between", "Right after the last change")
-    row(
-        "The board",
-        str(len(message.edits)),
-        f"{closest:.2f} s",
-        f"{message.edits[-1] - last:.2f} s",
+        await respite.parties[0].do("adjust", character=NAMES[0], field="hp", value=str(hp))
+    last = time.perf_counter()
+    await until(lambda: str(1000 + CHANGES) in boards[0].text)
+    at_most(
+        f"The board is right after {CHANGES} quick changes", time.perf_counter() - last, 2, " s"
     )

@@ -1,4 +1,4 @@
-"""The work that each bot is given. A `Load` turns a count into that many unsent requests."""
+"""The work that each bot is given. A load turns a count into that many unsent requests."""
 
 import asyncio
 import copy
@@ -9,7 +9,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from tests.support.hosted import RUN, Party
+from tests.support.hosted import RUN, Party, until
 
 NAMES = ("Bran", "Mira", "Kestrel", "Odo", "Wren", "Tamsin")
 STURDY = ("9999", "12d10 + 8d8", "+2", "+5", "10")
@@ -42,6 +42,7 @@ class Respite:
 
     async def start(self, wire, entries=0):
         self.wire, self.process = wire, await wire.start_bot(RUN)
+        self._cards = {}
         forms = dict.fromkeys(NAMES, STURDY)
         self.parties = [await Party.gather(wire, g.channels[0], **forms) for g in wire.guilds]
         for request in await self.damage(len(NAMES) * len(self.parties), amount=100):
@@ -50,10 +51,11 @@ class Respite:
             await self.process.stop()
             self._lengthen_first_journal(entries)
             self.process = await wire.start_bot(RUN)
+        await until(lambda: "Ready" in self.process.log and any(wire.folder.glob("*.backups/*.db")))
         return self
 
     def _lengthen_first_journal(self, entries):
-        """Repeats its last entry, which is a wound to Tamsin."""
+        """Repeat its last entry, which is a wound to Tamsin."""
         with closing(sqlite3.connect(self.wire.folder / "respite.db")) as db, db:
             (last,) = db.execute("SELECT revision FROM campaign WHERE id = 1").fetchone()
             db.execute(
@@ -76,7 +78,7 @@ class Respite:
         return self._each(request, n)
 
     async def heal(self, n):
-        """Magic, on fresh wounds: the one kind of healing that can go on for ever."""
+        """Return magical healing of fresh wounds, the one kind that can go on for ever."""
         for request in await self.damage(n):
             await request()
 
@@ -86,16 +88,16 @@ class Respite:
         return self._each(request, n)
 
     async def click(self, n):
-        """Roll until full, then Done, by five of six who are 30 HP down and have been treated."""
+        """Return Roll until full, then Done, by five of six who are 33 HP down and treated."""
+        await self.close_rests()
         cards = {}
         for party in self.parties:
-            await self.close_rest(party)
             await party.do("time skip", days=1)
             for name in NAMES:
                 await party.do("adjust", character=name, field="hp", value="9966")
             card = await party.rest(kind="long")
             await self.wire.click(party.players["Mira"], card, "Treat everyone")
-            party.card, cards[party] = card, copy.deepcopy(card)
+            self._cards[party], cards[party] = card, copy.deepcopy(card)
         return [
             partial(self.wire.click, party.players[name], cards[party], label)
             for label in ("Roll until full", "Done")
@@ -103,10 +105,18 @@ class Respite:
             for party in self.parties
         ][:n]
 
-    async def close_rest(self, party):
-        card = getattr(party, "card", None)
-        if card and any(button.get("label") == "Finish" for button in card.components):
-            await self.wire.click(party.gm, card, "Finish")
+    async def close_rests(self):
+        while self._cards:
+            party, card = self._cards.popitem()
+            if any(button.get("label") == "Finish" for button in card.components):
+                await self.wire.click(party.gm, card, "Finish")
+
+    async def quiet(self):
+        """Wait until the bot has sent what follows its answers, such as pings."""
+        sent = None
+        while sent != self.wire.api.requests:
+            sent = self.wire.api.requests
+            await asyncio.sleep(0.2)
 
     async def log(self, n):
         return self._each(lambda party, name: party.do("log", character=name), n)
@@ -119,7 +129,7 @@ class Respite:
 
 
 def check(reply):
-    """A refusal is quick, and would flatter the figures."""
+    """Return the reply, unless it is a refusal, which is quick and would flatter the figures."""
     assert reply.kind is not None, "no answer"
     refused = reply.messages and reply.message.embeds and reply.message.ephemeral
     assert not refused or reply.message.embeds[0].get("title"), reply.text
@@ -128,3 +138,19 @@ def check(reply):
 
 async def at_once(requests):
     return [check(reply) for reply in await asyncio.gather(*(send() for send in requests))]
+
+
+async def longest_wait(neighbour, work, *more):
+    """Return the work's result, and the slowest answer to another party meanwhile, in ms."""
+    wire, waits = neighbour.wire, []
+    requests = [
+        partial(neighbour.do, "damage", character="Bran", amount=1),
+        partial(wire.autocomplete, neighbour.gm, neighbour.channel, "heal", "patient", patient="e"),
+        *more,
+    ]
+    await neighbour.do("adjust", character="Bran", field="hp", value="9999")
+    task = asyncio.create_task(work)
+    while not (waits and task.done()):
+        waits += [check(await send()).latency * 1000 for send in requests]
+        await asyncio.wait([task], timeout=0.01)
+    return await task, max(waits)

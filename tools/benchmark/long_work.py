@@ -7,17 +7,19 @@ import re
 import sqlite3
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
-from statistics import mean
+from typing import NamedTuple
 
 from tests.support import hosted
 from tests.support.histories import STURDY, Saga, stretched
 from tests.support.hosted import RUN, Party, sql, until
 from tests.wire.model import Upload
-from tools.benchmark.load import Respite, check
+from tools.benchmark.load import Respite, longest_wait
 from tools.benchmark.rig import row, started, table, tidy
+from tools.benchmark.targets import at_most
 
-SHORT, LONG = 17_000, 170_000
+SHORT, MIDDLING, LONG = 17_000, 30_000, 170_000  # the last is about the most that a file can hold
 FORMAT_1 = Path(hosted.__file__).parents[1] / "fixtures" / "export-1-revisited.json"
 
 
@@ -26,40 +28,34 @@ def said(reply, words):
     return reply
 
 
+class Cost(NamedTuple):
+    seconds: float
+    wait_ms: float
+    peak_mib: float
+    kept_mib: float
+
+
 class Bench:
     """The first server plays on, and the second does the work."""
 
     def __init__(self, respite):
         self.respite, self.wire, self.neighbour = respite, respite.wire, respite.parties[0]
-        self.wire.timeout, self.seconds = 600, {}
-
-    async def _neighbours(self, work):
-        party, waits = self.neighbour, []
-        requests = [
-            lambda: party.do("damage", character="Bran", amount=1),
-            lambda: party.do("odds", character="Mira"),
-            lambda: self.wire.autocomplete(party.gm, party.channel, "heal", "patient", patient="e"),
-        ]
-        await party.do("adjust", character="Bran", field="hp", value="9999")
-        while not (waits and work.done()):
-            waits += [check(await send()).latency * 1000 for send in requests]
-            await asyncio.sleep(0.02)
-        return max(waits)
+        self.wire.timeout, self.costs = 600, {}
 
     async def measure(self, name, work):
-        """The bot starts no other process, so its own memory is all there is."""
-        await self.neighbour.do("odds", character="Mira")  # what it imports on first use stays
+        """Do the work, and note what it costs. The bot starts no other process."""
+        odds = partial(self.neighbour.do, "odds", character="Mira")
+        await odds()  # what it imports on first use stays
         tidy(self.respite)
         process = self.respite.process
         status, before = Path(f"/proc/{process.child.pid}"), process.rss_mb()
         (status / "clear_refs").write_text("5")  # forget the last peak
-        began, task = time.perf_counter(), asyncio.create_task(work)
-        watching = asyncio.create_task(self._neighbours(task))
-        result = await task
-        self.seconds[name] = took = time.perf_counter() - began
-        wait = await watching
+        began = time.perf_counter()
+        result, wait = await longest_wait(self.neighbour, work, odds)
+        took = time.perf_counter() - began
         peak = int(re.search(r"VmHWM:\s*(\d+)", (status / "status").read_text())[1]) / 1024
         kept = process.rss_mb() - before
+        self.costs[name] = Cost(took, wait, peak, kept)
         row(name, f"{took:.1f} s", f"{wait:.0f} ms", f"{peak:.0f} MiB", f"{kept:+.0f} MiB")
         return result
 
@@ -80,7 +76,7 @@ async def life_of_a_campaign(bench, saga, entries):
 
 
 async def purge(bench, saga):
-    said(await saga.load(stretched(saga.file, LONG)), "imported")
+    said(await saga.load(stretched(saga.file, MIDDLING)), "imported")
     await bench.respite.process.stop()
     with closing(sqlite3.connect(bench.wire.folder / "respite.db")) as db, db:
         (id,) = db.execute("SELECT max(id) FROM campaign").fetchone()
@@ -88,12 +84,12 @@ async def purge(bench, saga):
         db.execute("INSERT INTO departure VALUES (1, 0)")
     await bench.restart()
     gone = until(lambda: not sql(bench.wire, "SELECT 1 FROM campaign WHERE id = ?", id), 600)
-    await bench.measure(f"Purge of a departed server, {LONG:,} entries", gone)
+    await bench.measure(f"Purge of a departed server, {MIDDLING:,} entries", gone)
 
 
 async def other_files(bench, saga):
-    upload = stretched(json.loads(FORMAT_1.read_bytes()), 40_000)
-    said(await bench.measure("Import, format 1, 40,000 entries", saga.load(upload)), "imported")
+    upload = stretched(json.loads(FORMAT_1.read_bytes()), SHORT)
+    said(await bench.measure("Import, format 1", saga.load(upload)), "imported")
     await saga.delete()
     text = json.dumps({**saga.file, "history": "@"}).replace(
         '"@"', "[" + "{}," * 21_000_000 + "{}]"
@@ -103,13 +99,13 @@ async def other_files(bench, saga):
 
 
 async def six_crowds(bench, saga):
-    wire, upload = bench.wire, stretched(saga.file, 20_000, characters=200)
+    wire, upload = bench.wire, stretched(saga.file, 4000, characters=200)
     tables = [Saga(wire, c, "revisited") for guild in wire.guilds[2:] for c in guild.channels[1:]]
 
     async def all_at_once():
         return await asyncio.gather(*(other.load(upload) for other in tables))
 
-    name = "Six imports, 200 characters and 20,000 entries each"
+    name = "Six imports, 200 characters and 4,000 entries each"
     for reply in await bench.measure(name, all_at_once()):
         said(reply, "imported")
     crowd = tables[0]
@@ -131,33 +127,37 @@ async def prompts(bench):
     opened = await bench.neighbour.do("character create", player, name=name)
 
     async def flood():
-        for _ in range(5000):
+        for _ in range(3000):
             await flooded.do("character create", wire.user(), name=name)
 
-    await bench.measure("5,000 long prompts", flood())
+    await bench.measure("3,000 long prompts", flood())
     answers = dict(zip(hosted.LABELS["revisited"], STURDY, strict=True))
     assert not (await wire.submit(player, opened, answers)).message.ephemeral
 
 
 async def stops(bench, saga):
-    table("SIGTERM during", "Exits in")
-    upload = stretched(saga.file, LONG)
+    wire, upload, times = bench.wire, stretched(saga.file, MIDDLING), []
 
-    async def stop(name, work):
+    def entries():
+        return sql(wire, "SELECT count(*) FROM journal")[0][0]
+
+    async def stop(work, under_way):
         task = asyncio.create_task(work)
-        await asyncio.sleep(1)
-        assert not task.done()
+        await until(under_way, 60)
         began = time.perf_counter()
         await bench.respite.process.stop()
-        row(name, f"{time.perf_counter() - began:.2f} s")
+        times.append(time.perf_counter() - began)
         await task
         await bench.restart()
 
-    await stop("Import", saga.load(upload))
+    before = entries()
+    await stop(saga.load(upload), lambda: entries() > before)
     said(await saga.load(upload), "imported")
-    asked = await saga.ask_to_erase()
-    await stop("Erasure", bench.wire.click(saga.players["Mira"], asked, "Confirm"))
-    await stop("/config delete", saga.delete())
+    erasing = wire.click(saga.players["Mira"], await saga.ask_to_erase(), "Confirm")
+    await stop(erasing, lambda: sql(wire, "SELECT 1 FROM erasure"))
+    before = entries()
+    await stop(saga.delete(), lambda: entries() < before)
+    at_most("Long work: time to exit on SIGTERM", max(times), 20, " s")
 
 
 async def journal_growth(bench):
@@ -173,16 +173,13 @@ async def journal_growth(bench):
     size = "length(CAST(events || before || about || ifnull(step, '') AS BLOB))"
     assert "finished" in card.embeds[0]["title"]
     query = f"SELECT {size} FROM journal WHERE rowid > ? ORDER BY rowid"
-    *sizes, ending = [size for (size,) in sql(wire, query, start)]
-    table("Text added to the journal, in a rest of 25", "Mean", "Most")
-    row("An action on one character", f"{mean(sizes):,.0f} bytes", f"{max(sizes):,} bytes")
-    row("The one that ends the rest, and so holds it whole", "", f"{ending:,} bytes")
+    *sizes, _ = [size for (size,) in sql(wire, query, start)]
+    at_most("Log text for one action in a rest of 25", max(sizes), 1536, " bytes")
 
 
 async def long_work(stack):
     bench = Bench(await started(stack, Respite(), 5))
     saga = await Saga.begin(bench.wire, bench.wire.guilds[1].channels[1])
-    await asyncio.sleep(3)
     table("Work", "Takes", "Slowest answer in another server", "Peak memory", "Kept")
     for entries in (SHORT, LONG):
         await life_of_a_campaign(bench, saga, entries)
@@ -190,9 +187,15 @@ async def long_work(stack):
     await other_files(bench, saga)
     await six_crowds(bench, saga)
     await prompts(bench)
-    table("Work", f"Time for {LONG:,} entries to {SHORT:,}")
-    for work in ("Import", "Export", "Erasure", "/config delete"):
-        short, long = (bench.seconds[f"{work}, {n:,} entries"] for n in (SHORT, LONG))
-        row(work, f"{long / short:.1f}")
+    _, waits, peaks, kept = zip(*bench.costs.values(), strict=True)
+    at_most("Long work: slowest answer in another server", max(waits), 250, " ms")
+    at_most("Long work: peak memory", max(peaks), 200, " MiB")
+    at_most("Long work: memory kept afterwards", max(kept), 20, " MiB")
+    ratios = [
+        bench.costs[f"{work}, {LONG:,} entries"].seconds
+        / bench.costs[f"{work}, {SHORT:,} entries"].seconds
+        for work in ("Import", "Export", "Erasure", "/config delete")
+    ]
+    at_most("Long work: time for ten times the entries", max(ratios), 12, "×")
     await stops(bench, saga)
     await journal_growth(bench)

@@ -18,7 +18,7 @@ async def started(stack, bot, servers=SERVERS, **options):
 
 
 def tidy(*bots):
-    """Or the rig's own memory and garbage collection would count against the bots."""
+    """Drop the rig's own garbage, whose collection would count against the bots."""
     for bot in bots:
         bot.wire.api.replies.clear()
     gc.collect()
@@ -26,7 +26,7 @@ def tidy(*bots):
 
 
 async def medians(*lists):
-    """In ms. The lists take turns in blocks, so that a slow spell on the machine falls on all."""
+    """Return each list's median in ms. They take turns, so that a slow spell falls on all."""
     times = [[] for _ in lists]
     for start in range(0, len(lists[0]), 50):
         for requests, taken in zip(lists, times, strict=True):
