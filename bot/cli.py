@@ -8,8 +8,6 @@ import os
 import sys
 from pathlib import Path
 
-import discord
-
 from bot import environment, host
 from bot.catalogue import RULESETS
 from bot.engine.text.formatting import count, listed
@@ -36,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s"
     )
     # Voice is never used, so its missing libraries are not news.
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    logging.getLogger("discord.client").addFilter(lambda record: "voice" not in str(record.msg))
     asyncio.run(host.serve(token, path, home, application))
 
 

@@ -164,11 +164,6 @@ async def last_revision_in(db: Session, id: int, era: int) -> int | None:
     return int(rows[0][0]) if rows else None
 
 
-async def set_card(db: Session, id: int, channel: int, message: int) -> None:
-    sql = "UPDATE campaign SET card_channel = ?, card_message = ? WHERE id = ?"
-    await db.run(sql, channel, message, id)
-
-
 async def seats(db: Session, guild: int) -> list[Seat]:
     rows = await db.run(
         "SELECT channel.id, campaign.id, campaign.ruleset, playing "

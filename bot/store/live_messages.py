@@ -36,6 +36,17 @@ async def put_board(db: Session, campaign: int, channel: int, message: int) -> N
     await db.run(sql, channel, message, campaign)
 
 
+async def put_card(db: Session, campaign: int, channel: int, message: int) -> None:
+    """Record where the rest card is, unless a newer one has been posted since."""
+    await db.run(
+        "UPDATE campaign SET card_channel = ?2, card_message = ?3 "
+        "WHERE id = ?1 AND ifnull(card_message, 0) < ?3",
+        campaign,
+        channel,
+        message,
+    )
+
+
 async def forget(db: Session, campaign: int, message: int) -> None:
     """Stop counting this message as the campaign's board or rest card."""
     await db.run("DELETE FROM board WHERE campaign = ? AND message = ?", campaign, message)

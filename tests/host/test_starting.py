@@ -39,7 +39,7 @@ async def test_a_setting_that_spoils_invitations_is_named_with_its_fix(wire, set
 
 async def test_sound_settings_get_no_warning(wire):
     wire.api.application = {"install_params": scopes("applications.commands", "bot")}
-    assert "WARNING respite" not in (await wire.start_bot(RUN)).log
+    assert "WARNING" not in (await wire.start_bot(RUN)).log
 
 
 async def test_a_certificate_that_cannot_be_verified_is_named(wire, tmp_path):

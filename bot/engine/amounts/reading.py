@@ -18,7 +18,9 @@ from bot.engine.text.formatting import every, quoted
 from bot.engine.text.parsing import folded, plain
 
 # Labels that name no source.
-_FILLER = re.compile(r"(?:hits?|dmg|damage|hp|each|points?|of|to|[-\s,.:;!?()\[\]])*", re.IGNORECASE)
+_FILLER = re.compile(
+    r"(?:hits?|dmg|damage|hp|each|points?|of|to|[-\s,.:;!?()\[\]])*", re.IGNORECASE
+)
 _ONE_ROLL = re.compile(r"[0-9]+|[0-9]*d[0-9]+(?:[-+][0-9]+)?", re.IGNORECASE)
 # Before a share or "max", these make it a condition, or somebody's name.
 _PREPOSITION = re.compile(r"\b(?:for|from|by|to|on|vs|with)\s+$", re.IGNORECASE)

@@ -208,10 +208,10 @@ class LiveMessage(ABC):
         self._retiring.start_now()
 
     async def _retire_old_copies(self) -> bool:
-        await self._editing.wait()  # an edit that is under way must not land afterwards
         left: set[MessageRef] = set()
         while self._old_copies:
             old = self._old_copies.pop()
+            await self._editing.wait()  # an edit that is under way must not land afterwards
             notice = self._delivery.builder.notice(self._pointer(self.at) if self.at else RETIRED)
             if not await succeeds(self._delivery.channels.retire(old, notice), "retire a card"):
                 left.add(old)

@@ -7,7 +7,7 @@ from cachetools import TTLCache
 from bot.engine.outcome import Place
 from bot.engine.text.cards import Card
 from bot.service.replies import Reply
-from bot.store import campaigns
+from bot.store import campaigns, live_messages
 from bot.store.database import Session
 from bot.ui.builder import with_lines, with_link
 from bot.ui.delivery.destinations import Destination
@@ -25,7 +25,7 @@ class RestCard(LiveMessage):
     trimmed = False
 
     async def _remember(self, db: Session, at: MessageRef) -> None:
-        await campaigns.set_card(db, self.campaign, at.channel, at.id)
+        await live_messages.put_card(db, self.campaign, at.channel, at.id)
 
     def _pointer(self, at: MessageRef) -> Card:
         return with_link(_MOVED, LINK, at)
