@@ -1,8 +1,8 @@
 """The rulesets that a channel can choose from."""
 
 from bot.engine.ruleset import Ruleset
+from bot.games.dnd5e.house_rules.settings import AS_WRITTEN, REVISITED
+from bot.games.dnd5e.ruleset import FifthEdition
 from bot.games.xceptional.ruleset import Xceptional
-from bot.rulesets.plain_5e.ruleset import Plain5e
-from bot.rulesets.revisited.ruleset import Revisited
 
-RULESETS: tuple[Ruleset, ...] = (Xceptional(), Revisited(), Plain5e())
+RULESETS: tuple[Ruleset, ...] = (Xceptional(), FifthEdition(REVISITED), FifthEdition(AS_WRITTEN))

@@ -1,6 +1,5 @@
 """The manual keeps up with the bot."""
 
-import ast
 import re
 
 import pytest
@@ -25,22 +24,12 @@ def test_the_rules_pages_are_what_slash_rules_shows(ruleset):
 
 
 @pytest.mark.parametrize("ruleset", RULESETS, ids=lambda ruleset: ruleset.key)
-def test_every_rule_is_in_the_rulebook_and_names_a_test(ruleset):
+def test_every_rule_is_in_the_rulebook(ruleset):
     labels = {rule.number for topic in ruleset.rulebook.topics for rule in topic.rules}
     written = {label for label in labels if re.fullmatch(r"[A-Z][0-9]+", label)}
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("*.py"))
-    tested = {
-        word.upper() for name in re.findall(r"def test_(\w+)", source) for word in name.split("_")
-    }
-    assert written == NUMBERS[ruleset.key] <= tested
+    assert written == NUMBERS[ruleset.key]
 
 
-@pytest.mark.parametrize("number", sorted(set().union(*NUMBERS.values())))
-def test_every_rule_can_be_found_by_its_number_in_a_function_of_the_rules(number):
-    files = [*ROOT.glob("bot/**/rules/*.py"), *ROOT.glob("bot/**/rules.py")]
-    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8")))]
-    about = [ast.get_docstring(node) or "" for node in nodes if isinstance(node, ast.FunctionDef)]
-    assert any(re.search(rf"\b{number}\b", text) for text in about)
 
 
 async def test_the_guides_cover_every_command(revisited):

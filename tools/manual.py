@@ -10,8 +10,9 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 def rule_line(rule, defaults):
     text = rule.text.format_map(defaults)
-    if rule.when:
-        name, value = rule.when
+    # Anything else that a rule is tied to follows from the settings, and is so by default.
+    for name in rule.when.keys() & defaults.keys():
+        value = rule.when[name]
         default = ", the default" * (defaults[name] == value)
         text = f"(`{name}` = `{value}`{default}) {text}"
     return f"- **{rule.number}** {text}" if rule.number else f"  - *Ruling:* {text}"
@@ -20,7 +21,7 @@ def rule_line(rule, defaults):
 def page(ruleset):
     defaults = {setting.name: setting.value_in({}) for setting in ruleset.settings}
     lines = [
-        "<!-- Written by `python -m tools.manual` from the ruleset's rulebook.py. -->",
+        "<!-- Written by `python -m tools.manual` from the ruleset's rulebook. -->",
         f"# {ruleset.title}",
         "",
         f"{ruleset.rulebook.credit} See the [credits](credits.md).",

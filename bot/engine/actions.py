@@ -227,8 +227,11 @@ class Interrupt(Action, frozen=True):
 
 
 class Resume(Action, frozen=True):
+    """Ask again for an interrupted rest, or play the kind that it earned `instead`."""
+
     lasts = "until undo"
     rest: int
+    instead: str | None = None
 
 
 class Withdraw(Action, frozen=True):

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import SheetT
-from bot.engine.state import Campaign, Character, Rest
+from bot.engine.state import AnyCharacter, Campaign, Character, Rest
 from bot.engine.text.cards import Button
 from bot.engine.turn import ProgressT, Turn
 
@@ -45,6 +45,15 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     kinds: ClassVar[Mapping[str, str]]
     finishes_itself: ClassVar[bool] = False
 
+    def kinds_in(self, campaign: Campaign[SheetT, ProgressT]) -> Mapping[str, str]:
+        """Return the name of each kind of rest that can be asked for."""
+        return self.kinds
+
+    def name(self, campaign: Campaign[SheetT, ProgressT]) -> str:
+        """Return the name of the open rest's kind."""
+        assert campaign.rest
+        return self.kinds[campaign.rest.kind]
+
     def kind_for(
         self, campaign: Campaign[SheetT, ProgressT], kind: str | None, hours: int | None
     ) -> str | None:
@@ -52,6 +61,14 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
         if hours is not None:
             raise Refusal("These rules do not count hours. Use /rest on its own.")
         return kind or next(iter(self.kinds))
+
+    def earned_if_interrupted(self, campaign: Campaign[SheetT, ProgressT]) -> str | None:
+        """Return the kind of rest that Interrupt offers in place of the open one, if any."""
+        return None
+
+    def what_interrupts(self, campaign: Campaign[SheetT, ProgressT]) -> list[str]:
+        """Return whatever the GM should know about interrupting the open rest."""
+        return []
 
     def must_rest(self, sheet: SheetT) -> bool:
         """Whether they can be neither left out, nor benched by their player."""
@@ -72,6 +89,13 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
         self, turn: Turn[SheetT, ProgressT], sleepers: Sequence[Character[SheetT]], in_full: bool
     ) -> None:
         """Approve: each sleeper must `turn.join` the rest."""
+
+    def can_restate(self, campaign: Campaign[SheetT, ProgressT], character: AnyCharacter) -> bool:
+        """Return whether Update HP means how they stood before the rest in progress."""
+        return False
+
+    def restate(self, turn: Turn[SheetT, ProgressT], character: AnyCharacter, was: SheetT) -> None:
+        """Play their part of the approval again, from the sheet that they really began with."""
 
     @abstractmethod
     def standing(
@@ -110,8 +134,8 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
         """What is impossible about the open or interrupted rest, for a campaign from a file."""
         return []
 
-    def tidy(self, turn: Turn[SheetT, ProgressT]) -> None:
-        """Consequences that follow any change, whatever made it."""
+    def follow_up(self, turn: Turn[SheetT, ProgressT]) -> None:
+        """Apply the consequences of any change, whatever made it."""
 
 
 AnyRests = Rests[Any, Any]

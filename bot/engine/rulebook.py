@@ -3,20 +3,23 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Rule(Struct, frozen=True):
     """One line of the rulebook. With no `number` it is our ruling, not the author's rule.
 
-    `text` may name a setting in braces. `when` ties the line to one value of a setting.
+    `text` may name a setting in braces. `when` ties the line to values of settings. `reads`
+    names the data that it puts into words, so that it can give way when a GM changes that.
     """
 
     number: str
     text: str
-    when: tuple[str, str] | None = None
+    when: Mapping[str, str] = {}
+    reads: str = ""
 
     def applies(self, settings: Mapping[str, str]) -> bool:
-        return self.when is None or settings[self.when[0]] == self.when[1]
+        return all(settings[name] == value for name, value in self.when.items())
 
 
 class Topic(Struct, frozen=True):
@@ -29,6 +32,15 @@ class Rulebook(Struct, frozen=True):
     credit: str = ""
     topics: Sequence[Topic] = ()
 
+    def under(self, settings: Mapping[str, str]) -> "Rulebook":
+        """Return the rules that apply, with the settings' values written in."""
+        topics = []
+        for topic in self.topics:
+            rules = [rule for rule in topic.rules if rule.applies(settings)]
+            written = [replace(r, text=r.text.format_map(settings), when={}) for r in rules]
+            topics.append(replace(topic, rules=written))
+        return replace(self, topics=[topic for topic in topics if topic.rules])
 
-def ruling(text: str, when: tuple[str, str] | None = None) -> Rule:
-    return Rule("", text, when)
+
+def ruling(text: str, when: Mapping[str, str] | None = None, reads: str = "") -> Rule:
+    return Rule("", text, when or {}, reads)

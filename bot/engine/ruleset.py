@@ -19,18 +19,19 @@ Command = Callable[[AnyTurn, Any], Card | Shown]
 
 
 class Ruleset:
-    key: ClassVar[str]
-    title: ClassVar[str]
+    key: str
+    title: str
     # Characters can travel between the rulesets of one game.
     game: ClassVar[str] = ""
     campaign_type: ClassVar[Any]
-    sheets: ClassVar[AnySheets]
-    rests: ClassVar[AnyRests]
+    sheets: AnySheets
+    rests: AnyRests
     clock: ClassVar[Clock] = Clock()
-    rulebook: ClassVar[Rulebook] = Rulebook()
-    settings: ClassVar[Sequence[Setting]] = (DICE, PINGS)
+    rulebook: Rulebook = Rulebook()
+    settings: Sequence[Setting] = (DICE, PINGS)
+    # Every standing order that a character may hold.
     orders: ClassVar[Sequence[Setting]] = ()
-    commands: ClassVar[Mapping[type[Action], Command]]
+    commands: Mapping[type[Action], Command]
     # What each option of a command offers here: `method`, `damage`, `roll`, `trait`.
     choices: ClassVar[Mapping[str, Mapping[str, str]]] = {}
     # For /help: each command of play, and what it is for.
@@ -53,11 +54,15 @@ class Ruleset:
     def settings_in(self, campaign: AnyCampaign) -> dict[str, str]:
         return {setting.name: setting.value_in(campaign.settings) for setting in self.settings}
 
+    def orders_in(self, campaign: AnyCampaign) -> Sequence[Setting]:
+        """Return the standing orders that mean something under the campaign's rules."""
+        return self.orders
+
+    def rulebook_in(self, campaign: AnyCampaign) -> Rulebook:
+        """Return the rules in words, as the house rules leave them."""
+        return self.rulebook.under(self.settings_in(campaign))
+
     def explain(self, campaign: AnyCampaign, number: str) -> str:
-        """A numbered rule's sentence, as the house rules leave it; empty if there is none."""
-        settings = self.settings_in(campaign)
-        for topic in self.rulebook.topics:
-            for rule in topic.rules:
-                if rule.number == number and rule.applies(settings):
-                    return rule.text.format_map(settings)
-        return ""
+        """Return a numbered rule's sentence in this campaign, or nothing if it has none."""
+        rules = (rule for topic in self.rulebook_in(campaign).topics for rule in topic.rules)
+        return next((rule.text for rule in rules if rule.number == number), "")

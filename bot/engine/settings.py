@@ -1,8 +1,10 @@
 """House rules and standing orders, and the house rules that every ruleset has."""
 
 from collections.abc import Mapping
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Setting(Struct, frozen=True):
@@ -12,8 +14,17 @@ class Setting(Struct, frozen=True):
     about: str
     values: Mapping[str, str]
 
+    @property
+    def default(self) -> str:
+        return next(iter(self.values))
+
+    def with_default(self, value: str | None) -> Self:
+        return replace(self, values={value: self.values[value], **self.values}) if value else self
+
     def value_in(self, chosen: Mapping[str, str]) -> str:
-        return chosen.get(self.name) or next(iter(self.values))
+        """Return the chosen value. An order that these rules do not have counts as the default."""
+        value = chosen.get(self.name, "")
+        return value if value in self.values else self.default
 
 
 DICE = Setting(

@@ -25,6 +25,7 @@ class Gauge(Struct, frozen=True):
 class Sheets(ABC, Generic[SheetT]):
     form: ClassVar[Sequence[Field]]
     adjustable: ClassVar[Mapping[str, str]] = {}
+    has_hp: ClassVar[bool] = True  # or else /hp opens the form
 
     # Reading and changing
 

@@ -29,18 +29,15 @@ MAX_REST_HOURS = 14 * 24
 MAX_REMEMBERED = 5
 
 Serial = Annotated[int, Meta(ge=0, le=2**40)]
-Change = Annotated[int, Meta(ge=-(2**40), le=2**40)]
+Gain = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 UserId = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 Amount = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 Text = Annotated[str, Meta(max_length=1000)]
 Typed = Annotated[str, Meta(min_length=1, max_length=100)]
 
 
-class Stored(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """Base of everything that is saved. Defaults are left out, so they are part of the format.
-
-    What is saved is a tree, so the garbage collector need not look in it for circles.
-    """
+class Stored(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Base of everything that is saved. Defaults are left out, so they are part of the format."""
 
 
 class Condition(StrEnum):
@@ -107,10 +104,17 @@ class Member(Stored, Generic[S, P], frozen=True):
     following: bool = False
 
 
+class FormerRules(Stored, frozen=True):
+    """A campaign's rules as they were before a change."""
+
+    settings: dict[str, str] = {}
+
+
 class Rest(Stored, Generic[S, P], frozen=True):
     """`events` are the parts of each character's story, and `totals` any change to HP since.
 
-    `outside` holds the sheets of those left out, as they stood at approval.
+    `outside` holds the sheets of those left out, as they stood at approval. `approved_under` is
+    None unless the campaign's rules have changed since then.
     """
 
     id: Serial
@@ -124,8 +128,9 @@ class Rest(Stored, Generic[S, P], frozen=True):
     members: dict[Serial, Member[S, P]] = {}
     events: tuple[Event, ...] = ()
     outside: dict[Serial, S] = {}
-    totals: dict[Serial, dict[Typed, Change]] = {}
+    totals: dict[Serial, dict[Typed, Gain]] = {}
     interruptions: Amount = 0
+    approved_under: FormerRules | None = None
 
     def without(self, gone: set[int]) -> Self:
         return replace(
@@ -165,6 +170,12 @@ class Campaign(Stored, Generic[S, P], frozen=True):
     @property
     def in_rest(self) -> bool:
         return self.rest is not None and self.rest.approved
+
+    @property
+    def settings_of_rest(self) -> dict[str, str]:
+        """Return the settings that an open rest was approved under, or else the campaign's."""
+        former = self.rest.approved_under if self.rest else None
+        return self.settings if former is None else former.settings
 
     def without(self, gone: set[int]) -> Self:
         return replace(

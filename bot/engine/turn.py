@@ -212,17 +212,18 @@ class Turn(Generic[SheetT, ProgressT]):
 
     # What to show
 
-    def line(self, character: AnyCharacter, aside: str = "") -> Line:
-        """How this turn has left a character."""
+    def line(self, character: AnyCharacter, aside: str = "", before: SheetT | None = None) -> Line:
+        """Return how they stand, and how they stood `before`, or else as this turn began."""
         now = self.now(character)
         self.shown.add(now.id)
-        before = self.start.characters.get(now.id, now).sheet
+        before = before or self.start.characters.get(now.id, now).sheet
         return self.sheets.line(self.campaign, now, before, aside)
 
-    def story(self, character: AnyCharacter) -> list[Line]:
-        """The same, and under it whatever this turn has added to their story of the rest."""
+    def story(self, character: AnyCharacter, before: SheetT | None = None) -> list[Line]:
+        """Return their line, and under it what this turn has added to their story of the rest."""
         parts = [note.headline for note in self.notes if note.about[0] == character.id]
-        return [self.line(character), " · ".join(parts)] if parts else [self.line(character)]
+        line = self.line(character, before=before)
+        return [line, " · ".join(parts)] if parts else [line]
 
 
 AnyTurn = Turn[Any, Any]

@@ -6,7 +6,8 @@ from bot.engine import actions
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
-from bot.engine.settings import Setting
+from bot.engine.settings import DICE, PINGS, Setting
+from bot.engine.state import FormerRules
 from bot.engine.text.cards import Button, Card, Field, Form, Line, Menu, Option, Section, Strong
 from bot.engine.text.formatting import either
 from bot.engine.text.parsing import read_choice
@@ -78,14 +79,17 @@ def house_rule(ruleset: Ruleset, turn: AnyTurn, action: actions.HouseRule) -> Ca
         value = _read_value(setting, action.value)
     if value == was:
         raise Refusal(f"{name} is {value} already, so nothing changed.")
-    turn.change(settings={**chosen, name: value})
     lines = [f"{name} {was} → {value}", setting.values[value]]
+    if turn.campaign.in_rest and setting not in (DICE, PINGS):
+        turn.change_rest(approved_under=turn.rest.approved_under or FormerRules(chosen))
+        lines.append("The rest that is under way keeps the rules that it was approved under.")
+    turn.change(settings={**chosen, name: value})
     turn.tell("House rule changed", lines)
     return Card("House rule changed", lines)
 
 
 def rules(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowRules) -> Card:
-    book, now = ruleset.rulebook, ruleset.settings_in(turn.campaign)
+    book, now = ruleset.rulebook_in(turn.campaign), ruleset.settings_in(turn.campaign)
     topics = {topic.key: topic.title for topic in book.topics}
     options = [Option(title, key) for key, title in topics.items()]
     controls = [Menu("Choose a topic", actions.ShowRules(), options)] if options else []
@@ -100,10 +104,6 @@ def rules(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowRules) -> Card:
     numbered = {r.number: t.key for t in book.topics for r in t.rules if r.number}
     key = numbered.get(typed.strip().upper()) or read_choice("a topic", typed, topics)
     topic = next(topic for topic in book.topics if topic.key == key)
-    lines: list[Line] = [
-        (Strong(rule.number or "Ruling"), " " + rule.text.format_map(now))
-        for rule in topic.rules
-        if rule.applies(now)
-    ]
+    lines: list[Line] = [(Strong(rule.number or "Ruling"), f" {rule.text}") for rule in topic.rules]
     footer = "A ruling is Respite's decision, where the source is silent."
     return replace(card, title=f"{ruleset.title}: {topic.title}", lines=lines, footer=footer)

@@ -25,11 +25,11 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Adjust: editing.adjust,
     actions.Use: roster.use,
     actions.Delete: roster.delete,
-    actions.SetHP: update_hp.set_hp,
-    actions.UpdateHP: update_hp.update_hp,
     actions.CarryOn: finishing.carry_on,
 }
 _RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card | Shown]] = {
+    actions.SetHP: update_hp.set_hp,
+    actions.UpdateHP: update_hp.update_hp,
     actions.Away: roster.away,
     actions.Orders: orders.orders,
     actions.HouseRule: house_rules.house_rule,
@@ -72,7 +72,7 @@ def _follow_through(
     """Whatever follows from any change. It may overtake what the card says, as a plan can."""
     told, drawn = len(turn.events), turn.campaign.characters
     story.total_the_rest(turn)
-    ruleset.rests.tidy(turn)
+    ruleset.rests.follow_up(turn)
     story.total_the_rest(turn)
     follows: list[Line] = [event.headline for event in turn.events[told:]]
     shown = [c for c in turn.campaign.characters.values() if c.id in turn.shown]

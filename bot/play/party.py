@@ -16,7 +16,7 @@ from bot.play.rests import rest_card
 
 def _news(ruleset: Ruleset, campaign: AnyCampaign) -> list[Line]:
     if campaign.rest:
-        kind = ruleset.rests.kinds[campaign.rest.kind]
+        kind = ruleset.rests.name(campaign)
         waiting = rest_card.waiting_for(ruleset, campaign)
         return [f"🌙 {kind} open. {waiting} /rest shows its card."]
     return [] if campaign.characters else ["Nobody yet. Join with /character create."]
@@ -61,8 +61,10 @@ def sheet(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowSheet) -> Card:
     lines: list[Line] = [*top.lines, *(f"{label} {value}" for label, value in small_print.items())]
     lines.append(("Played by ", Mention("user", character.owner)) if character.owner else "NPC")
     sections = []
-    if orders.has_orders(ruleset, character):
-        sections.append(Section("📜 Standing orders", orders.described(ruleset, character)))
+    if orders.has_orders(ruleset, campaign, character):
+        sections.append(
+            Section("📜 Standing orders", orders.described(ruleset, campaign, character))
+        )
     controls = [sheets.emergency([character])]
     return Card(top.heading, lines, sections, controls, ruleset.clock.time(campaign.clock))
 

@@ -11,8 +11,9 @@ from bot.engine import actions
 from bot.engine.dice.rolls import FairDice
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Campaign
+from bot.games.dnd5e.house_rules.settings import REVISITED
+from bot.games.dnd5e.ruleset import FifthEdition
 from bot.play import moves
-from bot.rulesets.revisited.ruleset import Revisited
 from bot.store.campaigns import state_json
 from tests.support.character_files import (
     beyond,
@@ -419,7 +420,7 @@ async def test_save_keeps_up_with_what_happened_since_the_preview(revisited):
 @settings(max_examples=600)
 @given(st.sampled_from([file for file, _ in TRAPS.values()]), st.data())
 def test_no_json_crashes_a_reader_or_saves_an_unsound_sheet(file, data):
-    document, ruleset = mutate(file, data), Revisited()
+    document, ruleset = mutate(file, data), FifthEdition(REVISITED)
     try:
         action = ruleset.file_reader()(json.dumps(document).encode(), None)
         for step in ("preview", "save"):
@@ -436,4 +437,4 @@ def test_half_an_emoji_in_a_file_is_left_out_of_the_refusal_that_quotes_it():
     actor = {"type": "character", "items": [], "system": {"a": 1}}
     actor["_stats"] = {"systemId": "pf2e\ud83d"}
     with pytest.raises(Refusal, match="is from “pf2e”"):
-        Revisited().file_reader()(json.dumps(actor).encode(), None)
+        FifthEdition(REVISITED).file_reader()(json.dumps(actor).encode(), None)

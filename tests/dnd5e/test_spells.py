@@ -156,3 +156,15 @@ async def test_bad_input(world, command, options, reason):
     table = await start(world, "5e")
     await hurt(table, "Bran", 44)
     await table.refused(table.do(table.bob, command, **options), reason)
+
+
+async def test_a_feast_adds_to_aid(plain):
+    await plain.do(plain.bob, "heal", patient="Bran", amount="5 aid")
+    await plain.do(plain.bob, "heal", patient="Bran", amount="11 heroes' feast")
+    assert "HP 60/60" in await plain.do(plain.ann, "character sheet")
+
+
+async def test_a_critical_drain_is_both(plain):
+    await hurt(plain, "Bran", 44)
+    await hurt(plain, "Bran", "4 crit", kind="drain")
+    assert (plain["Bran"].failures, plain["Bran"].drained) == (2, 4)

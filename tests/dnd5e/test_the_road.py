@@ -7,7 +7,7 @@ from tests.support.fifth_edition import clock, give, hurt, start
 
 async def test_a_forced_march(plain, edition):
     seen = await plain.do(plain.gm, "exhaustion", levels=1, character="party")
-    effect = {"2014": "disadvantage on checks", "2024": "−2 on checks"}[edition]
+    effect = {"2014": "disadvantage on checks", "2024": "−2 on d20 rolls"}[edition]
     assert seen.text.count(effect) == 1
     await plain.do(plain.ann, "exhaustion", levels=3)
     assert (plain["Bran"].exhaustion, plain["Bran"].hp) == (4, {"2014": 22, "2024": 44}[edition])

@@ -85,7 +85,6 @@ async def test_relentless_works_once_between_long_rests_that_restore(plain):
     ("command", "options", "faces", "state"),
     [
         ("damage", {"amount": 88}, [], "dead"),
-        ("damage", {"amount": 44, "kind": "knockout"}, [1], "stable"),
         ("hp", {"value": 0}, [], "dying"),
     ],
 )

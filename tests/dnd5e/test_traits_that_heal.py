@@ -154,13 +154,13 @@ async def test_the_best_song_and_a_meal_come_once_with_the_first_die(plain):
     assert "Song of Rest +12 · Chef's meal +8 · Extra healing +3" in plain.card_text
 
 
-@pytest.mark.parametrize("why", ["knocked out", "left out", "away", "long rest"])
+@pytest.mark.parametrize("why", ["stable", "left out", "away", "long rest"])
 async def test_when_there_is_no_song(world, why):
     table = await start(world, "5e", long_rest_heals="dice")
     await give(table, "Mira", song_of_rest="d6", chef=True)
     await hurt(table, "Bran", 40)
-    if why == "knocked out":
-        await hurt(table, "Mira", 40, [4], kind="knockout")
+    if why == "stable":
+        await table.adjust("Mira", [4], state="stable")
     if why == "away":
         await table.do(table.bob, "character away")
     await table.do(table.gm, "rest", kind="long" if why == "long rest" else "short")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bot.engine.refusal import Refusal
 from bot.engine.text.parsing import read_duration, read_name, read_number
-from bot.games.dnd5e.sheets.form import read_hit_dice
+from bot.games.dnd5e.commands.sheets.form import read_hit_dice
 
 
 @pytest.mark.parametrize(

@@ -48,8 +48,8 @@ async def test_independent_rolls_share_a_form_and_the_card_is_updated(revisited)
     await revisited.rest("short")
     form = await revisited.press(revisited.bob, revisited.card, "Treat everyone")
     assert [row.get("description") or row["label"] for row in form.form["components"]] == [
-        "1d20: Medicine check for Bran (DC 10)",
-        "2d20: Medicine check for Mira (disadvantage, DC 10)",
+        "1d20: Medicine check for Bran (DC 10, +5)",
+        "2d20: Medicine check for Mira (disadvantage, DC 10, +5)",
     ]
     await revisited.submit(revisited.bob, form, "5", "4 20")
     halfway = await revisited.submit(

@@ -51,7 +51,7 @@ async def test_the_last_kit_goes_where_it_adds_most_and_a_gm_accepts_for_all(rev
     plan = await revisited.refused(
         revisited.press(revisited.gm, revisited.card, "Suggest"), "1 kit use"
     )
-    assert "**Bran**: check by Mira" in plan and "**Mira**" not in plan
+    assert "**Bran**: Medicine check by Mira" in plan and "**Mira**" not in plan
     assert "**Odo**: kit from Mira, then check by Mira" in plan
     await revisited.press(revisited.gm, plan, "Accept", [5, 5, 4, 2, 3])
     assert [revisited[name].hp for name in ("Bran", "Mira", "Odo")] == [
@@ -217,7 +217,7 @@ async def test_accepting_never_spends_a_kit_that_the_plan_did_not_show(revisited
     await revisited.press(
         revisited.ann, await revisited.press(revisited.ann, revisited.card, "Suggest"), "Accept"
     )
-    await revisited.press(revisited.gm, revisited.card, "Finish", [1, 1])  # Odo's own check
+    await revisited.press(revisited.gm, revisited.card, "Finish", [1])  # Mira's free check
     assert (revisited["Bran"].kits, revisited["Mira"].kits) == (2, 10)
 
 

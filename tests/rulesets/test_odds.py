@@ -9,27 +9,22 @@ from msgspec.structs import replace
 
 from bot.engine.state import Campaign, Character
 from bot.engine.text.formatting import percent
-from bot.games.dnd5e.advice import prospects, survival
+from bot.games.dnd5e.advice import cases, prospects, survival
 from bot.games.dnd5e.advice.habits import ROLLING
-from bot.games.dnd5e.rules.editions import EDITIONS
+from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.hit_dice import Way
 from bot.games.dnd5e.rules.patient import Bonus, Patient
-from bot.games.dnd5e.rules.sheet import Pool
+from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.sheet import Pool, Sheet
 from bot.games.xceptional.advice import odds as x_odds
 from bot.games.xceptional.rules import sheet as x
-from bot.rulesets.revisited.advice import odds as r_odds
-from bot.rulesets.revisited.rules import sheet as r
-from bot.rulesets.revisited.rules import treatment
-from bot.rulesets.revisited.rules.long_rest import LongRest
-from bot.rulesets.revisited.rules.short_rest import ShortRest
-from bot.rulesets.revisited.settings import house_rules
 from tests.rulesets.by_icepool import rest_with, x_dawns
+from tests.support.fifth_edition import rules
 
 
 def r_patient(sheet, progress, kind, bonuses=(), **settings):
-    house = house_rules(settings)
-    rest = {"short": ShortRest, "long": LongRest}[kind](house.edition, house)
-    return Patient(sheet, progress, rest, bonuses)
+    house = rules("revisited", **settings)
+    return Patient(sheet, progress, house.rests[kind], house, bonuses)
 
 
 def x_party(*sheets, **settings):
@@ -47,20 +42,20 @@ def test_xceptional_example_5(scores, chance):
 @pytest.mark.parametrize(
     ("progress", "way", "hp"),
     [
-        (r.Progress(), Way.PLAIN, "37.5"),
-        (r.Progress(kit=True), Way.ADVANTAGE, "45.75"),
-        (r.Progress(kit=True), Way.HALF, "35"),
-        (r.Progress(kit=True, check=True), Way.MAXIMUM, "60"),
+        (Progress(), Way.PLAIN, "37.5"),
+        (Progress(kit=True), Way.ADVANTAGE, "45.75"),
+        (Progress(kit=True), Way.HALF, "35"),
+        (Progress(kit=True, check=True), Way.MAXIMUM, "60"),
     ],
 )
 def test_revisited_example_3(progress, way, hp):
-    patient = r_patient(r.Sheet(999, 1, (Pool(10, 5, 5),), con=2), progress, "long")
+    patient = r_patient(Sheet(999, 1, (Pool(10, 5, 5),), con=2), progress, "long")
     assert prospects.from_dice(patient, only=way).hp == Fraction(hp)
 
 
 def test_revisited_example_6():
-    dying = r.Sheet(44, 0, (Pool(10, 5, 5),))
-    assert survival.death_alone(dying, EDITIONS["2014"]) == Fraction(3239, 8000)
+    dying = Sheet(44, 0, (Pool(10, 5, 5),))
+    assert survival.death_alone(dying, rules(edition="2014")) == Fraction(3239, 8000)
 
 
 @pytest.mark.parametrize(
@@ -107,9 +102,9 @@ def test_icepool_agrees_on_death_saves(edition):
         die = Die([(successes, failures)])
         for _ in range(5):
             die = die.map(save, roll, star=False)
-        sheet = r.Sheet(9, 0, (Pool(6, 1, 1),), 0, 0, 0, 0, exhaustion, successes, failures)
+        sheet = Sheet(9, 0, (Pool(6, 1, 1),), 0, 0, 0, 0, exhaustion, successes, failures)
         expected = die.map(lambda state: state[1] >= 3, star=False).probability(True)
-        assert survival.death_alone(sheet, EDITIONS[edition]) == expected
+        assert survival.death_alone(sheet, rules(edition=edition)) == expected
 
 
 @pytest.mark.parametrize("kind", ["short", "long"])
@@ -126,10 +121,10 @@ def test_icepool_agrees_on_death_saves(edition):
 def test_icepool_agrees_on_every_treatment(kind, edition, dc, con, missing, exhaustion, bonus):
     """With all 40 HP missing the patient is stable, and someone else treats them."""
     pools, stable = (Pool(8, 2, 1), Pool(6, 3, 2)), missing == 40
-    healer = r.Sheet(40, 40, pools, con, medicine=3, exhaustion=exhaustion)
+    healer = Sheet(40, 40, pools, con, medicine=3, exhaustion=exhaustion)
     sheet = replace(healer, hp=40 - missing, wakes_in=60 if stable else 0)
     bonuses = (Bonus("bonus", 1, bonus),) if bonus else ()
-    patient = r_patient(sheet, r.Progress(), kind, bonuses, edition=edition, medicine_dc=str(dc))
+    patient = r_patient(sheet, Progress(), kind, bonuses, edition=edition, medicine_dc=str(dc))
     for kit, checked, own in product([False, True], [False, True], {False, not stable}):
         awkward = (own and not kit) or (edition == "2014" and exhaustion)
         total = (d20.lowest(2) if awkward else d20) + 3 - 2 * exhaustion * (edition == "2024")
@@ -140,7 +135,7 @@ def test_icepool_agrees_on_every_treatment(kind, edition, dc, con, missing, exha
         short_by, spent = ends.marginals[0], ends.marginals[1]
         tomorrow = 5 - spent if kind == "long" else spent.map(lambda n: 3 - n if n else 4)
         check = treatment.check_on(patient, healer, own, kit) if checked else None
-        ours = r_odds.from_treatment(patient, kit, check, own, ROLLING)
+        ours = cases.from_treatment(patient, kit, check, own, ROLLING)
         assert (ours.hp, ours.full) == (missing - short_by.mean(), short_by.probability(0))
         assert prospects.dice_afterwards(patient, ours) == tomorrow.mean()
 
@@ -148,7 +143,7 @@ def test_icepool_agrees_on_every_treatment(kind, edition, dc, con, missing, exha
 @pytest.mark.parametrize("con", [-2, 0, 3])
 def test_choosing_half_die_by_die_is_never_worse_than_either_way_alone(con):
     for missing in range(1, 45):
-        sheet = r.Sheet(50, 50 - missing, (Pool(12, 1, 1), Pool(6, 3, 3)), con)
-        patient = r_patient(sheet, r.Progress(kit=True), "long")
+        sheet = Sheet(50, 50 - missing, (Pool(12, 1, 1), Pool(6, 3, 3)), con)
+        patient = r_patient(sheet, Progress(kit=True), "long")
         alone = [prospects.from_dice(patient, only=way).worth for way in (Way.ADVANTAGE, Way.HALF)]
-        assert r_odds.from_here(patient).worth >= max(alone)
+        assert cases.from_here(patient).worth >= max(alone)

@@ -60,6 +60,7 @@ async def test_no_kit_goes_to_someone_who_saves_their_dice(resting):
 
 async def test_with_no_medic_a_spender_checks_themself(resting):
     revisited = resting
+    await revisited.order(revisited.bob, "Mira", Treating="only by a button")
     await revisited.order(revisited.ann, "Bran", Hit="until full")
     await revisited.rest("short")
     await finish(revisited, 10, 11, 4)

@@ -10,17 +10,19 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.dice.probability import outcomes
 from bot.engine.state import Actor, Campaign, Character, Member, Rest
+from bot.games.dnd5e.advice import cases, planner
 from bot.games.dnd5e.advice.habits import THRIFTY
-from bot.games.dnd5e.rules.sheet import SIZES, Pool
+from bot.games.dnd5e.house_rules.settings import REVISITED
+from bot.games.dnd5e.open_rest import OpenRest
+from bot.games.dnd5e.rules import treatment
+from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.sheet import SIZES, Pool, Sheet
+from bot.games.dnd5e.ruleset import FifthEdition
+from bot.games.dnd5e.state import rules_of
 from bot.games.xceptional.advice import odds as x_odds
 from bot.games.xceptional.advice import planner as x_planner
 from bot.games.xceptional.rules import sheet as x
 from bot.play import moves
-from bot.rulesets.revisited.advice import odds, planner
-from bot.rulesets.revisited.rules import sheet as r
-from bot.rulesets.revisited.rules import treatment
-from bot.rulesets.revisited.ruleset import Revisited
-from bot.rulesets.revisited.variant import VARIANT
 
 
 def resting(kind, sheets, progress, **settings):
@@ -38,7 +40,7 @@ def revisited_party(seed, size=3, most_dice=3):
         pool = Pool(pick.choice(SIZES), most_dice, pick.randint(0, most_dice))
         hp = pick.choice([40, 39, 35, 30, 22, 5])
         numbers = pick.randint(-1, 3), pick.randint(-2, 9), pick.choice([0, 0, 1, 2])
-        return r.Sheet(40, hp, (pool,), *numbers, exhaustion=pick.choice([0, 0, 1]))
+        return Sheet(40, hp, (pool,), *numbers, exhaustion=pick.choice([0, 0, 1]))
 
     settings = {
         "edition": pick.choice(["2014", "2024"]),
@@ -46,20 +48,24 @@ def revisited_party(seed, size=3, most_dice=3):
         "medicine_dc": pick.choice(["10", "16"]),
     }
     return resting(
-        pick.choice(["short", "long"]), [sheet() for _ in range(size)], r.Progress(), **settings
+        pick.choice(["short", "long"]), [sheet() for _ in range(size)], Progress(), **settings
     )
+
+
+def opened(party):
+    return OpenRest(rules_of(REVISITED, party), party)
 
 
 def every_care(party, character):
     """The best with no kit, and (the giver's id, what it adds to that) for each other pairing."""
-    patient = VARIANT.patient(party, character)
+    patient = opened(party).patient(character)
     willing = [c for c in party.characters.values() if c is character or not c.orders]
     people = [None, *willing] if treatment.treatable(patient) else [None]
     found = []
     for giver, checker in product(people, people):
         kit, own = giver is not None, checker is character
         check = treatment.check_on(patient, checker.sheet, own, kit) if checker else None
-        found.append((giver and giver.id, odds.from_treatment(patient, kit, check, own, THRIFTY)))
+        found.append((giver and giver.id, cases.from_treatment(patient, kit, check, own, THRIFTY)))
     free = max((p for giver, p in found if giver is None), key=lambda p: (p.worth, -p.dice))
     added = {(giver, p.adds_to(free)) for giver, p in found if giver}
     return free, {(None, 0), *((giver, worth) for giver, worth in added if worth > 1)}
@@ -78,7 +84,7 @@ def test_revisited(seed):
 
     frees, options = zip(*(every_care(party, patient) for patient in people), strict=True)
     plans = [plan for plan in product(*options) if affordable([giver for giver, _ in plan])]
-    steps = planner.best_plan(party)
+    steps = planner.best_plan(opened(party))
     assert affordable([step.giver and step.giver.id for step in steps])
     assert sum(step.without_kit.worth for step in steps) == sum(free.worth for free in frees)
     added = sum(step.prospect.adds_to(step.without_kit) for step in steps)
@@ -91,7 +97,7 @@ def test_accepting_gives_exactly_the_hp_that_was_promised(seed):
     patient, medic = party.characters.values()
     medic = replace(medic, sheet=replace(medic.sheet, hp=40))
     party = replace(party, characters={1: patient, 2: medic})
-    ruleset = Revisited()
+    ruleset = FifthEdition(REVISITED)
 
     def make(move, dice):
         return moves.apply(ruleset, party, Actor(1, True), actions.Move(move), dice, 10)
@@ -102,7 +108,7 @@ def test_accepting_gives_exactly_the_hp_that_was_promised(seed):
         )
         return make(accept, dice).campaign.characters[1].sheet.hp - patient.sheet.hp
 
-    promised = sum(step.prospect.hp for step in planner.best_plan(party))
+    promised = sum(step.prospect.hp for step in planner.best_plan(opened(party)))
     assert sum(hp * chance for hp, chance in outcomes(play).items()) == promised
 
 

@@ -2,12 +2,32 @@
 
 from contextlib import contextmanager
 
-from bot.games.dnd5e.rules.editions import EDITIONS
+from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.rules import recovery
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.patient import Patient
+from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.rest_length import Asked
 from bot.games.dnd5e.rules.sheet import Pool, Sheet, Traits
 from bot.games.dnd5e.text.times import Clock5e
 from tests.support.table import BRAN, MIRA, LoadedDice
 
-OLD, NEW = EDITIONS["2014"], EDITIONS["2024"]
+
+def rules(preset="5e", **settings):
+    return house_rules(preset, {name: str(value) for name, value in settings.items()})
+
+
+OLD, NEW = rules(edition=2014), rules(edition=2024)
+
+
+def resting(sheet, kind, house, bonuses=(), **progress):
+    return Patient(sheet, Progress(**progress), house.rests[kind], house, bonuses)
+
+
+def slept(sheet, kind, house, hours=8, now=0, restores=True):
+    """The sheet once a rest has been approved."""
+    asked, scene = Asked(house.rests[kind], now), Scene(house, LoadedDice(), now)
+    return recovery.sleep(sheet, asked, hours * 60, restores, scene).recovered.sheet
 
 
 def bran(**changes):

@@ -4,7 +4,7 @@ import asyncio
 from itertools import product
 from statistics import median
 
-from bot.games.dnd5e.commands.traits import NAMES
+from bot.games.dnd5e.commands.sheets.traits import NAMES
 from tests.support.hosted import Party
 from tools.benchmark.load import Respite, check
 from tools.benchmark.rig import row, started, table, tidy

@@ -1,1 +1,1 @@
-"""What every fifth-edition ruleset shares. It knows none of them."""
+"""Fifth edition: one game, of which `5e` and Healing Revisited are presets."""

@@ -36,7 +36,7 @@ class Treat(Action, frozen=True):
 
 
 class AllowRevival(Action, frozen=True):
-    """A GM's answer to a player's revival."""
+    """A GM's answer to a player's revival. It is for that one `death` of theirs."""
 
     lasts = "until undo"
     in_story = "Revival"
@@ -44,6 +44,7 @@ class AllowRevival(Action, frozen=True):
     healer: int
     amount: str
     allowed: bool = True
+    death: int = 0
 
 
 class AcceptFeat(Action, frozen=True):
@@ -73,3 +74,9 @@ class Refill(Action, frozen=True):
 
 class SetExtra(Action, frozen=True):
     pass
+
+
+class TakeHalf(Action, frozen=True):
+    """Half of max HP, where the house rule says so."""
+
+    who: int

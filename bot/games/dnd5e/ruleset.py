@@ -1,63 +1,75 @@
-"""What every fifth-edition ruleset starts from."""
+"""Fifth edition put together, once for each preset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-import msgspec
 from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.actions import Action
+from bot.engine.outcome import Shown
+from bot.engine.rulebook import Rulebook
 from bot.engine.ruleset import Command, Ruleset
-from bot.engine.state import AnyCampaign
+from bot.engine.settings import Setting
+from bot.engine.text.cards import Button, Card
 from bot.games.dnd5e import actions as own
-from bot.games.dnd5e.commands import hit_dice, importing, kits, odds, time, traits
-from bot.games.dnd5e.commands.wounds import (
-    damage,
-    death_saves,
-    feats,
-    first_aid,
-    heal,
-    magic,
-    situations,
-)
-from bot.games.dnd5e.rests import extra_healing
-from bot.games.dnd5e.rests.rests import Rests5e
+from bot.games.dnd5e.commands import heal, odds, situations, time
+from bot.games.dnd5e.commands.rests import extra_healing, hit_dice
+from bot.games.dnd5e.commands.sheets import importing, kits, traits
+from bot.games.dnd5e.commands.treatment import plans, treat, treat_all
+from bot.games.dnd5e.commands.wounds import damage, death_saves, feats, first_aid, magic
+from bot.games.dnd5e.house_rules.editions import EDITIONS
+from bot.games.dnd5e.house_rules.settings import settings_of
+from bot.games.dnd5e.house_rules.value import HouseRules, Preset
+from bot.games.dnd5e.importers import files
+from bot.games.dnd5e.orders import WITH_CHECKS, orders_under
+from bot.games.dnd5e.rests import Rests5e
+from bot.games.dnd5e.rules import limits
 from bot.games.dnd5e.rules.hit_points import capped
 from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.sheets import Sheets5e
+from bot.games.dnd5e.state import Campaign5e, Turn5e, rules_of
 from bot.games.dnd5e.text.methods import METHODS
+from bot.games.dnd5e.text.rulebook import books
 from bot.games.dnd5e.text.times import Clock5e
 
+# The action's type is the key that the command is found by.
+Command5e = Callable[[HouseRules, Turn5e, Any], Card | Shown]
 
-def commands(rests: Rests5e) -> dict[type[Action], Command]:
-    variant = rests.variant
-    return {
-        actions.Damage: partial(damage.damage, variant),
-        actions.Exhaust: partial(damage.exhaust, variant),
-        actions.FightForLife: partial(death_saves.fight_for_life, variant),
-        own.DeathSave: partial(death_saves.death_save, variant),
-        actions.Heal: partial(heal.heal, rests),
-        own.GiveFirstAid: partial(first_aid.first_aid, variant),
-        own.AllowRevival: partial(magic.answer_revival, variant),
-        own.AcceptFeat: partial(feats.answer_feat, variant),
-        own.Treat: rests.treat,
-        own.Spend: partial(hit_dice.spend, rests),
-        own.Refill: partial(hit_dice.refill, rests),
-        own.SetExtra: partial(extra_healing.set_extra, variant),
-        actions.Advance: partial(time.advance, rests),
-        actions.Skip: partial(time.skip, rests),
-        actions.Odds: partial(odds.show, rests),
-        actions.Kits: kits.kits,
-        actions.Traits: partial(traits.traits, variant),
-        importing.Import: partial(importing.bring, variant),
-    }
+_COMMANDS: Mapping[type[Action], Command5e] = {
+    actions.Damage: damage.damage,
+    actions.Exhaust: damage.exhaust,
+    actions.FightForLife: death_saves.fight_for_life,
+    own.DeathSave: death_saves.death_save,
+    actions.Heal: heal.heal,
+    own.GiveFirstAid: first_aid.first_aid,
+    own.AllowRevival: magic.answer_revival,
+    own.AcceptFeat: feats.answer_feat,
+    own.Treat: treat.treat,
+    actions.TreatAll: treat_all.treat_all,
+    actions.Suggest: plans.suggest,
+    actions.Accept: plans.accept,
+    own.Spend: hit_dice.spend,
+    own.Refill: hit_dice.refill,
+    own.TakeHalf: hit_dice.take_half,
+    own.SetExtra: extra_healing.set_extra,
+    actions.Odds: odds.show,
+    actions.Traits: traits.traits,
+    importing.Import: importing.bring,
+}
 
 
-class Ruleset5e(Ruleset):
+def _read_file(data: bytes, name: str | None) -> Action:
+    reading = files.read(data)
+    return importing.Import(replace(reading, name=name or reading.name))
+
+
+class FifthEdition(Ruleset):
     game = "dnd5e"
-    rests: ClassVar[Rests5e]
+    campaign_type = Campaign5e
     clock = Clock5e()
+    orders = WITH_CHECKS
     choices: ClassVar = {
         "method": METHODS,
         "damage": damage.KINDS,
@@ -75,23 +87,44 @@ class Ruleset5e(Ruleset):
         "/exhaustion": "add a level, as for a forced march",
     }
 
-    def file_reader(self) -> Callable[[bytes, str | None], Action]:
-        def read(data: bytes, name: str | None) -> Action:
-            from bot.games.dnd5e.importers import files  # large, and seldom wanted
-
-            reading = files.read(data)
-            return importing.Import(replace(reading, name=name or reading.name))
-
-        return read
-
-    def carry(self, sheet: Sheet, old: AnyCampaign, new: AnyCampaign) -> Any:
-        """No time passes for them, whatever the two clocks say."""
-        variant = self.rests.variant
-        fields = msgspec.structs.asdict(sheet)
-        for moment in ("rest_ended", "long_rest_ended"):
-            if fields[moment] is not None:
-                fields[moment] += new.clock - old.clock
-        known = {
-            name: fields[name] for name in variant.sheet_type.__struct_fields__ if name in fields
+    def __init__(self, preset: Preset) -> None:
+        self.preset, self.key, self.title = preset, preset.key, preset.title
+        self.sheets, self.rests = Sheets5e(preset), Rests5e(preset)
+        self.settings, self.rulebook = settings_of(preset.key), books.BOOKS[preset.key]
+        self.commands = {
+            **{kind: self._with_rules(command) for kind, command in _COMMANDS.items()},
+            actions.Advance: self._with_rules(partial(time.advance, self.rests)),
+            actions.Skip: self._with_rules(partial(time.skip, self.rests)),
+            actions.Kits: kits.kits,
         }
-        return capped(variant.sheet_type(**known), variant.edition(new))
+
+    def _with_rules(self, command: Command5e) -> Command:
+        return lambda turn, action: command(rules_of(self.preset, turn.campaign), turn, action)
+
+    def orders_in(self, campaign: Campaign5e) -> Sequence[Setting]:
+        return orders_under(rules_of(self.preset, campaign))
+
+    def rulebook_in(self, campaign: Campaign5e) -> Rulebook:
+        return books.as_set(rules_of(self.preset, campaign), self.settings_in(campaign))
+
+    def file_reader(self) -> Callable[[bytes, str | None], Action]:
+        return _read_file
+
+    def carry(self, sheet: Sheet, old: Campaign5e, new: Campaign5e) -> Sheet:
+        """Return the sheet as if no time had passed, whatever the two clocks say."""
+        sheet = replace(limits.on_day(sheet, old.clock), rest_day=max(0, limits.day(new.clock)))
+        for moment in ("rest_ended", "long_rest_ended"):
+            if (then := getattr(sheet, moment)) is not None:
+                sheet = replace(sheet, **{moment: then + new.clock - old.clock})
+        return capped(sheet, rules_of(self.preset, new))
+
+    def welcome(self, campaign: Campaign5e) -> Card:
+        if not self.preset.rests_as_written:
+            return Card("")
+        year = rules_of(self.preset, campaign).edition.year
+        others = [
+            Button(f"Play the {y} rules", actions.HouseRule("edition", y))
+            for y in EDITIONS
+            if y != year
+        ]
+        return Card("", [f"It plays the {year} rules."], controls=[others])

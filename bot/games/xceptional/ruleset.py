@@ -1,10 +1,12 @@
 """Xceptional as a ruleset: which function plays each action."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
 
 from bot.engine import actions
-from bot.engine.ruleset import Ruleset
+from bot.engine.actions import Action
+from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import DICE, PINGS
 from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.commands import attempt, damage, heal, odds
@@ -14,9 +16,23 @@ from bot.games.xceptional.commands.night.rest import Nights
 from bot.games.xceptional.commands.sheets import XceptionalSheets
 from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TIE, TREAT
 from bot.games.xceptional.text.rulebook import RULEBOOK
-from bot.play.characters.update_hp import open_update_form
 
 _NIGHTS = Nights()
+
+
+_COMMANDS: Mapping[type[Action], Command] = {
+    actions.Damage: damage.damage,
+    actions.Heal: heal.heal,
+    Attempt: attempt.attempt,
+    Guide: guide.guide,
+    actions.TreatAll: treat_all.treat_all,
+    actions.Suggest: suggest.suggest,
+    actions.Accept: suggest.accept,
+    actions.FightForLife: survival.fight_for_life,
+    Recover: survival.recover,
+    actions.Skip: partial(skip.skip, _NIGHTS),
+    actions.Odds: odds.show,
+}
 
 
 class Xceptional(Ruleset):
@@ -29,20 +45,7 @@ class Xceptional(Ruleset):
     settings = (SURVIVAL_SCORE, DICE, PINGS)
     orders = (TREAT, TIE)
     choices: ClassVar = {"method": heal.METHODS, "damage": damage.KINDS}
-    commands: ClassVar = {
-        actions.Damage: damage.damage,
-        actions.SetHP: open_update_form,
-        actions.Heal: heal.heal,
-        Attempt: attempt.attempt,
-        Guide: guide.guide,
-        actions.TreatAll: treat_all.treat_all,
-        actions.Suggest: suggest.suggest,
-        actions.Accept: suggest.accept,
-        actions.FightForLife: survival.fight_for_life,
-        Recover: survival.recover,
-        actions.Skip: partial(skip.skip, _NIGHTS),
-        actions.Odds: odds.show,
-    }
+    commands = _COMMANDS
     instead: ClassVar = {
         actions.Kits: "Healing needs no kit: use /heal.",
         actions.Advance: "Time passes in nights: use /rest or /time skip.",

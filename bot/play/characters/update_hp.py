@@ -9,31 +9,42 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT, MAX_PRESENT, AnyCharacter
-from bot.engine.text.cards import Card, Field, Form
+from bot.engine.text.cards import Card, Field, Form, Line
 from bot.engine.text.formatting import quoted
 from bot.engine.text.parsing import cut_short, folded, within
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, gauges
 from bot.play.names import find, namesake
 
+_BEFORE_THE_REST = "Until someone is treated or spends a die, these are from before the rest."
 _MOST_LINES = 2 * MAX_PRESENT
-_IN_REST = "Once a rest is approved, only a GM can update those who are in it. Ask yours."
+_IN_REST = "This rest is too far along for that, so only a GM can update them now. Ask yours."
 
 
-def _may_update(turn: AnyTurn, character: AnyCharacter) -> bool:
-    return turn.actor.gm or character.id not in turn.campaign.resting
+def _sheet_meant(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> Any:
+    """Return the sheet to update. Early in a rest, that is the one from before it."""
+    if ruleset.rests.can_restate(turn.campaign, character):
+        return turn.rest.members[character.id].before
+    return character.sheet
 
 
-def _require_updatable(turn: AnyTurn, character: AnyCharacter) -> None:
+def _may_update(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> bool:
+    if turn.actor.gm or character.id not in turn.campaign.resting:
+        return True
+    return ruleset.rests.can_restate(turn.campaign, character)
+
+
+def _require_updatable(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> None:
     choose.require_alive(choose.authorised(turn, character))
-    if not _may_update(turn, character):
+    if not _may_update(ruleset, turn, character):
         raise Refusal(_IN_REST)
 
 
-def _gauges(turn: AnyTurn, character: AnyCharacter) -> dict[str, Gauge]:
-    if not (found := turn.sheets.gauges(turn.campaign, character.sheet)):
+def _gauges(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> dict[str, Gauge]:
+    if not (found := turn.sheets.gauges(turn.campaign, _sheet_meant(ruleset, turn, character))):
         raise Refusal("These rules have nothing to update that way. Use /damage and /heal.")
     return found
 
@@ -48,8 +59,10 @@ def _changed_values(shown: str, typed: str) -> dict[str, Gauge]:
     }
 
 
-def _updated(turn: AnyTurn, character: AnyCharacter, values: Mapping[str, Gauge]) -> Any:
-    sheet, now = character.sheet, _gauges(turn, character)
+def _updated(
+    ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter, values: Mapping[str, Gauge]
+) -> Any:
+    sheet, now = _sheet_meant(ruleset, turn, character), _gauges(ruleset, turn, character)
     for label, value in values.items():
         if label not in now:
             raise Refusal(f"The sheet has no {label} any more. Take it out.")
@@ -77,7 +90,9 @@ def _split_line(turn: AnyTurn, line: str, names: Mapping[int, str]) -> tuple[int
     raise Refusal(f"{quoted(line)} does not start with one of the names in the form.")
 
 
-def _read_form(turn: AnyTurn, action: actions.UpdateHP, text: str) -> dict[int, Any]:
+def _read_form(
+    ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP, text: str
+) -> dict[int, Any]:
     """New sheets. A value left as it was shown changes nothing, even if it has changed since."""
     if len(text.splitlines()) > _MOST_LINES:
         raise Refusal(f"That has over {_MOST_LINES} lines. Keep one for each character.")
@@ -95,8 +110,8 @@ def _read_form(turn: AnyTurn, action: actions.UpdateHP, text: str) -> dict[int, 
         try:
             if changed := _changed_values(shown[id], ", ".join(parts)):
                 character = find(turn.campaign, id)
-                _require_updatable(turn, character)
-                sheets[id] = _updated(turn, character, changed)
+                _require_updatable(ruleset, turn, character)
+                sheets[id] = _updated(ruleset, turn, character, changed)
         except Refusal as mistake:
             named = str(mistake).startswith(names[id])
             mistakes.append(str(mistake) if named else f"{names[id]}: {mistake}")
@@ -105,53 +120,67 @@ def _read_form(turn: AnyTurn, action: actions.UpdateHP, text: str) -> dict[int, 
     return sheets
 
 
-def _save(turn: AnyTurn, sheets: Mapping[int, Any]) -> Card:
-    everyone = turn.campaign.characters.values()
-    changed = [c for c in everyone if c.id in sheets and c.sheet != sheets[c.id]]
+def _save(ruleset: Ruleset, turn: AnyTurn, sheets: Mapping[int, Any]) -> Card:
+    named = [c for c in turn.campaign.characters.values() if c.id in sheets]
+    changed = [c for c in named if _sheet_meant(ruleset, turn, c) != sheets[c.id]]
     if not changed:
         raise Refusal("Those are the numbers that I have already, so nothing changed.")
+    lines: list[Line] = []
     for character in changed:
-        turn.set_sheet(character, sheets[character.id])
-        turn.tell(f"{character.name} is brought up to date", [], character)
-    return Card("📝 Updated", [turn.line(character) for character in changed])
+        sheet = sheets[character.id]
+        if ruleset.rests.can_restate(turn.campaign, character):
+            ruleset.rests.restate(turn, character, sheet)
+            lines += turn.story(character, before=turn.rest.members[character.id].before)
+        else:
+            turn.set_sheet(character, sheet)
+            turn.tell(f"{character.name} is brought up to date", [], character)
+            lines.append(turn.line(character))
+    early = any(ruleset.rests.can_restate(turn.start, c) for c in changed)
+    return Card("📝 Updated", lines, footer=_BEFORE_THE_REST if early else "")
 
 
-def _open_form(turn: AnyTurn, action: actions.UpdateHP, characters: Sequence[AnyCharacter]) -> Card:
+def _open_form(
+    ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP, characters: Sequence[AnyCharacter]
+) -> Card:
     if not action.shown:
-        shown = [(c.id, c.name, gauges.write(_gauges(turn, c))) for c in characters]
+        shown = [(c.id, c.name, gauges.write(_gauges(ruleset, turn, c))) for c in characters]
         action = actions.UpdateHP(tuple(shown))
         turn.move = replace(turn.move, action=action)
     text = "\n".join(f"{name}: {values}" for _, name, values in action.shown)
-    field = Field(
-        "Change the numbers that are out of date", "One line for each character", paragraph=True
-    )
+    early = any(ruleset.rests.can_restate(turn.campaign, c) for c in characters)
+    hint = _BEFORE_THE_REST if early else "One line for each character"
+    field = Field("Change the numbers that are out of date", hint, paragraph=True)
     form = Form("Update HP", [field], [text])
-    return _save(turn, turn.fill(form, lambda answers: _read_form(turn, action, answers[0])))
+    return _save(
+        ruleset,
+        turn,
+        turn.fill(form, lambda answers: _read_form(ruleset, turn, action, answers[0])),
+    )
 
 
-def update_hp(turn: AnyTurn, action: actions.UpdateHP) -> Card:
-    if not (characters := [c for c in choose.in_play(turn) if _may_update(turn, c)]):
+def update_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP) -> Card:
+    if not (characters := [c for c in choose.in_play(turn) if _may_update(ruleset, turn, c)]):
         raise Refusal(_IN_REST)
-    return _open_form(turn, action, characters)
+    return _open_form(ruleset, turn, action, characters)
 
 
-def open_update_form(turn: AnyTurn, action: actions.SetHP) -> Card:
-    """/hp, where one number is not enough."""
+def _form_for_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
+    """Open the form for /hp, where one number is not enough."""
     if action.who is None:
-        return update_hp(turn, actions.UpdateHP())
+        return update_hp(ruleset, turn, actions.UpdateHP())
     character = find(turn.campaign, action.who)
-    _require_updatable(turn, character)
-    return _open_form(turn, actions.UpdateHP(), [character])
+    _require_updatable(ruleset, turn, character)
+    return _open_form(ruleset, turn, actions.UpdateHP(), [character])
 
 
-def set_hp(turn: AnyTurn, action: actions.SetHP) -> Card:
-    if action.value is None:
-        return open_update_form(turn, action)
+def set_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
+    if action.value is None or not turn.sheets.has_hp:
+        return _form_for_hp(ruleset, turn, action)
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
-    _require_updatable(turn, character)
-    now = _gauges(turn, character)
+    _require_updatable(ruleset, turn, character)
+    now = _gauges(ruleset, turn, character)
     if folded(action.value) in ("full", "max") and "HP" in now:
         values = {"HP": Gauge(now["HP"].full or 0)}
     else:
         values = gauges.read(action.value, list(now))
-    return _save(turn, {character.id: _updated(turn, character, values)})
+    return _save(ruleset, turn, {character.id: _updated(ruleset, turn, character, values)})

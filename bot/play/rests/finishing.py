@@ -68,7 +68,7 @@ def carry_on(turn: AnyTurn, action: actions.CarryOn) -> Shown:
 
 
 def _close(rests: AnyRests, turn: AnyTurn) -> str:
-    headline = f"{rests.kinds[turn.rest.kind]} finished"
+    headline = f"{rests.name(turn.campaign)} finished"
     turn.tell(headline)
     rests.finish(turn)
     story.total_the_rest(turn)
@@ -99,7 +99,7 @@ def before_time_passes(
     if rest:
         risks = {**rests.risks(turn.campaign), **risks}
         lines = ["Finish ends it, and then the clock moves.", *rests.lost_by_finish(turn.campaign)]
-        title = f"{rests.kinds[rest.kind]} is still open"
+        title = f"{rests.name(turn.campaign)} is still open"
         confirm(turn.move, title, [*lines, *risks.values()], "Confirm" if risks else "Finish")
         _close(rests, turn)
     elif risks:

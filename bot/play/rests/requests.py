@@ -1,5 +1,7 @@
 """A rest before it begins: asked for, and then approved or called off."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from bot.engine import actions
@@ -23,12 +25,12 @@ def _require_somebody(turn: AnyTurn) -> None:
 
 def _open(ruleset: Ruleset, turn: AnyTurn, rest: AnyRest) -> Shown:
     turn.change(rest=rest, interrupted=None)
-    turn.tell(f"{ruleset.rests.kinds[rest.kind]} requested")
+    turn.tell(f"{ruleset.rests.name(turn.campaign)} requested")
     return Shown(Place.NEW_REST_CARD)
 
 
 def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> Shown:
-    campaign, kinds = turn.campaign, ruleset.rests.kinds
+    campaign, kinds = turn.campaign, ruleset.rests.kinds_in(turn.campaign)
     if not turn.actor.gm and choose.active(campaign, turn.actor) is None:
         raise Refusal("Only players and GMs can call a rest. Join with /character create.")
     kind = action.kind and read_choice("a kind of rest", action.kind, kinds)
@@ -54,7 +56,11 @@ def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> Shown:
         raise Refusal("Another rest has been asked for since that one. Use /rest.")
     _require_somebody(turn)
     again = replace(rest, id=turn.serial, began=turn.campaign.clock, asker=turn.actor.user)
-    return _open(ruleset, turn, again)
+    if action.instead is None:
+        return _open(ruleset, turn, again)
+    if action.instead != ruleset.rests.earned_if_interrupted(replace(turn.campaign, rest=rest)):
+        raise Refusal("The rules have changed since that was offered. Use /rest.")
+    return _open(ruleset, turn, replace(again, kind=action.instead, hours=None, interruptions=0))
 
 
 def _require_requested(turn: AnyTurn) -> None:
@@ -84,7 +90,7 @@ def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> Shown:
     sleepers = ruleset.rests.sleepers(turn.campaign, turn.rest)
     if not sleepers:
         raise Refusal("Nobody would rest. Put someone back in, or press Deny.")
-    name = ruleset.rests.kinds[turn.rest.kind]
+    name = ruleset.rests.name(turn.campaign)
     turn.tell(f"{name} approved in full" if action.in_full else f"{name} approved")
     outside = {c.id: c.sheet for c in turn.campaign.living if c not in sleepers}
     turn.change_rest(approved=True, began=turn.campaign.clock, outside=outside)
@@ -92,12 +98,18 @@ def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> Shown:
     return on_rest_card()
 
 
-def _call_off(ruleset: Ruleset, turn: AnyTurn, how: str, *buttons: Button) -> Shown:
+def _call_off(
+    ruleset: Ruleset,
+    turn: AnyTurn,
+    how: str,
+    notes: Sequence[str] = (),
+    buttons: Sequence[Button] = (),
+) -> Shown:
     _require_requested(turn)
-    headline = f"{ruleset.rests.kinds[turn.rest.kind]} {how}"
+    headline = f"{ruleset.rests.name(turn.campaign)} {how}"
     turn.tell(headline)
     turn.change(rest=None)
-    lines = ["It does not count, and no time passes."]
+    lines = ["It does not count, and no time passes.", *notes]
     turn.ending = Card(headline, lines, controls=[buttons] if buttons else (), tone="warning")
     return on_rest_card(turn.ending)
 
@@ -118,6 +130,11 @@ def interrupt(ruleset: Ruleset, turn: AnyTurn, action: actions.Interrupt) -> Sho
     rest = turn.rest
     interruptions = min(MAX_AMOUNT, rest.interruptions + 1)
     turn.change(interrupted=replace(rest, asker=None, interruptions=interruptions))
-    return _call_off(
-        ruleset, turn, "interrupted", Button("Resume", actions.Resume(rest.id), "primary")
-    )
+    rests, campaign = ruleset.rests, turn.campaign
+    notes = rests.what_interrupts(campaign)
+    buttons = [Button("Resume", actions.Resume(rest.id), "primary")]
+    if kind := rests.earned_if_interrupted(campaign):
+        name = rests.kinds_in(campaign)[kind]
+        notes.append(f"If they had rested long enough, they have earned this instead: {name}.")
+        buttons.append(Button(f"{name} instead", actions.Resume(rest.id, kind)))
+    return _call_off(ruleset, turn, "interrupted", notes, buttons)

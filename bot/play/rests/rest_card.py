@@ -54,8 +54,10 @@ def _side_buttons(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> lis
     ]
 
 
-def _orders_line(ruleset: Ruleset, characters: list[AnyCharacter]) -> list[str]:
-    names = [c.name for c in characters if orders.has_orders(ruleset, c)]
+def _orders_line(
+    ruleset: Ruleset, campaign: AnyCampaign, characters: list[AnyCharacter]
+) -> list[str]:
+    names = [c.name for c in characters if orders.has_orders(ruleset, campaign, c)]
     return [f"📜 Standing orders: {listed(names)}"] if names else []
 
 
@@ -94,7 +96,7 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
         *request.lines,
         *_party_lines(ruleset, campaign, resting),
         *_warnings(campaign, request.warnings),
-        *_orders_line(ruleset, sleepers),
+        *_orders_line(ruleset, campaign, sleepers),
     ]
     controls: list[Row] = [
         [
@@ -115,7 +117,7 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
         controls.append(
             Menu("GM: leave out those who are elsewhere", actions.LeaveOut(), options, many=True)
         )
-    title = f"🌙 {rests.kinds[rest.kind]} requested"
+    title = f"🌙 {rests.name(campaign)} requested"
     return Card(title, lines, (), controls, ruleset.clock.time(campaign.clock), "rest")
 
 
@@ -129,7 +131,7 @@ def _approved(
         (Strong(_waiting_for(campaign, standings)),),
         *story.lines(ruleset.sheets, campaign, standings),
         *own.lines,
-        *_orders_line(ruleset, members),
+        *_orders_line(ruleset, campaign, members),
         *rests.lost_by_finish(campaign),
     ]
     patient = [*own.patient, Button("Done", actions.Done())]
@@ -139,4 +141,4 @@ def _approved(
     table = [Button("Finish", actions.Finish(), "good"), *own.gm]
     controls = [*players, [*table, *_side_buttons(ruleset, campaign, rest)]]
     footer = " · ".join(filter(None, [ruleset.clock.time(campaign.clock), own.hint]))
-    return Card(f"🌙 {rests.kinds[rest.kind]} in progress", lines, (), controls, footer, "rest")
+    return Card(f"🌙 {rests.name(campaign)} in progress", lines, (), controls, footer, "rest")

@@ -100,7 +100,7 @@ def summary(rests: AnyRests, turn: AnyTurn) -> Card:
         Button("Details", actions.Details(rest.id)),
     ]
     return Card(
-        f"🌅 {rests.kinds[rest.kind]} finished",
+        f"🌅 {rests.name(campaign)} finished",
         [span, *lines(turn.sheets, campaign, {})],
         controls=[buttons],
         footer=rests.reminder(campaign),

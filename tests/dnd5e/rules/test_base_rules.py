@@ -116,7 +116,7 @@ def test_b5_the_stable_wake(before, minutes, after):
 )
 def test_b6_exhaustion(edition, level, check, save, penalty, hp):
     sheet = hit_points.with_exhaustion(bran(), level, edition)
-    rolls = d20.medicine_check(sheet, edition, 10), d20.death_save(sheet, edition)
+    rolls = d20.medicine_check(sheet, edition), d20.death_save(sheet, edition)
     assert [(roll.edge, roll.penalty) for roll in rolls] == [(check, penalty), (save, penalty)]
     assert sheet.hp == sheet.full_hp(edition) == hp
 
@@ -128,24 +128,60 @@ def test_b6_level_6_is_death(edition):
 
 def test_b6_advantage_and_disadvantage_cancel_whatever_their_number():
     tired = bran(exhaustion=1, medicine_advantage=True)
-    assert d20.medicine_check(tired, OLD, 10, Situation(edge="advantage")).edge is None
-    assert d20.medicine_check(tired, OLD, 10, Situation(edge="disadvantage"), True).edge is None
+    assert d20.medicine_check(tired, OLD, Situation(edge="advantage")).edge is None
+    assert d20.medicine_check(tired, OLD, Situation(edge="disadvantage"), True).edge is None
 
 
 @cases(
-    ("before", "amount", "hp", "aid"),
+    ("before", "amount", "hp", "aid", "ends_in"),
     [
-        (bran(hp=24), 5, 29, 5),
-        (down(failures=2), 5, 5, 5),
-        (bran(hp=24, aid=5, aid_ends_in=10), 5, 24, 5),
-        (bran(hp=24, aid=5, aid_ends_in=10), 15, 34, 15),
-        (bran(hp=24, aid=10, aid_ends_in=10), 5, 24, 10),
-        (down(aid=5, aid_ends_in=10), 5, 0, 5),
+        (bran(hp=24), 5, 29, 5, 480),
+        (down(failures=2), 5, 5, 5, 480),
+        (bran(hp=24, aid=5, aid_ends_in=10), 5, 24, 5, 480),
+        (bran(hp=24, aid=5, aid_ends_in=10), 15, 34, 15, 480),
+        (bran(hp=24, aid=10, aid_ends_in=10), 5, 24, 10, 10),
+        (down(aid=5, aid_ends_in=10), 5, 0, 5, 480),
     ],
 )
-def test_b7_aid(before, amount, hp, aid):
+def test_b7_aid(before, amount, hp, aid, ends_in):
     after = hit_points.aid(before, amount, OLD)
-    assert after == bran(hp=hp, aid=aid, aid_ends_in=480) and after.full_hp(OLD) == 44 + aid
+    assert (after.hp, after.full_hp(OLD), after.aid_ends_in) == (hp, 44 + aid, ends_in)
+
+
+def test_b7_each_aid_ends_at_its_own_time():
+    sheet = time.hours_pass(hit_points.aid(bran(), 15, OLD), 7 * 60, OLD).sheet
+    sheet = hit_points.aid(sheet, 5, OLD)
+    later = [time.hours_pass(sheet, hours * 60, OLD).sheet for hours in (0, 2, 8)]
+    assert [(s.hp, s.full_hp(OLD)) for s in later] == [(59, 59), (49, 49), (44, 44)]
+
+
+def test_b7_a_feast_adds_to_aid_and_lasts_a_day():
+    sheet = hit_points.feast(hit_points.aid(bran(), 5, OLD), 11, OLD)
+    later = [time.hours_pass(sheet, hours * 60, OLD).sheet for hours in (0, 8, 24)]
+    assert [(s.hp, s.full_hp(OLD)) for s in later] == [(60, 60), (55, 55), (44, 44)]
+
+
+@cases(
+    ("edition", "before", "amount", "faces", "after"),
+    [
+        (OLD, bran(hp=20), 3, [], bran(hp=17)),
+        (NEW, bran(hp=20), 3, [], bran(hp=17)),
+        (OLD, bran(hp=20, temp=5), 24, [], bran(hp=1)),
+        (OLD, bran(hp=20), 99, [2], down(wakes_in=120, knocked_out=True)),
+        (NEW, bran(hp=20), 99, [], bran(hp=1, wakes_in=60, knocked_out=True)),
+        (OLD, bran(relentless=True), 44, [], bran(hp=1, relentless=True, relentless_used=True)),
+        (
+            NEW,
+            bran(relentless=True),
+            44,
+            [],
+            bran(hp=1, relentless=True, wakes_in=60, knocked_out=True),
+        ),
+    ],
+)
+def test_a_knockout_needs_a_blow_that_would_fell(edition, before, amount, faces, after):
+    with rolling(*faces) as dice:
+        assert damage.knock_out(before, amount, edition, dice).sheet == after
 
 
 @cases(

@@ -6,17 +6,13 @@ from itertools import product
 
 import icepool
 import pytest
+from msgspec.structs import replace
 
 from bot.games.dnd5e.advice import prospects, survival
 from bot.games.dnd5e.rules import d20
-from bot.games.dnd5e.rules.patient import Patient, party_bonuses
-from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.patient import song_and_meal
 from bot.games.dnd5e.rules.sheet import Pool
-from bot.rulesets.plain_5e.rules.short_rest import ShortRest
-from bot.rulesets.revisited.rules import short_rest as revisited
-from bot.rulesets.revisited.rules.sheet import Progress as Treated
-from bot.rulesets.revisited.settings import house_rules
-from tests.support.fifth_edition import NEW, OLD, bran
+from tests.support.fifth_edition import NEW, OLD, bran, resting, rules
 
 editions = pytest.mark.parametrize("edition", [OLD, NEW], ids=["2014", "2024"])
 
@@ -53,7 +49,9 @@ def test_medicine_checks(edition, level):
             die = icepool.highest(die, 10)
         total = die + 3 - (2 * level if edition is NEW else 0)
         for dc in (5, 10, 13, 14):
-            check = d20.medicine_check(bran(medicine=3, exhaustion=level, **has), edition, dc)
+            check = d20.medicine_check(
+                bran(medicine=3, exhaustion=level, **has), replace(edition, medicine_dc=dc)
+            )
             assert d20.chance(check) == total.probability(">=", dc), (has, dc)
 
 
@@ -113,14 +111,13 @@ def still_missing(missing, sizes, con, has, edition, needs_maximum):
 @pytest.mark.parametrize("con", [-2, 4])
 @pytest.mark.parametrize("ruleset", ["5e", "revisited"])
 def test_a_short_rest(edition, con, ruleset):
-    rest, progress = ShortRest(edition), Progress()
-    if ruleset == "revisited":
-        rest = revisited.ShortRest(edition, house_rules({"edition": edition.year}))
-        progress = Treated(kit=True)
+    house = rules(ruleset, edition=edition.edition.year)
     for has in every_mix("durable", "periapt", "song_of_rest", "chef"):
         traits = has | {"song_of_rest": 6 if has["song_of_rest"] else 0}
         sheet = bran(hp=9, con=con, dice=(Pool(10, 2, 2), Pool(6, 3, 1)), **traits)
-        prospect = prospects.from_dice(Patient(sheet, progress, rest, party_bonuses([sheet], rest)))
+        prospect = prospects.from_dice(
+            resting(sheet, "short", house, song_and_meal([sheet]), kit=True)
+        )
         missing = still_missing(35, (10, 10, 6), con, has, edition, ruleset == "revisited")
         assert prospect.hp == 35 - missing.mean(), has
         assert prospect.full == Fraction(missing.quantity(0), missing.denominator()), has

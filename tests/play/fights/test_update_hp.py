@@ -173,19 +173,16 @@ async def test_names_that_look_like_values_or_each_other_keep_their_own_lines(re
     assert [t[name].hp for name in ("Bran", *names)] == [1, 2, 3, 4, 5, 6]
 
 
-async def test_in_an_approved_rest_only_a_gm_updates_its_members(adventurers):
+async def test_a_form_from_before_approval_can_still_be_saved(adventurers):
     t = adventurers
     await t.do(t.gm, "damage", character="party", amount=15)
     await t.do(t.gm, "rest", kind="short")
     early = await t.press(t.ann, t.card, "Update HP")
     await t.choose(t.gm, t.card, "leave", "Odo")
     await t.press(t.gm, t.card, "Approve")
-    await t.refused(t.submit(t.ann, early, "44"), "only a GM")
-    await t.refused(t.press(t.ann, t.card, "Update HP"), "only a GM")
-    await t.refused(t.do(t.ann, "hp", value=44), "only a GM")
+    await t.submit(t.ann, early, "30")
     await t.do(t.dee, "hp", value=2)
-    await t.submit(t.gm, await t.press(t.gm, t.card, "Update HP"), "bran 30")
-    assert hit_points(t) == [30, 18, 6, 2] and "Updated +1" in t.card_text
+    assert hit_points(t) == [30, 18, 6, 2]
 
 
 async def test_in_xceptional_hp_opens_the_form_with_the_scores(heroes):

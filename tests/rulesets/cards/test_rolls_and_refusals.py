@@ -50,7 +50,7 @@ async def test_a_real_dice_form_gives_the_dc_and_the_edge_and_all_its_mistakes(r
     on_bran, on_herself = (
         row.get("description") or row["label"] for row in checks.form["components"]
     )
-    assert "(DC 10)" in on_bran and "(disadvantage, DC 10)" in on_herself
+    assert "(DC 10, +5)" in on_bran and "(disadvantage, DC 10, +5)" in on_herself
     wrong = await table.submit(table.bob, checks, "21", "4")
     assert "for Bran" in wrong and "for Mira" in wrong
     await table.submit(table.bob, await on_card(table, table.bob, "Treat everyone"), "5", "4 9")

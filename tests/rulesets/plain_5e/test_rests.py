@@ -79,7 +79,7 @@ async def test_kits_and_checks_stabilise_and_do_nothing_else(plain):
     await plain.do(plain.gm, "time advance", duration="1h")
     await plain.refused(heal("kit"), "do nothing")
     await plain.rest("short")
-    await plain.refused(heal("kit"), "would do nothing")
+    await plain.refused(heal("kit"), "needs no treatment")
 
 
 async def stabilised(table, hours):
@@ -96,8 +96,8 @@ async def test_the_stable_in_a_short_rest(plain, edition):
     assert plain["Bran"].hp == 44
 
 
-async def test_the_knocked_out_may_take_a_short_rest(plain):
-    await hurt(plain, "Bran", 5, [4], kind="knockout")
+async def test_the_knocked_out_may_take_a_short_rest(plain, edition):
+    await hurt(plain, "Bran", 44, [4] * (edition == "2014"), kind="knockout")
     await plain.rest("short")
     await plain.press(plain.ann, plain.card, "Roll until full", [10] * 4)
     assert plain["Bran"].hp == 44

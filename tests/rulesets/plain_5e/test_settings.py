@@ -51,7 +51,7 @@ async def test_hours_imply_the_kind(world, length, hours, kind):
         ("normal", {"hours": 8, "kind": "short"}, "from 1 to 7"),
         ("gritty", {"hours": 7}, "from 8 to 167"),
         ("gritty", {"hours": 24, "kind": "long"}, "from 168 to 336"),
-        ("epic", {"hours": 1, "kind": "short"}, "under an hour"),
+        ("epic", {"hours": 1, "kind": "short"}, "takes 5 minutes"),
     ],
 )
 async def test_the_limits_on_hours(world, length, options, reason):
@@ -81,10 +81,10 @@ async def test_a_kit_use_opens_the_dice_for_one_rest(needy):
     assert "best with a kit" in await needy.do(needy.ann, "odds")
     await needy.rest("short")
     assert "Roll until full" not in needy.card_buttons
-    await needy.refused(needy.press(needy.ann, needy.card, "Use kits"), "whoever plays Mira")
+    await needy.refused(needy.press(needy.ann, needy.card, "Use kits"), "from Mira")
     await needy.refused(needy.do(needy.bob, "heal", patient="Bran", method="check"), "method kit")
     await needy.press(needy.bob, await needy.press(needy.bob, needy.card, "Use kits"), "Bran")
-    await needy.refused(needy.do(needy.bob, "heal", patient="Bran", method="kit"), "do nothing")
+    await needy.refused(needy.do(needy.bob, "heal", patient="Bran", method="kit"), "already")
     await needy.refused(needy.press(needy.ann, needy.card, "Done"), "wasted")
     await needy.press(needy.ann, needy.card, "Roll until full", [4, 4])
     assert (needy["Bran"].hp, needy["Mira"].kits, needy.state.rest) == (44, 9, None)
@@ -112,7 +112,7 @@ async def test_durable_needs_the_kit_too_and_the_healer_feat_gives_it(needy):
     await needy.rest("short")
     await needy.refused(needy.do(needy.ann, "heal", patient="Bran", method="hit-die"), "a kit use")
     offer = await needy.do(needy.bob, "heal", patient="Bran")
-    assert offer.buttons == ["Kit", "Magic…", "Healer feat"]
+    assert offer.buttons[0].startswith("Kit ·") and offer.buttons[1:] == ["Healer feat", "Magic…"]
     await needy.press(needy.ann, await needy.press(needy.bob, offer, "Healer feat"), "Accept", [2])
     await needy.press(needy.ann, needy.card, "Roll until full", [5])
     assert (needy["Bran"].hp, needy["Mira"].kits) == (44, 9)
@@ -135,8 +135,8 @@ async def test_ordered_kits_go_to_the_most_hurt_and_the_card_warns_of_the_others
     ("length", "days", "rests", "footer"),
     [
         ("normal", 2, 2, "2 long rests."),
-        ("gritty", 6, 0, "Too short"),
-        ("gritty", 20, 2, "2 long rests."),
+        ("gritty", 6, 0, "6 short rests"),
+        ("gritty", 20, 2, "2 long rests and 6 short"),
         ("epic", 1, 5, "24 long rests."),
     ],
 )
@@ -155,12 +155,12 @@ async def test_the_night_after_a_skip_ends_at_dawn_as_usual(plain):
     assert clock(plain) == "Day 9, 06:00"
 
 
-async def test_a_skip_with_slow_healing_spends_dice_unless_they_need_kits(world):
+async def test_a_skip_with_slow_healing_spends_dice_and_needs_no_kits(world):
     table = await start(world, "5e", long_rest_heals="dice", dice="table")
     await hurt(table, "Bran", 20)
     await table.do(table.gm, "time skip", [8, 8], days=7)
     assert (table["Bran"].hp, len(table["Bran"].dice_left)) == (44, 5)
     await table.house(kit_dependency="on", rest_length="epic")
     await hurt(table, "Bran", 20)
-    assert "no Hit Dice" in await table.do(table.gm, "time skip", days=365)
-    assert (table["Bran"].hp, table["Mira"].kits) == (24, 10)
+    await table.do(table.gm, "time skip", [8, 8], days=365)
+    assert (table["Bran"].hp, table["Mira"].kits) == (44, 10)

@@ -103,6 +103,7 @@ async def test_finish_warns_of_an_absent_player_unless_they_left_orders(revisite
 async def test_orders_that_no_treatment_would_reach_do_not_silence_that_warning(revisited):
     await revisited.adjust("Bran", [4], state="stable")
     await revisited.order(revisited.ann, "Bran", Hit="until full")
+    await revisited.order(revisited.bob, "Mira", Treating="only by a button")
     await revisited.rest("short")
     assert "Finish now would leave Bran hurt" in revisited.card_text
     await revisited.order(revisited.bob, "Mira", Treating="with checks")

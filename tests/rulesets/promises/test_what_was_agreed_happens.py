@@ -137,7 +137,7 @@ async def test_three_players_accept_one_plan_in_any_order(table, order):
     await table.adjust("Bran", d10=2)
     await table.rest("long")
     plans = {name: await on_card(table, getattr(table, name), "Suggest") for name in order.split()}
-    assert "kit from Odo, then check by Mira" in plans["ann"]
+    assert "kit from Odo, then Medicine check by Mira" in plans["ann"]
     healers_to_come = {"bob", "cy"}
     for name, plan in plans.items():
         roll = [5] if healers_to_come == {name} else []

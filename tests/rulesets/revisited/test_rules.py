@@ -5,22 +5,28 @@ from msgspec.structs import replace
 
 from bot.engine.dice.rolls import FairDice
 from bot.engine.state import DAY, HOUR
-from bot.games.dnd5e.rules.editions import RULES_2014, RULES_2024
+from bot.games.dnd5e.rules import (
+    dying,
+    limits,
+    offers,
+    recovery,
+    rest_length,
+    sleeplessness,
+    treatment,
+)
+from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_dice import Way
 from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.patient import Patient
-from bot.games.dnd5e.rules.rest import Asked
-from bot.games.dnd5e.rules.sheet import Pool
-from bot.rulesets.revisited.rules import long_rest, resources, short_rest, sleeplessness, treatment
-from bot.rulesets.revisited.rules.first_aid import FirstAid
-from bot.rulesets.revisited.rules.house import House
-from bot.rulesets.revisited.rules.long_rest import LongRest
-from bot.rulesets.revisited.rules.sheet import Progress, Sheet
-from bot.rulesets.revisited.rules.short_rest import ShortRest
+from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.sheet import Pool, Sheet
+from tests.support.fifth_edition import rules, slept
 from tests.support.table import LoadedDice
 
-HOUSE, NOON = House(), 12 * HOUR
-SHORT, LONG = ShortRest(RULES_2014, HOUSE), LongRest(RULES_2014, HOUSE)
+HOUSE, NOON = rules("revisited"), 12 * HOUR
+SHORT, LONG = HOUSE.rests["short"], HOUSE.rests["long"]
+SCENE = Scene(HOUSE, LoadedDice())
 BRAN = Sheet(44, 14, (Pool(10, 5, 5),), con=2)
 DYING, STABLE = replace(BRAN, hp=0, failures=2), replace(BRAN, hp=0, wakes_in=2 * HOUR)
 
@@ -49,8 +55,9 @@ def with_dice(*pools):
     ],
 )
 def test_r1_r2_first_aid(patient, kit, passed, wakes, state):
-    aided = FirstAid(RULES_2014, 10, "R1", wakes).give(patient, BRAN, kit, passed, FairDice(min))
-    assert aided.sheet.condition(RULES_2014) == state
+    house = rules("revisited", kit_and_check="wakes" if wakes else "stabilises")
+    aided = dying.first_aid(patient, BRAN, kit, passed, house, FairDice(min))
+    assert aided.sheet.condition(HOUSE) == state
     assert (aided.sheet.hp, aided.rule) == ((1, "R2") if state == "hurt" else (0, "R1"))
 
 
@@ -62,12 +69,12 @@ def test_r1_r2_first_aid(patient, kit, passed, wakes, state):
         (STABLE, False, True, False, HOUSE, 0),
         (STABLE, False, True, None, HOUSE, 0),
         (STABLE, False, False, True, HOUSE, 0),
-        (STABLE, False, True, True, House(kit_and_check_wakes=False), 0),
+        (STABLE, False, True, True, rules("revisited", kit_and_check="stabilises"), 0),
         (BRAN, False, True, True, HOUSE, 14),
     ],
 )
 def test_r2_in_a_rest(sheet, had_kit, kit, passed, house, hp):
-    patient = Patient(sheet, Progress(kit=had_kit), ShortRest(RULES_2014, house))
+    patient = Patient(sheet, Progress(kit=had_kit), SHORT, house)
     assert treatment.treat(patient, kit, passed, own=False).sheet.hp == hp
 
 
@@ -79,11 +86,12 @@ def test_r2_in_a_rest(sheet, had_kit, kit, passed, house, hp):
     ],
 )  # fmt: skip
 def test_r3_how_long_a_rest_lasts(rest, start, asked, hours):
-    assert rest.length(Asked(DAY + start * HOUR, asked), [BRAN]) == hours * HOUR
+    assert rest_length.length(Asked(rest, DAY + start * HOUR, asked), [BRAN], HOUSE) == hours * HOUR
 
 
 def test_r3_the_hours_that_may_be_asked_for():
-    assert [(rest.hours[0], rest.hours[-1]) for rest in (SHORT, LONG)] == [(1, 7), (8, 24)]
+    allowed = [rest_length.hours_allowed(kind, HOUSE) for kind in (SHORT, LONG)]
+    assert [(hours[0], hours[-1]) for hours in allowed] == [(1, 7), (8, 24)]
 
 
 @pytest.mark.parametrize(
@@ -94,11 +102,11 @@ def test_r3_the_hours_that_may_be_asked_for():
     ],
 )  # fmt: skip
 def test_r4_three_rests_a_day(kinds, counts, restoring):
-    house, sheet, found = House(long_rest_counts=counts), BRAN, ""
+    house, sheet, found = replace(HOUSE, long_rest_counts=counts), BRAN, ""
     for kind in kinds:
-        rest = {"S": ShortRest, "L": LongRest}[kind](RULES_2014, house)
-        restores = rest.barred(sheet, Asked(NOON), HOUR) is None
-        sheet = rest.sleep(sheet, NOON, HOUR, restores).sheet
+        rest = {"S": SHORT, "L": LONG}[kind]
+        restores = limits.barred(sheet, Asked(rest, NOON), HOUR, house) is None
+        sheet = slept(sheet, rest.key, house, 1, NOON, restores)
         found += "y" if restores else "n"
     assert found == restoring
 
@@ -106,7 +114,7 @@ def test_r4_three_rests_a_day(kinds, counts, restoring):
 @pytest.mark.parametrize(("now", "barred"), [(DAY, True), (DAY + 359, True), (DAY + 360, False)])
 def test_r4_the_count_starts_again_at_six(now, barred):
     sheet = replace(BRAN, rest_day=1, short_rests=3)
-    assert (SHORT.barred(sheet, Asked(now), HOUR) is not None) == barred
+    assert (limits.barred(sheet, Asked(SHORT, now), HOUR, HOUSE) is not None) == barred
 
 
 @pytest.mark.parametrize(
@@ -117,8 +125,8 @@ def test_r4_the_count_starts_again_at_six(now, barred):
     ],
 )  # fmt: skip
 def test_r5_rest_lifts_exhaustion(rest, restores, before, after):
-    slept = rest.sleep(replace(BRAN, exhaustion=before), NOON, HOUR, restores)
-    assert slept.sheet.exhaustion == after
+    sheet = slept(replace(BRAN, exhaustion=before), rest.key, HOUSE, 1, NOON, restores)
+    assert sheet.exhaustion == after
 
 
 @pytest.mark.parametrize(
@@ -141,8 +149,11 @@ def test_r6_r7_going_without_rest(awake, since_long_rest, hours, levels, rules):
     ("hours", "restarts", "after"), [(71, True, 71), (72, True, 0), (75, True, 0), (75, False, 72)]
 )
 def test_r7_a_short_rest_ends_the_run_only_once_it_has_begun(hours, restarts, after):
-    sheet, house = replace(BRAN, since_long_rest=hours * HOUR), House(debt_restarts=restarts)
-    assert sleeplessness.debt_after_short_rest(sheet, house) == after * HOUR
+    sheet, house = (
+        replace(BRAN, since_long_rest=hours * HOUR),
+        replace(HOUSE, sleep_debt="restart" if restarts else "resume"),
+    )
+    assert sleeplessness.after_rest(sheet, False, house).since_long_rest == after * HOUR
 
 
 @pytest.mark.parametrize(
@@ -157,8 +168,8 @@ def test_r7_a_short_rest_ends_the_run_only_once_it_has_begun(hours, restarts, af
     ],
 )
 def test_r8_the_die_that_treatment_earns(kit, check, by_another, on_oneself):
-    assert short_rest.first_die(Progress(kit=kit, check=check)) is by_another
-    assert short_rest.first_die(Progress(kit=kit, check=check, own_check=True)) is on_oneself
+    assert offers.first_die(Progress(kit=kit, check=check)) is by_another
+    assert offers.first_die(Progress(kit=kit, check=check, own_check=True)) is on_oneself
 
 
 @pytest.mark.parametrize("rest", [SHORT, LONG])
@@ -170,7 +181,7 @@ def test_r8_the_die_that_treatment_earns(kit, check, by_another, on_oneself):
     ],
 )  # fmt: skip
 def test_r8_r15_a_check_on_oneself(rest, own, had_kit, kit, edge):
-    patient = Patient(BRAN, Progress(kit=had_kit), rest)
+    patient = Patient(BRAN, Progress(kit=had_kit), rest, HOUSE)
     assert treatment.check_on(patient, BRAN, own, kit).edge == edge
 
 
@@ -190,7 +201,7 @@ def test_r8_r15_a_check_on_oneself(rest, own, had_kit, kit, edge):
     ],
 )
 def test_r9_treatment_ends_with_the_check_or_the_first_die(rest, sheet, progress, treatable):
-    assert treatment.treatable(Patient(sheet, progress, rest)) == treatable
+    assert treatment.treatable(Patient(sheet, progress, rest, HOUSE)) == treatable
 
 
 @pytest.mark.parametrize(
@@ -204,7 +215,7 @@ def test_r9_treatment_ends_with_the_check_or_the_first_die(rest, sheet, progress
     ],
 )
 def test_r10_a_kept_maximum_earns_a_plain_die(way, faces, hp, next_die):
-    patient = Patient(BRAN, Progress(kit=True, check=True), SHORT)
+    patient = Patient(BRAN, Progress(kit=True, check=True), SHORT, HOUSE)
     patient, _ = patient.spend(10, way, loaded(*faces))
     assert (patient.sheet.hp, patient.offer.ways) == (hp, next_die)
 
@@ -220,7 +231,10 @@ def test_r10_a_kept_maximum_earns_a_plain_die(way, faces, hp, next_die):
     ],
 )
 def test_r11_one_die_back_for_spending_none(pools, progress, left):
-    assert [pool.left for pool in SHORT.dice_back(with_dice(*pools), progress).sheet.dice] == left
+    assert [
+        pool.left
+        for pool in recovery.at_finish(with_dice(*pools), SHORT, progress.spent, SCENE).sheet.dice
+    ] == left
 
 
 @pytest.mark.parametrize(
@@ -235,11 +249,11 @@ def test_r11_one_die_back_for_spending_none(pools, progress, left):
     ],
 )
 def test_r12_to_r15_what_a_d10_heals_if_3_and_then_8_are_rolled(kit, check, rule, heals):
-    patient = Patient(BRAN, Progress(kit=kit, check=check), LONG)
+    patient = Patient(BRAN, Progress(kit=kit, check=check), LONG, HOUSE)
     spent = {way: patient.spend(10, way, loaded(3, 8)) for way in patient.offer.ways}
     assert {way: die.healed for way, (_, die) in spent.items()} == heals
     assert all(after.offer == patient.offer for after, _ in spent.values())
-    assert LONG.treatment_rule(patient.progress) == rule
+    assert treatment.rule_for(patient) == rule
 
 
 @pytest.mark.parametrize(
@@ -251,9 +265,8 @@ def test_r12_to_r15_what_a_d10_heals_if_3_and_then_8_are_rolled(kit, check, rule
     ],
 )  # fmt: skip
 def test_r13_where_half_is_of_max_hp(progress, half):
-    rest = LongRest(RULES_2014, House(half_of_max_hp=True))
-    patient = Patient(replace(BRAN, max_hp=45), progress, rest)
-    assert long_rest.half_hp(patient) == half and Way.HALF not in patient.offer.ways
+    patient = Patient(replace(BRAN, max_hp=45), progress, LONG, replace(HOUSE, half="max-hp"))
+    assert treatment.half_hp(patient) == half and Way.HALF not in patient.offer.ways
 
 
 @pytest.mark.parametrize(
@@ -264,7 +277,7 @@ def test_r13_where_half_is_of_max_hp(progress, half):
     ],
 )  # fmt: skip
 def test_r16_natural_healing(sheet, hp):
-    assert LONG.sleep(sheet, NOON, 8 * HOUR, True).sheet.hp == hp
+    assert slept(sheet, "long", HOUSE, 8, NOON).hp == hp
 
 
 @pytest.mark.parametrize(
@@ -279,17 +292,12 @@ def test_r16_natural_healing(sheet, hp):
     ],
 )
 def test_r17_r18_dice_come_back_but_for_tonights(pools, spent, left, back, rule):
-    regained = LONG.dice_back(with_dice(*pools), Progress(spent=spent))
+    regained = recovery.at_finish(with_dice(*pools), LONG, spent, SCENE)
     assert [pool.left for pool in regained.sheet.dice] == left
-    assert (regained.dice, regained.rule) == (back, rule)
+    assert (regained.dice_back, regained.rules) == (back, (rule,))
 
 
-@pytest.mark.parametrize("restores", [True, False])
-def test_r19_features_recharge_with_a_rest_that_restores(restores):
-    assert resources.recharges(Progress(restores=restores)) == restores
-
-
-@pytest.mark.parametrize("edition", [RULES_2014, RULES_2024])
+@pytest.mark.parametrize("edition", [HOUSE, rules("revisited", edition=2024)])
 @pytest.mark.parametrize(("sheet", "amount", "hp"), [(DYING, 7, 7), (STABLE, 1, 1), (BRAN, 99, 44)])
 def test_r19_magic_heals_and_wakes_as_usual(edition, sheet, amount, hp):
     assert regain_hp(sheet, amount, edition) == replace(BRAN, hp=hp)

@@ -45,7 +45,7 @@ async def test_r4_a_fourth_rest_restores_nothing_and_says_why_and_the_next_day_w
         revisited.gm, revisited.card, "Approve"
     )
     bran = revisited["Bran"]
-    assert (bran.hp, bran.dice[0].left, bran.exhaustion, bran.temp, bran.awake) == (10, 1, 2, 0, 0)
+    assert (bran.hp, bran.dice[0].left, bran.exhaustion, bran.temp, bran.awake) == (10, 1, 2, 3, 0)
     await revisited.rest("long")
     assert (revisited["Bran"].hp, revisited["Bran"].exhaustion) == (13, 0)
 

@@ -2,17 +2,18 @@
 
 from bot.engine.actions import Done
 from bot.engine.text.cards import Button, Menu, Option, Row
-from bot.games.dnd5e.actions import Refill, Spend
+from bot.games.dnd5e.actions import Refill, Spend, TakeHalf
 from bot.games.dnd5e.advice import prospects
 from bot.games.dnd5e.advice.habits import ROLLING, die_worth
+from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.hit_dice import Way
-from bot.games.dnd5e.rules.patient import AnyPatient
+from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.text import rolls
 
 _VERBS = {Way.HALF: "Half", Way.MAXIMUM: "Spend"}
 
 
-def choices(id: int, patient: AnyPatient, *others: Button) -> list[Row]:
+def choices(id: int, patient: Patient) -> list[Row]:
     sheet, singles, bulk, menus = patient.sheet, [], [], []
     for way in patient.offer.ways:
         for size in (pool.size for pool in sheet.dice if pool.left):
@@ -20,7 +21,7 @@ def choices(id: int, patient: AnyPatient, *others: Button) -> list[Row]:
             singles.append(
                 Button(f"One {rolls.die(size, way)} · {worth}", Spend(id, way, size), "primary")
             )
-        if patient.rest.needs_maximum or len(sheet.dice_left) == 1 or patient.nearly_full:
+        if patient.needs_maximum or len(patient.usable_dice) == 1 or patient.nearly_full:
             continue
         whole = prospects.from_dice(patient, ROLLING, way)
         label = f"{_VERBS.get(way, 'Roll')} until full · {whole}"
@@ -31,6 +32,9 @@ def choices(id: int, patient: AnyPatient, *others: Button) -> list[Row]:
         ]
         if len(options) > 1:
             menus.append(Menu(f"Several dice{rolls.HOW[way]}", Spend(id, way), options[1:]))
-    if not (singles or others):
+    if (half := treatment.half_hp(patient)) is not None:
+        label = f"Half max HP, no dice · +{min(half, patient.missing)} HP"
+        singles.append(Button(label, TakeHalf(id)))
+    if not singles:
         return []
-    return [[*singles, *others], [*bulk, Button("Done", Done(id))], *menus]
+    return [singles, [*bulk, Button("Done", Done(id))], *menus]

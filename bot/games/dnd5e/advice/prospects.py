@@ -9,13 +9,19 @@ from functools import lru_cache
 from msgspec import Struct
 
 from bot.engine.dice.probability import outcomes
+from bot.engine.dice.rolls import FairDice
 from bot.games.dnd5e.advice.habits import UNTIL_FULL, Habit, Policy, faces
+from bot.games.dnd5e.rules import recovery
+from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_dice import Healing, Way
-from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, AnyPatient, Bonus
+from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Bonus, Patient
 from bot.games.dnd5e.text import rolls
 
 # Saving this much of a Hit Die, on average, is worth a word.
 SOME_OF_A_DIE = Fraction(1, 4)
+
+# For dice in a house rule's formula, which the odds do not follow.
+MIDDLING_DICE = FairDice(lambda low, high: (low + high) // 2)
 
 Spread = dict[int, int]  # whole-number weights, by HP still missing
 
@@ -173,20 +179,20 @@ def _run(course: _Course) -> Prospect:
     )
 
 
-def from_dice(patient: AnyPatient, habit: Habit = UNTIL_FULL, only: Way | None = None) -> Prospect:
+def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = None) -> Prospect:
     """What spending dice gives a patient, as they have been treated so far."""
     ways = tuple(way for way in patient.offer.ways if only in (None, way))
     if not ways:
         return certain(0, patient.missing)
-    sizes, rest, later = patient.sheet.dice_left, patient.rest, ways
-    if rest.needs_maximum:
-        later = patient.having(spent=sizes[:1], rolled_maximum=True).offer.ways
+    sizes, later = patient.usable_dice, ways
+    if patient.needs_maximum and len(sizes) > 1:
+        later = patient.without_die(sizes[0]).having(rolled_maximum=True).offer.ways
     course = _Course(
         patient.missing,
         sizes,
         ways,
         later,
-        rest.needs_maximum,
+        patient.needs_maximum,
         patient.healing,
         patient.bonuses_to_come,
         habit,
@@ -194,12 +200,14 @@ def from_dice(patient: AnyPatient, habit: Habit = UNTIL_FULL, only: Way | None =
     return _run(course)
 
 
-def dice_afterwards(patient: AnyPatient, prospect: Prospect) -> Fraction:
+def dice_afterwards(patient: Patient, prospect: Prospect) -> Fraction:
     """The Hit Dice in hand once the rest is over, on average."""
-    total = Fraction(0)
+    total, scene = Fraction(0), Scene(patient.house, MIDDLING_DICE)
     for n, size in enumerate((*patient.sheet.dice_left, 0)):
         if n in prospect.spent:
-            after = patient.rest.dice_back(patient.sheet, patient.progress).sheet
+            after = recovery.at_finish(
+                patient.sheet, patient.kind, patient.progress.spent, scene
+            ).sheet
             total += prospect.spent[n] * len(after.dice_left)
         patient = patient.without_die(size)
     return total

@@ -5,54 +5,53 @@ from fractions import Fraction
 from functools import cache
 
 from bot.engine.dice.rolls import FairDice
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, dying
 from bot.games.dnd5e.rules.d20 import D20
-from bot.games.dnd5e.rules.dying import FirstAid
-from bot.games.dnd5e.rules.editions import Edition
 from bot.games.dnd5e.rules.sheet import Sheet
 
 # The hours until waking make no difference to anything here.
 _ANY_DICE = FairDice(min)
 
 
-def _after_save(sheet: Sheet, roll: D20, edition: Edition) -> dict[Sheet, Fraction]:
+def _after_save(sheet: Sheet, roll: D20, house: HouseRules) -> dict[Sheet, Fraction]:
     ends: dict[Sheet, Fraction] = defaultdict(Fraction)
     for (counted, passed), chance in d20.results(roll).items():
-        ends[dying.settle_save(sheet, counted, passed, edition, _ANY_DICE).sheet] += chance
+        ends[dying.settle_save(sheet, counted, passed, house, _ANY_DICE).sheet] += chance
     return ends
 
 
-def death_by_this_save(sheet: Sheet, roll: D20, edition: Edition) -> Fraction:
-    if dying.needs_no_save(sheet, edition):
+def death_by_this_save(sheet: Sheet, roll: D20, house: HouseRules) -> Fraction:
+    if dying.needs_no_save(sheet, house):
         return Fraction(0)
     return sum(
-        (chance for end, chance in _after_save(sheet, roll, edition).items() if end.dead),
+        (chance for end, chance in _after_save(sheet, roll, house).items() if end.dead),
         Fraction(0),
     )
 
 
-def death_alone(sheet: Sheet, edition: Edition) -> Fraction:
-    """Over as many death saves as it takes."""
-    roll = d20.death_save(sheet, edition)
+def death_alone(sheet: Sheet, house: HouseRules) -> Fraction:
+    """Return the chance of death, over as many death saves as it takes."""
+    roll = d20.death_save(sheet, house)
 
     @cache
     def doom(now: Sheet) -> Fraction:
-        if not now.dying or dying.needs_no_save(now, edition):
+        if not now.dying or dying.needs_no_save(now, house):
             return Fraction(now.dead)
-        ends = _after_save(now, roll, edition)
+        ends = _after_save(now, roll, house)
         return sum((chance * doom(end) for end, chance in ends.items()), Fraction(0))
 
     return doom(sheet)
 
 
 def after_first_aid(
-    rules: FirstAid, patient: Sheet, healer: Sheet, kit: bool, check: D20 | None
+    house: HouseRules, patient: Sheet, healer: Sheet, kit: bool, check: D20 | None
 ) -> tuple[Fraction, Fraction]:
     """The chances of waking at once, and of still dying."""
     passes = d20.chance(check) if check else Fraction(0)
     wakes = still_dying = Fraction(0)
     for passed, chance in ((True, passes), (False, 1 - passes)):
-        after = rules.give(patient, healer, kit, passed, _ANY_DICE).sheet
+        after = dying.first_aid(patient, healer, kit, passed, house, _ANY_DICE).sheet
         wakes += chance * after.conscious
         still_dying += chance * after.dying
     return wakes, still_dying

@@ -1,1 +1,1 @@
-"""Who may, what to ask, and which rule: for everything that the fifth-edition rulesets share."""
+"""The dialogue of each command: check authority, ask what is missing, call a rule."""

@@ -6,71 +6,72 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from bot.engine.actions import Odds
-from bot.engine.state import AnyCampaign, Character, Member, Rest
+from bot.engine.state import Member, Rest
 from bot.engine.text.cards import Button, Card, Line, Strong
 from bot.engine.text.charts import Spread, SpreadChart
 from bot.engine.text.formatting import capitalised, percent
-from bot.engine.turn import AnyTurn
 from bot.games.dnd5e.advice import prospects, survival
+from bot.games.dnd5e.advice.cases import Case
 from bot.games.dnd5e.advice.prospects import Treatment
 from bot.games.dnd5e.commands.wounds import first_aid
-from bot.games.dnd5e.rests.rests import Rests5e
-from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, AnyPatient
-from bot.games.dnd5e.rules.rest import Asked
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.open_rest import OpenRest, is_resting
+from bot.games.dnd5e.rules import recovery, sleeplessness
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Patient
+from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 from bot.games.dnd5e.text.methods import CARE
-from bot.games.dnd5e.variant import Variant, is_resting
+from bot.games.dnd5e.text.times import span
 from bot.play.characters import choose
 
 
-def _first_aid(variant: Variant, campaign: AnyCampaign, patient: Character[Sheet]) -> list[Line]:
-    """Each method by its best healer, the best method first."""
-    rules, sheet = variant.first_aid(campaign), patient.sheet
+def _first_aid(house: HouseRules, campaign: Campaign5e, patient: Character5e) -> list[Line]:
+    """Return each method by its best healer, the best method first."""
+    sheet = patient.sheet
 
-    def merit(option: tuple[str, Character[Sheet]]) -> tuple[Fraction, Fraction]:
+    def merit(option: tuple[str, Character5e]) -> tuple[Fraction, Fraction]:
         method, healer = option
-        wakes, still_dying = first_aid.chances(rules, sheet, healer.sheet, method)
+        wakes, still_dying = first_aid.chances(house, sheet, healer.sheet, method)
         return -still_dying, wakes
 
     awake = [c for c in campaign.present if c.sheet.conscious]
-    options = [(m, c) for c in awake for m in first_aid.useful_methods(rules, sheet, c.sheet)]
-    best: dict[str, Character[Sheet]] = {}
+    options = [(m, c) for c in awake for m in first_aid.useful_methods(house, sheet, c.sheet)]
+    best: dict[str, Character5e] = {}
     for method, healer in sorted(options, key=merit, reverse=True):
         best.setdefault(method, healer)
     lines: list[Line] = []
     for method, healer in best.items():
-        worth = first_aid.worth(rules, sheet, healer.sheet, method)
+        worth = first_aid.worth(house, sheet, healer.sheet, method)
         text = f"{CARE[method].label} by {healer.name}: {worth}."
         lines.append(text if lines else (Strong("Best first aid."), f" {text}"))
     if sheet.dying:
-        lines.append(f"Left alone, {percent(survival.death_alone(sheet, rules.edition))} to die.")
+        lines.append(f"Left alone, {percent(survival.death_alone(sheet, house))} to die.")
     return lines
 
 
-def _after_sleeping(rests: Rests5e, campaign: AnyCampaign, kind: str) -> AnyCampaign:
-    """The campaign if such a rest were approved now. Its hours wake the healers too."""
-    variant, rest = rests.variant, campaign.rest
-    if rest is None or rest.approved or rest.kind != kind:
-        rest = Rest(0, kind, campaign.clock)
-    campaign = replace(campaign, rest=rest)
-    rules = variant.rest(campaign, kind)
-    asked = Asked(campaign.clock, rest.hours, rest.interruptions)
-    sleepers = [c for c in rests.sleepers(campaign, rest) if not c.sheet.dying]
-    length = rules.length(asked, [c.sheet for c in sleepers])
-    characters = dict(campaign.characters)
-    members = {}
-    for c in sleepers:
-        restores = rules.barred(c.sheet, asked, length) is None
-        characters[c.id] = replace(c, sheet=rules.sleep(c.sheet, asked.now, length, restores).sheet)
-        members[c.id] = Member(c.sheet, variant.progress_type(restores=restores))
-    return replace(
-        campaign, characters=characters, rest=replace(rest, approved=True, members=members)
-    )
+def _after_sleeping(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenRest:
+    """Return such a rest if it were approved now. Its hours wake the healers too."""
+    asked = campaign.rest
+    if asked is None or asked.approved or asked.kind != kind:
+        asked = Rest(0, kind, campaign.clock)
+    left_out = (*asked.left_out, *(c.id for c in campaign.living if c.sheet.dying))
+    rest = OpenRest(house, replace(campaign, rest=replace(asked, left_out=left_out)))
+    characters, members = dict(campaign.characters), {}
+    scene = Scene(house, prospects.MIDDLING_DICE, campaign.clock)
+    for c in rest.sleepers:
+        restores = rest.bar(c) is None
+        rested = recovery.sleep(c.sheet, rest.asked, rest.length, restores, scene).recovered
+        characters[c.id] = replace(c, sheet=rested.sheet)
+        members[c.id] = Member(c.sheet, Progress(restores, rested.most_dice))
+    approved = replace(asked, approved=True, members=members)
+    return OpenRest(house, replace(campaign, characters=characters, rest=approved))
 
 
 def _best(treatments: Sequence[Treatment]) -> Treatment:
-    """A kit has to earn its place."""
+    """Return the best treatment. One that uses a kit must add more than 1 HP."""
     best = treatments[0]
     for other in treatments[1:]:
         if other.uses_kit and not best.uses_kit:
@@ -82,8 +83,8 @@ def _best(treatments: Sequence[Treatment]) -> Treatment:
     return best
 
 
-def _sentence(title: str, patient: AnyPatient, best: Treatment, untreated: Treatment) -> Line:
-    full, prospect = patient.sheet.full_hp(patient.rest.edition), best.prospect
+def _sentence(title: str, patient: Patient, best: Treatment, untreated: Treatment) -> Line:
+    full, prospect = patient.sheet.full_hp(patient.house), best.prospect
     if not patient.progress.restores:
         return (Strong(f"{title}:"), " it would restore nothing.")
     text = f"{rolls.tenths(patient.sheet.hp + prospect.hp)}/{full} HP"
@@ -102,23 +103,23 @@ def _sentence(title: str, patient: AnyPatient, best: Treatment, untreated: Treat
 
 
 def _rests(
-    rests: Rests5e, campaign: AnyCampaign, character: Character[Sheet]
+    house: HouseRules, campaign: Campaign5e, character: Character5e
 ) -> tuple[list[Line], SpreadChart | None]:
     if is_resting(campaign, character):
-        futures = {"This rest": campaign}
+        futures = {"This rest": OpenRest(house, campaign)}
     else:
         futures = {
-            title: _after_sleeping(rests, campaign, kind) for kind, title in rests.kinds.items()
+            kind.name: _after_sleeping(house, campaign, key) for key, kind in house.rests.items()
         }
     lines: list[Line] = []
     panels, told, most = {}, [], character.sheet.hp
     for title, future in futures.items():
-        if character.id not in future.resting:
+        if character.id not in future.members:
             lines.append((Strong(f"{title}:"), " they would not be in it."))
             continue
-        patient = rests.variant.patient(future, character)
-        treatments = rests.treatments(future, character)
-        best, full = _best(treatments), patient.sheet.full_hp(patient.rest.edition)
+        patient = future.patient(character)
+        treatments = Case(future, character).treatments()
+        best, full = _best(treatments), patient.sheet.full_hp(patient.house)
         lines.append(_sentence(title, patient, best, treatments[0]))
         panels[title] = [
             Spread(
@@ -143,25 +144,27 @@ def _rests(
 
 
 def _could_gain(sheet: Sheet) -> bool:
-    """A long rest may give back a maximum that was drained or halved."""
+    """Return whether a rest could heal them. It may give back a drained or halved maximum."""
     return not sheet.dead and sheet.hp < sheet.changed_max + sheet.drained
 
 
-def show(rests: Rests5e, turn: AnyTurn, action: Odds) -> Card:
+def show(house: HouseRules, turn: Turn5e, action: Odds) -> Card:
     campaign, character = turn.campaign, choose.anyone(turn, action.who, Odds)
-    sheet, variant = character.sheet, rests.variant
+    sheet = character.sheet
     lines: list[Line] = []
     chart, controls = None, []
     if not (sheet.conscious or sheet.dead or is_resting(campaign, character)):
-        lines += _first_aid(variant, campaign, character)
+        lines += _first_aid(house, campaign, character)
     if not _could_gain(sheet):
         lines.append("Nothing to roll for.")
         hurt = [c for c in campaign.living if _could_gain(c.sheet)]
         controls = [[Button(c.name, Odds(c.id)) for c in hurt]]
     elif not sheet.dying:
-        sentences, chart = _rests(rests, campaign, character)
+        sentences, chart = _rests(house, campaign, character)
         lines += sentences
-    lines += variant.outlook(campaign, sheet)
+    if house.exhaustion_clock and not (sheet.dead or sheet.dying):
+        wait = span(sleeplessness.until_next_level(sheet))
+        lines.append(f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}.")
     footer = "Dice are spent largest first, until full or 1 HP short." if chart else ""
     title = f"Odds for {character.name}, on {turn.sheets.values(campaign, sheet)['HP']} HP"
     return Card(title, lines, controls=controls, footer=footer, private=True, chart=chart)

@@ -1,1 +1,1 @@
-"""The base rules: numbers in, results out. Each function names the rule that it plays."""
+"""The rules: numbers in, results out. A docstring names the rule that its function plays."""

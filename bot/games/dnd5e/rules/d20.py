@@ -7,10 +7,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bot.engine.dice.expressions import Expression, Result
+from bot.engine.dice.evaluation import Result
+from bot.engine.dice.expressions import Expression
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice, Faces, Throw
-from bot.games.dnd5e.rules.editions import Edition
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.sheet import Sheet
 
 DEATH_SAVE_DC = 10
@@ -67,21 +68,21 @@ class Rolled(Struct, frozen=True):
 
 
 def _edge(advantage: bool, disadvantage: bool) -> Edge:
-    """B6: they cancel, whatever their number."""
+    """B6: advantage and disadvantage cancel, whatever their number."""
     if advantage == disadvantage:
         return None
     return "advantage" if advantage else "disadvantage"
 
 
 def medicine_check(
-    healer: Sheet, edition: Edition, dc: int, situation: Situation = USUAL, awkward: bool = False
+    healer: Sheet, house: HouseRules, situation: Situation = USUAL, awkward: bool = False
 ) -> D20:
-    """B6: exhaustion counts against it."""
-    traits, tired = healer.traits, healer.exhaustion >= edition.checks_at_disadvantage
+    """Return a healer's check. B6: exhaustion counts against it."""
+    traits, tired = healer.traits, healer.exhaustion >= house.edition.checks_at_disadvantage
     return D20(
-        dc,
+        house.medicine_dc,
         healer.medicine,
-        edition.penalty_a_level * healer.exhaustion,
+        house.edition.penalty_a_level * healer.exhaustion,
         situation.modifier,
         _edge(
             traits.medicine_advantage or situation.edge == "advantage",
@@ -93,31 +94,31 @@ def medicine_check(
     )
 
 
-def death_save(sheet: Sheet, edition: Edition, situation: Situation = USUAL) -> D20:
-    """B11: a bonus to saving throws counts. B6: so does exhaustion."""
-    traits, tired = sheet.traits, sheet.exhaustion >= edition.saves_at_disadvantage
+def death_save(sheet: Sheet, house: HouseRules, situation: Situation = USUAL) -> D20:
+    """Return their death save. B11: a bonus to saving throws counts. B6: so does exhaustion."""
+    traits, tired = sheet.traits, sheet.exhaustion >= house.edition.saves_at_disadvantage
     helped = {
         "save_advantage": traits.save_advantage,
-        "durable": traits.durable and edition.durable == "helps death saves",
+        "durable": traits.durable and house.edition.durable == "helps death saves",
     }
     return D20(
         DEATH_SAVE_DC,
         traits.save_bonus,
-        edition.penalty_a_level * sheet.exhaustion,
+        house.edition.penalty_a_level * sheet.exhaustion,
         situation.modifier,
         _edge(
             any(helped.values()) or situation.edge == "advantage",
             tired or situation.edge == "disadvantage",
         ),
         traits.halfling_luck,
-        _TAKE_TEN if traits.periapt and edition.periapt == "raises low saves" else 1,
+        _TAKE_TEN if traits.periapt and house.edition.periapt == "raises low saves" else 1,
         tuple(trait for trait, helps in helped.items() if helps),
         is_save=True,
     )
 
 
 def _roll_die(edge: Edge, lucky: bool, throw: Throw, dice: Dice) -> tuple[Faces, int | None, int]:
-    """The faces, a halfling's second roll of one natural 1, and the die that is kept."""
+    """Return the faces, a halfling's second roll of one natural 1, and the die that is kept."""
     faces = dice.roll(throw, _unordered)
     standing, again = list(faces), None
     if lucky and 1 in faces:
@@ -131,7 +132,9 @@ def _unordered(faces: Faces) -> Faces:
 
 
 def roll(d20: D20, why: str, dice: Dice) -> Rolled:
-    note = f"{d20.edge}, DC {d20.dc}" if d20.edge else f"DC {d20.dc}"
+    # Real dice are asked for again if the note changes, so it holds all that decides the result.
+    added = d20.bonus - d20.penalty
+    note = ", ".join(filter(None, [d20.edge, f"DC {d20.dc}", f"{added:+}" if added else ""]))
     throw = Throw(2 if d20.edge else 1, 20, why, note)
     faces, again, kept = _roll_die(d20.edge, d20.lucky, throw, dice)
     modifier = d20.modifier.roll("Modifier", dice) if d20.modifier else None
@@ -145,7 +148,7 @@ def _kept_chances(edge: Edge, lucky: bool) -> dict[int, Fraction]:
 
 
 def results(d20: D20) -> dict[tuple[int, bool], Fraction]:
-    """The chance of each pair of what the die counts as, and whether the roll passes."""
+    """Return the chance of each pair of what the die counts as, and whether the roll passes."""
     modifiers = d20.modifier.chances() if d20.modifier else {0: Fraction(1)}
     found: dict[tuple[int, bool], Fraction] = defaultdict(Fraction)
     for kept, chance in _kept_chances(d20.edge, d20.lucky).items():

@@ -1,15 +1,16 @@
 """What a blow does."""
 
-from typing import Generic, Literal
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice
+from bot.engine.state import HOUR
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.dying import fail_saves, stabilise
-from bot.games.dnd5e.rules.editions import Edition
-from bot.games.dnd5e.rules.hit_points import capped, die
-from bot.games.dnd5e.rules.sheet import AnySheet
+from bot.games.dnd5e.rules.hit_points import capped, die, set_hp
+from bot.games.dnd5e.rules.sheet import Sheet
 
 Result = Literal[
     "hurt", "falls", "relentless", "fails a save", "third failure", "killed outright",
@@ -17,58 +18,69 @@ Result = Literal[
 ]  # fmt: skip
 
 
-class Blow(Struct, Generic[AnySheet], frozen=True):
-    sheet: AnySheet
+class Blow(Struct, frozen=True):
+    sheet: Sheet
     result: Result
     rules: tuple[str, ...] = ()
 
 
-def _absorb(sheet: AnySheet, amount: int) -> tuple[AnySheet, int]:
+def _absorb(sheet: Sheet, amount: int) -> tuple[Sheet, int]:
     """B1: temporary HP go first. Returns the damage that gets through."""
     absorbed = min(sheet.temp, amount)
     return replace(sheet, temp=sheet.temp - absorbed), amount - absorbed
 
 
-def _while_conscious(sheet: AnySheet, amount: int, edition: Edition) -> Blow[AnySheet]:
+def _relentless(sheet: Sheet) -> Blow | None:
+    """Return the blow that leaves them on 1 HP in place of 0, if they have the trait to use."""
+    if sheet.traits.relentless and not sheet.relentless_used:
+        return Blow(replace(sheet, hp=1, relentless_used=True), "relentless")
+    return None
+
+
+def _above_0_hp(sheet: Sheet, amount: int, house: HouseRules) -> Blow:
     """B2: 0 HP is dying, and damage left over of max HP or more kills."""
     if amount < sheet.hp:
         return Blow(replace(sheet, hp=sheet.hp - amount), "hurt")
-    if amount - sheet.hp >= sheet.full_hp(edition):
+    if amount - sheet.hp >= sheet.full_hp(house):
         return Blow(die(sheet), "killed outright", ("B2",))
-    if sheet.traits.relentless and not sheet.relentless_used:
-        return Blow(replace(sheet, hp=1, relentless_used=True), "relentless")
-    return Blow(replace(sheet, hp=0), "falls", ("B2",))
+    return _relentless(sheet) or Blow(set_hp(sheet, 0, house), "falls", ("B2",))
 
 
-def _at_0_hp(sheet: AnySheet, amount: int, critical: bool, edition: Edition) -> Blow[AnySheet]:
+def _at_0_hp(sheet: Sheet, amount: int, critical: bool, house: HouseRules) -> Blow:
     """B4: a failed save, or two from a critical hit. Max HP or more kills."""
-    if amount >= sheet.full_hp(edition):
+    if amount >= sheet.full_hp(house):
         return Blow(die(sheet), "killed outright", ("B4",))
     sheet = fail_saves(sheet, 2 if critical else 1)
     return Blow(sheet, "third failure" if sheet.dead else "fails a save", ("B4",))
 
 
-def take_damage(sheet: AnySheet, amount: int, critical: bool, edition: Edition) -> Blow[AnySheet]:
+def take_damage(sheet: Sheet, amount: int, critical: bool, house: HouseRules) -> Blow:
     sheet, through = _absorb(sheet, amount)
     if through == 0:
         blow = Blow(sheet, "hurt")
-    elif sheet.conscious:
-        blow = _while_conscious(sheet, through, edition)
+    elif sheet.hp:
+        blow = _above_0_hp(sheet, through, house)
     else:
-        blow = _at_0_hp(sheet, through, critical, edition)
+        blow = _at_0_hp(sheet, through, critical, house)
     return blow if through == amount else replace(blow, rules=("B1", *blow.rules))
 
 
-def drain(sheet: AnySheet, amount: int, edition: Edition) -> Blow[AnySheet]:
-    """B8. The blow is judged against the old maximum, which then falls by the whole amount."""
-    blow = take_damage(sheet, amount, False, edition)
+def drain(sheet: Sheet, amount: int, house: HouseRules, critical: bool = False) -> Blow:
+    """B8: drain life. The blow is judged against the old maximum, which then falls by as much."""
+    blow = take_damage(sheet, amount, critical, house)
     drained = sheet.drained + min(amount, sheet.changed_max)
-    after = capped(replace(blow.sheet, drained=drained), edition)
+    after = capped(replace(blow.sheet, drained=drained), house)
     result = "drained to nothing" if after.dead and not blow.sheet.dead else blow.result
     return Blow(after, result, (*blow.rules, "B8"))
 
 
-def knock_out(sheet: AnySheet, amount: int, dice: Dice) -> Blow[AnySheet]:
-    """At 0 HP and stable, whatever the amount."""
-    sheet = stabilise(_absorb(sheet, amount)[0], dice)
-    return Blow(replace(sheet, knocked_out=True), "knocked out", ("B5",))
+def knock_out(sheet: Sheet, amount: int, house: HouseRules, dice: Dice) -> Blow:
+    """Knock out someone whom the blow would leave at 0 HP. A smaller one is ordinary damage."""
+    soaked, through = _absorb(sheet, amount)
+    if through < sheet.hp:
+        return take_damage(sheet, amount, False, house)
+    if house.edition.knockout_leaves_hp:
+        return Blow(replace(soaked, hp=1, wakes_in=HOUR, knocked_out=True), "knocked out")
+    return _relentless(soaked) or Blow(
+        replace(stabilise(soaked, dice), knocked_out=True), "knocked out", ("B5",)
+    )

@@ -1,65 +1,86 @@
-"""Days of ordinary nights, for /time skip."""
+"""Days of easy living, for /time skip."""
 
-from typing import Generic
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.dice.rolls import Dice
-from bot.engine.state import DAY
+from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import recovery, rest_length
+from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_dice import Spent
 from bot.games.dnd5e.rules.patient import Patient
-from bot.games.dnd5e.rules.rest import Progress, RestRules
-from bot.games.dnd5e.rules.sheet import AnySheet, Sheet
+from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import DAWN, hours_pass
 
-
-class Schedule(Struct, frozen=True):
-    """`nights` long rests between `start` and `end`, each from fresh `progress`."""
-
-    rest: RestRules
-    progress: Progress
-    start: int
-    end: int
-    nights: int
+_SHORTEST_NIGHT = 4 * HOUR
 
 
-class Downtime(Struct, Generic[AnySheet], frozen=True):
-    sheet: AnySheet
+class Downtime(Struct, frozen=True):
+    sheet: Sheet
     spent: dict[int, list[Spent]]  # by night, from 1
 
 
-def _recovered(sheet: Sheet, rest: RestRules) -> bool:
-    all_dice = all(pool.left == pool.total for pool in sheet.dice)
-    return all_dice and not sheet.exhaustion and not sheet.missing(rest.edition)
+def nights(sheet: Sheet, kind: RestKind, days: int, house: HouseRules) -> list[RestKind]:
+    """Return the rests that fit. Days that a rest of several days leaves over have a short one."""
+    free = days * DAY - rest_length.wait_for_hp(sheet, house)
+    if kind.is_long and kind.length < _SHORTEST_NIGHT:
+        return [kind] * min(MAX_DAYS, free // kind.length)
+    if kind.length <= DAY:
+        return [kind] * days
+    whole, short = [kind] * (free // kind.length), house.rests["short"]
+    others = [short] * ((days * DAY - len(whole) * kind.length) // max(DAY, short.length))
+    # Hit Dice are not spent ahead of a rest that heals anyway.
+    return whole + others if kind.hp.constant == MAX_AMOUNT else others + whole
 
 
-def _last_waking(sheet: Sheet, schedule: Schedule) -> int:
-    """The last morning, or as much later as a whole number of days since the rest before."""
-    start, end = schedule.start, schedule.end
+def _spend_dice(
+    sheet: Sheet, kind: RestKind, most: int | None, scene: Scene
+) -> tuple[Sheet, list[Spent]]:
+    """Spend until full. Nobody is treated, but whatever kit a die needs is to hand."""
+    one_die = kind.has_checks and not kind.is_long
+    easy = kind if one_die else replace(kind, needs="nothing")
+    patient, spent = Patient(sheet, Progress(kit=True, most_dice=most), easy, scene.house), []
+    while patient.offer.ways and not patient.nearly_full:
+        patient, die = patient.spend(patient.usable_dice[0], patient.offer.ways[0], scene.dice)
+        spent.append(die)
+    return patient.sheet, spent
+
+
+def _last_waking(sheet: Sheet, start: int, end: int) -> int:
+    """Return the last morning, or as much later as a whole number of days since the rest before."""
     morning = end - (end - DAWN) % DAY
     before = start - DAY if sheet.long_rest_ended is None else sheet.long_rest_ended
     return min(end, max(morning, before + end - start))
 
 
-def downtime(sheet: AnySheet, schedule: Schedule, dice: Dice) -> Downtime[AnySheet]:
-    """Untreated. The hurt spend Hit Dice on every night but the last."""
-    rest, minutes, spent = schedule.rest, schedule.end - schedule.start, {}
-    if not schedule.nights:
-        return Downtime(hours_pass(sheet, minutes, rest.edition).sheet, {})
-    woke_last = _last_waking(sheet, schedule)
-    sheet = hours_pass(replace(sheet, drained=0), minutes, rest.edition).sheet
-    night_length = minutes // schedule.nights
-    for night in range(1, schedule.nights + 1):
-        evening = schedule.start + (night - 1) * night_length
-        sheet = rest.sleep(sheet, evening, night_length, True).sheet
-        patient, tonight = Patient(sheet, schedule.progress, rest), []
-        while night < schedule.nights and patient.offer.ways and not patient.nearly_full:
-            patient, die = patient.spend(patient.sheet.dice_left[0], patient.offer.ways[0], dice)
-            tonight.append(die)
-        sheet = rest.dice_back(patient.sheet, patient.progress).sheet
+def _recovered(sheet: Sheet, house: HouseRules) -> bool:
+    return not (sheet.dice_spent or sheet.exhaustion or sheet.missing(house))
+
+
+def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene) -> Downtime:
+    """Play those rests. The hurt spend Hit Dice in each but a last long one, which returns them."""
+    house, start, spent = scene.house, scene.now, {}
+    woke_last = _last_waking(sheet, start, start + minutes)
+    long = any(kind.is_long for kind in rests)
+    sheet = hours_pass(replace(sheet, drained=0) if long else sheet, minutes, house).sheet
+    for night, kind in enumerate(rests, 1):
+        each = minutes // len(rests)
+        sheet = recovery.lie_down(sheet, Asked(kind, start + (night - 1) * each), each, True, house)
+        rested, tonight = recovery.recover(sheet, kind, scene), list[Spent]()
+        sheet = rested.sheet
+        only_chance = len(rests) == 1 and kind.hp.constant == 0
+        if night < len(rests) or only_chance or not kind.is_long:
+            sheet, tonight = _spend_dice(sheet, kind, rested.most_dice, scene)
+        sheet = recovery.at_finish(sheet, kind, [die.size for die in tonight], scene).sheet
         if tonight:
             spent[night] = tonight
-        if _recovered(sheet, rest):
+        if _recovered(sheet, house) and (kind.is_long or not long):
             break
-    return Downtime(replace(sheet, rest_ended=woke_last, long_rest_ended=woke_last), spent)
+    if rests:
+        sheet = replace(sheet, rest_ended=woke_last)
+    return Downtime(replace(sheet, long_rest_ended=woke_last) if long else sheet, spent)

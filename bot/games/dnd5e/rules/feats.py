@@ -1,55 +1,49 @@
 """The traits that heal when someone uses them: Healer, and 2024's Durable."""
 
-from typing import Generic
-
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, Throw
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_dice
-from bot.games.dnd5e.rules.editions import Edition
 from bot.games.dnd5e.rules.hit_dice import Healing, Spent, Way
 from bot.games.dnd5e.rules.hit_points import regain_hp
-from bot.games.dnd5e.rules.sheet import AnySheet, Sheet
+from bot.games.dnd5e.rules.sheet import Sheet
 
 
-class Mended(Struct, Generic[AnySheet], frozen=True):
-    sheet: AnySheet
+class Mended(Struct, frozen=True):
+    sheet: Sheet
     die: Spent
     used_hit_die: bool = True
 
 
-def proficiency(level: int) -> int:
-    return 2 + (level - 1) // 4
-
-
-def healer_2014(patient: AnySheet, edition: Edition, dice: Dice) -> Mended[AnySheet]:
-    """1d6 + 4 + the patient's total Hit Dice, once between their rests."""
+def healer_2014(patient: Sheet, house: HouseRules, dice: Dice) -> Mended:
+    """Heal 1d6 + 4 + the patient's total Hit Dice, once between their rests."""
     faces = dice.roll(Throw(1, 6, "Healer feat"))
     die = Spent(6, Way.PLAIN, faces[0], faces, Healing(4 + patient.level))
-    sheet = replace(regain_hp(patient, die.healed, edition), had_healer_feat=True)
+    sheet = replace(regain_hp(patient, die.healed, house), had_healer_feat=True)
     return Mended(sheet, die, used_hit_die=False)
 
 
-def healer_2024(patient: AnySheet, healer: Sheet, edition: Edition, dice: Dice) -> Mended[AnySheet]:
-    """The patient's largest Hit Die, a 1 rolled again once, + the healer's proficiency bonus."""
+def healer_2024(patient: Sheet, healer: Sheet, house: HouseRules, dice: Dice) -> Mended:
+    """Spend their largest Hit Die, a 1 rolled again once, + the healer's proficiency bonus."""
     size = patient.dice_left[0]
     kept, faces = hit_dice.roll(size, Way.PLAIN, dice)
     if kept == 1:
         (kept,) = dice.roll(Throw(1, size, "Hit Die again", "Healer feat"))
         faces = (*faces, kept)
-    healing = Healing(proficiency(healer.level), doubled=patient.traits.periapt)
+    healing = Healing(healer.proficiency, doubled=patient.traits.periapt)
     die = Spent(size, Way.PLAIN, kept, faces, healing)
-    return Mended(hit_dice.spend(patient, die, edition), die)
+    return Mended(hit_dice.spend(patient, die, house), die)
 
 
-def has_speedy_recovery(sheet: Sheet, edition: Edition) -> bool:
-    return sheet.traits.durable and edition.durable == "helps death saves"
+def has_speedy_recovery(sheet: Sheet, house: HouseRules) -> bool:
+    return sheet.traits.durable and house.edition.durable == "helps death saves"
 
 
-def speedy_recovery(sheet: AnySheet, edition: Edition, dice: Dice) -> Mended[AnySheet]:
-    """Durable in 2024: one of their own dice, for the roll with no Con."""
+def speedy_recovery(sheet: Sheet, house: HouseRules, dice: Dice) -> Mended:
+    """Use 2024's Durable: spend one of their own dice, for the roll with no Con."""
     size = sheet.dice_left[0]
     kept, faces = hit_dice.roll(size, Way.PLAIN, dice)
     die = Spent(size, Way.PLAIN, kept, faces, Healing(0, doubled=sheet.traits.periapt))
-    return Mended(hit_dice.spend(sheet, die, edition), die)
+    return Mended(hit_dice.spend(sheet, die, house), die)

@@ -1,15 +1,16 @@
 """One Hit Die: how it is rolled, what it heals, and how it comes back."""
 
+from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Generic
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, Faces, Throw
-from bot.games.dnd5e.rules.editions import Edition
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.hit_points import regain_hp
-from bot.games.dnd5e.rules.sheet import AnySheet, Sheet
+from bot.games.dnd5e.rules.sheet import Sheet
 
 
 class Way(StrEnum):
@@ -45,15 +46,15 @@ class Spent(Struct, frozen=True):
         return self.healing.of(self.kept)
 
 
-def healing_in_rest(sheet: Sheet, edition: Edition) -> Healing:
-    """The roll + Con. Durable raises the least, and the periapt doubles last of all."""
-    durable = sheet.traits.durable and edition.durable == "raises the least"
-    least = max(2, 2 * sheet.con) if durable else edition.least_a_die_heals
+def healing_in_rest(sheet: Sheet, house: HouseRules) -> Healing:
+    """Return how a die heals them: its roll + Con. Durable raises the least, a periapt doubles."""
+    durable = sheet.traits.durable and house.edition.durable == "raises the least"
+    least = max(2, 2 * sheet.con) if durable else house.edition.least_a_die_heals
     return Healing(sheet.con, least, sheet.traits.periapt, durable)
 
 
 def roll(size: int, way: Way, dice: Dice) -> tuple[int, Faces]:
-    """The number that counts, and every face rolled."""
+    """Return the number that counts, and every face rolled."""
     if way is Way.MAXIMUM:
         return size, ()
     if way is Way.HALF:
@@ -66,25 +67,19 @@ def roll(size: int, way: Way, dice: Dice) -> tuple[int, Faces]:
     return keep(faces), faces
 
 
-def with_left(sheet: AnySheet, size: int, change: int) -> AnySheet:
+def with_left(sheet: Sheet, size: int, change: int) -> Sheet:
     pools = (replace(p, left=p.left + change) if p.size == size else p for p in sheet.dice)
     return replace(sheet, dice=tuple(pools))
 
 
-def spend(sheet: AnySheet, die: Spent, edition: Edition) -> AnySheet:
-    return regain_hp(with_left(sheet, die.size, -1), die.healed, edition)
+def spend(sheet: Sheet, die: Spent, house: HouseRules) -> Sheet:
+    return regain_hp(with_left(sheet, die.size, -1), die.healed, house)
 
 
-class Regained(Struct, Generic[AnySheet], frozen=True):
-    sheet: AnySheet
-    dice: int = 0
-    rule: str = ""
-
-
-def regain(sheet: AnySheet, most: int, rule: str) -> Regained[AnySheet]:
-    """Up to that many dice, largest first."""
-    regained = 0
-    for pool in sheet.dice:
-        back = min(most - regained, pool.total - pool.left)
-        sheet, regained = with_left(sheet, pool.size, back), regained + back
-    return Regained(sheet, regained, rule)
+def regain(sheet: Sheet, most: int, last: Sequence[int] = ()) -> Sheet:
+    """Give back up to that many dice, largest first. Those in `last` come after all the others."""
+    for held_back in (Counter(last), Counter[int]()):
+        for pool in sheet.dice:
+            back = min(most, max(0, pool.total - pool.left - held_back[pool.size]))
+            sheet, most = with_left(sheet, pool.size, back), most - back
+    return sheet

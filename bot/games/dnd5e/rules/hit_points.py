@@ -1,69 +1,97 @@
 """Gaining HP, and what caps them."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
-from bot.engine.state import HOUR
-from bot.games.dnd5e.rules.editions import Edition
-from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION, AnySheet
+from bot.engine.state import DAY, HOUR
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION, MAX_BOOSTS, Boost, Sheet
 
-AID_LASTS = 8 * HOUR
+AID_LASTS, FEAST_LASTS = 8 * HOUR, DAY
 
 
-def die(sheet: AnySheet) -> AnySheet:
+def die(sheet: Sheet) -> Sheet:
     return replace(
         sheet, dead=True, hp=0, temp=0, successes=0, failures=0, wakes_in=0, knocked_out=False
     )
 
 
-def regain_hp(sheet: AnySheet, amount: int, edition: Edition) -> AnySheet:
+def regain_hp(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
     """B3: any HP wakes the dying and clears their saves."""
     if amount == 0 or sheet.dead:
         return sheet
-    hp = min(sheet.full_hp(edition), sheet.hp + amount)
+    hp = min(sheet.full_hp(house), sheet.hp + amount)
     return replace(sheet, hp=hp, successes=0, failures=0, wakes_in=0, knocked_out=False)
 
 
-def set_hp(sheet: AnySheet, hp: int, edition: Edition) -> AnySheet:
-    """0 leaves the conscious dying, and changes nothing for anyone else."""
-    return regain_hp(replace(sheet, hp=0), hp, edition)
+def set_hp(sheet: Sheet, hp: int, house: HouseRules) -> Sheet:
+    """Set current HP. 0 leaves them dying, unless they were on 0 already."""
+    if hp == sheet.hp:
+        return sheet
+    return regain_hp(replace(sheet, hp=0, wakes_in=0, knocked_out=False), hp, house)
 
 
-def gain_temp_hp(sheet: AnySheet, amount: int) -> AnySheet:
+def gain_temp_hp(sheet: Sheet, amount: int) -> Sheet:
     """B1: temporary HP do not add up."""
     return replace(sheet, temp=max(sheet.temp, amount))
 
 
-def capped(sheet: AnySheet, edition: Edition) -> AnySheet:
-    """After max HP has fallen. B8: a maximum of 0 is death."""
+def capped(sheet: Sheet, house: HouseRules) -> Sheet:
+    """Cap current HP, after max HP has fallen. B8: a maximum of 0 is death."""
     if sheet.changed_max <= 0:
         return die(sheet)
-    return replace(sheet, hp=min(sheet.hp, sheet.full_hp(edition)))
+    return replace(sheet, hp=min(sheet.hp, sheet.full_hp(house)))
 
 
-def with_exhaustion(sheet: AnySheet, level: int, edition: Edition) -> AnySheet:
+def with_exhaustion(sheet: Sheet, level: int, house: HouseRules) -> Sheet:
     """B6: level 6 is death, and max HP may be halved on the way."""
     if level >= FATAL_EXHAUSTION:
         return die(replace(sheet, exhaustion=FATAL_EXHAUSTION))
-    return capped(replace(sheet, exhaustion=max(0, level)), edition)
+    return capped(replace(sheet, exhaustion=max(0, level)), house)
 
 
-def aid(sheet: AnySheet, amount: int, edition: Edition) -> AnySheet:
-    """B7. A second gives only what it has over the first, and starts the hours again."""
-    raised = replace(sheet, aid=max(sheet.aid, amount), aid_ends_in=AID_LASTS)
-    return regain_hp(raised, raised.aid - sheet.aid, edition)
+def running(boosts: Iterable[Boost]) -> tuple[Boost, ...]:
+    """Return those that will ever count, the largest first: each outlasts every larger one."""
+    kept: list[Boost] = []
+    for boost in sorted(boosts, key=lambda b: (-b.amount, -b.ends_in)):
+        if boost.ends_in > (kept[-1].ends_in if kept else 0):
+            kept.append(boost)
+    return tuple(kept[:MAX_BOOSTS])
 
 
-def revive(sheet: AnySheet, hp: int, edition: Edition) -> AnySheet:
-    """B10: alive with that many HP, and perhaps a level of exhaustion lighter."""
-    lifts = edition.revival_lifts_a_level or sheet.exhaustion == FATAL_EXHAUSTION
-    exhaustion = max(0, sheet.exhaustion - 1) if lifts else sheet.exhaustion
-    return regain_hp(alive_again(replace(sheet, exhaustion=exhaustion)), hp, edition)
-
-
-def alive_again(sheet: AnySheet) -> AnySheet:
-    """At 0 HP, and with nothing left that would kill them again at once."""
+def with_aids(sheet: Sheet, aids: Iterable[Boost]) -> Sheet:
+    largest, *lesser = running(aids) or [Boost(0, 0)]
     return replace(
-        sheet.restarted(),
+        sheet, aid=largest.amount, aid_ends_in=largest.ends_in, lesser_aids=tuple(lesser)
+    )
+
+
+def aid(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
+    """B7: raise max and current HP for 8 hours. The largest Aid that is running counts."""
+    raised = with_aids(sheet, [*sheet.aids, Boost(amount, AID_LASTS)])
+    return regain_hp(raised, raised.aid - sheet.aid, house)
+
+
+def feast(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
+    """B7: Heroes' Feast is the same for 24 hours, and adds to Aid."""
+    raised = replace(sheet, feasts=running([*sheet.feasts, Boost(amount, FEAST_LASTS)]))
+    return regain_hp(raised, raised.feast - sheet.feast, house)
+
+
+def revive(sheet: Sheet, hp: int, house: HouseRules) -> Sheet:
+    """B10: alive with that many HP, and perhaps a level of exhaustion lighter."""
+    lifts = house.edition.revival_lifts_a_level or sheet.exhaustion == FATAL_EXHAUSTION
+    exhaustion = max(0, sheet.exhaustion - 1) if lifts else sheet.exhaustion
+    return regain_hp(alive_again(replace(sheet, exhaustion=exhaustion)), hp, house)
+
+
+def alive_again(sheet: Sheet) -> Sheet:
+    """Return them alive at 0 HP, with nothing left that would kill them again at once."""
+    return replace(
+        sheet,
+        awake=0,
+        since_long_rest=0,
         dead=False,
         exhaustion=min(sheet.exhaustion, FATAL_EXHAUSTION - 1),
         drained=min(sheet.drained, sheet.max_hp - 1),

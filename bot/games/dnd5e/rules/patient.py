@@ -1,24 +1,23 @@
 """One character in one rest, and the Hit Dice that they spend in it."""
 
 from collections.abc import Iterable
-from typing import Any, Final, Generic, Literal, Self, TypeVar
+from typing import Literal, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, Faces, Throw
-from bot.games.dnd5e.rules import hit_dice
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import hit_dice, offers
 from bot.games.dnd5e.rules.hit_dice import Healing, Spent, Way
 from bot.games.dnd5e.rules.hit_points import regain_hp
-from bot.games.dnd5e.rules.rest import Offer, Progress, RestRules
+from bot.games.dnd5e.rules.offers import Offer
+from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 
 # Nobody is made to spend a die or a kit on this little.
 ALMOST_NOTHING = 1
-_NO_DIE = Offer()
-
-ProgressT = TypeVar("ProgressT", bound=Progress, covariant=True)
-RulesT = TypeVar("RulesT", bound=RestRules, covariant=True)
 
 
 class Bonus(Struct, frozen=True):
@@ -35,10 +34,8 @@ class Bonus(Struct, frozen=True):
         return sum(faces) + self.amount, faces
 
 
-def party_bonuses(resting: Iterable[Sheet], rest: RestRules) -> tuple[Bonus, ...]:
-    """In a short rest: the best conscious singer's die, and a chef's d8 on top."""
-    if rest.is_long:
-        return ()
+def song_and_meal(resting: Iterable[Sheet]) -> tuple[Bonus, ...]:
+    """Return a short rest's bonuses: the best conscious singer's die, and a chef's d8 on top."""
     traits = [sheet.traits for sheet in resting if sheet.conscious]
     bonuses = []
     if song := max((t.song_of_rest for t in traits), default=0):
@@ -48,49 +45,67 @@ def party_bonuses(resting: Iterable[Sheet], rest: RestRules) -> tuple[Bonus, ...
     return tuple(bonuses)
 
 
-class Patient(Generic[ProgressT, RulesT]):
-    """Never changed once made, so what is asked of it most is worked out at once."""
+class Patient(Struct, frozen=True):
+    sheet: Sheet
+    progress: Progress
+    kind: RestKind
+    house: HouseRules
+    bonuses: tuple[Bonus, ...] = ()
 
-    def __init__(
-        self, sheet: Sheet, progress: ProgressT, rest: RulesT, bonuses: tuple[Bonus, ...] = ()
-    ) -> None:
-        self.sheet: Final = sheet
-        self.progress: Final = progress
-        self.rest: Final = rest
-        self.bonuses: Final = bonuses
-        self.missing: Final = sheet.full_hp(rest.edition) - sheet.hp
-        self.nearly_full: Final = self.missing <= ALMOST_NOTHING
-        self.can_gain: Final = self.missing > 0 and progress.restores and not sheet.dead
-        self.offer: Final = rest.offer(progress) if self.can_gain and sheet.has_dice else _NO_DIE
+    @property
+    def missing(self) -> int:
+        return self.sheet.missing(self.house)
+
+    @property
+    def nearly_full(self) -> bool:
+        return self.missing <= ALMOST_NOTHING
+
+    @property
+    def can_gain(self) -> bool:
+        return self.progress.restores and not self.sheet.dead and self.missing > 0
+
+    @property
+    def usable_dice(self) -> tuple[int, ...]:
+        """Return the sizes of as many Hit Dice as this rest still allows, largest first."""
+        most = self.progress.most_dice
+        if most is None:
+            most = self.kind.dice.constant or 0
+        return self.sheet.dice_left[: max(0, most - len(self.progress.spent))]
+
+    @property
+    def offer(self) -> Offer:
+        if self.can_gain and self.usable_dice:
+            return offers.offer(self.kind, self.progress, self.house)
+        return Offer()
+
+    @property
+    def needs_maximum(self) -> bool:
+        """Return whether each die after the first must be earned by rolling the maximum (R10)."""
+        return self.kind.has_checks and not self.kind.is_long
 
     @property
     def healing(self) -> Healing:
-        return hit_dice.healing_in_rest(self.sheet, self.rest.edition)
+        return hit_dice.healing_in_rest(self.sheet, self.house)
 
     @property
     def bonuses_to_come(self) -> tuple[Bonus, ...]:
         return tuple(b for b in self.bonuses if not getattr(self.progress, f"had_{b.source}"))
 
-    def _with(self, sheet: Sheet, progress: Any) -> Self:
-        return type(self)(sheet, progress, self.rest, self.bonuses)
-
-    def having(self, **progress: Any) -> Self:
-        return self._with(self.sheet, replace(self.progress, **progress))
+    def having(self, **progress: object) -> Self:
+        return replace(self, progress=replace(self.progress, **progress))
 
     def healed(self, amount: int) -> Self:
-        return self._with(regain_hp(self.sheet, amount, self.rest.edition), self.progress)
+        return replace(self, sheet=regain_hp(self.sheet, amount, self.house))
 
     def without_die(self, size: int) -> Self:
-        return self._with(hit_dice.with_left(self.sheet, size, -1), self.progress.with_spent(size))
+        sheet = hit_dice.with_left(self.sheet, size, -1)
+        return replace(self, sheet=sheet, progress=self.progress.with_spent(size))
 
     def spend(self, size: int, way: Way, dice: Dice) -> tuple[Self, Spent]:
         die = Spent(size, way, *hit_dice.roll(size, way, dice), self.healing)
-        progress = replace(self.progress.with_spent(size), rolled_maximum=die.kept == size)
-        return self._with(hit_dice.spend(self.sheet, die, self.rest.edition), progress), die
+        after = self.without_die(size).having(rolled_maximum=die.kept == size)
+        return after.healed(die.healed), die
 
     def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
         amount, faces = bonus.roll(dice)
         return self.having(**{f"had_{bonus.source}": True}).healed(amount), amount, faces
-
-
-AnyPatient = Patient[Progress, RestRules]

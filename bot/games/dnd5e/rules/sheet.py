@@ -1,21 +1,21 @@
-"""A fifth-edition character. A ruleset may extend the sheet with counts of its own."""
+"""A fifth-edition character."""
 
-from operator import attrgetter
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from bot.engine.state import MAX_AMOUNT, Amount, Condition, Stored
-from bot.games.dnd5e.rules.editions import Edition
+from bot.engine.state import DAY, HOUR, MAX_AMOUNT, Amount, Condition, Serial, Stored
+from bot.games.dnd5e.house_rules.value import HouseRules
 
+START = 8 * HOUR  # a campaign's clock begins here
 SIZES = (12, 10, 8, 6)
 MAX_DICE = 20
 CON_RANGE = (-5, 10)
 MEDICINE_RANGE = (-10, 30)
 SAVE_BONUS_RANGE = (-10, 20)
 FATAL_EXHAUSTION = 6
+MAX_BOOSTS = 10
 _WORSE_THAN_WOUNDS = 3  # levels of exhaustion
-_LEFT = attrgetter("left")
 
 Size = Annotated[int, Meta(ge=6, le=12, multiple_of=2)]
 Saves = Annotated[int, Meta(ge=0, le=2)]
@@ -44,6 +44,16 @@ class Traits(Stored, frozen=True):
     trance: bool = False
 
 
+class Boost(Stored, frozen=True):
+    """What one Aid or Heroes' Feast adds to max HP, and the minutes that it has left."""
+
+    amount: Annotated[int, Meta(ge=1, le=MAX_AMOUNT)]
+    ends_in: Annotated[int, Meta(ge=1, le=DAY)]
+
+
+Boosts = Annotated[tuple[Boost, ...], Meta(max_length=MAX_BOOSTS)]
+
+
 class Sheet(Stored, frozen=True):
     """Times are minutes of game time. Pools run from the largest die to the smallest."""
 
@@ -57,11 +67,14 @@ class Sheet(Stored, frozen=True):
     exhaustion: Annotated[int, Meta(ge=0, le=FATAL_EXHAUSTION)] = 0
     successes: Saves = 0
     failures: Saves = 0
-    wakes_in: Annotated[int, Meta(ge=0, le=240)] = 0  # above 0 only while stable
+    wakes_in: Annotated[int, Meta(ge=0, le=240)] = 0  # above 0 while stable or knocked out
     dead: bool = False
+    death: Serial = 0  # the log entry of their latest death, which a request for revival names
     knocked_out: bool = False
     aid: Amount = 0
     aid_ends_in: Annotated[int, Meta(ge=0, le=480)] = 0
+    lesser_aids: Boosts = ()  # smaller than `aid`, but they outlast it
+    feasts: Boosts = ()  # the largest first
     drained: Amount = 0
     traits: Traits = Traits()
     relentless_used: bool = False
@@ -69,13 +82,24 @@ class Sheet(Stored, frozen=True):
     rest_ended: Moment | None = None
     long_rest_ended: Moment | None = None
 
+    # The minutes that count for R6 and for R7.
+    awake: Serial = 0
+    since_long_rest: Serial = 0
+
+    # For R4: a day, the rests that restored in it, and those beyond the limit.
+    rest_day: Serial = 0
+    short_rests: Literal[0, 1, 2, 3] = 0
+    long_rested: bool = False
+    short_rests_beyond: Amount = 0
+    long_rests_beyond: Amount = 0
+
     @property
     def conscious(self) -> bool:
-        return self.hp > 0
+        return self.hp > 0 and not self.wakes_in
 
     @property
     def stable(self) -> bool:
-        return self.wakes_in > 0
+        return self.wakes_in > 0 and not self.hp
 
     @property
     def dying(self) -> bool:
@@ -83,49 +107,52 @@ class Sheet(Stored, frozen=True):
 
     @property
     def dice_left(self) -> tuple[int, ...]:
-        sizes: tuple[int, ...] = ()
-        for pool in self.dice:
-            sizes += (pool.size,) * pool.left
-        return sizes
+        return tuple(pool.size for pool in self.dice for _ in range(pool.left))
 
     @property
-    def has_dice(self) -> bool:
-        return any(map(_LEFT, self.dice))
+    def dice_spent(self) -> int:
+        return sum(pool.total - pool.left for pool in self.dice)
 
     @property
     def level(self) -> int:
         return sum(pool.total for pool in self.dice)
 
     @property
+    def proficiency(self) -> int:
+        return 2 + (self.level - 1) // 4
+
+    @property
+    def aids(self) -> tuple[Boost, ...]:
+        """Return every Aid that is running, the largest first."""
+        return (Boost(self.aid, self.aid_ends_in), *self.lesser_aids) if self.aid else ()
+
+    @property
+    def feast(self) -> int:
+        return self.feasts[0].amount if self.feasts else 0
+
+    @property
     def changed_max(self) -> int:
-        """B7 and B8: max HP as Aid and life drain leave it."""
-        return min(MAX_AMOUNT, self.max_hp + self.aid) - self.drained
+        """B7 and B8: return max HP as Aid, Heroes' Feast and life drain leave it."""
+        return min(MAX_AMOUNT, self.max_hp + self.aid + self.feast) - self.drained
 
-    def full_hp(self, edition: Edition) -> int:
-        """B6: the most HP that they can have now. Exhaustion halves what B7 and B8 leave."""
-        if not (self.aid or self.drained or self.exhaustion):
-            return self.max_hp
+    def full_hp(self, house: HouseRules) -> int:
+        """B6: return the most HP that they can have now. Exhaustion halves what B7 and B8 leave."""
         most = self.changed_max
-        return max(1, most // 2 if self.exhaustion >= edition.max_hp_halved else most)
+        return max(1, most // 2 if self.exhaustion >= house.edition.max_hp_halved else most)
 
-    def missing(self, edition: Edition) -> int:
-        return self.full_hp(edition) - self.hp
+    def missing(self, house: HouseRules) -> int:
+        return self.full_hp(house) - self.hp
 
-    def restarted(self) -> Self:
-        """With whatever a ruleset counts from a character's revival set to zero."""
-        return self
-
-    def condition(self, edition: Edition) -> Condition:
-        """The worst truth."""
+    def condition(self, house: HouseRules) -> Condition:
+        """Return the state word: the most serious thing that is true of them."""
         if self.dead:
             return Condition.DEAD
         if not self.hp:
             return Condition.STABLE if self.stable else Condition.DYING
-        if self.hp != self.full_hp(edition) and self.exhaustion < _WORSE_THAN_WOUNDS:
+        if not self.conscious:
+            return Condition.UNCONSCIOUS
+        if self.missing(house) and self.exhaustion < _WORSE_THAN_WOUNDS:
             return Condition.HURT
         if self.exhaustion:
             return Condition.EXHAUSTED
         return Condition.DRAINED if self.drained else Condition.HEALTHY
-
-
-AnySheet = TypeVar("AnySheet", bound=Sheet)

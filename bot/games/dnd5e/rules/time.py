@@ -1,51 +1,53 @@
 """What the hours do to anyone, resting or not. Times are minutes since midnight on day 1."""
 
-from typing import Generic
+from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.state import DAY, HOUR
-from bot.games.dnd5e.rules.editions import Edition
-from bot.games.dnd5e.rules.hit_points import capped, regain_hp
-from bot.games.dnd5e.rules.sheet import AnySheet
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.hit_points import capped, with_aids
+from bot.games.dnd5e.rules.sheet import Boost, Sheet
 
-START = 8 * HOUR
 DAWN = 6 * HOUR
 
 
-class Passed(Struct, Generic[AnySheet], frozen=True):
-    """A sheet after some hours. `lost` is the HP that went with the end of Aid."""
+class Passed(Struct, frozen=True):
+    """A sheet after some hours. `lost` is the HP that went with the spells that `ended`."""
 
-    sheet: AnySheet
+    sheet: Sheet
     woke: bool = False
-    aid_ended: bool = False
+    ended: tuple[Literal["aid", "feast"], ...] = ()
     lost: int = 0
     rules: tuple[str, ...] = ()
 
 
 def until(now: int, time_of_day: int) -> int:
-    """Minutes to the first such time strictly after now."""
+    """Return the minutes to the first such time strictly after now."""
     return DAY - (now - time_of_day) % DAY
 
 
-def come_round(sheet: AnySheet, minutes: int, edition: Edition) -> AnySheet:
-    """B5: the stable regain 1 HP once their hours are up."""
-    if not sheet.stable:
-        return sheet
-    if minutes >= sheet.wakes_in:
-        return regain_hp(sheet, 1, edition)
-    return replace(sheet, wakes_in=sheet.wakes_in - minutes)
+def come_round(sheet: Sheet, minutes: int) -> Sheet:
+    """B5: the stable regain 1 HP once their hours are up, and the knocked out wake."""
+    if minutes >= sheet.wakes_in > 0:
+        return replace(sheet, hp=max(1, sheet.hp), wakes_in=0, knocked_out=False)
+    return replace(sheet, wakes_in=max(0, sheet.wakes_in - minutes))
 
 
-def hours_pass(sheet: AnySheet, minutes: int, edition: Edition) -> Passed[AnySheet]:
-    """B5 and B7: the stable wake, and Aid runs out, which only caps their HP."""
-    woken = come_round(sheet, minutes, edition)
-    woke = woken.hp > sheet.hp
-    rules = ("B5",) if woke else ()
-    if not sheet.aid:
-        return Passed(woken, woke, rules=rules)
-    if minutes < sheet.aid_ends_in:
-        return Passed(replace(woken, aid_ends_in=sheet.aid_ends_in - minutes), woke, rules=rules)
-    after = capped(replace(woken, aid=0, aid_ends_in=0), edition)
-    return Passed(after, woke, True, woken.hp - after.hp, (*rules, "B7"))
+def _later(boosts: Iterable[Boost], minutes: int) -> tuple[Boost, ...]:
+    return tuple(Boost(b.amount, b.ends_in - minutes) for b in boosts if b.ends_in > minutes)
+
+
+def hours_pass(sheet: Sheet, minutes: int, house: HouseRules) -> Passed:
+    """B5 and B7: the stable wake, and Aid and Heroes' Feast run out, which only caps their HP."""
+    woken = come_round(sheet, minutes)
+    woke = woken.conscious and not sheet.conscious
+    after = with_aids(woken, _later(sheet.aids, minutes))
+    after = capped(replace(after, feasts=_later(sheet.feasts, minutes)), house)
+    ended: tuple[Literal["aid", "feast"], ...] = ("aid",) if after.aid < sheet.aid else ()
+    if after.feast < sheet.feast:
+        ended += ("feast",)
+    rules = ("B5" if woken.hp > sheet.hp else "", "B7" if ended else "")
+    return Passed(after, woke, ended, woken.hp - after.hp, tuple(filter(None, rules)))

@@ -1,1 +1,1 @@
-"""Results to sentences."""
+"""The words for what a rule returned."""

@@ -74,7 +74,9 @@ def d20_working(rolled: Rolled) -> str:
 
 
 def waking_time(sheet: Sheet) -> str:
-    """For someone who has just become stable."""
+    """Return when someone wakes who has just become stable, or been knocked out."""
+    if sheet.hp:
+        return "Unconscious until any healing, a passed Medicine check, or an hour has gone by"
     return f"Wakes with 1 HP in {count(sheet.wakes_in // HOUR, 'hour')} (a d4)"
 
 

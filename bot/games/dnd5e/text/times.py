@@ -3,7 +3,7 @@
 from bot.engine.clock import Clock
 from bot.engine.state import DAY, HOUR
 from bot.engine.text.formatting import count
-from bot.games.dnd5e.rules.time import START
+from bot.games.dnd5e.rules.sheet import START
 
 _LONGEST_IN_HOURS = 4 * DAY
 

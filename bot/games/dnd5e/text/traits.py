@@ -3,7 +3,7 @@
 from msgspec.structs import asdict
 
 from bot.engine.text.formatting import signed
-from bot.games.dnd5e.rules.editions import Edition
+from bot.games.dnd5e.house_rules.editions import Edition
 from bot.games.dnd5e.rules.sheet import Traits
 
 TITLES = {
@@ -42,7 +42,7 @@ _BY_EDITION = {
 
 
 def typed(field: str) -> str:
-    """As a command names it."""
+    """Return the trait's name in a command."""
     return field.replace("_", "-")
 
 

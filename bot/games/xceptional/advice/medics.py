@@ -49,7 +49,7 @@ def progress_of(campaign: XceptionalCampaign, character: Character[Sheet]) -> Ni
 
 def survival_targets(campaign: XceptionalCampaign, character: Character[Sheet]) -> tuple[int, int]:
     """Return tonight's targets for Fight for Life and Natural Recovery."""
-    survival_score = SURVIVAL_SCORE.value_in(campaign.settings)
+    survival_score = SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
     return night.survival_targets(before_sleep(campaign, character), survival_score)
 
 

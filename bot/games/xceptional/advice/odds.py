@@ -122,7 +122,7 @@ def _later_night(
     campaign: XceptionalCampaign, patient: Character[Sheet], medic: Character[Sheet] | None
 ) -> Callable[[Sheet], Spread]:
     """Return a function from the patient's sheet at one dawn to how they may stand at the next."""
-    survival_score = SURVIVAL_SCORE.value_in(campaign.settings)
+    survival_score = SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
 
     def after(sheet: Sheet) -> Spread:
         care = _Care()

@@ -52,6 +52,7 @@ def _with_full(sheet: Sheet, score: int, full: int, now: int) -> Sheet:
 
 
 class XceptionalSheets(Sheets[Sheet]):
+    has_hp = False
     form = FORM
     adjustable = ADJUSTABLE
 

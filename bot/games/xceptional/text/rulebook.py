@@ -54,9 +54,9 @@ TOPICS = (
         Rule("X15", "Whoever wins the fight rolls Natural Recovery straight away. Failing that "
              "leaves them alive, but still unconscious."),
         Rule("X16", "Anyone left with no score at 0 after recovery wakes."),
-        ruling("Survival uses Rage as damaged, even at 0.", ("survival_score", "current")),
-        ruling("Survival uses Rage as damaged, but at least 1.", ("survival_score", "at-least-1")),
-        ruling("Survival uses full Rage, whatever its Hits.", ("survival_score", "full")),
+        ruling("Survival uses Rage as damaged, even at 0.", {"survival_score": "current"}),
+        ruling("Survival uses Rage as damaged, but at least 1.", {"survival_score": "at-least-1"}),
+        ruling("Survival uses full Rage, whatever its Hits.", {"survival_score": "full"}),
         ruling("Guided Recovery and Survival use the scores as they stood when the night was "
                "approved, and Healing those of the moment. Hits return at dawn, never more than "
                "one."),

@@ -4,26 +4,24 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Damage, Exhaust
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character
 from bot.engine.text.cards import Card, Line
 from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice, within
-from bot.engine.turn import AnyTurn
-from bot.games.dnd5e.commands.wounds import words
+from bot.games.dnd5e.commands import amount_words
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import damage as rules
 from bot.games.dnd5e.rules.damage import Blow
-from bot.games.dnd5e.rules.editions import Edition
 from bot.games.dnd5e.rules.hit_points import with_exhaustion
-from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION, Sheet
+from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION
+from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 from bot.games.dnd5e.text.sheet import exhaustion_effects
-from bot.games.dnd5e.variant import Variant
 from bot.play import amounts
 from bot.play.characters import choose
 
 KINDS = {
     "critical": "two failed saves for anyone at 0 HP",
-    "knockout": "leaves them at 0 HP and stable",
+    "knockout": "knocks out anyone whom it would fell",
     "drain": "lowers max HP too, until a long rest",
 }
 _TITLES = {
@@ -41,16 +39,16 @@ _RESULTS = {
 
 
 def _strike(
-    turn: AnyTurn, victim: Character[Sheet], amount: int, kind: str | None, edition: Edition
-) -> Blow[Sheet]:
-    if kind == "knockout":
-        return rules.knock_out(victim.sheet, amount, turn.dice(victim))
-    if kind == "drain":
-        return rules.drain(victim.sheet, amount, edition)
-    return rules.take_damage(victim.sheet, amount, kind == "critical", edition)
+    turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str], house: HouseRules
+) -> Blow:
+    if "knockout" in kinds:
+        return rules.knock_out(victim.sheet, amount, house, turn.dice(victim))
+    if "drain" in kinds:
+        return rules.drain(victim.sheet, amount, house, "critical" in kinds)
+    return rules.take_damage(victim.sheet, amount, "critical" in kinds, house)
 
 
-def _aftermath(blow: Blow[Sheet]) -> list[str]:
+def _aftermath(blow: Blow) -> list[str]:
     if blow.result == "fails a save":
         return [f"Damage at 0 HP is a failed death save: Failures {blow.sheet.failures}/3"]
     if blow.result == "knocked out":
@@ -58,14 +56,14 @@ def _aftermath(blow: Blow[Sheet]) -> list[str]:
     return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
 
 
-def damage(variant: Variant, turn: AnyTurn, action: Damage) -> Card:
+def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
-    victims, amount = amounts.read_damage(turn, action, words.of_damage(chosen))
+    victims, amount = amounts.read_damage(turn, action, amount_words.of_damage(chosen))
     kind = next((k for k in ("knockout", "drain", "critical") if k in amount.meanings), None)
     for victim, _ in victims:
         if kind == "knockout" and not victim.sheet.conscious:
-            raise Refusal(f"{victim.name} is already at 0 HP. Record it as ordinary damage.")
-    rolled, edition = amounts.roll(turn, amount, "Damage"), variant.edition(turn.campaign)
+            raise Refusal(f"{victim.name} is unconscious already. Record it as ordinary damage.")
+    rolled = amounts.roll(turn, amount, "Damage")
     title = f"{rolled.source or _TITLES[kind]}: {rolled.total}"
     if kind and rolled.source:
         title += f" ({kind})"
@@ -74,7 +72,7 @@ def damage(variant: Variant, turn: AnyTurn, action: Damage) -> Card:
         turn.tell(title, rolled.working)
     for victim, share in victims:
         taken = share.of(rolled.total)
-        blow = _strike(turn, victim, taken, kind, edition)
+        blow = _strike(turn, victim, taken, amount.meanings, house)
         turn.set_sheet(victim, blow.sheet)
         turn.at_risk.add(victim.id)
         headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
@@ -87,7 +85,7 @@ def damage(variant: Variant, turn: AnyTurn, action: Damage) -> Card:
     return Card(f"💥 {title}", lines, footer=footer, tone="bad")
 
 
-def exhaust(variant: Variant, turn: AnyTurn, action: Exhaust) -> Card:
+def exhaust(house: HouseRules, turn: Turn5e, action: Exhaust) -> Card:
     levels = within("Levels", action.levels, -FATAL_EXHAUSTION, FATAL_EXHAUSTION)
     if levels == 0:
         raise Refusal("0 changes nothing. Give 1 to add a level, or −1 to remove one.")
@@ -98,15 +96,15 @@ def exhaust(variant: Variant, turn: AnyTurn, action: Exhaust) -> Card:
         choose.require_alive(character)
     if not (characters := [c for c in characters if levels > 0 or c.sheet.exhaustion]):
         raise Refusal("There is no exhaustion to remove, so nothing changed.")
-    edition, lines, effects = variant.edition(turn.campaign), [], {}
+    lines, effects = [], {}
     for character in characters:
-        sheet = with_exhaustion(character.sheet, character.sheet.exhaustion + levels, edition)
+        sheet = with_exhaustion(character.sheet, character.sheet.exhaustion + levels, house)
         change = count(abs(sheet.exhaustion - character.sheet.exhaustion), "level")
         headline = f"{character.name} {'gains' if levels > 0 else 'loses'} {change} of exhaustion"
         turn.tell(headline, [], turn.set_sheet(character, sheet), rules=["B6"])
         lines.append(turn.line(character))
         if sheet.exhaustion and not sheet.dead:
-            effects[sheet.exhaustion] = exhaustion_effects(sheet, edition)
+            effects[sheet.exhaustion] = exhaustion_effects(sheet, house)
     lines += [f"Level {level} gives {effects[level]}." for level in sorted(effects)]
     title = "🥱 Exhaustion" if levels > 0 else "Exhaustion lifts"
     return Card(title, lines, tone="warning" if levels > 0 else "good")

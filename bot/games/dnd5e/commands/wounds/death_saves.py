@@ -4,19 +4,17 @@ from msgspec.structs import replace
 
 from bot.engine.actions import FightForLife
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character
 from bot.engine.text.cards import Card, Line
 from bot.engine.text.formatting import percent
-from bot.engine.turn import AnyTurn
 from bot.games.dnd5e.actions import DeathSave
 from bot.games.dnd5e.advice import survival
-from bot.games.dnd5e.commands.wounds import situations
+from bot.games.dnd5e.commands import situations
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, dying
 from bot.games.dnd5e.rules.dying import Save
-from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 from bot.games.dnd5e.text.sheet import saves
-from bot.games.dnd5e.variant import Variant
 from bot.play.characters import choose
 
 _VERDICTS = {
@@ -30,7 +28,7 @@ _VERDICTS = {
 }
 
 
-def _explained(save: Save[Sheet]) -> list[str]:
+def _explained(save: Save) -> list[str]:
     match save.result:
         case "wakes":
             return ["A natural 20 gives 1 HP."]
@@ -45,7 +43,7 @@ def _explained(save: Save[Sheet]) -> list[str]:
     return [saves(save.sheet)]
 
 
-def _fighter(turn: AnyTurn, action: DeathSave) -> Character[Sheet]:
+def _fighter(turn: Turn5e, action: DeathSave) -> Character5e:
     def again(id: int) -> DeathSave:
         return replace(action, who=id)
 
@@ -62,24 +60,24 @@ def _fighter(turn: AnyTurn, action: DeathSave) -> Character[Sheet]:
     return fighter
 
 
-def death_save(variant: Variant, turn: AnyTurn, action: DeathSave) -> Card:
+def death_save(house: HouseRules, turn: Turn5e, action: DeathSave) -> Card:
     situation = situations.read(action.modifier, action.roll)
-    edition = variant.edition(turn.campaign)
+
     fighter = _fighter(turn, action)
     turn.move = replace(turn.move, action=replace(action, who=fighter.id))
-    roll = d20.death_save(fighter.sheet, edition, situation)
-    if risk := survival.death_by_this_save(fighter.sheet, roll, edition):
+    roll = d20.death_save(fighter.sheet, house, situation)
+    if risk := survival.death_by_this_save(fighter.sheet, roll, house):
         turn.confirm_roll_for(
             fighter, f"This death save has a {percent(risk)} chance of killing them."
         )
-    save = dying.death_save(fighter.sheet, edition, turn.dice(fighter), situation)
+    save = dying.death_save(fighter.sheet, house, turn.dice(fighter), situation)
     turn.set_sheet(fighter, save.sheet)
     working, lines = _explained(save), list[Line]()
     if save.rolled:
         working.insert(0, rolls.d20_working(save.rolled))
         lines.append(rolls.d20_counted(save.rolled))
     if save.sheet.dying:
-        working.append(f"Left alone, {percent(survival.death_alone(save.sheet, edition))} to die.")
+        working.append(f"Left alone, {percent(survival.death_alone(save.sheet, house))} to die.")
     headline = f"Death save: {fighter.name} {_VERDICTS[save.result]}"
     turn.tell(
         headline, working, fighter, rules=["B3", "B11" if roll.bonus or roll.modifier else ""]
@@ -90,5 +88,13 @@ def death_save(variant: Variant, turn: AnyTurn, action: DeathSave) -> Card:
     )
 
 
-def fight_for_life(variant: Variant, turn: AnyTurn, action: FightForLife) -> Card:
-    return death_save(variant, turn, DeathSave(action.who, action.modifier, action.roll))
+def fight_for_life(house: HouseRules, turn: Turn5e, action: FightForLife) -> Card:
+    return death_save(house, turn, DeathSave(action.who, action.modifier, action.roll))
+
+
+def mark_deaths(turn: Turn5e) -> None:
+    """Tell each new death from the last, so that an old request for revival goes stale."""
+    for id, was in turn.start.characters.items():
+        now = turn.campaign.characters.get(id)
+        if now and now.sheet.dead and not was.sheet.dead:
+            turn.set_sheet(now, replace(now.sheet, death=turn.serial))

@@ -5,61 +5,59 @@ from msgspec.structs import replace
 from bot.engine.actions import Heal, Who
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Line
 from bot.engine.text.formatting import signed
-from bot.engine.turn import AnyTurn
 from bot.games.dnd5e.actions import AcceptFeat
-from bot.games.dnd5e.commands import kits
-from bot.games.dnd5e.rests.spending import Spending
+from bot.games.dnd5e.commands.sheets import kits
+from bot.games.dnd5e.commands.spending import Spending
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rules import feats
-from bot.games.dnd5e.rules.editions import Edition
 from bot.games.dnd5e.rules.feats import Mended
-from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
-from bot.games.dnd5e.variant import Variant, is_resting
 from bot.play.characters import choose, healers
 from bot.play.names import find
 
 
-def _no_feat(edition: Edition, patient: Character[Sheet], healer: Character[Sheet]) -> str | None:
+def _no_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str | None:
     if not healer.sheet.traits.healer:
         return f"{healer.name} does not have the Healer trait. /character traits adds it."
     if not healer.sheet.kits:
         return f"{healer.name} has no kit uses left. Add some with /kits."
-    if not patient.sheet.missing(edition):
+    if not patient.sheet.missing(house):
         return f"{patient.name} is at full HP. /party shows who is hurt."
-    if edition.healer == "heals a d6" and patient.sheet.had_healer_feat:
+    if house.edition.healer == "heals a d6" and patient.sheet.had_healer_feat:
         return f"{patient.name} has had the Healer feat since their last rest. Use magic, or /rest."
-    if edition.healer == "heals a Hit Die" and not patient.sheet.has_dice:
+    if house.edition.healer == "heals a Hit Die" and not patient.sheet.dice_left:
         return f"{patient.name} has no Hit Dice left for the Healer feat. Use magic, or /rest."
     return None
 
 
-def _no_recovery(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> str | None:
-    edition = variant.edition(turn.campaign)
-    if not feats.has_speedy_recovery(character.sheet, edition):
+def _no_recovery(house: HouseRules, turn: Turn5e, character: Character5e) -> str | None:
+
+    if not feats.has_speedy_recovery(character.sheet, house):
         return (
             "The method hit-die needs the Durable trait, and the 2024 rules. "
             "Otherwise Hit Dice are spent in a /rest."
         )
-    if not character.sheet.missing(edition):
+    if not character.sheet.missing(house):
         return f"{character.name} is at full HP. /party shows who is hurt."
-    if not character.sheet.has_dice:
+    if not character.sheet.dice_left:
         return f"{character.name} has no Hit Dice left. Use magic, or /rest."
-    if _awaits_kit(variant, turn, character):
+    if _awaits_kit(house, turn, character):
         return f"In this rest, {character.name}'s Hit Dice need a kit use first."
     return None
 
 
-def _awaits_kit(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> bool:
+def _awaits_kit(house: HouseRules, turn: Turn5e, character: Character5e) -> bool:
     if not is_resting(turn.campaign, character):
         return False
-    patient = variant.patient(turn.campaign, character)
-    return bool(patient.rest.awaits_kit(patient.progress))
+    patient = OpenRest(house, turn.campaign).patient(character)
+    return patient.kind.needs_kit and not patient.progress.kit
 
 
-def likely_healer(turn: AnyTurn, who: Who) -> Character[Sheet] | None:
+def likely_healer(turn: Turn5e, who: Who) -> Character5e | None:
     """Whose feats to offer, before anyone has been asked who heals."""
     if who is None:
         return choose.active(turn.campaign, turn.actor)
@@ -67,24 +65,24 @@ def likely_healer(turn: AnyTurn, who: Who) -> Character[Sheet] | None:
 
 
 def buttons(
-    variant: Variant, turn: AnyTurn, patient: Character[Sheet], healer: Character[Sheet] | None
+    house: HouseRules, turn: Turn5e, patient: Character5e, healer: Character5e | None
 ) -> list[Button]:
-    """Those of the two that would work now."""
-    found, edition = [], variant.edition(turn.campaign)
-    if healer and healer.sheet.conscious and not _no_feat(edition, patient, healer):
+    """Return a button for each of the two methods that would work now."""
+    found = []
+    if healer and healer.sheet.conscious and not _no_feat(house, patient, healer):
         found.append(Button("Healer feat", Heal(patient.id, "healer-feat", healer.id), "primary"))
     can_act = turn.may_act_for(patient) and patient.sheet.conscious
-    if can_act and not _no_recovery(variant, turn, patient):
+    if can_act and not _no_recovery(house, turn, patient):
         found.append(Button("Hit Die (Durable)", Heal(patient.id, "hit-die"), "primary"))
     return found
 
 
-def _warn_in_rest(variant: Variant, turn: AnyTurn, character: Character[Sheet], added: int) -> None:
-    """A trait's die counts as spent in the open rest, where it might have done more."""
+def _warn_in_rest(house: HouseRules, turn: Turn5e, character: Character5e, added: int) -> None:
+    """Ask first in a rest, where a trait's die counts as spent and might have done more."""
     if not is_resting(turn.campaign, character):
         return
-    patient, lines = variant.patient(turn.campaign, character), []
-    if patient.can_gain and variant.checks_in_rests and not patient.progress.spent:
+    patient, lines = OpenRest(house, turn.campaign).patient(character), []
+    if patient.can_gain and patient.kind.has_checks and not patient.progress.spent:
         lines.append(
             f"It counts as {character.name}'s first die of this rest, so treatment is over."
         )
@@ -95,29 +93,29 @@ def _warn_in_rest(variant: Variant, turn: AnyTurn, character: Character[Sheet], 
 
 
 def _count_in_rest(
-    variant: Variant, turn: AnyTurn, patient: Character[Sheet], mended: Mended[Sheet], kit: bool
+    house: HouseRules, turn: Turn5e, patient: Character5e, mended: Mended, kit: bool
 ) -> list[str]:
-    """Returns any healing that comes with a first die, such as a song."""
+    """Count the die in the open rest. Return any healing that comes with it, such as a song."""
     if patient.id not in turn.campaign.resting:
         return []
     progress = turn.rest.members[patient.id].progress
-    if kit and _awaits_kit(variant, turn, patient):
+    if kit and _awaits_kit(house, turn, patient):
         progress = replace(progress, kit=True)
     if mended.used_hit_die:
         progress = progress.with_spent(mended.die.size)
     turn.change_member(patient, progress=progress)
     turn.note(f"{'Healer feat' if kit else 'Durable'} {signed(turn.count_gain(patient))}", patient)
-    spending = Spending(variant, turn, patient)
+    spending = Spending(house, turn, patient)
     spending.bonuses()
     return spending.finish()
 
 
 def _report(
-    variant: Variant,
-    turn: AnyTurn,
-    patient: Character[Sheet],
-    healer: Character[Sheet] | None,
-    mended: Mended[Sheet],
+    house: HouseRules,
+    turn: Turn5e,
+    patient: Character5e,
+    healer: Character5e | None,
+    mended: Mended,
 ) -> Card:
     die, title = mended.die, f"Durable: {patient.name} spends a Hit Die"
     turn.set_sheet(patient, mended.sheet)
@@ -134,27 +132,25 @@ def _report(
         if healer.id != patient.id:  # or else their own line has it
             lines.insert(0, kits_left)
     turn.tell(title, [dice_line], patient, healer)
-    lines += _count_in_rest(variant, turn, patient, mended, kit=healer is not None)
+    lines += _count_in_rest(house, turn, patient, mended, kit=healer is not None)
     return Card(title, [*lines, turn.line(patient)], tone="good")
 
 
-def _use_feat(
-    variant: Variant, turn: AnyTurn, patient: Character[Sheet], healer: Character[Sheet]
-) -> Card:
-    edition = variant.edition(turn.campaign)
-    if edition.healer == "heals a d6":
-        mended = feats.healer_2014(patient.sheet, edition, turn.dice(patient))
+def _use_feat(house: HouseRules, turn: Turn5e, patient: Character5e, healer: Character5e) -> Card:
+
+    if house.edition.healer == "heals a d6":
+        mended = feats.healer_2014(patient.sheet, house, turn.dice(patient))
     else:
-        _warn_in_rest(variant, turn, patient, feats.proficiency(healer.sheet.level))
-        mended = feats.healer_2024(patient.sheet, healer.sheet, edition, turn.dice(patient))
-    return _report(variant, turn, patient, healer, mended)
+        _warn_in_rest(house, turn, patient, healer.sheet.proficiency)
+        mended = feats.healer_2024(patient.sheet, healer.sheet, house, turn.dice(patient))
+    return _report(house, turn, patient, healer, mended)
 
 
-def healer_feat(variant: Variant, turn: AnyTurn, action: Heal, patient: Character[Sheet]) -> Card:
+def healer_feat(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     def again(id: int) -> Heal:
         return replace(action, healer=id)
 
-    edition, healer = variant.edition(turn.campaign), None
+    healer = None
     if action.healer is None:
         trained = [c for c in turn.campaign.present if c.sheet.traits.healer and c.sheet.conscious]
         healer = choose.one_of(turn, trained, again, healers.QUESTION)
@@ -162,38 +158,38 @@ def healer_feat(variant: Variant, turn: AnyTurn, action: Heal, patient: Characte
     healer = healers.choose_healer(
         turn, healer.id if healer else action.healer, again, None, in_rest
     )
-    if reason := _no_feat(edition, patient, healer):
+    if reason := _no_feat(house, patient, healer):
         raise Refusal(reason)
-    if edition.healer == "heals a d6" or turn.may_act_for(patient):
+    if house.edition.healer == "heals a d6" or turn.may_act_for(patient):
         turn.move = replace(turn.move, action=again(healer.id))
-        return _use_feat(variant, turn, patient, healer)
+        return _use_feat(house, turn, patient, healer)
     answer = AcceptFeat(patient.id, healer.id)
     choices = [Button("Accept", answer, "good"), Button("Deny", replace(answer, accepted=False))]
     lines = [f"It spends one of {patient.name}'s Hit Dice, so their player or a GM must agree."]
     return Card(f"{healer.name} offers {patient.name} the Healer feat", lines, controls=[choices])
 
 
-def answer_feat(variant: Variant, turn: AnyTurn, action: AcceptFeat) -> Card:
+def answer_feat(house: HouseRules, turn: Turn5e, action: AcceptFeat) -> Card:
     patient = choose.authorised(turn, find(turn.campaign, action.patient))
     if not action.accepted:
         headline = f"{patient.name} turns down the Healer feat"
         turn.tell(headline, [], patient)
         return Card(headline)
     choose.require_alive(patient)
-    edition, in_rest = variant.edition(turn.campaign), patient.id in turn.campaign.resting
+    in_rest = patient.id in turn.campaign.resting
     healer = healers.require_fit(turn, find(turn.campaign, action.healer), in_rest)
-    if edition.healer != "heals a Hit Die":
+    if house.edition.healer != "heals a Hit Die":
         raise Refusal("The edition has changed since that was offered. Use /heal again.")
-    if reason := _no_feat(edition, patient, healer):
+    if reason := _no_feat(house, patient, healer):
         raise Refusal(reason)
-    return _use_feat(variant, turn, patient, healer)
+    return _use_feat(house, turn, patient, healer)
 
 
-def hit_die(variant: Variant, turn: AnyTurn, character: Character[Sheet]) -> Card:
+def hit_die(house: HouseRules, turn: Turn5e, character: Character5e) -> Card:
     healers.require_fit(turn, choose.authorised(turn, character))
-    if reason := _no_recovery(variant, turn, character):
+    if reason := _no_recovery(house, turn, character):
         raise Refusal(reason)
-    _warn_in_rest(variant, turn, character, 0)
-    edition = variant.edition(turn.campaign)
-    mended = feats.speedy_recovery(character.sheet, edition, turn.dice(character))
-    return _report(variant, turn, character, None, mended)
+    _warn_in_rest(house, turn, character, 0)
+
+    mended = feats.speedy_recovery(character.sheet, house, turn.dice(character))
+    return _report(house, turn, character, None, mended)

@@ -8,47 +8,52 @@ from msgspec.structs import replace
 from bot.engine.actions import Heal
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Line, Style, Tone
 from bot.engine.text.formatting import count, percent
-from bot.engine.turn import AnyTurn
 from bot.games.dnd5e.actions import GiveFirstAid
 from bot.games.dnd5e.advice import survival
-from bot.games.dnd5e.commands import kits
-from bot.games.dnd5e.commands.wounds import feats, situations
+from bot.games.dnd5e.commands import situations
+from bot.games.dnd5e.commands.sheets import kits
+from bot.games.dnd5e.commands.wounds import feats
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.open_rest import is_resting
 from bot.games.dnd5e.rules import d20, dying
 from bot.games.dnd5e.rules.d20 import USUAL, Situation
-from bot.games.dnd5e.rules.dying import Aided, FirstAid
+from bot.games.dnd5e.rules.dying import Aided
 from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 from bot.games.dnd5e.text.methods import CARE
-from bot.games.dnd5e.variant import Variant, is_resting
 from bot.play.characters import choose, healers
 from bot.play.names import find
 
 
-def useful_methods(rules: FirstAid, patient: Sheet, healer: Sheet) -> list[str]:
-    """Those that this healer can give, and that can do something."""
+def useful_methods(house: HouseRules, patient: Sheet, healer: Sheet) -> list[str]:
+    """Return the methods that this healer can give, and that can do something."""
+    if patient.hp:  # knocked out
+        return ["check"]
     methods = ["check", "kit"] if patient.dying else []
-    if rules.both_can_wake():
+    if house.kit_and_check == "wakes":
         methods.append("both")
     return [method for method in methods if healer.kits or not CARE[method].kit]
 
 
 def chances(
-    rules: FirstAid, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
+    house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
 ) -> tuple[Fraction, Fraction]:
-    """Of waking at once, and of still dying."""
+    """Return the chances of waking at once, and of still dying."""
     check = None
     if CARE[method].check:
-        check = d20.medicine_check(healer, rules.edition, rules.dc, situation)
-    return survival.after_first_aid(rules, patient, healer, CARE[method].kit, check)
+        check = d20.medicine_check(healer, house, situation)
+    return survival.after_first_aid(house, patient, healer, CARE[method].kit, check)
 
 
 def worth(
-    rules: FirstAid, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
+    house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
 ) -> str:
-    wakes, still_dying = chances(rules, patient, healer, method, situation)
+    wakes, still_dying = chances(house, patient, healer, method, situation)
+    if patient.hp:
+        return f"{percent(wakes)} to wake"
     if still_dying or not CARE[method].kit:
         return f"{percent(1 - still_dying)} to stabilise"
     if wakes == 1:
@@ -56,7 +61,7 @@ def worth(
     return f"stable, {percent(wakes)} to wake" if wakes else "stable for certain"
 
 
-def _patient(turn: AnyTurn, action: GiveFirstAid) -> Character[Sheet]:
+def _patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
     if action.patient is not None:
         patient = find(turn.campaign, action.patient)
     elif len(down := [c for c in turn.campaign.present if c.sheet.dying]) == 1:
@@ -76,25 +81,24 @@ def _patient(turn: AnyTurn, action: GiveFirstAid) -> Character[Sheet]:
 
 
 def _offer(
-    variant: Variant,
-    turn: AnyTurn,
+    house: HouseRules,
+    turn: Turn5e,
     action: GiveFirstAid,
-    patient: Character[Sheet],
-    healer: Character[Sheet],
+    patient: Character5e,
+    healer: Character5e,
 ) -> NoReturn:
-    rules = variant.first_aid(turn.campaign)
     situation, buttons = situations.read(action.modifier, action.roll), list[Button]()
-    methods = useful_methods(rules, patient.sheet, healer.sheet)
+    methods = useful_methods(house, patient.sheet, healer.sheet)
     # The surest first.
-    methods.sort(key=lambda m: chances(rules, patient.sheet, healer.sheet, m, situation)[1])
+    methods.sort(key=lambda m: chances(house, patient.sheet, healer.sheet, m, situation)[1])
     for method in methods:
         chosen = replace(action, method=method)
         if not CARE[method].check:
             chosen = replace(chosen, modifier=None, roll=None)
-        odds = worth(rules, patient.sheet, healer.sheet, method, situation)
+        odds = worth(house, patient.sheet, healer.sheet, method, situation)
         style: Style = "plain" if buttons else "primary"
         buttons.append(Button(f"{CARE[method].label} · {odds}", chosen, style))
-    magic = feats.buttons(variant, turn, patient, healer)
+    magic = feats.buttons(house, turn, patient, healer)
     if patient.sheet.dying:
         magic.append(Button("Spare the Dying", GiveFirstAid(patient.id, "stabilise", healer.id)))
     magic.append(Button("Magic…", Heal(patient.id, "magic", healer.id)))
@@ -108,34 +112,38 @@ def _offer(
 
 
 def _require_useful(
-    rules: FirstAid, patient: Character[Sheet], healer: Character[Sheet], method: str
+    house: HouseRules, patient: Character5e, healer: Character5e, method: str
 ) -> None:
     if patient.sheet.dying:
         if method in CARE and CARE[method].kit:
             kits.require_kit(healer, "Try the method check, or add uses with /kits.")
-    elif method not in useful_methods(rules, patient.sheet, healer.sheet):
+    elif method not in useful_methods(house, patient.sheet, healer.sheet):
+        if patient.sheet.hp:
+            raise Refusal(f"{patient.name} is only knocked out. Use the method check, or magic.")
         ways = "Wake them with the method magic, or wait for /rest."
-        if rules.both_can_wake() and healer.sheet.kits:
+        if house.kit_and_check == "wakes" and healer.sheet.kits:
             ways = f"The method both may wake them. {ways}"
-        elif rules.both_can_wake():
+        elif house.kit_and_check == "wakes":
             ways = f"A kit with a check might wake them, but {healer.name} has no kit uses. {ways}"
         raise Refusal(f"{patient.name} is already stable. {ways}")
 
 
-def _explained(aided: Aided[Sheet]) -> tuple[str, list[str]]:
+def _explained(aided: Aided) -> tuple[str, list[str]]:
     match aided.result:
         case "woken":
             return "wakes", ["Still prone, and standing up takes a whole round."]
         case "woken by the feat":
             return "wakes", ["Healer: a kit that stabilises also gives 1 HP."]
+        case "roused":
+            return "wakes", []
         case "stable":
             return "stabilises", [rolls.waking_time(aided.sheet)]
-    if aided.sheet.stable:
+    if aided.sheet.wakes_in:
         return "fails to wake", []
     return "fails to stabilise", ["Anyone may try again."]
 
 
-def _spare(turn: AnyTurn, patient: Character[Sheet], healer: Character[Sheet] | None) -> Card:
+def _spare(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Card:
     if not patient.sheet.dying:
         raise Refusal(
             f"{patient.name} is already stable. Wake them with the method magic, or wait for /rest."
@@ -147,16 +155,16 @@ def _spare(turn: AnyTurn, patient: Character[Sheet], healer: Character[Sheet] | 
     return Card(headline, [turn.line(patient), *lines], tone="good")
 
 
-def first_aid(variant: Variant, turn: AnyTurn, action: GiveFirstAid) -> Card:
-    patient, rules = _patient(turn, action), variant.first_aid(turn.campaign)
+def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
+    patient = _patient(turn, action)
     situation = situations.read(action.modifier, action.roll)
     asked = replace(action, patient=patient.id)
 
     def again(id: int) -> GiveFirstAid:
         return replace(asked, healer=id)
 
-    def check_by(healer: Character[Sheet]) -> d20.D20:
-        return d20.medicine_check(healer.sheet, rules.edition, rules.dc, situation)
+    def check_by(healer: Character5e) -> d20.D20:
+        return d20.medicine_check(healer.sheet, house, situation)
 
     if action.method == "stabilise":
         return _spare(turn, patient, healers.magic_healer(turn, action.healer, again))
@@ -167,11 +175,13 @@ def first_aid(variant: Variant, turn: AnyTurn, action: GiveFirstAid) -> Card:
         lambda c: f"{percent(d20.chance(check_by(c)))}, Kits {c.sheet.kits}",
     )
     if action.method is None:
-        _offer(variant, turn, again(healer.id), patient, healer)
-    _require_useful(rules, patient, healer, action.method)
+        _offer(house, turn, again(healer.id), patient, healer)
+    _require_useful(house, patient, healer, action.method)
     care, dice = CARE[action.method], turn.dice(patient)
     rolled = d20.roll(check_by(healer), "Medicine check", dice) if care.check else None
-    aided = rules.give(patient.sheet, healer.sheet, care.kit, bool(rolled and rolled.passed), dice)
+    aided = dying.first_aid(
+        patient.sheet, healer.sheet, care.kit, bool(rolled and rolled.passed), house, dice
+    )
     turn.set_sheet(patient, aided.sheet)
     verb, after = _explained(aided)
     working, lines = [], list[Line]()

@@ -7,54 +7,55 @@ from msgspec.structs import replace
 from bot.engine.actions import Heal
 from bot.engine.amounts.reading import Amount
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Field, Form, Line
 from bot.engine.text.formatting import every
-from bot.engine.turn import AnyTurn
 from bot.games.dnd5e.actions import AllowRevival
-from bot.games.dnd5e.commands.wounds import words
+from bot.games.dnd5e.commands import amount_words
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
-from bot.games.dnd5e.rules.editions import Edition
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.variant import Variant
+from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play import amounts
 from bot.play.characters import healers
 from bot.play.names import find
 
 USUAL_AMOUNTS = {"aid": "5", "feast": "2d10", "revive": "1"}
 _TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid", "feast": "Heroes' Feast"}
+_LASTS = {"aid": "8 hours", "feast": "24 hours"}
 _RULES = {"magic": (), "temp": ("B1",), "aid": ("B7",), "feast": ("B7",)}
 
 
-def _amount(
-    turn: AnyTurn, action: Heal, method: str, patients: Sequence[Character[Sheet]]
-) -> Amount:
+def _amount(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Amount:
     if typed := action.amount or USUAL_AMOUNTS.get(method):
-        return amounts.read(turn, typed, words.of_healing(method))
+        return amounts.read(turn, typed, amount_words.of_healing(method))
     hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
     form = Form(
         f"{_TITLES[method]} for {every([c.name for c in patients])}", [Field("Amount", hint)]
     )
-    return turn.fill(form, lambda typed: amounts.read(turn, typed[0], words.of_healing(method)))
+    return turn.fill(
+        form, lambda typed: amounts.read(turn, typed[0], amount_words.of_healing(method))
+    )
 
 
-def _given(sheet: Sheet, method: str, amount: int, edition: Edition) -> tuple[Sheet, str]:
-    """The sheet afterwards, and why it gained less than the amount, if that needs saying."""
+def _given(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[Sheet, str]:
+    """Return the sheet afterwards, and why it gained less than the amount, if that needs saying."""
     if method == "temp":
         why = "Temporary HP do not add up: the higher stands." if sheet.temp else ""
         return hit_points.gain_temp_hp(sheet, amount), why
-    if method in ("aid", "feast"):
+    if method == "feast":
+        why = "A second feast does not add up: the higher stands." if sheet.feast else ""
+        return hit_points.feast(sheet, amount, house) if amount else sheet, why
+    if method == "aid":
         why = "Aid does not add up: the higher stands." if sheet.aid else ""
-        return hit_points.aid(sheet, amount, edition) if amount else sheet, why
-    return hit_points.regain_hp(sheet, amount, edition), ""
+        return hit_points.aid(sheet, amount, house) if amount else sheet, why
+    return hit_points.regain_hp(sheet, amount, house), ""
 
 
 def heal(
-    variant: Variant, turn: AnyTurn, action: Heal, method: str, patients: Sequence[Character[Sheet]]
+    house: HouseRules, turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]
 ) -> Card:
-    edition = variant.edition(turn.campaign)
     if method == "magic":
-        if not (hurt := [c for c in patients if c.sheet.missing(edition)]):
+        if not (hurt := [c for c in patients if c.sheet.missing(house)]):
             who = f"{patients[0].name} is" if len(patients) == 1 else "They are all"
             raise Refusal(f"{who} at full HP. /party shows who is hurt.")
         patients = hurt
@@ -62,7 +63,7 @@ def heal(
     if healer:
         turn.move = replace(turn.move, action=replace(action, healer=healer.id))
     amount = _amount(turn, action, method, patients)
-    method = words.method_of(amount)
+    method = amount_words.method_of(amount)
     rolled = amounts.roll(turn, amount, _TITLES[method])
     amounts.remember(turn, healer if method == "magic" else None, amount)
     what = rolled.source or _TITLES[method]
@@ -74,7 +75,7 @@ def heal(
         turn.tell(f"{what}: {rolled.total}", rolled.working, healer)
     for patient in patients:
         before = turn.now(patient).sheet
-        after, why = _given(before, method, rolled.total, edition)
+        after, why = _given(before, method, rolled.total, house)
         turn.set_sheet(patient, after)
         working = rolled.working if len(patients) == 1 else ()
         turn.tell(
@@ -91,19 +92,19 @@ def heal(
     if not any(gains):
         gained = "no gain"
     lines += filter(None, reasons)
-    footer = "Max HP is raised for 8 hours from now." if method == "aid" else ""
+    footer = f"Max HP is raised for {_LASTS[method]} from now." if method in _LASTS else ""
     return Card(f"✨ {what}: {gained}", lines, footer=footer, tone="good")
 
 
 def _revive(
-    variant: Variant,
-    turn: AnyTurn,
-    patient: Character[Sheet],
-    healer: Character[Sheet] | None,
+    house: HouseRules,
+    turn: Turn5e,
+    patient: Character5e,
+    healer: Character5e | None,
     amount: Amount,
 ) -> Card:
     rolled = amounts.roll(turn, amount, "Revival")
-    sheet = hit_points.revive(patient.sheet, max(1, rolled.total), variant.edition(turn.campaign))
+    sheet = hit_points.revive(patient.sheet, max(1, rolled.total), house)
     headline = f"{healer.name} revives {patient.name}" if healer else f"{patient.name} is revived"
     if rolled.source:
         headline = f"{rolled.source}: {headline}"
@@ -111,18 +112,18 @@ def _revive(
     return Card(f"✨ {headline}", [*rolled.working, turn.line(patient)], tone="good")
 
 
-def _require_dead(patient: Character[Sheet]) -> None:
+def _require_dead(patient: Character5e) -> None:
     if not patient.sheet.dead:
         raise Refusal(f"{patient.name} is alive, and needs no revival. Use the method magic.")
 
 
-def revive(variant: Variant, turn: AnyTurn, action: Heal, patient: Character[Sheet]) -> Card:
+def revive(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     _require_dead(patient)
     healer = healers.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     amount = _amount(turn, action, "revive", [patient])
     if healer is None or turn.actor.gm:
-        return _revive(variant, turn, patient, healer, amount)
-    answer = AllowRevival(patient.id, healer.id, str(amount))
+        return _revive(house, turn, patient, healer, amount)
+    answer = AllowRevival(patient.id, healer.id, str(amount), death=patient.sheet.death)
     buttons = [
         Button("Approve", answer, "good"),
         Button("Deny", replace(answer, allowed=False), "danger"),
@@ -134,13 +135,15 @@ def revive(variant: Variant, turn: AnyTurn, action: Heal, patient: Character[She
     )
 
 
-def answer_revival(variant: Variant, turn: AnyTurn, action: AllowRevival) -> Card:
+def answer_revival(house: HouseRules, turn: Turn5e, action: AllowRevival) -> Card:
     turn.require_gm("approve or deny a revival")
     patient, healer = find(turn.campaign, action.patient), find(turn.campaign, action.healer)
     _require_dead(patient)
+    if action.death != patient.sheet.death:
+        raise Refusal(f"That was asked before {patient.name} died again. Ask anew with /heal.")
     if action.allowed:
         amount = amounts.read_again(action.amount)
-        return _revive(variant, turn, patient, healers.require_fit(turn, healer), amount)
+        return _revive(house, turn, patient, healers.require_fit(turn, healer), amount)
     headline = f"{patient.name}'s revival is denied"
     turn.tell(headline, [], patient)
     return Card(headline, tone="warning")

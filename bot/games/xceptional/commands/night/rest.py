@@ -83,7 +83,7 @@ class Nights(Rests[Sheet, Night]):
     def reminder(self, campaign: XceptionalCampaign) -> str:
         return rolls.LOWER_IS_BETTER if campaign.rest and campaign.rest.events else ""
 
-    def tidy(self, turn: XceptionalTurn) -> None:
+    def follow_up(self, turn: XceptionalTurn) -> None:
         """Add to the night whoever arrives during it, and anyone left out who falls."""
         if not turn.campaign.in_rest:
             return

@@ -1,0 +1,134 @@
+"""What a treatment is worth to a patient, and who is best placed to give it."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from bot.engine.text.formatting import percent
+from bot.games.dnd5e.advice import prospects
+from bot.games.dnd5e.advice.habits import UNTIL_FULL, Habit
+from bot.games.dnd5e.advice.prospects import Prospect, Treatment
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.open_rest import OpenRest
+from bot.games.dnd5e.orders import treat_order
+from bot.games.dnd5e.rules import d20, treatment
+from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Patient
+from bot.games.dnd5e.state import Character5e
+
+
+def treats_others(house: HouseRules, healer: Character5e) -> bool:
+    return treat_order(house, healer) != "none"
+
+
+def willing(rest: OpenRest, patient: Character5e) -> list[Character5e]:
+    """Return the healers whom advice may count on: not those whose orders are to treat nobody."""
+    return [c for c in rest.able if c.id == patient.id or treats_others(rest.house, c)]
+
+
+def prefers_half_hp(patient: Patient, habit: Habit) -> bool:
+    if (half := treatment.half_hp(patient)) is None:
+        return False
+    dice_add = prospects.from_dice(patient, habit).hp - min(half, patient.missing)
+    return dice_add <= (ALMOST_NOTHING if habit.thrifty else 0)
+
+
+def from_here(patient: Patient, habit: Habit = UNTIL_FULL) -> Prospect:
+    if prefers_half_hp(patient, habit):
+        return prospects.certain(treatment.half_hp(patient) or 0, patient.missing)
+    return prospects.from_dice(patient, habit)
+
+
+def from_treatment(
+    patient: Patient, kit: bool, check: D20 | None, own: bool, habit: Habit = UNTIL_FULL
+) -> Prospect:
+    results: dict[bool | None, Fraction] = {None: Fraction(1)}
+    if check:
+        results = {True: d20.chance(check), False: 1 - d20.chance(check)}
+    branches = []
+    for passed, chance in results.items():
+        if chance:
+            treated = treatment.treat(patient, kit, passed, own)
+            branches.append(
+                (chance, treated.sheet.hp - patient.sheet.hp, from_here(treated, habit))
+            )
+    return prospects.mixed(branches)
+
+
+class Case:
+    """One member of the open rest, and what each healer could do for them."""
+
+    def __init__(self, rest: OpenRest, character: Character5e) -> None:
+        self.character = rest.campaign.characters[character.id]
+        self.patient = rest.patient(character)
+        self.healers = willing(rest, character)
+
+    def check_by(self, healer: Character5e, kit: bool = False, situation: Situation = USUAL) -> D20:
+        return treatment.check_on(
+            self.patient, healer.sheet, healer.id == self.character.id, kit, situation
+        )
+
+    def chance(
+        self, healer: Character5e, kit: bool = False, situation: Situation = USUAL
+    ) -> Fraction:
+        return d20.chance(self.check_by(healer, kit, situation))
+
+    def backfires(self, healer: Character5e, kit: bool = False) -> bool:
+        own = healer.id == self.character.id
+        return own and treatment.own_check_backfires(self.patient, kit)
+
+    def best_checker(
+        self, kit: bool = False, among: Sequence[Character5e] | None = None
+    ) -> Character5e | None:
+        if not (self.patient.kind.has_checks and treatment.treatable(self.patient)):
+            return None
+        if not kit and treatment.needs_kit_first(self.patient):
+            return None
+        helpful = [
+            c for c in (self.healers if among is None else among) if not self.backfires(c, kit)
+        ]
+        return max(helpful, key=lambda healer: self.chance(healer, kit), default=None)
+
+    def prospect(
+        self,
+        kit: bool,
+        checker: Character5e | None,
+        habit: Habit = UNTIL_FULL,
+        situation: Situation = USUAL,
+    ) -> Prospect:
+        check = self.check_by(checker, kit, situation) if checker else None
+        own = checker is not None and checker.id == self.character.id
+        return from_treatment(self.patient, kit, check, own, habit)
+
+    def at_best(self, kit: bool, habit: Habit = UNTIL_FULL) -> Prospect:
+        """Return the prospect with the best check that there is, if it helps."""
+        alone = self.prospect(kit, None, habit)
+        checked = self.prospect(kit, self.best_checker(kit), habit)
+        return checked if checked.beats(alone) else alone
+
+    @property
+    def kit_open(self) -> bool:
+        return treatment.treatable(self.patient) and not self.patient.progress.kit
+
+    def _as_they_are(self) -> str:
+        patient = self.patient
+        if patient.kind.has_checks:
+            untouched = not patient.progress.kit and patient.progress.check is None
+            return "Untreated" if untouched else "As treated"
+        if self.kit_open:
+            return "No kit"
+        return "Hit Dice" if patient.offer.ways else "Rest"
+
+    def treatments(self) -> list[Treatment]:
+        """Return doing nothing more, and then each treatment that the party can really give."""
+        found = [Treatment(self._as_they_are(), "", self.prospect(False, None))]
+        if checker := self.best_checker():
+            words = f"{checker.name}'s check ({percent(self.chance(checker))})"
+            found.append(Treatment("Check", words, self.prospect(False, checker)))
+        if self.kit_open and any(healer.sheet.kits for healer in self.healers):
+            found.append(Treatment("Kit", "a kit", self.prospect(True, None), uses_kit=True))
+            if checker := self.best_checker(kit=True):
+                words = f"a kit and {checker.name}'s check ({percent(self.chance(checker, True))})"
+                found.append(
+                    Treatment("Kit and check", words, self.prospect(True, checker), uses_kit=True)
+                )
+        return found

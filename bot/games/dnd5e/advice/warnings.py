@@ -1,0 +1,105 @@
+"""A word before something scarce is wasted."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from bot.engine.dice.probability import CLEARLY_BETTER
+from bot.engine.text.formatting import every, percent
+from bot.games.dnd5e.advice import cases
+from bot.games.dnd5e.advice.cases import Case
+from bot.games.dnd5e.advice.prospects import SOME_OF_A_DIE, Prospect
+from bot.games.dnd5e.open_rest import OpenRest
+from bot.games.dnd5e.rules import d20, treatment
+from bot.games.dnd5e.rules.d20 import USUAL, Situation
+from bot.games.dnd5e.state import Character5e
+from bot.games.dnd5e.text import rolls
+
+
+def gain(better: Prospect, worse: Prospect) -> str:
+    return in_words(better.hp - worse.hp, worse.dice - better.dice)
+
+
+def in_words(hp: Fraction, dice: Fraction) -> str:
+    """HP added and Hit Dice saved, whichever there is to speak of."""
+    parts = []
+    if hp >= 0.5 or dice < SOME_OF_A_DIE:
+        parts.append(rolls.average(max(hp, Fraction(0))))
+    if dice >= 0.05:
+        parts.append(f"{rolls.dice_used(dice)} saved")
+    return every(parts)
+
+
+def better_checker(
+    case: Case, healer: Character5e, kit: bool = False, situation: Situation = USUAL
+) -> Character5e | None:
+    """Someone with a clearly better chance at the patient's one check, if that check matters."""
+    best = case.best_checker(kit)
+    if best is None or best.id == healer.id:
+        return None
+    if case.chance(best, kit) - case.chance(healer, kit, situation) < CLEARLY_BETTER:
+        return None
+    passed = cases.from_here(treatment.treat(case.patient, kit, True, False))
+    failed = cases.from_here(treatment.treat(case.patient, kit, False, False))
+    return best if passed.beats(failed) or treatment.can_be_woken(case.patient) else None
+
+
+def _usual_chance(rest: OpenRest, healer: Character5e) -> Fraction:
+    return d20.chance(d20.medicine_check(healer.sheet, rest.house))
+
+
+def is_medic(rest: OpenRest, healer: Character5e) -> bool:
+    """Whether nobody who could treat them is clearly better at checks."""
+    own, others = _usual_chance(rest, healer), cases.willing(rest, healer)
+    return all(_usual_chance(rest, other) - own < CLEARLY_BETTER for other in others)
+
+
+def who_should_check(rest: OpenRest, waiting: Sequence[Character5e]) -> list[str]:
+    """For the rest card: whose turn it is to press Treat everyone, if it matters."""
+    healers = [c for c in rest.able if cases.treats_others(rest.house, c)]
+    chances = {c.id: _usual_chance(rest, c) for c in healers}
+    medic = max(healers, key=lambda c: chances[c.id], default=None)
+    if medic is None:
+        return []
+    lines = _own_check_tip(rest, medic) if medic in waiting else []
+    if list(waiting) != [medic] and chances[medic.id] > min(chances.values()):
+        lines.append(f"🩺 {medic.name} is the best healer, and can press Treat everyone.")
+    return lines
+
+
+def _own_check_tip(rest: OpenRest, medic: Character5e) -> list[str]:
+    """If Treat everyone would waste the medic's own check on disadvantage."""
+    case = Case(rest, medic)
+    best = case.best_checker()
+    if best is None or case.chance(best) - case.chance(medic) < CLEARLY_BETTER:
+        return []
+    return [
+        f"💡 Let {best.name} check {medic.name} first: {percent(case.chance(best))}, "
+        f"against {percent(case.chance(medic))} for a check on oneself."
+    ]
+
+
+def wasted_kit(case: Case) -> str | None:
+    with_kit, without = case.at_best(True), case.at_best(False)
+    name = case.character.name
+    if case.patient.nearly_full and not case.patient.sheet.stable:
+        return f"The kit would add nothing: {name} is only 1 HP short."
+    if not with_kit.beats(without):
+        return f"The kit would add nothing: {name} heals as much without it, for the same dice."
+    return None
+
+
+def free_checker(case: Case) -> Character5e | None:
+    """For someone about to spend a die: whose check, made first, would clearly help."""
+    # In a short rest, a check after the kit betters one die only, which is not worth a stop.
+    best = case.best_checker() if case.patient.kind.is_long else None
+    if best and case.prospect(False, best).clearly_beats(case.prospect(False, None)):
+        return best
+    return None
+
+
+def free_check(case: Case, checker: Character5e) -> list[str]:
+    worth = gain(case.prospect(False, checker), case.prospect(False, None))
+    return [
+        f"A check by {checker.name} is free. On average it means {worth}.",
+        "Once a die is spent, it is too late for one.",
+    ]

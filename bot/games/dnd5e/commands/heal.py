@@ -1,0 +1,117 @@
+"""/heal: working out which kind of healing is meant."""
+
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Heal
+from bot.engine.outcome import Shown
+from bot.engine.prompts import Ask
+from bot.engine.refusal import Refusal
+from bot.engine.text.cards import Button, Card
+from bot.engine.text.parsing import read_choice
+from bot.games.dnd5e.actions import GiveFirstAid, Treat
+from bot.games.dnd5e.commands import amount_words
+from bot.games.dnd5e.commands.treatment import treat
+from bot.games.dnd5e.commands.wounds import feats, first_aid, magic
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.open_rest import is_resting
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text.methods import CARE, METHODS
+from bot.play import amounts
+from bot.play.names import find_all
+
+_TAKE_LISTS = ("magic", "temp", "aid", "feast")
+
+
+def _method(turn: Turn5e, action: Heal) -> str | None:
+    """Return the method that is meant, and refuse any option that makes no sense for it."""
+    if action.method is None and action.amount is None:
+        return None
+    method = read_choice("a method", action.method, METHODS) if action.method else None
+    if method is None:
+        method = amount_words.method_of(
+            amounts.read(turn, action.amount or "", amount_words.of_healing(None))
+        )
+    if action.amount is not None and method not in (*_TAKE_LISTS, "revive"):
+        raise Refusal(
+            f"The method {method} takes no amount. Leave it out, or choose magic or temp."
+        )
+    checked = method in CARE and CARE[method].check
+    if (action.modifier not in (None, "0") or action.roll) and not checked:
+        raise Refusal(f"The method {method} makes no check, so leave out modifier and roll.")
+    return method
+
+
+def _offer_magic(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
+    """Ask how to heal someone who is conscious and not resting."""
+    action = replace(action, modifier=None, roll=None)
+    buttons = [
+        Button("Temporary HP…", replace(action, method="temp")),
+        Button("Aid, +5", replace(action, method="aid")),
+    ]
+    lines = [turn.sheets.status(turn.campaign, patient.sheet)]
+    if patient.sheet.missing(house):
+        buttons.insert(0, Button("Magic…", replace(action, method="magic"), "primary"))
+        if house.has_checks:
+            lines.append("Above 0 HP, treatment with kits and checks needs a /rest.")
+    own = feats.buttons(house, turn, patient, feats.likely_healer(turn, action.healer))
+    raise Ask(f"Heal {patient.name} how?", lines, [*own, *buttons])
+
+
+def _refuse_care(house: HouseRules, turn: Turn5e, patient: Character5e) -> NoReturn:
+    if not patient.sheet.missing(house):
+        raise Refusal(f"{patient.name} is at full HP. /party shows who is hurt.")
+    if turn.campaign.in_rest:
+        raise Refusal(f"{patient.name} is not part of this rest. Only magic can heal them now.")
+    where = "above 0 HP and not resting" if house.has_checks else "above 0 HP"
+    raise Refusal(
+        f"{patient.name} is {where}, so kits and checks do nothing. Use /rest, or the method magic."
+    )
+
+
+def _one_patient(
+    house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e
+) -> Card | Shown:
+    method = action.method
+    options = patient.id, method, action.healer, action.modifier, action.roll
+    if method == "healer-feat":
+        return feats.healer_feat(house, turn, action, patient)
+    if method == "hit-die":
+        return feats.hit_die(house, turn, patient)
+    if method == "stabilise" and not patient.sheet.dying:
+        raise Refusal(f"{patient.name} is not dying. Use the method magic, or /rest.")
+    if is_resting(turn.campaign, patient):
+        turn.move = replace(turn.move, action=Treat(*options))
+        return treat.treat(house, turn, Treat(*options))
+    if not patient.sheet.conscious:
+        turn.move = replace(turn.move, action=GiveFirstAid(*options))
+        return first_aid.first_aid(house, turn, GiveFirstAid(*options))
+    if method is None:
+        _offer_magic(house, turn, action, patient)
+    _refuse_care(house, turn, patient)
+
+
+def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | Shown:
+    method = _method(turn, action)
+    if action.patient is None:
+        return treat.treat(house, turn, Treat(healer=action.healer))
+    patients = find_all(turn.campaign, action.patient)
+    action = replace(action, patient=tuple(c.id for c in patients), method=method)
+    turn.move = replace(turn.move, action=action)  # a form or a warning keeps to those it names
+    if len(patients) > 1 and method is None:
+        raise Refusal("A list needs an amount. For anything else, name one patient at a time.")
+    if len(patients) > 1 and method not in _TAKE_LISTS:
+        raise Refusal(f"The method {method} takes no list. Name one patient at a time.")
+    if method == "revive":
+        return magic.revive(house, turn, action, patients[0])
+    if dead := next((c for c in patients if c.sheet.dead), None):
+        if method is None:
+            revive = Button("Revive", Heal(dead.id, "revive", action.healer), "primary")
+            raise Ask(
+                f"{dead.name} is dead", ["A spell such as Revivify can bring them back."], [revive]
+            )
+        raise Refusal(f"{dead.name} is dead. Only the method revive, or a GM's /undo, can help.")
+    if method in _TAKE_LISTS:
+        return magic.heal(house, turn, action, method, patients)
+    return _one_patient(house, turn, action, patients[0])

@@ -1,0 +1,163 @@
+"""The GM's corrections. Each changes what it names, and no more."""
+
+from msgspec.structs import replace
+
+from bot.engine.dice.rolls import Dice
+from bot.engine.refusal import Refusal
+from bot.engine.state import HOUR, MAX_AMOUNT
+from bot.engine.text.formatting import capitalised
+from bot.engine.text.parsing import read_change, read_choice, read_yes
+from bot.games.dnd5e.commands.sheets.form import read_hit_dice, with_dice
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import dying, hit_dice, hit_points, limits
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.sheet import (
+    CON_RANGE,
+    FATAL_EXHAUSTION,
+    MEDICINE_RANGE,
+    SIZES,
+    Boost,
+    Sheet,
+)
+from bot.games.dnd5e.state import Character5e, Turn5e
+
+FIELDS = {
+    "hp": "current HP",
+    "state": "dead, alive, stable or dying",
+    "exhaustion": "exhaustion level",
+    "temp": "temporary HP",
+    "kits": "kit uses",
+    **{f"d{size}": f"d{size} Hit Dice left" for size in sorted(SIZES)},
+    "max_hp": "the lasting max HP",
+    "aid": "what Aid adds to max HP",
+    "feast": "what Heroes' Feast adds to max HP",
+    "drained": "what life drain takes off max HP",
+    "hit_dice": "all Hit Dice, such as 5d10",
+    "con": "Con modifier",
+    "medicine": "Medicine bonus",
+    "successes": "death-save successes",
+    "failures": "death-save failures",
+    "wakes_in": "hours until a stable character wakes",
+    "relentless_used": "has used Relentless since a long rest, yes or no",
+    "had_healer_feat": "has had the Healer feat since a rest, yes or no",
+    "short_rests": "short rests had today",
+    "long_rested": "had today's long rest, yes or no",
+    "awake": "hours without rest, for exhaustion",
+    "since_long_rest": "hours without a long rest, for exhaustion",
+}
+_NUMBERS = {
+    "temp": (0, MAX_AMOUNT),
+    "kits": (0, MAX_AMOUNT),
+    "con": CON_RANGE,
+    "medicine": MEDICINE_RANGE,
+}
+_MAXIMUMS = {"max_hp": 1, "aid": 0, "feast": 0, "drained": 0}
+_STATES = {state: state for state in ("dead", "alive", "stable", "dying")}
+
+
+def _with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Sheet:
+    if state == "dead":
+        return hit_points.die(sheet)
+    if sheet.dead:
+        sheet = hit_points.alive_again(sheet)
+    if state == "stable":
+        return dying.stabilise(sheet, dice)
+    if state == "dying":
+        return replace(sheet, hp=0, wakes_in=0, knocked_out=False)
+    return (
+        replace(sheet, wakes_in=0, knocked_out=False)
+        if sheet.hp
+        else hit_points.regain_hp(sheet, 1, house)
+    )
+
+
+def _with_saves(
+    character: Character5e, field: str, text: str, house: HouseRules, dice: Dice
+) -> Sheet:
+    sheet = character.sheet
+    if not sheet.dying:
+        raise Refusal(f"{character.name} is not dying. Adjust their state to dying first.")
+    saves = read_change(field.title(), text, getattr(sheet, field), 0, 3)
+    if saves < 3:
+        return replace(sheet, **{field: saves})
+    return _with_state(sheet, "dead" if field == "failures" else "stable", house, dice)
+
+
+def _with_maximum(sheet: Sheet, field: str, text: str, house: HouseRules) -> Sheet:
+    """Change one part of max HP. Current HP is only capped."""
+    value = read_change(
+        capitalised(FIELDS[field]), text, getattr(sheet, field), _MAXIMUMS[field], MAX_AMOUNT
+    )
+    if field == "aid":
+        aid = Boost(value, sheet.aid_ends_in or hit_points.AID_LASTS)
+        sheet = hit_points.with_aids(sheet, [aid] if value else [])
+    elif field == "feast":
+        feast = Boost(value, sheet.feasts[0].ends_in if sheet.feasts else hit_points.FEAST_LASTS)
+        sheet = replace(sheet, feasts=(feast,) if value else ())
+    else:
+        sheet = replace(sheet, **{field: value})
+    return hit_points.capped(sheet, house)
+
+
+def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
+    for pool in character.sheet.dice:
+        if field == f"d{pool.size}":
+            left = read_change(f"The {field} dice left", text, pool.left, 0, pool.total)
+            return hit_dice.with_left(character.sheet, pool.size, left - pool.left)
+    raise Refusal(f"{character.name} has no {field} Hit Dice. Adjust hit_dice to give them some.")
+
+
+def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet:
+    house, dice = scene.house, scene.dice
+    sheet, label = character.sheet, capitalised(FIELDS[field])
+    if sheet.dead and field in ("hp", "temp", "exhaustion"):
+        raise Refusal(f"{character.name} is dead. To revive them, adjust their state to alive.")
+    if field in _NUMBERS:
+        return replace(
+            sheet, **{field: read_change(label, text, getattr(sheet, field), *_NUMBERS[field])}
+        )
+    if field in _MAXIMUMS:
+        return _with_maximum(sheet, field, text, house)
+    match field:
+        case "state":
+            return _with_state(sheet, read_choice("a state", text, _STATES), house, dice)
+        case "hp":
+            hp = read_change(label, text, sheet.hp, 0, sheet.full_hp(house))
+            return hit_points.set_hp(sheet, hp, house)
+        case "hit_dice":
+            return with_dice(sheet, read_hit_dice(text))
+        case "exhaustion":
+            level = read_change(label, text, sheet.exhaustion, 0, FATAL_EXHAUSTION)
+            return hit_points.with_exhaustion(sheet, level, house)
+        case "successes" | "failures":
+            return _with_saves(character, field, text, house, dice)
+        case "relentless_used" | "had_healer_feat":
+            return replace(sheet, **{field: read_yes(text)})
+        case "short_rests":
+            today = limits.on_day(sheet, scene.now)
+            rests = read_change(label, text, today.short_rests, 0, limits.RESTS_A_DAY)
+            return replace(today, short_rests=rests, short_rests_beyond=0)
+        case "long_rested":
+            today = limits.on_day(sheet, scene.now)
+            return replace(today, long_rested=read_yes(text), long_rests_beyond=0)
+        case "awake" | "since_long_rest":
+            hours = read_change(label, text, getattr(sheet, field) // HOUR, 0, MAX_AMOUNT)
+            return replace(sheet, **{field: hours * HOUR})
+        case "wakes_in":
+            if not sheet.stable:
+                raise Refusal(
+                    f"{character.name} is not stable. Adjust their state to stable first."
+                )
+            return replace(
+                sheet, wakes_in=read_change(label, text, sheet.wakes_in // HOUR, 1, 4) * HOUR
+            )
+    return _with_dice_left(character, field, text)
+
+
+def cap_hit_points(house: HouseRules, turn: Turn5e) -> None:
+    """Cap everyone's HP after a change of rules, which can halve max HP."""
+    for character in turn.campaign.characters.values():
+        if character.sheet.missing(house) < 0:
+            sheet = hit_points.capped(character.sheet, house)
+            headline = f"{character.name}'s max HP is halved: HP {character.sheet.hp} → {sheet.hp}"
+            turn.tell(headline, [], turn.set_sheet(character, sheet), rules=["B6"])

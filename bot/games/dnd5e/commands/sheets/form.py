@@ -1,0 +1,116 @@
+"""The character form."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from bot.engine.dice import expressions
+from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_AMOUNT
+from bot.engine.text.cards import Field
+from bot.engine.text.formatting import count, quoted, signed
+from bot.engine.text.parsing import folded, plain, read_all, read_number
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.sheet import (
+    CON_RANGE,
+    MAX_DICE,
+    MEDICINE_RANGE,
+    SIZES,
+    Pool,
+    Sheet,
+)
+
+MAX_HP = Field("Max HP", "44")
+HIT_DICE = Field("Hit Dice", "5d10, or 3d8 + 2d6")
+CON = Field("Con modifier", "The modifier, not the score: +2")
+MEDICINE = Field("Medicine bonus", "+5")
+KITS = Field("Kit uses", "A new healer's kit has 10. Blank for none", required=False)
+FORM = (MAX_HP, HIT_DICE, CON, MEDICINE, KITS)
+_LOOKS_LIKE_A_SCORE = range(8, 31)
+# Between pools, people also write a comma, "and", a slash or only a space.
+_BETWEEN_POOLS = re.compile(r"(d ?[0-9]+)s?(?:[ ,;+/&]|and)+(?=[0-9]* ?[x×*]? ?d)")
+
+
+def read_hit_dice(text: str) -> tuple[Pool, ...]:
+    typed = re.sub(r" ?[x×*] ?d", "d", _BETWEEN_POOLS.sub(r"\1+", folded(text))).rstrip("s ,;+")
+    try:
+        totals, bonus = expressions.read(typed).sum_of_dice() or ({}, 0)
+    except Refusal:
+        totals, bonus = {}, 0
+    if bonus or not totals:
+        raise Refusal(
+            f"Hit Dice: {quoted(text)} is not a list of dice. Type 5d10 or 3d8 + 2d6, no bonus."
+        )
+    if strange := [size for size in totals if size not in SIZES]:
+        raise Refusal(f"Hit Dice: there is no d{strange[0]} Hit Die. Use d6, d8, d10 or d12.")
+    if (level := sum(totals.values())) > MAX_DICE:
+        raise Refusal(f"Hit Dice: that is {level} dice. Type from 1 to {MAX_DICE} in all.")
+    return tuple(Pool(size, totals[size], totals[size]) for size in SIZES if size in totals)
+
+
+def _read_con(text: str) -> int:
+    typed = plain(text)
+    if typed in map(str, _LOOKS_LIKE_A_SCORE):
+        modifier = signed((int(typed) - 10) // 2)
+        raise Refusal(
+            f"Con modifier: {typed} looks like a Constitution score. Its modifier is {modifier}; "
+            "type the modifier, with its sign."
+        )
+    return read_number(CON.label, text, *CON_RANGE)
+
+
+def _read_field(field: Field, text: str) -> Any:
+    if field is HIT_DICE:
+        return read_hit_dice(text)
+    if field is CON:
+        return _read_con(text)
+    if field is KITS and folded(text) in ("", "none", "-"):
+        return 0
+    limits = {MAX_HP: (1, MAX_AMOUNT), MEDICINE: MEDICINE_RANGE, KITS: (0, MAX_AMOUNT)}
+    return read_number(field.label, text, *limits[field])
+
+
+def read_form(answers: Sequence[str]) -> Sheet:
+    max_hp, dice, con, medicine, kits = read_all(_read_field, FORM, answers)
+    return Sheet(max_hp, max_hp, dice, con, medicine, kits)
+
+
+def form_values(sheet: Sheet) -> list[str]:
+    dice = " + ".join(f"{pool.total}d{pool.size}" for pool in sheet.dice)
+    return [str(sheet.max_hp), dice, signed(sheet.con), signed(sheet.medicine), str(sheet.kits)]
+
+
+def _with_max_hp(sheet: Sheet, max_hp: int, house: HouseRules) -> Sheet:
+    """Change max HP and keep the damage taken. It neither wakes anyone nor drops them."""
+    new = replace(sheet, max_hp=max_hp)
+    new = replace(new, drained=min(new.drained, max_hp - 1)) if new.changed_max <= 0 else new
+    return replace(new, hp=sheet.hp and max(1, new.full_hp(house) - sheet.missing(house)))
+
+
+def with_dice(sheet: Sheet, pools: tuple[Pool, ...]) -> Sheet:
+    """Change their Hit Dice, with as many spent: of the same size, or else the largest."""
+    was = {pool.size: pool.total - pool.left for pool in sheet.dice}
+    kept = [replace(p, left=max(0, p.total - was.get(p.size, 0))) for p in pools]
+    owed = sheet.dice_spent - sum(p.total - p.left for p in kept)
+    for index, pool in enumerate(kept):
+        taken = min(owed, pool.left)
+        kept[index], owed = replace(pool, left=pool.left - taken), owed - taken
+    return replace(sheet, dice=tuple(kept))
+
+
+def revise(old: Sheet, new: Sheet, house: HouseRules, by_gm: bool) -> Sheet:
+    sheet = with_dice(_with_max_hp(old, new.max_hp, house), new.dice)
+    # Otherwise shrinking a sheet and growing it again would refill it.
+    if not by_gm and sheet.missing(house) < old.missing(house):
+        raise Refusal(
+            f"Max HP: {new.max_hp} is too low to keep the {old.missing(house)} damage taken. "
+            "Heal first, or ask a GM to /adjust it."
+        )
+    if not by_gm and sheet.dice_spent < old.dice_spent:
+        raise Refusal(
+            f"Hit Dice: that is too few to keep the {count(old.dice_spent, 'die', 'dice')} spent. "
+            "Rest first, or ask a GM to /adjust it."
+        )
+    return replace(sheet, con=new.con, medicine=new.medicine, kits=new.kits)

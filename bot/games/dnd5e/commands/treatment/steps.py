@@ -1,0 +1,92 @@
+"""The steps of a rest that a button, a plan and standing orders all take."""
+
+from bot.engine.text.cards import Line
+from bot.engine.text.formatting import signed
+from bot.games.dnd5e.advice import cases
+from bot.games.dnd5e.advice.cases import Case
+from bot.games.dnd5e.advice.habits import Habit
+from bot.games.dnd5e.commands.sheets.kits import spend_kit
+from bot.games.dnd5e.commands.spending import Spending
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.open_rest import OpenRest
+from bot.games.dnd5e.rules import d20, treatment
+from bot.games.dnd5e.rules.d20 import USUAL, Situation
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import rolls
+from bot.games.dnd5e.text import treatment as words
+
+
+def _whose(healer: Character5e, character: Character5e) -> str:
+    return "Own" if healer.id == character.id else f"{healer.name}'s"
+
+
+def give_care(
+    house: HouseRules,
+    turn: Turn5e,
+    character: Character5e,
+    giver: Character5e | None,
+    checker: Character5e | None,
+    situation: Situation = USUAL,
+    mark: str = "",
+) -> list[str]:
+    """Use the giver's kit, and then make the checker's check. Return its parts of the story."""
+    healer = checker or giver
+    if healer is None:
+        return []
+    parts, working, rolled = [], [], None
+    if giver:
+        spend_kit(turn, giver)
+        parts.append(f"{_whose(giver, character)} kit")
+    case = Case(OpenRest(house, turn.campaign), character)
+    if checker:
+        check = case.check_by(checker, giver is not None, situation)
+        rolled = d20.roll(check, "Medicine check", turn.dice(character))
+        parts.append(f"{_whose(checker, character)} {words.check(rolled)}")
+        working.append(rolls.d20_working(rolled))
+    passed = rolled.passed if rolled else None
+    treated = treatment.treat(case.patient, giver is not None, passed, healer.id == character.id)
+    if checker:
+        treated = treated.having(checked_by=checker.id)
+    turn.change_member(character, progress=treated.progress)
+    turn.set_sheet(character, treated.sheet)
+    woke = turn.count_gain(character)
+    if woke:
+        parts.append(f"Wakes {signed(woke)}")
+    turn.note(mark + " · ".join(parts), character, giver, checker)
+    headline = f"{healer.name} treats {character.as_seen_by(healer)}"
+    if mark:
+        headline += ", by standing orders"
+    rules = [treatment.rule_for(treated), "R2" if woke else ""]
+    turn.tell(headline, [" · ".join(parts), *working], character, giver, checker, rules=rules)
+    return parts
+
+
+def take_half(house: HouseRules, turn: Turn5e, character: Character5e, mark: str = "") -> list[str]:
+    patient = OpenRest(house, turn.campaign).patient(character)
+    half = treatment.half_hp(patient) or 0
+    patient = patient.healed(half).having(took_half_hp=True)
+    turn.set_sheet(character, patient.sheet)
+    turn.change_member(character, progress=patient.progress)
+    part = f"{mark}Half max HP {signed(turn.count_gain(character))}"
+    turn.note(part, character)
+    turn.tell(
+        f"{character.name} takes half", [f"Half max HP, and Con: {half}"], character, rules=["R13"]
+    )
+    return [part]
+
+
+def heal_up(
+    house: HouseRules, turn: Turn5e, character: Character5e, habit: Habit, mark: str = ""
+) -> None:
+    if cases.prefers_half_hp(OpenRest(house, turn.campaign).patient(character), habit):
+        take_half(house, turn, character, mark)
+    else:
+        spending = Spending(house, turn, character, mark)
+        spending.until_full(habit)
+        spending.finish()
+
+
+def told(turn: Turn5e) -> list[Line]:
+    """How this turn has left each patient, and what it added to their story."""
+    patients = {note.about[0] for note in turn.notes}
+    return [line for c in turn.members() if c.id in patients for line in turn.story(c)]

@@ -1,0 +1,48 @@
+"""A kind of rest, as data."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from bot.engine.dice.formulas import Formula
+from bot.engine.state import HOUR
+
+_A_NIGHT = range(8 * HOUR, 24 * HOUR)
+
+
+class RestKind(Struct, frozen=True, kw_only=True):
+    """`length` is in minutes. A file's `all` or `any` is the largest number."""
+
+    key: str
+    name: str
+    counts_as: Literal["short", "long", "nothing"]
+    length: int
+    hp: Formula
+    dice: Formula
+    needs: Literal["nothing", "kit", "treatment", "treatment-with-kit"]
+    dice_back: Formula
+    dice_back_when: Literal["before", "after"]
+    exhaustion_lifted: Formula
+    interrupted: str = ""
+
+    @property
+    def is_long(self) -> bool:
+        return self.counts_as == "long"
+
+    @property
+    def is_night(self) -> bool:
+        """Return whether W6, a trance and the wait for morning apply."""
+        return self.is_long and self.length in _A_NIGHT
+
+    @property
+    def spends_dice(self) -> bool:
+        return self.dice.constant != 0
+
+    @property
+    def needs_kit(self) -> bool:
+        return self.spends_dice and self.needs in ("kit", "treatment-with-kit")
+
+    @property
+    def has_checks(self) -> bool:
+        """Return whether it has Healing Revisited's treatment."""
+        return self.spends_dice and self.needs in ("treatment", "treatment-with-kit")

@@ -1,0 +1,80 @@
+"""Every rule of a campaign, as one value. A dial is declared here, and nowhere else."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from bot.engine.settings import Setting
+from bot.games.dnd5e.house_rules.editions import Edition
+from bot.games.dnd5e.house_rules.kinds import RestKind
+
+
+class Preset(Struct, frozen=True):
+    """A starting set of rules. presets/KEY.toml has its dials and its rests.
+
+    `rests_as_written` means that a rest needs 1 HP at its start (W2 and W3), and that in 2024 an
+    interruption costs an hour. `numbers` gives the rule that a step of play goes under in the log.
+    """
+
+    key: str
+    title: str
+    rests_as_written: bool
+    numbers: Mapping[str, str]
+
+
+def _dial(about: str, values: Mapping[str, str]) -> Setting:
+    """Return a setting that is named after its field. The first value is the default."""
+    return Setting("", about, values)
+
+
+def _numbers(sentence: str, default: int, low: int, high: int) -> dict[str, str]:
+    return {str(n): sentence.format(n) for n in (default, *range(low, high + 1))}
+
+
+class HouseRules(Struct, frozen=True, kw_only=True):
+    preset: Preset
+    rests: Mapping[str, RestKind]
+
+    edition: Annotated[Edition, _dial("Which edition's rules", {
+        "2014": "The 2014 rules: exhaustion gives disadvantage, and at level 4 halves max HP.",
+        "2024": "The 2024 rules: exhaustion takes 2 a level off rolls, and a Hit Die heals at "
+                "least 1.",
+    })]  # fmt: skip
+    medicine_dc: Annotated[int, _dial(
+        "How hard Medicine checks are", _numbers("A Medicine check needs {} or more.", 10, 1, 30)
+    )]  # fmt: skip
+    kit_and_check: Annotated[Literal["wakes", "stabilises"], _dial("A kit and a check at 0 HP", {
+        "wakes": "A kit with a passed check wakes someone at 0 HP, with 1 HP.",
+        "stabilises": "A kit with a passed check only makes them stable.",
+    })]  # fmt: skip
+    half: Annotated[Literal["dice", "max-hp"], _dial("Taking half in a long rest", {
+        "dice": "Taking half gives half of each Hit Die spent, with no roll.",
+        "max-hp": "Taking half gives half of max HP, once, and spends no dice.",
+    })]  # fmt: skip
+    rest_limit: Annotated[Literal["as-written", "three-a-day", "none"], _dial("How often to rest", {
+        "as-written": "One long rest in 24 hours does any good, and any number of short ones.",
+        "three-a-day": "Three rests a day do any good, and only one long rest.",
+        "none": "Every rest does good, however soon after the last.",
+    })]  # fmt: skip
+    long_rest_counts: Annotated[bool, _dial("The day's three rests", {
+        "yes": "The long rest is one of the day's three rests.",
+        "no": "The long rest comes on top of three short rests.",
+    })]  # fmt: skip
+    exhaustion_clock: Annotated[bool, _dial("Going without rest", {
+        "on": "Going without rest brings exhaustion.",
+        "off": "Going without rest costs nothing.",
+    })]  # fmt: skip
+    sleep_debt: Annotated[Literal["restart", "resume"], _dial("Three days with no long rest", {
+        "restart": "After 72 hours with no long rest, a short rest buys 72 more.",
+        "resume": "After 72 hours with no long rest, a short rest buys one more.",
+    })]  # fmt: skip
+
+    @property
+    def has_checks(self) -> bool:
+        """Return whether any kind of rest has Healing Revisited's treatment."""
+        return any(kind.has_checks for kind in self.rests.values())
+
+    def number(self, step: str) -> str:
+        """Return the number of the preset's rule for a step such as `long.hp`, if it has one."""
+        return self.preset.numbers.get(step, "")

@@ -1,0 +1,39 @@
+"""How a file says that a character stands today, put on a fresh sheet."""
+
+from msgspec.structs import replace
+
+from bot.engine.state import MAX_AMOUNT
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.importers.reading import Wear
+from bot.games.dnd5e.rules import dying, hit_points
+from bot.games.dnd5e.rules.sheet import Sheet
+
+
+def file_hp(max_hp: int, wear: Wear) -> int:
+    return max(0, max_hp + wear.raised - wear.lowered - wear.damage if wear.hp is None else wear.hp)
+
+
+def worn(sheet: Sheet, wear: Wear, house: HouseRules) -> Sheet:
+    """Leaves someone who is stable as dying: how long they sleep is rolled on saving."""
+    aid = min(MAX_AMOUNT, max(0, wear.raised))
+    sheet = replace(
+        sheet,
+        hp=file_hp(sheet.max_hp, wear),
+        temp=min(MAX_AMOUNT, max(0, wear.temp)),
+        dice=tuple(
+            replace(p, left=max(0, p.total - wear.spent.get(p.size, 0))) for p in sheet.dice
+        ),
+        aid=aid,
+        aid_ends_in=hit_points.AID_LASTS if aid else 0,
+        drained=min(sheet.max_hp - 1, max(0, wear.lowered)),
+    )
+    sheet = hit_points.with_exhaustion(sheet, wear.exhaustion, house)
+    if not sheet.dying:  # above 0 HP, any death saves are left over from an earlier fall
+        return sheet
+    return dying.fail_saves(
+        replace(sheet, successes=min(2, max(0, wear.successes))), max(0, wear.failures)
+    )
+
+
+def is_stable(sheet: Sheet, wear: Wear) -> bool:
+    return sheet.dying and (wear.stable or wear.successes >= 3)

@@ -1,0 +1,117 @@
+"""The open rest as the rules see it: who is in it, and how each of them stands."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import limits, rest_length, treatment
+from bot.games.dnd5e.rules.limits import Bar
+from bot.games.dnd5e.rules.patient import Bonus, Patient, song_and_meal
+from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e
+
+
+def gm_bonus(rest: Rest5e) -> tuple[Bonus, ...]:
+    terms = {name: value for name, value in rest.terms.items() if name != "dc"}
+    return (Bonus("bonus", **terms),) if terms else ()
+
+
+def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
+    """Return the rules that it was approved under, with the GM's DC for it.
+
+    The edition's part in max HP follows the campaign, since a sheet has only one maximum.
+    """
+    if rest.approved_under is not None:
+        then = house_rules(house.preset.key, rest.approved_under.settings)
+        edition = replace(then.edition, max_hp_halved=house.edition.max_hp_halved)
+        house = replace(then, edition=edition)
+    return replace(house, medicine_dc=dc) if (dc := rest.terms.get("dc")) else house
+
+
+def is_resting(campaign: Campaign5e, character: Character5e) -> bool:
+    """Return whether kits and checks mean treatment for them, and not first aid."""
+    if character.away or character.id not in campaign.resting or character.sheet.dying:
+        return False
+    if character.sheet.hp and not character.sheet.conscious:  # knocked out during it
+        return False
+    return character.sheet.conscious or campaign.resting[character.id].progress.restores
+
+
+class OpenRest:
+    """One moment of a rest, requested or approved. After a change, make another."""
+
+    def __init__(self, house: HouseRules, campaign: Campaign5e) -> None:
+        assert campaign.rest
+        self.campaign, self.rest = campaign, campaign.rest
+        self.members = self.rest.members
+        self.house = rules_of_rest(house, self.rest)
+        self.kind = self.house.rests[self.rest.kind]
+
+    @property
+    def asked(self) -> Asked:
+        began = self.rest.began if self.rest.approved else self.campaign.clock
+        return Asked(self.kind, began, self.rest.hours, self.rest.interruptions)
+
+    @cached_property
+    def length(self) -> int:
+        """Return the minutes that it took, or would take."""
+        if self.rest.approved:
+            return self.campaign.clock - self.rest.began
+        return rest_length.length(self.asked, [c.sheet for c in self.sleepers], self.house)
+
+    def bar(self, character: Character5e) -> Bar | None:
+        """Return why a requested rest would restore nothing for them, if it would not."""
+        return limits.barred(character.sheet, self.asked, self.length, self.house)
+
+    @cached_property
+    def sleepers(self) -> list[Character5e]:
+        """Return those who are here and in it, or who would be if it were approved."""
+        if self.rest.approved:
+            return [c for c in self.campaign.living if c.id in self.members]
+        return [c for c in self.campaign.living if c.id not in self.rest.left_out]
+
+    @property
+    def able(self) -> list[Character5e]:
+        """Return everyone who could treat: conscious, and in the rest."""
+        return [c for c in self.sleepers if c.sheet.conscious]
+
+    @cached_property
+    def party_bonuses(self) -> tuple[Bonus, ...]:
+        """Return the bonuses that the party's traits give in a short rest."""
+        return song_and_meal(c.sheet for c in self.sleepers)
+
+    def bonuses(self, kind: RestKind) -> tuple[Bonus, ...]:
+        return (self.party_bonuses if kind.counts_as == "short" else ()) + gm_bonus(self.rest)
+
+    def patient(self, character: Character5e) -> Patient:
+        sheet = self.campaign.characters[character.id].sheet
+        progress = self.members[character.id].progress
+        return Patient(sheet, progress, self.kind, self.house, self.bonuses(self.kind))
+
+    @property
+    def has_checks(self) -> bool:
+        return self.kind.has_checks
+
+    @property
+    def kit_holders(self) -> list[Character5e]:
+        return [c for c in self.able if c.sheet.kits]
+
+    def is_done(self, character: Character5e) -> bool:
+        return self.members[character.id].done
+
+    @cached_property
+    def unfinished(self) -> list[tuple[Character5e, Patient]]:
+        """Return the members who are here and have not pressed Done."""
+        return [(c, self.patient(c)) for c in self.sleepers if not self.is_done(c)]
+
+    @cached_property
+    def untreated(self) -> list[Character5e]:
+        """Return those who are waiting for treatment. Nobody waits for it over a single HP."""
+        return [
+            character
+            for character, patient in self.unfinished
+            if treatment.treatable(patient) and (patient.sheet.stable or not patient.nearly_full)
+        ]

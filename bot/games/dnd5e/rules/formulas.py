@@ -1,0 +1,47 @@
+"""Working out a house rule's formula for a character."""
+
+from msgspec import Struct
+
+from bot.engine.dice.formulas import Formula
+from bot.engine.dice.rolls import Dice
+from bot.engine.state import HOUR
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.sheet import START, Sheet
+
+
+class Scene(Struct, frozen=True):
+    """All that a formula needs besides the sheet. `now` is the game time."""
+
+    house: HouseRules
+    dice: Dice
+    now: int = START
+    spent_now: int = 0
+    damage: int = 0
+    hp_before: int = 0
+
+    def values(self, sheet: Sheet) -> dict[str, int]:
+        """Return what each name in a formula stands for."""
+        rested = START if sheet.long_rest_ended is None else sheet.long_rest_ended
+        return {
+            "level": sheet.level,
+            "prof": sheet.proficiency,
+            "con": sheet.con,
+            "hp": sheet.hp,
+            "max_hp": sheet.full_hp(self.house),
+            "missing": sheet.missing(self.house),
+            "temp": sheet.temp,
+            "exhaustion": sheet.exhaustion,
+            "failures": sheet.failures,
+            "dice": sheet.level - sheet.dice_spent,
+            "spent": sheet.dice_spent,
+            "spent_now": self.spent_now,
+            "hours_since_long": max(0, self.now - rested) // HOUR,
+            "damage": self.damage,
+            "hp_before": self.hp_before,
+        }
+
+    def read(self, formula: Formula, sheet: Sheet, why: str) -> int:
+        """Return the formula's value, rolling any dice in it."""
+        if formula.constant is not None:
+            return formula.constant
+        return formula.roll(self.values(sheet), sheet.dice[0].size, why, self.dice).total

@@ -1,0 +1,84 @@
+"""When a rest restores nothing, because of the rests before it. A day runs from 06:00 to 06:00."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.engine.state import DAY, MAX_AMOUNT
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import rest_length
+from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.time import DAWN
+
+RESTS_A_DAY = 3
+
+
+class Bar(Struct, frozen=True):
+    """Why a rest would restore nothing for someone."""
+
+    rule: str
+    cause: Literal[
+        "no HP", "24 hours, end to end", "16 hours between", "three a day", "one long rest a day"
+    ]
+
+
+def day(now: int) -> int:
+    return (now - DAWN) // DAY + 1
+
+
+def on_day(sheet: Sheet, now: int) -> Sheet:
+    """Return the sheet with its count of rests brought up to this day."""
+    if sheet.rest_day == day(now):
+        return sheet
+    return replace(
+        sheet,
+        rest_day=max(0, day(now)),
+        short_rests=0,
+        long_rested=False,
+        short_rests_beyond=0,
+        long_rests_beyond=0,
+    )
+
+
+def three_a_day(sheet: Sheet, now: int, kind: RestKind, house: HouseRules) -> Bar | None:
+    """R4: only three rests a day restore anything, and only one long rest."""
+    if house.rest_limit != "three-a-day" or kind.counts_as == "nothing":
+        return None
+    sheet = on_day(sheet, now)
+    if kind.is_long and sheet.long_rested:
+        return Bar("", "one long rest a day")
+    if kind.is_long and not house.long_rest_counts:
+        return None
+    had = sheet.short_rests + (sheet.long_rested and house.long_rest_counts)
+    return Bar("R4", "three a day") if had >= RESTS_A_DAY else None
+
+
+def barred(sheet: Sheet, asked: Asked, minutes: int, house: HouseRules) -> Bar | None:
+    """Return why a rest of that many minutes would restore nothing, if it would not."""
+    kind, wait = asked.kind, rest_length.wait_for_hp(sheet, house)
+    minutes -= rest_length.delay(asked, house)
+    end = rest_length.earliest_end(sheet, kind, house)
+    if end is not None and asked.now + minutes < end:
+        return Bar("W6", house.edition.long_rests_apart)
+    if wait and kind.is_long and minutes < wait + rest_length.needed(sheet, kind):
+        return Bar("W3", "no HP")
+    if wait and not kind.is_long and house.edition.short_rest_needs_hp:
+        return Bar("W2", "no HP")
+    return three_a_day(sheet, asked.now, kind, house)
+
+
+def counted(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: HouseRules) -> Sheet:
+    """Return the sheet with one more rest, which begins now."""
+    if house.rest_limit != "three-a-day" or kind.counts_as == "nothing":
+        return sheet
+    sheet = on_day(sheet, now)
+    if kind.is_long and restores and not sheet.long_rested:
+        return replace(sheet, long_rested=True)
+    if kind.is_long:
+        return replace(sheet, long_rests_beyond=min(MAX_AMOUNT, sheet.long_rests_beyond + 1))
+    if restores and sheet.short_rests < RESTS_A_DAY:
+        return replace(sheet, short_rests=sheet.short_rests + 1)
+    return replace(sheet, short_rests_beyond=min(MAX_AMOUNT, sheet.short_rests_beyond + 1))

@@ -1,0 +1,57 @@
+"""How the next Hit Die of a rest may be spent."""
+
+from msgspec import Struct
+
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.rest import Progress
+
+
+class Offer(Struct, frozen=True):
+    """The ways in which the next Hit Die may be spent, and the rule that says so."""
+
+    ways: tuple[Way, ...] = ()
+    rule: str = ""
+
+
+def first_die(progress: Progress) -> Way | None:
+    """R8: in a short rest, treatment earns one Hit Die, and says how it is rolled."""
+    if not progress.kit or progress.check is None:
+        return Way.PLAIN if progress.kit or progress.check else None
+    if progress.own_check:
+        return Way.PLAIN if progress.check else Way.DISADVANTAGE
+    return Way.ADVANTAGE if progress.check else Way.PLAIN
+
+
+def another_die(progress: Progress) -> Way | None:
+    """R10: a die that shows its maximum earns another, which is a plain roll."""
+    return Way.PLAIN if progress.rolled_maximum else None
+
+
+def _in_short_rest(progress: Progress) -> Offer:
+    way = another_die(progress) if progress.spent else first_die(progress)
+    return Offer((way,) if way else (), "R10" if progress.spent else "R8")
+
+
+def _in_long_rest(progress: Progress, house: HouseRules) -> Offer:
+    """R12 to R14. R15: a failed check takes nothing away, so R12 remains, or R13 after a kit."""
+    if progress.took_half_hp:
+        return Offer()
+    # R14: with a kit and a passed check, each die gives its maximum.
+    if progress.kit and progress.check:
+        return Offer((Way.MAXIMUM,), "R14")
+    # R13: either one gives advantage, or half. Half of max HP spends no die, so is not a way.
+    if progress.kit or progress.check:
+        return Offer((Way.ADVANTAGE, Way.HALF) if house.half == "dice" else (Way.ADVANTAGE,), "R13")
+    # R12: anyone stable may roll any number of their Hit Dice.
+    return Offer((Way.PLAIN,), "R12")
+
+
+def offer(kind: RestKind, progress: Progress, house: HouseRules) -> Offer:
+    """W2: any number of dice, deciding after each, unless the rest needs a kit or treatment."""
+    if kind.needs_kit and not progress.kit:
+        return Offer()
+    if not kind.has_checks:
+        return Offer((Way.PLAIN,), "W2")
+    return _in_long_rest(progress, house) if kind.is_long else _in_short_rest(progress)

@@ -1,0 +1,90 @@
+"""What a rest of any kind gives by itself. Its numbers are in house_rules/presets."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import hit_dice, limits, sleeplessness
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.hit_points import regain_hp
+from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.time import Passed, hours_pass
+
+
+class Recovered(Struct, frozen=True):
+    """A sheet after a rest's own benefits, and the numbers of the rules that gave them."""
+
+    sheet: Sheet
+    healed: int = 0
+    dice_back: int = 0
+    rules: tuple[str, ...] = ()
+    most_dice: int | None = None
+
+
+def lie_down(sheet: Sheet, asked: Asked, minutes: int, restores: bool, house: HouseRules) -> Sheet:
+    """Count the rest. If it restores, recharge traits; a long one ends B1 and B8 too."""
+    kind, end = asked.kind, asked.now + minutes
+    sheet = limits.counted(sheet, asked.now, kind, restores, house)
+    if kind.counts_as == "nothing":
+        return sheet
+    sheet = replace(sleeplessness.after_rest(sheet, kind.is_long, house), rest_ended=end)
+    if restores:
+        sheet = replace(sheet, had_healer_feat=False)
+    if restores and kind.is_long:
+        sheet = replace(sheet, temp=0, drained=0, relentless_used=False, long_rest_ended=end)
+    return sheet
+
+
+def healing(sheet: Sheet, kind: RestKind, scene: Scene) -> int:
+    """W3 and R16: return the HP that the rest heals by itself."""
+    return max(0, scene.read(kind.hp, sheet, "Healing from the rest"))
+
+
+def dice_due(sheet: Sheet, kind: RestKind, scene: Scene, when: str) -> int:
+    """W4, R11, R17 and R18: return the Hit Dice due `before` or `after` the spending."""
+    if kind.dice_back_when != when:
+        return 0
+    return max(0, scene.read(kind.dice_back, sheet, "Hit Dice back"))
+
+
+def recover(sheet: Sheet, kind: RestKind, scene: Scene) -> Recovered:
+    """Lift exhaustion (W5 and R5), heal, and return Hit Dice. Every formula is read first."""
+    house = scene.house
+    lifted = max(0, scene.read(kind.exhaustion_lifted, sheet, "Exhaustion lifted"))
+    hp, due = healing(sheet, kind, scene), dice_due(sheet, kind, scene, "before")
+    most = max(0, scene.read(kind.dice, sheet, "Hit Dice allowed"))
+    rested = replace(sheet, exhaustion=max(0, sheet.exhaustion - lifted))
+    after = hit_dice.regain(regain_hp(rested, hp, house), due)
+    healed, back = after.hp - sheet.hp, sheet.dice_spent - after.dice_spent
+    given = {"exhaustion_lifted": lifted and sheet.exhaustion, "hp": healed, "dice_back": back}
+    rules = tuple(house.number(f"{kind.key}.{field}") for field, some in given.items() if some)
+    return Recovered(after, healed, back, rules, most if kind.dice.constant is None else None)
+
+
+def at_finish(sheet: Sheet, kind: RestKind, spent: Sequence[int], scene: Scene) -> Recovered:
+    """Return the Hit Dice that come back after the spending."""
+    due = dice_due(sheet, kind, replace(scene, spent_now=len(spent)), "after")
+    after, step = hit_dice.regain(sheet, due, last=spent), f"{kind.key}.dice_back"
+    rule = (spent and scene.house.number(f"{step}, with some spent")) or scene.house.number(step)
+    return Recovered(after, 0, sheet.dice_spent - after.dice_spent, (rule,))
+
+
+class Slept(Struct, frozen=True):
+    """All that approving a rest does to someone in it."""
+
+    passed: Passed
+    recovered: Recovered
+
+
+def sleep(sheet: Sheet, asked: Asked, minutes: int, restores: bool, scene: Scene) -> Slept:
+    """Let the rest's hours pass, and then give its benefits if it restores."""
+    passed = hours_pass(
+        lie_down(sheet, asked, minutes, restores, scene.house), minutes, scene.house
+    )
+    if passed.sheet.dead or not restores:
+        return Slept(passed, Recovered(passed.sheet))
+    return Slept(passed, recover(passed.sheet, asked.kind, scene))

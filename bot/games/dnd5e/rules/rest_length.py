@@ -1,0 +1,79 @@
+"""How long a rest lasts."""
+
+import math
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from bot.engine.state import DAY, HOUR, MAX_REST_HOURS
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.time import DAWN, until
+
+TRANCE_HOURS = 4
+
+
+class Asked(Struct, frozen=True):
+    """A request for a rest: its kind, when it starts, and what was said of its length."""
+
+    kind: RestKind
+    now: int
+    hours: int | None = None
+    interruptions: int = 0
+
+    @property
+    def least_length(self) -> int:
+        """Return the minutes for which someone who is left out of it is awake."""
+        return self.hours * HOUR if self.hours else self.kind.length
+
+
+def hours_allowed(kind: RestKind, house: HouseRules) -> range:
+    """Return the hours that may be asked for. A short rest stops where a long one would begin."""
+    least, long = math.ceil(kind.length / HOUR), house.rests["long"].length
+    if kind.key == "short" and kind.length < long:
+        return range(least, min(MAX_REST_HOURS + 1, math.ceil(long / HOUR)))
+    return range(least, min(MAX_REST_HOURS, max(24, 2 * least)) + 1)
+
+
+def needed(sheet: Sheet, kind: RestKind) -> int:
+    """Return the minutes that the rest takes them. A trance shortens a night."""
+    return TRANCE_HOURS * HOUR if kind.is_night and sheet.traits.trance else kind.length
+
+
+def wait_for_hp(sheet: Sheet, house: HouseRules) -> int:
+    """W2 and W3: return the minutes until they have the 1 HP that a rest needs at its start."""
+    knocked_out = sheet.knocked_out and house.edition.knockout_leaves_hp
+    if sheet.hp or knocked_out or not house.preset.rests_as_written:
+        return 0
+    return sheet.wakes_in
+
+
+def earliest_end(sheet: Sheet, kind: RestKind, house: HouseRules) -> int | None:
+    """W6: return when their next long rest can end, if it is to do any good."""
+    if not kind.is_night or house.rest_limit != "as-written" or sheet.long_rest_ended is None:
+        return None
+    if house.edition.long_rests_apart == "24 hours, end to end":
+        return sheet.long_rest_ended + DAY
+    return sheet.long_rest_ended + 16 * HOUR + needed(sheet, kind)
+
+
+def delay(asked: Asked, house: HouseRules) -> int:
+    """Return the minutes that interruptions add."""
+    costs = house.preset.rests_as_written and house.edition.interruptions_cost_an_hour
+    return asked.interruptions * HOUR if costs and asked.kind.is_long else 0
+
+
+def length(asked: Asked, sleepers: Sequence[Sheet], house: HouseRules) -> int:
+    """Return its minutes. With no hours given, a night lasts until morning and all have slept."""
+    kind = asked.kind
+    if asked.hours or not kind.is_long:
+        return asked.least_length + delay(asked, house)
+    lengths = [until(asked.now, DAWN) if kind.is_night else 0]
+    if not (sleepers and house.preset.rests_as_written):
+        lengths.append(kind.length)
+    for sheet in sleepers:
+        lengths.append(wait_for_hp(sheet, house) + needed(sheet, kind))
+        if (end := earliest_end(sheet, kind, house)) is not None:
+            lengths.append(end - asked.now)
+    return max(lengths) + delay(asked, house)

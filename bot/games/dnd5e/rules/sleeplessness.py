@@ -1,0 +1,60 @@
+"""The exhaustion clock: what going without rest costs."""
+
+from bisect import bisect
+
+from msgspec.structs import replace
+
+from bot.engine.state import DAY, HOUR
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.hit_points import with_exhaustion
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.time import Passed, hours_pass
+
+_SLEEPLESS = (36 * HOUR, 48 * HOUR, 60 * HOUR, 72 * HOUR)
+_DEBT_HOURS = 72
+
+
+def levels_with_no_rest(sheet: Sheet, minutes: int) -> int:
+    """R6: a level at 36, 48, 60 and 72 hours. Once R7 has begun, it adds nothing."""
+    until_debt = _DEBT_HOURS * HOUR - sheet.since_long_rest
+    return sum(0 < mark - sheet.awake <= min(minutes, until_debt) for mark in _SLEEPLESS)
+
+
+def levels_with_no_long_rest(sheet: Sheet, minutes: int) -> int:
+    """R7: a level each hour after 72."""
+    hours_before, hours = sheet.since_long_rest // HOUR, (sheet.since_long_rest + minutes) // HOUR
+    return max(0, hours - max(_DEBT_HOURS, hours_before))
+
+
+def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) -> Passed:
+    """Let `minutes` pass for someone who is not resting, and who feels `awake_for` of them."""
+    passed = hours_pass(sheet, minutes, house)
+    if passed.sheet.dead or not house.exhaustion_clock:
+        return passed
+    levels = {
+        "R6": levels_with_no_rest(sheet, awake_for),
+        "R7": levels_with_no_long_rest(sheet, awake_for),
+    }
+    after = with_exhaustion(passed.sheet, sheet.exhaustion + sum(levels.values()), house)
+    after = replace(
+        after, awake=sheet.awake + awake_for, since_long_rest=sheet.since_long_rest + awake_for
+    )
+    applied = [rule for rule, added in levels.items() if added]
+    return replace(passed, sheet=after, rules=(*passed.rules, *applied))
+
+
+def until_next_level(sheet: Sheet) -> int:
+    """Return the minutes until their next level, with no rest."""
+
+    def levels(minutes: int) -> int:
+        return levels_with_no_rest(sheet, minutes) + levels_with_no_long_rest(sheet, minutes)
+
+    return bisect(range(4 * DAY), 0, key=levels)
+
+
+def after_rest(sheet: Sheet, long: bool, house: HouseRules) -> Sheet:
+    """Restart the counts. A short rest ends R7's run only once the 72 hours are up."""
+    debt = min(sheet.since_long_rest, _DEBT_HOURS * HOUR)
+    if long or (debt == _DEBT_HOURS * HOUR and house.sleep_debt == "restart"):
+        debt = 0
+    return replace(sheet, awake=0, since_long_rest=debt)

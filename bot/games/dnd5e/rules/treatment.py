@@ -1,0 +1,89 @@
+"""Kits and checks in a rest."""
+
+from bot.games.dnd5e.rules import d20, offers
+from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.games.dnd5e.rules.patient import Patient
+from bot.games.dnd5e.rules.sheet import Sheet
+
+
+def half_hp_open(patient: Patient) -> bool:
+    """Return whether R13's half means half of max HP, and they have not begun to heal."""
+    progress, kind = patient.progress, patient.kind
+    allowed = kind.has_checks and kind.is_long and patient.house.half == "max-hp"
+    return allowed and not (progress.spent or progress.took_half_hp)
+
+
+def half_hp(patient: Patient) -> int | None:
+    """R13: return what half of max HP gives, or None if they may not take it."""
+    progress, house = patient.progress, patient.house
+    treated = progress.kit or (progress.check and not patient.kind.needs_kit)
+    if not (patient.can_gain and treated and half_hp_open(patient)):
+        return None
+    half = patient.sheet.full_hp(house) // 2
+    return max(house.edition.least_a_die_heals, half + patient.sheet.con)
+
+
+def can_heal(patient: Patient) -> bool:
+    """Return whether they can spend a Hit Die now, or take half of max HP."""
+    return bool(patient.offer.ways) or half_hp(patient) is not None
+
+
+def can_be_woken(patient: Patient) -> bool:
+    wakes = patient.kind.has_checks and patient.house.kit_and_check == "wakes"
+    return wakes and patient.sheet.stable
+
+
+def _can_use_treatment(patient: Patient) -> bool:
+    return bool(patient.usable_dice) or half_hp_open(patient)
+
+
+def treatable(patient: Patient) -> bool:
+    """R9: one kit and one check, the kit first. Both come before any die."""
+    progress, kind = patient.progress, patient.kind
+    if not patient.can_gain:
+        return False
+    if not kind.has_checks:
+        return kind.needs_kit and not progress.kit and bool(patient.usable_dice)
+    if progress.check is not None or progress.spent or progress.took_half_hp:
+        return False
+    return _can_use_treatment(patient) or can_be_woken(patient)
+
+
+def needs_kit_first(patient: Patient) -> bool:
+    """Return whether a check with no kit before it would do nothing but use itself up."""
+    return not patient.progress.kit and (patient.kind.needs_kit or not _can_use_treatment(patient))
+
+
+def own_check_backfires(patient: Patient, kit: bool) -> bool:
+    """Return whether, by R8, their own check could only make a kit's die worse."""
+    return not patient.kind.is_long and (kit or patient.progress.kit)
+
+
+def rule_for(patient: Patient) -> str:
+    """Return the number of the rule that says what their treatment has earned."""
+    if not patient.kind.has_checks:
+        return ""
+    if not patient.kind.is_long:
+        return "R8"
+    if patient.progress.check is False:
+        return "R15"
+    return offers.offer(patient.kind, patient.progress, patient.house).rule
+
+
+def check_on(
+    patient: Patient, healer: Sheet, own: bool, kit: bool, situation: Situation = USUAL
+) -> D20:
+    """Return a healer's check. One on oneself is at disadvantage, unless there is a kit."""
+    awkward = own and not (kit or patient.progress.kit)
+    return d20.medicine_check(healer, patient.house, situation, awkward)
+
+
+def treat(patient: Patient, kit: bool, passed: bool | None, own: bool) -> Patient:
+    """Give a kit, a check or both. `passed` is None with no check. R2 wakes the stable here too."""
+    patient = patient.having(kit=patient.progress.kit or kit)
+    if passed is None:
+        return patient
+    patient = patient.having(check=passed, own_check=own)
+    if patient.progress.kit and passed and can_be_woken(patient):
+        return patient.healed(1).having(woken=True)
+    return patient

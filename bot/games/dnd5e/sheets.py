@@ -1,0 +1,115 @@
+"""Fifth edition's sheets, as the shared code reads, changes and shows them."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.dice.rolls import Dice
+from bot.engine.sheets import Gauge, Sheets
+from bot.engine.state import Condition
+from bot.engine.text.cards import Button
+from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
+from bot.games.dnd5e.commands.sheets import adjusting, form
+from bot.games.dnd5e.house_rules.value import HouseRules, Preset
+from bot.games.dnd5e.rules import hit_dice, hit_points
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION, MAX_DICE, Sheet
+from bot.games.dnd5e.state import Campaign5e, Character5e, rules_of
+from bot.games.dnd5e.text import sheet as text
+
+
+def _faults(sheet: Sheet, house: HouseRules) -> Iterator[str]:
+    sizes = [pool.size for pool in sheet.dice]
+    if sheet.missing(house) < 0:
+        yield "someone has more HP than their maximum"
+    if (
+        sizes != sorted(set(sizes), reverse=True)
+        or sheet.level > MAX_DICE
+        or any(pool.left > pool.total for pool in sheet.dice)
+    ):
+        yield "someone's Hit Dice do not add up"
+    if (
+        (sheet.dead and (sheet.hp or sheet.wakes_in))
+        or (sheet.hp and sheet.wakes_in and not sheet.knocked_out)
+        or (sheet.successes + sheet.failures and not sheet.dying)
+        or (not sheet.dead and (sheet.exhaustion == FATAL_EXHAUSTION or sheet.changed_max <= 0))
+    ):
+        yield "someone is in two states at once"
+
+
+class Sheets5e(Sheets[Sheet]):
+    form = form.FORM
+    adjustable = adjusting.FIELDS
+
+    def __init__(self, preset: Preset) -> None:
+        self._preset = preset
+
+    def _house(self, campaign: Campaign5e) -> HouseRules:
+        return rules_of(self._preset, campaign)
+
+    def read_form(self, answers: Sequence[str]) -> Sheet:
+        return form.read_form(answers)
+
+    def form_values(self, sheet: Sheet) -> Sequence[str]:
+        return form.form_values(sheet)
+
+    def revise(self, campaign: Campaign5e, old: Sheet, new: Sheet, by_gm: bool) -> Sheet:
+        return form.revise(old, new, self._house(campaign), by_gm)
+
+    def adjust(
+        self, campaign: Campaign5e, character: Character5e, field: str, text: str, dice: Dice
+    ) -> Sheet:
+        return adjusting.adjust(
+            character, field, text, Scene(self._house(campaign), dice, campaign.clock)
+        )
+
+    def gauges(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, Gauge]:
+        return {
+            "HP": Gauge(sheet.hp, sheet.full_hp(self._house(campaign))),
+            "Temp": Gauge(sheet.temp),
+            **{f"d{pool.size}": Gauge(pool.left, pool.total) for pool in sheet.dice},
+        }
+
+    def with_gauge(self, campaign: Campaign5e, sheet: Sheet, label: str, value: int) -> Sheet:
+        if label == "HP":
+            return hit_points.set_hp(sheet, value, self._house(campaign))
+        if label == "Temp":
+            return replace(sheet, temp=value)
+        pool = next(pool for pool in sheet.dice if label == f"d{pool.size}")
+        return hit_dice.with_left(sheet, pool.size, value - pool.left)
+
+    def faults(self, campaign: Campaign5e) -> list[str]:
+
+        return [
+            fault
+            for c in campaign.characters.values()
+            for fault in _faults(c.sheet, self._house(campaign))
+        ]
+
+    def condition(self, campaign: Campaign5e, sheet: Sheet) -> Condition:
+        return sheet.condition(self._house(campaign))
+
+    def life(self, sheet: Sheet) -> int:
+        return sheet.hp
+
+    def values(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, str]:
+        return text.values(sheet, self._house(campaign))
+
+    def status(self, campaign: Campaign5e, sheet: Sheet) -> str:
+        return text.status(sheet, self._house(campaign))
+
+    def change(self, campaign: Campaign5e, before: Sheet, after: Sheet, resting: bool) -> str:
+        return text.change(before, after, self._house(campaign), resting)
+
+    def small_print(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, str]:
+        return text.small_print(sheet, self._house(campaign)) | text.rests(
+            sheet, campaign.clock, self._house(campaign)
+        )
+
+    def emergency(self, characters: Sequence[Character5e]) -> list[Button]:
+        if not any(c.sheet.dying for c in characters):
+            return []
+        return [
+            Button("Death save", DeathSave(), "danger"),
+            Button("First aid", GiveFirstAid(), "primary"),
+        ]

@@ -1,1 +1,0 @@
-"""Making, correcting and showing a sheet."""

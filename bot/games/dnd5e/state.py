@@ -1,0 +1,17 @@
+"""The engine's types, as fifth edition fills them in, and a campaign's rules."""
+
+from bot.engine.state import Campaign, Character, Rest
+from bot.engine.turn import Turn
+from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.house_rules.value import HouseRules, Preset
+from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.sheet import Sheet
+
+Campaign5e = Campaign[Sheet, Progress]
+Character5e = Character[Sheet]
+Rest5e = Rest[Sheet, Progress]
+Turn5e = Turn[Sheet, Progress]
+
+
+def rules_of(preset: Preset, campaign: Campaign5e) -> HouseRules:
+    return house_rules(preset.key, campaign.settings)

@@ -1,0 +1,51 @@
+"""A kind of rest in words, made from its data."""
+
+from collections.abc import Sequence
+
+from bot.engine.dice.formulas import Formula
+from bot.engine.state import MAX_AMOUNT
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.text.times import span
+
+_NEEDS = {
+    "nothing": "Hit Dice need no kit and no check",
+    "kit": "nobody spends Hit Dice until a kit use has been spent on them",
+    "treatment": "Hit Dice go by Healing Revisited's kits and checks",
+    "treatment-with-kit": "Hit Dice go by Healing Revisited's kits and checks, and need a kit use",
+}
+
+
+def _how_much(formula: Formula, none: str, some: str, whole: str) -> str:
+    if formula.constant == MAX_AMOUNT:
+        return whole
+    return none if formula.constant == 0 else some.format(formula)
+
+
+def clause(kind: RestKind, field: str, house: HouseRules) -> str:
+    """Return what one field says, to follow the kind's name and a colon."""
+    match field:
+        case "length":
+            return f"it takes {span(kind.length)} or more"
+        case "hp":
+            return _how_much(
+                kind.hp, "it restores no HP by itself", "it heals {} HP", "it restores all HP"
+            )
+        case "dice":
+            some, whole = "at most {} Hit Dice may be spent", "any number of Hit Dice may be spent"
+            return _how_much(kind.dice, "no Hit Dice are spent", some, whole)
+        case "needs":
+            return _NEEDS[kind.needs]
+        case "dice_back":
+            some, whole = "Hit Dice come back: {}", "all Hit Dice come back"
+            return _how_much(kind.dice_back, "no Hit Dice come back", some, whole)
+        case "dice_back_when":
+            return f"Hit Dice come back {kind.dice_back_when} any are spent"
+        case "exhaustion_lifted":
+            some, whole = "it lifts exhaustion by {}", "it lifts all exhaustion"
+            return _how_much(kind.exhaustion_lifted, "it lifts no exhaustion", some, whole)
+    raise KeyError(field)
+
+
+def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
+    return f"{kind.name}: {'; '.join(clause(kind, field, house) for field in fields)}."

@@ -1,1 +1,0 @@
-"""One folder for each ruleset. None imports another."""

@@ -1,1 +1,0 @@
-"""The rests as written: numbers in, results out."""

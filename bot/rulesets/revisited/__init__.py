@@ -1,1 +1,0 @@
-"""Healing Revisited: house rules for D&D 5e."""

@@ -1,1 +1,0 @@
-"""What treatment is worth, who should give it, and when to say so."""

@@ -1,1 +1,0 @@
-"""Who may, what to ask, and which rule."""
