@@ -30,8 +30,6 @@ def test_every_rule_is_in_the_rulebook(ruleset):
     assert written == NUMBERS[ruleset.key]
 
 
-
-
 async def test_the_guides_cover_every_command(revisited):
     guides = "".join((DOCS / name).read_text("utf-8") for name in ("players.md", "game-masters.md"))
     assert [

@@ -10,7 +10,7 @@ from bot.engine.state import AnyCampaign, Event
 from bot.engine.text.cards import Card
 
 
-class Place(Enum):
+class Placement(Enum):
     MESSAGE = "a message of its own, with any open rest's card brought up to date"
     REST_CARD = "the rest card, which tells the table all that happened"
     SUMMARY = "the rest card, which now says how the rest ended"
@@ -18,16 +18,16 @@ class Place(Enum):
     NEW_BOARD = "a new party board, which retires the old one"
 
 
-class Shown(Struct, frozen=True):
+class PlacedCard(Struct, frozen=True):
     """What a command returns in place of a card, when it needs no message of its own."""
 
-    place: Place
+    place: Placement
     card: Card | None = None
 
 
-def on_rest_card(card: Card | None = None) -> Shown:
+def on_rest_card(card: Card | None = None) -> PlacedCard:
     """A step of the open rest. `card` answers whoever took it away from the rest card."""
-    return Shown(Place.REST_CARD, card)
+    return PlacedCard(Placement.REST_CARD, card)
 
 
 class Outcome(Struct, frozen=True):
@@ -36,7 +36,7 @@ class Outcome(Struct, frozen=True):
     campaign: AnyCampaign
     events: tuple[Event, ...]
     card: Card | None
-    place: Place = Place.MESSAGE
+    place: Placement = Placement.MESSAGE
     rest_step: bool = False  # part of playing the rest, and not just done while one was open
     ending: Card | None = None  # the last card of a rest that it ended
     standings: Mapping[int, Standing] | None = None  # of the open rest, if its card is to be shown

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from bot.engine.actions import Action
 from bot.engine.clock import Clock
-from bot.engine.outcome import Shown
+from bot.engine.outcome import PlacedCard
 from bot.engine.refusal import Refusal
 from bot.engine.rests import AnyRests
 from bot.engine.rulebook import Rulebook
@@ -15,7 +15,7 @@ from bot.engine.state import AnyCampaign
 from bot.engine.text.cards import Card
 from bot.engine.turn import AnyTurn
 
-Command = Callable[[AnyTurn, Any], Card | Shown]
+Command = Callable[[AnyTurn, Any], Card | PlacedCard]
 
 
 class Ruleset:

@@ -63,7 +63,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.at_risk: set[int] = set()  # those whose death the actor has allowed for
         self._dice = dice
         self._rolls: list[Roll] = []
-        self._rolls_told = self._rolls_noted = 0
+        self._rolls_logged = self._rolls_noted = 0
         self._logged = dict(campaign.characters)
         self._counted = dict(campaign.characters)
 
@@ -148,7 +148,7 @@ class Turn(Generic[SheetT, ProgressT]):
 
     # What happened
 
-    def tell(
+    def log(
         self,
         headline: str,
         working: Sequence[str] = (),
@@ -163,7 +163,7 @@ class Turn(Generic[SheetT, ProgressT]):
         for index, id in enumerate(names):
             if changed := self._unlogged(id):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
-        rolls, self._rolls_told = tuple(self._rolls[self._rolls_told :]), len(self._rolls)
+        rolls, self._rolls_logged = tuple(self._rolls[self._rolls_logged :]), len(self._rolls)
         if any(roll.entered for roll in rolls):
             lines.append(ENTERED)
         rules = tuple(dict.fromkeys(filter(None, rules)))
@@ -191,7 +191,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self._counted[character.id] = now
         return self.sheets.life(now.sheet) - self.sheets.life(was.sheet)
 
-    def _tell_totals(self, id: int) -> None:
+    def _note_totals(self, id: int) -> None:
         """What has been adding up for them came before the next part of their story."""
         rest = self.rest
         if id in rest.totals:
@@ -206,7 +206,7 @@ class Turn(Generic[SheetT, ProgressT]):
             part += " (entered)"
         self._rolls_noted = len(self._rolls)
         names = {c.id: c.name for c in about if c}
-        self._tell_totals(next(iter(names), 0))
+        self._note_totals(next(iter(names), 0))
         self.notes.append(Event(part, about=tuple(names), names=tuple(names.values())))
         self.change_rest(events=(*self.rest.events, self.notes[-1]))
 

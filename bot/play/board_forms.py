@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine import actions
-from bot.engine.outcome import Shown
+from bot.engine.outcome import PlacedCard
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCharacter
@@ -25,14 +25,14 @@ def _ids(answer: str) -> tuple[int, ...] | None:
     return tuple(int(id) for id in answer.split(",") if id.isdecimal()) or None
 
 
-def _play(ruleset: Ruleset, turn: AnyTurn, action: actions.Action) -> Card | Shown:
+def _play(ruleset: Ruleset, turn: AnyTurn, action: actions.Action) -> Card | PlacedCard:
     if type(action) not in ruleset.commands:
         raise Refusal(f"{ruleset.title} has no use for that. /help shows what applies here.")
     turn.move = replace(turn.move, action=action, answers=None)
     return ruleset.commands[type(action)](turn, action)
 
 
-def damage(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardDamage) -> Card | Shown:
+def damage(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardDamage) -> Card | PlacedCard:
     theirs = choose.in_play(turn)
     halves = tuple(Option(c.name, str(c.id)) for c in theirs)
     fields = [
@@ -53,7 +53,7 @@ def damage(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardDamage) -> Card
     return _play(ruleset, turn, turn.fill(Form("Damage", fields), read))
 
 
-def heal(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardHeal) -> Card | Shown:
+def heal(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardHeal) -> Card | PlacedCard:
     theirs = choose.in_play(turn)
     if not turn.actor.gm and not any(turn.condition(c).conscious for c in theirs):
         healers.require_fit(turn, theirs[0])  # before they fill in a form for nothing
@@ -73,5 +73,5 @@ def heal(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardHeal) -> Card | S
     return _play(ruleset, turn, turn.fill(Form("Heal", fields), read))
 
 
-def rest(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardRest) -> Card | Shown:
+def rest(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardRest) -> Card | PlacedCard:
     return requests.ask(ruleset, turn, actions.AskRest())

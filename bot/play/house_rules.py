@@ -84,7 +84,7 @@ def house_rule(ruleset: Ruleset, turn: AnyTurn, action: actions.HouseRule) -> Ca
         turn.change_rest(approved_under=turn.rest.approved_under or FormerRules(chosen))
         lines.append("The rest that is under way keeps the rules that it was approved under.")
     turn.change(settings={**chosen, name: value})
-    turn.tell("House rule changed", lines)
+    turn.log("House rule changed", lines)
     return Card("House rule changed", lines)
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.actions import Action, Move
 from bot.engine.dice.rolls import Dice
-from bot.engine.outcome import Outcome, Place, Shown
+from bot.engine.outcome import Outcome, PlacedCard, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.state import Actor, AnyCampaign
@@ -27,7 +27,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Delete: roster.delete,
     actions.CarryOn: finishing.carry_on,
 }
-_RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card | Shown]] = {
+_RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card | PlacedCard]] = {
     actions.SetHP: update_hp.set_hp,
     actions.UpdateHP: update_hp.update_hp,
     actions.Away: roster.away,
@@ -56,7 +56,7 @@ def actions_of(ruleset: Ruleset) -> list[type[Action]]:
     return list({**_COMMANDS, **_RULESET_COMMANDS, **ruleset.commands})
 
 
-def _play(ruleset: Ruleset, turn: AnyTurn, action: Action) -> Card | Shown:
+def _play(ruleset: Ruleset, turn: AnyTurn, action: Action) -> Card | PlacedCard:
     kind = type(action)
     if command := ruleset.commands.get(kind) or _COMMANDS.get(kind):
         return command(turn, action)
@@ -106,12 +106,14 @@ def apply(
     turn = Turn(ruleset.sheets, ruleset.clock, campaign, actor, move, dice, serial)
     result = _play(ruleset, turn, move.action)
     if isinstance(result, Card):
-        result = Shown(Place.MESSAGE, result)
+        result = PlacedCard(Placement.MESSAGE, result)
     place, card = result.place, result.card
     if not turn.events:
-        again = story.standings(ruleset.rests, campaign) if place is Place.NEW_REST_CARD else None
+        again = (
+            story.standings(ruleset.rests, campaign) if place is Placement.NEW_REST_CARD else None
+        )
         return Outcome(campaign, (), card, place, standings=again)
-    rest_step, says_it_ended = place is not Place.MESSAGE, turn.ending is not None
+    rest_step, says_it_ended = place is not Placement.MESSAGE, turn.ending is not None
     follows: list[Line] = []
     if move.action.undoable:
         card, follows = _follow_through(ruleset, turn, card, rest_step)
@@ -121,11 +123,11 @@ def apply(
     else:  # a private choice changes nothing else
         standings = story.standings(ruleset.rests, turn.campaign)
     if rest_step and life_and_death.fates(turn):
-        place, card = Place.MESSAGE, life_and_death.announce(turn, card)
+        place, card = Placement.MESSAGE, life_and_death.announce(turn, card)
     elif rest_step and turn.ending:
-        place = Place.SUMMARY
+        place = Placement.SUMMARY
     if card:
-        ends_rest = turn.ending is not None and not (says_it_ended and place is Place.SUMMARY)
+        ends_rest = turn.ending is not None and not (says_it_ended and place is Placement.SUMMARY)
         card = _completed(turn, card, follows, ends_rest)
     events = tuple(turn.events)
     return Outcome(turn.campaign, events, card, place, rest_step, turn.ending, standings)

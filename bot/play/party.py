@@ -3,7 +3,7 @@
 from typing import Any
 
 from bot.engine import actions
-from bot.engine.outcome import Place, Shown
+from bot.engine.outcome import PlacedCard, Placement
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import AnySheets
 from bot.engine.state import AnyCampaign
@@ -22,11 +22,11 @@ def _news(ruleset: Ruleset, campaign: AnyCampaign) -> list[Line]:
     return [] if campaign.characters else ["Nobody yet. Join with /character create."]
 
 
-def party(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowParty) -> Card | Shown:
+def party(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowParty) -> Card | PlacedCard:
     campaign, sheets = turn.campaign, ruleset.sheets
     if action.live:
         turn.require_gm("post the party board")
-        return Shown(Place.NEW_BOARD, board(ruleset, campaign))
+        return PlacedCard(Placement.NEW_BOARD, board(ruleset, campaign))
     sections = [sheets.section(campaign, c) for c in campaign.present]
     if away := [c for c in campaign.characters.values() if c.away]:
         sections.append(Section("Away", [f"{c.name} · {turn.condition(c)}" for c in away]))

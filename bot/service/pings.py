@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Iterable
 
 from bot.engine.actions import Action, Nudge, Withdraw
-from bot.engine.outcome import Outcome, Place
+from bot.engine.outcome import Outcome, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.settings import PINGS
 from bot.engine.text.cards import Mention
@@ -78,7 +78,9 @@ async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Menti
     record, rest = job.record, outcome.campaign.rest
     if isinstance(action, Withdraw):
         await pings.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)
-    asked = outcome.place is Place.NEW_REST_CARD and outcome.events and rest and not rest.approved
+    asked = (
+        outcome.place is Placement.NEW_REST_CARD and outcome.events and rest and not rest.approved
+    )
     if not (asked and _wanted(record)):
         return ()
     since = int(time.time()) - QUIET_SECONDS

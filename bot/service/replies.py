@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from msgspec import Struct
 
-from bot.engine.outcome import Place
+from bot.engine.outcome import Placement
 from bot.engine.text.cards import Card, Form, Mention
 from bot.play.rests import rest_card
 from bot.service.caller import Stamp, stamp_of
@@ -16,7 +16,7 @@ class RestUpdate(Struct, frozen=True):
 
     card: Card
     at: tuple[int, int] | None  # the channel and message where it was last posted
-    place: Place = Place.MESSAGE
+    place: Placement = Placement.MESSAGE
     ping: tuple[Mention, ...] = ()
     pressed: bool = False  # the request began with one of its buttons
     gms: tuple[Mention, ...] = ()

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bot.engine.actions import Action, Move
 from bot.engine.dice.real_dice import DiceWanted
 from bot.engine.dice.rolls import Dice
-from bot.engine.outcome import Outcome, Place
+from bot.engine.outcome import Outcome, Placement
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Mention
@@ -188,7 +188,7 @@ def _answer(
 
 def _reply(ticket: Ticket, record: Record, outcome: Outcome, ping: tuple[Mention, ...]) -> Reply:
     stamp, rest = stamp_of(record), None
-    if outcome.place is Place.NEW_BOARD:
+    if outcome.place is Placement.NEW_BOARD:
         return Reply(None, stamp, board=record)
     if card := rest_card.after(record.ruleset, outcome):
         begun = outcome.events and stamp.rest == stamp.revision

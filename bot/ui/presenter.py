@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.engine.outcome import Place
+from bot.engine.outcome import Placement
 from bot.engine.text.cards import Card, Link
 from bot.service import pings
 from bot.service.caller import Caller
@@ -136,11 +136,13 @@ class Presenter:
 
     async def _with_rest(self, to: Destination, reply: Reply, rest: RestUpdate) -> None:
         card = self._rest_cards.update(reply, to)
-        if rest.place is Place.NEW_REST_CARD:
+        if rest.place is Placement.NEW_REST_CARD:
             await self._on_new_card(to, reply, rest, card)
         elif rest.pressed and to.pressed and await self._rest_cards.answer(to, card):
             # A trimmed card has no room for the dice.
-            if reply.card and (rest.place is Place.MESSAGE or card.trimmed or reply.card.private):
+            if reply.card and (
+                rest.place is Placement.MESSAGE or card.trimmed or reply.card.private
+            ):
                 await self._show(to, reply, reply.card)
             card.refresh()
         else:
@@ -162,10 +164,10 @@ class Presenter:
         self, to: Destination, reply: Reply, rest: RestUpdate, card: RestCard
     ) -> None:
         shown = reply.card
-        quiet = rest.place is Place.REST_CARD and to.on_prompt and self._tells_all(to, card)
+        quiet = rest.place is Placement.REST_CARD and to.on_prompt and self._tells_all(to, card)
         if shown:
             answer = replace(shown, private=quiet or shown.private)
-            if card.at and rest.place is not Place.MESSAGE and shown != rest.card:
+            if card.at and rest.place is not Placement.MESSAGE and shown != rest.card:
                 answer = with_link(answer, rest_cards.LINK, card.at)
             await self._show(to, reply, answer)
         else:

@@ -76,7 +76,7 @@ def burn(turn, action):
     heat = amounts.roll(turn, amount, "Heat")
     for candle, share in victims:
         turn.set_sheet(candle, Candle(candle.sheet.wax - share.of(heat.total), candle.sheet.tall))
-        turn.tell(f"{candle.name} burns down", heat.working, candle)
+        turn.log(f"{candle.name} burns down", heat.working, candle)
     return Card("Burning", [turn.line(candle) for candle, _ in victims])
 
 
@@ -86,7 +86,7 @@ def dip(turn, action):
     turn.set_sheet(candle, Candle(candle.sheet.wax + wax, candle.sheet.tall))
     turn.change_member(candle, progress=True)
     turn.note(f"Dipped +{turn.count_gain(candle)}", candle)
-    turn.tell(f"{candle.name} is dipped", [f"{wax} more wax"], candle)
+    turn.log(f"{candle.name} is dipped", [f"{wax} more wax"], candle)
     return on_rest_card()
 
 

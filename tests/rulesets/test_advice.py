@@ -52,7 +52,7 @@ async def test_the_last_kit_goes_where_it_adds_most_and_a_gm_accepts_for_all(rev
         revisited.press(revisited.gm, revisited.card, "Suggest"), "1 kit use"
     )
     assert "**Bran**: Medicine check by Mira" in plan and "**Mira**" not in plan
-    assert "**Odo**: kit from Mira, then check by Mira" in plan
+    assert "**Odo**: kit from Mira, then Medicine check by Mira" in plan
     await revisited.press(revisited.gm, plan, "Accept", [5, 5, 4, 2, 3])
     assert [revisited[name].hp for name in ("Bran", "Mira", "Odo")] == [
         44,
@@ -208,7 +208,7 @@ async def test_accepting_never_spends_a_kit_that_the_plan_did_not_show(revisited
     await revisited.adjust("Odo", hp=40)
     await revisited.rest("short")
     old = await revisited.refused(
-        revisited.press(revisited.bob, revisited.card, "Suggest"), ": check by Mira"
+        revisited.press(revisited.bob, revisited.card, "Suggest"), ": Medicine check by Mira"
     )
     await revisited.adjust("Odo", hp=5)
     await revisited.refused(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.actions import Action
-from bot.engine.outcome import Shown
+from bot.engine.outcome import PlacedCard
 from bot.engine.rulebook import Rulebook
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
@@ -35,7 +35,7 @@ from bot.games.dnd5e.text.rulebook import books
 from bot.games.dnd5e.text.times import Clock5e
 
 # The action's type is the key that the command is found by.
-Command5e = Callable[[HouseRules, Turn5e, Any], Card | Shown]
+Command5e = Callable[[HouseRules, Turn5e, Any], Card | PlacedCard]
 
 _COMMANDS: Mapping[type[Action], Command5e] = {
     actions.Damage: damage.damage,

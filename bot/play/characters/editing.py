@@ -42,7 +42,7 @@ def enlist(turn: AnyTurn, name: str, sheet: Any, owner: int | None) -> Card:
     typed = zip(turn.sheets.form, turn.sheets.form_values(sheet), strict=True)
     lines = [" · ".join(f"{field.label} {value}" for field, value in typed)]
     headline = f"{name} joins the party" if owner else f"{name} joins the party as an NPC"
-    turn.tell(headline, lines, character)
+    turn.log(headline, lines, character)
     turn.shown.add(character.id)
     return Card(headline, lines, [turn.sheets.section(turn.campaign, character)], tone="good")
 
@@ -74,7 +74,7 @@ def rewrite(turn: AnyTurn, character: AnyCharacter, sheet: Any, headline: str) -
     campaign, sheets, old = turn.campaign, turn.sheets, character.sheet
     turn.set_sheet(character, sheet)
     small_print = changes(sheets.small_print(campaign, old), sheets.small_print(campaign, sheet))
-    turn.tell(headline, small_print, character)
+    turn.log(headline, small_print, character)
     turn.shown.add(character.id)
     return Card(headline, changes(sheets.whole(campaign, old), sheets.whole(campaign, sheet)))
 
@@ -100,7 +100,7 @@ def adjust(turn: AnyTurn, action: actions.Adjust) -> Card:
     if changed == character:
         raise _no_change(character)
     turn.put(changed)
-    turn.tell(headline, [text], character)
+    turn.log(headline, [text], character)
     return Card(headline, [line])
 
 

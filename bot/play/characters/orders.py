@@ -33,7 +33,7 @@ def orders(ruleset: Ruleset, turn: AnyTurn, action: actions.Orders) -> Card:
             value = read_choice("an order", turn.move.answers[0], order.values)
             character = turn.put(replace(character, orders={**character.orders, order.name: value}))
             line = f"{order.about}: {order.values[value]}"
-            turn.tell(f"{character.name} has new standing orders", [line], character)
+            turn.log(f"{character.name} has new standing orders", [line], character)
     menus = []
     for order in ruleset.orders_in(turn.campaign):
         now = order.value_in(character.orders)

@@ -40,7 +40,7 @@ def use(turn: AnyTurn, action: actions.Use) -> Card:
         )
     turn.change(active={**turn.campaign.active, turn.actor.user: character.id})
     headline = f"{character.name} is now the active character"
-    turn.tell(headline, [], character)
+    turn.log(headline, [], character)
     return Card(headline, ["Your commands use them when you name nobody."], private=True)
 
 
@@ -77,7 +77,7 @@ def away(ruleset: Ruleset, turn: AnyTurn, action: actions.Away) -> Card:
             )
         headline = f"{character.name} is away"
         lines = ["Rests pass them by until /character away brings them back."]
-    turn.tell(headline, [], turn.put(replace(character, away=not character.away)))
+    turn.log(headline, [], turn.put(replace(character, away=not character.away)))
     return Card(headline, [turn.line(character), *lines])
 
 
@@ -87,6 +87,6 @@ def delete(turn: AnyTurn, action: actions.Delete) -> Card:
     move = replace(turn.move, action=actions.Delete(character.id))
     confirm(move, f"Delete {character.name}?", lines)
     headline = f"{character.name} is deleted"
-    turn.tell(headline, [], character)
+    turn.log(headline, [], character)
     turn.campaign = turn.campaign.without({character.id})
     return Card(headline, ["/undo brings them back."], tone="bad")

@@ -133,7 +133,7 @@ def _save(ruleset: Ruleset, turn: AnyTurn, sheets: Mapping[int, Any]) -> Card:
             lines += turn.story(character, before=turn.rest.members[character.id].before)
         else:
             turn.set_sheet(character, sheet)
-            turn.tell(f"{character.name} is brought up to date", [], character)
+            turn.log(f"{character.name} is brought up to date", [], character)
             lines.append(turn.line(character))
     early = any(ruleset.rests.can_restate(turn.start, c) for c in changed)
     return Card("📝 Updated", lines, footer=_BEFORE_THE_REST if early else "")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from bot.engine import actions
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.rests import AnyRests, Standing
@@ -37,7 +37,7 @@ def _whose_done(rests: AnyRests, turn: AnyTurn, action: actions.Done) -> list[An
     raise Ask(title, ["Until the rest ends, Done can be taken back."], buttons, back)
 
 
-def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> Shown:
+def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> PlacedCard:
     turn.require_approved()
     rests, campaign, members = ruleset.rests, turn.campaign, turn.rest.members
     chosen = [c for c in _whose_done(rests, turn, action) if c.id in members and not c.away]
@@ -53,23 +53,23 @@ def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> Shown:
         confirm(move, "Done already?", lost, "Go ahead")
     for character in chosen:
         turn.change_member(character, done=True)
-        turn.tell(f"{character.name} is done", [], character)
+        turn.log(f"{character.name} is done", [], character)
     return on_rest_card()
 
 
-def carry_on(turn: AnyTurn, action: actions.CarryOn) -> Shown:
+def carry_on(turn: AnyTurn, action: actions.CarryOn) -> PlacedCard:
     turn.require_approved()
     character = choose.mine(turn, action.who, actions.CarryOn)
     if character.id not in turn.rest.members or not turn.rest.members[character.id].done:
         raise Refusal(f"{character.name} has not pressed Done. Carry on from the rest card.")
     turn.change_member(character, done=False)
-    turn.tell(f"{character.name} is not done after all", [], character)
+    turn.log(f"{character.name} is not done after all", [], character)
     return on_rest_card()
 
 
 def _close(rests: AnyRests, turn: AnyTurn) -> str:
     headline = f"{rests.name(turn.campaign)} finished"
-    turn.tell(headline)
+    turn.log(headline)
     rests.finish(turn)
     story.total_the_rest(turn)
     turn.ending = story.summary(rests, turn)
@@ -77,7 +77,7 @@ def _close(rests: AnyRests, turn: AnyTurn) -> str:
     return headline
 
 
-def finish(ruleset: Ruleset, turn: AnyTurn, action: actions.Finish) -> Shown:
+def finish(ruleset: Ruleset, turn: AnyTurn, action: actions.Finish) -> PlacedCard:
     turn.require_gm("finish a rest")
     turn.require_approved()
     if risks := ruleset.rests.risks(turn.campaign):

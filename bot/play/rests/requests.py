@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine import actions
-from bot.engine.outcome import Place, Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, Placement, on_rest_card
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
@@ -23,13 +23,13 @@ def _require_somebody(turn: AnyTurn) -> None:
         )
 
 
-def _open(ruleset: Ruleset, turn: AnyTurn, rest: AnyRest) -> Shown:
+def _open(ruleset: Ruleset, turn: AnyTurn, rest: AnyRest) -> PlacedCard:
     turn.change(rest=rest, interrupted=None)
-    turn.tell(f"{ruleset.rests.name(turn.campaign)} requested")
-    return Shown(Place.NEW_REST_CARD)
+    turn.log(f"{ruleset.rests.name(turn.campaign)} requested")
+    return PlacedCard(Placement.NEW_REST_CARD)
 
 
-def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> Shown:
+def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> PlacedCard:
     campaign, kinds = turn.campaign, ruleset.rests.kinds_in(turn.campaign)
     if not turn.actor.gm and choose.active(campaign, turn.actor) is None:
         raise Refusal("Only players and GMs can call a rest. Join with /character create.")
@@ -37,9 +37,11 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> Shown:
     if campaign.rest and (kind or action.hours):
         press = "Finish" if campaign.rest.approved else "Approve or Deny"
         lines = [f"Here is its card. A GM must press {press} before another can be asked for."]
-        return Shown(Place.NEW_REST_CARD, Card("A rest is already open", lines, private=True))
+        return PlacedCard(
+            Placement.NEW_REST_CARD, Card("A rest is already open", lines, private=True)
+        )
     if campaign.rest:
-        return Shown(Place.NEW_REST_CARD)
+        return PlacedCard(Placement.NEW_REST_CARD)
     _require_somebody(turn)
     kind = ruleset.rests.kind_for(campaign, kind, action.hours)
     if kind is None:
@@ -49,7 +51,7 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> Shown:
     return _open(ruleset, turn, rest)
 
 
-def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> Shown:
+def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> PlacedCard:
     turn.require_gm("resume a rest")
     rest = turn.campaign.interrupted
     if rest is None or rest.id != action.rest:
@@ -68,7 +70,7 @@ def _require_requested(turn: AnyTurn) -> None:
         raise Refusal("That rest has already been approved. Carry on from its card, or /rest.")
 
 
-def leave_out(ruleset: Ruleset, turn: AnyTurn, action: actions.LeaveOut) -> Shown:
+def leave_out(ruleset: Ruleset, turn: AnyTurn, action: actions.LeaveOut) -> PlacedCard:
     turn.require_gm("leave characters out")
     _require_requested(turn)
     chosen = [c for c in turn.campaign.present if str(c.id) in (turn.move.answers or ())]
@@ -80,18 +82,18 @@ def leave_out(ruleset: Ruleset, turn: AnyTurn, action: actions.LeaveOut) -> Show
             )
     turn.change_rest(left_out=tuple(c.id for c in chosen))
     headline = "Left out of the rest" if chosen else "Nobody is left out of the rest"
-    turn.tell(headline, [c.name for c in chosen], *chosen)
+    turn.log(headline, [c.name for c in chosen], *chosen)
     return on_rest_card()
 
 
-def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> Shown:
+def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> PlacedCard:
     turn.require_gm("approve a rest")
     _require_requested(turn)
     sleepers = ruleset.rests.sleepers(turn.campaign, turn.rest)
     if not sleepers:
         raise Refusal("Nobody would rest. Put someone back in, or press Deny.")
     name = ruleset.rests.name(turn.campaign)
-    turn.tell(f"{name} approved in full" if action.in_full else f"{name} approved")
+    turn.log(f"{name} approved in full" if action.in_full else f"{name} approved")
     outside = {c.id: c.sheet for c in turn.campaign.living if c not in sleepers}
     turn.change_rest(approved=True, began=turn.campaign.clock, outside=outside)
     ruleset.rests.begin(turn, sleepers, action.in_full)
@@ -104,28 +106,28 @@ def _call_off(
     how: str,
     notes: Sequence[str] = (),
     buttons: Sequence[Button] = (),
-) -> Shown:
+) -> PlacedCard:
     _require_requested(turn)
     headline = f"{ruleset.rests.name(turn.campaign)} {how}"
-    turn.tell(headline)
+    turn.log(headline)
     turn.change(rest=None)
     lines = ["It does not count, and no time passes.", *notes]
     turn.ending = Card(headline, lines, controls=[buttons] if buttons else (), tone="warning")
     return on_rest_card(turn.ending)
 
 
-def deny(ruleset: Ruleset, turn: AnyTurn, action: actions.Deny) -> Shown:
+def deny(ruleset: Ruleset, turn: AnyTurn, action: actions.Deny) -> PlacedCard:
     turn.require_gm("deny a rest")
     return _call_off(ruleset, turn, "denied")
 
 
-def withdraw(ruleset: Ruleset, turn: AnyTurn, action: actions.Withdraw) -> Shown:
+def withdraw(ruleset: Ruleset, turn: AnyTurn, action: actions.Withdraw) -> PlacedCard:
     if turn.rest.asker != turn.actor.user and not turn.actor.gm:
         raise Refusal("Only whoever asked for this rest can withdraw it. A GM can deny it.")
     return _call_off(ruleset, turn, "withdrawn")
 
 
-def interrupt(ruleset: Ruleset, turn: AnyTurn, action: actions.Interrupt) -> Shown:
+def interrupt(ruleset: Ruleset, turn: AnyTurn, action: actions.Interrupt) -> PlacedCard:
     turn.require_gm("interrupt a rest")
     rest = turn.rest
     interruptions = min(MAX_AMOUNT, rest.interruptions + 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Details, Resume
-from bot.engine.outcome import Place
+from bot.engine.outcome import Placement
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import AnyCampaign, AnyCharacter, Event
@@ -149,7 +149,7 @@ def _reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) ->
     controls = [*card.controls, party.emergency(old.ruleset, old.state, new.state)]
     card = replace(card, sections=sections, controls=controls)
     shown = rest_card.current(new.ruleset, new.state) or if_rest_closed
-    place = Place.NEW_REST_CARD if _reopened(old, new) else Place.MESSAGE
+    place = Placement.NEW_REST_CARD if _reopened(old, new) else Placement.MESSAGE
     return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)
 
 

@@ -4,7 +4,7 @@ from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
-from bot.engine.outcome import Place
+from bot.engine.outcome import Placement
 from bot.engine.text.cards import Card
 from bot.service.replies import Reply
 from bot.store import campaigns, live_messages
@@ -57,7 +57,7 @@ class RestCards:
         """Take note of the reply's rest card, which may be posted at `to`. Nothing is sent yet."""
         assert reply.rest
         card, shown, stamp = self._card_for(reply), reply.rest.card, reply.stamp
-        stays = card.at and reply.rest.place is not Place.NEW_REST_CARD
+        stays = card.at and reply.rest.place is not Placement.NEW_REST_CARD
         if stamp.rest and (home := card.at if stays else to):
             access = self._delivery.channels.access
             shown = with_lines(shown, *access.warnings(stamp.guild, home.channel, reply.rest.gms))

@@ -5,7 +5,7 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from bot.engine.actions import Heal
-from bot.engine.outcome import Shown
+from bot.engine.outcome import PlacedCard
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card
@@ -72,7 +72,7 @@ def _refuse_care(house: HouseRules, turn: Turn5e, patient: Character5e) -> NoRet
 
 def _one_patient(
     house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e
-) -> Card | Shown:
+) -> Card | PlacedCard:
     method = action.method
     options = patient.id, method, action.healer, action.modifier, action.roll
     if method == "healer-feat":
@@ -92,7 +92,7 @@ def _one_patient(
     _refuse_care(house, turn, patient)
 
 
-def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | Shown:
+def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
     method = _method(turn, action)
     if action.patient is None:
         return treat.treat(house, turn, Treat(healer=action.healer))

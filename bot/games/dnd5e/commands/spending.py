@@ -70,7 +70,7 @@ class Spending:
         for part in parts:
             turn.note(part, character)
         working = [*rolls.dice_working(dice), *(line for _, line, _ in self._bonuses)]
-        turn.tell(self._headline(dice), working, character, rules=self._rules)
+        turn.log(self._headline(dice), working, character, rules=self._rules)
         return parts
 
     def _headline(self, dice: Sequence[Spent]) -> str:

@@ -24,7 +24,7 @@ _NIGHTS_LOGGED = 30
 def _move_clock(turn: Turn5e, title: str, minutes: int) -> list[Line]:
     start = turn.campaign.clock
     line = f"{turn.clock.time(start)} → {turn.clock.time(start + minutes)}"
-    turn.tell(title, [line])
+    turn.log(title, [line])
     turn.change(clock=start + minutes)
     return [line]
 
@@ -72,7 +72,7 @@ def _recover(
         working[_NIGHTS_LOGGED:] = [
             f"And so on, for {count(len(working) - _NIGHTS_LOGGED, 'more night')}"
         ]
-    turn.tell(f"{character.name} recovers", working, character)
+    turn.log(f"{character.name} recovers", working, character)
     return True
 
 

@@ -47,7 +47,7 @@ class D20(Struct, frozen=True):
     is_save: bool = False
 
 
-class Rolled(Struct, frozen=True):
+class D20Result(Struct, frozen=True):
     """`kept` is the die that is kept, and `counted` what it counts as."""
 
     d20: D20
@@ -131,14 +131,14 @@ def _unordered(faces: Faces) -> Faces:
     return tuple(sorted(faces))
 
 
-def roll(d20: D20, why: str, dice: Dice) -> Rolled:
+def roll(d20: D20, why: str, dice: Dice) -> D20Result:
     # Real dice are asked for again if the note changes, so it holds all that decides the result.
     added = d20.bonus - d20.penalty
     note = ", ".join(filter(None, [d20.edge, f"DC {d20.dc}", f"{added:+}" if added else ""]))
     throw = Throw(2 if d20.edge else 1, 20, why, note)
     faces, again, kept = _roll_die(d20.edge, d20.lucky, throw, dice)
     modifier = d20.modifier.roll("Modifier", dice) if d20.modifier else None
-    return Rolled(d20, faces, again, kept, max(kept, d20.least), modifier)
+    return D20Result(d20, faces, again, kept, max(kept, d20.least), modifier)
 
 
 @lru_cache(maxsize=8)

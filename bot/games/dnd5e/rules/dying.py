@@ -9,7 +9,7 @@ from bot.engine.dice.rolls import Dice, Throw
 from bot.engine.state import HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20
-from bot.games.dnd5e.rules.d20 import USUAL, Rolled, Situation
+from bot.games.dnd5e.rules.d20 import USUAL, D20Result, Situation
 from bot.games.dnd5e.rules.hit_points import die, regain_hp
 from bot.games.dnd5e.rules.sheet import Sheet
 
@@ -19,7 +19,7 @@ SaveResult = Literal["wakes", "stable", "success", "failure", "two failures", "d
 class Save(Struct, frozen=True):
     sheet: Sheet
     result: SaveResult
-    rolled: Rolled | None = None
+    rolled: D20Result | None = None
 
 
 def stabilise(sheet: Sheet, dice: Dice) -> Sheet:

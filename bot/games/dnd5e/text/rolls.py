@@ -7,7 +7,7 @@ from itertools import groupby
 from bot.engine.state import HOUR
 from bot.engine.text.formatting import count, number, percent, plus
 from bot.games.dnd5e.rules import d20
-from bot.games.dnd5e.rules.d20 import Rolled
+from bot.games.dnd5e.rules.d20 import D20Result
 from bot.games.dnd5e.rules.hit_dice import Spent, Way
 from bot.games.dnd5e.rules.patient import Bonus
 from bot.games.dnd5e.rules.sheet import Sheet
@@ -23,7 +23,7 @@ HOW = {
 BONUSES = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}
 
 
-def _sum(rolled: Rolled, die: str) -> str:
+def _sum(rolled: D20Result, die: str) -> str:
     test = rolled.d20
     terms = plus(test.bonus) if test.bonus else ""
     if rolled.modifier:
@@ -34,7 +34,7 @@ def _sum(rolled: Rolled, die: str) -> str:
     return f"{die}{terms} = {number(rolled.total)}" if terms else die
 
 
-def traits_in(rolled: Rolled) -> list[str]:
+def traits_in(rolled: D20Result) -> list[str]:
     """The traits that had a part in a roll."""
     test = rolled.d20
     traits = [TITLES[field] for field in test.advantage_from]
@@ -53,13 +53,13 @@ def in_brackets(traits: Sequence[str]) -> str:
     return f" ({', '.join(traits)})" if traits else ""
 
 
-def d20_counted(rolled: Rolled) -> str:
+def d20_counted(rolled: D20Result) -> str:
     edge = f", with {rolled.d20.edge}" if rolled.d20.edge else ""
     traits = in_brackets(traits_in(rolled))
     return f"🎲 {_sum(rolled, str(rolled.counted))} against DC {rolled.d20.dc}{edge}{traits}"
 
 
-def d20_working(rolled: Rolled) -> str:
+def d20_working(rolled: D20Result) -> str:
     test, faces = rolled.d20, rolled.faces
     die = str(rolled.kept)
     if rolled.rerolled is not None:

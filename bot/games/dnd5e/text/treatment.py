@@ -2,7 +2,7 @@
 
 from bot.engine.text.formatting import either, number, signed
 from bot.games.dnd5e.rules import treatment
-from bot.games.dnd5e.rules.d20 import Rolled
+from bot.games.dnd5e.rules.d20 import D20Result
 from bot.games.dnd5e.rules.hit_dice import Way
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.state import Character5e
@@ -17,7 +17,7 @@ def skill(healer: Character5e) -> str:
     return f"Medicine {signed(healer.sheet.medicine)}, Kits {healer.sheet.kits}"
 
 
-def check(rolled: Rolled) -> str:
+def check(rolled: D20Result) -> str:
     edge = f" with {rolled.d20.edge}" if rolled.d20.edge else ""
     traits = rolls.in_brackets(rolls.traits_in(rolled))
     return f"check {number(rolled.total)}{edge}{traits}, {'passed' if rolled.passed else 'failed'}"

@@ -1,6 +1,6 @@
 """A Healing test."""
 
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card, Line
@@ -40,7 +40,7 @@ def _what_is_left(sheet: Sheet) -> list[str]:
     return ["No more attempts today."]
 
 
-def attempt(turn: XceptionalTurn, action: Attempt) -> Card | Shown:
+def attempt(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
     patient = find(turn.campaign, action.patient)
     guards.require_hurt(patient)
     left = healing.attempts_left(patient.sheet)

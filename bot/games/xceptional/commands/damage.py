@@ -54,7 +54,7 @@ def damage(turn: XceptionalTurn, action: Damage) -> Card:
         title = f"{rolled.source}: {title}"
     lines: list[Line] = list(rolled.working)
     if len(victims) > 1:
-        turn.tell(title, rolled.working)
+        turn.log(title, rolled.working)
     fell = False
     for victim, share in victims:
         hits = share.of(rolled.total)
@@ -64,7 +64,7 @@ def damage(turn: XceptionalTurn, action: Damage) -> Card:
         if rolled.source:
             headline += f" from {rolled.source}"
         working = rolled.working if len(victims) == 1 else ()
-        turn.tell(
+        turn.log(
             headline,
             working,
             turn.set_sheet(victim, after),

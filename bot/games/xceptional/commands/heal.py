@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import Heal
-from bot.engine.outcome import Shown
+from bot.engine.outcome import PlacedCard
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card
@@ -36,7 +36,7 @@ def _usual_method(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
     return "healing" if night.can_have_last_attempt(patient.sheet, member.progress) else "guided"
 
 
-def heal(turn: XceptionalTurn, action: Heal) -> Card | Shown:
+def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
     if action.roll:
         raise Refusal("Xceptional has no advantage. Give a rank shift as the modifier instead.")
     method = read_choice("a method", action.method, METHODS) if action.method else None

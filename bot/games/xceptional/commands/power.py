@@ -45,13 +45,11 @@ def power(turn: XceptionalTurn, action: Heal, named: Sequence[Character[Sheet]])
     if healer:
         title += f" from {healer.name}"
     if len(patients) > 1:
-        turn.tell(f"{title}: {rolled.total}", rolled.working, healer)
+        turn.log(f"{title}: {rolled.total}", rolled.working, healer)
     for patient in patients:
         after = healing.regain_hits(patient.sheet, rolled.total, favourite(patient))
         gained = count(patient.sheet.hits - after.hits, "Hit")
         working = rolled.working if len(patients) == 1 else ()
         healed = turn.set_sheet(patient, after)
-        turn.tell(
-            f"{patient.name} regains {gained}: {title}", working, healed, healer, rules=["X5"]
-        )
+        turn.log(f"{patient.name} regains {gained}: {title}", working, healed, healer, rules=["X5"])
     return Card(f"✨ {title}", [*rolled.working, *map(turn.line, patients)], tone="good")

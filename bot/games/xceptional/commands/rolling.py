@@ -33,7 +33,7 @@ def heal(
     verb = "heals" if attempt.trial.passed else "fails to heal"
     headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
     working = rolls.working(rolls.ATTEMPTS[attempt.which], attempt.trial, shift)
-    turn.tell(headline, working, patient, healer, rules=attempt.rules)
+    turn.log(headline, working, patient, healer, rules=attempt.rules)
     if patient.id in turn.campaign.resting:
         part = rolls.in_story(f"{_whose(healer, patient)} Healing", attempt.trial)
         gain = turn.count_gain(patient)
@@ -51,7 +51,7 @@ def guide(
     turn.change_member(patient, progress=progress)
     rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
     working = rolls.working(f"Guided Recovery by {medic.name}", trial, shift)
-    turn.tell(
+    turn.log(
         f"{medic.name} tends {patient.as_seen_by(medic)}", working, patient, medic, rules=rules
     )
     turn.note(rolls.in_story(f"{_whose(medic, patient)} Guided Recovery", trial), patient, medic)
@@ -82,7 +82,7 @@ def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
     elif result.fight:
         deed, rules = "fights for life", ["X14", "X15"]
     working = [line for title, trial in rolled.items() for line in rolls.working(title, trial)]
-    turn.tell(f"{character.name} {deed}", working, character, rules=rules)
+    turn.log(f"{character.name} {deed}", working, character, rules=rules)
     turn.note(
         " · ".join(rolls.in_story(title, trial) for title, trial in rolled.items()), character
     )
@@ -99,7 +99,7 @@ def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
         turn.note(f"{by_orders}Dawn {signed(turn.count_gain(character))}", character)
         woke = before.unconscious and after.conscious
         headline = f"{character.name} {'wakes at dawn' if woke else 'regains a Hit'}"
-        turn.tell(headline, [], character, rules=["X16"] if woke else [])
+        turn.log(headline, [], character, rules=["X16"] if woke else [])
 
 
 def finish_night(turn: XceptionalTurn) -> None:

@@ -33,7 +33,7 @@ def _return_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
     if regained.dice_back:
         turn.set_sheet(character, regained.sheet)
         turn.note(hours.dice_back(regained.dice_back), character)
-        turn.tell(f"{character.name} regains Hit Dice", [], character, rules=regained.rules)
+        turn.log(f"{character.name} regains Hit Dice", [], character, rules=regained.rules)
 
 
 def finish(house: HouseRules, turn: Turn5e) -> None:
@@ -69,4 +69,4 @@ def cut_short(turn: Turn5e) -> None:
             turn.change_member(character, progress=replace(progress, restores=False))
             turn.note("Fell, which ends their rest", character)
             lines = ["No more healing, and no Hit Dice back."]
-            turn.tell(f"{character.name}'s rest is cut short", lines, character)
+            turn.log(f"{character.name}'s rest is cut short", lines, character)

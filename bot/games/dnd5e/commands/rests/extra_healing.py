@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from bot.engine.amounts.reading import read_modifier
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT
 from bot.engine.text.cards import Card, Field, Form
@@ -58,7 +58,7 @@ def _read(answers: Sequence[str]) -> dict[str, int]:
     return {name: value for name, value in (terms | _read_bonus(bonus)).items() if value}
 
 
-def set_extra(house: HouseRules, turn: Turn5e, action: SetExtra) -> Shown:
+def set_extra(house: HouseRules, turn: Turn5e, action: SetExtra) -> PlacedCard:
     turn.require_gm("set a rest's DC or bonus")
     rest, opened = turn.rest, OpenRest(house, turn.campaign)
     own = [bonus for bonus in opened.bonuses(opened.kind) if bonus.source != "bonus"]
@@ -75,5 +75,5 @@ def set_extra(house: HouseRules, turn: Turn5e, action: SetExtra) -> Shown:
     turn.change_rest(terms=turn.fill(Form("Extra healing in this rest", fields, values), _read))
     headline = "The GM sets the rest's terms"
     lines = described(OpenRest(house, turn.campaign)) or ["As usual."]
-    turn.tell(headline, lines)
+    turn.log(headline, lines)
     return on_rest_card(Card(headline, lines))

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import Who
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button
@@ -72,14 +72,16 @@ def _warn(house: HouseRules, turn: Turn5e, character: Character5e) -> None:
         confirm(turn.move, question, warnings.free_check(case, best), "Go ahead", *first)
 
 
-def _played(house: HouseRules, turn: Turn5e, character: Character5e, spending: Spending) -> Shown:
+def _played(
+    house: HouseRules, turn: Turn5e, character: Character5e, spending: Spending
+) -> PlacedCard:
     parts = spending.finish()
     if turn.rest.members[character.id].done:
         turn.change_member(character, done=False)
     return on_rest_card(report(house, turn, character, parts))
 
 
-def spend(house: HouseRules, turn: Turn5e, action: Spend) -> Shown:
+def spend(house: HouseRules, turn: Turn5e, action: Spend) -> PlacedCard:
     character, patient = _spender(house, turn, action.who, Spend)
     way, size = action.way, action.size
     if way is None:
@@ -97,7 +99,7 @@ def spend(house: HouseRules, turn: Turn5e, action: Spend) -> Shown:
     return _played(house, turn, character, spending)
 
 
-def refill(house: HouseRules, turn: Turn5e, action: Refill) -> Shown:
+def refill(house: HouseRules, turn: Turn5e, action: Refill) -> PlacedCard:
     character, patient = _spender(house, turn, action.who, Refill)
     ways = patient.offer.ways
     if not ways or action.way not in (None, *ways) or patient.nearly_full:
@@ -109,7 +111,7 @@ def refill(house: HouseRules, turn: Turn5e, action: Refill) -> Shown:
     return _played(house, turn, character, spending)
 
 
-def take_half(house: HouseRules, turn: Turn5e, action: TakeHalf) -> Shown:
+def take_half(house: HouseRules, turn: Turn5e, action: TakeHalf) -> PlacedCard:
     turn.require_approved()
     rest, character = OpenRest(house, turn.campaign), choose.mine(turn, action.who, TakeHalf)
     if character not in rest.sleepers or treatment.half_hp(rest.patient(character)) is None:

@@ -54,7 +54,7 @@ def stay_awake(
     if passed.sheet.exhaustion > before.exhaustion:
         parts.append(f"Stays awake {signed(worn_down)}" if worn_down else "Stays awake")
     if parts:
-        turn.tell(f"Time passes for {character.name}", [], character, rules=passed.rules)
+        turn.log(f"Time passes for {character.name}", [], character, rules=passed.rules)
     return parts
 
 
@@ -90,4 +90,4 @@ def sleep(
     if parts:
         turn.note(" · ".join(parts), character)
         rules = [*slept.passed.rules, *slept.recovered.rules, bar.rule if bar else ""]
-        turn.tell(f"{character.name} rests", [" · ".join(parts)], character, rules=rules)
+        turn.log(f"{character.name} rests", [" · ".join(parts)], character, rules=rules)

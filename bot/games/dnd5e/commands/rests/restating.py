@@ -37,7 +37,7 @@ def restate(house: HouseRules, turn: Turn5e, character: Character5e, was: Sheet)
     member, now = rest.members[character.id], character.sheet
     headline = f"{character.name} is brought up to date"
     if was.dying:  # nobody can have begun a rest dying, so they have fallen since
-        turn.tell(headline, [], turn.set_sheet(character, set_hp(now, 0, house)))
+        turn.log(headline, [], turn.set_sheet(character, set_hp(now, 0, house)))
         return
     scene = Scene(rest.house, turn.dice(character), rest.asked.now)
     slept = recovery.sleep(was, rest.asked, rest.length, member.progress.restores, scene)
@@ -53,4 +53,4 @@ def restate(house: HouseRules, turn: Turn5e, character: Character5e, was: Sheet)
         turn, character, hours.sleep_story(was, slept), turn.now(character).sheet.hp - rested.hp
     )
     working = [f"Before the rest: {turn.sheets.status(turn.campaign, was)}"]
-    turn.tell(headline, working, character, rules=slept.recovered.rules)
+    turn.log(headline, working, character, rules=slept.recovered.rules)

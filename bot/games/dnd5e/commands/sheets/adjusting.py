@@ -160,4 +160,4 @@ def cap_hit_points(house: HouseRules, turn: Turn5e) -> None:
         if character.sheet.missing(house) < 0:
             sheet = hit_points.capped(character.sheet, house)
             headline = f"{character.name}'s max HP is halved: HP {character.sheet.hp} → {sheet.hp}"
-            turn.tell(headline, [], turn.set_sheet(character, sheet), rules=["B6"])
+            turn.log(headline, [], turn.set_sheet(character, sheet), rules=["B6"])

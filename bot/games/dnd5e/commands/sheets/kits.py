@@ -40,7 +40,7 @@ def kits(turn: Turn5e, action: Kits) -> Card:
     if action.give_to is None:
         headline = f"{holder.name} {'gains' if action.amount > 0 else 'loses'} {uses}"
         lines = [_change(turn, holder, action.amount)]
-        turn.tell(headline, [], holder)
+        turn.log(headline, [], holder)
         return Card(f"🧰 {headline}", lines)
     taker = find(turn.campaign, action.give_to)
     if action.amount < 0 or taker.id == holder.id:
@@ -48,5 +48,5 @@ def kits(turn: Turn5e, action: Kits) -> Card:
     moves = ((holder, -action.amount), (taker, action.amount))
     lines = [f"{c.name}: {_change(turn, c, amount)}" for c, amount in moves]
     headline = f"{holder.name} gives {taker.name} {uses}"
-    turn.tell(headline, [], holder, taker)
+    turn.log(headline, [], holder, taker)
     return Card(f"🧰 {headline}", lines)

@@ -102,5 +102,5 @@ def traits(house: HouseRules, turn: Turn5e, action: actions.Traits) -> Card:
         lines = [text.effects(house.edition)[field]]
     else:
         headline, lines = f"{character.name} no longer has {NAMES[name]}", []
-    turn.tell(headline, [], character)
+    turn.log(headline, [], character)
     return Card(headline, lines)

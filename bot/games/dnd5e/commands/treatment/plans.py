@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from bot.engine.actions import Accept, Suggest
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor
 from bot.engine.text.cards import Button, Card, Line, Strong
@@ -114,7 +114,7 @@ def _has_changed(rest: OpenRest, action: Accept, plan: Sequence[Step], mine: set
     return bool(now - shown) or any(giver or checker for _, giver, checker in shown - now)
 
 
-def accept(house: HouseRules, turn: Turn5e, action: Accept) -> Card | Shown:
+def accept(house: HouseRules, turn: Turn5e, action: Accept) -> Card | PlacedCard:
     turn.require_approved()
     rest = OpenRest(house, turn.campaign)
     theirs = [c for c in turn.members() if turn.may_act_for(c) and not (c.away or c.sheet.dead)]
@@ -127,7 +127,7 @@ def accept(house: HouseRules, turn: Turn5e, action: Accept) -> Card | Shown:
         return _card(
             rest, turn.actor, plan, action.kits, "The plan has changed, and nothing is spent"
         )
-    turn.tell("Suggested plan accepted", [f"For {listed([c.name for c in theirs])}"], *theirs)
+    turn.log("Suggested plan accepted", [f"For {listed([c.name for c in theirs])}"], *theirs)
     for character in theirs:
         agreed.store(house, turn, character, plan)
     for step in plan:

@@ -57,7 +57,7 @@ def give_care(
     if mark:
         headline += ", by standing orders"
     rules = [treatment.rule_for(treated), "R2" if woke else ""]
-    turn.tell(headline, [" · ".join(parts), *working], character, giver, checker, rules=rules)
+    turn.log(headline, [" · ".join(parts), *working], character, giver, checker, rules=rules)
     return parts
 
 
@@ -69,7 +69,7 @@ def take_half(house: HouseRules, turn: Turn5e, character: Character5e, mark: str
     turn.change_member(character, progress=patient.progress)
     part = f"{mark}Half max HP {signed(turn.count_gain(character))}"
     turn.note(part, character)
-    turn.tell(
+    turn.log(
         f"{character.name} takes half", [f"Half max HP, and Con: {half}"], character, rules=["R13"]
     )
     return [part]

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card
@@ -95,7 +95,7 @@ def _with_next_patient(
     return replace(card, lines=lines, controls=[*card.controls, buttons])
 
 
-def treat(house: HouseRules, turn: Turn5e, action: Treat) -> Shown:
+def treat(house: HouseRules, turn: Turn5e, action: Treat) -> PlacedCard:
     turn.require_approved()
     rest = OpenRest(house, turn.campaign)
     if action.patient is None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.engine.actions import TreatAll
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Card
 from bot.engine.text.formatting import every, percent
@@ -37,7 +37,7 @@ def _warn_of_poor_healer(
             return
 
 
-def treat_all(house: HouseRules, turn: Turn5e, action: TreatAll) -> Shown:
+def treat_all(house: HouseRules, turn: Turn5e, action: TreatAll) -> PlacedCard:
     turn.require_approved()
     rest = OpenRest(house, turn.campaign)
     waiting = [Case(rest, c) for c in rest.untreated]

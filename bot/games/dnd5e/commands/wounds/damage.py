@@ -69,7 +69,7 @@ def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
         title += f" ({kind})"
     lines: list[Line] = list(rolled.working)
     if len(victims) > 1:
-        turn.tell(title, rolled.working)
+        turn.log(title, rolled.working)
     for victim, share in victims:
         taken = share.of(rolled.total)
         blow = _strike(turn, victim, taken, amount.meanings, house)
@@ -79,7 +79,7 @@ def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
         if rolled.source:
             headline += f" from {rolled.source}"
         working = [*rolled.working, *_aftermath(blow)] if len(victims) == 1 else _aftermath(blow)
-        turn.tell(headline, working, victim, rules=blow.rules)
+        turn.log(headline, working, victim, rules=blow.rules)
         lines += [turn.line(victim, str(share)), *_aftermath(blow)]
     footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
     return Card(f"💥 {title}", lines, footer=footer, tone="bad")
@@ -101,7 +101,7 @@ def exhaust(house: HouseRules, turn: Turn5e, action: Exhaust) -> Card:
         sheet = with_exhaustion(character.sheet, character.sheet.exhaustion + levels, house)
         change = count(abs(sheet.exhaustion - character.sheet.exhaustion), "level")
         headline = f"{character.name} {'gains' if levels > 0 else 'loses'} {change} of exhaustion"
-        turn.tell(headline, [], turn.set_sheet(character, sheet), rules=["B6"])
+        turn.log(headline, [], turn.set_sheet(character, sheet), rules=["B6"])
         lines.append(turn.line(character))
         if sheet.exhaustion and not sheet.dead:
             effects[sheet.exhaustion] = exhaustion_effects(sheet, house)

@@ -79,9 +79,7 @@ def death_save(house: HouseRules, turn: Turn5e, action: DeathSave) -> Card:
     if save.sheet.dying:
         working.append(f"Left alone, {percent(survival.death_alone(save.sheet, house))} to die.")
     headline = f"Death save: {fighter.name} {_VERDICTS[save.result]}"
-    turn.tell(
-        headline, working, fighter, rules=["B3", "B11" if roll.bonus or roll.modifier else ""]
-    )
+    turn.log(headline, working, fighter, rules=["B3", "B11" if roll.bonus or roll.modifier else ""])
     bad = save.result in ("failure", "two failures", "dies")
     return Card(
         headline, [*lines, turn.line(fighter), *_explained(save)], tone="bad" if bad else "good"

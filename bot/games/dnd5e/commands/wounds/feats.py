@@ -131,7 +131,7 @@ def _report(
         kits_left = kits.spend_kit(turn, healer)
         if healer.id != patient.id:  # or else their own line has it
             lines.insert(0, kits_left)
-    turn.tell(title, [dice_line], patient, healer)
+    turn.log(title, [dice_line], patient, healer)
     lines += _count_in_rest(house, turn, patient, mended, kit=healer is not None)
     return Card(title, [*lines, turn.line(patient)], tone="good")
 
@@ -173,7 +173,7 @@ def answer_feat(house: HouseRules, turn: Turn5e, action: AcceptFeat) -> Card:
     patient = choose.authorised(turn, find(turn.campaign, action.patient))
     if not action.accepted:
         headline = f"{patient.name} turns down the Healer feat"
-        turn.tell(headline, [], patient)
+        turn.log(headline, [], patient)
         return Card(headline)
     choose.require_alive(patient)
     in_rest = patient.id in turn.campaign.resting

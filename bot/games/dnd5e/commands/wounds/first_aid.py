@@ -151,7 +151,7 @@ def _spare(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Ca
     sheet = dying.stabilise(patient.sheet, turn.dice(patient))
     headline = f"{healer.name if healer else 'Magic'} stabilises {patient.name}"
     lines = ["Spare the Dying", rolls.waking_time(sheet)]
-    turn.tell(headline, lines, turn.set_sheet(patient, sheet), healer, rules=["B9"])
+    turn.log(headline, lines, turn.set_sheet(patient, sheet), healer, rules=["B9"])
     return Card(headline, [turn.line(patient), *lines], tone="good")
 
 
@@ -191,6 +191,6 @@ def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
         working.append(rolls.d20_working(rolled))
         lines.append(rolls.d20_counted(rolled))
     headline = f"{healer.name} {verb} {patient.name}"
-    turn.tell(headline, [*working, *after], patient, healer, rules=[aided.rule])
+    turn.log(headline, [*working, *after], patient, healer, rules=[aided.rule])
     tone: Tone = "warning" if aided.result == "no change" else "good"
     return Card(headline, [*lines, turn.line(patient), *after], tone=tone)

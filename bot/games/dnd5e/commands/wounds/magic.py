@@ -72,13 +72,13 @@ def heal(
     lines: list[Line] = list(rolled.working)
     gains, reasons = [], set()
     if len(patients) > 1:
-        turn.tell(f"{what}: {rolled.total}", rolled.working, healer)
+        turn.log(f"{what}: {rolled.total}", rolled.working, healer)
     for patient in patients:
         before = turn.now(patient).sheet
         after, why = _given(before, method, rolled.total, house)
         turn.set_sheet(patient, after)
         working = rolled.working if len(patients) == 1 else ()
-        turn.tell(
+        turn.log(
             f"{patient.name} gets {rolled.total}: {what}",
             working,
             patient,
@@ -108,7 +108,7 @@ def _revive(
     headline = f"{healer.name} revives {patient.name}" if healer else f"{patient.name} is revived"
     if rolled.source:
         headline = f"{rolled.source}: {headline}"
-    turn.tell(headline, rolled.working, turn.set_sheet(patient, sheet), healer, rules=["B10"])
+    turn.log(headline, rolled.working, turn.set_sheet(patient, sheet), healer, rules=["B10"])
     return Card(f"✨ {headline}", [*rolled.working, turn.line(patient)], tone="good")
 
 
@@ -145,5 +145,5 @@ def answer_revival(house: HouseRules, turn: Turn5e, action: AllowRevival) -> Car
         amount = amounts.read_again(action.amount)
         return _revive(house, turn, patient, healers.require_fit(turn, healer), amount)
     headline = f"{patient.name}'s revival is denied"
-    turn.tell(headline, [], patient)
+    turn.log(headline, [], patient)
     return Card(headline, tone="warning")

@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_PRESENT, Character
@@ -62,7 +62,7 @@ def _require_unguided(turn: XceptionalTurn, patient: Character[Sheet]) -> None:
     raise Refusal(f"{patient.name} {why}. {instead}")
 
 
-def guide(turn: XceptionalTurn, action: Guide) -> Shown:
+def guide(turn: XceptionalTurn, action: Guide) -> PlacedCard:
     guards.require_night(turn, "Guided Recovery")
     if action.patient is None:
         _choose_patient(turn, action)

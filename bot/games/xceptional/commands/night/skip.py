@@ -31,7 +31,7 @@ def skip(rests: AnyRests, turn: XceptionalTurn, action: Skip) -> Card:
     finishing.before_time_passes(rests, turn, f"Skip {nights}?", risks)
     end = turn.campaign.clock + action.days
     span = f"{turn.clock.time(turn.campaign.clock)} → {turn.clock.time(end)}"
-    turn.tell(f"{nights} skipped", [span])
+    turn.log(f"{nights} skipped", [span])
     hurt = [c for c in turn.campaign.living if c.sheet.hits]
     _play_nights(turn, end)
     footer = "/log has every roll." if hurt else ""

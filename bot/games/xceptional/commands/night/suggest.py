@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 
 from bot.engine.actions import Accept, Suggest
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Button, Card, Line, Strong
@@ -88,7 +88,7 @@ def suggest(turn: XceptionalTurn, action: Suggest) -> Card:
     return _plan_card(turn, "Suggested plan")
 
 
-def accept(turn: XceptionalTurn, action: Accept) -> Card | Shown:
+def accept(turn: XceptionalTurn, action: Accept) -> Card | PlacedCard:
     turn.require_approved()
     part = _pressers_part(turn, planner.best_plan(turn.campaign))
     if not part:

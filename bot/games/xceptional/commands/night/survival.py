@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, FightForLife
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
@@ -35,7 +35,7 @@ def _warn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
         turn.confirm_roll_for(character, risks[0])
 
 
-def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action) -> Shown:
+def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action) -> PlacedCard:
     turn.move = replace(turn.move, action=again)
     _warn(turn, character)
     result = rolling.roll_alone(turn, character)
@@ -50,7 +50,7 @@ def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action
     return on_rest_card(Card(turn.events[-1].headline, lines, tone=tone))
 
 
-def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> Shown:
+def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> PlacedCard:
     if action.modifier or action.roll:
         raise Refusal("Fight for Life is never shifted. Leave out modifier and roll.")
     owing = patients.owing_a_fight(turn.campaign)
@@ -70,7 +70,7 @@ def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> Shown:
     return _roll_alone(turn, fighter, FightForLife(fighter.id))
 
 
-def recover(turn: XceptionalTurn, action: Recover) -> Shown:
+def recover(turn: XceptionalTurn, action: Recover) -> PlacedCard:
     guards.require_night(turn, "Natural Recovery")
     able = patients.recovering(turn.campaign)
     if action.who is not None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from bot.engine.actions import TreatAll
-from bot.engine.outcome import Shown, on_rest_card
+from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card
@@ -40,7 +40,7 @@ def _still_theirs(turn: XceptionalTurn, medic: Character[Sheet]) -> list[Planned
     ]
 
 
-def treat_all(turn: XceptionalTurn, action: TreatAll) -> Shown:
+def treat_all(turn: XceptionalTurn, action: TreatAll) -> PlacedCard:
     guards.require_night(turn, "Guided Recovery")
     waiting = patients.awaiting_a_medic(turn.campaign)
     if not waiting:
