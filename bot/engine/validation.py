@@ -8,7 +8,7 @@ from bot.engine.ruleset import Ruleset
 from bot.engine.settings import Setting
 from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign, AnyRest
 from bot.engine.text.formatting import quoted
-from bot.engine.text.parsing import folded, read_name
+from bot.engine.text.parsing import folded, tidy_name
 
 
 def _known(chosen: Mapping[str, str], settings: Sequence[Setting]) -> bool:
@@ -18,7 +18,7 @@ def _known(chosen: Mapping[str, str], settings: Sequence[Setting]) -> bool:
 
 def _well_named(name: str) -> bool:
     try:
-        return read_name(name) == unicodedata.normalize("NFC", name)
+        return tidy_name(name) == unicodedata.normalize("NFC", name)
     except Refusal:
         return False
 

@@ -20,7 +20,6 @@ from bot.engine.text.formatting import capitalised, every, quoted
 from bot.engine.text.parsing import folded
 from bot.engine.turn import AnyTurn, ProgressT, Turn
 from bot.play.characters import choose
-from bot.play.names import find
 
 _NO_WORDS = Vocabulary()
 _SHARES = {1: "", 2: "half", 4: "quarter"}
@@ -105,8 +104,8 @@ def read_damage(
         question = f"The amount is halved already. Halve it again for {every(sharing)}?"
         if _asker(turn, action.amount)(question, ["Halve it again", "Only once"]):
             named = [(character, 1 if divisor == 2 else divisor) for character, divisor in named]
-    for name, divisor in amount.shares:
-        named.append((choose.authorised(turn, find(turn.campaign, name)), divisor))
+    living = {character.name: character for character in turn.campaign.living}
+    named += [(choose.authorised(turn, living[name]), divisor) for name, divisor in amount.shares]
     victims: dict[int, tuple[Character[SheetT], Share]] = {}
     for character, divisor in sorted(named, key=lambda pair: pair[1]):
         victims[character.id] = character, Share(divisor)

@@ -1,18 +1,17 @@
 """What each option of a command offers as it is typed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 from bot.engine.amounts.potions import POTIONS
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
-from bot.engine.state import Actor, AnyCampaign
-from bot.engine.text.parsing import folded
+from bot.engine.state import Actor, AnyCampaign, AnyCharacter
+from bot.engine.text.parsing import EVERYONE, name_key
 from bot.play import amounts
-from bot.play.characters import choose
 from bot.play.characters.editing import ADJUSTABLE
-from bot.play.names import find, find_all, namesake
+from bot.play.names import Names, active, find
 
 Subject = Literal[
     "anyone", "mine", "list of anyone", "list of mine", "amount", "method", "damage", "roll",
@@ -25,33 +24,36 @@ _MOST, _LONGEST = 25, 100
 
 
 def matching(offered: Mapping[str, str], typed: str) -> Suggestions:
-    """Those that start with what was typed come first."""
-    typed = folded(typed)
-    matches = [pair for pair in offered.items() if typed in folded(pair[1])]
-    return sorted(matches, key=lambda pair: not folded(pair[1]).startswith(typed))[:_MOST]
+    """Return the choices whose labels hold what was typed, with those that start so first."""
+    if len(typed) > _LONGEST:
+        return []
+    typed = name_key(typed)
+    places = {value: name_key(label).find(typed) for value, label in offered.items()}
+    matches = [pair for pair in offered.items() if places[pair[0]] >= 0]
+    return sorted(matches, key=lambda pair: places[pair[0]] > 0)[:_MOST]
 
 
 def described(choices: Mapping[str, str]) -> dict[str, str]:
     return {key: f"{key}: {about}" for key, about in choices.items()}
 
 
-def _names(campaign: AnyCampaign, actor: Actor, anyone: bool) -> dict[str, str]:
-    characters = sorted(campaign.characters.values(), key=lambda c: c.away)
-    return {c.name: c.name for c in characters if anyone or actor.may_act_for(c)}
+def _offered_names(names: Names[Any, Any], among: Sequence[AnyCharacter]) -> dict[str, str]:
+    handles = [names.handles[c.id] for c in sorted(among, key=lambda c: c.away)]
+    return {handle: handle for handle in handles}
 
 
-def _lists(campaign: AnyCampaign, actor: Actor, anyone: bool, typed: str) -> Suggestions:
-    names = _names(campaign, actor, anyone)
+def _lists(
+    names: Names[Any, Any], among: Sequence[AnyCharacter], with_party: bool, typed: str
+) -> Suggestions:
+    offered = _offered_names(names, among)
     so_far, comma, last = typed.rpartition(",")
     if not comma:
-        if (anyone or actor.gm) and len(campaign.living) > 1 and not namesake(campaign, "party"):
-            names["party"] = "party"
-        return matching(names, typed)
-    whole_names = matching(names, typed)
+        return matching(offered | ({EVERYONE: EVERYONE} if with_party else {}), typed)
+    whole_names = matching(offered, typed)
     with suppress(Refusal):
-        for character in find_all(campaign, so_far):
-            names.pop(character.name, None)
-    lists = [f"{so_far.strip()}, {name}" for name, _ in matching(names, last)]
+        for character in names.find_all(so_far):
+            offered.pop(names.handles[character.id], None)
+    lists = [f"{so_far.strip()}, {name}" for name, _ in matching(offered, last)]
     offered = dict(whole_names) | {text: text for text in lists if len(text) <= _LONGEST}
     return list(offered.items())[:_MOST]
 
@@ -59,10 +61,10 @@ def _lists(campaign: AnyCampaign, actor: Actor, anyone: bool, typed: str) -> Sug
 def _amounts(
     ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, typed: str, named_healer: str
 ) -> Suggestions:
-    healer = choose.active(campaign, actor)
+    healer = active(campaign, actor)
     if named_healer:
         with suppress(Refusal):
-            healer = find(campaign, named_healer)
+            healer = find(campaign, named_healer, actor)
     known = list(POTIONS) if amounts.has_potions(ruleset) else []
     if healer and actor.may_act_for(healer):
         known += healer.amounts
@@ -96,11 +98,15 @@ def suggest(
     typed: str,
     others: Mapping[str, str],
 ) -> Suggestions:
-    """`others` is what the command's other options hold so far."""
-    if subject in ("anyone", "mine"):
-        return matching(_names(campaign, actor, subject == "anyone"), typed)
-    if subject in ("list of anyone", "list of mine"):
-        return _lists(campaign, actor, subject == "list of anyone", typed)
+    """Return what to offer. `others` is what the command's other options hold so far."""
+    if len(typed) > _LONGEST:
+        return []  # no choice can be that long
+    if subject in ("anyone", "mine", "list of anyone", "list of mine"):
+        names, anyone = Names(campaign, actor), subject.endswith("anyone")
+        among = [c for c in campaign.characters.values() if anyone or actor.may_act_for(c)]
+        if subject.startswith("list"):
+            return _lists(names, among, (anyone or actor.gm) and len(campaign.living) > 1, typed)
+        return matching(_offered_names(names, among), typed)
     if subject == "amount":
         return _amounts(ruleset, campaign, actor, typed, others.get("healer", ""))
     return matching(described(_choices(ruleset, subject, others.get("name", ""))), typed)

@@ -1,78 +1,176 @@
-"""Finding characters by what people type: a name, part of one, or a list."""
+"""Finding characters by what people type: a name, part of one, `me`, or a list."""
 
 import difflib
 import re
+from collections.abc import Sequence
+from typing import Generic
 
 from bot.engine.refusal import Refusal
-from bot.engine.state import Campaign, Character, P, S
+from bot.engine.state import MAX_PRESENT, Actor, Campaign, Character, P, S
 from bot.engine.text.formatting import either, quoted
-from bot.engine.text.parsing import cut_short, folded
+from bot.engine.text.parsing import EVERYONE, MYSELF, cut_short, is_usable_name, name_key
 
-_AND = re.compile(r"\s(?:and|&)\s", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,，]|(?<=\s)(?:and|&)(?=\s)", re.IGNORECASE)
 _MOST_OFFERED = 5
+_LONGEST_NAME = 100  # characters, with room for what autocomplete adds
 _LONGEST_LIST = 1500  # characters: room for a whole party of the longest names
+_MOST_PIECES = 100
+_COMPARED = 20  # characters of a name that count in looking for a near spelling
+
+
+def active(campaign: Campaign[S, P], actor: Actor) -> Character[S] | None:
+    """Return the character picked with /character use, or else the actor's first.
+
+    One who is benched or dead gives way to one who is not.
+    """
+    picked = campaign.characters.get(campaign.active.get(actor.user, -1))
+    if picked and actor.may_act_for(picked) and not (picked.sheet.dead or picked.away):
+        return picked
+    owned = [c for c in campaign.characters.values() if c.owner == actor.user]
+    return min(owned, key=lambda c: (c.sheet.dead, c.away), default=None)
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece.strip() for piece in _SEPARATOR.split(text) if piece.strip()]
+
+
+class Names(Generic[S, P]):
+    """A campaign's characters by name. `actor` is whoever `me` means.
+
+    Older campaigns can hold a name that cannot be typed, such as `party` or a blank. Such a
+    character has a handle with their id in it, which autocomplete offers.
+    """
+
+    def __init__(self, campaign: Campaign[S, P], actor: Actor | None = None) -> None:
+        self._campaign, self._actor = campaign, actor
+        self._by_key: dict[str, Character[S]] = {}
+        self._found: dict[str, list[Character[S]]] = {}
+        self.handles: dict[int, str] = {}
+        # Of two names that look alike, the one with nothing hidden in it keeps its spelling.
+        for character in sorted(campaign.characters.values(), key=lambda c: len(c.name)):
+            handle, key = character.name, name_key(character.name)
+            if not is_usable_name(key) or key in self._by_key:
+                handle = f"{character.name} (#{character.id})"
+                key = name_key(handle)
+            self.handles[character.id], self._by_key[key] = handle, character
+
+    def namesake(self, name: str) -> Character[S] | None:
+        """Return the character whose whole name looks like this one."""
+        return self._by_key.get(name_key(name))
+
+    def find(self, who: int | str) -> Character[S]:
+        """Return one character: by id or whole name, or by a start of a word that only one has."""
+        characters = self._campaign.characters
+        if isinstance(who, int):
+            if who not in characters:
+                raise Refusal("That character is no longer in the campaign. /party shows who is.")
+            return characters[who]
+        if len(who) > _LONGEST_NAME:
+            raise Refusal(f"{quoted(who)} is too long to be a name. /party lists everyone.")
+        typed = name_key(who)
+        if typed == MYSELF:
+            return self._myself()
+        if exact := next((c for c in characters.values() if c.name == who), None):
+            return exact
+        fitting = self._fitting(typed)
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            names = either([self.handles[c.id] for c in fitting[:_MOST_OFFERED]])
+            raise Refusal(f"{quoted(who)} could be {names}. Type more of the name.")
+        raise Refusal(
+            f"Nobody here is called {quoted(who)}. {self._hint(typed)}/party lists everyone."
+        )
+
+    def find_all(self, who: int | str | tuple[int, ...]) -> list[Character[S]]:
+        """Return each character in a list, once. `party` is everyone alive and in play."""
+        if not isinstance(who, str):
+            ids = who if isinstance(who, tuple) else (who,)
+            return [self.find(id) for id in dict.fromkeys(ids)]
+        if len(who) > _LONGEST_LIST or len(pieces := _pieces(who)) > _MOST_PIECES:
+            raise Refusal("That list is too long. Cut the names short, or type party for everyone.")
+        whole = self.namesake(who)
+        if whole and self.handles[whole.id] == who and not self.is_list(who, whole.id):
+            return [whole]
+        found: list[Character[S]] = []
+        for item in dict.fromkeys(self._items(pieces) or [who]):
+            is_everyone = isinstance(item, str) and name_key(item) == EVERYONE
+            found += self._campaign.living if is_everyone else [self.find(item)]
+        if not found:
+            raise Refusal("Nobody is alive and in play. /party shows who is here.")
+        return list({c.id: c for c in found}.values())
+
+    def is_list(self, name: str, named: int | None = None) -> bool:
+        """Return whether a name also reads as a list of characters other than the one `named`."""
+        keys = _pieces(name_key(name))
+        return len(keys) > 1 and self._are_others(keys, named)
+
+    def _are_others(self, keys: Sequence[str], named: int | None) -> bool:
+        return all(
+            key in (EVERYONE, MYSELF) or sum(c.id != named for c in self._fitting(key)) == 1
+            for key in keys
+        )
+
+    def _items(self, pieces: Sequence[str]) -> list[int | str]:
+        """Return a list's names, with an id for each run of pieces that is one whole name."""
+        runs = {
+            tuple(_pieces(key)): c.id for key, c in self._by_key.items() if _SEPARATOR.search(key)
+        }
+        keys, lengths = tuple(map(name_key, pieces)), set(map(len, runs)) - {0, 1}
+        items: list[int | str] = []
+        at = 0
+        while at < len(keys):
+            fitting = [n for n in lengths if at + n <= len(keys) and keys[at : at + n] in runs]
+            run = keys[at : at + max(fitting, default=1)]
+            if fitting and not self._are_others(run, runs[run]):
+                items.append(runs[run])
+                at += len(run)
+            else:
+                items.append(pieces[at])
+                at += 1
+        return items
+
+    def _fitting(self, typed: str) -> list[Character[S]]:
+        if typed not in self._found:
+            whole = self._by_key.get(typed)
+            self._found[typed] = (
+                [whole]
+                if whole
+                else [c for key, c in self._by_key.items() if cut_short(typed, key)]
+            )
+        return self._found[typed]
+
+    def _myself(self) -> Character[S]:
+        if self._actor is None:
+            raise Refusal("Type the character's name here, and not “me”.")
+        character = active(self._campaign, self._actor)
+        if character is None:
+            raise Refusal("You have no active character for “me” to mean. Type a name.")
+        if character.away:
+            raise Refusal(f"{character.name} is away. Type their name if you do mean them.")
+        return character
+
+    def _hint(self, typed: str) -> str:
+        in_play_first = sorted(self._by_key.items(), key=lambda pair: pair[1].away)
+        names = {key[:_COMPARED]: c.name for key, c in in_play_first[: 2 * MAX_PRESENT]}
+        near = [names[key] for key in difflib.get_close_matches(typed[:_COMPARED], names)]
+        return f"Did you mean {either(near)}? " if near else ""
 
 
 def namesake(campaign: Campaign[S, P], name: str) -> Character[S] | None:
-    characters = campaign.characters.values()
-    if exact := next((c for c in characters if c.name == name), None):
-        return exact
-    typed = folded(name)
-    return next((c for c in characters if folded(c.name) == typed), None)
+    """Return the character whose whole name looks like this one."""
+    return Names(campaign).namesake(name)
 
 
-def find(campaign: Campaign[S, P], who: int | str) -> Character[S]:
-    """By id or whole name, or by a name cut short or one of its words if only one fits."""
-    if isinstance(who, int):
-        if who not in campaign.characters:
-            raise Refusal("That character is no longer in the campaign. /party shows who is.")
+def find(campaign: Campaign[S, P], who: int | str, actor: Actor | None = None) -> Character[S]:
+    """Return one character. Pass the `actor` wherever `who` may have been typed."""
+    if isinstance(who, int) and who in campaign.characters:
         return campaign.characters[who]
-    if character := namesake(campaign, who):
-        return character
-    typed = folded(who)[:100]
-    by_name = {folded(c.name): c for c in campaign.characters.values()}
-    fitting = [c for name, c in by_name.items() if cut_short(typed, name)]
-    if len(fitting) == 1:
-        return fitting[0]
-    if fitting:
-        names = either([c.name for c in fitting[:_MOST_OFFERED]])
-        raise Refusal(f"{quoted(who)} could be {names}. Type more of the name.")
-    near = [by_name[name].name for name in difflib.get_close_matches(typed, by_name)]
-    hint = f"Did you mean {either(near)}? " if near else ""
-    raise Refusal(f"Nobody here is called {quoted(who)}. {hint}/party lists everyone.")
+    return Names(campaign, actor).find(who)
 
 
-def _items(campaign: Campaign[S, P], typed: str) -> list[str]:
-    """Split at each comma or `and`, but for those inside someone's name."""
-    names = {folded(c.name) for c in campaign.characters.values()}
-    if not any(map(_AND.search, names)):
-        typed = _AND.sub(",", typed)
-    longest = max((name.count(",") + 1 for name in names), default=1)
-    pieces, items = typed.replace("，", ",").split(","), []
-    while pieces:
-        runs = range(min(longest, len(pieces)), 1, -1)
-        length = next((n for n in runs if folded(",".join(pieces[:n])) in names), 1)
-        items.append(",".join(pieces[:length]).strip())
-        del pieces[:length]
-    return [item for item in items if item]
-
-
-def find_all(campaign: Campaign[S, P], who: int | str | tuple[int, ...]) -> list[Character[S]]:
-    """Each character in a list, once. `party` is everyone alive and in play."""
-    if isinstance(who, int):
-        return [find(campaign, who)]
-    if isinstance(who, tuple):
-        return [find(campaign, id) for id in dict.fromkeys(who)]
-    if len(who) > _LONGEST_LIST:
-        raise Refusal("That list is too long. Cut the names short, or type party for everyone.")
-    if character := namesake(campaign, who):
-        return [character]
-    found = []
-    for item in _items(campaign, who) or [who]:
-        if folded(item) == "party" and not namesake(campaign, item):
-            found += campaign.living
-        else:
-            found.append(find(campaign, item))
-    if not found:
-        raise Refusal("Nobody is alive and in play. /party shows who is here.")
-    return list({c.id: c for c in found}.values())
+def find_all(
+    campaign: Campaign[S, P], who: int | str | tuple[int, ...], actor: Actor | None = None
+) -> list[Character[S]]:
+    """Return each character in a list, once. Pass the `actor` wherever it may have been typed."""
+    return Names(campaign, actor).find_all(who)

@@ -103,6 +103,10 @@ TRAPS = {
         foundry(foundry_item(effect("system.skills.med.mod", "2"))),
         ["not read"],
     ),
+    "a maximum set by hand, beside a bonus that it overrides": (
+        beyond(overrideHitPoints=60, bonusHitPoints=7, removedHitPoints=11),
+        ["HP 49/60"],
+    ),
     "rolled HP": (beyond(baseHitPoints=30, preferences={"hitPointType": 2}), ["HP 40/40"]),
     "overridden HP takes no Con": (
         beyond(overrideHitPoints=50, modifiers={"feat": [TOUGH]}),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -21,6 +22,7 @@ from bot.engine.text.parsing import folded, plain
 _FILLER = re.compile(
     r"(?:hits?|dmg|damage|hp|each|points?|of|to|[-\s,.:;!?()\[\]])*", re.IGNORECASE
 )
+_WORD = re.compile(r"\w+")
 _ONE_ROLL = re.compile(r"[0-9]+|[0-9]*d[0-9]+(?:[-+][0-9]+)?", re.IGNORECASE)
 # Before a share or "max", these make it a condition, or somebody's name.
 _PREPOSITION = re.compile(r"\b(?:for|from|by|to|on|vs|with)\s+$", re.IGNORECASE)
@@ -219,17 +221,19 @@ class _Reading:
         is_led_to = _PREPOSITION.search(part.label[: mention.start])
         return mention.is_sure and not is_led_to and not self._people_in(part.label)
 
-    def _people_in(self, label: str) -> list[str]:
-        typed = [word for word in re.findall(r"\w+", folded(label)) if word not in ("the", "and")]
-        return [
-            person
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """Return each person's name as folded words, with a space before and after each."""
+        return {
+            person: f" {' '.join(_WORD.findall(folded(person)))} "
             for person in self._vocabulary.people
-            if any(
-                own == word or (len(word) > 2 and own.startswith(word))
-                for own in re.findall(r"\w+", folded(person))
-                for word in typed
-            )
-        ]
+        }
+
+    def _people_in(self, label: str) -> list[str]:
+        """Return those with a word of their name in a label, or three letters from its start."""
+        typed = set(_WORD.findall(folded(label))) - {"the", "and", "of"}
+        starts = [f" {word}" if len(word) > 2 else f" {word} " for word in typed]
+        return [person for person, name in self._names.items() if any(s in name for s in starts)]
 
     def _take_share(self, share: Meaning) -> None:
         sign, number = words.SHARES[share]

@@ -13,9 +13,19 @@ from bot.engine.text.formatting import either, number, quoted
 Q = TypeVar("Q")
 T = TypeVar("T")
 
+# What stands for everyone in play, and for the caller's active character.
+EVERYONE, MYSELF = "party", "me"
+
 _AS_TYPED = str.maketrans("−–—‐‘’", "----''")
 # Emoji and some scripts need joiners and tag characters; other invisible marks can reorder text.
 _NEEDED_MARKS = re.compile("[\u200c\u200d\U000e0020-\U000e007f]")
+_UNSEEN = re.compile(
+    "[\u034f\u17b4\u17b5\u180b-\u180f\u200c\u200d\u2065\ufe00-\ufe0f\ufff0-\ufff8"
+    "\U000e0000-\U000e0fff]"
+)
+_BLANKS = re.compile("[\u115f\u1160\u2800\u3164\uffa0\U0001d159]")
+_NO_NAME = "A character needs a name. Type at least one letter."
+_LONGEST_ANSWER = 300
 _UNITS = {
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 1),
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), HOUR),
@@ -26,35 +36,63 @@ _SPAN = re.compile(r"\+?([0-9]*\.[0-9]+|[0-9]+(?:,[0-9]{1,2})?|an? ) ?([a-z]+)\.
 
 
 def _visible(text: str) -> str:
-    if not text.isprintable():
-        text = "".join(
-            c
-            for c in text
-            if c.isspace()
-            or _NEEDED_MARKS.match(c)
-            or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
-        )
-    return " ".join(text.split())
+    unwanted = {
+        ord(c): None
+        for c in set(text)
+        if unicodedata.category(c) in ("Cc", "Cf", "Cs")
+        and not (c.isspace() or _NEEDED_MARKS.match(c))
+    }
+    return " ".join(text.translate(unwanted).split())
 
 
 def plain(text: str) -> str:
-    """Without the differences that keyboards and pasting bring."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_AS_TYPED)
-    return _visible(text)
+    """Return text without the differences that keyboards and pasting bring."""
+    return " ".join(unicodedata.normalize("NFKC", _visible(text)).translate(_AS_TYPED).split())
 
 
 def folded(text: str) -> str:
+    """Return plain text in lower case."""
     return plain(text).casefold()
 
 
-def read_name(text: str) -> str:
-    name = _visible(unicodedata.normalize("NFC", text))
+def require_short(text: str) -> str:
+    """Return text that is short enough to be one answer, and refuse any other unread."""
+    if len(text) > _LONGEST_ANSWER:
+        raise Refusal(f"{quoted(text)} has {len(text):,} characters, which is far too long.")
+    return text
+
+
+def name_key(name: str) -> str:
+    """Return a name as it is compared: folded, and without anything that cannot be seen."""
+    return folded(_BLANKS.sub(" ", _UNSEEN.sub("", name)))
+
+
+def is_usable_name(key: str) -> bool:
+    """Return whether a name's key can be seen, and means nothing else."""
+    is_seen = any(unicodedata.category(c)[0] not in "MZ" for c in key)
+    return is_seen and key.strip(", ") not in (EVERYONE, MYSELF)
+
+
+def tidy_name(text: str) -> str:
+    """Return a name as it is stored. Older campaigns hold some that `read_name` would refuse."""
+    name = _visible(unicodedata.normalize("NFC", require_short(text)))
     if not _NEEDED_MARKS.sub("", name).strip():
-        raise Refusal("A character needs a name. Type at least one letter.")
+        raise Refusal(_NO_NAME)
     if len(name) > MAX_NAME:
         raise Refusal(f"That name has {len(name)} characters. Shorten it to {MAX_NAME} or fewer.")
     return name
+
+
+def read_name(text: str) -> str:
+    """Return the name for a new character."""
+    name = tidy_name(text)
+    key = name_key(name)
+    if is_usable_name(key):
+        return name
+    if word := next((word for word in (EVERYONE, MYSELF) if word in key), None):
+        means = "everyone" if word == EVERYONE else "your active character"
+        raise Refusal(f"In a command, “{word}” means {means}. Choose another name.")
+    raise Refusal(_NO_NAME)
 
 
 def within(label: str, value: int, low: int, high: int) -> int:
@@ -64,6 +102,7 @@ def within(label: str, value: int, low: int, high: int) -> int:
 
 
 def read_number(label: str, text: str, low: int, high: int) -> int:
+    require_short(text)
     typed = re.fullmatch(r"([+-]?) ?([0-9]{1,3}(?:,[0-9]{3})|[0-9]{1,12})(?:\.0?)?", plain(text))
     if not typed:
         raise Refusal(
@@ -74,8 +113,8 @@ def read_number(label: str, text: str, low: int, high: int) -> int:
 
 
 def read_change(label: str, text: str, now: int, low: int, high: int) -> int:
-    """`12` sets, `+3` and `-3` add, and `=-1` sets a negative value."""
-    typed = plain(text)
+    """Return the new value: `12` sets, `+3` and `-3` add, and `=-1` sets a negative one."""
+    typed = plain(require_short(text))
     if typed.startswith(("+", "-")):
         return within(label, now + read_number(label, typed, -high - now, high - low), low, high)
     return read_number(label, typed.removeprefix("="), low, high)
@@ -86,15 +125,17 @@ def _spaced(text: str) -> str:
 
 
 def cut_short(typed: str, whole: str) -> bool:
-    """Whether `typed` is the start of `whole`, or of one of its words. Both are folded."""
-    return bool(typed) and re.search(rf"(?<!\w){re.escape(typed)}", whole) is not None
+    """Return whether `typed` starts `whole`, or one of its words. Both are folded."""
+    if not typed or typed not in whole:
+        return False
+    return re.search(rf"(?<!\w){re.escape(typed)}", whole) is not None
 
 
 def read_choice(label: str, text: str, choices: Mapping[str, str]) -> str:
-    """Takes a key, its description, both as autocomplete shows them, or enough of a key."""
+    """Return the key meant by a key, its description, both together, or enough of a key."""
     if text in choices:
         return text
-    typed = _spaced(text)
+    typed = _spaced(require_short(text))
     for key, about in choices.items():
         if typed in map(_spaced, (key, about, f"{key}: {about}")):
             return key
@@ -114,7 +155,7 @@ def read_yes(text: str) -> bool:
 def read_all(
     read: Callable[[Q, str], T], questions: Sequence[Q], answers: Sequence[str]
 ) -> list[T]:
-    """Names every mistake in a form at once."""
+    """Return each answer as read, or refuse with every mistake in the form at once."""
     values, mistakes = [], []
     for question, answer in zip(questions, answers, strict=True):
         try:
@@ -127,8 +168,8 @@ def read_all(
 
 
 def read_duration(text: str) -> int:
-    """In minutes."""
-    typed, at, minutes = folded(text), 0, Fraction(0)
+    """Return a duration in minutes."""
+    typed, at, minutes = folded(require_short(text)), 0, Fraction(0)
     while len(typed) <= 100 and (span := _SPAN.match(typed, at)) and span[2] in _UNITS:
         count = 1 if span[1].startswith("a") else Fraction(span[1].replace(",", "."))
         minutes += count * _UNITS[span[2]]
@@ -144,8 +185,8 @@ def read_duration(text: str) -> int:
 
 
 def read_time_of_day(text: str) -> int | None:
-    """Minutes after midnight, from `20:00` or `8pm`. None if it is not written as a time."""
-    typed = folded(text).removeprefix("until ").replace(" ", "")
+    """Return minutes after midnight, from `20:00` or `8pm`, or None if it is not a time."""
+    typed = folded(require_short(text)).removeprefix("until ").replace(" ", "")
     typed = {"noon": "12pm", "midnight": "12am"}.get(typed, typed)
     time = re.fullmatch(r"([0-9]{1,2})(?:[:.]([0-9]{2}))?(?:([ap])\.?m\.?)?", typed)
     if not time or not (time[3] or ":" in typed):

@@ -3,26 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from bot.engine.actions import Action, Many, Who
+from bot.engine.actions import Action, Away, Cancel, Many, Use, Who
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import SheetT
-from bot.engine.state import Actor, AnyCharacter, Campaign, Character
+from bot.engine.state import AnyCharacter, Character
 from bot.engine.text.cards import Button
 from bot.engine.turn import AnyTurn, Turn
+from bot.play.names import active as active
 from bot.play.names import find, find_all
 
 # The same action again, with the chosen character's id in it.
 Again = Callable[[int], Action]
-
-
-def active(campaign: Campaign[SheetT, Any], actor: Actor) -> Character[SheetT] | None:
-    """The one picked with /character use, or else the first made that is still in play."""
-    picked = campaign.characters.get(campaign.active.get(actor.user, -1))
-    if picked and actor.may_act_for(picked) and not picked.sheet.dead:
-        return picked
-    owned = [c for c in campaign.characters.values() if c.owner == actor.user]
-    return min(owned, key=lambda c: (c.sheet.dead, c.away), default=None)
 
 
 def ask_who(
@@ -38,9 +30,9 @@ def ask_who(
 
 
 def anyone(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]:
-    """The named character, or the active one, or else ask."""
+    """Return the named character, or the active one, or else ask."""
     if who is not None:
-        return find(turn.campaign, who)
+        return find(turn.campaign, who, turn.actor)
     if character := active(turn.campaign, turn.actor):
         return character
     ask_who("Which character?", turn.campaign.present, again)
@@ -54,21 +46,29 @@ def authorised(turn: AnyTurn, character: Character[SheetT]) -> Character[SheetT]
 
 
 def mine(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]:
-    """Like `anyone`, but the actor must be allowed to act for them."""
+    """Return the character meant, if the actor may act for them. A benched one is asked about."""
     if who is None and not turn.actor.gm and active(turn.campaign, turn.actor) is None:
         raise Refusal("You have no character here yet. Make one with /character create.")
-    return authorised(turn, anyone(turn, who, again))
+    character = authorised(turn, anyone(turn, who, again))
+    # These two are about the bench itself, and say so.
+    if who is None and character.away and not isinstance(turn.move.action, Away | Use):
+        raise Ask(
+            f"{character.name} is away",
+            ["Do you mean them? /character away brings them back."],
+            [Button(character.name, again(character.id)), Button("Cancel", Cancel())],
+        )
+    return character
 
 
 def all_mine(turn: Turn[SheetT, Any], who: Many, again: Again) -> list[Character[SheetT]]:
-    """Like `mine`, for a list. One that is not the actor's refuses them all."""
+    """Return the characters in a list. One that is not the actor's refuses them all."""
     if who is None:
         return [mine(turn, None, again)]
-    return [authorised(turn, character) for character in find_all(turn.campaign, who)]
+    return [authorised(turn, character) for character in find_all(turn.campaign, who, turn.actor)]
 
 
 def in_play(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
-    """Everyone alive and in play whom the actor may act for."""
+    """Return everyone alive and in play whom the actor may act for."""
     if theirs := [c for c in turn.campaign.living if turn.may_act_for(c)]:
         return theirs
     raise Refusal(
@@ -79,7 +79,7 @@ def in_play(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
 def one_of(
     turn: AnyTurn, able: Sequence[Character[SheetT]], again: Again, question: str = "For whom?"
 ) -> Character[SheetT] | None:
-    """For a shared button: the presser's one character who is able, or else ask."""
+    """Return the presser's one able character, for a shared button. Ask if they have several."""
     theirs = [c for c in able if turn.may_act_for(c)]
     if not theirs:
         return None

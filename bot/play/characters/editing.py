@@ -8,21 +8,23 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, AnyCharacter, Character
+from bot.engine.state import Actor, AnyCampaign, AnyCharacter, Character
 from bot.engine.text.cards import Card, Form, Line, Mention
 from bot.engine.text.formatting import changes
-from bot.engine.text.parsing import folded, plain, read_choice, read_name
+from bot.engine.text.parsing import folded, plain, read_choice, read_name, require_short
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, roster
-from bot.play.names import namesake
+from bot.play.names import Names
 
 ADJUSTABLE = {"name": "the character's name", "player": "@mention a player, or npc"}
 
 
 def _free_name(campaign: AnyCampaign, typed: str, renaming: int | None = None) -> str:
-    name = read_name(typed)
-    if (other := namesake(campaign, name)) and other.id != renaming:
+    name, names = read_name(typed), Names(campaign)
+    if (other := names.namesake(name)) and other.id != renaming:
         raise Refusal(f"There is already a character called {other.name}. Choose another name.")
+    if names.is_list(name, renaming):
+        raise Refusal(f"{name} would read as a list of other characters. Choose another name.")
     return name
 
 
@@ -38,13 +40,28 @@ def create(turn: AnyTurn, action: actions.Create) -> Card:
 
 
 def enlist(turn: AnyTurn, name: str, sheet: Any, owner: int | None) -> Card:
+    """Add a character to the party, and return the card that says so."""
     character = turn.put(Character(turn.serial, name, sheet, owner))
     typed = zip(turn.sheets.form, turn.sheets.form_values(sheet), strict=True)
     lines = [" · ".join(f"{field.label} {value}" for field, value in typed)]
     headline = f"{name} joins the party" if owner else f"{name} joins the party as an NPC"
     turn.log(headline, lines, character)
     turn.shown.add(character.id)
-    return Card(headline, lines, [turn.sheets.section(turn.campaign, character)], tone="good")
+    section = turn.sheets.section(turn.campaign, character)
+    return Card(headline, [*lines, *_which_is_active(turn, owner)], [section], tone="good")
+
+
+def _which_is_active(turn: AnyTurn, owner: int | None) -> list[str]:
+    """Return a line for a player with several characters, to say which their commands mean."""
+    owned = [c for c in turn.campaign.characters.values() if c.owner == owner]
+    if owner is None or len(owned) < 2:
+        return []
+    player = turn.actor if owner == turn.actor.user else Actor(owner)
+    active = choose.active(turn.campaign, player) or owned[0]
+    return [
+        f"{active.name} is the active character, whom a command means when it names nobody. "
+        "/character use changes that."
+    ]
 
 
 def edit(turn: AnyTurn, action: actions.Edit) -> Card:
@@ -101,11 +118,11 @@ def adjust(turn: AnyTurn, action: actions.Adjust) -> Card:
         raise _no_change(character)
     turn.put(changed)
     turn.log(headline, [text], character)
-    return Card(headline, [line])
+    return Card(headline, [line, *(_which_is_active(turn, owner) if field == "player" else ())])
 
 
 def _read_player(text: str) -> int | None:
-    if folded(text) == "npc":
+    if folded(require_short(text)) == "npc":
         return None
     mention = re.fullmatch(r"<@!?([0-9]{1,19})>", plain(text))
     if not mention or not 0 < int(mention[1]) < 2**63:

@@ -38,6 +38,8 @@ def use(turn: AnyTurn, action: actions.Use) -> Card:
             f"{character.name} is dead, so your commands cannot use them. "
             "Pick someone else, or use /character create."
         )
+    if character.away:
+        raise Refusal(f"{character.name} is away. Bring them back with /character away first.")
     turn.change(active={**turn.campaign.active, turn.actor.user: character.id})
     headline = f"{character.name} is now the active character"
     turn.log(headline, [], character)

@@ -4,6 +4,7 @@ from bot.engine.actions import Action, Details, Who
 from bot.engine.state import Event
 from bot.engine.text.cards import Button, Card, Line, Mention, Section, Strong
 from bot.play.names import find
+from bot.service.caller import actor_in
 from bot.service.history import details
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
@@ -44,7 +45,8 @@ def retell(record: Record, entry: Entry) -> Card:
 
 async def show(job: Job, action: ShowLog) -> Reply:
     record = job.record
-    character = None if action.who is None else find(record.state, action.who)
+    actor = actor_in(record, job.caller)
+    character = None if action.who is None else find(record.state, action.who, actor)
     who = character.id if character else None
     start = min(max(0, action.seq), record.revision) or record.revision
     entries, following = await journal.page(job.db, record.id, who, start, ENTRIES_A_PAGE)

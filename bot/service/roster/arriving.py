@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCharacter
 from bot.engine.text.formatting import listed
-from bot.engine.text.parsing import folded
+from bot.engine.text.parsing import name_key
 from bot.service.job import ERASING, Job
 from bot.service.roster.events import about
 from bot.store import blocks
@@ -42,8 +42,8 @@ def require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyC
         )
     if there.rest:
         raise Refusal("A rest is open there. Finish or deny it first.")
-    taken = {folded(character.name) for character in there.characters.values()}
-    if clashes := [character.name for character in travellers if folded(character.name) in taken]:
+    taken = {name_key(character.name) for character in there.characters.values()}
+    if clashes := [character.name for character in travellers if name_key(character.name) in taken]:
         raise Refusal(
             f"That campaign has its own {listed(clashes)}. Rename one with /adjust first."
         )

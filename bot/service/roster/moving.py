@@ -77,7 +77,7 @@ async def _leave(job: Job, travellers: Sequence[AnyCharacter]) -> Record:
 async def move(job: Job, action: MoveCharacters) -> Reply:
     job.require_gm("move characters")
     db, source = job.db, job.record
-    travellers = names.find_all(source.state, action.who)
+    travellers = names.find_all(source.state, action.who, actor_in(source, job.caller))
     target = await _played_in(job, action)
     seats = await campaigns.seats_in(db, source.guild, action.channel)
     splitting = not any(seat.playing for seat in seats)

@@ -43,7 +43,7 @@ def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
     shift = read_number("A rank shift", action.modifier or "0", WEAK - BEST, BEST - WEAK)
     if action.patient is None:
         return guide(turn, Guide(healer=action.healer))
-    patients = find_all(turn.campaign, action.patient)
+    patients = find_all(turn.campaign, action.patient, turn.actor)
     if method == "power" or (method is None and action.amount is not None):
         if shift:
             raise Refusal("A power rolls no test, so it takes no modifier. Leave that out.")

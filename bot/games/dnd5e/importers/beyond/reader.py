@@ -31,7 +31,8 @@ def read(root: Node) -> Reading:
 
 def _wear(character: Character, maximum: int) -> Wear:
     root = character.root
-    shifts = [root["bonusHitPoints"].number()]
+    # A maximum that was set by hand is the whole of it.
+    shifts = [] if root["overrideHitPoints"].number() else [root["bonusHitPoints"].number()]
     raised, lowered = reading.raised_and_lowered(maximum, shifts, character.notes)
     levels = [c["level"].number() for c in root["conditions"] if c["id"].text == _EXHAUSTION]
     return Wear(
