@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.engine.dice.expressions import read, split
+from bot.engine.dice.expressions import read
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.real_dice import TableDice
 from bot.engine.dice.rolls import FairDice, Throw
@@ -84,45 +84,6 @@ def test_names_stand_for_numbers():
 
 
 @pytest.mark.parametrize(
-    ("typed", "expression", "words"),
-    [
-        ("2d4+3 healing word", "2d4+3", "healing word"),
-        ("2 d 4 + 3, Healing  Word", "2 d 4 + 3", "Healing Word"),
-        ("8d6 dragon breath", "8d6", "dragon breath"),
-        ("( 1d8 + 2 ) x 2 smite", "( 1d8 + 2 ) x 2", "smite"),
-        ("2 *(d6+1) crit", "2 *(d6+1)", "crit"),
-        ("7 damage", "7", "damage"),
-        ("7 goblin 2", "7", "goblin 2"),
-        ("9d6 level 4 fireball", "9d6", "level 4 fireball"),
-        ("9d6 level-4 fireball", "9d6", "level-4 fireball"),
-        ("9d6 4th-level fireball", "9d6", "4th-level fireball"),
-        ("8d6 (fire)", "8d6", "(fire)"),
-        ("5 **ouch** @everyone", "5", "**ouch** @everyone"),
-        ("greater potion", "", "greater potion"),
-        ("28/2", "28/2", ""),
-        ("", "", ""),
-    ],
-)
-def test_words_after_an_expression(typed, expression, words):
-    assert split(typed) == (expression, words)
-
-
-@pytest.mark.parametrize(
-    "typed",
-    [
-        *("8d6x", "2d", "2d fire", "1d8 + wis", "1d8 +wis", "1 000", "7 " + "a" * 99),
-        *("8d6 fire + 2d6", "8d6 fire 2d6", "7 slashing + 3 fire", "7 slashing, 3 fire"),
-        *("7 slashing+3", "10 fire /2", "10 fire x2", "10 fire - 3", "1d6 plus 3"),
-    ],
-)
-def test_a_mistake_is_not_taken_for_words(typed):
-    expression, _ = split(typed)
-    assert expression
-    with pytest.raises(Refusal):
-        read(expression)
-
-
-@pytest.mark.parametrize(
     ("typed", "expected"),
     [
         ("3d10 + 2d6 + d10", ({10: 4, 6: 2}, 0)),
@@ -189,7 +150,7 @@ pieces = st.sampled_from([*"0123456789dD+-*/() ,.x×÷−", "d6", "2d4", "100", 
 @given(st.lists(pieces, max_size=9).map("".join) | st.text(), st.randoms(use_true_random=False))
 def test_any_text_is_refused_or_rolls_within_its_bounds(text, random):
     try:
-        expression = read(split(text)[0])
+        expression = read(text)
     except Refusal:
         return
     total = expression.roll("", FairDice(random.randint)).total

@@ -45,6 +45,8 @@ async def test_me_is_the_callers_active_character(plain_party):
     await t.create(t.outsider, "Melf", *BRAN)
     await t.do(t.bob, "damage", character="Me", amount=3)
     assert hit_points(t) == [44, 30, 21, 27, 44]
+    await t.do(t.bob, "heal", patient="me", amount=1)
+    assert "Mira" in await t.do(t.bob, "log", character="me") and t["Mira"].hp == 31
     await t.refused(t.do(t.gm, "damage", character="bran, me", amount=3), "no active character")
 
 

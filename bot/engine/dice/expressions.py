@@ -1,10 +1,8 @@
 """Whole numbers and dice with + - * / and brackets, whose bounds are known before rolling."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import takewhile
 from types import MappingProxyType
 
 from msgspec import Struct
@@ -16,21 +14,13 @@ from bot.engine.dice.terms import OPERATIONS, Negative, Number, Operation, Pool,
 from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import quoted
 
-__all__ = ["Expression", "Result", "read", "read_before_words", "split"]
+__all__ = ["Expression", "Result", "read"]
 
 MAX_TOTAL = 9_999
 MAX_STEP = 99_999
 
 _HOW = "Type whole numbers and dice with + - * / and brackets, such as 7, 2d4+2 or 28/2."
 _AS_SHOWN = str.maketrans("-*", "−×", " ")
-# A word that starts like arithmetic is part of the expression, even if it goes wrong later.
-_ARITHMETIC = re.compile(r"[-+/)]|[*(]*[-+.]?[dx]?[0-9]|[*(]*[dx]?$")
-_ORDINAL = re.compile(r"\(?[0-9]+(?:st|nd|rd|th)\b")
-# More dice, a number after a sign, or a number with a word of its own that is no spell's level.
-_MORE_ARITHMETIC = re.compile(
-    r"\b[0-9]*d[0-9]|(?:[+*/]|(?<![a-z])[-x]|\b(?:plus|minus|times|and)) ?[0-9]"
-    r"|(?<!level)(?<!lvl) [0-9]+ [a-z]"
-)
 
 
 class Expression(Struct, frozen=True):
@@ -129,28 +119,3 @@ def _bounds(term: Term) -> tuple[int, int]:
     if max(map(abs, extremes)) > MAX_STEP:
         raise OverflowError
     return min(extremes), max(extremes)
-
-
-def split(text: str) -> tuple[str, str]:
-    """The expression, and the words after it. A mistake stays in the first, for `read` to name."""
-    if len(text.strip()) > reader.MAX_LENGTH:
-        return text.strip(), ""
-    words = text.split()
-    leading = list(takewhile(_is_arithmetic, words))
-    source = " ".join(words[len(leading) :])
-    # Taking `slashing + 3 fire` for a name would silently lose the 3.
-    if _MORE_ARITHMETIC.search(reader.normalised(source)):
-        return " ".join(words), ""
-    expression = " ".join(leading)
-    return expression.rstrip(",:") if source else expression, source
-
-
-def read_before_words(text: str) -> Expression:
-    """Words after it, as in `1d4 bless`, only say where it comes from."""
-    return read(split(text)[0] or text)
-
-
-def _is_arithmetic(word: str) -> bool:
-    return bool(_ARITHMETIC.match(reader.normalised(word))) and not _ORDINAL.match(
-        reader.normalised(word)
-    )

@@ -260,3 +260,10 @@ async def test_words_that_gainsay_the_method_are_asked_about(plain_party):
     asked = await t.refused(t.do(t.gm, "heal", patient="odo", method="magic", amount="5 temp"))
     await t.press(t.gm, asked, "Temporary HP")
     assert (t["Odo"].hp, t["Odo"].temp) == (1, 5)
+
+
+async def test_a_critical_hit_in_the_amount_goes_with_the_kind_drain(plain_party):
+    t = plain_party
+    await t.adjust("Odo", hp=0)
+    await t.do(t.gm, "damage", character="odo", amount="4 crit", kind="drain")
+    assert (t["Odo"].failures, t["Odo"].drained) == (2, 4)

@@ -96,7 +96,7 @@ def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
     method = _method(turn, action)
     if action.patient is None:
         return treat.treat(house, turn, Treat(healer=action.healer))
-    patients = find_all(turn.campaign, action.patient)
+    patients = find_all(turn.campaign, action.patient, turn.actor)
     action = replace(action, patient=tuple(c.id for c in patients), method=method)
     turn.move = replace(turn.move, action=action)  # a form or a warning keeps to those it names
     if len(patients) > 1 and method is None:

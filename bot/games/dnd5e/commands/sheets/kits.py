@@ -42,7 +42,7 @@ def kits(turn: Turn5e, action: Kits) -> Card:
         lines = [_change(turn, holder, action.amount)]
         turn.log(headline, [], holder)
         return Card(f"🧰 {headline}", lines)
-    taker = find(turn.campaign, action.give_to)
+    taker = find(turn.campaign, action.give_to, turn.actor)
     if action.amount < 0 or taker.id == holder.id:
         raise Refusal("To hand over kit uses, give an amount above 0 and another character.")
     moves = ((holder, -action.amount), (taker, action.amount))

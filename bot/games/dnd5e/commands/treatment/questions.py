@@ -27,7 +27,7 @@ from bot.play.names import find
 
 def kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character5e:
     if action.healer is not None:
-        holder = choose.authorised(turn, find(turn.campaign, action.healer))
+        holder = choose.authorised(turn, find(turn.campaign, action.healer, turn.actor))
         healers.require_fit(turn, holder, in_rest=True)
         require_kit(holder, "Add some with /kits.")
         return holder

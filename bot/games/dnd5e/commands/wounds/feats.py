@@ -61,7 +61,7 @@ def likely_healer(turn: Turn5e, who: Who) -> Character5e | None:
     """Whose feats to offer, before anyone has been asked who heals."""
     if who is None:
         return choose.active(turn.campaign, turn.actor)
-    return choose.authorised(turn, find(turn.campaign, who))
+    return choose.authorised(turn, find(turn.campaign, who, turn.actor))
 
 
 def buttons(
