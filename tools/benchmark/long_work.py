@@ -81,7 +81,7 @@ async def purge(bench, saga):
     with closing(sqlite3.connect(bench.wire.folder / "respite.db")) as db, db:
         (id,) = db.execute("SELECT max(id) FROM campaign").fetchone()
         db.execute("UPDATE campaign SET guild = 1 WHERE id = ?", (id,))
-        db.execute("INSERT INTO departure VALUES (1, 0)")
+        db.execute("INSERT INTO departure (guild, at) VALUES (1, 0)")
     await bench.restart()
     gone = until(lambda: not sql(bench.wire, "SELECT 1 FROM campaign WHERE id = ?", id), 600)
     await bench.measure(f"Purge of a departed server, {MIDDLING:,} entries", gone)
@@ -171,7 +171,7 @@ async def journal_growth(bench):
         await party.do("heal", patient=name, healer=name, method="kit")
         await wire.click(party.players[name], card, "Roll until full")
     size = "length(CAST(events || before || about || ifnull(step, '') AS BLOB))"
-    assert "finished" in card.embeds[0]["title"]
+    await until(lambda: "finished" in card.embeds[0]["title"])
     query = f"SELECT {size} FROM journal WHERE rowid > ? ORDER BY rowid"
     *sizes, _ = [size for (size,) in sql(wire, query, start)]
     at_most("Log text for one action in a rest of 25", max(sizes), 1536, " bytes")

@@ -1,6 +1,5 @@
 """Suggest with every trait in the party, at level 20 and with deep wounds."""
 
-import asyncio
 from itertools import product
 from statistics import median
 
@@ -8,6 +7,7 @@ from bot.games.dnd5e.commands.sheets.traits import NAMES
 from tests.support.hosted import Party
 from tools.benchmark.load import Respite, check
 from tools.benchmark.rig import row, started, table, tidy
+from tools.benchmark.targets import at_most
 
 RUNS = 5
 VALUES = {"save-bonus": "+2", "song-of-rest": "d12"}
@@ -30,9 +30,9 @@ async def gifted(wire, channel, size):
 async def traits(stack):
     respite = await started(stack, Respite(), 2)
     wire = respite.wire
-    await asyncio.sleep(3)
     table("With every trait", "Median", "Slowest")
-    for guild, size in zip(wire.guilds, (6, 25), strict=True):
+    slowest = {6: 0, 25: 0}
+    for guild, size in zip(wire.guilds, slowest, strict=True):
         party = await gifted(wire, guild.channels[1], size)
         for kind in ("short", "long"):
             times = []
@@ -48,3 +48,6 @@ async def traits(stack):
                 await party.do("undo")  # the request
             name = f"Suggest, {kind} rest, {size} characters"
             row(name, f"{median(times):.0f} ms", f"{max(times):.0f} ms")
+            slowest[size] = max(slowest[size], median(times))
+    at_most("Suggest with every trait, for six", slowest[6], 100, " ms")
+    at_most("Suggest with every trait, for 25", slowest[25], 1000, " ms")

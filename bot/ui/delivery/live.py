@@ -161,22 +161,26 @@ class LiveMessage(ABC):
         self._not_before = time.monotonic() + self.pause
 
     async def _edit_until_current(self) -> bool:
+        channels = self._delivery.channels
         while self._behind and (at := self.at):
-            if not self._delivery.channels.may_edit(at):
+            if not channels.may_edit(at):
                 return False
             await asyncio.sleep(max(0, self._not_before - time.monotonic()))
-            await self._delivery.channels.wait_to_edit(at)
-            if self._behind and self.at == at and not await self._edit(at) and self.at == at:
-                return False
+            await channels.wait_to_edit(at)
+            try:
+                # A press may have made the edit, or moved the message, during any of these waits.
+                due = await self._belongs(at) and self._behind and self.at == at
+                if due and not await self._edit(at) and self.at == at:
+                    return False
+            except discord.NotFound:
+                self.let_go(at)
         return True
 
     async def _edit(self, at: MessageRef) -> bool:
         version, message = self._take()
         done = False
         try:
-            done = await self._belongs(at) and await self._delivery.channels.edit(at, message)
-        except discord.NotFound:
-            self.let_go(at)
+            done = await self._delivery.channels.edit(at, message)
         finally:
             self._behind |= not done
         if done:
