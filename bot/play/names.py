@@ -58,19 +58,14 @@ class Names(Generic[S, P]):
         """Return the character whose whole name looks like this one."""
         return self._by_key.get(name_key(name))
 
-    def find(self, who: int | str) -> Character[S]:
-        """Return one character: by id or whole name, or by a start of a word that only one has."""
-        characters = self._campaign.characters
-        if isinstance(who, int):
-            if who not in characters:
-                raise Refusal("That character is no longer in the campaign. /party shows who is.")
-            return characters[who]
+    def find(self, who: str) -> Character[S]:
+        """Return one character: by their whole name, or by a start of a word that only one has."""
         if len(who) > _LONGEST_NAME:
             raise Refusal(f"{quoted(who)} is too long to be a name. /party lists everyone.")
         typed = name_key(who)
         if typed == MYSELF:
             return self._myself()
-        if exact := next((c for c in characters.values() if c.name == who), None):
+        if exact := next((c for c in self._campaign.characters.values() if c.name == who), None):
             return exact
         fitting = self._fitting(typed)
         if len(fitting) == 1:
@@ -82,11 +77,8 @@ class Names(Generic[S, P]):
             f"Nobody here is called {quoted(who)}. {self._hint(typed)}/party lists everyone."
         )
 
-    def find_all(self, who: int | str | tuple[int, ...]) -> list[Character[S]]:
+    def find_all(self, who: str) -> list[Character[S]]:
         """Return each character in a list, once. `party` is everyone alive and in play."""
-        if not isinstance(who, str):
-            ids = who if isinstance(who, tuple) else (who,)
-            return [self.find(id) for id in dict.fromkeys(ids)]
         if len(who) > _LONGEST_LIST or len(pieces := _pieces(who)) > _MOST_PIECES:
             raise Refusal("That list is too long. Cut the names short, or type party for everyone.")
         whole = self.namesake(who)
@@ -94,8 +86,10 @@ class Names(Generic[S, P]):
             return [whole]
         found: list[Character[S]] = []
         for item in dict.fromkeys(self._items(pieces) or [who]):
-            is_everyone = isinstance(item, str) and name_key(item) == EVERYONE
-            found += self._campaign.living if is_everyone else [self.find(item)]
+            if isinstance(item, int):
+                found.append(self._campaign.characters[item])
+            else:
+                found += self._campaign.living if name_key(item) == EVERYONE else [self.find(item)]
         if not found:
             raise Refusal("Nobody is alive and in play. /party shows who is here.")
         return list({c.id: c for c in found}.values())
@@ -164,13 +158,17 @@ def namesake(campaign: Campaign[S, P], name: str) -> Character[S] | None:
 
 def find(campaign: Campaign[S, P], who: int | str, actor: Actor | None = None) -> Character[S]:
     """Return one character. Pass the `actor` wherever `who` may have been typed."""
-    if isinstance(who, int) and who in campaign.characters:
-        return campaign.characters[who]
-    return Names(campaign, actor).find(who)
+    if isinstance(who, str):
+        return Names(campaign, actor).find(who)
+    if who not in campaign.characters:
+        raise Refusal("That character is no longer in the campaign. /party shows who is.")
+    return campaign.characters[who]
 
 
 def find_all(
     campaign: Campaign[S, P], who: int | str | tuple[int, ...], actor: Actor | None = None
 ) -> list[Character[S]]:
     """Return each character in a list, once. Pass the `actor` wherever it may have been typed."""
-    return Names(campaign, actor).find_all(who)
+    if isinstance(who, str):
+        return Names(campaign, actor).find_all(who)
+    return [find(campaign, id) for id in dict.fromkeys(who if isinstance(who, tuple) else (who,))]

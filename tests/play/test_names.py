@@ -4,7 +4,7 @@ import pytest
 
 from bot.engine.refusal import Refusal
 from bot.engine.state import Campaign, Character, Stored
-from bot.engine.text.parsing import read_choice, read_time_of_day
+from bot.engine.text.parsing import name_key, read_choice, read_time_of_day
 from bot.play.names import find_all
 
 
@@ -63,11 +63,17 @@ def test_what_a_list_finds(names, typed, found):
         ("odo, fist", "“fist”"),
         (",", "Nobody"),
         ("odo," * 400, "too long"),
+        ("z," * 750, "too long"),
+        ("odo, " + "z" * 101, "too long to be a name"),
     ],
 )
 def test_one_wrong_name_refuses_the_whole_list(typed, why):
     with pytest.raises(Refusal, match=why):
         find_all(campaign(*USUAL), typed)
+
+
+def test_folding_never_makes_a_name_much_longer():
+    assert max(len(name_key(chr(code))) for code in range(0x20000)) <= 4
 
 
 def test_a_choice_may_be_cut_short_where_only_one_fits():

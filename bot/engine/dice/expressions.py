@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from types import MappingProxyType
 
 from msgspec import Struct
@@ -69,10 +70,15 @@ class Expression(Struct, frozen=True):
 
     def chances(self) -> dict[int, Fraction]:
         """Return the chance of each total, or raise `TooCostly`."""
-        return evaluation.chances(self.term, Scope(MAX_STEP))
+        return _chances(self.term)
 
     def __str__(self) -> str:
         return terms.written(self.term).translate(_AS_SHOWN)
+
+
+@lru_cache(maxsize=32)  # a warning compares every healer under the same modifier
+def _chances(term: Term) -> dict[int, Fraction]:
+    return evaluation.chances(term, Scope(MAX_STEP))
 
 
 def read(text: str, names: Mapping[str, int] = MappingProxyType({})) -> Expression:

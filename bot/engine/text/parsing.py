@@ -19,6 +19,9 @@ EVERYONE, MYSELF = "party", "me"
 _AS_TYPED = str.maketrans("−–—‐‘’", "----''")
 # Emoji and some scripts need joiners and tag characters; other invisible marks can reorder text.
 _NEEDED_MARKS = re.compile("[\u200c\u200d\U000e0020-\U000e007f]")
+# Normalising spells some ligatures and squared signs out as whole words, and takes quadratic time
+# over a run of accents. So it leaves those signs alone, and takes 100 characters at a time.
+_FOLDABLE = re.compile("[^\u3200-\u33ff\ufdfa\ufdfb]{1,100}")
 _UNSEEN = re.compile(
     "[\u034f\u17b4\u17b5\u180b-\u180f\u200c\u200d\u2065\ufe00-\ufe0f\ufff0-\ufff8"
     "\U000e0000-\U000e0fff]"
@@ -47,7 +50,8 @@ def _visible(text: str) -> str:
 
 def plain(text: str) -> str:
     """Return text without the differences that keyboards and pasting bring."""
-    return " ".join(unicodedata.normalize("NFKC", _visible(text)).translate(_AS_TYPED).split())
+    text = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _visible(text))
+    return " ".join(text.translate(_AS_TYPED).split())
 
 
 def folded(text: str) -> str:

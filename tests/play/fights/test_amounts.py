@@ -267,3 +267,21 @@ async def test_a_critical_hit_in_the_amount_goes_with_the_kind_drain(plain_party
     await t.adjust("Odo", hp=0)
     await t.do(t.gm, "damage", character="odo", amount="4 crit", kind="drain")
     assert (t["Odo"].failures, t["Odo"].drained) == (2, 4)
+
+
+@pytest.mark.parametrize(
+    ("modifier", "why"),
+    [
+        ("d100*d100*d100*d100*d100/400000000", "A step of"),
+        ("((((d100*100+d100)*100+d100)*100+d100)*100+d100)/400000000", "A step of"),
+        ("d100*d100*d9/3000", "too many possible rolls"),
+    ],
+)
+async def test_a_modifier_with_a_small_result_and_large_steps_is_refused(revisited, modifier, why):
+    t = revisited
+    await t.adjust("Bran", hp=5)
+    await t.rest("short")
+    check = {"patient": "Bran", "method": "check", "modifier": modifier}
+    await t.refused(t.do(t.bob, "heal", **check), why)
+    await t.adjust("Bran", hp=0)
+    await t.refused(t.do(t.bob, "heal", **check), why)
