@@ -26,8 +26,8 @@ def _wanted(record: Record) -> bool:
     return PINGS.value_in(record.state.settings) == "on"
 
 
-def _turns(record: Record) -> frozenset[int]:
-    awaited = story.awaited(story.standings(record.ruleset.rests, record.state))
+def _turns(record: Record, awaited: tuple[int, ...] = ()) -> frozenset[int]:
+    awaited = awaited or story.awaited(story.standings(record.ruleset.rests, record.state))
     return frozenset(awaited or [_GMS_TURN])
 
 
@@ -60,11 +60,13 @@ def _ping(
     return Ping(who, text, record.card) if who else None
 
 
-async def due(store: Store, record: Record, caller: Caller | None) -> Ping | None:
+async def due(
+    store: Store, record: Record, caller: Caller | None, awaited: tuple[int, ...]
+) -> Ping | None:
     """Return a ping for whoever the rest is now waiting for, if it is the first time."""
     if not (record.state.in_rest and _wanted(record)):
         return None
-    turns, rest = _turns(record), stamp_of(record).rest
+    turns, rest = _turns(record, awaited), stamp_of(record).rest
     async with store.session() as db:
         told = await pings.turns(db, record.id, rest)
         if turns <= told:

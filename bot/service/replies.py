@@ -20,6 +20,7 @@ class RestUpdate(Struct, frozen=True):
     ping: tuple[Mention, ...] = ()
     pressed: bool = False  # the request began with one of its buttons
     gms: tuple[Mention, ...] = ()
+    awaited: tuple[int, ...] = ()  # the characters that it waits for, if the rules have said
 
 
 class Ping(Struct, frozen=True):

@@ -16,7 +16,7 @@ from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Mention
 from bot.play import moves
-from bot.play.rests import rest_card
+from bot.play.rests import rest_card, story
 from bot.service import guidance, pings, typed
 from bot.service.admission import Answered, admit
 from bot.service.archive import transfer
@@ -192,8 +192,8 @@ def _reply(ticket: Ticket, record: Record, outcome: Outcome, ping: tuple[Mention
         return Reply(None, stamp, board=record)
     if card := rest_card.after(record.ruleset, outcome):
         begun = outcome.events and stamp.rest == stamp.revision
-        at = None if begun else record.card
-        rest = RestUpdate(card, at, outcome.place, ping, ticket.shared, record.gms)
+        at, awaited = None if begun else record.card, story.awaited(outcome.standings or {})
+        rest = RestUpdate(card, at, outcome.place, ping, ticket.shared, record.gms, awaited)
     return Reply(outcome.card, stamp, rest, changed=(record,) if outcome.events else ())
 
 

@@ -80,12 +80,13 @@ class Presenter:
         for notice in reply.notices:
             await self.channels.try_send(notice.channel, self._builder.notice(notice.card))
         for record in reply.changed:
-            presented = to and reply.rest and record.id == reply.stamp.campaign
+            presented = reply.rest if to and record.id == reply.stamp.campaign else None
             if not presented and (other := following(record)):
                 card = self._rest_cards.update(other)
                 card.refresh()
                 await card.settle()
-            if ping := await pings.due(self._store, record, caller):
+            awaited = presented.awaited if presented else ()
+            if ping := await pings.due(self._store, record, caller, awaited):
                 await self._ping(to, record, ping)
 
     async def settle(self) -> None:

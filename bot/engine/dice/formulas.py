@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -21,7 +21,7 @@ _HOW = "Use whole numbers, dice and names with + - * / and brackets, such as max
 _NOT_NEEDED = re.compile(r"(?<!\w) | (?!\w)|\b1(?=d[0-9])")
 
 
-class Formula(Struct, frozen=True):
+class Formula(Struct, frozen=True, dict=True):
     """A formula that has been read. Its text reads back as an equal formula."""
 
     term: Term
@@ -37,7 +37,7 @@ class Formula(Struct, frozen=True):
             for part in terms.walk(self.term)
         )
 
-    @property
+    @cached_property
     def constant(self) -> int | None:
         """Return its value, or None if it has names or dice."""
         if self.names or self.has_dice:
