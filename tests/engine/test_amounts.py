@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from bot.engine.amounts import reading
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.commands.wounds import words
+from bot.games.dnd5e.commands import amount_words
 
-DAMAGE = replace(words.of_damage(None), people=("Mira", "Odo the Elder"), splits_shares=True)
-HEALING = words.of_healing(None)
+DAMAGE = replace(amount_words.of_damage(None), people=("Mira", "Odo the Elder"), splits_shares=True)
+HEALING = amount_words.of_healing(None)
 
 
 class Asked(Exception):
@@ -138,11 +138,12 @@ def test_a_potion_says_how_its_dice_are_to_be_taken():
         ("2d6 save=10", DAMAGE, {"Use 10": 10}),
         ("14 tripled", DAMAGE, {"It is only a name": 14}),
         ("3 crit?", DAMAGE, {"Critical hit": 3}),
-        ("3 non-crit", words.of_damage("critical"), {"Ordinary damage": 3}),
+        ("3 non-crit", amount_words.of_damage("critical"), {"Ordinary damage": 3}),
         ("8 potions", HEALING, {"8 HP": 8, "8 potions": "16d4+16"}),
+        ("1 pot roast", HEALING, {"1 HP": 1}),
         ("1 red potion", HEALING, {"1 HP": 1, "1 potion": "2d4+2"}),
         ("7 cure + 5 temp", HEALING, {"Temporary HP, all of it": 12}),
-        ("5 temp", words.of_healing("aid"), {"Temporary HP": 5, "Aid": 5}),
+        ("5 temp", amount_words.of_healing("aid"), {"Temporary HP": 5, "Aid": 5}),
     ],
 )
 def test_what_could_mean_two_things_is_asked_about(typed, vocabulary, answers):

@@ -5,7 +5,7 @@ from tools.fuzzer.finds import Step
 
 HEALER, HURT, DYING = "Mira", "Bran", "Odo"
 # Signs that fold to many letters, words that lists split at, and spellings that are nearly alike.
-_STEMS = ["\ufdfa" * 45 + "\u200d", "\u0f73" * 46, "z," * 22 + "z", "ab" * 22 + " ", "a & " * 11]
+_STEMS = ["\ufdfa" * 45 + "\u200d", "\u2167" * 46, "z," * 22 + "z", "ab" * 22 + " ", "a & " * 11]
 
 
 def names(characters):
@@ -18,12 +18,12 @@ def steps(ruleset, resting, characters=MAX_CHARACTERS):
     for place, name in enumerate([*names(characters), HEALER, HURT, DYING]):
         # Healers who all differ cost more to compare.
         medicine = str(place % 20 - 5)
-        sheet = ("400", "20d10", "+2", medicine, "99") if is_fifth else ("9", "9", "9", "3", "2")
+        sheet = ("400", "20d10", "+2", medicine, "99") if is_fifth else ("4", "4", "4", "3", "2")
         yield Step("character create", {"name": name}, answers=sheet)
         if place < characters - MAX_PRESENT:
             yield Step("character away", {"character": name})
     yield Step("character use", {"character": HEALER})
-    yield Step("damage", {"character": "party", "amount": "5" if is_fifth else "5 rage"})
+    yield Step("damage", {"character": "party", "amount": "5" if is_fifth else "2 rage"})
     if resting:
         yield Step("rest", {"kind": "long"} if is_fifth else {}, presses=("Approve",))
     else:

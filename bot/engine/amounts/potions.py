@@ -24,7 +24,8 @@ _TERM = re.compile(
 # A potion with another word before it, or "of" something else, may not be one of healing.
 _OF_HEALING = re.compile(
     rf"(?:(?:an?|the|max|healing|health|heal|hp|common|regular|normal|basic|{'|'.join(_GRADES)}) )*"
-    rf"pot(?:ion)?s?\b(?! of (?!(?:(?:{'|'.join(_GRADES)}) )?(?:healing|health)\b))",
+    rf"pot(?:ions?|s?(?! (?!of|from)\w))\b"
+    rf"(?! of (?!(?:(?:{'|'.join(_GRADES)}) )?(?:healing|health)\b))",
     re.IGNORECASE,
 )
 _LEAST_HEALED = 4

@@ -41,7 +41,7 @@ def _branches(count: int, sides: int, judge: Judge) -> list[tuple[Faces, Fractio
 
 
 def outcomes(play: Callable[[Dice], T]) -> dict[T, Fraction]:
-    """Everything `play` can return, with its chance."""
+    """Return everything that `play` can return, with its chance."""
     found: dict[T, Fraction] = defaultdict(Fraction)
     paths: list[tuple[tuple[Faces, ...], Fraction]] = [((), Fraction(1))]
     while paths:

@@ -54,7 +54,7 @@ def spent_dice(classes: Iterable[Class]) -> dict[int, int]:
 
 
 def summed(terms: Sequence[tuple[str, int]]) -> tuple[int, str]:
-    """A total, and the working that shows it."""
+    """Return a total, and the working that shows it."""
     (first, start), *others = terms
     total = sum(value for _, value in terms)
     working = f"{signed(start).removeprefix('+')} ({first})"

@@ -43,7 +43,7 @@ class Gifts(Struct, frozen=True, kw_only=True):
 
 
 def bare_name(name: str) -> str:
-    """The same for `Healer's Kit`, `healers-kit` and `Healer's Kit (2024)`."""
+    """Return one spelling for `Healer's Kit`, `healers-kit` and `Healer's Kit (2024)`."""
     words = re.split(r"[(\[]", folded(name))[0]
     return " ".join(words.replace("'", "").replace("-", " ").split())
 

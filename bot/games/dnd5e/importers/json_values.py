@@ -26,7 +26,7 @@ class Node:
         return Node(value, path, self._visited)
 
     def __iter__(self) -> Iterator[Node]:
-        """The entries of a list, or of an object keyed by id."""
+        """Yield the entries of a list, or of an object keyed by id."""
         if isinstance(self.value, list | dict):
             entries = self.value.values() if isinstance(self.value, dict) else self.value
             self._visited[0] += len(self.value)
@@ -43,7 +43,7 @@ class Node:
 
     @property
     def text(self) -> str:
-        """Also how ids are compared, since they come as both numbers and strings."""
+        """Return it as text. Ids are compared so, since they come as numbers and as strings."""
         value = self.value
         value = int(value) if isinstance(value, float) and value.is_integer() else value
         text = str(value)[:200] if isinstance(value, str | int | float) else ""

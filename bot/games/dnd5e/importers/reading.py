@@ -51,7 +51,7 @@ class MaxHP(Struct, frozen=True):
 
     @property
     def alternatives(self) -> tuple[int, ...]:
-        """A player may switch back and forth, so both readings must fit on a sheet."""
+        """Return the other reading if both fit on a sheet, since a player may switch."""
         if self.other is None or not all(1 <= hp <= MAX_AMOUNT for hp in (self.total, self.other)):
             return ()
         return (self.other,)
@@ -68,7 +68,7 @@ def form(
 
 
 def raised_and_lowered(max_hp: int, shifts: list[int], notes: list[str]) -> tuple[int, int]:
-    """Adds up temporary changes to max HP. What is left fits on a sheet, and is at least 1."""
+    """Return how far max HP is raised and lowered for now. It stays on a sheet, and above 0."""
     raised = sum(shift for shift in shifts if shift > 0)
     lowered = -sum(shift for shift in shifts if shift < 0)
     if not raised and not lowered:

@@ -1,4 +1,4 @@
-"""/damage."""
+"""/damage: Hits to one score."""
 
 from msgspec.structs import replace
 

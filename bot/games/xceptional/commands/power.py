@@ -20,7 +20,7 @@ from bot.play.characters import healers
 
 
 def _hurt(patients: Sequence[Character[Sheet]]) -> list[Character[Sheet]]:
-    """The unhurt in a list are passed over."""
+    """Return those who are hurt. The unhurt in a list are passed over."""
     for patient in patients:
         if len(patients) == 1 or patient.sheet.hits or patient.sheet.dead:
             guards.require_hurt(patient)

@@ -47,7 +47,7 @@ class Character:
         self.proficiency += sum(bonus for _, bonus in self.bonuses("proficiency-bonus"))
 
     def _class_features(self) -> dict[str, ClassFeature]:
-        """Each feature and chosen option, by id."""
+        """Return each feature and chosen option, by id."""
         found: dict[str, ClassFeature] = {}
         for c in self.root["classes"]:
             level = c["level"].number()
@@ -64,7 +64,7 @@ class Character:
         return found
 
     def modifiers(self, kind: str, *about: str) -> list[tuple[str, Node]]:
-        """The lasting ones, each with its group."""
+        """Return the lasting modifiers of a kind, each with its group."""
         return [
             (group, modifier)
             for subject in about

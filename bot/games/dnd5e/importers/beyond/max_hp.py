@@ -1,4 +1,4 @@
-"""The lasting maximum."""
+"""A D&D Beyond character's max HP, without temporary changes."""
 
 from bot.engine.text.formatting import count
 from bot.games.dnd5e.importers import arithmetic
@@ -66,7 +66,7 @@ def _bonuses_by_level(character: Character) -> list[tuple[str, int]]:
 
 
 def _flat_bonuses(character: Character) -> list[tuple[str, int]]:
-    """Healing is written the same way, but has dice, a condition or an unattuned item."""
+    """Return flat bonuses to max HP. One with dice, a condition or no attunement is healing."""
     terms = []
     for group, bonus in character.modifiers("bonus", "hit-points"):
         if bonus["dice"] or not bonus["value"]:

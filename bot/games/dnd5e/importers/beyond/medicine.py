@@ -33,7 +33,7 @@ def _checks(character: Character) -> tuple[str, str]:
 
 
 def training(character: Character) -> float:
-    """How many times the proficiency bonus counts."""
+    """Return how many times the proficiency bonus counts."""
     edited = _edits(character).get(_TRAINED, Node(None)).number()
     if edited in _EDITED_TRAINING:
         return _EDITED_TRAINING[edited]

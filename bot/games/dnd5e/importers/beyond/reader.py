@@ -1,4 +1,4 @@
-"""Putting a reading together."""
+"""Reading a D&D Beyond character."""
 
 from bot.games.dnd5e.importers import arithmetic, reading
 from bot.games.dnd5e.importers.beyond import max_hp, medicine, traits

@@ -16,7 +16,7 @@ _MOST_CHANGES = 50
 
 
 class Actor:
-    """As the actor lastingly is, or with `today`, under temporary effects too."""
+    """An actor under its lasting effects, and with `today` under temporary ones too."""
 
     def __init__(self, root: Node, changes: dict[str, list[Change]], today: bool = False) -> None:
         self.root, self.system = root, system_of(root)
@@ -35,7 +35,7 @@ class Actor:
             self.notes.append("A class has additional Hit Dice, which are left out.")
 
     def _learn_names(self) -> None:
-        """Levels, then proficiency, then abilities: a formula for each may use those before it."""
+        """Work out what formulas may name. Levels, proficiency and abilities build in turn."""
         self._names["@details.level"] = self.level
         for identifier, levels in self.class_levels.items():
             self._names[f"@classes.{identifier}.levels"] = levels

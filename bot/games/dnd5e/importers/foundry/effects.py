@@ -25,7 +25,7 @@ _DURATIONS = ("seconds", "rounds", "turns", "value")
 
 
 class Change(Struct, frozen=True):
-    """`operation` is None for a kind that only an add-on can work out."""
+    """One change by an effect. `operation` is None if only an add-on can work it out."""
 
     effect: str
     value: Node
@@ -35,7 +35,7 @@ class Change(Struct, frozen=True):
 
 
 def system_of(document: Node) -> Node:
-    """Version 1 calls it `data`."""
+    """Return the `system` object, which version 1 calls `data`."""
     return document["system"] or document["data"]
 
 
@@ -46,7 +46,7 @@ def in_use(item: Node) -> bool:
 
 
 def changes_by_path(actor: Node) -> dict[str, list[Change]]:
-    """In the order that they apply."""
+    """Return the changes to each path, in the order that they apply."""
     spells = {item["_id"].text for item in actor["items"] if item["type"].keyword == "spell"} - {""}
     found = defaultdict(list)
     for source, effect in _in_force(actor):
@@ -75,7 +75,7 @@ def _changes(effect: Node) -> list[Node]:
 
 
 def _marks(item_id: str, effect: Node) -> list[object]:
-    """The ways to know one effect on both the actor and its item."""
+    """Return the ways to know one effect on both the actor and its item."""
     what = tuple((c["key"].text, c["value"].text) for c in _changes(effect))
     if effect["_id"].given:
         return [(item_id, what), (effect["_id"].text, what)]
@@ -83,7 +83,7 @@ def _marks(item_id: str, effect: Node) -> list[object]:
 
 
 def _in_force(actor: Node) -> Iterator[tuple[str, Node]]:
-    """Each effect once, with the id of the item that it comes from."""
+    """Return each effect once, with the id of the item that it comes from."""
     passed_on = [(item, e) for item in actor["items"] for e in item["effects"] if e["transfer"]]
     twins = {
         mark: n for n, (item, e) in enumerate(passed_on) for mark in _marks(item["_id"].text, e)

@@ -12,7 +12,7 @@ _USES_A_FRACTION = re.compile(r"/.*[*/]")
 
 
 def evaluate(formula: Node, names: Mapping[str, int]) -> float | None:
-    """None for dice, and for anything else that is not arithmetic on numbers and `names`."""
+    """Return a formula's value, or None unless it is arithmetic on numbers and `names`."""
     if not formula.given or formula.is_number:
         return formula.decimal()
     text = formula.text.replace("floor(", "(")

@@ -1,4 +1,4 @@
-"""The maximum: stored, or added up from each level."""
+"""A Foundry actor's max HP: stored, or added up from each level."""
 
 from bot.engine.text.formatting import count
 from bot.games.dnd5e.importers import arithmetic

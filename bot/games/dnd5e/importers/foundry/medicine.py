@@ -20,7 +20,7 @@ def _ability(actor: Actor) -> str:
 
 
 def training(actor: Actor) -> float:
-    """How many times the proficiency bonus counts."""
+    """Return how many times the proficiency bonus counts."""
     least = 0.5 if actor.flag("jackOfAllTrades", _WHAT) else 0
     return max(actor.value("skills.med.value", _WHAT), least)
 
@@ -63,7 +63,7 @@ def kit_uses(actor: Actor) -> int:
 
 
 def _uses(uses: Node, notes: list[str]) -> tuple[int, int]:
-    """In a full kit, and left in the open one."""
+    """Return the uses in a full kit, and those left in the open one."""
     each = uses["max"].number() if uses["max"].is_number else 0
     if each and uses["spent"].given:
         return each, each - uses["spent"].number()

@@ -1,4 +1,4 @@
-"""Putting a reading together."""
+"""Reading a Foundry actor."""
 
 from bot.games.dnd5e.importers import arithmetic, reading
 from bot.games.dnd5e.importers.foundry import effects, max_hp, medicine, traits
