@@ -10,8 +10,12 @@ from tools.benchmark.board import board
 from tools.benchmark.everyday import growth, memory, speed
 from tools.benchmark.long_work import long_work
 from tools.benchmark.traits import traits
+from tools.benchmark.worst_input import worst_input
 
-PARTS = {part.__name__: part for part in (speed, memory, growth, board, adviser, traits, long_work)}
+PARTS = {
+    part.__name__: part
+    for part in (speed, memory, growth, board, adviser, traits, worst_input, long_work)
+}
 
 
 async def run(names):
