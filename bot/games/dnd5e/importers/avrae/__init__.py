@@ -1,0 +1,1 @@
+"""Avrae: reading HP and sheets from its messages, and the lines that a player pastes back."""

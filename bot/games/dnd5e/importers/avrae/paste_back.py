@@ -1,0 +1,16 @@
+"""The commands that a player pastes, to bring Avrae into line with a rest played here."""
+
+from typing import Literal
+
+_RESTS = {"short": "!g sr", "long": "!g lr"}
+
+
+def commands_after(rest: Literal["short", "long"], hp: int, temporary_hp: int) -> str:
+    """Return one message that rests the player's active character, and then sets their HP.
+
+    The rest comes first, since Avrae's long rest fills HP and clears temporary HP.
+    """
+    lines = ["!multiline", _RESTS[rest], f"!g hp set {hp}"]
+    if temporary_hp or rest == "short":
+        lines.append(f"!g thp {temporary_hp}")
+    return "\n".join(lines)

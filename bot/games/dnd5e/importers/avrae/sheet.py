@@ -1,0 +1,135 @@
+"""A character's numbers from Avrae's `!sheet`."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from bot.engine.refusal import Refusal
+from bot.engine.text.formatting import every
+from bot.games.dnd5e.importers.avrae.message import Message, cleaned, lines_of, require_within_limit
+from bot.games.dnd5e.importers.avrae.notation import OUT_OF_A_FIGHT, HitPoints, hp_in
+
+_HIT_DICE = {
+    **dict.fromkeys(("sorcerer", "wizard"), 6),
+    **dict.fromkeys(("artificer", "bard", "cleric", "druid", "monk", "rogue", "warlock"), 8),
+    **dict.fromkeys(("blood hunter", "fighter", "paladin", "ranger"), 10),
+    "barbarian": 12,
+}
+_RACE_AND_CLASS = re.compile(rf"(?:(.*) )?({'|'.join(_HIT_DICE)})", re.IGNORECASE)
+_FIRST_LABEL = "Proficiency Bonus:"
+_BONUS = r"([+-][0-9]{1,2})(?![0-9])"
+_REQUIRED = {
+    "Proficiency Bonus": rf"^{_FIRST_LABEL} {_BONUS}",
+    "HP": rf"^HP: {OUT_OF_A_FIGHT}$",
+    "CON": rf"\bCON: [0-9]{{1,2}} \({_BONUS}\)",
+    "WIS": rf"\bWIS: [0-9]{{1,2}} \({_BONUS}\)",
+}
+_CONSTITUTION_SAVE = rf"^Save Proficiencies:.* Constitution {_BONUS}"
+_MEDICINE = rf"^Skill Proficiencies:.* Medicine {_BONUS}(?: \((Adv|Dis)\))?"
+
+Edge = Literal["advantage", "disadvantage"]
+_EDGES: dict[str, Edge] = {"Adv": "advantage", "Dis": "disadvantage"}
+
+
+class ClassLevels(Struct, frozen=True):
+    """Levels in one class. `hit_die` is None for an unknown class, and must be asked for."""
+
+    name: str
+    levels: int
+    hit_die: int | None
+
+
+class CharacterNumbers(Struct, frozen=True):
+    """What `!sheet` says of a character. `constitution` and `wisdom` are modifiers.
+
+    `name` is None if pasted text leaves it out, and `classes` is empty if they cannot be read.
+    Nothing marks where the race ends, so an unknown first class has the race in its name.
+    """
+
+    name: str | None
+    race: str
+    classes: tuple[ClassLevels, ...]
+    hit_points: HitPoints
+    proficiency_bonus: int
+    constitution: int
+    constitution_save: int
+    wisdom: int
+    medicine: int
+    medicine_edge: Edge | None
+
+
+class _SheetText(Struct, frozen=True):
+    name: str | None
+    race_and_classes: str
+    body: str
+
+
+def _sheets_in(text: str, author: str | None) -> Iterator[_SheetText]:
+    """Yield each sheet in the text. Pasted text has its name on the line above its classes."""
+    lines = lines_of(text)
+    starts = [index for index, line in enumerate(lines) if line.startswith(_FIRST_LABEL)]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        name = lines[start - 2] if start >= 2 else None
+        heading = lines[start - 1] if start else ""
+        yield _SheetText(author or name, heading, "\n".join(lines[start:end]))
+
+
+def _sheets(message: Message) -> list[_SheetText]:
+    texts = [(message.content, ""), *((e.description, cleaned(e.author)) for e in message.embeds)]
+    return [sheet for text, author in texts for sheet in _sheets_in(text, author)]
+
+
+def _search(pattern: str, sheet: _SheetText) -> re.Match[str] | None:
+    return re.search(pattern, sheet.body, re.MULTILINE)
+
+
+def _race_and_classes(line: str) -> tuple[str, tuple[ClassLevels, ...]]:
+    """Read a line such as "Hill Dwarf Cleric 5/Fighter 2"."""
+    race, classes = "", list[ClassLevels]()
+    for part in re.split(r"(?<=[0-9]) ?/ ?", line):
+        name, _, levels = part.rpartition(" ")
+        if not (name and re.fullmatch("[1-9][0-9]?", levels)):
+            return "", ()
+        if not classes and (known := _RACE_AND_CLASS.fullmatch(name)):
+            race, name = known[1] or "", known[2]
+        classes.append(ClassLevels(name, int(levels), _HIT_DICE.get(name.lower())))
+    return race, tuple(classes)
+
+
+def _numbers(sheet: _SheetText) -> CharacterNumbers:
+    found = {label: it for label, pattern in _REQUIRED.items() if (it := _search(pattern, sheet))}
+    if missing := [label for label in _REQUIRED if label not in found]:
+        raise Refusal(f"I could not read that sheet's {every(missing)}. Use the whole of !sheet.")
+    race, classes = _race_and_classes(sheet.race_and_classes)
+    constitution, wisdom = int(found["CON"][1]), int(found["WIS"][1])
+    save, medicine = _search(_CONSTITUTION_SAVE, sheet), _search(_MEDICINE, sheet)
+    return CharacterNumbers(
+        name=sheet.name,
+        race=race,
+        classes=classes,
+        hit_points=hp_in(found["HP"]),
+        proficiency_bonus=int(found["Proficiency Bonus"][1]),
+        constitution=constitution,
+        constitution_save=int(save[1]) if save else constitution,
+        wisdom=wisdom,
+        medicine=int(medicine[1]) if medicine else wisdom,
+        medicine_edge=_EDGES.get(medicine[2]) if medicine else None,
+    )
+
+
+def read_sheet(message: Message) -> CharacterNumbers | None:
+    """Return the character on the message's sheet, or None if it has no sheet."""
+    require_within_limit(message)
+    sheets = _sheets(message)
+    if len(sheets) > 1:
+        raise Refusal(f"That has {len(sheets)} sheets. Use one at a time.")
+    return _numbers(sheets[0]) if sheets else None
+
+
+def named_hit_points(message: Message) -> Iterator[tuple[str, HitPoints]]:
+    """Yield the name and HP of each sheet that gives both."""
+    for sheet in _sheets(message):
+        if sheet.name and (found := _search(_REQUIRED["HP"], sheet)):
+            yield sheet.name, hp_in(found)
