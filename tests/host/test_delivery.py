@@ -111,10 +111,13 @@ async def test_where_the_bot_may_not_write_it_says_so_and_plays_on_with_one_card
     newer = (await party.do("rest")).message
     await until(lambda: not card.components)
     assert [m for m in wire.history(channel) if "Finish" in str(m.components)] == [newer]
+    assert not wire.api.violations
     await restart(wire, bot)  # which forgets the interaction that could edit the card
     assert "1200" in (await party.do("damage", character="Bran", amount=34)).text
     await wire.click(party.gm, newer, "Finish")
-    assert "Finish" not in str(newer.components) and not wire.api.violations
+    assert "Finish" not in str(newer.components)
+    # At start-up, a thread that the gateway has not described is worth one try.
+    assert len(wire.api.violations) <= (0 if where == "channel" else 1)
 
 
 async def test_no_edit_is_tried_in_another_channel_that_has_been_closed_to_the_bot(
@@ -124,10 +127,11 @@ async def test_no_edit_is_tried_in_another_channel_that_has_been_closed_to_the_b
     await party.do("config share", channel=other)
     card = (await party.do("rest", kind="long")).message
     bot = await restart(wire, bot)
+    await until(lambda: card.edits)  # as every live message is at start-up
     await wire.deny(party.channel, VIEW)
     await wire.slash(party.gm, other, "damage", character="Bran", amount=1)
     await bot.stop()
-    assert not card.edits and not wire.api.violations
+    assert len(card.edits) == 1 and not wire.api.violations
 
 
 async def test_a_gm_role_that_cannot_be_pinged_is_named_until_it_can(wire, bot):
