@@ -10,6 +10,7 @@ import logging
 import resource
 import sys
 import tempfile
+from collections import defaultdict
 from itertools import product
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -22,7 +23,7 @@ from tools.fuzzer import finds, scenes, search, targets
 from tools.fuzzer.stage import Stage
 
 MOST_MEMORY = 2**30
-KEPT = 3  # finds from each scene
+KEPT = 2  # commands, autocompletes and forms from each scene
 
 
 async def fuzz(path, ruleset, resting, arguments):
@@ -43,8 +44,13 @@ async def fuzz(path, ruleset, resting, arguments):
         return sorted(found, key=lambda find: -find.ms)
 
 
-def _is_plain_data(step):
-    return all(isinstance(value, str | int) for value in step.options.values())
+def _worst_of_each_kind(found):
+    kinds = defaultdict(list)
+    for find in found:
+        step = find.step
+        if all(isinstance(value, str | int) for value in step.options.values()):  # can be saved
+            kinds[step.typing is None, step.answers is None].append(find)
+    return [find for of_a_kind in kinds.values() for find in of_a_kind[:KEPT]]
 
 
 def main():
@@ -70,7 +76,7 @@ def main():
             print(f"\n{ruleset}{', resting' if resting else ''}: {len(found)} targets")
             for find in found[:10]:
                 print(f"{find.ms:7.1f} ms  {find.target}  {ascii(find.step)[5:150]}", flush=True)
-            kept += [find for find in found if _is_plain_data(find.step)][:KEPT]
+            kept += _worst_of_each_kind(found)
     if arguments.save:
         finds.save(kept, arguments.save)
     sys.exit(1 if crashes.buffer else 0)

@@ -19,10 +19,11 @@ async def cost(stage, step, note):
     note.write_text(ascii(step))
     faulthandler.dump_traceback_later(MOST_SECONDS, exit=True, file=2)
     seconds = 0.0
-    gc.freeze()  # or collecting SimCord's old messages would count against the bot
+    gc.disable()  # or collecting SimCord's old messages would count against the bot
     with suppress(Unplayable):
         await stage.play(step)
         seconds = stage.seconds
+    gc.enable()
     faulthandler.cancel_dump_traceback_later()
     await stage.put_back()
     return seconds

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from contextlib import closing
 
-from tests.support.seen import Seen
+from tests.support.seen import Seen, controls_of
 from tools.fuzzer import scenes
 
 
@@ -46,9 +46,10 @@ class Stage:
         # `Table.do` keeps the name `roll` for its own use, and some commands have such an option.
         seen = Seen(await self._timed(gm.slash(table.channel, step.command, **options)))
         for label in step.presses:
-            if label not in seen.buttons:
+            having = [m for m in seen.messages if label in [c.get("label") for c in controls_of(m)]]
+            if not having:
                 raise Unplayable(label)
-            seen = await self._timed(table.press(gm, seen, label))
+            seen = await self._timed(table.press(gm, having[-1], label))
         if step.answers is None:
             return seen
         if not seen.form:
