@@ -1,11 +1,12 @@
 """The GM's commands."""
 
-from discord import Interaction, app_commands
+from discord import Attachment, Interaction, app_commands
 from discord.ext import commands
 
 from bot.client import Respite
 from bot.engine import actions
 from bot.service.history.undo import Undo
+from bot.ui.incoming import upload
 from cogs.options import offer
 
 
@@ -23,9 +24,16 @@ class Time(commands.GroupCog, name="time", description="GM: move the game on"):
         await self.bot.handler.perform(interaction, actions.Advance(duration))
 
     @app_commands.command(description="GM: downtime, with a normal night each day")
-    @app_commands.describe(days="How many days")
-    async def skip(self, interaction: Interaction, days: int) -> None:
-        await self.bot.handler.perform(interaction, actions.Skip(days))
+    @app_commands.describe(
+        days="How many days",
+        kind="The kind of rest for its nights. Long if left out",
+        rules="Run the house rules for each dawn and rest too, such as rations",
+    )
+    @app_commands.autocomplete(kind=offer("rest"))
+    async def skip(
+        self, interaction: Interaction, days: int, kind: str | None = None, rules: bool = False
+    ) -> None:
+        await self.bot.handler.perform(interaction, actions.Skip(days, kind, rules))
 
 
 class GameMaster(commands.Cog):
@@ -51,13 +59,25 @@ class GameMaster(commands.Cog):
     async def undo(self, interaction: Interaction, rest: bool = False) -> None:
         await self.bot.handler.perform(interaction, Undo(rest))
 
-    @app_commands.command(description="List the house rules, or (GM) change one")
-    @app_commands.describe(name="Which setting", value="Its new value")
+    @app_commands.command(description="See the house rules, or (GM) tick, change or upload them")
+    @app_commands.describe(
+        name="A setting, a rest's field such as long.hp, or use or drop for a ready-made rule",
+        value="Its new value",
+        file="A TOML file of house rules, as Download gives",
+    )
     @app_commands.autocomplete(name=offer("setting"), value=offer("value"))
     async def houserules(
-        self, interaction: Interaction, name: str | None = None, value: str | None = None
+        self,
+        interaction: Interaction,
+        name: str | None = None,
+        value: str | None = None,
+        file: Attachment | None = None,
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.HouseRule(name, value))
+        if file is None:
+            await self.bot.handler.perform(interaction, actions.HouseRule(name, value))
+            return
+        load, alone = self.bot.service.load_rules, name is None and value is None
+        await self.bot.handler.answer(interaction, lambda caller: load(caller, upload(file), alone))
 
 
 async def setup(bot: Respite) -> None:

@@ -3,15 +3,14 @@
 from pathlib import Path
 
 from bot.catalogue import RULESETS
-from bot.play.house_rules import allowed, is_number
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def rule_line(rule, defaults):
-    text = rule.text.format_map(defaults)
+def rule_line(rule, defaults, wording):
+    text = rule.text.format_map(wording)
     # Anything else that a rule is tied to follows from the settings, and is so by default.
-    for name in rule.when.keys() & defaults.keys():
+    for name in [name for name in rule.when if name in defaults]:
         value = rule.when[name]
         default = ", the default" * (defaults[name] == value)
         text = f"(`{name}` = `{value}`{default}) {text}"
@@ -20,6 +19,7 @@ def rule_line(rule, defaults):
 
 def page(ruleset):
     defaults = {setting.name: setting.value_in({}) for setting in ruleset.settings}
+    wording = ruleset.wording(ruleset.campaign_type(ruleset.clock.start))
     lines = [
         "<!-- Written by `python -m tools.manual` from the ruleset's rulebook. -->",
         f"# {ruleset.title}",
@@ -31,7 +31,7 @@ def page(ruleset):
         "campaign's settings leave it.",
     ]
     for topic in ruleset.rulebook.topics:
-        rules = [rule_line(rule, defaults) for rule in topic.rules]
+        rules = [rule_line(rule, defaults, wording) for rule in topic.rules]
         first_numbered = next((n for n, rule in enumerate(topic.rules) if rule.number), len(rules))
         rules[:first_numbered] = [line.lstrip() for line in rules[:first_numbered]]
         lines += ["", f"## {topic.title}", "", *rules]
@@ -45,10 +45,10 @@ def page(ruleset):
     for setting in ruleset.settings:
         for value, meaning in setting.values.items():
             if value == defaults[setting.name]:
-                if is_number(setting):
-                    meaning += f" It may be {allowed(setting)}."
+                if setting.is_number:
+                    meaning += f" It may be {setting.allowed}."
                 lines.append(f"| `{setting.name}` | `{value}` (default) | {meaning} |")
-            elif not is_number(setting):
+            elif not setting.is_number:
                 lines.append(f"| | `{value}` | {meaning} |")
     return "\n".join(lines) + "\n"
 

@@ -4,6 +4,8 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
+from bot.engine.state import Roll
+
 # A button knows a character's id, a command has a typed name, and either may leave it out.
 Who = int | str | None
 # The same, or several: ids, or names with commas between.
@@ -21,15 +23,21 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
     undoable: ClassVar[bool] = True
     # What a rest's card calls the HP that this changes while the rest is open.
     in_story: ClassVar[str] = "Corrected"
+    # It only puts sheets right, so nothing has happened in the game for a house rule to act on.
+    corrects: ClassVar[bool] = False
 
 
 class Move(Struct, frozen=True):
-    """An action, with what its sender has answered so far."""
+    """An action, with what its sender has answered so far.
+
+    `rolled` are the dice that led to a question, and that stand once it is answered.
+    """
 
     action: Action
     confirmed: tuple[int, ...] = ()
     answers: tuple[str, ...] | None = None
     draft: tuple[str, ...] | None = None
+    rolled: tuple[Roll, ...] = ()
 
 
 class Cancel(Action, frozen=True):
@@ -78,6 +86,7 @@ class Orders(Action, frozen=True):
 
 
 class Adjust(Action, frozen=True):
+    corrects = True
     lasts = "until undo"
     who: Who
     field: str
@@ -85,9 +94,27 @@ class Adjust(Action, frozen=True):
 
 
 class HouseRule(Action, frozen=True):
+    corrects = True
     lasts = "campaign"
     name: str | None = None
     value: str | None = None
+    menu: int = 0  # tells two menus on one card apart
+
+
+class LoadRules(Action, frozen=True):
+    """Play by the house rules in a file."""
+
+    corrects = True
+    lasts = "campaign"
+    slow = True
+    text: str
+
+
+class Peek(Action, frozen=True):
+    """See what is hidden from the table."""
+
+    lasts = "campaign"
+    uses_up = "nothing"
 
 
 class ShowSheet(Action, frozen=True):
@@ -197,12 +224,15 @@ class Kits(Action, frozen=True):
 
 
 class Advance(Action, frozen=True):
+    slow = True
     duration: str
 
 
 class Skip(Action, frozen=True):
     slow = True
     days: int
+    kind: str | None = None
+    rules: bool = False
 
 
 class AskRest(Action, frozen=True):
@@ -215,6 +245,7 @@ class LeaveOut(Action, frozen=True):
 
 
 class Approve(Action, frozen=True):
+    slow = True
     in_full: bool = False
 
 

@@ -1,7 +1,7 @@
 """What a ruleset says about its rests. Asking, approving and the card itself are shared."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar, Generic
 
 from msgspec import Struct
@@ -48,6 +48,14 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     def kinds_in(self, campaign: Campaign[SheetT, ProgressT]) -> Mapping[str, str]:
         """Return the name of each kind of rest that can be asked for."""
         return self.kinds
+
+    def for_gms(self, campaign: Campaign[SheetT, ProgressT]) -> Collection[str]:
+        """Return the kinds of rest that only a GM hands out."""
+        return ()
+
+    def knows(self, campaign: Campaign[SheetT, ProgressT], rest: Rest[SheetT, ProgressT]) -> bool:
+        """Return whether the rules that a rest is played under have its kinds."""
+        return rest.kind in self.kinds and not rest.kinds
 
     def name(self, campaign: Campaign[SheetT, ProgressT]) -> str:
         """Return the name of the open rest's kind."""

@@ -11,9 +11,9 @@ from bot.engine.rests import AnyRests
 from bot.engine.rulebook import Rulebook
 from bot.engine.settings import DICE, PINGS, Setting
 from bot.engine.sheets import AnySheets
-from bot.engine.state import AnyCampaign
+from bot.engine.state import AnyCampaign, AnyCharacter
 from bot.engine.text.cards import Card
-from bot.engine.turn import AnyTurn
+from bot.engine.turn import AnyTurn, Hit
 
 Command = Callable[[AnyTurn, Any], Card | PlacedCard]
 
@@ -43,6 +43,20 @@ class Ruleset:
         """What turns a character file, and perhaps another name for them, into an action."""
         raise Refusal(f"{self.title} has no character files to import. Use /character create.")
 
+    def react(self, turn: AnyTurn, character: AnyCharacter, before: Any, hit: Hit | None) -> None:
+        """Apply whatever the rules make of a change to a sheet."""
+
+    def faults(self, campaign: AnyCampaign) -> list[str]:
+        """Return what is wrong with the house rules of a campaign from a file."""
+        return ["it has house rules that its ruleset cannot"] if campaign.house_rules else []
+
+    def rule_names(self, campaign: AnyCampaign) -> Mapping[str, str]:
+        """Return what the name option of /houserules offers."""
+        return {setting.name: setting.about for setting in self.settings}
+
+    def rule_values(self, campaign: AnyCampaign, name: str) -> Mapping[str, str]:
+        return next((setting.values for setting in self.settings if setting.name == name), {})
+
     def carry(self, sheet: Any, old: AnyCampaign, new: AnyCampaign) -> Any:
         """A sheet from another campaign of the same game, as it arrives in `new`."""
         return sheet
@@ -58,9 +72,13 @@ class Ruleset:
         """Return the standing orders that mean something under the campaign's rules."""
         return self.orders
 
+    def wording(self, campaign: AnyCampaign) -> Mapping[str, str]:
+        """Return all that the rulebook's text may name in braces."""
+        return self.settings_in(campaign)
+
     def rulebook_in(self, campaign: AnyCampaign) -> Rulebook:
         """Return the rules in words, as the house rules leave them."""
-        return self.rulebook.under(self.settings_in(campaign))
+        return self.rulebook.under(self.wording(campaign))
 
     def explain(self, campaign: AnyCampaign, number: str) -> str:
         """Return a numbered rule's sentence in this campaign, or nothing if it has none."""

@@ -1,22 +1,47 @@
 """House rules and standing orders, and the house rules that every ruleset has."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine.refusal import Refusal
+from bot.engine.text.formatting import either
+from bot.engine.text.parsing import folded, plain, read_choice
+
+_MOST_EXPLAINED = 5
+
 
 class Setting(Struct, frozen=True):
-    """A house rule or a standing order. `values` explains each value, the default first."""
+    """A house rule or a standing order. `values` explains each value, the default first.
+
+    With a `free` sentence, other values are allowed too: `spelled` reads one, or refuses. One
+    that is `of_the_table` says how people play, and is no rule of the game.
+    """
 
     name: str
     about: str
     values: Mapping[str, str]
+    free: str = ""
+    spelled: Callable[[str], str] = plain
+    of_the_table: bool = False
 
     @property
     def default(self) -> str:
         return next(iter(self.values))
+
+    @property
+    def is_number(self) -> bool:
+        return len(self.values) > _MOST_EXPLAINED
+
+    @property
+    def allowed(self) -> str:
+        """Return its values in a few words."""
+        if self.is_number:
+            return f"from {min(self.values, key=int)} to {max(self.values, key=int)}"
+        return either(list(self.values))
 
     def with_default(self, value: str | None) -> Self:
         return replace(self, values={value: self.values[value], **self.values}) if value else self
@@ -24,13 +49,36 @@ class Setting(Struct, frozen=True):
     def value_in(self, chosen: Mapping[str, str]) -> str:
         """Return the chosen value. An order that these rules do not have counts as the default."""
         value = chosen.get(self.name, "")
-        return value if value in self.values else self.default
+        return value if value in self.values or (value and self.free) else self.default
+
+    def sentence(self, value: str) -> str:
+        return self.values.get(value) or self.free.format(value)
+
+    def read(self, text: str) -> str:
+        """Return the value that was typed or picked, or refuse."""
+        if self.free:
+            picked = (
+                v
+                for v, about in self.values.items()
+                if folded(text) in (v, folded(f"{v}: {about}")[:100])
+            )
+            return next(picked, None) or self.spelled(text)
+        try:
+            return read_choice("a value", text, self.values)
+        except Refusal:
+            raise Refusal(f"{self.name} can only be {self.allowed}.") from None
+
+    def allows(self, value: str) -> bool:
+        with suppress(Refusal):
+            return bool(value) and self.read(value) == value
+        return False
 
 
 DICE = Setting(
     "dice",
     "Who rolls the dice",
     {"bot": "The bot rolls.", "table": "You roll real dice, and type in the faces."},
+    of_the_table=True,
 )
 PINGS = Setting(
     "pings",
@@ -39,4 +87,5 @@ PINGS = Setting(
         "on": "Whoever a rest is waiting for is pinged, once.",
         "off": "A rest in progress pings nobody.",
     },
+    of_the_table=True,
 )

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bot.engine.dice.rolls import Dice
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, Character, Condition, Mortal
+from bot.engine.state import AnyCampaign, Audience, Character, Condition, Mortal
 from bot.engine.text.cards import Button, Field, Line, Section, Strong
 from bot.engine.text.formatting import ICONS, changes, heading
 
@@ -40,13 +40,17 @@ class Sheets(ABC, Generic[SheetT]):
     def revise(self, campaign: AnyCampaign, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
         """The new form's numbers with the old sheet's wear."""
 
+    def adjustable_in(self, campaign: AnyCampaign) -> Mapping[str, str]:
+        """Return each field of /adjust, and what it is."""
+        return self.adjustable
+
     def adjust(
         self, campaign: AnyCampaign, character: Character[SheetT], field: str, text: str, dice: Dice
     ) -> SheetT:
         raise Refusal("There is nothing else to adjust here.")
 
     def gauges(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, Gauge]:
-        """What Update HP can set, by label. A label is one word."""
+        """What Update HP can set, by label. A label is letters and spaces, or a die."""
         return {}
 
     def with_gauge(self, campaign: AnyCampaign, sheet: SheetT, label: str, value: int) -> SheetT:
@@ -83,7 +87,17 @@ class Sheets(ABC, Generic[SheetT]):
         """The rest of the sheet, by label."""
         return {}
 
-    def emergency(self, characters: Sequence[Character[SheetT]]) -> list[Button]:
+    def audience(self, campaign: AnyCampaign) -> Audience | None:
+        """Return who may see `secrets`, if the rules keep any."""
+        return None
+
+    def secrets(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+        """Return the values that everything else here leaves out, by label."""
+        return {}
+
+    def emergency(
+        self, campaign: AnyCampaign, characters: Sequence[Character[SheetT]]
+    ) -> list[Button]:
         """Buttons for any card that shows these characters, if one is in danger."""
         return []
 

@@ -1,7 +1,7 @@
 """A campaign as it is stored. `S` is a ruleset's sheet and `P` its progress through a rest."""
 
 from enum import StrEnum
-from typing import Annotated, Any, Generic, Protocol, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -27,12 +27,16 @@ MAX_AMOUNT = 9999
 MAX_DAYS = 365
 MAX_REST_HOURS = 14 * 24
 MAX_REMEMBERED = 5
+MAX_RULES_FILE = 32 * 1024
+MAX_TEXT, MAX_LINES = 1000, 100  # of an event
 
 Serial = Annotated[int, Meta(ge=0, le=2**40)]
 Gain = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 UserId = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 Amount = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
-Text = Annotated[str, Meta(max_length=1000)]
+Text = Annotated[str, Meta(max_length=MAX_TEXT)]
+RulesFile = Annotated[str, Meta(max_length=MAX_RULES_FILE)]
+Audience = Literal["owner", "gm"]
 Typed = Annotated[str, Meta(min_length=1, max_length=100)]
 
 
@@ -70,14 +74,17 @@ class Event(Stored, frozen=True):
     """One thing that happened. `about` lists every character it names, its subject first.
 
     `names` has what each of them was called at the time, and `rules` the rules that applied.
+    Only `audience` may see the `secret` lines: GMs, or the subject's player too.
     """
 
     headline: Text
-    lines: Annotated[tuple[Text, ...], Meta(max_length=100)] = ()
+    lines: Annotated[tuple[Text, ...], Meta(max_length=MAX_LINES)] = ()
     about: tuple[Serial, ...] = ()
     rolls: tuple[Roll, ...] = ()
     names: tuple[Text, ...] = ()
     rules: tuple[Text, ...] = ()
+    secret: Annotated[tuple[Text, ...], Meta(max_length=MAX_LINES)] = ()
+    audience: Audience = "gm"
 
 
 class Character(Stored, Generic[S], frozen=True):
@@ -90,6 +97,11 @@ class Character(Stored, Generic[S], frozen=True):
     away: bool = False
     orders: dict[str, str] = {}
     amounts: Annotated[tuple[Typed, ...], Meta(max_length=MAX_REMEMBERED)] = ()
+
+    @property
+    def is_companion(self) -> bool:
+        """Return whether they are outside `party`, and never offered as a healer."""
+        return bool(getattr(self.sheet, "is_companion", False))
 
     def as_seen_by(self, healer: "Character[Any]") -> str:
         return "themself" if healer.id == self.id else self.name
@@ -108,6 +120,7 @@ class FormerRules(Stored, frozen=True):
     """A campaign's rules as they were before a change."""
 
     settings: dict[str, str] = {}
+    house_rules: RulesFile = ""
 
 
 class Rest(Stored, Generic[S, P], frozen=True):
@@ -131,6 +144,7 @@ class Rest(Stored, Generic[S, P], frozen=True):
     totals: dict[Serial, dict[Typed, Gain]] = {}
     interruptions: Amount = 0
     approved_under: FormerRules | None = None
+    kinds: dict[Serial, str] = {}  # for those who rest differently
 
     def without(self, gone: set[int]) -> Self:
         return replace(
@@ -138,13 +152,17 @@ class Rest(Stored, Generic[S, P], frozen=True):
             left_out=tuple(id for id in self.left_out if id not in gone),
             members={id: member for id, member in self.members.items() if id not in gone},
             events=tuple(e for e in self.events if gone.isdisjoint(e.about[:1])),
+            kinds={id: kind for id, kind in self.kinds.items() if id not in gone},
             outside={id: sheet for id, sheet in self.outside.items() if id not in gone},
             totals={id: totals for id, totals in self.totals.items() if id not in gone},
         )
 
 
 class Campaign(Stored, Generic[S, P], frozen=True):
-    """`interrupted` is the request that Resume would make again."""
+    """`interrupted` is the request that Resume would make again.
+
+    `house_rules` holds whatever the GM has set beyond `settings`, as the ruleset writes it.
+    """
 
     clock: Serial
     characters: dict[Serial, Character[S]] = {}
@@ -152,6 +170,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
     settings: dict[str, str] = {}
     rest: Rest[S, P] | None = None
     interrupted: Rest[S, P] | None = None
+    house_rules: RulesFile = ""
 
     @property
     def present(self) -> list[Character[S]]:
@@ -195,6 +214,12 @@ class Actor(Struct, frozen=True):
 
     def may_act_for(self, character: Character[Any]) -> bool:
         return self.gm or character.owner == self.user
+
+    def may_know(self, character: Character[Any] | None, audience: Audience) -> bool:
+        """Return whether they may see a secret of this character's."""
+        return self.gm or (
+            audience == "owner" and character is not None and self.may_act_for(character)
+        )
 
 
 AnyCampaign = Campaign[Any, Any]

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.actions import Move
 from bot.engine.clock import Clock
-from bot.engine.dice.rolls import Dice, EnteredFaces, Faces, Judge, Throw
+from bot.engine.dice.recording import DiceFor, RollRecord
+from bot.engine.dice.rolls import Dice
 from bot.engine.prompts import Ask, Fill, confirm, require_gm
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Sheets, SheetT
@@ -20,7 +22,6 @@ from bot.engine.state import (
     Event,
     Member,
     Rest,
-    Roll,
 )
 from bot.engine.text.cards import Button, Card, Form, Line
 from bot.engine.text.formatting import changes, gains
@@ -31,15 +32,18 @@ ProgressT = TypeVar("ProgressT")
 ENTERED = "✍️ Dice entered from the table"
 
 
-class _RecordedDice:
-    def __init__(self, dice: Dice, whose: str, rolls: list[Roll], by_bot: bool) -> None:
-        self._dice, self._whose, self._rolls, self._by_bot = dice, whose, rolls, by_bot
+_MOST_FACES, _MOST_FACES_IF_SLOW = 20_000, 200_000
 
-    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
-        why = f"{throw.why} for {self._whose}" if self._whose else throw.why
-        faces = self._dice.roll(replace(throw, why=why, by_bot=self._by_bot), judge)
-        self._rolls.append(Roll(throw.sides, tuple(faces), isinstance(faces, EnteredFaces)))
-        return faces
+
+class Hit(Struct, frozen=True):
+    """Recorded damage, with whatever temporary HP soaked up."""
+
+    damage: int
+    critical: bool
+
+
+# Applies the consequences of a change to a character, given their sheet before it.
+React = Callable[["Turn[Any, Any]", AnyCharacter, Any, Hit | None], None]
 
 
 class Turn(Generic[SheetT, ProgressT]):
@@ -52,6 +56,7 @@ class Turn(Generic[SheetT, ProgressT]):
         move: Move,
         dice: Dice,
         serial: int,
+        react: React,
     ) -> None:
         self.sheets, self.clock, self.actor, self.move = sheets, clock, actor, move
         self.start = self.campaign = campaign
@@ -61,8 +66,13 @@ class Turn(Generic[SheetT, ProgressT]):
         self.ending: Card | None = None  # the last card of a rest that this turn ended
         self.shown: set[int] = set()  # those who have a line on the card
         self.at_risk: set[int] = set()  # those whose death the actor has allowed for
-        self._dice = dice
-        self._rolls: list[Roll] = []
+        self.remarks: list[tuple[AnyCharacter, str]] = []  # what house rules did, for the card
+        self._react = react
+        self._dice = RollRecord(
+            dice, move.rolled, _MOST_FACES_IF_SLOW if move.action.slow else _MOST_FACES
+        )
+        self._rolls = self._dice.rolls
+        self._settled = {id: c.sheet for id, c in campaign.characters.items()}
         self._rolls_logged = self._rolls_noted = 0
         self._logged = dict(campaign.characters)
         self._counted = dict(campaign.characters)
@@ -102,11 +112,15 @@ class Turn(Generic[SheetT, ProgressT]):
             confirm(self.move, f"Roll for {character.name}?", [risk])
         self.at_risk.add(character.id)
 
+    def move_as_rolled(self) -> Move:
+        """Return the move with its dice so far, for a question that must not roll them again."""
+        return replace(self.move, rolled=tuple(self._rolls))
+
     # Changes
 
     def dice(self, character: AnyCharacter | None = None, by_bot: bool = False) -> Dice:
         """Dice rolled for a character. The rolls are kept with the next event."""
-        return _RecordedDice(self._dice, character.name if character else "", self._rolls, by_bot)
+        return DiceFor(self._dice, character.name if character else "", by_bot)
 
     def change(self, **fields: Any) -> None:
         self.campaign = replace(self.campaign, **fields)
@@ -115,8 +129,22 @@ class Turn(Generic[SheetT, ProgressT]):
         self.change(characters={**self.campaign.characters, character.id: character})
         return character
 
-    def set_sheet(self, character: AnyCharacter, sheet: SheetT) -> Character[SheetT]:
+    def set_sheet(
+        self, character: AnyCharacter, sheet: SheetT, settled: bool = False
+    ) -> Character[SheetT]:
+        """Change a sheet. `settled` means that the consequences are in it already."""
+        if settled:
+            self._settled[character.id] = sheet
         return self.put(replace(self.now(character), sheet=sheet))
+
+    def settle(self, id: int, hit: Hit | None = None) -> None:
+        """Apply the consequences of whatever has changed on their sheet, by any route."""
+        now, before = self.campaign.characters.get(id), self._settled.get(id)
+        if now is None or before is None or (now.sheet is before and hit is None):
+            return
+        self._settled[id] = now.sheet
+        if not self.move.action.corrects:
+            self._react(self, now, before, hit)
 
     # The open rest
 
@@ -154,12 +182,16 @@ class Turn(Generic[SheetT, ProgressT]):
         working: Sequence[str] = (),
         *about: AnyCharacter | None,
         rules: Sequence[str] = (),
+        secret: Sequence[str] = (),
+        hit: Hit | None = None,
     ) -> None:
         """Log an event, with what has changed on the sheets of those it is about.
 
-        Every character that it names must be in `about`, for erasure.
+        Every character that it names must be in `about`, for erasure. `secret` and `hit` are
+        the first one's. What follows from the event is applied before this returns.
         """
         names, lines = {c.id: c.name for c in about if c}, list(working)
+        hidden = (*secret, *self._unlogged_secrets(next(iter(names), 0)))
         for index, id in enumerate(names):
             if changed := self._unlogged(id):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
@@ -167,9 +199,20 @@ class Turn(Generic[SheetT, ProgressT]):
         if any(roll.entered for roll in rolls):
             lines.append(ENTERED)
         rules = tuple(dict.fromkeys(filter(None, rules)))
-        self.events.append(
-            Event(headline, tuple(lines), tuple(names), rolls, tuple(names.values()), rules)
-        )
+        event = Event(headline, tuple(lines), tuple(names), rolls, tuple(names.values()), rules)
+        if hidden:
+            event = replace(
+                event, secret=hidden, audience=self.sheets.audience(self.campaign) or "gm"
+            )
+        self.events.append(event)
+        for index, id in enumerate(names):
+            self.settle(id, None if index else hit)
+
+    def _unlogged_secrets(self, id: int) -> list[str]:
+        was, now = self._logged.get(id), self.campaign.characters.get(id)
+        if not (was and now) or was.sheet is now.sheet:
+            return []
+        return changes(*(self.sheets.secrets(self.campaign, c.sheet) for c in (was, now)))
 
     def _unlogged(self, id: int) -> str:
         was, now = self._logged.get(id), self.campaign.characters.get(id)
@@ -218,6 +261,11 @@ class Turn(Generic[SheetT, ProgressT]):
         self.shown.add(now.id)
         before = before or self.start.characters.get(now.id, now).sheet
         return self.sheets.line(self.campaign, now, before, aside)
+
+    def take_remarks(self) -> list[str]:
+        """Return what house rules have just done, for a card that puts it under their line."""
+        lines, self.remarks = [line for _, line in self.remarks], []
+        return lines
 
     def story(self, character: AnyCharacter, before: SheetT | None = None) -> list[Line]:
         """Return their line, and under it what this turn has added to their story of the rest."""

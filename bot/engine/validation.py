@@ -12,8 +12,8 @@ from bot.engine.text.parsing import folded, tidy_name
 
 
 def _known(chosen: Mapping[str, str], settings: Sequence[Setting]) -> bool:
-    values = {setting.name: setting.values for setting in settings}
-    return all(value in values.get(name, ()) for name, value in chosen.items())
+    named = {setting.name: setting for setting in settings}
+    return all(name in named and named[name].allows(value) for name, value in chosen.items())
 
 
 def _well_named(name: str) -> bool:
@@ -26,12 +26,12 @@ def _well_named(name: str) -> bool:
 def _rest_fault(
     ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest, revision: int
 ) -> str | None:
-    named = {*rest.members, *rest.left_out, *rest.outside, *rest.totals}
+    named = {*rest.members, *rest.left_out, *rest.outside, *rest.totals, *rest.kinds}
     if not named <= campaign.characters.keys():
         return "it refers to a character who is not there"
     begun = rest.members or rest.outside or rest.totals or rest.events
     if (
-        rest.kind not in ruleset.rests.kinds
+        not ruleset.rests.knows(campaign, rest)
         or not 0 < rest.id <= revision
         or (begun and not rest.approved)
     ):
@@ -54,6 +54,10 @@ def faults(ruleset: Ruleset, campaign: AnyCampaign, revision: int) -> Iterator[s
             yield f"{quoted(character.name)} has an unknown standing order"
     if not _known(campaign.settings, ruleset.settings):
         yield "it has an unknown house rule"
+        return
+    if wrong := ruleset.faults(campaign):  # nothing below can be judged under such rules
+        yield from wrong
+        return
     if not set(campaign.active.values()) <= characters.keys():
         yield "it refers to a character who is not there"
     rests = [rest for rest in (campaign.rest, campaign.interrupted) if rest]

@@ -74,19 +74,21 @@ def _amounts(
     return list(offered.items())
 
 
-def _choices(ruleset: Ruleset, subject: Subject, setting: str) -> Mapping[str, str]:
+def _choices(
+    ruleset: Ruleset, campaign: AnyCampaign, subject: Subject, setting: str
+) -> Mapping[str, str]:
     match subject:
         case "rest":
-            return ruleset.rests.kinds
+            return ruleset.rests.kinds_in(campaign)
         case "field":
-            return {**ruleset.sheets.adjustable, **ADJUSTABLE}
+            return {**ruleset.sheets.adjustable_in(campaign), **ADJUSTABLE}
         case "setting":
-            return {s.name: s.about for s in ruleset.settings}
+            return ruleset.rule_names(campaign)
         case "value":
             name = setting.partition(":")[0]  # Discord may send the label
-            return next((s.values for s in ruleset.settings if s.name == name), {})
+            return ruleset.rule_values(campaign, name)
         case "topic":
-            return {topic.key: topic.title for topic in ruleset.rulebook.topics}
+            return {topic.key: topic.title for topic in ruleset.rulebook_in(campaign).topics}
     return ruleset.choices.get(subject, {})
 
 
@@ -109,4 +111,4 @@ def suggest(
         return matching(_offered_names(names, among), typed)
     if subject == "amount":
         return _amounts(ruleset, campaign, actor, typed, others.get("healer", ""))
-    return matching(described(_choices(ruleset, subject, others.get("name", ""))), typed)
+    return matching(described(_choices(ruleset, campaign, subject, others.get("name", ""))), typed)

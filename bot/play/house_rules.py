@@ -1,36 +1,24 @@
 """/houserules and /rules: a campaign's settings, and its rules as those settings leave them."""
 
+from collections.abc import Callable, Sequence
+
 from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
-from bot.engine.settings import DICE, PINGS, Setting
-from bot.engine.state import FormerRules
+from bot.engine.settings import Setting
+from bot.engine.state import MAX_LINES, MAX_TEXT, FormerRules
 from bot.engine.text.cards import Button, Card, Field, Form, Line, Menu, Option, Section, Strong
-from bot.engine.text.formatting import either
 from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
-
-_MOST_EXPLAINED = 5
-
-
-def is_number(setting: Setting) -> bool:
-    return len(setting.values) > _MOST_EXPLAINED
-
-
-def allowed(setting: Setting) -> str:
-    values = list(setting.values)
-    if is_number(setting):
-        return f"from {min(values, key=int)} to {max(values, key=int)}"
-    return either(values)
 
 
 def _list(ruleset: Ruleset, turn: AnyTurn) -> Card:
     now = ruleset.settings_in(turn.campaign)
     sections = [
-        Section(s.about, [f"{s.values[now[s.name]]} ({s.name}: {now[s.name]})"])
+        Section(s.about, [f"{s.sentence(now[s.name])} ({s.name}: {now[s.name]})"])
         for s in ruleset.settings
     ]
     options = [Option(f"{s.about} ({now[s.name]})", s.name) for s in ruleset.settings]
@@ -39,25 +27,63 @@ def _list(ruleset: Ruleset, turn: AnyTurn) -> Card:
     return Card(f"House rules: {ruleset.title}", [], sections, [menu], private=True)
 
 
-def _read_value(setting: Setting, text: str) -> str:
-    try:
-        return read_choice("a value", text, setting.values)
-    except Refusal:
-        raise Refusal(f"{setting.name} can only be {allowed(setting)}.") from None
+def _ask_value(turn: AnyTurn, setting: Setting, now: str, check: Callable[[str], object]) -> str:
+    if not (setting.is_number or setting.free):
+        lines = [
+            f"{v} (now): {text}" if v == now else f"{v}: {text}"
+            for v, text in setting.values.items()
+        ]
+        others = [value for value in setting.values if value != now] if turn.actor.gm else []
+        raise Ask(
+            setting.about, lines, [Button(v, actions.HouseRule(setting.name, v)) for v in others]
+        )
+    if not turn.actor.gm:
+        can = "change it" if setting.free else f"set it {setting.allowed}"
+        raise Ask(setting.about, [setting.sentence(now), f"A GM can {can}."])
+
+    def read(answers: Sequence[str]) -> str:
+        check(value := setting.read(answers[0]))
+        return value
+
+    field = Field(f"A number {setting.allowed}")
+    if setting.free:
+        field = Field("Its new value", f"Such as {setting.allowed}" if setting.values else "")
+    return turn.fill(Form(setting.about, [field], [now]), read)
 
 
-def _ask_value(turn: AnyTurn, setting: Setting, now: str) -> str:
-    if is_number(setting) and turn.actor.gm:
-        form = Form(setting.about, [Field(f"A number {allowed(setting)}")], [now])
-        return turn.fill(form, lambda answers: _read_value(setting, answers[0]))
-    if is_number(setting):
-        raise Ask(setting.about, [setting.values[now], f"A GM can set it {allowed(setting)}."])
-    lines = [
-        f"{value} (now): {text}" if value == now else f"{value}: {text}"
-        for value, text in setting.values.items()
-    ]
-    others = [value for value in setting.values if value != now] if turn.actor.gm else []
-    raise Ask(setting.about, lines, [Button(v, actions.HouseRule(setting.name, v)) for v in others])
+def new_value(
+    turn: AnyTurn,
+    setting: Setting,
+    now: str,
+    typed: str | None,
+    check: Callable[[str], object] = str,
+) -> str:
+    """Return the value that a GM gives a setting, asking if need be. `check` may refuse one."""
+    if typed is not None or turn.move.answers:
+        turn.require_gm("change a house rule")
+    value = _ask_value(turn, setting, now, check) if typed is None else setting.read(typed)
+    if value == now:
+        raise Refusal(f"{setting.name} is {value} already, so nothing changed.")
+    return value
+
+
+def change(
+    ruleset: Ruleset, turn: AnyTurn, settings: dict[str, str], own: str, lines: Sequence[str]
+) -> Card:
+    """Play by these rules from now on. A rest that is under way keeps its own."""
+    old = turn.campaign
+    rules_differ = own != old.house_rules or any(
+        s.value_in(settings) != s.value_in(old.settings)
+        for s in ruleset.settings
+        if not s.of_the_table
+    )
+    if old.in_rest and rules_differ:
+        former = turn.rest.approved_under or FormerRules(old.settings, old.house_rules)
+        turn.change_rest(approved_under=former)
+        lines = [*lines, "The rest that is under way keeps the rules that it was approved under."]
+    turn.change(settings=settings, house_rules=own)
+    turn.log("House rule changed", [line[:MAX_TEXT] for line in lines[: MAX_LINES - 1]])
+    return Card("House rule changed", lines)
 
 
 def house_rule(ruleset: Ruleset, turn: AnyTurn, action: actions.HouseRule) -> Card:
@@ -71,21 +97,9 @@ def house_rule(ruleset: Ruleset, turn: AnyTurn, action: actions.HouseRule) -> Ca
     settings, chosen = {s.name: s for s in ruleset.settings}, turn.campaign.settings
     name = read_choice("a house rule", action.name, {n: s.about for n, s in settings.items()})
     setting, was = settings[name], settings[name].value_in(chosen)
-    if action.value is not None or turn.move.answers:
-        turn.require_gm("change a house rule")
-    if action.value is None:
-        value = _ask_value(turn, setting, was)
-    else:
-        value = _read_value(setting, action.value)
-    if value == was:
-        raise Refusal(f"{name} is {value} already, so nothing changed.")
-    lines = [f"{name} {was} → {value}", setting.values[value]]
-    if turn.campaign.in_rest and setting not in (DICE, PINGS):
-        turn.change_rest(approved_under=turn.rest.approved_under or FormerRules(chosen))
-        lines.append("The rest that is under way keeps the rules that it was approved under.")
-    turn.change(settings={**chosen, name: value})
-    turn.log("House rule changed", lines)
-    return Card("House rule changed", lines)
+    value = new_value(turn, setting, was, action.value)
+    lines = [f"{name} {was} → {value}", setting.sentence(value)]
+    return change(ruleset, turn, {**chosen, name: value}, "", lines)
 
 
 def rules(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowRules) -> Card:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.prompts import confirm
 from bot.engine.state import AnyCharacter, Condition
-from bot.engine.text.cards import Card, Line
+from bot.engine.text.cards import Card, Line, Menu
 from bot.engine.text.formatting import every, listed
 from bot.engine.turn import AnyTurn
 
@@ -40,7 +40,7 @@ def fates(turn: AnyTurn) -> list[tuple[AnyCharacter, str]]:
 def confirm_deaths(turn: AnyTurn) -> None:
     """Unless the action has allowed for them: recorded damage, or a roll that was agreed to."""
     if dead := [c.name for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]:
-        confirm(turn.move, "This is fatal", [f"{every(dead)} would die."])
+        confirm(turn.move_as_rolled(), "This is fatal", [f"{every(dead)} would die."])
 
 
 def announce(turn: AnyTurn, card: Card | None) -> Card:
@@ -62,8 +62,11 @@ def with_fates(turn: AnyTurn, card: Card) -> Card:
         if character.id not in turn.shown:
             lines += turn.story(character)
     shown = [c for c in turn.campaign.present if c.id in turn.shown]
-    if buttons := turn.sheets.emergency(shown):
-        card = replace(card, controls=[buttons, *card.controls])
+    if buttons := turn.sheets.emergency(turn.campaign, shown):
+        others = [
+            row for row in card.controls if isinstance(row, Menu) or not set(row) <= set(buttons)
+        ]
+        card = replace(card, controls=[buttons, *others])
     if any(verb in ("dies", "falls") for _, verb in found):
         card = replace(card, tone="bad")
     return replace(card, lines=lines)

@@ -12,7 +12,7 @@ from bot.engine.outcome import Outcome, PlacedCard, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.state import Actor, AnyCampaign
-from bot.engine.text.cards import Card, Line
+from bot.engine.text.cards import Card, Line, Strong
 from bot.engine.turn import ENTERED, AnyTurn, Turn
 from bot.play import board_forms, house_rules, life_and_death, party
 from bot.play.characters import editing, orders, roster, update_hp
@@ -71,6 +71,8 @@ def _follow_through(
 ) -> tuple[Card | None, list[Line]]:
     """Whatever follows from any change. It may overtake what the card says, as a plan can."""
     told, drawn = len(turn.events), turn.campaign.characters
+    for id in turn.campaign.characters:
+        turn.settle(id)
     story.total_the_rest(turn)
     ruleset.rests.follow_up(turn)
     story.total_the_rest(turn)
@@ -85,6 +87,17 @@ def _follow_through(
     return card, follows
 
 
+def _remarks(turn: AnyTurn, card: Card) -> list[Line]:
+    """Return what house rules have done, unless the card tells it already as part of a story."""
+    told = "\n".join(line for line in card.lines if isinstance(line, str))
+    alone = len(turn.shown | {character.id for character, _ in turn.remarks}) == 1
+    return [
+        text if alone else (Strong(c.name), f" {text}")
+        for c, text in turn.remarks
+        if text not in told
+    ]
+
+
 def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) -> Card:
     """The command's card, with all that the turn has to add to it."""
     if ends_rest:
@@ -92,6 +105,7 @@ def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) 
     if not card.private:
         card = life_and_death.with_fates(turn, card)
     lines = [*card.lines, *follows]
+    lines += _remarks(turn, card)
     if any(roll.entered for event in turn.events for roll in event.rolls):
         lines.append(ENTERED)
     if ends_rest:
@@ -103,7 +117,7 @@ def apply(
     ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, move: Move, dice: Dice, serial: int
 ) -> Outcome:
     """Raises `Refusal`, `Ask` or `Fill` if the move cannot be made as it stands."""
-    turn = Turn(ruleset.sheets, ruleset.clock, campaign, actor, move, dice, serial)
+    turn = Turn(ruleset.sheets, ruleset.clock, campaign, actor, move, dice, serial, ruleset.react)
     result = _play(ruleset, turn, move.action)
     if isinstance(result, Card):
         result = PlacedCard(Placement.MESSAGE, result)

@@ -89,7 +89,8 @@ class Names(Generic[S, P]):
             if isinstance(item, int):
                 found.append(self._campaign.characters[item])
             else:
-                found += self._campaign.living if name_key(item) == EVERYONE else [self.find(item)]
+                party = (c for c in self._campaign.living if not c.is_companion)
+                found += party if name_key(item) == EVERYONE else [self.find(item)]
         if not found:
             raise Refusal("Nobody is alive and in play. /party shows who is here.")
         return list({c.id: c for c in found}.values())

@@ -31,7 +31,7 @@ def party(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowParty) -> Card | 
     if away := [c for c in campaign.characters.values() if c.away]:
         sections.append(Section("Away", [f"{c.name} · {turn.condition(c)}" for c in away]))
     lines = [ruleset.clock.time(campaign.clock), *_news(ruleset, campaign)]
-    controls = [sheets.emergency(campaign.present)]
+    controls = [sheets.emergency(campaign, campaign.present)]
     return Card("The party", lines, sections, controls, ruleset.title)
 
 
@@ -48,7 +48,7 @@ def board(ruleset: Ruleset, campaign: AnyCampaign) -> Card:
         Button("Update HP", actions.UpdateHP()),
         Button("Rest", actions.BoardRest(), "primary"),
     ]
-    controls = [buttons, sheets.emergency(campaign.present)]
+    controls = [buttons, sheets.emergency(campaign, campaign.present)]
     footer = f"{ruleset.clock.time(campaign.clock)} · Stays up to date, so you can pin it."
     return Card("📋 The party", [*lines, *_news(ruleset, campaign)], (), controls, footer)
 
@@ -65,13 +65,15 @@ def sheet(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowSheet) -> Card:
         sections.append(
             Section("📜 Standing orders", orders.described(ruleset, campaign, character))
         )
-    controls = [sheets.emergency([character])]
-    return Card(top.heading, lines, sections, controls, ruleset.clock.time(campaign.clock))
+    buttons = sheets.emergency(campaign, [character])
+    if not buttons and sheets.secrets(campaign, character.sheet):
+        buttons = [Button("Peek", actions.Peek())]
+    return Card(top.heading, lines, sections, [buttons], ruleset.clock.time(campaign.clock))
 
 
 def emergency(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Button]:
     """Buttons for a card of differences, if it leaves someone in danger."""
-    return ruleset.sheets.emergency([c for c in new.present if old.characters.get(c.id) != c])
+    return ruleset.sheets.emergency(new, [c for c in new.present if old.characters.get(c.id) != c])
 
 
 def _changed(sheets: AnySheets, old: AnyCampaign, was: Any, new: AnyCampaign, now: Any) -> str:

@@ -75,4 +75,4 @@ def following(record: Record) -> Reply | None:
 
 
 def refusal(text: str) -> Reply:
-    return Reply(Card("", [text], tone="warning", private=True), refused=True)
+    return Reply(Card("", text.splitlines(), tone="warning", private=True), refused=True)

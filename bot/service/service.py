@@ -8,12 +8,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, Move
+from bot.engine.actions import Action, LoadRules, Move
 from bot.engine.dice.real_dice import DiceWanted
 from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_RULES_FILE
 from bot.engine.text.cards import Mention
 from bot.play import moves
 from bot.play.rests import rest_card, story
@@ -84,6 +85,19 @@ class Service:
                 job = await Job.load(db, caller)
             read = job.record.ruleset.file_reader()
             action = await asyncio.to_thread(read, await upload.read(), name)
+            return await self._handle(caller, Ticket(Move(action)))
+
+        return await self.queue(caller, preview)
+
+    async def load_rules(self, caller: Caller, upload: Upload, alone: bool) -> Reply:
+        """Preview a file of house rules. `alone` means that no other option was given."""
+
+        async def preview() -> Reply:
+            async with self.store.session() as db:
+                (await Job.load(db, caller)).require_gm("change the house rules")
+            if not alone:
+                raise Refusal("Give a file, or a name and a value, but not both at once.")
+            action = LoadRules(await upload.read_text(MAX_RULES_FILE))
             return await self._handle(caller, Ticket(Move(action)))
 
         return await self.queue(caller, preview)

@@ -21,3 +21,13 @@ class Upload(Struct, frozen=True):
                 f"{MAX_UPLOAD // MIB} MiB. Check that it is the right file."
             )
         return await self.download()
+
+    async def read_text(self, most: int) -> str:
+        if self.size > most:
+            raise Refusal(
+                f"That file is over the limit of {most // 1024} KiB. Is it the right one?"
+            )
+        try:
+            return (await self.download()).decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise Refusal("That file is not UTF-8 text. Save it as UTF-8, and try again.") from None

@@ -31,7 +31,10 @@ def _button(label: str, ticket: str, style: str = "primary") -> ui.Button[ui.Vie
 def _select(menu: Menu, ticket: str) -> ui.Select[ui.View]:
     options = [
         discord.SelectOption(
-            label=clip(option.label, 100), value=option.value, default=option.chosen
+            label=clip(option.label, 100),
+            value=option.value,
+            description=clip(option.about, 100) or None,
+            default=option.chosen,
         )
         for option in menu.options
     ]

@@ -378,7 +378,7 @@ async def test_edit_and_the_other_reading_change_what_is_saved(revisited):
 
 async def test_a_homebrew_die_must_be_edited_before_saving(revisited):
     preview = await revisited.refused(
-        bring(revisited, beyond(classes=[beyond_class(5, 4)])), "no d4"
+        bring(revisited, beyond(classes=[beyond_class(5, 20)])), "no d20"
     )
     assert "Save" not in preview.buttons and "Edit" in preview.buttons
 

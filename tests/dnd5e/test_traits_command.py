@@ -16,9 +16,9 @@ async def pick(table, title):
     return await table.choose(table.ann, menu, "trait", title)
 
 
-async def test_the_menu_has_all_twelve_as_the_edition_plays_them(plain, edition):
+async def test_the_menu_has_every_trait_as_the_edition_plays_them(plain, edition):
     menu = await plain.refused(plain.do(plain.ann, "character traits"))
-    assert len(menu.controls[0]["options"]) == 12
+    assert len(menu.controls[0]["options"]) == 13
     assert ("twice Con" in menu) == (edition == "2014")
 
 

@@ -5,7 +5,9 @@ import re
 import pytest
 
 from bot.catalogue import RULESETS
+from bot.ui.markup import escape
 from tests.support.seen import controls_of
+from tests.wire.model import as_read
 
 KEYS = [ruleset.key for ruleset in RULESETS]
 
@@ -36,21 +38,22 @@ async def test_help_says_what_to_do_next(revisited):
 async def test_every_house_rule_is_a_sentence_and_can_be_changed_from_the_menu(world, ruleset):
     t = await world.server.table(ruleset.key)
     for setting in ruleset.settings:
-        default, other, *_ = setting.values
+        default, other, *_ = [*setting.values, "12"]
         listing = await t.do(t.gm, "houserules")
-        assert f"{setting.about}\n{setting.values[default]}" in listing
+        menus = [c for c in listing.controls if "options" in c]
+        (menu,) = [m for m in menus if any(o["value"] == setting.name for o in m["options"])]
         assert re.fullmatch(r"[A-Z0-9].* .*\.", setting.values[default])
-        asked = await t.choose(t.gm, listing, "Change", f"{setting.about} (")
+        asked = await t.choose(t.gm, listing, menu["placeholder"], f"{setting.about} (")
         changed = await (
             t.submit(t.gm, asked, other) if asked.form else t.press(t.gm, asked, other)
         )
-        assert not changed.private and setting.values[other] in changed
+        assert not changed.private and as_read(escape(setting.sentence(other))) in changed
         assert t.state.settings[setting.name] == other
 
 
 async def test_a_player_sees_the_choices_and_can_change_none(revisited):
     t = revisited
-    for about, words in (("Taking half", "half of max HP"), ("How hard", "from 1 to 30")):
+    for about, words in (("Taking half", "half of max HP"), ("How hard Medicine", "from 1 to 30")):
         listing = await t.do(t.ann, "houserules")
         shown = await t.refused(t.choose(t.ann, listing, "See", about), words)
         assert not controls_of(shown.message)

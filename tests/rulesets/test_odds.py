@@ -19,7 +19,7 @@ from bot.games.dnd5e.rules.sheet import Pool, Sheet
 from bot.games.xceptional.advice import odds as x_odds
 from bot.games.xceptional.rules import sheet as x
 from tests.rulesets.by_icepool import rest_with, x_dawns
-from tests.support.fifth_edition import rules
+from tests.support.fifth_edition import rules, scene
 
 
 def r_patient(sheet, progress, kind, bonuses=(), **settings):
@@ -55,7 +55,7 @@ def test_revisited_example_3(progress, way, hp):
 
 def test_revisited_example_6():
     dying = Sheet(44, 0, (Pool(10, 5, 5),))
-    assert survival.death_alone(dying, rules(edition="2014")) == Fraction(3239, 8000)
+    assert survival.death_alone(dying, scene(rules(edition="2014"))) == Fraction(3239, 8000)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_icepool_agrees_on_death_saves(edition):
             die = die.map(save, roll, star=False)
         sheet = Sheet(9, 0, (Pool(6, 1, 1),), 0, 0, 0, 0, exhaustion, successes, failures)
         expected = die.map(lambda state: state[1] >= 3, star=False).probability(True)
-        assert survival.death_alone(sheet, rules(edition=edition)) == expected
+        assert survival.death_alone(sheet, scene(rules(edition=edition))) == expected
 
 
 @pytest.mark.parametrize("kind", ["short", "long"])

@@ -192,7 +192,7 @@ async def test_every_button_menu_and_form(world, ruleset, tmp_path, monkeypatch)
     elsewhere = {
         "revisited": {"FightForLife", "Skip"},
         "5e": {"FightForLife", "Skip"},
-        "xceptional": {"AskRest", "SetHP", "BringParty"},
+        "xceptional": {"AskRest", "SetHP", "BringParty", "Peek"},
     }
     assert {action.__name__ for action in actions} - tried <= TYPED_ONLY | elsewhere[ruleset]
 

@@ -28,7 +28,7 @@ async def test_it_copies_characters_and_rules_and_leaves_the_parked_campaign_who
     brought = await t.press(t.gm, started, "Bring the party")
     # 2014 is Healing Revisited's default, and not this ruleset's.
     assert all(text in brought for text in ("2 characters", "edition: 2014", "dice: table"))
-    assert t.state.settings == {"edition": "2014", "dice": "table"}
+    assert t.state.settings == {"edition": "2014", "dice": "table", "medicine_dc": "12"}
     assert party(t.state) == party(before)
     await t.refused(t.do(t.cy, "party"), "blocked you")
     await t.refused(t.press(t.admin, started, "Bring the party"), "has characters now")
@@ -64,12 +64,12 @@ async def test_it_is_not_offered_for_another_game(t):
     assert "Bring the party" not in (await switch(t, "xceptional")).buttons
 
 
-async def test_characters_move_between_the_two_with_only_the_orders_that_apply(t):
+async def test_characters_move_between_the_two_with_their_orders(t):
     other = await t.server.table("5e")
     await t.order(t.ann, "Bran", **{"Hit Dice": "spend until full", "Treating": "not at all"})
     await t.do(t.gm, "character move", character="Bran", to=other.channel)
     (bran,) = other.state.characters.values()
-    assert bran.orders == {"dice": "spend"}
+    assert bran.orders == {"dice": "spend", "treat": "none"}
     await other.do(t.gm, "character move", character="Bran", to=t.channel)
     assert t["Bran"].hp == 44
 

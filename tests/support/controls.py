@@ -25,7 +25,7 @@ async def _in_any_ruleset(t, ruleset):
     yield await do(gm, "character use"), "Bran", ANN
     yield await do(gm, "character away"), "Bran", ANN
     yield await do(gm, "adjust", character="Bran", field="state", value="dead"), "Confirm", GM
-    yield await do(gm, "houserules"), "", ANYONE
+    yield await do(t.ann, "houserules"), "", ANYONE
     yield await do(gm, "houserules", name="dice"), "table", GM
     yield await do(t.admin, "config delete"), "Confirm", ADMIN
     yield await do(t.ann, "rules"), "", ANYONE
@@ -85,6 +85,26 @@ async def _in_a_fifth_edition_fight(t):
     await t.adjust("Bran", state="alive", hp=5)
 
 
+async def _of_house_rules(t):
+    do, press, gm = t.do, t.press, t.gm
+    rule = b'death_saves = "secret"\n[[rules]]\nwhen = "revived"\nsay = "Welcome back"'
+    preview = await do(gm, "houserules", file=("rules.toml", rule))
+    yield preview, "Confirm", GM
+    await press(gm, preview, "Confirm")
+    yield await do(gm, "houserules"), "", GM
+    for label in ("Kinds", "When this", "Download"):
+        yield await do(gm, "houserules"), label, ANYONE
+    yield await press(gm, await do(gm, "houserules"), "Kinds"), "Add a kind", GM
+    rules = await press(gm, await do(gm, "houserules"), "When this,")
+    for label in ("Add a rule", ""):
+        yield rules, label, GM
+    yield await do(gm, "hp", value=0, character="Bran"), "Peek", ANN
+    await t.adjust("Bran", hp=5)
+    await do(gm, "rest", kind="short")
+    yield await do(gm, "rest"), "Rest differently", GM
+    await press(gm, t.card, "Deny")
+
+
 async def _in_an_xceptional_fight(t):
     yield await t.do(t.ann, "damage", character="Bran", amount=1), "Rage 1/3", ANN
     yield await t.do(t.gm, "damage", character="Bran", amount=1, half="Mira"), "Rage", GM
@@ -109,8 +129,9 @@ async def _in_a_request(t, kind):
 
 async def _in_any_rest(t):
     card = await t.do(t.gm, "rest")
-    for label in ("Finish", "Nudge", "Update HP"):
+    for label in ("Finish", "Nudge"):
         yield card, label, GM
+    yield card, "Update HP", GM if t.state.rest.kind == "night" else PLAYERS
     yield card, "Done", PLAYERS
     yield card, "Details", ANYONE
     yield await t.press(t.gm, card, "Done"), "Bran", ANN
@@ -172,11 +193,13 @@ async def every_control(t, ruleset):
         acts += [_with_treatment(t, ruleset), _at_night(t)]
     elif ruleset == "revisited":
         await t.house(edition=2024)
-        acts += [_in_a_fifth_edition_fight(t), _in_a_request(t, "long"), _in_any_rest(t)]
+        acts += [_in_a_fifth_edition_fight(t), _of_house_rules(t)]
+        acts += [_in_a_request(t, "long"), _in_any_rest(t)]
         acts += [_with_treatment(t, ruleset), _with_hit_dice(t, ruleset)]
     else:
         await t.house(kit_dependency="on")
-        acts += [_in_a_fifth_edition_fight(t), _in_a_request(t, "short"), _in_any_rest(t)]
+        acts += [_in_a_fifth_edition_fight(t), _of_house_rules(t)]
+        acts += [_in_a_request(t, "short"), _in_any_rest(t)]
         acts.append(_with_hit_dice(t, ruleset))
     for act in (*acts, _afterwards(t, ruleset)):
         async for control in act:

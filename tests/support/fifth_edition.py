@@ -1,6 +1,7 @@
 """Sheets, dice and tables for the tests of fifth edition."""
 
 from contextlib import contextmanager
+from textwrap import dedent
 
 from bot.games.dnd5e.house_rules.layers import house_rules
 from bot.games.dnd5e.rules import recovery
@@ -18,6 +19,10 @@ def rules(preset="5e", **settings):
 
 
 OLD, NEW = rules(edition=2014), rules(edition=2024)
+
+
+def scene(house, dice=None):
+    return Scene(house, dice or LoadedDice())
 
 
 def resting(sheet, kind, house, bonuses=(), **progress):
@@ -69,3 +74,22 @@ async def hurt(table, name, amount, roll=(), **options):
 
 def clock(table):
     return Clock5e().time(table.state.clock)
+
+
+async def upload(table, text, who=None):
+    """Give /houserules a file, and return its answer."""
+    data = text if isinstance(text, bytes) else dedent(text).encode()
+    return await table.do(who or table.gm, "houserules", file=("rules.toml", data))
+
+
+async def play_by(world, text, ruleset="5e"):
+    """A table that plays by this file of house rules."""
+    table = await start(world, ruleset)
+    seen = await upload(table, text)
+    assert not (await table.press(table.gm, seen, "Confirm")).private
+    return table
+
+
+async def use(table, *names):
+    for name in names:
+        assert not (await table.do(table.gm, "houserules", name="use", value=name)).private

@@ -26,11 +26,11 @@ class Formula(Struct, frozen=True, dict=True):
 
     term: Term
 
-    @property
+    @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(part.name for part in terms.walk(self.term) if isinstance(part, Name))
 
-    @property
+    @cached_property
     def has_dice(self) -> bool:
         return any(
             isinstance(part, Pool) or (isinstance(part, Call) and part.function == "hd")

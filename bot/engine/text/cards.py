@@ -8,6 +8,8 @@ from msgspec import Struct
 from bot.engine.actions import Action, Move
 from bot.engine.text.charts import Chart
 
+MENU_SIZE = 25
+
 Tone = Literal["plain", "good", "warning", "bad", "rest"]
 Style = Literal["plain", "primary", "good", "danger"]
 
@@ -46,6 +48,7 @@ class Option(Struct, frozen=True):
     label: str
     value: str
     chosen: bool = False
+    about: str = ""  # a second line, in a menu
 
 
 class Menu(Struct, frozen=True):

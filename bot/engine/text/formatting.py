@@ -60,6 +60,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def titled(key: str) -> str:
+    """Return a key such as hero_points as a label."""
+    return capitalised(key.replace("_", " "))
+
+
 def listed(names: Sequence[str]) -> str:
     """A long list is cut short, so use it only where each name also appears on its own."""
     if len(names) > _MOST_LISTED:

@@ -38,7 +38,7 @@ _UNITS = {
 _SPAN = re.compile(r"\+?([0-9]*\.[0-9]+|[0-9]+(?:,[0-9]{1,2})?|an? ) ?([a-z]+)\.?[ ,]*(?:and )?")
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     unwanted = {
         ord(c): None
         for c in set(text)
@@ -50,7 +50,7 @@ def _visible(text: str) -> str:
 
 def plain(text: str) -> str:
     """Return text without the differences that keyboards and pasting bring."""
-    text = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _visible(text))
+    text = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), visible(text))
     return " ".join(text.translate(_AS_TYPED).split())
 
 
@@ -79,7 +79,7 @@ def is_usable_name(key: str) -> bool:
 
 def tidy_name(text: str) -> str:
     """Return a name as it is stored. Older campaigns hold some that `read_name` would refuse."""
-    name = _visible(unicodedata.normalize("NFC", require_short(text)))
+    name = visible(unicodedata.normalize("NFC", require_short(text)))
     if not _NEEDED_MARKS.sub("", name).strip():
         raise Refusal(_NO_NAME)
     if len(name) > MAX_NAME:

@@ -80,3 +80,45 @@ class TakeHalf(Action, frozen=True):
     """Half of max HP, where the house rule says so."""
 
     who: int
+
+
+class RestDifferently(Action, frozen=True):
+    """With a kind and not the party, it is for the characters picked in its menu."""
+
+    kind: str = ""
+    party: bool = False
+
+
+class _OfHouseRules(Action, frozen=True):
+    corrects = True
+    lasts = "campaign"
+
+
+class TickRules(_OfHouseRules, frozen=True):
+    """`shown` has a bit for each rule that the menu showed as ticked."""
+
+    shown: int
+
+
+class ShowKinds(_OfHouseRules, frozen=True):
+    kind: str = ""
+
+
+class AddKind(_OfHouseRules, frozen=True):
+    pass
+
+
+class ShowEventRules(_OfHouseRules, frozen=True):
+    pass
+
+
+class AddRule(_OfHouseRules, frozen=True):
+    pass
+
+
+class RemoveRule(_OfHouseRules, frozen=True):
+    menu: int = 0  # tells two menus on one card apart
+
+
+class DownloadRules(_OfHouseRules, frozen=True):
+    uses_up = "nothing"

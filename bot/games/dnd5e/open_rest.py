@@ -22,12 +22,20 @@ def gm_bonus(rest: Rest5e) -> tuple[Bonus, ...]:
 def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
     """Return the rules that it was approved under, with the GM's DC for it.
 
-    The edition's part in max HP follows the campaign, since a sheet has only one maximum.
+    The bounds of a sheet follow the campaign, since it has only one of each.
     """
     if rest.approved_under is not None:
-        then = house_rules(house.preset.key, rest.approved_under.settings)
+        then = house_rules(
+            house.preset.key, rest.approved_under.settings, rest.approved_under.house_rules
+        )
         edition = replace(then.edition, max_hp_halved=house.edition.max_hp_halved)
-        house = replace(then, edition=edition)
+        house = replace(
+            then,
+            edition=edition,
+            exhaustion_kills=house.exhaustion_kills,
+            saves_to_die=house.saves_to_die,
+            death_saves=house.death_saves,
+        )
     return replace(house, medicine_dc=dc) if (dc := rest.terms.get("dc")) else house
 
 
@@ -55,16 +63,24 @@ class OpenRest:
         began = self.rest.began if self.rest.approved else self.campaign.clock
         return Asked(self.kind, began, self.rest.hours, self.rest.interruptions)
 
+    def kind_of(self, character: Character5e) -> RestKind:
+        return self.house.rests[self.rest.kinds.get(character.id, self.kind.key)]
+
+    def asked_for(self, character: Character5e) -> Asked:
+        return replace(self.asked, kind=self.kind_of(character))
+
     @cached_property
     def length(self) -> int:
         """Return the minutes that it took, or would take."""
         if self.rest.approved:
             return self.campaign.clock - self.rest.began
-        return rest_length.length(self.asked, [c.sheet for c in self.sleepers], self.house)
+        return rest_length.length(
+            self.asked, [c.sheet for c in self.sleepers if self.kind_of(c).is_long], self.house
+        )
 
     def bar(self, character: Character5e) -> Bar | None:
         """Return why a requested rest would restore nothing for them, if it would not."""
-        return limits.barred(character.sheet, self.asked, self.length, self.house)
+        return limits.barred(character.sheet, self.asked_for(character), self.length, self.house)
 
     @cached_property
     def sleepers(self) -> list[Character5e]:
@@ -76,7 +92,7 @@ class OpenRest:
     @property
     def able(self) -> list[Character5e]:
         """Return everyone who could treat: conscious, and in the rest."""
-        return [c for c in self.sleepers if c.sheet.conscious]
+        return [c for c in self.sleepers if c.sheet.conscious and not c.is_companion]
 
     @cached_property
     def party_bonuses(self) -> tuple[Bonus, ...]:
@@ -89,11 +105,14 @@ class OpenRest:
     def patient(self, character: Character5e) -> Patient:
         sheet = self.campaign.characters[character.id].sheet
         progress = self.members[character.id].progress
-        return Patient(sheet, progress, self.kind, self.house, self.bonuses(self.kind))
+        kind = self.kind_of(character)
+        return Patient(sheet, progress, kind, self.house, self.bonuses(kind))
 
     @property
     def has_checks(self) -> bool:
-        return self.kind.has_checks
+        return self.kind.has_checks or any(
+            self.house.rests[key].has_checks for key in self.rest.kinds.values()
+        )
 
     @property
     def kit_holders(self) -> list[Character5e]:

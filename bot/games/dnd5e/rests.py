@@ -1,16 +1,17 @@
 """A fifth-edition rest, as the shared code asks for it, shows it and finishes it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar
+
+from msgspec.structs import replace
 
 from bot.engine.rests import Controls, Request, Rests, Standing
 from bot.games.dnd5e.advice import standing
 from bot.games.dnd5e.commands.rests import beginning, controls, ending, extra_healing, restating
-from bot.games.dnd5e.commands.sheets import adjusting
 from bot.games.dnd5e.commands.treatment import agreed
 from bot.games.dnd5e.commands.wounds import death_saves
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
-from bot.games.dnd5e.open_rest import OpenRest
+from bot.games.dnd5e.open_rest import OpenRest, rules_of_rest
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e, rules_of
@@ -28,6 +29,19 @@ class Rests5e(Rests[Sheet, Progress]):
 
     def _open(self, campaign: Campaign5e) -> OpenRest:
         return OpenRest(self._house(campaign), campaign)
+
+    def kinds_in(self, campaign: Campaign5e) -> Mapping[str, str]:
+        return {key: kind.name for key, kind in self._house(campaign).rests.items()}
+
+    def for_gms(self, campaign: Campaign5e) -> Collection[str]:
+        return [key for key, kind in self._house(campaign).rests.items() if kind.asked_by == "gm"]
+
+    def knows(self, campaign: Campaign5e, rest: Rest5e) -> bool:
+        known = rules_of_rest(self._house(campaign), rest).rests
+        return all(key in known for key in (rest.kind, *rest.kinds.values()))
+
+    def name(self, campaign: Campaign5e) -> str:
+        return self._open(campaign).kind.name
 
     def kind_for(self, campaign: Campaign5e, kind: str | None, hours: int | None) -> str | None:
         return beginning.kind_for(self._house(campaign), campaign, kind, hours)
@@ -83,7 +97,8 @@ class Rests5e(Rests[Sheet, Progress]):
         house = self._house(turn.campaign)
         death_saves.mark_deaths(turn)
         ending.cut_short(turn)
-        if house is not self._house(turn.start):
-            adjusting.cap_hit_points(house, turn)
+        for id in turn.campaign.characters.keys() - turn.start.characters.keys():
+            new = turn.campaign.characters[id]
+            turn.set_sheet(new, replace(new.sheet, joined=turn.campaign.clock))
         if turn.campaign.in_rest:
             agreed.carry_on(house, turn)

@@ -9,16 +9,22 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.actions import Action
 from bot.engine.outcome import PlacedCard
+from bot.engine.refusal import Refusal
 from bot.engine.rulebook import Rulebook
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
+from bot.engine.state import FormerRules
 from bot.engine.text.cards import Button, Card
+from bot.engine.turn import Hit
 from bot.games.dnd5e import actions as own
-from bot.games.dnd5e.commands import heal, odds, situations, time
-from bot.games.dnd5e.commands.rests import extra_healing, hit_dice
+from bot.games.dnd5e.commands import consequences, heal, odds, situations, time
+from bot.games.dnd5e.commands.house_rules import command, kinds, sharing, ticks, when_then
+from bot.games.dnd5e.commands.house_rules.changing import Rules, refitted
+from bot.games.dnd5e.commands.rests import differently, extra_healing, hit_dice
 from bot.games.dnd5e.commands.sheets import importing, kits, traits
 from bot.games.dnd5e.commands.treatment import plans, treat, treat_all
 from bot.games.dnd5e.commands.wounds import damage, death_saves, feats, first_aid, magic
+from bot.games.dnd5e.house_rules import checking, reading
 from bot.games.dnd5e.house_rules.editions import EDITIONS
 from bot.games.dnd5e.house_rules.settings import settings_of
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
@@ -26,10 +32,9 @@ from bot.games.dnd5e.importers import files
 from bot.games.dnd5e.orders import WITH_CHECKS, orders_under
 from bot.games.dnd5e.rests import Rests5e
 from bot.games.dnd5e.rules import limits
-from bot.games.dnd5e.rules.hit_points import capped
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.sheets import Sheets5e
-from bot.games.dnd5e.state import Campaign5e, Turn5e, rules_of
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e, own_layer, rules_of
 from bot.games.dnd5e.text.methods import METHODS
 from bot.games.dnd5e.text.rulebook import books
 from bot.games.dnd5e.text.times import Clock5e
@@ -54,15 +59,28 @@ _COMMANDS: Mapping[type[Action], Command5e] = {
     own.Refill: hit_dice.refill,
     own.TakeHalf: hit_dice.take_half,
     own.SetExtra: extra_healing.set_extra,
+    own.RestDifferently: differently.rest_differently,
     actions.Odds: odds.show,
     actions.Traits: traits.traits,
     importing.Import: importing.bring,
 }
 
+_OF_HOUSE_RULES: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
+    actions.HouseRule: command.house_rule,
+    actions.LoadRules: sharing.load,
+    own.DownloadRules: sharing.download,
+    own.TickRules: ticks.tick_rules,
+    own.ShowKinds: kinds.show,
+    own.AddKind: kinds.add,
+    own.ShowEventRules: when_then.show,
+    own.AddRule: when_then.add,
+    own.RemoveRule: when_then.remove,
+}
+
 
 def _read_file(data: bytes, name: str | None) -> Action:
-    reading = files.read(data)
-    return importing.Import(replace(reading, name=name or reading.name))
+    found = files.read(data)
+    return importing.Import(replace(found, name=name or found.name))
 
 
 class FifthEdition(Ruleset):
@@ -92,31 +110,67 @@ class FifthEdition(Ruleset):
         self.sheets, self.rests = Sheets5e(preset), Rests5e(preset)
         self.settings, self.rulebook = settings_of(preset.key), books.BOOKS[preset.key]
         self.commands = {
-            **{kind: self._with_rules(command) for kind, command in _COMMANDS.items()},
+            **{kind: self._with_rules(play) for kind, play in _COMMANDS.items()},
+            **{kind: self._on_rules(play) for kind, play in _OF_HOUSE_RULES.items()},
             actions.Advance: self._with_rules(partial(time.advance, self.rests)),
             actions.Skip: self._with_rules(partial(time.skip, self.rests)),
             actions.Kits: kits.kits,
         }
 
-    def _with_rules(self, command: Command5e) -> Command:
-        return lambda turn, action: command(rules_of(self.preset, turn.campaign), turn, action)
+    def _house(self, campaign: Campaign5e) -> HouseRules:
+        return rules_of(self.preset, campaign)
+
+    def _with_rules(self, play: Command5e) -> Command:
+        return lambda turn, action: play(self._house(turn.campaign), turn, action)
+
+    def _on_rules(self, play: Callable[[Rules, Any], Card]) -> Command:
+        return self._with_rules(lambda house, turn, action: play(Rules(self, house, turn), action))
+
+    def react(self, turn: Turn5e, character: Character5e, before: Sheet, hit: Hit | None) -> None:
+        consequences.react(self._house(turn.campaign), turn, character, before, hit)
+
+    def faults(self, campaign: Campaign5e) -> list[str]:
+        former = [rest.approved_under for rest in (campaign.rest, campaign.interrupted) if rest]
+        for rules in (FormerRules(campaign.settings, campaign.house_rules), *filter(None, former)):
+            try:
+                own = replace(reading.read_whole(rules.house_rules), settings=rules.settings)
+                if checking.checked(self.key, own) != own:
+                    return ["its house rules are not as Respite writes them"]
+            except Refusal as mistake:
+                return [f"its house rules have a mistake ({str(mistake).splitlines()[0]})"]
+        return []
+
+    def rule_names(self, campaign: Campaign5e) -> Mapping[str, str]:
+        return command.names(self, self._house(campaign))
+
+    def rule_values(self, campaign: Campaign5e, name: str) -> Mapping[str, str]:
+        return command.values(self, self._house(campaign), own_layer(campaign), name)
+
+    def wording(self, campaign: Campaign5e) -> Mapping[str, str]:
+        return books.wording(self._house(campaign), self.settings_in(campaign))
 
     def orders_in(self, campaign: Campaign5e) -> Sequence[Setting]:
-        return orders_under(rules_of(self.preset, campaign))
+        return orders_under(self._house(campaign))
 
     def rulebook_in(self, campaign: Campaign5e) -> Rulebook:
-        return books.as_set(rules_of(self.preset, campaign), self.settings_in(campaign))
+        return books.as_set(self._house(campaign), self.settings_in(campaign), own_layer(campaign))
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         return _read_file
 
     def carry(self, sheet: Sheet, old: Campaign5e, new: Campaign5e) -> Sheet:
-        """Return the sheet as if no time had passed, whatever the two clocks say."""
-        sheet = replace(limits.on_day(sheet, old.clock), rest_day=max(0, limits.day(new.clock)))
-        for moment in ("rest_ended", "long_rest_ended"):
+        """Return the sheet as if no time had passed. Stricter rules there do not kill them."""
+        was, now = self._house(old), self._house(new)
+        sheet = limits.carried(sheet, old.clock, new.clock)
+        for moment in ("rest_ended", "long_rest_ended", "joined"):
             if (then := getattr(sheet, moment)) is not None:
                 sheet = replace(sheet, **{moment: then + new.clock - old.clock})
-        return capped(sheet, rules_of(self.preset, new))
+        if not sheet.dead:
+            exhaustion = min(sheet.exhaustion, now.exhaustion_kills - 1)
+            sheet = replace(
+                sheet, exhaustion=exhaustion, failures=min(sheet.failures, now.saves_to_die - 1)
+            )
+        return refitted(sheet, was, now)
 
     def welcome(self, campaign: Campaign5e) -> Card:
         if not self.preset.rests_as_written:

@@ -1,19 +1,22 @@
 """Fifth edition's sheets, as the shared code reads, changes and shows them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from bot.engine.actions import Peek
 from bot.engine.dice.rolls import Dice
 from bot.engine.sheets import Gauge, Sheets
-from bot.engine.state import Condition
+from bot.engine.state import Audience, Condition
 from bot.engine.text.cards import Button
+from bot.engine.text.formatting import titled
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
 from bot.games.dnd5e.commands.sheets import adjusting, form
+from bot.games.dnd5e.house_rules.mistakes import as_key
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
 from bot.games.dnd5e.rules import hit_dice, hit_points
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION, MAX_DICE, Sheet
+from bot.games.dnd5e.rules.sheet import MAX_DICE, Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, rules_of
 from bot.games.dnd5e.text import sheet as text
 
@@ -31,8 +34,13 @@ def _faults(sheet: Sheet, house: HouseRules) -> Iterator[str]:
     if (
         (sheet.dead and (sheet.hp or sheet.wakes_in))
         or (sheet.hp and sheet.wakes_in and not sheet.knocked_out)
-        or (sheet.successes + sheet.failures and not sheet.dying)
-        or (not sheet.dead and (sheet.exhaustion == FATAL_EXHAUSTION or sheet.changed_max <= 0))
+        or (sheet.successes and not sheet.dying)
+        or (sheet.failures and sheet.dead)
+        or sheet.failures >= house.saves_to_die
+        or (
+            not sheet.dead
+            and (sheet.exhaustion >= house.exhaustion_kills or sheet.changed_max <= 0)
+        )
     ):
         yield "someone is in two states at once"
 
@@ -56,6 +64,10 @@ class Sheets5e(Sheets[Sheet]):
     def revise(self, campaign: Campaign5e, old: Sheet, new: Sheet, by_gm: bool) -> Sheet:
         return form.revise(old, new, self._house(campaign), by_gm)
 
+    def adjustable_in(self, campaign: Campaign5e) -> Mapping[str, str]:
+        counters = dict.fromkeys(self._house(campaign).counters, "a counter")
+        return counters | adjusting.FIELDS
+
     def adjust(
         self, campaign: Campaign5e, character: Character5e, field: str, text: str, dice: Dice
     ) -> Sheet:
@@ -68,6 +80,7 @@ class Sheets5e(Sheets[Sheet]):
             "HP": Gauge(sheet.hp, sheet.full_hp(self._house(campaign))),
             "Temp": Gauge(sheet.temp),
             **{f"d{pool.size}": Gauge(pool.left, pool.total) for pool in sheet.dice},
+            **{titled(name): Gauge(n) for name, n in sheet.counted(self._house(campaign)).items()},
         }
 
     def with_gauge(self, campaign: Campaign5e, sheet: Sheet, label: str, value: int) -> Sheet:
@@ -75,6 +88,8 @@ class Sheets5e(Sheets[Sheet]):
             return hit_points.set_hp(sheet, value, self._house(campaign))
         if label == "Temp":
             return replace(sheet, temp=value)
+        if as_key(label) in self._house(campaign).counters:
+            return sheet.with_counters({as_key(label): value})
         pool = next(pool for pool in sheet.dice if label == f"d{pool.size}")
         return hit_dice.with_left(sheet, pool.size, value - pool.left)
 
@@ -106,10 +121,18 @@ class Sheets5e(Sheets[Sheet]):
             sheet, campaign.clock, self._house(campaign)
         )
 
-    def emergency(self, characters: Sequence[Character5e]) -> list[Button]:
+    def audience(self, campaign: Campaign5e) -> Audience | None:
+        audiences: dict[str, Audience] = {"secret": "owner", "blind": "gm"}
+        return audiences.get(self._house(campaign).death_saves)
+
+    def secrets(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, str]:
+        return text.secrets(sheet, self._house(campaign))
+
+    def emergency(self, campaign: Campaign5e, characters: Sequence[Character5e]) -> list[Button]:
         if not any(c.sheet.dying for c in characters):
             return []
-        return [
+        buttons = [
             Button("Death save", DeathSave(), "danger"),
             Button("First aid", GiveFirstAid(), "primary"),
         ]
+        return [*buttons, Button("Peek", Peek())] if self.audience(campaign) else buttons

@@ -1,7 +1,11 @@
 """The engine's types, as fifth edition fills them in, and a campaign's rules."""
 
+from msgspec.structs import replace
+
 from bot.engine.state import Campaign, Character, Rest
 from bot.engine.turn import Turn
+from bot.games.dnd5e.house_rules import reading
+from bot.games.dnd5e.house_rules.layer import Layer
 from bot.games.dnd5e.house_rules.layers import house_rules
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
 from bot.games.dnd5e.rules.rest import Progress
@@ -14,4 +18,9 @@ Turn5e = Turn[Sheet, Progress]
 
 
 def rules_of(preset: Preset, campaign: Campaign5e) -> HouseRules:
-    return house_rules(preset.key, campaign.settings)
+    return house_rules(preset.key, campaign.settings, campaign.house_rules)
+
+
+def own_layer(campaign: Campaign5e) -> Layer:
+    """Return all that the table has set itself."""
+    return replace(reading.read_whole(campaign.house_rules), settings=campaign.settings)

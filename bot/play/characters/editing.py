@@ -99,7 +99,9 @@ def rewrite(turn: AnyTurn, character: AnyCharacter, sheet: Any, headline: str) -
 def adjust(turn: AnyTurn, action: actions.Adjust) -> Card:
     turn.require_gm("adjust a sheet")
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
-    field = read_choice("a field", action.field, {**turn.sheets.adjustable, **ADJUSTABLE})
+    field = read_choice(
+        "a field", action.field, {**turn.sheets.adjustable_in(turn.campaign), **ADJUSTABLE}
+    )
     headline = f"The GM adjusts {character.name}"
     if field == "name":
         name = _free_name(turn.campaign, action.value, character.id)

@@ -58,13 +58,17 @@ def read(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
     typed = folded(text)
     if re.search("[-+] ?[0-9]", typed):
         raise Refusal("Give what is left, with no sign. To add or subtract, use /heal or /damage.")
+    # A counter's label may have spaces, and what follows takes a label as one word.
+    own = {f"counter{chr(ord('a') + n)}": label for n, label in enumerate(labels) if " " in label}
+    for token, label in sorted(own.items(), key=lambda pair: -len(pair[1])):
+        typed = re.sub(rf"\b{folded(label).replace(' ', '[ _-]')}\b", token, typed)
     for pattern, same in _SAME_AS.items():
         typed = re.sub(pattern, same, typed)
     unreadable = Refusal(f"I cannot read {quoted(text)}. Give what is left, as in {labels[0]} 2.")
     values = {}
     for part in _BETWEEN.split(typed):
         for word, gauge in _pairs(part, unreadable):
-            if (label := _label(word, labels)) in values:
+            if (label := own.get(word or "") or _label(word, labels)) in values:
                 raise Refusal(f"That gives {label} twice. Label each number: {either(labels)}.")
             values[label] = gauge
     if not values:

@@ -35,6 +35,12 @@ def _unfit(turn: AnyTurn, healer: AnyCharacter, in_rest: bool) -> str | None:
     return None
 
 
+def _offered(turn: Turn[SheetT, Any], in_rest: bool) -> list[Character[SheetT]]:
+    """Return the actor's characters who could heal. A companion heals only when named."""
+    theirs = (c for c in turn.campaign.present if turn.may_act_for(c) and not c.is_companion)
+    return [c for c in theirs if not _unfit(turn, c, in_rest)]
+
+
 def require_fit(
     turn: AnyTurn, healer: Character[SheetT], in_rest: bool = False
 ) -> Character[SheetT]:
@@ -52,9 +58,7 @@ def choose_healer(
 ) -> Character[SheetT]:
     """The one named, or the active character if they can, or else ask."""
     if who is None:
-        able = [
-            c for c in turn.campaign.present if turn.may_act_for(c) and not _unfit(turn, c, in_rest)
-        ]
+        able = _offered(turn, in_rest)
         if able and choose.active(turn.campaign, turn.actor) not in able:
             choose.ask_who(QUESTION, able, again, worth)
     return require_fit(turn, choose.mine(turn, who, again), in_rest)
@@ -71,7 +75,7 @@ def healer_on_card(
     """For a button on the rest card, where the active character counts for nothing."""
     if who is not None:
         return require_fit(turn, choose.authorised(turn, find(turn.campaign, who)), in_rest=True)
-    able = [c for c in turn.campaign.present if turn.may_act_for(c) and not _unfit(turn, c, True)]
+    able = _offered(turn, in_rest=True)
     if not able:
         raise Refusal(
             "You have nobody conscious in this rest to do that. Another player or a GM can."

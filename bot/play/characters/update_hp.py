@@ -50,7 +50,7 @@ def _gauges(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> dict[st
 
 
 def _changed_values(shown: str, typed: str) -> dict[str, Gauge]:
-    labels = [part.split(" ")[0] for part in shown.split(", ")]
+    labels = [part.rpartition(" ")[0] for part in shown.split(", ")]
     before = gauges.read(shown, labels)
     return {
         label: value

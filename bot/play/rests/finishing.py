@@ -70,7 +70,9 @@ def carry_on(turn: AnyTurn, action: actions.CarryOn) -> PlacedCard:
 def _close(rests: AnyRests, turn: AnyTurn) -> str:
     headline = f"{rests.name(turn.campaign)} finished"
     turn.log(headline)
+    earlier = list(turn.remarks)
     rests.finish(turn)
+    turn.remarks = earlier  # the summary tells the rest
     story.total_the_rest(turn)
     turn.ending = story.summary(rests, turn)
     turn.change(rest=None)

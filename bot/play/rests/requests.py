@@ -44,9 +44,17 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> PlacedCard:
         return PlacedCard(Placement.NEW_REST_CARD)
     _require_somebody(turn)
     kind = ruleset.rests.kind_for(campaign, kind, action.hours)
-    if kind is None:
-        buttons = [Button(title, actions.AskRest(key), "primary") for key, title in kinds.items()]
-        raise Ask("Which kind of rest?", [], buttons)
+    barred = () if turn.actor.gm else ruleset.rests.for_gms(campaign)
+    if kind is None or kind in barred:
+        buttons = [
+            Button(kinds[key], actions.AskRest(key), "primary")
+            for key in kinds
+            if key not in barred
+        ]
+        lines = [
+            f"Only a GM can call this here: {kinds[key]}." for key in barred if kind in (key, None)
+        ]
+        raise Ask("Which kind of rest?", lines, buttons)
     rest: AnyRest = Rest(turn.serial, kind, campaign.clock, action.hours, turn.actor.user)
     return _open(ruleset, turn, rest)
 
@@ -62,7 +70,9 @@ def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> PlacedCar
         return _open(ruleset, turn, again)
     if action.instead != ruleset.rests.earned_if_interrupted(replace(turn.campaign, rest=rest)):
         raise Refusal("The rules have changed since that was offered. Use /rest.")
-    return _open(ruleset, turn, replace(again, kind=action.instead, hours=None, interruptions=0))
+    return _open(
+        ruleset, turn, replace(again, kind=action.instead, hours=None, interruptions=0, kinds={})
+    )
 
 
 def _require_requested(turn: AnyTurn) -> None:

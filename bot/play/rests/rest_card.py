@@ -47,7 +47,7 @@ def _card(
 
 def _side_buttons(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> list[Button]:
     return [
-        *ruleset.sheets.emergency(campaign.present),
+        *ruleset.sheets.emergency(campaign, campaign.present),
         Button("Update HP", actions.UpdateHP()),
         Button("Details", actions.Details(rest.id)),
         Button("Nudge", actions.Nudge()),

@@ -96,7 +96,7 @@ def summary(rests: AnyRests, turn: AnyTurn) -> Card:
     campaign, rest = turn.campaign, turn.rest
     span = f"{turn.clock.time(rest.began)} → {turn.clock.time(campaign.clock)}"
     buttons = [
-        *turn.sheets.emergency(campaign.present),
+        *turn.sheets.emergency(campaign, campaign.present),
         Button("Details", actions.Details(rest.id)),
     ]
     return Card(

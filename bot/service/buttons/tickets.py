@@ -99,7 +99,7 @@ class Tickets:
     def pack(self, ticket: Ticket, room: int = _ROOM) -> str:
         """Return the ticket as text, or the key that it is held under if it does not fit."""
         move, stamp = ticket.move, ticket.stamp or Stamp()
-        if not ticket.asking and move.answers is None:
+        if not ticket.asking and move.answers is None and not move.rolled:
             extras = move.confirmed or move.draft
             body = (move.action, move.confirmed, move.draft) if extras else move.action
             prefix = self._prefixes.get(type(move.action), "")

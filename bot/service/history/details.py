@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from bot.engine.actions import Details
-from bot.engine.state import Event
+from bot.engine.state import Actor, Event
 from bot.engine.text.cards import Button, Card, Line, Section, Strong
+from bot.service.caller import actor_in
+from bot.service.history import secrets
 from bot.service.job import Job
 from bot.service.replies import Reply
 from bot.store.campaigns import Record
@@ -49,13 +51,17 @@ def _heading(record: Record, event: Event) -> str:
     return event.names[0] if event.names else "Someone who has left"
 
 
-def _sections(record: Record, events: Sequence[Event]) -> list[Section]:
+def _sections(record: Record, viewer: Actor, events: Sequence[Event]) -> list[Section]:
     sections = []
     for _, group in groupby(events, _subject):
         theirs = list(group)
         lines: list[Line] = []
         for event in theirs:
-            lines += [(Strong(event.headline),), *working(event)]
+            lines += [
+                (Strong(event.headline),),
+                *working(event),
+                *secrets.known_lines(record, viewer, event),
+            ]
         sections.append(Section(_heading(record, theirs[0]), lines))
     return sections
 
@@ -104,6 +110,6 @@ async def show(job: Job, action: Details) -> Reply:
     elif action.seq:
         buttons.append(Button("Back to the start", Details(rest)))
     footer = f"Page {page + 1} of {len(starts)}" if len(starts) > 1 else ""
-    sections = _sections(record, shown) + rules_applied(record, shown)
+    sections = _sections(record, actor_in(record, job.caller), shown) + rules_applied(record, shown)
     lines = [] if events else ["Nothing has been rolled or worked out."]
     return job.reply(Card("Details of the rest", lines, sections, [buttons], footer, "rest", True))

@@ -1,11 +1,11 @@
 """/log: the journal, newest first."""
 
-from bot.engine.actions import Action, Details, Who
-from bot.engine.state import Event
+from bot.engine.actions import Action, Details, Peek, Who
+from bot.engine.state import Actor, Event
 from bot.engine.text.cards import Button, Card, Line, Mention, Section, Strong
 from bot.play.names import find
 from bot.service.caller import actor_in
-from bot.service.history import details
+from bot.service.history import details, secrets
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.store.campaigns import Record
@@ -25,13 +25,17 @@ class ShowLog(Action, frozen=True):
     skip: int = 0
 
 
-def _section(record: Record, entry: Entry, events: list[Event]) -> Section:
+def _section(
+    record: Record, entry: Entry, events: list[Event], viewer: Actor | None = None
+) -> Section:
     when = f"{record.ruleset.clock.time(entry.clock)} · "
     lines: list[Line] = [(when, Mention("user", entry.actor) if entry.actor else "someone")]
     for event in events:
         if event is not events[0]:
             lines.append((Strong(event.headline),))
         lines += details.working(event)
+        if viewer:
+            lines += secrets.known_lines(record, viewer, event)
     headline = events[0].headline if events else entry.headline
     if entry.undone:
         headline += " (undone)"
@@ -59,7 +63,7 @@ async def show(job: Job, action: ShowLog) -> Reply:
         if events_left == 0:
             older = ShowLog(who, entry.seq)
             break
-        sections.append(_section(record, entry, events[:events_left]))
+        sections.append(_section(record, entry, events[:events_left], actor_in(record, job.caller)))
         shown += events[:events_left]
         if len(events) > events_left:
             older = ShowLog(who, entry.seq, skip + events_left)
@@ -74,4 +78,4 @@ async def show(job: Job, action: ShowLog) -> Reply:
     return job.reply(Card(title, lines, sections, [buttons], private=True))
 
 
-COMMANDS: Commands = {ShowLog: show, Details: details.show}
+COMMANDS: Commands = {ShowLog: show, Details: details.show, Peek: secrets.peek}

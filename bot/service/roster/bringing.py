@@ -38,11 +38,11 @@ def _settings_to_copy(source: Record, target: Record) -> dict[str, str]:
     The sheets were made for the edition, so it comes even if it is a default. Other defaults are
     what sets the two rulesets apart, and stay behind.
     """
-    allowed = {setting.name: setting.values for setting in target.ruleset.settings}
+    allowed = {setting.name for setting in target.ruleset.settings}
     return {
         name: value
         for name, value in source.ruleset.settings_in(source.state).items()
-        if (name == "edition" or name in source.state.settings) and value in allowed.get(name, ())
+        if (name == "edition" or name in source.state.settings) and name in allowed
     }
 
 
@@ -62,8 +62,8 @@ async def bring(job: Job, action: BringParty) -> Reply:
         raise Refusal("The parked campaign has no characters now.")
     party = arriving.as_admitted(source, target, party)
     arriving.require_can_arrive(source, target, party)
-    settings = _settings_to_copy(source, target)
-    state = replace(target.state, settings=target.state.settings | settings)
+    settings = target.state.settings | _settings_to_copy(source, target)
+    state = replace(target.state, settings=settings, house_rules=source.state.house_rules)
     # A blocked member's characters come too, and must not let them back in.
     already_blocked = target.blocked
     blocked = tuple(dict.fromkeys([*already_blocked, *source.blocked]))

@@ -5,7 +5,7 @@ import pytest
 from bot.engine.dice import expressions
 from bot.games.dnd5e.rules import d20, damage, dying, hit_points, time
 from bot.games.dnd5e.rules.d20 import Situation
-from tests.support.fifth_edition import NEW, OLD, bran, rolling
+from tests.support.fifth_edition import NEW, OLD, bran, rolling, scene
 
 DEAD = bran(hp=0, dead=True)
 cases = pytest.mark.parametrize
@@ -25,7 +25,7 @@ def down(**changes):
     ],
 )
 def test_b1_damage_takes_temporary_hp_first(before, amount, after):
-    assert damage.take_damage(before, amount, False, OLD).sheet == after
+    assert damage.take_damage(before, amount, False, scene(OLD)).sheet == after
 
 
 @cases(
@@ -50,7 +50,7 @@ def test_b1_temporary_hp_do_not_add_up_or_wake(before, amount, after):
     ],
 )
 def test_b2_dying_or_killed_outright(before, amount, after, result):
-    blow = damage.take_damage(before, amount, False, OLD)
+    blow = damage.take_damage(before, amount, False, scene(OLD))
     assert (blow.sheet, blow.result) == (after, result)
 
 
@@ -68,7 +68,7 @@ def test_b2_dying_or_killed_outright(before, amount, after, result):
 )
 def test_b3_death_saves(before, faces, after):
     with rolling(*faces) as dice:
-        assert dying.death_save(before, OLD, dice).sheet == after
+        assert dying.death_save(before, scene(OLD, dice)).sheet == after
 
 
 def test_b3_regaining_hp_clears_both_counts():
@@ -86,7 +86,7 @@ def test_b3_regaining_hp_clears_both_counts():
     ],
 )
 def test_b4_damage_at_0_hp(before, amount, critical, after):
-    assert damage.take_damage(before, amount, critical, OLD).sheet == after
+    assert damage.take_damage(before, amount, critical, scene(OLD)).sheet == after
 
 
 @cases(
@@ -116,7 +116,7 @@ def test_b5_the_stable_wake(before, minutes, after):
 )
 def test_b6_exhaustion(edition, level, check, save, penalty, hp):
     sheet = hit_points.with_exhaustion(bran(), level, edition)
-    rolls = d20.medicine_check(sheet, edition), d20.death_save(sheet, edition)
+    rolls = d20.medicine_check(sheet, edition), d20.death_save(sheet, scene(edition))
     assert [(roll.edge, roll.penalty) for roll in rolls] == [(check, penalty), (save, penalty)]
     assert sheet.hp == sheet.full_hp(edition) == hp
 
@@ -181,7 +181,7 @@ def test_b7_a_feast_adds_to_aid_and_lasts_a_day():
 )
 def test_a_knockout_needs_a_blow_that_would_fell(edition, before, amount, faces, after):
     with rolling(*faces) as dice:
-        assert damage.knock_out(before, amount, edition, dice).sheet == after
+        assert damage.knock_out(before, amount, scene(edition, dice)).sheet == after
 
 
 @cases(
@@ -209,7 +209,7 @@ def test_b7_its_end_only_caps_hp(hp, minutes, after):
     ],
 )
 def test_b8_life_drain(before, amount, after):
-    assert damage.drain(before, amount, OLD).sheet == after
+    assert damage.drain(before, amount, scene(OLD)).sheet == after
 
 
 def test_b8_exhaustion_halves_what_aid_and_drain_leave():
@@ -222,7 +222,7 @@ def test_b8_the_end_of_aid_can_leave_a_maximum_of_0():
 
 def test_b9_spare_the_dying():
     with rolling(2) as dice:
-        assert dying.stabilise(down(successes=1, failures=2), dice) == down(wakes_in=120)
+        assert dying.stabilise(down(successes=1, failures=2), OLD, dice) == down(wakes_in=120)
 
 
 @cases(
@@ -261,4 +261,6 @@ def test_b10_revival(edition, dead, hp, after):
 def test_b11_bonuses_count_and_naturals_go_by_the_kept_die(bonus, modifier, edge, faces, result):
     situation = Situation(modifier and expressions.read(modifier), edge)
     with rolling(*faces) as dice:
-        assert dying.death_save(down(save_bonus=bonus), OLD, dice, situation).result == result
+        assert (
+            dying.death_save(down(save_bonus=bonus), scene(OLD, dice), situation).result == result
+        )

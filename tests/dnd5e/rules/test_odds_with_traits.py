@@ -12,7 +12,7 @@ from bot.games.dnd5e.advice import prospects, survival
 from bot.games.dnd5e.rules import d20
 from bot.games.dnd5e.rules.patient import song_and_meal
 from bot.games.dnd5e.rules.sheet import Pool
-from tests.support.fifth_edition import NEW, OLD, bran, resting, rules
+from tests.support.fifth_edition import NEW, OLD, bran, resting, rules, scene
 
 editions = pytest.mark.parametrize("edition", [OLD, NEW], ids=["2014", "2024"])
 
@@ -80,7 +80,7 @@ def test_dying_alone(edition, level, bonus):
         if has["periapt"] and edition is OLD:
             expected = 0
         sheet = bran(hp=0, exhaustion=level, save_bonus=bonus, **has)
-        assert survival.death_alone(sheet, edition) == expected, has
+        assert survival.death_alone(sheet, scene(edition)) == expected, has
 
 
 def healed_by(face, con, has, edition):

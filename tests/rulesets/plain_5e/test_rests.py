@@ -90,7 +90,7 @@ async def stabilised(table, hours):
 async def test_the_stable_in_a_short_rest(plain, edition):
     await stabilised(plain, 3)
     await plain.do(plain.gm, "rest", kind="short")
-    assert ("Bran: it restores nothing" in plain.card_text) == (edition == "2024")
+    assert ("Bran: this rest would restore nothing" in plain.card_text) == (edition == "2024")
     await plain.press(plain.gm, plain.card, {"2014": "Approve", "2024": "Allow in full"}[edition])
     await plain.press(plain.ann, plain.card, "Roll until full", [10] * 4)
     assert plain["Bran"].hp == 44
@@ -117,7 +117,7 @@ async def test_with_hours_the_card_warns_of_a_rest_too_soon(plain, button, hp):
     await plain.rest("long")
     await hurt(plain, "Bran", 30)
     await plain.do(plain.gm, "rest", hours=8)
-    assert "Bran and Mira: it restores nothing" in plain.card_text
+    assert "Bran and Mira: this rest would restore nothing" in plain.card_text
     await plain.press(plain.gm, plain.card, button)
     assert (plain["Bran"].hp, clock(plain)) == (hp, "Day 2, 14:00")
     assert ("Recharge" in plain.card_text) == (hp == 44)

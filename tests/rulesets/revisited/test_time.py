@@ -40,8 +40,10 @@ async def test_r4_a_fourth_rest_restores_nothing_and_says_why_and_the_next_day_w
     assert "third rest" in await revisited.do(revisited.ann, "rest", kind="short")
     await revisited.press(revisited.gm, revisited.card, "Approve")
     await revisited.adjust("Bran", hp=10, d10=1, exhaustion=2, temp=3, awake=30)
-    assert "only three rests a day" in await revisited.do(revisited.ann, "rest", kind="long")
-    assert "only three rests a day" in await revisited.press(
+    assert "the limit is three rests a day" in await revisited.do(
+        revisited.ann, "rest", kind="long"
+    )
+    assert "the limit is three rests a day" in await revisited.press(
         revisited.gm, revisited.card, "Approve"
     )
     bran = revisited["Bran"]

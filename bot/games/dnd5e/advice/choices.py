@@ -10,7 +10,7 @@ from bot.games.dnd5e.rules.hit_dice import Way
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.text import rolls
 
-_VERBS = {Way.HALF: "Half", Way.MAXIMUM: "Spend"}
+_VERBS = {Way.HALF: "Half", Way.MAXIMUM: "Spend", Way.AVERAGE: "Spend"}
 
 
 def choices(id: int, patient: Patient) -> list[Row]:

@@ -23,7 +23,7 @@ class Face(Struct, frozen=True):
 def faces(size: int, way: Way, healing: Healing) -> tuple[Face, ...]:
     chances = outcomes(lambda dice: hit_dice.roll(size, way, dice)[0])
     return tuple(
-        Face(healing.of(kept), int(chance * size**2), kept == size)
+        Face(healing.of(kept), int(chance * size**2), kept == size and way is not Way.MAXIMUM)
         for kept, chance in chances.items()
     )
 

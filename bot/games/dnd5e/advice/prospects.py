@@ -9,10 +9,9 @@ from functools import lru_cache
 from msgspec import Struct
 
 from bot.engine.dice.probability import outcomes
-from bot.engine.dice.rolls import FairDice
 from bot.games.dnd5e.advice.habits import UNTIL_FULL, Habit, Policy, faces
 from bot.games.dnd5e.rules import recovery
-from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.hit_dice import Healing, Way
 from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Bonus, Patient
 from bot.games.dnd5e.text import rolls
@@ -20,8 +19,6 @@ from bot.games.dnd5e.text import rolls
 # Saving this much of a Hit Die, on average, is worth a word.
 SOME_OF_A_DIE = Fraction(1, 4)
 
-# For dice in a house rule's formula, which the odds do not follow.
-MIDDLING_DICE = FairDice(lambda low, high: (low + high) // 2)
 
 Spread = dict[int, int]  # whole-number weights, by HP still missing
 

@@ -13,7 +13,7 @@ from bot.engine.text.parsing import read_choice
 from bot.games.dnd5e.actions import GiveFirstAid, Treat
 from bot.games.dnd5e.commands import amount_words
 from bot.games.dnd5e.commands.treatment import treat
-from bot.games.dnd5e.commands.wounds import feats, first_aid, magic
+from bot.games.dnd5e.commands.wounds import feats, field_dice, first_aid, magic
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import is_resting
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -33,7 +33,7 @@ def _method(turn: Turn5e, action: Heal) -> str | None:
         method = amount_words.method_of(
             amounts.read(turn, action.amount or "", amount_words.of_healing(None))
         )
-    if action.amount is not None and method not in (*_TAKE_LISTS, "revive"):
+    if action.amount is not None and method not in (*_TAKE_LISTS, "revive", "hit-die"):
         raise Refusal(
             f"The method {method} takes no amount. Leave it out, or choose magic or temp."
         )
@@ -77,7 +77,11 @@ def _one_patient(
     options = patient.id, method, action.healer, action.modifier, action.roll
     if method == "healer-feat":
         return feats.healer_feat(house, turn, action, patient)
+    if method == "hit-die" and field_dice.allowed(house, turn.campaign, patient):
+        return field_dice.spend(house, turn, action, patient)
     if method == "hit-die":
+        if action.amount not in (None, "1"):
+            raise Refusal("The method hit-die takes no amount here. Leave it out.")
         return feats.hit_die(house, turn, patient)
     if method == "stabilise" and not patient.sheet.dying:
         raise Refusal(f"{patient.name} is not dying. Use the method magic, or /rest.")

@@ -10,14 +10,14 @@ from bot.engine.state import Member, Rest
 from bot.engine.text.cards import Button, Card, Line, Strong
 from bot.engine.text.charts import Spread, SpreadChart
 from bot.engine.text.formatting import capitalised, percent
-from bot.games.dnd5e.advice import prospects, survival
+from bot.games.dnd5e.advice import left_out, prospects, survival
 from bot.games.dnd5e.advice.cases import Case
 from bot.games.dnd5e.advice.prospects import Treatment
 from bot.games.dnd5e.commands.wounds import first_aid
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rules import recovery, sleeplessness
-from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Patient
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
@@ -27,8 +27,12 @@ from bot.games.dnd5e.text.methods import CARE
 from bot.games.dnd5e.text.times import span
 from bot.play.characters import choose
 
+_MOST_CHARTED = 3  # kinds of rest
 
-def _first_aid(house: HouseRules, campaign: Campaign5e, patient: Character5e) -> list[Line]:
+
+def _first_aid(
+    house: HouseRules, campaign: Campaign5e, patient: Character5e, may_know: bool
+) -> list[Line]:
     """Return each method by its best healer, the best method first."""
     sheet = patient.sheet
 
@@ -37,7 +41,7 @@ def _first_aid(house: HouseRules, campaign: Campaign5e, patient: Character5e) ->
         wakes, still_dying = first_aid.chances(house, sheet, healer.sheet, method)
         return -still_dying, wakes
 
-    awake = [c for c in campaign.present if c.sheet.conscious]
+    awake = [c for c in campaign.present if c.sheet.conscious and not c.is_companion]
     options = [(m, c) for c in awake for m in first_aid.useful_methods(house, sheet, c.sheet)]
     best: dict[str, Character5e] = {}
     for method, healer in sorted(options, key=merit, reverse=True):
@@ -47,9 +51,12 @@ def _first_aid(house: HouseRules, campaign: Campaign5e, patient: Character5e) ->
         worth = first_aid.worth(house, sheet, healer.sheet, method)
         text = f"{CARE[method].label} by {healer.name}: {worth}."
         lines.append(text if lines else (Strong("Best first aid."), f" {text}"))
-    if sheet.dying:
-        lines.append(f"Left alone, {percent(survival.death_alone(sheet, house))} to die.")
-    return lines
+    if sheet.dying and may_know:
+        doom = survival.death_alone(sheet, Scene(house, MIDDLING_DICE, campaign.clock))
+        lines.append(f"Left alone, {percent(doom)} to die.")
+    elif sheet.dying:
+        lines.append("Their death saves are hidden, and so are their chances if left alone.")
+    return [*lines, *left_out.of_dying(house)]
 
 
 def _after_sleeping(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenRest:
@@ -60,10 +67,10 @@ def _after_sleeping(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenR
     left_out = (*asked.left_out, *(c.id for c in campaign.living if c.sheet.dying))
     rest = OpenRest(house, replace(campaign, rest=replace(asked, left_out=left_out)))
     characters, members = dict(campaign.characters), {}
-    scene = Scene(house, prospects.MIDDLING_DICE, campaign.clock)
+    scene = Scene(house, MIDDLING_DICE, campaign.clock, runs_rules=False)
     for c in rest.sleepers:
         restores = rest.bar(c) is None
-        rested = recovery.sleep(c.sheet, rest.asked, rest.length, restores, scene).recovered
+        rested = recovery.sleep(c.sheet, rest.asked_for(c), rest.length, restores, scene).recovered
         characters[c.id] = replace(c, sheet=rested.sheet)
         members[c.id] = Member(c.sheet, Progress(restores, rested.most_dice))
     approved = replace(asked, approved=True, members=members)
@@ -112,7 +119,8 @@ def _rests(
             kind.name: _after_sleeping(house, campaign, key) for key, kind in house.rests.items()
         }
     lines: list[Line] = []
-    panels, told, most = {}, [], character.sheet.hp
+    panels: dict[str, list[Spread]] = {}
+    told, most = [], character.sheet.hp
     for title, future in futures.items():
         if character.id not in future.members:
             lines.append((Strong(f"{title}:"), " they would not be in it."))
@@ -121,6 +129,8 @@ def _rests(
         treatments = Case(future, character).treatments()
         best, full = _best(treatments), patient.sheet.full_hp(patient.house)
         lines.append(_sentence(title, patient, best, treatments[0]))
+        if len(panels) == _MOST_CHARTED:
+            continue
         panels[title] = [
             Spread(
                 t.label,
@@ -150,18 +160,22 @@ def _could_gain(sheet: Sheet) -> bool:
 
 def show(house: HouseRules, turn: Turn5e, action: Odds) -> Card:
     campaign, character = turn.campaign, choose.anyone(turn, action.who, Odds)
+    audience = turn.sheets.audience(campaign)
+    if not (may_know := audience is None or turn.actor.may_know(character, audience)):
+        character = replace(character, sheet=replace(character.sheet, successes=0, failures=0))
+        campaign = replace(campaign, characters={**campaign.characters, character.id: character})
     sheet = character.sheet
     lines: list[Line] = []
     chart, controls = None, []
     if not (sheet.conscious or sheet.dead or is_resting(campaign, character)):
-        lines += _first_aid(house, campaign, character)
+        lines += _first_aid(house, campaign, character, may_know)
     if not _could_gain(sheet):
         lines.append("Nothing to roll for.")
         hurt = [c for c in campaign.living if _could_gain(c.sheet)]
         controls = [[Button(c.name, Odds(c.id)) for c in hurt]]
     elif not sheet.dying:
         sentences, chart = _rests(house, campaign, character)
-        lines += sentences
+        lines += [*sentences, *left_out.of_resting(house)]
     if house.exhaustion_clock and not (sheet.dead or sheet.dying):
         wait = span(sleeplessness.until_next_level(sheet))
         lines.append(f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}.")

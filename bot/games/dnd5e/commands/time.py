@@ -2,17 +2,20 @@
 
 from collections import Counter
 
+from msgspec.structs import replace
+
 from bot.engine.actions import Advance, Skip
 from bot.engine.rests import AnyRests
 from bot.engine.state import DAY, MAX_DAYS
 from bot.engine.text.cards import Card, Line
 from bot.engine.text.formatting import count, every
-from bot.engine.text.parsing import read_duration, read_time_of_day, within
+from bot.engine.text.parsing import read_choice, read_duration, read_time_of_day, within
+from bot.games.dnd5e.commands import consequences
 from bot.games.dnd5e.commands.rests import hours
+from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import sleeplessness, time
 from bot.games.dnd5e.rules.downtime import downtime, nights
-from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 from bot.games.dnd5e.text.times import span
@@ -21,11 +24,10 @@ from bot.play.rests import finishing
 _NIGHTS_LOGGED = 30
 
 
-def _move_clock(turn: Turn5e, title: str, minutes: int) -> list[Line]:
+def _log_clock(turn: Turn5e, title: str, minutes: int) -> list[Line]:
     start = turn.campaign.clock
     line = f"{turn.clock.time(start)} → {turn.clock.time(start + minutes)}"
     turn.log(title, [line])
-    turn.change(clock=start + minutes)
     return [line]
 
 
@@ -38,6 +40,7 @@ def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -
     else:
         minutes = time.until(campaign.clock, time_of_day)
     hours.require_nobody_dying(turn)
+    consequences.require_within_limit(house, turn, {"dawn": minutes // DAY})
     doomed = {}
     for character in campaign.living:
         sheet = sleeplessness.stay_awake(character.sheet, minutes, minutes, house).sheet
@@ -45,26 +48,26 @@ def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -
             cause = ": once Aid ends, their max HP is 0" if sheet.changed_max <= 0 else ""
             doomed[character.id] = f"{character.name} would die{cause}."
     finishing.before_time_passes(rests, turn, f"Stay awake for {span(minutes)}?", doomed)
+    hours.require_nobody_dying(turn)  # a rule may have felled someone as the rest ended
     title = f"The clock moves {span(minutes)}"
-    lines = _move_clock(turn, title, minutes)
+    lines = _log_clock(turn, title, minutes)
     for character in turn.campaign.characters.values():
-        if parts := hours.stay_awake(house, turn, character, minutes, minutes):
-            lines += [turn.line(character), " · ".join(parts)]
+        parts = hours.stay_awake(house, turn, character, minutes, minutes)
+        if told := [*filter(None, [" · ".join(parts)]), *turn.take_remarks()]:
+            lines += [turn.line(character), *told]
+    turn.change(clock=campaign.clock + minutes)
     return Card(f"🕰️ {title}", lines, tone="rest")
 
 
 def _recover(
-    house: HouseRules, turn: Turn5e, character: Character5e, start: int, days: int
+    house: HouseRules, turn: Turn5e, character: Character5e, kind: RestKind, action: Skip
 ) -> bool:
     """Play their downtime, and return whether it changed anything that a card shows."""
-    campaign, before = turn.campaign, character.sheet
-    rests = nights(before, house.rests["long"], days, house)
-    result = downtime(
-        before, rests, days * DAY, Scene(house, turn.dice(character, by_bot=True), start)
-    )
-    turn.set_sheet(character, result.sheet)
-    if turn.sheets.values(campaign, before) == turn.sheets.values(campaign, result.sheet):
-        return False
+    before, scene = character.sheet, consequences.scene_for(house, turn, character, by_bot=True)
+    rests = nights(before, kind, action.days, house)
+    result = downtime(before, rests, action.days * DAY, replace(scene, runs_rules=action.rules))
+    turn.set_sheet(character, result.sheet, settled=True)
+    values = [turn.sheets.values(turn.campaign, sheet) for sheet in (before, result.sheet)]
     working = [
         f"Night {n}: {' '.join(rolls.dice_working(dice))}" for n, dice in result.spent.items()
     ]
@@ -72,35 +75,59 @@ def _recover(
         working[_NIGHTS_LOGGED:] = [
             f"And so on, for {count(len(working) - _NIGHTS_LOGGED, 'more night')}"
         ]
-    turn.log(f"{character.name} recovers", working, character)
-    return True
+    if mended := len(before.injuries) > len(result.sheet.injuries):
+        working.append(f"Injuries {len(before.injuries)} → {len(result.sheet.injuries)}")
+    if changed := mended or values[0] != values[1]:
+        turn.log(f"{character.name} recovers", working, character)
+    consequences.report(house, turn, character, result.fired)
+    return changed or bool(result.fired)
 
 
-def _how_they_rested(house: HouseRules, turn: Turn5e, days: int) -> str:
-    each = [nights(c.sheet, house.rests["long"], days, house) for c in turn.start.living]
+def _how_they_rested(house: HouseRules, turn: Turn5e, kind: RestKind, action: Skip) -> str:
+    each = [nights(c.sheet, kind, action.days, house) for c in turn.start.living]
     kinds = max(each, key=len, default=[])
     if not kinds:
         return ""
-    counts = Counter(kind.name.lower() for kind in kinds)
-    rests = every([count(n, name) for name, n in counts.items()])
+    counts = Counter(kind.name for kind in kinds)
+    rests = every(
+        [
+            count(n, name.lower()) if name.lower().endswith("rest") else f"{n} × {name}"
+            for name, n in counts.items()
+        ]
+    )
     if any(kind.has_checks for kind in kinds):
         rests += ", with no treatment"
-    rolled = any(event.rolls for event in turn.events)
-    return f"{rests}. /log has the dice." if rolled else f"{rests}."
+    notes = ["/log has the dice."] if any(event.rolls for event in turn.events) else []
+    if not action.rules and any(
+        rule.when.startswith(("dawn", "rest", "wakes")) for rule in house.rules
+    ):
+        notes.append("House rules were not run: the rules option does that.")
+    return " ".join([f"{rests}.", *notes])
 
 
 def skip(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Skip) -> Card:
     turn.require_gm("skip days")
     days = within("Days", action.days, 1, MAX_DAYS)
+    names = {key: kind.name for key, kind in house.rests.items()}
+    kind = house.rests[read_choice("a kind of rest", action.kind or "long", names)]
     hours.require_nobody_dying(turn)
+    if action.rules:
+        most = max(
+            (len(nights(c.sheet, kind, days, house)) for c in turn.campaign.living), default=0
+        )
+        consequences.require_within_limit(house, turn, {"dawn": days, "rest": most})
     finishing.before_time_passes(rests, turn, "", {})
-    start, title = turn.campaign.clock, f"{count(days, 'day')} skipped"
-    lines = _move_clock(turn, title, days * DAY)
+    hours.require_nobody_dying(turn)  # a rule may have felled someone as the rest ended
+    title = f"{count(days, 'day')} skipped"
+    lines = _log_clock(turn, title, days * DAY)
     for character in turn.campaign.characters.values():
         if character.away or character.sheet.dead:
             changed = bool(hours.stay_awake(house, turn, character, days * DAY, 0))
         else:
-            changed = _recover(house, turn, character, start, days)
+            changed = _recover(house, turn, character, kind, action)
         if changed:
-            lines.append(turn.line(character))
-    return Card(f"🕰️ {title}", lines, footer=_how_they_rested(house, turn, days), tone="rest")
+            lines += [turn.line(character), *turn.take_remarks()]
+    turn.change(clock=turn.campaign.clock + days * DAY)
+    return Card(
+        f"🕰️ {title}", lines, footer=_how_they_rested(house, turn, kind, action), tone="rest"
+    )

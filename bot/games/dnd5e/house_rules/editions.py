@@ -3,17 +3,19 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 NEVER = 99
 
 
 class Edition(Struct, frozen=True):
     year: str
-    # B6: the level of exhaustion from which each effect applies, and what a level takes off a d20.
+    # B6: the level of exhaustion from which each effect applies, and what a level takes off.
     checks_at_disadvantage: int
     saves_at_disadvantage: int
     max_hp_halved: int
     penalty_a_level: int
+    feet_a_level: int
     # B10: otherwise, only the fatal level is lifted.
     revival_lifts_a_level: bool
     least_a_die_heals: int
@@ -34,6 +36,7 @@ RULES_2014 = Edition(
     saves_at_disadvantage=3,
     max_hp_halved=4,
     penalty_a_level=0,
+    feet_a_level=0,
     revival_lifts_a_level=False,
     least_a_die_heals=0,
     durable="raises the least",
@@ -50,6 +53,7 @@ RULES_2024 = Edition(
     saves_at_disadvantage=NEVER,
     max_hp_halved=NEVER,
     penalty_a_level=2,
+    feet_a_level=5,
     revival_lifts_a_level=True,
     least_a_die_heals=1,
     durable="helps death saves",
@@ -61,3 +65,15 @@ RULES_2024 = Edition(
     interruptions_cost_an_hour=True,
 )
 EDITIONS = {edition.year: edition for edition in (RULES_2014, RULES_2024)}
+
+
+def with_linear_exhaustion(edition: Edition) -> Edition:
+    """Return the edition with exhaustion that only takes 1 a level off rolls."""
+    return replace(
+        edition,
+        checks_at_disadvantage=NEVER,
+        saves_at_disadvantage=NEVER,
+        max_hp_halved=NEVER,
+        penalty_a_level=1,
+        feet_a_level=0,
+    )

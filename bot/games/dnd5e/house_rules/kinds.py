@@ -10,6 +10,11 @@ from bot.engine.state import HOUR
 _A_NIGHT = range(8 * HOUR, 24 * HOUR)
 
 
+class Limit(Struct, frozen=True):
+    most: int
+    per: Literal["day", "long rest"]
+
+
 class RestKind(Struct, frozen=True, kw_only=True):
     """`length` is in minutes. A file's `all` or `any` is the largest number."""
 
@@ -23,7 +28,18 @@ class RestKind(Struct, frozen=True, kw_only=True):
     dice_back: Formula
     dice_back_when: Literal["before", "after"]
     exhaustion_lifted: Formula
+    die: Literal["rolled", "advantage", "average", "max"] = "rolled"
+    limit: Limit | None = None
     interrupted: str = ""
+    asked_by: Literal["anyone", "gm"] = "anyone"
+
+    def is_a(self, key: str) -> bool:
+        """Return whether it is that kind, or counts as it."""
+        return key in (self.key, self.counts_as)
+
+    def clears(self, key: str) -> bool:
+        """Return whether it ends what lasts until that kind. A long rest does as a short one."""
+        return self.is_a(key) or (key == "short" and self.is_long)
 
     @property
     def is_long(self) -> bool:

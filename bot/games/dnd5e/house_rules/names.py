@@ -1,4 +1,4 @@
-"""The names that a house rule's formula may use."""
+"""The names that a house rule's formula may use, besides its counters."""
 
 NAMES = frozenset((
     "level", "prof", "con", "hp", "max_hp", "missing", "temp", "exhaustion", "failures",

@@ -50,6 +50,8 @@ _READY_MADE = (
     }),
 )  # fmt: skip
 
+WITH_FILES = ("edition", *(setting.name for setting in _READY_MADE))
+
 
 @cache
 def settings_of(preset: str) -> tuple[Setting, ...]:

@@ -1,13 +1,17 @@
 """Every rule of a campaign, as one value. A dial is declared here, and nowhere else."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from bot.engine.dice.formulas import Formula
 from bot.engine.settings import Setting
 from bot.games.dnd5e.house_rules.editions import Edition
+from bot.games.dnd5e.house_rules.event_rules import EventRule, TableRow
 from bot.games.dnd5e.house_rules.kinds import RestKind
+
+MAX_SAVES, MAX_EXHAUSTION = 10, 20
 
 
 class Preset(Struct, frozen=True):
@@ -23,9 +27,9 @@ class Preset(Struct, frozen=True):
     numbers: Mapping[str, str]
 
 
-def _dial(about: str, values: Mapping[str, str]) -> Setting:
+def _dial(about: str, values: Mapping[str, str], free: str = "") -> Setting:
     """Return a setting that is named after its field. The first value is the default."""
-    return Setting("", about, values)
+    return Setting("", about, values, free)
 
 
 def _numbers(sentence: str, default: int, low: int, high: int) -> dict[str, str]:
@@ -35,12 +39,54 @@ def _numbers(sentence: str, default: int, low: int, high: int) -> dict[str, str]
 class HouseRules(Struct, frozen=True, kw_only=True):
     preset: Preset
     rests: Mapping[str, RestKind]
+    counters: Mapping[str, int]  # what each starts at
+    rules: Sequence[EventRule]
+    tables: Mapping[str, Sequence[TableRow]]
 
     edition: Annotated[Edition, _dial("Which edition's rules", {
         "2014": "The 2014 rules: exhaustion gives disadvantage, and at level 4 halves max HP.",
         "2024": "The 2024 rules: exhaustion takes 2 a level off rolls, and a Hit Die heals at "
                 "least 1.",
     })]  # fmt: skip
+    potions: Annotated[Literal["rolled", "action-max", "max"], _dial("What a potion heals", {
+        "rolled": "A potion's dice are rolled.",
+        "action-max": "A potion taken as an action heals its maximum. Otherwise it is rolled.",
+        "max": "A potion always heals its maximum.",
+    })]  # fmt: skip
+    death_saves: Annotated[Literal["open", "secret", "blind"], _dial("Who sees death saves", {
+        "open": "Everyone sees death saves.",
+        "secret": "Only a character's player and the GMs see their death saves.",
+        "blind": "Only the GMs see death saves, and the bot rolls them.",
+    })]  # fmt: skip
+    failures_clear: Annotated[str, _dial("When failed saves clear", {
+        "healed": "Failed death saves clear on becoming stable or regaining HP.",
+        "short": "Failed death saves stay until a short or long rest.",
+        "long": "Failed death saves stay until a long rest.",
+    }, "Failed death saves stay until a rest of the kind {}.")]  # fmt: skip
+    death_save_dc: Annotated[Formula, _dial("How hard death saves are", {
+        "10": "A death save needs 10 or more.",
+    }, "A death save needs {} or more.")]  # fmt: skip
+    saves_to_die: Annotated[int, _dial(
+        "Failed saves that kill", _numbers("Death comes at failure number {}.", 3, 1, MAX_SAVES)
+    )]  # fmt: skip
+    saves_to_live: Annotated[int, _dial(
+        "Passed saves that stabilise", _numbers("Success number {} stabilises.", 3, 1, MAX_SAVES)
+    )]  # fmt: skip
+    instant_death: Annotated[Formula, _dial("Damage that kills outright", {
+        "max_hp": "Damage past 0 HP kills outright if it is at least max HP.",
+        "9999": "Damage all but never kills outright.",
+    }, "Damage past 0 HP kills outright if it is at least {}.")]  # fmt: skip
+    exhaustion_effects: Annotated[Literal["edition", "linear"], _dial("What exhaustion does", {
+        "edition": "Exhaustion does what the edition says.",
+        "linear": "Each level of exhaustion takes 1 off d20 rolls, and does nothing else.",
+    })]  # fmt: skip
+    exhaustion_kills: Annotated[int, _dial(
+        "Exhaustion that kills", _numbers("Exhaustion kills at level {}.", 6, 2, MAX_EXHAUSTION)
+    )]  # fmt: skip
+    field_dice: Annotated[Formula, _dial("Hit Dice outside a rest", {
+        "0": "Hit Dice are spent only in rests.",
+        "1": "Outside a rest, /heal method:hit-die spends one Hit Die, plus Con.",
+    }, "Outside a rest, /heal method:hit-die spends up to {} Hit Dice, plus Con.")]  # fmt: skip
     medicine_dc: Annotated[int, _dial(
         "How hard Medicine checks are", _numbers("A Medicine check needs {} or more.", 10, 1, 30)
     )]  # fmt: skip
@@ -74,6 +120,14 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     def has_checks(self) -> bool:
         """Return whether any kind of rest has Healing Revisited's treatment."""
         return any(kind.has_checks for kind in self.rests.values())
+
+    @property
+    def hides_saves(self) -> bool:
+        return self.death_saves != "open"
+
+    @property
+    def keeps_failures(self) -> bool:
+        return self.failures_clear != "healed"
 
     def number(self, step: str) -> str:
         """Return the number of the preset's rule for a step such as `long.hp`, if it has one."""

@@ -31,7 +31,9 @@ def worn(sheet: Sheet, wear: Wear, house: HouseRules) -> Sheet:
     if not sheet.dying:  # above 0 HP, any death saves are left over from an earlier fall
         return sheet
     return dying.fail_saves(
-        replace(sheet, successes=min(2, max(0, wear.successes))), max(0, wear.failures)
+        replace(sheet, successes=min(house.saves_to_live - 1, max(0, wear.successes))),
+        max(0, wear.failures),
+        house,
     )
 
 

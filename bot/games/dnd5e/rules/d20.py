@@ -12,9 +12,9 @@ from bot.engine.dice.expressions import Expression
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice, Faces, Throw
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 
-DEATH_SAVE_DC = 10
 _TAKE_TEN = 10
 
 Edge = Literal["advantage", "disadvantage"] | None
@@ -94,15 +94,16 @@ def medicine_check(
     )
 
 
-def death_save(sheet: Sheet, house: HouseRules, situation: Situation = USUAL) -> D20:
+def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> D20:
     """Return their death save. B11: a bonus to saving throws counts. B6: so does exhaustion."""
+    house = scene.house
     traits, tired = sheet.traits, sheet.exhaustion >= house.edition.saves_at_disadvantage
     helped = {
         "save_advantage": traits.save_advantage,
         "durable": traits.durable and house.edition.durable == "helps death saves",
     }
     return D20(
-        DEATH_SAVE_DC,
+        scene.read(house.death_save_dc, sheet, "The death save's DC"),
         traits.save_bonus,
         house.edition.penalty_a_level * sheet.exhaustion,
         situation.modifier,
@@ -114,6 +115,15 @@ def death_save(sheet: Sheet, house: HouseRules, situation: Situation = USUAL) ->
         _TAKE_TEN if traits.periapt and house.edition.periapt == "raises low saves" else 1,
         tuple(trait for trait, helps in helped.items() if helps),
         is_save=True,
+    )
+
+
+def constitution_save(sheet: Sheet, dc: int, house: HouseRules) -> D20:
+    """Return the save that a house rule calls for. A natural 1 or 20 means nothing special."""
+    traits, tired = sheet.traits, sheet.exhaustion >= house.edition.saves_at_disadvantage
+    bonus = sheet.con + traits.save_bonus + (sheet.proficiency if traits.con_save else 0)
+    return D20(
+        dc, bonus, house.edition.penalty_a_level * sheet.exhaustion, edge=_edge(False, tired)
     )
 
 

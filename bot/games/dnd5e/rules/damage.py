@@ -5,15 +5,14 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.dice.rolls import Dice
 from bot.engine.state import HOUR
-from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.dying import fail_saves, stabilise
+from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_points import capped, die, set_hp
 from bot.games.dnd5e.rules.sheet import Sheet
 
 Result = Literal[
-    "hurt", "falls", "relentless", "fails a save", "third failure", "killed outright",
+    "hurt", "falls", "relentless", "fails a save", "last failure", "killed outright",
     "knocked out", "drained to nothing",
 ]  # fmt: skip
 
@@ -37,50 +36,57 @@ def _relentless(sheet: Sheet) -> Blow | None:
     return None
 
 
-def _above_0_hp(sheet: Sheet, amount: int, house: HouseRules) -> Blow:
+def _kills_outright(sheet: Sheet, past_0: int, scene: Scene) -> bool:
+    return past_0 >= scene.read(scene.house.instant_death, sheet, "Damage that kills outright")
+
+
+def _above_0_hp(sheet: Sheet, amount: int, scene: Scene) -> Blow:
     """B2: 0 HP is dying, and damage left over of max HP or more kills."""
     if amount < sheet.hp:
         return Blow(replace(sheet, hp=sheet.hp - amount), "hurt")
-    if amount - sheet.hp >= sheet.full_hp(house):
+    if _kills_outright(sheet, amount - sheet.hp, scene):
         return Blow(die(sheet), "killed outright", ("B2",))
-    return _relentless(sheet) or Blow(set_hp(sheet, 0, house), "falls", ("B2",))
+    return _relentless(sheet) or Blow(set_hp(sheet, 0, scene.house), "falls", ("B2",))
 
 
-def _at_0_hp(sheet: Sheet, amount: int, critical: bool, house: HouseRules) -> Blow:
+def _at_0_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow:
     """B4: a failed save, or two from a critical hit. Max HP or more kills."""
-    if amount >= sheet.full_hp(house):
+    if _kills_outright(sheet, amount, scene):
         return Blow(die(sheet), "killed outright", ("B4",))
-    sheet = fail_saves(sheet, 2 if critical else 1)
-    return Blow(sheet, "third failure" if sheet.dead else "fails a save", ("B4",))
+    sheet = fail_saves(sheet, 2 if critical else 1, scene.house)
+    return Blow(sheet, "last failure" if sheet.dead else "fails a save", ("B4",))
 
 
-def take_damage(sheet: Sheet, amount: int, critical: bool, house: HouseRules) -> Blow:
+def take_damage(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow:
+    scene = replace(scene, damage=amount, hp_before=sheet.hp)
     sheet, through = _absorb(sheet, amount)
     if through == 0:
         blow = Blow(sheet, "hurt")
     elif sheet.hp:
-        blow = _above_0_hp(sheet, through, house)
+        blow = _above_0_hp(sheet, through, scene)
     else:
-        blow = _at_0_hp(sheet, through, critical, house)
+        blow = _at_0_hp(sheet, through, critical, scene)
     return blow if through == amount else replace(blow, rules=("B1", *blow.rules))
 
 
-def drain(sheet: Sheet, amount: int, house: HouseRules, critical: bool = False) -> Blow:
+def drain(sheet: Sheet, amount: int, scene: Scene, critical: bool = False) -> Blow:
     """B8: drain life. The blow is judged against the old maximum, which then falls by as much."""
-    blow = take_damage(sheet, amount, critical, house)
+    blow = take_damage(sheet, amount, critical, scene)
     drained = sheet.drained + min(amount, sheet.changed_max)
-    after = capped(replace(blow.sheet, drained=drained), house)
+    after = capped(replace(blow.sheet, drained=drained), scene.house)
     result = "drained to nothing" if after.dead and not blow.sheet.dead else blow.result
     return Blow(after, result, (*blow.rules, "B8"))
 
 
-def knock_out(sheet: Sheet, amount: int, house: HouseRules, dice: Dice) -> Blow:
+def knock_out(sheet: Sheet, amount: int, scene: Scene) -> Blow:
     """Knock out someone whom the blow would leave at 0 HP. A smaller one is ordinary damage."""
     soaked, through = _absorb(sheet, amount)
     if through < sheet.hp:
-        return take_damage(sheet, amount, False, house)
-    if house.edition.knockout_leaves_hp:
+        return take_damage(sheet, amount, False, scene)
+    if scene.house.edition.knockout_leaves_hp:
         return Blow(replace(soaked, hp=1, wakes_in=HOUR, knocked_out=True), "knocked out")
     return _relentless(soaked) or Blow(
-        replace(stabilise(soaked, dice), knocked_out=True), "knocked out", ("B5",)
+        replace(stabilise(soaked, scene.house, scene.dice), knocked_out=True),
+        "knocked out",
+        ("B5",),
     )

@@ -8,14 +8,15 @@ from msgspec.structs import replace
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import recovery, rest_length
+from bot.games.dnd5e.rules import days, events, recovery, rest_length
+from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_dice import Spent
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.rest_length import Asked
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.rules.time import DAWN, hours_pass
+from bot.games.dnd5e.rules.time import DAWN
 
 _SHORTEST_NIGHT = 4 * HOUR
 
@@ -23,17 +24,18 @@ _SHORTEST_NIGHT = 4 * HOUR
 class Downtime(Struct, frozen=True):
     sheet: Sheet
     spent: dict[int, list[Spent]]  # by night, from 1
+    fired: list[Fired]
 
 
-def nights(sheet: Sheet, kind: RestKind, days: int, house: HouseRules) -> list[RestKind]:
-    """Return the rests that fit. Days that a rest of several days leaves over have a short one."""
-    free = days * DAY - rest_length.wait_for_hp(sheet, house)
+def nights(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
+    """Return the rests that fit in `length` days. Days left over have a short one."""
+    free = length * DAY - rest_length.wait_for_hp(sheet, house)
     if kind.is_long and kind.length < _SHORTEST_NIGHT:
         return [kind] * min(MAX_DAYS, free // kind.length)
     if kind.length <= DAY:
-        return [kind] * days
+        return [kind] * length
     whole, short = [kind] * (free // kind.length), house.rests["short"]
-    others = [short] * ((days * DAY - len(whole) * kind.length) // max(DAY, short.length))
+    others = [short] * ((length * DAY - len(whole) * kind.length) // max(DAY, short.length))
     # Hit Dice are not spent ahead of a rest that heals anyway.
     return whole + others if kind.hp.constant == MAX_AMOUNT else others + whole
 
@@ -51,6 +53,18 @@ def _spend_dice(
     return patient.sheet, spent
 
 
+def _night(
+    sheet: Sheet, kind: RestKind, spends: bool, scene: Scene
+) -> tuple[Sheet, list[Spent], list[Fired]]:
+    rested = recovery.recover(sheet, kind, scene)
+    sheet, dice = (
+        _spend_dice(rested.sheet, kind, rested.most_dice, scene) if spends else (rested.sheet, [])
+    )
+    sheet = recovery.at_finish(sheet, kind, [die.size for die in dice], scene).sheet
+    sheet, fired = events.run(sheet, events.end_of(kind), replace(scene, spent_now=len(dice)))
+    return sheet, dice, fired
+
+
 def _last_waking(sheet: Sheet, start: int, end: int) -> int:
     """Return the last morning, or as much later as a whole number of days since the rest before."""
     morning = end - (end - DAWN) % DAY
@@ -64,23 +78,32 @@ def _recovered(sheet: Sheet, house: HouseRules) -> bool:
 
 def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene) -> Downtime:
     """Play those rests. The hurt spend Hit Dice in each but a last long one, which returns them."""
-    house, start, spent = scene.house, scene.now, {}
+    house, start, result = scene.house, scene.now, Downtime(sheet, {}, [])
     woke_last = _last_waking(sheet, start, start + minutes)
     long = any(kind.is_long for kind in rests)
-    sheet = hours_pass(replace(sheet, drained=0) if long else sheet, minutes, house).sheet
+    day_by_day = scene.runs_rules and bool(house.rules)
+    sheet = replace(sheet, drained=0) if long else sheet
+    if not (day_by_day and rests):
+        lived = days.live(sheet, minutes, 0, scene)
+        sheet = lived.passed.sheet
+        result.fired.extend(lived.fired)
     for night, kind in enumerate(rests, 1):
-        each = minutes // len(rests)
-        sheet = recovery.lie_down(sheet, Asked(kind, start + (night - 1) * each), each, True, house)
-        rested, tonight = recovery.recover(sheet, kind, scene), list[Spent]()
-        sheet = rested.sheet
+        begins, ends = (start + n * minutes // len(rests) for n in (night - 1, night))
+        sheet = recovery.lie_down(sheet, Asked(kind, begins), ends - begins, True, house)
+        if day_by_day:
+            lived = days.live(sheet, ends - begins, 0, replace(scene, now=begins))
+            sheet = lived.passed.sheet
+            result.fired.extend(lived.fired)
+        if sheet.dead or sheet.dying:
+            continue
         only_chance = len(rests) == 1 and kind.hp.constant == 0
-        if night < len(rests) or only_chance or not kind.is_long:
-            sheet, tonight = _spend_dice(sheet, kind, rested.most_dice, scene)
-        sheet = recovery.at_finish(sheet, kind, [die.size for die in tonight], scene).sheet
-        if tonight:
-            spent[night] = tonight
-        if _recovered(sheet, house) and (kind.is_long or not long):
+        spends = night < len(rests) or only_chance or not kind.is_long
+        sheet, dice, fired = _night(sheet, kind, spends, replace(scene, now=ends))
+        result.fired.extend(fired)
+        if dice:
+            result.spent[night] = dice
+        if not day_by_day and _recovered(sheet, house) and (kind.is_long or not long):
             break
-    if rests:
+    if any(kind.counts_as != "nothing" for kind in rests):
         sheet = replace(sheet, rest_ended=woke_last)
-    return Downtime(replace(sheet, long_rest_ended=woke_last) if long else sheet, spent)
+    return replace(result, sheet=replace(sheet, long_rest_ended=woke_last) if long else sheet)

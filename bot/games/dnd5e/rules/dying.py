@@ -10,7 +10,8 @@ from bot.engine.state import HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20
 from bot.games.dnd5e.rules.d20 import USUAL, D20Result, Situation
-from bot.games.dnd5e.rules.hit_points import die, regain_hp
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.hit_points import die, regain_hp, saves_cleared
 from bot.games.dnd5e.rules.sheet import Sheet
 
 SaveResult = Literal["wakes", "stable", "success", "failure", "two failures", "dies", "periapt"]
@@ -22,19 +23,21 @@ class Save(Struct, frozen=True):
     rolled: D20Result | None = None
 
 
-def stabilise(sheet: Sheet, dice: Dice) -> Sheet:
+def stabilise(sheet: Sheet, house: HouseRules, dice: Dice) -> Sheet:
     """B5 and B9: both counts clear, and they will wake in 1d4 hours."""
     if sheet.stable:
         return sheet
     (hours,) = dice.roll(Throw(1, 4, "Hours until waking"))
-    return replace(sheet, hp=0, successes=0, failures=0, wakes_in=hours * HOUR)
+    return replace(saves_cleared(sheet, house), hp=0, wakes_in=hours * HOUR)
 
 
-def fail_saves(sheet: Sheet, failures: int) -> Sheet:
-    """B3: the third failure kills."""
+def fail_saves(sheet: Sheet, failures: int, house: HouseRules) -> Sheet:
+    """B3: the last failure kills. Any other ends being stable."""
     total = sheet.failures + failures
-    if total >= 3:
+    if total >= house.saves_to_die:
         return die(sheet)
+    if sheet.hp:
+        return replace(sheet, failures=total)
     return replace(sheet, failures=total, wakes_in=0, knocked_out=False)
 
 
@@ -43,13 +46,13 @@ def settle_save(sheet: Sheet, counted: int, passed: bool, house: HouseRules, dic
     if counted == 20:
         return Save(regain_hp(sheet, 1, house), "wakes")
     if counted == 1:
-        after = fail_saves(sheet, 2)
+        after = fail_saves(sheet, 2, house)
         return Save(after, "dies" if after.dead else "two failures")
     if not passed:
-        after = fail_saves(sheet, 1)
+        after = fail_saves(sheet, 1, house)
         return Save(after, "dies" if after.dead else "failure")
-    if sheet.successes == 2:
-        return Save(stabilise(sheet, dice), "stable")
+    if sheet.successes + 1 >= house.saves_to_live:
+        return Save(stabilise(sheet, house, dice), "stable")
     return Save(replace(sheet, successes=sheet.successes + 1), "success")
 
 
@@ -57,11 +60,12 @@ def needs_no_save(sheet: Sheet, house: HouseRules) -> bool:
     return sheet.traits.periapt and house.edition.periapt == "stabilises"
 
 
-def death_save(sheet: Sheet, house: HouseRules, dice: Dice, situation: Situation = USUAL) -> Save:
+def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> Save:
     """Roll one save, and apply it."""
+    house, dice = scene.house, scene.dice
     if needs_no_save(sheet, house):
-        return Save(stabilise(sheet, dice), "periapt")
-    rolled = d20.roll(d20.death_save(sheet, house, situation), "Death save", dice)
+        return Save(stabilise(sheet, house, dice), "periapt")
+    rolled = d20.roll(d20.death_save(sheet, scene, situation), "Death save", dice)
     return replace(settle_save(sheet, rolled.counted, rolled.passed, house, dice), rolled=rolled)
 
 
@@ -86,4 +90,4 @@ def first_aid(
         return Aided(patient, "no change", rule)
     if kit and healer.traits.healer and house.edition.healer == "heals a d6":
         return Aided(regain_hp(patient, 1, house), "woken by the feat", rule)
-    return Aided(stabilise(patient, dice), "stable", rule)
+    return Aided(stabilise(patient, house, dice), "stable", rule)

@@ -1,4 +1,4 @@
-"""The traits that heal when someone uses them: Healer, and 2024's Durable."""
+"""Healing that spends a die at any time: the Healer feat, 2024's Durable, and `field_dice`."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -47,3 +47,14 @@ def speedy_recovery(sheet: Sheet, house: HouseRules, dice: Dice) -> Mended:
     kept, faces = hit_dice.roll(size, Way.PLAIN, dice)
     die = Spent(size, Way.PLAIN, kept, faces, Healing(0, doubled=sheet.traits.periapt))
     return Mended(hit_dice.spend(sheet, die, house), die)
+
+
+def field_dice(sheet: Sheet, most: int, house: HouseRules, dice: Dice) -> tuple[Sheet, list[Spent]]:
+    """Spend Hit Dice outside a rest, each plus Con: largest first, and no more than heal."""
+    spent: list[Spent] = []
+    while len(spent) < most and sheet.dice_left and sheet.missing(house):
+        size = sheet.dice_left[0]
+        kept, faces = hit_dice.roll(size, Way.PLAIN, dice)
+        spent.append(Spent(size, Way.PLAIN, kept, faces, hit_dice.healing_in_rest(sheet, house)))
+        sheet = hit_dice.spend(sheet, spent[-1], house)
+    return sheet, spent

@@ -3,14 +3,17 @@
 from msgspec import Struct
 
 from bot.engine.dice.formulas import Formula
-from bot.engine.dice.rolls import Dice
+from bot.engine.dice.rolls import Dice, FairDice
 from bot.engine.state import HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.sheet import START, Sheet
 
 
 class Scene(Struct, frozen=True):
-    """All that a formula needs besides the sheet. `now` is the game time."""
+    """All that a formula needs besides the sheet. `now` is the game time.
+
+    `runs_rules` is False in downtime, unless the GM has asked for them.
+    """
 
     house: HouseRules
     dice: Dice
@@ -18,10 +21,11 @@ class Scene(Struct, frozen=True):
     spent_now: int = 0
     damage: int = 0
     hp_before: int = 0
+    runs_rules: bool = True
 
     def values(self, sheet: Sheet) -> dict[str, int]:
         """Return what each name in a formula stands for."""
-        rested = START if sheet.long_rest_ended is None else sheet.long_rest_ended
+        rested = sheet.joined if sheet.long_rest_ended is None else sheet.long_rest_ended
         return {
             "level": sheet.level,
             "prof": sheet.proficiency,
@@ -38,6 +42,7 @@ class Scene(Struct, frozen=True):
             "hours_since_long": max(0, self.now - rested) // HOUR,
             "damage": self.damage,
             "hp_before": self.hp_before,
+            **sheet.counted(self.house),
         }
 
     def read(self, formula: Formula, sheet: Sheet, why: str) -> int:
@@ -45,3 +50,7 @@ class Scene(Struct, frozen=True):
         if formula.constant is not None:
             return formula.constant
         return formula.roll(self.values(sheet), sheet.dice[0].size, why, self.dice).total
+
+
+# For a forecast, which does not follow the dice in a formula.
+MIDDLING_DICE = FairDice(lambda low, high: (low + high) // 2)

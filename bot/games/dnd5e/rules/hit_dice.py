@@ -19,6 +19,7 @@ class Way(StrEnum):
     DISADVANTAGE = "disadvantage"
     HALF = "half"
     MAXIMUM = "maximum"
+    AVERAGE = "average"
 
 
 class Healing(Struct, frozen=True):
@@ -42,6 +43,10 @@ class Spent(Struct, frozen=True):
     healing: Healing
 
     @property
+    def rolled_maximum(self) -> bool:
+        return bool(self.faces) and self.kept == self.size
+
+    @property
     def healed(self) -> int:
         return self.healing.of(self.kept)
 
@@ -59,6 +64,8 @@ def roll(size: int, way: Way, dice: Dice) -> tuple[int, Faces]:
         return size, ()
     if way is Way.HALF:
         return size // 2, ()
+    if way is Way.AVERAGE:
+        return size // 2 + 1, ()
     if way is Way.PLAIN:
         faces = dice.roll(Throw(1, size, "Hit Die"))
         return faces[0], faces

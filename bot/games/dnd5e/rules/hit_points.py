@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION, MAX_BOOSTS, Boost, Sheet
+from bot.games.dnd5e.rules.sheet import MAX_BOOSTS, MAX_INJURIES, Boost, Injury, Sheet
 
 AID_LASTS, FEAST_LASTS = 8 * HOUR, DAY
 
@@ -17,12 +17,16 @@ def die(sheet: Sheet) -> Sheet:
     )
 
 
+def saves_cleared(sheet: Sheet, house: HouseRules) -> Sheet:
+    return replace(sheet, successes=0, failures=sheet.failures if house.keeps_failures else 0)
+
+
 def regain_hp(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
-    """B3: any HP wakes the dying and clears their saves."""
+    """B3: any HP wakes the dying and clears their saves, but for failures that a rule keeps."""
     if amount == 0 or sheet.dead:
         return sheet
     hp = min(sheet.full_hp(house), sheet.hp + amount)
-    return replace(sheet, hp=hp, successes=0, failures=0, wakes_in=0, knocked_out=False)
+    return replace(saves_cleared(sheet, house), hp=hp, wakes_in=0, knocked_out=False)
 
 
 def set_hp(sheet: Sheet, hp: int, house: HouseRules) -> Sheet:
@@ -45,9 +49,9 @@ def capped(sheet: Sheet, house: HouseRules) -> Sheet:
 
 
 def with_exhaustion(sheet: Sheet, level: int, house: HouseRules) -> Sheet:
-    """B6: level 6 is death, and max HP may be halved on the way."""
-    if level >= FATAL_EXHAUSTION:
-        return die(replace(sheet, exhaustion=FATAL_EXHAUSTION))
+    """B6: the last level is death, and max HP may be halved on the way."""
+    if level >= house.exhaustion_kills:
+        return die(replace(sheet, exhaustion=house.exhaustion_kills))
     return capped(replace(sheet, exhaustion=max(0, level)), house)
 
 
@@ -81,18 +85,23 @@ def feast(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
 
 def revive(sheet: Sheet, hp: int, house: HouseRules) -> Sheet:
     """B10: alive with that many HP, and perhaps a level of exhaustion lighter."""
-    lifts = house.edition.revival_lifts_a_level or sheet.exhaustion == FATAL_EXHAUSTION
+    lifts = house.edition.revival_lifts_a_level or sheet.exhaustion >= house.exhaustion_kills
     exhaustion = max(0, sheet.exhaustion - 1) if lifts else sheet.exhaustion
-    return regain_hp(alive_again(replace(sheet, exhaustion=exhaustion)), hp, house)
+    return regain_hp(alive_again(replace(sheet, exhaustion=exhaustion), house), hp, house)
 
 
-def alive_again(sheet: Sheet) -> Sheet:
+def alive_again(sheet: Sheet, house: HouseRules) -> Sheet:
     """Return them alive at 0 HP, with nothing left that would kill them again at once."""
     return replace(
         sheet,
         awake=0,
         since_long_rest=0,
         dead=False,
-        exhaustion=min(sheet.exhaustion, FATAL_EXHAUSTION - 1),
+        exhaustion=min(sheet.exhaustion, house.exhaustion_kills - 1),
         drained=min(sheet.drained, sheet.max_hp - 1),
     )
+
+
+def injured(sheet: Sheet, injury: Injury) -> Sheet:
+    """Return them with one more injury, if the sheet has room for it."""
+    return replace(sheet, injuries=(*sheet.injuries, injury)[:MAX_INJURIES])

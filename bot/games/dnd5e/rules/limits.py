@@ -10,7 +10,7 @@ from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import rest_length
 from bot.games.dnd5e.rules.rest_length import Asked
-from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.sheet import MAX_KEPT, RestCount, Sheet
 from bot.games.dnd5e.rules.time import DAWN
 
 RESTS_A_DAY = 3
@@ -21,7 +21,12 @@ class Bar(Struct, frozen=True):
 
     rule: str
     cause: Literal[
-        "no HP", "24 hours, end to end", "16 hours between", "three a day", "one long rest a day"
+        "no HP",
+        "24 hours, end to end",
+        "16 hours between",
+        "three a day",
+        "one long rest a day",
+        "its limit",
     ]
 
 
@@ -56,6 +61,29 @@ def three_a_day(sheet: Sheet, now: int, kind: RestKind, house: HouseRules) -> Ba
     return Bar("R4", "three a day") if had >= RESTS_A_DAY else None
 
 
+def _count(sheet: Sheet, now: int, kind: RestKind) -> RestCount:
+    """Return their count of that kind, brought up to this day."""
+    found = next((c for c in sheet.rest_counts if c.kind == kind.key), RestCount(kind.key, 0, 0, 0))
+    return found if found.day == day(now) else replace(found, day=day(now), that_day=0)
+
+
+def had(sheet: Sheet, now: int, kind: RestKind) -> int:
+    """Return how many rests count towards the kind's own limit."""
+    found = _count(sheet, now, kind)
+    return found.that_day if kind.limit and kind.limit.per == "day" else found.since_long
+
+
+def _towards_its_limit(sheet: Sheet, now: int, kind: RestKind) -> Sheet:
+    counts = [c for c in sheet.rest_counts if c.kind != kind.key]
+    if kind.is_long:
+        counts = [replace(c, since_long=0) for c in counts]
+    if kind.limit:
+        own = _count(sheet, now, kind)
+        more = [min(MAX_AMOUNT, n + 1) for n in (own.that_day, own.since_long)]
+        counts.append(RestCount(kind.key, own.day, *more))
+    return replace(sheet, rest_counts=tuple(counts[-MAX_KEPT:]))
+
+
 def barred(sheet: Sheet, asked: Asked, minutes: int, house: HouseRules) -> Bar | None:
     """Return why a rest of that many minutes would restore nothing, if it would not."""
     kind, wait = asked.kind, rest_length.wait_for_hp(sheet, house)
@@ -67,11 +95,15 @@ def barred(sheet: Sheet, asked: Asked, minutes: int, house: HouseRules) -> Bar |
         return Bar("W3", "no HP")
     if wait and not kind.is_long and house.edition.short_rest_needs_hp:
         return Bar("W2", "no HP")
+    if kind.limit and had(sheet, asked.now, kind) >= kind.limit.most:
+        return Bar("", "its limit")
     return three_a_day(sheet, asked.now, kind, house)
 
 
 def counted(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: HouseRules) -> Sheet:
     """Return the sheet with one more rest, which begins now."""
+    if restores:
+        sheet = _towards_its_limit(sheet, now, kind)
     if house.rest_limit != "three-a-day" or kind.counts_as == "nothing":
         return sheet
     sheet = on_day(sheet, now)
@@ -82,3 +114,9 @@ def counted(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: House
     if restores and sheet.short_rests < RESTS_A_DAY:
         return replace(sheet, short_rests=sheet.short_rests + 1)
     return replace(sheet, short_rests_beyond=min(MAX_AMOUNT, sheet.short_rests_beyond + 1))
+
+
+def carried(sheet: Sheet, then: int, now: int) -> Sheet:
+    """Return the sheet on another campaign's clock. Today's counts go along, whatever day it is."""
+    counts = tuple(replace(c, day=c.day + day(now) - day(then)) for c in sheet.rest_counts)
+    return replace(on_day(sheet, then), rest_day=max(0, day(now)), rest_counts=counts)

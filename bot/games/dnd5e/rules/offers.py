@@ -7,6 +7,14 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.hit_dice import Way
 from bot.games.dnd5e.rules.rest import Progress
 
+# What a kind's `die` makes of each way that treatment may earn.
+_BY_DIE: dict[str, dict[Way, Way]] = {
+    "rolled": {},
+    "advantage": {Way.PLAIN: Way.ADVANTAGE, Way.DISADVANTAGE: Way.PLAIN},
+    "average": {Way.PLAIN: Way.AVERAGE, Way.HALF: Way.AVERAGE},
+    "max": dict.fromkeys(Way, Way.MAXIMUM),
+}
+
 
 class Offer(Struct, frozen=True):
     """The ways in which the next Hit Die may be spent, and the rule that says so."""
@@ -53,5 +61,8 @@ def offer(kind: RestKind, progress: Progress, house: HouseRules) -> Offer:
     if kind.needs_kit and not progress.kit:
         return Offer()
     if not kind.has_checks:
-        return Offer((Way.PLAIN,), "W2")
-    return _in_long_rest(progress, house) if kind.is_long else _in_short_rest(progress)
+        earned = Offer((Way.PLAIN,), "W2")
+    else:
+        earned = _in_long_rest(progress, house) if kind.is_long else _in_short_rest(progress)
+    changed = _BY_DIE[kind.die]
+    return Offer(tuple(dict.fromkeys(changed.get(way, way) for way in earned.ways)), earned.rule)

@@ -103,7 +103,7 @@ class Patient(Struct, frozen=True):
 
     def spend(self, size: int, way: Way, dice: Dice) -> tuple[Self, Spent]:
         die = Spent(size, way, *hit_dice.roll(size, way, dice), self.healing)
-        after = self.without_die(size).having(rolled_maximum=die.kept == size)
+        after = self.without_die(size).having(rolled_maximum=die.rolled_maximum)
         return after.healed(die.healed), die
 
     def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:

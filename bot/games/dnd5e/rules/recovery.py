@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import hit_dice, limits, sleeplessness
+from bot.games.dnd5e.rules import days, hit_dice, limits, sleeplessness
+from bot.games.dnd5e.rules.days import Lived
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.rest_length import Asked
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.rules.time import Passed, hours_pass
 
 
 class Recovered(Struct, frozen=True):
@@ -23,6 +23,7 @@ class Recovered(Struct, frozen=True):
     dice_back: int = 0
     rules: tuple[str, ...] = ()
     most_dice: int | None = None
+    mended: tuple[str, ...] = ()  # injuries
 
 
 def lie_down(sheet: Sheet, asked: Asked, minutes: int, restores: bool, house: HouseRules) -> Sheet:
@@ -57,12 +58,20 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene) -> Recovered:
     lifted = max(0, scene.read(kind.exhaustion_lifted, sheet, "Exhaustion lifted"))
     hp, due = healing(sheet, kind, scene), dice_due(sheet, kind, scene, "before")
     most = max(0, scene.read(kind.dice, sheet, "Hit Dice allowed"))
-    rested = replace(sheet, exhaustion=max(0, sheet.exhaustion - lifted))
+    mended = tuple(injury.text for injury in sheet.injuries if kind.clears(injury.until))
+    rested = replace(
+        sheet,
+        exhaustion=max(0, sheet.exhaustion - lifted),
+        failures=0 if kind.clears(house.failures_clear) else sheet.failures,
+        injuries=tuple(injury for injury in sheet.injuries if not kind.clears(injury.until)),
+    )
     after = hit_dice.regain(regain_hp(rested, hp, house), due)
     healed, back = after.hp - sheet.hp, sheet.dice_spent - after.dice_spent
     given = {"exhaustion_lifted": lifted and sheet.exhaustion, "hp": healed, "dice_back": back}
     rules = tuple(house.number(f"{kind.key}.{field}") for field, some in given.items() if some)
-    return Recovered(after, healed, back, rules, most if kind.dice.constant is None else None)
+    return Recovered(
+        after, healed, back, rules, most if kind.dice.constant is None else None, mended
+    )
 
 
 def at_finish(sheet: Sheet, kind: RestKind, spent: Sequence[int], scene: Scene) -> Recovered:
@@ -76,15 +85,14 @@ def at_finish(sheet: Sheet, kind: RestKind, spent: Sequence[int], scene: Scene) 
 class Slept(Struct, frozen=True):
     """All that approving a rest does to someone in it."""
 
-    passed: Passed
+    lived: Lived
     recovered: Recovered
 
 
 def sleep(sheet: Sheet, asked: Asked, minutes: int, restores: bool, scene: Scene) -> Slept:
     """Let the rest's hours pass, and then give its benefits if it restores."""
-    passed = hours_pass(
-        lie_down(sheet, asked, minutes, restores, scene.house), minutes, scene.house
-    )
-    if passed.sheet.dead or not restores:
-        return Slept(passed, Recovered(passed.sheet))
-    return Slept(passed, recover(passed.sheet, asked.kind, scene))
+    lived = days.live(lie_down(sheet, asked, minutes, restores, scene.house), minutes, 0, scene)
+    sheet = lived.passed.sheet
+    if sheet.dead or sheet.dying or not restores:
+        return Slept(lived, Recovered(sheet))
+    return Slept(lived, recover(sheet, asked.kind, replace(scene, now=asked.now + minutes)))

@@ -1,24 +1,29 @@
 """A fifth-edition character."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, Amount, Condition, Serial, Stored
-from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.house_rules.keys import MAX_INJURY
+from bot.games.dnd5e.house_rules.value import MAX_EXHAUSTION, MAX_SAVES, HouseRules
 
 START = 8 * HOUR  # a campaign's clock begins here
-SIZES = (12, 10, 8, 6)
+SIZES = (12, 10, 8, 6, 4)
 MAX_DICE = 20
 CON_RANGE = (-5, 10)
 MEDICINE_RANGE = (-10, 30)
 SAVE_BONUS_RANGE = (-10, 20)
-FATAL_EXHAUSTION = 6
+MAX_INJURIES = 10
 MAX_BOOSTS = 10
+MAX_KEPT = 24
 _WORSE_THAN_WOUNDS = 3  # levels of exhaustion
 
-Size = Annotated[int, Meta(ge=6, le=12, multiple_of=2)]
-Saves = Annotated[int, Meta(ge=0, le=2)]
+Size = Annotated[int, Meta(ge=4, le=12, multiple_of=2)]
+Saves = Annotated[int, Meta(ge=0, lt=MAX_SAVES)]
+Key = Annotated[str, Meta(max_length=24)]
 # Below 0 for someone who has come from a campaign with a later clock.
 Moment = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 
@@ -42,6 +47,8 @@ class Traits(Stored, frozen=True):
     song_of_rest: Literal[0, 6, 8, 10, 12] = 0
     chef: bool = False
     trance: bool = False
+    con_save: bool = False
+    companion: bool = False
 
 
 class Boost(Stored, frozen=True):
@@ -54,6 +61,23 @@ class Boost(Stored, frozen=True):
 Boosts = Annotated[tuple[Boost, ...], Meta(max_length=MAX_BOOSTS)]
 
 
+class Injury(Stored, frozen=True):
+    """It heals when its minutes are up, or with a kind of rest. With neither, it must be cured."""
+
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_INJURY)]
+    ends_in: Serial = 0
+    until: Key = ""
+
+
+class RestCount(Stored, frozen=True):
+    """The rests of one kind that have restored: on one day, and since a long rest."""
+
+    kind: Key
+    day: Moment
+    that_day: Amount
+    since_long: Amount
+
+
 class Sheet(Stored, frozen=True):
     """Times are minutes of game time. Pools run from the largest die to the smallest."""
 
@@ -64,7 +88,7 @@ class Sheet(Stored, frozen=True):
     medicine: Annotated[int, Meta(ge=MEDICINE_RANGE[0], le=MEDICINE_RANGE[1])] = 0
     kits: Amount = 0
     temp: Amount = 0
-    exhaustion: Annotated[int, Meta(ge=0, le=FATAL_EXHAUSTION)] = 0
+    exhaustion: Annotated[int, Meta(ge=0, le=MAX_EXHAUSTION)] = 0
     successes: Saves = 0
     failures: Saves = 0
     wakes_in: Annotated[int, Meta(ge=0, le=240)] = 0  # above 0 while stable or knocked out
@@ -81,6 +105,11 @@ class Sheet(Stored, frozen=True):
     had_healer_feat: bool = False
     rest_ended: Moment | None = None
     long_rest_ended: Moment | None = None
+    joined: Moment = START
+    injuries: Annotated[tuple[Injury, ...], Meta(max_length=MAX_INJURIES)] = ()
+    # Those that have left their start. One that the rules no longer have is kept, in case.
+    counters: Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)] = ()
+    rest_counts: Annotated[tuple[RestCount, ...], Meta(max_length=MAX_KEPT)] = ()
 
     # The minutes that count for R6 and for R7.
     awake: Serial = 0
@@ -96,6 +125,10 @@ class Sheet(Stored, frozen=True):
     @property
     def conscious(self) -> bool:
         return self.hp > 0 and not self.wakes_in
+
+    @property
+    def is_companion(self) -> bool:
+        return self.traits.companion
 
     @property
     def stable(self) -> bool:
@@ -139,6 +172,16 @@ class Sheet(Stored, frozen=True):
         """B6: return the most HP that they can have now. Exhaustion halves what B7 and B8 leave."""
         most = self.changed_max
         return max(1, most // 2 if self.exhaustion >= house.edition.max_hp_halved else most)
+
+    def counted(self, house: HouseRules) -> dict[str, int]:
+        """Return the value of each counter that the rules have."""
+        own = dict(self.counters)
+        return {name: own.get(name, start) for name, start in house.counters.items()}
+
+    def with_counters(self, values: Mapping[str, int]) -> Self:
+        others = [pair for pair in self.counters if pair[0] not in values]
+        changed = sorted([*values.items(), *others][:MAX_KEPT])
+        return replace(self, counters=tuple(changed))
 
     def missing(self, house: HouseRules) -> int:
         return self.full_hp(house) - self.hp

@@ -22,6 +22,7 @@ class Passed(Struct, frozen=True):
     ended: tuple[Literal["aid", "feast"], ...] = ()
     lost: int = 0
     rules: tuple[str, ...] = ()
+    mended: tuple[str, ...] = ()  # injuries
 
 
 def until(now: int, time_of_day: int) -> int:
@@ -50,4 +51,10 @@ def hours_pass(sheet: Sheet, minutes: int, house: HouseRules) -> Passed:
     if after.feast < sheet.feast:
         ended += ("feast",)
     rules = ("B5" if woken.hp > sheet.hp else "", "B7" if ended else "")
-    return Passed(after, woke, ended, woken.hp - after.hp, tuple(filter(None, rules)))
+    mended = tuple(injury.text for injury in sheet.injuries if 0 < injury.ends_in <= minutes)
+    if sheet.injuries:
+        left = (i for i in sheet.injuries if not 0 < i.ends_in <= minutes)
+        after = replace(
+            after, injuries=tuple(replace(i, ends_in=max(0, i.ends_in - minutes)) for i in left)
+        )
+    return Passed(after, woke, ended, woken.hp - after.hp, tuple(filter(None, rules)), mended)

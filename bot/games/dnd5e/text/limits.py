@@ -1,9 +1,22 @@
 """Why a rest restores nothing, in words."""
 
-BARS = {
-    "no HP": "it needs 1 HP at the start",
-    "24 hours, end to end": "only one long rest in 24 hours does",
+from bot.games.dnd5e.house_rules.kinds import Limit, RestKind
+from bot.games.dnd5e.rules.limits import Bar
+
+_CAUSES = {
+    "no HP": "a rest needs 1 HP at its start",
+    "24 hours, end to end": "only one long rest counts in 24 hours",
     "16 hours between": "16 hours must pass between two long rests",
-    "three a day": "only three rests a day do",
-    "one long rest a day": "only one long rest a day does",
+    "three a day": "the limit is three rests a day",
+    "one long rest a day": "the limit is one long rest a day",
 }
+
+
+def limit(found: Limit) -> str:
+    return f"{found.most} a day" if found.per == "day" else f"{found.most} between long rests"
+
+
+def why(bar: Bar, kind: RestKind) -> str:
+    if bar.cause == "its limit" and kind.limit:
+        return f"the limit for this kind of rest is {limit(kind.limit)}"
+    return _CAUSES[bar.cause]

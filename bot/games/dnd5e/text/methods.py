@@ -13,7 +13,7 @@ METHODS = {
     "stabilise": "Spare the Dying, with no kit or roll",
     "revive": "bring back the dead, if a GM approves",
     "healer-feat": "heal with a kit use, for those with the Healer trait",
-    "hit-die": "spend your own Hit Die, with 2024's Durable trait",
+    "hit-die": "spend your own Hit Die, with 2024's Durable or a house rule",
 }
 
 

@@ -6,6 +6,7 @@ from bot.engine.dice.formulas import Formula
 from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.text import limits
 from bot.games.dnd5e.text.times import span
 
 _NEEDS = {
@@ -13,6 +14,14 @@ _NEEDS = {
     "kit": "nobody spends Hit Dice until a kit use has been spent on them",
     "treatment": "Hit Dice go by Healing Revisited's kits and checks",
     "treatment-with-kit": "Hit Dice go by Healing Revisited's kits and checks, and need a kit use",
+}
+
+
+_DIE = {
+    "rolled": "is rolled",
+    "advantage": "is rolled with advantage",
+    "average": "gives its average, rounded up",
+    "max": "gives its maximum",
 }
 
 
@@ -44,8 +53,44 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
         case "exhaustion_lifted":
             some, whole = "it lifts exhaustion by {}", "it lifts all exhaustion"
             return _how_much(kind.exhaustion_lifted, "it lifts no exhaustion", some, whole)
-    raise KeyError(field)
+        case "die":
+            return f"each Hit Die {_DIE[kind.die]}, plus Con"
+        case "counts_as":
+            return (
+                "it counts as no rest"
+                if kind.counts_as == "nothing"
+                else f"it counts as a {kind.counts_as} rest"
+            )
+        case "limit":
+            return (
+                f"no more than {limits.limit(kind.limit)} restore"
+                if kind.limit
+                else "it has no limit of its own"
+            )
+        case "interrupted":
+            instead = house.rests[kind.interrupted].name if kind.interrupted else "nothing"
+            return f"if interrupted, it can be worth {instead}"
+        case "asked_by":
+            return "only a GM hands it out" if kind.asked_by == "gm" else "anyone may ask for it"
+    return f"it is called {kind.name}"
 
 
 def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
     return f"{kind.name}: {'; '.join(clause(kind, field, house) for field in fields)}."
+
+
+def whole(kind: RestKind, house: HouseRules) -> str:
+    """Return all that there is to say of a kind of rest."""
+    fields = ["length", "counts_as", "hp", "dice"]
+    if kind.spends_dice:
+        fields += ["die"] * (kind.die != "rolled") + ["needs"] * (kind.needs != "nothing")
+    fields.append("dice_back")
+    if kind.spends_dice and kind.dice_back.constant != 0:
+        fields.append("dice_back_when")
+    fields.append("exhaustion_lifted")
+    unusual = {
+        "limit": kind.limit,
+        "interrupted": kind.interrupted,
+        "asked_by": kind.asked_by == "gm",
+    }
+    return sentence(kind, fields + [field for field, value in unusual.items() if value], house)

@@ -19,7 +19,20 @@ HOW = {
     Way.DISADVANTAGE: " with disadvantage",
     Way.HALF: " at half",
     Way.MAXIMUM: " at maximum",
+    Way.AVERAGE: " at average",
 }
+ORDINALS = (
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+)
 BONUSES = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}
 
 

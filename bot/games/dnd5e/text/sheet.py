@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from bot.engine.text.formatting import bar, signed
+from bot.engine.text.formatting import bar, changes, count, signed, titled
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import limits
-from bot.games.dnd5e.rules.sheet import Boost, Sheet
+from bot.games.dnd5e.rules.sheet import Boost, Injury, Sheet
 from bot.games.dnd5e.text import traits
+from bot.games.dnd5e.text.limits import limit
 from bot.games.dnd5e.text.times import span
 
 _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
@@ -17,6 +18,15 @@ def _shown_max(sheet: Sheet, house: HouseRules) -> int:
     return 0 if drained_away else sheet.full_hp(house)
 
 
+def _shows_failures(house: HouseRules) -> bool:
+    """Return whether failed death saves are a value like any other, since they outlast dying."""
+    return house.keeps_failures and not house.hides_saves
+
+
+def counters(sheet: Sheet, house: HouseRules) -> dict[str, str]:
+    return {titled(name): str(value) for name, value in sheet.counted(house).items()}
+
+
 def values(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     return {
         "HP": f"{sheet.hp}/{_shown_max(sheet, house)}",
@@ -24,19 +34,52 @@ def values(sheet: Sheet, house: HouseRules) -> dict[str, str]:
         **{f"d{pool.size}": f"{pool.left}/{pool.total}" for pool in sheet.dice},
         "Kits": str(sheet.kits),
         "Exhaustion": str(sheet.exhaustion),
+        **(
+            {"Failures": f"{sheet.failures}/{house.saves_to_die}"} if _shows_failures(house) else {}
+        ),
+        **counters(sheet, house),
     }
 
 
-def saves(sheet: Sheet) -> str:
-    return f"Successes {sheet.successes}/3 · Failures {sheet.failures}/3"
+def failures(sheet: Sheet, house: HouseRules) -> str:
+    return f"Failures {sheet.failures}/{house.saves_to_die}"
+
+
+def saves(sheet: Sheet, house: HouseRules) -> str:
+    """Return both counts, whether or not the table may see them."""
+    return f"Successes {sheet.successes}/{house.saves_to_live} · {failures(sheet, house)}"
+
+
+def secrets(sheet: Sheet, house: HouseRules) -> dict[str, str]:
+    """Return the counts that nothing else here gives, where death saves are hidden."""
+    if not house.hides_saves or sheet.dead:
+        return {}
+    found = {"Successes": f"{sheet.successes}/{house.saves_to_live}"} if sheet.dying else {}
+    if sheet.dying or house.keeps_failures:
+        found["Failures"] = f"{sheet.failures}/{house.saves_to_die}"
+    return found
+
+
+def injury(found: Injury, house: HouseRules) -> str:
+    if found.until in house.rests:
+        return f"{found.text} (until a rest: {house.rests[found.until].name})"
+    return f"{found.text} (for {span(found.ends_in)})" if found.ends_in else found.text
 
 
 def status(sheet: Sheet, house: HouseRules) -> str:
-    parts = [f"{label} {value}" for label, value in values(sheet, house).items() if value != "0"]
+    own = counters(sheet, house)
+    shown = {
+        k: v for k, v in values(sheet, house).items() if k != "Failures" and (v != "0" or k in own)
+    }
+    parts = [f"{label} {value}" for label, value in shown.items()]
     if sheet.dying:
-        parts.append(saves(sheet))
-    elif sheet.wakes_in:
+        parts.append("Death saves hidden" if house.hides_saves else saves(sheet, house))
+    elif sheet.failures and not house.hides_saves:
+        parts.append(failures(sheet, house))
+    if sheet.wakes_in:
         parts.append(f"Wakes in {span(sheet.wakes_in)}")
+    if sheet.injuries:
+        parts.append(count(len(sheet.injuries), "injury", "injuries"))
     return f"{bar(sheet.hp, sheet.full_hp(house))} {' · '.join(parts)}"
 
 
@@ -57,6 +100,13 @@ def change(before: Sheet, after: Sheet, house: HouseRules, resting: bool) -> str
         parts.append(_count("Kits", before.kits, after.kits))
     if before.exhaustion or after.exhaustion:
         parts.append(_count("Exhaustion", before.exhaustion, after.exhaustion))
+    if (
+        _shows_failures(house)
+        and not (after.dying or after.dead)
+        and (before.failures or after.failures)
+    ):
+        parts.append(failures(after, house))
+    parts += changes(counters(before, house), counters(after, house))
     return " · ".join(parts)
 
 
@@ -64,7 +114,10 @@ def exhaustion_effects(sheet: Sheet, house: HouseRules) -> str:
     """B6: return all that their level of exhaustion does, also to what Respite does not roll."""
     level, edition = sheet.exhaustion, house.edition
     if edition.penalty_a_level:
-        return f"−{edition.penalty_a_level * level} on d20 rolls, and −{5 * level} feet of speed"
+        speed = (
+            f", and −{edition.feet_a_level * level} feet of speed" if edition.feet_a_level else ""
+        )
+        return f"−{edition.penalty_a_level * level} on d20 rolls{speed}"
     effects = ["disadvantage on checks"]
     if level >= edition.saves_at_disadvantage:
         effects = ["disadvantage on checks, attacks and all saves"]
@@ -100,7 +153,9 @@ def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
         found["Usual max HP"] = changed
     if sheet.exhaustion and not sheet.dead:
         found["Exhaustion gives"] = exhaustion_effects(sheet, house)
-    if sheet.dying:
+    if sheet.injuries:
+        found["Injuries:"] = "; ".join(injury(each, house) for each in sheet.injuries)
+    if sheet.dying and not house.hides_saves:
         found["Death saves"] = f"{sheet.successes} passed, {sheet.failures} failed"
     if sheet.wakes_in:
         found["Wakes in"] = span(sheet.wakes_in)
@@ -126,6 +181,9 @@ def rests(sheet: Sheet, now: int, house: HouseRules) -> dict[str, str]:
         today = limits.on_day(sheet, now)
         short = today.short_rests + today.short_rests_beyond
         found["Rests today:"] = f"{short} short, {today.long_rested + today.long_rests_beyond} long"
+    for kind in house.rests.values():
+        if kind.limit:
+            found[f"{kind.name}:"] = f"{limits.had(sheet, now, kind)} had, of {limit(kind.limit)}"
     if house.exhaustion_clock:
         found["Towards exhaustion:"] = (
             f"{span(sheet.awake)} with no rest, {span(sheet.since_long_rest)} with no long rest"

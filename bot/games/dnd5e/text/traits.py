@@ -19,6 +19,8 @@ TITLES = {
     "song_of_rest": "Song of Rest",
     "chef": "Chef",
     "trance": "Trance",
+    "con_save": "Con save proficiency",
+    "companion": "Companion",
 }
 _ALIKE = {
     "save_bonus": "Its number is added to death saves",
@@ -30,6 +32,8 @@ _ALIKE = {
     "song_of_rest": "In a short rest, everyone who spends a Hit Die heals the song's die more",
     "chef": "In a short rest, everyone who spends a Hit Die heals a d8 more",
     "trance": "A long rest needs only 4 hours",
+    "con_save": "Proficiency is added to a Constitution save that a house rule calls for",
+    "companion": "A familiar or mount: not part of party, and never offered as a healer",
 }
 _BY_EDITION = {
     "raises the least": "A Hit Die heals at least twice Con, and at least 2",

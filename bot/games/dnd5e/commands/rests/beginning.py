@@ -5,12 +5,14 @@ from msgspec.structs import replace
 from bot.engine.actions import Approve
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Request
-from bot.engine.state import HOUR
+from bot.engine.state import DAY, HOUR
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import within
-from bot.games.dnd5e.actions import SetExtra
-from bot.games.dnd5e.commands.rests import extra_healing, hours
+from bot.games.dnd5e.actions import RestDifferently, SetExtra
+from bot.games.dnd5e.commands import consequences
+from bot.games.dnd5e.commands.rests import differently, extra_healing, hours
+from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules import limits, rest_length, sleeplessness
@@ -18,7 +20,7 @@ from bot.games.dnd5e.rules.rest_length import TRANCE_HOURS
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import DAWN, until
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
-from bot.games.dnd5e.text.limits import BARS
+from bot.games.dnd5e.text.limits import why
 from bot.games.dnd5e.text.times import Clock5e, span
 
 
@@ -64,18 +66,14 @@ def _length_lines(rest: OpenRest) -> list[str]:
     return lines
 
 
-def _caution(rest: OpenRest, sheet: Sheet) -> str | None:
+def _caution(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
     """Return a warning for someone whom the rest would restore."""
     house, now, long = rest.house, rest.asked.now, rest.house.rests["long"]
-    if (
-        rest.kind.needs_kit
-        and sheet.missing(house)
-        and not any(c.sheet.kits for c in rest.sleepers)
-    ):
+    if kind.needs_kit and sheet.missing(house) and not any(c.sheet.kits for c in rest.sleepers):
         return "Hit Dice need a kit use, and nobody in the rest has one. /kits adds some."
-    afterwards = limits.counted(sheet, now, rest.kind, True, house)
+    afterwards = limits.counted(sheet, now, kind, True, house)
     if (
-        not rest.kind.is_long
+        not kind.is_long
         and not limits.three_a_day(sheet, now, long, house)
         and limits.three_a_day(afterwards, now, long, house)
     ):
@@ -103,15 +101,21 @@ def request(rest: OpenRest) -> Request:
         elif c not in rest.sleepers:
             warning = _left_awake(rest, c.sheet)
         elif bar := rest.bar(c):
-            warning = f"it restores nothing, since {BARS[bar.cause]}."
+            warning = f"this rest would restore nothing, because {why(bar, rest.kind_of(c))}."
             buttons = [Button("Allow in full", Approve(in_full=True))]
         else:
-            warning = _caution(rest, c.sheet)
+            warning = _caution(rest, c.sheet, rest.kind_of(c))
         if warning:
             warnings[c.id] = warning
     if rest.kind.spends_dice:
         buttons.append(Button("Extra healing…", SetExtra()))
-    return Request(_length_lines(rest) + extra_healing.described(rest), warnings, buttons)
+    if rest.campaign.house_rules:
+        buttons.append(Button("Rest differently…", RestDifferently()))
+    return Request(
+        _length_lines(rest) + differently.described(rest) + extra_healing.described(rest),
+        warnings,
+        buttons,
+    )
 
 
 def begin(house: HouseRules, turn: Turn5e, in_full: bool) -> None:
@@ -122,10 +126,9 @@ def begin(house: HouseRules, turn: Turn5e, in_full: bool) -> None:
         raise Refusal(
             f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
         )
+    consequences.require_within_limit(house, turn, {"dawn": rest.length // DAY})
     for character in [c for c in turn.campaign.characters.values() if c not in rest.sleepers]:
-        parts = hours.stay_awake(house, turn, character, rest.length, rest.asked.least_length)
-        if parts and character.id in turn.rest.outside:
-            turn.note(" · ".join(parts), character)
+        hours.stay_awake(house, turn, character, rest.length, rest.asked.least_length)
     for character in rest.sleepers:
         hours.sleep(rest, turn, character, rest.length, None if in_full else rest.bar(character))
     turn.change(clock=rest.asked.now + rest.length)

@@ -3,12 +3,13 @@
 from msgspec.structs import replace
 
 from bot.games.dnd5e.advice.standing import wastes_kit
+from bot.games.dnd5e.commands import consequences
 from bot.games.dnd5e.commands.rests import hours
 from bot.games.dnd5e.commands.spending import Spending
 from bot.games.dnd5e.commands.treatment import agreed, orders
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
-from bot.games.dnd5e.rules import recovery
+from bot.games.dnd5e.rules import events, recovery
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import treatment as words
@@ -47,6 +48,10 @@ def finish(house: HouseRules, turn: Turn5e) -> None:
     for character in turn.members():
         _note_what_is_left(rest, turn, character)
         _return_dice(rest, turn, character)
+        if rest.members[character.id].progress.restores:
+            scene = consequences.scene_for(rest.house, turn, character)
+            happened = events.end_of(rest.kind_of(character))
+            consequences.run_rules(rest.house, turn, character, happened, scene)
 
 
 def reminder(rest: OpenRest) -> str:

@@ -1,10 +1,13 @@
 """The hours themselves: for those who sleep through them, and those who do not."""
 
+from collections.abc import Sequence
+
 from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import count, every, listed, signed
+from bot.games.dnd5e.commands import consequences
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
-from bot.games.dnd5e.rules import recovery, sleeplessness
+from bot.games.dnd5e.rules import days, recovery
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.recovery import Slept
@@ -12,8 +15,9 @@ from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import Passed
 from bot.games.dnd5e.state import Character5e, Turn5e
-from bot.games.dnd5e.text.limits import BARS
+from bot.games.dnd5e.text import limits
 
+_MOST_NAMED = 3
 _SPELLS = {"aid": "Aid", "feast": "Heroes' Feast"}
 
 
@@ -33,7 +37,13 @@ def _parts(passed: Passed) -> list[str]:
         spells = every([_SPELLS[spell] for spell in passed.ended])
         ends = f"{spells} {'end' if len(passed.ended) > 1 else 'ends'}"
         parts.append(f"{ends} {signed(-passed.lost)}" if passed.lost else ends)
-    return parts
+    return parts + _healed(passed.mended)
+
+
+def _healed(injuries: Sequence[str]) -> list[str]:
+    if len(injuries) > _MOST_NAMED:
+        return [f"{len(injuries)} injuries heal"]
+    return [f"Healed: {text}" for text in injuries]
 
 
 def dice_back(dice: int) -> str:
@@ -44,32 +54,43 @@ def stay_awake(
     house: HouseRules, turn: Turn5e, character: Character5e, minutes: int, awake_for: int
 ) -> list[str]:
     """Let time pass for them, and return what it did as parts of a story. The away do not tire."""
-    before = turn.now(character).sheet
-    passed = sleeplessness.stay_awake(before, minutes, 0 if character.away else awake_for, house)
-    turn.set_sheet(character, passed.sheet)
-    parts, worn_down = (
-        _parts(passed),
-        turn.count_gain(character) - ("B5" in passed.rules) + passed.lost,
-    )
-    if passed.sheet.exhaustion > before.exhaustion:
+    before, scene = turn.now(character).sheet, consequences.scene_for(house, turn, character)
+    lived = days.live(before, minutes, 0 if character.away else awake_for, scene)
+    passed = lived.passed
+    turn.set_sheet(character, passed.sheet, settled=True)
+    by_rules = sum(fired.after.hp - fired.before.hp for fired in lived.fired)
+    worn_down = turn.count_gain(character) - ("B5" in passed.rules) + passed.lost - by_rules
+    parts = _parts(passed)
+    if {"R6", "R7"} & set(passed.rules):
         parts.append(f"Stays awake {signed(worn_down)}" if worn_down else "Stays awake")
     if parts:
+        if turn.campaign.rest and character.id in turn.rest.outside:
+            turn.note(" · ".join(parts), character)
         turn.log(f"Time passes for {character.name}", [], character, rules=passed.rules)
+    consequences.report(house, turn, character, lived.fired)
     return parts
 
 
-def sleep_story(before: Sheet, slept: Slept) -> list[str]:
+def sleep_story(house: HouseRules, before: Sheet, slept: Slept) -> list[str]:
     """Return what approving a rest did for someone in it, as parts of their story."""
-    parts, rested = _parts(slept.passed), slept.recovered
+    parts, rested = _parts(slept.lived.passed), slept.recovered
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
     if rested.healed:
         parts.append(f"Sleep {signed(rested.healed)}")
     if rested.dice_back:
         parts.append(dice_back(rested.dice_back))
-    if not parts and (before.exhaustion, before.temp) != (
-        rested.sheet.exhaustion,
-        rested.sheet.temp,
+    parts += _healed(rested.mended)
+    if before.failures > rested.sheet.failures and rested.sheet.conscious and not house.hides_saves:
+        parts.append("Failed saves clear")
+    if (
+        not parts
+        and not slept.lived.fired
+        and (before.exhaustion, before.temp)
+        != (
+            rested.sheet.exhaustion,
+            rested.sheet.temp,
+        )
     ):
         parts.append("Rests")
     return parts
@@ -80,14 +101,17 @@ def sleep(
 ) -> None:
     """Put someone in the rest. `bar` says why it restores nothing for them, if it does not."""
     before, scene = character.sheet, Scene(rest.house, turn.dice(character), rest.asked.now)
-    slept = recovery.sleep(before, rest.asked, minutes, bar is None, scene)
+    slept = recovery.sleep(before, rest.asked_for(character), minutes, bar is None, scene)
     turn.join(character, Progress(restores=bar is None, most_dice=slept.recovered.most_dice))
-    turn.set_sheet(character, slept.recovered.sheet)
+    turn.set_sheet(character, slept.recovered.sheet, settled=True)
     turn.count_gain(character)
-    parts = sleep_story(before, slept)
+    parts = sleep_story(rest.house, before, slept)
+    if (kind := rest.kind_of(character)) is not rest.kind:
+        parts.insert(0, kind.name)
     if bar:
-        parts.append(f"Restores nothing: {BARS[bar.cause]}")
+        parts.append(f"Restores nothing: {limits.why(bar, kind)}")
     if parts:
         turn.note(" · ".join(parts), character)
-        rules = [*slept.passed.rules, *slept.recovered.rules, bar.rule if bar else ""]
+        rules = [*slept.lived.passed.rules, *slept.recovered.rules, bar.rule if bar else ""]
         turn.log(f"{character.name} rests", [" · ".join(parts)], character, rules=rules)
+    consequences.report(rest.house, turn, character, slept.lived.fired)

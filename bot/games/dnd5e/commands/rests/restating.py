@@ -39,18 +39,26 @@ def restate(house: HouseRules, turn: Turn5e, character: Character5e, was: Sheet)
     if was.dying:  # nobody can have begun a rest dying, so they have fallen since
         turn.log(headline, [], turn.set_sheet(character, set_hp(now, 0, house)))
         return
-    scene = Scene(rest.house, turn.dice(character), rest.asked.now)
-    slept = recovery.sleep(was, rest.asked, rest.length, member.progress.restores, scene)
+    scene = Scene(rest.house, turn.dice(character), rest.asked.now, runs_rules=False)
+    slept = recovery.sleep(
+        was, rest.asked_for(character), rest.length, member.progress.restores, scene
+    )
     rested = slept.recovered.sheet
     sheet = replace(now, hp=rested.hp, wakes_in=rested.wakes_in, dice=rested.dice)
     if was.temp != member.before.temp:
         sheet = replace(sheet, temp=rested.temp)
+    counted, earlier = was.counted(house), member.before.counted(house)
+    for name in (name for name in counted if counted[name] != earlier[name]):
+        sheet = sheet.with_counters({name: counted[name]})
     magic = max(0, turn.rest.totals.get(character.id, {}).get(Heal.in_story, 0))
-    turn.set_sheet(character, regain_hp(capped(sheet, house), magic, house))
+    turn.set_sheet(character, regain_hp(capped(sheet, house), magic, house), settled=True)
     progress = replace(member.progress, most_dice=slept.recovered.most_dice)
     turn.change_member(character, before=was, progress=progress, done=False, following=False)
     _retell(
-        turn, character, hours.sleep_story(was, slept), turn.now(character).sheet.hp - rested.hp
+        turn,
+        character,
+        hours.sleep_story(house, was, slept),
+        turn.now(character).sheet.hp - rested.hp,
     )
     working = [f"Before the rest: {turn.sheets.status(turn.campaign, was)}"]
     turn.log(headline, working, character, rules=slept.recovered.rules)

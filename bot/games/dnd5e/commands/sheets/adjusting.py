@@ -5,21 +5,23 @@ from msgspec.structs import replace
 from bot.engine.dice.rolls import Dice
 from bot.engine.refusal import Refusal
 from bot.engine.state import HOUR, MAX_AMOUNT
-from bot.engine.text.formatting import capitalised
-from bot.engine.text.parsing import read_change, read_choice, read_yes
+from bot.engine.text.formatting import capitalised, titled
+from bot.engine.text.parsing import folded, read_change, read_choice, read_yes, visible
 from bot.games.dnd5e.commands.sheets.form import read_hit_dice, with_dice
+from bot.games.dnd5e.house_rules.keys import MAX_INJURY
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import dying, hit_dice, hit_points, limits
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import (
     CON_RANGE,
-    FATAL_EXHAUSTION,
+    MAX_INJURIES,
     MEDICINE_RANGE,
     SIZES,
     Boost,
+    Injury,
     Sheet,
 )
-from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.state import Character5e
 
 FIELDS = {
     "hp": "current HP",
@@ -44,6 +46,8 @@ FIELDS = {
     "long_rested": "had today's long rest, yes or no",
     "awake": "hours without rest, for exhaustion",
     "since_long_rest": "hours without a long rest, for exhaustion",
+    "injury": "add an injury, in your own words",
+    "cure": "take an injury off the sheet, or all",
 }
 _NUMBERS = {
     "temp": (0, MAX_AMOUNT),
@@ -59,9 +63,9 @@ def _with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Shee
     if state == "dead":
         return hit_points.die(sheet)
     if sheet.dead:
-        sheet = hit_points.alive_again(sheet)
+        sheet = hit_points.alive_again(sheet, house)
     if state == "stable":
-        return dying.stabilise(sheet, dice)
+        return dying.stabilise(sheet, house, dice)
     if state == "dying":
         return replace(sheet, hp=0, wakes_in=0, knocked_out=False)
     return (
@@ -75,10 +79,11 @@ def _with_saves(
     character: Character5e, field: str, text: str, house: HouseRules, dice: Dice
 ) -> Sheet:
     sheet = character.sheet
-    if not sheet.dying:
+    if not (sheet.dying or (field == "failures" and house.keeps_failures and not sheet.dead)):
         raise Refusal(f"{character.name} is not dying. Adjust their state to dying first.")
-    saves = read_change(field.title(), text, getattr(sheet, field), 0, 3)
-    if saves < 3:
+    last = house.saves_to_die if field == "failures" else house.saves_to_live
+    saves = read_change(field.title(), text, getattr(sheet, field), 0, last)
+    if saves < last:
         return replace(sheet, **{field: saves})
     return _with_state(sheet, "dead" if field == "failures" else "stable", house, dice)
 
@@ -107,9 +112,36 @@ def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
     raise Refusal(f"{character.name} has no {field} Hit Dice. Adjust hit_dice to give them some.")
 
 
+def _with_injury(character: Character5e, text: str) -> Sheet:
+    if not 0 < len(text := visible(text)) <= MAX_INJURY:
+        raise Refusal(f"Describe the injury in 1 to {MAX_INJURY} characters.")
+    if len(character.sheet.injuries) >= MAX_INJURIES:
+        raise Refusal(
+            f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
+        )
+    return hit_points.injured(character.sheet, Injury(text))
+
+
+def _cured(character: Character5e, text: str) -> Sheet:
+    injuries = list(character.sheet.injuries)
+    if not injuries:
+        raise Refusal(f"{character.name} has no injuries, so nothing changed.")
+    names = [injury.text for injury in injuries]
+    if folded(text) == "all" and "all" not in names:
+        return replace(character.sheet, injuries=())
+    del injuries[names.index(read_choice("an injury", text, dict.fromkeys(names, "")))]
+    return replace(character.sheet, injuries=tuple(injuries))
+
+
 def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet:
     house, dice = scene.house, scene.dice
-    sheet, label = character.sheet, capitalised(FIELDS[field])
+    sheet = character.sheet
+    if field in house.counters:
+        value = read_change(titled(field), text, sheet.counted(house)[field], 0, MAX_AMOUNT)
+        return (
+            sheet if value == sheet.counted(house)[field] else sheet.with_counters({field: value})
+        )
+    label = capitalised(FIELDS[field])
     if sheet.dead and field in ("hp", "temp", "exhaustion"):
         raise Refusal(f"{character.name} is dead. To revive them, adjust their state to alive.")
     if field in _NUMBERS:
@@ -127,12 +159,16 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         case "hit_dice":
             return with_dice(sheet, read_hit_dice(text))
         case "exhaustion":
-            level = read_change(label, text, sheet.exhaustion, 0, FATAL_EXHAUSTION)
+            level = read_change(label, text, sheet.exhaustion, 0, house.exhaustion_kills)
             return hit_points.with_exhaustion(sheet, level, house)
         case "successes" | "failures":
             return _with_saves(character, field, text, house, dice)
         case "relentless_used" | "had_healer_feat":
             return replace(sheet, **{field: read_yes(text)})
+        case "injury":
+            return _with_injury(character, text)
+        case "cure":
+            return _cured(character, text)
         case "short_rests":
             today = limits.on_day(sheet, scene.now)
             rests = read_change(label, text, today.short_rests, 0, limits.RESTS_A_DAY)
@@ -152,12 +188,3 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
                 sheet, wakes_in=read_change(label, text, sheet.wakes_in // HOUR, 1, 4) * HOUR
             )
     return _with_dice_left(character, field, text)
-
-
-def cap_hit_points(house: HouseRules, turn: Turn5e) -> None:
-    """Cap everyone's HP after a change of rules, which can halve max HP."""
-    for character in turn.campaign.characters.values():
-        if character.sheet.missing(house) < 0:
-            sheet = hit_points.capped(character.sheet, house)
-            headline = f"{character.name}'s max HP is halved: HP {character.sheet.hp} → {sheet.hp}"
-            turn.log(headline, [], turn.set_sheet(character, sheet), rules=["B6"])

@@ -44,7 +44,7 @@ def read_hit_dice(text: str) -> tuple[Pool, ...]:
             f"Hit Dice: {quoted(text)} is not a list of dice. Type 5d10 or 3d8 + 2d6, no bonus."
         )
     if strange := [size for size in totals if size not in SIZES]:
-        raise Refusal(f"Hit Dice: there is no d{strange[0]} Hit Die. Use d6, d8, d10 or d12.")
+        raise Refusal(f"Hit Dice: there is no d{strange[0]} Hit Die. Use d4, d6, d8, d10 or d12.")
     if (level := sum(totals.values())) > MAX_DICE:
         raise Refusal(f"Hit Dice: that is {level} dice. Type from 1 to {MAX_DICE} in all.")
     return tuple(Pool(size, totals[size], totals[size]) for size in SIZES if size in totals)

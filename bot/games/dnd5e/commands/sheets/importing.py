@@ -32,6 +32,7 @@ class Import(Action, frozen=True):
     `updates` and `kits` are the character, and their kit uses, as the preview last showed them.
     """
 
+    corrects = True
     lasts = "campaign"
     in_story = "Updated"
     reading: Reading
@@ -108,7 +109,7 @@ def bring(house: HouseRules, turn: Turn5e, action: Import) -> Card:
     if existing:
         return editing.rewrite(turn, existing, sheet, f"{name} is updated from {reading.source}")
     if is_stable(sheet, reading.wear):
-        sheet = dying.stabilise(sheet, turn.dice(Character(turn.serial, name, sheet)))
+        sheet = dying.stabilise(sheet, house, turn.dice(Character(turn.serial, name, sheet)))
     return editing.enlist(turn, name, sheet, turn.actor.user)
 
 

@@ -47,6 +47,8 @@ def _menu(house: HouseRules, turn: Turn5e, character: Character5e) -> Card:
     lines: list[Line] = []
     options = []
     for field, title in text.TITLES.items():
+        if field == "con_save" and not (has.con_save or any(rule.save for rule in house.rules)):
+            continue
         if value := getattr(has, field):
             title = f"✅ {text.named(field, value)}"
         lines.append((Strong(title), f": {effects[field]}"))

@@ -10,7 +10,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import Actor
 from bot.engine.text.cards import Button, Card, Line, Strong
 from bot.engine.text.formatting import count, listed
-from bot.games.dnd5e.advice import planner, warnings
+from bot.games.dnd5e.advice import left_out, planner, warnings
 from bot.games.dnd5e.advice.cases import Case
 from bot.games.dnd5e.advice.planner import Step
 from bot.games.dnd5e.commands.treatment import agreed, steps
@@ -83,6 +83,7 @@ def _card(rest: OpenRest, actor: Actor, plan: Sequence[Step], kits: bool, title:
     footer = (
         "Figures are averages. Accept plays your characters' part, and a GM's plays everyone's."
     )
+    described += left_out.note(rest.house, ("rest", "wakes"))
     return Card(title, described, controls=[buttons], footer=footer, private=True)
 
 

@@ -7,15 +7,15 @@ from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Card, Line
 from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice, within
-from bot.games.dnd5e.commands import amount_words
+from bot.engine.turn import Hit
+from bot.games.dnd5e.commands import amount_words, consequences
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import damage as rules
 from bot.games.dnd5e.rules.damage import Blow
 from bot.games.dnd5e.rules.hit_points import with_exhaustion
-from bot.games.dnd5e.rules.sheet import FATAL_EXHAUSTION
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
-from bot.games.dnd5e.text.sheet import exhaustion_effects
+from bot.games.dnd5e.text.sheet import exhaustion_effects, failures
 from bot.play import amounts
 from bot.play.characters import choose
 
@@ -32,8 +32,6 @@ _TITLES = {
 }
 _RESULTS = {
     "relentless": "Relentless: stays on 1 HP, once between long rests.",
-    "third failure": "That is a third failed death save.",
-    "killed outright": "Killed outright: the damage past 0 is at least max HP.",
     "drained to nothing": "Drained to a max HP of 0.",
 }
 
@@ -41,18 +39,26 @@ _RESULTS = {
 def _strike(
     turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str], house: HouseRules
 ) -> Blow:
+    scene = consequences.scene_for(house, turn, victim)
     if "knockout" in kinds:
-        return rules.knock_out(victim.sheet, amount, house, turn.dice(victim))
+        return rules.knock_out(victim.sheet, amount, scene)
     if "drain" in kinds:
-        return rules.drain(victim.sheet, amount, house, "critical" in kinds)
-    return rules.take_damage(victim.sheet, amount, "critical" in kinds, house)
+        return rules.drain(victim.sheet, amount, scene, "critical" in kinds)
+    return rules.take_damage(victim.sheet, amount, "critical" in kinds, scene)
 
 
-def _aftermath(blow: Blow) -> list[str]:
-    if blow.result == "fails a save":
-        return [f"Damage at 0 HP is a failed death save: Failures {blow.sheet.failures}/3"]
-    if blow.result == "knocked out":
-        return [rolls.waking_time(blow.sheet)]
+def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
+    match blow.result:
+        case "fails a save":
+            so_far = "." if house.hides_saves else f": {failures(blow.sheet, house)}"
+            return [f"Damage at 0 HP is a failed death save{so_far}"]
+        case "last failure":
+            return [f"That is a {rolls.ORDINALS[house.saves_to_die - 1]} failed death save."]
+        case "killed outright":
+            least = str(house.instant_death).replace("max_hp", "max HP")
+            return [f"Killed outright: the damage past 0 is at least {least}."]
+        case "knocked out":
+            return [rolls.waking_time(blow.sheet)]
     return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
 
 
@@ -75,18 +81,20 @@ def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
         blow = _strike(turn, victim, taken, amount.meanings, house)
         turn.set_sheet(victim, blow.sheet)
         turn.at_risk.add(victim.id)
+        after, hit = _aftermath(blow, house), Hit(taken, "critical" in amount.meanings)
         headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
         if rolled.source:
             headline += f" from {rolled.source}"
-        working = [*rolled.working, *_aftermath(blow)] if len(victims) == 1 else _aftermath(blow)
-        turn.log(headline, working, victim, rules=blow.rules)
-        lines += [turn.line(victim, str(share)), *_aftermath(blow)]
+        working = [*rolled.working, *after] if len(victims) == 1 else after
+        turn.log(headline, working, victim, rules=blow.rules, hit=hit)
+        lines += [turn.line(victim, str(share)), *after]
+        lines += turn.take_remarks()
     footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
     return Card(f"💥 {title}", lines, footer=footer, tone="bad")
 
 
 def exhaust(house: HouseRules, turn: Turn5e, action: Exhaust) -> Card:
-    levels = within("Levels", action.levels, -FATAL_EXHAUSTION, FATAL_EXHAUSTION)
+    levels = within("Levels", action.levels, -house.exhaustion_kills, house.exhaustion_kills)
     if levels == 0:
         raise Refusal("0 changes nothing. Give 1 to add a level, or −1 to remove one.")
     if levels < 0:

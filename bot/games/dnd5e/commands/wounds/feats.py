@@ -10,6 +10,7 @@ from bot.engine.text.formatting import signed
 from bot.games.dnd5e.actions import AcceptFeat
 from bot.games.dnd5e.commands.sheets import kits
 from bot.games.dnd5e.commands.spending import Spending
+from bot.games.dnd5e.commands.wounds import field_dice
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rules import feats
@@ -37,6 +38,8 @@ def _no_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> st
 def _no_recovery(house: HouseRules, turn: Turn5e, character: Character5e) -> str | None:
 
     if not feats.has_speedy_recovery(character.sheet, house):
+        if house.field_dice.constant != 0:
+            return f"The house rule gives {character.name} no dice now. Spend them in a /rest."
         return (
             "The method hit-die needs the Durable trait, and the 2024 rules. "
             "Otherwise Hit Dice are spent in a /rest."
@@ -72,7 +75,10 @@ def buttons(
     if healer and healer.sheet.conscious and not _no_feat(house, patient, healer):
         found.append(Button("Healer feat", Heal(patient.id, "healer-feat", healer.id), "primary"))
     can_act = turn.may_act_for(patient) and patient.sheet.conscious
-    if can_act and not _no_recovery(house, turn, patient):
+    has_use = bool(patient.sheet.dice_left and patient.sheet.missing(house))
+    if can_act and has_use and field_dice.allowed(house, turn.campaign, patient):
+        found.append(Button("Hit Dice…", Heal(patient.id, "hit-die"), "primary"))
+    elif can_act and not _no_recovery(house, turn, patient):
         found.append(Button("Hit Die (Durable)", Heal(patient.id, "hit-die"), "primary"))
     return found
 
@@ -94,10 +100,9 @@ def _warn_in_rest(house: HouseRules, turn: Turn5e, character: Character5e, added
 
 def _count_in_rest(
     house: HouseRules, turn: Turn5e, patient: Character5e, mended: Mended, kit: bool
-) -> list[str]:
-    """Count the die in the open rest. Return any healing that comes with it, such as a song."""
+) -> None:
     if patient.id not in turn.campaign.resting:
-        return []
+        return
     progress = turn.rest.members[patient.id].progress
     if kit and _awaits_kit(house, turn, patient):
         progress = replace(progress, kit=True)
@@ -105,9 +110,6 @@ def _count_in_rest(
         progress = progress.with_spent(mended.die.size)
     turn.change_member(patient, progress=progress)
     turn.note(f"{'Healer feat' if kit else 'Durable'} {signed(turn.count_gain(patient))}", patient)
-    spending = Spending(house, turn, patient)
-    spending.bonuses()
-    return spending.finish()
 
 
 def _report(
@@ -131,8 +133,12 @@ def _report(
         kits_left = kits.spend_kit(turn, healer)
         if healer.id != patient.id:  # or else their own line has it
             lines.insert(0, kits_left)
+    _count_in_rest(house, turn, patient, mended, kit=healer is not None)
     turn.log(title, [dice_line], patient, healer)
-    lines += _count_in_rest(house, turn, patient, mended, kit=healer is not None)
+    if patient.id in turn.campaign.resting:  # a song comes with a first die
+        spending = Spending(house, turn, patient)
+        spending.bonuses()
+        lines += spending.finish()
     return Card(title, [*lines, turn.line(patient)], tone="good")
 
 

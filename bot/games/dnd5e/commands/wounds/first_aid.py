@@ -143,12 +143,14 @@ def _explained(aided: Aided) -> tuple[str, list[str]]:
     return "fails to stabilise", ["Anyone may try again."]
 
 
-def _spare(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Card:
+def _spare(
+    house: HouseRules, turn: Turn5e, patient: Character5e, healer: Character5e | None
+) -> Card:
     if not patient.sheet.dying:
         raise Refusal(
             f"{patient.name} is already stable. Wake them with the method magic, or wait for /rest."
         )
-    sheet = dying.stabilise(patient.sheet, turn.dice(patient))
+    sheet = dying.stabilise(patient.sheet, house, turn.dice(patient))
     headline = f"{healer.name if healer else 'Magic'} stabilises {patient.name}"
     lines = ["Spare the Dying", rolls.waking_time(sheet)]
     turn.log(headline, lines, turn.set_sheet(patient, sheet), healer, rules=["B9"])
@@ -167,7 +169,7 @@ def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
         return d20.medicine_check(healer.sheet, house, situation)
 
     if action.method == "stabilise":
-        return _spare(turn, patient, healers.magic_healer(turn, action.healer, again))
+        return _spare(house, turn, patient, healers.magic_healer(turn, action.healer, again))
     healer = healers.choose_healer(
         turn,
         action.healer,

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Heal
 from bot.engine.amounts.reading import Amount
+from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Field, Form, Line
 from bot.engine.text.formatting import every
@@ -37,6 +38,28 @@ def _amount(turn: Turn5e, action: Heal, method: str, patients: Sequence[Characte
     )
 
 
+def _as_the_potion_is_taken(house: HouseRules, action: Heal, amount: Amount) -> Amount:
+    """Return a potion's amount under the `potions` rule. What was typed stands."""
+    if (
+        house.potions == "rolled"
+        or amount.dice
+        or not (amount.is_potion and amount.expression.has_dice)
+    ):
+        return amount
+    if house.potions == "max":
+        return replace(amount, dice="max")
+    most, rolled = (
+        replace(action, amount=str(replace(amount, dice=how))) for how in ("max", "rolled")
+    )
+    buttons = [
+        Button(f"Action: maximum, {amount.expression.maximum} HP", most, "primary"),
+        Button(f"Bonus action: roll {amount.expression}", rolled),
+    ]
+    raise Ask(
+        "How is the potion taken?", ["Add max or rolled to the amount to skip this."], buttons
+    )
+
+
 def _given(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[Sheet, str]:
     """Return the sheet afterwards, and why it gained less than the amount, if that needs saying."""
     if method == "temp":
@@ -64,6 +87,9 @@ def heal(
         turn.move = replace(turn.move, action=replace(action, healer=healer.id))
     amount = _amount(turn, action, method, patients)
     method = amount_words.method_of(amount)
+    amount = _as_the_potion_is_taken(
+        house, replace(action, method=method, healer=healer and healer.id), amount
+    )
     rolled = amounts.roll(turn, amount, _TITLES[method])
     amounts.remember(turn, healer if method == "magic" else None, amount)
     what = rolled.source or _TITLES[method]

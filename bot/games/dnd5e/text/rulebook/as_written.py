@@ -5,7 +5,7 @@ from bot.games.dnd5e.text.rulebook.base import DYING, RESTING, SPELLS, SRD, TRAI
 
 CREDIT = f"These rules restate, in our own words, parts of {SRD}."
 _2014, _2024, _W6 = {"edition": "2014"}, {"edition": "2024"}, {"W6": "on"}
-_SHORT = "short.length short.hp short.dice short.needs"
+_SHORT = "short.length short.hp short.dice short.needs short.die"
 
 TOPICS = (
     DYING,

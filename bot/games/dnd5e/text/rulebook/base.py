@@ -9,13 +9,13 @@ SRD = "the System Reference Documents 5.1 and 5.2 by Wizards of the Coast LLC (C
 DYING = Topic("dying", "Damage and dying", (
     Rule("B1", "Temporary HP soak up damage before HP do. A second grant does not stack: you "
          "keep the larger. They rouse nobody, and a long rest that restores ends them."),
-    Rule("B2", "Falling to 0 HP leaves you dying. If the damage left over is your max HP or "
-         "more, you die on the spot."),
-    Rule("B3", "A death save is a d20 against 10. The third success makes you stable and the "
-         "third failure kills. A natural 1 counts as two failures, and a natural 20 puts you "
-         "on 1 HP. Becoming stable or regaining HP wipes both counts."),
+    Rule("B2", "Falling to 0 HP leaves you dying. If the damage left over is {kills_outright} "
+         "or more, you die on the spot."),
+    Rule("B3", "A death save is a d20 against {death_save_dc}. The {nth_success} success makes you "
+         "stable and the {nth_failure} failure kills. A natural 1 counts as two failures, and a "
+         "natural 20 puts you on 1 HP. Becoming stable or regaining HP wipes {wiped}."),
     Rule("B4", "Damage while at 0 HP is a failed save, or two from a critical hit, and you "
-         "are no longer stable. If it is your max HP or more, you die."),
+         "are no longer stable. If it is {kills_outright} or more, you die."),
     ruling("Damage that temporary HP soak up entirely is not a failed save."),
     ruling("A knockout needs a blow that would leave 0 HP. It leaves them at 0 HP and stable.",
            {"edition": "2014"}),
@@ -25,9 +25,13 @@ DYING = Topic("dying", "Damage and dying", (
     Rule("B5", "Once stable, you come round with 1 HP after 1d4 hours."),
     Rule("B6", "Exhaustion gives disadvantage on checks from level 1, halves speed from 2, gives "
          "disadvantage on attacks and saves from 3, halves max HP from 4, leaves no speed at 5, "
-         "and kills at 6.", {"edition": "2014"}),
+         "and kills at {exhaustion_kills}.",
+         {"edition": "2014", "exhaustion_effects": "edition"}),
     Rule("B6", "Each level of exhaustion takes 2 from every d20 roll and 5 feet from speed, and "
-         "level 6 kills.", {"edition": "2024"}),
+         "level {exhaustion_kills} kills.",
+         {"edition": "2024", "exhaustion_effects": "edition"}),
+    Rule("B6", "Each level of exhaustion takes 1 from every d20 roll, and level {exhaustion_kills} "
+         "kills.", {"exhaustion_effects": "linear"}),
     Rule("B11", "A bonus to saving throws counts on death saves. A natural 1 or 20 goes by the "
          "die that is kept. Advantage and disadvantage cancel out."),
 ))  # fmt: skip
@@ -45,7 +49,7 @@ SPELLS = Topic("spells", "Spells and life drain", (
     Rule("B9", "Spare the Dying makes a dying character stable, with no kit and no roll."),
     Rule("B10", "A revival brings back the dead with its amount in HP. A player's waits for a "
          "GM to approve it."),
-    ruling("It lifts exhaustion only from level 6, to 5.", {"edition": "2014"}),
+    ruling("It lifts exhaustion only from the level that kills, by one.", {"edition": "2014"}),
     ruling("It lifts one level of exhaustion.", {"edition": "2024"}),
     ruling("A drained maximum is left at 1 or more."),
 ))  # fmt: skip

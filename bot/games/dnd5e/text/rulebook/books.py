@@ -6,11 +6,14 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from bot.engine.rulebook import Rule, Rulebook, Topic
+from bot.games.dnd5e.house_rules.layer import Layer
 from bot.games.dnd5e.house_rules.layers import house_rules
 from bot.games.dnd5e.house_rules.settings import PRESETS
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import rest_kinds
+from bot.games.dnd5e.text.rolls import ORDINALS
 from bot.games.dnd5e.text.rulebook import as_written, revisited
+from bot.games.dnd5e.text.rulebook.house import topics as house_topics
 
 BOOKS = {"5e": as_written.RULEBOOK, "revisited": revisited.RULEBOOK}
 
@@ -49,14 +52,27 @@ def _topics(preset: str, house: HouseRules, settings: Mapping[str, str]) -> Iter
         yield replace(topic, rules=[rule for rule in reworded if rule])
 
 
-def as_set(house: HouseRules, settings: Mapping[str, str]) -> Rulebook:
+def wording(house: HouseRules, settings: Mapping[str, str]) -> dict[str, str]:
+    """Return all that a rule's text may name, or be tied to."""
+    kills, kept = settings["instant_death"], "the successes, but not the failures"
+    return {
+        **settings,
+        **{group: "on" if on else "off" for group, on in _switches(house).items()},
+        "kills_outright": "your max HP" if kills == "max_hp" else kills,
+        "nth_success": ORDINALS[house.saves_to_live - 1],
+        "nth_failure": ORDINALS[house.saves_to_die - 1],
+        "wiped": kept if house.keeps_failures else "both counts",
+    }
+
+
+def as_set(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rulebook:
     """Return the preset's rules, and whichever of the other preset's are switched on."""
     own, switches = house.preset.key, _switches(house)
-    settings = {**settings, **{group: "on" if on else "off" for group, on in switches.items()}}
+    settings = wording(house, settings)
     topics = [topic for topic in _topics(own, house, settings) if topic.rules]
     for other in BOOKS.keys() - {own}:
         theirs = (rule for topic in _topics(other, house, settings) for rule in topic.rules)
         on = " ".join(group for group in switches if switches[group]).split()
         if borrowed := [rule for rule in theirs if rule.number in on]:
             topics.append(Topic("borrowed", f"From {PRESETS[other].title}", borrowed))
-    return replace(BOOKS[own], topics=topics)
+    return replace(BOOKS[own], topics=[*house_topics(layer, house), *topics])

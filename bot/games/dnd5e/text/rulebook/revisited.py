@@ -73,9 +73,10 @@ TOPICS = (
              "that goes on. Each gets Con added.", _SHORT),
         ruling("Going on is the player's choice. The kept die is the one that counts, and later "
                "dice are plain.", _SHORT),
-        Rule("R11", "If you spend no Hit Die, you get one back.", reads="short.dice_back"),
+        Rule("R11", "If you spend no Hit Die, you get one back.",
+             reads="short.dice_back short.dice_back_when"),
         ruling("It is the largest that you are missing, and a failed check does not forfeit it.",
-             reads="short.dice_back"),
+             reads="short.dice_back short.dice_back_when"),
     )),
     Topic("long-rest", "Long rest", (
         Rule("R12", "With no treatment, anyone stable may roll as many Hit Dice as they have, "

@@ -1,0 +1,44 @@
+"""The dice of one action: kept for the log, and bounded."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.dice.rolls import Dice, EnteredFaces, Faces, Judge, Throw
+from bot.engine.refusal import Refusal
+from bot.engine.state import Roll
+
+
+class RollRecord:
+    """Every roll so far. Those in `standing` came before a question, and are not made again."""
+
+    def __init__(self, dice: Dice, standing: Sequence[Roll], most_faces: int) -> None:
+        self._dice, self._standing, self._most = dice, standing, most_faces
+        self._faces = 0
+        self.rolls: list[Roll] = []
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        self._faces += throw.count
+        if self._faces > self._most:
+            raise Refusal(
+                f"That would roll over {self._most:,} dice, so nothing was changed. "
+                "Do it in smaller steps, or use fewer dice in the house rules."
+            )
+        roll = next(iter(self._standing[len(self.rolls) : len(self.rolls) + 1]), None)
+        if roll is None or (roll.sides, len(roll.faces)) != (throw.sides, throw.count):
+            self._standing = ()
+            faces = self._dice.roll(throw, judge)
+            roll = Roll(throw.sides, tuple(faces), isinstance(faces, EnteredFaces))
+        self.rolls.append(roll)
+        return roll.faces
+
+
+class DiceFor:
+    """Dice whose every roll says whom it is for."""
+
+    def __init__(self, dice: Dice, whose: str, by_bot: bool) -> None:
+        self._dice, self._whose, self._by_bot = dice, whose, by_bot
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        why = f"{throw.why} for {self._whose}" if self._whose else throw.why
+        return self._dice.roll(replace(throw, why=why, by_bot=self._by_bot), judge)

@@ -1,0 +1,1 @@
+"""/houserules: ticking, setting, uploading and downloading a table's own rules."""

@@ -1,0 +1,115 @@
+"""Putting new house rules into play. No change kills anyone or loses anything unasked."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Ruleset
+from bot.engine.text.cards import Card
+from bot.engine.text.formatting import every
+from bot.games.dnd5e.house_rules import checking
+from bot.games.dnd5e.house_rules.layer import Layer, written
+from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import hit_points
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Campaign5e, Turn5e, own_layer
+from bot.games.dnd5e.text import own_rules
+from bot.play import house_rules as shared
+
+
+class Rules:
+    """A campaign's own layer, with its settings, and the means to change it."""
+
+    def __init__(self, ruleset: Ruleset, house: HouseRules, turn: Turn5e) -> None:
+        self.ruleset, self.house, self.turn = ruleset, house, turn
+        self.own = own_layer(turn.campaign)
+
+    def checked(self, layer: Layer) -> Layer:
+        return checking.checked(self.house.preset.key, layer)
+
+    def change(self, layer: Layer, preview: bool = False) -> Card:
+        """Play by that layer from now on. With `preview`, show what it does and ask first."""
+        self.turn.require_gm("change a house rule")
+        turn, was, new = self.turn, self.house, self.checked(layer)
+        text = written(replace(new, settings={}))
+        now = house_rules(was.preset.key, new.settings, text)
+        if not (lines := own_rules.differences(self.own, was, new, now)):
+            raise Refusal("Those are the rules already, so nothing changed.")
+        _require_open_rest_fits(turn.campaign, was, now)
+        sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
+        warnings = _losses(turn.campaign, sheets) + _leaks(was, now)
+        if preview or _losses(turn.campaign, sheets):
+            title = "Play by this file?" if preview else "Change the house rules?"
+            confirm(turn.move, title, [*warnings, *lines])
+        turn.at_risk.update(sheets)
+        card = shared.change(self.ruleset, turn, new.settings, text, [*lines, *_leaks(was, now)])
+        logged = len(turn.events)
+        _refit(turn, sheets, now)
+        return replace(card, lines=[*card.lines, *(e.headline for e in turn.events[logged:])])
+
+
+def _require_open_rest_fits(campaign: Campaign5e, was: HouseRules, now: HouseRules) -> None:
+    rest = campaign.rest
+    if (
+        rest
+        and not rest.approved
+        and (gone := {rest.kind, *rest.kinds.values()} - now.rests.keys())
+    ):
+        name = was.rests[gone.pop()].name
+        raise Refusal(
+            f"The rest that has been asked for needs the kind {name}. Approve or Deny it first."
+        )
+
+
+def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
+    """Return the sheet as new rules leave it. A counter keeps its value, whatever its new start."""
+    if kept := {
+        name: n
+        for name, n in sheet.counted(was).items()
+        if now.counters.get(name) != was.counters[name]
+    }:
+        sheet = sheet.with_counters(kept)
+    if sheet.dead:
+        return sheet
+    if was.keeps_failures and not (now.keeps_failures or sheet.dying):
+        sheet = replace(sheet, failures=0)
+    if sheet.failures >= now.saves_to_die:
+        return hit_points.die(sheet)
+    return hit_points.with_exhaustion(sheet, sheet.exhaustion, now)
+
+
+def _losses(campaign: Campaign5e, sheets: Mapping[int, Sheet]) -> list[str]:
+    pairs = [(c, sheets[c.id]) for c in campaign.characters.values() if not c.sheet.dead]
+    dead = [c.name for c, sheet in pairs if sheet.dead]
+    cleared = [c.name for c, sheet in pairs if sheet.failures < c.sheet.failures and not sheet.dead]
+    lines = [f"⚠️ {every(dead)} would die."] if dead else []
+    return [*lines, f"⚠️ The failed saves of {every(cleared)} would clear."] if cleared else lines
+
+
+def _leaks(was: HouseRules, now: HouseRules) -> list[str]:
+    telling = own_rules.gives_saves_away(now)
+    if telling and telling != own_rules.gives_saves_away(was):
+        return [
+            f"⚠️ A rule's effects are public, so this can give a hidden save away: {every(telling)}."
+        ]
+    return []
+
+
+def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], now: HouseRules) -> None:
+    if (rest := turn.campaign.interrupted) and not {
+        rest.kind,
+        *rest.kinds.values(),
+    } <= now.rests.keys():
+        turn.change(interrupted=None)
+    for character in turn.campaign.characters.values():
+        before, sheet = character.sheet, sheets[character.id]
+        if sheet != before:
+            turn.set_sheet(character, sheet)
+        if sheet.dead and not before.dead:
+            turn.log(f"{character.name} dies under the new rules", [], character)
+        elif sheet.hp < before.hp:
+            headline = f"{character.name}'s max HP is halved: HP {before.hp} → {sheet.hp}"
+            turn.log(headline, [], character, rules=["B6"])

@@ -1,0 +1,147 @@
+"""/houserules itself: its card, and its name and value options."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from bot.engine.actions import HouseRule, Move
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Ruleset
+from bot.engine.settings import Setting
+from bot.engine.text.cards import Button, Card, Menu, Option, Row
+from bot.engine.text.formatting import titled
+from bot.engine.text.parsing import read_choice
+from bot.games.dnd5e.actions import DownloadRules, ShowEventRules, ShowKinds
+from bot.games.dnd5e.commands.house_rules import kinds, ticks
+from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.house_rules.files import READY_MADE
+from bot.games.dnd5e.house_rules.keys import REST_KEYS
+from bot.games.dnd5e.house_rules.layer import Layer
+from bot.games.dnd5e.house_rules.mistakes import as_key
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.text import own_rules
+from bot.play import house_rules as shared
+
+_VERBS = {"use": "Play a ready-made rule", "drop": "Stop playing a ready-made rule"}
+_MOST_LISTED = 12
+
+
+def names(ruleset: Ruleset, house: HouseRules) -> dict[str, str]:
+    """Return all that the name option takes."""
+    settings = {setting.name: setting.about for setting in ruleset.settings}
+    counters = {f"counters.{name}": "What it starts at" for name in house.counters}
+    return _VERBS | settings | kinds.field_names(house) | counters
+
+
+def values(ruleset: Ruleset, house: HouseRules, own: Layer, name: str) -> Mapping[str, str]:
+    """Return what the value option offers for that name."""
+    if name in _VERBS:
+        return {
+            key: label
+            for key, (label, _) in READY_MADE.items()
+            if (key in own.use) == (name == "drop")
+        }
+    key, _, field = name.partition(".")
+    if field in REST_KEYS:
+        setting = kinds.as_setting(house, key, field)
+        return {word: about or setting.about for word, about in setting.values.items()}
+    return next((setting.values for setting in ruleset.settings if setting.name == name), {})
+
+
+def _menu(rules: Rules, prompt: str, of_the_table: bool) -> Menu:
+    now, settings = rules.own.settings, rules.ruleset.settings
+    options = [
+        Option(f"{s.about} ({s.value_in(now)})", s.name, about=s.sentence(s.value_in(now)))
+        for s in settings
+        if s.of_the_table == of_the_table
+    ]
+    return Menu(prompt, HouseRule(menu=int(of_the_table)), options)
+
+
+def panel(rules: Rules) -> Card:
+    house, gm = rules.house, rules.turn.actor.gm
+    lines = [f"✅ {line}" for line in own_rules.sentences(rules.own, house)]
+    if len(lines) > _MOST_LISTED:
+        lines[_MOST_LISTED:] = [f"And {len(lines) - _MOST_LISTED} more. /rules has them all."]
+    if not lines:
+        lines = [
+            "None yet. Tick any that your table plays, below." if gm else "None. A GM can add some."
+        ]
+    controls: list[Row] = [ticks.menu(rules)] if gm else []
+    controls += [
+        _menu(rules, "Change a house rule" if gm else "See what else a GM could choose", False),
+        _menu(rules, "How this table plays: dice, pings and more", True),
+        [
+            Button("Kinds of rest…", ShowKinds()),
+            Button("When this, then that…", ShowEventRules()),
+            Button("Download", DownloadRules()),
+        ],
+    ]
+    footer = f"It plays the {house.edition.year} rules. /undo takes a change back."
+    return Card(
+        f"House rules: {house.preset.title}", lines, controls=controls, footer=footer, private=True
+    )
+
+
+def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
+    if typed is None:
+        return panel(rules)
+    rules.turn.require_gm("change a house rule")
+    own = rules.own
+    if verb == "drop" and as_key(typed) in own.rests:
+        return kinds.remove(rules, as_key(typed))
+    if (
+        verb == "drop"
+        and (counter := as_key(typed).removeprefix("counters.")) in own.counters
+        and counter not in own.use
+    ):
+        return rules.change(
+            replace(own, counters={k: v for k, v in own.counters.items() if k != counter})
+        )
+    labels = {key: label for key, (label, _) in READY_MADE.items()}
+    parts = [typed] if ":" in typed else typed.replace("armor", "armour").split(",")
+    named = [read_choice("a ready-made rule", part.strip(), labels) for part in parts]
+    use = (*own.use, *named) if verb == "use" else tuple(n for n in own.use if n not in named)
+    return rules.change(replace(own, use=use))
+
+
+def _set_counter(rules: Rules, name: str, typed: str | None) -> Card:
+    setting = Setting(f"counters.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
+    start = shared.new_value(rules.turn, setting, str(rules.house.counters.get(name, "")), typed)
+    return rules.change(replace(rules.own, counters={**rules.own.counters, name: start}))
+
+
+def _set(rules: Rules, setting: Setting, typed: str | None) -> Card:
+    def layer(value: str) -> Layer:
+        return rules.checked(
+            replace(rules.own, settings={**rules.own.settings, setting.name: value})
+        )
+
+    now = setting.value_in(rules.own.settings)
+    return rules.change(layer(shared.new_value(rules.turn, setting, now, typed, layer)))
+
+
+def house_rule(rules: Rules, action: HouseRule) -> Card:
+    turn = rules.turn
+    if action.name is None and turn.move.answers:
+        action = HouseRule(turn.move.answers[0])
+        turn.move = Move(action)
+    if action.name is None:
+        if action.value is not None:
+            raise Refusal("Name the setting too. /houserules on its own lists them.")
+        return panel(rules)
+    key, dot, field = action.name.partition(":")[0].strip().removeprefix("rests.").partition(".")
+    if dot and as_key(key) == "counters":
+        return _set_counter(rules, as_key(field), action.value)
+    if dot:
+        return kinds.set_field(rules, key, field, action.value)
+    settings = {setting.name: setting for setting in rules.ruleset.settings}
+    offered = {**{name: setting.about for name, setting in settings.items()}, **_VERBS}
+    if as_key(action.name) in map(as_key, READY_MADE):
+        raise Refusal(
+            "That is a ready-made rule. Give it as the value, with use or drop as the name."
+        )
+    name = read_choice("a house rule", action.name, offered)
+    if name in _VERBS:
+        return _use_or_drop(rules, name, action.value)
+    return _set(rules, settings[name], action.value)

@@ -1,0 +1,99 @@
+"""Adding and removing "when this, then that" rules, with no file."""
+
+import zlib
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import HouseRule
+from bot.engine.refusal import Refusal
+from bot.engine.text.cards import MENU_SIZE, Button, Card, Field, Form, Menu, Option, Row
+from bot.engine.text.formatting import capitalised, titled
+from bot.engine.text.parsing import visible
+from bot.games.dnd5e.actions import AddRule, RemoveRule, ShowEventRules
+from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.house_rules.event_rules import EVENTS
+from bot.games.dnd5e.house_rules.keys import EFFECT_KEYS
+from bot.games.dnd5e.house_rules.layer import Fields, Layer
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.text import event_rules
+
+
+def _mark(rule: Fields) -> str:
+    """Return what tells a rule from the others, even after some have come or gone."""
+    return str(zlib.crc32(repr(rule).encode()))
+
+
+def show(rules: Rules, action: ShowEventRules) -> Card:
+    house, controls = rules.house, list[Row]()
+    lines = [event_rules.sentence(rule, house) for rule in house.rules]
+    buttons = [Button("Back", HouseRule())]
+    if rules.turn.actor.gm:
+        buttons.insert(0, Button("Add a rule…", AddRule(), "primary"))
+        own = dict(
+            zip(
+                map(_mark, rules.own.rules), lines[len(lines) - len(rules.own.rules) :], strict=True
+            )
+        )
+        options = [Option(text, mark, about=text[100:]) for mark, text in own.items()]
+        for start in range(0, len(options), MENU_SIZE):
+            controls.append(
+                Menu(
+                    "Remove a later rule" if start else "Remove a rule",
+                    RemoveRule(start),
+                    options[start : start + MENU_SIZE],
+                )
+            )
+    example = "None yet. An example: when someone takes a critical hit, add 1 exhaustion."
+    return Card(
+        "When this, then that", lines or [example], controls=[buttons, *controls], private=True
+    )
+
+
+def _form(house: HouseRules) -> Form:
+    events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
+    effects = {
+        name: key.about for name, key in EFFECT_KEYS.items() if name not in ("lasts", "name")
+    }
+    effects |= {name: f"Add to {titled(name)}" for name in house.counters}
+    effects |= {f"roll_on:{name}": f"Roll on the table {titled(name)}" for name in house.tables}
+    fields = [
+        Field(
+            "When",
+            options=tuple(Option(capitalised(event_rules.when(e, house)), e) for e in events),
+        ),
+        Field("Then", options=tuple(Option(about, name) for name, about in effects.items())),
+        Field(
+            "How much, or the words",
+            "1, -1d6, level / 2, or Cracked ribs. Blank for 1",
+            required=False,
+        ),
+        Field("Only on a failed Con save, of DC", "15. Blank for no save", required=False),
+        Field("Only if", "damage >= max_hp / 2. Blank for always", required=False),
+    ]
+    return Form("A new rule", fields)
+
+
+def add(rules: Rules, action: AddRule) -> Card:
+    rules.turn.require_gm("add a rule")
+
+    def read(answers: Sequence[str]) -> Layer:
+        when, effect, amount, save, only_if = map(visible, answers)
+        effect, _, table = effect.partition(":")
+        if (table or effect == "dies") and amount:
+            raise Refusal("That effect takes no amount or words. Leave that box blank.")
+        usual = {"roll_on": table, "dies": "true", "injury": "", "say": ""}.get(effect, "1")
+        conditions = {name: text for name, text in (("if", only_if), ("save", save)) if text}
+        rule = {"when": when, **conditions, effect: amount or usual}
+        return rules.checked(replace(rules.own, rules=(*rules.own.rules, rule)))
+
+    return rules.change(rules.turn.fill(_form(rules.house), read))
+
+
+def remove(rules: Rules, action: RemoveRule) -> Card:
+    rules.turn.require_gm("remove a rule")
+    marks, left = list(map(_mark, rules.own.rules)), list(rules.own.rules)
+    if (picked := "".join(rules.turn.move.answers or ())) not in marks:
+        raise Refusal("That rule has gone already. /houserules shows what is left.")
+    del left[marks.index(picked)]
+    return rules.change(replace(rules.own, rules=tuple(left)))

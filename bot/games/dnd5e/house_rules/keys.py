@@ -1,0 +1,211 @@
+"""The keys of a kind of rest and of a rule: what each is for, and how its value is read."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from bot.engine.dice import formulas
+from bot.engine.dice.formulas import Formula
+from bot.engine.refusal import Refusal
+from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
+from bot.engine.text.formatting import quoted
+from bot.engine.text.parsing import folded, read_duration, read_number
+from bot.games.dnd5e.house_rules.event_rules import EVENTS, Lasts
+from bot.games.dnd5e.house_rules.kinds import Limit
+from bot.games.dnd5e.house_rules.layer import Fields
+from bot.games.dnd5e.house_rules.mistakes import as_key, one_of
+from bot.games.dnd5e.house_rules.names import NAMES
+
+MAX_LABEL, MAX_INJURY, MAX_SAID = 40, 100, 200
+
+_DICE = re.compile(r"(?<![a-z])h?d[0-9(]")
+_UNITS = {"minute": 1, "min": 1, "hour": HOUR, "hr": HOUR, "day": DAY, "week": 7 * DAY}
+_SO_MANY = re.compile(rf"(.+?) ?({'|'.join(_UNITS)})s?")
+_LIMIT = re.compile(r"([0-9]{1,2})(?:_(?:a|per|each)_|_?/_?)(day|long_rest)")
+
+
+class Known(Struct, frozen=True):
+    """What the layers, taken together, let a value name."""
+
+    counters: Collection[str]
+    kinds: Collection[str]
+    tables: Collection[str]
+
+    def formula(self, text: str) -> Formula:
+        return formulas.read(text, NAMES.union(self.counters))
+
+    def kind(self, text: str, *others: str) -> str:
+        return one_of("a kind of rest", text, [*others, *self.kinds])
+
+
+Read = Callable[[str, Known], Any]
+
+
+class Key(Struct, frozen=True):
+    """`words` are the values to offer. With a `hint`, any other that `read` takes is allowed."""
+
+    about: str
+    read: Read
+    words: tuple[str, ...] = ()
+    hint: str = ""
+
+
+def _choice(about: str, *words: str) -> Key:
+    return Key(about, lambda text, _: one_of("a value for it", text, words), words)
+
+
+def _formula(text: str, known: Known) -> Formula:
+    return known.formula(text)
+
+
+def _formula_or_all(text: str, known: Known) -> Formula:
+    return known.formula(
+        {"all": str(MAX_AMOUNT), "any": str(MAX_AMOUNT), "none": "0"}.get(folded(text), text)
+    )
+
+
+def _text(most: int) -> Read:
+    def read(text: str, _: Known) -> str:
+        if not 0 < len(text) <= most:
+            raise Refusal(f"it must have from 1 to {most} characters.")
+        return text
+
+    return read
+
+
+def _duration(text: str) -> int:
+    try:
+        return read_duration(text)
+    except Refusal:
+        raise Refusal(
+            f"{quoted(text)} is not a length such as 10m, 8h or 7 days, up to {MAX_DAYS} days."
+        ) from None
+
+
+def _length(text: str, _: Known) -> int:
+    if re.fullmatch(r"[0-9]*d[0-9]+ +[a-z]+", folded(text)):
+        raise Refusal("a rest's length has no dice in it. Give one such as 10m, 8h or 7 days.")
+    return _duration(text)
+
+
+def _limit(text: str, _: Known) -> Limit | None:
+    if as_key(text) == "none":
+        return None
+    if not (found := _LIMIT.fullmatch(as_key(text))) or not int(found[1]):
+        raise Refusal(f"{quoted(text)} is not a limit. Use none, 2 a day or 2 a long rest.")
+    return Limit(int(found[1]), "day" if found[2] == "day" else "long rest")
+
+
+def _interrupted(text: str, known: Known) -> str:
+    return "" if (kind := known.kind(text, "none")) == "none" else kind
+
+
+def _kind_after_colon(text: str, known: Known) -> str | None:
+    rest, colon, kind = folded(text).partition(":")
+    return known.kind(kind) if colon and rest.strip() == "rest" else None
+
+
+def _when(text: str, known: Known) -> str:
+    if kind := _kind_after_colon(text, known):
+        return f"rest:{kind}"
+    return one_of("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
+
+
+def _lasts(text: str, known: Known) -> Lasts:
+    if kind := _kind_after_colon(text, known):
+        return Lasts(until=kind)
+    so_many = _SO_MANY.fullmatch(typed := folded(text))
+    if so_many and (
+        _DICE.search(typed) or any(name in typed for name in (*NAMES, *known.counters))
+    ):
+        return Lasts(known.formula(so_many[1]), _UNITS[so_many[2]])
+    if _DICE.search(typed):
+        raise Refusal(f"{quoted(text)} could be dice or days. Write 1d4 hours, or 1 day 4 hours.")
+    return Lasts(known.formula("1"), _duration(text))
+
+
+def _yes(text: str, _: Known) -> bool:
+    return one_of("true or false", text, ("true", "false", "yes", "no")) in ("true", "yes")
+
+
+REST_KEYS = {
+    "hp": Key(
+        "HP healed by itself", _formula_or_all, ("all", "0", "max_hp / 2"), "all, 0 or max_hp / 2"
+    ),
+    "dice": Key(
+        "Most Hit Dice to spend",
+        _formula_or_all,
+        ("any", "0", "1", "level / 2"),
+        "any, 1 or level / 2",
+    ),
+    "dice_back": Key(
+        "Hit Dice that come back",
+        _formula_or_all,
+        ("all", "0", "1", "max(1, level / 2)"),
+        "all, 1 or level / 2",
+    ),
+    "length": Key(
+        "How long it takes", _length, ("10m", "1h", "8h", "24h", "7 days"), "10m, 8h or 7 days"
+    ),
+    "limit": Key(
+        "How often it restores",
+        _limit,
+        ("none", "2 a day", "2 a long rest"),
+        "none, 2 a day or 2 a long rest",
+    ),
+    "exhaustion_lifted": Key(
+        "Exhaustion lifted", _formula_or_all, ("all", "0", "1", "2"), "all, 0 or 2"
+    ),
+    "die": _choice("How a Hit Die is rolled", "rolled", "advantage", "average", "max"),
+    "needs": _choice("What Hit Dice need", "nothing", "kit", "treatment", "treatment-with-kit"),
+    "dice_back_when": _choice("Dice back before or after spending", "before", "after"),
+    "counts_as": _choice("What it counts as", "short", "long", "nothing"),
+    "asked_by": _choice("Who may ask for it", "anyone", "gm"),
+    "interrupted": Key(
+        "What it is worth if interrupted",
+        _interrupted,
+        ("none", "short"),
+        "none, or a kind of rest",
+    ),
+    "name": Key("Its name", _text(MAX_LABEL), hint="Rest in a haven"),
+    "like": Key(
+        "The kind that it starts from",
+        lambda text, known: known.kind(text),
+        ("short", "long"),
+        "short or long",
+    ),
+}
+# A counter's name is one more, and is read like `hp`.
+EFFECT_KEYS = {
+    "exhaustion": Key("Add exhaustion", _formula),
+    "hp": Key("Add HP", _formula),
+    "temp": Key("Give temporary HP", _formula),
+    "failures": Key("Mark failed death saves", _formula),
+    "injury": Key("Add an injury", _text(MAX_INJURY)),
+    "say": Key("Say something on the card", _text(MAX_SAID)),
+    "dies": Key("They die", _yes),
+    "lasts": Key("How long the injury lasts", _lasts),
+    "name": Key("What the card calls it", _text(MAX_LABEL)),
+}
+ROW_KEYS = {
+    **EFFECT_KEYS,
+    "weight": Key("How likely the row is", lambda text, _: read_number("A weight", text, 1, 100)),
+}
+RULE_KEYS = {
+    **EFFECT_KEYS,
+    "when": Key("When", _when),
+    "if": Key("Only if", _formula),
+    "save": Key("The DC of a Constitution save", _formula),
+    "roll_on": Key("Roll on a table", lambda text, known: one_of("a table", text, known.tables)),
+}
+
+
+def with_counters(keys: Mapping[str, Key], known: Known) -> dict[str, Key]:
+    return {**keys, **{name: Key(f"Add to {name}", _formula) for name in known.counters}}
+
+
+def values(fields: Fields, keys: Mapping[str, Key], known: Known) -> dict[str, Any]:
+    """Return each field's value. They have been checked already."""
+    return {name: keys[name].read(text, known) for name, text in fields.items()}

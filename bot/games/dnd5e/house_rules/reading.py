@@ -1,0 +1,122 @@
+"""Reading a TOML file into a layer. This checks its shape; checking.py checks what it says."""
+
+import re
+import tomllib
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from bot.engine.refusal import Refusal
+from bot.engine.text.parsing import visible
+from bot.games.dnd5e.house_rules.layer import Fields, Layer
+from bot.games.dnd5e.house_rules.mistakes import Mistakes, as_key, one_of
+
+_MOST_KEYS = 2000  # more than any file within the limits has
+_AS_MEANT = str.maketrans(
+    {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "\u00a0": " ", "−": "-"}
+)
+_KEY_OR_HEADING = re.compile(r"^[ \t]*(?:\[+[\w .-]+\]|[\w .-]+=)", re.MULTILINE)
+
+
+def _mended(text: str) -> str:
+    """Return it without what phones and people add to TOML: curly quotes, and spaces in keys."""
+    text = text.translate(_AS_MEANT)
+    text = _KEY_OR_HEADING.sub(lambda key: re.sub(r"(?<=\w) +(?=\w)", "_", key[0]), text)
+    return re.sub(r"(?m)= *(True|TRUE|False|FALSE) *\r?$", lambda word: word[0].lower(), text)
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(text)
+    try:
+        return tomllib.loads(_mended(text))
+    except (ValueError, RecursionError) as problem:
+        raise Refusal(
+            f"That is not TOML that I can read: {str(problem)[:200]}. Each line is key = value, "
+            'with quotes around words and formulas: hp = "max_hp / 2". Nothing was changed.'
+        ) from None
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return visible(value)
+    if isinstance(value, int | float) and abs(value) < 10**9:
+        return f"{value:.10g}"
+    raise Refusal("it takes one value: a word or a formula in quotes, or a small number.")
+
+
+class _Reader:
+    def __init__(self, mistakes: Mistakes) -> None:
+        self._mistakes, self._keys = mistakes, 0
+
+    def section(self, where: str, value: object) -> dict[str, object]:
+        """Return a heading's keys, each in one spelling."""
+        if not isinstance(value, dict):
+            self._mistakes.add(where, f"it must be a heading with keys under it: [{where}].")
+            return {}
+        self._keys += len(value) + 1
+        if self._keys > _MOST_KEYS:
+            raise Refusal(f"That file has over {_MOST_KEYS:,} keys. Nothing was changed.")
+        found: dict[str, object] = {}
+        for key, inner in value.items():
+            if (spelled := as_key(key)[:100]) in found:
+                self._mistakes.add(f"{where}.{spelled}".lstrip("."), "it is given twice.")
+            found[spelled] = inner
+        return found
+
+    def fields(self, where: str, value: object) -> Fields:
+        found = {}
+        for key, inner in self.section(where, value).items():
+            with self._mistakes.at(f"{where}.{key}".lstrip(".")):
+                found[key] = _text(inner)
+        return found
+
+    def rows(self, where: str, value: object) -> tuple[Fields, ...]:
+        rows = [value] if isinstance(value, dict) else value  # [rules], where [[rules]] was meant
+        if not (isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
+            self._mistakes.add(where, f"each one goes under its own heading: [[{where}]].")
+            return ()
+        return tuple(self.fields(f"{where}[{n}]", row) for n, row in enumerate(rows, 1))
+
+    def names(self, value: object) -> tuple[str, ...]:
+        found = []
+        for name in value if isinstance(value, list) else [value]:
+            with self._mistakes.at("use"):
+                found += [part.strip() for part in _text(name).split(",") if part.strip()]
+        return tuple(dict.fromkeys(found))
+
+
+def read(text: str, mistakes: Mistakes) -> Layer:
+    """Return what the file says. Whatever has the wrong shape is left out, and noted."""
+    reader = _Reader(mistakes)
+    top = reader.section("", _parsed(text))
+    use = reader.names(top.pop("use", []))
+    kinds = reader.section("rests", top.pop("rests", {}))
+    counters = reader.fields("counters", top.pop("counters", {}))
+    rules = reader.rows("rules", top.pop("rules", []))
+    tables = reader.section("tables", top.pop("tables", {}))
+    for key in [key for key, value in top.items() if isinstance(value, dict | list)]:
+        del top[key]
+        with mistakes.at(key):
+            one_of("a heading", key, ("rests", "counters", "rules", "tables", "use"))
+    settings = reader.fields("", top)
+    return Layer(
+        settings.pop("based_on", ""),
+        use,
+        settings,
+        {key: reader.fields(f"rests.{key}", fields) for key, fields in kinds.items()},
+        counters,
+        rules,
+        {key: reader.rows(f"tables.{key}", rows) for key, rows in tables.items()},
+    )
+
+
+@lru_cache(maxsize=256)
+def read_whole(text: str) -> Layer:
+    """Return what a file says that is expected to have the right shape."""
+    mistakes = Mistakes()
+    layer = read(text, mistakes)
+    mistakes.require_none()
+    return layer

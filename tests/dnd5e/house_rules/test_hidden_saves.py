@@ -1,0 +1,73 @@
+"""Hidden death saves are hidden everywhere."""
+
+import pytest
+
+from tests.support.fifth_edition import hurt, start
+
+cases = pytest.mark.parametrize
+
+
+async def all_that_is_seen(table, who):
+    looks = [("party", {}), ("log", {}), ("log", {"character": "Bran"})]
+    looks += [(command, {"character": "Bran"}) for command in ("character sheet", "odds")]
+    seen = [await table.do(who, command, **options) for command, options in looks]
+    return [shown(each) for each in seen]
+
+
+def shown(seen):
+    colours = [embed.colour for message in seen.messages for embed in message.embeds]
+    return seen.text, seen.buttons, colours
+
+
+@cases("ruleset", ["5e", "revisited"])
+@cases(("mode", "viewer"), [("secret", "bob"), ("blind", "bob"), ("blind", "ann")])
+async def test_what_others_see_does_not_depend_on_the_roll(world, ruleset, mode, viewer):
+    views = []
+    for face in (1, 7, 15):
+        table = await start(world, ruleset, death_saves=mode, failures_clear="long")
+        await hurt(table, "Bran", 44)
+        seen = [await table.do(table.ann, "fightforlife", [face])]
+        seen += [await table.do(table.gm, "undo")]
+        seen += [await table.press(table.gm, seen[-1], "Redo")]
+        view = await all_that_is_seen(table, getattr(table, viewer))
+        seen += [await table.do(table.bob, "heal", patient="Bran", amount="5")]
+        view += await all_that_is_seen(table, getattr(table, viewer))
+        seen += [await table.rest("long")]
+        view += await all_that_is_seen(table, getattr(table, viewer))
+        await table.house(death_saves="open")
+        view.append(shown(await table.do(getattr(table, viewer), "log", character="Bran")))
+        views.append([*map(shown, seen), *view])
+    assert views[0] == views[1] == views[2]
+
+
+@cases(("mode", "knowing"), [("secret", {"ann", "gm"}), ("blind", {"gm"})])
+async def test_peek_and_the_log_show_it_to_those_who_may_know(world, mode, knowing):
+    table = await start(world, "5e", death_saves=mode)
+    await hurt(table, "Bran", 44)
+    card = await table.do(table.ann, "fightforlife", [7])
+    for name in ("ann", "bob", "gm", "outsider"):
+        who = getattr(table, name)
+        for seen in (await table.press(who, card, "Peek"), await table.do(who, "log")):
+            assert seen.private
+            assert ("d20: 7" in seen and "Failures 1/3" in seen) == (name in knowing)
+
+
+async def test_the_table_sees_death_and_not_the_roll(world):
+    table = await start(world, "5e", death_saves="secret")
+    await hurt(table, "Bran", 44)
+    assert "2/3" not in await hurt(table, "Bran", "1 crit")
+    seen = await table.do(table.ann, "fightforlife", [7])
+    assert "Bran dies" in seen and "7" not in seen
+
+
+async def test_the_bot_rolls_blind_saves_at_a_table_with_real_dice(world):
+    table = await start(world, "5e", death_saves="blind", dice="table")
+    await hurt(table, "Bran", 44)
+    await table.do(table.ann, "fightforlife", [7])
+    assert table["Bran"].failures == 1
+
+
+async def test_the_gm_is_told_of_a_rule_that_would_give_a_save_away(world):
+    table = await start(world, "5e", death_saves="secret")
+    seen = await table.do(table.gm, "houserules", name="use", value="exhaustion-on-failed-save")
+    assert "give a hidden save away" in seen

@@ -1,0 +1,110 @@
+"""Setting house rules from /houserules, with no file and no formula."""
+
+import pytest
+
+from tests.support.fifth_edition import hurt, start, upload, use
+
+cases = pytest.mark.parametrize
+
+
+async def panel(table):
+    return await table.do(table.gm, "houserules")
+
+
+@cases("ruleset", ["5e", "revisited"])
+async def test_the_eight_commonest_are_eight_ticks_in_one_menu(world, ruleset):
+    table = await start(world, ruleset)
+    labels = [
+        "Exhaustion on falling", "Secret death saves", "last until a long rest", "as an action",
+        "Lingering injuries", "safe havens", "rations", "in armour",
+    ]  # fmt: skip
+    seen = await table.choose(table.gm, await panel(table), "Tick", *labels)
+    assert not seen.private and (await panel(table)).text.count("✅") == 8
+    assert table.state.settings == {
+        "potions": "action-max",
+        "death_saves": "secret",
+        "failures_clear": "long",
+    }
+    await table.do(table.gm, "undo")
+    assert (table.state.settings, table.state.house_rules) == ({}, "")
+
+
+async def test_an_old_menu_changes_only_what_was_touched_in_it(world):
+    table = await start(world, "5e", death_saves="secret")
+    old = await panel(table)
+    await use(table, "rations")
+    await table.choose(table.gm, old, "Tick", "breathers")
+    assert table.state.settings == {} and all(
+        n in table.state.house_rules for n in ("rations", "breathers")
+    )
+
+
+async def test_rival_ticks(world):
+    table = await start(world, "5e", death_saves="secret")
+    await table.refused(
+        table.choose(table.gm, await panel(table), "Tick", "Gritty", "Epic"), "only one"
+    )
+    await table.choose(table.gm, await panel(table), "Tick", "Secret", "Blind")
+    assert table.state.settings == {"death_saves": "blind"}
+
+
+async def test_adding_changing_and_removing_a_kind(world):
+    table = await start(world, "5e")
+    form = await table.press(
+        table.gm, await table.press(table.gm, await panel(table), "Kinds"), "Add"
+    )
+    added = await table.submit(table.gm, form, "Bad camp", "Long rest", "", "level")
+    fields = await table.press(table.gm, added, "Change its")
+    form = await table.choose(table.gm, fields, "Change a field", "Hit Dice that come back")
+    wrong = await table.refused(table.submit(table.gm, form, "levle"), "level")
+    await table.submit(table.gm, await table.press(table.gm, wrong, "Fix it"), "1")
+    await table.adjust("Bran", hp=4, d10=0)
+    await table.rest("Bad camp")
+    assert (table["Bran"].hp, len(table["Bran"].dice_left)) == (9, 1)
+    kind = await table.press(
+        table.gm, await table.press(table.gm, await panel(table), "Kinds"), "Bad camp"
+    )
+    await table.press(table.gm, await table.press(table.gm, kind, "Remove"), "Confirm")
+    assert table.state.house_rules == ""
+
+
+async def test_a_field_goes_back_to_the_usual(world):
+    table = await start(world, "5e")
+    await table.house(**{"Long.HP": "5"})
+    await table.house(**{"long.hp": "usual"})
+    assert table.state.house_rules == ""
+
+
+async def test_adding_and_removing_a_rule(world):
+    table = await start(world, "revisited")
+
+    async def rules():
+        return await table.press(table.gm, await panel(table), "When this,")
+
+    form = await table.press(table.gm, await rules(), "Add")
+    await table.submit(table.gm, form, "critical", "exhaustion", "", "", "")
+    await hurt(table, "Bran", "1 crit")
+    await table.choose(table.gm, await rules(), "Remove", "critical hit")
+    await hurt(table, "Bran", "1 crit")
+    assert table["Bran"].exhaustion == 1
+
+
+async def test_what_cannot_be_dropped_says_why(world):
+    table = await start(world, "5e")
+    await use(table, "rations")
+    await table.house(death_save_dc="15 - rations")
+    await table.refused(
+        table.do(table.gm, "houserules", name="drop", value="rations"), "not a word"
+    )
+
+
+async def test_only_a_gm_changes_anything(world):
+    table = await start(world, "5e")
+    for name, value in (
+        ("use", "rations"),
+        ("long.hp", "1"),
+        ("long.hp", "usual"),
+        ("counters.luck", "1"),
+    ):
+        await table.refused(table.do(table.ann, "houserules", name=name, value=value), "Only a GM")
+    await table.refused(upload(table, 'use = ["rations"]', table.ann), "Only a GM")
