@@ -87,7 +87,7 @@ async def _in_a_fifth_edition_fight(t):
 
 async def _of_house_rules(t):
     do, press, gm = t.do, t.press, t.gm
-    rule = b'death_saves = "secret"\n[[rules]]\nwhen = "revived"\nsay = "Welcome back"'
+    rule = b'death_saves = "secret"\nhalf = "max-hp"\n[[rules]]\nwhen = "revived"\nsay = "Welcome back"'
     preview = await do(gm, "houserules", file=("rules.toml", rule))
     yield preview, "Confirm", GM
     await press(gm, preview, "Confirm")
@@ -162,7 +162,6 @@ async def _with_hit_dice(t, ruleset):
     for label in ("One d10", "Roll until full", "Done", ""):
         yield await t.press(t.ann, t.card, "Hit Dice"), label, ANN
     if ruleset == "revisited":
-        await t.house(half="max-hp")
         yield await t.press(t.ann, t.card, "Hit Dice"), "Half max HP", ANN
 
 

@@ -75,11 +75,14 @@ async def test_every_mistake_is_named_at_once(world):
         when = "fall"
         exaustion = 1
     """
+    seen = await table.refused(upload(table, text))
+    said = re.sub(r"[\\\u200b]", "", seen.text)
     words = [
-        "mean rations", r"mean death\_saves", "potions:", "rests.long.hp",
-        "top of the file", "rests.camp.length", "needs like", "counters.level", "mean falls", "mean exhaustion",
+        "mean rations", "mean death_saves", "potions:", "rests.long.hp", "mean max_hp",
+        "top of the file", "rests.camp.length", "needs like", "counters.level", "mean falls",
+        "mean exhaustion",
     ]  # fmt: skip
-    await table.refused(upload(table, text), *words)
+    assert [word for word in words if word not in said] == []
 
 
 @cases(
@@ -95,7 +98,7 @@ async def test_every_mistake_is_named_at_once(world):
         (b"[[tables.a]]\nhp = 1\n" * 21, "limit is 20"),
         (b"".join(b'[rests.k%d]\nlike = "long"\n' % n for n in range(7)), "limit is 8"),
         (b'[rests.a]\nlike = "b"\n[rests.b]\nlike = "a"', "comes before"),
-        (b'[[rules]]\nwhen = "dawn"\nhp = "__import__(1)"', ".hp:"),
+        (b'[[rules]]\nwhen = "dawn"\nhp = "__import__(1)"', "not a word"),
         (b'[[rules]]\nwhen = "dawn"', "does nothing"),
         (b'[[rules]]\nwhen = "dawn"\ninjury = "x"\nlasts = "1d4h"', "dice or days"),
     ],
