@@ -28,6 +28,7 @@ logger = logging.getLogger("respite")
 EXTENSIONS = (
     "cogs.play",
     "cogs.characters",
+    "cogs.messages",
     "cogs.look_up",
     "cogs.game_master",
     "cogs.campaign",

@@ -4,6 +4,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
+from bot.engine.messages import Message
 from bot.engine.state import Roll
 
 # A button knows a character's id, a command has a typed name, and either may leave it out.
@@ -185,6 +186,13 @@ class UpdateHP(Action, frozen=True):
     uses_up = "nothing"
     in_story = "Updated"
     shown: tuple[tuple[int, str, str], ...] = ()
+
+
+class ReadMessage(Action, frozen=True):
+    """Preview what another bot's message says. The message itself goes on no button."""
+
+    slow = True
+    message: Message
 
 
 class BoardDamage(Action, frozen=True):

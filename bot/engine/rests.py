@@ -138,6 +138,10 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
         """For the foot of the summary."""
         return ""
 
+    def summary_buttons(self, campaign: Campaign[SheetT, ProgressT], rest: int) -> list[Button]:
+        """Return the ruleset's own buttons for the card of a rest that is over."""
+        return []
+
     def faults(self, campaign: Campaign[SheetT, ProgressT]) -> list[str]:
         """What is impossible about the open or interrupted rest, for a campaign from a file."""
         return []

@@ -43,6 +43,10 @@ class Ruleset:
         """What turns a character file, and perhaps another name for them, into an action."""
         raise Refusal(f"{self.title} has no character files to import. Use /character create.")
 
+    def read_pasted(self, turn: AnyTurn, text: str) -> Card | None:
+        """Act on another bot's text in Update HP. Return None if it is no such thing."""
+        return None
+
     def react(self, turn: AnyTurn, character: AnyCharacter, before: Any, hit: Hit | None) -> None:
         """Apply whatever the rules make of a change to a sheet."""
 

@@ -89,3 +89,17 @@ PINGS = Setting(
     },
     of_the_table=True,
 )
+FIGHTS = Setting(
+    "fights",
+    "Where fights are played",
+    {
+        "here": "Wounds are recorded here as they happen.",
+        "elsewhere": "A rest's request marks whose HP has not been updated since the last rest.",
+        "avrae": "A rest marks whose HP is out of date, and ends with lines to paste into Avrae.",
+    },
+    of_the_table=True,
+)
+
+
+def fights_elsewhere(settings: Mapping[str, str]) -> bool:
+    return FIGHTS.value_in(settings) != "here"

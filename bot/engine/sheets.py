@@ -16,10 +16,16 @@ SheetT = TypeVar("SheetT", bound=Mortal)
 
 
 class Gauge(Struct, frozen=True):
-    """A value that Update HP can set. With no `full` it has no maximum of its own."""
+    """A value that Update HP can set. With no `full` it has no maximum of its own.
+
+    One that is not `listed` is left out of the form, and can still be typed. A `secret` one is
+    only for the sheets' audience, if they have one.
+    """
 
     now: int
     full: int | None = None
+    listed: bool = True
+    secret: bool = False
 
 
 class Sheets(ABC, Generic[SheetT]):
@@ -53,7 +59,9 @@ class Sheets(ABC, Generic[SheetT]):
         """What Update HP can set, by label. A label is letters and spaces, or a die."""
         return {}
 
-    def with_gauge(self, campaign: AnyCampaign, sheet: SheetT, label: str, value: int) -> SheetT:
+    def with_gauge(
+        self, campaign: AnyCampaign, sheet: SheetT, label: str, value: int, dice: Dice
+    ) -> SheetT:
         return sheet
 
     def faults(self, campaign: AnyCampaign) -> list[str]:

@@ -88,7 +88,11 @@ class Event(Stored, frozen=True):
 
 
 class Character(Stored, Generic[S], frozen=True):
-    """`amounts` are the named amounts that they have healed with lately, newest first."""
+    """`amounts` are the named amounts that they have healed with lately, newest first.
+
+    `hp_updated` means since their last rest. `last_rest` is that rest's id and what it recharged,
+    where another bot has to be told.
+    """
 
     id: Serial
     name: str
@@ -97,6 +101,8 @@ class Character(Stored, Generic[S], frozen=True):
     away: bool = False
     orders: dict[str, str] = {}
     amounts: Annotated[tuple[Typed, ...], Meta(max_length=MAX_REMEMBERED)] = ()
+    hp_updated: bool = False
+    last_rest: tuple[Serial, Literal["short", "long", "nothing"]] | None = None
 
     @property
     def is_companion(self) -> bool:
@@ -171,6 +177,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
     rest: Rest[S, P] | None = None
     interrupted: Rest[S, P] | None = None
     house_rules: RulesFile = ""
+    fights_offered: bool = False  # the setting, which is offered once
 
     @property
     def present(self) -> list[Character[S]]:

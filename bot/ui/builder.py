@@ -64,7 +64,7 @@ class MessageBuilder:
         if card.chart:
             files.append(await asyncio.to_thread(_chart_file, card.chart))
             first[-1].set_image(url=f"attachment://{_CHART}")
-        content = markdown.line(card.caption) or None
+        content = card.to_copy or markdown.line(card.caption) or None
         return [
             OutgoingMessage(first, found[0] if found else None, content, files=files),
             *map(OutgoingMessage, more_pages),

@@ -5,6 +5,7 @@ from functools import partial
 
 import discord
 
+from bot.engine.messages import Embed, Message
 from bot.engine.refusal import Refusal
 from bot.service.caller import Caller
 from bot.service.uploads import Upload
@@ -44,3 +45,18 @@ def upload(attachment: discord.Attachment) -> Upload:
             raise Refusal("Discord would not give me that file. Upload it again.") from None
 
     return Upload(attachment.size, download)
+
+
+def text_of(message: discord.Message) -> Message:
+    """Return the text of a message, or of the one that it forwards."""
+    source = message.message_snapshots[0] if message.message_snapshots else message
+    embeds = [
+        Embed(
+            embed.author.name or "",
+            embed.description or "",
+            tuple((field.name or "", field.value or "") for field in embed.fields),
+            embed.footer.text or "",
+        )
+        for embed in source.embeds
+    ]
+    return Message(source.content, tuple(embeds))

@@ -12,6 +12,7 @@ from bot.service.caller import Caller
 from bot.service.service import SERVICE_COMMANDS, Service
 from bot.store import database
 from bot.store.upkeep import backups
+from tests.support.avrae import read, tracker
 from tests.support.character_files import beyond
 from tests.support.controls import ADMIN, ANN, ANYONE, BOB, GM, PLAYERS, every_control
 from tests.support.table import BRAN, MIRA, controls_of
@@ -127,6 +128,18 @@ async def test_every_command(world, ruleset):
                 assert was_refused(seen) == (person not in allowed), (name, options, person, seen)
 
 
+@pytest.mark.parametrize("ruleset", KEYS)
+async def test_the_message_command(world, ruleset):
+    t, fight = await new_table(world.server, ruleset), tracker("Bran <4/44 HP>")
+    for person in ANYONE:
+        seen = await t.refused(read(t, getattr(t, person), fight))  # a preview saves nothing
+        assert was_refused(seen) == (person not in ANN or ruleset == "xceptional"), person
+    await t.do(t.gm, "campaign block", who=t.ann)
+    await t.refused(read(t, t.ann, fight), "blocked")
+    nowhere = await world.server.table()
+    await t.refused(read(nowhere, t.gm, fight), "No ruleset")
+
+
 def ticket_of(seen, use):
     """Its id, and answers that would be accepted."""
     if isinstance(use, tuple):
@@ -147,7 +160,7 @@ def turned_away(reply):
 # Never on a button, menu or form, or (Erase) only ever about whoever presses it.
 TYPED_ONLY = {
     *("ShowParty", "ShowSheet", "Odds", "Kits", "ShowPrivacy", "Erase", "MoveCharacters"),
-    *("SetRuleset", "SetGM", "ShowConfig", "Share", "Block", "Unblock"),
+    *("SetRuleset", "SetGM", "ShowConfig", "Share", "Block", "Unblock", "ReadMessage"),
     "ClearRejoined",  # it needs a thread, so test_splits.py has it
 }
 

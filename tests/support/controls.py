@@ -7,6 +7,8 @@ hurt, and Mira is Bob's.
 
 import json
 
+from tests.dnd5e.importers.avrae.messages import SHEET
+from tests.support.avrae import read, tracker
 from tests.support.character_files import beyond
 from tests.support.table import BRAN
 
@@ -105,6 +107,21 @@ async def _of_house_rules(t):
     await press(gm, t.card, "Deny")
 
 
+async def _beside_avrae(t):
+    fight = tracker("Bran <4/44 HP>", "GO1 <Bloodied>")
+    yield await read(t, t.ann, fight), "Save", ANN
+    yield await read(t, t.bob, tracker("Mira Dawn <9/33 HP>")), "Yes, save", BOB
+    yield await t.do(t.gm, "hp"), (fight,), ANN
+    sheet = {"author": {"name": "Bran"}, "description": SHEET.replace("Wizard", "Psion")}
+    asked = await read(t, t.ann, **sheet)
+    yield asked, "d6", ANN
+    yield await t.press(t.ann, asked, "d6"), "Save", ANN
+    offer = await t.press(t.ann, await read(t, t.ann, fight), "Save")
+    yield offer, "Set fights", GM
+    await t.press(t.gm, offer, "Set fights")
+    await t.adjust("Bran", hp=5)
+
+
 async def _in_an_xceptional_fight(t):
     yield await t.do(t.ann, "damage", character="Bran", amount=1), "Rage 1/3", ANN
     yield await t.do(t.gm, "damage", character="Bran", amount=1, half="Mira"), "Rage", GM
@@ -179,6 +196,8 @@ async def _at_night(t):
 async def _afterwards(t, ruleset):
     yield await t.do(t.ann, "log"), "Older", ANYONE
     await t.press(t.gm, t.card, "Finish")
+    if ruleset != "xceptional":
+        yield await t.press(t.gm, t.card, "Lines for Avrae"), "Bran", ANN
     yield await t.do(t.gm, "undo"), "Undo the whole rest", GM
     if other := {"revisited": "5e", "5e": "revisited"}.get(ruleset):
         switched = await t.do(t.admin, "config ruleset", ruleset=other, gm=t.gm)
@@ -187,6 +206,8 @@ async def _afterwards(t, ruleset):
 
 async def every_control(t, ruleset):
     acts = [_in_any_ruleset(t, ruleset), _on_the_board(t, ruleset)]
+    if ruleset != "xceptional":
+        acts.append(_beside_avrae(t))
     if ruleset == "xceptional":
         acts += [_in_an_xceptional_fight(t), _in_a_request(t, "night"), _in_any_rest(t)]
         acts += [_with_treatment(t, ruleset), _at_night(t)]

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bot.ui.markup import escape
+from tests.dnd5e.importers.avrae.messages import SHEET
+from tests.support.avrae import read, tracker
 from tests.support.parties import party
-from tests.support.table import BRAN
+from tests.support.table import BRAN, controls_of
 
 HOSTILE = [
     "@everyone",
@@ -101,6 +103,29 @@ async def test_a_hostile_name_stays_text_everywhere(revisited, name):
     for message in t.channel.history()[1:]:  # after the one that says that the channel is ready
         assert not message.mention_everyone
         assert not message.content or re.match(r"(<@\d+> )+The rest is waiting", message.content)
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+async def test_a_hostile_name_from_avrae_stays_text(revisited, name):
+    t = revisited
+    await t.house(fights="avrae")
+    sheet = {"author": {"name": name}, "description": SHEET}
+    stranger = await read(t, t.cy, tracker(f"{name} <1/49 HP>"))
+    as_shown(re.sub(r"</\w+:\d+>", "", stranger.message.embeds[0].description))
+    await t.press(t.cy, await read(t, t.cy, **sheet), "Save")
+    status = {"author": {"name": name}, "fields": [{"name": "Hit Points", "value": "9/49"}]}
+    name = name.replace("\u202e", "")
+    preview = await read(t, t.cy, **status)
+    assert shows(preview, f"{name} ▰▰▱▱▱▱▱▱ 20 → 9/49")
+    assert shows(await t.press(t.cy, preview, "Save"), f"{name} ▰▰▱▱▱▱▱▱ 20 → 9/49")
+    await t.rest("short")
+    await t.press(t.gm, t.card, "Finish")
+    assert any(name in line for line in lines_of((await t.do(t.gm, "rest", kind="short")).message))
+    await t.press(t.gm, t.card, "Deny")
+    summary = next(m for m in t.channel.history() if "Lines for Avrae" in str(controls_of(m)))
+    lines = await t.press(t.cy, summary, "Lines for Avrae")
+    assert shows(lines, f"For {name}")
+    assert lines.message.content == "!multiline\n!g sr\n!g hp set 9\n!g thp 0"
 
 
 @pytest.mark.parametrize("ruleset", ["5e", "xceptional"])

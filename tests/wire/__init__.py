@@ -92,6 +92,11 @@ class Wire:
         """The payload of a slash command, for `deliver`."""
         return interaction_json(2, user, channel, self._commands.data(channel, command, options))
 
+    async def on_message(self, user: User, channel: Channel, command: str, **body: Any) -> Reply:
+        """Use a message command on someone's message, which has this content and these embeds."""
+        data = self._commands.on_message(channel, command, body)
+        return await self.deliver(interaction_json(2, user, channel, data))
+
     async def autocomplete(
         self, user: User, channel: Channel, command: str, focused: str, /, **options: Any
     ) -> Reply:

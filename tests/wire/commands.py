@@ -1,10 +1,16 @@
-"""Slash commands as Discord's client would send them, checked against what the bot synced."""
+"""Commands as Discord's client would send them, checked against what the bot synced."""
 
 from typing import Any
 
 from tests.wire.api import Api
-from tests.wire.model import Channel, Json, Upload, User
-from tests.wire.payloads import channel_json, member_json, role_json, user_json
+from tests.wire.model import BOT, WHEN, Channel, Json, Upload, User
+from tests.wire.payloads import (
+    channel_json,
+    member_json,
+    role_json,
+    snowflake,
+    user_json,
+)
 
 
 class Commands:
@@ -35,6 +41,18 @@ class Commands:
             options = [{"name": node["name"], "type": node["type"], "options": options}]
         top = {k: path[0][k] for k in ("id", "name", "guild_id") if k in path[0]}
         return top | {"type": 1, "options": options, "resolved": resolved}
+
+    def on_message(self, channel: Channel, command: str, body: Json) -> Json:
+        nodes = self._api.commands.get(channel.guild_id, []) + self._api.commands.get(None, [])
+        node = next(n for n in nodes if (n["name"], n["type"]) == (command, 3))
+        id = str(snowflake())
+        message = {
+            "id": id, "channel_id": str(channel.id), "author": user_json(BOT), "type": 0,
+            "content": "", "embeds": [], "attachments": [], "mentions": [], "mention_roles": [],
+            "timestamp": WHEN, "edited_timestamp": None,
+        }  # fmt: skip
+        resolved = {"messages": {id: message | body}}
+        return {"id": node["id"], "name": command, "type": 3, "target_id": id, "resolved": resolved}
 
     def _option_value(self, spec: Json, value: Any, resolved: Json) -> Any:
         def resolve(kind: str, item: Json) -> str:

@@ -9,12 +9,13 @@ from tools.benchmark.adviser import adviser
 from tools.benchmark.board import board
 from tools.benchmark.everyday import growth, memory, speed
 from tools.benchmark.long_work import long_work
+from tools.benchmark.reading import reading
 from tools.benchmark.traits import traits
 from tools.benchmark.worst_input import worst_input
 
 PARTS = {
     part.__name__: part
-    for part in (speed, memory, growth, board, adviser, traits, worst_input, long_work)
+    for part in (speed, memory, growth, board, adviser, traits, reading, worst_input, long_work)
 }
 
 

@@ -85,6 +85,8 @@ class Card(Struct, frozen=True):
     chart: Chart | None = None
     file: File | None = None
     caption: str = ""  # a line above the card, which shows even where embeds are turned off
+    # The bot's own text, unescaped, in the caption's place: a phone copies nothing from an embed.
+    to_copy: str = ""
 
 
 class Field(Struct, frozen=True):

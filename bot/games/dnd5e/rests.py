@@ -6,7 +6,10 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from bot.engine.rests import Controls, Request, Rests, Standing
+from bot.engine.text.cards import Button
 from bot.games.dnd5e.advice import standing
+from bot.games.dnd5e.commands import fights
+from bot.games.dnd5e.commands.avrae import pasting_back
 from bot.games.dnd5e.commands.rests import beginning, controls, ending, extra_healing, restating
 from bot.games.dnd5e.commands.treatment import agreed
 from bot.games.dnd5e.commands.wounds import death_saves
@@ -83,6 +86,11 @@ class Rests5e(Rests[Sheet, Progress]):
 
     def finish(self, turn: Turn5e) -> None:
         ending.finish(self._house(turn.campaign), turn)
+        pasting_back.remember(self._open(turn.campaign), turn)
+        fights.mark(turn, turn.members(), updated=False)
+
+    def summary_buttons(self, campaign: Campaign5e, rest: int) -> list[Button]:
+        return pasting_back.buttons(campaign, rest)
 
     def reminder(self, campaign: Campaign5e) -> str:
         return ending.reminder(self._open(campaign))
@@ -97,6 +105,7 @@ class Rests5e(Rests[Sheet, Progress]):
         house = self._house(turn.campaign)
         death_saves.mark_deaths(turn)
         ending.cut_short(turn)
+        fights.follow_up(turn)
         for id in turn.campaign.characters.keys() - turn.start.characters.keys():
             new = turn.campaign.characters[id]
             turn.set_sheet(new, replace(new.sheet, joined=turn.campaign.clock))

@@ -18,6 +18,8 @@ from bot.engine.text.cards import Button, Card
 from bot.engine.turn import Hit
 from bot.games.dnd5e import actions as own
 from bot.games.dnd5e.commands import consequences, heal, odds, situations, time
+from bot.games.dnd5e.commands.avrae import pasting_back, taking_hp, taking_sheets
+from bot.games.dnd5e.commands.avrae.reading import read_message, read_pasted
 from bot.games.dnd5e.commands.house_rules import command, kinds, sharing, ticks, when_then
 from bot.games.dnd5e.commands.house_rules.changing import Rules, refitted
 from bot.games.dnd5e.commands.rests import differently, extra_healing, hit_dice
@@ -63,6 +65,7 @@ _COMMANDS: Mapping[type[Action], Command5e] = {
     actions.Odds: odds.show,
     actions.Traits: traits.traits,
     importing.Import: importing.bring,
+    taking_sheets.TakeSheet: taking_sheets.take_sheet,
 }
 
 _OF_HOUSE_RULES: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
@@ -99,6 +102,7 @@ class FifthEdition(Ruleset):
         "/damage": "record a wound, such as 7 or 8d6 fireball, for one or for several",
         "/heal": "a spell, a potion, or first aid at 0 HP",
         "/hp": "say what you are on, after a fight played elsewhere",
+        "Read into Respite": "under Apps on a message of Avrae's, takes its HP or its !sheet",
         "/fightforlife": "a death save",
         "/rest": "ask the GM for a short or long rest, then use the card's buttons",
         "/kits": "buy or hand over healer's kit uses",
@@ -115,6 +119,9 @@ class FifthEdition(Ruleset):
             actions.Advance: self._with_rules(partial(time.advance, self.rests)),
             actions.Skip: self._with_rules(partial(time.skip, self.rests)),
             actions.Kits: kits.kits,
+            actions.ReadMessage: self._with_rules(partial(read_message, self)),
+            taking_hp.TakeHP: partial(taking_hp.take_hp, self),
+            pasting_back.PasteBack: pasting_back.paste_back,
         }
 
     def _house(self, campaign: Campaign5e) -> HouseRules:
@@ -157,6 +164,9 @@ class FifthEdition(Ruleset):
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         return _read_file
+
+    def read_pasted(self, turn: Turn5e, text: str) -> Card | None:
+        return read_pasted(self, turn, text)
 
     def carry(self, sheet: Sheet, old: Campaign5e, new: Campaign5e) -> Sheet:
         """Return the sheet as if no time had passed. Stricter rules there do not kill them."""

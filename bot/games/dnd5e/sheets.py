@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from msgspec.structs import replace
-
 from bot.engine.actions import Peek
 from bot.engine.dice.rolls import Dice
 from bot.engine.sheets import Gauge, Sheets
 from bot.engine.state import Audience, Condition
 from bot.engine.text.cards import Button
-from bot.engine.text.formatting import titled
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
-from bot.games.dnd5e.commands.sheets import adjusting, form
-from bot.games.dnd5e.house_rules.mistakes import as_key
+from bot.games.dnd5e.commands.sheets import adjusting, form, gauges
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
-from bot.games.dnd5e.rules import hit_dice, hit_points
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MAX_DICE, Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, rules_of
@@ -76,22 +71,12 @@ class Sheets5e(Sheets[Sheet]):
         )
 
     def gauges(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, Gauge]:
-        return {
-            "HP": Gauge(sheet.hp, sheet.full_hp(self._house(campaign))),
-            "Temp": Gauge(sheet.temp),
-            **{f"d{pool.size}": Gauge(pool.left, pool.total) for pool in sheet.dice},
-            **{titled(name): Gauge(n) for name, n in sheet.counted(self._house(campaign)).items()},
-        }
+        return gauges.gauges(sheet, self._house(campaign))
 
-    def with_gauge(self, campaign: Campaign5e, sheet: Sheet, label: str, value: int) -> Sheet:
-        if label == "HP":
-            return hit_points.set_hp(sheet, value, self._house(campaign))
-        if label == "Temp":
-            return replace(sheet, temp=value)
-        if as_key(label) in self._house(campaign).counters:
-            return sheet.with_counters({as_key(label): value})
-        pool = next(pool for pool in sheet.dice if label == f"d{pool.size}")
-        return hit_dice.with_left(sheet, pool.size, value - pool.left)
+    def with_gauge(
+        self, campaign: Campaign5e, sheet: Sheet, label: str, value: int, dice: Dice
+    ) -> Sheet:
+        return gauges.with_gauge(sheet, label, value, self._house(campaign), dice)
 
     def faults(self, campaign: Campaign5e) -> list[str]:
 

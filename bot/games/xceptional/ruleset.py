@@ -49,6 +49,7 @@ class Xceptional(Ruleset):
     instead: ClassVar = {
         actions.Kits: "Healing needs no kit: use /heal.",
         actions.Advance: "Time passes in nights: use /rest or /time skip.",
+        actions.ReadMessage: "It reads fifth-edition HP from Avrae. To set scores, use /hp.",
         actions.Exhaust: "Record any toll as Hits, with /damage.",
         actions.Traits: "For a power that heals, use /heal with an amount.",
     }

@@ -8,24 +8,40 @@ from bot.engine.sheets import Gauge
 from bot.engine.text.formatting import either, quoted
 from bot.engine.text.parsing import folded, read_choice
 
+# A gauge of 0 or 1 that is written as a word: `stable`, or `dying` for 0.
+STABLE = "Stable"
+
 _SAME_AS = {
     r"\b(?:i'?m|on|at|left|now)\b|[:=]|\.$": " ",
     r"\b(?:out )?of\b": "/",
     r"hit points?": "hp",
     r"temp(?:orary|\.)?(?: hp)?|thp": "temp",
     r"hit di(?:e|ce)": "hd",
+    r"(?<![a-z])(?:healer'?s )?kits?(?: uses?)?\b": "kits",
+    r"\b(?:fails?|failed|failures?)(?: (?:death )?saves?)?\b": "failures",
+    r"\b(?:pass(?:es|ed)?|success(?:es|ful)?)(?: (?:death )?saves?)?\b": "successes",
+    r"(?<![0-9] )\b(?:death )?saves?\b(?=.*(?:failures|successes))": ",",
     r"(?<=[0-9]),(?=[0-9]{3}\b)": "",
 }
 _BETWEEN = re.compile(r"[,;·|()]|\band\b")
+_STATE = re.compile(r"\b(?:(?P<stable>stable|stabili[sz]ed)|dying)\b")
 _NUMBER = re.compile(r"([0-9]{1,9})(?: */ *([0-9]{1,9}))?")
 _TOKEN = re.compile(r"[0-9]+(?: */ *[0-9]+)?|d[0-9]+|[a-z]+|\S")
 
 
+def _written(label: str, gauge: Gauge) -> str:
+    if label == STABLE and gauge.full:
+        return "stable" if gauge.now else "dying"
+    return f"{label} {gauge.now}/{gauge.full}" if gauge.full else f"{label} {gauge.now}"
+
+
 def write(gauges: Mapping[str, Gauge]) -> str:
-    return ", ".join(
-        f"{label} {gauge.now}/{gauge.full}" if gauge.full else f"{label} {gauge.now}"
-        for label, gauge in gauges.items()
-    )
+    return ", ".join(_written(label, gauge) for label, gauge in gauges.items() if gauge.listed)
+
+
+def labels_in(written: str) -> list[str]:
+    """Return the labels in what `write` has returned."""
+    return [part.rpartition(" ")[0] or STABLE for part in written.split(", ")]
 
 
 def _label(word: str | None, labels: Sequence[str]) -> str:
@@ -54,18 +70,32 @@ def _pairs(part: str, unreadable: Refusal) -> list[tuple[str | None, Gauge]]:
     return pairs[::-1]
 
 
+def _in_usual_words(typed: str) -> str:
+    for pattern, same in _SAME_AS.items():
+        typed = re.sub(pattern, same, typed)
+    return typed
+
+
+def _is_odd(label: str) -> bool:
+    return " " in label or _in_usual_words(folded(label)) != folded(label)
+
+
 def read(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
     typed = folded(text)
     if re.search("[-+] ?[0-9]", typed):
         raise Refusal("Give what is left, with no sign. To add or subtract, use /heal or /damage.")
-    # A counter's label may have spaces, and what follows takes a label as one word.
-    own = {f"counter{chr(ord('a') + n)}": label for n, label in enumerate(labels) if " " in label}
+    # What follows would misread a counter's label that has spaces, or a word that it rewrites.
+    own = {f"counter{chr(ord('a') + n)}": label for n, label in enumerate(labels) if _is_odd(label)}
     for token, label in sorted(own.items(), key=lambda pair: -len(pair[1])):
         typed = re.sub(rf"\b{folded(label).replace(' ', '[ _-]')}\b", token, typed)
-    for pattern, same in _SAME_AS.items():
-        typed = re.sub(pattern, same, typed)
+    typed = _in_usual_words(typed)
     unreadable = Refusal(f"I cannot read {quoted(text)}. Give what is left, as in {labels[0]} 2.")
     values = {}
+    if STABLE in labels:
+        # The last counts, since one may have been added to a line that held the other.
+        for state in _STATE.finditer(typed):
+            values[STABLE] = Gauge(1 if state["stable"] else 0)
+        typed = _STATE.sub(",", typed)
     for part in _BETWEEN.split(typed):
         for word, gauge in _pairs(part, unreadable):
             if (label := own.get(word or "") or _label(word, labels)) in values:
@@ -73,4 +103,4 @@ def read(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
             values[label] = gauge
     if not values:
         raise unreadable
-    return values
+    return {"HP": Gauge(0)} | values if STABLE in values else values

@@ -97,6 +97,7 @@ def summary(rests: AnyRests, turn: AnyTurn) -> Card:
     span = f"{turn.clock.time(rest.began)} → {turn.clock.time(campaign.clock)}"
     buttons = [
         *turn.sheets.emergency(campaign, campaign.present),
+        *rests.summary_buttons(campaign, rest.id),
         Button("Details", actions.Details(rest.id)),
     ]
     return Card(

@@ -60,7 +60,8 @@ async def show(job: Job, action: ShowPrivacy) -> Reply:
         sections = [await _describe(store, trace, user) for trace in here]
     lines = [
         "Respite keeps your Discord user id, your characters' names and numbers, and a log of "
-        "what you did with it and when. It cannot read your messages.",
+        "what you did with it and when. It sees a message only when someone uses Read into "
+        "Respite on it, and keeps only the names and numbers that are saved.",
         f"Backups last {backups.KEEP_DAYS} days. A server's data goes {servers.GRACE_DAYS} "
         "days after the bot is removed.",
     ]

@@ -199,7 +199,8 @@ def _over_again(old: Record, new: Record, rest: int, steps: Sequence[str]) -> Ca
     button, interrupted = Button("Details", Details(rest)), now.interrupted
     if interrupted and interrupted.id == rest:
         button = Button("Resume", Resume(rest), "primary")
-    return Card("The rest is over again", lines, controls=[[button]], tone="rest")
+    buttons = [*new.ruleset.rests.summary_buttons(now, rest), button]
+    return Card("The rest is over again", lines, controls=[buttons], tone="rest")
 
 
 async def redo(job: Job, action: Redo) -> Reply:

@@ -3,7 +3,7 @@
 import re
 
 from tests.support.monkey.cast import SHEETS
-from tests.support.monkey.commands import BLOWS, CURES, HITS
+from tests.support.monkey.commands import BLOWS, CURES, HITS, any_tracker
 from tests.support.monkey.steps import kind_of
 
 
@@ -44,8 +44,10 @@ def filled(pick, opener):
         return [picked(pick, f.options, False)[0] if f.options else "oops" for f in form.fields]
     if opener.asks_for:
         return [_faces(pick, throw) for throw in opener.asks_for]
+    if kind == "UpdateHP" and pick.random() < 0.2:
+        return [any_tracker(pick, list(opener.after.characters.values()))]
     if kind == "UpdateHP":
         return [_updated(pick, form.values[0])]
-    if kind in ("Create", "Edit"):
+    if kind in ("Create", "Edit", "Import"):
         return list(pick.choice(SHEETS[opener.ruleset.key]))
     return [_answer(pick, opener, field) for field in form.fields]

@@ -1,14 +1,18 @@
 """Slash commands that someone at this table might type next. Some are mistakes."""
 
 from bot.engine import actions
+from bot.engine.messages import Message
 from bot.service.history.log import ShowLog
 from bot.service.history.undo import Undo
 from bot.service.roster.moving import MoveCharacters
+from tests.dnd5e.importers.avrae.messages import SHEET
+from tests.support.avrae import tracker
 from tests.support.monkey.cast import GM, HOME, NAMES, NEXT_DOOR, PARENTS, PLAYERS, THREAD
 
 BLOWS = ["1", "2", "5", "9", "20", "2d6", "1d8+3 mace", "8d6 fireball"]
 HITS = ["1", "1", "2", "1d4 blast"]
 CURES = ["1", "6", "potion", "2d4+3 healing word"]
+_AFTER_A_PAPER_FIGHT = ["stable", "0, 1 success, 2 failures", "0, 3 failures", "kits 4"]
 _VALUES = {
     "state": ["alive", "alive", "stable", "dying", "dead"],
     "max_hp": ["-10", "+5", "30"],
@@ -18,6 +22,17 @@ _VALUES = {
     "save-bonus": ["+2", "-1", "off", None],
     "song-of-rest": ["d6", "d10", None],
 }
+
+
+def any_tracker(pick, characters):
+    """Return Avrae's tracker, with some of them in it: a few hidden, renamed or levelled up."""
+    combatants = ["GO1 <Bloodied>"]
+    for character in pick.sample(characters, min(3, len(characters))):
+        most = getattr(character.sheet, "max_hp", 9) + pick.choice([0] * 7 + [5])
+        hp = f"{pick.randint(-2, most + 1)}/{most} HP{pick.choice(['', '', ', 4 temp'])}"
+        name = character.name + pick.choice([""] * 7 + [" Ashdown"])
+        combatants.append(f"{name} <{pick.choice([hp] * 7 + ['Injured'])}>")
+    return tracker(*combatants)
 
 
 class Commands:
@@ -38,6 +53,7 @@ class Commands:
             self.rest: 1 if self.state.rest else 2 + 4 * len(hurt),
             self.time: 4,
             self.hp: 2,
+            self.read: 3 if self.fifth else 0.2,
             self.board: 4,
             self.fifth_edition: 6 if self.fifth else 0.3,
             self.feat: 7 if self.fifth else 0,
@@ -128,8 +144,15 @@ class Commands:
 
     def hp(self):
         character = self.someone()
-        value = self.one([None, "0", "1", "8", "19", "43"])
+        value = self.one([None, "0", "1", "8", "19", "43", *_AFTER_A_PAPER_FIGHT])
         return self.keeper(character), actions.SetHP(value, self.maybe(0.7, character.name))
+
+    def read(self):
+        if self.pick.random() < 0.15:
+            sheet = SHEET.replace("Wizard", self.one(["Wizard", "Psion"]))
+            return self.one(PLAYERS), actions.ReadMessage(Message(f"{self.one(NAMES)}\n{sheet}"))
+        message = Message(any_tracker(self.pick, self.everyone))
+        return self.keeper(self.someone()), actions.ReadMessage(message)
 
     def board(self):
         kinds = [actions.BoardDamage, actions.BoardHeal, actions.BoardRest, actions.UpdateHP]

@@ -21,6 +21,7 @@ _APPEAL = {
     "Approve": 9,
     "Resume": 9,
     "Accept": 4,
+    "TakeHP": 3,
     "FightForLife": 3,
     "Suggest": 3,
     "Guide": 2,

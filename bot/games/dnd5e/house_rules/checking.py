@@ -35,7 +35,7 @@ _NOT_KINDS = ("none", "nothing", "healed", "counters", "use", "drop")
 _NOT_COUNTERS = (
     "min", "max", "up", "hd", "and", "or", "x", "d", "kits", "aid", "feast", "drained", "medicine",
     "successes", "state", "stable", "player", "cure", "awake", "hit_dice", "wakes_in", "thp",
-    "on", "at", "left", "now", "of", "im", "temporary", "saves",
+    "on", "at", "left", "now", "of", "im", "temporary", "saves", "dying",
     "relentless_used", "had_healer_feat", "short_rests", "long_rested", "since_long_rest",
 )  # fmt: skip
 _YES_AND_NO = {"true": ("on", "yes"), "false": ("off", "no")}

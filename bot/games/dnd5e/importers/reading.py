@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct
 
@@ -40,6 +41,7 @@ class Reading(Struct, frozen=True):
     other_max_hp: tuple[int, ...] = ()
     # By name: "on", or a bonus such as "+1", or a die such as "d8".
     traits: dict[str, str] = {}
+    medium: Literal["file", "sheet"] = "file"  # a sheet is one in a message
 
 
 class MaxHP(Struct, frozen=True):

@@ -100,7 +100,9 @@ class XceptionalSheets(Sheets[Sheet]):
     def gauges(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, Gauge]:
         return {name: Gauge(sheet.scores[i], sheet.full[i]) for i, name in enumerate(SCORES)}
 
-    def with_gauge(self, campaign: AnyCampaign, sheet: Sheet, label: str, value: int) -> Sheet:
+    def with_gauge(
+        self, campaign: AnyCampaign, sheet: Sheet, label: str, value: int, dice: Dice
+    ) -> Sheet:
         return with_score(sheet, SCORES.index(label), value)
 
     def faults(self, campaign: AnyCampaign) -> list[str]:

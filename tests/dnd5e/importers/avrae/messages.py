@@ -1,6 +1,6 @@
 """Messages in Avrae's formats, about a party made up for these tests."""
 
-from bot.games.dnd5e.importers.avrae.message import Embed, Message
+from bot.engine.messages import Embed, Message
 
 TRACKER = """```md
 Current initiative: 14 (round 2)

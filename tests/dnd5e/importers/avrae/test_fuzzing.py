@@ -5,9 +5,9 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.engine.messages import Embed, Message
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.importers.avrae.hit_points import read_hit_points
-from bot.games.dnd5e.importers.avrae.message import Embed, Message
 from bot.games.dnd5e.importers.avrae.notation import HitPoints
 from bot.games.dnd5e.importers.avrae.sheet import read_sheet
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed

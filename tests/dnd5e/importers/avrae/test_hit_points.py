@@ -2,9 +2,9 @@
 
 import pytest
 
+from bot.engine.messages import Message
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.importers.avrae.hit_points import Combatant, Findings, read_hit_points
-from bot.games.dnd5e.importers.avrae.message import Message
 from bot.games.dnd5e.importers.avrae.notation import HitPoints
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed, sheet
 

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from bot.engine.messages import Message
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.importers.avrae.message import Message
 from bot.games.dnd5e.importers.avrae.notation import HitPoints
 from bot.games.dnd5e.importers.avrae.sheet import CharacterNumbers, ClassLevels, read_sheet
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, sheet

@@ -10,7 +10,7 @@ from bot.engine.text.cards import Button
 from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import within
 from bot.games.dnd5e.actions import RestDifferently, SetExtra
-from bot.games.dnd5e.commands import consequences
+from bot.games.dnd5e.commands import consequences, fights
 from bot.games.dnd5e.commands.rests import differently, extra_healing, hours
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -111,11 +111,8 @@ def request(rest: OpenRest) -> Request:
         buttons.append(Button("Extra healing…", SetExtra()))
     if rest.campaign.house_rules:
         buttons.append(Button("Rest differently…", RestDifferently()))
-    return Request(
-        _length_lines(rest) + differently.described(rest) + extra_healing.described(rest),
-        warnings,
-        buttons,
-    )
+    lines = _length_lines(rest) + differently.described(rest) + extra_healing.described(rest)
+    return Request(lines + fights.out_of_date(rest.campaign, rest.sleepers), warnings, buttons)
 
 
 def begin(house: HouseRules, turn: Turn5e, in_full: bool) -> None:

@@ -7,7 +7,8 @@ from bot.engine.rests import Controls
 from bot.engine.text.cards import Button
 from bot.games.dnd5e.actions import Refill, SetExtra, Spend, Treat
 from bot.games.dnd5e.advice import warnings
-from bot.games.dnd5e.commands.rests import extra_healing
+from bot.games.dnd5e.commands import fights
+from bot.games.dnd5e.commands.rests import extra_healing, restating
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules import treatment
 
@@ -37,5 +38,10 @@ def controls(rest: OpenRest) -> Controls:
     own, buttons = _for_healers(rest), []
     if any(treatment.can_heal(rest.patient(c)) for c in rest.sleepers):
         buttons = [Button("Roll until full", Refill(), "primary"), Button("Hit Dice…", Spend())]
-    lines = [*extra_healing.described(rest), *own.lines]
+    in_time = [c for c in rest.sleepers if restating.can_restate(rest.campaign, c)]
+    lines = [
+        *fights.out_of_date(rest.campaign, in_time),
+        *extra_healing.described(rest),
+        *own.lines,
+    ]
     return replace(own, lines=lines, patient=buttons, gm=[Button("Extra healing…", SetExtra())])

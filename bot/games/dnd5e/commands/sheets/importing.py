@@ -1,4 +1,4 @@
-"""Showing what a character file says, and saving it only when the player agrees."""
+"""Showing what a character file or Avrae's sheet says, and saving it if the player agrees."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -7,14 +7,15 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action, Cancel
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character, Condition
+from bot.engine.state import MAX_AMOUNT, Character, Condition
 from bot.engine.text.cards import Button, Card, Form, Line, Mention, Section
 from bot.engine.text.formatting import changes, heading, signed
 from bot.engine.text.parsing import read_name
+from bot.games.dnd5e.commands import fights
 from bot.games.dnd5e.commands.sheets import form, traits
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.importers.current_state import file_hp, is_stable, worn
-from bot.games.dnd5e.importers.reading import Reading, Wear
+from bot.games.dnd5e.importers.reading import Reading
 from bot.games.dnd5e.rules import dying, hit_points
 from bot.games.dnd5e.rules.sheet import Sheet, Traits
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -24,6 +25,10 @@ from bot.play.characters import editing, roster
 from bot.play.names import namesake
 
 _MOST_NOTES = 12
+_RENAME = {
+    "file": "Import again, and give another name in the name option.",
+    "sheet": "Only their player or a GM can update them.",
+}
 
 
 class Import(Action, frozen=True):
@@ -43,16 +48,15 @@ class Import(Action, frozen=True):
     take_hp: bool = False
 
 
-def _existing(turn: Turn5e, typed: str) -> tuple[str, Character5e | None]:
+def _existing(turn: Turn5e, reading: Reading) -> tuple[str, Character5e | None]:
     try:
-        name = read_name(typed)
+        name = read_name(reading.name)
     except Refusal as problem:
         raise Refusal(f"{problem} The name option of /character import can give another.") from None
     existing = namesake(turn.campaign, name)
     if existing and not turn.may_act_for(existing):
         raise Refusal(
-            f"Someone else's character is called {existing.name}. "
-            "Import again, and give another name in the name option."
+            f"Someone else's character is called {existing.name}. {_RENAME[reading.medium]}"
         )
     if existing is None:
         roster.require_room(turn.campaign)
@@ -78,6 +82,8 @@ def _sheet(
     elif action.take_hp:
         sheet = form.revise(existing.sheet, sheet, house, turn.actor.gm)
         sheet = hit_points.set_hp(sheet, file_hp(sheet.max_hp, wear), house)
+        if action.reading.medium == "sheet":
+            sheet = replace(sheet, temp=min(MAX_AMOUNT, wear.temp))
     else:
         sheet = form.revise(existing.sheet, sheet, house, turn.actor.gm)
     return replace(sheet, traits=traits.with_values(sheet.traits, action.reading.traits))
@@ -85,7 +91,7 @@ def _sheet(
 
 def bring(house: HouseRules, turn: Turn5e, action: Import) -> Card:
     reading = action.reading
-    name, existing = _existing(turn, reading.name)
+    name, existing = _existing(turn, reading)
     values = action.edited or reading.form
     if (updates := existing.id if existing else None) != action.updates:
         action = replace(action, step="preview", updates=updates, kits=values[-1], take_hp=False)
@@ -105,20 +111,27 @@ def bring(house: HouseRules, turn: Turn5e, action: Import) -> Card:
         action = replace(action, edited=values)
     if action.step != "save":
         return _preview(house, turn, replace(action, step="preview"), name, values)
-    sheet = _sheet(house, turn, action, values, existing)
-    if existing:
+    card = _save(house, turn, action, name, _sheet(house, turn, action, values, existing))
+    return fights.with_offer(turn, card) if reading.medium == "sheet" else card
+
+
+def _save(house: HouseRules, turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
+    reading = action.reading
+    if existing := namesake(turn.campaign, name):
+        if action.take_hp:
+            fights.mark(turn, [existing], updated=True)
         return editing.rewrite(turn, existing, sheet, f"{name} is updated from {reading.source}")
     if is_stable(sheet, reading.wear):
         sheet = dying.stabilise(sheet, house, turn.dice(Character(turn.serial, name, sheet)))
     return editing.enlist(turn, name, sheet, turn.actor.user)
 
 
-def _newcomers_notes(sheet: Sheet, wear: Wear) -> list[str]:
-    notes = []
+def _newcomers_notes(sheet: Sheet, reading: Reading) -> list[str]:
+    wear, notes = reading.wear, []
     if is_stable(sheet, wear):
         notes.append("Stable at 0 HP. The hours until they wake are rolled when you save.")
     if (wear.hp or 0) > sheet.changed_max:
-        notes.append(f"The file has {wear.hp} current HP, above this max. Check both.")
+        notes.append(f"The {reading.medium} has {wear.hp} current HP, above this max. Check both.")
     return notes
 
 
@@ -152,7 +165,7 @@ def _update(turn: Turn5e, existing: Character5e, sheet: Sheet, action: Import) -
     lines = [whose, *(changed or ["Nothing."]), f"Their {kept} are kept."]
     in_file = listed(traits.with_values(Traits(), action.reading.traits))
     if others := [trait for trait in listed(sheet.traits) if trait not in in_file]:
-        lines.append(f"Not in the file, and kept too: {', '.join(others)}.")
+        lines.append(f"Not in the {action.reading.medium}, and kept too: {', '.join(others)}.")
     return Section("What Save changes", lines)
 
 
@@ -178,7 +191,9 @@ def _alternatives(
             turn.sheets.gauges(turn.campaign, sheet)["HP"].full or 0,
         )
         if hp != sheet.hp:
-            buttons.append(Button(f"Take the file's HP: {hp}", replace(action, take_hp=True)))
+            buttons.append(
+                Button(f"Take the {reading.medium}'s HP: {hp}", replace(action, take_hp=True))
+            )
     return buttons
 
 
@@ -201,9 +216,11 @@ def _preview(
         if existing:
             sections.append(_update(turn, existing, sheet, action))
         else:
-            notes += _newcomers_notes(sheet, reading.wear)
+            notes += _newcomers_notes(sheet, reading)
     workings = [f"Max HP: {reading.max_hp_working}", f"Medicine: {reading.medicine_working}"]
-    sections.append(Section("In the file" if action.edited else "How it was worked out", workings))
+    sections.append(
+        Section(f"In the {reading.medium}" if action.edited else "How it was worked out", workings)
+    )
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = ["There is more of this kind: check every number."]
     if notes:

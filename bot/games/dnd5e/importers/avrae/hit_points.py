@@ -7,9 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from bot.engine.messages import Message
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.importers.avrae import sheet
-from bot.games.dnd5e.importers.avrae.message import Message, cleaned, lines_of, require_within_limit
+from bot.games.dnd5e.importers.avrae.message import cleaned, lines_of, require_within_limit
 from bot.games.dnd5e.importers.avrae.notation import IN_A_FIGHT, OUT_OF_A_FIGHT, HitPoints, hp_in
 
 _FIELD = "hit points"
@@ -22,6 +23,10 @@ _CHANGED_OUT_OF_A_FIGHT = re.compile(rf"{_NAME}: {OUT_OF_A_FIGHT}")
 _LISTED = re.compile(rf"{_PLACE}{_NAME} {IN_A_FIGHT}")
 # Avrae names a monster by its first two letters and a number, unless it is told otherwise.
 _MONSTERS_NAME = re.compile("[A-Z]{2}[0-9]+")
+# What only Avrae writes, and nobody types into Update HP.
+_SIGNS = re.compile(
+    rf"{IN_A_FIGHT}|/[0-9]+(?: \([0-9]+ temp\))? \([+-][0-9]+\)$|^Hit Points$|^Proficiency Bonus:"
+)
 
 Kind = Literal["character", "monster", "unknown"]
 
@@ -132,3 +137,13 @@ def read_hit_points(message: Message) -> Findings:
         tuple(combatant for key, combatant in latest.items() if key not in unclear),
         tuple(combatant.name for key, combatant in latest.items() if key in unclear),
     )
+
+
+def is_from_avrae(text: str) -> bool:
+    """Return whether pasted text has HP written as only Avrae writes them."""
+    return any(map(_SIGNS.search, lines_of(text)))
+
+
+def gives_hit_points(line: str) -> bool:
+    """Return whether one line names someone, and gives their HP."""
+    return any(_on_lines(lines_of(line)))

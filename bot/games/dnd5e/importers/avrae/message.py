@@ -1,27 +1,12 @@
-"""A Discord message as plain text. Pasted text is a message with only content."""
+"""The lines of a message, and how long a one is read."""
 
-from msgspec import Struct
-
+from bot.engine.messages import Message
 from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import number
 
 # The most that Discord allows: 4,000 characters of content, and 6,000 across the embeds.
 MAX_CHARACTERS = 10_000
 _PASTED = str.maketrans("−", "-", "\u200b\u200e\u200f\u2060\ufeff")
-
-
-class Embed(Struct, frozen=True):
-    """The parts of an embed in which Avrae puts a name or a number. A field is (name, value)."""
-
-    author: str = ""
-    description: str = ""
-    fields: tuple[tuple[str, str], ...] = ()
-    footer: str = ""
-
-
-class Message(Struct, frozen=True):
-    content: str = ""
-    embeds: tuple[Embed, ...] = ()
 
 
 def require_within_limit(message: Message) -> None:

@@ -2,15 +2,15 @@
 
 from typing import Literal
 
-_RESTS = {"short": "!g sr", "long": "!g lr"}
+_RESTS = {"short": ["!g sr"], "long": ["!g lr"], "nothing": []}
 
 
-def commands_after(rest: Literal["short", "long"], hp: int, temporary_hp: int) -> str:
+def commands_after(rest: Literal["short", "long", "nothing"], hp: int, temporary_hp: int) -> str:
     """Return one message that rests the player's active character, and then sets their HP.
 
     The rest comes first, since Avrae's long rest fills HP and clears temporary HP.
     """
-    lines = ["!multiline", _RESTS[rest], f"!g hp set {hp}"]
-    if temporary_hp or rest == "short":
+    lines = ["!multiline", *_RESTS[rest], f"!g hp set {hp}"]
+    if temporary_hp or rest != "long":
         lines.append(f"!g thp {temporary_hp}")
     return "\n".join(lines)

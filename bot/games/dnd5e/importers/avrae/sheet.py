@@ -6,10 +6,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from bot.engine.messages import Message
 from bot.engine.refusal import Refusal
-from bot.engine.text.formatting import every
-from bot.games.dnd5e.importers.avrae.message import Message, cleaned, lines_of, require_within_limit
+from bot.engine.text.formatting import every, signed
+from bot.games.dnd5e.importers.arithmetic import Class
+from bot.games.dnd5e.importers.avrae.message import cleaned, lines_of, require_within_limit
 from bot.games.dnd5e.importers.avrae.notation import OUT_OF_A_FIGHT, HitPoints, hp_in
+from bot.games.dnd5e.importers.reading import Reading, Wear, form
 
 _HIT_DICE = {
     **dict.fromkeys(("sorcerer", "wizard"), 6),
@@ -133,3 +136,32 @@ def named_hit_points(message: Message) -> Iterator[tuple[str, HitPoints]]:
     for sheet in _sheets(message):
         if sheet.name and (found := _search(_REQUIRED["HP"], sheet)):
             yield sheet.name, hp_in(found)
+
+
+def reading_of(name: str, numbers: CharacterNumbers) -> Reading:
+    """Return the sheet as the import preview takes it, once every class has its Hit Die."""
+    classes = [Class(c.levels, c.hit_die, spent=0) for c in numbers.classes if c.hit_die]
+    hit_points, traits = numbers.hit_points, {}
+    notes = [
+        "The sheet shows no feats, kits or spent Hit Dice. See /character traits, /kits and /hp."
+    ]
+    if numbers.constitution_save > numbers.constitution:
+        traits["con-save"] = "on"
+    if numbers.medicine_edge == "advantage":
+        traits["medicine-advantage"] = "on"
+    elif numbers.medicine_edge:
+        notes.append(
+            "Medicine has disadvantage, which is not kept. Give it in /heal's roll option."
+        )
+    whose = "Wisdom" if numbers.medicine == numbers.wisdom else "the sheet's skills"
+    return Reading(
+        "Avrae",
+        name,
+        form(hit_points.maximum or 0, classes, numbers.constitution, numbers.medicine, kits=0),
+        Wear(hp=hit_points.current, temp=hit_points.temporary),
+        f"{hit_points.maximum or 0}, as the sheet has it",
+        f"{signed(numbers.medicine)}, from {whose}",
+        tuple(notes),
+        traits=traits,
+        medium="sheet",
+    )

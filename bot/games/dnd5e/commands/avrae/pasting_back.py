@@ -1,0 +1,64 @@
+"""The summary's button that gives a player the lines to paste into Avrae."""
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Action
+from bot.engine.refusal import Refusal
+from bot.engine.settings import FIGHTS
+from bot.engine.text.cards import Button, Card
+from bot.games.dnd5e.importers.avrae.paste_back import commands_after
+from bot.games.dnd5e.open_rest import OpenRest
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
+from bot.play.characters import choose
+
+
+class PasteBack(Action, frozen=True):
+    lasts = "campaign"
+    uses_up = "nothing"
+    rest: int
+    who: int | None = None
+
+
+def remember(rest: OpenRest, turn: Turn5e) -> None:
+    """Note what the rest that is ending has recharged for each member, since it is not kept."""
+    if FIGHTS.value_in(turn.campaign.settings) != "avrae":
+        return
+    for character in turn.members():
+        restores = rest.members[character.id].progress.restores
+        counts_as = rest.kind_of(character).counts_as if restores else "nothing"
+        turn.put(replace(character, last_rest=(rest.rest.id, counts_as)))
+
+
+def _who_rested(campaign: Campaign5e, rest: int) -> list[Character5e]:
+    return [c for c in campaign.living if c.last_rest and c.last_rest[0] == rest]
+
+
+def buttons(campaign: Campaign5e, rest: int) -> list[Button]:
+    """Return the button for that rest's summary, if anyone has lines from it."""
+    button = Button("Lines for Avrae", PasteBack(rest), "primary")
+    return [button] if _who_rested(campaign, rest) else []
+
+
+def paste_back(turn: Turn5e, action: PasteBack) -> Card:
+    rested = _who_rested(turn.campaign, action.rest)
+    if action.who is None:
+        character = choose.one_of(turn, rested, lambda id: replace(action, who=id))
+    else:
+        character = next((choose.authorised(turn, c) for c in rested if c.id == action.who), None)
+    if character is None or character.last_rest is None:
+        raise Refusal(
+            "You have no living character whose last rest was that one. Use the newest summary."
+        )
+    lines = ["Copy this message, and send it where Avrae can see it."]
+    others = [c for c in rested if turn.may_act_for(c) and c is not character]
+    if others:
+        lines.append("It changes your active character there, so switch with !character first.")
+    if character.last_rest[1] == "nothing":
+        lines.append("This rest recharged nothing for them, so it only sets their HP.")
+    return Card(
+        f"For {character.name}",
+        lines,
+        controls=[[Button(c.name, replace(action, who=c.id)) for c in others]],
+        private=True,
+        to_copy=commands_after(character.last_rest[1], character.sheet.hp, character.sheet.temp),
+    )

@@ -1,0 +1,49 @@
+"""Read into Respite on Avrae's `!sheet`."""
+
+from bot.games.dnd5e.rules.sheet import Pool
+from tests.dnd5e.importers.avrae.messages import SHEET
+from tests.support.avrae import read
+
+
+def sheet(t, who, description=SHEET, name="Wren"):
+    return read(t, who, author={"name": name}, description=description)
+
+
+async def test_it_makes_a_character_through_the_preview(t):
+    preview = await t.refused(sheet(t, t.outsider), "From Avrae", "HP 20/49", "disadvantage")
+    assert "file" not in preview
+    await t.press(t.outsider, preview, "Save")
+    wren = t["Wren"]
+    assert (wren.hp, wren.max_hp, wren.temp, wren.con, wren.medicine) == (20, 49, 2, 1, 2)
+    assert wren.dice == (Pool(10, 4, 4), Pool(6, 3, 3)) and wren.traits.con_save
+
+
+async def test_each_unknown_class_is_a_question(t):
+    text = SHEET.replace("Wizard", "Psion").replace("Blood Hunter", "Pugilist")
+    text = text.replace("Constitution +4, ", "").replace("(Dis)", "(Adv)")
+    first = await t.refused(sheet(t, t.cy, text), "Which Hit Die?", "Psion")
+    second = await t.refused(t.press(t.cy, first, "d6"), "Pugilist")
+    await t.press(t.cy, await t.press(t.cy, second, "d8"), "Save")
+    assert t["Wren"].dice == (Pool(8, 4, 4), Pool(6, 3, 3))
+    assert t["Wren"].traits.medicine_advantage and not t["Wren"].traits.con_save
+
+
+async def test_it_updates_its_players_character_and_keeps_their_kits(t):
+    await t.refused(sheet(t, t.ann, name="Mira"), "Someone else's character")
+    preview = await t.press(t.bob, await sheet(t, t.bob, name="Mira"), "Take the sheet's HP:")
+    await t.press(t.bob, preview, "Save")
+    assert (t["Mira"].hp, t["Mira"].max_hp, t["Mira"].temp, t["Mira"].kits) == (20, 49, 2, 10)
+
+
+async def test_it_never_revives_and_warns_of_a_second_copy(t):
+    await t.adjust("Mira", state="dead")
+    await t.press(t.bob, await sheet(t, t.bob, name="Mira"), "Save")
+    assert t["Mira"].dead
+    await t.refused(sheet(t, t.ann, name="Bran"), "new character, beside Bran Stonefist")
+
+
+async def test_a_sheet_that_cannot_be_used_says_why(t):
+    await t.refused(read(t, t.ann, SHEET), "no name")
+    await t.refused(sheet(t, t.ann, name="W" * 60), "Shorten it")
+    unclassed = await t.refused(sheet(t, t.ann, SHEET.replace(" 3/Blood Hunter 4", "")), "Hit Dice")
+    assert "Save" not in unclassed.buttons and "Edit" in unclassed.buttons
