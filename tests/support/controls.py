@@ -89,7 +89,9 @@ async def _in_a_fifth_edition_fight(t):
 
 async def _of_house_rules(t):
     do, press, gm = t.do, t.press, t.gm
-    rule = b'death_saves = "secret"\nhalf = "max-hp"\n[[rules]]\nwhen = "revived"\nsay = "Welcome back"'
+    kits = t.state.settings.get("kit_dependency", "off")
+    rule = b'death_saves = "secret"\nhalf = "max-hp"\nkit_dependency = "%s"\n' % kits.encode()
+    rule += b'[[rules]]\nwhen = "revived"\nsay = "Welcome back"'
     preview = await do(gm, "houserules", file=("rules.toml", rule))
     yield preview, "Confirm", GM
     await press(gm, preview, "Confirm")
