@@ -66,6 +66,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.ending: Card | None = None  # the last card of a rest that this turn ended
         self.shown: set[int] = set()  # those who have a line on the card
         self.at_risk: set[int] = set()  # those whose death the actor has allowed for
+        self.causes_of_death: dict[int, str] = {}  # where the action alone does not explain one
         self.remarks: list[tuple[AnyCharacter, str]] = []  # what house rules did, for the card
         self._react = react
         self._dice = RollRecord(

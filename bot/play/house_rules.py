@@ -110,9 +110,11 @@ def rules(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowRules) -> Card:
     card = Card(ruleset.title, controls=controls, private=True)
     typed = action.topic or next(iter(turn.move.answers or ()), None)
     if typed is None:
+        usual = {s.name: s.default for s in ruleset.settings if s.name != "edition"}
+        chosen = [f"{name} {value}" for name, value in now.items() if value != usual.get(name)]
         sections = [
             Section("Topics", list(topics.values())),
-            Section("Settings here", [" · ".join(f"{k} {v}" for k, v in now.items())]),
+            Section("Settings here", [" · ".join(chosen) or "All as usual"]),
         ]
         return replace(card, lines=[book.credit], sections=sections)
     numbered = {r.number: t.key for t in book.topics for r in t.rules if r.number}

@@ -26,7 +26,7 @@ def _turn_of_fate(before: Condition, after: Condition) -> str | None:
 
 
 def fates(turn: AnyTurn) -> list[tuple[AnyCharacter, str]]:
-    """Those who have died, fallen or woken in this turn, each with a verb for it."""
+    """Return those who have died, fallen or woken in this turn, each with a verb for it."""
     found = []
     for id, was in turn.start.characters.items():
         now = turn.campaign.characters.get(id)
@@ -38,13 +38,15 @@ def fates(turn: AnyTurn) -> list[tuple[AnyCharacter, str]]:
 
 
 def confirm_deaths(turn: AnyTurn) -> None:
-    """Unless the action has allowed for them: recorded damage, or a roll that was agreed to."""
-    if dead := [c.name for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]:
-        confirm(turn.move_as_rolled(), "This is fatal", [f"{every(dead)} would die."])
+    """Ask before anyone dies whom the action has not allowed for, as recorded damage does."""
+    if dead := [c for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]:
+        causes = dict.fromkeys(filter(None, (turn.causes_of_death.get(c.id) for c in dead)))
+        lines = [f"{every([c.name for c in dead])} would die.", *causes]
+        confirm(turn.move_as_rolled(), "This is fatal", lines)
 
 
 def announce(turn: AnyTurn, card: Card | None) -> Card:
-    """A public card for what the rest card would otherwise have told alone."""
+    """Return a public card for what the rest card would otherwise have told alone."""
     names = defaultdict(list)
     for character, verb in fates(turn):
         names[verb].append(character.name)
@@ -55,7 +57,7 @@ def announce(turn: AnyTurn, card: Card | None) -> Card:
 
 
 def with_fates(turn: AnyTurn, card: Card) -> Card:
-    """The card with a line for every such fate, and buttons for anyone on it who is in danger."""
+    """Add a line for every such fate, and buttons for anyone on the card who is in danger."""
     lines: list[Line] = list(card.lines)
     found = fates(turn)
     for character, _ in found:

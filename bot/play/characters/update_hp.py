@@ -138,7 +138,7 @@ def _form_for_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card
     """Open the form for /hp, where one number is not enough."""
     if action.who is None:
         return update_hp(ruleset, turn, actions.UpdateHP())
-    character = find(turn.campaign, action.who)
+    character = find(turn.campaign, action.who, turn.actor)
     updating.require_updatable(ruleset, turn, character)
     return _open_form(ruleset, turn, actions.UpdateHP(), [character])
 

@@ -67,12 +67,12 @@ async def test_the_end_of_a_rest_that_restored(world):
 @cases(
     ("effect", "field", "value", "words"),
     [
-        ("exhaustion = 'damage / 5'", "exhaustion", 2, "Exhaustion 0 → 2"),
+        ("exhaustion = 'damage / 5'", "exhaustion", 2, "Exhaustion +2"),
         ("exhaustion = -1", "exhaustion", 0, "Damage"),
-        ("hp = 'hp_before - 41'", "hp", 37, "HP 34/44 → 37/44"),
+        ("hp = 'hp_before - 41'", "hp", 37, "HP +3"),
         ("hp = 99", "hp", 44, "44/44"),
         ("hp = -99", "dying", True, "dying"),
-        ("temp = 'prof'", "temp", 3, "Temp 0 → 3"),
+        ("temp = 'prof'", "temp", 3, "Temp +3"),
         ("failures = 2", "failures", 2, "Failures 2/3"),
         ("dies = true", "dead", True, "They die"),
         ("say = '@everyone **ow**'\nname = 'Ouch'", "hp", 34, "Ouch"),
@@ -174,7 +174,7 @@ async def test_real_dice_roll_a_rules_save_and_table(world):
 
 async def test_a_gm_confirms_a_rule_that_kills_and_its_dice_stand(world):
     table = await play_by(world, '[[rules]]\nwhen = "falls"\nsave = 15\ndies = true')
-    asked = await table.refused(hurt(table, "Bran", 44, [2]), "Bran would die")
+    asked = await table.refused(hurt(table, "Bran", 44, [2]), "Bran would die", "By a house rule")
     assert "Con save 4" in await table.press(table.gm, asked, "Confirm")
     assert table["Bran"].dead
 
@@ -207,3 +207,12 @@ async def test_the_odds_name_a_rule_that_they_leave_out(world):
     table = await play_by(world, 'use = ["exhaustion-on-failed-save"]')
     await hurt(table, "Bran", 44)
     assert "leave out A failed death save" in await table.do(table.ann, "odds")
+
+
+async def test_a_rests_own_healing_wakes_too(world):
+    table = await play_by(
+        world, 'use = ["exhaustion-on-waking"]\n[rests.short]\nhp = 2', "revisited"
+    )
+    await table.adjust("Bran", [4], state="stable")
+    await table.rest("short")
+    assert (table["Bran"].hp, table["Bran"].exhaustion) == (2, 1)

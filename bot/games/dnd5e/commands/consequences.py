@@ -53,6 +53,9 @@ def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Seque
         return
     if fired[-1].after.dead:
         _allow_for_death(house, turn, character)
+        turn.causes_of_death[character.id] = (
+            f"By a house rule: {event_rules.sentence(fired[-1].rule, house)}"
+        )
     turn.remarks += [(character, line) for line in lines]
     rest = turn.campaign.rest
     if rest and (character.id in rest.members or character.id in rest.outside):

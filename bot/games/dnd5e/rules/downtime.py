@@ -62,7 +62,7 @@ def _night(
     )
     sheet = recovery.at_finish(sheet, kind, [die.size for die in dice], scene).sheet
     sheet, fired = events.run(sheet, events.end_of(kind), replace(scene, spent_now=len(dice)))
-    return sheet, dice, fired
+    return sheet, dice, [*rested.fired, *fired]
 
 
 def _last_waking(sheet: Sheet, start: int, end: int) -> int:

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import days, hit_dice, limits, sleeplessness
+from bot.games.dnd5e.rules import days, events, hit_dice, limits, sleeplessness
 from bot.games.dnd5e.rules.days import Lived
+from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.rest_length import Asked
@@ -24,6 +25,7 @@ class Recovered(Struct, frozen=True):
     rules: tuple[str, ...] = ()
     most_dice: int | None = None
     mended: tuple[str, ...] = ()  # injuries
+    fired: Sequence[Fired] = ()  # the rules for waking, if its healing woke them
 
 
 def lie_down(sheet: Sheet, asked: Asked, minutes: int, restores: bool, house: HouseRules) -> Sheet:
@@ -69,9 +71,9 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene) -> Recovered:
     healed, back = after.hp - sheet.hp, sheet.dice_spent - after.dice_spent
     given = {"exhaustion_lifted": lifted and sheet.exhaustion, "hp": healed, "dice_back": back}
     rules = tuple(house.number(f"{kind.key}.{field}") for field, some in given.items() if some)
-    return Recovered(
-        after, healed, back, rules, most if kind.dice.constant is None else None, mended
-    )
+    after, fired = events.run(after, events.between(sheet, after), scene)
+    allowed = most if kind.dice.constant is None else None
+    return Recovered(after, healed, back, rules, allowed, mended, fired)
 
 
 def at_finish(sheet: Sheet, kind: RestKind, spent: Sequence[int], scene: Scene) -> Recovered:
@@ -87,6 +89,10 @@ class Slept(Struct, frozen=True):
 
     lived: Lived
     recovered: Recovered
+
+    @property
+    def fired(self) -> list[Fired]:
+        return [*self.lived.fired, *self.recovered.fired]
 
 
 def sleep(sheet: Sheet, asked: Asked, minutes: int, restores: bool, scene: Scene) -> Slept:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from bot.engine.dice.formulas import Formula
 from bot.engine.state import DAY, HOUR, MAX_LINES, MAX_TEXT
-from bot.engine.text.formatting import changes, number, signed, titled
+from bot.engine.text.formatting import gains, number, signed, titled
 from bot.games.dnd5e.house_rules.event_rules import EVENTS, Effects, EventRule, Lasts
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.events import Fired
-from bot.games.dnd5e.rules.sheet import MAX_INJURIES
+from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Sheet
 from bot.games.dnd5e.text import sheet as sheet_text
 from bot.games.dnd5e.text.times import span
 
@@ -55,7 +55,7 @@ def effects(found: Effects, house: HouseRules) -> list[str]:
     if found.injury:
         parts.append(f"the injury “{found.injury}”, {_how_long(found.lasts, house)}")
     if found.say:
-        parts.append(f"the card says “{found.say}”")
+        parts.append(f"the card says “{found.say.rstrip('.')}”")
     return [*parts, "they die"] if found.dies else parts
 
 
@@ -84,18 +84,23 @@ def rows(table: str, house: HouseRules) -> list[str]:
     return found
 
 
+def _gained(before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
+    found = {"Exhaustion": after.exhaustion - before.exhaustion, "HP": after.hp - before.hp}
+    if not after.dead:
+        found["Temp"] = after.temp - before.temp
+    if after.counters != before.counters:
+        was = before.counted(house)
+        found |= {titled(name): now - was[name] for name, now in after.counted(house).items()}
+    return found
+
+
 def _outcome(fired: Fired, house: HouseRules) -> list[str]:
     before, after = fired.before, fired.after
     parts = [row.name for row in fired.effects[1:] if row.name]
-    if not after.dead:
-        parts += changes(sheet_text.values(before, house), sheet_text.values(after, house))
-    elif before.exhaustion != after.exhaustion:
-        parts.append(f"Exhaustion {before.exhaustion} → {after.exhaustion}")
+    parts += gains(_gained(before, after, house))
     if house.hides_saves and any("failures" in each.added for each in fired.effects):
         parts.append("it changes their failed death saves")
-    elif after.failures != before.failures and not (
-        after.dead or house.hides_saves or house.keeps_failures
-    ):
+    elif after.failures != before.failures and not (after.dead or house.hides_saves):
         parts.append(sheet_text.failures(after, house))
     room = MAX_INJURIES - len(before.injuries)
     parts += [f"Injury: {sheet_text.injury(injury, house)}" for injury in fired.injuries[:room]]

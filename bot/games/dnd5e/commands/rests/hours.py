@@ -66,7 +66,12 @@ def stay_awake(
     if parts:
         if turn.campaign.rest and character.id in turn.rest.outside:
             turn.note(" · ".join(parts), character)
-        turn.log(f"Time passes for {character.name}", [], character, rules=passed.rules)
+        turn.log(
+            f"Time passes for {character.name}",
+            _healed(passed.mended),
+            character,
+            rules=passed.rules,
+        )
     consequences.report(house, turn, character, lived.fired)
     return parts
 
@@ -85,7 +90,7 @@ def sleep_story(house: HouseRules, before: Sheet, slept: Slept) -> list[str]:
         parts.append("Failed saves clear")
     if (
         not parts
-        and not slept.lived.fired
+        and not slept.fired
         and (before.exhaustion, before.temp)
         != (
             rested.sheet.exhaustion,
@@ -114,4 +119,4 @@ def sleep(
         turn.note(" · ".join(parts), character)
         rules = [*slept.lived.passed.rules, *slept.recovered.rules, bar.rule if bar else ""]
         turn.log(f"{character.name} rests", [" · ".join(parts)], character, rules=rules)
-    consequences.report(rest.house, turn, character, slept.lived.fired)
+    consequences.report(rest.house, turn, character, slept.fired)
