@@ -10,7 +10,6 @@ from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT, AnyCharacter
 from bot.engine.text.cards import Card, Line
-from bot.engine.text.formatting import changes
 from bot.engine.text.parsing import within
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
@@ -79,8 +78,7 @@ def _save_one(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter, sheet: A
         ruleset.rests.restate(turn, character, sheet)
         return turn.story(character, before=turn.rest.members[character.id].before)
     was, now = (turn.sheets.small_print(turn.campaign, s) for s in (character.sheet, sheet))
-    # The line says when they fall or wake. A change within one state would go untold.
-    working = changes({label: was[label] for label in now if label in was}, now)
+    working = [f"{label} {value}" for label, value in now.items() if value != was.get(label)]
     turn.set_sheet(character, sheet)
     turn.log(f"{character.name} is brought up to date", working, character)
     return [turn.line(character), *working]

@@ -18,7 +18,7 @@ def _named(step, who):
         if typed.isdecimal():
             ids.append(int(typed))
         elif typed == "party":
-            ids += [c.id for c in step.before.living]
+            ids += [c.id for c in step.before.living if not c.is_companion]
         else:
             ids += [c.id for c in everyone if c.name.lower().startswith(typed)]
     return ids
@@ -26,7 +26,10 @@ def _named(step, who):
 
 def _total(step, amount):
     """Return what a typed amount came to, from the faces in the journal."""
-    found = re.match(r"(\d+)(?:d(\d+)(?:\+(\d+))?)?", amount.replace("potion", "2d4+2"))
+    potions = step.before.settings.get("potions")
+    if "potion" in amount and (potions == "max" or (potions == "action-max" and "max" in amount)):
+        return 10
+    found = re.match(r"(\d+)(?:d(\d+)(?:\+(\d+))?)?", "2d4+2" if "potion" in amount else amount)
     if not found[2]:
         return int(found[1])
     roll = step.events[0].rolls[0]

@@ -2,15 +2,23 @@
 
 from contextlib import suppress
 
+import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.catalogue import RULESETS
+from bot.engine.actions import Move, ReadMessage
 from bot.engine.messages import Embed, Message
+from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
+from bot.engine.state import Actor, Campaign, Character
 from bot.games.dnd5e.importers.avrae.hit_points import read_hit_points
 from bot.games.dnd5e.importers.avrae.notation import HitPoints
 from bot.games.dnd5e.importers.avrae.sheet import read_sheet
+from bot.play import moves
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed
+from tests.support.fifth_edition import bran
+from tests.support.table import LoadedDice
 
 WORDS = st.text("abzÉ龍'.07", min_size=1, max_size=8)
 NAMES = st.lists(WORDS, min_size=1, max_size=3).map(" ".join)
@@ -74,3 +82,40 @@ def test_anything_is_refused_or_gives_sound_findings(message):
         if numbers := read_sheet(message):
             assert numbers.name != ""
             assert all(each.name and each.levels > 0 for each in numbers.classes)
+
+
+FIFTH = next(ruleset for ruleset in RULESETS if ruleset.key == "5e")
+WREN = Campaign(0, {1: Character(1, "Wren", bran(max_hp=27, hp=27), owner=7)})
+
+
+def play(move):
+    """Make the move, and every one that it offers. Yield each campaign that would be saved."""
+    try:
+        outcome = moves.apply(FIFTH, WREN, Actor(7), move, LoadedDice(), 2)
+        card = outcome.card
+    except Ask as ask:
+        outcome, card = None, ask.card
+    except Refusal:
+        return
+    if outcome and outcome.events:
+        yield outcome.campaign
+        return
+    for button in (button for row in card.controls for button in row):
+        if button.label.startswith(("Save", "Yes", "Take", "d8")):
+            yield from play(Move(button.move))
+
+
+@settings(max_examples=200, deadline=None)
+@given(damaged())
+def test_whatever_can_be_saved_is_a_sound_campaign(text):
+    for campaign in play(Move(ReadMessage(Message(text)))):
+        assert (
+            msgspec.json.decode(msgspec.json.encode(campaign), type=FIFTH.campaign_type) == campaign
+        )
+        assert not FIFTH.sheets.faults(campaign)
+
+
+def test_undamaged_messages_do_get_as_far_as_being_saved():
+    for text, hp in ((TRACKER, {12}), (f"Wren\n{SHEET}", {49, 20})):
+        saved = play(Move(ReadMessage(Message(text))))
+        assert {campaign.characters[1].sheet.hp for campaign in saved} == hp
