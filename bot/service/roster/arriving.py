@@ -64,6 +64,7 @@ def _as_arrived(character: AnyCharacter, source: Record, target: Record) -> AnyC
     return replace(
         character,
         id=target.revision + 1,
+        last_rest=None,  # its id may be another rest's there
         sheet=target.ruleset.carry(character.sheet, source.state, target.state),
         orders={k: v for k, v in character.orders.items() if v in known.get(k, ())},
     )

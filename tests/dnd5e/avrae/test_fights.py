@@ -91,6 +91,15 @@ async def test_the_lines_come_back_with_a_rest_that_is_redone(t):
     assert "!g sr\n!g hp set 3" in (await t.press(t.dee, t.card, LINES)).message.content
 
 
+async def test_lines_do_not_follow_a_character_to_another_campaign(t):
+    await t.house(fights="avrae")
+    await t.rest("short")
+    await finish(t)
+    there = await t.server.table("revisited")
+    await t.do(t.gm, "character move", character="Odo", to=there.channel)
+    assert [c.last_rest for c in there.state.characters.values()] == [None]
+
+
 class Avrae:
     """The HP that Avrae holds, and what its commands do to them."""
 
