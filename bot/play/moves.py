@@ -15,7 +15,7 @@ from bot.engine.state import Actor, AnyCampaign
 from bot.engine.text.cards import Card, Line, Strong
 from bot.engine.turn import ENTERED, AnyTurn, Turn
 from bot.play import board_forms, house_rules, life_and_death, party
-from bot.play.characters import editing, orders, roster, update_hp
+from bot.play.characters import editing, orders, roster, sheet, update_hp
 from bot.play.rests import finishing, requests, story
 
 # The commands of every ruleset, unless it has its own. The second kind must know the ruleset.
@@ -35,7 +35,7 @@ _RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card 
     actions.HouseRule: house_rules.house_rule,
     actions.ShowRules: house_rules.rules,
     actions.ShowParty: party.party,
-    actions.ShowSheet: party.sheet,
+    actions.ShowSheet: sheet.sheet,
     actions.BoardDamage: board_forms.damage,
     actions.BoardHeal: board_forms.heal,
     actions.BoardRest: board_forms.rest,

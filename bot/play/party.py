@@ -1,4 +1,4 @@
-"""Cards that only show: the party, its board, a sheet, and what has changed."""
+"""Cards that only show: the party, its board, and what has changed."""
 
 from typing import Any
 
@@ -7,10 +7,9 @@ from bot.engine.outcome import PlacedCard, Placement
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import AnySheets
 from bot.engine.state import AnyCampaign
-from bot.engine.text.cards import Button, Card, Line, Mention, Section
+from bot.engine.text.cards import Button, Card, Line, Section
 from bot.engine.text.formatting import changes, heading, listed
 from bot.engine.turn import AnyTurn
-from bot.play.characters import choose, orders
 from bot.play.rests import rest_card
 
 
@@ -51,24 +50,6 @@ def board(ruleset: Ruleset, campaign: AnyCampaign) -> Card:
     controls = [buttons, sheets.emergency(campaign, campaign.present)]
     footer = f"{ruleset.clock.time(campaign.clock)} · Stays up to date, so you can pin it."
     return Card("📋 The party", [*lines, *_news(ruleset, campaign)], (), controls, footer)
-
-
-def sheet(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowSheet) -> Card:
-    character = choose.anyone(turn, action.who, actions.ShowSheet)
-    campaign, sheets = turn.campaign, ruleset.sheets
-    top = sheets.section(campaign, character)
-    small_print = sheets.small_print(campaign, character.sheet)
-    lines: list[Line] = [*top.lines, *(f"{label} {value}" for label, value in small_print.items())]
-    lines.append(("Played by ", Mention("user", character.owner)) if character.owner else "NPC")
-    sections = []
-    if orders.has_orders(ruleset, campaign, character):
-        sections.append(
-            Section("📜 Standing orders", orders.described(ruleset, campaign, character))
-        )
-    buttons = sheets.emergency(campaign, [character])
-    if not buttons and sheets.secrets(campaign, character.sheet):
-        buttons = [Button("Peek", actions.Peek())]
-    return Card(top.heading, lines, sections, [buttons], ruleset.clock.time(campaign.clock))
 
 
 def emergency(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Button]:
