@@ -119,9 +119,16 @@ class Turn(Generic[SheetT, ProgressT]):
 
     # Changes
 
-    def dice(self, character: AnyCharacter | None = None, by_bot: bool = False) -> Dice:
-        """Dice rolled for a character. The rolls are kept with the next event."""
-        return DiceFor(self._dice, character.name if character else "", by_bot)
+    def dice(
+        self,
+        character: AnyCharacter | None = None,
+        by_bot: bool = False,
+        by: AnyCharacter | None = None,
+        because: str = "",
+    ) -> Dice:
+        """Return dice rolled for a character, perhaps `by` another. The next event keeps them."""
+        whose, roller = (c.name if c else "" for c in (character, by))
+        return DiceFor(self._dice, whose, "" if roller == whose else roller, by_bot, because)
 
     def change(self, **fields: Any) -> None:
         self.campaign = replace(self.campaign, **fields)

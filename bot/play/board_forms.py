@@ -42,12 +42,12 @@ def damage(ruleset: Ruleset, turn: AnyTurn, action: actions.BoardDamage) -> Card
     ]
     if kinds := described(ruleset.choices.get("damage", {})):
         options = tuple(Option(label, kind) for kind, label in kinds.items())
-        fields.insert(2, Field("Kind", required=False, options=options))
+        fields.append(Field("Kind", required=False, options=options))
 
     def read(answers: Sequence[str]) -> actions.Damage:
-        who, amount, half = answers[0], answers[1], answers[-1]
+        who, amount, half = answers[:3]
         amounts.check(amount)
-        kind = answers[2] if kinds else ""
+        kind = answers[3] if kinds else ""
         return actions.Damage(_ids(who) or (), amount, kind or None, _ids(half))
 
     return _play(ruleset, turn, turn.fill(Form("Damage", fields), read))

@@ -167,10 +167,10 @@ class Service:
             return Reply(
                 None, stamp_of(record), form=fill.form, ticket=self.tickets.for_form(again)
             )
-        except DiceWanted:
+        except DiceWanted as stop:
             assert record
             play = partial(self._apply, caller, record, ticket)
-            return table_dice.ask(record, ticket, play, self.tickets.pack)
+            return table_dice.ask(record, ticket, stop, play, self.tickets.pack)
         reply = replace(reply, needs_member=Sight.UNKNOWN in caller.sights.values())
         return _with_links(reply, ticket, record)
 

@@ -1,4 +1,4 @@
-"""Charts as pictures: twice the size of a phone's, on their own ground, and readable in grey."""
+"""Charts as pictures: on their own ground, and readable in grey and on the smallest phone."""
 
 import io
 from collections.abc import Sequence
@@ -9,10 +9,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from bot.engine.text.charts import Chart, NightsChart, Spread, SpreadChart
 
-WIDTH, MARGIN = 640, 20
+# A phone 320 px wide shows it about 200 px wide, and at most 280 high.
+WIDTH, MARGIN, TEXT_SIZE = 440, 10, 24
 _INNER = WIDTH - 2 * MARGIN
-_LINE, _GAP = 32, 8
-_ALL_BARS, _TALLEST_BAR = 260, 70  # Discord shrinks a picture that is much taller than wide
+_LINE, _GAP = 28, 6
+_ALL_BARS, _TALLEST_BAR = 184, 70  # Discord shrinks a picture that is much taller than wide
 _MOST_BARS = 50
 _PAPER, _INK, _FAINT = "#f6f5f1", "#1c1d21", "#c9c8c2"
 _BEST, _OTHER = "#2743c4", "#85888f"
@@ -31,13 +32,13 @@ class _Page:
 
     def __init__(self, most_height: int) -> None:
         self._image = Image.new("RGB", (WIDTH, most_height), _PAPER)
-        self.pen, self.y = ImageDraw.Draw(self._image), MARGIN - 6
+        self.pen, self.y = ImageDraw.Draw(self._image), MARGIN - 4
 
-    def width(self, text: str, size: int = 24) -> float:
+    def width(self, text: str, size: int = TEXT_SIZE) -> float:
         return _font(size).getlength(text.translate(_IN_THE_FONT))
 
     def write(
-        self, x: float, text: str, anchor: str = "la", room: float = _INNER, size: int = 24
+        self, x: float, text: str, anchor: str = "la", room: float = _INNER, size: int = TEXT_SIZE
     ) -> None:
         while self.width(text, size) > room and len(text) > 4:
             text = text.removesuffix("...")[:-1] + "..."
@@ -45,7 +46,7 @@ class _Page:
 
     def title(self, text: str) -> None:
         if text:
-            self.write(MARGIN, text, size=28)
+            self.write(MARGIN, text, size=26)
             self.y += _LINE + _GAP
 
     def png(self) -> bytes:
@@ -73,7 +74,7 @@ class _Scale:
 
 
 def _in_words(spread: Spread, full: int) -> str:
-    mean = f"about {sum(hp * chance for hp, chance in spread.chances.items()):.0f} HP"
+    mean = f"~{sum(hp * chance for hp, chance in spread.chances.items()):.0f} HP"
     whole = spread.chances.get(full, 0)
     if set(spread.chances) == {full}:
         return "full HP"
@@ -108,7 +109,7 @@ def _axis(page: _Page, scale: _Scale, chart: SpreadChart) -> None:
     for hp, text in marks.items():
         x, width = scale.middle(hp), page.width(text)
         left = min(max(MARGIN, x - width / 2), WIDTH - MARGIN - width)
-        if all(left > end + MARGIN or left + width < start - MARGIN for start, end in taken):
+        if all(left > end + 2 * _GAP or left + width < start - 2 * _GAP for start, end in taken):
             taken.append((left, left + width))
             page.pen.line((x, page.y - _GAP, x, page.y), _INK, 2)
             page.write(left, text)
@@ -146,7 +147,7 @@ def _legend(page: _Page, states: Sequence[str]) -> None:
             x, page.y = MARGIN, page.y + _LINE
         _patch(page, (x, page.y + 2, x + 24, page.y + 26), number, len(states))
         page.write(x + 32, state)
-        x += width + MARGIN
+        x += width + 3 * _GAP
     page.y += _LINE + _GAP
 
 

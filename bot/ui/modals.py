@@ -4,7 +4,7 @@ from typing import Any
 
 import discord
 
-from bot.engine.text.cards import Field, Form
+from bot.engine.text.cards import LABEL_SIZE, Field, Form
 from bot.ui.markup import clip
 
 _LINE, _PARAGRAPH = 100, 4000
@@ -43,10 +43,12 @@ def build(form: Form, ticket: str) -> discord.ui.Modal:
     shown = discord.ui.Modal(title=clip(form.title, 45), custom_id=ticket, timeout=None)
     for index, field in enumerate(form.fields):
         value = form.values[index] if index < len(form.values) else None
-        text = clip(field.label, 45)
-        whole = clip(field.label, 100) if text != field.label else None
+        text = clip(field.label, LABEL_SIZE)
+        about = field.about if text == field.label else field.label
         box = _input(field, str(index), value)
-        shown.add_item(discord.ui.Label(text=text, description=whole, component=box))
+        shown.add_item(
+            discord.ui.Label(text=text, description=clip(about, 100) or None, component=box)
+        )
     shown.stop()  # so that discord.py does not store it: `on_interaction` routes the answer
     return shown
 

@@ -56,7 +56,7 @@ class Presenter:
         if stuck_board:
             await stuck_board.answer(to)
         if reply.form:
-            lines = [field.label for field in reply.form.fields]
+            lines = [*reply.form.lines] or [field.label for field in reply.form.fields]
             await self._show(to, reply, Card(reply.form.title, lines, private=True))
         elif reply.refused and reply.card:
             await self._refuse(to, reply, reply.card)

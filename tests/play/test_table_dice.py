@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.seen import Seen
+from tests.support.table import BRAN, MIRA
 
 
 async def test_a_roll_asks_for_its_faces_and_is_marked_as_entered(xceptional):
@@ -10,7 +11,7 @@ async def test_a_roll_asks_for_its_faces_and_is_marked_as_entered(xceptional):
     await xceptional.adjust("Bran", rage=1)
     before = xceptional.world.dump()
     form = await xceptional.do(xceptional.bob, "heal", patient="Bran")
-    assert list(form.fields) == ["2d6: Healing for Bran (Target 6 or less)"]
+    assert form.captions == ["2d6: Mira's Healing for Bran (Target 6 or less)"]
     assert xceptional.world.dump() == before
     seen = await xceptional.submit(xceptional.bob, form, "6, 4")
     assert "Rage 1 → 2/3" in seen and not seen.private
@@ -47,8 +48,8 @@ async def test_independent_rolls_share_a_form_and_the_card_is_updated(revisited)
     await revisited.adjust("Mira", hp=10)
     await revisited.rest("short")
     form = await revisited.press(revisited.bob, revisited.card, "Treat everyone")
-    assert [row.get("description") or row["label"] for row in form.form["components"]] == [
-        "1d20: Medicine check for Bran (DC 10, +5)",
+    assert form.captions == [
+        "1d20: Mira's Medicine check for Bran (DC 10, +5)",
         "2d20: Medicine check for Mira (disadvantage, DC 10, +5)",
     ]
     await revisited.submit(revisited.bob, form, "5", "4 20")
@@ -96,10 +97,7 @@ async def test_advantage_and_the_target_are_in_the_form(revisited):
     await revisited.house(dice="table")
     await revisited.adjust("Bran", hp=0)
     form = Seen(await revisited.ann.slash(revisited.channel, "fightforlife", roll="advantage"))
-    (row,) = form.form["components"]
-    assert (
-        row.get("description") or row["label"]
-    ) == "2d20: Death save for Bran (advantage, DC 10)"
+    assert form.captions == ["2d20: Death save for Bran (advantage, DC 10)"]
     await revisited.submit(revisited.ann, form, "3 10")
     assert (revisited["Bran"].successes, revisited["Bran"].failures) == (1, 0)
 
@@ -118,3 +116,62 @@ async def test_going_back_to_the_bots_dice(revisited):
     await revisited.house(dice="bot")
     await revisited.adjust("Bran", hp=0)
     assert "entered" not in await revisited.do(revisited.ann, "fightforlife", [10])
+
+
+async def test_long_names_fit_their_labels_and_are_still_told_apart(world):
+    t = await world.server.table("revisited")
+    await t.house(dice="table")
+    await t.create(t.bob, "Mirabel Thistlewood of the Dales", *MIRA)
+    for name in ("Hobgoblin standard-bearer 1", "Hobgoblin standard-bearer 2"):
+        await t.create(t.gm, name, *BRAN, npc=True)
+        await t.adjust(name, hp=5)
+    await t.rest("long")
+    form = await t.press(t.bob, t.card, "Treat everyone")
+    for number, label, caption in zip("12", form.fields, form.captions, strict=True):
+        assert label.startswith("1d20: Mirab") and "Hobgo" in label and label.endswith(number)
+        assert "DC 10, +5" in caption and f"standard-bearer {number}" in caption
+
+
+async def test_a_later_form_says_how_the_check_went(revisited):
+    t = revisited
+    await t.house(dice="table")
+    await t.adjust("Bran", hp=0)
+    halfway = await t.submit(t.bob, await t.do(t.bob, "heal", patient="Bran", method="check"), "15")
+    assert "Mira's Medicine check for Bran: 20 against DC 10, passed" in halfway
+    (caption,) = (await t.press(t.bob, halfway, "Continue")).captions
+    assert "Last roll: 20 against DC 10, passed" in caption
+
+
+async def test_a_later_form_says_how_a_test_went_at_night(xceptional):
+    t = xceptional
+    await t.house(dice="table")
+    await t.adjust("Bran", grace=0)
+    await t.rest()
+    halfway = await t.submit(t.bob, await t.press(t.bob, t.card, "Treat everyone"), "5 5")
+    assert "Mira's Healing for Bran: 5 and 5, failed" in halfway
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "why"), [("revisited", "A maximum earns another die"), ("5e", "Still 5 HP short")]
+)
+async def test_a_later_form_says_why_there_is_another_hit_die(world, ruleset, why):
+    t = await world.server.table(ruleset)
+    await t.create(t.ann, "Bran", *BRAN[:4], "1")
+    await t.adjust("Bran", hp=24)
+    await t.rest("short")
+    if ruleset == "revisited":
+        await t.do(t.ann, "heal", patient="Bran", method="kit")
+    await t.house(dice="table")
+    form = await t.press(t.ann, t.card, "Roll")
+    halfway = await t.submit(t.ann, form, "10", *["1"] * (len(form.fields) - 1))
+    assert "Hit Die for Bran: 10" in halfway and why in halfway
+    assert why in (await t.press(t.ann, halfway, "Continue")).captions[0]
+
+
+async def test_a_roll_whose_target_has_changed_says_why_it_is_asked_for_again(xceptional):
+    t = xceptional
+    await t.house(dice="table")
+    await t.adjust("Bran", rage=1)
+    form = await t.do(t.bob, "heal", patient="Bran")
+    await t.adjust("Bran", rage=0)
+    assert "changed since you rolled" in await t.submit(t.bob, form, "1 1")

@@ -47,9 +47,9 @@ async def _on_the_board(t, ruleset):
     for label in ("Damage", "Heal", "Update HP", "Rest"):
         yield board, label, PLAYERS
     damage, update = await t.press(t.gm, board, "Damage"), await t.press(t.gm, board, "Update HP")
-    yield damage, (bran, "1", kind, ""), ANN
-    yield damage, (f"{bran},{mira}", "1", kind, ""), GM
-    yield damage, (bran, "1", kind, mira), GM
+    yield damage, (bran, "1", "", kind), ANN
+    yield damage, (f"{bran},{mira}", "1", "", kind), GM
+    yield damage, (bran, "1", mira, kind), GM
     yield await t.press(t.gm, board, "Heal"), (f"{bran},{mira}", "1"), PLAYERS
     yield update, (f"Bran: {value}",), ANN
     yield update, (f"Bran: {value}\nMira: {value}",), GM

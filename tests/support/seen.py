@@ -56,6 +56,14 @@ class Seen:
         """What each field of the form holds: its text, or the labels picked, with commas."""
         return {row["label"]: _held(row["component"]) for row in self.form["components"]}
 
+    @property
+    def captions(self):
+        """Each field's label, with the line under it in brackets."""
+        return [
+            f"{row['label']} ({row['description']})" if row.get("description") else row["label"]
+            for row in self.form["components"]
+        ]
+
     def options(self, field):
         row = next(row for row in self.form["components"] if field in row["label"])
         return [option["label"] for option in row["component"]["options"]]

@@ -117,7 +117,9 @@ async def test_a_chart_is_the_embeds_image_with_alt_text_and_goes_with_its_card(
 )
 def test_extreme_charts_are_drawn_whole_on_their_own_ground(chart):
     image = Image.open(io.BytesIO(charts.png(chart)))
-    assert image.mode == "RGB" and image.height <= 1.2 * image.width
+    assert image.mode == "RGB"
+    on_a_small_phone = min(200 / image.width, 280 / image.height)
+    assert charts.TEXT_SIZE * on_a_small_phone >= 10.5
     for edge in ((0, image.height - 2, *image.size), (image.width - 2, 0, *image.size)):
         assert len(image.crop(edge).getcolors()) == 1 and min(image.getpixel(edge[:2])) > 200
 

@@ -27,7 +27,7 @@ async def fight(t, names, fifth):
     whole(board.message)
     form = await t.press(t.ann, board, "Damage")
     assert form.options("hurt") == form.options("half") == names
-    whole(*(await t.submit(t.ann, form, names, "1", kind.get("kind"), names)).messages)
+    whole(*(await t.submit(t.ann, form, names, "1", names, kind.get("kind"))).messages)
     form = await t.press(t.gm, board, "Heal")
     whole(*(await t.submit(t.gm, form, names, "1")).messages)
     form = await t.press(t.ann, board, "Update HP")

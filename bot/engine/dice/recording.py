@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, EnteredFaces, Faces, Judge, Throw
@@ -33,12 +34,17 @@ class RollRecord:
         return roll.faces
 
 
-class DiceFor:
-    """Dice whose every roll says whom it is for."""
+class DiceFor(Struct, frozen=True):
+    """Dice whose every roll says whom it is for, who makes it, and why."""
 
-    def __init__(self, dice: Dice, whose: str, by_bot: bool) -> None:
-        self._dice, self._whose, self._by_bot = dice, whose, by_bot
+    dice: Dice
+    whose: str
+    by: str
+    by_bot: bool
+    because: str
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
-        why = f"{throw.why} for {self._whose}" if self._whose else throw.why
-        return self._dice.roll(replace(throw, why=why, by_bot=self._by_bot), judge)
+        named = replace(
+            throw, whose=self.whose, by=self.by, by_bot=self.by_bot, because=self.because
+        )
+        return self.dice.roll(named, judge)

@@ -1,13 +1,20 @@
 """Where rolls come from."""
 
 from collections.abc import Callable, Hashable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
 Faces = tuple[int, ...]
 # Reduces faces to all that the rule cares about, so that odds need try only one of each kind.
 Judge = Callable[[Faces], Hashable]
+
+
+@runtime_checkable
+class HasVerdict(Protocol):
+    """A judge that can also say how a roll went, for whoever has entered real dice."""
+
+    def verdict(self, faces: Faces) -> str: ...
 
 
 class EnteredFaces(Faces):
@@ -22,6 +29,14 @@ class Throw(Struct, frozen=True):
     why: str
     note: str = ""
     by_bot: bool = False
+    whose: str = ""  # the character that it is for
+    by: str = ""  # the character who makes it, if that is another
+    because: str = ""  # why it follows an earlier roll
+
+    @property
+    def title(self) -> str:
+        what = f"{self.by}'s {self.why}" if self.by else self.why
+        return f"{what} for {self.whose}" if self.whose else what
 
 
 class Dice(Protocol):

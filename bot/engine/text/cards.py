@@ -9,6 +9,7 @@ from bot.engine.actions import Action, Move
 from bot.engine.text.charts import Chart
 
 MENU_SIZE = 25
+LABEL_SIZE = 45  # of a form's field
 
 Tone = Literal["plain", "good", "warning", "bad", "rest"]
 Style = Literal["plain", "primary", "good", "danger"]
@@ -101,12 +102,16 @@ class Field(Struct, frozen=True):
     paragraph: bool = False
     options: tuple[Option, ...] = ()
     many: bool = False
+    about: str = ""  # a line under the label
 
 
 class Form(Struct, frozen=True):
+    """`lines` go on the card that stands in for the form, where it cannot be opened at once."""
+
     title: str
     fields: Sequence[Field]
     values: Sequence[str] = ()
+    lines: Sequence[str] = ()
 
 
 def named(before: str, names: Sequence[str], after: str = "") -> Line:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.dice import real_dice
-from bot.engine.dice.real_dice import TableDice
+from bot.engine.dice import dice_form, real_dice
+from bot.engine.dice.real_dice import DiceWanted, TableDice
 from bot.engine.dice.rolls import Dice
 from bot.engine.refusal import Refusal
 from bot.engine.settings import DICE
@@ -25,9 +25,12 @@ def dice_for(record: Record, ticket: Ticket, bots: Dice) -> Dice:
     return bots
 
 
-def ask(record: Record, ticket: Ticket, play: Callable[[Dice], object], pack: Pack) -> Reply:
+def ask(
+    record: Record, ticket: Ticket, stop: DiceWanted, play: Callable[[Dice], object], pack: Pack
+) -> Reply:
+    """Return the form for the roll that stopped the move, and any that are sure to follow it."""
     throws = real_dice.wanted(play, ticket.entered)
-    form = real_dice.form(throws, ticket.mistyped)
+    form = dice_form.form(throws, stop, ticket.mistyped)
     again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
     return Reply(None, stamp_of(record), form=form, ticket=pack(again))
 
@@ -35,7 +38,7 @@ def ask(record: Record, ticket: Ticket, play: Callable[[Dice], object], pack: Pa
 def read(ticket: Ticket, answers: Sequence[str], pack: Pack) -> Ticket | Reply:
     """Return the ticket with these faces entered, or the way back to the form after a typo."""
     try:
-        entered = ticket.entered + real_dice.read_faces(ticket.asking, answers)
+        entered = ticket.entered + dice_form.read_faces(ticket.asking, answers)
     except Refusal as mistake:
         card = Card("Check the dice", str(mistake).splitlines(), private=True)
         return Reply(card, ticket=pack(replace(ticket, mistyped=tuple(answers))))

@@ -16,7 +16,8 @@ async def test_damage_takes_a_list_its_kind_and_who_takes_half(adventurers):
     board = await post(t)
     assert board.buttons == ["Damage", "Heal", "Update HP", "Rest"]
     form = await t.press(t.gm, board, "Damage")
-    seen = await t.submit(t.gm, form, ["Mira", "Odo"], "2d6 wraith", "drain", ["Odo"], roll=[6, 3])
+    assert list(form.fields) == ["Who is hurt", "Amount", "Who takes half", "Kind"]
+    seen = await t.submit(t.gm, form, ["Mira", "Odo"], "2d6 wraith", ["Odo"], "drain", roll=[6, 3])
     assert hit_points(t) == [44, 24, 21, 23] and t["Odo"].drained == 4 and not seen.private
 
 
@@ -53,7 +54,7 @@ async def test_xceptional_asks_for_a_score_left_out_and_heals_by_power(heroes):
     t = heroes
     board = await post(t)
     form = await t.press(t.gm, board, "Damage")
-    asked = await t.refused(t.submit(t.gm, form, ["Mira", "Odo"], "3", None, ["Mira"]), "score")
+    asked = await t.refused(t.submit(t.gm, form, ["Mira", "Odo"], "3", ["Mira"]), "score")
     await t.press(t.gm, asked, "Grace")
     await t.submit(t.ann, await t.press(t.ann, board, "Heal"), ["Odo"], "1")
     assert scores(t) == [(4, 4, 4), (4, 4, 3), (4, 4, 4), (4, 4, 2)]
@@ -111,3 +112,24 @@ async def test_rest_asks_for_one_or_shows_the_one_that_is_open(plain_party, hero
     rest = t.state.rest
     assert "Long rest requested" in await t.press(t.bob, board, "Rest") and t.state.rest == rest
     assert "Approve" in (await heroes.press(heroes.ann, await post(heroes), "Rest")).buttons
+
+
+async def test_the_board_has_death_saves_unless_a_house_rule_hides_them(plain_party):
+    t = plain_party
+    await t.adjust("Odo", hp=0)
+    await t.do(t.dee, "fightforlife", [1])
+    await t.do(t.dee, "fightforlife", [12])
+    assert "Successes 1/3 · Failures 2/3" in await post(t)
+    await t.house(death_saves="secret")
+    hidden = await post(t)
+    assert "dying" in hidden and "Failures" not in hidden and "Successes" not in hidden
+
+
+async def test_the_board_and_the_party_say_why_a_maximum_has_changed(adventurers):
+    t = adventurers
+    await t.do(t.gm, "houserules", name="edition", value="2014")
+    await t.adjust("Mira", aid=5, drained=4)
+    await t.adjust("Odo", exhaustion=4)
+    for seen in (await post(t), await t.do(t.ann, "party")):
+        assert "/34 · Max: Aid +5, drained −4" in seen
+        assert "13/13 · Max: halved by exhaustion" in seen and seen.text.count("Max") == 2

@@ -95,7 +95,7 @@ async def test_a_hit_on_xceptionals_board_is_a_press_and_a_form(heroes):
     t = heroes
     board = await t.do(t.gm, "party", live=True)
     with costing(t, presses=1, forms=1):
-        await t.submit(t.gm, await t.press(t.gm, board, "Damage"), ["Odo"], "2", "grace")
+        await t.submit(t.gm, await t.press(t.gm, board, "Damage"), ["Odo"], "2", None, "grace")
     assert scores(t)[3] == (4, 4, 2)
 
 

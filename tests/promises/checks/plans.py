@@ -22,7 +22,7 @@ def _parts_about(card, patient):
 
 
 def _was_shown(step, throw):
-    test, _, name = throw.why.rpartition(" for ")
+    test, name = throw.why, throw.whose
     (patient,) = [c for c in step.before.characters.values() if c.name == name]
     # A patient who follows a plan has their part of it played when the others accept theirs.
     presses = step.acceptances() if step.before.resting[patient.id].following else [step]

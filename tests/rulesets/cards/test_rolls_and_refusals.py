@@ -35,7 +35,7 @@ async def test_xceptional_the_lowest_target_says_that_it_needs_a_6(xceptional):
 async def test_xceptional_a_real_dice_form_gives_the_target(xceptional):
     await xceptional.house(dice="table")
     await xceptional.adjust("Bran", grace=1)
-    (label,) = (await xceptional.do(xceptional.bob, "heal", patient="Bran")).fields
+    (label,) = (await xceptional.do(xceptional.bob, "heal", patient="Bran")).captions
     assert "2d6" in label and "Target 6 or less" in label
 
 
@@ -47,9 +47,7 @@ async def test_a_real_dice_form_gives_the_dc_and_the_edge_and_all_its_mistakes(r
     await table.rest("short")
     await table.do(table.bob, "heal", patient="Bran", method="kit")
     checks = await on_card(table, table.bob, "Treat everyone")
-    on_bran, on_herself = (
-        row.get("description") or row["label"] for row in checks.form["components"]
-    )
+    on_bran, on_herself = checks.captions
     assert "(DC 10, +5)" in on_bran and "(disadvantage, DC 10, +5)" in on_herself
     wrong = await table.submit(table.bob, checks, "21", "4")
     assert "for Bran" in wrong and "for Mira" in wrong

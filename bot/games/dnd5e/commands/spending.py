@@ -26,9 +26,17 @@ class Spending:
         self._rules: list[str] = []
         self._bonuses: list[tuple[str, str, int]] = []  # its name, its working, what it healed
 
+    def _why_another(self) -> str:
+        if not self._dice:
+            return ""
+        if self._patient.needs_maximum:
+            return "A maximum earns another die."
+        return f"Still {self._patient.missing} HP short."
+
     def one(self, size: int, way: Way) -> None:
         self._rules.append(self._patient.offer.rule)
-        self._patient, die = self._patient.spend(size, way, self._turn.dice(self._character))
+        dice = self._turn.dice(self._character, because=self._why_another())
+        self._patient, die = self._patient.spend(size, way, dice)
         self._dice.append(die)
         self.bonuses()
 

@@ -1,6 +1,7 @@
 """Medicine checks and death saves as rolls, with exhaustion (B6), bonuses (B11) and traits."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
@@ -127,18 +128,33 @@ def constitution_save(sheet: Sheet, dc: int, house: HouseRules) -> D20:
     )
 
 
-def _roll_die(edge: Edge, lucky: bool, throw: Throw, dice: Dice) -> tuple[Faces, int | None, int]:
+def _kept(d20: D20, faces: Sequence[int]) -> int:
+    return min(faces) if d20.edge == "disadvantage" else max(faces)
+
+
+class _Judge(Struct, frozen=True):
+    d20: D20
+
+    def __call__(self, faces: Faces) -> Faces:
+        return tuple(sorted(faces))
+
+    def verdict(self, faces: Faces) -> str:
+        """Return how the roll went, or nothing if more dice have a say in that."""
+        d20, kept = self.d20, _kept(self.d20, faces)
+        if d20.modifier or (d20.lucky and 1 in faces):
+            return ""
+        rolled = D20Result(d20, faces, None, kept, max(kept, d20.least), None)
+        return f"{rolled.total} against DC {d20.dc}, {'passed' if rolled.passed else 'failed'}"
+
+
+def _roll_die(d20: D20, throw: Throw, dice: Dice) -> tuple[Faces, int | None, int]:
     """Return the faces, a halfling's second roll of one natural 1, and the die that is kept."""
-    faces = dice.roll(throw, _unordered)
+    faces = dice.roll(throw, _Judge(d20))
     standing, again = list(faces), None
-    if lucky and 1 in faces:
+    if d20.lucky and 1 in faces:
         (again,) = dice.roll(Throw(1, 20, "Halfling luck"))
         standing[standing.index(1)] = again
-    return faces, again, min(standing) if edge == "disadvantage" else max(standing)
-
-
-def _unordered(faces: Faces) -> Faces:
-    return tuple(sorted(faces))
+    return faces, again, _kept(d20, standing)
 
 
 def roll(d20: D20, why: str, dice: Dice) -> D20Result:
@@ -146,7 +162,7 @@ def roll(d20: D20, why: str, dice: Dice) -> D20Result:
     added = d20.bonus - d20.penalty
     note = ", ".join(filter(None, [d20.edge, f"DC {d20.dc}", f"{added:+}" if added else ""]))
     throw = Throw(2 if d20.edge else 1, 20, why, note)
-    faces, again, kept = _roll_die(d20.edge, d20.lucky, throw, dice)
+    faces, again, kept = _roll_die(d20, throw, dice)
     modifier = d20.modifier.roll("Modifier", dice) if d20.modifier else None
     return D20Result(d20, faces, again, kept, max(kept, d20.least), modifier)
 
@@ -154,7 +170,7 @@ def roll(d20: D20, why: str, dice: Dice) -> D20Result:
 @lru_cache(maxsize=8)
 def _kept_chances(edge: Edge, lucky: bool) -> dict[int, Fraction]:
     throw = Throw(2 if edge else 1, 20, "")
-    return outcomes(lambda dice: _roll_die(edge, lucky, throw, dice)[2])
+    return outcomes(lambda dice: _roll_die(D20(0, edge=edge, lucky=lucky), throw, dice)[2])
 
 
 def results(d20: D20) -> dict[tuple[int, bool], Fraction]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.engine.text.formatting import bar, changes, count, signed, titled
+from bot.engine.text.formatting import bar, changes, count, gains, signed, titled
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import limits
 from bot.games.dnd5e.rules.sheet import Boost, Injury, Sheet
@@ -66,12 +66,22 @@ def injury(found: Injury, house: HouseRules) -> str:
     return f"{found.text} (for {span(found.ends_in)})" if found.ends_in else found.text
 
 
+def _why_max_changed(sheet: Sheet, house: HouseRules) -> list[str]:
+    if sheet.dead:
+        return []
+    causes = gains({"Aid": sheet.aid, "Heroes' Feast": sheet.feast, "drained": -sheet.drained})
+    if sheet.exhaustion >= house.edition.max_hp_halved:
+        causes.append("halved by exhaustion")
+    return [f"Max: {', '.join(causes)}"] if causes else []
+
+
 def status(sheet: Sheet, house: HouseRules) -> str:
     own = counters(sheet, house)
     shown = {
         k: v for k, v in values(sheet, house).items() if k != "Failures" and (v != "0" or k in own)
     }
     parts = [f"{label} {value}" for label, value in shown.items()]
+    parts[1:1] = _why_max_changed(sheet, house)
     if sheet.dying:
         parts.append("Death saves hidden" if house.hides_saves else saves(sheet, house))
     elif sheet.failures and not house.hides_saves:
@@ -92,6 +102,10 @@ def change(before: Sheet, after: Sheet, house: HouseRules, resting: bool) -> str
     was = "" if before.hp == after.hp else f"{before.hp} → "
     full = _shown_max(after, house)
     parts = [f"{bar(after.hp, full or 1)} {was}{after.hp}/{full}"]
+    if resting:
+        parts += _why_max_changed(after, house)
+    if resting and after.dying and not house.hides_saves:
+        parts.append(saves(after, house))
     if before.temp or after.temp:
         parts.append(_count("Temp", before.temp, after.temp))
     if resting or before.dice != after.dice:

@@ -27,7 +27,11 @@ def heal(
 ) -> HealingResult:
     """Roll a Healing attempt, and record it."""
     attempt = healing.heal(
-        healer.sheet, turn.now(patient).sheet, shift, favourite(patient), turn.dice(patient)
+        healer.sheet,
+        turn.now(patient).sheet,
+        shift,
+        favourite(patient),
+        turn.dice(patient, by=healer),
     )
     turn.set_sheet(patient, attempt.sheet)
     verb = "heals" if attempt.trial.passed else "fails to heal"
@@ -47,7 +51,7 @@ def guide(
     """Roll Guided Recovery, and record it."""
     sheet = turn.now(patient).sheet
     target = medics.target(turn.campaign, MedicTest.GUIDED, medic, sheet, shift)
-    progress, trial = night.guided_recovery(target, turn.dice(patient))
+    progress, trial = night.guided_recovery(target, turn.dice(patient, by=medic))
     turn.change_member(patient, progress=progress)
     rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
     working = rolls.working(f"Guided Recovery by {medic.name}", trial, shift)

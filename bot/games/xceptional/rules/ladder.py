@@ -32,6 +32,9 @@ class _Passes(Struct, frozen=True):
     def __call__(self, faces: Faces) -> bool:
         return prod(map(reading, faces)) <= max(0, self.target)
 
+    def verdict(self, faces: Faces) -> str:
+        return f"{' and '.join(map(str, faces))}, {'passed' if self(faces) else 'failed'}"
+
 
 class Trial(Struct, frozen=True):
     """A test that has been rolled."""

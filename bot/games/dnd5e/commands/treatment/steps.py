@@ -40,7 +40,7 @@ def give_care(
     case = Case(OpenRest(house, turn.campaign), character)
     if checker:
         check = case.check_by(checker, giver is not None, situation)
-        rolled = d20.roll(check, "Medicine check", turn.dice(character))
+        rolled = d20.roll(check, "Medicine check", turn.dice(character, by=checker))
         parts.append(f"{_whose(checker, character)} {words.check(rolled)}")
         working.append(rolls.d20_working(rolled))
     passed = rolled.passed if rolled else None

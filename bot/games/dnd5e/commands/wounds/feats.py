@@ -145,10 +145,12 @@ def _report(
 def _use_feat(house: HouseRules, turn: Turn5e, patient: Character5e, healer: Character5e) -> Card:
 
     if house.edition.healer == "heals a d6":
-        mended = feats.healer_2014(patient.sheet, house, turn.dice(patient))
+        mended = feats.healer_2014(patient.sheet, house, turn.dice(patient, by=healer))
     else:
         _warn_in_rest(house, turn, patient, healer.sheet.proficiency)
-        mended = feats.healer_2024(patient.sheet, healer.sheet, house, turn.dice(patient))
+        mended = feats.healer_2024(
+            patient.sheet, healer.sheet, house, turn.dice(patient, by=healer)
+        )
     return _report(house, turn, patient, healer, mended)
 
 

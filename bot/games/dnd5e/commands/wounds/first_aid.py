@@ -179,8 +179,12 @@ def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
     if action.method is None:
         _offer(house, turn, again(healer.id), patient, healer)
     _require_useful(house, patient, healer, action.method)
-    care, dice = CARE[action.method], turn.dice(patient)
-    rolled = d20.roll(check_by(healer), "Medicine check", dice) if care.check else None
+    care, dice, healers_dice = (
+        CARE[action.method],
+        turn.dice(patient),
+        turn.dice(patient, by=healer),
+    )
+    rolled = d20.roll(check_by(healer), "Medicine check", healers_dice) if care.check else None
     aided = dying.first_aid(
         patient.sheet, healer.sheet, care.kit, bool(rolled and rolled.passed), house, dice
     )
