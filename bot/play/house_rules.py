@@ -1,6 +1,7 @@
 """/houserules and /rules: a campaign's settings, and its rules as those settings leave them."""
 
 from collections.abc import Callable, Sequence
+from textwrap import shorten
 
 from msgspec.structs import replace
 
@@ -13,6 +14,9 @@ from bot.engine.state import MAX_LINES, MAX_TEXT, FormerRules
 from bot.engine.text.cards import Button, Card, Field, Form, Line, Menu, Option, Section, Strong
 from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
+
+_BACK = Button("Back", actions.HouseRule())
+_MOST_NAMED = 200  # letters of a headline
 
 
 def _list(ruleset: Ruleset, turn: AnyTurn) -> Card:
@@ -27,19 +31,20 @@ def _list(ruleset: Ruleset, turn: AnyTurn) -> Card:
     return Card(f"House rules: {ruleset.title}", [], sections, [menu], private=True)
 
 
-def _ask_value(turn: AnyTurn, setting: Setting, now: str, check: Callable[[str], object]) -> str:
+def _ask_value(
+    turn: AnyTurn, setting: Setting, now: str, check: Callable[[str], object], back: Button
+) -> str:
     if not (setting.is_number or setting.free):
         lines = [
             f"{v} (now): {text}" if v == now else f"{v}: {text}"
             for v, text in setting.values.items()
         ]
         others = [value for value in setting.values if value != now] if turn.actor.gm else []
-        raise Ask(
-            setting.about, lines, [Button(v, actions.HouseRule(setting.name, v)) for v in others]
-        )
+        buttons = [Button(value, actions.HouseRule(setting.name, value)) for value in others]
+        raise Ask(setting.about, lines, buttons, [back])
     if not turn.actor.gm:
         can = "change it" if setting.free else f"set it {setting.allowed}"
-        raise Ask(setting.about, [setting.sentence(now), f"A GM can {can}."])
+        raise Ask(setting.about, [setting.sentence(now), f"A GM can {can}."], [back])
 
     def read(answers: Sequence[str]) -> str:
         check(value := setting.read(answers[0]))
@@ -57,20 +62,29 @@ def new_value(
     now: str,
     typed: str | None,
     check: Callable[[str], object] = str,
+    back: Button = _BACK,
 ) -> str:
     """Return the value that a GM gives a setting, asking if need be. `check` may refuse one."""
     if typed is not None or turn.move.answers:
         turn.require_gm("change a house rule")
-    value = _ask_value(turn, setting, now, check) if typed is None else setting.read(typed)
+    value = _ask_value(turn, setting, now, check, back) if typed is None else setting.read(typed)
     if value == now:
         raise Refusal(f"{setting.name} is {value} already, so nothing changed.")
     return value
 
 
 def change(
-    ruleset: Ruleset, turn: AnyTurn, settings: dict[str, str], own: str, lines: Sequence[str]
+    ruleset: Ruleset,
+    turn: AnyTurn,
+    settings: dict[str, str],
+    own: str,
+    lines: Sequence[str],
+    what: str,
 ) -> Card:
-    """Play by these rules from now on. A rest that is under way keeps its own."""
+    """Play by these rules from now on. A rest that is under way keeps its own.
+
+    `what` names the rules that change, for /log and /undo.
+    """
     old = turn.campaign
     rules_differ = own != old.house_rules or any(
         s.value_in(settings) != s.value_in(old.settings)
@@ -82,7 +96,8 @@ def change(
         turn.change_rest(approved_under=former)
         lines = [*lines, "The rest that is under way keeps the rules that it was approved under."]
     turn.change(settings=settings, house_rules=own)
-    turn.log("House rule changed", [line[:MAX_TEXT] for line in lines[: MAX_LINES - 1]])
+    headline = f"House rule changed: {shorten(what, _MOST_NAMED, placeholder='…')}"
+    turn.log(headline, [line[:MAX_TEXT] for line in lines[: MAX_LINES - 1]])
     return Card("House rule changed", lines)
 
 
@@ -99,7 +114,8 @@ def house_rule(ruleset: Ruleset, turn: AnyTurn, action: actions.HouseRule) -> Ca
     setting, was = settings[name], settings[name].value_in(chosen)
     value = new_value(turn, setting, was, action.value)
     lines = [f"{name} {was} → {value}", setting.sentence(value)]
-    return change(ruleset, turn, {**chosen, name: value}, "", lines)
+    card = change(ruleset, turn, {**chosen, name: value}, "", lines, lines[0])
+    return replace(card, menu=_list(ruleset, turn))
 
 
 def rules(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowRules) -> Card:

@@ -124,6 +124,8 @@ class Presenter:
 
     async def _show(self, to: Destination, reply: Reply, card: Card) -> None:
         """Send a card. A private one replaces its prompt, and a public one dismisses that."""
+        if card.menu and to.on_prompt:
+            await self._show(to, reply, card.menu)
         card = self._with_warnings(to, reply, card)
         if card.chart and not to.takes_files:
             card = replace(with_lines(card, card.chart.alt), chart=None)

@@ -234,7 +234,7 @@ async def test_an_edit_is_no_back_door_to_hits_or_attempts(xceptional):
         ("con", "=−1", "Con +2 → −1"),
         ("d10", "2", "d10 5/5 → 2/5"),
         ("long_rested", "yes", "0 short, 0 long → 0 short, 1 long"),
-        ("name", "Brandt", "Name Bran → Brandt"),
+        ("name", "Brandt", "Bran is renamed Brandt"),
     ],
 )
 async def test_adjust_sets_or_changes_a_value_in_public(revisited, field, value, shown):

@@ -6,7 +6,6 @@ import pytest
 
 from bot.catalogue import RULESETS
 from bot.ui.markup import escape
-from tests.support.seen import controls_of
 from tests.wire.model import as_read
 
 KEYS = [ruleset.key for ruleset in RULESETS]
@@ -56,7 +55,7 @@ async def test_a_player_sees_the_choices_and_can_change_none(revisited):
     for about, words in (("Taking half", "half of max HP"), ("How hard Medicine", "from 1 to 30")):
         listing = await t.do(t.ann, "houserules")
         shown = await t.refused(t.choose(t.ann, listing, "See", about), words)
-        assert not controls_of(shown.message)
+        assert shown.buttons == ["Back"]
 
 
 async def test_a_number_out_of_range_is_refused(revisited):

@@ -179,7 +179,7 @@ class Table:
         seen = await self.submit(who, opened, *answers)
         assert not seen.private, seen
 
-    async def adjust(self, name, roll=(), **values):
+    async def adjust(self, name, /, roll=(), **values):
         for field, value in values.items():
             faces = roll if value == "stable" else ()
             seen = await self.do(

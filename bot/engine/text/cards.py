@@ -88,6 +88,8 @@ class Card(Struct, frozen=True):
     caption: str = ""  # a line above the card, which shows even where embeds are turned off
     # The bot's own text, unescaped, in the caption's place: a phone copies nothing from an embed.
     to_copy: str = ""
+    # The private card that this change was made from, redrawn. It stays in that card's place.
+    menu: "Card | None" = None
 
 
 class Field(Struct, frozen=True):

@@ -131,7 +131,11 @@ class FifthEdition(Ruleset):
         return lambda turn, action: play(self._house(turn.campaign), turn, action)
 
     def _on_rules(self, play: Callable[[Rules, Any], Card]) -> Command:
-        return self._with_rules(lambda house, turn, action: play(Rules(self, house, turn), action))
+        def on_rules(house: HouseRules, turn: Turn5e, action: Action) -> Card:
+            rules = Rules(self, house, turn)
+            return command.with_panel(rules, play(rules, action))
+
+        return self._with_rules(on_rules)
 
     def react(self, turn: Turn5e, character: Character5e, before: Sheet, hit: Hit | None) -> None:
         consequences.react(self._house(turn.campaign), turn, character, before, hit)

@@ -10,7 +10,7 @@ from bot.engine import actions
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, AnyCampaign, AnyCharacter, Character
 from bot.engine.text.cards import Card, Form, Line, Mention
-from bot.engine.text.formatting import changes
+from bot.engine.text.formatting import changes, listed
 from bot.engine.text.parsing import folded, plain, read_choice, read_name, require_short
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, roster
@@ -102,25 +102,43 @@ def adjust(turn: AnyTurn, action: actions.Adjust) -> Card:
     field = read_choice(
         "a field", action.field, {**turn.sheets.adjustable_in(turn.campaign), **ADJUSTABLE}
     )
-    headline = f"The GM adjusts {character.name}"
     if field == "name":
-        name = _free_name(turn.campaign, action.value, character.id)
-        changed, text = replace(character, name=name), f"Name {character.name} → {name}"
-        line: Line = text
-    elif field == "player":
-        owner = _read_player(action.value)
-        changed = replace(character, owner=owner)
-        text = "Handed to a new player" if owner else "Now an NPC"
-        line = ("Now played by ", Mention("user", owner)) if owner else text
-    else:
-        dice = turn.dice(character)
-        sheet = turn.sheets.adjust(turn.campaign, character, field, action.value, dice)
-        return rewrite(turn, character, sheet, headline)
-    if changed == character:
+        return _renamed(turn, character, _free_name(turn.campaign, action.value, character.id))
+    if field == "player":
+        return _handed_over(turn, character, _read_player(action.value))
+    dice = turn.dice(character)
+    sheet = turn.sheets.adjust(turn.campaign, character, field, action.value, dice)
+    headline = f"The GM adjusts {character.name}"
+    card = rewrite(turn, character, sheet, headline + _what_changes(turn, character.sheet, sheet))
+    return replace(card, title=headline)
+
+
+def _what_changes(turn: AnyTurn, old: Any, new: Any) -> str:
+    """Return the end of a headline: a death, fall or waking, or else the public values' labels."""
+    campaign, sheets = turn.campaign, turn.sheets
+    was, now = sheets.condition(campaign, old), sheets.condition(campaign, new)
+    if was != now and not (was.conscious and now.conscious):
+        return f": {was} → {now}"
+    before, after = sheets.whole(campaign, old), sheets.whole(campaign, new)
+    labels = [k for k in before | after if k != "State" and before.get(k) != after.get(k)]
+    return f": {listed(labels)}" if labels else ""
+
+
+def _renamed(turn: AnyTurn, character: AnyCharacter, name: str) -> Card:
+    if name == character.name:
         raise _no_change(character)
-    turn.put(changed)
-    turn.log(headline, [text], character)
-    return Card(headline, [line, *(_which_is_active(turn, owner) if field == "player" else ())])
+    headline = f"{character.name} is renamed {name}"
+    turn.log(headline, [], turn.put(replace(character, name=name)))
+    return Card(headline)
+
+
+def _handed_over(turn: AnyTurn, character: AnyCharacter, owner: int | None) -> Card:
+    if owner == character.owner:
+        raise _no_change(character)
+    headline = f"{character.name} {'has a new player' if owner else 'is now an NPC'}"
+    turn.log(headline, [], turn.put(replace(character, owner=owner)))
+    lines: list[Line] = [("Now played by ", Mention("user", owner))] if owner else []
+    return Card(headline, [*lines, *_which_is_active(turn, owner)])
 
 
 def _read_player(text: str) -> int | None:

@@ -26,6 +26,7 @@ from bot.store.log.undoing import Steps
 
 _MOST_NAMED = 10
 _TAKEN_BACK, _PUT_BACK = "Taken back: ", "Put back: "
+_WHOLE_REST = "The whole rest: "
 
 
 class Undo(Action, frozen=True):
@@ -96,9 +97,13 @@ async def _last_rest(job: Job) -> Steps:
     return steps
 
 
+def _apart_from_the_rest(steps: Steps) -> list[str]:
+    return [entry.headline for entry in steps.entries[:-1] if not entry.rest_step]
+
+
 def _confirm_what_else_goes(job: Job, steps: Steps) -> None:
     """Ask first if undoing the whole rest would also take back other things done since."""
-    others = [entry.headline for entry in steps.entries[:-1] if not entry.rest_step]
+    others = _apart_from_the_rest(steps)
     if not others:
         return
     lines = [
@@ -161,14 +166,17 @@ async def undo(job: Job, action: Undo) -> Reply:
         steps = await _last_action(job)
         await _require_own(job, steps)
     old, events = job.record, [_echo(_TAKEN_BACK, _first_event(e)) for e in steps.entries]
-    new, kept_out = _restored(job, steps.before)
-    new = await undoing.take_back(job.db, old, new, steps, events, job.author)
     title, lines = "Taken back", _named("↩️", [entry.headline for entry in steps.entries])
-    if action.whole_rest and steps.approved:
+    if steps.approved:
+        rest = f"{steps.rest}, from {old.ruleset.clock.time(steps.before.clock)}"
         title = "The whole rest is taken back"
+        lines = _named("↩️", [rest, *_apart_from_the_rest(steps)])
+        events.insert(0, Event(_TAKEN_BACK + _WHOLE_REST + rest))
     elif action.whole_rest:
         title = "The request for a rest is taken back"
         lines.append("It was never approved. Any earlier rest still stands.")
+    new, kept_out = _restored(job, steps.before)
+    new = await undoing.take_back(job.db, old, new, steps, events, job.author)
     lines += still_benched(kept_out)
     buttons = [Button("Redo", Redo(new.revision))]
     if _reopened(old, new) and new.state.in_rest:
@@ -215,6 +223,8 @@ async def redo(job: Job, action: Redo) -> Reply:
     if not (entry and last and last.seq == entry.seq and last.left_at == old.undo_to):
         raise Refusal("Something else has been done since that undo, so it cannot be put back.")
     events = [_echo(_PUT_BACK, event) for event in reversed(entry.events)]
+    if entry.headline.startswith(_TAKEN_BACK + _WHOLE_REST):
+        events.insert(0, events.pop())  # its name stays first
     new, kept_out = _restored(job, history.restore(old.ruleset, old.state, last.image))
     new = await undoing.put_back(db, old, new, last, events, job.author)
     lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])

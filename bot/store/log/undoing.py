@@ -26,6 +26,7 @@ class Steps(Struct, frozen=True):
     entries: list[Entry]
     before: AnyCampaign
     approved: bool = False  # the oldest one's rest got past being a request
+    rest: str = ""  # that rest's name
 
 
 class Undone(Struct, frozen=True):
@@ -53,7 +54,7 @@ def begins_or_ends_a_rest(before: AnyCampaign, after: AnyCampaign) -> bool:
 def last_rest(db: sqlite3.Connection, record: Record) -> Steps | None:
     """Return every step since the newest rest was asked for, if that is within reach."""
     entries: list[Entry] = []
-    bytes_left, approved = _MOST_BYTES_AT_ONCE, False
+    bytes_left, approved, name = _MOST_BYTES_AT_ONCE, False, ""
     newest_first = journal.newest_first(db, record.id, record.undo_to)
     walk = history.past_states(record.ruleset, record.state, record.undo_to, newest_first)
     for entry, before, after in walk:
@@ -62,8 +63,10 @@ def last_rest(db: sqlite3.Connection, record: Record) -> Steps | None:
         entries.append(replace(entry, events=entry.events[:1], before=NO_IMAGE))
         bytes_left -= len(msgspec.json.encode(entry))
         approved |= after.in_rest or begins_or_ends_a_rest(before, after)
+        if after.rest and not name:
+            name = record.ruleset.rests.name(after)
         if after.rest and not before.rest:
-            return Steps(entries, before, approved)
+            return Steps(entries, before, approved, name)
         if len(entries) == MOST_AT_ONCE or bytes_left < 0 or not entry.previous:
             break
     return None

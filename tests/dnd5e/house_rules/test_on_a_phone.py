@@ -54,8 +54,7 @@ async def test_adding_changing_and_removing_a_kind(world):
         table.gm, await table.press(table.gm, await panel(table), "Kinds"), "Add"
     )
     added = await table.submit(table.gm, form, "Bad camp", "Long rest", "", "level")
-    fields = await table.press(table.gm, added, "Change its")
-    form = await table.choose(table.gm, fields, "Change a field", "Hit Dice that come back")
+    form = await table.choose(table.gm, added, "Change a field", "Hit Dice that come back")
     wrong = await table.refused(table.submit(table.gm, form, "levle"), "level")
     await table.submit(table.gm, await table.press(table.gm, wrong, "Fix it"), "1")
     await table.adjust("Bran", hp=4, d10=0)

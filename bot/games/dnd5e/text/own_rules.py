@@ -1,7 +1,7 @@
 """A table's own house rules as sentences, and what a change does to them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from bot.engine.dice.formulas import Formula
 from bot.engine.text.formatting import titled
@@ -68,6 +68,38 @@ def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> lis
     if not lines and (was.rules, was.rests) != (now.rules, now.rests):
         lines.append("The same rules run in a new order.")
     return lines
+
+
+def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [key for key in {**old, **new} if old.get(key) != new.get(key)]
+
+
+def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> str:
+    """Return a few words for each rule that a change touches."""
+    names = [
+        f"{setting.name} {before} → {after}"
+        for setting in settings_of(now.preset.key)
+        if (before := setting.value_in(old.settings)) != (after := setting.value_in(new.settings))
+    ]
+    names += [f"{READY_MADE[name][0]} (on)" for name in new.use if name not in old.use]
+    names += [f"{READY_MADE[name][0]} (off)" for name in old.use if name not in new.use]
+    for key in _differing(old.rests, new.rests):
+        if key in was.rests and key in now.rests:
+            fields = _differing(old.rests.get(key, {}), new.rests.get(key, {}))
+            names.append(f"{now.rests[key].name} ({', '.join(fields)})")
+        elif key in now.rests:
+            names.append(f"{now.rests[key].name} (added)")
+        else:
+            names.append(f"{was.rests[key].name} (removed)")
+    names += map(titled, _differing(old.counters, new.counters))
+    earlier, later = (
+        Counter(event_rules.sentence(rule, house).rstrip(".") for rule in own_rules(own, house))
+        for own, house in ((old, was), (new, now))
+    )
+    names += [f"{rule} (added)" for rule in later - earlier]
+    names += [f"{rule} (removed)" for rule in earlier - later]
+    names += [f"the table {titled(key)}" for key in _differing(old.tables, new.tables)]
+    return "; ".join(names) or "their order"
 
 
 def gives_saves_away(house: HouseRules) -> list[str]:

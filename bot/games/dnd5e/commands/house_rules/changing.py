@@ -15,7 +15,7 @@ from bot.games.dnd5e.house_rules.layers import house_rules
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.state import Campaign5e, Turn5e, own_layer
+from bot.games.dnd5e.state import Campaign5e, Turn5e, own_layer, rules_of
 from bot.games.dnd5e.text import own_rules
 from bot.play import house_rules as shared
 
@@ -26,6 +26,10 @@ class Rules:
     def __init__(self, ruleset: Ruleset, house: HouseRules, turn: Turn5e) -> None:
         self.ruleset, self.house, self.turn = ruleset, house, turn
         self.own = own_layer(turn.campaign)
+
+    def afterwards(self) -> "Rules":
+        """Return the rules as this turn has left them."""
+        return Rules(self.ruleset, rules_of(self.house.preset, self.turn.campaign), self.turn)
 
     def checked(self, layer: Layer) -> Layer:
         return checking.checked(self.house.preset.key, layer)
@@ -45,7 +49,9 @@ class Rules:
             title = "Play by this file?" if preview else "Change the house rules?"
             confirm(turn.move, title, [*warnings, *lines])
         turn.at_risk.update(sheets)
-        card = shared.change(self.ruleset, turn, new.settings, text, [*lines, *_leaks(was, now)])
+        what = own_rules.changed_names(self.own, was, new, now)
+        lines += _leaks(was, now)
+        card = shared.change(self.ruleset, turn, new.settings, text, lines, what)
         logged = len(turn.events)
         _refit(turn, sheets, now)
         return replace(card, lines=[*card.lines, *(e.headline for e in turn.events[logged:])])

@@ -83,6 +83,13 @@ def panel(rules: Rules) -> Card:
     )
 
 
+def with_panel(rules: Rules, card: Card) -> Card:
+    """Return the card of a change with the panel to go back to, unless it has a page of its own."""
+    if card.private or card.menu:
+        return card
+    return replace(card, menu=panel(rules.afterwards()))
+
+
 def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
     if typed is None:
         return panel(rules)

@@ -59,11 +59,17 @@ def _with_field(own: Layer, key: str, field: str, value: str) -> Layer:
     return replace(own, rests={k: f for k, f in {**own.rests, key: fields}.items() if f})
 
 
+def _change(rules: Rules, layer: Layer, key: str) -> Card:
+    """Play by that layer, and keep that kind's page open, or the list if the kind has gone."""
+    card = rules.change(layer)
+    return replace(card, menu=show(rules.afterwards(), ShowKinds(key)))
+
+
 def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
     field = one_of("a field of a rest", field, REST_KEYS)
     key = as_key(key) if field == "like" else one_of("a kind of rest", key, rules.house.rests)
     if typed is not None and as_key(typed) == USUAL:
-        return rules.change(_with_field(rules.own, key, field, typed))
+        return _change(rules, _with_field(rules.own, key, field, typed), key)
     now = (
         {"die": "rolled", "asked_by": "anyone", "limit": "none", "interrupted": "none"}
         | _fields(rules).get(key, {})
@@ -72,8 +78,9 @@ def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
     def check(value: str) -> Layer:
         return rules.checked(_with_field(rules.own, key, field, value))
 
-    value = shared.new_value(rules.turn, as_setting(rules.house, key, field), now, typed, check)
-    return rules.change(_with_field(rules.own, key, field, value))
+    setting, back = as_setting(rules.house, key, field), Button("Back", ShowKinds(key))
+    value = shared.new_value(rules.turn, setting, now, typed, check, back)
+    return _change(rules, _with_field(rules.own, key, field, value), key)
 
 
 def remove(rules: Rules, key: str) -> Card:
@@ -85,7 +92,7 @@ def remove(rules: Rules, key: str) -> Card:
         f"Remove what you have set for {rules.house.rests[key].name}?",
         ["/undo brings it back."],
     )
-    return rules.change(layer)
+    return _change(rules, layer, key)
 
 
 def show(rules: Rules, action: ShowKinds) -> Card:
@@ -139,5 +146,4 @@ def add(rules: Rules, action: AddKind) -> Card:
         return rules.checked(replace(rules.own, rests={**rules.own.rests, key: kind}))
 
     layer = rules.turn.fill(Form("A new kind of rest", fields), read)
-    more = Button("Change its other fields…", ShowKinds(list(layer.rests)[-1]))
-    return replace(rules.change(layer), controls=[[more]])
+    return _change(rules, layer, list(layer.rests)[-1])

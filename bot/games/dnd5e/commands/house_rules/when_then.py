@@ -74,6 +74,12 @@ def _form(house: HouseRules) -> Form:
     return Form("A new rule", fields)
 
 
+def _change(rules: Rules, layer: Layer) -> Card:
+    """Play by that layer, and keep the list of rules open."""
+    card = rules.change(layer)
+    return replace(card, menu=show(rules.afterwards(), ShowEventRules()))
+
+
 def add(rules: Rules, action: AddRule) -> Card:
     rules.turn.require_gm("add a rule")
 
@@ -87,7 +93,7 @@ def add(rules: Rules, action: AddRule) -> Card:
         rule = {"when": when, **conditions, effect: amount or usual}
         return rules.checked(replace(rules.own, rules=(*rules.own.rules, rule)))
 
-    return rules.change(rules.turn.fill(_form(rules.house), read))
+    return _change(rules, rules.turn.fill(_form(rules.house), read))
 
 
 def remove(rules: Rules, action: RemoveRule) -> Card:
@@ -96,4 +102,4 @@ def remove(rules: Rules, action: RemoveRule) -> Card:
     if (picked := "".join(rules.turn.move.answers or ())) not in marks:
         raise Refusal("That rule has gone already. /houserules shows what is left.")
     del left[marks.index(picked)]
-    return rules.change(replace(rules.own, rules=tuple(left)))
+    return _change(rules, replace(rules.own, rules=tuple(left)))

@@ -42,7 +42,7 @@ def with_values(traits: Traits, values: Mapping[str, str]) -> Traits:
     return replace(traits, **{field: _read_value(field, value) for field, value in fields.items()})
 
 
-def _menu(house: HouseRules, turn: Turn5e, character: Character5e) -> Card:
+def _menu(house: HouseRules, character: Character5e) -> Card:
     has, effects = character.sheet.traits, text.effects(house.edition)
     lines: list[Line] = []
     options = []
@@ -70,12 +70,14 @@ def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
     buttons = (
         [Button("Remove it", actions.Traits(character.id, name, "off"), "danger")] if now else []
     )
+    buttons.append(Button("Back", actions.Traits(character.id)))
     if name == "song-of-rest":
         dice = [Button(die, actions.Traits(character.id, name, die), "primary") for die in _SONGS]
         raise Ask(
             "Song of Rest",
             ["A d6 from bard level 2, d8 from 9, d10 from 13, d12 from 17."],
-            [*dice, *buttons],
+            dice,
+            buttons,
         )
     if now:
         raise Ask(f"{character.name} has {NAMES[name]}", [], buttons)
@@ -92,7 +94,7 @@ def traits(house: HouseRules, turn: Turn5e, action: actions.Traits) -> Card:
     if action.trait is None:
         if action.value is not None:
             raise Refusal("Name the trait too. /character traits on its own lists them.")
-        return _menu(house, turn, character)
+        return _menu(house, character)
     name = read_choice("a trait", action.trait, NAMES)
     field, old = name.replace("-", "_"), character.sheet.traits
     new = with_values(old, {name: action.value or _ask_value(turn, character, name)})
@@ -105,4 +107,4 @@ def traits(house: HouseRules, turn: Turn5e, action: actions.Traits) -> Card:
     else:
         headline, lines = f"{character.name} no longer has {NAMES[name]}", []
     turn.log(headline, [], character)
-    return Card(headline, lines)
+    return Card(headline, lines, menu=_menu(house, turn.now(character)))
