@@ -145,6 +145,8 @@ def read_choice(label: str, text: str, choices: Mapping[str, str]) -> str:
             return key
     fitting = [key for key in choices if typed and _spaced(key).startswith(typed)]
     fitting = fitting or [key for key in choices if cut_short(typed, _spaced(key))]
+    if not fitting and " " in typed:
+        fitting = [key for key, about in choices.items() if _spaced(about).startswith(typed)]
     if len(fitting) == 1 and not typed.isdigit():
         return fitting[0]
     if len(fitting) > 1:

@@ -52,7 +52,9 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> PlacedCard:
             if key not in barred
         ]
         lines = [
-            f"Only a GM can call this here: {kinds[key]}." for key in barred if kind in (key, None)
+            f"Only a GM can give “{kinds[key]}” at this table."
+            for key in barred
+            if kind in (key, None)
         ]
         raise Ask("Which kind of rest?", lines, buttons)
     rest: AnyRest = Rest(turn.serial, kind, campaign.clock, action.hours, turn.actor.user)

@@ -8,7 +8,7 @@ from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
 from bot.engine.state import AnyCampaign, AnyCharacter, Event
 from bot.engine.text.cards import Card, Line, Mention
-from bot.engine.text.formatting import either
+from bot.engine.text.formatting import changes, either
 from bot.play import names
 from bot.service.caller import actor_in, stamp_of
 from bot.service.campaign_limit import require_under_limit, require_under_split_limit
@@ -97,6 +97,7 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
             await campaigns.park(db, emptied, source.id)
     who, there = either([c.name for c in travellers], "and"), Mention("channel", action.channel)
     lines: list[Line] = [(f"{who}: now in ", there, "."), _clocks(source, target, "there")]
+    lines += _cut_to_fit(source, target, travellers)
     lines += still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
     if splitting:
         lines.append("That thread now has its own rests, clock and undo.")
@@ -112,6 +113,19 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
         notices=() if action.channel == job.caller.channel else (Notice(action.channel, news),),
         changed=(source, target),
     )
+
+
+def _cut_to_fit(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> list[str]:
+    """Return whatever the other campaign's rules have changed on the travellers' sheets."""
+    lines = []
+    for character in travellers:
+        sheet = target.ruleset.carry(character.sheet, source.state, target.state)
+        was = source.ruleset.sheets.values(source.state, character.sheet)
+        now = target.ruleset.sheets.values(target.state, sheet)
+        both = [label for label in was if label in now]
+        if changed := changes({k: was[k] for k in both}, {k: now[k] for k in both}):
+            lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
+    return lines
 
 
 def _clocks(here: Record, other: Record, where: str) -> str:

@@ -125,7 +125,8 @@ async def test_a_change_kills_only_once_confirmed_and_can_be_undone(world, name,
 async def test_a_move_to_stricter_rules_does_not_kill(world):
     table, other = await start(world, "5e", exhaustion_kills="10"), await world.server.table("5e")
     await table.adjust("Bran", exhaustion=8)
-    await table.do(table.gm, "character move", character="Bran", to=other.channel)
+    seen = await table.do(table.gm, "character move", character="Bran", to=other.channel)
+    assert "Exhaustion 8 → 5" in seen
     assert (other["Bran"].exhaustion, other["Bran"].hp) == (5, 44)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.fifth_edition import give, hurt, play_by
+from tests.support.fifth_edition import clock, give, hurt, play_by, start
 
 cases = pytest.mark.parametrize
 
@@ -216,3 +216,29 @@ async def test_a_rests_own_healing_wakes_too(world):
     await table.adjust("Bran", [4], state="stable")
     await table.rest("short")
     assert (table["Bran"].hp, table["Bran"].exhaustion) == (2, 1)
+
+
+async def test_the_clock_stops_at_a_dawn_that_leaves_someone_dying(world):
+    table = await play_by(world, '[[rules]]\nwhen = "dawn"\nhp = -20\n[rests.long]\nhp = 0')
+    await table.refused(table.do(table.gm, "time skip", days=5, rules=True), "dying on day 3")
+    assert "stops" in await table.do(table.gm, "time advance", duration="5 days")
+    assert (clock(table), table["Bran"].hp, table["Mira"].dying) == ("Day 3, 06:00", 4, True)
+
+
+async def test_a_dawn_comes_before_the_benefits_of_the_rest_that_it_ends(world):
+    table = await play_by(world, '[[rules]]\nname = "Cold"\nwhen = "dawn"\nhp = -10')
+    await table.rest("long")
+    assert table["Bran"].hp == 44 and "Cold: HP −10 · Sleep +10" in table.card_text
+
+
+@cases(
+    ("typed", "passes"),
+    [("Limp for 3 days", "73h"), ("Limp (for an hour)", "1h"), ("Limp, until a long rest", None)],
+)
+async def test_an_injury_by_hand_can_say_how_long_it_lasts(world, typed, passes):
+    table = await start(world, "5e")
+    await table.adjust("Bran", injury=typed)
+    await table.adjust("Bran", injury="A taste for ale")
+    assert injuries(table) == ["Limp", "A taste for ale"]
+    await (table.do(table.gm, "time advance", duration=passes) if passes else table.rest("long"))
+    assert injuries(table) == ["A taste for ale"]

@@ -63,7 +63,7 @@ async def test_every_mistake_is_named_at_once(world):
     text = """
         use = ["ration"]
         deth_saves = "secret"
-        potions = "maximum"
+        potions = "most"
         [rests.long]
         hp = "max_hpp"
         edition = "2014"
@@ -101,8 +101,11 @@ async def test_every_mistake_is_named_at_once(world):
         (b'[[rules]]\nwhen = "dawn"\nhp = "__import__(1)"', "not a word"),
         (b'[[rules]]\nwhen = "dawn"', "does nothing"),
         (b'[[rules]]\nwhen = "dawn"\ninjury = "x"\nlasts = "1d4h"', "dice or days"),
+        (b'[[rules]]\nwhen = "dawn"\ninjury = "x"\nlasts = "2d6"', "2d6 days"),
+        (b'[rests.long]\nhp = "half"', "a part of"),
+        (b'[rests.inn]\nlike = "long"\nname = "long rest"', "has that name"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 async def test_a_bad_file_changes_nothing(world, data, words):
     table = await start(world, "5e")
@@ -151,3 +154,28 @@ def test_a_changed_example_reads_back_or_is_refused(edits):
 @given(st.lists(LINE, max_size=5))
 def test_so_does_anything_else(lines):
     reads_back_or_is_refused("\n".join(lines))
+
+
+def test_other_usual_ways_to_say_it():
+    text = """```toml
+        [rests.short]
+        die = "maximum"
+        limit = "twice a day"
+        [[rules]]
+        when = "Stabilized"
+        save = "DC 15"
+        hp = 1
+        [[rules]]
+        when = "long rest"
+        hp = 1
+    ```"""
+    house = house_rules("5e", {}, written(checking.from_file("5e", text)))
+    short, (first, second) = house.rests["short"], house.rules
+    assert (short.die, short.limit.most) == ("max", 2)
+    assert (first.when, first.save.constant, second.when) == ("stabilised", 15, "rest:long")
+
+
+def test_a_value_of_the_wrong_shape_is_one_mistake():
+    with pytest.raises(Refusal) as refused:
+        checking.from_file("5e", '[[rules]]\nwhen = ["falls", "wakes"]\nhp = 1')
+    assert len(str(refused.value).splitlines()) == 2

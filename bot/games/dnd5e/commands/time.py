@@ -5,6 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from bot.engine.actions import Advance, Skip
+from bot.engine.refusal import Refusal
 from bot.engine.rests import AnyRests
 from bot.engine.state import DAY, MAX_DAYS
 from bot.engine.text.cards import Card, Line
@@ -14,7 +15,7 @@ from bot.games.dnd5e.commands import consequences
 from bot.games.dnd5e.commands.rests import hours
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import sleeplessness, time
+from bot.games.dnd5e.rules import days, sleeplessness, time
 from bot.games.dnd5e.rules.downtime import downtime, nights
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
@@ -49,10 +50,19 @@ def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -
             doomed[character.id] = f"{character.name} would die{cause}."
     finishing.before_time_passes(rests, turn, f"Stay awake for {span(minutes)}?", doomed)
     hours.require_nobody_dying(turn)  # a rule may have felled someone as the rest ended
+    living = turn.campaign.living
+    party = [(c.sheet, consequences.scene_for(house, turn, c)) for c in living]
+    lived = dict(zip((c.id for c in living), days.live_together(party, minutes), strict=True))
+    asked, minutes = minutes, min((each.minutes for each in lived.values()), default=minutes)
     title = f"The clock moves {span(minutes)}"
     lines = _log_clock(turn, title, minutes)
+    if minutes < asked:
+        lines.append(f"⚠️ It stops {span(asked - minutes)} early, since someone is dying.")
     for character in turn.campaign.characters.values():
-        parts = hours.stay_awake(house, turn, character, minutes, minutes)
+        if character.id in lived:
+            parts = hours.record(house, turn, character, lived[character.id])
+        else:
+            parts = hours.stay_awake(house, turn, character, minutes, 0)
         if told := [*filter(None, [" · ".join(parts)]), *turn.take_remarks()]:
             lines += [turn.line(character), *told]
     turn.change(clock=campaign.clock + minutes)
@@ -66,6 +76,11 @@ def _recover(
     before, scene = character.sheet, consequences.scene_for(house, turn, character, by_bot=True)
     rests = nights(before, kind, action.days, house)
     result = downtime(before, rests, action.days * DAY, replace(scene, runs_rules=action.rules))
+    if result.fell_on is not None:
+        raise Refusal(
+            f"A house rule would leave {character.name} dying on day {result.fell_on} of these, "
+            "so nothing was changed. Skip no further than that, or leave out the rules option."
+        )
     turn.set_sheet(character, result.sheet, settled=True)
     values = [turn.sheets.values(turn.campaign, sheet) for sheet in (before, result.sheet)]
     working = [
@@ -107,27 +122,27 @@ def _how_they_rested(house: HouseRules, turn: Turn5e, kind: RestKind, action: Sk
 
 def skip(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Skip) -> Card:
     turn.require_gm("skip days")
-    days = within("Days", action.days, 1, MAX_DAYS)
+    length = within("Days", action.days, 1, MAX_DAYS)
     names = {key: kind.name for key, kind in house.rests.items()}
     kind = house.rests[read_choice("a kind of rest", action.kind or "long", names)]
     hours.require_nobody_dying(turn)
     if action.rules:
         most = max(
-            (len(nights(c.sheet, kind, days, house)) for c in turn.campaign.living), default=0
+            (len(nights(c.sheet, kind, length, house)) for c in turn.campaign.living), default=0
         )
-        consequences.require_within_limit(house, turn, {"dawn": days, "rest": most})
+        consequences.require_within_limit(house, turn, {"dawn": length, "rest": most})
     finishing.before_time_passes(rests, turn, "", {})
     hours.require_nobody_dying(turn)  # a rule may have felled someone as the rest ended
-    title = f"{count(days, 'day')} skipped"
-    lines = _log_clock(turn, title, days * DAY)
+    title = f"{count(length, 'day')} skipped"
+    lines = _log_clock(turn, title, length * DAY)
     for character in turn.campaign.characters.values():
         if character.away or character.sheet.dead:
-            changed = bool(hours.stay_awake(house, turn, character, days * DAY, 0))
+            changed = bool(hours.stay_awake(house, turn, character, length * DAY, 0))
         else:
             changed = _recover(house, turn, character, kind, action)
         if changed:
             lines += [turn.line(character), *turn.take_remarks()]
-    turn.change(clock=turn.campaign.clock + days * DAY)
+    turn.change(clock=turn.campaign.clock + length * DAY)
     return Card(
         f"🕰️ {title}", lines, footer=_how_they_rested(house, turn, kind, action), tone="rest"
     )

@@ -10,6 +10,7 @@ from bot.engine.dice.formulas import Formula
 from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
 from bot.engine.state import MAX_AMOUNT, MAX_RULES_FILE
+from bot.engine.text.formatting import titled
 from bot.engine.text.parsing import folded, read_number
 from bot.games.dnd5e.house_rules import layers, reading
 from bot.games.dnd5e.house_rules.files import READY_MADE
@@ -148,6 +149,13 @@ class _Checker:
                 )
         return found
 
+    def names(self, whole: Layer) -> None:
+        seen = set()
+        for key, fields in whole.rests.items():
+            if (name := folded(fields.get("name", titled(key)))) in seen:
+                self._mistakes.add(f"rests.{key}.name", "another kind of rest has that name.")
+            seen.add(name)
+
     def at_most(self, where: str, found: Collection[object], most: int) -> None:
         if len(found) > most:
             self._mistakes.add(where, f"there are {len(found)}, and the limit is {most}.")
@@ -182,6 +190,7 @@ def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
         rules=tuple(check.rule(f"rules[{n}]", rule, RULE_KEYS, known) for n, rule in rules),
         tables={key: check.table(key, rows, known) for key, rows in tables},
     )
+    check.names(whole)
     mistakes.require_none()
     if len(written(replace(own, based_on=preset)).encode()) > MAX_RULES_FILE:
         raise Refusal(

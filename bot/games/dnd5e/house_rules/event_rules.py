@@ -15,7 +15,7 @@ EVENTS = {
     "revived": "someone is revived",
     "damaged": "someone takes damage",
     "critical": "someone takes a critical hit",
-    "rest": "any rest ends that restored",
+    "rest": "any rest ends",
     "dawn": "dawn comes, at 06:00",
 }
 

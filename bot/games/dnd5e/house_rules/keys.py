@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -60,7 +61,15 @@ def _formula(text: str, known: Known) -> Formula:
     return known.formula(text)
 
 
+def _dc(text: str, known: Known) -> Formula:
+    return known.formula(re.sub(r"(?i)^dc ?(?=[0-9])", "", text))
+
+
 def _formula_or_all(text: str, known: Known) -> Formula:
+    if "%" in text or (
+        re.match(r"(half|(a )?quarter)\b", folded(text)) and folded(text) not in known.counters
+    ):
+        raise Refusal("say what it is a part of, as in max_hp / 2, missing / 2 or level / 4.")
     return known.formula(
         {"all": str(MAX_AMOUNT), "any": str(MAX_AMOUNT), "none": "0"}.get(folded(text), text)
     )
@@ -93,7 +102,8 @@ def _length(text: str, _: Known) -> int:
 def _limit(text: str, _: Known) -> Limit | None:
     if as_key(text) == "none":
         return None
-    if not (found := _LIMIT.fullmatch(as_key(text))) or not int(found[1]):
+    typed = as_key(text).replace("once", "1").replace("twice", "2").replace("_times", "")
+    if not (found := _LIMIT.fullmatch(typed)) or not int(found[1]):
         raise Refusal(f"{quoted(text)} is not a limit. Use none, 2 a day or 2 a long rest.")
     return Limit(int(found[1]), "day" if found[2] == "day" else "long rest")
 
@@ -110,6 +120,10 @@ def _kind_after_colon(text: str, known: Known) -> str | None:
 def _when(text: str, known: Known) -> str:
     if kind := _kind_after_colon(text, known):
         return f"rest:{kind}"
+    if (kind := as_key(text).removesuffix("_rest")) in known.kinds and kind not in map(
+        as_key, EVENTS
+    ):
+        return f"rest:{kind}"
     return one_of("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
 
 
@@ -121,9 +135,22 @@ def _lasts(text: str, known: Known) -> Lasts:
         _DICE.search(typed) or any(name in typed for name in (*NAMES, *known.counters))
     ):
         return Lasts(known.formula(so_many[1]), _UNITS[so_many[2]])
+    if re.fullmatch("[0-9]*d?[0-9]+", typed):
+        raise Refusal(f"{quoted(text)} needs a unit: {typed} days, or {typed} hours.")
     if _DICE.search(typed):
         raise Refusal(f"{quoted(text)} could be dice or days. Write 1d4 hours, or 1 day 4 hours.")
     return Lasts(known.formula("1"), _duration(text))
+
+
+def split_injury(text: str, known: Known) -> Fields:
+    """Return an injury and how long it lasts, from words such as "Limp for 3 days"."""
+    if found := re.fullmatch(r"(?i)(.+?)[ ,(]+(for|until) ([^()]+?)\)?\.?", text):
+        until = re.sub(r"(?i)^(an?|the next) ", "", found[3])
+        lasts = found[3] if found[2].lower() == "for" else f"rest:{until}"
+        with suppress(Refusal):
+            _lasts(lasts, known)
+            return {"injury": found[1], "lasts": lasts}
+    return {"injury": text}
 
 
 def _yes(text: str, _: Known) -> bool:
@@ -197,7 +224,7 @@ RULE_KEYS = {
     **EFFECT_KEYS,
     "when": Key("When", _when),
     "if": Key("Only if", _formula),
-    "save": Key("The DC of a Constitution save", _formula),
+    "save": Key("The DC of a Constitution save", _dc),
     "roll_on": Key("Roll on a table", lambda text, known: one_of("a table", text, known.tables)),
 }
 

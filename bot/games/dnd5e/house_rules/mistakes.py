@@ -9,23 +9,38 @@ from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import count, either, quoted
 from bot.engine.text.parsing import folded
 
+# Stands for a value whose mistake is noted already, so that its key does not seem to be missing.
+UNREAD = "\0"
+
 _MOST_LISTED = 60
+_ALSO_SPELLED = {
+    "stabilized": "stabilised",
+    "stabilizes": "stabilises",
+    "sleeping_in_armor": "sleeping_in_armour",
+    "armor": "armour",
+    "maximum": "max",
+    "long_rest": "long",
+    "short_rest": "short",
+}
 
 
 class Mistakes:
     def __init__(self) -> None:
         self._found: list[str] = []
+        self._keys: set[str] = set()
 
     def add(self, where: str, what: str) -> None:
         self._found.append(f"{where}: {what}")
 
     @contextmanager
     def at(self, where: str) -> Iterator[None]:
-        """Note a refusal under this key, and go on."""
+        """Note a refusal under this key, unless it has one already, and go on."""
         try:
             yield
         except Refusal as mistake:
-            self.add(where, str(mistake))
+            if where == "use" or where not in self._keys:
+                self.add(where, str(mistake))
+            self._keys.add(where)
 
     def require_none(self) -> None:
         if len(self._found) > _MOST_LISTED:
@@ -43,7 +58,8 @@ def as_key(text: str) -> str:
 def one_of(what: str, text: str, choices: Collection[str]) -> str:
     """Return the choice that `text` spells, or refuse with the nearest right spelling."""
     spelled = {as_key(choice): choice for choice in choices}
-    if (typed := as_key(text[:100])) in spelled:
+    typed = as_key(text[:100])
+    if (typed := typed if typed in spelled else _ALSO_SPELLED.get(typed, typed)) in spelled:
         return spelled[typed]
     if near := difflib.get_close_matches(typed, spelled, 1):
         raise Refusal(f"{quoted(text)} is not {what}. Did you mean {spelled[near[0]]}?")

@@ -9,7 +9,7 @@ from typing import Any
 from bot.engine.refusal import Refusal
 from bot.engine.text.parsing import visible
 from bot.games.dnd5e.house_rules.layer import Fields, Layer
-from bot.games.dnd5e.house_rules.mistakes import Mistakes, as_key, one_of
+from bot.games.dnd5e.house_rules.mistakes import UNREAD, Mistakes, as_key, one_of
 
 _MOST_KEYS = 2000  # more than any file within the limits has
 _AS_MEANT = str.maketrans(
@@ -19,8 +19,8 @@ _KEY_OR_HEADING = re.compile(r"^[ \t]*(?:\[+[\w .-]+\]|[\w .-]+=)", re.MULTILINE
 
 
 def _mended(text: str) -> str:
-    """Return it without what phones and people add to TOML: curly quotes, and spaces in keys."""
-    text = text.translate(_AS_MEANT)
+    """Return it without what phones and people add to TOML, such as curly quotes and fences."""
+    text = re.sub(r"(?m)^ *```\w*\s*$", "", text.translate(_AS_MEANT))
     text = _KEY_OR_HEADING.sub(lambda key: re.sub(r"(?<=\w) +(?=\w)", "_", key[0]), text)
     return re.sub(r"(?m)= *(True|TRUE|False|FALSE) *\r?$", lambda word: word[0].lower(), text)
 
@@ -69,6 +69,7 @@ class _Reader:
     def fields(self, where: str, value: object) -> Fields:
         found = {}
         for key, inner in self.section(where, value).items():
+            found[key] = UNREAD
             with self._mistakes.at(f"{where}.{key}".lstrip(".")):
                 found[key] = _text(inner)
         return found

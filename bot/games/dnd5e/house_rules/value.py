@@ -62,15 +62,15 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         "healed": "Failed death saves clear on becoming stable or regaining HP.",
         "short": "Failed death saves stay until a short or long rest.",
         "long": "Failed death saves stay until a long rest.",
-    }, "Failed death saves stay until a rest of the kind {}.")]  # fmt: skip
+    }, "Failed death saves stay until the rest “{}”.")]  # fmt: skip
     death_save_dc: Annotated[Formula, _dial("How hard death saves are", {
         "10": "A death save needs 10 or more.",
     }, "A death save needs {} or more.")]  # fmt: skip
     saves_to_die: Annotated[int, _dial(
-        "Failed saves that kill", _numbers("Death comes at failure number {}.", 3, 1, MAX_SAVES)
+        "Failed saves that kill", _numbers("Failed death saves kill at {}.", 3, 1, MAX_SAVES)
     )]  # fmt: skip
     saves_to_live: Annotated[int, _dial(
-        "Passed saves that stabilise", _numbers("Success number {} stabilises.", 3, 1, MAX_SAVES)
+        "Passed saves that stabilise", _numbers("Passed saves stabilise at {}.", 3, 1, MAX_SAVES)
     )]  # fmt: skip
     instant_death: Annotated[Formula, _dial("Damage that kills outright", {
         "max_hp": "Damage past 0 HP kills outright if it is at least max HP.",

@@ -1,7 +1,7 @@
 """Living through a stretch of time, with the house rules for each dawn and each waking."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ class Lived(Struct, frozen=True):
     """`passed` is what the hours did, and holds the final sheet. `fired` is what the rules did."""
 
     passed: Passed
+    minutes: int
     fired: Sequence[Fired] = ()
 
 
@@ -37,14 +38,14 @@ def _joined(earlier: Passed, later: Passed, sheet: Sheet) -> Passed:
     )
 
 
-def live(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Lived:
-    """Let `minutes` pass from the scene's time, of which they feel the first `awake_for`."""
+def _stretches(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Iterator[Lived]:
+    """Yield how they stand at each dawn that has rules, and at the end."""
     start, end = scene.now, scene.now + minutes
     has_rules = (
         scene.runs_rules and not sheet.dead and any(r.when == "dawn" for r in scene.house.rules)
     )
     mornings = dawns(start, minutes) if has_rules else range(0)
-    passed, fired, now = Passed(sheet), [], start
+    passed, fired, now = Passed(sheet), list[Fired](), start
     for stop in dict.fromkeys([*mornings, end]):
         felt = max(0, min(stop, start + awake_for) - now)
         step = sleeplessness.stay_awake(passed.sheet, stop - now, felt, scene.house)
@@ -53,4 +54,20 @@ def live(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Lived:
         after, at_dawn = events.run(after, Counter(["dawn"] if stop in mornings else []), then)
         passed = _joined(passed, step, after)
         fired += [*on_waking, *at_dawn]
-    return Lived(passed, fired)
+        yield Lived(passed, stop - start, fired)
+
+
+def live(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Lived:
+    """Let `minutes` pass from the scene's time, of which they feel the first `awake_for`."""
+    *_, lived = _stretches(sheet, minutes, awake_for, scene)
+    return lived
+
+
+def live_together(party: Sequence[tuple[Sheet, Scene]], minutes: int) -> Sequence[Lived]:
+    """Keep the living awake for `minutes`, or until a dawn at which a rule leaves one dying."""
+    so_far: Sequence[Lived] = ()
+    each = (_stretches(sheet, minutes, minutes, scene) for sheet, scene in party)
+    for so_far in zip(*each, strict=True):
+        if any(lived.passed.sheet.dying for lived in so_far):
+            break
+    return so_far

@@ -25,6 +25,7 @@ class Downtime(Struct, frozen=True):
     sheet: Sheet
     spent: dict[int, list[Spent]]  # by night, from 1
     fired: list[Fired]
+    fell_on: int | None = None  # the day on which a rule left them dying, with more to come
 
 
 def nights(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
@@ -89,6 +90,8 @@ def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene
         result.fired.extend(lived.fired)
     for night, kind in enumerate(rests, 1):
         begins, ends = (start + n * minutes // len(rests) for n in (night - 1, night))
+        if sheet.dying:
+            return replace(result, fell_on=max(1, (begins - start) // DAY))
         sheet = recovery.lie_down(sheet, Asked(kind, begins), ends - begins, True, house)
         if day_by_day:
             lived = days.live(sheet, ends - begins, 0, replace(scene, now=begins))

@@ -75,7 +75,7 @@ def _added(sheet: Sheet, name: str, amount: int, house: HouseRules) -> Sheet:
     return sheet.with_counters({name: min(MAX_AMOUNT, max(0, sheet.counted(house)[name] + amount))})
 
 
-def _injury(effects: Effects, sheet: Sheet, scene: Scene) -> Injury:
+def injury_from(effects: Effects, sheet: Sheet, scene: Scene) -> Injury:
     lasts = effects.lasts
     if lasts.amount is None:
         return Injury(effects.injury, until=lasts.until)
@@ -91,7 +91,7 @@ def _apply(fired: Fired, effects: Effects, scene: Scene) -> Fired:
     if effects.temp:
         sheet = hit_points.gain_temp_hp(sheet, scene.read(effects.temp, sheet, "Temporary HP"))
     if effects.injury:
-        injuries += (_injury(effects, fired.after, scene),)
+        injuries += (injury_from(effects, fired.after, scene),)
         sheet = hit_points.injured(sheet, injuries[-1])
     for name, amount in amounts.items():
         sheet = _added(sheet, name, amount, scene.house)

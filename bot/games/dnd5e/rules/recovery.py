@@ -90,10 +90,6 @@ class Slept(Struct, frozen=True):
     lived: Lived
     recovered: Recovered
 
-    @property
-    def fired(self) -> list[Fired]:
-        return [*self.lived.fired, *self.recovered.fired]
-
 
 def sleep(sheet: Sheet, asked: Asked, minutes: int, restores: bool, scene: Scene) -> Slept:
     """Let the rest's hours pass, and then give its benefits if it restores."""

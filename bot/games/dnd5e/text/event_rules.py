@@ -11,6 +11,7 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Sheet
 from bot.games.dnd5e.text import sheet as sheet_text
+from bot.games.dnd5e.text.limits import a_rest
 from bot.games.dnd5e.text.times import span
 
 _NAMES = {"hp": "HP", "failures": "failed death saves"}
@@ -20,7 +21,7 @@ _MOST_TOLD = 6  # times that one rule's working is given in one go
 def when(event: str, house: HouseRules) -> str:
     if event in EVENTS:
         return EVENTS[event]
-    return f"a rest ends ({house.rests[event.removeprefix('rest:')].name})"
+    return f"{a_rest(house.rests[event.removeprefix('rest:')])} ends"
 
 
 def label(rule: EventRule) -> str:
@@ -30,7 +31,7 @@ def label(rule: EventRule) -> str:
 
 def _how_long(lasts: Lasts, house: HouseRules) -> str:
     if lasts.until:
-        return f"until a rest ({house.rests[lasts.until].name})"
+        return f"until {a_rest(house.rests[lasts.until])}"
     if lasts.amount is None:
         return "until cured"
     if lasts.amount.constant is not None:
@@ -44,7 +45,7 @@ def _change(name: str, formula: Formula) -> str:
     return (
         f"{what} {signed(formula.constant)}"
         if formula.constant is not None
-        else f"add {formula} to {what}"
+        else f"{what} changed by {formula}"
     )
 
 
@@ -85,9 +86,9 @@ def rows(table: str, house: HouseRules) -> list[str]:
 
 
 def _gained(before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
-    found = {"Exhaustion": after.exhaustion - before.exhaustion, "HP": after.hp - before.hp}
+    found = {"Exhaustion": after.exhaustion - before.exhaustion}
     if not after.dead:
-        found["Temp"] = after.temp - before.temp
+        found |= {"HP": after.hp - before.hp, "Temp": after.temp - before.temp}
     if after.counters != before.counters:
         was = before.counted(house)
         found |= {titled(name): now - was[name] for name, now in after.counted(house).items()}
@@ -108,7 +109,11 @@ def _outcome(fired: Fired, house: HouseRules) -> list[str]:
         f"Injury, with no room on the sheet: {injury.text}" for injury in fired.injuries[room:]
     ]
     parts += [each.say for each in fired.effects if each.say]
-    return [*parts, "They die"] if after.dead else parts
+    return (
+        [*parts, f"They die, from {before.hp} HP" if before.hp else "They die"]
+        if after.dead
+        else parts
+    )
 
 
 def _told(fired: Fired, house: HouseRules) -> str | None:
@@ -127,4 +132,5 @@ def told(fired: Sequence[Fired], house: HouseRules) -> list[str]:
     lines = [_told(each, house) for each in fired if times[id(each.rule)] <= _MOST_TOLD]
     often = [rule for rule in house.rules if times[id(rule)] > _MOST_TOLD]
     lines += [f"📜 {label(rule)}: {times[id(rule)]} times" for rule in often]
-    return [line[:MAX_TEXT] for line in lines if line][: MAX_LINES // 2]
+    alike = Counter(line[: MAX_TEXT - 10] for line in lines if line)
+    return [line if n == 1 else f"{line} (×{n})" for line, n in alike.items()][: MAX_LINES // 2]

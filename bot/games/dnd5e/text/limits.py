@@ -12,6 +12,15 @@ _CAUSES = {
 }
 
 
+def a_rest(kind: RestKind) -> str:
+    """Return a kind's name as it reads inside a sentence."""
+    return (
+        f"a {kind.name.lower()}"
+        if kind.name in ("Short rest", "Long rest")
+        else f"the rest “{kind.name}”"
+    )
+
+
 def limit(found: Limit) -> str:
     return f"{found.most} a day" if found.per == "day" else f"{found.most} between long rests"
 

@@ -7,6 +7,7 @@ from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import limits
+from bot.games.dnd5e.text.limits import a_rest
 from bot.games.dnd5e.text.times import span
 
 _NEEDS = {
@@ -17,6 +18,12 @@ _NEEDS = {
 }
 
 
+# The presets' own formulas, in words.
+_DICE_BACK = {
+    "max(1, level / 2)": "half of all Hit Dice come back, and at least one",
+    "spent_now = 0": "one Hit Die comes back if none is spent",
+    "spent - spent_now": "all Hit Dice come back but those spent in it",
+}
 _DIE = {
     "rolled": "is rolled",
     "advantage": "is rolled with advantage",
@@ -28,6 +35,8 @@ _DIE = {
 def _how_much(formula: Formula, none: str, some: str, whole: str) -> str:
     if formula.constant == MAX_AMOUNT:
         return whole
+    if formula.constant == 1:
+        some = some.replace("Hit Dice", "Hit Die").replace("come back", "comes back")
     return none if formula.constant == 0 else some.format(formula)
 
 
@@ -46,7 +55,9 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
         case "needs":
             return _NEEDS[kind.needs]
         case "dice_back":
-            some, whole = "Hit Dice come back: {}", "all Hit Dice come back"
+            if plainly := _DICE_BACK.get(str(kind.dice_back)):
+                return plainly
+            some, whole = "{} Hit Dice come back", "all Hit Dice come back"
             return _how_much(kind.dice_back, "no Hit Dice come back", some, whole)
         case "dice_back_when":
             return f"Hit Dice come back {kind.dice_back_when} any are spent"
@@ -68,8 +79,9 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
                 else "it has no limit of its own"
             )
         case "interrupted":
-            instead = house.rests[kind.interrupted].name if kind.interrupted else "nothing"
-            return f"if interrupted, it can be worth {instead}"
+            if not kind.interrupted:
+                return "if interrupted, it is worth nothing"
+            return f"if interrupted, it can be worth {a_rest(house.rests[kind.interrupted])}"
         case "asked_by":
             return "only a GM hands it out" if kind.asked_by == "gm" else "anyone may ask for it"
     return f"it is called {kind.name}"

@@ -7,7 +7,7 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import limits
 from bot.games.dnd5e.rules.sheet import Boost, Injury, Sheet
 from bot.games.dnd5e.text import traits
-from bot.games.dnd5e.text.limits import limit
+from bot.games.dnd5e.text.limits import a_rest, limit
 from bot.games.dnd5e.text.times import span
 
 _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
@@ -62,7 +62,7 @@ def secrets(sheet: Sheet, house: HouseRules) -> dict[str, str]:
 
 def injury(found: Injury, house: HouseRules) -> str:
     if found.until in house.rests:
-        return f"{found.text} (until a rest: {house.rests[found.until].name})"
+        return f"{found.text} (until {a_rest(house.rests[found.until])})"
     return f"{found.text} (for {span(found.ends_in)})" if found.ends_in else found.text
 
 

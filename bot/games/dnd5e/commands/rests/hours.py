@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import count, every, listed, signed
 from bot.games.dnd5e.commands import consequences
+from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules import days, recovery
+from bot.games.dnd5e.rules.days import Lived
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.recovery import Slept
@@ -43,7 +45,7 @@ def _parts(passed: Passed) -> list[str]:
 def _healed(injuries: Sequence[str]) -> list[str]:
     if len(injuries) > _MOST_NAMED:
         return [f"{len(injuries)} injuries heal"]
-    return [f"Healed: {text}" for text in injuries]
+    return [f"Injury healed ({text.partition(':')[0]})" for text in injuries]
 
 
 def dice_back(dice: int) -> str:
@@ -56,6 +58,11 @@ def stay_awake(
     """Let time pass for them, and return what it did as parts of a story. The away do not tire."""
     before, scene = turn.now(character).sheet, consequences.scene_for(house, turn, character)
     lived = days.live(before, minutes, 0 if character.away else awake_for, scene)
+    return record(house, turn, character, lived)
+
+
+def record(house: HouseRules, turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
+    """Store and log what time has done to them, and return it as parts of a story."""
     passed = lived.passed
     turn.set_sheet(character, passed.sheet, settled=True)
     by_rules = sum(fired.after.hp - fired.before.hp for fired in lived.fired)
@@ -76,28 +83,22 @@ def stay_awake(
     return parts
 
 
-def sleep_story(house: HouseRules, before: Sheet, slept: Slept) -> list[str]:
+def sleep_story(house: HouseRules, kind: RestKind, before: Sheet, slept: Slept) -> list[str]:
     """Return what approving a rest did for someone in it, as parts of their story."""
     parts, rested = _parts(slept.lived.passed), slept.recovered
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
     if rested.healed:
-        parts.append(f"Sleep {signed(rested.healed)}")
+        parts.append(f"{'Sleep' if kind.is_long else 'Rest'} {signed(rested.healed)}")
     if rested.dice_back:
         parts.append(dice_back(rested.dice_back))
     parts += _healed(rested.mended)
     if before.failures > rested.sheet.failures and rested.sheet.conscious and not house.hides_saves:
         parts.append("Failed saves clear")
-    if (
-        not parts
-        and not slept.fired
-        and (before.exhaustion, before.temp)
-        != (
-            rested.sheet.exhaustion,
-            rested.sheet.temp,
-        )
-    ):
-        parts.append("Rests")
+    if not parts and rested.sheet.exhaustion < slept.lived.passed.sheet.exhaustion:
+        parts.append("Exhaustion lifts")
+    if not parts and rested.sheet.temp < before.temp:
+        parts.append("Temporary HP end")
     return parts
 
 
@@ -108,10 +109,14 @@ def sleep(
     before, scene = character.sheet, Scene(rest.house, turn.dice(character), rest.asked.now)
     slept = recovery.sleep(before, rest.asked_for(character), minutes, bar is None, scene)
     turn.join(character, Progress(restores=bar is None, most_dice=slept.recovered.most_dice))
+    if slept.lived.fired:  # a dawn comes before the rest's benefits
+        turn.set_sheet(character, slept.lived.passed.sheet, settled=True)
+        consequences.report(rest.house, turn, character, slept.lived.fired)
     turn.set_sheet(character, slept.recovered.sheet, settled=True)
     turn.count_gain(character)
-    parts = sleep_story(rest.house, before, slept)
-    if (kind := rest.kind_of(character)) is not rest.kind:
+    kind = rest.kind_of(character)
+    parts = sleep_story(rest.house, kind, before, slept)
+    if kind is not rest.kind:
         parts.insert(0, kind.name)
     if bar:
         parts.append(f"Restores nothing: {limits.why(bar, kind)}")
@@ -119,4 +124,4 @@ def sleep(
         turn.note(" · ".join(parts), character)
         rules = [*slept.lived.passed.rules, *slept.recovered.rules, bar.rule if bar else ""]
         turn.log(f"{character.name} rests", [" · ".join(parts)], character, rules=rules)
-    consequences.report(rest.house, turn, character, slept.fired)
+    consequences.report(rest.house, turn, character, slept.recovered.fired)

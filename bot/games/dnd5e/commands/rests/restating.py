@@ -87,7 +87,7 @@ def restate(house: HouseRules, turn: Turn5e, character: Character5e, was: Sheet)
     _retell(
         turn,
         character,
-        hours.sleep_story(house, was, slept),
+        hours.sleep_story(house, rest.kind_of(character), was, slept),
         turn.now(character).sheet.hp - rested.hp,
     )
     working = [f"Before the rest: {turn.sheets.status(turn.campaign, was)}"]

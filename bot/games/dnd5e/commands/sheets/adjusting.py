@@ -8,9 +8,11 @@ from bot.engine.state import HOUR, MAX_AMOUNT
 from bot.engine.text.formatting import capitalised, titled
 from bot.engine.text.parsing import folded, read_change, read_choice, read_yes, visible
 from bot.games.dnd5e.commands.sheets.form import read_hit_dice, with_dice
-from bot.games.dnd5e.house_rules.keys import MAX_INJURY
+from bot.games.dnd5e.house_rules import keys
+from bot.games.dnd5e.house_rules.event_rules import Effects
+from bot.games.dnd5e.house_rules.keys import EFFECT_KEYS, MAX_INJURY, Known
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import dying, hit_dice, hit_points, limits
+from bot.games.dnd5e.rules import dying, events, hit_dice, hit_points, limits
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import (
     CON_RANGE,
@@ -18,7 +20,6 @@ from bot.games.dnd5e.rules.sheet import (
     MEDICINE_RANGE,
     SIZES,
     Boost,
-    Injury,
     Sheet,
 )
 from bot.games.dnd5e.state import Character5e
@@ -46,7 +47,7 @@ FIELDS = {
     "long_rested": "had today's long rest, yes or no",
     "awake": "hours without rest, for exhaustion",
     "since_long_rest": "hours without a long rest, for exhaustion",
-    "injury": "add an injury, in your own words",
+    "injury": "add an injury, such as Limp for 3 days",
     "cure": "take an injury off the sheet, or all",
 }
 _NUMBERS = {
@@ -112,14 +113,16 @@ def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
     raise Refusal(f"{character.name} has no {field} Hit Dice. Adjust hit_dice to give them some.")
 
 
-def _with_injury(character: Character5e, text: str) -> Sheet:
+def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
     if not 0 < len(text := visible(text)) <= MAX_INJURY:
         raise Refusal(f"Describe the injury in 1 to {MAX_INJURY} characters.")
     if len(character.sheet.injuries) >= MAX_INJURIES:
         raise Refusal(
             f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
         )
-    return hit_points.injured(character.sheet, Injury(text))
+    known = Known(scene.house.counters, scene.house.rests, ())
+    effects = Effects(**keys.values(keys.split_injury(text, known), EFFECT_KEYS, known))
+    return hit_points.injured(character.sheet, events.injury_from(effects, character.sheet, scene))
 
 
 def _cured(character: Character5e, text: str) -> Sheet:
@@ -166,7 +169,7 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         case "relentless_used" | "had_healer_feat":
             return replace(sheet, **{field: read_yes(text)})
         case "injury":
-            return _with_injury(character, text)
+            return _with_injury(character, text, scene)
         case "cure":
             return _cured(character, text)
         case "short_rests":

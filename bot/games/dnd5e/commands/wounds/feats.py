@@ -39,6 +39,10 @@ def _no_recovery(house: HouseRules, turn: Turn5e, character: Character5e) -> str
 
     if not feats.has_speedy_recovery(character.sheet, house):
         if house.field_dice.constant != 0:
+            if is_resting(turn.campaign, character):
+                return (
+                    f"{character.name} is resting, so their Hit Dice are spent from the rest card."
+                )
             return f"The house rule gives {character.name} no dice now. Spend them in a /rest."
         return (
             "The method hit-die needs the Durable trait, and the 2024 rules. "
