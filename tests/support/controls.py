@@ -100,7 +100,7 @@ async def _of_house_rules(t):
         yield await do(gm, "houserules"), label, ANYONE
     yield await press(gm, await do(gm, "houserules"), "Kinds"), "Add a kind", GM
     rules = await press(gm, await do(gm, "houserules"), "When this,")
-    for label in ("Add a rule", ""):
+    for label in ("Add a rule", "Add a counter", ""):
         yield rules, label, GM
     yield await do(gm, "hp", value=0, character="Bran"), "Peek", ANN
     await t.adjust("Bran", hp=5)

@@ -116,6 +116,10 @@ class AddRule(_OfHouseRules, frozen=True):
     pass
 
 
+class AddCounter(_OfHouseRules, frozen=True):
+    pass
+
+
 class RemoveRule(_OfHouseRules, frozen=True):
     menu: int = 0  # tells two menus on one card apart
 

@@ -77,6 +77,7 @@ _OF_HOUSE_RULES: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
     own.AddKind: kinds.add,
     own.ShowEventRules: when_then.show,
     own.AddRule: when_then.add,
+    own.AddCounter: when_then.add_counter,
     own.RemoveRule: when_then.remove,
 }
 

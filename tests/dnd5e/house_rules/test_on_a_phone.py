@@ -107,3 +107,40 @@ async def test_only_a_gm_changes_anything(world):
     ):
         await table.refused(table.do(table.ann, "houserules", name=name, value=value), "Only a GM")
     await table.refused(upload(table, 'use = ["rations"]', table.ann), "Only a GM")
+
+
+async def test_a_counter_and_an_injury_that_heals_need_no_file(world):
+    table = await start(world, "5e")
+
+    async def form(label):
+        return await table.press(
+            table.gm, await table.press(table.gm, await panel(table), "When this,"), label
+        )
+
+    await table.submit(table.gm, await form("Add a counter"), "Water", "4")
+    rule = ("falls", "injury", "Limp for 1d4 days", "", "water > 3")
+    await table.submit(table.gm, await form("Add a rule"), *rule)
+    await table.refused(table.submit(table.gm, await form("Add a rule"), *rule), "already")
+    await hurt(table, "Bran", 44, [2])
+    assert [(i.text, i.ends_in) for i in table["Bran"].injuries] == [("Limp", 48 * 60)]
+
+
+async def test_a_change_tells_only_what_differs_and_what_wins(world):
+    table = await start(world, "5e")
+    await table.house(**{"inn.like": "long"})
+    seen = await table.do(table.gm, "houserules", name="Long HP", value="5")
+    assert "it heals 5 HP" in seen and "Inn" not in seen and "No longer" not in seen
+    assert "set for Long rest wins" in await table.do(
+        table.gm, "houserules", name="use", value="half-healing"
+    )
+
+
+async def test_an_injury_still_heals_once_its_kind_of_rest_has_gone(world):
+    table = await start(world, "5e")
+    await table.house(**{"inn.like": "long"})
+    await table.adjust("Bran", injury="Limp until inn")
+    await table.press(
+        table.gm, await table.do(table.gm, "houserules", name="drop", value="inn"), "Confirm"
+    )
+    await table.rest("long")
+    assert not table["Bran"].injuries

@@ -12,6 +12,7 @@ from bot.engine.text.parsing import folded
 # Stands for a value whose mistake is noted already, so that its key does not seem to be missing.
 UNREAD = "\0"
 
+NOTHING_CHANGED = "Nothing was changed."
 _MOST_LISTED = 60
 _ALSO_SPELLED = {
     "stabilized": "stabilised",
@@ -47,7 +48,7 @@ class Mistakes:
             more = count(len(self._found) - _MOST_LISTED, "more mistake")
             self._found[_MOST_LISTED:] = [f"And {more}."]
         if self._found:
-            raise Refusal("\n".join([*self._found, "Nothing was changed."]))
+            raise Refusal("\n".join([*self._found, NOTHING_CHANGED]))
 
 
 def as_key(text: str) -> str:

@@ -1,10 +1,10 @@
-"""A table's own house rules as sentences, and what a change does to them."""
+"""A table's own house rules as sentences."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from bot.engine.dice.formulas import Formula
-from bot.engine.text.formatting import titled
+from bot.engine.text.formatting import every, titled
+from bot.games.dnd5e.house_rules import files
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.files import READY_MADE
 from bot.games.dnd5e.house_rules.layer import Layer
@@ -37,12 +37,27 @@ def own_rules(own: Layer, house: HouseRules) -> Sequence[EventRule]:
     return house.rules[len(house.rules) - len(own.rules) :]
 
 
-def _beyond_settings(own: Layer, house: HouseRules) -> list[str]:
+def _ready_made(name: str, own: Layer, house: HouseRules) -> str:
+    """Return its sentence, and say so if the table's own settings win over part of it."""
+    theirs = [
+        (key, f)
+        for layer in files.ready_made(name, house.preset.key)
+        for key, fields in layer.rests.items()
+        for f in fields
+    ]
+    changed = dict.fromkeys(
+        house.rests[key].name for key, f in theirs if f in own.rests.get(key, ())
+    )
+    but = f" But what you have set for {every(list(changed))} wins." if changed else ""
+    return READY_MADE[name][1] + but
+
+
+def of_use_and_events(own: Layer, house: HouseRules) -> list[str]:
+    """Return the sentences for all but the settings and the kinds of rest."""
     return [
-        *(READY_MADE[name][1] for name in own.use),
-        *_rests(own, house),
+        *(_ready_made(name, own, house) for name in own.use),
         *(
-            f"{titled(name)}: a counter on every sheet, from {n}."
+            f"{titled(name)}: a counter on every sheet, starting at {n}."
             for name, n in own.counters.items()
         ),
         *(event_rules.sentence(rule, house) for rule in own_rules(own, house)),
@@ -52,54 +67,7 @@ def _beyond_settings(own: Layer, house: HouseRules) -> list[str]:
 
 def sentences(own: Layer, house: HouseRules) -> list[str]:
     """Return all that differs from the preset."""
-    return [*_settings(own, house).values(), *_beyond_settings(own, house)]
-
-
-def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> list[str]:
-    """Return what a change does, or nothing if it does nothing."""
-    lines = []
-    for setting in settings_of(now.preset.key):
-        before, after = setting.value_in(old.settings), setting.value_in(new.settings)
-        if before != after:
-            lines.append(f"{setting.sentence(after)} ({setting.name} {before} → {after})")
-    earlier, later = Counter(_beyond_settings(old, was)), Counter(_beyond_settings(new, now))
-    lines += (later - earlier).elements()
-    lines += [f"No longer: {line}" for line in (earlier - later).elements()]
-    if not lines and (was.rules, was.rests) != (now.rules, now.rests):
-        lines.append("The same rules run in a new order.")
-    return lines
-
-
-def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
-    return [key for key in {**old, **new} if old.get(key) != new.get(key)]
-
-
-def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> str:
-    """Return a few words for each rule that a change touches."""
-    names = [
-        f"{setting.name} {before} → {after}"
-        for setting in settings_of(now.preset.key)
-        if (before := setting.value_in(old.settings)) != (after := setting.value_in(new.settings))
-    ]
-    names += [f"{READY_MADE[name][0]} (on)" for name in new.use if name not in old.use]
-    names += [f"{READY_MADE[name][0]} (off)" for name in old.use if name not in new.use]
-    for key in _differing(old.rests, new.rests):
-        if key in was.rests and key in now.rests:
-            fields = _differing(old.rests.get(key, {}), new.rests.get(key, {}))
-            names.append(f"{now.rests[key].name} ({', '.join(fields)})")
-        elif key in now.rests:
-            names.append(f"{now.rests[key].name} (added)")
-        else:
-            names.append(f"{was.rests[key].name} (removed)")
-    names += map(titled, _differing(old.counters, new.counters))
-    earlier, later = (
-        Counter(event_rules.sentence(rule, house).rstrip(".") for rule in own_rules(own, house))
-        for own, house in ((old, was), (new, now))
-    )
-    names += [f"{rule} (added)" for rule in later - earlier]
-    names += [f"{rule} (removed)" for rule in earlier - later]
-    names += [f"the table {titled(key)}" for key in _differing(old.tables, new.tables)]
-    return "; ".join(names) or "their order"
+    return [*_settings(own, house).values(), *of_use_and_events(own, house), *_rests(own, house)]
 
 
 def gives_saves_away(house: HouseRules) -> list[str]:

@@ -1,5 +1,6 @@
 """Putting new house rules into play. No change kills anyone or loses anything unasked."""
 
+import re
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -12,11 +13,12 @@ from bot.engine.text.formatting import every
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.layer import Layer, written
 from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.house_rules.mistakes import NOTHING_CHANGED
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
-from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.state import Campaign5e, Turn5e, own_layer, rules_of
-from bot.games.dnd5e.text import own_rules
+from bot.games.dnd5e.rules.sheet import Injury, Sheet
+from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, own_layer, rules_of
+from bot.games.dnd5e.text import own_rules, rule_changes
 from bot.play import house_rules as shared
 
 
@@ -34,22 +36,32 @@ class Rules:
     def checked(self, layer: Layer) -> Layer:
         return checking.checked(self.house.preset.key, layer)
 
+    def checked_in_form(self, layer: Layer) -> Layer:
+        """Check what a form has added. Its mistakes go by a field's name, and not a file's key."""
+        try:
+            return self.checked(layer)
+        except Refusal as refused:
+            mistakes = str(refused).removesuffix(f"\n{NOTHING_CHANGED}")
+            raise Refusal(
+                re.sub(r"(?m)^(rules\[[0-9]+\]|rests\.\w+|counters)\.", "", mistakes)
+            ) from None
+
     def change(self, layer: Layer, preview: bool = False) -> Card:
         """Play by that layer from now on. With `preview`, show what it does and ask first."""
         self.turn.require_gm("change a house rule")
         turn, was, new = self.turn, self.house, self.checked(layer)
         text = written(replace(new, settings={}))
         now = house_rules(was.preset.key, new.settings, text)
-        if not (lines := own_rules.differences(self.own, was, new, now)):
+        if not (lines := rule_changes.differences(self.own, was, new, now)):
             raise Refusal("Those are the rules already, so nothing changed.")
         _require_open_rest_fits(turn.campaign, was, now)
-        sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
+        sheets = {c.id: _changed(c.sheet, was, now) for c in turn.campaign.characters.values()}
         warnings = _losses(turn.campaign, sheets) + _leaks(was, now)
         if preview or _losses(turn.campaign, sheets):
             title = "Play by this file?" if preview else "Change the house rules?"
             confirm(turn.move, title, [*warnings, *lines])
         turn.at_risk.update(sheets)
-        what = own_rules.changed_names(self.own, was, new, now)
+        what = rule_changes.changed_names(self.own, was, new, now)
         lines += _leaks(was, now)
         card = shared.change(self.ruleset, turn, new.settings, text, lines, what)
         logged = len(turn.events)
@@ -57,17 +69,30 @@ class Rules:
         return replace(card, lines=[*card.lines, *(e.headline for e in turn.events[logged:])])
 
 
+def _kinds_gone(rest: Rest5e, now: HouseRules) -> set[str]:
+    return {rest.kind, *rest.kinds.values()} - now.rests.keys()
+
+
 def _require_open_rest_fits(campaign: Campaign5e, was: HouseRules, now: HouseRules) -> None:
     rest = campaign.rest
-    if (
-        rest
-        and not rest.approved
-        and (gone := {rest.kind, *rest.kinds.values()} - now.rests.keys())
-    ):
+    if rest and not rest.approved and (gone := _kinds_gone(rest, now)):
         name = was.rests[gone.pop()].name
         raise Refusal(
             f"The rest that has been asked for needs the kind {name}. Approve or Deny it first."
         )
+
+
+def _healable(injury: Injury, was: HouseRules, now: HouseRules) -> Injury:
+    """Return the injury, tied to what its kind of rest counted as if that kind has gone."""
+    if injury.until in now.rests or injury.until not in was.rests:
+        return injury
+    return replace(injury, until="long" if was.rests[injury.until].is_long else "short")
+
+
+def _changed(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
+    if was.keeps_failures and not (now.keeps_failures or sheet.dying):
+        sheet = replace(sheet, failures=0)
+    return refitted(sheet, was, now)
 
 
 def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
@@ -78,10 +103,9 @@ def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
         if now.counters.get(name) != was.counters[name]
     }:
         sheet = sheet.with_counters(kept)
+    sheet = replace(sheet, injuries=tuple(_healable(injury, was, now) for injury in sheet.injuries))
     if sheet.dead:
         return sheet
-    if was.keeps_failures and not (now.keeps_failures or sheet.dying):
-        sheet = replace(sheet, failures=0)
     if sheet.failures >= now.saves_to_die:
         return hit_points.die(sheet)
     return hit_points.with_exhaustion(sheet, sheet.exhaustion, now)
@@ -105,10 +129,8 @@ def _leaks(was: HouseRules, now: HouseRules) -> list[str]:
 
 
 def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], now: HouseRules) -> None:
-    if (rest := turn.campaign.interrupted) and not {
-        rest.kind,
-        *rest.kinds.values(),
-    } <= now.rests.keys():
+    rest = turn.campaign.interrupted
+    if rest and _kinds_gone(rest, now):
         turn.change(interrupted=None)
     for character in turn.campaign.characters.values():
         before, sheet = character.sheet, sheets[character.id]

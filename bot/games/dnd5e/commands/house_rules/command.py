@@ -137,12 +137,14 @@ def house_rule(rules: Rules, action: HouseRule) -> Card:
         if action.value is not None:
             raise Refusal("Name the setting too. /houserules on its own lists them.")
         return panel(rules)
-    key, dot, field = action.name.partition(":")[0].strip().removeprefix("rests.").partition(".")
+    settings = {setting.name: setting for setting in rules.ruleset.settings}
+    typed = action.name.partition(":")[0].strip().removeprefix("rests.")
+    spaced = {name.replace(".", "_"): name for name in kinds.field_names(rules.house)}
+    key, dot, field = spaced.get(as_key(typed), typed).partition(".")
     if dot and as_key(key) == "counters":
         return _set_counter(rules, as_key(field), action.value)
     if dot:
         return kinds.set_field(rules, key, field, action.value)
-    settings = {setting.name: setting for setting in rules.ruleset.settings}
     offered = {**{name: setting.about for name, setting in settings.items()}, **_VERBS}
     if as_key(action.name) in map(as_key, READY_MADE):
         raise Refusal(

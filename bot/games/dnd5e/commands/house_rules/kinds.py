@@ -76,7 +76,7 @@ def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
     ).get(field, "")
 
     def check(value: str) -> Layer:
-        return rules.checked(_with_field(rules.own, key, field, value))
+        return rules.checked_in_form(_with_field(rules.own, key, field, value))
 
     setting, back = as_setting(rules.house, key, field), Button("Back", ShowKinds(key))
     value = shared.new_value(rules.turn, setting, now, typed, check, back)
@@ -143,7 +143,7 @@ def add(rules: Rules, action: AddKind) -> Card:
             raise Refusal("Its name needs a word in it, and must differ from the other kinds'.")
         typed = zip(("like", "length", "hp"), others, strict=True)
         kind = {"name": name, **{field: text for field, text in typed if text}}
-        return rules.checked(replace(rules.own, rests={**rules.own.rests, key: kind}))
+        return rules.checked_in_form(replace(rules.own, rests={**rules.own.rests, key: kind}))
 
     layer = rules.turn.fill(Form("A new kind of rest", fields), read)
     return _change(rules, layer, list(layer.rests)[-1])

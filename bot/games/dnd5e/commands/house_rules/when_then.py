@@ -10,11 +10,12 @@ from bot.engine.refusal import Refusal
 from bot.engine.text.cards import MENU_SIZE, Button, Card, Field, Form, Menu, Option, Row
 from bot.engine.text.formatting import capitalised, titled
 from bot.engine.text.parsing import visible
-from bot.games.dnd5e.actions import AddRule, RemoveRule, ShowEventRules
+from bot.games.dnd5e.actions import AddCounter, AddRule, RemoveRule, ShowEventRules
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
-from bot.games.dnd5e.house_rules.keys import EFFECT_KEYS
+from bot.games.dnd5e.house_rules.keys import EFFECT_KEYS, Known, split_injury
 from bot.games.dnd5e.house_rules.layer import Fields, Layer
+from bot.games.dnd5e.house_rules.mistakes import as_key
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import event_rules
 
@@ -29,7 +30,10 @@ def show(rules: Rules, action: ShowEventRules) -> Card:
     lines = [event_rules.sentence(rule, house) for rule in house.rules]
     buttons = [Button("Back", HouseRule())]
     if rules.turn.actor.gm:
-        buttons.insert(0, Button("Add a rule…", AddRule(), "primary"))
+        buttons[:0] = [
+            Button("Add a rule…", AddRule(), "primary"),
+            Button("Add a counter…", AddCounter()),
+        ]
         own = dict(
             zip(
                 map(_mark, rules.own.rules), lines[len(lines) - len(rules.own.rules) :], strict=True
@@ -65,7 +69,7 @@ def _form(house: HouseRules) -> Form:
         Field("Then", options=tuple(Option(about, name) for name, about in effects.items())),
         Field(
             "How much, or the words",
-            "1, -1d6, level / 2, or Cracked ribs. Blank for 1",
+            "1, -1d6, or Cracked ribs for 2d6 days. Blank for 1",
             required=False,
         ),
         Field("Only on a failed Con save, of DC", "15. Blank for no save", required=False),
@@ -91,9 +95,25 @@ def add(rules: Rules, action: AddRule) -> Card:
         usual = {"roll_on": table, "dies": "true", "injury": "", "say": ""}.get(effect, "1")
         conditions = {name: text for name, text in (("if", only_if), ("save", save)) if text}
         rule = {"when": when, **conditions, effect: amount or usual}
-        return rules.checked(replace(rules.own, rules=(*rules.own.rules, rule)))
+        if effect == "injury":
+            rule |= split_injury(amount, Known(rules.house.counters, rules.house.rests, ()))
+        layer = rules.checked_in_form(replace(rules.own, rules=(*rules.own.rules, rule)))
+        if layer.rules[-1] in rules.own.rules:
+            raise Refusal("You have that very rule already.")
+        return layer
 
     return _change(rules, rules.turn.fill(_form(rules.house), read))
+
+
+def add_counter(rules: Rules, action: AddCounter) -> Card:
+    rules.turn.require_gm("add a counter")
+
+    def read(answers: Sequence[str]) -> Layer:
+        counters = {**rules.own.counters, as_key(answers[0]): answers[1].strip() or "0"}
+        return rules.checked_in_form(replace(rules.own, counters=counters))
+
+    fields = [Field("Its name", "Water"), Field("What it starts at", "Blank for 0", required=False)]
+    return _change(rules, rules.turn.fill(Form("A counter on every sheet", fields), read))
 
 
 def remove(rules: Rules, action: RemoveRule) -> Card:

@@ -38,7 +38,8 @@ def _spender(
         able = [c for c in theirs if treatment.can_heal(rest.patient(c))]
         eager = [c for c in able if not rest.is_done(c) and standing(rest, c).awaited]
         character = choose.one_of(turn, eager or able, again)
-        if character is None and choose.active(campaign, turn.actor) is None:
+        active = choose.active(campaign, turn.actor)
+        if character is None and (active is None or active.away):
             raise Refusal("Nobody of yours can spend a Hit Die now. The rest card shows who can.")
     character = character or choose.mine(turn, who, again)
     if character.away or character.id not in campaign.resting:

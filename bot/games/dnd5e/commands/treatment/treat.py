@@ -21,7 +21,7 @@ from bot.games.dnd5e.rules.d20 import Situation
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import treatment as words
 from bot.games.dnd5e.text.methods import CARE, Care
-from bot.play.characters import healers
+from bot.play.characters import choose, healers
 from bot.play.names import find
 
 
@@ -95,6 +95,17 @@ def _with_next_patient(
     return replace(card, lines=lines, controls=[*card.controls, buttons])
 
 
+def _kit_user(rest: OpenRest, turn: Turn5e, action: Treat, case: Case) -> int | None:
+    """Return who uses the kit, where that is a choice among those who have one."""
+    if action.method is None or not CARE[action.method].kit:
+        return None
+    theirs = [c for c in rest.able if turn.may_act_for(c)]
+    has_a_choice = theirs and choose.active(turn.campaign, turn.actor) not in theirs
+    if has_a_choice or not case.patient.kind.has_checks:
+        return questions.kit_holder(rest, turn, action).id
+    return None
+
+
 def treat(house: HouseRules, turn: Turn5e, action: Treat) -> PlacedCard:
     turn.require_approved()
     rest = OpenRest(house, turn.campaign)
@@ -102,9 +113,7 @@ def treat(house: HouseRules, turn: Turn5e, action: Treat) -> PlacedCard:
         questions.which_patient(rest, turn, action)
     case, situation = _case(rest, turn, action), situations.read(action.modifier, action.roll)
     character = case.character
-    named = action.healer
-    if named is None and not case.patient.kind.has_checks and action.method == "kit":
-        named = questions.kit_holder(rest, turn, action).id
+    named = _kit_user(rest, turn, action, case) if action.healer is None else action.healer
     healer = healers.choose_healer(
         turn,
         named,

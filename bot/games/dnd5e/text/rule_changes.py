@@ -1,0 +1,77 @@
+"""What a change of house rules does, in sentences and in a few words."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from bot.engine.text.formatting import titled
+from bot.games.dnd5e.house_rules.files import READY_MADE
+from bot.games.dnd5e.house_rules.keys import REST_KEYS
+from bot.games.dnd5e.house_rules.layer import Layer
+from bot.games.dnd5e.house_rules.settings import settings_of
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.text import event_rules, rest_kinds
+from bot.games.dnd5e.text.own_rules import of_use_and_events, own_rules
+
+
+def _of_rests(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> Iterator[str]:
+    """Yield what has changed in each kind whose own fields have."""
+    for key in _differing(old.rests, new.rests):
+        before, after = was.rests.get(key), now.rests.get(key)
+        if before and after:
+            fields = [f for f in REST_KEYS if getattr(before, f, None) != getattr(after, f, None)]
+            if fields:
+                yield rest_kinds.sentence(after, fields, now)
+        elif after:
+            yield rest_kinds.whole(after, now)
+        elif before:
+            yield f"No longer a kind of rest: {before.name}."
+
+
+def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> list[str]:
+    """Return what a change does, or nothing if it does nothing."""
+    lines = []
+    for setting in settings_of(now.preset.key):
+        before, after = setting.value_in(old.settings), setting.value_in(new.settings)
+        if before != after:
+            lines.append(f"{setting.sentence(after)} ({setting.name} {before} → {after})")
+    earlier, later = Counter(of_use_and_events(old, was)), Counter(of_use_and_events(new, now))
+    lines += [*_of_rests(old, was, new, now), *(later - earlier).elements()]
+    kept = tuple(READY_MADE[name][1] for name in new.use)
+    lines += [
+        f"No longer: {line}" for line in (earlier - later).elements() if not line.startswith(kept)
+    ]
+    if not lines and was.rules != now.rules:
+        lines.append("The same rules run in a new order.")
+    return lines
+
+
+def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [key for key in {**old, **new} if old.get(key) != new.get(key)]
+
+
+def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> str:
+    """Return a few words for each rule that a change touches."""
+    names = [
+        f"{setting.name} {before} → {after}"
+        for setting in settings_of(now.preset.key)
+        if (before := setting.value_in(old.settings)) != (after := setting.value_in(new.settings))
+    ]
+    names += [f"{READY_MADE[name][0]} (on)" for name in new.use if name not in old.use]
+    names += [f"{READY_MADE[name][0]} (off)" for name in old.use if name not in new.use]
+    for key in _differing(old.rests, new.rests):
+        if key in was.rests and key in now.rests:
+            fields = _differing(old.rests.get(key, {}), new.rests.get(key, {}))
+            names.append(f"{now.rests[key].name} ({', '.join(fields)})")
+        elif key in now.rests:
+            names.append(f"{now.rests[key].name} (added)")
+        else:
+            names.append(f"{was.rests[key].name} (removed)")
+    names += map(titled, _differing(old.counters, new.counters))
+    earlier, later = (
+        Counter(event_rules.sentence(rule, house).rstrip(".") for rule in own_rules(own, house))
+        for own, house in ((old, was), (new, now))
+    )
+    names += [f"{rule} (added)" for rule in later - earlier]
+    names += [f"{rule} (removed)" for rule in earlier - later]
+    names += [f"the table {titled(key)}" for key in _differing(old.tables, new.tables)]
+    return "; ".join(names) or "their order"
