@@ -87,9 +87,9 @@ class Characters(commands.GroupCog, name="character", description="Make and mana
     async def use(self, interaction: Interaction, character: str | None = None) -> None:
         await self.bot.handler.perform(interaction, actions.Use(character))
 
-    @app_commands.command(description="Bench a character, or bring one back")
-    @app_commands.describe(character=_WHO)
-    @app_commands.autocomplete(character=offer("mine"))
+    @app_commands.command(description="Bench characters, or bring them back")
+    @app_commands.describe(character="One, or several with commas between. Yours if left out")
+    @app_commands.autocomplete(character=offer("list of mine"))
     async def away(self, interaction: Interaction, character: str | None = None) -> None:
         await self.bot.handler.perform(interaction, actions.Away(character))
 

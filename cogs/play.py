@@ -47,13 +47,21 @@ class Play(commands.Cog):
             interaction, actions.Heal(patient, method, healer, amount, modifier, roll)
         )
 
-    @app_commands.command(description="Ask the GM for a rest, or show the open rest's card again")
-    @app_commands.describe(kind="Short or long, where the rules have both", hours="How many hours")
-    @app_commands.autocomplete(kind=offer("rest"))
+    @app_commands.command(description="Ask for a rest, or show the open rest's card again")
+    @app_commands.describe(
+        kind="Short or long, where the rules have both",
+        hours="How many hours",
+        who="Only these rest, with commas between. Everyone if left out",
+    )
+    @app_commands.autocomplete(kind=offer("rest"), who=offer("list of mine"))
     async def rest(
-        self, interaction: Interaction, kind: str | None = None, hours: int | None = None
+        self,
+        interaction: Interaction,
+        kind: str | None = None,
+        hours: int | None = None,
+        who: str | None = None,
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.AskRest(kind, hours))
+        await self.bot.handler.perform(interaction, actions.AskRest(kind, hours, who))
 
     @app_commands.command(description="Roll to stay alive: a death save, or Fight for Life")
     @app_commands.describe(

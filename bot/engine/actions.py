@@ -70,7 +70,7 @@ class Away(Action, frozen=True):
     """A command switches. A button says which way, and does nothing else."""
 
     lasts = "until undo"
-    who: Who = None
+    who: Many = None
     away: bool | None = None
 
 
@@ -246,6 +246,7 @@ class Skip(Action, frozen=True):
 class AskRest(Action, frozen=True):
     kind: str | None = None
     hours: int | None = None
+    who: Many = None
 
 
 class LeaveOut(Action, frozen=True):

@@ -85,7 +85,7 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     def sleepers(
         self, campaign: Campaign[SheetT, ProgressT], rest: Rest[SheetT, ProgressT]
     ) -> list[Character[SheetT]]:
-        return [c for c in campaign.living if c.id not in rest.left_out or self.must_rest(c.sheet)]
+        return [c for c in campaign.in_camp if c.id not in rest.left_out or self.must_rest(c.sheet)]
 
     def request(
         self, campaign: Campaign[SheetT, ProgressT], rest: Rest[SheetT, ProgressT]

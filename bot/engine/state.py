@@ -133,7 +133,8 @@ class Rest(Stored, Generic[S, P], frozen=True):
     """`events` are the parts of each character's story, and `totals` any change to HP since.
 
     `outside` holds the sheets of those left out, as they stood at approval. `approved_under` is
-    None unless the campaign's rules have changed since then.
+    None unless the campaign's rules have changed since then. With `only`, time passes everyone
+    else by, as it does the benched.
     """
 
     id: Serial
@@ -151,11 +152,13 @@ class Rest(Stored, Generic[S, P], frozen=True):
     interruptions: Amount = 0
     approved_under: FormerRules | None = None
     kinds: dict[Serial, str] = {}  # for those who rest differently
+    only: tuple[Serial, ...] | None = None
 
     def without(self, gone: set[int]) -> Self:
         return replace(
             self,
             left_out=tuple(id for id in self.left_out if id not in gone),
+            only=self.only and tuple(id for id in self.only if id not in gone),
             members={id: member for id, member in self.members.items() if id not in gone},
             events=tuple(e for e in self.events if gone.isdisjoint(e.about[:1])),
             kinds={id: kind for id, kind in self.kinds.items() if id not in gone},
@@ -187,6 +190,16 @@ class Campaign(Stored, Generic[S, P], frozen=True):
     def living(self) -> list[Character[S]]:
         """Everyone alive and in play."""
         return [c for c in self.characters.values() if not (c.away or c.sheet.dead)]
+
+    def is_passed_by(self, character: Character[Any]) -> bool:
+        """Return whether they are benched, or the open rest is only for others."""
+        only = self.rest.only if self.rest else None
+        return character.away or (only is not None and character.id not in only)
+
+    @property
+    def in_camp(self) -> list[Character[S]]:
+        """Everyone alive whom the open rest concerns, whether they rest or are left out."""
+        return [c for c in self.living if not self.is_passed_by(c)]
 
     @property
     def resting(self) -> dict[int, Member[S, P]]:

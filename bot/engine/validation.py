@@ -27,7 +27,7 @@ def _rest_fault(
     ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest, revision: int
 ) -> str | None:
     named = {*rest.members, *rest.left_out, *rest.outside, *rest.totals, *rest.kinds}
-    if not named <= campaign.characters.keys():
+    if not named.union(rest.only or ()) <= campaign.characters.keys():
         return "it refers to a character who is not there"
     begun = rest.members or rest.outside or rest.totals or rest.events
     if (

@@ -1,6 +1,6 @@
 """/help: what to do next, and every command within two presses."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from bot.engine.actions import Help
 from bot.engine.ruleset import Ruleset
@@ -18,7 +18,7 @@ _PAGES = {
         "/exhaustion": "add a level, as for a forced march (5e)",
         "/character orders": "what to do in a rest when you are not around",
         "/character use": "pick which of yours your commands mean",
-        "/character away": "bench one, or bring them back",
+        "/character away": "bench one or several, or bring them back",
         "/character delete": "remove one",
     },
     "Look things up": {
@@ -67,8 +67,10 @@ def page(topic: str | None) -> Card | None:
     return Card(topic, _commands(_PAGES[topic]), controls=[page_buttons(topic)], private=True)
 
 
-def _next_step(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor) -> str:
+def _next_step(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, elsewhere: bool) -> str:
     if not actor.gm and all(c.owner != actor.user for c in campaign.characters.values()):
+        if elsewhere:
+            return "Go to where your character is."
         return "Make your character with /character create."
     if not campaign.characters:
         return "Have each player use /character create. Its npc option makes one of yours."
@@ -77,9 +79,13 @@ def _next_step(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor) -> str:
     return "Record wounds with /damage, then /heal and /rest."
 
 
-def first_page(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor) -> Card:
+def first_page(
+    ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, elsewhere: Sequence[Line]
+) -> Card:
+    """Return what to do next. `elsewhere` says where the actor's other characters are."""
     tips = {**ruleset.tips, "/undo": "take back your own last slip"}
-    lines = [f"Next: {_next_step(ruleset, campaign, actor)}", "", *_commands(tips), ""]
+    step = _next_step(ruleset, campaign, actor, bool(elsewhere))
+    lines = [f"Next: {step}", *elsewhere, "", *_commands(tips), ""]
     return Card(
         f"This channel plays {ruleset.title}", lines, controls=[page_buttons()], private=True
     )

@@ -18,6 +18,14 @@ _MOST_PIECES = 100
 _COMPARED = 20  # characters of a name that count in looking for a near spelling
 
 
+class UnknownName(Refusal):
+    """Nobody in this campaign has the name that was `typed`."""
+
+    def __init__(self, typed: str, message: str) -> None:
+        super().__init__(message)
+        self.typed = typed
+
+
 def active(campaign: Campaign[S, P], actor: Actor) -> Character[S] | None:
     """Return the character picked with /character use, or else the actor's first.
 
@@ -73,8 +81,8 @@ class Names(Generic[S, P]):
         if fitting:
             names = either([self.handles[c.id] for c in fitting[:_MOST_OFFERED]])
             raise Refusal(f"{quoted(who)} could be {names}. Type more of the name.")
-        raise Refusal(
-            f"Nobody here is called {quoted(who)}. {self._hint(typed)}/party lists everyone."
+        raise UnknownName(
+            who, f"Nobody here is called {quoted(who)}. {self._hint(typed)}/party lists everyone."
         )
 
     def find_all(self, who: str) -> list[Character[S]]:

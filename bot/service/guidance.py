@@ -11,6 +11,7 @@ from bot.play.autocomplete import Subject, Suggestions
 from bot.service.caller import Caller, actor_in
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
+from bot.service.roster import whereabouts
 from bot.store.database import Store
 
 SEE_EMBEDS = (
@@ -29,7 +30,10 @@ async def help_card(job: Job, action: Help) -> Reply:
     if page := help.page(action.topic):
         return job.reply(page)
     if record := job.found:
-        card = help.first_page(record.ruleset, record.state, actor_in(record, job.caller))
+        elsewhere = await whereabouts.of_player(job.db, record, job.caller.user)
+        card = help.first_page(
+            record.ruleset, record.state, actor_in(record, job.caller), elsewhere
+        )
         return job.reply(
             replace(card, lines=[*card.lines, gm_line(record.gms)], caption=SEE_EMBEDS)
         )

@@ -30,7 +30,7 @@ from bot.service.erasing.servers import Presence
 from bot.service.history import log, undo
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate, refusal
-from bot.service.roster import blocking, moving
+from bot.service.roster import blocking, moving, whereabouts
 from bot.service.uploads import Upload
 from bot.store import campaigns
 from bot.store.campaigns import Record
@@ -160,8 +160,10 @@ class Service:
             return answered.reply
         except Refusal as refused:
             reply = replace(refusal(str(refused)), stamp=stamp_of(record))
+            reply = await whereabouts.added_to(reply, self.store, record, caller, refused)
         except Ask as ask:
             reply = Reply(ask.card, stamp_of(record))
+            reply = await whereabouts.added_to(reply, self.store, record, caller, ask)
         except Fill as fill:
             again = ticket.form(fill.move, stamp_of(record))
             return Reply(

@@ -177,6 +177,13 @@ async def seats_in(db: Session, guild: int, channel: int) -> list[Seat]:
     return [seat for seat in await seats(db, guild) if seat.channel == channel]
 
 
+async def channel_of(db: Session, id: int) -> int | None:
+    """Return the oldest channel that plays the campaign, or None if it is parked."""
+    rows = await db.run("SELECT min(id) FROM channel WHERE campaign = ? AND playing", id)
+    channel: int | None = rows[0][0]
+    return channel
+
+
 async def seat(db: Session, channel: int, record: Record) -> None:
     """Play this campaign in the channel, and park whatever was played there."""
     await db.run("UPDATE channel SET playing = 0 WHERE id = ?", channel)

@@ -7,7 +7,6 @@ import discord
 import pytest
 from msgspec.structs import replace
 
-from bot.engine.state import MAX_PRESENT
 from bot.store.upkeep import restoring
 from tests.support.table import BRAN, Table, text_of
 
@@ -145,17 +144,12 @@ async def test_it_needs_a_gm_of_both_and_another_campaign_of_the_same_game(taver
         await tavern.refused(move(tavern, "Bran", place), "same game")
 
 
-async def test_a_rest_a_clash_a_wrong_name_or_a_full_table_moves_nobody(tavern, other):
+async def test_a_rest_a_clash_or_a_wrong_name_moves_nobody(tavern, other):
     await other.create(other.cy, "MIRA", *BRAN)
     await tavern.refused(move(tavern, "Bran, Mira", other), "its own Mira")
     await tavern.refused(move(tavern, "Bran, Zed", other), "Zed")
-    for t, where in ((tavern, "open here"), (other, "open there")):
-        await t.do(t.gm, "rest", kind="long")
-        await tavern.refused(move(tavern, "Bran", other), where)
-        await t.press(t.gm, t.card, "Deny")
-    for n in range(MAX_PRESENT - 1):
-        await other.create(other.gm, f"Guard {n}", *BRAN, npc=True)
-    await tavern.refused(move(tavern, "Bran", other), "no room")
+    await tavern.do(tavern.gm, "rest", kind="long")
+    await tavern.refused(move(tavern, "Bran", other), "open here, with Bran in it")
 
 
 async def test_a_failure_at_the_last_write_leaves_everyone_where_they_were(tavern, caplog):

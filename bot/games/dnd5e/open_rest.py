@@ -87,7 +87,7 @@ class OpenRest:
         """Return those who are here and in it, or who would be if it were approved."""
         if self.rest.approved:
             return [c for c in self.campaign.living if c.id in self.members]
-        return [c for c in self.campaign.living if c.id not in self.rest.left_out]
+        return [c for c in self.campaign.in_camp if c.id not in self.rest.left_out]
 
     @property
     def able(self) -> list[Character5e]:

@@ -41,12 +41,14 @@ def create(turn: AnyTurn, action: actions.Create) -> Card:
 
 def enlist(turn: AnyTurn, name: str, sheet: Any, owner: int | None) -> Card:
     """Add a character to the party, and return the card that says so."""
-    character = turn.put(Character(turn.serial, name, sheet, owner))
+    full = not roster.free_seats(turn.campaign)
+    character = turn.put(Character(turn.serial, name, sheet, owner, away=full))
     typed = zip(turn.sheets.form, turn.sheets.form_values(sheet), strict=True)
     lines = [" · ".join(f"{field.label} {value}" for field, value in typed)]
     headline = f"{name} joins the party" if owner else f"{name} joins the party as an NPC"
     turn.log(headline, lines, character)
     turn.shown.add(character.id)
+    lines += roster.benched_for_room([name] if full else [])
     section = turn.sheets.section(turn.campaign, character)
     return Card(headline, [*lines, *_which_is_active(turn, owner)], [section], tone="good")
 

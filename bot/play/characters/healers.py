@@ -22,7 +22,9 @@ QUESTION = "Who is the healer?"
 def is_elsewhere(campaign: AnyCampaign, character: AnyCharacter) -> bool:
     """Someone left out of the open rest can do nothing for those in it."""
     rest = campaign.rest
-    return bool(rest and character.id in rest.left_out and character.id not in rest.members)
+    if rest is None or character.id in rest.members:
+        return False
+    return character.id in rest.left_out or campaign.is_passed_by(character)
 
 
 def _unfit(turn: AnyTurn, healer: AnyCharacter, in_rest: bool) -> str | None:

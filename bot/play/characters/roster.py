@@ -1,23 +1,32 @@
 """Who is in play: /character use, /character away and /character delete."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
-from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign
+from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign, AnyCharacter
 from bot.engine.text.cards import Button, Card
+from bot.engine.text.formatting import count, every, listed
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
 
 
-def _require_seat(campaign: AnyCampaign) -> None:
-    if len(campaign.present) >= MAX_PRESENT:
-        raise Refusal(
-            f"{MAX_PRESENT} characters are in play, which is the limit. "
-            "Bench one with /character away first."
-        )
+def free_seats(campaign: AnyCampaign) -> int:
+    """Return how many more characters can be in play."""
+    return MAX_PRESENT - len(campaign.present)
+
+
+def benched_for_room(names: Sequence[str]) -> list[str]:
+    """Return a line that says why these newcomers are not in play, if there are any."""
+    line = (
+        f"On the bench, since {MAX_PRESENT} characters are in play, which is the limit: "
+        f"{every(names)}. /character away brings them in once there is room."
+    )
+    return [line] if names else []
 
 
 def require_room(campaign: AnyCampaign) -> None:
@@ -25,7 +34,6 @@ def require_room(campaign: AnyCampaign) -> None:
         raise Refusal(
             f"A campaign holds {MAX_CHARACTERS} characters. Make room with /character delete."
         )
-    _require_seat(campaign)
 
 
 def use(turn: AnyTurn, action: actions.Use) -> Card:
@@ -61,26 +69,64 @@ def _ask_which_way(turn: AnyTurn) -> None:
         raise Ask("Which character?", [], buttons)
 
 
+def _they_are(characters: Sequence[AnyCharacter], state: str) -> str:
+    verb = "are" if len(characters) > 1 else "is"
+    return f"{listed([c.name for c in characters])} {verb} {state}"
+
+
+def _confirm_swap(
+    turn: AnyTurn, leaving: Sequence[AnyCharacter], returning: Sequence[AnyCharacter]
+) -> None:
+    """Ask what is meant by a list of which some are benched, and some in play."""
+    everyone = tuple(c.id for c in (*leaving, *returning))
+    confirm(
+        turn.move,
+        "Swap them?",
+        [f"{_they_are(leaving, 'in play')}.", f"{_they_are(returning, 'benched')}."],
+        "Swap",
+        Button("Bench them all", actions.Away(everyone, True)),
+        Button("Bring them all back", actions.Away(everyone, False)),
+    )
+
+
+def _require_may_leave(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> None:
+    in_rest = turn.campaign.rest and not turn.campaign.is_passed_by(character)
+    if in_rest and ruleset.rests.must_rest(character.sheet) and not turn.actor.gm:
+        raise Refusal(
+            f"{character.name} is {turn.condition(character)}, and must see this rest through. "
+            "Only a GM can bench them now."
+        )
+
+
+def _require_seats(wanted: int, free: int) -> None:
+    if wanted > free:
+        room = f"room for only {count(free, 'character')}" if free else "no room"
+        raise Refusal(
+            f"There is {room}, since {MAX_PRESENT} can be in play, so nothing changed. Someone "
+            "must be benched first, or a GM can take some to a thread with /character move."
+        )
+
+
 def away(ruleset: Ruleset, turn: AnyTurn, action: actions.Away) -> Card:
     if action.who is None:
         _ask_which_way(turn)
-    character = choose.mine(turn, action.who, lambda id: actions.Away(id, True))
-    if action.away == character.away:
-        state = "benched" if character.away else "in play"
-        raise Refusal(f"{character.name} is {state} already, so nothing changed.")
-    if character.away:
-        _require_seat(turn.campaign)
-        headline, lines = f"{character.name} is back", []
-    else:
-        if turn.campaign.rest and ruleset.rests.must_rest(character.sheet) and not turn.actor.gm:
-            raise Refusal(
-                f"{character.name} is {turn.condition(character)}, and must see this rest through. "
-                "Only a GM can bench them now."
-            )
-        headline = f"{character.name} is away"
-        lines = ["Rests pass them by until /character away brings them back."]
-    turn.log(headline, [], turn.put(replace(character, away=not character.away)))
-    return Card(headline, [turn.line(character), *lines])
+    named = choose.all_mine(turn, action.who, lambda id: actions.Away(id, True))
+    chosen = [c for c in named if c.away != action.away]
+    if not chosen:
+        state = "benched" if action.away else "in play"
+        raise Refusal(f"{_they_are(named, state)} already, so nothing changed.")
+    leaving, returning = [c for c in chosen if not c.away], [c for c in chosen if c.away]
+    if leaving and returning:
+        _confirm_swap(turn, leaving, returning)
+    for character in leaving:
+        _require_may_leave(ruleset, turn, character)
+    _require_seats(len(returning), free_seats(turn.campaign) + len(leaving))
+    for character in chosen:
+        headline = _they_are([character], "back" if character.away else "away")
+        turn.log(headline, [], turn.put(replace(character, away=not character.away)))
+    news = [_they_are(who, state) for who, state in ((leaving, "away"), (returning, "back")) if who]
+    lines = ["Rests pass them by until /character away brings them back."] if leaving else []
+    return Card("; ".join(news), [*map(turn.line, chosen), *lines])
 
 
 def delete(turn: AnyTurn, action: actions.Delete) -> Card:

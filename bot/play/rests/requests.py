@@ -14,6 +14,7 @@ from bot.engine.text.cards import Button, Card
 from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
+from bot.play.names import find_all
 
 
 def _require_somebody(turn: AnyTurn) -> None:
@@ -21,6 +22,18 @@ def _require_somebody(turn: AnyTurn) -> None:
         raise Refusal(
             "Nobody is here to rest. Use /character create, or /character away to return."
         )
+
+
+def _named(turn: AnyTurn, who: actions.Many) -> tuple[int, ...] | None:
+    """Return the ids of the only ones who are to rest, or None for everyone."""
+    if who is None:
+        return None
+    named = [choose.authorised(turn, c) for c in find_all(turn.campaign, who, turn.actor)]
+    for character in named:
+        choose.require_alive(character)
+        if character.away:
+            raise Refusal(f"{character.name} is away. Bring them back with /character away first.")
+    return tuple(character.id for character in named)
 
 
 def _open(ruleset: Ruleset, turn: AnyTurn, rest: AnyRest) -> PlacedCard:
@@ -34,20 +47,21 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> PlacedCard:
     if not turn.actor.gm and choose.active(campaign, turn.actor) is None:
         raise Refusal("Only players and GMs can call a rest. Join with /character create.")
     kind = action.kind and read_choice("a kind of rest", action.kind, kinds)
-    if campaign.rest and (kind or action.hours):
-        press = "Finish" if campaign.rest.approved else "Approve or Deny"
-        lines = [f"Here is its card. A GM must press {press} before another can be asked for."]
+    if campaign.rest and (kind or action.hours or action.who):
+        step = "It must finish" if campaign.rest.approved else "A GM must press Approve or Deny"
+        lines = [f"Here is its card. {step} before another can be asked for."]
         return PlacedCard(
             Placement.NEW_REST_CARD, Card("A rest is already open", lines, private=True)
         )
     if campaign.rest:
         return PlacedCard(Placement.NEW_REST_CARD)
     _require_somebody(turn)
+    only = _named(turn, action.who)
     kind = ruleset.rests.kind_for(campaign, kind, action.hours)
     barred = () if turn.actor.gm else ruleset.rests.for_gms(campaign)
     if kind is None or kind in barred:
         buttons = [
-            Button(kinds[key], actions.AskRest(key), "primary")
+            Button(kinds[key], actions.AskRest(key, who=only), "primary")
             for key in kinds
             if key not in barred
         ]
@@ -57,7 +71,9 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> PlacedCard:
             if kind in (key, None)
         ]
         raise Ask("Which kind of rest?", lines, buttons)
-    rest: AnyRest = Rest(turn.serial, kind, campaign.clock, action.hours, turn.actor.user)
+    rest: AnyRest = Rest(
+        turn.serial, kind, campaign.clock, action.hours, turn.actor.user, only=only
+    )
     return _open(ruleset, turn, rest)
 
 
@@ -85,7 +101,7 @@ def _require_requested(turn: AnyTurn) -> None:
 def leave_out(ruleset: Ruleset, turn: AnyTurn, action: actions.LeaveOut) -> PlacedCard:
     turn.require_gm("leave characters out")
     _require_requested(turn)
-    chosen = [c for c in turn.campaign.present if str(c.id) in (turn.move.answers or ())]
+    chosen = [c for c in turn.campaign.in_camp if str(c.id) in (turn.move.answers or ())]
     for character in chosen:
         if ruleset.rests.must_rest(character.sheet):
             raise Refusal(
@@ -106,7 +122,7 @@ def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> PlacedC
         raise Refusal("Nobody would rest. Put someone back in, or press Deny.")
     name = ruleset.rests.name(turn.campaign)
     turn.log(f"{name} approved in full" if action.in_full else f"{name} approved")
-    outside = {c.id: c.sheet for c in turn.campaign.living if c not in sleepers}
+    outside = {c.id: c.sheet for c in turn.campaign.in_camp if c not in sleepers}
     turn.change_rest(approved=True, began=turn.campaign.clock, outside=outside)
     ruleset.rests.begin(turn, sleepers, action.in_full)
     return on_rest_card()

@@ -9,7 +9,7 @@ from bot.engine.rests import Standing
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
 from bot.engine.text.cards import Button, Card, Line, Menu, Option, Row, Strong, named
-from bot.engine.text.formatting import every, listed
+from bot.engine.text.formatting import count, every, listed
 from bot.play.characters import orders
 from bot.play.rests import story
 
@@ -69,12 +69,17 @@ def _warnings(campaign: AnyCampaign, warnings: Mapping[int, str]) -> list[str]:
     return [f"⚠️ {every(names)}: {warning}" for warning, names in concerned.items()]
 
 
+def _passed_by_line(campaign: AnyCampaign) -> list[str]:
+    others = len(campaign.living) - len(campaign.in_camp)
+    return [f"Time passes {count(others, 'other')} by, as if benched."] if others else []
+
+
 def _party_lines(ruleset: Ruleset, campaign: AnyCampaign, resting: set[int]) -> list[Line]:
     sheets = ruleset.sheets
-    well = [c for c in campaign.living if c.id in resting and sheets.is_well(campaign, c.sheet)]
+    well = [c for c in campaign.in_camp if c.id in resting and sheets.is_well(campaign, c.sheet)]
     lines = [
         sheets.line(campaign, c, c.sheet, "" if c.id in resting else "left out", resting=True)
-        for c in campaign.living
+        for c in campaign.in_camp
         if c not in well
     ]
     names = [c.name for c in well]
@@ -95,6 +100,7 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
         (Strong(waiting_for(ruleset, campaign)),),
         *request.lines,
         *_party_lines(ruleset, campaign, resting),
+        *_passed_by_line(campaign),
         *_warnings(campaign, request.warnings),
         *_orders_line(ruleset, campaign, sleepers),
     ]
@@ -110,7 +116,7 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
     ]
     options = [
         Option(c.name, str(c.id), c.id not in resting)
-        for c in campaign.living
+        for c in campaign.in_camp
         if not rests.must_rest(c.sheet)
     ]
     if options:
@@ -130,6 +136,7 @@ def _approved(
     lines = [
         (Strong(_waiting_for(campaign, standings)),),
         *story.lines(ruleset.sheets, campaign, standings),
+        *_passed_by_line(campaign),
         *own.lines,
         *_orders_line(ruleset, campaign, members),
         *rests.lost_by_finish(campaign),

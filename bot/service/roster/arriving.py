@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine.refusal import Refusal
-from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCharacter
+from bot.engine.state import MAX_CHARACTERS, AnyCampaign, AnyCharacter
 from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import name_key
+from bot.play.characters import roster
 from bot.service.job import ERASING, Job
 from bot.service.roster.events import about
 from bot.store import blocks
@@ -40,8 +41,6 @@ def require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyC
             f"That campaign plays {target.ruleset.title}, which has no use for a "
             f"{source.ruleset.title} sheet. Name a channel that plays the same game."
         )
-    if there.rest:
-        raise Refusal("A rest is open there. Finish or deny it first.")
     taken = {name_key(character.name) for character in there.characters.values()}
     if clashes := [character.name for character in travellers if name_key(character.name) in taken]:
         raise Refusal(
@@ -52,11 +51,18 @@ def require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyC
             f"There is no room: a campaign holds {MAX_CHARACTERS} characters. "
             "Use /character delete there first."
         )
-    if len(there.present) + sum(not character.away for character in travellers) > MAX_PRESENT:
-        raise Refusal(
-            f"There is no room: {MAX_PRESENT} characters can be in play. "
-            "Bench some with /character away first."
-        )
+
+
+def without_a_seat(target: Record, travellers: Sequence[AnyCharacter]) -> list[AnyCharacter]:
+    """Return the travellers who will go on the bench, since the target is full."""
+    return [c for c in travellers if not c.away][roster.free_seats(target.state) :]
+
+
+def _with_rest_closed_to_newcomers(state: AnyCampaign) -> AnyCampaign:
+    """Return the campaign with any rest in progress kept to those who are there already."""
+    if state.rest and state.rest.approved and state.rest.only is None:
+        return replace(state, rest=replace(state.rest, only=tuple(state.characters)))
+    return state
 
 
 def _as_arrived(character: AnyCharacter, source: Record, target: Record) -> AnyCharacter:
@@ -65,6 +71,7 @@ def _as_arrived(character: AnyCharacter, source: Record, target: Record) -> AnyC
         character,
         id=target.revision + 1,
         last_rest=None,  # its id may be another rest's there
+        away=character.away or not roster.free_seats(target.state),
         sheet=target.ruleset.carry(character.sheet, source.state, target.state),
         orders={k: v for k, v in character.orders.items() if v in known.get(k, ())},
     )
@@ -82,7 +89,8 @@ async def arrive(
         raise Refusal(ERASING)
     author = journal.Author(job.caller.user)
     for traveller in travellers:
-        new, state = _as_arrived(traveller, source, target), target.state
+        new = _as_arrived(traveller, source, target)
+        state = _with_rest_closed_to_newcomers(target.state)
         picked = {user: new.id for user, id in source.state.active.items() if id == traveller.id}
         state = replace(
             state, characters={**state.characters, new.id: new}, active=picked | state.active

@@ -8,8 +8,9 @@ from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
 from bot.engine.state import AnyCampaign, AnyCharacter, Event
 from bot.engine.text.cards import Card, Line, Mention
-from bot.engine.text.formatting import changes, either
+from bot.engine.text.formatting import changes, either, listed
 from bot.play import names
+from bot.play.characters import roster
 from bot.service.caller import actor_in, stamp_of
 from bot.service.campaign_limit import require_under_limit, require_under_split_limit
 from bot.service.job import Commands, Job
@@ -74,6 +75,19 @@ async def _leave(job: Job, travellers: Sequence[AnyCharacter]) -> Record:
     return await journal.save_final(job.db, old, new, events, job.author)
 
 
+def _require_not_resting(source: Record, travellers: Sequence[AnyCharacter]) -> None:
+    state = source.state
+    if state.rest is None:
+        return
+    if state.rest.approved:
+        resting, step = set(state.resting), "Finish it first"
+    else:
+        resting = {c.id for c in source.ruleset.rests.sleepers(state, state.rest)}
+        step = "Leave them out of it, or finish or deny it first"
+    if held := [c.name for c in travellers if c.id in resting]:
+        raise Refusal(f"A rest is open here, with {listed(held)} in it. {step}.")
+
+
 async def move(job: Job, action: MoveCharacters) -> Reply:
     job.require_gm("move characters")
     db, source = job.db, job.record
@@ -83,13 +97,13 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
     splitting = not any(seat.playing for seat in seats)
     if target.id == source.id and not splitting:
         raise Refusal("That channel plays this very campaign. Name another, or a thread.")
-    if source.state.rest:
-        raise Refusal("A rest is open here. Finish or deny it first.")
+    _require_not_resting(source, travellers)
     async with db.transaction():
         if splitting:
             target = await _split_off(job, target, action.channel)
         travellers = arriving.as_admitted(source, target, travellers)
         arriving.require_can_arrive(source, target, travellers)
+        benched = [c.name for c in arriving.without_a_seat(target, travellers)]
         target = await arriving.arrive(job, source, target, travellers)
         source = await _leave(job, travellers)
         emptied = None if source.state.characters else source.split_in
@@ -99,6 +113,7 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
     lines: list[Line] = [(f"{who}: now in ", there, "."), _clocks(source, target, "there")]
     lines += _cut_to_fit(source, target, travellers)
     lines += still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
+    lines += roster.benched_for_room(benched)
     if splitting:
         lines.append("That thread now has its own rests, clock and undo.")
     if emptied:
@@ -106,7 +121,8 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
             ("Nobody is left, so ", Mention("channel", emptied), " follows its channel again.")
         )
     footer = "/undo stops here, in both campaigns."
-    news = Card("Arrived", [f"{who}.", _clocks(target, source, "where they were")], footer=footer)
+    arrival = [f"{who}.", _clocks(target, source, "where they were")]
+    news = Card("Arrived", arrival + roster.benched_for_room(benched), footer=footer)
     return Reply(
         Card("Moved", lines, footer=footer, tone="good"),
         stamp_of(source),

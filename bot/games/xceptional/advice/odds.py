@@ -64,7 +64,7 @@ def tonight(
 def _with_night_begun(campaign: XceptionalCampaign) -> XceptionalCampaign:
     if campaign.in_rest:
         return campaign
-    sleepers = [c for c in campaign.living if c.sheet.unconscious or not is_elsewhere(campaign, c)]
+    sleepers = [c for c in campaign.in_camp if c.sheet.unconscious or not is_elsewhere(campaign, c)]
     members = {c.id: Member(c.sheet, Night()) for c in sleepers}
     rest = campaign.rest or Rest(0, "night", campaign.clock)
     return replace(campaign, rest=replace(rest, approved=True, members=members))

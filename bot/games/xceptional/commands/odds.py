@@ -102,7 +102,7 @@ def show(turn: XceptionalTurn, action: Odds) -> Card:
         hurt = [Button(c.name, Odds(c.id)) for c in campaign.living if c.sheet.hits]
         return Card(title, ["Nothing to roll for."], controls=[hurt], private=True)
     left_out = healers.is_elsewhere(campaign, patient) and patient.sheet.conscious
-    if patient.away or left_out:
+    if campaign.is_passed_by(patient) or left_out:
         why = "Away" if patient.away else "Left out of this night"
         return Card(title, [f"{why}, so they roll nothing until they are back."], private=True)
     tended = odds.after_finish(campaign, [patient])[patient.id]

@@ -92,7 +92,7 @@ def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
 
 def request(rest: OpenRest) -> Request:
     too_short, warnings, buttons = _too_short_for(rest), {}, []
-    for c in rest.campaign.living:
+    for c in rest.campaign.in_camp:
         warning: str | None
         if c.sheet.dying:
             warning = "dying, so the rest cannot begin."

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import count, every, listed, signed
 from bot.games.dnd5e.commands import consequences
@@ -24,7 +26,7 @@ _SPELLS = {"aid": "Aid", "feast": "Heroes' Feast"}
 
 
 def require_nobody_dying(turn: Turn5e) -> None:
-    if dying := [c.name for c in turn.campaign.present if c.sheet.dying]:
+    if dying := [c.name for c in turn.campaign.in_camp if c.sheet.dying]:
         raise Refusal(
             f"Time cannot pass while someone is dying: {listed(dying)}. "
             "Settle it with /heal or /fightforlife, or bench them with /character away."
@@ -57,7 +59,9 @@ def stay_awake(
 ) -> list[str]:
     """Let time pass for them, and return what it did as parts of a story. The away do not tire."""
     before, scene = turn.now(character).sheet, consequences.scene_for(house, turn, character)
-    lived = days.live(before, minutes, 0 if character.away else awake_for, scene)
+    if turn.campaign.is_passed_by(character):
+        awake_for, scene = 0, replace(scene, runs_rules=False)
+    lived = days.live(before, minutes, awake_for, scene)
     return record(house, turn, character, lived)
 
 

@@ -35,7 +35,7 @@ class Nights(Rests[Sheet, Night]):
     def request(self, campaign: XceptionalCampaign, rest: Rest[Sheet, Night]) -> Request:
         why = "has orders to help" if medics.able(campaign) else "is conscious and resting"
         unaided = {}
-        for c in campaign.present:
+        for c in campaign.in_camp:
             if c.sheet.unconscious and not medics.willing(campaign, c):
                 risk = warnings.risk_of_fight(campaign, c)
                 unaided[c.id] = f"no medic {why}, so they must Fight for Life: {risk} to die."
@@ -87,7 +87,7 @@ class Nights(Rests[Sheet, Night]):
         """Add to the night whoever arrives during it, and anyone left out who falls."""
         if not turn.campaign.in_rest:
             return
-        for character in turn.campaign.living:
+        for character in turn.campaign.in_camp:
             wanted = character.sheet.unconscious or character.id not in turn.rest.left_out
             if wanted and character.id not in turn.rest.members:
                 turn.join(character, Night())
