@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 import sys
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ logger = logging.getLogger("respite")
 HOUSEKEEPING_SECONDS = 3600
 DRAIN_SECONDS = 20
 STRAY_SECONDS = 1
+DEADLINE_SECONDS = 1
 
 
 def stop_requested() -> asyncio.Event:
@@ -78,6 +80,14 @@ async def _finish_erasures(bot: Respite) -> None:
 async def _retire_strays(bot: Respite) -> None:
     await bot.wait_until_ready()
     await every(STRAY_SECONDS, "Retiring a card", bot.presenter.upkeep.retire_strays)
+
+
+async def _finish_rests(bot: Respite) -> None:
+    async def finish_overdue() -> None:
+        await bot.service.finish_overdue(bot.presenter.post, int(time.time()))
+
+    await bot.wait_until_ready()
+    await every(DEADLINE_SECONDS, "Finishing a rest", finish_overdue)
 
 
 async def _hourly(bot: Respite, *chores: Callable[[Respite], Awaitable[None]]) -> None:
@@ -132,7 +142,7 @@ async def serve(token: str, path: Path, home: int | None, owner: int | None) -> 
         running = asyncio.create_task(_connect(bot, token, home))
         chores = [
             asyncio.create_task(chore(bot))
-            for chore in (_keep_house, _finish_erasures, _retire_strays)
+            for chore in (_keep_house, _finish_erasures, _retire_strays, _finish_rests)
         ]
         stopping = asyncio.create_task(stop.wait())
         await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)

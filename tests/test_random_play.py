@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from bot.service.history.undo import Undo
-from bot.store.log import journal
+from bot.store.log import history, journal
 from bot.store.upkeep import restoring
 from tests.support.monkey import GM, PLAYERS, playing
 
@@ -35,13 +35,26 @@ def without_choices(state):
     return replace(state, active={}, characters=plain), list(state.resting)
 
 
+async def note_steps(monkey, records):
+    """Add the campaign after each new step of undo. A rest that begins unasked makes two."""
+    now = await monkey.record()
+    if now.undo_to == records[-1].undo_to:
+        return
+    async with monkey.store.session() as db:
+        newest = await journal.entry(db, now.id, now.undo_to)
+    if newest.previous != records[-1].undo_to:
+        asked = history.restore(now.ruleset, now.state, newest.before)
+        assert not asked.rest.approved
+        records.append(replace(now, state=asked, undo_to=newest.previous))
+    records.append(now)
+
+
 async def play(monkey):
     """Play, and return the campaign as it began, and after each step of undo."""
     records = [await monkey.record()]
     for _ in range(STEPS):
         await monkey.step()
-        if (record := await monkey.record()).undo_to != records[-1].undo_to:
-            records.append(record)
+        await note_steps(monkey, records)
     return [record.state for record in records]
 
 
@@ -68,8 +81,8 @@ async def test_undo_and_redo_in_the_midst_of_play_keep_to_the_states_that_were(m
     stack, undos = [await monkey.record()], 0
     for _ in range(STEPS):
         await monkey.step()
-        if (now := await monkey.record()).undo_to != stack[-1].undo_to:
-            stack.append(now)
+        await note_steps(monkey, stack)
+        now = await monkey.record()
         if monkey.pick.random() > 0.2 or len(stack) == 1:
             continue
         user = monkey.pick.choice([GM, *PLAYERS])

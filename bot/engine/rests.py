@@ -62,6 +62,10 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
         assert campaign.rest
         return self.kinds[campaign.rest.kind]
 
+    def is_short(self, campaign: Campaign[SheetT, ProgressT]) -> bool:
+        """Return whether the open rest is one that needs no GM when `approval` is `long`."""
+        return False
+
     def kind_for(
         self, campaign: Campaign[SheetT, ProgressT], kind: str | None, hours: int | None
     ) -> str | None:

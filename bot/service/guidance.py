@@ -8,10 +8,10 @@ from bot.engine.actions import Cancel, Help
 from bot.engine.text.cards import Card, Line, Mention, Strong
 from bot.play import autocomplete, help
 from bot.play.autocomplete import Subject, Suggestions
+from bot.service import whereabouts
 from bot.service.caller import Caller, actor_in
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
-from bot.service.roster import whereabouts
 from bot.store.database import Store
 
 SEE_EMBEDS = (

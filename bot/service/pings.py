@@ -11,7 +11,7 @@ from bot.engine.settings import PINGS
 from bot.engine.text.cards import Mention
 from bot.engine.text.formatting import count
 from bot.play.rests import story
-from bot.service.caller import Caller, stamp_of
+from bot.service.caller import Caller, actor_in, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Ping, Reply
 from bot.store import blocks, pings
@@ -49,6 +49,8 @@ def _ping(
     if _GMS_TURN in turns:
         people = [] if _GMS_TURN in told else list(record.gms)
         text = "Only Finish is left." if record.state.in_rest else "A rest awaits your answer."
+        if record.deadline and record.deadline.held:
+            text = "The rest's time is up, and it needs you to press Finish."
     else:
         players = _players(record, turns) - _players(record, told)
         welcome = [id for id in players if id and not blocks.is_blocked(record, id)]
@@ -69,6 +71,9 @@ async def due(
     turns, rest = _turns(record, awaited), stamp_of(record).rest
     async with store.session() as db:
         told = await pings.turns(db, record.id, rest)
+        if record.deadline:  # GMs are left asleep, unless the rest cannot finish without them
+            needed = record.deadline.held and _GMS_TURN not in told
+            turns = frozenset([_GMS_TURN]) if needed else turns - {_GMS_TURN}
         if turns <= told:
             return None
         await pings.set_turns(db, record.id, rest, told | turns)
@@ -92,8 +97,10 @@ async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Menti
 
 
 async def nudge(job: Job, action: Nudge) -> Reply:
-    job.require_gm("nudge the table")
     record, now = job.record, int(time.time())
+    actor = actor_in(record, job.caller)
+    if not (actor.gm or any(map(actor.may_act_for, record.state.present))):
+        raise Refusal("Only a GM, or a player with a character in play here, can nudge the table.")
     if record.state.rest is None:
         raise Refusal("No rest is open. Ask for one with /rest.")
     if not _wanted(record):
@@ -101,7 +108,9 @@ async def nudge(job: Job, action: Nudge) -> Reply:
     ping = _ping(record, job.caller, _turns(record))
     if ping is None:
         raise Refusal("The rest is waiting for nobody but you.")
-    wait = await pings.nudged_at(job.db, record.id, record.state.rest.id) + QUIET_SECONDS - now
+    # A player's wait runs on from earlier rests, or asking afresh would be a way round it.
+    since = record.state.rest.id if actor.gm else 0
+    wait = await pings.nudged_at(job.db, record.id, since) + QUIET_SECONDS - now
     if 0 < wait <= QUIET_SECONDS:
         again = count(math.ceil(wait / 60), "minute")
         raise Refusal(f"They have just been nudged. You can nudge again in {again}.")

@@ -4,9 +4,9 @@ from collections.abc import Container
 
 from msgspec import Struct
 
-from bot.engine.outcome import Placement
+from bot.engine.outcome import Outcome, Placement
 from bot.engine.text.cards import Card, Form, Mention
-from bot.play.rests import rest_card
+from bot.play.rests import rest_card, story
 from bot.service.caller import Stamp, stamp_of
 from bot.store.campaigns import Record
 
@@ -67,9 +67,23 @@ class Reply(Struct, frozen=True):
     typed: Container[str] | None = None
 
 
+def of_outcome(
+    record: Record, outcome: Outcome, ping: tuple[Mention, ...] = (), pressed: bool = False
+) -> Reply:
+    """Return what shows an outcome. `record` is the campaign as it then is."""
+    stamp, rest = stamp_of(record), None
+    if outcome.place is Placement.NEW_BOARD:
+        return Reply(None, stamp, board=record)
+    if card := rest_card.after(record.ruleset, outcome, record.deadline):
+        begun = outcome.events and stamp.rest == stamp.revision
+        at, awaited = None if begun else record.card, story.awaited(outcome.standings or {})
+        rest = RestUpdate(card, at, outcome.place, ping, pressed, record.gms, awaited)
+    return Reply(outcome.card, stamp, rest, changed=(record,) if outcome.events else ())
+
+
 def following(record: Record) -> Reply | None:
     """Return the open rest's card, if any, after a change that was made from elsewhere."""
-    if card := rest_card.current(record.ruleset, record.state):
+    if card := rest_card.current(record.ruleset, record.state, record.deadline):
         return Reply(None, stamp_of(record), RestUpdate(card, record.card, gms=record.gms))
     return None
 

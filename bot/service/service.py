@@ -11,14 +11,13 @@ from msgspec.structs import replace
 from bot.engine.actions import Action, LoadRules, Move
 from bot.engine.dice.real_dice import DiceWanted
 from bot.engine.dice.rolls import Dice
-from bot.engine.outcome import Outcome, Placement
+from bot.engine.outcome import Outcome
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_RULES_FILE
 from bot.engine.text.cards import Mention
 from bot.play import moves
-from bot.play.rests import rest_card, story
-from bot.service import guidance, pings, typed
+from bot.service import guidance, pings, typed, unattended, whereabouts
 from bot.service.admission import Answered, admit
 from bot.service.archive import transfer
 from bot.service.buttons import table_dice
@@ -29,8 +28,8 @@ from bot.service.erasing import privacy
 from bot.service.erasing.servers import Presence
 from bot.service.history import log, undo
 from bot.service.job import Commands, Job
-from bot.service.replies import Reply, RestUpdate, refusal
-from bot.service.roster import blocking, moving, whereabouts
+from bot.service.replies import Reply, of_outcome, refusal
+from bot.service.roster import blocking, moving
 from bot.service.uploads import Upload
 from bot.store import campaigns
 from bot.store.campaigns import Record
@@ -102,6 +101,10 @@ class Service:
 
         return await self.queue(caller, preview)
 
+    async def finish_overdue(self, post: unattended.Post, now: int) -> None:
+        """Finish every rest whose time is up by `now`, and `post` what comes of each."""
+        await unattended.finish_overdue(self.store, self._dice, post, now)
+
     async def queue(self, caller: Caller, work: Callable[[], Awaitable[Reply]]) -> Reply:
         """Do the work in its user's own line, so that a flood takes one place at the database."""
         user = caller.user
@@ -155,7 +158,9 @@ class Service:
                     outcome = early if early and not overtaken else self._apply(caller, old, ticket)
                     ping = await pings.for_request(job, action, outcome)
                     answer = partial(_answer, ticket, old, outcome, ping)
-                    return await job.commit(outcome, answer)
+                    reply = await job.commit(outcome, answer)
+            if type(action) not in SERVICE_COMMANDS:
+                return await unattended.begin_if_waived(self.store, self._dice, action, reply)
         except Answered as answered:
             return answered.reply
         except Refusal as refused:
@@ -199,18 +204,7 @@ async def _serve(job: Job, ticket: Ticket) -> Reply:
 def _answer(
     ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
 ) -> Reply:
-    return _with_links(_reply(ticket, new, outcome, ping), ticket, old)
-
-
-def _reply(ticket: Ticket, record: Record, outcome: Outcome, ping: tuple[Mention, ...]) -> Reply:
-    stamp, rest = stamp_of(record), None
-    if outcome.place is Placement.NEW_BOARD:
-        return Reply(None, stamp, board=record)
-    if card := rest_card.after(record.ruleset, outcome):
-        begun = outcome.events and stamp.rest == stamp.revision
-        at, awaited = None if begun else record.card, story.awaited(outcome.standings or {})
-        rest = RestUpdate(card, at, outcome.place, ping, ticket.shared, record.gms, awaited)
-    return Reply(outcome.card, stamp, rest, changed=(record,) if outcome.events else ())
+    return _with_links(of_outcome(new, outcome, ping, ticket.shared), ticket, old)
 
 
 def _with_links(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:

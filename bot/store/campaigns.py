@@ -10,14 +10,16 @@ from msgspec import Struct
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign
 from bot.engine.text.cards import Mention
+from bot.engine.unattended import Deadline
 from bot.store.database import Session
 from bot.store.errors import RESTORE, StoreError
 
 MAX_GMS = 25
-COLUMNS = (
+FORMAT_2_COLUMNS = (
     "campaign.id, guild, campaign.ruleset, state, gms, revision, undo_to, undone_at, "
     "card_channel, card_message, blocked, split_in, (SELECT era FROM host)"
 )
+COLUMNS = f"{FORMAT_2_COLUMNS}, finish_at, finish_held"
 # The ids of campaign ?1, the campaign that it split from, and every other split of that.
 FAMILY = (
     "SELECT id FROM campaign WHERE ifnull(origin, id) = "
@@ -42,6 +44,7 @@ class Record(Struct, frozen=True):
     blocked: tuple[str, ...] = ()  # hashes of user ids
     split_in: int | None = None  # the thread that /character move started it in
     era: int = 0
+    deadline: Deadline | None = None
 
 
 class Seat(Struct, frozen=True):
@@ -71,7 +74,7 @@ def state_json(ruleset: Ruleset, state: AnyCampaign) -> str:
 
 def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
     id, guild, key, state, gms, revision, undo_to, undone_at, channel, message = row[:10]
-    blocked, split_in, era = row[10:13]
+    blocked, split_in, era, finish_at, held = row[10:15]
     if key not in rulesets:
         raise StoreError(f"campaign {id} plays an unknown ruleset", "upgrade Respite")
     try:
@@ -81,7 +84,10 @@ def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
         raise StoreError(f"campaign {id} is unreadable ({error})", RESTORE) from None
     card = (channel, message) if message else None
     counts = revision, undo_to, undone_at
-    return Record(id, guild, rulesets[key], *loaded, *counts, card, blocked, split_in, era)
+    deadline = Deadline(finish_at, held is not None) if finish_at else None
+    return Record(
+        id, guild, rulesets[key], *loaded, *counts, card, blocked, split_in, era, deadline
+    )
 
 
 _IN_CHANNEL = f"""

@@ -28,9 +28,9 @@ async def set_turns(db: Session, campaign: int, rest: int, pinged: Collection[in
 
 
 async def nudged_at(db: Session, campaign: int, rest: int) -> int:
-    sql = "SELECT nudged_at FROM ping WHERE campaign = ? AND rest = ?"
-    rows = await db.run(sql, campaign, rest)
-    return rows[0][0] if rows else 0
+    """Return the time of the last nudge in that rest or any later one, or 0."""
+    sql = "SELECT max(nudged_at) FROM ping WHERE campaign = ? AND rest >= ?"
+    return (await db.run(sql, campaign, rest))[0][0] or 0
 
 
 async def set_nudged(db: Session, campaign: int, rest: int, at: int) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
-from bot.engine.text.cards import Line, Link, Mention, Strong
+from bot.engine.text.cards import Line, Link, Mention, Moment, Strong
 
 _BREAK = "\u200b"
 _NO_BREAK = "\u00a0"
@@ -73,13 +73,15 @@ class Markdown:
     def _text(self, text: str) -> str:
         return _COMMAND.sub(self._clickable, escape(text))
 
-    def _part(self, part: str | Strong | Mention | Link) -> str:
+    def _part(self, part: str | Strong | Mention | Link | Moment) -> str:
         if isinstance(part, str):
             return self._text(part)
         if isinstance(part, Strong):
             return f"**{self._text(part.text)}**"
         if isinstance(part, Link):
             return link(part)
+        if isinstance(part, Moment):
+            return f"<t:{part.unix}:R> (<t:{part.unix}:f>)"
         names = self._links.names
         if names is None:
             return mention(part)

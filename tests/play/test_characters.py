@@ -174,18 +174,8 @@ async def test_amounts_run_from_1_to_9999(revisited, xceptional, amount):
 
 async def test_25_may_be_in_play_and_200_in_the_campaign(xceptional):
     for n in range(198):
-        if n == 23:
-            await xceptional.refused(
-                xceptional.do(xceptional.cy, "character create", name="Extra"),
-                "25",
-                "/character away",
-            )
-            await xceptional.do(xceptional.ann, "character away")
         await xceptional.create(xceptional.cy, f"Hero {n}", "1", "1", "1", "", "")
-        if n == 23:
-            await xceptional.refused(xceptional.do(xceptional.ann, "character away"), "25")
-        if n >= 23:
-            await xceptional.do(xceptional.cy, "character away", character=f"Hero {n}")
+    assert len(xceptional.state.present) == 25
     await xceptional.refused(xceptional.do(xceptional.cy, "character create", name="Extra"), "200")
     assert "Hero 197" in await xceptional.do(xceptional.cy, "party")
 

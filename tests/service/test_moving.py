@@ -3,12 +3,12 @@
 import sqlite3
 from contextlib import closing
 
-import discord
 import pytest
 from msgspec.structs import replace
 
 from bot.store.upkeep import restoring
-from tests.support.table import BRAN, Table, text_of
+from tests.support.table import BRAN, text_of
+from tests.support.town import move, thread_of
 
 
 def names(t):
@@ -18,17 +18,6 @@ def names(t):
 def portable(character):
     """Without what belongs to one campaign: their id, and the day that their rests count for."""
     return replace(character, id=0, sheet=replace(character.sheet, rest_day=0))
-
-
-async def thread_of(t, name="crypt"):
-    parent = t.world.env.bot.get_channel(t.channel.id)
-    await parent.create_thread(name=name, type=discord.ChannelType.public_thread)
-    await t.world.env.settle()
-    return Table(t.server, t.channel.threads[-1])
-
-
-def move(t, who, to, by=None):
-    return t.do(by or t.gm, "character move", character=who, to=to.channel)
 
 
 @pytest.fixture

@@ -100,11 +100,11 @@ async def test_the_house_rule_silences_them_all(t):
     await t.refused(t.press(t.gm, t.card, "Nudge"), "Pings are off")
 
 
-async def test_nudge_repeats_it_for_a_gm_once_in_five_minutes(night):
+async def test_nudge_repeats_it_once_in_five_minutes(night):
     t = night
     await t.rest()
     await t.press(t.ann, t.card, "Done")
-    await t.refused(t.press(t.ann, t.card, "Nudge"), "Only a GM")
+    await t.refused(t.press(t.outsider, t.card, "Nudge"), "Only a GM, or a player")
     assert pinged(await t.press(t.gm, t.card, "Nudge")) == mentions(t.bob)
     await t.world.restart()
     let_pass(t, 270)

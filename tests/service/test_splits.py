@@ -8,9 +8,10 @@ from msgspec.structs import asdict
 from bot.service import campaign_limit
 from bot.service.caller import Caller
 from bot.store.upkeep import restoring
-from tests.service.test_moving import move, names, thread_of
+from tests.service.test_moving import names
 from tests.service.test_privacy import erase
 from tests.support.table import BRAN, text_of
+from tests.support.town import move, thread_of
 
 
 @pytest.fixture

@@ -148,8 +148,8 @@ async def _in_a_request(t, kind):
 
 async def _in_any_rest(t):
     card = await t.do(t.gm, "rest")
-    for label in ("Finish", "Nudge"):
-        yield card, label, GM
+    yield card, "Finish", GM
+    yield card, "Nudge", PLAYERS
     yield card, "Update HP", GM if t.state.rest.kind == "night" else PLAYERS
     yield card, "Done", PLAYERS
     yield card, "Details", ANYONE

@@ -3,8 +3,8 @@
 import pytest
 
 from bot.engine.state import MAX_PRESENT
-from tests.service.test_moving import move, thread_of
 from tests.support.table import BRAN
+from tests.support.town import move, thread_of
 
 
 def benched(t):

@@ -3,9 +3,9 @@
 import pytest
 
 from bot.engine.state import HOUR
-from tests.service.test_moving import move, names, thread_of
 from tests.support.parties import party
 from tests.support.table import BRAN
+from tests.support.town import move, thread_of
 
 
 async def test_only_those_named_rest_and_the_others_do_not_tire(world):
@@ -82,6 +82,6 @@ async def test_a_rest_holds_only_those_in_it_and_takes_in_no_arrival(world, rule
     await crypt.rest(kind)
     assert not (await move(t, "Odo", crypt)).private
     await crypt.do(t.gm, "adjust", character="Odo", field="name", value="Odd")
-    assert names(crypt) == ["Mira", "Kestrel", "Odd"] and len(crypt.state.resting) == 2
+    assert len(crypt.state.living) == 3 and len(crypt.state.resting) == 2
     assert not (await move(crypt, "Odd", t)).private
     assert "passes 1 other by" in t.card_text

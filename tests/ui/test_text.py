@@ -12,6 +12,7 @@ from tests.dnd5e.importers.avrae.messages import SHEET
 from tests.support.avrae import read, tracker
 from tests.support.parties import party
 from tests.support.table import BRAN, controls_of
+from tests.support.town import move, thread_of, time_passes
 
 HOSTILE = [
     "@everyone",
@@ -126,6 +127,28 @@ async def test_a_hostile_name_from_avrae_stays_text(revisited, name):
     lines = await t.press(t.cy, summary, "Lines for Avrae")
     assert shows(lines, f"For {name}")
     assert lines.message.content == "!multiline\n!g sr\n!g hp set 9\n!g thp 0"
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+async def test_a_hostile_name_stays_text_with_no_gm_awake(revisited, name):
+    t = revisited
+    await t.create(t.cy, name, *BRAN)
+    name = name.replace("\u202e", "")
+    await t.house(approval="none", finish_after="1m")
+    await t.do(t.cy, "damage", character=name, amount=9)
+    await t.do(t.cy, "rest", kind="short", who=name)
+    assert escape(name) in t.card.embeds[0].description
+    await time_passes(t.world, minutes=1)
+    assert any(f"{name} ▰" in line for line in lines_of(t.card)) and not t.state.rest
+    for _ in range(2):
+        assert shows(await t.do(t.gm, "character away", character=f"Mira, {name}"), f"{name} ▰")
+    await move(t, name, crypt := await thread_of(t))
+    for seen in (await t.do(t.cy, "help"), await t.do(t.gm, "character sheet", character=name)):
+        (line,) = re.findall(
+            f"📍 (.*) is in <#{crypt.channel.id}>", seen.message.embeds[0].description
+        )
+        assert as_shown(line) == name
+    assert not any(message.mention_everyone for message in t.channel.history())
 
 
 @pytest.mark.parametrize("ruleset", ["5e", "xceptional"])

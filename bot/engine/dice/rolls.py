@@ -22,7 +22,10 @@ class EnteredFaces(Faces):
 
 
 class Throw(Struct, frozen=True):
-    """`note` tells whoever rolls real dice what they need. `by_bot` is never asked of them."""
+    """`note` tells whoever rolls real dice what they need. `by_bot` is never asked of them.
+
+    For a roll on a table, `perils` has a face for each row that might do harm.
+    """
 
     count: int
     sides: int
@@ -32,6 +35,7 @@ class Throw(Struct, frozen=True):
     whose: str = ""  # the character that it is for
     by: str = ""  # the character who makes it, if that is another
     because: str = ""  # why it follows an earlier roll
+    perils: Faces = ()
 
     @property
     def title(self) -> str:

@@ -31,7 +31,13 @@ class Link(Struct, frozen=True):
     url: str
 
 
-Line = str | tuple[str | Strong | Mention | Link, ...]
+class Moment(Struct, frozen=True):
+    """A real time, which each reader sees in their own time zone."""
+
+    unix: int
+
+
+Line = str | tuple[str | Strong | Mention | Link | Moment, ...]
 
 
 class Section(Struct, frozen=True):

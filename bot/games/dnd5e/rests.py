@@ -46,6 +46,10 @@ class Rests5e(Rests[Sheet, Progress]):
     def name(self, campaign: Campaign5e) -> str:
         return self._open(campaign).kind.name
 
+    def is_short(self, campaign: Campaign5e) -> bool:
+        kind, short = self._open(campaign).kind, self._house(campaign).rests["short"]
+        return kind.is_a("short") or (not kind.is_long and kind.length <= short.length)
+
     def kind_for(self, campaign: Campaign5e, kind: str | None, hours: int | None) -> str | None:
         return beginning.kind_for(self._house(campaign), campaign, kind, hours)
 

@@ -8,13 +8,14 @@ from bot.engine import actions
 from bot.engine.actions import Action
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import DICE, PINGS
+from bot.engine.unattended import FINISH_AFTER
 from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.commands import attempt, damage, heal, odds
 from bot.games.xceptional.commands.actions import Attempt, Guide, Recover
 from bot.games.xceptional.commands.night import guide, skip, suggest, survival, treat_all
 from bot.games.xceptional.commands.night.rest import Nights
 from bot.games.xceptional.commands.sheets import XceptionalSheets
-from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TIE, TREAT
+from bot.games.xceptional.rules.settings import APPROVAL, SURVIVAL_SCORE, TIE, TREAT
 from bot.games.xceptional.text.rulebook import RULEBOOK
 
 _NIGHTS = Nights()
@@ -42,7 +43,7 @@ class Xceptional(Ruleset):
     sheets = XceptionalSheets()
     rests = _NIGHTS
     rulebook = RULEBOOK
-    settings = (SURVIVAL_SCORE, DICE, PINGS)
+    settings = (SURVIVAL_SCORE, DICE, PINGS, APPROVAL, FINISH_AFTER)
     orders = (TREAT, TIE)
     choices: ClassVar = {"method": heal.METHODS, "damage": damage.KINDS}
     commands = _COMMANDS

@@ -7,9 +7,11 @@ from bot.engine import actions
 from bot.engine.outcome import Outcome
 from bot.engine.rests import Standing
 from bot.engine.ruleset import Ruleset
+from bot.engine.settings import DICE
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
-from bot.engine.text.cards import Button, Card, Line, Menu, Option, Row, Strong, named
+from bot.engine.text.cards import Button, Card, Line, Menu, Moment, Option, Row, Strong, named
 from bot.engine.text.formatting import count, every, listed
+from bot.engine.unattended import Deadline, seconds_to_finish
 from bot.play.characters import orders
 from bot.play.rests import story
 
@@ -18,30 +20,36 @@ def _waiting_for(campaign: AnyCampaign, standings: Mapping[int, Standing]) -> st
     if not campaign.in_rest:
         return "Waiting for a GM to approve."
     names = [campaign.characters[id].name for id in story.awaited(standings)]
-    return f"Waiting for {listed(names) or 'a GM to press Finish'}."
+    ending = "Finish" if seconds_to_finish(campaign.settings) else "a GM to press Finish"
+    return f"Waiting for {listed(names) or ending}."
 
 
 def waiting_for(ruleset: Ruleset, campaign: AnyCampaign) -> str:
     return _waiting_for(campaign, story.standings(ruleset.rests, campaign))
 
 
-def current(ruleset: Ruleset, campaign: AnyCampaign) -> Card | None:
-    return _card(ruleset, campaign, story.standings(ruleset.rests, campaign))
+def current(ruleset: Ruleset, campaign: AnyCampaign, deadline: Deadline | None) -> Card | None:
+    """Return the open rest's card, if there is one."""
+    return _card(ruleset, campaign, story.standings(ruleset.rests, campaign), deadline)
 
 
-def after(ruleset: Ruleset, outcome: Outcome) -> Card | None:
+def after(ruleset: Ruleset, outcome: Outcome, deadline: Deadline | None) -> Card | None:
+    """Return the rest's card as an outcome leaves it, if it is to be shown."""
     if outcome.ending or outcome.standings is None:
         return outcome.ending
-    return _card(ruleset, outcome.campaign, outcome.standings)
+    return _card(ruleset, outcome.campaign, outcome.standings, deadline)
 
 
 def _card(
-    ruleset: Ruleset, campaign: AnyCampaign, standings: Mapping[int, Standing]
+    ruleset: Ruleset,
+    campaign: AnyCampaign,
+    standings: Mapping[int, Standing],
+    deadline: Deadline | None,
 ) -> Card | None:
     if campaign.rest is None:
         return None
     if campaign.rest.approved:
-        return _approved(ruleset, campaign, campaign.rest, standings)
+        return _approved(ruleset, campaign, campaign.rest, standings, deadline)
     return _requested(ruleset, campaign, campaign.rest)
 
 
@@ -127,14 +135,28 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
     return Card(title, lines, (), controls, ruleset.clock.time(campaign.clock), "rest")
 
 
+def _deadline_line(campaign: AnyCampaign, deadline: Deadline | None) -> list[Line]:
+    if deadline is None:
+        return []
+    if deadline.held:
+        return ["⏰ Its time is up, but as things stand only a GM can finish it."]
+    dice = " The bot rolls what is left." if DICE.value_in(campaign.settings) == "table" else ""
+    return [("⏰ It finishes ", Moment(deadline.at), f", unless that could kill.{dice}")]
+
+
 def _approved(
-    ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest, standings: Mapping[int, Standing]
+    ruleset: Ruleset,
+    campaign: AnyCampaign,
+    rest: AnyRest,
+    standings: Mapping[int, Standing],
+    deadline: Deadline | None,
 ) -> Card:
     rests = ruleset.rests
     members = [campaign.characters[id] for id in rest.members]
     own = rests.controls(campaign)
     lines = [
         (Strong(_waiting_for(campaign, standings)),),
+        *_deadline_line(campaign, deadline),
         *story.lines(ruleset.sheets, campaign, standings),
         *_passed_by_line(campaign),
         *own.lines,

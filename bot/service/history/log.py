@@ -4,6 +4,7 @@ from bot.engine.actions import Action, Details, Peek, Who
 from bot.engine.state import Actor, Event
 from bot.engine.text.cards import Button, Card, Line, Mention, Section, Strong
 from bot.play.names import find
+from bot.play.unattended import BY_ITSELF
 from bot.service.caller import actor_in
 from bot.service.history import details, secrets
 from bot.service.job import Commands, Job
@@ -29,7 +30,8 @@ def _section(
     record: Record, entry: Entry, events: list[Event], viewer: Actor | None = None
 ) -> Section:
     when = f"{record.ruleset.clock.time(entry.clock)} · "
-    lines: list[Line] = [(when, Mention("user", entry.actor) if entry.actor else "someone")]
+    nobody = "Respite" if entry.events and BY_ITSELF in entry.events[0].lines else "someone"
+    lines: list[Line] = [(when, Mention("user", entry.actor) if entry.actor else nobody)]
     for event in events:
         if event is not events[0]:
             lines.append((Strong(event.headline),))

@@ -10,6 +10,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from bot.engine.state import AnyCampaign, Event
+from bot.store import deadlines
 from bot.store.campaigns import Record, as_json, state_json
 from bot.store.database import Session
 from bot.store.log import history
@@ -22,7 +23,7 @@ BATCH_BYTES = 256 * 1024
 BATCH_ROWS = 500
 
 COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before, rest_step"
-_CHANGE = f"INSERT INTO change VALUES (?{', ?' * 18})"
+_CHANGE = f"INSERT INTO change VALUES (?{', ?' * 19})"
 _EVENTS = msgspec.json.Decoder(tuple[Event, ...])
 
 Page = tuple[list[Entry], int | None]  # and the seq of the entry that follows it
@@ -106,13 +107,14 @@ def prepare(
     if undoable:
         image, during = history.image(new.state, old.state), rest.id if rest else 0
         entry = replace(entry, before=image, previous=old.undo_to, rest=during, rest_step=rest_step)
-    new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to)
+    deadline = deadlines.after_change(old, new.state, entry.at)
+    new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to, deadline=deadline)
     row = to_row(old.id, entry, author)
     # Never commit what would not load again.
     _EVENTS.decode(as_json(entry.events))
     state = state_json(new.ruleset, new.state)
     owners = as_json(_new_owners(old.state, new.state))
-    return Pending(new, (*row, state, new.undo_to, new.undone_at, owners))
+    return Pending(new, (*row, state, new.undo_to, new.undone_at, owners, deadline and deadline.at))
 
 
 async def commit(db: Session, change: Pending) -> Record:

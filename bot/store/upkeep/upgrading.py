@@ -61,6 +61,6 @@ def _upgrade_journal(db: sqlite3.Connection, record: Record) -> None:
 def from_format_1(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> None:
     """Do the part of the upgrade that SQL cannot. The check that follows reports any damage."""
     db.execute("PRAGMA secure_delete = ON")  # or a later erasure would miss the old images
-    for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign"):
+    for row in db.execute(f"SELECT {campaigns.FORMAT_2_COLUMNS}, NULL, NULL FROM campaign"):
         with suppress(StoreError):
             _upgrade_journal(db, campaigns.from_row(row, rulesets))

@@ -44,7 +44,8 @@ class RestCards:
     def _card_for(self, reply: Reply) -> RestCard:
         assert reply.rest
         stamp, card = reply.stamp, self.get(reply.stamp.campaign)
-        if card is None or stamp.rest not in (0, card.rest):
+        over_at_once = not stamp.rest and reply.rest.place is Placement.NEW_REST_CARD
+        if card is None or over_at_once or stamp.rest not in (0, card.rest):
             at = MessageRef(stamp.guild, *reply.rest.at) if reply.rest.at else None
             if card and card.at == at:  # an undo has given the message to an earlier rest
                 card.at = None

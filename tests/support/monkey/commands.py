@@ -136,7 +136,9 @@ class Commands:
     def rest(self):
         kind = self.maybe(0.8, self.one(["short", "long"] if self.fifth else ["night"]))
         hours = self.maybe(0.15, self.one([2, 4, 8, 12]))
-        return self.keeper(self.someone()), actions.AskRest(kind, hours)
+        asker = self.someone()
+        who = self.maybe(0.25, self.one([self.name(asker), self.name(asker), self.several()]))
+        return self.keeper(asker), actions.AskRest(kind, hours, who)
 
     def time(self):
         advance = actions.Advance(self.one(["30m", "5h", "40h", "80h", "20:00"]))
@@ -199,6 +201,7 @@ class Commands:
                 (user, actions.Away(self.maybe(0.5, character.name))),
                 (self.keeper(benched), actions.Away(benched.name)),
                 (self.keeper(benched), actions.Away()),
+                (GM, actions.Away(f"{character.name}, {benched.name}")),
                 (user, actions.Edit(character.name)),
                 (user, actions.Create(self.one(NAMES), npc=user == GM)),
                 (user, actions.Delete(character.name) if self.everyone[4:] else actions.Edit()),

@@ -77,7 +77,13 @@ class Monkey(Recorder):
             return await self._put_off.pop(self.pick.randrange(len(self._put_off)))()
         if self.messages and self._chance(0.08):
             return await self._something_old()
+        if self._chance(0.05) and await self._has_the_only_deadline():
+            return await self.run_out_of_time()
         return await self._something_new()
+
+    async def _has_the_only_deadline(self):
+        timed = [record.id for record in (await self._stored()).values() if record.deadline]
+        return timed == [(await self.record()).id]
 
     async def _follow_up(self, last):
         """Answer a form or a prompt: mostly at once, and otherwise when things have moved on."""

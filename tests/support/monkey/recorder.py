@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Move
+from bot.engine.actions import Finish, Move
 from bot.service.buttons.tickets import Ticket
+from bot.service.replies import Reply
 from bot.store import campaigns
 from bot.store.log import journal
-from tests.support.monkey.cast import GUILD
+from tests.support.monkey.cast import GM, GUILD
 from tests.support.monkey.hands import Hands
 from tests.support.monkey.steps import Message, Step, controls_on
 
@@ -35,6 +36,19 @@ class Recorder(Hands):
         step = Step(opener.user, opener.channel, move, form_of=opener, answers=answers)
         message = opener.on and opener.on.id
         return await self._take(step, lambda c: self.service.press(c, text, message, answers))
+
+    async def run_out_of_time(self):
+        """Let the open rest's deadline come. The bot's Finish is held to the promises of a GM's."""
+        record, replies = await self.record(), [Reply()]
+
+        async def post(reply, guild, channel):
+            replies.append(reply)
+
+        async def finish(caller):
+            await self.service.finish_overdue(post, record.deadline.at)
+            return replies[-1]
+
+        return await self._take(Step(GM, self.channel, Move(Finish())), finish)
 
     async def _stored(self):
         async with self.store.session() as db:

@@ -6,6 +6,7 @@ from typing import get_args, get_type_hints
 from msgspec.structs import replace
 
 from bot.engine.settings import DICE, FIGHTS, PINGS, Setting
+from bot.engine.unattended import APPROVAL, FINISH_AFTER
 from bot.games.dnd5e.house_rules import files
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
 
@@ -60,5 +61,5 @@ def settings_of(preset: str) -> tuple[Setting, ...]:
     edition, *dials = (setting for _, setting in DIALS.values())
     return tuple(
         setting.with_default(defaults.get(setting.name))
-        for setting in (edition, *_READY_MADE, *dials, DICE, PINGS, FIGHTS)
+        for setting in (edition, *_READY_MADE, *dials, DICE, PINGS, APPROVAL, FINISH_AFTER, FIGHTS)
     )

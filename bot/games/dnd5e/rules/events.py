@@ -104,7 +104,10 @@ def _draw(table: str, scene: Scene) -> Effects:
     reach = list(accumulate(row.weight for row in rows))
     if len(rows) == 1:
         return rows[0].effects
-    (face,) = scene.dice.roll(Throw(1, reach[-1], f"{titled(table)} table"))
+    perils = (
+        n for n, row in zip(reach, rows, strict=True) if row.effects.dies or row.effects.added
+    )
+    (face,) = scene.dice.roll(Throw(1, reach[-1], f"{titled(table)} table", perils=tuple(perils)))
     return rows[bisect_left(reach, face)].effects
 
 

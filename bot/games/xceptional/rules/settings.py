@@ -1,5 +1,8 @@
 """House-rule settings and standing orders."""
 
+from msgspec.structs import replace
+
+from bot.engine import unattended
 from bot.engine.settings import Setting
 from bot.engine.state import Character
 from bot.games.xceptional.rules.sheet import SCORES, Sheet
@@ -12,6 +15,10 @@ SURVIVAL_SCORE = Setting(
         "at-least-1": "Survival tests use Rage as damaged, but at least 1.",
         "full": "Survival tests use full Rage, whatever its Hits.",
     },
+)
+APPROVAL = replace(
+    unattended.APPROVAL,
+    values={value: unattended.APPROVAL.values[value] for value in ("gm", "none")},
 )
 TREAT = Setting(
     "treat", "As a medic", {"suggested": "follow the suggestion", "none": "treat nobody else"}

@@ -15,12 +15,13 @@ DROP VIEW change;
 -- A change is one INSERT into this view: atomic by itself, and one trip to SQLite's thread.
 CREATE VIEW change (
     campaign, seq, interaction, step, actor, at, clock, rest, previous, undone, about, events,
-    before, rest_step, by_gm, state, undo_to, undone_at, owners
-) AS SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE 0;
+    before, rest_step, by_gm, state, undo_to, undone_at, owners, finish_at
+) AS SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE 0;
 
 CREATE TRIGGER apply_change INSTEAD OF INSERT ON change BEGIN
     UPDATE campaign
     SET state = new.state, revision = new.seq, undo_to = new.undo_to, undone_at = new.undone_at,
+        finish_at = new.finish_at, finish_held = iif(new.finish_at = finish_at, finish_held, NULL),
         -- A rest is named after the entry that asks for it, and does not inherit the last one's card.
         card_message = iif(new.rest = new.seq, NULL, card_message)
     WHERE id = new.campaign;

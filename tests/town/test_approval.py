@@ -1,0 +1,108 @@
+"""Rests that begin with no GM's approval, and those that still wait for one."""
+
+import pytest
+
+from bot.engine.state import HOUR
+from tests.support.fifth_edition import play_by, use
+from tests.support.parties import party
+from tests.support.seen import text_of
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "approval", "kind", "begins"),
+    [
+        ("revisited", "gm", "short", False),
+        ("revisited", "long", "short", True),
+        ("revisited", "long", "long", False),
+        ("revisited", "none", "long", True),
+        ("5e", "long", "short", True),
+        ("xceptional", "gm", "night", False),
+        ("xceptional", "none", "night", True),
+    ],
+)
+async def test_the_setting_says_which_rests_begin_unasked(world, ruleset, approval, kind, begins):
+    t = await party(world, ruleset)
+    await t.adjust("Mira", **({"rage": 1} if ruleset == "xceptional" else {"hp": 5}))
+    if approval != "gm":
+        await t.house(approval=approval)
+    asked = await t.do(t.ann, "rest", kind=kind)
+    assert t.state.rest.approved == begins and ("Finish" in t.card_buttons) == begins
+    assert len(asked.messages) == 1
+    assert [ping.split()[0] for ping in asked.pings] == [(t.bob if begins else t.gm).mention]
+
+
+async def test_xceptional_has_no_short_rests_to_let_through(xceptional):
+    t = xceptional
+    await t.refused(t.do(t.gm, "houserules", name="approval", value="long"), "gm or none")
+
+
+async def test_a_breather_is_short_and_a_gms_kind_is_still_the_gms(world):
+    t = await play_by(world, 'approval = "long"\n[rests.long]\nasked_by = "gm"')
+    await use(t, "breathers")
+    clock = t.state.clock
+    await t.do(t.ann, "rest", kind="breather")
+    assert t.state.clock == clock + 5
+    await t.house(approval="none")
+    await t.refused(t.do(t.ann, "rest", kind="long"), "Only a GM")
+
+
+async def test_a_rest_that_is_over_at_once_has_its_own_summary_and_can_be_undone(revisited):
+    t = revisited
+    await t.house(approval="none")
+    first = await t.do(t.ann, "rest", kind="short")
+    before, board = t.state, await t.do(t.gm, "party", live=True)
+    second = await t.press(t.ann, await t.press(t.ann, board, "Rest"), "Short rest")
+    assert t.state.rest is None and t.state.clock == before.clock + HOUR
+    shown = {message.id: text_of(message) for message in t.channel.history()}
+    assert all("Short rest finished" in shown[seen.message.id] for seen in (first, second))
+    assert "Short rest approved" in await t.press(t.ann, second, "Details")
+    assert "· Respite" in await t.do(t.ann, "log")
+    await t.refused(t.do(t.ann, "undo"), "Only a GM")
+    assert "whole rest is taken back" in await t.do(t.gm, "undo", rest=True)
+    assert t.state == before
+    shown = {message.id: text_of(message) for message in t.channel.history()}
+    assert "finished" in shown[first.message.id] and "taken back" in shown[second.message.id]
+
+
+async def test_a_warning_waits_for_a_gm(revisited):
+    t = revisited
+    await t.house(approval="none")
+    await t.adjust("Bran", hp=0)
+    asked = await t.do(t.bob, "rest", kind="long")
+    assert "waits for a GM" in asked and "has a warning" in asked
+    assert not t.state.rest.approved and asked.pings == [t.gm.mention]
+
+
+async def test_a_night_that_could_kill_waits_though_a_medic_is_there(xceptional):
+    t = xceptional
+    await t.house(approval="none")
+    await t.adjust("Bran", rage=0)
+    assert "could kill" in await t.do(t.bob, "rest")
+    assert "⚠️" not in t.card_text and not t.state.rest.approved
+
+
+def table_with(row):
+    rows = ("weight = 40\ntemp = 1", f"weight = 1\n{row}", "weight = 40\ntemp = 2")
+    return 'save = 15\nroll_on = "dreams"\n' + "".join(f"[[tables.dreams]]\n{r}\n" for r in rows)
+
+
+@pytest.mark.parametrize(
+    "effect",
+    [
+        "dies = true",
+        "save = 5\ndies = true",
+        'save = 5\nexhaustion = "1d6"',
+        table_with("dies = true"),
+    ],
+)
+async def test_a_house_rule_that_could_kill_waits_and_rolls_nothing(world, effect):
+    t = await play_by(world, f'approval = "none"\n[[rules]]\nwhen = "rest"\n{effect}')
+    assert "could kill" in await t.do(t.ann, "rest", kind="short")
+    assert not t.state.rest.approved
+
+
+async def test_one_that_cannot_kill_is_rolled_by_the_bot_even_at_a_table_of_real_dice(world):
+    rule = table_with("exhaustion = 1")
+    t = await play_by(world, f'approval = "none"\ndice = "table"\n[[rules]]\nwhen = "rest"\n{rule}')
+    await t.do(t.ann, "rest", kind="short", roll=[1, 41, 20])
+    assert t.state.rest is None and (t["Bran"].exhaustion, t["Mira"].exhaustion) == (1, 0)
