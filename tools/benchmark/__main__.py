@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from tools.benchmark import targets
 from tools.benchmark.adviser import adviser
 from tools.benchmark.board import board
+from tools.benchmark.deadlines import deadlines
 from tools.benchmark.everyday import growth, memory, speed
 from tools.benchmark.long_work import long_work
 from tools.benchmark.reading import reading
@@ -15,7 +16,18 @@ from tools.benchmark.worst_input import worst_input
 
 PARTS = {
     part.__name__: part
-    for part in (speed, memory, growth, board, adviser, traits, reading, worst_input, long_work)
+    for part in (
+        speed,
+        memory,
+        growth,
+        deadlines,
+        board,
+        adviser,
+        traits,
+        reading,
+        worst_input,
+        long_work,
+    )
 }
 
 
