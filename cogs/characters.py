@@ -40,11 +40,18 @@ class Characters(commands.GroupCog, name="character", description="Make and mana
 
     @app_commands.command(name="import", description="Bring a character from D&D Beyond or Foundry")
     @app_commands.describe(
-        file="The character's JSON file", name="A name to use instead of the file's"
+        file="The character's JSON file. Leave it out to see how to get one",
+        name="A name to use instead of the file's",
     )
     async def bring(
-        self, interaction: Interaction, file: discord.Attachment, name: str | None = None
+        self,
+        interaction: Interaction,
+        file: discord.Attachment | None = None,
+        name: str | None = None,
     ) -> None:
+        if file is None:
+            await self.bot.handler.perform(interaction, actions.ImportHelp())
+            return
         await self.bot.handler.answer(
             interaction, lambda caller: self.bot.service.bring(caller, upload(file), name)
         )
@@ -56,10 +63,13 @@ class Characters(commands.GroupCog, name="character", description="Make and mana
         await self.bot.handler.perform(interaction, actions.ShowSheet(character))
 
     @app_commands.command(description="Change a sheet, keeping the damage taken")
-    @app_commands.describe(character=_WHO)
+    @app_commands.describe(character=_WHO, name="A new name, to change only that")
     @app_commands.autocomplete(character=offer("mine"))
-    async def edit(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.Edit(character))
+    async def edit(
+        self, interaction: Interaction, character: str | None = None, name: str | None = None
+    ) -> None:
+        action = actions.Edit(character) if name is None else actions.Rename(character, name)
+        await self.bot.handler.perform(interaction, action)
 
     @app_commands.command(
         description="5e: set feats and items that change healing, such as Durable"

@@ -5,7 +5,6 @@ from discord.ext import commands
 
 from bot.client import Respite
 from bot.engine import actions
-from bot.service.history.undo import Undo
 from bot.ui.incoming import upload
 from cogs.options import offer
 
@@ -57,7 +56,7 @@ class GameMaster(commands.Cog):
     @app_commands.command(description="Take back your own last action, or (GM) anyone's")
     @app_commands.describe(rest="GM: take back the whole of the last rest instead")
     async def undo(self, interaction: Interaction, rest: bool = False) -> None:
-        await self.bot.handler.perform(interaction, Undo(rest))
+        await self.bot.handler.perform(interaction, actions.Undo(rest))
 
     @app_commands.command(description="See the house rules, or (GM) tick, change or upload them")
     @app_commands.describe(

@@ -6,7 +6,6 @@ from discord.ext import commands
 from bot.client import Respite
 from bot.engine import actions
 from bot.service.erasing.privacy import ShowPrivacy
-from bot.service.history.log import ShowLog
 from cogs.options import offer
 
 
@@ -31,7 +30,7 @@ class LookUp(commands.Cog):
     @app_commands.describe(character="Only what concerns this character")
     @app_commands.autocomplete(character=offer("anyone"))
     async def log(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, ShowLog(character))
+        await self.bot.handler.perform(interaction, actions.ShowLog(character))
 
     @app_commands.command(description="This channel's rules, as they are set now")
     @app_commands.describe(topic="A topic, or a rule's number")

@@ -5,7 +5,7 @@ from itertools import groupby
 import pytest
 from msgspec.structs import replace
 
-from bot.service.history.undo import Undo
+from bot.engine.actions import Undo
 from bot.store.log import history, journal
 from bot.store.upkeep import restoring
 from tests.support.monkey import GM, PLAYERS, playing

@@ -56,8 +56,21 @@ class Edit(Action, frozen=True):
     """`shown` is what the form held when it was opened."""
 
     lasts = "campaign"
+    uses_up = "nothing"
     who: Who = None
     shown: tuple[str, ...] = ()
+
+
+class Rename(Action, frozen=True):
+    """With no name, asks for one."""
+
+    lasts = "campaign"
+    who: Who = None
+    name: str | None = None
+
+
+class ImportHelp(Action, frozen=True):
+    lasts = "campaign"
 
 
 class Use(Action, frozen=True):
@@ -70,6 +83,7 @@ class Away(Action, frozen=True):
     """A command switches. A button says which way, and does nothing else."""
 
     lasts = "until undo"
+    uses_up = "button"
     who: Many = None
     away: bool | None = None
 
@@ -121,6 +135,30 @@ class Peek(Action, frozen=True):
 class ShowSheet(Action, frozen=True):
     lasts = "always"
     who: Who = None
+
+
+class OpenSheet(Action, frozen=True):
+    """A sheet in private, from a button. With `more`, it has the buttons that are seldom needed."""
+
+    lasts = "campaign"
+    who: Who = None
+    more: bool = False
+
+
+class ShowLog(Action, frozen=True):
+    """Show the log from entry `seq` backwards, leaving out its first `skip` events."""
+
+    lasts = "campaign"
+    who: Who = None
+    seq: int = 0
+    skip: int = 0
+
+
+class Undo(Action, frozen=True):
+    """`asks` is for a button that does not say what it would take back."""
+
+    whole_rest: bool = False
+    asks: bool = False
 
 
 class ShowParty(Action, frozen=True):
@@ -225,8 +263,10 @@ class Exhaust(Action, frozen=True):
 
 
 class Kits(Action, frozen=True):
+    """With no amount, opens a form."""
+
     lasts = "until undo"
-    amount: int
+    amount: int | None
     who: Who = None
     give_to: Who = None
 

@@ -61,6 +61,12 @@ class Ruleset:
     def rule_values(self, campaign: AnyCampaign, name: str) -> Mapping[str, str]:
         return next((setting.values for setting in self.settings if setting.name == name), {})
 
+    def methods(
+        self, campaign: AnyCampaign, healer: AnyCharacter, patients: Sequence[AnyCharacter]
+    ) -> Sequence[str]:
+        """Return the methods of /heal that would work on all these at once, commonest first."""
+        return list(self.choices.get("method", ()))
+
     def carry(self, sheet: Any, old: AnyCampaign, new: AnyCampaign) -> Any:
         """A sheet from another campaign of the same game, as it arrives in `new`."""
         return sheet

@@ -46,6 +46,14 @@ class Sheets(ABC, Generic[SheetT]):
     def revise(self, campaign: AnyCampaign, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
         """The new form's numbers with the old sheet's wear."""
 
+    def doubts(self, sheet: SheetT, old: SheetT | None) -> list[str]:
+        """Return a sentence for each typed value that looks wrong. `old` is the sheet edited."""
+        return []
+
+    def welcome(self, character: Character[SheetT]) -> tuple[list[str], list[Button]]:
+        """Return lines and buttons for the card of a new character."""
+        return [], []
+
     def adjustable_in(self, campaign: AnyCampaign) -> Mapping[str, str]:
         """Return each field of /adjust, and what it is."""
         return self.adjustable

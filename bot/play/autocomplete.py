@@ -11,7 +11,7 @@ from bot.engine.state import Actor, AnyCampaign, AnyCharacter
 from bot.engine.text.parsing import EVERYONE, name_key
 from bot.play import amounts
 from bot.play.characters.editing import ADJUSTABLE
-from bot.play.names import Names, active, find
+from bot.play.names import Names, active, find, find_all
 
 Subject = Literal[
     "anyone", "mine", "list of anyone", "list of mine", "amount", "method", "damage", "roll",
@@ -74,6 +74,27 @@ def _amounts(
     return list(offered.items())
 
 
+def _methods(
+    ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, others: Mapping[str, str]
+) -> dict[str, str]:
+    """Return the methods that would work. A healer or patient not yet known may be anyone."""
+    every_method = ruleset.choices.get("method", {})
+    able = [c for c in campaign.present if ruleset.sheets.condition(campaign, c.sheet).conscious]
+    healers = [c for c in able if actor.may_act_for(c)]
+    if (own := active(campaign, actor)) and own in healers:
+        healers = [own]
+    lists = [[c] for c in campaign.present]
+    with suppress(Refusal):
+        healers = [find(campaign, others["healer"], actor)] if others.get("healer") else healers
+    with suppress(Refusal):
+        lists = [find_all(campaign, others["patient"], actor)] if others.get("patient") else lists
+    found = [ruleset.methods(campaign, h, patients) for h in healers for patients in lists]
+    if len(found) == 1:
+        return {method: every_method[method] for method in found[0]}
+    # With nobody conscious, a GM's magic still works.
+    return {k: v for k, v in every_method.items() if not found or any(k in each for each in found)}
+
+
 def _choices(
     ruleset: Ruleset, campaign: AnyCampaign, subject: Subject, setting: str
 ) -> Mapping[str, str]:
@@ -111,4 +132,6 @@ def suggest(
         return matching(_offered_names(names, among), typed)
     if subject == "amount":
         return _amounts(ruleset, campaign, actor, typed, others.get("healer", ""))
+    if subject == "method":
+        return matching(described(_methods(ruleset, campaign, actor, others)), typed)
     return matching(described(_choices(ruleset, campaign, subject, others.get("name", ""))), typed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from bot.engine import actions
 from bot.engine.actions import Help
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Actor, AnyCampaign
@@ -11,8 +12,8 @@ from bot.play.rests import rest_card
 _PAGES = {
     "Characters": {
         "/character create": "make one",
-        "/character import": "bring one from D&D Beyond or Foundry (5e)",
-        "/character edit": "level up, or correct the numbers",
+        "/character import": "how to bring one from D&D Beyond or Foundry (5e)",
+        "/character edit": "level up, correct the numbers, or rename",
         "/character traits": "feats and items that change healing (5e)",
         "/kits": "buy or hand over healer's kit uses (5e)",
         "/exhaustion": "add a level, as for a forced march (5e)",
@@ -20,6 +21,7 @@ _PAGES = {
         "/character use": "pick which of yours your commands mean",
         "/character away": "bench one or several, or bring them back",
         "/character delete": "remove one",
+        "/undo": "take back your own last slip",
     },
     "Look things up": {
         "/party": "how everyone stands",
@@ -30,13 +32,20 @@ _PAGES = {
         "/privacy": "what is stored about you",
         "/help": "this page",
     },
+    "House rules": {
+        "/houserules": "see this table's own rules. A GM ticks common ones there, and sets who "
+        "rolls the dice and approves rests",
+        "Kinds of rest": "a GM changes what a rest gives, or adds a new kind (5e)",
+        "When this, then that": "a GM writes a rule, such as exhaustion on a critical hit (5e)",
+        "Download": "the rules as a file, which /houserules loads at another table (5e)",
+        "/rules": "every rule in words, with the house rules in place",
+    },
     "For the GM": {
         "/party": "with live:True, a board that stays up to date",
         "/undo": "take back the last action, or a whole rest",
         "/adjust": "correct anything on a sheet",
         "/time advance": "let hours pass (5e)",
         "/time skip": "let days of downtime pass",
-        "/houserules": "change the rules",
         "/character move": "split the party between channels or threads",
         "/campaign block": "shut a member out",
         "/campaign export": "save a copy",
@@ -49,6 +58,14 @@ _PAGES = {
         "/config delete": "delete a campaign",
         "/campaign import": "load a saved campaign",
     },
+}
+_SHORTCUTS = {
+    "Characters": [Button("How to import", actions.ImportHelp(), "primary")],
+    "Look things up": [
+        Button("Party", actions.ShowParty(), "primary"),
+        Button("Rules", actions.ShowRules(), "primary"),
+    ],
+    "House rules": [Button("Open house rules", actions.HouseRule(), "primary")],
 }
 
 
@@ -64,7 +81,8 @@ def page_buttons(shown: str | None = None) -> list[Button]:
 def page(topic: str | None) -> Card | None:
     if topic not in _PAGES:
         return None
-    return Card(topic, _commands(_PAGES[topic]), controls=[page_buttons(topic)], private=True)
+    controls = [_SHORTCUTS.get(topic, []), page_buttons(topic)]
+    return Card(topic, _commands(_PAGES[topic]), controls=controls, private=True)
 
 
 def _next_step(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, elsewhere: bool) -> str:
@@ -79,13 +97,23 @@ def _next_step(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, elsewhere:
     return "Record wounds with /damage, then /heal and /rest."
 
 
+def _own_buttons(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor) -> list[Button]:
+    """Return buttons to whatever is the actor's, so that they need no other command."""
+    has_own, buttons = any(c.owner == actor.user for c in campaign.characters.values()), []
+    if theirs := [c for c in campaign.characters.values() if actor.may_act_for(c)]:
+        label = "My sheet" if has_own and len(theirs) == 1 else "Sheets"
+        buttons += [Button(label, actions.OpenSheet(), "primary"), Button("Odds", actions.Odds())]
+    if not has_own and actions.ImportHelp in ruleset.commands:
+        buttons.append(Button("How to import", actions.ImportHelp()))
+    buttons.append(Button("Log", actions.ShowLog()))
+    return [*buttons, Button("Undo…", actions.Undo(asks=True))] if theirs else buttons
+
+
 def first_page(
     ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, elsewhere: Sequence[Line]
 ) -> Card:
     """Return what to do next. `elsewhere` says where the actor's other characters are."""
-    tips = {**ruleset.tips, "/undo": "take back your own last slip"}
     step = _next_step(ruleset, campaign, actor, bool(elsewhere))
-    lines = [f"Next: {step}", *elsewhere, "", *_commands(tips), ""]
-    return Card(
-        f"This channel plays {ruleset.title}", lines, controls=[page_buttons()], private=True
-    )
+    lines = [f"Next: {step}", *elsewhere, "", *_commands(ruleset.tips), ""]
+    controls = [_own_buttons(ruleset, campaign, actor), page_buttons()]
+    return Card(f"This channel plays {ruleset.title}", lines, controls=controls, private=True)

@@ -22,6 +22,7 @@ from bot.play.rests import finishing, requests, story
 _COMMANDS: Mapping[type[Action], Command] = {
     actions.Create: editing.create,
     actions.Edit: editing.edit,
+    actions.Rename: editing.rename,
     actions.Adjust: editing.adjust,
     actions.Use: roster.use,
     actions.Delete: roster.delete,
@@ -36,6 +37,7 @@ _RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card 
     actions.ShowRules: house_rules.rules,
     actions.ShowParty: party.party,
     actions.ShowSheet: sheet.sheet,
+    actions.OpenSheet: sheet.open_sheet,
     actions.BoardDamage: board_forms.damage,
     actions.BoardHeal: board_forms.heal,
     actions.BoardRest: board_forms.rest,

@@ -12,6 +12,7 @@ GIFTED = beyond(
 
 async def test_traits_are_listed_and_saved(table):
     preview = await table.refused(bring(table, GIFTED), "Traits: Save bonus +1, Durable")
+    assert "Durable: from the feat Durable" in preview
     await table.press(table.cy, preview, "Save")
     assert table["Wren"].traits == Traits(save_bonus=1, durable=True)
 

@@ -5,7 +5,7 @@ import pytest
 
 from bot.ui.delivery.clock import DiscordClock
 from tests.host.conftest import STURDY
-from tests.support.hosted import LABELS, RUN, Party, restart, until
+from tests.support.hosted import RUN, Party, restart, until
 from tests.wire.model import EMBED, SEND, SEND_IN_THREADS, VIEW, Channel, Fault
 from tests.wire.payloads import role_json, snowflake
 
@@ -43,7 +43,7 @@ async def test_half_an_emoji_is_read_as_if_it_had_not_been_typed(wire, party):
         "Fire 🔥: 3" in (await party.do("damage", character="Bran\ud83d", amount="3 fire 🔥")).text
     )
     opened = await party.do("character create", name="Nyx\ud83d")
-    made = await wire.submit(party.gm, opened, dict(zip(LABELS["revisited"], STURDY, strict=True)))
+    made = await party.fill_in(party.gm, opened, STURDY)
     assert "Nyx joins" in made.text
 
 

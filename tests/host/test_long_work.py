@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from tests.support.histories import STURDY, Saga, stretched
-from tests.support.hosted import LABELS, RUN, full_disk, respite, sql, until
+from tests.support.hosted import RUN, full_disk, respite, sql, until
 from tests.wire.model import Fault
 
 ENTRIES = 30_000
@@ -77,7 +77,7 @@ async def test_an_erasure_that_a_full_disk_cut_short_is_finished_and_announced(w
         assert "will finish" in (await confirming).text and not told()
         wire.api.faults.append(outage := Fault(503, match="POST /channels"))
     opened = await saga.do("character create", player, name="Nyx")
-    await wire.submit(player, opened, dict(zip(LABELS["revisited"], STURDY, strict=True)))
+    await saga.fill_in(player, opened, STURDY)
     await until(lambda: told() and "Mira" not in board.text, 60)
     assert len(told()) == 1 and not outage.times and saga.sheet("Nyx")
     assert not (await saga.do("undo")).ephemeral

@@ -23,10 +23,10 @@ from bot.engine.actions import (
     ShowSheet,
     Skip,
     Suggest,
+    Undo,
 )
 from bot.service.archive import layout, splitting
 from bot.service.config.sharing import DeleteCampaign
-from bot.service.history.undo import Undo
 from bot.store.upkeep import restoring
 from tests.support.fuzzing import JSON, mutate, places
 from tests.support.monkey import GM, playing

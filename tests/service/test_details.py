@@ -3,11 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from bot.engine.actions import Approve, AskRest, Damage, Details, Finish
+from bot.engine.actions import Approve, AskRest, Damage, Details, Finish, ShowLog, Undo
 from bot.engine.state import Event
 from bot.service.history import details
-from bot.service.history.log import ShowLog
-from bot.service.history.undo import Undo
 from bot.store.log import journal
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.table import BRAN

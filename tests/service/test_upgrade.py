@@ -14,9 +14,7 @@ import pytest
 from msgspec.structs import replace
 
 from bot.catalogue import RULESETS
-from bot.engine.actions import Details, Finish
-from bot.service.history.log import ShowLog
-from bot.service.history.undo import Undo
+from bot.engine.actions import Details, Finish, ShowLog, Undo
 from bot.store import files
 from bot.store.upkeep import restoring
 from bot.store.upkeep.opening import open_store

@@ -32,6 +32,14 @@ async def _in_any_ruleset(t, ruleset):
     yield await do(t.admin, "config delete"), "Confirm", ADMIN
     yield await do(t.ann, "rules"), "", ANYONE
     yield await do(t.ann, "help"), "Characters", ANYONE
+    for label in ("Edit", "Orders", "Away"):
+        yield await do(t.bob, "character sheet", character="Bran"), label, ANN
+    yield await do(t.ann, "character sheet"), "More…", ANYONE
+    more = await t.press(t.ann, await do(t.ann, "character sheet"), "More…")
+    yield await t.press(t.ann, more, "Rename"), ("Brandt",), ANN
+    if ruleset != "xceptional":
+        yield await t.press(t.ann, more, "Kits"), ("10", ""), ANN
+        yield await do(t.cy, "help"), "How to import", ANYONE
     await do(t.ann, "character away")
     yield await do(t.ann, "undo"), "Redo", ANN
     await t.create(t.dee, "Rogue", *sheet)

@@ -36,9 +36,17 @@ class Party:
         for name, form in forms.items():
             player = party.players[name] = wire.user()
             opened = await party.do("character create", player, name=name)
-            made = await wire.submit(player, opened, dict(zip(LABELS[ruleset], form, strict=True)))
+            made = await party.fill_in(player, opened, form)
             assert "joins" in made.text, made.text
         return party
+
+    async def fill_in(self, player, opened, form):
+        """Submit a character's form, and go ahead if its numbers are asked about."""
+        answers = dict(zip(LABELS[self.ruleset], form, strict=True))
+        made = await self.wire.submit(player, opened, answers)
+        if "Is that right" in made.text:
+            made = await self.wire.click(player, made.message, "Go ahead")
+        return made
 
     async def do(self, command, who=None, /, **options):
         return await self.wire.slash(who or self.gm, self.channel, command, **options)

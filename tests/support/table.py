@@ -177,7 +177,10 @@ class Table:
     async def create(self, who, name, *answers, **options):
         opened = await self.do(who, "character create", name=name, **options)
         seen = await self.submit(who, opened, *answers)
+        if "Go ahead" in seen.buttons:
+            seen = await self.press(who, seen, "Go ahead")
         assert not seen.private, seen
+        return seen
 
     async def adjust(self, name, /, roll=(), **values):
         for field, value in values.items():

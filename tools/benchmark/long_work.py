@@ -131,8 +131,7 @@ async def prompts(bench):
             await flooded.do("character create", wire.user(), name=name)
 
     await bench.measure("3,000 long prompts", flood())
-    answers = dict(zip(hosted.LABELS["revisited"], STURDY, strict=True))
-    assert not (await wire.submit(player, opened, answers)).message.ephemeral
+    assert "joins" in (await bench.neighbour.fill_in(player, opened, STURDY)).text
 
 
 async def stops(bench, saga):

@@ -18,7 +18,7 @@ def steps(ruleset, resting, characters=MAX_CHARACTERS):
     for place, name in enumerate([*names(characters), HEALER, HURT, DYING]):
         # Healers who all differ cost more to compare.
         medicine = str(place % 20 - 5)
-        sheet = ("400", "20d10", "+2", medicine, "99") if is_fifth else ("4", "4", "4", "3", "2")
+        sheet = ("380", "20d10", "+2", medicine, "99") if is_fifth else ("4", "4", "4", "3", "2")
         yield Step("character create", {"name": name}, answers=sheet)
         if place < characters - MAX_PRESENT:
             yield Step("character away", {"character": name})

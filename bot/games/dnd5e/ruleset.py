@@ -17,13 +17,13 @@ from bot.engine.state import FormerRules
 from bot.engine.text.cards import Button, Card
 from bot.engine.turn import Hit
 from bot.games.dnd5e import actions as own
-from bot.games.dnd5e.commands import consequences, heal, odds, situations, time
+from bot.games.dnd5e.commands import consequences, heal, odds, open_methods, situations, time
 from bot.games.dnd5e.commands.avrae import pasting_back, taking_hp, taking_sheets
 from bot.games.dnd5e.commands.avrae.reading import read_message, read_pasted
 from bot.games.dnd5e.commands.house_rules import command, kinds, sharing, ticks, when_then
 from bot.games.dnd5e.commands.house_rules.changing import Rules, refitted
 from bot.games.dnd5e.commands.rests import differently, extra_healing, hit_dice
-from bot.games.dnd5e.commands.sheets import importing, kits, traits
+from bot.games.dnd5e.commands.sheets import import_help, importing, kits, traits
 from bot.games.dnd5e.commands.treatment import plans, treat, treat_all
 from bot.games.dnd5e.commands.wounds import damage, death_saves, feats, first_aid, magic
 from bot.games.dnd5e.house_rules import checking, reading
@@ -106,8 +106,6 @@ class FifthEdition(Ruleset):
         "Read into Respite": "under Apps on a message of Avrae's, takes its HP or its !sheet",
         "/fightforlife": "a death save",
         "/rest": "ask the GM for a short or long rest, then use the card's buttons",
-        "/kits": "buy or hand over healer's kit uses",
-        "/exhaustion": "add a level, as for a forced march",
     }
 
     def __init__(self, preset: Preset) -> None:
@@ -120,6 +118,7 @@ class FifthEdition(Ruleset):
             actions.Advance: self._with_rules(partial(time.advance, self.rests)),
             actions.Skip: self._with_rules(partial(time.skip, self.rests)),
             actions.Kits: kits.kits,
+            actions.ImportHelp: import_help.show,
             actions.ReadMessage: self._with_rules(partial(read_message, self)),
             taking_hp.TakeHP: partial(taking_hp.take_hp, self),
             pasting_back.PasteBack: pasting_back.paste_back,
@@ -157,6 +156,11 @@ class FifthEdition(Ruleset):
 
     def rule_values(self, campaign: Campaign5e, name: str) -> Mapping[str, str]:
         return command.values(self, self._house(campaign), own_layer(campaign), name)
+
+    def methods(
+        self, campaign: Campaign5e, healer: Character5e, patients: Sequence[Character5e]
+    ) -> Sequence[str]:
+        return open_methods.of(self._house(campaign), campaign, healer, patients)
 
     def wording(self, campaign: Campaign5e) -> Mapping[str, str]:
         return books.wording(self._house(campaign), self.settings_in(campaign))

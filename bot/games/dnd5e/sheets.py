@@ -8,7 +8,7 @@ from bot.engine.sheets import Gauge, Sheets
 from bot.engine.state import Audience, Condition
 from bot.engine.text.cards import Button
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
-from bot.games.dnd5e.commands.sheets import adjusting, form, gauges
+from bot.games.dnd5e.commands.sheets import adjusting, doubts, form, gauges, traits
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MAX_DICE, Sheet
@@ -58,6 +58,12 @@ class Sheets5e(Sheets[Sheet]):
 
     def revise(self, campaign: Campaign5e, old: Sheet, new: Sheet, by_gm: bool) -> Sheet:
         return form.revise(old, new, self._house(campaign), by_gm)
+
+    def doubts(self, sheet: Sheet, old: Sheet | None) -> list[str]:
+        return doubts.about(sheet, old)
+
+    def welcome(self, character: Character5e) -> tuple[list[str], list[Button]]:
+        return traits.welcome(character)
 
     def adjustable_in(self, campaign: Campaign5e) -> Mapping[str, str]:
         counters = dict.fromkeys(self._house(campaign).counters, "a counter")

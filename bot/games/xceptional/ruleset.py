@@ -1,6 +1,6 @@
 """Xceptional as a ruleset: which function plays each action."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -8,6 +8,7 @@ from bot.engine import actions
 from bot.engine.actions import Action
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import DICE, PINGS
+from bot.engine.state import AnyCharacter
 from bot.engine.unattended import FINISH_AFTER
 from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.commands import attempt, damage, heal, odds
@@ -48,6 +49,7 @@ class Xceptional(Ruleset):
     choices: ClassVar = {"method": heal.METHODS, "damage": damage.KINDS}
     commands = _COMMANDS
     instead: ClassVar = {
+        actions.ImportHelp: "It has no character files to import. Use /character create.",
         actions.Kits: "Healing needs no kit: use /heal.",
         actions.Advance: "Time passes in nights: use /rest or /time skip.",
         actions.ReadMessage: "It reads fifth-edition HP from Avrae. To set scores, use /hp.",
@@ -61,3 +63,8 @@ class Xceptional(Ruleset):
         "/rest": "ask the GM for the night, then use the card's buttons",
         "/fightforlife": "at night, if you are unconscious and untended",
     }
+
+    def methods(
+        self, campaign: XceptionalCampaign, healer: AnyCharacter, patients: Sequence[AnyCharacter]
+    ) -> Sequence[str]:
+        return heal.open_methods(campaign, patients)

@@ -1,4 +1,4 @@
-"""/character create, /character edit and /adjust."""
+"""/character create, /character edit, renaming and /adjust."""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from bot.engine import actions
+from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, AnyCampaign, AnyCharacter, Character
-from bot.engine.text.cards import Card, Form, Line, Mention
+from bot.engine.text.cards import Button, Card, Field, Form, Line, Mention
 from bot.engine.text.formatting import changes, listed
 from bot.engine.text.parsing import folded, plain, read_choice, read_name, require_short
 from bot.engine.turn import AnyTurn
@@ -28,6 +29,12 @@ def _free_name(campaign: AnyCampaign, typed: str, renaming: int | None = None) -
     return name
 
 
+def _ask_about_doubts(turn: AnyTurn, name: str, sheet: Any, old: Any = None) -> None:
+    if doubts := turn.sheets.doubts(sheet, old):
+        fix = Button("Fix it", replace(turn.move, answers=None, draft=turn.move.answers), "primary")
+        confirm(turn.move, f"Is that right for {name}?", doubts, "Go ahead", fix)
+
+
 def create(turn: AnyTurn, action: actions.Create) -> Card:
     if action.npc or action.player not in (None, turn.actor.user):
         turn.require_gm("make an NPC or another player's character")
@@ -36,6 +43,7 @@ def create(turn: AnyTurn, action: actions.Create) -> Card:
     name = _free_name(turn.campaign, action.name)
     roster.require_room(turn.campaign)
     sheet = turn.fill(Form(name, turn.sheets.form), turn.sheets.read_form)
+    _ask_about_doubts(turn, name, sheet)
     return enlist(turn, name, sheet, None if action.npc else action.player or turn.actor.user)
 
 
@@ -50,7 +58,10 @@ def enlist(turn: AnyTurn, name: str, sheet: Any, owner: int | None) -> Card:
     turn.shown.add(character.id)
     lines += roster.benched_for_room([name] if full else [])
     section = turn.sheets.section(turn.campaign, character)
-    return Card(headline, [*lines, *_which_is_active(turn, owner)], [section], tone="good")
+    hints, buttons = turn.sheets.welcome(character)
+    buttons.append(Button("Sheet", actions.OpenSheet(character.id)))
+    told = [*lines, *hints, *_which_is_active(turn, owner)]
+    return Card(headline, told, [section], [buttons], tone="good")
 
 
 def _which_is_active(turn: AnyTurn, owner: int | None) -> list[str]:
@@ -79,7 +90,20 @@ def edit(turn: AnyTurn, action: actions.Edit) -> Card:
         return sheets.revise(turn.campaign, old, sheets.read_form(fresh), turn.actor.gm)
 
     sheet = turn.fill(Form(character.name, sheets.form, shown), read)
+    _ask_about_doubts(turn, character.name, sheet, old)
     return rewrite(turn, character, sheet, f"{character.name}'s sheet is edited")
+
+
+def rename(turn: AnyTurn, action: actions.Rename) -> Card:
+    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    turn.move = replace(turn.move, action=replace(action, who=character.id))
+
+    def read(answers: Sequence[str]) -> str:
+        return _free_name(turn.campaign, answers[0], character.id)
+
+    form = Form(f"Rename {character.name}", [Field("Name")], [character.name])
+    name = turn.fill(form, read) if action.name is None else read([action.name])
+    return _renamed(turn, character, name)
 
 
 def _no_change(character: AnyCharacter) -> Refusal:

@@ -6,7 +6,7 @@ from bot.engine import actions
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign, AnyCharacter
-from bot.engine.text.cards import Card, Menu, Option
+from bot.engine.text.cards import Button, Card, Menu, Option, Row
 from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
@@ -41,4 +41,5 @@ def orders(ruleset: Ruleset, turn: AnyTurn, action: actions.Orders) -> Card:
         menus.append(Menu(order.about, actions.Orders(character.id, order.name), options))
     lines = [f"What {character.name} does if the GM finishes a rest before you have pressed Done."]
     title = f"{character.name}'s standing orders"
-    return Card(title, lines, controls=menus, footer="Each choice is saved at once.", private=True)
+    controls: list[Row] = [*menus, [Button("Sheet", actions.OpenSheet(character.id))]]
+    return Card(title, lines, (), controls, "Each choice is saved at once.", private=True)

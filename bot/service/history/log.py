@@ -1,6 +1,6 @@
 """/log: the journal, newest first."""
 
-from bot.engine.actions import Action, Details, Peek, Who
+from bot.engine.actions import Details, Peek, ShowLog
 from bot.engine.state import Actor, Event
 from bot.engine.text.cards import Button, Card, Line, Mention, Section, Strong
 from bot.play.names import find
@@ -15,15 +15,6 @@ from bot.store.log.history import Entry
 
 ENTRIES_A_PAGE = 6
 EVENTS_A_PAGE = 12
-
-
-class ShowLog(Action, frozen=True):
-    """Show the log from entry `seq` backwards, leaving out its first `skip` events."""
-
-    lasts = "campaign"
-    who: Who = None
-    seq: int = 0
-    skip: int = 0
 
 
 def _section(

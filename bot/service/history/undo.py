@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, Details, Resume
+from bot.engine.actions import Action, Details, Resume, Undo
 from bot.engine.outcome import Placement
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
@@ -27,10 +27,6 @@ from bot.store.log.undoing import Steps
 _MOST_NAMED = 10
 _TAKEN_BACK, _PUT_BACK = "Taken back: ", "Put back: "
 _WHOLE_REST = "The whole rest: "
-
-
-class Undo(Action, frozen=True):
-    whole_rest: bool = False
 
 
 class Redo(Action, frozen=True):
@@ -165,6 +161,9 @@ async def undo(job: Job, action: Undo) -> Reply:
     else:
         steps = await _last_action(job)
         await _require_own(job, steps)
+        if action.asks:
+            (entry,) = steps.entries
+            confirm(job.move, "Take this back?", [f"↩️ {entry.headline} (entry {entry.seq})"])
     old, events = job.record, [_echo(_TAKEN_BACK, _first_event(e)) for e in steps.entries]
     title, lines = "Taken back", _named("↩️", [entry.headline for entry in steps.entries])
     if steps.approved:

@@ -177,3 +177,44 @@ def test_a_damaged_file_is_refused_or_gives_only_possible_values(file, data):
     assert all(1 <= hp <= 9999 for hp in reading.other_max_hp)
     if reading.wear.raised or reading.wear.lowered:
         assert reading.wear.lowered < int(reading.form[0]) + reading.wear.raised <= 9999
+
+
+def con_save_from(feature, first):
+    """A wizard and a fighter, whose feature gives proficiency in Constitution saves."""
+    fighter = beyond_class(2, 10, first) | {"classFeatures": [beyond_feature(feature, id=7)]}
+    gift = modifier("proficiency", "constitution-saving-throws", source=7)
+    return beyond(classes=[beyond_class(3, 6, not first), fighter], modifiers={"class": [gift]})
+
+
+def proficient_in_foundry(*items):
+    file = foundry(*items)
+    file["system"]["abilities"]["con"]["proficient"] = 1
+    return file
+
+
+@pytest.mark.parametrize(
+    ("file", "has"),
+    [
+        (con_save_from("Proficiencies", first=True), True),
+        (con_save_from("Proficiencies", first=False), False),
+        (con_save_from("Core Fighter Traits", first=False), False),
+        (con_save_from("Transmuter's Stone", first=False), True),
+        (beyond(modifiers={"feat": [modifier("proficiency", "constitution-saving-throws")]}), True),
+        (proficient_in_foundry(), True),
+        (foundry(foundry_feature("X", "feat", effect("system.abilities.con.proficient", 1))), True),
+        # Its save bonus is their proficiency, which must not count twice.
+        (proficient_in_foundry(foundry_feature("Diamond Soul", "class")), False),
+    ],
+)
+def test_proficiency_in_constitution_saves(file, has):
+    assert ("con-save" in reading_of(file).traits) == has
+
+
+def test_a_save_bonus_names_what_gives_it():
+    cloak = "Cloak of Protection"
+    bonus = {"item": [modifier("bonus", "saving-throws", 1, source=9)]}
+    for file in (
+        beyond(inventory=[beyond_item(9, cloak)], modifiers=bonus),
+        foundry(foundry_item(effect(SAVES, "1", name=cloak), equipped=True)),
+    ):
+        assert reading_of(file).trait_origins == {"save-bonus": f"“{cloak}”"}

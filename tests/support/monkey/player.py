@@ -7,8 +7,8 @@ from itertools import islice
 
 from bot.catalogue import RULESETS
 from bot.engine import actions
+from bot.engine.actions import Undo
 from bot.service.config.admin import SetRuleset
-from bot.service.history.undo import Undo
 from bot.store.upkeep.opening import open_store
 from tests.support.monkey import answers
 from tests.support.monkey.cast import GM, GM_ONLY, HOME, NAMES, PLAYERS, SHEETS
@@ -52,7 +52,11 @@ class Monkey(Recorder):
         return self.pick.random() < chance
 
     async def create(self, user, name, sheet):
-        await self.submit(await self.type(user, actions.Create(name)), list(sheet))
+        step = await self.submit(await self.type(user, actions.Create(name)), list(sheet))
+        for message in step.messages:
+            for control in controls_on(message.card):
+                if control.label == "Go ahead":
+                    await self.click(user, message, control)
 
     async def mix_settings(self):
         """Give about half of the ruleset's house rules a value picked at random."""

@@ -5,6 +5,7 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from bot.engine.actions import Heal
+from bot.engine.amounts import potions
 from bot.engine.outcome import PlacedCard
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
@@ -17,11 +18,19 @@ from bot.games.dnd5e.commands.wounds import feats, field_dice, first_aid, magic
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import is_resting
 from bot.games.dnd5e.state import Character5e, Turn5e
-from bot.games.dnd5e.text.methods import CARE, METHODS
+from bot.games.dnd5e.text.methods import CARE, METHODS, TAKE_LISTS
 from bot.play import amounts
 from bot.play.names import find_all
 
-_TAKE_LISTS = ("magic", "temp", "aid", "feast")
+
+def _potion_as_magic(action: Heal) -> Heal:
+    """Return the method potion as the magic that it stands for. An amount says which potion."""
+    if not action.method or read_choice("a method", action.method, METHODS) != "potion":
+        return action
+    amount = action.amount or ""
+    if not potions.is_named(amount):
+        amount = f"{amount} potion".strip()
+    return replace(action, method="magic", amount=amount)
 
 
 def _method(turn: Turn5e, action: Heal) -> str | None:
@@ -33,7 +42,7 @@ def _method(turn: Turn5e, action: Heal) -> str | None:
         method = amount_words.method_of(
             amounts.read(turn, action.amount or "", amount_words.of_healing(None))
         )
-    if action.amount is not None and method not in (*_TAKE_LISTS, "revive", "hit-die"):
+    if action.amount is not None and method not in (*TAKE_LISTS, "revive", "hit-die"):
         raise Refusal(
             f"The method {method} takes no amount. Leave it out, or choose magic or temp."
         )
@@ -46,17 +55,17 @@ def _method(turn: Turn5e, action: Heal) -> str | None:
 def _offer_magic(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
     """Ask how to heal someone who is conscious and not resting."""
     action = replace(action, modifier=None, roll=None)
-    buttons = [
-        Button("Temporary HP…", replace(action, method="temp")),
-        Button("Aid, +5", replace(action, method="aid")),
-    ]
+    healer, cures = feats.likely_healer(turn, action.healer), []
+    boosts = [Button("Temporary HP…", replace(action, method="temp"))]
+    if not patient.sheet.aid:
+        boosts.append(Button("Aid, +5", replace(action, method="aid")))
     lines = [turn.sheets.status(turn.campaign, patient.sheet)]
     if patient.sheet.missing(house):
-        buttons.insert(0, Button("Magic…", replace(action, method="magic"), "primary"))
+        cures = magic.buttons(patient, action.healer, "primary")
         if house.has_checks:
             lines.append("Above 0 HP, treatment with kits and checks needs a /rest.")
-    own = feats.buttons(house, turn, patient, feats.likely_healer(turn, action.healer))
-    raise Ask(f"Heal {patient.name} how?", lines, [*own, *buttons])
+    cures += feats.buttons(house, turn, patient, healer)
+    raise Ask(f"Heal {patient.name} how?", lines, cures, boosts)
 
 
 def _refuse_care(house: HouseRules, turn: Turn5e, patient: Character5e) -> NoReturn:
@@ -97,6 +106,7 @@ def _one_patient(
 
 
 def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
+    action = _potion_as_magic(action)
     method = _method(turn, action)
     if action.patient is None:
         return treat.treat(house, turn, Treat(healer=action.healer))
@@ -105,7 +115,7 @@ def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
     turn.move = replace(turn.move, action=action)  # a form or a warning keeps to those it names
     if len(patients) > 1 and method is None:
         raise Refusal("A list needs an amount. For anything else, name one patient at a time.")
-    if len(patients) > 1 and method not in _TAKE_LISTS:
+    if len(patients) > 1 and method not in TAKE_LISTS:
         raise Refusal(f"The method {method} takes no list. Name one patient at a time.")
     if method == "revive":
         return magic.revive(house, turn, action, patients[0])
@@ -116,6 +126,6 @@ def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
                 f"{dead.name} is dead", ["A spell such as Revivify can bring them back."], [revive]
             )
         raise Refusal(f"{dead.name} is dead. Only the method revive, or a GM's /undo, can help.")
-    if method in _TAKE_LISTS:
+    if method in TAKE_LISTS:
         return magic.heal(house, turn, action, method, patients)
     return _one_patient(house, turn, action, patients[0])

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Set
+from string import capwords
 
 from msgspec import Struct
 
-from bot.engine.text.formatting import signed
+from bot.engine.text.formatting import listed, quoted, signed
 from bot.engine.text.parsing import folded
 
 # A group and a whole name. The group matters: the feat Lucky is not a halfling's Lucky.
 Feature = tuple[str, str]
 
 SONG_OF_REST = ("class", "song of rest")
+_RELIABLE_TALENT = ("class", "reliable talent")
+_GROUPS = {"race": "species trait", "feat": "feat", "class": "class feature", "item": "item"}
 _TRAITS = {
     ("race", "lucky"): "halfling-luck",
     ("race", "luck"): "halfling-luck",
@@ -30,11 +33,20 @@ _SONG_DICE = {17: "d12", 13: "d10", 9: "d8"}
 _LOWEST_SAVE_BONUS, _HIGHEST_SAVE_BONUS = -10, 20
 
 
+class Gift(Struct, frozen=True):
+    """Where a trait came from, and its value as /character traits takes it."""
+
+    origin: str
+    value: str = "on"
+
+
 class Gifts(Struct, frozen=True, kw_only=True):
     """All that a file says which bears on traits."""
 
     features: Set[Feature]
     save_bonus: int
+    save_bonus_from: tuple[str, ...]  # the names of whatever gives it
+    con_save: bool
     save_advantage: bool
     medicine_advantage: bool
     medicine_training: float
@@ -52,20 +64,33 @@ def is_healers_kit(name: str) -> bool:
     return bare_name(name).startswith("healers kit")
 
 
-def traits(gifts: Gifts, notes: list[str]) -> dict[str, str]:
-    found = {}
+def _origin(feature: Feature) -> str:
+    group, name = feature
+    return f"the {_GROUPS[group]} {capwords(name).replace(' Of ', ' of ')}"
+
+
+def traits(gifts: Gifts, notes: list[str]) -> dict[str, Gift]:
+    """Return each trait that the file gives, by name."""
+    found, every_save = {}, sorted(gifts.features & _PROFICIENT_IN_EVERY_SAVE)
     if bonus := _save_bonus(gifts, notes):
-        found["save-bonus"] = f"{bonus:+}"
+        origins = [*map(quoted, filter(None, gifts.save_bonus_from)), *map(_origin, every_save)]
+        origin = listed(list(dict.fromkeys(origins))) or "a bonus to saving throws"
+        found["save-bonus"] = Gift(origin, f"{bonus:+}")
+    if gifts.con_save and not every_save:  # or else the save bonus has their proficiency already
+        found["con-save"] = Gift("their saving throw proficiencies")
     if gifts.save_advantage:
-        found["save-advantage"] = "on"
+        found["save-advantage"] = Gift("an effect on death saves")
     if gifts.medicine_advantage:
-        found["medicine-advantage"] = "on"
-    if ("class", "reliable talent") in gifts.features and gifts.medicine_training >= 1:
-        found["reliable-talent"] = "on"
-    found |= {trait: "on" for feature, trait in _TRAITS.items() if feature in gifts.features}
+        found["medicine-advantage"] = Gift("an effect on Medicine checks")
+    if _RELIABLE_TALENT in gifts.features and gifts.medicine_training >= 1:
+        found["reliable-talent"] = Gift(_origin(_RELIABLE_TALENT))
+    found |= {trait: Gift(_origin(f)) for f, trait in _TRAITS.items() if f in gifts.features}
     if SONG_OF_REST in gifts.features:
         dice = (die for level, die in _SONG_DICE.items() if gifts.bard_level >= level)
-        found["song-of-rest"] = next(dice, "d6")
+        found["song-of-rest"] = Gift(
+            f"bard level {gifts.bard_level}" if gifts.bard_level else _origin(SONG_OF_REST),
+            next(dice, "d6"),
+        )
     return found
 
 

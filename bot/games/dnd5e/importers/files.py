@@ -13,9 +13,10 @@ from bot.games.dnd5e.importers.foundry.effects import system_of
 from bot.games.dnd5e.importers.json_values import Node
 from bot.games.dnd5e.importers.reading import Reading
 
+BEYOND_ADDRESS = "character-service.dndbeyond.com/character/v5/character/"
 HOW = (
     "From D&D Beyond: make the character public, open "
-    "character-service.dndbeyond.com/character/v5/character/ followed by the number in their "
+    f"{BEYOND_ADDRESS} followed by the number in their "
     "sheet's address, and save that as a file. From Foundry: right-click the character in the "
     "Actors tab, and choose Export Data. From anywhere else: type the numbers into "
     "/character create."

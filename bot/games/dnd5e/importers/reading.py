@@ -42,6 +42,7 @@ class Reading(Struct, frozen=True):
     # By name: "on", or a bonus such as "+1", or a die such as "d8".
     traits: dict[str, str] = {}
     medium: Literal["file", "sheet"] = "file"  # a sheet is one in a message
+    trait_origins: dict[str, str] = {}  # what gave each trait, by its name
 
 
 class MaxHP(Struct, frozen=True):

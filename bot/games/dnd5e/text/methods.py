@@ -2,8 +2,10 @@
 
 from msgspec import Struct
 
+# The commonest first.
 METHODS = {
-    "magic": "an amount of HP from a spell or potion",
+    "magic": "an amount of HP from a spell",
+    "potion": "a potion of healing. For another, give greater, superior or supreme as the amount",
     "kit": "spend a kit use, with no roll",
     "check": "a Medicine check",
     "both": "a kit use and a check",
@@ -15,6 +17,7 @@ METHODS = {
     "healer-feat": "heal with a kit use, for those with the Healer trait",
     "hit-die": "spend your own Hit Die, with 2024's Durable or a house rule",
 }
+TAKE_LISTS = ("magic", "temp", "aid", "feast")
 
 
 class Care(Struct, frozen=True):

@@ -1,5 +1,7 @@
 """/heal: working out whether a Healing test, Guided Recovery or a power is meant."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from bot.engine.actions import Heal
@@ -8,6 +10,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.text.cards import Card
 from bot.engine.text.parsing import read_choice, read_number
+from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.commands import guards
 from bot.games.xceptional.commands.actions import Attempt, Guide
 from bot.games.xceptional.commands.attempt import attempt
@@ -34,6 +37,20 @@ def _usual_method(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
     if member is None or night.can_be_guided(patient.sheet, member.progress):
         return "guided"
     return "healing" if night.can_have_last_attempt(patient.sheet, member.progress) else "guided"
+
+
+def open_methods(campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]) -> list[str]:
+    """Return the methods that would do something for these patients, the commonest first."""
+    methods = []
+    if len(patients) == 1 and not (patient := patients[0]).away:
+        member = campaign.resting.get(patient.id)
+        if member and night.can_be_guided(patient.sheet, member.progress):
+            methods.append("guided")
+        if healing.can_be_healed(patient.sheet):
+            methods.append("healing")
+    if any(c.sheet.hits and not (c.sheet.dead or c.away) for c in patients):
+        methods.append("power")
+    return methods
 
 
 def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:

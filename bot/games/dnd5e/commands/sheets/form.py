@@ -23,7 +23,7 @@ from bot.games.dnd5e.rules.sheet import (
 )
 
 MAX_HP = Field("Max HP", "44")
-HIT_DICE = Field("Hit Dice", "5d10, or 3d8 + 2d6")
+HIT_DICE = Field("Hit Dice", "One for each level: 5d10, or 3d8 + 2d6")
 CON = Field("Con modifier", "The modifier, not the score: +2")
 MEDICINE = Field("Medicine bonus", "+5")
 KITS = Field("Kit uses", "A new healer's kit has 10. Blank for none", required=False)
@@ -77,8 +77,12 @@ def read_form(answers: Sequence[str]) -> Sheet:
     return Sheet(max_hp, max_hp, dice, con, medicine, kits)
 
 
+def hit_dice(sheet: Sheet) -> str:
+    return " + ".join(f"{pool.total}d{pool.size}" for pool in sheet.dice)
+
+
 def form_values(sheet: Sheet) -> list[str]:
-    dice = " + ".join(f"{pool.total}d{pool.size}" for pool in sheet.dice)
+    dice = hit_dice(sheet)
     return [str(sheet.max_hp), dice, signed(sheet.con), signed(sheet.medicine), str(sheet.kits)]
 
 

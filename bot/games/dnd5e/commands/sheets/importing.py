@@ -218,6 +218,7 @@ def _preview(
         else:
             notes += _newcomers_notes(sheet, reading)
     workings = [f"Max HP: {reading.max_hp_working}", f"Medicine: {reading.medicine_working}"]
+    workings += [f"{traits.NAMES[name]}: from {why}" for name, why in reading.trait_origins.items()]
     sections.append(
         Section(f"In the {reading.medium}" if action.edited else "How it was worked out", workings)
     )

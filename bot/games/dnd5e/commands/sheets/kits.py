@@ -1,13 +1,15 @@
 """/kits, and spending a use."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from bot.engine.actions import Kits
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT
-from bot.engine.text.cards import Card
+from bot.engine.text.cards import Card, Field, Form, Option
 from bot.engine.text.formatting import count
-from bot.engine.text.parsing import within
+from bot.engine.text.parsing import read_number, within
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play.characters import choose
 from bot.play.names import find
@@ -32,8 +34,26 @@ def spend_kit(turn: Turn5e, healer: Character5e) -> str:
     return f"🧰 {_change(turn, healer, -1)}"
 
 
+def _from_form(turn: Turn5e, holder: Character5e) -> Kits:
+    turn.move = replace(turn.move, action=Kits(None, holder.id))
+    others = [Option(c.name, str(c.id)) for c in turn.campaign.living if c.id != holder.id]
+    fields = [Field("Uses", "10 for a new kit, or -1 to take one away")]
+    if others:
+        hint = "Nobody, unless you are handing them over"
+        fields.append(Field("Give them to", hint, required=False, options=tuple(others)))
+
+    def read(answers: Sequence[str]) -> Kits:
+        uses, taker = answers[0], "".join(answers[1:])
+        amount = read_number("Uses", uses, -MAX_AMOUNT, MAX_AMOUNT)
+        return Kits(amount, holder.id, int(taker) if taker.isdecimal() else None)
+
+    return turn.fill(Form(f"Kit uses: {holder.name} has {holder.sheet.kits}", fields), read)
+
+
 def kits(turn: Turn5e, action: Kits) -> Card:
     holder = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    if action.amount is None:
+        return kits(turn, _from_form(turn, holder))
     uses = count(abs(within("The amount", action.amount, -MAX_AMOUNT, MAX_AMOUNT)), "kit use")
     if action.amount == 0:
         raise Refusal("0 changes nothing. Give 10 for a new kit, or −1 to take a use away.")

@@ -42,6 +42,14 @@ def with_values(traits: Traits, values: Mapping[str, str]) -> Traits:
     return replace(traits, **{field: _read_value(field, value) for field, value in fields.items()})
 
 
+def welcome(character: Character5e) -> tuple[list[str], list[Button]]:
+    """Return a new character's reminder of traits, and its button."""
+    line = "Song of Rest, Healer, Durable and the like count only once they are added under Traits."
+    if has := text.listed(character.sheet.traits):
+        line = f"Traits: {', '.join(has)}"
+    return [line], [Button("Traits", actions.Traits(character.id), "primary")]
+
+
 def _menu(house: HouseRules, character: Character5e) -> Card:
     has, effects = character.sheet.traits, text.effects(house.edition)
     lines: list[Line] = []
@@ -54,7 +62,8 @@ def _menu(house: HouseRules, character: Character5e) -> Card:
         lines.append((Strong(title), f": {effects[field]}"))
         options.append(Option(title, text.typed(field)))
     menu = Menu("Add, change or remove a trait", actions.Traits(character.id), options)
-    return Card(f"{character.name}'s traits", lines, controls=[menu], private=True)
+    sheet = Button("Sheet", actions.OpenSheet(character.id))
+    return Card(f"{character.name}'s traits", lines, controls=[menu, [sheet]], private=True)
 
 
 def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:

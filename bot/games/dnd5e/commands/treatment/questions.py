@@ -4,7 +4,6 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Heal
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button
@@ -14,7 +13,7 @@ from bot.games.dnd5e.advice import warnings
 from bot.games.dnd5e.advice.cases import Case
 from bot.games.dnd5e.commands import situations
 from bot.games.dnd5e.commands.sheets.kits import require_kit
-from bot.games.dnd5e.commands.wounds import feats
+from bot.games.dnd5e.commands.wounds import feats, magic
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules import treatment
@@ -76,19 +75,28 @@ def which_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
     )
 
 
+def open_care(case: Case, healer: Character5e) -> list[str]:
+    """Return the methods of treatment that this healer can give the patient."""
+    has_kit, needs_kit = (
+        case.kit_open and healer.sheet.kits,
+        treatment.needs_kit_first(case.patient),
+    )
+    return [
+        method
+        for method, care in CARE.items()
+        if (has_kit if care.kit else not needs_kit)
+        and (case.patient.kind.has_checks or not care.check)
+    ]
+
+
 def which_method(
     house: HouseRules, turn: Turn5e, action: Treat, healer: Character5e, case: Case
 ) -> NoReturn:
     character, patient = case.character, case.patient
     situation = situations.read(action.modifier, action.roll)
     buttons = []
-    for method, care in CARE.items():
-        if care.kit and not (case.kit_open and healer.sheet.kits):
-            continue
-        if care.check and not patient.kind.has_checks:
-            continue
-        if not care.kit and treatment.needs_kit_first(patient):
-            continue
+    for method in open_care(case, healer):
+        care = CARE[method]
         prospect = case.prospect(care.kit, healer if care.check else None, situation=situation)
         label, chosen = care.label, Treat(character.id, method, healer.id)
         if care.check:
@@ -105,15 +113,15 @@ def which_method(
     if case.kit_open:
         order = " No kit can follow the check." if patient.kind.has_checks else ""
         lines.append(f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.{order}")
-    magic = Button("Magic…", Heal(character.id, "magic", healer.id))
+    others = [*feats.buttons(house, turn, character, healer), *magic.buttons(character, healer.id)]
     question = f"How does {healer.name} treat {character.as_seen_by(healer)}?"
-    raise Ask(question, lines, buttons, [*feats.buttons(house, turn, character, healer), magic])
+    raise Ask(question, lines, buttons, others)
 
 
 def which_magic(house: HouseRules, turn: Turn5e, action: Treat, case: Case) -> NoReturn:
     """Offer what is left for someone whom no treatment can help."""
     character = case.character
-    buttons = [Button("Magic…", Heal(character.id, "magic", action.healer), "primary")]
+    buttons = magic.buttons(character, action.healer, "primary")
     buttons += feats.buttons(house, turn, character, feats.likely_healer(turn, action.healer))
     lines = [f"{character.name} {words.why_untreatable(case.patient)}."]
     if case.patient.offer.ways:

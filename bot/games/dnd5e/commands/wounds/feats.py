@@ -15,13 +15,14 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rules import feats
 from bot.games.dnd5e.rules.feats import Mended
-from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 from bot.play.characters import choose, healers
 from bot.play.names import find
 
 
-def _no_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str | None:
+def no_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str | None:
+    """Return why the Healer feat would not work, if it would not."""
     if not healer.sheet.traits.healer:
         return f"{healer.name} does not have the Healer trait. /character traits adds it."
     if not healer.sheet.kits:
@@ -35,8 +36,8 @@ def _no_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> st
     return None
 
 
-def _no_recovery(house: HouseRules, turn: Turn5e, character: Character5e) -> str | None:
-
+def no_recovery(house: HouseRules, campaign: Campaign5e, character: Character5e) -> str | None:
+    """Return why they cannot spend a Hit Die by Durable, if they cannot."""
     if not feats.has_speedy_recovery(character.sheet, house):
         if house.field_dice.constant != 0:
             if is_resting(turn.campaign, character):
@@ -52,15 +53,15 @@ def _no_recovery(house: HouseRules, turn: Turn5e, character: Character5e) -> str
         return f"{character.name} is at full HP. /party shows who is hurt."
     if not character.sheet.dice_left:
         return f"{character.name} has no Hit Dice left. Use magic, or /rest."
-    if _awaits_kit(house, turn, character):
+    if _awaits_kit(house, campaign, character):
         return f"In this rest, {character.name}'s Hit Dice need a kit use first."
     return None
 
 
-def _awaits_kit(house: HouseRules, turn: Turn5e, character: Character5e) -> bool:
-    if not is_resting(turn.campaign, character):
+def _awaits_kit(house: HouseRules, campaign: Campaign5e, character: Character5e) -> bool:
+    if not is_resting(campaign, character):
         return False
-    patient = OpenRest(house, turn.campaign).patient(character)
+    patient = OpenRest(house, campaign).patient(character)
     return patient.kind.needs_kit and not patient.progress.kit
 
 
@@ -76,13 +77,13 @@ def buttons(
 ) -> list[Button]:
     """Return a button for each of the two methods that would work now."""
     found = []
-    if healer and healer.sheet.conscious and not _no_feat(house, patient, healer):
+    if healer and healer.sheet.conscious and not no_feat(house, patient, healer):
         found.append(Button("Healer feat", Heal(patient.id, "healer-feat", healer.id), "primary"))
     can_act = turn.may_act_for(patient) and patient.sheet.conscious
     has_use = bool(patient.sheet.dice_left and patient.sheet.missing(house))
     if can_act and has_use and field_dice.allowed(house, turn.campaign, patient):
         found.append(Button("Hit Dice…", Heal(patient.id, "hit-die"), "primary"))
-    elif can_act and not _no_recovery(house, turn, patient):
+    elif can_act and not no_recovery(house, turn.campaign, patient):
         found.append(Button("Hit Die (Durable)", Heal(patient.id, "hit-die"), "primary"))
     return found
 
@@ -108,7 +109,7 @@ def _count_in_rest(
     if patient.id not in turn.campaign.resting:
         return
     progress = turn.rest.members[patient.id].progress
-    if kit and _awaits_kit(house, turn, patient):
+    if kit and _awaits_kit(house, turn.campaign, patient):
         progress = replace(progress, kit=True)
     if mended.used_hit_die:
         progress = progress.with_spent(mended.die.size)
@@ -170,7 +171,7 @@ def healer_feat(house: HouseRules, turn: Turn5e, action: Heal, patient: Characte
     healer = healers.choose_healer(
         turn, healer.id if healer else action.healer, again, None, in_rest
     )
-    if reason := _no_feat(house, patient, healer):
+    if reason := no_feat(house, patient, healer):
         raise Refusal(reason)
     if house.edition.healer == "heals a d6" or turn.may_act_for(patient):
         turn.move = replace(turn.move, action=again(healer.id))
@@ -192,14 +193,14 @@ def answer_feat(house: HouseRules, turn: Turn5e, action: AcceptFeat) -> Card:
     healer = healers.require_fit(turn, find(turn.campaign, action.healer), in_rest)
     if house.edition.healer != "heals a Hit Die":
         raise Refusal("The edition has changed since that was offered. Use /heal again.")
-    if reason := _no_feat(house, patient, healer):
+    if reason := no_feat(house, patient, healer):
         raise Refusal(reason)
     return _use_feat(house, turn, patient, healer)
 
 
 def hit_die(house: HouseRules, turn: Turn5e, character: Character5e) -> Card:
     healers.require_fit(turn, choose.authorised(turn, character))
-    if reason := _no_recovery(house, turn, character):
+    if reason := no_recovery(house, turn.campaign, character):
         raise Refusal(reason)
     _warn_in_rest(house, turn, character, 0)
 

@@ -14,7 +14,7 @@ from bot.games.dnd5e.actions import GiveFirstAid
 from bot.games.dnd5e.advice import survival
 from bot.games.dnd5e.commands import situations
 from bot.games.dnd5e.commands.sheets import kits
-from bot.games.dnd5e.commands.wounds import feats
+from bot.games.dnd5e.commands.wounds import feats, magic
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import is_resting
 from bot.games.dnd5e.rules import d20, dying
@@ -98,17 +98,17 @@ def _offer(
         odds = worth(house, patient.sheet, healer.sheet, method, situation)
         style: Style = "plain" if buttons else "primary"
         buttons.append(Button(f"{CARE[method].label} · {odds}", chosen, style))
-    magic = feats.buttons(house, turn, patient, healer)
+    others = feats.buttons(house, turn, patient, healer)
     if patient.sheet.dying:
-        magic.append(Button("Spare the Dying", GiveFirstAid(patient.id, "stabilise", healer.id)))
-    magic.append(Button("Magic…", Heal(patient.id, "magic", healer.id)))
+        others.append(Button("Spare the Dying", GiveFirstAid(patient.id, "stabilise", healer.id)))
+    others += magic.buttons(patient, healer.id)
     if not patient.sheet.aid:
-        magic.append(Button("Aid, +5", Heal(patient.id, "aid", healer.id)))
+        others.append(Button("Aid, +5", Heal(patient.id, "aid", healer.id)))
     lines = [
         turn.sheets.status(turn.campaign, patient.sheet),
         f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.",
     ]
-    raise Ask(f"First aid for {patient.name}", lines, buttons, magic)
+    raise Ask(f"First aid for {patient.name}", lines, buttons, others)
 
 
 def _require_useful(

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Heal
+from bot.engine.actions import Heal, Who
 from bot.engine.amounts.reading import Amount
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.text.cards import Button, Card, Field, Form, Line
+from bot.engine.text.cards import Button, Card, Field, Form, Line, Style
 from bot.engine.text.formatting import every
 from bot.games.dnd5e.actions import AllowRevival
 from bot.games.dnd5e.commands import amount_words
@@ -24,6 +24,14 @@ USUAL_AMOUNTS = {"aid": "5", "feast": "2d10", "revive": "1"}
 _TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid", "feast": "Heroes' Feast"}
 _LASTS = {"aid": "8 hours", "feast": "24 hours"}
 _RULES = {"magic": (), "temp": ("B1",), "aid": ("B7",), "feast": ("B7",)}
+
+
+def buttons(patient: Character5e, healer: Who, style: Style = "plain") -> list[Button]:
+    """Return the buttons for a spell and for a potion."""
+    return [
+        Button("Magic…", Heal(patient.id, "magic", healer), style),
+        Button("Potion", Heal(patient.id, "potion", healer), style),
+    ]
 
 
 def _amount(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Amount:

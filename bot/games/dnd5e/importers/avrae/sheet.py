@@ -35,6 +35,8 @@ _MEDICINE = rf"^Skill Proficiencies:.* Medicine {_BONUS}(?: \((Adv|Dis)\))?"
 Edge = Literal["advantage", "disadvantage"]
 _EDGES: dict[str, Edge] = {"Adv": "advantage", "Dis": "disadvantage"}
 
+_ORIGINS = {"con-save": "the sheet's saving throws", "medicine-advantage": "the sheet's skills"}
+
 
 class ClassLevels(Struct, frozen=True):
     """Levels in one class. `hit_die` is None for an unknown class, and must be asked for."""
@@ -164,4 +166,5 @@ def reading_of(name: str, numbers: CharacterNumbers) -> Reading:
         tuple(notes),
         traits=traits,
         medium="sheet",
+        trait_origins={name: _ORIGINS[name] for name in traits},
     )

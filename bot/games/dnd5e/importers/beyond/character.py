@@ -16,6 +16,7 @@ class ClassFeature(Struct, frozen=True):
     name: str
     class_level: int
     reached: bool
+    of_first_class: bool
 
 
 class Character:
@@ -51,13 +52,14 @@ class Character:
         found: dict[str, ClassFeature] = {}
         for c in self.root["classes"]:
             level = c["level"].number()
+            is_first = bool(c["isStartingClass"]) or len(self.classes) == 1
             listed = [f["definition"] for f in c["classFeatures"]]
             listed += [*c["definition.classFeatures"], *c["subclassDefinition.classFeatures"]]
             for feature in listed:
                 reached = feature["requiredLevel"].number() <= level
                 # A feature with no id still has a name to be known by.
                 key = feature["id"].text or feature["name"].text
-                found[key] = ClassFeature(feature["name"].text, level, reached)
+                found[key] = ClassFeature(feature["name"].text, level, reached, is_first)
         for option in self.root["options.class"]:
             if parent := found.get(option["componentId"].text):
                 found.setdefault(option["definition.id"].text, parent)

@@ -23,7 +23,8 @@ def read(root: Node) -> Reading:
         medicine_working=skill_working,
         notes=tuple(dict.fromkeys(actor.notes)),
         other_max_hp=maximum.alternatives,
-        traits=found,
+        traits={name: gift.value for name, gift in found.items()},
+        trait_origins={name: gift.origin for name, gift in found.items()},
     )
 
 

@@ -1,7 +1,7 @@
 """Where Foundry keeps what gives traits."""
 
 from bot.games.dnd5e.importers import features
-from bot.games.dnd5e.importers.features import Feature, Gifts, bare_name
+from bot.games.dnd5e.importers.features import Feature, Gift, Gifts, bare_name
 from bot.games.dnd5e.importers.foundry import medicine
 from bot.games.dnd5e.importers.foundry.actor import Actor
 from bot.games.dnd5e.importers.foundry.effects import in_use, system_of
@@ -16,10 +16,14 @@ _FLAGS = {
 }
 
 
-def read(actor: Actor) -> dict[str, str]:
+def read(actor: Actor) -> dict[str, Gift]:
     gifts = Gifts(
         features=_features(actor),
         save_bonus=sum(int(actor.value(path, _SAVES)) for path in _SAVE_BONUSES),
+        save_bonus_from=tuple(
+            change.effect for path in _SAVE_BONUSES for change in actor.changes(path, _SAVES)
+        ),
+        con_save=actor.value("abilities.con.proficient", "The Constitution save") >= 1,
         save_advantage=actor.value("attributes.death.roll.mode", _SAVES) > 0,
         medicine_advantage=medicine.has_advantage(actor),
         medicine_training=medicine.training(actor),
