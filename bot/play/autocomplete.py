@@ -91,8 +91,9 @@ def _methods(
     found = [ruleset.methods(campaign, h, patients) for h in healers for patients in lists]
     if len(found) == 1:
         return {method: every_method[method] for method in found[0]}
-    # With nobody conscious, a GM's magic still works.
-    return {k: v for k, v in every_method.items() if not found or any(k in each for each in found)}
+    # With nobody conscious or nobody hurt, there is nothing to go by.
+    usable = {method for methods in found for method in methods} or every_method
+    return {method: about for method, about in every_method.items() if method in usable}
 
 
 def _choices(

@@ -181,9 +181,9 @@ async def test_25_may_be_in_play_and_200_in_the_campaign(xceptional):
 
 
 async def edit(table, who, *answers):
-    return await table.submit(
-        who, await table.do(who, "character edit", character="Bran"), *answers
-    )
+    form = await table.do(who, "character edit", character="Bran")
+    seen = await table.submit(who, form, *answers)
+    return await table.press(who, seen, "Go ahead") if "Go ahead" in seen.buttons else seen
 
 
 async def test_levelling_up_is_public_and_keeps_the_damage_and_the_dice_spent(revisited):
