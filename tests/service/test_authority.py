@@ -209,7 +209,7 @@ async def test_every_button_menu_and_form(world, ruleset, tmp_path, monkeypatch)
     actions = [*moves.actions_of(world.store.rulesets[ruleset]), *SERVICE_COMMANDS]
     elsewhere = {
         "revisited": {"FightForLife", "Skip"},
-        "5e": {"FightForLife", "Skip"},
+        "5e": {"FightForLife", "Skip", "TreatAll", "Suggest", "Accept", "TakeHalf"},
         "xceptional": {"AskRest", "SetHP", "BringParty", "Peek"},
     }
     assert {action.__name__ for action in actions} - tried <= TYPED_ONLY | elsewhere[ruleset]
