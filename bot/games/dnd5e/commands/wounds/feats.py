@@ -40,7 +40,7 @@ def no_recovery(house: HouseRules, campaign: Campaign5e, character: Character5e)
     """Return why they cannot spend a Hit Die by Durable, if they cannot."""
     if not feats.has_speedy_recovery(character.sheet, house):
         if house.field_dice.constant != 0:
-            if is_resting(turn.campaign, character):
+            if is_resting(campaign, character):
                 return (
                     f"{character.name} is resting, so their Hit Dice are spent from the rest card."
                 )
