@@ -16,8 +16,8 @@ def names(t):
 
 
 def portable(character):
-    """Without what belongs to one campaign: their id, and the day that their rests count for."""
-    return replace(character, id=0, sheet=replace(character.sheet, rest_day=0))
+    """Without what belongs to one campaign: their id, and their times by its clock."""
+    return replace(character, id=0, sheet=replace(character.sheet, rest_day=0, joined=0))
 
 
 @pytest.fixture

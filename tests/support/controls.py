@@ -157,7 +157,7 @@ async def _in_a_request(t, kind):
 async def _in_any_rest(t):
     card = await t.do(t.gm, "rest")
     yield card, "Finish", GM
-    yield card, "Nudge", PLAYERS
+    yield card, "Nudge", PLAYERS - {"ann"}  # it is waiting for nobody but her
     yield card, "Update HP", GM if t.state.rest.kind == "night" else PLAYERS
     yield card, "Done", PLAYERS
     yield card, "Details", ANYONE

@@ -38,9 +38,10 @@ def _total(step, amount):
 
 
 def _stands_alone(step):
-    """Return whether the step could neither set off an accepted plan, nor ended the rest."""
+    """Return whether the step set off neither a plan nor a house rule, and did not end the rest."""
     following = any(member.following for member in step.before.resting.values())
-    return not (following or step.ends_the_rest)
+    ruled = any(event.headline.startswith("House rules act") for event in step.events)
+    return not (following or ruled or step.ends_the_rest)
 
 
 def _full_hp(step, sheet):
