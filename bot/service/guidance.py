@@ -12,6 +12,7 @@ from bot.service import whereabouts
 from bot.service.caller import Caller, actor_in
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
+from bot.service.typed import in_lines
 from bot.store.database import Store
 
 SEE_EMBEDS = (
@@ -34,9 +35,8 @@ async def help_card(job: Job, action: Help) -> Reply:
         card = help.first_page(
             record.ruleset, record.state, actor_in(record, job.caller), elsewhere
         )
-        return job.reply(
-            replace(card, lines=[*card.lines, gm_line(record.gms)], caption=SEE_EMBEDS)
-        )
+        card = replace(card, lines=[*card.lines, gm_line(record.gms)], caption=SEE_EMBEDS)
+        return replace(job.reply(card), typed=in_lines(elsewhere))
     start = "Start one" if job.caller.admin else "Someone with Manage Server can start one"
     lines: list[Line] = [
         "I run a tabletop game's healing, rest and death rules, and keep the sheets.",

@@ -1,7 +1,5 @@
 """What goes back from the service."""
 
-from collections.abc import Container
-
 from msgspec import Struct
 
 from bot.engine.outcome import Outcome, Placement
@@ -64,7 +62,7 @@ class Reply(Struct, frozen=True):
     board: Record | None = None  # to post a new party board for
     ping: Ping | None = None
     # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
-    typed: Container[str] | None = None
+    typed: frozenset[str] | None = None
 
 
 def of_outcome(

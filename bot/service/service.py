@@ -210,6 +210,6 @@ def _answer(
 def _with_links(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:
     kind = type(ticket.move.action)
     if kind in SERVICE_COMMANDS and kind not in _NOT_FROM_THE_JOURNAL:
-        return reply
+        return replace(reply, typed=None)
     states = [record.state for record in (before, *reply.changed) if record]
-    return replace(reply, typed=typed.commands(*states, move=ticket.move))
+    return replace(reply, typed=typed.commands(*states, move=ticket.move).union(reply.typed or ()))

@@ -10,6 +10,7 @@ from bot.engine.state import AnyCampaign, AnyCharacter
 from bot.engine.text.cards import Line, Mention
 from bot.engine.text.formatting import listed
 from bot.play import names
+from bot.service import typed
 from bot.service.caller import Caller, actor_in
 from bot.service.replies import Reply
 from bot.store import campaigns, splits
@@ -63,4 +64,5 @@ async def added_to(
     if not (lines or plays_here or actor_in(record, caller).gm):
         async with store.session() as db:
             lines = await of_player(db, record, caller.user)
-    return replace(reply, card=replace(reply.card, lines=[*lines, *reply.card.lines]))
+    card = replace(reply.card, lines=[*lines, *reply.card.lines])
+    return replace(reply, card=card, typed=typed.in_lines(lines))

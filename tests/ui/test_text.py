@@ -145,9 +145,9 @@ async def test_a_hostile_name_stays_text_with_no_gm_awake(revisited, name):
     await move(t, name, crypt := await thread_of(t))
     for seen in (await t.do(t.cy, "help"), await t.do(t.gm, "character sheet", character=name)):
         (line,) = re.findall(
-            f"📍 (.*) is in <#{crypt.channel.id}>", seen.message.embeds[0].description
+            f"(📍 .*) is in <#{crypt.channel.id}>", seen.message.embeds[0].description
         )
-        assert as_shown(line) == name
+        assert as_shown(line) == f"📍 {name}"
     assert not any(message.mention_everyone for message in t.channel.history())
 
 
