@@ -32,6 +32,7 @@ ProgressT = TypeVar("ProgressT")
 ENTERED = "✍️ Dice entered from the table"
 
 
+_MOST_ROLLS_LOGGED = 200  # with one event; only a long downtime has more
 _MOST_FACES, _MOST_FACES_IF_SLOW = 20_000, 200_000
 
 
@@ -207,7 +208,14 @@ class Turn(Generic[SheetT, ProgressT]):
         if any(roll.entered for roll in rolls):
             lines.append(ENTERED)
         rules = tuple(dict.fromkeys(filter(None, rules)))
-        event = Event(headline, tuple(lines), tuple(names), rolls, tuple(names.values()), rules)
+        event = Event(
+            headline,
+            tuple(lines),
+            tuple(names),
+            rolls[:_MOST_ROLLS_LOGGED],
+            tuple(names.values()),
+            rules,
+        )
         if hidden:
             event = replace(
                 event, secret=hidden, audience=self.sheets.audience(self.campaign) or "gm"

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
@@ -84,8 +84,12 @@ class _Evaluator(ABC, Generic[T]):
     """Gives each term its meaning, so that rolls and chances cannot disagree."""
 
     def __init__(self, whole: Term, scope: Scope) -> None:
-        self._scope = scope
-        self._dice_left = MAX_DICE - count_dice(whole)
+        self._whole, self._scope = whole, scope
+
+    @cached_property
+    def _dice_left(self) -> int:
+        """Return how many dice `hd()` may roll. Few terms have it, so few are counted."""
+        return MAX_DICE - count_dice(self._whole)
 
     def value(self, term: Term, up: bool = False) -> T:
         match term:

@@ -61,8 +61,11 @@ def choose_healer(
     """The one named, or the active character if they can, or else ask."""
     if who is None:
         able = _offered(turn, in_rest)
-        if able and choose.active(turn.campaign, turn.actor) not in able:
+        active = choose.active(turn.campaign, turn.actor)
+        if able and active not in able:
             choose.ask_who(QUESTION, able, again, worth)
+        if active:
+            return require_fit(turn, active, in_rest)
     return require_fit(turn, choose.mine(turn, who, again), in_rest)
 
 

@@ -81,7 +81,8 @@ def _save_one(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter, sheet: A
     working = [f"{label} {value}" for label, value in now.items() if value != was.get(label)]
     turn.set_sheet(character, sheet)
     turn.log(f"{character.name} is brought up to date", working, character)
-    return [turn.line(character), *working]
+    remarks = turn.take_remarks()  # a house rule may have overtaken the working
+    return [turn.line(character), *(remarks or working)]
 
 
 def save(ruleset: Ruleset, turn: AnyTurn, sheets: Mapping[int, Any], confirms: bool) -> Card:
