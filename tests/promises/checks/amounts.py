@@ -56,7 +56,7 @@ def damage_is_shared_as_it_was_asked_for(step):
     total = _total(step, action.amount)
     for names, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4)):
         taken |= dict.fromkeys(_named(step, names), total // divisor)
-    for was, now in step.pairs():
+    for was, now in step.pairs_that_no_rule_touched():
         old, new, blow = was.sheet, now.sheet, taken.get(was.id)
         if blow is None:
             assert new == old
@@ -76,7 +76,7 @@ def healing_gives_the_amount_to_those_named(step):
         return
     method, named = step.action.method, _named(step, step.action.patient)
     total = _total(step, step.action.amount)
-    for was, now in step.pairs():
+    for was, now in step.pairs_that_no_rule_touched():
         old, new = was.sheet, now.sheet
         if was.id not in named:
             assert new == old
@@ -100,7 +100,7 @@ def a_message_gives_hp_only_to_the_living_whom_it_names_and_who_are_the_pressers
     if not (step.does("TakeHP") and _stands_alone(step)):
         return
     said = {c.name: c.hit_points for c in step.action.findings.combatants}
-    for was, now in step.pairs():
+    for was, now in step.pairs_that_no_rule_touched():
         if now.sheet != was.sheet:
             theirs = said.get(was.name) or (
                 step.action.doubtful_too and said[f"{was.name} Ashdown"]

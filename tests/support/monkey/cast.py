@@ -8,6 +8,7 @@ PARENTS = {THREAD: HOME}
 # The actions that only a GM may carry out.
 GM_ONLY = (
     *("Adjust", "HouseRule", "Advance", "Skip", "AllowRevival", "MoveCharacters"),
+    *("LoadRules", "TickRules", "AddKind", "AddRule", "RemoveRule", "RestDifferently"),
     *("Approve", "Deny", "Interrupt", "Resume", "LeaveOut", "SetExtra", "Finish"),
 )
 

@@ -6,6 +6,7 @@ from bot.engine.messages import Message
 from bot.service.roster.moving import MoveCharacters
 from tests.dnd5e.importers.avrae.messages import SHEET
 from tests.support.avrae import tracker
+from tests.support.monkey import house_rules
 from tests.support.monkey.cast import GM, HOME, NAMES, NEXT_DOOR, PARENTS, PLAYERS, THREAD
 
 BLOWS = ["1", "2", "5", "9", "20", "2d6", "1d8+3 mace", "8d6 fireball"]
@@ -18,6 +19,8 @@ _VALUES = {
     "hit_dice": ["3d8", "4d10 + 1d6"],
     "exhaustion": ["0", "1", "4", "6"],
     "name": NAMES,
+    "injury": ["A limp", "A scar"],
+    "cure": ["limp", "fever"],
     "save-bonus": ["+2", "-1", "off", None],
     "song-of-rest": ["d6", "d10", None],
 }
@@ -42,6 +45,7 @@ class Commands:
         self.ruleset, self.state = record.ruleset, record.state
         self.everyone = list(record.state.characters.values())
         self.fifth = self.ruleset.key != "xceptional"
+        self.kinds = list(self.ruleset.rests.kinds_in(self.state)) if self.fifth else ["night"]
 
     def any(self, undoing):
         hurt = [c for c in self.state.living if self.is_hurt(c)]
@@ -133,7 +137,7 @@ class Commands:
         )
 
     def rest(self):
-        kind = self.maybe(0.8, self.one(["short", "long"] if self.fifth else ["night"]))
+        kind = self.maybe(0.8, self.one(self.kinds))
         hours = self.maybe(0.15, self.one([2, 4, 8, 12]))
         asker = self.someone()
         who = self.maybe(0.25, self.one([self.name(asker), self.name(asker), self.several()]))
@@ -141,7 +145,8 @@ class Commands:
 
     def time(self):
         advance = actions.Advance(self.one(["30m", "5h", "40h", "80h", "20:00"]))
-        return GM, self.one([advance, actions.Skip(self.one([1, 3]))])
+        how = self.maybe(0.6 if self.fifth else 0, (self.maybe(0.5, self.one(self.kinds)), True))
+        return GM, self.one([advance, actions.Skip(self.one([1, 3]), *how or ())])
 
     def hp(self):
         character = self.someone()
@@ -183,12 +188,16 @@ class Commands:
         return self.one([tending, tending, recovering])
 
     def adjust(self):
-        field = self.one([*self.ruleset.sheets.adjustable, "name", "state"])
+        field = self.one([*self.ruleset.sheets.adjustable_in(self.state), "name", "state"])
         field = self.maybe(0.2, "max_hp" if self.fifth else "max_rage") or field
         value = self.one(_VALUES.get(field, ["0", "2", "+1", "-1", "4", "yes"]))
         return GM, actions.Adjust(self.someone().name, field, value)
 
     def house_rule(self):
+        if self.fifth and self.pick.random() < 0.5:
+            file = actions.LoadRules(house_rules.any_file(self.pick))
+            typed = actions.HouseRule(*house_rules.any_change(self.pick, self.kinds))
+            return GM, self.one([file, typed, typed, actions.HouseRule()])
         setting = self.one(self.ruleset.settings)
         return GM, actions.HouseRule(setting.name, self.maybe(0.8, self.one(list(setting.values))))
 

@@ -48,21 +48,22 @@ class Hands:
     async def do(self, user, action, channel=None):
         return await self.service.perform(self.caller(user, channel), action)
 
-    async def _press_first(self, user, reply, fits):
+    async def _press_first(self, user, reply, fits, channel=None):
         """Press the first button on the reply's card whose move fits. Return None if none does."""
         for control in controls_on(reply.card) if reply.card else ():
             if fits(control.move):
                 text = self.service.tickets.pack(Ticket(control.move, reply.stamp))
-                return await self.service.press(self.caller(user), text, next(self.ids), None)
+                caller = self.caller(user, channel)
+                return await self.service.press(caller, text, next(self.ids), None)
         return None
 
     async def redo(self, user, undone):
         return await self._press_first(user, undone, lambda move: kind_of(move.action) == "Redo")
 
-    async def insist(self, user, action):
+    async def insist(self, user, action, channel=None):
         """Take an action, and go ahead at every warning."""
-        reply = await self.do(user, action)
-        while confirmed := await self._press_first(user, reply, lambda move: move.confirmed):
+        reply = await self.do(user, action, channel)
+        while confirmed := await self._press_first(user, reply, lambda m: m.confirmed, channel):
             reply = confirmed
         return reply
 

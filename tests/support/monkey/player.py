@@ -10,7 +10,7 @@ from bot.engine import actions
 from bot.engine.actions import Undo
 from bot.service.config.admin import SetRuleset
 from bot.store.upkeep.opening import open_store
-from tests.support.monkey import answers
+from tests.support.monkey import answers, house_rules
 from tests.support.monkey.cast import GM, GM_ONLY, HOME, NAMES, PLAYERS, SHEETS
 from tests.support.monkey.commands import Commands
 from tests.support.monkey.recorder import Recorder
@@ -59,7 +59,10 @@ class Monkey(Recorder):
                     await self.click(user, message, control)
 
     async def mix_settings(self):
-        """Give about half of the ruleset's house rules a value picked at random."""
+        """Load a random file in fifth edition, and give half of the settings a random value."""
+        if self.ruleset.key != "xceptional":
+            loaded = await self.insist(GM, actions.LoadRules(house_rules.any_file(self.pick)))
+            assert not loaded.card.private, loaded.card
         for setting in self.ruleset.settings:
             if self._chance(0.5):
                 value = self.pick.choice(list(setting.values))

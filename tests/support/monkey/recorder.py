@@ -60,11 +60,11 @@ class Recorder(Hands):
         step.were = await self._stored()
         self.dice.thrown.clear()
         step.reply = await act(self.caller(step.user, step.channel))
-        step.are = await self._stored()
+        step.are, step.bot_threw = await self._stored(), tuple(self.dice.thrown)
         if step.counted:
             async with self.store.session() as db:
                 entry = await journal.entry(db, step.campaign, step.are[step.campaign].revision)
-            step.events, step.thrown = entry.events, (*_entered(step), *self.dice.thrown)
+            step.events, step.thrown = entry.events, tuple(_thrown(step))
         self._keep_on_screen(step)
         return step
 
@@ -83,10 +83,10 @@ class Recorder(Hands):
             self.forms.append(step)
 
 
-def _entered(step):
-    """Yield each throw whose faces were typed into a form on the way to this step."""
-    while step.form_of:
-        if step.answers and "oops" not in step.answers:
+def _thrown(last):
+    """Yield each throw made on the way to this step. Confirm keeps the dice that led to it."""
+    for step in last.trail():
+        yield from step.bot_threw
+        if step.form_of and step.answers and "oops" not in step.answers:
             for throw, answer in zip(step.form_of.asks_for, step.answers, strict=False):
                 yield throw, tuple(map(int, answer.split()))
-        step = step.form_of

@@ -60,6 +60,7 @@ class Step:
     are: dict = field(default_factory=dict)
     events: tuple = ()  # from the journal
     thrown: tuple = ()  # each throw that the bot rolled or the user entered, with its faces
+    bot_threw: tuple = ()  # the bot's in this step alone, even if it then asked a question
     awaits: Move | None = None  # what the form that it opened will carry out
     asks_for: tuple = ()  # the throws, if that is a form for real dice
     messages: list = field(default_factory=list)
@@ -100,6 +101,11 @@ class Step:
         """Return each character who is there on both sides of the step: before, and after."""
         after = self.after.characters
         return [(was, after[id]) for id, was in self.before.characters.items() if id in after]
+
+    def pairs_that_no_rule_touched(self):
+        """Return the pairs of those on whom no "when this, then that" rule acted."""
+        ruled = {e.about[0] for e in self.events if e.headline.startswith("House rules act on")}
+        return [(was, now) for was, now in self.pairs() if was.id not in ruled]
 
     @property
     def rewinds(self):

@@ -1,0 +1,85 @@
+"""Fifth-edition house rules made up at random: a whole file, or one typed change."""
+
+import tomli_w
+
+from bot.games.dnd5e.house_rules.event_rules import EVENTS
+from bot.games.dnd5e.house_rules.files import READY_MADE
+
+COUNTERS = ("luck", "water")
+_KINDS = ("nap", "inn", "watch")
+_DIALS = {
+    "death_save_dc": ["8", "10 + failures", "5 + 1d10", "10 + exhaustion"],
+    "instant_death": ["max_hp / 2", "9999", "10 + con + level"],
+    "field_dice": ["1", "prof", "level / 2"],
+}
+_FIELDS = {
+    "counts_as": ["short", "long", "nothing"],
+    "length": ["5m", "1h", "8h", "24h", "3 days"],
+    "hp": ["all", "0", "missing / 2", "hd(1) + con", "up(max_hp / 4)"],
+    "dice": ["any", "0", "1", "level / 2"],
+    "die": ["rolled", "advantage", "average", "max"],
+    "needs": ["nothing", "kit", "treatment"],
+    "dice_back": ["all", "0", "1", "spent / 2", "1d4 - spent_now"],
+    "dice_back_when": ["before", "after"],
+    "exhaustion_lifted": ["all", "0", "1", "exhaustion < 3"],
+    "limit": ["none", "1 a day", "2 a long rest"],
+    "interrupted": ["none", "short"],
+    "asked_by": ["anyone", "anyone", "gm"],
+}
+_EFFECTS = [
+    {"exhaustion": "1"},
+    {"exhaustion": "-1"},
+    {"hp": "prof"},
+    {"hp": "-1d6"},
+    {"temp": "1d4 + con"},
+    {"failures": "1"},
+    {"failures": "-1"},
+    {"injury": "A limp"},
+    {"injury": "A bad back", "lasts": "1d4 hours"},
+    {"injury": "A fever", "lasts": "rest:long"},
+    {"say": "A crow calls."},
+]
+_CONDITIONS = {
+    "if": ["hp < max_hp / 2", "damage >= hp_before", "1d6 > 2", "hours_since_long > 24 or spent"],
+    "save": ["12", "max(10, damage / 2)"],
+}
+
+
+def _some(pick, among, most):
+    return pick.sample(list(among), pick.randint(0, most))
+
+
+def _values(pick, choices, most):
+    return {key: pick.choice(choices[key]) for key in _some(pick, choices, most)}
+
+
+def any_file(pick):
+    """Return a file with some of everything, which either preset accepts."""
+    rests = {key: _values(pick, _FIELDS, 2) for key in ("short", "long")}
+    for key in _some(pick, _KINDS, len(_KINDS)):
+        rests[key] = {"like": pick.choice(list(rests)), **_values(pick, _FIELDS, 4)}
+    counters = {name: pick.randint(0, 3) for name in _some(pick, COUNTERS, len(COUNTERS))}
+    effects = [*_EFFECTS, *({name: pick.choice(["-1", f"2 - {name}"])} for name in counters)]
+    rows = [{"weight": 9, **pick.choice(effects)} for _ in range(3)] + [{"dies": True}]
+    events = [*EVENTS, *(f"rest:{key}" for key in rests)]
+    rules = [
+        {"when": event, **_values(pick, _CONDITIONS, 2), **effect}
+        for event in _some(pick, events, 6)
+        for effect in [pick.choice([*effects, {"roll_on": "fate"}, {"roll_on": "fate"}])]
+    ]
+    dials = _values(pick, {**_DIALS, "failures_clear": list(rests)}, 2)
+    parts = {"rests": rests, "counters": counters, "rules": rules, "tables": {"fate": rows}}
+    return tomli_w.dumps({"use": _some(pick, READY_MADE, 4), **dials, **parts})
+
+
+def any_change(pick, kinds):
+    """Return a name and a value for /houserules."""
+    kind, field = pick.choice(kinds), pick.choice(list(_FIELDS))
+    return pick.choice(
+        [
+            (f"{kind}.{field}", pick.choice([*_FIELDS[field], "usual"])),
+            (pick.choice(["use", "drop"]), pick.choice(list(READY_MADE))),
+            (f"counters.{pick.choice(COUNTERS)}", str(pick.randint(0, 3))),
+            ("drop", pick.choice([kind, *COUNTERS])),
+        ]
+    )
