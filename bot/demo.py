@@ -63,6 +63,19 @@ _SCRIPTS = {
     "5e": {"blow": _FLAMES, "kind": ", then **Short rest**", "step": "Roll until full"},
     "xceptional": {"blow": "Pick Mira, type `1`, and pick Rage.", "kind": "", "step": "Suggest"},
 }
+# A ready-made rule that the script's rest sets off, and what it does.
+_HOUSE_RULES = {
+    "revisited": ("rations", "a long rest eats one of each character's rations"),
+    "5e": ("exhaustion-on-waking", "coming round brings exhaustion, as Kestrel will find"),
+}
+
+
+def _welcome(ruleset: str) -> str:
+    text = WELCOME.format_map(_SCRIPTS[ruleset])
+    if ruleset not in _HOUSE_RULES:
+        return text
+    _, effect = _HOUSE_RULES[ruleset]
+    return f"{text}\n\nThis table has a house rule: {effect}. `/houserules` has more to tick."
 
 
 async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None:
@@ -73,6 +86,9 @@ async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None
         return Caller(next(ids), seat.user, seat.guild, seat.channel, admin=True)
 
     await service.perform(acting(seats[0]), SetRuleset(ruleset, gm=Mention("user", seats[0].user)))
+    if ruleset in _HOUSE_RULES:
+        name, _ = _HOUSE_RULES[ruleset]
+        await service.perform(acting(seats[0]), actions.HouseRule("use", name))
     for hero, seat in zip(PARTIES[ruleset], seats[1:], strict=True):
         form = await service.perform(acting(seat), actions.Create(hero.name))
         await service.press(acting(seat), form.ticket or "", None, hero.form)
@@ -106,7 +122,7 @@ async def staged(
                 await _gather_party(bot, ruleset, seats)
                 names |= {person.id: person.name for person in (gm, *players)}
                 names[channel.id] = _CHANNEL
-                await gm.send(channel, WELCOME.format_map(_SCRIPTS[ruleset]))
+                await gm.send(channel, _welcome(ruleset))
                 await gm.slash(channel, "party", live=True)
                 viewers = [*players, gm]
                 async with env.preview(

@@ -58,6 +58,11 @@ async def test_the_welcome_can_be_followed_from_the_fight_to_the_rest(tmp_path, 
         await page.view_as("Mira")
         await page.sees("The rest is waiting for you")
         await page.press("Roll until full" if ruleset == "5e" else "Suggest")
+        if ruleset != "xceptional":
+            await page.view_as("GM")
+            await page.press("Finish")
+            await page.sees("Coming round" if ruleset == "5e" else "A meal")
+            await page.view_as("Mira")
         await page.type("/help")
         await page.sees("@\u200bGM")
         assert not re.search(r"\d{15}", await page.messages.inner_text())

@@ -9,6 +9,7 @@ from tools.benchmark.adviser import adviser
 from tools.benchmark.board import board
 from tools.benchmark.deadlines import deadlines
 from tools.benchmark.everyday import growth, memory, speed
+from tools.benchmark.house_rules import house_rules
 from tools.benchmark.long_work import long_work
 from tools.benchmark.reading import reading
 from tools.benchmark.traits import traits
@@ -25,6 +26,7 @@ PARTS = {
         adviser,
         traits,
         reading,
+        house_rules,
         worst_input,
         long_work,
     )

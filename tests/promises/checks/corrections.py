@@ -52,17 +52,19 @@ def adjust_changes_one_character(step):
         assert sum(was != now for was, now in step.pairs()) <= 1
 
 
-def _carried(character):
-    """Return what a move must leave as it is."""
+def _carried(character, fatal_exhaustion):
+    """Return what a move must leave as it is. Exhaustion stops short of killing them there."""
     sheet = asdict(character.sheet)
+    sheet["exhaustion"] = min(sheet.get("exhaustion", 0), fatal_exhaustion - 1)
     return repr([character.name, character.owner, character.away, *map(sheet.get, _CARRIED)])
 
 
 @broken_by(with_no_effect)
 def a_move_loses_nobody_and_copies_nobody(step):
     if step.does("MoveCharacters"):
+        fatal = min(int(r.state.settings.get("exhaustion_kills", 6)) for r in step.are.values())
         were, are = (
-            sorted(_carried(c) for r in records.values() for c in r.state.characters.values())
-            for records in (step.were, step.are)
+            sorted(_carried(c, fatal) for r in side.values() for c in r.state.characters.values())
+            for side in (step.were, step.are)
         )
         assert were == are

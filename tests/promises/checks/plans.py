@@ -32,6 +32,12 @@ def _was_shown(step, throw):
     return any(test in part and targets[0] in _numbers(part) for part in parts)
 
 
+def _of_the_plan(step):
+    """Return the step's throws, but not those that a fifth-edition house rule went on to make."""
+    tests = "" if step.ruleset.key == "xceptional" else ("Medicine check", "Hit Die ")
+    return [throw for throw, _ in step.thrown if throw.why.startswith(tests)]
+
+
 def _at_other_targets(step):
     thrown = [(replace(throw, note="Target 99"), faces) for throw, faces in step.thrown]
     return doctored(step, thrown=thrown)
@@ -40,4 +46,4 @@ def _at_other_targets(step):
 @broken_by(_at_other_targets)
 def accept_makes_only_the_rolls_that_were_shown_at_their_targets(step):
     if step.does("Accept") and step.action.rolls is not None:
-        assert [throw for throw, _ in step.thrown if not _was_shown(step, throw)] == []
+        assert [throw for throw in _of_the_plan(step) if not _was_shown(step, throw)] == []
