@@ -18,6 +18,7 @@ from bot.store.log import journal
 from bot.store.upkeep.opening import open_store
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.monkey.cast import GUILD, HOME, THREAD
+from tests.support.monkey.steps import effects_of_rules
 from tests.support.monkey.twin import Twin
 
 STEPS, SEEDS, MOST_SEEDS = 200, 2, 10
@@ -65,7 +66,7 @@ class Comparison:
                 games.append(await campaigns.in_guild(db, GUILD))
                 (record,) = (r for r in games[-1] if r.id == campaign)
                 events = (await journal.entry(db, campaign, record.revision)).events
-            effects.append([e for e in events if e.headline.startswith("House rules act on")])
+            effects.append(effects_of_rules(events))
         return games, effects
 
     async def _step(self):
@@ -82,7 +83,7 @@ class Comparison:
 
     async def _look_around(self, state):
         monkey, user = self.monkey, self.monkey.pick.choice(self.unknowing)
-        name = monkey.pick.choice(list(state.characters.values())).name
+        name = monkey.pick.choice([c.name for c in state.characters.values()] or [None])
         looks = [actions.ShowParty(), actions.ShowSheet(name), actions.Odds(name), ShowLog()]
         looks += [actions.Peek(), actions.Help(), actions.UpdateHP()]
         for look in looks + ([actions.Details(state.rest.id)] if state.rest else []):
@@ -104,6 +105,8 @@ class Comparison:
             return False
         if any(r.state.settings.get("death_saves", "open") != self.mode for r in first):
             return False
+        if any(record.deadline for record in first):
+            return False  # it is read from the real clock, which may have ticked between them
         if step.user in self.unknowing and not any(map(is_about_death, replies)):
             assert shown(replies[0]) == shown(replies[1]), step
         elif revisions(first) != revisions(second):
@@ -119,7 +122,8 @@ class Comparison:
     async def _begin_alike(self):
         self.twin.catch_up()
         for channel in (HOME, THREAD):
-            await self.monkey.insist(GM, actions.HouseRule("death_saves", self.mode), channel)
+            for setting in (("death_saves", self.mode), ("finish_after", "never")):
+                await self.monkey.insist(GM, actions.HouseRule(*setting), channel)
 
     async def play(self):
         await self._begin_alike()

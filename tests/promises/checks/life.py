@@ -17,6 +17,13 @@ def a_death_fall_or_waking_is_a_public_message(step):
             assert card and not card.private and now.name in repr(card)
 
 
+def _by_a_rule_that_cannot_ask(step, character):
+    """A player is not asked about a house rule if that could show or shun a roll."""
+    hidden = step.before.settings.get("death_saves", "open") != "open"
+    unaskable = not step.by_gm and (hidden or step.thrown)
+    return unaskable and character.id in step.touched_by_rules
+
+
 @broken_by(unconfirmed)
 def nobody_dies_unasked(step):
     """Recorded damage needs no question, and nor does a character's own roll."""
@@ -26,6 +33,8 @@ def nobody_dies_unasked(step):
     for was, now in step.pairs():
         own_roll = was.owner in (None, step.user) and step.does("DeathSave", "FightForLife")
         if now.sheet.dead and not was.sheet.dead and not own_roll:
+            if _by_a_rule_that_cannot_ask(step, was):
+                continue
             assert step.move.confirmed
             assert any(w.record.state.characters[was.id].name in repr(w.card) for w in warnings)
 

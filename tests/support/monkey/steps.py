@@ -21,6 +21,11 @@ def kind_of(action):
     return type(action).__name__
 
 
+def effects_of_rules(events):
+    """Return the events in which "when this, then that" rules acted."""
+    return [event for event in events if event.headline.startswith("House rules act on")]
+
+
 def controls_on(card):
     found = []
     for row in card.controls:
@@ -102,10 +107,12 @@ class Step:
         after = self.after.characters
         return [(was, after[id]) for id, was in self.before.characters.items() if id in after]
 
+    @property
+    def touched_by_rules(self):
+        return {event.about[0] for event in effects_of_rules(self.events)}
+
     def pairs_that_no_rule_touched(self):
-        """Return the pairs of those on whom no "when this, then that" rule acted."""
-        ruled = {e.about[0] for e in self.events if e.headline.startswith("House rules act on")}
-        return [(was, now) for was, now in self.pairs() if was.id not in ruled]
+        return [(was, now) for was, now in self.pairs() if was.id not in self.touched_by_rules]
 
     @property
     def rewinds(self):
