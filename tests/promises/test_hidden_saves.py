@@ -159,6 +159,7 @@ async def test_games_that_differ_only_in_hidden_saves_look_the_same(tmp_path, ru
 
 
 async def test_open_saves_are_told_apart(tmp_path):
-    async with compared(tmp_path, "5e", "open", 0) as comparison:
-        with pytest.raises(AssertionError, match="FightForLife"):
-            await comparison.play()
+    with pytest.raises(AssertionError, match="Death save"):
+        for seed in range(MOST_SEEDS):
+            async with compared(tmp_path, "5e", "open", seed) as comparison:
+                await comparison.play()

@@ -21,11 +21,20 @@ def _public(state):
 
 @broken_by(with_no_effect)
 def undo_and_redo_restore_exactly_what_was(step):
+    """Halfway through a rest that approved itself, it stands as asked for and not approved."""
+    if not step.rewinds:
+        return
+    standing, undone = history(step)
     if step.does("Undo"):
-        gone = taken_back(history(step)[0], step)
-        assert _public(step.after) == _public(gone[0].before)
-    elif step.does("Redo"):
-        assert _public(step.after) == _public(history(step)[1][-1][-1].after)
+        first = taken_back(standing, step)[0]
+        expected, halfway = first.before, first in standing
+    else:
+        last = undone.pop()[-1]
+        expected, halfway = last.after, any(last in steps for steps in undone)
+    if halfway:
+        assert step.after.rest and not step.after.in_rest
+    else:
+        assert _public(step.after) == _public(expected)
 
 
 @broken_by(lambda step: leaving_everyone(step, lambda c: replace(c, orders={})))
