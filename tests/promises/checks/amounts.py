@@ -40,8 +40,7 @@ def _total(step, amount):
 def _stands_alone(step):
     """Return whether the step set off neither a plan nor a house rule, and did not end the rest."""
     following = any(member.following for member in step.before.resting.values())
-    ruled = any(event.headline.startswith("House rules act") for event in step.events)
-    return not (following or ruled or step.ends_the_rest)
+    return not (following or step.touched_by_rules or step.ends_the_rest)
 
 
 def _full_hp(step, sheet):
@@ -56,7 +55,7 @@ def damage_is_shared_as_it_was_asked_for(step):
     total = _total(step, action.amount)
     for names, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4)):
         taken |= dict.fromkeys(_named(step, names), total // divisor)
-    for was, now in step.pairs_that_no_rule_touched():
+    for was, now in step.pairs():
         old, new, blow = was.sheet, now.sheet, taken.get(was.id)
         if blow is None:
             assert new == old
@@ -76,7 +75,7 @@ def healing_gives_the_amount_to_those_named(step):
         return
     method, named = step.action.method, _named(step, step.action.patient)
     total = _total(step, step.action.amount)
-    for was, now in step.pairs_that_no_rule_touched():
+    for was, now in step.pairs():
         old, new = was.sheet, now.sheet
         if was.id not in named:
             assert new == old
@@ -100,7 +99,7 @@ def a_message_gives_hp_only_to_the_living_whom_it_names_and_who_are_the_pressers
     if not (step.does("TakeHP") and _stands_alone(step)):
         return
     said = {c.name: c.hit_points for c in step.action.findings.combatants}
-    for was, now in step.pairs_that_no_rule_touched():
+    for was, now in step.pairs():
         if now.sheet != was.sheet:
             theirs = said.get(was.name) or (
                 step.action.doubtful_too and said[f"{was.name} Ashdown"]

@@ -49,5 +49,4 @@ def no_card_offers_one_move_twice(step):
 @broken_by(lambda step: doctored(step, thrown=()))
 def the_journal_has_only_faces_that_were_rolled_or_entered(step):
     logged = Counter((roll.sides, roll.faces) for event in step.events for roll in event.rolls)
-    standing = Counter((roll.sides, roll.faces) for roll in step.move.rolled)  # before a question
-    assert logged <= standing + Counter((throw.sides, faces) for throw, faces in step.thrown)
+    assert logged <= Counter((throw.sides, faces) for throw, faces in step.thrown)

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.monkey.cast import SHEETS
+from tests.support.monkey.cast import NAMES, SHEETS
 from tests.support.monkey.commands import BLOWS, CURES, HITS, any_tracker
 from tests.support.monkey.steps import kind_of
 
@@ -30,6 +30,8 @@ def _updated(pick, text):
 def _answer(pick, opener, field):
     if field.options:
         return ",".join(picked(pick, field.options, field.many, field.required))
+    if "name" in field.label.lower():
+        return pick.choice(NAMES)
     if opener.ruleset.key == "xceptional":
         return pick.choice(HITS)
     if not field.required:

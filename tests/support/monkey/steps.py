@@ -111,9 +111,6 @@ class Step:
     def touched_by_rules(self):
         return {event.about[0] for event in effects_of_rules(self.events)}
 
-    def pairs_that_no_rule_touched(self):
-        return [(was, now) for was, now in self.pairs() if was.id not in self.touched_by_rules]
-
     @property
     def rewinds(self):
         return self.does("Undo", "Redo")
