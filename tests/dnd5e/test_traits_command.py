@@ -19,7 +19,8 @@ async def pick(table, title):
 async def test_the_menu_has_every_trait_as_the_edition_plays_them(plain, edition):
     menu = await plain.refused(plain.do(plain.ann, "character traits"))
     assert len(menu.controls[0]["options"]) == 13
-    assert ("twice Con" in menu) == (edition == "2014")
+    effects = " ".join(option["description"] for option in menu.controls[0]["options"])
+    assert ("twice Con" in effects) == (edition == "2014")
 
 
 async def test_the_menu_adds_and_removes_each_kind(table):

@@ -100,12 +100,11 @@ class FifthEdition(Ruleset):
         "trait value": traits.VALUES,
     }
     tips: ClassVar = {
-        "/damage": "record a wound, such as 7 or 8d6 fireball, for one or for several",
+        "/damage": "a wound, such as 7 or 8d6 fireball",
         "/heal": "a spell, a potion, or first aid at 0 HP",
-        "/hp": "say what you are on, after a fight played elsewhere",
-        "Read into Respite": "under Apps on a message of Avrae's, takes its HP or its !sheet",
         "/fightforlife": "a death save",
-        "/rest": "ask the GM for a short or long rest, then use the card's buttons",
+        "/rest": "ask for one, then use its card's buttons",
+        "/hp": "your HP after a fight elsewhere. For Avrae's, use Apps → Read into Respite",
     }
 
     def __init__(self, preset: Preset) -> None:

@@ -59,9 +59,10 @@ def _menu(house: HouseRules, character: Character5e) -> Card:
             continue
         if value := getattr(has, field):
             title = f"✅ {text.named(field, value)}"
-        lines.append((Strong(title), f": {effects[field]}"))
-        options.append(Option(title, text.typed(field)))
-    menu = Menu("Add, change or remove a trait", actions.Traits(character.id), options)
+            lines.append((Strong(title), f": {effects[field]}"))
+        options.append(Option(title, text.typed(field), about=effects[field]))
+    lines = lines or ["None yet. Pick any feat, feature or item of theirs. It then acts by itself."]
+    menu = Menu("Add or remove a trait", actions.Traits(character.id), options)
     sheet = Button("Sheet", actions.OpenSheet(character.id))
     return Card(f"{character.name}'s traits", lines, controls=[menu, [sheet]], private=True)
 
