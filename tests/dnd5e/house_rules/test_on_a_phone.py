@@ -144,3 +144,10 @@ async def test_an_injury_still_heals_once_its_kind_of_rest_has_gone(world):
     )
     await table.rest("long")
     assert not table["Bran"].injuries
+
+
+async def test_needing_fewer_successes_leaves_the_dying_one_short(world):
+    table = await start(world, "5e", saves_to_live="5")
+    await table.adjust("Bran", hp=0, successes=3)
+    await table.house(saves_to_live=2)
+    assert table["Bran"].dying and table["Bran"].successes == 1

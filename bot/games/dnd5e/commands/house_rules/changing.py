@@ -108,6 +108,8 @@ def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
         return sheet
     if sheet.failures >= now.saves_to_die:
         return hit_points.die(sheet)
+    # They stop one short: to stabilise them would give a hidden tally away.
+    sheet = replace(sheet, successes=min(sheet.successes, now.saves_to_live - 1))
     return hit_points.with_exhaustion(sheet, sheet.exhaustion, now)
 
 
