@@ -16,9 +16,14 @@ class RollRecord:
     def __init__(self, dice: Dice, standing: Sequence[Roll], most_faces: int) -> None:
         self._dice, self._standing, self._most = dice, standing, most_faces
         self._faces = 0
+        self._bot_has_rolled = False
         self.rolls: list[Roll] = []
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        # Asking the table replays the move, which would roll the bot's dice again.
+        self._bot_has_rolled |= throw.by_bot
+        if self._bot_has_rolled:
+            throw = replace(throw, by_bot=True)
         self._faces += throw.count
         if self._faces > self._most:
             raise Refusal(

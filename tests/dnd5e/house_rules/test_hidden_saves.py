@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.fifth_edition import hurt, start
+from tests.support.fifth_edition import hurt, play_by, start
 
 cases = pytest.mark.parametrize
 
@@ -71,3 +71,11 @@ async def test_the_gm_is_told_of_a_rule_that_would_give_a_save_away(world):
     table = await start(world, "5e", death_saves="secret")
     seen = await table.do(table.gm, "houserules", name="use", value="exhaustion-on-failed-save")
     assert "give a hidden save away" in seen
+
+
+async def test_it_also_rolls_for_any_rule_that_a_blind_save_sets_off(world):
+    rule = '[[rules]]\nwhen = "fails-save"\nsave = 12\nexhaustion = 1'
+    table = await play_by(world, f'dice = "table"\ndeath_saves = "blind"\n{rule}')
+    await hurt(table, "Bran", 44)
+    await table.do(table.ann, "fightforlife", [7, 3])
+    assert (table["Bran"].failures, table["Bran"].exhaustion) == (1, 1)

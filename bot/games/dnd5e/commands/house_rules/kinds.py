@@ -87,11 +87,12 @@ def remove(rules: Rules, key: str) -> Card:
     move = replace(rules.turn.move, action=HouseRule("drop", key))
     layer = replace(rules.own, rests={k: f for k, f in rules.own.rests.items() if k != key})
     rules.checked(layer)
-    confirm(
-        move,
-        f"Remove what you have set for {rules.house.rests[key].name}?",
-        ["/undo brings it back."],
-    )
+    if "like" in rules.own.rests[key]:
+        confirm(
+            move,
+            f"Remove the kind of rest {rules.house.rests[key].name}?",
+            ["/undo brings it back."],
+        )
     return _change(rules, layer, key)
 
 
