@@ -16,13 +16,12 @@ async def picture(name, words):
     dice = FairDice(random.Random(4).randint)
     async with (
         demo.staged("revisited", dice=dice) as preview,
-        visit(preview.url, 430, 1800, 1.5) as page,
+        visit(preview.url, 390, 1800, 2) as page,
     ):
         yield page
         await page.page.mouse.move(0, 0)
         await page.page.evaluate("document.activeElement.blur()")
-        cards = page.messages.locator("> *").filter(has_text=words)
-        await cards.last.screenshot(path=DOCS / "images" / f"{name}.png")
+        await (await page.last_with(words)).screenshot(path=DOCS / "images" / f"{name}.png")
 
 
 async def main():

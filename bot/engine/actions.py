@@ -363,5 +363,11 @@ class Details(Action, frozen=True):
     skip: int = 0
 
 
+class More(Action, frozen=True):
+    """Show, in private, the controls that the rest card has no room for."""
+
+    uses_up = "nothing"
+
+
 class Nudge(Action, frozen=True):
     uses_up = "nothing"

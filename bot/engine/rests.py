@@ -14,31 +14,49 @@ from bot.engine.turn import ProgressT, Turn
 
 
 class Request(Struct, frozen=True):
-    """What the GM should know before approving: for the party, and by character."""
+    """What the GM should know before approving: for the party, and by character.
+
+    `buttons` are the GM's. The `urgent` ones answer a warning, so they stay on the card.
+    """
 
     lines: Sequence[str] = ()
     warnings: Mapping[int, str] = {}
     buttons: Sequence[Button] = ()
+    urgent: Sequence[Button] = ()
 
 
 class Standing(Struct, frozen=True):
     """What a member of a rest can do next, or why they can do no more.
 
-    The party waits for whoever is `awaited`.
+    The party waits for whoever is `awaited`. They are asked to `press` the button of that label,
+    or else the patient's first. They are not asked if it is None, or if Finish will play their
+    part `by_orders`.
     """
 
     text: str = ""
     awaited: bool = False
+    press: str | None = ""
+    by_orders: bool = False
+
+
+class MedicsTurn(Struct, frozen=True):
+    """Who should press which button before these patients do anything."""
+
+    medics: Sequence[int]
+    press: str
+    patients: Collection[int]
 
 
 class Controls(Struct, frozen=True):
-    """A ruleset's part of the approved card. Done and Finish are added to it."""
+    """A ruleset's part of the approved card. Each list has its most useful button first."""
 
     lines: Sequence[str] = ()
     healer: Sequence[Button] = ()
     patient: Sequence[Button] = ()
     gm: Sequence[Button] = ()
     hint: str = ""
+    first: MedicsTurn | None = None
+    urgent: Sequence[Button] = ()  # which a line of the card says to press
 
 
 class Rests(ABC, Generic[SheetT, ProgressT]):

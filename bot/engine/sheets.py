@@ -99,6 +99,10 @@ class Sheets(ABC, Generic[SheetT]):
         changed = changes(self.values(campaign, before), self.values(campaign, after))
         return " · ".join(changed) or self.status(campaign, after)
 
+    def bar(self, campaign: AnyCampaign, sheet: SheetT) -> str:
+        """Return a picture of their health, to go before the numbers."""
+        return ""
+
     def small_print(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
         """The rest of the sheet, by label."""
         return {}
@@ -139,6 +143,7 @@ class Sheets(ABC, Generic[SheetT]):
         before: SheetT,
         aside: str = "",
         resting: bool = False,
+        with_bar: bool = True,
     ) -> Line:
         """How a character stands, and how they stood."""
         condition = self.condition(campaign, character.sheet)
@@ -146,6 +151,8 @@ class Sheets(ABC, Generic[SheetT]):
         if not condition.conscious:
             # After a comma, it would read as part of the last value.
             text += f" · {condition}" if " · " in text else f", {condition}"
+        if with_bar and (bar := self.bar(campaign, character.sheet)):
+            text = f"{bar} {text}"
         if aside:
             text += f" ({aside})"
         return (f"{ICONS[condition]} ", Strong(character.name), f" {text}")

@@ -65,6 +65,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.events: list[Event] = []
         self.notes: list[Event] = []
         self.ending: Card | None = None  # the last card of a rest that this turn ended
+        self.news: list[str] = []  # what the summary of a rest that it ends should point out
         self.shown: set[int] = set()  # those who have a line on the card
         self.at_risk: set[int] = set()  # those whose death the actor has allowed for
         self.causes_of_death: dict[int, str] = {}  # where the action alone does not explain one
@@ -259,14 +260,14 @@ class Turn(Generic[SheetT, ProgressT]):
             others = {other: totals for other, totals in rest.totals.items() if other != id}
             self.change_rest(events=(*rest.events, *parts), totals=others)
 
-    def note(self, part: str, *about: AnyCharacter | None) -> None:
+    def note(self, part: str, *about: AnyCharacter | None, rules: tuple[str, ...] = ()) -> None:
         """Add a few words to the rest's story of the first character named."""
         if any(roll.entered for roll in self._rolls[self._rolls_noted :]):
             part += " (entered)"
         self._rolls_noted = len(self._rolls)
         names = {c.id: c.name for c in about if c}
         self._note_totals(next(iter(names), 0))
-        self.notes.append(Event(part, about=tuple(names), names=tuple(names.values())))
+        self.notes.append(Event(part, (), tuple(names), (), tuple(names.values()), rules))
         self.change_rest(events=(*self.rest.events, self.notes[-1]))
 
     # What to show

@@ -16,7 +16,7 @@ from bot.engine.text.cards import Card, Line, Strong
 from bot.engine.turn import ENTERED, AnyTurn, Turn
 from bot.play import board_forms, house_rules, life_and_death, party
 from bot.play.characters import editing, orders, roster, sheet, update_hp
-from bot.play.rests import finishing, requests, story
+from bot.play.rests import finishing, requests, rest_buttons, story
 
 # The commands of every ruleset, unless it has its own. The second kind must know the ruleset.
 _COMMANDS: Mapping[type[Action], Command] = {
@@ -48,6 +48,7 @@ _RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card 
     actions.Deny: requests.deny,
     actions.Interrupt: requests.interrupt,
     actions.Withdraw: requests.withdraw,
+    actions.More: rest_buttons.more,
     actions.Done: finishing.done,
     actions.Finish: finishing.finish,
 }

@@ -1,4 +1,4 @@
-"""Telling people, once, that a rest is waiting for them."""
+"""Telling people, once, that a rest or a request is waiting for them."""
 
 import math
 import time
@@ -8,27 +8,22 @@ from bot.engine.actions import Action, Nudge, Withdraw
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.settings import PINGS
-from bot.engine.text.cards import Mention
+from bot.engine.text.cards import GMS_TURN, Card, Mention
 from bot.engine.text.formatting import count
-from bot.play.rests import story
-from bot.service.caller import Caller, actor_in, stamp_of
+from bot.play.rests import rest_card
+from bot.service.caller import Caller, Stamp, actor_in, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Ping, Reply
-from bot.store import blocks, pings
+from bot.store import blocks, campaigns, pings
 from bot.store.campaigns import Record
 from bot.store.database import Store
+from bot.store.pings import Posted
 
 QUIET_SECONDS = 300
-_GMS_TURN = 0  # beside character ids, which start at 1
 
 
 def _wanted(record: Record) -> bool:
     return PINGS.value_in(record.state.settings) == "on"
-
-
-def _turns(record: Record, awaited: tuple[int, ...] = ()) -> frozenset[int]:
-    awaited = awaited or story.awaited(story.standings(record.ruleset.rests, record.state))
-    return frozenset(awaited or [_GMS_TURN])
 
 
 def _players(record: Record, turns: Iterable[int]) -> set[int | None]:
@@ -46,8 +41,8 @@ def _others(people: Iterable[Mention], caller: Caller | None) -> tuple[Mention, 
 def _ping(
     record: Record, caller: Caller | None, turns: Collection[int], told: Collection[int] = ()
 ) -> Ping | None:
-    if _GMS_TURN in turns:
-        people = [] if _GMS_TURN in told else list(record.gms)
+    if GMS_TURN in turns:
+        people = [] if GMS_TURN in told else list(record.gms)
         text = "Only Finish is left." if record.state.in_rest else "A rest awaits your answer."
         if record.deadline and record.deadline.held:
             text = "The rest's time is up, and it needs you to press Finish."
@@ -59,30 +54,65 @@ def _ping(
             people += record.gms
         text = "The rest is waiting for you."
     who = _others(people, caller)
-    return Ping(who, text, record.card) if who else None
+    return Ping(who, text, record.card, frozenset(turns)) if who else None
+
+
+def _turns(record: Record) -> tuple[int, ...]:
+    card = rest_card.current(record.ruleset, record.state, record.deadline)
+    return card.calls if card else ()
 
 
 async def due(
-    store: Store, record: Record, caller: Caller | None, awaited: tuple[int, ...]
-) -> Ping | None:
-    """Return a ping for whoever the rest is now waiting for, if it is the first time."""
-    if not (record.state.in_rest and _wanted(record)):
-        return None
-    turns, rest = _turns(record, awaited), stamp_of(record).rest
+    store: Store, record: Record, caller: Caller | None, calls: Collection[int]
+) -> tuple[Ping | None, list[Posted]]:
+    """Return a ping for whoever the open rest calls for the first time, and those now over."""
+    turns, rest = frozenset(calls), stamp_of(record).rest
     async with store.session() as db:
-        told = await pings.turns(db, record.id, rest)
+        told, posted = await pings.of_rest(db, record.id, rest)
         if record.deadline:  # GMs are left asleep, unless the rest cannot finish without them
-            needed = record.deadline.held and _GMS_TURN not in told
-            turns = frozenset([_GMS_TURN]) if needed else turns - {_GMS_TURN}
-        if turns <= told:
-            return None
+            needed = record.deadline.held and GMS_TURN not in told
+            turns = frozenset([GMS_TURN]) if needed else turns - {GMS_TURN}
+        waited_for = {*calls, GMS_TURN} if record.deadline and record.deadline.held else calls
+        if over := [ping for ping in posted if ping.turns.isdisjoint(waited_for)]:
+            await pings.set_posted(db, record.id, rest, [p for p in posted if p not in over])
+        if turns <= told or not (record.state.in_rest and _wanted(record)):
+            return None, over
         await pings.set_turns(db, record.id, rest, told | turns)
-    return _ping(record, caller, turns, told)
+    return _ping(record, caller, turns, told), over
+
+
+async def left_behind(store: Store, record: Record) -> list[Posted]:
+    """Return the pings of rests that are over, oldest first. Each is returned only once."""
+    async with store.session() as db:
+        return await pings.take_posted(db, record.id, stamp_of(record).rest)
+
+
+async def note_posted(store: Store, stamp: Stamp, posted: Posted) -> bool:
+    """Remember where a ping stands, unless it was over before it arrived. Return whether so."""
+    async with store.session() as db:
+        now = await campaigns.by_id(db, stamp.guild, stamp.campaign)
+        if now is None or stamp_of(now).rest != stamp.rest:
+            return False
+        _, others = await pings.of_rest(db, now.id, stamp.rest)
+        await pings.set_posted(db, now.id, stamp.rest, [*others, posted])
+    return True
+
+
+async def _for_answer(job: Job, card: Card) -> tuple[Mention, ...]:
+    """Return who must answer a request, unless it repeats one that has just pinged them."""
+    record, since = job.record, int(time.time()) - QUIET_SECONDS
+    user = job.caller.user
+    if await pings.asked_lately(job.db, record.id, record.revision, user, since, card.title):
+        return ()
+    ping = _ping(record, job.caller, card.calls)
+    return ping.who if ping else ()
 
 
 async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Mention, ...]:
-    """Return the GMs to ping on a new request's card. Call it before the outcome is stored."""
+    """Return whom to ping on a new request's card. Call it before the outcome is stored."""
     record, rest = job.record, outcome.campaign.rest
+    if outcome.card and outcome.card.calls and _wanted(record):
+        return await _for_answer(job, outcome.card)
     if isinstance(action, Withdraw):
         await pings.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)
     asked = (
@@ -115,7 +145,7 @@ async def nudge(job: Job, action: Nudge) -> Reply:
         again = count(math.ceil(wait / 60), "minute")
         raise Refusal(f"They have just been nudged. You can nudge again in {again}.")
     await pings.set_nudged(job.db, record.id, record.state.rest.id, now)
-    return Reply(ping=ping)
+    return Reply(stamp=stamp_of(record), ping=ping)
 
 
 COMMANDS: Commands = {Nudge: nudge}

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.text.cards import Card, Form, Mention
-from bot.play.rests import rest_card, story
+from bot.play.rests import rest_card
 from bot.service.caller import Stamp, stamp_of
 from bot.store.campaigns import Record
 
@@ -18,13 +18,13 @@ class RestUpdate(Struct, frozen=True):
     ping: tuple[Mention, ...] = ()
     pressed: bool = False  # the request began with one of its buttons
     gms: tuple[Mention, ...] = ()
-    awaited: tuple[int, ...] = ()  # the characters that it waits for, if the rules have said
 
 
 class Ping(Struct, frozen=True):
     who: tuple[Mention, ...]
     text: str
     at: tuple[int, int] | None  # the rest card
+    turns: frozenset[int]  # it is over once the rest waits for none of these
 
 
 class Notice(Struct, frozen=True):
@@ -61,6 +61,7 @@ class Reply(Struct, frozen=True):
     needs_member: bool = False  # it fell short for want of a look at another channel
     board: Record | None = None  # to post a new party board for
     ping: Ping | None = None
+    asks: tuple[Mention, ...] = ()  # who must answer the card, and is pinged on it
     # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
     typed: frozenset[str] | None = None
 
@@ -69,14 +70,17 @@ def of_outcome(
     record: Record, outcome: Outcome, ping: tuple[Mention, ...] = (), pressed: bool = False
 ) -> Reply:
     """Return what shows an outcome. `record` is the campaign as it then is."""
-    stamp, rest = stamp_of(record), None
+    stamp, rest, asks = stamp_of(record), None, tuple[Mention, ...]()
+    if outcome.card and outcome.card.calls:
+        asks, ping = ping, ()
     if outcome.place is Placement.NEW_BOARD:
         return Reply(None, stamp, board=record)
     if card := rest_card.after(record.ruleset, outcome, record.deadline):
         begun = outcome.events and stamp.rest == stamp.revision
-        at, awaited = None if begun else record.card, story.awaited(outcome.standings or {})
-        rest = RestUpdate(card, at, outcome.place, ping, pressed, record.gms, awaited)
-    return Reply(outcome.card, stamp, rest, changed=(record,) if outcome.events else ())
+        at = None if begun else record.card
+        rest = RestUpdate(card, at, outcome.place, ping, pressed, record.gms)
+    changed = (record,) if outcome.events else ()
+    return Reply(outcome.card, stamp, rest, changed=changed, asks=asks)
 
 
 def following(record: Record) -> Reply | None:

@@ -1,11 +1,24 @@
 """Whom each rest has pinged for. No user's id is kept here."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+
+import msgspec
 
 from bot.store.database import Session
 
 _RECENT_ENTRIES = 500
+
+
+class Posted(msgspec.Struct, frozen=True, array_like=True):
+    """A ping's message, and whose turns it was for."""
+
+    channel: int
+    message: int
+    turns: frozenset[int]
+
+
+_POSTED = msgspec.json.Decoder(list[Posted])
 
 
 async def _set(db: Session, campaign: int, rest: int, column: str, value: object) -> None:
@@ -18,9 +31,24 @@ async def _set(db: Session, campaign: int, rest: int, column: str, value: object
     )
 
 
-async def turns(db: Session, campaign: int, rest: int) -> frozenset[int]:
-    rows = await db.run("SELECT turns FROM ping WHERE campaign = ? AND rest = ?", campaign, rest)
-    return frozenset(json.loads(rows[0][0]) if rows else ())
+async def of_rest(db: Session, campaign: int, rest: int) -> tuple[frozenset[int], list[Posted]]:
+    """Return whose turns the rest has pinged for, and its pings that still stand."""
+    sql = "SELECT turns, posted FROM ping WHERE campaign = ? AND rest = ?"
+    turns, posted = next(iter(await db.run(sql, campaign, rest)), ("[]", "[]"))
+    return frozenset(json.loads(turns)), _POSTED.decode(posted)
+
+
+async def set_posted(db: Session, campaign: int, rest: int, posted: Sequence[Posted]) -> None:
+    await _set(db, campaign, rest, "posted", msgspec.json.encode(posted).decode())
+
+
+async def take_posted(db: Session, campaign: int, but_for: int) -> list[Posted]:
+    """Return the pings that stand from every rest but that one, oldest first, and forget them."""
+    where = "WHERE campaign = ? AND rest != ? AND posted != '[]'"
+    rows = await db.run(f"SELECT posted FROM ping {where} ORDER BY rest", campaign, but_for)
+    if rows:
+        await db.run(f"UPDATE ping SET posted = '[]' {where}", campaign, but_for)
+    return [ping for (posted,) in rows for ping in _POSTED.decode(posted)]
 
 
 async def set_turns(db: Session, campaign: int, rest: int, pinged: Collection[int]) -> None:
@@ -50,5 +78,21 @@ async def took_back(db: Session, campaign: int, revision: int, user: int, since:
         revision - _RECENT_ENTRIES,
         user,
         since,
+    )
+    return bool(rows)
+
+
+async def asked_lately(
+    db: Session, campaign: int, revision: int, user: int, since: int, headline: str
+) -> bool:
+    """Return whether the user has lately made a request with this headline."""
+    rows = await db.run(
+        "SELECT 1 FROM journal WHERE campaign = ? AND seq > ? AND actor = ? AND at > ? "
+        "AND events ->> '$[0].headline' = ?",
+        campaign,
+        revision - _RECENT_ENTRIES,
+        user,
+        since,
+        headline,
     )
     return bool(rows)

@@ -64,9 +64,9 @@ class MessageBuilder:
         if card.chart:
             files.append(await asyncio.to_thread(_chart_file, card.chart))
             first[-1].set_image(url=f"attachment://{_CHART}")
-        content = card.to_copy or markdown.line(card.caption) or None
+        content = card.to_copy or markdown.line(card.caption) or pinging(reply.asks).content
         return [
-            OutgoingMessage(first, found[0] if found else None, content, files=files),
+            OutgoingMessage(first, found[0] if found else None, content, reply.asks, files),
             *map(OutgoingMessage, more_pages),
             *(OutgoingMessage(content="More to choose from:", view=view) for view in found[1:]),
         ]

@@ -3,27 +3,25 @@
 from msgspec.structs import replace
 
 from bot.engine.outcome import Placement
-from bot.engine.text.cards import Card, Link
-from bot.service import pings
+from bot.engine.text.cards import Card
 from bot.service.caller import Caller
-from bot.service.replies import Ping, Reply, RestUpdate, following
-from bot.store.campaigns import Record
-from bot.ui import markup, modals
+from bot.service.replies import Reply, RestUpdate, following
+from bot.ui import modals
 from bot.ui.builder import pinging, with_lines, with_link
 from bot.ui.delivery import rest_cards
 from bot.ui.delivery.boards import Boards
 from bot.ui.delivery.destinations import Destination
 from bot.ui.delivery.live import Delivery
 from bot.ui.delivery.rest_cards import RestCard, RestCards
+from bot.ui.delivery.rest_pings import RestPings
 from bot.ui.delivery.upkeep import Upkeep
-from bot.ui.message import MessageRef, OutgoingMessage
 
 
 class Presenter:
     def __init__(self, delivery: Delivery) -> None:
-        self._store, self.channels = delivery.store, delivery.channels
-        self._builder = delivery.builder
+        self.channels, self._builder = delivery.channels, delivery.builder
         self.boards, self._rest_cards = Boards(delivery), RestCards(delivery)
+        self._pings = RestPings(delivery, self._rest_cards)
         self.upkeep = Upkeep(delivery, self.boards, self._rest_cards)
 
     async def post(self, reply: Reply, guild: int, channel: int) -> None:
@@ -67,8 +65,7 @@ class Presenter:
         elif reply.card:
             await self._show(to, reply, reply.card)
         elif reply.ping:
-            at = MessageRef(to.guild, *reply.ping.at) if reply.ping.at else None
-            await to.send_public(_ping_message(reply.ping, at))
+            await self._pings.nudge(to, reply.stamp, reply.ping)
         else:
             await to.dismiss()
 
@@ -80,30 +77,18 @@ class Presenter:
         for notice in reply.notices:
             await self.channels.try_send(notice.channel, self._builder.notice(notice.card))
         for record in reply.changed:
-            presented = reply.rest if to and record.id == reply.stamp.campaign else None
-            if not presented and (other := following(record)):
-                card = self._rest_cards.update(other)
+            rest = reply.rest if to and record.id == reply.stamp.campaign else None
+            if not rest and (other := following(record)):
+                card, rest = self._rest_cards.update(other), other.rest
                 card.refresh()
                 await card.settle()
-            awaited = presented.awaited if presented else ()
-            if ping := await pings.due(self._store, record, caller, awaited):
-                await self._ping(to, record, ping)
+            if rest:
+                await self._pings.follow(to, record, caller, rest.card)
 
     async def settle(self) -> None:
         """Wait for the edits that are under way."""
         await self._rest_cards.settle()
         await self.boards.settle()
-
-    async def _ping(self, to: Destination | None, record: Record, ping: Ping) -> None:
-        """Send a ping in the channel of the campaign's rest card."""
-        card = self._rest_cards.get(record.id)
-        if card:
-            await card.settle()  # which retires it, if that channel no longer plays the campaign
-        if not (card and card.at):
-            return
-        channel, message = card.at.channel, _ping_message(ping, card.at)
-        if not await self.channels.try_send(channel, message) and to and to.channel == channel:
-            await to.send_public(message)
 
     def _with_warnings(self, to: Destination, reply: Reply, card: Card) -> Card:
         access = self.channels.access
@@ -167,7 +152,8 @@ class Presenter:
         self, to: Destination, reply: Reply, rest: RestUpdate, card: RestCard
     ) -> None:
         shown = reply.card
-        quiet = rest.place is Placement.REST_CARD and to.on_prompt and self._tells_all(to, card)
+        on_card = rest.place is Placement.REST_CARD or shown == rest.card
+        quiet = on_card and to.on_prompt and self._tells_all(to, card)
         if shown:
             answer = replace(shown, private=quiet or shown.private)
             if card.at and rest.place is not Placement.MESSAGE and shown != rest.card:
@@ -177,7 +163,7 @@ class Presenter:
             await to.dismiss()
         card.refresh(impatient=True)
         only_on_card = quiet or not shown or not reply.stamp.rest  # which has ended
-        if only_on_card and not await card.settle() and shown != rest.card:
+        if only_on_card and not await card.settle() and (quiet or shown != rest.card):
             await card.post(to, pinging(rest.ping))
 
     def _tells_all(self, to: Destination, card: RestCard) -> bool:
@@ -185,8 +171,3 @@ class Presenter:
         if card.at is None or card.at.channel != to.channel or card.trimmed:
             return False
         return self.channels.may_edit(card.at)
-
-
-def _ping_message(ping: Ping, card: MessageRef | None) -> OutgoingMessage:
-    where = markup.link(Link(rest_cards.LINK, card.url)) if card else ""
-    return pinging(ping.who, f"{ping.text} {where}")

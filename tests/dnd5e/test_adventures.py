@@ -54,9 +54,9 @@ async def a_wraith_a_death_and_a_revival(t):
 async def a_short_rest_with_a_song(t):
     await t.rest("short")
     await t.press(t.bob, t.card, "Treat everyone", [10, 10, 10])
-    await t.press(t.cy, t.card, "Roll until full", [5, 2])
-    await t.press(t.ann, t.card, "Roll until full", [1, 6])
-    await t.press(t.dee, t.card, "Roll until full", [12, 1, 4])
+    await t.press(t.cy, t.card, "Roll", [5, 2])
+    await t.press(t.ann, t.card, "Roll", [1, 6])
+    await t.press(t.dee, t.card, "Roll", [12, 1, 4])
     assert hp(t) == {"Mira": 33, "Lark": 9, "Dorn": 32, "Grull": 36, "Wren": 38}
     assert t.state.rest is None
 
@@ -128,9 +128,9 @@ async def test_a_day_and_a_night_as_written_beside_healing_revisited(world, edit
 
     await t.do(t.ann, "rest", kind="short")
     await t.press(t.gm, t.card, "Approve")
-    await t.press(t.bob, t.card, "Roll until full", [8, 1, 5])
-    await t.press(t.cy, t.card, "Roll until full", [1, 2, 1, 1, 1, 1])
-    await t.press(t.ann, t.card, "Roll until full", [1, 1, 10, 10])
+    await t.press(t.bob, t.card, "Roll", [8, 1, 5])
+    await t.press(t.cy, t.card, "Roll", [1, 2, 1, 1, 1, 1])
+    await t.press(t.ann, t.card, "Roll", [1, 1, 10, 10])
     await t.press(t.dee, t.card, "Done")
     assert hp(t) == {"Mira": 33, "Lark": 16, "Dorn": 54, "Grull": 39} and t.state.rest is None
 

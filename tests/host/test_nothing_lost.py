@@ -102,7 +102,7 @@ async def test_different_players_pressing_at_once_all_apply_and_the_card_ends_cu
     wire.api.faults.append(Fault(delay=0.3))  # so the first press's edit lands last
     await press_together(wire, card, "Roll until full", list(party.players.values())[:3])
     await until(lambda: card.text.count("d10 0/20") == 3)
-    assert entries(wire, "spends 20 Hit Dice") == 3 and "Waiting for Wren." in card.text
+    assert entries(wire, "spends 20 Hit Dice") == 3 and "Wren: press" in card.text
 
 
 async def test_a_redelivered_interaction_applies_once(wire, bot, party):
@@ -173,7 +173,7 @@ async def test_a_rest_card_never_shows_a_press_that_could_not_be_stored(wire, bo
     assert refused.ephemeral and "disk is full" in refused.text and card.text == before
     resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     await wire.click(party.players["Odo"], card, "Done")
-    assert "Waiting for Bran, Mira and Wren." in card.text
+    assert ": press" in card.text
 
 
 async def test_a_reader_or_a_full_disk_does_not_turn_an_erasure_into_a_failure(wire, bot, party):

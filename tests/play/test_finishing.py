@@ -26,11 +26,11 @@ async def test_done_is_for_one_character_and_can_be_taken_back(resting):
     t = resting
     asked = await t.refused(t.press(t.ann, t.card, "Done"))
     assert not (await t.press(t.ann, asked, "Odo")).messages
-    assert who_is_done(t) == ["Odo"] and "Waiting for Bran Stonefist, Mira and" in t.card_text
+    assert who_is_done(t) == ["Odo"] and "✅ Done" in t.card_text
     asked = await t.refused(t.press(t.ann, t.card, "Done"))
     assert asked.buttons == ["Bran Stonefist", "Odo carries on"]
     await t.press(t.ann, asked, "Odo carries on")
-    assert who_is_done(t) == [] and "Kestrel and Odo." in t.card_text
+    assert who_is_done(t) == [] and "✅" not in t.card_text
     await t.press(t.ann, await t.press(t.ann, t.card, "Done"), "All of them")
     assert who_is_done(t) == ["Bran Stonefist", "Odo"]
 
@@ -58,7 +58,7 @@ async def test_26_candidates_for_done_can_all_be_chosen(world):
 
 def stories(text):
     """Each character's HP before and after, and the sum of the parts in the line beneath."""
-    lines = re.findall(r"\*\*(.+?)\*\* \S+ (?:(\d+) → )?(\d+)/.*\n(.*)", text)
+    lines = re.findall(r"\*\*(.+?)\*\* (?:(\d+) → )?(\d+)/.*\n(.*)", text)
     return {
         name: (
             int(before or after),
@@ -82,7 +82,7 @@ async def test_a_summary_adds_up_with_magic_damage_corrections_and_the_left_out(
     await t.do(t.gm, "damage", character="bran", amount=9, half="mira")
     await t.do(t.bob, "heal", patient="party", amount="1d4+2 prayer")
     await t.adjust("Kestrel", hp="+2", max_hp=6)
-    await t.press(t.ann, t.card, "Roll until full")
+    await t.press(t.ann, t.card, "Roll")
     await t.do(t.dee, "hp", value=20)
     await t.do(t.gm, "heal", patient="mira", amount=99)
     told = stories(t.card_text)
@@ -115,7 +115,7 @@ async def test_an_unhurt_medic_whose_kits_were_spent_keeps_a_line(world):
     await t.rest("short")
     assert "**Mira**, **Kestrel** and **Odo** need nothing" in t.card_text
     await t.do(t.bob, "heal", patient="bran", method="kit")
-    await t.press(t.ann, t.card, "Roll until full", [5])
+    await t.press(t.ann, t.card, "Roll", [5])
     assert "finished" in t.card_text and "Kits 10 → 9" in t.card_text
 
 

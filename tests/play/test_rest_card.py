@@ -27,7 +27,9 @@ async def test_a_request_pings_the_gm_once(hurt):
         revisited.ann, await revisited.refused(revisited.do(revisited.ann, "rest")), "Long rest"
     )
     assert [user.id for user in revisited.card.mentions] == [revisited.gm.id]
-    assert {"Approve", "Deny", "Interrupt", "Withdraw"} <= set(revisited.card_buttons)
+    assert {"Approve", "Deny", "Interrupt", "Withdraw"} <= set(
+        await revisited.rest_buttons(revisited.gm)
+    )
     assert not (await revisited.do(revisited.bob, "rest")).message.content
     await revisited.press(revisited.gm, revisited.card, "Approve")
     assert sum(bool(message.mentions) for message in revisited.channel.history()) == 1
@@ -44,7 +46,7 @@ async def test_a_gm_role_is_pinged_and_can_approve(revisited):
 
 async def test_the_asker_can_withdraw_and_the_gm_can_deny(revisited):
     card = await revisited.do(revisited.ann, "rest", kind="short")
-    await revisited.refused(revisited.press(revisited.bob, card, "Withdraw"), "whoever asked")
+    assert "Withdraw" not in await revisited.rest_buttons(revisited.bob)
     assert "withdrawn" in await revisited.press(revisited.ann, card, "Withdraw")
     denied = await revisited.press(
         revisited.gm, await revisited.do(revisited.ann, "rest", kind="short"), "Deny"
@@ -54,13 +56,14 @@ async def test_the_asker_can_withdraw_and_the_gm_can_deny(revisited):
 
 async def test_it_shows_whom_it_waits_for_and_finishes_when_all_are_done(hurt):
     revisited = hurt
-    assert "Waiting for Bran and Mira." in await revisited.rest("long")
-    assert "Waiting for Mira." in await revisited.press(revisited.ann, revisited.card, "Done")
+    assert "Mira: press Treat everyone" in await revisited.rest("long")
+    await revisited.press(revisited.ann, revisited.card, "Done")
+    assert "Mira: press" in revisited.card_text and "✅ Done" in revisited.card_text
     assert "Waiting for Mira." in await revisited.do(revisited.ann, "party")
     await revisited.refused(revisited.press(revisited.ann, revisited.card, "Done"), "Already done")
     await revisited.refused(revisited.press(revisited.cy, revisited.card, "Done"), "not waiting")
-    summary = await revisited.press(revisited.bob, revisited.card, "Done")
-    assert "10 → 13/44" in summary and summary.buttons == ["Details"]
+    await revisited.press(revisited.bob, revisited.card, "Done")
+    assert "10 → 13/44" in revisited.card_text and revisited.card_buttons == ["Details"]
 
 
 async def test_an_absent_player_cannot_block_it(hurt):
@@ -280,7 +283,7 @@ async def test_a_full_day_and_night_in_both_rulesets_with_a_restart_mid_rest(wor
     # Midday: a short rest at one table only.
     await revisited.rest("short")
     await revisited.do(revisited.bob, "heal", patient="Odo", method="kit")
-    await revisited.press(revisited.cy, revisited.card, "Roll until full", [10, 2])
+    await revisited.press(revisited.cy, revisited.card, "Roll", [10, 2])
     await revisited.press(revisited.gm, revisited.card, "Finish")
     await revisited.do(revisited.gm, "time advance", duration="11h")
 
@@ -293,7 +296,7 @@ async def test_a_full_day_and_night_in_both_rulesets_with_a_restart_mid_rest(wor
     await xceptional.press(
         xceptional.bob, xceptional.card, "Treat everyone", [1, 1, 5, 5, 5, 5, 5, 5]
     )
-    await revisited.press(revisited.ann, revisited.card, "Roll until full", [9, 3, 2, 8])
+    await revisited.press(revisited.ann, revisited.card, "Roll", [9, 3, 2, 8])
     await world.restart()
     await xceptional.do(xceptional.cy, "fightforlife", [2, 2, 1, 3])
     await xceptional.press(xceptional.dee, xceptional.card, "Natural Recovery", [4, 1])
@@ -303,7 +306,7 @@ async def test_a_full_day_and_night_in_both_rulesets_with_a_restart_mid_rest(wor
         await revisited.press(revisited.cy, revisited.card, "Hit Dice"),
         "Half until full",
     )
-    await revisited.press(revisited.dee, revisited.card, "Roll until full", [10, 10])
+    await revisited.press(revisited.dee, revisited.card, "Roll", [10, 10])
     await revisited.press(revisited.bob, revisited.card, "Done")
 
     # The morning after.

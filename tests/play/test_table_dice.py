@@ -54,7 +54,7 @@ async def test_independent_rolls_share_a_form_and_the_card_is_updated(revisited)
     ]
     await revisited.submit(revisited.bob, form, "5", "4 20")
     halfway = await revisited.submit(
-        revisited.ann, await revisited.press(revisited.ann, revisited.card, "Roll until full"), "10"
+        revisited.ann, await revisited.press(revisited.ann, revisited.card, "Roll"), "10"
     )
     await revisited.submit(
         revisited.ann, await revisited.press(revisited.ann, halfway, "Continue"), "3"

@@ -105,7 +105,7 @@ async def test_it_is_played_through_the_real_cogs(tmp_path):
         assert "Wax 3 → 2" in await t.submit(t.ann, form, None, "1")
         await t.refused(t.do(t.ann, "heal", patient="Tallow"), "Candles")
         await t.refused(t.do(t.ann, "hp", value=2), "nothing to update")
-        assert "Waiting for Tallow" in await t.rest()
+        assert "Tallow: press Dip" in await t.rest()
         await world.restart()
         assert "Wax 2 → 5\nDipped +3" in await t.press(t.ann, t.card, "Dip", [3])
         await t.do(t.gm, "undo")

@@ -86,7 +86,7 @@ async def test_a_medics_accept_leaves_the_patients_dice_to_the_patient(revisited
         "Accept",
         [5],
     )
-    assert revisited["Bran"].hp == 5 and "Waiting for Bran" in revisited.card_text
+    assert revisited["Bran"].hp == 5 and "Bran: press Roll" in revisited.card_text
 
 
 async def test_only_a_last_attempt_warns_of_a_clearly_better_healer(xceptional):
@@ -113,9 +113,8 @@ async def test_spending_dice_before_a_free_check_warns_only_if_it_costs_hp(revis
     await revisited.adjust("Bran", hp=1, d10=2)
     await revisited.adjust("Mira", hp=28)
     await revisited.rest("long")
-    assert not (
-        await revisited.press(revisited.bob, revisited.card, "Roll until full", [8])
-    ).private
+    await revisited.press(revisited.bob, revisited.card, "Roll until full", [8])
+    assert revisited["Mira"].hp == 33
     await revisited.insist(
         revisited.ann, revisited.press(revisited.ann, revisited.card, "Roll until full"), [1, 1]
     )
@@ -162,24 +161,24 @@ async def test_treat_everyone_stops_for_the_own_check_of_someone_who_is_not_the_
 async def test_the_card_names_the_best_healer_for_as_long_as_a_check_is_wanted(revisited):
     t = revisited
     await t.adjust("Bran", hp=19)
-    assert "Mira is the best healer, and can press Treat everyone" in await t.rest("long")
+    assert "Mira: press Treat everyone" in await t.rest("long")
     await t.adjust("Bran", medicine=5)
-    assert "best healer" not in t.card_text
+    assert "Mira: press Treat everyone" in t.card_text  # as good, and with no disadvantage
     await t.adjust("Bran", medicine=0)
     await t.order(t.bob, "Mira", Treating="not at all")
-    assert "best healer" not in t.card_text
+    assert "Bran: press Treat everyone" in t.card_text
     await t.order(t.bob, "Mira", Treating="only by a button")
-    assert "best healer" in t.card_text
+    assert "Mira: press Treat everyone" in t.card_text
     await t.press(t.bob, t.card, "Treat everyone", [9])
-    assert "best healer" not in t.card_text
+    assert "Treat everyone" not in t.card_text
 
 
 async def test_a_nights_card_names_the_best_medic_for_as_long_as_one_is_wanted(xceptional):
     t = xceptional
     await t.adjust("Bran", grace=2)
-    assert "Mira is the best medic, and can press Treat everyone" in await t.rest()
+    assert "Mira: press Treat everyone" in await t.rest()
     await t.press(t.bob, t.card, "Treat everyone", [6, 6])
-    assert "best medic" not in t.card_text
+    assert "Treat everyone" not in t.card_text
 
 
 @pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])

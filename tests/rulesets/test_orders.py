@@ -32,7 +32,8 @@ async def test_finish_carries_them_out_and_says_so(resting):
     )
     await revisited.rest("long")
     await finish(revisited, 5)
-    assert revisited.card_text.count("📜") == 2
+    assert revisited.card_text.count("📜") == 3
+    assert "Standing orders treated Bran, and spent Hit Dice for Bran." in revisited.card_text
     assert (await details(revisited)).text.count("by standing orders") == 2
     assert (revisited["Bran"].hp, len(revisited["Bran"].dice_left), revisited["Mira"].kits) == (
         44,
@@ -91,6 +92,7 @@ async def test_xceptional_orders_break_ties_and_bench_a_medic(xceptional):
     await xceptional.rest()
     seen = await finish(xceptional, 6, 6)
     assert "Own Guided Recovery" in seen and "📜 Dawn +1" in seen
+    assert "Standing orders chose" in seen
     assert xceptional["Bran"].scores == (1, 2, 2)
 
 
@@ -125,6 +127,6 @@ async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose
     await xceptional.order(xceptional.bob, "Mira", medic="nobody")
     assert "no medic has orders to help" in await xceptional.do(xceptional.ann, "rest")
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
-    assert "Suggest" not in xceptional.card_buttons
+    assert "Suggest" not in await xceptional.rest_buttons(xceptional.gm)
     await xceptional.press(xceptional.bob, xceptional.card, "Treat everyone", [5, 5, 6, 6])
     assert "Mira's Guided Recovery 0 against Target 3, passed" in xceptional.card_text

@@ -48,7 +48,7 @@ async def test_a_finished_rest_reopens_step_by_step_or_goes_in_one(revisited):
     await revisited.press(revisited.ann, revisited.card, "Roll until full")
     summary = revisited.card
     undone = await revisited.do(revisited.gm, "undo")
-    assert revisited.card.id != summary.id and "Roll until full" in revisited.card_buttons
+    assert revisited.card.id != summary.id and "Finish" in revisited.card_buttons
     await revisited.press(revisited.gm, undone, "Undo the whole rest")
     assert revisited.state == before and revisited.card_buttons == []
     await revisited.rest("long")

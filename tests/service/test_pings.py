@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.table import BRAN
+from tests.support.table import BRAN, MIRA
 
 
 def pinged(seen):
@@ -24,51 +24,123 @@ def let_pass(table, seconds):
 
 
 @pytest.fixture
-async def t(revisited):
-    """A long rest will wait for both Ann and Bob."""
-    await revisited.adjust("Bran", hp=5)
-    await revisited.adjust("Mira", hp=5)
-    return revisited
+async def t(world):
+    """A short rest will wait for both Ann and Bob, and no check comes first."""
+    t = await world.server.table("5e")
+    await t.create(t.ann, "Bran", *BRAN)
+    await t.create(t.bob, "Mira", *MIRA)
+    await t.adjust("Bran", hp=5)
+    await t.adjust("Mira", hp=5)
+    return t
 
 
 @pytest.fixture
 async def night(xceptional):
-    """The same in Xceptional, where a rest always waits for the GM's Finish."""
+    """Bob plays the medic, and a rest always waits for the GM's Finish."""
     await xceptional.adjust("Bran", rage=1)
     await xceptional.adjust("Mira", rage=1)
     return xceptional
 
 
-async def test_players_are_pinged_once_and_the_gm_when_only_finish_is_left(night):
+def standing_pings(t):
+    """The bot's plain messages that are still in the channel, oldest first."""
+    return [m.content for m in sorted(t.channel.history(), key=lambda m: m.id) if not m.embeds]
+
+
+async def test_the_medic_is_pinged_then_whoever_must_roll_then_the_gm(night):
     t = night
     approved = await t.rest()
-    (ping,) = approved.pings
-    assert pinged(approved) == mentions(t.ann, t.bob) and f"/{t.card.id})" in ping
-    assert not (await t.press(t.ann, t.card, "Done")).pings
-    last = await t.press(t.bob, t.card, "Done")
+    assert pinged(approved) == mentions(t.bob) and f"/{t.card.id})" in approved.pings[0]
+    treated = await t.press(t.bob, t.card, "Treat everyone", [5, 5, 6, 6])
+    assert pinged(treated) == mentions(t.ann) and standing_pings(t) == treated.pings
+    last = await t.press(t.ann, t.card, "Done")
     assert pinged(last) == mentions(t.gm) and "Finish" in last.pings[0]
+    assert standing_pings(t) == last.pings
+
+
+@pytest.mark.parametrize("kind", ["short", "long"])
+async def test_in_healing_revisited_the_check_comes_first_too(revisited, kind):
+    t = revisited
+    await t.adjust("Bran", hp=5)
+    assert pinged(await t.rest(kind)) == mentions(t.bob)
+    assert pinged(await t.press(t.bob, t.card, "Treat everyone", [15])) == mentions(t.ann)
+
+
+async def test_where_dice_need_a_kit_whoever_has_one_is_pinged(t):
+    await t.house(kit_dependency="on")
+    assert pinged(await t.rest("short")) == mentions(t.bob)
+    assert "Mira: press Use kits" in t.card_text
+
+
+async def test_those_with_standing_orders_are_left_alone(t):
+    await t.order(t.ann, "Bran", Hit="until full")
+    assert pinged(await t.rest("short")) == mentions(t.bob)
+    assert pinged(await t.press(t.bob, t.card, "Done")) == mentions(t.gm)
+
+
+async def test_so_is_a_medic_whose_only_patient_has_them(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=5)
+    await t.order(t.ann, "Bran", Hit="until full")
+    assert not pinged(await t.rest("long")) and "a GM to press Finish" in t.card_text
+
+
+@pytest.mark.parametrize("ending", ["Finish", "Done", "time"])
+async def test_the_last_ping_tells_of_the_end_even_after_a_restart(t, ending):
+    await t.rest("short")
+    await t.press(t.gm, t.card, "Nudge")
+    await t.world.restart()
+    if ending == "Done":
+        await t.press(t.ann, t.card, "Done")
+        await t.press(t.bob, t.card, "Done")
+    elif ending == "time":
+        await t.press(t.gm, await t.do(t.gm, "time advance", duration="1h"), "Finish")
+    else:
+        await t.press(t.gm, t.card, "Finish")
+    (last,) = standing_pings(t)
+    assert "Short rest finished" in last and f"/{t.card.id})" in last and "<@" not in last
+
+
+async def test_undoing_the_approval_takes_its_ping_down(t):
+    assert (await t.rest("short")).pings
+    await t.do(t.gm, "undo")
+    assert not standing_pings(t)
+
+
+async def test_a_revival_pings_the_gm_and_is_logged_but_asking_again_pings_nobody(t):
+    await t.adjust("Bran", state="dead")
+    assert pinged(await t.do(t.bob, "heal", patient="Bran", method="revive")) == mentions(t.gm)
+    assert "Mira would revive Bran" in await t.do(t.ann, "log")
+    again = await t.do(t.bob, "heal", patient="Bran", method="revive")
+    assert not pinged(again) and "revives Bran" in await t.press(t.gm, again, "Approve")
+
+
+async def test_the_healer_feat_pings_the_patients_player_and_is_logged(t):
+    await t.do(t.bob, "character traits", trait="healer")
+    offer = await t.do(t.bob, "heal", patient="Bran", method="healer-feat")
+    assert pinged(offer) == mentions(t.ann)
+    assert "Mira offers Bran the Healer feat" in await t.do(t.ann, "log")
 
 
 async def test_neither_undo_nor_a_restart_pings_anyone_again(night):
     t = night
     await t.rest()
-    await t.press(t.ann, t.card, "Done")
-    assert (await t.press(t.bob, t.card, "Done")).pings
+    assert (await t.press(t.bob, t.card, "Treat everyone", [6] * 4)).pings
     await t.world.restart()
     assert not (await t.do(t.gm, "undo")).pings
-    assert not (await t.press(t.bob, t.card, "Done")).pings
+    assert not (await t.press(t.bob, t.card, "Treat everyone", [6] * 4)).pings
 
 
 async def test_the_next_rest_pings_afresh(t):
-    await t.rest("long")
+    await t.rest("short")
     await t.do(t.gm, "undo")
     await t.press(t.gm, t.card, "Deny")
-    assert pinged(await t.rest("long")) == mentions(t.ann, t.bob)
+    assert pinged(await t.rest("short")) == mentions(t.ann, t.bob)
 
 
 async def test_nobody_is_pinged_for_their_own_press_then_or_later(t):
     await t.do(t.admin, "config gm", who=t.ann)
-    await t.do(t.ann, "rest", kind="long")
+    await t.do(t.ann, "rest", kind="short")
     assert pinged(await t.press(t.ann, t.card, "Approve")) == mentions(t.bob)
     assert not (await t.press(t.bob, t.card, "Done")).pings
 
@@ -76,13 +148,13 @@ async def test_nobody_is_pinged_for_their_own_press_then_or_later(t):
 async def test_nor_through_a_role(t):
     role = t.server.guild.create_role("GMs", mentionable=True)
     await t.do(t.admin, "config gm", who=role)
-    assert pinged(await t.do(t.server.member("eve", role), "rest", kind="long")) == mentions(t.gm)
+    assert pinged(await t.do(t.server.member("eve", role), "rest", kind="short")) == mentions(t.gm)
 
 
 async def test_a_player_with_two_characters_is_named_once(t):
     await t.create(t.ann, "Odo", *BRAN)
     await t.adjust("Odo", hp=5)
-    (ping,) = (await t.rest("long")).pings
+    (ping,) = (await t.rest("short")).pings
     assert ping.count(t.ann.mention) == 1
 
 
@@ -90,12 +162,12 @@ async def test_an_npcs_turn_is_the_gms(t):
     await t.do(t.admin, "config gm", who=t.dee)
     await t.create(t.gm, "Mule", *BRAN, npc=True)
     await t.adjust("Mule", hp=5)
-    assert pinged(await t.rest("long")) == mentions(t.ann, t.bob, t.dee)
+    assert pinged(await t.rest("short")) == mentions(t.ann, t.bob, t.dee)
 
 
 async def test_the_house_rule_silences_them_all(t):
     await t.house(pings="off")
-    assert not pinged(await t.do(t.ann, "rest", kind="long"))
+    assert not pinged(await t.do(t.ann, "rest", kind="short"))
     assert not pinged(await t.press(t.gm, t.card, "Approve"))
     await t.refused(t.press(t.gm, t.card, "Nudge"), "Pings are off")
 
@@ -111,13 +183,13 @@ async def test_nudge_repeats_it_once_in_five_minutes(night):
     await t.refused(t.press(t.gm, t.card, "Nudge"), "again in 1 minute")
     let_pass(t, 30)
     assert pinged(await t.press(t.gm, t.card, "Nudge")) == mentions(t.bob)
-    await t.press(t.bob, t.card, "Done")
+    await t.press(t.bob, t.card, "Treat everyone", [6] * 4)
     await t.refused(t.press(t.gm, t.card, "Nudge"), "nobody but you")
 
 
 async def test_asking_again_within_five_minutes_of_ones_own_withdraw_pings_nobody(t):
     async def ask_and_withdraw(who):
-        asked = pinged(await t.do(who, "rest", kind="long"))
+        asked = pinged(await t.do(who, "rest", kind="short"))
         await t.press(who, t.card, "Withdraw")
         return asked
 
@@ -131,8 +203,8 @@ async def test_asking_again_within_five_minutes_of_ones_own_withdraw_pings_nobod
 
 
 async def test_nor_does_asking_again_after_an_undo_but_after_a_denial_it_does(t):
-    await t.do(t.bob, "rest", kind="long")
+    await t.do(t.bob, "rest", kind="short")
     await t.press(t.gm, t.card, "Deny")
-    assert pinged(await t.do(t.bob, "rest", kind="long")) == mentions(t.gm)
+    assert pinged(await t.do(t.bob, "rest", kind="short")) == mentions(t.gm)
     await t.do(t.gm, "undo")
-    assert not pinged(await t.do(t.bob, "rest", kind="long"))
+    assert not pinged(await t.do(t.bob, "rest", kind="short"))

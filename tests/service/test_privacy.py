@@ -32,7 +32,7 @@ async def test_erasing_in_the_middle_of_a_rest_leaves_the_others_playing(revisit
     dump = "\n".join([*revisited.world.dump(), revisited.card_text])
     assert "Mira" not in dump and str(revisited.bob.id) not in dump
     assert "Bran joins" in await revisited.do(revisited.ann, "log", character="Bran")
-    await revisited.press(revisited.ann, revisited.card, "Roll until full", [3])
+    await revisited.press(revisited.ann, revisited.card, "Roll", [3])
     assert revisited["Bran"].hp == 15
 
 

@@ -50,6 +50,12 @@ class Demo:
         await form.get_by_role("button", name="Submit").click()
         await self.settle()
 
+    async def last_with(self, text):
+        """Return the newest message with this text, once it is on the page."""
+        message = self.messages.locator("> *").filter(has_text=text).last
+        await message.wait_for()
+        return message
+
     async def sees(self, text):
         await self.messages.get_by_text(text).last.wait_for()
 
@@ -67,3 +73,19 @@ async def visit(url, width=1100, height=900, scale=1):
         await demo.settle()
         yield demo
         await browser.close()
+
+
+@asynccontextmanager
+async def watching(table, who, width, height):
+    """Yield a function that returns the newest message with some text, as they now see it."""
+    async with (
+        table.world.env.preview(table.channel, viewers=[who], layout="channel") as preview,
+        visit(preview.url, width, height) as demo,
+    ):
+
+        async def newest(text):
+            await demo.page.get_by_role("button", name="Refresh").first.click()
+            await demo.settle()
+            return await demo.last_with(text)
+
+        yield newest

@@ -16,6 +16,14 @@ ANYONE = {"outsider", "bob", "ann", "gm", "admin"}
 PLAYERS, ANN, BOB, GM, ADMIN = {"ann", "bob", "gm"}, {"ann", "gm"}, {"bob", "gm"}, {"gm"}, {"admin"}
 
 
+async def _showing(t, label):
+    """The rest's card if it has this button, or else what is behind its More…."""
+    card = await t.do(t.gm, "rest")
+    if label and any(button.startswith(label) for button in card.buttons):
+        return card
+    return await t.press(t.gm, card, "More…")
+
+
 async def _in_any_ruleset(t, ruleset):
     do, gm = t.do, t.gm
     sheet = ("4",) * 5 if ruleset == "xceptional" else ("99", *BRAN[1:])
@@ -113,7 +121,7 @@ async def _of_house_rules(t):
     yield await do(gm, "hp", value=0, character="Bran"), "Peek", ANN
     await t.adjust("Bran", hp=5)
     await do(gm, "rest", kind="short")
-    yield await do(gm, "rest"), "Rest differently", GM
+    yield await _showing(t, "Rest differently"), "Rest differently", GM
     await press(gm, t.card, "Deny")
 
 
@@ -144,10 +152,11 @@ async def _in_an_xceptional_fight(t):
 
 async def _in_a_request(t, kind):
     await t.do(t.ann, "rest", kind=kind)
-    yield await t.do(t.gm, "rest"), "Withdraw", ANN
+    yield await _showing(t, "Withdraw"), "Withdraw", ANN
     for label in ("Approve", "Deny", "Interrupt", ""):
-        yield await t.do(t.gm, "rest"), label, GM
-    yield await t.do(t.gm, "rest"), "Update HP", PLAYERS
+        yield await _showing(t, label), label, GM
+    yield await t.do(t.gm, "rest"), "More…", ANYONE
+    yield await _showing(t, "Update HP"), "Update HP", PLAYERS
     interrupted = await t.press(t.gm, t.card, "Interrupt")
     yield interrupted, "Resume", GM
     await t.press(t.gm, interrupted, "Resume")
@@ -155,14 +164,17 @@ async def _in_a_request(t, kind):
 
 
 async def _in_any_rest(t):
-    card = await t.do(t.gm, "rest")
-    yield card, "Finish", GM
-    yield card, "Nudge", PLAYERS - {"ann"}  # it is waiting for nobody but her
-    yield card, "Update HP", GM if t.state.rest.kind == "night" else PLAYERS
-    yield card, "Done", PLAYERS
-    yield card, "Details", ANYONE
-    yield await t.press(t.gm, card, "Done"), "Bran", ANN
-    await t.press(t.bob, card, "Done")
+    allowed = {
+        "Finish": GM,
+        "Nudge": PLAYERS - {"bob"},  # it is waiting for nobody but the medic
+        "Update HP": GM if t.state.rest.kind == "night" else PLAYERS,
+        "Done": PLAYERS,
+        "Details": ANYONE,
+    }
+    for label, who in allowed.items():
+        yield await _showing(t, label), label, who
+    yield await t.press(t.gm, t.card, "Done"), "Bran", ANN
+    await t.press(t.bob, t.card, "Done")
     carry_on = await t.press(t.bob, t.card, "Done")
     yield carry_on, "Mira carries on", BOB
     await t.press(t.bob, carry_on, "Mira carries on")
@@ -170,8 +182,8 @@ async def _in_any_rest(t):
 
 async def _with_treatment(t, ruleset):
     for label in ("Treat everyone", "Treat one…"):
-        yield await t.do(t.gm, "rest"), label, PLAYERS
-    yield await t.do(t.gm, "rest"), "Suggest", ANYONE
+        yield await _showing(t, label), label, PLAYERS
+    yield await _showing(t, "Suggest"), "Suggest", ANYONE
     yield (
         await t.press(t.gm, t.card, "Suggest"),
         "Accept",
@@ -180,12 +192,12 @@ async def _with_treatment(t, ruleset):
 
 
 async def _with_hit_dice(t, ruleset):
-    yield await t.do(t.gm, "rest"), "Extra healing", GM
+    yield await _showing(t, "Extra healing"), "Extra healing", GM
     yield await t.press(t.gm, t.card, "Extra healing"), await _extra_healing(t), GM
-    yield await t.do(t.gm, "rest"), "Use kits", BOB
+    yield await _showing(t, "Use kits"), "Use kits", BOB
     yield await t.do(t.bob, "heal", patient="Bran", healer="Mira"), "Kit", BOB
     await t.do(t.bob, "heal", patient="Bran", method="kit")
-    yield await t.do(t.gm, "rest"), "Roll until full", ANN
+    yield await _showing(t, "Roll until full"), "Roll until full", ANN
     for label in ("One d10", "Roll until full", "Done", ""):
         yield await t.press(t.ann, t.card, "Hit Dice"), label, ANN
     if ruleset == "revisited":
@@ -197,9 +209,9 @@ async def _extra_healing(t):
 
 
 async def _at_night(t):
-    yield await t.do(t.gm, "rest"), "Natural Recovery", ANN
+    yield await _showing(t, "Natural Recovery"), "Natural Recovery", ANN
     await t.adjust("Bran", rage=0)
-    yield await t.do(t.gm, "rest"), "Fight for Life", ANN
+    yield await _showing(t, "Fight for Life"), "Fight for Life", ANN
     await t.adjust("Bran", rage=1)
 
 

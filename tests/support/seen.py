@@ -25,6 +25,10 @@ def controls_of(message):
     return [control for row in rows for control in row["components"]]
 
 
+def labels_of(message):
+    return [control["label"] for control in controls_of(message) if "label" in control]
+
+
 def _held(box):
     if "options" in box:
         return ",".join(o["label"] for o in box["options"] if o.get("default")) or None

@@ -14,7 +14,7 @@ from simcord.results import ResponseMessage
 from bot.catalogue import RULESETS
 from bot.client import Respite
 from bot.store.upkeep.opening import open_store
-from tests.support.seen import Seen, controls_of, text_of
+from tests.support.seen import Seen, controls_of, labels_of, text_of
 from tests.wire.forms import filled
 
 BRAN = ("44", "5d10", "+2", "0", "")
@@ -47,6 +47,11 @@ class LoadedDice:
 def _text_options(bot, name):
     command = next(c for c in bot.tree.walk_commands() if c.qualified_name == name)
     return {p.display_name for p in command.parameters if p.type.name == "string"}
+
+
+def _labelled(message, label):
+    starts = (f"{label} ", f"{label}…")
+    return [text for text in labels_of(message) if text == label or text.startswith(starts)]
 
 
 class World:
@@ -137,19 +142,23 @@ class Table:
         return await self._step(who.slash(self.channel, command, **options), roll)
 
     async def press(self, who, where, label, roll=()):
-        """Press the button with this label, which may go on to show its odds."""
+        """Press the button with this label, which may go on to show its odds or be behind More…."""
         message = where.message if isinstance(where, Seen) else where
-        labels = [c["label"] for c in controls_of(message) if "label" in c]
-        found = [
-            text for text in labels if text == label or text.startswith((f"{label} ", f"{label}…"))
-        ]
-        assert found, f"no {label!r} among {labels} on:\n{text_of(message)}"
+        if not _labelled(message, label) and _labelled(message, "More…"):
+            more = await self.press(who, message, "More…")
+            if "Details" not in more.buttons:  # it was refused
+                return more
+            message = more.message
+        found = _labelled(message, label)
+        assert found, f"no {label!r} among {labels_of(message)} on:\n{text_of(message)}"
         return await self._step(
             who.click(message, label=label if label in found else found[0]), roll
         )
 
     async def choose(self, who, where, prompt, *labels, roll=()):
         message = where.message if isinstance(where, Seen) else where
+        if _labelled(message, "More…"):
+            message = (await self.press(who, message, "More…")).message
         menu = next(c for c in controls_of(message) if prompt in c.get("placeholder", ""))
         values = [
             next(o["value"] for o in menu["options"] if label in o["label"]) for label in labels
@@ -245,4 +254,8 @@ class Table:
 
     @property
     def card_buttons(self):
-        return [c["label"] for c in controls_of(self.card) if "label" in c]
+        return labels_of(self.card)
+
+    async def rest_buttons(self, who):
+        """Every button of the rest that they can reach: on its card, or behind More…."""
+        return [*self.card_buttons, *(await self.press(who, self.card, "More…")).buttons]

@@ -150,7 +150,7 @@ async def test_a_damaged_campaign_holds_up_no_other(t, xceptional):
 
 
 async def test_a_player_can_nudge_but_not_more_often_by_asking_afresh(t):
-    assert (await t.press(t.bob, t.card, "Nudge")).pings[0].startswith(t.ann.mention)
+    assert (await t.press(t.ann, t.card, "Nudge")).pings[0].startswith(t.bob.mention)
     await t.press(t.gm, t.card, "Finish")
-    await t.do(t.bob, "rest", kind="short")
-    await t.refused(t.press(t.bob, t.card, "Nudge"), "just been nudged")
+    await t.do(t.ann, "rest", kind="short")
+    await t.refused(t.press(t.ann, t.card, "Nudge"), "just been nudged")

@@ -38,7 +38,7 @@ async def test_forty_players_rest_for_three_days_with_no_gm(world):
             (name, asker), *others = wounded(t, party)
             await t.do(asker, "rest", kind="short", **({"who": name} if t is town else {}))
             for _, player in [(name, asker), *others[1:]] if t is not town else ():
-                await t.press(player, t.card, "Roll until full")
+                await t.press(player, t.card, "Roll")
             assert t.state.in_rest and "It finishes <t:" in t.card_text
         await time_passes(world, 12 * 60)
         for t, party in groups.items():

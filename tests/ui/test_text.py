@@ -96,7 +96,7 @@ async def test_a_hostile_name_stays_text_everywhere(revisited, name):
         await t.submit(t.gm, form, text.replace("30/44", "20")), f"{name} ▰▰▰▰▱▱▱▱ 30 → 20"
     )
     card = list(lines_of((await t.rest("short")).message))
-    assert f"Waiting for Mira and {name}." in card
+    assert any(line.startswith(f"⏳ Mira and {name}: Needs") for line in card)
     log = (await t.do(t.ann, "log", character=name)).message.embeds[0]
     assert as_shown(log.title) == f"Log: {name}"
     export = (await t.do(t.gm, "campaign export")).message.attachments[0]

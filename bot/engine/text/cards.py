@@ -9,6 +9,7 @@ from bot.engine.actions import Action, Move
 from bot.engine.text.charts import Chart
 
 MENU_SIZE = 25
+GMS_TURN = 0  # beside character ids, which start at 1
 LABEL_SIZE = 45  # of a form's field
 
 Tone = Literal["plain", "good", "warning", "bad", "rest"]
@@ -49,6 +50,7 @@ class Button(Struct, frozen=True):
     label: str
     move: Action | Move
     style: Style = "plain"
+    about: str = ""  # what it does, where a list of buttons explains them
 
 
 class Option(Struct, frozen=True):
@@ -94,6 +96,7 @@ class Card(Struct, frozen=True):
     caption: str = ""  # a line above the card, which shows even where embeds are turned off
     # The bot's own text, unescaped, in the caption's place: a phone copies nothing from an embed.
     to_copy: str = ""
+    calls: tuple[int, ...] = ()  # the characters whose players must answer it, or `GMS_TURN`
     # The private card that this change was made from, redrawn. It stays in that card's place.
     menu: "Card | None" = None
 

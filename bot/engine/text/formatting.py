@@ -15,6 +15,7 @@ ICONS = {
     Condition.DYING: "🩸",
     Condition.DEAD: "💀",
 }
+BY_ORDERS = "📜 "  # marks what standing orders did
 _MOST_LISTED = 6
 
 

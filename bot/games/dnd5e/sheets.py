@@ -107,6 +107,9 @@ class Sheets5e(Sheets[Sheet]):
     def change(self, campaign: Campaign5e, before: Sheet, after: Sheet, resting: bool) -> str:
         return text.change(before, after, self._house(campaign), resting)
 
+    def bar(self, campaign: Campaign5e, sheet: Sheet) -> str:
+        return text.hp_bar(sheet, self._house(campaign))
+
     def small_print(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, str]:
         return text.small_print(sheet, self._house(campaign)) | text.rests(
             sheet, campaign.clock, self._house(campaign)

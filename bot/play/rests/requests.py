@@ -132,6 +132,7 @@ def _call_off(
     ruleset: Ruleset,
     turn: AnyTurn,
     how: str,
+    meaning: str,
     notes: Sequence[str] = (),
     buttons: Sequence[Button] = (),
 ) -> PlacedCard:
@@ -139,20 +140,20 @@ def _call_off(
     headline = f"{ruleset.rests.name(turn.campaign)} {how}"
     turn.log(headline)
     turn.change(rest=None)
-    lines = ["It does not count, and no time passes.", *notes]
+    lines = [meaning, "It does not count, and no time passes.", *notes]
     turn.ending = Card(headline, lines, controls=[buttons] if buttons else (), tone="warning")
     return on_rest_card(turn.ending)
 
 
 def deny(ruleset: Ruleset, turn: AnyTurn, action: actions.Deny) -> PlacedCard:
     turn.require_gm("deny a rest")
-    return _call_off(ruleset, turn, "denied")
+    return _call_off(ruleset, turn, "denied", "A GM says no, for now. /rest asks again.")
 
 
 def withdraw(ruleset: Ruleset, turn: AnyTurn, action: actions.Withdraw) -> PlacedCard:
     if turn.rest.asker != turn.actor.user and not turn.actor.gm:
         raise Refusal("Only whoever asked for this rest can withdraw it. A GM can deny it.")
-    return _call_off(ruleset, turn, "withdrawn")
+    return _call_off(ruleset, turn, "withdrawn", "The request was taken back. /rest asks again.")
 
 
 def interrupt(ruleset: Ruleset, turn: AnyTurn, action: actions.Interrupt) -> PlacedCard:
@@ -167,4 +168,5 @@ def interrupt(ruleset: Ruleset, turn: AnyTurn, action: actions.Interrupt) -> Pla
         name = rests.kinds_in(campaign)[kind]
         notes.append(f"If they had rested long enough, they have earned this instead: {name}.")
         buttons.append(Button(f"{name} instead", actions.Resume(rest.id, kind)))
-    return _call_off(ruleset, turn, "interrupted", notes, buttons)
+    meaning = "Something breaks in. Once that is dealt with, a GM can press Resume."
+    return _call_off(ruleset, turn, "interrupted", meaning, notes, buttons)

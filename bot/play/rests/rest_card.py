@@ -1,31 +1,54 @@
 """The one card that a party's rest is played on."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from bot.engine import actions
 from bot.engine.outcome import Outcome
 from bot.engine.rests import Standing
 from bot.engine.ruleset import Ruleset
 from bot.engine.settings import DICE
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
-from bot.engine.text.cards import Button, Card, Line, Menu, Moment, Option, Row, Strong, named
-from bot.engine.text.formatting import count, every, listed
+from bot.engine.text.cards import (
+    GMS_TURN,
+    Card,
+    Line,
+    Moment,
+    Strong,
+    named,
+)
+from bot.engine.text.formatting import BY_ORDERS, count, every, listed
 from bot.engine.unattended import Deadline, seconds_to_finish
 from bot.play.characters import orders
-from bot.play.rests import story
+from bot.play.rests import rest_buttons, story
+from bot.play.rests.calls import called, calls
+
+_WAYS_TO_SAY_NO = "Deny means no rest now. More… has Interrupt, Withdraw and leaving some out."
 
 
-def _waiting_for(campaign: AnyCampaign, standings: Mapping[int, Standing]) -> str:
+def _waiting_for_gm(campaign: AnyCampaign) -> str:
     if not campaign.in_rest:
         return "Waiting for a GM to approve."
-    names = [campaign.characters[id].name for id in story.awaited(standings)]
-    ending = "Finish" if seconds_to_finish(campaign.settings) else "a GM to press Finish"
-    return f"Waiting for {listed(names) or ending}."
+    timed = seconds_to_finish(campaign.settings)
+    return "Waiting for Finish." if timed else "Waiting for a GM to press Finish."
+
+
+def _names(campaign: AnyCampaign, ids: Sequence[int]) -> str:
+    return listed([campaign.characters[id].name for id in ids])
+
+
+def _ask(campaign: AnyCampaign, label: str, ids: Sequence[int]) -> str:
+    who = "Everyone" if len(ids) == len(campaign.present) > 2 else _names(campaign, ids)
+    return f"{who}: press {label}"
 
 
 def waiting_for(ruleset: Ruleset, campaign: AnyCampaign) -> str:
-    return _waiting_for(campaign, story.standings(ruleset.rests, campaign))
+    """Return whom the open rest is waiting for, as a sentence."""
+    rests = ruleset.rests
+    if campaign.in_rest and (
+        now := calls(story.standings(rests, campaign), rests.controls(campaign))
+    ):
+        return f"Waiting for {_names(campaign, called(now))}."
+    return _waiting_for_gm(campaign)
 
 
 def current(ruleset: Ruleset, campaign: AnyCampaign, deadline: Deadline | None) -> Card | None:
@@ -53,20 +76,11 @@ def _card(
     return _requested(ruleset, campaign, campaign.rest)
 
 
-def _side_buttons(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> list[Button]:
-    return [
-        *ruleset.sheets.emergency(campaign, campaign.present),
-        Button("Update HP", actions.UpdateHP()),
-        Button("Details", actions.Details(rest.id)),
-        Button("Nudge", actions.Nudge()),
-    ]
-
-
 def _orders_line(
     ruleset: Ruleset, campaign: AnyCampaign, characters: list[AnyCharacter]
 ) -> list[str]:
     names = [c.name for c in characters if orders.has_orders(ruleset, campaign, c)]
-    return [f"📜 Standing orders: {listed(names)}"] if names else []
+    return [f"{BY_ORDERS}Standing orders: {listed(names)}"] if names else []
 
 
 def _warnings(campaign: AnyCampaign, warnings: Mapping[int, str]) -> list[str]:
@@ -105,34 +119,17 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
     request, sleepers = rests.request(campaign, rest), rests.sleepers(campaign, rest)
     resting = {c.id for c in sleepers}
     lines = [
-        (Strong(waiting_for(ruleset, campaign)),),
+        (Strong(_waiting_for_gm(campaign)),),
         *request.lines,
         *_party_lines(ruleset, campaign, resting),
         *_passed_by_line(campaign),
         *_warnings(campaign, request.warnings),
         *_orders_line(ruleset, campaign, sleepers),
     ]
-    controls: list[Row] = [
-        [
-            Button("Approve", actions.Approve(), "good"),
-            Button("Deny", actions.Deny(), "danger"),
-            Button("Interrupt", actions.Interrupt()),
-            Button("Withdraw", actions.Withdraw()),
-        ],
-        request.buttons,
-        _side_buttons(ruleset, campaign, rest),
-    ]
-    options = [
-        Option(c.name, str(c.id), c.id not in resting)
-        for c in campaign.in_camp
-        if not rests.must_rest(c.sheet)
-    ]
-    if options:
-        controls.append(
-            Menu("GM: leave out those who are elsewhere", actions.LeaveOut(), options, many=True)
-        )
+    buttons = rest_buttons.on_request(ruleset, campaign, request)
     title = f"🌙 {rests.name(campaign)} requested"
-    return Card(title, lines, (), controls, ruleset.clock.time(campaign.clock), "rest")
+    footer = f"{ruleset.clock.time(campaign.clock)} · {_WAYS_TO_SAY_NO}"
+    return Card(title, lines, (), [buttons], footer, "rest", calls=(GMS_TURN,))
 
 
 def _deadline_line(campaign: AnyCampaign, deadline: Deadline | None) -> list[Line]:
@@ -154,20 +151,18 @@ def _approved(
     rests = ruleset.rests
     members = [campaign.characters[id] for id in rest.members]
     own = rests.controls(campaign)
+    now = calls(standings, own)
+    asks = [_ask(campaign, label, ids) for label, ids in now.items()]
     lines = [
-        (Strong(_waiting_for(campaign, standings)),),
-        *_deadline_line(campaign, deadline),
-        *story.lines(ruleset.sheets, campaign, standings),
+        *((Strong(ask),) for ask in asks or [_waiting_for_gm(campaign)]),
+        *story.lines(ruleset.sheets, campaign, standings, called(now)),
         *_passed_by_line(campaign),
         *own.lines,
         *_orders_line(ruleset, campaign, members),
         *rests.lost_by_finish(campaign),
+        *_deadline_line(campaign, deadline),
     ]
-    patient = [*own.patient, Button("Done", actions.Done())]
-    players = [own.healer, patient]
-    if all(button.style != "primary" for button in own.healer):
-        players = [[*patient, *own.healer]]  # the first is the one that most people should press
-    table = [Button("Finish", actions.Finish(), "good"), *own.gm]
-    controls = [*players, [*table, *_side_buttons(ruleset, campaign, rest)]]
+    buttons = rest_buttons.on_approved(ruleset, campaign, own, now)
     footer = " · ".join(filter(None, [ruleset.clock.time(campaign.clock), own.hint]))
-    return Card(f"🌙 {rests.name(campaign)} in progress", lines, (), controls, footer, "rest")
+    title = f"🌙 {rests.name(campaign)} in progress"
+    return Card(title, lines, (), [buttons], footer, "rest", calls=called(now))

@@ -1,16 +1,21 @@
 """What a rest has done to each character, told so that its parts add up."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from bot.engine import actions
 from bot.engine.rests import AnyRests, Standing
 from bot.engine.sheets import AnySheets
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
 from bot.engine.text.cards import Button, Card, Line, named
-from bot.engine.text.formatting import gains
+from bot.engine.text.formatting import every, gains
 from bot.engine.turn import AnyTurn
+
+T = TypeVar("T")
+
+# The `rules` of a part that a house rule wrote and that changes no HP, so several can share it.
+SHAREABLE = ("house",)
 
 
 def standing(rests: AnyRests, campaign: AnyCampaign, character: AnyCharacter) -> Standing:
@@ -67,29 +72,82 @@ def _aside(rest: AnyRest, character: AnyCharacter) -> str:
     return "" if character.id in rest.members else "left out"
 
 
+def _names(campaign: AnyCampaign, ids: Iterable[int]) -> str:
+    return every([campaign.characters[id].name for id in ids])
+
+
+def _shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
+    """Return whatever several characters have alike, with who they are."""
+    holders = defaultdict(list)
+    for id, thing in held:
+        holders[thing].append(id)
+    return {thing: ids for thing, ids in holders.items() if len(set(ids)) == len(ids) > 1}
+
+
+def _step_line(step: Standing, names: Sequence[str] = ()) -> Line:
+    icon = "⏳ " if step.awaited else ""
+    return named(icon, names, f": {step.text}") if names else icon + step.text
+
+
 def lines(
-    sheets: AnySheets, campaign: AnyCampaign, standings: Mapping[int, Standing]
+    sheets: AnySheets,
+    campaign: AnyCampaign,
+    standings: Mapping[int, Standing],
+    called: Collection[int] = (),
 ) -> list[Line]:
-    """State, story and next step for each character. Those with nothing to tell share a line."""
+    """Return each character's state, story and next step. What several share is one line.
+
+    Steps that several wait on come first, where the card has just named those who are `called`.
+    """
     assert campaign.rest
-    rest, found, well = campaign.rest, [], []
+    rest, found, well = campaign.rest, list[Line](), []
     stories = _stories(rest)
+    steps = {
+        id: Standing(s.text, s.awaited) for id, s in standings.items() if s.text and not s.by_orders
+    }
+    shared_steps = _shared(steps.items())
+    by_rules = [event for event in rest.events if event.about and event.rules == SHAREABLE]
+    shared_rules = _shared((event.about[0], event.headline) for event in by_rules)
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
     for id, before in befores.items():
-        character, step = campaign.characters[id], standings.get(id, Standing())
-        aside = _aside(rest, character)
-        has_news = stories[id] or step.awaited or aside
+        character, aside = campaign.characters[id], _aside(rest, campaign.characters[id])
+        story = [part for part in stories[id] if part not in shared_rules]
+        has_news = story or aside or (id in standings and standings[id].awaited)
         if not has_news and _untouched(sheets, campaign, before, character.sheet):
             well.append(character.name)
             continue
-        found.append(sheets.line(campaign, character, before, aside, resting=id in rest.members))
-        if stories[id]:
-            found.append(" · ".join(stories[id]))
-        if step.text:
-            found.append(f"⏳ {step.text}" if step.awaited else step.text)
+        # With a bar, the line would run to two on a phone.
+        found.append(
+            sheets.line(campaign, character, before, aside, id in rest.members, with_bar=False)
+        )
+        if story:
+            found.append(" · ".join(story))
+        if id in steps and steps[id] not in shared_steps:
+            found.append(_step_line(steps[id]))
     if well:
         found.append(named("💚 ", well, " need nothing" if len(well) > 1 else " needs nothing"))
-    return found
+    for part, ids in shared_rules.items():
+        found.append(f"{part} ({'each' if len(ids) == len(befores) else _names(campaign, ids)})")
+    waiting: list[Line] = []
+    for step, ids in shared_steps.items():
+        names = [campaign.characters[id].name for id in ids]
+        if step.awaited and set(ids) == set(called):
+            names = []
+        elif len(ids) == len(befores) > 2:
+            names = ["Everyone"]
+        (waiting if step.awaited else found).append(_step_line(step, names))
+    return [*waiting, *found]
+
+
+def _woken(sheets: AnySheets, campaign: AnyCampaign, rest: AnyRest) -> list[Line]:
+    befores = {id: member.before for id, member in rest.members.items()} | rest.outside
+    names = [
+        campaign.characters[id].name
+        for id, before in befores.items()
+        if not sheets.condition(campaign, before).conscious
+        and sheets.condition(campaign, campaign.characters[id].sheet).conscious
+    ]
+    return [named("☀️ ", names, " woke.")] if names else []
 
 
 def summary(rests: AnyRests, turn: AnyTurn) -> Card:
@@ -102,7 +160,7 @@ def summary(rests: AnyRests, turn: AnyTurn) -> Card:
     ]
     return Card(
         f"🌅 {rests.name(campaign)} finished",
-        [span, *lines(turn.sheets, campaign, {})],
+        [span, *turn.news, *_woken(turn.sheets, campaign, rest), *lines(turn.sheets, campaign, {})],
         controls=[buttons],
         footer=rests.reminder(campaign),
         tone="good",

@@ -82,11 +82,9 @@ class Channels:
     async def edit(self, at: MessageRef, message: OutgoingMessage) -> bool:
         """Replace a message, or return False if the bot may not. `NotFound` means it is deleted."""
         if token := self._tokens.get(at.id):
-            application = self._client.application_id or 0
-            webhook = discord.Webhook.partial(application, token, client=self._client)
             # Even "Unknown message" proves nothing here: a token is only promised its own messages.
             with suppress(*UNREACHABLE):
-                await webhook.edit_message(at.id, **message.to_edit())
+                await self._webhook(token).edit_message(at.id, **message.to_edit())
                 return True
             self._tokens.pop(at.id, None)
         if not self._is_open(at):
@@ -101,3 +99,18 @@ class Channels:
         with suppress(discord.NotFound):
             return await self.edit(at, message)
         return True
+
+    async def delete(self, at: MessageRef) -> bool:
+        """Delete a message of the bot's own. Return whether it is gone."""
+        with suppress(discord.NotFound):
+            if token := self._tokens.get(at.id):
+                await self._webhook(token).delete_message(at.id)
+            elif self._is_open(at):
+                channel = self._client.get_partial_messageable(at.channel)
+                await channel.get_partial_message(at.id).delete()
+            else:
+                return False
+        return True
+
+    def _webhook(self, token: str) -> discord.Webhook:
+        return discord.Webhook.partial(self._client.application_id or 0, token, client=self._client)

@@ -54,7 +54,7 @@ async def test_the_most_dice_and_how_they_are_rolled(world, die, faces, hp):
     await table.house(**({"short.die": die} if die != "max" else {}))
     await table.adjust("Bran", d10=5)
     await table.rest("short")
-    await table.press(table.ann, table.card, "Roll until full", faces)
+    await table.press(table.ann, table.card, "Roll", faces)
     assert (table["Bran"].hp, dice_left(table), table.state.rest) == (hp, 3, None)
 
 
@@ -181,7 +181,7 @@ async def test_a_rest_outlives_its_kind_once_approved_and_protects_it_until_then
     await table.refused(upload(table, 'edition = "2024"'), "Approve or Deny")
     await table.press(table.gm, table.card, "Approve")
     await table.press(table.gm, await upload(table, 'edition = "2024"'), "Confirm")
-    await table.press(table.ann, table.card, "Roll until full", [10])
+    await table.press(table.ann, table.card, "Roll", [10])
     assert table["Bran"].hp == 44 and "Camp" in table.card_text
 
 

@@ -36,7 +36,7 @@ async def test_a_routine_rest_takes_two_presses_each_and_its_summary_is_brief(
     for player in (table.ann, table.bob, table.cy, table.dee):
         if table.state.rest:
             assert not RULE_NUMBER.search(table.card_text)
-            await on_card(table, player, "Roll until full")
+            await table.press(player, table.card, table.card_buttons[0])
     assert table.state.rest is None and table.card_text.count("check") == 4
     assert_brief(table.card_text)
 
@@ -48,7 +48,7 @@ async def test_the_summary_is_brief_with_a_kit_a_check_and_dice_for_all_four(fou
     for name in ("Bran", "Mira", "Kestrel", "Odo"):
         await table.do(table.bob, "heal", [15], patient=name, method="both")
     for player in (table.ann, table.bob, table.cy, table.dee):
-        await on_card(table, player, "Roll until full")
+        await on_card(table, player, "Roll") if table.state.rest else None
     assert table.state.rest is None and table.card_text.count("Hit Dice") == 4
     assert_brief(table.card_text)
 
@@ -78,13 +78,13 @@ async def test_xceptional_a_routine_night_takes_one_press_each_and_two_from_the_
         ("long", None, [], "Can be treated, or spend Hit Dice"),
         ("long", "kit", [], "Can have a check, for dice at maximum, or spend Hit Dice with adv"),
         ("long", "check", [5], "Can spend Hit Dice with advantage or at half"),
-        ("long", "check", [4], "The failed check cost advantage. Can still spend Hit Dice"),
+        ("long", "check", [4], "Can still spend Hit Dice, without advantage"),
         ("long", "both", [5], "Can spend Hit Dice at maximum"),
         (
             "long",
             "both",
             [4],
-            "The failed check means dice do not give their maximum. Can still spend Hit Dice",
+            "Can still spend Hit Dice, not at maximum",
         ),
     ],
 )
@@ -95,7 +95,8 @@ async def test_the_card_shows_whose_turn_it_is_and_what_they_can_do(
     await revisited.rest(kind)
     if method:
         await revisited.do(revisited.bob, "heal", roll, patient="Bran", method=method)
-    assert "Waiting for Bran." in revisited.card_text and f"⏳ {step}" in revisited.card_text
+    turn = "Mira: press Treat everyone" if method in (None, "kit") else "Bran: press Roll"
+    assert turn in revisited.card_text and f"⏳ {step}" in revisited.card_text
 
 
 async def test_a_short_rest_says_why_only_one_die_was_rolled(revisited):
@@ -104,9 +105,9 @@ async def test_a_short_rest_says_why_only_one_die_was_rolled(revisited):
     await table.adjust("Bran", hp=14)
     await table.rest("short")
     await on_card(table, table.bob, "Treat everyone", 5, 5)
-    await on_card(table, table.ann, "Roll until full", 3)
-    assert "one Hit Die, and another only after a maximum" in table.card_text
-    await on_card(table, table.cy, "Roll until full", 3)
+    await on_card(table, table.ann, "Roll", 3)
+    assert "One Hit Die, and more only on a maximum" in table.card_text
+    await on_card(table, table.cy, "Roll", 3)
     assert "finished" in table.card_text and "more only on a maximum" in table.card_text
 
 

@@ -53,7 +53,7 @@ async def test_a_real_dice_form_gives_the_dc_and_the_edge_and_all_its_mistakes(r
     assert "for Bran" in wrong and "for Mira" in wrong
     await table.submit(table.bob, await on_card(table, table.bob, "Treat everyone"), "5", "4 9")
     assert "Own check 9 with disadvantage, failed" in table.card_text
-    (die,) = (await on_card(table, table.ann, "Roll until full")).fields
+    (die,) = (await on_card(table, table.ann, "Roll")).fields
     assert "2d10" in die and "advantage" in die
 
 

@@ -113,7 +113,7 @@ async def test_done_does_not_hide_a_fight_that_is_owed_later(xceptional):
     await on_card(table, table.ann, "Done")
     fell = await table.do(table.gm, "damage", character="Bran", amount=1, kind="grace")
     assert not fell.private and "unconscious" in fell
-    assert "✅" not in table.card_text and "Waiting for Bran" in table.card_text
+    assert "✅" not in table.card_text and "must Fight for Life" in table.card_text
     await confirm_finish(table, *FAIL, *FAIL, *FAIL)
     assert table["Bran"].dead
 
@@ -154,7 +154,7 @@ async def test_a_kit_and_a_passed_check_wake_the_stable_in_a_rest(revisited, way
         await table.order(table.ann, "Bran", Hit="until full")
         await table.order(table.bob, "Mira", Treating="checks and kits")
     await table.rest("short")
-    assert "Both together wake them" in table.card_text
+    assert way == "by orders" or "Both together wake them" in table.card_text
     if way == "at once":
         seen = await table.do(table.bob, "heal", [5], patient="Bran", method="both")
     elif way == "kit first":
@@ -173,6 +173,6 @@ async def test_waking_by_the_hours_of_a_rest_or_by_a_hit_die_is_announced(revisi
     await table.adjust("Bran", [4], state="stable")
     await table.rest("short")
     await on_card(table, table.bob, "Treat everyone", 5)
-    assert announced(table, await on_card(table, table.ann, "Roll until full", 3), "Bran wakes")
+    assert announced(table, await on_card(table, table.ann, "Roll", 3), "Bran wakes")
     await table.adjust("Bran", [4], state="stable")
     assert announced(table, await table.rest("long"), "Bran wakes")

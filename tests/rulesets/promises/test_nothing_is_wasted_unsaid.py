@@ -40,9 +40,9 @@ async def test_roll_until_full_stops_1_hp_short_says_so_and_is_not_waited_for(re
     await revisited.adjust("Bran", hp=30)
     await revisited.rest("long")
     await on_card(revisited, revisited.bob, "Treat everyone", 1, 1)
-    await on_card(revisited, revisited.ann, "Roll until full", 8)
+    await on_card(revisited, revisited.ann, "Roll", 8)
     assert (revisited["Bran"].hp, len(revisited["Bran"].dice_left)) == (43, 4)
-    assert "1 HP short" in revisited.card_text and "Waiting for Odo." in revisited.card_text
+    assert "1 HP short" in revisited.card_text and "Odo: press Roll" in revisited.card_text
 
 
 @pytest.mark.parametrize(("kind", "hp"), [("short", 43), ("long", 40)])
@@ -80,9 +80,9 @@ async def test_done_warns_of_a_kit_is_for_one_character_and_can_be_taken_back(ki
     who = await on_card(table, table.ann, "Done")
     asked = await table.refused(table.press(table.ann, who, "Bran"), "kit", "wasted")
     await table.press(table.ann, asked, "Go ahead")
-    assert "Waiting for Pip." in table.card_text
+    assert table.card_text.count("⏳") == table.card_text.count("✅") == 1
     await table.press(table.ann, await on_card(table, table.ann, "Done"), "Bran carries on")
-    assert "Waiting for Bran and Pip." in table.card_text
+    assert "✅" not in table.card_text
 
 
 async def test_what_finish_would_waste_is_a_line_and_not_a_stop(kit_on_bran):
@@ -156,7 +156,7 @@ async def test_a_check_that_could_do_nothing_is_kept_for_the_kit_that_may_wake_t
     await table.order(table.bob, "Mira", Treating="with checks")
     await table.rest("short")
     await on_card(table, table.bob, "Treat everyone", 5)
-    assert table.card_buttons[:2] == ["Use kits…", "Treat one…"]
+    assert table.card_buttons[0] == "Use kits…" and "Mira: press Use kits" in table.card_text
     await table.refused(table.do(table.bob, "heal", patient="Bran", method="check"), "method both")
     await table.do(table.bob, "heal", [5], patient="Bran", method="both")
     assert table["Bran"].hp == 1

@@ -10,7 +10,7 @@ from tests.rulesets.steps import FAIL, PASS, accept_plan, add_fighter, leave_out
 def story_of(table, name):
     """A character's line on the rest card, and the sum of the gains in the line under it."""
     lines = table.card_text.replace("−", "-").splitlines()
-    at = next(n for n, line in enumerate(lines) if f"**{name}**" in line)
+    at = next(n for n, line in enumerate(lines) if f"**{name}**" in line and "/" in line)
     return lines[at], sum(map(int, re.findall(r" ([+-]\d+)", lines[at + 1])))
 
 

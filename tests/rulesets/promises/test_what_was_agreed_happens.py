@@ -47,7 +47,7 @@ async def test_finish_has_the_planned_healer_check_only_those_who_accepted(table
     await table.rest("short")
     await accept_plan(table, table.ann)
     assert "needs Mira to accept too" in table.card_text
-    assert "Waiting for Bran, Mira and Odo." in table.card_text
+    assert "Mira: press Suggest" in table.card_text
     assert "leave Odo hurt" in table.card_text
     await on_card(table, table.gm, "Finish", 5, 3)
     assert "Mira's check 10, passed · Hit Die 3: +5" in table.card_text
@@ -178,10 +178,10 @@ async def test_a_plans_healer_is_waited_for_only_until_they_accept(table):
     await table.adjust("Odo", kits=1)
     await table.rest("long")
     await accept_plan(table, table.ann)
-    assert "Waiting for Bran, Mira and Odo." in table.card_text
-    assert table.card_text.count("Is needed by the plan for Bran: press Suggest") == 2
+    assert "Mira and Odo: press Suggest" in table.card_text
+    assert table.card_text.count("Is needed by the plan for Bran: press Suggest") == 1
     await accept_plan(table, table.bob)
-    assert "Waiting for Bran and Odo." in table.card_text
+    assert "**Odo: press Suggest" in table.card_text
 
 
 async def test_an_old_first_aid_button_is_never_a_rests_treatment(revisited):

@@ -39,7 +39,7 @@ def dice_left(revisited):
 async def test_r8_treatment_by_someone_else(revisited, method, check, die, healed):
     await begin(revisited, "short")
     await treat(revisited, method, *check)
-    await revisited.press(revisited.ann, revisited.card, "Roll until full", die)
+    await revisited.press(revisited.ann, revisited.card, "Roll", die)
     assert (revisited["Bran"].hp, dice_left(revisited), revisited.state.rest) == (
         14 + healed,
         [4],
@@ -53,7 +53,7 @@ async def test_r8_no_treatment_no_die(revisited):
     await begin(revisited, "short")
     await revisited.do(revisited.bob, "heal", patient="Mira", method="kit")
     await revisited.refused(
-        revisited.press(revisited.ann, revisited.card, "Roll until full"), "Treatment comes first"
+        revisited.press(revisited.ann, revisited.card, "Roll"), "Treatment comes first"
     )
     await treat(revisited, "check", FAIL)
     await revisited.refused(
@@ -128,14 +128,14 @@ async def test_r10_going_on_is_the_players_choice(revisited):
 async def test_r10_it_runs_while_the_maximum_comes_up_before_con(revisited):
     await begin(revisited, "short", hp=1)
     await treat(revisited, "kit")
-    await revisited.press(revisited.ann, revisited.card, "Roll until full", [10, 10, 8])
+    await revisited.press(revisited.ann, revisited.card, "Roll", [10, 10, 8])
     assert (revisited["Bran"].hp, dice_left(revisited), revisited.state.rest) == (35, [2], None)
 
 
 async def test_r10_only_the_kept_die_counts(revisited):
     await begin(revisited, "short", kits=1)
     await revisited.insist(revisited.ann, treat(revisited, "both", who=revisited.ann), [1])
-    await revisited.press(revisited.ann, revisited.card, "Roll until full", [10, 3])
+    await revisited.press(revisited.ann, revisited.card, "Roll", [10, 3])
     assert (revisited["Bran"].hp, revisited.state.rest) == (19, None)
 
 
@@ -303,7 +303,7 @@ async def test_the_gm_can_set_one_rests_dc_and_a_bonus_for_those_who_spend_dice(
     assert "DC 15" in revisited.card_text
     await treat(revisited, "check", 10)
     assert "DC 15" in await logged(revisited)
-    await revisited.press(revisited.ann, revisited.card, "Roll until full", [10, 4, 1])
+    await revisited.press(revisited.ann, revisited.card, "Roll", [10, 4, 1])
     await revisited.press(revisited.gm, revisited.card, "Finish")
     assert (revisited["Bran"].hp, revisited["Mira"].hp) == (10 + 12 + 5 + 3, 10)
     await revisited.rest("short")

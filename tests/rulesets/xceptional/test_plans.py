@@ -201,7 +201,10 @@ async def test_a_conscious_patients_healing_is_offered_until_it_is_used_up(xcept
         assert "A medic can still try Healing" in xceptional.card_text
         choice = await on_card(xceptional, xceptional.bob, "Treat one")
         await xceptional.press(xceptional.bob, choice, f"Bran · Healing {odds_shown}", FAIL)
-    assert "Healing." not in xceptional.card_text and "Treat one…" not in xceptional.card_buttons
+    assert (
+        "Healing." not in xceptional.card_text
+        and "Treat one…" not in await xceptional.rest_buttons(xceptional.gm)
+    )
     assert "A medic has nothing left to try" in await odds_of_bran(xceptional)
 
 

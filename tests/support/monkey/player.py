@@ -24,6 +24,7 @@ _APPEAL = {
     "TakeHP": 3,
     "FightForLife": 3,
     "Suggest": 3,
+    "More": 3,
     "Guide": 2,
     "Treat": 2,
     "Spend": 2,

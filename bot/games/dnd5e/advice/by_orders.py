@@ -47,3 +47,8 @@ def will_spend(rest: OpenRest, character: Character5e) -> bool:
         uses = sum(c.sheet.kits for c in ordered(rest, "kits", "suggested"))
         return character in [c for c in most_hurt_first(rest) if habit(rest, c)][:uses]
     return character.sheet.conscious or bool(checkers(rest, for_spender=True))
+
+
+def covers(rest: OpenRest, character: Character5e) -> bool:
+    """Return whether their own orders see to their healing, so that their player is not needed."""
+    return bool(character.orders and habit(rest, character) and will_spend(rest, character))

@@ -1,5 +1,7 @@
 """What each member of a rest can do next, and what Done or Finish would waste."""
 
+from msgspec.structs import replace
+
 from bot.engine.rests import Standing
 from bot.engine.text.formatting import every, listed
 from bot.games.dnd5e.advice import agreement, by_orders
@@ -22,7 +24,7 @@ def _awaiting_treatment(rest: OpenRest, patient: Patient) -> Standing:
         return Standing("Hit Dice need a kit use, and nobody here has one. /kits adds some.")
     if patient.usable_dice and treatment.can_be_woken(patient):
         needed += ". Both together wake them"
-    return Standing(needed, awaited=True)
+    return Standing(needed, awaited=True, press=None)  # it is a healer's turn
 
 
 def next_step(rest: OpenRest, character: Character5e) -> Standing:
@@ -31,10 +33,10 @@ def next_step(rest: OpenRest, character: Character5e) -> Standing:
     if not patient.can_gain:
         return Standing()
     if patient.nearly_full:
-        return Standing("1 HP short, which is not worth a Hit Die.")
+        return Standing("1 HP short, not worth a die.")
     if healers := agreement.yet_to_accept(rest, character):
         names = every([rest.campaign.characters[id].name for id in healers])
-        return Standing(f"Accepted the plan, which needs {names} to accept too", awaited=True)
+        return Standing(f"Accepted the plan, which needs {names} to accept too", True, None)
     if treatment.can_heal(patient):
         return Standing(words.what_is_open(patient), awaited=True)
     if treatment.treatable(patient):
@@ -46,7 +48,9 @@ def standing(rest: OpenRest, character: Character5e) -> Standing:
     own = next_step(rest, character)
     if not own.awaited and (patients := agreement.waiting_for(rest, character)):
         names = listed([c.name for c in patients])
-        return Standing(f"Is needed by the plan for {names}: press Suggest", awaited=True)
+        return Standing(f"Is needed by the plan for {names}: press Suggest", True, "Suggest")
+    if own.awaited and by_orders.covers(rest, character):
+        return replace(own, by_orders=True)
     return own
 
 
@@ -71,5 +75,6 @@ def lost_by_finish(rest: OpenRest) -> list[str]:
             hurt.append(character.name)
     losses = [f"waste the kit used on {listed(kits)}"] if kits else []
     if hurt:
-        losses.append(f"leave {listed(hurt)} hurt, with Hit Dice unspent")
+        who = "everyone" if len(hurt) == len(rest.campaign.present) > 2 else listed(hurt)
+        losses.append(f"leave {who} hurt, with Hit Dice unspent")
     return [f"⚠️ Finish now would {', and '.join(losses)}."] if losses else []

@@ -53,29 +53,24 @@ def is_medic(rest: OpenRest, healer: Character5e) -> bool:
     return all(_usual_chance(rest, other) - own < CLEARLY_BETTER for other in others)
 
 
-def who_should_check(rest: OpenRest, waiting: Sequence[Character5e]) -> list[str]:
-    """For the rest card: whose turn it is to press Treat everyone, if it matters."""
+def best_medic(rest: OpenRest, waiting: Sequence[Character5e]) -> Character5e | None:
+    """Return who should press Treat everyone. Of equals, someone who needs no check themself."""
     healers = [c for c in rest.able if cases.treats_others(rest.house, c)]
-    chances = {c.id: _usual_chance(rest, c) for c in healers}
-    medic = max(healers, key=lambda c: chances[c.id], default=None)
-    if medic is None:
-        return []
-    lines = _own_check_tip(rest, medic) if medic in waiting else []
-    if list(waiting) != [medic] and chances[medic.id] > min(chances.values()):
-        lines.append(f"🩺 {medic.name} is the best healer, and can press Treat everyone.")
-    return lines
+    return max(
+        healers or [c for c in waiting if c in rest.able],
+        key=lambda c: (_usual_chance(rest, c), c not in waiting),
+        default=None,
+    )
 
 
-def _own_check_tip(rest: OpenRest, medic: Character5e) -> list[str]:
-    """If Treat everyone would waste the medic's own check on disadvantage."""
+def better_than_own_check(rest: OpenRest, medic: Character5e) -> tuple[Character5e, str] | None:
+    """Return who should check the medic, and a tip that says so, if their own is clearly worse."""
     case = Case(rest, medic)
     best = case.best_checker()
     if best is None or case.chance(best) - case.chance(medic) < CLEARLY_BETTER:
-        return []
-    return [
-        f"💡 Let {best.name} check {medic.name} first: {percent(case.chance(best))}, "
-        f"against {percent(case.chance(medic))} for a check on oneself."
-    ]
+        return None
+    odds = f"{percent(case.chance(best))}, against {percent(case.chance(medic))} alone"
+    return best, f"💡 Let {best.name} check {medic.name} first: {odds}."
 
 
 def wasted_kit(case: Case) -> str | None:

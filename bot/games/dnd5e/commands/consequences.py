@@ -59,9 +59,9 @@ def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Seque
     turn.remarks += [(character, line) for line in lines]
     rest = turn.campaign.rest
     if rest and (character.id in rest.members or character.id in rest.outside):
-        turn.count_gain(character)
+        rules = () if turn.count_gain(character) else story.SHAREABLE
         for line in lines:
-            turn.note(line, character)
+            turn.note(line, character, rules=rules)
     saves = [rolls.d20_working(each.save) for each in fired if each.save][: len(lines)]
     turn.log(f"House rules act on {character.name}", [*lines, *saves][: MAX_LINES - 2], character)
 

@@ -11,8 +11,6 @@ from bot.games.dnd5e.rules.sheet import MAX_DICE
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 
-BY_ORDERS = "📜 "
-
 
 class Spending:
     """One character's run of dice. `finish` stores it, with its part of the story."""

@@ -75,6 +75,10 @@ def _why_max_changed(sheet: Sheet, house: HouseRules) -> list[str]:
     return [f"Max: {', '.join(causes)}"] if causes else []
 
 
+def hp_bar(sheet: Sheet, house: HouseRules) -> str:
+    return bar(sheet.hp, sheet.full_hp(house))
+
+
 def status(sheet: Sheet, house: HouseRules) -> str:
     own = counters(sheet, house)
     shown = {
@@ -90,7 +94,7 @@ def status(sheet: Sheet, house: HouseRules) -> str:
         parts.append(f"Wakes in {span(sheet.wakes_in)}")
     if sheet.injuries:
         parts.append(count(len(sheet.injuries), "injury", "injuries"))
-    return f"{bar(sheet.hp, sheet.full_hp(house))} {' · '.join(parts)}"
+    return f"{hp_bar(sheet, house)} {' · '.join(parts)}"
 
 
 def _count(label: str, before: int, after: int) -> str:
@@ -100,8 +104,7 @@ def _count(label: str, before: int, after: int) -> str:
 def change(before: Sheet, after: Sheet, house: HouseRules, resting: bool) -> str:
     """Return HP, and whatever else has changed or matters now."""
     was = "" if before.hp == after.hp else f"{before.hp} → "
-    full = _shown_max(after, house)
-    parts = [f"{bar(after.hp, full or 1)} {was}{after.hp}/{full}"]
+    parts = [f"{was}{after.hp}/{_shown_max(after, house)}"]
     if resting:
         parts += _why_max_changed(after, house)
     if resting and after.dying and not house.hides_saves:

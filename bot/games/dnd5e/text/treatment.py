@@ -1,5 +1,7 @@
 """A check, and where a patient stands in a rest, in words."""
 
+from collections.abc import Iterable
+
 from bot.engine.text.formatting import either, number, signed
 from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.d20 import D20Result
@@ -11,6 +13,12 @@ from bot.games.dnd5e.text.rolls import HOW
 
 NOBODY_WAITS = "Nobody is waiting for treatment. The rest card shows what is left."
 SHORT_REST_DICE = "A short rest gives one Hit Die after treatment, and more only on a maximum."
+
+
+def roll_label(patients: Iterable[Patient]) -> str:
+    """Return the label of the button that spends their dice, which promises only what it does."""
+    one_each = all(patient.needs_maximum for patient in patients)
+    return "Roll a Hit Die" if one_each else "Roll until full"
 
 
 def skill(healer: Character5e) -> str:
@@ -42,9 +50,9 @@ def _in_long_rest(patient: Patient, ways: tuple[Way, ...]) -> str:
         return f"Can have a check, for dice at maximum, or {can}"
     if treatment.treatable(patient):
         return f"Can be treated, or {can}"
-    if progress.check is False and not progress.spent:
-        cost = "means dice do not give their maximum" if progress.kit else "cost advantage"
-        return f"The failed check {cost}. Can still {can}"
+    if ways and progress.check is False and not progress.spent:
+        options[0] += ", not at maximum" if progress.kit else ", without advantage"
+        return f"Can still {', or '.join(options)}"
     return f"Can {can}"
 
 
@@ -80,7 +88,7 @@ def why_no_dice(patient: Patient) -> str:
         if not patient.kind.has_checks:
             return "Hit Dice need a kit use first."
         if treatment.needs_kit_first(patient) or not patient.usable_dice:
-            return f"{what_is_needed(patient)}: a healer can press Treat one."
+            return f"{what_is_needed(patient)}: a healer can use /heal."
         return "Treatment comes first: a healer can press Treat everyone."
     if progress.took_half_hp:
         return "Taking half ends their healing in this rest."
@@ -91,7 +99,7 @@ def why_no_dice(patient: Patient) -> str:
     if not patient.usable_dice:
         return "This rest allows no more Hit Dice. Magic still works."
     if progress.spent:
-        return "A short rest gives one Hit Die, and another only after a maximum."
+        return "One Hit Die, and more only on a maximum."
     return "The failed check means no Hit Die this rest. Magic still works."
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.engine.state import Character
-from bot.engine.text.formatting import signed
+from bot.engine.text.formatting import BY_ORDERS, signed
 from bot.engine.turn import Turn
 from bot.games.xceptional.advice import medics, patients, planner
 from bot.games.xceptional.advice.planner import PlannedRoll
@@ -99,7 +99,9 @@ def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
     if after != before:
         turn.set_sheet(character, after)
     if after.hits < before.hits:
-        by_orders = "📜 " if after != night.dawn(before, progress) else ""
+        by_orders = BY_ORDERS if after != night.dawn(before, progress) else ""
+        if by_orders:
+            turn.news.append(f"{by_orders}Standing orders chose {character.name}'s Hit at dawn.")
         turn.note(f"{by_orders}Dawn {signed(turn.count_gain(character))}", character)
         woke = before.unconscious and after.conscious
         headline = f"{character.name} {'wakes at dawn' if woke else 'regains a Hit'}"

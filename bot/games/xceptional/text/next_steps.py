@@ -10,7 +10,7 @@ from bot.games.xceptional.rules.sheet import Night, Sheet
 def nothing_due(treatable: Sequence[str]) -> str:
     """Say that no test is due from a medic, and name those who could still have Healing."""
     if treatable:
-        return f"Only Healing by hand is left, for {listed(treatable)}. Press Treat one…"
+        return f"Only Healing by hand is left, for {listed(treatable)}. Use Treat one…, or /heal."
     return "Nobody is waiting for a medic. The card shows what is left."
 
 

@@ -9,7 +9,7 @@ from bot.engine.state import DAY, HOUR
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import within
-from bot.games.dnd5e.actions import RestDifferently, SetExtra
+from bot.games.dnd5e.actions import RestDifferently
 from bot.games.dnd5e.commands import consequences, fights
 from bot.games.dnd5e.commands.rests import differently, extra_healing, hours
 from bot.games.dnd5e.house_rules.kinds import RestKind
@@ -91,28 +91,31 @@ def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
 
 
 def request(rest: OpenRest) -> Request:
-    too_short, warnings, buttons = _too_short_for(rest), {}, []
+    too_short, warnings, buttons, urgent = _too_short_for(rest), {}, [], []
     for c in rest.campaign.in_camp:
         warning: str | None
         if c.sheet.dying:
             warning = "dying, so the rest cannot begin."
         elif c in too_short:
-            warning = "too few hours for them. Leave them out, or ask for longer."
+            warning = "too few hours for them. Leave them out under More…, or ask for longer."
         elif c not in rest.sleepers:
             warning = _left_awake(rest, c.sheet)
         elif bar := rest.bar(c):
             warning = f"this rest would restore nothing, because {why(bar, rest.kind_of(c))}."
-            buttons = [Button("Allow in full", Approve(in_full=True))]
+            urgent = [Button("Allow in full", Approve(in_full=True))]
         else:
             warning = _caution(rest, c.sheet, rest.kind_of(c))
         if warning:
             warnings[c.id] = warning
     if rest.kind.spends_dice:
-        buttons.append(Button("Extra healing…", SetExtra()))
+        buttons.append(extra_healing.BUTTON)
     if rest.campaign.house_rules:
-        buttons.append(Button("Rest differently…", RestDifferently()))
+        about = "another kind of rest, for all or some"
+        buttons.append(Button("Rest differently…", RestDifferently(), about=about))
     lines = _length_lines(rest) + differently.described(rest) + extra_healing.described(rest)
-    return Request(lines + fights.out_of_date(rest.campaign, rest.sleepers), warnings, buttons)
+    return Request(
+        lines + fights.out_of_date(rest.campaign, rest.sleepers), warnings, buttons, urgent
+    )
 
 
 def begin(house: HouseRules, turn: Turn5e, in_full: bool) -> None:

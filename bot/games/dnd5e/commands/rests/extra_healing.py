@@ -6,7 +6,7 @@ from bot.engine.amounts.reading import read_modifier
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT
-from bot.engine.text.cards import Card, Field, Form
+from bot.engine.text.cards import Button, Card, Field, Form
 from bot.engine.text.formatting import every, quoted
 from bot.engine.text.parsing import read_number
 from bot.games.dnd5e.actions import SetExtra
@@ -16,6 +16,7 @@ from bot.games.dnd5e.rules.patient import Bonus
 from bot.games.dnd5e.state import Turn5e
 from bot.games.dnd5e.text import rolls
 
+BUTTON = Button("Extra healing…", SetExtra(), about="a bonus or a DC, for this rest only")
 _MOST_DICE, _SIDES = 3, (4, 6, 8, 10, 12, 20)
 
 

@@ -1,8 +1,10 @@
 """Standing orders, which Finish carries out. With none, nothing of a character's is spent."""
 
+from collections import defaultdict
+
+from bot.engine.text.formatting import BY_ORDERS, every
 from bot.games.dnd5e.advice import by_orders, planner
 from bot.games.dnd5e.advice.cases import Case
-from bot.games.dnd5e.commands.spending import BY_ORDERS
 from bot.games.dnd5e.commands.treatment import steps
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
@@ -28,6 +30,21 @@ def _treat(
     steps.give_care(house, turn, character, giver, checker, mark=BY_ORDERS)
 
 
+def _news(before: OpenRest, after: OpenRest) -> list[str]:
+    """Return the summary's line on what the orders did."""
+    deeds = defaultdict(list)
+    for character in before.sleepers:
+        was, now = (rest.members[character.id].progress for rest in (before, after))
+        if (was.kit, was.check) != (now.kit, now.check):
+            deeds["treated"].append(character.name)
+        if was.spent != now.spent:
+            deeds["spent Hit Dice for"].append(character.name)
+        elif was.took_half_hp != now.took_half_hp and by_orders.habit(before, character):
+            deeds["took half max HP for"].append(character.name)
+    done = ", and ".join(f"{deed} {every(names)}" for deed, names in deeds.items())
+    return [f"{BY_ORDERS}Standing orders {done}."] if done else []
+
+
 def carry_out(house: HouseRules, turn: Turn5e) -> None:
     rest, givers = OpenRest(house, turn.campaign), {}
     if followers := by_orders.ordered(rest, "suggested"):
@@ -41,3 +58,4 @@ def carry_out(house: HouseRules, turn: Turn5e) -> None:
             steps.heal_up(house, turn, character, habit, BY_ORDERS)
         elif treatment.half_hp(OpenRest(house, turn.campaign).patient(character)) is not None:
             steps.take_half(house, turn, character)  # it is free, so nobody would turn it down
+    turn.news += _news(rest, OpenRest(house, turn.campaign))

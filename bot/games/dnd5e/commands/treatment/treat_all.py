@@ -49,9 +49,8 @@ def treat_all(house: HouseRules, turn: Turn5e, action: TreatAll) -> PlacedCard:
     healer = healers.healer_on_card(turn, action.healer, TreatAll, words.skill)
     cases = [case for case in cases if not case.backfires(healer)]
     if not cases:
-        raise Refusal(
-            f"{healer.name}'s own check cannot improve on their kit. Press Roll until full."
-        )
+        roll = words.roll_label([rest.patient(healer)])
+        raise Refusal(f"{healer.name}'s own check cannot improve on their kit. Press {roll}.")
     _warn_of_poor_healer(rest, turn, healer, cases)
     for case in cases:
         steps.give_care(house, turn, case.character, None, healer)

@@ -179,7 +179,9 @@ def healer_feat(house: HouseRules, turn: Turn5e, action: Heal, patient: Characte
     answer = AcceptFeat(patient.id, healer.id)
     choices = [Button("Accept", answer, "good"), Button("Deny", replace(answer, accepted=False))]
     lines = [f"It spends one of {patient.name}'s Hit Dice, so their player or a GM must agree."]
-    return Card(f"{healer.name} offers {patient.name} the Healer feat", lines, controls=[choices])
+    headline = f"{healer.name} offers {patient.name} the Healer feat"
+    turn.log(headline, [], patient, healer)
+    return Card(headline, lines, controls=[choices], calls=(patient.id,))
 
 
 def answer_feat(house: HouseRules, turn: Turn5e, action: AcceptFeat) -> Card:

@@ -8,7 +8,7 @@ from bot.engine.actions import Heal, Who
 from bot.engine.amounts.reading import Amount
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.text.cards import Button, Card, Field, Form, Line, Style
+from bot.engine.text.cards import GMS_TURN, Button, Card, Field, Form, Line, Style
 from bot.engine.text.formatting import every
 from bot.games.dnd5e.actions import AllowRevival
 from bot.games.dnd5e.commands import amount_words
@@ -164,9 +164,9 @@ def revive(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) 
     ]
     source = f" ({amount.source})" if amount.source else ""
     lines = [f"With {amount.expression} HP{source}. Waiting for a GM to approve."]
-    return Card(
-        f"{healer.name} would revive {patient.name}", lines, controls=[buttons], tone="warning"
-    )
+    headline = f"{healer.name} would revive {patient.name}"
+    turn.log(headline, lines, patient, healer)
+    return Card(headline, lines, controls=[buttons], tone="warning", calls=(GMS_TURN,))
 
 
 def answer_revival(house: HouseRules, turn: Turn5e, action: AllowRevival) -> Card:

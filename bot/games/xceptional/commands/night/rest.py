@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from bot.engine import actions
-from bot.engine.rests import Controls, Request, Rests, Standing
+from bot.engine.rests import Controls, MedicsTurn, Request, Rests, Standing
 from bot.engine.state import Character, Rest
 from bot.engine.text.cards import Button
-from bot.engine.text.formatting import listed
+from bot.engine.text.formatting import every
 from bot.games.xceptional.advice import medics, patients, planner, warnings
 from bot.games.xceptional.advice.medics import XceptionalCampaign
 from bot.games.xceptional.advice.planner import PlannedRoll
@@ -18,12 +18,17 @@ from bot.games.xceptional.rules import night
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.games.xceptional.text import next_steps, rolls
 
+_TREAT_ALL = Button("Treat everyone", actions.TreatAll(), "primary", "every test that is due")
+_TREAT_ONE = Button("Treat one…", Guide(), about="Healing or Guided Recovery, for one patient")
+_SUGGEST = Button("Suggest", actions.Suggest(), "primary", "who should tend whom")
+_RECOVER = Button("Natural Recovery", Recover(), "primary", "roll for yourself")
+_FIGHT = Button("Fight for Life", actions.FightForLife(), "danger", "roll to survive the night")
 
-def _whose_turn(plan: Sequence[PlannedRoll]) -> list[str]:
-    first, *others = dict.fromkeys(roll.medic.name for roll in plan)
-    if others:
-        return [f"🩺 {listed([first, *others])} are the best medics. Suggest shows who tends whom."]
-    return [f"🩺 {first} is the best medic, and can press Treat everyone."]
+
+def _whose_turn(plan: Sequence[PlannedRoll]) -> MedicsTurn:
+    best = list(dict.fromkeys(roll.medic.id for roll in plan))
+    button = _TREAT_ALL if len(best) == 1 else _SUGGEST
+    return MedicsTurn(best, button.label, [roll.patient.id for roll in plan])
 
 
 class Nights(Rests[Sheet, Night]):
@@ -50,35 +55,43 @@ class Nights(Rests[Sheet, Night]):
     def standing(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> Standing:
         sheet, progress = character.sheet, campaign.resting[character.id].progress
         step = next_steps.next_step(sheet, progress, bool(medics.able(campaign)))
-        return Standing(step, self.owes(campaign, character) or night.may_recover(sheet, progress))
+        if self.owes(campaign, character):
+            return Standing(step, True, _FIGHT.label)
+        return Standing(step, night.may_recover(sheet, progress), _RECOVER.label)
 
     def owes(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> bool:
         return night.must_fight(character.sheet, campaign.resting[character.id].progress)
 
     def controls(self, campaign: XceptionalCampaign) -> Controls:
-        lines, healer, patient, hint = [], [], [], rolls.LOWER_IS_BETTER
-        if medics.able(campaign):
-            if patients.awaiting_a_medic(campaign):
-                healer.append(Button("Treat everyone", actions.TreatAll(), "primary"))
-            if patients.treatable(campaign):
-                healer.append(Button("Treat one…", Guide()))
-        if patients.recovering(campaign):
-            patient.append(Button("Natural Recovery", Recover()))
+        healer, patient, hint = [], [], rolls.LOWER_IS_BETTER
+        able, plan = medics.able(campaign), planner.best_plan(campaign)
+        if able and patients.awaiting_a_medic(campaign):
+            healer.append(_TREAT_ALL)
+        if plan:
+            healer.append(_SUGGEST)
+        if able and patients.treatable(campaign):
+            healer.append(_TREAT_ONE)
         if patients.owing_a_fight(campaign):
-            patient.append(Button("Fight for Life", actions.FightForLife(), "danger"))
-        if plan := planner.best_plan(campaign):
-            lines = _whose_turn(plan)
-            healer.append(Button("Suggest", actions.Suggest()))
+            patient.append(_FIGHT)
+        if patients.recovering(campaign):
+            patient.append(_RECOVER)
+        if plan:
             hint += " Finish has the best medic try first, then rolls what is left."
         elif patient:
             hint += " Finish rolls what is left."
-        return Controls(lines, healer, patient, hint=hint)
+        first, urgent = _whose_turn(plan) if plan else None, [_FIGHT] if _FIGHT in patient else []
+        return Controls((), healer, patient, hint=hint, first=first, urgent=urgent)
 
     def risks(self, campaign: XceptionalCampaign) -> dict[int, str]:
         return warnings.risks(campaign, patients.owing_a_fight(campaign), 1)
 
     def finish(self, turn: XceptionalTurn) -> None:
         rolling.finish_night(turn)
+        fought = [c for c in turn.members() if turn.rest.members[c.id].progress.fought]
+        if won := [c.name for c in fought if not c.sheet.dead]:
+            turn.news.insert(0, f"💪 {every(won)} won the Fight for Life.")
+        if lost := [c.name for c in fought if c.sheet.dead]:
+            turn.news.insert(0, f"💀 {every(lost)} fought for life, and died.")
 
     def reminder(self, campaign: XceptionalCampaign) -> str:
         return rolls.LOWER_IS_BETTER if campaign.rest and campaign.rest.events else ""

@@ -1,0 +1,96 @@
+"""The rest card asks for one thing at a time, and More… has the rest."""
+
+import pytest
+
+from tests.rulesets.steps import FAIL, PASS
+from tests.support.parties import party
+
+RULESETS = ["revisited", "5e", "xceptional"]
+
+
+async def asked(world, ruleset, kind="short"):
+    """Ann has asked for a rest, with Bran, Kestrel and Odo hurt."""
+    t = await party(world, ruleset)
+    for name in ("Bran", "Kestrel", "Odo"):
+        await t.adjust(name, **({"rage": 2} if ruleset == "xceptional" else {"hp": 5}))
+    await t.do(t.ann, "rest", **({} if ruleset == "xceptional" else {"kind": kind}))
+    return t
+
+
+@pytest.mark.parametrize("ruleset", RULESETS)
+async def test_more_is_private_and_has_only_what_the_presser_may_use(world, ruleset):
+    t = await asked(world, ruleset)
+    assert t.card_buttons == ["Approve", "Deny", "Update HP", "More…"]
+    assert "Deny means no rest now" in t.card_text
+    gms = await t.refused(t.press(t.gm, t.card, "More…"), "resume the rest", "take the request")
+    assert any("leave out" in control.get("placeholder", "") for control in gms.controls)
+    assert (await t.press(t.ann, t.card, "More…")).buttons == ["Nudge", "Withdraw", "Details"]
+    assert len((await t.press(t.bob, t.card, "More…")).controls) == 2
+
+
+@pytest.mark.parametrize(
+    ("label", "meaning"),
+    [("Deny", "A GM says no"), ("Interrupt", "can press Resume"), ("Withdraw", "taken back")],
+)
+async def test_each_way_to_call_it_off_says_what_it_means_once(world, label, meaning):
+    t = await asked(world, "5e")
+    await t.press(t.gm, t.card, label)
+    public = [m for m in t.channel.history() if not m.flags.ephemeral and m.embeds]
+    assert [m.id for m in public if meaning in (m.embeds[0].description or "")] == [t.card.id]
+
+
+async def test_the_dying_and_a_warning_get_the_spare_places(world):
+    t = await asked(world, "revisited", "long")
+    await t.adjust("Odo", hp=0)
+    assert t.card_buttons == ["Approve", "Deny", "Death save", "First aid", "More…"]
+    assert "Update HP" in await t.rest_buttons(t.ann)
+    await t.adjust("Odo", hp=5)
+    await t.press(t.gm, t.card, "Approve")
+    await t.adjust("Odo", hp=0)
+    assert t.card_buttons == ["Death save", "First aid", "Treat everyone", "Finish", "More…"]
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "kind", "label"),
+    [
+        ("revisited", "short", "Roll a Hit Die"),
+        ("revisited", "long", "Roll until full"),
+        ("5e", "short", "Roll until full"),
+    ],
+)
+async def test_a_step_that_several_share_is_one_line_and_its_button_is_first(
+    world, ruleset, kind, label
+):
+    t = await asked(world, ruleset, kind)
+    await t.press(t.gm, t.card, "Approve")
+    if ruleset == "revisited":
+        await t.press(t.bob, t.card, "Treat everyone", [15] * 3)
+    assert t.card_buttons == [label, "Hit Dice…", "Done", "Finish", "More…"]
+    assert f"Bran Stonefist, Kestrel and Odo: press {label}" in t.card_text
+    assert t.card_text.count("Can spend") == 1
+    assert (await t.press(t.cy, t.card, "More…")).buttons[:2] == ["Update HP", "Nudge"]
+
+
+async def test_a_house_rule_that_does_the_same_to_everyone_is_one_line(world):
+    t = await asked(world, "5e", "long")
+    await t.house(use="rations")
+    summary = await t.press(t.gm, t.card, "Approve")
+    assert summary.text.count("📜") == 1 and "A meal: Rations −1 (each)" in summary
+
+
+async def test_the_summary_says_who_woke(world):
+    t = await asked(world, "5e", "long")
+    await t.adjust("Odo", [2], state="stable")
+    assert "**Odo** woke." in await t.press(t.gm, t.card, "Approve")
+
+
+async def test_the_summary_says_who_won_a_fight_for_life(xceptional):
+    t = xceptional
+    await t.adjust("Bran", grace=0)
+    await t.rest()
+    await t.press(t.bob, t.card, "Treat everyone", [*FAIL, *FAIL])
+    assert "Bran: press Fight for Life" in t.card_text and t.card_buttons[0] == "Fight for Life"
+    t.world.dice.unload()
+    await t.press(t.ann, t.card, "Fight for Life", PASS)
+    await t.press(t.gm, t.card, "Finish")
+    assert "Bran won the Fight for Life." in t.card_text
