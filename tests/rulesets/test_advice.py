@@ -16,6 +16,7 @@ async def test_choices_show_their_worth_and_results_their_chance(revisited):
         "Kit · +7.5 HP, 1 die",
         "Kit and check 80% · +8.8 HP, 1 die",
         "Magic…",
+        "Potion",
     ]
     await revisited.press(revisited.bob, asked, "Kit and check", [5])
     assert "80% to pass" in await logged(revisited)

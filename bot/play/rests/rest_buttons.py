@@ -73,7 +73,9 @@ def more(ruleset: Ruleset, turn: AnyTurn, action: actions.More) -> Card:
         own = ruleset.rests.controls(campaign)
         now = calls(story.standings(ruleset.rests, campaign), own)
         on_card = on_approved(ruleset, campaign, own, now)
-        offered = [*own.patient, _DONE, *own.healer, *(own.gm if gm else ())]
+        takes_part = any(map(turn.may_act_for, turn.members()))
+        offered = [*own.patient, _DONE, *own.healer] if takes_part else []
+        offered += own.gm if gm else ()
     else:
         request = ruleset.rests.request(campaign, rest)
         on_card = on_request(ruleset, campaign, request)

@@ -78,13 +78,13 @@ async def test_xceptional_a_routine_night_takes_one_press_each_and_two_from_the_
         ("long", None, [], "Can be treated, or spend Hit Dice"),
         ("long", "kit", [], "Can have a check, for dice at maximum, or spend Hit Dice with adv"),
         ("long", "check", [5], "Can spend Hit Dice with advantage or at half"),
-        ("long", "check", [4], "Can still spend Hit Dice, without advantage"),
+        ("long", "check", [4], "Can still spend Hit Dice (no advantage)"),
         ("long", "both", [5], "Can spend Hit Dice at maximum"),
         (
             "long",
             "both",
             [4],
-            "Can still spend Hit Dice, not at maximum",
+            "Can still spend Hit Dice with advantage or at half (no maximum)",
         ),
     ],
 )

@@ -51,8 +51,7 @@ def _in_long_rest(patient: Patient, ways: tuple[Way, ...]) -> str:
     if treatment.treatable(patient):
         return f"Can be treated, or {can}"
     if ways and progress.check is False and not progress.spent:
-        options[0] += ", not at maximum" if progress.kit else ", without advantage"
-        return f"Can still {', or '.join(options)}"
+        return f"Can still {can} ({'no maximum' if progress.kit else 'no advantage'})"
     return f"Can {can}"
 
 
