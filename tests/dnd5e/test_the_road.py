@@ -55,7 +55,7 @@ async def test_resume_asks_for_the_rest_again_as_it_was(table):
     await table.choose(table.gm, table.card, "leave out", "Mira")
     interrupted = await table.press(table.gm, table.card, "Interrupt")
     await hurt(table, "Bran", 9)
-    await table.refused(table.press(table.ann, interrupted, "Resume"), "Only a GM")
+    await table.refused(table.press(table.ann, table.card, "Resume"), "Only a GM")
     await table.press(table.gm, interrupted, "Resume")
     assert "left out" in table.card_text and "35/44" in table.card_text
     await table.press(table.gm, table.card, "Approve")

@@ -26,7 +26,7 @@ def a_rests_button_never_plays_another_rest(step):
 def an_offer_can_be_taken_up_while_nothing_has_changed(step):
     """An offer is a warning to go ahead from, a treatment, a Hit Die, or a GM's plan."""
     fresh = step.on and step.on.record == step.were[step.campaign]
-    fresh = fresh and not step.on.step.does("More")  # which is part of the rest card
+    fresh = fresh and kind_of(step.on.step.action) != "More"  # it is part of the rest card
     if fresh and step.on.card.private and step.user == step.on.step.user and not step.answers:
         kind = kind_of(step.action)
         if step.move.confirmed or kind in ("Treat", "Spend") or (kind == "Accept" and step.by_gm):

@@ -45,5 +45,5 @@ def _at_other_targets(step):
 
 @broken_by(_at_other_targets)
 def accept_makes_only_the_rolls_that_were_shown_at_their_targets(step):
-    if step.does("Accept") and step.counted and step.action.rolls is not None:
+    if step.does("Accept") and step.action.rolls is not None:
         assert [throw for throw in _of_the_plan(step) if not _was_shown(step, throw)] == []

@@ -9,7 +9,7 @@ from bot.store import campaigns
 from bot.store.log import journal
 from tests.support.monkey.cast import GM, GUILD
 from tests.support.monkey.hands import Hands
-from tests.support.monkey.steps import Message, Step, controls_on
+from tests.support.monkey.steps import Message, Step, controls_on, kind_of
 
 
 class Recorder(Hands):
@@ -86,6 +86,8 @@ class Recorder(Hands):
 def _thrown(last):
     """Yield each throw made on the way to this step. Confirm keeps the dice that led to it."""
     for step in last.trail():
+        if kind_of(step.action) == "Accept" and step.action != last.action:
+            return  # faces entered for a plan that had changed were never used
         yield from step.bot_threw
         if step.form_of and step.answers and "oops" not in step.answers:
             for throw, answer in zip(step.form_of.asks_for, step.answers, strict=False):
