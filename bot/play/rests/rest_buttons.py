@@ -61,7 +61,7 @@ def _leave_out(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> list[M
         for c in campaign.in_camp
         if not ruleset.rests.must_rest(c.sheet)
     ]
-    prompt = "GM: leave out those who are elsewhere"
+    prompt = "GM: whom to leave out"
     return [Menu(prompt, actions.LeaveOut(), options, many=True)] if options else []
 
 
