@@ -87,7 +87,7 @@ async def test_20_presses_of_one_button_apply_once_and_the_others_are_told_priva
 async def test_a_double_click_spends_one_die(wire, wounded):
     party, player = wounded, wounded.players["Bran"]
     card = await party.rest(kind="long")
-    await party.do("heal", party.players["Mira"], patient="Bran", method="both")
+    await wire.click(party.players["Mira"], card, "Treat everyone")
     panel = (await wire.click(player, card, "Hit Dice…")).message
     await press_together(wire, panel, panel.components[0]["label"], [player] * 20)
     assert party.sheet("Bran")["dice"][0]["left"] == 19

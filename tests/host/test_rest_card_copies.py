@@ -14,7 +14,9 @@ from tests.wire.model import Fault
 async def card(party):
     for name in party.players:
         await party.do("damage", character=name, amount=5000)
-    return await party.rest(kind="long")
+    card = await party.rest(kind="long")
+    await party.wire.click(party.players["Mira"], card, "Treat everyone")
+    return card
 
 
 @contextmanager

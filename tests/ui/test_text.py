@@ -139,7 +139,9 @@ async def test_a_hostile_name_stays_text_with_no_gm_awake(revisited, name):
     await t.do(t.cy, "rest", kind="short", who=name)
     assert escape(name) in t.card.embeds[0].description
     await time_passes(t.world, minutes=1)
-    assert any(f"{name} ▰" in line for line in lines_of(t.card)) and not t.state.rest
+    assert (
+        any(f" {name} " in line and "/44" in line for line in lines_of(t.card)) and not t.state.rest
+    )
     for _ in range(2):
         assert shows(await t.do(t.gm, "character away", character=f"Mira, {name}"), f"{name} ▰")
     await move(t, name, crypt := await thread_of(t))

@@ -84,7 +84,9 @@ async def _rest_clicks(party):
     """Begin a long rest, and return Roll until full by all but one, so that it stays open."""
     await party.do("time skip", days=2)
     await _wound(party, 9966)
-    card = copy.deepcopy(await party.rest(kind="long"))
+    card = await party.rest(kind="long")
+    check(await party.wire.click(party.players[NAMES[0]], card, "Treat everyone"))
+    card = copy.deepcopy(card)
     clicks = [partial(party.wire.click, party.players[n], card, "Roll until full") for n in NAMES]
     return clicks[1:], partial(party.wire.click, party.gm, card, "Finish")
 

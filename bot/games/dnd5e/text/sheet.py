@@ -151,23 +151,26 @@ def _running(boosts: Sequence[Boost]) -> str:
     return ", then ".join(f"+{b.amount} for {span(b.ends_in - start)} more" for b, start in spans)
 
 
-def changed_max(sheet: Sheet, house: HouseRules) -> str:
-    causes = [
-        f"{spell} {_running(boosts)}"
-        for spell, boosts in (("Aid", sheet.aids), ("Heroes' Feast", sheet.feasts))
-        if boosts
-    ]
+def _changes_to_max(sheet: Sheet, house: HouseRules) -> dict[str, str]:
+    """Return each thing that has changed their maximum, with how long it lasts."""
+    spells = {"Aid": sheet.aids, "Heroes' Feast": sheet.feasts}
+    found = {spell: _running(boosts) for spell, boosts in spells.items() if boosts}
     if sheet.drained:
-        causes.append(f"drained −{sheet.drained} until a long rest")
+        found["Drained"] = f"−{sheet.drained} until a long rest"
     if sheet.exhaustion >= house.edition.max_hp_halved:
-        causes.append(f"halved until exhaustion is below {house.edition.max_hp_halved}")
+        found["Max HP halved"] = f"until exhaustion is below {house.edition.max_hp_halved}"
+    return found
+
+
+def changed_max(sheet: Sheet, house: HouseRules) -> str:
+    causes = [f"{cause} {how}" for cause, how in _changes_to_max(sheet, house).items()]
     return f"{sheet.max_hp}: {'; '.join(causes)}" if causes else ""
 
 
 def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     found = {"Con": signed(sheet.con), "Medicine": signed(sheet.medicine)}
-    if changed := changed_max(sheet, house):
-        found["Usual max HP"] = changed
+    if causes := _changes_to_max(sheet, house):
+        found |= {"Usual max HP": str(sheet.max_hp), **causes}
     if sheet.exhaustion and not sheet.dead:
         found["Exhaustion gives"] = exhaustion_effects(sheet, house)
     if sheet.injuries:
