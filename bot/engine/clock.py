@@ -10,5 +10,5 @@ class Clock:
         return f"Day {now}"
 
     def gap(self, one: int, other: int) -> str:
-        """How far apart two times are."""
+        """Return how far apart two times are."""
         return count(abs(one - other), "day")

@@ -26,7 +26,7 @@ class PlacedCard(Struct, frozen=True):
 
 
 def on_rest_card(card: Card | None = None) -> PlacedCard:
-    """A step of the open rest. `card` answers whoever took it away from the rest card."""
+    """Mark a step of the open rest. `card` answers whoever took it away from the rest card."""
     return PlacedCard(Placement.REST_CARD, card)
 
 

@@ -87,7 +87,7 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     def kind_for(
         self, campaign: Campaign[SheetT, ProgressT], kind: str | None, hours: int | None
     ) -> str | None:
-        """The kind of rest that a request means, or None to ask."""
+        """Return the kind of rest that a request means, or None to ask."""
         if hours is not None:
             raise Refusal("These rules do not count hours. Use /rest on its own.")
         return kind or next(iter(self.kinds))
@@ -101,7 +101,7 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
         return []
 
     def must_rest(self, sheet: SheetT) -> bool:
-        """Whether they can be neither left out, nor benched by their player."""
+        """Return whether they can be neither left out, nor benched by their player."""
         return False
 
     def sleepers(
@@ -118,7 +118,7 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     def begin(
         self, turn: Turn[SheetT, ProgressT], sleepers: Sequence[Character[SheetT]], in_full: bool
     ) -> None:
-        """Approve: each sleeper must `turn.join` the rest."""
+        """Play the approval. Each sleeper must `turn.join` the rest."""
 
     def can_restate(self, campaign: Campaign[SheetT, ProgressT], character: AnyCharacter) -> bool:
         """Return whether Update HP means how they stood before the rest in progress."""
@@ -133,7 +133,7 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     ) -> Standing: ...
 
     def owes(self, campaign: Campaign[SheetT, ProgressT], character: Character[SheetT]) -> bool:
-        """Whether their next step cannot be put aside with Done."""
+        """Return whether their next step cannot be put aside with Done."""
         return False
 
     def controls(self, campaign: Campaign[SheetT, ProgressT]) -> Controls:
@@ -142,22 +142,22 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     def lost_by_done(
         self, campaign: Campaign[SheetT, ProgressT], character: Character[SheetT]
     ) -> str | None:
-        """Anything scarce that Done would waste, as a sentence."""
+        """Return anything scarce that Done would waste, as a sentence."""
         return None
 
     def lost_by_finish(self, campaign: Campaign[SheetT, ProgressT]) -> list[str]:
-        """The same for Finish. It is a line on the card, and never a stop."""
+        """Return what Finish would waste. It is a line on the card, and never a stop."""
         return []
 
     def risks(self, campaign: Campaign[SheetT, ProgressT]) -> dict[int, str]:
-        """A sentence for each character whom Finish could kill."""
+        """Return a sentence for each character whom Finish could kill."""
         return {}
 
     @abstractmethod
     def finish(self, turn: Turn[SheetT, ProgressT]) -> None: ...
 
     def reminder(self, campaign: Campaign[SheetT, ProgressT]) -> str:
-        """For the foot of the summary."""
+        """Return the foot of the summary."""
         return ""
 
     def summary_buttons(self, campaign: Campaign[SheetT, ProgressT], rest: int) -> list[Button]:
@@ -165,7 +165,7 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
         return []
 
     def faults(self, campaign: Campaign[SheetT, ProgressT]) -> list[str]:
-        """What is impossible about the open or interrupted rest, for a campaign from a file."""
+        """Return what is impossible about the rests of a campaign from a file."""
         return []
 
     def follow_up(self, turn: Turn[SheetT, ProgressT]) -> None:

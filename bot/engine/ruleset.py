@@ -40,7 +40,7 @@ class Ruleset:
     instead: ClassVar[Mapping[type[Action], str]] = {}
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
-        """What turns a character file, and perhaps another name for them, into an action."""
+        """Return what turns a character file, and perhaps another name for them, into an action."""
         raise Refusal(f"{self.title} has no character files to import. Use /character create.")
 
     def read_pasted(self, turn: AnyTurn, text: str) -> Card | None:
@@ -68,11 +68,11 @@ class Ruleset:
         return list(self.choices.get("method", ()))
 
     def carry(self, sheet: Any, old: AnyCampaign, new: AnyCampaign) -> Any:
-        """A sheet from another campaign of the same game, as it arrives in `new`."""
+        """Return a sheet from another campaign of the same game, as it arrives in `new`."""
         return sheet
 
     def welcome(self, campaign: AnyCampaign) -> Card:
-        """Lines and buttons for the reply that starts a campaign."""
+        """Return lines and buttons for the reply that starts a campaign."""
         return Card("")
 
     def settings_in(self, campaign: AnyCampaign) -> dict[str, str]:

@@ -37,14 +37,14 @@ class Sheets(ABC, Generic[SheetT]):
 
     @abstractmethod
     def read_form(self, answers: Sequence[str]) -> SheetT:
-        """A fresh, unhurt sheet."""
+        """Return a fresh, unhurt sheet."""
 
     @abstractmethod
     def form_values(self, sheet: SheetT) -> Sequence[str]: ...
 
     @abstractmethod
     def revise(self, campaign: AnyCampaign, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
-        """The new form's numbers with the old sheet's wear."""
+        """Return a sheet with the new form's numbers, and the damage of the old one."""
 
     def doubts(self, sheet: SheetT, old: SheetT | None) -> list[str]:
         """Return a sentence for each typed value that looks wrong. `old` is the sheet edited."""
@@ -64,7 +64,7 @@ class Sheets(ABC, Generic[SheetT]):
         raise Refusal("There is nothing else to adjust here.")
 
     def gauges(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, Gauge]:
-        """What Update HP can set, by label. A label is letters and spaces, or a die."""
+        """Return what Update HP can set, by label. A label is letters and spaces, or a die."""
         return {}
 
     def with_gauge(
@@ -73,7 +73,7 @@ class Sheets(ABC, Generic[SheetT]):
         return sheet
 
     def faults(self, campaign: AnyCampaign) -> list[str]:
-        """Impossible combinations of values, which their types alone cannot rule out."""
+        """Return impossible combinations of values, which their types alone cannot rule out."""
         return []
 
     # Showing
@@ -83,19 +83,19 @@ class Sheets(ABC, Generic[SheetT]):
 
     @abstractmethod
     def life(self, sheet: SheetT) -> int:
-        """The number that a rest's story adds up to: HP, or what the game has instead."""
+        """Return the number that a rest's story adds up to: HP, or what the game has instead."""
 
     @abstractmethod
     def values(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
-        """What changes in play, by label."""
+        """Return what changes in play, by label."""
 
     def status(self, campaign: AnyCampaign, sheet: SheetT) -> str:
-        """Those values in one line."""
+        """Return the values in one line."""
         values = self.values(campaign, sheet)
         return " · ".join(f"{label} {value}" for label, value in values.items())
 
     def change(self, campaign: AnyCampaign, before: SheetT, after: SheetT, resting: bool) -> str:
-        """What follows the name in a card's line. `resting` adds what a rest can spend."""
+        """Return what follows the name in a card's line. `resting` adds what a rest can spend."""
         changed = changes(self.values(campaign, before), self.values(campaign, after))
         return " · ".join(changed) or self.status(campaign, after)
 
@@ -104,7 +104,7 @@ class Sheets(ABC, Generic[SheetT]):
         return ""
 
     def small_print(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
-        """The rest of the sheet, by label."""
+        """Return the rest of the sheet, by label."""
         return {}
 
     def audience(self, campaign: AnyCampaign) -> Audience | None:
@@ -118,7 +118,7 @@ class Sheets(ABC, Generic[SheetT]):
     def emergency(
         self, campaign: AnyCampaign, characters: Sequence[Character[SheetT]]
     ) -> list[Button]:
-        """Buttons for any card that shows these characters, if one is in danger."""
+        """Return buttons for any card that shows these characters, if one is in danger."""
         return []
 
     # The same for every ruleset
@@ -145,7 +145,7 @@ class Sheets(ABC, Generic[SheetT]):
         resting: bool = False,
         with_bar: bool = True,
     ) -> Line:
-        """How a character stands, and how they stood."""
+        """Return how a character stands, and how they stood."""
         condition = self.condition(campaign, character.sheet)
         text = self.change(campaign, before, character.sheet, resting)
         if not condition.conscious:

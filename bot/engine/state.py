@@ -188,7 +188,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
 
     @property
     def living(self) -> list[Character[S]]:
-        """Everyone alive and in play."""
+        """Return everyone alive and in play."""
         return [c for c in self.characters.values() if not (c.away or c.sheet.dead)]
 
     def is_passed_by(self, character: Character[Any]) -> bool:
@@ -198,12 +198,12 @@ class Campaign(Stored, Generic[S, P], frozen=True):
 
     @property
     def in_camp(self) -> list[Character[S]]:
-        """Everyone alive whom the open rest concerns, whether they rest or are left out."""
+        """Return everyone alive whom the open rest concerns, whether they rest or are left out."""
         return [c for c in self.living if not self.is_passed_by(c)]
 
     @property
     def resting(self) -> dict[int, Member[S, P]]:
-        """The members of the rest in progress; empty until one is approved."""
+        """Return the members of the rest in progress; empty until one is approved."""
         return self.rest.members if self.rest else {}
 
     @property

@@ -89,7 +89,7 @@ class Turn(Generic[SheetT, ProgressT]):
         return self.actor.may_act_for(character)
 
     def now(self, character: AnyCharacter) -> Character[SheetT]:
-        """The character with this turn's changes so far."""
+        """Return the character with this turn's changes so far."""
         return self.campaign.characters[character.id]
 
     def condition(self, character: Character[SheetT]) -> Condition:
@@ -110,7 +110,7 @@ class Turn(Generic[SheetT, ProgressT]):
             raise Ask("Nothing was saved", str(mistake).splitlines(), [again]) from None
 
     def confirm_roll_for(self, character: AnyCharacter, risk: str) -> None:
-        """A GM confirms a roll that could kill a player's character."""
+        """Have a GM confirm a roll that could kill a player's character."""
         if character.owner not in (None, self.actor.user):
             confirm(self.move, f"Roll for {character.name}?", [risk])
         self.at_risk.add(character.id)
@@ -241,18 +241,18 @@ class Turn(Generic[SheetT, ProgressT]):
         return " · ".join(changes(before, self.sheets.values(self.campaign, now.sheet)))
 
     def uncounted(self) -> list[Character[SheetT]]:
-        """Those who have changed since `count_gain` was last asked about them."""
+        """Return those who have changed since `count_gain` was last asked about them."""
         return [c for id, c in self.campaign.characters.items() if c is not self._counted.get(id)]
 
     def count_gain(self, character: AnyCharacter) -> int:
-        """The HP gained or lost since this was last asked, for a part of the rest's story."""
+        """Return the HP gained or lost since this was last asked, for the rest's story."""
         now = self.now(character)
         was = self._counted.get(character.id, now)
         self._counted[character.id] = now
         return self.sheets.life(now.sheet) - self.sheets.life(was.sheet)
 
     def _note_totals(self, id: int) -> None:
-        """What has been adding up for them came before the next part of their story."""
+        """Put what has been adding up for them into their story, ahead of its next part."""
         rest = self.rest
         if id in rest.totals:
             name = self.campaign.characters[id].name

@@ -55,7 +55,7 @@ _RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card 
 
 
 def actions_of(ruleset: Ruleset) -> list[type[Action]]:
-    """Everything that can be asked of a campaign of this ruleset."""
+    """Return everything that can be asked of a campaign of this ruleset."""
     return list({**_COMMANDS, **_RULESET_COMMANDS, **ruleset.commands})
 
 
@@ -72,7 +72,7 @@ def _play(ruleset: Ruleset, turn: AnyTurn, action: Action) -> Card | PlacedCard:
 def _follow_through(
     ruleset: Ruleset, turn: AnyTurn, card: Card | None, rest_step: bool
 ) -> tuple[Card | None, list[Line]]:
-    """Whatever follows from any change. It may overtake what the card says, as a plan can."""
+    """Apply whatever follows from any change. It may overtake the card, as a plan can."""
     told, drawn = len(turn.events), turn.campaign.characters
     for id in turn.campaign.characters:
         turn.settle(id)
@@ -102,7 +102,7 @@ def _remarks(turn: AnyTurn, card: Card) -> list[Line]:
 
 
 def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) -> Card:
-    """The command's card, with all that the turn has to add to it."""
+    """Return the command's card, with all that the turn has to add to it."""
     if ends_rest:
         card = replace(card, controls=())
     if not card.private:
@@ -119,7 +119,7 @@ def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) 
 def apply(
     ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, move: Move, dice: Dice, serial: int
 ) -> Outcome:
-    """Raises `Refusal`, `Ask` or `Fill` if the move cannot be made as it stands."""
+    """Play a move, or raise `Refusal`, `Ask` or `Fill` if it cannot be made as it stands."""
     turn = Turn(ruleset.sheets, ruleset.clock, campaign, actor, move, dice, serial, ruleset.react)
     result = _play(ruleset, turn, move.action)
     if isinstance(result, Card):

@@ -35,7 +35,7 @@ def party(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowParty) -> Card | 
 
 
 def board(ruleset: Ruleset, campaign: AnyCampaign) -> Card:
-    """The live party board, as it should now read."""
+    """Return the live party board, as it should now read."""
     sheets = ruleset.sheets
     lines = [sheets.line(campaign, c, c.sheet, resting=not c.sheet.dead) for c in campaign.present]
     away = [c.name for c in campaign.characters.values() if c.away]
@@ -53,7 +53,7 @@ def board(ruleset: Ruleset, campaign: AnyCampaign) -> Card:
 
 
 def emergency(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Button]:
-    """Buttons for a card of differences, if it leaves someone in danger."""
+    """Return buttons for a card of differences, if it leaves someone in danger."""
     return ruleset.sheets.emergency(new, [c for c in new.present if old.characters.get(c.id) != c])
 
 
@@ -68,7 +68,7 @@ def _changed(sheets: AnySheets, old: AnyCampaign, was: Any, new: AnyCampaign, no
 
 
 def differences(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Section]:
-    """What has become of each character between two states of a campaign."""
+    """Return what has become of each character between two states of a campaign."""
     sheets, sections = ruleset.sheets, []
     for id, character in (old.characters | new.characters).items():
         was = old.characters.get(id)

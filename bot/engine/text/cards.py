@@ -126,7 +126,7 @@ class Form(Struct, frozen=True):
 
 
 def named(before: str, names: Sequence[str], after: str = "") -> Line:
-    """A line about several characters, whose names are kept if the card has to be cut short."""
+    """Return a line about several characters, whose names outlast any trimming."""
     parts: list[str | Strong] = [before]
     for index, name in enumerate(names):
         if index:

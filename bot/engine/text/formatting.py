@@ -36,7 +36,7 @@ def gains(by_cause: Mapping[str, int]) -> list[str]:
 
 
 def plus(value: int) -> str:
-    """A term in a sum, with its leading space."""
+    """Return a term in a sum, with its leading space."""
     return f" + {value}" if value >= 0 else f" − {-value}"
 
 
@@ -67,7 +67,7 @@ def titled(key: str) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    """A long list is cut short, so use it only where each name also appears on its own."""
+    """Join names, cutting a long list short. Use it only where each also appears on its own."""
     if len(names) > _MOST_LISTED:
         names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
     return every(names)
@@ -78,7 +78,7 @@ def pips(value: int, full: int) -> str:
 
 
 def bar(value: int, full: int, width: int = 8) -> str:
-    """Empty only at 0, and full only at the maximum."""
+    """Return a bar that is empty only at 0, and full only at the maximum."""
     filled = width if value >= full else min(width - 1, -(-value * width // full))
     return "▰" * filled + "▱" * (width - filled)
 
@@ -92,7 +92,7 @@ def changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
 
 
 def percent(chance: Fraction) -> str:
-    """Never 0% or 100% for something that is neither."""
+    """Return a chance as a percentage, never 0% or 100% for something that is neither."""
     value = 100 * chance.numerator / chance.denominator
     if chance.denominator == 1 or 1 <= value <= 99:
         return f"{value:.0f}%"

@@ -45,7 +45,7 @@ def labels_in(written: str) -> list[str]:
 
 
 def _label(word: str | None, labels: Sequence[str]) -> str:
-    """A bare number is HP, and `hd` is the Hit Dice, where that can mean only one thing."""
+    """Return the label that a word means. None is HP, and `hd` the only size of Hit Dice."""
     if word is None:
         fitting = ["HP"] if "HP" in labels else labels
     elif word == "hd":
@@ -58,7 +58,7 @@ def _label(word: str | None, labels: Sequence[str]) -> str:
 
 
 def _pairs(part: str, unreadable: Refusal) -> list[tuple[str | None, Gauge]]:
-    """A word may stand either side of its number. Read from the right, `17 temp 5` is clear."""
+    """Pair each number with its word, on either side. From the right, `17 temp 5` is clear."""
     tokens, pairs = [found[0] for found in _TOKEN.finditer(part)], []
     while tokens:
         word = tokens.pop() if tokens[-1][0].isalpha() else None

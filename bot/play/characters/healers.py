@@ -20,7 +20,7 @@ QUESTION = "Who is the healer?"
 
 
 def is_elsewhere(campaign: AnyCampaign, character: AnyCharacter) -> bool:
-    """Someone left out of the open rest can do nothing for those in it."""
+    """Return whether they are left out of the open rest, and so can help nobody in it."""
     rest = campaign.rest
     if rest is None or character.id in rest.members:
         return False
@@ -58,7 +58,7 @@ def choose_healer(
     worth: Callable[[Character[SheetT]], str] | None = None,
     in_rest: bool = False,
 ) -> Character[SheetT]:
-    """The one named, or the active character if they can, or else ask."""
+    """Return the healer named, or the active character if they can heal, or else ask."""
     if who is None:
         able = _offered(turn, in_rest)
         active = choose.active(turn.campaign, turn.actor)
@@ -70,14 +70,14 @@ def choose_healer(
 
 
 def magic_healer(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT] | None:
-    """A GM's potion or power needs nobody to give it."""
+    """Return who gives a potion or spell. A GM's needs nobody."""
     return None if turn.actor.gm and who is None else choose_healer(turn, who, again)
 
 
 def healer_on_card(
     turn: Turn[SheetT, Any], who: Who, again: Again, worth: Callable[[Character[SheetT]], str]
 ) -> Character[SheetT]:
-    """For a button on the rest card, where the active character counts for nothing."""
+    """Return the healer for a rest card's button, where being active counts for nothing."""
     if who is not None:
         return require_fit(turn, choose.authorised(turn, find(turn.campaign, who)), in_rest=True)
     able = _offered(turn, in_rest=True)
@@ -93,7 +93,7 @@ def healer_on_card(
 def confirm_worse_of_all(
     turn: AnyTurn, healer: AnyCharacter, best: AnyCharacter, title: str, lines: Sequence[str]
 ) -> None:
-    """Before Treat everyone by someone who is clearly not the best for it."""
+    """Ask before Treat everyone by someone who is clearly not the best for it."""
     instead = []
     if turn.may_act_for(best):
         instead.append(Button(f"Let {best.name} do it", TreatAll(best.id), "primary"))

@@ -55,7 +55,7 @@ def use(turn: AnyTurn, action: actions.Use) -> Card:
 
 
 def _ask_which_way(turn: AnyTurn) -> None:
-    """With one character benched and another in play, the bare command could mean either."""
+    """Ask which is meant, if they have one character benched and another in play."""
     owned = [c for c in turn.campaign.characters.values() if c.owner == turn.actor.user]
     owned = [c for c in owned if not c.sheet.dead]
     if len({c.away for c in owned}) > 1:

@@ -47,7 +47,7 @@ def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, 
 
 
 def _split_line(turn: AnyTurn, line: str, names: Mapping[int, str]) -> tuple[int, str]:
-    """Whose line it is, and what follows the name. A name may itself hold a colon."""
+    """Return whose line it is, and what follows the name. A name may itself hold a colon."""
     typed = folded(line)
     longest_first = sorted(names, key=lambda id: -len(folded(names[id])))
     for after_name in (" ?:", "[ =]"):

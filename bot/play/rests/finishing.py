@@ -18,7 +18,7 @@ from bot.play.rests import story
 
 
 def _whose_done(rests: AnyRests, turn: AnyTurn, action: actions.Done) -> list[AnyCharacter]:
-    """The presser's characters, unless the press could mean more than one thing."""
+    """Return the presser's characters, unless the press could mean more than one thing."""
     if action.who is not None:
         return choose.all_mine(turn, action.who, actions.Done)
     members, user = turn.rest.members, turn.actor.user

@@ -84,7 +84,7 @@ def _orders_line(
 
 
 def _warnings(campaign: AnyCampaign, warnings: Mapping[int, str]) -> list[str]:
-    """Each warning once, with everyone whom it concerns."""
+    """Return each warning once, with everyone whom it concerns."""
     concerned = defaultdict(list)
     for id, warning in warnings.items():
         concerned[warning].append(campaign.characters[id].name)

@@ -31,12 +31,12 @@ def standings(rests: AnyRests, campaign: AnyCampaign) -> dict[int, Standing]:
 
 
 def awaited(standings: Mapping[int, Standing]) -> tuple[int, ...]:
-    """Those whom an approved rest is waiting for. With none, only the GM's Finish is left."""
+    """Return whom an approved rest is waiting for. With nobody, only Finish is left."""
     return tuple(id for id, standing in standings.items() if standing.awaited)
 
 
 def total_the_rest(turn: AnyTurn) -> None:
-    """Any HP changed without a word in the story goes under the action's name."""
+    """Total any HP that changed without a word in the story, under the action's name."""
     rest = turn.campaign.rest
     if rest is None:
         return

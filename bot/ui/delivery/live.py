@@ -75,7 +75,7 @@ class LiveMessage(ABC):
 
     @property
     def stuck(self) -> bool:
-        """Whether the last edit failed."""
+        """Return whether the last edit failed."""
         return self._editing.failures > 0
 
     @property
@@ -133,7 +133,7 @@ class LiveMessage(ABC):
             await self.settle()
 
     def adopt(self, at: MessageRef) -> None:
-        """Of this copy and the one so far, keep the newer and retire the other."""
+        """Keep the newer of this copy and the one so far, and retire the other."""
         old = self.at
         if old and old.id > at.id:
             self._retire(at)

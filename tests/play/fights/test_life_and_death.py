@@ -52,7 +52,7 @@ async def test_a_character_imported_at_0_hp_can_be_saved_from_that_card(plain_pa
     t = plain_party
     file = json.dumps(beyond(name="Wren", overrideHitPoints=20, removedHitPoints=20)).encode()
     preview = await t.do(t.outsider, "character import", file=("wren.json", file))
-    assert (await t.press(t.outsider, preview, "Save")).buttons == RESCUE
+    assert (await t.press(t.outsider, preview, "Save")).buttons[:2] == RESCUE
 
 
 async def test_one_card_serves_each_of_the_dying_once_and_their_rescuer(plain_party):

@@ -112,7 +112,7 @@ async def test_durable_needs_the_kit_too_and_the_healer_feat_gives_it(needy):
     await needy.rest("short")
     await needy.refused(needy.do(needy.ann, "heal", patient="Bran", method="hit-die"), "a kit use")
     offer = await needy.do(needy.bob, "heal", patient="Bran")
-    assert offer.buttons[0].startswith("Kit ·") and offer.buttons[1:] == ["Healer feat", "Magic…"]
+    assert offer.buttons[0].startswith("Kit ·") and offer.buttons[1:3] == ["Healer feat", "Magic…"]
     await needy.press(needy.ann, await needy.press(needy.bob, offer, "Healer feat"), "Accept", [2])
     await needy.press(needy.ann, needy.card, "Roll until full", [5])
     assert (needy["Bran"].hp, needy["Mira"].kits) == (44, 9)

@@ -36,7 +36,7 @@ def awaited(rest: OpenRest, character: Character5e) -> Awaited | None:
 
 
 def yet_to_accept(rest: OpenRest, character: Character5e) -> list[int]:
-    """The ids of the healers who are holding up a character's plan."""
+    """Return the ids of the healers who are holding up a character's plan."""
     needs = awaited(rest, character)
     if needs is None:
         return []
@@ -49,7 +49,7 @@ def yet_to_accept(rest: OpenRest, character: Character5e) -> list[int]:
 
 
 def waiting_for(rest: OpenRest, healer: Character5e) -> list[Character5e]:
-    """The patients whose accepted plan cannot go on until this healer accepts it too."""
+    """Return the patients whose accepted plan cannot go on until this healer accepts it too."""
     following = [id for id, member in rest.members.items() if member.following and not member.done]
     patients = [rest.campaign.characters[id] for id in following]
     return [c for c in patients if not c.away and healer.id in yet_to_accept(rest, c)]

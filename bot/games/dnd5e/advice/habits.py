@@ -29,7 +29,7 @@ def faces(size: int, way: Way, healing: Healing) -> tuple[Face, ...]:
 
 
 def die_worth(size: int, way: Way, healing: Healing, missing: int) -> Fraction:
-    """The HP that one die adds on average, up to what is missing."""
+    """Return the HP that one die adds on average, up to what is missing."""
     total = sum(min(face.healed, missing) * face.ways for face in faces(size, way, healing))
     return Fraction(total, size**2)
 
@@ -70,7 +70,7 @@ class Policy:
             self._worst_roll = healing.of(1)
 
     def way(self, missing: int) -> Way | None:
-        """How to spend the next die, if at all."""
+        """Return how to spend the next die, if at all."""
         if missing < self._least_missing:
             return None
         wanted = missing - ALMOST_NOTHING

@@ -39,18 +39,18 @@ class Prospect(Struct, frozen=True):
 
     @property
     def worth(self) -> Fraction:
-        """Average HP but for the last missing one: no die is spent on it, so it is only luck."""
+        """Return the average HP but for the last missing one, on which no die is spent."""
         return self.hp and self.hp - self.full
 
     def __str__(self) -> str:
         return f"{rolls.average(self.hp)}, {rolls.dice_used(self.dice)}"
 
     def beats(self, other: "Prospect") -> bool:
-        """Gives more HP, or the same for fewer dice."""
+        """Return whether it gives more HP, or the same for fewer dice."""
         return (self.worth, -self.dice) > (other.worth, -other.dice)
 
     def adds_to(self, other: "Prospect") -> Fraction:
-        """What a kit is judged by: the HP that it adds, and 1 for each Hit Die that it saves."""
+        """Return a kit's worth: the HP that it adds, and 1 for each Hit Die that it saves."""
         return self.worth - other.worth + max(Fraction(0), other.dice - self.dice)
 
     def clearly_beats(self, other: "Prospect") -> bool:
@@ -75,7 +75,7 @@ def certain(healed: int, missing: int) -> Prospect:
 
 
 def mixed(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect:
-    """Each branch has its chance, the HP gained before any die, and what the dice then give."""
+    """Combine branches: each has a chance, the HP gained before any die, and a prospect."""
     hp = full = Fraction(0)
     spent: dict[int, Fraction] = defaultdict(Fraction)
     short_by: dict[int, float] = defaultdict(float)
@@ -103,7 +103,7 @@ class _Course(Struct, frozen=True):
 
 
 def _one_die(course: _Course, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
-    """Those who stop before this die, those who must stop after it, and those who may go on."""
+    """Return who stops before this die, who must stop after it, and who may go on."""
     ways = course.later_ways if spent else course.first_ways
     policy = Policy(course.sizes[spent:], ways, course.healing, course.habit)
     results = {way: faces(course.sizes[spent], way, course.healing) for way in ways}
@@ -130,7 +130,7 @@ def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
 
 @lru_cache(maxsize=64)
 def _bonus_ways(bonus: Bonus) -> tuple[dict[int, int], int]:
-    """How many rolls give each amount, and how many there are."""
+    """Return how many rolls give each amount, and how many there are."""
     every = bonus.sides**bonus.count
     chances = outcomes(lambda dice: bonus.roll(dice)[0])
     return {healed: int(chance * every) for healed, chance in chances.items()}, every
@@ -177,7 +177,7 @@ def _run(course: _Course) -> Prospect:
 
 
 def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = None) -> Prospect:
-    """What spending dice gives a patient, as they have been treated so far."""
+    """Return what spending dice gives a patient, as they have been treated so far."""
     ways = tuple(way for way in patient.offer.ways if only in (None, way))
     if not ways:
         return certain(0, patient.missing)
@@ -198,7 +198,7 @@ def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = No
 
 
 def dice_afterwards(patient: Patient, prospect: Prospect) -> Fraction:
-    """The Hit Dice in hand once the rest is over, on average."""
+    """Return the Hit Dice in hand once the rest is over, on average."""
     total, scene = Fraction(0), Scene(patient.house, MIDDLING_DICE)
     for n, size in enumerate((*patient.sheet.dice_left, 0)):
         if n in prospect.spent:

@@ -47,7 +47,7 @@ def death_alone(sheet: Sheet, scene: Scene) -> Fraction:
 def after_first_aid(
     house: HouseRules, patient: Sheet, healer: Sheet, kit: bool, check: D20 | None
 ) -> tuple[Fraction, Fraction]:
-    """The chances of waking at once, and of still dying."""
+    """Return the chances of waking at once, and of still dying."""
     passes = d20.chance(check) if check else Fraction(0)
     wakes = still_dying = Fraction(0)
     for passed, chance in ((True, passes), (False, 1 - passes)):

@@ -32,7 +32,7 @@ def in_words(hp: Fraction, dice: Fraction) -> str:
 def better_checker(
     case: Case, healer: Character5e, kit: bool = False, situation: Situation = USUAL
 ) -> Character5e | None:
-    """Someone with a clearly better chance at the patient's one check, if that check matters."""
+    """Return anyone with a clearly better chance at the patient's one check, if it matters."""
     best = case.best_checker(kit)
     if best is None or best.id == healer.id:
         return None
@@ -48,7 +48,7 @@ def _usual_chance(rest: OpenRest, healer: Character5e) -> Fraction:
 
 
 def is_medic(rest: OpenRest, healer: Character5e) -> bool:
-    """Whether nobody who could treat them is clearly better at checks."""
+    """Return whether nobody who could treat them is clearly better at checks."""
     own, others = _usual_chance(rest, healer), cases.willing(rest, healer)
     return all(_usual_chance(rest, other) - own < CLEARLY_BETTER for other in others)
 
@@ -84,7 +84,7 @@ def wasted_kit(case: Case) -> str | None:
 
 
 def free_checker(case: Case) -> Character5e | None:
-    """For someone about to spend a die: whose check, made first, would clearly help."""
+    """Return whose check would clearly help, if it were made before the first die."""
     # In a short rest, a check after the kit betters one die only, which is not worth a stop.
     best = case.best_checker() if case.patient.kind.is_long else None
     if best and case.prospect(False, best).clearly_beats(case.prospect(False, None)):

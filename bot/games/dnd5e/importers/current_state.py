@@ -14,7 +14,7 @@ def file_hp(max_hp: int, wear: Wear) -> int:
 
 
 def worn(sheet: Sheet, wear: Wear, house: HouseRules) -> Sheet:
-    """Leaves someone who is stable as dying: how long they sleep is rolled on saving."""
+    """Return the sheet as the file has it. The stable stay dying until their hours are rolled."""
     aid = min(MAX_AMOUNT, max(0, wear.raised))
     sheet = replace(
         sheet,

@@ -48,7 +48,7 @@ def _sum(rolled: D20Result, die: str) -> str:
 
 
 def traits_in(rolled: D20Result) -> list[str]:
-    """The traits that had a part in a roll."""
+    """Return the traits that had a part in a roll."""
     test = rolled.d20
     traits = [TITLES[field] for field in test.advantage_from]
     if traits and test.edge is None:
@@ -120,7 +120,7 @@ def die_sum(spent: Spent) -> str:
 
 
 def dice_working(dice: Sequence[Spent]) -> list[str]:
-    """One line for each run of like dice."""
+    """Return one line for each run of like dice."""
     runs = groupby(dice, lambda spent: die(spent.size, spent.way))
     return [f"🎲 {name}: {'; '.join(map(die_sum, run))}" for name, run in runs]
 

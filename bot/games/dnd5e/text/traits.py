@@ -56,7 +56,7 @@ def effects(edition: Edition) -> dict[str, str]:
 
 
 def named(field: str, value: int) -> str:
-    """A trait that someone has, with its number or die."""
+    """Return a trait that someone has, with its number or die."""
     if field == "save_bonus":
         return f"{TITLES[field]} {signed(value)}"
     return f"{TITLES[field]} d{value}" if field == "song_of_rest" else TITLES[field]

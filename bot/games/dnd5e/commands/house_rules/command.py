@@ -77,7 +77,9 @@ def panel(rules: Rules) -> Card:
             Button("Download", DownloadRules()),
         ],
     ]
-    footer = f"It plays the {house.edition.year} rules. /undo takes a change back."
+    footer = " · ".join(
+        f"{s.name}: {s.value_in(rules.own.settings)}" for s in rules.ruleset.settings
+    )
     return Card(
         f"House rules: {house.preset.title}", lines, controls=controls, footer=footer, private=True
     )

@@ -37,7 +37,7 @@ def _read_value(field: str, value: str) -> Any:
 
 
 def with_values(traits: Traits, values: Mapping[str, str]) -> Traits:
-    """Names and values as a command gives them."""
+    """Return the traits with these set, given by name and value as in a command."""
     fields = {name.replace("-", "_"): value for name, value in values.items()}
     return replace(traits, **{field: _read_value(field, value) for field, value in fields.items()})
 
@@ -68,7 +68,7 @@ def _menu(house: HouseRules, character: Character5e) -> Card:
 
 
 def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
-    """A trait that is simply on or off needs no answer, unless they have it already."""
+    """Ask for a trait's value. One that is only on or off needs none, unless they have it."""
     now = getattr(character.sheet.traits, name.replace("-", "_"))
     if name == "save-bonus":
         form = Form(

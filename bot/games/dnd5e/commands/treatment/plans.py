@@ -98,7 +98,7 @@ def suggest(house: HouseRules, turn: Turn5e, action: Suggest) -> Card:
 def _still_to_come(
     rest: OpenRest, shown: Sequence[tuple[int, int, int]]
 ) -> set[tuple[int, int, int]]:
-    """The steps that were shown, less whatever has since been done just as shown."""
+    """Return the steps that were shown, less whatever has since been done just as shown."""
     unfinished = {c.id: patient.progress for c, patient in rest.unfinished}
     left = set()
     for id, giver, checker in shown:

@@ -87,6 +87,6 @@ def heal_up(
 
 
 def told(turn: Turn5e) -> list[Line]:
-    """How this turn has left each patient, and what it added to their story."""
+    """Return how this turn has left each patient, and what it added to their story."""
     patients = {note.about[0] for note in turn.notes}
     return [line for c in turn.members() if c.id in patients for line in turn.story(c)]

@@ -66,7 +66,7 @@ def _awaits_kit(house: HouseRules, campaign: Campaign5e, character: Character5e)
 
 
 def likely_healer(turn: Turn5e, who: Who) -> Character5e | None:
-    """Whose feats to offer, before anyone has been asked who heals."""
+    """Return whose feats to offer, before anyone has been asked who heals."""
     if who is None:
         return choose.active(turn.campaign, turn.actor)
     return choose.authorised(turn, find(turn.campaign, who, turn.actor))
