@@ -168,3 +168,9 @@ async def test_a_critical_drain_is_both(plain):
     await hurt(plain, "Bran", 44)
     await hurt(plain, "Bran", "4 crit", kind="drain")
     assert (plain["Bran"].failures, plain["Bran"].drained) == (2, 4)
+
+
+async def test_adjusting_one_cause_of_a_changed_maximum_names_only_that(revisited):
+    await revisited.adjust("Bran", aid=5)
+    seen = await revisited.do(revisited.gm, "adjust", character="Bran", field="drained", value="4")
+    assert "−4 until a long rest" in seen and "Aid" not in seen

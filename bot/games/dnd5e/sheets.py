@@ -7,6 +7,7 @@ from bot.engine.dice.rolls import Dice
 from bot.engine.sheets import Gauge, Sheets
 from bot.engine.state import Audience, Condition
 from bot.engine.text.cards import Button
+from bot.engine.text.formatting import capitalised
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
 from bot.games.dnd5e.commands.sheets import adjusting, doubts, form, gauges, traits
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
@@ -114,6 +115,13 @@ class Sheets5e(Sheets[Sheet]):
         return text.small_print(sheet, self._house(campaign)) | text.rests(
             sheet, campaign.clock, self._house(campaign)
         )
+
+    def whole(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, str]:
+        """Return every value, with each change to the maximum apart so that it compares alone."""
+        found = super().whole(campaign, sheet)
+        found.pop(text.USUAL_MAX, None)
+        causes = text.changes_to_max(sheet, self._house(campaign))
+        return found | {capitalised(cause): how for cause, how in causes.items()}
 
     def audience(self, campaign: Campaign5e) -> Audience | None:
         audiences: dict[str, Audience] = {"secret": "owner", "blind": "gm"}

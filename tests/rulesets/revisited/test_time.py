@@ -176,9 +176,10 @@ async def test_the_left_out_are_awake_for_the_stated_or_least_hours(revisited, o
 
 async def test_approving_a_rest_that_would_kill_someone_left_out_waits_for_confirm(revisited):
     await revisited.adjust("Bran", since_long_rest=72)
-    assert "and death" in await revisited.choose(
+    await revisited.choose(
         revisited.gm, await revisited.do(revisited.ann, "rest", kind="long"), "leave", "Bran"
     )
+    assert "and death" in revisited.card_text
     await revisited.press(
         revisited.gm,
         await revisited.refused(revisited.press(revisited.gm, revisited.card, "Approve"), "Bran"),

@@ -10,6 +10,7 @@ from bot.games.dnd5e.text import traits
 from bot.games.dnd5e.text.limits import a_rest, limit
 from bot.games.dnd5e.text.times import span
 
+USUAL_MAX = "Usual max HP"
 _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
 
 
@@ -151,26 +152,26 @@ def _running(boosts: Sequence[Boost]) -> str:
     return ", then ".join(f"+{b.amount} for {span(b.ends_in - start)} more" for b, start in spans)
 
 
-def _changes_to_max(sheet: Sheet, house: HouseRules) -> dict[str, str]:
+def changes_to_max(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     """Return each thing that has changed their maximum, with how long it lasts."""
     spells = {"Aid": sheet.aids, "Heroes' Feast": sheet.feasts}
     found = {spell: _running(boosts) for spell, boosts in spells.items() if boosts}
     if sheet.drained:
-        found["Drained"] = f"−{sheet.drained} until a long rest"
+        found["drained"] = f"−{sheet.drained} until a long rest"
     if sheet.exhaustion >= house.edition.max_hp_halved:
-        found["Max HP halved"] = f"until exhaustion is below {house.edition.max_hp_halved}"
+        found["halved"] = f"until exhaustion is below {house.edition.max_hp_halved}"
     return found
 
 
 def changed_max(sheet: Sheet, house: HouseRules) -> str:
-    causes = [f"{cause} {how}" for cause, how in _changes_to_max(sheet, house).items()]
+    causes = [f"{cause} {how}" for cause, how in changes_to_max(sheet, house).items()]
     return f"{sheet.max_hp}: {'; '.join(causes)}" if causes else ""
 
 
 def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     found = {"Con": signed(sheet.con), "Medicine": signed(sheet.medicine)}
-    if causes := _changes_to_max(sheet, house):
-        found |= {"Usual max HP": str(sheet.max_hp), **causes}
+    if changed := changed_max(sheet, house):
+        found[USUAL_MAX] = changed
     if sheet.exhaustion and not sheet.dead:
         found["Exhaustion gives"] = exhaustion_effects(sheet, house)
     if sheet.injuries:
