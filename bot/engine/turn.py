@@ -201,7 +201,7 @@ class Turn(Generic[SheetT, ProgressT]):
         the first one's. What follows from the event is applied before this returns.
         """
         names, lines = {c.id: c.name for c in about if c}, list(working)
-        hidden = (*secret, *self._unlogged_secrets(next(iter(names), 0)))
+        hidden = tuple(secret or self._unlogged_secrets(next(iter(names), 0)))
         for index, id in enumerate(names):
             if changed := self._unlogged(id):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
@@ -229,7 +229,9 @@ class Turn(Generic[SheetT, ProgressT]):
         was, now = self._logged.get(id), self.campaign.characters.get(id)
         if not (was and now) or was.sheet is now.sheet:
             return []
-        return changes(*(self.sheets.secrets(self.campaign, c.sheet) for c in (was, now)))
+        before, after = (self.sheets.secrets(self.campaign, c.sheet) for c in (was, now))
+        both = [label for label in before if label in after]
+        return changes({k: before[k] for k in both}, {k: after[k] for k in both})
 
     def _unlogged(self, id: int) -> str:
         was, now = self._logged.get(id), self.campaign.characters.get(id)

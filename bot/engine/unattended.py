@@ -8,7 +8,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
 from bot.engine.state import DAY, HOUR
 from bot.engine.text.formatting import quoted
-from bot.engine.text.parsing import read_duration
+from bot.engine.text.parsing import folded, read_duration
 
 _LONGEST_WAIT = 7 * DAY
 
@@ -22,6 +22,8 @@ class Deadline(Struct, frozen=True):
 
 def _spelled_wait(text: str) -> str:
     """Return a wait in the largest unit that measures it."""
+    if folded(text) in ("off", "none", "no"):
+        return "never"
     try:
         minutes = read_duration(text)
     except Refusal:

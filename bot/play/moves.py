@@ -1,6 +1,7 @@
 """The one way into the rules."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -69,6 +70,11 @@ def _play(ruleset: Ruleset, turn: AnyTurn, action: Action) -> Card | PlacedCard:
     raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
 
 
+def _looks_different(turn: AnyTurn, before: Any, after: Any) -> bool:
+    whole = partial(turn.sheets.whole, turn.campaign)
+    return before is not after and whole(before) != whole(after)
+
+
 def _follow_through(
     ruleset: Ruleset, turn: AnyTurn, card: Card | None, rest_step: bool
 ) -> tuple[Card | None, list[Line]]:
@@ -81,7 +87,7 @@ def _follow_through(
     story.total_the_rest(turn)
     follows: list[Line] = [event.headline for event in turn.events[told:]]
     shown = [c for c in turn.campaign.characters.values() if c.id in turn.shown]
-    overtaken = [c for c in shown if c.sheet != drawn[c.id].sheet]
+    overtaken = [c for c in shown if _looks_different(turn, drawn[c.id].sheet, c.sheet)]
     if card and overtaken and rest_step:
         lines = [line for character in shown for line in turn.story(character)]
         card = replace(card, lines=lines, controls=())

@@ -67,7 +67,7 @@ async def begin_if_waived(store: Store, dice: Dice, action: Action, asked: Reply
     try:
         begun = await _approve(store, dice, asked.changed[0])
     except NeedsGM as why:
-        lines = [str(why), "If you can put that right, press Withdraw and ask again."]
+        lines = [str(why), "If you can put that right, press More…, then Withdraw, and ask again."]
         return replace(asked, card=Card("This rest waits for a GM", lines, private=True))
     except StoreError as error:  # the request stands, and its card must be shown
         logger.error("%s", error)

@@ -174,3 +174,18 @@ async def test_adjusting_one_cause_of_a_changed_maximum_names_only_that(revisite
     await revisited.adjust("Bran", aid=5)
     seen = await revisited.do(revisited.gm, "adjust", character="Bran", field="drained", value="4")
     assert "−4 until a long rest" in seen and "Aid" not in seen
+
+
+async def test_a_death_is_on_its_card_once(plain):
+    assert (await hurt(plain, "Bran", 99)).text.count("💀") == 1
+
+
+async def test_words_before_a_number_are_asked_about(plain):
+    await hurt(plain, "Bran", 30)
+    await plain.refused(plain.do(plain.bob, "heal", patient="Bran", amount="to 20"), "where to end")
+    await plain.refused(hurt(plain, "Bran", "8 fire, Bran saves"), "saves")
+    asked = await plain.refused(
+        plain.do(plain.bob, "heal", patient="Bran", amount="lay on hands 5")
+    )
+    await plain.press(plain.bob, asked, "Yes,")
+    assert plain["Bran"].hp == 19

@@ -106,3 +106,28 @@ async def test_one_that_cannot_kill_is_rolled_by_the_bot_even_at_a_table_of_real
     t = await play_by(world, f'approval = "none"\ndice = "table"\n[[rules]]\nwhen = "rest"\n{rule}')
     await t.do(t.ann, "rest", kind="short", roll=[1, 41, 20])
     assert t.state.rest is None and (t["Bran"].exhaustion, t["Mira"].exhaustion) == (1, 0)
+
+
+async def test_a_rest_that_begins_by_itself_waits_for_hp_that_may_be_out_of_date(world):
+    t = await party(world, "5e")
+    await t.house(approval="none", fights="elsewhere")
+    await t.do(t.ann, "rest", kind="short", who="me")
+    assert "press Update HP" in t.card_text
+    await t.do(t.ann, "hp", value="32")
+    await t.press(t.ann, t.card, "Roll until full", [10])
+    assert t.state.rest is None and t["Bran Stonefist"].hp == 44
+
+
+async def test_a_player_may_name_the_whole_party_and_is_told_why_undo_needs_a_gm(world):
+    t = await party(world, "5e")
+    await t.house(approval="none")
+    await t.do(t.ann, "rest", kind="long", who="party")
+    assert t["Mira"].long_rest_ended is not None
+    await t.refused(t.do(t.ann, "undo"), "once it has begun")
+
+
+async def test_the_card_says_who_is_left_dying(world):
+    t = await party(world, "5e")
+    await t.do(t.bob, "hp", value="0")
+    await t.do(t.ann, "rest", kind="long", who="me")
+    assert "Mira is still dying" in t.card_text

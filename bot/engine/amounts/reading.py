@@ -125,8 +125,11 @@ class _Reading:
                 self._choose(question, ["It is only a name"])
         first = self._parts[0]
         # The 2 of `goblin 2` is no amount, but the 7 of `Damage: 7` is.
+        if not first.sum and re.search(r"(?i)\bto$", first.label):
+            raise Refusal(f"{quoted(self._text)} says where to end. Give the change, or use /hp.")
         if not (first.sum or has_dice or first.label.endswith(":") or not _tidy(first.label)):
-            self._refuse_start()
+            question = f"Is {self._sum()} the amount, in {quoted(self._text)}?"
+            self._choose(question, [f"Yes, {self._sum()}"])
         expression = expressions.read(self._sum())
         for sign, number in self._steps:
             expression = expression.then(sign, number)
@@ -278,5 +281,5 @@ def _tidy(label: str) -> str:
     label = label.strip(" :") if label.count(":") == 1 else label
     if enclosed := re.fullmatch(r"[(\[]([^()\[\]]*)[)\]]", label):
         label = enclosed[1].strip(" ,")
-    label = re.sub(r"^(?:from|of) ", "", label, flags=re.IGNORECASE)
+    label = re.sub(r"^(?:(?:dmg|damage) )?(?:from|of) ", "", label, flags=re.IGNORECASE)
     return "" if _FILLER.fullmatch(label) else label

@@ -48,7 +48,7 @@ HALF = Meaning(
     "half",
     "Half",
     rf"(?:half|halved?|resist(?:ed|s|ant|ance)?){_ALONE}",
-    rf"half{_FOLK}|halv\w+|resist\w*|res|saved|passed|succe(?:ss|eded)|evasion|uncanny dodge"
+    rf"half{_FOLK}|halv\w+|resist\w*|res|saved|saves|passed|succe(?:ss|eded)|evasion|uncanny dodge"
     r"|(?:made|makes|successful|passes)(?: \w+){0,2} save",
 )
 QUARTER = Meaning("quarter", "A quarter", rf"quarter(?:ed)?{_ALONE}", rf"quarter(?:ed)?{_FOLK}")

@@ -144,7 +144,8 @@ def _form_for_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card
 
 
 def set_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
-    if action.value is None or not turn.sheets.has_hp:
+    # Where there are no HP, a bare number could be any score.
+    if action.value is None or not (turn.sheets.has_hp or re.search("[a-z]", folded(action.value))):
         return _form_for_hp(ruleset, turn, action)
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     updating.require_updatable(ruleset, turn, character)

@@ -11,7 +11,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_AMOUNT, AnyRest, Rest
 from bot.engine.text.cards import Button, Card
-from bot.engine.text.parsing import read_choice
+from bot.engine.text.parsing import EVERYONE, name_key, read_choice
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
 from bot.play.names import find_all
@@ -26,7 +26,7 @@ def _require_somebody(turn: AnyTurn) -> None:
 
 def _named(turn: AnyTurn, who: actions.Many) -> tuple[int, ...] | None:
     """Return the ids of the only ones who are to rest, or None for everyone."""
-    if who is None:
+    if who is None or (isinstance(who, str) and name_key(who) == EVERYONE and not turn.actor.gm):
         return None
     named = [choose.authorised(turn, c) for c in find_all(turn.campaign, who, turn.actor)]
     for character in named:
@@ -81,7 +81,9 @@ def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> PlacedCar
     turn.require_gm("resume a rest")
     rest = turn.campaign.interrupted
     if rest is None or rest.id != action.rest:
-        raise Refusal("Another rest has been asked for since that one. Use /rest.")
+        raise Refusal(
+            "Another rest has been asked for since that one. /rest shows any that is open."
+        )
     _require_somebody(turn)
     again = replace(rest, id=turn.serial, began=turn.campaign.clock, asker=turn.actor.user)
     if action.instead is None:

@@ -14,6 +14,9 @@ from bot.play.rests import story
 from bot.play.rests.calls import Calls, calls
 
 _MOST_ON_CARD = 5
+_FOR_THE_ABSENT = (
+    "You can press any button for an absent player. With /character orders, Finish does it."
+)
 
 UPDATE_HP = Button("Update HP", actions.UpdateHP(), about="say how a fight elsewhere left you")
 _MORE = Button("More…", actions.More())
@@ -88,5 +91,7 @@ def more(ruleset: Ruleset, turn: AnyTurn, action: actions.More) -> Card:
     shown = {button.label for button in on_card}
     buttons = [replace(button, style="plain") for button in offered if button.label not in shown]
     lines: list[Line] = [(Strong(b.label), f": {b.about}") for b in buttons if b.about]
+    if gm and rest.approved:
+        lines.append(_FOR_THE_ABSENT)
     controls: list[Row] = [buttons, *menus]
     return Card(f"{ruleset.rests.name(campaign)}: more", lines, (), controls, private=True)

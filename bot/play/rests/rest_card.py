@@ -16,7 +16,7 @@ from bot.engine.text.cards import (
     Strong,
     named,
 )
-from bot.engine.text.formatting import BY_ORDERS, count, every, listed
+from bot.engine.text.formatting import BY_ORDERS, every, listed
 from bot.engine.unattended import Deadline, seconds_to_finish
 from bot.play.characters import orders
 from bot.play.rests import rest_buttons, story
@@ -91,9 +91,13 @@ def _warnings(campaign: AnyCampaign, warnings: Mapping[int, str]) -> list[str]:
     return [f"⚠️ {every(names)}: {warning}" for warning, names in concerned.items()]
 
 
-def _passed_by_line(campaign: AnyCampaign) -> list[str]:
-    others = len(campaign.living) - len(campaign.in_camp)
-    return [f"Time passes {count(others, 'other')} by, as if benched."] if others else []
+def _passed_by_line(ruleset: Ruleset, campaign: AnyCampaign) -> list[str]:
+    in_camp = {c.id for c in campaign.in_camp}
+    others = [c for c in campaign.living if c.id not in in_camp]
+    lines = [f"Not in this rest, and left as they are: {listed([c.name for c in others])}."]
+    states = ((c.name, ruleset.sheets.condition(campaign, c.sheet)) for c in others)
+    down = [f"{name} is still {state}" for name, state in states if not state.conscious]
+    return [*lines, f"⚠️ {listed(down)}."] if down else lines if others else []
 
 
 def _party_lines(ruleset: Ruleset, campaign: AnyCampaign, resting: set[int]) -> list[Line]:
@@ -122,7 +126,7 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
         (Strong(_waiting_for_gm(campaign)),),
         *request.lines,
         *_party_lines(ruleset, campaign, resting),
-        *_passed_by_line(campaign),
+        *_passed_by_line(ruleset, campaign),
         *_warnings(campaign, request.warnings),
         *_orders_line(ruleset, campaign, sleepers),
     ]
@@ -156,7 +160,7 @@ def _approved(
     lines = [
         *((Strong(ask),) for ask in asks or [_waiting_for_gm(campaign)]),
         *story.lines(ruleset.sheets, campaign, standings, called(now)),
-        *_passed_by_line(campaign),
+        *_passed_by_line(ruleset, campaign),
         *own.lines,
         *_orders_line(ruleset, campaign, members),
         *rests.lost_by_finish(campaign),

@@ -154,7 +154,7 @@ def summary(rests: AnyRests, turn: AnyTurn) -> Card:
     campaign, rest = turn.campaign, turn.rest
     span = f"{turn.clock.time(rest.began)} → {turn.clock.time(campaign.clock)}"
     buttons = [
-        *turn.sheets.emergency(campaign, campaign.present),
+        *turn.sheets.emergency(campaign, campaign.in_camp),
         *rests.summary_buttons(campaign, rest.id),
         Button("Details", actions.Details(rest.id)),
     ]

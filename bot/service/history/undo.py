@@ -61,7 +61,9 @@ async def _require_own(job: Job, steps: Steps) -> None:
     """Refuse a player's undo unless it is of their own step, and one that a player may undo."""
     (entry,), now = steps.entries, job.record.state
     last_undo = await undoing.last_undo(job.db, job.record.id)
-    if entry.actor != job.caller.user:
+    if entry.actor is None and entry.rest:
+        deed = "undo a rest once it has begun, even by itself"
+    elif entry.actor != job.caller.user:
         deed = "undo someone else's action"
     elif last_undo and last_undo.seq > entry.seq:
         deed = "undo more than the newest action"

@@ -339,3 +339,10 @@ async def test_skipping_from_an_open_night_gives_the_risk_of_the_nights_after_it
     # Tonight's Healing, and tomorrow's Healing and Guided Recovery, each fail 20 times in 36.
     # The fight then fails 13 times in 36.
     assert "6% to die in the next 2 nights" in asked
+
+
+async def test_hits_go_to_one_score_at_a_time_and_hp_takes_a_named_score(xceptional):
+    t = xceptional
+    await t.refused(t.do(t.gm, "damage", character="Bran", amount="1 rage, 2 grace"), "one score")
+    await t.do(t.ann, "hp", value="rage 1")
+    assert t["Bran"].scores[0] == 1

@@ -3,7 +3,10 @@
 from msgspec.structs import replace
 
 from bot.engine.rests import Standing
+from bot.engine.settings import fights_elsewhere
+from bot.engine.state import MAX_AMOUNT
 from bot.engine.text.formatting import every, listed
+from bot.engine.unattended import APPROVAL
 from bot.games.dnd5e.advice import agreement, by_orders
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules import treatment
@@ -44,11 +47,23 @@ def next_step(rest: OpenRest, character: Character5e) -> Standing:
     return Standing(words.why_no_dice(patient))
 
 
+def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
+    """Return whether their HP may be from before a fight, with no GM there to have seen that."""
+    settings = rest.campaign.settings
+    if character.hp_updated or not fights_elsewhere(settings):
+        return False
+    patient = rest.patient(character)
+    matters = patient.progress.restores and patient.kind.hp.constant != MAX_AMOUNT
+    return matters and not patient.progress.begun and APPROVAL.value_in(settings) != "gm"
+
+
 def standing(rest: OpenRest, character: Character5e) -> Standing:
     own = next_step(rest, character)
     if not own.awaited and (patients := agreement.waiting_for(rest, character)):
         names = listed([c.name for c in patients])
         return Standing(f"Is needed by the plan for {names}: press Suggest", True, "Suggest")
+    if not own.awaited and _may_be_hurt_elsewhere(rest, character):
+        return Standing(awaited=True, press="Update HP")
     if own.awaited and by_orders.covers(rest, character):
         return replace(own, by_orders=True)
     return own

@@ -15,7 +15,7 @@ AS_WRITTEN = Preset("5e", "Fifth edition", rests_as_written=True, numbers={
     "long.hp": "W3",
     "long.dice_back": "W4",
     "long.exhaustion_lifted": "W5",
-})  # fmt: skip
+}, first_settings=("edition", "rest_length", "long_rest_heals", "kit_dependency", "dice", "pings"))  # fmt: skip
 REVISITED = Preset("revisited", "Healing Revisited", rests_as_written=False, numbers={
     "first aid": "R1",
     "short.exhaustion_lifted": "R5",
@@ -24,7 +24,10 @@ REVISITED = Preset("revisited", "Healing Revisited", rests_as_written=False, num
     "long.hp": "R16",
     "long.dice_back": "R17",
     "long.dice_back, with some spent": "R18",
-})  # fmt: skip
+}, first_settings=(
+    "edition", "medicine_dc", "kit_and_check", "half", "long_rest_counts", "exhaustion_clock",
+    "sleep_debt", "dice", "pings",
+))  # fmt: skip
 PRESETS = {preset.key: preset for preset in (AS_WRITTEN, REVISITED)}
 
 # Each dial's type, and its setting.

@@ -19,12 +19,14 @@ class Preset(Struct, frozen=True):
 
     `rests_as_written` means that a rest needs 1 HP at its start (W2 and W3), and that in 2024 an
     interruption costs an hour. `numbers` gives the rule that a step of play goes under in the log.
+    `first_settings` are those that its /houserules card lists by name.
     """
 
     key: str
     title: str
     rests_as_written: bool
     numbers: Mapping[str, str]
+    first_settings: tuple[str, ...]
 
 
 def _dial(about: str, values: Mapping[str, str], free: str = "") -> Setting:

@@ -97,7 +97,11 @@ def whole(kind: RestKind, house: HouseRules) -> str:
     if kind.spends_dice:
         fields += ["die"] * (kind.die != "rolled") + ["needs"] * (kind.needs != "nothing")
     fields.append("dice_back")
-    if kind.spends_dice and kind.dice_back.constant != 0:
+    if (
+        kind.spends_dice
+        and kind.dice_back.constant != 0
+        and "spent_now" not in kind.dice_back.names
+    ):
         fields.append("dice_back_when")
     fields.append("exhaustion_lifted")
     unusual = {

@@ -1,14 +1,17 @@
 """/damage: Hits to one score."""
 
+import re
+
 from msgspec.structs import replace
 
 from bot.engine.actions import Damage
 from bot.engine.amounts.reading import Vocabulary
 from bot.engine.amounts.words import Meaning
 from bot.engine.prompts import Ask
+from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Line
 from bot.engine.text.formatting import count, every
-from bot.engine.text.parsing import read_choice
+from bot.engine.text.parsing import folded, read_choice
 from bot.games.xceptional.commands.rolling import XceptionalTurn
 from bot.games.xceptional.rules import healing
 from bot.games.xceptional.rules.sheet import SCORES
@@ -28,7 +31,12 @@ _IN_WORDS = tuple(
 )
 
 
+_COUNTED_SCORE = re.compile(r"[0-9] ?(?:hits? )?(?:to )?(rage|precog|grace)")
+
+
 def damage(turn: XceptionalTurn, action: Damage) -> Card:
+    if len(set(_COUNTED_SCORE.findall(folded(action.amount)))) > 1:
+        raise Refusal("Record Hits to one score at a time, with a /damage for each.")
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
     vocabulary = Vocabulary(_IN_WORDS, "Another score", chosen)
     victims, amount = amounts.read_damage(turn, action, vocabulary)

@@ -77,9 +77,8 @@ def panel(rules: Rules) -> Card:
             Button("Download", DownloadRules()),
         ],
     ]
-    footer = " · ".join(
-        f"{s.name}: {s.value_in(rules.own.settings)}" for s in rules.ruleset.settings
-    )
+    now = rules.ruleset.settings_in(rules.turn.campaign)
+    footer = " · ".join(f"{name}: {now[name]}" for name in house.preset.first_settings)
     return Card(
         f"House rules: {house.preset.title}", lines, controls=controls, footer=footer, private=True
     )

@@ -9,7 +9,7 @@ from bot.engine.actions import HouseRule
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
-from bot.engine.text.cards import Button, Card, Field, Form, Menu, Option, Row
+from bot.engine.text.cards import Button, Card, Field, Form, Line, Menu, Option, Row, Strong
 from bot.engine.text.formatting import capitalised, titled
 from bot.engine.text.parsing import folded, visible
 from bot.games.dnd5e.actions import AddKind, ShowKinds
@@ -99,7 +99,10 @@ def remove(rules: Rules, key: str) -> Card:
 def show(rules: Rules, action: ShowKinds) -> Card:
     house, gm = rules.house, rules.turn.actor.gm
     if action.kind not in house.rests:
-        lines = [rest_kinds.whole(kind, house) for kind in house.rests.values()]
+        lines: list[Line] = [
+            (Strong(kind.name), rest_kinds.whole(kind, house).removeprefix(kind.name))
+            for kind in house.rests.values()
+        ]
         buttons = [Button(kind.name, ShowKinds(key)) for key, kind in house.rests.items()]
         last = [Button("Add a kind…", AddKind(), "primary"), Button("Back", HouseRule())]
         return Card(

@@ -50,7 +50,10 @@ def show(rules: Rules, action: ShowEventRules) -> Card:
             )
     example = "None yet. An example: when someone takes a critical hit, add 1 exhaustion."
     return Card(
-        "When this, then that", lines or [example], controls=[buttons, *controls], private=True
+        "When this, then that",
+        [f"📜 {line}" for line in lines] or [example],
+        controls=[buttons, *controls],
+        private=True,
     )
 
 

@@ -68,6 +68,8 @@ def _read_field(field: Field, text: str) -> Any:
         return _read_con(text)
     if field is KITS and folded(text) in ("", "none", "-"):
         return 0
+    if field is MAX_HP and (typed := re.fullmatch(r"([0-9]+) ?(?:/ ?\1)? ?(?:hp)?", folded(text))):
+        text = typed[1]
     limits = {MAX_HP: (1, MAX_AMOUNT), MEDICINE: MEDICINE_RANGE, KITS: (0, MAX_AMOUNT)}
     return read_number(field.label, text, *limits[field])
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.engine.actions import FightForLife, Peek
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Button, Card, Line, Tone
-from bot.engine.text.formatting import percent
+from bot.engine.text.formatting import listed, percent
 from bot.games.dnd5e.actions import DeathSave
 from bot.games.dnd5e.advice import survival
 from bot.games.dnd5e.commands import consequences, situations
@@ -64,7 +64,11 @@ def _fighter(turn: Turn5e, action: DeathSave) -> Character5e:
     fighter = fighter or choose.mine(turn, action.who, again)
     choose.require_alive(fighter)
     if not fighter.sheet.dying:
-        instead = "For someone else, use /heal." if down else "To recover, use /rest."
+        instead = "To recover, use /rest."
+        if down:
+            instead = (
+                f"{listed([c.name for c in down])}: their player or a GM rolls. You can /heal."
+            )
         raise Refusal(
             f"{fighter.name} is {turn.condition(fighter)}, and only the dying roll death saves. "
             f"{instead}"
