@@ -123,6 +123,7 @@ def test_a_potion_says_how_its_dice_are_to_be_taken():
             DAMAGE,
             {"7 + 3": 10, "Roll 2d6 + 1d6": "2d6+1d6"},
         ),
+        ("lay on hands 5", HEALING, {"Yes, 5": 5}),
         ("7 goblin 2", DAMAGE, {"Part of the name": 7, "Add 2": 9}),
         ("7 goblin-2", DAMAGE, {"Part of the name": 7, "Take off 2": 5}),
         ("7 +1 longsword", DAMAGE, {"Part of the name": 7, "Add 1": 8}),
@@ -172,7 +173,7 @@ def test_what_could_mean_two_things_is_asked_about(typed, vocabulary, answers):
         (".5", ".5"),
         ("1k", "k"),
         ("14 1/2", "1/2"),
-        ("goblin 2", "goblin 2"),
+        ("to 20", "to 20"),
     ],
 )
 def test_a_refusal_names_the_part_that_was_not_read(typed, unread):

@@ -57,7 +57,9 @@ async def test_the_welcome_can_be_followed_from_the_fight_to_the_rest(tmp_path, 
         await page.press("Approve")
         await page.view_as("Mira")
         await page.sees("The rest is waiting for you")
-        await page.press("Roll until full" if ruleset == "5e" else "Suggest")
+        await page.press(
+            {"5e": "Roll until full", "revisited": "Treat everyone"}.get(ruleset, "Suggest")
+        )
         if ruleset != "xceptional":
             await page.view_as("GM")
             await page.press("Finish")

@@ -49,10 +49,10 @@ async def test_a_select_is_cleared_when_a_pick_opens_a_modal(wire, party):
 
 
 async def test_and_when_a_pick_is_refused(wire, party):
-    card = (await party.do("rest", party.players["Bran"], kind="long")).message
-    (select,) = [control for control in card.components if "options" in control]
-    pick = {"custom_id": select["custom_id"], "values": [select["options"][0]["value"]]}
+    card = (await party.do("houserules")).message
+    select = next(control for control in card.components if "options" in control)
+    rivals = [option["value"] for option in select["options"] if "death saves" in option["label"]]
     shown = card.text, card.components
-    reply = await wire.click(party.players["Mira"], card, **pick)
-    await until(lambda: "Only a GM" in reply.message.text)
+    reply = await wire.click(party.gm, card, custom_id=select["custom_id"], values=rivals)
+    await until(lambda: "only one" in reply.message.text)
     assert reply.ephemeral and card.edits and (card.text, card.components) == shown

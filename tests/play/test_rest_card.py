@@ -61,7 +61,7 @@ async def test_it_shows_whom_it_waits_for_and_finishes_when_all_are_done(hurt):
     assert "Mira: press" in revisited.card_text and "✅ Done" in revisited.card_text
     assert "Waiting for Mira." in await revisited.do(revisited.ann, "party")
     await revisited.refused(revisited.press(revisited.ann, revisited.card, "Done"), "Already done")
-    await revisited.refused(revisited.press(revisited.cy, revisited.card, "Done"), "not waiting")
+    assert "Done" not in (await revisited.press(revisited.cy, revisited.card, "More")).buttons
     await revisited.press(revisited.bob, revisited.card, "Done")
     assert "10 → 13/44" in revisited.card_text and revisited.card_buttons == ["Details"]
 

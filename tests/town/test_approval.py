@@ -118,10 +118,10 @@ async def test_a_rest_that_begins_by_itself_waits_for_hp_that_may_be_out_of_date
     assert t.state.rest is None and t["Bran Stonefist"].hp == 44
 
 
-async def test_a_player_may_name_the_whole_party_and_is_told_why_undo_needs_a_gm(world):
+async def test_a_player_is_told_why_undo_needs_a_gm(world):
     t = await party(world, "5e")
     await t.house(approval="none")
-    await t.do(t.ann, "rest", kind="long", who="party")
+    await t.do(t.ann, "rest", kind="long")
     assert t["Mira"].long_rest_ended is not None
     await t.refused(t.do(t.ann, "undo"), "once it has begun")
 

@@ -16,7 +16,7 @@ async def test_only_those_named_rest_and_the_others_do_not_tire(world):
     await t.adjust("Kestrel", [2], state="stable")
     mira, odo, clock = t["Mira"], t["Odo"], t.state.clock
     asked = await t.do(t.ann, "rest", kind="long", hours=8, who="bran")
-    assert "passes 3 others by" in asked and "Mira" not in asked
+    assert "left as they are: Mira, Kestrel and Odo" in asked
     await t.press(t.gm, t.card, "Approve")
     assert t.state.clock == clock + 8 * HOUR and t["Bran Stonefist"].awake == 0
     assert (t["Mira"], t["Odo"]) == (mira, odo)
@@ -34,7 +34,7 @@ async def test_no_house_rule_acts_on_those_passed_by(revisited):
 async def test_a_player_names_only_their_own_who_are_alive_and_in_play(revisited):
     t = revisited
     await t.refused(t.do(t.ann, "rest", kind="long", who="Bran, Mira"), "Mira is not your")
-    await t.refused(t.do(t.ann, "rest", kind="long", who="party"), "Mira is not your")
+    await t.refused(t.do(t.ann, "rest", kind="long", who="party"), "Leave out who")
     await t.refused(t.do(t.ann, "rest", kind="long", who="Zed"), "Zed")
     await t.do(t.ann, "character away")
     await t.refused(t.do(t.ann, "rest", kind="long", who="Bran"), "Bran is away")
@@ -84,4 +84,4 @@ async def test_a_rest_holds_only_those_in_it_and_takes_in_no_arrival(world, rule
     await crypt.do(t.gm, "adjust", character="Odo", field="name", value="Odd")
     assert len(crypt.state.living) == 3 and len(crypt.state.resting) == 2
     assert not (await move(crypt, "Odd", t)).private
-    assert "passes 1 other by" in t.card_text
+    assert "left as they are: Odd" in t.card_text

@@ -11,7 +11,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_AMOUNT, AnyRest, Rest
 from bot.engine.text.cards import Button, Card
-from bot.engine.text.parsing import EVERYONE, name_key, read_choice
+from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
 from bot.play.names import find_all
@@ -26,10 +26,14 @@ def _require_somebody(turn: AnyTurn) -> None:
 
 def _named(turn: AnyTurn, who: actions.Many) -> tuple[int, ...] | None:
     """Return the ids of the only ones who are to rest, or None for everyone."""
-    if who is None or (isinstance(who, str) and name_key(who) == EVERYONE and not turn.actor.gm):
+    if who is None:
         return None
-    named = [choose.authorised(turn, c) for c in find_all(turn.campaign, who, turn.actor)]
+    named = find_all(turn.campaign, who, turn.actor)
     for character in named:
+        if not turn.may_act_for(character):
+            raise Refusal(
+                f"{character.name} is not your character. Leave out who to ask for a rest for all."
+            )
         choose.require_alive(character)
         if character.away:
             raise Refusal(f"{character.name} is away. Bring them back with /character away first.")

@@ -15,7 +15,9 @@ AS_WRITTEN = Preset("5e", "Fifth edition", rests_as_written=True, numbers={
     "long.hp": "W3",
     "long.dice_back": "W4",
     "long.exhaustion_lifted": "W5",
-}, first_settings=("edition", "rest_length", "long_rest_heals", "kit_dependency", "dice", "pings"))  # fmt: skip
+}, first_settings=(
+    "edition", "rest_length", "long_rest_heals", "kit_dependency", "dice", "pings",
+))  # fmt: skip
 REVISITED = Preset("revisited", "Healing Revisited", rests_as_written=False, numbers={
     "first aid": "R1",
     "short.exhaustion_lifted": "R5",
