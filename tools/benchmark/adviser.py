@@ -7,7 +7,7 @@ from statistics import median
 from tests.support import character_files as files
 from tests.support.hosted import Party
 from tests.wire.model import Upload
-from tools.benchmark.load import Respite, longest_wait
+from tools.benchmark.load import Respite, longest_wait, showing
 from tools.benchmark.rig import row, started, table, tidy
 from tools.benchmark.targets import at_most
 
@@ -58,6 +58,7 @@ async def adviser(stack):
             tidy(respite)
             asked.append(await longest_wait(neighbour, party.do("odds", character="Hero 0")))
             card = await party.rest(kind="long" if ruleset == "revisited" else "night")
+            card = await showing(party, card, "Suggest")
             suggested.append(await longest_wait(neighbour, wire.click(party.gm, card, "Suggest")))
             assert "Suggested plan" in suggested[-1][0].text, suggested[-1][0].text
             await wire.click(party.gm, (await party.do("config delete")).message, "Confirm")

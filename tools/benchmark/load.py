@@ -154,3 +154,10 @@ async def longest_wait(neighbour, work, *more):
         waits += [check(await send()).latency * 1000 for send in requests]
         await asyncio.wait([task], timeout=0.01)
     return await task, max(waits)
+
+
+async def showing(party, card, label):
+    """Return the message on which the GM finds a button: the rest card, or its More…."""
+    if any(control.get("label") == label for control in card.components):
+        return card
+    return check(await party.wire.click(party.gm, card, "More…")).message

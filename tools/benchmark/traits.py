@@ -5,7 +5,7 @@ from statistics import median
 
 from bot.games.dnd5e.commands.sheets.traits import NAMES
 from tests.support.hosted import Party
-from tools.benchmark.load import Respite, check
+from tools.benchmark.load import Respite, check, showing
 from tools.benchmark.rig import row, started, table, tidy
 from tools.benchmark.targets import at_most
 
@@ -39,7 +39,7 @@ async def traits(stack):
             for run in range(RUNS):  # new wounds each time, so that no answer is remembered
                 for n, name in enumerate(party.players):
                     await party.do("hp", character=name, value=str(5 + 9 * run + n % 7))
-                card = await party.rest(kind=kind)
+                card = await showing(party, await party.rest(kind=kind), "Suggest")
                 tidy(respite)
                 plan = check(await wire.click(party.gm, card, "Suggest"))
                 assert "Suggested plan" in plan.text, plan.text
