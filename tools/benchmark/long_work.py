@@ -175,7 +175,8 @@ async def journal_growth(bench):
     await until(lambda: "finished" in card.embeds[0]["title"])
     query = f"SELECT {size} FROM journal WHERE rowid > ? ORDER BY rowid"
     *sizes, _ = [size for (size,) in sql(wire, query, start)]
-    at_most("Log text for one action in a rest of 25", max(sizes), 1536, " bytes")
+    del sizes[len(names)]  # Treat everyone, which like the rest's end is about them all
+    at_most("Log text for one character's step in a rest of 25", max(sizes), 1536, " bytes")
 
 
 async def long_work(stack):
