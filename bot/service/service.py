@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -51,6 +52,13 @@ SERVICE_COMMANDS: Commands = {
 }
 # The others retell old or imported text, in which nothing may become a link.
 _NOT_FROM_THE_JOURNAL = {*admin.COMMANDS, *guidance.COMMANDS, *pings.COMMANDS}
+
+
+_MOST_TRIES = 5
+
+
+class _Overtaken(Exception):
+    """The campaign changed during slow work, which must be done again away from the lock."""
 
 
 class Service:
@@ -139,6 +147,14 @@ class Service:
         return read if isinstance(read, Reply) else await self._handle(caller, read)
 
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
+        for _ in range(_MOST_TRIES):
+            with suppress(_Overtaken):
+                return await self._try(caller, ticket)
+        raise Refusal(
+            "The campaign kept changing while I worked that out, so nothing was changed. Try again."
+        )
+
+    async def _try(self, caller: Caller, ticket: Ticket) -> Reply:
         action, record, early = ticket.move.action, None, None
         caller = await sharing.survey(self.store, caller, action)
         try:
@@ -150,12 +166,14 @@ class Service:
                     return _answer(ticket, record, early, (), record)
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket)
-                overtaken, record = job.found != record, job.found
+                if early and job.found != record:
+                    raise _Overtaken
+                record = job.found
                 if type(action) in SERVICE_COMMANDS:
                     reply = await _serve(job, ticket)
                 else:
                     old = job.record
-                    outcome = early if early and not overtaken else self._apply(caller, old, ticket)
+                    outcome = early or self._apply(caller, old, ticket)
                     ping = await pings.for_request(job, action, outcome)
                     answer = partial(_answer, ticket, old, outcome, ping)
                     reply = await job.commit(outcome, answer)
@@ -177,7 +195,7 @@ class Service:
         except DiceWanted as stop:
             assert record
             play = partial(self._apply, caller, record, ticket)
-            return table_dice.ask(record, ticket, stop, play, self.tickets.pack)
+            return await table_dice.ask(record, ticket, stop, play, self.tickets.pack)
         reply = replace(reply, needs_member=Sight.UNKNOWN in caller.sights.values())
         return _with_links(reply, ticket, record)
 

@@ -1,5 +1,6 @@
 """The dialogue for real dice: ask for faces, read them, and play the move again."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
@@ -25,11 +26,11 @@ def dice_for(record: Record, ticket: Ticket, bots: Dice) -> Dice:
     return bots
 
 
-def ask(
+async def ask(
     record: Record, ticket: Ticket, stop: DiceWanted, play: Callable[[Dice], object], pack: Pack
 ) -> Reply:
     """Return the form for the roll that stopped the move, and any that are sure to follow it."""
-    throws = real_dice.wanted(play, ticket.entered)
+    throws = await asyncio.to_thread(real_dice.wanted, play, ticket.entered)
     form = dice_form.form(throws, stop, ticket.mistyped)
     again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
     return Reply(None, stamp_of(record), form=form, ticket=pack(again))

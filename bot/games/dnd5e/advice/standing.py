@@ -86,7 +86,7 @@ def lost_by_finish(rest: OpenRest) -> list[str]:
             continue
         if wastes_kit(patient):
             kits.append(character.name)
-        elif next_step(rest, character).awaited:
+        elif treatment.can_heal(patient) or next_step(rest, character).awaited:
             hurt.append(character.name)
     losses = [f"waste the kit used on {listed(kits)}"] if kits else []
     if hurt:
