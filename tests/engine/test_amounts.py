@@ -91,6 +91,8 @@ def test_damage_that_needs_no_question(typed, meant):
         ("1 Potion of Healing (Greater)", ("4d4+4", "Potion of Healing (Greater)")),
         ("potion + supreme potion", ("2d4+2+10d4+20", "potion, supreme potion")),
         ("2d4+2 potion", ("2d4+2", "potion")),
+        ("2 greater", ("8d4+8", "greater potion")),
+        ("14 greater", (14, "greater potion")),
         ("7 potion", (7, "potion")),
         ("10 Aid (3rd level)", (10, "Aid (3rd level)", "aid")),
         ("5 aid spell", (5, "aid spell", "aid")),

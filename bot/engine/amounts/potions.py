@@ -28,6 +28,7 @@ _OF_HEALING = re.compile(
     rf"(?! of (?!(?:(?:{'|'.join(_GRADES)}) )?(?:healing|health)\b))",
     re.IGNORECASE,
 )
+_GRADE_ALONE = re.compile(rf"(?:[0-9]+ )?(?:{'|'.join(_GRADES)})(?: healing)?", re.IGNORECASE)
 _LEAST_HEALED = 4
 
 
@@ -38,7 +39,7 @@ def is_named(text: str) -> bool:
 
 def with_dice(text: str, choose: Choose) -> str:
     """Return text with each potion's dice written before it, unless it has an amount already."""
-    pieces = _JOIN.split(text)
+    pieces = _JOIN.split(f"{text} potion" if _GRADE_ALONE.fullmatch(text) else text)
     for at in range(0, len(pieces), 2):
         before = pieces[at - 2].strip() if at else ""
         term = _TERM.fullmatch(pieces[at].strip())
