@@ -41,6 +41,11 @@ class Rulebook(Struct, frozen=True):
             topics.append(replace(topic, rules=written))
         return replace(self, topics=[topic for topic in topics if topic.rules])
 
+    def explain(self, number: str) -> str:
+        """Return a numbered rule's sentence, or nothing if it has none."""
+        rules = (rule for topic in self.topics for rule in topic.rules)
+        return next((rule.text for rule in rules if rule.number == number), "")
+
 
 def ruling(text: str, when: Mapping[str, str] | None = None, reads: str = "") -> Rule:
     return Rule("", text, when or {}, reads)

@@ -89,8 +89,3 @@ class Ruleset:
     def rulebook_in(self, campaign: AnyCampaign) -> Rulebook:
         """Return the rules in words, as the house rules leave them."""
         return self.rulebook.under(self.wording(campaign))
-
-    def explain(self, campaign: AnyCampaign, number: str) -> str:
-        """Return a numbered rule's sentence in this campaign, or nothing if it has none."""
-        rules = (rule for topic in self.rulebook_in(campaign).topics for rule in topic.rules)
-        return next((rule.text for rule in rules if rule.number == number), "")

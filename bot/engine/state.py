@@ -112,6 +112,10 @@ class Character(Stored, Generic[S], frozen=True):
     def as_seen_by(self, healer: "Character[Any]") -> str:
         return "themself" if healer.id == self.id else self.name
 
+    def whose_for(self, patient: "Character[Any]") -> str:
+        """Return how the patient's story names this healer's kit or roll."""
+        return "Own" if patient.id == self.id else f"{self.name}'s"
+
 
 class Member(Stored, Generic[S, P], frozen=True):
     """A character's part in an approved rest. `following` means that they accepted a plan."""

@@ -24,7 +24,7 @@ from bot.engine.state import (
     Rest,
 )
 from bot.engine.text.cards import Button, Card, Form, Line
-from bot.engine.text.formatting import changes, gains
+from bot.engine.text.formatting import changes, changes_in_common, gains
 
 T = TypeVar("T")
 ProgressT = TypeVar("ProgressT")
@@ -230,8 +230,7 @@ class Turn(Generic[SheetT, ProgressT]):
         if not (was and now) or was.sheet is now.sheet:
             return []
         before, after = (self.sheets.secrets(self.campaign, c.sheet) for c in (was, now))
-        both = [label for label in before if label in after]
-        return changes({k: before[k] for k in both}, {k: after[k] for k in both})
+        return changes_in_common(before, after)
 
     def _unlogged(self, id: int) -> str:
         was, now = self._logged.get(id), self.campaign.characters.get(id)

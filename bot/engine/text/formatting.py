@@ -91,6 +91,12 @@ def changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
     ]
 
 
+def changes_in_common(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """Return the changes, less any label that only one side has."""
+    both = [label for label in before if label in after]
+    return changes({k: before[k] for k in both}, {k: after[k] for k in both})
+
+
 def percent(chance: Fraction) -> str:
     """Return a chance as a percentage, never 0% or 100% for something that is neither."""
     value = 100 * chance.numerator / chance.denominator

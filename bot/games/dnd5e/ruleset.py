@@ -193,7 +193,7 @@ class FifthEdition(Ruleset):
     def welcome(self, campaign: Campaign5e) -> Card:
         if not self.preset.rests_as_written:
             return Card("")
-        year = rules_of(self.preset, campaign).edition.year
+        year = self._house(campaign).edition.year
         others = [
             Button(f"Play the {y} rules", actions.HouseRule("edition", y))
             for y in EDITIONS

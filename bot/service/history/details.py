@@ -31,9 +31,13 @@ def working(event: Event) -> list[str]:
 
 def rules_applied(record: Record, events: Iterable[Event]) -> list[Section]:
     """Return a section with the sentence of each rule that these events name, if any."""
+    numbers = dict.fromkeys(number for event in events for number in event.rules)
+    if not numbers:
+        return []
+    rulebook = record.ruleset.rulebook_in(record.state)
     lines: list[Line] = []
-    for number in dict.fromkeys(number for event in events for number in event.rules):
-        if sentence := record.ruleset.explain(record.state, number):
+    for number in numbers:
+        if sentence := rulebook.explain(number):
             lines.append((Strong(number), f" {sentence}"))
     return [Section("📖 The rules", lines)] if lines else []
 

@@ -56,7 +56,7 @@ async def show(job: Job, action: ShowLog) -> Reply:
         if events_left == 0:
             older = ShowLog(who, entry.seq)
             break
-        sections.append(_section(record, entry, events[:events_left], actor_in(record, job.caller)))
+        sections.append(_section(record, entry, events[:events_left], actor))
         shown += events[:events_left]
         if len(events) > events_left:
             older = ShowLog(who, entry.seq, skip + events_left)

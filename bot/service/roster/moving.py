@@ -8,7 +8,7 @@ from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
 from bot.engine.state import AnyCampaign, AnyCharacter, Event
 from bot.engine.text.cards import Card, Line, Mention
-from bot.engine.text.formatting import changes, either, listed
+from bot.engine.text.formatting import changes_in_common, either, listed
 from bot.play import names
 from bot.play.characters import roster
 from bot.service.caller import actor_in, stamp_of
@@ -138,8 +138,7 @@ def _cut_to_fit(source: Record, target: Record, travellers: Sequence[AnyCharacte
         sheet = target.ruleset.carry(character.sheet, source.state, target.state)
         was = source.ruleset.sheets.values(source.state, character.sheet)
         now = target.ruleset.sheets.values(target.state, sheet)
-        both = [label for label in was if label in now]
-        if changed := changes({k: was[k] for k in both}, {k: now[k] for k in both}):
+        if changed := changes_in_common(was, now):
             lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
     return lines
 

@@ -13,9 +13,9 @@ def note(house: HouseRules, events: tuple[str, ...], formulas: Iterable[Formula]
     """Return a line naming the rules for these events that could change the figures."""
 
     def matters(rule: EventRule) -> bool:
-        every_effect = (rule.effects, *(row.effects for row in house.tables.get(rule.roll_on, ())))
         return any(
-            e.dies or e.added.keys() & {"hp", "exhaustion", "failures"} for e in every_effect
+            e.dies or e.added.keys() & {"hp", "exhaustion", "failures"}
+            for e in house.effects_of(rule)
         )
 
     rules = [rule for rule in house.rules if rule.when.startswith(events) and matters(rule)]

@@ -8,7 +8,7 @@ from msgspec import Struct
 from bot.engine.dice.formulas import Formula
 from bot.engine.settings import Setting
 from bot.games.dnd5e.house_rules.editions import Edition
-from bot.games.dnd5e.house_rules.event_rules import EventRule, TableRow
+from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
 from bot.games.dnd5e.house_rules.kinds import RestKind
 
 MAX_SAVES, MAX_EXHAUSTION = 10, 20
@@ -130,6 +130,10 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     @property
     def keeps_failures(self) -> bool:
         return self.failures_clear != "healed"
+
+    def effects_of(self, rule: EventRule) -> list[Effects]:
+        """Return all that a rule can do: its own effects, and those of each row of its table."""
+        return [rule.effects, *(row.effects for row in self.tables.get(rule.roll_on, ()))]
 
     def number(self, step: str) -> str:
         """Return the number of the preset's rule for a step such as `long.hp`, if it has one."""

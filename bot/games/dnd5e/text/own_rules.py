@@ -82,6 +82,6 @@ def gives_saves_away(house: HouseRules) -> list[str]:
 
 def formulas_of(rule: EventRule, house: HouseRules) -> Iterator[Formula]:
     yield from filter(None, (rule.only_if, rule.save))
-    for effects in (rule.effects, *(row.effects for row in house.tables.get(rule.roll_on, ()))):
+    for effects in house.effects_of(rule):
         yield from effects.added.values()
         yield from filter(None, (effects.temp, effects.lasts.amount))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from bot.engine.settings import Setting
 from bot.engine.text.formatting import titled
 from bot.games.dnd5e.house_rules.files import READY_MADE
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
@@ -27,13 +28,22 @@ def _of_rests(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> Itera
             yield f"No longer a kind of rest: {before.name}."
 
 
-def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> list[str]:
-    """Return what a change does, or nothing if it does nothing."""
-    lines = []
+def _changed_settings(
+    old: Layer, new: Layer, now: HouseRules
+) -> Iterator[tuple[Setting, str, str]]:
+    """Yield each setting that has changed, with its value before and after."""
     for setting in settings_of(now.preset.key):
         before, after = setting.value_in(old.settings), setting.value_in(new.settings)
         if before != after:
-            lines.append(f"{setting.sentence(after)} ({setting.name} {before} → {after})")
+            yield setting, before, after
+
+
+def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> list[str]:
+    """Return what a change does, or nothing if it does nothing."""
+    lines = [
+        f"{setting.sentence(after)} ({setting.name} {before} → {after})"
+        for setting, before, after in _changed_settings(old, new, now)
+    ]
     earlier, later = Counter(of_use_and_events(old, was)), Counter(of_use_and_events(new, now))
     lines += [*_of_rests(old, was, new, now), *(later - earlier).elements()]
     kept = tuple(READY_MADE[name][1] for name in new.use)
@@ -53,8 +63,7 @@ def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> s
     """Return a few words for each rule that a change touches."""
     names = [
         f"{setting.name} {before} → {after}"
-        for setting in settings_of(now.preset.key)
-        if (before := setting.value_in(old.settings)) != (after := setting.value_in(new.settings))
+        for setting, before, after in _changed_settings(old, new, now)
     ]
     names += [f"{READY_MADE[name][0]} (on)" for name in new.use if name not in old.use]
     names += [f"{READY_MADE[name][0]} (off)" for name in old.use if name not in new.use]

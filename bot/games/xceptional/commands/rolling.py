@@ -18,10 +18,6 @@ from bot.games.xceptional.text import rolls
 XceptionalTurn = Turn[Sheet, Night]
 
 
-def _whose(medic: Character[Sheet], patient: Character[Sheet]) -> str:
-    return "Own" if medic.id == patient.id else f"{medic.name}'s"
-
-
 def heal(
     turn: XceptionalTurn, healer: Character[Sheet], patient: Character[Sheet], shift: int = 0
 ) -> HealingResult:
@@ -39,7 +35,7 @@ def heal(
     working = rolls.working(rolls.ATTEMPTS[attempt.which], attempt.trial, shift)
     turn.log(headline, working, patient, healer, rules=attempt.rules)
     if patient.id in turn.campaign.resting:
-        part = rolls.in_story(f"{_whose(healer, patient)} Healing", attempt.trial)
+        part = rolls.in_story(f"{healer.whose_for(patient)} Healing", attempt.trial)
         gain = turn.count_gain(patient)
         turn.note(f"{part}: {signed(gain)}" if gain else part, patient, healer)
     return attempt
@@ -58,7 +54,8 @@ def guide(
     turn.log(
         f"{medic.name} tends {patient.as_seen_by(medic)}", working, patient, medic, rules=rules
     )
-    turn.note(rolls.in_story(f"{_whose(medic, patient)} Guided Recovery", trial), patient, medic)
+    part = rolls.in_story(f"{medic.whose_for(patient)} Guided Recovery", trial)
+    turn.note(part, patient, medic)
     return trial
 
 

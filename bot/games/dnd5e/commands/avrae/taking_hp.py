@@ -1,12 +1,12 @@
 """Showing the HP that one of Avrae's messages gives, and saving them as Update HP does."""
 
-import zlib
 from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Cancel
+from bot.engine.checksum import checksum
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import Gauge
@@ -52,7 +52,7 @@ class _Plan(Struct, frozen=True):
             (u.character.id, u.before.hp, u.before.temp, u.after.hp, u.after.temp, u.doubt)
             for u in self.updates
         ]
-        return zlib.crc32(repr(rows).encode())
+        return checksum(rows)
 
 
 def _require_open_to_change(ruleset: Ruleset, turn: Turn5e, character: Character5e) -> None:

@@ -56,13 +56,13 @@ class Rules:
             raise Refusal("Those are the rules already, so nothing changed.")
         _require_open_rest_fits(turn.campaign, was, now)
         sheets = {c.id: _changed(c.sheet, was, now) for c in turn.campaign.characters.values()}
-        warnings = _losses(turn.campaign, sheets) + _leaks(was, now)
-        if preview or _losses(turn.campaign, sheets):
+        losses, leaks = _losses(turn.campaign, sheets), _leaks(was, now)
+        if preview or losses:
             title = "Play by this file?" if preview else "Change the house rules?"
-            confirm(turn.move, title, [*warnings, *lines])
+            confirm(turn.move, title, [*losses, *leaks, *lines])
         turn.at_risk.update(sheets)
         what = rule_changes.changed_names(self.own, was, new, now)
-        lines += _leaks(was, now)
+        lines += leaks
         card = shared.change(self.ruleset, turn, new.settings, text, lines, what)
         logged = len(turn.events)
         _refit(turn, sheets, now)

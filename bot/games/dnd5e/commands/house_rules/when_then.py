@@ -1,11 +1,11 @@
 """Adding and removing "when this, then that" rules, with no file."""
 
-import zlib
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from bot.engine.actions import HouseRule
+from bot.engine.checksum import checksum
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import MENU_SIZE, Button, Card, Field, Form, Menu, Option, Row
 from bot.engine.text.formatting import capitalised, titled
@@ -22,7 +22,7 @@ from bot.games.dnd5e.text import event_rules
 
 def _mark(rule: Fields) -> str:
     """Return what tells a rule from the others, even after some have come or gone."""
-    return str(zlib.crc32(repr(rule).encode()))
+    return str(checksum(rule))
 
 
 def show(rules: Rules, action: ShowEventRules) -> Card:

@@ -1,10 +1,10 @@
 """Suggest and Accept. Only the plan that was shown can be accepted."""
 
-import zlib
 from collections.abc import Sequence
 from fractions import Fraction
 
 from bot.engine.actions import Accept, Suggest
+from bot.engine.checksum import checksum
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor
@@ -47,7 +47,7 @@ def _checksum(rest: OpenRest, shown: Sequence[tuple[int, int, int]], actor: Acto
             facts.append((max(1, here[id].sheet.hp), here[id].sheet.dice))
         if {id, checker} <= here.keys() and any(actor.may_act_for(here[n]) for n in (id, checker)):
             facts.append(Case(rest, here[id]).check_by(here[checker], kit=bool(giver)))
-    return zlib.crc32(repr(facts).encode())
+    return checksum(facts)
 
 
 def _totals(plan: Sequence[Step]) -> list[Line]:

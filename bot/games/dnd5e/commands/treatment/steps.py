@@ -16,10 +16,6 @@ from bot.games.dnd5e.text import rolls
 from bot.games.dnd5e.text import treatment as words
 
 
-def _whose(healer: Character5e, character: Character5e) -> str:
-    return "Own" if healer.id == character.id else f"{healer.name}'s"
-
-
 def give_care(
     house: HouseRules,
     turn: Turn5e,
@@ -36,12 +32,12 @@ def give_care(
     parts, working, rolled = [], [], None
     if giver:
         spend_kit(turn, giver)
-        parts.append(f"{_whose(giver, character)} kit")
+        parts.append(f"{giver.whose_for(character)} kit")
     case = Case(OpenRest(house, turn.campaign), character)
     if checker:
         check = case.check_by(checker, giver is not None, situation)
         rolled = d20.roll(check, "Medicine check", turn.dice(character, by=checker))
-        parts.append(f"{_whose(checker, character)} {words.check(rolled)}")
+        parts.append(f"{checker.whose_for(character)} {words.check(rolled)}")
         working.append(rolls.d20_working(rolled))
     passed = rolled.passed if rolled else None
     treated = treatment.treat(case.patient, giver is not None, passed, healer.id == character.id)

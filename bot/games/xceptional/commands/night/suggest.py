@@ -1,9 +1,9 @@
 """Suggest and Accept. Accept makes only the rolls that were shown, at the targets shown."""
 
-import zlib
 from collections.abc import Sequence
 
 from bot.engine.actions import Accept, Suggest
+from bot.engine.checksum import checksum
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
@@ -32,7 +32,7 @@ def _pressers_part(turn: XceptionalTurn, plan: Sequence[PlannedRoll]) -> list[Pl
 
 def _checksum(campaign: XceptionalCampaign, part: Sequence[PlannedRoll]) -> int:
     shown = [(r.test.value, r.medic.id, r.patient.id, planner.targets(campaign, r)) for r in part]
-    return zlib.crc32(repr(shown).encode())
+    return checksum(shown)
 
 
 def _describe(
