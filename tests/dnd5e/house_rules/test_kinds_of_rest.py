@@ -190,3 +190,21 @@ async def test_the_odds_and_the_rules_follow_the_fields(world):
     odds = await table.do(table.ann, "odds")
     assert "12/44 HP" in odds and "9/44 HP" in odds
     assert "it heals level HP" in await table.do(table.ann, "rules", topic="W3")
+
+
+@cases("ruleset", ["5e", "revisited"])
+@cases(("formula", "healed"), [("temp", 7), ("hours_since_long", 22)])
+async def test_a_long_rests_formula_reads_what_the_rest_itself_resets(
+    world, ruleset, formula, healed
+):
+    table = await set_to(world, ruleset, long__hp=formula)
+    await table.adjust("Bran", temp=7)
+    await table.rest("long")  # from 08:00 to 06:00
+    assert (table["Bran"].hp, table["Bran"].temp) == (4 + healed, 0)
+
+
+async def test_only_the_first_night_of_downtime_reads_their_temporary_hp(world):
+    table = await set_to(world, long__hp="temp")
+    await table.adjust("Bran", temp=7)
+    await table.do(table.gm, "time skip", days=3)
+    assert (table["Bran"].hp, table["Bran"].temp) == (11, 0)

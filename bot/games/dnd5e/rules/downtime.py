@@ -55,9 +55,9 @@ def _spend_dice(
 
 
 def _night(
-    sheet: Sheet, kind: RestKind, spends: bool, scene: Scene
+    sheet: Sheet, kind: RestKind, spends: bool, scene: Scene, at_bedtime: Sheet
 ) -> tuple[Sheet, list[Spent], list[Fired]]:
-    rested = recovery.recover(sheet, kind, scene)
+    rested = recovery.recover(sheet, kind, scene, at_bedtime)
     sheet, dice = (
         _spend_dice(rested.sheet, kind, rested.most_dice, scene) if spends else (rested.sheet, [])
     )
@@ -92,6 +92,7 @@ def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene
         begins, ends = (start + n * minutes // len(rests) for n in (night - 1, night))
         if sheet.dying:
             return replace(result, fell_on=max(1, (begins - start) // DAY))
+        at_bedtime = sheet
         sheet = recovery.lie_down(sheet, Asked(kind, begins), ends - begins, True, house)
         if day_by_day:
             lived = days.live(sheet, ends - begins, 0, replace(scene, now=begins))
@@ -101,7 +102,7 @@ def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene
             continue
         only_chance = len(rests) == 1 and kind.hp.constant == 0
         spends = night < len(rests) or only_chance or not kind.is_long
-        sheet, dice, fired = _night(sheet, kind, spends, replace(scene, now=ends))
+        sheet, dice, fired = _night(sheet, kind, spends, replace(scene, now=ends), at_bedtime)
         result.fired.extend(fired)
         if dice:
             result.spent[night] = dice

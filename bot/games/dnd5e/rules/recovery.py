@@ -54,12 +54,17 @@ def dice_due(sheet: Sheet, kind: RestKind, scene: Scene, when: str) -> int:
     return max(0, scene.read(kind.dice_back, sheet, "Hit Dice back"))
 
 
-def recover(sheet: Sheet, kind: RestKind, scene: Scene) -> Recovered:
-    """Lift exhaustion (W5 and R5), heal, and return Hit Dice. Every formula is read first."""
-    house = scene.house
-    lifted = max(0, scene.read(kind.exhaustion_lifted, sheet, "Exhaustion lifted"))
-    hp, due = healing(sheet, kind, scene), dice_due(sheet, kind, scene, "before")
-    most = max(0, scene.read(kind.dice, sheet, "Hit Dice allowed"))
+def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Recovered:
+    """Lift exhaustion (W5 and R5), heal, and return Hit Dice. Every formula is read first.
+
+    `at_bedtime` is the sheet from before `lie_down`: the formulas still see the temporary HP that
+    this rest ends, and count their hours from the long rest before it.
+    """
+    house, temp = scene.house, max(sheet.temp, at_bedtime.temp)
+    seen = replace(sheet, temp=temp, long_rest_ended=at_bedtime.long_rest_ended)
+    lifted = max(0, scene.read(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
+    hp, due = healing(seen, kind, scene), dice_due(seen, kind, scene, "before")
+    most = max(0, scene.read(kind.dice, seen, "Hit Dice allowed"))
     mended = tuple(injury.text for injury in sheet.injuries if kind.clears(injury.until))
     rested = replace(
         sheet,
@@ -94,7 +99,7 @@ class Slept(Struct, frozen=True):
 def sleep(sheet: Sheet, asked: Asked, minutes: int, restores: bool, scene: Scene) -> Slept:
     """Let the rest's hours pass, and then give its benefits if it restores."""
     lived = days.live(lie_down(sheet, asked, minutes, restores, scene.house), minutes, 0, scene)
-    sheet = lived.passed.sheet
-    if sheet.dead or sheet.dying or not restores:
-        return Slept(lived, Recovered(sheet))
-    return Slept(lived, recover(sheet, asked.kind, replace(scene, now=asked.now + minutes)))
+    later = lived.passed.sheet
+    if later.dead or later.dying or not restores:
+        return Slept(lived, Recovered(later))
+    return Slept(lived, recover(later, asked.kind, replace(scene, now=asked.now + minutes), sheet))
