@@ -10,6 +10,7 @@ class Embed(Struct, frozen=True):
     description: str = ""
     fields: tuple[tuple[str, str], ...] = ()
     footer: str = ""
+    title: str = ""
 
 
 class Message(Struct, frozen=True):

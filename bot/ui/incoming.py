@@ -56,6 +56,7 @@ def text_of(message: discord.Message) -> Message:
             embed.description or "",
             tuple((field.name or "", field.value or "") for field in embed.fields),
             embed.footer.text or "",
+            embed.title or "",
         )
         for embed in source.embeds
     ]

@@ -1,5 +1,7 @@
 """Read into Respite on Avrae's `!sheet`."""
 
+import pytest
+
 from bot.games.dnd5e.rules.sheet import Pool
 from tests.dnd5e.importers.avrae.messages import SHEET
 from tests.support.avrae import read
@@ -33,6 +35,45 @@ async def test_it_updates_its_players_character_and_keeps_their_kits(t):
     preview = await t.press(t.bob, await sheet(t, t.bob, name="Mira"), "Take the sheet's HP:")
     await t.press(t.bob, preview, "Save")
     assert (t["Mira"].hp, t["Mira"].max_hp, t["Mira"].temp, t["Mira"].kits) == (20, 49, 2, 10)
+
+
+async def test_a_guess_from_wisdom_never_replaces_a_stored_medicine(t):
+    unlisted = SHEET.replace("Medicine +2 (Dis), ", "")
+    preview = await sheet(t, t.bob, unlisted, "Mira")
+    await t.adjust("Mira", medicine=6)
+    await t.press(t.bob, preview, "Save")
+    assert (t["Mira"].max_hp, t["Mira"].medicine) == (49, 6)
+    preview = await t.refused(sheet(t, t.bob, unlisted, "Mira"), "their +6 is kept")
+    form = await t.press(t.bob, preview, "Edit")
+    assert form.fields["Medicine bonus"] == "+6"
+    await t.press(t.bob, await t.submit(t.bob, form, "49", "7d6", "+1", "+4", "10"), "Save")
+    assert t["Mira"].medicine == 4
+    await t.press(t.bob, await sheet(t, t.bob, name="Mira"), "Save")
+    assert t["Mira"].medicine == 2
+    await t.press(t.cy, await t.refused(sheet(t, t.cy, unlisted), "from Wisdom"), "Save")
+    assert t["Wren"].medicine == -1
+
+
+@pytest.mark.parametrize(
+    ("saves", "proficient"),
+    [
+        ("Constitution +2, Intelligence +7", False),
+        (
+            "Strength +2, Dexterity +5, Constitution +4, Intelligence +10, Wisdom +5, Charisma +3",
+            False,
+        ),
+        (
+            "Strength +0, Dexterity +3, Constitution +5, Intelligence +8, Wisdom +0, Charisma +1",
+            True,
+        ),
+    ],
+    ids=["a small bonus", "+3 to all", "+1 to all, and proficient"],
+)
+async def test_a_bonus_to_a_save_is_not_proficiency(t, saves, proficient):
+    preview = await sheet(t, t.cy, SHEET.replace("Constitution +4, Intelligence +7", saves))
+    assert ("Every save has" in preview) == ("Charisma" in saves)
+    await t.press(t.cy, preview, "Save")
+    assert t["Wren"].traits.con_save == proficient
 
 
 async def test_it_never_revives_and_warns_of_a_second_copy(t):

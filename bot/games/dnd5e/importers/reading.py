@@ -43,6 +43,7 @@ class Reading(Struct, frozen=True):
     traits: dict[str, str] = {}
     medium: Literal["file", "sheet"] = "file"  # a sheet is one in a message
     trait_origins: dict[str, str] = {}  # what gave each trait, by its name
+    medicine_guessed: bool = False
 
 
 class MaxHP(Struct, frozen=True):

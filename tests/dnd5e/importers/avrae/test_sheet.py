@@ -11,12 +11,11 @@ from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, sheet
 
 WREN = CharacterNumbers(
     name="Wren",
-    race="Rock Gnome",
     classes=(ClassLevels("Wizard", 3, 6), ClassLevels("Blood Hunter", 4, 10)),
     hit_points=HitPoints(20, 49, 2),
-    proficiency_bonus=3,
     constitution=1,
-    constitution_save=4,
+    proficient_in_con_saves=True,
+    every_save=0,
     wisdom=-1,
     medicine=2,
     medicine_edge="disadvantage",
@@ -29,33 +28,35 @@ def test_a_sheet_as_it_is_sent_and_as_it_is_pasted():
     assert read_sheet(Message(SHEET)) == replace(WREN, name=None)
 
 
-def test_what_is_not_listed_follows_from_the_ability():
-    found = read_sheet(
-        sheet(SHEET.replace("Constitution", "Wisdom").replace("Medicine", "Insight"))
-    )
-    assert (found.constitution_save, found.medicine, found.medicine_edge) == (1, -1, None)
-
-
-@pytest.mark.parametrize(("mark", "edge"), [(" (Adv)", "advantage"), ("", None)])
+@pytest.mark.parametrize(
+    ("mark", "edge"),
+    [
+        (" (Adv)", "advantage"),
+        (" (Expertise, Adv)", "advantage"),
+        (" (Expertise)", None),
+        ("", None),
+    ],
+)
 def test_medicine_takes_only_its_own_advantage(mark, edge):
     assert read_sheet(sheet(SHEET.replace(" (Dis)", mark))).medicine_edge == edge
 
 
 @pytest.mark.parametrize(
-    ("line", "race", "classes"),
+    ("line", "classes"),
     [
-        ("Barbarian 20", "", [("Barbarian", 20, 12)]),
-        ("Elf/Orc Blood Hunter 1", "Elf/Orc", [("Blood Hunter", 1, 10)]),
-        ("Human Monk 2/Shadow Fighter 1", "Human", [("Monk", 2, 8), ("Shadow Fighter", 1, None)]),
-        ("Wood Elf Mystic 4/Rogue 1", "", [("Wood Elf Mystic", 4, None), ("Rogue", 1, 8)]),
-        ("Human Lombard 3", "", [("Human Lombard", 3, None)]),
-        ("Human Cleric 5/Fighter", "", []),
-        ("Human", "", []),
+        ("Barbarian 20", [("Barbarian", 20, 12)]),
+        ("Elf/Orc Blood Hunter 1", [("Blood Hunter", 1, 10)]),
+        ("Human Monk 2/Shadow Fighter 1", [("Monk", 2, 8), ("Shadow Fighter", 1, None)]),
+        ("Wood Elf Mystic 4/Rogue 1", [("Wood Elf Mystic", 4, None), ("Rogue", 1, 8)]),
+        ("Human Lombard 3", [("Human Lombard", 3, None)]),
+        ("Human Cleric 5/Fighter", []),
+        ("Human", []),
+        ("Human BloodHunter 2", [("BloodHunter", 2, 10)]),
     ],
 )
-def test_hit_dice_follow_from_the_classes_and_none_is_guessed(line, race, classes):
+def test_hit_dice_follow_from_the_classes_and_none_is_guessed(line, classes):
     found = read_sheet(sheet(SHEET.replace(SHEET.splitlines()[0], line)))
-    assert (found.race, found.classes) == (race, tuple(ClassLevels(*each) for each in classes))
+    assert found.classes == tuple(ClassLevels(*each) for each in classes)
 
 
 def test_another_message_is_no_sheet():

@@ -97,6 +97,8 @@ def bring(house: HouseRules, turn: Turn5e, action: Import) -> Card:
         action = replace(action, step="preview", updates=updates, kits=values[-1], take_hp=False)
     if existing and action.take_hp and not _may_take_hp(turn, existing):
         action = replace(action, step="preview", take_hp=False)
+    if existing and reading.medicine_guessed and not action.edited:
+        values = (*values[:-2], signed(existing.sheet.medicine), values[-1])
     if existing and (not action.edited or values[-1] == action.kits):
         # The bot has been counting kit uses, and the file has not.
         values = (*values[:-1], str(existing.sheet.kits))
@@ -218,6 +220,8 @@ def _preview(
         else:
             notes += _newcomers_notes(sheet, reading)
     workings = [f"Max HP: {reading.max_hp_working}", f"Medicine: {reading.medicine_working}"]
+    if existing and reading.medicine_guessed and not action.edited:
+        workings[-1] += f". That is only a guess, so their {values[-2]} is kept"
     workings += [f"{traits.NAMES[name]}: from {why}" for name, why in reading.trait_origins.items()]
     sections.append(
         Section(f"In the {reading.medium}" if action.edited else "How it was worked out", workings)

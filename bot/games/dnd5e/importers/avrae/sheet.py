@@ -17,10 +17,10 @@ from bot.games.dnd5e.importers.reading import Reading, Wear, form
 _HIT_DICE = {
     **dict.fromkeys(("sorcerer", "wizard"), 6),
     **dict.fromkeys(("artificer", "bard", "cleric", "druid", "monk", "rogue", "warlock"), 8),
-    **dict.fromkeys(("blood hunter", "fighter", "paladin", "ranger"), 10),
+    **dict.fromkeys(("blood hunter", "bloodhunter", "fighter", "paladin", "ranger"), 10),
     "barbarian": 12,
 }
-_RACE_AND_CLASS = re.compile(rf"(?:(.*) )?({'|'.join(_HIT_DICE)})", re.IGNORECASE)
+_RACE_AND_CLASS = re.compile(rf"(?:.* )?({'|'.join(_HIT_DICE)})", re.IGNORECASE)
 _FIRST_LABEL = "Proficiency Bonus:"
 _BONUS = r"([+-][0-9]{1,2})(?![0-9])"
 _REQUIRED = {
@@ -29,8 +29,8 @@ _REQUIRED = {
     "CON": rf"\bCON: [0-9]{{1,2}} \({_BONUS}\)",
     "WIS": rf"\bWIS: [0-9]{{1,2}} \({_BONUS}\)",
 }
-_CONSTITUTION_SAVE = rf"^Save Proficiencies:.* Constitution {_BONUS}"
-_MEDICINE = rf"^Skill Proficiencies:.* Medicine {_BONUS}(?: \((Adv|Dis)\))?"
+_ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma")
+_MEDICINE = rf"^Skill Proficiencies:.* Medicine {_BONUS}(?: \((?:[A-Za-z]+, )?(Adv|Dis)\))?"
 
 Edge = Literal["advantage", "disadvantage"]
 _EDGES: dict[str, Edge] = {"Adv": "advantage", "Dis": "disadvantage"}
@@ -51,17 +51,17 @@ class CharacterNumbers(Struct, frozen=True):
 
     `name` is None if pasted text leaves it out, and `classes` is empty if they cannot be read.
     Nothing marks where the race ends, so an unknown first class has the race in its name.
+    `medicine` is None if it is not listed, and `every_save` is a bonus that all six saves have.
     """
 
     name: str | None
-    race: str
     classes: tuple[ClassLevels, ...]
     hit_points: HitPoints
-    proficiency_bonus: int
     constitution: int
-    constitution_save: int
+    proficient_in_con_saves: bool
+    every_save: int
     wisdom: int
-    medicine: int
+    medicine: int | None
     medicine_edge: Edge | None
 
 
@@ -90,36 +90,43 @@ def _search(pattern: str, sheet: _SheetText) -> re.Match[str] | None:
     return re.search(pattern, sheet.body, re.MULTILINE)
 
 
-def _race_and_classes(line: str) -> tuple[str, tuple[ClassLevels, ...]]:
+def _classes(line: str) -> tuple[ClassLevels, ...]:
     """Read a line such as "Hill Dwarf Cleric 5/Fighter 2"."""
-    race, classes = "", list[ClassLevels]()
+    classes = list[ClassLevels]()
     for part in re.split(r"(?<=[0-9]) ?/ ?", line):
         name, _, levels = part.rpartition(" ")
         if not (name and re.fullmatch("[1-9][0-9]?", levels)):
-            return "", ()
+            return ()
         if not classes and (known := _RACE_AND_CLASS.fullmatch(name)):
-            race, name = known[1] or "", known[2]
+            name = known[1]
         classes.append(ClassLevels(name, int(levels), _HIT_DICE.get(name.lower())))
-    return race, tuple(classes)
+    return tuple(classes)
+
+
+def _added_to_save(ability: str, sheet: _SheetText) -> int:
+    """Return what the save has above its ability's modifier."""
+    modifier = _search(rf"\b{ability[:3].upper()}: [0-9]{{1,2}} \({_BONUS}\)", sheet)
+    save = _search(rf"^Save Proficiencies:.* {ability} {_BONUS}", sheet)
+    return int(save[1]) - int(modifier[1]) if save and modifier else 0
 
 
 def _numbers(sheet: _SheetText) -> CharacterNumbers:
     found = {label: it for label, pattern in _REQUIRED.items() if (it := _search(pattern, sheet))}
     if missing := [label for label in _REQUIRED if label not in found]:
         raise Refusal(f"I could not read that sheet's {every(missing)}. Use the whole of !sheet.")
-    race, classes = _race_and_classes(sheet.race_and_classes)
-    constitution, wisdom = int(found["CON"][1]), int(found["WIS"][1])
-    save, medicine = _search(_CONSTITUTION_SAVE, sheet), _search(_MEDICINE, sheet)
+    # A save is listed for any bonus, such as a ring's, and not only for proficiency.
+    added = {ability: _added_to_save(ability, sheet) for ability in _ABILITIES}
+    every_save, proficiency = min(added.values()), int(found["Proficiency Bonus"][1])
+    medicine = _search(_MEDICINE, sheet)
     return CharacterNumbers(
         name=sheet.name,
-        race=race,
-        classes=classes,
+        classes=_classes(sheet.race_and_classes),
         hit_points=hp_in(found["HP"]),
-        proficiency_bonus=int(found["Proficiency Bonus"][1]),
-        constitution=constitution,
-        constitution_save=int(save[1]) if save else constitution,
-        wisdom=wisdom,
-        medicine=int(medicine[1]) if medicine else wisdom,
+        constitution=int(found["CON"][1]),
+        proficient_in_con_saves=added["Constitution"] - every_save >= max(1, proficiency),
+        every_save=every_save,
+        wisdom=int(found["WIS"][1]),
+        medicine=int(medicine[1]) if medicine else None,
         medicine_edge=_EDGES.get(medicine[2]) if medicine else None,
     )
 
@@ -147,24 +154,32 @@ def reading_of(name: str, numbers: CharacterNumbers) -> Reading:
     notes = [
         "The sheet shows no feats, kits or spent Hit Dice. See /character traits, /kits and /hp."
     ]
-    if numbers.constitution_save > numbers.constitution:
+    if numbers.proficient_in_con_saves:
         traits["con-save"] = "on"
+    if numbers.every_save:
+        notes.append(
+            f"Every save has {signed(numbers.every_save)}. If death saves do too, "
+            "give it as the save bonus in /character traits."
+        )
     if numbers.medicine_edge == "advantage":
         traits["medicine-advantage"] = "on"
     elif numbers.medicine_edge:
         notes.append(
             "Medicine has disadvantage, which is not kept. Give it in /heal's roll option."
         )
-    whose = "Wisdom" if numbers.medicine == numbers.wisdom else "the sheet's skills"
+    medicine, whose = numbers.wisdom, "Wisdom, since the sheet does not list it"
+    if numbers.medicine is not None:
+        medicine, whose = numbers.medicine, "the sheet's skills"
     return Reading(
         "Avrae",
         name,
-        form(hit_points.maximum or 0, classes, numbers.constitution, numbers.medicine, kits=0),
-        Wear(hp=hit_points.current, temp=hit_points.temporary),
+        form(hit_points.maximum or 0, classes, numbers.constitution, medicine, kits=0),
+        Wear(hp=hit_points.current, temp=hit_points.temporary or 0),
         f"{hit_points.maximum or 0}, as the sheet has it",
-        f"{signed(numbers.medicine)}, from {whose}",
+        f"{signed(medicine)}, from {whose}",
         tuple(notes),
         traits=traits,
         medium="sheet",
         trait_origins={name: _ORIGINS[name] for name in traits},
+        medicine_guessed=numbers.medicine is None,
     )
