@@ -1,9 +1,17 @@
+import gc
 import logging
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bot.catalogue import RULESETS
+from bot.store.upkeep import schema
+from bot.ui.delivery.boards import Board
 from tests.support.table import BRAN, MIRA, World
+
+# Real processes, browsers and long random play. Elsewhere a test is marked `slow` where it stands.
+SLOW = ("tests/host/", "tests/promises/", "tests/test_random_play.py", "tests/test_fuzzer.py")
 
 settings.register_profile(
     "seeded",
@@ -15,10 +23,39 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    # Each test throws a whole bot away, and at the usual pace collecting takes a tenth of the run.
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(SLOW):
+            item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def no_pause_between_board_edits(monkeypatch):
+    """SimCord would wait out each one. The real process keeps its pause, in tests/host."""
+    monkeypatch.setattr(Board, "pause", 0)
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    path = tmp_path_factory.mktemp("empty") / "respite.db"
+    schema.migrate(path, {ruleset.key: ruleset for ruleset in RULESETS}, schema.MIGRATIONS)
+    return path
+
+
 @pytest.fixture
-async def world(tmp_path, caplog):
+async def world(tmp_path, empty_database, caplog):
     """The bot apologises for a crash, so a test fails on any error that it did not clear."""
-    async with World(tmp_path / "respite.db") as world:
+    path = shutil.copyfile(empty_database, tmp_path / "respite.db")
+    async with World(path) as world:
         yield world
     errors = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
     assert not errors, logging.Formatter().format(errors[0])

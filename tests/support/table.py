@@ -1,5 +1,6 @@
 """A game played through the real bot, in SimCord, on a real SQLite file."""
 
+import importlib
 import random
 import sqlite3
 from collections import deque
@@ -54,6 +55,12 @@ def _labelled(message, label):
     return [text for text in labels_of(message) if text == label or text.startswith(starts)]
 
 
+class _Respite(Respite):
+    async def load_extension(self, name):
+        """discord.py runs a cog's module afresh for each bot, which is half the cost of a start."""
+        await importlib.import_module(name).setup(self)
+
+
 class World:
     """One bot and its database, in any number of servers."""
 
@@ -63,7 +70,7 @@ class World:
 
     async def _boot(self):
         self.store = await self._storage.enter_async_context(open_store(self.path, self.rulesets))
-        return Respite(self.store, self.dice, shard_count=1)
+        return _Respite(self.store, self.dice, shard_count=1)
 
     async def __aenter__(self):
         self._stack.push_async_callback(self._storage.aclose)
@@ -246,7 +253,8 @@ class Table:
     def card(self):
         """The newest rest card, as it now stands."""
         (id,) = self._row("card_message")
-        return next(m for m in self.channel.history() if m.id == id)
+        env = self.world.env
+        return ResponseMessage(env, env.backend.get_message(self.channel.id, id)).message
 
     @property
     def card_text(self):
