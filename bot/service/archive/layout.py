@@ -8,7 +8,7 @@ from bot.engine.state import Serial, Stored, UserId
 from bot.service.uploads import MIB
 
 FORMAT = "respite-campaign"
-VERSION = 3
+VERSION = 4
 MAX_UNZIPPED = 64 * MIB
 MAX_ENTRIES = 500_000
 MAX_PART = 4 * MIB  # one entry, or any other field

@@ -1,0 +1,2 @@
+-- Stored JSON has new fields, whose defaults mean what format 3 meant, so no row changes for them.
+-- The new number keeps 0.3.0 from opening a file that it could not read.
