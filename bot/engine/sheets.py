@@ -111,6 +111,10 @@ class Sheets(ABC, Generic[SheetT]):
         """Return who may see `secrets`, if the rules keep any."""
         return None
 
+    def at_worst(self, campaign: AnyCampaign, sheet: SheetT) -> SheetT:
+        """Return the sheet with its secrets at their worst, so that a warning gives none away."""
+        return sheet
+
     def secrets(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
         """Return the values that everything else here leaves out, by label."""
         return {}

@@ -141,7 +141,7 @@ def apply(
     if move.action.undoable:
         card, follows = _follow_through(ruleset, turn, card, rest_step)
         standings = story.standings(ruleset.rests, turn.campaign)
-        finishing.close_if_nobody_is_awaited(ruleset.rests, turn, standings)
+        finishing.close_if_nobody_is_awaited(ruleset, turn, standings)
         life_and_death.confirm_deaths(turn)
     else:  # a private choice changes nothing else
         standings = story.standings(ruleset.rests, turn.campaign)

@@ -177,8 +177,9 @@ class Service:
                     ping = await pings.for_request(job, action, outcome)
                     answer = partial(_answer, ticket, old, outcome, ping)
                     reply = await job.commit(outcome, answer)
+            reply = await unattended.begin_if_waived(self.store, self._dice, record, reply)
             if type(action) not in SERVICE_COMMANDS:
-                return await unattended.begin_if_waived(self.store, self._dice, action, reply)
+                return reply
         except Answered as answered:
             return answered.reply
         except Refusal as refused:

@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, AskRest, BoardRest
 from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.ruleset import Ruleset
@@ -18,10 +17,11 @@ from bot.engine.text.cards import Card
 from bot.play import unattended
 from bot.play.unattended import NeedsGM
 from bot.service import typed
+from bot.service.caller import stamp_of
 from bot.service.replies import Reply, following, of_outcome
 from bot.store import campaigns, deadlines
 from bot.store.campaigns import Record
-from bot.store.database import Stopping, Store
+from bot.store.database import Session, Stopping, Store
 from bot.store.errors import StoreError
 from bot.store.log import journal
 
@@ -47,12 +47,18 @@ async def _commit(store: Store, dice: Dice, old: Record, press: Press) -> Reply 
     return replace(reply, typed=typed.commands(old.state, new.state))
 
 
+def _needs_no_approval(record: Record) -> bool:
+    """Return whether a rest has been asked for that the settings let begin by itself."""
+    rest = record.state.rest
+    return bool(
+        rest and not rest.approved and unattended.waives_approval(record.ruleset, record.state)
+    )
+
+
 async def _approve(store: Store, dice: Dice, asked: Record) -> Reply | None:
     """Begin the rest, whatever else is done meanwhile. None if it is no longer a request."""
     record: Record | None = asked
-    while record and (rest := record.state.rest) and rest.id == asked.revision:
-        if rest.approved or not unattended.waives_approval(record.ruleset, record.state):
-            break
+    while record and _needs_no_approval(record) and stamp_of(record).rest == stamp_of(asked).rest:
         if reply := await _commit(store, dice, record, unattended.approve):
             return reply
         async with store.session() as db:
@@ -60,22 +66,71 @@ async def _approve(store: Store, dice: Dice, asked: Record) -> Reply | None:
     return None
 
 
-async def begin_if_waived(store: Store, dice: Dice, action: Action, asked: Reply) -> Reply:
-    """Return the reply to an action. If it asked for a rest that needs no GM, that has begun."""
-    if not (isinstance(action, AskRest | BoardRest) and asked.changed and asked.rest):
-        return asked
+async def _begin_at_once(store: Store, dice: Dice, asked: Reply) -> Reply:
+    """Return the reply to a request for a rest, with the rest begun if it may be."""
     try:
         begun = await _approve(store, dice, asked.changed[0])
     except NeedsGM as why:
-        lines = [str(why), "If you can put that right, press More…, then Withdraw, and ask again."]
+        lines = [str(why), "It begins by itself once that is put right."]
         return replace(asked, card=Card("This rest waits for a GM", lines, private=True))
-    except StoreError as error:  # the request stands, and its card must be shown
-        logger.error("%s", error)
-        return asked
-    if begun is None or begun.rest is None:
+    if not (begun and begun.rest and asked.rest):
         return asked
     rest = replace(begun.rest, at=None, place=Placement.NEW_REST_CARD, pressed=asked.rest.pressed)
     return replace(begun, rest=rest)
+
+
+def _was_held_up(before: Record, now: Record) -> bool:
+    """Return whether the open request could not have begun by itself before this change.
+
+    One that an undo has just put back was not: a GM took its beginning back, and it stays so.
+    """
+    if before.state.in_rest or stamp_of(before).rest != stamp_of(now).rest:
+        return False
+    try:
+        unattended.require_can_begin(before.ruleset, before.state, before.revision + 1)
+    except NeedsGM:
+        return True
+    return not _needs_no_approval(before)
+
+
+async def _begin_if_put_right(
+    store: Store, dice: Dice, before: Record | None, now: Record
+) -> Reply | None:
+    """Begin a request if the change has removed the last thing that held it up."""
+    if not _needs_no_approval(now):
+        return None
+    if before and before.id == now.id and not await asyncio.to_thread(_was_held_up, before, now):
+        return None
+    try:
+        begun = await _approve(store, dice, now)
+    except NeedsGM:
+        return None
+    if not (begun and begun.rest):
+        return None
+    # The request's card may be far up the channel by now.
+    return replace(begun, rest=replace(begun.rest, place=Placement.NEW_REST_CARD))
+
+
+async def begin_if_waived(store: Store, dice: Dice, before: Record | None, reply: Reply) -> Reply:
+    """Return the reply to a change, once any rest that needs no GM after it has begun."""
+    try:
+        for now in reply.changed:
+            if reply.rest and stamp_of(now).rest == now.revision:
+                return await _begin_at_once(store, dice, reply)
+            if begun := await _begin_if_put_right(store, dice, before, now):
+                async with store.session() as db:
+                    channel = await _home_of(db, now)
+                if channel:
+                    reply = replace(reply, then=(*reply.then, (channel, begun)))
+    except StoreError as error:  # the change stands, and must be shown
+        logger.error("%s", error)
+    return reply
+
+
+async def _home_of(db: Session, record: Record) -> int | None:
+    """Return the channel to post about its rest in, or None if the campaign is parked."""
+    channel = await campaigns.channel_of(db, record.id)
+    return record.card[0] if channel and record.card else channel
 
 
 async def _hold(store: Store, record: Record) -> Reply | None:
@@ -96,7 +151,7 @@ async def _finish(
     """Finish one campaign's rest if it is still due. Return what to post, and in which channel."""
     async with store.session() as db:
         record = await campaigns.by_id(db, guild, id)
-        channel = await campaigns.channel_of(db, id)
+        channel = await _home_of(db, record) if record else None
     if not (record and channel and record.deadline and record.deadline.at <= now):
         return None
     try:
@@ -107,7 +162,7 @@ async def _finish(
         return None
     if reply.card:
         reply = replace(reply, card=replace(reply.card, footer="Its time was up."))
-    return reply, record.card[0] if record.card else channel
+    return reply, channel
 
 
 async def finish_overdue(store: Store, dice: Dice, post: Post, now: int) -> None:

@@ -84,6 +84,8 @@ class Presenter:
                 await card.settle()
             if rest:
                 await self._pings.follow(to, record, caller, rest.card)
+        for channel, later in reply.then:
+            await self.post(later, later.stamp.guild, channel)
 
     async def settle(self) -> None:
         """Wait for the edits that are under way."""

@@ -131,3 +131,80 @@ async def test_the_card_says_who_is_left_dying(world):
     await t.do(t.bob, "hp", value="0")
     await t.do(t.ann, "rest", kind="long", who="me")
     assert "Mira is still dying" in t.card_text
+
+
+@pytest.mark.parametrize(("ruleset", "wound"), [("5e", {"hp": 0}), ("xceptional", {"rage": 0})])
+async def test_nobody_rests_alone_beside_a_friend_in_danger_until_they_are_helped(
+    world, ruleset, wound
+):
+    t = await party(world, ruleset)
+    await t.house(approval="none")
+    await t.adjust("Mira", **wound)
+    clock, kind = t.state.clock, "long" if ruleset == "5e" else "night"
+    assert "leave Mira in danger" in await t.do(t.ann, "rest", kind=kind, who="me")
+    await t.adjust("Mira", **({"kits": 3} if ruleset == "5e" else {"grace": 1}))
+    assert not t.state.rest.approved and t.state.clock == clock
+    await t.adjust("Mira", **dict.fromkeys(wound, 1))
+    assert t.state.in_rest if ruleset == "xceptional" else t.state.clock > clock
+
+
+@pytest.fixture
+async def held(revisited):
+    """A long rest needs no approval, and is held up because Bran is dying."""
+    t = revisited
+    await t.house(approval="none")
+    await t.adjust("Bran", hp=0)
+    await t.do(t.bob, "rest", kind="long")
+    return t
+
+
+async def by_healing(t):
+    assert "Bran" in await t.do(t.bob, "heal", patient="Bran", amount=3)
+
+
+async def by_a_death_save(t):
+    await t.press(t.ann, t.card, "Death save", [20])
+
+
+async def by_the_bench(t):
+    await t.do(t.gm, "character away", character="Bran")
+
+
+async def by_blocking(t):
+    await t.do(t.gm, "campaign block", who=t.ann)
+
+
+@pytest.mark.parametrize("route", [by_healing, by_a_death_save, by_the_bench, by_blocking])
+async def test_a_request_begins_once_what_held_it_is_put_right(held, route):
+    t = held
+    await t.adjust("Mira", hp=5)
+    assert not t.state.rest.approved
+    await route(t)
+    assert t.state.in_rest and "in progress" in t.card_text
+    assert not any("Waiting for a GM" in text_of(message) for message in t.channel.history())
+
+
+async def test_one_that_is_then_over_at_once_leaves_its_summary_and_no_request(world):
+    t = await play_by(world, 'approval = "none"')
+    await t.adjust("Bran", hp=0)
+    await t.do(t.bob, "rest", kind="long")
+    await by_healing(t)
+    assert t.state.rest is None and t["Bran"].hp == 44 and "Long rest finished" in t.card_text
+    assert not any("Waiting for a GM" in text_of(message) for message in t.channel.history())
+
+
+async def test_a_gm_who_undoes_its_beginning_is_not_overruled(held):
+    t = held
+    await by_healing(t)
+    await t.do(t.gm, "undo")
+    await t.adjust("Mira", hp=5)
+    assert not t.state.rest.approved and t["Bran"].hp == 3
+
+
+async def test_waiving_approval_begins_a_request_that_waited_for_nothing_else(held):
+    t = held
+    await t.house(approval="gm")
+    await by_healing(t)
+    assert not t.state.rest.approved
+    await t.house(approval="none")
+    assert t.state.in_rest

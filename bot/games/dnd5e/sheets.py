@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from bot.engine.actions import Peek
 from bot.engine.dice.rolls import Dice
 from bot.engine.sheets import Gauge, Sheets
@@ -126,6 +128,11 @@ class Sheets5e(Sheets[Sheet]):
     def audience(self, campaign: Campaign5e) -> Audience | None:
         audiences: dict[str, Audience] = {"secret": "owner", "blind": "gm"}
         return audiences.get(self._house(campaign).death_saves)
+
+    def at_worst(self, campaign: Campaign5e, sheet: Sheet) -> Sheet:
+        house = self._house(campaign)
+        hidden = "Failures" in text.secrets(sheet, house)
+        return replace(sheet, failures=house.saves_to_die - 1) if hidden else sheet
 
     def secrets(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, str]:
         return text.secrets(sheet, self._house(campaign))

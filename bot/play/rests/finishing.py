@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from bot.engine import actions
+from bot.engine.actions import Move
+from bot.engine.dice.extremes import extremes
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.rests import AnyRests, Standing
 from bot.engine.ruleset import Ruleset
-from bot.engine.state import AnyCharacter
+from bot.engine.state import Actor, AnyCampaign, AnyCharacter
 from bot.engine.text.cards import Button, Card
-from bot.engine.turn import AnyTurn
+from bot.engine.turn import AnyTurn, Turn
 from bot.play.characters import choose
 from bot.play.rests import story
 
@@ -109,8 +111,32 @@ def before_time_passes(
     turn.at_risk.update(risks)
 
 
+def endangered_by_ending(ruleset: Ruleset, campaign: AnyCampaign) -> list[AnyCharacter]:
+    """Return those whom a house rule could kill as the open rest ends, without a real roll."""
+    assert campaign.rest
+    if not (campaign.house_rules or campaign.rest.approved_under):
+        return []
+    sheets, dead = ruleset.sheets, set[int]()
+    feared = {
+        id: replace(c, sheet=sheets.at_worst(campaign, c.sheet))
+        for id, c in campaign.characters.items()
+    }
+    start, gm, move = replace(campaign, characters=feared), Actor(0, True), Move(actions.Finish())
+    for luck in extremes():
+        trial = Turn(sheets, ruleset.clock, start, gm, move, luck, 0, ruleset.react)
+        _close(ruleset.rests, trial)
+        dead.update(c.id for c in trial.campaign.characters.values() if c.sheet.dead)
+    return [c for c in campaign.living if c.id in dead]
+
+
 def close_if_nobody_is_awaited(
-    rests: AnyRests, turn: AnyTurn, standings: Mapping[int, Standing]
+    ruleset: Ruleset, turn: AnyTurn, standings: Mapping[int, Standing]
 ) -> None:
-    if rests.finishes_itself and turn.campaign.in_rest and not story.awaited(standings):
-        _close(rests, turn)
+    """End the rest, unless that could kill: then the step stands, and the rest waits for Finish.
+
+    Approve needs no such care. It is a GM's word on the whole rest, and asks before it kills.
+    """
+    if not (ruleset.rests.finishes_itself and turn.campaign.in_rest) or story.awaited(standings):
+        return
+    if not (turn.start.in_rest and endangered_by_ending(ruleset, turn.campaign)):
+        _close(ruleset.rests, turn)

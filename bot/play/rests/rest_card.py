@@ -19,7 +19,7 @@ from bot.engine.text.cards import (
 from bot.engine.text.formatting import BY_ORDERS, every, listed
 from bot.engine.unattended import Deadline, seconds_to_finish
 from bot.play.characters import orders
-from bot.play.rests import rest_buttons, story
+from bot.play.rests import finishing, rest_buttons, story
 from bot.play.rests.calls import called, calls
 
 _WAYS_TO_SAY_NO = "Deny means no rest now. More… has Interrupt, Withdraw and leaving some out."
@@ -145,6 +145,16 @@ def _deadline_line(campaign: AnyCampaign, deadline: Deadline | None) -> list[Lin
     return [("⏰ It finishes ", Moment(deadline.at), f", unless that could kill.{dice}")]
 
 
+def _why_not_over(
+    ruleset: Ruleset, campaign: AnyCampaign, standings: Mapping[int, Standing]
+) -> list[str]:
+    if not ruleset.rests.finishes_itself or story.awaited(standings):
+        return []
+    if names := [c.name for c in finishing.endangered_by_ending(ruleset, campaign)]:
+        return [f"⚠️ A house rule could kill {every(names)} as this rest ends, so it needs a GM."]
+    return []
+
+
 def _approved(
     ruleset: Ruleset,
     campaign: AnyCampaign,
@@ -159,6 +169,7 @@ def _approved(
     asks = [_ask(campaign, label, ids) for label, ids in now.items()]
     lines = [
         *((Strong(ask),) for ask in asks or [_waiting_for_gm(campaign)]),
+        *_why_not_over(ruleset, campaign, standings),
         *story.lines(ruleset.sheets, campaign, standings, called(now)),
         *_passed_by_line(ruleset, campaign),
         *own.lines,

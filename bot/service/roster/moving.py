@@ -137,7 +137,9 @@ def _cut_to_fit(source: Record, target: Record, travellers: Sequence[AnyCharacte
     for character in travellers:
         sheet = target.ruleset.carry(character.sheet, source.state, target.state)
         was = source.ruleset.sheets.values(source.state, character.sheet)
-        now = target.ruleset.sheets.values(target.state, sheet)
+        # A value that the rules there do not keep is read as it would be here.
+        now = source.ruleset.sheets.values(source.state, sheet)
+        now |= target.ruleset.sheets.values(target.state, sheet)
         if changed := changes_in_common(was, now):
             lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
     return lines

@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from bot.engine.dice.extremes import extremes
+from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_LINES
 from bot.engine.turn import Hit
+from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import events
 from bot.games.dnd5e.rules.events import Fired
@@ -39,12 +42,29 @@ def require_within_limit(house: HouseRules, turn: Turn5e, times: Mapping[str, in
         )
 
 
-def _allow_for_death(house: HouseRules, turn: Turn5e, character: Character5e) -> None:
-    """Have a GM confirm a rule that kills. For a player, that could show or shun a roll."""
-    if turn.actor.gm or not (house.hides_saves or turn.move_as_rolled().rolled):
-        turn.at_risk.discard(character.id)
-    else:
-        turn.at_risk.add(character.id)
+def _cannot_ask_afterwards(house: HouseRules, turn: Turn5e) -> bool:
+    """Return whether asking about a death could show the actor a roll, or let them shun one."""
+    return not turn.actor.gm and bool(house.hides_saves or turn.move_as_rolled().rolled)
+
+
+def _ask_beforehand(
+    turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
+) -> None:
+    """Warn a player whose press sets off rules that could kill another's character.
+
+    It goes by the worst of luck and of hidden saves, before the rules roll anything.
+    """
+    sheet = turn.sheets.at_worst(turn.campaign, character.sheet)
+    trials = [events.run(sheet, happened, replace(scene, dice=luck)) for luck in extremes()]
+    fatal = [fired[-1].rule for after, fired in trials if fired and after.dead]
+    rolls_dice = len(trials) > 1
+    if fatal and (rolls_dice or _cannot_ask_afterwards(scene.house, turn)):
+        lines = [f"It could kill {character.name}.", _cause(fatal[0], scene.house)]
+        confirm(turn.move_as_rolled(), "This could be fatal", lines)
+
+
+def _cause(rule: EventRule, house: HouseRules) -> str:
+    return f"By a house rule: {event_rules.sentence(rule, house)}"
 
 
 def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Sequence[Fired]) -> None:
@@ -52,10 +72,11 @@ def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Seque
     if not (lines := event_rules.told(fired, house)):
         return
     if fired[-1].after.dead:
-        _allow_for_death(house, turn, character)
-        turn.causes_of_death[character.id] = (
-            f"By a house rule: {event_rules.sentence(fired[-1].rule, house)}"
-        )
+        if _cannot_ask_afterwards(house, turn):
+            turn.at_risk.add(character.id)
+        else:
+            turn.at_risk.discard(character.id)
+        turn.causes_of_death[character.id] = _cause(fired[-1].rule, house)
     turn.remarks += [(character, line) for line in lines]
     rest = turn.campaign.rest
     if rest and (character.id in rest.members or character.id in rest.outside):
@@ -84,4 +105,6 @@ def react(
     if hit:
         scene = replace(scene, damage=hit.damage, hp_before=before.hp)
     happened = events.between(before, character.sheet, scene.damage, bool(hit and hit.critical))
+    if happened and not (hit or turn.may_act_for(character)):
+        _ask_beforehand(turn, character, happened, scene)
     run_rules(house, turn, character, happened, scene)
