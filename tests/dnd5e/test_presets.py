@@ -51,4 +51,4 @@ async def test_so_does_the_log(world):
     await hurt(table, "Bran", 30)
     await table.rest("long")
     seen = await table.do(table.gm, "log")
-    assert "it takes 7 days" in seen and "8 hours or more" not in seen
+    assert "it takes 7 days" in seen and "long rest of 8 hours" not in seen

@@ -105,7 +105,7 @@ def within(label: str, value: int, low: int, high: int) -> int:
     return value
 
 
-def read_number(label: str, text: str, low: int, high: int) -> int:
+def _whole_number(label: str, text: str, low: int, high: int) -> int:
     require_short(text)
     typed = re.fullmatch(r"([+-]?) ?([0-9]{1,3}(?:,[0-9]{3})|[0-9]{1,12})(?:\.0?)?", plain(text))
     if not typed:
@@ -113,15 +113,26 @@ def read_number(label: str, text: str, low: int, high: int) -> int:
             f"{label}: {quoted(text)} is not a whole number. "
             f"Type one from {number(low)} to {number(high)}."
         )
-    return within(label, int(typed[1] + typed[2].replace(",", "")), low, high)
+    return int(typed[1] + typed[2].replace(",", ""))
+
+
+def read_number(label: str, text: str, low: int, high: int) -> int:
+    return within(label, _whole_number(label, text, low, high), low, high)
 
 
 def read_change(label: str, text: str, now: int, low: int, high: int) -> int:
     """Return the new value: `12` sets, `+3` and `-3` add, and `=-1` sets a negative one."""
     typed = plain(require_short(text))
-    if typed.startswith(("+", "-")):
-        return within(label, now + read_number(label, typed, -high - now, high - low), low, high)
-    return read_number(label, typed.removeprefix("="), low, high)
+    if not typed.startswith(("+", "-")):
+        return read_number(label, typed.removeprefix("="), low, high)
+    value = now + _whole_number(label, typed, low, high)
+    if not low <= value <= high:
+        hint = f" To set one below 0, type ={number(low)}." if value < low < 0 else ""
+        raise Refusal(
+            f"{label} must be from {number(low)} to {number(high)}. It is {number(now)}, "
+            f"so {quoted(typed)} would make it {number(value)}.{hint}"
+        )
+    return value
 
 
 def _spaced(text: str) -> str:

@@ -41,7 +41,14 @@ async def test_whatever_the_route(world):
     await table.do(table.ann, "fightforlife", [20])
     await hurt(table, "Bran", 5, kind="knockout")
     await table.rest("long")
-    assert counts(table) == {"falls": 2, "fails_save": 1, "wakes": 2, "damaged": 1, "dawn": 1}
+    assert counts(table) == {"falls": 1, "fails_save": 1, "wakes": 2, "damaged": 1, "dawn": 1}
+
+
+@pytest.mark.parametrize(("edition", "hp", "levels"), [("2014", 0, 1), ("2024", 1, 0)])
+async def test_a_knockout_is_a_fall_only_if_it_leaves_0_hp(world, edition, hp, levels):
+    table = await play_by(world, f'edition = "{edition}"\nuse = ["exhaustion-at-0"]')
+    await hurt(table, "Bran", 50, [2] * levels, kind="knockout")
+    assert (table["Bran"].hp, table["Bran"].exhaustion) == (hp, levels)
 
 
 async def test_corrections_undo_and_the_benched_raise_none(world):

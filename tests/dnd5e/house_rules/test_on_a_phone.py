@@ -129,7 +129,7 @@ async def test_a_change_tells_only_what_differs_and_what_wins(world):
     table = await start(world, "5e")
     await table.house(**{"inn.like": "long"})
     seen = await table.do(table.gm, "houserules", name="Long HP", value="5")
-    assert "it heals 5 HP" in seen and "Inn" not in seen and "No longer" not in seen
+    assert "Inn: it heals 5 HP." in seen and "Short" not in seen and "No longer" not in seen
     assert "set for Long rest wins" in await table.do(
         table.gm, "houserules", name="use", value="half-healing"
     )

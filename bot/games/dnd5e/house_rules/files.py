@@ -28,7 +28,7 @@ READY_MADE = {
         "Each failed death save adds a level of exhaustion.",
     ),
     "exhaustion-on-waking": (
-        "Exhaustion on waking from 0 HP",
+        "Exhaustion on coming round",
         "Coming round adds a level of exhaustion.",
     ),
     "half-healing": ("A long rest heals half", "A long rest heals half of max HP."),

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -24,6 +23,20 @@ MAX_LABEL, MAX_INJURY, MAX_SAID = 40, 100, 200
 _DICE = re.compile(r"(?<![a-z])h?d[0-9(]")
 _UNITS = {"minute": 1, "min": 1, "hour": HOUR, "hr": HOUR, "day": DAY, "week": 7 * DAY}
 _SO_MANY = re.compile(rf"(.+?) ?({'|'.join(_UNITS)})s?")
+_TIME = re.compile(
+    rf"\b(?:{'|'.join(_UNITS)}|round|night|tenday|month|year|rest|dawn|morning|tomorrow)s?\b", re.I
+)
+_INJURY = re.compile(
+    r"(?P<injury>.+[^ ,(-])[ ,(-]+(?P<word>for|until|till?|lasts|lasting) "
+    r"(?:the next )?(?P<time>.+?)\)?\.?",
+    re.IGNORECASE,
+)
+_INJURY_AND_SPAN = re.compile(
+    rf"(?P<injury>.+?)(?P<word>[ ,(:-]+)(?P<time>[0-9][0-9d+]* ?{_TIME.pattern[2:]})\)?\.?", re.I
+)
+_LEADS_TO_A_REST = re.compile(
+    "^(?:(?:an?|the|my|your|his|her|their|next|after|end|of|you|s?he|they|finish(?:es)?|takes?)_)*"
+)
 _LIMIT = re.compile(r"([0-9]{1,2})(?:_(?:a|per|each)_|_?/_?)(day|long_rest)")
 
 
@@ -142,15 +155,39 @@ def _lasts(text: str, known: Known) -> Lasts:
     return Lasts(known.formula("1"), _duration(text))
 
 
+def _kind_named(words: str, known: Known) -> str:
+    """Return the kind of rest in words such as "the end of your next long rest"."""
+    named = _LEADS_TO_A_REST.sub("", as_key(words))
+    if named in known.kinds:
+        return named
+    # Any rest ends what lasts until a short one.
+    return "short" if named in ("rest", "short_or_long_rest") else named.removesuffix("_rest")
+
+
 def split_injury(text: str, known: Known) -> Fields:
-    """Return an injury and how long it lasts, from words such as "Limp for 3 days"."""
-    if found := re.fullmatch(r"(?i)(.+?)[ ,(]+(for|until) ([^()]+?)\)?\.?", text):
-        until = re.sub(r"(?i)^(an?|the next) ", "", found[3])
-        lasts = found[3] if found[2].lower() == "for" else f"rest:{until}"
-        with suppress(Refusal):
-            _lasts(lasts, known)
-            return {"injury": found[1], "lasts": lasts}
-    return {"injury": text}
+    """Return an injury and how long it lasts, from words such as "Limp for 3 days".
+
+    A time that cannot be read is refused, or the injury would stay for good.
+    """
+    if not (found := _INJURY.fullmatch(text) or _INJURY_AND_SPAN.fullmatch(text)):
+        return {"injury": text}
+    injury, time = re.sub(r"(?i)[ ,(]+last(s|ing)$", "", found["injury"]), found["time"]
+    if folded(time) == "cured":
+        return {"injury": injury}
+    if found["word"].lower().startswith(("until", "til")):
+        time = f"rest:{_kind_named(time, known)}"
+    if _TIME.search(injury) and injury.lower().endswith((" or", " and")):
+        raise Refusal("An injury lasts for a time or until a rest, and not both. Give one of them.")
+    try:
+        _lasts(time, known)
+    except Refusal:
+        if not _TIME.search(found["time"]):
+            return {"injury": text}
+        raise Refusal(
+            f"I cannot tell how long {quoted(found['time'])} is. End the injury with for 3 days, "
+            "for 1d4 hours, until a long rest, or until cured."
+        ) from None
+    return {"injury": injury, "lasts": time}
 
 
 def _yes(text: str, _: Known) -> bool:

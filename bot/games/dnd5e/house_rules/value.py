@@ -101,9 +101,9 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         "max-hp": "Taking half gives half of max HP, once, and spends no dice.",
     })]  # fmt: skip
     rest_limit: Annotated[Literal["as-written", "three-a-day", "none"], _dial("How often to rest", {
-        "as-written": "One long rest in 24 hours does any good, and any number of short ones.",
+        "as-written": "A long rest of 8 to 23 hours does any good only once in 24 hours.",
         "three-a-day": "Three rests a day do any good, and only one long rest.",
-        "none": "Every rest does good, however soon after the last.",
+        "none": "A rest does good however soon after the last, unless its kind has a limit.",
     })]  # fmt: skip
     long_rest_counts: Annotated[bool, _dial("The day's three rests", {
         "yes": "The long rest is one of the day's three rests.",
@@ -111,7 +111,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     })]  # fmt: skip
     exhaustion_clock: Annotated[bool, _dial("Going without rest", {
         "on": "Going without rest brings exhaustion.",
-        "off": "Going without rest costs nothing.",
+        "off": "No clock counts the hours without rest towards exhaustion.",
     })]  # fmt: skip
     sleep_debt: Annotated[Literal["restart", "resume"], _dial("Three days with no long rest", {
         "restart": "After 72 hours with no long rest, a short rest buys 72 more.",

@@ -39,11 +39,10 @@ def between(before: Sheet, after: Sheet, damage: int = 0, critical: bool = False
         return Counter()
     if before.dead:
         return Counter(["revived"])
-    knocked_out = before.conscious and not after.conscious
     happened = {
         "damaged": damage > 0,
         "critical": damage > 0 and critical,
-        "falls": knocked_out or (before.hp > 0 and not after.hp),
+        "falls": before.hp > 0 and not after.hp,
         "fails-save": max(0, after.failures - before.failures),
         "stabilised": before.dying and after.stable,
         "wakes": after.conscious and not before.conscious,

@@ -1,24 +1,53 @@
 """A table's own house rules as sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from bot.engine.dice.formulas import Formula
+from bot.engine.settings import Setting
 from bot.engine.text.formatting import every, titled
 from bot.games.dnd5e.house_rules import files
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.files import READY_MADE
-from bot.games.dnd5e.house_rules.layer import Layer
-from bot.games.dnd5e.house_rules.settings import settings_of
+from bot.games.dnd5e.house_rules.layer import Layer, written
+from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.house_rules.settings import WITH_FILES, settings_of
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import event_rules, rest_kinds
 
 
-def _settings(own: Layer, house: HouseRules) -> dict[str, str]:
-    return {
-        setting.name: setting.sentence(value)
-        for setting in settings_of(house.preset.key)
-        if (value := setting.value_in(own.settings)) != setting.default
-    }
+def _overruled(names: Iterable[str], alone: HouseRules, house: HouseRules) -> str:
+    """Return a warning, if later rules change a field that those ready-made files set.
+
+    `alone` is the rules without the later ones.
+    """
+    layers = (layer for name in names for layer in files.ready_made(name, house.preset.key))
+    changed = dict.fromkeys(
+        house.rests[key].name
+        for layer in layers
+        for key, fields in layer.rests.items()
+        if fields.keys() & rest_kinds.differing(alone.rests[key], house.rests[key])
+    )
+    return f" But what you have set for {every(list(changed))} wins." if changed else ""
+
+
+def of_setting(setting: Setting, own: Layer, house: HouseRules) -> str:
+    sentence = setting.sentence(setting.value_in(own.settings))
+    if setting.name not in WITH_FILES or setting.name == "edition":
+        return sentence
+    names = [f"{setting.name}-{value}" for value in setting.values]
+    return sentence + _overruled(names, _without_own(own, house), house)
+
+
+def _without_own(own: Layer, house: HouseRules, *use: str) -> HouseRules:
+    """Return the rules with only the dials that stand for files, and these ready-made ones."""
+    dials = {name: value for name, value in own.settings.items() if name in WITH_FILES}
+    return house_rules(house.preset.key, dials, written(Layer(use=use)))
+
+
+def of_settings(own: Layer, house: HouseRules) -> list[str]:
+    """Return the sentences for the settings that differ from the preset's."""
+    settings = settings_of(house.preset.key)
+    return [of_setting(s, own, house) for s in settings if s.value_in(own.settings) != s.default]
 
 
 def _rests(own: Layer, house: HouseRules) -> list[str]:
@@ -37,25 +66,17 @@ def own_rules(own: Layer, house: HouseRules) -> Sequence[EventRule]:
     return house.rules[len(house.rules) - len(own.rules) :]
 
 
-def _ready_made(name: str, own: Layer, house: HouseRules) -> str:
-    """Return its sentence, and say so if the table's own settings win over part of it."""
-    theirs = [
-        (key, f)
-        for layer in files.ready_made(name, house.preset.key)
-        for key, fields in layer.rests.items()
-        for f in fields
+def of_ready_made(own: Layer, house: HouseRules) -> list[str]:
+    return [
+        READY_MADE[name][1] + _overruled([name], _without_own(own, house, name), house)
+        for name in own.use
     ]
-    changed = dict.fromkeys(
-        house.rests[key].name for key, f in theirs if f in own.rests.get(key, ())
-    )
-    but = f" But what you have set for {every(list(changed))} wins." if changed else ""
-    return READY_MADE[name][1] + but
 
 
 def of_use_and_events(own: Layer, house: HouseRules) -> list[str]:
     """Return the sentences for all but the settings and the kinds of rest."""
     return [
-        *(_ready_made(name, own, house) for name in own.use),
+        *of_ready_made(own, house),
         *(
             f"{titled(name)}: a counter on every sheet, starting at {n}."
             for name, n in own.counters.items()
@@ -67,7 +88,7 @@ def of_use_and_events(own: Layer, house: HouseRules) -> list[str]:
 
 def sentences(own: Layer, house: HouseRules) -> list[str]:
     """Return all that differs from the preset."""
-    return [*_settings(own, house).values(), *of_use_and_events(own, house), *_rests(own, house)]
+    return [*of_settings(own, house), *of_use_and_events(own, house), *_rests(own, house)]
 
 
 def gives_saves_away(house: HouseRules) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.engine.dice.formulas import Formula
 from bot.engine.state import MAX_AMOUNT
+from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import limits
@@ -19,10 +20,18 @@ _NEEDS = {
 
 
 # The presets' own formulas, in words.
+_HALF_BACK = {"max(1, level / 2)": "half of all Hit Dice come back, and at least one"}
 _DICE_BACK = {
-    "max(1, level / 2)": "half of all Hit Dice come back, and at least one",
-    "spent_now = 0": "one Hit Die comes back if none is spent",
-    "spent - spent_now": "all Hit Dice come back but those spent in it",
+    "before": {
+        **_HALF_BACK,
+        "spent_now = 0": "one Hit Die comes back",
+        "spent - spent_now": "all Hit Dice come back",
+    },
+    "after": {
+        **_HALF_BACK,
+        "spent_now = 0": "one Hit Die comes back if none is spent",
+        "spent - spent_now": "all Hit Dice come back but those spent in it",
+    },
 }
 _DIE = {
     "rolled": "is rolled",
@@ -45,6 +54,12 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
     match field:
         case "length":
             return f"it takes {span(kind.length)} or more"
+        case "is_night" if kind.is_night:
+            wait = ", and so does W6's wait" if house.rest_limit == "as-written" else ""
+            return f"it runs until morning unless hours are given; a trance applies{wait}"
+        case "is_night":
+            wait = ", nor W6's wait" if house.rest_limit == "as-written" else ""
+            return f"it does not run until morning; a trance does not apply{wait}"
         case "hp":
             return _how_much(
                 kind.hp, "it restores no HP by itself", "it heals {} HP", "it restores all HP"
@@ -53,9 +68,10 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
             some, whole = "at most {} Hit Dice may be spent", "any number of Hit Dice may be spent"
             return _how_much(kind.dice, "no Hit Dice are spent", some, whole)
         case "needs":
-            return _NEEDS[kind.needs]
+            as_short = kind.has_checks and not kind.is_long and kind.key != "short"
+            return _NEEDS[kind.needs] + ", as in a short rest" * as_short
         case "dice_back":
-            if plainly := _DICE_BACK.get(str(kind.dice_back)):
+            if plainly := _DICE_BACK[kind.dice_back_when].get(str(kind.dice_back)):
                 return plainly
             some, whole = "{} Hit Dice come back", "all Hit Dice come back"
             return _how_much(kind.dice_back, "no Hit Dice come back", some, whole)
@@ -73,11 +89,10 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
                 else f"it counts as a {kind.counts_as} rest"
             )
         case "limit":
-            return (
-                f"no more than {limits.limit(kind.limit)} restore"
-                if kind.limit
-                else "it has no limit of its own"
-            )
+            if not kind.limit:
+                return "it has no limit of its own"
+            others = " of other kinds" if kind.is_long and kind.limit.per != "day" else ""
+            return f"no more than {limits.limit(kind.limit)}{others} restore"
         case "interrupted":
             if not kind.interrupted:
                 return "if interrupted, it is worth nothing"
@@ -85,6 +100,16 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
         case "asked_by":
             return "only a GM hands it out" if kind.asked_by == "gm" else "anyone may ask for it"
     return f"it is called {kind.name}"
+
+
+def differing(before: RestKind, after: RestKind) -> list[str]:
+    """Return what there is to say of a change to a kind: its fields, and what follows from them."""
+    fields = [f for f in REST_KEYS if getattr(before, f, None) != getattr(after, f, None)]
+    if before.is_long != after.is_long and after.has_checks and "needs" not in fields:
+        fields.append("needs")
+    if before.is_night != after.is_night and after.is_long:
+        fields.append("is_night")
+    return fields
 
 
 def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
@@ -95,16 +120,15 @@ def whole(kind: RestKind, house: HouseRules) -> str:
     """Return all that there is to say of a kind of rest."""
     fields = ["length", "counts_as", "hp", "dice"]
     if kind.spends_dice:
-        fields += ["die"] * (kind.die != "rolled") + ["needs"] * (kind.needs != "nothing")
+        fields += ["die"] * (kind.die != "rolled")
+        fields += ["needs"] * (kind.needs != "nothing" or not house.preset.rests_as_written)
     fields.append("dice_back")
-    if (
-        kind.spends_dice
-        and kind.dice_back.constant != 0
-        and "spent_now" not in kind.dice_back.names
-    ):
+    goes_without_saying = kind.dice_back_when == "after" and "spent_now" in kind.dice_back.names
+    if kind.spends_dice and kind.dice_back.constant != 0 and not goes_without_saying:
         fields.append("dice_back_when")
     fields.append("exhaustion_lifted")
     unusual = {
+        "is_night": kind.is_long and not kind.is_night,
         "limit": kind.limit,
         "interrupted": kind.interrupted,
         "asked_by": kind.asked_by == "gm",

@@ -6,22 +6,19 @@ from collections.abc import Iterator, Mapping
 from bot.engine.settings import Setting
 from bot.engine.text.formatting import titled
 from bot.games.dnd5e.house_rules.files import READY_MADE
-from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Layer
 from bot.games.dnd5e.house_rules.settings import settings_of
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import event_rules, rest_kinds
-from bot.games.dnd5e.text.own_rules import of_use_and_events, own_rules
+from bot.games.dnd5e.text.own_rules import of_setting, of_use_and_events, own_rules
 
 
-def _of_rests(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> Iterator[str]:
-    """Yield what has changed in each kind whose own fields have."""
-    for key in _differing(old.rests, new.rests):
+def _of_rests(was: HouseRules, now: HouseRules) -> Iterator[str]:
+    """Yield what has changed in each kind, whether by its own fields, a dial, a tick or `like`."""
+    for key in _differing(was.rests, now.rests):
         before, after = was.rests.get(key), now.rests.get(key)
         if before and after:
-            fields = [f for f in REST_KEYS if getattr(before, f, None) != getattr(after, f, None)]
-            if fields:
-                yield rest_kinds.sentence(after, fields, now)
+            yield rest_kinds.sentence(after, rest_kinds.differing(before, after), now)
         elif after:
             yield rest_kinds.whole(after, now)
         elif before:
@@ -41,15 +38,16 @@ def _changed_settings(
 def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> list[str]:
     """Return what a change does, or nothing if it does nothing."""
     lines = [
-        f"{setting.sentence(after)} ({setting.name} {before} → {after})"
+        f"{of_setting(setting, new, now)} ({setting.name} {before} → {after})"
         for setting, before, after in _changed_settings(old, new, now)
     ]
     earlier, later = Counter(of_use_and_events(old, was)), Counter(of_use_and_events(new, now))
-    lines += [*_of_rests(old, was, new, now), *(later - earlier).elements()]
+    lines += (later - earlier).elements()
     kept = tuple(READY_MADE[name][1] for name in new.use)
     lines += [
         f"No longer: {line}" for line in (earlier - later).elements() if not line.startswith(kept)
     ]
+    lines += _of_rests(was, now)
     if not lines and was.rules != now.rules:
         lines.append("The same rules run in a new order.")
     return lines
@@ -75,6 +73,12 @@ def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> s
             names.append(f"{now.rests[key].name} (added)")
         else:
             names.append(f"{was.rests[key].name} (removed)")
+    names += [
+        f"{now.rests[key].name} (follows)"
+        for key in _differing(was.rests, now.rests)
+        if key in was.rests and key in now.rests and key not in ("short", "long")
+        if old.rests.get(key) == new.rests.get(key)
+    ]
     names += map(titled, _differing(old.counters, new.counters))
     earlier, later = (
         Counter(event_rules.sentence(rule, house).rstrip(".") for rule in own_rules(own, house))

@@ -19,6 +19,7 @@ from bot.games.dnd5e.rules import hit_points
 from bot.games.dnd5e.rules.sheet import Injury, Sheet
 from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, own_layer, rules_of
 from bot.games.dnd5e.text import own_rules, rule_changes
+from bot.games.dnd5e.text.limits import a_rest
 from bot.play import house_rules as shared
 
 
@@ -143,3 +144,7 @@ def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], now: HouseRules) -> None:
         elif sheet.hp < before.hp:
             headline = f"{character.name}'s max HP is halved: HP {before.hp} → {sheet.hp}"
             turn.log(headline, [], character, rules=["B6"])
+        for old, new in zip(before.injuries, sheet.injuries, strict=True):
+            if old != new:
+                lasts = a_rest(now.rests[new.until])
+                turn.log(f"{character.name}'s “{new.text}” now lasts until {lasts}", [], character)

@@ -1,5 +1,7 @@
 """The GM's corrections. Each changes what it names, and no more."""
 
+import re
+
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice
@@ -116,6 +118,10 @@ def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
 def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
     if not 0 < len(text := visible(text)) <= MAX_INJURY:
         raise Refusal(f"Describe the injury in 1 to {MAX_INJURY} characters.")
+    if folded(text) in ("none", "no", "nothing", "clear", "0"):
+        return _cured(character, "all")
+    if removed := re.fullmatch(r"(?i)(?:- ?|(?:cure|remove) )(\D.*)", text):
+        return _cured(character, removed[1])
     if len(character.sheet.injuries) >= MAX_INJURIES:
         raise Refusal(
             f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."

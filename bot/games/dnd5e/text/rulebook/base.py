@@ -80,7 +80,7 @@ TRAITS = Topic("traits", "Traits", (
     ruling("A save bonus is from −10 to +20, and a song's die from d6 to d12."),
     ruling("A character's level is their number of Hit Dice."),
     ruling("A long rest of 4 to 7 hours needs everyone in it to have a trance.",
-           reads="long.length"),
+           reads="long.is_night"),
 ))  # fmt: skip
 
 RESTING = (
@@ -92,7 +92,7 @@ RESTING = (
     ruling("An hour or more of a long rest is worth a short one, so Interrupt offers that.",
            {"edition": "2024"}, "long.interrupted"),
     ruling("Nobody spends Hit Dice in a rest until a kit use has been spent on them in it. The "
-           "Healer feat's kit use counts.", {"kit_dependency": "on"}),
+           "Healer feat's kit use counts.", {"kit_dependency": "on", "kits": "on"}),
     ruling("/time skip plays as many untreated long rests as fit, up to 365, and short ones on the "
            "days left over. It needs no kits. The hurt spend Hit Dice in each but a last long "
            "rest, and the bot rolls them."),

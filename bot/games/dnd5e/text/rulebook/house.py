@@ -27,13 +27,13 @@ def _said(lines: Iterable[str]) -> list[Rule]:
     return [Rule("House rule", line) for line in lines]
 
 
-def topics(own: Layer, house: HouseRules) -> Iterator[Topic]:
-    if settings := _said(own_rules.sentences(Layer(use=own.use, settings=own.settings), house)):
+def topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[Topic]:
+    if settings := _said(own_rules.of_settings(own, house) + own_rules.of_ready_made(own, house)):
         rulings = [_OF_HIDDEN_SAVES] * house.hides_saves + [_OF_FIELD_DICE] * (
             house.field_dice.constant != 0
         )
         yield Topic("house-rules", "House rules", [*settings, *rulings])
-    if own.rests or own.use:
+    if house.rests != usual.rests:
         kinds = (rest_kinds.whole(kind, house) for kind in house.rests.values())
         yield Topic("kinds-of-rest", "Kinds of rest", _said(kinds))
     if house.rules or house.counters:

@@ -110,7 +110,7 @@ TOPICS = (
              {"exhaustion_clock": "on"}),
         ruling("Once R7 has begun, R6 adds nothing. Both counts start from zero for a new or "
                "revived character, and pause while resting or away.", {"exhaustion_clock": "on"}),
-        ruling("R6 and R7 are not in use: going without rest costs nothing.",
+        ruling("R6 and R7 are not in use: going without rest costs {sleeplessness}.",
                {"exhaustion_clock": "off"}),
         ruling("A short rest after R7's 72 hours starts them again; an earlier one does not.",
                {"sleep_debt": "restart", "exhaustion_clock": "on"}),
