@@ -218,12 +218,13 @@ class SetHP(Action, frozen=True):
 
 
 class UpdateHP(Action, frozen=True):
-    """`shown` is each character's id, name and values, as the form held them."""
+    """`shown` is each character's id, name and values, as the form held them at `as_of`."""
 
     lasts = "campaign"
     uses_up = "nothing"
     in_story = "Updated"
     shown: tuple[tuple[int, str, str], ...] = ()
+    as_of: int | None = None
 
 
 class ReadMessage(Action, frozen=True):

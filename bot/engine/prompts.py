@@ -38,3 +38,16 @@ def confirm(
     if mark not in move.confirmed:
         go_on = Button(label, replace(move, confirmed=(*move.confirmed, mark)), "danger")
         raise Ask(title, lines, [go_on, *others, Button("Cancel", Cancel())])
+
+
+def pick(move: Move, title: str, lines: Sequence[str], answers: Sequence[str]) -> int:
+    """Return the place of the answer that was pressed, or stop to ask."""
+    marks = [zlib.crc32("\n".join([title, *lines, answer]).encode()) for answer in answers]
+    for place, mark in enumerate(marks):
+        if mark in move.confirmed:
+            return place
+    buttons = [
+        Button(answer, replace(move, confirmed=(*move.confirmed, mark)))
+        for answer, mark in zip(answers, marks, strict=True)
+    ]
+    raise Ask(title, lines, [*buttons, Button("Cancel", Cancel())])

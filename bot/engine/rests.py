@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import SheetT
-from bot.engine.state import AnyCharacter, Campaign, Character, Rest
+from bot.engine.state import Campaign, Character, Rest
 from bot.engine.text.cards import Button
 from bot.engine.turn import ProgressT, Turn
 
@@ -57,6 +57,13 @@ class Controls(Struct, frozen=True):
     hint: str = ""
     first: MedicsTurn | None = None
     urgent: Sequence[Button] = ()  # which a line of the card says to press
+
+
+class Beginning(Struct, Generic[SheetT], frozen=True):
+    """How a member began the rest. If nothing has touched them since, an update means that."""
+
+    sheet: SheetT
+    untouched: bool
 
 
 class Rests(ABC, Generic[SheetT, ProgressT]):
@@ -120,12 +127,26 @@ class Rests(ABC, Generic[SheetT, ProgressT]):
     ) -> None:
         """Play the approval. Each sleeper must `turn.join` the rest."""
 
-    def can_restate(self, campaign: Campaign[SheetT, ProgressT], character: AnyCharacter) -> bool:
-        """Return whether Update HP means how they stood before the rest in progress."""
-        return False
+    def beginning(
+        self, campaign: Campaign[SheetT, ProgressT], character: Character[SheetT]
+    ) -> Beginning[SheetT] | None:
+        """Return how a member began the rest, if their part in it can be played again."""
+        return None
 
-    def restate(self, turn: Turn[SheetT, ProgressT], character: AnyCharacter, was: SheetT) -> None:
-        """Play their part of the approval again, from the sheet that they really began with."""
+    def outcome(
+        self, campaign: Campaign[SheetT, ProgressT], character: Character[SheetT], was: SheetT
+    ) -> SheetT:
+        """Return how they would stand now had they begun as `was`, without rolling anything."""
+        return was
+
+    def play_again(
+        self, turn: Turn[SheetT, ProgressT], character: Character[SheetT], was: SheetT
+    ) -> None:
+        """Play their part again, from the sheet that they really began with."""
+        turn.change_member(character, before=was, done=False)
+        turn.set_sheet(character, was)
+        turn.count_gain(character)
+        turn.log(f"{character.name} is brought up to date", [], character)
 
     @abstractmethod
     def standing(

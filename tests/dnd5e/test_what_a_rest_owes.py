@@ -15,25 +15,16 @@ async def test_hp_updated_after_approval_are_from_before_the_rest(world):
     assert table["Bran"].hp == 20
 
 
-async def test_the_form_shows_those_hp_and_magic_since_is_kept(world):
+async def test_magic_since_approval_is_kept(world):
     table = await start(world, "revisited")
     await hurt(table, "Bran", 30)
     await table.rest("long")
     await table.do(table.bob, "heal", patient="Bran", amount="4")
     opened = await table.do(table.ann, "hp")
-    assert "HP 14/44" in str(opened.fields)
-    await table.submit(table.ann, opened, "Bran: HP 5")
+    assert "HP 21/44" in str(opened.fields)
+    asked = await table.submit(table.ann, opened, "Bran: HP 5")
+    await table.press(table.ann, asked, "Before the rest")
     assert table["Bran"].hp == 5 + 3 + 4 and "Sleep +3 · Healing +4" in table.card_text
-
-
-async def test_once_treated_only_a_gm_updates_and_it_means_now(world):
-    table = await start(world, "revisited")
-    await hurt(table, "Bran", 30)
-    await table.rest("long")
-    await table.do(table.bob, "heal", [15], patient="Bran", method="check")
-    await table.refused(table.do(table.ann, "hp", value="5"), "only a GM")
-    await table.do(table.gm, "hp", value="5", character="Bran")
-    assert table["Bran"].hp == 5
 
 
 @pytest.mark.parametrize("change", [{"long_rest_heals": "all"}, {"kit_dependency": "on"}])

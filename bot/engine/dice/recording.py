@@ -1,5 +1,6 @@
 """The dice of one action: kept for the log, and bounded."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -53,3 +54,26 @@ class DiceFor(Struct, frozen=True):
             throw, whose=self.whose, by=self.by, by_bot=self.by_bot, because=self.because
         )
         return self.dice.roll(named, judge)
+
+
+Kept = tuple[tuple[str, Faces], ...]  # by what they were rolled for
+
+
+class KeptDice:
+    """Dice for something that may be played again. A roll takes the faces that it had before."""
+
+    def __init__(self, dice: Dice, kept: Kept = ()) -> None:
+        self._dice, self._faces, self._used = dice, dict(kept), Counter[str]()
+
+    @property
+    def rolled(self) -> Kept:
+        return tuple(self._faces.items())
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        key = f"d{throw.sides} {throw.why}"
+        faces, start = self._faces.get(key, ()), self._used[key]
+        self._used[key] = end = start + throw.count
+        if len(faces) < end:
+            more = self._dice.roll(replace(throw, count=end - len(faces)), judge)
+            self._faces[key] = faces = (*faces, *more)
+        return tuple(min(face, throw.sides) for face in faces[start:end])

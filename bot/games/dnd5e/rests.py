@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from bot.engine.rests import Controls, Request, Rests, Standing
+from bot.engine.rests import Beginning, Controls, Request, Rests, Standing
 from bot.engine.text.cards import Button
 from bot.games.dnd5e.advice import standing
 from bot.games.dnd5e.commands import fights
 from bot.games.dnd5e.commands.avrae import pasting_back
-from bot.games.dnd5e.commands.rests import beginning, controls, ending, extra_healing, restating
+from bot.games.dnd5e.commands.rests import beginning, controls, ending, extra_healing, replaying
 from bot.games.dnd5e.commands.treatment import agreed
 from bot.games.dnd5e.commands.wounds import death_saves
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
@@ -68,11 +68,14 @@ class Rests5e(Rests[Sheet, Progress]):
     def begin(self, turn: Turn5e, sleepers: Sequence[Character5e], in_full: bool) -> None:
         beginning.begin(self._house(turn.campaign), turn, in_full)
 
-    def can_restate(self, campaign: Campaign5e, character: Character5e) -> bool:
-        return restating.can_restate(campaign, character)
+    def beginning(self, campaign: Campaign5e, character: Character5e) -> Beginning[Sheet] | None:
+        return replaying.beginning(self._house(campaign), campaign, character)
 
-    def restate(self, turn: Turn5e, character: Character5e, was: Sheet) -> None:
-        restating.restate(self._house(turn.campaign), turn, character, was)
+    def outcome(self, campaign: Campaign5e, character: Character5e, was: Sheet) -> Sheet:
+        return replaying.outcome(self._house(campaign), campaign, character, was)
+
+    def play_again(self, turn: Turn5e, character: Character5e, was: Sheet) -> None:
+        replaying.play_again(self._house(turn.campaign), turn, character, was)
 
     def standing(self, campaign: Campaign5e, character: Character5e) -> Standing:
         return standing.standing(self._open(campaign), character)
@@ -108,6 +111,7 @@ class Rests5e(Rests[Sheet, Progress]):
     def follow_up(self, turn: Turn5e) -> None:
         house = self._house(turn.campaign)
         death_saves.mark_deaths(turn)
+        replaying.keep_other_steps(turn)
         ending.cut_short(turn)
         fights.follow_up(turn)
         for id in turn.campaign.characters.keys() - turn.start.characters.keys():

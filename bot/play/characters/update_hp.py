@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
 from bot.engine import actions
+from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.settings import fights_elsewhere
@@ -18,15 +18,20 @@ from bot.engine.text.formatting import quoted
 from bot.engine.text.parsing import cut_short, folded
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, gauges, updating
+from bot.play.characters.updating import Values
 from bot.play.names import find, namesake
 
 _MOST_LINES = 2 * MAX_PRESENT
 _ROOM = 3900  # characters of a box's 4,000, so that no line is cut short and some can be added
+_TOO_LATE = (
+    "That happened after the form was opened, so nothing is saved yet. These would be the numbers "
+    "as they are now, with no rest to follow. To rest from them, have a GM /undo the rest first."
+)
 _NO_ROOM = "Not everyone fits here. Name any other in /hp"
 
 
-def _save(ruleset: Ruleset, turn: AnyTurn, sheets: Mapping[int, Any]) -> Card:
-    return updating.save(ruleset, turn, sheets, confirms=fights_elsewhere(turn.campaign.settings))
+def _save(ruleset: Ruleset, turn: AnyTurn, typed: Mapping[int, Values], of_hp: bool = True) -> Card:
+    return updating.save(ruleset, turn, typed, fights_elsewhere(turn.campaign.settings), of_hp)
 
 
 def _written(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> str:
@@ -65,8 +70,8 @@ def _split_line(turn: AnyTurn, line: str, names: Mapping[int, str]) -> tuple[int
 
 def _read_form(
     ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP, text: str
-) -> dict[int, Any]:
-    """Return a sheet for each line that was touched, or for every line if none was.
+) -> dict[int, Values]:
+    """Return the values of each line that was touched, or for every line if none was.
 
     A value left as it was shown changes nothing, even if it has changed since.
     """
@@ -75,7 +80,8 @@ def _read_form(
     names = {id: name for id, name, _ in action.shown}
     shown = {id: values for id, _, values in action.shown}
     typed: dict[int, list[str]] = defaultdict(list)
-    sheets, mistakes = {}, []
+    found: dict[int, Values] = {}
+    mistakes = []
     for line in filter(str.strip, text.splitlines()):
         try:
             id, values = _split_line(turn, line, names)
@@ -83,20 +89,20 @@ def _read_form(
         except Refusal as mistake:
             mistakes.append(str(mistake))
     touched = [id for id, parts in typed.items() if parts != [folded(shown[id])]]
-    updatable = [c.id for c in turn.campaign.living if updating.may_update(ruleset, turn, c)]
+    updatable = [c.id for c in turn.campaign.living if turn.may_act_for(c)]
     for id in touched or [id for id in typed if id in updatable]:
         try:
             character = find(turn.campaign, id)
-            updating.require_updatable(ruleset, turn, character)
+            updating.require_updatable(turn, character)
             labels = updating.gauges_of(ruleset, turn, character)
-            changed = _changed_values(shown[id], ", ".join(typed[id]), labels)
-            sheets[id] = updating.updated(ruleset, turn, character, changed)
+            found[id] = _changed_values(shown[id], ", ".join(typed[id]), labels)
+            updating.tried(ruleset, turn, character, found[id])
         except Refusal as mistake:
             named = str(mistake).startswith(names[id])
             mistakes.append(str(mistake) if named else f"{names[id]}: {mistake}")
     if mistakes:
         raise Refusal("\n".join(mistakes))
-    return sheets
+    return found
 
 
 def _open_form(
@@ -106,17 +112,19 @@ def _open_form(
         shown = [(c.id, c.name, _written(ruleset, turn, c)) for c in characters]
         while sum(len(f"{name}: {values}\n") for _, name, values in shown) > _ROOM:
             shown.pop()
-        action = actions.UpdateHP(tuple(shown))
+        action = actions.UpdateHP(tuple(shown), updating.as_of(turn.campaign))
         turn.move = replace(turn.move, action=action)
     text = "\n".join(f"{name}: {values}" for _, name, values in action.shown)
-    early = any(ruleset.rests.can_restate(turn.campaign, c) for c in characters)
+    early = any(updating.means_before(ruleset, turn, c) for c in characters)
     hint = updating.BEFORE_THE_REST if early else "One line for each character"
     fits = len(action.shown) >= len(characters)
     label = "Change the numbers that are out of date" if fits else _NO_ROOM
     field = Field(label, hint, paragraph=True)
     form = Form("Update HP", [field], [text])
 
-    def read(answers: Sequence[str]) -> Card | dict[int, Any]:
+    def read(answers: Sequence[str]) -> Card | dict[int, Values]:
+        if action.as_of not in (None, updating.as_of(turn.campaign)):
+            confirm(turn.move, "The rest is over, or time has passed", [_TOO_LATE], "Save anyway")
         added = answers[0]  # a paste may land before, after or in place of the form's own lines
         for line in sorted(text.splitlines(), key=len, reverse=True):
             added = added.replace(line, "\n")
@@ -127,11 +135,7 @@ def _open_form(
 
 
 def update_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP) -> Card:
-    if not (
-        characters := [c for c in choose.in_play(turn) if updating.may_update(ruleset, turn, c)]
-    ):
-        raise Refusal(updating.IN_REST)
-    return _open_form(ruleset, turn, action, characters)
+    return _open_form(ruleset, turn, action, choose.in_play(turn))
 
 
 def _form_for_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
@@ -139,7 +143,7 @@ def _form_for_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card
     if action.who is None:
         return update_hp(ruleset, turn, actions.UpdateHP())
     character = find(turn.campaign, action.who, turn.actor)
-    updating.require_updatable(ruleset, turn, character)
+    updating.require_updatable(turn, character)
     return _open_form(ruleset, turn, actions.UpdateHP(), [character])
 
 
@@ -148,10 +152,10 @@ def set_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
     if action.value is None or not (turn.sheets.has_hp or re.search("[a-z]", folded(action.value))):
         return _form_for_hp(ruleset, turn, action)
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
-    updating.require_updatable(ruleset, turn, character)
+    updating.require_updatable(turn, character)
     now = updating.gauges_of(ruleset, turn, character)
     if folded(action.value) in ("full", "max") and "HP" in now:
         values = {"HP": Gauge(now["HP"].full or 0)}
     else:
         values = gauges.read(action.value, list(now))
-    return _save(ruleset, turn, {character.id: updating.updated(ruleset, turn, character, values)})
+    return _save(ruleset, turn, {character.id: values}, of_hp="HP" in values)

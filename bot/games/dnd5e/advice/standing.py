@@ -54,7 +54,7 @@ def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
         return False
     patient = rest.patient(character)
     matters = patient.progress.restores and patient.kind.hp.constant != MAX_AMOUNT
-    return matters and not patient.progress.begun and APPROVAL.value_in(settings) != "gm"
+    return matters and patient.progress.is_untouched and APPROVAL.value_in(settings) != "gm"
 
 
 def standing(rest: OpenRest, character: Character5e) -> Standing:

@@ -72,7 +72,7 @@ def _after_sleeping(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenR
         restores = rest.bar(c) is None
         rested = recovery.sleep(c.sheet, rest.asked_for(c), rest.length, restores, scene).recovered
         characters[c.id] = replace(c, sheet=rested.sheet)
-        members[c.id] = Member(c.sheet, Progress(restores, rested.most_dice))
+        members[c.id] = Member(c.sheet, Progress(restores, most_dice=rested.most_dice))
     approved = replace(asked, approved=True, members=members)
     return OpenRest(house, replace(campaign, characters=characters, rest=approved))
 

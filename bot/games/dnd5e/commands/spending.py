@@ -7,6 +7,7 @@ from bot.games.dnd5e.advice.habits import ROLLING, Habit, Policy
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules.hit_dice import Spent, Way
+from bot.games.dnd5e.rules.rest import Step
 from bot.games.dnd5e.rules.sheet import MAX_DICE
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
@@ -22,6 +23,7 @@ class Spending:
         self._patient = OpenRest(house, turn.campaign).patient(character)
         self._dice: list[Spent] = []
         self._rules: list[str] = []
+        self._steps: list[Step] = []
         self._bonuses: list[tuple[str, str, int]] = []  # its name, its working, what it healed
 
     def _why_another(self) -> str:
@@ -34,7 +36,10 @@ class Spending:
     def one(self, size: int, way: Way) -> None:
         self._rules.append(self._patient.offer.rule)
         dice = self._turn.dice(self._character, because=self._why_another())
+        before = self._patient.sheet.hp
         self._patient, die = self._patient.spend(size, way, dice)
+        gain = self._patient.sheet.hp - before
+        self._steps.append(Step("Hit Dice", die.kept, gain, "", size, way, tuple(die.faces)))
         self._dice.append(die)
         self.bonuses()
 
@@ -61,7 +66,9 @@ class Spending:
                 name = rolls.BONUSES[bonus.source]
                 rolled = f" (rolled {' '.join(map(str, faces))})" if faces else ""
                 working = f"🎵 {name}, {rolls.bonus(bonus)}: {amount}{rolled}"
-                self._bonuses.append((name, working, self._patient.sheet.hp - before))
+                gain = self._patient.sheet.hp - before
+                self._bonuses.append((name, working, gain))
+                self._steps.append(Step(name, amount, gain, bonus.flag))
 
     def finish(self) -> list[str]:
         """Store the run, and return the parts that it added to the story."""
@@ -69,7 +76,7 @@ class Spending:
         if not (dice or self._bonuses):
             return []
         turn.set_sheet(character, self._patient.sheet)
-        turn.change_member(character, progress=self._patient.progress)
+        turn.change_member(character, progress=self._patient.progress.with_steps(self._steps))
         from_dice = turn.count_gain(character) - sum(healed for _, _, healed in self._bonuses)
         parts = [f"{self._mark}{rolls.dice_counted(dice)}: {signed(from_dice)}"] if dice else []
         parts += [f"{name} {signed(healed)}" for name, _, healed in self._bonuses]

@@ -13,11 +13,12 @@ from bot.games.dnd5e.rules import hit_dice, offers
 from bot.games.dnd5e.rules.hit_dice import Healing, Spent, Way
 from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.offers import Offer
-from bot.games.dnd5e.rules.rest import Progress
+from bot.games.dnd5e.rules.rest import Flag, Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 
 # Nobody is made to spend a die or a kit on this little.
 ALMOST_NOTHING = 1
+_FLAGS: dict[str, Flag] = {"bonus": "had_bonus", "song": "had_song", "meal": "had_meal"}
 
 
 class Bonus(Struct, frozen=True):
@@ -27,6 +28,11 @@ class Bonus(Struct, frozen=True):
     count: int = 0
     sides: int = 0
     amount: int = 0
+
+    @property
+    def flag(self) -> Flag:
+        """Return the field of `Progress` that says whether they have had it."""
+        return _FLAGS[self.source]
 
     def roll(self, dice: Dice) -> tuple[int, Faces]:
         why = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}[self.source]
@@ -89,7 +95,7 @@ class Patient(Struct, frozen=True):
 
     @property
     def bonuses_to_come(self) -> tuple[Bonus, ...]:
-        return tuple(b for b in self.bonuses if not getattr(self.progress, f"had_{b.source}"))
+        return tuple(b for b in self.bonuses if not getattr(self.progress, b.flag))
 
     def having(self, **progress: object) -> Self:
         return replace(self, progress=replace(self.progress, **progress))
@@ -103,9 +109,12 @@ class Patient(Struct, frozen=True):
 
     def spend(self, size: int, way: Way, dice: Dice) -> tuple[Self, Spent]:
         die = Spent(size, way, *hit_dice.roll(size, way, dice), self.healing)
-        after = self.without_die(size).having(rolled_maximum=die.rolled_maximum)
-        return after.healed(die.healed), die
+        return self.spending(die), die
+
+    def spending(self, die: Spent) -> Self:
+        after = self.without_die(die.size).having(rolled_maximum=die.rolled_maximum)
+        return after.healed(die.healed)
 
     def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
         amount, faces = bonus.roll(dice)
-        return self.having(**{f"had_{bonus.source}": True}).healed(amount), amount, faces
+        return self.having(**{bonus.flag: True}).healed(amount), amount, faces

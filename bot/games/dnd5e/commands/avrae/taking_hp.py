@@ -37,6 +37,7 @@ class _Update(Struct, frozen=True):
     """New HP for one character. With a `doubt`, they are saved only if that is asked for."""
 
     character: Character5e
+    values: updating.Values
     before: Sheet
     after: Sheet
     doubt: str
@@ -45,6 +46,7 @@ class _Update(Struct, frozen=True):
 class _Plan(Struct, frozen=True):
     updates: Sequence[_Update]
     left_alone: Sequence[tuple[Character5e, str]]  # each with the reason
+    as_of: int
 
     @property
     def checksum(self) -> int:
@@ -52,24 +54,22 @@ class _Plan(Struct, frozen=True):
             (u.character.id, u.before.hp, u.before.temp, u.after.hp, u.after.temp, u.doubt)
             for u in self.updates
         ]
-        return checksum(rows)
+        return checksum((rows, self.as_of))
 
 
-def _require_open_to_change(ruleset: Ruleset, turn: Turn5e, character: Character5e) -> None:
+def _require_open_to_change(turn: Turn5e, character: Character5e) -> None:
     if not turn.may_act_for(character):
         raise Refusal("not your character.")
     if character.sheet.dead:
         raise Refusal("dead here, and a message never revives.")
     if character.away:
         raise Refusal("away. /character away brings them back.")
-    if not updating.may_update(ruleset, turn, character):
-        raise Refusal("this rest is too far along, so only a GM can update them now.")
 
 
 def _update(ruleset: Ruleset, turn: Turn5e, found: Match) -> _Update:
     """Return what the message would do to one character, or refuse with why it does nothing."""
     character, combatant = found.character, found.combatant
-    _require_open_to_change(ruleset, turn, character)
+    _require_open_to_change(turn, character)
     if combatant is None:
         raise Refusal("more than one has that name, so I cannot tell which is meant.")
     doubts = [] if found.same_name else [f"The message has {quoted(combatant.name)}."]
@@ -87,8 +87,8 @@ def _update(ruleset: Ruleset, turn: Turn5e, found: Match) -> _Update:
     if theirs.temporary > MAX_AMOUNT:
         raise Refusal(f"over {MAX_AMOUNT:,} temporary HP.")
     values = {"HP": Gauge(max(0, min(full, theirs.current))), "Temp": Gauge(theirs.temporary)}
-    after = updating.updated(ruleset, turn, character, values)
-    return _Update(character, before, after, " ".join(doubts))
+    after = updating.tried(ruleset, turn, character, values)
+    return _Update(character, values, before, after, " ".join(doubts))
 
 
 def _plan(ruleset: Ruleset, turn: Turn5e, findings: Findings) -> _Plan:
@@ -100,7 +100,7 @@ def _plan(ruleset: Ruleset, turn: Turn5e, findings: Findings) -> _Plan:
         except Refusal as why:
             left_alone.append((found.character, str(why)))
     if updates:
-        return _Plan(updates, left_alone)
+        return _Plan(updates, left_alone, updating.as_of(turn.campaign))
     if left_alone:
         reasons = [f"{character.name}: {why}" for character, why in left_alone]
         raise Refusal(" ".join(["There is nobody there whom I can update.", *reasons]))
@@ -116,7 +116,7 @@ def _left_alone(plan: _Plan) -> list[Section]:
     return [Section("Left as they are", lines)] if lines else []
 
 
-def _lines(ruleset: Ruleset, turn: Turn5e, updates: Sequence[_Update]) -> list[Line]:
+def _lines(turn: Turn5e, updates: Sequence[_Update]) -> list[Line]:
     lines: list[Line] = []
     for update in updates:
         after = replace(update.character, sheet=update.after)
@@ -124,8 +124,6 @@ def _lines(ruleset: Ruleset, turn: Turn5e, updates: Sequence[_Update]) -> list[L
         lines.append(turn.sheets.line(turn.campaign, after, update.before, aside))
         if update.doubt:
             lines.append(update.doubt)
-        if not aside and updating.is_past_restating(ruleset, turn, update.character):
-            lines.append("⚠️ This replaces what the rest has given them so far.")
     return lines
 
 
@@ -150,11 +148,11 @@ def _preview(ruleset: Ruleset, turn: Turn5e, findings: Findings, plan: _Plan, no
         names = listed([update.character.name for update in doubtful])
         label = f"Save, with {names}" if sure else f"Yes, save {names}"
         buttons.append(Button(label, replace(save, doubtful_too=True), "primary"))
-        sections.insert(0, Section("⚠️ Saved only if you say so", _lines(ruleset, turn, doubtful)))
-    early = any(ruleset.rests.can_restate(turn.campaign, u.character) for u in plan.updates)
+        sections.insert(0, Section("⚠️ Saved only if you say so", _lines(turn, doubtful)))
+    early = any(updating.means_before(ruleset, turn, u.character) for u in plan.updates)
     return Card(
         "From Avrae",
-        [note, *_lines(ruleset, turn, sure), *_passed_over(turn, findings, plan)],
+        [note, *_lines(turn, sure), *_passed_over(turn, findings, plan)],
         sections,
         [[*buttons, Button("Cancel", Cancel())]],
         updating.BEFORE_THE_REST if early else "",
@@ -163,8 +161,8 @@ def _preview(ruleset: Ruleset, turn: Turn5e, findings: Findings, plan: _Plan, no
 
 
 def _save(ruleset: Ruleset, turn: Turn5e, updates: Sequence[_Update]) -> Card:
-    sheets = {update.character.id: update.after for update in updates}
-    return updating.save(ruleset, turn, sheets, confirms=True)
+    typed = {update.character.id: update.values for update in updates}
+    return updating.save(ruleset, turn, typed, confirms=True)
 
 
 def preview(ruleset: Ruleset, turn: Turn5e, findings: Findings) -> Card:

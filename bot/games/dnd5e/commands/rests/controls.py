@@ -10,7 +10,7 @@ from bot.engine.text.cards import Button
 from bot.games.dnd5e.actions import Refill, Spend, Treat
 from bot.games.dnd5e.advice import agreement, by_orders, warnings
 from bot.games.dnd5e.commands import fights
-from bot.games.dnd5e.commands.rests import extra_healing, restating
+from bot.games.dnd5e.commands.rests import extra_healing
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.state import Character5e
@@ -80,7 +80,7 @@ def controls(rest: OpenRest) -> Controls:
     if able := list(filter(treatment.can_heal, map(rest.patient, rest.sleepers))):
         roll = Button(roll_label(able), Refill(), "primary", "spend your Hit Dice")
         buttons = [roll, _HIT_DICE]
-    in_time = [c for c in rest.sleepers if restating.can_restate(rest.campaign, c)]
+    in_time = [c for c in rest.sleepers if rest.members[c.id].progress.is_untouched]
     out_of_date = fights.out_of_date(rest.campaign, in_time)
     return replace(
         own,

@@ -71,7 +71,7 @@ def cut_short(turn: Turn5e) -> None:
     for character in turn.members():
         progress = turn.rest.members[character.id].progress
         if progress.restores and (character.sheet.dying or character.sheet.dead):
-            turn.change_member(character, progress=replace(progress, restores=False))
-            turn.note("Fell, which ends their rest", character)
+            turn.change_member(character, progress=replace(progress, restores=False, fell=True))
+            turn.note(hours.FELL, character)
             lines = ["No more healing, and no Hit Dice back."]
             turn.log(f"{character.name}'s rest is cut short", lines, character)

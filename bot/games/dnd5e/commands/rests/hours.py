@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from bot.engine.dice.recording import KeptDice
 from bot.engine.refusal import Refusal
 from bot.engine.text.formatting import count, every, listed, signed
 from bot.games.dnd5e.commands import consequences
-from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules import days, recovery
@@ -21,6 +21,7 @@ from bot.games.dnd5e.rules.time import Passed
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import limits
 
+FELL = "Fell, which ends their rest"
 _MOST_NAMED = 3
 _SPELLS = {"aid": "Aid", "feast": "Heroes' Feast"}
 
@@ -87,8 +88,11 @@ def record(house: HouseRules, turn: Turn5e, character: Character5e, lived: Lived
     return parts
 
 
-def sleep_story(house: HouseRules, kind: RestKind, before: Sheet, slept: Slept) -> list[str]:
+def sleep_story(
+    rest: OpenRest, character: Character5e, before: Sheet, slept: Slept, bar: Bar | None
+) -> list[str]:
     """Return what approving a rest did for someone in it, as parts of their story."""
+    house, kind = rest.house, rest.kind_of(character)
     parts, rested = _parts(slept.lived.passed), slept.recovered
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
@@ -103,6 +107,10 @@ def sleep_story(house: HouseRules, kind: RestKind, before: Sheet, slept: Slept) 
         parts.append("Exhaustion lifts")
     if not parts and rested.sheet.temp < before.temp:
         parts.append("Temporary HP end")
+    if kind is not rest.kind:
+        parts.insert(0, kind.name)
+    if bar:
+        parts.append(f"Restores nothing: {limits.why(bar, kind)}")
     return parts
 
 
@@ -110,21 +118,17 @@ def sleep(
     rest: OpenRest, turn: Turn5e, character: Character5e, minutes: int, bar: Bar | None
 ) -> None:
     """Put someone in the rest. `bar` says why it restores nothing for them, if it does not."""
-    before, scene = character.sheet, Scene(rest.house, turn.dice(character), rest.asked.now)
+    before, dice = character.sheet, KeptDice(turn.dice(character))
+    scene = Scene(rest.house, dice, rest.asked.now)
     slept = recovery.sleep(before, rest.asked_for(character), minutes, bar is None, scene)
-    turn.join(character, Progress(restores=bar is None, most_dice=slept.recovered.most_dice))
+    most = slept.recovered.most_dice
+    turn.join(character, Progress(bar is None, rolled=dice.rolled, steps=(), most_dice=most))
     if slept.lived.fired:  # a dawn comes before the rest's benefits
         turn.set_sheet(character, slept.lived.passed.sheet, settled=True)
         consequences.report(rest.house, turn, character, slept.lived.fired)
     turn.set_sheet(character, slept.recovered.sheet, settled=True)
     turn.count_gain(character)
-    kind = rest.kind_of(character)
-    parts = sleep_story(rest.house, kind, before, slept)
-    if kind is not rest.kind:
-        parts.insert(0, kind.name)
-    if bar:
-        parts.append(f"Restores nothing: {limits.why(bar, kind)}")
-    if parts:
+    if parts := sleep_story(rest, character, before, slept, bar):
         turn.note(" · ".join(parts), character)
         rules = [*slept.lived.passed.rules, *slept.recovered.rules, bar.rule if bar else ""]
         turn.log(f"{character.name} rests", [" · ".join(parts)], character, rules=rules)

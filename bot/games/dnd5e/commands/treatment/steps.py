@@ -11,6 +11,7 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.open_rest import OpenRest
 from bot.games.dnd5e.rules import d20, treatment
 from bot.games.dnd5e.rules.d20 import USUAL, Situation
+from bot.games.dnd5e.rules.rest import TREATMENT, Step
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 from bot.games.dnd5e.text import treatment as words
@@ -46,9 +47,10 @@ def give_care(
     turn.change_member(character, progress=treated.progress)
     turn.set_sheet(character, treated.sheet)
     woke = turn.count_gain(character)
+    turn.note(mark + " · ".join(parts), character, giver, checker, rules=TREATMENT)
     if woke:
         parts.append(f"Wakes {signed(woke)}")
-    turn.note(mark + " · ".join(parts), character, giver, checker)
+        turn.note(parts[-1], character)
     headline = f"{healer.name} treats {character.as_seen_by(healer)}"
     if mark:
         headline += ", by standing orders"
@@ -62,8 +64,9 @@ def take_half(house: HouseRules, turn: Turn5e, character: Character5e, mark: str
     half = treatment.half_hp(patient) or 0
     patient = patient.healed(half).having(took_half_hp=True)
     turn.set_sheet(character, patient.sheet)
-    turn.change_member(character, progress=patient.progress)
-    part = f"{mark}Half max HP {signed(turn.count_gain(character))}"
+    step = Step("Half max HP", half, turn.count_gain(character), "took_half_hp")
+    turn.change_member(character, progress=patient.progress.with_steps([step]))
+    part = f"{mark}{step.cause} {signed(step.gain)}"
     turn.note(part, character)
     turn.log(
         f"{character.name} takes half", [f"Half max HP, and Con: {half}"], character, rules=["R13"]

@@ -9,10 +9,12 @@ from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice, within
 from bot.engine.turn import Hit
 from bot.games.dnd5e.commands import amount_words, consequences
+from bot.games.dnd5e.commands.rests.replaying import keep_step
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import damage as rules
 from bot.games.dnd5e.rules.damage import Blow
 from bot.games.dnd5e.rules.hit_points import with_exhaustion
+from bot.games.dnd5e.rules.rest import Step
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import rolls
 from bot.games.dnd5e.text.sheet import exhaustion_effects, failures
@@ -80,6 +82,8 @@ def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
         taken = share.of(rolled.total)
         blow = _strike(turn, victim, taken, amount.meanings, house)
         turn.set_sheet(victim, blow.sheet)
+        through = taken - min(taken, victim.sheet.temp)
+        keep_step(turn, victim, Step(action.in_story, -through, blow.sheet.hp - victim.sheet.hp))
         turn.at_risk.add(victim.id)
         after, hit = _aftermath(blow, house), Hit(taken, "critical" in amount.meanings)
         headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"

@@ -12,8 +12,10 @@ from bot.engine.text.cards import GMS_TURN, Button, Card, Field, Form, Line, Sty
 from bot.engine.text.formatting import every
 from bot.games.dnd5e.actions import AllowRevival
 from bot.games.dnd5e.commands import amount_words
+from bot.games.dnd5e.commands.rests.replaying import keep_step
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
+from bot.games.dnd5e.rules.rest import Step
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play import amounts
@@ -111,6 +113,8 @@ def heal(
         before = turn.now(patient).sheet
         after, why = _given(before, method, rolled.total, house)
         turn.set_sheet(patient, after)
+        if method == "magic":
+            keep_step(turn, patient, Step(action.in_story, rolled.total, after.hp - before.hp))
         working = rolled.working if len(patients) == 1 else ()
         turn.log(
             f"{patient.name} gets {rolled.total}: {what}",

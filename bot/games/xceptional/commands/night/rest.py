@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from bot.engine import actions
-from bot.engine.rests import Controls, MedicsTurn, Request, Rests, Standing
+from bot.engine.rests import Beginning, Controls, MedicsTurn, Request, Rests, Standing
 from bot.engine.state import Character, Rest
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import every
@@ -51,6 +51,14 @@ class Nights(Rests[Sheet, Night]):
     ) -> None:
         for character in sleepers:
             turn.join(character, Night())
+
+    def beginning(
+        self, campaign: XceptionalCampaign, character: Character[Sheet]
+    ) -> Beginning[Sheet] | None:
+        """Until something happens to them, their scores are still those from before sleep."""
+        member = campaign.resting[character.id]
+        untouched = member.progress == Night() and member.before.scores == character.sheet.scores
+        return Beginning(character.sheet, True) if untouched else None
 
     def standing(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> Standing:
         sheet, progress = character.sheet, campaign.resting[character.id].progress
