@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.actions import Move
 from bot.engine.clock import Clock
 from bot.engine.dice.recording import DiceFor, RollRecord
@@ -200,6 +201,7 @@ class Turn(Generic[SheetT, ProgressT]):
         Every character that it names must be in `about`, for erasure. `secret` and `hit` are
         the first one's. What follows from the event is applied before this returns.
         """
+        budget.spend(100)
         names, lines = {c.id: c.name for c in about if c}, list(working)
         hidden = tuple(secret or self._unlogged_secrets(next(iter(names), 0)))
         for index, id in enumerate(names):

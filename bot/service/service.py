@@ -4,14 +4,15 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, LoadRules, Move
+from bot.engine.budget import REQUEST, Budget, OverBudget
+from bot.engine.dice import real_dice
 from bot.engine.dice.real_dice import DiceWanted
-from bot.engine.dice.rolls import Dice
+from bot.engine.dice.rolls import Dice, KeptDice
 from bot.engine.outcome import Outcome
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
@@ -54,11 +55,21 @@ SERVICE_COMMANDS: Commands = {
 _NOT_FROM_THE_JOURNAL = {*admin.COMMANDS, *guidance.COMMANDS, *pings.COMMANDS}
 
 
-_MOST_TRIES = 5
+# What may be spent on the event loop, with the database lock held.
+_QUICK = 30_000
+# Besides the work that is lost, so that cheap work is not tried for ever either.
+_OVERTAKEN = REQUEST // 10
+_KEPT_CHANGING = (
+    "The campaign kept changing while I worked that out, so nothing was changed. Try again."
+)
 
 
 class _Overtaken(Exception):
     """The campaign changed during slow work, which must be done again away from the lock."""
+
+
+class _NotQuick(Exception):
+    """The work has turned out to be slow, and must be done again away from the lock."""
 
 
 class Service:
@@ -91,7 +102,11 @@ class Service:
             async with self.store.session() as db:
                 job = await Job.load(db, caller)
             read = job.record.ruleset.file_reader()
-            action = await asyncio.to_thread(read, await upload.read(), name)
+            async with self.store.line_of(caller.guild), self.store.reading_character:
+                self.store.require_running()
+                work = partial(read, await upload.read(), name)
+                action = await self.store.slow_work.run("characters", work)
+                del work  # the file may be large, and the preview may have to wait
             return await self._handle(caller, Ticket(Move(action)))
 
         return await self.queue(caller, preview)
@@ -147,21 +162,33 @@ class Service:
         return read if isinstance(read, Reply) else await self._handle(caller, read)
 
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
-        for _ in range(_MOST_TRIES):
-            with suppress(_Overtaken):
-                return await self._try(caller, ticket)
-        raise Refusal(
-            "The campaign kept changing while I worked that out, so nothing was changed. Try again."
-        )
+        """Play the move until it stands. Every try spends from one budget, with the same dice."""
+        budget, dice, slow = Budget(), KeptDice(self._dice), ticket.move.action.slow
+        overtaken = False
+        while True:
+            dice.rewind()
+            try:
+                budget.spend(_OVERTAKEN if overtaken else 0)
+                return await self._try(caller, ticket, budget, dice, slow)
+            except _NotQuick:
+                slow = True
+            except _Overtaken:
+                overtaken = True
+            except OverBudget as over:
+                raise Refusal(_KEPT_CHANGING if overtaken else str(over)) from None
 
-    async def _try(self, caller: Caller, ticket: Ticket) -> Reply:
+    async def _try(
+        self, caller: Caller, ticket: Ticket, budget: Budget, dice: Dice, slow: bool
+    ) -> Reply:
         action, record, early = ticket.move.action, None, None
         caller = await sharing.survey(self.store, caller, action)
         try:
-            if action.slow:
+            if slow:
                 async with self.store.session() as db:
                     record = (await admit(db, caller, ticket)).record
-                early = await asyncio.to_thread(self._apply, caller, record, ticket)
+                dice = table_dice.dice_for(record, ticket, dice)
+                work = partial(_apply, caller, record, ticket, dice)
+                early = await self.store.slow_work.run(caller.guild, work, budget)
                 if not early.events:
                     return _answer(ticket, record, early, (), record)
             async with self.store.session() as db:
@@ -173,7 +200,7 @@ class Service:
                     reply = await _serve(job, ticket)
                 else:
                     old = job.record
-                    outcome = early or self._apply(caller, old, ticket)
+                    outcome = early or _apply_if_quick(caller, old, ticket, dice, budget)
                     ping = await pings.for_request(job, action, outcome)
                     answer = partial(_answer, ticket, old, outcome, ping)
                     reply = await job.commit(outcome, answer)
@@ -195,17 +222,27 @@ class Service:
             )
         except DiceWanted as stop:
             assert record
-            play = partial(self._apply, caller, record, ticket)
-            return await table_dice.ask(record, ticket, stop, play, self.tickets.pack)
+            play = partial(_apply, caller, record, ticket)
+            guess = partial(real_dice.wanted, play, ticket.entered)
+            throws = await self.store.slow_work.run(caller.guild, guess, budget)
+            return table_dice.ask(record, ticket, stop, throws, self.tickets.pack)
         reply = replace(reply, needs_member=Sight.UNKNOWN in caller.sights.values())
         return _with_links(reply, ticket, record)
 
-    def _apply(
-        self, caller: Caller, record: Record, ticket: Ticket, dice: Dice | None = None
-    ) -> Outcome:
-        dice = dice or table_dice.dice_for(record, ticket, self._dice)
-        actor, serial = actor_in(record, caller), record.revision + 1
-        return moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
+
+def _apply(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> Outcome:
+    actor, serial = actor_in(record, caller), record.revision + 1
+    return moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
+
+
+def _apply_if_quick(
+    caller: Caller, record: Record, ticket: Ticket, dice: Dice, budget: Budget
+) -> Outcome:
+    try:
+        with budget, Budget(_QUICK):
+            return _apply(caller, record, ticket, table_dice.dice_for(record, ticket, dice))
+    except OverBudget:
+        raise _NotQuick from None
 
 
 async def _serve(job: Job, ticket: Ticket) -> Reply:

@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 import threading
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -15,6 +15,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.store import files
 from bot.store.errors import explain
+from bot.store.slow_work import SlowWork
 
 T = TypeVar("T")
 
@@ -95,8 +96,10 @@ class Store:
     ) -> None:
         self.path, self.rulesets = path, rulesets
         self.stopping = threading.Event()
-        # One file each way at a time, which bounds the memory and threads that they take.
+        self.slow_work = SlowWork(self.stopping, Stopping)
+        # One file of each kind at a time, which bounds the memory and threads that they take.
         self.importing, self.exporting = asyncio.Lock(), asyncio.Lock()
+        self.reading_character = asyncio.Lock()
         self._servers = WeakValueDictionary[int, asyncio.Lock]()
         self._db, self._lock, self._batches = db, asyncio.Lock(), asyncio.Lock()
 
@@ -118,19 +121,21 @@ class Store:
             self.require_running()
             yield
 
+    def on_snapshot(self, work: Callable[..., T], *arguments: object) -> T:
+        """Run `work(connection, *arguments)` on a snapshot, without the lock. This blocks."""
+        with files.connect(self.path) as db:
+            db.execute("BEGIN")
+            return work(db, *arguments)
+
     async def read(self, work: Callable[..., T], *arguments: object) -> T:
-        """Run `work(connection, *arguments)` in a thread, on a snapshot, without the lock."""
-
-        def on_snapshot() -> T:
-            with files.connect(self.path) as db:
-                db.execute("BEGIN")
-                return work(db, *arguments)
-
-        return await asyncio.to_thread(on_snapshot)
+        """Run `on_snapshot` in a thread, for one `batch`."""
+        return await asyncio.to_thread(self.on_snapshot, work, *arguments)
 
 
 @asynccontextmanager
 async def connect(path: Path, rulesets: Mapping[str, Ruleset]) -> AsyncIterator[Store]:
     async with aiosqlite.connect(path, isolation_level=None) as db:
         await db.executescript(_SETUP)
-        yield Store(db, path, rulesets)
+        store = Store(db, path, rulesets)
+        with closing(store.slow_work):
+            yield store

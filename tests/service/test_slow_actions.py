@@ -1,14 +1,41 @@
-"""Slow work is done away from the database lock, even when something else gets in first."""
+"""Slow work has a budget, and is done away from the database lock, with servers taken in turn."""
 
 import asyncio
 import threading
 
+import pytest
+
+from bot.engine import budget
 from bot.engine.actions import Damage, Skip
 from bot.engine.dice.rolls import FairDice
+from bot.games.dnd5e.house_rules.files import READY_MADE
 from bot.service.caller import Caller
 from bot.service.service import Service
 from bot.store import database
 from bot.store.upkeep import backups
+from tests.support.fifth_edition import play_by, use
+
+MANY_DICE, MANY_STEPS = "min(1, 100d100)", f"min(1,{'+'.join(['hp'] * 30)})"
+
+
+def rules(when, formula):
+    fields = "".join(f'{key} = "{formula}"\n' for key in ("if", "hp", "temp"))
+    return f'[[rules]]\nwhen = "{when}"\n{fields}' * 30
+
+
+async def crowded(world, text, ruleset="5e"):
+    """A table of 25 that plays by this file."""
+    table = await play_by(world, text, ruleset)
+    for n in range(len(table.state.characters), 25):
+        await table.create(table.gm, f"Hero {n}", "200", "20d10", "+2", str(n % 10), "9")
+    world.dice.unload()
+    return table
+
+
+async def perform(table, action):
+    """The service's reply to the GM. SimCord would not wait for so much work on a busy machine."""
+    caller = Caller(1, table.gm.id, table.server.guild.id, table.channel.id)
+    return await table.world.env.bot.service.perform(caller, action)
 
 
 async def test_overtaken_work_is_done_again_in_a_thread_and_loses_nothing(revisited, tmp_path):
@@ -36,3 +63,73 @@ async def test_overtaken_work_is_done_again_in_a_thread_and_loses_nothing(revisi
     assert record.revision == t.world.sql("SELECT max(seq) FROM journal")[0][0] + 2
     assert [c.sheet.hp for c in record.state.living] == [44, 33]
     assert threading.main_thread() not in threads
+
+
+@pytest.mark.parametrize("formula", [MANY_STEPS], ids=["steps"])
+async def test_a_year_of_costly_dawns_is_refused_and_a_day_is_not(world, formula):
+    table = await crowded(world, rules("dawn", formula))
+    before = world.dump()
+    assert "in shorter steps" in (await perform(table, Skip(365, rules=True))).card.lines[0]
+    assert world.dump() == before
+    assert "1 day skipped" in await table.do(table.gm, "time skip", days=1, rules=True)
+
+
+@pytest.mark.parametrize("ruleset", ["5e", "revisited"])
+async def test_a_year_for_25_under_every_ready_made_rule_fits(world, ruleset):
+    table = await crowded(world, 'rest_length = "epic"\n[counters]\nrations = 999', ruleset)
+    await use(table, *READY_MADE)
+    await table.do(table.gm, "damage", character="party", amount=20)
+    assert "365 days skipped" in (await perform(table, Skip(365, rules=True))).card.title
+
+
+def endless(begun, until=None):
+    """Return work that spends until it is told to stop."""
+
+    def work():
+        begun.set()
+        while not (until and until.is_set()):
+            budget.spend(1)
+
+    return work
+
+
+async def test_a_server_waits_behind_its_own_work_and_not_behind_that_of_others(world):
+    queue, enough, served = world.store.slow_work, threading.Event(), []
+    begun = [threading.Event() for _ in range(8)]
+    long = [queue.run(server, endless(begun[server], enough)) for server in range(8)]
+    behind = [queue.run(0, lambda n=n: served.append(f"Busy server, {n}")) for n in (1, 2)]
+    everything = asyncio.gather(*long, *behind)
+
+    def short():
+        for _ in range(20):
+            budget.spend(10_000)
+        served.append("Another server")
+
+    try:
+        assert await asyncio.to_thread(lambda: all(event.wait(30) for event in begun))
+        await asyncio.wait_for(queue.run(8, short), 30)
+    finally:
+        enough.set()
+    await everything
+    assert served == ["Another server", "Busy server, 1", "Busy server, 2"]
+
+
+async def test_work_that_never_pauses_holds_nobody_up(world):
+    queue, freed = world.store.slow_work, threading.Event()
+
+    def free():
+        budget.spend(10_000)
+        freed.set()
+
+    stuck, _ = await asyncio.gather(queue.run(1, lambda: freed.wait(30)), queue.run(2, free))
+    assert stuck
+
+
+async def test_stopping_drops_work_under_way_and_work_that_waits(world):
+    queue, begun, ran = world.store.slow_work, threading.Event(), []
+    work = [queue.run(1, endless(begun), budget.Budget(10**8)), queue.run(1, lambda: ran.append(1))]
+    both = asyncio.gather(*work, return_exceptions=True)
+    assert await asyncio.to_thread(begun.wait, 30)
+    world.store.stopping.set()
+    assert [type(result) for result in await both] == [database.Stopping] * 2
+    assert not ran

@@ -118,7 +118,7 @@ BAD = {
         lambda file, _: file["history"][0].update(events=[{"headline": ""}] * 20_001)
     ),
     "no history": spoiled(lambda file, _: file.pop("history")),
-    "over 4 MiB": spoiled(lambda file, _: file["history"].append([[]] * (2**20 + 1))),
+    "over 4 MiB": spoiled(lambda file, _: file["history"].append(["abc"] * 2**20)),
     "over 500,000": gzip.compress(spoiled(lambda file, _: file.update(history=[{}] * 500_001))),
     "it is cut off": json.dumps(SAMPLE).encode()[:-1],
     "out of order": spoiled(lambda file, _: file["history"].reverse()),

@@ -13,7 +13,7 @@ from tools.benchmark.house_rules import house_rules
 from tools.benchmark.long_work import long_work
 from tools.benchmark.reading import reading
 from tools.benchmark.traits import traits
-from tools.benchmark.worst_input import worst_input
+from tools.benchmark.worst_input import crowd, worst_input
 
 PARTS = {
     part.__name__: part
@@ -28,6 +28,7 @@ PARTS = {
         reading,
         house_rules,
         worst_input,
+        crowd,
         long_work,
     )
 }

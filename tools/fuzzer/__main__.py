@@ -1,4 +1,4 @@
-"""Search every text option, form and autocomplete for the input that costs the bot most.
+"""Search every text option, form, autocomplete and upload for the input that costs the bot most.
 
 Times are CPU time in SimCord, and include its own work. Exits with 1 if the bot crashed, ran out
 of memory or hung.
@@ -19,11 +19,11 @@ from random import Random
 from bot.catalogue import RULESETS
 from bot.engine.state import MAX_CHARACTERS
 from tests.support.table import World
-from tools.fuzzer import finds, scenes, search, targets
+from tools.fuzzer import files, finds, scenes, search, targets
 from tools.fuzzer.stage import Stage
 
 MOST_MEMORY = 2**30
-KEPT = 2  # commands, autocompletes and forms from each scene
+KEPT = 2  # of each kind from each scene
 
 
 async def fuzz(path, ruleset, resting, arguments):
@@ -32,15 +32,22 @@ async def fuzz(path, ruleset, resting, arguments):
         stage, random, found = Stage(world), Random(arguments.seed), []
         await stage.set_scene(ruleset, resting, arguments.characters)
         known = [*scenes.names(arguments.characters), scenes.HURT, scenes.DYING, scenes.HEALER]
+        note = path.with_name("last-step.txt")
         for target in await targets.discover(stage):
             if arguments.only in target.name:
-                note = path.with_name("last-step.txt")
                 step, seconds = await search.costliest(
                     stage, target, random, arguments.tries, known, note
                 )
                 found.append(
                     finds.Find(ruleset, resting, target.name, step, round(seconds * 1000, 1))
                 )
+        # Xceptional reads no rules or characters from files, and a rest would only be asked about.
+        for name, make in files.TARGETS.items() if ruleset != "xceptional" and not resting else ():
+            if arguments.only in name:
+                step, seconds = await search.costliest_file(
+                    stage, make, random, arguments.tries, note
+                )
+                found.append(finds.Find(ruleset, resting, name, step, round(seconds * 1000, 1)))
         return sorted(found, key=lambda find: -find.ms)
 
 
@@ -49,7 +56,8 @@ def _worst_of_each_kind(found):
     for find in found:
         step = find.step
         if all(isinstance(value, str | int) for value in step.options.values()):  # can be saved
-            kinds[step.typing is None, step.answers is None].append(find)
+            kind = find.target if step.file else (step.typing is None, step.answers is None)
+            kinds[kind].append(find)
     return [find for of_a_kind in kinds.values() for find in of_a_kind[:KEPT]]
 
 
@@ -78,7 +86,10 @@ def main():
                 print(f"{find.ms:7.1f} ms  {find.target}  {ascii(find.step)[5:150]}", flush=True)
             kept += _worst_of_each_kind(found)
     if arguments.save:
-        finds.save(kept, arguments.save)
+        earlier = finds.load(arguments.save) if arguments.save.exists() else []
+        rulesets = arguments.ruleset or keys
+        others = [f for f in earlier if f.ruleset not in rulesets or arguments.only not in f.target]
+        finds.save(others + kept, arguments.save)
     sys.exit(1 if crashes.buffer else 0)
 
 

@@ -64,3 +64,10 @@ async def costliest(stage, target, random, tries, known, note):
         if seconds > most:
             worst, most = step, seconds
     return worst, most
+
+
+async def costliest_file(stage, make, random, tries, note):
+    """Return the costliest of the steps that `make` comes up with, and its time."""
+    steps = [make(random) for _ in range(tries)]
+    costs = [(step, await cost(stage, step, note)) for step in steps]
+    return max(costs, key=lambda pair: pair[1])

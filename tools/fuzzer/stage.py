@@ -19,6 +19,7 @@ class Stage:
     async def set_scene(self, ruleset, resting, characters):
         self.world.dice.unload()
         self.table = await self.world.server.table(ruleset)
+        self._empty = await self.world.server.table()  # an import needs a channel with no campaign
         self.gm = self.table.admin  # so that no command is refused before it reads its text
         await self.table.do(self.gm, "config gm", who=self.gm)
         for step in scenes.steps(ruleset, resting, characters):
@@ -37,7 +38,14 @@ class Stage:
 
     async def play(self, step):
         """Return what a step's last interaction showed or offered, whose time is in `seconds`."""
-        table, gm, options = self.table, self.gm, dict(step.options)
+        seen = await self._play(step)
+        return await self.play(step.then) if step.then else seen
+
+    async def _play(self, step):
+        table = self._empty if step.command == "campaign import" else self.table
+        gm, options = self.gm, dict(step.options)
+        if step.file:
+            options["file"] = ("upload", step.file.data())
         if step.typing:
             typed = options.pop(step.typing)
             return await self._timed(

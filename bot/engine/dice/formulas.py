@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
+from bot.engine import budget
 from bot.engine.dice import evaluation, reader, terms
 from bot.engine.dice.evaluation import Result, Scope, TooCostly
 from bot.engine.dice.rolls import Dice
@@ -45,8 +46,13 @@ class Formula(Struct, frozen=True, dict=True):
         (value,) = self.chances({}, 0)
         return value
 
+    @cached_property
+    def _steps(self) -> int:
+        return 20 + 4 * sum(1 for _ in terms.walk(self.term))
+
     def roll(self, values: Mapping[str, int], hit_die: int, why: str, dice: Dice) -> Result:
         """Work it out once. Only the names that it uses are looked up in `values`."""
+        budget.spend(self._steps)
         return evaluation.roll(self.term, Scope(MAX_STEP, values, hit_die), why, dice)
 
     def chances(self, values: Mapping[str, int], hit_die: int) -> dict[int, Fraction]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import TypeVar
 
+from bot.engine import budget
 from bot.engine.dice.rolls import Dice, Faces, Judge, Throw
 
 T = TypeVar("T", bound=Hashable)
@@ -46,6 +47,7 @@ def outcomes(play: Callable[[Dice], T]) -> dict[T, Fraction]:
     paths: list[tuple[tuple[Faces, ...], Fraction]] = [((), Fraction(1))]
     while paths:
         rolled, chance = paths.pop()
+        budget.spend(25)
         try:
             result = play(_Path(rolled))
         except _Fork as fork:

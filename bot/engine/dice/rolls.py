@@ -1,5 +1,6 @@
 """Where rolls come from."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from typing import Protocol, runtime_checkable
 
@@ -53,3 +54,22 @@ class FairDice:
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         return tuple(self._randint(1, throw.sides) for _ in range(throw.count))
+
+
+class KeptDice:
+    """Dice for a move that may have to be played again, when each roll must fall as it did."""
+
+    def __init__(self, dice: Dice) -> None:
+        self._dice = dice
+        self._kept = defaultdict[Throw, list[Faces]](list)
+        self._used = Counter[Throw]()
+
+    def rewind(self) -> None:
+        self._used.clear()
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        kept, used = self._kept[throw], self._used[throw]
+        if used == len(kept):
+            kept.append(self._dice.roll(throw, judge))
+        self._used[throw] = used + 1
+        return kept[used]

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.actions import Action
 from bot.engine.outcome import PlacedCard
-from bot.engine.refusal import Refusal
 from bot.engine.rulebook import Rulebook
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
@@ -26,7 +25,7 @@ from bot.games.dnd5e.commands.rests import differently, extra_healing, hit_dice
 from bot.games.dnd5e.commands.sheets import import_help, importing, kits, traits
 from bot.games.dnd5e.commands.treatment import plans, treat, treat_all
 from bot.games.dnd5e.commands.wounds import damage, death_saves, feats, first_aid, magic
-from bot.games.dnd5e.house_rules import checking, reading
+from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.editions import EDITIONS
 from bot.games.dnd5e.house_rules.settings import settings_of
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
@@ -142,12 +141,9 @@ class FifthEdition(Ruleset):
     def faults(self, campaign: Campaign5e) -> list[str]:
         former = [rest.approved_under for rest in (campaign.rest, campaign.interrupted) if rest]
         for rules in (FormerRules(campaign.settings, campaign.house_rules), *filter(None, former)):
-            try:
-                own = replace(reading.read_whole(rules.house_rules), settings=rules.settings)
-                if checking.checked(self.key, own) != own:
-                    return ["its house rules are not as Respite writes them"]
-            except Refusal as mistake:
-                return [f"its house rules have a mistake ({str(mistake).splitlines()[0]})"]
+            settings = tuple(rules.settings.items())
+            if fault := checking.stored_fault(self.key, settings, rules.house_rules):
+                return [fault]
         return []
 
     def rule_names(self, campaign: Campaign5e) -> Mapping[str, str]:

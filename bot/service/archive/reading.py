@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from bot.engine import validation
+from bot.engine import budget, validation
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_CHARACTERS, AnyCampaign
@@ -157,6 +157,7 @@ def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
         if before is None:
             yield replace(entry, before=NO_IMAGE)
             continue
+        budget.spend(100 + len(before.characters) + len(before.rest.events if before.rest else ()))
         faults = history.step_faults(found.ruleset, before, after, head.revision)
         _require(faults, f"before entry {entry.seq}, ")
         found.note_people(before)

@@ -7,10 +7,13 @@ import json
 import re
 from collections.abc import Iterator
 
+from bot.engine import budget
 from bot.service.archive.layout import MAX_PART, MAX_UNZIPPED
 from bot.service.uploads import MIB
 
 _CHUNK = 2**18
+_MOST_DEPTH = 32
+_MOST_BRACKETS = 400_000  # in one part; an empty list is 3 bytes here, and over 60 in memory
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _SPACE = re.compile(rb"\s*+")
 _SCALAR = re.compile(_STRING + rb'|[^\s,:"\[\]{}]++')
@@ -32,6 +35,7 @@ def utf8_chunks(data: bytes) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(json.detect_encoding(chunk))()
     while chunk:
         size += len(chunk)
+        budget.spend(len(chunk) // 100)
         if size > MAX_UNZIPPED:
             raise TooLarge(f"Unzipped, that file is over {MAX_UNZIPPED // MIB} MiB.")
         yield decoder.decode(chunk).encode()
@@ -77,13 +81,17 @@ class Splitter:
     def value(self) -> bytes:
         """Return the text of the next value, and move past it."""
         nested = self.peek() in (b"[", b"{")
-        length = depth = 0
+        length = depth = brackets = 0
         while length <= MAX_PART:
+            budget.spend(1)
             found = (_TO_BRACKET if nested else _SCALAR).match(self._text, self._at + length)
             if found and (nested or found.end() < len(self._text)):
                 length = found.end() - self._at
                 if nested:
                     depth += 1 if found[1] in b"[{" else -1
+                    brackets += 1
+                    if depth > _MOST_DEPTH or brackets > _MOST_BRACKETS:
+                        raise TooLarge("That file is nested far more than any export is.")
                 if depth == 0 and length <= MAX_PART:
                     self._at += length
                     return self._text[self._at - length : self._at]

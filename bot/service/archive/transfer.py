@@ -1,8 +1,9 @@
 """/campaign export and /campaign import."""
 
-import asyncio
+from functools import partial
 from typing import Any
 
+from bot.engine.budget import REQUEST, Budget, OverBudget
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import Card, File
 from bot.engine.text.formatting import count
@@ -19,6 +20,9 @@ from bot.store.batches.spool import Spool, spool
 from bot.store.campaigns import Record
 from bot.store.database import Store
 from bot.store.log.journal import HIDDEN
+
+# Enough for the longest history that an export can hold.
+_IMPORT_STEPS = 20 * REQUEST
 
 
 def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
@@ -45,7 +49,9 @@ async def export(store: Store, caller: Caller) -> Reply:
     async with store.line_of(caller.guild), store.exporting:
         # Asked again, since they may have been removed while other files went first.
         record = await _exportable(store, caller)
-        data, kept, left_out = await store.read(_write, store, record)
+        data, kept, left_out = await store.slow_work.run(
+            "exports", partial(store.on_snapshot, _write, store, record)
+        )
     entries = count(kept, "log entry", "log entries")
     lines = [f"{count(len(record.state.characters), 'character')} and {entries}."]
     if left_out:
@@ -99,7 +105,14 @@ async def adopt(store: Store, caller: Caller, upload: Upload) -> Reply:
         store.require_running()
         data = await upload.read()
         with spool(store) as scratch, spool(store) as checked:
-            found = await asyncio.to_thread(reading.read, data, store.rulesets, scratch, checked)
+            read = partial(reading.read, data, store.rulesets, scratch, checked)
+            try:
+                found = await store.slow_work.run("imports", read, Budget(_IMPORT_STEPS))
+            except OverBudget:
+                raise Refusal(
+                    "That file is too much work to check, so nothing was imported. Use /campaign "
+                    "export again, and upload that file as it is."
+                ) from None
             await _store(store, caller, found, checked)
     lines = [
         f"This channel now plays {found.ruleset.title}, with "

@@ -1,13 +1,12 @@
 """The dialogue for real dice: ask for faces, read them, and play the move again."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.dice import dice_form, real_dice
+from bot.engine.dice import dice_form
 from bot.engine.dice.real_dice import DiceWanted, TableDice
-from bot.engine.dice.rolls import Dice
+from bot.engine.dice.rolls import Dice, Throw
 from bot.engine.refusal import Refusal
 from bot.engine.settings import DICE
 from bot.engine.text.cards import Card
@@ -26,11 +25,10 @@ def dice_for(record: Record, ticket: Ticket, bots: Dice) -> Dice:
     return bots
 
 
-async def ask(
-    record: Record, ticket: Ticket, stop: DiceWanted, play: Callable[[Dice], object], pack: Pack
+def ask(
+    record: Record, ticket: Ticket, stop: DiceWanted, throws: tuple[Throw, ...], pack: Pack
 ) -> Reply:
     """Return the form for the roll that stopped the move, and any that are sure to follow it."""
-    throws = await asyncio.to_thread(real_dice.wanted, play, ticket.entered)
     form = dice_form.form(throws, stop, ticket.mistyped)
     again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
     return Reply(None, stamp_of(record), form=form, ticket=pack(again))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from bot.engine import budget
 from bot.store.database import Store
 from bot.store.errors import StoreError
 
@@ -22,12 +23,14 @@ class Spool:
     def append(self, part: bytes) -> None:
         """Add a part at the end. Call this only before anything is read."""
         self._store.require_running()
+        budget.spend(20 + len(part) // 100)
         self._ends.append(self._ends[-1] + self._file.write(part))
 
     def backwards(self, start: int | None = None) -> Iterator[bytes]:
         """Yield the first `start` parts, or all, last first."""
         for index in reversed(range(len(self) if start is None else start)):
             self._store.require_running()
+            budget.spend(20)
             self._file.seek(self._ends[index])
             yield self._file.read(self._ends[index + 1] - self._ends[index])
 

@@ -205,11 +205,6 @@ async def test_downtime_runs_rules_only_if_the_gm_says_so(world):
     assert counts(table) == {"dawn": 30, "rest_long": 30}
 
 
-async def test_rules_that_would_run_too_often_are_refused_at_once(world):
-    table = await play_by(world, '[[rules]]\nwhen = "dawn"\nhp = 1\n' * 30)
-    await table.refused(table.do(table.gm, "time skip", days=365, rules=True), "shorter steps")
-
-
 async def test_the_odds_name_a_rule_that_they_leave_out(world):
     table = await play_by(world, 'use = ["exhaustion-on-failed-save"]')
     await hurt(table, "Bran", 44)

@@ -1,10 +1,10 @@
 """How a patient spends Hit Dice when they do not choose each one."""
 
 from fractions import Fraction
-from functools import lru_cache
 
 from msgspec import Struct
 
+from bot.engine import budget
 from bot.engine.dice.probability import outcomes
 from bot.games.dnd5e.rules import hit_dice
 from bot.games.dnd5e.rules.hit_dice import Healing, Way
@@ -19,7 +19,7 @@ class Face(Struct, frozen=True):
     maximum: bool
 
 
-@lru_cache(maxsize=512)  # each plan asks for the same few, thousands of times
+@budget.remembered(512)  # each plan asks for the same few, thousands of times
 def faces(size: int, way: Way, healing: Healing) -> tuple[Face, ...]:
     chances = outcomes(lambda dice: hit_dice.roll(size, way, dice)[0])
     return tuple(

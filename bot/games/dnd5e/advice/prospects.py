@@ -4,10 +4,10 @@ the spread of missing HP one die at a time."""
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
 
 from msgspec import Struct
 
+from bot.engine import budget
 from bot.engine.dice.probability import outcomes
 from bot.games.dnd5e.advice.habits import UNTIL_FULL, Habit, Policy, faces
 from bot.games.dnd5e.rules import recovery
@@ -107,6 +107,7 @@ def _one_die(course: _Course, spent: int, going: Spread) -> tuple[Spread, Spread
     ways = course.later_ways if spent else course.first_ways
     policy = Policy(course.sizes[spent:], ways, course.healing, course.habit)
     results = {way: faces(course.sizes[spent], way, course.healing) for way in ways}
+    budget.spend(30 + len(going) * course.sizes[spent] // 4)
     stopped: Spread = {}
     barred: Spread = defaultdict(int)
     following: Spread = defaultdict(int)
@@ -121,6 +122,7 @@ def _one_die(course: _Course, spent: int, going: Spread) -> tuple[Spread, Spread
 
 
 def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
+    budget.spend(len(spread) * len(ways) // 4)
     after: Spread = defaultdict(int)
     for missing, weight in spread.items():
         for healed, count in ways.items():
@@ -128,7 +130,7 @@ def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
     return after
 
 
-@lru_cache(maxsize=64)
+@budget.remembered(64)
 def _bonus_ways(bonus: Bonus) -> tuple[dict[int, int], int]:
     """Return how many rolls give each amount, and how many there are."""
     every = bonus.sides**bonus.count
@@ -140,7 +142,7 @@ def _total(spread: Spread) -> int:
     return sum(short * weight for short, weight in spread.items())
 
 
-@lru_cache(maxsize=256)  # a passed check and a kit, say, lead to the same run
+@budget.remembered(256)  # a passed check and a kit, say, lead to the same run
 def _run(course: _Course) -> Prospect:
     going, scale = {course.missing: 1}, 1
     ends: list[tuple[int, Spread, int]] = []  # dice spent, where that leaves them, out of how many
@@ -178,6 +180,7 @@ def _run(course: _Course) -> Prospect:
 
 def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = None) -> Prospect:
     """Return what spending dice gives a patient, as they have been treated so far."""
+    budget.spend(100)
     ways = tuple(way for way in patient.offer.ways if only in (None, way))
     if not ways:
         return certain(0, patient.missing)

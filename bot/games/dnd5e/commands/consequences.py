@@ -1,13 +1,12 @@
 """The one place where a change to a sheet meets the house rules, whatever made it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from bot.engine.dice.extremes import extremes
 from bot.engine.prompts import confirm
-from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_LINES
 from bot.engine.turn import Hit
 from bot.games.dnd5e.house_rules.event_rules import EventRule
@@ -20,8 +19,6 @@ from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import event_rules, rolls
 from bot.play.rests import story
 
-_MOST_RUNS = 20_000
-
 
 def scene_for(
     house: HouseRules, turn: Turn5e, character: Character5e, by_bot: bool = False
@@ -30,16 +27,6 @@ def scene_for(
     spent = len(member.progress.spent) if member else 0
     dice = turn.dice(character, by_bot)
     return Scene(house, dice, turn.campaign.clock, spent, runs_rules=not character.away)
-
-
-def require_within_limit(house: HouseRules, turn: Turn5e, times: Mapping[str, int]) -> None:
-    """Refuse to pass time in which the rules for these events would run too often."""
-    each = sum(times.get(rule.when.partition(":")[0], 0) for rule in house.rules)
-    if each * len(turn.campaign.living) > _MOST_RUNS:
-        raise Refusal(
-            f"The house rules would run over {_MOST_RUNS:,} times, so nothing was changed. "
-            "Let the time pass in shorter steps."
-        )
 
 
 def _cannot_ask_afterwards(house: HouseRules, turn: Turn5e) -> bool:

@@ -41,7 +41,6 @@ def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -
     else:
         minutes = time.until(campaign.clock, time_of_day)
     hours.require_nobody_dying(turn)
-    consequences.require_within_limit(house, turn, {"dawn": minutes // DAY})
     doomed = {}
     for character in campaign.living:
         sheet = sleeplessness.stay_awake(character.sheet, minutes, minutes, house).sheet
@@ -126,11 +125,6 @@ def skip(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Skip) -> Card
     names = {key: kind.name for key, kind in house.rests.items()}
     kind = house.rests[read_choice("a kind of rest", action.kind or "long", names)]
     hours.require_nobody_dying(turn)
-    if action.rules:
-        most = max(
-            (len(nights(c.sheet, kind, length, house)) for c in turn.campaign.living), default=0
-        )
-        consequences.require_within_limit(house, turn, {"dawn": length, "rest": most})
     finishing.before_time_passes(rests, turn, "", {})
     hours.require_nobody_dying(turn)  # a rule may have felled someone as the rest ended
     title = f"{count(length, 'day')} skipped"

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.dice.formulas import Formula
 from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
@@ -176,6 +177,8 @@ def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
     check.based_on(own.based_on)
     own = replace(own, based_on="", use=check.use(own.use), counters=check.counters(own.counters))
     whole = layers.stacked(preset, own)
+    rows = [row for table in whole.tables.values() for row in table]
+    budget.spend(150 * sum(map(len, (whole.settings, *whole.rests.values(), *whole.rules, *rows))))
     known = layers.known_in(whole)
     check.at_most("Kinds of rest", whole.rests, MAX_KINDS)
     check.at_most("Counters", whole.counters, MAX_COUNTERS)
@@ -202,3 +205,16 @@ def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
 def from_file(preset: str, text: str) -> Layer:
     mistakes = Mistakes()
     return checked(preset, reading.read(text, mistakes), mistakes)
+
+
+@budget.remembered(16)  # an import asks of every state in its history
+def stored_fault(preset: str, settings: tuple[tuple[str, str], ...], text: str) -> str | None:
+    """Return what is wrong with the rules in a stored campaign, if anything."""
+    budget.spend(len(text))
+    try:
+        own = replace(reading.read_whole(text), settings=dict(settings))
+        if checked(preset, own) != own:
+            return "its house rules are not as Respite writes them"
+    except Refusal as mistake:
+        return f"its house rules have a mistake ({str(mistake).splitlines()[0]})"
+    return None

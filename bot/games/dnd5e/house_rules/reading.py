@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from bot.engine.refusal import Refusal
+from bot.engine.text.formatting import quoted
 from bot.engine.text.parsing import visible
 from bot.games.dnd5e.house_rules.layer import Fields, Layer
 from bot.games.dnd5e.house_rules.mistakes import UNREAD, Mistakes, as_key, one_of
@@ -15,24 +16,57 @@ _MOST_KEYS = 2000  # more than any file within the limits has
 _AS_MEANT = str.maketrans(
     {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "\u00a0": " ", "−": "-"}
 )
-_KEY_OR_HEADING = re.compile(r"^[ \t]*(?:\[+[\w .-]+\]|[\w .-]+=)", re.MULTILINE)
+_MOST_DEPTH = 8  # of brackets, and of dots in a key; the deepest that means anything is 3
+_KEY_OR_HEADING = re.compile(r"^[ \t]*+(?:\[++[\w .-]++\]|[\w .-]++=)", re.MULTILINE)
+# Closing quotes are optional, so that no stretch of text is searched twice.
+_STRING_OR_COMMENT = re.compile(
+    r'"{3}(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}'
+    r"|'{3}(?:[^']|'(?!''))*+'{0,5}"
+    r'|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'[^'\n]*+'?"
+    r"|#.*"
+)
 
 
 def _mended(text: str) -> str:
     """Return it without what phones and people add to TOML, such as curly quotes and fences."""
-    text = re.sub(r"(?m)^ *```\w*\s*$", "", text.translate(_AS_MEANT))
+    text = re.sub(r"(?m)^ *+```\w*+[ \t\r]*+$", "", text.translate(_AS_MEANT))
     text = _KEY_OR_HEADING.sub(lambda key: re.sub(r"(?<=\w) +(?=\w)", "_", key[0]), text)
     return re.sub(r"(?m)= *(True|TRUE|False|FALSE) *\r?$", lambda word: word[0].lower(), text)
 
 
+def _loads(text: str) -> dict[str, Any]:
+    """Parse it, if it is shallow. tomllib takes memory by the square of a key's dots."""
+    bare = _STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+    depth = 0
+    for number, line in enumerate(bare.split("\n"), 1):
+        dots = 0
+        for sign in re.findall(r"[.,=\[\]{}]", line):
+            dots = dots + 1 if sign == "." else 0
+            depth += (sign in "[{") - (sign in "]}")
+            if max(depth, dots) > _MOST_DEPTH:
+                raise ValueError(f"Too many dots or brackets (at line {number})")
+    return tomllib.loads(text)
+
+
+def _line_at_fault(text: str, problem: str) -> str:
+    lines = text.rstrip().split("\n")
+    place = re.search(r"\(at line ([0-9]+)[^(]*$", problem)
+    if not (place or problem.endswith("(at end of document)")):
+        return ""
+    number = min(int(place[1]), len(lines)) if place else len(lines)
+    return f"Line {number} is {quoted(visible(lines[number - 1][:200]))}. "
+
+
 def _parsed(text: str) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        return tomllib.loads(text)
+    with suppress(ValueError):
+        return _loads(text)
     try:
-        return tomllib.loads(_mended(text))
-    except (ValueError, RecursionError) as problem:
+        return _loads(_mended(text))
+    except ValueError as problem:
         raise Refusal(
-            f"That is not TOML that I can read: {str(problem)[:200]}. Each line is key = value, "
+            f"That is not TOML that I can read: {str(problem)[:200]}. "
+            f"{_line_at_fault(text, str(problem))}Each line is key = value, "
             'with quotes around words and formulas: hp = "max_hp / 2". Nothing was changed.'
         ) from None
 
@@ -61,7 +95,7 @@ class _Reader:
             raise Refusal(f"That file has over {_MOST_KEYS:,} keys. Nothing was changed.")
         found: dict[str, object] = {}
         for key, inner in value.items():
-            if (spelled := as_key(key)[:100]) in found:
+            if (spelled := as_key(key[:200])[:100]) in found:
                 self._mistakes.add(f"{where}.{spelled}".lstrip("."), "it is given twice.")
             found[spelled] = inner
         return found

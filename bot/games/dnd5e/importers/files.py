@@ -21,6 +21,7 @@ HOW = (
     "Actors tab, and choose Export Data. From anywhere else: type the numbers into "
     "/character create."
 )
+_MOST_VALUES = 250_000  # an empty list is 3 bytes in a file, and over 60 in memory
 _MOST_WRAPPERS = 6
 _MOST_IN_A_LAYER = 1_000
 _WEB_PAGE = re.compile(r"<(!doctype html|html|head|body|meta)\b", re.IGNORECASE)
@@ -31,6 +32,8 @@ def _wrong(cause: str) -> Refusal:
 
 
 def _parse(data: bytes) -> object:
+    if sum(map(data.count, (b",", b"[", b"{"))) > _MOST_VALUES:
+        raise _wrong("That file holds far more than any character has.")
     try:
         return json.loads(data)
     except RecursionError:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
 
+from bot.engine import budget
 from bot.engine.dice.evaluation import Result
 from bot.engine.dice.expressions import Expression
 from bot.engine.dice.probability import outcomes
@@ -167,7 +167,7 @@ def roll(d20: D20, why: str, dice: Dice) -> D20Result:
     return D20Result(d20, faces, again, kept, max(kept, d20.least), modifier)
 
 
-@lru_cache(maxsize=8)
+@budget.remembered(8)
 def _kept_chances(edge: Edge, lucky: bool) -> dict[int, Fraction]:
     throw = Throw(2 if edge else 1, 20, "")
     return outcomes(lambda dice: _roll_die(D20(0, edge=edge, lucky=lucky), throw, dice)[2])
@@ -176,6 +176,7 @@ def _kept_chances(edge: Edge, lucky: bool) -> dict[int, Fraction]:
 def results(d20: D20) -> dict[tuple[int, bool], Fraction]:
     """Return the chance of each pair of what the die counts as, and whether the roll passes."""
     modifiers = d20.modifier.chances() if d20.modifier else {0: Fraction(1)}
+    budget.spend(80 * len(modifiers))
     found: dict[tuple[int, bool], Fraction] = defaultdict(Fraction)
     for kept, chance in _kept_chances(d20.edge, d20.lucky).items():
         counted = max(kept, d20.least)
@@ -184,6 +185,6 @@ def results(d20: D20) -> dict[tuple[int, bool], Fraction]:
     return found
 
 
-@lru_cache(maxsize=256)  # a rest card compares every healer each time it is drawn
+@budget.remembered(256)  # a rest card compares every healer each time it is drawn
 def chance(d20: D20) -> Fraction:
     return sum((share for (_, passes), share in results(d20).items() if passes), Fraction(0))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.state import DAY
 from bot.games.dnd5e.rules import events, sleeplessness
 from bot.games.dnd5e.rules.events import Fired
@@ -47,6 +48,7 @@ def _stretches(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Iter
     mornings = dawns(start, minutes) if has_rules else range(0)
     passed, fired, now = Passed(sheet), list[Fired](), start
     for stop in dict.fromkeys([*mornings, end]):
+        budget.spend(40)
         felt = max(0, min(stop, start + awake_for) - now)
         step = sleeplessness.stay_awake(passed.sheet, stop - now, felt, scene.house)
         then, now = replace(scene, now=stop), stop

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -49,6 +50,7 @@ def _spend_dice(
     easy = kind if one_die else replace(kind, needs="nothing")
     patient, spent = Patient(sheet, Progress(kit=True, most_dice=most), easy, scene.house), []
     while patient.offer.ways and not patient.nearly_full:
+        budget.spend(50)
         patient, die = patient.spend(patient.usable_dice[0], patient.offer.ways[0], scene.dice)
         spent.append(die)
     return patient.sheet, spent
@@ -89,6 +91,7 @@ def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene
         sheet = lived.passed.sheet
         result.fired.extend(lived.fired)
     for night, kind in enumerate(rests, 1):
+        budget.spend(60)
         begins, ends = (start + n * minutes // len(rests) for n in (night - 1, night))
         if sheet.dying:
             return replace(result, fell_on=max(1, (begins - start) // DAY))

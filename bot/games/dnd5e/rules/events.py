@@ -7,6 +7,7 @@ from itertools import accumulate
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.dice.rolls import Throw
 from bot.engine.state import MAX_AMOUNT
 from bot.engine.text.formatting import titled
@@ -111,8 +112,10 @@ def _draw(table: str, scene: Scene) -> Effects:
 
 
 def _fire(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
+    budget.spend(20)
     if rule.only_if and scene.read(rule.only_if, sheet, rule.effects.name or "House rule") <= 0:
         return None
+    budget.spend(200)
     fired = Fired(rule, sheet, sheet)
     if rule.save:
         save = d20.constitution_save(

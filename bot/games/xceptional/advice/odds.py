@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice
 from bot.engine.state import Character, Condition, Member, Rest
@@ -30,7 +30,7 @@ class _Care(Struct, frozen=True):
     guide: Sheet | None = None
 
 
-@lru_cache(maxsize=1024)
+@budget.remembered(1024)
 def _one_night(
     sheet: Sheet, progress: Night, care: _Care, targets: tuple[int, int], tie: int
 ) -> Spread:

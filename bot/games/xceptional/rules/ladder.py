@@ -1,11 +1,11 @@
 """How a test is rolled."""
 
 from fractions import Fraction
-from functools import cache
 from math import prod
 
 from msgspec import Struct
 
+from bot.engine import budget
 from bot.engine.dice.probability import chance_that
 from bot.engine.dice.rolls import Dice, Faces, Throw
 
@@ -53,7 +53,7 @@ def roll_test(target: int, why: str, dice: Dice) -> Trial:
     return Trial(target, faces, passes(faces))
 
 
-@cache
+@budget.remembered(64)
 def chance(target: int) -> Fraction:
     """Return the exact chance of passing at this target."""
     return chance_that(lambda dice: roll_test(target, "", dice).passed)

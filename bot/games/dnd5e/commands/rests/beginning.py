@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from bot.engine.actions import Approve
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Request
-from bot.engine.state import DAY, HOUR
+from bot.engine.state import HOUR
 from bot.engine.text.cards import Button
 from bot.engine.text.formatting import listed
 from bot.engine.text.parsing import within
 from bot.games.dnd5e.actions import RestDifferently
-from bot.games.dnd5e.commands import consequences, fights
+from bot.games.dnd5e.commands import fights
 from bot.games.dnd5e.commands.rests import differently, extra_healing, hours
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -126,7 +126,6 @@ def begin(house: HouseRules, turn: Turn5e, in_full: bool) -> None:
         raise Refusal(
             f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
         )
-    consequences.require_within_limit(house, turn, {"dawn": rest.length // DAY})
     for character in [c for c in turn.campaign.characters.values() if c not in rest.sleepers]:
         hours.stay_awake(house, turn, character, rest.length, rest.asked.least_length)
     for character in rest.sleepers:

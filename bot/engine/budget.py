@@ -1,0 +1,115 @@
+"""The work that one request may do. It is counted and never timed, so a refusal is repeatable.
+
+Whatever is costly calls `spend`, which charges the budget in force, if there is one:
+
+    with suppress(OverBudget), Budget(50_000):
+        while True:
+            results.append(play_once())
+
+A step is at most about half a microsecond. What takes memory as well costs more.
+"""
+
+import sys
+from collections.abc import Callable
+from contextvars import ContextVar, Token
+from functools import lru_cache, wraps
+from typing import Any, Generic, ParamSpec, Self, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+REQUEST = 10_000_000
+_STRETCH = 8_000  # steps between pauses
+
+_in_force = ContextVar["Budget | None"]("budget", default=None)
+
+
+class OverBudget(Exception):
+    """The budget has run out. It is no `Refusal`, so that nothing takes it for bad input."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "That is too much to work out at once, so nothing was changed. Do it in shorter steps "
+            "or for fewer characters, or give the house rules fewer dice and shorter formulas."
+        )
+
+
+class Budget:
+    """So many steps, in force inside `with`. It may be entered again, for a replay.
+
+    One inside another spends from both. `pause` is called every few thousand steps, so that
+    whoever runs the work can hold it back or drop it.
+    """
+
+    def __init__(self, steps: int = REQUEST, pause: Callable[[], None] = lambda: None) -> None:
+        self.steps, self.spent = steps, 0
+        self._pause, self._next_pause = pause, _STRETCH
+        self._outer: Budget | None = None
+        self._token: Token[Budget | None]
+        self._paid_for: set[int] = set()
+
+    def __enter__(self) -> Self:
+        self._outer = _in_force.get()
+        self._token = _in_force.set(self)
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        _in_force.reset(self._token)
+        self._outer = None
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self._outer:
+            self._outer.spend(steps)
+        if self.spent > self.steps:
+            raise OverBudget
+        if self.spent >= self._next_pause:
+            self._next_pause = self.spent + _STRETCH
+            self._pause()
+
+    def spend_once(self, what: int, steps: int) -> None:
+        if what not in self._paid_for:
+            self._paid_for.add(what)
+            self.spend(steps)
+
+
+def spend(steps: int) -> None:
+    if budget := _in_force.get():
+        budget.spend(steps)
+
+
+class _Result(Generic[T]):
+    """What some work gave, and its cost. No budget is charged, so it is never left half done."""
+
+    def __init__(self, work: Callable[[], T], mark: int) -> None:
+        self.mark = mark  # the same if it is forgotten and worked out again
+        token = _in_force.set(meter := Budget(sys.maxsize))
+        try:
+            self.value, self.steps = work(), meter.spent
+        finally:
+            _in_force.reset(token)
+
+
+def remembered(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Cache a short piece of work that spends. Use this for it in place of `lru_cache`.
+
+    A budget pays once for each result, whether or not an earlier request left it in the cache.
+    """
+
+    def decorate(work: Callable[P, T]) -> Callable[P, T]:
+        @lru_cache(most)
+        def result_of(*arguments: Any, **named: Any) -> _Result[T]:
+            return _Result(
+                lambda: work(*arguments, **named), hash((work, arguments, *named.items()))
+            )
+
+        @wraps(work)
+        def recall(*arguments: P.args, **named: P.kwargs) -> T:
+            result = result_of(*arguments, **named)  # type: ignore[arg-type]
+            if budget := _in_force.get():
+                budget.spend_once(result.mark, result.steps)
+            return result.value
+
+        return recall
+
+    return decorate

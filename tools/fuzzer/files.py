@@ -1,0 +1,102 @@
+"""Uploads that are costly to read, and rules files that are costly to play by."""
+
+from msgspec.structs import replace
+
+from bot.engine.state import MAX_DAYS, MAX_RULES_FILE
+from bot.service.uploads import MAX_UPLOAD
+from tools.fuzzer.finds import File, Step
+
+# Each is what comes first, what is repeated, and what comes last.
+_TOML = [
+    ("", "a.", "a=1"),
+    ("[", "a.", "a]"),
+    ("", "a§.b.c.d.e.f.g=1\n", ""),
+    ("", "[a§.b.c.d.e.f.g]\n", ""),
+    ("a=", "[", ""),
+    ("a=", "{a=", ""),
+    ("a=[", "[],", "]"),
+    ("a=", "9", ""),
+    ("a=“b”\n", " ", "!"),
+    ("a=“b”\n", "a ", "!"),
+    ("a=“b”\n", "\n```", "!"),
+    ('a="', '\\"', ""),
+    ('use="', "\u0301\u0316", '"'),
+    ('"', "\ufdfa", '"=1'),
+    ("", "instant_death_or_exhaustion_effects_§=1\n", ""),
+    ("", '[[tables.a]]\ninjury="§"\ntemp="hp+§"\n', ""),
+]
+_JSON = [
+    ("[", "[],", "0]"),
+    ("[", '{"a":[]},', "0]"),
+    ("{", '"§":0,', '"a":0}'),
+    ("", "[", ""),
+    ("[", "1e308,", "0]"),
+    ('"🧙', "a", '"'),
+    ('{"baseHitPoints":9,"classes":[', '{"level":1},', "{}]}"),
+]
+_EXPORTS = [
+    ('{"history":[', "0,", "0]}"),
+    ('{"history":[', "[[[[[[[[]]]]]]]],", "0]}"),
+    ('{"state":[', "[],", "0]}"),
+    ('{"state":', "[", ""),
+    ('{"state":"', '\\"', '"}'),
+    ("", " ", ""),
+]
+_FORMULAS = [
+    "1",
+    "min(1, 100d100)",
+    f"min(1,{'+'.join(['d2'] * 30)})",
+    f"min(1,{'+'.join(['hp'] * 30)})",
+    "min(1, hd(99))",
+]
+_PLAYS = {
+    "dawn": [
+        Step("time skip", {"days": MAX_DAYS, "rules": True}),
+        Step("time advance", {"duration": f"{MAX_DAYS}d"}),
+    ],
+    "rest": [Step("time skip", {"days": MAX_DAYS, "rules": True})],
+    "damaged": [Step("damage", {"character": "party", "amount": "1"})],
+}
+
+
+def _filling(random, shapes, most, packing="plain"):
+    first, repeated, last = random.choice(shapes)
+    size = (most - 100) // random.choice((1, 1, 1, 3, 10, 17))
+    return File(
+        first, repeated, size // len(repeated.replace("§", "9999999").encode()), last, packing
+    )
+
+
+def _rules(random):
+    return Step("houserules", file=_filling(random, _TOML, MAX_RULES_FILE))
+
+
+def _rules_in_export(random):
+    return Step("campaign import", file=_filling(random, _TOML, MAX_RULES_FILE, "export"))
+
+
+def _export(random):
+    return Step("campaign import", file=_filling(random, _EXPORTS, 8 * MAX_UPLOAD, "gzip"))
+
+
+def _character(random):
+    return Step("character import", file=_filling(random, _JSON, MAX_UPLOAD))
+
+
+def _rules_in_play(random):
+    when = random.choice(list(_PLAYS))
+    keys = random.sample(["if", "hp", "temp"], random.randint(1, 3))
+    fields = "".join(f'{key} = "{random.choice(_FORMULAS)}"\n' for key in keys)
+    rule = f'[[rules]]\nwhen = "{when}"\nsay = "Rule §"\n{fields}'
+    load = Step("houserules", presses=("Confirm",), file=File("", rule, random.choice((3, 30)), ""))
+    return replace(load, then=random.choice(_PLAYS[when]))
+
+
+# What makes a step at random, by the name of its target.
+TARGETS = {
+    "/houserules file": _rules,
+    "/houserules file, then play": _rules_in_play,
+    "/campaign import file": _export,
+    "/campaign import file, its rules": _rules_in_export,
+    "/character import file": _character,
+}
