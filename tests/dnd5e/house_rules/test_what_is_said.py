@@ -174,7 +174,7 @@ ANYWHERE = {
 
 def test_the_rules_say_what_play_does_under_every_field_dial_and_ready_made_rule():
     seen, wrong = Counter(), []
-    for preset, layer in [(preset, layer) for preset in PRESETS for layer in tables(preset)]:
+    for preset, layer in [(key, layer) for key in PRESETS for layer in tables(key)]:
         house, topics = rules_of(preset, layer)
         for key in ("short", "long"):
             topic = topics.get(f"{key}-rest", "")
