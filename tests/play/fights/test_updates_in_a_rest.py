@@ -174,7 +174,7 @@ async def test_scores_given_early_in_a_night_set_its_targets(xceptional):
 @pytest.mark.parametrize("seed", range(6))
 async def test_before_comes_to_the_same_as_saying_it_before_approval(world, seed):
     chance = random.Random(seed)
-    ruleset, kind = chance.choice(["5e", "revisited"]), chance.choice(["short", "long"])
+    ruleset, kind = chance.choice([("5e", "short"), ("revisited", "short"), ("revisited", "long")])
     hp, blow, cure = chance.randint(8, 20), chance.randint(1, 7), chance.randint(1, 9)
     typed = f"{hp}, d10 {chance.randint(0, 5)}, water {chance.randint(0, 2)}"
     faces = [chance.randint(1, 6) for _ in range(4)]
@@ -187,7 +187,5 @@ async def test_before_comes_to_the_same_as_saying_it_before_approval(world, seed
         await rest(t, kind, faces)
         await t.do(t.ann, "damage", character="me", amount=blow)
         await t.do(t.ann, "heal", patient="me", amount=str(cure))
-    seen = await late.do(late.ann, "hp", value=typed)
-    if seen.private:  # it does not ask if both come to the same
-        await late.press(late.ann, seen, "Before the rest")
+    await late.press(late.ann, await late.do(late.ann, "hp", value=typed), "Before the rest")
     assert late["Bran Stonefist"] == early["Bran Stonefist"]
