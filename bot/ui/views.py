@@ -42,6 +42,7 @@ def _select(menu: Menu, ticket: str) -> ui.Select[ui.View]:
         custom_id=ticket,
         placeholder=clip(menu.prompt, 150),
         options=options,
+        required=not menu.many,  # Discord forbids a select that is required and may be empty
         min_values=0 if menu.many else 1,
         max_values=len(options) if menu.many else 1,
     )

@@ -6,6 +6,7 @@ import pytest
 from bot.ui.delivery.clock import DiscordClock
 from tests.host.conftest import STURDY
 from tests.support.hosted import RUN, Party, restart, until
+from tests.wire.limits import select_problems
 from tests.wire.model import EMBED, SEND, SEND_IN_THREADS, VIEW, Channel, Fault
 from tests.wire.payloads import role_json, snowflake
 
@@ -164,3 +165,10 @@ async def test_commands_are_clickable_by_the_ids_that_discord_gave_them(wire, bo
         reply = await wire.slash(wire.user(), wire.guilds[0].channels[0], "help")
         assert f"</config ruleset:{id}>" in reply.message.embeds[0]["description"]
         bot = await restart(wire, bot)
+
+
+async def test_the_menu_of_house_rules_is_one_that_discord_allows(party):
+    shown = (await party.do("houserules")).message
+    (menu,) = [c for c in shown.components if c.get("min_values") == 0]
+    assert list(select_problems([menu])) == []
+    assert list(select_problems([menu | {"required": True}]))

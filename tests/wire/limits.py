@@ -1,6 +1,6 @@
 """What Discord refuses, as its documentation gives it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tests.wire.model import Json, Message, embed_texts
 
@@ -26,6 +26,21 @@ def message_problems(m: Message) -> Iterator[str]:
         yield "duplicate custom_id"
     if not (m.text or m.embeds or m.components or m.attachments):
         yield "empty message"
+    yield from select_problems(m.components)
+
+
+def select_problems(controls: Iterable[Json]) -> Iterator[str]:
+    for control in controls:
+        if control.get("min_values") == 0 and control.get("required", True):
+            yield "a required select with min_values 0"
+
+
+def modal_problems(modal: Json) -> Iterator[str]:
+    rows = modal["components"]
+    sizes = [("title", len(modal["title"]), 45), ("custom_id", len(modal["custom_id"]), 100)]
+    sizes += [("rows", len(rows), 5), *(("label", len(row["label"]), 45) for row in rows)]
+    yield from (f"{what}: {size} > {limit}" for what, size, limit in sizes if size > limit)
+    yield from select_problems(row["component"] for row in rows)
 
 
 def schema_problems(node: Json) -> Iterator[str]:

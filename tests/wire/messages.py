@@ -9,7 +9,7 @@ from typing import Any
 
 from aiohttp import web
 
-from tests.wire.limits import Refusal, message_problems
+from tests.wire.limits import Refusal, message_problems, modal_problems
 from tests.wire.model import (
     BOT,
     EMBED,
@@ -167,6 +167,10 @@ class Messages:
             message = Message(snowflake(-self.skew), reply.channel)
         elif reply.kind in (6, 7):
             message = self.messages[int(reply.payload["message"]["id"])]
+        elif reply.kind == 9:
+            if problems := list(modal_problems(reply.data)):
+                raise Refusal(400, 50035, "; ".join(problems))
+            return
         else:
             choices = reply.data.get("choices", [])
             sizes = [len(str(c[key])) for c in choices for key in ("name", "value")]
