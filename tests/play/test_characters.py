@@ -210,7 +210,9 @@ async def test_an_edit_is_no_back_door_to_hp_or_dice(revisited):
 async def test_an_edit_is_no_back_door_to_hits_or_attempts(xceptional):
     await xceptional.adjust("Bran", rage=1, grace=0, attempts=2)
     await xceptional.refused(edit(xceptional, xceptional.ann, "2", "2", "3", "", "2"), "2 Hits")
-    await edit(xceptional, xceptional.ann, "4", "2", "4", "", "2")
+    for who in (xceptional.ann, xceptional.gm):
+        await xceptional.refused(edit(xceptional, who, "3", "2", "4", "", "2"), "Grace is at 0")
+    await edit(xceptional, xceptional.ann, "4", "2", "3", "", "2")
     assert (xceptional["Bran"].scores, xceptional["Bran"].attempts) == ((2, 2, 0), 2)
 
 

@@ -68,6 +68,11 @@ class XceptionalSheets(Sheets[Sheet]):
         for score, name in enumerate(SCORES):
             full, hits = new.full[score], old.full[score] - old.scores[score]
             now = old.scores[score] and max(1, full - hits)
+            if full - now > hits:
+                raise Refusal(
+                    f"{name} is at 0, so raising it would either add Hits or bring it off 0. "
+                    "Heal first, or a GM can /adjust it."
+                )
             if full - now < hits and not by_gm:
                 raise Refusal(
                     f"{name}: {full} is too low to keep the {count(hits, 'Hit')} taken. "
