@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, Cancel, Move
+from bot.engine.actions import Action, Cancel
 from bot.engine.refusal import Refusal
 from bot.play.rests import rest_card
 from bot.service.buttons.tickets import Ticket, Unreadable
@@ -55,11 +55,6 @@ def _passes_a_block(action: Action, caller: Caller) -> bool:
     return kind is Cancel or kind in privacy.COMMANDS or (caller.admin and kind in admin.COMMANDS)
 
 
-def _may_be_pressed_again(move: Move) -> bool:
-    """Return whether a later press means "once more". The answer to a prompt counts only once."""
-    return move.action.uses_up == "button" and move == Move(move.action)
-
-
 async def _already_done(
     db: Session, caller: Caller, record: Record, ticket: Ticket
 ) -> Entry | None:
@@ -67,9 +62,9 @@ async def _already_done(
     last = await presses.last(db, record.id, ticket.step) if ticket.step else None
     if last is None:
         return None
-    if _may_be_pressed_again(ticket.move):
+    if ticket.repeats:
         too_late = last.seconds_until(caller.interaction) > _DOUBLE_TAP_SECONDS
-        if too_late or await presses.anything_else_since(db, record.id, last):
+        if too_late or await presses.has_acted_since(db, record.id, caller.user, last):
             return None
     return await journal.entry(db, record.id, last.seq)
 
@@ -89,6 +84,8 @@ async def _stale(
         return _turn_away(record, ticket, _UNDONE, same_rest)
     if was := await _already_done(db, caller, record, ticket):
         why = f"That has already been done: {was.headline}. Nothing more was changed."
+        if ticket.repeats:
+            why += " To do it again, wait a few seconds and press once more."
         # The first press has redrawn the message, perhaps as a summary with buttons of its own.
         return replace(_turn_away(record, ticket, why, same_rest), disarm=False)
     if lasts == "rest" and drawn.rest and not same_rest:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.seen import controls_of
 from tests.support.table import BRAN
 
 ROUND = 6  # seconds
@@ -25,11 +26,42 @@ async def test_a_death_save_a_round_later_is_a_roll_and_each_double_tap_is_not(r
         await t.world.env.advance_time(ROUND)
 
 
-async def test_it_is_a_roll_once_something_else_has_been_done(revisited, fall):
+async def test_anothers_action_between_two_taps_does_not_make_them_two_rolls(revisited, fall):
     t = revisited
     await t.create(t.cy, "Odo", *BRAN)
     await t.press(t.ann, fall, "Death save", [12])
     await t.do(t.gm, "damage", character="Odo", amount=3)
+    await t.refused(t.press(t.ann, fall, "Death save"), "already been done", "wait a few seconds")
+
+
+async def test_a_board_that_is_redrawn_between_two_taps_rolls_once(revisited, fall):
+    t = revisited
+    first = (await t.do(t.gm, "party", live=True)).message
+
+    def board():
+        return next(m for m in t.channel.history() if m.id == first.id)
+
+    tapped = controls_of(board())
+    await t.press(t.ann, board(), "Death save", [12])
+    await t.world.env.advance_time(3)
+    assert controls_of(board()) != tapped
+    await t.refused(t.press(t.ann, board(), "Death save"), "already been done")
+    await t.world.env.advance_time(3)
+    await t.press(t.ann, board(), "Death save", [12])
+    assert t["Bran"].successes == 2
+
+
+async def test_the_card_of_one_save_rolls_the_next_at_once(revisited, fall):
+    t, card = revisited, fall
+    for face in (12, 3, 12):
+        card = await t.press(t.ann, card, "Death save", [face])
+    assert (t["Bran"].successes, t["Bran"].failures) == (2, 1)
+
+
+async def test_it_is_a_roll_once_they_have_done_something_else_themselves(revisited, fall):
+    t = revisited
+    await t.press(t.ann, fall, "Death save", [12])
+    await t.do(t.ann, "damage", character="Bran", amount=1)
     await t.press(t.ann, fall, "Death save", [12])
     assert t["Bran"].successes == 2
 

@@ -172,7 +172,7 @@ async def t(monkeypatch, revisited):
     ("action", "refused"),
     [
         (Once(), [False, True, True, False]),
-        (Each(), [False, True, False, True]),
+        (Each(), [False, True, False, False]),
         (Again(), [False, False, False, False]),
     ],
 )

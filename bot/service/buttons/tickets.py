@@ -46,6 +46,11 @@ class Ticket(Struct, frozen=True):
     reusable: bool = False  # it began with a button that can be pressed again and again
     message: int | None = None  # that it was pressed on
 
+    @property
+    def repeats(self) -> bool:
+        """Return whether a later press means "once more". A prompt's answer counts only once."""
+        return self.move.action.uses_up == "button" and self.move == Move(self.move.action)
+
     def form(self, move: Move, now: Stamp) -> "Ticket":
         """Return the ticket of the form that it opens. A reusable one's is as new as the press."""
         stamp = now if self.reusable else self.stamp or now
@@ -63,6 +68,8 @@ def _is_reusable(ticket: Ticket) -> bool:
 def _step(ticket: Ticket, text: str, user: int, message: int | None) -> str | None:
     if _is_reusable(ticket) and not ticket.asking:
         return None
+    if ticket.repeats:  # not by its text, which changes when the board is redrawn between two taps
+        return f"{user}:{message}:{msgspec.json.encode(ticket.move.action).decode()}"
     if ticket.shared or ticket.move.action.uses_up == "button" or _is_reusable(ticket):
         return f"{user}:{text}"
     return f"{message}:{(ticket.stamp or Stamp()).revision}" if message else None

@@ -17,7 +17,6 @@ class Press(Struct, frozen=True):
 
     seq: int
     interaction: int
-    step: str
 
     def seconds_until(self, interaction: int) -> float:
         """Return the time between the two by Discord's clock, however late either arrived."""
@@ -26,16 +25,11 @@ class Press(Struct, frozen=True):
 
 async def last(db: Session, campaign: int, step: str) -> Press | None:
     """Return the newest press that used up that step."""
-    sql = "SELECT seq, interaction, step FROM journal WHERE campaign = ? AND step = ?"
+    sql = "SELECT seq, interaction FROM journal WHERE campaign = ? AND step = ?"
     rows = await db.run(f"{sql} ORDER BY seq DESC LIMIT 1", campaign, step)
     return Press(*rows[0]) if rows else None
 
 
-async def anything_else_since(db: Session, campaign: int, press: Press) -> bool:
-    """Return whether anything has been done since, other than by pressing that same button."""
-    _, _, button = press.step.partition(":")
-    sql = (
-        "SELECT 1 FROM journal WHERE campaign = ? AND seq > ? "
-        "AND substr(step, instr(step, ':') + 1) IS NOT ? LIMIT 1"
-    )
-    return bool(await db.run(sql, campaign, press.seq, button))
+async def has_acted_since(db: Session, campaign: int, user: int, press: Press) -> bool:
+    sql = "SELECT 1 FROM journal WHERE campaign = ? AND seq > ? AND actor = ? LIMIT 1"
+    return bool(await db.run(sql, campaign, press.seq, user))
