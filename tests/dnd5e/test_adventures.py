@@ -56,7 +56,8 @@ async def a_short_rest_with_a_song(t):
     await t.press(t.bob, t.card, "Treat everyone", [10, 10, 10])
     await t.press(t.cy, t.card, "Roll", [5, 2])
     await t.press(t.ann, t.card, "Roll", [1, 6])
-    await t.press(t.dee, t.card, "Roll", [12, 1, 4])
+    await t.press(t.dee, t.card, "Roll", [12, 1])
+    await t.press(t.dee, t.card, "Roll", [4])
     assert hp(t) == {"Mira": 33, "Lark": 9, "Dorn": 32, "Grull": 36, "Wren": 38}
     assert t.state.rest is None
 

@@ -283,7 +283,8 @@ async def test_a_full_day_and_night_in_both_rulesets_with_a_restart_mid_rest(wor
     # Midday: a short rest at one table only.
     await revisited.rest("short")
     await revisited.do(revisited.bob, "heal", patient="Odo", method="kit")
-    await revisited.press(revisited.cy, revisited.card, "Roll", [10, 2])
+    for face in (10, 2):
+        await revisited.press(revisited.cy, revisited.card, "Roll", [face])
     await revisited.press(revisited.gm, revisited.card, "Finish")
     await revisited.do(revisited.gm, "time advance", duration="11h")
 

@@ -53,12 +53,9 @@ async def test_independent_rolls_share_a_form_and_the_card_is_updated(revisited)
         "2d20: Medicine check for Mira (disadvantage, DC 10, +5)",
     ]
     await revisited.submit(revisited.bob, form, "5", "4 20")
-    halfway = await revisited.submit(
-        revisited.ann, await revisited.press(revisited.ann, revisited.card, "Roll"), "10"
-    )
-    await revisited.submit(
-        revisited.ann, await revisited.press(revisited.ann, halfway, "Continue"), "3"
-    )
+    for face in ("10", "3"):
+        form = await revisited.press(revisited.ann, revisited.card, "Roll")
+        await revisited.submit(revisited.ann, form, face)
     assert revisited["Bran"].hp == 27 and "finished" in revisited.card_text
     assert "check 10, passed (entered)" in revisited.card_text
 
@@ -162,7 +159,10 @@ async def test_a_later_form_says_why_there_is_another_hit_die(world, ruleset, wh
     if ruleset == "revisited":
         await t.do(t.ann, "heal", patient="Bran", method="kit")
     await t.house(dice="table")
-    form = await t.press(t.ann, t.card, "Roll")
+    if ruleset == "revisited":
+        form = await t.press(t.ann, await t.press(t.ann, t.card, "Suggest"), "Accept")
+    else:
+        form = await t.press(t.ann, t.card, "Roll")
     halfway = await t.submit(t.ann, form, "10", *["1"] * (len(form.fields) - 1))
     assert "Hit Die for Bran: 10" in halfway and why in halfway
     assert why in (await t.press(t.ann, halfway, "Continue")).captions[0]

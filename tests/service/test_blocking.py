@@ -106,7 +106,7 @@ async def test_undo_walks_back_through_a_rest_that_they_were_blocked_in(revisite
     await t.do(t.ann, "rest", kind="short")
     await t.press(t.gm, t.card, "Approve")
     await t.do(t.bob, "heal", patient="Bran", method="kit")
-    await t.press(t.ann, t.card, "Roll", [10, 10, 10])
+    await t.press(t.ann, t.card, "Roll", [10])
     await block_ann(t)
     assert restoring.verify(t.world.path, t.world.store.rulesets)
     await t.press(t.gm, await t.do(t.gm, "undo"), "Redo")

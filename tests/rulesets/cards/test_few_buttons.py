@@ -94,3 +94,31 @@ async def test_the_summary_says_who_won_a_fight_for_life(xceptional):
     await t.press(t.ann, t.card, "Fight for Life", PASS)
     await t.press(t.gm, t.card, "Finish")
     assert "Bran won the Fight for Life." in t.card_text
+
+
+async def test_roll_a_hit_die_spends_one_and_leaves_the_die_that_a_maximum_earns(revisited):
+    t = revisited
+    await t.adjust("Bran", hp=10)
+    await t.rest("short")
+    await t.do(t.bob, "heal", patient="Bran", method="check", roll=[15])
+    await t.press(t.ann, t.card, "Roll a Hit Die", [10])
+    assert (t["Bran"].hp, len(t["Bran"].dice_left)) == (22, 4)
+    assert "can spend another Hit Die" in t.card_text
+    await t.press(t.ann, t.card, "Roll a Hit Die", [3])
+    assert (t["Bran"].hp, len(t["Bran"].dice_left)) == (27, 3)
+
+
+@pytest.mark.parametrize("label", ["Use kits…", "Treat one…", "Hit Dice…"])
+async def test_a_label_that_trails_off_asks_even_when_there_is_one_patient(revisited, label):
+    t = revisited
+    await t.adjust("Bran", hp=10)
+    await t.rest("long")
+    await t.refused(t.press(t.ann if "Dice" in label else t.bob, t.card, label))
+
+
+async def test_a_button_that_spends_the_only_die_allowed_says_so(revisited):
+    t = revisited
+    await t.house(field_dice=1)
+    await t.adjust("Bran", hp=10)
+    await t.press(t.ann, await t.do(t.ann, "heal", patient="Bran"), "One Hit Die", [4])
+    assert t["Bran"].hp == 16

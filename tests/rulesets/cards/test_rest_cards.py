@@ -37,6 +37,8 @@ async def test_a_routine_rest_takes_two_presses_each_and_its_summary_is_brief(
         if table.state.rest:
             assert not RULE_NUMBER.search(table.card_text)
             await table.press(player, table.card, table.card_buttons[0])
+        while "Rolled the maximum" in table.card_text:  # which earns a press more
+            await table.press(player, table.card, "Roll a Hit Die")
     assert table.state.rest is None and table.card_text.count("check") == 4
     assert_brief(table.card_text)
 

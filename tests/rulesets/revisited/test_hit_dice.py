@@ -128,7 +128,8 @@ async def test_r10_going_on_is_the_players_choice(revisited):
 async def test_r10_it_runs_while_the_maximum_comes_up_before_con(revisited):
     await begin(revisited, "short", hp=1)
     await treat(revisited, "kit")
-    await revisited.press(revisited.ann, revisited.card, "Roll", [10, 10, 8])
+    for face in (10, 10, 8):
+        await revisited.press(revisited.ann, revisited.card, "Roll", [face])
     assert (revisited["Bran"].hp, dice_left(revisited), revisited.state.rest) == (35, [2], None)
 
 
@@ -303,7 +304,8 @@ async def test_the_gm_can_set_one_rests_dc_and_a_bonus_for_those_who_spend_dice(
     assert "DC 15" in revisited.card_text
     await treat(revisited, "check", 10)
     assert "DC 15" in await logged(revisited)
-    await revisited.press(revisited.ann, revisited.card, "Roll", [10, 4, 1])
+    await revisited.press(revisited.ann, revisited.card, "Roll", [10, 4])
+    await revisited.press(revisited.ann, revisited.card, "Roll", [1])
     await revisited.press(revisited.gm, revisited.card, "Finish")
     assert (revisited["Bran"].hp, revisited["Mira"].hp) == (10 + 12 + 5 + 3, 10)
     await revisited.rest("short")

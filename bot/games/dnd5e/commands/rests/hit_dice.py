@@ -108,7 +108,8 @@ def refill(house: HouseRules, turn: Turn5e, action: Refill) -> PlacedCard:
     turn.move = replace(turn.move, action=replace(action, who=character.id))
     _warn(house, turn, character)
     spending = Spending(house, turn, character)
-    spending.until_full(only=action.way)
+    # Where a die must be earned, the button is Roll a Hit Die, and the next is theirs to choose.
+    spending.until_full(only=action.way, most=1 if patient.needs_maximum else MAX_DICE)
     return _played(house, turn, character, spending)
 
 

@@ -82,7 +82,10 @@ def buttons(
     can_act = turn.may_act_for(patient) and patient.sheet.conscious
     has_use = bool(patient.sheet.dice_left and patient.sheet.missing(house))
     if can_act and has_use and field_dice.allowed(house, turn.campaign, patient):
-        found.append(Button("Hit Dice…", Heal(patient.id, "hit-die"), "primary"))
+        label = (
+            "Hit Dice…" if field_dice.offered(house, turn.campaign, patient) > 1 else "One Hit Die"
+        )
+        found.append(Button(label, Heal(patient.id, "hit-die"), "primary"))
     elif can_act and not no_recovery(house, turn.campaign, patient):
         found.append(Button("Hit Die (Durable)", Heal(patient.id, "hit-die"), "primary"))
     return found

@@ -26,6 +26,12 @@ def allowed(house: HouseRules, campaign: Campaign5e, character: Character5e) -> 
     return max(0, scene.read(house.field_dice, character.sheet, ""))
 
 
+def offered(house: HouseRules, campaign: Campaign5e, character: Character5e) -> int:
+    """Return the most that they can ask for. A formula with dice is rolled only afterwards."""
+    left = len(character.sheet.dice_left)
+    return left if house.field_dice.has_dice else min(left, allowed(house, campaign, character))
+
+
 def _how_many(action: Heal, character: Character5e, most: int) -> int:
     if action.amount is not None:
         return read_number("The number of Hit Dice", action.amount, 1, most)
@@ -44,11 +50,8 @@ def spend(house: HouseRules, turn: Turn5e, action: Heal, character: Character5e)
         raise Refusal(f"{character.name} is at full HP. /party shows who is hurt.")
     if not sheet.dice_left:
         raise Refusal(f"{character.name} has no Hit Dice left. Use magic, or /rest.")
-    most = len(sheet.dice_left)
-    if not house.field_dice.has_dice:
-        most = min(most, allowed(house, turn.campaign, character))
     wanted, scene = (
-        _how_many(action, character, most),
+        _how_many(action, character, offered(house, turn.campaign, character)),
         consequences.scene_for(house, turn, character),
     )
     wanted = min(wanted, scene.read(house.field_dice, sheet, "Hit Dice allowed"))
