@@ -93,6 +93,7 @@ class Respite(commands.AutoShardedBot):
         if self._links.names is None:
             self._links.commands = {c.qualified_name: ids[(c.root_parent or c).name] for c in ours}
         await self.presenter.boards.load()
+        await self.presenter.upkeep.load()
 
     async def on_ready(self) -> None:
         await self.presenter.upkeep.refresh_all()

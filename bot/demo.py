@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,9 +16,10 @@ from bot.client import Respite
 from bot.engine import actions
 from bot.engine.dice.rolls import Dice
 from bot.engine.text.cards import Mention
-from bot.host import stop_requested
+from bot.host import keep_deadlines, stop_requested
 from bot.service.caller import Caller
 from bot.service.config.admin import SetRuleset
+from bot.service.replies import Reply
 from bot.store.upkeep.opening import open_store
 
 
@@ -99,6 +100,15 @@ async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None
             )
 
 
+async def _finish_rests(bot: Respite, page: Any) -> None:
+    async def post(reply: Reply, guild: int, channel: int) -> None:
+        await bot.presenter.post(reply, guild, channel)
+        with suppress(simcord.SetupError):  # a press is under way, and will redraw the page
+            await page.refresh()
+
+    await keep_deadlines(bot, post)
+
+
 @asynccontextmanager
 async def staged(
     ruleset: str, port: int | None = None, dice: Dice | None = None
@@ -128,7 +138,12 @@ async def staged(
                 async with env.preview(
                     channel, viewers=viewers, layout="channel", port=port
                 ) as page:
-                    yield page
+                    timer = asyncio.create_task(_finish_rests(bot, page))
+                    try:
+                        yield page
+                    finally:
+                        timer.cancel()
+                        await asyncio.wait([timer])
 
 
 async def serve(ruleset: str, port: int | None, browse: bool) -> None:

@@ -18,6 +18,7 @@ from bot.engine.text.formatting import count
 from bot.service.erasing import eraser, replaying, servers
 from bot.service.repeating import every
 from bot.service.replies import Reply
+from bot.service.unattended import Post
 from bot.store.database import Store
 from bot.store.errors import StoreError
 from bot.store.upkeep import application, backups, ledger
@@ -82,12 +83,18 @@ async def _retire_strays(bot: Respite) -> None:
     await every(STRAY_SECONDS, "Retiring a card", bot.presenter.upkeep.retire_strays)
 
 
-async def _finish_rests(bot: Respite) -> None:
-    async def finish_overdue() -> None:
-        await bot.service.finish_overdue(bot.presenter.post, int(time.time()))
+async def keep_deadlines(bot: Respite, post: Post) -> None:
+    """Finish each rest when its time is up, for as long as the bot runs."""
 
-    await bot.wait_until_ready()
+    async def finish_overdue() -> None:
+        await bot.service.finish_overdue(post, int(time.time()))
+
     await every(DEADLINE_SECONDS, "Finishing a rest", finish_overdue)
+
+
+async def _finish_rests(bot: Respite) -> None:
+    await bot.wait_until_ready()
+    await keep_deadlines(bot, bot.presenter.post)
 
 
 async def _hourly(bot: Respite, *chores: Callable[[Respite], Awaitable[None]]) -> None:

@@ -73,8 +73,7 @@ async def due(
             needed = record.deadline.held and GMS_TURN not in told
             turns = frozenset([GMS_TURN]) if needed else turns - {GMS_TURN}
         waited_for = {*calls, GMS_TURN} if record.deadline and record.deadline.held else calls
-        if over := [ping for ping in posted if ping.turns.isdisjoint(waited_for)]:
-            await pings.set_posted(db, record.id, rest, [p for p in posted if p not in over])
+        over = [ping for ping in posted if ping.turns.isdisjoint(waited_for)]
         if turns <= told or not (record.state.in_rest and _wanted(record)):
             return None, over
         await pings.set_turns(db, record.id, rest, told | turns)
@@ -82,9 +81,10 @@ async def due(
 
 
 async def left_behind(store: Store, record: Record) -> list[Posted]:
-    """Return the pings of rests that are over, oldest first. Each is returned only once."""
+    """Return the pings of rests that are over, oldest first."""
     async with store.session() as db:
-        return await pings.take_posted(db, record.id, stamp_of(record).rest)
+        standing = await pings.standing(db, record.id)
+    return [ping for rest in standing if rest != stamp_of(record).rest for ping in standing[rest]]
 
 
 async def note_posted(store: Store, stamp: Stamp, posted: Posted) -> bool:

@@ -19,7 +19,7 @@ from bot.play.unattended import NeedsGM
 from bot.service import typed
 from bot.service.caller import stamp_of
 from bot.service.replies import Reply, following, of_outcome
-from bot.store import campaigns, deadlines
+from bot.store import campaigns, deadlines, live_messages
 from bot.store.campaigns import Record
 from bot.store.database import Session, Stopping, Store
 from bot.store.errors import StoreError
@@ -43,7 +43,10 @@ async def _commit(store: Store, dice: Dice, old: Record, press: Press) -> Reply 
         new = replace(now, state=outcome.campaign)
         change = journal.prepare(now, new, outcome.events, _THE_BOT, True, rest_step=True)
         reply = of_outcome(change.record, outcome)
-        await journal.commit(db, change)
+        async with db.transaction():
+            await journal.commit(db, change)
+            if outcome.ending and now.card:
+                await live_messages.put_ending(db, now.id, stamp_of(now).rest, *now.card)
     return replace(reply, typed=typed.commands(old.state, new.state))
 
 

@@ -18,6 +18,16 @@ class Doubt(Struct, frozen=True):
     tries: int
 
 
+class Ending(Struct, frozen=True):
+    """A rest that is over, and its card, which may not say so yet."""
+
+    guild: int
+    campaign: int
+    rest: int
+    channel: int
+    message: int
+
+
 async def boards(db: Session) -> list[tuple[int, int, int, int]]:
     """Return each board's server, campaign, channel and message."""
     return await db.run(
@@ -52,6 +62,23 @@ async def forget(db: Session, campaign: int, message: int) -> None:
     await db.run("DELETE FROM board WHERE campaign = ? AND message = ?", campaign, message)
     sql = "UPDATE campaign SET card_message = NULL WHERE id = ? AND card_message = ?"
     await db.run(sql, campaign, message)
+
+
+async def put_ending(db: Session, campaign: int, rest: int, channel: int, message: int) -> None:
+    sql = "INSERT OR REPLACE INTO unshown_ending VALUES (?, ?, ?, ?)"
+    await db.run(sql, campaign, rest, channel, message)
+
+
+async def unshown_endings(db: Session) -> list[Ending]:
+    rows = await db.run(
+        "SELECT guild, campaign, rest, channel, message "
+        "FROM unshown_ending JOIN campaign ON campaign.id = campaign"
+    )
+    return [Ending(*row) for row in rows]
+
+
+async def remove_ending(db: Session, campaign: int, message: int) -> None:
+    await db.run("DELETE FROM unshown_ending WHERE campaign = ? AND message = ?", campaign, message)
 
 
 async def played_in(db: Session, channel: int) -> int | None:

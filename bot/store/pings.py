@@ -42,13 +42,25 @@ async def set_posted(db: Session, campaign: int, rest: int, posted: Sequence[Pos
     await _set(db, campaign, rest, "posted", msgspec.json.encode(posted).decode())
 
 
-async def take_posted(db: Session, campaign: int, but_for: int) -> list[Posted]:
-    """Return the pings that stand from every rest but that one, oldest first, and forget them."""
-    where = "WHERE campaign = ? AND rest != ? AND posted != '[]'"
-    rows = await db.run(f"SELECT posted FROM ping {where} ORDER BY rest", campaign, but_for)
-    if rows:
-        await db.run(f"UPDATE ping SET posted = '[]' {where}", campaign, but_for)
-    return [ping for (posted,) in rows for ping in _POSTED.decode(posted)]
+async def standing(db: Session, campaign: int) -> dict[int, list[Posted]]:
+    """Return the pings that stand from each rest, oldest first."""
+    sql = "SELECT rest, posted FROM ping WHERE campaign = ? AND posted != '[]' ORDER BY rest"
+    return {rest: _POSTED.decode(posted) for rest, posted in await db.run(sql, campaign)}
+
+
+async def of_ended_rests(db: Session) -> list[tuple[int, int, list[Posted]]]:
+    """Return the pings that have outlived their rests, each rest's with its server and campaign."""
+    rows = await db.run(
+        "SELECT guild, campaign, posted FROM ping JOIN campaign ON campaign.id = campaign "
+        "WHERE posted != '[]' AND json_valid(state) AND rest IS NOT state ->> '$.rest.id'"
+    )
+    return [(guild, campaign, _POSTED.decode(posted)) for guild, campaign, posted in rows]
+
+
+async def forget(db: Session, campaign: int, ping: Posted) -> None:
+    for rest, posted in (await standing(db, campaign)).items():
+        if ping in posted:
+            await set_posted(db, campaign, rest, [other for other in posted if other != ping])
 
 
 async def set_turns(db: Session, campaign: int, rest: int, pinged: Collection[int]) -> None:

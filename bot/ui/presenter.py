@@ -22,12 +22,15 @@ class Presenter:
         self.channels, self._builder = delivery.channels, delivery.builder
         self.boards, self._rest_cards = Boards(delivery), RestCards(delivery)
         self._pings = RestPings(delivery, self._rest_cards)
-        self.upkeep = Upkeep(delivery, self.boards, self._rest_cards)
+        self.upkeep = Upkeep(delivery, self.boards, self._rest_cards, self._pings)
 
     async def post(self, reply: Reply, guild: int, channel: int) -> None:
         """Present a reply that no interaction asked for. Its ephemeral cards are left out."""
         to = Destination(self.channels, guild, channel)
         await self.present(to, reply)
+        card = self._rest_cards.get(reply.stamp.campaign)
+        if card and reply.rest and reply.rest.at and not reply.stamp.rest:
+            await self.upkeep.note_ending(card, reply.rest.at[1])
         await self.follow_up(to, reply, None)
 
     async def broadcast(self, reply: Reply) -> None:

@@ -11,7 +11,7 @@ import pytest
 
 from bot.catalogue import RULESETS
 from tests.support.browser import CHROMIUM, visit
-from tests.support.hosted import RESPITE
+from tests.support.hosted import RESPITE, execute
 
 
 @asynccontextmanager
@@ -68,6 +68,18 @@ async def test_the_welcome_can_be_followed_from_the_fight_to_the_rest(tmp_path, 
         await page.type("/help")
         await page.sees("@\u200bGM")
         assert not re.search(r"\d{15}", await page.messages.inner_text())
+
+
+@pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
+async def test_a_rest_finishes_when_its_time_is_up(tmp_path):
+    async with demo(tmp_path, "--ruleset", "5e") as url, visit(url) as page:
+        await page.view_as("GM")
+        await page.press("Rest")
+        await page.press("Short rest")
+        await page.press("Approve")
+        await page.sees("in progress")
+        execute(next(tmp_path.glob("*/demo.db")), "UPDATE campaign SET finish_at = 1")
+        await page.sees("Its time was up")
 
 
 async def test_without_the_extra_it_says_how_to_get_it():

@@ -58,6 +58,15 @@ async def test_it_outlasts_a_restart_and_fires_once(t):
     assert (t.world.dump(), len(t.channel.history())) == after
 
 
+async def test_a_timed_finish_leaves_one_notice_and_no_ping(t):
+    assert any("waiting for you" in message.content for message in t.channel.history())
+    await time_passes(t.world, 120)
+    (notice,) = [m for m in t.channel.history() if m.id > t.card.id]
+    assert "Its time was up" in text_of(notice)
+    await t.world.restart()
+    assert "Long rest finished" in t.card_text
+
+
 async def test_play_does_not_put_it_off_and_a_new_setting_does(t):
     wind_back(t, 100)
     await t.do(t.ann, "damage", character="Bran", amount=1)

@@ -67,3 +67,10 @@ class Retrying:
         if 0 < self.failures < MOST_TRIES:
             loop = asyncio.get_running_loop()
             self._timer = loop.call_later(wait_after(self.failures), self.start_now)
+
+
+async def keep_trying(attempt: Callable[[], Awaitable[bool]], deed: str) -> None:
+    """Make an attempt now. If it fails, more follow in the background."""
+    work = Retrying(attempt, deed)
+    work.start()
+    await work.wait()
