@@ -5,4 +5,4 @@ CREATE TABLE unshown_ending (
     channel  INTEGER NOT NULL,
     message  INTEGER NOT NULL,
     PRIMARY KEY (campaign, message)
-) STRICT, WITHOUT ROWID;
+) STRICT;
