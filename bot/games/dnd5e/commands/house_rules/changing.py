@@ -56,7 +56,7 @@ class Rules:
         if not (lines := rule_changes.differences(self.own, was, new, now)):
             raise Refusal("Those are the rules already, so nothing changed.")
         _require_open_rest_fits(turn.campaign, was, now)
-        sheets = {c.id: _changed(c.sheet, was, now) for c in turn.campaign.characters.values()}
+        sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
         losses, leaks = _losses(turn.campaign, sheets), _leaks(was, now)
         if preview or losses:
             title = "Play by this file?" if preview else "Change the house rules?"
@@ -90,12 +90,6 @@ def _healable(injury: Injury, was: HouseRules, now: HouseRules) -> Injury:
     return replace(injury, until="long" if was.rests[injury.until].is_long else "short")
 
 
-def _changed(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
-    if was.keeps_failures and not (now.keeps_failures or sheet.dying):
-        sheet = replace(sheet, failures=0)
-    return refitted(sheet, was, now)
-
-
 def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
     """Return the sheet as new rules leave it. A counter keeps its value, whatever its new start."""
     if kept := {
@@ -107,6 +101,8 @@ def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
     sheet = replace(sheet, injuries=tuple(_healable(injury, was, now) for injury in sheet.injuries))
     if sheet.dead:
         return sheet
+    if was.keeps_failures and not (now.keeps_failures or sheet.dying):
+        sheet = replace(sheet, failures=0)
     if sheet.failures >= now.saves_to_die:
         return hit_points.die(sheet)
     # They stop one short: to stabilise them would give a hidden tally away.

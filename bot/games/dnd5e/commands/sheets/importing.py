@@ -132,6 +132,11 @@ def _newcomers_notes(sheet: Sheet, reading: Reading) -> list[str]:
     wear, notes = reading.wear, []
     if is_stable(sheet, wear):
         notes.append("Stable at 0 HP. The hours until they wake are rolled when you save.")
+    cut = sheet.exhaustion < wear.exhaustion or (sheet.dying and sheet.failures < wear.failures)
+    if cut and not sheet.dead:
+        notes.append(
+            "Their exhaustion or failed saves would be fatal here, so they stop one short."
+        )
     if (wear.hp or 0) > sheet.changed_max:
         notes.append(f"The {reading.medium} has {wear.hp} current HP, above this max. Check both.")
     return notes
