@@ -51,8 +51,11 @@ def has_potions(ruleset: Ruleset) -> bool:
     return "magic" in ruleset.choices.get("method", ())
 
 
-def _asker(turn: AnyTurn, text: str) -> questions.Choose:
-    """Return a way to ask about an amount. Each button replays the move with its answer marked."""
+def asker(turn: AnyTurn, text: str, *others: Button) -> questions.Choose:
+    """Return a way to ask about an amount. Each button replays the move with its answer marked.
+
+    `others` do something else instead.
+    """
 
     def ask(question: str, answers: Sequence[str]) -> int:
         marks = [zlib.crc32(f"{text}\n{question}\n{answer}".encode()) for answer in answers]
@@ -63,7 +66,8 @@ def _asker(turn: AnyTurn, text: str) -> questions.Choose:
             Button(answer, replace(turn.move, confirmed=(*turn.move.confirmed, mark)))
             for answer, mark in zip(answers, marks, strict=True)
         ]
-        raise Ask(question, [f"You typed {quoted(text)}."], [*buttons, Button("Cancel", Cancel())])
+        cancel = Button("Cancel", Cancel())
+        raise Ask(question, [f"You typed {quoted(text)}."], [*buttons, *others, cancel])
 
     return ask
 
@@ -71,7 +75,7 @@ def _asker(turn: AnyTurn, text: str) -> questions.Choose:
 def read(turn: AnyTurn, text: str, vocabulary: Vocabulary = _NO_WORDS) -> Amount:
     """Return the amount that was typed, after asking about whatever could mean two things."""
     people = tuple(character.name for character in turn.campaign.living)
-    return reading.read(text, replace(vocabulary, people=people), _asker(turn, text))
+    return reading.read(text, replace(vocabulary, people=people), asker(turn, text))
 
 
 def read_again(text: str) -> Amount:
@@ -98,11 +102,12 @@ def read_damage(
         raise Refusal("Nobody is named. Say who is hurt.")
     for character, _ in named:
         choose.require_alive(character)
-    amount = read(turn, action.amount, replace(vocabulary, splits_shares=True))
+    targets = tuple(dict.fromkeys(character.name for character, _ in named))
+    amount = read(turn, action.amount, replace(vocabulary, targets=targets, splits_shares=True))
     sharing = [character.name for character, divisor in named if divisor == 2]
     if sharing and "half" in amount.notes:
         question = f"The amount is halved already. Halve it again for {every(sharing)}?"
-        if _asker(turn, action.amount)(question, ["Halve it again", "Only once"]):
+        if asker(turn, action.amount)(question, ["Halve it again", "Only once"]):
             named = [(character, 1 if divisor == 2 else divisor) for character, divisor in named]
     living = {character.name: character for character in turn.campaign.living}
     named += [(choose.authorised(turn, living[name]), divisor) for name, divisor in amount.shares]

@@ -59,6 +59,12 @@ def summary(amount):
         ("4d6kh3 (~~1~~, 3, 4, 5) = 12", (12, "")),
         ("Roll: [3, 4] Result: 7", (7, "")),
         ("14 half", (7, "")),
+        ("8d6 fireball", ("8d6", "fireball")),
+        ("28/2", (14, "")),
+        ("(2d4+2)x2", ("(2d4+2)×2", "")),
+        ("2d6*2+3", ("2d6×2+3", "")),
+        ("7+(6/2)", (10, "")),
+        ("7 poison halberd halfling", (7, "poison halberd halfling")),
         ("half of 14", (7, "")),
         ("28 fire (halved)", (14, "fire")),
         ("28 resisted", (14, "")),
@@ -97,6 +103,8 @@ def test_damage_that_needs_no_question(typed, meant):
         ("10 Aid (3rd level)", (10, "Aid (3rd level)", "aid")),
         ("5 aid spell", (5, "aid spell", "aid")),
         ("5 first aid", (5, "first aid")),
+        ("1d4+4 temp", ("1d4+4", "temp", "temp")),
+        ("10 temp - 3", (7, "temp", "temp")),
         ("5 temphp", (5, "temphp", "temp")),
         ("6 no temp", (6, "")),
         ("11 heroes’ feast", (11, "heroes' feast", "feast")),
@@ -127,6 +135,21 @@ def test_a_potion_says_how_its_dice_are_to_be_taken():
         ),
         ("lay on hands 5", HEALING, {"Yes, 5": 5}),
         ("7 goblin 2", DAMAGE, {"Part of the name": 7, "Add 2": 9}),
+        ("3 hits of 7", DAMAGE, {"Multiply by 7": 21}),
+        ("14 dr 3", DAMAGE, {"Take off 3": 11}),
+        ("2d4+2 x2", DAMAGE, {"(2d4+2)×2": "(2d4+2)×2", "2d4+(2×2)": "2d4+2×2"}),
+        ("3x 1d4+1", DAMAGE, {"3×(1d4+1)": "3×(1d4+1)", "(3×1d4)+1": "3×1d4+1"}),
+        ("2d6+4/2", DAMAGE, {"(2d6+4)/2": "(2d6+4)/2"}),
+        ("1d8+2d6+4/2", DAMAGE, {"1d8+(2d6+4)/2": "1d8+(2d6+4)/2"}),
+        ("2d4+2 x2 + 5", DAMAGE, {"(2d4+2)×2+5": "(2d4+2)×2+5"}),
+        ("7 slashing + 3 fire x2", DAMAGE, {"(7+3)×2": 20, "7+(3×2)": 13}),
+        ("14 halfed", DAMAGE, {"Half": 7, "The full amount": 14}),
+        ("14 hlaf", DAMAGE, {"I meant half": 7, "It is only a name": 14}),
+        ("14 dubled", DAMAGE, {"I meant double": 28}),
+        ("2 potoins", HEALING, {"I meant potions": "4d4+4"}),
+        ("28 dex save half", DAMAGE, {"Half": 14, "The full amount": 28}),
+        ("5 temp + 7", HEALING, {"Temporary HP, only 5": 7, "Temporary HP, all of it": 12}),
+        ("2d4+2+1d4+4 temp", HEALING, {"Temporary HP, only 1d4+4": "2d4+2"}),
         ("7 goblin-2", DAMAGE, {"Part of the name": 7, "Take off 2": 5}),
         ("7 +1 longsword", DAMAGE, {"Part of the name": 7, "Add 1": 8}),
         ("7 cold + 6 fire (halved)", DAMAGE, {"Half of it all": 6, "Half of 6 only": 10}),
@@ -181,6 +204,12 @@ def test_what_could_mean_two_things_is_asked_about(typed, vocabulary, answers):
 def test_a_refusal_names_the_part_that_was_not_read(typed, unread):
     with pytest.raises(Refusal, match=f"^[^“]*“{re.escape(unread)}”"):
         read(typed)
+
+
+@pytest.mark.parametrize("answer", ["(2d4+2)×2", "2d4+(2×2)"])
+def test_an_answered_sum_reads_back_the_same_with_no_question(answer):
+    amount = read("2d4+2 x2 cure", HEALING, answer)
+    assert read(str(amount), HEALING) == amount
 
 
 def test_a_modifier_has_labels_but_no_questions():

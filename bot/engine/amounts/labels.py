@@ -16,6 +16,7 @@ DAMAGE_TYPES = (
 )
 _SIGNS = {"plus": "+", "and": "+", "&": "+", "minus": "-", "times": "*", "x": "*", "×": "*"}
 _SIGNS |= {"divided by": "/", "÷": "/"}
+_VERBS = {"+": "Add", "-": "Take off", "*": "Multiply by"}
 _TOKEN = re.compile(
     r"""
     (?P<name>  # the digits and signs in these are plainly no arithmetic
@@ -42,7 +43,7 @@ _ENCHANTED = re.compile(
 )
 
 
-class Part(Struct):
+class Part(Struct, eq=False):
     """A stretch of the sum, with the label after it. Only a leading label has no sum."""
 
     sum: str = ""
@@ -150,9 +151,10 @@ def _missing_sign(
     follows_a_name = before.role == "label" and (before.kind == "word" or before.text == "-")
     if token.kind != "number" or not follows_a_name or before.is_damage_type or after.role == "sum":
         _refuse(text, token)
-    sign, verb = ("-", "Take off") if before.text == "-" else ("+", "Add")
+    verbs = {"-": "Take off"} if before.text == "-" else _VERBS
     question = f"Is {quoted(token.text)} part of the name, in {quoted(text[: token.end])}?"
-    return sign if choose(question, ["Part of the name", f"{verb} {token.text}"]) else None
+    answers = ["Part of the name", *(f"{verb} {token.text}" for verb in verbs.values())]
+    return [None, *verbs][choose(question, answers)]
 
 
 def _may_be_label(before: _Token, token: _Token, after: _Token) -> bool:

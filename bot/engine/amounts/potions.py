@@ -37,7 +37,7 @@ def is_named(text: str) -> bool:
     return _POTION.search(text) is not None
 
 
-def with_dice(text: str, choose: Choose) -> str:
+def with_dice(text: str, patients: int, choose: Choose) -> str:
     """Return text with each potion's dice written before it, unless it has an amount already."""
     pieces = _JOIN.split(f"{text} potion" if _GRADE_ALONE.fullmatch(text) else text)
     for at in range(0, len(pieces), 2):
@@ -49,6 +49,11 @@ def with_dice(text: str, choose: Choose) -> str:
         if term["count"] and follows_a_sum and not before[-1].isalpha():
             continue  # the 2 of `2d4+2 potion`
         if potions := _how_many(term, follows_a_sum, choose):
+            if min(potions, patients) > 1 and not term["name"].lower().endswith("s each"):
+                each = [*range(1, potions // 2 + 1)[:3], potions]
+                potions = each[
+                    choose("How many potions does each take?", [f"{n} each" for n in each])
+                ]
             dice, bonus = POTIONS[_kind(term["name"])]
             label = f"{term['dice'] or ''}{term['name']}"
             pieces[at] = f" {potions * dice}d4+{potions * bonus} {label} "

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine.amounts import labels, potions, printed, questions, words
 from bot.engine.amounts.labels import Part
@@ -24,6 +25,15 @@ _FILLER = re.compile(
 )
 _WORD = re.compile(r"\w+")
 _ONE_ROLL = re.compile(r"[0-9]+|[0-9]*d[0-9]+(?:[-+][0-9]+)?", re.IGNORECASE)
+_ENDS_IN_A_ROLL = re.compile(rf"(.+?)\+({_ONE_ROLL.pattern})", re.IGNORECASE)
+_PRODUCT = re.compile(r"(?i)(\()?[0-9d]+(?:[*×/][0-9d]+)+(?(1)(\))?)")
+# What else a factor may be meant for: the whole sum before or after it, or the roll beside it.
+_FACTORED = (
+    r"^()([^*/]+[-+][0-9d]+)(?=(?:[*/][0-9]+)+$)",
+    r"^([0-9]+\*)([0-9d]+[-+][^*/]+)$",
+    r"(?<![0-9*/])()([0-9]*d[0-9]+[-+][0-9]+)(?=[*/][0-9]+(?![0-9d]))",
+    r"(?<![0-9d])([0-9]+\*)([0-9]*d[0-9]+[-+][0-9]+)(?![0-9d*/])",
+)
 # Before a share or "max", these make it a condition, or somebody's name.
 _PREPOSITION = re.compile(r"\b(?:for|from|by|to|on|vs|with)\s+$", re.IGNORECASE)
 
@@ -32,14 +42,18 @@ class Vocabulary(Struct, frozen=True):
     """What words can say in one command.
 
     `usual` is the button for none of the `meanings`, and `chosen` is the key of one that an option
-    of the command gave. `people` are the characters who might be named.
+    of the command gave. Slips in spelling the `telling` words are asked about. `people` are the
+    characters who might be named, and `targets` those whom the amount is for.
     """
 
     meanings: tuple[Meaning, ...] = ()
     usual: str = ""
     chosen: str | None = None
     potions: bool = False
+    telling: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    splits_meanings: bool = False  # whether a part of the sum can have a meaning of its own
     splits_shares: bool = False  # whether some of them can take a share of their own
 
 
@@ -48,7 +62,7 @@ class Amount(Struct, frozen=True):
 
     `meanings` has the keys of all that applies, from words and options alike. `dice` is "max" or
     "rolled" if either was typed. `shares` has each person with a divisor of their own, and `notes`
-    says what was done to the sum.
+    says what was done to the sum. `also` has the parts that mean something else.
     """
 
     expression: Expression
@@ -58,21 +72,60 @@ class Amount(Struct, frozen=True):
     is_potion: bool = False
     shares: tuple[tuple[str, int], ...] = ()
     notes: tuple[str, ...] = ()
+    also: tuple["Amount", ...] = ()
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (str(self.expression), self.dice, self.source)))
+        own = " ".join(filter(None, (_bracketed(str(self.expression)), self.dice, self.source)))
+        return " + ".join([own, *map(str, self.also)])
 
 
 def read(text: str, vocabulary: Vocabulary, choose: Choose) -> Amount:
     """Return the amount that `text` means, asking wherever it could mean two things."""
-    reading = _Reading(text, vocabulary, choose)
+    reader.require_plain(text)
+    reading = _Reading(_respelled(text, vocabulary, choose), vocabulary, choose)
     reading.require_something()
-    return reading.amount()
+    return reading.amount(asks_of_factors=True)
+
+
+def _respelled(text: str, vocabulary: Vocabulary, choose: Choose) -> str:
+    """Ask about each word that means nothing, but nearly spells one that does."""
+    known = (*vocabulary.meanings, *words.SHARES, words.MAX)
+
+    def meant(found: re.Match[str]) -> str:
+        word = found[0]
+        right = words.misspelt(word, (*words.TELLING, *vocabulary.telling))
+        if not right or potions.is_named(word) or any(any(words.mentions(m, word)) for m in known):
+            return word
+        return (word, right)[
+            choose(f"Is {quoted(word)} a slip?", ["It is only a name", f"I meant {right}"])
+        ]
+
+    return re.sub(r"[^\W\d_]{3,}", meant, text)
+
+
+def _bracketed(arithmetic: str) -> str:
+    """Return a sum with brackets round each product that is only a part of it."""
+
+    def enclosed(found: re.Match[str]) -> str:
+        is_clear = found[2] or found[0] == arithmetic
+        return found[0] if is_clear else f"{found[1] or ''}({found[0].lstrip('(')})"
+
+    return _PRODUCT.sub(enclosed, arithmetic)
+
+
+def _with_factor_placed(arithmetic: str, choose: Choose) -> str:
+    """Ask what a factor is for, as people who type `2d4+2 x2` seldom mean twice 2."""
+    others = (re.sub(pattern, r"\1(\2)", arithmetic, flags=re.I) for pattern in _FACTORED)
+    readings = [_bracketed(arithmetic), *dict.fromkeys(o for o in others if o != arithmetic)]
+    if len(readings) == 1:
+        return arithmetic
+    return readings[choose("Which sum is meant?", [each.replace("*", "×") for each in readings])]
 
 
 def read_modifier(text: str) -> Expression:
     """Return a sum that may be negative, whose words only say where it comes from."""
-    amount = _Reading(text, Vocabulary(), questions.refuse).amount()
+    reader.require_plain(text)
+    amount = _Reading(text, Vocabulary(), questions.refuse).amount(asks_of_factors=False)
     if amount.dice == "max":
         return expressions.read(str(amount.expression.maximum))
     return amount.expression
@@ -82,16 +135,16 @@ class _Reading:
     """Takes the words that matter out of an amount's labels, one kind at a time."""
 
     def __init__(self, text: str, vocabulary: Vocabulary, choose: Choose) -> None:
-        reader.require_plain(text)
         self._text, self._vocabulary, self._choose = text, vocabulary, choose
         typed = printed.as_typed(plain(text), choose)
         if vocabulary.potions:
-            typed = potions.with_dice(typed, choose)
+            typed = potions.with_dice(typed, len(vocabulary.targets), choose)
         self._parts = labels.split(typed, choose)
         self._labelled = sum(bool(part.label and part.sum) for part in self._parts)
         self._steps: list[tuple[str, int]] = []
         self._shares: list[tuple[str, int]] = []
         self._notes: list[str] = []
+        self._also: list[Amount] = []
         if not self._sum():
             self._refuse_start()
 
@@ -112,10 +165,10 @@ class _Reading:
                 f"{quoted(self._text)} comes to nothing. Give an amount from 1 to {MAX_AMOUNT:,}."
             )
 
-    def amount(self) -> Amount:
+    def amount(self, asks_of_factors: bool) -> Amount:
+        meanings = self._take_meanings()
         has_dice = expressions.read(self._sum()).has_dice
         is_potion = any(potions.is_named(part.label) for part in self._parts)
-        meanings = self._take_meanings()
         dice = self._take_dice(has_dice)
         for share in words.SHARES:
             self._take_share(share)
@@ -130,15 +183,15 @@ class _Reading:
         if not (first.sum or has_dice or first.label.endswith(":") or not _tidy(first.label)):
             question = f"Is {self._sum()} the amount, in {quoted(self._text)}?"
             self._choose(question, [f"Yes, {self._sum()}"])
-        expression = expressions.read(self._sum())
+        placed = _with_factor_placed(self._sum(), self._choose) if asks_of_factors else self._sum()
+        expression = expressions.read(placed)
         for sign, number in self._steps:
             expression = expression.then(sign, number)
         names = dict.fromkeys(filter(None, (_tidy(part.label) for part in self._parts)))
         # A slash could read as one of the bot's own commands.
         source = ", ".join(names).replace("/", "∕")
-        return Amount(
-            expression, source, meanings, dice, is_potion, tuple(self._shares), tuple(self._notes)
-        )
+        shares, notes, also = tuple(self._shares), tuple(self._notes), tuple(self._also)
+        return Amount(expression, source, meanings, dice, is_potion, shares, notes, also)
 
     def _mentions(self, meaning: Meaning) -> list[tuple[Part, Mention]]:
         """Return each part that has the meaning's words, with the sure mentions first."""
@@ -170,6 +223,8 @@ class _Reading:
         applying = {meaning for meaning in known if meaning.key == self._vocabulary.chosen}
         for meaning in known:
             for part, mention in self._mentions(meaning):
+                if not part.label.strip():
+                    continue  # it has been set apart
                 rivals = {m for m in applying - {meaning} if not (m.combines or meaning.combines)}
                 if self._applies(meaning, part, mention, meaning in applying, rivals):
                     applying = (applying - rivals) | {meaning}
@@ -185,12 +240,32 @@ class _Reading:
     ) -> bool:
         if is_given != mention.is_denied:
             return is_given
-        is_whole = meaning.combines or self._labelled < 2 or not part.sum
+        left, own = self._divided(part) if self._vocabulary.splits_meanings else ("", "")
+        is_whole = meaning.combines or not part.sum or (self._labelled < 2 and not own)
         if mention.is_sure and is_whole and not (rivals or is_given):
             return True
         otherwise = next((rival.title for rival in rivals), self._vocabulary.usual)
         title = meaning.title if is_whole else f"{meaning.title}, all of it"
-        return not self._ask(mention, [title, otherwise])
+        answer = self._ask(
+            mention, [title, otherwise, *[f"{meaning.title}, only {own}"] * bool(own)]
+        )
+        if answer == 2:
+            alone = replace(self._vocabulary, chosen=meaning.key, splits_meanings=False)
+            self._also.append(read(f"{own} {part.label}", alone, self._choose))
+            part.sum, part.label = left, ""
+        return not answer
+
+    def _divided(self, part: Part) -> tuple[str, str]:
+        """Return the rest of a part's sum, and what its label may speak of alone, if anything."""
+        later = "".join(p.sum for p in self._parts[self._parts.index(part) + 1 :])
+        if part.sum.startswith("-") or later.startswith(("-", "*", "/")):
+            return "", ""
+        if own := self._own_sum(part):
+            return "", str(own)
+        found = _ENDS_IN_A_ROLL.fullmatch(part.sum)
+        if found and not _ONE_ROLL.fullmatch(part.sum.lstrip("+")):
+            return found[1], found[2]
+        return "", ""
 
     def _take_dice(self, has_dice: bool) -> Literal["max", "rolled"] | None:
         dice: Literal["max", "rolled"] | None = None
@@ -248,7 +323,7 @@ class _Reading:
             part.label = mention.taken_from(part.label)
             if mention.is_denied:
                 continue
-            own = self._own_sum(part)
+            own, targets = self._own_sum(part), self._vocabulary.targets
             may_split = self._vocabulary.splits_shares and sign == "/"
             people = self._people_in(part.label) if may_split else []
             answers = {"all": f"{share.title} of it all" if own else share.title}
@@ -257,6 +332,11 @@ class _Reading:
                     "people": f"{share.title} for {every(people)}",
                     "all": f"{share.title} for everyone",
                 }
+            elif may_split and len(targets) > 1:
+                # Any other word may be a condition, that only some of them have met.
+                rest = (re.sub(labels.DAMAGE_TYPES, "", p.label, flags=re.I) for p in self._parts)
+                is_sure &= not any(map(_tidy, rest))
+                answers = {"all": f"{share.title} for everyone", "some": f"{share.title} for some…"}
             if own:
                 answers["own"] = f"{share.title} of {own} only"
             answers["none"] = "No further change" if is_repeat else "The full amount"
@@ -266,6 +346,11 @@ class _Reading:
                 self._notes.append(share.title.lower())
             elif answer == "people":
                 self._shares += [(person, number) for person in people]
+            elif answer == "some":
+                either = ["The full amount", share.title]
+                self._shares += [
+                    (t, number) for t in targets if self._choose(f"What does {t} take?", either)
+                ]
             elif answer == "own":
                 part.sum = f"{_sign_of(part)}({own}){sign}{number}"
 

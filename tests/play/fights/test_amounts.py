@@ -285,3 +285,79 @@ async def test_a_modifier_with_a_small_result_and_large_steps_is_refused(revisit
     await t.refused(t.do(t.bob, "heal", **check), why)
     await t.adjust("Bran", hp=0)
     await t.refused(t.do(t.bob, "heal", **check), why)
+
+
+@pytest.mark.parametrize(
+    ("answer", "hp", "temp"),
+    [("Temporary HP, only 5", 6, 5), ("Temporary HP, all of it", 1, 10), ("Healing", 11, 0)],
+)
+async def test_a_kind_of_healing_may_be_for_one_term(plain_party, answer, hp, temp):
+    t = plain_party
+    await t.adjust("Odo", hp=1)
+    asked = await t.refused(t.do(t.gm, "heal", patient="odo", amount="5 + 5 temp"))
+    seen = await t.press(t.gm, asked, answer)
+    assert (t["Odo"].hp, t["Odo"].temp) == (hp, temp) and f"{hp}/27" in seen
+    await t.do(t.gm, "undo")
+    assert (t["Odo"].hp, t["Odo"].temp) == (1, 0)
+
+
+async def test_both_parts_of_a_split_healing_show_their_dice_and_reach_the_unhurt(plain_party):
+    t = plain_party
+    await t.adjust("Odo", hp=1)
+    asked = await t.refused(t.do(t.gm, "heal", patient="odo, mira", amount="1d8 cure + 1d4 temp"))
+    seen = await t.press(t.gm, asked, "Temporary HP, only 1d4", [7, 3])
+    assert (t["Odo"].hp, t["Odo"].temp, t["Mira"].temp) == (8, 3, 3)
+    assert "1d8: 7" in seen and "1d4: 3" in seen and str(seen).count("Odo") == 1
+
+
+@pytest.mark.parametrize(("answer", "dice", "hp"), [("1 each", 2, 5), ("2 each", 4, 9)])
+async def test_potions_for_a_list_may_be_shared_out(plain_party, answer, dice, hp):
+    t = plain_party
+    for name in ("Odo", "Mira"):
+        await t.adjust(name, hp=1)
+    asked = await t.refused(t.do(t.gm, "heal", patient="odo, mira", amount="2 potions"))
+    await t.press(t.gm, asked, answer, [1] * dice)
+    assert (t["Odo"].hp, t["Mira"].hp) == (hp, hp)
+
+
+@pytest.mark.parametrize("typed", ["8 dex save half", "8 fireball, reflex half"])
+async def test_a_share_on_a_condition_asks_who_met_it(adventurers, typed):
+    t = adventurers
+    asked = await t.refused(t.do(t.gm, "damage", character="bran, mira", amount=typed))
+    asked = await t.refused(t.press(t.gm, asked, "Half for some…"), "Bran")
+    asked = await t.refused(t.press(t.gm, asked, "The full amount"), "Mira")
+    await t.press(t.gm, asked, "Half")
+    assert hit_points(t)[:2] == [36, 29]
+
+
+async def test_a_count_of_something_else_offers_what_was_meant(plain_party):
+    t = plain_party
+    await t.house(use="rations")
+    await t.adjust("Bran", hp=1)
+
+    async def answer(command, typed, label, roll=()):
+        who = {"patient" if command == "heal" else "character": "bran"}
+        asked = await t.refused(t.do(t.ann, command, amount=typed, **who), "an amount of HP?")
+        assert not (await t.press(t.ann, asked, label, roll)).private
+        return t["Bran Stonefist"]
+
+    assert dict((await answer("heal", "3 rations", "Rations 10 → 7")).counters) == {"rations": 7}
+    assert (await answer("damage", "1 level of exhaustion", "Exhaustion +1")).exhaustion == 1
+    assert (await answer("heal", "10 kit uses", "Add 10 kit uses")).kits == 10
+    assert (await answer("heal", "3 bandages", "Heal 3 HP")).hp == 4
+    await t.house(field_dice="2")
+    assert (await answer("heal", "2 hit dice", "Spend 2 Hit Dice", [5, 6])).hp == 19
+    assert (await answer("damage", "10 ft fall", "10 damage")).hp == 9
+    await t.house(field_dice="0")
+    await answer("heal", "2 HD", "Ask for a short rest")
+    await t.press(t.gm, t.card, "Approve")
+    asked = await t.refused(t.do(t.ann, "heal", patient="bran", amount="2 hit dice"))
+    assert "Hit Dice…" in asked.buttons
+
+
+@pytest.mark.parametrize("typed", ["7 claws", "3 cure wounds", "3 goodberries", "3 bless", "3 hp"])
+async def test_an_everyday_name_after_a_number_asks_nothing(plain_party, typed):
+    t = plain_party
+    await t.adjust("Odo", hp=1)
+    await t.do(t.gm, "heal", patient="odo", amount=typed)
+    assert t["Odo"].hp == 1 + int(typed[0])

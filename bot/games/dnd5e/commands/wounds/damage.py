@@ -67,6 +67,7 @@ def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
 def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
     victims, amount = amounts.read_damage(turn, action, amount_words.of_damage(chosen))
+    amount_words.require_hp(house, turn, amount, [victim for victim, _ in victims], heals=False)
     kind = next((k for k in ("knockout", "drain", "critical") if k in amount.meanings), None)
     for victim, _ in victims:
         if kind == "knockout" and not victim.sheet.conscious:

@@ -36,16 +36,19 @@ def buttons(patient: Character5e, healer: Who, style: Style = "plain") -> list[B
     ]
 
 
-def _amount(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Amount:
+def _amount(
+    house: HouseRules, turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]
+) -> Amount:
+    names = tuple(c.name for c in patients)
+    vocabulary = replace(amount_words.of_healing(method), targets=names)
     if typed := action.amount or USUAL_AMOUNTS.get(method):
-        return amounts.read(turn, typed, amount_words.of_healing(method))
-    hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
-    form = Form(
-        f"{_TITLES[method]} for {every([c.name for c in patients])}", [Field("Amount", hint)]
-    )
-    return turn.fill(
-        form, lambda typed: amounts.read(turn, typed[0], amount_words.of_healing(method))
-    )
+        amount = amounts.read(turn, typed, vocabulary)
+    else:
+        hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
+        form = Form(f"{_TITLES[method]} for {every(names)}", [Field("Amount", hint)])
+        amount = turn.fill(form, lambda typed: amounts.read(turn, typed[0], vocabulary))
+    amount_words.require_hp(house, turn, amount, patients, heals=True)
+    return amount
 
 
 def _as_the_potion_is_taken(house: HouseRules, action: Heal, amount: Amount) -> Amount:
@@ -84,24 +87,50 @@ def _given(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[S
     return hit_points.regain_hp(sheet, amount, house), ""
 
 
+def _hurt(house: HouseRules, patients: Sequence[Character5e]) -> list[Character5e]:
+    if not (hurt := [c for c in patients if c.sheet.missing(house)]):
+        who = f"{patients[0].name} is" if len(patients) == 1 else "They are all"
+        raise Refusal(f"{who} at full HP. /party shows who is hurt.")
+    return hurt
+
+
 def heal(
     house: HouseRules, turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]
 ) -> Card:
-    if method == "magic":
-        if not (hurt := [c for c in patients if c.sheet.missing(house)]):
-            who = f"{patients[0].name} is" if len(patients) == 1 else "They are all"
-            raise Refusal(f"{who} at full HP. /party shows who is hurt.")
-        patients = hurt
+    typed = _amount(house, turn, action, method, patients) if action.amount else None
+    if method == "magic" and not (typed and typed.also):
+        patients = _hurt(house, patients)
     healer = healers.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if healer:
         turn.move = replace(turn.move, action=replace(action, healer=healer.id))
-    amount = _amount(turn, action, method, patients)
+    amount = typed or _amount(house, turn, action, method, patients)
     method = amount_words.method_of(amount)
     amount = _as_the_potion_is_taken(
         house, replace(action, method=method, healer=healer and healer.id), amount
     )
-    rolled = amounts.roll(turn, amount, _TITLES[method])
     amounts.remember(turn, healer if method == "magic" else None, amount)
+    card = _give(house, turn, action, amount, healer, patients)
+    for part in amount.also:
+        more = _give(house, turn, action, part, healer, patients)
+        # The later card has everyone's final HP, and the earlier one's dice are kept.
+        dice = [line for line in card.lines if isinstance(line, str) and line not in more.lines]
+        title = f"{card.title} · {more.title.removeprefix('✨ ')}"
+        card = replace(
+            more, title=title, lines=[*dice, *more.lines], footer=more.footer or card.footer
+        )
+    return card
+
+
+def _give(
+    house: HouseRules,
+    turn: Turn5e,
+    action: Heal,
+    amount: Amount,
+    healer: Character5e | None,
+    patients: Sequence[Character5e],
+) -> Card:
+    method = amount_words.method_of(amount)
+    rolled = amounts.roll(turn, amount, _TITLES[method])
     what = rolled.source or _TITLES[method]
     if healer and [c.id for c in patients] != [healer.id]:
         what += f" from {healer.name}"
@@ -158,7 +187,7 @@ def _require_dead(patient: Character5e) -> None:
 def revive(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     _require_dead(patient)
     healer = healers.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
-    amount = _amount(turn, action, "revive", [patient])
+    amount = _amount(house, turn, action, "revive", [patient])
     if healer is None or turn.actor.gm:
         return _revive(house, turn, patient, healer, amount)
     answer = AllowRevival(patient.id, healer.id, str(amount), death=patient.sheet.death)
