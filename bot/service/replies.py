@@ -62,6 +62,8 @@ class Reply(Struct, frozen=True):
     board: Record | None = None  # to post a new party board for
     ping: Ping | None = None
     asks: tuple[Mention, ...] = ()  # who must answer the card, and is pinged on it
+    # For the caller alone. It is a command's own answer, so the public card is then posted apart.
+    aside: Card | None = None
     then: tuple[tuple[int, "Reply"], ...] = ()  # what the bot did next, each with its channel
     # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
     typed: frozenset[str] | None = None

@@ -28,7 +28,7 @@ from bot.service.caller import Caller, Sight, actor_in, stamp_of
 from bot.service.config import admin, sharing
 from bot.service.erasing import privacy
 from bot.service.erasing.servers import Presence
-from bot.service.history import log, undo
+from bot.service.history import log, secrets, undo
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, of_outcome, refusal
 from bot.service.roster import blocking, moving
@@ -190,7 +190,7 @@ class Service:
                 work = partial(_apply, caller, record, ticket, dice)
                 early = await self.store.slow_work.run(caller.guild, work, budget)
                 if not early.events:
-                    return _answer(ticket, record, early, (), record)
+                    return _answer(caller, ticket, record, early, (), record)
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket)
                 if early and job.found != record:
@@ -202,7 +202,7 @@ class Service:
                     old = job.record
                     outcome = early or _apply_if_quick(caller, old, ticket, dice, budget)
                     ping = await pings.for_request(job, action, outcome)
-                    answer = partial(_answer, ticket, old, outcome, ping)
+                    answer = partial(_answer, caller, ticket, old, outcome, ping)
                     reply = await job.commit(outcome, answer)
             reply = await unattended.begin_if_waived(self.store, self._dice, record, reply)
             if type(action) not in SERVICE_COMMANDS:
@@ -258,9 +258,19 @@ async def _serve(job: Job, ticket: Ticket) -> Reply:
 
 
 def _answer(
-    ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
+    caller: Caller,
+    ticket: Ticket,
+    old: Record,
+    outcome: Outcome,
+    ping: tuple[Mention, ...],
+    new: Record,
 ) -> Reply:
-    return _with_links(of_outcome(new, outcome, ping, ticket.shared), ticket, old)
+    reply = of_outcome(new, outcome, ping, ticket.shared)
+    is_private = outcome.card and outcome.card.private
+    if ticket.message is None and not is_private and secrets.in_options(old, ticket.move.action):
+        aside = secrets.private_answer(new, actor_in(new, caller), outcome.events)
+        reply = replace(reply, aside=aside)
+    return _with_links(reply, ticket, old)
 
 
 def _with_links(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:

@@ -38,6 +38,14 @@ def _outages_logged() -> Iterator[None]:
         note_failure(error, "finish replying")
 
 
+def _in_order(to: InteractionDestination, reply: Reply) -> list[Reply]:
+    """Return the reply and any aside, which goes first unless a pressed message is to be edited."""
+    if reply.aside is None:
+        return [reply]
+    aside = Reply(reply.aside, typed=reply.typed)
+    return [reply, aside] if to.pressed or to.on_prompt else [aside, reply]
+
+
 class InteractionHandler:
     """Takes an interaction to the service, and its reply to the presenter."""
 
@@ -83,7 +91,8 @@ class InteractionHandler:
             await to.stop_deadline()
             # Whatever was committed stands, and /log and the rest card have it.
             with _outages_logged():
-                await self._presenter.present(to, reply)
+                for part in _in_order(to, reply):
+                    await self._presenter.present(to, part)
             if caller:
                 with _outages_logged():
                     await self._presenter.follow_up(to, reply, caller)

@@ -1,6 +1,8 @@
 """What the table may not see, and Peek, which shows it to whoever may."""
 
-from bot.engine.actions import Peek
+from collections.abc import Sequence
+
+from bot.engine.actions import Action, Adjust, FightForLife, Peek, SetHP
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Event
 from bot.engine.text.cards import Card, Line, Section, Strong
@@ -20,6 +22,27 @@ def known_lines(record: Record, viewer: Actor, event: Event) -> list[str]:
     return (
         [f"🔒 {line}" for line in event.secret] if viewer.may_know(subject, event.audience) else []
     )
+
+
+def in_options(record: Record, action: Action) -> bool:
+    """Return whether a command's options may tell what the campaign hides.
+
+    Every /adjust counts, or the table could tell from its answer that saves were changed.
+    """
+    if record.ruleset.sheets.audience(record.state) is None:
+        return False
+    match action:
+        case SetHP(value=str(value)):
+            return not value.strip().isdecimal()
+        case FightForLife():
+            return bool(action.modifier or action.roll)
+    return isinstance(action, Adjust)
+
+
+def private_answer(record: Record, viewer: Actor, events: Sequence[Event]) -> Card:
+    """Return the answer to such a command. Anyone could read its options off a public one."""
+    lines = [line for event in events for line in known_lines(record, viewer, event)]
+    return Card("", [*lines, "Only you can see what you typed."], private=True)
 
 
 async def peek(job: Job, action: Peek) -> Reply:

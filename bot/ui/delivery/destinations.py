@@ -130,6 +130,7 @@ class InteractionDestination(Destination):
         try:
             await self._clear_select()
             if not self._answered:
+                self._began_ephemeral = True
                 await interaction.response.send_message(ephemeral=True, **message.to_send())
             elif self._placeholder:
                 self._placeholder = False

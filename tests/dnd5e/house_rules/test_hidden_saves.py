@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.service.test_transfer import exported, load
 from tests.support.fifth_edition import hurt, play_by, start
+from tests.support.seen import Seen, text_of
 
 cases = pytest.mark.parametrize
 
@@ -79,3 +81,57 @@ async def test_it_also_rolls_for_any_rule_that_a_blind_save_sets_off(world):
     await hurt(table, "Bran", 44)
     await table.do(table.ann, "fightforlife", [7, 3])
     assert (table["Bran"].failures, table["Bran"].exhaustion) == (1, 1)
+
+
+def answered_apart(seen):
+    """Return the public text, which must be in no answer to the interaction."""
+    assert seen.result.response.ephemeral and not seen.result.followups
+    return "\n".join(text_of(m) for m in seen.messages if not m.ephemeral)
+
+
+SECRET_OPTIONS = [
+    ("hp", {"value": "0, 2 failures"}, [], "Failures 0/3 → 2/3"),
+    ("adjust", {"field": "failures", "value": "2"}, [], "Failures 0/3 → 2/3"),
+    ("adjust", {"field": "successes", "value": "+1"}, [], "Successes 0/3 → 1/3"),
+    ("fightforlife", {"modifier": "2"}, [7], "Failures 1/3"),
+]
+
+
+@cases("resting", [False, True])
+@cases(("command", "options", "roll", "secret"), SECRET_OPTIONS)
+async def test_secret_options_are_answered_in_private_and_the_card_is_posted_apart(
+    world, command, options, roll, secret, resting
+):
+    table = await start(world, "5e", death_saves="secret")
+    if resting:
+        await hurt(table, "Mira", 5)
+        await table.rest("short")
+    await hurt(table, "Bran", 44)
+    seen = await table.do(table.gm, command, roll, character="Bran", **options)
+    public = answered_apart(seen)
+    assert "Bran" in public and "/3" not in public and secret in seen
+
+
+async def test_so_is_the_form_that_a_save_with_real_dice_opens(world):
+    table = await start(world, "5e", death_saves="secret", dice="table")
+    await hurt(table, "Bran", 44)
+    form = Seen(await table.ann.slash(table.channel, "fightforlife", roll="advantage"))
+    assert "rolls in secret" in answered_apart(await table.submit(table.ann, form, "7 3"))
+
+
+async def test_that_answer_tells_a_player_nothing_of_a_blind_save(world):
+    table = await start(world, "5e", death_saves="blind")
+    await hurt(table, "Bran", 44)
+    seen = await table.do(table.ann, "fightforlife", [7], modifier="2")
+    assert "rolls in secret" in answered_apart(seen) and "/3" not in seen and "7" not in seen
+
+
+async def test_an_export_with_hidden_rolls_is_imported_in_private(world):
+    table, abroad = await start(world, "5e", death_saves="blind"), await world.server.table()
+    assert "Campaign imported" in answered_apart(await load(abroad, await exported(table)))
+
+
+@cases(("mode", "value"), [("open", "0, 2 failures"), ("secret", "17")])
+async def test_options_that_hide_nothing_are_answered_in_public(world, mode, value):
+    table = await start(world, "5e", death_saves=mode)
+    assert not (await table.do(table.ann, "hp", value=value)).result.response.ephemeral
