@@ -7,8 +7,6 @@ from collections import defaultdict
 from functools import cache, partial
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from tests.support.hosted import Party, sql
 from tests.wire.model import Upload
 from tools.benchmark.load import Respite, check, longest_wait
@@ -58,9 +56,10 @@ async def _costly_step(party, step):
     """Play whatever leads up to the step that was timed, and return that."""
     if step.file:
         _upload(step.file)  # making it takes longer than any answer
-    if step.then:
-        await _play(party, replace(step, then=None))
-    return step.then or step
+    while step.then:
+        await _play(party, step)
+        step = step.then
+    return step
 
 
 async def worst_input(stack):
@@ -82,7 +81,7 @@ async def worst_input(stack):
             waits.append(wait)
             name = f"{find.target} ({ruleset}{', resting' if resting else ''})"
             row(name, f"{reply.latency * 1000:.0f} ms", f"{wait:.0f} ms")
-            for _ in range(2 if find.step.then else 1):
+            for _ in range(3 if find.step.then else 1):
                 if _state(party) != scene:
                     await party.do("undo")
     at_most("Worst input: slowest answer in another server", max(waits), 100, " ms")
@@ -126,7 +125,7 @@ async def crowd(stack):
     """Run the eight costliest finds at once, and then each that plays by a file, eight times."""
     worst = sorted(finds.load(), key=lambda find: -find.ms)
     crowds = {"The eight worst finds": worst[:AT_ONCE]}
-    crowds |= {f"Eight of {f.target} ({f.ruleset})": [f] * AT_ONCE for f in worst if f.step.then}
+    crowds |= {f"Eight of {f.target}": [f] * AT_ONCE for f in worst if f.step.then}
     table("At once", "Another server's command", "Its /odds", "Peak memory", "Exit on SIGTERM")
     results = []
     for name, found in crowds.items():

@@ -29,6 +29,7 @@ KEPT = 2  # of each kind from each scene
 async def fuzz(path, ruleset, resting, arguments):
     """Return each target's costliest find in one scene, worst first."""
     async with World(path) as world:
+        world.env.settle_timeout = search.MOST_SECONDS
         stage, random, found = Stage(world), Random(arguments.seed), []
         await stage.set_scene(ruleset, resting, arguments.characters)
         known = [*scenes.names(arguments.characters), scenes.HURT, scenes.DYING, scenes.HEALER]

@@ -1,10 +1,13 @@
 """Uploads that are costly to read, and rules files that are costly to play by."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from bot.engine.state import MAX_DAYS, MAX_RULES_FILE
 from bot.service.uploads import MAX_UPLOAD
 from tools.fuzzer.finds import File, Step
+from tools.fuzzer.scenes import DYING
 
 # Each is what comes first, what is repeated, and what comes last.
 _TOML = [
@@ -49,14 +52,12 @@ _FORMULAS = [
     f"min(1,{'+'.join(['hp'] * 30)})",
     "min(1, hd(99))",
 ]
-_PLAYS = {
-    "dawn": [
-        Step("time skip", {"days": MAX_DAYS, "rules": True}),
-        Step("time advance", {"duration": f"{MAX_DAYS}d"}),
-    ],
-    "rest": [Step("time skip", {"days": MAX_DAYS, "rules": True})],
-    "damaged": [Step("damage", {"character": "party", "amount": "1"})],
-}
+# Each command, and the event whose rules it runs most.
+_PLAYS = [
+    (Step("time skip", {"days": MAX_DAYS, "rules": True}), "rest"),
+    (Step("time advance", {"duration": f"{MAX_DAYS}d"}), "dawn"),
+    (Step("damage", {"character": "party", "amount": "1"}), "damaged"),
+]
 
 
 def _filling(random, shapes, most, packing="plain"):
@@ -83,19 +84,23 @@ def _character(random):
     return Step("character import", file=_filling(random, _JSON, MAX_UPLOAD))
 
 
-def _rules_in_play(random):
-    when = random.choice(list(_PLAYS))
+def _rules_in_play(play, when, random):
     keys = random.sample(["if", "hp", "temp"], random.randint(1, 3))
     fields = "".join(f'{key} = "{random.choice(_FORMULAS)}"\n' for key in keys)
     rule = f'[[rules]]\nwhen = "{when}"\nsay = "Rule §"\n{fields}'
     load = Step("houserules", presses=("Confirm",), file=File("", rule, random.choice((3, 30)), ""))
-    return replace(load, then=random.choice(_PLAYS[when]))
+    # No time passes while anyone is dying.
+    wake = Step("adjust", {"character": DYING, "field": "hp", "value": "5"}, then=play)
+    return replace(load, then=wake)
 
 
 # What makes a step at random, by the name of its target.
 TARGETS = {
     "/houserules file": _rules,
-    "/houserules file, then play": _rules_in_play,
+    **{
+        f"/houserules file, then /{play.command}": partial(_rules_in_play, play, when)
+        for play, when in _PLAYS
+    },
     "/campaign import file": _export,
     "/campaign import file, its rules": _rules_in_export,
     "/character import file": _character,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tools.fuzzer import texts
 from tools.fuzzer.stage import Unplayable
 
-MOST_SECONDS = 20
+MOST_SECONDS = 60
 _PROBES = 40
 _NONSENSE = "7%7"
 

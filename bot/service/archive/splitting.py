@@ -83,7 +83,7 @@ class Splitter:
         nested = self.peek() in (b"[", b"{")
         length = depth = brackets = 0
         while length <= MAX_PART:
-            budget.spend(1)
+            budget.spend(8)
             found = (_TO_BRACKET if nested else _SCALAR).match(self._text, self._at + length)
             if found and (nested or found.end() < len(self._text)):
                 length = found.end() - self._at
