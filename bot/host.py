@@ -87,7 +87,7 @@ async def keep_deadlines(bot: Respite, post: Post) -> None:
     """Finish each rest when its time is up, for as long as the bot runs."""
 
     async def finish_overdue() -> None:
-        await bot.service.finish_overdue(post, int(time.time()))
+        await bot.service.finish_overdue(post, int(time.time()), DEADLINE_SECONDS)
 
     await every(DEADLINE_SECONDS, "Finishing a rest", finish_overdue)
 

@@ -76,6 +76,7 @@ class Service:
     def __init__(self, store: Store, dice: Dice) -> None:
         self.store, self._dice = store, dice
         self.tickets = Tickets(SERVICE_COMMANDS, store.rulesets.values())
+        self._timers = unattended.Timers(store, dice)
         self._presence = Presence(store)
         self._queues: dict[int, asyncio.Lock] = {}
         self._queued = Counter[int]()
@@ -124,9 +125,11 @@ class Service:
 
         return await self.queue(caller, preview)
 
-    async def finish_overdue(self, post: unattended.Post, now: int) -> None:
+    async def finish_overdue(
+        self, post: unattended.Post, now: int, wait: float | None = None
+    ) -> None:
         """Finish every rest whose time is up by `now`, and `post` what comes of each."""
-        await unattended.finish_overdue(self.store, self._dice, post, now)
+        await self._timers.finish_overdue(post, now, wait)
 
     async def queue(self, caller: Caller, work: Callable[[], Awaitable[Reply]]) -> Reply:
         """Do the work in its user's own line, so that a flood takes one place at the database."""
@@ -204,7 +207,7 @@ class Service:
                     ping = await pings.for_request(job, action, outcome)
                     answer = partial(_answer, caller, ticket, old, outcome, ping)
                     reply = await job.commit(outcome, answer)
-            reply = await unattended.begin_if_waived(self.store, self._dice, record, reply)
+            reply = await unattended.begin_if_waived(self.store, self._dice, budget, record, reply)
             if type(action) not in SERVICE_COMMANDS:
                 return reply
         except Answered as answered:

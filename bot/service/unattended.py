@@ -6,9 +6,13 @@ Each is a journal entry of its own with no actor, and is rolled with the bot's d
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 from msgspec.structs import replace
 
+from bot.engine.budget import Budget, OverBudget
 from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.ruleset import Ruleset
@@ -31,11 +35,18 @@ Press = Callable[[Ruleset, AnyCampaign, Dice, int], Outcome]
 Post = Callable[[Reply, int, int], Awaitable[None]]  # a reply, a server and a channel
 
 _THE_BOT = journal.Author(None, gm=True)
+_MOST_AT_ONCE = 16
 
 
-async def _commit(store: Store, dice: Dice, old: Record, press: Press) -> Reply | None:
+async def _commit(
+    store: Store, dice: Dice, budget: Budget, old: Record, press: Press
+) -> Reply | None:
     """Work the press out away from the lock, and store it. None if it has been overtaken."""
-    outcome = await asyncio.to_thread(press, old.ruleset, old.state, dice, old.revision + 1)
+    work = partial(press, old.ruleset, old.state, dice, old.revision + 1)
+    try:
+        outcome = await store.slow_work.run(old.guild, work, budget)
+    except OverBudget:
+        raise NeedsGM("It is too much work to check that it could kill nobody.") from None
     async with store.session() as db:
         now = await campaigns.by_id(db, old.guild, old.id)
         if now is None or (now.revision, now.state) != (old.revision, old.state):
@@ -58,21 +69,21 @@ def _needs_no_approval(record: Record) -> bool:
     )
 
 
-async def _approve(store: Store, dice: Dice, asked: Record) -> Reply | None:
+async def _approve(store: Store, dice: Dice, budget: Budget, asked: Record) -> Reply | None:
     """Begin the rest, whatever else is done meanwhile. None if it is no longer a request."""
     record: Record | None = asked
     while record and _needs_no_approval(record) and stamp_of(record).rest == stamp_of(asked).rest:
-        if reply := await _commit(store, dice, record, unattended.approve):
+        if reply := await _commit(store, dice, budget, record, unattended.approve):
             return reply
         async with store.session() as db:
             record = await campaigns.by_id(db, asked.guild, asked.id)
     return None
 
 
-async def _begin_at_once(store: Store, dice: Dice, asked: Reply) -> Reply:
+async def _begin_at_once(store: Store, dice: Dice, budget: Budget, asked: Reply) -> Reply:
     """Return the reply to a request for a rest, with the rest begun if it may be."""
     try:
-        begun = await _approve(store, dice, asked.changed[0])
+        begun = await _approve(store, dice, budget, asked.changed[0])
     except NeedsGM as why:
         lines = [str(why), "It begins by itself once that is put right."]
         return replace(asked, card=Card("This rest waits for a GM", lines, private=True))
@@ -97,16 +108,18 @@ def _was_held_up(before: Record, now: Record) -> bool:
 
 
 async def _begin_if_put_right(
-    store: Store, dice: Dice, before: Record | None, now: Record
+    store: Store, dice: Dice, budget: Budget, before: Record | None, now: Record
 ) -> Reply | None:
     """Begin a request if the change has removed the last thing that held it up."""
     if not _needs_no_approval(now):
         return None
-    if before and before.id == now.id and not await asyncio.to_thread(_was_held_up, before, now):
-        return None
     try:
-        begun = await _approve(store, dice, now)
-    except NeedsGM:
+        if before and before.id == now.id:
+            held_up = partial(_was_held_up, before, now)
+            if not await store.slow_work.run(now.guild, held_up, budget):
+                return None
+        begun = await _approve(store, dice, budget, now)
+    except (NeedsGM, OverBudget):
         return None
     if not (begun and begun.rest):
         return None
@@ -114,19 +127,23 @@ async def _begin_if_put_right(
     return replace(begun, rest=replace(begun.rest, place=Placement.NEW_REST_CARD))
 
 
-async def begin_if_waived(store: Store, dice: Dice, before: Record | None, reply: Reply) -> Reply:
+async def begin_if_waived(
+    store: Store, dice: Dice, budget: Budget, before: Record | None, reply: Reply
+) -> Reply:
     """Return the reply to a change, once any rest that needs no GM after it has begun."""
     try:
         for now in reply.changed:
             if reply.rest and stamp_of(now).rest == now.revision:
-                return await _begin_at_once(store, dice, reply)
-            if begun := await _begin_if_put_right(store, dice, before, now):
+                return await _begin_at_once(store, dice, budget, reply)
+            if begun := await _begin_if_put_right(store, dice, budget, before, now):
                 async with store.session() as db:
                     channel = await _home_of(db, now)
                 if channel:
                     reply = replace(reply, then=(*reply.then, (channel, begun)))
     except StoreError as error:  # the change stands, and must be shown
         logger.error("%s", error)
+    except Stopping:
+        pass  # likewise
     return reply
 
 
@@ -158,7 +175,7 @@ async def _finish(
     if not (record and channel and record.deadline and record.deadline.at <= now):
         return None
     try:
-        reply = await _commit(store, dice, record, unattended.finish)
+        reply = await _commit(store, dice, Budget(), record, unattended.finish)
     except NeedsGM:
         reply = await _hold(store, record)
     if reply is None:
@@ -168,21 +185,47 @@ async def _finish(
     return reply, channel
 
 
-async def finish_overdue(store: Store, dice: Dice, post: Post, now: int) -> None:
-    """Finish every rest whose time is up. One that fails stops no other, and raises at the end."""
-    async with store.session() as db:
-        due = await deadlines.due(db, now)
-    posts, failures = [], list[BaseException | None]()
-    for guild, id in due:
-        try:
-            store.require_running()
-            if finished := await _finish(store, dice, guild, id, now):
-                reply, channel = finished
-                posts.append(asyncio.ensure_future(post(reply, guild, channel)))
-        except Stopping:
-            break
-        except Exception as error:
-            failures.append(error)
-    failures += await asyncio.gather(*posts, return_exceptions=True)
-    if failure := next(filter(None, failures), None):
-        raise failure
+class Timers:
+    """Finishes the rests whose time is up, each server's apart from the others'."""
+
+    def __init__(self, store: Store, dice: Dice) -> None:
+        self._store, self._dice = store, dice
+        self._under_way: dict[int, asyncio.Task[list[BaseException | None]]] = {}
+        # After an outage, very many may be due. Play must not wait behind them all.
+        self._room = asyncio.Semaphore(_MOST_AT_ONCE)
+
+    async def finish_overdue(self, post: Post, now: int, wait: float | None = None) -> None:
+        """Finish every rest that is due. One that fails stops no other, and raises at the end.
+
+        A server that takes over `wait` seconds carries on, and a later call hears how it went.
+        """
+        async with self._store.session() as db:
+            due = await deadlines.due(db, now)
+        for guild, rows in groupby(sorted(due, key=itemgetter(0)), itemgetter(0)):
+            if guild not in self._under_way:
+                work = self._finish_in(guild, [id for _, id in rows], post, now)
+                self._under_way[guild] = asyncio.create_task(work)
+        if self._under_way:
+            await asyncio.wait(self._under_way.values(), timeout=wait)
+        done = [guild for guild, task in self._under_way.items() if task.done()]
+        failures = [error for guild in done for error in self._under_way.pop(guild).result()]
+        if failure := next(filter(None, failures), None):
+            raise failure
+
+    async def _finish_in(
+        self, guild: int, campaigns: list[int], post: Post, now: int
+    ) -> list[BaseException | None]:
+        posts, failures = [], list[BaseException | None]()
+        for id in campaigns:
+            try:
+                async with self._room:
+                    self._store.require_running()
+                    finished = await _finish(self._store, self._dice, guild, id, now)
+                if finished:
+                    reply, channel = finished
+                    posts.append(asyncio.ensure_future(post(reply, guild, channel)))
+            except Stopping:
+                break
+            except Exception as error:
+                failures.append(error)
+        return failures + await asyncio.gather(*posts, return_exceptions=True)

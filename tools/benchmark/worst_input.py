@@ -95,9 +95,12 @@ async def _crowd(respite, work):
     neighbour, process, stopping = respite.parties[0], respite.process, asyncio.Event()
 
     async def repeat(party, step):
+        scene = _state(party)
         while not stopping.is_set():
             reply = await _play(party, step)
             assert "went wrong" not in reply.text, step
+            if _state(party) != scene:
+                await party.do("undo")
 
     odds = partial(neighbour.do, "odds", character="Mira")
     await odds()  # what it imports on first use is not the crowd's doing
