@@ -1,5 +1,6 @@
 """House rules and standing orders, and the house rules that every ruleset has."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Self
@@ -8,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.refusal import Refusal
-from bot.engine.text.formatting import either
+from bot.engine.text.formatting import either, quoted
 from bot.engine.text.parsing import folded, plain, read_choice
 
 _MOST_EXPLAINED = 5
@@ -97,6 +98,28 @@ FIGHTS = Setting(
         "elsewhere": "A rest's request marks whose HP has not been updated since the last rest.",
         "avrae": "A rest marks whose HP is out of date, and ends with lines to paste into Avrae.",
     },
+    of_the_table=True,
+)
+# Lines for Avrae are sent unescaped, so a prefix has no mark that could format or ping.
+_MARKS = "!$%&+,-./;=>?^~#"
+
+
+def _spelled_prefix(text: str) -> str:
+    prefix = plain(text)
+    if "~~" in prefix or not re.fullmatch(f"[A-Za-z0-9{re.escape(_MARKS)}]{{1,5}}", prefix):
+        raise Refusal(
+            f"avrae_prefix is 1 to 5 letters, digits or marks, such as $ or a!. {quoted(text)} "
+            f"is not. The marks are {' '.join(_MARKS)}"
+        )
+    return prefix
+
+
+AVRAE_PREFIX = Setting(
+    "avrae_prefix",
+    "Avrae's prefix",
+    {"!": "Lines for Avrae begin with its usual prefix."},
+    "Lines for Avrae begin with “{}”.",
+    _spelled_prefix,
     of_the_table=True,
 )
 

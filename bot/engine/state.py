@@ -91,7 +91,7 @@ class Character(Stored, Generic[S], frozen=True):
     """`amounts` are the named amounts that they have healed with lately, newest first.
 
     `hp_updated` means since their last rest. `last_rest` is that rest's id and what it recharged,
-    where another bot has to be told.
+    where another bot has to be told, and `rested_on_old_hp` that their HP was not updated for it.
     """
 
     id: Serial
@@ -103,6 +103,7 @@ class Character(Stored, Generic[S], frozen=True):
     amounts: Annotated[tuple[Typed, ...], Meta(max_length=MAX_REMEMBERED)] = ()
     hp_updated: bool = False
     last_rest: tuple[Serial, Literal["short", "long", "nothing"]] | None = None
+    rested_on_old_hp: bool = False
 
     @property
     def is_companion(self) -> bool:

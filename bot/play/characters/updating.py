@@ -67,7 +67,17 @@ def is_hidden(turn: AnyTurn, character: AnyCharacter, gauge: Gauge) -> bool:
 def _with_values(
     turn: AnyTurn, character: AnyCharacter, sheet: Any, values: Values, dice: Dice = _TRIAL_DICE
 ) -> Any:
-    """Return the sheet with these values, which are set in the order of its gauges."""
+    """Return the sheet with these values, which are set in the order of its gauges.
+
+    A reader of another bot's messages may add a field of /adjust, such as what Aid adds to max
+    HP. That is set first.
+    """
+    gauges = turn.sheets.gauges(turn.campaign, sheet)
+    fields = [label for label in values if label in turn.sheets.adjustable and label not in gauges]
+    for field in fields:
+        so_far = replace(character, sheet=sheet)
+        sheet = turn.sheets.adjust(turn.campaign, so_far, field, str(values[field].now), dice)
+    values = {label: value for label, value in values.items() if label not in fields}
     now = turn.sheets.gauges(turn.campaign, sheet)
     for label, value in values.items():
         if label not in now:
@@ -107,7 +117,7 @@ def _from_before(turn: AnyTurn, character: AnyCharacter, sheet: Any, values: Val
         values = {STABLE: Gauge(1), **values}
         after = _with_values(turn, character, sheet, values)
         held = turn.sheets.gauges(turn.campaign, after)
-        if _is_down(turn, after) or any(held[k].now != v.now for k, v in values.items()):
+        if _is_down(turn, after) or any(held.get(k, v).now != v.now for k, v in values.items()):
             raise Refusal("Nobody begins a rest dying.")
     return _Update(character, values, sheet, before=True)
 

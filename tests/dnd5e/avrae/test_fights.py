@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.avrae import read_and_save
+from tests.support.avrae import read, read_and_save, tracker
 from tests.support.parties import hit_points, party
 
 OFFER, LINES = "Set fights to avrae", "Lines for Avrae"
@@ -77,7 +77,7 @@ async def test_each_player_gets_their_own_lines_even_after_a_restart(world):
     first = t.card
     await t.rest("long", hours=8)  # too soon after the last, by W6
     await finish(t)
-    seen = await t.press(t.bob, t.card, LINES)
+    seen = await t.press(t.bob, await t.press(t.bob, t.card, LINES), "33 HP is right")
     assert seen.message.content == "!multiline\n!g hp set 33\n!g thp 0"
     await t.refused(t.press(t.bob, first, LINES), "newest summary")
 
@@ -89,6 +89,39 @@ async def test_the_lines_come_back_with_a_rest_that_is_redone(t):
     await finish(t)
     await t.press(t.gm, await t.do(t.gm, "undo"), "Redo")
     assert "!g sr\n!g hp set 3" in (await t.press(t.dee, t.card, LINES)).message.content
+
+
+async def test_lines_never_heal_someone_whose_hp_was_not_taken(t):
+    await t.house(fights="avrae")
+    await read_and_save(t, t.gm, "Odo <27/27 HP>")
+    fight = tracker("Odo <5/32 HP> (Aid)", "Mira <33/33 HP>")
+    assert "32 there and 27 here" in await t.press(t.gm, await read(t, t.gm, fight), "Save")
+    await t.do(t.gm, "rest", kind="short")
+    assert marked(t) == "Bran Stonefist, Kestrel and Odo"
+    await t.press(t.gm, t.card, "Approve")
+    await finish(t)
+    await t.world.restart()
+    assert "set 33" in (await t.press(t.bob, t.card, LINES)).message.content
+    warned = await t.refused(t.press(t.dee, t.card, LINES), "not updated", "set it to 27")
+    assert not warned.message.content
+    await t.do(t.dee, "hp", value=5)
+    assert "set 5" in (await t.press(t.dee, t.card, LINES)).message.content
+
+
+@pytest.mark.parametrize("prefix", ["$", "A!", ">>"])
+async def test_the_lines_have_the_tables_prefix(t, prefix):
+    await t.house(fights="avrae", avrae_prefix=f" {prefix} ")
+    await read_and_save(t, t.dee, "Odo <3/27 HP>")
+    await t.rest("short")
+    await finish(t)
+    lines = (await t.press(t.dee, t.card, LINES)).message.content.splitlines()
+    assert lines == [prefix + line for line in ("multiline", "g sr", "g hp set 3", "g thp 0")]
+
+
+async def test_a_prefix_cannot_ping_or_format(t):
+    for prefix in ("@here", "**", "~~", "`", "a b", "avrae!!"):
+        changing = t.do(t.gm, "houserules", name="avrae_prefix", value=prefix)
+        await t.refused(changing, "1 to 5 letters")
 
 
 async def test_lines_do_not_follow_a_character_to_another_campaign(t):

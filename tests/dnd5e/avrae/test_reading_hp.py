@@ -42,12 +42,46 @@ async def test_a_player_saves_only_their_own(t):
             "author": {"name": "Mira"},
             "fields": [{"name": "Hit Points", "value": "22/33 (3 temp)", "inline": True}],
         },
+        {"footer": {"text": "Mira: 30/33 (5 temp) (-3 HP)\nMira: 22/33 (3 temp) (-8 HP)"}},
+        {
+            "title": "Mira took a Short Rest!",
+            "fields": [{"name": "Hit Points", "value": "22/33 (3 temp)"}],
+        },
+        {
+            "title": "Mira took a Long Rest!",
+            "fields": [{"name": "Hit Points", "value": "22/33 (3 temp) (+9 HP)"}],
+        },
+        {"content": "  12: Heroes\n     - Pony <Healthy> \n     - Mira <22/33 HP, 3 temp> (AC 9)"},
     ],
-    ids=["hp", "attack", "status"],
+    ids=["hp", "attack", "status", "two hits out of a fight", "short rest", "long rest", "group"],
 )
 async def test_each_kind_of_message(t, message):
     await t.press(t.bob, await read(t, t.bob, **message), "Save")
     assert (t["Mira"].hp, t["Mira"].temp) == (22, 3)
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["-8", "+9 HP", "-3 temp", "-3 temp, -5 HP", "+5 HP, 4 overflow", "2d4 (2, **1**) + 2 = `5`"],
+)
+@pytest.mark.parametrize(
+    "form",
+    ["Mira: 22/33 ({})", "Mira: <22/33 HP> ({})", "Mira took a Long Rest!\nHit Points\n22/33 ({})"],
+)
+async def test_the_change_after_the_hp_is_passed_over(t, form, change):
+    await t.adjust("Mira", temp=1)
+    await t.submit(t.bob, await t.do(t.bob, "hp"), form.format(change))
+    assert (t["Mira"].hp, t["Mira"].temp) == (22, 0)
+
+
+async def test_a_group_too_large_for_the_tracker_is_named(t):
+    crowd = "Heroes (8 combatants)"
+    await t.refused(read(t, t.gm, tracker(crowd, "GO1 <Dead>")), "group “Heroes”", "!g hp")
+    await t.refused(read(t, t.gm, tracker(crowd)), "group “Heroes”")
+    fight = tracker(crowd, "Odo <5/27 HP>")
+    await t.refused(read(t, t.gm, fight), "group “Heroes”", "Not found: Bran")
+    assert "group “Heroes”" in await t.submit(t.gm, await t.do(t.gm, "hp"), fight)
+    assert "Heroes" not in await read(t, t.dee, fight)
 
 
 async def test_nothing_to_read_says_what_was_looked_for(t):

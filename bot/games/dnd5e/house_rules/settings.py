@@ -5,7 +5,7 @@ from typing import get_args, get_type_hints
 
 from msgspec.structs import replace
 
-from bot.engine.settings import DICE, FIGHTS, PINGS, Setting
+from bot.engine.settings import AVRAE_PREFIX, DICE, FIGHTS, PINGS, Setting
 from bot.engine.unattended import APPROVAL, FINISH_AFTER
 from bot.games.dnd5e.house_rules import files
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
@@ -64,7 +64,8 @@ def settings_of(preset: str) -> tuple[Setting, ...]:
     """Return every setting, with the preset's defaults."""
     defaults = files.preset(preset).settings
     edition, *dials = (setting for _, setting in DIALS.values())
+    of_the_table = (DICE, PINGS, APPROVAL, FINISH_AFTER, FIGHTS, AVRAE_PREFIX)
     return tuple(
         setting.with_default(defaults.get(setting.name))
-        for setting in (edition, *_READY_MADE, *dials, DICE, PINGS, APPROVAL, FINISH_AFTER, FIGHTS)
+        for setting in (edition, *_READY_MADE, *dials, *of_the_table)
     )

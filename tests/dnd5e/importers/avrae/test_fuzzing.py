@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from bot.catalogue import RULESETS
 from bot.engine.actions import Move, ReadMessage
+from bot.engine.dice.rolls import FairDice
 from bot.engine.messages import Embed, Message
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
@@ -18,7 +19,6 @@ from bot.games.dnd5e.importers.avrae.sheet import read_sheet
 from bot.play import moves
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed
 from tests.support.fifth_edition import bran
-from tests.support.table import LoadedDice
 
 WORDS = st.text("abzÉ龍'.07", min_size=1, max_size=8)
 NAMES = st.lists(WORDS, min_size=1, max_size=3).map(" ".join)
@@ -56,7 +56,8 @@ def test_any_footer_is_read_back(party, written, change):
 @st.composite
 def damaged(draw):
     """Draw a true message with a few stretches of it replaced by anything."""
-    text = draw(st.sampled_from([TRACKER, f"Wren\n{SHEET}", "Wren\nHit Points\n2/9 (1 temp)"]))
+    status = "Wren\nHit Points\n0/27 (1 temp)\nDeath Saves\nF 〇◉◉ | ◉◉◉ S"
+    text = draw(st.sampled_from([TRACKER, f"Wren\n{SHEET}", status]))
     for _ in range(draw(st.integers(0, 4))):
         start = draw(st.integers(0, len(text)))
         patch = draw(st.text(max_size=5) | st.text("0123456789٣²/<>():-+ \n*`", max_size=5))
@@ -77,7 +78,7 @@ def test_anything_is_refused_or_gives_sound_findings(message):
         names = [name.casefold() for name in (*(c.name for c in found.combatants), *found.unclear)]
         assert names and all(names) and len(set(names)) == len(names)
         for hp in filter(None, (c.hit_points for c in found.combatants)):
-            assert hp.temporary >= 0 and (hp.maximum is None or hp.maximum > 0)
+            assert (hp.temporary or 0) >= 0 and (hp.maximum is None or hp.maximum > 0)
     with suppress(Refusal):
         if numbers := read_sheet(message):
             assert numbers.name != ""
@@ -91,7 +92,7 @@ WREN = Campaign(0, {1: Character(1, "Wren", bran(max_hp=27, hp=27), owner=7)})
 def play(move):
     """Make the move, and every one that it offers. Yield each campaign that would be saved."""
     try:
-        outcome = moves.apply(FIFTH, WREN, Actor(7), move, LoadedDice(), 2)
+        outcome = moves.apply(FIFTH, WREN, Actor(7), move, FairDice(min), 2)
         card = outcome.card
     except Ask as ask:
         outcome, card = None, ask.card

@@ -8,6 +8,8 @@ from bot.games.dnd5e.importers.avrae.hit_points import Combatant, Findings, read
 from bot.games.dnd5e.importers.avrae.notation import HitPoints
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed, sheet
 
+NO_SAVES = "F 〇〇〇 | 〇〇〇 S"
+
 
 def hp_by_name(message):
     return {c.name: c.hit_points for c in read_hit_points(message).combatants}
@@ -31,7 +33,7 @@ def test_the_tracker(text):
         (
             Combatant("Wren", HitPoints(12, 27)),
             Combatant("Hedda Ironside", HitPoints(40, 58, 6)),
-            Combatant("BA1", None, "monster"),
+            Combatant("BA1", None),
             Combatant("Moth", HitPoints(3, 1)),
             Combatant("Tobin", None),
             Combatant("Cart", HitPoints(15, None)),
@@ -43,23 +45,23 @@ def test_the_tracker(text):
 @pytest.mark.parametrize("word", ["Healthy", "Injured", "Bloodied", "Critical", "Dead"])
 def test_hidden_hp_is_named_and_has_no_number(word):
     (found,) = read_hit_points(embed(footer=f"Tobin: <{word}>")).combatants
-    assert (found.name, found.hidden) == ("Tobin", True)
+    assert found == Combatant("Tobin", None)
 
 
 @pytest.mark.parametrize(
-    ("line", "hit_points", "kind"),
+    ("line", "hit_points"),
     [
-        ("Wren: <9/27 HP> (-3)", HitPoints(9, 27), "unknown"),
-        ("Wren: <9/27 HP, 2 temp> (+5)", HitPoints(9, 27, 2), "unknown"),
-        ("Wren: <9/27 HP> (+2 temp) (-3)", HitPoints(9, 27, 2), "unknown"),
-        ("Wren: <9/0 HP>", HitPoints(9, None), "unknown"),
-        ("Wren: 9/27", HitPoints(9, 27), "character"),
-        ("Wren: 9/27 (-3)", HitPoints(9, 27), "character"),
-        ("Wren: 0/27 (2 temp) (-30)", HitPoints(0, 27, 2), "character"),
+        ("Wren: <9/27 HP> (-3)", HitPoints(9, 27)),
+        ("Wren: <9/27 HP, 2 temp> (+5)", HitPoints(9, 27, 2)),
+        ("Wren: <9/27 HP> (-2 temp, -3 HP)", HitPoints(9, 27)),
+        ("Wren: <9/0 HP>", HitPoints(9, None)),
+        ("Wren: 9/27", HitPoints(9, 27)),
+        ("Wren: 9/27 (-3)", HitPoints(9, 27)),
+        ("Wren: 0/27 (2 temp) (-30)", HitPoints(0, 27, 2)),
     ],
 )
-def test_an_attacks_footer_and_the_hp_command(line, hit_points, kind):
-    expected = Findings((Combatant("Wren", hit_points, kind),))
+def test_an_attacks_footer_and_the_hp_command(line, hit_points):
+    expected = Findings((Combatant("Wren", hit_points),))
     assert read_hit_points(embed(footer=line)) == read_hit_points(Message(line)) == expected
 
 
@@ -75,9 +77,7 @@ def test_an_attacks_footer_and_the_hp_command(line, hit_points, kind):
     ids=["status", "rest", "pasted status", "sheet", "pasted sheet"],
 )
 def test_a_characters_own_embeds(message):
-    assert read_hit_points(message).combatants == (
-        Combatant("Wren", HitPoints(20, 49, 2), "character"),
-    )
+    assert read_hit_points(message).combatants == (Combatant("Wren", HitPoints(20, 49, 2)),)
 
 
 @pytest.mark.parametrize("name", ["Wren (owl)", "Unit 7", "9", "Ser: Wren", "D'Arcy-Lo", "Åsa 🐺"])
@@ -87,7 +87,9 @@ def test_a_name_is_read_whole(name):
 
 
 def test_notes_and_descriptions_are_never_taken_for_hp():
-    tracker = "9: Wren <5/8 HP> (was <8/8 HP>, Sable: <1/2 HP>)\n4: Trap (aimed at Sable <1/2 HP>)"
+    tracker = (
+        "9: Wren <5/8 HP> (3 temp) (was <8/8 HP>, Sable: <1/2 HP>)\n4: Trap (at Sable <1/2 HP>)"
+    )
     assert hp_by_name(Message(tracker)) == {"Wren": HitPoints(5, 8)}
     attack = embed(description="Sable: 1/2", fields=(("Effect", "Sable: 1/2"),), footer="Wren: 5/8")
     assert hp_by_name(attack) == {"Wren": HitPoints(5, 8)}
@@ -120,8 +122,17 @@ def test_a_name_that_could_be_two_combatants_gets_no_hp(text):
         Message(f"Wren: <{'9' * 5000}/27 HP>"),
         Message(SHEET),
         embed(fields=(("Hit Points", "20/49"),)),
+        embed(author="Wren", title="Wren reset Death Saves!", fields=(("Death Saves", NO_SAVES),)),
     ],
-    ids=["empty", "chat", "a date", "an endless number", "nameless sheet", "nameless status"],
+    ids=[
+        "empty",
+        "chat",
+        "a date",
+        "an endless number",
+        "nameless sheet",
+        "nameless status",
+        "reset",
+    ],
 )
 def test_a_message_with_nothing_to_read_says_what_was_looked_for(message):
     with pytest.raises(Refusal, match="tracker"):

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
-from bot.engine.settings import FIGHTS
+from bot.engine.settings import AVRAE_PREFIX, FIGHTS
+from bot.engine.state import MAX_AMOUNT
 from bot.engine.text.cards import Button, Card
 from bot.games.dnd5e.importers.avrae.paste_back import commands_after
 from bot.games.dnd5e.open_rest import OpenRest
@@ -13,10 +14,13 @@ from bot.play.characters import choose
 
 
 class PasteBack(Action, frozen=True):
+    """With `sure`, give the lines even if they rested on HP that may have been out of date."""
+
     lasts = "campaign"
     uses_up = "nothing"
     rest: int
     who: int | None = None
+    sure: bool = False
 
 
 def remember(rest: OpenRest, turn: Turn5e) -> None:
@@ -25,8 +29,11 @@ def remember(rest: OpenRest, turn: Turn5e) -> None:
         return
     for character in turn.members():
         restores = rest.members[character.id].progress.restores
-        counts_as = rest.kind_of(character).counts_as if restores else "nothing"
-        turn.put(replace(character, last_rest=(rest.rest.id, counts_as)))
+        kind = rest.kind_of(character)
+        fills_hp = restores and kind.hp.constant == MAX_AMOUNT
+        last_rest = (rest.rest.id, kind.counts_as if restores else "nothing")
+        in_doubt = not (character.hp_updated or fills_hp)
+        turn.put(replace(character, last_rest=last_rest, rested_on_old_hp=in_doubt))
 
 
 def _who_rested(campaign: Campaign5e, rest: int) -> list[Character5e]:
@@ -49,16 +56,30 @@ def paste_back(turn: Turn5e, action: PasteBack) -> Card:
         raise Refusal(
             "You have no living character whose last rest was that one. Use the newest summary."
         )
+    sheet, prefix = character.sheet, AVRAE_PREFIX.value_in(turn.campaign.settings)
+    others = [
+        Button(c.name, PasteBack(action.rest, c.id))
+        for c in rested
+        if turn.may_act_for(c) and c is not character
+    ]
+    if character.rested_on_old_hp and not (character.hp_updated or action.sure):
+        warning = (
+            f"⚠️ Their HP was not updated for this rest, and the lines would set it to {sheet.hp}. "
+            "If Avrae has wounds that I have not, put that right with /hp, and press again."
+        )
+        sure = Button(f"{sheet.hp} HP is right", PasteBack(action.rest, character.id, sure=True))
+        return Card(f"For {character.name}", [warning], controls=[[sure], others], private=True)
     lines = ["Copy this message, and send it where Avrae can see it."]
-    others = [c for c in rested if turn.may_act_for(c) and c is not character]
     if others:
-        lines.append("It changes your active character there, so switch with !character first.")
+        lines.append(
+            f"It changes your active character there, so switch with {prefix}character first."
+        )
     if character.last_rest[1] == "nothing":
         lines.append("This rest recharged nothing for them, so it only sets their HP.")
     return Card(
         f"For {character.name}",
         lines,
-        controls=[[Button(c.name, replace(action, who=c.id)) for c in others]],
+        controls=[others],
         private=True,
-        to_copy=commands_after(character.last_rest[1], character.sheet.hp, character.sheet.temp),
+        to_copy=commands_after(character.last_rest[1], sheet.hp, sheet.temp, prefix),
     )

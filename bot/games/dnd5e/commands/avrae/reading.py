@@ -17,7 +17,8 @@ from bot.play.names import Names
 def read_message(ruleset: Ruleset, house: HouseRules, turn: Turn5e, action: ReadMessage) -> Card:
     if numbers := read_sheet(action.message):
         return taking_sheets.take_sheet(house, turn, taking_sheets.TakeSheet(numbers))
-    return taking_hp.preview(ruleset, turn, hit_points.read_hit_points(action.message))
+    findings = hit_points.read_hit_points(action.message)
+    return taking_hp.take_hp(ruleset, turn, taking_hp.TakeHP(findings))
 
 
 def read_pasted(ruleset: Ruleset, turn: Turn5e, text: str) -> Card | None:

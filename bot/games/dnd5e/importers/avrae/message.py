@@ -13,7 +13,7 @@ def require_within_limit(message: Message) -> None:
     """Refuse a message that is longer than any that Discord could carry."""
     size = len(message.content)
     for embed in message.embeds:
-        size += len(embed.author) + len(embed.description) + len(embed.footer)
+        size += sum(map(len, (embed.author, embed.title, embed.description, embed.footer)))
         size += sum(len(name) + len(value) for name, value in embed.fields)
     if size > MAX_CHARACTERS:
         raise Refusal(

@@ -6,26 +6,26 @@ from msgspec import Struct
 
 _HP = r"(?P<hp>-?[0-9]{1,9})"
 _MAXIMUM = r"/(?P<maximum>[0-9]{1,9})"
-_TEMP_AFTER = r"(?: \(\+?(?P<temp_after>[0-9]{1,9}) temp\))?"
+_TEMP = r"(?P<temp>[0-9]{1,9}) temp"
 _HIDDEN = "(?P<hidden>Healthy|Injured|Bloodied|Critical|Dead|Very Dead)"
 
-# <31/75 HP, 4 temp>, <12 HP> or <Bloodied>. An older Avrae writes <31/75 HP> (+4 temp).
-IN_A_FIGHT = (
-    rf"<(?:{_HP}(?:{_MAXIMUM})? HP(?:, (?P<temp>[0-9]{{1,9}}) temp)?|{_HIDDEN})>{_TEMP_AFTER}"
-)
-# 22/45 (3 temp) (-8)
-OUT_OF_A_FIGHT = rf"{_HP}{_MAXIMUM}{_TEMP_AFTER}(?: \([+-]?[0-9]{{1,9}}\))?"
+# <31/75 HP, 4 temp>, <12 HP> or <Bloodied>
+IN_A_FIGHT = rf"<(?:{_HP}(?:{_MAXIMUM})? HP(?:, {_TEMP})?|{_HIDDEN})>"
+# 22/45 (3 temp) (-8 HP). The last brackets are the change, which has many forms.
+OUT_OF_A_FIGHT = rf"{_HP}{_MAXIMUM}(?: \({_TEMP}\))?(?: \(.*\))?"
 
 
 class HitPoints(Struct, frozen=True):
-    """HP as Avrae has them: `current` can be below 0, or above the maximum if there is one."""
+    """HP as Avrae has them, with None for what the message does not say.
+
+    `current` can be below 0, or above the maximum.
+    """
 
     current: int
     maximum: int | None
-    temporary: int = 0
+    temporary: int | None = 0
 
 
 def hp_in(found: re.Match[str]) -> HitPoints:
     """Return the HP that either pattern has matched. A maximum of 0 is one that was never set."""
-    temporary = found.groupdict().get("temp") or found["temp_after"] or 0
-    return HitPoints(int(found["hp"]), int(found["maximum"] or 0) or None, int(temporary))
+    return HitPoints(int(found["hp"]), int(found["maximum"] or 0) or None, int(found["temp"] or 0))

@@ -2,15 +2,17 @@
 
 from typing import Literal
 
-_RESTS = {"short": ["!g sr"], "long": ["!g lr"], "nothing": []}
+_RESTS = {"short": ["g sr"], "long": ["g lr"], "nothing": []}
 
 
-def commands_after(rest: Literal["short", "long", "nothing"], hp: int, temporary_hp: int) -> str:
+def commands_after(
+    rest: Literal["short", "long", "nothing"], hp: int, temporary_hp: int, prefix: str
+) -> str:
     """Return one message that rests the player's active character, and then sets their HP.
 
     The rest comes first, since Avrae's long rest fills HP and clears temporary HP.
     """
-    lines = ["!multiline", *_RESTS[rest], f"!g hp set {hp}"]
+    commands = ["multiline", *_RESTS[rest], f"g hp set {hp}"]
     if temporary_hp or rest != "long":
-        lines.append(f"!g thp {temporary_hp}")
-    return "\n".join(lines)
+        commands.append(f"g thp {temporary_hp}")
+    return "\n".join(prefix + command for command in commands)
