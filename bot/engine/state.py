@@ -92,6 +92,7 @@ class Character(Stored, Generic[S], frozen=True):
 
     `hp_updated` means since their last rest. `last_rest` is that rest's id and what it recharged,
     where another bot has to be told, and `rested_on_old_hp` that their HP was not updated for it.
+    `hp_shown_wrong` means that a message has shown other HP. It counts until `hp_updated`.
     """
 
     id: Serial
@@ -104,6 +105,11 @@ class Character(Stored, Generic[S], frozen=True):
     hp_updated: bool = False
     last_rest: tuple[Serial, Literal["short", "long", "nothing"]] | None = None
     rested_on_old_hp: bool = False
+    hp_shown_wrong: bool = False
+
+    @property
+    def hp_known_out_of_date(self) -> bool:
+        return self.hp_shown_wrong and not self.hp_updated
 
     @property
     def is_companion(self) -> bool:

@@ -187,3 +187,31 @@ async def test_a_day_of_three_fights_and_three_rests_with_no_hp_typed(t):
         assert list(avrae.hp.values()) == hit_points(t) and sum(hit_points(t)) > sum(hurt)
     assert avrae.rests == ["!g sr"] * 10 + ["!g lr"] * 5
     assert avrae.hp != avrae.maximums  # which !g lr alone would have left
+
+
+@pytest.mark.parametrize(
+    ("approval", "kind", "hp"), [("long", "short", 9), ("none", "short", 9), ("none", "long", 33)]
+)
+async def test_a_rest_waits_for_a_teammate_whom_a_tracker_showed_as_hurt(world, approval, kind, hp):
+    t = await party(world, "5e")
+    await t.house(approval=approval)
+    await read_and_save(t, t.ann, "Bran Stonefist <44/44 HP>", "Mira <9/33 HP>", "Odo <27/27 HP>")
+    await t.do(t.ann, "rest", kind=kind)
+    assert t.state.in_rest and "Mira: press Update HP" in t.card_text
+    await t.do(t.bob, "hp", value="9")
+    assert t["Mira"].hp == hp
+    await finish(t)
+    assert not any(c.hp_known_out_of_date for c in t.state.characters.values())
+
+
+async def test_a_teammate_is_marked_until_their_hp_is_recorded_or_the_paste_undone(t):
+    await read_and_save(t, t.bob, "Mira <20/33 HP>")
+    await read_and_save(t, t.ann, "Bran Stonefist <40/44 HP>", "Mira <9/33 HP>", "Odo <3/27 HP>")
+    await t.do(t.ann, "rest", kind="short")
+    assert marked(t) == "Mira and Odo"
+    await t.do(t.gm, "damage", character="Odo", amount=24)
+    assert marked(t) == "Mira"
+    await read_and_save(t, t.ann, "Bran Stonefist <40/44 HP>", "Kestrel <1/21 HP>")
+    assert marked(t) == "Mira and Kestrel"
+    await t.do(t.ann, "undo")
+    assert marked(t) == "Mira"

@@ -50,10 +50,12 @@ def next_step(rest: OpenRest, character: Character5e) -> Standing:
 def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
     """Return whether their HP may be from before a fight, with no GM there to have seen that."""
     settings = rest.campaign.settings
-    if character.hp_updated or not fights_elsewhere(settings):
+    if character.hp_updated or not (character.hp_shown_wrong or fights_elsewhere(settings)):
         return False
     patient = rest.patient(character)
-    matters = patient.progress.restores and patient.kind.hp.constant != MAX_AMOUNT
+    # Even a rest that fills HP does nothing for someone who began it at 0, as a message may show.
+    fills_hp = patient.kind.hp.constant == MAX_AMOUNT and not character.hp_shown_wrong
+    matters = patient.progress.restores and not fills_hp
     return matters and patient.progress.is_untouched and APPROVAL.value_in(settings) != "gm"
 
 
@@ -62,7 +64,8 @@ def standing(rest: OpenRest, character: Character5e) -> Standing:
     if not own.awaited and (patients := agreement.waiting_for(rest, character)):
         names = listed([c.name for c in patients])
         return Standing(f"Is needed by the plan for {names}: press Suggest", True, "Suggest")
-    if not own.awaited and _may_be_hurt_elsewhere(rest, character):
+    comes_first = character.hp_known_out_of_date or not own.awaited
+    if comes_first and _may_be_hurt_elsewhere(rest, character):
         return Standing(awaited=True, press="Update HP")
     if own.awaited and by_orders.covers(rest, character):
         return replace(own, by_orders=True)

@@ -28,8 +28,18 @@ def with_offer(turn: Turn5e, card: Card) -> Card:
 
 def mark(turn: Turn5e, characters: Iterable[Character5e], updated: bool) -> None:
     for character in map(turn.now, characters):
-        if character.hp_updated != updated:
-            turn.put(replace(character, hp_updated=updated))
+        if character.hp_updated != updated or character.hp_shown_wrong:
+            turn.put(replace(character, hp_updated=updated, hp_shown_wrong=False))
+
+
+def note_out_of_date(turn: Turn5e, character: Character5e) -> None:
+    turn.put(replace(turn.now(character), hp_updated=False, hp_shown_wrong=True))
+    turn.log(f"{character.name}'s HP is out of date", [], character)
+
+
+def _is_tracked(campaign: Campaign5e, character: Character5e) -> bool:
+    """Return whether there is reason to think that their HP has changed elsewhere."""
+    return character.hp_shown_wrong or fights_elsewhere(campaign.settings)
 
 
 def follow_up(turn: Turn5e) -> None:
@@ -37,14 +47,14 @@ def follow_up(turn: Turn5e) -> None:
     action, before = turn.move.action, turn.start.characters
     if isinstance(action, actions.Skip):
         mark(turn, turn.campaign.living, updated=False)
-    elif isinstance(action, _BY_HAND) and fights_elsewhere(turn.campaign.settings):
+    elif isinstance(action, _BY_HAND):
         changed = [c for c in turn.campaign.living if c.sheet.hp != before[c.id].sheet.hp]
-        mark(turn, changed, updated=True)
+        mark(turn, [c for c in changed if _is_tracked(turn.campaign, c)], updated=True)
 
 
 def out_of_date(campaign: Campaign5e, characters: Iterable[Character5e]) -> list[str]:
     """Return the rest card's line on those of them whose HP may be from before a fight."""
-    names = [character.name for character in characters if not character.hp_updated]
-    if not (names and fights_elsewhere(campaign.settings)):
+    names = [c.name for c in characters if not c.hp_updated and _is_tracked(campaign, c)]
+    if not names:
         return []
     return [f"📝 HP not updated since the last rest: {every(names)}. Press Update HP."]

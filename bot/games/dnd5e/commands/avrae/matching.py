@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bot.engine.text.parsing import name_key
 from bot.games.dnd5e.importers.avrae.hit_points import Combatant, Findings
-from bot.games.dnd5e.state import Character5e
+from bot.games.dnd5e.state import Character5e, Turn5e
 
 
 class Match(Struct, frozen=True):
@@ -51,3 +51,17 @@ def match(characters: Sequence[Character5e], findings: Findings) -> list[Match]:
         if len(near) == 1 and near[0][1] and sum(is_near(k, near[0][0]) for k in keys) == 1:
             matches.append(Match(character, near[0][1], same_name=False))
     return matches
+
+
+def shown_otherwise(turn: Turn5e, findings: Findings) -> list[Character5e]:
+    """Return the teammates for whom a message has other HP, which its reader may not save."""
+    found = []
+    for each in match(list(turn.campaign.characters.values()), findings):
+        character, theirs = each.character, each.combatant and each.combatant.hit_points
+        if not theirs or turn.may_act_for(character) or character not in turn.campaign.living:
+            continue
+        member = turn.campaign.resting.get(character.id)
+        ours = (character.sheet.hp, member.before.hp) if member else (character.sheet.hp,)
+        if each.same_name and max(0, theirs.current) not in ours:
+            found.append(character)
+    return [character for character in found if not character.hp_known_out_of_date]

@@ -14,7 +14,7 @@ from bot.engine.state import MAX_AMOUNT
 from bot.engine.text.cards import Button, Card, Line, Section, Strong
 from bot.engine.text.formatting import count, listed, quoted
 from bot.games.dnd5e.commands import fights
-from bot.games.dnd5e.commands.avrae.matching import Match, match
+from bot.games.dnd5e.commands.avrae.matching import Match, match, shown_otherwise
 from bot.games.dnd5e.importers.avrae.hit_points import Combatant, DeathSaves, Findings
 from bot.games.dnd5e.importers.avrae.notation import HitPoints
 from bot.games.dnd5e.rules.sheet import Sheet
@@ -292,6 +292,7 @@ def _save(ruleset: Ruleset, turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
     updates = [update for update in plan.updates if action.doubtful_too or not update.doubt]
     # An earlier update no longer vouches for someone whose HP this message could not give.
     outdated = [other.character for other in plan.unsettled if other.character.hp_updated]
+    outdated += shown_otherwise(turn, action.findings)
     if any(u.after != u.before or not u.character.hp_updated for u in updates):
         typed = {update.character.id: update.values for update in updates}
         card = updating.save(ruleset, turn, typed, confirms=True)
@@ -301,8 +302,7 @@ def _save(ruleset: Ruleset, turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
         same = "Those are the numbers that I have already, so nothing changed."
         raise Refusal(" ".join([same, *_reasons(plan.left_alone)]))
     for character in outdated:
-        fights.mark(turn, [character], updated=False)
-        turn.log(f"{character.name}'s HP is out of date", [], character)
+        fights.note_out_of_date(turn, character)
     controls = list(card.controls)
     if plan.unsettled:
         rest = TakeHP(Findings(tuple(other.combatant for other in plan.unsettled)))
