@@ -3,15 +3,23 @@ import logging
 import shutil
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from bot.catalogue import RULESETS
+from bot.service.erasing import eraser
 from bot.store.upkeep import schema
+from bot.ui.delivery import retrying
 from bot.ui.delivery.boards import Board
 from tests.support.table import BRAN, MIRA, World
 
-# Real processes, browsers and long random play. Elsewhere a test is marked `slow` where it stands.
-SLOW = ("tests/host/", "tests/promises/", "tests/test_random_play.py", "tests/test_fuzzer.py")
+# Real processes, browsers, long random play and the largest cards. Hypothesis's tests are slow too.
+SLOW = (
+    "tests/host/",
+    "tests/promises/",
+    "tests/test_fuzzer.py",
+    "tests/test_random_play.py",
+    "tests/ui/test_largest_party.py",
+)
 
 settings.register_profile(
     "seeded",
@@ -30,7 +38,7 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.nodeid.startswith(SLOW):
+        if item.nodeid.startswith(SLOW) or is_hypothesis_test(item.obj):
             item.add_marker("slow")
 
 
@@ -39,9 +47,12 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def no_pause_between_board_edits(monkeypatch):
-    """SimCord would wait out each one. The real process keeps its pause, in tests/host."""
+def no_waiting(monkeypatch):
+    """SimCord waits out any timer due within seconds. `env.advance_time` reaches later ones."""
+    wait_after = retrying.wait_after
+    monkeypatch.setattr(retrying, "wait_after", lambda n: wait_after(n) if n > 1 else 0)
     monkeypatch.setattr(Board, "pause", 0)
+    monkeypatch.setattr(eraser, "RETRY_SECONDS", 0.01)
 
 
 @pytest.fixture(scope="session")
