@@ -40,13 +40,15 @@ async def test_it_follows_an_erasure_made_in_another_server(wire, party, board):
     await until(lambda: "Odo" not in board.text)
 
 
-async def test_quick_changes_are_gathered_and_the_last_is_drawn_before_stopping(bot, party, board):
+async def test_quick_changes_are_gathered_and_the_last_is_drawn_before_stopping(
+    wire, bot, party, board
+):
     for hp in range(1001, 1101):
         await set_hp(party, hp)
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(0.02 / wire.haste)
     await bot.stop()
     assert "1100" in board.text and len(board.edits) > 1
-    assert all(later - earlier >= 1 for earlier, later in pairwise(board.edits))
+    assert all(later - earlier >= 1 / wire.haste for earlier, later in pairwise(board.edits))
 
 
 async def test_an_edit_that_hangs_holds_up_no_answer(wire, party, board):
@@ -111,7 +113,7 @@ async def test_refused_it_backs_off_and_the_next_press_brings_it_up_to_date(
     await set_hp(party, 1111)
     await until(lambda: fault.times == 98)  # by the token, and by the channel
     await set_hp(party, 1234)
-    await asyncio.sleep(1.5)
+    await asyncio.sleep(1.5 / wire.haste)
     assert fault.times == 98
     reply = await hit(wire, party, board, "34")
     await until(lambda: len(reply.messages) == 2)

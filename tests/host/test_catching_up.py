@@ -92,6 +92,7 @@ async def test_an_old_copy_when_the_new_is_pressed_before_the_bot_hears_of_it(wi
     assert new.components and not old.components
 
 
+@pytest.mark.parametrize("haste", [1])  # Discord counts the edits by its own clock
 async def test_old_messages_keep_to_their_channels_edit_limit(wire, party):
     board, card = await post_board(party), await post_rest(party)
     await until(lambda: "Long rest" in board.text)

@@ -39,13 +39,14 @@ from tests.wire.process import Process
 class Wire:
     """The users' side of the conversation. Bots run in `folder`."""
 
-    def __init__(self, folder: Path, guilds: int = 1) -> None:
+    def __init__(self, folder: Path, guilds: int = 1, haste: int = 1) -> None:
         ids = (BASE_ID + (i << 22) for i in range(guilds))
         self.guilds = [
             Guild(g, g + 1, tuple(Channel(g + 1000 + c, g) for c in range(3))) for g in ids
         ]
         self.folder, self.api, self.gateway = folder, Api(self.guilds), Gateway(self.guilds)
         self.timeout = 10.0  # for a first response, and then for a deferred answer
+        self.haste = haste  # how many times sooner the timers of a new process run out
         self._commands = Commands(self.api)
         self._processes: list[Process] = []
         self._users = 0
@@ -67,6 +68,7 @@ class Wire:
         await self._runner.cleanup()
 
     async def launch(self, argv: Sequence[str], **env: str) -> Process:
+        env["WIRE_HASTE"] = str(self.haste)
         self._processes.append(await Process.start(argv, env, self.folder, self._port))
         return self._processes[-1]
 

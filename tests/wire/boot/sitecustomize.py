@@ -1,8 +1,10 @@
 """Runs in the bot before any of its code, and points discord.py at the loopback Discord.
 
 Every other address is refused, so that a missed URL fails instead of leaving the machine.
+With WIRE_HASTE, the bot's sleeps, pauses and retries run out that many times sooner.
 """
 
+import asyncio
 import os
 import socket
 import sys
@@ -10,7 +12,9 @@ from importlib.machinery import PathFinder
 
 HOST, PORT = "127.0.0.1", int(os.environ["WIRE_PORT"])
 ROOT = f"{os.environ.get('WIRE_SCHEME', 'http')}://{HOST}:{PORT}"
+HASTE = int(os.environ.get("WIRE_HASTE", 1))
 lookup, connect = socket.getaddrinfo, socket.socket.connect
+call_later = asyncio.BaseEventLoop.call_later
 
 
 def guarded_lookup(host, *args, **kwargs):
@@ -26,6 +30,16 @@ def guarded_connect(self, address):
 
 
 socket.getaddrinfo, socket.socket.connect = guarded_lookup, guarded_connect
+
+
+def call_sooner(loop, delay, callback, *args, **kwargs):
+    # Deferring races the bot's real work, so a shorter wait would defer on any busy machine.
+    defers = getattr(callback, "__module__", None) == "bot.ui.delivery.destinations"
+    return call_later(loop, delay if defers else delay / HASTE, callback, *args, **kwargs)
+
+
+if HASTE > 1:
+    asyncio.BaseEventLoop.call_later = call_sooner
 
 
 class Redirect:
