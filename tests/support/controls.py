@@ -167,7 +167,7 @@ async def _in_any_rest(t):
     allowed = {
         "Finish": GM,
         "Nudge": PLAYERS - {"bob"},  # it is waiting for nobody but the medic
-        "Update HP": GM if t.state.rest.kind == "night" else PLAYERS,
+        "Update HP": PLAYERS,
         "Done": PLAYERS,
         "Details": ANYONE,
     }

@@ -14,10 +14,17 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import events
 from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.rest import Step
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import event_rules, rolls
 from bot.play.rests import story
+
+
+def keep_step(turn: Turn5e, character: Character5e, step: Step) -> None:
+    """Keep a change to their HP, if they are in a rest."""
+    if member := turn.campaign.resting.get(character.id):
+        turn.change_member(character, progress=member.progress.with_steps([step]))
 
 
 def scene_for(

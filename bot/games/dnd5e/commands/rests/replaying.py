@@ -39,12 +39,6 @@ class _Again(Struct, frozen=True):
     replayed: Replayed
 
 
-def keep_step(turn: Turn5e, character: Character5e, step: Step) -> None:
-    """Keep a change to their HP, if they are in a rest."""
-    if member := turn.campaign.resting.get(character.id):
-        turn.change_member(character, progress=member.progress.with_steps([step]))
-
-
 def keep_other_steps(turn: Turn5e) -> None:
     """Keep whatever else this action has healed or hurt. A correction is neither."""
     cause = turn.move.action.in_story
@@ -55,7 +49,7 @@ def keep_other_steps(turn: Turn5e) -> None:
         if was and was.before is member.before:
             kept = member.progress.gained - was.progress.gained
             if gain := character.sheet.hp - turn.start.characters[id].sheet.hp - kept:
-                keep_step(turn, character, Step(cause, gain, gain))
+                consequences.keep_step(turn, character, Step(cause, gain, gain))
 
 
 def beginning(house: HouseRules, campaign: Campaign5e, character: Character5e) -> Beginning[Sheet]:

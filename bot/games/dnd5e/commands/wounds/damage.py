@@ -9,7 +9,7 @@ from bot.engine.text.formatting import count
 from bot.engine.text.parsing import read_choice, within
 from bot.engine.turn import Hit
 from bot.games.dnd5e.commands import amount_words, consequences
-from bot.games.dnd5e.commands.rests.replaying import keep_step
+from bot.games.dnd5e.commands.consequences import keep_step
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import damage as rules
 from bot.games.dnd5e.rules.damage import Blow

@@ -12,7 +12,7 @@ from bot.engine.text.cards import GMS_TURN, Button, Card, Field, Form, Line, Sty
 from bot.engine.text.formatting import every
 from bot.games.dnd5e.actions import AllowRevival
 from bot.games.dnd5e.commands import amount_words
-from bot.games.dnd5e.commands.rests.replaying import keep_step
+from bot.games.dnd5e.commands.consequences import keep_step
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
 from bot.games.dnd5e.rules.rest import Step
