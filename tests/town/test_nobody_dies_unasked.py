@@ -69,3 +69,14 @@ async def test_a_healer_is_warned_before_waking_could_kill(world, save, amount, 
     step = t.do(t.ann, "heal", before, patient="Mira", amount=amount)
     await t.press(t.ann, await t.refused(step, "could kill Mira"), "Confirm", after)
     assert t["Mira"].dead
+
+
+@pytest.mark.parametrize(
+    ("command", "options"), [("time advance", {"duration": "5h"}), ("time skip", {"days": 2})]
+)
+async def test_a_fall_as_the_rest_ends_stands_and_stops_the_clock(world, command, options):
+    t = await last_to_act(world, '[[rules]]\nwhen = "rest"\nif = "hp < 9"\nhp = "-1d6"', hp=3)
+    clock = t.state.clock
+    seen = await t.press(t.gm, await t.do(t.gm, command, **options), "Finish", [4])
+    assert "has not moved" in seen and t["Mira"].dying
+    assert t.state.rest is None and t.state.clock == clock

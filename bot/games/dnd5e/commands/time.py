@@ -32,6 +32,13 @@ def _log_clock(turn: Turn5e, title: str, minutes: int) -> list[Line]:
     return [line]
 
 
+def _stopped_by_a_fall(turn: Turn5e) -> Card | None:
+    """Return the card if a rule felled someone as the rest ended. Its end and its rolls stand."""
+    if not any(c.sheet.dying for c in turn.campaign.living):
+        return None
+    return Card("The clock has not moved", ["Time cannot pass while someone is dying."])
+
+
 def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -> Card:
     turn.require_gm("move the clock")
     campaign = turn.campaign
@@ -48,7 +55,8 @@ def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -
             cause = ": once Aid ends, their max HP is 0" if sheet.changed_max <= 0 else ""
             doomed[character.id] = f"{character.name} would die{cause}."
     finishing.before_time_passes(rests, turn, f"Stay awake for {span(minutes)}?", doomed)
-    hours.require_nobody_dying(turn)  # a rule may have felled someone as the rest ended
+    if stopped := _stopped_by_a_fall(turn):
+        return stopped
     living = turn.campaign.living
     party = [(c.sheet, consequences.scene_for(house, turn, c)) for c in living]
     lived = dict(zip((c.id for c in living), days.live_together(party, minutes), strict=True))
@@ -126,7 +134,8 @@ def skip(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Skip) -> Card
     kind = house.rests[read_choice("a kind of rest", action.kind or "long", names)]
     hours.require_nobody_dying(turn)
     finishing.before_time_passes(rests, turn, "", {})
-    hours.require_nobody_dying(turn)  # a rule may have felled someone as the rest ended
+    if stopped := _stopped_by_a_fall(turn):
+        return stopped
     title = f"{count(length, 'day')} skipped"
     lines = _log_clock(turn, title, length * DAY)
     for character in turn.campaign.characters.values():
