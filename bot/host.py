@@ -1,6 +1,7 @@
 """`respite run`: the bot as a long-lived process."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -116,6 +117,7 @@ async def _expire_tickets(bot: Respite) -> None:
 
 async def _keep_house(bot: Respite) -> None:
     await bot.wait_until_ready()
+    gc.freeze()  # or each full collection, which stops every thread, would search all the code
     logger.info("Ready in %d servers", len(bot.guilds))
     await _hourly(bot, _expire_tickets, _sweep, _back_up, _expire_ledger)
 

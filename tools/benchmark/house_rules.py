@@ -18,6 +18,7 @@ from tools.benchmark.rig import medians, row, started, table, tidy
 from tools.benchmark.targets import at_most
 
 BLOWS, RESTS, RUNS = 300, 4, 3
+DAYS = 100  # a year under these rules is more than one command may do
 NAMES = [f"Hero {n}" for n in range(MAX_PRESENT)]
 # Each is worth 1, in as many characters as a formula may have. The second has as many dice too.
 _SUM = "max(level, prof) + up(max_hp / 2) + (hp >= missing or temp) + dice * 20 + spent"
@@ -31,7 +32,7 @@ def _keys(word, count):
 def fullest_file():
     """Return rules that all act, and never kill.
 
-    One is for dawn and one for rests, with ten dice each: with more, a year's skip is refused.
+    One is for dawn and one for rests, with only ten dice each, so that months can be skipped.
     """
     counters, tables = _keys("stock", checking.MAX_COUNTERS), _keys("fate", checking.MAX_TABLES)
     fields = {"hp": ONE, "dice": ONE.replace("min(1", "min(9"), "exhaustion_lifted": ONE}
@@ -119,9 +120,7 @@ async def house_rules(stack):
     works = {
         "/odds": partial(full.do, "odds", character=NAMES[0]),
         f"/time skip {MAX_DAYS}": partial(full.do, "time skip", days=MAX_DAYS),
-        f"/time skip {MAX_DAYS} with rules": partial(
-            full.do, "time skip", days=MAX_DAYS, rules=True
-        ),
+        f"/time skip {DAYS} with rules": partial(full.do, "time skip", days=DAYS, rules=True),
     }
     table("At every limit", "Slowest", "Slowest answer in another server")
     for name, work in works.items():

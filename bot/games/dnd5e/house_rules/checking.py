@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
 
@@ -48,8 +49,13 @@ class _Checker:
         self._preset, self._mistakes = preset, mistakes
         self._settings = {setting.name: setting for setting in settings_of(preset)}
 
+    def _at(self, where: str) -> AbstractContextManager[None]:
+        """Pay for checking one key, and note any mistake under it."""
+        budget.spend(300)
+        return self._mistakes.at(where)
+
     def based_on(self, text: str) -> None:
-        with self._mistakes.at("based_on"):
+        with self._at("based_on"):
             if (other := one_of("a preset", text or self._preset, PRESETS)) != self._preset:
                 raise Refusal(
                     f"this file is for {PRESETS[other].title}. An admin can switch this channel "
@@ -59,7 +65,7 @@ class _Checker:
     def use(self, names: Sequence[str]) -> tuple[str, ...]:
         found = []
         for name in names[: 2 * len(READY_MADE)]:
-            with self._mistakes.at("use"):
+            with self._at("use"):
                 if setting := self._settings.get(as_key(name)):
                     example = f'{setting.name} = "{list(setting.values)[-1]}"'
                     raise Refusal(f"{setting.name} is a setting with values: {example}.")
@@ -70,7 +76,7 @@ class _Checker:
         taken = {*NAMES, *_NOT_COUNTERS, *RULE_KEYS, *ROW_KEYS, *REST_KEYS, "use", "based_on"}
         found = {}
         for name, start in counters.items():
-            with self._mistakes.at(f"counters.{name}"):
+            with self._at(f"counters.{name}"):
                 self._require_not_a_dial(name)
                 if name in taken or re.fullmatch("d[0-9]+", name):
                     raise Refusal("that name means something already. Choose another.")
@@ -100,7 +106,7 @@ class _Checker:
     def settings(self, chosen: Fields, known: Known) -> Fields:
         found = {}
         for name, text in chosen.items():
-            with self._mistakes.at(name):
+            with self._at(name):
                 setting = self._settings[one_of("a setting", name, self._settings)]
                 found[name] = self._setting(setting, text, known)
         return found
@@ -109,7 +115,7 @@ class _Checker:
         """Return the fields with each word in its own spelling."""
         found = dict(fields)
         for name, text in fields.items():
-            with self._mistakes.at(f"{where}.{name}"):
+            with self._at(f"{where}.{name}"):
                 if name not in keys:
                     self._require_not_a_dial(name)
                 value = keys[one_of("a key here", name, keys)].read(text, known)
@@ -177,8 +183,6 @@ def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
     check.based_on(own.based_on)
     own = replace(own, based_on="", use=check.use(own.use), counters=check.counters(own.counters))
     whole = layers.stacked(preset, own)
-    rows = [row for table in whole.tables.values() for row in table]
-    budget.spend(150 * sum(map(len, (whole.settings, *whole.rests.values(), *whole.rules, *rows))))
     known = layers.known_in(whole)
     check.at_most("Kinds of rest", whole.rests, MAX_KINDS)
     check.at_most("Counters", whole.counters, MAX_COUNTERS)
