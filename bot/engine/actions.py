@@ -258,7 +258,7 @@ class Traits(Action, frozen=True):
 
 class Exhaust(Action, frozen=True):
     lasts = "until undo"
-    in_story = "Exhaustion"
+    in_story = "HP lost to exhaustion"
     levels: int
     who: Many = None
 

@@ -107,6 +107,10 @@ class Sheets(ABC, Generic[SheetT]):
         """Return the rest of the sheet, by label."""
         return {}
 
+    def particulars(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+        """Return the small print that follows from no other value, and does not count down."""
+        return self.small_print(campaign, sheet)
+
     def audience(self, campaign: AnyCampaign) -> Audience | None:
         """Return who may see `secrets`, if the rules keep any."""
         return None

@@ -227,6 +227,12 @@ class Turn(Generic[SheetT, ProgressT]):
         for index, id in enumerate(names):
             self.settle(id, None if index else hit)
 
+    def all_events(self) -> tuple[Event, ...]:
+        """Return the events. The last keeps any rolls since, as for a rule that did nothing."""
+        *earlier, last = self.events
+        rolls = (*last.rolls, *self._rolls[self._rolls_logged :])
+        return (*earlier, replace(last, rolls=rolls[:_MOST_ROLLS_LOGGED]))
+
     def _unlogged_secrets(self, id: int) -> list[str]:
         was, now = self._logged.get(id), self.campaign.characters.get(id)
         if not (was and now) or was.sheet is now.sheet:

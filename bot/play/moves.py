@@ -115,7 +115,7 @@ def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) 
         card = life_and_death.with_fates(turn, card)
     lines = [*card.lines, *follows]
     lines += _remarks(turn, card)
-    if any(roll.entered for event in turn.events for roll in event.rolls):
+    if any(roll.entered for event in turn.all_events() for roll in event.rolls):
         lines.append(ENTERED)
     if ends_rest:
         lines.append("🌅 The rest is over. Its card has the summary.")
@@ -152,5 +152,5 @@ def apply(
     if card:
         ends_rest = turn.ending is not None and not (says_it_ended and place is Placement.SUMMARY)
         card = _completed(turn, card, follows, ends_rest)
-    events = tuple(turn.events)
+    events = turn.all_events()
     return Outcome(turn.campaign, events, card, place, rest_step, turn.ending, standings)

@@ -59,6 +59,7 @@ def emergency(ruleset: Ruleset, old: AnyCampaign, new: AnyCampaign) -> list[Butt
 
 def _changed(sheets: AnySheets, old: AnyCampaign, was: Any, new: AnyCampaign, now: Any) -> str:
     changed = changes(sheets.values(old, was), sheets.values(new, now))
+    changed += changes(sheets.particulars(old, was), sheets.particulars(new, now))
     before, after = sheets.condition(old, was), sheets.condition(new, now)
     if before != after and not (before.conscious and after.conscious):
         changed.insert(0, f"State {before} → {after}")

@@ -235,7 +235,8 @@ class Service:
 
 def _apply(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> Outcome:
     actor, serial = actor_in(record, caller), record.revision + 1
-    return moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
+    outcome = moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
+    return table_dice.with_unused(outcome, dice)
 
 
 def _apply_if_quick(

@@ -47,6 +47,11 @@ class TableDice:
         self._left, self._bot, self._ask = list(entered), bot, ask
         self._made: list[Made] = []
 
+    @property
+    def unused(self) -> list[Throw]:
+        """Return the rolls that were entered, and have not been called for."""
+        return [throw for throw, _ in self._left]
+
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         for index, (entered_for, faces) in enumerate(self._left):
             if same_roll(entered_for, throw):

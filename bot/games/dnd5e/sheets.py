@@ -118,6 +118,9 @@ class Sheets5e(Sheets[Sheet]):
             sheet, campaign.clock, self._house(campaign)
         )
 
+    def particulars(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, str]:
+        return text.particulars(sheet, self._house(campaign))
+
     def whole(self, campaign: Campaign5e, sheet: Sheet) -> dict[str, str]:
         """Return every value, with each change to the maximum apart so that it compares alone."""
         found = super().whole(campaign, sheet)

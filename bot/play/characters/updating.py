@@ -14,7 +14,7 @@ from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT, AnyCampaign, AnyCharacter, Condition
 from bot.engine.text.cards import Card, Line
-from bot.engine.text.formatting import every
+from bot.engine.text.formatting import changes, every
 from bot.engine.text.parsing import within
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
@@ -155,18 +155,35 @@ def _ask_when(turn: AnyTurn, unclear: Sequence[_Update], typed: Mapping[int, Val
     return pick(turn.move, "When are those numbers from?", lines, ["Before the rest", "Now"])
 
 
+def _working(small_print: Mapping[str, str], labels: Sequence[str]) -> list[str]:
+    return [f"{label} {small_print[label]}" for label in labels if label in small_print]
+
+
+def _left_unsaid(turn: AnyTurn, character: AnyCharacter, began: Any) -> list[str]:
+    """Return the update's changes that a story from how they `began` the rest does not show."""
+    sheets, campaign = turn.sheets, turn.campaign
+    old, start, new = (
+        sheets.values(campaign, sheet) | sheets.particulars(campaign, sheet)
+        for sheet in (character.sheet, began, turn.now(character).sheet)
+    )
+    unshown = [label for label in old | new if start.get(label) == new.get(label)]
+    changed = changes(*({k: side[k] for k in unshown if k in side} for side in (old, new)))
+    return [" · ".join(changed)] if changed else []
+
+
 def _save_one(ruleset: Ruleset, turn: AnyTurn, update: _Update, sheet: Any) -> list[Line]:
     """Put the sheet in place, and return the card's lines about it."""
     character = turn.now(update.character)
     if update.before:
         ruleset.rests.play_again(turn, character, sheet)
-        return turn.story(character, before=turn.rest.members[character.id].before)
+        began = turn.rest.members[character.id].before
+        return [*turn.story(character, before=began), *_left_unsaid(turn, character, began)]
     was, now = (turn.sheets.small_print(turn.campaign, s) for s in (character.sheet, sheet))
-    working = [f"{label} {value}" for label, value in now.items() if value != was.get(label)]
+    labels = [label for label in now if now[label] != was.get(label)]
     turn.set_sheet(character, sheet)
-    turn.log(f"{character.name} is brought up to date", working, character)
-    remarks = turn.take_remarks()  # a house rule may have overtaken the working
-    return [turn.line(character), *(remarks or working)]
+    turn.log(f"{character.name} is brought up to date", _working(now, labels), character)
+    now = turn.sheets.small_print(turn.campaign, turn.now(character).sheet)  # after house rules
+    return [turn.line(character), *turn.take_remarks(), *_working(now, labels)]
 
 
 def save(

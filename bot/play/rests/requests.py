@@ -128,9 +128,14 @@ def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> PlacedC
         raise Refusal("Nobody would rest. Put someone back in, or press Deny.")
     name = ruleset.rests.name(turn.campaign)
     turn.log(f"{name} approved in full" if action.in_full else f"{name} approved")
-    outside = {c.id: c.sheet for c in turn.campaign.in_camp if c not in sleepers}
+    others = [c for c in turn.campaign.characters.values() if c not in sleepers]
+    outside = {c.id: c.sheet for c in others if not c.sheet.dead}
+    told = {c.id for c in turn.campaign.in_camp}
     turn.change_rest(approved=True, began=turn.campaign.clock, outside=outside)
     ruleset.rests.begin(turn, sleepers, action.in_full)
+    # Those whom it passes by are on its card only if the hours have done something to them.
+    told.update(note.about[0] for note in turn.notes)
+    turn.change_rest(outside={id: sheet for id, sheet in outside.items() if id in told})
     return on_rest_card()
 
 

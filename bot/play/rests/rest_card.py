@@ -94,10 +94,11 @@ def _warnings(campaign: AnyCampaign, warnings: Mapping[int, str]) -> list[str]:
 def _passed_by_line(ruleset: Ruleset, campaign: AnyCampaign) -> list[str]:
     in_camp = {c.id for c in campaign.in_camp}
     others = [c for c in campaign.living if c.id not in in_camp]
-    lines = [f"Not in this rest, and left as they are: {listed([c.name for c in others])}."]
+    same = [c.name for c in others if not (campaign.rest and c.id in campaign.rest.outside)]
+    lines = [f"Not in this rest, and left as they are: {listed(same)}."] if same else []
     states = ((c.name, ruleset.sheets.condition(campaign, c.sheet)) for c in others)
     down = [f"{name} is still {state}" for name, state in states if not state.conscious]
-    return [*lines, f"⚠️ {listed(down)}."] if down else lines if others else []
+    return [*lines, f"⚠️ {listed(down)}."] if down else lines
 
 
 def _party_lines(ruleset: Ruleset, campaign: AnyCampaign, resting: set[int]) -> list[Line]:

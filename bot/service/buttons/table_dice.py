@@ -7,9 +7,11 @@ from msgspec.structs import replace
 from bot.engine.dice import dice_form
 from bot.engine.dice.real_dice import DiceWanted, TableDice
 from bot.engine.dice.rolls import Dice, Throw
+from bot.engine.outcome import Outcome, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.settings import DICE
 from bot.engine.text.cards import Card
+from bot.engine.text.formatting import every
 from bot.service.buttons.tickets import Ticket
 from bot.service.caller import stamp_of
 from bot.service.replies import Reply
@@ -23,6 +25,16 @@ def dice_for(record: Record, ticket: Ticket, bots: Dice) -> Dice:
     if ticket.entered or ticket.asking or DICE.value_in(record.state.settings) == "table":
         return TableDice(ticket.entered, bots)
     return bots
+
+
+def with_unused(outcome: Outcome, dice: Dice) -> Outcome:
+    """Return the outcome, with a line for any entered rolls that it had no use for."""
+    if not (outcome.events and isinstance(dice, TableDice) and dice.unused):
+        return outcome
+    rolls = every(list(dict.fromkeys(throw.title for throw in dice.unused)))
+    card = outcome.card or Card("")
+    lines = [*card.lines, f"✍️ Entered, but not used as things turned out: {rolls}."]
+    return replace(outcome, card=replace(card, lines=lines), place=Placement.MESSAGE)
 
 
 def ask(

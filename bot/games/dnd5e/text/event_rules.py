@@ -126,11 +126,19 @@ def _told(fired: Fired, house: HouseRules) -> str | None:
     return f"📜 {label(fired.rule)}: {' · '.join(parts)}" if parts else None
 
 
+def _in_all(fired: Sequence[Fired], house: HouseRules) -> str:
+    """Return how often one rule ran, and what that came to."""
+    total = Counter[str]()
+    for each in fired:
+        total.update(_gained(each.before, each.after, house))
+    return " · ".join([f"📜 {label(fired[0].rule)}: {len(fired)} times", *gains(total)])
+
+
 def told(fired: Sequence[Fired], house: HouseRules) -> list[str]:
-    """Return a line for each rule that did something. One that ran often is only counted."""
+    """Return a line for each rule that did something. One that ran often is added up."""
     times = Counter(id(each.rule) for each in fired)
     lines = [_told(each, house) for each in fired if times[id(each.rule)] <= _MOST_TOLD]
     often = [rule for rule in house.rules if times[id(rule)] > _MOST_TOLD]
-    lines += [f"📜 {label(rule)}: {times[id(rule)]} times" for rule in often]
+    lines += [_in_all([each for each in fired if each.rule is rule], house) for rule in often]
     alike = Counter(line[: MAX_TEXT - 10] for line in lines if line)
     return [line if n == 1 else f"{line} (×{n})" for line, n in alike.items()][: MAX_LINES // 2]

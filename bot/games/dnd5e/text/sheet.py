@@ -67,6 +67,10 @@ def injury(found: Injury, house: HouseRules) -> str:
     return f"{found.text} (for {span(found.ends_in)})" if found.ends_in else found.text
 
 
+def _injuries(sheet: Sheet) -> list[str]:
+    return [each.text.partition(":")[0] for each in sheet.injuries]
+
+
 def _why_max_changed(sheet: Sheet, house: HouseRules) -> list[str]:
     if sheet.dead:
         return []
@@ -118,12 +122,13 @@ def change(before: Sheet, after: Sheet, house: HouseRules, resting: bool) -> str
         parts.append(_count("Kits", before.kits, after.kits))
     if before.exhaustion or after.exhaustion:
         parts.append(_count("Exhaustion", before.exhaustion, after.exhaustion))
-    if (
-        _shows_failures(house)
-        and not (after.dying or after.dead)
-        and (before.failures or after.failures)
-    ):
+    # A house rule can give failures to someone awake, even where they are not kept.
+    by_a_rule = not (house.hides_saves or before.dying) and before.failures != after.failures
+    kept = _shows_failures(house) and (before.failures or after.failures)
+    if (kept or by_a_rule) and not (after.dying or after.dead):
         parts.append(failures(after, house))
+    if _injuries(before) != _injuries(after):
+        parts.append(f"Injuries {len(before.injuries)} → {len(after.injuries)}")
     parts += changes(counters(before, house), counters(after, house))
     return " · ".join(parts)
 
@@ -187,6 +192,14 @@ def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     if sheet.had_healer_feat:
         found["Healer feat"] = "cannot heal them again until a rest"
     return found
+
+
+def particulars(sheet: Sheet, house: HouseRules) -> dict[str, str]:
+    labels = ["Con", "Medicine", "Traits:"]
+    if sheet.successes or sheet.failures:
+        labels.append("Death saves")
+    found = {label: v for label, v in small_print(sheet, house).items() if label in labels}
+    return found | {"Injuries:": "; ".join(_injuries(sheet)) or "none"}
 
 
 def rests(sheet: Sheet, now: int, house: HouseRules) -> dict[str, str]:

@@ -66,7 +66,7 @@ class Rules:
         lines += leaks
         card = shared.change(self.ruleset, turn, new.settings, text, lines, what)
         logged = len(turn.events)
-        _refit(turn, sheets, now)
+        _refit(turn, sheets, was, now)
         return replace(card, lines=[*card.lines, *(e.headline for e in turn.events[logged:])])
 
 
@@ -127,7 +127,7 @@ def _leaks(was: HouseRules, now: HouseRules) -> list[str]:
     return []
 
 
-def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], now: HouseRules) -> None:
+def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], was: HouseRules, now: HouseRules) -> None:
     rest = turn.campaign.interrupted
     if rest and _kinds_gone(rest, now):
         turn.change(interrupted=None)
@@ -137,8 +137,10 @@ def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], now: HouseRules) -> None:
             turn.set_sheet(character, sheet)
         if sheet.dead and not before.dead:
             turn.log(f"{character.name} dies under the new rules", [], character)
-        elif sheet.hp < before.hp:
-            headline = f"{character.name}'s max HP is halved: HP {before.hp} → {sheet.hp}"
+        elif not sheet.dead and (most := before.full_hp(was)) != sheet.full_hp(now):
+            how = "halved" if sheet.full_hp(now) < most else "no longer halved"
+            change = f"HP {before.hp}/{most} → {sheet.hp}/{sheet.full_hp(now)}"
+            headline = f"{character.name}'s max HP is {how}: {change}"
             turn.log(headline, [], character, rules=["B6"])
         for old, new in zip(before.injuries, sheet.injuries, strict=True):
             if old != new:
