@@ -9,17 +9,22 @@ from tests.support.monkey import PLAYERS
 PROMISES = {}
 
 
-def broken_by(doctor):
-    """Register a promise, with a function that returns a copy of a step in which it is broken.
+def broken_by(*doctors):
+    """Register a promise, with functions that each return a copy of a step in which it is broken.
 
-    The function returns something false for a step that it can make nothing of.
+    Such a function returns something false for a step that it can make nothing of.
     """
 
     def register(promise):
-        PROMISES[promise] = doctor
+        PROMISES[promise] = doctors
         return promise
 
     return register
+
+
+def only(fits, doctor):
+    """Return a doctor for one kind of step. It can succeed only if play has steps of that kind."""
+    return lambda step: fits(step) and doctor(step)
 
 
 def doctored(step, **fields):
@@ -30,6 +35,12 @@ def leaving(step, state):
     """Return the step as if it had left its campaign in this state."""
     record = replace(step.are[step.campaign], state=state)
     return doctored(step, are={**step.are, step.campaign: record})
+
+
+def finding(step, state):
+    """Return the step as if it had found its campaign in this state."""
+    record = replace(step.were[step.campaign], state=state)
+    return doctored(step, were={**step.were, step.campaign: record})
 
 
 def leaving_everyone(step, change):
@@ -53,3 +64,17 @@ def unconfirmed(step):
 def answered(step, **fields):
     """Return the step as if its reply had had these fields."""
     return doctored(step, reply=replace(step.reply, **fields))
+
+
+def leaving_sheets(step, **added):
+    """Return the step as if it had also added these amounts to every fifth-edition sheet."""
+
+    def change(character):
+        sums = {field: getattr(character.sheet, field) + n for field, n in added.items()}
+        return replace(character, sheet=replace(character.sheet, **sums))
+
+    return step.fifth and leaving_everyone(step, change)
+
+
+def unshown(step):
+    return doctored(step, messages=[])

@@ -26,7 +26,7 @@ ONLOOKER = max(PLAYERS) + 1
 
 
 def shown(reply):
-    return reply.card, reply.form, reply.refused
+    return reply.card, reply.aside, reply.form, reply.refused
 
 
 def public(reply):

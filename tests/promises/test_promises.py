@@ -13,6 +13,13 @@ from tests.support.monkey.cast import NAMES, NEXT_DOOR, SHEETS
 STEPS, SEEDS, MOST_SEEDS = 400, 4, 20
 # Each ruleset, and the one next door, to which its characters can move.
 NEIGHBOURS = {"xceptional": "xceptional", "revisited": "5e", "5e": "revisited"}
+# The seeds take these in turn, over their random settings, so that none is left to chance.
+TABLES = [
+    {"approval": "none", "finish_after": "4h"},
+    {"dice": "table"},
+    {"death_saves": "secret", "finish_after": "4h"},
+    {},
+]
 
 
 @asynccontextmanager
@@ -21,6 +28,9 @@ async def game(path, ruleset, seed):
     async with playing(path, ruleset, seed, undoing=True) as monkey:
         await monkey.do(GM, SetRuleset(NEIGHBOURS[ruleset]), NEXT_DOOR)
         await monkey.mix_settings()
+        await monkey.mix_settings(NEXT_DOOR)
+        for setting in TABLES[seed % len(TABLES)].items():
+            await monkey.insist(GM, actions.HouseRule(*setting))
         await monkey.create(PLAYERS[0], NAMES[3], SHEETS[ruleset][3])
         await monkey.create(PLAYERS[1], NAMES[4], SHEETS[ruleset][0])
         if ruleset != "xceptional":
@@ -49,20 +59,9 @@ async def test_every_promise_is_kept(ruleset, seed, tmp_path):
     assert counted > STEPS / 10
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
-@pytest.mark.parametrize("ruleset", ["xceptional", "revisited"])
-async def test_they_are_kept_when_plans_are_overtaken_by_events(ruleset, seed, tmp_path):
-    async with game(tmp_path / "respite.db", ruleset, seed) as monkey:
-        for _ in range(STEPS // 2):
-            check(step := await monkey.step())
-            if step.after.in_rest and monkey.pick.random() < 0.3:
-                async for step in monkey.overtaken_plan():
-                    check(step)
-
-
-def notices(promise, step):
+def notices(promise, doctor, step):
     """Return whether the promise fails once the step is doctored to break it."""
-    false_step = PROMISES[promise](step)
+    false_step = doctor(step)
     try:
         if false_step:
             promise(false_step)
@@ -73,11 +72,11 @@ def notices(promise, step):
 
 async def test_play_puts_every_promise_to_the_test_and_each_can_fail(tmp_path):
     """A change to the rules sends each seed down another path, so play goes on until it has."""
-    unproven = list(PROMISES)
-    for seed in range(MOST_SEEDS):
+    unproven = [(promise, doctor) for promise in PROMISES for doctor in PROMISES[promise]]
+    for seed in range(SEEDS, MOST_SEEDS):
         for ruleset in NEIGHBOURS if unproven else ():
             async with game(tmp_path / f"{ruleset}-{seed}.db", ruleset, seed) as monkey:
                 for _ in range(STEPS):
                     check(step := await monkey.step())
-                    unproven = [promise for promise in unproven if not notices(promise, step)]
-    assert not [promise.__name__ for promise in unproven]
+                    unproven = [pair for pair in unproven if not notices(*pair, step)]
+    assert not [(promise.__name__, PROMISES[promise].index(doc)) for promise, doc in unproven]

@@ -1,6 +1,17 @@
-"""The promises. Each looks at one step: the stored state, the journal and the typed reply."""
+"""The promises. Each looks at one step: what was typed, rolled, shown and stored."""
 
-from tests.promises.checks import amounts, buttons, consent, corrections, life, plans, sound
+from tests.promises.checks import (  # noqa: F401
+    amounts,
+    buttons,
+    consent,
+    corrections,
+    dice,
+    life,
+    plans,
+    routes,
+    sound,
+    telling,
+)
 from tests.promises.doctoring import PROMISES
 
-__all__ = ["PROMISES", "amounts", "buttons", "consent", "corrections", "life", "plans", "sound"]
+__all__ = ["PROMISES"]

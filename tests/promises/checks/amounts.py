@@ -2,9 +2,7 @@
 
 import re
 
-from msgspec.structs import replace
-
-from tests.promises.doctoring import broken_by, leaving_everyone, with_no_effect
+from tests.promises.doctoring import broken_by, with_no_effect
 
 _SCORES = ("rage", "precognition", "grace")
 
@@ -92,23 +90,3 @@ def kits_that_are_given_all_arrive(step):
     if step.does("Kits") and step.action.give_to and _stands_alone(step):
         changes = sorted(now.sheet.kits - was.sheet.kits for was, now in step.pairs())
         assert sum(changes) == 0 and changes[-1] == step.action.amount
-
-
-@broken_by(lambda step: leaving_everyone(step, lambda c: replace(c, sheet=_with_temp_hp(c.sheet))))
-def a_message_gives_hp_only_to_the_living_whom_it_names_and_who_are_the_pressers(step):
-    if not (step.does("TakeHP") and _stands_alone(step)):
-        return
-    said = {c.name: c.hit_points for c in step.action.findings.combatants}
-    for was, now in step.pairs():
-        if now.sheet != was.sheet:
-            theirs = said.get(was.name) or (
-                step.action.doubtful_too and said[f"{was.name} Ashdown"]
-            )
-            assert theirs and step.may_act_for(was) and not was.sheet.dead
-            if was.id not in step.before.resting:
-                assert now.sheet.hp == max(0, min(theirs.current, _full_hp(step, now.sheet)))
-                assert now.sheet.temp == theirs.temporary
-
-
-def _with_temp_hp(sheet):
-    return replace(sheet, temp=99) if hasattr(sheet, "temp") else sheet

@@ -2,7 +2,16 @@
 
 from msgspec.structs import replace
 
-from tests.promises.doctoring import answered, broken_by, by_a_stranger, doctored, unconfirmed
+from tests.promises.doctoring import (
+    answered,
+    broken_by,
+    by_a_stranger,
+    doctored,
+    leaving_everyone,
+    only,
+    unconfirmed,
+)
+from tests.promises.reading import journeys, text_of
 
 
 def _fate(step, state, character):
@@ -17,26 +26,41 @@ def a_death_fall_or_waking_is_a_public_message(step):
             assert card and not card.private and now.name in repr(card)
 
 
-def _by_a_rule_that_cannot_ask(step, character):
-    """A player is not asked about a house rule if that could show or shun a roll."""
+def _needs_no_question(step, character):
+    """Recorded damage needs none, and nor does a player's own roll.
+
+    Nor is a player asked about a house rule for their own, if that could show or shun a roll.
+    """
+    if step.does("Damage", "BoardDamage"):
+        return any(
+            event.about[:1] == (character.id,) and " takes " in event.headline
+            for event in step.events
+        )
+    if step.by_bot or character.owner not in (None, step.user):
+        return False
     hidden = step.before.settings.get("death_saves", "open") != "open"
-    unaskable = not step.by_gm and (hidden or step.thrown)
-    return unaskable and character.id in step.touched_by_rules
+    by_a_rule = not step.by_gm and (hidden or step.thrown) and character.id in step.touched_by_rules
+    return by_a_rule or step.does("DeathSave", "FightForLife")
 
 
-@broken_by(unconfirmed)
+def _killing_everyone(step):
+    return leaving_everyone(step, lambda c: replace(c, sheet=replace(c.sheet, dead=True)))
+
+
+@broken_by(
+    unconfirmed,
+    only(lambda step: step.by_timer, _killing_everyone),
+    only(lambda step: step.ends_the_rest and not step.by_gm, _killing_everyone),
+    only(lambda step: step.does("Damage"), _killing_everyone),
+)
 def nobody_dies_unasked(step):
-    """Recorded damage needs no question, and nor does a character's own roll."""
-    if step.rewinds or step.does("Damage", "BoardDamage"):
-        return
+    """Whoever pressed has gone ahead from a warning that named them."""
     warnings = [s.on for s in step.trail() if s.on and s.move.confirmed]
-    for was, now in step.pairs():
-        own_roll = was.owner in (None, step.user) and step.does("DeathSave", "FightForLife")
-        if now.sheet.dead and not was.sheet.dead and not own_roll:
-            if _by_a_rule_that_cannot_ask(step, was):
-                continue
+    for was, now in journeys(step) if step.counted and not step.rewinds else ():
+        if now.sheet.dead and not was.sheet.dead and not _needs_no_question(step, was.character):
+            id = was.character.id
             assert step.move.confirmed
-            assert any(w.record.state.characters[was.id].name in repr(w.card) for w in warnings)
+            assert any(w.record.state.characters[id].name in text_of(w.card) for w in warnings)
 
 
 @broken_by(by_a_stranger)

@@ -17,7 +17,7 @@ def _numbers(text):
 
 
 def _parts_about(card, patient):
-    lines = [line for line in card.lines if line[0] == Strong(patient.name)]
+    lines = [line for line in card.lines if line and line[0] == Strong(patient.name)]
     return [part for line in lines for part in line[1:]]
 
 
@@ -26,21 +26,27 @@ def _was_shown(step, throw):
     (patient,) = [c for c in step.before.characters.values() if c.name == name]
     # A patient who follows a plan has their part of it played when the others accept theirs.
     presses = step.acceptances() if step.before.resting[patient.id].following else [step]
-    parts = [part for press in presses for part in _parts_about(press.pressed.card, patient)]
+    cards = [earlier.on.card for press in presses for earlier in press.trail() if earlier.on]
+    parts = [part for card in cards for part in _parts_about(card, patient)]
     if not (targets := _numbers(throw.note)):
         return bool(parts)
     return any(test in part and targets[0] in _numbers(part) for part in parts)
 
 
 def _of_the_plan(step):
-    """Return the step's throws, but not those that a fifth-edition house rule went on to make."""
+    """Return the step's throws, but not those that house rules or standing orders led to."""
+    by_orders = {e.names[0] for e in step.events if e.headline.endswith("by standing orders")}
     tests = "" if step.ruleset.key == "xceptional" else ("Medicine check", "Hit Die")
-    return [throw for throw, _ in step.thrown if throw.why.startswith(tests)]
+    return [
+        throw
+        for throw, _ in step.thrown
+        if throw.why.startswith(tests) and throw.whose not in by_orders
+    ]
 
 
 def _at_other_targets(step):
-    thrown = [(replace(throw, note="Target 99"), faces) for throw, faces in step.thrown]
-    return doctored(step, thrown=thrown)
+    thrown = [(replace(throw, note="Target 99"), faces) for throw, faces in step.bot_threw]
+    return doctored(step, bot_threw=thrown)
 
 
 @broken_by(_at_other_targets)

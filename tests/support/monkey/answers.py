@@ -22,7 +22,7 @@ def _updated(pick, text):
     def another(found):
         if pick.random() < 0.7:
             return found[0]
-        return f" {pick.randint(0, int(found[2] or 6))}{found[1] or ''}"
+        return f" {max(0, pick.randint(-2, int(found[2] or 6)))}{found[1] or ''}"
 
     return re.sub(r" \d+(/(\d+))?", another, text)
 

@@ -12,7 +12,8 @@ from tests.support.monkey.cast import GM, HOME, NAMES, NEXT_DOOR, PARENTS, PLAYE
 BLOWS = ["1", "2", "5", "9", "20", "2d6", "1d8+3 mace", "8d6 fireball"]
 HITS = ["1", "1", "2", "1d4 blast"]
 CURES = ["1", "6", "potion", "2d4+3 healing word"]
-_AFTER_A_PAPER_FIGHT = ["stable", "0, 1 success, 2 failures", "0, 3 failures", "kits 4"]
+_AFTER_A_PAPER_FIGHT = ["stable", "0, 1 success, 2 failures", "0, 3 failures"]
+_SUPPLIES = ["kits 4", "kits 7", "temp 3", "luck 2", "rations 0", "1 failure"]
 _VALUES = {
     "state": ["alive", "alive", "stable", "dying", "dead"],
     "max_hp": ["-10", "+5", "30"],
@@ -31,7 +32,7 @@ def any_tracker(pick, characters):
     combatants = ["GO1 <Bloodied>"]
     for character in pick.sample(characters, min(3, len(characters))):
         most = getattr(character.sheet, "max_hp", 9) + pick.choice([0] * 7 + [5])
-        hp = f"{pick.randint(-2, most + 1)}/{most} HP{pick.choice(['', '', ', 4 temp'])}"
+        hp = f"{pick.randint(-5, most + 1)}/{most} HP{pick.choice(['', '', ', 4 temp'])}"
         name = character.name + pick.choice([""] * 7 + [" Ashdown"])
         combatants.append(f"{name} <{pick.choice([hp] * 7 + ['Injured'])}>")
     return tracker(*combatants)
@@ -56,8 +57,8 @@ class Commands:
             self.rest: 1 if self.state.rest else 2 + 4 * len(hurt),
             self.time: 4,
             self.hp: 2,
-            self.read: 3 if self.fifth else 0.2,
-            self.board: 4,
+            self.read: 5 if self.fifth else 0.2,
+            self.board: 6,
             self.fifth_edition: 6 if self.fifth else 0.3,
             self.feat: 7 if self.fifth else 0,
             self.adjust: 3,
@@ -68,6 +69,7 @@ class Commands:
         }
         if self.state.in_rest:
             weights |= {self.house_rule: 12, self.roster: 10, self.choices: 8}
+            weights |= {self.hp: 25, self.read: 12 if self.fifth else 0, self.damage: 12}
         if undoing:
             weights |= {self.undo: 4, self.move: 3 if self.channel == HOME else 25}
         if not self.everyone:
@@ -150,7 +152,7 @@ class Commands:
 
     def hp(self):
         character = self.someone()
-        value = self.one([None, "0", "1", "8", "19", "43", *_AFTER_A_PAPER_FIGHT])
+        value = self.one([None, "0", "1", "8", "19", "43", *_AFTER_A_PAPER_FIGHT, *_SUPPLIES])
         return self.keeper(character), actions.SetHP(value, self.maybe(0.7, character.name))
 
     def read(self):
@@ -161,7 +163,7 @@ class Commands:
         return self.keeper(self.someone()), actions.ReadMessage(message)
 
     def board(self):
-        kinds = [actions.BoardDamage, actions.BoardHeal, actions.BoardRest, actions.UpdateHP]
+        kinds = [actions.BoardDamage, actions.BoardHeal, actions.BoardRest, *[actions.UpdateHP] * 2]
         return self.keeper(self.someone()), self.one(kinds)()
 
     def fifth_edition(self):

@@ -34,11 +34,12 @@ class Hands:
         self.store, self.ruleset, self.channel = store, store.rulesets[ruleset], channel
         self.dice = WatchedDice(seed)
         self.service = Service(store, self.dice)
-        self.ids = itertools.count(1)
+        self.ids, self.seconds = itertools.count(1), 0
 
     def caller(self, user, channel=None):
         channel = channel or self.channel
-        return Caller(next(self.ids), user, GUILD, channel, PARENTS.get(channel), admin=user == GM)
+        interaction = (self.seconds * 1000 << 22) + next(self.ids)  # Discord's ids hold the time
+        return Caller(interaction, user, GUILD, channel, PARENTS.get(channel), admin=user == GM)
 
     async def record(self, channel=None):
         channel = channel or self.channel

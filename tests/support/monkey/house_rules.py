@@ -6,6 +6,8 @@ from bot.games.dnd5e.house_rules.event_rules import EVENTS
 from bot.games.dnd5e.house_rules.files import READY_MADE
 
 COUNTERS = ("luck", "water")
+# Counters that only count, each with the event that adds one to it.
+TALLIES = {"falls": "falls", "dawns": "dawn", "rests": "rest"}
 _KINDS = ("nap", "inn", "watch")
 _DIALS = {
     "death_save_dc": ["8", "10 + failures", "5 + 1d10", "10 + exhaustion"],
@@ -67,7 +69,16 @@ def any_file(pick):
         for event in _some(pick, events, 6)
         for effect in [pick.choice([*effects, {"roll_on": "fate"}, {"roll_on": "fate"}])]
     ]
-    dials = _values(pick, {**_DIALS, "failures_clear": list(rests)}, 2)
+    if pick.random() < 0.3:
+        rules.append({"when": "rest", "if": pick.choice(["hp < 5", "1d8 = 1"]), "dies": True})
+    if pick.random() < 0.8:
+        counters |= dict.fromkeys(TALLIES, 0)
+        rules[:0] = [{"when": event, name: "1"} for name, event in TALLIES.items()]
+    if pick.random() < 0.3:
+        rests["short"]["hp"] = rests["long"]["hp"] = "1d20"
+    if "luck" in counters:
+        rests["long"]["exhaustion_lifted"] = "luck"
+    dials = _values(pick, _DIALS, 2) | _values(pick, {"failures_clear": list(rests)}, 1)
     parts = {"rests": rests, "counters": counters, "rules": rules, "tables": {"fate": rows}}
     return tomli_w.dumps({"use": _some(pick, READY_MADE, 4), **dials, **parts})
 

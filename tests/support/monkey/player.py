@@ -47,7 +47,7 @@ class Monkey(Recorder):
     def __init__(self, store, ruleset, seed, channel=HOME, undoing=False):
         super().__init__(store, ruleset, seed, channel)
         self.pick, self.undoing = random.Random(seed), undoing
-        self._elsewhere, self._put_off = set(), []
+        self._elsewhere, self._put_off, self._scene = set(), [], None
 
     def _chance(self, chance):
         return self.pick.random() < chance
@@ -59,33 +59,58 @@ class Monkey(Recorder):
                 if control.label == "Go ahead":
                     await self.click(user, message, control)
 
-    async def mix_settings(self):
+    async def mix_settings(self, channel=None):
         """Load a random file in fifth edition, and give half of the settings a random value."""
-        if self.ruleset.key != "xceptional":
-            loaded = await self.insist(GM, actions.LoadRules(house_rules.any_file(self.pick)))
+        ruleset = (await self.record(channel)).ruleset
+        if ruleset.key != "xceptional":
+            file = actions.LoadRules(house_rules.any_file(self.pick))
+            loaded = await self.insist(GM, file, channel)
             assert not loaded.card.private, loaded.card
-        for setting in self.ruleset.settings:
+        for setting in ruleset.settings:
             if self._chance(0.5):
                 value = self.pick.choice(list(setting.values))
-                await self.insist(GM, actions.HouseRule(setting.name, value))
+                await self.insist(GM, actions.HouseRule(setting.name, value), channel)
 
-    async def overtaken_plan(self):
+    async def _commands(self):
+        return Commands(self.pick, await self.record(), self.channel)
+
+    async def _overtaken_plan(self):
         """Yield the steps of a GM who asks for a plan, and accepts it after someone is hurt."""
         yield (suggested := await self.type(GM, actions.Suggest()))
         for message in suggested.messages:
             for control in controls_on(message.card)[:1]:
-                commands = Commands(self.pick, await self.record(), self.channel)
-                yield await self.type(*commands.damage())
+                yield await self.type(*(await self._commands()).damage())
                 yield await self.click(GM, message, control)
 
+    async def _double_tap(self, user):
+        """Yield two taps of Death save on the board. Between them it is redrawn, and others act."""
+        first = None
+        for _ in range(2):
+            yield (drawn := await self.type(GM, actions.ShowParty(live=True)))
+            for board in drawn.messages:
+                board.id = first.on.id if first else board.id
+                for control in controls_on(board.card):
+                    if control.label == "Death save":
+                        yield (first := await self.click(user, board, control, repeats=first))
+            other, action = (await self._commands()).fifth_edition()
+            if other != user:
+                yield await self.type(other, action)
+
     async def step(self):
+        """Take one step. The steps of a scene come a second apart, and others a minute."""
+        if self.followed:
+            return self.followed.pop(0)
+        if self._scene and (step := await anext(self._scene, None)):
+            return step
+        self._scene = None
+        self.seconds += 60
         if self.last and (step := await self._follow_up(self.last)):
             return step
         if self._put_off and self._chance(0.2):
             return await self._put_off.pop(self.pick.randrange(len(self._put_off)))()
         if self.messages and self._chance(0.08):
             return await self._something_old()
-        if self._chance(0.05) and await self._has_the_only_deadline():
+        if self._chance(0.1) and await self._has_the_only_deadline():
             return await self.run_out_of_time()
         return await self._something_new()
 
@@ -121,6 +146,9 @@ class Monkey(Recorder):
         if self._elsewhere and self._chance(0.25):
             channel = self.pick.choice(sorted(self._elsewhere))
         record = await self.record(channel)
+        if channel == self.channel and (scene := self._any_scene(record.state)):
+            self._scene = scene
+            return await anext(scene)
         cards = (
             m for m in reversed(self.messages) if m.kind == "rest" and m.record.id == record.id
         )
@@ -130,6 +158,14 @@ class Monkey(Recorder):
         if step.does("MoveCharacters"):
             self._elsewhere = (self._elsewhere | {step.action.channel}) - {channel, self.channel}
         return step
+
+    def _any_scene(self, state):
+        if state.in_rest and self._chance(0.08):
+            return self._overtaken_plan()
+        dying = [c for c in state.living if getattr(c.sheet, "dying", False)]
+        if dying and self._chance(0.06):
+            return self._double_tap(self.pick.choice(dying).owner or GM)
+        return None
 
     async def _fill(self, opener):
         form = opener.reply.form

@@ -43,7 +43,7 @@ class Message:
     """A card as a step drew it. It stays on the screen, and can be pressed for ever."""
 
     id: int
-    kind: str  # "answer" or "rest"
+    kind: str  # "answer", "rest" or "board"
     card: Card
     record: Record
     step: "Step"
@@ -58,14 +58,16 @@ class Step:
     on: Message | None = None  # the card that was pressed
     form_of: "Step | None" = None  # the step whose form this fills in
     answers: list | None = None
+    by_bot: bool = False  # its own Approve or Finish, which is held to the promises of a GM's
+    repeats: "Step | None" = None  # the first tap, if this is the second of a double tap
 
     reply: Reply | None = None
     campaign: int = 0
     were: dict = field(default_factory=dict)  # every campaign's record, by id
     are: dict = field(default_factory=dict)
     events: tuple = ()  # from the journal
-    thrown: tuple = ()  # each throw that the bot rolled or the user entered, with its faces
-    bot_threw: tuple = ()  # the bot's in this step alone, even if it then asked a question
+    bot_threw: tuple = ()  # each throw with its faces, even if the bot then asked a question
+    entered: tuple = ()  # the same, for the real dice that were typed in this step
     awaits: Move | None = None  # what the form that it opened will carry out
     asks_for: tuple = ()  # the throws, if that is a form for real dice
     messages: list = field(default_factory=list)
@@ -80,6 +82,10 @@ class Step:
         return self.user == GM
 
     @property
+    def by_timer(self):
+        return self.by_bot and kind_of(self.action) == "Finish"
+
+    @property
     def before(self):
         return self.were[self.campaign].state
 
@@ -90,6 +96,10 @@ class Step:
     @property
     def ruleset(self):
         return self.were[self.campaign].ruleset
+
+    @property
+    def fifth(self):
+        return self.ruleset.key != "xceptional"
 
     @property
     def counted(self):
@@ -108,8 +118,22 @@ class Step:
         return [(was, after[id]) for id, was in self.before.characters.items() if id in after]
 
     @property
+    def thrown(self):
+        """Each throw made on the way to this step. Confirm keeps the dice that led to it."""
+        found = []
+        for step in self.trail():
+            if kind_of(step.action) == "Accept" and step.action != self.action:
+                break  # faces entered for a plan that had changed were never used
+            found += [*step.bot_threw, *step.entered]
+        return found
+
+    @property
     def touched_by_rules(self):
         return {event.about[0] for event in effects_of_rules(self.events)}
+
+    @property
+    def updates(self):
+        return self.does("SetHP", "UpdateHP", "TakeHP")
 
     @property
     def rewinds(self):
@@ -158,7 +182,7 @@ class Step:
         ]
 
     def __repr__(self):
-        who = "GM" if self.by_gm else f"player {self.user % 10}"
+        who = "the bot" if self.by_bot else "GM" if self.by_gm else f"player {self.user % 10}"
         how = f"presses {self.label!r}:" if self.on else "submits" if self.form_of else "types"
         card = self.reply and self.reply.card
         result = card and (card.title or card.lines[0])

@@ -1,0 +1,79 @@
+"""No die is rolled twice, and no typed die is thrown away unsaid."""
+
+import re
+from collections import Counter
+
+from tests.promises.doctoring import broken_by, doctored, only
+from tests.promises.reading import text_of
+
+_OF_THE_REST = ("Healing from the rest", "Hit Dice back")
+
+
+def _faces(thrown):
+    return Counter((throw.sides, faces) for throw, faces in thrown)
+
+
+def _kept(step):
+    return Counter((roll.sides, roll.faces) for event in step.events for roll in event.rolls)
+
+
+def _unlogged(step):
+    return doctored(step, events=())
+
+
+@broken_by(lambda step: doctored(step, bot_threw=()))
+def the_log_has_only_faces_that_were_rolled_or_typed(step):
+    assert _kept(step) <= _faces(step.thrown)
+
+
+@broken_by(_unlogged, only(lambda step: step.by_timer, _unlogged))
+def every_die_that_the_bot_rolls_is_kept(step):
+    """That goes for the dice before a question too, if nothing has changed while it was asked."""
+    if step.counted:
+        same = [s for s in step.trail() if s.were[s.campaign] == step.were[step.campaign]]
+        assert _faces(pair for s in same for pair in s.bot_threw) <= _kept(step)
+
+
+def _says_that_dice_are_lost(step):
+    cards = [text_of(message.card) for message in step.messages]
+    form = step.reply.form.lines if step.reply.form else ()
+    return re.search("different roll|not used", "\n".join([*cards, *form]))
+
+
+@broken_by(only(lambda step: step.entered, _unlogged))
+def a_typed_die_is_kept_or_said_to_be_lost(step):
+    trail = list(step.trail())
+    if step.counted and not any(map(_says_that_dice_are_lost, trail)):
+        assert _faces(pair for s in trail for pair in s.entered) <= _kept(step)
+
+
+def _rolled_at_approval(step):
+    began = (s for s in step.earlier() if s.after.in_rest and not (s.before.in_rest or s.rewinds))
+    ours = (s for s in began if step.before.in_rest and s.after.rest.id == step.before.rest.id)
+    return next((s.thrown for s in ours), ())
+
+
+@broken_by(lambda step: doctored(step, bot_threw=_rolled_at_approval(step)))
+def an_update_rolls_none_of_the_rests_dice_again(step):
+    if step.updates and not step.ends_the_rest:
+        old, new = (
+            {(t.whose, t.why) for t, _ in x} for x in (_rolled_at_approval(step), step.thrown)
+        )
+        assert not [why for _, why in old & new if why in _OF_THE_REST]
+
+
+@broken_by(lambda step: step.repeats and doctored(step.repeats, repeats=step.repeats))
+def a_double_tap_rolls_once(step):
+    """A player with two dying characters may well mean the other."""
+    if step.repeats and step.repeats.counted:
+        once, again = ({t.whose for t, _ in s.thrown} for s in (step.repeats, step))
+        assert not once & again
+
+
+@broken_by(lambda step: doctored(step, bot_threw=step.bot_threw * 2))
+def roll_a_hit_die_rolls_one(step):
+    """Standing orders may roll more as the rest ends."""
+    fresh = step.on and step.on.record == step.were[step.campaign]
+    if fresh and step.label == "Roll a Hit Die" and not step.ends_the_rest:
+        rolled = Counter(throw.whose for throw, _ in step.thrown if throw.why == "Hit Die")
+        assert set(rolled.values()) <= {1}
