@@ -4,6 +4,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
+from bot.engine.dice.rolls import Entered
 from bot.engine.messages import Message
 from bot.engine.state import Roll
 
@@ -32,6 +33,7 @@ class Move(Struct, frozen=True):
     """An action, with what its sender has answered so far.
 
     `rolled` are the dice that led to a question, and that stand once it is answered.
+    `entered` are the real dice that have been typed for it.
     """
 
     action: Action
@@ -39,6 +41,7 @@ class Move(Struct, frozen=True):
     answers: tuple[str, ...] | None = None
     draft: tuple[str, ...] | None = None
     rolled: tuple[Roll, ...] = ()
+    entered: Entered = ()
 
 
 class Cancel(Action, frozen=True):

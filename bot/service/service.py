@@ -172,13 +172,18 @@ class Service:
             dice.rewind()
             try:
                 budget.spend(_OVERTAKEN if overtaken else 0)
-                return await self._try(caller, ticket, budget, dice, slow)
+                reply = await self._try(caller, ticket, budget, dice, slow)
             except _NotQuick:
                 slow = True
+                continue
             except _Overtaken:
                 overtaken = True
+                continue
             except OverBudget as over:
-                raise Refusal(_KEPT_CHANGING if overtaken else str(over)) from None
+                reply = refusal(_KEPT_CHANGING if overtaken else str(over))
+            return (
+                reply if reply.changed else table_dice.after_no_change(reply, ticket.move.entered)
+            )
 
     async def _try(
         self, caller: Caller, ticket: Ticket, budget: Budget, dice: Dice, slow: bool
@@ -226,7 +231,7 @@ class Service:
         except DiceWanted as stop:
             assert record
             play = partial(_apply, caller, record, ticket)
-            guess = partial(real_dice.wanted, play, ticket.entered)
+            guess = partial(real_dice.wanted, play, ticket.move.entered)
             throws = await self.store.slow_work.run(caller.guild, guess, budget)
             return table_dice.ask(record, ticket, stop, throws, self.tickets.pack)
         reply = replace(reply, needs_member=Sight.UNKNOWN in caller.sights.values())

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.dice.real_dice import DiceWanted, Entered, Made, same_roll
-from bot.engine.dice.rolls import Faces, Throw
+from bot.engine.dice.real_dice import DiceWanted, Made, same_roll
+from bot.engine.dice.rolls import Entered, Faces, Throw
 from bot.engine.refusal import Refusal
 from bot.engine.text.cards import LABEL_SIZE, Field, Form
 from bot.engine.text.parsing import plain, read_all
@@ -79,6 +79,10 @@ def form(throws: Sequence[Throw], stop: DiceWanted, mistyped: Sequence[str] = ()
     ]
     title = "Roll again, and enter the faces" if stop.made else "Roll, and enter the faces"
     return Form(title, fields, mistyped, lines)
+
+
+def retold(entered: Entered) -> list[str]:
+    return [f"🎲 {throw.title}: {', '.join(map(str, faces))}" for throw, faces in entered]
 
 
 def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:

@@ -6,11 +6,10 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.dice.rolls import Dice, EnteredFaces, Faces, HasVerdict, Judge, Throw
+from bot.engine.dice.rolls import Dice, Entered, EnteredFaces, Faces, HasVerdict, Judge, Throw
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 
-Entered = tuple[tuple[Throw, Faces], ...]
 FORM_SIZE = 5
 
 

@@ -33,7 +33,9 @@ class RollRecord:
             )
         roll = next(iter(self._standing[len(self.rolls) : len(self.rolls) + 1]), None)
         if roll is None or (roll.sides, len(roll.faces)) != (throw.sides, throw.count):
-            self._standing = ()
+            self._standing, roll = (), None
+        # A typed roll is found by what it was for, since its place in the order may have changed.
+        if roll is None or roll.entered:
             faces = self._dice.roll(throw, judge)
             roll = Roll(throw.sides, tuple(faces), isinstance(faces, EnteredFaces))
         self.rolls.append(roll)

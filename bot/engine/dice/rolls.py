@@ -44,6 +44,9 @@ class Throw(Struct, frozen=True):
         return f"{what} for {self.whose}" if self.whose else what
 
 
+Entered = tuple[tuple[Throw, Faces], ...]  # real dice, each with the roll that it was typed for
+
+
 class Dice(Protocol):
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces: ...
 

@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Move
-from bot.engine.dice.real_dice import Entered
 from bot.engine.dice.rolls import Throw
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
@@ -38,8 +37,7 @@ class Ticket(Struct, frozen=True):
     move: Move
     stamp: Stamp | None = None  # None: typed as a command
     shared: bool = False  # on the rest card, where everyone has a press of their own
-    # Real dice: what has been entered, what the form asks for, and a mistyped answer to it.
-    entered: Entered = ()
+    # Real dice: what the form asks for, and a mistyped answer to it.
     asking: tuple[Throw, ...] = ()
     mistyped: tuple[str, ...] = ()
     step: str | None = None  # what carrying it out uses up
@@ -49,7 +47,8 @@ class Ticket(Struct, frozen=True):
     @property
     def repeats(self) -> bool:
         """Return whether a later press means "once more". A prompt's answer counts only once."""
-        return self.move.action.uses_up == "button" and self.move == Move(self.move.action)
+        move = self.move
+        return move.action.uses_up == "button" and move == Move(move.action, entered=move.entered)
 
     def form(self, move: Move, now: Stamp) -> "Ticket":
         """Return the ticket of the form that it opens. A reusable one's is as new as the press."""
@@ -60,7 +59,7 @@ class Ticket(Struct, frozen=True):
 def _is_reusable(ticket: Ticket) -> bool:
     """Return whether it can be pressed again. One that carries an answer counts only once."""
     move = ticket.move
-    if move.confirmed or move.draft is not None or move.answers is not None:
+    if move.confirmed or move.entered or move.draft is not None or move.answers is not None:
         return False
     return ticket.reusable or move.action.uses_up == "nothing"
 
@@ -106,7 +105,7 @@ class Tickets:
     def pack(self, ticket: Ticket, room: int = _ROOM) -> str:
         """Return the ticket as text, or the key that it is held under if it does not fit."""
         move, stamp = ticket.move, ticket.stamp or Stamp()
-        if not ticket.asking and move.answers is None and not move.rolled:
+        if not ticket.asking and move.answers is None and not (move.rolled or move.entered):
             extras = move.confirmed or move.draft
             body = (move.action, move.confirmed, move.draft) if extras else move.action
             prefix = self._prefixes.get(type(move.action), "")
