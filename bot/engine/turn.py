@@ -34,7 +34,6 @@ ENTERED = "✍️ Dice entered from the table"
 
 
 _MOST_ROLLS_LOGGED = 200  # with one event; only a long downtime has more
-_MOST_FACES, _MOST_FACES_IF_SLOW = 20_000, 200_000
 
 
 class Hit(Struct, frozen=True):
@@ -72,9 +71,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.causes_of_death: dict[int, str] = {}  # where the action alone does not explain one
         self.remarks: list[tuple[AnyCharacter, str]] = []  # what house rules did, for the card
         self._react = react
-        self._dice = RollRecord(
-            dice, move.rolled, _MOST_FACES_IF_SLOW if move.action.slow else _MOST_FACES
-        )
+        self._dice = RollRecord(dice, move.rolled)
         self._rolls = self._dice.rolls
         self._settled = {id: c.sheet for id, c in campaign.characters.items()}
         self._rolls_logged = self._rolls_noted = 0

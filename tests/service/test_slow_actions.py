@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from bot.engine import budget
-from bot.engine.actions import Damage, Skip
+from bot.engine.actions import Approve, AskRest, Damage, Skip
 from bot.engine.dice.rolls import FairDice
 from bot.games.dnd5e.house_rules.files import READY_MADE
 from bot.service.caller import Caller
@@ -14,6 +14,7 @@ from bot.service.service import Service
 from bot.store import database
 from bot.store.upkeep import backups
 from tests.support.fifth_edition import play_by, use
+from tests.support.table import BRAN
 
 MANY_DICE, MANY_STEPS = "min(1, 100d100)", f"min(1,{'+'.join(['hp'] * 30)})"
 
@@ -32,9 +33,9 @@ async def crowded(world, text, ruleset="5e"):
     return table
 
 
-async def perform(table, action):
+async def perform(table, action, interaction=1):
     """The service's reply to the GM. SimCord would not wait for so much work on a busy machine."""
-    caller = Caller(1, table.gm.id, table.server.guild.id, table.channel.id)
+    caller = Caller(interaction, table.gm.id, table.server.guild.id, table.channel.id)
     return await table.world.env.bot.service.perform(caller, action)
 
 
@@ -65,7 +66,7 @@ async def test_overtaken_work_is_done_again_in_a_thread_and_loses_nothing(revisi
     assert threading.main_thread() not in threads
 
 
-@pytest.mark.parametrize("formula", [MANY_STEPS], ids=["steps"])
+@pytest.mark.parametrize("formula", [MANY_DICE, MANY_STEPS], ids=["dice", "steps"])
 async def test_a_year_of_costly_dawns_is_refused_and_a_day_is_not(world, formula):
     table = await crowded(world, rules("dawn", formula))
     before = world.dump()
@@ -80,6 +81,21 @@ async def test_a_year_for_25_under_every_ready_made_rule_fits(world, ruleset):
     await use(table, *READY_MADE)
     await table.do(table.gm, "damage", character="party", amount=20)
     assert "365 days skipped" in (await perform(table, Skip(365, rules=True))).card.title
+
+
+async def test_a_blow_that_turns_out_slow_leaves_the_event_loop_and_rolls_each_die_once(world):
+    table = await play_by(world, '[[rules]]\nwhen = "damaged"\ntemp = "100d2 - 99"\n' * 30)
+    threads, roll = [], world.dice.roll
+
+    def watched(throw, judge):
+        threads.append(threading.current_thread())
+        return roll(throw, judge)
+
+    world.dice.roll = watched
+    await table.do(table.gm, "damage", [1] * 3000, character="Bran", amount=1)
+    assert table["Bran"].temp == 1
+    assert len(threads) == 30
+    assert threads[-1] is not threading.main_thread()
 
 
 def endless(begun, until=None):
@@ -133,3 +149,38 @@ async def test_stopping_drops_work_under_way_and_work_that_waits(world):
     world.store.stopping.set()
     assert [type(result) for result in await both] == [database.Stopping] * 2
     assert not ran
+
+
+async def test_the_trials_before_a_rest_with_no_gm_share_one_budget(world):
+    table = await crowded(world, '[rests.long]\nlength = "2d"\n' + rules("dawn", MANY_DICE))
+    await table.house(approval="none")
+    asked = await perform(table, AskRest(kind="long"))
+    assert asked.card.title == "This rest waits for a GM"
+    assert "too much work" in asked.card.lines[0]
+    assert not table.state.rest.approved
+    await perform(table, Approve(), 2)  # one play of it fits
+    assert table.state.clock > asked.changed[0].state.clock
+
+
+async def test_a_busy_server_does_not_hold_up_the_timer_of_another(world):
+    tables, posted = [], asyncio.Queue()
+    for server in (world.server, await world.new_server()):
+        tables.append(table := await server.table("5e"))
+        await table.create(table.ann, "Bran", *BRAN)
+        await table.adjust("Bran", hp=10)
+        await table.house(finish_after="1h")
+        await table.rest("short")
+    world.dice.unload()
+    busy, other = (table.server.guild.id for table in tables)
+    freed, service = threading.Event(), world.env.bot.service
+    work = asyncio.create_task(world.store.slow_work.run(busy, lambda: freed.wait(30)))
+
+    async def post(reply, guild, channel):
+        posted.put_nowait(guild)
+
+    await service.finish_overdue(post, 2**40, wait=0)
+    assert await posted.get() == other
+    assert [table.state.rest is None for table in tables] == [False, True]
+    freed.set()
+    await asyncio.gather(work, service.finish_overdue(post, 2**40))
+    assert (posted.get_nowait(), posted.empty()) == (busy, True)

@@ -1,4 +1,4 @@
-"""The dice of one action: kept for the log, and bounded."""
+"""The dice of one action: kept for the log, and paid for."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.dice.rolls import Dice, EnteredFaces, Faces, Judge, Throw
-from bot.engine.refusal import Refusal
 from bot.engine.state import Roll
 
 
 class RollRecord:
     """Every roll so far. Those in `standing` came before a question, and are not made again."""
 
-    def __init__(self, dice: Dice, standing: Sequence[Roll], most_faces: int) -> None:
-        self._dice, self._standing, self._most = dice, standing, most_faces
-        self._faces = 0
+    def __init__(self, dice: Dice, standing: Sequence[Roll]) -> None:
+        self._dice, self._standing = dice, standing
         self._bot_has_rolled = False
         self.rolls: list[Roll] = []
 
@@ -25,12 +24,7 @@ class RollRecord:
         self._bot_has_rolled |= throw.by_bot
         if self._bot_has_rolled:
             throw = replace(throw, by_bot=True)
-        self._faces += throw.count
-        if self._faces > self._most:
-            raise Refusal(
-                f"That would roll over {self._most:,} dice, so nothing was changed. "
-                "Do it in smaller steps, or use fewer dice in the house rules."
-            )
+        budget.spend(120 + 12 * throw.count)
         roll = next(iter(self._standing[len(self.rolls) : len(self.rolls) + 1]), None)
         if roll is None or (roll.sides, len(roll.faces)) != (throw.sides, throw.count):
             self._standing, roll = (), None
