@@ -34,6 +34,7 @@ def _rest_fault(
         not ruleset.rests.knows(campaign, rest)
         or not 0 < rest.id <= revision
         or (begun and not rest.approved)
+        or (rest.approved and rest.began > campaign.clock)
     ):
         return "its open rest is malformed"
     return None
