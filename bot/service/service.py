@@ -198,7 +198,7 @@ class Service:
                 work = partial(_apply, caller, record, ticket, dice)
                 early = await self.store.slow_work.run(caller.guild, work, budget)
                 if not early.events:
-                    return _answer(caller, ticket, record, early, (), record)
+                    return _answer(ticket, record, early, (), record)
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket)
                 if early and job.found != record:
@@ -210,7 +210,7 @@ class Service:
                     old = job.record
                     outcome = early or _apply_if_quick(caller, old, ticket, dice, budget)
                     ping = await pings.for_request(job, action, outcome)
-                    answer = partial(_answer, caller, ticket, old, outcome, ping)
+                    answer = partial(_answer, ticket, old, outcome, ping)
                     reply = await job.commit(outcome, answer)
             reply = await unattended.begin_if_waived(self.store, self._dice, budget, record, reply)
             if type(action) not in SERVICE_COMMANDS:
@@ -267,18 +267,12 @@ async def _serve(job: Job, ticket: Ticket) -> Reply:
 
 
 def _answer(
-    caller: Caller,
-    ticket: Ticket,
-    old: Record,
-    outcome: Outcome,
-    ping: tuple[Mention, ...],
-    new: Record,
+    ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
 ) -> Reply:
     reply = of_outcome(new, outcome, ping, ticket.shared)
     is_private = outcome.card and outcome.card.private
     if ticket.message is None and not is_private and secrets.in_options(old, ticket.move.action):
-        aside = secrets.private_answer(new, actor_in(new, caller), outcome.events)
-        reply = replace(reply, aside=aside)
+        reply = replace(reply, aside=secrets.PRIVATE_ANSWER)
     return _with_links(reply, ticket, old)
 
 

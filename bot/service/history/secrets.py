@@ -1,7 +1,5 @@
 """What the table may not see, and Peek, which shows it to whoever may."""
 
-from collections.abc import Sequence
-
 from bot.engine.actions import Action, Adjust, FightForLife, Peek, SetHP
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Event
@@ -14,6 +12,8 @@ from bot.store.log import journal
 
 _ENTRIES_SEARCHED = 40
 _MOST_ROLLS = 5
+# Anyone could read a command's options off a public answer.
+PRIVATE_ANSWER = Card("", ["Only you can see what you typed."], private=True)
 
 
 def known_lines(record: Record, viewer: Actor, event: Event) -> list[str]:
@@ -37,12 +37,6 @@ def in_options(record: Record, action: Action) -> bool:
         case FightForLife():
             return bool(action.modifier or action.roll)
     return isinstance(action, Adjust)
-
-
-def private_answer(record: Record, viewer: Actor, events: Sequence[Event]) -> Card:
-    """Return the answer to such a command. Anyone could read its options off a public one."""
-    lines = [line for event in events for line in known_lines(record, viewer, event)]
-    return Card("", [*lines, "Only you can see what you typed."], private=True)
 
 
 async def peek(job: Job, action: Peek) -> Reply:

@@ -109,7 +109,8 @@ async def test_secret_options_are_answered_in_private_and_the_card_is_posted_apa
     await hurt(table, "Bran", 44)
     seen = await table.do(table.gm, command, roll, character="Bran", **options)
     public = answered_apart(seen)
-    assert "Bran" in public and "/3" not in public and secret in seen
+    assert "Bran" in public and "/3" not in seen
+    assert secret in await table.press(table.gm, seen, "Peek")
 
 
 async def test_so_is_the_form_that_a_save_with_real_dice_opens(world):
