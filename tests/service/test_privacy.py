@@ -179,3 +179,13 @@ async def test_nothing_leaves_or_comes_back_while_erasures_are_unfinished(revisi
     assert "Bran" not in dump and "Mira" not in dump
     await t.do(t.gm, "undo")
     assert not t.state.characters and restoring.verify(store.path, store.rulesets)
+
+
+async def test_a_name_that_was_typed_into_someone_elses_button_goes_too(revisited):
+    t = revisited
+    await t.do(t.gm, "character away", character="Bran")
+    asked = await t.do(t.gm, "character away", character="Bran, Mira")
+    await t.press(t.gm, asked, "Swap")
+    assert t.world.sql("SELECT 1 FROM journal WHERE step LIKE '%Mira%'")
+    await erase(t, t.bob)
+    assert "Mira" not in "\n".join(t.world.dump())

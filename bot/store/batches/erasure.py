@@ -165,6 +165,10 @@ async def _write(
     sql = "UPDATE journal SET actor = NULL, interaction = NULL, step = NULL"
     theirs = erased.user, progress.asked_at
     await db.run(f"{sql} WHERE {within} AND actor = ? AND seq <= ?", *span, *theirs)
+    # Someone else's button may hold a name of theirs, as it was typed.
+    named = f"SELECT seq FROM appearance WHERE {within} AND {_AMONG}"
+    sql = f"UPDATE journal SET step = NULL WHERE campaign = ? AND seq IN ({named})"
+    await db.run(f"{sql} AND step LIKE '%[%'", further.id, *span, as_json(erased.characters))
     sql = f"DELETE FROM appearance WHERE {within} AND {_AMONG}"
     await db.run(sql, *span, as_json(erased.characters))
     if further.revision:
