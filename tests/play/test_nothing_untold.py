@@ -83,3 +83,19 @@ async def test_a_typed_roll_that_is_no_longer_needed_is_said_to_be_unused(world)
     seen = await t.submit(t.gm, form, "4")
     assert t["Bran"].hp == 34
     assert "not used as things turned out: Constitution save for Bran" in seen
+
+
+async def test_a_move_tells_of_failed_saves_that_stricter_rules_cut(world):
+    t, there = await start(world, "5e", saves_to_die="5"), await world.server.table("5e")
+    await t.do(t.ann, "hp", value="0, 4 failures")
+    seen = await t.do(t.gm, "character move", character="Bran", to=there.channel)
+    assert there["Bran"].failures == 2 and "4 failed → 0 passed, 2 failed" in seen
+
+
+async def test_nobody_is_asked_whose_kit_when_no_patient_can_have_one(world):
+    t = await start(world, "revisited")
+    await t.adjust("Bran", hp=10, kits=3)
+    await t.rest("short")
+    with t.edits_refused():  # which leaves the button on the card
+        await t.do(t.bob, "heal", patient="Bran", method="kit")
+        await t.refused(t.press(t.gm, t.card, "Use kits…"), "Nobody else can have a kit now")

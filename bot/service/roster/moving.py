@@ -8,7 +8,7 @@ from bot.engine.actions import Action
 from bot.engine.refusal import Refusal
 from bot.engine.state import AnyCampaign, AnyCharacter, Event
 from bot.engine.text.cards import Card, Line, Mention
-from bot.engine.text.formatting import changes_in_common, either, listed
+from bot.engine.text.formatting import changes, changes_in_common, either, listed
 from bot.play import names
 from bot.play.characters import roster
 from bot.service.caller import actor_in, stamp_of
@@ -140,7 +140,10 @@ def _cut_to_fit(source: Record, target: Record, travellers: Sequence[AnyCharacte
         # A value that the rules there do not keep is read as it would be here.
         now = source.ruleset.sheets.values(source.state, sheet)
         now |= target.ruleset.sheets.values(target.state, sheet)
-        if changed := changes_in_common(was, now):
+        small = (
+            source.ruleset.sheets.particulars(source.state, s) for s in (character.sheet, sheet)
+        )
+        if changed := changes_in_common(was, now) + changes(*small):
             lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
     return lines
 

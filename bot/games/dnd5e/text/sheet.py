@@ -199,6 +199,8 @@ def particulars(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     if sheet.successes or sheet.failures:
         labels.append("Death saves")
     found = {label: v for label, v in small_print(sheet, house).items() if label in labels}
+    if sheet.failures and not (sheet.dying or house.keeps_failures or house.hides_saves):
+        found["Failures"] = f"{sheet.failures}/{house.saves_to_die}"
     return found | {"Injuries:": "; ".join(_injuries(sheet)) or "none"}
 
 

@@ -40,11 +40,11 @@ def kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character5e:
 
 
 def _who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
-    holder = kit_holder(rest, turn, action)
     cases = [Case(rest, c) for c in rest.untreated]
     options = [(c.character, c.at_best(True), c.at_best(False)) for c in cases if c.kit_open]
-    if not options:
+    if rest.kit_holders and not options:
         raise Refusal("Nobody else can have a kit now. Press Treat everyone for the checks.")
+    holder = kit_holder(rest, turn, action)
     options.sort(key=lambda option: -option[1].adds_to(option[2]))
     buttons = [
         Button(f"{c.name} · {warnings.gain(with_kit, without)}", Treat(c.id, "kit", holder.id))
