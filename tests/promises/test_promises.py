@@ -10,7 +10,7 @@ from tests.promises.checks import PROMISES
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.monkey.cast import NAMES, NEXT_DOOR, SHEETS
 
-STEPS, SEEDS, MOST_SEEDS = 400, 4, 20
+STEPS, SEEDS, MOST_SEEDS = 400, 4, 60
 # Each ruleset, and the one next door, to which its characters can move.
 NEIGHBOURS = {"xceptional": "xceptional", "revisited": "5e", "5e": "revisited"}
 # The seeds take these in turn, over their random settings, so that none is left to chance.

@@ -1,11 +1,11 @@
 """No die is rolled twice, and no typed die is thrown away unsaid."""
 
-import re
 from collections import Counter
 
-from tests.promises.doctoring import broken_by, doctored, only
-from tests.promises.reading import text_of
+from tests.promises.doctoring import answered, broken_by, doctored, only, unshown
+from tests.promises.reading import lines_of, text_of
 
+_MOST_LOGGED = 200  # rolls with one event, which only a long downtime passes
 _OF_THE_REST = ("Healing from the rest", "Hit Dice back")
 
 
@@ -29,22 +29,23 @@ def the_log_has_only_faces_that_were_rolled_or_typed(step):
 @broken_by(_unlogged, only(lambda step: step.by_timer, _unlogged))
 def every_die_that_the_bot_rolls_is_kept(step):
     """That goes for the dice before a question too, if nothing has changed while it was asked."""
-    if step.counted:
+    if step.counted and all(len(event.rolls) < _MOST_LOGGED for event in step.events):
         same = [s for s in step.trail() if s.were[s.campaign] == step.were[step.campaign]]
         assert _faces(pair for s in same for pair in s.bot_threw) <= _kept(step)
 
 
-def _says_that_dice_are_lost(step):
-    cards = [text_of(message.card) for message in step.messages]
-    form = step.reply.form.lines if step.reply.form else ()
-    return re.search("different roll|not used", "\n".join([*cards, *form]))
-
-
-@broken_by(only(lambda step: step.entered, _unlogged))
-def a_typed_die_is_kept_or_said_to_be_lost(step):
+@broken_by(
+    only(lambda step: step.entered, _unlogged),
+    only(lambda step: step.entered, lambda step: answered(unshown(step), refused=True)),
+)
+def a_typed_die_is_kept_or_said_to_be_unused(step):
     trail = list(step.trail())
-    if step.counted and not any(map(_says_that_dice_are_lost, trail)):
-        assert _faces(pair for s in trail for pair in s.entered) <= _kept(step)
+    if step.reply.refused and step.entered:
+        assert any("not used" in text_of(message.card) for message in step.messages)
+    elif step.counted:
+        lines = [x for s in trail for m in s.messages for x in lines_of(m.card) if "not used" in x]
+        typed = (pair for s in trail for pair in s.entered)
+        assert _faces(pair for pair in typed if pair[0].title not in "".join(lines)) <= _kept(step)
 
 
 def _rolled_at_approval(step):

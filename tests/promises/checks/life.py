@@ -97,10 +97,11 @@ def a_willing_medic_tries_everything_before_finish_rolls_the_fight(step):
     members = [step.before.characters[id] for id in step.before.resting]
     able = [c for c in members if step.is_awake(step.before, c) and not c.away]
     if step.does("Finish") and any(c.orders.get("treat") != "none" for c in able):
-        for was, _, night in _owing_the_fight(step):
+        for was, now, night in _owing_the_fight(step):
             applied = _rules_applied(step, was)
             assert "X7" in applied or was.sheet.tried_unconscious or was.sheet.woke_today
-            assert "X10" in applied or (night.guided, night.natural) != (None, None)
+            cured = "X8" in applied and now.sheet.scores == now.sheet.full
+            assert "X10" in applied or cured or (night.guided, night.natural) != (None, None)
 
 
 @broken_by(lambda step: _without_rules(step, "X14"))

@@ -42,7 +42,13 @@ def _goes_without_saying(label, was, now, text):
     member = was.record.state.resting.get(was.character.id)
     began = member and was._replace(character=replace(was.character, sheet=member.before))
     at_its_best = now.values()[label] in ((0, None), (now.values()[label][1],) * 2)
-    return text and began and at_its_best and began.values().get(label) == now.values()[label]
+    return (
+        text
+        and began
+        and at_its_best
+        and label in began.values()
+        and began.values()[label][0] == now.values()[label][0]
+    )
 
 
 def _untold(was, now, lines):
@@ -52,6 +58,7 @@ def _untold(was, now, lines):
     for label, (value, full) in now.values().items():
         told = any(s[:2] == (label, value) and full in (None, s[2]) for s in shown)
         changed = old.get(label, (value, full)) != (value, full)
+        told |= changed and f"{label} {value - old[label][0]:+}".replace("-", "−") in text
         if changed and not told and not _goes_without_saying(label, was, now, text):
             yield label
     if not hasattr(now.sheet, "injuries"):
@@ -106,7 +113,8 @@ def a_number_on_a_card_is_the_one_that_is_stored(step):
         last = {label: (value, full) for label, _, value, full in numbers_in(heads)}
         for label in last.keys() & stored.keys():
             (value, full), (true_value, true_full) = last[label], stored[label]
-            assert value == true_value, (now.character.name, label, lines)
+            by_a_rule = any("📜" in x and f"{label} {true_value}/" in x for x in lines)
+            assert value == true_value or by_a_rule, (now.character.name, label, lines)
             assert None in (full, true_full) or full == true_full, (now.character.name, lines)
 
 

@@ -120,12 +120,7 @@ class Step:
     @property
     def thrown(self):
         """Each throw made on the way to this step. Confirm keeps the dice that led to it."""
-        found = []
-        for step in self.trail():
-            if kind_of(step.action) == "Accept" and step.action != self.action:
-                break  # faces entered for a plan that had changed were never used
-            found += [*step.bot_threw, *step.entered]
-        return found
+        return [pair for step in self.trail() for pair in (*step.bot_threw, *step.entered)]
 
     @property
     def touched_by_rules(self):
