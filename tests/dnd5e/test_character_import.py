@@ -346,15 +346,16 @@ async def test_the_wrong_file_is_named_with_how_to_get_the_right_one(revisited, 
 
 
 @pytest.mark.parametrize(
-    "file",
+    ("file", "why"),
     [
-        beyond(baseHitPoints=1e300),
-        beyond(classes=[beyond_class(9999, 8)]),
-        beyond(inventory=[0] * 10**6),
+        (beyond(baseHitPoints=1e300), "again"),
+        (beyond(classes=[beyond_class(9999, 8)]), "again"),
+        (beyond(inventory=[0] * 10**6), "far more than any character has"),
     ],
+    ids=["HP", "level", "items"],
 )
-async def test_absurd_numbers_are_refused(revisited, file):
-    await revisited.refused(bring(revisited, file), "again")
+async def test_absurd_numbers_are_refused(revisited, file, why):
+    await revisited.refused(bring(revisited, file), why)
 
 
 async def test_xceptional_has_no_files(xceptional):

@@ -146,7 +146,7 @@ async def test_b6_setting_edition_2024_takes_2_a_level_and_leaves_max_hp(revisit
 async def test_going_back_to_2014_halves_hp_at_once_and_says_so(revisited):
     await revisited.house(edition=2024)
     await revisited.adjust("Bran", exhaustion=4)
-    assert "HP 44 → 22" in await revisited.do(
+    assert "HP 44/44 → 22/22" in await revisited.do(
         revisited.gm, "houserules", name="edition", value="2014"
     )
 
