@@ -10,12 +10,11 @@ from pathlib import Path
 
 from bot import environment, host
 from bot.catalogue import RULESETS
-from bot.engine.text.formatting import count, listed
+from bot.engine.formatting import count, listed
 from bot.environment import CannotRun
-from bot.service.erasing import replaying
-from bot.store import database, files
-from bot.store.errors import StoreError
-from bot.store.upkeep import backups, restoring
+from bot.service import erasing
+from bot.store import backups, database, restoring
+from bot.store.database import StoreError
 
 _BY_KEY = {ruleset.key: ruleset for ruleset in RULESETS}
 
@@ -68,7 +67,7 @@ def restore(arguments: argparse.Namespace) -> None:
     async def erase_again(incoming: Path) -> None:
         nonlocal erased
         async with database.connect(incoming, _BY_KEY) as store:
-            erased = await replaying.erasures(store, path)
+            erased = await erasing.erase_again(store, path)
 
     try:
         held, kept = restoring.put_back(
@@ -78,7 +77,7 @@ def restore(arguments: argparse.Namespace) -> None:
             arguments.anyway,
             lambda incoming: asyncio.run(erase_again(incoming)),
         )
-    except files.InUse:
+    except database.InUse:
         raise
     except StoreError as error:
         raise CannotRun(f"Nothing was restored from {arguments.file}: {error.cause}.") from None
@@ -123,7 +122,7 @@ def main() -> None:
     arguments = _parser().parse_args()
     os.umask(0o077)  # the database and its backups are the players' data
     try:
-        files.require_recent_sqlite()
+        database.require_recent_sqlite()
         environment.load()
         arguments.action(arguments)
     except (CannotRun, StoreError) as error:

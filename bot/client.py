@@ -1,29 +1,66 @@
-"""The Discord client, with the cogs, the service and the rulesets wired together."""
+"""The Discord client: the cogs, the service and the rulesets wired together."""
 
 import logging
 import random
 from collections.abc import Mapping
+from typing import Any
 
 import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot import syncing
 from bot.engine.dice.rolls import Dice, FairDice
-from bot.service.erasing import servers
+from bot.service import erasing
 from bot.service.service import Service
 from bot.store.database import Store
 from bot.ui import incoming
 from bot.ui.builder import MessageBuilder
-from bot.ui.delivery.access import invite_url
-from bot.ui.delivery.channels import Channels
-from bot.ui.delivery.clock import DiscordClock
-from bot.ui.delivery.live import Delivery
+from bot.ui.channels import Channels, DiscordClock, invite_url
 from bot.ui.handler import APOLOGY, InteractionHandler
+from bot.ui.live import Delivery
 from bot.ui.markup import Links
 from bot.ui.presenter import Presenter
 
 logger = logging.getLogger("respite")
+
+_COMPARED = ("name", "type", "description", "required", "autocomplete", "choices")
+_BOUNDS = ("min_value", "max_value", "min_length", "max_length", "default_member_permissions")
+
+
+def _outline(command: Mapping[str, Any]) -> list[object]:
+    """Return what the bot sets of a command. Discord leaves out defaults, and adds fields."""
+    return [
+        *(str(command.get(key) or "") for key in _COMPARED),
+        *(str(command.get(key)) for key in _BOUNDS),
+        sorted(command.get("channel_types") or ()),
+        [_outline(option) for option in command.get("options") or ()],
+    ]
+
+
+def _as_sent(command: app_commands.AppCommand) -> dict[str, Any]:
+    needs = command.default_member_permissions
+    return {**command.to_dict(), "default_member_permissions": needs and needs.value}
+
+
+async def sync_if_changed(
+    tree: app_commands.CommandTree[Any], home: int | None
+) -> list[app_commands.AppCommand]:
+    """Return the commands as Discord has them. With `home`, they go to that one server."""
+    guild = discord.Object(home) if home else None
+    theirs = await tree.fetch_commands(guild=guild)
+    if guild:
+        tree.copy_global_to(guild=guild)
+        tree.clear_commands(guild=None)
+        if await tree.fetch_commands():  # which that server would show as well
+            await tree.sync()
+            logger.info("Removed the commands from every server but RESPITE_GUILD")
+    ours = [_outline(command.to_dict(tree)) for command in tree.get_commands(guild=guild)]
+    if sorted(ours, key=str) == sorted((_outline(_as_sent(c)) for c in theirs), key=str):
+        return theirs
+    synced = await tree.sync(guild=guild)
+    logger.info("Synced %d commands", len(synced))
+    return synced
+
 
 EXTENSIONS = (
     "cogs.play",
@@ -89,7 +126,7 @@ class Respite(commands.AutoShardedBot):
             await self.load_extension(extension)
         logger.info("Invite the bot to a server with %s", invite_url(self))
         ours = [c for c in self.tree.walk_commands() if isinstance(c, app_commands.Command)]
-        ids = {c.name: c.id for c in await syncing.sync_if_changed(self.tree, self._home)}
+        ids = {c.name: c.id for c in await sync_if_changed(self.tree, self._home)}
         if self._links.names is None:
             self._links.commands = {c.qualified_name: ids[(c.root_parent or c).name] for c in ours}
         await self.presenter.boards.load()
@@ -107,7 +144,7 @@ class Respite(commands.AutoShardedBot):
             await self.tree.sync(guild=discord.Object(interaction.guild_id or 0))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        await servers.joined(self.store, guild.id)
+        await erasing.server_joined(self.store, guild.id)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await servers.removed(self.store, guild.id)
+        await erasing.server_removed(self.store, guild.id)

@@ -14,13 +14,13 @@ import simcord
 from bot.catalogue import RULESETS
 from bot.client import Respite
 from bot.engine import actions
+from bot.engine.cards import Mention
 from bot.engine.dice.rolls import Dice
-from bot.engine.text.cards import Mention
 from bot.host import keep_deadlines, stop_requested
 from bot.service.caller import Caller
-from bot.service.config.admin import SetRuleset
+from bot.service.config import SetRuleset
 from bot.service.replies import Reply
-from bot.store.upkeep.opening import open_store
+from bot.store.opening import open_store
 
 
 class Hero(NamedTuple):

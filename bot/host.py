@@ -1,31 +1,105 @@
-"""`respite run`: the bot as a long-lived process."""
+"""`respite run`: connecting to Discord, and living as a long-lived process."""
 
 import asyncio
 import gc
 import logging
+import math
 import signal
 import sys
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import aiohttp
 import discord
 
-from bot import connecting
 from bot.catalogue import RULESETS
 from bot.client import Respite
-from bot.engine.text.formatting import count
-from bot.service.erasing import eraser, replaying, servers
+from bot.engine.formatting import count
+from bot.environment import CannotRun
+from bot.service import erasing
 from bot.service.repeating import every
 from bot.service.replies import Reply
 from bot.service.unattended import Post
-from bot.store.database import Store
-from bot.store.errors import StoreError
-from bot.store.upkeep import application, backups, ledger
-from bot.store.upkeep.opening import open_store
+from bot.store import backups, opening
+from bot.store.database import Store, StoreError
+from bot.store.opening import open_store
 
 logger = logging.getLogger("respite")
+
+_TOKEN_REVOKED = 4004
+_KEPT_BACK = 0.1  # of the day's gateway connections, for every shard and its reconnections
+
+
+def check_application(application: discord.AppInfo) -> None:
+    """Name each setting in the Developer Portal that would stop the bot, or its invitations."""
+    if application.bot_require_code_grant:
+        logger.warning(
+            "No invite link will work; turn off Requires OAuth2 Code Grant on the Bot page of the "
+            "Developer Portal."
+        )
+    in_servers = application.guild_integration_config
+    defaults = (in_servers and in_servers.oauth2_install_params) or application.install_params
+    if defaults and "bot" not in defaults.scopes:
+        logger.warning(
+            "The Add App button adds the commands without the bot, so cards there can fall behind; "
+            "add the bot scope under Default Install Settings, on the Installation page of the "
+            "Developer Portal."
+        )
+    if application.interactions_endpoint_url:
+        raise CannotRun(
+            "Discord sends this application's commands to a web address, and not to the bot; clear "
+            "Interactions Endpoint URL on the General Information page of the Developer Portal."
+        )
+
+
+async def wait_for_connections(client: discord.AutoShardedClient) -> None:
+    """Wait while few of the day's gateway connections remain. Using them all resets the token."""
+    while True:
+        limits = await client.fetch_session_start_limits()
+        if limits.remaining > limits.total * _KEPT_BACK:
+            return
+        seconds = limits.reset_after / 1000 + 1
+        logger.warning(
+            "Only %d of the day's %d gateway connections remain, so the bot will wait %d min for "
+            "more; look earlier in this log for what keeps restarting it.",
+            limits.remaining,
+            limits.total,
+            math.ceil(seconds / 60),
+        )
+        await asyncio.sleep(seconds)
+
+
+def _diagnosis(error: Exception, home: int | None) -> str:
+    revoked = isinstance(error, discord.ConnectionClosed) and error.code == _TOKEN_REVOKED
+    if revoked or isinstance(error, discord.LoginFailure):
+        return (
+            "Discord rejected the token; reset it on the Bot page of the Developer Portal, "
+            "and put the new one in DISCORD_TOKEN."
+        )
+    if home and isinstance(error, discord.Forbidden | discord.NotFound):
+        return (
+            f"The bot is not in server {home}; invite it with the link above, or correct "
+            "RESPITE_GUILD."
+        )
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        return (
+            "Python could not verify Discord's certificate; check this machine's clock, and "
+            "install ca-certificates (on macOS, run Python's Install Certificates.command), or "
+            "name your network's own certificates in SSL_CERT_FILE."
+        )
+    return f"Could not connect to Discord ({error}); check the network, and try again."
+
+
+@contextmanager
+def diagnosed(home: int | None) -> Iterator[None]:
+    """Turn a failure to connect into one sentence, with its fix."""
+    try:
+        yield
+    except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
+        raise CannotRun(_diagnosis(error, home)) from None
+
 
 HOUSEKEEPING_SECONDS = 3600
 DRAIN_SECONDS = 20
@@ -44,7 +118,7 @@ def stop_requested() -> asyncio.Event:
 async def _owns_database(bot: Respite, joined: list[int]) -> bool:
     assert bot.application_id
     async with bot.store.session() as db:
-        return await application.recognise(db, bot.application_id, joined)
+        return await opening.recognise_application(db, bot.application_id, joined)
 
 
 async def _sweep(bot: Respite) -> None:
@@ -57,7 +131,7 @@ async def _sweep(bot: Respite) -> None:
             "removed the bot. If it is this one's now, set RESPITE_APPLICATION=%d and restart",
             bot.application_id,
         )
-    elif erased := await servers.sweep(bot.store, joined):
+    elif erased := await erasing.sweep_servers(bot.store, joined):
         logger.info("Erased the data of %d servers that removed the bot", erased)
 
 
@@ -68,7 +142,7 @@ async def _back_up(bot: Respite) -> None:
 
 async def _expire_ledger(bot: Respite) -> None:
     async with bot.store.session() as db:
-        await ledger.expire(db, bot.store.path)
+        await backups.expire_ledger(db, bot.store.path)
 
 
 async def _finish_erasures(bot: Respite) -> None:
@@ -76,7 +150,7 @@ async def _finish_erasures(bot: Respite) -> None:
         await bot.wait_until_ready()
         await bot.presenter.broadcast(reply)
 
-    await eraser.keep_finishing(bot.store, tell)
+    await erasing.keep_finishing(bot.store, tell)
 
 
 async def _retire_strays(bot: Respite) -> None:
@@ -123,21 +197,21 @@ async def _keep_house(bot: Respite) -> None:
 
 
 async def _connect(bot: Respite, token: str, home: int | None) -> None:
-    with connecting.diagnosed(home):
+    with diagnosed(home):
         await bot.login(token)
         assert bot.application
-        connecting.check_application(bot.application)
+        check_application(bot.application)
         await _owns_database(bot, [])  # a new one is claimed before it has any server
-        await connecting.wait_for_connections(bot)
+        await wait_for_connections(bot)
         await bot.connect()
 
 
 async def _prepare(store: Store, owner: int | None) -> None:
     if owner:
         async with store.session() as db:
-            await application.adopt(db, owner)
+            await opening.adopt_application(db, owner)
     # `respite restore` has done this already, unless the file was put back by hand.
-    if erased := await replaying.erasures(store, store.path):
+    if erased := await erasing.erase_again(store, store.path):
         logger.info("Erased again the data of %s", count(erased, "person", "people"))
 
 

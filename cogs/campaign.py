@@ -5,7 +5,7 @@ from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.client import Respite
-from bot.service.roster import blocking
+from bot.service import blocking
 from bot.ui.incoming import upload
 
 

@@ -6,7 +6,7 @@ from discord.ext import commands
 
 from bot.client import Respite
 from bot.engine import actions
-from bot.service.roster import moving
+from bot.service import moving
 from bot.ui.incoming import upload
 from cogs.options import Place, offer
 

@@ -5,7 +5,7 @@ from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.client import Respite
-from bot.service.config import admin, sharing
+from bot.service import config, sharing
 from cogs.options import ChannelId, mention, offer
 
 _NUMBER = "Its number in /config show. This channel's campaign if left out"
@@ -36,7 +36,7 @@ class Config(commands.GroupCog, name="config", description="Admin: set up campai
         if getattr(gm, "bot", False):
             await self.bot.handler.refuse(interaction, _NOT_A_BOT)
         else:
-            action = admin.SetRuleset(ruleset, channel, mention(gm) if gm else None)
+            action = config.SetRuleset(ruleset, channel, mention(gm) if gm else None)
             await self.bot.handler.perform(interaction, action)
 
     @app_commands.command(description="Name or remove a GM for this channel's campaign")
@@ -50,7 +50,7 @@ class Config(commands.GroupCog, name="config", description="Admin: set up campai
         if getattr(who, "bot", False):
             await self.bot.handler.refuse(interaction, _NOT_A_BOT)
         else:
-            await self.bot.handler.perform(interaction, admin.SetGM(mention(who), remove))
+            await self.bot.handler.perform(interaction, config.SetGM(mention(who), remove))
 
     @app_commands.command(description="List this server's campaigns")
     async def show(self, interaction: Interaction) -> None:

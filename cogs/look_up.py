@@ -5,7 +5,7 @@ from discord.ext import commands
 
 from bot.client import Respite
 from bot.engine import actions
-from bot.service.erasing.privacy import ShowPrivacy
+from bot.service.privacy import ShowPrivacy
 from cogs.options import offer
 
 

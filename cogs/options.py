@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 
 from bot.client import Respite
-from bot.engine.text.cards import Mention
+from bot.engine.cards import Mention
 from bot.play.autocomplete import Subject
 
 Suggest = Callable[

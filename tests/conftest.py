@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from bot.catalogue import RULESETS
-from bot.service.erasing import eraser
-from bot.store.upkeep import schema
-from bot.ui.delivery import retrying
-from bot.ui.delivery.boards import Board
+from bot.service import erasing
+from bot.store import opening
+from bot.ui import live
+from bot.ui.live_cards import Board
 from tests.support.table import BRAN, MIRA, World
 
 # Real processes, browsers, long random play and the largest cards. Hypothesis's tests are slow too.
@@ -49,16 +49,16 @@ def pytest_collection_finish():
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     """SimCord waits out any timer due within seconds. `env.advance_time` reaches later ones."""
-    wait_after = retrying.wait_after
-    monkeypatch.setattr(retrying, "wait_after", lambda n: wait_after(n) if n > 1 else 0)
+    wait_after = live.wait_after
+    monkeypatch.setattr(live, "wait_after", lambda n: wait_after(n) if n > 1 else 0)
     monkeypatch.setattr(Board, "pause", 0)
-    monkeypatch.setattr(eraser, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(erasing, "RETRY_SECONDS", 0.01)
 
 
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
     path = tmp_path_factory.mktemp("empty") / "respite.db"
-    schema.migrate(path, {ruleset.key: ruleset for ruleset in RULESETS}, schema.MIGRATIONS)
+    opening.migrate(path, {ruleset.key: ruleset for ruleset in RULESETS}, opening.MIGRATIONS)
     return path
 
 

@@ -6,8 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from bot.engine.actions import Undo
-from bot.store.log import history, journal
-from bot.store.upkeep import restoring
+from bot.store import history, journal, restoring
 from tests.support.monkey import GM, PLAYERS, playing
 
 STEPS = 250

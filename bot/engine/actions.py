@@ -4,8 +4,23 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
-from bot.engine.messages import Message
 from bot.engine.state import Roll
+
+
+class Embed(Struct, frozen=True):
+    """The parts of an embed that are read. A field is (name, value)."""
+
+    author: str = ""
+    description: str = ""
+    fields: tuple[tuple[str, str], ...] = ()
+    footer: str = ""
+    title: str = ""
+
+
+class Message(Struct, frozen=True):
+    content: str = ""
+    embeds: tuple[Embed, ...] = ()
+
 
 # A button knows a character's id, a command has a typed name, and either may leave it out.
 Who = int | str | None

@@ -5,9 +5,9 @@ from enum import Enum
 
 from msgspec import Struct
 
+from bot.engine.cards import Card
 from bot.engine.rests import Standing
 from bot.engine.state import AnyCampaign, Event
-from bot.engine.text.cards import Card
 
 
 class Placement(Enum):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine.actions import Cancel, Move
+from bot.engine.cards import Button, Card, Form, Row
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor
-from bot.engine.text.cards import Button, Card, Form, Row
 
 
 class Ask(Exception):
@@ -51,3 +51,8 @@ def pick(move: Move, title: str, lines: Sequence[str], answers: Sequence[str]) -
         for answer, mark in zip(answers, marks, strict=True)
     ]
     raise Ask(title, lines, [*buttons, Button("Cancel", Cancel())])
+
+
+def checksum(facts: object) -> int:
+    """Return a number that is small enough for a button, and the same after a restart."""
+    return zlib.crc32(repr(facts).encode())

@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Generic
 
 from msgspec import Struct
 
+from bot.engine.cards import Button
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import SheetT
 from bot.engine.state import Campaign, Character, Rest
-from bot.engine.text.cards import Button
 from bot.engine.turn import ProgressT, Turn
 
 

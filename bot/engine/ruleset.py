@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from bot.engine.actions import Action
-from bot.engine.clock import Clock
+from bot.engine.cards import Card
+from bot.engine.formatting import Clock
 from bot.engine.outcome import PlacedCard
 from bot.engine.refusal import Refusal
 from bot.engine.rests import AnyRests
@@ -12,7 +13,6 @@ from bot.engine.rulebook import Rulebook
 from bot.engine.settings import DICE, PINGS, Setting
 from bot.engine.sheets import AnySheets
 from bot.engine.state import AnyCampaign, AnyCharacter
-from bot.engine.text.cards import Card
 from bot.engine.turn import AnyTurn, Hit
 
 Command = Callable[[AnyTurn, Any], Card | PlacedCard]

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
+from bot.engine.cards import Button, Field, Line, Section, Strong
 from bot.engine.dice.rolls import Dice
+from bot.engine.formatting import ICONS, changes, heading
 from bot.engine.refusal import Refusal
 from bot.engine.state import AnyCampaign, Audience, Character, Condition, Mortal
-from bot.engine.text.cards import Button, Field, Line, Section, Strong
-from bot.engine.text.formatting import ICONS, changes, heading
 
 SheetT = TypeVar("SheetT", bound=Mortal)
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from bot.engine import budget
 from bot.engine.actions import Move
-from bot.engine.clock import Clock
-from bot.engine.dice.recording import DiceFor, RollRecord
-from bot.engine.dice.rolls import Dice
+from bot.engine.cards import Button, Card, Form, Line
+from bot.engine.dice.rolls import Dice, DiceFor, RollRecord
+from bot.engine.formatting import Clock, changes, changes_in_common, gains
 from bot.engine.prompts import Ask, Fill, confirm, require_gm
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Sheets, SheetT
@@ -24,8 +24,6 @@ from bot.engine.state import (
     Member,
     Rest,
 )
-from bot.engine.text.cards import Button, Card, Form, Line
-from bot.engine.text.formatting import changes, changes_in_common, gains
 
 T = TypeVar("T")
 ProgressT = TypeVar("ProgressT")

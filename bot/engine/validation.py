@@ -3,12 +3,12 @@
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
+from bot.engine.formatting import quoted
+from bot.engine.parsing import folded, tidy_name
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.settings import Setting
 from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign, AnyRest
-from bot.engine.text.formatting import quoted
-from bot.engine.text.parsing import folded, tidy_name
 
 
 def _known(chosen: Mapping[str, str], settings: Sequence[Setting]) -> bool:

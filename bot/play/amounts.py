@@ -7,17 +7,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.actions import Cancel, Damage
-from bot.engine.amounts import questions, reading
-from bot.engine.amounts.reading import Amount, Vocabulary
+from bot.engine.amounts import amount, labels
+from bot.engine.amounts.amount import Amount, Vocabulary
+from bot.engine.cards import Button
 from bot.engine.dice.reader import MAX_LENGTH
+from bot.engine.formatting import capitalised, every, quoted
+from bot.engine.parsing import folded
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import SheetT
 from bot.engine.state import MAX_REMEMBERED, AnyCharacter, Character
-from bot.engine.text.cards import Button
-from bot.engine.text.formatting import capitalised, every, quoted
-from bot.engine.text.parsing import folded
 from bot.engine.turn import AnyTurn, ProgressT, Turn
 from bot.play.characters import choose
 
@@ -51,7 +51,7 @@ def has_potions(ruleset: Ruleset) -> bool:
     return "magic" in ruleset.choices.get("method", ())
 
 
-def asker(turn: AnyTurn, text: str, *others: Button) -> questions.Choose:
+def asker(turn: AnyTurn, text: str, *others: Button) -> labels.Choose:
     """Return a way to ask about an amount. Each button replays the move with its answer marked.
 
     `others` do something else instead.
@@ -75,17 +75,17 @@ def asker(turn: AnyTurn, text: str, *others: Button) -> questions.Choose:
 def read(turn: AnyTurn, text: str, vocabulary: Vocabulary = _NO_WORDS) -> Amount:
     """Return the amount that was typed, after asking about whatever could mean two things."""
     people = tuple(character.name for character in turn.campaign.living)
-    return reading.read(text, replace(vocabulary, people=people), asker(turn, text))
+    return amount.read(text, replace(vocabulary, people=people), asker(turn, text))
 
 
 def read_again(text: str) -> Amount:
     """Return an amount from its own text, whose questions were answered when it was typed."""
-    return reading.read(text, _NO_WORDS, questions.first_answer)
+    return amount.read(text, _NO_WORDS, labels.first_answer)
 
 
 def check(text: str, potions: bool = False) -> None:
     """Refuse an amount that cannot be read, so that its form can be offered again."""
-    reading.read(text, Vocabulary(potions=potions), questions.first_answer)
+    amount.read(text, Vocabulary(potions=potions), labels.first_answer)
 
 
 def read_damage(

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
-from bot.engine.amounts.potions import POTIONS
+from bot.engine.amounts.words import POTIONS
+from bot.engine.parsing import EVERYONE, name_key
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Actor, AnyCampaign, AnyCharacter
-from bot.engine.text.parsing import EVERYONE, name_key
 from bot.play import amounts
 from bot.play.characters.editing import ADJUSTABLE
 from bot.play.names import Names, active, find, find_all

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from bot.engine import actions
 from bot.engine.actions import Help
+from bot.engine.cards import Button, Card, Line
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Actor, AnyCampaign
-from bot.engine.text.cards import Button, Card, Line
 from bot.play.rests import rest_card
 
 _PAGES = {

@@ -6,13 +6,13 @@ from textwrap import shorten
 from msgspec.structs import replace
 
 from bot.engine import actions
+from bot.engine.cards import Button, Card, Field, Form, Line, Menu, Option, Section, Strong
+from bot.engine.parsing import read_choice
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.settings import Setting
 from bot.engine.state import MAX_LINES, MAX_TEXT, FormerRules
-from bot.engine.text.cards import Button, Card, Field, Form, Line, Menu, Option, Section, Strong
-from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
 
 _BACK = Button("Back", actions.HouseRule())

@@ -1,5 +1,6 @@
-"""The one way into the rules."""
+"""The one way into the rules. Nobody dies unasked, and no death, fall or waking is hidden."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -8,16 +9,82 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.actions import Action, Move
+from bot.engine.cards import Card, Line, Menu, Strong
 from bot.engine.dice.rolls import Dice
+from bot.engine.formatting import every, listed
 from bot.engine.outcome import Outcome, PlacedCard, Placement
+from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
-from bot.engine.state import Actor, AnyCampaign
-from bot.engine.text.cards import Card, Line, Strong
+from bot.engine.state import Actor, AnyCampaign, AnyCharacter, Condition
 from bot.engine.turn import ENTERED, AnyTurn, Turn
-from bot.play import board_forms, house_rules, life_and_death, party
-from bot.play.characters import editing, orders, roster, sheet, update_hp
-from bot.play.rests import finishing, requests, rest_buttons, story
+from bot.play import house_rules, party
+from bot.play.characters import editing, roster, sheet_card, updating
+from bot.play.rests import finishing, requests, rest_card, story
+
+_PLURALS = {"dies": "die", "lives again": "live again", "wakes": "wake", "falls": "fall"}
+
+
+def _turn_of_fate(before: Condition, after: Condition) -> str | None:
+    if before is after:
+        return None
+    if after is Condition.DEAD:
+        return "dies"
+    if before is Condition.DEAD:
+        return "lives again"
+    if before.conscious == after.conscious:
+        return None
+    return "wakes" if after.conscious else "falls"
+
+
+def fates(turn: AnyTurn) -> list[tuple[AnyCharacter, str]]:
+    """Return those who have died, fallen or woken in this turn, each with a verb for it."""
+    found = []
+    for id, was in turn.start.characters.items():
+        now = turn.campaign.characters.get(id)
+        if now and now.sheet is not was.sheet:
+            before = turn.sheets.condition(turn.start, was.sheet)
+            if verb := _turn_of_fate(before, turn.condition(now)):
+                found.append((now, verb))
+    return found
+
+
+def confirm_deaths(turn: AnyTurn) -> None:
+    """Ask before anyone dies whom the action has not allowed for, as recorded damage does."""
+    if dead := [c for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]:
+        causes = dict.fromkeys(filter(None, (turn.causes_of_death.get(c.id) for c in dead)))
+        lines = [f"{every([c.name for c in dead])} would die.", *causes]
+        confirm(turn.move_as_rolled(), "This is fatal", lines)
+
+
+def announce(turn: AnyTurn, card: Card | None) -> Card:
+    """Return a public card for what the rest card would otherwise have told alone."""
+    names = defaultdict(list)
+    for character, verb in fates(turn):
+        names[verb].append(character.name)
+    title = "; ".join(
+        f"{listed(who)} {_PLURALS[verb] if len(who) > 1 else verb}" for verb, who in names.items()
+    )
+    return replace(card or Card(""), title=title, tone="good", private=False)
+
+
+def with_fates(turn: AnyTurn, card: Card) -> Card:
+    """Add a line for every such fate, and buttons for anyone on the card who is in danger."""
+    lines: list[Line] = list(card.lines)
+    found = fates(turn)
+    for character, _ in found:
+        if character.id not in turn.shown:
+            lines += turn.story(character)
+    shown = [c for c in turn.campaign.present if c.id in turn.shown]
+    if buttons := turn.sheets.emergency(turn.campaign, shown):
+        others = [
+            row for row in card.controls if isinstance(row, Menu) or not set(row) <= set(buttons)
+        ]
+        card = replace(card, controls=[buttons, *others])
+    if any(verb in ("dies", "falls") for _, verb in found):
+        card = replace(card, tone="bad")
+    return replace(card, lines=lines)
+
 
 # The commands of every ruleset, unless it has its own. The second kind must know the ruleset.
 _COMMANDS: Mapping[type[Action], Command] = {
@@ -30,18 +97,18 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.CarryOn: finishing.carry_on,
 }
 _RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card | PlacedCard]] = {
-    actions.SetHP: update_hp.set_hp,
-    actions.UpdateHP: update_hp.update_hp,
+    actions.SetHP: updating.set_hp,
+    actions.UpdateHP: updating.update_hp,
     actions.Away: roster.away,
-    actions.Orders: orders.orders,
+    actions.Orders: sheet_card.orders,
     actions.HouseRule: house_rules.house_rule,
     actions.ShowRules: house_rules.rules,
     actions.ShowParty: party.party,
-    actions.ShowSheet: sheet.sheet,
-    actions.OpenSheet: sheet.open_sheet,
-    actions.BoardDamage: board_forms.damage,
-    actions.BoardHeal: board_forms.heal,
-    actions.BoardRest: board_forms.rest,
+    actions.ShowSheet: sheet_card.sheet,
+    actions.OpenSheet: sheet_card.open_sheet,
+    actions.BoardDamage: party.damage_form,
+    actions.BoardHeal: party.heal_form,
+    actions.BoardRest: party.rest_form,
     actions.AskRest: requests.ask,
     actions.Resume: requests.resume,
     actions.LeaveOut: requests.leave_out,
@@ -49,7 +116,7 @@ _RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card 
     actions.Deny: requests.deny,
     actions.Interrupt: requests.interrupt,
     actions.Withdraw: requests.withdraw,
-    actions.More: rest_buttons.more,
+    actions.More: rest_card.more,
     actions.Done: finishing.done,
     actions.Finish: finishing.finish,
 }
@@ -112,7 +179,7 @@ def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) 
     if ends_rest:
         card = replace(card, controls=())
     if not card.private:
-        card = life_and_death.with_fates(turn, card)
+        card = with_fates(turn, card)
     lines = [*card.lines, *follows]
     lines += _remarks(turn, card)
     if any(roll.entered for event in turn.all_events() for roll in event.rolls):
@@ -142,11 +209,11 @@ def apply(
         card, follows = _follow_through(ruleset, turn, card, rest_step)
         standings = story.standings(ruleset.rests, turn.campaign)
         finishing.close_if_nobody_is_awaited(ruleset, turn, standings)
-        life_and_death.confirm_deaths(turn)
+        confirm_deaths(turn)
     else:  # a private choice changes nothing else
         standings = story.standings(ruleset.rests, turn.campaign)
-    if rest_step and life_and_death.fates(turn):
-        place, card = Placement.MESSAGE, life_and_death.announce(turn, card)
+    if rest_step and fates(turn):
+        place, card = Placement.MESSAGE, announce(turn, card)
     elif rest_step and turn.ending:
         place = Placement.SUMMARY
     if card:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Generic
 
+from bot.engine.formatting import either, quoted
+from bot.engine.parsing import EVERYONE, MYSELF, cut_short, is_usable_name, name_key
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_PRESENT, Actor, Campaign, Character, P, S
-from bot.engine.text.formatting import either, quoted
-from bot.engine.text.parsing import EVERYONE, MYSELF, cut_short, is_usable_name, name_key
 
 _SEPARATOR = re.compile(r"[,，]|(?<=\s)(?:and|&)(?=\s)", re.IGNORECASE)
 _MOST_OFFERED = 5

@@ -3,15 +3,14 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Approve, Finish, Move
-from bot.engine.dice.extremes import extremes
-from bot.engine.dice.rolls import Dice
+from bot.engine.dice.rolls import Dice, extremes
+from bot.engine.formatting import every
 from bot.engine.outcome import Outcome
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
+from bot.engine.settings import APPROVAL
 from bot.engine.state import Actor, AnyCampaign, Condition
-from bot.engine.text.formatting import every
-from bot.engine.unattended import APPROVAL
 from bot.play import moves
 
 # The last line of the first event of such a press.

@@ -5,18 +5,15 @@ from msgspec.structs import replace
 from bot.engine.actions import Action, Cancel
 from bot.engine.refusal import Refusal
 from bot.play.rests import rest_card
-from bot.service.buttons.tickets import Ticket, Unreadable
+from bot.service import config, log, privacy
 from bot.service.caller import RESTORED, Caller, Stamp, require_unblocked, stamp_of
-from bot.service.config import admin
-from bot.service.erasing import privacy
-from bot.service.history import log
 from bot.service.job import Job
 from bot.service.replies import Reply, RestUpdate, refusal
-from bot.store import campaigns
+from bot.service.tickets import Ticket, Unreadable
+from bot.store import campaigns, journal
 from bot.store.campaigns import Record
 from bot.store.database import Session
-from bot.store.log import journal, presses
-from bot.store.log.history import Entry
+from bot.store.history import Entry
 
 _DOUBLE_TAP_SECONDS = 5
 _UNDONE = "A GM has used /undo or Redo since that was shown. Use the current card, or start again."
@@ -52,19 +49,19 @@ async def admit(db: Session, caller: Caller, ticket: Ticket) -> Job:
 def _passes_a_block(action: Action, caller: Caller) -> bool:
     """Return whether a blocked member may do this: see to their data or, as an admin, /config."""
     kind = type(action)
-    return kind is Cancel or kind in privacy.COMMANDS or (caller.admin and kind in admin.COMMANDS)
+    return kind is Cancel or kind in privacy.COMMANDS or (caller.admin and kind in config.COMMANDS)
 
 
 async def _already_done(
     db: Session, caller: Caller, record: Record, ticket: Ticket
 ) -> Entry | None:
     """Return the entry that has carried out this press, unless they mean to do it once more."""
-    last = await presses.last(db, record.id, ticket.step) if ticket.step else None
+    last = await journal.last_press(db, record.id, ticket.step) if ticket.step else None
     if last is None:
         return None
     if ticket.repeats:
         too_late = last.seconds_until(caller.interaction) > _DOUBLE_TAP_SECONDS
-        if too_late or await presses.has_acted_since(db, record.id, caller.user, last):
+        if too_late or await journal.has_acted_since(db, record.id, caller.user, last):
             return None
     return await journal.entry(db, record.id, last.seq)
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor
-from bot.store import hashes
+from bot.store import blocks
 from bot.store.campaigns import Record
 
 BLOCKED = (
@@ -64,7 +64,7 @@ def actor_in(record: Record, caller: Caller) -> Actor:
 def is_blocked(record: Record, caller: Caller) -> bool:
     if not record.blocked or actor_in(record, caller).gm:
         return False
-    return hashes.of_user(caller.user, record.guild) in record.blocked
+    return blocks.hash_of(caller.user, record.guild) in record.blocked
 
 
 def require_unblocked(record: Record | None, caller: Caller) -> None:

@@ -7,17 +7,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Move
+from bot.engine.cards import Card
 from bot.engine.outcome import Outcome
 from bot.engine.prompts import require_gm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Event
-from bot.engine.text.cards import Card
 from bot.service.caller import Caller, actor_in, require_unblocked, stamp_of
 from bot.service.replies import Reply
-from bot.store import campaigns
+from bot.store import campaigns, history, journal
 from bot.store.campaigns import Record
 from bot.store.database import Session
-from bot.store.log import history, journal
 
 NO_CAMPAIGN = (
     "No ruleset is set in this channel. Someone with Manage Server can start one with "
@@ -81,3 +80,31 @@ class Job:
 
 
 Commands = Mapping[type[Action], Callable[[Job, Any], Awaitable[Reply]]]
+
+
+MAX_CAMPAIGNS = 100
+MAX_REJOINED = 500
+
+
+async def require_under_limit(job: Job, resuming: int | None = None) -> None:
+    """Refuse if starting a campaign, or resuming that one, would pass the server's limit.
+
+    Splits that have rejoined do not count, and have a limit of their own.
+    """
+    rejoined = await campaigns.rejoined(job.db, job.caller.guild)
+    if resuming is not None and resuming not in rejoined:
+        return  # it is counted already
+    if await campaigns.count(job.db, job.caller.guild) - len(rejoined) >= MAX_CAMPAIGNS:
+        raise Refusal(
+            f"This server has {MAX_CAMPAIGNS} campaigns, which is the limit. "
+            "Remove one with /config delete first."
+        )
+
+
+async def require_under_split_limit(job: Job) -> None:
+    await require_under_limit(job)
+    if len(await campaigns.rejoined(job.db, job.caller.guild)) >= MAX_REJOINED:
+        raise Refusal(
+            f"This server keeps the logs of {MAX_REJOINED} splits that have rejoined, which is the "
+            "limit. Name a thread that has had one, or have an admin clear them in /config show."
+        )

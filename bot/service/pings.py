@@ -5,19 +5,19 @@ import time
 from collections.abc import Collection, Iterable
 
 from bot.engine.actions import Action, Nudge, Withdraw
+from bot.engine.cards import GMS_TURN, Card, Mention
+from bot.engine.formatting import count
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.settings import PINGS
-from bot.engine.text.cards import GMS_TURN, Card, Mention
-from bot.engine.text.formatting import count
 from bot.play.rests import rest_card
 from bot.service.caller import Caller, Stamp, actor_in, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Ping, Reply
-from bot.store import blocks, campaigns, pings
+from bot.store import blocks, campaigns, posts
 from bot.store.campaigns import Record
 from bot.store.database import Store
-from bot.store.pings import Posted
+from bot.store.posts import Posted
 
 QUIET_SECONDS = 300
 
@@ -68,7 +68,7 @@ async def due(
     """Return a ping for whoever the open rest calls for the first time, and those now over."""
     turns, rest = frozenset(calls), stamp_of(record).rest
     async with store.session() as db:
-        told, posted = await pings.of_rest(db, record.id, rest)
+        told, posted = await posts.pings_of_rest(db, record.id, rest)
         if record.deadline:  # GMs are left asleep, unless the rest cannot finish without them
             needed = record.deadline.held and GMS_TURN not in told
             turns = frozenset([GMS_TURN]) if needed else turns - {GMS_TURN}
@@ -76,14 +76,14 @@ async def due(
         over = [ping for ping in posted if ping.turns.isdisjoint(waited_for)]
         if turns <= told or not (record.state.in_rest and _wanted(record)):
             return None, over
-        await pings.set_turns(db, record.id, rest, told | turns)
+        await posts.set_turns(db, record.id, rest, told | turns)
     return _ping(record, caller, turns, told), over
 
 
 async def left_behind(store: Store, record: Record) -> list[Posted]:
     """Return the pings of rests that are over, oldest first."""
     async with store.session() as db:
-        standing = await pings.standing(db, record.id)
+        standing = await posts.standing_pings(db, record.id)
     return [ping for rest in standing if rest != stamp_of(record).rest for ping in standing[rest]]
 
 
@@ -93,8 +93,8 @@ async def note_posted(store: Store, stamp: Stamp, posted: Posted) -> bool:
         now = await campaigns.by_id(db, stamp.guild, stamp.campaign)
         if now is None or stamp_of(now).rest != stamp.rest:
             return False
-        _, others = await pings.of_rest(db, now.id, stamp.rest)
-        await pings.set_posted(db, now.id, stamp.rest, [*others, posted])
+        _, others = await posts.pings_of_rest(db, now.id, stamp.rest)
+        await posts.set_posted(db, now.id, stamp.rest, [*others, posted])
     return True
 
 
@@ -102,7 +102,7 @@ async def _for_answer(job: Job, card: Card) -> tuple[Mention, ...]:
     """Return who must answer a request, unless it repeats one that has just pinged them."""
     record, since = job.record, int(time.time()) - QUIET_SECONDS
     user = job.caller.user
-    if await pings.asked_lately(job.db, record.id, record.revision, user, since, card.title):
+    if await posts.asked_lately(job.db, record.id, record.revision, user, since, card.title):
         return ()
     ping = _ping(record, job.caller, card.calls)
     return ping.who if ping else ()
@@ -114,14 +114,14 @@ async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Menti
     if outcome.card and outcome.card.calls and _wanted(record):
         return await _for_answer(job, outcome.card)
     if isinstance(action, Withdraw):
-        await pings.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)
+        await posts.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)
     asked = (
         outcome.place is Placement.NEW_REST_CARD and outcome.events and rest and not rest.approved
     )
     if not (asked and _wanted(record)):
         return ()
     since = int(time.time()) - QUIET_SECONDS
-    if await pings.took_back(job.db, record.id, record.revision, job.caller.user, since):
+    if await posts.took_back(job.db, record.id, record.revision, job.caller.user, since):
         return ()
     return _others(record.gms, job.caller)
 
@@ -140,11 +140,11 @@ async def nudge(job: Job, action: Nudge) -> Reply:
         raise Refusal("The rest is waiting for nobody but you.")
     # A player's wait runs on from earlier rests, or asking afresh would be a way round it.
     since = record.state.rest.id if actor.gm else 0
-    wait = await pings.nudged_at(job.db, record.id, since) + QUIET_SECONDS - now
+    wait = await posts.nudged_at(job.db, record.id, since) + QUIET_SECONDS - now
     if 0 < wait <= QUIET_SECONDS:
         again = count(math.ceil(wait / 60), "minute")
         raise Refusal(f"They have just been nudged. You can nudge again in {again}.")
-    await pings.set_nudged(job.db, record.id, record.state.rest.id, now)
+    await posts.set_nudged(job.db, record.id, record.state.rest.id, now)
     return Reply(stamp=stamp_of(record), ping=ping)
 
 

@@ -4,8 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
-from bot.store.database import Stopping
-from bot.store.errors import StoreError
+from bot.store.database import Stopping, StoreError
 
 logger = logging.getLogger("respite")
 

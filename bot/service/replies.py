@@ -1,9 +1,16 @@
 """What goes back from the service."""
 
+import re
+from collections.abc import Sequence
+
+import msgspec
 from msgspec import Struct
 
+from bot.engine.actions import Move
+from bot.engine.cards import Card, Form, Line, Mention
 from bot.engine.outcome import Outcome, Placement
-from bot.engine.text.cards import Card, Form, Mention
+from bot.engine.parsing import folded
+from bot.engine.state import AnyCampaign
 from bot.play.rests import rest_card
 from bot.service.caller import Stamp, stamp_of
 from bot.store.campaigns import Record
@@ -95,3 +102,19 @@ def following(record: Record) -> Reply | None:
 
 def refusal(text: str) -> Reply:
     return Reply(Card("", text.splitlines(), tone="warning", private=True), refused=True)
+
+
+_WORD = re.compile(r"/([a-z]+)")
+
+
+def typed_commands(*campaigns: AnyCampaign, move: Move | None = None) -> frozenset[str]:
+    """Return every word after a slash in what users have stored or have just typed."""
+    stored = msgspec.json.encode(campaigns).decode()
+    typed = msgspec.json.encode(move).decode()
+    # The rules may repeat typed text as it came, or folded.
+    return frozenset(_WORD.findall(stored + typed + folded(typed)))
+
+
+def typed_in_lines(lines: Sequence[Line]) -> frozenset[str]:
+    """Return every word after a slash in lines that tell of another campaign."""
+    return frozenset(_WORD.findall(msgspec.json.encode(lines).decode()))

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action, LoadRules, Move
 from bot.engine.budget import REQUEST, Budget, OverBudget
+from bot.engine.cards import Mention
 from bot.engine.dice import real_dice
 from bot.engine.dice.real_dice import DiceWanted
 from bot.engine.dice.rolls import Dice, KeptDice
@@ -17,32 +18,38 @@ from bot.engine.outcome import Outcome
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_RULES_FILE
-from bot.engine.text.cards import Mention
 from bot.play import moves
-from bot.service import guidance, pings, typed, unattended, whereabouts
+from bot.service import (
+    blocking,
+    config,
+    guidance,
+    log,
+    moving,
+    pings,
+    privacy,
+    replies,
+    sharing,
+    tickets,
+    transfer,
+    unattended,
+    undo,
+)
 from bot.service.admission import Answered, admit
-from bot.service.archive import transfer
-from bot.service.buttons import table_dice
-from bot.service.buttons.tickets import Ticket, Tickets
 from bot.service.caller import Caller, Sight, actor_in, stamp_of
-from bot.service.config import admin, sharing
-from bot.service.erasing import privacy
-from bot.service.erasing.servers import Presence
-from bot.service.history import log, secrets, undo
+from bot.service.erasing import Presence
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, of_outcome, refusal
-from bot.service.roster import blocking, moving
+from bot.service.tickets import Ticket, Tickets
 from bot.service.uploads import Upload
 from bot.store import campaigns
 from bot.store.campaigns import Record
-from bot.store.database import Store
-from bot.store.errors import StoreError
+from bot.store.database import Store, StoreError
 
 logger = logging.getLogger("respite")
 
 # Actions that need more than the rules: the journal, channels, or other campaigns.
 SERVICE_COMMANDS: Commands = {
-    **admin.COMMANDS,
+    **config.COMMANDS,
     **blocking.COMMANDS,
     **moving.COMMANDS,
     **undo.COMMANDS,
@@ -52,7 +59,7 @@ SERVICE_COMMANDS: Commands = {
     **pings.COMMANDS,
 }
 # The others retell old or imported text, in which nothing may become a link.
-_NOT_FROM_THE_JOURNAL = {*admin.COMMANDS, *guidance.COMMANDS, *pings.COMMANDS}
+_NOT_FROM_THE_JOURNAL = {*config.COMMANDS, *guidance.COMMANDS, *pings.COMMANDS}
 
 
 # What may be spent on the event loop, with the database lock held.
@@ -161,7 +168,7 @@ class Service:
         if not ticket.asking:
             move = replace(ticket.move, answers=tuple(answers))
             return await self._handle(caller, replace(ticket, move=move))
-        read = table_dice.read(ticket, answers, self.tickets.pack)
+        read = tickets.read_dice(ticket, answers, self.tickets.pack)
         return read if isinstance(read, Reply) else await self._handle(caller, read)
 
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
@@ -181,9 +188,7 @@ class Service:
                 continue
             except OverBudget as over:
                 reply = refusal(_KEPT_CHANGING if overtaken else str(over))
-            return (
-                reply if reply.changed else table_dice.after_no_change(reply, ticket.move.entered)
-            )
+            return reply if reply.changed else tickets.after_no_change(reply, ticket.move.entered)
 
     async def _try(
         self, caller: Caller, ticket: Ticket, budget: Budget, dice: Dice, slow: bool
@@ -194,7 +199,7 @@ class Service:
             if slow:
                 async with self.store.session() as db:
                     record = (await admit(db, caller, ticket)).record
-                dice = table_dice.dice_for(record, ticket, dice)
+                dice = tickets.dice_for(record, ticket, dice)
                 work = partial(_apply, caller, record, ticket, dice)
                 early = await self.store.slow_work.run(caller.guild, work, budget)
                 if not early.events:
@@ -219,10 +224,10 @@ class Service:
             return answered.reply
         except Refusal as refused:
             reply = replace(refusal(str(refused)), stamp=stamp_of(record))
-            reply = await whereabouts.added_to(reply, self.store, record, caller, refused)
+            reply = await guidance.with_whereabouts(reply, self.store, record, caller, refused)
         except Ask as ask:
             reply = Reply(ask.card, stamp_of(record))
-            reply = await whereabouts.added_to(reply, self.store, record, caller, ask)
+            reply = await guidance.with_whereabouts(reply, self.store, record, caller, ask)
         except Fill as fill:
             again = ticket.form(fill.move, stamp_of(record))
             return Reply(
@@ -233,7 +238,7 @@ class Service:
             play = partial(_apply, caller, record, ticket)
             guess = partial(real_dice.wanted, play, ticket.move.entered)
             throws = await self.store.slow_work.run(caller.guild, guess, budget)
-            return table_dice.ask(record, ticket, stop, throws, self.tickets.pack)
+            return tickets.ask_for_dice(record, ticket, stop, throws, self.tickets.pack)
         reply = replace(reply, needs_member=Sight.UNKNOWN in caller.sights.values())
         return _with_links(reply, ticket, record)
 
@@ -241,7 +246,7 @@ class Service:
 def _apply(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> Outcome:
     actor, serial = actor_in(record, caller), record.revision + 1
     outcome = moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
-    return table_dice.with_unused(outcome, dice)
+    return tickets.with_unused(outcome, dice)
 
 
 def _apply_if_quick(
@@ -249,7 +254,7 @@ def _apply_if_quick(
 ) -> Outcome:
     try:
         with budget, Budget(_QUICK):
-            return _apply(caller, record, ticket, table_dice.dice_for(record, ticket, dice))
+            return _apply(caller, record, ticket, tickets.dice_for(record, ticket, dice))
     except OverBudget:
         raise _NotQuick from None
 
@@ -271,8 +276,8 @@ def _answer(
 ) -> Reply:
     reply = of_outcome(new, outcome, ping, ticket.shared)
     is_private = outcome.card and outcome.card.private
-    if ticket.message is None and not is_private and secrets.in_options(old, ticket.move.action):
-        reply = replace(reply, aside=secrets.PRIVATE_ANSWER)
+    if ticket.message is None and not is_private and log.in_options(old, ticket.move.action):
+        reply = replace(reply, aside=log.PRIVATE_ANSWER)
     return _with_links(reply, ticket, old)
 
 
@@ -281,4 +286,6 @@ def _with_links(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:
     if kind in SERVICE_COMMANDS and kind not in _NOT_FROM_THE_JOURNAL:
         return replace(reply, typed=None)
     states = [record.state for record in (before, *reply.changed) if record]
-    return replace(reply, typed=typed.commands(*states, move=ticket.move).union(reply.typed or ()))
+    return replace(
+        reply, typed=replies.typed_commands(*states, move=ticket.move).union(reply.typed or ())
+    )

@@ -13,21 +13,19 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from bot.engine.budget import Budget, OverBudget
+from bot.engine.cards import Card
 from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import AnyCampaign
-from bot.engine.text.cards import Card
 from bot.play import unattended
 from bot.play.unattended import NeedsGM
-from bot.service import typed
+from bot.service import replies
 from bot.service.caller import stamp_of
 from bot.service.replies import Reply, following, of_outcome
-from bot.store import campaigns, deadlines, live_messages
+from bot.store import campaigns, journal, posts
 from bot.store.campaigns import Record
-from bot.store.database import Session, Stopping, Store
-from bot.store.errors import StoreError
-from bot.store.log import journal
+from bot.store.database import Session, Stopping, Store, StoreError
 
 logger = logging.getLogger("respite")
 
@@ -57,8 +55,8 @@ async def _commit(
         async with db.transaction():
             await journal.commit(db, change)
             if outcome.ending and now.card:
-                await live_messages.put_ending(db, now.id, stamp_of(now).rest, *now.card)
-    return replace(reply, typed=typed.commands(old.state, new.state))
+                await posts.put_ending(db, now.id, stamp_of(now).rest, *now.card)
+    return replace(reply, typed=replies.typed_commands(old.state, new.state))
 
 
 def _needs_no_approval(record: Record) -> bool:
@@ -159,10 +157,10 @@ async def _hold(store: Store, record: Record) -> Reply | None:
         now = await campaigns.by_id(db, record.guild, record.id)
         if now is None or now.revision != record.revision or now.deadline is None:
             return None
-        await deadlines.hold(db, now)
+        await journal.hold_deadline(db, now)
     held = replace(now, deadline=replace(now.deadline, held=True))
     reply = None if now.deadline.held else following(held)
-    return reply and replace(reply, changed=(held,), typed=typed.commands(now.state))
+    return reply and replace(reply, changed=(held,), typed=replies.typed_commands(now.state))
 
 
 async def _finish(
@@ -200,7 +198,7 @@ class Timers:
         A server that takes over `wait` seconds carries on, and a later call hears how it went.
         """
         async with self._store.session() as db:
-            due = await deadlines.due(db, now)
+            due = await journal.overdue(db, now)
         for guild, rows in groupby(sorted(due, key=itemgetter(0)), itemgetter(0)):
             if guild not in self._under_way:
                 work = self._finish_in(guild, [id for _, id in rows], post, now)

@@ -1,20 +1,25 @@
 """Who is blocked from a campaign, and keeping their characters on the bench."""
 
+import hashlib
 from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from bot.engine.cards import Mention
 from bot.engine.state import AnyCampaign, AnyCharacter
-from bot.engine.text.cards import Mention
-from bot.store import hashes
 from bot.store.campaigns import Record
+
+
+def hash_of(user: int, guild: int | None) -> str:
+    """Return the user's hash in that server or, with None, the one for every server."""
+    return hashlib.sha256(f"respite:{guild}:{user}".encode()).hexdigest()[:24]
 
 
 def is_blocked(record: Record, user: int | None) -> bool:
     """Return whether that user is blocked, and has not been named a GM since."""
     if user is None or Mention("user", user) in record.gms:
         return False
-    return hashes.of_user(user, record.guild) in record.blocked
+    return hash_of(user, record.guild) in record.blocked
 
 
 def in_play(record: Record) -> list[AnyCharacter]:

@@ -1,4 +1,4 @@
-"""Campaign rows, and the channels that point at them."""
+"""Campaign rows, their splits, and the channels that point at them."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -7,12 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from bot.engine.cards import Mention
 from bot.engine.ruleset import Ruleset
+from bot.engine.settings import Deadline
 from bot.engine.state import AnyCampaign
-from bot.engine.text.cards import Mention
-from bot.engine.unattended import Deadline
-from bot.store.database import Session
-from bot.store.errors import RESTORE, StoreError
+from bot.store.database import RESTORE, Session, StoreError
 
 MAX_GMS = 25
 FORMAT_2_COLUMNS = (
@@ -203,3 +202,37 @@ async def park(db: Session, channel: int, campaign: int) -> None:
 
 async def unseat(db: Session, channel: int, campaign: int) -> None:
     await db.run("DELETE FROM channel WHERE id = ? AND campaign = ?", channel, campaign)
+
+
+_REJOINED = """
+    split_in NOTNULL
+    AND NOT EXISTS (SELECT 1 FROM channel WHERE channel.campaign = campaign.id AND playing)
+    AND NOT EXISTS (SELECT 1 FROM json_each(state, '$.characters'))
+"""
+
+
+async def attach_split(db: Session, id: int, parent: int, thread: int) -> None:
+    """Make a campaign the split of `parent` in that thread, with the family's GMs and blocks."""
+    await db.run(
+        "UPDATE campaign SET split_in = ?3, (origin, gms, blocked) = "
+        "(SELECT ifnull(origin, id), gms, blocked FROM campaign WHERE id = ?2) WHERE id = ?1",
+        id,
+        parent,
+        thread,
+    )
+    await db.run(
+        "INSERT OR IGNORE INTO participant SELECT value ->> 'id', campaign.id "
+        "FROM campaign, json_each(gms) WHERE campaign.id = ? AND value ->> 'kind' = 'user'",
+        id,
+    )
+
+
+async def relatives(db: Session, id: int) -> list[int]:
+    """Return the rest of the campaign's family, apart from the splits that have rejoined."""
+    sql = f"SELECT id FROM campaign WHERE id IN ({FAMILY}) AND id != ?1 AND NOT ({_REJOINED})"
+    return [other for (other,) in await db.run(sql, id)]
+
+
+async def rejoined(db: Session, guild: int) -> list[int]:
+    sql = f"SELECT id FROM campaign WHERE guild = ? AND {_REJOINED} ORDER BY id"
+    return [id for (id,) in await db.run(sql, guild)]

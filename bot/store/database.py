@@ -1,21 +1,115 @@
-"""The bot's one connection, and the lock around every use of it."""
+"""Opening the file, the lock around every use of the bot's connection, and failures in words."""
 
 import asyncio
 import sqlite3
 import threading
-from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager, closing
+from collections.abc import (
+    AsyncIterable,
+    AsyncIterator,
+    Callable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
 
 import aiosqlite
+import filelock
 
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
-from bot.store import files
-from bot.store.errors import explain
 from bot.store.slow_work import SlowWork
+
+
+class StoreError(Exception):
+    """A failure of storage. `certain` is False if a change may have been saved all the same."""
+
+    def __init__(self, cause: str, advice: str, certain: bool = True) -> None:
+        super().__init__(f"{cause[0].upper()}{cause[1:]}; {advice}.")
+        self.cause, self.certain = cause, certain
+
+
+RESTORE = "put a backup in its place with `respite restore FILE`"
+_WRITABLE = "give this user write access to it and its folder, or change RESPITE_DB"
+READ_ONLY = ("the database is read-only", _WRITABLE)
+DAMAGED = ("the database is damaged", RESTORE)
+_CAUSES = {
+    sqlite3.SQLITE_FULL: ("the disk is full", "free some space"),
+    sqlite3.SQLITE_IOERR: ("the disk is full or failing", "free some space, or check the disk"),
+    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: ("the database cannot be opened", _WRITABLE),
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
+    sqlite3.SQLITE_NOTADB: ("the database is damaged, or is not a database", RESTORE),
+    sqlite3.SQLITE_BUSY: ("another program is writing to the database", "close that program"),
+}
+
+
+def explain(error: sqlite3.Error) -> Exception:
+    """Return a `StoreError`, or the error itself if it is a bug of ours."""
+    code = getattr(error, "sqlite_errorcode", 0)
+    if str(error).startswith("Could not decode"):  # Python's own error, so it has no code
+        return StoreError(*DAMAGED)
+    if code & 0xFF not in _CAUSES:
+        return error
+    return StoreError(*_CAUSES[code & 0xFF], certain=code != sqlite3.SQLITE_IOERR_FSYNC)
+
+
+OLDEST_SQLITE = (3, 38)
+
+
+class InUse(StoreError):
+    """Another process holds the lock."""
+
+
+def require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StoreError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and Respite needs "
+            f"{OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later",
+            "use a newer Python, such as the one from `uv python install`",
+        )
+
+
+@contextmanager
+def connect_directly(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connection]:
+    """Open the database, read-only unless `mode` says otherwise.
+
+    Before SQLite 3.51.3, two connections that write or checkpoint at once can corrupt a WAL
+    database. A read-only one does neither, so it is safe beside the running bot.
+    """
+    try:
+        uri = f"{path.resolve().as_uri()}?mode={mode}"
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
+            db.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
+            yield db
+    except sqlite3.Error as error:
+        raise explain(error) from None
+    except UnicodeDecodeError:  # SQLite's complaint quotes the damaged text
+        raise StoreError(*DAMAGED) from None
+
+
+def require_intact(db: sqlite3.Connection) -> None:
+    if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise StoreError(*DAMAGED)
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Hold the lock that keeps out a second Respite. It goes however the process dies."""
+    lock = filelock.FileLock(f"{path.resolve()}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise InUse("another Respite is using the database", "stop that one first") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
 
 T = TypeVar("T")
 
@@ -123,7 +217,7 @@ class Store:
 
     def on_snapshot(self, work: Callable[..., T], *arguments: object) -> T:
         """Run `work(connection, *arguments)` on a snapshot, without the lock. This blocks."""
-        with files.connect(self.path) as db:
+        with connect_directly(self.path) as db:
             db.execute("BEGIN")
             return work(db, *arguments)
 

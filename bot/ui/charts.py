@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from PIL import Image, ImageDraw, ImageFont
 
-from bot.engine.text.charts import Chart, NightsChart, Spread, SpreadChart
+from bot.engine.cards import Chart, NightsChart, Spread, SpreadChart
 
 # A phone 320 px wide shows it about 200 px wide, and at most 280 high.
 WIDTH, MARGIN, TEXT_SIZE = 440, 10, 24

@@ -15,12 +15,10 @@ from bot.service import guidance
 from bot.service.caller import Caller
 from bot.service.replies import Reply, refusal
 from bot.service.service import Service
-from bot.store.database import RESTARTING
-from bot.store.errors import StoreError
-from bot.ui import modals, views
-from bot.ui.delivery.channels import UNREACHABLE, note_failure
-from bot.ui.delivery.clock import DiscordClock
-from bot.ui.delivery.destinations import InteractionDestination
+from bot.store.database import RESTARTING, StoreError
+from bot.ui import views
+from bot.ui.channels import UNREACHABLE, DiscordClock, note_failure
+from bot.ui.destinations import InteractionDestination
 from bot.ui.incoming import caller_of
 from bot.ui.presenter import Presenter
 
@@ -62,7 +60,7 @@ class InteractionHandler:
         """Answer a button, a select or a modal."""
         message = interaction.message.id if interaction.message else None
         is_modal = interaction.type is discord.InteractionType.modal_submit
-        ticket, answers = modals.read(interaction) if is_modal else views.read(interaction)
+        ticket, answers = views.read_modal(interaction) if is_modal else views.read(interaction)
         await self.answer(
             interaction, lambda caller: self._service.press(caller, ticket, message, answers)
         )

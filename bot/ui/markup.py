@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
-from bot.engine.text.cards import Line, Link, Mention, Moment, Strong
+from bot.engine.cards import Line, Link, Mention, Moment, Strong
 
 _BREAK = "\u200b"
 _NO_BREAK = "\u00a0"

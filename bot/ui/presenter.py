@@ -2,19 +2,16 @@
 
 from msgspec.structs import replace
 
+from bot.engine.cards import Card
 from bot.engine.outcome import Placement
-from bot.engine.text.cards import Card
 from bot.service.caller import Caller
 from bot.service.replies import Reply, RestUpdate, following
-from bot.ui import modals
+from bot.ui import live_cards, views
 from bot.ui.builder import pinging, with_lines, with_link
-from bot.ui.delivery import rest_cards
-from bot.ui.delivery.boards import Boards
-from bot.ui.delivery.destinations import Destination
-from bot.ui.delivery.live import Delivery
-from bot.ui.delivery.rest_cards import RestCard, RestCards
-from bot.ui.delivery.rest_pings import RestPings
-from bot.ui.delivery.upkeep import Upkeep
+from bot.ui.destinations import Destination
+from bot.ui.live import Delivery
+from bot.ui.live_cards import Boards, RestCard, RestCards
+from bot.ui.upkeep import RestPings, Upkeep
 
 
 class Presenter:
@@ -49,7 +46,7 @@ class Presenter:
         if (
             reply.form
             and reply.ticket
-            and await to.send_modal(modals.build(reply.form, reply.ticket))
+            and await to.send_modal(views.build_modal(reply.form, reply.ticket))
         ):
             if stuck_board:
                 stuck_board.refresh(impatient=True)
@@ -162,7 +159,7 @@ class Presenter:
         if shown:
             answer = replace(shown, private=quiet or shown.private)
             if card.at and rest.place is not Placement.MESSAGE and shown != rest.card:
-                answer = with_link(answer, rest_cards.LINK, card.at)
+                answer = with_link(answer, live_cards.LINK, card.at)
             await self._show(to, reply, answer)
         else:
             await to.dismiss()

@@ -11,7 +11,7 @@ from bot.engine import actions
 from bot.engine.dice.rolls import FairDice
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Campaign
-from bot.games.dnd5e.house_rules.settings import REVISITED
+from bot.games.dnd5e.house_rules.loading import REVISITED
 from bot.games.dnd5e.ruleset import FifthEdition
 from bot.play import moves
 from bot.store.campaigns import state_json

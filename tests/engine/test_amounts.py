@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from bot.engine.amounts import reading
+from bot.engine.amounts import amount as reading
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.commands import amount_words
 

@@ -6,7 +6,7 @@ import pytest
 
 from bot.engine import budget
 from bot.engine.budget import Budget, OverBudget
-from bot.engine.dice import formulas
+from bot.engine.dice import expressions
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import FairDice, KeptDice, Throw
 
@@ -50,7 +50,7 @@ def test_a_longer_formula_costs_more():
     costs = []
     for text in ("hp", "hp+" * 30 + "hp"):
         with Budget() as request:
-            formulas.read(text, frozenset({"hp"})).roll({"hp": 1}, 8, "", FairDice(max))
+            expressions.read_formula(text, frozenset({"hp"})).roll({"hp": 1}, 8, "", FairDice(max))
         costs.append(request.spent)
     assert 0 < 2 * costs[0] < costs[1]
 

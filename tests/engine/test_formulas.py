@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.engine.dice import formulas
-from bot.engine.dice.formulas import TooCostly
+from bot.engine.dice import expressions
+from bot.engine.dice.evaluation import TooCostly
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import FairDice, Throw
 from bot.engine.refusal import Refusal
@@ -15,7 +15,7 @@ HIGHEST = FairDice(max)
 
 
 def read(text):
-    return formulas.read(text, frozenset(VALUES))
+    return expressions.read_formula(text, frozenset(VALUES))
 
 
 @pytest.mark.parametrize(

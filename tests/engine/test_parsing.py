@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.engine.parsing import read_duration, read_name, read_number
 from bot.engine.refusal import Refusal
-from bot.engine.text.parsing import read_duration, read_name, read_number
-from bot.games.dnd5e.commands.sheets.form import read_hit_dice
+from bot.games.dnd5e.commands.sheet_form import read_hit_dice
 
 
 @pytest.mark.parametrize(

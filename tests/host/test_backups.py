@@ -2,7 +2,7 @@
 
 import shutil
 
-from bot.store.upkeep import backups
+from bot.store import backups
 from tests.support.hosted import RUN, make_old, respite, until
 
 

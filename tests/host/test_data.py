@@ -9,9 +9,9 @@ from contextlib import closing
 import pytest
 
 from bot.catalogue import RULESETS
-from bot.store.errors import StoreError
-from bot.store.upkeep import backups, schema
-from bot.store.upkeep.opening import open_store
+from bot.store import backups, opening
+from bot.store.database import StoreError
+from bot.store.opening import open_store
 from tests.support.hosted import DAY, FORMAT_1, RUN, Party, execute, respite, sql, until
 from tests.wire.model import APP_ID, Channel, Guild, User
 
@@ -105,7 +105,7 @@ def snapshot(path):
 
 async def test_a_migration_follows_a_backup_and_can_rewrite_the_json_in_rows(db):
     async with (
-        open_store(db, RULESETS, [*schema.MIGRATIONS, SHIFT_CLOCK]) as store,
+        open_store(db, RULESETS, [*opening.MIGRATIONS, SHIFT_CLOCK]) as store,
         store.session() as session,
     ):
         ((state, _),) = await session.run("SELECT state, motto FROM campaign WHERE id = 2")
@@ -126,7 +126,7 @@ async def test_a_migration_follows_a_backup_and_can_rewrite_the_json_in_rows(db)
 )
 async def test_migrations_that_fail_or_leave_unreadable_json_change_nothing(db, bad, error):
     with pytest.raises(error):
-        async with open_store(db, RULESETS, [*schema.MIGRATIONS, SHIFT_CLOCK, bad]):
+        async with open_store(db, RULESETS, [*opening.MIGRATIONS, SHIFT_CLOCK, bad]):
             pass
     assert snapshot(db) == snapshot(FORMAT_1)
 

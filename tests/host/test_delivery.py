@@ -3,7 +3,7 @@
 import aiohttp
 import pytest
 
-from bot.ui.delivery.clock import DiscordClock
+from bot.ui.channels import DiscordClock
 from tests.host.conftest import STURDY
 from tests.support.hosted import RUN, Party, restart, until
 from tests.wire.limits import select_problems

@@ -4,7 +4,7 @@ import shutil
 import time
 from pathlib import Path
 
-from bot.store.upkeep import backups, ledger
+from bot.store import backups
 from tests.support.hosted import DAY, RUN, Party, make_old, respite, restore, sql, until
 
 
@@ -30,7 +30,7 @@ async def test_someone_erased_after_a_backup_stays_erased_when_it_is_restored(wi
     stored = path.read_bytes()
     assert b"Mira" not in stored and b"Bran" in stored and b"Elsewhere" in stored
     assert (await respite(wire, "check"))[0] == 0
-    (noted,) = ledger.entries(path).values()
+    (noted,) = backups.ledger_entries(path).values()
     assert str(player.id) not in noted
 
 
@@ -61,7 +61,7 @@ async def test_an_erasure_is_remembered_while_a_backup_from_before_it_is_kept(wi
         (folder / f"{at}-abc").touch()
     await wire.start_bot(RUN)
     await until(lambda: sql(wire, "SELECT at FROM erasure_applied") == [(times[1],)])
-    assert list(ledger.entries(db)) == [times[1]]
+    assert list(backups.ledger_entries(db)) == [times[1]]
 
 
 async def test_an_erasure_that_was_refused_is_not_carried_out_at_the_next_start(wire, bot, party):

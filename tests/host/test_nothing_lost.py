@@ -11,8 +11,7 @@ from contextlib import closing
 import pytest
 
 from bot.catalogue import RULESETS
-from bot.store import files
-from bot.store.upkeep import checking
+from bot.store import database, opening
 from tests.support.hosted import RUN, sql, until
 from tests.wire.model import Fault
 
@@ -50,8 +49,8 @@ async def test_kill_9_in_a_burst_20_times_loses_nothing_that_was_seen(wire, bot,
             given, got = entries(wire, f"{name} gives"), entries(wire, f"gives {name}")
             assert party.sheet(name)["kits"] == 100 - given + got, n
     assert 20 <= len(seen) < 2000
-    with files.connect(wire.folder / "respite.db") as db:
-        assert not list(checking.faults(db, {ruleset.key: ruleset for ruleset in RULESETS}))
+    with database.connect_directly(wire.folder / "respite.db") as db:
+        assert not list(opening.faults(db, {ruleset.key: ruleset for ruleset in RULESETS}))
 
 
 @pytest.fixture
@@ -182,7 +181,7 @@ async def test_a_reader_or_a_full_disk_does_not_turn_an_erasure_into_a_failure(w
         asked = await wire.click(player, (await party.do("privacy", player)).message, "Erase")
         return await wire.click(player, asked.message, "Confirm")
 
-    with files.connect(wire.folder / "respite.db") as reader:
+    with database.connect_directly(wire.folder / "respite.db") as reader:
         reader.executescript("BEGIN; SELECT * FROM campaign")
         reply = await erase("Bran")
     assert "is erased" in reply.text and reply.kind == 7  # not deferred

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.store.upkeep import backups
+from bot.store import backups
 from tests.support.hosted import (
     FORMAT_1,
     RUN,

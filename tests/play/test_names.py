@@ -2,9 +2,9 @@
 
 import pytest
 
+from bot.engine.parsing import name_key, read_choice, read_time_of_day
 from bot.engine.refusal import Refusal
 from bot.engine.state import Campaign, Character, Stored
-from bot.engine.text.parsing import name_key, read_choice, read_time_of_day
 from bot.play.names import find_all
 
 

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from bot.games.dnd5e.commands.treatment import steps
+from bot.games.dnd5e.rests import steps
 from tests.support.table import BRAN, MIRA, text_of
 
 

@@ -6,14 +6,14 @@ import msgspec
 
 from bot.catalogue import RULESETS
 from bot.engine import actions
+from bot.engine.cards import Button, Card, Field
 from bot.engine.dice.rolls import Throw
 from bot.engine.outcome import on_rest_card
+from bot.engine.parsing import read_number
 from bot.engine.rests import Controls, Rests, Standing
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import Sheets
 from bot.engine.state import Campaign, Condition, Stored
-from bot.engine.text.cards import Button, Card, Field
-from bot.engine.text.parsing import read_number
 from bot.play import amounts
 from bot.play.characters import choose
 from tests.support.table import World

@@ -12,10 +12,9 @@ from bot.catalogue import RULESETS
 from bot.engine import actions
 from bot.play import party
 from bot.service import guidance
-from bot.service.history.log import ShowLog
-from bot.store import campaigns
-from bot.store.log import journal
-from bot.store.upkeep.opening import open_store
+from bot.service.log import ShowLog
+from bot.store import campaigns, journal
+from bot.store.opening import open_store
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.monkey.cast import GUILD, HOME, THREAD
 from tests.support.monkey.steps import effects_of_rules

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bot.engine import actions
-from bot.service.config.admin import SetRuleset
+from bot.service.config import SetRuleset
 from tests.promises.checks import PROMISES
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.monkey.cast import NAMES, NEXT_DOOR, SHEETS

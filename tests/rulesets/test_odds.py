@@ -7,16 +7,17 @@ import pytest
 from icepool import Die, d20
 from msgspec.structs import replace
 
+from bot.engine.formatting import percent
 from bot.engine.state import Campaign, Character
-from bot.engine.text.formatting import percent
-from bot.games.dnd5e.advice import cases, prospects, survival
-from bot.games.dnd5e.advice.habits import ROLLING
+from bot.games.dnd5e.commands import first_aid
+from bot.games.dnd5e.rests import advice, prospects
+from bot.games.dnd5e.rests.prospects import ROLLING
 from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.hit_dice import Way
 from bot.games.dnd5e.rules.patient import Bonus, Patient
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Pool, Sheet
-from bot.games.xceptional.advice import odds as x_odds
+from bot.games.xceptional import chances
 from bot.games.xceptional.rules import sheet as x
 from tests.rulesets.by_icepool import rest_with, x_dawns
 from tests.support.fifth_edition import rules, scene
@@ -36,7 +37,7 @@ def x_party(*sheets, **settings):
     ("scores", "chance"), [((3, 2, 0), Fraction(117, 209)), ((0, 2, 3), Fraction(900, 1021))]
 )
 def test_xceptional_example_5(scores, chance):
-    assert x_odds.death_before_waking(*x_party(x.Sheet((3, 2, 3), scores, survival=2))) == chance
+    assert chances.death_before_waking(*x_party(x.Sheet((3, 2, 3), scores, survival=2))) == chance
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_revisited_example_3(progress, way, hp):
 
 def test_revisited_example_6():
     dying = Sheet(44, 0, (Pool(10, 5, 5),))
-    assert survival.death_alone(dying, scene(rules(edition="2014"))) == Fraction(3239, 8000)
+    assert first_aid.death_alone(dying, scene(rules(edition="2014"))) == Fraction(3239, 8000)
 
 
 @pytest.mark.parametrize(
@@ -80,8 +81,8 @@ def test_icepool_agrees_on_seven_nights(setting, medic):
             x.Sheet(full, scores, 0, rank), helper, survival_score=setting
         )
         tending = tending if medic else None
-        first = x_odds.tonight(party, patient, tending, tending)
-        ours = x_odds.forecast(party, patient, first, tending)
+        first = chances.tonight(party, patient, tending, tending)
+        ours = chances.forecast(party, patient, first, tending)
         assert list(map(dict, ours)) == x_dawns(scores, full, rank, medic, setting)
 
 
@@ -104,7 +105,7 @@ def test_icepool_agrees_on_death_saves(edition):
             die = die.map(save, roll, star=False)
         sheet = Sheet(9, 0, (Pool(6, 1, 1),), 0, 0, 0, 0, exhaustion, successes, failures)
         expected = die.map(lambda state: state[1] >= 3, star=False).probability(True)
-        assert survival.death_alone(sheet, scene(rules(edition=edition))) == expected
+        assert first_aid.death_alone(sheet, scene(rules(edition=edition))) == expected
 
 
 @pytest.mark.parametrize("kind", ["short", "long"])
@@ -135,7 +136,7 @@ def test_icepool_agrees_on_every_treatment(kind, edition, dc, con, missing, exha
         short_by, spent = ends.marginals[0], ends.marginals[1]
         tomorrow = 5 - spent if kind == "long" else spent.map(lambda n: 3 - n if n else 4)
         check = treatment.check_on(patient, healer, own, kit) if checked else None
-        ours = cases.from_treatment(patient, kit, check, own, ROLLING)
+        ours = advice.from_treatment(patient, kit, check, own, ROLLING)
         assert (ours.hp, ours.full) == (missing - short_by.mean(), short_by.probability(0))
         assert prospects.dice_afterwards(patient, ours) == tomorrow.mean()
 
@@ -146,4 +147,4 @@ def test_choosing_half_die_by_die_is_never_worse_than_either_way_alone(con):
         sheet = Sheet(50, 50 - missing, (Pool(12, 1, 1), Pool(6, 3, 3)), con)
         patient = r_patient(sheet, Progress(kit=True), "long")
         alone = [prospects.from_dice(patient, only=way).worth for way in (Way.ADVANTAGE, Way.HALF)]
-        assert cases.from_here(patient).worth >= max(alone)
+        assert advice.from_here(patient).worth >= max(alone)

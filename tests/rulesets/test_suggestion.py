@@ -10,17 +10,18 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.dice.probability import outcomes
 from bot.engine.state import Actor, Campaign, Character, Member, Rest
-from bot.games.dnd5e.advice import cases, planner
-from bot.games.dnd5e.advice.habits import THRIFTY
-from bot.games.dnd5e.house_rules.settings import REVISITED
-from bot.games.dnd5e.open_rest import OpenRest
+from bot.games.dnd5e.house_rules.loading import REVISITED
+from bot.games.dnd5e.rests import advice
+from bot.games.dnd5e.rests import plans as planner
+from bot.games.dnd5e.rests.open_rest import OpenRest
+from bot.games.dnd5e.rests.prospects import THRIFTY
 from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import SIZES, Pool, Sheet
 from bot.games.dnd5e.ruleset import FifthEdition
 from bot.games.dnd5e.state import rules_of
-from bot.games.xceptional.advice import odds as x_odds
-from bot.games.xceptional.advice import planner as x_planner
+from bot.games.xceptional import chances
+from bot.games.xceptional import medics as x_planner
 from bot.games.xceptional.rules import sheet as x
 from bot.play import moves
 
@@ -65,7 +66,7 @@ def every_care(party, character):
     for giver, checker in product(people, people):
         kit, own = giver is not None, checker is character
         check = treatment.check_on(patient, checker.sheet, own, kit) if checker else None
-        found.append((giver and giver.id, cases.from_treatment(patient, kit, check, own, THRIFTY)))
+        found.append((giver and giver.id, advice.from_treatment(patient, kit, check, own, THRIFTY)))
     free = max((p for giver, p in found if giver is None), key=lambda p: (p.worth, -p.dice))
     added = {(giver, p.adds_to(free)) for giver, p in found if giver}
     return free, {(None, 0), *((giver, worth) for giver, worth in added if worth > 1)}
@@ -126,10 +127,10 @@ def test_xceptional(seed):
 
     def merit(medics):
         nights = [
-            (c.sheet, x_odds.tonight(party, c, m, m)) for c, m in zip(people, medics, strict=True)
+            (c.sheet, chances.tonight(party, c, m, m)) for c, m in zip(people, medics, strict=True)
         ]
-        deaths = sum((x_odds.death(night) for _, night in nights), Fraction(0))
-        return -deaths, sum(x_odds.hit_back(night, sheet) for sheet, night in nights)
+        deaths = sum((chances.death(night) for _, night in nights), Fraction(0))
+        return -deaths, sum(chances.hit_back(night, sheet) for sheet, night in nights)
 
     able = [None, *(c for c in people if c.sheet.conscious)]
     chosen = {roll.patient.id: roll.medic for roll in x_planner.rolls_left(party)}

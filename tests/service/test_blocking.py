@@ -2,7 +2,7 @@
 
 import json
 
-from bot.store.upkeep import restoring
+from bot.store import restoring
 from tests.support.character_files import beyond
 from tests.support.table import BRAN
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.store.upkeep import restoring
+from bot.store import restoring
 
 
 @pytest.fixture

@@ -25,9 +25,9 @@ from bot.engine.actions import (
     Suggest,
     Undo,
 )
-from bot.service.archive import layout, splitting
-from bot.service.config.sharing import DeleteCampaign
-from bot.store.upkeep import restoring
+from bot.service import export_file
+from bot.service.sharing import DeleteCampaign
+from bot.store import restoring
 from tests.support.fuzzing import JSON, mutate, places
 from tests.support.monkey import GM, playing
 
@@ -38,7 +38,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 def test_a_file_is_split_at_the_right_places_however_it_arrives(values, size, indent):
     values.append('"]}\\')
     text = json.dumps(values, indent=indent).encode()
-    splitter = splitting.Splitter(text[at : at + size] for at in range(0, len(text), size))
+    splitter = export_file.Splitter(text[at : at + size] for at in range(0, len(text), size))
     parts = [json.loads(splitter.value()) for _ in splitter.members(b"[", b"]")]
     assert json.dumps(parts) == json.dumps(values)
 
@@ -100,8 +100,8 @@ def extremes(kind, path=()):
     elif isinstance(kind, inspect.DictType) and isinstance(kind.key_type, inspect.IntType):
         yield from extremes(kind.value_type, (*path, "2"))
     elif isinstance(kind, inspect.IntType) and kind.le is not None and kind.le <= 2**40:
-        yield path, max(kind.ge, -layout.MAX_COUNT)
-        yield path, min(kind.le, layout.MAX_COUNT)
+        yield path, max(kind.ge, -export_file.MAX_COUNT)
+        yield path, min(kind.le, export_file.MAX_COUNT)
 
 
 @pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Approve, AskRest, Damage, Details, Finish, ShowLog, Undo
 from bot.engine.state import Event
-from bot.service.history import details
-from bot.store.log import journal
+from bot.service import log
+from bot.store import journal
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.table import BRAN
 
@@ -67,8 +67,8 @@ async def test_a_rest_that_was_taken_back_says_so(monkey):
 
 
 async def test_a_long_rest_is_paged_without_losing_or_repeating_a_line(monkey, monkeypatch):
-    monkeypatch.setattr(details, "ENTRIES_A_PART", 25)
-    monkeypatch.setattr(details, "TEXT_A_PAGE", 700)
+    monkeypatch.setattr(log, "ENTRIES_A_PART", 25)
+    monkeypatch.setattr(log, "TEXT_A_PAGE", 700)
     for n in range(60):
         await happen(monkey, Event("step", (f"<{n}>",), (QUILL + n % 3,)))
     cards = await pages(monkey, Details(monkey.rest))

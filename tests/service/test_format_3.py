@@ -19,14 +19,13 @@ from bot.engine.actions import (
     ShowSheet,
     Undo,
 )
-from bot.engine.text.cards import Mention
+from bot.engine.cards import Mention
 from bot.games.dnd5e.actions import Spend, Treat
 from bot.games.dnd5e.rules.hit_dice import Way
-from bot.service.config.admin import SetGM
+from bot.service.config import SetGM
 from bot.service.uploads import Upload
-from bot.store import files
-from bot.store.upkeep import restoring
-from bot.store.upkeep.opening import open_store
+from bot.store import database, restoring
+from bot.store.opening import open_store
 from tests.service.test_upgrade import LOG
 from tests.support.format_3 import ANN, BOB, DATABASE, GM, NAMES, NOTES, OldCampaign, export_of
 from tests.support.table import LoadedDice
@@ -95,7 +94,7 @@ async def whole_rest(game, kind):
 
 
 async def test_the_database_becomes_format_4_with_its_log_and_a_backup(store):
-    with files.connect(DATABASE) as was, files.connect(store.path) as now:
+    with database.connect_directly(DATABASE) as was, database.connect_directly(store.path) as now:
         assert now.execute(LOG).fetchall() == was.execute(LOG).fetchall()
         assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [(3,), (4,)]
     assert list(store.path.parent.rglob("*before-upgrade*.db"))

@@ -4,10 +4,9 @@ import asyncio
 
 import pytest
 
-from bot.service.erasing import eraser
-from bot.store.batches import erasure
-from bot.store.errors import StoreError
-from bot.store.upkeep import restoring
+from bot.service import erasing
+from bot.store import erasure, restoring
+from bot.store.database import StoreError
 from tests.support.table import BRAN, text_of
 
 
@@ -102,7 +101,7 @@ async def test_a_notice_that_fails_is_tried_again_and_is_posted_once(t, interrup
         if len(attempts) == 1:
             raise OSError("Discord is down")
 
-    finishing = asyncio.create_task(eraser.keep_finishing(t.world.store, tell))
+    finishing = asyncio.create_task(erasing.keep_finishing(t.world.store, tell))
     async with asyncio.timeout(30):
         while len(attempts) < 2 or t.world.sql("SELECT 1 FROM farewell"):
             await asyncio.sleep(0.05)

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
-from bot.store.upkeep import restoring
+from bot.store import restoring
 from tests.support.table import BRAN, text_of
 from tests.support.town import move, thread_of
 

@@ -19,12 +19,11 @@ import pytest
 
 from bot.catalogue import RULESETS
 from bot.engine.actions import ShowParty
-from bot.engine.text.cards import Mention
-from bot.service.config.admin import SetGM
-from bot.service.history.undo import Redo
-from bot.store.batches import erasure
-from bot.store.upkeep import restoring
-from bot.store.upkeep.opening import open_store
+from bot.engine.cards import Mention
+from bot.service.config import SetGM
+from bot.service.undo import Redo
+from bot.store import erasure, restoring
+from bot.store.opening import open_store
 from tests.support.monkey import GM, PLAYERS, Monkey
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "database-2-split.db"

@@ -3,9 +3,8 @@
 import pytest
 
 from bot.engine.state import Event
-from bot.store.batches import erasure
-from bot.store.batches.scrubbing import Erased
-from bot.store.upkeep import restoring
+from bot.store import erasure, restoring
+from bot.store.erasure import Erased
 from tests.support.table import BRAN, text_of
 
 

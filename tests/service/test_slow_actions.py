@@ -8,11 +8,10 @@ import pytest
 from bot.engine import budget
 from bot.engine.actions import Approve, AskRest, Damage, Skip
 from bot.engine.dice.rolls import FairDice
-from bot.games.dnd5e.house_rules.files import READY_MADE
+from bot.games.dnd5e.house_rules.loading import READY_MADE
 from bot.service.caller import Caller
 from bot.service.service import Service
-from bot.store import database
-from bot.store.upkeep import backups
+from bot.store import backups, database
 from tests.support.fifth_edition import play_by, use
 from tests.support.table import BRAN
 

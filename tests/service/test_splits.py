@@ -5,9 +5,9 @@ import asyncio
 import pytest
 from msgspec.structs import asdict
 
-from bot.service import campaign_limit
+from bot.service import job
 from bot.service.caller import Caller
-from bot.store.upkeep import restoring
+from bot.store import restoring
 from tests.service.test_moving import names
 from tests.service.test_privacy import erase
 from tests.support.table import BRAN, text_of
@@ -124,7 +124,7 @@ async def split_and_rejoin(tavern, name):
 
 
 async def test_rejoined_splits_do_not_count_until_they_are_played_again(tavern, monkeypatch):
-    monkeypatch.setattr(campaign_limit, "MAX_CAMPAIGNS", 2)
+    monkeypatch.setattr(job, "MAX_CAMPAIGNS", 2)
     threads = [await split_and_rejoin(tavern, f"room {n}") for n in range(3)]
     assert (await tavern.server.table("5e")).state
     lobby = await tavern.server.table()
@@ -137,7 +137,7 @@ async def test_rejoined_splits_do_not_count_until_they_are_played_again(tavern, 
 
 
 async def test_rejoined_splits_have_a_limit_of_their_own(tavern, monkeypatch):
-    monkeypatch.setattr(campaign_limit, "MAX_REJOINED", 1)
+    monkeypatch.setattr(job, "MAX_REJOINED", 1)
     used = await split_and_rejoin(tavern, "cellar")
     await tavern.refused(move(tavern, "Mira", await thread_of(tavern)), "clear them")
     assert "Moved" in await move(tavern, "Mira", used)

@@ -8,16 +8,16 @@ import pytest
 
 from bot.catalogue import RULESETS
 from bot.engine.actions import Action, Create, Move
+from bot.engine.cards import Card, Field, Form
 from bot.engine.prompts import Fill, confirm
-from bot.engine.text.cards import Card, Field, Form
 from bot.play.rests import rest_card
-from bot.service.buttons import held
-from bot.service.buttons.tickets import Ticket, Tickets
+from bot.service import tickets
 from bot.service.caller import Caller, Stamp, stamp_of
 from bot.service.replies import Reply
 from bot.service.service import SERVICE_COMMANDS, Service
+from bot.service.tickets import Ticket, Tickets
 from bot.store import campaigns
-from bot.store.upkeep.opening import open_store
+from bot.store.opening import open_store
 from tests.support.hosted import FORMAT_1
 from tests.support.table import BRAN, LoadedDice, World, controls_of
 
@@ -55,7 +55,7 @@ async def test_one_servers_long_prompts_expire_only_its_own_and_memory_is_bounde
 
 
 async def test_a_long_prompt_lasts_an_hour(revisited, monkeypatch):
-    monkeypatch.setattr(held, "SECONDS", 0)
+    monkeypatch.setattr(tickets, "HELD_SECONDS", 0)
     opened = await revisited.do(revisited.cy, "character create", name="龍" * 50)
     await revisited.refused(revisited.submit(revisited.cy, opened, *BRAN), "expired")
 

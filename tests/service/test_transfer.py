@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from bot.service.archive import writing
+from bot.service import transfer
 from bot.service.caller import Caller
-from bot.service.config.admin import SetRuleset
+from bot.service.config import SetRuleset
 from bot.service.service import Service
-from bot.store.batches import copying
+from bot.store import copying
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAMPLE = json.loads((FIXTURES / "export-1-revisited.json").read_bytes())
@@ -146,7 +146,7 @@ async def test_too_long_a_history_loses_its_oldest_entries_and_says_so(
 ):
     for amount in range(1, 60):
         await revisited.do(revisited.gm, "kits", character="Bran", amount=amount)
-    monkeypatch.setattr(writing, "MAX_UPLOAD", 1500)
+    monkeypatch.setattr(transfer, "MAX_UPLOAD", 1500)
     seen = await revisited.do(revisited.gm, "campaign export")
     data = await seen.message.attachments[0].read()
     assert "were left out" in seen and len(data) <= 1500

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from bot.store import journal, undoing
 from bot.store.campaigns import by_id
-from bot.store.log import journal, undoing
 from tests.support.table import BRAN
 
 

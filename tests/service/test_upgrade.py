@@ -15,9 +15,8 @@ from msgspec.structs import replace
 
 from bot.catalogue import RULESETS
 from bot.engine.actions import Details, Finish, ShowLog, Undo
-from bot.store import files
-from bot.store.upkeep import restoring
-from bot.store.upkeep.opening import open_store
+from bot.store import database, restoring
+from bot.store.opening import open_store
 from tests.support.monkey import GM, PLAYERS, Monkey
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -45,7 +44,10 @@ def distinct(states):
 
 
 async def test_its_log_is_whole_and_undo_retraces_the_same_states(monkey):
-    with files.connect(PLAYED) as old, files.connect(monkey.store.path) as new:
+    with (
+        database.connect_directly(PLAYED) as old,
+        database.connect_directly(monkey.store.path) as new,
+    ):
         assert new.execute(LOG).fetchall() == old.execute(LOG).fetchall()
     kind = list[monkey.ruleset.campaign_type]
     expected = msgspec.json.decode(json.dumps(UNDONE[monkey.ruleset.key]), type=kind)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from bot.engine.actions import Approve, AskRest, Damage
-from bot.store.log import differences, journal
+from bot.store import history, journal
 from tests.support.monkey import GM, playing
 
 
@@ -35,13 +35,13 @@ NODES = st.recursive(
 
 
 def through(start, text):
-    edits = msgspec.json.decode(text, type=list[differences.Edit])
-    return msgspec.json.decode(msgspec.json.encode(differences.applied(start, edits)), type=Node)
+    edits = msgspec.json.decode(text, type=list[history.Edit])
+    return msgspec.json.decode(msgspec.json.encode(history.with_edits(start, edits)), type=Node)
 
 
 @given(NODES, NODES)
 def test_the_edits_between_two_values_turn_one_into_the_other_in_the_same_order(start, end):
-    text = msgspec.json.encode(differences.between(start, end))
+    text = msgspec.json.encode(history.edits_between(start, end))
     assert through(start, text) == end
     assert start.named == end.named or list(through(start, text).named) == list(end.named)
 

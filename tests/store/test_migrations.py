@@ -1,6 +1,6 @@
 """Which files make up the migrations."""
 
-from bot.store.upkeep import schema
+from bot.store import opening
 
 
 def test_only_sql_files_in_numbered_folders_count(tmp_path):
@@ -9,4 +9,4 @@ def test_only_sql_files_in_numbered_folders_count(tmp_path):
     for name, content in (scripts | dict.fromkeys(litter, b"\x00\xff")).items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    assert schema.read_migrations(tmp_path) == ("FIRST", "A;\nB")
+    assert opening.read_migrations(tmp_path) == ("FIRST", "A;\nB")

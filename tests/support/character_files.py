@@ -2,11 +2,11 @@
 
 import json
 
-from bot.games.dnd5e.importers import files
+from bot.games.dnd5e.importers import character_files
 
 
 def reading_of(file):
-    return files.read(file if isinstance(file, bytes) else json.dumps(file).encode())
+    return character_files.read(file if isinstance(file, bytes) else json.dumps(file).encode())
 
 
 def scores(con=None, wis=None, intelligence=None):

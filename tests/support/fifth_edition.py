@@ -3,14 +3,14 @@
 from contextlib import contextmanager
 from textwrap import dedent
 
-from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.house_rules.loading import house_rules
 from bot.games.dnd5e.rules import recovery
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.rest_length import Asked
 from bot.games.dnd5e.rules.sheet import Pool, Sheet, Traits
-from bot.games.dnd5e.text.times import Clock5e
+from bot.games.dnd5e.text.rest_kinds import Clock5e
 from tests.support.table import BRAN, MIRA, LoadedDice
 
 

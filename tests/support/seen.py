@@ -1,13 +1,13 @@
 """What people see of the bot's messages in SimCord."""
 
-from bot.ui import embeds
+from bot.ui import builder
 from bot.ui.markup import Links, Markdown
 from tests.wire.model import as_read
 
 
 def embeds_json(card):
     """Return the card's embeds as Discord would receive them."""
-    pages = embeds.pages(card, Markdown(Links(), None))
+    pages = builder.pages(card, Markdown(Links(), None))
     return [embed.to_dict() for page in pages for embed in page]
 
 

@@ -14,7 +14,7 @@ from simcord.results import ResponseMessage
 
 from bot.catalogue import RULESETS
 from bot.client import Respite
-from bot.store.upkeep.opening import open_store
+from bot.store.opening import open_store
 from tests.support.seen import Seen, controls_of, labels_of, text_of
 from tests.wire.forms import filled
 

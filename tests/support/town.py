@@ -4,7 +4,7 @@ import time
 
 import discord
 
-from bot.store.errors import StoreError
+from bot.store.database import StoreError
 from tests.support.table import Table
 
 

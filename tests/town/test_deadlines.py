@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from bot.store.errors import StoreError
+from bot.store.database import StoreError
 from tests.support.fifth_edition import play_by
 from tests.support.hosted import execute
 from tests.support.seen import text_of

@@ -1,7 +1,7 @@
 """Forty players, a town and two expeditions, for three days with the GM asleep in every rest."""
 
 from bot.engine.state import DAY, MAX_PRESENT
-from bot.store.upkeep import restoring
+from bot.store import restoring
 from tests.support.table import BRAN
 from tests.support.town import move, thread_of, time_passes
 

@@ -8,10 +8,19 @@ import pytest
 from PIL import Image
 
 from bot.engine import actions
-from bot.engine.text.cards import Button, Card, Mention, Menu, Option, Strong
-from bot.engine.text.charts import NightsChart, Spread, SpreadChart
-from bot.service import typed
-from bot.ui import charts, embeds
+from bot.engine.cards import (
+    Button,
+    Card,
+    Mention,
+    Menu,
+    NightsChart,
+    Option,
+    Spread,
+    SpreadChart,
+    Strong,
+)
+from bot.service import replies
+from bot.ui import builder, charts
 from bot.ui.markup import Links, Markdown, size
 from tests.support.sketch import sketch
 from tests.support.table import BRAN, World
@@ -80,7 +89,7 @@ def test_three_lines_for_each_of_25_fit_one_message_with_everyone_and_their_hp(f
         state = ("🩹 ", Strong(name), " ▰▰▰▰▱▱▱▱ 1000 → 5000/9999 · d12 5/5 · d10 5/5")
         lines += [state, f"Sleep +3 · {name}'s check 23, passed · " * 3, "⏳ Can spend Hit Dice"]
     card = Card("Long rest", lines, controls=[[Button("Details", actions.Details(1))]])
-    page, trimmed = embeds.one_page(card, PLAIN)
+    page, trimmed = builder.one_page(card, PLAIN)
     text = "\n".join(embed.description for embed in page)
     footer = page[-1].footer.text
     assert trimmed and "Details has the rest" in footer
@@ -91,7 +100,7 @@ def test_three_lines_for_each_of_25_fit_one_message_with_everyone_and_their_hp(f
 
 def test_a_card_that_fits_one_message_in_two_embeds_is_whole():
     card = Card("Long rest", ["x" * 70] * 75)
-    page, trimmed = embeds.one_page(card, PLAIN)
+    page, trimmed = builder.one_page(card, PLAIN)
     assert not trimmed and "\n".join(e.description for e in page) == "\n".join(card.lines)
 
 
@@ -164,7 +173,7 @@ async def test_a_name_or_a_typo_never_becomes_a_command(revisited, name):
 
 
 def test_nor_does_typed_text_that_only_becomes_one_once_it_is_tidied():
-    assert "undo" in typed.commands(move=actions.Move(actions.Odds("／Un\u200bdo")))
+    assert "undo" in replies.typed_commands(move=actions.Move(actions.Odds("／Un\u200bdo")))
 
 
 def test_the_demo_has_names_where_discord_has_mentions():

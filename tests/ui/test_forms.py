@@ -3,7 +3,7 @@
 import pytest
 
 from bot.engine import actions
-from bot.engine.text.cards import Card, Field, Form, Option
+from bot.engine.cards import Card, Field, Form, Option
 from tests.support.sketch import sketch
 from tests.support.table import World
 

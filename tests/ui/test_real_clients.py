@@ -1,7 +1,7 @@
 """What phones and Discord's own settings do to selects, modals, files and embeds."""
 
 from bot.engine import actions
-from bot.engine.text.cards import Card, File, Menu, Option
+from bot.engine.cards import Card, File, Menu, Option
 from tests.support.table import BRAN
 from tests.ui.test_drawing import showing
 

@@ -3,7 +3,7 @@
 from itertools import product
 from statistics import median
 
-from bot.games.dnd5e.commands.sheets.traits import NAMES
+from bot.games.dnd5e.commands.traits import NAMES
 from tests.support.hosted import Party
 from tools.benchmark.load import Respite, check, showing
 from tools.benchmark.rig import row, started, table, tidy

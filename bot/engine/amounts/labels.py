@@ -2,13 +2,27 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
 from typing import Literal, NoReturn
 
 from msgspec import Struct
 
-from bot.engine.amounts.questions import Choose
+from bot.engine.formatting import quoted
 from bot.engine.refusal import Refusal
-from bot.engine.text.formatting import quoted
+
+# Puts a question with its answers, and returns the place of the one that was chosen.
+Choose = Callable[[str, Sequence[str]], int]
+
+
+def first_answer(question: str, answers: Sequence[str]) -> int:
+    """Take the first answer, for checking text whose questions will be asked later."""
+    return 0
+
+
+def refuse(question: str, answers: Sequence[str]) -> int:
+    """Refuse, where there are no buttons to ask with."""
+    raise Refusal(f"{question} Type it again as a plain sum, such as 1d4 + 2.")
+
 
 DAMAGE_TYPES = (
     "acid|bludgeoning|cold|fire|force|lightning|necrotic|piercing|poison|psychic|radiant|"

@@ -10,9 +10,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from bot.engine.dice.reader import MAX_DICE
-from bot.engine.dice.rolls import Dice, Faces, Throw
-from bot.engine.dice.terms import (
+from bot.engine.dice.reader import (
+    MAX_DICE,
     OPERATIONS,
     Call,
     Name,
@@ -23,6 +22,7 @@ from bot.engine.dice.terms import (
     Term,
     count_dice,
 )
+from bot.engine.dice.rolls import Dice, Faces, Throw
 
 T = TypeVar("T")
 # For each total, the number of ways to roll it.

@@ -1,21 +1,21 @@
-"""Whole numbers and dice with + - * / and brackets, whose bounds are known before rolling."""
+"""Sums that people type, whose bounds are known before rolling, and house rules' formulas."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import MappingProxyType
 
 from msgspec import Struct
 
-from bot.engine.dice import evaluation, reader, terms
+from bot.engine import budget
+from bot.engine.dice import evaluation, reader
 from bot.engine.dice.evaluation import Result, Scope
+from bot.engine.dice.reader import OPERATIONS, Call, Name, Negative, Number, Operation, Pool, Term
 from bot.engine.dice.rolls import Dice, FairDice
-from bot.engine.dice.terms import OPERATIONS, Negative, Number, Operation, Pool, Term
+from bot.engine.formatting import quoted
 from bot.engine.refusal import Refusal
-from bot.engine.text.formatting import quoted
-
-__all__ = ["Expression", "Result", "read"]
 
 MAX_TOTAL = 9_999
 MAX_STEP = 99_999
@@ -41,7 +41,7 @@ class Expression(Struct, frozen=True):
 
     @property
     def dice(self) -> int:
-        return terms.count_dice(self.term)
+        return reader.count_dice(self.term)
 
     @property
     def maximum(self) -> int:
@@ -56,10 +56,10 @@ class Expression(Struct, frozen=True):
     def sum_of_dice(self) -> tuple[dict[int, int], int] | None:
         """Return how many dice of each size, and the constant, if dice are simply added."""
         dice, constant = Counter[int](), 0
-        for term in terms.addends(self.term):
+        for term in reader.addends(self.term):
             if isinstance(term, Pool):
                 dice[term.sides] += term.count
-            elif terms.count_dice(term):
+            elif reader.count_dice(term):
                 return None
             else:
                 constant += _bounds(term)[0]
@@ -73,7 +73,7 @@ class Expression(Struct, frozen=True):
         return _chances(self.term)
 
     def __str__(self) -> str:
-        return terms.written(self.term).translate(_AS_SHOWN)
+        return reader.written(self.term).translate(_AS_SHOWN)
 
 
 @lru_cache(maxsize=32)  # a warning compares every healer under the same modifier
@@ -125,3 +125,63 @@ def _bounds(term: Term) -> tuple[int, int]:
     if max(map(abs, extremes)) > MAX_STEP:
         raise OverflowError
     return min(extremes), max(extremes)
+
+
+MAX_FORMULA_STEP = 9_999
+
+_HOW_TO_WRITE_A_FORMULA = (
+    "Use whole numbers, dice and names with + - * / and brackets, such as max(1, level / 2)."
+)
+# Spaces that part no two words, and the 1 of 1d6.
+_NOT_NEEDED = re.compile(r"(?<!\w) | (?!\w)|\b1(?=d[0-9])")
+
+
+class Formula(Struct, frozen=True, dict=True):
+    """A formula that has been read. Its text reads back as an equal formula."""
+
+    term: Term
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(part.name for part in reader.walk(self.term) if isinstance(part, Name))
+
+    @cached_property
+    def has_dice(self) -> bool:
+        return any(
+            isinstance(part, Pool) or (isinstance(part, Call) and part.function == "hd")
+            for part in reader.walk(self.term)
+        )
+
+    @cached_property
+    def constant(self) -> int | None:
+        """Return its value, or None if it has names or dice."""
+        if self.names or self.has_dice:
+            return None
+        (value,) = self.chances({}, 0)
+        return value
+
+    @cached_property
+    def _steps(self) -> int:
+        return 20 + 4 * sum(1 for _ in reader.walk(self.term))
+
+    def roll(self, values: Mapping[str, int], hit_die: int, why: str, dice: Dice) -> Result:
+        """Work it out once. Only the names that it uses are looked up in `values`."""
+        budget.spend(self._steps)
+        return evaluation.roll(self.term, Scope(MAX_FORMULA_STEP, values, hit_die), why, dice)
+
+    def chances(self, values: Mapping[str, int], hit_die: int) -> dict[int, Fraction]:
+        """Return the chance of each total, or raise `TooCostly`."""
+        return evaluation.chances(self.term, Scope(MAX_FORMULA_STEP, values, hit_die))
+
+    def __str__(self) -> str:
+        text = reader.written(self.term)
+        return text if len(text) <= reader.MAX_LENGTH else _NOT_NEEDED.sub("", text)
+
+
+@lru_cache(maxsize=1024)
+def read_formula(text: str, names: frozenset[str]) -> Formula:
+    """Return the formula that `text` spells with these names, or refuse with what is wrong."""
+    language = reader.Language(
+        _HOW_TO_WRITE_A_FORMULA, {name: Name(name) for name in names}, is_formula=True
+    )
+    return Formula(reader.parse(text, language))

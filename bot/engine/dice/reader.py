@@ -1,19 +1,129 @@
 """Reading text into terms. Amounts, modifiers and formulas all come through here."""
 
+from __future__ import annotations
+
+import operator
 import re
 import unicodedata
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 from typing import NoReturn
 
 from msgspec import Struct
 
-from bot.engine.dice import terms
-from bot.engine.dice.terms import BINDINGS, Call, Negative, Number, Operation, Pool, Term
+from bot.engine.formatting import quoted
+from bot.engine.parsing import folded
 from bot.engine.refusal import Refusal
-from bot.engine.text.formatting import quoted
-from bot.engine.text.parsing import folded
+
+
+class Number(Struct, frozen=True):
+    value: int
+
+
+class Name(Struct, frozen=True):
+    name: str
+
+
+class Pool(Struct, frozen=True):
+    count: int
+    sides: int
+
+
+class Negative(Struct, frozen=True):
+    of: Term
+
+
+class Operation(Struct, frozen=True):
+    left: Term
+    sign: str
+    right: Term
+
+
+class Call(Struct, frozen=True):
+    function: str
+    arguments: tuple[Term, ...]
+
+
+Term = Number | Name | Pool | Negative | Operation | Call
+
+# How tightly each sign binds, loosest first.
+OR, AND, COMPARISON, SUM, PRODUCT, SINGLE = range(6)
+BINDINGS = {
+    "or": OR,
+    "and": AND,
+    **dict.fromkeys(("<", "<=", "=", "!=", ">=", ">"), COMPARISON),
+    **dict.fromkeys("+-", SUM),
+    **dict.fromkeys("*/", PRODUCT),
+}
+OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    "or": lambda a, b: a > 0 or b > 0,
+    "and": lambda a, b: a > 0 and b > 0,
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: a // b if b else 0,
+}
+
+
+def walk(term: Term) -> Iterator[Term]:
+    """Yield a term and every term inside it."""
+    yield term
+    match term:
+        case Negative(of):
+            yield from walk(of)
+        case Operation(left, _, right):
+            yield from walk(left)
+            yield from walk(right)
+        case Call(_, arguments):
+            for argument in arguments:
+                yield from walk(argument)
+
+
+def count_dice(term: Term) -> int:
+    """Return how many dice are written in a term, which leaves out those of `hd()`."""
+    return sum(part.count for part in walk(term) if isinstance(part, Pool))
+
+
+def addends(term: Term) -> list[Term]:
+    """Return the terms that add up to this one."""
+    match term:
+        case Operation(left, "+", right):
+            return addends(left) + addends(right)
+        case Operation(left, "-", right):
+            return [*addends(left), Negative(right)]
+    return [term]
+
+
+def written(term: Term) -> str:
+    """Return a term as text, with spaces round its signs and only the brackets that it needs."""
+    match term:
+        case Number(value):
+            return str(value)
+        case Name(name):
+            return name
+        case Pool(count, sides):
+            return f"{count}d{sides}"
+        case Negative(of):
+            return f"-{_bracketed(of, SINGLE)}"
+        case Call(function, arguments):
+            return f"{function}({', '.join(map(written, arguments))})"
+        case Operation(left, sign, right):
+            binding = BINDINGS[sign]
+            on_the_left = binding + 1 if binding == COMPARISON else binding
+            return f"{_bracketed(left, on_the_left)} {sign} {_bracketed(right, binding + 1)}"
+
+
+def _bracketed(term: Term, binding: int) -> str:
+    is_looser = isinstance(term, Operation) and BINDINGS[term.sign] < binding
+    return f"({written(term)})" if is_looser else written(term)
+
 
 MAX_LENGTH = 100
 MAX_DICE = 100
@@ -65,7 +175,7 @@ def parse(text: str, language: Language) -> Term:
     if not normalised(text):
         raise Refusal(f"There is no number there. {language.how}")
     term = _Parser(text, language).whole()
-    if terms.count_dice(term) > MAX_DICE:
+    if count_dice(term) > MAX_DICE:
         raise Refusal(f"{quoted(text)} has too many dice. Roll {MAX_DICE} or fewer.")
     return term
 
@@ -131,14 +241,14 @@ class _Parser:
         self._expect("")
         return term
 
-    def _joined(self, loosest: int = terms.OR) -> Term:
+    def _joined(self, loosest: int = OR) -> Term:
         term, compared = self._single(), False
         while isinstance(sign := self._left[0], str) and BINDINGS.get(sign, -1) >= loosest:
-            if compared and BINDINGS[sign] == terms.COMPARISON:
+            if compared and BINDINGS[sign] == COMPARISON:
                 raise Refusal(
                     f"{quoted(self._text)} has two comparisons in a row. Join them with “and”."
                 )
-            compared = BINDINGS[sign] == terms.COMPARISON
+            compared = BINDINGS[sign] == COMPARISON
             self._left.popleft()
             term = Operation(term, sign, self._joined(BINDINGS[sign] + 1))
         return term

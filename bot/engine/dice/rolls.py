@@ -1,10 +1,14 @@
-"""Where rolls come from."""
+"""Where rolls come from, and how an action keeps them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.engine import budget
+from bot.engine.state import Roll
 
 Faces = tuple[int, ...]
 # Reduces faces to all that the rule cares about, so that odds need try only one of each kind.
@@ -76,3 +80,92 @@ class KeptDice:
             kept.append(self._dice.roll(throw, judge))
         self._used[throw] = used + 1
         return kept[used]
+
+
+class RollRecord:
+    """Every roll so far. Those in `standing` came before a question, and are not made again."""
+
+    def __init__(self, dice: Dice, standing: Sequence[Roll]) -> None:
+        self._dice, self._standing = dice, standing
+        self._bot_has_rolled = False
+        self.rolls: list[Roll] = []
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        # Asking the table replays the move, which would roll the bot's dice again.
+        self._bot_has_rolled |= throw.by_bot
+        if self._bot_has_rolled:
+            throw = replace(throw, by_bot=True)
+        budget.spend(120 + 12 * throw.count)
+        roll = next(iter(self._standing[len(self.rolls) : len(self.rolls) + 1]), None)
+        if roll is None or (roll.sides, len(roll.faces)) != (throw.sides, throw.count):
+            self._standing, roll = (), None
+        # A typed roll is found by what it was for, since its place in the order may have changed.
+        if roll is None or roll.entered:
+            faces = self._dice.roll(throw, judge)
+            roll = Roll(throw.sides, tuple(faces), isinstance(faces, EnteredFaces))
+        self.rolls.append(roll)
+        return roll.faces
+
+
+class DiceFor(Struct, frozen=True):
+    """Dice whose every roll says whom it is for, who makes it, and why."""
+
+    dice: Dice
+    whose: str
+    by: str
+    by_bot: bool
+    because: str
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        named = replace(
+            throw, whose=self.whose, by=self.by, by_bot=self.by_bot, because=self.because
+        )
+        return self.dice.roll(named, judge)
+
+
+Kept = tuple[tuple[str, Faces], ...]  # by what they were rolled for
+
+
+class RolledOnce:
+    """Dice for something that may be played again. A roll takes the faces that it had before."""
+
+    def __init__(self, dice: Dice, kept: Kept = ()) -> None:
+        self._dice, self._faces, self._used = dice, dict(kept), Counter[str]()
+
+    @property
+    def rolled(self) -> Kept:
+        return tuple(self._faces.items())
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        key = f"d{throw.sides} {throw.why}"
+        faces, start = self._faces.get(key, ()), self._used[key]
+        self._used[key] = end = start + throw.count
+        if len(faces) < end:
+            more = self._dice.roll(replace(throw, count=end - len(faces)), judge)
+            self._faces[key] = faces = (*faces, *more)
+        return tuple(min(face, throw.sides) for face in faces[start:end])
+
+
+class _RiggedDice:
+    """Dice at their lowest or highest, which land on one of the `perils` of every table."""
+
+    def __init__(self, high_d20: bool, high: bool, peril: int) -> None:
+        self._high_d20, self._high, self._peril = high_d20, high, peril
+        self.thrown: list[Throw] = []
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        self.thrown.append(throw)
+        if throw.perils:
+            return (throw.perils[self._peril % len(throw.perils)],)
+        high = self._high_d20 if throw.sides == 20 else self._high
+        return (throw.sides if high else 1,) * throw.count
+
+
+def extremes() -> Iterator[Dice]:
+    """Yield dice for each extreme of luck. What each is asked to roll decides which follow it."""
+    for high_d20, high in ((False, False), (False, True), (True, False), (True, True)):
+        yield (first := _RiggedDice(high_d20, high, 0))
+        if not first.thrown:
+            return
+        for peril in range(1, max(len(throw.perils) for throw in first.thrown)):
+            yield _RiggedDice(high_d20, high, peril)

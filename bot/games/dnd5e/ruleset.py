@@ -1,6 +1,6 @@
 """Fifth edition put together, once for each preset."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -8,72 +8,193 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.actions import Action
+from bot.engine.cards import Button, Card
 from bot.engine.outcome import PlacedCard
+from bot.engine.rests import Beginning, Controls, Request, Rests, Standing
 from bot.engine.rulebook import Rulebook
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
 from bot.engine.state import FormerRules
-from bot.engine.text.cards import Button, Card
 from bot.engine.turn import Hit
 from bot.games.dnd5e import actions as own
-from bot.games.dnd5e.commands import consequences, heal, odds, open_methods, situations, time
-from bot.games.dnd5e.commands.avrae import pasting_back, taking_hp, taking_sheets
-from bot.games.dnd5e.commands.avrae.reading import read_message, read_pasted
-from bot.games.dnd5e.commands.house_rules import command, kinds, sharing, ticks, when_then
+from bot.games.dnd5e import consequences
+from bot.games.dnd5e.commands import (
+    avrae,
+    feats,
+    first_aid,
+    heal,
+    importing,
+    kits,
+    magic,
+    odds,
+    time,
+    traits,
+    treating,
+    wounds,
+)
+from bot.games.dnd5e.commands.avrae import read_message, read_pasted
+from bot.games.dnd5e.commands.house_rules import changing, kind_pages, panel, when_then
 from bot.games.dnd5e.commands.house_rules.changing import Rules, refitted
-from bot.games.dnd5e.commands.rests import differently, extra_healing, hit_dice
-from bot.games.dnd5e.commands.sheets import import_help, importing, kits, traits
-from bot.games.dnd5e.commands.treatment import plans, treat, treat_all
-from bot.games.dnd5e.commands.wounds import damage, death_saves, feats, first_aid, magic
+from bot.games.dnd5e.commands.sheets import Sheets5e
 from bot.games.dnd5e.house_rules import checking
-from bot.games.dnd5e.house_rules.editions import EDITIONS
-from bot.games.dnd5e.house_rules.settings import settings_of
-from bot.games.dnd5e.house_rules.value import HouseRules, Preset
-from bot.games.dnd5e.importers import files
-from bot.games.dnd5e.orders import WITH_CHECKS, orders_under
-from bot.games.dnd5e.rests import Rests5e
+from bot.games.dnd5e.house_rules.loading import settings_of
+from bot.games.dnd5e.house_rules.value import EDITIONS, HouseRules, Preset
+from bot.games.dnd5e.importers import character_files
+from bot.games.dnd5e.rests import (
+    controls,
+    ending,
+    fights,
+    plans,
+    replaying,
+    request,
+    spending,
+    standing,
+)
+from bot.games.dnd5e.rests.open_rest import WITH_CHECKS, OpenRest, orders_under, rules_of_rest
 from bot.games.dnd5e.rules import limits
+from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.sheets import Sheets5e
-from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e, own_layer, rules_of
+from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e, own_layer, rules_of
+from bot.games.dnd5e.text import methods, own_rules
 from bot.games.dnd5e.text.methods import METHODS
-from bot.games.dnd5e.text.rulebook import books
-from bot.games.dnd5e.text.times import Clock5e
+from bot.games.dnd5e.text.rest_kinds import Clock5e
+
+
+class Rests5e(Rests[Sheet, Progress]):
+    kinds: ClassVar = {"short": "Short rest", "long": "Long rest"}
+    finishes_itself = True
+
+    def __init__(self, preset: Preset) -> None:
+        self._preset = preset
+
+    def _house(self, campaign: Campaign5e) -> HouseRules:
+        return rules_of(self._preset, campaign)
+
+    def _open(self, campaign: Campaign5e) -> OpenRest:
+        return OpenRest(self._house(campaign), campaign)
+
+    def kinds_in(self, campaign: Campaign5e) -> Mapping[str, str]:
+        return {key: kind.name for key, kind in self._house(campaign).rests.items()}
+
+    def for_gms(self, campaign: Campaign5e) -> Collection[str]:
+        return [key for key, kind in self._house(campaign).rests.items() if kind.asked_by == "gm"]
+
+    def knows(self, campaign: Campaign5e, rest: Rest5e) -> bool:
+        known = rules_of_rest(self._house(campaign), rest).rests
+        return all(key in known for key in (rest.kind, *rest.kinds.values()))
+
+    def name(self, campaign: Campaign5e) -> str:
+        return self._open(campaign).kind.name
+
+    def is_short(self, campaign: Campaign5e) -> bool:
+        kind, short = self._open(campaign).kind, self._house(campaign).rests["short"]
+        return kind.is_a("short") or (not kind.is_long and kind.length <= short.length)
+
+    def kind_for(self, campaign: Campaign5e, kind: str | None, hours: int | None) -> str | None:
+        return request.kind_for(self._house(campaign), campaign, kind, hours)
+
+    def earned_if_interrupted(self, campaign: Campaign5e) -> str | None:
+        return self._open(campaign).kind.interrupted or None
+
+    def what_interrupts(self, campaign: Campaign5e) -> list[str]:
+        rest = self._open(campaign)
+        if rest.kind.is_long and not rest.house.edition.interruptions_cost_an_hour:
+            return ["Only an hour or more of fighting or other strain spoils it. If less, Resume."]
+        return []
+
+    def request(self, campaign: Campaign5e, rest: Rest5e) -> Request:
+        return request.request(self._open(campaign))
+
+    def begin(self, turn: Turn5e, sleepers: Sequence[Character5e], in_full: bool) -> None:
+        request.begin(self._house(turn.campaign), turn, in_full)
+
+    def beginning(self, campaign: Campaign5e, character: Character5e) -> Beginning[Sheet] | None:
+        return replaying.beginning(self._house(campaign), campaign, character)
+
+    def outcome(self, campaign: Campaign5e, character: Character5e, was: Sheet) -> Sheet:
+        return replaying.outcome(self._house(campaign), campaign, character, was)
+
+    def play_again(self, turn: Turn5e, character: Character5e, was: Sheet) -> None:
+        replaying.play_again(self._house(turn.campaign), turn, character, was)
+
+    def standing(self, campaign: Campaign5e, character: Character5e) -> Standing:
+        return standing.standing(self._open(campaign), character)
+
+    def controls(self, campaign: Campaign5e) -> Controls:
+        return controls.controls(self._open(campaign))
+
+    def lost_by_done(self, campaign: Campaign5e, character: Character5e) -> str | None:
+        if standing.wastes_kit(self._open(campaign).patient(character)):
+            return f"A kit was used on {character.name}. It is wasted unless they spend a Hit Die."
+        return None
+
+    def lost_by_finish(self, campaign: Campaign5e) -> list[str]:
+        return standing.lost_by_finish(self._open(campaign))
+
+    def finish(self, turn: Turn5e) -> None:
+        ending.finish(self._house(turn.campaign), turn)
+        fights.remember_rest(self._open(turn.campaign), turn)
+        fights.mark(turn, turn.members(), updated=False)
+
+    def summary_buttons(self, campaign: Campaign5e, rest: int) -> list[Button]:
+        return fights.paste_back_buttons(campaign, rest)
+
+    def reminder(self, campaign: Campaign5e) -> str:
+        return ending.reminder(self._open(campaign))
+
+    def faults(self, campaign: Campaign5e) -> list[str]:
+        rests = filter(None, (campaign.rest, campaign.interrupted))
+        if all(request.is_sound(rest.terms) for rest in rests):
+            return []
+        return ["its open rest has an impossible DC or bonus"]
+
+    def follow_up(self, turn: Turn5e) -> None:
+        house = self._house(turn.campaign)
+        wounds.mark_deaths(turn)
+        replaying.keep_other_steps(turn)
+        ending.cut_short(turn)
+        fights.follow_up(turn)
+        for id in turn.campaign.characters.keys() - turn.start.characters.keys():
+            new = turn.campaign.characters[id]
+            turn.set_sheet(new, replace(new.sheet, joined=turn.campaign.clock))
+        if turn.campaign.in_rest:
+            plans.carry_on(house, turn)
+
 
 # The action's type is the key that the command is found by.
 Command5e = Callable[[HouseRules, Turn5e, Any], Card | PlacedCard]
 
 _COMMANDS: Mapping[type[Action], Command5e] = {
-    actions.Damage: damage.damage,
-    actions.Exhaust: damage.exhaust,
-    actions.FightForLife: death_saves.fight_for_life,
-    own.DeathSave: death_saves.death_save,
+    actions.Damage: wounds.damage,
+    actions.Exhaust: wounds.exhaust,
+    actions.FightForLife: wounds.fight_for_life,
+    own.DeathSave: wounds.death_save,
     actions.Heal: heal.heal,
     own.GiveFirstAid: first_aid.first_aid,
     own.AllowRevival: magic.answer_revival,
     own.AcceptFeat: feats.answer_feat,
-    own.Treat: treat.treat,
-    actions.TreatAll: treat_all.treat_all,
+    own.Treat: treating.treat,
+    actions.TreatAll: treating.treat_all,
     actions.Suggest: plans.suggest,
     actions.Accept: plans.accept,
-    own.Spend: hit_dice.spend,
-    own.Refill: hit_dice.refill,
-    own.TakeHalf: hit_dice.take_half,
-    own.SetExtra: extra_healing.set_extra,
-    own.RestDifferently: differently.rest_differently,
+    own.Spend: spending.spend,
+    own.Refill: spending.refill,
+    own.TakeHalf: spending.take_half,
+    own.SetExtra: request.set_extra,
+    own.RestDifferently: request.rest_differently,
     actions.Odds: odds.show,
     actions.Traits: traits.traits,
     importing.Import: importing.bring,
-    taking_sheets.TakeSheet: taking_sheets.take_sheet,
+    avrae.TakeSheet: avrae.take_sheet,
 }
 
 _OF_HOUSE_RULES: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
-    actions.HouseRule: command.house_rule,
-    actions.LoadRules: sharing.load,
-    own.DownloadRules: sharing.download,
-    own.TickRules: ticks.tick_rules,
-    own.ShowKinds: kinds.show,
-    own.AddKind: kinds.add,
+    actions.HouseRule: panel.house_rule,
+    actions.LoadRules: changing.load,
+    own.DownloadRules: changing.download,
+    own.TickRules: panel.tick_rules,
+    own.ShowKinds: kind_pages.show,
+    own.AddKind: kind_pages.add,
     own.ShowEventRules: when_then.show,
     own.AddRule: when_then.add,
     own.AddCounter: when_then.add_counter,
@@ -82,7 +203,7 @@ _OF_HOUSE_RULES: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
 
 
 def _read_file(data: bytes, name: str | None) -> Action:
-    found = files.read(data)
+    found = character_files.read(data)
     return importing.Import(replace(found, name=name or found.name))
 
 
@@ -93,8 +214,8 @@ class FifthEdition(Ruleset):
     orders = WITH_CHECKS
     choices: ClassVar = {
         "method": METHODS,
-        "damage": damage.KINDS,
-        "roll": situations.ROLLS,
+        "damage": wounds.KINDS,
+        "roll": methods.ROLLS,
         "trait": traits.NAMES,
         "trait value": traits.VALUES,
     }
@@ -109,17 +230,17 @@ class FifthEdition(Ruleset):
     def __init__(self, preset: Preset) -> None:
         self.preset, self.key, self.title = preset, preset.key, preset.title
         self.sheets, self.rests = Sheets5e(preset), Rests5e(preset)
-        self.settings, self.rulebook = settings_of(preset.key), books.BOOKS[preset.key]
+        self.settings, self.rulebook = settings_of(preset.key), own_rules.BOOKS[preset.key]
         self.commands = {
             **{kind: self._with_rules(play) for kind, play in _COMMANDS.items()},
             **{kind: self._on_rules(play) for kind, play in _OF_HOUSE_RULES.items()},
             actions.Advance: self._with_rules(partial(time.advance, self.rests)),
             actions.Skip: self._with_rules(partial(time.skip, self.rests)),
             actions.Kits: kits.kits,
-            actions.ImportHelp: import_help.show,
+            actions.ImportHelp: importing.import_help,
             actions.ReadMessage: self._with_rules(partial(read_message, self)),
-            taking_hp.TakeHP: partial(taking_hp.take_hp, self),
-            pasting_back.PasteBack: pasting_back.paste_back,
+            avrae.TakeHP: partial(avrae.take_hp, self),
+            fights.PasteBack: fights.paste_back,
         }
 
     def _house(self, campaign: Campaign5e) -> HouseRules:
@@ -131,7 +252,7 @@ class FifthEdition(Ruleset):
     def _on_rules(self, play: Callable[[Rules, Any], Card]) -> Command:
         def on_rules(house: HouseRules, turn: Turn5e, action: Action) -> Card:
             rules = Rules(self, house, turn)
-            return command.with_panel(rules, play(rules, action))
+            return panel.with_panel(rules, play(rules, action))
 
         return self._with_rules(on_rules)
 
@@ -147,24 +268,26 @@ class FifthEdition(Ruleset):
         return []
 
     def rule_names(self, campaign: Campaign5e) -> Mapping[str, str]:
-        return command.names(self, self._house(campaign))
+        return panel.names(self, self._house(campaign))
 
     def rule_values(self, campaign: Campaign5e, name: str) -> Mapping[str, str]:
-        return command.values(self, self._house(campaign), own_layer(campaign), name)
+        return panel.values(self, self._house(campaign), own_layer(campaign), name)
 
     def methods(
         self, campaign: Campaign5e, healer: Character5e, patients: Sequence[Character5e]
     ) -> Sequence[str]:
-        return open_methods.of(self._house(campaign), campaign, healer, patients)
+        return heal.open_methods(self._house(campaign), campaign, healer, patients)
 
     def wording(self, campaign: Campaign5e) -> Mapping[str, str]:
-        return books.wording(self._house(campaign), self.settings_in(campaign))
+        return own_rules.wording(self._house(campaign), self.settings_in(campaign))
 
     def orders_in(self, campaign: Campaign5e) -> Sequence[Setting]:
         return orders_under(self._house(campaign))
 
     def rulebook_in(self, campaign: Campaign5e) -> Rulebook:
-        return books.as_set(self._house(campaign), self.settings_in(campaign), own_layer(campaign))
+        return own_rules.as_set(
+            self._house(campaign), self.settings_in(campaign), own_layer(campaign)
+        )
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         return _read_file

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from bot.engine.state import Campaign, Character, Rest
 from bot.engine.turn import Turn
-from bot.games.dnd5e.house_rules import reading
+from bot.games.dnd5e.house_rules import layer
 from bot.games.dnd5e.house_rules.layer import Layer
-from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.house_rules.loading import house_rules
 from bot.games.dnd5e.house_rules.value import HouseRules, Preset
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
@@ -23,4 +23,4 @@ def rules_of(preset: Preset, campaign: Campaign5e) -> HouseRules:
 
 def own_layer(campaign: Campaign5e) -> Layer:
     """Return all that the table has set itself."""
-    return replace(reading.read_whole(campaign.house_rules), settings=campaign.settings)
+    return replace(layer.read_whole(campaign.house_rules), settings=campaign.settings)

@@ -7,33 +7,31 @@ from typing import ClassVar
 from bot.engine import actions
 from bot.engine.actions import Action
 from bot.engine.ruleset import Command, Ruleset
-from bot.engine.settings import DICE, PINGS
+from bot.engine.settings import DICE, FINISH_AFTER, PINGS
 from bot.engine.state import AnyCharacter
-from bot.engine.unattended import FINISH_AFTER
-from bot.games.xceptional.advice.medics import XceptionalCampaign
-from bot.games.xceptional.commands import attempt, damage, heal, odds
-from bot.games.xceptional.commands.actions import Attempt, Guide, Recover
-from bot.games.xceptional.commands.night import guide, skip, suggest, survival, treat_all
-from bot.games.xceptional.commands.night.rest import Nights
-from bot.games.xceptional.commands.sheets import XceptionalSheets
+from bot.games.xceptional import hits, nights, odds_card, tending
+from bot.games.xceptional.book import RULEBOOK
+from bot.games.xceptional.medics import XceptionalCampaign
+from bot.games.xceptional.nights import Nights
+from bot.games.xceptional.rolling import Attempt, Guide, Recover
 from bot.games.xceptional.rules.settings import APPROVAL, SURVIVAL_SCORE, TIE, TREAT
-from bot.games.xceptional.text.rulebook import RULEBOOK
+from bot.games.xceptional.scores import XceptionalSheets
 
 _NIGHTS = Nights()
 
 
 _COMMANDS: Mapping[type[Action], Command] = {
-    actions.Damage: damage.damage,
-    actions.Heal: heal.heal,
-    Attempt: attempt.attempt,
-    Guide: guide.guide,
-    actions.TreatAll: treat_all.treat_all,
-    actions.Suggest: suggest.suggest,
-    actions.Accept: suggest.accept,
-    actions.FightForLife: survival.fight_for_life,
-    Recover: survival.recover,
-    actions.Skip: partial(skip.skip, _NIGHTS),
-    actions.Odds: odds.show,
+    actions.Damage: hits.damage,
+    actions.Heal: hits.heal,
+    Attempt: hits.attempt,
+    Guide: tending.guide,
+    actions.TreatAll: tending.treat_all,
+    actions.Suggest: tending.suggest,
+    actions.Accept: tending.accept,
+    actions.FightForLife: nights.fight_for_life,
+    Recover: nights.recover,
+    actions.Skip: partial(nights.skip, _NIGHTS),
+    actions.Odds: odds_card.show,
 }
 
 
@@ -46,7 +44,7 @@ class Xceptional(Ruleset):
     rulebook = RULEBOOK
     settings = (SURVIVAL_SCORE, DICE, PINGS, APPROVAL, FINISH_AFTER)
     orders = (TREAT, TIE)
-    choices: ClassVar = {"method": heal.METHODS, "damage": damage.KINDS}
+    choices: ClassVar = {"method": hits.METHODS, "damage": hits.KINDS}
     commands = _COMMANDS
     instead: ClassVar = {
         actions.ImportHelp: "It has no character files to import. Use /character create.",
@@ -67,4 +65,4 @@ class Xceptional(Ruleset):
     def methods(
         self, campaign: XceptionalCampaign, healer: AnyCharacter, patients: Sequence[AnyCharacter]
     ) -> Sequence[str]:
-        return heal.open_methods(campaign, patients)
+        return hits.open_methods(campaign, patients)

@@ -7,12 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from bot.engine import actions
+from bot.engine.cards import Button, Card, Field, Form, Line, Mention
+from bot.engine.formatting import changes, listed
+from bot.engine.parsing import folded, plain, read_choice, read_name, require_short
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, AnyCampaign, AnyCharacter, Character
-from bot.engine.text.cards import Button, Card, Field, Form, Line, Mention
-from bot.engine.text.formatting import changes, listed
-from bot.engine.text.parsing import folded, plain, read_choice, read_name, require_short
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose, roster
 from bot.play.names import Names

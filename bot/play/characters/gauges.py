@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from bot.engine.formatting import either, quoted
+from bot.engine.parsing import folded, read_choice
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge
-from bot.engine.text.formatting import either, quoted
-from bot.engine.text.parsing import folded, read_choice
 
 # A gauge of 0 or 1 that is written as a word: `stable`, or `dying` for 0.
 STABLE = "Stable"

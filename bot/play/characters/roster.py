@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine import actions
+from bot.engine.cards import Button, Card
+from bot.engine.formatting import count, every, listed
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign, AnyCharacter
-from bot.engine.text.cards import Button, Card
-from bot.engine.text.formatting import count, every, listed
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
 

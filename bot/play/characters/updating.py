@@ -1,24 +1,29 @@
-"""Putting new values on sheets after a fight that was played elsewhere, however they arrive."""
+"""Update HP and /hp: bringing sheets up to date after a fight that was played elsewhere."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import actions
+from bot.engine.cards import Card, Field, Form, Line
 from bot.engine.dice.rolls import Dice, FairDice
-from bot.engine.prompts import pick
+from bot.engine.formatting import changes, every, quoted
+from bot.engine.parsing import cut_short, folded, within
+from bot.engine.prompts import confirm, pick
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Beginning
 from bot.engine.ruleset import Ruleset
+from bot.engine.settings import fights_elsewhere
 from bot.engine.sheets import Gauge
-from bot.engine.state import MAX_AMOUNT, AnyCampaign, AnyCharacter, Condition
-from bot.engine.text.cards import Card, Line
-from bot.engine.text.formatting import changes, every
-from bot.engine.text.parsing import within
+from bot.engine.state import MAX_AMOUNT, MAX_PRESENT, AnyCampaign, AnyCharacter, Condition
 from bot.engine.turn import AnyTurn
-from bot.play.characters import choose
+from bot.play.characters import choose, gauges
 from bot.play.characters.gauges import STABLE
+from bot.play.names import find, namesake
 
 BEFORE_THE_REST = "These are from before the rest, which is played again with the same dice."
 Values = Mapping[str, Gauge]  # as typed, by label
@@ -215,3 +220,143 @@ def save(
     if not lines:
         raise Refusal("Those are the numbers that I have already, so nothing changed.")
     return Card("📝 Updated", lines, footer=BEFORE_THE_REST if early else "")
+
+
+_MOST_LINES = 2 * MAX_PRESENT
+_ROOM = 3900  # characters of a box's 4,000, so that no line is cut short and some can be added
+_TOO_LATE = (
+    "That happened after the form was opened, so nothing is saved yet. These would be the numbers "
+    "as they are now, with no rest to follow. To rest from them, have a GM /undo the rest first."
+)
+_NO_ROOM = "Not everyone fits here. Name any other in /hp"
+
+
+def _save(ruleset: Ruleset, turn: AnyTurn, typed: Mapping[int, Values], of_hp: bool = True) -> Card:
+    return save(ruleset, turn, typed, fights_elsewhere(turn.campaign.settings), of_hp)
+
+
+def _written(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> str:
+    """Return their values as the form holds them, without any that the actor may not know."""
+    found = gauges_of(ruleset, turn, character).items()
+    return gauges.write({k: v for k, v in found if not is_hidden(turn, character, v)})
+
+
+def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, Gauge]:
+    """Return the typed values that are not as shown. `others` are labels that may be added."""
+    labels = list(dict.fromkeys([*gauges.labels_in(shown), *others]))
+    before = gauges.read(shown, labels)
+    return {
+        label: value
+        for label, value in gauges.read(typed, labels).items()
+        if label not in before or value not in (before[label], Gauge(before[label].now))
+    }
+
+
+def _split_line(turn: AnyTurn, line: str, names: Mapping[int, str]) -> tuple[int, str]:
+    """Return whose line it is, and what follows the name. A name may itself hold a colon."""
+    typed = folded(line)
+    longest_first = sorted(names, key=lambda id: -len(folded(names[id])))
+    for after_name in (" ?:", "[ =]"):
+        for id in longest_first:
+            if found := re.match(re.escape(folded(names[id])) + after_name, typed):
+                return id, typed[found.end() :].strip()
+    name, _, values = typed.partition(":" if ":" in typed else " ")
+    fitting = [id for id, whole in names.items() if cut_short(name.strip(), folded(whole))]
+    if len(fitting) == 1 and not name.isdecimal():
+        return fitting[0], values.strip()
+    if len(names) == 1 and (name.isdecimal() or not namesake(turn.campaign, name)):
+        return longest_first[0], typed
+    raise Refusal(f"{quoted(line)} does not start with one of the names in the form.")
+
+
+def _read_form(
+    ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP, text: str
+) -> dict[int, Values]:
+    """Return the values of each line that was touched, or for every line if none was.
+
+    A value left as it was shown changes nothing, even if it has changed since.
+    """
+    if len(text.splitlines()) > _MOST_LINES:
+        raise Refusal(f"That has over {_MOST_LINES} lines. Keep one for each character.")
+    names = {id: name for id, name, _ in action.shown}
+    shown = {id: values for id, _, values in action.shown}
+    typed: dict[int, list[str]] = defaultdict(list)
+    found: dict[int, Values] = {}
+    mistakes = []
+    for line in filter(str.strip, text.splitlines()):
+        try:
+            id, values = _split_line(turn, line, names)
+            typed[id].append(values)
+        except Refusal as mistake:
+            mistakes.append(str(mistake))
+    touched = [id for id, parts in typed.items() if parts != [folded(shown[id])]]
+    updatable = [c.id for c in turn.campaign.living if turn.may_act_for(c)]
+    for id in touched or [id for id in typed if id in updatable]:
+        try:
+            character = find(turn.campaign, id)
+            require_updatable(turn, character)
+            labels = gauges_of(ruleset, turn, character)
+            found[id] = _changed_values(shown[id], ", ".join(typed[id]), labels)
+            tried(ruleset, turn, character, found[id])
+        except Refusal as mistake:
+            named = str(mistake).startswith(names[id])
+            mistakes.append(str(mistake) if named else f"{names[id]}: {mistake}")
+    if mistakes:
+        raise Refusal("\n".join(mistakes))
+    return found
+
+
+def _open_form(
+    ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP, characters: Sequence[AnyCharacter]
+) -> Card:
+    if not action.shown:
+        shown = [(c.id, c.name, _written(ruleset, turn, c)) for c in characters]
+        while sum(len(f"{name}: {values}\n") for _, name, values in shown) > _ROOM:
+            shown.pop()
+        action = actions.UpdateHP(tuple(shown), as_of(turn.campaign))
+        turn.move = replace(turn.move, action=action)
+    text = "\n".join(f"{name}: {values}" for _, name, values in action.shown)
+    early = any(means_before(ruleset, turn, c) for c in characters)
+    hint = BEFORE_THE_REST if early else "One line for each character"
+    fits = len(action.shown) >= len(characters)
+    label = "Change the numbers that are out of date" if fits else _NO_ROOM
+    field = Field(label, hint, paragraph=True)
+    form = Form("Update HP", [field], [text])
+
+    def read(answers: Sequence[str]) -> Card | dict[int, Values]:
+        if action.as_of not in (None, as_of(turn.campaign)):
+            confirm(turn.move, "The rest is over, or time has passed", [_TOO_LATE], "Save anyway")
+        added = answers[0]  # a paste may land before, after or in place of the form's own lines
+        for line in sorted(text.splitlines(), key=len, reverse=True):
+            added = added.replace(line, "\n")
+        return ruleset.read_pasted(turn, added) or _read_form(ruleset, turn, action, answers[0])
+
+    result = turn.fill(form, read)
+    return result if isinstance(result, Card) else _save(ruleset, turn, result)
+
+
+def update_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP) -> Card:
+    return _open_form(ruleset, turn, action, choose.in_play(turn))
+
+
+def _form_for_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
+    """Open the form for /hp, where one number is not enough."""
+    if action.who is None:
+        return update_hp(ruleset, turn, actions.UpdateHP())
+    character = find(turn.campaign, action.who, turn.actor)
+    require_updatable(turn, character)
+    return _open_form(ruleset, turn, actions.UpdateHP(), [character])
+
+
+def set_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
+    # Where there are no HP, a bare number could be any score.
+    if action.value is None or not (turn.sheets.has_hp or re.search("[a-z]", folded(action.value))):
+        return _form_for_hp(ruleset, turn, action)
+    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    require_updatable(turn, character)
+    now = gauges_of(ruleset, turn, character)
+    if folded(action.value) in ("full", "max") and "HP" in now:
+        values = {"HP": Gauge(now["HP"].full or 0)}
+    else:
+        values = gauges.read(action.value, list(now))
+    return _save(ruleset, turn, {character.id: values}, of_hp="HP" in values)

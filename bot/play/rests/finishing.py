@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.actions import Move
-from bot.engine.dice.extremes import extremes
+from bot.engine.cards import Button, Card
+from bot.engine.dice.rolls import extremes
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.rests import AnyRests, Standing
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Actor, AnyCampaign, AnyCharacter
-from bot.engine.text.cards import Button, Card
 from bot.engine.turn import AnyTurn, Turn
 from bot.play.characters import choose
 from bot.play.rests import story

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine import actions
+from bot.engine.cards import Button, Card
 from bot.engine.outcome import PlacedCard, Placement, on_rest_card
+from bot.engine.parsing import read_choice
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_AMOUNT, AnyRest, Rest
-from bot.engine.text.cards import Button, Card
-from bot.engine.text.parsing import read_choice
 from bot.engine.turn import AnyTurn
 from bot.play.characters import choose
 from bot.play.names import find_all

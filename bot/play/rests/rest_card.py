@@ -1,26 +1,126 @@
-"""The one card that a party's rest is played on."""
+"""The one card that a rest is played on: who should press what, and its buttons."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
+from bot.engine import actions
+from bot.engine.cards import GMS_TURN, Button, Card, Line, Menu, Moment, Option, Row, Strong, named
+from bot.engine.formatting import BY_ORDERS, every, listed
 from bot.engine.outcome import Outcome
-from bot.engine.rests import Standing
+from bot.engine.rests import Controls, Request, Standing
 from bot.engine.ruleset import Ruleset
-from bot.engine.settings import DICE
+from bot.engine.settings import DICE, Deadline, seconds_to_finish
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
-from bot.engine.text.cards import (
-    GMS_TURN,
-    Card,
-    Line,
-    Moment,
-    Strong,
-    named,
+from bot.engine.turn import AnyTurn
+from bot.play.characters import sheet_card
+from bot.play.rests import finishing, story
+
+Calls = Mapping[str, Sequence[int]]  # characters, by the label of the button
+
+
+def calls(standings: Mapping[int, Standing], own: Controls) -> Calls:
+    """Return the calls of an approved rest. With none, only the GM's Finish is left."""
+    found: dict[str, list[int]] = defaultdict(list)
+    usual = own.patient[0].label if own.patient else "Done"
+    if first := own.first:
+        found[first.press] += first.medics
+    not_yet = {*first.medics, *first.patients} if first else ()
+    for id, standing in standings.items():
+        asked = standing.awaited and standing.press is not None and not standing.by_orders
+        if asked and id not in not_yet:
+            found[standing.press or usual].append(id)
+    return found
+
+
+def called(calls: Calls) -> tuple[int, ...]:
+    return tuple(id for ids in calls.values() for id in ids) or (GMS_TURN,)
+
+
+_MOST_ON_CARD = 5
+_FOR_THE_ABSENT = (
+    "You can press any button for an absent player. With /character orders, Finish does it."
 )
-from bot.engine.text.formatting import BY_ORDERS, every, listed
-from bot.engine.unattended import Deadline, seconds_to_finish
-from bot.play.characters import orders
-from bot.play.rests import finishing, rest_buttons, story
-from bot.play.rests.calls import called, calls
+
+UPDATE_HP = Button("Update HP", actions.UpdateHP(), about="say how a fight elsewhere left you")
+_MORE = Button("More…", actions.More())
+_APPROVE = Button("Approve", actions.Approve(), "good")
+_DENY = Button("Deny", actions.Deny(), "danger")
+_INTERRUPT = Button(
+    "Interrupt", actions.Interrupt(), about="something breaks in. You can resume the rest later"
+)
+_WITHDRAW = Button("Withdraw", actions.Withdraw(), about="take the request back")
+_NUDGE = Button("Nudge", actions.Nudge(), about="ping whoever the rest is waiting for")
+_DONE = Button("Done", actions.Done(), about="stop here, or take that back")
+_FINISH = Button("Finish", actions.Finish(), "good")
+
+
+def _first(buttons: Sequence[Button], room: int) -> list[Button]:
+    return list({button.label: button for button in buttons}.values())[:room]
+
+
+def _emergency(ruleset: Ruleset, campaign: AnyCampaign) -> list[Button]:
+    return ruleset.sheets.emergency(campaign, campaign.present)
+
+
+def _request_buttons(ruleset: Ruleset, campaign: AnyCampaign, request: Request) -> list[Button]:
+    wanted = [_APPROVE, _DENY, *_emergency(ruleset, campaign), *request.urgent, UPDATE_HP]
+    return [*_first(wanted, _MOST_ON_CARD - 1), _MORE]
+
+
+def _approved_buttons(
+    ruleset: Ruleset, campaign: AnyCampaign, own: Controls, calls: Calls
+) -> list[Button]:
+    """Return the buttons that people are asked to press, and then the likeliest others."""
+    patient = [*own.patient, _DONE] if calls else own.patient
+    usual = [*own.healer[:2], *patient, *own.healer[2:]] if own.first else [*patient, *own.healer]
+    asked = [b for label in calls for b in usual if b.label == label and b is not _DONE]
+    others = [replace(button, style="plain") for button in usual if button not in asked]
+    spare = [*others, UPDATE_HP, _NUDGE] if calls else [UPDATE_HP, _NUDGE, *others]
+    wanted = [*_emergency(ruleset, campaign)[:2], *asked, *own.urgent, *spare]
+    shown = _first(wanted, _MOST_ON_CARD - 2)
+    return [*shown, _FINISH, _MORE] if calls else [_FINISH, *shown, _MORE]
+
+
+def _leave_out(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> list[Menu]:
+    options = [
+        Option(c.name, str(c.id), c.id in rest.left_out)
+        for c in campaign.in_camp
+        if not ruleset.rests.must_rest(c.sheet)
+    ]
+    prompt = "GM: whom to leave out"
+    return [Menu(prompt, actions.LeaveOut(), options, many=True)] if options else []
+
+
+def more(ruleset: Ruleset, turn: AnyTurn, action: actions.More) -> Card:
+    """Return whatever else this person can press, and what each button does."""
+    campaign, rest, gm = turn.campaign, turn.rest, turn.actor.gm
+    menus = []
+    if rest.approved:
+        own = ruleset.rests.controls(campaign)
+        now = calls(story.standings(ruleset.rests, campaign), own)
+        on_card = _approved_buttons(ruleset, campaign, own, now)
+        takes_part = any(map(turn.may_act_for, turn.members()))
+        offered = [*own.patient, _DONE, *own.healer] if takes_part else []
+        offered += own.gm if gm else ()
+    else:
+        request = ruleset.rests.request(campaign, rest)
+        on_card = _request_buttons(ruleset, campaign, request)
+        offered = [_WITHDRAW] if gm or rest.asker == turn.actor.user else []
+        if gm:
+            offered = [_INTERRUPT, *offered, *request.urgent, *request.buttons]
+            menus = _leave_out(ruleset, campaign, rest)
+    details = Button("Details", actions.Details(rest.id), about="every roll and rule so far")
+    offered = [*_emergency(ruleset, campaign), UPDATE_HP, _NUDGE, *offered, details]
+    shown = {button.label for button in on_card}
+    buttons = [replace(button, style="plain") for button in offered if button.label not in shown]
+    lines: list[Line] = [(Strong(b.label), f": {b.about}") for b in buttons if b.about]
+    if gm and rest.approved:
+        lines.append(_FOR_THE_ABSENT)
+    controls: list[Row] = [buttons, *menus]
+    return Card(f"{ruleset.rests.name(campaign)}: more", lines, (), controls, private=True)
+
 
 _WAYS_TO_SAY_NO = "Deny means no rest now. More… has Interrupt, Withdraw and leaving some out."
 
@@ -79,7 +179,7 @@ def _card(
 def _orders_line(
     ruleset: Ruleset, campaign: AnyCampaign, characters: list[AnyCharacter]
 ) -> list[str]:
-    names = [c.name for c in characters if orders.has_orders(ruleset, campaign, c)]
+    names = [c.name for c in characters if sheet_card.has_orders(ruleset, campaign, c)]
     return [f"{BY_ORDERS}Standing orders: {listed(names)}"] if names else []
 
 
@@ -131,7 +231,7 @@ def _requested(ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest) -> Card:
         *_warnings(campaign, request.warnings),
         *_orders_line(ruleset, campaign, sleepers),
     ]
-    buttons = rest_buttons.on_request(ruleset, campaign, request)
+    buttons = _request_buttons(ruleset, campaign, request)
     title = f"🌙 {rests.name(campaign)} requested"
     footer = f"{ruleset.clock.time(campaign.clock)} · {_WAYS_TO_SAY_NO}"
     return Card(title, lines, (), [buttons], footer, "rest", calls=(GMS_TURN,))
@@ -178,7 +278,7 @@ def _approved(
         *rests.lost_by_finish(campaign),
         *_deadline_line(campaign, deadline),
     ]
-    buttons = rest_buttons.on_approved(ruleset, campaign, own, now)
+    buttons = _approved_buttons(ruleset, campaign, own, now)
     footer = " · ".join(filter(None, [ruleset.clock.time(campaign.clock), own.hint]))
     title = f"🌙 {rests.name(campaign)} in progress"
     return Card(title, lines, (), [buttons], footer, "rest", calls=called(now))

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from bot.engine import actions
+from bot.engine.cards import Button, Card, Line, named
+from bot.engine.formatting import every, gains
 from bot.engine.rests import AnyRests, Standing
 from bot.engine.sheets import AnySheets
 from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
-from bot.engine.text.cards import Button, Card, Line, named
-from bot.engine.text.formatting import every, gains
 from bot.engine.turn import AnyTurn
 
 T = TypeVar("T")

@@ -9,11 +9,9 @@ from msgspec.structs import replace
 
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.house_rules import checking
-from bot.games.dnd5e.house_rules.files import READY_MADE
 from bot.games.dnd5e.house_rules.keys import REST_KEYS, RULE_KEYS
 from bot.games.dnd5e.house_rules.layer import written
-from bot.games.dnd5e.house_rules.layers import house_rules
-from bot.games.dnd5e.house_rules.settings import DIALS
+from bot.games.dnd5e.house_rules.loading import DIALS, READY_MADE, house_rules
 from bot.games.dnd5e.text import own_rules
 from tests.support.fifth_edition import play_by, start, upload
 from tools.manual import DOCS

@@ -5,8 +5,9 @@ from functools import cache
 import icepool
 import pytest
 
-from bot.games.dnd5e.advice import prospects, survival
-from bot.games.dnd5e.house_rules.layers import house_rules
+from bot.games.dnd5e.commands import first_aid
+from bot.games.dnd5e.house_rules.loading import house_rules
+from bot.games.dnd5e.rests import prospects
 from tests.support.fifth_edition import bran, resting, rules, scene
 
 
@@ -24,7 +25,7 @@ def test_dying_alone(to_die, to_live, base, per_failure):
     ends = icepool.Die([(0, 0)]).map(save, icepool.d20, repeat=to_die + to_live, star=False)
     dc = f"{base} + {per_failure} * failures"
     house = rules(saves_to_die=to_die, saves_to_live=to_live, death_save_dc=dc)
-    assert survival.death_alone(bran(hp=0), scene(house)) == ends.marginals[1].probability(
+    assert first_aid.death_alone(bran(hp=0), scene(house)) == ends.marginals[1].probability(
         ">=", to_die
     )
 

@@ -6,17 +6,15 @@ from collections import Counter
 import pytest
 
 from bot.engine.state import DAY, HOUR
-from bot.games.dnd5e.house_rules.files import READY_MADE
+from bot.games.dnd5e.commands.house_rules import changing
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Layer, written
-from bot.games.dnd5e.house_rules.layers import house_rules
-from bot.games.dnd5e.house_rules.settings import settings_of
+from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, settings_of
 from bot.games.dnd5e.rules import damage, days, dying, hit_points, limits, recovery, rest_length
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.rest_length import Asked
 from bot.games.dnd5e.rules.sheet import Pool
-from bot.games.dnd5e.text import rest_kinds, rule_changes
-from bot.games.dnd5e.text.rulebook import books
+from bot.games.dnd5e.text import own_rules, rest_kinds
 from tests.support.fifth_edition import bran, hurt, play_by, resting, start, use
 
 cases = pytest.mark.parametrize
@@ -44,7 +42,7 @@ def single_changes(preset):
 def rules_of(preset, layer):
     settings = {s.name: s.value_in(layer.settings) for s in settings_of(preset)}
     house = house_rules(preset, settings, written(Layer(use=layer.use, rests=layer.rests)))
-    topics = books.as_set(house, settings, layer).topics
+    topics = own_rules.as_set(house, settings, layer).topics
     return house, {topic.key: " ".join(rule.text for rule in topic.rules) for topic in topics}
 
 
@@ -201,7 +199,7 @@ def test_every_change_shows_in_the_rules_and_names_each_kind_that_it_changes(pre
         now, topics = rules_of(preset, new)
         if now == was:
             continue
-        card = " ".join(rule_changes.differences(old, was, new, now))
+        card = " ".join(changing.differences(old, was, new, now))
         assert card and topics != before, change
         for key, kind in now.rests.items():
             assert (f"{kind.name}: " in card) == (kind != was.rests.get(key)), (change, key)

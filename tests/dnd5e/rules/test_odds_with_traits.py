@@ -8,7 +8,8 @@ import icepool
 import pytest
 from msgspec.structs import replace
 
-from bot.games.dnd5e.advice import prospects, survival
+from bot.games.dnd5e.commands import first_aid
+from bot.games.dnd5e.rests import prospects
 from bot.games.dnd5e.rules import d20
 from bot.games.dnd5e.rules.patient import song_and_meal
 from bot.games.dnd5e.rules.sheet import Pool
@@ -80,7 +81,7 @@ def test_dying_alone(edition, level, bonus):
         if has["periapt"] and edition is OLD:
             expected = 0
         sheet = bran(hp=0, exhaustion=level, save_bonus=bonus, **has)
-        assert survival.death_alone(sheet, scene(edition)) == expected, has
+        assert first_aid.death_alone(sheet, scene(edition)) == expected, has
 
 
 def healed_by(face, con, has, edition):

@@ -8,7 +8,7 @@ import re
 
 from msgspec.structs import replace
 
-from bot.engine.text.cards import Strong
+from bot.engine.cards import Strong
 from tests.promises.doctoring import broken_by, doctored
 from tests.promises.reading import lines_of
 

@@ -13,7 +13,7 @@ from bot.engine.actions import Accept, Finish, Move
 from bot.engine.dice.probability import outcomes
 from bot.engine.prompts import Ask
 from bot.engine.state import Actor, Campaign, Character, Member, Rest
-from bot.games.xceptional.advice import odds
+from bot.games.xceptional import chances
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.games.xceptional.ruleset import Xceptional
 from bot.play import moves
@@ -184,7 +184,7 @@ def test_the_odds_of_finish_are_those_of_playing_it_with_every_roll(seed):
     for party, chance in outcomes(play).items():
         for id, sheet in party:
             played[id][sheet] += chance
-    assert odds.after_finish(campaign, campaign.present) == played
+    assert chances.after_finish(campaign, campaign.present) == played
 
 
 # Healing stays open until Finish

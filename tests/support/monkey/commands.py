@@ -1,9 +1,8 @@
 """Slash commands that someone at this table might type next. Some are mistakes."""
 
 from bot.engine import actions
-from bot.engine.actions import ShowLog, Undo
-from bot.engine.messages import Message
-from bot.service.roster.moving import MoveCharacters
+from bot.engine.actions import Message, ShowLog, Undo
+from bot.service.moving import MoveCharacters
 from tests.dnd5e.importers.avrae.messages import SHEET
 from tests.support.avrae import tracker
 from tests.support.monkey import house_rules

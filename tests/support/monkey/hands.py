@@ -3,13 +3,13 @@
 import itertools
 import random
 
+from bot.engine.cards import Mention
 from bot.engine.dice.rolls import FairDice
-from bot.engine.text.cards import Mention
-from bot.service.buttons.tickets import Ticket
 from bot.service.caller import Caller
-from bot.service.config.admin import SetGM
-from bot.service.erasing.privacy import Erase
+from bot.service.config import SetGM
+from bot.service.privacy import Erase
 from bot.service.service import Service
+from bot.service.tickets import Ticket
 from bot.service.uploads import Upload
 from bot.store import campaigns
 from tests.support.monkey.cast import GM, GUILD, HOME, PARENTS

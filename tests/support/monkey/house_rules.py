@@ -3,7 +3,7 @@
 import tomli_w
 
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
-from bot.games.dnd5e.house_rules.files import READY_MADE
+from bot.games.dnd5e.house_rules.loading import READY_MADE
 
 COUNTERS = ("luck", "water")
 # Counters that only count, each with the event that adds one to it.

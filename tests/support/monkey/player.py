@@ -8,8 +8,8 @@ from itertools import islice
 from bot.catalogue import RULESETS
 from bot.engine import actions
 from bot.engine.actions import Undo
-from bot.service.config.admin import SetRuleset
-from bot.store.upkeep.opening import open_store
+from bot.service.config import SetRuleset
+from bot.store.opening import open_store
 from tests.support.monkey import answers, house_rules
 from tests.support.monkey.cast import GM, GM_ONLY, HOME, NAMES, PLAYERS, SHEETS
 from tests.support.monkey.commands import Commands

@@ -4,10 +4,9 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Approve, Finish, Move
 from bot.play import party
-from bot.service.buttons.tickets import Ticket
 from bot.service.replies import Reply
-from bot.store import campaigns
-from bot.store.log import journal
+from bot.service.tickets import Ticket
+from bot.store import campaigns, journal
 from tests.support.monkey.cast import GM, GUILD
 from tests.support.monkey.hands import Hands
 from tests.support.monkey.steps import Message, Step, controls_on

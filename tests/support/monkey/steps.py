@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bot.engine.actions import Move
-from bot.engine.text.cards import Card, Menu
+from bot.engine.cards import Card, Menu
 from bot.service.replies import Reply
 from bot.store.campaigns import Record
 from tests.support.monkey.cast import GM

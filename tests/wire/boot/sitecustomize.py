@@ -34,7 +34,7 @@ socket.getaddrinfo, socket.socket.connect = guarded_lookup, guarded_connect
 
 def call_sooner(loop, delay, callback, *args, **kwargs):
     # Deferring races the bot's real work, so a shorter wait would defer on any busy machine.
-    defers = getattr(callback, "__module__", None) == "bot.ui.delivery.destinations"
+    defers = getattr(callback, "__module__", None) == "bot.ui.destinations"
     return call_later(loop, delay if defers else delay / HASTE, callback, *args, **kwargs)
 
 

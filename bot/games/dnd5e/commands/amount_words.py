@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 
 from bot.engine.actions import AskRest, Exhaust, Heal, Kits, SetHP
-from bot.engine.amounts.reading import Amount, Vocabulary
+from bot.engine.amounts.amount import Amount, Vocabulary
 from bot.engine.amounts.words import Meaning
+from bot.engine.cards import Button
+from bot.engine.formatting import count, quoted, signed, titled
+from bot.engine.parsing import folded
 from bot.engine.state import MAX_AMOUNT
-from bot.engine.text.cards import Button
-from bot.engine.text.formatting import count, quoted, signed, titled
-from bot.engine.text.parsing import folded
 from bot.games.dnd5e.actions import Spend
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.open_rest import is_resting
+from bot.games.dnd5e.rests.open_rest import is_resting
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play import amounts
 

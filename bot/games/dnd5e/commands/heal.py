@@ -1,25 +1,27 @@
-"""/heal: working out which kind of healing is meant."""
+"""/heal: which methods would work now, and which is meant."""
 
+from collections.abc import Sequence
 from typing import NoReturn
 
 from msgspec.structs import replace
 
 from bot.engine.actions import Heal
-from bot.engine.amounts import potions
+from bot.engine.amounts import words
+from bot.engine.cards import Button, Card
 from bot.engine.outcome import PlacedCard
+from bot.engine.parsing import read_choice
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.text.cards import Button, Card
-from bot.engine.text.parsing import read_choice
 from bot.games.dnd5e.actions import GiveFirstAid, Treat
-from bot.games.dnd5e.commands import amount_words
-from bot.games.dnd5e.commands.treatment import treat
-from bot.games.dnd5e.commands.wounds import feats, field_dice, first_aid, magic
+from bot.games.dnd5e.commands import amount_words, feats, first_aid, magic, treating
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.open_rest import is_resting
-from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
+from bot.games.dnd5e.rules import treatment
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text.methods import CARE, METHODS, TAKE_LISTS
 from bot.play import amounts
+from bot.play.characters import choose
 from bot.play.names import find_all
 
 
@@ -28,7 +30,7 @@ def _potion_as_magic(action: Heal) -> Heal:
     if not action.method or read_choice("a method", action.method, METHODS) != "potion":
         return action
     amount = action.amount or ""
-    if not potions.is_named(amount):
+    if not words.names_a_potion(amount):
         amount = f"{amount} potion".strip()
     return replace(action, method="magic", amount=amount)
 
@@ -86,8 +88,8 @@ def _one_patient(
     options = patient.id, method, action.healer, action.modifier, action.roll
     if method == "healer-feat":
         return feats.healer_feat(house, turn, action, patient)
-    if method == "hit-die" and field_dice.allowed(house, turn.campaign, patient):
-        return field_dice.spend(house, turn, action, patient)
+    if method == "hit-die" and feats.field_dice_allowed(house, turn.campaign, patient):
+        return feats.spend_field_dice(house, turn, action, patient)
     if method == "hit-die":
         if action.amount not in (None, "1"):
             raise Refusal("The method hit-die takes no amount here. Leave it out.")
@@ -96,7 +98,7 @@ def _one_patient(
         raise Refusal(f"{patient.name} is not dying. Use the method magic, or /rest.")
     if is_resting(turn.campaign, patient):
         turn.move = replace(turn.move, action=Treat(*options))
-        return treat.treat(house, turn, Treat(*options))
+        return treating.treat(house, turn, Treat(*options))
     if not patient.sheet.conscious:
         turn.move = replace(turn.move, action=GiveFirstAid(*options))
         return first_aid.first_aid(house, turn, GiveFirstAid(*options))
@@ -109,7 +111,7 @@ def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
     action = _potion_as_magic(action)
     method = _method(turn, action)
     if action.patient is None:
-        return treat.treat(house, turn, Treat(healer=action.healer))
+        return treating.treat(house, turn, Treat(healer=action.healer))
     patients = find_all(turn.campaign, action.patient, turn.actor)
     action = replace(action, patient=tuple(c.id for c in patients), method=method)
     turn.move = replace(turn.move, action=action)  # a form or a warning keeps to those it names
@@ -129,3 +131,46 @@ def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
     if method in TAKE_LISTS:
         return magic.heal(house, turn, action, method, patients)
     return _one_patient(house, turn, action, patients[0])
+
+
+def _care(
+    house: HouseRules, campaign: Campaign5e, healer: Character5e, patient: Character5e
+) -> list[str]:
+    if is_resting(campaign, patient):
+        case = Case(OpenRest(house, campaign), patient)
+        can_treat = treatment.treatable(case.patient) and not choose.is_elsewhere(campaign, healer)
+        return treating.open_care(case, healer) if can_treat else []
+    if patient.sheet.conscious:
+        return []
+    return first_aid.useful_methods(house, patient.sheet, healer.sheet)
+
+
+def _for_one(
+    house: HouseRules, campaign: Campaign5e, healer: Character5e, patient: Character5e
+) -> list[str]:
+    sheet, care = patient.sheet, _care(house, campaign, healer, patient)
+    methods = (
+        [*care, "magic", "potion"] if patient.id in campaign.resting else ["magic", "potion", *care]
+    )
+    if sheet.dying:
+        methods.append("stabilise")
+    if not feats.no_feat(house, patient, healer):
+        methods.append("healer-feat")
+    if healer.id == patient.id and sheet.conscious and sheet.dice_left:
+        in_the_field = feats.field_dice_allowed(house, campaign, patient)
+        if in_the_field or not feats.no_recovery(house, campaign, patient):
+            methods.append("hit-die")
+    return methods
+
+
+def open_methods(
+    house: HouseRules, campaign: Campaign5e, healer: Character5e, patients: Sequence[Character5e]
+) -> list[str]:
+    """Return the methods that this healer could use on all these patients, the commonest first."""
+    alone = len(patients) == 1
+    if any(c.sheet.dead for c in patients):
+        return ["revive"] if alone else []
+    boosts = ["temp", "aid", "feast"]
+    if not any(c.sheet.missing(house) for c in patients):
+        return boosts
+    return [*(_for_one(house, campaign, healer, patients[0]) if alone else ["magic"]), *boosts]

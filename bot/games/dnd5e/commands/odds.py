@@ -6,25 +6,24 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from bot.engine.actions import Odds
+from bot.engine.cards import Button, Card, Line, Spread, SpreadChart, Strong
+from bot.engine.formatting import capitalised, percent
 from bot.engine.state import Member, Rest
-from bot.engine.text.cards import Button, Card, Line, Strong
-from bot.engine.text.charts import Spread, SpreadChart
-from bot.engine.text.formatting import capitalised, percent
-from bot.games.dnd5e.advice import left_out, prospects, survival
-from bot.games.dnd5e.advice.cases import Case
-from bot.games.dnd5e.advice.prospects import Treatment
-from bot.games.dnd5e.commands.wounds import first_aid
+from bot.games.dnd5e.commands import first_aid
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.open_rest import OpenRest, is_resting
+from bot.games.dnd5e.rests import advice, prospects
+from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
+from bot.games.dnd5e.rests.prospects import Treatment
 from bot.games.dnd5e.rules import recovery, sleeplessness
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Patient
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
-from bot.games.dnd5e.text import rolls
+from bot.games.dnd5e.text import roll_text
 from bot.games.dnd5e.text.methods import CARE
-from bot.games.dnd5e.text.times import span
+from bot.games.dnd5e.text.rest_kinds import span
 from bot.play.characters import choose
 
 _MOST_CHARTED = 3  # kinds of rest
@@ -52,11 +51,11 @@ def _first_aid(
         text = f"{CARE[method].label} by {healer.name}: {worth}."
         lines.append(text if lines else (Strong("Best first aid."), f" {text}"))
     if sheet.dying and may_know:
-        doom = survival.death_alone(sheet, Scene(house, MIDDLING_DICE, campaign.clock))
+        doom = first_aid.death_alone(sheet, Scene(house, MIDDLING_DICE, campaign.clock))
         lines.append(f"Left alone, {percent(doom)} to die.")
     elif sheet.dying:
         lines.append("Their death saves are hidden, and so are their chances if left alone.")
-    return [*lines, *left_out.of_dying(house)]
+    return [*lines, *advice.left_out_of_dying(house)]
 
 
 def _after_sleeping(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenRest:
@@ -94,15 +93,15 @@ def _sentence(title: str, patient: Patient, best: Treatment, untreated: Treatmen
     full, prospect = patient.sheet.full_hp(patient.house), best.prospect
     if not patient.progress.restores:
         return (Strong(f"{title}:"), " it would restore nothing.")
-    text = f"{rolls.tenths(patient.sheet.hp + prospect.hp)}/{full} HP"
+    text = f"{roll_text.tenths(patient.sheet.hp + prospect.hp)}/{full} HP"
     if prospect.dice:
-        left = rolls.tenths(prospects.dice_afterwards(patient, prospect))
-        text += f" on average, spending {rolls.dice_used(prospect.dice)} and ending with {left}"
+        left = roll_text.tenths(prospects.dice_afterwards(patient, prospect))
+        text += f" on average, spending {roll_text.dice_used(prospect.dice)} and ending with {left}"
     if best is untreated:
         return (Strong(f"{title}:"), f" {text}.")
-    without = rolls.tenths(patient.sheet.hp + untreated.prospect.hp) + " HP"
+    without = roll_text.tenths(patient.sheet.hp + untreated.prospect.hp) + " HP"
     if untreated.prospect.dice:
-        without += f" for {rolls.dice_used(untreated.prospect.dice)}"
+        without += f" for {roll_text.dice_used(untreated.prospect.dice)}"
     return (
         Strong(f"{title}: best with {best.words}."),
         f" {capitalised(text)}. Without that, {without}.",
@@ -140,7 +139,7 @@ def _rests(
             for t in treatments
         ]
         averages = [
-            f"{t.label} {rolls.tenths(patient.sheet.hp + t.prospect.hp)}" for t in treatments
+            f"{t.label} {roll_text.tenths(patient.sheet.hp + t.prospect.hp)}" for t in treatments
         ]
         told.append(f"{title}: {', '.join(averages)}.")
         most = max(most, full)
@@ -175,7 +174,7 @@ def show(house: HouseRules, turn: Turn5e, action: Odds) -> Card:
         controls = [[Button(c.name, Odds(c.id)) for c in hurt]]
     elif not sheet.dying:
         sentences, chart = _rests(house, campaign, character)
-        lines += [*sentences, *left_out.of_resting(house)]
+        lines += [*sentences, *advice.left_out_of_resting(house)]
     if house.exhaustion_clock and not (sheet.dead or sheet.dying):
         wait = span(sleeplessness.until_next_level(sheet))
         lines.append(f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}.")

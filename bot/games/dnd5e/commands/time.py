@@ -5,21 +5,21 @@ from collections import Counter
 from msgspec.structs import replace
 
 from bot.engine.actions import Advance, Skip
+from bot.engine.cards import Card, Line
+from bot.engine.formatting import count, every
+from bot.engine.parsing import read_choice, read_duration, read_time_of_day, within
 from bot.engine.refusal import Refusal
 from bot.engine.rests import AnyRests
 from bot.engine.state import DAY, MAX_DAYS
-from bot.engine.text.cards import Card, Line
-from bot.engine.text.formatting import count, every
-from bot.engine.text.parsing import read_choice, read_duration, read_time_of_day, within
-from bot.games.dnd5e.commands import consequences
-from bot.games.dnd5e.commands.rests import hours
+from bot.games.dnd5e import consequences
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import hours
 from bot.games.dnd5e.rules import days, sleeplessness, time
 from bot.games.dnd5e.rules.downtime import downtime, nights
 from bot.games.dnd5e.state import Character5e, Turn5e
-from bot.games.dnd5e.text import rolls
-from bot.games.dnd5e.text.times import span
+from bot.games.dnd5e.text import roll_text
+from bot.games.dnd5e.text.rest_kinds import span
 from bot.play.rests import finishing
 
 _NIGHTS_LOGGED = 30
@@ -91,7 +91,7 @@ def _recover(
     turn.set_sheet(character, result.sheet, settled=True)
     values = [turn.sheets.values(turn.campaign, sheet) for sheet in (before, result.sheet)]
     working = [
-        f"Night {n}: {' '.join(rolls.dice_working(dice))}" for n, dice in result.spent.items()
+        f"Night {n}: {' '.join(roll_text.dice_working(dice))}" for n, dice in result.spent.items()
     ]
     if len(working) > _NIGHTS_LOGGED:
         working[_NIGHTS_LOGGED:] = [

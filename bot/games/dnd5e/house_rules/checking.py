@@ -8,15 +8,15 @@ from contextlib import AbstractContextManager
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.dice.formulas import Formula
+from bot.engine.dice.expressions import Formula
+from bot.engine.formatting import titled
+from bot.engine.parsing import folded, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
 from bot.engine.state import MAX_AMOUNT, MAX_RULES_FILE
-from bot.engine.text.formatting import titled
-from bot.engine.text.parsing import folded, read_number
-from bot.games.dnd5e.house_rules import layers, reading
-from bot.games.dnd5e.house_rules.files import READY_MADE
+from bot.games.dnd5e.house_rules import layer, loading
 from bot.games.dnd5e.house_rules.keys import (
+    NAMES,
     REST_KEYS,
     ROW_KEYS,
     RULE_KEYS,
@@ -24,10 +24,8 @@ from bot.games.dnd5e.house_rules.keys import (
     Known,
     with_counters,
 )
-from bot.games.dnd5e.house_rules.layer import Fields, Layer, written
-from bot.games.dnd5e.house_rules.mistakes import Mistakes, as_key, one_of
-from bot.games.dnd5e.house_rules.names import NAMES
-from bot.games.dnd5e.house_rules.settings import DIALS, PRESETS, settings_of
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, Mistakes, as_key, one_of, written
+from bot.games.dnd5e.house_rules.loading import DIALS, PRESETS, READY_MADE, settings_of
 
 MAX_KINDS, MAX_RULES, MAX_COUNTERS, MAX_TABLES, MAX_ROWS = 8, 30, 8, 5, 20
 
@@ -127,7 +125,7 @@ class _Checker:
 
     def kind(self, key: str, fields: Fields, whole: Layer) -> Fields:
         where, earlier = f"rests.{key}", list(whole.rests)[: list(whole.rests).index(key)]
-        found = self.fields(where, fields, REST_KEYS, layers.known_in(whole))
+        found = self.fields(where, fields, REST_KEYS, loading.known_in(whole))
         like = as_key(whole.rests[key].get("like", ""))
         if not _KEY.fullmatch(key) or key in _NOT_KINDS:
             self._mistakes.add(where, "choose another key: a word or two of up to 24 letters.")
@@ -182,8 +180,8 @@ def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
     check = _Checker(preset, mistakes)
     check.based_on(own.based_on)
     own = replace(own, based_on="", use=check.use(own.use), counters=check.counters(own.counters))
-    whole = layers.stacked(preset, own)
-    known = layers.known_in(whole)
+    whole = loading.stacked(preset, own)
+    known = loading.known_in(whole)
     check.at_most("Kinds of rest", whole.rests, MAX_KINDS)
     check.at_most("Counters", whole.counters, MAX_COUNTERS)
     check.at_most("Rules, with the ready-made ones", whole.rules, MAX_RULES)
@@ -208,7 +206,7 @@ def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
 
 def from_file(preset: str, text: str) -> Layer:
     mistakes = Mistakes()
-    return checked(preset, reading.read(text, mistakes), mistakes)
+    return checked(preset, layer.read(text, mistakes), mistakes)
 
 
 @budget.remembered(16)  # an import asks of every state in its history
@@ -216,7 +214,7 @@ def stored_fault(preset: str, settings: tuple[tuple[str, str], ...], text: str) 
     """Return what is wrong with the rules in a stored campaign, if anything."""
     budget.spend(len(text))
     try:
-        own = replace(reading.read_whole(text), settings=dict(settings))
+        own = replace(layer.read_whole(text), settings=dict(settings))
         if checked(preset, own) != own:
             return "its house rules are not as Respite writes them"
     except Refusal as mistake:

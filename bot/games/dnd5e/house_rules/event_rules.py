@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from bot.engine.dice.formulas import Formula
+from bot.engine.dice.expressions import Formula
 
 # What completes "When", for each event but `rest:KIND`.
 EVENTS = {

@@ -6,17 +6,21 @@ from typing import Any
 
 from msgspec import Struct
 
-from bot.engine.dice import formulas
-from bot.engine.dice.formulas import Formula
+from bot.engine.dice import expressions
+from bot.engine.dice.expressions import Formula
+from bot.engine.formatting import quoted
+from bot.engine.parsing import folded, read_duration, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
-from bot.engine.text.formatting import quoted
-from bot.engine.text.parsing import folded, read_duration, read_number
 from bot.games.dnd5e.house_rules.event_rules import EVENTS, Lasts
 from bot.games.dnd5e.house_rules.kinds import Limit
-from bot.games.dnd5e.house_rules.layer import Fields
-from bot.games.dnd5e.house_rules.mistakes import as_key, one_of
-from bot.games.dnd5e.house_rules.names import NAMES
+from bot.games.dnd5e.house_rules.layer import Fields, as_key, one_of
+
+NAMES = frozenset((
+    "level", "prof", "con", "hp", "max_hp", "missing", "temp", "exhaustion", "failures",
+    "dice", "spent", "spent_now", "hours_since_long", "damage", "hp_before",
+))  # fmt: skip
+
 
 MAX_LABEL, MAX_INJURY, MAX_SAID = 40, 100, 200
 
@@ -48,7 +52,7 @@ class Known(Struct, frozen=True):
     tables: Collection[str]
 
     def formula(self, text: str) -> Formula:
-        return formulas.read(text, NAMES.union(self.counters))
+        return expressions.read_formula(text, NAMES.union(self.counters))
 
     def kind(self, text: str, *others: str) -> str:
         return one_of("a kind of rest", text, [*others, *self.kinds])

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bot.engine.dice.formulas import Formula
+from bot.engine.dice.expressions import Formula
 from bot.engine.state import HOUR
 
 _A_NIGHT = range(8 * HOUR, 24 * HOUR)

@@ -1,13 +1,15 @@
-"""Knowing feats, features and items by name, and the traits that they give."""
+"""What both formats share: fifth edition's sums, and the traits that named features give."""
 
 import re
-from collections.abc import Set
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
 from string import capwords
 
 from msgspec import Struct
 
-from bot.engine.text.formatting import listed, quoted, signed
-from bot.engine.text.parsing import folded
+from bot.engine.formatting import listed, plus, quoted, signed
+from bot.engine.parsing import folded
+from bot.engine.refusal import Refusal
 
 # A group and a whole name. The group matters: the feat Lucky is not a halfling's Lucky.
 Feature = tuple[str, str]
@@ -104,3 +106,57 @@ def _save_bonus(gifts: Gifts, notes: list[str]) -> int:
         notes.append(f"A save bonus of {signed(bonus)} is left out: no sheet can hold it.")
         return 0
     return bonus
+
+
+KIT_USES = 10
+_MOST_LEVELS = 100
+
+
+class Class(Struct, frozen=True):
+    levels: int
+    die: int
+    spent: int
+
+
+def total_level(classes: Sequence[Class]) -> int:
+    level = sum(c.levels for c in classes)
+    if level < 1:
+        raise Refusal("That character has no class yet. Give them one, and export them again.")
+    if max(level, len(classes)) > _MOST_LEVELS or any(c.levels < 0 for c in classes):
+        raise Refusal("That character's class levels make no sense. Export them again.")
+    return level
+
+
+def modifier(score: int) -> int:
+    return (score - 10) // 2
+
+
+def proficiency(level: int) -> int:
+    return 2 + (level - 1) // 4
+
+
+def training(multiplier: float, proficiency_bonus: int) -> tuple[str, int]:
+    bonus = int(multiplier * proficiency_bonus)
+    if multiplier > 1:
+        return "expertise", bonus
+    return "proficiency" if multiplier == 1 else "half proficiency", bonus
+
+
+def fixed_hp(die: int) -> int:
+    return die // 2 + 1
+
+
+def spent_dice(classes: Iterable[Class]) -> dict[int, int]:
+    spent = Counter[int]()
+    for c in classes:
+        spent[c.die] += max(0, c.spent)
+    return dict(spent)
+
+
+def summed(terms: Sequence[tuple[str, int]]) -> tuple[int, str]:
+    """Return a total, and the working that shows it."""
+    (first, start), *others = terms
+    total = sum(value for _, value in terms)
+    working = f"{signed(start).removeprefix('+')} ({first})"
+    working += "".join(f"{plus(value)} ({label})" for label, value in others[:12] if value)
+    return total, f"{working} = {signed(total).removeprefix('+')}"

@@ -6,8 +6,8 @@ import math
 import re
 from collections.abc import Iterator
 
+from bot.engine.parsing import folded, plain
 from bot.engine.refusal import Refusal
-from bot.engine.text.parsing import folded, plain
 
 LARGEST = 99_999
 _MOST_ENTRIES = 30_000

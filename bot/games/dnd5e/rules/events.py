@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from bot.engine import budget
 from bot.engine.dice.rolls import Throw
+from bot.engine.formatting import titled
 from bot.engine.state import MAX_AMOUNT
-from bot.engine.text.formatting import titled
 from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules

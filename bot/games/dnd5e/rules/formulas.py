@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from bot.engine.dice.formulas import Formula
+from bot.engine.dice.expressions import Formula
 from bot.engine.dice.rolls import Dice, FairDice
 from bot.engine.state import HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules

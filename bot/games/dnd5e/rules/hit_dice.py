@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bot.engine.dice.rolls import Dice, Faces, Throw
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.hit_points import regain_hp
-from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.sheet import Pool, Sheet
 
 
 class Way(StrEnum):
@@ -90,3 +90,14 @@ def regain(sheet: Sheet, most: int, last: Sequence[int] = ()) -> Sheet:
             back = min(most, max(0, pool.total - pool.left - held_back[pool.size]))
             sheet, most = with_left(sheet, pool.size, back), most - back
     return sheet
+
+
+def with_dice(sheet: Sheet, pools: tuple[Pool, ...]) -> Sheet:
+    """Change their Hit Dice, with as many spent: of the same size, or else the largest."""
+    was = {pool.size: pool.total - pool.left for pool in sheet.dice}
+    kept = [replace(p, left=max(0, p.total - was.get(p.size, 0))) for p in pools]
+    owed = sheet.dice_spent - sum(p.total - p.left for p in kept)
+    for index, pool in enumerate(kept):
+        taken = min(owed, pool.left)
+        kept[index], owed = replace(pool, left=pool.left - taken), owed - taken
+    return replace(sheet, dice=tuple(kept))

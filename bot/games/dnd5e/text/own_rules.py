@@ -1,18 +1,28 @@
-"""A table's own house rules as sentences."""
+"""The rules as a table has set them, in sentences and as a rulebook."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from bot.engine.dice.formulas import Formula
+from msgspec.structs import replace
+
+from bot.engine.dice.expressions import Formula
+from bot.engine.formatting import either, every, titled
+from bot.engine.rulebook import Rule, Rulebook, Topic, ruling
 from bot.engine.settings import Setting
-from bot.engine.text.formatting import every, titled
-from bot.games.dnd5e.house_rules import files
+from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
-from bot.games.dnd5e.house_rules.files import READY_MADE
 from bot.games.dnd5e.house_rules.layer import Layer, written
-from bot.games.dnd5e.house_rules.layers import house_rules
-from bot.games.dnd5e.house_rules.settings import WITH_FILES, settings_of
+from bot.games.dnd5e.house_rules.loading import (
+    PRESETS,
+    READY_MADE,
+    WITH_FILES,
+    house_rules,
+    settings_of,
+)
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.text import event_rules, rest_kinds
+from bot.games.dnd5e.text import books, rest_kinds, rule_text
+from bot.games.dnd5e.text.rest_kinds import a_rest
+from bot.games.dnd5e.text.roll_text import ORDINALS
 
 
 def _overruled(names: Iterable[str], alone: HouseRules, house: HouseRules) -> str:
@@ -20,7 +30,7 @@ def _overruled(names: Iterable[str], alone: HouseRules, house: HouseRules) -> st
 
     `alone` is the rules without the later ones.
     """
-    layers = (layer for name in names for layer in files.ready_made(name, house.preset.key))
+    layers = (layer for name in names for layer in loading.ready_made(name, house.preset.key))
     changed = dict.fromkeys(
         house.rests[key].name
         for layer in layers
@@ -81,8 +91,8 @@ def of_use_and_events(own: Layer, house: HouseRules) -> list[str]:
             f"{titled(name)}: a counter on every sheet, starting at {n}."
             for name, n in own.counters.items()
         ),
-        *(event_rules.sentence(rule, house) for rule in own_rules(own, house)),
-        *(row for table in own.tables for row in event_rules.rows(table, house)),
+        *(rule_text.sentence(rule, house) for rule in own_rules(own, house)),
+        *(row for table in own.tables for row in rule_text.rows(table, house)),
     ]
 
 
@@ -98,7 +108,7 @@ def gives_saves_away(house: HouseRules) -> list[str]:
         return any("failures" in formula.names for formula in formulas_of(rule, house))
 
     telling = (r for r in house.rules if r.when == "fails-save" or reads_failures(r))
-    return list(dict.fromkeys(map(event_rules.label, telling))) if house.hides_saves else []
+    return list(dict.fromkeys(map(rule_text.label, telling))) if house.hides_saves else []
 
 
 def formulas_of(rule: EventRule, house: HouseRules) -> Iterator[Formula]:
@@ -106,3 +116,152 @@ def formulas_of(rule: EventRule, house: HouseRules) -> Iterator[Formula]:
     for effects in house.effects_of(rule):
         yield from effects.added.values()
         yield from filter(None, (effects.temp, effects.lasts.amount))
+
+
+_OF_RULES = (
+    ruling("Rules run after the event, in the order shown, and each sees what the last did. What a "
+           "rule does sets off no other. The dead and the benched raise no events, and nor do "
+           "/adjust, an import, a move or undo."),
+    ruling("A rule's HP pass temporary HP by. Its failures kill once there are enough, even above "
+           "0 HP. Dawn rules come before the benefits of a rest that ends then."),
+    ruling("/time skip runs rules only with its rules option."),
+)  # fmt: skip
+_OF_HIDDEN_SAVES = ruling(
+    "Peek shows hidden death saves to whoever may know. If saves become open again, the counts "
+    "show from then on, and old rolls stay hidden."
+)
+_OF_FIELD_DICE = ruling("Only the conscious spend Hit Dice outside a rest, largest first.")
+
+
+def _said(lines: Iterable[str]) -> list[Rule]:
+    return [Rule("House rule", line) for line in lines]
+
+
+def _own_topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[Topic]:
+    if settings := _said(of_settings(own, house) + of_ready_made(own, house)):
+        rulings = [_OF_HIDDEN_SAVES] * house.hides_saves + [_OF_FIELD_DICE] * (
+            house.field_dice.constant != 0
+        )
+        yield Topic("house-rules", "House rules", [*settings, *rulings])
+    if house.rests != usual.rests:
+        kinds = (rest_kinds.whole(kind, house) for kind in house.rests.values())
+        yield Topic("kinds-of-rest", "Kinds of rest", _said(kinds))
+    if house.rules or house.counters:
+        counters = (
+            f"{titled(name)} is a counter that starts at {n}." for name, n in house.counters.items()
+        )
+        rules = (rule_text.sentence(rule, house) for rule in house.rules)
+        yield Topic(
+            "when-this-then-that", "When this, then that", [*_said([*counters, *rules]), *_OF_RULES]
+        )
+    for table in house.tables:
+        yield Topic(
+            f"table-{table}", f"Table: {titled(table)}", _said(rule_text.rows(table, house))
+        )
+
+
+BOOKS = {"5e": books.AS_WRITTEN_BOOK, "revisited": books.REVISITED_BOOK}
+_NEEDS_HP = " You need 1 HP to begin one."
+
+
+def _switches(house: HouseRules) -> dict[str, bool]:
+    """Return whether each group of rules is played, for those that either preset can switch on."""
+    kinds = [kind for kind in house.rests.values() if kind.spends_dice]
+    return {
+        "R2": house.kit_and_check == "wakes",
+        "R4": house.rest_limit == "three-a-day",
+        "R6 R7": house.exhaustion_clock,
+        "R8 R10": any(kind.has_checks and not kind.is_long for kind in kinds),
+        "R9": house.has_checks,
+        "R12 R13 R14 R15": any(kind.has_checks and kind.is_long for kind in kinds),
+        "W2": any(not kind.has_checks for kind in kinds),
+        "kits": all(kind.needs_kit for kind in kinds),
+        "W6": house.rest_limit == "as-written" and any(k.is_night for k in house.rests.values()),
+    }
+
+
+def _wait_for_some(house: HouseRules) -> str:
+    """Return W6 where it holds back only some kinds of long rest."""
+    nights = either([a_rest(kind) for kind in house.rests.values() if kind.is_night])
+    moment = "ends 24" if house.edition.long_rests_apart == "24 hours, end to end" else "begins 16"
+    return (
+        f"To do any good, {nights} {moment} hours or more after the last long rest ended. "
+        "Other kinds need not wait."
+    )
+
+
+def _reworded(rule: Rule, house: HouseRules, usual: HouseRules) -> Rule | None:
+    """Return the rule, in words made from the data if that has changed. A ruling then goes."""
+    if rule.number == "W6" and any(k.is_long and not k.is_night for k in house.rests.values()):
+        return replace(rule, text=_wait_for_some(house))
+    fields = defaultdict(list)
+    for key, _, field in (name.partition(".") for name in rule.reads.split()):
+        fields[key].append(field)
+    pairs = [(house.rests[k], usual.rests[k], field) for k in fields for field in fields[k]]
+    if all(getattr(now, field) == getattr(was, field) for now, was, field in pairs):
+        return rule
+    sentences = [rest_kinds.sentence(house.rests[key], fields[key], house) for key in fields]
+    text = " ".join(sentences) + _NEEDS_HP * rule.text.endswith(_NEEDS_HP)
+    return replace(rule, text=text) if rule.number else None
+
+
+def _usual(preset: str, house: HouseRules) -> HouseRules:
+    return house_rules(preset, {"edition": house.edition.year})
+
+
+def _completed(topic: Topic, house: HouseRules) -> Topic:
+    """Return a rest's own topic, led by whatever has changed that its rules do not speak of."""
+    if (key := topic.key.removesuffix("-rest")) not in ("short", "long"):
+        return topic
+    kind, usual = house.rests[key], _usual(house.preset.key, house).rests[key]
+    said = {name for rule in topic.rules if rule.number for name in rule.reads.split()}
+    if unsaid := [f for f in rest_kinds.differing(usual, kind) if f"{key}.{f}" not in said]:
+        lead = Rule("House rule", rest_kinds.sentence(kind, unsaid, house))
+        return replace(topic, rules=[lead, *topic.rules])
+    return topic
+
+
+def _topics(preset: str, house: HouseRules, settings: Mapping[str, str]) -> Iterator[Topic]:
+    usual, book = _usual(preset, house), BOOKS[preset]
+    applying = {topic.key: topic.rules for topic in book.under(settings).topics}
+    for topic in book.topics:
+        reworded = (_reworded(rule, house, usual) for rule in applying.get(topic.key, ()))
+        yield replace(topic, rules=[rule for rule in reworded if rule])
+
+
+def _cost_of_sleeplessness(house: HouseRules) -> str:
+    rules = [
+        f"“{rule_text.label(rule)}”"
+        for rule in house.rules
+        if any("hours_since_long" in f.names for f in formulas_of(rule, house))
+    ]
+    return f"only what is in {every(list(dict.fromkeys(rules)))}" if rules else "nothing by itself"
+
+
+def wording(house: HouseRules, settings: Mapping[str, str]) -> dict[str, str]:
+    """Return all that a rule's text may name, or be tied to."""
+    kills, kept = settings["instant_death"], "the successes, but not the failures"
+    return {
+        **settings,
+        **{group: "on" if on else "off" for group, on in _switches(house).items()},
+        "kills_outright": "your max HP" if kills == "max_hp" else kills,
+        "nth_success": ORDINALS[house.saves_to_live - 1],
+        "nth_failure": ORDINALS[house.saves_to_die - 1],
+        "needs_hp": _NEEDS_HP * house.preset.rests_as_written,
+        "sleeplessness": _cost_of_sleeplessness(house),
+        "wiped": kept if house.keeps_failures else "both counts",
+    }
+
+
+def as_set(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rulebook:
+    """Return the preset's rules, and whichever of the other preset's are switched on."""
+    own, switches = house.preset.key, _switches(house)
+    settings = wording(house, settings)
+    completed = (_completed(topic, house) for topic in _topics(own, house, settings))
+    topics = [topic for topic in completed if topic.rules]
+    for other in BOOKS.keys() - {own}:
+        theirs = (rule for topic in _topics(other, house, settings) for rule in topic.rules)
+        on = " ".join(group for group in switches if switches[group]).split()
+        if borrowed := [rule for rule in theirs if rule.number in on]:
+            topics.append(Topic("borrowed", f"From {PRESETS[other].title}", borrowed))
+    return replace(BOOKS[own], topics=[*_own_topics(layer, house, _usual(own, house)), *topics])

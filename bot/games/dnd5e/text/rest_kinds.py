@@ -1,15 +1,62 @@
-"""A kind of rest in words, made from its data."""
+"""Game time and kinds of rest in words, and why a rest restores nothing."""
 
 from collections.abc import Sequence
 
-from bot.engine.dice.formulas import Formula
-from bot.engine.state import MAX_AMOUNT
+from bot.engine.dice.expressions import Formula
+from bot.engine.formatting import Clock, count
+from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
-from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.kinds import Limit, RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.text import limits
-from bot.games.dnd5e.text.limits import a_rest
-from bot.games.dnd5e.text.times import span
+from bot.games.dnd5e.rules.limits import Bar
+from bot.games.dnd5e.rules.sheet import START
+
+_CAUSES = {
+    "no HP": "a rest needs 1 HP at its start",
+    "24 hours, end to end": "only one long rest counts in 24 hours",
+    "16 hours between": "16 hours must pass between two long rests",
+    "three a day": "the limit is three rests a day",
+    "one long rest a day": "the limit is one long rest a day",
+}
+
+
+def a_rest(kind: RestKind) -> str:
+    """Return a kind's name as it reads inside a sentence."""
+    return (
+        f"a {kind.name.lower()}"
+        if kind.name in ("Short rest", "Long rest")
+        else f"the rest “{kind.name}”"
+    )
+
+
+def limit(found: Limit) -> str:
+    return f"{found.most} a day" if found.per == "day" else f"{found.most} between long rests"
+
+
+def why(bar: Bar, kind: RestKind) -> str:
+    if bar.cause == "its limit" and kind.limit:
+        return f"the limit for this kind of rest is {limit(kind.limit)}"
+    return _CAUSES[bar.cause]
+
+
+_LONGEST_IN_HOURS = 4 * DAY
+
+
+def span(minutes: int) -> str:
+    days, left = divmod(minutes, DAY) if minutes >= _LONGEST_IN_HOURS else (0, minutes)
+    amounts = {"day": days, "hour": left // HOUR, "minute": left % HOUR}
+    return " ".join(count(n, unit) for unit, n in amounts.items() if n) or "0 hours"
+
+
+class Clock5e(Clock):
+    start = START
+
+    def time(self, now: int) -> str:
+        return f"Day {now // DAY + 1}, {now % DAY // HOUR:02}:{now % HOUR:02}"
+
+    def gap(self, one: int, other: int) -> str:
+        return span(abs(one - other))
+
 
 _NEEDS = {
     "nothing": "Hit Dice need no kit and no check",
@@ -92,7 +139,7 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
             if not kind.limit:
                 return "it has no limit of its own"
             others = " of other kinds" if kind.is_long and kind.limit.per != "day" else ""
-            return f"no more than {limits.limit(kind.limit)}{others} restore"
+            return f"no more than {limit(kind.limit)}{others} restore"
         case "interrupted":
             if not kind.interrupted:
                 return "if interrupted, it is worth nothing"

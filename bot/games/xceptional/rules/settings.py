@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.engine import unattended
+from bot.engine import settings
 from bot.engine.settings import Setting
 from bot.engine.state import Character
 from bot.games.xceptional.rules.sheet import SCORES, Sheet
@@ -17,8 +17,8 @@ SURVIVAL_SCORE = Setting(
     },
 )
 APPROVAL = replace(
-    unattended.APPROVAL,
-    values={value: unattended.APPROVAL.values[value] for value in ("gm", "none")},
+    settings.APPROVAL,
+    values={value: settings.APPROVAL.values[value] for value in ("gm", "none")},
 )
 TREAT = Setting(
     "treat", "As a medic", {"suggested": "follow the suggestion", "none": "treat nobody else"}

@@ -1,6 +1,6 @@
 """Messages in Avrae's formats, about a party made up for these tests."""
 
-from bot.engine.messages import Embed, Message
+from bot.engine.actions import Embed, Message
 
 TRACKER = """```md
 Current initiative: 14 (round 2)

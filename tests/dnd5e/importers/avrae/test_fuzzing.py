@@ -7,15 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.catalogue import RULESETS
-from bot.engine.actions import Move, ReadMessage
+from bot.engine.actions import Embed, Message, Move, ReadMessage
 from bot.engine.dice.rolls import FairDice
-from bot.engine.messages import Embed, Message
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Campaign, Character
-from bot.games.dnd5e.importers.avrae.hit_points import read_hit_points
-from bot.games.dnd5e.importers.avrae.notation import HitPoints
-from bot.games.dnd5e.importers.avrae.sheet import read_sheet
+from bot.games.dnd5e.importers.avrae_hp import read_hit_points
+from bot.games.dnd5e.importers.avrae_sheet import HitPoints, read_sheet
 from bot.play import moves
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed
 from tests.support.fifth_edition import bran

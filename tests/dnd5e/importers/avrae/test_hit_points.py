@@ -2,10 +2,10 @@
 
 import pytest
 
-from bot.engine.messages import Message
+from bot.engine.actions import Message
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.importers.avrae.hit_points import Combatant, Findings, read_hit_points
-from bot.games.dnd5e.importers.avrae.notation import HitPoints
+from bot.games.dnd5e.importers.avrae_hp import Combatant, Findings, read_hit_points
+from bot.games.dnd5e.importers.avrae_sheet import HitPoints
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed, sheet
 
 NO_SAVES = "F 〇〇〇 | 〇〇〇 S"

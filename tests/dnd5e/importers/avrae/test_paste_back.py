@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.games.dnd5e.importers.avrae.paste_back import commands_after
+from bot.games.dnd5e.rests.fights import commands_after
 
 
 @pytest.mark.parametrize(

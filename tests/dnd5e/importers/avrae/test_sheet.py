@@ -3,10 +3,14 @@
 import pytest
 from msgspec.structs import replace
 
-from bot.engine.messages import Message
+from bot.engine.actions import Message
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.importers.avrae.notation import HitPoints
-from bot.games.dnd5e.importers.avrae.sheet import CharacterNumbers, ClassLevels, read_sheet
+from bot.games.dnd5e.importers.avrae_sheet import (
+    CharacterNumbers,
+    ClassLevels,
+    HitPoints,
+    read_sheet,
+)
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, sheet
 
 WREN = CharacterNumbers(

@@ -1,26 +1,112 @@
-"""Putting new house rules into play. No change kills anyone or loses anything unasked."""
+"""Putting new house rules into play, from a page or a file. No change kills unasked."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from bot.engine.actions import LoadRules
+from bot.engine.cards import Card, File
+from bot.engine.formatting import every, titled
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
-from bot.engine.text.cards import Card
-from bot.engine.text.formatting import every
+from bot.engine.settings import Setting
+from bot.games.dnd5e.actions import DownloadRules
 from bot.games.dnd5e.house_rules import checking
-from bot.games.dnd5e.house_rules.layer import Layer, written
-from bot.games.dnd5e.house_rules.layers import house_rules
-from bot.games.dnd5e.house_rules.mistakes import NOTHING_CHANGED
+from bot.games.dnd5e.house_rules.layer import NOTHING_CHANGED, Layer, written
+from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, settings_of
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
 from bot.games.dnd5e.rules.sheet import Injury, Sheet
 from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, own_layer, rules_of
-from bot.games.dnd5e.text import own_rules, rule_changes
-from bot.games.dnd5e.text.limits import a_rest
+from bot.games.dnd5e.text import rest_kinds, rule_text
+from bot.games.dnd5e.text.own_rules import (
+    gives_saves_away,
+    of_setting,
+    of_use_and_events,
+    own_rules,
+)
+from bot.games.dnd5e.text.rest_kinds import a_rest
 from bot.play import house_rules as shared
+
+
+def _of_rests(was: HouseRules, now: HouseRules) -> Iterator[str]:
+    """Yield what has changed in each kind, whether by its own fields, a dial, a tick or `like`."""
+    for key in _differing(was.rests, now.rests):
+        before, after = was.rests.get(key), now.rests.get(key)
+        if before and after:
+            yield rest_kinds.sentence(after, rest_kinds.differing(before, after), now)
+        elif after:
+            yield rest_kinds.whole(after, now)
+        elif before:
+            yield f"No longer a kind of rest: {before.name}."
+
+
+def _changed_settings(
+    old: Layer, new: Layer, now: HouseRules
+) -> Iterator[tuple[Setting, str, str]]:
+    """Yield each setting that has changed, with its value before and after."""
+    for setting in settings_of(now.preset.key):
+        before, after = setting.value_in(old.settings), setting.value_in(new.settings)
+        if before != after:
+            yield setting, before, after
+
+
+def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> list[str]:
+    """Return what a change does, or nothing if it does nothing."""
+    lines = [
+        f"{of_setting(setting, new, now)} ({setting.name} {before} → {after})"
+        for setting, before, after in _changed_settings(old, new, now)
+    ]
+    earlier, later = Counter(of_use_and_events(old, was)), Counter(of_use_and_events(new, now))
+    lines += (later - earlier).elements()
+    kept = tuple(READY_MADE[name][1] for name in new.use)
+    lines += [
+        f"No longer: {line}" for line in (earlier - later).elements() if not line.startswith(kept)
+    ]
+    lines += _of_rests(was, now)
+    if not lines and was.rules != now.rules:
+        lines.append("The same rules run in a new order.")
+    return lines
+
+
+def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [key for key in {**old, **new} if old.get(key) != new.get(key)]
+
+
+def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> str:
+    """Return a few words for each rule that a change touches."""
+    names = [
+        f"{setting.name} {before} → {after}"
+        for setting, before, after in _changed_settings(old, new, now)
+    ]
+    names += [f"{READY_MADE[name][0]} (on)" for name in new.use if name not in old.use]
+    names += [f"{READY_MADE[name][0]} (off)" for name in old.use if name not in new.use]
+    for key in _differing(old.rests, new.rests):
+        if key in was.rests and key in now.rests:
+            fields = _differing(old.rests.get(key, {}), new.rests.get(key, {}))
+            names.append(f"{now.rests[key].name} ({', '.join(fields)})")
+        elif key in now.rests:
+            names.append(f"{now.rests[key].name} (added)")
+        else:
+            names.append(f"{was.rests[key].name} (removed)")
+    names += [
+        f"{now.rests[key].name} (follows)"
+        for key in _differing(was.rests, now.rests)
+        if key in was.rests and key in now.rests and key not in ("short", "long")
+        if old.rests.get(key) == new.rests.get(key)
+    ]
+    names += map(titled, _differing(old.counters, new.counters))
+    earlier, later = (
+        Counter(rule_text.sentence(rule, house).rstrip(".") for rule in own_rules(own, house))
+        for own, house in ((old, was), (new, now))
+    )
+    names += [f"{rule} (added)" for rule in later - earlier]
+    names += [f"{rule} (removed)" for rule in earlier - later]
+    names += [f"the table {titled(key)}" for key in _differing(old.tables, new.tables)]
+    return "; ".join(names) or "their order"
 
 
 class Rules:
@@ -53,7 +139,7 @@ class Rules:
         turn, was, new = self.turn, self.house, self.checked(layer)
         text = written(replace(new, settings={}))
         now = house_rules(was.preset.key, new.settings, text)
-        if not (lines := rule_changes.differences(self.own, was, new, now)):
+        if not (lines := differences(self.own, was, new, now)):
             raise Refusal("Those are the rules already, so nothing changed.")
         _require_open_rest_fits(turn.campaign, was, now)
         sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
@@ -62,7 +148,7 @@ class Rules:
             title = "Play by this file?" if preview else "Change the house rules?"
             confirm(turn.move, title, [*losses, *leaks, *lines])
         turn.at_risk.update(sheets)
-        what = rule_changes.changed_names(self.own, was, new, now)
+        what = changed_names(self.own, was, new, now)
         lines += leaks
         card = shared.change(self.ruleset, turn, new.settings, text, lines, what)
         logged = len(turn.events)
@@ -119,8 +205,8 @@ def _losses(campaign: Campaign5e, sheets: Mapping[int, Sheet]) -> list[str]:
 
 
 def _leaks(was: HouseRules, now: HouseRules) -> list[str]:
-    telling = own_rules.gives_saves_away(now)
-    if telling and telling != own_rules.gives_saves_away(was):
+    telling = gives_saves_away(now)
+    if telling and telling != gives_saves_away(was):
         return [
             f"⚠️ A rule's effects are public, so this can give a hidden save away: {every(telling)}."
         ]
@@ -146,3 +232,31 @@ def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], was: HouseRules, now: Hous
             if old != new:
                 lasts = a_rest(now.rests[new.until])
                 turn.log(f"{character.name}'s “{new.text}” now lasts until {lasts}", [], character)
+
+
+def _of_the_table(rules: Rules) -> set[str]:
+    return {setting.name for setting in rules.ruleset.settings if setting.of_the_table}
+
+
+def download(rules: Rules, action: DownloadRules) -> Card:
+    """Give the rules of the game. How this table plays is left out, so that they can be shared."""
+    key, own = rules.house.preset.key, rules.own
+    settings = {
+        s.name: s.value_in(own.settings)
+        for s in rules.ruleset.settings
+        if s.name == "edition" or (s.value_in(own.settings) != s.default and not s.of_the_table)
+    }
+    text = written(replace(own, based_on=key, settings=settings))
+    lines = ["Keep it, share it, or edit it. A GM loads it with the file option of /houserules."]
+    return Card("House rules", lines, private=True, file=File("house-rules.toml", text.encode()))
+
+
+def load(rules: Rules, action: LoadRules) -> Card:
+    rules.turn.require_gm("change the house rules")
+    if not action.text.strip():
+        raise Refusal(
+            "That file is empty, so nothing was changed. Download gives one to start from."
+        )
+    layer = checking.from_file(rules.house.preset.key, action.text)
+    kept = {name: v for name, v in rules.own.settings.items() if name in _of_the_table(rules)}
+    return rules.change(replace(layer, settings=kept | layer.settings), preview=True)

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.engine.actions import HouseRule
-from bot.engine.checksum import checksum
+from bot.engine.cards import MENU_SIZE, Button, Card, Field, Form, Menu, Option, Row
+from bot.engine.formatting import capitalised, titled
+from bot.engine.parsing import visible
+from bot.engine.prompts import checksum
 from bot.engine.refusal import Refusal
-from bot.engine.text.cards import MENU_SIZE, Button, Card, Field, Form, Menu, Option, Row
-from bot.engine.text.formatting import capitalised, titled
-from bot.engine.text.parsing import visible
 from bot.games.dnd5e.actions import AddCounter, AddRule, RemoveRule, ShowEventRules
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
 from bot.games.dnd5e.house_rules.keys import EFFECT_KEYS, Known, split_injury
-from bot.games.dnd5e.house_rules.layer import Fields, Layer
-from bot.games.dnd5e.house_rules.mistakes import as_key
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.text import event_rules
+from bot.games.dnd5e.text import rule_text
 
 
 def _mark(rule: Fields) -> str:
@@ -27,7 +26,7 @@ def _mark(rule: Fields) -> str:
 
 def show(rules: Rules, action: ShowEventRules) -> Card:
     house, controls = rules.house, list[Row]()
-    lines = [event_rules.sentence(rule, house) for rule in house.rules]
+    lines = [rule_text.sentence(rule, house) for rule in house.rules]
     buttons = [Button("Back", HouseRule())]
     if rules.turn.actor.gm:
         buttons[:0] = [
@@ -67,7 +66,7 @@ def _form(house: HouseRules) -> Form:
     fields = [
         Field(
             "When",
-            options=tuple(Option(capitalised(event_rules.when(e, house)), e) for e in events),
+            options=tuple(Option(capitalised(rule_text.when(e, house)), e) for e in events),
         ),
         Field("Then", options=tuple(Option(about, name) for name, about in effects.items())),
         Field(

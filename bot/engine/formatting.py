@@ -1,0 +1,118 @@
+"""Small pieces of English and notation that every ruleset uses."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from bot.engine.state import Condition
+
+ICONS = {
+    Condition.HEALTHY: "💚",
+    Condition.HURT: "🩹",
+    Condition.EXHAUSTED: "🥱",
+    Condition.DRAINED: "🕯️",
+    Condition.UNCONSCIOUS: "💤",
+    Condition.STABLE: "💤",
+    Condition.DYING: "🩸",
+    Condition.DEAD: "💀",
+}
+BY_ORDERS = "📜 "  # marks what standing orders did
+_MOST_LISTED = 6
+
+
+def heading(name: str, condition: Condition) -> str:
+    return f"{ICONS[condition]} {name} · {condition}"
+
+
+def number(value: int) -> str:
+    return f"{value:,}".replace("-", "−")
+
+
+def signed(value: int) -> str:
+    return f"{value:+}".replace("-", "−")
+
+
+def gains(by_cause: Mapping[str, int]) -> list[str]:
+    return [f"{cause} {signed(gain)}" for cause, gain in by_cause.items() if gain]
+
+
+def plus(value: int) -> str:
+    """Return a term in a sum, with its leading space."""
+    return f" + {value}" if value >= 0 else f" − {-value}"
+
+
+def count(n: int, one: str, many: str = "") -> str:
+    return f"{n} {one if n == 1 else many or one + 's'}"
+
+
+def quoted(typed: str) -> str:
+    text = " ".join(typed.split())
+    return f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”"
+
+
+def either(items: Sequence[str], word: str = "or") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def every(names: Sequence[str]) -> str:
+    return either(names, "and")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def titled(key: str) -> str:
+    """Return a key such as hero_points as a label."""
+    return capitalised(key.replace("_", " "))
+
+
+def listed(names: Sequence[str]) -> str:
+    """Join names, cutting a long list short. Use it only where each also appears on its own."""
+    if len(names) > _MOST_LISTED:
+        names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
+    return every(names)
+
+
+def pips(value: int, full: int) -> str:
+    return "●" * value + "○" * (full - value)
+
+
+def bar(value: int, full: int, width: int = 8) -> str:
+    """Return a bar that is empty only at 0, and full only at the maximum."""
+    filled = width if value >= full else min(width - 1, -(-value * width // full))
+    return "▰" * filled + "▱" * (width - filled)
+
+
+def changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    return [
+        f"{label} {before.get(label, 'none')} → {after.get(label, 'none')}"
+        for label in {**before, **after}
+        if before.get(label) != after.get(label)
+    ]
+
+
+def changes_in_common(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """Return the changes, less any label that only one side has."""
+    both = [label for label in before if label in after]
+    return changes({k: before[k] for k in both}, {k: after[k] for k in both})
+
+
+def percent(chance: Fraction) -> str:
+    """Return a chance as a percentage, never 0% or 100% for something that is neither."""
+    value = 100 * chance.numerator / chance.denominator
+    if chance.denominator == 1 or 1 <= value <= 99:
+        return f"{value:.0f}%"
+    if value < 0.1:
+        return "<0.1%"
+    return ">99.9%" if value > 99.9 else f"{value:.1f}%"
+
+
+class Clock:
+    start = 1
+
+    def time(self, now: int) -> str:
+        return f"Day {now}"
+
+    def gap(self, one: int, other: int) -> str:
+        """Return how far apart two times are."""
+        return count(abs(one - other), "day")

@@ -1,1 +1,0 @@
-"""Cards, reading what people type, and writing numbers."""

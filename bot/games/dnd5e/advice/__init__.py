@@ -1,1 +1,0 @@
-"""Exact chances, built from the functions that play the rules."""

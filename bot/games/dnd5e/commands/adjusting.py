@@ -1,0 +1,250 @@
+"""The values that /adjust and Update HP set. Each changes what it names, and no more."""
+
+import re
+
+from msgspec.structs import replace
+
+from bot.engine.dice.rolls import Dice
+from bot.engine.formatting import capitalised, titled
+from bot.engine.parsing import folded, read_change, read_choice, read_yes, visible
+from bot.engine.refusal import Refusal
+from bot.engine.sheets import Gauge
+from bot.engine.state import HOUR, MAX_AMOUNT
+from bot.games.dnd5e.commands.sheet_form import read_hit_dice
+from bot.games.dnd5e.house_rules import keys
+from bot.games.dnd5e.house_rules.event_rules import Effects
+from bot.games.dnd5e.house_rules.keys import EFFECT_KEYS, MAX_INJURY, Known
+from bot.games.dnd5e.house_rules.layer import as_key
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import dying, events, hit_dice, hit_points, limits
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.hit_dice import with_dice
+from bot.games.dnd5e.rules.sheet import CON_RANGE, MAX_INJURIES, MEDICINE_RANGE, SIZES, Boost, Sheet
+from bot.games.dnd5e.state import Character5e
+from bot.play.characters.gauges import STABLE
+
+FIELDS = {
+    "hp": "current HP",
+    "state": "dead, alive, stable or dying",
+    "exhaustion": "exhaustion level",
+    "temp": "temporary HP",
+    "kits": "kit uses",
+    **{f"d{size}": f"d{size} Hit Dice left" for size in sorted(SIZES)},
+    "max_hp": "the lasting max HP",
+    "aid": "what Aid adds to max HP",
+    "feast": "what Heroes' Feast adds to max HP",
+    "drained": "what life drain takes off max HP",
+    "hit_dice": "all Hit Dice, such as 5d10",
+    "con": "Con modifier",
+    "medicine": "Medicine bonus",
+    "successes": "death-save successes",
+    "failures": "death-save failures",
+    "wakes_in": "hours until a stable character wakes",
+    "relentless_used": "has used Relentless since a long rest, yes or no",
+    "had_healer_feat": "has had the Healer feat since a rest, yes or no",
+    "short_rests": "short rests had today",
+    "long_rested": "had today's long rest, yes or no",
+    "awake": "hours without rest, for exhaustion",
+    "since_long_rest": "hours without a long rest, for exhaustion",
+    "injury": "add an injury, such as Limp for 3 days",
+    "cure": "take an injury off the sheet, or all",
+}
+_NUMBERS = {
+    "temp": (0, MAX_AMOUNT),
+    "kits": (0, MAX_AMOUNT),
+    "con": CON_RANGE,
+    "medicine": MEDICINE_RANGE,
+}
+_MAXIMUMS = {"max_hp": 1, "aid": 0, "feast": 0, "drained": 0}
+_STATES = {state: state for state in ("dead", "alive", "stable", "dying")}
+
+
+def _with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Sheet:
+    if state == "dead":
+        return hit_points.die(sheet)
+    if sheet.dead:
+        sheet = hit_points.alive_again(sheet, house)
+    if state == "stable":
+        return dying.stabilise(sheet, house, dice)
+    if state == "dying":
+        return replace(sheet, hp=0, wakes_in=0, knocked_out=False)
+    return (
+        replace(sheet, wakes_in=0, knocked_out=False)
+        if sheet.hp
+        else hit_points.regain_hp(sheet, 1, house)
+    )
+
+
+def _with_saves(
+    character: Character5e, field: str, text: str, house: HouseRules, dice: Dice
+) -> Sheet:
+    sheet = character.sheet
+    if not (sheet.dying or (field == "failures" and house.keeps_failures and not sheet.dead)):
+        raise Refusal(f"{character.name} is not dying. Adjust their state to dying first.")
+    last = house.saves_to_die if field == "failures" else house.saves_to_live
+    saves = read_change(field.title(), text, getattr(sheet, field), 0, last)
+    if saves < last:
+        return replace(sheet, **{field: saves})
+    return _with_state(sheet, "dead" if field == "failures" else "stable", house, dice)
+
+
+def _with_maximum(sheet: Sheet, field: str, text: str, house: HouseRules) -> Sheet:
+    """Change one part of max HP. Current HP is only capped."""
+    value = read_change(
+        capitalised(FIELDS[field]), text, getattr(sheet, field), _MAXIMUMS[field], MAX_AMOUNT
+    )
+    if field == "aid":
+        aid = Boost(value, sheet.aid_ends_in or hit_points.AID_LASTS)
+        sheet = hit_points.with_aids(sheet, [aid] if value else [])
+    elif field == "feast":
+        feast = Boost(value, sheet.feasts[0].ends_in if sheet.feasts else hit_points.FEAST_LASTS)
+        sheet = replace(sheet, feasts=(feast,) if value else ())
+    else:
+        sheet = replace(sheet, **{field: value})
+    return hit_points.capped(sheet, house)
+
+
+def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
+    for pool in character.sheet.dice:
+        if field == f"d{pool.size}":
+            left = read_change(f"The {field} dice left", text, pool.left, 0, pool.total)
+            return hit_dice.with_left(character.sheet, pool.size, left - pool.left)
+    raise Refusal(f"{character.name} has no {field} Hit Dice. Adjust hit_dice to give them some.")
+
+
+def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
+    if not 0 < len(text := visible(text)) <= MAX_INJURY:
+        raise Refusal(f"Describe the injury in 1 to {MAX_INJURY} characters.")
+    if folded(text) in ("none", "no", "nothing", "clear", "0"):
+        return _cured(character, "all")
+    if removed := re.fullmatch(r"(?i)(?:- ?|(?:cure|remove) )(\D.*)", text):
+        return _cured(character, removed[1])
+    if len(character.sheet.injuries) >= MAX_INJURIES:
+        raise Refusal(
+            f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
+        )
+    known = Known(scene.house.counters, scene.house.rests, ())
+    effects = Effects(**keys.values(keys.split_injury(text, known), EFFECT_KEYS, known))
+    return hit_points.injured(character.sheet, events.injury_from(effects, character.sheet, scene))
+
+
+def _cured(character: Character5e, text: str) -> Sheet:
+    injuries = list(character.sheet.injuries)
+    if not injuries:
+        raise Refusal(f"{character.name} has no injuries, so nothing changed.")
+    names = [injury.text for injury in injuries]
+    if folded(text) == "all" and "all" not in names:
+        return replace(character.sheet, injuries=())
+    del injuries[names.index(read_choice("an injury", text, dict.fromkeys(names, "")))]
+    return replace(character.sheet, injuries=tuple(injuries))
+
+
+def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet:
+    house, dice = scene.house, scene.dice
+    sheet = character.sheet
+    if field in house.counters:
+        value = read_change(titled(field), text, sheet.counted(house)[field], 0, MAX_AMOUNT)
+        return (
+            sheet if value == sheet.counted(house)[field] else sheet.with_counters({field: value})
+        )
+    label = capitalised(FIELDS[field])
+    if sheet.dead and field in ("hp", "temp", "exhaustion"):
+        raise Refusal(f"{character.name} is dead. To revive them, adjust their state to alive.")
+    if field in _NUMBERS:
+        return replace(
+            sheet, **{field: read_change(label, text, getattr(sheet, field), *_NUMBERS[field])}
+        )
+    if field in _MAXIMUMS:
+        return _with_maximum(sheet, field, text, house)
+    match field:
+        case "state":
+            return _with_state(sheet, read_choice("a state", text, _STATES), house, dice)
+        case "hp":
+            hp = read_change(label, text, sheet.hp, 0, sheet.full_hp(house))
+            return hit_points.set_hp(sheet, hp, house)
+        case "hit_dice":
+            return with_dice(sheet, read_hit_dice(text))
+        case "exhaustion":
+            level = read_change(label, text, sheet.exhaustion, 0, house.exhaustion_kills)
+            return hit_points.with_exhaustion(sheet, level, house)
+        case "successes" | "failures":
+            return _with_saves(character, field, text, house, dice)
+        case "relentless_used" | "had_healer_feat":
+            return replace(sheet, **{field: read_yes(text)})
+        case "injury":
+            return _with_injury(character, text, scene)
+        case "cure":
+            return _cured(character, text)
+        case "short_rests":
+            today = limits.on_day(sheet, scene.now)
+            rests = read_change(label, text, today.short_rests, 0, limits.RESTS_A_DAY)
+            return replace(today, short_rests=rests, short_rests_beyond=0)
+        case "long_rested":
+            today = limits.on_day(sheet, scene.now)
+            return replace(today, long_rested=read_yes(text), long_rests_beyond=0)
+        case "awake" | "since_long_rest":
+            hours = read_change(label, text, getattr(sheet, field) // HOUR, 0, MAX_AMOUNT)
+            return replace(sheet, **{field: hours * HOUR})
+        case "wakes_in":
+            if not sheet.stable:
+                raise Refusal(
+                    f"{character.name} is not stable. Adjust their state to stable first."
+                )
+            return replace(
+                sheet, wakes_in=read_change(label, text, sheet.wakes_in // HOUR, 1, 4) * HOUR
+            )
+    return _with_dice_left(character, field, text)
+
+
+def gauges(sheet: Sheet, house: HouseRules) -> dict[str, Gauge]:
+    """Return them in the order that they are set in: what HP allows comes after HP."""
+    has_failures = sheet.dying or house.keeps_failures
+    return {
+        "HP": Gauge(sheet.hp, sheet.full_hp(house)),
+        "Temp": Gauge(sheet.temp),
+        **{f"d{pool.size}": Gauge(pool.left, pool.total) for pool in sheet.dice},
+        "Kits": Gauge(sheet.kits, listed=sheet.kits > 0),
+        "Failures": Gauge(sheet.failures, house.saves_to_die, listed=has_failures, secret=True),
+        "Successes": Gauge(sheet.successes, house.saves_to_live, listed=sheet.dying, secret=True),
+        STABLE: Gauge(int(sheet.stable), 1, listed=sheet.stable),
+        **{titled(name): Gauge(n) for name, n in sheet.counted(house).items()},
+    }
+
+
+def _with_save_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
+    if sheet.dead:
+        if label == STABLE or value >= house.saves_to_live:
+            raise Refusal("That many failures is death, so they cannot also be stable or dying.")
+        return sheet
+    if label == STABLE:
+        if sheet.hp:
+            raise Refusal("Only someone on 0 HP is stable or dying. Set HP to 0 too.")
+        if value:
+            return dying.stabilise(sheet, house, dice)
+        return replace(sheet, wakes_in=0, knocked_out=False)
+    if label == "Failures" and house.keeps_failures and value < house.saves_to_die:
+        return replace(sheet, failures=value)
+    if not (value or sheet.dying):
+        return sheet
+    if sheet.hp:
+        raise Refusal("Only someone on 0 HP makes death saves. Set HP to 0 too.")
+    if label == "Failures":
+        return dying.fail_saves(replace(sheet, failures=0), value, house)
+    if value >= house.saves_to_live:
+        return dying.stabilise(sheet, house, dice)
+    return replace(sheet, successes=value, wakes_in=0, knocked_out=False)
+
+
+def with_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
+    if as_key(label) in house.counters:
+        return sheet.with_counters({as_key(label): value})
+    if label == "HP":
+        return hit_points.set_hp(sheet, value, house)
+    if label == "Temp":
+        return replace(sheet, temp=value)
+    if label == "Kits":
+        return replace(sheet, kits=value)
+    if label in ("Failures", "Successes", STABLE):
+        return _with_save_gauge(sheet, label, value, house, dice)
+    pool = next(pool for pool in sheet.dice if label == f"d{pool.size}")
+    return hit_dice.with_left(sheet, pool.size, value - pool.left)

@@ -1,0 +1,249 @@
+"""Kits, checks and Spare the Dying for someone at 0 HP, and their chances."""
+
+from collections import defaultdict
+from fractions import Fraction
+from functools import cache
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Heal
+from bot.engine.cards import Button, Card, Line, Style, Tone
+from bot.engine.dice.rolls import FairDice
+from bot.engine.formatting import count, percent
+from bot.engine.prompts import Ask
+from bot.engine.refusal import Refusal
+from bot.games.dnd5e.actions import GiveFirstAid
+from bot.games.dnd5e.commands import feats, kits, magic
+from bot.games.dnd5e.consequences import spend_kit
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests.open_rest import is_resting
+from bot.games.dnd5e.rules import d20, dying
+from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.games.dnd5e.rules.dying import Aided
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import roll_text
+from bot.games.dnd5e.text.methods import CARE, read_situation
+from bot.play.characters import choose
+from bot.play.names import find
+
+# The hours until waking make no difference to anything here.
+_ANY_DICE = FairDice(min)
+
+
+def _after_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> dict[Sheet, Fraction]:
+    ends: dict[Sheet, Fraction] = defaultdict(Fraction)
+    for (counted, passed), chance in d20.results(d20.death_save(sheet, scene, situation)).items():
+        ends[dying.settle_save(sheet, counted, passed, scene.house, _ANY_DICE).sheet] += chance
+    return ends
+
+
+def death_by_this_save(sheet: Sheet, scene: Scene, situation: Situation) -> Fraction:
+    if dying.needs_no_save(sheet, scene.house):
+        return Fraction(0)
+    return sum(
+        (chance for end, chance in _after_save(sheet, scene, situation).items() if end.dead),
+        Fraction(0),
+    )
+
+
+def death_alone(sheet: Sheet, scene: Scene) -> Fraction:
+    """Return the chance of death, over as many death saves as it takes."""
+
+    @cache
+    def doom(now: Sheet) -> Fraction:
+        if not now.dying or dying.needs_no_save(now, scene.house):
+            return Fraction(now.dead)
+        ends = _after_save(now, scene)
+        return sum((chance * doom(end) for end, chance in ends.items()), Fraction(0))
+
+    return doom(sheet)
+
+
+def after_first_aid(
+    house: HouseRules, patient: Sheet, healer: Sheet, kit: bool, check: D20 | None
+) -> tuple[Fraction, Fraction]:
+    """Return the chances of waking at once, and of still dying."""
+    passes = d20.chance(check) if check else Fraction(0)
+    wakes = still_dying = Fraction(0)
+    for passed, chance in ((True, passes), (False, 1 - passes)):
+        after = dying.first_aid(patient, healer, kit, passed, house, _ANY_DICE).sheet
+        wakes += chance * after.conscious
+        still_dying += chance * after.dying
+    return wakes, still_dying
+
+
+def useful_methods(house: HouseRules, patient: Sheet, healer: Sheet) -> list[str]:
+    """Return the methods that this healer can give, and that can do something."""
+    if patient.hp:  # knocked out
+        return ["check"]
+    methods = ["check", "kit"] if patient.dying else []
+    if house.kit_and_check == "wakes":
+        methods.append("both")
+    return [method for method in methods if healer.kits or not CARE[method].kit]
+
+
+def chances(
+    house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
+) -> tuple[Fraction, Fraction]:
+    """Return the chances of waking at once, and of still dying."""
+    check = None
+    if CARE[method].check:
+        check = d20.medicine_check(healer, house, situation)
+    return after_first_aid(house, patient, healer, CARE[method].kit, check)
+
+
+def worth(
+    house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
+) -> str:
+    wakes, still_dying = chances(house, patient, healer, method, situation)
+    if patient.hp:
+        return f"{percent(wakes)} to wake"
+    if still_dying or not CARE[method].kit:
+        return f"{percent(1 - still_dying)} to stabilise"
+    if wakes == 1:
+        return "wakes them"
+    return f"stable, {percent(wakes)} to wake" if wakes else "stable for certain"
+
+
+def _patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
+    if action.patient is not None:
+        patient = find(turn.campaign, action.patient)
+    elif len(down := [c for c in turn.campaign.present if c.sheet.dying]) == 1:
+        patient = down[0]
+    elif down:
+        choose.ask_who("First aid for whom?", down, lambda id: replace(action, patient=id))
+    else:
+        raise Refusal("Nobody is dying now. /party shows how everyone stands.")
+    choose.require_alive(patient)
+    if patient.sheet.conscious:
+        raise Refusal(f"{patient.name} is conscious, and needs no first aid. Use /heal or /rest.")
+    if is_resting(turn.campaign, patient):
+        raise Refusal(
+            f"{patient.name} is resting now, so nothing was spent. Carry on from the rest card."
+        )
+    return patient
+
+
+def _offer(
+    house: HouseRules,
+    turn: Turn5e,
+    action: GiveFirstAid,
+    patient: Character5e,
+    healer: Character5e,
+) -> NoReturn:
+    situation, buttons = read_situation(action.modifier, action.roll), list[Button]()
+    methods = useful_methods(house, patient.sheet, healer.sheet)
+    # The surest first.
+    methods.sort(key=lambda m: chances(house, patient.sheet, healer.sheet, m, situation)[1])
+    for method in methods:
+        chosen = replace(action, method=method)
+        if not CARE[method].check:
+            chosen = replace(chosen, modifier=None, roll=None)
+        odds = worth(house, patient.sheet, healer.sheet, method, situation)
+        style: Style = "plain" if buttons else "primary"
+        buttons.append(Button(f"{CARE[method].label} · {odds}", chosen, style))
+    others = feats.buttons(house, turn, patient, healer)
+    if patient.sheet.dying:
+        others.append(Button("Spare the Dying", GiveFirstAid(patient.id, "stabilise", healer.id)))
+    others += magic.buttons(patient, healer.id)
+    if not patient.sheet.aid:
+        others.append(Button("Aid, +5", Heal(patient.id, "aid", healer.id)))
+    lines = [
+        turn.sheets.status(turn.campaign, patient.sheet),
+        f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.",
+    ]
+    raise Ask(f"First aid for {patient.name}", lines, buttons, others)
+
+
+def _require_useful(
+    house: HouseRules, patient: Character5e, healer: Character5e, method: str
+) -> None:
+    if patient.sheet.dying:
+        if method in CARE and CARE[method].kit:
+            kits.require_kit(healer, "Try the method check, or add uses with /kits.")
+    elif method not in useful_methods(house, patient.sheet, healer.sheet):
+        if patient.sheet.hp:
+            raise Refusal(f"{patient.name} is only knocked out. Use the method check, or magic.")
+        ways = "Wake them with the method magic, or wait for /rest."
+        if house.kit_and_check == "wakes" and healer.sheet.kits:
+            ways = f"The method both may wake them. {ways}"
+        elif house.kit_and_check == "wakes":
+            ways = f"A kit with a check might wake them, but {healer.name} has no kit uses. {ways}"
+        raise Refusal(f"{patient.name} is already stable. {ways}")
+
+
+def _explained(aided: Aided) -> tuple[str, list[str]]:
+    match aided.result:
+        case "woken":
+            return "wakes", ["Still prone, and standing up takes a whole round."]
+        case "woken by the feat":
+            return "wakes", ["Healer: a kit that stabilises also gives 1 HP."]
+        case "roused":
+            return "wakes", []
+        case "stable":
+            return "stabilises", [roll_text.waking_time(aided.sheet)]
+    if aided.sheet.wakes_in:
+        return "fails to wake", []
+    return "fails to stabilise", ["Anyone may try again."]
+
+
+def _spare(
+    house: HouseRules, turn: Turn5e, patient: Character5e, healer: Character5e | None
+) -> Card:
+    if not patient.sheet.dying:
+        raise Refusal(
+            f"{patient.name} is already stable. Wake them with the method magic, or wait for /rest."
+        )
+    sheet = dying.stabilise(patient.sheet, house, turn.dice(patient))
+    headline = f"{healer.name if healer else 'Magic'} stabilises {patient.name}"
+    lines = ["Spare the Dying", roll_text.waking_time(sheet)]
+    turn.log(headline, lines, turn.set_sheet(patient, sheet), healer, rules=["B9"])
+    return Card(headline, [turn.line(patient), *lines], tone="good")
+
+
+def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
+    patient = _patient(turn, action)
+    situation = read_situation(action.modifier, action.roll)
+    asked = replace(action, patient=patient.id)
+
+    def again(id: int) -> GiveFirstAid:
+        return replace(asked, healer=id)
+
+    def check_by(healer: Character5e) -> d20.D20:
+        return d20.medicine_check(healer.sheet, house, situation)
+
+    if action.method == "stabilise":
+        return _spare(house, turn, patient, choose.magic_healer(turn, action.healer, again))
+    healer = choose.choose_healer(
+        turn,
+        action.healer,
+        again,
+        lambda c: f"{percent(d20.chance(check_by(c)))}, Kits {c.sheet.kits}",
+    )
+    if action.method is None:
+        _offer(house, turn, again(healer.id), patient, healer)
+    _require_useful(house, patient, healer, action.method)
+    care, dice, healers_dice = (
+        CARE[action.method],
+        turn.dice(patient),
+        turn.dice(patient, by=healer),
+    )
+    rolled = d20.roll(check_by(healer), "Medicine check", healers_dice) if care.check else None
+    aided = dying.first_aid(
+        patient.sheet, healer.sheet, care.kit, bool(rolled and rolled.passed), house, dice
+    )
+    turn.set_sheet(patient, aided.sheet)
+    verb, after = _explained(aided)
+    working, lines = [], list[Line]()
+    if care.kit:
+        lines.append(spend_kit(turn, healer))
+    if rolled:
+        working.append(roll_text.d20_working(rolled))
+        lines.append(roll_text.d20_counted(rolled))
+    headline = f"{healer.name} {verb} {patient.name}"
+    turn.log(headline, [*working, *after], patient, healer, rules=[aided.rule])
+    tone: Tone = "warning" if aided.result == "no change" else "good"
+    return Card(headline, [*lines, turn.line(patient), *after], tone=tone)

@@ -1,0 +1,152 @@
+"""Adding, changing and removing kinds of rest, with no file."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import HouseRule
+from bot.engine.cards import Button, Card, Field, Form, Line, Menu, Option, Row, Strong
+from bot.engine.formatting import capitalised, titled
+from bot.engine.parsing import folded, visible
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.settings import Setting
+from bot.games.dnd5e.actions import AddKind, ShowKinds
+from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.house_rules import loading
+from bot.games.dnd5e.house_rules.keys import REST_KEYS
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, one_of
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.text import rest_kinds
+from bot.play import house_rules as shared
+
+USUAL = "usual"
+
+
+def _fields(rules: Rules) -> dict[str, Fields]:
+    return loading.fields_of_rests(loading.stacked(rules.house.preset.key, rules.own))
+
+
+def field_names(house: HouseRules) -> dict[str, str]:
+    """Return each field as /houserules names it, and what it is."""
+    return {
+        f"{key}.{field}": f"{kind.name}: {found.about[:1].lower()}{found.about[1:]}"
+        for key, kind in house.rests.items()
+        for field, found in REST_KEYS.items()
+        if field != "like" or key not in ("short", "long")
+    }
+
+
+def as_setting(house: HouseRules, key: str, field: str) -> Setting:
+    """Return one field of a kind as a setting, so that it is asked for like any other."""
+    found, kind = REST_KEYS[field], house.rests.get(key)
+    values = dict.fromkeys(found.words, "")
+    if kind and not found.hint:
+        each = {word: replace(kind, **{field: word}) for word in found.words}
+        values = {
+            word: capitalised(rest_kinds.clause(k, field, house)) + "." for word, k in each.items()
+        }
+    title = f"{kind.name if kind else titled(key)}: {found.about[:1].lower()}{found.about[1:]}"
+    return Setting(f"{key}.{field}", title, values, "{}" if found.hint else "", visible)
+
+
+def _with_field(own: Layer, key: str, field: str, value: str) -> Layer:
+    fields = {**own.rests.get(key, {}), field: value}
+    if as_key(value) == USUAL and field != "name":
+        del fields[field]
+    return replace(own, rests={k: f for k, f in {**own.rests, key: fields}.items() if f})
+
+
+def _change(rules: Rules, layer: Layer, key: str) -> Card:
+    """Play by that layer, and keep that kind's page open, or the list if the kind has gone."""
+    card = rules.change(layer)
+    return replace(card, menu=show(rules.afterwards(), ShowKinds(key)))
+
+
+def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
+    field = one_of("a field of a rest", field, REST_KEYS)
+    key = as_key(key) if field == "like" else one_of("a kind of rest", key, rules.house.rests)
+    if typed is not None and as_key(typed) == USUAL:
+        return _change(rules, _with_field(rules.own, key, field, typed), key)
+    now = (
+        {"die": "rolled", "asked_by": "anyone", "limit": "none", "interrupted": "none"}
+        | _fields(rules).get(key, {})
+    ).get(field, "")
+
+    def check(value: str) -> Layer:
+        return rules.checked_in_form(_with_field(rules.own, key, field, value))
+
+    setting, back = as_setting(rules.house, key, field), Button("Back", ShowKinds(key))
+    value = shared.new_value(rules.turn, setting, now, typed, check, back)
+    return _change(rules, _with_field(rules.own, key, field, value), key)
+
+
+def remove(rules: Rules, key: str) -> Card:
+    move = replace(rules.turn.move, action=HouseRule("drop", key))
+    layer = replace(rules.own, rests={k: f for k, f in rules.own.rests.items() if k != key})
+    rules.checked(layer)
+    if "like" in rules.own.rests[key]:
+        confirm(
+            move,
+            f"Remove the kind of rest {rules.house.rests[key].name}?",
+            ["/undo brings it back."],
+        )
+    return _change(rules, layer, key)
+
+
+def show(rules: Rules, action: ShowKinds) -> Card:
+    house, gm = rules.house, rules.turn.actor.gm
+    if action.kind not in house.rests:
+        lines: list[Line] = [
+            (Strong(kind.name), rest_kinds.whole(kind, house).removeprefix(kind.name))
+            for kind in house.rests.values()
+        ]
+        buttons = [Button(kind.name, ShowKinds(key)) for key, kind in house.rests.items()]
+        last = [Button("Add a kind…", AddKind(), "primary"), Button("Back", HouseRule())]
+        return Card(
+            "Kinds of rest", lines, controls=[buttons, last] if gm else [last[1:]], private=True
+        )
+    kind = house.rests[action.kind]
+    options = [
+        Option(
+            found.about,
+            f"{kind.key}.{field}",
+            about=capitalised(rest_kinds.clause(kind, field, house)),
+        )
+        for field, found in REST_KEYS.items()
+        if field != "like"
+    ]
+    buttons = [Button("Back", ShowKinds())]
+    if fields := rules.own.rests.get(kind.key):
+        label = "Remove this kind" if "like" in fields else "Back to the usual"
+        buttons.insert(0, Button(label, HouseRule("drop", kind.key), "danger"))
+    controls: list[Row] = [Menu("Change a field", HouseRule(), options), buttons]
+    return Card(kind.name, [rest_kinds.whole(kind, house)], controls=controls, private=True)
+
+
+def add(rules: Rules, action: AddKind) -> Card:
+    rules.turn.require_gm("add a kind of rest")
+    models = tuple(Option(kind.name, key) for key, kind in rules.house.rests.items())
+    fields = [
+        Field("Its name", "Rest in a haven"),
+        Field("It starts as a copy of", options=models),
+        Field("How long it takes", "10m, 8h or 7 days. Blank for the same", required=False),
+        Field("HP healed by itself", "all, 0 or max_hp / 2. Blank for the same", required=False),
+    ]
+
+    def read(answers: Sequence[str]) -> Layer:
+        name, *others = map(visible, answers)
+        key = "_".join(re.findall(r"[^\W\d_]+", folded(name)))[:24].strip("_")
+        if (
+            not key
+            or key in rules.house.rests
+            or folded(name) in (folded(k.name) for k in rules.house.rests.values())
+        ):
+            raise Refusal("Its name needs a word in it, and must differ from the other kinds'.")
+        typed = zip(("like", "length", "hp"), others, strict=True)
+        kind = {"name": name, **{field: text for field, text in typed if text}}
+        return rules.checked_in_form(replace(rules.own, rests={**rules.own.rests, key: kind}))
+
+    layer = rules.turn.fill(Form("A new kind of rest", fields), read)
+    return _change(rules, layer, list(layer.rests)[-1])

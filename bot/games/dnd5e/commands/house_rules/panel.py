@@ -1,0 +1,236 @@
+"""/houserules itself: its card, the sentences that a GM ticks, and its options."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.engine.actions import HouseRule, Move
+from bot.engine.cards import Button, Card, Menu, Option, Row
+from bot.engine.formatting import either, titled
+from bot.engine.parsing import read_choice
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Ruleset
+from bot.engine.settings import Setting
+from bot.games.dnd5e.actions import DownloadRules, ShowEventRules, ShowKinds, TickRules
+from bot.games.dnd5e.commands.house_rules import kind_pages
+from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.house_rules.keys import REST_KEYS
+from bot.games.dnd5e.house_rules.layer import Layer, as_key
+from bot.games.dnd5e.house_rules.loading import READY_MADE
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.text import own_rules
+from bot.play import house_rules as shared
+
+
+class Tick(Struct, frozen=True):
+    """With no `value`, `name` is a ready-made rule."""
+
+    label: str
+    name: str
+    value: str = ""
+
+
+def _ready(name: str) -> Tick:
+    return Tick(READY_MADE[name][0], name)
+
+
+# The commonest first. A menu holds 25, and a preset leaves out those that are its defaults.
+_TICKS = (
+    Tick("Potions heal their maximum as an action", "potions", "action-max"),
+    _ready("exhaustion-at-0"),
+    Tick("Secret death saves", "death_saves", "secret"),
+    Tick("A long rest heals only by Hit Dice", "long_rest_heals", "dice"),
+    _ready("safe-havens"),
+    Tick("Gritty rests: 8 hours and 7 days", "rest_length", "gritty"),
+    _ready("lingering-injuries"),
+    _ready("two-short-rests"),
+    Tick("Failed saves last until a long rest", "failures_clear", "long"),
+    Tick("Hit Dice need a healer's kit", "kit_dependency", "on"),
+    _ready("exhaustion-on-failed-save"),
+    _ready("exhaustion-on-waking"),
+    _ready("half-healing"),
+    _ready("breathers"),
+    _ready("rations"),
+    _ready("sleeping-in-armour"),
+    _ready("sleepless-nights"),
+    Tick("Potions always heal their maximum", "potions", "max"),
+    Tick("Blind death saves", "death_saves", "blind"),
+    Tick("Failed saves last until a short rest", "failures_clear", "short"),
+    Tick("Epic rests: 5 minutes and an hour", "rest_length", "epic"),
+    Tick("Exhaustion is −1 a level", "exhaustion_effects", "linear"),
+    Tick("Exhaustion kills at level 10", "exhaustion_kills", "10"),
+    Tick("One Hit Die at a time outside rests", "field_dice", "1"),
+    Tick("A long rest restores all HP", "long_rest_heals", "all"),
+)
+
+
+def tick_menu(rules: Rules) -> Menu:
+    settings, options, shown = {s.name: s for s in rules.ruleset.settings}, [], 0
+    for index, tick in enumerate(_TICKS):
+        if not tick.value:
+            ticked, about = tick.name in rules.own.use, READY_MADE[tick.name][1]
+        elif tick.value != (setting := settings[tick.name]).default:
+            ticked, about = (
+                setting.value_in(rules.own.settings) == tick.value,
+                setting.sentence(tick.value),
+            )
+        else:
+            continue
+        shown |= ticked << index
+        options.append(Option(tick.label, str(index), ticked, about))
+    return Menu("Tick the rules that your table plays", TickRules(shown), options, many=True)
+
+
+def tick_rules(rules: Rules, action: TickRules) -> Card:
+    """Apply what was ticked or unticked in the menu, and leave alone whatever has changed since."""
+    rules.turn.require_gm("change a house rule")
+    picked = rules.turn.move.answers or ()
+    on = [t for n, t in enumerate(_TICKS) if str(n) in picked and not action.shown >> n & 1]
+    off = [t for n, t in enumerate(_TICKS) if str(n) not in picked and action.shown >> n & 1]
+    for name, times in Counter(tick.name for tick in on).items():
+        if times > 1:
+            rivals = either([f"“{tick.label}”" for tick in on if tick.name == name])
+            raise Refusal(f"Tick only one of {rivals}. Nothing was changed.")
+    dropped = {(tick.name, tick.value) for tick in off}
+    use = [name for name in rules.own.use if (name, "") not in dropped]
+    use += [tick.name for tick in on if not tick.value]
+    settings = {name: v for name, v in rules.own.settings.items() if (name, v) not in dropped}
+    settings |= {tick.name: tick.value for tick in on if tick.value}
+    return rules.change(replace(rules.own, use=tuple(use), settings=settings))
+
+
+_VERBS = {"use": "Play a ready-made rule", "drop": "Stop playing a ready-made rule"}
+_MOST_LISTED = 12
+
+
+def names(ruleset: Ruleset, house: HouseRules) -> dict[str, str]:
+    """Return all that the name option takes."""
+    settings = {setting.name: setting.about for setting in ruleset.settings}
+    counters = {f"counters.{name}": "What it starts at" for name in house.counters}
+    return _VERBS | settings | kind_pages.field_names(house) | counters
+
+
+def values(ruleset: Ruleset, house: HouseRules, own: Layer, name: str) -> Mapping[str, str]:
+    """Return what the value option offers for that name."""
+    if name in _VERBS:
+        return {
+            key: label
+            for key, (label, _) in READY_MADE.items()
+            if (key in own.use) == (name == "drop")
+        }
+    key, _, field = name.partition(".")
+    if field in REST_KEYS:
+        setting = kind_pages.as_setting(house, key, field)
+        return {word: about or setting.about for word, about in setting.values.items()}
+    return next((setting.values for setting in ruleset.settings if setting.name == name), {})
+
+
+def _menu(rules: Rules, prompt: str, of_the_table: bool) -> Menu:
+    now, settings = rules.own.settings, rules.ruleset.settings
+    options = [
+        Option(f"{s.about} ({s.value_in(now)})", s.name, about=s.sentence(s.value_in(now)))
+        for s in settings
+        if s.of_the_table == of_the_table
+    ]
+    return Menu(prompt, HouseRule(menu=int(of_the_table)), options)
+
+
+def panel(rules: Rules) -> Card:
+    house, gm = rules.house, rules.turn.actor.gm
+    lines = [f"✅ {line}" for line in own_rules.sentences(rules.own, house)]
+    if len(lines) > _MOST_LISTED:
+        lines[_MOST_LISTED:] = [f"And {len(lines) - _MOST_LISTED} more. /rules has them all."]
+    if not lines:
+        lines = [
+            "None yet. Tick any that your table plays, below." if gm else "None. A GM can add some."
+        ]
+    controls: list[Row] = [tick_menu(rules)] if gm else []
+    controls += [
+        _menu(rules, "Change a house rule" if gm else "See what else a GM could choose", False),
+        _menu(rules, "How this table plays: dice, pings and more", True),
+        [
+            Button("Kinds of rest…", ShowKinds()),
+            Button("When this, then that…", ShowEventRules()),
+            Button("Download", DownloadRules()),
+        ],
+    ]
+    now = rules.ruleset.settings_in(rules.turn.campaign)
+    footer = " · ".join(f"{name}: {now[name]}" for name in house.preset.first_settings)
+    return Card(
+        f"House rules: {house.preset.title}", lines, controls=controls, footer=footer, private=True
+    )
+
+
+def with_panel(rules: Rules, card: Card) -> Card:
+    """Return the card of a change with the panel to go back to, unless it has a page of its own."""
+    if card.private or card.menu:
+        return card
+    return replace(card, menu=panel(rules.afterwards()))
+
+
+def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
+    if typed is None:
+        return panel(rules)
+    rules.turn.require_gm("change a house rule")
+    own = rules.own
+    if verb == "drop" and as_key(typed) in own.rests:
+        return kind_pages.remove(rules, as_key(typed))
+    if (
+        verb == "drop"
+        and (counter := as_key(typed).removeprefix("counters.")) in own.counters
+        and counter not in own.use
+    ):
+        return rules.change(
+            replace(own, counters={k: v for k, v in own.counters.items() if k != counter})
+        )
+    labels = {key: label for key, (label, _) in READY_MADE.items()}
+    parts = [typed] if ":" in typed else typed.replace("armor", "armour").split(",")
+    named = [read_choice("a ready-made rule", part.strip(), labels) for part in parts]
+    use = (*own.use, *named) if verb == "use" else tuple(n for n in own.use if n not in named)
+    return rules.change(replace(own, use=use))
+
+
+def _set_counter(rules: Rules, name: str, typed: str | None) -> Card:
+    setting = Setting(f"counters.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
+    start = shared.new_value(rules.turn, setting, str(rules.house.counters.get(name, "")), typed)
+    return rules.change(replace(rules.own, counters={**rules.own.counters, name: start}))
+
+
+def _set(rules: Rules, setting: Setting, typed: str | None) -> Card:
+    def layer(value: str) -> Layer:
+        return rules.checked(
+            replace(rules.own, settings={**rules.own.settings, setting.name: value})
+        )
+
+    now = setting.value_in(rules.own.settings)
+    return rules.change(layer(shared.new_value(rules.turn, setting, now, typed, layer)))
+
+
+def house_rule(rules: Rules, action: HouseRule) -> Card:
+    turn = rules.turn
+    if action.name is None and turn.move.answers:
+        action = HouseRule(turn.move.answers[0])
+        turn.move = Move(action)
+    if action.name is None:
+        if action.value is not None:
+            raise Refusal("Name the setting too. /houserules on its own lists them.")
+        return panel(rules)
+    settings = {setting.name: setting for setting in rules.ruleset.settings}
+    typed = action.name.partition(":")[0].strip().removeprefix("rests.")
+    spaced = {name.replace(".", "_"): name for name in kind_pages.field_names(rules.house)}
+    key, dot, field = spaced.get(as_key(typed), typed).partition(".")
+    if dot and as_key(key) == "counters":
+        return _set_counter(rules, as_key(field), action.value)
+    if dot:
+        return kind_pages.set_field(rules, key, field, action.value)
+    offered = {**{name: setting.about for name, setting in settings.items()}, **_VERBS}
+    if as_key(action.name) in map(as_key, READY_MADE):
+        raise Refusal(
+            "That is a ready-made rule. Give it as the value, with use or drop as the name."
+        )
+    name = read_choice("a house rule", action.name, offered)
+    if name in _VERBS:
+        return _use_or_drop(rules, name, action.value)
+    return _set(rules, settings[name], action.value)

@@ -1,0 +1,274 @@
+"""Showing what a character file or Avrae's sheet says, and saving it if the player agrees."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Action, Cancel, ImportHelp
+from bot.engine.cards import Button, Card, Form, Line, Link, Mention, Section
+from bot.engine.formatting import changes, heading, signed
+from bot.engine.parsing import read_name
+from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_AMOUNT, Character, Condition
+from bot.games.dnd5e.commands import sheet_form, traits
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.importers.character_files import BEYOND_ADDRESS
+from bot.games.dnd5e.importers.findings import Reading, file_hp, is_stable, worn
+from bot.games.dnd5e.rests import fights
+from bot.games.dnd5e.rules import dying, hit_points
+from bot.games.dnd5e.rules.sheet import Sheet, Traits
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import sheet_text
+from bot.games.dnd5e.text.sheet_text import traits_listed
+from bot.play.characters import editing, roster
+from bot.play.names import namesake
+
+_MOST_NOTES = 12
+_RENAME = {
+    "file": "Import again, and give another name in the name option.",
+    "sheet": "Only their player or a GM can update them.",
+}
+
+
+class Import(Action, frozen=True):
+    """`edited` holds the form's values once the player has changed them.
+
+    `updates` and `kits` are the character, and their kit uses, as the preview last showed them.
+    """
+
+    corrects = True
+    lasts = "campaign"
+    in_story = "Updated"
+    reading: Reading
+    step: Literal["preview", "edit", "save"] = "preview"
+    edited: tuple[str, ...] | None = None
+    updates: int | None = None
+    kits: str | None = None
+    take_hp: bool = False
+
+
+def _existing(turn: Turn5e, reading: Reading) -> tuple[str, Character5e | None]:
+    try:
+        name = read_name(reading.name)
+    except Refusal as problem:
+        raise Refusal(f"{problem} The name option of /character import can give another.") from None
+    existing = namesake(turn.campaign, name)
+    if existing and not turn.may_act_for(existing):
+        raise Refusal(
+            f"Someone else's character is called {existing.name}. {_RENAME[reading.medium]}"
+        )
+    if existing is None:
+        roster.require_room(turn.campaign)
+    return (existing.name if existing else name), existing
+
+
+def _may_take_hp(turn: Turn5e, existing: Character5e) -> bool:
+    """Return whether the file's HP may be taken. In a rest, that would lose what the rest gave."""
+    return not existing.sheet.dead and existing.id not in turn.campaign.resting
+
+
+def _sheet(
+    house: HouseRules,
+    turn: Turn5e,
+    action: Import,
+    values: Sequence[str],
+    existing: Character5e | None,
+) -> Sheet:
+    sheet = sheet_form.read_form(values)
+    wear = action.reading.wear
+    if existing is None:
+        sheet = worn(sheet, wear, house)
+    elif action.take_hp:
+        sheet = sheet_form.revise(existing.sheet, sheet, house, turn.actor.gm)
+        sheet = hit_points.set_hp(sheet, file_hp(sheet.max_hp, wear), house)
+        if action.reading.medium == "sheet":
+            sheet = replace(sheet, temp=min(MAX_AMOUNT, wear.temp))
+    else:
+        sheet = sheet_form.revise(existing.sheet, sheet, house, turn.actor.gm)
+    return replace(sheet, traits=traits.with_values(sheet.traits, action.reading.traits))
+
+
+def bring(house: HouseRules, turn: Turn5e, action: Import) -> Card:
+    reading = action.reading
+    name, existing = _existing(turn, reading)
+    values = action.edited or reading.form
+    if (updates := existing.id if existing else None) != action.updates:
+        action = replace(action, step="preview", updates=updates, kits=values[-1], take_hp=False)
+    if existing and action.take_hp and not _may_take_hp(turn, existing):
+        action = replace(action, step="preview", take_hp=False)
+    if existing and reading.medicine_guessed and not action.edited:
+        values = (*values[:-2], signed(existing.sheet.medicine), values[-1])
+    if existing and (not action.edited or values[-1] == action.kits):
+        # The bot has been counting kit uses, and the file has not.
+        values = (*values[:-1], str(existing.sheet.kits))
+        action = replace(action, kits=values[-1], edited=action.edited and values)
+    if action.step == "edit":
+
+        def accept(answers: Sequence[str]) -> tuple[str, ...]:
+            _sheet(house, turn, action, answers, existing)
+            return tuple(answers)
+
+        values = turn.fill(Form(name, sheet_form.FORM, values), accept)
+        action = replace(action, edited=values)
+    if action.step != "save":
+        return _preview(house, turn, replace(action, step="preview"), name, values)
+    card = _save(house, turn, action, name, _sheet(house, turn, action, values, existing))
+    return fights.with_offer(turn, card) if reading.medium == "sheet" else card
+
+
+def _save(house: HouseRules, turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
+    reading = action.reading
+    if existing := namesake(turn.campaign, name):
+        if action.take_hp:
+            fights.mark(turn, [existing], updated=True)
+        return editing.rewrite(turn, existing, sheet, f"{name} is updated from {reading.source}")
+    if is_stable(sheet, reading.wear):
+        sheet = dying.stabilise(sheet, house, turn.dice(Character(turn.serial, name, sheet)))
+    return editing.enlist(turn, name, sheet, turn.actor.user)
+
+
+def _newcomers_notes(sheet: Sheet, reading: Reading) -> list[str]:
+    wear, notes = reading.wear, []
+    if is_stable(sheet, wear):
+        notes.append("Stable at 0 HP. The hours until they wake are rolled when you save.")
+    cut = sheet.exhaustion < wear.exhaustion or (sheet.dying and sheet.failures < wear.failures)
+    if cut and not sheet.dead:
+        notes.append(
+            "Their exhaustion or failed saves would be fatal here, so they stop one short."
+        )
+    if (wear.hp or 0) > sheet.changed_max:
+        notes.append(f"The {reading.medium} has {wear.hp} current HP, above this max. Check both.")
+    return notes
+
+
+def _numbers(name: str, sheet: Sheet, house: HouseRules, stable: bool) -> Section:
+    condition = sheet.condition(house)
+    if stable:
+        condition, sheet = Condition.STABLE, replace(sheet, successes=0, failures=0)
+    lines = [
+        sheet_text.status(sheet, house),
+        f"Con {signed(sheet.con)} · Medicine {signed(sheet.medicine)}",
+    ]
+    if usual := sheet_text.changed_max(sheet, house):
+        lines.append(f"Usual max HP {usual}")
+    if sheet.traits != Traits():
+        lines.append(f"Traits: {', '.join(traits_listed(sheet.traits))}")
+    return Section(heading(name, condition), lines)
+
+
+def _update(turn: Turn5e, existing: Character5e, sheet: Sheet, action: Import) -> Section:
+    whose: Line = f"This updates your {existing.name}."
+    if existing.owner is None:
+        whose = f"This updates the NPC {existing.name}."
+    elif existing.owner != turn.actor.user:
+        whose = (
+            f"⚠️ This updates {existing.name}, who is played by ",
+            Mention("user", existing.owner),
+            ".",
+        )
+    changed = changes(*(turn.sheets.whole(turn.campaign, s) for s in (existing.sheet, sheet)))
+    kept = "spent dice and history" if action.take_hp else "damage, spent dice and history"
+    lines = [whose, *(changed or ["Nothing."]), f"Their {kept} are kept."]
+    in_file = traits_listed(traits.with_values(Traits(), action.reading.traits))
+    if others := [trait for trait in traits_listed(sheet.traits) if trait not in in_file]:
+        lines.append(f"Not in the {action.reading.medium}, and kept too: {', '.join(others)}.")
+    return Section("What Save changes", lines)
+
+
+def _alternatives(
+    turn: Turn5e,
+    action: Import,
+    values: tuple[str, ...],
+    existing: Character5e | None,
+    sheet: Sheet | None,
+) -> list[Button]:
+    reading = action.reading
+    maximums = dict.fromkeys([reading.form[0], *map(str, reading.other_max_hp)])
+    buttons = [
+        Button(f"Use max HP {hp}", replace(action, edited=(hp, *values[1:])))
+        for hp in maximums
+        if hp != values[0] and len(maximums) > 1
+    ]
+    if existing and sheet and action.take_hp:
+        buttons.append(Button("Keep their damage", replace(action, take_hp=False)))
+    elif existing and sheet and _may_take_hp(turn, existing):
+        hp = min(
+            file_hp(sheet.max_hp, reading.wear),
+            turn.sheets.gauges(turn.campaign, sheet)["HP"].full or 0,
+        )
+        if hp != sheet.hp:
+            buttons.append(
+                Button(f"Take the {reading.medium}'s HP: {hp}", replace(action, take_hp=True))
+            )
+    return buttons
+
+
+def _preview(
+    house: HouseRules, turn: Turn5e, action: Import, name: str, values: tuple[str, ...]
+) -> Card:
+    reading, existing, sheet = action.reading, namesake(turn.campaign, name), None
+    notes = list(dict.fromkeys(reading.notes))
+    buttons = [Button("Edit", replace(action, step="edit"), "primary"), Button("Cancel", Cancel())]
+    try:
+        sheet = _sheet(house, turn, action, values, existing)
+    except Refusal as problem:
+        sections = [
+            Section(f"{name} cannot be saved yet", [*str(problem).splitlines(), "Press Edit."])
+        ]
+    else:
+        buttons.insert(0, Button("Save", replace(action, step="save"), "good"))
+        stable = existing is None and is_stable(sheet, reading.wear)
+        sections = [_numbers(name, sheet, house, stable)]
+        if existing:
+            sections.append(_update(turn, existing, sheet, action))
+        else:
+            notes += _newcomers_notes(sheet, reading)
+    workings = [f"Max HP: {reading.max_hp_working}", f"Medicine: {reading.medicine_working}"]
+    if existing and reading.medicine_guessed and not action.edited:
+        workings[-1] += f". That is only a guess, so their {values[-2]} is kept"
+    workings += [f"{traits.NAMES[name]}: from {why}" for name, why in reading.trait_origins.items()]
+    sections.append(
+        Section(f"In the {reading.medium}" if action.edited else "How it was worked out", workings)
+    )
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = ["There is more of this kind: check every number."]
+    if notes:
+        sections.append(Section("⚠️ Check these", notes))
+    controls = [buttons, _alternatives(turn, action, values, existing, sheet)]
+    return Card(
+        f"From {reading.source}",
+        ["Nothing is stored until you press Save."],
+        sections,
+        controls,
+        private=True,
+    )
+
+
+_BEYOND = (
+    "1. Set the character's privacy to Public.",
+    (
+        "2. Open ",
+        Link("this address", f"https://{BEYOND_ADDRESS}"),
+        ", and add the number from your sheet's address to its end.",
+    ),
+    "3. Save the page of text that appears as a file.",
+)
+
+
+def import_help(turn: Turn5e, action: ImportHelp) -> Card:
+    lines = [
+        "Save a file as below, and attach it to /character import. "
+        "On a phone, typing five numbers into /character create is quicker."
+    ]
+    sections = [
+        Section("D&D Beyond", _BEYOND),
+        Section(
+            "Foundry", ["Right-click the character in the Actors tab, and choose Export Data."]
+        ),
+        Section(
+            "Avrae, with no file",
+            ["Type !sheet. On Avrae's answer, choose Apps, and then Read into Respite."],
+        ),
+    ]
+    return Card("Getting a character file", lines, sections, private=True)

@@ -1,0 +1,120 @@
+"""/character traits."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from bot.engine import actions
+from bot.engine.cards import Button, Card, Field, Form, Line, Menu, Option, Strong
+from bot.engine.formatting import either, quoted
+from bot.engine.parsing import folded, read_choice, read_number
+from bot.engine.prompts import Ask
+from bot.engine.refusal import Refusal
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.sheet import SAVE_BONUS_RANGE, Traits
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import sheet_text
+from bot.play.characters import choose
+
+NAMES = {sheet_text.trait_typed(field): title for field, title in sheet_text.TRAIT_TITLES.items()}
+_SONGS = ("d6", "d8", "d10", "d12")
+VALUES = {"on": "has it", "off": "does not have it", **dict.fromkeys(_SONGS, "for song-of-rest")}
+_YES_OR_NO = {"on": "yes", "off": "no"}
+
+
+def _read_value(field: str, value: str) -> Any:
+    if folded(value).split(":")[0] in ("off", "no", "none"):
+        return getattr(Traits(), field)
+    if field == "save_bonus":
+        return read_number("The save bonus", value, *SAVE_BONUS_RANGE)
+    if field == "song_of_rest":
+        die = "d" + folded(value).split(":")[0].removeprefix("1d").removeprefix("d")
+        if die not in _SONGS:
+            raise Refusal(f"{quoted(value)} is not a die for the song. Choose {either(_SONGS)}.")
+        return int(die[1:])
+    return read_choice("a value", value.split(":")[0], _YES_OR_NO) == "on"
+
+
+def with_values(traits: Traits, values: Mapping[str, str]) -> Traits:
+    """Return the traits with these set, given by name and value as in a command."""
+    fields = {name.replace("-", "_"): value for name, value in values.items()}
+    return replace(traits, **{field: _read_value(field, value) for field, value in fields.items()})
+
+
+def welcome(character: Character5e) -> tuple[list[str], list[Button]]:
+    """Return a new character's reminder of traits, and its button."""
+    line = "Song of Rest, Healer, Durable and the like count only once they are added under Traits."
+    if has := sheet_text.traits_listed(character.sheet.traits):
+        line = f"Traits: {', '.join(has)}"
+    return [line], [Button("Traits", actions.Traits(character.id), "primary")]
+
+
+def _menu(house: HouseRules, character: Character5e) -> Card:
+    has, effects = character.sheet.traits, sheet_text.trait_effects(house.edition)
+    lines: list[Line] = []
+    options = []
+    for field, title in sheet_text.TRAIT_TITLES.items():
+        if field == "con_save" and not (has.con_save or any(rule.save for rule in house.rules)):
+            continue
+        if value := getattr(has, field):
+            title = f"✅ {sheet_text.trait_named(field, value)}"
+            lines.append((Strong(title), f": {effects[field]}"))
+        options.append(Option(title, sheet_text.trait_typed(field), about=effects[field]))
+    lines = lines or ["None yet. Pick any feat, feature or item of theirs. It then acts by itself."]
+    menu = Menu("Add or remove a trait", actions.Traits(character.id), options)
+    sheet = Button("Sheet", actions.OpenSheet(character.id))
+    return Card(f"{character.name}'s traits", lines, controls=[menu, [sheet]], private=True)
+
+
+def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
+    """Ask for a trait's value. One that is only on or off needs none, unless they have it."""
+    now = getattr(character.sheet.traits, name.replace("-", "_"))
+    if name == "save-bonus":
+        form = Form(
+            f"{character.name}'s save bonus",
+            [Field("Bonus", "+1, or 0 for none")],
+            [str(now or "")],
+        )
+        return turn.fill(form, lambda answers: str(_read_value("save_bonus", answers[0])))
+    buttons = (
+        [Button("Remove it", actions.Traits(character.id, name, "off"), "danger")] if now else []
+    )
+    buttons.append(Button("Back", actions.Traits(character.id)))
+    if name == "song-of-rest":
+        dice = [Button(die, actions.Traits(character.id, name, die), "primary") for die in _SONGS]
+        raise Ask(
+            "Song of Rest",
+            ["A d6 from bard level 2, d8 from 9, d10 from 13, d12 from 17."],
+            dice,
+            buttons,
+        )
+    if now:
+        raise Ask(f"{character.name} has {NAMES[name]}", [], buttons)
+    return "on"
+
+
+def traits(house: HouseRules, turn: Turn5e, action: actions.Traits) -> Card:
+    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    action = replace(action, who=character.id)
+    turn.move = replace(turn.move, action=action)
+    if action.trait is None and turn.move.answers:
+        action = replace(action, trait=turn.move.answers[0])
+        turn.move = actions.Move(action)
+    if action.trait is None:
+        if action.value is not None:
+            raise Refusal("Name the trait too. /character traits on its own lists them.")
+        return _menu(house, character)
+    name = read_choice("a trait", action.trait, NAMES)
+    field, old = name.replace("-", "_"), character.sheet.traits
+    new = with_values(old, {name: action.value or _ask_value(turn, character, name)})
+    if new == old:
+        raise Refusal(f"{character.name}'s sheet says that already, so nothing changed.")
+    turn.set_sheet(character, replace(character.sheet, traits=new))
+    if getattr(new, field):
+        headline = f"{character.name} has {sheet_text.trait_named(field, getattr(new, field))}"
+        lines = [sheet_text.trait_effects(house.edition)[field]]
+    else:
+        headline, lines = f"{character.name} no longer has {NAMES[name]}", []
+    turn.log(headline, [], character)
+    return Card(headline, lines, menu=_menu(house, turn.now(character)))

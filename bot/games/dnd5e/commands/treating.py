@@ -1,0 +1,292 @@
+"""Kits and checks in a rest: Treat one…, Use kits… and Treat everyone."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from bot.engine.actions import TreatAll
+from bot.engine.cards import Button, Card
+from bot.engine.formatting import count, either, every, percent
+from bot.engine.outcome import PlacedCard, on_rest_card
+from bot.engine.prompts import Ask, confirm
+from bot.engine.refusal import Refusal
+from bot.games.dnd5e.actions import Treat
+from bot.games.dnd5e.commands import feats, magic
+from bot.games.dnd5e.commands.kits import require_kit
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import advice, steps
+from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
+from bot.games.dnd5e.rests.spending import report
+from bot.games.dnd5e.rules import treatment
+from bot.games.dnd5e.rules.d20 import Situation
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import methods, roll_text
+from bot.games.dnd5e.text.methods import CARE, Care
+from bot.play.characters import choose
+from bot.play.names import find
+
+
+def kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character5e:
+    if action.healer is not None:
+        holder = choose.authorised(turn, find(turn.campaign, action.healer, turn.actor))
+        choose.require_fit(turn, holder, in_rest=True)
+        require_kit(holder, "Add some with /kits.")
+        return holder
+    holders = rest.kit_holders
+    if found := choose.one_of(turn, holders, lambda id: replace(action, healer=id), "Whose kit?"):
+        return found
+    if holders:
+        names = either([c.name for c in holders])
+        raise Refusal(f"Nobody of yours in this rest has a kit. Ask for one from {names}.")
+    raise Refusal("Nobody in this rest has a kit. Add uses with /kits.")
+
+
+def _who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
+    cases = [Case(rest, c) for c in rest.untreated]
+    options = [(c.character, c.at_best(True), c.at_best(False)) for c in cases if c.kit_open]
+    if rest.kit_holders and not options:
+        raise Refusal("Nobody else can have a kit now. Press Treat everyone for the checks.")
+    holder = kit_holder(rest, turn, action)
+    options.sort(key=lambda option: -option[1].adds_to(option[2]))
+    buttons = [
+        Button(f"{c.name} · {advice.gain(with_kit, without)}", Treat(c.id, "kit", holder.id))
+        for c, with_kit, without in options
+    ]
+    lines = [f"{holder.name} has {count(holder.sheet.kits, 'kit use')}."]
+    if rest.has_checks:
+        lines[0] += " Each choice shows what one adds to the best check, on average."
+        lines.append("Afterwards, Treat everyone makes the checks.")
+    raise Ask("Who gets a kit?", lines, buttons)
+
+
+def which_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
+    if not (waiting := rest.untreated):
+        raise Refusal(roll_text.NOBODY_WAITS)
+    if action.method == "kit" or not rest.has_checks:
+        _who_gets_a_kit(rest, turn, action)
+    healer = choose.healer_on_card(
+        turn, action.healer, lambda id: replace(action, healer=id), roll_text.skill
+    )
+    if len(waiting) == 1:
+        which_method(rest.house, turn, action, healer, Case(rest, waiting[0]))
+    choose.ask_who(
+        f"Whom does {healer.name} treat?",
+        waiting,
+        lambda id: replace(action, patient=id, healer=healer.id),
+        lambda c: f"{Case(rest, c).patient.missing} HP down",
+    )
+
+
+def open_care(case: Case, healer: Character5e) -> list[str]:
+    """Return the methods of treatment that this healer can give the patient."""
+    has_kit, needs_kit = (
+        case.kit_open and healer.sheet.kits,
+        treatment.needs_kit_first(case.patient),
+    )
+    return [
+        method
+        for method, care in CARE.items()
+        if (has_kit if care.kit else not needs_kit)
+        and (case.patient.kind.has_checks or not care.check)
+    ]
+
+
+def which_method(
+    house: HouseRules, turn: Turn5e, action: Treat, healer: Character5e, case: Case
+) -> NoReturn:
+    character, patient = case.character, case.patient
+    situation = methods.read_situation(action.modifier, action.roll)
+    buttons = []
+    for method in open_care(case, healer):
+        care = CARE[method]
+        prospect = case.prospect(care.kit, healer if care.check else None, situation=situation)
+        label, chosen = care.label, Treat(character.id, method, healer.id)
+        if care.check:
+            label += f" {percent(case.chance(healer, care.kit, situation))}"
+            chosen = replace(chosen, modifier=action.modifier, roll=action.roll)
+        buttons.append(Button(f"{label} · {prospect}", chosen, "primary"))
+    lines = [turn.sheets.status(turn.campaign, character.sheet)]
+    if buttons:
+        lines.append("Each choice shows the HP gained and the dice spent, on average.")
+    if (untreated := case.prospect(False, None)).hp:
+        lines.append(f"With no more treatment: {untreated}.")
+    if treatment.needs_kit_first(patient):
+        lines.append(f"{roll_text.what_is_needed(patient)}.")
+    if case.kit_open:
+        order = " No kit can follow the check." if patient.kind.has_checks else ""
+        lines.append(f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.{order}")
+    others = [*feats.buttons(house, turn, character, healer), *magic.buttons(character, healer.id)]
+    question = f"How does {healer.name} treat {character.as_seen_by(healer)}?"
+    raise Ask(question, lines, buttons, others)
+
+
+def which_magic(house: HouseRules, turn: Turn5e, action: Treat, case: Case) -> NoReturn:
+    """Offer what is left for someone whom no treatment can help."""
+    character = case.character
+    buttons = magic.buttons(character, action.healer, "primary")
+    buttons += feats.buttons(house, turn, character, feats.likely_healer(turn, action.healer))
+    lines = [f"{character.name} {roll_text.why_untreatable(case.patient)}."]
+    if case.patient.offer.ways:
+        lines.append("Hit Dice are spent from the rest card.")
+    raise Ask(f"Heal {character.name} how?", lines, buttons)
+
+
+def _case(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
+    character = find(turn.campaign, action.patient or 0)
+    if not is_resting(turn.campaign, character):
+        raise Refusal(f"{character.name} is not resting now, so nothing was spent. Use /heal.")
+    case = Case(rest, character)
+    if not case.patient.missing:
+        raise Refusal(f"{character.name} is at full HP. The rest card shows who is hurt.")
+    if not treatment.treatable(case.patient):
+        if action.method is None:
+            which_magic(rest.house, turn, action, case)
+        raise Refusal(
+            f"{character.name} {roll_text.why_untreatable(case.patient)}. Magic still works."
+        )
+    if turn.rest.members[character.id].done and not turn.may_act_for(character):
+        raise Refusal(
+            f"{character.name} is done with this rest. Their player can press Done to carry on."
+        )
+    return case
+
+
+def _require_possible(case: Case, healer: Character5e, care: Care) -> None:
+    name, patient = case.character.name, case.patient
+    if care.check and not patient.kind.has_checks:
+        raise Refusal(f"In this rest, a check would do nothing for {name}. Use the method kit.")
+    if care.kit and not case.kit_open:
+        raise Refusal(f"{name} has had this rest's one kit. The method check is still open.")
+    if treatment.needs_kit_first(patient):
+        needs = f"With no Hit Dice, {name} needs a kit and a passed check to wake."
+        if patient.kind.needs_kit:
+            needs = f"In this rest, {name} needs a kit use before anything else."
+        require_kit(healer, f"{needs} Add uses with /kits, or use the method magic.")
+        if not care.kit:
+            raise Refusal(f"{needs} Use the method both.")
+    elif care.kit:
+        require_kit(healer, "Try the method check, or add uses with /kits.")
+
+
+def _warn(turn: Turn5e, case: Case, healer: Character5e, care: Care, situation: Situation) -> None:
+    """Ask once, with everything that is against this treatment."""
+    name, lines, instead = case.character.name, [], []
+    if care.kit and (waste := advice.wasted_kit(case)):
+        lines.append(waste)
+    if care.check and case.backfires(healer, care.kit):
+        lines.append(
+            "On top of a kit, your own check adds nothing, and failing it means disadvantage."
+        )
+        if care.kit:
+            kit_alone = Treat(case.character.id, "kit", healer.id)
+            instead.append(Button("Kit alone", kit_alone, "primary"))
+    elif care.check and (best := advice.better_checker(case, healer, care.kit, situation)):
+        lines.append(f"{name} gets one check in this rest, and there is a better healer.")
+        lines.append(f"{healer.name}: {percent(case.chance(healer, care.kit, situation))} to pass")
+        lines.append(f"{best.name}: {percent(case.chance(best, care.kit))} to pass")
+    if lines:
+        confirm(turn.move, "Are you sure?", lines, "Go ahead", *instead)
+
+
+def _with_next_patient(
+    house: HouseRules, turn: Turn5e, card: Card, healer: Character5e, care: Care
+) -> Card:
+    rest = OpenRest(house, turn.campaign)
+    waiting, kits = rest.untreated, turn.now(healer).sheet.kits
+    lines, buttons = list(card.lines), []
+    if care.kit and healer.id not in turn.shown:
+        lines.append(f"🧰 {healer.name}: Kits {healer.sheet.kits} → {kits}")
+    if kits and not care.check and any(Case(rest, c).kit_open for c in waiting):
+        buttons.append(Button("Another kit…", Treat(method="kit", healer=healer.id)))
+    elif waiting and rest.has_checks and not card.controls:
+        buttons.append(Button("Treat another…", Treat(healer=healer.id)))
+    return replace(card, lines=lines, controls=[*card.controls, buttons])
+
+
+def _kit_user(rest: OpenRest, turn: Turn5e, action: Treat, case: Case) -> int | None:
+    """Return who uses the kit, where that is a choice among those who have one."""
+    if action.method is None or not CARE[action.method].kit:
+        return None
+    theirs = [c for c in rest.able if turn.may_act_for(c)]
+    has_a_choice = theirs and choose.active(turn.campaign, turn.actor) not in theirs
+    if has_a_choice or not case.patient.kind.has_checks:
+        return kit_holder(rest, turn, action).id
+    return None
+
+
+def treat(house: HouseRules, turn: Turn5e, action: Treat) -> PlacedCard:
+    turn.require_approved()
+    rest = OpenRest(house, turn.campaign)
+    if action.patient is None:
+        which_patient(rest, turn, action)
+    case, situation = (
+        _case(rest, turn, action),
+        methods.read_situation(action.modifier, action.roll),
+    )
+    character = case.character
+    named = _kit_user(rest, turn, action, case) if action.healer is None else action.healer
+    healer = choose.choose_healer(
+        turn,
+        named,
+        lambda id: replace(action, healer=id),
+        lambda c: f"{percent(case.chance(c, False, situation))}, Kits {c.sheet.kits}",
+        in_rest=True,
+    )
+    if action.method is None:
+        which_method(house, turn, action, healer, case)
+    care = CARE[action.method]
+    _require_possible(case, healer, care)
+    turn.move = replace(turn.move, action=replace(action, healer=healer.id))
+    _warn(turn, case, healer, care, situation)
+    turn.change_member(character, done=False)
+    parts = steps.give_care(
+        house,
+        turn,
+        character,
+        healer if care.kit else None,
+        healer if care.check else None,
+        situation,
+    )
+    card = report(house, turn, character, parts)
+    return on_rest_card(_with_next_patient(house, turn, card, healer, care))
+
+
+def _warn_of_poor_healer(
+    rest: OpenRest, turn: Turn5e, healer: Character5e, cases: Sequence[Case]
+) -> None:
+    to_weigh = [case for case in cases if case.character.id != healer.id]
+    # The card warns of a medic's own check, so that a routine night needs no extra press.
+    if not advice.is_medic(rest, healer):
+        to_weigh += [case for case in cases if case.character.id == healer.id]
+    for case in to_weigh:
+        if best := advice.better_checker(case, healer):
+            names = every([each.character.name for each in cases])
+            lines = [
+                f"This uses up the rest's one check for {names}, and no kit can follow it.",
+                f"{healer.name}: {percent(case.chance(healer))} to pass",
+                f"{best.name}: {percent(case.chance(best))} to pass",
+            ]
+            choose.confirm_worse_of_all(turn, healer, best, "There is a better healer", lines)
+            return
+
+
+def treat_all(house: HouseRules, turn: Turn5e, action: TreatAll) -> PlacedCard:
+    turn.require_approved()
+    rest = OpenRest(house, turn.campaign)
+    waiting = [Case(rest, c) for c in rest.untreated]
+    if not waiting:
+        raise Refusal(roll_text.NOBODY_WAITS)
+    cases = [case for case in waiting if not treatment.needs_kit_first(case.patient)]
+    if not cases:
+        raise Refusal("A check alone would do nothing for anyone now. Press Use kits first.")
+    healer = choose.healer_on_card(turn, action.healer, TreatAll, roll_text.skill)
+    cases = [case for case in cases if not case.backfires(healer)]
+    if not cases:
+        roll = roll_text.roll_label([rest.patient(healer)])
+        raise Refusal(f"{healer.name}'s own check cannot improve on their kit. Press {roll}.")
+    _warn_of_poor_healer(rest, turn, healer, cases)
+    for case in cases:
+        steps.give_care(house, turn, case.character, None, healer)
+    return on_rest_card(Card(f"{healer.name} treats everyone", steps.told(turn)))

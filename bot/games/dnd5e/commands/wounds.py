@@ -1,0 +1,247 @@
+"""/damage, /exhaustion and death saves."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Damage, Exhaust, FightForLife, Peek
+from bot.engine.cards import Button, Card, Line, Tone
+from bot.engine.formatting import count, listed, percent
+from bot.engine.parsing import read_choice, within
+from bot.engine.refusal import Refusal
+from bot.engine.turn import Hit
+from bot.games.dnd5e import consequences
+from bot.games.dnd5e.actions import DeathSave
+from bot.games.dnd5e.commands import amount_words, first_aid
+from bot.games.dnd5e.consequences import keep_step
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import damage as rules
+from bot.games.dnd5e.rules import dying
+from bot.games.dnd5e.rules.damage import Blow
+from bot.games.dnd5e.rules.dying import Save
+from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
+from bot.games.dnd5e.rules.hit_points import with_exhaustion
+from bot.games.dnd5e.rules.rest import Step
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import methods, roll_text
+from bot.games.dnd5e.text.sheet_text import exhaustion_effects, failures, saves
+from bot.play import amounts
+from bot.play.characters import choose
+
+KINDS = {
+    "critical": "two failed saves for anyone at 0 HP",
+    "knockout": "knocks out anyone whom it would fell",
+    "drain": "lowers max HP too, until a long rest",
+}
+_TITLES = {
+    None: "Damage",
+    "critical": "Critical hit",
+    "knockout": "Knockout",
+    "drain": "Life drain",
+}
+_RESULTS = {
+    "relentless": "Relentless: stays on 1 HP, once between long rests.",
+    "drained to nothing": "Drained to a max HP of 0.",
+}
+
+
+def _strike(
+    turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str], house: HouseRules
+) -> Blow:
+    scene = consequences.scene_for(house, turn, victim)
+    if "knockout" in kinds:
+        return rules.knock_out(victim.sheet, amount, scene)
+    if "drain" in kinds:
+        return rules.drain(victim.sheet, amount, scene, "critical" in kinds)
+    return rules.take_damage(victim.sheet, amount, "critical" in kinds, scene)
+
+
+def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
+    match blow.result:
+        case "fails a save":
+            so_far = "." if house.hides_saves else f": {failures(blow.sheet, house)}"
+            return [f"Damage at 0 HP is a failed death save{so_far}"]
+        case "last failure":
+            return [f"That is a {roll_text.ORDINALS[house.saves_to_die - 1]} failed death save."]
+        case "killed outright":
+            least = str(house.instant_death).replace("max_hp", "max HP")
+            return [f"Killed outright: the damage past 0 is at least {least}."]
+        case "knocked out":
+            return [roll_text.waking_time(blow.sheet)]
+    return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
+
+
+def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
+    chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
+    victims, amount = amounts.read_damage(turn, action, amount_words.of_damage(chosen))
+    amount_words.require_hp(house, turn, amount, [victim for victim, _ in victims], heals=False)
+    kind = next((k for k in ("knockout", "drain", "critical") if k in amount.meanings), None)
+    for victim, _ in victims:
+        if kind == "knockout" and not victim.sheet.conscious:
+            raise Refusal(f"{victim.name} is unconscious already. Record it as ordinary damage.")
+    rolled = amounts.roll(turn, amount, "Damage")
+    title = f"{rolled.source or _TITLES[kind]}: {rolled.total}"
+    if kind and rolled.source:
+        title += f" ({kind})"
+    lines: list[Line] = list(rolled.working)
+    if len(victims) > 1:
+        turn.log(title, rolled.working)
+    for victim, share in victims:
+        taken = share.of(rolled.total)
+        blow = _strike(turn, victim, taken, amount.meanings, house)
+        turn.set_sheet(victim, blow.sheet)
+        through = taken - min(taken, victim.sheet.temp)
+        keep_step(turn, victim, Step(action.in_story, -through, blow.sheet.hp - victim.sheet.hp))
+        turn.at_risk.add(victim.id)
+        after, hit = _aftermath(blow, house), Hit(taken, "critical" in amount.meanings)
+        headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
+        if rolled.source:
+            headline += f" from {rolled.source}"
+        working = [*rolled.working, *after] if len(victims) == 1 else after
+        turn.log(headline, working, victim, rules=blow.rules, hit=hit)
+        lines += [turn.line(victim, str(share)), *after]
+        lines += turn.take_remarks()
+    footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
+    return Card(f"💥 {title}", lines, footer=footer, tone="bad")
+
+
+def exhaust(house: HouseRules, turn: Turn5e, action: Exhaust) -> Card:
+    levels = within("Levels", action.levels, -house.exhaustion_kills, house.exhaustion_kills)
+    if levels == 0:
+        raise Refusal("0 changes nothing. Give 1 to add a level, or −1 to remove one.")
+    if levels < 0:
+        turn.require_gm("remove exhaustion")
+    characters = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+    for character in characters:
+        choose.require_alive(character)
+    if not (characters := [c for c in characters if levels > 0 or c.sheet.exhaustion]):
+        raise Refusal("There is no exhaustion to remove, so nothing changed.")
+    lines, effects = [], {}
+    for character in characters:
+        sheet = with_exhaustion(character.sheet, character.sheet.exhaustion + levels, house)
+        change = count(abs(sheet.exhaustion - character.sheet.exhaustion), "level")
+        headline = f"{character.name} {'gains' if levels > 0 else 'loses'} {change} of exhaustion"
+        turn.log(headline, [], turn.set_sheet(character, sheet), rules=["B6"])
+        lines.append(turn.line(character))
+        if sheet.exhaustion and not sheet.dead:
+            effects[sheet.exhaustion] = exhaustion_effects(sheet, house)
+    lines += [f"Level {level} gives {effects[level]}." for level in sorted(effects)]
+    title = "🥱 Exhaustion" if levels > 0 else "Exhaustion lifts"
+    return Card(title, lines, tone="warning" if levels > 0 else "good")
+
+
+_VERDICTS = {
+    "wakes": "wakes",
+    "stable": "is stable",
+    "periapt": "is stable",
+    "success": "holds on",
+    "failure": "slips",
+    "two failures": "slips",
+    "dies": "dies",
+}
+
+
+_NUMBERS = [
+    "a failure",
+    *(
+        f"{n} failures"
+        for n in ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+    ),
+]
+
+
+def _explained(save: Save, house: HouseRules) -> list[str]:
+    match save.result:
+        case "wakes":
+            return ["A natural 20 gives 1 HP."]
+        case "stable":
+            return [f"That is a {roll_text.ORDINALS[house.saves_to_live - 1]} success."]
+        case "periapt":
+            return ["Periapt: stable with no roll."]
+        case "dies":
+            return [f"That makes {_NUMBERS[house.saves_to_die - 1]}."]
+        case "two failures":
+            return ["A natural 1 is two failures.", saves(save.sheet, house)]
+    return [saves(save.sheet, house)]
+
+
+def _fighter(turn: Turn5e, action: DeathSave) -> Character5e:
+    def again(id: int) -> DeathSave:
+        return replace(action, who=id)
+
+    down = [c for c in turn.campaign.present if c.sheet.dying]
+    fighter = choose.one_of(turn, down, again) if action.who is None else None
+    fighter = fighter or choose.mine(turn, action.who, again)
+    choose.require_alive(fighter)
+    if not fighter.sheet.dying:
+        instead = "To recover, use /rest."
+        if down:
+            instead = (
+                f"{listed([c.name for c in down])}: their player or a GM rolls. You can /heal."
+            )
+        raise Refusal(
+            f"{fighter.name} is {turn.condition(fighter)}, and only the dying roll death saves. "
+            f"{instead}"
+        )
+    return fighter
+
+
+def _in_secret(
+    turn: Turn5e, fighter: Character5e, save: Save, working: Sequence[str], rules: Sequence[str]
+) -> Card:
+    """Log the roll for those who may know, and show the table no more than it could see."""
+    verdict = "rolls in secret" if save.sheet.dying else _VERDICTS[save.result]
+    headline = f"Death save: {fighter.name} {verdict}"
+    waking = [roll_text.waking_time(save.sheet)] if save.sheet.stable else []
+    turn.log(headline, waking, fighter, rules=rules, secret=working)
+    tone: Tone = "plain" if save.sheet.dying else "good"
+    return Card(
+        headline, [turn.line(fighter), *waking], controls=[[Button("Peek", Peek())]], tone=tone
+    )
+
+
+def death_save(house: HouseRules, turn: Turn5e, action: DeathSave) -> Card:
+    situation, fighter = (
+        methods.read_situation(action.modifier, action.roll),
+        _fighter(turn, action),
+    )
+    turn.move = replace(turn.move, action=replace(action, who=fighter.id))
+    forecast = Scene(house, MIDDLING_DICE, turn.campaign.clock)
+    if risk := first_aid.death_by_this_save(fighter.sheet, forecast, situation):
+        turn.confirm_roll_for(
+            fighter, f"This death save has a {percent(risk)} chance of killing them."
+        )
+    elif not turn.actor.gm:
+        turn.at_risk.add(fighter.id)  # dice in its DC can still make it fatal
+    scene = consequences.scene_for(house, turn, fighter, by_bot=house.death_saves == "blind")
+    save = dying.death_save(fighter.sheet, scene, situation)
+    turn.set_sheet(fighter, save.sheet)
+    explained, rolled = _explained(save, house), save.rolled
+    working = [roll_text.d20_working(rolled), *explained] if rolled else [*explained]
+    if save.sheet.dying:
+        working.append(
+            f"Left alone, {percent(first_aid.death_alone(save.sheet, forecast))} to die."
+        )
+    rules = ["B3", "B11" if rolled and (rolled.d20.bonus or rolled.d20.modifier) else ""]
+    if house.hides_saves:
+        return _in_secret(turn, fighter, save, working, rules)
+    waking = [roll_text.waking_time(save.sheet)] if save.sheet.stable else []
+    headline = f"Death save: {fighter.name} {_VERDICTS[save.result]}"
+    turn.log(headline, [*working, *waking], fighter, rules=rules)
+    lines: list[Line] = [roll_text.d20_counted(rolled)] if rolled else []
+    bad = save.result in ("failure", "two failures", "dies")
+    return Card(
+        headline, [*lines, turn.line(fighter), *explained, *waking], tone="bad" if bad else "good"
+    )
+
+
+def fight_for_life(house: HouseRules, turn: Turn5e, action: FightForLife) -> Card:
+    return death_save(house, turn, DeathSave(action.who, action.modifier, action.roll))
+
+
+def mark_deaths(turn: Turn5e) -> None:
+    """Tell each new death from the last, so that an old request for revival goes stale."""
+    for id, was in turn.start.characters.items():
+        now = turn.campaign.characters.get(id)
+        if now and now.sheet.dead and not was.sheet.dead:
+            turn.set_sheet(now, replace(now.sheet, death=turn.serial))

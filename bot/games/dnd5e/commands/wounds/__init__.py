@@ -1,1 +1,0 @@
-"""Outside a rest: damage, dying, and every way back."""

@@ -1,0 +1,111 @@
+"""The one place where a change to a sheet meets the house rules, whatever made it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.dice.rolls import extremes
+from bot.engine.prompts import confirm
+from bot.engine.state import MAX_LINES
+from bot.engine.turn import Hit
+from bot.games.dnd5e.house_rules.event_rules import EventRule
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import events
+from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.rest import Step
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import roll_text, rule_text
+from bot.play.rests import story
+
+
+def keep_step(turn: Turn5e, character: Character5e, step: Step) -> None:
+    """Keep a change to their HP, if they are in a rest."""
+    if member := turn.campaign.resting.get(character.id):
+        turn.change_member(character, progress=member.progress.with_steps([step]))
+
+
+def scene_for(
+    house: HouseRules, turn: Turn5e, character: Character5e, by_bot: bool = False
+) -> Scene:
+    member = turn.campaign.resting.get(character.id)
+    spent = len(member.progress.spent) if member else 0
+    dice = turn.dice(character, by_bot)
+    return Scene(house, dice, turn.campaign.clock, spent, runs_rules=not character.away)
+
+
+def _cannot_ask_afterwards(house: HouseRules, turn: Turn5e) -> bool:
+    """Return whether asking about a death could show the actor a roll, or let them shun one."""
+    return not turn.actor.gm and bool(house.hides_saves or turn.move_as_rolled().rolled)
+
+
+def _ask_beforehand(
+    turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
+) -> None:
+    """Warn a player whose press sets off rules that could kill another's character.
+
+    It goes by the worst of luck and of hidden saves, before the rules roll anything.
+    """
+    sheet = turn.sheets.at_worst(turn.campaign, character.sheet)
+    trials = [events.run(sheet, happened, replace(scene, dice=luck)) for luck in extremes()]
+    fatal = [fired[-1].rule for after, fired in trials if fired and after.dead]
+    rolls_dice = len(trials) > 1
+    if fatal and (rolls_dice or _cannot_ask_afterwards(scene.house, turn)):
+        lines = [f"It could kill {character.name}.", _cause(fatal[0], scene.house)]
+        confirm(turn.move_as_rolled(), "This could be fatal", lines)
+
+
+def _cause(rule: EventRule, house: HouseRules) -> str:
+    return f"By a house rule: {rule_text.sentence(rule, house)}"
+
+
+def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Sequence[Fired]) -> None:
+    """Log what rules have done to a sheet that is set already, and tell it on the card."""
+    if not (lines := rule_text.told(fired, house)):
+        return
+    if fired[-1].after.dead:
+        if _cannot_ask_afterwards(house, turn):
+            turn.at_risk.add(character.id)
+        else:
+            turn.at_risk.discard(character.id)
+        turn.causes_of_death[character.id] = _cause(fired[-1].rule, house)
+    turn.remarks += [(character, line) for line in lines]
+    rest = turn.campaign.rest
+    if rest and (character.id in rest.members or character.id in rest.outside):
+        rules = () if turn.count_gain(character) else story.SHAREABLE
+        for line in lines:
+            turn.note(line, character, rules=rules)
+    saves = [roll_text.d20_working(each.save) for each in fired if each.save][: len(lines)]
+    turn.log(f"House rules act on {character.name}", [*lines, *saves][: MAX_LINES - 2], character)
+
+
+def run_rules(
+    house: HouseRules, turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
+) -> None:
+    sheet, fired = events.run(turn.now(character).sheet, happened, scene)
+    if fired:
+        story.total_the_rest(turn)  # what led to this comes first in their story
+        report(house, turn, turn.set_sheet(character, sheet, settled=True), fired)
+
+
+def react(
+    house: HouseRules, turn: Turn5e, character: Character5e, before: Sheet, hit: Hit | None
+) -> None:
+    if not house.rules:
+        return
+    scene = scene_for(house, turn, character)
+    if hit:
+        scene = replace(scene, damage=hit.damage, hp_before=before.hp)
+    happened = events.between(before, character.sheet, scene.damage, bool(hit and hit.critical))
+    if happened and not (hit or turn.may_act_for(character)):
+        _ask_beforehand(turn, character, happened, scene)
+    run_rules(house, turn, character, happened, scene)
+
+
+def spend_kit(turn: Turn5e, healer: Character5e) -> str:
+    """Take one kit use from a healer who has one, and return a line that says so."""
+    sheet = turn.now(healer).sheet
+    turn.set_sheet(healer, replace(sheet, kits=sheet.kits - 1))
+    return f"🧰 Kits {sheet.kits} → {sheet.kits - 1}"

@@ -1,0 +1,239 @@
+"""Putting a campaign's rules together: a preset, ready-made rules, and the table's own."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib import resources
+from typing import Any, get_args, get_type_hints
+
+from msgspec.structs import replace
+
+from bot.engine.dice.expressions import Formula
+from bot.engine.formatting import titled
+from bot.engine.settings import APPROVAL, AVRAE_PREFIX, DICE, FIGHTS, FINISH_AFTER, PINGS, Setting
+from bot.games.dnd5e.house_rules import keys
+from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
+from bot.games.dnd5e.house_rules.keys import REST_KEYS, ROW_KEYS, RULE_KEYS, Known
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, read_whole
+from bot.games.dnd5e.house_rules.value import (
+    EDITIONS,
+    Edition,
+    HouseRules,
+    Preset,
+    with_linear_exhaustion,
+)
+
+_FOLDER = resources.files(__package__)
+
+# Each is the file ready_made/NAME.toml. What it does is in a few words, and then in full.
+READY_MADE = {
+    "exhaustion-at-0": (
+        "Exhaustion on falling to 0 HP",
+        "Falling to 0 HP adds a level of exhaustion.",
+    ),
+    "safe-havens": (
+        "Long rests only in safe havens",
+        "A night in the wilds is a camp, worth only a short rest. A long rest is the GM's to give.",
+    ),
+    "lingering-injuries": (
+        "Lingering injuries",
+        "Falling to 0 HP leaves an injury, unless a DC 15 Constitution save passes.",
+    ),
+    "two-short-rests": ("Two short rests a day", "Only two short rests a day restore anything."),
+    "exhaustion-on-failed-save": (
+        "Exhaustion on a failed death save",
+        "Each failed death save adds a level of exhaustion.",
+    ),
+    "exhaustion-on-waking": (
+        "Exhaustion on coming round",
+        "Coming round adds a level of exhaustion.",
+    ),
+    "half-healing": ("A long rest heals half", "A long rest heals half of max HP."),
+    "breathers": (
+        "Five-minute breathers",
+        "A breather takes 5 minutes, and allows one Hit Die. It counts as no rest.",
+    ),
+    "rations": (
+        "A long rest eats rations",
+        "A long rest eats a ration. With none it lifts no exhaustion, and adds a level.",
+    ),
+    "sleeping-in-armour": (
+        "Sleeping in armour",
+        "The GM can give a rest in armour: a quarter of spent dice back, and no exhaustion lifted.",
+    ),
+    "sleepless-nights": (
+        "Sleepless nights",
+        "Each dawn with no long rest for 24 hours means a Constitution save, or exhaustion.",
+    ),
+}
+
+
+@cache
+def _load(path: str) -> Layer:
+    file = _FOLDER.joinpath(path)
+    return read_whole(file.read_text("utf-8")) if file.is_file() else Layer()
+
+
+def preset_layer(key: str) -> Layer:
+    return _load(f"presets/{key}.toml")
+
+
+def ready_made(name: str, preset: str) -> list[Layer]:
+    """Return its file, and then whatever it does differently in this preset."""
+    return [_load(f"ready_made/{name}.toml"), _load(f"ready_made/{preset}/{name}.toml")]
+
+
+AS_WRITTEN = Preset("5e", "Fifth edition", rests_as_written=True, numbers={
+    "first aid": "W1",
+    "long.hp": "W3",
+    "long.dice_back": "W4",
+    "long.exhaustion_lifted": "W5",
+}, first_settings=(
+    "edition", "rest_length", "long_rest_heals", "kit_dependency", "dice", "pings",
+))  # fmt: skip
+REVISITED = Preset("revisited", "Healing Revisited", rests_as_written=False, numbers={
+    "first aid": "R1",
+    "short.exhaustion_lifted": "R5",
+    "long.exhaustion_lifted": "R5",
+    "short.dice_back": "R11",
+    "long.hp": "R16",
+    "long.dice_back": "R17",
+    "long.dice_back, with some spent": "R18",
+}, first_settings=(
+    "edition", "medicine_dc", "kit_and_check", "half", "long_rest_counts", "exhaustion_clock",
+    "sleep_debt", "dice", "pings",
+))  # fmt: skip
+PRESETS = {preset.key: preset for preset in (AS_WRITTEN, REVISITED)}
+
+# Each dial's type, and its setting.
+DIALS: dict[str, tuple[object, Setting]] = {
+    name: (get_args(hint)[0], replace(hint.__metadata__[0], name=name))
+    for name, hint in get_type_hints(HouseRules, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+
+# A value of one of these stands for the file ready_made/NAME-VALUE.toml.
+_READY_MADE = (
+    Setting("rest_length", "How long rests take", {
+        "normal": "A short rest takes an hour, and a long rest 8 hours.",
+        "gritty": "A short rest takes 8 hours, and a long rest 7 days.",
+        "epic": "A short rest takes 5 minutes, and a long rest an hour.",
+    }),
+    Setting("long_rest_heals", "What a long rest heals", {
+        "all": "A long rest restores all HP.",
+        "dice": "A long rest does not restore all HP: Hit Dice are spent in it.",
+    }),
+    Setting("kit_dependency", "Whether Hit Dice need a kit", {
+        "off": "Hit Dice can be spent with no healer's kit.",
+        "on": "Nobody spends Hit Dice in a rest until a kit use has been spent on them.",
+    }),
+)  # fmt: skip
+
+WITH_FILES = ("edition", *(setting.name for setting in _READY_MADE))
+
+
+@cache
+def settings_of(preset: str) -> tuple[Setting, ...]:
+    """Return every setting, with the preset's defaults."""
+    defaults = preset_layer(preset).settings
+    edition, *dials = (setting for _, setting in DIALS.values())
+    of_the_table = (DICE, PINGS, APPROVAL, FINISH_AFTER, FIGHTS, AVRAE_PREFIX)
+    return tuple(
+        setting.with_default(defaults.get(setting.name))
+        for setting in (edition, *_READY_MADE, *dials, *of_the_table)
+    )
+
+
+_NOT_COPIED = ("name", "limit", "asked_by")  # by `like`
+
+
+def stacked(preset: str, own: Layer) -> Layer:
+    """Return the preset, the ready-made rules and a table's own, as one layer. Later ones win."""
+    settings = {s.name: s.value_in(own.settings) for s in settings_of(preset)}
+    chosen = [f"{name}-{settings[name]}" for name in WITH_FILES]
+    layers = [preset_layer(preset)]
+    for name in (*chosen, *own.use):
+        layers += ready_made(name, preset)
+    rests: dict[str, Fields] = {}
+    counters, rules, tables = Fields(), list[Fields](), dict[str, tuple[Fields, ...]]()
+    for layer in (*layers, own):
+        for key, fields in layer.rests.items():
+            rests[key] = rests.get(key, {}) | fields
+        counters |= layer.counters
+        rules += layer.rules
+        tables |= layer.tables
+    return Layer(preset, own.use, settings, rests, counters, tuple(rules), tables)
+
+
+def known_in(whole: Layer) -> Known:
+    return Known(whole.counters, whole.rests, whole.tables)
+
+
+def fields_of_rests(whole: Layer) -> dict[str, Fields]:
+    """Return every field of each kind of rest, with those that `like` copies."""
+    found: dict[str, Fields] = {}
+    for key, fields in whole.rests.items():
+        model = found[as_key(fields["like"])] if "like" in fields else {}
+        copied = {name: text for name, text in model.items() if name not in _NOT_COPIED}
+        found[key] = {"name": titled(key)} | copied | fields
+    return found
+
+
+def _kind(key: str, fields: Fields, known: Known) -> RestKind:
+    values = keys.values(fields, REST_KEYS, known)
+    values.pop("like", None)
+    return RestKind(key=key, **values)
+
+
+def _effects(values: Mapping[str, Any], known: Known) -> Effects:
+    added = {n: values[n] for n in ("exhaustion", "hp", "failures", *known.counters) if n in values}
+    others = ("name", "temp", "injury", "lasts", "dies", "say")
+    return Effects(added=added, **{name: values[name] for name in others if name in values})
+
+
+def event_rule(fields: Fields, known: Known) -> EventRule:
+    values = keys.values(fields, keys.with_counters(RULE_KEYS, known), known)
+    return EventRule(
+        values["when"],
+        _effects(values, known),
+        values.get("if"),
+        values.get("save"),
+        values.get("roll_on", ""),
+    )
+
+
+def _row(fields: Fields, known: Known) -> TableRow:
+    values = keys.values(fields, keys.with_counters(ROW_KEYS, known), known)
+    return TableRow(values.get("weight", 1), _effects(values, known))
+
+
+def _dial(kind: object, text: str, known: Known) -> Any:
+    if kind is Edition:
+        return EDITIONS[text]
+    if kind is Formula:
+        return known.formula(text)
+    if kind is bool:
+        return text in ("on", "yes")
+    return int(text) if kind is int else text
+
+
+def house_rules(preset: str, settings: Mapping[str, str], own: str = "") -> HouseRules:
+    """Return the rules that a campaign's settings and its own file come to."""
+    return _put_together(preset, tuple(settings.items()), own)
+
+
+@lru_cache(maxsize=512)  # or every request would read every formula again
+def _put_together(preset: str, settings: tuple[tuple[str, str], ...], own: str) -> HouseRules:
+    whole = stacked(preset, replace(read_whole(own), settings=dict(settings)))
+    known = known_in(whole)
+    dials = {name: _dial(kind, whole.settings[name], known) for name, (kind, _) in DIALS.items()}
+    if dials["exhaustion_effects"] == "linear":
+        dials["edition"] = with_linear_exhaustion(dials["edition"])
+    return HouseRules(
+        preset=PRESETS[preset],
+        rests={key: _kind(key, fields, known) for key, fields in fields_of_rests(whole).items()},
+        counters={name: int(start) for name, start in whole.counters.items()},
+        rules=tuple(event_rule(fields, known) for fields in whole.rules),
+        tables={key: tuple(_row(row, known) for row in rows) for key, rows in whole.tables.items()},
+        **dials,
+    )

@@ -1,1 +1,0 @@
-"""Foundry VTT's dnd5e actor export. Active effects are stored, but not applied."""

@@ -1,0 +1,1 @@
+"""A fifth-edition rest's dialogue, from its request to its end."""

@@ -1,0 +1,253 @@
+"""What a treatment is worth, who should give it, and a word before it is wasted."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from bot.engine.dice.expressions import Formula
+from bot.engine.dice.probability import CLEARLY_BETTER
+from bot.engine.formatting import every, percent
+from bot.games.dnd5e.house_rules.event_rules import EventRule
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import prospects
+from bot.games.dnd5e.rests.open_rest import OpenRest, treat_order
+from bot.games.dnd5e.rests.prospects import SOME_OF_A_DIE, UNTIL_FULL, Habit, Prospect, Treatment
+from bot.games.dnd5e.rules import d20, treatment
+from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Patient
+from bot.games.dnd5e.state import Character5e
+from bot.games.dnd5e.text import roll_text, rule_text
+
+
+def treats_others(house: HouseRules, healer: Character5e) -> bool:
+    return treat_order(house, healer) != "none"
+
+
+def willing(rest: OpenRest, patient: Character5e) -> list[Character5e]:
+    """Return the healers whom advice may count on: not those whose orders are to treat nobody."""
+    return [c for c in rest.able if c.id == patient.id or treats_others(rest.house, c)]
+
+
+def prefers_half_hp(patient: Patient, habit: Habit) -> bool:
+    if (half := treatment.half_hp(patient)) is None:
+        return False
+    dice_add = prospects.from_dice(patient, habit).hp - min(half, patient.missing)
+    return dice_add <= (ALMOST_NOTHING if habit.thrifty else 0)
+
+
+def from_here(patient: Patient, habit: Habit = UNTIL_FULL) -> Prospect:
+    if prefers_half_hp(patient, habit):
+        return prospects.certain(treatment.half_hp(patient) or 0, patient.missing)
+    return prospects.from_dice(patient, habit)
+
+
+def from_treatment(
+    patient: Patient, kit: bool, check: D20 | None, own: bool, habit: Habit = UNTIL_FULL
+) -> Prospect:
+    results: dict[bool | None, Fraction] = {None: Fraction(1)}
+    if check:
+        results = {True: d20.chance(check), False: 1 - d20.chance(check)}
+    branches = []
+    for passed, chance in results.items():
+        if chance:
+            treated = treatment.treat(patient, kit, passed, own)
+            branches.append(
+                (chance, treated.sheet.hp - patient.sheet.hp, from_here(treated, habit))
+            )
+    return prospects.mixed(branches)
+
+
+class Case:
+    """One member of the open rest, and what each healer could do for them."""
+
+    def __init__(self, rest: OpenRest, character: Character5e) -> None:
+        self.character = rest.campaign.characters[character.id]
+        self.patient = rest.patient(character)
+        self.healers = willing(rest, character)
+
+    def check_by(self, healer: Character5e, kit: bool = False, situation: Situation = USUAL) -> D20:
+        return treatment.check_on(
+            self.patient, healer.sheet, healer.id == self.character.id, kit, situation
+        )
+
+    def chance(
+        self, healer: Character5e, kit: bool = False, situation: Situation = USUAL
+    ) -> Fraction:
+        return d20.chance(self.check_by(healer, kit, situation))
+
+    def backfires(self, healer: Character5e, kit: bool = False) -> bool:
+        own = healer.id == self.character.id
+        return own and treatment.own_check_backfires(self.patient, kit)
+
+    def best_checker(
+        self, kit: bool = False, among: Sequence[Character5e] | None = None
+    ) -> Character5e | None:
+        if not (self.patient.kind.has_checks and treatment.treatable(self.patient)):
+            return None
+        if not kit and treatment.needs_kit_first(self.patient):
+            return None
+        helpful = [
+            c for c in (self.healers if among is None else among) if not self.backfires(c, kit)
+        ]
+        return max(helpful, key=lambda healer: self.chance(healer, kit), default=None)
+
+    def prospect(
+        self,
+        kit: bool,
+        checker: Character5e | None,
+        habit: Habit = UNTIL_FULL,
+        situation: Situation = USUAL,
+    ) -> Prospect:
+        check = self.check_by(checker, kit, situation) if checker else None
+        own = checker is not None and checker.id == self.character.id
+        return from_treatment(self.patient, kit, check, own, habit)
+
+    def at_best(self, kit: bool, habit: Habit = UNTIL_FULL) -> Prospect:
+        """Return the prospect with the best check that there is, if it helps."""
+        alone = self.prospect(kit, None, habit)
+        checked = self.prospect(kit, self.best_checker(kit), habit)
+        return checked if checked.beats(alone) else alone
+
+    @property
+    def kit_open(self) -> bool:
+        return treatment.treatable(self.patient) and not self.patient.progress.kit
+
+    def _as_they_are(self) -> str:
+        patient = self.patient
+        if patient.kind.has_checks:
+            untouched = not patient.progress.kit and patient.progress.check is None
+            return "Untreated" if untouched else "As treated"
+        if self.kit_open:
+            return "No kit"
+        return "Hit Dice" if patient.offer.ways else "Rest"
+
+    def treatments(self) -> list[Treatment]:
+        """Return doing nothing more, and then each treatment that the party can really give."""
+        found = [Treatment(self._as_they_are(), "", self.prospect(False, None))]
+        if checker := self.best_checker():
+            words = f"{checker.name}'s check ({percent(self.chance(checker))})"
+            found.append(Treatment("Check", words, self.prospect(False, checker)))
+        if self.kit_open and any(healer.sheet.kits for healer in self.healers):
+            found.append(Treatment("Kit", "a kit", self.prospect(True, None), uses_kit=True))
+            if checker := self.best_checker(kit=True):
+                words = f"a kit and {checker.name}'s check ({percent(self.chance(checker, True))})"
+                found.append(
+                    Treatment("Kit and check", words, self.prospect(True, checker), uses_kit=True)
+                )
+        return found
+
+
+def gain(better: Prospect, worse: Prospect) -> str:
+    return in_words(better.hp - worse.hp, worse.dice - better.dice)
+
+
+def in_words(hp: Fraction, dice: Fraction) -> str:
+    """HP added and Hit Dice saved, whichever there is to speak of."""
+    parts = []
+    if hp >= 0.5 or dice < SOME_OF_A_DIE:
+        parts.append(roll_text.average(max(hp, Fraction(0))))
+    if dice >= 0.05:
+        parts.append(f"{roll_text.dice_used(dice)} saved")
+    return every(parts)
+
+
+def better_checker(
+    case: Case, healer: Character5e, kit: bool = False, situation: Situation = USUAL
+) -> Character5e | None:
+    """Return anyone with a clearly better chance at the patient's one check, if it matters."""
+    best = case.best_checker(kit)
+    if best is None or best.id == healer.id:
+        return None
+    if case.chance(best, kit) - case.chance(healer, kit, situation) < CLEARLY_BETTER:
+        return None
+    passed = from_here(treatment.treat(case.patient, kit, True, False))
+    failed = from_here(treatment.treat(case.patient, kit, False, False))
+    return best if passed.beats(failed) or treatment.can_be_woken(case.patient) else None
+
+
+def _usual_chance(rest: OpenRest, healer: Character5e) -> Fraction:
+    return d20.chance(d20.medicine_check(healer.sheet, rest.house))
+
+
+def is_medic(rest: OpenRest, healer: Character5e) -> bool:
+    """Return whether nobody who could treat them is clearly better at checks."""
+    own, others = _usual_chance(rest, healer), willing(rest, healer)
+    return all(_usual_chance(rest, other) - own < CLEARLY_BETTER for other in others)
+
+
+def best_medic(rest: OpenRest, waiting: Sequence[Character5e]) -> Character5e | None:
+    """Return who should press Treat everyone. Of equals, someone who needs no check themself."""
+    healers = [c for c in rest.able if treats_others(rest.house, c)]
+    return max(
+        healers or [c for c in waiting if c in rest.able],
+        key=lambda c: (_usual_chance(rest, c), c not in waiting),
+        default=None,
+    )
+
+
+def better_than_own_check(rest: OpenRest, medic: Character5e) -> tuple[Character5e, str] | None:
+    """Return who should check the medic, and a tip that says so, if their own is clearly worse."""
+    case = Case(rest, medic)
+    best = case.best_checker()
+    if best is None or case.chance(best) - case.chance(medic) < CLEARLY_BETTER:
+        return None
+    odds = f"{percent(case.chance(best))}, against {percent(case.chance(medic))} alone"
+    return best, f"💡 Let {best.name} check {medic.name} first: {odds}."
+
+
+def wasted_kit(case: Case) -> str | None:
+    with_kit, without = case.at_best(True), case.at_best(False)
+    name = case.character.name
+    if case.patient.nearly_full and not case.patient.sheet.stable:
+        return f"The kit would add nothing: {name} is only 1 HP short."
+    if not with_kit.beats(without):
+        return f"The kit would add nothing: {name} heals as much without it, for the same dice."
+    return None
+
+
+def free_checker(case: Case) -> Character5e | None:
+    """Return whose check would clearly help, if it were made before the first die."""
+    # In a short rest, a check after the kit betters one die only, which is not worth a stop.
+    best = case.best_checker() if case.patient.kind.is_long else None
+    if best and case.prospect(False, best).clearly_beats(case.prospect(False, None)):
+        return best
+    return None
+
+
+def free_check(case: Case, checker: Character5e) -> list[str]:
+    worth = gain(case.prospect(False, checker), case.prospect(False, None))
+    return [
+        f"A check by {checker.name} is free. On average it means {worth}.",
+        "Once a die is spent, it is too late for one.",
+    ]
+
+
+def left_out_note(
+    house: HouseRules, events: tuple[str, ...], formulas: Iterable[Formula] = ()
+) -> list[str]:
+    """Return a line naming the rules for these events that could change the figures."""
+
+    def matters(rule: EventRule) -> bool:
+        return any(
+            e.dies or e.added.keys() & {"hp", "exhaustion", "failures"}
+            for e in house.effects_of(rule)
+        )
+
+    rules = [rule for rule in house.rules if rule.when.startswith(events) and matters(rule)]
+    names = [
+        rule.effects.name or f"the rule for when {rule_text.when(rule.when, house)}"
+        for rule in rules
+    ]
+    if any(formula.has_dice for formula in formulas):
+        names.append("the luck of the dice in a formula")
+    return [f"These figures leave out {every(list(dict.fromkeys(names)))}."] if names else []
+
+
+def left_out_of_dying(house: HouseRules) -> list[str]:
+    return left_out_note(house, ("fails-save", "stabilised", "wakes"), [house.death_save_dc])
+
+
+def left_out_of_resting(house: HouseRules) -> list[str]:
+    formulas = [
+        f for k in house.rests.values() for f in (k.hp, k.dice, k.dice_back, k.exhaustion_lifted)
+    ]
+    return left_out_note(house, ("rest", "dawn", "wakes"), formulas)

@@ -1,0 +1,129 @@
+"""The end of a rest: standing orders and Finish, and an early end for someone who falls."""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from bot.engine.formatting import BY_ORDERS, every
+from bot.games.dnd5e import consequences
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import hours, plans, standing, steps
+from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.open_rest import OpenRest
+from bot.games.dnd5e.rests.standing import wastes_kit
+from bot.games.dnd5e.rests.steps import Spending
+from bot.games.dnd5e.rules import events, recovery, treatment
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import roll_text
+
+
+def _treat(
+    house: HouseRules, turn: Turn5e, character: Character5e, giver: Character5e | None
+) -> None:
+    rest = OpenRest(house, turn.campaign)
+    case, habit = Case(rest, character), standing.habit(rest, character)
+    checkers = standing.checkers(rest, for_spender=habit is not None)
+    if habit and case.character.sheet.conscious:
+        checkers.append(case.character)  # it costs nothing, and may be the only way to a die
+    holders = [c for c in standing.ordered(rest, "kits") if c.sheet.kits]
+    if habit and giver is None and holders and case.kit_open:
+        with_kit = case.prospect(True, case.best_checker(True, checkers), habit)
+        without = case.prospect(False, case.best_checker(False, checkers), habit)
+        if with_kit.clearly_beats(without):
+            giver = max(holders, key=lambda c: c.sheet.kits)
+    checker = case.best_checker(giver is not None, checkers)
+    steps.give_care(house, turn, character, giver, checker, mark=BY_ORDERS)
+
+
+def _news(before: OpenRest, after: OpenRest) -> list[str]:
+    """Return the summary's line on what the orders did."""
+    deeds = defaultdict(list)
+    for character in before.sleepers:
+        was, now = (rest.members[character.id].progress for rest in (before, after))
+        if (was.kit, was.check) != (now.kit, now.check):
+            deeds["treated"].append(character.name)
+        if was.spent != now.spent:
+            deeds["spent Hit Dice for"].append(character.name)
+        elif was.took_half_hp != now.took_half_hp and standing.habit(before, character):
+            deeds["took half max HP for"].append(character.name)
+    done = ", and ".join(f"{deed} {every(names)}" for deed, names in deeds.items())
+    return [f"{BY_ORDERS}Standing orders {done}."] if done else []
+
+
+def _carry_out_orders(house: HouseRules, turn: Turn5e) -> None:
+    rest, givers = OpenRest(house, turn.campaign), {}
+    if followers := standing.ordered(rest, "suggested"):
+        spenders = [c for c in rest.sleepers if standing.habit(rest, c)]
+        plan = plans.plan(rest, spenders, standing.checkers(rest, for_spender=True), followers)
+        givers = {step.patient.id: step.giver for step in plan}
+    for character in standing.most_hurt_first(rest):
+        _treat(house, turn, character, givers.get(character.id))
+    for character in rest.sleepers:
+        if habit := standing.habit(rest, character):
+            steps.heal_up(house, turn, character, habit, BY_ORDERS)
+        elif treatment.half_hp(OpenRest(house, turn.campaign).patient(character)) is not None:
+            steps.take_half(house, turn, character)  # it is free, so nobody would turn it down
+    turn.news += _news(rest, OpenRest(house, turn.campaign))
+
+
+def _note_what_is_left(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
+    patient = rest.patient(character)
+    if wastes_kit(patient):
+        turn.note("Kit wasted", character)
+    elif patient.offer.ways and patient.nearly_full:
+        turn.note("1 HP short, not worth a die", character)
+    elif character in rest.untreated and patient.kind.needs_kit and not patient.progress.kit:
+        turn.note("No kit, so no Hit Dice", character)
+
+
+def _return_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
+    patient = rest.patient(character)
+    if not patient.progress.restores or patient.sheet.dead:
+        return
+    scene = Scene(rest.house, turn.dice(character), turn.campaign.clock)
+    regained = recovery.at_finish(patient.sheet, patient.kind, patient.progress.spent, scene)
+    if regained.dice_back:
+        turn.set_sheet(character, regained.sheet)
+        turn.note(hours.dice_back(regained.dice_back), character)
+        turn.log(f"{character.name} regains Hit Dice", [], character, rules=regained.rules)
+
+
+def finish(house: HouseRules, turn: Turn5e) -> None:
+    plans.carry_on(house, turn, finishing=True)
+    _carry_out_orders(house, turn)
+    for character in turn.members():
+        late = Spending(house, turn, character)  # for a bonus set after their dice
+        late.bonuses()
+        late.finish()
+    rest = OpenRest(house, turn.campaign)
+    for character in turn.members():
+        _note_what_is_left(rest, turn, character)
+        _return_dice(rest, turn, character)
+        if rest.members[character.id].progress.restores:
+            scene = consequences.scene_for(rest.house, turn, character)
+            happened = events.end_of(rest.kind_of(character))
+            consequences.run_rules(rest.house, turn, character, happened, scene)
+
+
+def reminder(rest: OpenRest) -> str:
+    """Return the summary's foot. R19: spells and features recharge as they always do."""
+    patients = [rest.patient(rest.campaign.characters[id]) for id in rest.members]
+    hurt = [p for p in patients if p.can_gain and p.usable_dice and not p.nearly_full]
+    notes = [roll_text.SHORT_REST_DICE] if any(p.needs_maximum for p in hurt) else []
+    restored = [p.progress.restores and p.kind.counts_as != "nothing" for p in patients]
+    if any(restored):
+        whose = " as usual" if all(restored) else ", for those whom it restored"
+        notes.append(f"Recharge spells and features{whose}.")
+    return " ".join(notes)
+
+
+def cut_short(turn: Turn5e) -> None:
+    """End the rest for anyone who has started dying in it."""
+    for character in turn.members():
+        progress = turn.rest.members[character.id].progress
+        if progress.restores and (character.sheet.dying or character.sheet.dead):
+            turn.change_member(character, progress=replace(progress, restores=False, fell=True))
+            turn.note(hours.FELL, character)
+            lines = ["No more healing, and no Hit Dice back."]
+            turn.log(f"{character.name}'s rest is cut short", lines, character)

@@ -1,0 +1,154 @@
+"""Fights played elsewhere: whose HP is out of date, and the lines to paste into Avrae."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec.structs import replace
+
+from bot.engine import actions
+from bot.engine.actions import Action
+from bot.engine.cards import Button, Card
+from bot.engine.formatting import every
+from bot.engine.refusal import Refusal
+from bot.engine.settings import AVRAE_PREFIX, FIGHTS, fights_elsewhere
+from bot.engine.state import MAX_AMOUNT
+from bot.games.dnd5e.rests.open_rest import OpenRest
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
+from bot.play.characters import choose
+
+_BY_HAND = (actions.Damage, actions.BoardDamage, actions.Adjust)
+_OFFER = (
+    "Do you fight in Avrae? A GM can set fights to avrae. A rest then marks whose HP is out of "
+    "date, and gives lines to paste back. Without them, Avrae's !g lr sets HP to full."
+)
+
+
+def with_offer(turn: Turn5e, card: Card) -> Card:
+    """Return the card with an offer of the setting, the first time that a message is saved."""
+    if turn.campaign.fights_offered or FIGHTS.name in turn.campaign.settings:
+        return card
+    turn.change(fights_offered=True)
+    button = Button("Set fights to avrae", actions.HouseRule(FIGHTS.name, "avrae"), "primary")
+    return replace(card, lines=[*card.lines, _OFFER], controls=[*card.controls, [button]])
+
+
+def mark(turn: Turn5e, characters: Iterable[Character5e], updated: bool) -> None:
+    for character in map(turn.now, characters):
+        if character.hp_updated != updated or character.hp_shown_wrong:
+            turn.put(replace(character, hp_updated=updated, hp_shown_wrong=False))
+
+
+def note_out_of_date(turn: Turn5e, character: Character5e) -> None:
+    turn.put(replace(turn.now(character), hp_updated=False, hp_shown_wrong=True))
+    turn.log(f"{character.name}'s HP is out of date", [], character)
+
+
+def _is_tracked(campaign: Campaign5e, character: Character5e) -> bool:
+    """Return whether there is reason to think that their HP has changed elsewhere."""
+    return character.hp_shown_wrong or fights_elsewhere(campaign.settings)
+
+
+def follow_up(turn: Turn5e) -> None:
+    """Count HP that was recorded by hand as up to date, and days of downtime as a rest."""
+    action, before = turn.move.action, turn.start.characters
+    if isinstance(action, actions.Skip):
+        mark(turn, turn.campaign.living, updated=False)
+    elif isinstance(action, _BY_HAND):
+        changed = [c for c in turn.campaign.living if c.sheet.hp != before[c.id].sheet.hp]
+        mark(turn, [c for c in changed if _is_tracked(turn.campaign, c)], updated=True)
+
+
+def out_of_date(campaign: Campaign5e, characters: Iterable[Character5e]) -> list[str]:
+    """Return the rest card's line on those of them whose HP may be from before a fight."""
+    names = [c.name for c in characters if not c.hp_updated and _is_tracked(campaign, c)]
+    if not names:
+        return []
+    return [f"📝 HP not updated since the last rest: {every(names)}. Press Update HP."]
+
+
+_RESTS = {"short": ["g sr"], "long": ["g lr"], "nothing": []}
+
+
+def commands_after(
+    rest: Literal["short", "long", "nothing"], hp: int, temporary_hp: int, prefix: str
+) -> str:
+    """Return one message that rests the player's active character, and then sets their HP.
+
+    The rest comes first, since Avrae's long rest fills HP and clears temporary HP.
+    """
+    commands = ["multiline", *_RESTS[rest], f"g hp set {hp}"]
+    if temporary_hp or rest != "long":
+        commands.append(f"g thp {temporary_hp}")
+    return "\n".join(prefix + command for command in commands)
+
+
+class PasteBack(Action, frozen=True):
+    """With `sure`, give the lines even if they rested on HP that may have been out of date."""
+
+    lasts = "campaign"
+    uses_up = "nothing"
+    rest: int
+    who: int | None = None
+    sure: bool = False
+
+
+def remember_rest(rest: OpenRest, turn: Turn5e) -> None:
+    """Note what the rest that is ending has recharged for each member, since it is not kept."""
+    if FIGHTS.value_in(turn.campaign.settings) != "avrae":
+        return
+    for character in turn.members():
+        restores = rest.members[character.id].progress.restores
+        kind = rest.kind_of(character)
+        fills_hp = restores and kind.hp.constant == MAX_AMOUNT
+        last_rest = (rest.rest.id, kind.counts_as if restores else "nothing")
+        in_doubt = not (character.hp_updated or fills_hp)
+        turn.put(replace(character, last_rest=last_rest, rested_on_old_hp=in_doubt))
+
+
+def _who_rested(campaign: Campaign5e, rest: int) -> list[Character5e]:
+    return [c for c in campaign.living if c.last_rest and c.last_rest[0] == rest]
+
+
+def paste_back_buttons(campaign: Campaign5e, rest: int) -> list[Button]:
+    """Return the button for that rest's summary, if anyone has lines from it."""
+    button = Button("Lines for Avrae", PasteBack(rest), "primary")
+    return [button] if _who_rested(campaign, rest) else []
+
+
+def paste_back(turn: Turn5e, action: PasteBack) -> Card:
+    rested = _who_rested(turn.campaign, action.rest)
+    if action.who is None:
+        character = choose.one_of(turn, rested, lambda id: replace(action, who=id))
+    else:
+        character = next((choose.authorised(turn, c) for c in rested if c.id == action.who), None)
+    if character is None or character.last_rest is None:
+        raise Refusal(
+            "You have no living character whose last rest was that one. Use the newest summary."
+        )
+    sheet, prefix = character.sheet, AVRAE_PREFIX.value_in(turn.campaign.settings)
+    others = [
+        Button(c.name, PasteBack(action.rest, c.id))
+        for c in rested
+        if turn.may_act_for(c) and c is not character
+    ]
+    if character.rested_on_old_hp and not (character.hp_updated or action.sure):
+        warning = (
+            f"⚠️ Their HP was not updated for this rest, and the lines would set it to {sheet.hp}. "
+            "If Avrae has wounds that I have not, put that right with /hp, and press again."
+        )
+        sure = Button(f"{sheet.hp} HP is right", PasteBack(action.rest, character.id, sure=True))
+        return Card(f"For {character.name}", [warning], controls=[[sure], others], private=True)
+    lines = ["Copy this message, and send it where Avrae can see it."]
+    if others:
+        lines.append(
+            f"It changes your active character there, so switch with {prefix}character first."
+        )
+    if character.last_rest[1] == "nothing":
+        lines.append("This rest recharged nothing for them, so it only sets their HP.")
+    return Card(
+        f"For {character.name}",
+        lines,
+        controls=[others],
+        private=True,
+        to_copy=commands_after(character.last_rest[1], sheet.hp, sheet.temp, prefix),
+    )

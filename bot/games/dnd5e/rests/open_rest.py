@@ -1,0 +1,174 @@
+"""The open rest as the rules see it: who is in it, how each stands, and their orders."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from bot.engine.settings import Setting
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.loading import house_rules
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import limits, rest_length, treatment
+from bot.games.dnd5e.rules.limits import Bar
+from bot.games.dnd5e.rules.patient import Bonus, Patient, song_and_meal
+from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e
+
+
+def gm_bonus(rest: Rest5e) -> tuple[Bonus, ...]:
+    terms = {name: value for name, value in rest.terms.items() if name != "dc"}
+    return (Bonus("bonus", **terms),) if terms else ()
+
+
+def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
+    """Return the rules that it was approved under, with the GM's DC for it.
+
+    The bounds of a sheet follow the campaign, since it has only one of each.
+    """
+    if rest.approved_under is not None:
+        then = house_rules(
+            house.preset.key, rest.approved_under.settings, rest.approved_under.house_rules
+        )
+        edition = replace(then.edition, max_hp_halved=house.edition.max_hp_halved)
+        house = replace(
+            then,
+            edition=edition,
+            exhaustion_kills=house.exhaustion_kills,
+            saves_to_die=house.saves_to_die,
+            death_saves=house.death_saves,
+        )
+    return replace(house, medicine_dc=dc) if (dc := rest.terms.get("dc")) else house
+
+
+def is_resting(campaign: Campaign5e, character: Character5e) -> bool:
+    """Return whether kits and checks mean treatment for them, and not first aid."""
+    if character.away or character.id not in campaign.resting or character.sheet.dying:
+        return False
+    if character.sheet.hp and not character.sheet.conscious:  # knocked out during it
+        return False
+    return character.sheet.conscious or campaign.resting[character.id].progress.restores
+
+
+class OpenRest:
+    """One moment of a rest, requested or approved. After a change, make another."""
+
+    def __init__(self, house: HouseRules, campaign: Campaign5e) -> None:
+        assert campaign.rest
+        self.campaign, self.rest = campaign, campaign.rest
+        self.members = self.rest.members
+        self.house = rules_of_rest(house, self.rest)
+        self.kind = self.house.rests[self.rest.kind]
+
+    @property
+    def asked(self) -> Asked:
+        began = self.rest.began if self.rest.approved else self.campaign.clock
+        return Asked(self.kind, began, self.rest.hours, self.rest.interruptions)
+
+    def kind_of(self, character: Character5e) -> RestKind:
+        return self.house.rests[self.rest.kinds.get(character.id, self.kind.key)]
+
+    def asked_for(self, character: Character5e) -> Asked:
+        return replace(self.asked, kind=self.kind_of(character))
+
+    @cached_property
+    def length(self) -> int:
+        """Return the minutes that it took, or would take."""
+        if self.rest.approved:
+            return self.campaign.clock - self.rest.began
+        return rest_length.length(
+            self.asked, [c.sheet for c in self.sleepers if self.kind_of(c).is_long], self.house
+        )
+
+    def bar(self, character: Character5e) -> Bar | None:
+        """Return why a requested rest would restore nothing for them, if it would not."""
+        return limits.barred(character.sheet, self.asked_for(character), self.length, self.house)
+
+    @cached_property
+    def sleepers(self) -> list[Character5e]:
+        """Return those who are here and in it, or who would be if it were approved."""
+        if self.rest.approved:
+            return [c for c in self.campaign.living if c.id in self.members]
+        return [c for c in self.campaign.in_camp if c.id not in self.rest.left_out]
+
+    @property
+    def able(self) -> list[Character5e]:
+        """Return everyone who could treat: conscious, and in the rest."""
+        return [c for c in self.sleepers if c.sheet.conscious and not c.is_companion]
+
+    @cached_property
+    def party_bonuses(self) -> tuple[Bonus, ...]:
+        """Return the bonuses that the party's traits give in a short rest."""
+        return song_and_meal(c.sheet for c in self.sleepers)
+
+    def bonuses(self, kind: RestKind) -> tuple[Bonus, ...]:
+        return (self.party_bonuses if kind.counts_as == "short" else ()) + gm_bonus(self.rest)
+
+    def patient(self, character: Character5e) -> Patient:
+        sheet = self.campaign.characters[character.id].sheet
+        progress = self.members[character.id].progress
+        kind = self.kind_of(character)
+        return Patient(sheet, progress, kind, self.house, self.bonuses(kind))
+
+    @property
+    def has_checks(self) -> bool:
+        return self.kind.has_checks or any(
+            self.house.rests[key].has_checks for key in self.rest.kinds.values()
+        )
+
+    @property
+    def kit_holders(self) -> list[Character5e]:
+        return [c for c in self.able if c.sheet.kits]
+
+    def is_done(self, character: Character5e) -> bool:
+        return self.members[character.id].done
+
+    @cached_property
+    def unfinished(self) -> list[tuple[Character5e, Patient]]:
+        """Return the members who are here and have not pressed Done."""
+        return [(c, self.patient(c)) for c in self.sleepers if not self.is_done(c)]
+
+    @cached_property
+    def untreated(self) -> list[Character5e]:
+        """Return those who are waiting for treatment. Nobody waits for it over a single HP."""
+        return [
+            character
+            for character, patient in self.unfinished
+            if treatment.treatable(patient) and (patient.sheet.stable or not patient.nearly_full)
+        ]
+
+
+_SPEND = Setting("dice", "Hit Dice", {"save": "save them", "spend": "spend until full"})
+_KITS = Setting(
+    "treat",
+    "If Hit Dice need a kit",
+    {"asked": "use mine only by a button", "kits": "use mine on whoever will spend dice"},
+)
+
+# Where a rest has Healing Revisited's treatment, there is more to choose from.
+WITH_CHECKS = (
+    Setting("dice", "Hit Dice", {**_SPEND.values, "suggested": "follow the suggestion"}),
+    Setting(
+        "treat",
+        "Treating others",
+        {
+            "free": "free checks for those who spend dice",
+            "asked": "only by a button or a plan",
+            "checks": "with checks",
+            "kits": "with checks and kits",
+            "suggested": "follow the suggestion",
+            "none": "not at all, even in a plan",
+        },
+    ),
+)
+
+
+def orders_under(house: HouseRules) -> tuple[Setting, Setting]:
+    return WITH_CHECKS if house.has_checks else (_SPEND, _KITS)
+
+
+def dice_order(house: HouseRules, character: Character5e) -> str:
+    return orders_under(house)[0].value_in(character.orders)
+
+
+def treat_order(house: HouseRules, character: Character5e) -> str:
+    return orders_under(house)[1].value_in(character.orders)

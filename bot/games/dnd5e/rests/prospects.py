@@ -1,0 +1,280 @@
+"""What spending Hit Dice will give. Twenty dice are too many to try every roll, so this follows
+the spread of missing HP one die at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from msgspec import Struct
+
+from bot.engine import budget
+from bot.engine.dice.probability import outcomes
+from bot.games.dnd5e.rules import hit_dice, recovery
+from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
+from bot.games.dnd5e.rules.hit_dice import Healing, Way
+from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Bonus, Patient
+from bot.games.dnd5e.text import roll_text
+
+
+class Face(Struct, frozen=True):
+    """One result of a die, which `ways` of size² equally likely rolls give."""
+
+    healed: int
+    ways: int
+    maximum: bool
+
+
+@budget.remembered(512)  # each plan asks for the same few, thousands of times
+def faces(size: int, way: Way, healing: Healing) -> tuple[Face, ...]:
+    chances = outcomes(lambda dice: hit_dice.roll(size, way, dice)[0])
+    return tuple(
+        Face(healing.of(kept), int(chance * size**2), kept == size and way is not Way.MAXIMUM)
+        for kept, chance in chances.items()
+    )
+
+
+def die_worth(size: int, way: Way, healing: Healing, missing: int) -> Fraction:
+    """Return the HP that one die adds on average, up to what is missing."""
+    total = sum(min(face.healed, missing) * face.ways for face in faces(size, way, healing))
+    return Fraction(total, size**2)
+
+
+class Habit(Struct, frozen=True):
+    """Largest first, until full or 1 HP short.
+
+    `sure`: take half whenever halves are certain to get there and a roll would risk that.
+    `thrifty`: also stop when a die would add almost nothing.
+    """
+
+    sure: bool = True
+    thrifty: bool = False
+
+
+ROLLING = Habit(sure=False)
+UNTIL_FULL = Habit()
+THRIFTY = Habit(thrifty=True)
+
+
+class Policy:
+    """A habit, applied to the dice that one patient has left."""
+
+    def __init__(
+        self, sizes: tuple[int, ...], ways: tuple[Way, ...], healing: Healing, habit: Habit
+    ) -> None:
+        size, self._way = sizes[0], ways[0]
+        self._least_missing = ALMOST_NOTHING + 1
+        if habit.thrifty:
+            # With a low Con, perhaps no wound is deep enough.
+            wounds = range(self._least_missing, 4 * size)
+            enough = (n for n in wounds if die_worth(size, self._way, healing, n) > ALMOST_NOTHING)
+            self._least_missing = next(enough, 10**9)
+        self._half = self._halves = self._worst_roll = 0
+        if habit.sure and Way.HALF in ways:
+            halves = [healing.of(each // 2) for each in sizes]
+            self._half, self._halves = halves[0], sum(halves)
+            self._worst_roll = healing.of(1)
+
+    def way(self, missing: int) -> Way | None:
+        """Return how to spend the next die, if at all."""
+        if missing < self._least_missing:
+            return None
+        wanted = missing - ALMOST_NOTHING
+        at_risk = self._halves - self._half + self._worst_roll < wanted <= self._halves
+        return Way.HALF if missing <= self._half or at_risk else self._way
+
+
+# Saving this much of a Hit Die, on average, is worth a word.
+SOME_OF_A_DIE = Fraction(1, 4)
+
+
+Spread = dict[int, int]  # whole-number weights, by HP still missing
+
+
+class Prospect(Struct, frozen=True):
+    """`hp` is the average gain, `spent` the chance of each number of dice, and `short_by` that of
+    each number of HP still missing."""
+
+    hp: Fraction
+    full: Fraction
+    spent: Mapping[int, Fraction]
+    short_by: Mapping[int, float]
+    by_number: tuple[Fraction, ...] = ()  # `hp` if they stop after one die, two, ...
+
+    @property
+    def dice(self) -> Fraction:
+        return sum((n * chance for n, chance in self.spent.items()), Fraction(0))
+
+    @property
+    def worth(self) -> Fraction:
+        """Return the average HP but for the last missing one, on which no die is spent."""
+        return self.hp and self.hp - self.full
+
+    def __str__(self) -> str:
+        return f"{roll_text.average(self.hp)}, {roll_text.dice_used(self.dice)}"
+
+    def beats(self, other: "Prospect") -> bool:
+        """Return whether it gives more HP, or the same for fewer dice."""
+        return (self.worth, -self.dice) > (other.worth, -other.dice)
+
+    def adds_to(self, other: "Prospect") -> Fraction:
+        """Return a kit's worth: the HP that it adds, and 1 for each Hit Die that it saves."""
+        return self.worth - other.worth + max(Fraction(0), other.dice - self.dice)
+
+    def clearly_beats(self, other: "Prospect") -> bool:
+        more_hp, fewer_dice = self.worth - other.worth, other.dice - self.dice
+        return more_hp > ALMOST_NOTHING or (more_hp >= 0 and fewer_dice >= SOME_OF_A_DIE)
+
+
+class Treatment(Struct, frozen=True):
+    """One of a patient's options: its label in a chart, and its words in a sentence."""
+
+    label: str
+    words: str
+    prospect: Prospect
+    uses_kit: bool = False
+
+
+def certain(healed: int, missing: int) -> Prospect:
+    gain = min(healed, missing)
+    return Prospect(
+        Fraction(gain), Fraction(gain == missing), {0: Fraction(1)}, {missing - gain: 1.0}
+    )
+
+
+def mixed(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect:
+    """Combine branches: each has a chance, the HP gained before any die, and a prospect."""
+    hp = full = Fraction(0)
+    spent: dict[int, Fraction] = defaultdict(Fraction)
+    short_by: dict[int, float] = defaultdict(float)
+    for chance, gained, prospect in branches:
+        hp, full = hp + chance * (gained + prospect.hp), full + chance * prospect.full
+        for n, share in prospect.spent.items():
+            spent[n] += chance * share
+        weight = float(chance)
+        for missing, likelihood in prospect.short_by.items():
+            short_by[missing] += weight * likelihood
+    return Prospect(hp, full, spent, short_by)
+
+
+class _Course(Struct, frozen=True):
+    """All that decides how a run of dice goes."""
+
+    missing: int
+    sizes: tuple[int, ...]
+    first_ways: tuple[Way, ...]
+    later_ways: tuple[Way, ...]
+    needs_maximum: bool
+    healing: Healing
+    bonuses: tuple[Bonus, ...]
+    habit: Habit
+
+
+def _one_die(course: _Course, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
+    """Return who stops before this die, who must stop after it, and who may go on."""
+    ways = course.later_ways if spent else course.first_ways
+    policy = Policy(course.sizes[spent:], ways, course.healing, course.habit)
+    results = {way: faces(course.sizes[spent], way, course.healing) for way in ways}
+    budget.spend(30 + len(going) * course.sizes[spent] // 4)
+    stopped: Spread = {}
+    barred: Spread = defaultdict(int)
+    following: Spread = defaultdict(int)
+    for short, weight in going.items():
+        if (way := policy.way(short)) is None:
+            stopped[short] = weight
+            continue
+        for face in results[way]:
+            into = barred if course.needs_maximum and not face.maximum else following
+            into[short - face.healed if face.healed < short else 0] += weight * face.ways
+    return stopped, barred, following
+
+
+def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
+    budget.spend(len(spread) * len(ways) // 4)
+    after: Spread = defaultdict(int)
+    for missing, weight in spread.items():
+        for healed, count in ways.items():
+            after[max(0, missing - healed)] += weight * count
+    return after
+
+
+@budget.remembered(64)
+def _bonus_ways(bonus: Bonus) -> tuple[dict[int, int], int]:
+    """Return how many rolls give each amount, and how many there are."""
+    every = bonus.sides**bonus.count
+    chances = outcomes(lambda dice: bonus.roll(dice)[0])
+    return {healed: int(chance * every) for healed, chance in chances.items()}, every
+
+
+def _total(spread: Spread) -> int:
+    return sum(short * weight for short, weight in spread.items())
+
+
+@budget.remembered(256)  # a passed check and a kit, say, lead to the same run
+def _run(course: _Course) -> Prospect:
+    going, scale = {course.missing: 1}, 1
+    ends: list[tuple[int, Spread, int]] = []  # dice spent, where that leaves them, out of how many
+    left_behind, by_number = Fraction(0), []
+    for spent, size in enumerate(course.sizes):
+        stopped, barred, going = _one_die(course, spent, going)
+        ends.append((spent, stopped, scale))
+        left_behind += Fraction(_total(stopped), scale)
+        scale *= size**2
+        for ways, every in map(_bonus_ways, () if spent else course.bonuses):
+            barred = _with_bonus(barred, ways)
+            going = _with_bonus(going, ways)
+            scale *= every
+        ends.append((spent + 1, barred, scale))
+        if not going:
+            break
+        if not (course.needs_maximum or course.habit.thrifty):
+            by_number.append(course.missing - left_behind - Fraction(_total(going), scale))
+    ends.append((len(course.sizes), going, scale))
+    final: Spread = defaultdict(int)
+    dice: dict[int, int] = defaultdict(int)
+    for spent, spread, own_scale in ends:
+        factor = scale // own_scale
+        for short, weight in spread.items():
+            final[short] += factor * weight
+            dice[spent] += factor * weight
+    return Prospect(
+        course.missing - Fraction(_total(final), scale),
+        Fraction(final.get(0, 0), scale),
+        {n: Fraction(weight, scale) for n, weight in dice.items()},
+        {short: weight / scale for short, weight in final.items()},
+        tuple(by_number),
+    )
+
+
+def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = None) -> Prospect:
+    """Return what spending dice gives a patient, as they have been treated so far."""
+    budget.spend(100)
+    ways = tuple(way for way in patient.offer.ways if only in (None, way))
+    if not ways:
+        return certain(0, patient.missing)
+    sizes, later = patient.usable_dice, ways
+    if patient.needs_maximum and len(sizes) > 1:
+        later = patient.without_die(sizes[0]).having(rolled_maximum=True).offer.ways
+    course = _Course(
+        patient.missing,
+        sizes,
+        ways,
+        later,
+        patient.needs_maximum,
+        patient.healing,
+        patient.bonuses_to_come,
+        habit,
+    )
+    return _run(course)
+
+
+def dice_afterwards(patient: Patient, prospect: Prospect) -> Fraction:
+    """Return the Hit Dice in hand once the rest is over, on average."""
+    total, scene = Fraction(0), Scene(patient.house, MIDDLING_DICE)
+    for n, size in enumerate((*patient.sheet.dice_left, 0)):
+        if n in prospect.spent:
+            after = recovery.at_finish(
+                patient.sheet, patient.kind, patient.progress.spent, scene
+            ).sheet
+            total += prospect.spent[n] * len(after.dice_left)
+        patient = patient.without_die(size)
+    return total

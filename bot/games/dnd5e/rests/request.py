@@ -1,0 +1,251 @@
+"""A rest's request: its warnings, the GM's changes to it, and its approval."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Approve
+from bot.engine.amounts.amount import read_modifier
+from bot.engine.cards import Button, Card, Field, Form, Menu, Option
+from bot.engine.formatting import every, listed, quoted
+from bot.engine.outcome import PlacedCard, on_rest_card
+from bot.engine.parsing import read_number, within
+from bot.engine.prompts import Ask
+from bot.engine.refusal import Refusal
+from bot.engine.rests import Request
+from bot.engine.state import HOUR, MAX_AMOUNT
+from bot.games.dnd5e.actions import RestDifferently, SetExtra
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import fights, hours
+from bot.games.dnd5e.rests.open_rest import OpenRest, gm_bonus
+from bot.games.dnd5e.rules import limits, rest_length, sleeplessness
+from bot.games.dnd5e.rules.patient import Bonus
+from bot.games.dnd5e.rules.rest_length import TRANCE_HOURS
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.time import DAWN, until
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
+from bot.games.dnd5e.text import rest_kinds, roll_text
+from bot.games.dnd5e.text.rest_kinds import Clock5e, span, why
+
+
+def _other_kinds(rest: OpenRest) -> list[str]:
+    names = defaultdict(list)
+    for character in rest.sleepers:
+        if (kind := rest.kind_of(character)) is not rest.kind:
+            names[kind.name].append(character.name)
+    return [f"{every(who)}: {kind} instead." for kind, who in names.items()]
+
+
+def _ask_kind(rest: OpenRest) -> NoReturn:
+    kinds = rest.house.rests.values()
+    buttons = [Button(kind.name, RestDifferently(kind.key)) for kind in kinds]
+    raise Ask("Which kind of rest?", ["You choose who takes it next."], buttons)
+
+
+def _ask_who(rest: OpenRest, kind: RestKind) -> NoReturn:
+    options = [Option(c.name, str(c.id)) for c in rest.sleepers]
+    menu = Menu("Only these characters", RestDifferently(kind.key), options, many=True)
+    everyone = [Button("The whole party", RestDifferently(kind.key, party=True), "primary")]
+    lines = [rest_kinds.whole(kind, rest.house), "The clock moves by the party's kind."]
+    raise Ask(f"Who takes it? {kind.name}", lines, everyone, *([menu] if options else []))
+
+
+def rest_differently(house: HouseRules, turn: Turn5e, action: RestDifferently) -> PlacedCard:
+    turn.require_gm("change the kind of rest")
+    if turn.rest.approved:
+        raise Refusal("That rest has already been approved. /undo takes the approval back.")
+    rest = OpenRest(house, turn.campaign)
+    if action.kind not in house.rests:
+        _ask_kind(rest)
+    kind = house.rests[action.kind]
+    chosen = [c for c in rest.sleepers if str(c.id) in (turn.move.answers or ())]
+    if action.party:
+        turn.change_rest(
+            kind=kind.key, kinds={}, hours=turn.rest.hours if kind is rest.kind else None
+        )
+        turn.log(f"The party's rest is now: {kind.name}")
+    elif chosen:
+        kinds = turn.rest.kinds | {c.id: kind.key for c in chosen}
+        turn.change_rest(kinds={id: key for id, key in kinds.items() if key != rest.kind.key})
+        turn.log(f"Some rest differently: {kind.name}", [c.name for c in chosen], *chosen)
+    else:
+        _ask_who(rest, kind)
+    return on_rest_card()
+
+
+EXTRA_HEALING = Button("Extra healing…", SetExtra(), about="a bonus or a DC, for this rest only")
+_MOST_DICE, _SIDES = 3, (4, 6, 8, 10, 12, 20)
+
+
+def is_sound(terms: Mapping[str, int]) -> bool:
+    dc, count, sides, amount = (terms.get(name, 0) for name in ("dc", "count", "sides", "amount"))
+    dice = (count, sides) == (0, 0) or (1 <= count <= _MOST_DICE and sides in _SIDES)
+    known = terms.keys() <= {"dc", "count", "sides", "amount"}
+    return known and dice and 0 <= dc <= 30 and 0 <= amount <= MAX_AMOUNT
+
+
+def _named(bonuses: Sequence[Bonus]) -> str:
+    return every(
+        [f"{roll_text.BONUSES[bonus.source]} {roll_text.bonus(bonus)}" for bonus in bonuses]
+    )
+
+
+def extra_healing(rest: OpenRest) -> list[str]:
+    lines = [f"Checks are DC {dc} in this rest."] if (dc := rest.rest.terms.get("dc")) else []
+    if rest.kind.spends_dice and (bonuses := rest.bonuses(rest.kind)):
+        lines.append(f"🎵 With the first Hit Die: {_named(bonuses)}")
+    return lines
+
+
+def _read_bonus(text: str) -> dict[str, int]:
+    if not text.strip():
+        return {}
+    if found := read_modifier(text).sum_of_dice():
+        dice, amount = found
+        sides, count = next(iter(dice.items()), (0, 0))
+        terms = {"count": count, "sides": sides, "amount": amount}
+        if len(dice) <= 1 and is_sound(terms):
+            return terms
+    raise Refusal(
+        f"Bonus: {quoted(text)} is not one that I can roll. Type an amount, up to "
+        f"{_MOST_DICE} dice of one size, or both: 3, d6 or 2d8 + 1."
+    )
+
+
+def _read(answers: Sequence[str]) -> dict[str, int]:
+    *dc, bonus = answers
+    terms = {"dc": read_number("DC", dc[0], 1, 30)} if dc and dc[0].strip() else {}
+    return {name: value for name, value in (terms | _read_bonus(bonus)).items() if value}
+
+
+def set_extra(house: HouseRules, turn: Turn5e, action: SetExtra) -> PlacedCard:
+    turn.require_gm("set a rest's DC or bonus")
+    rest, opened = turn.rest, OpenRest(house, turn.campaign)
+    own = [bonus for bonus in opened.bonuses(opened.kind) if bonus.source != "bonus"]
+    label = "Bonus"
+    if len(own) == 1:
+        label += f" ({_named(own)} already counts)"
+    elif own:
+        label += " (a song and a meal already count)"
+    fields = [Field(label, "For each who spends Hit Dice: d6, 3 or 1d8 + 2", required=False)]
+    values = ["".join(map(roll_text.bonus, gm_bonus(rest)))]
+    if opened.has_checks:
+        fields.insert(0, Field("DC", "For this rest's checks. Blank for the usual", required=False))
+        values.insert(0, str(rest.terms.get("dc", "")))
+    turn.change_rest(terms=turn.fill(Form("Extra healing in this rest", fields, values), _read))
+    headline = "The GM sets the rest's terms"
+    lines = extra_healing(OpenRest(house, turn.campaign)) or ["As usual."]
+    turn.log(headline, lines)
+    return on_rest_card(Card(headline, lines))
+
+
+def kind_for(
+    house: HouseRules, campaign: Campaign5e, key: str | None, asked: int | None
+) -> str | None:
+    """Return the kind of rest that is meant, once the hours asked for have been checked."""
+    if asked is None:
+        return key
+    key = key or ("long" if asked * HOUR >= house.rests["long"].length else "short")
+    kind = house.rests[key]
+    if not (allowed := rest_length.hours_allowed(kind, house)):
+        raise Refusal(f"A {kind.name.lower()} here takes {span(kind.length)}. Leave out hours.")
+    trance = kind.is_night and any(c.sheet.traits.trance for c in campaign.living)
+    least = TRANCE_HOURS if trance else allowed.start
+    within(f"The hours of a {kind.name.lower()}", asked, least, allowed[-1])
+    return key
+
+
+def _too_short_for(rest: OpenRest) -> list[Character5e]:
+    """Return those for whom the hours asked for are too few: a trance's, or other rules'."""
+    asked = rest.asked
+    if asked.hours is None:
+        return []
+    return [
+        c for c in rest.sleepers if asked.hours * HOUR < rest_length.needed(c.sheet, asked.kind)
+    ]
+
+
+def _length_lines(rest: OpenRest) -> list[str]:
+    asked, length = rest.asked, rest.length
+    end, delay = Clock5e().time(asked.now + length), rest_length.delay(asked, rest.house)
+    if asked.hours or not rest.kind.is_long:
+        lines = [f"It lasts {span(length)}, until {end}."]
+    elif length == until(asked.now, DAWN):
+        lines = [f"It lasts until morning: {end}."]
+    else:
+        lines = [f"It lasts until {end}."]
+    if rest.kind.is_night and length - delay < rest.kind.length:
+        lines.append(f"With Trance, {TRANCE_HOURS} hours are enough.")
+    if delay:
+        lines.append(f"Being interrupted has added {span(delay)}.")
+    return lines
+
+
+def _caution(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
+    """Return a warning for someone whom the rest would restore."""
+    house, now, long = rest.house, rest.asked.now, rest.house.rests["long"]
+    if kind.needs_kit and sheet.missing(house) and not any(c.sheet.kits for c in rest.sleepers):
+        return "Hit Dice need a kit use, and nobody in the rest has one. /kits adds some."
+    afterwards = limits.counted(sheet, now, kind, True, house)
+    if (
+        not kind.is_long
+        and not limits.three_a_day(sheet, now, long, house)
+        and limits.three_a_day(afterwards, now, long, house)
+    ):
+        return "a third rest today, so a long rest before 06:00 would restore nothing."
+    return None
+
+
+def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
+    tired = sleeplessness.stay_awake(sheet, rest.length, rest.asked.least_length, rest.house).sheet
+    if tired.exhaustion <= sheet.exhaustion:
+        return None
+    return (
+        f"staying awake means Exhaustion {tired.exhaustion}{', and death' if tired.dead else ''}."
+    )
+
+
+def request(rest: OpenRest) -> Request:
+    too_short, warnings, buttons, urgent = _too_short_for(rest), {}, [], []
+    for c in rest.campaign.in_camp:
+        warning: str | None
+        if c.sheet.dying:
+            warning = "dying, so the rest cannot begin."
+        elif c in too_short:
+            warning = "too few hours for them. Leave them out under More…, or ask for longer."
+        elif c not in rest.sleepers:
+            warning = _left_awake(rest, c.sheet)
+        elif bar := rest.bar(c):
+            warning = f"this rest would restore nothing, because {why(bar, rest.kind_of(c))}."
+            urgent = [Button("Allow in full", Approve(in_full=True))]
+        else:
+            warning = _caution(rest, c.sheet, rest.kind_of(c))
+        if warning:
+            warnings[c.id] = warning
+    if rest.kind.spends_dice:
+        buttons.append(EXTRA_HEALING)
+    if rest.campaign.house_rules:
+        about = "another kind of rest, for all or some"
+        buttons.append(Button("Rest differently…", RestDifferently(), about=about))
+    lines = _length_lines(rest) + _other_kinds(rest) + extra_healing(rest)
+    return Request(
+        lines + fights.out_of_date(rest.campaign, rest.sleepers), warnings, buttons, urgent
+    )
+
+
+def begin(house: HouseRules, turn: Turn5e, in_full: bool) -> None:
+    hours.require_nobody_dying(turn)
+    rest = OpenRest(house, replace(turn.campaign, rest=replace(turn.rest, approved=False)))
+    if too_short := _too_short_for(rest):
+        names = listed([c.name for c in too_short])
+        raise Refusal(
+            f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
+        )
+    for character in [c for c in turn.campaign.characters.values() if c not in rest.sleepers]:
+        hours.stay_awake(house, turn, character, rest.length, rest.asked.least_length)
+    for character in rest.sleepers:
+        hours.sleep(rest, turn, character, rest.length, None if in_full else rest.bar(character))
+    turn.change(clock=rest.asked.now + rest.length)

@@ -1,0 +1,168 @@
+"""Roll until full and Hit Dice…, with what each choice is worth."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Done, Who
+from bot.engine.cards import Button, Card, Line, Menu, Option, Row
+from bot.engine.outcome import PlacedCard, on_rest_card
+from bot.engine.parsing import read_number
+from bot.engine.prompts import Ask, confirm
+from bot.engine.refusal import Refusal
+from bot.games.dnd5e.actions import Refill, Spend, TakeHalf, Treat
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import advice, prospects, steps
+from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.open_rest import OpenRest
+from bot.games.dnd5e.rests.prospects import ROLLING, die_worth
+from bot.games.dnd5e.rests.standing import standing
+from bot.games.dnd5e.rests.steps import Spending
+from bot.games.dnd5e.rules import treatment
+from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.patient import Patient
+from bot.games.dnd5e.rules.sheet import MAX_DICE
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import roll_text
+from bot.play.characters import choose
+from bot.play.characters.choose import Again
+
+_VERBS = {Way.HALF: "Half", Way.MAXIMUM: "Spend", Way.AVERAGE: "Spend"}
+
+
+def choices(id: int, patient: Patient) -> list[Row]:
+    sheet, singles, bulk, menus = patient.sheet, [], [], []
+    for way in patient.offer.ways:
+        for size in (pool.size for pool in sheet.dice if pool.left):
+            worth = roll_text.average(die_worth(size, way, patient.healing, patient.missing))
+            singles.append(
+                Button(f"One {roll_text.die(size, way)} · {worth}", Spend(id, way, size), "primary")
+            )
+        if patient.needs_maximum or len(patient.usable_dice) == 1 or patient.nearly_full:
+            continue
+        whole = prospects.from_dice(patient, ROLLING, way)
+        label = f"{_VERBS.get(way, 'Roll')} until full · {whole}"
+        bulk.append(Button(label, Refill(id, way)))
+        options = [
+            Option(f"{n} dice · {roll_text.average(hp)}", str(n))
+            for n, hp in enumerate(whole.by_number, 1)
+        ]
+        if len(options) > 1:
+            menus.append(Menu(f"Several dice{roll_text.HOW[way]}", Spend(id, way), options[1:]))
+    if (half := treatment.half_hp(patient)) is not None:
+        label = f"Half max HP, no dice · +{min(half, patient.missing)} HP"
+        singles.append(Button(label, TakeHalf(id)))
+    if not singles:
+        return []
+    return [singles, [*bulk, Button("Done", Done(id))], *menus]
+
+
+def report(house: HouseRules, turn: Turn5e, character: Character5e, parts: Sequence[str]) -> Card:
+    """Return what came of the step, and what they may do next."""
+    rest, character, controls = OpenRest(house, turn.campaign), turn.now(character), []
+    lines: list[Line] = [turn.line(character)]
+    if parts:
+        lines.append(" · ".join(parts))
+    step = standing(rest, character)
+    if step.text:
+        lines.append(step.text)
+    if step.awaited and turn.may_act_for(character):
+        controls = choices(character.id, rest.patient(character))
+    return Card(turn.events[-1].headline, lines, controls=controls, tone="good")
+
+
+def _spender(
+    house: HouseRules, turn: Turn5e, who: Who, again: Again
+) -> tuple[Character5e, Patient]:
+    """Return who spends. Someone who has pressed Done may still change their mind."""
+    turn.require_approved()
+    campaign, rest, character = turn.campaign, OpenRest(house, turn.campaign), None
+    if who is None:
+        theirs = [c for c in turn.members() if turn.may_act_for(c) and not c.away]
+        able = [c for c in theirs if treatment.can_heal(rest.patient(c))]
+        eager = [c for c in able if not rest.is_done(c) and standing(rest, c).awaited]
+        character = choose.one_of(turn, eager or able, again)
+        active = choose.active(campaign, turn.actor)
+        if character is None and (active is None or active.away):
+            raise Refusal("Nobody of yours can spend a Hit Die now. The rest card shows who can.")
+    character = character or choose.mine(turn, who, again)
+    if character.away or character.id not in campaign.resting:
+        raise Refusal(f"{character.name} is not part of this rest. Only magic can heal them now.")
+    patient = rest.patient(character)
+    if not treatment.can_heal(patient):
+        raise Refusal(
+            f"{character.name} can spend no Hit Die now. {roll_text.why_no_dice(patient)}"
+        )
+    return character, patient
+
+
+def _ask(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
+    lines = [
+        turn.sheets.status(turn.campaign, patient.sheet),
+        "Each choice shows what it heals on average.",
+    ]
+    return Ask(f"{character.name}'s Hit Dice", lines, *choices(character.id, patient))
+
+
+def _warn(house: HouseRules, turn: Turn5e, character: Character5e) -> None:
+    """Ask first, if spending now would throw something away."""
+    case = Case(OpenRest(house, turn.campaign), character)
+    if (treatment.half_hp(case.patient) or 0) >= case.patient.missing:
+        lines = [f"Taking half max HP brings {character.name} to full and costs no dice."]
+        instead = Button("Take half", TakeHalf(character.id), "primary")
+        confirm(turn.move, "Spend dice anyway?", lines, "Go ahead", instead)
+    elif best := advice.free_checker(case):
+        first = []
+        if turn.may_act_for(best):
+            first.append(Button("Check first", Treat(character.id, "check", best.id), "primary"))
+        question = f"Spend {character.name}'s dice without a check?"
+        confirm(turn.move, question, advice.free_check(case, best), "Go ahead", *first)
+
+
+def _played(
+    house: HouseRules, turn: Turn5e, character: Character5e, spending: Spending
+) -> PlacedCard:
+    parts = spending.finish()
+    if turn.rest.members[character.id].done:
+        turn.change_member(character, done=False)
+    return on_rest_card(report(house, turn, character, parts))
+
+
+def spend(house: HouseRules, turn: Turn5e, action: Spend) -> PlacedCard:
+    character, patient = _spender(house, turn, action.who, Spend)
+    way, size = action.way, action.size
+    if way is None:
+        raise _ask(turn, character, patient)
+    closed = size not in patient.sheet.dice_left if size else patient.nearly_full
+    if way not in patient.offer.ways or closed:
+        raise Refusal(f"That choice is no longer open to {character.name}. Press Hit Dice again.")
+    most = 1 if size else read_number("Dice", "".join(turn.move.answers or ()), 1, MAX_DICE)
+    _warn(house, turn, character)
+    spending = Spending(house, turn, character)
+    if size:
+        spending.one(size, way)
+    else:
+        spending.until_full(only=way, most=most)
+    return _played(house, turn, character, spending)
+
+
+def refill(house: HouseRules, turn: Turn5e, action: Refill) -> PlacedCard:
+    character, patient = _spender(house, turn, action.who, Refill)
+    ways = patient.offer.ways
+    if not ways or action.way not in (None, *ways) or patient.nearly_full:
+        raise _ask(turn, character, patient)
+    turn.move = replace(turn.move, action=replace(action, who=character.id))
+    _warn(house, turn, character)
+    spending = Spending(house, turn, character)
+    # Where a die must be earned, the button is Roll a Hit Die, and the next is theirs to choose.
+    spending.until_full(only=action.way, most=1 if patient.needs_maximum else MAX_DICE)
+    return _played(house, turn, character, spending)
+
+
+def take_half(house: HouseRules, turn: Turn5e, action: TakeHalf) -> PlacedCard:
+    turn.require_approved()
+    rest, character = OpenRest(house, turn.campaign), choose.mine(turn, action.who, TakeHalf)
+    if character not in rest.sleepers or treatment.half_hp(rest.patient(character)) is None:
+        raise Refusal(f"That choice is no longer open to {character.name}. Press Hit Dice again.")
+    parts = steps.take_half(house, turn, character)
+    return on_rest_card(report(house, turn, character, parts))

@@ -1,0 +1,173 @@
+"""The steps of a rest that a button, a plan and standing orders all take."""
+
+from collections.abc import Sequence
+
+from bot.engine.cards import Line
+from bot.engine.formatting import count, signed
+from bot.games.dnd5e.consequences import spend_kit
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import advice
+from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.open_rest import OpenRest
+from bot.games.dnd5e.rests.prospects import ROLLING, Habit, Policy
+from bot.games.dnd5e.rules import d20, treatment
+from bot.games.dnd5e.rules.d20 import USUAL, Situation
+from bot.games.dnd5e.rules.hit_dice import Spent, Way
+from bot.games.dnd5e.rules.rest import TREATMENT, Step
+from bot.games.dnd5e.rules.sheet import MAX_DICE
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import roll_text
+
+
+class Spending:
+    """One character's run of dice. `finish` stores it, with its part of the story."""
+
+    def __init__(
+        self, house: HouseRules, turn: Turn5e, character: Character5e, mark: str = ""
+    ) -> None:
+        self._turn, self._character, self._mark = turn, character, mark
+        self._patient = OpenRest(house, turn.campaign).patient(character)
+        self._dice: list[Spent] = []
+        self._rules: list[str] = []
+        self._steps: list[Step] = []
+        self._bonuses: list[tuple[str, str, int]] = []  # its name, its working, what it healed
+
+    def _why_another(self) -> str:
+        if not self._dice:
+            return ""
+        if self._patient.needs_maximum:
+            return "A maximum earns another die."
+        return f"Still {self._patient.missing} HP short."
+
+    def one(self, size: int, way: Way) -> None:
+        self._rules.append(self._patient.offer.rule)
+        dice = self._turn.dice(self._character, because=self._why_another())
+        before = self._patient.sheet.hp
+        self._patient, die = self._patient.spend(size, way, dice)
+        gain = self._patient.sheet.hp - before
+        self._steps.append(Step("Hit Dice", die.kept, gain, "", size, way, tuple(die.faces)))
+        self._dice.append(die)
+        self.bonuses()
+
+    def until_full(
+        self, habit: Habit = ROLLING, only: Way | None = None, most: int = MAX_DICE
+    ) -> None:
+        while len(self._dice) < most:
+            patient = self._patient
+            if not (ways := tuple(way for way in patient.offer.ways if only in (None, way))):
+                return
+            sizes = patient.usable_dice
+            if (way := Policy(sizes, ways, patient.healing, habit).way(patient.missing)) is None:
+                return
+            self.one(sizes[0], way)
+
+    def bonuses(self) -> None:
+        """Add the bonuses. They come with the first Hit Die, so that they save later ones."""
+        for bonus in self._patient.bonuses_to_come:
+            if self._patient.progress.spent and self._patient.can_gain:
+                before = self._patient.sheet.hp
+                self._patient, amount, faces = self._patient.take(
+                    bonus, self._turn.dice(self._character)
+                )
+                name = roll_text.BONUSES[bonus.source]
+                rolled = f" (rolled {' '.join(map(str, faces))})" if faces else ""
+                working = f"🎵 {name}, {roll_text.bonus(bonus)}: {amount}{rolled}"
+                gain = self._patient.sheet.hp - before
+                self._bonuses.append((name, working, gain))
+                self._steps.append(Step(name, amount, gain, bonus.flag))
+
+    def finish(self) -> list[str]:
+        """Store the run, and return the parts that it added to the story."""
+        turn, character, dice = self._turn, self._character, self._dice
+        if not (dice or self._bonuses):
+            return []
+        turn.set_sheet(character, self._patient.sheet)
+        turn.change_member(character, progress=self._patient.progress.with_steps(self._steps))
+        from_dice = turn.count_gain(character) - sum(healed for _, _, healed in self._bonuses)
+        parts = [f"{self._mark}{roll_text.dice_counted(dice)}: {signed(from_dice)}"] if dice else []
+        parts += [f"{name} {signed(healed)}" for name, _, healed in self._bonuses]
+        for part in parts:
+            turn.note(part, character)
+        working = [*roll_text.dice_working(dice), *(line for _, line, _ in self._bonuses)]
+        turn.log(self._headline(dice), working, character, rules=self._rules)
+        return parts
+
+    def _headline(self, dice: Sequence[Spent]) -> str:
+        if not dice:
+            return f"{self._character.name} gets the extra healing"
+        headline = f"{self._character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
+        return f"{headline}, by standing orders" if self._mark else headline
+
+
+def give_care(
+    house: HouseRules,
+    turn: Turn5e,
+    character: Character5e,
+    giver: Character5e | None,
+    checker: Character5e | None,
+    situation: Situation = USUAL,
+    mark: str = "",
+) -> list[str]:
+    """Use the giver's kit, and then make the checker's check. Return its parts of the story."""
+    healer = checker or giver
+    if healer is None:
+        return []
+    parts, working, rolled = [], [], None
+    if giver:
+        spend_kit(turn, giver)
+        parts.append(f"{giver.whose_for(character)} kit")
+    case = Case(OpenRest(house, turn.campaign), character)
+    if checker:
+        check = case.check_by(checker, giver is not None, situation)
+        rolled = d20.roll(check, "Medicine check", turn.dice(character, by=checker))
+        parts.append(f"{checker.whose_for(character)} {roll_text.check(rolled)}")
+        working.append(roll_text.d20_working(rolled))
+    passed = rolled.passed if rolled else None
+    treated = treatment.treat(case.patient, giver is not None, passed, healer.id == character.id)
+    if checker:
+        treated = treated.having(checked_by=checker.id)
+    turn.change_member(character, progress=treated.progress)
+    turn.set_sheet(character, treated.sheet)
+    woke = turn.count_gain(character)
+    turn.note(mark + " · ".join(parts), character, giver, checker, rules=TREATMENT)
+    if woke:
+        parts.append(f"Wakes {signed(woke)}")
+        turn.note(parts[-1], character)
+    headline = f"{healer.name} treats {character.as_seen_by(healer)}"
+    if mark:
+        headline += ", by standing orders"
+    rules = [treatment.rule_for(treated), "R2" if woke else ""]
+    turn.log(headline, [" · ".join(parts), *working], character, giver, checker, rules=rules)
+    return parts
+
+
+def take_half(house: HouseRules, turn: Turn5e, character: Character5e, mark: str = "") -> list[str]:
+    patient = OpenRest(house, turn.campaign).patient(character)
+    half = treatment.half_hp(patient) or 0
+    patient = patient.healed(half).having(took_half_hp=True)
+    turn.set_sheet(character, patient.sheet)
+    step = Step("Half max HP", half, turn.count_gain(character), "took_half_hp")
+    turn.change_member(character, progress=patient.progress.with_steps([step]))
+    part = f"{mark}{step.cause} {signed(step.gain)}"
+    turn.note(part, character)
+    turn.log(
+        f"{character.name} takes half", [f"Half max HP, and Con: {half}"], character, rules=["R13"]
+    )
+    return [part]
+
+
+def heal_up(
+    house: HouseRules, turn: Turn5e, character: Character5e, habit: Habit, mark: str = ""
+) -> None:
+    if advice.prefers_half_hp(OpenRest(house, turn.campaign).patient(character), habit):
+        take_half(house, turn, character, mark)
+    else:
+        spending = Spending(house, turn, character, mark)
+        spending.until_full(habit)
+        spending.finish()
+
+
+def told(turn: Turn5e) -> list[Line]:
+    """Return how this turn has left each patient, and what it added to their story."""
+    patients = {note.about[0] for note in turn.notes}
+    return [line for c in turn.members() if c.id in patients for line in turn.story(c)]

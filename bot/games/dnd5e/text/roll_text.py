@@ -1,0 +1,247 @@
+"""How rolls and treatment are written: what counted for the card, and all the working."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import groupby
+
+from bot.engine.formatting import count, either, number, percent, plus, signed
+from bot.engine.state import HOUR
+from bot.games.dnd5e.rules import d20, treatment
+from bot.games.dnd5e.rules.d20 import D20Result
+from bot.games.dnd5e.rules.hit_dice import Spent, Way
+from bot.games.dnd5e.rules.patient import Bonus, Patient
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Character5e
+from bot.games.dnd5e.text.sheet_text import TRAIT_TITLES
+
+HOW = {
+    Way.PLAIN: "",
+    Way.ADVANTAGE: " with advantage",
+    Way.DISADVANTAGE: " with disadvantage",
+    Way.HALF: " at half",
+    Way.MAXIMUM: " at maximum",
+    Way.AVERAGE: " at average",
+}
+ORDINALS = (
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+)
+BONUSES = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}
+
+
+def _sum(rolled: D20Result, die: str) -> str:
+    test = rolled.d20
+    terms = plus(test.bonus) if test.bonus else ""
+    if rolled.modifier:
+        what = f"({test.modifier})" if rolled.modifier.rolls else "modifier"
+        terms += f"{plus(rolled.modifier.total)} {what}"
+    if test.penalty:
+        terms += f"{plus(-test.penalty)} exhaustion"
+    return f"{die}{terms} = {number(rolled.total)}" if terms else die
+
+
+def traits_in(rolled: D20Result) -> list[str]:
+    """Return the traits that had a part in a roll."""
+    test = rolled.d20
+    traits = [TRAIT_TITLES[field] for field in test.advantage_from]
+    if traits and test.edge is None:
+        traits[-1] += ", cancelled by disadvantage"
+    if test.is_save and test.bonus:
+        traits.insert(0, TRAIT_TITLES["save_bonus"])
+    if rolled.rerolled is not None:
+        traits.append(TRAIT_TITLES["halfling_luck"])
+    if rolled.counted != rolled.kept:
+        traits.append(TRAIT_TITLES["periapt" if test.is_save else "reliable_talent"])
+    return traits
+
+
+def in_brackets(traits: Sequence[str]) -> str:
+    return f" ({', '.join(traits)})" if traits else ""
+
+
+def d20_counted(rolled: D20Result) -> str:
+    edge = f", with {rolled.d20.edge}" if rolled.d20.edge else ""
+    traits = in_brackets(traits_in(rolled))
+    return f"🎲 {_sum(rolled, str(rolled.counted))} against DC {rolled.d20.dc}{edge}{traits}"
+
+
+def d20_working(rolled: D20Result) -> str:
+    test, faces = rolled.d20, rolled.faces
+    die = str(rolled.kept)
+    if rolled.rerolled is not None:
+        die += f" (rolled {' and '.join(map(str, faces))}, then {rolled.rerolled} for the 1)"
+    elif len(faces) > 1:
+        die += f" (not {sum(faces) - rolled.kept})"
+    if rolled.counted != rolled.kept:
+        die += f", counted as {rolled.counted}"
+    name = f"d20 with {test.edge}" if test.edge else "d20"
+    chance = f"DC {test.dc}, {percent(d20.chance(test))} to pass"
+    return f"🎲 {name}: {_sum(rolled, die)} · {chance}{in_brackets(traits_in(rolled))}"
+
+
+def waking_time(sheet: Sheet) -> str:
+    """Return when someone wakes who has just become stable, or been knocked out."""
+    if sheet.hp:
+        return "Unconscious until any healing, a passed Medicine check, or an hour has gone by"
+    return f"Wakes with 1 HP in {count(sheet.wakes_in // HOUR, 'hour')} (a d4)"
+
+
+def die(size: int, way: Way) -> str:
+    return f"d{size}{HOW[way]}"
+
+
+def die_traits(dice: Sequence[Spent]) -> list[str]:
+    traits = []
+    if any(d.healing.durable and d.kept + d.healing.added < d.healing.least for d in dice):
+        traits.append(TRAIT_TITLES["durable"])
+    if any(d.healing.doubled for d in dice):
+        traits.append(TRAIT_TITLES["periapt"])
+    return traits
+
+
+def dice_counted(dice: Sequence[Spent]) -> str:
+    kept = ", ".join(str(spent.kept) for spent in dice)
+    return f"Hit {'Dice' if len(dice) > 1 else 'Die'} {kept}{in_brackets(die_traits(dice))}"
+
+
+def die_sum(spent: Spent) -> str:
+    kept, total = str(spent.kept), spent.kept + spent.healing.added
+    if len(spent.faces) > 1:
+        kept += f" (not {sum(spent.faces) - spent.kept})"
+    text = f"{kept}{plus(spent.healing.added)} = {number(total)}" if spent.healing.added else kept
+    return text if spent.healed == total else f"{text}, so {spent.healed}"
+
+
+def dice_working(dice: Sequence[Spent]) -> list[str]:
+    """Return one line for each run of like dice."""
+    runs = groupby(dice, lambda spent: die(spent.size, spent.way))
+    return [f"🎲 {name}: {'; '.join(map(die_sum, run))}" for name, run in runs]
+
+
+def bonus(extra: Bonus) -> str:
+    dice = f"{extra.count}d{extra.sides}" if extra.count else ""
+    return " + ".join(filter(None, [dice, str(extra.amount or "")]))
+
+
+def tenths(value: Fraction) -> str:
+    return f"{float(value):.1f}".removesuffix(".0")
+
+
+def average(hp: Fraction) -> str:
+    return f"+{tenths(hp)} HP"
+
+
+def dice_used(dice: Fraction) -> str:
+    return "1 die" if tenths(dice) == "1" else f"{tenths(dice)} dice"
+
+
+NOBODY_WAITS = "Nobody is waiting for treatment. The rest card shows what is left."
+SHORT_REST_DICE = "A short rest gives one Hit Die after treatment, and more only on a maximum."
+
+
+def roll_label(patients: Iterable[Patient]) -> str:
+    """Return the label of the button that spends their dice, which promises only what it does."""
+    one_each = all(patient.needs_maximum for patient in patients)
+    return "Roll a Hit Die" if one_each else "Roll until full"
+
+
+def skill(healer: Character5e) -> str:
+    return f"Medicine {signed(healer.sheet.medicine)}, Kits {healer.sheet.kits}"
+
+
+def check(rolled: D20Result) -> str:
+    edge = f" with {rolled.d20.edge}" if rolled.d20.edge else ""
+    traits = in_brackets(traits_in(rolled))
+    return f"check {number(rolled.total)}{edge}{traits}, {'passed' if rolled.passed else 'failed'}"
+
+
+def _in_short_rest(patient: Patient, way: Way) -> str:
+    if patient.progress.spent:
+        return "Rolled the maximum, so can spend another Hit Die"
+    if treatment.treatable(patient):
+        return "Can spend one Hit Die, with advantage if someone's check passes first"
+    return f"Can spend one Hit Die{HOW[way]}"
+
+
+def _in_long_rest(patient: Patient, ways: tuple[Way, ...]) -> str:
+    progress, options = patient.progress, []
+    if ways:
+        options.append(f"spend Hit Dice {either([HOW[way].strip() for way in ways])}".strip())
+    if treatment.half_hp(patient) is not None:
+        options.append("take half max HP")
+    can = ", or ".join(options)
+    if treatment.treatable(patient) and progress.kit:
+        return f"Can have a check, for dice at maximum, or {can}"
+    if treatment.treatable(patient):
+        return f"Can be treated, or {can}"
+    if ways and progress.check is False and not progress.spent:
+        return f"Can still {can} ({'no maximum' if progress.kit else 'no advantage'})"
+    return f"Can {can}"
+
+
+def what_is_open(patient: Patient) -> str:
+    """Return the choices of a patient who can heal now."""
+    ways = patient.offer.ways
+    if not patient.kind.has_checks:
+        return f"Can spend Hit Dice{HOW[ways[0]]}"
+    return (
+        _in_long_rest(patient, ways) if patient.kind.is_long else _in_short_rest(patient, ways[0])
+    )
+
+
+def what_is_needed(patient: Patient) -> str:
+    """Return what a patient must have before they can heal."""
+    care = "a kit use" if patient.kind.needs_kit else "a passed check or a kit"
+    if patient.usable_dice:
+        return f"Needs {care} to spend {'a Hit Die' if patient.needs_maximum else 'Hit Dice'}"
+    if treatment.half_hp_open(patient):
+        return f"Needs {care} to take half max HP"
+    if patient.progress.kit:
+        return "Needs a passed check to wake"
+    return "Needs a kit and a passed check to wake"
+
+
+def why_no_dice(patient: Patient) -> str:
+    progress = patient.progress
+    if not progress.restores:
+        return "This rest has nothing more for them."
+    if not patient.missing:
+        return "They are at full HP."
+    if treatment.treatable(patient):
+        if not patient.kind.has_checks:
+            return "Hit Dice need a kit use first."
+        if treatment.needs_kit_first(patient) or not patient.usable_dice:
+            return f"{what_is_needed(patient)}: a healer can use /heal."
+        return "Treatment comes first: a healer can press Treat everyone."
+    if progress.took_half_hp:
+        return "Taking half ends their healing in this rest."
+    if not patient.kind.spends_dice:
+        return "No Hit Dice are spent in this kind of rest. Magic still works."
+    if not patient.sheet.dice_left:
+        return "No Hit Dice left. Magic still works."
+    if not patient.usable_dice:
+        return "This rest allows no more Hit Dice. Magic still works."
+    if progress.spent:
+        return "One Hit Die, and more only on a maximum."
+    return "The failed check means no Hit Die this rest. Magic still works."
+
+
+def why_untreatable(patient: Patient) -> str:
+    progress = patient.progress
+    if not progress.restores:
+        return "gets nothing more from this rest"
+    if not patient.kind.has_checks:
+        return "has had a kit use already" if progress.kit else "needs no treatment in this rest"
+    if progress.check is not None:
+        return "has had this rest's one check, and no kit can follow it"
+    if progress.spent or progress.took_half_hp:
+        return "has begun to heal, and treatment comes before that"
+    return "has no Hit Dice left to spend, so treatment would give nothing"

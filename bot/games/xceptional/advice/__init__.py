@@ -1,1 +1,0 @@
-"""Who should tend whom, and the exact chances."""

@@ -1,1 +1,0 @@
-"""Xceptional's commands and buttons: each checks authority, asks what is missing, and rolls."""

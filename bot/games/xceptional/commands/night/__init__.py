@@ -1,1 +1,0 @@
-"""The night's buttons, and /time skip."""

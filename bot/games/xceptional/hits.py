@@ -1,0 +1,243 @@
+"""/damage and /heal: Hits taken, and given back by a Healing test or a power."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Damage, Heal
+from bot.engine.amounts.amount import Vocabulary
+from bot.engine.amounts.words import Meaning
+from bot.engine.cards import Button, Card, Line
+from bot.engine.formatting import count, every
+from bot.engine.outcome import PlacedCard, on_rest_card
+from bot.engine.parsing import folded, read_choice, read_number
+from bot.engine.prompts import Ask
+from bot.engine.refusal import Refusal
+from bot.engine.state import Character
+from bot.games.xceptional import rolling, wording
+from bot.games.xceptional.medics import XceptionalCampaign
+from bot.games.xceptional.rolling import Attempt, Guide, XceptionalTurn
+from bot.games.xceptional.rules import healing, night
+from bot.games.xceptional.rules.ladder import BEST, WEAK
+from bot.games.xceptional.rules.settings import favourite
+from bot.games.xceptional.rules.sheet import SCORES, Sheet
+from bot.games.xceptional.tending import guide
+from bot.play import amounts
+from bot.play.characters import choose
+from bot.play.names import find, find_all
+
+
+def _why_no_attempt(sheet: Sheet) -> str:
+    if sheet.woke_today:
+        return "was woken by Healing today, and gets no more"
+    if sheet.unconscious:
+        return "has had today's one attempt while unconscious"
+    return "has had both of today's attempts"
+
+
+def _instead(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
+    member = turn.campaign.resting.get(patient.id)
+    if member and night.can_be_guided(patient.sheet, member.progress):
+        return "The method guided is still open."
+    if turn.campaign.in_rest:
+        return "The rest card shows what is left."
+    return "The night can still help: use /rest."
+
+
+def _what_is_left(sheet: Sheet) -> list[str]:
+    if sheet.woke_today:
+        return ["Awake! No more Healing today."]
+    if not sheet.hits:
+        return []
+    if healing.attempts_left(sheet):
+        return ["One more attempt today, a rank lower."]
+    return ["No more attempts today."]
+
+
+def attempt(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
+    patient = find(turn.campaign, action.patient)
+    rolling.require_hurt(patient)
+    left = healing.attempts_left(patient.sheet)
+    if not left:
+        raise Refusal(f"{patient.name} {_why_no_attempt(patient.sheet)}. {_instead(turn, patient)}")
+    if left != action.had:
+        raise Refusal(
+            f"{patient.name}'s chances have changed since that was shown. Use /heal again."
+        )
+
+    def target(healer: Character[Sheet]) -> int:
+        return healing.healing_target(healer.sheet, patient.sheet, action.shift)
+
+    healer = rolling.choose_healer(turn, action, patient, target)
+    if left == 1:
+        rolling.warn_of_better(turn, action, healer, patient, target)
+    result = rolling.heal(turn, healer, patient, action.shift)
+    lines: list[Line] = [
+        wording.ATTEMPTS[result.which],
+        wording.rolled(result.trial, action.shift),
+        turn.line(patient),
+        *_what_is_left(result.sheet),
+    ]
+    card = Card(turn.events[-1].headline, lines, tone="good" if result.trial.passed else "warning")
+    return on_rest_card(card) if patient.id in turn.campaign.resting else card
+
+
+def _hurt(patients: Sequence[Character[Sheet]]) -> list[Character[Sheet]]:
+    """Return those who are hurt. The unhurt in a list are passed over."""
+    for patient in patients:
+        if len(patients) == 1 or patient.sheet.hits or patient.sheet.dead:
+            rolling.require_hurt(patient)
+    if hurt := [c for c in patients if c.sheet.hits]:
+        return hurt
+    raise Refusal("None of them is hurt. /party shows who is.")
+
+
+def power(turn: XceptionalTurn, action: Heal, named: Sequence[Character[Sheet]]) -> Card:
+    patients = _hurt(named)
+    healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
+    if action.amount is None:
+        most = max(c.sheet.hits for c in patients)
+        buttons = [
+            Button(count(n, "Hit"), replace(action, amount=str(n))) for n in range(1, most + 1)
+        ]
+        raise Ask("How many Hits come back?", [f"For {every([c.name for c in patients])}"], buttons)
+    amount = amounts.read(turn, action.amount)
+    rolled = amounts.roll(turn, amount, "Hits back")
+    amounts.remember(turn, healer, amount)
+    title = rolled.source or "A power"
+    if healer:
+        title += f" from {healer.name}"
+    if len(patients) > 1:
+        turn.log(f"{title}: {rolled.total}", rolled.working, healer)
+    for patient in patients:
+        after = healing.regain_hits(patient.sheet, rolled.total, favourite(patient))
+        gained = count(patient.sheet.hits - after.hits, "Hit")
+        working = rolled.working if len(patients) == 1 else ()
+        healed = turn.set_sheet(patient, after)
+        turn.log(f"{patient.name} regains {gained}: {title}", working, healed, healer, rules=["X5"])
+    return Card(f"✨ {title}", [*rolled.working, *map(turn.line, patients)], tone="good")
+
+
+METHODS = {
+    "healing": "a Healing test by day",
+    "guided": "Guided Recovery, during the night",
+    "power": "an amount of Hits back, with no test",
+}
+
+
+def _usual_method(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
+    """Return the method that /heal means when none is given."""
+    if not turn.campaign.in_rest:
+        return "healing"
+    member = turn.campaign.resting.get(patient.id)
+    if member is None or night.can_be_guided(patient.sheet, member.progress):
+        return "guided"
+    return "healing" if night.can_have_last_attempt(patient.sheet, member.progress) else "guided"
+
+
+def open_methods(campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]) -> list[str]:
+    """Return the methods that would do something for these patients, the commonest first."""
+    methods = []
+    if len(patients) == 1 and not (patient := patients[0]).away:
+        member = campaign.resting.get(patient.id)
+        if member and night.can_be_guided(patient.sheet, member.progress):
+            methods.append("guided")
+        if healing.can_be_healed(patient.sheet):
+            methods.append("healing")
+    if any(c.sheet.hits and not (c.sheet.dead or c.away) for c in patients):
+        methods.append("power")
+    return methods
+
+
+def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
+    if action.roll:
+        raise Refusal("Xceptional has no advantage. Give a rank shift as the modifier instead.")
+    method = read_choice("a method", action.method, METHODS) if action.method else None
+    shift = read_number("A rank shift", action.modifier or "0", WEAK - BEST, BEST - WEAK)
+    if action.patient is None:
+        return guide(turn, Guide(healer=action.healer))
+    patients = find_all(turn.campaign, action.patient, turn.actor)
+    if method == "power" or (method is None and action.amount is not None):
+        if shift:
+            raise Refusal("A power rolls no test, so it takes no modifier. Leave that out.")
+        ids = tuple(c.id for c in patients)
+        return power(turn, replace(action, patient=ids, method="power"), patients)
+    if action.amount is not None:
+        raise Refusal("A test heals one Hit. Leave out amount, or choose the method power.")
+    if len(patients) > 1:
+        raise Refusal("A list needs an amount. For a test, name one patient at a time.")
+    (patient,) = patients
+    rolling.require_hurt(patient)
+    if (method or _usual_method(turn, patient)) == "guided":
+        return guide(turn, Guide(patient.id, action.healer, shift))
+    left = healing.attempts_left(patient.sheet)
+    return attempt(turn, Attempt(patient.id, left, action.healer, shift))
+
+
+KINDS = {score.lower(): f"Hits to {score}" for score in SCORES}
+# A score's name counts where it stands alone, and not in a source such as "berserker rage".
+_IN_WORDS = tuple(
+    Meaning(
+        score.lower(),
+        score,
+        rf"(?:^|(?<=[(\[])|(?<=\bto )|(?<=^hit )|(?<=^hits ))(?:{score}|{score[:6]})"
+        r"(?=$|[,)\]]| (?:hits?|damage|dmg|from|half|halved|doubled)\b| \()",
+    )
+    for score in SCORES
+)
+
+
+_COUNTED_SCORE = re.compile(r"[0-9] ?(?:hits? )?(?:to )?(rage|precog|grace)")
+
+
+def damage(turn: XceptionalTurn, action: Damage) -> Card:
+    if len(set(_COUNTED_SCORE.findall(folded(action.amount)))) > 1:
+        raise Refusal("Record Hits to one score at a time, with a /damage for each.")
+    chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
+    vocabulary = Vocabulary(_IN_WORDS, "Another score", chosen)
+    victims, amount = amounts.read_damage(turn, action, vocabulary)
+    if not amount.meanings:
+        values = wording.values(victims[0][0].sheet)
+        buttons = [
+            Button(
+                f"{score} {values[score]}" if len(victims) == 1 else score,
+                replace(action, kind=score.lower()),
+            )
+            for score in SCORES
+        ]
+        raise Ask(
+            "Hits to which score?",
+            [f"{every([c.name for c, _ in victims])}: {amount.expression}"],
+            buttons,
+        )
+    (kind,) = amount.meanings
+    score = SCORES.index(kind.title())
+    rolled = amounts.roll(turn, amount, "Hits")
+    title = f"{count(rolled.total, 'Hit')} to {SCORES[score]}"
+    if rolled.source:
+        title = f"{rolled.source}: {title}"
+    lines: list[Line] = list(rolled.working)
+    if len(victims) > 1:
+        turn.log(title, rolled.working)
+    fell = False
+    for victim, share in victims:
+        hits = share.of(rolled.total)
+        after = healing.take_hits(victim.sheet, score, hits)
+        fell |= victim.sheet.conscious and after.unconscious
+        headline = f"{victim.name} takes {count(hits, 'Hit')}"
+        if rolled.source:
+            headline += f" from {rolled.source}"
+        working = rolled.working if len(victims) == 1 else ()
+        turn.log(
+            headline,
+            working,
+            turn.set_sheet(victim, after),
+            rules=["X4"] if after.unconscious else [],
+        )
+        lines.append(turn.line(victim, str(share)))
+    if fell:
+        lines.append(
+            "Try /heal. Anyone still unconscious and untended tonight must Fight for Life."
+        )
+    return Card(f"💥 {title}", lines, tone="bad")

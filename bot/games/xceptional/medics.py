@@ -1,0 +1,222 @@
+"""Who has what left to roll tonight, who can tend them, and the best plan for it."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.engine.dice.probability import CLEARLY_BETTER
+from bot.engine.state import Campaign, Character
+from bot.games.xceptional.rules import healing, night
+from bot.games.xceptional.rules.ladder import chance
+from bot.games.xceptional.rules.night import MedicTest
+from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TREAT, favourite
+from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.play.characters.choose import is_elsewhere
+
+XceptionalCampaign = Campaign[Sheet, Night]
+TargetFor = Callable[[Character[Sheet]], int]
+
+
+def able(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return those who are conscious, and not left out of a night."""
+    return [c for c in campaign.present if c.sheet.conscious and not is_elsewhere(campaign, c)]
+
+
+def treats_others(medic: Character[Sheet]) -> bool:
+    return TREAT.value_in(medic.orders) != "none"
+
+
+def will_treat(medic: Character[Sheet], patient: Character[Sheet]) -> bool:
+    """Return whether the medic's orders let advice and Finish count on them for this patient."""
+    return medic.id == patient.id or treats_others(medic)
+
+
+def willing(campaign: XceptionalCampaign, patient: Character[Sheet]) -> list[Character[Sheet]]:
+    return [c for c in able(campaign) if will_treat(c, patient)]
+
+
+def before_sleep(campaign: XceptionalCampaign, character: Character[Sheet]) -> Sheet:
+    """Return the sheet with the scores from before sleep, once a night has begun."""
+    member = campaign.resting.get(character.id)
+    return replace(character.sheet, scores=member.before.scores) if member else character.sheet
+
+
+def progress_of(campaign: XceptionalCampaign, character: Character[Sheet]) -> Night:
+    """Return what they have rolled tonight, which is nothing until a night has begun."""
+    member = campaign.resting.get(character.id)
+    return member.progress if member else Night()
+
+
+def survival_targets(campaign: XceptionalCampaign, character: Character[Sheet]) -> tuple[int, int]:
+    """Return tonight's targets for Fight for Life and Natural Recovery."""
+    survival_score = SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
+    return night.survival_targets(before_sleep(campaign, character), survival_score)
+
+
+def target(
+    campaign: XceptionalCampaign,
+    test: MedicTest,
+    medic: Character[Sheet],
+    patient: Sheet,
+    shift: int = 0,
+) -> int:
+    """Return a medic's target: Healing uses their scores now, and Guided those before sleep."""
+    if test is MedicTest.HEALING:
+        return healing.healing_target(medic.sheet, patient, shift)
+    return night.guided_target(before_sleep(campaign, medic), patient, shift)
+
+
+def ranked(
+    campaign: XceptionalCampaign,
+    test: MedicTest,
+    medics: list[Character[Sheet]],
+    patient: Character[Sheet],
+) -> list[Character[Sheet]]:
+    """Return the medics, best at this test first.
+
+    A tie goes to the better at it one rank higher, as Guided Recovery is once the patient wakes.
+    """
+
+    def merit(medic: Character[Sheet]) -> list[int]:
+        return [target(campaign, test, medic, patient.sheet, shift) for shift in (0, 1)]
+
+    return sorted(medics, key=merit, reverse=True)
+
+
+def best_medic(
+    campaign: XceptionalCampaign, test: MedicTest, patient: Character[Sheet]
+) -> Character[Sheet] | None:
+    """Return the willing medic who is likeliest to pass this test, if there is any."""
+    return next(iter(ranked(campaign, test, willing(campaign, patient), patient)), None)
+
+
+def clearly_better(
+    campaign: XceptionalCampaign,
+    medic: Character[Sheet],
+    patient: Character[Sheet],
+    target_for: TargetFor,
+) -> Character[Sheet] | None:
+    """Return the best willing medic, if this one is worse by enough to deserve a warning."""
+    best = max(willing(campaign, patient), key=target_for, default=medic)
+    lead = chance(target_for(best)) - chance(target_for(medic))
+    return best if lead >= CLEARLY_BETTER else None
+
+
+def sleepers(campaign: XceptionalCampaign) -> list[tuple[Character[Sheet], Night]]:
+    """Return everyone in the night who is not away, with what they have rolled."""
+    everyone = [
+        (campaign.characters[id], member.progress) for id, member in campaign.resting.items()
+    ]
+    return [(character, progress) for character, progress in everyone if not character.away]
+
+
+def owing_a_fight(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return those who must still Fight for Life."""
+    return [c for c, progress in sleepers(campaign) if night.must_fight(c.sheet, progress)]
+
+
+def recovering(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return those whose next roll of their own is Natural Recovery."""
+    return [
+        c
+        for c, progress in sleepers(campaign)
+        if night.may_recover(c.sheet, progress) and not night.must_fight(c.sheet, progress)
+    ]
+
+
+def awaiting_a_medic(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return those on whom Finish would have a medic make a test."""
+    return [c for c, progress in sleepers(campaign) if night.due_tests(c.sheet, progress)]
+
+
+def treatable(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return those on whom a medic could still try any test."""
+    return [c for c, progress in sleepers(campaign) if night.open_tests(c.sheet, progress)]
+
+
+class PlannedRoll(Struct, frozen=True):
+    test: MedicTest
+    medic: Character[Sheet]
+    patient: Character[Sheet]
+
+
+def _woken(patient: Character[Sheet]) -> Character[Sheet] | None:
+    """Return an unconscious patient as one passed Healing would leave them, if that is awake."""
+    after = healing.regain_hits(patient.sheet, 1, favourite(patient))
+    return replace(patient, sheet=after) if after.conscious else None
+
+
+def targets(campaign: XceptionalCampaign, roll: PlannedRoll) -> list[int]:
+    """Return the roll's target, and then any other that it has if Healing first wakes them."""
+    sheet, progress = roll.patient.sheet, progress_of(campaign, roll.patient)
+    sheets = [sheet]
+    follows_healing = roll.test is MedicTest.GUIDED and night.can_have_last_attempt(sheet, progress)
+    if follows_healing and (woken := _woken(roll.patient)):
+        sheets.append(woken.sheet)
+    found = [target(campaign, roll.test, roll.medic, each) for each in sheets]
+    return list(dict.fromkeys(found))
+
+
+def rolls_left(
+    campaign: XceptionalCampaign, medic: Character[Sheet] | None = None
+) -> list[PlannedRoll]:
+    """Return the tests still due to each patient, by this medic or else the best for each."""
+    return [
+        PlannedRoll(test, chosen, patient)
+        for patient, progress in sleepers(campaign)
+        for test in night.due_tests(patient.sheet, progress)
+        if (chosen := medic or best_medic(campaign, test, patient))
+    ]
+
+
+def would_do_better(
+    campaign: XceptionalCampaign, woken: Character[Sheet], roll: PlannedRoll
+) -> bool:
+    """Return whether someone newly woken would take this roll on, at a higher target."""
+    if woken.id == roll.patient.id:
+        if roll.test is MedicTest.HEALING:  # X8
+            return False
+        roll = replace(roll, patient=woken)
+    if not will_treat(woken, roll.patient):
+        return False
+    theirs, planned = targets(campaign, replace(roll, medic=woken)), targets(campaign, roll)
+    return theirs[0] > planned[0] or theirs[-1] > planned[-1]
+
+
+def waking_roll(campaign: XceptionalCampaign, rolls: Sequence[PlannedRoll]) -> PlannedRoll | None:
+    """Return the Healing that could wake a better medic for another of these rolls, if any.
+
+    Of several it is the best medic's, and those who treat nobody else come last.
+    """
+    wakers = [
+        (roll, woken)
+        for roll in rolls
+        if roll.test is MedicTest.HEALING and (woken := _woken(roll.patient))
+    ]
+
+    def merit(waker: tuple[PlannedRoll, Character[Sheet]]) -> tuple[bool, list[int]]:
+        roll, woken = waker
+        skill = [target(campaign, test, woken, roll.patient.sheet) for test in MedicTest]
+        return treats_others(woken), skill
+
+    for roll, woken in sorted(wakers, key=merit, reverse=True):
+        if any(would_do_better(campaign, woken, other) for other in rolls):
+            return roll
+    return None
+
+
+def next_rolls(campaign: XceptionalCampaign, rolls: Sequence[PlannedRoll]) -> Sequence[PlannedRoll]:
+    """Return the rolls to make now: all of them, unless one decides who should make the others."""
+    first = waking_roll(campaign, rolls)
+    return [first] if first else rolls
+
+
+def best_plan(campaign: XceptionalCampaign) -> Sequence[PlannedRoll]:
+    """Return the next rolls by the best medics, each of whom can tend any number."""
+    return next_rolls(campaign, rolls_left(campaign))
+
+
+def patients_of(rolls: Sequence[PlannedRoll]) -> list[Character[Sheet]]:
+    """Return each patient of these rolls once, in order."""
+    return list({roll.patient.id: roll.patient for roll in rolls}.values())

@@ -1,0 +1,217 @@
+"""Xceptional's own actions, what must hold before a test, and the rolls that all make."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Action, Who
+from bot.engine.cards import Button
+from bot.engine.formatting import BY_ORDERS, percent, signed
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.engine.state import Character
+from bot.engine.turn import Turn
+from bot.games.xceptional import medics, wording
+from bot.games.xceptional.medics import PlannedRoll, TargetFor
+from bot.games.xceptional.rules import healing, night
+from bot.games.xceptional.rules.healing import HealingResult
+from bot.games.xceptional.rules.ladder import Trial, chance
+from bot.games.xceptional.rules.night import MedicTest, Recovery
+from bot.games.xceptional.rules.settings import favourite
+from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.play.characters import choose
+from bot.play.characters.choose import Again
+
+XceptionalTurn = Turn[Sheet, Night]
+
+
+def heal(
+    turn: XceptionalTurn, healer: Character[Sheet], patient: Character[Sheet], shift: int = 0
+) -> HealingResult:
+    """Roll a Healing attempt, and record it."""
+    attempt = healing.heal(
+        healer.sheet,
+        turn.now(patient).sheet,
+        shift,
+        favourite(patient),
+        turn.dice(patient, by=healer),
+    )
+    turn.set_sheet(patient, attempt.sheet)
+    verb = "heals" if attempt.trial.passed else "fails to heal"
+    headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
+    working = wording.working(wording.ATTEMPTS[attempt.which], attempt.trial, shift)
+    turn.log(headline, working, patient, healer, rules=attempt.rules)
+    if patient.id in turn.campaign.resting:
+        part = wording.in_story(f"{healer.whose_for(patient)} Healing", attempt.trial)
+        gain = turn.count_gain(patient)
+        turn.note(f"{part}: {signed(gain)}" if gain else part, patient, healer)
+    return attempt
+
+
+def guide(
+    turn: XceptionalTurn, medic: Character[Sheet], patient: Character[Sheet], shift: int = 0
+) -> Trial:
+    """Roll Guided Recovery, and record it."""
+    sheet = turn.now(patient).sheet
+    target = medics.target(turn.campaign, MedicTest.GUIDED, medic, sheet, shift)
+    progress, trial = night.guided_recovery(target, turn.dice(patient, by=medic))
+    turn.change_member(patient, progress=progress)
+    rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
+    working = wording.working(f"Guided Recovery by {medic.name}", trial, shift)
+    turn.log(
+        f"{medic.name} tends {patient.as_seen_by(medic)}", working, patient, medic, rules=rules
+    )
+    part = wording.in_story(f"{medic.whose_for(patient)} Guided Recovery", trial)
+    turn.note(part, patient, medic)
+    return trial
+
+
+def make_rolls(turn: XceptionalTurn, planned: Sequence[PlannedRoll]) -> None:
+    """Make each roll in turn, except a Guided Recovery that Healing has left nothing to mend."""
+    for roll in planned:
+        if roll.test is MedicTest.HEALING:
+            heal(turn, roll.medic, roll.patient)
+        elif turn.now(roll.patient).sheet.hits:
+            guide(turn, roll.medic, roll.patient)
+
+
+def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
+    """Roll whichever of Fight for Life and Natural Recovery they still owe, and record it."""
+    progress = turn.rest.members[character.id].progress
+    targets = medics.survival_targets(turn.campaign, character)
+    result = night.recover(turn.now(character).sheet, progress, targets, turn.dice(character))
+    if not (rolled := wording.titled(result)):
+        return result
+    turn.set_sheet(character, result.sheet)
+    turn.change_member(character, progress=result.night)
+    deed, rules = "rolls Natural Recovery", ["X13"]
+    if result.sheet.dead:
+        deed, rules = "dies", ["X14"]
+    elif result.fight:
+        deed, rules = "fights for life", ["X14", "X15"]
+    working = [line for title, trial in rolled.items() for line in wording.working(title, trial)]
+    turn.log(f"{character.name} {deed}", working, character, rules=rules)
+    turn.note(
+        " · ".join(wording.in_story(title, trial) for title, trial in rolled.items()), character
+    )
+    return result
+
+
+def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
+    before, progress = character.sheet, medics.progress_of(turn.campaign, character)
+    after = night.dawn(before, progress, favourite(character))
+    if after != before:
+        turn.set_sheet(character, after)
+    if after.hits < before.hits:
+        by_orders = BY_ORDERS if after != night.dawn(before, progress) else ""
+        if by_orders:
+            turn.news.append(f"{by_orders}Standing orders chose {character.name}'s Hit at dawn.")
+        turn.note(f"{by_orders}Dawn {signed(turn.count_gain(character))}", character)
+        woke = before.unconscious and after.conscious
+        headline = f"{character.name} {'wakes at dawn' if woke else 'regains a Hit'}"
+        turn.log(headline, [], character, rules=["X16"] if woke else [])
+
+
+def finish_night(turn: XceptionalTurn) -> None:
+    """Have the best medics make what is due, roll what is still owed, and bring the dawn."""
+    while plan := medics.best_plan(turn.campaign):
+        make_rolls(turn, plan)
+    for character, _ in medics.sleepers(turn.campaign):
+        roll_alone(turn, character)
+    for character in turn.campaign.characters.values():
+        _dawn(turn, character)
+    turn.change(clock=turn.campaign.clock + 1)
+
+
+class Attempt(Action, frozen=True):
+    """A Healing test. `had` is how many attempts the patient had left when it was offered."""
+
+    lasts = "until undo"
+    in_story = "Healing"
+    patient: int
+    had: int
+    healer: Who = None
+    shift: int = 0
+
+
+class Guide(Action, frozen=True):
+    """Guided Recovery. With no patient, it asks whom to tend."""
+
+    uses_up = "button"
+    patient: Who = None
+    healer: Who = None
+    shift: int = 0
+
+
+class Recover(Action, frozen=True):
+    """Natural Recovery."""
+
+    who: Who = None
+
+
+def require_hurt(patient: Character[Sheet]) -> None:
+    choose.require_alive(patient)
+    if not patient.sheet.hits:
+        raise Refusal(f"{patient.name} is not hurt. /party shows who is.")
+    if patient.away:
+        raise Refusal(f"{patient.name} is away. Bring them back with /character away first.")
+
+
+def require_night(turn: XceptionalTurn, what: str) -> None:
+    if turn.campaign.rest is None:
+        raise Refusal(f"{what} happens during the night. Ask for one with /rest.")
+    turn.require_approved()
+
+
+def require_in_night(turn: XceptionalTurn, character: Character[Sheet]) -> None:
+    if character.away or character.id not in turn.rest.members:
+        raise Refusal(
+            f"{character.name} is not part of this night, and rolls nothing in it. "
+            "The rest card shows who is."
+        )
+
+
+def choose_healer(
+    turn: XceptionalTurn, action: Attempt | Guide, patient: Character[Sheet], target: TargetFor
+) -> Character[Sheet]:
+    return choose.choose_healer(
+        turn,
+        action.healer,
+        lambda id: replace(action, healer=id),
+        lambda healer: percent(chance(target(healer))),
+        in_rest=patient.id in turn.campaign.resting,
+    )
+
+
+def medic_on_card(
+    turn: XceptionalTurn, who: Who, again: Again, first_patient: Character[Sheet]
+) -> Character[Sheet]:
+    """Return the medic whom a press on the rest card means. A choice shows each one's chance."""
+    progress = medics.progress_of(turn.campaign, first_patient)
+    test = night.open_tests(first_patient.sheet, progress)[0]
+
+    def odds(medic: Character[Sheet]) -> str:
+        return percent(chance(medics.target(turn.campaign, test, medic, first_patient.sheet)))
+
+    return choose.healer_on_card(turn, who, again, odds)
+
+
+def warn_of_better(
+    turn: XceptionalTurn,
+    action: Attempt | Guide,
+    healer: Character[Sheet],
+    patient: Character[Sheet],
+    target: TargetFor,
+) -> None:
+    """Ask before a patient's last attempt of its kind goes to a clearly worse healer."""
+    best = medics.clearly_better(turn.campaign, healer, patient, target)
+    if best is None:
+        return
+    what = "one Guided Recovery tonight" if isinstance(action, Guide) else "last attempt today"
+    lines = [f"This is {patient.name}'s {what}, and there is a better healer."]
+    lines += [wording.chance_of(c.name, target(c)) for c in (healer, best)]
+    instead = []
+    if turn.may_act_for(best):
+        instead.append(Button(f"Let {best.name} try", replace(action, healer=best.id), "primary"))
+    move = replace(turn.move, action=replace(action, healer=healer.id))
+    confirm(move, "Are you sure?", lines, "Go ahead", *instead)

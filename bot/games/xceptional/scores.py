@@ -1,0 +1,135 @@
+"""Xceptional's sheets: the form, the GM's corrections, and how they are shown."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.cards import Field
+from bot.engine.dice.rolls import Dice
+from bot.engine.formatting import count
+from bot.engine.parsing import folded, read_all, read_change, read_choice, read_number, read_yes
+from bot.engine.refusal import Refusal
+from bot.engine.sheets import Gauge, Sheets
+from bot.engine.state import AnyCampaign, Character, Condition
+from bot.games.xceptional import wording
+from bot.games.xceptional.rules.healing import with_score
+from bot.games.xceptional.rules.sheet import SCORES, TOP, Sheet, unhurt
+
+FORM = (
+    *(Field(score, "Full value, 1 to 4") for score in SCORES),
+    Field("Healing", "Rank 1 to 4, or blank for unskilled", required=False),
+    Field("Survival", "Rank 1 to 4, or blank for unskilled", required=False),
+)
+ADJUSTABLE = {
+    **{score.lower(): f"current {score}" for score in SCORES},
+    **{f"max_{score.lower()}": f"full {score}" for score in SCORES},
+    "healing": "Healing rank",
+    "survival": "Survival rank",
+    "attempts": "Healing attempts had today while conscious",
+    "tried_unconscious": "had today's attempt while unconscious, yes or no",
+    "woke_today": "woken by Healing today, yes or no",
+    "state": "dead or alive",
+}
+
+
+def _read_field(field: Field, text: str) -> int:
+    if field.required:
+        return read_number(field.label, text, 1, TOP)
+    unskilled = folded(text) in ("", "unskilled", "none", "-")
+    return 0 if unskilled else read_number(field.label, text, 0, TOP)
+
+
+def _with_full(sheet: Sheet, score: int, full: int, now: int) -> Sheet:
+    sheet = replace(sheet, full=(*sheet.full[:score], full, *sheet.full[score + 1 :]))
+    return with_score(sheet, score, now)
+
+
+class XceptionalSheets(Sheets[Sheet]):
+    has_hp = False
+    form = FORM
+    adjustable = ADJUSTABLE
+
+    def read_form(self, answers: Sequence[str]) -> Sheet:
+        return unhurt(*read_all(_read_field, FORM, answers))
+
+    def form_values(self, sheet: Sheet) -> list[str]:
+        return [str(value or "unskilled") for value in (*sheet.full, sheet.healing, sheet.survival)]
+
+    def revise(self, campaign: AnyCampaign, old: Sheet, new: Sheet, by_gm: bool) -> Sheet:
+        """Return the edited sheet, with its Hits kept and nobody woken or knocked out."""
+        sheet = replace(old, healing=new.healing, survival=new.survival)
+        for score, name in enumerate(SCORES):
+            full, hits = new.full[score], old.full[score] - old.scores[score]
+            now = old.scores[score] and max(1, full - hits)
+            if full - now > hits:
+                raise Refusal(
+                    f"{name} is at 0, so raising it would either add Hits or bring it off 0. "
+                    "Heal first, or a GM can /adjust it."
+                )
+            if full - now < hits and not by_gm:
+                raise Refusal(
+                    f"{name}: {full} is too low to keep the {count(hits, 'Hit')} taken. "
+                    "Heal first, or ask a GM to /adjust it."
+                )
+            sheet = _with_full(sheet, score, full, now)
+        return sheet
+
+    def adjust(
+        self, campaign: AnyCampaign, character: Character[Sheet], field: str, text: str, dice: Dice
+    ) -> Sheet:
+        sheet, name = character.sheet, field.removeprefix("max_").title()
+        if name in SCORES:
+            score = SCORES.index(name)
+            now, full = sheet.scores[score], sheet.full[score]
+            if field.startswith("max_"):  # the current score is only capped
+                full = read_change(f"Full {name}", text, full, 1, TOP)
+                return _with_full(sheet, score, full, min(now, full))
+            return with_score(sheet, score, read_change(name, text, now, 0, full))
+        if field == "state":
+            return replace(
+                sheet,
+                dead=read_choice("a state", text, {"dead": "dead", "alive": "alive"}) == "dead",
+            )
+        if field in ("tried_unconscious", "woke_today"):
+            return replace(sheet, **{field: read_yes(text)})
+        top = 2 if field == "attempts" else TOP
+        return replace(sheet, **{field: read_change(name, text, getattr(sheet, field), 0, top)})
+
+    def gauges(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, Gauge]:
+        return {name: Gauge(sheet.scores[i], sheet.full[i]) for i, name in enumerate(SCORES)}
+
+    def with_gauge(
+        self, campaign: AnyCampaign, sheet: Sheet, label: str, value: int, dice: Dice
+    ) -> Sheet:
+        return with_score(sheet, SCORES.index(label), value)
+
+    def faults(self, campaign: AnyCampaign) -> list[str]:
+        sheets = [c.sheet for c in campaign.characters.values()]
+        sheets += [member.before for member in campaign.resting.values()]
+        if any(now > full for s in sheets for now, full in zip(s.scores, s.full, strict=True)):
+            return ["a score is above its full value"]
+        return []
+
+    def condition(self, campaign: AnyCampaign, sheet: Sheet) -> Condition:
+        return sheet.condition
+
+    def life(self, sheet: Sheet) -> int:
+        return sum(sheet.scores)
+
+    def values(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, str]:
+        return wording.values(sheet)
+
+    def status(self, campaign: AnyCampaign, sheet: Sheet) -> str:
+        return wording.status(sheet)
+
+    def change(self, campaign: AnyCampaign, before: Sheet, after: Sheet, resting: bool) -> str:
+        return wording.change(before, after)
+
+    def small_print(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, str]:
+        today = [f"{sheet.attempts}/2"]
+        if sheet.tried_unconscious:
+            today.append("one while unconscious")
+        if sheet.woke_today:
+            today.append("woken by Healing")
+        healing, survival = self.form_values(sheet)[len(SCORES) :]
+        return {"Healing": healing, "Survival": survival, "Attempts today": ", ".join(today)}

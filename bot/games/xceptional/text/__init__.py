@@ -1,1 +1,0 @@
-"""How scores, rolls, next steps and the rules are worded."""

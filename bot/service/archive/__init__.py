@@ -1,1 +1,0 @@
-"""The campaign export file. docs/export-format.md describes it."""

@@ -1,1 +1,0 @@
-"""/config: an admin's channels, campaigns and GMs."""

@@ -1,0 +1,298 @@
+"""What an export holds, and reading one, down to each state that undo could reach."""
+
+import codecs
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+from msgspec.structs import replace
+
+from bot.engine import budget, validation
+from bot.engine.formatting import quoted
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Ruleset
+from bot.engine.state import MAX_CHARACTERS, AnyCampaign, Serial, Stored, UserId
+from bot.service.uploads import MIB
+from bot.store import campaigns, history, old_formats
+from bot.store.copying import Spool
+from bot.store.history import NO_IMAGE, Entry
+
+FORMAT = "respite-campaign"
+VERSION = 4
+MAX_UNZIPPED = 64 * MIB
+MAX_ENTRIES = 500_000
+MAX_PART = 4 * MIB  # one entry, or any other field
+MAX_STATE = MIB
+MAX_EVENTS = 20_000  # in one entry
+# Far below the most that can be stored, so that an imported campaign has room to go on.
+MAX_COUNT = 10**11
+
+
+class Head(Stored, frozen=True):
+    """Every field of an export but `history`."""
+
+    format: str
+    version: int
+    ruleset: str
+    revision: Annotated[int, Meta(ge=0, le=MAX_COUNT)]
+    undo_to: Serial
+    state: Raw
+    owners: dict[Serial, UserId]
+
+
+_CHUNK = 2**18
+_MOST_DEPTH = 32
+_MOST_BRACKETS = 400_000  # in one part; an empty list is 3 bytes here, and over 60 in memory
+_STRING = rb'"(?:[^"\\]++|\\.)*+"'
+_SPACE = re.compile(rb"\s*+")
+_SCALAR = re.compile(_STRING + rb'|[^\s,:"\[\]{}]++')
+_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + _STRING + rb")*+([\[\]{}])")
+
+
+class TooLarge(Exception):
+    """Raised when a file passes a limit, which the message names."""
+
+
+def utf8_chunks(data: bytes) -> Iterator[bytes]:
+    """Yield the file's text as UTF-8, unzipped if need be.
+
+    JSON's own rule tells UTF-8, UTF-16 and UTF-32 apart, with or without a mark.
+    """
+    zipped = data.startswith(b"\x1f\x8b")
+    file = gzip.GzipFile(fileobj=io.BytesIO(data)) if zipped else io.BytesIO(data)
+    chunk, size = file.read(_CHUNK), 0
+    decoder = codecs.getincrementaldecoder(json.detect_encoding(chunk))()
+    while chunk:
+        size += len(chunk)
+        budget.spend(len(chunk) // 100)
+        if size > MAX_UNZIPPED:
+            raise TooLarge(f"Unzipped, that file is over {MAX_UNZIPPED // MIB} MiB.")
+        yield decoder.decode(chunk).encode()
+        chunk = file.read(_CHUNK)
+
+
+class Splitter:
+    """Reads JSON text a value at a time. It raises `ValueError` at bad punctuation."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._text, self._at = chunks, b"", 0
+
+    def _read_on(self) -> bool:
+        chunk = next(self._chunks, None)
+        if chunk is None:
+            return False
+        self._text, self._at = self._text[self._at :] + chunk, 0
+        return True
+
+    def peek(self) -> bytes:
+        """Return the next byte that is not a space, or nothing at the end."""
+        while True:
+            if space := _SPACE.match(self._text, self._at):
+                self._at = space.end()
+            if self._at < len(self._text) or not self._read_on():
+                return self._text[self._at : self._at + 1]
+
+    def expect(self, mark: bytes) -> None:
+        if self.peek() != mark:
+            raise ValueError(f"expected {mark!r}")
+        self._at += len(mark)
+
+    def members(self, opening: bytes, closing: bytes) -> Iterator[None]:
+        """Yield at each member of an array or object, for the caller to read it."""
+        self.expect(opening)
+        if self.peek() != closing:
+            yield
+            while self.peek() == b",":
+                self.expect(b",")
+                yield
+        self.expect(closing)
+
+    def value(self) -> bytes:
+        """Return the text of the next value, and move past it."""
+        nested = self.peek() in (b"[", b"{")
+        length = depth = brackets = 0
+        while length <= MAX_PART:
+            budget.spend(8)
+            found = (_TO_BRACKET if nested else _SCALAR).match(self._text, self._at + length)
+            if found and (nested or found.end() < len(self._text)):
+                length = found.end() - self._at
+                if nested:
+                    depth += 1 if found[1] in b"[{" else -1
+                    brackets += 1
+                    if depth > _MOST_DEPTH or brackets > _MOST_BRACKETS:
+                        raise TooLarge("That file is nested far more than any export is.")
+                if depth == 0 and length <= MAX_PART:
+                    self._at += length
+                    return self._text[self._at - length : self._at]
+            elif len(self._text) - self._at > MAX_PART:
+                break
+            elif not self._read_on():
+                raise ValueError("cut off")
+        raise TooLarge(f"One part of that file is over {MAX_PART // MIB} MiB.")
+
+
+_AGAIN = "Use /campaign export again, and upload that file as it is."
+_MOST_FIELDS = 100
+_MOST_RULES = 100
+_STRING_OR_NUMBER = re.compile(rb'"(?:[^"\\]++|\\.)*+"|(\d++)')
+_ENTRIES = msgspec.json.Decoder(Entry)
+
+
+class Archive(Struct):
+    """A checked export, apart from its history."""
+
+    ruleset: Ruleset
+    state: AnyCampaign
+    revision: int
+    undo_to: int = 0
+    owners: dict[int, int | None] = {}
+    users: set[int] = set()
+
+    def note_people(self, state: AnyCampaign) -> None:
+        """Note the users and owners in that state.
+
+        Call it with the newest state first, so that a character belongs to whoever had them last.
+        """
+        self.users |= history.users_in(state)
+        for id, character in state.characters.items():
+            self.owners.setdefault(id, character.owner)
+
+
+class _Unsound(Exception):
+    pass
+
+
+def _split(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
+    """Return the file's fields. The entries of its history go to the spool instead."""
+    text, fields = Splitter(utf8_chunks(data)), {}
+    for seen, _ in enumerate(text.members(b"{", b"}")):
+        name = msgspec.json.decode(text.value(), type=str)
+        text.expect(b":")
+        if name in fields or seen == _MOST_FIELDS:
+            raise ValueError("too many fields")
+        if name == "history" and text.peek() == b"[":
+            fields[name] = Raw(b"[]")
+            for _ in text.members(b"[", b"]"):
+                if len(oldest_first) == MAX_ENTRIES:
+                    raise TooLarge(f"That file has over {MAX_ENTRIES:,} log entries.")
+                oldest_first.append(text.value())
+        else:
+            value = text.value()
+            fields[name] = Raw(value if name in Head.__struct_fields__ else b"null")
+    text.expect(b"")
+    return fields
+
+
+def _open(data: bytes, oldest_first: Spool) -> Head:
+    try:
+        fields = _split(data, oldest_first)
+    except TooLarge as limit:
+        raise Refusal(f"{limit} {_AGAIN}") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Refusal(f"That file is cut off or damaged, and will not unzip. {_AGAIN}") from None
+    except (ValueError, msgspec.DecodeError):
+        raise Refusal(f"That is not a campaign export, or it is cut off. {_AGAIN}") from None
+    if fields.get("format") != Raw(msgspec.json.encode(FORMAT)):
+        raise Refusal("That is not a Respite campaign. For one character, use /character import.")
+    if fields.get("version") not in [Raw(b"%d" % n) for n in range(1, VERSION + 1)]:
+        raise Refusal(
+            f"That export is in a format other than versions 1 to {VERSION}, perhaps from a "
+            "newer Respite. Ask whoever hosts the bot to upgrade it."
+        )
+    if fields.pop("history", None) != Raw(b"[]"):
+        raise _Unsound("it has no history")
+    return msgspec.json.decode(msgspec.json.encode(fields), type=Head)
+
+
+def _require_room_to_grow(stored: bytes) -> None:
+    """Refuse a campaign whose size, times or counts are too near what can be stored.
+
+    A number above what a clock can hold is a user id, since the types allow nothing else.
+    """
+    if len(stored) > MAX_STATE:
+        raise _Unsound("its campaign is too large")
+    for digits in filter(None, _STRING_OR_NUMBER.findall(stored)):
+        if MAX_COUNT < int(digits) <= 2**40:
+            raise _Unsound(f"a time or count of {int(digits):,} leaves no room to play on")
+
+
+def _require(faults: Iterator[str], where: str = "") -> None:
+    if fault := next(faults, None):
+        raise _Unsound(where + fault)
+
+
+def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
+    if entry.seq != expected or entry.previous >= entry.seq or entry.rest > entry.seq:
+        yield f"its history is out of order at entry {expected}"
+    if len(entry.events) > MAX_EVENTS or len(entry.about) > 2 * MAX_CHARACTERS:
+        yield f"entry {entry.seq} is too long"
+    if any(id > revision for id in entry.about):
+        yield f"entry {entry.seq} is about a character who is not there"
+    for event in entry.events:
+        if (
+            len(event.rules) > _MOST_RULES
+            or max(len(event.about), len(event.names)) > MAX_CHARACTERS
+        ):
+            yield f"entry {entry.seq} is too long"
+
+
+def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
+    if head.ruleset not in rulesets:
+        raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
+    ruleset = rulesets[head.ruleset]
+    state = campaigns.states(ruleset).decode(head.state)
+    state = replace(state, characters=dict(sorted(state.characters.items())))  # as made
+    _require_room_to_grow(msgspec.json.encode(state))
+    _require(validation.faults(ruleset, state, head.revision))
+    if head.undo_to > head.revision:
+        raise _Unsound("its undo history is out of order")
+    if any(id > head.revision for id in head.owners):
+        raise _Unsound("it has an owner for a character who is not there")
+    found = Archive(ruleset, state, head.revision)
+    found.note_people(state)
+    found.owners = {**head.owners, **found.owners}
+    found.users.update(head.owners.values())
+    return found
+
+
+def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
+    """Yield each entry as it is to be stored, newest first."""
+    restore = old_formats.restore if head.version == 1 else history.restore
+    entries = map(_ENTRIES.decode, oldest_first.backwards())
+    walk = history.past_states(found.ruleset, found.state, head.undo_to, entries, restore)
+    for age, (entry, before, after) in enumerate(walk):
+        _require(_entry_faults(entry, head.revision - age, head.revision))
+        if before is None:
+            yield replace(entry, before=NO_IMAGE)
+            continue
+        budget.spend(100 + len(before.characters) + len(before.rest.events if before.rest else ()))
+        faults = history.step_faults(found.ruleset, before, after, head.revision)
+        _require(faults, f"before entry {entry.seq}, ")
+        found.note_people(before)
+        if head.version == 1:
+            entry = old_formats.upgraded(entry, before, after)
+        else:
+            entry = replace(entry, before=history.image(after, before))
+        _require_room_to_grow(bytes(entry.before))
+        if entry.can_be_undone:
+            found.undo_to = found.undo_to or entry.seq
+        yield entry
+
+
+def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spool) -> Archive:
+    """Check an export and return it. Its entries go to `out`, newest first."""
+    try:
+        head = _open(data, scratch)
+        found = _current(head, rulesets)
+        for entry in _past(head, found, scratch):
+            out.append(msgspec.json.encode(entry))
+    except (_Unsound, msgspec.DecodeError, RecursionError) as error:
+        fault = str(error)[:200]
+        raise Refusal(f"That export has been changed or damaged: {fault}. {_AGAIN}") from None
+    return found

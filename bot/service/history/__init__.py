@@ -1,1 +1,0 @@
-"""Looking back through the journal, and taking steps back."""

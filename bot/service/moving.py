@@ -1,0 +1,320 @@
+"""Characters who go to another campaign: /character move, and Bring the party."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Action
+from bot.engine.cards import Button, Card, Line, Mention
+from bot.engine.formatting import changes, changes_in_common, count, either, listed
+from bot.engine.parsing import name_key
+from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_CHARACTERS, AnyCampaign, AnyCharacter, Event
+from bot.play import names
+from bot.play.characters import roster
+from bot.service import blocking
+from bot.service.blocking import event_about, still_benched
+from bot.service.caller import RESTORED, actor_in, stamp_of
+from bot.service.guidance import gm_line
+from bot.service.job import ERASING, Commands, Job, require_under_limit, require_under_split_limit
+from bot.service.replies import Notice, Reply
+from bot.store import blocks, campaigns, erasure, journal
+from bot.store.campaigns import Record
+
+
+def is_same_game(one: Record, other: Record) -> bool:
+    return (one.ruleset.game or one.ruleset.key) == (other.ruleset.game or other.ruleset.key)
+
+
+def as_admitted(
+    source: Record, target: Record, travellers: Sequence[AnyCharacter]
+) -> list[AnyCharacter]:
+    """Return the travellers, with those of a player who is blocked at either end benched."""
+    return [
+        replace(character, away=True)
+        if any(blocks.is_blocked(end, character.owner) for end in (source, target))
+        else character
+        for character in travellers
+    ]
+
+
+def require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> None:
+    """Refuse unless the target can take all the travellers now."""
+    there = target.state
+    if not is_same_game(source, target):
+        raise Refusal(
+            f"That campaign plays {target.ruleset.title}, which has no use for a "
+            f"{source.ruleset.title} sheet. Name a channel that plays the same game."
+        )
+    taken = {name_key(character.name) for character in there.characters.values()}
+    if clashes := [character.name for character in travellers if name_key(character.name) in taken]:
+        raise Refusal(
+            f"That campaign has its own {listed(clashes)}. Rename one with /adjust first."
+        )
+    if len(there.characters) + len(travellers) > MAX_CHARACTERS:
+        raise Refusal(
+            f"There is no room: a campaign holds {MAX_CHARACTERS} characters. "
+            "Use /character delete there first."
+        )
+
+
+def without_a_seat(target: Record, travellers: Sequence[AnyCharacter]) -> list[AnyCharacter]:
+    """Return the travellers who will go on the bench, since the target is full."""
+    return [c for c in travellers if not c.away][roster.free_seats(target.state) :]
+
+
+def _with_rest_closed_to_newcomers(state: AnyCampaign) -> AnyCampaign:
+    """Return the campaign with any rest in progress kept to those who are there already."""
+    if state.rest and state.rest.approved and state.rest.only is None:
+        return replace(state, rest=replace(state.rest, only=tuple(state.characters)))
+    return state
+
+
+def _as_arrived(character: AnyCharacter, source: Record, target: Record) -> AnyCharacter:
+    known = {order.name: order.values for order in target.ruleset.orders}
+    return replace(
+        character,
+        id=target.revision + 1,
+        last_rest=None,  # its id may be another rest's there
+        away=character.away or not roster.free_seats(target.state),
+        sheet=target.ruleset.carry(character.sheet, source.state, target.state),
+        orders={k: v for k, v in character.orders.items() if v in known.get(k, ())},
+    )
+
+
+async def arrive(
+    job: Job, source: Record, target: Record, travellers: Sequence[AnyCharacter]
+) -> Record:
+    """Add the travellers to the target, and return it. Call this within a transaction.
+
+    Each has a journal entry of their own, whose number is their new id.
+    """
+    # Or a character could slip out of a campaign just ahead of their player's erasure.
+    if source.id in await erasure.unfinished(job.db):
+        raise Refusal(ERASING)
+    author = journal.Author(job.caller.user)
+    for traveller in travellers:
+        new = _as_arrived(traveller, source, target)
+        state = _with_rest_closed_to_newcomers(target.state)
+        picked = {user: new.id for user, id in source.state.active.items() if id == traveller.id}
+        state = replace(
+            state, characters={**state.characters, new.id: new}, active=picked | state.active
+        )
+        events = [event_about(new, f"{new.name} arrives from another campaign")]
+        target = await journal.save_final(
+            job.db, target, replace(target, state=state), events, author
+        )
+    return target
+
+
+class MoveCharacters(Action, frozen=True):
+    who: str
+    channel: int
+    parent: int | None = None  # if the channel is a thread
+
+
+async def _played_in(job: Job, action: MoveCharacters) -> Record:
+    found = await campaigns.in_channel(job.db, job.caller.guild, action.channel, action.parent)
+    if found.record is None:
+        raise Refusal(
+            "No ruleset is set there. Name a thread of this channel, or have an admin use "
+            "/config ruleset there first."
+        )
+    if not actor_in(found.record, job.caller).gm:
+        raise Refusal("Only a GM of both campaigns can move characters, and you are not one there.")
+    return found.record
+
+
+def _without_party(state: AnyCampaign) -> AnyCampaign:
+    """Return the campaign with no characters and no rest. Its clock and all its rules remain."""
+    return replace(state.without(set(state.characters)), rest=None, interrupted=None)
+
+
+async def _split_off(job: Job, parent: Record, thread: int) -> Record:
+    """Return a campaign for the thread: a new one, or the one that an earlier split left empty."""
+    db, state = job.db, _without_party(parent.state)
+    seats = await campaigns.seats_in(db, parent.guild, thread)
+    if parked := next((seat for seat in seats if seat.ruleset == parent.ruleset.key), None):
+        old = await campaigns.by_id(db, parent.guild, parked.campaign)
+        if old is None or old.split_in != thread or old.state.characters:
+            raise Refusal(
+                "That thread has a parked campaign of its own. An admin can resume it with "
+                "/config ruleset, or you can name another thread."
+            )
+        await require_under_limit(job, old.id)
+    else:
+        await require_under_split_limit(job)
+        old = await campaigns.create(db, Record(0, parent.guild, parent.ruleset, state))
+    await campaigns.attach_split(db, old.id, parent.id, thread)
+    await campaigns.seat(db, thread, old)
+    new = replace(old, state=state, gms=parent.gms, blocked=parent.blocked, split_in=thread)
+    events, author = [Event("The party splits")], journal.Author(job.caller.user)
+    return await journal.save_final(db, old, new, events, author)
+
+
+async def _leave(job: Job, travellers: Sequence[AnyCharacter]) -> Record:
+    old = job.record
+    new = replace(old, state=old.state.without({character.id for character in travellers}))
+    events = [event_about(c, f"{c.name} leaves for another campaign") for c in travellers]
+    return await journal.save_final(job.db, old, new, events, job.author)
+
+
+def _require_not_resting(source: Record, travellers: Sequence[AnyCharacter]) -> None:
+    state = source.state
+    if state.rest is None:
+        return
+    if state.rest.approved:
+        resting, step = set(state.resting), "Finish it first"
+    else:
+        resting = {c.id for c in source.ruleset.rests.sleepers(state, state.rest)}
+        step = "Leave them out of it, or finish or deny it first"
+    if held := [c.name for c in travellers if c.id in resting]:
+        raise Refusal(f"A rest is open here, with {listed(held)} in it. {step}.")
+
+
+async def move(job: Job, action: MoveCharacters) -> Reply:
+    job.require_gm("move characters")
+    db, source = job.db, job.record
+    travellers = names.find_all(source.state, action.who, actor_in(source, job.caller))
+    target = await _played_in(job, action)
+    seats = await campaigns.seats_in(db, source.guild, action.channel)
+    splitting = not any(seat.playing for seat in seats)
+    if target.id == source.id and not splitting:
+        raise Refusal("That channel plays this very campaign. Name another, or a thread.")
+    _require_not_resting(source, travellers)
+    async with db.transaction():
+        if splitting:
+            target = await _split_off(job, target, action.channel)
+        travellers = as_admitted(source, target, travellers)
+        require_can_arrive(source, target, travellers)
+        benched = [c.name for c in without_a_seat(target, travellers)]
+        target = await arrive(job, source, target, travellers)
+        source = await _leave(job, travellers)
+        emptied = None if source.state.characters else source.split_in
+        if emptied:
+            await campaigns.park(db, emptied, source.id)
+    who, there = either([c.name for c in travellers], "and"), Mention("channel", action.channel)
+    lines: list[Line] = [(f"{who}: now in ", there, "."), _clocks(source, target, "there")]
+    lines += _cut_to_fit(source, target, travellers)
+    lines += still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
+    lines += roster.benched_for_room(benched)
+    if splitting:
+        lines.append("That thread now has its own rests, clock and undo.")
+    if emptied:
+        lines.append(
+            ("Nobody is left, so ", Mention("channel", emptied), " follows its channel again.")
+        )
+    footer = "/undo stops here, in both campaigns."
+    arrival = [f"{who}.", _clocks(target, source, "where they were")]
+    news = Card("Arrived", arrival + roster.benched_for_room(benched), footer=footer)
+    return Reply(
+        Card("Moved", lines, footer=footer, tone="good"),
+        stamp_of(source),
+        notices=() if action.channel == job.caller.channel else (Notice(action.channel, news),),
+        changed=(source, target),
+    )
+
+
+def _cut_to_fit(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> list[str]:
+    """Return whatever the other campaign's rules have changed on the travellers' sheets."""
+    lines = []
+    for character in travellers:
+        sheet = target.ruleset.carry(character.sheet, source.state, target.state)
+        was = source.ruleset.sheets.values(source.state, character.sheet)
+        # A value that the rules there do not keep is read as it would be here.
+        now = source.ruleset.sheets.values(source.state, sheet)
+        now |= target.ruleset.sheets.values(target.state, sheet)
+        small = (
+            source.ruleset.sheets.particulars(source.state, s) for s in (character.sheet, sheet)
+        )
+        if changed := changes_in_common(was, now) + changes(*small):
+            lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
+    return lines
+
+
+def _clocks(here: Record, other: Record, where: str) -> str:
+    ours, theirs = here.state.clock, other.state.clock
+    time = other.ruleset.clock.time(theirs)
+    if ours == theirs:
+        return f"Both clocks say {time}."
+    gap, way = here.ruleset.clock.gap(ours, theirs), "later" if theirs > ours else "earlier"
+    return f"It is {gap} {way} {where}: {time}. No time has passed for anyone."
+
+
+COMMANDS: Commands = {MoveCharacters: move}
+
+
+class BringParty(Action, frozen=True):
+    lasts = "campaign"
+    uses_up = "button"
+    source: int
+    target: int
+    era: int  # after a restore, those numbers may be other campaigns'
+
+
+def offer_to_bring(parked: Record, started: Record) -> Button | None:
+    same_game = is_same_game(parked, started)
+    if same_game and parked.state.characters and not started.state.characters:
+        return Button("Bring the party", BringParty(parked.id, started.id, started.era), "primary")
+    return None
+
+
+def _settings_to_copy(source: Record, target: Record) -> dict[str, str]:
+    """Return the source's edition and the settings that a GM chose there, if the target has them.
+
+    The sheets were made for the edition, so it comes even if it is a default. Other defaults are
+    what sets the two rulesets apart, and stay behind.
+    """
+    allowed = {setting.name for setting in target.ruleset.settings}
+    return {
+        name: value
+        for name, value in source.ruleset.settings_in(source.state).items()
+        if (name == "edition" or name in source.state.settings) and name in allowed
+    }
+
+
+async def bring(job: Job, action: BringParty) -> Reply:
+    db, caller = job.db, job.caller
+    source = await campaigns.by_id(db, caller.guild, action.source)
+    target = await campaigns.by_id(db, caller.guild, action.target)
+    if source is None or target is None:
+        raise Refusal("One of the two campaigns has been deleted, so nothing was copied.")
+    if action.era != target.era:
+        raise Refusal(RESTORED)
+    if not (caller.admin or (actor_in(source, caller).gm and actor_in(target, caller).gm)):
+        raise Refusal("Only an admin, or a GM of both campaigns, can bring the party.")
+    if target.state.characters:
+        raise Refusal("This campaign has characters now, so nothing was copied.")
+    if not (party := list(source.state.characters.values())):
+        raise Refusal("The parked campaign has no characters now.")
+    party = as_admitted(source, target, party)
+    require_can_arrive(source, target, party)
+    settings = target.state.settings | _settings_to_copy(source, target)
+    state = replace(target.state, settings=settings, house_rules=source.state.house_rules)
+    # A blocked member's characters come too, and must not let them back in.
+    already_blocked = target.blocked
+    blocked = tuple(dict.fromkeys([*already_blocked, *source.blocked]))
+    # Only an admin names GMs.
+    newcomers = source.gms if caller.admin else ()
+    gms = tuple(dict.fromkeys([*target.gms, *newcomers]))[: campaigns.MAX_GMS]
+    new = replace(target, state=state, blocked=blocked, gms=gms)
+    events = [Event(f"The party is brought from {source.ruleset.title}")]
+    async with db.transaction():
+        await campaigns.set_blocked(db, target.id, blocked)
+        await campaigns.set_gms(db, target.id, gms)
+        target = await journal.save_final(db, target, new, events, job.author)
+        target = await arrive(job, source, target, party)
+        newly_blocked = set(blocked) - set(already_blocked)
+        others = await blocking.bench_in_relatives(job, target, newly_blocked)
+    lines: list[Line] = [f"Copied {count(len(party), 'character')}, as they stand."]
+    if copied := [f"{name}: {value}" for name, value in settings.items()]:
+        lines.append(f"Copied {either(copied, 'and')}.")
+    if source.blocked:
+        lines.append("Whoever was blocked still is.")
+    lines += blocking.still_benched([c for c in party if blocks.is_blocked(target, c.owner)])
+    lines.append(gm_line(gms))
+    lines.append(f"The {source.ruleset.title} campaign stays parked, whole.")
+    return Reply(Card("The party is here", lines, tone="good"), changed=(target, *others))
+
+
+BRINGING: Commands = {BringParty: bring}

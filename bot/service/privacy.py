@@ -1,0 +1,146 @@
+"""/privacy: showing a person what is stored about them, and erasing it."""
+
+import logging
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Action
+from bot.engine.cards import Button, Card, Section
+from bot.engine.formatting import count, every
+from bot.engine.prompts import confirm
+from bot.engine.refusal import Refusal
+from bot.service import erasing
+from bot.service.caller import is_blocked
+from bot.service.erasing import GRACE_DAYS
+from bot.service.job import Commands, Job
+from bot.service.replies import Reply
+from bot.store import backups, erasure
+from bot.store.database import Stopping, Store, StoreError
+from bot.store.erasure import Trace
+
+logger = logging.getLogger("respite")
+
+_MOST_NAMED = 10
+
+
+class ShowPrivacy(Action, frozen=True):
+    lasts = "always"
+
+
+class Erase(Action, frozen=True):
+    lasts = "always"
+    everywhere: bool = False
+
+
+async def _traces(store: Store, user: int, guild: int | None) -> list[Trace]:
+    async with store.batch():
+        return await store.read(erasure.traces_of, store, user, guild)
+
+
+async def _describe(store: Store, trace: Trace, user: int) -> Section:
+    lines = [f"Character: {name}" for name in trace.names]
+    if trace.deleted:
+        lines.append(f"The history of {count(trace.deleted, 'deleted character')}")
+    if trace.gm:
+        lines.append("You are named as a GM")
+    async with store.batch():
+        actions = await store.read(erasure.count_actions, trace.campaign, user)
+    lines.append(f"{count(actions, 'action')} of yours in the log")
+    return Section(f"Campaign {trace.campaign} · {trace.title}", lines)
+
+
+async def show(job: Job, action: ShowPrivacy) -> Reply:
+    user = job.caller.user
+    async with job.db.released() as store:
+        everywhere = await _traces(store, user, None)
+        here = [trace for trace in everywhere if trace.guild == job.caller.guild]
+        sections = [await _describe(store, trace, user) for trace in here]
+    lines = [
+        "Respite keeps your Discord user id, your characters' names and numbers, and a log of "
+        "what you did with it and when. It sees a message only when someone uses Read into "
+        "Respite on it, and keeps only the names and numbers that are saved.",
+        f"Backups last {backups.KEEP_DAYS} days. A server's data goes {GRACE_DAYS} "
+        "days after the bot is removed.",
+    ]
+    erasing = await erasure.is_under_way(job.db, user)
+    if erasing:
+        lines.append("The erasure that you asked for is still under way.")
+    if job.found and is_blocked(job.found, job.caller):
+        lines.append(
+            "You are blocked from this campaign. A hash of your id is kept for that, even after "
+            "you erase."
+        )
+    elif not (here or erasing):
+        lines.append("Nothing is stored about you in this server.")
+    buttons = [Button("Erase", Erase(), "danger")] if here else []
+    if elsewhere := len(everywhere) - len(here):
+        lines.append(f"You are also in {count(elsewhere, 'campaign')} in other servers.")
+        buttons.append(Button("Erase in every server", Erase(everywhere=True), "danger"))
+    return Reply(Card("Your data", lines, sections, [buttons], private=True))
+
+
+def _warning(found: Sequence[Trace], guild: int) -> list[str]:
+    """Say what goes. It names their characters, so that an old Confirm cannot take a new one."""
+    lines = [
+        "Your characters, their history and your id go from "
+        f"{count(len(found), 'campaign')}, for good."
+    ]
+    names = [name for trace in found if trace.guild == guild for name in trace.names]
+    going = names[:_MOST_NAMED]
+    if more := sum(len(trace.names) for trace in found) - len(going):
+        going.append(count(more, "other character" if going else "character"))
+    if going:
+        lines.append(f"That erases {every(going)}.")
+    lines.append("The others play on, and are told that someone has left.")
+    if alone := sum(trace.only_gm for trace in found):
+        lines.append(
+            f"⚠️ You are the only GM of {count(alone, 'campaign')}. Nobody there can approve a rest "
+            "or undo until an admin names another with /config gm."
+        )
+    return lines
+
+
+async def erase(job: Job, action: Erase) -> Reply:
+    db, user = job.db, job.caller.user
+    guild = None if action.everywhere else job.caller.guild
+    async with db.released() as store:
+        found = await _traces(store, user, guild)
+    if not found:
+        raise Refusal("There is nothing of yours left to erase. /privacy shows what is stored.")
+    confirm(job.move, "Erase your data?", _warning(found, job.caller.guild))
+    not_theirs = (key for trace in found for key in trace.not_theirs)
+    async with backups.recording_erasure(db, user, guild, not_theirs):
+        queued = await erasure.queue(db, user, guild, announce=True)
+    async with db.released() as store:
+        return await _carry_out(store, queued)
+
+
+async def _carry_out(store: Store, queued: Sequence[int]) -> Reply:
+    """Finish a queued erasure and tell its tables. If that fails, `keep_finishing` does both."""
+    try:
+        await erasing.finish(store, queued)
+        async with store.session() as db:
+            finished = await erasure.take_notices(db, queued)
+        reply = await erasing.news(store, finished)
+    except (Stopping, StoreError) as error:
+        logger.warning("An erasure will be finished later: %s", error)
+        news = (
+            "I was interrupted, and will finish as soon as I can. You need do nothing more, and "
+            "any character that you make from now on stays."
+        )
+        return Reply(_receipt("Your data is being erased", news))
+    news = f"It is gone from {count(len(queued), 'campaign')}."
+    return replace(reply, card=_receipt("Your data is erased", news))
+
+
+def _receipt(title: str, news: str) -> Card:
+    lines = [
+        news,
+        f"Backups lose it within {backups.KEEP_DAYS} days, and restoring one erases it again.",
+        "Messages already posted in Discord, and files that a GM has exported, are not changed.",
+    ]
+    return Card(title, lines, tone="good", private=True)
+
+
+COMMANDS: Commands = {ShowPrivacy: show, Erase: erase}

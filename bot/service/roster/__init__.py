@@ -1,1 +1,0 @@
-"""Who is in a campaign: blocking members, and moving characters between campaigns."""

@@ -1,0 +1,166 @@
+"""/campaign export and /campaign import."""
+
+import gzip
+import io
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from bot.engine.budget import REQUEST, Budget, OverBudget
+from bot.engine.cards import Card, File
+from bot.engine.formatting import count
+from bot.engine.refusal import Refusal
+from bot.service import export_file
+from bot.service.caller import Caller
+from bot.service.export_file import Archive
+from bot.service.job import ERASING, NO_CAMPAIGN, Job, require_under_limit
+from bot.service.replies import Reply
+from bot.service.uploads import MAX_UPLOAD, Upload
+from bot.store import campaigns, copying, removal
+from bot.store.campaigns import Record
+from bot.store.copying import Snapshot, Spool, spool
+from bot.store.database import Store
+from bot.store.journal import HIDDEN
+
+
+def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
+    file = io.BytesIO()
+    zipping = gzip.GzipFile(fileobj=file, mode="wb", compresslevel=6, mtime=0)
+    with io.BufferedWriter(zipping, 2**16) as text:
+        text.write(opening)
+        for index, entry in enumerate(newest_first.backwards(kept)):
+            text.write(b"," + entry if index else entry)
+        text.write(b"]}")
+    return file.getvalue()
+
+
+def write(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
+    """Return the file, and how many of the newest entries fit within its limits."""
+    campaign = snapshot.revision, snapshot.undo_to, snapshot.state, snapshot.owners
+    head = msgspec.json.encode(
+        export_file.Head(export_file.FORMAT, export_file.VERSION, ruleset, *campaign)
+    )
+    opening = head.removesuffix(b"}") + b',"history":['
+    bytes_left = export_file.MAX_UNZIPPED - len(opening) - 2
+    for entry in map(msgspec.json.encode, snapshot.newest_first):
+        bytes_left -= len(entry) + 1
+        if (
+            bytes_left < 0
+            or len(entry) > export_file.MAX_PART
+            or len(spool) == export_file.MAX_ENTRIES
+        ):
+            break
+        spool.append(entry)
+    kept = len(spool)
+    while True:
+        zipped = _zipped(opening, spool, kept)
+        if len(zipped) <= MAX_UPLOAD or not kept:
+            return zipped, kept
+        kept = int(kept * 0.98 * MAX_UPLOAD / len(zipped))
+
+
+# Enough for the longest history that an export can hold.
+_IMPORT_STEPS = 20 * REQUEST
+
+
+def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
+    """Return the file, how many entries it holds, and how many it leaves out."""
+    snapshot = copying.snapshot(connection, record.id, record.guild)
+    if snapshot is None:
+        raise Refusal(NO_CAMPAIGN)
+    if snapshot.being_erased:
+        raise Refusal(ERASING)
+    with spool(store) as entries:
+        data, kept = write(record.ruleset.key, snapshot, entries)
+    return data, kept, snapshot.length - kept
+
+
+async def _exportable(store: Store, caller: Caller) -> Record:
+    async with store.session() as db:
+        job = await Job.load(db, caller)
+    job.require_gm("export the campaign")
+    return job.record
+
+
+async def export(store: Store, caller: Caller) -> Reply:
+    await _exportable(store, caller)
+    async with store.line_of(caller.guild), store.exporting:
+        # Asked again, since they may have been removed while other files went first.
+        record = await _exportable(store, caller)
+        data, kept, left_out = await store.slow_work.run(
+            "exports", partial(store.on_snapshot, _write, store, record)
+        )
+    entries = count(kept, "log entry", "log entries")
+    lines = [f"{count(len(record.state.characters), 'character')} and {entries}."]
+    if left_out:
+        lines.append(f"The oldest {left_out:,} were left out to keep the file small enough.")
+    lines += [
+        "⚠️ Download the file now. This private reply does not last, and the file goes with it.",
+        "An admin can load it anywhere with /campaign import. It holds players' user ids.",
+    ]
+    name = f"respite-{record.ruleset.key}-{record.id}.json.gz"
+    return Reply(Card("Campaign exported", lines, tone="good", private=True, file=File(name, data)))
+
+
+async def _require_may_import(job: Job, ruleset: str | None = None) -> None:
+    job.require_admin()
+    seats = await campaigns.seats_in(job.db, job.caller.guild, job.caller.channel)
+    parked = [seat for seat in seats if seat.ruleset == ruleset]
+    if job.found or parked:
+        raise Refusal(
+            "This channel already has a campaign, and an import never replaces one. "
+            "Use another channel, or /config delete first."
+        )
+    await require_under_limit(job)
+
+
+async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spool) -> None:
+    """Store the campaign in the caller's channel. It is hidden until it is whole."""
+    record = Record(0, HIDDEN, found.ruleset, found.state, (), found.revision, found.undo_to)
+    async with store.session() as db:
+        await _require_may_import(await Job.load(db, caller), found.ruleset.key)
+        record = await campaigns.create(db, record)
+    owners = {id: user for id, user in found.owners.items() if user}
+    try:
+        await copying.fill(store, record.id, newest_first.backwards(), owners, found.users)
+        async with store.session() as db:
+            job = await Job.load(db, caller)
+            await _require_may_import(job, found.ruleset.key)
+            async with db.transaction():
+                record = await copying.reveal(db, record, caller.guild)
+                await campaigns.seat(db, caller.channel, record)
+                await job.note(record, "The campaign is imported")
+    except Refusal:
+        await removal.remove(store, record.id)
+        raise
+
+
+async def adopt(store: Store, caller: Caller, upload: Upload) -> Reply:
+    """Import an exported campaign into the caller's channel."""
+    async with store.session() as db:
+        await _require_may_import(await Job.load(db, caller))
+    async with store.line_of(caller.guild), store.importing:
+        store.require_running()
+        data = await upload.read()
+        with spool(store) as scratch, spool(store) as checked:
+            read = partial(export_file.read, data, store.rulesets, scratch, checked)
+            try:
+                found = await store.slow_work.run("imports", read, Budget(_IMPORT_STEPS))
+            except OverBudget:
+                raise Refusal(
+                    "That file is too much work to check, so nothing was imported. Use /campaign "
+                    "export again, and upload that file as it is."
+                ) from None
+            await _store(store, caller, found, checked)
+    lines = [
+        f"This channel now plays {found.ruleset.title}, with "
+        f"{count(len(found.state.characters), 'character')} and their history.",
+        "An import names no GM. Name one with /config gm.",
+    ]
+    if found.state.rest:
+        lines.append("A rest is open: /rest shows its card.")
+    aside = None
+    if found.ruleset.sheets.audience(found.state):
+        aside = Card("", ["Only you can see your file, which has hidden rolls."], private=True)
+    return Reply(Card("Campaign imported", lines, tone="good"), aside=aside)

@@ -1,1 +1,0 @@
-"""Work that grows with a campaign's history, done a little at a time so that nobody waits."""

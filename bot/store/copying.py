@@ -1,0 +1,140 @@
+"""Reading a whole campaign for an export, and storing one from an import."""
+
+import asyncio
+import sqlite3
+import tempfile
+from array import array
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from bot.engine import budget
+from bot.store import journal
+from bot.store.campaigns import Record
+from bot.store.database import Session, Store, StoreError
+from bot.store.history import NO_IMAGE, Entry
+
+_Row = tuple[object, ...]
+# An export does not say who was a GM, so only a GM can undo what it holds.
+_IMPORTED = journal.Author(None, gm=True)
+
+
+class Snapshot(Struct, frozen=True):
+    """A campaign as it is exported. `newest_first` lasts only while the connection is open."""
+
+    state: Raw
+    revision: int
+    undo_to: int
+    owners: dict[int, int]
+    length: int
+    being_erased: bool
+    newest_first: Iterator[Entry]
+
+
+def snapshot(db: sqlite3.Connection, campaign: int, guild: int) -> Snapshot | None:
+    sql = "SELECT state, revision, undo_to FROM campaign WHERE id = ? AND guild = ?"
+    if not (row := db.execute(sql, (campaign, guild)).fetchone()):
+        return None
+    state, revision, undo_to = row
+    sql = "SELECT character, user FROM ownership WHERE campaign = ?"
+    owners = dict(db.execute(sql, (campaign,)))
+    sql = "SELECT count(*) FROM journal WHERE campaign = ?"
+    (length,) = db.execute(sql, (campaign,)).fetchone()
+    erasing = bool(db.execute("SELECT 1 FROM erasure WHERE campaign = ?", (campaign,)).fetchone())
+    entries = _without_spent_images(journal.newest_first(db, campaign), undo_to)
+    return Snapshot(Raw(state.encode()), revision, undo_to, owners, length, erasing, entries)
+
+
+def _without_spent_images(newest_first: Iterable[Entry], undo_to: int) -> Iterator[Entry]:
+    for entry in newest_first:
+        if entry.seq <= undo_to and entry.can_be_undone:
+            undo_to = entry.previous
+            yield entry
+        else:
+            yield replace(entry, before=NO_IMAGE)
+
+
+def _journal_rows(campaign: int, oldest_first: Iterable[bytes]) -> Iterator[_Row]:
+    """Yield the entries' rows, each step linked to the last so that undo need not search."""
+    previous = 0
+    for entry in map(msgspec.json.Decoder(Entry).decode, oldest_first):
+        yield journal.to_row(campaign, replace(entry, previous=previous), _IMPORTED)
+        if entry.can_be_undone:
+            previous = entry.seq
+
+
+def _batch(rows: Iterator[_Row]) -> list[_Row]:
+    batch, bytes_left = [], journal.BATCH_BYTES
+    for row in rows:
+        batch.append(row)
+        bytes_left -= journal.text_in(row)
+        if bytes_left < 0 or len(batch) == journal.BATCH_ROWS:
+            break
+    return batch
+
+
+async def _insert(store: Store, table: str, rows: Iterator[_Row]) -> None:
+    while batch := await asyncio.to_thread(_batch, rows):
+        sql = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(batch[0]))})"
+        async with store.batch(), store.session() as db, db.transaction():
+            await db.run_many(sql, batch)
+
+
+async def fill(
+    store: Store,
+    campaign: int,
+    oldest_first: Iterable[bytes],
+    owners: Mapping[int, int],
+    users: Collection[int],
+) -> None:
+    """Give a hidden campaign the history of an exported one."""
+    await _insert(store, "journal", _journal_rows(campaign, oldest_first))
+    await _insert(store, "ownership", ((campaign, *owner) for owner in owners.items()))
+    await _insert(store, "participant", ((user, campaign) for user in users))
+
+
+async def reveal(db: Session, hidden: Record, guild: int) -> Record:
+    await db.run("UPDATE campaign SET guild = ? WHERE id = ?", guild, hidden.id)
+    return replace(hidden, guild=guild)
+
+
+class Spool:
+    """Byte strings in a file. Reading or writing raises `Stopping` once the bot is stopping."""
+
+    def __init__(self, store: Store, file: IO[bytes]) -> None:
+        self._store, self._file, self._ends = store, file, array("Q", [0])
+
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    def append(self, part: bytes) -> None:
+        """Add a part at the end. Call this only before anything is read."""
+        self._store.require_running()
+        budget.spend(20 + len(part) // 100)
+        self._ends.append(self._ends[-1] + self._file.write(part))
+
+    def backwards(self, start: int | None = None) -> Iterator[bytes]:
+        """Yield the first `start` parts, or all, last first."""
+        for index in reversed(range(len(self) if start is None else start)):
+            self._store.require_running()
+            budget.spend(20)
+            self._file.seek(self._ends[index])
+            yield self._file.read(self._ends[index + 1] - self._ends[index])
+
+
+@contextmanager
+def spool(store: Store) -> Iterator[Spool]:
+    """Open an empty spool beside the database.
+
+    The system's temporary folder may be memory, or unencrypted.
+    """
+    try:
+        with tempfile.TemporaryFile(dir=store.path.parent) as file:
+            yield Spool(store, file)
+    except OSError as error:
+        cause = f"a working file cannot be written beside the database ({error.strerror})"
+        raise StoreError(cause, "put that right") from None

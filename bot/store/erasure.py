@@ -1,0 +1,336 @@
+"""Finding and removing what is stored about a user, a little at a time."""
+
+import re
+import sqlite3
+import time
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.engine.cards import Mention
+from bot.engine.state import AnyCampaign, AnyRest, Event
+from bot.store import campaigns, history, journal
+from bot.store.campaigns import Record, as_json
+from bot.store.database import Session, Store
+from bot.store.history import NO_EDITS, NO_IMAGE
+from bot.store.journal import HIDDEN
+
+STAND_IN = "(erased)"
+_LONGEST_TEXT = 1000
+
+
+class Erased(Struct, frozen=True):
+    """Who is being erased. `spared` are the characters that became theirs after they asked."""
+
+    user: int
+    characters: set[int]
+    spared: set[int] = set()
+
+    def from_events(self, events: Sequence[Event]) -> tuple[Event, ...]:
+        """Return the events without their characters' names.
+
+        An event about those alone is dropped, and so is one that does not list the names it uses.
+        """
+        left = []
+        for event in events:
+            if self.characters.isdisjoint(event.about):
+                left.append(event)
+            elif len(event.names) == len(event.about) and set(event.about) - self.characters:
+                left.append(self._anonymous(event))
+        return tuple(left)
+
+    def _anonymous(self, event: Event) -> Event:
+        named = dict(zip(event.about, event.names, strict=True))
+        others = {id: name for id, name in named.items() if id not in self.characters}
+        theirs = {name for id, name in named.items() if id not in others}
+        # Longest first, so that erasing Bran leaves Bran the Bold alone.
+        names = "|".join(map(re.escape, sorted(filter(None, event.names), key=len, reverse=True)))
+        whole_name = re.compile(rf"(?<!\w)(?:{names})(?!\w)")
+
+        def hide(text: str) -> str:
+            hidden = whole_name.sub(lambda name: STAND_IN if name[0] in theirs else name[0], text)
+            return hidden[:_LONGEST_TEXT]
+
+        headline, lines = hide(event.headline), tuple(map(hide, event.lines))
+        about, names_left = tuple(others), tuple(others.values())
+        return replace(event, headline=headline, lines=lines, about=about, names=names_left)
+
+    def _from_rest(self, rest: AnyRest | None) -> AnyRest | None:
+        if rest is None:
+            return None
+        asker = None if rest.asker == self.user else rest.asker
+        return replace(rest, events=self.from_events(rest.events), asker=asker)
+
+    def from_state(self, state: AnyCampaign) -> AnyCampaign:
+        """Return the campaign without them. A character that was only once theirs is an NPC."""
+        state = state.without(self.characters)
+        rests = {
+            "rest": self._from_rest(state.rest),
+            "interrupted": self._from_rest(state.interrupted),
+        }
+        lent = {
+            id: replace(character, owner=None)
+            for id, character in state.characters.items()
+            if character.owner == self.user and id not in self.spared
+        }
+        active = {
+            user: id for user, id in state.active.items() if user != self.user or id in self.spared
+        }
+        return replace(state, characters=state.characters | lent, active=active, **rests)
+
+
+# For a query's FROM: the campaigns that hold user ?1, in server ?2 or, if that is NULL, in any.
+THEIR_CAMPAIGNS = (
+    f"participant JOIN campaign ON campaign.id = participant.campaign AND guild != {HIDDEN} "
+    "WHERE user = ?1 AND guild = ifnull(?2, guild)"
+)
+# Tells a character from one that is given the same numbers after a restore.
+CHARACTER_KEY = (
+    "format('%d:%d:%d', {campaign}, {character}, "
+    "(SELECT at FROM journal WHERE journal.campaign = {campaign} AND seq = {character}))"
+)
+
+
+class Trace(Struct, frozen=True):
+    """A user's part in one campaign."""
+
+    campaign: int
+    guild: int
+    title: str
+    names: list[str]  # of their characters
+    deleted: int  # how many more of theirs are only in the history
+    gm: bool
+    only_gm: bool
+    not_theirs: list[str]  # the keys of the campaign's other characters
+
+
+def traces_of(db: sqlite3.Connection, store: Store, user: int, guild: int | None) -> list[Trace]:
+    """Return the user's part in each campaign of that server or, with None, of every server."""
+    rows = db.execute(f"SELECT {campaigns.COLUMNS} FROM {THEIR_CAMPAIGNS}", (user, guild))
+    return [_trace(db, campaigns.from_row(row, store.rulesets), user) for row in rows]
+
+
+def _trace(db: sqlite3.Connection, record: Record, user: int) -> Trace:
+    sql = "SELECT character, user FROM ownership WHERE campaign = ?"
+    owners = dict(db.execute(sql, (record.id,)))
+    owned = {id for id, owner in owners.items() if owner == user}
+    names = [c.name for id, c in record.state.characters.items() if id in owned]
+    others = {*owners, *record.state.characters} - owned
+    sql = f"SELECT {CHARACTER_KEY.format(campaign='?1', character='value')} FROM json_each(?2)"
+    mention = Mention("user", user)
+    return Trace(
+        record.id,
+        record.guild,
+        record.ruleset.title,
+        names,
+        deleted=len(owned) - len(names),
+        gm=mention in record.gms,
+        only_gm=record.gms == (mention,),
+        not_theirs=[key for (key,) in db.execute(sql, (record.id, as_json(others)))],
+    )
+
+
+def count_actions(db: sqlite3.Connection, campaign: int, user: int) -> int:
+    sql = "SELECT count(*) FROM journal WHERE campaign = ? AND actor = ?"
+    return int(db.execute(sql, (campaign, user)).fetchone()[0])
+
+
+_BATCH_SECONDS = 0.1
+_AMONG = "character IN (SELECT value FROM json_each(?))"
+_IDS = msgspec.json.Decoder(set[int])
+
+
+class _Progress(Struct, frozen=True):
+    """A row of the erasure table, once it has begun."""
+
+    id: int
+    erased: Erased
+    asked_at: int
+    record: Record  # with the state, revision and undo_to of the next entry to be done
+
+
+async def queue(
+    db: Session, user: int, guild: int | None, announce: bool, keep: Collection[str] = ()
+) -> list[int]:
+    """Queue the erasure of what is now theirs in that server, or with None in every server.
+
+    `keep` has the keys of characters that stay, as NPCs. Returns the campaigns to `finish`.
+    """
+    key = CHARACTER_KEY.format(campaign="ownership.campaign", character="character")
+    owned = (
+        "SELECT json_group_array(character) FROM ownership "
+        "WHERE ownership.campaign = campaign.id AND ownership.user = ?1 "
+        f"AND {key} NOT IN (SELECT value FROM json_each(?4))"
+    )
+    sql = (
+        "INSERT INTO erasure (campaign, user, characters, asked_at, announce) "
+        f"SELECT campaign, user, ({owned}), revision, ?3 FROM {THEIR_CAMPAIGNS} RETURNING campaign"
+    )
+    return [id for (id,) in await db.run(sql, user, guild, announce, as_json(keep))]
+
+
+async def is_under_way(db: Session, user: int) -> bool:
+    return bool(await db.run("SELECT 1 FROM erasure WHERE user = ? LIMIT 1", user))
+
+
+async def unfinished(db: Session) -> list[int]:
+    """Return the campaigns whose state or before-images may still hold someone who is erased."""
+    return [id for (id,) in await db.run("SELECT DISTINCT campaign FROM erasure")]
+
+
+async def finish(store: Store, campaign: int) -> None:
+    """Carry out the campaign's erasures, one after another."""
+    while True:
+        async with store.batch():
+            async with store.session() as db:
+                progress = await _oldest(db, campaign)
+            if progress is None:
+                return
+            rows, further = await store.read(_scrub_some, progress)
+            async with store.session() as db, db.transaction():
+                await _write(db, progress, rows, further)
+
+
+async def _oldest(db: Session, campaign: int) -> _Progress | None:
+    """Return how far the campaign's oldest erasure has come, and begin it if need be."""
+    rows = await db.run(
+        "SELECT id, user, characters, spared, asked_at, seq, undo_to, state, "
+        "(SELECT guild FROM campaign WHERE id = ?1) FROM erasure WHERE campaign = ?1 "
+        "ORDER BY id LIMIT 1",
+        campaign,
+    )
+    if not rows:
+        return None
+    id, user, characters, spared, asked_at, seq, undo_to, state, guild = rows[0]
+    record = await campaigns.by_id(db, guild, campaign)
+    assert record
+    erased = Erased(user, _IDS.decode(characters), _IDS.decode(spared))
+    if state is None:
+        async with db.transaction():
+            return await _begin(db, _Progress(id, erased, asked_at, record))
+    past = campaigns.states(record.ruleset).decode(state)
+    record = replace(record, state=past, revision=seq, undo_to=undo_to)
+    return _Progress(id, erased, asked_at, record)
+
+
+async def _begin(db: Session, progress: _Progress) -> _Progress:
+    """Take them out of the campaign as it stands."""
+    old, erased = progress.record, progress.erased
+    sql = f"DELETE FROM ownership WHERE campaign = ? AND {_AMONG}"
+    await db.run(sql, old.id, as_json(erased.characters))
+    await db.run("DELETE FROM redo WHERE campaign = ?", old.id)
+    # Queueing deleted the rows that they had then, so these characters have become theirs since.
+    sql = "SELECT character FROM ownership WHERE campaign = ? AND user = ?"
+    erased = replace(erased, spared={id for (id,) in await db.run(sql, old.id, erased.user)})
+    new = replace(old, state=erased.from_state(old.state))
+    events = [Event("Someone erased their data")]
+    await journal.save(db, old, new, events, journal.Author(None), undoable=False)
+    removed = len(old.state.characters) - len(new.state.characters)
+    sql = "UPDATE erasure SET spared = ?, removed = ? WHERE id = ?"
+    await db.run(sql, as_json(erased.spared), removed, progress.id)
+    await _save_progress(db, progress.id, old)
+    return replace(progress, erased=erased)
+
+
+async def _save_progress(db: Session, id: int, record: Record) -> None:
+    sql = "UPDATE erasure SET seq = ?, undo_to = ?, state = ? WHERE id = ?"
+    await db.run(sql, record.revision, record.undo_to, as_json(record.state), id)
+
+
+def _scrub_some(
+    db: sqlite3.Connection, progress: _Progress
+) -> tuple[list[tuple[object, ...]], Record]:
+    """Return the next entries as they must be rewritten, and the campaign before those."""
+    record, erased = progress.record, progress.erased
+    state, undo_to, left = record.state, record.undo_to, erased.from_state(record.state)
+    rows: list[tuple[object, ...]] = []
+    bytes_left, deadline = journal.BATCH_BYTES, time.monotonic() + _BATCH_SECONDS
+    for done, entry in enumerate(journal.newest_first(db, record.id, record.revision), 1):
+        events, image = erased.from_events(entry.events), NO_IMAGE
+        if entry.seq <= undo_to and entry.can_be_undone:
+            try:
+                state = history.restore(record.ruleset, state, entry.before)
+            except msgspec.DecodeError:
+                undo_to = 0  # damage ends the undo history, and must not stop the erasure
+            else:
+                after, left, undo_to = left, erased.from_state(state), entry.previous
+                image = history.image(after, left)
+        if image == NO_EDITS and not events:
+            image = NO_IMAGE
+        new = replace(entry, events=events, before=image)
+        if new != entry:
+            row = as_json(new.about), as_json(events), journal.image_text(image)
+            rows.append((*row, record.id, entry.seq))
+            bytes_left -= journal.text_in(row)
+        if done == journal.BATCH_ROWS or bytes_left < 0 or time.monotonic() > deadline:
+            return rows, replace(record, state=state, revision=entry.seq - 1, undo_to=undo_to)
+    return rows, replace(record, revision=0)
+
+
+async def _write(
+    db: Session, progress: _Progress, rows: list[tuple[object, ...]], further: Record
+) -> None:
+    erased, span = progress.erased, (further.id, further.revision + 1, progress.record.revision)
+    within = "campaign = ? AND seq BETWEEN ? AND ?"
+    sql = "UPDATE journal SET about = ?, events = ?, before = ? WHERE campaign = ? AND seq = ?"
+    await db.run_many(sql, rows)
+    sql = "UPDATE journal SET actor = NULL, interaction = NULL, step = NULL"
+    theirs = erased.user, progress.asked_at
+    await db.run(f"{sql} WHERE {within} AND actor = ? AND seq <= ?", *span, *theirs)
+    # Someone else's button may hold a name of theirs, as it was typed.
+    named = f"SELECT seq FROM appearance WHERE {within} AND {_AMONG}"
+    sql = f"UPDATE journal SET step = NULL WHERE campaign = ? AND seq IN ({named})"
+    await db.run(f"{sql} AND step LIKE '%[%'", further.id, *span, as_json(erased.characters))
+    sql = f"DELETE FROM appearance WHERE {within} AND {_AMONG}"
+    await db.run(sql, *span, as_json(erased.characters))
+    if further.revision:
+        await _save_progress(db, progress.id, further)
+    else:
+        sql = "SELECT id, campaign, removed FROM erasure WHERE id = ? AND announce"
+        await db.run(f"INSERT INTO farewell (id, campaign, removed) {sql}", progress.id)
+        await db.run("DELETE FROM erasure WHERE id = ?", progress.id)
+
+
+async def flush(db: Session) -> None:
+    """Empty the write-ahead log, where erased pages linger.
+
+    This follows a commit, so it neither fails nor waits for a reader. Each purge tries again.
+    """
+    ((patience,),) = await db.run("PRAGMA busy_timeout")
+    await db.run("PRAGMA busy_timeout = 0")
+    with suppress(sqlite3.OperationalError):
+        await db.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    await db.run(f"PRAGMA busy_timeout = {patience}")
+
+
+_RETURNED = "id, (SELECT guild FROM campaign WHERE id = farewell.campaign), campaign, removed"
+
+
+class Farewell(Struct, frozen=True):
+    id: int
+    guild: int
+    campaign: int
+    characters: int  # how many left the campaign
+
+
+async def take_notices(db: Session, campaigns: Collection[int]) -> list[Farewell]:
+    """Remove and return these campaigns' farewells, except any that is being tried already."""
+    sql = "DELETE FROM farewell WHERE NOT tries AND campaign IN (SELECT value FROM json_each(?))"
+    return [
+        Farewell(*row) for row in await db.run(f"{sql} RETURNING {_RETURNED}", as_json(campaigns))
+    ]
+
+
+async def start_trying_notices(db: Session) -> list[Farewell]:
+    """Return every farewell. Each stays until `remove`, so a crash does not lose it."""
+    if not await db.run("SELECT 1 FROM farewell LIMIT 1"):
+        return []
+    rows = await db.run(f"UPDATE farewell SET tries = tries + 1 RETURNING {_RETURNED}")
+    return [Farewell(*row) for row in rows]
+
+
+async def remove_notice(db: Session, farewell: Farewell) -> None:
+    await db.run("DELETE FROM farewell WHERE id = ?", farewell.id)

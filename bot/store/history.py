@@ -1,0 +1,229 @@
+"""Journal entries, and the before-images that make undo exact."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+from msgspec.structs import astuple, replace
+
+from bot.engine import validation
+from bot.engine.ruleset import Ruleset
+from bot.engine.state import AnyCampaign, Event, Serial, Stored, UserId
+from bot.store import campaigns
+
+Key = int | str
+_REMOVED = Raw()
+
+
+class Edit(Stored, frozen=True):
+    """A value to put at a path. Without `to`, it removes a key, or cuts a list off at an index.
+
+    `place` is where a new key goes among the others, if not last.
+    """
+
+    at: Annotated[tuple[Key, ...], Meta(min_length=1, max_length=20)]
+    to: Raw = _REMOVED
+    place: Serial | None = None
+
+
+def _set(at: tuple[Key, ...], value: object, place: int | None = None) -> Edit:
+    return Edit(at, Raw(msgspec.json.encode(value)), place)
+
+
+def edits_between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
+    """Return the edits that turn `start` into `end`."""
+    edits: list[Edit] = []
+    if isinstance(start, Struct) and type(start) is type(end):
+        fields = zip(start.__struct_fields__, astuple(start), astuple(end), strict=True)
+        for name, old, new in fields:
+            if old != new:
+                edits += edits_between(old, new, (*at, name))
+    elif isinstance(start, dict) and isinstance(end, dict) and _in_the_same_order(start, end):
+        edits += [Edit((*at, key)) for key in start if key not in end]
+        for place, (key, new) in enumerate(end.items()):
+            if key not in start:
+                edits.append(_set((*at, key), new, place if place < len(end) - 1 else None))
+            elif start[key] != new:
+                edits += edits_between(start[key], new, (*at, key))
+    elif isinstance(start, tuple) and isinstance(end, tuple) and start[: len(end)] == end:
+        edits.append(Edit((*at, len(end))))
+    else:
+        edits.append(_set(at, end))
+    return edits
+
+
+def _in_the_same_order(start: dict[Any, Any], end: dict[Any, Any]) -> bool:
+    return [key for key in start if key in end] == [key for key in end if key in start]
+
+
+def with_edits(value: Any, edits: Sequence[Edit], depth: int = 0) -> Any:
+    """Return the value with the edits made.
+
+    New parts are left as raw JSON, so the result must be encoded, and decoded as its type.
+    """
+    by_key: dict[Any, list[Edit]] = {}
+    for edit in edits:
+        if len(edit.at) == depth:
+            raise _misfit(edit)
+        by_key.setdefault(edit.at[depth], []).append(edit)
+    own = {k: one for k, (one, *more) in by_key.items() if not more and len(one.at) == depth + 1}
+    deeper = {key: group for key, group in by_key.items() if key not in own}
+    if isinstance(value, Struct) and by_key.keys() <= set(value.__struct_fields__):
+        fields = {
+            key: with_edits(getattr(value, key), group, depth + 1) for key, group in deeper.items()
+        }
+        if all(edit.to for edit in own.values()):
+            return replace(value, **fields, **{key: edit.to for key, edit in own.items()})
+    elif isinstance(value, dict) and deeper.keys() <= value.keys():
+        inside = {key: with_edits(value[key], group, depth + 1) for key, group in deeper.items()}
+        return _with_keys(value | inside, own)
+    elif isinstance(value, tuple) and len(edits) == len(own) == 1:
+        ((length, edit),) = own.items()
+        if isinstance(length, int) and 0 <= length <= len(value) and not edit.to:
+            return value[:length]
+    raise _misfit(edits[0])
+
+
+def _with_keys(mapping: dict[Any, Any], edits: dict[Any, Edit]) -> dict[Any, Any]:
+    placed = []
+    for key, edit in edits.items():
+        if not edit.to:
+            mapping.pop(key, None)
+        elif edit.place is None or key in mapping:
+            mapping[key] = edit.to
+        else:
+            placed.append((edit.place, key, edit.to))
+    items = list(mapping.items())
+    for place, key, value in placed:
+        items.insert(place, (key, value))
+    return dict(items)
+
+
+def _misfit(edit: Edit) -> msgspec.ValidationError:
+    return msgspec.ValidationError(f"an edit at {list(edit.at)} does not fit the campaign")
+
+
+NO_IMAGE = Raw(b"null")
+NO_EDITS = Raw(b"[]")
+_EDITS = msgspec.json.Decoder(list[Edit])
+
+Restore = Callable[[Ruleset, AnyCampaign, Raw], AnyCampaign]
+
+
+class Entry(Stored, frozen=True):
+    """One change to a campaign: who made it, what happened, and how to take it back."""
+
+    seq: Serial
+    at: Serial
+    clock: Serial
+    events: tuple[Event, ...]
+    actor: UserId | None = None
+    rest: Serial = 0
+    previous: Serial = 0
+    undone: bool = False
+    before: Raw = NO_IMAGE
+    rest_step: bool = False
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.before != NO_IMAGE and not self.undone
+
+    @property
+    def headline(self) -> str:
+        return self.events[0].headline if self.events else "An erased action"
+
+    @property
+    def about(self) -> list[int]:
+        return list(dict.fromkeys(id for event in self.events for id in event.about))
+
+
+def image(start: AnyCampaign, end: AnyCampaign) -> Raw:
+    """Return the edits that `restore` needs to get from `start` to `end`."""
+    return Raw(msgspec.json.encode(edits_between(start, end)))
+
+
+def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:
+    """Return `past` with the standing orders and /character use of `now`, which undo spares."""
+    ordered = {
+        id: replace(character, orders=now.characters[id].orders)
+        for id, character in past.characters.items()
+        if id in now.characters and now.characters[id].orders != character.orders
+    }
+    picks = [*past.active.items(), *now.active.items()]
+    active = {user: id for user, id in picks if id in past.characters}
+    return replace(past, characters=past.characters | ordered, active=active)
+
+
+def restore(ruleset: Ruleset, campaign: AnyCampaign, image: Raw) -> AnyCampaign:
+    """Return the campaign as the image's edits leave it."""
+    edited, kept = with_edits(campaign, _EDITS.decode(image)), {}
+    if isinstance(edited.characters, dict):
+        # Most of a large party is untouched, and need not be written out and read again.
+        kept = {id: c for id, c in edited.characters.items() if c is campaign.characters.get(id)}
+        touched = {id: c for id, c in edited.characters.items() if id not in kept}
+        edited = replace(edited, characters=touched)
+    past = campaigns.states(ruleset).decode(msgspec.json.encode(edited))
+    past = replace(past, characters=dict(sorted((kept | past.characters).items())))
+    return with_choices(past, campaign)
+
+
+def users_in(campaign: AnyCampaign) -> set[int]:
+    owners = {character.owner for character in campaign.characters.values()}
+    askers = {rest.asker for rest in (campaign.rest, campaign.interrupted) if rest}
+    named = {*owners, *askers, *campaign.active}
+    return {user for user in named if user}
+
+
+def past_states(
+    ruleset: Ruleset,
+    campaign: AnyCampaign,
+    undo_to: int,
+    newest_first: Iterable[Entry],
+    restore: Restore = restore,
+) -> Iterator[tuple[Entry, AnyCampaign | None, AnyCampaign]]:
+    """Yield each entry, with the campaign before it if undo can reach that, and after it."""
+    for entry in newest_first:
+        if entry.seq <= undo_to and entry.can_be_undone:
+            before = restore(ruleset, campaign, entry.before)
+            yield entry, before, campaign
+            campaign, undo_to = before, entry.previous
+        else:
+            yield entry, None, campaign
+
+
+def step_faults(
+    ruleset: Ruleset, before: AnyCampaign, after: AnyCampaign, revision: int
+) -> Iterator[str]:
+    """Yield the faults of `before`, given that `after` is sound.
+
+    If only sheets differ, the other characters need no second look.
+    """
+    same = {id for id, c in before.characters.items() if c == after.characters.get(id)}
+    sheets = {
+        id: replace(after.characters[id], sheet=character.sheet)
+        for id, character in before.characters.items()
+        if id not in same and id in after.characters
+    }
+    if before.rest is None and before == replace(after, characters=after.characters | sheets):
+        before = before.without(same)
+    return validation.faults(ruleset, before, revision)
+
+
+def faults(
+    ruleset: Ruleset,
+    campaign: AnyCampaign,
+    revision: int,
+    undo_to: int,
+    newest_first: Iterable[Entry],
+) -> Iterator[str]:
+    """Yield the faults of the campaign, and of each state that undo could reach."""
+    yield from validation.faults(ruleset, campaign, revision)
+    expected = revision
+    for entry, before, after in past_states(ruleset, campaign, undo_to, newest_first):
+        if entry.seq != expected:
+            yield f"its history is out of order at entry {expected}"
+            return
+        expected -= 1
+        for fault in step_faults(ruleset, before, after, revision) if before else ():
+            yield f"before entry {entry.seq}, {fault}"

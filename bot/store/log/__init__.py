@@ -1,1 +1,0 @@
-"""The journal: what each change did, and how to take it back."""

@@ -1,0 +1,160 @@
+"""Opening the store: migrating it, verifying it, and knowing which application it is for."""
+
+import logging
+import os
+import sqlite3
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import msgspec
+
+from bot.engine.ruleset import Ruleset
+from bot.store import backups, campaigns, database, history, journal, old_formats
+from bot.store.database import READ_ONLY, RESTORE, Session, StoreError
+from bot.store.journal import HIDDEN
+
+APPLICATION_ID = int.from_bytes(b"RSPT")
+
+
+def format_of(db: sqlite3.Connection, newest: int) -> int:
+    """Return the database's format, or 0 for an empty file."""
+    (found,) = db.execute("PRAGMA user_version").fetchone()
+    (application,) = db.execute("PRAGMA application_id").fetchone()
+    if application != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").fetchone():
+        raise StoreError("that file is another program's database", "name a Respite database")
+    if found > newest:
+        raise StoreError("the database is from a newer version of Respite", "upgrade Respite")
+    return int(found)
+
+
+def page_faults(db: sqlite3.Connection) -> Iterator[str]:
+    if (damage := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+        yield f"the file is damaged ({' '.join(damage.split())})"
+    elif db.execute("PRAGMA foreign_key_check").fetchone():
+        yield "some rows belong to a campaign that is not there"
+
+
+def faults(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> Iterator[str]:
+    yield from page_faults(db)
+    for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign WHERE guild != {HIDDEN}"):
+        try:
+            record = campaigns.from_row(row, rulesets)
+        except StoreError as error:
+            yield error.cause
+            continue
+        entries = journal.newest_first(db, record.id)
+        try:
+            for fault in history.faults(
+                record.ruleset, record.state, record.revision, record.undo_to, entries
+            ):
+                yield f"campaign {record.id} is unsound: {fault}"
+        except msgspec.DecodeError as error:
+            yield f"campaign {record.id} has an unreadable journal entry: {error}"
+
+
+def read_migrations(root: Path) -> tuple[str, ...]:
+    """Return each format's SQL: the `.sql` files of its numbered folder, in order of name."""
+    return tuple(
+        ";\n".join(script.read_text("utf-8") for script in sorted(folder.glob("[!.]*.sql")))
+        for folder in sorted(root.glob("[0-9][0-9]"))
+    )
+
+
+MIGRATIONS = read_migrations(Path(__file__).with_name("migrations"))
+
+
+def migrate(path: Path, rulesets: Mapping[str, Ruleset], migrations: Sequence[str]) -> bool:
+    """Bring the file up to date, or leave it exactly as it was. Returns whether it is new."""
+    version = 0
+    if path.exists():
+        # Asked first: opening it would leave read-only side files, which outlast a chmod.
+        if not os.access(path, os.W_OK):
+            raise StoreError(*READ_ONLY)
+        with database.connect_directly(path) as db:
+            version = format_of(db, len(migrations))
+            database.require_intact(db)
+    if version == 0 and any(backups.folder(path).glob("*.db")):
+        raise StoreError(
+            f"the database {path} is {'empty' if path.exists() else 'missing'}, but has backups",
+            f"{RESTORE}, or move {backups.folder(path)} away to start afresh",
+        )
+    if 0 < version < len(migrations):
+        backups.keep(path, "before-upgrade")
+    with database.connect_directly(path, "rwc") as db:
+        db.execute("PRAGMA journal_mode = WAL")
+        if version < len(migrations):
+            begin_upgrade(db, rulesets, migrations, version)
+            if fault := next(faults(db, rulesets), None):
+                raise StoreError(
+                    f"the upgrade was abandoned because {fault}",
+                    "the data is as it was, so run the previous version and report this",
+                )
+            db.commit()
+    return version == 0
+
+
+def begin_upgrade(
+    db: sqlite3.Connection, rulesets: Mapping[str, Ruleset], migrations: Sequence[str], done: int
+) -> None:
+    """Run the migrations in a transaction that is left for the caller to check and commit."""
+    db.execute("BEGIN IMMEDIATE")
+    for version, script in enumerate(migrations[done:], done):
+        for statement in _statements(script):
+            db.execute(statement)
+        if version == 1:
+            old_formats.from_format_1(db, rulesets)
+        elif version == 2:
+            old_formats.link_splits(db, rulesets)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {len(migrations)}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """Yield the script's statements, because `executescript` would commit the transaction."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement
+
+
+logger = logging.getLogger("respite")
+
+
+@asynccontextmanager
+async def open_store(
+    path: Path, rulesets: Sequence[Ruleset], migrations: Sequence[str] = MIGRATIONS
+) -> AsyncIterator[database.Store]:
+    """Open the database, and upgrade it if need be.
+
+    Raises `StoreError`, leaving the file untouched, if it cannot safely be used.
+    """
+    by_key = {ruleset.key: ruleset for ruleset in rulesets}
+    with database.sole_writer(path):
+        if migrate(path, by_key, migrations):
+            logger.info("Created a new database at %s", path)
+        async with database.connect(path, by_key) as store:
+            yield store
+
+
+async def adopt_application(db: Session, application: int) -> None:
+    await db.run("UPDATE host SET application = ?", application)
+
+
+async def recognise_application(db: Session, application: int, joined: Collection[int]) -> bool:
+    """Return whether the database belongs to this application.
+
+    One that names no application yet adopts one that is in most of its servers.
+    """
+    ((owner,),) = await db.run("SELECT application FROM host")
+    if owner is not None:
+        return bool(owner == application)
+    rows = await db.run("SELECT guild FROM campaign WHERE guild EXCEPT SELECT guild FROM departure")
+    expected = {guild for (guild,) in rows}
+    if expected and 2 * len(expected.intersection(joined)) <= len(expected):
+        return False
+    await adopt_application(db, application)
+    return True

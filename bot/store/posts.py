@@ -1,0 +1,209 @@
+"""Where the boards, rest cards and pings have been posted. No user's id is kept here."""
+
+import json
+from collections.abc import Collection, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from bot.store.database import Session
+
+_DOUBTS_AT_ONCE = 50
+
+
+class Doubt(Struct, frozen=True):
+    """A live message whose channel may have stopped playing its campaign."""
+
+    id: int
+    guild: int
+    campaign: int
+    channel: int
+    message: int
+    tries: int
+
+
+class Ending(Struct, frozen=True):
+    """A rest that is over, and its card, which may not say so yet."""
+
+    guild: int
+    campaign: int
+    rest: int
+    channel: int
+    message: int
+
+
+async def boards(db: Session) -> list[tuple[int, int, int, int]]:
+    """Return each board's server, campaign, channel and message."""
+    return await db.run(
+        "SELECT guild, campaign.id, board.channel, board.message "
+        "FROM board JOIN campaign ON campaign.id = board.campaign"
+    )
+
+
+async def campaigns_with_any(db: Session) -> list[tuple[int, int]]:
+    """Return the server and id of each campaign that has a board, or an open rest's card."""
+    return await db.run("SELECT DISTINCT guild, campaign FROM live_message WHERE guild")
+
+
+async def put_board(db: Session, campaign: int, channel: int, message: int) -> None:
+    sql = "INSERT OR REPLACE INTO board SELECT id, ?, ? FROM campaign WHERE id = ?"
+    await db.run(sql, channel, message, campaign)
+
+
+async def put_card(db: Session, campaign: int, channel: int, message: int) -> None:
+    """Record where the rest card is, unless a newer one has been posted since."""
+    await db.run(
+        "UPDATE campaign SET card_channel = ?2, card_message = ?3 "
+        "WHERE id = ?1 AND ifnull(card_message, 0) < ?3",
+        campaign,
+        channel,
+        message,
+    )
+
+
+async def forget(db: Session, campaign: int, message: int) -> None:
+    """Stop counting this message as the campaign's board or rest card."""
+    await db.run("DELETE FROM board WHERE campaign = ? AND message = ?", campaign, message)
+    sql = "UPDATE campaign SET card_message = NULL WHERE id = ? AND card_message = ?"
+    await db.run(sql, campaign, message)
+
+
+async def put_ending(db: Session, campaign: int, rest: int, channel: int, message: int) -> None:
+    sql = "INSERT OR REPLACE INTO unshown_ending VALUES (?, ?, ?, ?)"
+    await db.run(sql, campaign, rest, channel, message)
+
+
+async def unshown_endings(db: Session) -> list[Ending]:
+    rows = await db.run(
+        "SELECT guild, campaign, rest, channel, message "
+        "FROM unshown_ending JOIN campaign ON campaign.id = campaign"
+    )
+    return [Ending(*row) for row in rows]
+
+
+async def remove_ending(db: Session, campaign: int, message: int) -> None:
+    await db.run("DELETE FROM unshown_ending WHERE campaign = ? AND message = ?", campaign, message)
+
+
+async def played_in(db: Session, channel: int) -> int | None:
+    """Return the id of the channel's own campaign, if it has one."""
+    rows = await db.run("SELECT campaign FROM channel WHERE id = ? AND playing", channel)
+    return rows[0][0] if rows else None
+
+
+async def doubts_due(db: Session, now: int) -> list[Doubt]:
+    sql = "SELECT id, guild, campaign, channel, message, tries FROM doubt WHERE due <= ? LIMIT ?"
+    return [Doubt(*row) for row in await db.run(sql, now, _DOUBTS_AT_ONCE)]
+
+
+async def postpone_doubt(db: Session, doubt: Doubt, due: int) -> None:
+    await db.run("UPDATE doubt SET tries = tries + 1, due = ? WHERE id = ?", due, doubt.id)
+
+
+async def remove_doubt(db: Session, doubt: Doubt) -> None:
+    await db.run("DELETE FROM doubt WHERE id = ?", doubt.id)
+
+
+_RECENT_ENTRIES = 500
+
+
+class Posted(msgspec.Struct, frozen=True, array_like=True):
+    """A ping's message, and whose turns it was for."""
+
+    channel: int
+    message: int
+    turns: frozenset[int]
+
+
+_POSTED = msgspec.json.Decoder(list[Posted])
+
+
+async def _set(db: Session, campaign: int, rest: int, column: str, value: object) -> None:
+    await db.run(
+        f"INSERT INTO ping (campaign, rest, {column}) VALUES (?1, ?2, ?3) "
+        f"ON CONFLICT DO UPDATE SET {column} = ?3",
+        campaign,
+        rest,
+        value,
+    )
+
+
+async def pings_of_rest(
+    db: Session, campaign: int, rest: int
+) -> tuple[frozenset[int], list[Posted]]:
+    """Return whose turns the rest has pinged for, and its pings that still stand."""
+    sql = "SELECT turns, posted FROM ping WHERE campaign = ? AND rest = ?"
+    turns, posted = next(iter(await db.run(sql, campaign, rest)), ("[]", "[]"))
+    return frozenset(json.loads(turns)), _POSTED.decode(posted)
+
+
+async def set_posted(db: Session, campaign: int, rest: int, posted: Sequence[Posted]) -> None:
+    await _set(db, campaign, rest, "posted", msgspec.json.encode(posted).decode())
+
+
+async def standing_pings(db: Session, campaign: int) -> dict[int, list[Posted]]:
+    """Return the pings that stand from each rest, oldest first."""
+    sql = "SELECT rest, posted FROM ping WHERE campaign = ? AND posted != '[]' ORDER BY rest"
+    return {rest: _POSTED.decode(posted) for rest, posted in await db.run(sql, campaign)}
+
+
+async def of_ended_rests(db: Session) -> list[tuple[int, int, list[Posted]]]:
+    """Return the pings that have outlived their rests, each rest's with its server and campaign."""
+    rows = await db.run(
+        "SELECT guild, campaign, posted FROM ping JOIN campaign ON campaign.id = campaign "
+        "WHERE posted != '[]' AND json_valid(state) AND rest IS NOT state ->> '$.rest.id'"
+    )
+    return [(guild, campaign, _POSTED.decode(posted)) for guild, campaign, posted in rows]
+
+
+async def forget_pings(db: Session, campaign: int, ping: Posted) -> None:
+    for rest, posted in (await standing_pings(db, campaign)).items():
+        if ping in posted:
+            await set_posted(db, campaign, rest, [other for other in posted if other != ping])
+
+
+async def set_turns(db: Session, campaign: int, rest: int, pinged: Collection[int]) -> None:
+    await _set(db, campaign, rest, "turns", json.dumps(sorted(pinged)))
+
+
+async def nudged_at(db: Session, campaign: int, rest: int) -> int:
+    """Return the time of the last nudge in that rest or any later one, or 0."""
+    sql = "SELECT max(nudged_at) FROM ping WHERE campaign = ? AND rest >= ?"
+    return (await db.run(sql, campaign, rest))[0][0] or 0
+
+
+async def set_nudged(db: Session, campaign: int, rest: int, at: int) -> None:
+    await _set(db, campaign, rest, "nudged_at", at)
+
+
+async def set_withdrawn(db: Session, campaign: int, rest: int, seq: int) -> None:
+    await _set(db, campaign, rest, "withdrawn", seq)
+
+
+async def took_back(db: Session, campaign: int, revision: int, user: int, since: int) -> bool:
+    """Return whether the user has lately withdrawn a request for a rest, or had one undone."""
+    rows = await db.run(
+        "SELECT 1 FROM journal WHERE campaign = ?1 AND seq > ?2 AND actor = ?3 AND at > ?4 "
+        "AND (seq = rest AND undone OR seq IN (SELECT withdrawn FROM ping WHERE campaign = ?1))",
+        campaign,
+        revision - _RECENT_ENTRIES,
+        user,
+        since,
+    )
+    return bool(rows)
+
+
+async def asked_lately(
+    db: Session, campaign: int, revision: int, user: int, since: int, headline: str
+) -> bool:
+    """Return whether the user has lately made a request with this headline."""
+    rows = await db.run(
+        "SELECT 1 FROM journal WHERE campaign = ? AND seq > ? AND actor = ? AND at > ? "
+        "AND events ->> '$[0].headline' = ?",
+        campaign,
+        revision - _RECENT_ENTRIES,
+        user,
+        since,
+        headline,
+    )
+    return bool(rows)

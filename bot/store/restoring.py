@@ -1,0 +1,108 @@
+"""Checking a database of any format, and putting a backup in the database's place."""
+
+import os
+import secrets
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.engine.ruleset import Ruleset
+from bot.store import backups, database, opening
+from bot.store.database import RESTORE, StoreError
+
+Rulesets = Mapping[str, Ruleset]
+
+
+def format_of(path: Path) -> int:
+    with database.connect_directly(path) as db:
+        version = opening.format_of(db, len(opening.MIGRATIONS))
+    if version == 0:
+        raise StoreError(f"the file {path} is empty", "check the name, and RESPITE_DB")
+    return version
+
+
+def _count_if_sound(db: sqlite3.Connection, faults: Iterator[str]) -> int:
+    if fault := next(faults, None):
+        raise StoreError(fault, RESTORE)
+    return int(db.execute("SELECT count(*) FROM campaign WHERE guild").fetchone()[0])
+
+
+def upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool = False) -> int:
+    """Copy the database in the newest format, and return how many campaigns it holds.
+
+    With `anyway`, they need not be sound.
+    """
+    version = format_of(path)
+    backups.copy(path, to)
+    with database.connect_directly(to, "rw") as db:
+        opening.begin_upgrade(db, rulesets, opening.MIGRATIONS, version)
+        faults = opening.page_faults(db) if anyway else opening.faults(db, rulesets)
+        held = _count_if_sound(db, faults)
+        db.commit()
+    return held
+
+
+def verify(path: Path, rulesets: Rulesets) -> int:
+    """Check the database, and return how many campaigns it holds.
+
+    An older format is judged as it would be upgraded.
+    """
+    if format_of(path) < len(opening.MIGRATIONS):
+        # Beside it, since the system's own temporary folder may not be encrypted.
+        with TemporaryDirectory(prefix=f"{path.name}.check-", dir=path.parent) as scratch:
+            return upgraded_copy(path, Path(scratch) / path.name, rulesets)
+    with database.connect_directly(path) as db:
+        db.execute("BEGIN")
+        return _count_if_sound(db, opening.faults(db, rulesets))
+
+
+def _begin_new_era(path: Path) -> None:
+    """Give the database a new era, which makes buttons from after the backup stale.
+
+    It is random, because the same backup may be restored twice.
+    """
+    with database.connect_directly(path, "rw") as db:
+        db.execute("BEGIN IMMEDIATE")
+        db.execute("INSERT OR REPLACE INTO past SELECT id, era, revision FROM campaign, host")
+        db.execute("UPDATE host SET era = ?", (1 + secrets.randbelow(2**28),))
+        # Such a server may have played since the backup, and nothing else would show it.
+        db.execute("UPDATE departure SET at = max(at, ?) WHERE played", (int(time.time()),))
+        db.commit()
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def put_back(
+    backup: Path, path: Path, rulesets: Rulesets, anyway: bool, prepare: Callable[[Path], None]
+) -> tuple[int, Path | None]:
+    """Replace the database, whatever state it is in, with a copy that has been through `prepare`.
+
+    Returns how many campaigns there are now, and where the old database was kept.
+    """
+    with database.sole_writer(path):
+        incoming = _beside(path, ".incoming")
+        for suffix in ("", "-journal"):
+            _beside(incoming, suffix).unlink(missing_ok=True)
+        try:
+            held = upgraded_copy(backup, incoming, rulesets, anyway)
+            _begin_new_era(incoming)
+            prepare(incoming)
+            return held, _swap(incoming, path)
+        finally:
+            incoming.unlink(missing_ok=True)
+
+
+def _swap(incoming: Path, path: Path) -> Path | None:
+    kept = backups.fresh_name(path, "before-restore") if path.exists() else None
+    # A log left beside the new file would be replayed into it.
+    for suffix in ("-wal", "-shm", ""):
+        old = _beside(path, suffix)
+        if kept and old.exists():
+            os.utime(old.replace(_beside(kept, suffix)))
+        old.unlink(missing_ok=True)
+    incoming.replace(path)
+    return kept

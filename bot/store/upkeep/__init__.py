@@ -1,1 +1,0 @@
-"""The database as a file: opening, upgrading, backing up and restoring it."""
