@@ -2,6 +2,7 @@
 
 import logging
 import random
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,8 +11,8 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.engine.dice.rolls import Dice, FairDice
-from bot.service import erasing
 from bot.service.service import Service
+from bot.store import removal
 from bot.store.database import Store
 from bot.ui import incoming
 from bot.ui.builder import MessageBuilder
@@ -25,6 +26,16 @@ logger = logging.getLogger("respite")
 
 _COMPARED = ("name", "type", "description", "required", "autocomplete", "choices")
 _BOUNDS = ("min_value", "max_value", "min_length", "max_length", "default_member_permissions")
+
+_EXTENSIONS = (
+    "cogs.play",
+    "cogs.characters",
+    "cogs.look_up",
+    "cogs.game_master",
+    "cogs.campaign",
+    "cogs.config",
+)
+_PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
 
 
 def _outline(command: Mapping[str, Any]) -> list[object]:
@@ -42,7 +53,7 @@ def _as_sent(command: app_commands.AppCommand) -> dict[str, Any]:
     return {**command.to_dict(), "default_member_permissions": needs and needs.value}
 
 
-async def sync_if_changed(
+async def _sync_if_changed(
     tree: app_commands.CommandTree[Any], home: int | None
 ) -> list[app_commands.AppCommand]:
     """Return the commands as Discord has them. With `home`, they go to that one server."""
@@ -62,19 +73,7 @@ async def sync_if_changed(
     return synced
 
 
-EXTENSIONS = (
-    "cogs.play",
-    "cogs.characters",
-    "cogs.messages",
-    "cogs.look_up",
-    "cogs.game_master",
-    "cogs.campaign",
-    "cogs.config",
-)
-_PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
-
-
-class Tree(app_commands.CommandTree["Respite"]):
+class _Tree(app_commands.CommandTree["Respite"]):
     async def interaction_check(self, interaction: discord.Interaction["Respite"]) -> bool:
         incoming.drop_half_emoji(interaction)
         return True
@@ -105,7 +104,7 @@ class Respite(commands.AutoShardedBot):
         super().__init__(
             commands.when_mentioned,  # required, though there are no text commands
             help_command=None,
-            tree_cls=Tree,
+            tree_cls=_Tree,
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
@@ -122,11 +121,11 @@ class Respite(commands.AutoShardedBot):
         self.handler = InteractionHandler(self.service, self.presenter, clock)
 
     async def setup_hook(self) -> None:
-        for extension in EXTENSIONS:
+        for extension in _EXTENSIONS:
             await self.load_extension(extension)
         logger.info("Invite the bot to a server with %s", invite_url(self))
         ours = [c for c in self.tree.walk_commands() if isinstance(c, app_commands.Command)]
-        ids = {c.name: c.id for c in await sync_if_changed(self.tree, self._home)}
+        ids = {c.name: c.id for c in await _sync_if_changed(self.tree, self._home)}
         if self._links.names is None:
             self._links.commands = {c.qualified_name: ids[(c.root_parent or c).name] for c in ours}
         await self.presenter.boards.load()
@@ -144,7 +143,9 @@ class Respite(commands.AutoShardedBot):
             await self.tree.sync(guild=discord.Object(interaction.guild_id or 0))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        await erasing.server_joined(self.store, guild.id)
+        async with self.store.session() as db:
+            await removal.remove_departure(db, guild.id)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await erasing.server_removed(self.store, guild.id)
+        async with self.store.session() as db:
+            await removal.add_departure(db, guild.id, int(time.time()))

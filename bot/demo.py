@@ -22,31 +22,8 @@ from bot.service.config import SetRuleset
 from bot.service.replies import Reply
 from bot.store.opening import open_store
 
-
-class Hero(NamedTuple):
-    name: str
-    form: tuple[str, ...]
-    wounds: tuple[tuple[int, str | None], ...]
-
-
-_ADVENTURERS = (
-    Hero("Bran", ("44", "5d10", "+2", "0", ""), ((30, None),)),
-    Hero("Mira", ("33", "5d8", "+1", "+7", "2"), ((9, None),)),
-    Hero("Kestrel", ("32", "3d8 + 2d6", "+1", "+1", ""), ((32, "knockout"),)),
-    Hero("Odo", ("27", "5d6", "+1", "+2", ""), ((12, None),)),
-)
-PARTIES = {
-    "revisited": _ADVENTURERS,
-    "5e": _ADVENTURERS,
-    "xceptional": (
-        Hero("Bran", ("4", "2", "3", "0", "2"), ((2, "rage"),)),
-        Hero("Mira", ("2", "4", "3", "3", "1"), ((1, "grace"),)),
-        Hero("Kestrel", ("3", "3", "2", "0", "2"), ((2, "grace"),)),
-        Hero("Odo", ("2", "3", "4", "1", "0"), ((1, "rage"), (2, "grace"))),
-    ),
-}
 _CHANNEL = "the-camp"
-WELCOME = """\
+_WELCOME = """\
 The party is hurt, Kestrel is down, and the fight has one round to go. Switch between the GM \
 and the players with **Viewing as**, at the top.
 
@@ -71,8 +48,32 @@ _HOUSE_RULES = {
 }
 
 
+class _Hero(NamedTuple):
+    name: str
+    form: tuple[str, ...]
+    wounds: tuple[tuple[int, str | None], ...]
+
+
+_ADVENTURERS = (
+    _Hero("Bran", ("44", "5d10", "+2", "0", ""), ((30, None),)),
+    _Hero("Mira", ("33", "5d8", "+1", "+7", "2"), ((9, None),)),
+    _Hero("Kestrel", ("32", "3d8 + 2d6", "+1", "+1", ""), ((32, "knockout"),)),
+    _Hero("Odo", ("27", "5d6", "+1", "+2", ""), ((12, None),)),
+)
+_PARTIES = {
+    "revisited": _ADVENTURERS,
+    "5e": _ADVENTURERS,
+    "xceptional": (
+        _Hero("Bran", ("4", "2", "3", "0", "2"), ((2, "rage"),)),
+        _Hero("Mira", ("2", "4", "3", "3", "1"), ((1, "grace"),)),
+        _Hero("Kestrel", ("3", "3", "2", "0", "2"), ((2, "grace"),)),
+        _Hero("Odo", ("2", "3", "4", "1", "0"), ((1, "rage"), (2, "grace"))),
+    ),
+}
+
+
 def _welcome(ruleset: str) -> str:
-    text = WELCOME.format_map(_SCRIPTS[ruleset])
+    text = _WELCOME.format_map(_SCRIPTS[ruleset])
     if ruleset not in _HOUSE_RULES:
         return text
     _, effect = _HOUSE_RULES[ruleset]
@@ -90,23 +91,20 @@ async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None
     if ruleset in _HOUSE_RULES:
         name, _ = _HOUSE_RULES[ruleset]
         await service.perform(acting(seats[0]), actions.HouseRule("use", name))
-    for hero, seat in zip(PARTIES[ruleset], seats[1:], strict=True):
+    for hero, seat in zip(_PARTIES[ruleset], seats[1:], strict=True):
         form = await service.perform(acting(seat), actions.Create(hero.name))
         await service.press(acting(seat), form.ticket or "", None, hero.form)
         for amount, kind in hero.wounds:
-            await service.perform(
-                acting(seat),
-                actions.Damage(hero.name, str(amount), kind),
-            )
+            await service.perform(acting(seat), actions.Damage(hero.name, str(amount), kind))
 
 
-async def _finish_rests(bot: Respite, page: Any) -> None:
+def _finish_rests(bot: Respite, page: Any) -> asyncio.Task[None]:
     async def post(reply: Reply, guild: int, channel: int) -> None:
         await bot.presenter.post(reply, guild, channel)
         with suppress(simcord.SetupError):  # a press is under way, and will redraw the page
             await page.refresh()
 
-    await keep_deadlines(bot, post)
+    return keep_deadlines(bot, post)
 
 
 @asynccontextmanager
@@ -125,7 +123,7 @@ async def staged(
                     "Admin", permissions=discord.Permissions(manage_guild=True)
                 )
                 gm = guild.add_member(env.create_user("GM"), roles=[role])
-                players = [guild.add_member(env.create_user(h.name)) for h in PARTIES[ruleset]]
+                players = [guild.add_member(env.create_user(h.name)) for h in _PARTIES[ruleset]]
                 await env.settle()
                 env.backend.bot_user.name = "Respite"
                 seats = [Caller(0, person.id, guild.id, channel.id) for person in (gm, *players)]
@@ -138,7 +136,7 @@ async def staged(
                 async with env.preview(
                     channel, viewers=viewers, layout="channel", port=port
                 ) as page:
-                    timer = asyncio.create_task(_finish_rests(bot, page))
+                    timer = _finish_rests(bot, page)
                     try:
                         yield page
                     finally:

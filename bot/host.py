@@ -7,23 +7,24 @@ import math
 import signal
 import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import aiohttp
 import discord
+from discord.ext import tasks
 
 from bot.catalogue import RULESETS
 from bot.client import Respite
 from bot.engine.formatting import count
 from bot.environment import CannotRun
 from bot.service import erasing
-from bot.service.repeating import every
 from bot.service.replies import Reply
 from bot.service.unattended import Post
-from bot.store import backups, opening
-from bot.store.database import Store, StoreError
+from bot.store import backups, opening, removal
+from bot.store.database import Stopping, Store, StoreError
 from bot.store.opening import open_store
 
 logger = logging.getLogger("respite")
@@ -31,8 +32,10 @@ logger = logging.getLogger("respite")
 _TOKEN_REVOKED = 4004
 _KEPT_BACK = 0.1  # of the day's gateway connections, for every shard and its reconnections
 
+_DRAIN_SECONDS = 20
 
-def check_application(application: discord.AppInfo) -> None:
+
+def _check_application(application: discord.AppInfo) -> None:
     """Name each setting in the Developer Portal that would stop the bot, or its invitations."""
     if application.bot_require_code_grant:
         logger.warning(
@@ -54,7 +57,7 @@ def check_application(application: discord.AppInfo) -> None:
         )
 
 
-async def wait_for_connections(client: discord.AutoShardedClient) -> None:
+async def _wait_for_connections(client: discord.AutoShardedClient) -> None:
     """Wait while few of the day's gateway connections remain. Using them all resets the token."""
     while True:
         limits = await client.fetch_session_start_limits()
@@ -72,6 +75,7 @@ async def wait_for_connections(client: discord.AutoShardedClient) -> None:
 
 
 def _diagnosis(error: Exception, home: int | None) -> str:
+    """Return a failure to connect as one sentence, with its fix."""
     revoked = isinstance(error, discord.ConnectionClosed) and error.code == _TOKEN_REVOKED
     if revoked or isinstance(error, discord.LoginFailure):
         return (
@@ -90,21 +94,6 @@ def _diagnosis(error: Exception, home: int | None) -> str:
             "name your network's own certificates in SSL_CERT_FILE."
         )
     return f"Could not connect to Discord ({error}); check the network, and try again."
-
-
-@contextmanager
-def diagnosed(home: int | None) -> Iterator[None]:
-    """Turn a failure to connect into one sentence, with its fix."""
-    try:
-        yield
-    except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
-        raise CannotRun(_diagnosis(error, home)) from None
-
-
-HOUSEKEEPING_SECONDS = 3600
-DRAIN_SECONDS = 20
-STRAY_SECONDS = 1
-DEADLINE_SECONDS = 1
 
 
 def stop_requested() -> asyncio.Event:
@@ -135,75 +124,103 @@ async def _sweep(bot: Respite) -> None:
         logger.info("Erased the data of %d servers that removed the bot", erased)
 
 
-async def _back_up(bot: Respite) -> None:
-    if made := await asyncio.to_thread(backups.rotate, bot.store.path):
+async def _back_up(store: Store) -> None:
+    if made := await asyncio.to_thread(backups.rotate, store.path):
         logger.info("Backed up to %s", made)
 
 
-async def _expire_ledger(bot: Respite) -> None:
-    async with bot.store.session() as db:
-        await backups.expire_ledger(db, bot.store.path)
+async def _expire_ledger(store: Store) -> None:
+    async with store.session() as db:
+        await backups.expire_ledger(db, store.path)
 
 
-async def _finish_erasures(bot: Respite) -> None:
+def _log_failure(error: Exception, message: str) -> None:
+    is_plain = isinstance(error, StoreError | OSError | discord.HTTPException)
+    logger.error("%s: %s", message, error, exc_info=not is_plain)
+
+
+@tasks.loop(hours=1)
+async def _keep_house(bot: Respite) -> None:
+    await bot.wait_until_ready()
+    bot.service.tickets.expire()
+    for chore in (
+        partial(_sweep, bot),
+        partial(_back_up, bot.store),
+        partial(_expire_ledger, bot.store),
+    ):
+        try:
+            await chore()
+        except Exception as error:
+            _log_failure(error, "Housekeeping will try again in an hour")
+
+
+def _every(seconds: int, what: str, work: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
+    """Repeat `work` until the bot stops. Only the first of a run of failures is logged."""
+    failing = False
+
+    @tasks.loop(seconds=seconds)
+    async def repeat() -> None:
+        nonlocal failing
+        try:
+            await work()
+            failing = False
+        except Stopping:
+            repeat.stop()
+        except Exception as error:
+            if not failing:
+                _log_failure(error, f"{what} failed, and will be tried every {seconds} seconds")
+            failing = True
+
+    return repeat.start()
+
+
+def keep_deadlines(bot: Respite, post: Post) -> asyncio.Task[None]:
+    """Finish each rest when its time is up, until the task is cancelled."""
+
+    async def finish_overdue() -> None:
+        await bot.wait_until_ready()
+        await bot.service.timers.finish_overdue(post, int(time.time()), wait=1)
+
+    return _every(1, "Finishing a rest", finish_overdue)
+
+
+def _start_chores(bot: Respite) -> list[asyncio.Task[None]]:
+    """Start the background work. Whatever needs Discord waits until the bot is ready."""
+
+    async def say_ready() -> None:
+        await bot.wait_until_ready()
+        gc.freeze()  # or each full collection, which stops every thread, would search all the code
+        logger.info("Ready in %d servers", len(bot.guilds))
+
     async def tell(reply: Reply) -> None:
         await bot.wait_until_ready()
         await bot.presenter.broadcast(reply)
 
-    await erasing.keep_finishing(bot.store, tell)
+    async def retire_strays() -> None:
+        await bot.wait_until_ready()
+        await bot.presenter.upkeep.retire_strays()
 
-
-async def _retire_strays(bot: Respite) -> None:
-    await bot.wait_until_ready()
-    await every(STRAY_SECONDS, "Retiring a card", bot.presenter.upkeep.retire_strays)
-
-
-async def keep_deadlines(bot: Respite, post: Post) -> None:
-    """Finish each rest when its time is up, for as long as the bot runs."""
-
-    async def finish_overdue() -> None:
-        await bot.service.finish_overdue(post, int(time.time()), DEADLINE_SECONDS)
-
-    await every(DEADLINE_SECONDS, "Finishing a rest", finish_overdue)
-
-
-async def _finish_rests(bot: Respite) -> None:
-    await bot.wait_until_ready()
-    await keep_deadlines(bot, bot.presenter.post)
-
-
-async def _hourly(bot: Respite, *chores: Callable[[Respite], Awaitable[None]]) -> None:
-    while True:
-        for chore in chores:
-            try:
-                await chore(bot)
-            except Exception as error:
-                plain = isinstance(error, StoreError | OSError | discord.HTTPException)
-                logger.error(
-                    "Housekeeping will try again in an hour: %s", error, exc_info=not plain
-                )
-        await asyncio.sleep(HOUSEKEEPING_SECONDS)
-
-
-async def _expire_tickets(bot: Respite) -> None:
-    bot.service.tickets.expire()
-
-
-async def _keep_house(bot: Respite) -> None:
-    await bot.wait_until_ready()
-    gc.freeze()  # or each full collection, which stops every thread, would search all the code
-    logger.info("Ready in %d servers", len(bot.guilds))
-    await _hourly(bot, _expire_tickets, _sweep, _back_up, _expire_ledger)
+    return [
+        asyncio.create_task(say_ready()),
+        _keep_house.start(bot),
+        _every(2, "An erasure", partial(erasing.finish_all, bot.store)),
+        _every(2, "Announcing an erasure", partial(erasing.announce_all, bot.store, tell)),
+        _every(60, "Deleting a campaign", partial(removal.remove_hidden, bot.store)),
+        _every(1, "Retiring a card", retire_strays),
+        keep_deadlines(bot, bot.presenter.post),
+    ]
 
 
 async def _connect(bot: Respite, token: str, home: int | None) -> None:
-    with diagnosed(home):
+    try:
         await bot.login(token)
         assert bot.application
-        check_application(bot.application)
+        _check_application(bot.application)
         await _owns_database(bot, [])  # a new one is claimed before it has any server
-        await wait_for_connections(bot)
+        await _wait_for_connections(bot)
         await bot.connect()
+    except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
+        raise CannotRun(_diagnosis(error, home)) from None
 
 
 async def _prepare(store: Store, owner: int | None) -> None:
@@ -223,15 +240,12 @@ async def serve(token: str, path: Path, home: int | None, owner: int | None) -> 
     async with open_store(path, RULESETS) as store, Respite(store, home=home) as bot:
         await _prepare(store, owner)
         running = asyncio.create_task(_connect(bot, token, home))
-        chores = [
-            asyncio.create_task(chore(bot))
-            for chore in (_keep_house, _finish_erasures, _retire_strays, _finish_rests)
-        ]
+        chores = _start_chores(bot)
         stopping = asyncio.create_task(stop.wait())
         await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
         store.stopping.set()
         with suppress(TimeoutError):
-            await asyncio.wait_for(bot.handler.drain(), DRAIN_SECONDS)
+            await asyncio.wait_for(bot.handler.drain(), _DRAIN_SECONDS)
         for task in (*chores, stopping, running):
             task.cancel()
             with suppress(asyncio.CancelledError):

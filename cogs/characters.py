@@ -2,22 +2,19 @@
 
 import discord
 from discord import Interaction, app_commands
-from discord.ext import commands
+from discord.ext.commands import GroupCog
 
 from bot.client import Respite
 from bot.engine import actions
 from bot.service import moving
 from bot.ui.incoming import upload
-from cogs.options import Place, offer
+from cogs.options import Cog, Place, offer
 
 _WHO = "Which character. Your active one if left out"
 
 
-class Characters(commands.GroupCog, name="character", description="Make and manage characters"):
+class Characters(Cog, GroupCog, name="character", description="Make and manage characters"):
     """Making, changing and moving characters."""
-
-    def __init__(self, bot: Respite) -> None:
-        self.bot = bot
 
     @app_commands.command(description="Make a character")
     @app_commands.describe(
@@ -31,12 +28,10 @@ class Characters(commands.GroupCog, name="character", description="Make and mana
         player: discord.User | None = None,
     ) -> None:
         if player and player.bot:
-            await self.bot.handler.refuse(
-                interaction, "A bot cannot play. Name a person, or use npc."
-            )
+            await self.handler.refuse(interaction, "A bot cannot play. Name a person, or use npc.")
         else:
             action = actions.Create(name, npc, player.id if player else None)
-            await self.bot.handler.perform(interaction, action)
+            await self.handler.perform(interaction, action)
 
     @app_commands.command(name="import", description="Bring a character from D&D Beyond or Foundry")
     @app_commands.describe(
@@ -50,17 +45,17 @@ class Characters(commands.GroupCog, name="character", description="Make and mana
         name: str | None = None,
     ) -> None:
         if file is None:
-            await self.bot.handler.perform(interaction, actions.ImportHelp())
+            await self.handler.perform(interaction, actions.ImportHelp())
             return
-        await self.bot.handler.answer(
-            interaction, lambda caller: self.bot.service.bring(caller, upload(file), name)
+        await self.handler.answer(
+            interaction, lambda caller: self.service.bring(caller, upload(file), name)
         )
 
     @app_commands.command(description="Show a character's sheet")
     @app_commands.describe(character=_WHO)
     @app_commands.autocomplete(character=offer("anyone"))
     async def sheet(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.ShowSheet(character))
+        await self.handler.perform(interaction, actions.ShowSheet(character))
 
     @app_commands.command(description="Change a sheet, keeping the damage taken")
     @app_commands.describe(character=_WHO, name="A new name, to change only that")
@@ -69,7 +64,7 @@ class Characters(commands.GroupCog, name="character", description="Make and mana
         self, interaction: Interaction, character: str | None = None, name: str | None = None
     ) -> None:
         action = actions.Edit(character) if name is None else actions.Rename(character, name)
-        await self.bot.handler.perform(interaction, action)
+        await self.handler.perform(interaction, action)
 
     @app_commands.command(
         description="5e: set feats and items that change healing, such as Durable"
@@ -89,25 +84,25 @@ class Characters(commands.GroupCog, name="character", description="Make and mana
         trait: str | None = None,
         value: str | None = None,
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.Traits(character, trait, value))
+        await self.handler.perform(interaction, actions.Traits(character, trait, value))
 
     @app_commands.command(description="Pick the character that your commands use")
     @app_commands.describe(character="Which character")
     @app_commands.autocomplete(character=offer("mine"))
     async def use(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.Use(character))
+        await self.handler.perform(interaction, actions.Use(character))
 
     @app_commands.command(description="Bench characters, or bring them back")
     @app_commands.describe(character="One, or several with commas between. Yours if left out")
     @app_commands.autocomplete(character=offer("list of mine"))
     async def away(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.Away(character))
+        await self.handler.perform(interaction, actions.Away(character))
 
     @app_commands.command(description="Set what a character does in a rest when you are not around")
     @app_commands.describe(character=_WHO)
     @app_commands.autocomplete(character=offer("mine"))
     async def orders(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.Orders(character))
+        await self.handler.perform(interaction, actions.Orders(character))
 
     @app_commands.command(
         description="GM: move characters to another channel, or split off to a thread"
@@ -117,13 +112,13 @@ class Characters(commands.GroupCog, name="character", description="Make and mana
     )
     @app_commands.autocomplete(character=offer("list of anyone"))
     async def move(self, interaction: Interaction, character: str, to: Place) -> None:
-        await self.bot.handler.perform(interaction, moving.MoveCharacters(character, *to))
+        await self.handler.perform(interaction, moving.MoveCharacters(character, *to))
 
     @app_commands.command(description="Delete a character")
     @app_commands.describe(character=_WHO)
     @app_commands.autocomplete(character=offer("mine"))
     async def delete(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.Delete(character))
+        await self.handler.perform(interaction, actions.Delete(character))
 
 
 async def setup(bot: Respite) -> None:

@@ -2,22 +2,19 @@
 
 import discord
 from discord import Interaction, app_commands
-from discord.ext import commands
+from discord.ext.commands import GroupCog
 
 from bot.client import Respite
 from bot.service import config, sharing
-from cogs.options import ChannelId, mention, offer
+from cogs.options import ChannelId, Cog, mention, offer
 
 _NUMBER = "Its number in /config show. This channel's campaign if left out"
 _NOT_A_BOT = "A bot cannot be the GM. Name a person or a role."
 
 
 @app_commands.default_permissions(manage_guild=True)
-class Config(commands.GroupCog, name="config", description="Admin: set up campaigns"):
+class Config(Cog, GroupCog, name="config", description="Admin: set up campaigns"):
     """Which campaign each channel plays, and who its GMs are."""
-
-    def __init__(self, bot: Respite) -> None:
-        self.bot = bot
 
     @app_commands.command(description="Start or resume a ruleset in a channel")
     @app_commands.describe(
@@ -34,10 +31,10 @@ class Config(commands.GroupCog, name="config", description="Admin: set up campai
         gm: discord.Member | discord.User | discord.Role | None = None,
     ) -> None:
         if getattr(gm, "bot", False):
-            await self.bot.handler.refuse(interaction, _NOT_A_BOT)
+            await self.handler.refuse(interaction, _NOT_A_BOT)
         else:
             action = config.SetRuleset(ruleset, channel, mention(gm) if gm else None)
-            await self.bot.handler.perform(interaction, action)
+            await self.handler.perform(interaction, action)
 
     @app_commands.command(description="Name or remove a GM for this channel's campaign")
     @app_commands.describe(who="A person or role", remove="Remove them instead")
@@ -48,25 +45,25 @@ class Config(commands.GroupCog, name="config", description="Admin: set up campai
         remove: bool = False,
     ) -> None:
         if getattr(who, "bot", False):
-            await self.bot.handler.refuse(interaction, _NOT_A_BOT)
+            await self.handler.refuse(interaction, _NOT_A_BOT)
         else:
-            await self.bot.handler.perform(interaction, config.SetGM(mention(who), remove))
+            await self.handler.perform(interaction, config.SetGM(mention(who), remove))
 
     @app_commands.command(description="List this server's campaigns")
     async def show(self, interaction: Interaction) -> None:
-        await self.bot.handler.perform(interaction, sharing.ShowConfig())
+        await self.handler.perform(interaction, sharing.ShowConfig())
 
     @app_commands.command(description="Play this campaign in another channel too")
     @app_commands.describe(channel="The other channel", campaign=_NUMBER)
     async def share(
         self, interaction: Interaction, channel: ChannelId, campaign: int | None = None
     ) -> None:
-        await self.bot.handler.perform(interaction, sharing.Share(channel, campaign))
+        await self.handler.perform(interaction, sharing.Share(channel, campaign))
 
     @app_commands.command(description="Delete this campaign, after confirmation")
     @app_commands.describe(campaign=_NUMBER)
     async def delete(self, interaction: Interaction, campaign: int | None = None) -> None:
-        await self.bot.handler.perform(interaction, sharing.DeleteCampaign(campaign))
+        await self.handler.perform(interaction, sharing.DeleteCampaign(campaign))
 
 
 async def setup(bot: Respite) -> None:

@@ -1,26 +1,23 @@
 """The GM's commands."""
 
 from discord import Attachment, Interaction, app_commands
-from discord.ext import commands
+from discord.ext.commands import GroupCog
 
 from bot.client import Respite
 from bot.engine import actions
 from bot.ui.incoming import upload
-from cogs.options import offer
+from cogs.options import Cog, offer
 
 
-class Time(commands.GroupCog, name="time", description="GM: move the game on"):
+class Time(Cog, GroupCog, name="time", description="GM: move the game on"):
     """/time advance and /time skip."""
-
-    def __init__(self, bot: Respite) -> None:
-        self.bot = bot
 
     @app_commands.command(description="GM: let time pass, with nobody resting")
     @app_commands.describe(
         duration="Such as 90m, 36h or 1d 12h, or until a time of day: 20:00, 8pm"
     )
     async def advance(self, interaction: Interaction, duration: str) -> None:
-        await self.bot.handler.perform(interaction, actions.Advance(duration))
+        await self.handler.perform(interaction, actions.Advance(duration))
 
     @app_commands.command(description="GM: downtime, with a normal night each day")
     @app_commands.describe(
@@ -32,14 +29,11 @@ class Time(commands.GroupCog, name="time", description="GM: move the game on"):
     async def skip(
         self, interaction: Interaction, days: int, kind: str | None = None, rules: bool = False
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.Skip(days, kind, rules))
+        await self.handler.perform(interaction, actions.Skip(days, kind, rules))
 
 
-class GameMaster(commands.Cog):
+class GameMaster(Cog):
     """Corrections, undo and house rules."""
-
-    def __init__(self, bot: Respite) -> None:
-        self.bot = bot
 
     @app_commands.command(description="GM: correct anything on a sheet, life and death included")
     @app_commands.describe(
@@ -51,12 +45,12 @@ class GameMaster(commands.Cog):
     async def adjust(
         self, interaction: Interaction, character: str, field: str, value: str
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.Adjust(character, field, value))
+        await self.handler.perform(interaction, actions.Adjust(character, field, value))
 
     @app_commands.command(description="Take back your own last action, or (GM) anyone's")
     @app_commands.describe(rest="GM: take back the whole of the last rest instead")
     async def undo(self, interaction: Interaction, rest: bool = False) -> None:
-        await self.bot.handler.perform(interaction, actions.Undo(rest))
+        await self.handler.perform(interaction, actions.Undo(rest))
 
     @app_commands.command(description="See the house rules, or (GM) tick, change or upload them")
     @app_commands.describe(
@@ -73,10 +67,10 @@ class GameMaster(commands.Cog):
         file: Attachment | None = None,
     ) -> None:
         if file is None:
-            await self.bot.handler.perform(interaction, actions.HouseRule(name, value))
+            await self.handler.perform(interaction, actions.HouseRule(name, value))
             return
-        load, alone = self.bot.service.load_rules, name is None and value is None
-        await self.bot.handler.answer(interaction, lambda caller: load(caller, upload(file), alone))
+        load, alone = self.service.load_rules, name is None and value is None
+        await self.handler.answer(interaction, lambda caller: load(caller, upload(file), alone))
 
 
 async def setup(bot: Respite) -> None:

@@ -1,50 +1,46 @@
 """Commands that show something."""
 
 from discord import Interaction, app_commands
-from discord.ext import commands
 
 from bot.client import Respite
 from bot.engine import actions
 from bot.service.privacy import ShowPrivacy
-from cogs.options import offer
+from cogs.options import Cog, offer
 
 
-class LookUp(commands.Cog):
+class LookUp(Cog):
     """The party, odds, the log, the rules, help and privacy."""
-
-    def __init__(self, bot: Respite) -> None:
-        self.bot = bot
 
     @app_commands.command(description="Everyone's state, and the game time")
     @app_commands.describe(live="GM: post the party board, which stays up to date")
     async def party(self, interaction: Interaction, live: bool = False) -> None:
-        await self.bot.handler.perform(interaction, actions.ShowParty(live))
+        await self.handler.perform(interaction, actions.ShowParty(live))
 
     @app_commands.command(description="Exact chances for a character, shown only to you")
     @app_commands.describe(character="Whose. Your active character if left out")
     @app_commands.autocomplete(character=offer("anyone"))
     async def odds(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.Odds(character))
+        await self.handler.perform(interaction, actions.Odds(character))
 
     @app_commands.command(description="Who did what, with the dice")
     @app_commands.describe(character="Only what concerns this character")
     @app_commands.autocomplete(character=offer("anyone"))
     async def log(self, interaction: Interaction, character: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.ShowLog(character))
+        await self.handler.perform(interaction, actions.ShowLog(character))
 
     @app_commands.command(description="This channel's rules, as they are set now")
     @app_commands.describe(topic="A topic, or a rule's number")
     @app_commands.autocomplete(topic=offer("topic"))
     async def rules(self, interaction: Interaction, topic: str | None = None) -> None:
-        await self.bot.handler.perform(interaction, actions.ShowRules(topic))
+        await self.handler.perform(interaction, actions.ShowRules(topic))
 
     @app_commands.command(description="What to do next")
     async def help(self, interaction: Interaction) -> None:
-        await self.bot.handler.perform(interaction, actions.Help())
+        await self.handler.perform(interaction, actions.Help())
 
     @app_commands.command(description="See or erase what is stored about you")
     async def privacy(self, interaction: Interaction) -> None:
-        await self.bot.handler.perform(interaction, ShowPrivacy())
+        await self.handler.perform(interaction, ShowPrivacy())
 
 
 async def setup(bot: Respite) -> None:

@@ -1,10 +1,11 @@
-"""Options that autocomplete, or that stand for a person or a place."""
+"""What the cogs share: their base, and options that autocomplete or name a person or place."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any, Literal
 
 import discord
 from discord import app_commands
+from discord.ext import commands
 
 from bot.client import Respite
 from bot.engine.cards import Mention
@@ -13,6 +14,11 @@ from bot.play.autocomplete import Subject
 Suggest = Callable[
     [discord.Interaction[Respite], str], Coroutine[Any, Any, list[app_commands.Choice[str]]]
 ]
+
+
+class Cog(commands.Cog):
+    def __init__(self, bot: Respite) -> None:
+        self.handler, self.service = bot.handler, bot.service
 
 
 def offer(subject: Subject) -> Suggest:

@@ -1,21 +1,18 @@
 """The commands of play."""
 
-from discord import Interaction, app_commands
-from discord.ext import commands
+from discord import Interaction, Message, app_commands
 
 from bot.client import Respite
 from bot.engine import actions
-from cogs.options import offer
+from bot.ui.incoming import text_of
+from cogs.options import Cog, offer
 
 _MODIFIER = "5e: a number or dice added to the roll, such as 1d4"
 _ROLL = "5e: advantage or disadvantage"
 
 
-class Play(commands.Cog):
+class Play(Cog):
     """Wounds, healing, rests and staying alive."""
-
-    def __init__(self, bot: Respite) -> None:
-        self.bot = bot
 
     @app_commands.command(description="Heal or treat someone")
     @app_commands.describe(
@@ -43,7 +40,7 @@ class Play(commands.Cog):
         modifier: str | None = None,
         roll: str | None = None,
     ) -> None:
-        await self.bot.handler.perform(
+        await self.handler.perform(
             interaction, actions.Heal(patient, method, healer, amount, modifier, roll)
         )
 
@@ -61,7 +58,7 @@ class Play(commands.Cog):
         hours: int | None = None,
         who: str | None = None,
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.AskRest(kind, hours, who))
+        await self.handler.perform(interaction, actions.AskRest(kind, hours, who))
 
     @app_commands.command(description="Roll to stay alive: a death save, or Fight for Life")
     @app_commands.describe(
@@ -75,7 +72,7 @@ class Play(commands.Cog):
         modifier: str | None = None,
         roll: str | None = None,
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.FightForLife(character, modifier, roll))
+        await self.handler.perform(interaction, actions.FightForLife(character, modifier, roll))
 
     @app_commands.command(description="Record damage")
     @app_commands.describe(
@@ -100,7 +97,7 @@ class Play(commands.Cog):
         half: str | None = None,
         quarter: str | None = None,
     ) -> None:
-        await self.bot.handler.perform(
+        await self.handler.perform(
             interaction, actions.Damage(character, amount, kind, half, quarter)
         )
 
@@ -113,7 +110,7 @@ class Play(commands.Cog):
     async def hp(
         self, interaction: Interaction, value: str | None = None, character: str | None = None
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.SetHP(value, character))
+        await self.handler.perform(interaction, actions.SetHP(value, character))
 
     @app_commands.command(description="5e: add levels of exhaustion, or (GM) remove them")
     @app_commands.describe(
@@ -124,7 +121,7 @@ class Play(commands.Cog):
     async def exhaustion(
         self, interaction: Interaction, levels: int, character: str | None = None
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.Exhaust(levels, character))
+        await self.handler.perform(interaction, actions.Exhaust(levels, character))
 
     @app_commands.command(description="Add, remove or hand over healer's kit uses")
     @app_commands.describe(
@@ -140,8 +137,14 @@ class Play(commands.Cog):
         character: str | None = None,
         give_to: str | None = None,
     ) -> None:
-        await self.bot.handler.perform(interaction, actions.Kits(amount, character, give_to))
+        await self.handler.perform(interaction, actions.Kits(amount, character, give_to))
+
+
+@app_commands.context_menu(name="Read into Respite")
+async def read(interaction: Interaction[Respite], message: Message) -> None:
+    await interaction.client.handler.perform(interaction, actions.ReadMessage(text_of(message)))
 
 
 async def setup(bot: Respite) -> None:
+    bot.tree.add_command(read)
     await bot.add_cog(Play(bot))

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from bot.catalogue import RULESETS
-from bot.service import erasing
 from bot.store import opening
 from bot.ui import live
 from bot.ui.live_cards import Board
@@ -52,7 +51,6 @@ def no_waiting(monkeypatch):
     wait_after = live.wait_after
     monkeypatch.setattr(live, "wait_after", lambda n: wait_after(n) if n > 1 else 0)
     monkeypatch.setattr(Board, "pause", 0)
-    monkeypatch.setattr(erasing, "RETRY_SECONDS", 0.01)
 
 
 @pytest.fixture(scope="session")

@@ -16,12 +16,7 @@ from bot.service.replies import Reply, RestUpdate
 from bot.store import blocks, campaigns, journal
 from bot.store.campaigns import Record
 
-
-def event_about(character: AnyCharacter, headline: str) -> Event:
-    return Event(headline, about=(character.id,), names=(character.name,))
-
-
-MAX_BLOCKED = 200
+_MAX_BLOCKED = 200
 ALL_GROUPS = "That holds for every group of the split party."
 
 _REQUEST_ENDED = Card("Rest called off", ["Whoever asked for it is blocked."], tone="warning")
@@ -39,6 +34,10 @@ class Unblock(Action, frozen=True):
 class DeleteBlocked(Action, frozen=True):
     lasts = "until undo"
     user: int
+
+
+def event_about(character: AnyCharacter, headline: str) -> Event:
+    return Event(headline, about=(character.id,), names=(character.name,))
 
 
 def _owned(state: AnyCampaign, user: int) -> list[AnyCharacter]:
@@ -96,9 +95,9 @@ async def block(job: Job, action: Block) -> Reply:
     if is_gm(old, action.user, action.roles):
         raise Refusal("A GM cannot be blocked. An admin can remove them first, with /config gm.")
     mark = blocks.hash_of(action.user, old.guild)
-    if mark not in old.blocked and len(old.blocked) >= MAX_BLOCKED:
+    if mark not in old.blocked and len(old.blocked) >= _MAX_BLOCKED:
         raise Refusal(
-            f"A campaign can block {MAX_BLOCKED} members. Lift a block with remove:True, "
+            f"A campaign can block {_MAX_BLOCKED} members. Lift a block with remove:True, "
             "or keep them out of the channel."
         )
     new = old

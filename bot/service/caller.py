@@ -10,7 +10,7 @@ from bot.engine.state import Actor
 from bot.store import blocks
 from bot.store.campaigns import Record
 
-BLOCKED = (
+_BLOCKED = (
     "A GM has blocked you from this campaign, so nothing was changed. "
     "/privacy still shows and erases your data."
 )
@@ -69,7 +69,7 @@ def is_blocked(record: Record, caller: Caller) -> bool:
 
 def require_unblocked(record: Record | None, caller: Caller) -> None:
     if record and is_blocked(record, caller):
-        raise Refusal(BLOCKED)
+        raise Refusal(_BLOCKED)
 
 
 def stamp_of(record: Record | None) -> Stamp:

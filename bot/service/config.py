@@ -115,5 +115,5 @@ COMMANDS: Commands = {
     SetRuleset: set_ruleset,
     SetGM: set_gm,
     **sharing.COMMANDS,
-    **moving.BRINGING,
+    **moving.CONFIG_COMMANDS,
 }

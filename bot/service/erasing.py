@@ -1,27 +1,25 @@
 """Carrying out erasures: a user's, those that a backup is too old to hold, and a server's."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from functools import partial
 from pathlib import Path
 
 from cachetools import TTLCache
 
 from bot.engine.cards import Card
 from bot.engine.formatting import count
-from bot.service.repeating import every
 from bot.service.replies import Notice, Reply
 from bot.store import backups, campaigns, erasure, removal
 from bot.store.campaigns import Record
-from bot.store.database import Session, Store, StoreError
-from bot.store.erasure import Farewell
+from bot.store.database import Store, StoreError
+from bot.store.erasure import Finished
 
-RETRY_SECONDS = 2
-_REMOVAL_SECONDS = 60
+logger = logging.getLogger("respite")
 
-Tell = Callable[[Reply], Awaitable[None]]
+
+GRACE_DAYS = 30
+_NOTE_SECONDS = 3600
 
 
 async def finish(store: Store, queued: Sequence[int]) -> None:
@@ -38,62 +36,46 @@ async def finish(store: Store, queued: Sequence[int]) -> None:
         raise failure
 
 
-def _farewell_card(record: Record, farewell: Farewell) -> Card:
+def _card(record: Record, finished: Finished) -> Card:
     lines = ["Someone has erased their data with /privacy."]
-    if farewell.characters:
-        lines.append(f"{count(farewell.characters, 'character')} left the campaign with them.")
+    if finished.characters:
+        lines.append(f"{count(finished.characters, 'character')} left the campaign with them.")
     if not record.gms:
         lines.append("The campaign has no GM now. An admin can name one with /config gm.")
     return Card("Someone has left", lines, tone="warning")
 
 
-async def _news(db: Session, farewell: Farewell) -> Reply:
-    record = await campaigns.by_id(db, farewell.guild, farewell.campaign)
-    if record is None:
-        return Reply()
-    card, seats = _farewell_card(record, farewell), await campaigns.seats(db, record.guild)
-    channels = [seat.channel for seat in seats if seat.campaign == record.id and seat.playing]
-    return Reply(notices=tuple(Notice(channel, card) for channel in channels), changed=(record,))
-
-
-async def news(store: Store, finished: Iterable[Farewell]) -> Reply:
-    """Return the notices for these farewells' tables, and the campaigns to draw again."""
+async def news(store: Store, erasures: Iterable[Finished]) -> Reply:
+    """Return the notices for these erasures' tables, and the campaigns to draw again."""
     notices: list[Notice] = []
     changed: list[Record] = []
-    for farewell in finished:
+    for finished in erasures:
         async with store.session() as db:
-            reply = await _news(db, farewell)
-        notices += reply.notices
-        changed += reply.changed
+            record = await campaigns.by_id(db, finished.guild, finished.campaign)
+            seats = await campaigns.seats(db, finished.guild)
+        if record:
+            channels = [s.channel for s in seats if s.campaign == record.id and s.playing]
+            notices += [Notice(channel, _card(record, finished)) for channel in channels]
+            changed.append(record)
     return Reply(notices=tuple(notices), changed=tuple(changed))
 
 
-async def _finish_all(store: Store) -> None:
+async def finish_all(store: Store) -> None:
+    """Finish any erasure that was cut short."""
     async with store.session() as db:
         queued = await erasure.unfinished(db)
     if queued:
         await finish(store, queued)
 
 
-async def _tell_all(store: Store, tell: Tell) -> None:
+async def announce_all(store: Store, tell: Callable[[Reply], Awaitable[None]]) -> None:
+    """Tell the tables of finished erasures. If `tell` raises, the next call tries again."""
     async with store.session() as db:
-        finished = await erasure.start_trying_notices(db)
-    for farewell in finished:
-        await tell(await news(store, [farewell]))
+        erasures = await erasure.start_announcing(db)
+    for finished in erasures:
+        await tell(await news(store, [finished]))
         async with store.session() as db:
-            await erasure.remove_notice(db, farewell)
-
-
-async def keep_finishing(store: Store, tell: Tell) -> None:
-    """Finish any erasure or deletion that was cut short, for as long as the bot runs.
-
-    `tell` posts a reply's notices and redraws its campaigns. If it raises, it is called again.
-    """
-    await asyncio.gather(
-        every(RETRY_SECONDS, "An erasure", partial(_finish_all, store)),
-        every(RETRY_SECONDS, "Announcing an erasure", partial(_tell_all, store, tell)),
-        every(_REMOVAL_SECONDS, "Deleting a campaign", partial(removal.remove_hidden, store)),
-    )
+            await erasure.mark_announced(db, finished)
 
 
 async def erase_again(store: Store, beside: Path) -> int:
@@ -110,12 +92,6 @@ async def erase_again(store: Store, beside: Path) -> int:
         await backups.mark_applied(db, list(noted))
     await finish(store, queued)
     return len({user for user, _, _ in missed})
-
-
-logger = logging.getLogger("respite")
-
-GRACE_DAYS = 30
-_NOTE_SECONDS = 3600
 
 
 class Presence:
@@ -137,16 +113,6 @@ class Presence:
             logger.warning("A server's play will be noted at its next command: %s", error)
         else:
             self._noted[guild] = True
-
-
-async def server_removed(store: Store, guild: int) -> None:
-    async with store.session() as db:
-        await removal.add_departure(db, guild, int(time.time()))
-
-
-async def server_joined(store: Store, guild: int) -> None:
-    async with store.session() as db:
-        await removal.remove_departure(db, guild)
 
 
 async def sweep_servers(store: Store, member_of: Collection[int]) -> int:

@@ -28,10 +28,24 @@ VERSION = 4
 MAX_UNZIPPED = 64 * MIB
 MAX_ENTRIES = 500_000
 MAX_PART = 4 * MIB  # one entry, or any other field
-MAX_STATE = MIB
-MAX_EVENTS = 20_000  # in one entry
+_MAX_STATE = MIB
+_MAX_EVENTS = 20_000  # in one entry
 # Far below the most that can be stored, so that an imported campaign has room to go on.
 MAX_COUNT = 10**11
+
+_CHUNK = 2**18
+_MOST_DEPTH = 32
+_MOST_BRACKETS = 400_000  # in one part; an empty list is 3 bytes here, and over 60 in memory
+_STRING = rb'"(?:[^"\\]++|\\.)*+"'
+_SPACE = re.compile(rb"\s*+")
+_SCALAR = re.compile(_STRING + rb'|[^\s,:"\[\]{}]++')
+_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + _STRING + rb")*+([\[\]{}])")
+
+_AGAIN = "Use /campaign export again, and upload that file as it is."
+_MOST_FIELDS = 100
+_MOST_RULES = 100
+_STRING_OR_NUMBER = re.compile(_STRING + rb"|(\d++)")
+_ENTRIES = msgspec.json.Decoder(Entry)
 
 
 class Head(Stored, frozen=True):
@@ -46,20 +60,11 @@ class Head(Stored, frozen=True):
     owners: dict[Serial, UserId]
 
 
-_CHUNK = 2**18
-_MOST_DEPTH = 32
-_MOST_BRACKETS = 400_000  # in one part; an empty list is 3 bytes here, and over 60 in memory
-_STRING = rb'"(?:[^"\\]++|\\.)*+"'
-_SPACE = re.compile(rb"\s*+")
-_SCALAR = re.compile(_STRING + rb'|[^\s,:"\[\]{}]++')
-_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + _STRING + rb")*+([\[\]{}])")
-
-
-class TooLarge(Exception):
+class _TooLarge(Exception):
     """Raised when a file passes a limit, which the message names."""
 
 
-def utf8_chunks(data: bytes) -> Iterator[bytes]:
+def _utf8_chunks(data: bytes) -> Iterator[bytes]:
     """Yield the file's text as UTF-8, unzipped if need be.
 
     JSON's own rule tells UTF-8, UTF-16 and UTF-32 apart, with or without a mark.
@@ -72,7 +77,7 @@ def utf8_chunks(data: bytes) -> Iterator[bytes]:
         size += len(chunk)
         budget.spend(len(chunk) // 100)
         if size > MAX_UNZIPPED:
-            raise TooLarge(f"Unzipped, that file is over {MAX_UNZIPPED // MIB} MiB.")
+            raise _TooLarge(f"Unzipped, that file is over {MAX_UNZIPPED // MIB} MiB.")
         yield decoder.decode(chunk).encode()
         chunk = file.read(_CHUNK)
 
@@ -126,7 +131,7 @@ class Splitter:
                     depth += 1 if found[1] in b"[{" else -1
                     brackets += 1
                     if depth > _MOST_DEPTH or brackets > _MOST_BRACKETS:
-                        raise TooLarge("That file is nested far more than any export is.")
+                        raise _TooLarge("That file is nested far more than any export is.")
                 if depth == 0 and length <= MAX_PART:
                     self._at += length
                     return self._text[self._at - length : self._at]
@@ -134,14 +139,7 @@ class Splitter:
                 break
             elif not self._read_on():
                 raise ValueError("cut off")
-        raise TooLarge(f"One part of that file is over {MAX_PART // MIB} MiB.")
-
-
-_AGAIN = "Use /campaign export again, and upload that file as it is."
-_MOST_FIELDS = 100
-_MOST_RULES = 100
-_STRING_OR_NUMBER = re.compile(rb'"(?:[^"\\]++|\\.)*+"|(\d++)')
-_ENTRIES = msgspec.json.Decoder(Entry)
+        raise _TooLarge(f"One part of that file is over {MAX_PART // MIB} MiB.")
 
 
 class Archive(Struct):
@@ -165,12 +163,12 @@ class Archive(Struct):
 
 
 class _Unsound(Exception):
-    pass
+    """Raised with what is wrong with an export that could be read."""
 
 
 def _split(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
     """Return the file's fields. The entries of its history go to the spool instead."""
-    text, fields = Splitter(utf8_chunks(data)), {}
+    text, fields = Splitter(_utf8_chunks(data)), {}
     for seen, _ in enumerate(text.members(b"{", b"}")):
         name = msgspec.json.decode(text.value(), type=str)
         text.expect(b":")
@@ -180,7 +178,7 @@ def _split(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
             fields[name] = Raw(b"[]")
             for _ in text.members(b"[", b"]"):
                 if len(oldest_first) == MAX_ENTRIES:
-                    raise TooLarge(f"That file has over {MAX_ENTRIES:,} log entries.")
+                    raise _TooLarge(f"That file has over {MAX_ENTRIES:,} log entries.")
                 oldest_first.append(text.value())
         else:
             value = text.value()
@@ -192,7 +190,7 @@ def _split(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
 def _open(data: bytes, oldest_first: Spool) -> Head:
     try:
         fields = _split(data, oldest_first)
-    except TooLarge as limit:
+    except _TooLarge as limit:
         raise Refusal(f"{limit} {_AGAIN}") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise Refusal(f"That file is cut off or damaged, and will not unzip. {_AGAIN}") from None
@@ -215,7 +213,7 @@ def _require_room_to_grow(stored: bytes) -> None:
 
     A number above what a clock can hold is a user id, since the types allow nothing else.
     """
-    if len(stored) > MAX_STATE:
+    if len(stored) > _MAX_STATE:
         raise _Unsound("its campaign is too large")
     for digits in filter(None, _STRING_OR_NUMBER.findall(stored)):
         if MAX_COUNT < int(digits) <= 2**40:
@@ -230,7 +228,7 @@ def _require(faults: Iterator[str], where: str = "") -> None:
 def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
     if entry.seq != expected or entry.previous >= entry.seq or entry.rest > entry.seq:
         yield f"its history is out of order at entry {expected}"
-    if len(entry.events) > MAX_EVENTS or len(entry.about) > 2 * MAX_CHARACTERS:
+    if len(entry.events) > _MAX_EVENTS or len(entry.about) > 2 * MAX_CHARACTERS:
         yield f"entry {entry.seq} is too long"
     if any(id > revision for id in entry.about):
         yield f"entry {entry.seq} is about a character who is not there"

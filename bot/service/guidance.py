@@ -12,7 +12,6 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import AnyCampaign, AnyCharacter
 from bot.play import autocomplete, help, names
 from bot.play.autocomplete import Subject, Suggestions
-from bot.service import replies
 from bot.service.caller import Caller, actor_in
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, typed_in_lines
@@ -20,8 +19,13 @@ from bot.store import campaigns
 from bot.store.campaigns import Record
 from bot.store.database import Session, Store
 
+SEE_EMBEDS = (
+    "I answer in embeds. If there is none below, turn on “Show embeds and preview website links” "
+    "in Discord's Chat settings."
+)
 
-async def _lines(
+
+async def _whereabouts(
     db: Session, record: Record, sought: Callable[[AnyCampaign], Sequence[AnyCharacter]]
 ) -> list[Line]:
     """Return a line for each other group that has any of the characters who are sought."""
@@ -45,9 +49,9 @@ def _called(state: AnyCampaign, typed: str) -> list[AnyCharacter]:
     return []
 
 
-async def whereabouts_of(db: Session, record: Record, user: int) -> list[Line]:
+async def _whereabouts_of(db: Session, record: Record, user: int) -> list[Line]:
     """Return where the player's other living characters are."""
-    return await _lines(db, record, lambda state: _living_of(state, user))
+    return await _whereabouts(db, record, lambda state: _living_of(state, user))
 
 
 async def with_whereabouts(
@@ -62,19 +66,13 @@ async def with_whereabouts(
     lines: list[Line] = []
     if isinstance(why, names.UnknownName):
         async with store.session() as db:
-            lines = await _lines(db, record, lambda state: _called(state, why.typed))
+            lines = await _whereabouts(db, record, lambda state: _called(state, why.typed))
     plays_here = any(c.owner == caller.user for c in record.state.living)
     if not (lines or plays_here or actor_in(record, caller).gm):
         async with store.session() as db:
-            lines = await whereabouts_of(db, record, caller.user)
+            lines = await _whereabouts_of(db, record, caller.user)
     card = replace(reply.card, lines=[*lines, *reply.card.lines])
-    return replace(reply, card=card, typed=replies.typed_in_lines(lines))
-
-
-SEE_EMBEDS = (
-    "I answer in embeds. If there is none below, turn on “Show embeds and preview website links” "
-    "in Discord's Chat settings."
-)
+    return replace(reply, card=card, typed=typed_in_lines(lines))
 
 
 def gm_line(gms: tuple[Mention, ...]) -> Line:
@@ -87,7 +85,7 @@ async def help_card(job: Job, action: Help) -> Reply:
     if page := help.page(action.topic):
         return job.reply(page)
     if record := job.found:
-        elsewhere = await whereabouts_of(job.db, record, job.caller.user)
+        elsewhere = await _whereabouts_of(job.db, record, job.caller.user)
         card = help.first_page(
             record.ruleset, record.state, actor_in(record, job.caller), elsewhere
         )

@@ -24,6 +24,9 @@ NO_CAMPAIGN = (
 )
 ERASING = "Someone's data is being erased from this campaign. Try again in a minute."
 
+MAX_CAMPAIGNS = 100
+MAX_REJOINED = 500
+
 
 @dataclass
 class Job:
@@ -80,10 +83,6 @@ class Job:
 
 
 Commands = Mapping[type[Action], Callable[[Job, Any], Awaitable[Reply]]]
-
-
-MAX_CAMPAIGNS = 100
-MAX_REJOINED = 500
 
 
 async def require_under_limit(job: Job, resuming: int | None = None) -> None:

@@ -22,8 +22,17 @@ _MOST_ROLLS = 5
 # Anyone could read a command's options off a public answer.
 PRIVATE_ANSWER = Card("", ["Only you can see what you typed."], private=True)
 
+# A rest longer than this is grouped a part at a time.
+ENTRIES_A_PART = 300
+# Letters and signs. The rules' sentences come on top, and it must all fit one message.
+TEXT_A_PAGE = 2600
+_LEAST_A_LINE = 30
 
-def known_lines(record: Record, viewer: Actor, event: Event) -> list[str]:
+_ENTRIES_A_PAGE = 6
+_EVENTS_A_PAGE = 12
+
+
+def _known_lines(record: Record, viewer: Actor, event: Event) -> list[str]:
     """Return the event's secret lines, if the viewer may know them."""
     subject = record.state.characters.get(event.about[0]) if event.about else None
     return (
@@ -63,7 +72,7 @@ async def peek(job: Job, action: Peek) -> Reply:
     entries, _ = await journal.page(job.db, record.id, None, record.revision, _ENTRIES_SEARCHED)
     events = (event for entry in entries if not entry.undone for event in reversed(entry.events))
     latest = [
-        Section(e.headline, known) for e in events if (known := known_lines(record, viewer, e))
+        Section(e.headline, known) for e in events if (known := _known_lines(record, viewer, e))
     ]
     if not (lines or latest):
         whose = "a GM" if audience == "gm" else "their player or a GM"
@@ -72,14 +81,7 @@ async def peek(job: Job, action: Peek) -> Reply:
     return job.reply(Card("🔒 Peek", lines, latest[:_MOST_ROLLS], footer=footer, private=True))
 
 
-# A rest longer than this is grouped a part at a time.
-ENTRIES_A_PART = 300
-# Letters and signs. The rules' sentences come on top, and it must all fit one message.
-TEXT_A_PAGE = 2600
-_LEAST_A_LINE = 30
-
-
-def working(event: Event) -> list[str]:
+def _working(event: Event) -> list[str]:
     """Return an event's lines, with the numbers of any rules that they do not give."""
     words = set(re.findall(r"\w+", " ".join([event.headline, *event.lines])))
     if unsaid := ", ".join(number for number in event.rules if number not in words):
@@ -87,7 +89,7 @@ def working(event: Event) -> list[str]:
     return list(event.lines)
 
 
-def rules_applied(record: Record, events: Iterable[Event]) -> list[Section]:
+def _rules_applied(record: Record, events: Iterable[Event]) -> list[Section]:
     """Return a section with the sentence of each rule that these events name, if any."""
     numbers = dict.fromkeys(number for event in events for number in event.rules)
     if not numbers:
@@ -113,7 +115,7 @@ def _heading(record: Record, event: Event) -> str:
     return event.names[0] if event.names else "Someone who has left"
 
 
-def _sections(record: Record, viewer: Actor, events: Sequence[Event]) -> list[Section]:
+def _sections_by_character(record: Record, viewer: Actor, events: Sequence[Event]) -> list[Section]:
     sections = []
     for _, group in groupby(events, _subject):
         theirs = list(group)
@@ -121,8 +123,8 @@ def _sections(record: Record, viewer: Actor, events: Sequence[Event]) -> list[Se
         for event in theirs:
             lines += [
                 (Strong(event.headline),),
-                *working(event),
-                *known_lines(record, viewer, event),
+                *_working(event),
+                *_known_lines(record, viewer, event),
             ]
         sections.append(Section(_heading(record, theirs[0]), lines))
     return sections
@@ -172,16 +174,14 @@ async def details(job: Job, action: Details) -> Reply:
     elif action.seq:
         buttons.append(Button("Back to the start", Details(rest)))
     footer = f"Page {page + 1} of {len(starts)}" if len(starts) > 1 else ""
-    sections = _sections(record, actor_in(record, job.caller), shown) + rules_applied(record, shown)
+    sections = _sections_by_character(record, actor_in(record, job.caller), shown) + _rules_applied(
+        record, shown
+    )
     lines = [] if events else ["Nothing has been rolled or worked out."]
     return job.reply(Card("Details of the rest", lines, sections, [buttons], footer, "rest", True))
 
 
-ENTRIES_A_PAGE = 6
-EVENTS_A_PAGE = 12
-
-
-def _section(
+def _entry_section(
     record: Record, entry: Entry, events: list[Event], viewer: Actor | None = None
 ) -> Section:
     when = f"{record.ruleset.clock.time(entry.clock)} · "
@@ -190,9 +190,9 @@ def _section(
     for event in events:
         if event is not events[0]:
             lines.append((Strong(event.headline),))
-        lines += working(event)
+        lines += _working(event)
         if viewer:
-            lines += known_lines(record, viewer, event)
+            lines += _known_lines(record, viewer, event)
     headline = events[0].headline if events else entry.headline
     if entry.undone:
         headline += " (undone)"
@@ -201,7 +201,7 @@ def _section(
 
 def retell(record: Record, entry: Entry) -> Card:
     """Return an entry's outcome again, for an interaction that Discord delivered twice."""
-    return Card("", sections=[_section(record, entry, list(entry.events))])
+    return Card("", sections=[_entry_section(record, entry, list(entry.events))])
 
 
 async def show(job: Job, action: ShowLog) -> Reply:
@@ -210,17 +210,17 @@ async def show(job: Job, action: ShowLog) -> Reply:
     character = None if action.who is None else find(record.state, action.who, actor)
     who = character.id if character else None
     start = min(max(0, action.seq), record.revision) or record.revision
-    entries, following = await journal.page(job.db, record.id, who, start, ENTRIES_A_PAGE)
+    entries, following = await journal.page(job.db, record.id, who, start, _ENTRIES_A_PAGE)
     sections: list[Section] = []
     shown: list[Event] = []
     older = ShowLog(who, following) if following else None
-    events_left, skip = EVENTS_A_PAGE, action.skip
+    events_left, skip = _EVENTS_A_PAGE, action.skip
     for entry in entries:
         events = [e for e in entry.events if who is None or who in e.about][skip:]
         if events_left == 0:
             older = ShowLog(who, entry.seq)
             break
-        sections.append(_section(record, entry, events[:events_left], actor))
+        sections.append(_entry_section(record, entry, events[:events_left], actor))
         shown += events[:events_left]
         if len(events) > events_left:
             older = ShowLog(who, entry.seq, skip + events_left)
@@ -231,7 +231,7 @@ async def show(job: Job, action: ShowLog) -> Reply:
         buttons.append(Button("Newest", ShowLog(who)))
     title = f"Log: {character.name}" if character else "Log"
     lines = [] if sections else ["Nothing has happened yet."]
-    sections += rules_applied(record, shown)
+    sections += _rules_applied(record, shown)
     return job.reply(Card(title, lines, sections, [buttons], private=True))
 
 

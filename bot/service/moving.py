@@ -12,8 +12,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_CHARACTERS, AnyCampaign, AnyCharacter, Event
 from bot.play import names
 from bot.play.characters import roster
-from bot.service import blocking
-from bot.service.blocking import event_about, still_benched
+from bot.service.blocking import bench_in_relatives, event_about, still_benched
 from bot.service.caller import RESTORED, actor_in, stamp_of
 from bot.service.guidance import gm_line
 from bot.service.job import ERASING, Commands, Job, require_under_limit, require_under_split_limit
@@ -22,11 +21,25 @@ from bot.store import blocks, campaigns, erasure, journal
 from bot.store.campaigns import Record
 
 
-def is_same_game(one: Record, other: Record) -> bool:
+class MoveCharacters(Action, frozen=True):
+    who: str
+    channel: int
+    parent: int | None = None  # if the channel is a thread
+
+
+class BringParty(Action, frozen=True):
+    lasts = "campaign"
+    uses_up = "button"
+    source: int
+    target: int
+    era: int  # after a restore, those numbers may be other campaigns'
+
+
+def _is_same_game(one: Record, other: Record) -> bool:
     return (one.ruleset.game or one.ruleset.key) == (other.ruleset.game or other.ruleset.key)
 
 
-def as_admitted(
+def _as_admitted(
     source: Record, target: Record, travellers: Sequence[AnyCharacter]
 ) -> list[AnyCharacter]:
     """Return the travellers, with those of a player who is blocked at either end benched."""
@@ -38,10 +51,10 @@ def as_admitted(
     ]
 
 
-def require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> None:
+def _require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> None:
     """Refuse unless the target can take all the travellers now."""
     there = target.state
-    if not is_same_game(source, target):
+    if not _is_same_game(source, target):
         raise Refusal(
             f"That campaign plays {target.ruleset.title}, which has no use for a "
             f"{source.ruleset.title} sheet. Name a channel that plays the same game."
@@ -58,7 +71,7 @@ def require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyC
         )
 
 
-def without_a_seat(target: Record, travellers: Sequence[AnyCharacter]) -> list[AnyCharacter]:
+def _without_a_seat(target: Record, travellers: Sequence[AnyCharacter]) -> list[AnyCharacter]:
     """Return the travellers who will go on the bench, since the target is full."""
     return [c for c in travellers if not c.away][roster.free_seats(target.state) :]
 
@@ -82,7 +95,7 @@ def _as_arrived(character: AnyCharacter, source: Record, target: Record) -> AnyC
     )
 
 
-async def arrive(
+async def _arrive(
     job: Job, source: Record, target: Record, travellers: Sequence[AnyCharacter]
 ) -> Record:
     """Add the travellers to the target, and return it. Call this within a transaction.
@@ -105,12 +118,6 @@ async def arrive(
             job.db, target, replace(target, state=state), events, author
         )
     return target
-
-
-class MoveCharacters(Action, frozen=True):
-    who: str
-    channel: int
-    parent: int | None = None  # if the channel is a thread
 
 
 async def _played_in(job: Job, action: MoveCharacters) -> Record:
@@ -185,10 +192,10 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
     async with db.transaction():
         if splitting:
             target = await _split_off(job, target, action.channel)
-        travellers = as_admitted(source, target, travellers)
-        require_can_arrive(source, target, travellers)
-        benched = [c.name for c in without_a_seat(target, travellers)]
-        target = await arrive(job, source, target, travellers)
+        travellers = _as_admitted(source, target, travellers)
+        _require_can_arrive(source, target, travellers)
+        benched = [c.name for c in _without_a_seat(target, travellers)]
+        target = await _arrive(job, source, target, travellers)
         source = await _leave(job, travellers)
         emptied = None if source.state.characters else source.split_in
         if emptied:
@@ -241,19 +248,8 @@ def _clocks(here: Record, other: Record, where: str) -> str:
     return f"It is {gap} {way} {where}: {time}. No time has passed for anyone."
 
 
-COMMANDS: Commands = {MoveCharacters: move}
-
-
-class BringParty(Action, frozen=True):
-    lasts = "campaign"
-    uses_up = "button"
-    source: int
-    target: int
-    era: int  # after a restore, those numbers may be other campaigns'
-
-
 def offer_to_bring(parked: Record, started: Record) -> Button | None:
-    same_game = is_same_game(parked, started)
+    same_game = _is_same_game(parked, started)
     if same_game and parked.state.characters and not started.state.characters:
         return Button("Bring the party", BringParty(parked.id, started.id, started.era), "primary")
     return None
@@ -287,8 +283,8 @@ async def bring(job: Job, action: BringParty) -> Reply:
         raise Refusal("This campaign has characters now, so nothing was copied.")
     if not (party := list(source.state.characters.values())):
         raise Refusal("The parked campaign has no characters now.")
-    party = as_admitted(source, target, party)
-    require_can_arrive(source, target, party)
+    party = _as_admitted(source, target, party)
+    _require_can_arrive(source, target, party)
     settings = target.state.settings | _settings_to_copy(source, target)
     state = replace(target.state, settings=settings, house_rules=source.state.house_rules)
     # A blocked member's characters come too, and must not let them back in.
@@ -303,18 +299,19 @@ async def bring(job: Job, action: BringParty) -> Reply:
         await campaigns.set_blocked(db, target.id, blocked)
         await campaigns.set_gms(db, target.id, gms)
         target = await journal.save_final(db, target, new, events, job.author)
-        target = await arrive(job, source, target, party)
+        target = await _arrive(job, source, target, party)
         newly_blocked = set(blocked) - set(already_blocked)
-        others = await blocking.bench_in_relatives(job, target, newly_blocked)
+        others = await bench_in_relatives(job, target, newly_blocked)
     lines: list[Line] = [f"Copied {count(len(party), 'character')}, as they stand."]
     if copied := [f"{name}: {value}" for name, value in settings.items()]:
         lines.append(f"Copied {either(copied, 'and')}.")
     if source.blocked:
         lines.append("Whoever was blocked still is.")
-    lines += blocking.still_benched([c for c in party if blocks.is_blocked(target, c.owner)])
+    lines += still_benched([c for c in party if blocks.is_blocked(target, c.owner)])
     lines.append(gm_line(gms))
     lines.append(f"The {source.ruleset.title} campaign stays parked, whole.")
     return Reply(Card("The party is here", lines, tone="good"), changed=(target, *others))
 
 
-BRINGING: Commands = {BringParty: bring}
+COMMANDS: Commands = {MoveCharacters: move}
+CONFIG_COMMANDS: Commands = {BringParty: bring}  # its button is on a card of /config

@@ -19,7 +19,7 @@ from bot.store.campaigns import Record
 from bot.store.database import Store
 from bot.store.posts import Posted
 
-QUIET_SECONDS = 300
+_QUIET_SECONDS = 300
 
 
 def _wanted(record: Record) -> bool:
@@ -100,7 +100,7 @@ async def note_posted(store: Store, stamp: Stamp, posted: Posted) -> bool:
 
 async def _for_answer(job: Job, card: Card) -> tuple[Mention, ...]:
     """Return who must answer a request, unless it repeats one that has just pinged them."""
-    record, since = job.record, int(time.time()) - QUIET_SECONDS
+    record, since = job.record, int(time.time()) - _QUIET_SECONDS
     user = job.caller.user
     if await posts.asked_lately(job.db, record.id, record.revision, user, since, card.title):
         return ()
@@ -120,7 +120,7 @@ async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Menti
     )
     if not (asked and _wanted(record)):
         return ()
-    since = int(time.time()) - QUIET_SECONDS
+    since = int(time.time()) - _QUIET_SECONDS
     if await posts.took_back(job.db, record.id, record.revision, job.caller.user, since):
         return ()
     return _others(record.gms, job.caller)
@@ -140,8 +140,8 @@ async def nudge(job: Job, action: Nudge) -> Reply:
         raise Refusal("The rest is waiting for nobody but you.")
     # A player's wait runs on from earlier rests, or asking afresh would be a way round it.
     since = record.state.rest.id if actor.gm else 0
-    wait = await posts.nudged_at(job.db, record.id, since) + QUIET_SECONDS - now
-    if 0 < wait <= QUIET_SECONDS:
+    wait = await posts.nudged_at(job.db, record.id, since) + _QUIET_SECONDS - now
+    if 0 < wait <= _QUIET_SECONDS:
         again = count(math.ceil(wait / 60), "minute")
         raise Refusal(f"They have just been nudged. You can nudge again in {again}.")
     await posts.set_nudged(job.db, record.id, record.state.rest.id, now)

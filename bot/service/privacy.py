@@ -12,7 +12,6 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.service import erasing
 from bot.service.caller import is_blocked
-from bot.service.erasing import GRACE_DAYS
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.store import backups, erasure
@@ -60,18 +59,18 @@ async def show(job: Job, action: ShowPrivacy) -> Reply:
         "Respite keeps your Discord user id, your characters' names and numbers, and a log of "
         "what you did with it and when. It sees a message only when someone uses Read into "
         "Respite on it, and keeps only the names and numbers that are saved.",
-        f"Backups last {backups.KEEP_DAYS} days. A server's data goes {GRACE_DAYS} "
+        f"Backups last {backups.KEEP_DAYS} days. A server's data goes {erasing.GRACE_DAYS} "
         "days after the bot is removed.",
     ]
-    erasing = await erasure.is_under_way(job.db, user)
-    if erasing:
+    under_way = await erasure.is_under_way(job.db, user)
+    if under_way:
         lines.append("The erasure that you asked for is still under way.")
     if job.found and is_blocked(job.found, job.caller):
         lines.append(
             "You are blocked from this campaign. A hash of your id is kept for that, even after "
             "you erase."
         )
-    elif not (here or erasing):
+    elif not (here or under_way):
         lines.append("Nothing is stored about you in this server.")
     buttons = [Button("Erase", Erase(), "danger")] if here else []
     if elsewhere := len(everywhere) - len(here):
@@ -117,11 +116,11 @@ async def erase(job: Job, action: Erase) -> Reply:
 
 
 async def _carry_out(store: Store, queued: Sequence[int]) -> Reply:
-    """Finish a queued erasure and tell its tables. If that fails, `keep_finishing` does both."""
+    """Finish a queued erasure and tell its tables. If that fails, the host does both later."""
     try:
         await erasing.finish(store, queued)
         async with store.session() as db:
-            finished = await erasure.take_notices(db, queued)
+            finished = await erasure.take_unannounced(db, queued)
         reply = await erasing.news(store, finished)
     except (Stopping, StoreError) as error:
         logger.warning("An erasure will be finished later: %s", error)

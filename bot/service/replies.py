@@ -15,6 +15,8 @@ from bot.play.rests import rest_card
 from bot.service.caller import Stamp, stamp_of
 from bot.store.campaigns import Record
 
+_WORD = re.compile(r"/([a-z]+)")
+
 
 class RestUpdate(Struct, frozen=True):
     """The rest card as it should now read, and how the reply relates to it."""
@@ -102,9 +104,6 @@ def following(record: Record) -> Reply | None:
 
 def refusal(text: str) -> Reply:
     return Reply(Card("", text.splitlines(), tone="warning", private=True), refused=True)
-
-
-_WORD = re.compile(r"/([a-z]+)")
 
 
 def typed_commands(*campaigns: AnyCampaign, move: Move | None = None) -> frozenset[str]:

@@ -83,25 +83,25 @@ class Service:
     def __init__(self, store: Store, dice: Dice) -> None:
         self.store, self._dice = store, dice
         self.tickets = Tickets(SERVICE_COMMANDS, store.rulesets.values())
-        self._timers = unattended.Timers(store, dice)
+        self.timers = unattended.Timers(store, dice)
         self._presence = Presence(store)
         self._queues: dict[int, asyncio.Lock] = {}
         self._queued = Counter[int]()
 
     async def perform(self, caller: Caller, action: Action) -> Reply:
-        return await self.queue(caller, lambda: self._handle(caller, Ticket(Move(action))))
+        return await self._queue(caller, lambda: self._handle(caller, Ticket(Move(action))))
 
     async def press(
         self, caller: Caller, text: str, message: int | None, answers: Sequence[str] | None
     ) -> Reply:
         """Carry out a button, menu or form. `message` is the one that it was on."""
-        return await self.queue(caller, lambda: self._press(caller, text, message, answers))
+        return await self._queue(caller, lambda: self._press(caller, text, message, answers))
 
     async def export(self, caller: Caller) -> Reply:
-        return await self.queue(caller, lambda: transfer.export(self.store, caller))
+        return await self._queue(caller, lambda: transfer.export(self.store, caller))
 
     async def adopt(self, caller: Caller, upload: Upload) -> Reply:
-        return await self.queue(caller, lambda: transfer.adopt(self.store, caller, upload))
+        return await self._queue(caller, lambda: transfer.adopt(self.store, caller, upload))
 
     async def bring(self, caller: Caller, upload: Upload, name: str | None) -> Reply:
         """Preview a character file. It is fetched and read away from the lock, and not kept."""
@@ -117,7 +117,7 @@ class Service:
                 del work  # the file may be large, and the preview may have to wait
             return await self._handle(caller, Ticket(Move(action)))
 
-        return await self.queue(caller, preview)
+        return await self._queue(caller, preview)
 
     async def load_rules(self, caller: Caller, upload: Upload, alone: bool) -> Reply:
         """Preview a file of house rules. `alone` means that no other option was given."""
@@ -130,15 +130,9 @@ class Service:
             action = LoadRules(await upload.read_text(MAX_RULES_FILE))
             return await self._handle(caller, Ticket(Move(action)))
 
-        return await self.queue(caller, preview)
+        return await self._queue(caller, preview)
 
-    async def finish_overdue(
-        self, post: unattended.Post, now: int, wait: float | None = None
-    ) -> None:
-        """Finish every rest whose time is up by `now`, and `post` what comes of each."""
-        await self._timers.finish_overdue(post, now, wait)
-
-    async def queue(self, caller: Caller, work: Callable[[], Awaitable[Reply]]) -> Reply:
+    async def _queue(self, caller: Caller, work: Callable[[], Awaitable[Reply]]) -> Reply:
         """Do the work in its user's own line, so that a flood takes one place at the database."""
         user = caller.user
         self._queued[user] += 1

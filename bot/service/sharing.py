@@ -20,54 +20,7 @@ from bot.store import campaigns, removal
 from bot.store.campaigns import Record, Seat
 from bot.store.database import Store
 
-LET_ME_SEE = "Use /config in that channel, or give me View Channel there."
-
-
-class Reach(Enum):
-    WITHIN = "they can see one of its channels, or it has none left"
-    OUT = "they can see none of its channels"
-    UNKNOWN = "it depends on a channel that the bot cannot see"
-
-
-def sight(caller: Caller, channel: int) -> Sight:
-    if channel == caller.channel:
-        return Sight.OPEN  # the reply goes there
-    looked = caller.sights.get(channel)
-    if channel == caller.parent and looked in (None, Sight.UNKNOWN):
-        return Sight.SEEN  # they are in one of its threads
-    return looked or Sight.HIDDEN
-
-
-def reach_of(caller: Caller, seats: Iterable[Seat]) -> Reach:
-    """Return the caller's reach to the campaign that has these seats."""
-    sights = {sight(caller, seat.channel) for seat in seats} - {Sight.GONE}
-    if not sights or sights & {Sight.SEEN, Sight.OPEN}:
-        return Reach.WITHIN
-    return Reach.UNKNOWN if Sight.UNKNOWN in sights else Reach.OUT
-
-
-async def numbered(job: Job, number: int | None) -> tuple[Record, list[int]]:
-    """Return that campaign, or with None this channel's, and its channels.
-
-    One that the caller cannot see is refused as if it were not there.
-    """
-    id = job.record.id if number is None else number
-    seats = [s for s in await campaigns.seats(job.db, job.caller.guild) if s.campaign == id]
-    channels = [seat.channel for seat in seats]
-    if number is None:
-        return job.record, channels
-    record = await campaigns.by_id(job.db, job.caller.guild, number) if 0 < number < 2**40 else None
-    reach = reach_of(job.caller, seats)
-    if record is None or reach is Reach.OUT:
-        raise Refusal(
-            f"This server has no campaign {number} that you can see. /config show lists them."
-        )
-    if reach is Reach.UNKNOWN:
-        raise Refusal(
-            f"I cannot see the channel of campaign {number}, so I cannot tell whether you can. "
-            f"{LET_ME_SEE}"
-        )
-    return record, channels
+_LET_ME_SEE = "Use /config in that channel, or give me View Channel there."
 
 
 class ShowConfig(Action, frozen=True):
@@ -88,6 +41,53 @@ class DeleteCampaign(Action, frozen=True):
 
 class ClearRejoined(Action, frozen=True):
     lasts = "always"
+
+
+class _Reach(Enum):
+    WITHIN = "they can see one of its channels, or it has none left"
+    OUT = "they can see none of its channels"
+    UNKNOWN = "it depends on a channel that the bot cannot see"
+
+
+def _sight(caller: Caller, channel: int) -> Sight:
+    if channel == caller.channel:
+        return Sight.OPEN  # the reply goes there
+    looked = caller.sights.get(channel)
+    if channel == caller.parent and looked in (None, Sight.UNKNOWN):
+        return Sight.SEEN  # they are in one of its threads
+    return looked or Sight.HIDDEN
+
+
+def _reach_of(caller: Caller, seats: Iterable[Seat]) -> _Reach:
+    """Return the caller's reach to the campaign that has these seats."""
+    sights = {_sight(caller, seat.channel) for seat in seats} - {Sight.GONE}
+    if not sights or sights & {Sight.SEEN, Sight.OPEN}:
+        return _Reach.WITHIN
+    return _Reach.UNKNOWN if Sight.UNKNOWN in sights else _Reach.OUT
+
+
+async def _numbered(job: Job, number: int | None) -> tuple[Record, list[int]]:
+    """Return that campaign, or with None this channel's, and its channels.
+
+    One that the caller cannot see is refused as if it were not there.
+    """
+    id = job.record.id if number is None else number
+    seats = [s for s in await campaigns.seats(job.db, job.caller.guild) if s.campaign == id]
+    channels = [seat.channel for seat in seats]
+    if number is None:
+        return job.record, channels
+    record = await campaigns.by_id(job.db, job.caller.guild, number) if 0 < number < 2**40 else None
+    reach = _reach_of(job.caller, seats)
+    if record is None or reach is _Reach.OUT:
+        raise Refusal(
+            f"This server has no campaign {number} that you can see. /config show lists them."
+        )
+    if reach is _Reach.UNKNOWN:
+        raise Refusal(
+            f"I cannot see the channel of campaign {number}, so I cannot tell whether you can. "
+            f"{_LET_ME_SEE}"
+        )
+    return record, channels
 
 
 async def survey(store: Store, caller: Caller, action: Action) -> Caller:
@@ -114,7 +114,7 @@ def _summary(caller: Caller, record: Record, seats: Sequence[Seat]) -> Section:
     where: list[Line] = [
         ("Played in " if seat.playing else "Parked in ", Mention("channel", seat.channel))
         for seat in seats
-        if sight(caller, seat.channel) in (Sight.SEEN, Sight.OPEN)
+        if _sight(caller, seat.channel) in (Sight.SEEN, Sight.OPEN)
     ]
     time = record.ruleset.clock.time(record.state.clock)
     size = f"{count(len(record.state.characters), 'character')} · {time}"
@@ -125,7 +125,7 @@ def _summary(caller: Caller, record: Record, seats: Sequence[Seat]) -> Section:
 async def _rejoined_within_reach(job: Job) -> list[int]:
     seats = await _seats_by_campaign(job)
     rejoined = await campaigns.rejoined(job.db, job.caller.guild)
-    return [id for id in rejoined if reach_of(job.caller, seats[id]) is Reach.WITHIN]
+    return [id for id in rejoined if _reach_of(job.caller, seats[id]) is _Reach.WITHIN]
 
 
 async def show(job: Job, action: ShowConfig) -> Reply:
@@ -133,13 +133,13 @@ async def show(job: Job, action: ShowConfig) -> Reply:
     seats, rejoined = await _seats_by_campaign(job), await _rejoined_within_reach(job)
     sections, buttons, unknown = [], [], 0
     for record in await campaigns.in_guild(job.db, job.caller.guild):
-        how_far = reach_of(job.caller, seats[record.id])
-        if how_far is Reach.UNKNOWN:
+        how_far = _reach_of(job.caller, seats[record.id])
+        if how_far is _Reach.UNKNOWN:
             unknown += 1
-        elif how_far is Reach.WITHIN and record.id not in rejoined:
+        elif how_far is _Reach.WITHIN and record.id not in rejoined:
             sections.append(_summary(job.caller, record, seats[record.id]))
     if unknown:
-        why = f"I cannot tell who may see what is played there. {LET_ME_SEE}"
+        why = f"I cannot tell who may see what is played there. {_LET_ME_SEE}"
         sections.append(Section(f"{count(unknown, 'campaign')} where I cannot see", [why]))
     if rejoined:
         kept = "Only their logs are kept. They do not count towards the limit on campaigns."
@@ -182,12 +182,12 @@ async def _require_free(job: Job, channel: int, record: Record) -> None:
 async def share(job: Job, action: Share) -> Reply:
     job.require_admin()
     caller = job.caller
-    record, channels = await numbered(job, action.campaign)
+    record, channels = await _numbered(job, action.campaign)
     await _require_free(job, action.channel, record)
     await require_under_limit(job, record.id)
-    own = [channel for channel in channels if sight(caller, channel) is not Sight.GONE]
+    own = [channel for channel in channels if _sight(caller, channel) is not Sight.GONE]
     is_here = job.found is not None and job.found.id == record.id
-    if own and not is_here and all(sight(caller, channel) is not Sight.OPEN for channel in own):
+    if own and not is_here and all(_sight(caller, channel) is not Sight.OPEN for channel in own):
         raise Refusal(
             "Its players must be told, and I cannot post in their channel. "
             "Use /config share there instead."
@@ -215,7 +215,7 @@ async def share(job: Job, action: Share) -> Reply:
 async def delete(job: Job, action: DeleteCampaign) -> Reply:
     job.require_admin()
     db, here = job.db, job.caller.channel
-    record, channels = await numbered(job, action.campaign)
+    record, channels = await _numbered(job, action.campaign)
     if action.era not in (None, record.era):
         raise Refusal(RESTORED)
     can_leave = here in channels and len(channels) > 1

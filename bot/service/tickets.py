@@ -29,11 +29,23 @@ from bot.store.campaigns import Record
 T = TypeVar("T")
 
 HELD_SECONDS = 3600
-HELD_ROOM = 4_000_000  # characters, over all servers
+_HELD_ROOM = 4_000_000  # characters, over all servers
 _OVERHEAD = 300
 
+_EXPIRED = "That has expired, and nothing was changed. Start it again."
 
-class Held(Generic[T]):
+_ROOM = 100
+_PACKED = re.compile(
+    r"(?P<shared>[cp])(?P<reusable>\+)?"
+    r"(?P<campaign>[0-9]{1,13}):(?P<revision>[0-9]{1,13}):(?P<rest>[0-9]{1,13})"
+    r"(?:\.(?P<era>[0-9a-f]{1,8}))?:(?P<ruleset>[^\[]*)(?P<body>.*)",
+    re.DOTALL,
+)
+_OPENING = re.compile(r"^[\w-]{4}~")  # tells one opening of a form from another
+_EXTRAS = msgspec.json.Decoder(tuple[msgspec.Raw, tuple[int, ...], tuple[str, ...] | None])
+
+
+class _Held(Generic[T]):
     """Values under random keys. When it is full, the server that holds most loses its oldest."""
 
     def __init__(self) -> None:
@@ -44,7 +56,7 @@ class Held(Generic[T]):
 
     def put(self, guild: int, value: T) -> str:
         key, size = f"h{secrets.token_hex(12)}", _OVERHEAD + len(repr(value))
-        while self._sizes and self._size + size > HELD_ROOM:
+        while self._sizes and self._size + size > _HELD_ROOM:
             self._drop_oldest(self._sizes.most_common(1)[0][0])
         self._by_guild.setdefault(guild, {})[key] = time.monotonic() + HELD_SECONDS, size, value
         self._guild_of[key] = guild
@@ -73,19 +85,6 @@ class Held(Generic[T]):
         self._size -= size
         if not held:
             del self._by_guild[guild], self._sizes[guild]
-
-
-EXPIRED = "That has expired, and nothing was changed. Start it again."
-
-_ROOM = 100
-_PACKED = re.compile(
-    r"(?P<shared>[cp])(?P<reusable>\+)?"
-    r"(?P<campaign>[0-9]{1,13}):(?P<revision>[0-9]{1,13}):(?P<rest>[0-9]{1,13})"
-    r"(?:\.(?P<era>[0-9a-f]{1,8}))?:(?P<ruleset>[^\[]*)(?P<body>.*)",
-    re.DOTALL,
-)
-_OPENING = re.compile(r"^[\w-]{4}~")  # tells one opening of a form from another
-_EXTRAS = msgspec.json.Decoder(tuple[msgspec.Raw, tuple[int, ...], tuple[str, ...] | None])
 
 
 class Unreadable(Action, frozen=True):
@@ -151,7 +150,7 @@ class Tickets:
         for ruleset in rulesets:
             for action in actions_of(ruleset):
                 self._learn(action, ruleset.key)
-        self._held = Held[Ticket]()
+        self._held = _Held[Ticket]()
 
     def _learn(self, action: type[Action], ruleset: str) -> None:
         for prefix in (ruleset, ""):
@@ -190,7 +189,7 @@ class Tickets:
         if held := self._held.get(text):
             return held
         if not (packed := _PACKED.fullmatch(text)):
-            raise Refusal(EXPIRED)
+            raise Refusal(_EXPIRED)
         campaign, revision, rest = map(int, packed.group("campaign", "revision", "rest"))
         stamp = Stamp(campaign, revision, rest, int(packed["era"] or "0", 16))
         shared = packed["shared"] == "c"
@@ -198,7 +197,7 @@ class Tickets:
             move = self._read(packed["ruleset"], packed["body"])
         except (msgspec.DecodeError, LookupError):
             if not shared:
-                raise Refusal(EXPIRED) from None
+                raise Refusal(_EXPIRED) from None
             move = Move(Unreadable())
         return Ticket(move, stamp, shared, reusable=bool(packed["reusable"]))
 

@@ -23,6 +23,9 @@ from bot.store.copying import Snapshot, Spool, spool
 from bot.store.database import Store
 from bot.store.journal import HIDDEN
 
+# Enough for the longest history that an export can hold.
+_IMPORT_STEPS = 20 * REQUEST
+
 
 def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
     file = io.BytesIO()
@@ -35,7 +38,7 @@ def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
     return file.getvalue()
 
 
-def write(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
+def _within_limits(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
     """Return the file, and how many of the newest entries fit within its limits."""
     campaign = snapshot.revision, snapshot.undo_to, snapshot.state, snapshot.owners
     head = msgspec.json.encode(
@@ -60,11 +63,7 @@ def write(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
         kept = int(kept * 0.98 * MAX_UPLOAD / len(zipped))
 
 
-# Enough for the longest history that an export can hold.
-_IMPORT_STEPS = 20 * REQUEST
-
-
-def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
+def _exported(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
     """Return the file, how many entries it holds, and how many it leaves out."""
     snapshot = copying.snapshot(connection, record.id, record.guild)
     if snapshot is None:
@@ -72,7 +71,7 @@ def _write(connection: Any, store: Store, record: Record) -> tuple[bytes, int, i
     if snapshot.being_erased:
         raise Refusal(ERASING)
     with spool(store) as entries:
-        data, kept = write(record.ruleset.key, snapshot, entries)
+        data, kept = _within_limits(record.ruleset.key, snapshot, entries)
     return data, kept, snapshot.length - kept
 
 
@@ -89,7 +88,7 @@ async def export(store: Store, caller: Caller) -> Reply:
         # Asked again, since they may have been removed while other files went first.
         record = await _exportable(store, caller)
         data, kept, left_out = await store.slow_work.run(
-            "exports", partial(store.on_snapshot, _write, store, record)
+            "exports", partial(store.on_snapshot, _exported, store, record)
         )
     entries = count(kept, "log entry", "log entries")
     lines = [f"{count(len(record.state.characters), 'character')} and {entries}."]

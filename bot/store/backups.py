@@ -105,17 +105,17 @@ def _fallback(spare: Path | None) -> str:
     return f"the last good one, {spare}, is {days} days old, so its deletion is overdue too"
 
 
-def _folder(path: Path) -> Path:
+def _ledger(path: Path) -> Path:
     return folder(path) / "erasures"
 
 
 def ledger_entries(path: Path) -> dict[int, str]:
     """Return each erasure's time, in nanoseconds, and its hash."""
-    names = (file.name.partition("-") for file in _folder(path).glob("*-*"))
+    names = (file.name.partition("-") for file in _ledger(path).glob("*-*"))
     return {int(at): digest for at, _, digest in names if at.isdecimal()}
 
 
-def _write(file: Path, not_theirs: Iterable[str]) -> None:
+def _write_entry(file: Path, not_theirs: Iterable[str]) -> None:
     """Write an entry. One that a crash cuts short still erases, and only spares fewer."""
     try:
         file.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -134,12 +134,12 @@ async def recording_erasure(
 ) -> AsyncIterator[None]:
     """Open a transaction that commits only once the erasure is noted. None is every server."""
     at = time.time_ns()
-    file = _folder(db.store.path) / f"{at}-{blocks.hash_of(user, guild)}"
+    file = _ledger(db.store.path) / f"{at}-{blocks.hash_of(user, guild)}"
     try:
         async with db.transaction():
             yield
             await mark_applied(db, [at])
-            await asyncio.to_thread(_write, file, not_theirs)
+            await asyncio.to_thread(_write_entry, file, not_theirs)
     except Exception:
         # They are told that nothing was changed, so the next start must not erase them.
         with suppress(OSError):
@@ -161,7 +161,7 @@ async def missed_erasures(db: Session, path: Path) -> list[tuple[int, int, set[s
     due = defaultdict(list)
     for at, digest in ledger_entries(path).items():
         if at not in applied:
-            text = (_folder(path) / f"{at}-{digest}").read_text("ascii", errors="replace")
+            text = (_ledger(path) / f"{at}-{digest}").read_text("ascii", errors="replace")
             due[digest].append(set(text.split()))
     if not due:
         return []
@@ -183,5 +183,5 @@ async def expire_ledger(db: Session, path: Path) -> None:
     oldest = int(min([time.time() - KEEP_DAYS * DAY, *made]) * 10**9)
     for at, digest in ledger_entries(path).items():
         if at < oldest:
-            (_folder(path) / f"{at}-{digest}").unlink()
+            (_ledger(path) / f"{at}-{digest}").unlink()
     await db.run("DELETE FROM erasure_applied WHERE at < ?", oldest)

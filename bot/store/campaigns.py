@@ -20,12 +20,26 @@ FORMAT_2_COLUMNS = (
 )
 COLUMNS = f"{FORMAT_2_COLUMNS}, finish_at, finish_held"
 # The ids of campaign ?1, the campaign that it split from, and every other split of that.
-FAMILY = (
+_FAMILY = (
     "SELECT id FROM campaign WHERE ifnull(origin, id) = "
     "(SELECT ifnull(origin, id) FROM campaign WHERE id = ?1)"
 )
 _GMS = msgspec.json.Decoder(tuple[Mention, ...])
 _BLOCKED = msgspec.json.Decoder(tuple[str, ...])
+
+_IN_CHANNEL = f"""
+    SELECT {COLUMNS},
+        (SELECT iif(journal.campaign = campaign.id, seq, 0) FROM journal WHERE interaction = ?4),
+        channel.id
+    FROM channel JOIN campaign ON campaign.id = channel.campaign
+    WHERE channel.id IN (?2, ?3) AND playing AND guild = ?1
+"""
+
+_REJOINED = """
+    split_in NOTNULL
+    AND NOT EXISTS (SELECT 1 FROM channel WHERE channel.campaign = campaign.id AND playing)
+    AND NOT EXISTS (SELECT 1 FROM json_each(state, '$.characters'))
+"""
 
 
 class Record(Struct, frozen=True):
@@ -89,15 +103,6 @@ def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
     )
 
 
-_IN_CHANNEL = f"""
-    SELECT {COLUMNS},
-        (SELECT iif(journal.campaign = campaign.id, seq, 0) FROM journal WHERE interaction = ?4),
-        channel.id
-    FROM channel JOIN campaign ON campaign.id = channel.campaign
-    WHERE channel.id IN (?2, ?3) AND playing AND guild = ?1
-"""
-
-
 class Found(Struct, frozen=True):
     """A campaign, and the journal entry that has already carried out this interaction, if any."""
 
@@ -149,10 +154,10 @@ async def create(db: Session, record: Record) -> Record:
 
 async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
     """Set the GMs of the campaign's whole family."""
-    await db.run(f"UPDATE campaign SET gms = ?2 WHERE id IN ({FAMILY})", id, as_json(gms))
+    await db.run(f"UPDATE campaign SET gms = ?2 WHERE id IN ({_FAMILY})", id, as_json(gms))
     await db.run(
         f"INSERT OR IGNORE INTO participant SELECT value, family.id "
-        f"FROM ({FAMILY}) AS family, json_each(?2)",
+        f"FROM ({_FAMILY}) AS family, json_each(?2)",
         id,
         as_json([gm.id for gm in gms if gm.kind == "user"]),
     )
@@ -160,7 +165,7 @@ async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
 
 async def set_blocked(db: Session, id: int, blocked: Sequence[str]) -> None:
     """Set who is blocked from the campaign's whole family."""
-    await db.run(f"UPDATE campaign SET blocked = ?2 WHERE id IN ({FAMILY})", id, as_json(blocked))
+    await db.run(f"UPDATE campaign SET blocked = ?2 WHERE id IN ({_FAMILY})", id, as_json(blocked))
 
 
 async def last_revision_in(db: Session, id: int, era: int) -> int | None:
@@ -204,13 +209,6 @@ async def unseat(db: Session, channel: int, campaign: int) -> None:
     await db.run("DELETE FROM channel WHERE id = ? AND campaign = ?", channel, campaign)
 
 
-_REJOINED = """
-    split_in NOTNULL
-    AND NOT EXISTS (SELECT 1 FROM channel WHERE channel.campaign = campaign.id AND playing)
-    AND NOT EXISTS (SELECT 1 FROM json_each(state, '$.characters'))
-"""
-
-
 async def attach_split(db: Session, id: int, parent: int, thread: int) -> None:
     """Make a campaign the split of `parent` in that thread, with the family's GMs and blocks."""
     await db.run(
@@ -229,7 +227,7 @@ async def attach_split(db: Session, id: int, parent: int, thread: int) -> None:
 
 async def relatives(db: Session, id: int) -> list[int]:
     """Return the rest of the campaign's family, apart from the splits that have rejoined."""
-    sql = f"SELECT id FROM campaign WHERE id IN ({FAMILY}) AND id != ?1 AND NOT ({_REJOINED})"
+    sql = f"SELECT id FROM campaign WHERE id IN ({_FAMILY}) AND id != ?1 AND NOT ({_REJOINED})"
     return [other for (other,) in await db.run(sql, id)]
 
 

@@ -1,17 +1,9 @@
-"""Opening the file, the lock around every use of the bot's connection, and failures in words."""
+"""Connections, the lock around every use of the bot's own, and their failures in words."""
 
 import asyncio
 import sqlite3
 import threading
-from collections.abc import (
-    AsyncIterable,
-    AsyncIterator,
-    Callable,
-    Iterable,
-    Iterator,
-    Mapping,
-    Sequence,
-)
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -24,6 +16,34 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.store.slow_work import SlowWork
 
+RESTORE = "put a backup in its place with `respite restore FILE`"
+_WRITABLE = "give this user write access to it and its folder, or change RESPITE_DB"
+READ_ONLY = ("the database is read-only", _WRITABLE)
+_DAMAGED = ("the database is damaged", RESTORE)
+_CAUSES = {
+    sqlite3.SQLITE_FULL: ("the disk is full", "free some space"),
+    sqlite3.SQLITE_IOERR: ("the disk is full or failing", "free some space, or check the disk"),
+    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: ("the database cannot be opened", _WRITABLE),
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: ("the database is damaged, or is not a database", RESTORE),
+    sqlite3.SQLITE_BUSY: ("another program is writing to the database", "close that program"),
+}
+
+_OLDEST_SQLITE = (3, 38)
+
+T = TypeVar("T")
+
+RESTARTING = "I am restarting, and nothing was changed. Try again in a moment."
+
+_ROWS_A_TRIP = 8
+# secure_delete: what /privacy erases must not linger in free pages.
+# fullfsync: on macOS, an ordinary sync stops at the drive's cache.
+_SETUP = """
+    PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+    PRAGMA fullfsync = ON;
+"""
+
 
 class StoreError(Exception):
     """A failure of storage. `certain` is False if a change may have been saved all the same."""
@@ -33,32 +53,14 @@ class StoreError(Exception):
         self.cause, self.certain = cause, certain
 
 
-RESTORE = "put a backup in its place with `respite restore FILE`"
-_WRITABLE = "give this user write access to it and its folder, or change RESPITE_DB"
-READ_ONLY = ("the database is read-only", _WRITABLE)
-DAMAGED = ("the database is damaged", RESTORE)
-_CAUSES = {
-    sqlite3.SQLITE_FULL: ("the disk is full", "free some space"),
-    sqlite3.SQLITE_IOERR: ("the disk is full or failing", "free some space, or check the disk"),
-    sqlite3.SQLITE_READONLY: READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: ("the database cannot be opened", _WRITABLE),
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
-    sqlite3.SQLITE_NOTADB: ("the database is damaged, or is not a database", RESTORE),
-    sqlite3.SQLITE_BUSY: ("another program is writing to the database", "close that program"),
-}
-
-
-def explain(error: sqlite3.Error) -> Exception:
+def _explain(error: sqlite3.Error) -> Exception:
     """Return a `StoreError`, or the error itself if it is a bug of ours."""
     code = getattr(error, "sqlite_errorcode", 0)
     if str(error).startswith("Could not decode"):  # Python's own error, so it has no code
-        return StoreError(*DAMAGED)
+        return StoreError(*_DAMAGED)
     if code & 0xFF not in _CAUSES:
         return error
     return StoreError(*_CAUSES[code & 0xFF], certain=code != sqlite3.SQLITE_IOERR_FSYNC)
-
-
-OLDEST_SQLITE = (3, 38)
 
 
 class InUse(StoreError):
@@ -66,10 +68,10 @@ class InUse(StoreError):
 
 
 def require_recent_sqlite() -> None:
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise StoreError(
             f"this Python has SQLite {sqlite3.sqlite_version}, and Respite needs "
-            f"{OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later",
+            f"{_OLDEST_SQLITE[0]}.{_OLDEST_SQLITE[1]} or later",
             "use a newer Python, such as the one from `uv python install`",
         )
 
@@ -87,14 +89,14 @@ def connect_directly(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connectio
             db.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
             yield db
     except sqlite3.Error as error:
-        raise explain(error) from None
+        raise _explain(error) from None
     except UnicodeDecodeError:  # SQLite's complaint quotes the damaged text
-        raise StoreError(*DAMAGED) from None
+        raise StoreError(*_DAMAGED) from None
 
 
 def require_intact(db: sqlite3.Connection) -> None:
     if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-        raise StoreError(*DAMAGED)
+        raise StoreError(*_DAMAGED)
 
 
 @contextmanager
@@ -109,19 +111,6 @@ def sole_writer(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-T = TypeVar("T")
-
-RESTARTING = "I am restarting, and nothing was changed. Try again in a moment."
-
-_ROWS_A_TRIP = 8
-# secure_delete: what /privacy erases must not linger in free pages.
-# fullfsync: on macOS, an ordinary sync stops at the drive's cache.
-_SETUP = """
-    PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
-    PRAGMA fullfsync = ON;
-"""
 
 
 class Stopping(Refusal):
@@ -144,7 +133,7 @@ class Session:
     async def __aexit__(self, kind: object, error: object, traceback: object) -> None:
         self._let_go()
         if isinstance(error, sqlite3.Error):
-            raise explain(error) from None
+            raise _explain(error) from None
 
     def _let_go(self) -> None:
         if self._held:
@@ -167,7 +156,7 @@ class Session:
         await self._db.executemany(sql, rows)
 
     @asynccontextmanager
-    async def rows(self, sql: str, *values: object) -> AsyncIterator[AsyncIterable[Any]]:
+    async def rows(self, sql: str, *values: object) -> AsyncIterator[aiosqlite.Cursor]:
         """Yield rows a few at a time, for when they are large or not all are wanted."""
         async with self._db.execute(sql, values) as cursor:
             cursor.iter_chunk_size = _ROWS_A_TRIP

@@ -18,8 +18,25 @@ from bot.store.database import Session, Store
 from bot.store.history import NO_EDITS, NO_IMAGE
 from bot.store.journal import HIDDEN
 
-STAND_IN = "(erased)"
+_STAND_IN = "(erased)"
 _LONGEST_TEXT = 1000
+
+# For a query's FROM: the campaigns that hold user ?1, in server ?2 or, if that is NULL, in any.
+_THEIR_CAMPAIGNS = (
+    f"participant JOIN campaign ON campaign.id = participant.campaign AND guild != {HIDDEN} "
+    "WHERE user = ?1 AND guild = ifnull(?2, guild)"
+)
+# Tells a character from one that is given the same numbers after a restore.
+_CHARACTER_KEY = (
+    "format('%d:%d:%d', {campaign}, {character}, "
+    "(SELECT at FROM journal WHERE journal.campaign = {campaign} AND seq = {character}))"
+)
+
+_BATCH_SECONDS = 0.1
+_AMONG = "character IN (SELECT value FROM json_each(?))"
+_IDS = msgspec.json.Decoder(set[int])
+
+_FINISHED = "id, (SELECT guild FROM campaign AS c WHERE c.id = campaign), campaign, removed"
 
 
 class Erased(Struct, frozen=True):
@@ -51,7 +68,7 @@ class Erased(Struct, frozen=True):
         whole_name = re.compile(rf"(?<!\w)(?:{names})(?!\w)")
 
         def hide(text: str) -> str:
-            hidden = whole_name.sub(lambda name: STAND_IN if name[0] in theirs else name[0], text)
+            hidden = whole_name.sub(lambda name: _STAND_IN if name[0] in theirs else name[0], text)
             return hidden[:_LONGEST_TEXT]
 
         headline, lines = hide(event.headline), tuple(map(hide, event.lines))
@@ -82,18 +99,6 @@ class Erased(Struct, frozen=True):
         return replace(state, characters=state.characters | lent, active=active, **rests)
 
 
-# For a query's FROM: the campaigns that hold user ?1, in server ?2 or, if that is NULL, in any.
-THEIR_CAMPAIGNS = (
-    f"participant JOIN campaign ON campaign.id = participant.campaign AND guild != {HIDDEN} "
-    "WHERE user = ?1 AND guild = ifnull(?2, guild)"
-)
-# Tells a character from one that is given the same numbers after a restore.
-CHARACTER_KEY = (
-    "format('%d:%d:%d', {campaign}, {character}, "
-    "(SELECT at FROM journal WHERE journal.campaign = {campaign} AND seq = {character}))"
-)
-
-
 class Trace(Struct, frozen=True):
     """A user's part in one campaign."""
 
@@ -107,9 +112,27 @@ class Trace(Struct, frozen=True):
     not_theirs: list[str]  # the keys of the campaign's other characters
 
 
+class _Progress(Struct, frozen=True):
+    """A row of the erasure table, once it has begun."""
+
+    id: int
+    erased: Erased
+    asked_at: int
+    record: Record  # with the state, revision and undo_to of the next entry to be done
+
+
+class Finished(Struct, frozen=True):
+    """An erasure that its table has yet to be told of."""
+
+    id: int
+    guild: int
+    campaign: int
+    characters: int  # how many left the campaign
+
+
 def traces_of(db: sqlite3.Connection, store: Store, user: int, guild: int | None) -> list[Trace]:
     """Return the user's part in each campaign of that server or, with None, of every server."""
-    rows = db.execute(f"SELECT {campaigns.COLUMNS} FROM {THEIR_CAMPAIGNS}", (user, guild))
+    rows = db.execute(f"SELECT {campaigns.COLUMNS} FROM {_THEIR_CAMPAIGNS}", (user, guild))
     return [_trace(db, campaigns.from_row(row, store.rulesets), user) for row in rows]
 
 
@@ -119,7 +142,7 @@ def _trace(db: sqlite3.Connection, record: Record, user: int) -> Trace:
     owned = {id for id, owner in owners.items() if owner == user}
     names = [c.name for id, c in record.state.characters.items() if id in owned]
     others = {*owners, *record.state.characters} - owned
-    sql = f"SELECT {CHARACTER_KEY.format(campaign='?1', character='value')} FROM json_each(?2)"
+    sql = f"SELECT {_CHARACTER_KEY.format(campaign='?1', character='value')} FROM json_each(?2)"
     mention = Mention("user", user)
     return Trace(
         record.id,
@@ -138,20 +161,6 @@ def count_actions(db: sqlite3.Connection, campaign: int, user: int) -> int:
     return int(db.execute(sql, (campaign, user)).fetchone()[0])
 
 
-_BATCH_SECONDS = 0.1
-_AMONG = "character IN (SELECT value FROM json_each(?))"
-_IDS = msgspec.json.Decoder(set[int])
-
-
-class _Progress(Struct, frozen=True):
-    """A row of the erasure table, once it has begun."""
-
-    id: int
-    erased: Erased
-    asked_at: int
-    record: Record  # with the state, revision and undo_to of the next entry to be done
-
-
 async def queue(
     db: Session, user: int, guild: int | None, announce: bool, keep: Collection[str] = ()
 ) -> list[int]:
@@ -159,7 +168,7 @@ async def queue(
 
     `keep` has the keys of characters that stay, as NPCs. Returns the campaigns to `finish`.
     """
-    key = CHARACTER_KEY.format(campaign="ownership.campaign", character="character")
+    key = _CHARACTER_KEY.format(campaign="ownership.campaign", character="character")
     owned = (
         "SELECT json_group_array(character) FROM ownership "
         "WHERE ownership.campaign = campaign.id AND ownership.user = ?1 "
@@ -167,7 +176,7 @@ async def queue(
     )
     sql = (
         "INSERT INTO erasure (campaign, user, characters, asked_at, announce) "
-        f"SELECT campaign, user, ({owned}), revision, ?3 FROM {THEIR_CAMPAIGNS} RETURNING campaign"
+        f"SELECT campaign, user, ({owned}), revision, ?3 FROM {_THEIR_CAMPAIGNS} RETURNING campaign"
     )
     return [id for (id,) in await db.run(sql, user, guild, announce, as_json(keep))]
 
@@ -289,8 +298,8 @@ async def _write(
     if further.revision:
         await _save_progress(db, progress.id, further)
     else:
-        sql = "SELECT id, campaign, removed FROM erasure WHERE id = ? AND announce"
-        await db.run(f"INSERT INTO farewell (id, campaign, removed) {sql}", progress.id)
+        sql = "SELECT id, campaign, removed, 0 FROM erasure WHERE id = ? AND announce"
+        await db.run(f"INSERT INTO unannounced_erasure {sql}", progress.id)
         await db.run("DELETE FROM erasure WHERE id = ?", progress.id)
 
 
@@ -306,31 +315,21 @@ async def flush(db: Session) -> None:
     await db.run(f"PRAGMA busy_timeout = {patience}")
 
 
-_RETURNED = "id, (SELECT guild FROM campaign WHERE id = farewell.campaign), campaign, removed"
+async def take_unannounced(db: Session, campaigns: Collection[int]) -> list[Finished]:
+    """Remove and return these campaigns' erasures, except any that is being announced already."""
+    which = "NOT tries AND campaign IN (SELECT value FROM json_each(?))"
+    sql = f"DELETE FROM unannounced_erasure WHERE {which} RETURNING {_FINISHED}"
+    rows = await db.run(sql, as_json(campaigns))
+    return [Finished(*row) for row in rows]
 
 
-class Farewell(Struct, frozen=True):
-    id: int
-    guild: int
-    campaign: int
-    characters: int  # how many left the campaign
-
-
-async def take_notices(db: Session, campaigns: Collection[int]) -> list[Farewell]:
-    """Remove and return these campaigns' farewells, except any that is being tried already."""
-    sql = "DELETE FROM farewell WHERE NOT tries AND campaign IN (SELECT value FROM json_each(?))"
-    return [
-        Farewell(*row) for row in await db.run(f"{sql} RETURNING {_RETURNED}", as_json(campaigns))
-    ]
-
-
-async def start_trying_notices(db: Session) -> list[Farewell]:
-    """Return every farewell. Each stays until `remove`, so a crash does not lose it."""
-    if not await db.run("SELECT 1 FROM farewell LIMIT 1"):
+async def start_announcing(db: Session) -> list[Finished]:
+    """Return every one. Each stays until `mark_announced`, so a crash does not lose it."""
+    if not await db.run("SELECT 1 FROM unannounced_erasure LIMIT 1"):
         return []
-    rows = await db.run(f"UPDATE farewell SET tries = tries + 1 RETURNING {_RETURNED}")
-    return [Farewell(*row) for row in rows]
+    rows = await db.run(f"UPDATE unannounced_erasure SET tries = tries + 1 RETURNING {_FINISHED}")
+    return [Finished(*row) for row in rows]
 
 
-async def remove_notice(db: Session, farewell: Farewell) -> None:
-    await db.run("DELETE FROM farewell WHERE id = ?", farewell.id)
+async def mark_announced(db: Session, finished: Finished) -> None:
+    await db.run("DELETE FROM unannounced_erasure WHERE id = ?", finished.id)

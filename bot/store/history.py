@@ -15,6 +15,11 @@ from bot.store import campaigns
 Key = int | str
 _REMOVED = Raw()
 
+NO_IMAGE = Raw(b"null")
+NO_EDITS = Raw(b"[]")
+
+Restore = Callable[[Ruleset, AnyCampaign, Raw], AnyCampaign]
+
 
 class Edit(Stored, frozen=True):
     """A value to put at a path. Without `to`, it removes a key, or cuts a list off at an index.
@@ -104,11 +109,7 @@ def _misfit(edit: Edit) -> msgspec.ValidationError:
     return msgspec.ValidationError(f"an edit at {list(edit.at)} does not fit the campaign")
 
 
-NO_IMAGE = Raw(b"null")
-NO_EDITS = Raw(b"[]")
 _EDITS = msgspec.json.Decoder(list[Edit])
-
-Restore = Callable[[Ruleset, AnyCampaign, Raw], AnyCampaign]
 
 
 class Entry(Stored, frozen=True):

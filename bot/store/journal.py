@@ -16,8 +16,51 @@ from bot.store.campaigns import Record, as_json, state_json
 from bot.store.database import Session
 from bot.store.history import NO_IMAGE, Entry
 
+# The server of a campaign that is still being imported, or is being deleted.
+HIDDEN = 0
+# A batch of long work, or a page, ends once it has this much text.
+BATCH_BYTES = 256 * 1024
+BATCH_ROWS = 500
 
-def deadline_after(old: Record, new: AnyCampaign, now: int) -> Deadline | None:
+_COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before, rest_step"
+_BACKWARDS = f"SELECT {_COLUMNS} FROM journal WHERE campaign = ? AND seq <= ? ORDER BY seq DESC"
+_CHANGE = f"INSERT INTO change VALUES (?{', ?' * 19})"
+_EVENTS = msgspec.json.Decoder(tuple[Event, ...])
+
+Page = tuple[list[Entry], int | None]  # and the seq of the entry that follows it
+
+# Above these bits, a Discord id holds the millisecond in which it was made.
+_SERIAL_BITS = 22
+
+
+class Author(Struct, frozen=True):
+    """Who makes a change, and what it uses up."""
+
+    user: int | None
+    interaction: int | None = None
+    step: str | None = None
+    gm: bool = False
+
+
+class Pending(Struct, frozen=True):
+    """A change that is ready to be committed, with the campaign as it then will be."""
+
+    record: Record
+    values: tuple[object, ...]
+
+
+class Press(Struct, frozen=True):
+    """A press that made journal entry `seq`."""
+
+    seq: int
+    interaction: int
+
+    def seconds_until(self, interaction: int) -> float:
+        """Return the time between the two by Discord's clock, however late either arrived."""
+        return ((interaction - self.interaction) >> _SERIAL_BITS) / 1000
+
+
+def _deadline_after(old: Record, new: AnyCampaign, now: int) -> Deadline | None:
     """Return the deadline once a change is made.
 
     The wait starts when a rest begins, when an undo reopens one, and when its length is changed.
@@ -49,29 +92,7 @@ async def hold_deadline(db: Session, record: Record) -> None:
     await db.run("UPDATE campaign SET finish_held = ? WHERE id = ?", record.revision, record.id)
 
 
-# The server of a campaign that is still being imported, or is being deleted.
-HIDDEN = 0
-# A batch of long work, or a page, ends once it has this much text.
-BATCH_BYTES = 256 * 1024
-BATCH_ROWS = 500
-
-COLUMNS = "journal.seq, at, clock, events, actor, rest, previous, undone, before, rest_step"
-_CHANGE = f"INSERT INTO change VALUES (?{', ?' * 19})"
-_EVENTS = msgspec.json.Decoder(tuple[Event, ...])
-
-Page = tuple[list[Entry], int | None]  # and the seq of the entry that follows it
-
-
-class Author(Struct, frozen=True):
-    """Who makes a change, and what it uses up."""
-
-    user: int | None
-    interaction: int | None = None
-    step: str | None = None
-    gm: bool = False
-
-
-def from_row(row: Sequence[Any]) -> Entry:
+def _from_row(row: Sequence[Any]) -> Entry:
     seq, at, clock, events, actor, rest, previous, undone, before, rest_step = row
     image = Raw(before.encode()) if before else NO_IMAGE
     told = _EVENTS.decode(events)
@@ -107,23 +128,10 @@ def text_in(row: Sequence[object]) -> int:
 
 
 async def save(
-    db: Session,
-    old: Record,
-    new: Record,
-    events: Sequence[Event],
-    author: Author,
-    undoable: bool,
-    rest_step: bool = False,
+    db: Session, old: Record, new: Record, events: Sequence[Event], author: Author, undoable: bool
 ) -> Record:
     """Store `new` with an entry that says how it came from `old`, and return it as stored."""
-    return await commit(db, prepare(old, new, events, author, undoable, rest_step))
-
-
-class Pending(Struct, frozen=True):
-    """A change that is ready to be committed, with the campaign as it then will be."""
-
-    record: Record
-    values: tuple[object, ...]
+    return await commit(db, prepare(old, new, events, author, undoable))
 
 
 def prepare(
@@ -140,7 +148,7 @@ def prepare(
     if undoable:
         image, during = history.image(new.state, old.state), rest.id if rest else 0
         entry = replace(entry, before=image, previous=old.undo_to, rest=during, rest_step=rest_step)
-    deadline = deadline_after(old, new.state, entry.at)
+    deadline = _deadline_after(old, new.state, entry.at)
     new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to, deadline=deadline)
     row = to_row(old.id, entry, author)
     # Never commit what would not load again.
@@ -170,8 +178,8 @@ def _new_owners(old: AnyCampaign, new: AnyCampaign) -> dict[int, int | None]:
 
 
 async def _one(db: Session, where: str, *values: object) -> Entry | None:
-    rows = await db.run(f"SELECT {COLUMNS} FROM journal WHERE {where} LIMIT 1", *values)
-    return from_row(rows[0]) if rows else None
+    rows = await db.run(f"SELECT {_COLUMNS} FROM journal WHERE {where} LIMIT 1", *values)
+    return _from_row(rows[0]) if rows else None
 
 
 async def entry(db: Session, campaign: int, seq: int) -> Entry | None:
@@ -202,7 +210,7 @@ async def _page(db: Session, n: int, sql: str, *values: object) -> Page:
         async for row in rows:
             if len(entries) == n or bytes_left < 0:
                 return entries, row[0]
-            entries.append(from_row(row))
+            entries.append(_from_row(row))
             bytes_left -= text_in(row)
     return entries, None
 
@@ -210,10 +218,9 @@ async def _page(db: Session, n: int, sql: str, *values: object) -> Page:
 async def page(db: Session, campaign: int, character: int | None, seq: int, n: int) -> Page:
     """Return up to `n` entries from `seq` backwards."""
     if character is None:
-        sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq <= ? ORDER BY seq DESC"
-        return await _page(db, n, sql, campaign, seq)
+        return await _page(db, n, _BACKWARDS, campaign, seq)
     sql = (
-        f"SELECT {COLUMNS} FROM appearance CROSS JOIN journal USING (campaign, seq) "
+        f"SELECT {_COLUMNS} FROM appearance CROSS JOIN journal USING (campaign, seq) "
         "WHERE appearance.campaign = ? AND character = ? AND appearance.seq <= ? "
         "ORDER BY appearance.seq DESC"
     )
@@ -223,7 +230,7 @@ async def page(db: Session, campaign: int, character: int | None, seq: int, n: i
 async def of_rest(db: Session, campaign: int, rest: int, seq: int, n: int) -> Page:
     """Return up to `n` of that rest's entries that stand, from `seq` on."""
     sql = (
-        f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND rest = ? AND rest > 0 "
+        f"SELECT {_COLUMNS} FROM journal WHERE campaign = ? AND rest = ? AND rest > 0 "
         "AND seq >= ? AND NOT undone ORDER BY seq"
     )
     return await _page(db, n, sql, campaign, rest, seq)
@@ -231,23 +238,7 @@ async def of_rest(db: Session, campaign: int, rest: int, seq: int, n: int) -> Pa
 
 def newest_first(db: sqlite3.Connection, campaign: int, seq: int = 2**63 - 1) -> Iterator[Entry]:
     """Yield each entry from `seq` backwards, read as it is wanted."""
-    sql = f"SELECT {COLUMNS} FROM journal WHERE campaign = ? AND seq <= ? ORDER BY seq DESC"
-    return map(from_row, db.execute(sql, (campaign, seq)))
-
-
-# Above these bits, a Discord id holds the millisecond in which it was made.
-_SERIAL_BITS = 22
-
-
-class Press(Struct, frozen=True):
-    """A press that made journal entry `seq`."""
-
-    seq: int
-    interaction: int
-
-    def seconds_until(self, interaction: int) -> float:
-        """Return the time between the two by Discord's clock, however late either arrived."""
-        return ((interaction - self.interaction) >> _SERIAL_BITS) / 1000
+    return map(_from_row, db.execute(_BACKWARDS, (campaign, seq)))
 
 
 async def last_press(db: Session, campaign: int, step: str) -> Press | None:

@@ -17,6 +17,9 @@ from bot.store.campaigns import Record, as_json
 from bot.store.database import StoreError
 from bot.store.history import NO_EDITS, NO_IMAGE, Entry
 
+_SPLIT, _GM_REMOVED = "The party splits", "A GM is removed"
+_LONGEST_MOVE_SECONDS = 5
+
 
 @cache
 def _pairs(ruleset: Ruleset) -> msgspec.json.Decoder[Any]:
@@ -55,7 +58,7 @@ def _upgrade_journal(db: sqlite3.Connection, record: Record) -> None:
     except msgspec.DecodeError as error:
         # Left so that it cannot pass for the new format, and so that the check quotes the cause.
         sql = "UPDATE journal SET before = ? WHERE campaign = ? AND seq < ? AND before NOTNULL"
-        db.execute(sql, (campaigns.as_json([{str(error): None}]), record.id, done))
+        db.execute(sql, (as_json([{str(error): None}]), record.id, done))
 
 
 def from_format_1(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> None:
@@ -64,10 +67,6 @@ def from_format_1(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> No
     for row in db.execute(f"SELECT {campaigns.FORMAT_2_COLUMNS}, NULL, NULL FROM campaign"):
         with suppress(StoreError):
             _upgrade_journal(db, campaigns.from_row(row, rulesets))
-
-
-_SPLIT, _GM_REMOVED = "The party splits", "A GM is removed"
-_LONGEST_MOVE_SECONDS = 5
 
 
 def link_splits(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> None:

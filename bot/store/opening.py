@@ -14,14 +14,17 @@ from bot.store import backups, campaigns, database, history, journal, old_format
 from bot.store.database import READ_ONLY, RESTORE, Session, StoreError
 from bot.store.journal import HIDDEN
 
-APPLICATION_ID = int.from_bytes(b"RSPT")
+logger = logging.getLogger("respite")
+
+
+_APPLICATION_ID = int.from_bytes(b"RSPT")
 
 
 def format_of(db: sqlite3.Connection, newest: int) -> int:
     """Return the database's format, or 0 for an empty file."""
     (found,) = db.execute("PRAGMA user_version").fetchone()
     (application,) = db.execute("PRAGMA application_id").fetchone()
-    if application != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").fetchone():
+    if application != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").fetchone():
         raise StoreError("that file is another program's database", "name a Respite database")
     if found > newest:
         raise StoreError("the database is from a newer version of Respite", "upgrade Respite")
@@ -106,7 +109,7 @@ def begin_upgrade(
             old_formats.from_format_1(db, rulesets)
         elif version == 2:
             old_formats.link_splits(db, rulesets)
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(migrations)}")
 
 
@@ -119,9 +122,6 @@ def _statements(script: str) -> Iterator[str]:
             yield statement
             statement = ""
     yield statement
-
-
-logger = logging.getLogger("respite")
 
 
 @asynccontextmanager

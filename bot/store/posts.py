@@ -1,17 +1,19 @@
 """Where the boards, rest cards and pings have been posted. No user's id is kept here."""
 
-import json
 from collections.abc import Collection, Sequence
 
 import msgspec
 from msgspec import Struct
 
+from bot.store.campaigns import as_json
 from bot.store.database import Session
 
-_DOUBTS_AT_ONCE = 50
+_STRAYS_AT_ONCE = 50
+
+_RECENT_ENTRIES = 500
 
 
-class Doubt(Struct, frozen=True):
+class Stray(Struct, frozen=True):
     """A live message whose channel may have stopped playing its campaign."""
 
     id: int
@@ -30,6 +32,17 @@ class Ending(Struct, frozen=True):
     rest: int
     channel: int
     message: int
+
+
+class Posted(Struct, frozen=True, array_like=True):
+    """A ping's message, and whose turns it was for."""
+
+    channel: int
+    message: int
+    turns: frozenset[int]
+
+
+_POSTED = msgspec.json.Decoder(list[Posted])
 
 
 async def boards(db: Session) -> list[tuple[int, int, int, int]]:
@@ -91,31 +104,17 @@ async def played_in(db: Session, channel: int) -> int | None:
     return rows[0][0] if rows else None
 
 
-async def doubts_due(db: Session, now: int) -> list[Doubt]:
-    sql = "SELECT id, guild, campaign, channel, message, tries FROM doubt WHERE due <= ? LIMIT ?"
-    return [Doubt(*row) for row in await db.run(sql, now, _DOUBTS_AT_ONCE)]
+async def strays_due(db: Session, now: int) -> list[Stray]:
+    sql = "SELECT id, guild, campaign, channel, message, tries FROM stray_message WHERE due <= ?"
+    return [Stray(*row) for row in await db.run(f"{sql} LIMIT ?", now, _STRAYS_AT_ONCE)]
 
 
-async def postpone_doubt(db: Session, doubt: Doubt, due: int) -> None:
-    await db.run("UPDATE doubt SET tries = tries + 1, due = ? WHERE id = ?", due, doubt.id)
+async def postpone_stray(db: Session, stray: Stray, due: int) -> None:
+    await db.run("UPDATE stray_message SET tries = tries + 1, due = ? WHERE id = ?", due, stray.id)
 
 
-async def remove_doubt(db: Session, doubt: Doubt) -> None:
-    await db.run("DELETE FROM doubt WHERE id = ?", doubt.id)
-
-
-_RECENT_ENTRIES = 500
-
-
-class Posted(msgspec.Struct, frozen=True, array_like=True):
-    """A ping's message, and whose turns it was for."""
-
-    channel: int
-    message: int
-    turns: frozenset[int]
-
-
-_POSTED = msgspec.json.Decoder(list[Posted])
+async def remove_stray(db: Session, stray: Stray) -> None:
+    await db.run("DELETE FROM stray_message WHERE id = ?", stray.id)
 
 
 async def _set(db: Session, campaign: int, rest: int, column: str, value: object) -> None:
@@ -134,11 +133,11 @@ async def pings_of_rest(
     """Return whose turns the rest has pinged for, and its pings that still stand."""
     sql = "SELECT turns, posted FROM ping WHERE campaign = ? AND rest = ?"
     turns, posted = next(iter(await db.run(sql, campaign, rest)), ("[]", "[]"))
-    return frozenset(json.loads(turns)), _POSTED.decode(posted)
+    return msgspec.json.decode(turns, type=frozenset[int]), _POSTED.decode(posted)
 
 
 async def set_posted(db: Session, campaign: int, rest: int, posted: Sequence[Posted]) -> None:
-    await _set(db, campaign, rest, "posted", msgspec.json.encode(posted).decode())
+    await _set(db, campaign, rest, "posted", as_json(posted))
 
 
 async def standing_pings(db: Session, campaign: int) -> dict[int, list[Posted]]:
@@ -156,14 +155,14 @@ async def of_ended_rests(db: Session) -> list[tuple[int, int, list[Posted]]]:
     return [(guild, campaign, _POSTED.decode(posted)) for guild, campaign, posted in rows]
 
 
-async def forget_pings(db: Session, campaign: int, ping: Posted) -> None:
+async def forget_ping(db: Session, campaign: int, ping: Posted) -> None:
     for rest, posted in (await standing_pings(db, campaign)).items():
         if ping in posted:
             await set_posted(db, campaign, rest, [other for other in posted if other != ping])
 
 
 async def set_turns(db: Session, campaign: int, rest: int, pinged: Collection[int]) -> None:
-    await _set(db, campaign, rest, "turns", json.dumps(sorted(pinged)))
+    await _set(db, campaign, rest, "turns", as_json(sorted(pinged)))
 
 
 async def nudged_at(db: Session, campaign: int, rest: int) -> int:

@@ -9,6 +9,10 @@ from bot.store.campaigns import as_json
 from bot.store.database import Session, Stopping, Store, StoreError
 from bot.store.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
 
+# Besides the journal, the tables that grow with a campaign's age, and their keys.
+_GROWING = {"appearance": "character, seq", "participant": "user", "ownership": "character"}
+_SMALL_ROWS = 4 * BATCH_ROWS
+
 
 async def add_departure(db: Session, guild: int, now: int) -> None:
     """Note that a server has removed the bot, if it has any campaign."""
@@ -39,17 +43,6 @@ async def reconcile_departures(db: Session, joined: Collection[int], now: int) -
             ids,
             now,
         )
-
-
-async def first_departure_due(db: Session, left_before: int) -> int | None:
-    """Return a server that has been gone since before that time, if there is one."""
-    rows = await db.run("SELECT guild FROM departure WHERE at <= ? LIMIT 1", left_before)
-    return int(rows[0][0]) if rows else None
-
-
-# Besides the journal, the tables that grow with a campaign's age, and their keys.
-_GROWING = {"appearance": "character, seq", "participant": "user", "ownership": "character"}
-_SMALL_ROWS = 4 * BATCH_ROWS
 
 
 async def _hide(db: Session, which: str, value: int | str) -> None:
@@ -125,9 +118,10 @@ async def purge(store: Store, left_before: int) -> int:
     purged = 0
     while True:
         async with store.session() as db, db.transaction():
-            guild = await first_departure_due(db, left_before)
-            if guild is None:
+            due = await db.run("SELECT guild FROM departure WHERE at <= ? LIMIT 1", left_before)
+            if not due:
                 break
+            ((guild,),) = due
             await _hide(db, "guild = ?", guild)
             await remove_departure(db, guild)
         purged += 1

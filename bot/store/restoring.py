@@ -29,7 +29,7 @@ def _count_if_sound(db: sqlite3.Connection, faults: Iterator[str]) -> int:
     return int(db.execute("SELECT count(*) FROM campaign WHERE guild").fetchone()[0])
 
 
-def upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool = False) -> int:
+def _upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool = False) -> int:
     """Copy the database in the newest format, and return how many campaigns it holds.
 
     With `anyway`, they need not be sound.
@@ -52,7 +52,7 @@ def verify(path: Path, rulesets: Rulesets) -> int:
     if format_of(path) < len(opening.MIGRATIONS):
         # Beside it, since the system's own temporary folder may not be encrypted.
         with TemporaryDirectory(prefix=f"{path.name}.check-", dir=path.parent) as scratch:
-            return upgraded_copy(path, Path(scratch) / path.name, rulesets)
+            return _upgraded_copy(path, Path(scratch) / path.name, rulesets)
     with database.connect_directly(path) as db:
         db.execute("BEGIN")
         return _count_if_sound(db, opening.faults(db, rulesets))
@@ -88,7 +88,7 @@ def put_back(
         for suffix in ("", "-journal"):
             _beside(incoming, suffix).unlink(missing_ok=True)
         try:
-            held = upgraded_copy(backup, incoming, rulesets, anyway)
+            held = _upgraded_copy(backup, incoming, rulesets, anyway)
             _begin_new_era(incoming)
             prepare(incoming)
             return held, _swap(incoming, path)

@@ -1,4 +1,4 @@
-"""A card as messages: embeds within Discord's limits, a view and files."""
+"""A card as messages within Discord's limits, cut short if it must stay one message."""
 
 import asyncio
 import io
@@ -17,63 +17,16 @@ from bot.engine.cards import Card, Chart, File, Line, Link, Mention, Menu, Secti
 from bot.service.caller import Stamp
 from bot.service.replies import Reply
 from bot.service.tickets import Tickets
-from bot.ui import markup, views
-from bot.ui.markup import Links, Markdown, clip, escape, size
+from bot.ui import views
+from bot.ui.markup import Links, Markdown, clip, escape, mention, size
 
 _SEE_DETAILS = "Too long to show whole: Details has the rest."
 _SEE_LOG = "Too long to show whole: /log has every roll, and /party every sheet."
 _LONGEST = 512
 
-Cut = Callable[[int, Line], Line]
+_Cut = Callable[[int, Line], Line]
 
-
-def _with_note(card: Card) -> Card:
-    buttons = (button for row in card.controls if not isinstance(row, Menu) for button in row)
-    note = _SEE_DETAILS if any(isinstance(b.move, Details) for b in buttons) else _SEE_LOG
-    return replace(card, footer=" · ".join(filter(None, [card.footer, note])))
-
-
-def _cut_unnamed(limit: int, line: Line) -> Line:
-    if isinstance(line, tuple) and any(isinstance(part, Strong) for part in line):
-        return line
-    return _cut_plain(limit, line)
-
-
-def _cut_plain(limit: int, line: Line) -> Line:
-    if isinstance(line, tuple):
-        return tuple(clip(part, limit) if isinstance(part, str) else part for part in line)
-    return clip(line, limit)
-
-
-def _cut_names(limit: int, line: Line) -> Line:
-    if not isinstance(line, tuple):
-        return line
-    return tuple(Strong(clip(p.text, limit)) if isinstance(p, Strong) else p for p in line)
-
-
-def _cut(card: Card, cut: Cut, limit: int) -> Card:
-    each = partial(cut, limit)
-    sections = [Section(s.heading, list(map(each, s.lines))) for s in card.sections]
-    return replace(card, lines=list(map(each, card.lines)), sections=sections)
-
-
-def _cut_least(card: Card, cut: Cut, shortest: int, fits: Callable[[Card], bool]) -> Card:
-    limits = range(_LONGEST, shortest - 1, -4)
-    first = bisect_left(limits, True, key=lambda limit: fits(_cut(card, cut, limit)))
-    return _cut(card, cut, limits[min(first, len(limits) - 1)])
-
-
-def shortened(card: Card, fits: Callable[[Card], bool]) -> Card:
-    """Return the card cut no further than it must be. Every line stays, and names are cut last."""
-    card = _with_note(card)
-    for cut, shortest in ((_cut_unnamed, 24), (_cut_plain, 8), (_cut_names, 8)):
-        if fits(card):
-            break
-        card = _cut_least(card, cut, shortest, fits)
-    return card
-
-
-MESSAGE, DESCRIPTION, TITLE, VALUE, FIELDS, EMBEDS = 6000, 4096, 256, 1024, 25, 10
+_MESSAGE, _DESCRIPTION, _TITLE, _VALUE, _FIELDS, _EMBEDS = 6000, 4096, 256, 1024, 25, 10
 _BLANK = "\u200b"
 _COLOURS = {
     "plain": 0x95A5A6,
@@ -83,67 +36,8 @@ _COLOURS = {
     "rest": 0x5865F2,
 }
 
-
-def _blocks(lines: Sequence[Line], markdown: Markdown, limit: int) -> list[str]:
-    """Return the lines as markdown, joined into as few blocks as fit."""
-    blocks: list[list[str]] = [[]]
-    room = limit
-    for line in lines:
-        text = clip(markdown.line(line), limit)
-        need = size(text)
-        if need > room:
-            blocks.append([])
-            room = limit
-        blocks[-1].append(text)
-        room -= need + len("\n")
-    return ["\n".join(block) for block in blocks]
-
-
-def _fields(sections: Sequence[Section], markdown: Markdown) -> Iterator[tuple[str, str]]:
-    for section in sections:
-        name = clip(escape(section.heading), TITLE)
-        for block in _blocks(section.lines, markdown, VALUE):
-            yield name or _BLANK, block or _BLANK
-            name = ""
-
-
-def pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
-    """Return the embeds of each message that the whole card needs."""
-    colour, title = _COLOURS[card.tone], clip(escape(card.title), TITLE)
-    description, *overflow = _blocks(card.lines, markdown, DESCRIPTION)
-    embed = Embed(colour=colour, title=title, description=description)
-    made, room = [[embed]], MESSAGE - size(title + description + card.footer)
-
-    def another_embed(need: int) -> Embed:
-        nonlocal room
-        if need > room or len(made[-1]) == EMBEDS:
-            made.append([])
-            room = MESSAGE - size(card.footer)
-        made[-1].append(Embed(colour=colour))
-        return made[-1][-1]
-
-    for block in overflow:
-        embed = another_embed(size(block))
-        embed.description = block or _BLANK
-        room -= size(block)
-    for name, value in _fields(card.sections, markdown):
-        need = size(name + value)
-        if need > room or len(embed.fields) == FIELDS:
-            embed = another_embed(need)
-        embed.add_field(name=name, value=value, inline=False)
-        room -= need
-    if card.footer:
-        embed.set_footer(text=card.footer)
-    return made
-
-
-def one_page(card: Card, markdown: Markdown) -> tuple[list[Embed], bool]:
-    """Return the embeds of one message, and whether the card had to be cut short for that."""
-    first, *more = pages(card, markdown)
-    if not more:
-        return first, False
-    card = shortened(card, lambda card: len(pages(card, markdown)) == 1)
-    return pages(card, markdown)[0], True
+_CHART = "chart.png"
+_ALT_TEXT = 1024
 
 
 class MessageRef(NamedTuple):
@@ -160,7 +54,7 @@ class MessageRef(NamedTuple):
 class OutgoingMessage:
     """The parts of one message. Of those whom it mentions, only `pings` are notified."""
 
-    embeds: Sequence[discord.Embed] = ()
+    embeds: Sequence[Embed] = ()
     view: discord.ui.View | None = None
     content: str | None = None
     pings: Sequence[Mention] = ()
@@ -197,8 +91,112 @@ class OutgoingMessage:
         return keywords
 
 
-_CHART = "chart.png"
-_ALT_TEXT = 1024
+def _with_note(card: Card) -> Card:
+    buttons = (button for row in card.controls if not isinstance(row, Menu) for button in row)
+    note = _SEE_DETAILS if any(isinstance(b.move, Details) for b in buttons) else _SEE_LOG
+    return replace(card, footer=" · ".join(filter(None, [card.footer, note])))
+
+
+def _cut_unnamed(limit: int, line: Line) -> Line:
+    if isinstance(line, tuple) and any(isinstance(part, Strong) for part in line):
+        return line
+    return _cut_plain(limit, line)
+
+
+def _cut_plain(limit: int, line: Line) -> Line:
+    if isinstance(line, tuple):
+        return tuple(clip(part, limit) if isinstance(part, str) else part for part in line)
+    return clip(line, limit)
+
+
+def _cut_names(limit: int, line: Line) -> Line:
+    if not isinstance(line, tuple):
+        return line
+    return tuple(Strong(clip(p.text, limit)) if isinstance(p, Strong) else p for p in line)
+
+
+def _cut(card: Card, cut: _Cut, limit: int) -> Card:
+    each = partial(cut, limit)
+    sections = [Section(s.heading, list(map(each, s.lines))) for s in card.sections]
+    return replace(card, lines=list(map(each, card.lines)), sections=sections)
+
+
+def _cut_least(card: Card, cut: _Cut, shortest: int, fits: Callable[[Card], bool]) -> Card:
+    limits = range(_LONGEST, shortest - 1, -4)
+    first = bisect_left(limits, True, key=lambda limit: fits(_cut(card, cut, limit)))
+    return _cut(card, cut, limits[min(first, len(limits) - 1)])
+
+
+def _shortened(card: Card, fits: Callable[[Card], bool]) -> Card:
+    """Return the card cut no further than it must be. Every line stays, and names are cut last."""
+    card = _with_note(card)
+    for cut, shortest in ((_cut_unnamed, 24), (_cut_plain, 8), (_cut_names, 8)):
+        if fits(card):
+            break
+        card = _cut_least(card, cut, shortest, fits)
+    return card
+
+
+def _blocks(lines: Sequence[Line], markdown: Markdown, limit: int) -> list[str]:
+    """Return the lines as markdown, joined into as few blocks as fit."""
+    blocks: list[list[str]] = [[]]
+    room = limit
+    for line in lines:
+        text = clip(markdown.line(line), limit)
+        need = size(text)
+        if need > room:
+            blocks.append([])
+            room = limit
+        blocks[-1].append(text)
+        room -= need + len("\n")
+    return ["\n".join(block) for block in blocks]
+
+
+def _fields(sections: Sequence[Section], markdown: Markdown) -> Iterator[tuple[str, str]]:
+    for section in sections:
+        name = clip(escape(section.heading), _TITLE)
+        for block in _blocks(section.lines, markdown, _VALUE):
+            yield name or _BLANK, block or _BLANK
+            name = ""
+
+
+def pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
+    """Return the embeds of each message that the whole card needs."""
+    colour, title = _COLOURS[card.tone], clip(escape(card.title), _TITLE)
+    description, *overflow = _blocks(card.lines, markdown, _DESCRIPTION)
+    embed = Embed(colour=colour, title=title, description=description)
+    made, room = [[embed]], _MESSAGE - size(title + description + card.footer)
+
+    def another_embed(need: int) -> Embed:
+        nonlocal room
+        if need > room or len(made[-1]) == _EMBEDS:
+            made.append([])
+            room = _MESSAGE - size(card.footer)
+        made[-1].append(Embed(colour=colour))
+        return made[-1][-1]
+
+    for block in overflow:
+        embed = another_embed(size(block))
+        embed.description = block or _BLANK
+        room -= size(block)
+    for name, value in _fields(card.sections, markdown):
+        need = size(name + value)
+        if need > room or len(embed.fields) == _FIELDS:
+            embed = another_embed(need)
+        embed.add_field(name=name, value=value, inline=False)
+        room -= need
+    if card.footer:
+        embed.set_footer(text=card.footer)
+    return made
+
+
+def one_page(card: Card, markdown: Markdown) -> tuple[list[Embed], bool]:
+    """Return the embeds of one message, and whether the card had to be cut short for that."""
+    first, *more = pages(card, markdown)
+    if not more:
+        return first, False
+    card = _shortened(card, lambda card: len(pages(card, markdown)) == 1)
+    return pages(card, markdown)[0], True
 
 
 def with_lines(card: Card, *lines: Line) -> Card:
@@ -210,14 +208,14 @@ def with_link(card: Card, label: str, at: MessageRef) -> Card:
 
 
 def pinging(people: Sequence[Mention], text: str = "") -> OutgoingMessage:
-    content = " ".join([*map(markup.mention, people), text]).strip()
+    content = " ".join([*map(mention, people), text]).strip()
     return OutgoingMessage(content=content or None, pings=people)
 
 
 def _chart_file(chart: Chart) -> File:
     from bot.ui import charts  # Pillow takes memory that a bot without charts should not pay for
 
-    return File(_CHART, charts.png(chart), markup.clip(chart.alt, _ALT_TEXT))
+    return File(_CHART, charts.png(chart), clip(chart.alt, _ALT_TEXT))
 
 
 class MessageBuilder:

@@ -18,8 +18,11 @@ from bot.engine.cards import Line, Link, Mention
 from bot.engine.formatting import either
 from bot.ui.builder import MessageRef, OutgoingMessage
 
+logger = logging.getLogger("respite")
+
+
 # Answers need none of these. Whatever is posted or edited later does.
-PERMISSIONS = discord.Permissions(
+_PERMISSIONS = discord.Permissions(
     view_channel=True,
     send_messages=True,
     send_messages_in_threads=True,
@@ -30,9 +33,15 @@ _IN_THREAD = "a place in this private thread"
 _IN_SERVER = "a place in this server"
 _NOTED_SECONDS = 15 * 60
 
+UNREACHABLE = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
+_MALFORMED = 50035
+_TOKEN_SECONDS = 14 * 60
+# Discord allows about 3 edits in 6 seconds, in each channel, to messages over an hour old.
+_OLD_SECONDS, _OLD_EDIT_GAP = 59 * 60, 2.2
+
 
 def invite_url(client: discord.Client) -> str:
-    return discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS)
+    return discord.utils.oauth_url(client.application_id or 0, permissions=_PERMISSIONS)
 
 
 class Access:
@@ -53,7 +62,7 @@ class Access:
         """Return the channel and the bot's permissions in it. An unknown one is worth trying."""
         if found := self._cached(channel):
             return found, found.permissions_for(found.guild.me)
-        return self._noted.get(channel, (None, PERMISSIONS))
+        return self._noted.get(channel, (None, _PERMISSIONS))
 
     def is_member(self, guild: int) -> bool:
         """Return False for a server that has added only the commands."""
@@ -139,15 +148,6 @@ class DiscordClock:
             # The upper bound keeps a host's clock that runs fast from adding up over the weeks.
             least, most = second - time.monotonic(), second + 1 - request.sent
             self._ahead = min(max(self._ahead, least), most)
-
-
-logger = logging.getLogger("respite")
-
-UNREACHABLE = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
-_MALFORMED = 50035
-_TOKEN_SECONDS = 14 * 60
-# Discord allows about 3 edits in 6 seconds, in each channel, to messages over an hour old.
-_OLD_SECONDS, _OLD_EDIT_GAP = 59 * 60, 2.2
 
 
 def code_of(error: Exception) -> int:

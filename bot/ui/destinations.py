@@ -10,7 +10,7 @@ from bot.ui.builder import MessageRef, OutgoingMessage
 from bot.ui.channels import UNREACHABLE, Channels, code_of, note_failure
 
 # Discord waits 3 seconds. The rest of them are for the network, and for a busy event loop.
-PATIENCE, LATE = 1.5, 2.0
+_PATIENCE, _LATE = 1.5, 2.0
 _ALREADY_ANSWERED = 40060
 
 
@@ -67,9 +67,9 @@ class InteractionDestination(Destination):
 
     async def start_deadline(self, age: float) -> bool:
         """Arrange to defer in time. False if Discord has already told the user that it failed."""
-        if age >= LATE:
+        if age >= _LATE:
             return await self._defer()
-        wait = min(PATIENCE, LATE - age)
+        wait = min(_PATIENCE, _LATE - age)
         self._timer = asyncio.get_running_loop().call_later(wait, self._defer_soon)
         return True
 

@@ -12,7 +12,7 @@ from bot.service.uploads import Upload
 from bot.ui.channels import UNREACHABLE
 
 
-async def look(member: discord.Member, id: int) -> Sight:
+async def _look(member: discord.Member, id: int) -> Sight:
     guild = member.guild
     try:
         # Archived threads are not cached, so only Discord can say that a channel is gone.
@@ -69,7 +69,7 @@ def caller_of(interaction: discord.Interaction) -> Caller | None:
         # The payload's own list. `Member.roles` leaves out whatever is not cached yet.
         user._roles,
         interaction.permissions.manage_guild or interaction.permissions.administrator,
-        look=partial(look, user),
+        look=partial(_look, user),
     )
 
 

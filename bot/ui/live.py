@@ -18,6 +18,10 @@ from bot.ui.destinations import Destination
 MOST_TRIES = 150  # about a day
 _FIRST_WAIT, _LONGEST_WAIT = 3, 600
 
+RETIRED = Card(
+    "This card is retired", ["It is no longer kept up to date. /help shows what is played here."]
+)
+
 
 def wait_after(failures: int) -> int:
     """Return the seconds to wait after this many failures in a row."""
@@ -33,7 +37,7 @@ async def succeeds(attempt: Awaitable[bool], deed: str) -> bool:
         return False
 
 
-class Retrying:
+class _Retrying:
     """Runs `attempt`, one call at a time, until it returns True."""
 
     def __init__(self, attempt: Callable[[], Awaitable[bool]], deed: str) -> None:
@@ -80,14 +84,9 @@ class Retrying:
 
 async def keep_trying(attempt: Callable[[], Awaitable[bool]], deed: str) -> None:
     """Make an attempt now. If it fails, more follow in the background."""
-    work = Retrying(attempt, deed)
+    work = _Retrying(attempt, deed)
     work.start()
     await work.wait()
-
-
-RETIRED = Card(
-    "This card is retired", ["It is no longer kept up to date. /help shows what is played here."]
-)
 
 
 @dataclass(frozen=True)
@@ -129,9 +128,9 @@ class LiveMessage(ABC):
         self._not_before = 0.0
         self._saved = at
         self._old_copies: set[MessageRef] = set()
-        self._editing = Retrying(self._edit_until_current, "update a card")
-        self._saving = Retrying(self._save_place, "record where a card is")
-        self._retiring = Retrying(self._retire_old_copies, "retire a card")
+        self._editing = _Retrying(self._edit_until_current, "update a card")
+        self._saving = _Retrying(self._save_place, "record where a card is")
+        self._retiring = _Retrying(self._retire_old_copies, "retire a card")
 
     @abstractmethod
     async def _remember(self, db: Session, at: MessageRef) -> None:

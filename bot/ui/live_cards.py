@@ -19,6 +19,11 @@ from bot.ui.builder import MessageRef, OutgoingMessage, with_lines, with_link
 from bot.ui.destinations import Destination
 from bot.ui.live import Delivery, LiveMessage
 
+LINK = "The rest card"
+_MOVED = Card("This card has moved")
+_ENDED = Card("This rest has ended")
+_KEPT_SECONDS = 15 * 60
+
 
 class Board(LiveMessage):
     pause = 1.0
@@ -67,12 +72,6 @@ class Boards:
     async def settle(self) -> None:
         for board in list(self._boards.values()):
             await board.settle()
-
-
-LINK = "The rest card"
-_MOVED = Card("This card has moved")
-_ENDED = Card("This rest has ended")
-_KEPT_SECONDS = 15 * 60
 
 
 class RestCard(LiveMessage):

@@ -14,7 +14,7 @@ from bot.service.caller import Caller, Stamp, stamp_of
 from bot.service.replies import Ping, following
 from bot.store import campaigns, posts
 from bot.store.campaigns import Record
-from bot.store.posts import Doubt, Ending, Posted, forget_pings
+from bot.store.posts import Ending, Posted, Stray
 from bot.ui import markup
 from bot.ui.builder import MessageRef, OutgoingMessage, pinging
 from bot.ui.destinations import Destination
@@ -101,7 +101,7 @@ class RestPings:
             if not await (channels.retire(at, instead) if instead else channels.delete(at)):
                 return False
             async with self._store.session() as db:
-                await forget_pings(db, campaign, ping)
+                await posts.forget_ping(db, campaign, ping)
             self._clearing.remove(at)
             return True
 
@@ -184,29 +184,29 @@ class Upkeep:
         """Retire the live messages whose channels have stopped playing their campaigns."""
         store = self._delivery.store
         async with store.session() as db:
-            doubts = await posts.doubts_due(db, int(time.time()))
-        for doubt in doubts:
-            settled = await succeeds(self._settle(doubt), "retire a card")
+            strays = await posts.strays_due(db, int(time.time()))
+        for stray in strays:
+            settled = await succeeds(self._retire_if_stranded(stray), "retire a card")
             async with store.session() as db:
-                if settled or doubt.tries >= MOST_TRIES:
-                    await posts.remove_doubt(db, doubt)
+                if settled or stray.tries >= MOST_TRIES:
+                    await posts.remove_stray(db, stray)
                 else:
-                    due = int(time.time()) + wait_after(doubt.tries + 1)
-                    await posts.postpone_doubt(db, doubt, due)
+                    due = int(time.time()) + wait_after(stray.tries + 1)
+                    await posts.postpone_stray(db, stray, due)
 
-    async def _settle(self, doubt: Doubt) -> bool:
-        delivery, at = self._delivery, MessageRef(doubt.guild, doubt.channel, doubt.message)
+    async def _retire_if_stranded(self, stray: Stray) -> bool:
+        delivery, at = self._delivery, MessageRef(stray.guild, stray.channel, stray.message)
         if not delivery.channels.may_edit(at):
             return False
         try:
-            if await delivery.plays(doubt.campaign, at.channel):
+            if await delivery.plays(stray.campaign, at.channel):
                 return True
         except discord.NotFound:  # the channel has been deleted
             return True
-        for message in (self._boards.get(doubt.campaign), self._rest_cards.get(doubt.campaign)):
+        for message in (self._boards.get(stray.campaign), self._rest_cards.get(stray.campaign)):
             if message and message.at == at:
                 message.let_go(at)
                 await message.settle()
         async with delivery.store.session() as db:
-            await posts.forget(db, doubt.campaign, at.id)
+            await posts.forget(db, stray.campaign, at.id)
         return await delivery.channels.retire(at, delivery.builder.notice(RETIRED))

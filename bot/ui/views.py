@@ -23,6 +23,8 @@ _STYLES = {
 _ROW_WIDTH, _ROWS, _OPTIONS = 5, 5, 25
 _FOLDED = "pick:"  # a select that stands for buttons, with their tickets as its values
 
+_LINE, _PARAGRAPH = 100, 4000
+
 
 def _button(label: str, ticket: str, style: str = "primary") -> ui.Button[ui.View]:
     return ui.Button(label=clip(label, 80), style=_STYLES[style], custom_id=ticket)
@@ -128,13 +130,10 @@ def read(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
     return data["custom_id"], values if is_select(interaction) else None
 
 
-_LINE, _PARAGRAPH = 100, 4000
-
-
-def _input(field: Field, id: str, value: str | None) -> discord.ui.Item[Any]:
+def _input(field: Field, id: str, value: str | None) -> ui.Item[Any]:
     if not field.options:
         limit = _PARAGRAPH if field.paragraph else _LINE
-        return discord.ui.TextInput(
+        return ui.TextInput(
             custom_id=id,
             style=discord.TextStyle.paragraph if field.paragraph else discord.TextStyle.short,
             placeholder=clip(field.hint, 100) or None,
@@ -150,7 +149,7 @@ def _input(field: Field, id: str, value: str | None) -> discord.ui.Item[Any]:
         )
         for option in field.options
     ]
-    return discord.ui.Select(
+    return ui.Select(
         custom_id=id,
         placeholder=clip(field.hint, 150) or None,
         options=options,
@@ -160,16 +159,14 @@ def _input(field: Field, id: str, value: str | None) -> discord.ui.Item[Any]:
     )
 
 
-def build_modal(form: Form, ticket: str) -> discord.ui.Modal:
-    shown = discord.ui.Modal(title=clip(form.title, 45), custom_id=ticket, timeout=None)
+def build_modal(form: Form, ticket: str) -> ui.Modal:
+    shown = ui.Modal(title=clip(form.title, 45), custom_id=ticket, timeout=None)
     for index, field in enumerate(form.fields):
         value = form.values[index] if index < len(form.values) else None
         text = clip(field.label, LABEL_SIZE)
         about = field.about if text == field.label else field.label
         box = _input(field, str(index), value)
-        shown.add_item(
-            discord.ui.Label(text=text, description=clip(about, 100) or None, component=box)
-        )
+        shown.add_item(ui.Label(text=text, description=clip(about, 100) or None, component=box))
     shown.stop()  # so that discord.py does not store it: `on_interaction` routes the answer
     return shown
 

@@ -63,7 +63,7 @@ async def test_those_in_a_thread_that_still_plays_it_go_on(wire, bot, party, lob
     board, card = await post_both(party, thread)
     await restart(wire, bot)  # so that it has to ask whose thread that is
     await stop_sharing(party, lobby)
-    await until(lambda: not sql(wire, "SELECT 1 FROM doubt"))
+    await until(lambda: not sql(wire, "SELECT 1 FROM stray_message"))
     await party.do("adjust", character="Bran", field="hp", value="1234")
     await until(lambda: "1234" in board.text and card.components)
 
@@ -71,7 +71,7 @@ async def test_those_in_a_thread_that_still_plays_it_go_on(wire, bot, party, lob
 async def test_when_the_campaign_is_deleted(wire, party):
     live = await post_both(party, party.channel)
     await wire.click(party.gm, (await party.do("config delete")).message, "Confirm")
-    await until(lambda: retired(*live) and not sql(wire, "SELECT 1 FROM doubt"))
+    await until(lambda: retired(*live) and not sql(wire, "SELECT 1 FROM stray_message"))
 
 
 async def test_when_the_party_is_brought_to_another_ruleset(wire, party, lobby):
@@ -93,4 +93,4 @@ async def test_a_summary_is_left_alone(wire, party):
     card = await party.rest(kind="long")
     assert "finished" in card.text  # nobody was hurt
     await party.do("config ruleset", ruleset="5e")
-    assert not sql(wire, "SELECT 1 FROM doubt") and not retired(card)
+    assert not sql(wire, "SELECT 1 FROM stray_message") and not retired(card)

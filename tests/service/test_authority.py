@@ -7,7 +7,6 @@ import pytest
 
 from bot.catalogue import RULESETS
 from bot.play import moves
-from bot.service import tickets as held
 from bot.service.caller import Caller
 from bot.service.service import SERVICE_COMMANDS, Service
 from bot.store import backups, database
@@ -172,7 +171,9 @@ TYPED_ONLY = {
 @pytest.mark.parametrize("ruleset", KEYS)
 async def test_every_button_menu_and_form(world, ruleset, tmp_path, monkeypatch):
     """Only one person sees a private button, so these ids go straight to the service."""
-    monkeypatch.setattr(held, "HELD_SECONDS", math.inf)  # SimCord's clock stops at the bot's edge
+    monkeypatch.setattr(
+        tickets, "HELD_SECONDS", math.inf
+    )  # SimCord's clock stops at the bot's edge
     world.dice.unload()
     t, neighbour = await new_table(world.server, ruleset), await new_table(world.server, ruleset)
     abroad = await new_table(await world.new_server(), ruleset)

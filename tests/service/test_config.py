@@ -97,7 +97,7 @@ async def test_delete_waits_for_confirm_and_leaves_no_row_or_working_button(revi
     )
     await revisited.press(revisited.admin, asked, "Confirm")
     tables = {row.split()[2] for row in revisited.world.dump() if row.startswith("INSERT")}
-    assert tables == {'"host"', '"sqlite_sequence"', '"doubt"'}  # where its card is, to retire it
+    assert tables == {'"host"', '"sqlite_sequence"', '"stray_message"'}  # to retire its card
     await revisited.do(revisited.admin, "config ruleset", ruleset="revisited", gm=revisited.gm)
     await revisited.refused(revisited.press(revisited.gm, card, "Approve"), "not played here")
 

@@ -1,7 +1,5 @@
 """Play between asking for an erasure and its being carried out."""
 
-import asyncio
-
 import pytest
 
 from bot.service import erasing
@@ -92,7 +90,7 @@ async def test_an_old_confirm_does_not_take_a_character_made_since(t):
     await t.refused(t.press(t.ann, asked, "Confirm"), "Bran and Odo")
 
 
-async def test_a_notice_that_fails_is_tried_again_and_is_posted_once(t, interrupt, caplog):
+async def test_a_notice_that_fails_is_tried_again_and_is_posted_once(t, interrupt):
     await interrupt(t.ann)
     attempts = []
 
@@ -101,13 +99,12 @@ async def test_a_notice_that_fails_is_tried_again_and_is_posted_once(t, interrup
         if len(attempts) == 1:
             raise OSError("Discord is down")
 
-    finishing = asyncio.create_task(erasing.keep_finishing(t.world.store, tell))
-    async with asyncio.timeout(30):
-        while len(attempts) < 2 or t.world.sql("SELECT 1 FROM farewell"):
-            await asyncio.sleep(0.05)
-    finishing.cancel()
+    await erasing.finish_all(t.world.store)
+    with pytest.raises(OSError, match="Discord is down"):
+        await erasing.announce_all(t.world.store, tell)
+    for _ in range(2):
+        await erasing.announce_all(t.world.store, tell)
     (notice,) = attempts[-1].notices
     assert len(attempts) == 2 and notice.channel == t.channel.id
     assert "1 character left the campaign with them." in notice.card.lines
     assert owners(t) == {"Mira": t.bob.id}
-    caplog.clear()

@@ -177,9 +177,9 @@ async def test_a_busy_server_does_not_hold_up_the_timer_of_another(world):
     async def post(reply, guild, channel):
         posted.put_nowait(guild)
 
-    await service.finish_overdue(post, 2**40, wait=0)
+    await service.timers.finish_overdue(post, 2**40, wait=0)
     assert await posted.get() == other
     assert [table.state.rest is None for table in tables] == [False, True]
     freed.set()
-    await asyncio.gather(work, service.finish_overdue(post, 2**40))
+    await asyncio.gather(work, service.timers.finish_overdue(post, 2**40))
     assert (posted.get_nowait(), posted.empty()) == (busy, True)

@@ -26,7 +26,9 @@ async def time_passes(world, minutes):
     # It is set off by an event, since only the bot's own tasks are on SimCord's clock.
     async def on_guild_role_create(role):
         try:
-            await bot.service.finish_overdue(bot.presenter.post, int(time.time() + 60 * minutes))
+            await bot.service.timers.finish_overdue(
+                bot.presenter.post, int(time.time() + 60 * minutes)
+            )
         except StoreError as error:
             failures.append(error)
 

@@ -50,7 +50,7 @@ class Recorder(Hands):
             replies.append(reply)
 
         async def finish(caller):
-            await self.service.finish_overdue(post, record.deadline.at)
+            await self.service.timers.finish_overdue(post, record.deadline.at)
             return replies[-1]
 
         return await self._take(Step(GM, self.channel, Move(Finish()), by_bot=True), finish)
