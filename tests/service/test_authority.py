@@ -168,12 +168,12 @@ TYPED_ONLY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ruleset", KEYS)
 async def test_every_button_menu_and_form(world, ruleset, tmp_path, monkeypatch):
     """Only one person sees a private button, so these ids go straight to the service."""
-    monkeypatch.setattr(
-        tickets, "HELD_SECONDS", math.inf
-    )  # SimCord's clock stops at the bot's edge
+    # SimCord's clock stops at the bot's edge.
+    monkeypatch.setattr("bot.service.tickets.HELD_SECONDS", math.inf)
     world.dice.unload()
     t, neighbour = await new_table(world.server, ruleset), await new_table(world.server, ruleset)
     abroad = await new_table(await world.new_server(), ruleset)

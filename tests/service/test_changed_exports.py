@@ -104,6 +104,7 @@ def extremes(kind, path=()):
         yield path, min(kind.le, export_file.MAX_COUNT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])
 async def test_each_number_at_its_limits_is_refused_or_leaves_room_to_play(tmp_path, ruleset):
     good, played = json.loads((FIXTURES / f"export-1-{ruleset}.json").read_bytes()), 0

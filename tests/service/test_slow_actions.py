@@ -65,6 +65,7 @@ async def test_overtaken_work_is_done_again_in_a_thread_and_loses_nothing(revisi
     assert threading.main_thread() not in threads
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("formula", [MANY_DICE, MANY_STEPS], ids=["dice", "steps"])
 async def test_a_year_of_costly_dawns_is_refused_and_a_day_is_not(world, formula):
     table = await crowded(world, rules("dawn", formula))
@@ -74,6 +75,7 @@ async def test_a_year_of_costly_dawns_is_refused_and_a_day_is_not(world, formula
     assert "1 day skipped" in await table.do(table.gm, "time skip", days=1, rules=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ruleset", ["5e", "revisited"])
 async def test_a_year_for_25_under_every_ready_made_rule_fits(world, ruleset):
     table = await crowded(world, 'rest_length = "epic"\n[counters]\nrations = 999', ruleset)

@@ -128,7 +128,9 @@ BAD = {
 }
 
 
-@pytest.mark.parametrize("cause", BAD)
+@pytest.mark.parametrize(
+    "cause", [pytest.param(c, marks=pytest.mark.slow) if c.startswith("over ") else c for c in BAD]
+)
 async def test_a_bad_file_is_refused_before_anything_changes(abroad, cause):
     await abroad.refused(load(abroad, BAD[cause]), cause)
 
