@@ -39,13 +39,15 @@ _SPAN = re.compile(r"\+?([0-9]*\.[0-9]+|[0-9]+(?:,[0-9]{1,2})?|an? ) ?([a-z]+)\.
 
 
 def visible(text: str) -> str:
-    unwanted = {
-        ord(c): None
-        for c in set(text)
-        if unicodedata.category(c) in ("Cc", "Cf", "Cs")
-        and not (c.isspace() or _NEEDED_MARKS.match(c))
-    }
-    return " ".join(text.translate(unwanted).split())
+    if not text.isprintable():
+        unwanted = {
+            ord(c): None
+            for c in set(text)
+            if unicodedata.category(c) in ("Cc", "Cf", "Cs")
+            and not (c.isspace() or _NEEDED_MARKS.match(c))
+        }
+        text = text.translate(unwanted)
+    return " ".join(text.split())
 
 
 def plain(text: str) -> str:

@@ -30,7 +30,7 @@ class Answered(Exception):
 async def admit(db: Session, caller: Caller, ticket: Ticket) -> Job:
     """Load the channel's campaign, if the request may go on."""
     found = await campaigns.in_channel(
-        db, caller.guild, caller.channel, caller.parent, caller.interaction
+        db, caller.guild, caller.channel, caller.parent, caller.interaction, ticket.step
     )
     record, stamp, action = found.record, ticket.stamp, ticket.move.action
     if not _passes_a_block(action, caller):
@@ -41,8 +41,10 @@ async def admit(db: Session, caller: Caller, ticket: Ticket) -> Job:
     if stamp and action.lasts != "always":
         if stamp.campaign != (record.id if record else 0):
             raise Refusal("That belongs to a campaign that is not played here now. See /help.")
-        if record and (reply := await _stale(db, caller, record, ticket, stamp)):
-            raise Answered(reply)
+        if record:
+            done = await _already_done(db, caller, record, ticket) if found.step_used else None
+            if reply := await _stale(db, record, ticket, stamp, done):
+                raise Answered(reply)
     return Job(db, caller, ticket.move, record, ticket.step)
 
 
@@ -67,9 +69,9 @@ async def _already_done(
 
 
 async def _stale(
-    db: Session, caller: Caller, record: Record, ticket: Ticket, drawn: Stamp
+    db: Session, record: Record, ticket: Ticket, drawn: Stamp, done: Entry | None
 ) -> Reply | None:
-    """Return the refusal, if the button or form no longer applies."""
+    """Return the refusal, if the button or form no longer applies, or has been `done`."""
     lasts, open_rest = ticket.move.action.lasts, stamp_of(record).rest
     same_rest = drawn.rest == open_rest
     if drawn.era != record.era:
@@ -79,8 +81,8 @@ async def _stale(
             return _turn_away(record, ticket, RESTORED, same_rest and drawn.rest <= kept)
     if drawn.revision < record.undone_at and lasts != "campaign":
         return _turn_away(record, ticket, _UNDONE, same_rest)
-    if was := await _already_done(db, caller, record, ticket):
-        why = f"That has already been done: {was.headline}. Nothing more was changed."
+    if done:
+        why = f"That has already been done: {done.headline}. Nothing more was changed."
         if ticket.repeats:
             why += " To do it again, wait a few seconds and press once more."
         # The first press has redrawn the message, perhaps as a summary with buttons of its own.

@@ -55,7 +55,7 @@ async def news(store: Store, erasures: Iterable[Finished]) -> Reply:
             seats = await campaigns.seats(db, finished.guild)
         if record:
             channels = [s.channel for s in seats if s.campaign == record.id and s.playing]
-            notices += [Notice(channel, _card(record, finished)) for channel in channels]
+            notices += [Notice(record.guild, id, _card(record, finished)) for id in channels]
             changed.append(record)
     return Reply(notices=tuple(notices), changed=tuple(changed))
 

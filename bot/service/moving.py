@@ -214,10 +214,11 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
     footer = "/undo stops here, in both campaigns."
     arrival = [f"{who}.", _clocks(target, source, "where they were")]
     news = Card("Arrived", arrival + roster.benched_for_room(benched), footer=footer)
+    notice = Notice(source.guild, action.channel, news)
     return Reply(
         Card("Moved", lines, footer=footer, tone="good"),
         stamp_of(source),
-        notices=() if action.channel == job.caller.channel else (Notice(action.channel, news),),
+        notices=() if action.channel == job.caller.channel else (notice,),
         changed=(source, target),
     )
 

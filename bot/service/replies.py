@@ -39,6 +39,7 @@ class Ping(Struct, frozen=True):
 class Notice(Struct, frozen=True):
     """A public card for a channel other than the caller's. It has no buttons."""
 
+    guild: int
     channel: int
     card: Card
 

@@ -204,7 +204,7 @@ async def share(job: Job, action: Share) -> Reply:
     return Reply(
         Card("Campaign shared", [line, "/config delete there can end that."], tone="good"),
         notices=tuple(
-            Notice(channel, Card("Campaign shared", news, tone="warning"))
+            Notice(caller.guild, channel, Card("Campaign shared", news, tone="warning"))
             for channel in own
             if channel != caller.channel
         ),

@@ -30,6 +30,7 @@ _BLOCKED = msgspec.json.Decoder(tuple[str, ...])
 _IN_CHANNEL = f"""
     SELECT {COLUMNS},
         (SELECT iif(journal.campaign = campaign.id, seq, 0) FROM journal WHERE interaction = ?4),
+        EXISTS (SELECT 1 FROM journal WHERE journal.campaign = campaign.id AND step = ?5),
         channel.id
     FROM channel JOIN campaign ON campaign.id = channel.campaign
     WHERE channel.id IN (?2, ?3) AND playing AND guild = ?1
@@ -108,6 +109,7 @@ class Found(Struct, frozen=True):
 
     record: Record | None = None
     redelivered: int | None = None  # 0 if the entry is another campaign's
+    step_used: bool = False  # some entry has used up the press's step
 
 
 async def in_channel(
@@ -116,13 +118,14 @@ async def in_channel(
     channel: int,
     parent: int | None,
     interaction: int | None = None,
+    step: str | None = None,
 ) -> Found:
     """Return the campaign played in the channel. A thread's own comes before its parent's."""
-    rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction)
+    rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction, step)
     if not rows:
         return Found()
-    *row, redelivered, _ = max(rows, key=lambda row: row[-1] == channel)
-    return Found(from_row(row, db.rulesets), redelivered)
+    *row, redelivered, step_used, _ = max(rows, key=lambda row: row[-1] == channel)
+    return Found(from_row(row, db.rulesets), redelivered, bool(step_used))
 
 
 async def by_id(db: Session, guild: int, id: int) -> Record | None:

@@ -49,18 +49,21 @@ class Access:
         self._client = client
         self._noted: TTLCache[int, tuple[Any, discord.Permissions]] = TTLCache(2000, _NOTED_SECONDS)
 
-    def _cached(self, channel: int) -> Any:
-        found = self._client.get_channel(channel)
+    def _cached(self, guild: int, channel: int) -> Any:
+        # Not `Client.get_channel`, which searches every server in turn.
+        server = self._client.get_guild(guild)
+        found = server.get_channel_or_thread(channel) if server else None
         return None if isinstance(found, discord.Thread) and found.parent is None else found
 
     def note(self, interaction: discord.Interaction) -> None:
         """Remember what an interaction says of its channel, if the gateway has not described it."""
-        if interaction.guild and interaction.channel and not self._cached(interaction.channel.id):
-            self._noted[interaction.channel.id] = interaction.channel, interaction.app_permissions
+        guild, channel = interaction.guild_id, interaction.channel
+        if guild and channel and not self._cached(guild, channel.id):
+            self._noted[channel.id] = channel, interaction.app_permissions
 
-    def _standing(self, channel: int) -> tuple[Any, discord.Permissions]:
+    def _standing(self, guild: int, channel: int) -> tuple[Any, discord.Permissions]:
         """Return the channel and the bot's permissions in it. An unknown one is worth trying."""
-        if found := self._cached(channel):
+        if found := self._cached(guild, channel):
             return found, found.permissions_for(found.guild.me)
         return self._noted.get(channel, (None, _PERMISSIONS))
 
@@ -68,14 +71,14 @@ class Access:
         """Return False for a server that has added only the commands."""
         return self._client.get_guild(guild) is not None
 
-    async def parent_of(self, channel: int) -> int | None:
+    async def parent_of(self, guild: int, channel: int) -> int | None:
         """Return a thread's channel. Discord is asked about one that is not cached."""
-        place = self._standing(channel)[0] or await self._client.fetch_channel(channel)
+        place = self._standing(guild, channel)[0] or await self._client.fetch_channel(channel)
         return place.parent_id if isinstance(place, discord.Thread) else None
 
-    def missing(self, channel: int) -> list[str]:
+    def missing(self, guild: int, channel: int) -> list[str]:
         """Return what the bot needs to post and edit cards there, and does not have."""
-        place, allowed = self._standing(channel)
+        place, allowed = self._standing(guild, channel)
         if place and not self.is_member(place.guild.id):
             return [_IN_SERVER]
         needs = {"View Channel": allowed.view_channel}
@@ -105,7 +108,7 @@ class Access:
         if guild is None:
             yield from self.invitation(guild_id)
             return
-        missing = self.missing(channel)
+        missing = self.missing(guild_id, channel)
         if _IN_THREAD in missing:
             missing.remove(_IN_THREAD)
             yield "⚠️ I am not in this private thread, so cards can fall behind. Mention me in it."
@@ -114,7 +117,9 @@ class Access:
             yield lack, Mention("channel", channel), ", so cards can fall behind. Ask an admin."
         for gm in gms:
             role = guild.get_role(gm.id) if gm.kind == "role" else None
-            if role and not (role.mentionable or self._standing(channel)[1].mention_everyone):
+            if role is None or role.mentionable:
+                continue
+            if not self._standing(guild_id, channel)[1].mention_everyone:
                 fix = ". An admin can turn on “Allow anyone to @mention this role”."
                 yield "⚠️ I cannot ping ", gm, fix
 
@@ -168,9 +173,9 @@ class Channels:
         self._tokens: TTLCache[int, str] = TTLCache(2000, _TOKEN_SECONDS)
         self._next_old_edit: TTLCache[int, float] = TTLCache(10_000, 60)
 
-    async def send(self, channel: int, message: OutgoingMessage) -> int | None:
+    async def send(self, guild: int, channel: int, message: OutgoingMessage) -> int | None:
         """Post a message and return its id, or None if the bot may not. An outage raises."""
-        if self.access.missing(channel):
+        if self.access.missing(guild, channel):
             return None
         try:
             sent = await self._client.get_partial_messageable(channel).send(**message.to_send())
@@ -181,10 +186,10 @@ class Channels:
             return None
         return sent.id
 
-    async def try_send(self, channel: int, message: OutgoingMessage) -> int | None:
+    async def try_send(self, guild: int, channel: int, message: OutgoingMessage) -> int | None:
         """Post a message and return its id, or None if that failed for any reason."""
         try:
-            return await self.send(channel, message)
+            return await self.send(guild, channel, message)
         except UNREACHABLE as error:
             note_failure(error, "post in a channel")
             return None
@@ -194,7 +199,7 @@ class Channels:
         self._tokens[message] = token
 
     def _is_open(self, at: MessageRef) -> bool:
-        return self.access.is_member(at.guild) and not self.access.missing(at.channel)
+        return self.access.is_member(at.guild) and not self.access.missing(at.guild, at.channel)
 
     def may_edit(self, at: MessageRef) -> bool:
         return at.id in self._tokens or self._is_open(at)

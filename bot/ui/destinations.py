@@ -32,7 +32,7 @@ class Destination:
 
     async def send_public(self, message: OutgoingMessage, live: bool = False) -> MessageRef | None:
         """Send a message that everyone sees, and return where. A `live` one will be edited."""
-        return self._ref(await self._channels.try_send(self.channel, message))
+        return self._ref(await self._channels.try_send(self.guild, self.channel, message))
 
     async def send_ephemeral(self, message: OutgoingMessage) -> None:
         """Send a message that only the caller sees, if there is a caller."""

@@ -97,10 +97,10 @@ class Delivery:
     channels: Channels
     builder: MessageBuilder
 
-    async def plays(self, campaign: int, channel: int) -> bool:
-        """Return whether the channel plays this campaign. A thread may follow its parent."""
-        played = await self._played_in(channel)
-        if played is None and (parent := await self.channels.access.parent_of(channel)):
+    async def plays(self, campaign: int, at: MessageRef) -> bool:
+        """Return whether its channel plays this campaign. A thread may follow its parent."""
+        played, access = await self._played_in(at.channel), self.channels.access
+        if played is None and (parent := await access.parent_of(at.guild, at.channel)):
             played = await self._played_in(parent)
         return played == campaign
 
@@ -256,7 +256,7 @@ class LiveMessage(ABC):
 
     async def _belongs(self, at: MessageRef) -> bool:
         """Return whether its channel still plays the campaign. If not, the message is retired."""
-        if await self._delivery.plays(self.campaign, at.channel):
+        if await self._delivery.plays(self.campaign, at):
             return True
         self.let_go(at)
         self._retire(at)

@@ -36,7 +36,8 @@ class Presenter:
             self.boards.update(record)
         await self.follow_up(None, replace(reply, notices=()), None)
         for notice in reply.notices:
-            await self.channels.send(notice.channel, self._builder.notice(notice.card))
+            message = self._builder.notice(notice.card)
+            await self.channels.send(notice.guild, notice.channel, message)
 
     async def present(self, to: Destination, reply: Reply) -> None:
         """Send the answer itself. Nothing in it waits for a board."""
@@ -75,7 +76,8 @@ class Presenter:
             if board := self.boards.get(record.id):
                 board.refresh()
         for notice in reply.notices:
-            await self.channels.try_send(notice.channel, self._builder.notice(notice.card))
+            message = self._builder.notice(notice.card)
+            await self.channels.try_send(notice.guild, notice.channel, message)
         for record in reply.changed:
             rest = reply.rest if to and record.id == reply.stamp.campaign else None
             if not rest and (other := following(record)):

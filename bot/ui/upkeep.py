@@ -75,7 +75,7 @@ class RestPings:
         if not (card and card.at):
             return
         channel, message, at = card.at.channel, _message(ping, card.at), None
-        if sent := await self._channels.try_send(channel, message):
+        if sent := await self._channels.try_send(record.guild, channel, message):
             at = MessageRef(record.guild, channel, sent)
         elif to and to.channel == channel:
             at = await to.send_public(message, live=True)
@@ -199,7 +199,7 @@ class Upkeep:
         if not delivery.channels.may_edit(at):
             return False
         try:
-            if await delivery.plays(stray.campaign, at.channel):
+            if await delivery.plays(stray.campaign, at):
                 return True
         except discord.NotFound:  # the channel has been deleted
             return True

@@ -24,8 +24,8 @@ async def _burst(load, *bots):
 async def speed(stack):
     floor, respite = await started(stack, Floor()), await started(stack, Respite())
     loads = [
-        ("/damage", floor.command, respite.damage, 2),
-        ("/heal", floor.command, respite.heal, 2),
+        ("/damage", floor.command, respite.damage, 1.4),
+        ("/heal", floor.command, respite.heal, 1.4),
         ("A rest click", floor.click, respite.click, 2.5),
     ]
     api, requests_each = respite.wire.api, []

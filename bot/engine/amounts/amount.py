@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -143,6 +143,7 @@ class _Reading:
         if vocabulary.potions:
             typed = words.with_potion_dice(typed, len(vocabulary.targets), choose)
         self._parts = labels.split(typed, choose)
+        self._read = cache(expressions.read)  # most sums are the same at every stage
         self._labelled = sum(bool(part.label and part.sum) for part in self._parts)
         self._steps: list[tuple[str, int]] = []
         self._shares: list[tuple[str, int]] = []
@@ -162,7 +163,7 @@ class _Reading:
 
     def require_something(self) -> None:
         """Refuse a sum that is meant to be nothing or less. Unlucky dice may still come to 0."""
-        expression = expressions.read(self._sum())
+        expression = self._read(self._sum())
         if expression.highest < 1 and (not expression.has_dice or "-" in self._sum()[:2]):
             raise Refusal(
                 f"{quoted(self._text)} comes to nothing. Give an amount from 1 to {MAX_AMOUNT:,}."
@@ -170,7 +171,7 @@ class _Reading:
 
     def amount(self, asks_of_factors: bool) -> Amount:
         meanings = self._take_meanings()
-        has_dice = expressions.read(self._sum()).has_dice
+        has_dice = self._read(self._sum()).has_dice
         is_potion = any(words.names_a_potion(part.label) for part in self._parts)
         dice = self._take_dice(has_dice)
         for share in words.SHARES:
@@ -187,7 +188,7 @@ class _Reading:
             question = f"Is {self._sum()} the amount, in {quoted(self._text)}?"
             self._choose(question, [f"Yes, {self._sum()}"])
         placed = _with_factor_placed(self._sum(), self._choose) if asks_of_factors else self._sum()
-        expression = expressions.read(placed)
+        expression = self._read(placed)
         for sign, number in self._steps:
             expression = expression.then(sign, number)
         names = dict.fromkeys(filter(None, (_tidy(part.label) for part in self._parts)))
@@ -198,7 +199,8 @@ class _Reading:
 
     def _mentions(self, meaning: Meaning) -> list[tuple[Part, Mention]]:
         """Return each part that has the meaning's words, with the sure mentions first."""
-        found = [(p, mention) for p in self._parts for mention in words.mentions(meaning, p.label)]
+        labelled = [part for part in self._parts if part.label]
+        found = [(p, mention) for p in labelled for mention in words.mentions(meaning, p.label)]
         return sorted(found, key=lambda pair: not pair[1].is_sure)
 
     def _covers_all(self, part: Part) -> bool:
