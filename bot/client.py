@@ -27,14 +27,7 @@ logger = logging.getLogger("respite")
 _COMPARED = ("name", "type", "description", "required", "autocomplete", "choices")
 _BOUNDS = ("min_value", "max_value", "min_length", "max_length", "default_member_permissions")
 
-_EXTENSIONS = (
-    "cogs.play",
-    "cogs.characters",
-    "cogs.look_up",
-    "cogs.game_master",
-    "cogs.campaign",
-    "cogs.config",
-)
+_EXTENSIONS = ("cogs.play", "cogs.characters", "cogs.look_up", "cogs.game_master", "cogs.config")
 _PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
 
 

@@ -1,10 +1,11 @@
-"""The GM's commands."""
+"""The GM's commands: time, corrections, house rules, and /campaign."""
 
-from discord import Attachment, Interaction, app_commands
+from discord import Attachment, Interaction, Member, User, app_commands
 from discord.ext.commands import GroupCog
 
 from bot.client import Respite
 from bot.engine import actions
+from bot.service import blocking
 from bot.ui.incoming import upload
 from cogs.options import Cog, offer
 
@@ -73,6 +74,34 @@ class GameMaster(Cog):
         await self.handler.answer(interaction, lambda caller: load(caller, upload(file), alone))
 
 
+class Campaign(Cog, GroupCog, name="campaign", description="Export, import, and block members"):
+    """Saving and loading a whole campaign, and shutting members out of it."""
+
+    @app_commands.command(description="GM: save the whole campaign as a file")
+    async def export(self, interaction: Interaction) -> None:
+        await self.handler.answer(interaction, self.service.export)
+
+    @app_commands.command(name="import", description="Admin: load an exported campaign here")
+    @app_commands.describe(file="The file from /campaign export")
+    async def adopt(self, interaction: Interaction, file: Attachment) -> None:
+        await self.handler.answer(
+            interaction, lambda caller: self.service.adopt(caller, upload(file))
+        )
+
+    @app_commands.command(description="GM: shut a member out, and bench their characters")
+    @app_commands.describe(who="The member", remove="Lift the block instead")
+    async def block(
+        self, interaction: Interaction, who: Member | User, remove: bool = False
+    ) -> None:
+        if remove:
+            await self.handler.perform(interaction, blocking.Unblock(who.id))
+        else:
+            # The payload's own list. `Member.roles` leaves out whatever is not cached yet.
+            roles = tuple(who._roles) if isinstance(who, Member) else ()
+            await self.handler.perform(interaction, blocking.Block(who.id, roles))
+
+
 async def setup(bot: Respite) -> None:
     await bot.add_cog(Time(bot))
     await bot.add_cog(GameMaster(bot))
+    await bot.add_cog(Campaign(bot))

@@ -174,6 +174,6 @@ def build_modal(form: Form, ticket: str) -> ui.Modal:
 def read_modal(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
     """Return a submitted modal's ticket, and its answers."""
     data: Any = interaction.data
-    boxes = (row.get("component") or row["components"][0] for row in data["components"])
+    boxes = (row["component"] for row in data["components"])
     answers = [box.get("value") or ",".join(box.get("values") or ()) for box in boxes]
     return data["custom_id"], answers
