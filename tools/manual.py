@@ -19,7 +19,7 @@ def rule_line(rule, defaults, wording):
 
 def page(ruleset):
     defaults = {setting.name: setting.value_in({}) for setting in ruleset.settings}
-    wording = ruleset.wording(ruleset.campaign_type(ruleset.clock.start))
+    wording = ruleset.bind(ruleset.campaign_type(ruleset.clock.start)).wording()
     lines = [
         "<!-- Written by `python -m tools.manual` from the ruleset's rulebook. -->",
         f"# {ruleset.title}",

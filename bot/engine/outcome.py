@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bot.engine.cards import Card
 from bot.engine.rests import Standing
-from bot.engine.state import AnyCampaign, Event
+from bot.engine.state import Campaign, Event
 
 
 class Placement(Enum):
@@ -33,7 +33,7 @@ def on_rest_card(card: Card | None = None) -> PlacedCard:
 class Outcome(Struct, frozen=True):
     """With no events, nothing changed and there is only something to show."""
 
-    campaign: AnyCampaign
+    campaign: Campaign
     events: tuple[Event, ...]
     card: Card | None
     place: Placement = Placement.MESSAGE

@@ -1,31 +1,37 @@
-"""What a ruleset is made of. Everything else is shared."""
+"""A ruleset, and the game that it makes of one campaign. Everything else is shared."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Generic
 
 from bot.engine.actions import Action
-from bot.engine.cards import Card
+from bot.engine.cards import Button, Card
 from bot.engine.formatting import Clock
 from bot.engine.outcome import PlacedCard
 from bot.engine.refusal import Refusal
-from bot.engine.rests import AnyRests
+from bot.engine.rests import RestRules
 from bot.engine.rulebook import Rulebook
 from bot.engine.settings import DICE, PINGS, Setting
-from bot.engine.sheets import AnySheets
-from bot.engine.state import AnyCampaign, AnyCharacter
-from bot.engine.turn import AnyTurn, Hit
+from bot.engine.sheets import Sheets
+from bot.engine.state import Campaign, Character, Rest
+from bot.engine.turn import Hit, Turn, TurnT
 
-Command = Callable[[AnyTurn, Any], Card | PlacedCard]
+# Takes the ruleset's kind of turn, and the kind of action that it is listed under.
+Command = Callable[[Any, Any], Card | PlacedCard]
 
 
 class Ruleset:
+    """What is the same in every campaign that plays it."""
+
     key: str
     title: str
-    # Characters can travel between the rulesets of one game.
-    game: ClassVar[str] = ""
+    # Characters can travel between the rulesets of one system.
+    system: ClassVar[str] = ""
     campaign_type: ClassVar[Any]
-    sheets: AnySheets
-    rests: AnyRests
+    game_type: ClassVar[type["Game"]]
+    turn_type: ClassVar[type[Turn]] = Turn
+    kinds_of_rest: ClassVar[Mapping[str, str]]
     clock: ClassVar[Clock] = Clock()
     rulebook: Rulebook = Rulebook()
     settings: Sequence[Setting] = (DICE, PINGS)
@@ -43,49 +49,101 @@ class Ruleset:
         """Return what turns a character file, and perhaps another name for them, into an action."""
         raise Refusal(f"{self.title} has no character files to import. Use /character create.")
 
-    def read_pasted(self, turn: AnyTurn, text: str) -> Card | None:
+    def bind(self, campaign: Campaign) -> "Game":
+        return self.game_type(self, campaign)
+
+
+class Game(ABC, Generic[TurnT]):
+    """A campaign as it stands, under its rules. A turn that changes it has a new one."""
+
+    def __init__(self, ruleset: Ruleset, campaign: Campaign) -> None:
+        self.ruleset, self.campaign = ruleset, campaign
+
+    @cached_property
+    @abstractmethod
+    def sheets(self) -> Sheets: ...
+
+    @cached_property
+    @abstractmethod
+    def rest(self) -> RestRules:
+        """Return the open rest. There must be one."""
+
+    # Playing
+
+    def react(self, turn: TurnT, character: Character, before: Any, hit: Hit | None) -> None:
+        """Apply whatever the rules make of a change to a sheet."""
+
+    def follow_up(self, turn: TurnT) -> None:
+        """Apply the consequences of a whole action, whichever it was."""
+
+    def read_pasted(self, turn: TurnT, text: str) -> Card | None:
         """Act on another bot's text in Update HP. Return None if it is no such thing."""
         return None
 
-    def react(self, turn: AnyTurn, character: AnyCharacter, before: Any, hit: Hit | None) -> None:
-        """Apply whatever the rules make of a change to a sheet."""
-
-    def faults(self, campaign: AnyCampaign) -> list[str]:
-        """Return what is wrong with the house rules of a campaign from a file."""
-        return ["it has house rules that its ruleset cannot"] if campaign.house_rules else []
-
-    def rule_names(self, campaign: AnyCampaign) -> Mapping[str, str]:
-        """Return what the name option of /houserules offers."""
-        return {setting.name: setting.about for setting in self.settings}
-
-    def rule_values(self, campaign: AnyCampaign, name: str) -> Mapping[str, str]:
-        return next((setting.values for setting in self.settings if setting.name == name), {})
-
-    def methods(
-        self, campaign: AnyCampaign, healer: AnyCharacter, patients: Sequence[AnyCharacter]
-    ) -> Sequence[str]:
+    def methods(self, healer: Character, patients: Sequence[Character]) -> Sequence[str]:
         """Return the methods of /heal that would work on all these at once, commonest first."""
-        return list(self.choices.get("method", ()))
+        return list(self.ruleset.choices.get("method", ()))
 
-    def carry(self, sheet: Any, old: AnyCampaign, new: AnyCampaign) -> Any:
-        """Return a sheet from another campaign of the same game, as it arrives in `new`."""
+    def carry(self, sheet: Any, source: Any) -> Any:
+        """Return a sheet as it arrives here from `source`, another game of the same system."""
         return sheet
 
-    def welcome(self, campaign: AnyCampaign) -> Card:
+    def welcome(self) -> Card:
         """Return lines and buttons for the reply that starts a campaign."""
         return Card("")
 
-    def settings_in(self, campaign: AnyCampaign) -> dict[str, str]:
-        return {setting.name: setting.value_in(campaign.settings) for setting in self.settings}
+    # Kinds of rest
 
-    def orders_in(self, campaign: AnyCampaign) -> Sequence[Setting]:
-        """Return the standing orders that mean something under the campaign's rules."""
-        return self.orders
+    def kinds_of_rest(self) -> Mapping[str, str]:
+        """Return the name of each kind of rest that can be asked for."""
+        return self.ruleset.kinds_of_rest
 
-    def wording(self, campaign: AnyCampaign) -> Mapping[str, str]:
+    def rests_for_gms(self) -> Collection[str]:
+        """Return the kinds of rest that only a GM hands out."""
+        return ()
+
+    def kind_for(self, kind: str | None, hours: int | None) -> str | None:
+        """Return the kind of rest that a request means, or None to ask."""
+        if hours is not None:
+            raise Refusal("These rules do not count hours. Use /rest on its own.")
+        return kind or next(iter(self.kinds_of_rest()))
+
+    def summary_buttons(self, rest: int) -> list[Button]:
+        """Return the game's own buttons for the card of a rest that is over."""
+        return []
+
+    # The rules in words
+
+    def setting_values(self) -> dict[str, str]:
+        return {s.name: s.value_in(self.campaign.settings) for s in self.ruleset.settings}
+
+    def rule_names(self) -> Mapping[str, str]:
+        """Return what the name option of /houserules offers."""
+        return {setting.name: setting.about for setting in self.ruleset.settings}
+
+    def rule_values(self, name: str) -> Mapping[str, str]:
+        return next((s.values for s in self.ruleset.settings if s.name == name), {})
+
+    def orders(self) -> Sequence[Setting]:
+        """Return the standing orders that mean something under these rules."""
+        return self.ruleset.orders
+
+    def wording(self) -> Mapping[str, str]:
         """Return all that the rulebook's text may name in braces."""
-        return self.settings_in(campaign)
+        return self.setting_values()
 
-    def rulebook_in(self, campaign: AnyCampaign) -> Rulebook:
+    def rulebook(self) -> Rulebook:
         """Return the rules in words, as the house rules leave them."""
-        return self.rulebook.under(self.wording(campaign))
+        return self.ruleset.rulebook.under(self.wording())
+
+    # Checking a campaign from a file
+
+    def rule_faults(self) -> list[str]:
+        return ["it has house rules that its ruleset cannot"] if self.campaign.house_rules else []
+
+    def knows(self, rest: Rest) -> bool:
+        """Return whether the rules that a rest is played under have its kinds."""
+        return rest.kind in self.kinds_of_rest() and not rest.kinds
+
+    def rest_faults(self) -> list[str]:
+        return []

@@ -1,18 +1,19 @@
-"""What a ruleset says about its character sheets: how to read, change and show one."""
+"""What a game says about its character sheets: how to read, change and show one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic
 
 from msgspec import Struct
+from typing_extensions import TypeVar
 
 from bot.engine.cards import Button, Field, Line, Section, Strong
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import ICONS, changes, heading
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, Audience, Character, Condition, Mortal
+from bot.engine.state import Audience, Campaign, Character, Condition, Mortal
 
-SheetT = TypeVar("SheetT", bound=Mortal)
+SheetT = TypeVar("SheetT", bound=Mortal, default=Any)
 
 
 class Gauge(Struct, frozen=True):
@@ -29,9 +30,13 @@ class Gauge(Struct, frozen=True):
 
 
 class Sheets(ABC, Generic[SheetT]):
+    """The sheets of one campaign, under its rules."""
+
     form: ClassVar[Sequence[Field]]
-    adjustable: ClassVar[Mapping[str, str]] = {}
     has_hp: ClassVar[bool] = True  # or else /hp opens the form
+
+    def __init__(self, campaign: Campaign[SheetT]) -> None:
+        self.campaign = campaign
 
     # Reading and changing
 
@@ -43,7 +48,7 @@ class Sheets(ABC, Generic[SheetT]):
     def form_values(self, sheet: SheetT) -> Sequence[str]: ...
 
     @abstractmethod
-    def revise(self, campaign: AnyCampaign, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
+    def revise(self, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
         """Return a sheet with the new form's numbers, and the damage of the old one."""
 
     def doubts(self, sheet: SheetT, old: SheetT | None) -> list[str]:
@@ -54,99 +59,92 @@ class Sheets(ABC, Generic[SheetT]):
         """Return lines and buttons for the card of a new character."""
         return [], []
 
-    def adjustable_in(self, campaign: AnyCampaign) -> Mapping[str, str]:
+    def adjustable(self) -> Mapping[str, str]:
         """Return each field of /adjust, and what it is."""
-        return self.adjustable
+        return {}
 
-    def adjust(
-        self, campaign: AnyCampaign, character: Character[SheetT], field: str, text: str, dice: Dice
-    ) -> SheetT:
+    def adjust(self, character: Character[SheetT], field: str, text: str, dice: Dice) -> SheetT:
         raise Refusal("There is nothing else to adjust here.")
 
-    def gauges(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, Gauge]:
+    def gauges(self, sheet: SheetT) -> dict[str, Gauge]:
         """Return what Update HP can set, by label. A label is letters and spaces, or a die."""
         return {}
 
-    def with_gauge(
-        self, campaign: AnyCampaign, sheet: SheetT, label: str, value: int, dice: Dice
-    ) -> SheetT:
+    def with_gauge(self, sheet: SheetT, label: str, value: int, dice: Dice) -> SheetT:
         return sheet
 
-    def faults(self, campaign: AnyCampaign) -> list[str]:
+    def faults(self) -> list[str]:
         """Return impossible combinations of values, which their types alone cannot rule out."""
         return []
 
     # Showing
 
     @abstractmethod
-    def condition(self, campaign: AnyCampaign, sheet: SheetT) -> Condition: ...
+    def condition(self, sheet: SheetT) -> Condition: ...
 
     @abstractmethod
     def life(self, sheet: SheetT) -> int:
         """Return the number that a rest's story adds up to: HP, or what the game has instead."""
 
     @abstractmethod
-    def values(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+    def values(self, sheet: SheetT) -> dict[str, str]:
         """Return what changes in play, by label."""
 
-    def status(self, campaign: AnyCampaign, sheet: SheetT) -> str:
+    def status(self, sheet: SheetT) -> str:
         """Return the values in one line."""
-        values = self.values(campaign, sheet)
+        values = self.values(sheet)
         return " · ".join(f"{label} {value}" for label, value in values.items())
 
-    def change(self, campaign: AnyCampaign, before: SheetT, after: SheetT, resting: bool) -> str:
+    def change(self, before: SheetT, after: SheetT, resting: bool) -> str:
         """Return what follows the name in a card's line. `resting` adds what a rest can spend."""
-        changed = changes(self.values(campaign, before), self.values(campaign, after))
-        return " · ".join(changed) or self.status(campaign, after)
+        changed = changes(self.values(before), self.values(after))
+        return " · ".join(changed) or self.status(after)
 
-    def bar(self, campaign: AnyCampaign, sheet: SheetT) -> str:
+    def bar(self, sheet: SheetT) -> str:
         """Return a picture of their health, to go before the numbers."""
         return ""
 
-    def small_print(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+    def small_print(self, sheet: SheetT) -> dict[str, str]:
         """Return the rest of the sheet, by label."""
         return {}
 
-    def particulars(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+    def particulars(self, sheet: SheetT) -> dict[str, str]:
         """Return the small print that follows from no other value, and does not count down."""
-        return self.small_print(campaign, sheet)
+        return self.small_print(sheet)
 
-    def audience(self, campaign: AnyCampaign) -> Audience | None:
+    def audience(self) -> Audience | None:
         """Return who may see `secrets`, if the rules keep any."""
         return None
 
-    def at_worst(self, campaign: AnyCampaign, sheet: SheetT) -> SheetT:
+    def at_worst(self, sheet: SheetT) -> SheetT:
         """Return the sheet with its secrets at their worst, so that a warning gives none away."""
         return sheet
 
-    def secrets(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
+    def secrets(self, sheet: SheetT) -> dict[str, str]:
         """Return the values that everything else here leaves out, by label."""
         return {}
 
-    def emergency(
-        self, campaign: AnyCampaign, characters: Sequence[Character[SheetT]]
-    ) -> list[Button]:
+    def emergency(self, characters: Sequence[Character[SheetT]]) -> list[Button]:
         """Return buttons for any card that shows these characters, if one is in danger."""
         return []
 
     # The same for every ruleset
 
-    def is_well(self, campaign: AnyCampaign, sheet: SheetT) -> bool:
-        return self.condition(campaign, sheet) is Condition.HEALTHY
+    def is_well(self, sheet: SheetT) -> bool:
+        return self.condition(sheet) is Condition.HEALTHY
 
-    def whole(self, campaign: AnyCampaign, sheet: SheetT) -> dict[str, str]:
-        state = {"State": str(self.condition(campaign, sheet))}
-        return state | self.values(campaign, sheet) | self.small_print(campaign, sheet)
+    def whole(self, sheet: SheetT) -> dict[str, str]:
+        state = {"State": str(self.condition(sheet))}
+        return state | self.values(sheet) | self.small_print(sheet)
 
-    def section(self, campaign: AnyCampaign, character: Character[SheetT]) -> Section:
-        title = heading(character.name, self.condition(campaign, character.sheet))
+    def section(self, character: Character[SheetT]) -> Section:
+        title = heading(character.name, self.condition(character.sheet))
         if character.away:
             title += " · away"
-        return Section(title, [self.status(campaign, character.sheet)])
+        return Section(title, [self.status(character.sheet)])
 
     def line(
         self,
-        campaign: AnyCampaign,
         character: Character[SheetT],
         before: SheetT,
         aside: str = "",
@@ -154,16 +152,13 @@ class Sheets(ABC, Generic[SheetT]):
         with_bar: bool = True,
     ) -> Line:
         """Return how a character stands, and how they stood."""
-        condition = self.condition(campaign, character.sheet)
-        text = self.change(campaign, before, character.sheet, resting)
+        condition = self.condition(character.sheet)
+        text = self.change(before, character.sheet, resting)
         if not condition.conscious:
             # After a comma, it would read as part of the last value.
             text += f" · {condition}" if " · " in text else f", {condition}"
-        if with_bar and (bar := self.bar(campaign, character.sheet)):
+        if with_bar and (bar := self.bar(character.sheet)):
             text = f"{bar} {text}"
         if aside:
             text += f" ({aside})"
         return (f"{ICONS[condition]} ", Strong(character.name), f" {text}")
-
-
-AnySheets = Sheets[Any]

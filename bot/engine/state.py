@@ -1,10 +1,11 @@
 """A campaign as it is stored. `S` is a ruleset's sheet and `P` its progress through a rest."""
 
 from enum import StrEnum
-from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, Protocol, Self
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
+from typing_extensions import TypeVar
 
 
 class Mortal(Protocol):
@@ -14,8 +15,8 @@ class Mortal(Protocol):
     def dead(self) -> bool: ...
 
 
-S = TypeVar("S", bound=Mortal, covariant=True)
-P = TypeVar("P", covariant=True)
+S = TypeVar("S", bound=Mortal, covariant=True, default=Any)
+P = TypeVar("P", covariant=True, default=Any)
 
 HOUR = 60  # where a game counts hours, its clock is in minutes
 DAY = 24 * HOUR
@@ -116,10 +117,10 @@ class Character(Stored, Generic[S], frozen=True):
         """Return whether they are outside `party`, and never offered as a healer."""
         return bool(getattr(self.sheet, "is_companion", False))
 
-    def as_seen_by(self, healer: "Character[Any]") -> str:
+    def as_seen_by(self, healer: "Character") -> str:
         return "themself" if healer.id == self.id else self.name
 
-    def whose_for(self, patient: "Character[Any]") -> str:
+    def whose_for(self, patient: "Character") -> str:
         """Return how the patient's story names this healer's kit or roll."""
         return "Own" if patient.id == self.id else f"{self.name}'s"
 
@@ -202,7 +203,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
         """Return everyone alive and in play."""
         return [c for c in self.characters.values() if not (c.away or c.sheet.dead)]
 
-    def is_passed_by(self, character: Character[Any]) -> bool:
+    def is_passed_by(self, character: Character) -> bool:
         """Return whether they are benched, or the open rest is only for others."""
         only = self.rest.only if self.rest else None
         return character.away or (only is not None and character.id not in only)
@@ -243,16 +244,11 @@ class Actor(Struct, frozen=True):
     user: int
     gm: bool = False
 
-    def may_act_for(self, character: Character[Any]) -> bool:
+    def may_act_for(self, character: Character) -> bool:
         return self.gm or character.owner == self.user
 
-    def may_know(self, character: Character[Any] | None, audience: Audience) -> bool:
+    def may_know(self, character: Character | None, audience: Audience) -> bool:
         """Return whether they may see a secret of this character's."""
         return self.gm or (
             audience == "owner" and character is not None and self.may_act_for(character)
         )
-
-
-AnyCampaign = Campaign[Any, Any]
-AnyCharacter = Character[Any]
-AnyRest = Rest[Any, Any]

@@ -1,22 +1,22 @@
 """One action as it is played: who is acting, the campaign so far, and what has happened."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic
 
 from msgspec import Struct
 from msgspec.structs import replace
+from typing_extensions import TypeVar
 
 from bot.engine import budget
 from bot.engine.actions import Move
 from bot.engine.cards import Button, Card, Form, Line
 from bot.engine.dice.rolls import Dice, DiceFor, RollRecord
-from bot.engine.formatting import Clock, changes, changes_in_common, gains
+from bot.engine.formatting import changes, changes_in_common, gains
 from bot.engine.prompts import Ask, Fill, confirm, require_gm
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Sheets, SheetT
 from bot.engine.state import (
     Actor,
-    AnyCharacter,
     Campaign,
     Character,
     Condition,
@@ -25,8 +25,11 @@ from bot.engine.state import (
     Rest,
 )
 
+if TYPE_CHECKING:
+    from bot.engine.ruleset import Game, Ruleset
+
 T = TypeVar("T")
-ProgressT = TypeVar("ProgressT")
+ProgressT = TypeVar("ProgressT", default=Any)
 
 ENTERED = "✍️ Dice entered from the table"
 
@@ -41,24 +44,11 @@ class Hit(Struct, frozen=True):
     critical: bool
 
 
-# Applies the consequences of a change to a character, given their sheet before it.
-React = Callable[["Turn[Any, Any]", AnyCharacter, Any, Hit | None], None]
-
-
 class Turn(Generic[SheetT, ProgressT]):
-    def __init__(
-        self,
-        sheets: Sheets[SheetT],
-        clock: Clock,
-        campaign: Campaign[SheetT, ProgressT],
-        actor: Actor,
-        move: Move,
-        dice: Dice,
-        serial: int,
-        react: React,
-    ) -> None:
-        self.sheets, self.clock, self.actor, self.move = sheets, clock, actor, move
-        self.start = self.campaign = campaign
+    def __init__(self, game: "Game", actor: Actor, move: Move, dice: Dice, serial: int) -> None:
+        self.game, self.actor, self.move = game, actor, move
+        self.start: Campaign[SheetT, ProgressT] = game.campaign
+        campaign = game.campaign
         self.serial = serial  # never used before in this campaign, so it can name new things
         self.events: list[Event] = []
         self.notes: list[Event] = []
@@ -67,8 +57,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.shown: set[int] = set()  # those who have a line on the card
         self.at_risk: set[int] = set()  # those whose death the actor has allowed for
         self.causes_of_death: dict[int, str] = {}  # where the action alone does not explain one
-        self.remarks: list[tuple[AnyCharacter, str]] = []  # what house rules did, for the card
-        self._react = react
+        self.remarks: list[tuple[Character, str]] = []  # what house rules did, for the card
         self._dice = RollRecord(dice, move.rolled)
         self._rolls = self._dice.rolls
         self._settled = {id: c.sheet for id, c in campaign.characters.items()}
@@ -78,18 +67,30 @@ class Turn(Generic[SheetT, ProgressT]):
 
     # Looking
 
+    @property
+    def campaign(self) -> Campaign[SheetT, ProgressT]:
+        return self.game.campaign
+
+    @property
+    def ruleset(self) -> "Ruleset":
+        return self.game.ruleset
+
+    @property
+    def sheets(self) -> Sheets[SheetT]:
+        return self.game.sheets
+
     def require_gm(self, deed: str) -> None:
         require_gm(self.actor, deed)
 
-    def may_act_for(self, character: AnyCharacter) -> bool:
+    def may_act_for(self, character: Character) -> bool:
         return self.actor.may_act_for(character)
 
-    def now(self, character: AnyCharacter) -> Character[SheetT]:
+    def now(self, character: Character) -> Character[SheetT]:
         """Return the character with this turn's changes so far."""
         return self.campaign.characters[character.id]
 
     def condition(self, character: Character[SheetT]) -> Condition:
-        return self.sheets.condition(self.campaign, character.sheet)
+        return self.sheets.condition(character.sheet)
 
     # Questions
 
@@ -105,7 +106,7 @@ class Turn(Generic[SheetT, ProgressT]):
             again = Button("Fix it", replace(self.move, answers=None, draft=answers), "primary")
             raise Ask("Nothing was saved", str(mistake).splitlines(), [again]) from None
 
-    def confirm_roll_for(self, character: AnyCharacter, risk: str) -> None:
+    def confirm_roll_for(self, character: Character, risk: str) -> None:
         """Have a GM confirm a roll that could kill a player's character."""
         if character.owner not in (None, self.actor.user):
             confirm(self.move, f"Roll for {character.name}?", [risk])
@@ -119,9 +120,9 @@ class Turn(Generic[SheetT, ProgressT]):
 
     def dice(
         self,
-        character: AnyCharacter | None = None,
+        character: Character | None = None,
         by_bot: bool = False,
-        by: AnyCharacter | None = None,
+        by: Character | None = None,
         because: str = "",
     ) -> Dice:
         """Return dice rolled for a character, perhaps `by` another. The next event keeps them."""
@@ -129,14 +130,17 @@ class Turn(Generic[SheetT, ProgressT]):
         return DiceFor(self._dice, whose, "" if roller == whose else roller, by_bot, because)
 
     def change(self, **fields: Any) -> None:
-        self.campaign = replace(self.campaign, **fields)
+        self.game = self.ruleset.bind(replace(self.campaign, **fields))
 
     def put(self, character: Character[SheetT]) -> Character[SheetT]:
         self.change(characters={**self.campaign.characters, character.id: character})
         return character
 
+    def remove(self, character: Character) -> None:
+        self.game = self.ruleset.bind(self.campaign.without({character.id}))
+
     def set_sheet(
-        self, character: AnyCharacter, sheet: SheetT, settled: bool = False
+        self, character: Character, sheet: SheetT, settled: bool = False
     ) -> Character[SheetT]:
         """Change a sheet. `settled` means that the consequences are in it already."""
         if settled:
@@ -150,7 +154,7 @@ class Turn(Generic[SheetT, ProgressT]):
             return
         self._settled[id] = now.sheet
         if not self.move.action.corrects:
-            self._react(self, now, before, hit)
+            self.game.react(self, now, before, hit)
 
     # The open rest
 
@@ -172,7 +176,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.change_rest(members=members)
         self._counted[character.id] = character
 
-    def change_member(self, character: AnyCharacter, **fields: Any) -> None:
+    def change_member(self, character: Character, **fields: Any) -> None:
         members = self.rest.members
         changed = replace(members[character.id], **fields)
         self.change_rest(members={**members, character.id: changed})
@@ -186,7 +190,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self,
         headline: str,
         working: Sequence[str] = (),
-        *about: AnyCharacter | None,
+        *about: Character | None,
         rules: Sequence[str] = (),
         secret: Sequence[str] = (),
         hit: Hit | None = None,
@@ -215,9 +219,7 @@ class Turn(Generic[SheetT, ProgressT]):
             rules,
         )
         if hidden:
-            event = replace(
-                event, secret=hidden, audience=self.sheets.audience(self.campaign) or "gm"
-            )
+            event = replace(event, secret=hidden, audience=self.sheets.audience() or "gm")
         self.events.append(event)
         for index, id in enumerate(names):
             self.settle(id, None if index else hit)
@@ -232,7 +234,7 @@ class Turn(Generic[SheetT, ProgressT]):
         was, now = self._logged.get(id), self.campaign.characters.get(id)
         if not (was and now) or was.sheet is now.sheet:
             return []
-        before, after = (self.sheets.secrets(self.campaign, c.sheet) for c in (was, now))
+        before, after = (self.sheets.secrets(c.sheet) for c in (was, now))
         return changes_in_common(before, after)
 
     def _unlogged(self, id: int) -> str:
@@ -241,14 +243,14 @@ class Turn(Generic[SheetT, ProgressT]):
             self._logged[id] = now
         if not (was and now) or was.sheet == now.sheet:
             return ""
-        before = self.sheets.values(self.campaign, was.sheet)
-        return " · ".join(changes(before, self.sheets.values(self.campaign, now.sheet)))
+        before = self.sheets.values(was.sheet)
+        return " · ".join(changes(before, self.sheets.values(now.sheet)))
 
     def uncounted(self) -> list[Character[SheetT]]:
         """Return those who have changed since `count_gain` was last asked about them."""
         return [c for id, c in self.campaign.characters.items() if c is not self._counted.get(id)]
 
-    def count_gain(self, character: AnyCharacter) -> int:
+    def count_gain(self, character: Character) -> int:
         """Return the HP gained or lost since this was last asked, for the rest's story."""
         now = self.now(character)
         was = self._counted.get(character.id, now)
@@ -264,7 +266,7 @@ class Turn(Generic[SheetT, ProgressT]):
             others = {other: totals for other, totals in rest.totals.items() if other != id}
             self.change_rest(events=(*rest.events, *parts), totals=others)
 
-    def note(self, part: str, *about: AnyCharacter | None, rules: tuple[str, ...] = ()) -> None:
+    def note(self, part: str, *about: Character | None, rules: tuple[str, ...] = ()) -> None:
         """Add a few words to the rest's story of the first character named."""
         if any(roll.entered for roll in self._rolls[self._rolls_noted :]):
             part += " (entered)"
@@ -276,23 +278,23 @@ class Turn(Generic[SheetT, ProgressT]):
 
     # What to show
 
-    def line(self, character: AnyCharacter, aside: str = "", before: SheetT | None = None) -> Line:
+    def line(self, character: Character, aside: str = "", before: SheetT | None = None) -> Line:
         """Return how they stand, and how they stood `before`, or else as this turn began."""
         now = self.now(character)
         self.shown.add(now.id)
         before = before or self.start.characters.get(now.id, now).sheet
-        return self.sheets.line(self.campaign, now, before, aside)
+        return self.sheets.line(now, before, aside)
 
     def take_remarks(self) -> list[str]:
         """Return what house rules have just done, for a card that puts it under their line."""
         lines, self.remarks = [line for _, line in self.remarks], []
         return lines
 
-    def story(self, character: AnyCharacter, before: SheetT | None = None) -> list[Line]:
+    def story(self, character: Character, before: SheetT | None = None) -> list[Line]:
         """Return their line, and under it what this turn has added to their story of the rest."""
         parts = [note.headline for note in self.notes if note.about[0] == character.id]
         line = self.line(character, before=before)
         return [line, " · ".join(parts)] if parts else [line]
 
 
-AnyTurn = Turn[Any, Any]
+TurnT = TypeVar("TurnT", bound=Turn, default=Any)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from bot.engine.formatting import quoted
 from bot.engine.parsing import folded, tidy_name
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
+from bot.engine.ruleset import Game, Ruleset
 from bot.engine.settings import Setting
-from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign, AnyRest
+from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, Campaign, Rest
 
 
 def _known(chosen: Mapping[str, str], settings: Sequence[Setting]) -> bool:
@@ -23,15 +23,14 @@ def _well_named(name: str) -> bool:
         return False
 
 
-def _rest_fault(
-    ruleset: Ruleset, campaign: AnyCampaign, rest: AnyRest, revision: int
-) -> str | None:
+def _rest_fault(game: Game, rest: Rest, revision: int) -> str | None:
+    campaign = game.campaign
     named = {*rest.members, *rest.left_out, *rest.outside, *rest.totals, *rest.kinds}
     if not named.union(rest.only or ()) <= campaign.characters.keys():
         return "it refers to a character who is not there"
     begun = rest.members or rest.outside or rest.totals or rest.events
     if (
-        not ruleset.rests.knows(campaign, rest)
+        not game.knows(rest)
         or not 0 < rest.id <= revision
         or (begun and not rest.approved)
         or (rest.approved and rest.began > campaign.clock)
@@ -40,8 +39,8 @@ def _rest_fault(
     return None
 
 
-def faults(ruleset: Ruleset, campaign: AnyCampaign, revision: int) -> Iterator[str]:
-    characters = campaign.characters
+def faults(ruleset: Ruleset, campaign: Campaign, revision: int) -> Iterator[str]:
+    game, characters = ruleset.bind(campaign), campaign.characters
     if len(characters) > MAX_CHARACTERS or len(campaign.present) > MAX_PRESENT:
         yield f"it has more than {MAX_CHARACTERS} characters, or more than {MAX_PRESENT} in play"
     if len({folded(c.name) for c in characters.values()}) < len(characters):
@@ -56,16 +55,16 @@ def faults(ruleset: Ruleset, campaign: AnyCampaign, revision: int) -> Iterator[s
     if not _known(campaign.settings, ruleset.settings):
         yield "it has an unknown house rule"
         return
-    if wrong := ruleset.faults(campaign):  # nothing below can be judged under such rules
+    if wrong := game.rule_faults():  # nothing below can be judged under such rules
         yield from wrong
         return
     if not set(campaign.active.values()) <= characters.keys():
         yield "it refers to a character who is not there"
     rests = [rest for rest in (campaign.rest, campaign.interrupted) if rest]
-    if found := [fault for r in rests if (fault := _rest_fault(ruleset, campaign, r, revision))]:
+    if found := [fault for r in rests if (fault := _rest_fault(game, r, revision))]:
         yield found[0]
     elif campaign.interrupted and campaign.interrupted.approved:
         yield "its interrupted rest is malformed"
     else:
-        yield from ruleset.sheets.faults(campaign)
-        yield from ruleset.rests.faults(campaign)
+        yield from game.sheets.faults()
+        yield from game.rest_faults()

@@ -17,8 +17,8 @@ from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import SheetT
-from bot.engine.state import MAX_REMEMBERED, AnyCharacter, Character
-from bot.engine.turn import AnyTurn, ProgressT, Turn
+from bot.engine.state import MAX_REMEMBERED, Character
+from bot.engine.turn import ProgressT, Turn
 from bot.play.characters import choose
 
 _NO_WORDS = Vocabulary()
@@ -51,7 +51,7 @@ def has_potions(ruleset: Ruleset) -> bool:
     return "magic" in ruleset.choices.get("method", ())
 
 
-def asker(turn: AnyTurn, text: str, *others: Button) -> labels.Choose:
+def asker(turn: Turn, text: str, *others: Button) -> labels.Choose:
     """Return a way to ask about an amount. Each button replays the move with its answer marked.
 
     `others` do something else instead.
@@ -72,7 +72,7 @@ def asker(turn: AnyTurn, text: str, *others: Button) -> labels.Choose:
     return ask
 
 
-def read(turn: AnyTurn, text: str, vocabulary: Vocabulary = _NO_WORDS) -> Amount:
+def read(turn: Turn, text: str, vocabulary: Vocabulary = _NO_WORDS) -> Amount:
     """Return the amount that was typed, after asking about whatever could mean two things."""
     people = tuple(character.name for character in turn.campaign.living)
     return amount.read(text, replace(vocabulary, people=people), asker(turn, text))
@@ -117,7 +117,7 @@ def read_damage(
     return list(victims.values()), amount
 
 
-def roll(turn: AnyTurn, amount: Amount, why: str) -> Rolled:
+def roll(turn: Turn, amount: Amount, why: str) -> Rolled:
     """Roll an amount, or take every die at its highest if it says so. The least is 0."""
     expression, source = amount.expression, capitalised(amount.source)
     notes = f" ({every(amount.notes)})" if amount.notes else ""
@@ -131,7 +131,7 @@ def roll(turn: AnyTurn, amount: Amount, why: str) -> Rolled:
     return Rolled(max(0, result.total), source, (f"🎲 {expression}{notes}: {faces}",))
 
 
-def remember(turn: AnyTurn, healer: AnyCharacter | None, amount: Amount) -> None:
+def remember(turn: Turn, healer: Character | None, amount: Amount) -> None:
     """Keep a named amount for autocomplete, which offers the usual potions anyway."""
     typed = str(amount)
     if healer is None or not amount.source or _is_usual_potion(amount) or len(typed) > MAX_LENGTH:

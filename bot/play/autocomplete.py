@@ -7,8 +7,8 @@ from typing import Any, Literal
 from bot.engine.amounts.words import POTIONS
 from bot.engine.parsing import EVERYONE, name_key
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
-from bot.engine.state import Actor, AnyCampaign, AnyCharacter
+from bot.engine.ruleset import Game
+from bot.engine.state import Actor, Character
 from bot.play import amounts
 from bot.play.characters.editing import ADJUSTABLE
 from bot.play.names import Names, active, find, find_all
@@ -37,13 +37,13 @@ def described(choices: Mapping[str, str]) -> dict[str, str]:
     return {key: f"{key}: {about}" for key, about in choices.items()}
 
 
-def _offered_names(names: Names[Any, Any], among: Sequence[AnyCharacter]) -> dict[str, str]:
+def _offered_names(names: Names[Any, Any], among: Sequence[Character]) -> dict[str, str]:
     handles = [names.handles[c.id] for c in sorted(among, key=lambda c: c.away)]
     return {handle: handle for handle in handles}
 
 
 def _lists(
-    names: Names[Any, Any], among: Sequence[AnyCharacter], with_party: bool, typed: str
+    names: Names[Any, Any], among: Sequence[Character], with_party: bool, typed: str
 ) -> Suggestions:
     offered = _offered_names(names, among)
     so_far, comma, last = typed.rpartition(",")
@@ -58,14 +58,12 @@ def _lists(
     return list(offered.items())[:_MOST]
 
 
-def _amounts(
-    ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, typed: str, named_healer: str
-) -> Suggestions:
-    healer = active(campaign, actor)
+def _amounts(game: Game, actor: Actor, typed: str, named_healer: str) -> Suggestions:
+    healer = active(game.campaign, actor)
     if named_healer:
         with suppress(Refusal):
-            healer = find(campaign, named_healer, actor)
-    known = list(POTIONS) if amounts.has_potions(ruleset) else []
+            healer = find(game.campaign, named_healer, actor)
+    known = list(POTIONS) if amounts.has_potions(game.ruleset) else []
     if healer and actor.may_act_for(healer):
         known += healer.amounts
     typed = typed.strip()
@@ -74,12 +72,11 @@ def _amounts(
     return list(offered.items())
 
 
-def _methods(
-    ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, others: Mapping[str, str]
-) -> dict[str, str]:
+def _methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict[str, str]:
     """Return the methods that would work. A healer or patient not yet known may be anyone."""
-    every_method = ruleset.choices.get("method", {})
-    able = [c for c in campaign.present if ruleset.sheets.condition(campaign, c.sheet).conscious]
+    campaign = game.campaign
+    every_method = game.ruleset.choices.get("method", {})
+    able = [c for c in campaign.present if game.sheets.condition(c.sheet).conscious]
     healers = [c for c in able if actor.may_act_for(c)]
     if (own := active(campaign, actor)) and own in healers:
         healers = [own]
@@ -88,7 +85,7 @@ def _methods(
         healers = [find(campaign, others["healer"], actor)] if others.get("healer") else healers
     with suppress(Refusal):
         lists = [find_all(campaign, others["patient"], actor)] if others.get("patient") else lists
-    found = [ruleset.methods(campaign, h, patients) for h in healers for patients in lists]
+    found = [game.methods(h, patients) for h in healers for patients in lists]
     if len(found) == 1:
         return {method: every_method[method] for method in found[0]}
     # With nobody conscious or nobody hurt, there is nothing to go by.
@@ -96,27 +93,24 @@ def _methods(
     return {method: about for method, about in every_method.items() if method in usable}
 
 
-def _choices(
-    ruleset: Ruleset, campaign: AnyCampaign, subject: Subject, setting: str
-) -> Mapping[str, str]:
+def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:
     match subject:
         case "rest":
-            return ruleset.rests.kinds_in(campaign)
+            return game.kinds_of_rest()
         case "field":
-            return {**ruleset.sheets.adjustable_in(campaign), **ADJUSTABLE}
+            return {**game.sheets.adjustable(), **ADJUSTABLE}
         case "setting":
-            return ruleset.rule_names(campaign)
+            return game.rule_names()
         case "value":
             name = setting.partition(":")[0]  # Discord may send the label
-            return ruleset.rule_values(campaign, name)
+            return game.rule_values(name)
         case "topic":
-            return {topic.key: topic.title for topic in ruleset.rulebook_in(campaign).topics}
-    return ruleset.choices.get(subject, {})
+            return {topic.key: topic.title for topic in game.rulebook().topics}
+    return game.ruleset.choices.get(subject, {})
 
 
 def suggest(
-    ruleset: Ruleset,
-    campaign: AnyCampaign,
+    game: Game,
     actor: Actor,
     subject: Subject,
     typed: str,
@@ -126,13 +120,15 @@ def suggest(
     if len(typed) > _LONGEST:
         return []  # no choice can be that long
     if subject in ("anyone", "mine", "list of anyone", "list of mine"):
-        names, anyone = Names(campaign, actor), subject.endswith("anyone")
-        among = [c for c in campaign.characters.values() if anyone or actor.may_act_for(c)]
+        names, anyone = Names(game.campaign, actor), subject.endswith("anyone")
+        among = [c for c in game.campaign.characters.values() if anyone or actor.may_act_for(c)]
         if subject.startswith("list"):
-            return _lists(names, among, (anyone or actor.gm) and len(campaign.living) > 1, typed)
+            return _lists(
+                names, among, (anyone or actor.gm) and len(game.campaign.living) > 1, typed
+            )
         return matching(_offered_names(names, among), typed)
     if subject == "amount":
-        return _amounts(ruleset, campaign, actor, typed, others.get("healer", ""))
+        return _amounts(game, actor, typed, others.get("healer", ""))
     if subject == "method":
-        return matching(described(_methods(ruleset, campaign, actor, others)), typed)
-    return matching(described(_choices(ruleset, campaign, subject, others.get("name", ""))), typed)
+        return matching(described(_methods(game, actor, others)), typed)
+    return matching(described(_choices(game, subject, others.get("name", ""))), typed)

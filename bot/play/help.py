@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from bot.engine import actions
 from bot.engine.actions import Help
 from bot.engine.cards import Button, Card, Line
-from bot.engine.ruleset import Ruleset
-from bot.engine.state import Actor, AnyCampaign
+from bot.engine.ruleset import Game
+from bot.engine.state import Actor
 from bot.play.rests import rest_card
 
 _PAGES = {
@@ -85,35 +85,33 @@ def page(topic: str | None) -> Card | None:
     return Card(topic, _commands(_PAGES[topic]), controls=controls, private=True)
 
 
-def _next_step(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, elsewhere: bool) -> str:
-    if not actor.gm and all(c.owner != actor.user for c in campaign.characters.values()):
+def _next_step(game: Game, actor: Actor, elsewhere: bool) -> str:
+    if not actor.gm and all(c.owner != actor.user for c in game.campaign.characters.values()):
         if elsewhere:
             return "Go to where your character is."
         return "Make your character with /character create."
-    if not campaign.characters:
+    if not game.campaign.characters:
         return "Have each player use /character create. Its npc option makes one of yours."
-    if campaign.rest:
-        return f"{rest_card.waiting_for(ruleset, campaign)} /rest shows the card."
+    if game.campaign.rest:
+        return f"{rest_card.waiting_for(game)} /rest shows the card."
     return "Record wounds with /damage, then /heal and /rest."
 
 
-def _own_buttons(ruleset: Ruleset, campaign: AnyCampaign, actor: Actor) -> list[Button]:
+def _own_buttons(game: Game, actor: Actor) -> list[Button]:
     """Return buttons to whatever is the actor's, so that they need no other command."""
-    has_own, buttons = any(c.owner == actor.user for c in campaign.characters.values()), []
-    if theirs := [c for c in campaign.characters.values() if actor.may_act_for(c)]:
+    has_own, buttons = any(c.owner == actor.user for c in game.campaign.characters.values()), []
+    if theirs := [c for c in game.campaign.characters.values() if actor.may_act_for(c)]:
         label = "My sheet" if has_own and len(theirs) == 1 else "Sheets"
         buttons += [Button(label, actions.OpenSheet(), "primary"), Button("Odds", actions.Odds())]
-    if not has_own and actions.ImportHelp in ruleset.commands:
+    if not has_own and actions.ImportHelp in game.ruleset.commands:
         buttons.append(Button("How to import", actions.ImportHelp()))
     buttons.append(Button("Log", actions.ShowLog()))
     return [*buttons, Button("Undo…", actions.Undo(asks=True))] if theirs else buttons
 
 
-def first_page(
-    ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, elsewhere: Sequence[Line]
-) -> Card:
+def first_page(game: Game, actor: Actor, elsewhere: Sequence[Line]) -> Card:
     """Return what to do next. `elsewhere` says where the actor's other characters are."""
-    step = _next_step(ruleset, campaign, actor, bool(elsewhere))
-    lines = [f"Next: {step}", *elsewhere, "", *_commands(ruleset.tips), ""]
-    controls = [_own_buttons(ruleset, campaign, actor), page_buttons()]
-    return Card(f"This channel plays {ruleset.title}", lines, controls=controls, private=True)
+    step = _next_step(game, actor, bool(elsewhere))
+    lines = [f"Next: {step}", *elsewhere, "", *_commands(game.ruleset.tips), ""]
+    controls = [_own_buttons(game, actor), page_buttons()]
+    return Card(f"This channel plays {game.ruleset.title}", lines, controls=controls, private=True)

@@ -10,29 +10,28 @@ from bot.engine.cards import Button, Card, Field, Form, Line, Menu, Option, Sect
 from bot.engine.parsing import read_choice
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
 from bot.engine.settings import Setting
 from bot.engine.state import MAX_LINES, MAX_TEXT, FormerRules
-from bot.engine.turn import AnyTurn
+from bot.engine.turn import Turn
 
 _BACK = Button("Back", actions.HouseRule())
 _MOST_NAMED = 200  # letters of a headline
 
 
-def _list(ruleset: Ruleset, turn: AnyTurn) -> Card:
-    now = ruleset.settings_in(turn.campaign)
+def _list(turn: Turn) -> Card:
+    now = turn.game.setting_values()
     sections = [
         Section(s.about, [f"{s.sentence(now[s.name])} ({s.name}: {now[s.name]})"])
-        for s in ruleset.settings
+        for s in turn.ruleset.settings
     ]
-    options = [Option(f"{s.about} ({now[s.name]})", s.name) for s in ruleset.settings]
+    options = [Option(f"{s.about} ({now[s.name]})", s.name) for s in turn.ruleset.settings]
     prompt = "Change a house rule" if turn.actor.gm else "See what else a GM could choose"
     menu = Menu(prompt, actions.HouseRule(), options)
-    return Card(f"House rules: {ruleset.title}", [], sections, [menu], private=True)
+    return Card(f"House rules: {turn.ruleset.title}", [], sections, [menu], private=True)
 
 
 def _ask_value(
-    turn: AnyTurn, setting: Setting, now: str, check: Callable[[str], object], back: Button
+    turn: Turn, setting: Setting, now: str, check: Callable[[str], object], back: Button
 ) -> str:
     if not (setting.is_number or setting.free):
         lines = [
@@ -57,7 +56,7 @@ def _ask_value(
 
 
 def new_value(
-    turn: AnyTurn,
+    turn: Turn,
     setting: Setting,
     now: str,
     typed: str | None,
@@ -74,8 +73,7 @@ def new_value(
 
 
 def change(
-    ruleset: Ruleset,
-    turn: AnyTurn,
+    turn: Turn,
     settings: dict[str, str],
     own: str,
     lines: Sequence[str],
@@ -88,7 +86,7 @@ def change(
     old = turn.campaign
     rules_differ = own != old.house_rules or any(
         s.value_in(settings) != s.value_in(old.settings)
-        for s in ruleset.settings
+        for s in turn.ruleset.settings
         if not s.of_the_table
     )
     if old.in_rest and rules_differ:
@@ -101,32 +99,32 @@ def change(
     return Card("House rule changed", lines)
 
 
-def house_rule(ruleset: Ruleset, turn: AnyTurn, action: actions.HouseRule) -> Card:
+def house_rule(turn: Turn, action: actions.HouseRule) -> Card:
     if action.name is None and turn.move.answers:
         action = actions.HouseRule(turn.move.answers[0])
         turn.move = actions.Move(action)
     if action.name is None:
         if action.value is not None:
             raise Refusal("Name the setting too. /houserules on its own lists them.")
-        return _list(ruleset, turn)
-    settings, chosen = {s.name: s for s in ruleset.settings}, turn.campaign.settings
+        return _list(turn)
+    settings, chosen = {s.name: s for s in turn.ruleset.settings}, turn.campaign.settings
     name = read_choice("a house rule", action.name, {n: s.about for n, s in settings.items()})
     setting, was = settings[name], settings[name].value_in(chosen)
     value = new_value(turn, setting, was, action.value)
     lines = [f"{name} {was} → {value}", setting.sentence(value)]
-    card = change(ruleset, turn, {**chosen, name: value}, "", lines, lines[0])
-    return replace(card, menu=_list(ruleset, turn))
+    card = change(turn, {**chosen, name: value}, "", lines, lines[0])
+    return replace(card, menu=_list(turn))
 
 
-def rules(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowRules) -> Card:
-    book, now = ruleset.rulebook_in(turn.campaign), ruleset.settings_in(turn.campaign)
+def rules(turn: Turn, action: actions.ShowRules) -> Card:
+    book, now = turn.game.rulebook(), turn.game.setting_values()
     topics = {topic.key: topic.title for topic in book.topics}
     options = [Option(title, key) for key, title in topics.items()]
     controls = [Menu("Choose a topic", actions.ShowRules(), options)] if options else []
-    card = Card(ruleset.title, controls=controls, private=True)
+    card = Card(turn.ruleset.title, controls=controls, private=True)
     typed = action.topic or next(iter(turn.move.answers or ()), None)
     if typed is None:
-        usual = {s.name: s.default for s in ruleset.settings if s.name != "edition"}
+        usual = {s.name: s.default for s in turn.ruleset.settings if s.name != "edition"}
         chosen = [f"{name} {value}" for name, value in now.items() if value != usual.get(name)]
         sections = [
             Section("Topics", list(topics.values())),
@@ -138,4 +136,4 @@ def rules(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowRules) -> Card:
     topic = next(topic for topic in book.topics if topic.key == key)
     lines: list[Line] = [(Strong(rule.number or "Ruling"), f" {rule.text}") for rule in topic.rules]
     footer = "A ruling is Respite's decision, where the source is silent."
-    return replace(card, title=f"{ruleset.title}: {topic.title}", lines=lines, footer=footer)
+    return replace(card, title=f"{turn.ruleset.title}: {topic.title}", lines=lines, footer=footer)

@@ -1,8 +1,7 @@
 """The one way into the rules. Nobody dies unasked, and no death, fall or waking is hidden."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,8 +15,8 @@ from bot.engine.outcome import Outcome, PlacedCard, Placement
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
-from bot.engine.state import Actor, AnyCampaign, AnyCharacter, Condition
-from bot.engine.turn import ENTERED, AnyTurn, Turn
+from bot.engine.state import Actor, Campaign, Character, Condition
+from bot.engine.turn import ENTERED, Turn
 from bot.play import house_rules, party
 from bot.play.characters import editing, roster, sheet_card, updating
 from bot.play.rests import finishing, requests, rest_card, story
@@ -37,19 +36,19 @@ def _turn_of_fate(before: Condition, after: Condition) -> str | None:
     return "wakes" if after.conscious else "falls"
 
 
-def fates(turn: AnyTurn) -> list[tuple[AnyCharacter, str]]:
+def fates(turn: Turn) -> list[tuple[Character, str]]:
     """Return those who have died, fallen or woken in this turn, each with a verb for it."""
     found = []
     for id, was in turn.start.characters.items():
         now = turn.campaign.characters.get(id)
         if now and now.sheet is not was.sheet:
-            before = turn.sheets.condition(turn.start, was.sheet)
+            before = turn.ruleset.bind(turn.start).sheets.condition(was.sheet)
             if verb := _turn_of_fate(before, turn.condition(now)):
                 found.append((now, verb))
     return found
 
 
-def confirm_deaths(turn: AnyTurn) -> None:
+def confirm_deaths(turn: Turn) -> None:
     """Ask before anyone dies whom the action has not allowed for, as recorded damage does."""
     if dead := [c for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]:
         causes = dict.fromkeys(filter(None, (turn.causes_of_death.get(c.id) for c in dead)))
@@ -57,7 +56,7 @@ def confirm_deaths(turn: AnyTurn) -> None:
         confirm(turn.move_as_rolled(), "This is fatal", lines)
 
 
-def announce(turn: AnyTurn, card: Card | None) -> Card:
+def announce(turn: Turn, card: Card | None) -> Card:
     """Return a public card for what the rest card would otherwise have told alone."""
     names = defaultdict(list)
     for character, verb in fates(turn):
@@ -68,7 +67,7 @@ def announce(turn: AnyTurn, card: Card | None) -> Card:
     return replace(card or Card(""), title=title, tone="good", private=False)
 
 
-def with_fates(turn: AnyTurn, card: Card) -> Card:
+def with_fates(turn: Turn, card: Card) -> Card:
     """Add a line for every such fate, and buttons for anyone on the card who is in danger."""
     lines: list[Line] = list(card.lines)
     found = fates(turn)
@@ -76,7 +75,7 @@ def with_fates(turn: AnyTurn, card: Card) -> Card:
         if character.id not in turn.shown:
             lines += turn.story(character)
     shown = [c for c in turn.campaign.present if c.id in turn.shown]
-    if buttons := turn.sheets.emergency(turn.campaign, shown):
+    if buttons := turn.sheets.emergency(shown):
         others = [
             row for row in card.controls if isinstance(row, Menu) or not set(row) <= set(buttons)
         ]
@@ -86,7 +85,7 @@ def with_fates(turn: AnyTurn, card: Card) -> Card:
     return replace(card, lines=lines)
 
 
-# The commands of every ruleset, unless it has its own. The second kind must know the ruleset.
+# The commands of every ruleset, unless it has its own.
 _COMMANDS: Mapping[type[Action], Command] = {
     actions.Create: editing.create,
     actions.Edit: editing.edit,
@@ -95,8 +94,6 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Use: roster.use,
     actions.Delete: roster.delete,
     actions.CarryOn: finishing.carry_on,
-}
-_RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card | PlacedCard]] = {
     actions.SetHP: updating.set_hp,
     actions.UpdateHP: updating.update_hp,
     actions.Away: roster.away,
@@ -124,33 +121,31 @@ _RULESET_COMMANDS: Mapping[type[Action], Callable[[Ruleset, AnyTurn, Any], Card 
 
 def actions_of(ruleset: Ruleset) -> list[type[Action]]:
     """Return everything that can be asked of a campaign of this ruleset."""
-    return list({**_COMMANDS, **_RULESET_COMMANDS, **ruleset.commands})
+    return list({**_COMMANDS, **ruleset.commands})
 
 
-def _play(ruleset: Ruleset, turn: AnyTurn, action: Action) -> Card | PlacedCard:
+def _play(turn: Turn, action: Action) -> Card | PlacedCard:
+    ruleset = turn.ruleset
     kind = type(action)
     if command := ruleset.commands.get(kind) or _COMMANDS.get(kind):
         return command(turn, action)
-    if kind in _RULESET_COMMANDS:
-        return _RULESET_COMMANDS[kind](ruleset, turn, action)
     instead = ruleset.instead.get(kind, "/help shows what applies here.")
     raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
 
 
-def _looks_different(turn: AnyTurn, before: Any, after: Any) -> bool:
-    whole = partial(turn.sheets.whole, turn.campaign)
-    return before is not after and whole(before) != whole(after)
+def _looks_different(turn: Turn, before: Any, after: Any) -> bool:
+    return before is not after and turn.sheets.whole(before) != turn.sheets.whole(after)
 
 
 def _follow_through(
-    ruleset: Ruleset, turn: AnyTurn, card: Card | None, rest_step: bool
+    turn: Turn, card: Card | None, rest_step: bool
 ) -> tuple[Card | None, list[Line]]:
     """Apply whatever follows from any change. It may overtake the card, as a plan can."""
     told, drawn = len(turn.events), turn.campaign.characters
     for id in turn.campaign.characters:
         turn.settle(id)
     story.total_the_rest(turn)
-    ruleset.rests.follow_up(turn)
+    turn.game.follow_up(turn)
     story.total_the_rest(turn)
     follows: list[Line] = [event.headline for event in turn.events[told:]]
     shown = [c for c in turn.campaign.characters.values() if c.id in turn.shown]
@@ -159,11 +154,11 @@ def _follow_through(
         lines = [line for character in shown for line in turn.story(character)]
         card = replace(card, lines=lines, controls=())
     else:
-        follows += [turn.sheets.line(turn.campaign, c, drawn[c.id].sheet) for c in overtaken]
+        follows += [turn.sheets.line(c, drawn[c.id].sheet) for c in overtaken]
     return card, follows
 
 
-def _remarks(turn: AnyTurn, card: Card) -> list[Line]:
+def _remarks(turn: Turn, card: Card) -> list[Line]:
     """Return what house rules have done, unless the card tells it already as part of a story."""
     told = "\n".join(line for line in card.lines if isinstance(line, str))
     alone = len(turn.shown | {character.id for character, _ in turn.remarks}) == 1
@@ -174,7 +169,7 @@ def _remarks(turn: AnyTurn, card: Card) -> list[Line]:
     ]
 
 
-def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) -> Card:
+def _completed(turn: Turn, card: Card, follows: list[Line], ends_rest: bool) -> Card:
     """Return the command's card, with all that the turn has to add to it."""
     if ends_rest:
         card = replace(card, controls=())
@@ -190,28 +185,26 @@ def _completed(turn: AnyTurn, card: Card, follows: list[Line], ends_rest: bool) 
 
 
 def apply(
-    ruleset: Ruleset, campaign: AnyCampaign, actor: Actor, move: Move, dice: Dice, serial: int
+    ruleset: Ruleset, campaign: Campaign, actor: Actor, move: Move, dice: Dice, serial: int
 ) -> Outcome:
     """Play a move, or raise `Refusal`, `Ask` or `Fill` if it cannot be made as it stands."""
-    turn = Turn(ruleset.sheets, ruleset.clock, campaign, actor, move, dice, serial, ruleset.react)
-    result = _play(ruleset, turn, move.action)
+    turn = ruleset.turn_type(ruleset.bind(campaign), actor, move, dice, serial)
+    result = _play(turn, move.action)
     if isinstance(result, Card):
         result = PlacedCard(Placement.MESSAGE, result)
     place, card = result.place, result.card
     if not turn.events:
-        again = (
-            story.standings(ruleset.rests, campaign) if place is Placement.NEW_REST_CARD else None
-        )
+        again = story.standings(turn.game) if place is Placement.NEW_REST_CARD else None
         return Outcome(campaign, (), card, place, standings=again)
     rest_step, says_it_ended = place is not Placement.MESSAGE, turn.ending is not None
     follows: list[Line] = []
     if move.action.undoable:
-        card, follows = _follow_through(ruleset, turn, card, rest_step)
-        standings = story.standings(ruleset.rests, turn.campaign)
-        finishing.close_if_nobody_is_awaited(ruleset, turn, standings)
+        card, follows = _follow_through(turn, card, rest_step)
+        standings = story.standings(turn.game)
+        finishing.close_if_nobody_is_awaited(turn, standings)
         confirm_deaths(turn)
     else:  # a private choice changes nothing else
-        standings = story.standings(ruleset.rests, turn.campaign)
+        standings = story.standings(turn.game)
     if rest_step and fates(turn):
         place, card = Placement.MESSAGE, announce(turn, card)
     elif rest_step and turn.ending:

@@ -8,9 +8,9 @@ from bot.engine.formatting import every
 from bot.engine.outcome import Outcome
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
+from bot.engine.ruleset import Game
 from bot.engine.settings import APPROVAL
-from bot.engine.state import Actor, AnyCampaign, Condition
+from bot.engine.state import Actor, Condition
 from bot.play import moves
 
 # The last line of the first event of such a press.
@@ -24,70 +24,65 @@ class NeedsGM(Exception):
     """The press is left to a GM. The message says why."""
 
 
-def _press(
-    ruleset: Ruleset, campaign: AnyCampaign, action: Action, dice: Dice, serial: int
-) -> Outcome:
+def _press(game: Game, action: Action, dice: Dice, serial: int) -> Outcome:
     try:
-        return moves.apply(ruleset, campaign, _STAND_IN, Move(action), dice, serial)
+        return moves.apply(game.ruleset, game.campaign, _STAND_IN, Move(action), dice, serial)
     except Ask:
         raise NeedsGM("It could kill.") from None
     except Refusal as refused:
         raise NeedsGM(str(refused)) from None
 
 
-def _require_safe(ruleset: Ruleset, campaign: AnyCampaign, action: Action, serial: int) -> None:
+def _require_safe(game: Game, action: Action, serial: int) -> None:
     """Leave the press to a GM if the rest could kill between here and its end.
 
     That is judged before any real roll. Throwing away only the rolls that kill would be cheating.
     """
     for luck in extremes():
-        after = _press(ruleset, campaign, action, luck, serial).campaign
+        after = _press(game, action, luck, serial).campaign
         if after.rest:
-            _press(ruleset, after, Finish(), luck, serial)
+            _press(game.ruleset.bind(after), Finish(), luck, serial)
 
 
-def _signed_press(
-    ruleset: Ruleset, campaign: AnyCampaign, action: Action, dice: Dice, serial: int
-) -> Outcome:
-    outcome = _press(ruleset, campaign, action, dice, serial)
+def _signed_press(game: Game, action: Action, dice: Dice, serial: int) -> Outcome:
+    outcome = _press(game, action, dice, serial)
     first, *others = outcome.events
     signed = replace(first, lines=(*first.lines, BY_ITSELF))
     return replace(outcome, events=(signed, *others))
 
 
-def waives_approval(ruleset: Ruleset, campaign: AnyCampaign) -> bool:
+def waives_approval(game: Game) -> bool:
     """Return whether the settings let a request of the open rest's kind begin by itself."""
-    approval = APPROVAL.value_in(campaign.settings)
-    return approval == "none" or (approval == "long" and ruleset.rests.is_short(campaign))
+    approval = APPROVAL.value_in(game.campaign.settings)
+    return approval == "none" or (approval == "long" and game.rest.is_short())
 
 
-def _left_in_danger(ruleset: Ruleset, campaign: AnyCampaign) -> list[str]:
+def _left_in_danger(game: Game) -> list[str]:
     """Return the names of those whom the rest would pass by while their lives are at stake."""
     return [
         c.name
-        for c in filter(campaign.is_passed_by, campaign.living)
-        if ruleset.rests.must_rest(c.sheet)
-        or ruleset.sheets.condition(campaign, c.sheet) is Condition.DYING
+        for c in filter(game.campaign.is_passed_by, game.campaign.living)
+        if game.rest.must_rest(c.sheet) or game.sheets.condition(c.sheet) is Condition.DYING
     ]
 
 
-def require_can_begin(ruleset: Ruleset, campaign: AnyCampaign, serial: int) -> None:
+def require_can_begin(game: Game, serial: int) -> None:
     """Raise `NeedsGM` if anything holds up the rest that has been asked for."""
-    assert campaign.rest
-    if ruleset.rests.request(campaign, campaign.rest).warnings:
+    assert game.campaign.rest
+    if game.rest.request().warnings:
         raise NeedsGM("Its card has a warning.")
-    if names := _left_in_danger(ruleset, campaign):
+    if names := _left_in_danger(game):
         raise NeedsGM(f"It would leave {every(names)} in danger of death.")
-    _require_safe(ruleset, campaign, Approve(), serial)
+    _require_safe(game, Approve(), serial)
 
 
-def approve(ruleset: Ruleset, campaign: AnyCampaign, dice: Dice, serial: int) -> Outcome:
+def approve(game: Game, dice: Dice, serial: int) -> Outcome:
     """Begin the rest that has been asked for, or raise `NeedsGM`."""
-    require_can_begin(ruleset, campaign, serial)
-    return _signed_press(ruleset, campaign, Approve(), dice, serial)
+    require_can_begin(game, serial)
+    return _signed_press(game, Approve(), dice, serial)
 
 
-def finish(ruleset: Ruleset, campaign: AnyCampaign, dice: Dice, serial: int) -> Outcome:
+def finish(game: Game, dice: Dice, serial: int) -> Outcome:
     """Finish the rest in progress, or raise `NeedsGM`."""
-    _require_safe(ruleset, campaign, Finish(), serial)
-    return _signed_press(ruleset, campaign, Finish(), dice, serial)
+    _require_safe(game, Finish(), serial)
+    return _signed_press(game, Finish(), dice, serial)

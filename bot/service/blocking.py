@@ -8,7 +8,7 @@ from bot.engine.actions import Action
 from bot.engine.cards import Button, Card, Line, Mention
 from bot.engine.formatting import listed
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, AnyCharacter, Event
+from bot.engine.state import Campaign, Character, Event
 from bot.play.rests import rest_card
 from bot.service.caller import is_gm, stamp_of
 from bot.service.job import Commands, Job
@@ -36,15 +36,15 @@ class DeleteBlocked(Action, frozen=True):
     user: int
 
 
-def event_about(character: AnyCharacter, headline: str) -> Event:
+def event_about(character: Character, headline: str) -> Event:
     return Event(headline, about=(character.id,), names=(character.name,))
 
 
-def _owned(state: AnyCampaign, user: int) -> list[AnyCharacter]:
+def _owned(state: Campaign, user: int) -> list[Character]:
     return [character for character in state.characters.values() if character.owner == user]
 
 
-def still_benched(characters: Sequence[AnyCharacter]) -> list[str]:
+def still_benched(characters: Sequence[Character]) -> list[str]:
     """Return a line that says why these characters are not in play, if there are any."""
     names = [character.name for character in characters]
     return [f"Benched, since their player is blocked: {listed(names)}."] if names else []
@@ -83,7 +83,7 @@ async def _call_off_request(job: Job, old: Record, user: int) -> Record:
 
 
 def _reply(card: Card, old: Record, new: Record) -> Reply:
-    shown = rest_card.current(new.ruleset, new.state, new.deadline)
+    shown = rest_card.current(new.game, new.deadline)
     if old.state.rest and not shown:
         shown = _REQUEST_ENDED
     return Reply(card, stamp_of(new), RestUpdate(shown, new.card) if shown else None)

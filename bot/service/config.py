@@ -71,7 +71,7 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
     controls: list[Row] = []
     now = (await campaigns.in_channel(db, guild, job.caller.channel, job.caller.parent)).record
     if not own:
-        welcome = ruleset.welcome(record.state)
+        welcome = ruleset.bind(record.state).welcome()
         lines += welcome.lines
         # A button acts on the campaign of the channel that it is in.
         if now and now.id == record.id:

@@ -17,7 +17,7 @@ from bot.engine import budget, validation
 from bot.engine.formatting import quoted
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
-from bot.engine.state import MAX_CHARACTERS, AnyCampaign, Serial, Stored, UserId
+from bot.engine.state import MAX_CHARACTERS, Campaign, Serial, Stored, UserId
 from bot.service.uploads import MIB
 from bot.store import campaigns, history, old_formats
 from bot.store.copying import Spool
@@ -146,13 +146,13 @@ class Archive(Struct):
     """A checked export, apart from its history."""
 
     ruleset: Ruleset
-    state: AnyCampaign
+    state: Campaign
     revision: int
     undo_to: int = 0
     owners: dict[int, int | None] = {}
     users: set[int] = set()
 
-    def note_people(self, state: AnyCampaign) -> None:
+    def note_people(self, state: Campaign) -> None:
         """Note the users and owners in that state.
 
         Call it with the newest state first, so that a character belongs to whoever had them last.

@@ -9,7 +9,7 @@ from bot.engine.actions import Cancel, Help
 from bot.engine.cards import Card, Line, Mention, Strong
 from bot.engine.formatting import listed
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, AnyCharacter
+from bot.engine.state import Campaign, Character
 from bot.play import autocomplete, help, names
 from bot.play.autocomplete import Subject, Suggestions
 from bot.service.caller import Caller, actor_in
@@ -26,7 +26,7 @@ SEE_EMBEDS = (
 
 
 async def _whereabouts(
-    db: Session, record: Record, sought: Callable[[AnyCampaign], Sequence[AnyCharacter]]
+    db: Session, record: Record, sought: Callable[[Campaign], Sequence[Character]]
 ) -> list[Line]:
     """Return a line for each other group that has any of the characters who are sought."""
     lines: list[Line] = []
@@ -39,11 +39,11 @@ async def _whereabouts(
     return lines
 
 
-def _living_of(state: AnyCampaign, user: int) -> list[AnyCharacter]:
+def _living_of(state: Campaign, user: int) -> list[Character]:
     return [c for c in state.characters.values() if c.owner == user and not c.sheet.dead]
 
 
-def _called(state: AnyCampaign, typed: str) -> list[AnyCharacter]:
+def _called(state: Campaign, typed: str) -> list[Character]:
     with suppress(Refusal):
         return [names.find(state, typed)]
     return []
@@ -86,9 +86,7 @@ async def help_card(job: Job, action: Help) -> Reply:
         return job.reply(page)
     if record := job.found:
         elsewhere = await _whereabouts_of(job.db, record, job.caller.user)
-        card = help.first_page(
-            record.ruleset, record.state, actor_in(record, job.caller), elsewhere
-        )
+        card = help.first_page(record.game, actor_in(record, job.caller), elsewhere)
         card = replace(card, lines=[*card.lines, gm_line(record.gms)], caption=SEE_EMBEDS)
         return replace(job.reply(card), typed=typed_in_lines(elsewhere))
     start = "Start one" if job.caller.admin else "Someone with Manage Server can start one"
@@ -118,7 +116,7 @@ async def suggestions(
     if record is None:
         return []
     actor = actor_in(record, caller)
-    return autocomplete.suggest(record.ruleset, record.state, actor, subject, typed, others)
+    return autocomplete.suggest(record.game, actor, subject, typed, others)
 
 
 COMMANDS: Commands = {Help: help_card, Cancel: cancel}

@@ -45,7 +45,7 @@ def in_options(record: Record, action: Action) -> bool:
 
     Every /adjust counts, or the table could tell from its answer that saves were changed.
     """
-    if record.ruleset.sheets.audience(record.state) is None:
+    if record.game.sheets.audience() is None:
         return False
     match action:
         case SetHP(value=str(value)):
@@ -57,12 +57,10 @@ def in_options(record: Record, action: Action) -> bool:
 
 async def peek(job: Job, action: Peek) -> Reply:
     record, viewer = job.record, actor_in(job.record, job.caller)
-    campaign, sheets = record.state, record.ruleset.sheets
-    audience, lines = sheets.audience(campaign) or "gm", list[Line]()
+    campaign, sheets = record.state, record.game.sheets
+    audience, lines = sheets.audience() or "gm", list[Line]()
     for character in campaign.present:
-        if viewer.may_know(character, audience) and (
-            values := sheets.secrets(campaign, character.sheet)
-        ):
+        if viewer.may_know(character, audience) and (values := sheets.secrets(character.sheet)):
             lines.append(
                 (
                     Strong(character.name),
@@ -94,7 +92,7 @@ def _rules_applied(record: Record, events: Iterable[Event]) -> list[Section]:
     numbers = dict.fromkeys(number for event in events for number in event.rules)
     if not numbers:
         return []
-    rulebook = record.ruleset.rulebook_in(record.state)
+    rulebook = record.game.rulebook()
     lines: list[Line] = []
     for number in numbers:
         if sentence := rulebook.explain(number):

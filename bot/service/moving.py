@@ -9,7 +9,7 @@ from bot.engine.cards import Button, Card, Line, Mention
 from bot.engine.formatting import changes, changes_in_common, count, either, listed
 from bot.engine.parsing import name_key
 from bot.engine.refusal import Refusal
-from bot.engine.state import MAX_CHARACTERS, AnyCampaign, AnyCharacter, Event
+from bot.engine.state import MAX_CHARACTERS, Campaign, Character, Event
 from bot.play import names
 from bot.play.characters import roster
 from bot.service.blocking import bench_in_relatives, event_about, still_benched
@@ -36,12 +36,12 @@ class BringParty(Action, frozen=True):
 
 
 def _is_same_game(one: Record, other: Record) -> bool:
-    return (one.ruleset.game or one.ruleset.key) == (other.ruleset.game or other.ruleset.key)
+    return (one.ruleset.system or one.ruleset.key) == (other.ruleset.system or other.ruleset.key)
 
 
 def _as_admitted(
-    source: Record, target: Record, travellers: Sequence[AnyCharacter]
-) -> list[AnyCharacter]:
+    source: Record, target: Record, travellers: Sequence[Character]
+) -> list[Character]:
     """Return the travellers, with those of a player who is blocked at either end benched."""
     return [
         replace(character, away=True)
@@ -51,7 +51,7 @@ def _as_admitted(
     ]
 
 
-def _require_can_arrive(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> None:
+def _require_can_arrive(source: Record, target: Record, travellers: Sequence[Character]) -> None:
     """Refuse unless the target can take all the travellers now."""
     there = target.state
     if not _is_same_game(source, target):
@@ -71,32 +71,32 @@ def _require_can_arrive(source: Record, target: Record, travellers: Sequence[Any
         )
 
 
-def _without_a_seat(target: Record, travellers: Sequence[AnyCharacter]) -> list[AnyCharacter]:
+def _without_a_seat(target: Record, travellers: Sequence[Character]) -> list[Character]:
     """Return the travellers who will go on the bench, since the target is full."""
     return [c for c in travellers if not c.away][roster.free_seats(target.state) :]
 
 
-def _with_rest_closed_to_newcomers(state: AnyCampaign) -> AnyCampaign:
+def _with_rest_closed_to_newcomers(state: Campaign) -> Campaign:
     """Return the campaign with any rest in progress kept to those who are there already."""
     if state.rest and state.rest.approved and state.rest.only is None:
         return replace(state, rest=replace(state.rest, only=tuple(state.characters)))
     return state
 
 
-def _as_arrived(character: AnyCharacter, source: Record, target: Record) -> AnyCharacter:
+def _as_arrived(character: Character, source: Record, target: Record) -> Character:
     known = {order.name: order.values for order in target.ruleset.orders}
     return replace(
         character,
         id=target.revision + 1,
         last_rest=None,  # its id may be another rest's there
         away=character.away or not roster.free_seats(target.state),
-        sheet=target.ruleset.carry(character.sheet, source.state, target.state),
+        sheet=target.game.carry(character.sheet, source.game),
         orders={k: v for k, v in character.orders.items() if v in known.get(k, ())},
     )
 
 
 async def _arrive(
-    job: Job, source: Record, target: Record, travellers: Sequence[AnyCharacter]
+    job: Job, source: Record, target: Record, travellers: Sequence[Character]
 ) -> Record:
     """Add the travellers to the target, and return it. Call this within a transaction.
 
@@ -132,7 +132,7 @@ async def _played_in(job: Job, action: MoveCharacters) -> Record:
     return found.record
 
 
-def _without_party(state: AnyCampaign) -> AnyCampaign:
+def _without_party(state: Campaign) -> Campaign:
     """Return the campaign with no characters and no rest. Its clock and all its rules remain."""
     return replace(state.without(set(state.characters)), rest=None, interrupted=None)
 
@@ -159,21 +159,21 @@ async def _split_off(job: Job, parent: Record, thread: int) -> Record:
     return await journal.save_final(db, old, new, events, author)
 
 
-async def _leave(job: Job, travellers: Sequence[AnyCharacter]) -> Record:
+async def _leave(job: Job, travellers: Sequence[Character]) -> Record:
     old = job.record
     new = replace(old, state=old.state.without({character.id for character in travellers}))
     events = [event_about(c, f"{c.name} leaves for another campaign") for c in travellers]
     return await journal.save_final(job.db, old, new, events, job.author)
 
 
-def _require_not_resting(source: Record, travellers: Sequence[AnyCharacter]) -> None:
+def _require_not_resting(source: Record, travellers: Sequence[Character]) -> None:
     state = source.state
     if state.rest is None:
         return
     if state.rest.approved:
         resting, step = set(state.resting), "Finish it first"
     else:
-        resting = {c.id for c in source.ruleset.rests.sleepers(state, state.rest)}
+        resting = {c.id for c in source.game.rest.sleepers}
         step = "Leave them out of it, or finish or deny it first"
     if held := [c.name for c in travellers if c.id in resting]:
         raise Refusal(f"A rest is open here, with {listed(held)} in it. {step}.")
@@ -223,18 +223,16 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
     )
 
 
-def _cut_to_fit(source: Record, target: Record, travellers: Sequence[AnyCharacter]) -> list[str]:
+def _cut_to_fit(source: Record, target: Record, travellers: Sequence[Character]) -> list[str]:
     """Return whatever the other campaign's rules have changed on the travellers' sheets."""
     lines = []
     for character in travellers:
-        sheet = target.ruleset.carry(character.sheet, source.state, target.state)
-        was = source.ruleset.sheets.values(source.state, character.sheet)
+        sheet = target.game.carry(character.sheet, source.game)
+        was = source.game.sheets.values(character.sheet)
         # A value that the rules there do not keep is read as it would be here.
-        now = source.ruleset.sheets.values(source.state, sheet)
-        now |= target.ruleset.sheets.values(target.state, sheet)
-        small = (
-            source.ruleset.sheets.particulars(source.state, s) for s in (character.sheet, sheet)
-        )
+        now = source.game.sheets.values(sheet)
+        now |= target.game.sheets.values(sheet)
+        small = (source.game.sheets.particulars(s) for s in (character.sheet, sheet))
         if changed := changes_in_common(was, now) + changes(*small):
             lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
     return lines
@@ -265,7 +263,7 @@ def _settings_to_copy(source: Record, target: Record) -> dict[str, str]:
     allowed = {setting.name for setting in target.ruleset.settings}
     return {
         name: value
-        for name, value in source.ruleset.settings_in(source.state).items()
+        for name, value in source.game.setting_values().items()
         if (name == "edition" or name in source.state.settings) and name in allowed
     }
 

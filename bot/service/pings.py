@@ -58,7 +58,7 @@ def _ping(
 
 
 def _turns(record: Record) -> tuple[int, ...]:
-    card = rest_card.current(record.ruleset, record.state, record.deadline)
+    card = rest_card.current(record.game, record.deadline)
     return card.calls if card else ()
 
 

@@ -10,7 +10,7 @@ from bot.engine.actions import Move
 from bot.engine.cards import Card, Form, Line, Mention
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.parsing import folded
-from bot.engine.state import AnyCampaign
+from bot.engine.state import Campaign
 from bot.play.rests import rest_card
 from bot.service.caller import Stamp, stamp_of
 from bot.store.campaigns import Record
@@ -98,7 +98,7 @@ def of_outcome(
 
 def following(record: Record) -> Reply | None:
     """Return the open rest's card, if any, after a change that was made from elsewhere."""
-    if card := rest_card.current(record.ruleset, record.state, record.deadline):
+    if card := rest_card.current(record.game, record.deadline):
         return Reply(None, stamp_of(record), RestUpdate(card, record.card, gms=record.gms))
     return None
 
@@ -107,7 +107,7 @@ def refusal(text: str) -> Reply:
     return Reply(Card("", text.splitlines(), tone="warning", private=True), refused=True)
 
 
-def typed_commands(*campaigns: AnyCampaign, move: Move | None = None) -> frozenset[str]:
+def typed_commands(*campaigns: Campaign, move: Move | None = None) -> frozenset[str]:
     """Return every word after a slash in what users have stored or have just typed."""
     stored = msgspec.json.encode(campaigns).decode()
     typed = msgspec.json.encode(move).decode()

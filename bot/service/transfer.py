@@ -160,6 +160,6 @@ async def adopt(store: Store, caller: Caller, upload: Upload) -> Reply:
     if found.state.rest:
         lines.append("A rest is open: /rest shows its card.")
     aside = None
-    if found.ruleset.sheets.audience(found.state):
+    if found.ruleset.bind(found.state).sheets.audience():
         aside = Card("", ["Only you can see your file, which has hidden rolls."], private=True)
     return Reply(Card("Campaign imported", lines, tone="good"), aside=aside)

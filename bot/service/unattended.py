@@ -16,8 +16,7 @@ from bot.engine.budget import Budget, OverBudget
 from bot.engine.cards import Card
 from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome, Placement
-from bot.engine.ruleset import Ruleset
-from bot.engine.state import AnyCampaign
+from bot.engine.ruleset import Game
 from bot.play import unattended
 from bot.play.unattended import NeedsGM
 from bot.service import replies
@@ -29,7 +28,7 @@ from bot.store.database import Session, Stopping, Store, StoreError
 
 logger = logging.getLogger("respite")
 
-Press = Callable[[Ruleset, AnyCampaign, Dice, int], Outcome]
+Press = Callable[[Game, Dice, int], Outcome]
 Post = Callable[[Reply, int, int], Awaitable[None]]  # a reply, a server and a channel
 
 _THE_BOT = journal.Author(None, gm=True)
@@ -40,7 +39,7 @@ async def _commit(
     store: Store, dice: Dice, budget: Budget, old: Record, press: Press
 ) -> Reply | None:
     """Work the press out away from the lock, and store it. None if it has been overtaken."""
-    work = partial(press, old.ruleset, old.state, dice, old.revision + 1)
+    work = partial(press, old.game, dice, old.revision + 1)
     try:
         outcome = await store.slow_work.run(old.guild, work, budget)
     except OverBudget:
@@ -62,9 +61,7 @@ async def _commit(
 def _needs_no_approval(record: Record) -> bool:
     """Return whether a rest has been asked for that the settings let begin by itself."""
     rest = record.state.rest
-    return bool(
-        rest and not rest.approved and unattended.waives_approval(record.ruleset, record.state)
-    )
+    return bool(rest and not rest.approved and unattended.waives_approval(record.game))
 
 
 async def _approve(store: Store, dice: Dice, budget: Budget, asked: Record) -> Reply | None:
@@ -99,7 +96,7 @@ def _was_held_up(before: Record, now: Record) -> bool:
     if before.state.in_rest or stamp_of(before).rest != stamp_of(now).rest:
         return False
     try:
-        unattended.require_can_begin(before.ruleset, before.state, before.revision + 1)
+        unattended.require_can_begin(before.game, before.revision + 1)
     except NeedsGM:
         return True
     return not _needs_no_approval(before)

@@ -10,7 +10,7 @@ from bot.engine.formatting import count, listed, signed
 from bot.engine.outcome import Placement
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import AnyCampaign, AnyCharacter, Event
+from bot.engine.state import Campaign, Character, Event
 from bot.play import party
 from bot.play.rests import rest_card
 from bot.service.blocking import still_benched
@@ -122,7 +122,7 @@ def _first_event(entry: Entry) -> Event:
     return entry.events[0] if entry.events else Event(entry.headline)
 
 
-def _restored(job: Job, state: AnyCampaign) -> tuple[Record, list[AnyCharacter]]:
+def _restored(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
     """Return the campaign in that state, and the blocked players' characters it keeps benched.
 
     A GM's correction makes older buttons stale. Other people's buttons outlast a player's.
@@ -146,10 +146,10 @@ def _reopened(old: Record, new: Record) -> bool:
 
 
 def _reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) -> Reply:
-    sections = party.differences(old.ruleset, old.state, new.state)
-    controls = [*card.controls, party.emergency(old.ruleset, old.state, new.state)]
+    sections = party.differences(old.game, new.game)
+    controls = [*card.controls, party.emergency(old.game, new.game)]
     card = replace(card, sections=sections, controls=controls)
-    shown = rest_card.current(new.ruleset, new.state, new.deadline) or if_rest_closed
+    shown = rest_card.current(new.game, new.deadline) or if_rest_closed
     place = Placement.NEW_REST_CARD if _reopened(old, new) else Placement.MESSAGE
     return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)
 
@@ -192,21 +192,21 @@ def _over_again(old: Record, new: Record, rest: int, steps: Sequence[str]) -> Ca
 
     Its story is gone, so the card shows only how everyone began it and how they stand.
     """
-    sheets, now = new.ruleset.sheets, new.state
+    sheets, now = new.game.sheets, new.state
     befores = {id: c.sheet for id, c in old.state.characters.items()}
     if stamp_of(old).rest == rest:
         befores |= {id: member.before for id, member in old.state.resting.items()}
     lines: list[Line] = list(steps)
     for character in now.present:
         before = befores.get(character.id, character.sheet)
-        if sheets.values(now, before) != sheets.values(now, character.sheet):
-            lines.append(sheets.line(now, character, before, resting=True))
+        if sheets.values(before) != sheets.values(character.sheet):
+            lines.append(sheets.line(character, before, resting=True))
         if gain := sheets.life(character.sheet) - sheets.life(before):
             lines.append(f"In all {signed(gain)}")
     button, interrupted = Button("Details", Details(rest)), now.interrupted
     if interrupted and interrupted.id == rest:
         button = Button("Resume", Resume(rest), "primary")
-    buttons = [*new.ruleset.rests.summary_buttons(now, rest), button]
+    buttons = [*new.game.summary_buttons(rest), button]
     return Card("The rest is over again", lines, controls=[buttons], tone="rest")
 
 

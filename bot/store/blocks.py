@@ -6,7 +6,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from bot.engine.cards import Mention
-from bot.engine.state import AnyCampaign, AnyCharacter
+from bot.engine.state import Campaign, Character
 from bot.store.campaigns import Record
 
 
@@ -22,11 +22,11 @@ def is_blocked(record: Record, user: int | None) -> bool:
     return hash_of(user, record.guild) in record.blocked
 
 
-def in_play(record: Record) -> list[AnyCharacter]:
+def in_play(record: Record) -> list[Character]:
     """Return the characters of blocked players who are not on the bench."""
     return [character for character in record.state.present if is_blocked(record, character.owner)]
 
 
-def benched(state: AnyCampaign, characters: Collection[AnyCharacter]) -> AnyCampaign:
+def benched(state: Campaign, characters: Collection[Character]) -> Campaign:
     away = {character.id: replace(character, away=True) for character in characters}
     return replace(state, characters=state.characters | away)

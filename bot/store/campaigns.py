@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from bot.engine.cards import Mention
-from bot.engine.ruleset import Ruleset
+from bot.engine.ruleset import Game, Ruleset
 from bot.engine.settings import Deadline
-from bot.engine.state import AnyCampaign
+from bot.engine.state import Campaign
 from bot.store.database import RESTORE, Session, StoreError
 
 MAX_GMS = 25
@@ -49,7 +49,7 @@ class Record(Struct, frozen=True):
     id: int
     guild: int
     ruleset: Ruleset
-    state: AnyCampaign
+    state: Campaign
     gms: tuple[Mention, ...] = ()
     revision: int = 0
     undo_to: int = 0
@@ -59,6 +59,10 @@ class Record(Struct, frozen=True):
     split_in: int | None = None  # the thread that /character move started it in
     era: int = 0
     deadline: Deadline | None = None
+
+    @property
+    def game(self) -> Game:
+        return self.ruleset.bind(self.state)
 
 
 class Seat(Struct, frozen=True):
@@ -71,7 +75,7 @@ class Seat(Struct, frozen=True):
 
 
 @cache
-def states(ruleset: Ruleset) -> msgspec.json.Decoder[AnyCampaign]:
+def states(ruleset: Ruleset) -> msgspec.json.Decoder[Campaign]:
     return msgspec.json.Decoder(ruleset.campaign_type)
 
 
@@ -79,7 +83,7 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def state_json(ruleset: Ruleset, state: AnyCampaign) -> str:
+def state_json(ruleset: Ruleset, state: Campaign) -> str:
     """Return the state as JSON, once it is sure to load again: only decoding checks limits."""
     text = as_json(state)
     states(ruleset).decode(text)

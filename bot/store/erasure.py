@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.cards import Mention
-from bot.engine.state import AnyCampaign, AnyRest, Event
+from bot.engine.state import Campaign, Event, Rest
 from bot.store import campaigns, history, journal
 from bot.store.campaigns import Record, as_json
 from bot.store.database import Session, Store
@@ -75,13 +75,13 @@ class Erased(Struct, frozen=True):
         about, names_left = tuple(others), tuple(others.values())
         return replace(event, headline=headline, lines=lines, about=about, names=names_left)
 
-    def _from_rest(self, rest: AnyRest | None) -> AnyRest | None:
+    def _from_rest(self, rest: Rest | None) -> Rest | None:
         if rest is None:
             return None
         asker = None if rest.asker == self.user else rest.asker
         return replace(rest, events=self.from_events(rest.events), asker=asker)
 
-    def from_state(self, state: AnyCampaign) -> AnyCampaign:
+    def from_state(self, state: Campaign) -> Campaign:
         """Return the campaign without them. A character that was only once theirs is an NPC."""
         state = state.without(self.characters)
         rests = {

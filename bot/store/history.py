@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 
 from bot.engine import validation
 from bot.engine.ruleset import Ruleset
-from bot.engine.state import AnyCampaign, Event, Serial, Stored, UserId
+from bot.engine.state import Campaign, Event, Serial, Stored, UserId
 from bot.store import campaigns
 
 Key = int | str
@@ -18,7 +18,7 @@ _REMOVED = Raw()
 NO_IMAGE = Raw(b"null")
 NO_EDITS = Raw(b"[]")
 
-Restore = Callable[[Ruleset, AnyCampaign, Raw], AnyCampaign]
+Restore = Callable[[Ruleset, Campaign, Raw], Campaign]
 
 
 class Edit(Stored, frozen=True):
@@ -139,12 +139,12 @@ class Entry(Stored, frozen=True):
         return list(dict.fromkeys(id for event in self.events for id in event.about))
 
 
-def image(start: AnyCampaign, end: AnyCampaign) -> Raw:
+def image(start: Campaign, end: Campaign) -> Raw:
     """Return the edits that `restore` needs to get from `start` to `end`."""
     return Raw(msgspec.json.encode(edits_between(start, end)))
 
 
-def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:
+def with_choices(past: Campaign, now: Campaign) -> Campaign:
     """Return `past` with the standing orders and /character use of `now`, which undo spares."""
     ordered = {
         id: replace(character, orders=now.characters[id].orders)
@@ -156,7 +156,7 @@ def with_choices(past: AnyCampaign, now: AnyCampaign) -> AnyCampaign:
     return replace(past, characters=past.characters | ordered, active=active)
 
 
-def restore(ruleset: Ruleset, campaign: AnyCampaign, image: Raw) -> AnyCampaign:
+def restore(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
     """Return the campaign as the image's edits leave it."""
     edited, kept = with_edits(campaign, _EDITS.decode(image)), {}
     if isinstance(edited.characters, dict):
@@ -169,7 +169,7 @@ def restore(ruleset: Ruleset, campaign: AnyCampaign, image: Raw) -> AnyCampaign:
     return with_choices(past, campaign)
 
 
-def users_in(campaign: AnyCampaign) -> set[int]:
+def users_in(campaign: Campaign) -> set[int]:
     owners = {character.owner for character in campaign.characters.values()}
     askers = {rest.asker for rest in (campaign.rest, campaign.interrupted) if rest}
     named = {*owners, *askers, *campaign.active}
@@ -178,11 +178,11 @@ def users_in(campaign: AnyCampaign) -> set[int]:
 
 def past_states(
     ruleset: Ruleset,
-    campaign: AnyCampaign,
+    campaign: Campaign,
     undo_to: int,
     newest_first: Iterable[Entry],
     restore: Restore = restore,
-) -> Iterator[tuple[Entry, AnyCampaign | None, AnyCampaign]]:
+) -> Iterator[tuple[Entry, Campaign | None, Campaign]]:
     """Yield each entry, with the campaign before it if undo can reach that, and after it."""
     for entry in newest_first:
         if entry.seq <= undo_to and entry.can_be_undone:
@@ -194,7 +194,7 @@ def past_states(
 
 
 def step_faults(
-    ruleset: Ruleset, before: AnyCampaign, after: AnyCampaign, revision: int
+    ruleset: Ruleset, before: Campaign, after: Campaign, revision: int
 ) -> Iterator[str]:
     """Yield the faults of `before`, given that `after` is sound.
 
@@ -213,7 +213,7 @@ def step_faults(
 
 def faults(
     ruleset: Ruleset,
-    campaign: AnyCampaign,
+    campaign: Campaign,
     revision: int,
     undo_to: int,
     newest_first: Iterable[Entry],

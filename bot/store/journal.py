@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from bot.engine.settings import Deadline, seconds_to_finish
-from bot.engine.state import AnyCampaign, Event
+from bot.engine.state import Campaign, Event
 from bot.store import history
 from bot.store.campaigns import Record, as_json, state_json
 from bot.store.database import Session
@@ -60,7 +60,7 @@ class Press(Struct, frozen=True):
         return ((interaction - self.interaction) >> _SERIAL_BITS) / 1000
 
 
-def _deadline_after(old: Record, new: AnyCampaign, now: int) -> Deadline | None:
+def _deadline_after(old: Record, new: Campaign, now: int) -> Deadline | None:
     """Return the deadline once a change is made.
 
     The wait starts when a rest begins, when an undo reopens one, and when its length is changed.
@@ -172,7 +172,7 @@ async def save_final(
     return await save(db, old, replace(new, undo_to=0), events, author, undoable=False)
 
 
-def _new_owners(old: AnyCampaign, new: AnyCampaign) -> dict[int, int | None]:
+def _new_owners(old: Campaign, new: Campaign) -> dict[int, int | None]:
     were = {id: old.characters[id].owner for id in new.characters if id in old.characters}
     return {id: c.owner for id, c in new.characters.items() if c.owner != were.get(id)}
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from bot.engine.ruleset import Ruleset
-from bot.engine.state import AnyCampaign
+from bot.engine.state import Campaign
 from bot.store import blocks, campaigns, history, journal
 from bot.store.campaigns import Record, as_json
 from bot.store.database import StoreError
@@ -26,7 +26,7 @@ def _pairs(ruleset: Ruleset) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(tuple[ruleset.campaign_type, set[int]])  # type: ignore[name-defined]
 
 
-def restore(ruleset: Ruleset, campaign: AnyCampaign, image: msgspec.Raw) -> AnyCampaign:
+def restore(ruleset: Ruleset, campaign: Campaign, image: msgspec.Raw) -> Campaign:
     """Return the campaign before an entry of format 1.
 
     Its image holds the old campaign with only the characters that changed, and the ids of new ones.
@@ -37,7 +37,7 @@ def restore(ruleset: Ruleset, campaign: AnyCampaign, image: msgspec.Raw) -> AnyC
     return history.with_choices(past, campaign)
 
 
-def upgraded(entry: Entry, before: AnyCampaign, after: AnyCampaign) -> Entry:
+def upgraded(entry: Entry, before: Campaign, after: Campaign) -> Entry:
     """Return the entry with an image of edits. A private choice alone is no step of undo."""
     image = history.image(after, before)
     image = NO_IMAGE if image == NO_EDITS else image

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from bot.engine.state import AnyCampaign, Event
+from bot.engine.state import Campaign, Event
 from bot.store import history, journal
 from bot.store.campaigns import Record, as_json
 from bot.store.database import Session
@@ -24,7 +24,7 @@ class Steps(Struct, frozen=True):
     """Entries to take back, newest first, and the campaign before them."""
 
     entries: list[Entry]
-    before: AnyCampaign
+    before: Campaign
     approved: bool = False  # the oldest one's rest got past being a request
     rest: str = ""  # that rest's name
 
@@ -43,7 +43,7 @@ class Undone(Struct, frozen=True):
         return min(msgspec.json.decode(self.steps, type=list[int]))
 
 
-def begins_or_ends_a_rest(before: AnyCampaign, after: AnyCampaign) -> bool:
+def begins_or_ends_a_rest(before: Campaign, after: Campaign) -> bool:
     """Return whether a rest began or ended between the two states.
 
     An approval may do both at once, and then only the clock shows it.
@@ -64,7 +64,7 @@ def last_rest(db: sqlite3.Connection, record: Record) -> Steps | None:
         bytes_left -= len(msgspec.json.encode(entry))
         approved |= after.in_rest or begins_or_ends_a_rest(before, after)
         if after.rest and not name:
-            name = record.ruleset.rests.name(after)
+            name = record.ruleset.bind(after).rest.name()
         if after.rest and not before.rest:
             return Steps(entries, before, approved, name)
         if len(entries) == MOST_AT_ONCE or bytes_left < 0 or not entry.previous:

@@ -51,7 +51,7 @@ class Boards:
 
     def _build(self, record: Record) -> OutgoingMessage:
         invitation = self._delivery.channels.access.invitation(record.guild)
-        card = with_lines(party.board(record.ruleset, record.state), *invitation)
+        card = with_lines(party.board(record.game), *invitation)
         stamp = replace(stamp_of(record), rest=0)
         return self._delivery.builder.single(card, stamp, replies.typed_commands(record.state))
 

@@ -435,7 +435,9 @@ def test_no_json_crashes_a_reader_or_saves_an_unsound_sheet(file, data):
     except Refusal as refusal:
         assert str(refusal).encode()
         return
-    assert state_json(ruleset, outcome.campaign) and not ruleset.sheets.faults(outcome.campaign)
+    assert (
+        state_json(ruleset, outcome.campaign) and not ruleset.bind(outcome.campaign).sheets.faults()
+    )
 
 
 def test_half_an_emoji_in_a_file_is_left_out_of_the_refusal_that_quotes_it():

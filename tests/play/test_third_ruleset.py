@@ -10,8 +10,8 @@ from bot.engine.cards import Button, Card, Field
 from bot.engine.dice.rolls import Throw
 from bot.engine.outcome import on_rest_card
 from bot.engine.parsing import read_number
-from bot.engine.rests import Controls, Rests, Standing
-from bot.engine.ruleset import Ruleset
+from bot.engine.rests import Controls, RestRules, Standing
+from bot.engine.ruleset import Game, Ruleset
 from bot.engine.sheets import Sheets
 from bot.engine.state import Campaign, Condition, Stored
 from bot.play import amounts
@@ -35,16 +35,16 @@ class CandleSheets(Sheets[Candle]):
     def form_values(self, sheet):
         return [str(sheet.tall)]
 
-    def revise(self, campaign, old, new, by_gm):
+    def revise(self, old, new, by_gm):
         return Candle(old.wax, new.tall)
 
-    def condition(self, campaign, sheet):
+    def condition(self, sheet):
         return Condition.HURT if sheet.wax < sheet.tall else Condition.HEALTHY
 
     def life(self, sheet):
         return sheet.wax
 
-    def values(self, campaign, sheet):
+    def values(self, sheet):
         return {"Wax": str(sheet.wax)}
 
 
@@ -52,19 +52,21 @@ class Dip(actions.Action, frozen=True):
     who: actions.Who = None
 
 
-class Vigils(Rests[Candle, bool]):
-    kinds: ClassVar = {"vigil": "Vigil"}
+class Vigils(RestRules[Candle, bool]):
     finishes_itself = True
 
-    def begin(self, turn, sleepers, in_full):
-        for sleeper in sleepers:
+    def name(self):
+        return "Vigil"
+
+    def begin(self, turn, in_full):
+        for sleeper in self.sleepers:
             turn.join(sleeper, False)
 
-    def standing(self, campaign, character):
-        dipped = campaign.resting[character.id].progress
+    def standing(self, character):
+        dipped = self.rest.members[character.id].progress
         return Standing() if dipped else Standing("Can be dipped", awaited=True)
 
-    def controls(self, campaign):
+    def controls(self):
         return Controls(patient=[Button("Dip", Dip())])
 
     def finish(self, turn):
@@ -90,9 +92,15 @@ def dip(turn, action):
     return on_rest_card()
 
 
+class Chandlery(Game):
+    sheets = property(lambda self: CandleSheets(self.campaign))
+    rest = property(lambda self: Vigils(self.campaign))
+
+
 class Candles(Ruleset):
     key, title, campaign_type = "candles", "Candles", Campaign[Candle, bool]
-    sheets, rests = CandleSheets(), Vigils()
+    game_type = Chandlery
+    kinds_of_rest: ClassVar = {"vigil": "Vigil"}
     commands: ClassVar = {actions.Damage: burn, Dip: dip}
 
 
@@ -118,11 +126,14 @@ async def test_two_rulesets_with_an_action_of_one_name_keep_their_own_buttons(tm
     other_dip = msgspec.defstruct("Dip", [], bases=(actions.Action,), frozen=True)
 
     class Watches(Vigils):
-        def controls(self, campaign):
+        def controls(self):
             return Controls(patient=[Button("Dip", other_dip())])
 
+    class LampRoom(Chandlery):
+        rest = property(lambda self: Watches(self.campaign))
+
     class Lamps(Candles):
-        key, rests = "lamps", Watches()
+        key, game_type = "lamps", LampRoom
         commands: ClassVar = {other_dip: lambda turn, action: Card("A lamp takes oil")}
 
     async with World(tmp_path / "respite.db", (Candles(), Lamps())) as world:

@@ -54,7 +54,7 @@ def revisited_party(seed, size=3, most_dice=3):
 
 
 def opened(party):
-    return OpenRest(rules_of(REVISITED, party), party)
+    return OpenRest(rules_of("revisited", party), party)
 
 
 def every_care(party, character):

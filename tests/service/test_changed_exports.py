@@ -119,7 +119,7 @@ async def test_each_number_at_its_limits_is_refused_or_leaves_room_to_play(tmp_p
             if (await monkey.adopt(json.dumps(file).encode(), 11)).refused:
                 continue
             played += 1
-            for kind in list(monkey.ruleset.rests.kinds) * 2:
+            for kind in list(monkey.ruleset.kinds_of_rest) * 2:
                 for action in (Finish(), AskRest(kind), Interrupt(), AskRest(kind), Approve()):
                     await monkey.insist(GM, action)
             for action in (

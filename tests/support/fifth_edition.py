@@ -56,7 +56,7 @@ async def start(world, ruleset, **settings):
     table = await world.server.table(ruleset)
     await table.create(table.ann, "Bran", *BRAN)
     await table.create(table.bob, "Mira", *MIRA)
-    usual = next(r for r in world.rulesets if r.key == ruleset).settings_in(table.state)
+    usual = next(r for r in world.rulesets if r.key == ruleset).bind(table.state).setting_values()
     await table.house(**{name: value for name, value in settings.items() if usual[name] != value})
     return table
 

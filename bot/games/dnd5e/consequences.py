@@ -48,7 +48,7 @@ def _ask_beforehand(
 
     It goes by the worst of luck and of hidden saves, before the rules roll anything.
     """
-    sheet = turn.sheets.at_worst(turn.campaign, character.sheet)
+    sheet = turn.sheets.at_worst(character.sheet)
     trials = [events.run(sheet, happened, replace(scene, dice=luck)) for luck in extremes()]
     fatal = [fired[-1].rule for after, fired in trials if fired and after.dead]
     rolls_dice = len(trials) > 1
@@ -90,18 +90,16 @@ def run_rules(
         report(house, turn, turn.set_sheet(character, sheet, settled=True), fired)
 
 
-def react(
-    house: HouseRules, turn: Turn5e, character: Character5e, before: Sheet, hit: Hit | None
-) -> None:
-    if not house.rules:
+def react(turn: Turn5e, character: Character5e, before: Sheet, hit: Hit | None) -> None:
+    if not turn.house.rules:
         return
-    scene = scene_for(house, turn, character)
+    scene = scene_for(turn.house, turn, character)
     if hit:
         scene = replace(scene, damage=hit.damage, hp_before=before.hp)
     happened = events.between(before, character.sheet, scene.damage, bool(hit and hit.critical))
     if happened and not (hit or turn.may_act_for(character)):
         _ask_beforehand(turn, character, happened, scene)
-    run_rules(house, turn, character, happened, scene)
+    run_rules(turn.house, turn, character, happened, scene)
 
 
 def spend_kit(turn: Turn5e, healer: Character5e) -> str:

@@ -1,21 +1,19 @@
 """Fifth edition put together, once for each preset."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
-from typing import Any, ClassVar
+from functools import cached_property
+from typing import ClassVar
 
 from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.actions import Action
 from bot.engine.cards import Button, Card
-from bot.engine.outcome import PlacedCard
-from bot.engine.rests import Beginning, Controls, Request, Rests, Standing
+from bot.engine.rests import RestRules
 from bot.engine.rulebook import Rulebook
-from bot.engine.ruleset import Command, Ruleset
+from bot.engine.ruleset import Command, Game, Ruleset
 from bot.engine.settings import Setting
 from bot.engine.state import FormerRules
-from bot.engine.turn import Hit
 from bot.games.dnd5e import actions as own
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.commands import (
@@ -32,9 +30,8 @@ from bot.games.dnd5e.commands import (
     treating,
     wounds,
 )
-from bot.games.dnd5e.commands.avrae import read_message, read_pasted
 from bot.games.dnd5e.commands.house_rules import changing, kind_pages, panel, when_then
-from bot.games.dnd5e.commands.house_rules.changing import Rules, refitted
+from bot.games.dnd5e.commands.house_rules.panel import with_panel
 from bot.games.dnd5e.commands.sheets import Sheets5e
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.loading import settings_of
@@ -60,96 +57,54 @@ from bot.games.dnd5e.text.methods import METHODS
 from bot.games.dnd5e.text.rest_kinds import Clock5e
 
 
-class Rests5e(Rests[Sheet, Progress]):
-    kinds: ClassVar = {"short": "Short rest", "long": "Long rest"}
+class RestRules5e(OpenRest, RestRules[Sheet, Progress, Turn5e]):
     finishes_itself = True
 
-    def __init__(self, preset: Preset) -> None:
-        self._preset = preset
+    lost_by_done = standing.lost_by_done
+    lost_by_finish = standing.lost_by_finish
+    reminder = ending.reminder
+    beginning = replaying.beginning
+    outcome = replaying.outcome
+    play_again = replaying.play_again
+    begin = staticmethod(request.begin)
+    finish = staticmethod(ending.finish)
+    request = request.request
+    standing = standing.standing
+    controls = controls.controls
 
-    def _house(self, campaign: Campaign5e) -> HouseRules:
-        return rules_of(self._preset, campaign)
+    def name(self) -> str:
+        return self.kind.name
 
-    def _open(self, campaign: Campaign5e) -> OpenRest:
-        return OpenRest(self._house(campaign), campaign)
-
-    def kinds_in(self, campaign: Campaign5e) -> Mapping[str, str]:
-        return {key: kind.name for key, kind in self._house(campaign).rests.items()}
-
-    def for_gms(self, campaign: Campaign5e) -> Collection[str]:
-        return [key for key, kind in self._house(campaign).rests.items() if kind.asked_by == "gm"]
-
-    def knows(self, campaign: Campaign5e, rest: Rest5e) -> bool:
-        known = rules_of_rest(self._house(campaign), rest).rests
-        return all(key in known for key in (rest.kind, *rest.kinds.values()))
-
-    def name(self, campaign: Campaign5e) -> str:
-        return self._open(campaign).kind.name
-
-    def is_short(self, campaign: Campaign5e) -> bool:
-        kind, short = self._open(campaign).kind, self._house(campaign).rests["short"]
+    def is_short(self) -> bool:
+        kind, short = self.kind, self.house.rests["short"]
         return kind.is_a("short") or (not kind.is_long and kind.length <= short.length)
 
-    def kind_for(self, campaign: Campaign5e, kind: str | None, hours: int | None) -> str | None:
-        return request.kind_for(self._house(campaign), campaign, kind, hours)
+    def earned_if_interrupted(self) -> str | None:
+        return self.kind.interrupted or None
 
-    def earned_if_interrupted(self, campaign: Campaign5e) -> str | None:
-        return self._open(campaign).kind.interrupted or None
-
-    def what_interrupts(self, campaign: Campaign5e) -> list[str]:
-        rest = self._open(campaign)
-        if rest.kind.is_long and not rest.house.edition.interruptions_cost_an_hour:
+    def what_interrupts(self) -> list[str]:
+        if self.kind.is_long and not self.house.edition.interruptions_cost_an_hour:
             return ["Only an hour or more of fighting or other strain spoils it. If less, Resume."]
         return []
 
-    def request(self, campaign: Campaign5e, rest: Rest5e) -> Request:
-        return request.request(self._open(campaign))
 
-    def begin(self, turn: Turn5e, sleepers: Sequence[Character5e], in_full: bool) -> None:
-        request.begin(self._house(turn.campaign), turn, in_full)
+class Game5e(Game[Turn5e]):
+    react = staticmethod(consequences.react)
+    read_pasted = staticmethod(avrae.read_pasted)
 
-    def beginning(self, campaign: Campaign5e, character: Character5e) -> Beginning[Sheet] | None:
-        return replaying.beginning(self._house(campaign), campaign, character)
+    @cached_property
+    def house(self) -> HouseRules:
+        return rules_of(self.ruleset.key, self.campaign)
 
-    def outcome(self, campaign: Campaign5e, character: Character5e, was: Sheet) -> Sheet:
-        return replaying.outcome(self._house(campaign), campaign, character, was)
+    @cached_property
+    def sheets(self) -> Sheets5e:
+        return Sheets5e(self.house, self.campaign)
 
-    def play_again(self, turn: Turn5e, character: Character5e, was: Sheet) -> None:
-        replaying.play_again(self._house(turn.campaign), turn, character, was)
-
-    def standing(self, campaign: Campaign5e, character: Character5e) -> Standing:
-        return standing.standing(self._open(campaign), character)
-
-    def controls(self, campaign: Campaign5e) -> Controls:
-        return controls.controls(self._open(campaign))
-
-    def lost_by_done(self, campaign: Campaign5e, character: Character5e) -> str | None:
-        if standing.wastes_kit(self._open(campaign).patient(character)):
-            return f"A kit was used on {character.name}. It is wasted unless they spend a Hit Die."
-        return None
-
-    def lost_by_finish(self, campaign: Campaign5e) -> list[str]:
-        return standing.lost_by_finish(self._open(campaign))
-
-    def finish(self, turn: Turn5e) -> None:
-        ending.finish(self._house(turn.campaign), turn)
-        fights.remember_rest(self._open(turn.campaign), turn)
-        fights.mark(turn, turn.members(), updated=False)
-
-    def summary_buttons(self, campaign: Campaign5e, rest: int) -> list[Button]:
-        return fights.paste_back_buttons(campaign, rest)
-
-    def reminder(self, campaign: Campaign5e) -> str:
-        return ending.reminder(self._open(campaign))
-
-    def faults(self, campaign: Campaign5e) -> list[str]:
-        rests = filter(None, (campaign.rest, campaign.interrupted))
-        if all(request.is_sound(rest.terms) for rest in rests):
-            return []
-        return ["its open rest has an impossible DC or bonus"]
+    @cached_property
+    def rest(self) -> RestRules5e:
+        return RestRules5e(self.house, self.campaign)
 
     def follow_up(self, turn: Turn5e) -> None:
-        house = self._house(turn.campaign)
         wounds.mark_deaths(turn)
         replaying.keep_other_steps(turn)
         ending.cut_short(turn)
@@ -158,13 +113,83 @@ class Rests5e(Rests[Sheet, Progress]):
             new = turn.campaign.characters[id]
             turn.set_sheet(new, replace(new.sheet, joined=turn.campaign.clock))
         if turn.campaign.in_rest:
-            plans.carry_on(house, turn)
+            plans.carry_on(turn)
+
+    def methods(self, healer: Character5e, patients: Sequence[Character5e]) -> Sequence[str]:
+        return heal.open_methods(self.house, self.campaign, healer, patients)
+
+    def carry(self, sheet: Sheet, source: "Game5e") -> Sheet:
+        """Return the sheet as if no time had passed. Stricter rules here do not kill them."""
+        house, left, arrives = self.house, source.campaign.clock, self.campaign.clock
+        sheet = limits.carried(sheet, left, arrives)
+        for moment in ("rest_ended", "long_rest_ended", "joined"):
+            if (then := getattr(sheet, moment)) is not None:
+                sheet = replace(sheet, **{moment: then + arrives - left})
+        if not sheet.dead:
+            exhaustion = min(sheet.exhaustion, house.exhaustion_kills - 1)
+            failures = min(sheet.failures, house.saves_to_die - 1)
+            sheet = replace(sheet, exhaustion=exhaustion, failures=failures)
+        return changing.refitted(sheet, source.house, house)
+
+    def welcome(self) -> Card:
+        if not self.house.preset.rests_as_written:
+            return Card("")
+        year = self.house.edition.year
+        others = [
+            Button(f"Play the {y} rules", actions.HouseRule("edition", y))
+            for y in EDITIONS
+            if y != year
+        ]
+        return Card("", [f"It plays the {year} rules."], controls=[others])
+
+    def kinds_of_rest(self) -> Mapping[str, str]:
+        return {key: kind.name for key, kind in self.house.rests.items()}
+
+    def rests_for_gms(self) -> Collection[str]:
+        return [key for key, kind in self.house.rests.items() if kind.asked_by == "gm"]
+
+    def kind_for(self, kind: str | None, hours: int | None) -> str | None:
+        return request.kind_for(self.house, self.campaign, kind, hours)
+
+    def summary_buttons(self, rest: int) -> list[Button]:
+        return fights.paste_back_buttons(self.campaign, rest)
+
+    def rule_names(self) -> Mapping[str, str]:
+        return panel.names(self.ruleset, self.house)
+
+    def rule_values(self, name: str) -> Mapping[str, str]:
+        return panel.values(self.ruleset, self.house, own_layer(self.campaign), name)
+
+    def orders(self) -> Sequence[Setting]:
+        return orders_under(self.house)
+
+    def wording(self) -> Mapping[str, str]:
+        return own_rules.wording(self.house, self.setting_values())
+
+    def rulebook(self) -> Rulebook:
+        return own_rules.as_set(self.house, self.setting_values(), own_layer(self.campaign))
+
+    def rule_faults(self) -> list[str]:
+        campaign = self.campaign
+        former = [rest.approved_under for rest in (campaign.rest, campaign.interrupted) if rest]
+        for rules in (FormerRules(campaign.settings, campaign.house_rules), *filter(None, former)):
+            settings = tuple(rules.settings.items())
+            if fault := checking.stored_fault(self.ruleset.key, settings, rules.house_rules):
+                return [fault]
+        return []
+
+    def knows(self, rest: Rest5e) -> bool:
+        known = rules_of_rest(self.house, rest).rests
+        return all(key in known for key in (rest.kind, *rest.kinds.values()))
+
+    def rest_faults(self) -> list[str]:
+        rests = filter(None, (self.campaign.rest, self.campaign.interrupted))
+        if all(request.is_sound(rest.terms) for rest in rests):
+            return []
+        return ["its open rest has an impossible DC or bonus"]
 
 
-# The action's type is the key that the command is found by.
-Command5e = Callable[[HouseRules, Turn5e, Any], Card | PlacedCard]
-
-_COMMANDS: Mapping[type[Action], Command5e] = {
+_COMMANDS: Mapping[type[Action], Command] = {
     actions.Damage: wounds.damage,
     actions.Exhaust: wounds.exhaust,
     actions.FightForLife: wounds.fight_for_life,
@@ -186,19 +211,23 @@ _COMMANDS: Mapping[type[Action], Command5e] = {
     actions.Traits: traits.traits,
     importing.Import: importing.bring,
     avrae.TakeSheet: avrae.take_sheet,
-}
-
-_OF_HOUSE_RULES: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
-    actions.HouseRule: panel.house_rule,
-    actions.LoadRules: changing.load,
-    own.DownloadRules: changing.download,
-    own.TickRules: panel.tick_rules,
-    own.ShowKinds: kind_pages.show,
-    own.AddKind: kind_pages.add,
-    own.ShowEventRules: when_then.show,
-    own.AddRule: when_then.add,
-    own.AddCounter: when_then.add_counter,
-    own.RemoveRule: when_then.remove,
+    actions.HouseRule: with_panel(panel.house_rule),
+    actions.LoadRules: with_panel(changing.load),
+    own.DownloadRules: with_panel(changing.download),
+    own.TickRules: with_panel(panel.tick_rules),
+    own.ShowKinds: with_panel(kind_pages.show),
+    own.AddKind: with_panel(kind_pages.add),
+    own.ShowEventRules: with_panel(when_then.show),
+    own.AddRule: with_panel(when_then.add),
+    own.AddCounter: with_panel(when_then.add_counter),
+    own.RemoveRule: with_panel(when_then.remove),
+    actions.Advance: time.advance,
+    actions.Skip: time.skip,
+    actions.Kits: kits.kits,
+    actions.ImportHelp: importing.import_help,
+    actions.ReadMessage: avrae.read_message,
+    avrae.TakeHP: avrae.take_hp,
+    fights.PasteBack: fights.paste_back,
 }
 
 
@@ -208,8 +237,10 @@ def _read_file(data: bytes, name: str | None) -> Action:
 
 
 class FifthEdition(Ruleset):
-    game = "dnd5e"
-    campaign_type = Campaign5e
+    system = "dnd5e"
+    campaign_type, game_type, turn_type = Campaign5e, Game5e, Turn5e
+    commands = _COMMANDS
+    kinds_of_rest: ClassVar = {"short": "Short rest", "long": "Long rest"}
     clock = Clock5e()
     orders = WITH_CHECKS
     choices: ClassVar = {
@@ -228,94 +259,8 @@ class FifthEdition(Ruleset):
     }
 
     def __init__(self, preset: Preset) -> None:
-        self.preset, self.key, self.title = preset, preset.key, preset.title
-        self.sheets, self.rests = Sheets5e(preset), Rests5e(preset)
+        self.key, self.title = preset.key, preset.title
         self.settings, self.rulebook = settings_of(preset.key), own_rules.BOOKS[preset.key]
-        self.commands = {
-            **{kind: self._with_rules(play) for kind, play in _COMMANDS.items()},
-            **{kind: self._on_rules(play) for kind, play in _OF_HOUSE_RULES.items()},
-            actions.Advance: self._with_rules(partial(time.advance, self.rests)),
-            actions.Skip: self._with_rules(partial(time.skip, self.rests)),
-            actions.Kits: kits.kits,
-            actions.ImportHelp: importing.import_help,
-            actions.ReadMessage: self._with_rules(partial(read_message, self)),
-            avrae.TakeHP: partial(avrae.take_hp, self),
-            fights.PasteBack: fights.paste_back,
-        }
-
-    def _house(self, campaign: Campaign5e) -> HouseRules:
-        return rules_of(self.preset, campaign)
-
-    def _with_rules(self, play: Command5e) -> Command:
-        return lambda turn, action: play(self._house(turn.campaign), turn, action)
-
-    def _on_rules(self, play: Callable[[Rules, Any], Card]) -> Command:
-        def on_rules(house: HouseRules, turn: Turn5e, action: Action) -> Card:
-            rules = Rules(self, house, turn)
-            return panel.with_panel(rules, play(rules, action))
-
-        return self._with_rules(on_rules)
-
-    def react(self, turn: Turn5e, character: Character5e, before: Sheet, hit: Hit | None) -> None:
-        consequences.react(self._house(turn.campaign), turn, character, before, hit)
-
-    def faults(self, campaign: Campaign5e) -> list[str]:
-        former = [rest.approved_under for rest in (campaign.rest, campaign.interrupted) if rest]
-        for rules in (FormerRules(campaign.settings, campaign.house_rules), *filter(None, former)):
-            settings = tuple(rules.settings.items())
-            if fault := checking.stored_fault(self.key, settings, rules.house_rules):
-                return [fault]
-        return []
-
-    def rule_names(self, campaign: Campaign5e) -> Mapping[str, str]:
-        return panel.names(self, self._house(campaign))
-
-    def rule_values(self, campaign: Campaign5e, name: str) -> Mapping[str, str]:
-        return panel.values(self, self._house(campaign), own_layer(campaign), name)
-
-    def methods(
-        self, campaign: Campaign5e, healer: Character5e, patients: Sequence[Character5e]
-    ) -> Sequence[str]:
-        return heal.open_methods(self._house(campaign), campaign, healer, patients)
-
-    def wording(self, campaign: Campaign5e) -> Mapping[str, str]:
-        return own_rules.wording(self._house(campaign), self.settings_in(campaign))
-
-    def orders_in(self, campaign: Campaign5e) -> Sequence[Setting]:
-        return orders_under(self._house(campaign))
-
-    def rulebook_in(self, campaign: Campaign5e) -> Rulebook:
-        return own_rules.as_set(
-            self._house(campaign), self.settings_in(campaign), own_layer(campaign)
-        )
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         return _read_file
-
-    def read_pasted(self, turn: Turn5e, text: str) -> Card | None:
-        return read_pasted(self, turn, text)
-
-    def carry(self, sheet: Sheet, old: Campaign5e, new: Campaign5e) -> Sheet:
-        """Return the sheet as if no time had passed. Stricter rules there do not kill them."""
-        was, now = self._house(old), self._house(new)
-        sheet = limits.carried(sheet, old.clock, new.clock)
-        for moment in ("rest_ended", "long_rest_ended", "joined"):
-            if (then := getattr(sheet, moment)) is not None:
-                sheet = replace(sheet, **{moment: then + new.clock - old.clock})
-        if not sheet.dead:
-            exhaustion = min(sheet.exhaustion, now.exhaustion_kills - 1)
-            sheet = replace(
-                sheet, exhaustion=exhaustion, failures=min(sheet.failures, now.saves_to_die - 1)
-            )
-        return refitted(sheet, was, now)
-
-    def welcome(self, campaign: Campaign5e) -> Card:
-        if not self.preset.rests_as_written:
-            return Card("")
-        year = self._house(campaign).edition.year
-        others = [
-            Button(f"Play the {y} rules", actions.HouseRule("edition", y))
-            for y in EDITIONS
-            if y != year
-        ]
-        return Card("", [f"It plays the {year} rules."], controls=[others])

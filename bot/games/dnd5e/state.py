@@ -7,18 +7,24 @@ from bot.engine.turn import Turn
 from bot.games.dnd5e.house_rules import layer
 from bot.games.dnd5e.house_rules.layer import Layer
 from bot.games.dnd5e.house_rules.loading import house_rules
-from bot.games.dnd5e.house_rules.value import HouseRules, Preset
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 
 Campaign5e = Campaign[Sheet, Progress]
 Character5e = Character[Sheet]
 Rest5e = Rest[Sheet, Progress]
-Turn5e = Turn[Sheet, Progress]
 
 
-def rules_of(preset: Preset, campaign: Campaign5e) -> HouseRules:
-    return house_rules(preset.key, campaign.settings, campaign.house_rules)
+class Turn5e(Turn[Sheet, Progress]):
+    @property
+    def house(self) -> HouseRules:
+        """Return the campaign's rules as they now are. An `OpenRest` may have older ones."""
+        return rules_of(self.ruleset.key, self.campaign)
+
+
+def rules_of(preset: str, campaign: Campaign5e) -> HouseRules:
+    return house_rules(preset, campaign.settings, campaign.house_rules)
 
 
 def own_layer(campaign: Campaign5e) -> Layer:

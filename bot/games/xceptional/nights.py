@@ -1,7 +1,6 @@
 """The night: its card, what a patient rolls for themself, and /time skip."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from msgspec.structs import replace
 
@@ -13,16 +12,18 @@ from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import within
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.rests import AnyRests, Beginning, Controls, MedicsTurn, Request, Rests, Standing
+from bot.engine.rests import Beginning, Controls, MedicsTurn, Request, RestRules, Standing
 from bot.engine.state import MAX_DAYS, Character, Rest
 from bot.games.xceptional import chances, medics, rolling, wording
-from bot.games.xceptional.medics import PlannedRoll, XceptionalCampaign
+from bot.games.xceptional.medics import PlannedRoll
 from bot.games.xceptional.rolling import Guide, Recover, XceptionalTurn
 from bot.games.xceptional.rules import night
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.play.characters import choose
 from bot.play.names import find
 from bot.play.rests import finishing
+
+NIGHT = "Night's rest"
 
 _TREAT_ALL = Button("Treat everyone", actions.TreatAll(), "primary", "every test that is due")
 _TREAT_ONE = Button("Treat one…", Guide(), about="Healing or Guided Recovery, for one patient")
@@ -37,57 +38,54 @@ def _whose_turn(plan: Sequence[PlannedRoll]) -> MedicsTurn:
     return MedicsTurn(best, button.label, [roll.patient.id for roll in plan])
 
 
-class Nights(Rests[Sheet, Night]):
-    kinds: ClassVar = {"night": "Night's rest"}
+class Nights(RestRules[Sheet, Night]):
+    def name(self) -> str:
+        return NIGHT
 
     def must_rest(self, sheet: Sheet) -> bool:
         return sheet.unconscious
 
-    def request(self, campaign: XceptionalCampaign, rest: Rest[Sheet, Night]) -> Request:
-        why = "has orders to help" if medics.able(campaign) else "is conscious and resting"
+    def request(self) -> Request:
+        why = "has orders to help" if medics.able(self.campaign) else "is conscious and resting"
         unaided = {}
-        for c in campaign.in_camp:
-            if c.sheet.unconscious and not medics.willing(campaign, c):
-                risk = chances.risk_of_fight(campaign, c)
+        for c in self.campaign.in_camp:
+            if c.sheet.unconscious and not medics.willing(self.campaign, c):
+                risk = chances.risk_of_fight(self.campaign, c)
                 unaided[c.id] = f"no medic {why}, so they must Fight for Life: {risk} to die."
         return Request(warnings=unaided)
 
-    def begin(
-        self, turn: XceptionalTurn, sleepers: Sequence[Character[Sheet]], in_full: bool
-    ) -> None:
-        for character in sleepers:
+    def begin(self, turn: XceptionalTurn, in_full: bool) -> None:
+        for character in self.sleepers:
             turn.join(character, Night())
 
-    def beginning(
-        self, campaign: XceptionalCampaign, character: Character[Sheet]
-    ) -> Beginning[Sheet] | None:
+    def beginning(self, character: Character[Sheet]) -> Beginning[Sheet] | None:
         """Until something happens to them, their scores are still those from before sleep."""
-        member = campaign.resting[character.id]
+        member = self.rest.members[character.id]
         untouched = member.progress == Night() and member.before.scores == character.sheet.scores
         return Beginning(character.sheet, True) if untouched else None
 
-    def standing(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> Standing:
-        sheet, progress = character.sheet, campaign.resting[character.id].progress
-        step = wording.next_step(sheet, progress, bool(medics.able(campaign)))
-        if self.owes(campaign, character):
+    def standing(self, character: Character[Sheet]) -> Standing:
+        sheet, progress = character.sheet, self.rest.members[character.id].progress
+        step = wording.next_step(sheet, progress, bool(medics.able(self.campaign)))
+        if self.owes(character):
             return Standing(step, True, _FIGHT.label)
         return Standing(step, night.may_recover(sheet, progress), _RECOVER.label)
 
-    def owes(self, campaign: XceptionalCampaign, character: Character[Sheet]) -> bool:
-        return night.must_fight(character.sheet, campaign.resting[character.id].progress)
+    def owes(self, character: Character[Sheet]) -> bool:
+        return night.must_fight(character.sheet, self.rest.members[character.id].progress)
 
-    def controls(self, campaign: XceptionalCampaign) -> Controls:
+    def controls(self) -> Controls:
         healer, patient, hint = [], [], wording.LOWER_IS_BETTER
-        able, plan = medics.able(campaign), medics.best_plan(campaign)
-        if able and medics.awaiting_a_medic(campaign):
+        able, plan = medics.able(self.campaign), medics.best_plan(self.campaign)
+        if able and medics.awaiting_a_medic(self.campaign):
             healer.append(_TREAT_ALL)
         if plan:
             healer.append(_SUGGEST)
-        if able and medics.treatable(campaign):
+        if able and medics.treatable(self.campaign):
             healer.append(_TREAT_ONE)
-        if medics.owing_a_fight(campaign):
+        if medics.owing_a_fight(self.campaign):
             patient.append(_FIGHT)
-        if medics.recovering(campaign):
+        if medics.recovering(self.campaign):
             patient.append(_RECOVER)
         if plan:
             hint += " Finish has the best medic try first, then rolls what is left."
@@ -96,8 +94,8 @@ class Nights(Rests[Sheet, Night]):
         first, urgent = _whose_turn(plan) if plan else None, [_FIGHT] if _FIGHT in patient else []
         return Controls((), healer, patient, hint=hint, first=first, urgent=urgent)
 
-    def risks(self, campaign: XceptionalCampaign) -> dict[int, str]:
-        return chances.risks(campaign, medics.owing_a_fight(campaign), 1)
+    def risks(self) -> dict[int, str]:
+        return chances.risks(self.campaign, medics.owing_a_fight(self.campaign), 1)
 
     def finish(self, turn: XceptionalTurn) -> None:
         rolling.finish_night(turn)
@@ -107,17 +105,18 @@ class Nights(Rests[Sheet, Night]):
         if lost := [c.name for c in fought if c.sheet.dead]:
             turn.news.insert(0, f"💀 {every(lost)} fought for life, and died.")
 
-    def reminder(self, campaign: XceptionalCampaign) -> str:
-        return wording.LOWER_IS_BETTER if campaign.rest and campaign.rest.events else ""
+    def reminder(self) -> str:
+        return wording.LOWER_IS_BETTER if self.rest.events else ""
 
-    def follow_up(self, turn: XceptionalTurn) -> None:
-        """Add to the night whoever arrives during it, and anyone left out who falls."""
-        if not turn.campaign.in_rest:
-            return
-        for character in turn.campaign.in_camp:
-            wanted = character.sheet.unconscious or character.id not in turn.rest.left_out
-            if wanted and character.id not in turn.rest.members:
-                turn.join(character, Night())
+
+def follow_up(turn: XceptionalTurn) -> None:
+    """Add to the night whoever arrives during it, and anyone left out who falls."""
+    if not turn.campaign.in_rest:
+        return
+    for character in turn.campaign.in_camp:
+        wanted = character.sheet.unconscious or character.id not in turn.rest.left_out
+        if wanted and character.id not in turn.rest.members:
+            turn.join(character, Night())
 
 
 def _play_nights(turn: XceptionalTurn, end: int) -> None:
@@ -130,14 +129,14 @@ def _play_nights(turn: XceptionalTurn, end: int) -> None:
         turn.change(rest=None, clock=turn.campaign.clock if hurt else end)
 
 
-def skip(rests: AnyRests, turn: XceptionalTurn, action: Skip) -> Card:
+def skip(turn: XceptionalTurn, action: Skip) -> Card:
     turn.require_gm("skip days")
     nights = count(within("Days", action.days, 1, MAX_DAYS), "night")
     unconscious = [c for c in turn.campaign.present if c.sheet.unconscious]
     risks = chances.risks(turn.campaign, unconscious, action.days + turn.campaign.in_rest)
-    finishing.before_time_passes(rests, turn, f"Skip {nights}?", risks)
+    finishing.before_time_passes(turn, f"Skip {nights}?", risks)
     end = turn.campaign.clock + action.days
-    span = f"{turn.clock.time(turn.campaign.clock)} → {turn.clock.time(end)}"
+    span = f"{turn.ruleset.clock.time(turn.campaign.clock)} → {turn.ruleset.clock.time(end)}"
     turn.log(f"{nights} skipped", [span])
     hurt = [c for c in turn.campaign.living if c.sheet.hits]
     _play_nights(turn, end)

@@ -1,14 +1,14 @@
 """Xceptional as a ruleset: which function plays each action."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property
 from typing import ClassVar
 
 from bot.engine import actions
 from bot.engine.actions import Action
-from bot.engine.ruleset import Command, Ruleset
+from bot.engine.ruleset import Command, Game, Ruleset
 from bot.engine.settings import DICE, FINISH_AFTER, PINGS
-from bot.engine.state import AnyCharacter
+from bot.engine.state import Character
 from bot.games.xceptional import hits, nights, odds_card, tending
 from bot.games.xceptional.book import RULEBOOK
 from bot.games.xceptional.medics import XceptionalCampaign
@@ -17,7 +17,20 @@ from bot.games.xceptional.rolling import Attempt, Guide, Recover
 from bot.games.xceptional.rules.settings import APPROVAL, SURVIVAL_SCORE, TIE, TREAT
 from bot.games.xceptional.scores import XceptionalSheets
 
-_NIGHTS = Nights()
+
+class XceptionalGame(Game):
+    follow_up = staticmethod(nights.follow_up)
+
+    @cached_property
+    def sheets(self) -> XceptionalSheets:
+        return XceptionalSheets(self.campaign)
+
+    @cached_property
+    def rest(self) -> Nights:
+        return Nights(self.campaign)
+
+    def methods(self, healer: Character, patients: Sequence[Character]) -> Sequence[str]:
+        return hits.open_methods(self.campaign, patients)
 
 
 _COMMANDS: Mapping[type[Action], Command] = {
@@ -30,17 +43,17 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Accept: tending.accept,
     actions.FightForLife: nights.fight_for_life,
     Recover: nights.recover,
-    actions.Skip: partial(nights.skip, _NIGHTS),
+    actions.Skip: nights.skip,
     actions.Odds: odds_card.show,
 }
 
 
 class Xceptional(Ruleset):
-    key = game = "xceptional"
+    key = system = "xceptional"
     title = "Xceptional"
     campaign_type = XceptionalCampaign
-    sheets = XceptionalSheets()
-    rests = _NIGHTS
+    game_type = XceptionalGame
+    kinds_of_rest: ClassVar = {"night": nights.NIGHT}
     rulebook = RULEBOOK
     settings = (SURVIVAL_SCORE, DICE, PINGS, APPROVAL, FINISH_AFTER)
     orders = (TREAT, TIE)
@@ -61,8 +74,3 @@ class Xceptional(Ruleset):
         "/rest": "ask the GM for the night, then use the card's buttons",
         "/fightforlife": "at night, if you are unconscious and untended",
     }
-
-    def methods(
-        self, campaign: XceptionalCampaign, healer: AnyCharacter, patients: Sequence[AnyCharacter]
-    ) -> Sequence[str]:
-        return hits.open_methods(campaign, patients)

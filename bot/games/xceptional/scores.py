@@ -10,7 +10,7 @@ from bot.engine.formatting import count
 from bot.engine.parsing import folded, read_all, read_change, read_choice, read_number, read_yes
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge, Sheets
-from bot.engine.state import AnyCampaign, Character, Condition
+from bot.engine.state import Character, Condition
 from bot.games.xceptional import wording
 from bot.games.xceptional.rules.healing import with_score
 from bot.games.xceptional.rules.sheet import SCORES, TOP, Sheet, unhurt
@@ -47,7 +47,6 @@ def _with_full(sheet: Sheet, score: int, full: int, now: int) -> Sheet:
 class XceptionalSheets(Sheets[Sheet]):
     has_hp = False
     form = FORM
-    adjustable = ADJUSTABLE
 
     def read_form(self, answers: Sequence[str]) -> Sheet:
         return unhurt(*read_all(_read_field, FORM, answers))
@@ -55,7 +54,7 @@ class XceptionalSheets(Sheets[Sheet]):
     def form_values(self, sheet: Sheet) -> list[str]:
         return [str(value or "unskilled") for value in (*sheet.full, sheet.healing, sheet.survival)]
 
-    def revise(self, campaign: AnyCampaign, old: Sheet, new: Sheet, by_gm: bool) -> Sheet:
+    def revise(self, old: Sheet, new: Sheet, by_gm: bool) -> Sheet:
         """Return the edited sheet, with its Hits kept and nobody woken or knocked out."""
         sheet = replace(old, healing=new.healing, survival=new.survival)
         for score, name in enumerate(SCORES):
@@ -74,9 +73,10 @@ class XceptionalSheets(Sheets[Sheet]):
             sheet = _with_full(sheet, score, full, now)
         return sheet
 
-    def adjust(
-        self, campaign: AnyCampaign, character: Character[Sheet], field: str, text: str, dice: Dice
-    ) -> Sheet:
+    def adjustable(self) -> dict[str, str]:
+        return ADJUSTABLE
+
+    def adjust(self, character: Character[Sheet], field: str, text: str, dice: Dice) -> Sheet:
         sheet, name = character.sheet, field.removeprefix("max_").title()
         if name in SCORES:
             score = SCORES.index(name)
@@ -95,37 +95,35 @@ class XceptionalSheets(Sheets[Sheet]):
         top = 2 if field == "attempts" else TOP
         return replace(sheet, **{field: read_change(name, text, getattr(sheet, field), 0, top)})
 
-    def gauges(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, Gauge]:
+    def gauges(self, sheet: Sheet) -> dict[str, Gauge]:
         return {name: Gauge(sheet.scores[i], sheet.full[i]) for i, name in enumerate(SCORES)}
 
-    def with_gauge(
-        self, campaign: AnyCampaign, sheet: Sheet, label: str, value: int, dice: Dice
-    ) -> Sheet:
+    def with_gauge(self, sheet: Sheet, label: str, value: int, dice: Dice) -> Sheet:
         return with_score(sheet, SCORES.index(label), value)
 
-    def faults(self, campaign: AnyCampaign) -> list[str]:
-        sheets = [c.sheet for c in campaign.characters.values()]
-        sheets += [member.before for member in campaign.resting.values()]
+    def faults(self) -> list[str]:
+        sheets = [c.sheet for c in self.campaign.characters.values()]
+        sheets += [member.before for member in self.campaign.resting.values()]
         if any(now > full for s in sheets for now, full in zip(s.scores, s.full, strict=True)):
             return ["a score is above its full value"]
         return []
 
-    def condition(self, campaign: AnyCampaign, sheet: Sheet) -> Condition:
+    def condition(self, sheet: Sheet) -> Condition:
         return sheet.condition
 
     def life(self, sheet: Sheet) -> int:
         return sum(sheet.scores)
 
-    def values(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, str]:
+    def values(self, sheet: Sheet) -> dict[str, str]:
         return wording.values(sheet)
 
-    def status(self, campaign: AnyCampaign, sheet: Sheet) -> str:
+    def status(self, sheet: Sheet) -> str:
         return wording.status(sheet)
 
-    def change(self, campaign: AnyCampaign, before: Sheet, after: Sheet, resting: bool) -> str:
+    def change(self, before: Sheet, after: Sheet, resting: bool) -> str:
         return wording.change(before, after)
 
-    def small_print(self, campaign: AnyCampaign, sheet: Sheet) -> dict[str, str]:
+    def small_print(self, sheet: Sheet) -> dict[str, str]:
         today = [f"{sheet.attempts}/2"]
         if sheet.tried_unconscious:
             today.append("one while unconscious")

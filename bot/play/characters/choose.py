@@ -10,8 +10,8 @@ from bot.engine.cards import Button
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import SheetT
-from bot.engine.state import AnyCampaign, AnyCharacter, Character
-from bot.engine.turn import AnyTurn, Turn
+from bot.engine.state import Campaign, Character
+from bot.engine.turn import Turn
 from bot.play.names import active as active
 from bot.play.names import find, find_all
 
@@ -40,7 +40,7 @@ def anyone(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]
     ask_who("Which character?", turn.campaign.present, again)
 
 
-def authorised(turn: AnyTurn, character: Character[SheetT]) -> Character[SheetT]:
+def authorised(turn: Turn, character: Character[SheetT]) -> Character[SheetT]:
     if not turn.may_act_for(character):
         keeper = "a GM" if character.owner is None else "their player or a GM"
         raise Refusal(f"{character.name} is not your character. Ask {keeper} to do this.")
@@ -79,7 +79,7 @@ def in_play(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
 
 
 def one_of(
-    turn: AnyTurn, able: Sequence[Character[SheetT]], again: Again, question: str = "For whom?"
+    turn: Turn, able: Sequence[Character[SheetT]], again: Again, question: str = "For whom?"
 ) -> Character[SheetT] | None:
     """Return the presser's one able character, for a shared button. Ask if they have several."""
     theirs = [c for c in able if turn.may_act_for(c)]
@@ -90,7 +90,7 @@ def one_of(
     ask_who(question, theirs, again)
 
 
-def require_alive(character: AnyCharacter) -> None:
+def require_alive(character: Character) -> None:
     if character.sheet.dead:
         raise Refusal(f"{character.name} is dead. A GM can change that with /undo or /adjust.")
 
@@ -98,7 +98,7 @@ def require_alive(character: AnyCharacter) -> None:
 WHO_HEALS = "Who is the healer?"
 
 
-def is_elsewhere(campaign: AnyCampaign, character: AnyCharacter) -> bool:
+def is_elsewhere(campaign: Campaign, character: Character) -> bool:
     """Return whether they are left out of the open rest, and so can help nobody in it."""
     rest = campaign.rest
     if rest is None or character.id in rest.members:
@@ -106,7 +106,7 @@ def is_elsewhere(campaign: AnyCampaign, character: AnyCharacter) -> bool:
     return character.id in rest.left_out or campaign.is_passed_by(character)
 
 
-def _unfit(turn: AnyTurn, healer: AnyCharacter, in_rest: bool) -> str | None:
+def _unfit(turn: Turn, healer: Character, in_rest: bool) -> str | None:
     if healer.away:
         return f"{healer.name} is away. Bring them back with /character away first."
     if not (state := turn.condition(healer)).conscious:
@@ -122,9 +122,7 @@ def _offered(turn: Turn[SheetT, Any], in_rest: bool) -> list[Character[SheetT]]:
     return [c for c in theirs if not _unfit(turn, c, in_rest)]
 
 
-def require_fit(
-    turn: AnyTurn, healer: Character[SheetT], in_rest: bool = False
-) -> Character[SheetT]:
+def require_fit(turn: Turn, healer: Character[SheetT], in_rest: bool = False) -> Character[SheetT]:
     if reason := _unfit(turn, healer, in_rest):
         raise Refusal(reason)
     return healer
@@ -170,7 +168,7 @@ def healer_on_card(
 
 
 def confirm_worse_of_all(
-    turn: AnyTurn, healer: AnyCharacter, best: AnyCharacter, title: str, lines: Sequence[str]
+    turn: Turn, healer: Character, best: Character, title: str, lines: Sequence[str]
 ) -> None:
     """Ask before Treat everyone by someone who is clearly not the best for it."""
     instead = []

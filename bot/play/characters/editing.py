@@ -12,15 +12,15 @@ from bot.engine.formatting import changes, listed
 from bot.engine.parsing import folded, plain, read_choice, read_name, require_short
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import Actor, AnyCampaign, AnyCharacter, Character
-from bot.engine.turn import AnyTurn
+from bot.engine.state import Actor, Campaign, Character
+from bot.engine.turn import Turn
 from bot.play.characters import choose, roster
 from bot.play.names import Names
 
 ADJUSTABLE = {"name": "the character's name", "player": "@mention a player, or npc"}
 
 
-def _free_name(campaign: AnyCampaign, typed: str, renaming: int | None = None) -> str:
+def _free_name(campaign: Campaign, typed: str, renaming: int | None = None) -> str:
     name, names = read_name(typed), Names(campaign)
     if (other := names.namesake(name)) and other.id != renaming:
         raise Refusal(f"There is already a character called {other.name}. Choose another name.")
@@ -29,13 +29,13 @@ def _free_name(campaign: AnyCampaign, typed: str, renaming: int | None = None) -
     return name
 
 
-def _ask_about_doubts(turn: AnyTurn, name: str, sheet: Any, old: Any = None) -> None:
+def _ask_about_doubts(turn: Turn, name: str, sheet: Any, old: Any = None) -> None:
     if doubts := turn.sheets.doubts(sheet, old):
         fix = Button("Fix it", replace(turn.move, answers=None, draft=turn.move.answers), "primary")
         confirm(turn.move, f"Is that right for {name}?", doubts, "Go ahead", fix)
 
 
-def create(turn: AnyTurn, action: actions.Create) -> Card:
+def create(turn: Turn, action: actions.Create) -> Card:
     if action.npc or action.player not in (None, turn.actor.user):
         turn.require_gm("make an NPC or another player's character")
     if action.npc and action.player:
@@ -47,7 +47,7 @@ def create(turn: AnyTurn, action: actions.Create) -> Card:
     return enlist(turn, name, sheet, None if action.npc else action.player or turn.actor.user)
 
 
-def enlist(turn: AnyTurn, name: str, sheet: Any, owner: int | None) -> Card:
+def enlist(turn: Turn, name: str, sheet: Any, owner: int | None) -> Card:
     """Add a character to the party, and return the card that says so."""
     full = not roster.free_seats(turn.campaign)
     character = turn.put(Character(turn.serial, name, sheet, owner, away=full))
@@ -57,14 +57,14 @@ def enlist(turn: AnyTurn, name: str, sheet: Any, owner: int | None) -> Card:
     turn.log(headline, lines, character)
     turn.shown.add(character.id)
     lines += roster.benched_for_room([name] if full else [])
-    section = turn.sheets.section(turn.campaign, character)
+    section = turn.sheets.section(character)
     hints, buttons = turn.sheets.welcome(character)
     buttons.append(Button("Sheet", actions.OpenSheet(character.id)))
     told = [*lines, *hints, *_which_is_active(turn, owner)]
     return Card(headline, told, [section], [buttons], tone="good")
 
 
-def _which_is_active(turn: AnyTurn, owner: int | None) -> list[str]:
+def _which_is_active(turn: Turn, owner: int | None) -> list[str]:
     """Return a line for a player with several characters, to say which their commands mean."""
     owned = [c for c in turn.campaign.characters.values() if c.owner == owner]
     if owner is None or len(owned) < 2:
@@ -77,7 +77,7 @@ def _which_is_active(turn: AnyTurn, owner: int | None) -> list[str]:
     ]
 
 
-def edit(turn: AnyTurn, action: actions.Edit) -> Card:
+def edit(turn: Turn, action: actions.Edit) -> Card:
     character = choose.mine(turn, action.who, actions.Edit)
     sheets, old = turn.sheets, character.sheet
     now = tuple(sheets.form_values(old))
@@ -87,14 +87,14 @@ def edit(turn: AnyTurn, action: actions.Edit) -> Card:
     def read(answers: Sequence[str]) -> Any:
         # A line left as it was must not bring back a kit use spent while the form was open.
         fresh = [n if a == s else a for a, s, n in zip(answers, shown, now, strict=True)]
-        return sheets.revise(turn.campaign, old, sheets.read_form(fresh), turn.actor.gm)
+        return turn.sheets.revise(old, sheets.read_form(fresh), turn.actor.gm)
 
     sheet = turn.fill(Form(character.name, sheets.form, shown), read)
     _ask_about_doubts(turn, character.name, sheet, old)
     return rewrite(turn, character, sheet, f"{character.name}'s sheet is edited")
 
 
-def rename(turn: AnyTurn, action: actions.Rename) -> Card:
+def rename(turn: Turn, action: actions.Rename) -> Card:
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     turn.move = replace(turn.move, action=replace(action, who=character.id))
 
@@ -106,51 +106,49 @@ def rename(turn: AnyTurn, action: actions.Rename) -> Card:
     return _renamed(turn, character, name)
 
 
-def _no_change(character: AnyCharacter) -> Refusal:
+def _no_change(character: Character) -> Refusal:
     return Refusal(f"{character.name}'s sheet says that already, so nothing changed.")
 
 
-def rewrite(turn: AnyTurn, character: AnyCharacter, sheet: Any, headline: str) -> Card:
+def rewrite(turn: Turn, character: Character, sheet: Any, headline: str) -> Card:
     """Replace a sheet, and show every value that changed."""
     if sheet == character.sheet:
         raise _no_change(character)
-    campaign, sheets, old = turn.campaign, turn.sheets, character.sheet
+    sheets, old = turn.sheets, character.sheet
     turn.set_sheet(character, sheet)
-    small_print = changes(sheets.small_print(campaign, old), sheets.small_print(campaign, sheet))
+    small_print = changes(sheets.small_print(old), sheets.small_print(sheet))
     turn.log(headline, small_print, character)
     turn.shown.add(character.id)
-    return Card(headline, changes(sheets.whole(campaign, old), sheets.whole(campaign, sheet)))
+    return Card(headline, changes(sheets.whole(old), sheets.whole(sheet)))
 
 
-def adjust(turn: AnyTurn, action: actions.Adjust) -> Card:
+def adjust(turn: Turn, action: actions.Adjust) -> Card:
     turn.require_gm("adjust a sheet")
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
-    field = read_choice(
-        "a field", action.field, {**turn.sheets.adjustable_in(turn.campaign), **ADJUSTABLE}
-    )
+    field = read_choice("a field", action.field, {**turn.sheets.adjustable(), **ADJUSTABLE})
     if field == "name":
         return _renamed(turn, character, _free_name(turn.campaign, action.value, character.id))
     if field == "player":
         return _handed_over(turn, character, _read_player(action.value))
     dice = turn.dice(character)
-    sheet = turn.sheets.adjust(turn.campaign, character, field, action.value, dice)
+    sheet = turn.sheets.adjust(character, field, action.value, dice)
     headline = f"The GM adjusts {character.name}"
     card = rewrite(turn, character, sheet, headline + _what_changes(turn, character.sheet, sheet))
     return replace(card, title=headline)
 
 
-def _what_changes(turn: AnyTurn, old: Any, new: Any) -> str:
+def _what_changes(turn: Turn, old: Any, new: Any) -> str:
     """Return the end of a headline: a death, fall or waking, or else the public values' labels."""
-    campaign, sheets = turn.campaign, turn.sheets
-    was, now = sheets.condition(campaign, old), sheets.condition(campaign, new)
+    sheets = turn.sheets
+    was, now = sheets.condition(old), sheets.condition(new)
     if was != now and not (was.conscious and now.conscious):
         return f": {was} → {now}"
-    before, after = sheets.whole(campaign, old), sheets.whole(campaign, new)
+    before, after = sheets.whole(old), sheets.whole(new)
     labels = [k for k in before | after if k != "State" and before.get(k) != after.get(k)]
     return f": {listed(labels)}" if labels else ""
 
 
-def _renamed(turn: AnyTurn, character: AnyCharacter, name: str) -> Card:
+def _renamed(turn: Turn, character: Character, name: str) -> Card:
     if name == character.name:
         raise _no_change(character)
     headline = f"{character.name} is renamed {name}"
@@ -158,7 +156,7 @@ def _renamed(turn: AnyTurn, character: AnyCharacter, name: str) -> Card:
     return Card(headline)
 
 
-def _handed_over(turn: AnyTurn, character: AnyCharacter, owner: int | None) -> Card:
+def _handed_over(turn: Turn, character: Character, owner: int | None) -> Card:
     if owner == character.owner:
         raise _no_change(character)
     headline = f"{character.name} {'has a new player' if owner else 'is now an NPC'}"

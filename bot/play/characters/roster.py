@@ -9,13 +9,12 @@ from bot.engine.cards import Button, Card
 from bot.engine.formatting import count, every, listed
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
-from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, AnyCampaign, AnyCharacter
-from bot.engine.turn import AnyTurn
+from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, Campaign, Character
+from bot.engine.turn import Turn
 from bot.play.characters import choose
 
 
-def free_seats(campaign: AnyCampaign) -> int:
+def free_seats(campaign: Campaign) -> int:
     """Return how many more characters can be in play."""
     return MAX_PRESENT - len(campaign.present)
 
@@ -29,14 +28,14 @@ def benched_for_room(names: Sequence[str]) -> list[str]:
     return [line] if names else []
 
 
-def require_room(campaign: AnyCampaign) -> None:
+def require_room(campaign: Campaign) -> None:
     if len(campaign.characters) >= MAX_CHARACTERS:
         raise Refusal(
             f"A campaign holds {MAX_CHARACTERS} characters. Make room with /character delete."
         )
 
 
-def use(turn: AnyTurn, action: actions.Use) -> Card:
+def use(turn: Turn, action: actions.Use) -> Card:
     owned = [c for c in turn.campaign.living if turn.may_act_for(c)]
     if action.who is None and len(owned) > 1:
         choose.ask_who("Who will you play?", owned, actions.Use)
@@ -54,7 +53,7 @@ def use(turn: AnyTurn, action: actions.Use) -> Card:
     return Card(headline, ["Your commands use them when you name nobody."], private=True)
 
 
-def _ask_which_way(turn: AnyTurn) -> None:
+def _ask_which_way(turn: Turn) -> None:
     """Ask which is meant, if they have one character benched and another in play."""
     owned = [c for c in turn.campaign.characters.values() if c.owner == turn.actor.user]
     owned = [c for c in owned if not c.sheet.dead]
@@ -69,14 +68,12 @@ def _ask_which_way(turn: AnyTurn) -> None:
         raise Ask("Which character?", [], buttons)
 
 
-def _they_are(characters: Sequence[AnyCharacter], state: str) -> str:
+def _they_are(characters: Sequence[Character], state: str) -> str:
     verb = "are" if len(characters) > 1 else "is"
     return f"{listed([c.name for c in characters])} {verb} {state}"
 
 
-def _confirm_swap(
-    turn: AnyTurn, leaving: Sequence[AnyCharacter], returning: Sequence[AnyCharacter]
-) -> None:
+def _confirm_swap(turn: Turn, leaving: Sequence[Character], returning: Sequence[Character]) -> None:
     """Ask what is meant by a list of which some are benched, and some in play."""
     everyone = tuple(c.id for c in (*leaving, *returning))
     confirm(
@@ -89,9 +86,9 @@ def _confirm_swap(
     )
 
 
-def _require_may_leave(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> None:
+def _require_may_leave(turn: Turn, character: Character) -> None:
     in_rest = turn.campaign.rest and not turn.campaign.is_passed_by(character)
-    if in_rest and ruleset.rests.must_rest(character.sheet) and not turn.actor.gm:
+    if in_rest and turn.game.rest.must_rest(character.sheet) and not turn.actor.gm:
         raise Refusal(
             f"{character.name} is {turn.condition(character)}, and must see this rest through. "
             "Only a GM can bench them now."
@@ -107,7 +104,7 @@ def _require_seats(wanted: int, free: int) -> None:
         )
 
 
-def away(ruleset: Ruleset, turn: AnyTurn, action: actions.Away) -> Card:
+def away(turn: Turn, action: actions.Away) -> Card:
     if action.who is None:
         _ask_which_way(turn)
     named = choose.all_mine(turn, action.who, lambda id: actions.Away(id, True))
@@ -119,7 +116,7 @@ def away(ruleset: Ruleset, turn: AnyTurn, action: actions.Away) -> Card:
     if leaving and returning:
         _confirm_swap(turn, leaving, returning)
     for character in leaving:
-        _require_may_leave(ruleset, turn, character)
+        _require_may_leave(turn, character)
     _require_seats(len(returning), free_seats(turn.campaign) + len(leaving))
     for character in chosen:
         headline = _they_are([character], "back" if character.away else "away")
@@ -129,12 +126,12 @@ def away(ruleset: Ruleset, turn: AnyTurn, action: actions.Away) -> Card:
     return Card("; ".join(news), [*map(turn.line, chosen), *lines])
 
 
-def delete(turn: AnyTurn, action: actions.Delete) -> Card:
+def delete(turn: Turn, action: actions.Delete) -> Card:
     character = choose.mine(turn, action.who, actions.Delete)
     lines = ["To keep them for later, use /character away instead."]
     move = replace(turn.move, action=actions.Delete(character.id))
     confirm(move, f"Delete {character.name}?", lines)
     headline = f"{character.name} is deleted"
     turn.log(headline, [], character)
-    turn.campaign = turn.campaign.without({character.id})
+    turn.remove(character)
     return Card(headline, ["/undo brings them back."], tone="bad")

@@ -6,36 +6,34 @@ from bot.engine import actions
 from bot.engine.cards import Button, Card, Line, Mention, Menu, Option, Row, Section
 from bot.engine.parsing import read_choice
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
-from bot.engine.state import AnyCampaign, AnyCharacter
-from bot.engine.turn import AnyTurn
+from bot.engine.ruleset import Game, Ruleset
+from bot.engine.state import Character
+from bot.engine.turn import Turn
 from bot.play.characters import choose
 
 
-def has_orders(ruleset: Ruleset, campaign: AnyCampaign, character: AnyCharacter) -> bool:
+def has_orders(game: Game, character: Character) -> bool:
     """Return whether any of their orders differs from the default."""
     chosen = character.orders
-    return any(order.value_in(chosen) != order.default for order in ruleset.orders_in(campaign))
+    return any(order.value_in(chosen) != order.default for order in game.orders())
 
 
-def orders_described(ruleset: Ruleset, campaign: AnyCampaign, character: AnyCharacter) -> list[str]:
-    return [
-        f"{o.about}: {o.values[o.value_in(character.orders)]}" for o in ruleset.orders_in(campaign)
-    ]
+def orders_described(game: Game, character: Character) -> list[str]:
+    return [f"{o.about}: {o.values[o.value_in(character.orders)]}" for o in game.orders()]
 
 
-def orders(ruleset: Ruleset, turn: AnyTurn, action: actions.Orders) -> Card:
-    if not ruleset.orders:
-        raise Refusal(f"{ruleset.title} has no standing orders. Play rests from their card.")
+def orders(turn: Turn, action: actions.Orders) -> Card:
+    if not turn.ruleset.orders:
+        raise Refusal(f"{turn.ruleset.title} has no standing orders. Play rests from their card.")
     character = choose.mine(turn, action.who, actions.Orders)
-    for order in ruleset.orders_in(turn.campaign):
+    for order in turn.game.orders():
         if order.name == action.order and turn.move.answers:
             value = read_choice("an order", turn.move.answers[0], order.values)
             character = turn.put(replace(character, orders={**character.orders, order.name: value}))
             line = f"{order.about}: {order.values[value]}"
             turn.log(f"{character.name} has new standing orders", [line], character)
     menus = []
-    for order in ruleset.orders_in(turn.campaign):
+    for order in turn.game.orders():
         now = order.value_in(character.orders)
         options = [Option(f"{order.about}: {t}", v, v == now) for v, t in order.values.items()]
         menus.append(Menu(order.about, actions.Orders(character.id, order.name), options))
@@ -45,7 +43,7 @@ def orders(ruleset: Ruleset, turn: AnyTurn, action: actions.Orders) -> Card:
     return Card(title, lines, (), controls, "Each choice is saved at once.", private=True)
 
 
-def _usual_buttons(ruleset: Ruleset, character: AnyCharacter) -> list[Button]:
+def _usual_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
     id = character.id
     buttons = [Button("Edit", actions.Edit(id))]
     if actions.Traits in ruleset.commands:
@@ -56,15 +54,15 @@ def _usual_buttons(ruleset: Ruleset, character: AnyCharacter) -> list[Button]:
     return [*buttons, away, Button("More…", actions.OpenSheet(id, more=True))]
 
 
-def _look_ups(ruleset: Ruleset, character: AnyCharacter) -> list[Button]:
+def _look_ups(ruleset: Ruleset, character: Character) -> list[Button]:
     odds = [Button("Odds", actions.Odds(character.id))] if actions.Odds in ruleset.commands else []
     return [*odds, Button("Log", actions.ShowLog(character.id))]
 
 
-def _other_changes(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> list[Button]:
+def _other_changes(turn: Turn, character: Character) -> list[Button]:
     id = character.id
     buttons = [Button("Rename…", actions.Rename(id))]
-    if actions.Kits in ruleset.commands:
+    if actions.Kits in turn.ruleset.commands:
         buttons.insert(0, Button("Kits…", actions.Kits(None, id)))
     in_play = not (character.away or character.sheet.dead)
     if in_play and choose.active(turn.campaign, turn.actor) != character:
@@ -72,12 +70,12 @@ def _other_changes(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> 
     return [*buttons, Button("Delete…", actions.Delete(id), "danger")]
 
 
-def sheet(ruleset: Ruleset, turn: AnyTurn, action: actions.ShowSheet) -> Card:
+def sheet(turn: Turn, action: actions.ShowSheet) -> Card:
     character = choose.anyone(turn, action.who, actions.ShowSheet)
-    return _card(ruleset, turn, character, _usual_buttons(ruleset, character))
+    return _card(turn, character, _usual_buttons(turn.ruleset, character))
 
 
-def _whose(turn: AnyTurn, action: actions.OpenSheet) -> AnyCharacter:
+def _whose(turn: Turn, action: actions.OpenSheet) -> Character:
     """Return the character named, or else ask among the reader's own, the benched included."""
     theirs = [c for c in turn.campaign.characters.values() if c.owner == turn.actor.user]
     if turn.actor.gm:
@@ -87,31 +85,31 @@ def _whose(turn: AnyTurn, action: actions.OpenSheet) -> AnyCharacter:
     return choose.anyone(turn, action.who, actions.OpenSheet)
 
 
-def open_sheet(ruleset: Ruleset, turn: AnyTurn, action: actions.OpenSheet) -> Card:
+def open_sheet(turn: Turn, action: actions.OpenSheet) -> Card:
     """Return a sheet in private, with only the buttons that its reader may use."""
     character = _whose(turn, action)
     if not turn.may_act_for(character):
-        rows = [_look_ups(ruleset, character)]
+        rows = [_look_ups(turn.ruleset, character)]
     elif action.more:
         back = Button("Back", actions.OpenSheet(character.id))
-        rows = [_other_changes(ruleset, turn, character), [*_look_ups(ruleset, character), back]]
+        rows = [_other_changes(turn, character), [*_look_ups(turn.ruleset, character), back]]
     else:
-        rows = [_usual_buttons(ruleset, character)]
-    return replace(_card(ruleset, turn, character, *rows), private=True)
+        rows = [_usual_buttons(turn.ruleset, character)]
+    return replace(_card(turn, character, *rows), private=True)
 
 
-def _card(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter, *rows: list[Button]) -> Card:
-    campaign, sheets = turn.campaign, ruleset.sheets
-    top = sheets.section(campaign, character)
-    small_print = sheets.small_print(campaign, character.sheet)
+def _card(turn: Turn, character: Character, *rows: list[Button]) -> Card:
+    campaign, sheets = turn.campaign, turn.sheets
+    top = sheets.section(character)
+    small_print = sheets.small_print(character.sheet)
     lines: list[Line] = [*top.lines, *(f"{label} {value}" for label, value in small_print.items())]
     lines.append(("Played by ", Mention("user", character.owner)) if character.owner else "NPC")
     sections = []
-    if has_orders(ruleset, campaign, character):
-        sections.append(
-            Section("📜 Standing orders", orders_described(ruleset, campaign, character))
-        )
-    buttons = sheets.emergency(campaign, [character])
-    if not buttons and sheets.secrets(campaign, character.sheet):
+    if has_orders(turn.game, character):
+        sections.append(Section("📜 Standing orders", orders_described(turn.game, character)))
+    buttons = sheets.emergency([character])
+    if not buttons and sheets.secrets(character.sheet):
         buttons = [Button("Peek", actions.Peek())]
-    return Card(top.heading, lines, sections, [buttons, *rows], ruleset.clock.time(campaign.clock))
+    return Card(
+        top.heading, lines, sections, [buttons, *rows], turn.ruleset.clock.time(campaign.clock)
+    )

@@ -16,11 +16,10 @@ from bot.engine.parsing import cut_short, folded, within
 from bot.engine.prompts import confirm, pick
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Beginning
-from bot.engine.ruleset import Ruleset
 from bot.engine.settings import fights_elsewhere
 from bot.engine.sheets import Gauge
-from bot.engine.state import MAX_AMOUNT, MAX_PRESENT, AnyCampaign, AnyCharacter, Condition
-from bot.engine.turn import AnyTurn
+from bot.engine.state import MAX_AMOUNT, MAX_PRESENT, Campaign, Character, Condition
+from bot.engine.turn import Turn
 from bot.play.characters import choose, gauges
 from bot.play.characters.gauges import STABLE
 from bot.play.names import find, namesake
@@ -30,60 +29,62 @@ Values = Mapping[str, Gauge]  # as typed, by label
 _TRIAL_DICE = FairDice(min)
 
 
-def as_of(campaign: AnyCampaign) -> int:
+def as_of(campaign: Campaign) -> int:
     """Return the game time that HP from a fight elsewhere would be from."""
     return campaign.rest.began if campaign.rest and campaign.rest.approved else campaign.clock
 
 
-def _beginning(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> Beginning[Any] | None:
+def _beginning(turn: Turn, character: Character) -> Beginning[Any] | None:
     if character.away or character.id not in turn.campaign.resting:
         return None
-    return ruleset.rests.beginning(turn.campaign, character)
+    return turn.game.rest.beginning(character)
 
 
-def means_before(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> bool:
+def means_before(turn: Turn, character: Character) -> bool:
     """Return whether their numbers are taken, unasked, to be from before the open rest."""
-    began = _beginning(ruleset, turn, character)
+    began = _beginning(turn, character)
     return began is not None and began.untouched
 
 
-def sheet_meant(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> Any:
+def sheet_meant(turn: Turn, character: Character) -> Any:
     """Return the sheet to show for an update. Early in a rest, that is the one from before it."""
-    began = _beginning(ruleset, turn, character)
+    began = _beginning(turn, character)
     return began.sheet if began and began.untouched else character.sheet
 
 
-def require_updatable(turn: AnyTurn, character: AnyCharacter) -> None:
+def require_updatable(turn: Turn, character: Character) -> None:
     choose.require_alive(choose.authorised(turn, character))
 
 
-def gauges_of(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> dict[str, Gauge]:
-    if not (found := turn.sheets.gauges(turn.campaign, sheet_meant(ruleset, turn, character))):
+def gauges_of(turn: Turn, character: Character) -> dict[str, Gauge]:
+    if not (found := turn.sheets.gauges(sheet_meant(turn, character))):
         raise Refusal("These rules have nothing to update that way. Use /damage and /heal.")
     return found
 
 
-def is_hidden(turn: AnyTurn, character: AnyCharacter, gauge: Gauge) -> bool:
+def is_hidden(turn: Turn, character: Character, gauge: Gauge) -> bool:
     """Return whether the rules keep this value from the actor."""
-    audience = turn.sheets.audience(turn.campaign)
+    audience = turn.sheets.audience()
     return gauge.secret and audience is not None and not turn.actor.may_know(character, audience)
 
 
 def _with_values(
-    turn: AnyTurn, character: AnyCharacter, sheet: Any, values: Values, dice: Dice = _TRIAL_DICE
+    turn: Turn, character: Character, sheet: Any, values: Values, dice: Dice = _TRIAL_DICE
 ) -> Any:
     """Return the sheet with these values, which are set in the order of its gauges.
 
     A reader of another bot's messages may add a field of /adjust, such as what Aid adds to max
     HP. That is set first.
     """
-    gauges = turn.sheets.gauges(turn.campaign, sheet)
-    fields = [label for label in values if label in turn.sheets.adjustable and label not in gauges]
+    gauges = turn.sheets.gauges(sheet)
+    fields = [
+        label for label in values if label in turn.sheets.adjustable() and label not in gauges
+    ]
     for field in fields:
         so_far = replace(character, sheet=sheet)
-        sheet = turn.sheets.adjust(turn.campaign, so_far, field, str(values[field].now), dice)
+        sheet = turn.sheets.adjust(so_far, field, str(values[field].now), dice)
     values = {label: value for label, value in values.items() if label not in fields}
-    now = turn.sheets.gauges(turn.campaign, sheet)
+    now = turn.sheets.gauges(sheet)
     for label, value in values.items():
         if label not in now:
             raise Refusal(f"The sheet has no {label} any more. Take it out.")
@@ -93,45 +94,43 @@ def _with_values(
             raise Refusal(f"{label} is not out of {value.full}. /character edit changes a maximum.")
         within(label, value.now, 0, now[label].full or MAX_AMOUNT)
     for label in filter(values.__contains__, now):
-        sheet = turn.sheets.with_gauge(turn.campaign, sheet, label, values[label].now, dice)
+        sheet = turn.sheets.with_gauge(sheet, label, values[label].now, dice)
     return sheet
 
 
-def tried(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter, values: Values) -> Any:
+def tried(turn: Turn, character: Character, values: Values) -> Any:
     """Return the sheet meant as these values would leave it, or refuse them. Nothing is rolled."""
-    return _with_values(turn, character, sheet_meant(ruleset, turn, character), values)
+    return _with_values(turn, character, sheet_meant(turn, character), values)
 
 
 class _Update(Struct, frozen=True):
     """Typed values, and the sheet that they go on: from `before` the rest, or as it is."""
 
-    character: AnyCharacter
+    character: Character
     values: Values
     sheet: Any
     before: bool = False
 
 
-def _is_down(turn: AnyTurn, sheet: Any) -> bool:
-    return turn.sheets.condition(turn.campaign, sheet) in (Condition.DYING, Condition.DEAD)
+def _is_down(turn: Turn, sheet: Any) -> bool:
+    return turn.sheets.condition(sheet) in (Condition.DYING, Condition.DEAD)
 
 
-def _from_before(turn: AnyTurn, character: AnyCharacter, sheet: Any, values: Values) -> _Update:
+def _from_before(turn: Turn, character: Character, sheet: Any, values: Values) -> _Update:
     """Return the update as one from before the rest, or refuse if it cannot have been so."""
     if _is_down(turn, _with_values(turn, character, sheet, values)):
         # Nobody begins a rest dying, so 0 HP with no more said means stable.
         values = {STABLE: Gauge(1), **values}
         after = _with_values(turn, character, sheet, values)
-        held = turn.sheets.gauges(turn.campaign, after)
+        held = turn.sheets.gauges(after)
         if _is_down(turn, after) or any(held.get(k, v).now != v.now for k, v in values.items()):
             raise Refusal("Nobody begins a rest dying.")
     return _Update(character, values, sheet, before=True)
 
 
-def _readings(
-    ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter, values: Values
-) -> list[_Update]:
+def _readings(turn: Turn, character: Character, values: Values) -> list[_Update]:
     """Return what the values could mean: one thing, or else before the rest and then now."""
-    now, began = _Update(character, values, character.sheet), _beginning(ruleset, turn, character)
+    now, began = _Update(character, values, character.sheet), _beginning(turn, character)
     if began is None:
         return [now]
     try:
@@ -139,13 +138,13 @@ def _readings(
         if began.untouched and before.values == values:
             return [before]
         was = _with_values(turn, character, began.sheet, before.values)
-        outcome = ruleset.rests.outcome(turn.campaign, character, was)
+        outcome = turn.game.rest.outcome(character, was)
     except Refusal:
         return [now]
     return [now] if outcome == _with_values(turn, character, now.sheet, values) else [before, now]
 
 
-def _ask_when(turn: AnyTurn, unclear: Sequence[_Update], typed: Mapping[int, Values]) -> int:
+def _ask_when(turn: Turn, unclear: Sequence[_Update], typed: Mapping[int, Values]) -> int:
     """Return 0 if these are from before the rest, and 1 if they are from now."""
     names = every([update.character.name for update in unclear])
     if all(update.values != typed[update.character.id] for update in unclear):
@@ -164,11 +163,11 @@ def _working(small_print: Mapping[str, str], labels: Sequence[str]) -> list[str]
     return [f"{label} {small_print[label]}" for label in labels if label in small_print]
 
 
-def _left_unsaid(turn: AnyTurn, character: AnyCharacter, began: Any) -> list[str]:
+def _left_unsaid(turn: Turn, character: Character, began: Any) -> list[str]:
     """Return the update's changes that a story from how they `began` the rest does not show."""
-    sheets, campaign = turn.sheets, turn.campaign
+    sheets = turn.sheets
     old, start, new = (
-        sheets.values(campaign, sheet) | sheets.particulars(campaign, sheet)
+        sheets.values(sheet) | sheets.particulars(sheet)
         for sheet in (character.sheet, began, turn.now(character).sheet)
     )
     unshown = [label for label in old | new if start.get(label) == new.get(label)]
@@ -176,30 +175,28 @@ def _left_unsaid(turn: AnyTurn, character: AnyCharacter, began: Any) -> list[str
     return [" · ".join(changed)] if changed else []
 
 
-def _save_one(ruleset: Ruleset, turn: AnyTurn, update: _Update, sheet: Any) -> list[Line]:
+def _save_one(turn: Turn, update: _Update, sheet: Any) -> list[Line]:
     """Put the sheet in place, and return the card's lines about it."""
     character = turn.now(update.character)
     if update.before:
-        ruleset.rests.play_again(turn, character, sheet)
+        turn.game.rest.play_again(turn, character, sheet)
         began = turn.rest.members[character.id].before
         return [*turn.story(character, before=began), *_left_unsaid(turn, character, began)]
-    was, now = (turn.sheets.small_print(turn.campaign, s) for s in (character.sheet, sheet))
+    was, now = (turn.sheets.small_print(s) for s in (character.sheet, sheet))
     labels = [label for label in now if now[label] != was.get(label)]
     turn.set_sheet(character, sheet)
     turn.log(f"{character.name} is brought up to date", _working(now, labels), character)
-    now = turn.sheets.small_print(turn.campaign, turn.now(character).sheet)  # after house rules
+    now = turn.sheets.small_print(turn.now(character).sheet)  # after house rules
     return [turn.line(character), *turn.take_remarks(), *_working(now, labels)]
 
 
-def save(
-    ruleset: Ruleset, turn: AnyTurn, typed: Mapping[int, Values], confirms: bool, of_hp: bool = True
-) -> Card:
+def save(turn: Turn, typed: Mapping[int, Values], confirms: bool, of_hp: bool = True) -> Card:
     """Set the typed values, by their characters' ids. If `of_hp`, note that HP is up to date.
 
     With `confirms`, that note is worth saving even if no number has changed.
     """
     named = [c for c in turn.campaign.characters.values() if c.id in typed]
-    readings = [_readings(ruleset, turn, c, typed[c.id]) for c in named]
+    readings = [_readings(turn, c, typed[c.id]) for c in named]
     unclear = [each[0] for each in readings if len(each) > 1]
     when = _ask_when(turn, unclear, typed) if unclear else 0
     lines: list[Line] = []
@@ -212,7 +209,7 @@ def save(
         if unmarked:
             turn.put(replace(turn.now(character), hp_updated=True))
         if sheet != update.sheet:
-            lines += _save_one(ruleset, turn, update, sheet)
+            lines += _save_one(turn, update, sheet)
             early |= update.before
         elif unmarked and confirms:
             turn.log(f"{character.name}'s HP is confirmed", [], character)
@@ -231,13 +228,13 @@ _TOO_LATE = (
 _NO_ROOM = "Not everyone fits here. Name any other in /hp"
 
 
-def _save(ruleset: Ruleset, turn: AnyTurn, typed: Mapping[int, Values], of_hp: bool = True) -> Card:
-    return save(ruleset, turn, typed, fights_elsewhere(turn.campaign.settings), of_hp)
+def _save(turn: Turn, typed: Mapping[int, Values], of_hp: bool = True) -> Card:
+    return save(turn, typed, fights_elsewhere(turn.campaign.settings), of_hp)
 
 
-def _written(ruleset: Ruleset, turn: AnyTurn, character: AnyCharacter) -> str:
+def _written(turn: Turn, character: Character) -> str:
     """Return their values as the form holds them, without any that the actor may not know."""
-    found = gauges_of(ruleset, turn, character).items()
+    found = gauges_of(turn, character).items()
     return gauges.write({k: v for k, v in found if not is_hidden(turn, character, v)})
 
 
@@ -252,7 +249,7 @@ def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, 
     }
 
 
-def _split_line(turn: AnyTurn, line: str, names: Mapping[int, str]) -> tuple[int, str]:
+def _split_line(turn: Turn, line: str, names: Mapping[int, str]) -> tuple[int, str]:
     """Return whose line it is, and what follows the name. A name may itself hold a colon."""
     typed = folded(line)
     longest_first = sorted(names, key=lambda id: -len(folded(names[id])))
@@ -269,9 +266,7 @@ def _split_line(turn: AnyTurn, line: str, names: Mapping[int, str]) -> tuple[int
     raise Refusal(f"{quoted(line)} does not start with one of the names in the form.")
 
 
-def _read_form(
-    ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP, text: str
-) -> dict[int, Values]:
+def _read_form(turn: Turn, action: actions.UpdateHP, text: str) -> dict[int, Values]:
     """Return the values of each line that was touched, or for every line if none was.
 
     A value left as it was shown changes nothing, even if it has changed since.
@@ -295,9 +290,9 @@ def _read_form(
         try:
             character = find(turn.campaign, id)
             require_updatable(turn, character)
-            labels = gauges_of(ruleset, turn, character)
+            labels = gauges_of(turn, character)
             found[id] = _changed_values(shown[id], ", ".join(typed[id]), labels)
-            tried(ruleset, turn, character, found[id])
+            tried(turn, character, found[id])
         except Refusal as mistake:
             named = str(mistake).startswith(names[id])
             mistakes.append(str(mistake) if named else f"{names[id]}: {mistake}")
@@ -306,17 +301,15 @@ def _read_form(
     return found
 
 
-def _open_form(
-    ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP, characters: Sequence[AnyCharacter]
-) -> Card:
+def _open_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Character]) -> Card:
     if not action.shown:
-        shown = [(c.id, c.name, _written(ruleset, turn, c)) for c in characters]
+        shown = [(c.id, c.name, _written(turn, c)) for c in characters]
         while sum(len(f"{name}: {values}\n") for _, name, values in shown) > _ROOM:
             shown.pop()
         action = actions.UpdateHP(tuple(shown), as_of(turn.campaign))
         turn.move = replace(turn.move, action=action)
     text = "\n".join(f"{name}: {values}" for _, name, values in action.shown)
-    early = any(means_before(ruleset, turn, c) for c in characters)
+    early = any(means_before(turn, c) for c in characters)
     hint = BEFORE_THE_REST if early else "One line for each character"
     fits = len(action.shown) >= len(characters)
     label = "Change the numbers that are out of date" if fits else _NO_ROOM
@@ -329,34 +322,34 @@ def _open_form(
         added = answers[0]  # a paste may land before, after or in place of the form's own lines
         for line in sorted(text.splitlines(), key=len, reverse=True):
             added = added.replace(line, "\n")
-        return ruleset.read_pasted(turn, added) or _read_form(ruleset, turn, action, answers[0])
+        return turn.game.read_pasted(turn, added) or _read_form(turn, action, answers[0])
 
     result = turn.fill(form, read)
-    return result if isinstance(result, Card) else _save(ruleset, turn, result)
+    return result if isinstance(result, Card) else _save(turn, result)
 
 
-def update_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.UpdateHP) -> Card:
-    return _open_form(ruleset, turn, action, choose.in_play(turn))
+def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:
+    return _open_form(turn, action, choose.in_play(turn))
 
 
-def _form_for_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
+def _form_for_hp(turn: Turn, action: actions.SetHP) -> Card:
     """Open the form for /hp, where one number is not enough."""
     if action.who is None:
-        return update_hp(ruleset, turn, actions.UpdateHP())
+        return update_hp(turn, actions.UpdateHP())
     character = find(turn.campaign, action.who, turn.actor)
     require_updatable(turn, character)
-    return _open_form(ruleset, turn, actions.UpdateHP(), [character])
+    return _open_form(turn, actions.UpdateHP(), [character])
 
 
-def set_hp(ruleset: Ruleset, turn: AnyTurn, action: actions.SetHP) -> Card:
+def set_hp(turn: Turn, action: actions.SetHP) -> Card:
     # Where there are no HP, a bare number could be any score.
     if action.value is None or not (turn.sheets.has_hp or re.search("[a-z]", folded(action.value))):
-        return _form_for_hp(ruleset, turn, action)
+        return _form_for_hp(turn, action)
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     require_updatable(turn, character)
-    now = gauges_of(ruleset, turn, character)
+    now = gauges_of(turn, character)
     if folded(action.value) in ("full", "max") and "HP" in now:
         values = {"HP": Gauge(now["HP"].full or 0)}
     else:
         values = gauges.read(action.value, list(now))
-    return _save(ruleset, turn, {character.id: values}, of_hp="HP" in values)
+    return _save(turn, {character.id: values}, of_hp="HP" in values)

@@ -11,21 +11,21 @@ from bot.engine.dice.rolls import extremes
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
-from bot.engine.rests import AnyRests, Standing
-from bot.engine.ruleset import Ruleset
-from bot.engine.state import Actor, AnyCampaign, AnyCharacter
-from bot.engine.turn import AnyTurn, Turn
+from bot.engine.rests import Standing
+from bot.engine.ruleset import Game
+from bot.engine.state import Actor, Character
+from bot.engine.turn import Turn
 from bot.play.characters import choose
 from bot.play.rests import story
 
 
-def _whose_done(rests: AnyRests, turn: AnyTurn, action: actions.Done) -> list[AnyCharacter]:
+def _whose_done(turn: Turn, action: actions.Done) -> list[Character]:
     """Return the presser's characters, unless the press could mean more than one thing."""
     if action.who is not None:
         return choose.all_mine(turn, action.who, actions.Done)
     members, user = turn.rest.members, turn.actor.user
     theirs = [c for c in turn.campaign.living if c.id in members and turn.may_act_for(c)]
-    awaited = [c for c in theirs if story.standing(rests, turn.campaign, c).awaited]
+    awaited = [c for c in theirs if story.standing(turn.game, c).awaited]
     finished = [c for c in theirs if members[c.id].done and c not in awaited]
     if not (awaited or finished):
         return [c for c in theirs if c.owner == user]
@@ -39,18 +39,18 @@ def _whose_done(rests: AnyRests, turn: AnyTurn, action: actions.Done) -> list[An
     raise Ask(title, ["Until the rest ends, Done can be taken back."], buttons, back)
 
 
-def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> PlacedCard:
+def done(turn: Turn, action: actions.Done) -> PlacedCard:
     turn.require_approved()
-    rests, campaign, members = ruleset.rests, turn.campaign, turn.rest.members
-    chosen = [c for c in _whose_done(rests, turn, action) if c.id in members and not c.away]
+    members = turn.rest.members
+    chosen = [c for c in _whose_done(turn, action) if c.id in members and not c.away]
     for character in chosen:
-        if rests.owes(campaign, character):
-            step = rests.standing(campaign, character).text
+        if turn.game.rest.owes(character):
+            step = turn.game.rest.standing(character).text
             raise Refusal(f"{character.name} cannot be done yet. {step}.")
     chosen = [c for c in chosen if not members[c.id].done]
     if not chosen:
         raise Refusal("The rest is not waiting for you. Its card shows whom it is waiting for.")
-    if lost := [line for c in chosen if (line := rests.lost_by_done(campaign, c))]:
+    if lost := [line for c in chosen if (line := turn.game.rest.lost_by_done(c))]:
         move = replace(turn.move, action=actions.Done(tuple(c.id for c in chosen)))
         confirm(move, "Done already?", lost, "Go ahead")
     for character in chosen:
@@ -59,7 +59,7 @@ def done(ruleset: Ruleset, turn: AnyTurn, action: actions.Done) -> PlacedCard:
     return on_rest_card()
 
 
-def carry_on(turn: AnyTurn, action: actions.CarryOn) -> PlacedCard:
+def carry_on(turn: Turn, action: actions.CarryOn) -> PlacedCard:
     turn.require_approved()
     character = choose.mine(turn, action.who, actions.CarryOn)
     if character.id not in turn.rest.members or not turn.rest.members[character.id].done:
@@ -69,31 +69,29 @@ def carry_on(turn: AnyTurn, action: actions.CarryOn) -> PlacedCard:
     return on_rest_card()
 
 
-def _close(rests: AnyRests, turn: AnyTurn) -> str:
-    headline = f"{rests.name(turn.campaign)} finished"
+def _close(turn: Turn) -> str:
+    headline = f"{turn.game.rest.name()} finished"
     turn.log(headline)
     earlier = list(turn.remarks)
-    rests.finish(turn)
+    turn.game.rest.finish(turn)
     turn.remarks = earlier  # the summary tells the rest
     story.total_the_rest(turn)
-    turn.ending = story.summary(rests, turn)
+    turn.ending = story.summary(turn)
     turn.change(rest=None)
     return headline
 
 
-def finish(ruleset: Ruleset, turn: AnyTurn, action: actions.Finish) -> PlacedCard:
+def finish(turn: Turn, action: actions.Finish) -> PlacedCard:
     turn.require_gm("finish a rest")
     turn.require_approved()
-    if risks := ruleset.rests.risks(turn.campaign):
+    if risks := turn.game.rest.risks():
         confirm(turn.move, "Finish the rest?", list(risks.values()))
         turn.at_risk.update(risks)
-    headline = _close(ruleset.rests, turn)
+    headline = _close(turn)
     return on_rest_card(Card(f"🌅 {headline}", tone="rest"))
 
 
-def before_time_passes(
-    rests: AnyRests, turn: AnyTurn, question: str, risks: Mapping[int, str]
-) -> None:
+def before_time_passes(turn: Turn, question: str, risks: Mapping[int, str]) -> None:
     """Finish any open rest. One question covers that, and anyone whom the time could kill."""
     rest = turn.campaign.rest
     if rest and not rest.approved:
@@ -101,42 +99,40 @@ def before_time_passes(
             "A rest is waiting for your answer. Approve or Deny it first; /rest shows it."
         )
     if rest:
-        risks = {**rests.risks(turn.campaign), **risks}
-        lines = ["Finish ends it, and then the clock moves.", *rests.lost_by_finish(turn.campaign)]
-        title = f"{rests.name(turn.campaign)} is still open"
+        risks = {**turn.game.rest.risks(), **risks}
+        lines = ["Finish ends it, and then the clock moves.", *turn.game.rest.lost_by_finish()]
+        title = f"{turn.game.rest.name()} is still open"
         confirm(turn.move, title, [*lines, *risks.values()], "Confirm" if risks else "Finish")
-        _close(rests, turn)
+        _close(turn)
     elif risks:
         confirm(turn.move, question, list(risks.values()))
     turn.at_risk.update(risks)
 
 
-def endangered_by_ending(ruleset: Ruleset, campaign: AnyCampaign) -> list[AnyCharacter]:
+def endangered_by_ending(game: Game) -> list[Character]:
     """Return those whom a house rule could kill as the open rest ends, without a real roll."""
+    campaign = game.campaign
     assert campaign.rest
     if not (campaign.house_rules or campaign.rest.approved_under):
         return []
-    sheets, dead = ruleset.sheets, set[int]()
+    sheets, dead = game.sheets, set[int]()
     feared = {
-        id: replace(c, sheet=sheets.at_worst(campaign, c.sheet))
-        for id, c in campaign.characters.items()
+        id: replace(c, sheet=sheets.at_worst(c.sheet)) for id, c in campaign.characters.items()
     }
     start, gm, move = replace(campaign, characters=feared), Actor(0, True), Move(actions.Finish())
     for luck in extremes():
-        trial = Turn(sheets, ruleset.clock, start, gm, move, luck, 0, ruleset.react)
-        _close(ruleset.rests, trial)
+        trial = game.ruleset.turn_type(game.ruleset.bind(start), gm, move, luck, 0)
+        _close(trial)
         dead.update(c.id for c in trial.campaign.characters.values() if c.sheet.dead)
     return [c for c in campaign.living if c.id in dead]
 
 
-def close_if_nobody_is_awaited(
-    ruleset: Ruleset, turn: AnyTurn, standings: Mapping[int, Standing]
-) -> None:
+def close_if_nobody_is_awaited(turn: Turn, standings: Mapping[int, Standing]) -> None:
     """End the rest, unless that could kill: then the step stands, and the rest waits for Finish.
 
     Approve needs no such care. It is a GM's word on the whole rest, and asks before it kills.
     """
-    if not (ruleset.rests.finishes_itself and turn.campaign.in_rest) or story.awaited(standings):
+    if not (turn.campaign.in_rest and turn.game.rest.finishes_itself) or story.awaited(standings):
         return
-    if not (turn.start.in_rest and endangered_by_ending(ruleset, turn.campaign)):
-        _close(ruleset.rests, turn)
+    if not (turn.start.in_rest and endangered_by_ending(turn.game)):
+        _close(turn)

@@ -10,21 +10,20 @@ from bot.engine.outcome import PlacedCard, Placement, on_rest_card
 from bot.engine.parsing import read_choice
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
-from bot.engine.state import MAX_AMOUNT, AnyRest, Rest
-from bot.engine.turn import AnyTurn
+from bot.engine.state import MAX_AMOUNT, Rest
+from bot.engine.turn import Turn
 from bot.play.characters import choose
 from bot.play.names import find_all
 
 
-def _require_somebody(turn: AnyTurn) -> None:
+def _require_somebody(turn: Turn) -> None:
     if not turn.campaign.living:
         raise Refusal(
             "Nobody is here to rest. Use /character create, or /character away to return."
         )
 
 
-def _named(turn: AnyTurn, who: actions.Many) -> tuple[int, ...] | None:
+def _named(turn: Turn, who: actions.Many) -> tuple[int, ...] | None:
     """Return the ids of the only ones who are to rest, or None for everyone."""
     if who is None:
         return None
@@ -40,14 +39,14 @@ def _named(turn: AnyTurn, who: actions.Many) -> tuple[int, ...] | None:
     return tuple(character.id for character in named)
 
 
-def _open(ruleset: Ruleset, turn: AnyTurn, rest: AnyRest) -> PlacedCard:
+def _open(turn: Turn, rest: Rest) -> PlacedCard:
     turn.change(rest=rest, interrupted=None)
-    turn.log(f"{ruleset.rests.name(turn.campaign)} requested")
+    turn.log(f"{turn.game.rest.name()} requested")
     return PlacedCard(Placement.NEW_REST_CARD)
 
 
-def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> PlacedCard:
-    campaign, kinds = turn.campaign, ruleset.rests.kinds_in(turn.campaign)
+def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
+    campaign, kinds = turn.campaign, turn.game.kinds_of_rest()
     if not turn.actor.gm and choose.active(campaign, turn.actor) is None:
         raise Refusal("Only players and GMs can call a rest. Join with /character create.")
     kind = action.kind and read_choice("a kind of rest", action.kind, kinds)
@@ -61,8 +60,8 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> PlacedCard:
         return PlacedCard(Placement.NEW_REST_CARD)
     _require_somebody(turn)
     only = _named(turn, action.who)
-    kind = ruleset.rests.kind_for(campaign, kind, action.hours)
-    barred = () if turn.actor.gm else ruleset.rests.for_gms(campaign)
+    kind = turn.game.kind_for(kind, action.hours)
+    barred = () if turn.actor.gm else turn.game.rests_for_gms()
     if kind is None or kind in barred:
         buttons = [
             Button(kinds[key], actions.AskRest(key, who=only), "primary")
@@ -75,13 +74,11 @@ def ask(ruleset: Ruleset, turn: AnyTurn, action: actions.AskRest) -> PlacedCard:
             if kind in (key, None)
         ]
         raise Ask("Which kind of rest?", lines, buttons)
-    rest: AnyRest = Rest(
-        turn.serial, kind, campaign.clock, action.hours, turn.actor.user, only=only
-    )
-    return _open(ruleset, turn, rest)
+    rest: Rest = Rest(turn.serial, kind, campaign.clock, action.hours, turn.actor.user, only=only)
+    return _open(turn, rest)
 
 
-def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> PlacedCard:
+def resume(turn: Turn, action: actions.Resume) -> PlacedCard:
     turn.require_gm("resume a rest")
     rest = turn.campaign.interrupted
     if rest is None or rest.id != action.rest:
@@ -91,25 +88,26 @@ def resume(ruleset: Ruleset, turn: AnyTurn, action: actions.Resume) -> PlacedCar
     _require_somebody(turn)
     again = replace(rest, id=turn.serial, began=turn.campaign.clock, asker=turn.actor.user)
     if action.instead is None:
-        return _open(ruleset, turn, again)
-    if action.instead != ruleset.rests.earned_if_interrupted(replace(turn.campaign, rest=rest)):
+        return _open(turn, again)
+    if (
+        action.instead
+        != turn.ruleset.bind(replace(turn.campaign, rest=rest)).rest.earned_if_interrupted()
+    ):
         raise Refusal("The rules have changed since that was offered. Use /rest.")
-    return _open(
-        ruleset, turn, replace(again, kind=action.instead, hours=None, interruptions=0, kinds={})
-    )
+    return _open(turn, replace(again, kind=action.instead, hours=None, interruptions=0, kinds={}))
 
 
-def _require_requested(turn: AnyTurn) -> None:
+def _require_requested(turn: Turn) -> None:
     if turn.rest.approved:
         raise Refusal("That rest has already been approved. Carry on from its card, or /rest.")
 
 
-def leave_out(ruleset: Ruleset, turn: AnyTurn, action: actions.LeaveOut) -> PlacedCard:
+def leave_out(turn: Turn, action: actions.LeaveOut) -> PlacedCard:
     turn.require_gm("leave characters out")
     _require_requested(turn)
     chosen = [c for c in turn.campaign.in_camp if str(c.id) in (turn.move.answers or ())]
     for character in chosen:
-        if ruleset.rests.must_rest(character.sheet):
+        if turn.game.rest.must_rest(character.sheet):
             raise Refusal(
                 f"{character.name} is {turn.condition(character)} and cannot be left out. "
                 "Heal them first, or bench them with /character away."
@@ -120,19 +118,19 @@ def leave_out(ruleset: Ruleset, turn: AnyTurn, action: actions.LeaveOut) -> Plac
     return on_rest_card()
 
 
-def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> PlacedCard:
+def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
     turn.require_gm("approve a rest")
     _require_requested(turn)
-    sleepers = ruleset.rests.sleepers(turn.campaign, turn.rest)
+    sleepers = turn.game.rest.sleepers
     if not sleepers:
         raise Refusal("Nobody would rest. Put someone back in, or press Deny.")
-    name = ruleset.rests.name(turn.campaign)
+    name = turn.game.rest.name()
     turn.log(f"{name} approved in full" if action.in_full else f"{name} approved")
     others = [c for c in turn.campaign.characters.values() if c not in sleepers]
     outside = {c.id: c.sheet for c in others if not c.sheet.dead}
     told = {c.id for c in turn.campaign.in_camp}
     turn.change_rest(approved=True, began=turn.campaign.clock, outside=outside)
-    ruleset.rests.begin(turn, sleepers, action.in_full)
+    turn.game.rest.begin(turn, action.in_full)
     # Those whom it passes by are on its card only if the hours have done something to them.
     told.update(note.about[0] for note in turn.notes)
     turn.change_rest(outside={id: sheet for id, sheet in outside.items() if id in told})
@@ -140,15 +138,14 @@ def approve(ruleset: Ruleset, turn: AnyTurn, action: actions.Approve) -> PlacedC
 
 
 def _call_off(
-    ruleset: Ruleset,
-    turn: AnyTurn,
+    turn: Turn,
     how: str,
     meaning: str,
     notes: Sequence[str] = (),
     buttons: Sequence[Button] = (),
 ) -> PlacedCard:
     _require_requested(turn)
-    headline = f"{ruleset.rests.name(turn.campaign)} {how}"
+    headline = f"{turn.game.rest.name()} {how}"
     turn.log(headline)
     turn.change(rest=None)
     lines = [meaning, "It does not count, and no time passes.", *notes]
@@ -156,28 +153,27 @@ def _call_off(
     return on_rest_card(turn.ending)
 
 
-def deny(ruleset: Ruleset, turn: AnyTurn, action: actions.Deny) -> PlacedCard:
+def deny(turn: Turn, action: actions.Deny) -> PlacedCard:
     turn.require_gm("deny a rest")
-    return _call_off(ruleset, turn, "denied", "A GM says no, for now. /rest asks again.")
+    return _call_off(turn, "denied", "A GM says no, for now. /rest asks again.")
 
 
-def withdraw(ruleset: Ruleset, turn: AnyTurn, action: actions.Withdraw) -> PlacedCard:
+def withdraw(turn: Turn, action: actions.Withdraw) -> PlacedCard:
     if turn.rest.asker != turn.actor.user and not turn.actor.gm:
         raise Refusal("Only whoever asked for this rest can withdraw it. A GM can deny it.")
-    return _call_off(ruleset, turn, "withdrawn", "The request was taken back. /rest asks again.")
+    return _call_off(turn, "withdrawn", "The request was taken back. /rest asks again.")
 
 
-def interrupt(ruleset: Ruleset, turn: AnyTurn, action: actions.Interrupt) -> PlacedCard:
+def interrupt(turn: Turn, action: actions.Interrupt) -> PlacedCard:
     turn.require_gm("interrupt a rest")
     rest = turn.rest
     interruptions = min(MAX_AMOUNT, rest.interruptions + 1)
     turn.change(interrupted=replace(rest, asker=None, interruptions=interruptions))
-    rests, campaign = ruleset.rests, turn.campaign
-    notes = rests.what_interrupts(campaign)
+    notes = turn.game.rest.what_interrupts()
     buttons = [Button("Resume", actions.Resume(rest.id), "primary")]
-    if kind := rests.earned_if_interrupted(campaign):
-        name = rests.kinds_in(campaign)[kind]
+    if kind := turn.game.rest.earned_if_interrupted():
+        name = turn.game.kinds_of_rest()[kind]
         notes.append(f"If they had rested long enough, they have earned this instead: {name}.")
         buttons.append(Button(f"{name} instead", actions.Resume(rest.id, kind)))
     meaning = "Something breaks in. Once that is dealt with, a GM can press Resume."
-    return _call_off(ruleset, turn, "interrupted", meaning, notes, buttons)
+    return _call_off(turn, "interrupted", meaning, notes, buttons)

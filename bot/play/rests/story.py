@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Line, named
 from bot.engine.formatting import every, gains
-from bot.engine.rests import AnyRests, Standing
-from bot.engine.sheets import AnySheets
-from bot.engine.state import AnyCampaign, AnyCharacter, AnyRest
-from bot.engine.turn import AnyTurn
+from bot.engine.rests import Standing
+from bot.engine.ruleset import Game
+from bot.engine.state import Campaign, Character, Rest
+from bot.engine.turn import Turn
 
 T = TypeVar("T")
 
@@ -18,16 +18,16 @@ T = TypeVar("T")
 SHAREABLE = ("house",)
 
 
-def standing(rests: AnyRests, campaign: AnyCampaign, character: AnyCharacter) -> Standing:
+def standing(game: Game, character: Character) -> Standing:
     if character.away or character.sheet.dead:
         return Standing()
-    if campaign.resting[character.id].done and not rests.owes(campaign, character):
+    if game.campaign.resting[character.id].done and not game.rest.owes(character):
         return Standing("✅ Done")
-    return rests.standing(campaign, character)
+    return game.rest.standing(character)
 
 
-def standings(rests: AnyRests, campaign: AnyCampaign) -> dict[int, Standing]:
-    return {id: standing(rests, campaign, campaign.characters[id]) for id in campaign.resting}
+def standings(game: Game) -> dict[int, Standing]:
+    return {id: standing(game, game.campaign.characters[id]) for id in game.campaign.resting}
 
 
 def awaited(standings: Mapping[int, Standing]) -> tuple[int, ...]:
@@ -35,7 +35,7 @@ def awaited(standings: Mapping[int, Standing]) -> tuple[int, ...]:
     return tuple(id for id, standing in standings.items() if standing.awaited)
 
 
-def total_the_rest(turn: AnyTurn) -> None:
+def total_the_rest(turn: Turn) -> None:
     """Total any HP that changed without a word in the story, under the action's name."""
     rest = turn.campaign.rest
     if rest is None:
@@ -50,7 +50,7 @@ def total_the_rest(turn: AnyTurn) -> None:
         turn.change_rest(totals=totals)
 
 
-def _stories(rest: AnyRest) -> dict[int, list[str]]:
+def _stories(rest: Rest) -> dict[int, list[str]]:
     stories: dict[int, list[str]] = defaultdict(list)
     for event in rest.events:
         if event.about:
@@ -60,19 +60,19 @@ def _stories(rest: AnyRest) -> dict[int, list[str]]:
     return stories
 
 
-def _untouched(sheets: AnySheets, campaign: AnyCampaign, before: Any, now: Any) -> bool:
-    if not sheets.is_well(campaign, now):
+def _untouched(game: Game, before: Any, now: Any) -> bool:
+    if not game.sheets.is_well(now):
         return False
-    return sheets.values(campaign, before) == sheets.values(campaign, now)
+    return game.sheets.values(before) == game.sheets.values(now)
 
 
-def _aside(rest: AnyRest, character: AnyCharacter) -> str:
+def _aside(rest: Rest, character: Character) -> str:
     if character.away:
         return "away"
     return "" if character.id in rest.members else "left out"
 
 
-def _names(campaign: AnyCampaign, ids: Iterable[int]) -> str:
+def _names(campaign: Campaign, ids: Iterable[int]) -> str:
     return every([campaign.characters[id].name for id in ids])
 
 
@@ -90,8 +90,7 @@ def _step_line(step: Standing, names: Sequence[str] = ()) -> Line:
 
 
 def lines(
-    sheets: AnySheets,
-    campaign: AnyCampaign,
+    game: Game,
     standings: Mapping[int, Standing],
     called: Collection[int] = (),
 ) -> list[Line]:
@@ -99,6 +98,7 @@ def lines(
 
     Steps that several wait on come first, where the card has just named those who are `called`.
     """
+    campaign = game.campaign
     assert campaign.rest
     rest, found, well = campaign.rest, list[Line](), []
     stories = _stories(rest)
@@ -113,13 +113,11 @@ def lines(
         character, aside = campaign.characters[id], _aside(rest, campaign.characters[id])
         story = [part for part in stories[id] if part not in shared_rules]
         has_news = story or aside or (id in standings and standings[id].awaited)
-        if not has_news and _untouched(sheets, campaign, before, character.sheet):
+        if not has_news and _untouched(game, before, character.sheet):
             well.append(character.name)
             continue
         # With a bar, the line would run to two on a phone.
-        found.append(
-            sheets.line(campaign, character, before, aside, id in rest.members, with_bar=False)
-        )
+        found.append(game.sheets.line(character, before, aside, id in rest.members, with_bar=False))
         if story:
             found.append(" · ".join(story))
         if id in steps and steps[id] not in shared_steps:
@@ -139,29 +137,29 @@ def lines(
     return [*waiting, *found]
 
 
-def _woken(sheets: AnySheets, campaign: AnyCampaign, rest: AnyRest) -> list[Line]:
+def _woken(game: Game, rest: Rest) -> list[Line]:
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
     names = [
-        campaign.characters[id].name
+        game.campaign.characters[id].name
         for id, before in befores.items()
-        if not sheets.condition(campaign, before).conscious
-        and sheets.condition(campaign, campaign.characters[id].sheet).conscious
+        if not game.sheets.condition(before).conscious
+        and game.sheets.condition(game.campaign.characters[id].sheet).conscious
     ]
     return [named("☀️ ", names, " woke.")] if names else []
 
 
-def summary(rests: AnyRests, turn: AnyTurn) -> Card:
+def summary(turn: Turn) -> Card:
     campaign, rest = turn.campaign, turn.rest
-    span = f"{turn.clock.time(rest.began)} → {turn.clock.time(campaign.clock)}"
+    span = f"{turn.ruleset.clock.time(rest.began)} → {turn.ruleset.clock.time(campaign.clock)}"
     buttons = [
-        *turn.sheets.emergency(campaign, campaign.in_camp),
-        *rests.summary_buttons(campaign, rest.id),
+        *turn.sheets.emergency(campaign.in_camp),
+        *turn.game.summary_buttons(rest.id),
         Button("Details", actions.Details(rest.id)),
     ]
     return Card(
-        f"🌅 {rests.name(campaign)} finished",
-        [span, *turn.news, *_woken(turn.sheets, campaign, rest), *lines(turn.sheets, campaign, {})],
+        f"🌅 {turn.game.rest.name()} finished",
+        [span, *turn.news, *_woken(turn.game, rest), *lines(turn.game, {})],
         controls=[buttons],
-        footer=rests.reminder(campaign),
+        footer=turn.game.rest.reminder(),
         tone="good",
     )

@@ -45,7 +45,9 @@ class Commands:
         self.ruleset, self.state = record.ruleset, record.state
         self.everyone = list(record.state.characters.values())
         self.fifth = self.ruleset.key != "xceptional"
-        self.kinds = list(self.ruleset.rests.kinds_in(self.state)) if self.fifth else ["night"]
+        self.kinds = (
+            list(self.ruleset.bind(self.state).kinds_of_rest()) if self.fifth else ["night"]
+        )
 
     def any(self, undoing):
         hurt = [c for c in self.state.living if self.is_hurt(c)]
@@ -80,7 +82,7 @@ class Commands:
         return sheet.hp < sheet.max_hp if self.fifth else sheet.scores != sheet.full
 
     def is_awake(self, character):
-        return self.ruleset.sheets.condition(self.state, character.sheet).conscious
+        return self.ruleset.bind(self.state).sheets.condition(character.sheet).conscious
 
     def maybe(self, chance, value):
         return value if self.pick.random() < chance else None
@@ -189,7 +191,7 @@ class Commands:
         return self.one([tending, tending, recovering])
 
     def adjust(self):
-        field = self.one([*self.ruleset.sheets.adjustable_in(self.state), "name", "state"])
+        field = self.one([*self.ruleset.bind(self.state).sheets.adjustable(), "name", "state"])
         field = self.maybe(0.2, "max_hp" if self.fifth else "max_rage") or field
         value = self.one(_VALUES.get(field, ["0", "2", "+1", "-1", "4", "yes"]))
         return GM, actions.Adjust(self.someone().name, field, value)

@@ -93,7 +93,7 @@ class Recorder(Hands):
     def _keep_on_screen(self, step):
         reply, record = step.reply, step.are[step.campaign]
         cards = {"answer": reply.card, "rest": reply.rest and reply.rest.card}
-        cards["board"] = reply.board and party.board(record.ruleset, record.state)
+        cards["board"] = reply.board and party.board(record.ruleset.bind(record.state))
         step.messages = [
             Message(next(self.ids), kind, card, record, step)
             for kind, card in cards.items()

@@ -85,13 +85,11 @@ def _counter_named(words: str, house: HouseRules) -> str | None:
     return None
 
 
-def _instead(
-    house: HouseRules, turn: Turn5e, words: str, n: int, character: Character5e
-) -> list[Button]:
+def _instead(turn: Turn5e, words: str, n: int, character: Character5e) -> list[Button]:
     """Return the buttons that do to one character what `n` of these things would."""
     found, id = _COUNTED.match(words), character.id
-    if name := _counter_named(words, house):
-        now = character.sheet.counted(house)[name]
+    if name := _counter_named(words, turn.house):
+        now = character.sheet.counted(turn.house)[name]
         values = [value for value in (now - n, now + n) if 0 <= value <= MAX_AMOUNT]
         return [Button(f"{titled(name)} {now} → {v}", SetHP(f"{name} {v}", id)) for v in values]
     if found and found["kits"]:
@@ -103,24 +101,22 @@ def _instead(
         return []
     if is_resting(turn.campaign, character):
         return [Button("Hit Dice…", Spend(id))]
-    if house.field_dice.constant != 0:
+    if turn.house.field_dice.constant != 0:
         return [
             Button(f"Spend {count(n, 'Hit Die', 'Hit Dice')}", Heal(id, "hit-die", amount=str(n)))
         ]
     return [Button("Ask for a short rest", AskRest("short"))]
 
 
-def require_hp(
-    house: HouseRules, turn: Turn5e, amount: Amount, targets: Sequence[Character5e], heals: bool
-) -> None:
+def require_hp(turn: Turn5e, amount: Amount, targets: Sequence[Character5e], heals: bool) -> None:
     """Ask about a number that may count something other than HP, and offer what that would do."""
     if amount.expression.has_dice or amount.meanings - {"magic"} or amount.is_potion:
         return
     n, words = amount.expression.lowest, "_".join(re.findall(r"\w+", folded(amount.source)))
     found = _COUNTED.match(words)
-    if not (found or _counter_named(words, house) or (1 < n <= _FEW and _PLURAL.match(words))):
+    if not (found or _counter_named(words, turn.house) or (1 < n <= _FEW and _PLURAL.match(words))):
         return
-    others = _instead(house, turn, words, n, targets[0]) if len(targets) == 1 else []
+    others = _instead(turn, words, n, targets[0]) if len(targets) == 1 else []
     if found and found["exhaustion"]:
         levels = -n if heals else n
         others = [

@@ -12,11 +12,9 @@ from bot.engine.formatting import count, listed, quoted
 from bot.engine.parsing import name_key, read_name
 from bot.engine.prompts import Ask, checksum
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.commands import importing
-from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.importers import avrae_hp
 from bot.games.dnd5e.importers.avrae_hp import Combatant, DeathSaves, Findings
 from bot.games.dnd5e.importers.avrae_sheet import (
@@ -201,9 +199,7 @@ def _hit_points(theirs: HitPoints, full: int) -> dict[str, Gauge]:
     return values if theirs.temporary is None else values | {"Temp": Gauge(theirs.temporary)}
 
 
-def _update(
-    ruleset: Ruleset, turn: Turn5e, found: Match, answer: str | None
-) -> _Update | _OtherMaximum:
+def _update(turn: Turn5e, found: Match, answer: str | None) -> _Update | _OtherMaximum:
     """Return what the message would do to one character, or refuse with why it does nothing."""
     character, combatant = found.character, found.combatant
     _require_open_to_change(turn, character)
@@ -212,8 +208,8 @@ def _update(
     doubts = [] if found.same_name else [f"The message has {quoted(combatant.name)}."]
     if (theirs := combatant.hit_points) is None:
         raise Refusal(" ".join(["HP hidden. Read their !g hp instead.", *doubts]))
-    before: Sheet = updating.sheet_meant(ruleset, turn, character)
-    gauges = updating.gauges_of(ruleset, turn, character)
+    before: Sheet = updating.sheet_meant(turn, character)
+    gauges = updating.gauges_of(turn, character)
     full, notes = gauges["HP"].full or 0, []
     values = _hit_points(theirs, full)
 
@@ -229,8 +225,8 @@ def _update(
             answers[_KEEP] = f"Keep max {full}"
             return _OtherMaximum(character, combatant, " ".join([differs, *doubts]), answers)
         part = {answer: Gauge(parts[answer])}
-        changed = updating.tried(ruleset, turn, character, part)
-        full = turn.sheets.gauges(turn.campaign, changed)["HP"].full or 0
+        changed = updating.tried(turn, character, part)
+        full = turn.sheets.gauges(changed)["HP"].full or 0
         values = part | _hit_points(theirs, full)
         notes.append(f"{_PARTS_OF_MAX_HP[answer]} {getattr(before, answer)} → {parts[answer]}")
 
@@ -240,7 +236,7 @@ def _update(
         values |= _saves(saves, gauges, before)
         passed = count(saves.successes, "success", "successes")
         notes.append(f"Death saves: {passed} and {count(saves.failures, 'failure')}")
-    after = updating.tried(ruleset, turn, character, values)
+    after = updating.tried(turn, character, values)
     doubts += _doubts_of_saves(before, after) if saves else []
     leaves_saves = hidden and combatant.saves is not None
     return _Update(character, values, before, after, notes, " ".join(doubts), leaves_saves)
@@ -260,13 +256,13 @@ def _reasons(left_alone: Sequence[tuple[Character5e, str]]) -> list[str]:
     return [f"{character.name}: {why}" for character, why in left_alone]
 
 
-def _plan(ruleset: Ruleset, turn: Turn5e, action: TakeHP) -> _Plan:
+def _plan(turn: Turn5e, action: TakeHP) -> _Plan:
     """Return what Save would do, or refuse if that is nothing."""
     findings, answers = action.findings, dict(action.maximums)
     updates, unsettled, left_alone = [], [], []
     for found in match(list(turn.campaign.characters.values()), findings):
         try:
-            update = _update(ruleset, turn, found, answers.get(found.character.id))
+            update = _update(turn, found, answers.get(found.character.id))
         except Refusal as why:
             left_alone.append((found.character, str(why)))
             continue
@@ -305,7 +301,7 @@ def _lines(turn: Turn5e, updates: Sequence[_Update]) -> list[Line]:
     for update in updates:
         after = replace(update.character, sheet=update.after)
         aside = "no change" if update.after == update.before else ""
-        lines.append(turn.sheets.line(turn.campaign, after, update.before, aside))
+        lines.append(turn.sheets.line(after, update.before, aside))
         lines += filter(None, [*update.notes, update.doubt])
     return lines
 
@@ -330,7 +326,7 @@ def _question(action: TakeHP, other: _OtherMaximum) -> tuple[Section, list[Butto
     return Section(f"Why has {name} another maximum?", [line]), buttons
 
 
-def _preview(ruleset: Ruleset, turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Card:
+def _preview(turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Card:
     sure = [update for update in plan.updates if not update.doubt]
     doubtful = [update for update in plan.updates if update.doubt]
     save = replace(action, shown=plan.checksum, doubtful_too=False)
@@ -345,7 +341,7 @@ def _preview(ruleset: Ruleset, turn: Turn5e, action: TakeHP, plan: _Plan, note: 
         question, answers = _question(action, plan.unsettled[0])
         sections.append(question)
         controls.append(answers)
-    early = any(updating.means_before(ruleset, turn, u.character) for u in plan.updates)
+    early = any(updating.means_before(turn, u.character) for u in plan.updates)
     return Card(
         "From Avrae",
         [note, *_lines(turn, sure), *_passed_over(turn, action.findings, plan)],
@@ -356,14 +352,14 @@ def _preview(ruleset: Ruleset, turn: Turn5e, action: TakeHP, plan: _Plan, note: 
     )
 
 
-def _save(ruleset: Ruleset, turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
+def _save(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
     updates = [update for update in plan.updates if action.doubtful_too or not update.doubt]
     # An earlier update no longer vouches for someone whose HP this message could not give.
     outdated = [other.character for other in plan.unsettled if other.character.hp_updated]
     outdated += shown_otherwise(turn, action.findings)
     if any(u.after != u.before or not u.character.hp_updated for u in updates):
         typed = {update.character.id: update.values for update in updates}
-        card = updating.save(ruleset, turn, typed, confirms=True)
+        card = updating.save(turn, typed, confirms=True)
     elif outdated:
         card = Card("📝 Updated", [turn.line(u.character, "no change") for u in updates])
     else:
@@ -378,22 +374,22 @@ def _save(ruleset: Ruleset, turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
     return replace(card, sections=_left_alone(turn, action.findings, plan), controls=controls)
 
 
-def save_unless_in_doubt(ruleset: Ruleset, turn: Turn5e, findings: Findings) -> Card:
+def save_unless_in_doubt(turn: Turn5e, findings: Findings) -> Card:
     """Save what was pasted into a form, which has had its press of Submit."""
     action = TakeHP(findings)
-    plan = _plan(ruleset, turn, action)
+    plan = _plan(turn, action)
     unchanged = all(update.after == update.before for update in plan.updates)
     if any(update.doubt for update in plan.updates) or (plan.unsettled and unchanged):
-        return _preview(ruleset, turn, action, plan, _UNSAVED)
-    return _save(ruleset, turn, action, plan)
+        return _preview(turn, action, plan, _UNSAVED)
+    return _save(turn, action, plan)
 
 
-def take_hp(ruleset: Ruleset, turn: Turn5e, action: TakeHP) -> Card:
-    plan = _plan(ruleset, turn, action)
+def take_hp(turn: Turn5e, action: TakeHP) -> Card:
+    plan = _plan(turn, action)
     if plan.checksum != action.shown:
         note = _UNSAVED if action.shown is None else _CHANGED
-        return _preview(ruleset, turn, action, plan, note)
-    return fights.with_offer(turn, _save(ruleset, turn, action, plan))
+        return _preview(turn, action, plan, note)
+    return fights.with_offer(turn, _save(turn, action, plan))
 
 
 class TakeSheet(Action, frozen=True):
@@ -429,24 +425,24 @@ def _near_names(turn: Turn5e, name: str) -> list[str]:
     ]
 
 
-def take_sheet(house: HouseRules, turn: Turn5e, action: TakeSheet) -> Card:
+def take_sheet(turn: Turn5e, action: TakeSheet) -> Card:
     if action.numbers.name is None:
         raise Refusal("That sheet has no name above its classes. Use the whole of !sheet.")
     name = read_name(action.numbers.name)
     _require_hit_dice(action.numbers)
     reading = reading_of(name, action.numbers)
     reading = replace(reading, notes=(*reading.notes, *_near_names(turn, name)))
-    return importing.bring(house, turn, importing.Import(reading))
+    return importing.bring(turn, importing.Import(reading))
 
 
-def read_message(ruleset: Ruleset, house: HouseRules, turn: Turn5e, action: ReadMessage) -> Card:
+def read_message(turn: Turn5e, action: ReadMessage) -> Card:
     if numbers := read_sheet(action.message):
-        return take_sheet(house, turn, TakeSheet(numbers))
+        return take_sheet(turn, TakeSheet(numbers))
     findings = avrae_hp.read_hit_points(action.message)
-    return take_hp(ruleset, turn, TakeHP(findings))
+    return take_hp(turn, TakeHP(findings))
 
 
-def read_pasted(ruleset: Ruleset, turn: Turn5e, text: str) -> Card | None:
+def read_pasted(turn: Turn5e, text: str) -> Card | None:
     """Save the HP in text from Avrae. Return None if it is not from there."""
     if not avrae_hp.is_from_avrae(text):
         return None
@@ -459,4 +455,4 @@ def read_pasted(ruleset: Ruleset, turn: Turn5e, text: str) -> Card | None:
                 f"{quoted(line)} is typed, and the rest is from Avrae. Save one, then the other."
             )
     findings = avrae_hp.read_hit_points(Message(text))
-    return save_unless_in_doubt(ruleset, turn, findings)
+    return save_unless_in_doubt(turn, findings)

@@ -53,7 +53,8 @@ def _how_many(action: Heal, character: Character5e, most: int) -> int:
     raise Ask(f"How many of {character.name}'s Hit Dice?", ["They stop at full HP."], buttons)
 
 
-def spend_field_dice(house: HouseRules, turn: Turn5e, action: Heal, character: Character5e) -> Card:
+def spend_field_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card:
+    house = turn.house
     sheet = choose.require_fit(turn, choose.authorised(turn, character)).sheet
     if not sheet.missing(house):
         raise Refusal(f"{character.name} is at full HP. /party shows who is hurt.")
@@ -141,11 +142,11 @@ def buttons(
     return found
 
 
-def _warn_in_rest(house: HouseRules, turn: Turn5e, character: Character5e, added: int) -> None:
+def _warn_in_rest(turn: Turn5e, character: Character5e, added: int) -> None:
     """Ask first in a rest, where a trait's die counts as spent and might have done more."""
     if not is_resting(turn.campaign, character):
         return
-    patient, lines = OpenRest(house, turn.campaign).patient(character), []
+    patient, lines = OpenRest.of(turn).patient(character), []
     if patient.can_gain and patient.kind.has_checks and not patient.progress.spent:
         lines.append(
             f"It counts as {character.name}'s first die of this rest, so treatment is over."
@@ -156,13 +157,11 @@ def _warn_in_rest(house: HouseRules, turn: Turn5e, character: Character5e, added
         confirm(turn.move, "Spend the die this way?", lines, "Go ahead")
 
 
-def _count_in_rest(
-    house: HouseRules, turn: Turn5e, patient: Character5e, mended: Mended, kit: bool
-) -> None:
+def _count_in_rest(turn: Turn5e, patient: Character5e, mended: Mended, kit: bool) -> None:
     if patient.id not in turn.campaign.resting:
         return
     progress = turn.rest.members[patient.id].progress
-    if kit and _awaits_kit(house, turn.campaign, patient):
+    if kit and _awaits_kit(turn.house, turn.campaign, patient):
         progress = replace(progress, kit=True)
     if mended.used_hit_die:
         progress = progress.with_spent(mended.die.size)
@@ -171,7 +170,6 @@ def _count_in_rest(
 
 
 def _report(
-    house: HouseRules,
     turn: Turn5e,
     patient: Character5e,
     healer: Character5e | None,
@@ -190,28 +188,28 @@ def _report(
         kits_left = spend_kit(turn, healer)
         if healer.id != patient.id:  # or else their own line has it
             lines.insert(0, kits_left)
-    _count_in_rest(house, turn, patient, mended, kit=healer is not None)
+    _count_in_rest(turn, patient, mended, kit=healer is not None)
     turn.log(title, [dice_line], patient, healer)
     if patient.id in turn.campaign.resting:  # a song comes with a first die
-        spending = Spending(house, turn, patient)
+        spending = Spending(turn, patient)
         spending.bonuses()
         lines += spending.finish()
     return Card(title, [*lines, turn.line(patient)], tone="good")
 
 
-def _use_feat(house: HouseRules, turn: Turn5e, patient: Character5e, healer: Character5e) -> Card:
+def _use_feat(turn: Turn5e, patient: Character5e, healer: Character5e) -> Card:
 
-    if house.edition.healer == "heals a d6":
-        mended = feats.healer_2014(patient.sheet, house, turn.dice(patient, by=healer))
+    if turn.house.edition.healer == "heals a d6":
+        mended = feats.healer_2014(patient.sheet, turn.house, turn.dice(patient, by=healer))
     else:
-        _warn_in_rest(house, turn, patient, healer.sheet.proficiency)
+        _warn_in_rest(turn, patient, healer.sheet.proficiency)
         mended = feats.healer_2024(
-            patient.sheet, healer.sheet, house, turn.dice(patient, by=healer)
+            patient.sheet, healer.sheet, turn.house, turn.dice(patient, by=healer)
         )
-    return _report(house, turn, patient, healer, mended)
+    return _report(turn, patient, healer, mended)
 
 
-def healer_feat(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) -> Card:
+def healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     def again(id: int) -> Heal:
         return replace(action, healer=id)
 
@@ -223,11 +221,11 @@ def healer_feat(house: HouseRules, turn: Turn5e, action: Heal, patient: Characte
     healer = choose.choose_healer(
         turn, healer.id if healer else action.healer, again, None, in_rest
     )
-    if reason := no_feat(house, patient, healer):
+    if reason := no_feat(turn.house, patient, healer):
         raise Refusal(reason)
-    if house.edition.healer == "heals a d6" or turn.may_act_for(patient):
+    if turn.house.edition.healer == "heals a d6" or turn.may_act_for(patient):
         turn.move = replace(turn.move, action=again(healer.id))
-        return _use_feat(house, turn, patient, healer)
+        return _use_feat(turn, patient, healer)
     answer = AcceptFeat(patient.id, healer.id)
     choices = [Button("Accept", answer, "good"), Button("Deny", replace(answer, accepted=False))]
     lines = [f"It spends one of {patient.name}'s Hit Dice, so their player or a GM must agree."]
@@ -236,7 +234,7 @@ def healer_feat(house: HouseRules, turn: Turn5e, action: Heal, patient: Characte
     return Card(headline, lines, controls=[choices], calls=(patient.id,))
 
 
-def answer_feat(house: HouseRules, turn: Turn5e, action: AcceptFeat) -> Card:
+def answer_feat(turn: Turn5e, action: AcceptFeat) -> Card:
     patient = choose.authorised(turn, find(turn.campaign, action.patient))
     if not action.accepted:
         headline = f"{patient.name} turns down the Healer feat"
@@ -245,18 +243,18 @@ def answer_feat(house: HouseRules, turn: Turn5e, action: AcceptFeat) -> Card:
     choose.require_alive(patient)
     in_rest = patient.id in turn.campaign.resting
     healer = choose.require_fit(turn, find(turn.campaign, action.healer), in_rest)
-    if house.edition.healer != "heals a Hit Die":
+    if turn.house.edition.healer != "heals a Hit Die":
         raise Refusal("The edition has changed since that was offered. Use /heal again.")
-    if reason := no_feat(house, patient, healer):
+    if reason := no_feat(turn.house, patient, healer):
         raise Refusal(reason)
-    return _use_feat(house, turn, patient, healer)
+    return _use_feat(turn, patient, healer)
 
 
-def hit_die(house: HouseRules, turn: Turn5e, character: Character5e) -> Card:
+def hit_die(turn: Turn5e, character: Character5e) -> Card:
     choose.require_fit(turn, choose.authorised(turn, character))
-    if reason := no_recovery(house, turn.campaign, character):
+    if reason := no_recovery(turn.house, turn.campaign, character):
         raise Refusal(reason)
-    _warn_in_rest(house, turn, character, 0)
+    _warn_in_rest(turn, character, 0)
 
-    mended = feats.speedy_recovery(character.sheet, house, turn.dice(character))
-    return _report(house, turn, character, None, mended)
+    mended = feats.speedy_recovery(character.sheet, turn.house, turn.dice(character))
+    return _report(turn, character, None, mended)

@@ -128,12 +128,12 @@ def _patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
 
 
 def _offer(
-    house: HouseRules,
     turn: Turn5e,
     action: GiveFirstAid,
     patient: Character5e,
     healer: Character5e,
 ) -> NoReturn:
+    house = turn.house
     situation, buttons = read_situation(action.modifier, action.roll), list[Button]()
     methods = useful_methods(house, patient.sheet, healer.sheet)
     # The surest first.
@@ -152,7 +152,7 @@ def _offer(
     if not patient.sheet.aid:
         others.append(Button("Aid, +5", Heal(patient.id, "aid", healer.id)))
     lines = [
-        turn.sheets.status(turn.campaign, patient.sheet),
+        turn.sheets.status(patient.sheet),
         f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.",
     ]
     raise Ask(f"First aid for {patient.name}", lines, buttons, others)
@@ -190,21 +190,19 @@ def _explained(aided: Aided) -> tuple[str, list[str]]:
     return "fails to stabilise", ["Anyone may try again."]
 
 
-def _spare(
-    house: HouseRules, turn: Turn5e, patient: Character5e, healer: Character5e | None
-) -> Card:
+def _spare(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Card:
     if not patient.sheet.dying:
         raise Refusal(
             f"{patient.name} is already stable. Wake them with the method magic, or wait for /rest."
         )
-    sheet = dying.stabilise(patient.sheet, house, turn.dice(patient))
+    sheet = dying.stabilise(patient.sheet, turn.house, turn.dice(patient))
     headline = f"{healer.name if healer else 'Magic'} stabilises {patient.name}"
     lines = ["Spare the Dying", roll_text.waking_time(sheet)]
     turn.log(headline, lines, turn.set_sheet(patient, sheet), healer, rules=["B9"])
     return Card(headline, [turn.line(patient), *lines], tone="good")
 
 
-def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
+def first_aid(turn: Turn5e, action: GiveFirstAid) -> Card:
     patient = _patient(turn, action)
     situation = read_situation(action.modifier, action.roll)
     asked = replace(action, patient=patient.id)
@@ -213,10 +211,10 @@ def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
         return replace(asked, healer=id)
 
     def check_by(healer: Character5e) -> d20.D20:
-        return d20.medicine_check(healer.sheet, house, situation)
+        return d20.medicine_check(healer.sheet, turn.house, situation)
 
     if action.method == "stabilise":
-        return _spare(house, turn, patient, choose.magic_healer(turn, action.healer, again))
+        return _spare(turn, patient, choose.magic_healer(turn, action.healer, again))
     healer = choose.choose_healer(
         turn,
         action.healer,
@@ -224,8 +222,8 @@ def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
         lambda c: f"{percent(d20.chance(check_by(c)))}, Kits {c.sheet.kits}",
     )
     if action.method is None:
-        _offer(house, turn, again(healer.id), patient, healer)
-    _require_useful(house, patient, healer, action.method)
+        _offer(turn, again(healer.id), patient, healer)
+    _require_useful(turn.house, patient, healer, action.method)
     care, dice, healers_dice = (
         CARE[action.method],
         turn.dice(patient),
@@ -233,7 +231,7 @@ def first_aid(house: HouseRules, turn: Turn5e, action: GiveFirstAid) -> Card:
     )
     rolled = d20.roll(check_by(healer), "Medicine check", healers_dice) if care.check else None
     aided = dying.first_aid(
-        patient.sheet, healer.sheet, care.kit, bool(rolled and rolled.passed), house, dice
+        patient.sheet, healer.sheet, care.kit, bool(rolled and rolled.passed), turn.house, dice
     )
     turn.set_sheet(patient, aided.sheet)
     verb, after = _explained(aided)

@@ -54,64 +54,62 @@ def _method(turn: Turn5e, action: Heal) -> str | None:
     return method
 
 
-def _offer_magic(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
+def _offer_magic(turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
     """Ask how to heal someone who is conscious and not resting."""
     action = replace(action, modifier=None, roll=None)
     healer, cures = feats.likely_healer(turn, action.healer), []
     boosts = [Button("Temporary HP…", replace(action, method="temp"))]
     if not patient.sheet.aid:
         boosts.append(Button("Aid, +5", replace(action, method="aid")))
-    lines = [turn.sheets.status(turn.campaign, patient.sheet)]
-    if patient.sheet.missing(house):
+    lines = [turn.sheets.status(patient.sheet)]
+    if patient.sheet.missing(turn.house):
         cures = magic.buttons(patient, action.healer, "primary")
-        if house.has_checks:
+        if turn.house.has_checks:
             lines.append("Above 0 HP, treatment with kits and checks needs a /rest.")
-    cures += feats.buttons(house, turn, patient, healer)
+    cures += feats.buttons(turn.house, turn, patient, healer)
     raise Ask(f"Heal {patient.name} how?", lines, cures, boosts)
 
 
-def _refuse_care(house: HouseRules, turn: Turn5e, patient: Character5e) -> NoReturn:
-    if not patient.sheet.missing(house):
+def _refuse_care(turn: Turn5e, patient: Character5e) -> NoReturn:
+    if not patient.sheet.missing(turn.house):
         raise Refusal(f"{patient.name} is at full HP. /party shows who is hurt.")
     if turn.campaign.in_rest:
         raise Refusal(f"{patient.name} is not part of this rest. Only magic can heal them now.")
-    where = "above 0 HP and not resting" if house.has_checks else "above 0 HP"
+    where = "above 0 HP and not resting" if turn.house.has_checks else "above 0 HP"
     raise Refusal(
         f"{patient.name} is {where}, so kits and checks do nothing. Use /rest, or the method magic."
     )
 
 
-def _one_patient(
-    house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e
-) -> Card | PlacedCard:
+def _one_patient(turn: Turn5e, action: Heal, patient: Character5e) -> Card | PlacedCard:
     method = action.method
     options = patient.id, method, action.healer, action.modifier, action.roll
     if method == "healer-feat":
-        return feats.healer_feat(house, turn, action, patient)
-    if method == "hit-die" and feats.field_dice_allowed(house, turn.campaign, patient):
-        return feats.spend_field_dice(house, turn, action, patient)
+        return feats.healer_feat(turn, action, patient)
+    if method == "hit-die" and feats.field_dice_allowed(turn.house, turn.campaign, patient):
+        return feats.spend_field_dice(turn, action, patient)
     if method == "hit-die":
         if action.amount not in (None, "1"):
             raise Refusal("The method hit-die takes no amount here. Leave it out.")
-        return feats.hit_die(house, turn, patient)
+        return feats.hit_die(turn, patient)
     if method == "stabilise" and not patient.sheet.dying:
         raise Refusal(f"{patient.name} is not dying. Use the method magic, or /rest.")
     if is_resting(turn.campaign, patient):
         turn.move = replace(turn.move, action=Treat(*options))
-        return treating.treat(house, turn, Treat(*options))
+        return treating.treat(turn, Treat(*options))
     if not patient.sheet.conscious:
         turn.move = replace(turn.move, action=GiveFirstAid(*options))
-        return first_aid.first_aid(house, turn, GiveFirstAid(*options))
+        return first_aid.first_aid(turn, GiveFirstAid(*options))
     if method is None:
-        _offer_magic(house, turn, action, patient)
-    _refuse_care(house, turn, patient)
+        _offer_magic(turn, action, patient)
+    _refuse_care(turn, patient)
 
 
-def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
+def heal(turn: Turn5e, action: Heal) -> Card | PlacedCard:
     action = _potion_as_magic(action)
     method = _method(turn, action)
     if action.patient is None:
-        return treating.treat(house, turn, Treat(healer=action.healer))
+        return treating.treat(turn, Treat(healer=action.healer))
     patients = find_all(turn.campaign, action.patient, turn.actor)
     action = replace(action, patient=tuple(c.id for c in patients), method=method)
     turn.move = replace(turn.move, action=action)  # a form or a warning keeps to those it names
@@ -120,7 +118,7 @@ def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
     if len(patients) > 1 and method not in TAKE_LISTS:
         raise Refusal(f"The method {method} takes no list. Name one patient at a time.")
     if method == "revive":
-        return magic.revive(house, turn, action, patients[0])
+        return magic.revive(turn, action, patients[0])
     if dead := next((c for c in patients if c.sheet.dead), None):
         if method is None:
             revive = Button("Revive", Heal(dead.id, "revive", action.healer), "primary")
@@ -129,8 +127,8 @@ def heal(house: HouseRules, turn: Turn5e, action: Heal) -> Card | PlacedCard:
             )
         raise Refusal(f"{dead.name} is dead. Only the method revive, or a GM's /undo, can help.")
     if method in TAKE_LISTS:
-        return magic.heal(house, turn, action, method, patients)
-    return _one_patient(house, turn, action, patients[0])
+        return magic.heal(turn, action, method, patients)
+    return _one_patient(turn, action, patients[0])
 
 
 def _care(

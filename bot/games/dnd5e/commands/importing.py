@@ -69,12 +69,12 @@ def _may_take_hp(turn: Turn5e, existing: Character5e) -> bool:
 
 
 def _sheet(
-    house: HouseRules,
     turn: Turn5e,
     action: Import,
     values: Sequence[str],
     existing: Character5e | None,
 ) -> Sheet:
+    house = turn.house
     sheet = sheet_form.read_form(values)
     wear = action.reading.wear
     if existing is None:
@@ -89,7 +89,7 @@ def _sheet(
     return replace(sheet, traits=traits.with_values(sheet.traits, action.reading.traits))
 
 
-def bring(house: HouseRules, turn: Turn5e, action: Import) -> Card:
+def bring(turn: Turn5e, action: Import) -> Card:
     reading = action.reading
     name, existing = _existing(turn, reading)
     values = action.edited or reading.form
@@ -106,25 +106,25 @@ def bring(house: HouseRules, turn: Turn5e, action: Import) -> Card:
     if action.step == "edit":
 
         def accept(answers: Sequence[str]) -> tuple[str, ...]:
-            _sheet(house, turn, action, answers, existing)
+            _sheet(turn, action, answers, existing)
             return tuple(answers)
 
         values = turn.fill(Form(name, sheet_form.FORM, values), accept)
         action = replace(action, edited=values)
     if action.step != "save":
-        return _preview(house, turn, replace(action, step="preview"), name, values)
-    card = _save(house, turn, action, name, _sheet(house, turn, action, values, existing))
+        return _preview(turn, replace(action, step="preview"), name, values)
+    card = _save(turn, action, name, _sheet(turn, action, values, existing))
     return fights.with_offer(turn, card) if reading.medium == "sheet" else card
 
 
-def _save(house: HouseRules, turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
+def _save(turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
     reading = action.reading
     if existing := namesake(turn.campaign, name):
         if action.take_hp:
             fights.mark(turn, [existing], updated=True)
         return editing.rewrite(turn, existing, sheet, f"{name} is updated from {reading.source}")
     if is_stable(sheet, reading.wear):
-        sheet = dying.stabilise(sheet, house, turn.dice(Character(turn.serial, name, sheet)))
+        sheet = dying.stabilise(sheet, turn.house, turn.dice(Character(turn.serial, name, sheet)))
     return editing.enlist(turn, name, sheet, turn.actor.user)
 
 
@@ -167,7 +167,7 @@ def _update(turn: Turn5e, existing: Character5e, sheet: Sheet, action: Import) -
             Mention("user", existing.owner),
             ".",
         )
-    changed = changes(*(turn.sheets.whole(turn.campaign, s) for s in (existing.sheet, sheet)))
+    changed = changes(*(turn.sheets.whole(s) for s in (existing.sheet, sheet)))
     kept = "spent dice and history" if action.take_hp else "damage, spent dice and history"
     lines = [whose, *(changed or ["Nothing."]), f"Their {kept} are kept."]
     in_file = traits_listed(traits.with_values(Traits(), action.reading.traits))
@@ -195,7 +195,7 @@ def _alternatives(
     elif existing and sheet and _may_take_hp(turn, existing):
         hp = min(
             file_hp(sheet.max_hp, reading.wear),
-            turn.sheets.gauges(turn.campaign, sheet)["HP"].full or 0,
+            turn.sheets.gauges(sheet)["HP"].full or 0,
         )
         if hp != sheet.hp:
             buttons.append(
@@ -204,14 +204,12 @@ def _alternatives(
     return buttons
 
 
-def _preview(
-    house: HouseRules, turn: Turn5e, action: Import, name: str, values: tuple[str, ...]
-) -> Card:
+def _preview(turn: Turn5e, action: Import, name: str, values: tuple[str, ...]) -> Card:
     reading, existing, sheet = action.reading, namesake(turn.campaign, name), None
     notes = list(dict.fromkeys(reading.notes))
     buttons = [Button("Edit", replace(action, step="edit"), "primary"), Button("Cancel", Cancel())]
     try:
-        sheet = _sheet(house, turn, action, values, existing)
+        sheet = _sheet(turn, action, values, existing)
     except Refusal as problem:
         sections = [
             Section(f"{name} cannot be saved yet", [*str(problem).splitlines(), "Press Edit."])
@@ -219,7 +217,7 @@ def _preview(
     else:
         buttons.insert(0, Button("Save", replace(action, step="save"), "good"))
         stable = existing is None and is_stable(sheet, reading.wear)
-        sections = [_numbers(name, sheet, house, stable)]
+        sections = [_numbers(name, sheet, turn.house, stable)]
         if existing:
             sections.append(_update(turn, existing, sheet, action))
         else:

@@ -36,9 +36,7 @@ def buttons(patient: Character5e, healer: Who, style: Style = "plain") -> list[B
     ]
 
 
-def _amount(
-    house: HouseRules, turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]
-) -> Amount:
+def _amount(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Amount:
     names = tuple(c.name for c in patients)
     vocabulary = replace(amount_words.of_healing(method), targets=names)
     if typed := action.amount or USUAL_AMOUNTS.get(method):
@@ -47,7 +45,7 @@ def _amount(
         hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
         form = Form(f"{_TITLES[method]} for {every(names)}", [Field("Amount", hint)])
         amount = turn.fill(form, lambda typed: amounts.read(turn, typed[0], vocabulary))
-    amount_words.require_hp(house, turn, amount, patients, heals=True)
+    amount_words.require_hp(turn, amount, patients, heals=True)
     return amount
 
 
@@ -94,24 +92,22 @@ def _hurt(house: HouseRules, patients: Sequence[Character5e]) -> list[Character5
     return hurt
 
 
-def heal(
-    house: HouseRules, turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]
-) -> Card:
-    typed = _amount(house, turn, action, method, patients) if action.amount else None
+def heal(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Card:
+    typed = _amount(turn, action, method, patients) if action.amount else None
     if method == "magic" and not (typed and typed.also):
-        patients = _hurt(house, patients)
+        patients = _hurt(turn.house, patients)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if healer:
         turn.move = replace(turn.move, action=replace(action, healer=healer.id))
-    amount = typed or _amount(house, turn, action, method, patients)
+    amount = typed or _amount(turn, action, method, patients)
     method = amount_words.method_of(amount)
     amount = _as_the_potion_is_taken(
-        house, replace(action, method=method, healer=healer and healer.id), amount
+        turn.house, replace(action, method=method, healer=healer and healer.id), amount
     )
     amounts.remember(turn, healer if method == "magic" else None, amount)
-    card = _give(house, turn, action, amount, healer, patients)
+    card = _give(turn, action, amount, healer, patients)
     for part in amount.also:
-        more = _give(house, turn, action, part, healer, patients)
+        more = _give(turn, action, part, healer, patients)
         # The later card has everyone's final HP, and the earlier one's dice are kept.
         dice = [line for line in card.lines if isinstance(line, str) and line not in more.lines]
         title = f"{card.title} · {more.title.removeprefix('✨ ')}"
@@ -122,7 +118,6 @@ def heal(
 
 
 def _give(
-    house: HouseRules,
     turn: Turn5e,
     action: Heal,
     amount: Amount,
@@ -140,7 +135,7 @@ def _give(
         turn.log(f"{what}: {rolled.total}", rolled.working, healer)
     for patient in patients:
         before = turn.now(patient).sheet
-        after, why = _given(before, method, rolled.total, house)
+        after, why = _given(before, method, rolled.total, turn.house)
         turn.set_sheet(patient, after)
         if method == "magic":
             keep_step(turn, patient, Step(action.in_story, rolled.total, after.hp - before.hp))
@@ -164,14 +159,13 @@ def _give(
 
 
 def _revive(
-    house: HouseRules,
     turn: Turn5e,
     patient: Character5e,
     healer: Character5e | None,
     amount: Amount,
 ) -> Card:
     rolled = amounts.roll(turn, amount, "Revival")
-    sheet = hit_points.revive(patient.sheet, max(1, rolled.total), house)
+    sheet = hit_points.revive(patient.sheet, max(1, rolled.total), turn.house)
     headline = f"{healer.name} revives {patient.name}" if healer else f"{patient.name} is revived"
     if rolled.source:
         headline = f"{rolled.source}: {headline}"
@@ -184,12 +178,12 @@ def _require_dead(patient: Character5e) -> None:
         raise Refusal(f"{patient.name} is alive, and needs no revival. Use the method magic.")
 
 
-def revive(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) -> Card:
+def revive(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     _require_dead(patient)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
-    amount = _amount(house, turn, action, "revive", [patient])
+    amount = _amount(turn, action, "revive", [patient])
     if healer is None or turn.actor.gm:
-        return _revive(house, turn, patient, healer, amount)
+        return _revive(turn, patient, healer, amount)
     answer = AllowRevival(patient.id, healer.id, str(amount), death=patient.sheet.death)
     buttons = [
         Button("Approve", answer, "good"),
@@ -202,7 +196,7 @@ def revive(house: HouseRules, turn: Turn5e, action: Heal, patient: Character5e) 
     return Card(headline, lines, controls=[buttons], tone="warning", calls=(GMS_TURN,))
 
 
-def answer_revival(house: HouseRules, turn: Turn5e, action: AllowRevival) -> Card:
+def answer_revival(turn: Turn5e, action: AllowRevival) -> Card:
     turn.require_gm("approve or deny a revival")
     patient, healer = find(turn.campaign, action.patient), find(turn.campaign, action.healer)
     _require_dead(patient)
@@ -210,7 +204,7 @@ def answer_revival(house: HouseRules, turn: Turn5e, action: AllowRevival) -> Car
         raise Refusal(f"That was asked before {patient.name} died again. Ask anew with /heal.")
     if action.allowed:
         amount = amounts.read_again(action.amount)
-        return _revive(house, turn, patient, choose.require_fit(turn, healer), amount)
+        return _revive(turn, patient, choose.require_fit(turn, healer), amount)
     headline = f"{patient.name}'s revival is denied"
     turn.log(headline, [], patient)
     return Card(headline, tone="warning")

@@ -157,9 +157,10 @@ def _could_gain(sheet: Sheet) -> bool:
     return not sheet.dead and sheet.hp < sheet.changed_max + sheet.drained
 
 
-def show(house: HouseRules, turn: Turn5e, action: Odds) -> Card:
+def show(turn: Turn5e, action: Odds) -> Card:
+    house = turn.house
     campaign, character = turn.campaign, choose.anyone(turn, action.who, Odds)
-    audience = turn.sheets.audience(campaign)
+    audience = turn.sheets.audience()
     if not (may_know := audience is None or turn.actor.may_know(character, audience)):
         character = replace(character, sheet=replace(character.sheet, successes=0, failures=0))
         campaign = replace(campaign, characters={**campaign.characters, character.id: character})
@@ -179,5 +180,5 @@ def show(house: HouseRules, turn: Turn5e, action: Odds) -> Card:
         wait = span(sleeplessness.until_next_level(sheet))
         lines.append(f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}.")
     footer = "Dice are spent largest first, until full or 1 HP short." if chart else ""
-    title = f"Odds for {character.name}, on {turn.sheets.values(campaign, sheet)['HP']} HP"
+    title = f"Odds for {character.name}, on {turn.sheets.values(sheet)['HP']} HP"
     return Card(title, lines, controls=controls, footer=footer, private=True, chart=chart)

@@ -9,11 +9,9 @@ from bot.engine.cards import Card, Line
 from bot.engine.formatting import count, every
 from bot.engine.parsing import read_choice, read_duration, read_time_of_day, within
 from bot.engine.refusal import Refusal
-from bot.engine.rests import AnyRests
 from bot.engine.state import DAY, MAX_DAYS
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.house_rules.kinds import RestKind
-from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import hours
 from bot.games.dnd5e.rules import days, sleeplessness, time
 from bot.games.dnd5e.rules.downtime import downtime, nights
@@ -27,7 +25,7 @@ _NIGHTS_LOGGED = 30
 
 def _log_clock(turn: Turn5e, title: str, minutes: int) -> list[Line]:
     start = turn.campaign.clock
-    line = f"{turn.clock.time(start)} → {turn.clock.time(start + minutes)}"
+    line = f"{turn.ruleset.clock.time(start)} → {turn.ruleset.clock.time(start + minutes)}"
     turn.log(title, [line])
     return [line]
 
@@ -39,7 +37,7 @@ def _stopped_by_a_fall(turn: Turn5e) -> Card | None:
     return Card("The clock has not moved", ["Time cannot pass while someone is dying."])
 
 
-def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -> Card:
+def advance(turn: Turn5e, action: Advance) -> Card:
     turn.require_gm("move the clock")
     campaign = turn.campaign
     time_of_day = read_time_of_day(action.duration)
@@ -50,15 +48,15 @@ def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -
     hours.require_nobody_dying(turn)
     doomed = {}
     for character in campaign.living:
-        sheet = sleeplessness.stay_awake(character.sheet, minutes, minutes, house).sheet
+        sheet = sleeplessness.stay_awake(character.sheet, minutes, minutes, turn.house).sheet
         if sheet.dead:
             cause = ": once Aid ends, their max HP is 0" if sheet.changed_max <= 0 else ""
             doomed[character.id] = f"{character.name} would die{cause}."
-    finishing.before_time_passes(rests, turn, f"Stay awake for {span(minutes)}?", doomed)
+    finishing.before_time_passes(turn, f"Stay awake for {span(minutes)}?", doomed)
     if stopped := _stopped_by_a_fall(turn):
         return stopped
     living = turn.campaign.living
-    party = [(c.sheet, consequences.scene_for(house, turn, c)) for c in living]
+    party = [(c.sheet, consequences.scene_for(turn.house, turn, c)) for c in living]
     lived = dict(zip((c.id for c in living), days.live_together(party, minutes), strict=True))
     asked, minutes = minutes, min((each.minutes for each in lived.values()), default=minutes)
     title = f"The clock moves {span(minutes)}"
@@ -67,21 +65,22 @@ def advance(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Advance) -
         lines.append(f"⚠️ It stops {span(asked - minutes)} early, since someone is dying.")
     for character in turn.campaign.characters.values():
         if character.id in lived:
-            parts = hours.record(house, turn, character, lived[character.id])
+            parts = hours.record(turn, character, lived[character.id])
         else:
-            parts = hours.stay_awake(house, turn, character, minutes, 0)
+            parts = hours.stay_awake(turn, character, minutes, 0)
         if told := [*filter(None, [" · ".join(parts)]), *turn.take_remarks()]:
             lines += [turn.line(character), *told]
     turn.change(clock=campaign.clock + minutes)
     return Card(f"🕰️ {title}", lines, tone="rest")
 
 
-def _recover(
-    house: HouseRules, turn: Turn5e, character: Character5e, kind: RestKind, action: Skip
-) -> bool:
+def _recover(turn: Turn5e, character: Character5e, kind: RestKind, action: Skip) -> bool:
     """Play their downtime, and return whether it changed anything that a card shows."""
-    before, scene = character.sheet, consequences.scene_for(house, turn, character, by_bot=True)
-    rests = nights(before, kind, action.days, house)
+    before, scene = (
+        character.sheet,
+        consequences.scene_for(turn.house, turn, character, by_bot=True),
+    )
+    rests = nights(before, kind, action.days, turn.house)
     result = downtime(before, rests, action.days * DAY, replace(scene, runs_rules=action.rules))
     if result.fell_on is not None:
         raise Refusal(
@@ -89,7 +88,7 @@ def _recover(
             "so nothing was changed. Skip no further than that, or leave out the rules option."
         )
     turn.set_sheet(character, result.sheet, settled=True)
-    values = [turn.sheets.values(turn.campaign, sheet) for sheet in (before, result.sheet)]
+    values = [turn.sheets.values(sheet) for sheet in (before, result.sheet)]
     working = [
         f"Night {n}: {' '.join(roll_text.dice_working(dice))}" for n, dice in result.spent.items()
     ]
@@ -101,12 +100,12 @@ def _recover(
         working.append(f"Injuries {len(before.injuries)} → {len(result.sheet.injuries)}")
     if changed := mended or values[0] != values[1]:
         turn.log(f"{character.name} recovers", working, character)
-    consequences.report(house, turn, character, result.fired)
+    consequences.report(turn.house, turn, character, result.fired)
     return changed or bool(result.fired)
 
 
-def _how_they_rested(house: HouseRules, turn: Turn5e, kind: RestKind, action: Skip) -> str:
-    each = [nights(c.sheet, kind, action.days, house) for c in turn.start.living]
+def _how_they_rested(turn: Turn5e, kind: RestKind, action: Skip) -> str:
+    each = [nights(c.sheet, kind, action.days, turn.house) for c in turn.start.living]
     kinds = max(each, key=len, default=[])
     if not kinds:
         return ""
@@ -121,31 +120,29 @@ def _how_they_rested(house: HouseRules, turn: Turn5e, kind: RestKind, action: Sk
         rests += ", with no treatment"
     notes = ["/log has the dice."] if any(event.rolls for event in turn.events) else []
     if not action.rules and any(
-        rule.when.startswith(("dawn", "rest", "wakes")) for rule in house.rules
+        rule.when.startswith(("dawn", "rest", "wakes")) for rule in turn.house.rules
     ):
         notes.append("House rules were not run: the rules option does that.")
     return " ".join([f"{rests}.", *notes])
 
 
-def skip(rests: AnyRests, house: HouseRules, turn: Turn5e, action: Skip) -> Card:
+def skip(turn: Turn5e, action: Skip) -> Card:
     turn.require_gm("skip days")
     length = within("Days", action.days, 1, MAX_DAYS)
-    names = {key: kind.name for key, kind in house.rests.items()}
-    kind = house.rests[read_choice("a kind of rest", action.kind or "long", names)]
+    names = {key: kind.name for key, kind in turn.house.rests.items()}
+    kind = turn.house.rests[read_choice("a kind of rest", action.kind or "long", names)]
     hours.require_nobody_dying(turn)
-    finishing.before_time_passes(rests, turn, "", {})
+    finishing.before_time_passes(turn, "", {})
     if stopped := _stopped_by_a_fall(turn):
         return stopped
     title = f"{count(length, 'day')} skipped"
     lines = _log_clock(turn, title, length * DAY)
     for character in turn.campaign.characters.values():
         if character.away or character.sheet.dead:
-            changed = bool(hours.stay_awake(house, turn, character, length * DAY, 0))
+            changed = bool(hours.stay_awake(turn, character, length * DAY, 0))
         else:
-            changed = _recover(house, turn, character, kind, action)
+            changed = _recover(turn, character, kind, action)
         if changed:
             lines += [turn.line(character), *turn.take_remarks()]
     turn.change(clock=turn.campaign.clock + length * DAY)
-    return Card(
-        f"🕰️ {title}", lines, footer=_how_they_rested(house, turn, kind, action), tone="rest"
-    )
+    return Card(f"🕰️ {title}", lines, footer=_how_they_rested(turn, kind, action), tone="rest")

@@ -94,7 +94,7 @@ def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
     return "on"
 
 
-def traits(house: HouseRules, turn: Turn5e, action: actions.Traits) -> Card:
+def traits(turn: Turn5e, action: actions.Traits) -> Card:
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     action = replace(action, who=character.id)
     turn.move = replace(turn.move, action=action)
@@ -104,7 +104,7 @@ def traits(house: HouseRules, turn: Turn5e, action: actions.Traits) -> Card:
     if action.trait is None:
         if action.value is not None:
             raise Refusal("Name the trait too. /character traits on its own lists them.")
-        return _menu(house, character)
+        return _menu(turn.house, character)
     name = read_choice("a trait", action.trait, NAMES)
     field, old = name.replace("-", "_"), character.sheet.traits
     new = with_values(old, {name: action.value or _ask_value(turn, character, name)})
@@ -113,8 +113,8 @@ def traits(house: HouseRules, turn: Turn5e, action: actions.Traits) -> Card:
     turn.set_sheet(character, replace(character.sheet, traits=new))
     if getattr(new, field):
         headline = f"{character.name} has {sheet_text.trait_named(field, getattr(new, field))}"
-        lines = [sheet_text.trait_effects(house.edition)[field]]
+        lines = [sheet_text.trait_effects(turn.house.edition)[field]]
     else:
         headline, lines = f"{character.name} no longer has {NAMES[name]}", []
     turn.log(headline, [], character)
-    return Card(headline, lines, menu=_menu(house, turn.now(character)))
+    return Card(headline, lines, menu=_menu(turn.house, turn.now(character)))

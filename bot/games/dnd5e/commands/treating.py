@@ -107,7 +107,7 @@ def which_method(
             label += f" {percent(case.chance(healer, care.kit, situation))}"
             chosen = replace(chosen, modifier=action.modifier, roll=action.roll)
         buttons.append(Button(f"{label} · {prospect}", chosen, "primary"))
-    lines = [turn.sheets.status(turn.campaign, character.sheet)]
+    lines = [turn.sheets.status(character.sheet)]
     if buttons:
         lines.append("Each choice shows the HP gained and the dice spent, on average.")
     if (untreated := case.prospect(False, None)).hp:
@@ -190,10 +190,8 @@ def _warn(turn: Turn5e, case: Case, healer: Character5e, care: Care, situation: 
         confirm(turn.move, "Are you sure?", lines, "Go ahead", *instead)
 
 
-def _with_next_patient(
-    house: HouseRules, turn: Turn5e, card: Card, healer: Character5e, care: Care
-) -> Card:
-    rest = OpenRest(house, turn.campaign)
+def _with_next_patient(turn: Turn5e, card: Card, healer: Character5e, care: Care) -> Card:
+    rest = OpenRest.of(turn)
     waiting, kits = rest.untreated, turn.now(healer).sheet.kits
     lines, buttons = list(card.lines), []
     if care.kit and healer.id not in turn.shown:
@@ -216,9 +214,9 @@ def _kit_user(rest: OpenRest, turn: Turn5e, action: Treat, case: Case) -> int | 
     return None
 
 
-def treat(house: HouseRules, turn: Turn5e, action: Treat) -> PlacedCard:
+def treat(turn: Turn5e, action: Treat) -> PlacedCard:
     turn.require_approved()
-    rest = OpenRest(house, turn.campaign)
+    rest = OpenRest.of(turn)
     if action.patient is None:
         which_patient(rest, turn, action)
     case, situation = (
@@ -235,22 +233,21 @@ def treat(house: HouseRules, turn: Turn5e, action: Treat) -> PlacedCard:
         in_rest=True,
     )
     if action.method is None:
-        which_method(house, turn, action, healer, case)
+        which_method(turn.house, turn, action, healer, case)
     care = CARE[action.method]
     _require_possible(case, healer, care)
     turn.move = replace(turn.move, action=replace(action, healer=healer.id))
     _warn(turn, case, healer, care, situation)
     turn.change_member(character, done=False)
     parts = steps.give_care(
-        house,
         turn,
         character,
         healer if care.kit else None,
         healer if care.check else None,
         situation,
     )
-    card = report(house, turn, character, parts)
-    return on_rest_card(_with_next_patient(house, turn, card, healer, care))
+    card = report(turn, character, parts)
+    return on_rest_card(_with_next_patient(turn, card, healer, care))
 
 
 def _warn_of_poor_healer(
@@ -272,9 +269,9 @@ def _warn_of_poor_healer(
             return
 
 
-def treat_all(house: HouseRules, turn: Turn5e, action: TreatAll) -> PlacedCard:
+def treat_all(turn: Turn5e, action: TreatAll) -> PlacedCard:
     turn.require_approved()
-    rest = OpenRest(house, turn.campaign)
+    rest = OpenRest.of(turn)
     waiting = [Case(rest, c) for c in rest.untreated]
     if not waiting:
         raise Refusal(roll_text.NOBODY_WAITS)
@@ -288,5 +285,5 @@ def treat_all(house: HouseRules, turn: Turn5e, action: TreatAll) -> PlacedCard:
         raise Refusal(f"{healer.name}'s own check cannot improve on their kit. Press {roll}.")
     _warn_of_poor_healer(rest, turn, healer, cases)
     for case in cases:
-        steps.give_care(house, turn, case.character, None, healer)
+        steps.give_care(turn, case.character, None, healer)
     return on_rest_card(Card(f"{healer.name} treats everyone", steps.told(turn)))

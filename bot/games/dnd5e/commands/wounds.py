@@ -46,9 +46,12 @@ _RESULTS = {
 
 
 def _strike(
-    turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str], house: HouseRules
+    turn: Turn5e,
+    victim: Character5e,
+    amount: int,
+    kinds: frozenset[str],
 ) -> Blow:
-    scene = consequences.scene_for(house, turn, victim)
+    scene = consequences.scene_for(turn.house, turn, victim)
     if "knockout" in kinds:
         return rules.knock_out(victim.sheet, amount, scene)
     if "drain" in kinds:
@@ -71,10 +74,10 @@ def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
     return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
 
 
-def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
+def damage(turn: Turn5e, action: Damage) -> Card:
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
     victims, amount = amounts.read_damage(turn, action, amount_words.of_damage(chosen))
-    amount_words.require_hp(house, turn, amount, [victim for victim, _ in victims], heals=False)
+    amount_words.require_hp(turn, amount, [victim for victim, _ in victims], heals=False)
     kind = next((k for k in ("knockout", "drain", "critical") if k in amount.meanings), None)
     for victim, _ in victims:
         if kind == "knockout" and not victim.sheet.conscious:
@@ -88,12 +91,17 @@ def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
         turn.log(title, rolled.working)
     for victim, share in victims:
         taken = share.of(rolled.total)
-        blow = _strike(turn, victim, taken, amount.meanings, house)
+        blow = _strike(
+            turn,
+            victim,
+            taken,
+            amount.meanings,
+        )
         turn.set_sheet(victim, blow.sheet)
         through = taken - min(taken, victim.sheet.temp)
         keep_step(turn, victim, Step(action.in_story, -through, blow.sheet.hp - victim.sheet.hp))
         turn.at_risk.add(victim.id)
-        after, hit = _aftermath(blow, house), Hit(taken, "critical" in amount.meanings)
+        after, hit = _aftermath(blow, turn.house), Hit(taken, "critical" in amount.meanings)
         headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
         if rolled.source:
             headline += f" from {rolled.source}"
@@ -105,7 +113,8 @@ def damage(house: HouseRules, turn: Turn5e, action: Damage) -> Card:
     return Card(f"💥 {title}", lines, footer=footer, tone="bad")
 
 
-def exhaust(house: HouseRules, turn: Turn5e, action: Exhaust) -> Card:
+def exhaust(turn: Turn5e, action: Exhaust) -> Card:
+    house = turn.house
     levels = within("Levels", action.levels, -house.exhaustion_kills, house.exhaustion_kills)
     if levels == 0:
         raise Refusal("0 changes nothing. Give 1 to add a level, or −1 to remove one.")
@@ -200,7 +209,8 @@ def _in_secret(
     )
 
 
-def death_save(house: HouseRules, turn: Turn5e, action: DeathSave) -> Card:
+def death_save(turn: Turn5e, action: DeathSave) -> Card:
+    house = turn.house
     situation, fighter = (
         methods.read_situation(action.modifier, action.roll),
         _fighter(turn, action),
@@ -235,8 +245,8 @@ def death_save(house: HouseRules, turn: Turn5e, action: DeathSave) -> Card:
     )
 
 
-def fight_for_life(house: HouseRules, turn: Turn5e, action: FightForLife) -> Card:
-    return death_save(house, turn, DeathSave(action.who, action.modifier, action.roll))
+def fight_for_life(turn: Turn5e, action: FightForLife) -> Card:
+    return death_save(turn, DeathSave(action.who, action.modifier, action.roll))
 
 
 def mark_deaths(turn: Turn5e) -> None:

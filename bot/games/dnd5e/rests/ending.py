@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.formatting import BY_ORDERS, every
 from bot.games.dnd5e import consequences
-from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rests import hours, plans, standing, steps
+from bot.games.dnd5e.rests import fights, hours, plans, standing, steps
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rests.standing import wastes_kit
@@ -18,10 +17,8 @@ from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
 
 
-def _treat(
-    house: HouseRules, turn: Turn5e, character: Character5e, giver: Character5e | None
-) -> None:
-    rest = OpenRest(house, turn.campaign)
+def _treat(turn: Turn5e, character: Character5e, giver: Character5e | None) -> None:
+    rest = OpenRest.of(turn)
     case, habit = Case(rest, character), standing.habit(rest, character)
     checkers = standing.checkers(rest, for_spender=habit is not None)
     if habit and case.character.sheet.conscious:
@@ -33,7 +30,7 @@ def _treat(
         if with_kit.clearly_beats(without):
             giver = max(holders, key=lambda c: c.sheet.kits)
     checker = case.best_checker(giver is not None, checkers)
-    steps.give_care(house, turn, character, giver, checker, mark=BY_ORDERS)
+    steps.give_care(turn, character, giver, checker, mark=BY_ORDERS)
 
 
 def _news(before: OpenRest, after: OpenRest) -> list[str]:
@@ -51,20 +48,20 @@ def _news(before: OpenRest, after: OpenRest) -> list[str]:
     return [f"{BY_ORDERS}Standing orders {done}."] if done else []
 
 
-def _carry_out_orders(house: HouseRules, turn: Turn5e) -> None:
-    rest, givers = OpenRest(house, turn.campaign), {}
+def _carry_out_orders(turn: Turn5e) -> None:
+    rest, givers = OpenRest.of(turn), {}
     if followers := standing.ordered(rest, "suggested"):
         spenders = [c for c in rest.sleepers if standing.habit(rest, c)]
         plan = plans.plan(rest, spenders, standing.checkers(rest, for_spender=True), followers)
         givers = {step.patient.id: step.giver for step in plan}
     for character in standing.most_hurt_first(rest):
-        _treat(house, turn, character, givers.get(character.id))
+        _treat(turn, character, givers.get(character.id))
     for character in rest.sleepers:
         if habit := standing.habit(rest, character):
-            steps.heal_up(house, turn, character, habit, BY_ORDERS)
-        elif treatment.half_hp(OpenRest(house, turn.campaign).patient(character)) is not None:
-            steps.take_half(house, turn, character)  # it is free, so nobody would turn it down
-    turn.news += _news(rest, OpenRest(house, turn.campaign))
+            steps.heal_up(turn, character, habit, BY_ORDERS)
+        elif treatment.half_hp(OpenRest.of(turn).patient(character)) is not None:
+            steps.take_half(turn, character)  # it is free, so nobody would turn it down
+    turn.news += _news(rest, OpenRest.of(turn))
 
 
 def _note_what_is_left(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
@@ -89,14 +86,14 @@ def _return_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
         turn.log(f"{character.name} regains Hit Dice", [], character, rules=regained.rules)
 
 
-def finish(house: HouseRules, turn: Turn5e) -> None:
-    plans.carry_on(house, turn, finishing=True)
-    _carry_out_orders(house, turn)
+def finish(turn: Turn5e) -> None:
+    plans.carry_on(turn, finishing=True)
+    _carry_out_orders(turn)
     for character in turn.members():
-        late = Spending(house, turn, character)  # for a bonus set after their dice
+        late = Spending(turn, character)  # for a bonus set after their dice
         late.bonuses()
         late.finish()
-    rest = OpenRest(house, turn.campaign)
+    rest = OpenRest.of(turn)
     for character in turn.members():
         _note_what_is_left(rest, turn, character)
         _return_dice(rest, turn, character)
@@ -104,6 +101,8 @@ def finish(house: HouseRules, turn: Turn5e) -> None:
             scene = consequences.scene_for(rest.house, turn, character)
             happened = events.end_of(rest.kind_of(character))
             consequences.run_rules(rest.house, turn, character, happened, scene)
+    fights.remember_rest(OpenRest.of(turn), turn)
+    fights.mark(turn, turn.members(), updated=False)
 
 
 def reminder(rest: OpenRest) -> str:

@@ -8,7 +8,6 @@ from bot.engine.dice.rolls import RolledOnce
 from bot.engine.formatting import count, every, listed, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e import consequences
-from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rules import days, recovery
 from bot.games.dnd5e.rules.days import Lived
@@ -55,18 +54,16 @@ def dice_back(dice: int) -> str:
     return f"{count(dice, 'die', 'dice')} back"
 
 
-def stay_awake(
-    house: HouseRules, turn: Turn5e, character: Character5e, minutes: int, awake_for: int
-) -> list[str]:
+def stay_awake(turn: Turn5e, character: Character5e, minutes: int, awake_for: int) -> list[str]:
     """Let time pass for them, and return what it did as parts of a story. The away do not tire."""
-    before, scene = turn.now(character).sheet, consequences.scene_for(house, turn, character)
+    before, scene = turn.now(character).sheet, consequences.scene_for(turn.house, turn, character)
     if turn.campaign.is_passed_by(character):
         awake_for, scene = 0, replace(scene, runs_rules=False)
     lived = days.live(before, minutes, awake_for, scene)
-    return record(house, turn, character, lived)
+    return record(turn, character, lived)
 
 
-def record(house: HouseRules, turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
+def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
     """Store and log what time has done to them, and return it as parts of a story."""
     passed = lived.passed
     turn.set_sheet(character, passed.sheet, settled=True)
@@ -84,7 +81,7 @@ def record(house: HouseRules, turn: Turn5e, character: Character5e, lived: Lived
             character,
             rules=passed.rules,
         )
-    consequences.report(house, turn, character, lived.fired)
+    consequences.report(turn.house, turn, character, lived.fired)
     return parts
 
 

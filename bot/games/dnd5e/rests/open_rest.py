@@ -1,6 +1,7 @@
 """The open rest as the rules see it: who is in it, how each stands, and their orders."""
 
 from functools import cached_property
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from bot.games.dnd5e.rules import limits, rest_length, treatment
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.patient import Bonus, Patient, song_and_meal
 from bot.games.dnd5e.rules.rest_length import Asked
-from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e
+from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e
 
 
 def gm_bonus(rest: Rest5e) -> tuple[Bonus, ...]:
@@ -58,6 +59,11 @@ class OpenRest:
         self.members = self.rest.members
         self.house = rules_of_rest(house, self.rest)
         self.kind = self.house.rests[self.rest.kind]
+
+    @staticmethod
+    def of(turn: Turn5e) -> "OpenRest":
+        """Return the rest as the turn has left it so far."""
+        return cast(OpenRest, turn.game.rest)
 
     @property
     def asked(self) -> Asked:

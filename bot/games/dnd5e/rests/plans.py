@@ -93,15 +93,15 @@ def best_plan(rest: OpenRest, kits: bool = True) -> list[Step]:
     return plan(rest, patients, rest.able, rest.able if kits else [])
 
 
-def _leave_plan(house: HouseRules, turn: Turn5e, character: Character5e) -> None:
+def _leave_plan(turn: Turn5e, character: Character5e) -> None:
     """Mark them done, unless the card has a reason to give why they can do no more."""
-    patient = OpenRest(house, turn.campaign).patient(character)
+    patient = OpenRest.of(turn).patient(character)
     could_go_on = treatment.can_heal(patient) or treatment.treatable(patient)
     done = not patient.missing or (could_go_on and not patient.nearly_full)
     turn.change_member(character, following=False, done=done)
 
 
-def store(house: HouseRules, turn: Turn5e, character: Character5e, plan: Sequence[Step]) -> None:
+def store(turn: Turn5e, character: Character5e, plan: Sequence[Step]) -> None:
     """Store their part in the plan: who treats them, and whom they will check after a kit."""
     member = turn.rest.members[character.id]
     own = next((step for step in plan if step.patient.id == character.id), None)
@@ -110,56 +110,56 @@ def store(house: HouseRules, turn: Turn5e, character: Character5e, plan: Sequenc
     progress = replace(member.progress, kit_from=giver, check_from=checker, will_check=promised)
     turn.change_member(character, progress=progress, following=own is not None)
     if own is None and not member.done:
-        _leave_plan(house, turn, character)
+        _leave_plan(turn, character)
 
 
-def _fall_through(house: HouseRules, turn: Turn5e, character: Character5e) -> None:
+def _fall_through(turn: Turn5e, character: Character5e) -> None:
     turn.change_member(character, following=False)
-    if OpenRest(house, turn.campaign).patient(character).can_gain:
+    if OpenRest.of(turn).patient(character).can_gain:
         turn.note("Their plan fell through", character)
 
 
-def drop_unmet(house: HouseRules, turn: Turn5e, healers: Sequence[Character5e]) -> None:
+def drop_unmet(turn: Turn5e, healers: Sequence[Character5e]) -> None:
     """Drop any other plan that waits for these healers, who have just accepted this one."""
     for healer in healers:
-        for patient in standing.waiting_for(OpenRest(house, turn.campaign), healer):
-            _fall_through(house, turn, patient)
+        for patient in standing.waiting_for(OpenRest.of(turn), healer):
+            _fall_through(turn, patient)
 
 
-def _keep_promises(house: HouseRules, turn: Turn5e) -> None:
+def _keep_promises(turn: Turn5e) -> None:
     """Make each check that was agreed to, once the kit before it has been given."""
     for checker in turn.members():
         for id in turn.rest.members[checker.id].progress.will_check:
             member = turn.rest.members.get(id)
             if member is None or member.done or not member.progress.kit:
                 continue
-            case = Case(OpenRest(house, turn.campaign), turn.campaign.characters[id])
+            case = Case(OpenRest.of(turn), turn.campaign.characters[id])
             if case.character.away or not treatment.treatable(case.patient):
                 continue
             if turn.now(checker) in case.healers:
-                steps.give_care(house, turn, case.character, None, turn.now(checker))
+                steps.give_care(turn, case.character, None, turn.now(checker))
 
 
-def carry_on(house: HouseRules, turn: Turn5e, finishing: bool = False) -> None:
+def carry_on(turn: Turn5e, finishing: bool = False) -> None:
     """Play whatever has been agreed and can now happen, and drop what no longer can.
 
     At Finish a planned check is made even if its healer never pressed Accept, since it costs them
     nothing. A kit is only ever given by its holder.
     """
-    _keep_promises(house, turn)
+    _keep_promises(turn)
     for character in turn.members():
         member = turn.rest.members[character.id]
         if not member.following or member.done or character.away:
             continue
-        needs = standing.awaited(OpenRest(house, turn.campaign), character)
+        needs = standing.awaited(OpenRest.of(turn), character)
         waits = needs is not None and bool(needs.giver or needs.checker)
         other_wound = character.sheet.hp != turn.start.characters[character.id].sheet.hp
         if needs is None or (finishing and needs.giver) or (waits and other_wound):
-            _fall_through(house, turn, character)
+            _fall_through(turn, character)
         elif finishing or not waits:
-            steps.give_care(house, turn, character, None, needs.checker)
-            steps.heal_up(house, turn, character, THRIFTY)
-            _leave_plan(house, turn, character)
+            steps.give_care(turn, character, None, needs.checker)
+            steps.heal_up(turn, character, THRIFTY)
+            _leave_plan(turn, character)
 
 
 def _describe(rest: OpenRest, step: Step) -> Line:
@@ -229,9 +229,9 @@ def _card(rest: OpenRest, actor: Actor, plan: Sequence[Step], kits: bool, title:
     return Card(title, described, controls=[buttons], footer=footer, private=True)
 
 
-def suggest(house: HouseRules, turn: Turn5e, action: Suggest) -> Card:
+def suggest(turn: Turn5e, action: Suggest) -> Card:
     turn.require_approved()
-    rest = OpenRest(house, turn.campaign)
+    rest = OpenRest.of(turn)
     return _card(rest, turn.actor, best_plan(rest, action.kits), action.kits, "Suggested plan")
 
 
@@ -255,9 +255,9 @@ def _has_changed(rest: OpenRest, action: Accept, plan: Sequence[Step], mine: set
     return bool(now - shown) or any(giver or checker for _, giver, checker in shown - now)
 
 
-def accept(house: HouseRules, turn: Turn5e, action: Accept) -> Card | PlacedCard:
+def accept(turn: Turn5e, action: Accept) -> Card | PlacedCard:
     turn.require_approved()
-    rest = OpenRest(house, turn.campaign)
+    rest = OpenRest.of(turn)
     theirs = [c for c in turn.members() if turn.may_act_for(c) and not (c.away or c.sheet.dead)]
     if not theirs:
         raise Refusal("The plan has no step for your characters. Their players or a GM can accept.")
@@ -270,13 +270,13 @@ def accept(house: HouseRules, turn: Turn5e, action: Accept) -> Card | PlacedCard
         )
     turn.log("Suggested plan accepted", [f"For {listed([c.name for c in theirs])}"], *theirs)
     for character in theirs:
-        store(house, turn, character, plan)
+        store(turn, character, plan)
     for step in plan:
         if step.giver is None or step.giver.id in mine:
             checker = step.checker if step.checker and step.checker.id in mine else None
-            steps.give_care(house, turn, step.patient, step.giver, checker)
-    carry_on(house, turn)
-    drop_unmet(house, turn, theirs)
+            steps.give_care(turn, step.patient, step.giver, checker)
+    carry_on(turn)
+    drop_unmet(turn, theirs)
     lines = steps.told(turn)
     if any(member.following for member in turn.rest.members.values()):
         lines.append("What is left of it happens as the others accept.")

@@ -22,7 +22,7 @@ from bot.games.dnd5e.rules.recovery import Slept
 from bot.games.dnd5e.rules.replay import Replayed
 from bot.games.dnd5e.rules.rest import TREATMENT, Step
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
+from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text, rule_text
 from bot.play.rests.story import SHAREABLE
 
@@ -51,12 +51,14 @@ def keep_other_steps(turn: Turn5e) -> None:
                 consequences.keep_step(turn, character, Step(cause, gain, gain))
 
 
-def beginning(house: HouseRules, campaign: Campaign5e, character: Character5e) -> Beginning[Sheet]:
+def beginning(rest: OpenRest, character: Character5e) -> Beginning[Sheet]:
     """Return how they began the rest, with whatever a new level or an edit has changed since."""
-    member, now = campaign.resting[character.id], character.sheet
+    member, now = rest.members[character.id], character.sheet
     lasting = {field: getattr(now, field) for field in ("max_hp", "con", "medicine", "traits")}
     sheet = replace(with_dice(member.before, now.dice), **lasting)
-    sheet = hit_points.capped(replace(sheet, drained=min(sheet.drained, now.max_hp - 1)), house)
+    sheet = hit_points.capped(
+        replace(sheet, drained=min(sheet.drained, now.max_hp - 1)), rest.house
+    )
     return Beginning(sheet, member.progress.is_untouched)
 
 
@@ -79,7 +81,7 @@ def _require_kits(was: Sheet, before: Sheet, now: Sheet) -> None:
 
 def _play_again(rest: OpenRest, character: Character5e, was: Sheet, dice: Dice) -> _Again:
     house, now, patient = rest.house, character.sheet, rest.patient(character)
-    progress, before = patient.progress, beginning(house, rest.campaign, character).sheet
+    progress, before = patient.progress, beginning(rest, character).sheet
     _require_kits(was, before, now)
     asked, (did, restores) = rest.asked_for(character), _restores(rest, character, before, was)
     first = RolledOnce(dice, progress.rolled)
@@ -100,8 +102,8 @@ def _play_again(rest: OpenRest, character: Character5e, was: Sheet, dice: Dice) 
     return _Again(old, new, restores, replayed)
 
 
-def outcome(house: HouseRules, campaign: Campaign5e, character: Character5e, was: Sheet) -> Sheet:
-    again = _play_again(OpenRest(house, campaign), character, was, MIDDLING_DICE)
+def outcome(rest: OpenRest, character: Character5e, was: Sheet) -> Sheet:
+    again = _play_again(rest, character, was, MIDDLING_DICE)
     return again.replayed.patient.sheet
 
 
@@ -157,10 +159,10 @@ def _new(fired: Sequence[events.Fired], earlier: Sequence[events.Fired]) -> list
     return [each for each in fired if not any(each.rule is other.rule for other in earlier)]
 
 
-def play_again(house: HouseRules, turn: Turn5e, character: Character5e, typed: Sheet) -> None:
-    """Give them what the rest owes to someone who began it as `typed`."""
-    rest, now = OpenRest(house, turn.campaign), character.sheet
-    before = beginning(house, turn.campaign, character).sheet
+def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Sheet) -> None:
+    """Give them what the rest owes to someone who began it as `was`."""
+    now, typed = character.sheet, was
+    before = beginning(rest, character).sheet
     scene = Scene(rest.house, turn.dice(character), rest.asked.now)
     was, fired = events.run(typed, events.between(before, typed), scene)
     again = _play_again(rest, character, was, scene.dice)
@@ -177,7 +179,7 @@ def play_again(house: HouseRules, turn: Turn5e, character: Character5e, typed: S
     in_sleep = _new(
         [*new.lived.fired, *new.recovered.fired], [*old.lived.fired, *old.recovered.fired]
     )
-    working = [f"Before the rest: {turn.sheets.status(turn.campaign, typed)}"]
+    working = [f"Before the rest: {turn.sheets.status(typed)}"]
     turn.log(
         f"{character.name} is brought up to date", working, character, rules=new.recovered.rules
     )
@@ -189,5 +191,5 @@ def play_again(house: HouseRules, turn: Turn5e, character: Character5e, typed: S
     since = events.between(new.recovered.sheet, patient.sheet) - events.between(
         old.recovered.sheet, now
     )
-    scene = consequences.scene_for(house, turn, character)
-    consequences.run_rules(house, turn, character, since, scene)
+    scene = consequences.scene_for(turn.house, turn, character)
+    consequences.run_rules(turn.house, turn, character, since, scene)

@@ -53,14 +53,14 @@ def _ask_who(rest: OpenRest, kind: RestKind) -> NoReturn:
     raise Ask(f"Who takes it? {kind.name}", lines, everyone, *([menu] if options else []))
 
 
-def rest_differently(house: HouseRules, turn: Turn5e, action: RestDifferently) -> PlacedCard:
+def rest_differently(turn: Turn5e, action: RestDifferently) -> PlacedCard:
     turn.require_gm("change the kind of rest")
     if turn.rest.approved:
         raise Refusal("That rest has already been approved. /undo takes the approval back.")
-    rest = OpenRest(house, turn.campaign)
-    if action.kind not in house.rests:
+    rest = OpenRest.of(turn)
+    if action.kind not in turn.house.rests:
         _ask_kind(rest)
-    kind = house.rests[action.kind]
+    kind = turn.house.rests[action.kind]
     chosen = [c for c in rest.sleepers if str(c.id) in (turn.move.answers or ())]
     if action.party:
         turn.change_rest(
@@ -121,9 +121,9 @@ def _read(answers: Sequence[str]) -> dict[str, int]:
     return {name: value for name, value in (terms | _read_bonus(bonus)).items() if value}
 
 
-def set_extra(house: HouseRules, turn: Turn5e, action: SetExtra) -> PlacedCard:
+def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
     turn.require_gm("set a rest's DC or bonus")
-    rest, opened = turn.rest, OpenRest(house, turn.campaign)
+    rest, opened = turn.rest, OpenRest.of(turn)
     own = [bonus for bonus in opened.bonuses(opened.kind) if bonus.source != "bonus"]
     label = "Bonus"
     if len(own) == 1:
@@ -137,7 +137,7 @@ def set_extra(house: HouseRules, turn: Turn5e, action: SetExtra) -> PlacedCard:
         values.insert(0, str(rest.terms.get("dc", "")))
     turn.change_rest(terms=turn.fill(Form("Extra healing in this rest", fields, values), _read))
     headline = "The GM sets the rest's terms"
-    lines = extra_healing(OpenRest(house, turn.campaign)) or ["As usual."]
+    lines = extra_healing(OpenRest.of(turn)) or ["As usual."]
     turn.log(headline, lines)
     return on_rest_card(Card(headline, lines))
 
@@ -236,16 +236,16 @@ def request(rest: OpenRest) -> Request:
     )
 
 
-def begin(house: HouseRules, turn: Turn5e, in_full: bool) -> None:
+def begin(turn: Turn5e, in_full: bool) -> None:
     hours.require_nobody_dying(turn)
-    rest = OpenRest(house, replace(turn.campaign, rest=replace(turn.rest, approved=False)))
+    rest = OpenRest(turn.house, replace(turn.campaign, rest=replace(turn.rest, approved=False)))
     if too_short := _too_short_for(rest):
         names = listed([c.name for c in too_short])
         raise Refusal(
             f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
         )
     for character in [c for c in turn.campaign.characters.values() if c not in rest.sleepers]:
-        hours.stay_awake(house, turn, character, rest.length, rest.asked.least_length)
+        hours.stay_awake(turn, character, rest.length, rest.asked.least_length)
     for character in rest.sleepers:
         hours.sleep(rest, turn, character, rest.length, None if in_full else rest.bar(character))
     turn.change(clock=rest.asked.now + rest.length)

@@ -11,7 +11,6 @@ from bot.engine.parsing import read_number
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import Refill, Spend, TakeHalf, Treat
-from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import advice, prospects, steps
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest
@@ -57,9 +56,9 @@ def choices(id: int, patient: Patient) -> list[Row]:
     return [singles, [*bulk, Button("Done", Done(id))], *menus]
 
 
-def report(house: HouseRules, turn: Turn5e, character: Character5e, parts: Sequence[str]) -> Card:
+def report(turn: Turn5e, character: Character5e, parts: Sequence[str]) -> Card:
     """Return what came of the step, and what they may do next."""
-    rest, character, controls = OpenRest(house, turn.campaign), turn.now(character), []
+    rest, character, controls = OpenRest.of(turn), turn.now(character), []
     lines: list[Line] = [turn.line(character)]
     if parts:
         lines.append(" · ".join(parts))
@@ -71,12 +70,10 @@ def report(house: HouseRules, turn: Turn5e, character: Character5e, parts: Seque
     return Card(turn.events[-1].headline, lines, controls=controls, tone="good")
 
 
-def _spender(
-    house: HouseRules, turn: Turn5e, who: Who, again: Again
-) -> tuple[Character5e, Patient]:
+def _spender(turn: Turn5e, who: Who, again: Again) -> tuple[Character5e, Patient]:
     """Return who spends. Someone who has pressed Done may still change their mind."""
     turn.require_approved()
-    campaign, rest, character = turn.campaign, OpenRest(house, turn.campaign), None
+    campaign, rest, character = turn.campaign, OpenRest.of(turn), None
     if who is None:
         theirs = [c for c in turn.members() if turn.may_act_for(c) and not c.away]
         able = [c for c in theirs if treatment.can_heal(rest.patient(c))]
@@ -98,15 +95,15 @@ def _spender(
 
 def _ask(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
     lines = [
-        turn.sheets.status(turn.campaign, patient.sheet),
+        turn.sheets.status(patient.sheet),
         "Each choice shows what it heals on average.",
     ]
     return Ask(f"{character.name}'s Hit Dice", lines, *choices(character.id, patient))
 
 
-def _warn(house: HouseRules, turn: Turn5e, character: Character5e) -> None:
+def _warn(turn: Turn5e, character: Character5e) -> None:
     """Ask first, if spending now would throw something away."""
-    case = Case(OpenRest(house, turn.campaign), character)
+    case = Case(OpenRest.of(turn), character)
     if (treatment.half_hp(case.patient) or 0) >= case.patient.missing:
         lines = [f"Taking half max HP brings {character.name} to full and costs no dice."]
         instead = Button("Take half", TakeHalf(character.id), "primary")
@@ -119,17 +116,15 @@ def _warn(house: HouseRules, turn: Turn5e, character: Character5e) -> None:
         confirm(turn.move, question, advice.free_check(case, best), "Go ahead", *first)
 
 
-def _played(
-    house: HouseRules, turn: Turn5e, character: Character5e, spending: Spending
-) -> PlacedCard:
+def _played(turn: Turn5e, character: Character5e, spending: Spending) -> PlacedCard:
     parts = spending.finish()
     if turn.rest.members[character.id].done:
         turn.change_member(character, done=False)
-    return on_rest_card(report(house, turn, character, parts))
+    return on_rest_card(report(turn, character, parts))
 
 
-def spend(house: HouseRules, turn: Turn5e, action: Spend) -> PlacedCard:
-    character, patient = _spender(house, turn, action.who, Spend)
+def spend(turn: Turn5e, action: Spend) -> PlacedCard:
+    character, patient = _spender(turn, action.who, Spend)
     way, size = action.way, action.size
     if way is None:
         raise _ask(turn, character, patient)
@@ -137,32 +132,32 @@ def spend(house: HouseRules, turn: Turn5e, action: Spend) -> PlacedCard:
     if way not in patient.offer.ways or closed:
         raise Refusal(f"That choice is no longer open to {character.name}. Press Hit Dice again.")
     most = 1 if size else read_number("Dice", "".join(turn.move.answers or ()), 1, MAX_DICE)
-    _warn(house, turn, character)
-    spending = Spending(house, turn, character)
+    _warn(turn, character)
+    spending = Spending(turn, character)
     if size:
         spending.one(size, way)
     else:
         spending.until_full(only=way, most=most)
-    return _played(house, turn, character, spending)
+    return _played(turn, character, spending)
 
 
-def refill(house: HouseRules, turn: Turn5e, action: Refill) -> PlacedCard:
-    character, patient = _spender(house, turn, action.who, Refill)
+def refill(turn: Turn5e, action: Refill) -> PlacedCard:
+    character, patient = _spender(turn, action.who, Refill)
     ways = patient.offer.ways
     if not ways or action.way not in (None, *ways) or patient.nearly_full:
         raise _ask(turn, character, patient)
     turn.move = replace(turn.move, action=replace(action, who=character.id))
-    _warn(house, turn, character)
-    spending = Spending(house, turn, character)
+    _warn(turn, character)
+    spending = Spending(turn, character)
     # Where a die must be earned, the button is Roll a Hit Die, and the next is theirs to choose.
     spending.until_full(only=action.way, most=1 if patient.needs_maximum else MAX_DICE)
-    return _played(house, turn, character, spending)
+    return _played(turn, character, spending)
 
 
-def take_half(house: HouseRules, turn: Turn5e, action: TakeHalf) -> PlacedCard:
+def take_half(turn: Turn5e, action: TakeHalf) -> PlacedCard:
     turn.require_approved()
-    rest, character = OpenRest(house, turn.campaign), choose.mine(turn, action.who, TakeHalf)
+    rest, character = OpenRest.of(turn), choose.mine(turn, action.who, TakeHalf)
     if character not in rest.sleepers or treatment.half_hp(rest.patient(character)) is None:
         raise Refusal(f"That choice is no longer open to {character.name}. Press Hit Dice again.")
-    parts = steps.take_half(house, turn, character)
-    return on_rest_card(report(house, turn, character, parts))
+    parts = steps.take_half(turn, character)
+    return on_rest_card(report(turn, character, parts))

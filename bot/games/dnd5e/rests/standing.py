@@ -191,3 +191,9 @@ def lost_by_finish(rest: OpenRest) -> list[str]:
         who = "everyone" if len(hurt) == len(rest.campaign.present) > 2 else listed(hurt)
         losses.append(f"leave {who} hurt, with Hit Dice unspent")
     return [f"⚠️ Finish now would {', and '.join(losses)}."] if losses else []
+
+
+def lost_by_done(rest: OpenRest, character: Character5e) -> str | None:
+    if wastes_kit(rest.patient(character)):
+        return f"A kit was used on {character.name}. It is wasted unless they spend a Hit Die."
+    return None

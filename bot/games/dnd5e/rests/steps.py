@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from bot.engine.cards import Line
 from bot.engine.formatting import count, signed
 from bot.games.dnd5e.consequences import spend_kit
-from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import advice
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest
@@ -22,11 +21,9 @@ from bot.games.dnd5e.text import roll_text
 class Spending:
     """One character's run of dice. `finish` stores it, with its part of the story."""
 
-    def __init__(
-        self, house: HouseRules, turn: Turn5e, character: Character5e, mark: str = ""
-    ) -> None:
+    def __init__(self, turn: Turn5e, character: Character5e, mark: str = "") -> None:
         self._turn, self._character, self._mark = turn, character, mark
-        self._patient = OpenRest(house, turn.campaign).patient(character)
+        self._patient = OpenRest.of(turn).patient(character)
         self._dice: list[Spent] = []
         self._rules: list[str] = []
         self._steps: list[Step] = []
@@ -100,7 +97,6 @@ class Spending:
 
 
 def give_care(
-    house: HouseRules,
     turn: Turn5e,
     character: Character5e,
     giver: Character5e | None,
@@ -116,7 +112,7 @@ def give_care(
     if giver:
         spend_kit(turn, giver)
         parts.append(f"{giver.whose_for(character)} kit")
-    case = Case(OpenRest(house, turn.campaign), character)
+    case = Case(OpenRest.of(turn), character)
     if checker:
         check = case.check_by(checker, giver is not None, situation)
         rolled = d20.roll(check, "Medicine check", turn.dice(character, by=checker))
@@ -141,8 +137,8 @@ def give_care(
     return parts
 
 
-def take_half(house: HouseRules, turn: Turn5e, character: Character5e, mark: str = "") -> list[str]:
-    patient = OpenRest(house, turn.campaign).patient(character)
+def take_half(turn: Turn5e, character: Character5e, mark: str = "") -> list[str]:
+    patient = OpenRest.of(turn).patient(character)
     half = treatment.half_hp(patient) or 0
     patient = patient.healed(half).having(took_half_hp=True)
     turn.set_sheet(character, patient.sheet)
@@ -156,13 +152,11 @@ def take_half(house: HouseRules, turn: Turn5e, character: Character5e, mark: str
     return [part]
 
 
-def heal_up(
-    house: HouseRules, turn: Turn5e, character: Character5e, habit: Habit, mark: str = ""
-) -> None:
-    if advice.prefers_half_hp(OpenRest(house, turn.campaign).patient(character), habit):
-        take_half(house, turn, character, mark)
+def heal_up(turn: Turn5e, character: Character5e, habit: Habit, mark: str = "") -> None:
+    if advice.prefers_half_hp(OpenRest.of(turn).patient(character), habit):
+        take_half(turn, character, mark)
     else:
-        spending = Spending(house, turn, character, mark)
+        spending = Spending(turn, character, mark)
         spending.until_full(habit)
         spending.finish()
 

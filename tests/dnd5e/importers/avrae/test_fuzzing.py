@@ -111,7 +111,7 @@ def test_whatever_can_be_saved_is_a_sound_campaign(text):
         assert (
             msgspec.json.decode(msgspec.json.encode(campaign), type=FIFTH.campaign_type) == campaign
         )
-        assert not FIFTH.sheets.faults(campaign)
+        assert not FIFTH.bind(campaign).sheets.faults()
 
 
 def test_undamaged_messages_do_get_as_far_as_being_saved():

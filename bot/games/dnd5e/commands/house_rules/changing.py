@@ -11,7 +11,6 @@ from bot.engine.cards import Card, File
 from bot.engine.formatting import every, titled
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
 from bot.engine.settings import Setting
 from bot.games.dnd5e.actions import DownloadRules
 from bot.games.dnd5e.house_rules import checking
@@ -20,7 +19,7 @@ from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, setting
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
 from bot.games.dnd5e.rules.sheet import Injury, Sheet
-from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, own_layer, rules_of
+from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, own_layer
 from bot.games.dnd5e.text import rest_kinds, rule_text
 from bot.games.dnd5e.text.own_rules import (
     gives_saves_away,
@@ -112,13 +111,9 @@ def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> s
 class Rules:
     """A campaign's own layer, with its settings, and the means to change it."""
 
-    def __init__(self, ruleset: Ruleset, house: HouseRules, turn: Turn5e) -> None:
-        self.ruleset, self.house, self.turn = ruleset, house, turn
+    def __init__(self, turn: Turn5e) -> None:
+        self.ruleset, self.house, self.turn = turn.ruleset, turn.house, turn
         self.own = own_layer(turn.campaign)
-
-    def afterwards(self) -> "Rules":
-        """Return the rules as this turn has left them."""
-        return Rules(self.ruleset, rules_of(self.house.preset, self.turn.campaign), self.turn)
 
     def checked(self, layer: Layer) -> Layer:
         return checking.checked(self.house.preset.key, layer)
@@ -150,7 +145,7 @@ class Rules:
         turn.at_risk.update(sheets)
         what = changed_names(self.own, was, new, now)
         lines += leaks
-        card = shared.change(self.ruleset, turn, new.settings, text, lines, what)
+        card = shared.change(turn, new.settings, text, lines, what)
         logged = len(turn.events)
         _refit(turn, sheets, was, now)
         return replace(card, lines=[*card.lines, *(e.headline for e in turn.events[logged:])])

@@ -61,7 +61,7 @@ def _with_field(own: Layer, key: str, field: str, value: str) -> Layer:
 def _change(rules: Rules, layer: Layer, key: str) -> Card:
     """Play by that layer, and keep that kind's page open, or the list if the kind has gone."""
     card = rules.change(layer)
-    return replace(card, menu=show(rules.afterwards(), ShowKinds(key)))
+    return replace(card, menu=show(Rules(rules.turn), ShowKinds(key)))
 
 
 def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:

@@ -1,17 +1,18 @@
 """/houserules itself: its card, the sentences that a GM ticks, and its options."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.actions import HouseRule, Move
+from bot.engine.actions import Action, HouseRule, Move
 from bot.engine.cards import Button, Card, Menu, Option, Row
 from bot.engine.formatting import either, titled
 from bot.engine.parsing import read_choice
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
+from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
 from bot.games.dnd5e.actions import DownloadRules, ShowEventRules, ShowKinds, TickRules
 from bot.games.dnd5e.commands.house_rules import kind_pages
@@ -20,6 +21,7 @@ from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Layer, as_key
 from bot.games.dnd5e.house_rules.loading import READY_MADE
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.state import Turn5e
 from bot.games.dnd5e.text import own_rules
 from bot.play import house_rules as shared
 
@@ -156,18 +158,21 @@ def panel(rules: Rules) -> Card:
             Button("Download", DownloadRules()),
         ],
     ]
-    now = rules.ruleset.settings_in(rules.turn.campaign)
+    now = rules.turn.game.setting_values()
     footer = " · ".join(f"{name}: {now[name]}" for name in house.preset.first_settings)
     return Card(
         f"House rules: {house.preset.title}", lines, controls=controls, footer=footer, private=True
     )
 
 
-def with_panel(rules: Rules, card: Card) -> Card:
-    """Return the card of a change with the panel to go back to, unless it has a page of its own."""
-    if card.private or card.menu:
-        return card
-    return replace(card, menu=panel(rules.afterwards()))
+def with_panel(play: Callable[[Rules, Any], Card]) -> Command:
+    """Make a command whose change has the panel to go back to, unless it has a page of its own."""
+
+    def command(turn: Turn5e, action: Action) -> Card:
+        card = play(Rules(turn), action)
+        return card if card.private or card.menu else replace(card, menu=panel(Rules(turn)))
+
+    return command
 
 
 def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:

@@ -83,7 +83,7 @@ def _form(house: HouseRules) -> Form:
 def _change(rules: Rules, layer: Layer) -> Card:
     """Play by that layer, and keep the list of rules open."""
     card = rules.change(layer)
-    return replace(card, menu=show(rules.afterwards(), ShowEventRules()))
+    return replace(card, menu=show(Rules(rules.turn), ShowEventRules()))
 
 
 def add(rules: Rules, action: AddRule) -> Card:
