@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Generic
+from typing import Any, ClassVar, Generic, Literal
 
 from msgspec import Struct
 from typing_extensions import TypeVar
@@ -14,6 +14,8 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import Audience, Campaign, Character, Condition, Mortal
 
 SheetT = TypeVar("SheetT", bound=Mortal, default=Any)
+# Giving aid is work with the hands, such as a kit or a check. Anything else is acting.
+Deed = Literal["act", "give aid"]
 
 
 class Gauge(Struct, frozen=True):
@@ -82,6 +84,9 @@ class Sheets(ABC, Generic[SheetT]):
     @abstractmethod
     def condition(self, sheet: SheetT) -> Condition: ...
 
+    def can(self, sheet: SheetT, deed: Deed) -> bool:
+        return not self.condition(sheet).down
+
     @abstractmethod
     def life(self, sheet: SheetT) -> int:
         """Return the number that a rest's story adds up to: HP, or what the game has instead."""
@@ -90,7 +95,7 @@ class Sheets(ABC, Generic[SheetT]):
     def values(self, sheet: SheetT) -> dict[str, str]:
         """Return what changes in play, by label."""
 
-    def status(self, sheet: SheetT) -> str:
+    def summary(self, sheet: SheetT) -> str:
         """Return the values in one line."""
         values = self.values(sheet)
         return " · ".join(f"{label} {value}" for label, value in values.items())
@@ -98,7 +103,7 @@ class Sheets(ABC, Generic[SheetT]):
     def change(self, before: SheetT, after: SheetT, resting: bool) -> str:
         """Return what follows the name in a card's line. `resting` adds what a rest can spend."""
         changed = changes(self.values(before), self.values(after))
-        return " · ".join(changed) or self.status(after)
+        return " · ".join(changed) or self.summary(after)
 
     def bar(self, sheet: SheetT) -> str:
         """Return a picture of their health, to go before the numbers."""
@@ -141,7 +146,7 @@ class Sheets(ABC, Generic[SheetT]):
         title = heading(character.name, self.condition(character.sheet))
         if character.away:
             title += " · away"
-        return Section(title, [self.status(character.sheet)])
+        return Section(title, [self.summary(character.sheet)])
 
     def line(
         self,
@@ -154,7 +159,7 @@ class Sheets(ABC, Generic[SheetT]):
         """Return how a character stands, and how they stood."""
         condition = self.condition(character.sheet)
         text = self.change(before, character.sheet, resting)
-        if not condition.conscious:
+        if condition.down:
             # After a comma, it would read as part of the last value.
             text += f" · {condition}" if " · " in text else f", {condition}"
         if with_bar and (bar := self.bar(character.sheet)):

@@ -56,11 +56,12 @@ class Condition(StrEnum):
     DEAD = "dead"
 
     @property
-    def conscious(self) -> bool:
-        return self in _CONSCIOUS
+    def down(self) -> bool:
+        """Return whether they have fallen, and not woken. `Sheets.can` says what they can do."""
+        return self not in _UP
 
 
-_CONSCIOUS = {Condition.HEALTHY, Condition.HURT, Condition.EXHAUSTED, Condition.DRAINED}
+_UP = {Condition.HEALTHY, Condition.HURT, Condition.EXHAUSTED, Condition.DRAINED}
 
 
 class Roll(Stored, frozen=True):

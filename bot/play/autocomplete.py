@@ -76,7 +76,7 @@ def _methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict[str, s
     """Return the methods that would work. A healer or patient not yet known may be anyone."""
     campaign = game.campaign
     every_method = game.ruleset.choices.get("method", {})
-    able = [c for c in campaign.present if game.sheets.condition(c.sheet).conscious]
+    able = [c for c in campaign.present if game.sheets.can(c.sheet, "act")]
     healers = [c for c in able if actor.may_act_for(c)]
     if (own := active(campaign, actor)) and own in healers:
         healers = [own]

@@ -31,9 +31,9 @@ def _turn_of_fate(before: Condition, after: Condition) -> str | None:
         return "dies"
     if before is Condition.DEAD:
         return "lives again"
-    if before.conscious == after.conscious:
+    if before.down == after.down:
         return None
-    return "wakes" if after.conscious else "falls"
+    return "falls" if after.down else "wakes"
 
 
 def fates(turn: Turn) -> list[tuple[Character, str]]:

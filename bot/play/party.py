@@ -70,7 +70,7 @@ def _changed(old: Sheets, was: Any, new: Sheets, now: Any) -> str:
     changed = changes(old.values(was), new.values(now))
     changed += changes(old.particulars(was), new.particulars(now))
     before, after = old.condition(was), new.condition(now)
-    if before != after and not (before.conscious and after.conscious):
+    if before != after and (before.down or after.down):
         changed.insert(0, f"State {before} → {after}")
     if not changed and old.campaign.clock == new.campaign.clock:
         changed = changes(old.whole(was), new.whole(now))
@@ -132,8 +132,8 @@ def damage_form(turn: Turn, action: actions.BoardDamage) -> Card | PlacedCard:
 
 def heal_form(turn: Turn, action: actions.BoardHeal) -> Card | PlacedCard:
     theirs = choose.in_play(turn)
-    if not turn.actor.gm and not any(turn.condition(c).conscious for c in theirs):
-        choose.require_fit(turn, theirs[0])  # before they fill in a form for nothing
+    if not turn.actor.gm and not any(turn.sheets.can(c.sheet, "act") for c in theirs):
+        choose.require_fit(turn, theirs[0], deed="act")  # or they fill in a form for nothing
     potions = amounts.has_potions(turn.ruleset)
     fields = [
         Field("Who is healed", options=_options(turn.campaign.living), many=True),

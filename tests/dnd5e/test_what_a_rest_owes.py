@@ -83,9 +83,9 @@ async def test_a_2024_knockout_ends_with_a_passed_check(world):
     table = await start(world, "5e")
     assert "unconscious" in await hurt(table, "Bran", 60, kind="knockout")
     await table.do(table.bob, "heal", [2], patient="Bran", method="check")
-    assert (table["Bran"].hp, table["Bran"].conscious) == (1, False)
+    assert (table["Bran"].hp, table["Bran"].down) == (1, True)
     await table.do(table.bob, "heal", [10], patient="Bran", method="check")
-    assert (table["Bran"].hp, table["Bran"].conscious) == (1, True)
+    assert (table["Bran"].hp, table["Bran"].down) == (1, False)
 
 
 @pytest.mark.parametrize(

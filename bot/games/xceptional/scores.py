@@ -117,7 +117,7 @@ class XceptionalSheets(Sheets[Sheet]):
     def values(self, sheet: Sheet) -> dict[str, str]:
         return wording.values(sheet)
 
-    def status(self, sheet: Sheet) -> str:
+    def summary(self, sheet: Sheet) -> str:
         return wording.status(sheet)
 
     def change(self, before: Sheet, after: Sheet, resting: bool) -> str:

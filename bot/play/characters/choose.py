@@ -9,7 +9,7 @@ from bot.engine.actions import Action, Away, Cancel, Many, TreatAll, Use, Who
 from bot.engine.cards import Button
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
-from bot.engine.sheets import SheetT
+from bot.engine.sheets import Deed, SheetT
 from bot.engine.state import Campaign, Character
 from bot.engine.turn import Turn
 from bot.play.names import active as active
@@ -106,24 +106,27 @@ def is_elsewhere(campaign: Campaign, character: Character) -> bool:
     return character.id in rest.left_out or campaign.is_passed_by(character)
 
 
-def _unfit(turn: Turn, healer: Character, in_rest: bool) -> str | None:
+def _unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | None:
     if healer.away:
         return f"{healer.name} is away. Bring them back with /character away first."
-    if not (state := turn.condition(healer)).conscious:
+    if not turn.sheets.can(healer.sheet, deed):
+        state = turn.condition(healer)
         return f"{healer.name} is {state} and cannot heal. Someone conscious must do it."
     if in_rest and is_elsewhere(turn.campaign, healer):
         return f"{healer.name} is left out of this rest. Someone who is in it must do that."
     return None
 
 
-def _offered(turn: Turn[SheetT, Any], in_rest: bool) -> list[Character[SheetT]]:
+def _offered(turn: Turn[SheetT, Any], in_rest: bool, deed: Deed) -> list[Character[SheetT]]:
     """Return the actor's characters who could heal. A companion heals only when named."""
     theirs = (c for c in turn.campaign.present if turn.may_act_for(c) and not c.is_companion)
-    return [c for c in theirs if not _unfit(turn, c, in_rest)]
+    return [c for c in theirs if not _unfit(turn, c, in_rest, deed)]
 
 
-def require_fit(turn: Turn, healer: Character[SheetT], in_rest: bool = False) -> Character[SheetT]:
-    if reason := _unfit(turn, healer, in_rest):
+def require_fit(
+    turn: Turn, healer: Character[SheetT], in_rest: bool = False, deed: Deed = "give aid"
+) -> Character[SheetT]:
+    if reason := _unfit(turn, healer, in_rest, deed):
         raise Refusal(reason)
     return healer
 
@@ -134,21 +137,22 @@ def choose_healer(
     again: Again,
     worth: Callable[[Character[SheetT]], str] | None = None,
     in_rest: bool = False,
+    deed: Deed = "give aid",
 ) -> Character[SheetT]:
     """Return the healer named, or the active character if they can heal, or else ask."""
     if who is None:
-        able = _offered(turn, in_rest)
+        able = _offered(turn, in_rest, deed)
         own = active(turn.campaign, turn.actor)
         if able and own not in able:
             ask_who(WHO_HEALS, able, again, worth)
         if own:
-            return require_fit(turn, own, in_rest)
-    return require_fit(turn, mine(turn, who, again), in_rest)
+            return require_fit(turn, own, in_rest, deed)
+    return require_fit(turn, mine(turn, who, again), in_rest, deed)
 
 
 def magic_healer(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT] | None:
     """Return who gives a potion or spell. A GM's needs nobody."""
-    return None if turn.actor.gm and who is None else choose_healer(turn, who, again)
+    return None if turn.actor.gm and who is None else choose_healer(turn, who, again, deed="act")
 
 
 def healer_on_card(
@@ -157,7 +161,7 @@ def healer_on_card(
     """Return the healer for a rest card's button, where being active counts for nothing."""
     if who is not None:
         return require_fit(turn, authorised(turn, find(turn.campaign, who)), in_rest=True)
-    able = _offered(turn, in_rest=True)
+    able = _offered(turn, in_rest=True, deed="give aid")
     if not able:
         raise Refusal(
             "You have nobody conscious in this rest to do that. Another player or a GM can."

@@ -141,7 +141,7 @@ def _what_changes(turn: Turn, old: Any, new: Any) -> str:
     """Return the end of a headline: a death, fall or waking, or else the public values' labels."""
     sheets = turn.sheets
     was, now = sheets.condition(old), sheets.condition(new)
-    if was != now and not (was.conscious and now.conscious):
+    if was != now and (was.down or now.down):
         return f": {was} → {now}"
     before, after = sheets.whole(old), sheets.whole(new)
     labels = [k for k in before | after if k != "State" and before.get(k) != after.get(k)]

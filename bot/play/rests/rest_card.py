@@ -191,7 +191,7 @@ def _passed_by_line(game: Game) -> list[str]:
     same = [c.name for c in others if not (campaign.rest and c.id in campaign.rest.outside)]
     lines = [f"Not in this rest, and left as they are: {listed(same)}."] if same else []
     states = ((c.name, game.sheets.condition(c.sheet)) for c in others)
-    down = [f"{name} is still {state}" for name, state in states if not state.conscious]
+    down = [f"{name} is still {state}" for name, state in states if state.down]
     return [*lines, f"⚠️ {listed(down)}."] if down else lines
 
 

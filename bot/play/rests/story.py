@@ -142,8 +142,8 @@ def _woken(game: Game, rest: Rest) -> list[Line]:
     names = [
         game.campaign.characters[id].name
         for id, before in befores.items()
-        if not game.sheets.condition(before).conscious
-        and game.sheets.condition(game.campaign.characters[id].sheet).conscious
+        if game.sheets.condition(before).down
+        and not game.sheets.condition(game.campaign.characters[id].sheet).down
     ]
     return [named("☀️ ", names, " woke.")] if names else []
 

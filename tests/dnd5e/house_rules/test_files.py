@@ -12,6 +12,7 @@ from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.keys import REST_KEYS, RULE_KEYS
 from bot.games.dnd5e.house_rules.layer import written
 from bot.games.dnd5e.house_rules.loading import DIALS, READY_MADE, house_rules
+from bot.games.dnd5e.rules.effects import effect_keys
 from bot.games.dnd5e.text import own_rules
 from tests.support.fifth_edition import play_by, start, upload
 from tools.manual import DOCS
@@ -130,7 +131,7 @@ ODD_VALUES = st.sampled_from(
     ["[]", "{}", "[[1]]", "1.5", "nan", "2027-01-01", "true", "''", "-1", "'rest:'"]
 )
 KEYS = st.sampled_from(
-    [*REST_KEYS, *RULE_KEYS, *DIALS, "use", "rests", "rules", "tables", "weight"]
+    [*REST_KEYS, *RULE_KEYS, *effect_keys(()), *DIALS, "use", "rests", "rules", "tables", "weight"]
 )
 LINE = (
     st.sampled_from(LINES)

@@ -117,8 +117,11 @@ def test_b5_the_stable_wake(before, minutes, after):
 def test_b6_exhaustion(edition, level, check, save, penalty, hp):
     sheet = hit_points.with_exhaustion(bran(), level, edition)
     rolls = d20.medicine_check(sheet, edition), d20.death_save(sheet, scene(edition))
-    assert [(roll.edge, roll.penalty) for roll in rolls] == [(check, penalty), (save, penalty)]
-    assert sheet.hp == sheet.full_hp(edition) == hp
+    assert [(roll.edge, roll.bonus - roll.added) for roll in rolls] == [
+        (check, penalty),
+        (save, penalty),
+    ]
+    assert sheet.hp == sheet.status(edition).max_hp == hp
 
 
 @cases("edition", [OLD, NEW])
@@ -145,20 +148,20 @@ def test_b6_advantage_and_disadvantage_cancel_whatever_their_number():
 )
 def test_b7_aid(before, amount, hp, aid, ends_in):
     after = hit_points.aid(before, amount, OLD)
-    assert (after.hp, after.full_hp(OLD), after.aid_ends_in) == (hp, 44 + aid, ends_in)
+    assert (after.hp, after.status(OLD).max_hp, after.aid_ends_in) == (hp, 44 + aid, ends_in)
 
 
 def test_b7_each_aid_ends_at_its_own_time():
     sheet = time.hours_pass(hit_points.aid(bran(), 15, OLD), 7 * 60, OLD).sheet
     sheet = hit_points.aid(sheet, 5, OLD)
     later = [time.hours_pass(sheet, hours * 60, OLD).sheet for hours in (0, 2, 8)]
-    assert [(s.hp, s.full_hp(OLD)) for s in later] == [(59, 59), (49, 49), (44, 44)]
+    assert [(s.hp, s.status(OLD).max_hp) for s in later] == [(59, 59), (49, 49), (44, 44)]
 
 
 def test_b7_a_feast_adds_to_aid_and_lasts_a_day():
     sheet = hit_points.feast(hit_points.aid(bran(), 5, OLD), 11, OLD)
     later = [time.hours_pass(sheet, hours * 60, OLD).sheet for hours in (0, 8, 24)]
-    assert [(s.hp, s.full_hp(OLD)) for s in later] == [(60, 60), (55, 55), (44, 44)]
+    assert [(s.hp, s.status(OLD).max_hp) for s in later] == [(60, 60), (55, 55), (44, 44)]
 
 
 @cases(
@@ -213,7 +216,7 @@ def test_b8_life_drain(before, amount, after):
 
 
 def test_b8_exhaustion_halves_what_aid_and_drain_leave():
-    assert bran(hp=1, aid=5, drained=10, exhaustion=4).full_hp(OLD) == 19
+    assert bran(hp=1, aid=5, drained=10, exhaustion=4).status(OLD).max_hp == 19
 
 
 def test_b8_the_end_of_aid_can_leave_a_maximum_of_0():

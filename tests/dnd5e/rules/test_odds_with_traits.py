@@ -117,7 +117,7 @@ def test_a_short_rest(edition, con, ruleset):
         traits = has | {"song_of_rest": 6 if has["song_of_rest"] else 0}
         sheet = bran(hp=9, con=con, dice=(Pool(10, 2, 2), Pool(6, 3, 1)), **traits)
         prospect = prospects.from_dice(
-            resting(sheet, "short", house, song_and_meal([sheet]), kit=True)
+            resting(sheet, "short", house, song_and_meal([sheet], house), kit=True)
         )
         missing = still_missing(35, (10, 10, 6), con, has, edition, ruleset == "revisited")
         assert prospect.hp == 35 - missing.mean(), has

@@ -57,7 +57,7 @@ def with_dice(*pools):
 def test_r1_r2_first_aid(patient, kit, passed, wakes, state):
     house = rules("revisited", kit_and_check="wakes" if wakes else "stabilises")
     aided = dying.first_aid(patient, BRAN, kit, passed, house, FairDice(min))
-    assert aided.sheet.condition(HOUSE) == state
+    assert aided.sheet.status(HOUSE).condition == state
     assert (aided.sheet.hp, aided.rule) == ((1, "R2") if state == "hurt" else (0, "R1"))
 
 

@@ -82,7 +82,7 @@ class Commands:
         return sheet.hp < sheet.max_hp if self.fifth else sheet.scores != sheet.full
 
     def is_awake(self, character):
-        return self.ruleset.bind(self.state).sheets.condition(character.sheet).conscious
+        return not self.ruleset.bind(self.state).sheets.condition(character.sheet).down
 
     def maybe(self, chance, value):
         return value if self.pick.random() < chance else None

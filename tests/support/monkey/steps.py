@@ -144,7 +144,7 @@ class Step:
         return self.form_of.pressed if self.form_of else self.on
 
     def is_awake(self, state, character):
-        return self.ruleset.bind(state).sheets.condition(character.sheet).conscious
+        return not self.ruleset.bind(state).sheets.condition(character.sheet).down
 
     def events_under(self, *rules):
         """Return the events in which any of these numbered rules applied."""

@@ -12,11 +12,11 @@ from bot.engine.sheets import Gauge
 from bot.engine.state import HOUR, MAX_AMOUNT
 from bot.games.dnd5e.commands.sheet_form import read_hit_dice
 from bot.games.dnd5e.house_rules import keys
-from bot.games.dnd5e.house_rules.event_rules import Effects
-from bot.games.dnd5e.house_rules.keys import EFFECT_KEYS, MAX_INJURY, Known
+from bot.games.dnd5e.house_rules.keys import MAX_INJURY, Known
 from bot.games.dnd5e.house_rules.layer import as_key
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import dying, events, hit_dice, hit_points, limits
+from bot.games.dnd5e.rules import dying, hit_dice, hit_points, limits
+from bot.games.dnd5e.rules.effects import Injure, effect_keys
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_dice import with_dice
 from bot.games.dnd5e.rules.sheet import CON_RANGE, MAX_INJURIES, MEDICINE_RANGE, SIZES, Boost, Sheet
@@ -124,8 +124,10 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
             f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
         )
     known = Known(scene.house.counters, scene.house.rests, ())
-    effects = Effects(**keys.values(keys.split_injury(text, known), EFFECT_KEYS, known))
-    return hit_points.injured(character.sheet, events.injury_from(effects, character.sheet, scene))
+    injure = Injure()
+    effects = keys.values(injure.from_form(text, known), effect_keys(()), known)
+    injury = injure.settle(effects, character.sheet, scene)
+    return injure.apply(character.sheet, injury, scene.house)
 
 
 def _cured(character: Character5e, text: str) -> Sheet:
@@ -160,7 +162,7 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         case "state":
             return _with_state(sheet, read_choice("a state", text, _STATES), house, dice)
         case "hp":
-            hp = read_change(label, text, sheet.hp, 0, sheet.full_hp(house))
+            hp = read_change(label, text, sheet.hp, 0, sheet.status(house).max_hp)
             return hit_points.set_hp(sheet, hp, house)
         case "hit_dice":
             return with_dice(sheet, read_hit_dice(text))
@@ -200,7 +202,7 @@ def gauges(sheet: Sheet, house: HouseRules) -> dict[str, Gauge]:
     """Return them in the order that they are set in: what HP allows comes after HP."""
     has_failures = sheet.dying or house.keeps_failures
     return {
-        "HP": Gauge(sheet.hp, sheet.full_hp(house)),
+        "HP": Gauge(sheet.hp, sheet.status(house).max_hp),
         "Temp": Gauge(sheet.temp),
         **{f"d{pool.size}": Gauge(pool.left, pool.total) for pool in sheet.dice},
         "Kits": Gauge(sheet.kits, listed=sheet.kits > 0),

@@ -55,8 +55,8 @@ def _how_many(action: Heal, character: Character5e, most: int) -> int:
 
 def spend_field_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card:
     house = turn.house
-    sheet = choose.require_fit(turn, choose.authorised(turn, character)).sheet
-    if not sheet.missing(house):
+    sheet = choose.require_fit(turn, choose.authorised(turn, character), deed="act").sheet
+    if not sheet.status(house).missing:
         raise Refusal(f"{character.name} is at full HP. /party shows who is hurt.")
     if not sheet.dice_left:
         raise Refusal(f"{character.name} has no Hit Dice left. Use magic, or /rest.")
@@ -78,7 +78,7 @@ def no_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str
         return f"{healer.name} does not have the Healer trait. /character traits adds it."
     if not healer.sheet.kits:
         return f"{healer.name} has no kit uses left. Add some with /kits."
-    if not patient.sheet.missing(house):
+    if not patient.sheet.status(house).missing:
         return f"{patient.name} is at full HP. /party shows who is hurt."
     if house.edition.healer == "heals a d6" and patient.sheet.had_healer_feat:
         return f"{patient.name} has had the Healer feat since their last rest. Use magic, or /rest."
@@ -100,7 +100,7 @@ def no_recovery(house: HouseRules, campaign: Campaign5e, character: Character5e)
             "The method hit-die needs the Durable trait, and the 2024 rules. "
             "Otherwise Hit Dice are spent in a /rest."
         )
-    if not character.sheet.missing(house):
+    if not character.sheet.status(house).missing:
         return f"{character.name} is at full HP. /party shows who is hurt."
     if not character.sheet.dice_left:
         return f"{character.name} has no Hit Dice left. Use magic, or /rest."
@@ -128,10 +128,10 @@ def buttons(
 ) -> list[Button]:
     """Return a button for each of the two methods that would work now."""
     found = []
-    if healer and healer.sheet.conscious and not no_feat(house, patient, healer):
+    if healer and healer.sheet.status(house).can_give_aid and not no_feat(house, patient, healer):
         found.append(Button("Healer feat", Heal(patient.id, "healer-feat", healer.id), "primary"))
-    can_act = turn.may_act_for(patient) and patient.sheet.conscious
-    has_use = bool(patient.sheet.dice_left and patient.sheet.missing(house))
+    can_act = turn.may_act_for(patient) and patient.sheet.status(house).can_act
+    has_use = bool(patient.sheet.dice_left and patient.sheet.status(house).missing)
     if can_act and has_use and field_dice_allowed(house, turn.campaign, patient):
         label = (
             "Hit Dice…" if field_dice_offered(house, turn.campaign, patient) > 1 else "One Hit Die"
@@ -215,7 +215,8 @@ def healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
 
     healer = None
     if action.healer is None:
-        trained = [c for c in turn.campaign.present if c.sheet.traits.healer and c.sheet.conscious]
+        able = (c for c in turn.campaign.present if c.sheet.status(turn.house).can_give_aid)
+        trained = [c for c in able if c.sheet.traits.healer]
         healer = choose.one_of(turn, trained, again, choose.WHO_HEALS)
     in_rest = patient.id in turn.campaign.resting
     healer = choose.choose_healer(
@@ -251,7 +252,7 @@ def answer_feat(turn: Turn5e, action: AcceptFeat) -> Card:
 
 
 def hit_die(turn: Turn5e, character: Character5e) -> Card:
-    choose.require_fit(turn, choose.authorised(turn, character))
+    choose.require_fit(turn, choose.authorised(turn, character), deed="act")
     if reason := no_recovery(turn.house, turn.campaign, character):
         raise Refusal(reason)
     _warn_in_rest(turn, character, 0)

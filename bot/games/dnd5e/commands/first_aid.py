@@ -70,7 +70,7 @@ def after_first_aid(
     wakes = still_dying = Fraction(0)
     for passed, chance in ((True, passes), (False, 1 - passes)):
         after = dying.first_aid(patient, healer, kit, passed, house, _ANY_DICE).sheet
-        wakes += chance * after.conscious
+        wakes += chance * (not after.down)
         still_dying += chance * after.dying
     return wakes, still_dying
 
@@ -118,7 +118,7 @@ def _patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
     else:
         raise Refusal("Nobody is dying now. /party shows how everyone stands.")
     choose.require_alive(patient)
-    if patient.sheet.conscious:
+    if not patient.sheet.down:
         raise Refusal(f"{patient.name} is conscious, and needs no first aid. Use /heal or /rest.")
     if is_resting(turn.campaign, patient):
         raise Refusal(
@@ -152,7 +152,7 @@ def _offer(
     if not patient.sheet.aid:
         others.append(Button("Aid, +5", Heal(patient.id, "aid", healer.id)))
     lines = [
-        turn.sheets.status(patient.sheet),
+        turn.sheets.summary(patient.sheet),
         f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.",
     ]
     raise Ask(f"First aid for {patient.name}", lines, buttons, others)

@@ -55,14 +55,14 @@ def _method(turn: Turn5e, action: Heal) -> str | None:
 
 
 def _offer_magic(turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
-    """Ask how to heal someone who is conscious and not resting."""
+    """Ask how to heal someone who is up, and not resting."""
     action = replace(action, modifier=None, roll=None)
     healer, cures = feats.likely_healer(turn, action.healer), []
     boosts = [Button("Temporary HP…", replace(action, method="temp"))]
     if not patient.sheet.aid:
         boosts.append(Button("Aid, +5", replace(action, method="aid")))
-    lines = [turn.sheets.status(patient.sheet)]
-    if patient.sheet.missing(turn.house):
+    lines = [turn.sheets.summary(patient.sheet)]
+    if patient.sheet.status(turn.house).missing:
         cures = magic.buttons(patient, action.healer, "primary")
         if turn.house.has_checks:
             lines.append("Above 0 HP, treatment with kits and checks needs a /rest.")
@@ -71,7 +71,7 @@ def _offer_magic(turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
 
 
 def _refuse_care(turn: Turn5e, patient: Character5e) -> NoReturn:
-    if not patient.sheet.missing(turn.house):
+    if not patient.sheet.status(turn.house).needs_care:
         raise Refusal(f"{patient.name} is at full HP. /party shows who is hurt.")
     if turn.campaign.in_rest:
         raise Refusal(f"{patient.name} is not part of this rest. Only magic can heal them now.")
@@ -97,7 +97,7 @@ def _one_patient(turn: Turn5e, action: Heal, patient: Character5e) -> Card | Pla
     if is_resting(turn.campaign, patient):
         turn.move = replace(turn.move, action=Treat(*options))
         return treating.treat(turn, Treat(*options))
-    if not patient.sheet.conscious:
+    if patient.sheet.down:
         turn.move = replace(turn.move, action=GiveFirstAid(*options))
         return first_aid.first_aid(turn, GiveFirstAid(*options))
     if method is None:
@@ -138,7 +138,7 @@ def _care(
         case = Case(OpenRest(house, campaign), patient)
         can_treat = treatment.treatable(case.patient) and not choose.is_elsewhere(campaign, healer)
         return treating.open_care(case, healer) if can_treat else []
-    if patient.sheet.conscious:
+    if not patient.sheet.down:
         return []
     return first_aid.useful_methods(house, patient.sheet, healer.sheet)
 
@@ -154,7 +154,7 @@ def _for_one(
         methods.append("stabilise")
     if not feats.no_feat(house, patient, healer):
         methods.append("healer-feat")
-    if healer.id == patient.id and sheet.conscious and sheet.dice_left:
+    if healer.id == patient.id and sheet.status(house).can_act and sheet.dice_left:
         in_the_field = feats.field_dice_allowed(house, campaign, patient)
         if in_the_field or not feats.no_recovery(house, campaign, patient):
             methods.append("hit-die")
@@ -169,6 +169,6 @@ def open_methods(
     if any(c.sheet.dead for c in patients):
         return ["revive"] if alone else []
     boosts = ["temp", "aid", "feast"]
-    if not any(c.sheet.missing(house) for c in patients):
+    if not any(c.sheet.status(house).needs_care for c in patients):
         return boosts
     return [*(_for_one(house, campaign, healer, patients[0]) if alone else ["magic"]), *boosts]

@@ -143,7 +143,7 @@ def _newcomers_notes(sheet: Sheet, reading: Reading) -> list[str]:
 
 
 def _numbers(name: str, sheet: Sheet, house: HouseRules, stable: bool) -> Section:
-    condition = sheet.condition(house)
+    condition = sheet.status(house).condition
     if stable:
         condition, sheet = Condition.STABLE, replace(sheet, successes=0, failures=0)
     lines = [

@@ -86,7 +86,7 @@ def _given(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[S
 
 
 def _hurt(house: HouseRules, patients: Sequence[Character5e]) -> list[Character5e]:
-    if not (hurt := [c for c in patients if c.sheet.missing(house)]):
+    if not (hurt := [c for c in patients if c.sheet.status(house).missing]):
         who = f"{patients[0].name} is" if len(patients) == 1 else "They are all"
         raise Refusal(f"{who} at full HP. /party shows who is hurt.")
     return hurt
@@ -204,7 +204,7 @@ def answer_revival(turn: Turn5e, action: AllowRevival) -> Card:
         raise Refusal(f"That was asked before {patient.name} died again. Ask anew with /heal.")
     if action.allowed:
         amount = amounts.read_again(action.amount)
-        return _revive(turn, patient, choose.require_fit(turn, healer), amount)
+        return _revive(turn, patient, choose.require_fit(turn, healer, deed="act"), amount)
     headline = f"{patient.name}'s revival is denied"
     turn.log(headline, [], patient)
     return Card(headline, tone="warning")

@@ -10,6 +10,7 @@ from bot.engine.cards import Button, Card, Line, Spread, SpreadChart, Strong
 from bot.engine.formatting import capitalised, percent
 from bot.engine.state import Member, Rest
 from bot.games.dnd5e.commands import first_aid
+from bot.games.dnd5e.house_rules.kinds import span
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import advice, prospects
 from bot.games.dnd5e.rests.advice import Case
@@ -23,7 +24,6 @@ from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
 from bot.games.dnd5e.text.methods import CARE
-from bot.games.dnd5e.text.rest_kinds import span
 from bot.play.characters import choose
 
 _MOST_CHARTED = 3  # kinds of rest
@@ -40,8 +40,9 @@ def _first_aid(
         wakes, still_dying = first_aid.chances(house, sheet, healer.sheet, method)
         return -still_dying, wakes
 
-    awake = [c for c in campaign.present if c.sheet.conscious and not c.is_companion]
-    options = [(m, c) for c in awake for m in first_aid.useful_methods(house, sheet, c.sheet)]
+    healers = (c for c in campaign.present if not c.is_companion)
+    able = [c for c in healers if c.sheet.status(house).can_give_aid]
+    options = [(m, c) for c in able for m in first_aid.useful_methods(house, sheet, c.sheet)]
     best: dict[str, Character5e] = {}
     for method, healer in sorted(options, key=merit, reverse=True):
         best.setdefault(method, healer)
@@ -90,7 +91,7 @@ def _best(treatments: Sequence[Treatment]) -> Treatment:
 
 
 def _sentence(title: str, patient: Patient, best: Treatment, untreated: Treatment) -> Line:
-    full, prospect = patient.sheet.full_hp(patient.house), best.prospect
+    full, prospect = patient.status.max_hp, best.prospect
     if not patient.progress.restores:
         return (Strong(f"{title}:"), " it would restore nothing.")
     text = f"{roll_text.tenths(patient.sheet.hp + prospect.hp)}/{full} HP"
@@ -126,7 +127,7 @@ def _rests(
             continue
         patient = future.patient(character)
         treatments = Case(future, character).treatments()
-        best, full = _best(treatments), patient.sheet.full_hp(patient.house)
+        best, full = _best(treatments), patient.status.max_hp
         lines.append(_sentence(title, patient, best, treatments[0]))
         if len(panels) == _MOST_CHARTED:
             continue
@@ -167,7 +168,7 @@ def show(turn: Turn5e, action: Odds) -> Card:
     sheet = character.sheet
     lines: list[Line] = []
     chart, controls = None, []
-    if not (sheet.conscious or sheet.dead or is_resting(campaign, character)):
+    if sheet.down and not (sheet.dead or is_resting(campaign, character)):
         lines += _first_aid(house, campaign, character, may_know)
     if not _could_gain(sheet):
         lines.append("Nothing to roll for.")

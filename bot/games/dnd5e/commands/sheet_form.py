@@ -87,15 +87,18 @@ def _with_max_hp(sheet: Sheet, max_hp: int, house: HouseRules) -> Sheet:
     """Change max HP and keep the damage taken. It neither wakes anyone nor drops them."""
     new = replace(sheet, max_hp=max_hp)
     new = replace(new, drained=min(new.drained, max_hp - 1)) if new.changed_max <= 0 else new
-    return replace(new, hp=sheet.hp and max(1, new.full_hp(house) - sheet.missing(house)))
+    return replace(
+        new, hp=sheet.hp and max(1, new.status(house).max_hp - sheet.status(house).missing)
+    )
 
 
 def revise(old: Sheet, new: Sheet, house: HouseRules, by_gm: bool) -> Sheet:
     sheet = with_dice(_with_max_hp(old, new.max_hp, house), new.dice)
     # Otherwise shrinking a sheet and growing it again would refill it.
-    if not by_gm and sheet.missing(house) < old.missing(house):
+    taken = old.status(house).missing
+    if not by_gm and sheet.status(house).missing < taken:
         raise Refusal(
-            f"Max HP: {new.max_hp} is too low to keep the {old.missing(house)} damage taken. "
+            f"Max HP: {new.max_hp} is too low to keep the {taken} damage taken. "
             "Heal first, or ask a GM to /adjust it."
         )
     if not by_gm and sheet.dice_spent < old.dice_spent:

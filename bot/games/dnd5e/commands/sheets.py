@@ -8,7 +8,7 @@ from bot.engine.actions import Peek
 from bot.engine.cards import Button
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import capitalised
-from bot.engine.sheets import Gauge, Sheets
+from bot.engine.sheets import Deed, Gauge, Sheets
 from bot.engine.state import Audience, Condition
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
 from bot.games.dnd5e.commands import adjusting, sheet_form, traits
@@ -21,7 +21,7 @@ from bot.games.dnd5e.text import sheet_text
 
 def _faults(sheet: Sheet, house: HouseRules) -> Iterator[str]:
     sizes = [pool.size for pool in sheet.dice]
-    if sheet.missing(house) < 0:
+    if sheet.status(house).missing < 0:
         yield "someone has more HP than their maximum"
     if (
         sizes != sorted(set(sizes), reverse=True)
@@ -79,7 +79,11 @@ class Sheets5e(Sheets[Sheet]):
         ]
 
     def condition(self, sheet: Sheet) -> Condition:
-        return sheet.condition(self.house)
+        return sheet.status(self.house).condition
+
+    def can(self, sheet: Sheet, deed: Deed) -> bool:
+        status = sheet.status(self.house)
+        return status.can_act if deed == "act" else status.can_give_aid
 
     def life(self, sheet: Sheet) -> int:
         return sheet.hp
@@ -87,7 +91,7 @@ class Sheets5e(Sheets[Sheet]):
     def values(self, sheet: Sheet) -> dict[str, str]:
         return sheet_text.values(sheet, self.house)
 
-    def status(self, sheet: Sheet) -> str:
+    def summary(self, sheet: Sheet) -> str:
         return sheet_text.status(sheet, self.house)
 
     def change(self, before: Sheet, after: Sheet, resting: bool) -> str:

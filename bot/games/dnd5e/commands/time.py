@@ -11,13 +11,12 @@ from bot.engine.parsing import read_choice, read_duration, read_time_of_day, wit
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, MAX_DAYS
 from bot.games.dnd5e import consequences
-from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.kinds import RestKind, span
 from bot.games.dnd5e.rests import hours
 from bot.games.dnd5e.rules import days, sleeplessness, time
 from bot.games.dnd5e.rules.downtime import downtime, nights
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
-from bot.games.dnd5e.text.rest_kinds import span
 from bot.play.rests import finishing
 
 _NIGHTS_LOGGED = 30

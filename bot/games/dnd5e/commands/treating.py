@@ -107,7 +107,7 @@ def which_method(
             label += f" {percent(case.chance(healer, care.kit, situation))}"
             chosen = replace(chosen, modifier=action.modifier, roll=action.roll)
         buttons.append(Button(f"{label} · {prospect}", chosen, "primary"))
-    lines = [turn.sheets.status(character.sheet)]
+    lines = [turn.sheets.summary(character.sheet)]
     if buttons:
         lines.append("Each choice shows the HP gained and the dice spent, on average.")
     if (untreated := case.prospect(False, None)).hp:
@@ -138,7 +138,7 @@ def _case(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
     if not is_resting(turn.campaign, character):
         raise Refusal(f"{character.name} is not resting now, so nothing was spent. Use /heal.")
     case = Case(rest, character)
-    if not case.patient.missing:
+    if not case.patient.status.needs_care:
         raise Refusal(f"{character.name} is at full HP. The rest card shows who is hurt.")
     if not treatment.treatable(case.patient):
         if action.method is None:

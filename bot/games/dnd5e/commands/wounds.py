@@ -80,7 +80,7 @@ def damage(turn: Turn5e, action: Damage) -> Card:
     amount_words.require_hp(turn, amount, [victim for victim, _ in victims], heals=False)
     kind = next((k for k in ("knockout", "drain", "critical") if k in amount.meanings), None)
     for victim, _ in victims:
-        if kind == "knockout" and not victim.sheet.conscious:
+        if kind == "knockout" and victim.sheet.down:
             raise Refusal(f"{victim.name} is unconscious already. Record it as ordinary damage.")
     rolled = amounts.roll(turn, amount, "Damage")
     title = f"{rolled.source or _TITLES[kind]}: {rolled.total}"

@@ -22,10 +22,10 @@ from bot.games.dnd5e.house_rules.keys import (
     RULE_KEYS,
     Key,
     Known,
-    with_counters,
 )
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, Mistakes, as_key, one_of, written
 from bot.games.dnd5e.house_rules.loading import DIALS, PRESETS, READY_MADE, settings_of
+from bot.games.dnd5e.rules.effects import effect_keys, every_effect
 
 MAX_KINDS, MAX_RULES, MAX_COUNTERS, MAX_TABLES, MAX_ROWS = 8, 30, 8, 5, 20
 
@@ -71,7 +71,7 @@ class _Checker:
         return tuple(dict.fromkeys(found))
 
     def counters(self, counters: Fields) -> Fields:
-        taken = {*NAMES, *_NOT_COUNTERS, *RULE_KEYS, *ROW_KEYS, *REST_KEYS, "use", "based_on"}
+        taken = {*NAMES, *_NOT_COUNTERS, *RULE_KEYS, *ROW_KEYS, *REST_KEYS, *effect_keys(())}
         found = {}
         for name, start in counters.items():
             with self._at(f"counters.{name}"):
@@ -141,17 +141,20 @@ class _Checker:
         return found
 
     def rule(self, where: str, fields: Fields, keys: Mapping[str, Key], known: Known) -> Fields:
-        keys = with_counters(keys, known)
+        keys = {**effect_keys(known.counters), **keys}
         found = self.fields(where, fields, keys, known)
         if fields.keys() <= keys.keys():  # or else a misspelt key may be the one that is missing
             if "when" in keys and "when" not in fields:
                 self._mistakes.add(where, 'it needs an event, such as when = "falls".')
-            if "when" in keys and fields.keys() <= {"when", "if", "save", "name", "lasts"}:
+            effects = every_effect(known.counters)
+            does_something = "roll_on" in fields or any(e.key in fields for e in effects)
+            if "when" in keys and not does_something:
                 self._mistakes.add(where, "it does nothing. Give it an effect: exhaustion = 1.")
-            if "lasts" in fields and "injury" not in fields:
-                self._mistakes.add(
-                    f"{where}.lasts", "it says how long an injury stays, but there is none."
-                )
+            for absent in (effect for effect in effects if effect.key not in fields):
+                for name, detail in absent.details.items():
+                    if name in fields:
+                        stray = f"it says {detail.about}, but there is none."
+                        self._mistakes.add(f"{where}.{name}", stray)
         return found
 
     def names(self, whole: Layer) -> None:

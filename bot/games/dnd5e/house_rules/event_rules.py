@@ -1,6 +1,7 @@
 """A "when this, then that" rule, as data."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct
 
@@ -20,33 +21,19 @@ EVENTS = {
 }
 
 
-class Lasts(Struct, frozen=True):
-    """How long an injury stays: `amount` times `unit` minutes, or until a kind of rest."""
-
-    amount: Formula | None = None
-    unit: int = 1
-    until: str = ""
-
-
-class Effects(Struct, frozen=True):
-    """`added` has a formula for each of exhaustion, hp, failures and the counters that changes."""
-
-    name: str = ""
-    added: Mapping[str, Formula] = {}
-    temp: Formula | None = None
-    injury: str = ""
-    lasts: Lasts = Lasts()
-    dies: bool = False
-    say: str = ""
+# The value of each key of rules/effects.py that a rule or a row has.
+Effects = Mapping[str, Any]
 
 
 class TableRow(Struct, frozen=True):
     weight: int
+    name: str
     effects: Effects
 
 
 class EventRule(Struct, frozen=True):
     when: str
+    name: str
     effects: Effects
     only_if: Formula | None = None
     save: Formula | None = None

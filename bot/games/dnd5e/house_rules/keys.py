@@ -12,7 +12,7 @@ from bot.engine.formatting import quoted
 from bot.engine.parsing import folded, read_duration, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
-from bot.games.dnd5e.house_rules.event_rules import EVENTS, Lasts
+from bot.games.dnd5e.house_rules.event_rules import EVENTS
 from bot.games.dnd5e.house_rules.kinds import Limit
 from bot.games.dnd5e.house_rules.layer import Fields, as_key, one_of
 
@@ -42,6 +42,14 @@ _LEADS_TO_A_REST = re.compile(
     "^(?:(?:an?|the|my|your|his|her|their|next|after|end|of|you|s?he|they|finish(?:es)?|takes?)_)*"
 )
 _LIMIT = re.compile(r"([0-9]{1,2})(?:_(?:a|per|each)_|_?/_?)(day|long_rest)")
+
+
+class Lasts(Struct, frozen=True):
+    """How long an injury stays: `amount` times `unit` minutes, or until a kind of rest."""
+
+    amount: Formula | None = None
+    unit: int = 1
+    until: str = ""
 
 
 class Known(Struct, frozen=True):
@@ -92,13 +100,14 @@ def _formula_or_all(text: str, known: Known) -> Formula:
     )
 
 
-def _text(most: int) -> Read:
-    def read(text: str, _: Known) -> str:
-        if not 0 < len(text) <= most:
-            raise Refusal(f"it must have from 1 to {most} characters.")
-        return text
+def read_text(text: str, most: int) -> str:
+    if not 0 < len(text) <= most:
+        raise Refusal(f"it must have from 1 to {most} characters.")
+    return text
 
-    return read
+
+def _label(text: str, _: Known) -> str:
+    return read_text(text, MAX_LABEL)
 
 
 def _duration(text: str) -> int:
@@ -144,7 +153,7 @@ def _when(text: str, known: Known) -> str:
     return one_of("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
 
 
-def _lasts(text: str, known: Known) -> Lasts:
+def read_lasts(text: str, known: Known) -> Lasts:
     if kind := _kind_after_colon(text, known):
         return Lasts(until=kind)
     so_many = _SO_MANY.fullmatch(typed := folded(text))
@@ -183,7 +192,7 @@ def split_injury(text: str, known: Known) -> Fields:
     if _TIME.search(injury) and injury.lower().endswith((" or", " and")):
         raise Refusal("An injury lasts for a time or until a rest, and not both. Give one of them.")
     try:
-        _lasts(time, known)
+        read_lasts(time, known)
     except Refusal:
         if not _TIME.search(found["time"]):
             return {"injury": text}
@@ -194,7 +203,7 @@ def split_injury(text: str, known: Known) -> Fields:
     return {"injury": injury, "lasts": time}
 
 
-def _yes(text: str, _: Known) -> bool:
+def read_yes(text: str) -> bool:
     return one_of("true or false", text, ("true", "false", "yes", "no")) in ("true", "yes")
 
 
@@ -237,7 +246,7 @@ REST_KEYS = {
         ("none", "short"),
         "none, or a kind of rest",
     ),
-    "name": Key("Its name", _text(MAX_LABEL), hint="Rest in a haven"),
+    "name": Key("Its name", _label, hint="Rest in a haven"),
     "like": Key(
         "The kind that it starts from",
         lambda text, known: known.kind(text),
@@ -245,33 +254,18 @@ REST_KEYS = {
         "short or long",
     ),
 }
-# A counter's name is one more, and is read like `hp`.
-EFFECT_KEYS = {
-    "exhaustion": Key("Add exhaustion", _formula),
-    "hp": Key("Add HP", _formula),
-    "temp": Key("Give temporary HP", _formula),
-    "failures": Key("Mark failed death saves", _formula),
-    "injury": Key("Add an injury", _text(MAX_INJURY)),
-    "say": Key("Say something on the card", _text(MAX_SAID)),
-    "dies": Key("They die", _yes),
-    "lasts": Key("How long the injury lasts", _lasts),
-    "name": Key("What the card calls it", _text(MAX_LABEL)),
-}
+# A row and a rule also have the keys of rules/effects.py.
 ROW_KEYS = {
-    **EFFECT_KEYS,
+    "name": Key("What the card calls it", _label),
     "weight": Key("How likely the row is", lambda text, _: read_number("A weight", text, 1, 100)),
 }
 RULE_KEYS = {
-    **EFFECT_KEYS,
+    "name": Key("What the card calls it", _label),
     "when": Key("When", _when),
     "if": Key("Only if", _formula),
     "save": Key("The DC of a Constitution save", _dc),
     "roll_on": Key("Roll on a table", lambda text, known: one_of("a table", text, known.tables)),
 }
-
-
-def with_counters(keys: Mapping[str, Key], known: Known) -> dict[str, Key]:
-    return {**keys, **{name: Key(f"Add to {name}", _formula) for name in known.counters}}
 
 
 def values(fields: Fields, keys: Mapping[str, Key], known: Known) -> dict[str, Any]:

@@ -1,13 +1,15 @@
-"""A kind of rest, as data."""
+"""A kind of rest as data, and how its name and a length of time are written."""
 
 from typing import Literal
 
 from msgspec import Struct
 
 from bot.engine.dice.expressions import Formula
-from bot.engine.state import HOUR
+from bot.engine.formatting import count
+from bot.engine.state import DAY, HOUR
 
 _A_NIGHT = range(8 * HOUR, 24 * HOUR)
+_LONGEST_IN_HOURS = 4 * DAY
 
 
 class Limit(Struct, frozen=True):
@@ -62,3 +64,18 @@ class RestKind(Struct, frozen=True, kw_only=True):
     def has_checks(self) -> bool:
         """Return whether it has Healing Revisited's treatment."""
         return self.spends_dice and self.needs in ("treatment", "treatment-with-kit")
+
+
+def a_rest(kind: RestKind) -> str:
+    """Return a kind's name as it reads inside a sentence."""
+    return (
+        f"a {kind.name.lower()}"
+        if kind.name in ("Short rest", "Long rest")
+        else f"the rest “{kind.name}”"
+    )
+
+
+def span(minutes: int) -> str:
+    days, left = divmod(minutes, DAY) if minutes >= _LONGEST_IN_HOURS else (0, minutes)
+    amounts = {"day": days, "hour": left // HOUR, "minute": left % HOUR}
+    return " ".join(count(n, unit) for unit, n in amounts.items() if n) or "0 hours"

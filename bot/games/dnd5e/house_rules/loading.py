@@ -11,7 +11,7 @@ from bot.engine.dice.expressions import Formula
 from bot.engine.formatting import titled
 from bot.engine.settings import APPROVAL, AVRAE_PREFIX, DICE, FIGHTS, FINISH_AFTER, PINGS, Setting
 from bot.games.dnd5e.house_rules import keys
-from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
+from bot.games.dnd5e.house_rules.event_rules import EventRule, TableRow
 from bot.games.dnd5e.house_rules.keys import REST_KEYS, ROW_KEYS, RULE_KEYS, Known
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, read_whole
@@ -22,6 +22,7 @@ from bot.games.dnd5e.house_rules.value import (
     Preset,
     with_linear_exhaustion,
 )
+from bot.games.dnd5e.rules.effects import effect_keys
 
 _FOLDER = resources.files(__package__)
 
@@ -185,26 +186,21 @@ def _kind(key: str, fields: Fields, known: Known) -> RestKind:
     return RestKind(key=key, **values)
 
 
-def _effects(values: Mapping[str, Any], known: Known) -> Effects:
-    added = {n: values[n] for n in ("exhaustion", "hp", "failures", *known.counters) if n in values}
-    others = ("name", "temp", "injury", "lasts", "dies", "say")
-    return Effects(added=added, **{name: values[name] for name in others if name in values})
-
-
 def event_rule(fields: Fields, known: Known) -> EventRule:
-    values = keys.values(fields, keys.with_counters(RULE_KEYS, known), known)
+    values = keys.values(fields, effect_keys(known.counters) | RULE_KEYS, known)
     return EventRule(
-        values["when"],
-        _effects(values, known),
-        values.get("if"),
-        values.get("save"),
-        values.get("roll_on", ""),
+        when=values.pop("when"),
+        name=values.pop("name", ""),
+        only_if=values.pop("if", None),
+        save=values.pop("save", None),
+        roll_on=values.pop("roll_on", ""),
+        effects=values,
     )
 
 
 def _row(fields: Fields, known: Known) -> TableRow:
-    values = keys.values(fields, keys.with_counters(ROW_KEYS, known), known)
-    return TableRow(values.get("weight", 1), _effects(values, known))
+    values = keys.values(fields, effect_keys(known.counters) | ROW_KEYS, known)
+    return TableRow(values.pop("weight", 1), values.pop("name", ""), values)
 
 
 def _dial(kind: object, text: str, known: Known) -> Any:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from msgspec import Struct
 
@@ -11,6 +10,7 @@ from bot.engine.formatting import every, number, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.importers.features import Class
 from bot.games.dnd5e.importers.findings import Reading, Wear, form
+from bot.games.dnd5e.rules.sheet import Edge
 
 # The most that Discord allows: 4,000 characters of content, and 6,000 across the embeds.
 MAX_CHARACTERS = 10_000
@@ -89,7 +89,6 @@ _REQUIRED = {
 _ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma")
 _MEDICINE = rf"^Skill Proficiencies:.* Medicine {_BONUS}(?: \((?:[A-Za-z]+, )?(Adv|Dis)\))?"
 
-Edge = Literal["advantage", "disadvantage"]
 _EDGES: dict[str, Edge] = {"Adv": "advantage", "Dis": "disadvantage"}
 
 _ORIGINS = {"con-save": "the sheet's saving throws", "medicine-advantage": "the sheet's skills"}
@@ -119,7 +118,7 @@ class CharacterNumbers(Struct, frozen=True):
     every_save: int
     wisdom: int
     medicine: int | None
-    medicine_edge: Edge | None
+    medicine_edge: Edge
 
 
 class _SheetText(Struct, frozen=True):

@@ -10,6 +10,7 @@ from msgspec import Struct
 from bot.engine.formatting import listed, plus, quoted, signed
 from bot.engine.parsing import folded
 from bot.engine.refusal import Refusal
+from bot.games.dnd5e.rules.sheet import SAVE_BONUS_RANGE
 
 # A group and a whole name. The group matters: the feat Lucky is not a halfling's Lucky.
 Feature = tuple[str, str]
@@ -32,7 +33,6 @@ _TRAITS = {
 }
 _PROFICIENT_IN_EVERY_SAVE = {("class", "diamond soul"), ("class", "disciplined survivor")}
 _SONG_DICE = {17: "d12", 13: "d10", 9: "d8"}
-_LOWEST_SAVE_BONUS, _HIGHEST_SAVE_BONUS = -10, 20
 
 
 class Gift(Struct, frozen=True):
@@ -102,7 +102,7 @@ def _save_bonus(gifts: Gifts, notes: list[str]) -> int:
         bonus += gifts.proficiency
     if ("class", "aura of protection") in gifts.features:
         notes.append("Death saves leave out Aura of Protection: it needs a conscious paladin.")
-    if not _LOWEST_SAVE_BONUS <= bonus <= _HIGHEST_SAVE_BONUS:
+    if not SAVE_BONUS_RANGE[0] <= bonus <= SAVE_BONUS_RANGE[1]:
         notes.append(f"A save bonus of {signed(bonus)} is left out: no sheet can hold it.")
         return 0
     return bonus

@@ -13,6 +13,7 @@ from bot.games.dnd5e.rests.open_rest import OpenRest, treat_order
 from bot.games.dnd5e.rests.prospects import SOME_OF_A_DIE, UNTIL_FULL, Habit, Prospect, Treatment
 from bot.games.dnd5e.rules import d20, treatment
 from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.games.dnd5e.rules.effects import given
 from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Patient
 from bot.games.dnd5e.state import Character5e
 from bot.games.dnd5e.text import roll_text, rule_text
@@ -227,16 +228,10 @@ def left_out_note(
     """Return a line naming the rules for these events that could change the figures."""
 
     def matters(rule: EventRule) -> bool:
-        return any(
-            e.dies or e.added.keys() & {"hp", "exhaustion", "failures"}
-            for e in house.effects_of(rule)
-        )
+        return any(e.can_kill for each in house.effects_of(rule) for e in given(each, house))
 
     rules = [rule for rule in house.rules if rule.when.startswith(events) and matters(rule)]
-    names = [
-        rule.effects.name or f"the rule for when {rule_text.when(rule.when, house)}"
-        for rule in rules
-    ]
+    names = [rule.name or f"the rule for when {rule_text.when(rule.when, house)}" for rule in rules]
     if any(formula.has_dice for formula in formulas):
         names.append("the luck of the dice in a formula")
     return [f"These figures leave out {every(list(dict.fromkeys(names)))}."] if names else []

@@ -21,7 +21,7 @@ def _treat(turn: Turn5e, character: Character5e, giver: Character5e | None) -> N
     rest = OpenRest.of(turn)
     case, habit = Case(rest, character), standing.habit(rest, character)
     checkers = standing.checkers(rest, for_spender=habit is not None)
-    if habit and case.character.sheet.conscious:
+    if habit and case.patient.status.can_give_aid:
         checkers.append(case.character)  # it costs nothing, and may be the only way to a die
     holders = [c for c in standing.ordered(rest, "kits") if c.sheet.kits]
     if habit and giver is None and holders and case.kit_open:

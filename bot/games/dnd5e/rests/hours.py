@@ -98,7 +98,7 @@ def sleep_story(
     if rested.dice_back:
         parts.append(dice_back(rested.dice_back))
     parts += _healed(rested.mended)
-    if before.failures > rested.sheet.failures and rested.sheet.conscious and not house.hides_saves:
+    if before.failures > rested.sheet.failures and not rested.sheet.down and not house.hides_saves:
         parts.append("Failed saves clear")
     if not parts and rested.sheet.exhaustion < slept.lived.passed.sheet.exhaustion:
         parts.append("Exhaustion lifts")

@@ -45,9 +45,9 @@ def is_resting(campaign: Campaign5e, character: Character5e) -> bool:
     """Return whether kits and checks mean treatment for them, and not first aid."""
     if character.away or character.id not in campaign.resting or character.sheet.dying:
         return False
-    if character.sheet.hp and not character.sheet.conscious:  # knocked out during it
+    if character.sheet.hp and character.sheet.down:  # knocked out during it
         return False
-    return character.sheet.conscious or campaign.resting[character.id].progress.restores
+    return not character.sheet.down or campaign.resting[character.id].progress.restores
 
 
 class OpenRest:
@@ -98,13 +98,14 @@ class OpenRest:
 
     @property
     def able(self) -> list[Character5e]:
-        """Return everyone who could treat: conscious, and in the rest."""
-        return [c for c in self.sleepers if c.sheet.conscious and not c.is_companion]
+        """Return everyone who could treat, and is in the rest."""
+        healers = (c for c in self.sleepers if not c.is_companion)
+        return [c for c in healers if c.sheet.status(self.house).can_give_aid]
 
     @cached_property
     def party_bonuses(self) -> tuple[Bonus, ...]:
         """Return the bonuses that the party's traits give in a short rest."""
-        return song_and_meal(c.sheet for c in self.sleepers)
+        return song_and_meal((c.sheet for c in self.sleepers), self.house)
 
     def bonuses(self, kind: RestKind) -> tuple[Bonus, ...]:
         return (self.party_bonuses if kind.counts_as == "short" else ()) + gm_bonus(self.rest)

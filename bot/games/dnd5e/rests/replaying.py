@@ -179,7 +179,7 @@ def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Sheet)
     in_sleep = _new(
         [*new.lived.fired, *new.recovered.fired], [*old.lived.fired, *old.recovered.fired]
     )
-    working = [f"Before the rest: {turn.sheets.status(typed)}"]
+    working = [f"Before the rest: {turn.sheets.summary(typed)}"]
     turn.log(
         f"{character.name} is brought up to date", working, character, rules=new.recovered.rules
     )

@@ -17,7 +17,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.rests import Request
 from bot.engine.state import HOUR, MAX_AMOUNT
 from bot.games.dnd5e.actions import RestDifferently, SetExtra
-from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.kinds import RestKind, span
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import fights, hours
 from bot.games.dnd5e.rests.open_rest import OpenRest, gm_bonus
@@ -28,7 +28,7 @@ from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import DAWN, until
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import rest_kinds, roll_text
-from bot.games.dnd5e.text.rest_kinds import Clock5e, span, why
+from bot.games.dnd5e.text.rest_kinds import Clock5e, why
 
 
 def _other_kinds(rest: OpenRest) -> list[str]:
@@ -187,7 +187,11 @@ def _length_lines(rest: OpenRest) -> list[str]:
 def _caution(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
     """Return a warning for someone whom the rest would restore."""
     house, now, long = rest.house, rest.asked.now, rest.house.rests["long"]
-    if kind.needs_kit and sheet.missing(house) and not any(c.sheet.kits for c in rest.sleepers):
+    if (
+        kind.needs_kit
+        and sheet.status(house).missing
+        and not any(c.sheet.kits for c in rest.sleepers)
+    ):
         return "Hit Dice need a kit use, and nobody in the rest has one. /kits adds some."
     afterwards = limits.counted(sheet, now, kind, True, house)
     if (

@@ -95,7 +95,7 @@ def _spender(turn: Turn5e, who: Who, again: Again) -> tuple[Character5e, Patient
 
 def _ask(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
     lines = [
-        turn.sheets.status(patient.sheet),
+        turn.sheets.summary(patient.sheet),
         "Each choice shows what it heals on average.",
     ]
     return Ask(f"{character.name}'s Hit Dice", lines, *choices(character.id, patient))

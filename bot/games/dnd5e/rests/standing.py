@@ -102,7 +102,7 @@ def will_spend(rest: OpenRest, character: Character5e) -> bool:
     if treatment.needs_kit_first(patient):
         uses = sum(c.sheet.kits for c in ordered(rest, "kits", "suggested"))
         return character in [c for c in most_hurt_first(rest) if habit(rest, c)][:uses]
-    return character.sheet.conscious or bool(checkers(rest, for_spender=True))
+    return patient.status.can_give_aid or bool(checkers(rest, for_spender=True))
 
 
 def covers(rest: OpenRest, character: Character5e) -> bool:

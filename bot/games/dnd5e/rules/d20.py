@@ -1,9 +1,8 @@
-"""Medicine checks and death saves as rolls, with exhaustion (B6), bonuses (B11) and traits."""
+"""Medicine checks and death saves as rolls, with the modifiers of the roller's status."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Literal
 
 from msgspec import Struct
 
@@ -14,11 +13,9 @@ from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice, Faces, Throw
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.sheet import Edge, Modifier, Sheet
 
 _TAKE_TEN = 10
-
-Edge = Literal["advantage", "disadvantage"] | None
 
 
 class Situation(Struct, frozen=True):
@@ -34,18 +31,22 @@ USUAL = Situation()
 class D20(Struct, frozen=True):
     """A roll waiting to be made. A die below `least` counts as that.
 
-    `advantage_from` names the traits that give it advantage, even if that is cancelled.
+    `modifiers` are those of the roller's status, even any that are cancelled. `edge` is what is
+    left of them and of the situation. `modifier` is what the table has typed.
     """
 
     dc: int
     bonus: int = 0
-    penalty: int = 0
+    modifiers: tuple[Modifier, ...] = ()
     modifier: Expression | None = None
     edge: Edge = None
     lucky: bool = False
     least: int = 1
-    advantage_from: tuple[str, ...] = ()
     is_save: bool = False
+
+    @property
+    def added(self) -> int:
+        return self.bonus + sum(each.amount for each in self.modifiers)
 
 
 class D20Result(Struct, frozen=True):
@@ -60,72 +61,55 @@ class D20Result(Struct, frozen=True):
 
     @property
     def total(self) -> int:
-        added = self.modifier.total if self.modifier else 0
-        return self.counted + self.d20.bonus - self.d20.penalty + added
+        return self.counted + self.d20.added + (self.modifier.total if self.modifier else 0)
 
     @property
     def passed(self) -> bool:
         return self.total >= self.d20.dc
 
 
-def _edge(advantage: bool, disadvantage: bool) -> Edge:
+def _edge(modifiers: Sequence[Modifier], *others: Edge) -> Edge:
     """B6: advantage and disadvantage cancel, whatever their number."""
-    if advantage == disadvantage:
-        return None
-    return "advantage" if advantage else "disadvantage"
+    edges = {*others, *(each.edge for each in modifiers)} - {None}
+    return edges.pop() if len(edges) == 1 else None
 
 
 def medicine_check(
     healer: Sheet, house: HouseRules, situation: Situation = USUAL, awkward: bool = False
 ) -> D20:
-    """Return a healer's check. B6: exhaustion counts against it."""
-    traits, tired = healer.traits, healer.exhaustion >= house.edition.checks_at_disadvantage
+    modifiers = healer.status(house).modifiers("Medicine check")
     return D20(
         house.medicine_dc,
         healer.medicine,
-        house.edition.penalty_a_level * healer.exhaustion,
+        modifiers,
         situation.modifier,
-        _edge(
-            traits.medicine_advantage or situation.edge == "advantage",
-            tired or awkward or situation.edge == "disadvantage",
-        ),
-        traits.halfling_luck,
-        _TAKE_TEN if traits.reliable_talent else 1,
-        ("medicine_advantage",) if traits.medicine_advantage else (),
+        _edge(modifiers, situation.edge, "disadvantage" if awkward else None),
+        healer.traits.halfling_luck,
+        _TAKE_TEN if healer.traits.reliable_talent else 1,
     )
 
 
 def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> D20:
-    """Return their death save. B11: a bonus to saving throws counts. B6: so does exhaustion."""
-    house = scene.house
-    traits, tired = sheet.traits, sheet.exhaustion >= house.edition.saves_at_disadvantage
-    helped = {
-        "save_advantage": traits.save_advantage,
-        "durable": traits.durable and house.edition.durable == "helps death saves",
-    }
+    """Return their death save. B11: a bonus to saving throws counts."""
+    house, traits = scene.house, sheet.traits
+    modifiers = sheet.status(house).modifiers("death save")
     return D20(
         scene.read(house.death_save_dc, sheet, "The death save's DC"),
         traits.save_bonus,
-        house.edition.penalty_a_level * sheet.exhaustion,
+        modifiers,
         situation.modifier,
-        _edge(
-            any(helped.values()) or situation.edge == "advantage",
-            tired or situation.edge == "disadvantage",
-        ),
+        _edge(modifiers, situation.edge),
         traits.halfling_luck,
         _TAKE_TEN if traits.periapt and house.edition.periapt == "raises low saves" else 1,
-        tuple(trait for trait, helps in helped.items() if helps),
         is_save=True,
     )
 
 
 def constitution_save(sheet: Sheet, dc: int, house: HouseRules) -> D20:
     """Return the save that a house rule calls for. A natural 1 or 20 means nothing special."""
-    traits, tired = sheet.traits, sheet.exhaustion >= house.edition.saves_at_disadvantage
+    traits, modifiers = sheet.traits, sheet.status(house).modifiers("Constitution save")
     bonus = sheet.con + traits.save_bonus + (sheet.proficiency if traits.con_save else 0)
-    return D20(
-        dc, bonus, house.edition.penalty_a_level * sheet.exhaustion, edge=_edge(False, tired)
-    )
+    return D20(dc, bonus, modifiers, edge=_edge(modifiers))
 
 
 def _kept(d20: D20, faces: Sequence[int]) -> int:
@@ -159,7 +143,7 @@ def _roll_die(d20: D20, throw: Throw, dice: Dice) -> tuple[Faces, int | None, in
 
 def roll(d20: D20, why: str, dice: Dice) -> D20Result:
     # Real dice are asked for again if the note changes, so it holds all that decides the result.
-    added = d20.bonus - d20.penalty
+    added = d20.added
     note = ", ".join(filter(None, [d20.edge, f"DC {d20.dc}", f"{added:+}" if added else ""]))
     throw = Throw(2 if d20.edge else 1, 20, why, note)
     faces, again, kept = _roll_die(d20, throw, dice)
@@ -177,11 +161,12 @@ def results(d20: D20) -> dict[tuple[int, bool], Fraction]:
     """Return the chance of each pair of what the die counts as, and whether the roll passes."""
     modifiers = d20.modifier.chances() if d20.modifier else {0: Fraction(1)}
     budget.spend(80 * len(modifiers))
+    fixed = d20.added
     found: dict[tuple[int, bool], Fraction] = defaultdict(Fraction)
     for kept, chance in _kept_chances(d20.edge, d20.lucky).items():
         counted = max(kept, d20.least)
         for added, share in modifiers.items():
-            found[counted, counted + d20.bonus - d20.penalty + added >= d20.dc] += chance * share
+            found[counted, counted + fixed + added >= d20.dc] += chance * share
     return found
 
 

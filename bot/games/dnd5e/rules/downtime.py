@@ -76,7 +76,7 @@ def _last_waking(sheet: Sheet, start: int, end: int) -> int:
 
 
 def _recovered(sheet: Sheet, house: HouseRules) -> bool:
-    return not (sheet.dice_spent or sheet.exhaustion or sheet.missing(house))
+    return not (sheet.dice_spent or sheet.exhaustion or sheet.status(house).missing)
 
 
 def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene) -> Downtime:

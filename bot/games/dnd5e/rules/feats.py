@@ -52,7 +52,7 @@ def speedy_recovery(sheet: Sheet, house: HouseRules, dice: Dice) -> Mended:
 def field_dice(sheet: Sheet, most: int, house: HouseRules, dice: Dice) -> tuple[Sheet, list[Spent]]:
     """Spend Hit Dice outside a rest, each plus Con: largest first, and no more than heal."""
     spent: list[Spent] = []
-    while len(spent) < most and sheet.dice_left and sheet.missing(house):
+    while len(spent) < most and sheet.dice_left and sheet.status(house).missing:
         size = sheet.dice_left[0]
         kept, faces = hit_dice.roll(size, Way.PLAIN, dice)
         spent.append(Spent(size, Way.PLAIN, kept, faces, hit_dice.healing_in_rest(sheet, house)))

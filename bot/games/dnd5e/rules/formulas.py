@@ -26,13 +26,14 @@ class Scene(Struct, frozen=True):
     def values(self, sheet: Sheet) -> dict[str, int]:
         """Return what each name in a formula stands for."""
         rested = sheet.joined if sheet.long_rest_ended is None else sheet.long_rest_ended
+        status = sheet.status(self.house)
         return {
             "level": sheet.level,
             "prof": sheet.proficiency,
             "con": sheet.con,
             "hp": sheet.hp,
-            "max_hp": sheet.full_hp(self.house),
-            "missing": sheet.missing(self.house),
+            "max_hp": status.max_hp,
+            "missing": status.missing,
             "temp": sheet.temp,
             "exhaustion": sheet.exhaustion,
             "failures": sheet.failures,

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.sheet import MAX_BOOSTS, MAX_INJURIES, Boost, Injury, Sheet
+from bot.games.dnd5e.rules.sheet import MAX_BOOSTS, Boost, Sheet
 
 AID_LASTS, FEAST_LASTS = 8 * HOUR, DAY
 
@@ -25,7 +25,7 @@ def regain_hp(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
     """B3: any HP wakes the dying and clears their saves, but for failures that a rule keeps."""
     if amount == 0 or sheet.dead:
         return sheet
-    hp = min(sheet.full_hp(house), sheet.hp + amount)
+    hp = min(sheet.status(house).max_hp, sheet.hp + amount)
     return replace(saves_cleared(sheet, house), hp=hp, wakes_in=0, knocked_out=False)
 
 
@@ -45,7 +45,7 @@ def capped(sheet: Sheet, house: HouseRules) -> Sheet:
     """Cap current HP, after max HP has fallen. B8: a maximum of 0 is death."""
     if sheet.changed_max <= 0:
         return die(sheet)
-    return replace(sheet, hp=min(sheet.hp, sheet.full_hp(house)))
+    return replace(sheet, hp=min(sheet.hp, sheet.status(house).max_hp))
 
 
 def with_exhaustion(sheet: Sheet, level: int, house: HouseRules) -> Sheet:
@@ -100,8 +100,3 @@ def alive_again(sheet: Sheet, house: HouseRules) -> Sheet:
         exhaustion=min(sheet.exhaustion, house.exhaustion_kills - 1),
         drained=min(sheet.drained, sheet.max_hp - 1),
     )
-
-
-def injured(sheet: Sheet, injury: Injury) -> Sheet:
-    """Return them with one more injury, if the sheet has room for it."""
-    return replace(sheet, injuries=(*sheet.injuries, injury)[:MAX_INJURIES])

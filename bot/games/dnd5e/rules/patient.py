@@ -14,7 +14,7 @@ from bot.games.dnd5e.rules.hit_dice import Healing, Spent, Way
 from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.offers import Offer
 from bot.games.dnd5e.rules.rest import Flag, Progress
-from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.sheet import Sheet, Status
 
 # Nobody is made to spend a die or a kit on this little.
 ALMOST_NOTHING = 1
@@ -40,9 +40,9 @@ class Bonus(Struct, frozen=True):
         return sum(faces) + self.amount, faces
 
 
-def song_and_meal(resting: Iterable[Sheet]) -> tuple[Bonus, ...]:
+def song_and_meal(resting: Iterable[Sheet], house: HouseRules) -> tuple[Bonus, ...]:
     """Return a short rest's bonuses: the best conscious singer's die, and a chef's d8 on top."""
-    traits = [sheet.traits for sheet in resting if sheet.conscious]
+    traits = [sheet.traits for sheet in resting if sheet.status(house).can_act]
     bonuses = []
     if song := max((t.song_of_rest for t in traits), default=0):
         bonuses.append(Bonus("song", 1, song))
@@ -59,8 +59,12 @@ class Patient(Struct, frozen=True):
     bonuses: tuple[Bonus, ...] = ()
 
     @property
+    def status(self) -> Status:
+        return Status(self.sheet, self.house)
+
+    @property
     def missing(self) -> int:
-        return self.sheet.missing(self.house)
+        return self.status.missing
 
     @property
     def nearly_full(self) -> bool:

@@ -1,13 +1,14 @@
-"""A fifth-edition character."""
+"""A fifth-edition character: the sheet that is stored, and the status that follows from it."""
 
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, Amount, Condition, Serial, Stored
 from bot.games.dnd5e.house_rules.keys import MAX_INJURY
+from bot.games.dnd5e.house_rules.kinds import a_rest, span
 from bot.games.dnd5e.house_rules.value import MAX_EXHAUSTION, MAX_SAVES, HouseRules
 
 START = 8 * HOUR  # a campaign's clock begins here
@@ -22,6 +23,8 @@ MAX_KEPT = 24
 _WORSE_THAN_WOUNDS = 3  # levels of exhaustion
 
 Size = Annotated[int, Meta(ge=4, le=12, multiple_of=2)]
+Edge = Literal["advantage", "disadvantage"] | None
+Test = Literal["Medicine check", "death save", "Constitution save"]
 Saves = Annotated[int, Meta(ge=0, lt=MAX_SAVES)]
 Key = Annotated[str, Meta(max_length=24)]
 # Below 0 for someone who has come from a campaign with a later clock.
@@ -67,6 +70,11 @@ class Injury(Stored, frozen=True):
     text: Annotated[str, Meta(min_length=1, max_length=MAX_INJURY)]
     ends_in: Serial = 0
     until: Key = ""
+
+    def worded(self, house: HouseRules) -> str:
+        if self.until in house.rests:
+            return f"{self.text} (until {a_rest(house.rests[self.until])})"
+        return f"{self.text} (for {span(self.ends_in)})" if self.ends_in else self.text
 
 
 class RestCount(Stored, frozen=True):
@@ -123,8 +131,9 @@ class Sheet(Stored, frozen=True):
     long_rests_beyond: Amount = 0
 
     @property
-    def conscious(self) -> bool:
-        return self.hp > 0 and not self.wakes_in
+    def down(self) -> bool:
+        """Return whether they are at 0 HP or knocked out. `Status` says what they can still do."""
+        return not self.hp or self.wakes_in > 0
 
     @property
     def is_companion(self) -> bool:
@@ -168,11 +177,6 @@ class Sheet(Stored, frozen=True):
         """B7 and B8: return max HP as Aid, Heroes' Feast and life drain leave it."""
         return min(MAX_AMOUNT, self.max_hp + self.aid + self.feast) - self.drained
 
-    def full_hp(self, house: HouseRules) -> int:
-        """B6: return the most HP that they can have now. Exhaustion halves what B7 and B8 leave."""
-        most = self.changed_max
-        return max(1, most // 2 if self.exhaustion >= house.edition.max_hp_halved else most)
-
     def counted(self, house: HouseRules) -> dict[str, int]:
         """Return the value of each counter that the rules have."""
         own = dict(self.counters)
@@ -183,19 +187,84 @@ class Sheet(Stored, frozen=True):
         changed = sorted([*values.items(), *others][:MAX_KEPT])
         return replace(self, counters=tuple(changed))
 
-    def missing(self, house: HouseRules) -> int:
-        return self.full_hp(house) - self.hp
+    def full_hp(self, house: HouseRules) -> int:
+        return self.status(house).max_hp
 
-    def condition(self, house: HouseRules) -> Condition:
+    def status(self, house: HouseRules) -> "Status":
+        return Status(self, house)
+
+
+class Modifier(Struct, frozen=True):
+    """What one thing does to a roll. `source` is what a card calls it."""
+
+    source: str
+    amount: int = 0
+    edge: Edge = None
+
+
+class Status(Struct, frozen=True):
+    """What the rules make of a sheet. Each answer is worked out only when it is asked for."""
+
+    sheet: Sheet
+    house: HouseRules
+
+    @property
+    def can_act(self) -> bool:
+        return not self.sheet.down
+
+    @property
+    def can_give_aid(self) -> bool:
+        """Return whether they can use a kit or make a Medicine check, on anyone."""
+        return self.can_act and self.sheet.hp > 0
+
+    @property
+    def needs_care(self) -> bool:
+        """Return whether a healer has anything to mend. For what HP alone mend, see `missing`."""
+        return self.missing > 0
+
+    @property
+    def is_halved(self) -> bool:
+        return self.sheet.exhaustion >= self.house.edition.max_hp_halved
+
+    @property
+    def max_hp(self) -> int:
+        """B6: return the most HP that they can have now. Exhaustion halves what B7 and B8 leave."""
+        most = self.sheet.changed_max
+        return max(1, most // 2 if self.is_halved else most)
+
+    @property
+    def missing(self) -> int:
+        return self.max_hp - self.sheet.hp
+
+    @property
+    def condition(self) -> Condition:
         """Return the state word: the most serious thing that is true of them."""
-        if self.dead:
+        sheet = self.sheet
+        if sheet.dead:
             return Condition.DEAD
-        if not self.hp:
-            return Condition.STABLE if self.stable else Condition.DYING
-        if not self.conscious:
-            return Condition.UNCONSCIOUS
-        if self.missing(house) and self.exhaustion < _WORSE_THAN_WOUNDS:
+        if sheet.dying:
+            return Condition.DYING
+        if sheet.down:
+            return Condition.STABLE if sheet.stable else Condition.UNCONSCIOUS
+        if self.needs_care and sheet.exhaustion < _WORSE_THAN_WOUNDS:
             return Condition.HURT
-        if self.exhaustion:
+        if sheet.exhaustion:
             return Condition.EXHAUSTED
-        return Condition.DRAINED if self.drained else Condition.HEALTHY
+        return Condition.DRAINED if sheet.drained else Condition.HEALTHY
+
+    def modifiers(self, test: Test) -> tuple[Modifier, ...]:
+        """Return all that helps or hinders them in a roll: traits, and by B6 exhaustion."""
+        traits, level, edition = self.sheet.traits, self.sheet.exhaustion, self.house.edition
+        is_check = test == "Medicine check"
+        found = []
+        if is_check and traits.medicine_advantage:
+            found.append(Modifier("Medicine advantage", edge="advantage"))
+        if test == "death save" and traits.save_advantage:
+            found.append(Modifier("Save advantage", edge="advantage"))
+        if test == "death save" and traits.durable and edition.durable == "helps death saves":
+            found.append(Modifier("Durable", edge="advantage"))
+        if level >= (edition.checks_at_disadvantage if is_check else edition.saves_at_disadvantage):
+            found.append(Modifier("exhaustion", edge="disadvantage"))
+        if level and edition.penalty_a_level:
+            found.append(Modifier("exhaustion", -edition.penalty_a_level * level))
+        return tuple(found)

@@ -44,7 +44,7 @@ def _later(boosts: Iterable[Boost], minutes: int) -> tuple[Boost, ...]:
 def hours_pass(sheet: Sheet, minutes: int, house: HouseRules) -> Passed:
     """B5 and B7: the stable wake, and Aid and Heroes' Feast run out, which only caps their HP."""
     woken = come_round(sheet, minutes)
-    woke = woken.conscious and not sheet.conscious
+    woke = sheet.down and not woken.down
     after = with_aids(woken, _later(sheet.aids, minutes))
     after = capped(replace(after, feasts=_later(sheet.feasts, minutes)), house)
     ended: tuple[Literal["aid", "feast"], ...] = ("aid",) if after.aid < sheet.aid else ()

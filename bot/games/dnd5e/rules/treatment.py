@@ -19,7 +19,7 @@ def half_hp(patient: Patient) -> int | None:
     treated = progress.kit or (progress.check and not patient.kind.needs_kit)
     if not (patient.can_gain and treated and half_hp_open(patient)):
         return None
-    half = patient.sheet.full_hp(house) // 2
+    half = patient.status.max_hp // 2
     return max(house.edition.least_a_die_heals, half + patient.sheet.con)
 
 

@@ -6,7 +6,8 @@ from bot.engine.amounts import amount
 from bot.engine.dice.evaluation import TooCostly
 from bot.engine.parsing import read_choice
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.rules.d20 import Edge, Situation
+from bot.games.dnd5e.rules.d20 import Situation
+from bot.games.dnd5e.rules.sheet import Edge
 
 # The commonest first.
 METHODS = {

@@ -11,6 +11,7 @@ from bot.engine.rulebook import Rule, Rulebook, Topic, ruling
 from bot.engine.settings import Setting
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
+from bot.games.dnd5e.house_rules.kinds import a_rest
 from bot.games.dnd5e.house_rules.layer import Layer, written
 from bot.games.dnd5e.house_rules.loading import (
     PRESETS,
@@ -20,8 +21,8 @@ from bot.games.dnd5e.house_rules.loading import (
     settings_of,
 )
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.effects import formulas_in
 from bot.games.dnd5e.text import books, rest_kinds, rule_text
-from bot.games.dnd5e.text.rest_kinds import a_rest
 from bot.games.dnd5e.text.roll_text import ORDINALS
 
 
@@ -114,8 +115,7 @@ def gives_saves_away(house: HouseRules) -> list[str]:
 def formulas_of(rule: EventRule, house: HouseRules) -> Iterator[Formula]:
     yield from filter(None, (rule.only_if, rule.save))
     for effects in house.effects_of(rule):
-        yield from effects.added.values()
-        yield from filter(None, (effects.temp, effects.lasts.amount))
+        yield from formulas_in(effects)
 
 
 _OF_RULES = (

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from bot.engine.dice.expressions import Formula
-from bot.engine.formatting import Clock, count
+from bot.engine.formatting import Clock
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
-from bot.games.dnd5e.house_rules.kinds import Limit, RestKind
+from bot.games.dnd5e.house_rules.kinds import Limit, RestKind, a_rest, span
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.sheet import START
+
+__all__ = ["a_rest", "span"]
 
 _CAUSES = {
     "no HP": "a rest needs 1 HP at its start",
@@ -20,15 +22,6 @@ _CAUSES = {
 }
 
 
-def a_rest(kind: RestKind) -> str:
-    """Return a kind's name as it reads inside a sentence."""
-    return (
-        f"a {kind.name.lower()}"
-        if kind.name in ("Short rest", "Long rest")
-        else f"the rest “{kind.name}”"
-    )
-
-
 def limit(found: Limit) -> str:
     return f"{found.most} a day" if found.per == "day" else f"{found.most} between long rests"
 
@@ -37,15 +30,6 @@ def why(bar: Bar, kind: RestKind) -> str:
     if bar.cause == "its limit" and kind.limit:
         return f"the limit for this kind of rest is {limit(kind.limit)}"
     return _CAUSES[bar.cause]
-
-
-_LONGEST_IN_HOURS = 4 * DAY
-
-
-def span(minutes: int) -> str:
-    days, left = divmod(minutes, DAY) if minutes >= _LONGEST_IN_HOURS else (0, minutes)
-    amounts = {"day": days, "hour": left // HOUR, "minute": left % HOUR}
-    return " ".join(count(n, unit) for unit, n in amounts.items() if n) or "0 hours"
 
 
 class Clock5e(Clock):

@@ -43,15 +43,14 @@ def _sum(rolled: D20Result, die: str) -> str:
     if rolled.modifier:
         what = f"({test.modifier})" if rolled.modifier.rolls else "modifier"
         terms += f"{plus(rolled.modifier.total)} {what}"
-    if test.penalty:
-        terms += f"{plus(-test.penalty)} exhaustion"
+    terms += "".join(f"{plus(each.amount)} {each.source}" for each in test.modifiers if each.amount)
     return f"{die}{terms} = {number(rolled.total)}" if terms else die
 
 
 def traits_in(rolled: D20Result) -> list[str]:
     """Return the traits that had a part in a roll."""
     test = rolled.d20
-    traits = [TRAIT_TITLES[field] for field in test.advantage_from]
+    traits = [each.source for each in test.modifiers if each.edge == "advantage"]
     if traits and test.edge is None:
         traits[-1] += ", cancelled by disadvantage"
     if test.is_save and test.bonus:

@@ -3,17 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.engine.dice.expressions import Formula
-from bot.engine.formatting import gains, number, signed, titled
-from bot.engine.state import DAY, HOUR, MAX_LINES, MAX_TEXT
-from bot.games.dnd5e.house_rules.event_rules import EVENTS, Effects, EventRule, Lasts
+from bot.engine.formatting import gains, number, titled
+from bot.engine.state import MAX_LINES, MAX_TEXT
+from bot.games.dnd5e.house_rules.event_rules import EVENTS, Effects, EventRule
+from bot.games.dnd5e.house_rules.kinds import a_rest
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.effects import every_effect, given
 from bot.games.dnd5e.rules.events import Fired
-from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Sheet
-from bot.games.dnd5e.text import sheet_text
-from bot.games.dnd5e.text.rest_kinds import a_rest, span
 
-_NAMES = {"hp": "HP", "failures": "failed death saves"}
 _MOST_TOLD = 6  # times that one rule's working is given in one go
 
 
@@ -25,38 +22,11 @@ def when(event: str, house: HouseRules) -> str:
 
 def label(rule: EventRule) -> str:
     """Return what a card calls the rule."""
-    return rule.effects.name or "House rule"
-
-
-def _how_long(lasts: Lasts, house: HouseRules) -> str:
-    if lasts.until:
-        return f"until {a_rest(house.rests[lasts.until])}"
-    if lasts.amount is None:
-        return "until cured"
-    if lasts.amount.constant is not None:
-        return f"for {span(max(1, lasts.amount.constant) * lasts.unit)}"
-    unit = {1: "minutes", HOUR: "hours", DAY: "days"}.get(lasts.unit, "weeks")
-    return f"for {lasts.amount} {unit}"
-
-
-def _change(name: str, formula: Formula) -> str:
-    what = _NAMES.get(name, name.replace("_", " "))
-    return (
-        f"{what} {signed(formula.constant)}"
-        if formula.constant is not None
-        else f"{what} changed by {formula}"
-    )
+    return rule.name or "House rule"
 
 
 def effects(found: Effects, house: HouseRules) -> list[str]:
-    parts = [_change(name, formula) for name, formula in found.added.items()]
-    if found.temp:
-        parts.append(f"{found.temp} temporary HP")
-    if found.injury:
-        parts.append(f"the injury “{found.injury}”, {_how_long(found.lasts, house)}")
-    if found.say:
-        parts.append(f"the card says “{found.say.rstrip('.')}”")
-    return [*parts, "they die"] if found.dies else parts
+    return [effect.worded(found, house) for effect in given(found, house)]
 
 
 def sentence(rule: EventRule, house: HouseRules) -> str:
@@ -68,7 +38,7 @@ def sentence(rule: EventRule, house: HouseRules) -> str:
     parts = effects(rule.effects, house)
     if rule.roll_on:
         parts.append(f"roll on the table {titled(rule.roll_on)}")
-    name = f"{rule.effects.name}. " if rule.effects.name else ""
+    name = f"{rule.name}. " if rule.name else ""
     return f"{name}{', '.join(conditions)} → {'; '.join(parts) or 'nothing'}."
 
 
@@ -78,46 +48,31 @@ def rows(table: str, house: HouseRules) -> list[str]:
     for row in house.tables[table]:
         faces = str(reach + 1) if row.weight == 1 else f"{reach + 1} to {reach + row.weight}"
         reach += row.weight
-        name = f" ({row.effects.name})" if row.effects.name else ""
+        name = f" ({row.name})" if row.name else ""
         does = "; ".join(effects(row.effects, house)) or "nothing"
         found.append(f"{titled(table)} table, {faces}{name}: {does}.")
     return found
 
 
-def _gained(before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
-    found = {"Exhaustion": after.exhaustion - before.exhaustion}
-    if not after.dead:
-        found |= {"HP": after.hp - before.hp, "Temp": after.temp - before.temp}
-    if after.counters != before.counters:
-        was = before.counted(house)
-        found |= {titled(name): now - was[name] for name, now in after.counted(house).items()}
+def _gained(fired: Fired, house: HouseRules) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for effect in every_effect(house.counters):
+        found |= effect.gained(fired.before, fired.after, house)
     return found
 
 
 def _outcome(fired: Fired, house: HouseRules) -> list[str]:
-    before, after = fired.before, fired.after
-    parts = [row.name for row in fired.effects[1:] if row.name]
-    parts += gains(_gained(before, after, house))
-    if house.hides_saves and any("failures" in each.added for each in fired.effects):
-        parts.append("it changes their failed death saves")
-    elif after.failures != before.failures and not (after.dead or house.hides_saves):
-        parts.append(sheet_text.failures(after, house))
-    room = MAX_INJURIES - len(before.injuries)
-    parts += [f"Injury: {sheet_text.injury(injury, house)}" for injury in fired.injuries[:room]]
-    parts += [
-        f"Injury, with no room on the sheet: {injury.text}" for injury in fired.injuries[room:]
-    ]
-    parts += [each.say for each in fired.effects if each.say]
-    return (
-        [*parts, f"They die, from {before.hp} HP" if before.hp else "They die"]
-        if after.dead
-        else parts
-    )
+    parts = [fired.row.name] if fired.row and fired.row.name else []
+    parts += gains(_gained(fired, house))
+    for effect in every_effect(house.counters):
+        settled = [value for key, value in fired.settled if key == effect.key]
+        parts += effect.told(settled, fired.before, fired.after, house)
+    return parts
 
 
 def _told(fired: Fired, house: HouseRules) -> str | None:
     parts = _outcome(fired, house)
-    if fired.rule.roll_on and fired.effects and not parts:
+    if fired.row and not parts:
         parts = ["nothing comes of it"]
     if save := fired.save:
         result = "passed" if save.passed else "failed"
@@ -129,7 +84,7 @@ def _in_all(fired: Sequence[Fired], house: HouseRules) -> str:
     """Return how often one rule ran, and what that came to."""
     total = Counter[str]()
     for each in fired:
-        total.update(_gained(each.before, each.after, house))
+        total.update(_gained(each, house))
     return " · ".join([f"📜 {label(fired[0].rule)}: {len(fired)} times", *gains(total)])
 
 

@@ -14,6 +14,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
 from bot.games.dnd5e.actions import DownloadRules
 from bot.games.dnd5e.house_rules import checking
+from bot.games.dnd5e.house_rules.kinds import a_rest
 from bot.games.dnd5e.house_rules.layer import NOTHING_CHANGED, Layer, written
 from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, settings_of
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -27,7 +28,6 @@ from bot.games.dnd5e.text.own_rules import (
     of_use_and_events,
     own_rules,
 )
-from bot.games.dnd5e.text.rest_kinds import a_rest
 from bot.play import house_rules as shared
 
 
@@ -218,9 +218,9 @@ def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], was: HouseRules, now: Hous
             turn.set_sheet(character, sheet)
         if sheet.dead and not before.dead:
             turn.log(f"{character.name} dies under the new rules", [], character)
-        elif not sheet.dead and (most := before.full_hp(was)) != sheet.full_hp(now):
-            how = "halved" if sheet.full_hp(now) < most else "no longer halved"
-            change = f"HP {before.hp}/{most} → {sheet.hp}/{sheet.full_hp(now)}"
+        elif not sheet.dead and (most := before.status(was).max_hp) != sheet.status(now).max_hp:
+            how = "halved" if sheet.status(now).max_hp < most else "no longer halved"
+            change = f"HP {before.hp}/{most} → {sheet.hp}/{sheet.status(now).max_hp}"
             headline = f"{character.name}'s max HP is {how}: {change}"
             turn.log(headline, [], character, rules=["B6"])
         for old, new in zip(before.injuries, sheet.injuries, strict=True):

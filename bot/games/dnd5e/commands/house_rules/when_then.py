@@ -13,9 +13,10 @@ from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import AddCounter, AddRule, RemoveRule, ShowEventRules
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
-from bot.games.dnd5e.house_rules.keys import EFFECT_KEYS, Known, split_injury
+from bot.games.dnd5e.house_rules.keys import Known
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.effects import NO_AMOUNT, every_effect
 from bot.games.dnd5e.text import rule_text
 
 
@@ -58,10 +59,7 @@ def show(rules: Rules, action: ShowEventRules) -> Card:
 
 def _form(house: HouseRules) -> Form:
     events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
-    effects = {
-        name: key.about for name, key in EFFECT_KEYS.items() if name not in ("lasts", "name")
-    }
-    effects |= {name: f"Add to {titled(name)}" for name in house.counters}
+    effects = {effect.key: effect.about for effect in every_effect(house.counters)}
     effects |= {f"roll_on:{name}": f"Roll on the table {titled(name)}" for name in house.tables}
     fields = [
         Field(
@@ -80,6 +78,16 @@ def _form(house: HouseRules) -> Form:
     return Form("A new rule", fields)
 
 
+def _then(picked: str, amount: str, house: HouseRules) -> Fields:
+    """Return the keys that the form's effect and its amount stand for."""
+    key, _, table = picked.partition(":")
+    if effect := next((each for each in every_effect(house.counters) if each.key == key), None):
+        return effect.from_form(amount, Known(house.counters, house.rests, ()))
+    if table and amount:
+        raise Refusal(NO_AMOUNT)
+    return {key: table or amount}  # a counter that has gone meanwhile is refused by name
+
+
 def _change(rules: Rules, layer: Layer) -> Card:
     """Play by that layer, and keep the list of rules open."""
     card = rules.change(layer)
@@ -90,15 +98,9 @@ def add(rules: Rules, action: AddRule) -> Card:
     rules.turn.require_gm("add a rule")
 
     def read(answers: Sequence[str]) -> Layer:
-        when, effect, amount, save, only_if = map(visible, answers)
-        effect, _, table = effect.partition(":")
-        if (table or effect == "dies") and amount:
-            raise Refusal("That effect takes no amount or words. Leave that box blank.")
-        usual = {"roll_on": table, "dies": "true", "injury": "", "say": ""}.get(effect, "1")
+        when, then, amount, save, only_if = map(visible, answers)
         conditions = {name: text for name, text in (("if", only_if), ("save", save)) if text}
-        rule = {"when": when, **conditions, effect: amount or usual}
-        if effect == "injury":
-            rule |= split_injury(amount, Known(rules.house.counters, rules.house.rests, ()))
+        rule = {"when": when, **conditions, **_then(then, amount, rules.house)}
         layer = rules.checked_in_form(replace(rules.own, rules=(*rules.own.rules, rule)))
         if layer.rules[-1] in rules.own.rules:
             raise Refusal("You have that very rule already.")
