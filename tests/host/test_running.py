@@ -115,11 +115,17 @@ async def test_a_file_over_8_mib_is_refused_before_it_is_downloaded(wire, party)
 
 async def test_one_users_flood_is_queued_and_does_not_starve_another_table(wire, party):
     other = await Party.gather(wire, wire.guilds[1].channels[0], Kes=("9", "d6", "0", "0", ""))
+    earlier = len(wire.history(party.channel))
     flood = asyncio.gather(*(party.do("damage", character="Bran", amount=1) for _ in range(300)))
     await asyncio.sleep(0)
     await other.do("damage", character="Kes", amount=1)
-    replies = await flood
-    await until(lambda: all("/9999" in reply.text for reply in replies))  # some are deferred
+    await flood
+
+    def cards():
+        """One that was deferred is posted in the channel, and not as the reply."""
+        return [m for m in wire.history(party.channel)[earlier:] if "/9999" in m.text]
+
+    await until(lambda: len(cards()) == 300)
     order = [c for (c,) in sql(wire, "SELECT campaign FROM journal ORDER BY rowid")]
     assert party.sheet("Bran")["hp"] == 9999 - 300 and other.sheet("Kes")["hp"] == 8
     assert order[-301:].index(2) < 280

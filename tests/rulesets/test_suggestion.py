@@ -93,6 +93,7 @@ def test_revisited(seed):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_accepting_gives_exactly_the_hp_that_was_promised(seed):
     party = revisited_party(seed, size=2, most_dice=2)
     patient, medic = party.characters.values()

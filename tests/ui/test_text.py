@@ -106,6 +106,7 @@ async def test_a_hostile_name_stays_text_everywhere(revisited, name):
         assert not message.content or re.match(r"(<@\d+> )+The rest is waiting", message.content)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HOSTILE)
 async def test_a_hostile_name_from_avrae_stays_text(revisited, name):
     t = revisited
@@ -129,6 +130,7 @@ async def test_a_hostile_name_from_avrae_stays_text(revisited, name):
     assert lines.message.content == "!multiline\n!g sr\n!g hp set 9\n!g thp 0"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HOSTILE)
 async def test_a_hostile_name_stays_text_with_no_gm_awake(revisited, name):
     t = revisited
