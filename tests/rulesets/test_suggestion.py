@@ -133,6 +133,6 @@ def test_xceptional(seed):
         deaths = sum((chances.death(night) for _, night in nights), Fraction(0))
         return -deaths, sum(chances.hit_back(night, sheet) for sheet, night in nights)
 
-    able = [None, *(c for c in people if not c.sheet.down)]
+    able = [None, *(c for c in people if c.sheet.conscious)]
     chosen = {roll.patient.id: roll.medic for roll in x_planner.rolls_left(party)}
     assert merit([chosen.get(c.id) for c in people]) == max(map(merit, product(able, repeat=3)))
