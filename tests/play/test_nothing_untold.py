@@ -99,3 +99,9 @@ async def test_nobody_is_asked_whose_kit_when_no_patient_can_have_one(world):
     with t.edits_refused():  # which leaves the button on the card
         await t.do(t.bob, "heal", patient="Bran", method="kit")
         await t.refused(t.press(t.gm, t.card, "Use kits…"), "Nobody else can have a kit now")
+
+
+async def test_saves_that_start_afresh_are_shown(world):
+    t = await play_by(world, '[[rules]]\nwhen = "wakes"\nhp = -9\n')
+    await t.do(t.ann, "hp", value="0, 2 successes")
+    assert "Successes 0/3" in await t.do(t.bob, "heal", patient="Bran", amount=3)

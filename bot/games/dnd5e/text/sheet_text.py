@@ -172,7 +172,9 @@ def change(before: Sheet, after: Sheet, house: HouseRules, resting: bool) -> str
     parts = [f"{was}{after.hp}/{_shown_max(after, house)}"]
     if resting:
         parts += _why_max_changed(after, house)
-    if resting and after.dying and not house.hides_saves:
+    # Someone who is healed, and felled again by a house rule, starts their saves afresh.
+    afresh = after.successes < before.successes or after.failures < before.failures
+    if (resting or afresh) and after.dying and not house.hides_saves:
         parts.append(saves(after, house))
     if before.temp or after.temp:
         parts.append(_count("Temp", before.temp, after.temp))
