@@ -60,7 +60,8 @@ def nobody_dies_unasked(step):
         if now.sheet.dead and not was.sheet.dead and not _needs_no_question(step, was.character):
             id = was.character.id
             assert step.move.confirmed
-            assert any(w.record.state.characters[id].name in text_of(w.card) for w in warnings)
+            then = ((w.card, w.record.state.characters.get(id)) for w in warnings)
+            assert any(named and named.name in text_of(card) for card, named in then)
 
 
 @broken_by(by_a_stranger)

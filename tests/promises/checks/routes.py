@@ -146,7 +146,10 @@ def a_fall_sets_off_its_rules_once(step):
         fell = was.sheet.hp > 0 and not now.sheet.hp
         knocked_out = now.sheet.knocked_out and not was.sheet.knocked_out
         retold = step.updates and was.character.id in step.before.resting
-        if met_a_rule(step, was.character) or (not fell and (knocked_out or retold)):
+        if retold and step.label == "Before the rest" and added == 2:
+            # They fell before it, woke in it, and what was played again has felled them once more.
+            assert now.sheet.dying and _typed(step, was.character)["HP"] == 0
+        elif met_a_rule(step, was.character) or (not fell and (knocked_out or retold)):
             assert abs(added) <= 1, was.character.name
         else:
             assert added == fell, was.character.name

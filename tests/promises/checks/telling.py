@@ -172,6 +172,7 @@ def _without_stories(step):
 def _hp_gained_in(story):
     """Add up the signed numbers, but not those that a rule gives of other values."""
     story = story.replace(" (entered)", "").replace("−", "-")
+    story = re.sub(r"They die, from (\d+) HP", r"HP -\1", story)
     story = re.sub(r"(📜[^📜]*?) \(×(\d+)\)", lambda n: " · ".join([n[1]] * int(n[2])), story)
     others = "|".join(map(str.title, ["exhaustion", "temp", "rations", *COUNTERS, *TALLIES]))
     story = re.sub(rf"({others}) [+-]\d+", "", story)

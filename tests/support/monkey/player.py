@@ -1,6 +1,7 @@
 """Choosing each step: mostly what a table would do next, and often something stale instead."""
 
 import random
+import re
 from contextlib import asynccontextmanager
 from functools import partial
 from itertools import islice
@@ -153,6 +154,8 @@ class Monkey(Recorder):
             m for m in reversed(self.messages) if m.kind == "rest" and m.record.id == record.id
         )
         if record.state.rest and self._chance(0.55) and (copies := list(islice(cards, 3))):
+            if self._chance(0.35) and (step := await self._do_as_told(copies[0])):
+                return step
             return await self._press(copies[0] if self._chance(0.8) else copies[-1])
         step = await self.type(*Commands(self.pick, record, channel).any(self.undoing), channel)
         if step.does("MoveCharacters"):
@@ -165,6 +168,19 @@ class Monkey(Recorder):
         dying = [c for c in state.living if getattr(c.sheet, "dying", False)]
         if dying and self._chance(0.06):
             return self._double_tap(self.pick.choice(dying).owner or GM)
+        return None
+
+    async def _do_as_told(self, message):
+        """Have a player press what a rest's card tells them to, if it tells anyone."""
+        calls = [
+            (character.owner or GM, control)
+            for control in controls_on(message.card)
+            for character in message.record.state.living
+            if re.search(rf"{character.name}[^']*: press {control.label}", repr(message.card))
+        ]
+        if calls:
+            user, control = self.pick.choice(calls)
+            return await self.click(user, message, control)
         return None
 
     async def _fill(self, opener):
