@@ -211,7 +211,10 @@ class Service:
                     ping = await pings.for_request(job, action, outcome)
                     answer = partial(_answer, ticket, old, outcome, ping)
                     reply = await job.commit(outcome, answer)
-            reply = await unattended.begin_if_waived(self.store, self._dice, budget, record, reply)
+            if not isinstance(action, undo.Redo):  # the next Redo begins it, with the same dice
+                reply = await unattended.begin_if_waived(
+                    self.store, self._dice, budget, record, reply
+                )
             if type(action) not in SERVICE_COMMANDS:
                 return reply
         except Answered as answered:

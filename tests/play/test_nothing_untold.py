@@ -105,3 +105,15 @@ async def test_saves_that_start_afresh_are_shown(world):
     t = await play_by(world, '[[rules]]\nwhen = "wakes"\nhp = -9\n')
     await t.do(t.ann, "hp", value="0, 2 successes")
     assert "Successes 0/3" in await t.do(t.bob, "heal", patient="Bran", amount=3)
+
+
+async def test_redo_does_not_roll_a_rest_that_began_by_itself_again(world):
+    t = await play_by(world, '[rests.short]\nhp = "1d6"\n')
+    await hurt(t, "Bran", 20)
+    await t.do(t.ann, "rest", kind="short")
+    await t.do(t.gm, "houserules", [4, 4], name="approval", value="none")
+    beginning, change = await t.do(t.gm, "undo"), await t.do(t.gm, "undo")
+    await t.press(t.gm, change, "Redo")
+    assert not t.state.in_rest
+    await t.press(t.gm, beginning, "Redo")
+    assert t["Bran"].hp == 28
