@@ -58,10 +58,11 @@ def nobody_dies_unasked(step):
     warnings = [s.on for s in step.trail() if s.on and s.move.confirmed]
     for was, now in journeys(step) if step.counted and not step.rewinds else ():
         if now.sheet.dead and not was.sheet.dead and not _needs_no_question(step, was.character):
-            id = was.character.id
             assert step.move.confirmed
-            then = ((w.card, w.record.state.characters.get(id)) for w in warnings)
-            assert any(named and named.name in text_of(card) for card, named in then)
+            then = (
+                w.record.state.characters.get(was.character.id, was.character) for w in warnings
+            )
+            assert any(c.name in text_of(w.card) for c, w in zip(then, warnings, strict=True))
 
 
 @broken_by(by_a_stranger)
