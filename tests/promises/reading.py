@@ -25,7 +25,7 @@ class Seen(NamedTuple):
 
     @property
     def gauges(self):
-        return self.record.ruleset.sheets.gauges(self.record.state, self.sheet)
+        return self.record.ruleset.bind(self.record.state).sheets.gauges(self.sheet)
 
     @property
     def hides_saves(self):

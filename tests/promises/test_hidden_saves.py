@@ -112,7 +112,9 @@ class Comparison:
             return False  # one of them asked a question first
         assert public(replies[0]) == public(replies[1]), step
         for one, other in zip(first, second, strict=True):
-            assert party.board(one.ruleset, one.state) == party.board(other.ruleset, other.state)
+            assert party.board(one.ruleset.bind(one.state)) == party.board(
+                other.ruleset.bind(other.state)
+            )
         if first != second:
             self.steps_with_a_secret += 1
             await self._look_around((await self.monkey.record()).state)

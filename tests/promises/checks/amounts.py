@@ -42,7 +42,7 @@ def _stands_alone(step):
 
 
 def _full_hp(step, sheet):
-    return step.ruleset.sheets.gauges(step.after, sheet)["HP"].full
+    return step.ruleset.bind(step.after).sheets.gauges(sheet)["HP"].full
 
 
 @broken_by(with_no_effect)

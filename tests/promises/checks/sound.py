@@ -18,7 +18,7 @@ def the_state_is_valid(step):
     for record in step.are.values() if step.counted else ():
         assert not list(validation.faults(record.ruleset, record.state, record.revision))
         for character in record.state.characters.values():
-            for gauge in record.ruleset.sheets.gauges(record.state, character.sheet).values():
+            for gauge in record.ruleset.bind(record.state).sheets.gauges(character.sheet).values():
                 assert 0 <= gauge.now <= (gauge.full or gauge.now), character
 
 
