@@ -147,7 +147,7 @@ def _numbers(name: str, sheet: Sheet, house: HouseRules, stable: bool) -> Sectio
     if stable:
         condition, sheet = Condition.STABLE, replace(sheet, successes=0, failures=0)
     lines = [
-        sheet_text.status(sheet, house),
+        sheet_text.summary(sheet, house),
         f"Con {signed(sheet.con)} · Medicine {signed(sheet.medicine)}",
     ]
     if usual := sheet_text.changed_max(sheet, house):

@@ -92,7 +92,7 @@ class Sheets5e(Sheets[Sheet]):
         return sheet_text.values(sheet, self.house)
 
     def summary(self, sheet: Sheet) -> str:
-        return sheet_text.status(sheet, self.house)
+        return sheet_text.summary(sheet, self.house)
 
     def change(self, before: Sheet, after: Sheet, resting: bool) -> str:
         return sheet_text.change(before, after, self.house, resting)

@@ -187,9 +187,6 @@ class Sheet(Stored, frozen=True):
         changed = sorted([*values.items(), *others][:MAX_KEPT])
         return replace(self, counters=tuple(changed))
 
-    def full_hp(self, house: HouseRules) -> int:
-        return self.status(house).max_hp
-
     def status(self, house: HouseRules) -> "Status":
         return Status(self, house)
 

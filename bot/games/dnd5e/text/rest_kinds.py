@@ -11,8 +11,6 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.sheet import START
 
-__all__ = ["a_rest", "span"]
-
 _CAUSES = {
     "no HP": "a rest needs 1 HP at its start",
     "24 hours, end to end": "only one long rest counts in 24 hours",

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from msgspec.structs import asdict
 
 from bot.engine.formatting import bar, changes, count, gains, signed, titled
+from bot.games.dnd5e.house_rules.kinds import span
 from bot.games.dnd5e.house_rules.value import Edition, HouseRules
 from bot.games.dnd5e.rules import limits
-from bot.games.dnd5e.rules.sheet import Boost, Injury, Sheet, Traits
-from bot.games.dnd5e.text.rest_kinds import a_rest, limit, span
+from bot.games.dnd5e.rules.sheet import Boost, Sheet, Traits
+from bot.games.dnd5e.text.rest_kinds import limit
 
 TRAIT_TITLES = {
     "save_bonus": "Save bonus",
@@ -76,7 +77,7 @@ _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
 
 def _shown_max(sheet: Sheet, house: HouseRules) -> int:
     drained_away = sheet.drained and sheet.changed_max <= 0
-    return 0 if drained_away else sheet.full_hp(house)
+    return 0 if drained_away else sheet.status(house).max_hp
 
 
 def _shows_failures(house: HouseRules) -> bool:
@@ -121,12 +122,6 @@ def secrets(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     return found
 
 
-def injury(found: Injury, house: HouseRules) -> str:
-    if found.until in house.rests:
-        return f"{found.text} (until {a_rest(house.rests[found.until])})"
-    return f"{found.text} (for {span(found.ends_in)})" if found.ends_in else found.text
-
-
 def _injuries(sheet: Sheet) -> list[str]:
     return [each.text.partition(":")[0] for each in sheet.injuries]
 
@@ -135,16 +130,16 @@ def _why_max_changed(sheet: Sheet, house: HouseRules) -> list[str]:
     if sheet.dead:
         return []
     causes = gains({"Aid": sheet.aid, "Heroes' Feast": sheet.feast, "drained": -sheet.drained})
-    if sheet.exhaustion >= house.edition.max_hp_halved:
+    if sheet.status(house).is_halved:
         causes.append("halved by exhaustion")
     return [f"Max: {', '.join(causes)}"] if causes else []
 
 
 def hp_bar(sheet: Sheet, house: HouseRules) -> str:
-    return bar(sheet.hp, sheet.full_hp(house))
+    return bar(sheet.hp, sheet.status(house).max_hp)
 
 
-def status(sheet: Sheet, house: HouseRules) -> str:
+def summary(sheet: Sheet, house: HouseRules) -> str:
     own = counters(sheet, house)
     shown = {
         k: v for k, v in values(sheet, house).items() if k != "Failures" and (v != "0" or k in own)
@@ -225,7 +220,7 @@ def changes_to_max(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     found = {spell: _running(boosts) for spell, boosts in spells.items() if boosts}
     if sheet.drained:
         found["drained"] = f"−{sheet.drained} until a long rest"
-    if sheet.exhaustion >= house.edition.max_hp_halved:
+    if sheet.status(house).is_halved:
         found["halved"] = f"until exhaustion is below {house.edition.max_hp_halved}"
     return found
 
@@ -242,7 +237,7 @@ def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     if sheet.exhaustion and not sheet.dead:
         found["Exhaustion gives"] = exhaustion_effects(sheet, house)
     if sheet.injuries:
-        found["Injuries:"] = "; ".join(injury(each, house) for each in sheet.injuries)
+        found["Injuries:"] = "; ".join(each.worded(house) for each in sheet.injuries)
     if sheet.dying and not house.hides_saves:
         found["Death saves"] = f"{sheet.successes} passed, {sheet.failures} failed"
     if sheet.wakes_in:
