@@ -1,9 +1,10 @@
 """What people ask for. Actions travel inside buttons, so tags and field order are a format."""
 
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
+from bot.engine.dice.rolls import Entered
 from bot.engine.state import Roll
 
 
@@ -47,7 +48,7 @@ class Move(Struct, frozen=True):
     """An action, with what its sender has answered so far.
 
     `rolled` are the dice that led to a question, and that stand once it is answered.
-    `entered` are the real dice that have been typed for it, each with its `Throw`.
+    `entered` are the real dice that have been typed for it.
     """
 
     action: Action
@@ -55,7 +56,7 @@ class Move(Struct, frozen=True):
     answers: tuple[str, ...] | None = None
     draft: tuple[str, ...] | None = None
     rolled: tuple[Roll, ...] = ()
-    entered: tuple[tuple[Any, tuple[int, ...]], ...] = ()
+    entered: Entered = ()
 
 
 class Cancel(Action, frozen=True):

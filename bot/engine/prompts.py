@@ -40,9 +40,20 @@ def confirm(
         raise Ask(title, lines, [go_on, *others, Button("Cancel", Cancel())])
 
 
-def pick(move: Move, title: str, lines: Sequence[str], answers: Sequence[str]) -> int:
-    """Return the place of the answer that was pressed, or stop to ask."""
-    marks = [zlib.crc32("\n".join([title, *lines, answer]).encode()) for answer in answers]
+def pick(
+    move: Move,
+    title: str,
+    lines: Sequence[str],
+    answers: Sequence[str],
+    *others: Button,
+    about: str = "",
+) -> int:
+    """Return the place of the answer that was pressed, or stop to ask. `others` do something else.
+
+    An answer holds while the question is `about` the same thing, or else has the same lines.
+    """
+    about = about or "\n".join(lines)
+    marks = [zlib.crc32(f"{about}\n{title}\n{answer}".encode()) for answer in answers]
     for place, mark in enumerate(marks):
         if mark in move.confirmed:
             return place
@@ -50,7 +61,7 @@ def pick(move: Move, title: str, lines: Sequence[str], answers: Sequence[str]) -
         Button(answer, replace(move, confirmed=(*move.confirmed, mark)))
         for answer, mark in zip(answers, marks, strict=True)
     ]
-    raise Ask(title, lines, [*buttons, Button("Cancel", Cancel())])
+    raise Ask(title, lines, [*buttons, *others, Button("Cancel", Cancel())])
 
 
 def checksum(facts: object) -> int:

@@ -118,8 +118,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
     def play_again(self, turn: TurnT, character: Character[SheetT], was: SheetT) -> None:
         """Play their part again, from the sheet that they really began with."""
         turn.change_member(character, before=was, done=False)
-        turn.set_sheet(character, was)
-        turn.count_gain(character)
+        turn.set_ruled(character, was)
         turn.log(f"{character.name} is brought up to date", [], character)
 
     @abstractmethod
@@ -145,7 +144,8 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         return {}
 
     @abstractmethod
-    def finish(self, turn: TurnT) -> None: ...
+    def finish(self, turn: TurnT) -> Sequence[str]:
+        """Play its end, and return what the summary should point out."""
 
     def reminder(self) -> str:
         """Return the foot of the summary."""

@@ -142,6 +142,18 @@ class FormerRules(Stored, frozen=True):
     house_rules: RulesFile = ""
 
 
+class Terms(Stored, frozen=True):
+    """What the GM has set for one rest: a DC, and a bonus of dice and an amount. 0 is none."""
+
+    dc: int = 0
+    count: int = 0
+    sides: int = 0
+    amount: int = 0
+
+
+USUAL_TERMS = Terms()  # only this very value is left out when a rest is stored
+
+
 class Rest(Stored, Generic[S, P], frozen=True):
     """`events` are the parts of each character's story, and `totals` any change to HP since.
 
@@ -157,7 +169,7 @@ class Rest(Stored, Generic[S, P], frozen=True):
     asker: UserId | None = None
     approved: bool = False
     left_out: tuple[Serial, ...] = ()
-    terms: dict[str, int] = {}
+    terms: Terms = USUAL_TERMS
     members: dict[Serial, Member[S, P]] = {}
     events: tuple[Event, ...] = ()
     outside: dict[Serial, S] = {}

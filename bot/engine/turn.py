@@ -1,6 +1,7 @@
 """One action as it is played: who is acting, the campaign so far, and what has happened."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic
 
 from msgspec import Struct
@@ -8,10 +9,10 @@ from msgspec.structs import replace
 from typing_extensions import TypeVar
 
 from bot.engine import budget
-from bot.engine.actions import Move
+from bot.engine.actions import Action, Move
 from bot.engine.cards import Button, Card, Form, Line
 from bot.engine.dice.rolls import Dice, DiceFor, RollRecord
-from bot.engine.formatting import changes, changes_in_common, gains
+from bot.engine.formatting import changes, changes_in_common, every, gains
 from bot.engine.prompts import Ask, Fill, confirm, require_gm
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Sheets, SheetT
@@ -44,26 +45,37 @@ class Hit(Struct, frozen=True):
     critical: bool
 
 
+@dataclass
+class _Account:
+    """How far a turn has got with one character's changes."""
+
+    logged: Any  # their sheet as the log has it
+    settled: Any  # and as the rules last reacted to it
+    told: int  # their HP as the rest's story adds it up
+    may_die: bool = False  # the actor has allowed for their death
+    cause_of_death: str = ""  # where the action alone does not explain it
+
+
 class Turn(Generic[SheetT, ProgressT]):
-    def __init__(self, game: "Game", actor: Actor, move: Move, dice: Dice, serial: int) -> None:
-        self.game, self.actor, self.move = game, actor, move
+    """Commands say what changes. It keeps track of what is still to be logged, ruled on or told.
+
+    A `quiet` turn is for no reader, so it does not put changes to sheets into words.
+    """
+
+    def __init__(
+        self, game: "Game", actor: Actor, move: Move, dice: Dice, serial: int, quiet: bool = False
+    ) -> None:
+        self.game, self.actor, self._move, self.quiet = game, actor, move, quiet
         self.start: Campaign[SheetT, ProgressT] = game.campaign
-        campaign = game.campaign
         self.serial = serial  # never used before in this campaign, so it can name new things
         self.events: list[Event] = []
-        self.notes: list[Event] = []
-        self.ending: Card | None = None  # the last card of a rest that this turn ended
-        self.news: list[str] = []  # what the summary of a rest that it ends should point out
-        self.shown: set[int] = set()  # those who have a line on the card
-        self.at_risk: set[int] = set()  # those whose death the actor has allowed for
-        self.causes_of_death: dict[int, str] = {}  # where the action alone does not explain one
+        self.notes: list[Event] = []  # what it has added to the rest's story
         self.remarks: list[tuple[Character, str]] = []  # what house rules did, for the card
+        self.shown: set[int] = set()  # those who have a line on the card
+        self.ending: Card | None = None  # the last card of a rest that this turn ended
         self._dice = RollRecord(dice, move.rolled)
-        self._rolls = self._dice.rolls
-        self._settled = {id: c.sheet for id, c in campaign.characters.items()}
         self._rolls_logged = self._rolls_noted = 0
-        self._logged = dict(campaign.characters)
-        self._counted = dict(campaign.characters)
+        self._accounts: dict[int, _Account] = {}
 
     # Looking
 
@@ -92,7 +104,26 @@ class Turn(Generic[SheetT, ProgressT]):
     def condition(self, character: Character[SheetT]) -> Condition:
         return self.sheets.condition(character.sheet)
 
+    def _account(self, character: Character) -> _Account:
+        if character.id not in self._accounts:
+            sheet = self.start.characters.get(character.id, character).sheet
+            self._accounts[character.id] = _Account(sheet, sheet, self.sheets.life(sheet))
+        return self._accounts[character.id]
+
     # Questions
+
+    @property
+    def move(self) -> Move:
+        """Return what a question's answer will play again."""
+        return self._move
+
+    def means(self, action: Action, answered: bool = False) -> None:
+        """Say what the move turns out to mean, such as whom it names, so that questions keep to it.
+
+        If it is `answered`, the pick or form that led here is part of `action` now.
+        """
+        answers = None if answered else self._move.answers
+        self._move = replace(self._move, action=action, answers=answers)
 
     def fill(self, form: Form, read: Callable[[Sequence[str]], T]) -> T:
         """Show the form, or read its answers. A mistake offers it again with the answers kept."""
@@ -110,11 +141,27 @@ class Turn(Generic[SheetT, ProgressT]):
         """Have a GM confirm a roll that could kill a player's character."""
         if character.owner not in (None, self.actor.user):
             confirm(self.move, f"Roll for {character.name}?", [risk])
-        self.at_risk.add(character.id)
+        self.allow_deaths([character.id])
+
+    def allow_deaths(self, ids: Iterable[int]) -> None:
+        """Let these characters die with no further question."""
+        for id in ids:
+            self._account(self.campaign.characters[id]).may_die = True
+
+    def explain_death(self, character: Character, cause: str, ask: bool) -> None:
+        account = self._account(character)
+        account.cause_of_death, account.may_die = cause, not ask
+
+    def confirm_deaths(self, dead: Sequence[Character]) -> None:
+        """Ask before anyone dies whom the action has not allowed for, as recorded damage does."""
+        if dead := [c for c in dead if not self._account(c).may_die]:
+            causes = dict.fromkeys(filter(None, (self._account(c).cause_of_death for c in dead)))
+            lines = [f"{every([c.name for c in dead])} would die.", *causes]
+            confirm(self.move_as_rolled(), "This is fatal", lines)
 
     def move_as_rolled(self) -> Move:
         """Return the move with its dice so far, for a question that must not roll them again."""
-        return replace(self.move, rolled=tuple(self._rolls))
+        return replace(self.move, rolled=tuple(self._dice.rolls))
 
     # Changes
 
@@ -139,21 +186,24 @@ class Turn(Generic[SheetT, ProgressT]):
     def remove(self, character: Character) -> None:
         self.game = self.ruleset.bind(self.campaign.without({character.id}))
 
-    def set_sheet(
-        self, character: Character, sheet: SheetT, settled: bool = False
-    ) -> Character[SheetT]:
-        """Change a sheet. `settled` means that the consequences are in it already."""
-        if settled:
-            self._settled[character.id] = sheet
+    def set_sheet(self, character: Character, sheet: SheetT) -> Character[SheetT]:
+        """Change a sheet. The rules react when it is next logged, or else as the turn ends."""
         return self.put(replace(self.now(character), sheet=sheet))
+
+    def set_ruled(self, character: Character, sheet: SheetT) -> None:
+        """Store what the rules themselves have made of a sheet, and are about to tell."""
+        account = self._account(character)
+        account.settled, account.told = sheet, self.sheets.life(sheet)
+        self.set_sheet(character, sheet)
 
     def settle(self, id: int, hit: Hit | None = None) -> None:
         """Apply the consequences of whatever has changed on their sheet, by any route."""
-        now, before = self.campaign.characters.get(id), self._settled.get(id)
-        if now is None or before is None or (now.sheet is before and hit is None):
+        now = self.campaign.characters.get(id)
+        if now is None or id not in self.start.characters:
             return
-        self._settled[id] = now.sheet
-        if not self.move.action.corrects:
+        account = self._account(now)
+        before, account.settled = account.settled, now.sheet
+        if (hit or now.sheet is not before) and not self.move.action.corrects:
             self.game.react(self, now, before, hit)
 
     # The open rest
@@ -174,7 +224,7 @@ class Turn(Generic[SheetT, ProgressT]):
     def join(self, character: Character[SheetT], progress: ProgressT) -> None:
         members = {**self.rest.members, character.id: Member(character.sheet, progress)}
         self.change_rest(members=members)
-        self._counted[character.id] = character
+        self._account(character).told = self.sheets.life(character.sheet)
 
     def change_member(self, character: Character, **fields: Any) -> None:
         members = self.rest.members
@@ -206,7 +256,10 @@ class Turn(Generic[SheetT, ProgressT]):
         for index, id in enumerate(names):
             if changed := self._unlogged(id):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
-        rolls, self._rolls_logged = tuple(self._rolls[self._rolls_logged :]), len(self._rolls)
+        rolls, self._rolls_logged = (
+            tuple(self._dice.rolls[self._rolls_logged :]),
+            len(self._dice.rolls),
+        )
         if any(roll.entered for roll in rolls):
             lines.append(ENTERED)
         rules = tuple(dict.fromkeys(filter(None, rules)))
@@ -227,35 +280,39 @@ class Turn(Generic[SheetT, ProgressT]):
     def all_events(self) -> tuple[Event, ...]:
         """Return the events. The last keeps any rolls since, as for a rule that did nothing."""
         *earlier, last = self.events
-        rolls = (*last.rolls, *self._rolls[self._rolls_logged :])
+        rolls = (*last.rolls, *self._dice.rolls[self._rolls_logged :])
         return (*earlier, replace(last, rolls=rolls[:_MOST_ROLLS_LOGGED]))
 
     def _unlogged_secrets(self, id: int) -> list[str]:
-        was, now = self._logged.get(id), self.campaign.characters.get(id)
-        if not (was and now) or was.sheet is now.sheet:
+        now = self.campaign.characters.get(id)
+        if self.quiet or not now or (was := self._account(now).logged) is now.sheet:
             return []
-        before, after = (self.sheets.secrets(c.sheet) for c in (was, now))
-        return changes_in_common(before, after)
+        return changes_in_common(self.sheets.secrets(was), self.sheets.secrets(now.sheet))
 
     def _unlogged(self, id: int) -> str:
-        was, now = self._logged.get(id), self.campaign.characters.get(id)
-        if now:
-            self._logged[id] = now
-        if not (was and now) or was.sheet == now.sheet:
+        if self.quiet or not (now := self.campaign.characters.get(id)):
             return ""
-        before = self.sheets.values(was.sheet)
-        return " · ".join(changes(before, self.sheets.values(now.sheet)))
+        account = self._account(now)
+        was, account.logged = account.logged, now.sheet
+        if was == now.sheet:
+            return ""
+        return " · ".join(changes(self.sheets.values(was), self.sheets.values(now.sheet)))
 
-    def uncounted(self) -> list[Character[SheetT]]:
-        """Return those who have changed since `count_gain` was last asked about them."""
-        return [c for id, c in self.campaign.characters.items() if c is not self._counted.get(id)]
-
-    def count_gain(self, character: Character) -> int:
-        """Return the HP gained or lost since this was last asked, for the rest's story."""
-        now = self.now(character)
-        was = self._counted.get(character.id, now)
-        self._counted[character.id] = now
-        return self.sheets.life(now.sheet) - self.sheets.life(was.sheet)
+    def total_story(self) -> None:
+        """Total any HP that no part of the rest's story accounts for, under the action's name."""
+        rest, cause = self.campaign.rest, self.move.action.in_story
+        if rest is None:
+            return
+        totals = dict(rest.totals)
+        for id, character in self.campaign.characters.items():
+            if id in rest.members or id in rest.outside:
+                account = self._account(character)
+                if gain := self.sheets.life(character.sheet) - account.told:
+                    account.told += gain
+                    so_far = totals.get(id, {})
+                    totals[id] = {**so_far, cause: so_far.get(cause, 0) + gain}
+        if totals != rest.totals:
+            self.change_rest(totals=totals)
 
     def _note_totals(self, id: int) -> None:
         """Put what has been adding up for them into their story, ahead of its next part."""
@@ -266,13 +323,17 @@ class Turn(Generic[SheetT, ProgressT]):
             others = {other: totals for other, totals in rest.totals.items() if other != id}
             self.change_rest(events=(*rest.events, *parts), totals=others)
 
-    def note(self, part: str, *about: Character | None, rules: tuple[str, ...] = ()) -> None:
-        """Add a few words to the rest's story of the first character named."""
-        if any(roll.entered for roll in self._rolls[self._rolls_noted :]):
+    def note(
+        self, part: str, *about: Character | None, hp: int = 0, rules: tuple[str, ...] = ()
+    ) -> None:
+        """Add a few words to the story of the first character named, that account for some `hp`."""
+        named = [c for c in about if c]
+        self._account(named[0]).told += hp
+        if any(roll.entered for roll in self._dice.rolls[self._rolls_noted :]):
             part += " (entered)"
-        self._rolls_noted = len(self._rolls)
-        names = {c.id: c.name for c in about if c}
-        self._note_totals(next(iter(names), 0))
+        self._rolls_noted = len(self._dice.rolls)
+        names = {c.id: c.name for c in named}
+        self._note_totals(named[0].id)
         self.notes.append(Event(part, (), tuple(names), (), tuple(names.values()), rules))
         self.change_rest(events=(*self.rest.events, self.notes[-1]))
 
@@ -283,12 +344,11 @@ class Turn(Generic[SheetT, ProgressT]):
         now = self.now(character)
         self.shown.add(now.id)
         before = before or self.start.characters.get(now.id, now).sheet
-        return self.sheets.line(now, before, aside)
+        return "" if self.quiet else self.sheets.line(now, before, aside)
 
-    def take_remarks(self) -> list[str]:
-        """Return what house rules have just done, for a card that puts it under their line."""
-        lines, self.remarks = [line for _, line in self.remarks], []
-        return lines
+    def remarks_on(self, character: Character) -> list[str]:
+        """Return what house rules have done to them, for a card that puts it under their line."""
+        return [line for about, line in self.remarks if about.id == character.id]
 
     def story(self, character: Character, before: SheetT | None = None) -> list[Line]:
         """Return their line, and under it what this turn has added to their story of the rest."""

@@ -1,19 +1,16 @@
 """Amounts of damage and healing in play: asking what one means, rolling it, and sharing it out."""
 
-import zlib
-from collections.abc import Sequence
-
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.actions import Cancel, Damage
+from bot.engine.actions import Damage
 from bot.engine.amounts import amount, labels
 from bot.engine.amounts.amount import Amount, Vocabulary
 from bot.engine.cards import Button
 from bot.engine.dice.reader import MAX_LENGTH
 from bot.engine.formatting import capitalised, every, quoted
 from bot.engine.parsing import folded
-from bot.engine.prompts import Ask
+from bot.engine.prompts import pick
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import SheetT
@@ -52,24 +49,9 @@ def has_potions(ruleset: Ruleset) -> bool:
 
 
 def asker(turn: Turn, text: str, *others: Button) -> labels.Choose:
-    """Return a way to ask about an amount. Each button replays the move with its answer marked.
-
-    `others` do something else instead.
-    """
-
-    def ask(question: str, answers: Sequence[str]) -> int:
-        marks = [zlib.crc32(f"{text}\n{question}\n{answer}".encode()) for answer in answers]
-        for place, mark in enumerate(marks):
-            if mark in turn.move.confirmed:
-                return place
-        buttons = [
-            Button(answer, replace(turn.move, confirmed=(*turn.move.confirmed, mark)))
-            for answer, mark in zip(answers, marks, strict=True)
-        ]
-        cancel = Button("Cancel", Cancel())
-        raise Ask(question, [f"You typed {quoted(text)}."], [*buttons, *others, cancel])
-
-    return ask
+    """Return a way to ask about an amount. `others` do something else instead."""
+    lines = [f"You typed {quoted(text)}."]
+    return lambda question, answers: pick(turn.move, question, lines, answers, *others, about=text)
 
 
 def read(turn: Turn, text: str, vocabulary: Vocabulary = _NO_WORDS) -> Amount:

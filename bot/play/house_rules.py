@@ -102,7 +102,7 @@ def change(
 def house_rule(turn: Turn, action: actions.HouseRule) -> Card:
     if action.name is None and turn.move.answers:
         action = actions.HouseRule(turn.move.answers[0])
-        turn.move = actions.Move(action)
+        turn.means(action, answered=True)
     if action.name is None:
         if action.value is not None:
             raise Refusal("Name the setting too. /houserules on its own lists them.")

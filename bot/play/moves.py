@@ -10,9 +10,8 @@ from bot.engine import actions
 from bot.engine.actions import Action, Move
 from bot.engine.cards import Card, Line, Menu, Strong
 from bot.engine.dice.rolls import Dice
-from bot.engine.formatting import every, listed
+from bot.engine.formatting import listed
 from bot.engine.outcome import Outcome, PlacedCard, Placement
-from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.state import Actor, Campaign, Character, Condition
@@ -46,14 +45,6 @@ def fates(turn: Turn) -> list[tuple[Character, str]]:
             if verb := _turn_of_fate(before, turn.condition(now)):
                 found.append((now, verb))
     return found
-
-
-def confirm_deaths(turn: Turn) -> None:
-    """Ask before anyone dies whom the action has not allowed for, as recorded damage does."""
-    if dead := [c for c, verb in fates(turn) if verb == "dies" and c.id not in turn.at_risk]:
-        causes = dict.fromkeys(filter(None, (turn.causes_of_death.get(c.id) for c in dead)))
-        lines = [f"{every([c.name for c in dead])} would die.", *causes]
-        confirm(turn.move_as_rolled(), "This is fatal", lines)
 
 
 def announce(turn: Turn, card: Card | None) -> Card:
@@ -144,9 +135,9 @@ def _follow_through(
     told, drawn = len(turn.events), turn.campaign.characters
     for id in turn.campaign.characters:
         turn.settle(id)
-    story.total_the_rest(turn)
+    turn.total_story()
     turn.game.follow_up(turn)
-    story.total_the_rest(turn)
+    turn.total_story()
     follows: list[Line] = [event.headline for event in turn.events[told:]]
     shown = [c for c in turn.campaign.characters.values() if c.id in turn.shown]
     overtaken = [c for c in shown if _looks_different(turn, drawn[c.id].sheet, c.sheet)]
@@ -185,14 +176,23 @@ def _completed(turn: Turn, card: Card, follows: list[Line], ends_rest: bool) -> 
 
 
 def apply(
-    ruleset: Ruleset, campaign: Campaign, actor: Actor, move: Move, dice: Dice, serial: int
+    ruleset: Ruleset,
+    campaign: Campaign,
+    actor: Actor,
+    move: Move,
+    dice: Dice,
+    serial: int,
+    quiet: bool = False,
 ) -> Outcome:
-    """Play a move, or raise `Refusal`, `Ask` or `Fill` if it cannot be made as it stands."""
-    turn = ruleset.turn_type(ruleset.bind(campaign), actor, move, dice, serial)
+    """Play a move, or raise `Refusal`, `Ask` or `Fill` if it cannot be made as it stands.
+
+    A `quiet` one leaves the same sheets, but has no card.
+    """
+    turn = ruleset.turn_type(ruleset.bind(campaign), actor, move, dice, serial, quiet)
     result = _play(turn, move.action)
     if isinstance(result, Card):
         result = PlacedCard(Placement.MESSAGE, result)
-    place, card = result.place, result.card
+    place, card = result.place, None if quiet else result.card
     if not turn.events:
         again = story.standings(turn.game) if place is Placement.NEW_REST_CARD else None
         return Outcome(campaign, (), card, place, standings=again)
@@ -202,9 +202,11 @@ def apply(
         card, follows = _follow_through(turn, card, rest_step)
         standings = story.standings(turn.game)
         finishing.close_if_nobody_is_awaited(turn, standings)
-        confirm_deaths(turn)
+        turn.confirm_deaths([c for c, verb in fates(turn) if verb == "dies"])
     else:  # a private choice changes nothing else
         standings = story.standings(turn.game)
+    if quiet:
+        return Outcome(turn.campaign, turn.all_events(), None)
     if rest_step and fates(turn):
         place, card = Placement.MESSAGE, announce(turn, card)
     elif rest_step and turn.ending:

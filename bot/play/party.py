@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import replace
-
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Field, Form, Line, Option, Section
 from bot.engine.formatting import changes, heading, listed
@@ -105,7 +103,7 @@ def _ids(answer: str) -> tuple[int, ...] | None:
 def _play(turn: Turn, action: actions.Action) -> Card | PlacedCard:
     if type(action) not in turn.ruleset.commands:
         raise Refusal(f"{turn.ruleset.title} has no use for that. /help shows what applies here.")
-    turn.move = replace(turn.move, action=action, answers=None)
+    turn.means(action, answered=True)
     return turn.ruleset.commands[type(action)](turn, action)
 
 

@@ -8,14 +8,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from bot.engine import real_dice
 from bot.engine.actions import Action, LoadRules, Move
 from bot.engine.budget import REQUEST, Budget, OverBudget
 from bot.engine.cards import Mention
-from bot.engine.dice import real_dice
-from bot.engine.dice.real_dice import DiceWanted
 from bot.engine.dice.rolls import Dice, KeptDice
 from bot.engine.outcome import Outcome
 from bot.engine.prompts import Ask, Fill
+from bot.engine.real_dice import DiceWanted
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_RULES_FILE
 from bot.play import moves

@@ -11,13 +11,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import real_dice
 from bot.engine.actions import Action, Cancel, Move
 from bot.engine.cards import Button, Card, Menu
-from bot.engine.dice import real_dice
-from bot.engine.dice.real_dice import DiceWanted, TableDice
 from bot.engine.dice.rolls import Dice, Entered, Throw
 from bot.engine.formatting import every
 from bot.engine.outcome import Outcome, Placement
+from bot.engine.real_dice import DiceWanted, TableDice
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.settings import DICE

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from bot.engine.dice.expressions import read
 from bot.engine.dice.probability import outcomes
-from bot.engine.dice.real_dice import TableDice
 from bot.engine.dice.rolls import FairDice, Throw
+from bot.engine.real_dice import TableDice
 from bot.engine.refusal import Refusal
 from tests.support.table import LoadedDice
 

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from bot.engine.dice.real_dice import DiceWanted, TableDice
 from bot.engine.dice.rolls import Throw
+from bot.engine.real_dice import DiceWanted, TableDice
 from tests.support.table import LoadedDice
 
 SHOWN = Throw(2, 6, "Healing for Bran", "Target 6 or less")

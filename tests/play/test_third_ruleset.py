@@ -71,6 +71,7 @@ class Vigils(RestRules[Candle, bool]):
 
     def finish(self, turn):
         turn.change(clock=turn.campaign.clock + 1)
+        return []
 
 
 def burn(turn, action):
@@ -87,7 +88,7 @@ def dip(turn, action):
     (wax,) = turn.dice(candle).roll(Throw(1, 4, "Dip"))
     turn.set_sheet(candle, Candle(candle.sheet.wax + wax, candle.sheet.tall))
     turn.change_member(candle, progress=True)
-    turn.note(f"Dipped +{turn.count_gain(candle)}", candle)
+    turn.note(f"Dipped +{wax}", candle, hp=wax)
     turn.log(f"{candle.name} is dipped", [f"{wax} more wax"], candle)
     return on_rest_card()
 

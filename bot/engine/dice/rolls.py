@@ -1,6 +1,6 @@
 """Where rolls come from, and how an action keeps them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Protocol, runtime_checkable
 
@@ -49,6 +49,7 @@ class Throw(Struct, frozen=True):
 
 
 Entered = tuple[tuple[Throw, Faces], ...]  # real dice, each with the roll that it was typed for
+Kept = tuple[tuple[str, Faces], ...]  # by what they were rolled for
 
 
 class Dice(Protocol):
@@ -63,23 +64,35 @@ class FairDice:
         return tuple(self._randint(1, throw.sides) for _ in range(throw.count))
 
 
-class KeptDice:
-    """Dice for a move that may have to be played again, when each roll must fall as it did."""
+def purpose(throw: Throw) -> str:
+    """Return what a roll is for, in a form that can be stored."""
+    return f"d{throw.sides} {throw.why}"
 
-    def __init__(self, dice: Dice) -> None:
-        self._dice = dice
-        self._kept = defaultdict[Throw, list[Faces]](list)
-        self._used = Counter[Throw]()
+
+class KeptDice:
+    """Dice for something that may be played again, when each roll must fall as it did.
+
+    Faces are kept under a `key`, and throws with the same one take them in order.
+    """
+
+    def __init__(self, dice: Dice, key: Callable[[Throw], str] = repr, kept: Kept = ()) -> None:
+        self._dice, self._key, self._faces, self._used = dice, key, dict(kept), Counter[str]()
+
+    @property
+    def kept(self) -> Kept:
+        return tuple(self._faces.items())
 
     def rewind(self) -> None:
         self._used.clear()
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
-        kept, used = self._kept[throw], self._used[throw]
-        if used == len(kept):
-            kept.append(self._dice.roll(throw, judge))
-        self._used[throw] = used + 1
-        return kept[used]
+        key = self._key(throw)
+        faces, start = self._faces.get(key, ()), self._used[key]
+        self._used[key] = end = start + throw.count
+        if len(faces) < end:
+            more = self._dice.roll(replace(throw, count=end - len(faces)), judge)
+            self._faces[key] = faces = (*faces, *more)
+        return tuple(min(face, throw.sides) for face in faces[start:end])
 
 
 class RollRecord:
@@ -121,29 +134,6 @@ class DiceFor(Struct, frozen=True):
             throw, whose=self.whose, by=self.by, by_bot=self.by_bot, because=self.because
         )
         return self.dice.roll(named, judge)
-
-
-Kept = tuple[tuple[str, Faces], ...]  # by what they were rolled for
-
-
-class RolledOnce:
-    """Dice for something that may be played again. A roll takes the faces that it had before."""
-
-    def __init__(self, dice: Dice, kept: Kept = ()) -> None:
-        self._dice, self._faces, self._used = dice, dict(kept), Counter[str]()
-
-    @property
-    def rolled(self) -> Kept:
-        return tuple(self._faces.items())
-
-    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
-        key = f"d{throw.sides} {throw.why}"
-        faces, start = self._faces.get(key, ()), self._used[key]
-        self._used[key] = end = start + throw.count
-        if len(faces) < end:
-            more = self._dice.roll(replace(throw, count=end - len(faces)), judge)
-            self._faces[key] = faces = (*faces, *more)
-        return tuple(min(face, throw.sides) for face in faces[start:end])
 
 
 class _RiggedDice:

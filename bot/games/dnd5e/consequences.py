@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import extremes
@@ -62,23 +63,46 @@ def _cause(rule: EventRule, house: HouseRules) -> str:
 
 
 def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Sequence[Fired]) -> None:
-    """Log what rules have done to a sheet that is set already, and tell it on the card."""
+    """Log what rules have done to them, and tell it on the card."""
     if not (lines := rule_text.told(fired, house)):
         return
     if fired[-1].after.dead:
-        if _cannot_ask_afterwards(house, turn):
-            turn.at_risk.add(character.id)
-        else:
-            turn.at_risk.discard(character.id)
-        turn.causes_of_death[character.id] = _cause(fired[-1].rule, house)
+        cause = _cause(fired[-1].rule, house)
+        turn.explain_death(character, cause, ask=not _cannot_ask_afterwards(house, turn))
     turn.remarks += [(character, line) for line in lines]
-    rest = turn.campaign.rest
-    if rest and (character.id in rest.members or character.id in rest.outside):
-        rules = () if turn.count_gain(character) else story.SHAREABLE
-        for line in lines:
-            turn.note(line, character, rules=rules)
     saves = [roll_text.d20_working(each.save) for each in fired if each.save][: len(lines)]
     turn.log(f"House rules act on {character.name}", [*lines, *saves][: MAX_LINES - 2], character)
+
+
+class Cause(Struct, frozen=True):
+    """What set some rules off: its event for the log, and its `part` of any rest's story."""
+
+    headline: str = ""
+    working: Sequence[str] = ()
+    rules: Sequence[str] = ()
+    part: str = ""
+
+
+def record(
+    house: HouseRules,
+    turn: Turn5e,
+    character: Character5e,
+    sheet: Sheet,
+    fired: Sequence[Fired],
+    cause: Cause | None = None,
+) -> None:
+    """Store a sheet that the rules have been run on, and tell its cause and what they did."""
+    own_hp = not cause and sheet.hp != turn.now(character).sheet.hp
+    turn.set_ruled(character, sheet)
+    rest = turn.campaign.rest
+    has_story = rest and (character.id in rest.members or character.id in rest.outside)
+    if cause and cause.part and has_story:
+        turn.note(cause.part, character)
+    if cause and cause.headline:
+        turn.log(cause.headline, cause.working, character, rules=cause.rules)
+    for line in rule_text.told(fired, house) if has_story else ():
+        turn.note(line, character, rules=() if own_hp else story.SHAREABLE)
+    report(house, turn, character, fired)
 
 
 def run_rules(
@@ -86,8 +110,8 @@ def run_rules(
 ) -> None:
     sheet, fired = events.run(turn.now(character).sheet, happened, scene)
     if fired:
-        story.total_the_rest(turn)  # what led to this comes first in their story
-        report(house, turn, turn.set_sheet(character, sheet, settled=True), fired)
+        turn.total_story()  # what led to this comes first in their story
+        record(house, turn, character, sheet, fired)
 
 
 def react(turn: Turn5e, character: Character5e, before: Sheet, hit: Hit | None) -> None:

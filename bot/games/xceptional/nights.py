@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from bot.engine import actions
 from bot.engine.actions import Action, FightForLife, Skip
 from bot.engine.cards import Button, Card, Line, Tone
@@ -97,13 +95,14 @@ class Nights(RestRules[Sheet, Night]):
     def risks(self) -> dict[int, str]:
         return chances.risks(self.campaign, medics.owing_a_fight(self.campaign), 1)
 
-    def finish(self, turn: XceptionalTurn) -> None:
-        rolling.finish_night(turn)
+    def finish(self, turn: XceptionalTurn) -> list[str]:
+        news = rolling.finish_night(turn)
         fought = [c for c in turn.members() if turn.rest.members[c.id].progress.fought]
         if won := [c.name for c in fought if not c.sheet.dead]:
-            turn.news.insert(0, f"💪 {every(won)} won the Fight for Life.")
+            news.insert(0, f"💪 {every(won)} won the Fight for Life.")
         if lost := [c.name for c in fought if c.sheet.dead]:
-            turn.news.insert(0, f"💀 {every(lost)} fought for life, and died.")
+            news.insert(0, f"💀 {every(lost)} fought for life, and died.")
+        return news
 
     def reminder(self) -> str:
         return wording.LOWER_IS_BETTER if self.rest.events else ""
@@ -155,13 +154,13 @@ def _warn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
         gm_kills = risks and character.owner != turn.actor.user and turn.actor.gm
         label = "Confirm" if gm_kills else "Go ahead"
         confirm(turn.move, "Roll without waiting for a medic?", [*lines, *risks], label)
-        turn.at_risk.add(character.id)
+        turn.allow_deaths([character.id])
     elif risks:
         turn.confirm_roll_for(character, risks[0])
 
 
 def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action) -> PlacedCard:
-    turn.move = replace(turn.move, action=again)
+    turn.means(again)
     _warn(turn, character)
     result = rolling.roll_alone(turn, character)
     lines: list[Line] = []

@@ -36,6 +36,7 @@ def heal(
         favourite(patient),
         turn.dice(patient, by=healer),
     )
+    gain = turn.now(patient).sheet.hits - attempt.sheet.hits
     turn.set_sheet(patient, attempt.sheet)
     verb = "heals" if attempt.trial.passed else "fails to heal"
     headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
@@ -43,8 +44,7 @@ def heal(
     turn.log(headline, working, patient, healer, rules=attempt.rules)
     if patient.id in turn.campaign.resting:
         part = wording.in_story(f"{healer.whose_for(patient)} Healing", attempt.trial)
-        gain = turn.count_gain(patient)
-        turn.note(f"{part}: {signed(gain)}" if gain else part, patient, healer)
+        turn.note(f"{part}: {signed(gain)}" if gain else part, patient, healer, hp=gain)
     return attempt
 
 
@@ -97,30 +97,34 @@ def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
     return result
 
 
-def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
+def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
+    """Bring their dawn, and return whether standing orders chose which Hit came back."""
     before, progress = character.sheet, medics.progress_of(turn.campaign, character)
     after = night.dawn(before, progress, favourite(character))
     if after != before:
         turn.set_sheet(character, after)
-    if after.hits < before.hits:
-        by_orders = BY_ORDERS if after != night.dawn(before, progress) else ""
-        if by_orders:
-            turn.news.append(f"{by_orders}Standing orders chose {character.name}'s Hit at dawn.")
-        turn.note(f"{by_orders}Dawn {signed(turn.count_gain(character))}", character)
-        woke = before.unconscious and after.conscious
-        headline = f"{character.name} {'wakes at dawn' if woke else 'regains a Hit'}"
-        turn.log(headline, [], character, rules=["X16"] if woke else [])
+    if (gain := before.hits - after.hits) <= 0:
+        return False
+    by_orders = after != night.dawn(before, progress)
+    turn.note(f"{BY_ORDERS if by_orders else ''}Dawn {signed(gain)}", character, hp=gain)
+    woke = before.unconscious and after.conscious
+    headline = f"{character.name} {'wakes at dawn' if woke else 'regains a Hit'}"
+    turn.log(headline, [], character, rules=["X16"] if woke else [])
+    return by_orders
 
 
-def finish_night(turn: XceptionalTurn) -> None:
+def finish_night(turn: XceptionalTurn) -> list[str]:
     """Have the best medics make what is due, roll what is still owed, and bring the dawn."""
     while plan := medics.best_plan(turn.campaign):
         make_rolls(turn, plan)
     for character, _ in medics.sleepers(turn.campaign):
         roll_alone(turn, character)
+    news = []
     for character in turn.campaign.characters.values():
-        _dawn(turn, character)
+        if _dawn(turn, character):
+            news.append(f"{BY_ORDERS}Standing orders chose {character.name}'s Hit at dawn.")
     turn.change(clock=turn.campaign.clock + 1)
+    return news
 
 
 class Attempt(Action, frozen=True):

@@ -82,7 +82,7 @@ def edit(turn: Turn, action: actions.Edit) -> Card:
     sheets, old = turn.sheets, character.sheet
     now = tuple(sheets.form_values(old))
     shown = action.shown if len(action.shown) == len(now) else now
-    turn.move = replace(turn.move, action=actions.Edit(character.id, shown))
+    turn.means(actions.Edit(character.id, shown))
 
     def read(answers: Sequence[str]) -> Any:
         # A line left as it was must not bring back a kit use spent while the form was open.
@@ -96,7 +96,7 @@ def edit(turn: Turn, action: actions.Edit) -> Card:
 
 def rename(turn: Turn, action: actions.Rename) -> Card:
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
-    turn.move = replace(turn.move, action=replace(action, who=character.id))
+    turn.means(replace(action, who=character.id))
 
     def read(answers: Sequence[str]) -> str:
         return _free_name(turn.campaign, answers[0], character.id)

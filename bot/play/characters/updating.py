@@ -187,7 +187,7 @@ def _save_one(turn: Turn, update: _Update, sheet: Any) -> list[Line]:
     turn.set_sheet(character, sheet)
     turn.log(f"{character.name} is brought up to date", _working(now, labels), character)
     now = turn.sheets.small_print(turn.now(character).sheet)  # after house rules
-    return [turn.line(character), *turn.take_remarks(), *_working(now, labels)]
+    return [turn.line(character), *turn.remarks_on(character), *_working(now, labels)]
 
 
 def save(turn: Turn, typed: Mapping[int, Values], confirms: bool, of_hp: bool = True) -> Card:
@@ -307,7 +307,7 @@ def _open_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charac
         while sum(len(f"{name}: {values}\n") for _, name, values in shown) > _ROOM:
             shown.pop()
         action = actions.UpdateHP(tuple(shown), as_of(turn.campaign))
-        turn.move = replace(turn.move, action=action)
+        turn.means(action)
     text = "\n".join(f"{name}: {values}" for _, name, values in action.shown)
     early = any(means_before(turn, c) for c in characters)
     hint = BEFORE_THE_REST if early else "One line for each character"

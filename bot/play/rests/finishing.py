@@ -73,10 +73,10 @@ def _close(turn: Turn) -> str:
     headline = f"{turn.game.rest.name()} finished"
     turn.log(headline)
     earlier = list(turn.remarks)
-    turn.game.rest.finish(turn)
+    news = turn.game.rest.finish(turn)
     turn.remarks = earlier  # the summary tells the rest
-    story.total_the_rest(turn)
-    turn.ending = story.summary(turn)
+    turn.total_story()
+    turn.ending = Card(headline) if turn.quiet else story.summary(turn, news)
     turn.change(rest=None)
     return headline
 
@@ -86,7 +86,7 @@ def finish(turn: Turn, action: actions.Finish) -> PlacedCard:
     turn.require_approved()
     if risks := turn.game.rest.risks():
         confirm(turn.move, "Finish the rest?", list(risks.values()))
-        turn.at_risk.update(risks)
+        turn.allow_deaths(risks)
     headline = _close(turn)
     return on_rest_card(Card(f"🌅 {headline}", tone="rest"))
 
@@ -106,7 +106,7 @@ def before_time_passes(turn: Turn, question: str, risks: Mapping[int, str]) -> N
         _close(turn)
     elif risks:
         confirm(turn.move, question, list(risks.values()))
-    turn.at_risk.update(risks)
+    turn.allow_deaths(risks)
 
 
 def endangered_by_ending(game: Game) -> list[Character]:
@@ -121,7 +121,7 @@ def endangered_by_ending(game: Game) -> list[Character]:
     }
     start, gm, move = replace(campaign, characters=feared), Actor(0, True), Move(actions.Finish())
     for luck in extremes():
-        trial = game.ruleset.turn_type(game.ruleset.bind(start), gm, move, luck, 0)
+        trial = game.ruleset.turn_type(game.ruleset.bind(start), gm, move, luck, 0, quiet=True)
         _close(trial)
         dead.update(c.id for c in trial.campaign.characters.values() if c.sheet.dead)
     return [c for c in campaign.living if c.id in dead]

@@ -35,21 +35,6 @@ def awaited(standings: Mapping[int, Standing]) -> tuple[int, ...]:
     return tuple(id for id, standing in standings.items() if standing.awaited)
 
 
-def total_the_rest(turn: Turn) -> None:
-    """Total any HP that changed without a word in the story, under the action's name."""
-    rest = turn.campaign.rest
-    if rest is None:
-        return
-    cause, totals = turn.move.action.in_story, dict(rest.totals)
-    for character in turn.uncounted():
-        id = character.id
-        if (id in rest.members or id in rest.outside) and (gain := turn.count_gain(character)):
-            so_far = totals.get(id, {})
-            totals[id] = {**so_far, cause: so_far.get(cause, 0) + gain}
-    if totals != rest.totals:
-        turn.change_rest(totals=totals)
-
-
 def _stories(rest: Rest) -> dict[int, list[str]]:
     stories: dict[int, list[str]] = defaultdict(list)
     for event in rest.events:
@@ -148,7 +133,7 @@ def _woken(game: Game, rest: Rest) -> list[Line]:
     return [named("☀️ ", names, " woke.")] if names else []
 
 
-def summary(turn: Turn) -> Card:
+def summary(turn: Turn, news: Sequence[str]) -> Card:
     campaign, rest = turn.campaign, turn.rest
     span = f"{turn.ruleset.clock.time(rest.began)} → {turn.ruleset.clock.time(campaign.clock)}"
     buttons = [
@@ -158,7 +143,7 @@ def summary(turn: Turn) -> Card:
     ]
     return Card(
         f"🌅 {turn.game.rest.name()} finished",
-        [span, *turn.news, *_woken(turn.game, rest), *lines(turn.game, {})],
+        [span, *news, *_woken(turn.game, rest), *lines(turn.game, {})],
         controls=[buttons],
         footer=turn.game.rest.reminder(),
         tone="good",

@@ -166,7 +166,8 @@ def _count_in_rest(turn: Turn5e, patient: Character5e, mended: Mended, kit: bool
     if mended.used_hit_die:
         progress = progress.with_spent(mended.die.size)
     turn.change_member(patient, progress=progress)
-    turn.note(f"{'Healer feat' if kit else 'Durable'} {signed(turn.count_gain(patient))}", patient)
+    gain = mended.sheet.hp - patient.sheet.hp
+    turn.note(f"{'Healer feat' if kit else 'Durable'} {signed(gain)}", patient, hp=gain)
 
 
 def _report(
@@ -225,7 +226,7 @@ def healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     if reason := no_feat(turn.house, patient, healer):
         raise Refusal(reason)
     if turn.house.edition.healer == "heals a d6" or turn.may_act_for(patient):
-        turn.move = replace(turn.move, action=again(healer.id))
+        turn.means(again(healer.id))
         return _use_feat(turn, patient, healer)
     answer = AcceptFeat(patient.id, healer.id)
     choices = [Button("Accept", answer, "good"), Button("Deny", replace(answer, accepted=False))]

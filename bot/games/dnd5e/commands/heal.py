@@ -95,10 +95,10 @@ def _one_patient(turn: Turn5e, action: Heal, patient: Character5e) -> Card | Pla
     if method == "stabilise" and not patient.sheet.dying:
         raise Refusal(f"{patient.name} is not dying. Use the method magic, or /rest.")
     if is_resting(turn.campaign, patient):
-        turn.move = replace(turn.move, action=Treat(*options))
+        turn.means(Treat(*options))
         return treating.treat(turn, Treat(*options))
     if patient.sheet.down:
-        turn.move = replace(turn.move, action=GiveFirstAid(*options))
+        turn.means(GiveFirstAid(*options))
         return first_aid.first_aid(turn, GiveFirstAid(*options))
     if method is None:
         _offer_magic(turn, action, patient)
@@ -112,7 +112,7 @@ def heal(turn: Turn5e, action: Heal) -> Card | PlacedCard:
         return treating.treat(turn, Treat(healer=action.healer))
     patients = find_all(turn.campaign, action.patient, turn.actor)
     action = replace(action, patient=tuple(c.id for c in patients), method=method)
-    turn.move = replace(turn.move, action=action)  # a form or a warning keeps to those it names
+    turn.means(action)  # a form or a warning keeps to those it names
     if len(patients) > 1 and method is None:
         raise Refusal("A list needs an amount. For anything else, name one patient at a time.")
     if len(patients) > 1 and method not in TAKE_LISTS:

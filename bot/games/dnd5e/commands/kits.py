@@ -31,7 +31,7 @@ def _change(turn: Turn5e, character: Character5e, amount: int) -> str:
 
 
 def _from_form(turn: Turn5e, holder: Character5e) -> Kits:
-    turn.move = replace(turn.move, action=Kits(None, holder.id))
+    turn.means(Kits(None, holder.id))
     others = [Option(c.name, str(c.id)) for c in turn.campaign.living if c.id != holder.id]
     fields = [Field("Uses", "10 for a new kit, or -1 to take one away")]
     if others:

@@ -98,7 +98,7 @@ def heal(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e
         patients = _hurt(turn.house, patients)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if healer:
-        turn.move = replace(turn.move, action=replace(action, healer=healer.id))
+        turn.means(replace(action, healer=healer.id))
     amount = typed or _amount(turn, action, method, patients)
     method = amount_words.method_of(amount)
     amount = _as_the_potion_is_taken(

@@ -67,7 +67,7 @@ def advance(turn: Turn5e, action: Advance) -> Card:
             parts = hours.record(turn, character, lived[character.id])
         else:
             parts = hours.stay_awake(turn, character, minutes, 0)
-        if told := [*filter(None, [" · ".join(parts)]), *turn.take_remarks()]:
+        if told := [*filter(None, [" · ".join(parts)]), *turn.remarks_on(character)]:
             lines += [turn.line(character), *told]
     turn.change(clock=campaign.clock + minutes)
     return Card(f"🕰️ {title}", lines, tone="rest")
@@ -86,7 +86,6 @@ def _recover(turn: Turn5e, character: Character5e, kind: RestKind, action: Skip)
             f"A house rule would leave {character.name} dying on day {result.fell_on} of these, "
             "so nothing was changed. Skip no further than that, or leave out the rules option."
         )
-    turn.set_sheet(character, result.sheet, settled=True)
     values = [turn.sheets.values(sheet) for sheet in (before, result.sheet)]
     working = [
         f"Night {n}: {' '.join(roll_text.dice_working(dice))}" for n, dice in result.spent.items()
@@ -97,9 +96,9 @@ def _recover(turn: Turn5e, character: Character5e, kind: RestKind, action: Skip)
         ]
     if mended := len(before.injuries) > len(result.sheet.injuries):
         working.append(f"Injuries {len(before.injuries)} → {len(result.sheet.injuries)}")
-    if changed := mended or values[0] != values[1]:
-        turn.log(f"{character.name} recovers", working, character)
-    consequences.report(turn.house, turn, character, result.fired)
+    changed = mended or values[0] != values[1]
+    cause = consequences.Cause(f"{character.name} recovers" if changed else "", working)
+    consequences.record(turn.house, turn, character, result.sheet, result.fired, cause)
     return changed or bool(result.fired)
 
 
@@ -142,6 +141,6 @@ def skip(turn: Turn5e, action: Skip) -> Card:
         else:
             changed = _recover(turn, character, kind, action)
         if changed:
-            lines += [turn.line(character), *turn.take_remarks()]
+            lines += [turn.line(character), *turn.remarks_on(character)]
     turn.change(clock=turn.campaign.clock + length * DAY)
     return Card(f"🕰️ {title}", lines, footer=_how_they_rested(turn, kind, action), tone="rest")

@@ -97,10 +97,10 @@ def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
 def traits(turn: Turn5e, action: actions.Traits) -> Card:
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     action = replace(action, who=character.id)
-    turn.move = replace(turn.move, action=action)
+    turn.means(action)
     if action.trait is None and turn.move.answers:
         action = replace(action, trait=turn.move.answers[0])
-        turn.move = actions.Move(action)
+        turn.means(action, answered=True)
     if action.trait is None:
         if action.value is not None:
             raise Refusal("Name the trait too. /character traits on its own lists them.")

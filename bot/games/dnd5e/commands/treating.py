@@ -236,7 +236,7 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
         which_method(turn.house, turn, action, healer, case)
     care = CARE[action.method]
     _require_possible(case, healer, care)
-    turn.move = replace(turn.move, action=replace(action, healer=healer.id))
+    turn.means(replace(action, healer=healer.id))
     _warn(turn, case, healer, care, situation)
     turn.change_member(character, done=False)
     parts = steps.give_care(

@@ -100,7 +100,7 @@ def damage(turn: Turn5e, action: Damage) -> Card:
         turn.set_sheet(victim, blow.sheet)
         through = taken - min(taken, victim.sheet.temp)
         keep_step(turn, victim, Step(action.in_story, -through, blow.sheet.hp - victim.sheet.hp))
-        turn.at_risk.add(victim.id)
+        turn.allow_deaths([victim.id])
         after, hit = _aftermath(blow, turn.house), Hit(taken, "critical" in amount.meanings)
         headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
         if rolled.source:
@@ -108,7 +108,7 @@ def damage(turn: Turn5e, action: Damage) -> Card:
         working = [*rolled.working, *after] if len(victims) == 1 else after
         turn.log(headline, working, victim, rules=blow.rules, hit=hit)
         lines += [turn.line(victim, str(share)), *after]
-        lines += turn.take_remarks()
+        lines += turn.remarks_on(victim)
     footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
     return Card(f"💥 {title}", lines, footer=footer, tone="bad")
 
@@ -215,14 +215,14 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
         methods.read_situation(action.modifier, action.roll),
         _fighter(turn, action),
     )
-    turn.move = replace(turn.move, action=replace(action, who=fighter.id))
+    turn.means(replace(action, who=fighter.id))
     forecast = Scene(house, MIDDLING_DICE, turn.campaign.clock)
     if risk := first_aid.death_by_this_save(fighter.sheet, forecast, situation):
         turn.confirm_roll_for(
             fighter, f"This death save has a {percent(risk)} chance of killing them."
         )
     elif not turn.actor.gm:
-        turn.at_risk.add(fighter.id)  # dice in its DC can still make it fatal
+        turn.allow_deaths([fighter.id])  # dice in its DC can still make it fatal
     scene = consequences.scene_for(house, turn, fighter, by_bot=house.death_saves == "blind")
     save = dying.death_save(fighter.sheet, scene, situation)
     turn.set_sheet(fighter, save.sheet)

@@ -48,7 +48,7 @@ def _news(before: OpenRest, after: OpenRest) -> list[str]:
     return [f"{BY_ORDERS}Standing orders {done}."] if done else []
 
 
-def _carry_out_orders(turn: Turn5e) -> None:
+def _carry_out_orders(turn: Turn5e) -> list[str]:
     rest, givers = OpenRest.of(turn), {}
     if followers := standing.ordered(rest, "suggested"):
         spenders = [c for c in rest.sleepers if standing.habit(rest, c)]
@@ -61,7 +61,7 @@ def _carry_out_orders(turn: Turn5e) -> None:
             steps.heal_up(turn, character, habit, BY_ORDERS)
         elif treatment.half_hp(OpenRest.of(turn).patient(character)) is not None:
             steps.take_half(turn, character)  # it is free, so nobody would turn it down
-    turn.news += _news(rest, OpenRest.of(turn))
+    return _news(rest, OpenRest.of(turn))
 
 
 def _note_what_is_left(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
@@ -86,9 +86,9 @@ def _return_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
         turn.log(f"{character.name} regains Hit Dice", [], character, rules=regained.rules)
 
 
-def finish(turn: Turn5e) -> None:
+def finish(turn: Turn5e) -> list[str]:
     plans.carry_on(turn, finishing=True)
-    _carry_out_orders(turn)
+    news = _carry_out_orders(turn)
     for character in turn.members():
         late = Spending(turn, character)  # for a bonus set after their dice
         late.bonuses()
@@ -103,6 +103,7 @@ def finish(turn: Turn5e) -> None:
             consequences.run_rules(rest.house, turn, character, happened, scene)
     fights.remember_rest(OpenRest.of(turn), turn)
     fights.mark(turn, turn.members(), updated=False)
+    return news
 
 
 def reminder(rest: OpenRest) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.dice.rolls import RolledOnce
+from bot.engine.dice.rolls import KeptDice, purpose
 from bot.engine.formatting import count, every, listed, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e import consequences
+from bot.games.dnd5e.consequences import Cause
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rules import days, recovery
 from bot.games.dnd5e.rules.days import Lived
@@ -66,22 +67,15 @@ def stay_awake(turn: Turn5e, character: Character5e, minutes: int, awake_for: in
 def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
     """Store and log what time has done to them, and return it as parts of a story."""
     passed = lived.passed
-    turn.set_sheet(character, passed.sheet, settled=True)
     by_rules = sum(fired.after.hp - fired.before.hp for fired in lived.fired)
-    worn_down = turn.count_gain(character) - ("B5" in passed.rules) + passed.lost - by_rules
+    gain = passed.sheet.hp - turn.now(character).sheet.hp
+    worn_down = gain - ("B5" in passed.rules) + passed.lost - by_rules
     parts = _parts(passed)
     if {"R6", "R7"} & set(passed.rules):
         parts.append(f"Stays awake {signed(worn_down)}" if worn_down else "Stays awake")
-    if parts:
-        if turn.campaign.rest and character.id in turn.rest.outside:
-            turn.note(" · ".join(parts), character)
-        turn.log(
-            f"Time passes for {character.name}",
-            _healed(passed.mended),
-            character,
-            rules=passed.rules,
-        )
-    consequences.report(turn.house, turn, character, lived.fired)
+    headline = f"Time passes for {character.name}" if parts else ""
+    cause = Cause(headline, _healed(passed.mended), passed.rules, " · ".join(parts))
+    consequences.record(turn.house, turn, character, passed.sheet, lived.fired, cause)
     return parts
 
 
@@ -115,18 +109,15 @@ def sleep(
     rest: OpenRest, turn: Turn5e, character: Character5e, minutes: int, bar: Bar | None
 ) -> None:
     """Put someone in the rest. `bar` says why it restores nothing for them, if it does not."""
-    before, dice = character.sheet, RolledOnce(turn.dice(character))
+    before, dice = character.sheet, KeptDice(turn.dice(character), purpose)
     scene = Scene(rest.house, dice, rest.asked.now)
     slept = recovery.sleep(before, rest.asked_for(character), minutes, bar is None, scene)
     most = slept.recovered.most_dice
-    turn.join(character, Progress(bar is None, rolled=dice.rolled, steps=(), most_dice=most))
-    if slept.lived.fired:  # a dawn comes before the rest's benefits
-        turn.set_sheet(character, slept.lived.passed.sheet, settled=True)
-        consequences.report(rest.house, turn, character, slept.lived.fired)
-    turn.set_sheet(character, slept.recovered.sheet, settled=True)
-    turn.count_gain(character)
-    if parts := sleep_story(rest, character, before, slept, bar):
-        turn.note(" · ".join(parts), character)
-        rules = [*slept.lived.passed.rules, *slept.recovered.rules, bar.rule if bar else ""]
-        turn.log(f"{character.name} rests", [" · ".join(parts)], character, rules=rules)
-    consequences.report(rest.house, turn, character, slept.recovered.fired)
+    turn.join(character, Progress(bar is None, rolled=dice.kept, steps=(), most_dice=most))
+    lived, rested = slept.lived, slept.recovered
+    if lived.fired:  # a dawn comes before the rest's benefits
+        consequences.record(rest.house, turn, character, lived.passed.sheet, lived.fired)
+    story = " · ".join(sleep_story(rest, character, before, slept, bar))
+    rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
+    cause = Cause(f"{character.name} rests" if story else "", [story], rules, story)
+    consequences.record(rest.house, turn, character, rested.sheet, rested.fired, cause)

@@ -17,8 +17,9 @@ from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e
 
 
 def gm_bonus(rest: Rest5e) -> tuple[Bonus, ...]:
-    terms = {name: value for name, value in rest.terms.items() if name != "dc"}
-    return (Bonus("bonus", **terms),) if terms else ()
+    terms = rest.terms
+    bonus = Bonus("bonus", terms.count, terms.sides, terms.amount)
+    return (bonus,) if terms.count or terms.amount else ()
 
 
 def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
@@ -38,7 +39,7 @@ def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
             saves_to_die=house.saves_to_die,
             death_saves=house.death_saves,
         )
-    return replace(house, medicine_dc=dc) if (dc := rest.terms.get("dc")) else house
+    return replace(house, medicine_dc=dc) if (dc := rest.terms.dc) else house
 
 
 def is_resting(campaign: Campaign5e, character: Character5e) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.actions import Action
-from bot.engine.dice.rolls import Dice, RolledOnce
+from bot.engine.dice.rolls import Dice, KeptDice, purpose
 from bot.engine.formatting import count, signed
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Beginning
@@ -84,9 +84,9 @@ def _play_again(rest: OpenRest, character: Character5e, was: Sheet, dice: Dice) 
     progress, before = patient.progress, beginning(rest, character).sheet
     _require_kits(was, before, now)
     asked, (did, restores) = rest.asked_for(character), _restores(rest, character, before, was)
-    first = RolledOnce(dice, progress.rolled)
+    first = KeptDice(dice, purpose, progress.rolled)
     old = recovery.sleep(before, asked, rest.length, did, Scene(house, first, asked.now))
-    second = RolledOnce(dice, first.rolled)
+    second = KeptDice(dice, purpose, first.kept)
     new = recovery.sleep(was, asked, rest.length, restores, Scene(house, second, asked.now))
 
     steps, same_hp = list(progress.steps or ()), was.hp == before.hp
@@ -95,7 +95,7 @@ def _play_again(rest: OpenRest, character: Character5e, was: Sheet, dice: Dice) 
     if unexplained and (same_hp or progress.steps is None):
         steps.insert(0, Step(_UNEXPLAINED, unexplained, unexplained))
     patient = patient.having(
-        restores=restores, fell=False, most_dice=new.recovered.most_dice, rolled=second.rolled
+        restores=restores, fell=False, most_dice=new.recovered.most_dice, rolled=second.kept
     )
     scene = Scene(house, MIDDLING_DICE, rest.campaign.clock)
     replayed = replay.replay(patient, old.recovered.sheet, new.recovered.sheet, steps, scene)
@@ -140,7 +140,6 @@ def _retell(
     ]
     totals = {other: gains for other, gains in turn.rest.totals.items() if other != id}
     turn.change_rest(events=tuple(e for e in story if e.about[:1] != (id,)), totals=totals)
-    turn.count_gain(character)
     asked = rest.asked_for(character)
     bar = None if again.restores else limits.barred(was, asked, rest.length, rest.house)
     at_dawn, on_waking = _rules_told(again.new, rest.house)
@@ -171,7 +170,7 @@ def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Sheet)
     if progress.steps is not None:
         steps = tuple(step for step in again.replayed.steps if step.cause != _UNEXPLAINED)
         progress = replace(progress, steps=steps)
-    turn.set_sheet(character, patient.sheet, settled=True)
+    turn.set_ruled(character, patient.sheet)
     turn.change_member(character, before=was, progress=progress)
     if was.hp != before.hp or was.dice != before.dice:
         turn.change_member(character, done=False, following=False)
@@ -183,10 +182,7 @@ def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Sheet)
     turn.log(
         f"{character.name} is brought up to date", working, character, rules=new.recovered.rules
     )
-    story = turn.rest.events, len(turn.notes)
     consequences.report(rest.house, turn, character, [*fired, *in_sleep])
-    turn.change_rest(events=story[0])
-    del turn.notes[story[1] :]
     _retell(rest, turn, character, was, again)
     since = events.between(new.recovered.sheet, patient.sheet) - events.between(
         old.recovered.sheet, now

@@ -1,7 +1,7 @@
 """A rest's request: its warnings, the GM's changes to it, and its approval."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from bot.engine.parsing import read_number, within
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Request
-from bot.engine.state import HOUR, MAX_AMOUNT
+from bot.engine.state import HOUR, MAX_AMOUNT, USUAL_TERMS, Terms
 from bot.games.dnd5e.actions import RestDifferently, SetExtra
 from bot.games.dnd5e.house_rules.kinds import RestKind, span
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -80,11 +80,10 @@ EXTRA_HEALING = Button("Extra healing…", SetExtra(), about="a bonus or a DC, f
 _MOST_DICE, _SIDES = 3, (4, 6, 8, 10, 12, 20)
 
 
-def is_sound(terms: Mapping[str, int]) -> bool:
-    dc, count, sides, amount = (terms.get(name, 0) for name in ("dc", "count", "sides", "amount"))
-    dice = (count, sides) == (0, 0) or (1 <= count <= _MOST_DICE and sides in _SIDES)
-    known = terms.keys() <= {"dc", "count", "sides", "amount"}
-    return known and dice and 0 <= dc <= 30 and 0 <= amount <= MAX_AMOUNT
+def is_sound(terms: Terms) -> bool:
+    no_dice = terms.count == terms.sides == 0
+    dice = no_dice or (1 <= terms.count <= _MOST_DICE and terms.sides in _SIDES)
+    return dice and 0 <= terms.dc <= 30 and 0 <= terms.amount <= MAX_AMOUNT
 
 
 def _named(bonuses: Sequence[Bonus]) -> str:
@@ -94,19 +93,19 @@ def _named(bonuses: Sequence[Bonus]) -> str:
 
 
 def extra_healing(rest: OpenRest) -> list[str]:
-    lines = [f"Checks are DC {dc} in this rest."] if (dc := rest.rest.terms.get("dc")) else []
+    lines = [f"Checks are DC {dc} in this rest."] if (dc := rest.rest.terms.dc) else []
     if rest.kind.spends_dice and (bonuses := rest.bonuses(rest.kind)):
         lines.append(f"🎵 With the first Hit Die: {_named(bonuses)}")
     return lines
 
 
-def _read_bonus(text: str) -> dict[str, int]:
+def _read_bonus(text: str) -> Terms:
     if not text.strip():
-        return {}
+        return Terms()
     if found := read_modifier(text).sum_of_dice():
         dice, amount = found
         sides, count = next(iter(dice.items()), (0, 0))
-        terms = {"count": count, "sides": sides, "amount": amount}
+        terms = Terms(0, count, sides, amount)
         if len(dice) <= 1 and is_sound(terms):
             return terms
     raise Refusal(
@@ -115,10 +114,11 @@ def _read_bonus(text: str) -> dict[str, int]:
     )
 
 
-def _read(answers: Sequence[str]) -> dict[str, int]:
+def _read(answers: Sequence[str]) -> Terms:
     *dc, bonus = answers
-    terms = {"dc": read_number("DC", dc[0], 1, 30)} if dc and dc[0].strip() else {}
-    return {name: value for name, value in (terms | _read_bonus(bonus)).items() if value}
+    number = read_number("DC", dc[0], 1, 30) if dc and dc[0].strip() else 0
+    terms = replace(_read_bonus(bonus), dc=number)
+    return USUAL_TERMS if terms == USUAL_TERMS else terms
 
 
 def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
@@ -134,7 +134,7 @@ def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
     values = ["".join(map(roll_text.bonus, gm_bonus(rest)))]
     if opened.has_checks:
         fields.insert(0, Field("DC", "For this rest's checks. Blank for the usual", required=False))
-        values.insert(0, str(rest.terms.get("dc", "")))
+        values.insert(0, str(rest.terms.dc or ""))
     turn.change_rest(terms=turn.fill(Form("Extra healing in this rest", fields, values), _read))
     headline = "The GM sets the rest's terms"
     lines = extra_healing(OpenRest.of(turn)) or ["As usual."]

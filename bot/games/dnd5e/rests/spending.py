@@ -146,7 +146,7 @@ def refill(turn: Turn5e, action: Refill) -> PlacedCard:
     ways = patient.offer.ways
     if not ways or action.way not in (None, *ways) or patient.nearly_full:
         raise _ask(turn, character, patient)
-    turn.move = replace(turn.move, action=replace(action, who=character.id))
+    turn.means(replace(action, who=character.id))
     _warn(turn, character)
     spending = Spending(turn, character)
     # Where a die must be earned, the button is Roll a Hit Die, and the next is theirs to choose.

@@ -80,11 +80,12 @@ class Spending:
             return []
         turn.set_sheet(character, self._patient.sheet)
         turn.change_member(character, progress=self._patient.progress.with_steps(self._steps))
-        from_dice = turn.count_gain(character) - sum(healed for _, _, healed in self._bonuses)
-        parts = [f"{self._mark}{roll_text.dice_counted(dice)}: {signed(from_dice)}"] if dice else []
-        parts += [f"{name} {signed(healed)}" for name, _, healed in self._bonuses]
-        for part in parts:
-            turn.note(part, character)
+        from_dice = sum(step.gain for step in self._steps if step.size)
+        gains = [(f"{self._mark}{roll_text.dice_counted(dice)}:", from_dice)] if dice else []
+        gains += [(name, healed) for name, _, healed in self._bonuses]
+        parts = [f"{cause} {signed(gain)}" for cause, gain in gains]
+        for part, (_, gain) in zip(parts, gains, strict=True):
+            turn.note(part, character, hp=gain)
         working = [*roll_text.dice_working(dice), *(line for _, line, _ in self._bonuses)]
         turn.log(self._headline(dice), working, character, rules=self._rules)
         return parts
@@ -124,11 +125,11 @@ def give_care(
         treated = treated.having(checked_by=checker.id)
     turn.change_member(character, progress=treated.progress)
     turn.set_sheet(character, treated.sheet)
-    woke = turn.count_gain(character)
+    woke = treated.sheet.hp - case.patient.sheet.hp
     turn.note(mark + " · ".join(parts), character, giver, checker, rules=TREATMENT)
     if woke:
         parts.append(f"Wakes {signed(woke)}")
-        turn.note(parts[-1], character)
+        turn.note(parts[-1], character, hp=woke)
     headline = f"{healer.name} treats {character.as_seen_by(healer)}"
     if mark:
         headline += ", by standing orders"
@@ -141,11 +142,13 @@ def take_half(turn: Turn5e, character: Character5e, mark: str = "") -> list[str]
     patient = OpenRest.of(turn).patient(character)
     half = treatment.half_hp(patient) or 0
     patient = patient.healed(half).having(took_half_hp=True)
+    step = Step(
+        "Half max HP", half, patient.sheet.hp - turn.now(character).sheet.hp, "took_half_hp"
+    )
     turn.set_sheet(character, patient.sheet)
-    step = Step("Half max HP", half, turn.count_gain(character), "took_half_hp")
     turn.change_member(character, progress=patient.progress.with_steps([step]))
     part = f"{mark}{step.cause} {signed(step.gain)}"
-    turn.note(part, character)
+    turn.note(part, character, hp=step.gain)
     turn.log(
         f"{character.name} takes half", [f"Half max HP, and Con: {half}"], character, rules=["R13"]
     )

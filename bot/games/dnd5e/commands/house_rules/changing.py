@@ -142,7 +142,7 @@ class Rules:
         if preview or losses:
             title = "Play by this file?" if preview else "Change the house rules?"
             confirm(turn.move, title, [*losses, *leaks, *lines])
-        turn.at_risk.update(sheets)
+        turn.allow_deaths(sheets)
         what = changed_names(self.own, was, new, now)
         lines += leaks
         card = shared.change(turn, new.settings, text, lines, what)

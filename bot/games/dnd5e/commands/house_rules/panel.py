@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, HouseRule, Move
+from bot.engine.actions import Action, HouseRule
 from bot.engine.cards import Button, Card, Menu, Option, Row
 from bot.engine.formatting import either, titled
 from bot.engine.parsing import read_choice
@@ -217,7 +217,7 @@ def house_rule(rules: Rules, action: HouseRule) -> Card:
     turn = rules.turn
     if action.name is None and turn.move.answers:
         action = HouseRule(turn.move.answers[0])
-        turn.move = Move(action)
+        turn.means(action, answered=True)
     if action.name is None:
         if action.value is not None:
             raise Refusal("Name the setting too. /houserules on its own lists them.")
