@@ -6,3 +6,4 @@ from bot.games.dnd5e.ruleset import FifthEdition
 from bot.games.xceptional.ruleset import Xceptional
 
 RULESETS: tuple[Ruleset, ...] = (Xceptional(), FifthEdition(REVISITED), FifthEdition(AS_WRITTEN))
+BY_KEY = {ruleset.key: ruleset for ruleset in RULESETS}

@@ -18,6 +18,14 @@ class Ask(Exception):
         self.card = Card(title, lines, controls=controls, private=True)
 
 
+class Confirm(Ask):
+    """A warning. The `accepted` move goes past it."""
+
+    def __init__(self, title: str, lines: Sequence[str], buttons: Row, accepted: Move) -> None:
+        super().__init__(title, lines, buttons)
+        self.accepted = accepted
+
+
 class Fill(Exception):
     """A form must be filled in first."""
 
@@ -36,8 +44,9 @@ def confirm(
     """Stop until this very warning is accepted: if the facts change meanwhile, ask again."""
     mark = zlib.crc32("\n".join([title, *lines]).encode())
     if mark not in move.confirmed:
-        go_on = Button(label, replace(move, confirmed=(*move.confirmed, mark)), "danger")
-        raise Ask(title, lines, [go_on, *others, Button("Cancel", Cancel())])
+        accepted = replace(move, confirmed=(*move.confirmed, mark))
+        buttons = [Button(label, accepted, "danger"), *others, Button("Cancel", Cancel())]
+        raise Confirm(title, lines, buttons, accepted)
 
 
 def pick(

@@ -214,13 +214,14 @@ def _dial(kind: object, text: str, known: Known) -> Any:
 
 
 def house_rules(preset: str, settings: Mapping[str, str], own: str = "") -> HouseRules:
-    """Return the rules that a campaign's settings and its own file come to."""
+    """Return the rules that a campaign's settings and its own file come to. The settings win."""
     return _put_together(preset, tuple(settings.items()), own)
 
 
 @lru_cache(maxsize=512)  # or every request would read every formula again
 def _put_together(preset: str, settings: tuple[tuple[str, str], ...], own: str) -> HouseRules:
-    whole = stacked(preset, replace(read_whole(own), settings=dict(settings)))
+    table = read_whole(own)
+    whole = stacked(preset, replace(table, settings=table.settings | dict(settings)))
     known = known_in(whole)
     dials = {name: _dial(kind, whole.settings[name], known) for name, (kind, _) in DIALS.items()}
     if dials["exhaustion_effects"] == "linear":

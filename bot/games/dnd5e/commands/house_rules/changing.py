@@ -10,7 +10,7 @@ from bot.engine.actions import LoadRules
 from bot.engine.cards import Card, File
 from bot.engine.formatting import every, titled
 from bot.engine.prompts import confirm
-from bot.engine.refusal import Refusal
+from bot.engine.refusal import AlreadySo, Refusal
 from bot.engine.settings import Setting
 from bot.games.dnd5e.actions import DownloadRules
 from bot.games.dnd5e.house_rules import checking
@@ -135,7 +135,7 @@ class Rules:
         text = written(replace(new, settings={}))
         now = house_rules(was.preset.key, new.settings, text)
         if not (lines := differences(self.own, was, new, now)):
-            raise Refusal("Those are the rules already, so nothing changed.")
+            raise AlreadySo("Those are the rules already, so nothing changed.")
         _require_open_rest_fits(turn.campaign, was, now)
         sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
         losses, leaks = _losses(turn.campaign, sheets), _leaks(was, now)
