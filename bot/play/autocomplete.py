@@ -110,11 +110,7 @@ def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:
 
 
 def suggest(
-    game: Game,
-    actor: Actor,
-    subject: Subject,
-    typed: str,
-    others: Mapping[str, str],
+    game: Game, actor: Actor, subject: Subject, typed: str, others: Mapping[str, str]
 ) -> Suggestions:
     """Return what to offer. `others` is what the command's other options hold so far."""
     if len(typed) > _LONGEST:

@@ -72,13 +72,7 @@ def new_value(
     return value
 
 
-def change(
-    turn: Turn,
-    settings: dict[str, str],
-    own: str,
-    lines: Sequence[str],
-    what: str,
-) -> Card:
+def change(turn: Turn, settings: dict[str, str], own: str, lines: Sequence[str], what: str) -> Card:
     """Play by these rules from now on. A rest that is under way keeps its own.
 
     `what` names the rules that change, for /log and /undo.

@@ -138,11 +138,7 @@ def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
 
 
 def _call_off(
-    turn: Turn,
-    how: str,
-    meaning: str,
-    notes: Sequence[str] = (),
-    buttons: Sequence[Button] = (),
+    turn: Turn, how: str, meaning: str, notes: Sequence[str] = (), buttons: Sequence[Button] = ()
 ) -> PlacedCard:
     _require_requested(turn)
     headline = f"{turn.game.rest.name()} {how}"

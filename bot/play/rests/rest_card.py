@@ -158,11 +158,7 @@ def after(ruleset: Ruleset, outcome: Outcome, deadline: Deadline | None) -> Card
     return _card(ruleset.bind(outcome.campaign), outcome.standings, deadline)
 
 
-def _card(
-    game: Game,
-    standings: Mapping[int, Standing],
-    deadline: Deadline | None,
-) -> Card | None:
+def _card(game: Game, standings: Mapping[int, Standing], deadline: Deadline | None) -> Card | None:
     campaign = game.campaign
     if campaign.rest is None:
         return None
@@ -250,10 +246,7 @@ def _why_not_over(game: Game, standings: Mapping[int, Standing]) -> list[str]:
 
 
 def _approved(
-    game: Game,
-    rest: Rest,
-    standings: Mapping[int, Standing],
-    deadline: Deadline | None,
+    game: Game, rest: Rest, standings: Mapping[int, Standing], deadline: Deadline | None
 ) -> Card:
     campaign = game.campaign
     members = [campaign.characters[id] for id in rest.members]

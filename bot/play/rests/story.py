@@ -75,9 +75,7 @@ def _step_line(step: Standing, names: Sequence[str] = ()) -> Line:
 
 
 def lines(
-    game: Game,
-    standings: Mapping[int, Standing],
-    called: Collection[int] = (),
+    game: Game, standings: Mapping[int, Standing], called: Collection[int] = ()
 ) -> list[Line]:
     """Return each character's state, story and next step. What several share is one line.
 

@@ -170,12 +170,7 @@ def _count_in_rest(turn: Turn5e, patient: Character5e, mended: Mended, kit: bool
     turn.note(f"{'Healer feat' if kit else 'Durable'} {signed(gain)}", patient, hp=gain)
 
 
-def _report(
-    turn: Turn5e,
-    patient: Character5e,
-    healer: Character5e | None,
-    mended: Mended,
-) -> Card:
+def _report(turn: Turn5e, patient: Character5e, healer: Character5e | None, mended: Mended) -> Card:
     die, title = mended.die, f"Durable: {patient.name} spends a Hit Die"
     turn.set_sheet(patient, mended.sheet)
     traits = roll_text.die_traits([die])

@@ -128,10 +128,7 @@ def _patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
 
 
 def _offer(
-    turn: Turn5e,
-    action: GiveFirstAid,
-    patient: Character5e,
-    healer: Character5e,
+    turn: Turn5e, action: GiveFirstAid, patient: Character5e, healer: Character5e
 ) -> NoReturn:
     house = turn.house
     situation, buttons = read_situation(action.modifier, action.roll), list[Button]()

@@ -69,10 +69,7 @@ def _may_take_hp(turn: Turn5e, existing: Character5e) -> bool:
 
 
 def _sheet(
-    turn: Turn5e,
-    action: Import,
-    values: Sequence[str],
-    existing: Character5e | None,
+    turn: Turn5e, action: Import, values: Sequence[str], existing: Character5e | None
 ) -> Sheet:
     house = turn.house
     sheet = sheet_form.read_form(values)
@@ -193,10 +190,7 @@ def _alternatives(
     if existing and sheet and action.take_hp:
         buttons.append(Button("Keep their damage", replace(action, take_hp=False)))
     elif existing and sheet and _may_take_hp(turn, existing):
-        hp = min(
-            file_hp(sheet.max_hp, reading.wear),
-            turn.sheets.gauges(sheet)["HP"].full or 0,
-        )
+        hp = min(file_hp(sheet.max_hp, reading.wear), turn.sheets.gauges(sheet)["HP"].full or 0)
         if hp != sheet.hp:
             buttons.append(
                 Button(f"Take the {reading.medium}'s HP: {hp}", replace(action, take_hp=True))

@@ -158,12 +158,7 @@ def _give(
     return Card(f"✨ {what}: {gained}", lines, footer=footer, tone="good")
 
 
-def _revive(
-    turn: Turn5e,
-    patient: Character5e,
-    healer: Character5e | None,
-    amount: Amount,
-) -> Card:
+def _revive(turn: Turn5e, patient: Character5e, healer: Character5e | None, amount: Amount) -> Card:
     rolled = amounts.roll(turn, amount, "Revival")
     sheet = hit_points.revive(patient.sheet, max(1, rolled.total), turn.house)
     headline = f"{healer.name} revives {patient.name}" if healer else f"{patient.name} is revived"

@@ -240,11 +240,7 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
     _warn(turn, case, healer, care, situation)
     turn.change_member(character, done=False)
     parts = steps.give_care(
-        turn,
-        character,
-        healer if care.kit else None,
-        healer if care.check else None,
-        situation,
+        turn, character, healer if care.kit else None, healer if care.check else None, situation
     )
     card = report(turn, character, parts)
     return on_rest_card(_with_next_patient(turn, card, healer, care))
