@@ -128,6 +128,7 @@ class Respite(commands.AutoShardedBot):
         await self.presenter.upkeep.refresh_all()
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
+        # Presses are routed here, and not by `DynamicItem`, whose errors reach no handler.
         if interaction.type in _PRESSES:
             incoming.drop_half_emoji(interaction)
             await self.handler.press(interaction)
