@@ -2,13 +2,18 @@
 
 import argparse
 import asyncio
+import importlib.metadata
 import importlib.util
 import logging
 import os
+import platform
+import sqlite3
 import sys
 from pathlib import Path
 
-from bot import environment, host
+import discord
+
+from bot import environment, first_run, host
 from bot.catalogue import RULESETS
 from bot.engine.formatting import count, listed
 from bot.environment import CannotRun
@@ -26,15 +31,16 @@ def _existing(path: Path) -> Path:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    token, path = environment.token(), environment.database()
+    path = environment.database()
     home = environment.discord_id("RESPITE_GUILD", "a server")
     application = environment.discord_id("RESPITE_APPLICATION", "an application")
+    # Voice is never used, so its missing libraries are not news.
+    logging.getLogger("discord.client").addFilter(lambda record: "voice" not in str(record.msg))
+    first_run.ask_if_needed()
     logging.basicConfig(
         level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s"
     )
-    # Voice is never used, so its missing libraries are not news.
-    logging.getLogger("discord.client").addFilter(lambda record: "voice" not in str(record.msg))
-    asyncio.run(host.serve(token, path, home, application))
+    asyncio.run(host.serve(environment.token(), path, home, application))
 
 
 def demo(arguments: argparse.Namespace) -> None:
@@ -88,6 +94,13 @@ def restore(arguments: argparse.Namespace) -> None:
         print(f"The database it replaced is at {kept}.")
 
 
+def _version() -> str:
+    return (
+        f"Respite {importlib.metadata.version('respite-bot')} (Python {platform.python_version()}, "
+        f"discord.py {discord.__version__}, SQLite {sqlite3.sqlite_version}, {platform.system()})"
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "respite",
@@ -95,6 +108,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Settings come from the environment and from .env in the working directory: "
         f"{listed(environment.NAMES)}.",
     )
+    parser.add_argument("--version", action="version", version=_version())
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     made = {}
     for action, about in (

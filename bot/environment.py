@@ -19,6 +19,8 @@ class CannotRun(Exception):
 
 def load() -> None:
     """Load .env, and refuse a setting that python-dotenv would silently pass over."""
+    if not os.environ.get("DISCORD_TOKEN"):  # Compose passes on the blank one of .env.example
+        os.environ.pop("DISCORD_TOKEN", None)
     if not _FILE.is_file():
         return
     try:
@@ -55,14 +57,54 @@ def _unquoted(name: str) -> str:
     return value
 
 
+def as_token(pasted: str) -> str:
+    """Return a token without what people copy along with it, or "" if it cannot be one."""
+    around = rf"[\s{_QUOTES}`]*+"
+    found = re.fullmatch(
+        rf"{around}(?:DISCORD_TOKEN=)?{around}(?:Bot\s)?{around}([a-z0-9_.-]+){around}",
+        pasted,
+        re.IGNORECASE,
+    )
+    if not found:
+        return ""
+    token = found[1]
+    # Nothing shows at the prompt, so people paste twice or more.
+    once = token[: (token * 2).index(token, 1)]
+    return once if "." in once else token
+
+
 def token() -> str:
-    value = _unquoted("DISCORD_TOKEN")
-    if not re.fullmatch(r"[!-~]+", value):
-        raise CannotRun(
-            f"DISCORD_TOKEN is {'not a token' if value else 'not set'}; copy your bot's token from "
-            "the Discord Developer Portal into .env, as .env.example shows."
-        )
-    return value
+    written = os.environ.get("DISCORD_TOKEN", "").strip()
+    if value := as_token(written):
+        return value
+    raise CannotRun(
+        f"DISCORD_TOKEN is {'not a token' if written else 'not set'}; run `respite run` on a "
+        "terminal to be asked for it, or copy it from the Discord Developer Portal into .env."
+    )
+
+
+def _written_token() -> str:
+    return dotenv.dotenv_values(_FILE, encoding="utf-8-sig").get("DISCORD_TOKEN") or ""
+
+
+def saved_token() -> str:
+    """Return the token in .env, or "" if there is none."""
+    return as_token(_written_token())
+
+
+def overrides_token() -> bool:
+    """Whether the environment gives a token of its own, so that one in .env would go unused."""
+    return os.environ.get("DISCORD_TOKEN", "") != _written_token()
+
+
+def save_token(value: str) -> Path:
+    """Use this token, and put it in .env for its owner alone. Return that file."""
+    file = _FILE.resolve()  # through any link, which would otherwise be replaced
+    file.touch()
+    file.chmod(0o600)
+    dotenv.set_key(file, "DISCORD_TOKEN", value, quote_mode="never")
+    os.environ["DISCORD_TOKEN"] = value
+    return file
 
 
 def discord_id(name: str, what: str) -> int | None:

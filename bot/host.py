@@ -74,7 +74,7 @@ async def _wait_for_connections(client: discord.AutoShardedClient) -> None:
         await asyncio.sleep(seconds)
 
 
-def _diagnosis(error: Exception, home: int | None) -> str:
+def diagnosis(error: Exception, home: int | None) -> str:
     """Return a failure to connect as one sentence, with its fix."""
     revoked = isinstance(error, discord.ConnectionClosed) and error.code == _TOKEN_REVOKED
     if revoked or isinstance(error, discord.LoginFailure):
@@ -220,7 +220,7 @@ async def _connect(bot: Respite, token: str, home: int | None) -> None:
         await _wait_for_connections(bot)
         await bot.connect()
     except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
-        raise CannotRun(_diagnosis(error, home)) from None
+        raise CannotRun(diagnosis(error, home)) from None
 
 
 async def _prepare(store: Store, owner: int | None) -> None:

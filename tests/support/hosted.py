@@ -67,6 +67,15 @@ class Party:
         )
 
 
+async def first_rest(wire):
+    """Play a new host's first minute: a character, a wound and a long rest. Return the party."""
+    party = await Party.gather(wire, wire.guilds[0].channels[0], Bran=("44", "5d10", "2", "0", ""))
+    assert "44 → 14/44" in (await party.do("damage", character="Bran", amount=30)).text
+    card = await party.rest(kind="long")
+    assert "finished" in (await wire.click(party.gm, card, "Finish")).text
+    return party
+
+
 def sql(wire, query, *values, file="respite.db"):
     with closing(sqlite3.connect(f"file:{wire.folder / file}?mode=ro", uri=True)) as db:
         return db.execute(query, values).fetchall()

@@ -33,7 +33,7 @@ from tests.wire.model import (
     User,
 )
 from tests.wire.payloads import channel_json, channel_of, interaction_json, snowflake
-from tests.wire.process import Process
+from tests.wire.process import Process, Terminal
 
 
 class Wire:
@@ -71,6 +71,14 @@ class Wire:
         env["WIRE_HASTE"] = str(self.haste)
         self._processes.append(await Process.start(argv, env, self.folder, self._port))
         return self._processes[-1]
+
+    async def on_terminal(self, argv: Sequence[str], **env: str) -> Terminal:
+        """Launch it as a person would, with no token unless `env` has one."""
+        env = {"DISCORD_TOKEN": "", "WIRE_HASTE": str(self.haste), **env}
+        self.gateway.online.clear()
+        terminal = await Terminal.start(argv, env, self.folder, self._port)
+        self._processes.append(terminal)
+        return terminal
 
     async def start_bot(self, argv: Sequence[str], **env: str) -> Process:
         """Returns once the bot has read every server and has commands."""

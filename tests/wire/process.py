@@ -22,10 +22,14 @@ class Process:
         full = {"PATH": os.environ["PATH"], "DISCORD_TOKEN": TOKEN, "PYTHONUNBUFFERED": "1", **env}
         full |= {"PYTHONPATH": str(Path(__file__).parent / "boot"), "WIRE_PORT": str(port)}
         log = folder / f"bot-{len(list(folder.glob('bot-*.log')))}.log"
+        return await cls._spawn(argv, full, folder, log)
+
+    @classmethod
+    async def _spawn(cls, argv, env, folder, log):
         with log.open("wb") as out:
             child = await asyncio.create_subprocess_exec(
                 *argv,
-                env=full,
+                env=env,
                 cwd=folder,
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=out,
@@ -48,3 +52,47 @@ class Process:
     def rss_mb(self) -> float:
         pages = int(Path(f"/proc/{self.child.pid}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+class Terminal(Process):
+    """A process on a pseudo-terminal of its own. `log` is all that the screen has shown."""
+
+    @classmethod
+    async def _spawn(cls, argv, env, folder, log):
+        ours, theirs = os.openpty()
+        child = await asyncio.create_subprocess_exec(
+            *argv, env=env, cwd=folder, preexec_fn=lambda: os.login_tty(theirs)
+        )
+        os.close(theirs)
+        log.touch()
+        terminal = cls(child, log)
+        terminal._keys, terminal._closed = ours, asyncio.Event()
+        asyncio.get_running_loop().add_reader(ours, terminal._show)
+        return terminal
+
+    def _show(self) -> None:
+        try:
+            with self._log.open("ab") as log:
+                log.write(os.read(self._keys, 65536))
+        except OSError:  # the process has gone
+            asyncio.get_running_loop().remove_reader(self._keys)
+            os.close(self._keys)
+            self._closed.set()
+
+    def type(self, keys: str) -> None:
+        os.write(self._keys, keys.encode())
+
+    async def answer(self, keys: str) -> None:
+        """Wait for a prompt, type at it, and wait for the screen to move on."""
+        async with asyncio.timeout(60):
+            while not self.log.endswith("): "):
+                assert self.child.returncode is None, self.log
+                await asyncio.sleep(0.02)
+            shown = self.log
+            self.type(keys)
+            while self.log == shown:
+                await asyncio.sleep(0.02)
+
+    async def wait(self, timeout: float = 30) -> int:
+        await asyncio.wait_for(self._closed.wait(), timeout)
+        return await super().wait(timeout)

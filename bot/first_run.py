@@ -1,0 +1,92 @@
+"""Asking for the bot's token on a terminal, checking it with Discord, and saving it."""
+
+import asyncio
+import getpass
+import re
+import sys
+from pathlib import Path
+
+import aiohttp
+import discord
+
+from bot import environment, host
+from bot.environment import CannotRun
+
+_NEW = """\
+Respite needs a bot's token, and finds none in {folder}.
+If you have run it before, press Ctrl-C and start it from that folder, where your games are.
+
+  1. Open https://discord.com/developers/applications and sign in.
+  2. Press New Application, and give it a name.
+  3. Open its Bot page. Leave the privileged intents off.
+  4. Press Reset Token, and then Copy.
+"""
+_REVOKED = """\
+Discord no longer accepts the saved token. Your games are unharmed.
+
+  1. Open https://discord.com/developers/applications and choose the same application.
+  2. On its Bot page, press Reset Token, and then Copy.
+"""
+_SAVED = """
+That is the token of {name}. It is saved in {file}, which is yours to keep secret.
+
+Open the invite link below, and pick your server. Then type /config ruleset in your game's channel.
+The bot plays until you close this window or press Ctrl-C. Start it the same way next time.
+"""
+# The portal's other values that have a Copy button.
+_LOOKALIKES = {
+    r"[0-9]{17,20}": "the Application ID",
+    r"[0-9a-f]{64}": "the Public Key",
+    r"[\w-]{32}": "the Client Secret",
+}
+
+
+async def _bot_name(token: str) -> str | None:
+    """Return the name of the token's bot, or None if Discord rejects the token."""
+    async with discord.Client(intents=discord.Intents(guilds=True)) as client:
+        try:
+            await client.login(token)
+        except discord.LoginFailure:
+            return None
+        except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
+            raise CannotRun(host.diagnosis(error, None)) from None
+        return str(client.user)
+
+
+def _check(token: str) -> str:
+    """Return the name of the token's bot, or refuse with what is wrong. Never quote the token."""
+    if not token:
+        raise CannotRun("That is not a token. If Ctrl-V does not paste here, try a right-click.")
+    for pattern, what in _LOOKALIKES.items():
+        if re.fullmatch(pattern, token):
+            raise CannotRun(f"That looks like {what}. The token is on the Bot page.")
+    if name := asyncio.run(_bot_name(token)):
+        return name
+    raise CannotRun("Discord rejected that token. Press Reset Token, and copy all of the new one.")
+
+
+def _ask() -> None:
+    while True:
+        pasted = getpass.getpass("Paste the token and press Enter (nothing will show): ")
+        token = environment.as_token(pasted)
+        try:
+            name = _check(token)
+        except CannotRun as problem:
+            print(problem)
+        else:
+            print(_SAVED.format(name=name, file=environment.save_token(token)))
+            return
+
+
+def ask_if_needed() -> None:
+    """On a terminal, see that .env has a token that works, unless the environment gives one."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or environment.overrides_token():
+        return
+    try:
+        saved = environment.saved_token()
+        if saved and asyncio.run(_bot_name(saved)):
+            return
+        print(_REVOKED if saved else _NEW.format(folder=Path.cwd()))
+        _ask()
+    except (KeyboardInterrupt, EOFError):
+        raise CannotRun("\nStopped, and nothing was saved.") from None
