@@ -31,7 +31,7 @@ _SAVED = """
 That is the token of {name}. It is saved in {file}, which is yours to keep secret.
 
 Open the invite link below, and pick your server. Then type /config ruleset in your game's channel.
-The bot plays until you close this window or press Ctrl-C. Start it the same way next time.
+The bot plays until you close this window or press Ctrl-C. Next time, start it in this folder.
 """
 # The portal's other values that have a Copy button.
 _LOOKALIKES = {
