@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NoReturn
 
 from msgspec.structs import replace
 
 from bot.engine.actions import Damage, Heal
-from bot.engine.amounts.amount import Vocabulary
+from bot.engine.amounts.amount import Amount, Vocabulary
 from bot.engine.amounts.words import Meaning
 from bot.engine.cards import Button, Card, Line
-from bot.engine.formatting import count, every
+from bot.engine.dice.reader import MAX_LENGTH
+from bot.engine.formatting import count, every, quoted
 from bot.engine.outcome import PlacedCard, on_rest_card
-from bot.engine.parsing import folded, read_choice, read_number
+from bot.engine.parsing import read_choice, read_number
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
@@ -188,50 +191,88 @@ _IN_WORDS = tuple(
 )
 
 
-_COUNTED_SCORE = re.compile(r"[0-9] ?(?:hits? )?(?:to )?(rage|precog|grace)")
+_SCORE_WORD = re.compile(r"\b(?:rage|precog(?:nition)?|grace)\b", re.IGNORECASE)
+_NUMBER = re.compile(r"\bd?[0-9]", re.IGNORECASE)
+_JOINER = re.compile(r"(?:[\s,;+&/]|\b(?:and|plus)\b)+$", re.IGNORECASE)
+
+
+def _parts(text: str) -> list[str]:
+    """Cut `1 grace, 2 rage` or `grace 1 rage 2` into an amount for each score."""
+    words, cuts = list(_SCORE_WORD.finditer(text)), [0]
+    for word, following in pairwise(words):
+        if number := _NUMBER.search(text, word.end(), following.start()):
+            if _NUMBER.search(text, 0, words[0].start()):
+                cuts.append(number.start())
+            elif _NUMBER.search(text, following.end()):
+                cuts.append(following.start())
+    parts = [text[start:end] for start, end in pairwise(cuts)]
+    return [*(_JOINER.sub("", part) for part in parts), text[cuts[-1] :]]
+
+
+def _ask_score(action: Damage, victims: Sequence[Character[Sheet]], amount: Amount) -> NoReturn:
+    values = wording.values(victims[0].sheet)
+    buttons = [
+        Button(
+            f"{score} {values[score]}" if len(victims) == 1 else score,
+            replace(action, kind=score.lower()),
+        )
+        for score in SCORES
+    ]
+    names = every([c.name for c in victims])
+    raise Ask("Hits to which score?", [f"{names}: {amount.expression}"], buttons)
+
+
+def _read_wound(
+    turn: XceptionalTurn, action: Damage
+) -> tuple[amounts.Victims[Sheet], list[tuple[int, Amount]]]:
+    """Return who is hurt, and each score that is hit with its amount."""
+    chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
+    parts = _parts(action.amount) if len(action.amount) <= MAX_LENGTH else [action.amount]
+    if len(parts) > len(SCORES):
+        raise Refusal("Name each score once, as in 1 grace, 2 rage.")
+    if chosen and len(parts) > 1:
+        raise Refusal("The amount names its scores already. Leave out kind.")
+    vocabulary = Vocabulary(_IN_WORDS, "Another score", chosen)
+    shares: amounts.Victims[Sheet] = []
+    blows = []
+    for part in parts:
+        victims, amount = amounts.read_damage(turn, replace(action, amount=part), vocabulary)
+        if not amount.meanings and len(parts) > 1:
+            raise Refusal(f"{quoted(part)} is not Hits to a score. Write it as in 1 grace, 2 rage.")
+        if not amount.meanings:
+            _ask_score(action, [c for c, _ in victims], amount)
+        (kind,) = amount.meanings
+        blows.append((SCORES.index(kind.title()), amount))
+        shares += victims
+    # "Half for Bran" ends the last part, and is meant of the whole wound.
+    smallest = {c.id: (c, share) for c, share in sorted(shares, key=lambda pair: pair[1].divisor)}
+    return list(smallest.values()), blows
 
 
 def damage(turn: XceptionalTurn, action: Damage) -> Card:
-    if len(set(_COUNTED_SCORE.findall(folded(action.amount)))) > 1:
-        raise Refusal("Record Hits to one score at a time, with a /damage for each.")
-    chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
-    vocabulary = Vocabulary(_IN_WORDS, "Another score", chosen)
-    victims, amount = amounts.read_damage(turn, action, vocabulary)
-    if not amount.meanings:
-        values = wording.values(victims[0][0].sheet)
-        buttons = [
-            Button(
-                f"{score} {values[score]}" if len(victims) == 1 else score,
-                replace(action, kind=score.lower()),
-            )
-            for score in SCORES
-        ]
-        raise Ask(
-            "Hits to which score?",
-            [f"{every([c.name for c, _ in victims])}: {amount.expression}"],
-            buttons,
-        )
-    (kind,) = amount.meanings
-    score = SCORES.index(kind.title())
-    rolled = amounts.roll(turn, amount, "Hits")
-    title = f"{count(rolled.total, 'Hit')} to {SCORES[score]}"
-    if rolled.source:
-        title = f"{rolled.source}: {title}"
-    lines: list[Line] = list(rolled.working)
+    victims, blows = _read_wound(turn, action)
+    wound = [(score, amounts.roll(turn, amount, "Hits")) for score, amount in blows]
+    working = [line for _, rolled in wound for line in rolled.working]
+    source = every(list(dict.fromkeys(rolled.source for _, rolled in wound if rolled.source)))
+    title = every([f"{count(rolled.total, 'Hit')} to {SCORES[score]}" for score, rolled in wound])
+    if source:
+        title = f"{source}: {title}"
+    lines: list[Line] = list(working)
     if len(victims) > 1:
-        turn.log(title, rolled.working)
+        turn.log(title, working)
     fell = False
     for victim, share in victims:
-        hits = share.of(rolled.total)
-        after = healing.take_hits(victim.sheet, score, hits)
+        after = victim.sheet
+        for score, rolled in wound:
+            after = healing.take_hits(after, score, share.of(rolled.total))
         fell |= victim.sheet.conscious and after.unconscious
+        hits = sum(share.of(rolled.total) for _, rolled in wound)
         headline = f"{victim.name} takes {count(hits, 'Hit')}"
-        if rolled.source:
-            headline += f" from {rolled.source}"
-        working = rolled.working if len(victims) == 1 else ()
+        if source:
+            headline += f" from {source}"
         turn.log(
             headline,
-            working,
+            working if len(victims) == 1 else (),
             turn.set_sheet(victim, after),
             rules=["X4"] if after.unconscious else [],
         )

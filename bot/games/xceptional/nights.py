@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.engine import actions
 from bot.engine.actions import Action, FightForLife, Skip
 from bot.engine.cards import Button, Card, Line, Tone
-from bot.engine.formatting import count, every
+from bot.engine.formatting import count, every, signed
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import within
 from bot.engine.prompts import confirm
@@ -15,7 +15,8 @@ from bot.engine.state import MAX_DAYS, Character, Rest
 from bot.games.xceptional import chances, medics, rolling, wording
 from bot.games.xceptional.medics import PlannedRoll
 from bot.games.xceptional.rolling import Guide, Recover, XceptionalTurn
-from bot.games.xceptional.rules import night
+from bot.games.xceptional.rules import healing, night
+from bot.games.xceptional.rules.settings import favourite
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.play.characters import choose
 from bot.play.names import find
@@ -56,11 +57,33 @@ class Nights(RestRules[Sheet, Night]):
         for character in self.sleepers:
             turn.join(character, Night())
 
-    def beginning(self, character: Character[Sheet]) -> Beginning[Sheet] | None:
-        """Until something happens to them, their scores are still those from before sleep."""
-        member = self.rest.members[character.id]
-        untouched = member.progress == Night() and member.before.scores == character.sheet.scores
-        return Beginning(character.sheet, True) if untouched else None
+    def beginning(self, character: Character[Sheet]) -> Beginning[Sheet]:
+        """Return their sheet with the scores from before sleep, and any edit that it has had."""
+        member, now = self.rest.members[character.id], character.sheet
+        if member.progress == Night() and member.before.scores == now.scores:
+            return Beginning(now, True)
+        for score, was in enumerate(member.before.scores):
+            raised = now.full[score] - member.before.full[score]
+            now = healing.with_score(now, score, was and max(1, was + raised))
+        return Beginning(now, False)
+
+    def outcome(self, character: Character[Sheet], was: Sheet) -> Sheet:
+        """The night's Hits are taken again, and each Hit that came back does so as in X5."""
+        began, regained = self.beginning(character).sheet, 0
+        for score, now in enumerate(character.sheet.scores):
+            was = healing.take_hits(was, score, max(0, began.scores[score] - now))
+            regained += max(0, now - began.scores[score])
+        return healing.regain_hits(was, regained, favourite(character))
+
+    def play_again(self, turn: XceptionalTurn, character: Character[Sheet], was: Sheet) -> None:
+        after, member = self.outcome(character, was), self.rest.members[character.id]
+        turn.change_member(character, before=was, done=False)
+        turn.set_ruled(character, after)
+        working = [f"Before the rest: {wording.status(was)}"]
+        turn.log(f"{character.name} is brought up to date", working, character)
+        told = sum(character.sheet.scores) - sum(member.before.scores)
+        if difference := sum(after.scores) - sum(was.scores) - told:  # scores stop at 0 and full
+            turn.note(f"Updated {signed(difference)}", character)
 
     def standing(self, character: Character[Sheet]) -> Standing:
         sheet, progress = character.sheet, self.rest.members[character.id].progress

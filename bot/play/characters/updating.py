@@ -151,9 +151,10 @@ def _ask_when(turn: Turn, unclear: Sequence[_Update], typed: Mapping[int, Values
         lines = ["Someone who is stable can rest. Someone who is dying gets no more from it."]
         title = f"{'Were' if len(unclear) > 1 else 'Was'} {names} stable before the rest?"
         return pick(turn.move, title, lines, ["Stable before the rest", "On 0 HP now"])
+    zero = " 0 is stable." if turn.sheets.has_hp else ""
     lines = [
         f"Things have happened to {names} in this rest.",
-        "Before the rest: their part is played again from there, with the same dice. 0 is stable.",
+        f"Before the rest: their part is played again from there, with the same dice.{zero}",
         "Now: the sheet says what you gave, in place of what the rest has done.",
     ]
     return pick(turn.move, "When are those numbers from?", lines, ["Before the rest", "Now"])

@@ -341,8 +341,68 @@ async def test_skipping_from_an_open_night_gives_the_risk_of_the_nights_after_it
     assert "6% to die in the next 2 nights" in asked
 
 
-async def test_hits_go_to_one_score_at_a_time_and_hp_takes_a_named_score(xceptional):
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "1 grace, 2 rage",
+        "2 Rage and 1 Grace",
+        "1 grace 2 rage",
+        "1 hit to grace + 2 hits to rage",
+        "grace 1, rage 2",
+        "1 rage, 1 grace, 1 rage",
+        "1 grace, 2 rage from a troll",
+    ],
+)
+async def test_hits_to_several_scores_are_one_wound(xceptional, typed):
     t = xceptional
-    await t.refused(t.do(t.gm, "damage", character="Bran", amount="1 rage, 2 grace"), "one score")
-    await t.do(t.ann, "hp", value="rage 1")
-    assert t["Bran"].scores[0] == 1
+    seen = await t.do(t.gm, "damage", character="Bran", amount=typed)
+    assert t["Bran"].scores == (1, 2, 2) and "Rage 3 → 1/3 · Grace 3 → 2/3" in seen
+    assert "Bran takes 3 Hits" in await logged(t)
+    await t.do(t.gm, "undo")
+    assert t["Bran"].scores == (3, 2, 3)
+
+
+async def test_each_score_of_a_wound_is_rolled_once_and_halved_by_itself(xceptional):
+    t = xceptional
+    await t.do(t.gm, "damage", [2], character="Bran", half="Mira", amount="1d4 grace, 1 rage")
+    assert (t["Bran"].scores, t["Mira"].scores) == ((2, 2, 1), (2, 3, 1))
+    both = t.do(t.gm, "damage", character="Bran", amount="1 grace, 1 rage", kind="rage")
+    await t.refused(both, "Leave out kind")
+
+
+async def test_hp_takes_a_named_score(xceptional):
+    await xceptional.do(xceptional.ann, "hp", value="rage 1")
+    assert xceptional["Bran"].scores[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "when", "before", "now"),
+    [
+        ("rage 1, grace 2", "Before the rest", (1, 2, 2), (2, 2, 2)),
+        ("rage 3, grace 1", "Before the rest", (3, 2, 1), (3, 2, 2)),
+        ("rage 0", "Before the rest", (0, 2, 3), (1, 2, 3)),
+        ("rage 1", "Now", (1, 2, 3), (1, 2, 3)),
+    ],
+)
+async def test_an_update_after_healing_asks_when_and_the_test_stands(
+    xceptional, typed, when, before, now
+):
+    t = xceptional
+    await hit(t, rage=2)
+    await t.rest()
+    await heal(t, PASS, method="healing")
+    asked = await t.refused(t.do(t.ann, "hp", value=typed), "When are those numbers from?")
+    assert "stable" not in asked
+    await t.press(t.ann, asked, when)
+    began = next(iter(t.state.resting.values())).before
+    assert (began.scores, t["Bran"].scores, t["Bran"].attempts) == (before, now, 1)
+
+
+async def test_repeating_the_score_from_before_the_night_keeps_the_passed_test(xceptional):
+    t = xceptional
+    await hit(t, rage=2)
+    await t.rest()
+    await heal(t, PASS, method="healing")
+    asked = await t.refused(t.do(t.ann, "hp", value="rage 1"))
+    await t.refused(t.press(t.ann, asked, "Before the rest"), "nothing changed")
+    assert t["Bran"].scores == (2, 2, 3)
