@@ -15,7 +15,7 @@ from bot.engine.rulebook import Rulebook
 from bot.engine.settings import DICE, PINGS, Setting
 from bot.engine.sheets import Sheets
 from bot.engine.state import Campaign, Character, Rest
-from bot.engine.turn import Hit, Turn, TurnT
+from bot.engine.turn import Occasion, Turn, TurnT
 
 # Takes the ruleset's kind of turn, and the kind of action that it is listed under.
 Command = Callable[[Any, Any], Card | PlacedCard]
@@ -70,7 +70,9 @@ class Game(ABC, Generic[TurnT]):
 
     # Playing
 
-    def react(self, turn: TurnT, character: Character, before: Any, hit: Hit | None) -> None:
+    def react(
+        self, turn: TurnT, character: Character, before: Any, occasion: Occasion | None
+    ) -> None:
         """Apply whatever the rules make of a change to a sheet."""
 
     def follow_up(self, turn: TurnT) -> None:

@@ -38,11 +38,13 @@ ENTERED = "✍️ Dice entered from the table"
 _MOST_ROLLS_LOGGED = 200  # with one event; only a long downtime has more
 
 
-class Hit(Struct, frozen=True):
-    """Recorded damage, with whatever temporary HP soaked up."""
+class Occasion(Struct, frozen=True):
+    """What has happened to someone that their sheet cannot show, for the rules to react to."""
 
-    damage: int
-    critical: bool
+    events: tuple[str, ...] = ()  # by the game's own names
+    damage: int = 0  # as recorded, with whatever temporary HP soaked up
+    roll: int = 0  # the die that counted
+    margin: int = 0  # the roll's total, less its DC
 
 
 @dataclass
@@ -196,15 +198,15 @@ class Turn(Generic[SheetT, ProgressT]):
         account.settled, account.told = sheet, self.sheets.life(sheet)
         self.set_sheet(character, sheet)
 
-    def settle(self, id: int, hit: Hit | None = None) -> None:
+    def settle(self, id: int, occasion: Occasion | None = None) -> None:
         """Apply the consequences of whatever has changed on their sheet, by any route."""
         now = self.campaign.characters.get(id)
         if now is None or id not in self.start.characters:
             return
         account = self._account(now)
         before, account.settled = account.settled, now.sheet
-        if (hit or now.sheet is not before) and not self.move.action.corrects:
-            self.game.react(self, now, before, hit)
+        if (occasion or now.sheet is not before) and not self.move.action.corrects:
+            self.game.react(self, now, before, occasion)
 
     # The open rest
 
@@ -243,11 +245,11 @@ class Turn(Generic[SheetT, ProgressT]):
         *about: Character | None,
         rules: Sequence[str] = (),
         secret: Sequence[str] = (),
-        hit: Hit | None = None,
+        occasion: Occasion | None = None,
     ) -> None:
         """Log an event, with what has changed on the sheets of those it is about.
 
-        Every character that it names must be in `about`, for erasure. `secret` and `hit` are
+        Every character that it names must be in `about`, for erasure. `secret` and `occasion` are
         the first one's. What follows from the event is applied before this returns.
         """
         budget.spend(100)
@@ -275,7 +277,7 @@ class Turn(Generic[SheetT, ProgressT]):
             event = replace(event, secret=hidden, audience=self.sheets.audience() or "gm")
         self.events.append(event)
         for index, id in enumerate(names):
-            self.settle(id, None if index else hit)
+            self.settle(id, None if index else occasion)
 
     def all_events(self) -> tuple[Event, ...]:
         """Return the events. The last keeps any rolls since, as for a rule that did nothing."""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.engine.dice.rolls import extremes
 from bot.engine.prompts import confirm
 from bot.engine.state import MAX_LINES
-from bot.engine.turn import Hit
+from bot.engine.turn import Occasion
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import events
@@ -66,7 +66,7 @@ def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Seque
     """Log what rules have done to them, and tell it on the card."""
     if not (lines := rule_text.told(fired, house)):
         return
-    if fired[-1].after.dead:
+    if fired[-1].after.dead and fired[-1].rule.when != "would-die":
         cause = _cause(fired[-1].rule, house)
         turn.explain_death(character, cause, ask=not _cannot_ask_afterwards(house, turn))
     turn.remarks += [(character, line) for line in lines]
@@ -108,22 +108,34 @@ def record(
 def run_rules(
     house: HouseRules, turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
 ) -> None:
-    sheet, fired = events.run(turn.now(character).sheet, happened, scene)
+    _keep(house, turn, character, *events.run(turn.now(character).sheet, happened, scene))
+
+
+def _keep(
+    house: HouseRules, turn: Turn5e, character: Character5e, sheet: Sheet, fired: Sequence[Fired]
+) -> None:
     if fired:
         turn.total_story()  # what led to this comes first in their story
         record(house, turn, character, sheet, fired)
 
 
-def react(turn: Turn5e, character: Character5e, before: Sheet, hit: Hit | None) -> None:
+def react(turn: Turn5e, character: Character5e, before: Sheet, occasion: Occasion | None) -> None:
     if not turn.house.rules:
         return
-    scene = scene_for(turn.house, turn, character)
-    if hit:
-        scene = replace(scene, damage=hit.damage, hp_before=before.hp)
-    happened = events.between(before, character.sheet, scene.damage, bool(hit and hit.critical))
-    if happened and not (hit or turn.may_act_for(character)):
-        _ask_beforehand(turn, character, happened, scene)
-    run_rules(turn.house, turn, character, happened, scene)
+    scene, raised = scene_for(turn.house, turn, character), occasion.events if occasion else ()
+    if occasion:
+        scene = scene.of_blow(before, occasion.damage)
+        scene = replace(scene, roll=occasion.roll, margin=occasion.margin)
+    if not (scene.damage or turn.may_act_for(character)):
+        happened = events.between(before, character.sheet) + Counter(raised)
+        if happened:
+            _ask_beforehand(turn, character, happened, scene)
+    _keep(turn.house, turn, character, *events.follow(before, character.sheet, raised, scene))
+
+
+def healed(before: Sheet, after: Sheet) -> Occasion | None:
+    """Return the event `healed`, for a method of /heal that has given HP back."""
+    return Occasion(("healed",)) if after.hp > before.hp else None
 
 
 def spend_kit(turn: Turn5e, healer: Character5e) -> str:

@@ -68,7 +68,8 @@ def spend_field_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card
     after, dice = feats.field_dice(sheet, wanted, house, scene.dice)
     headline = f"{character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
     working = roll_text.dice_working(dice)
-    turn.log(headline, working, turn.set_sheet(character, after))
+    healed = consequences.healed(sheet, after)
+    turn.log(headline, working, turn.set_sheet(character, after), occasion=healed)
     return Card(headline, [*working, turn.line(character)], tone="good")
 
 
@@ -185,7 +186,8 @@ def _report(turn: Turn5e, patient: Character5e, healer: Character5e | None, mend
         if healer.id != patient.id:  # or else their own line has it
             lines.insert(0, kits_left)
     _count_in_rest(turn, patient, mended, kit=healer is not None)
-    turn.log(title, [dice_line], patient, healer)
+    healed = consequences.healed(patient.sheet, mended.sheet)
+    turn.log(title, [dice_line], patient, healer, occasion=healed)
     if patient.id in turn.campaign.resting:  # a song comes with a first die
         spending = Spending(turn, patient)
         spending.bonuses()

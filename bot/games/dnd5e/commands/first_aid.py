@@ -15,7 +15,7 @@ from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import GiveFirstAid
 from bot.games.dnd5e.commands import feats, kits, magic
-from bot.games.dnd5e.consequences import spend_kit
+from bot.games.dnd5e.consequences import healed, spend_kit
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import is_resting
 from bot.games.dnd5e.rules import d20, dying
@@ -239,6 +239,7 @@ def first_aid(turn: Turn5e, action: GiveFirstAid) -> Card:
         working.append(roll_text.d20_working(rolled))
         lines.append(roll_text.d20_counted(rolled))
     headline = f"{healer.name} {verb} {patient.name}"
-    turn.log(headline, [*working, *after], patient, healer, rules=[aided.rule])
+    occasion = healed(patient.sheet, aided.sheet)
+    turn.log(headline, [*working, *after], patient, healer, rules=[aided.rule], occasion=occasion)
     tone: Tone = "warning" if aided.result == "no change" else "good"
     return Card(headline, [*lines, turn.line(patient), *after], tone=tone)

@@ -10,6 +10,7 @@ from bot.engine.cards import GMS_TURN, Button, Card, Field, Form, Line, Style
 from bot.engine.formatting import every
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
+from bot.engine.turn import Occasion
 from bot.games.dnd5e.actions import AllowRevival
 from bot.games.dnd5e.commands import amount_words
 from bot.games.dnd5e.consequences import keep_step
@@ -140,12 +141,15 @@ def _give(
         if method == "magic":
             keep_step(turn, patient, Step(action.in_story, rolled.total, after.hp - before.hp))
         working = rolled.working if len(patients) == 1 else ()
+        raised = ("potion",) * amount.is_potion
+        raised += ("healed",) * (method == "magic" and after.hp > before.hp)
         turn.log(
             f"{patient.name} gets {rolled.total}: {what}",
             working,
             patient,
             healer,
             rules=_RULES[method],
+            occasion=Occasion(raised),
         )
         gains.append(after.temp - before.temp if method == "temp" else after.hp - before.hp)
         lines.append(turn.line(patient))

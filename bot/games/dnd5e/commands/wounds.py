@@ -9,7 +9,7 @@ from bot.engine.cards import Button, Card, Line, Tone
 from bot.engine.formatting import count, listed, percent
 from bot.engine.parsing import read_choice, within
 from bot.engine.refusal import Refusal
-from bot.engine.turn import Hit
+from bot.engine.turn import Occasion
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.actions import DeathSave
 from bot.games.dnd5e.commands import amount_words, first_aid
@@ -22,6 +22,7 @@ from bot.games.dnd5e.rules.dying import Save
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.hit_points import with_exhaustion
 from bot.games.dnd5e.rules.rest import Step
+from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import methods, roll_text
 from bot.games.dnd5e.text.sheet_text import exhaustion_effects, failures, saves
@@ -59,6 +60,20 @@ def _strike(
     return rules.take_damage(victim.sheet, amount, "critical" in kinds, scene)
 
 
+def _fatal(before: Sheet, house: HouseRules, by_failures: bool) -> tuple[str, ...]:
+    """Return the events of a blow or a save that kills. The failures count if they are spared."""
+    return ("would-die", *["fails-save"] * (house.saves_to_die - before.failures) * by_failures)
+
+
+def _occasion(
+    before: Sheet, blow: Blow, damage: int, critical: bool, house: HouseRules
+) -> Occasion:
+    raised: tuple[str, ...] = ("critical",) if critical and damage else ()
+    if blow.sheet.dead:
+        raised += _fatal(before, house, blow.result == "last failure")
+    return Occasion(raised, damage)
+
+
 def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
     match blow.result:
         case "fails a save":
@@ -68,7 +83,8 @@ def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
             return [f"That is a {roll_text.ORDINALS[house.saves_to_die - 1]} failed death save."]
         case "killed outright":
             least = str(house.instant_death).replace("max_hp", "max HP")
-            return [f"Killed outright: the damage past 0 is at least {least}."]
+            killed = "Enough to kill" if house.has_rule_for("would-die") else "Killed"
+            return [f"{killed} outright: the damage past 0 is at least {least}."]
         case "knocked out":
             return [roll_text.waking_time(blow.sheet)]
     return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
@@ -101,12 +117,13 @@ def damage(turn: Turn5e, action: Damage) -> Card:
         through = taken - min(taken, victim.sheet.temp)
         keep_step(turn, victim, Step(action.in_story, -through, blow.sheet.hp - victim.sheet.hp))
         turn.allow_deaths([victim.id])
-        after, hit = _aftermath(blow, turn.house), Hit(taken, "critical" in amount.meanings)
+        after = _aftermath(blow, turn.house)
+        hit = _occasion(victim.sheet, blow, taken, "critical" in amount.meanings, turn.house)
         headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
         if rolled.source:
             headline += f" from {rolled.source}"
         working = [*rolled.working, *after] if len(victims) == 1 else after
-        turn.log(headline, working, victim, rules=blow.rules, hit=hit)
+        turn.log(headline, working, victim, rules=blow.rules, occasion=hit)
         lines += [turn.line(victim, str(share)), *after]
         lines += turn.remarks_on(victim)
     footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
@@ -195,18 +212,29 @@ def _fighter(turn: Turn5e, action: DeathSave) -> Character5e:
     return fighter
 
 
-def _in_secret(
-    turn: Turn5e, fighter: Character5e, save: Save, working: Sequence[str], rules: Sequence[str]
-) -> Card:
-    """Log the roll for those who may know, and show the table no more than it could see."""
-    verdict = "rolls in secret" if save.sheet.dying else _VERDICTS[save.result]
-    headline = f"Death save: {fighter.name} {verdict}"
-    waking = [roll_text.waking_time(save.sheet)] if save.sheet.stable else []
-    turn.log(headline, waking, fighter, rules=rules, secret=working)
-    tone: Tone = "plain" if save.sheet.dying else "good"
-    return Card(
-        headline, [turn.line(fighter), *waking], controls=[[Button("Peek", Peek())]], tone=tone
-    )
+def _log_save(turn: Turn5e, fighter: Character5e, save: Save, working: Sequence[str]) -> str:
+    """Log a save, with a hidden one's working for those who may know. Return the card's title."""
+    house, rolled, occasion = turn.house, save.rolled, None
+    if rolled:
+        fatal = _fatal(fighter.sheet, house, by_failures=True) if save.sheet.dead else ()
+        occasion = Occasion(("death-save", *fatal), 0, rolled.counted, rolled.total - rolled.d20.dc)
+    verdict = _VERDICTS[save.result]
+    if house.hides_saves and save.sheet.dying:
+        verdict = "rolls in secret"
+    elif save.sheet.dead and house.has_rule_for("would-die"):
+        verdict = "would die"
+    rules = ["B3", "B11" if rolled and (rolled.d20.bonus or rolled.d20.modifier) else ""]
+    secret, public = (working, ()) if house.hides_saves else ((), working)
+    start = f"Death save: {fighter.name}"
+    lines = [*public, *_waking(save.sheet)]
+    turn.log(f"{start} {verdict}", lines, fighter, rules=rules, secret=secret, occasion=occasion)
+    if save.sheet.dead:
+        verdict = "dies" if turn.now(fighter).sheet.dead else "cheats death"
+    return f"{start} {verdict}"
+
+
+def _waking(sheet: Sheet) -> list[str]:
+    return [roll_text.waking_time(sheet)] if sheet.stable else []
 
 
 def death_save(turn: Turn5e, action: DeathSave) -> Card:
@@ -232,12 +260,11 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
         working.append(
             f"Left alone, {percent(first_aid.death_alone(save.sheet, forecast))} to die."
         )
-    rules = ["B3", "B11" if rolled and (rolled.d20.bonus or rolled.d20.modifier) else ""]
+    headline, waking = _log_save(turn, fighter, save, working), _waking(save.sheet)
     if house.hides_saves:
-        return _in_secret(turn, fighter, save, working, rules)
-    waking = [roll_text.waking_time(save.sheet)] if save.sheet.stable else []
-    headline = f"Death save: {fighter.name} {_VERDICTS[save.result]}"
-    turn.log(headline, [*working, *waking], fighter, rules=rules)
+        tone: Tone = "plain" if save.sheet.dying else "good"
+        peek = [Button("Peek", Peek())]
+        return Card(headline, [turn.line(fighter), *waking], controls=[peek], tone=tone)
     lines: list[Line] = [roll_text.d20_counted(rolled)] if rolled else []
     bad = save.result in ("failure", "two failures", "dies")
     return Card(

@@ -1,6 +1,7 @@
 """Whether a table's own layer makes sense on top of its preset."""
 
 import difflib
+import itertools
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -23,9 +24,17 @@ from bot.games.dnd5e.house_rules.keys import (
     Key,
     Known,
 )
-from bot.games.dnd5e.house_rules.layer import Fields, Layer, Mistakes, as_key, one_of, written
+from bot.games.dnd5e.house_rules.layer import (
+    OTHERWISE,
+    Fields,
+    Layer,
+    Mistakes,
+    as_key,
+    one_of,
+    written,
+)
 from bot.games.dnd5e.house_rules.loading import DIALS, PRESETS, READY_MADE, settings_of
-from bot.games.dnd5e.rules.effects import effect_keys, every_effect
+from bot.games.dnd5e.rules.effects import effect_keys, every_effect, keys_of_rule
 
 MAX_KINDS, MAX_RULES, MAX_COUNTERS, MAX_TABLES, MAX_ROWS = 8, 30, 8, 5, 20
 
@@ -39,6 +48,8 @@ _NOT_COUNTERS = (
     "on", "at", "left", "now", "of", "im", "temporary", "saves", "dying",
     "relentless_used", "had_healer_feat", "short_rests", "long_rested", "since_long_rest",
 )  # fmt: skip
+# Keys and dials that give way to a counter of the same name.
+_YIELDING = {"penalty", "treat", "at_zero"}
 _YES_AND_NO = {"true": ("on", "yes"), "false": ("off", "no")}
 
 
@@ -75,8 +86,9 @@ class _Checker:
         found = {}
         for name, start in counters.items():
             with self._at(f"counters.{name}"):
-                self._require_not_a_dial(name)
-                if name in taken or re.fullmatch("d[0-9]+", name):
+                if name not in _YIELDING:
+                    self._require_not_a_dial(name)
+                if name in taken - _YIELDING or re.fullmatch("d[0-9]+", name):
                     raise Refusal("that name means something already. Choose another.")
                 if not _COUNTER.fullmatch(name) or len(name) > 20:
                     raise Refusal(
@@ -116,6 +128,8 @@ class _Checker:
             with self._at(f"{where}.{name}"):
                 if name not in keys:
                     self._require_not_a_dial(name)
+                    if name == "otherwise" and f"{OTHERWISE}say" in keys:
+                        raise Refusal("it takes effects in braces: otherwise = { hp = 1 }.")
                 value = keys[one_of("a key here", name, keys)].read(text, known)
                 if isinstance(value, bool):
                     found[name] = str(value).lower()
@@ -141,20 +155,26 @@ class _Checker:
         return found
 
     def rule(self, where: str, fields: Fields, keys: Mapping[str, Key], known: Known) -> Fields:
-        keys = {**effect_keys(known.counters), **keys}
+        keys = {**(keys_of_rule if "save" in keys else effect_keys)(known.counters), **keys}
         found = self.fields(where, fields, keys, known)
         if fields.keys() <= keys.keys():  # or else a misspelt key may be the one that is missing
             if "when" in keys and "when" not in fields:
                 self._mistakes.add(where, 'it needs an event, such as when = "falls".')
             effects = every_effect(known.counters)
-            does_something = "roll_on" in fields or any(e.key in fields for e in effects)
+            otherwise = any(name.startswith(OTHERWISE) for name in fields)
+            if otherwise and "save" not in fields:
+                self._mistakes.add(f"{where}.otherwise", "it follows a save, but there is none.")
+            does_something = (
+                otherwise or "roll_on" in fields or any(e.key in fields for e in effects)
+            )
             if "when" in keys and not does_something:
                 self._mistakes.add(where, "it does nothing. Give it an effect: exhaustion = 1.")
-            for absent in (effect for effect in effects if effect.key not in fields):
-                for name, detail in absent.details.items():
-                    if name in fields:
+            for part, effect in itertools.product(("", OTHERWISE), effects):
+                for name, detail in effect.details.items():
+                    is_stray = part + name in fields and part + effect.key not in fields
+                    if is_stray and name not in known.counters:
                         stray = f"it says {detail.about}, but there is none."
-                        self._mistakes.add(f"{where}.{name}", stray)
+                        self._mistakes.add(f"{where}.{part}{name}", stray)
         return found
 
     def names(self, whole: Layer) -> None:

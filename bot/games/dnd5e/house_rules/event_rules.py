@@ -16,6 +16,10 @@ EVENTS = {
     "revived": "someone is revived",
     "damaged": "someone takes damage",
     "critical": "someone takes a critical hit",
+    "death-save": "someone rolls a death save",
+    "would-die": "a blow or a death save would kill someone",
+    "healed": "someone is healed",
+    "potion": "someone drinks a potion",
     "rest": "any rest ends",
     "dawn": "dawn comes, at 06:00",
 }
@@ -38,3 +42,5 @@ class EventRule(Struct, frozen=True):
     only_if: Formula | None = None
     save: Formula | None = None
     roll_on: str = ""
+    otherwise: Effects = {}  # in place of `effects` and `roll_on`, when the save passes
+    otherwise_roll_on: str = ""

@@ -20,7 +20,8 @@ NAMES = frozenset((
     "level", "prof", "con", "hp", "max_hp", "missing", "temp", "exhaustion", "failures",
     "dice", "spent", "spent_now", "hours_since_long", "damage", "hp_before",
 ))  # fmt: skip
-
+# A table's own counter may have one of these names, which then means the counter.
+YIELDING_NAMES = frozenset(("roll", "margin", "over", "injuries"))
 
 MAX_LABEL, MAX_INJURY, MAX_SAID = 40, 100, 200
 
@@ -38,6 +39,12 @@ _INJURY = re.compile(
 _INJURY_AND_SPAN = re.compile(
     rf"(?P<injury>.+?)(?P<word>[ ,(:-]+)(?P<time>[0-9][0-9d+]* ?{_TIME.pattern[2:]})\)?\.?", re.I
 )
+_INJURY_DETAIL = re.compile(
+    r"[,;] ?(?P<key>max[ _]hp|penalty|treat(?:ed|ment)?):? (?P<value>[^,;]+?)"
+    r"(?=[,;]| for | until |\.?$)",
+    re.IGNORECASE,
+)
+_UNTIL_TREATED = re.compile(r"(?i),? (?:until|till?) treated\b(?:,? \(?dc ?([0-9]+)\)?)?")
 _LEADS_TO_A_REST = re.compile(
     "^(?:(?:an?|the|my|your|his|her|their|next|after|end|of|you|s?he|they|finish(?:es)?|takes?)_)*"
 )
@@ -60,7 +67,7 @@ class Known(Struct, frozen=True):
     tables: Collection[str]
 
     def formula(self, text: str) -> Formula:
-        return expressions.read_formula(text, NAMES.union(self.counters))
+        return expressions.read_formula(text, NAMES.union(YIELDING_NAMES, self.counters))
 
     def kind(self, text: str, *others: str) -> str:
         return one_of("a kind of rest", text, [*others, *self.kinds])
@@ -88,6 +95,11 @@ def _formula(text: str, known: Known) -> Formula:
 
 def _dc(text: str, known: Known) -> Formula:
     return known.formula(re.sub(r"(?i)^dc ?(?=[0-9])", "", text))
+
+
+def _penalty(text: str, known: Known) -> Formula:
+    """Read what is taken off a roll, which people write as -2 as often as 2."""
+    return known.formula(re.sub(r"^[-−] ?(?=[0-9d]+$)", "", text))
 
 
 def _formula_or_all(text: str, known: Known) -> Formula:
@@ -157,9 +169,8 @@ def read_lasts(text: str, known: Known) -> Lasts:
     if kind := _kind_after_colon(text, known):
         return Lasts(until=kind)
     so_many = _SO_MANY.fullmatch(typed := folded(text))
-    if so_many and (
-        _DICE.search(typed) or any(name in typed for name in (*NAMES, *known.counters))
-    ):
+    names = (*NAMES, *YIELDING_NAMES, *known.counters)
+    if so_many and (_DICE.search(typed) or any(name in typed for name in names)):
         return Lasts(known.formula(so_many[1]), _UNITS[so_many[2]])
     if re.fullmatch("[0-9]*d?[0-9]+", typed):
         raise Refusal(f"{quoted(text)} needs a unit: {typed} days, or {typed} hours.")
@@ -178,6 +189,27 @@ def _kind_named(words: str, known: Known) -> str:
 
 
 def split_injury(text: str, known: Known) -> Fields:
+    """Return an injury's keys, from words such as "Limp for 3 days, max HP -5, treat DC 12"."""
+    details = Fields()
+    if "treat" not in known.counters and (treated := _UNTIL_TREATED.search(text)):
+        text, details["treat"] = text.replace(treated[0], ""), treated[1] or "10"
+    for found in list(_INJURY_DETAIL.finditer(text)):
+        key = "treat" if (word := as_key(found["key"])).startswith("treat") else word
+        if key in known.counters:
+            continue
+        try:
+            INJURY_KEYS[key].read(found["value"], known)
+        except Refusal:
+            if re.match(r"(?i)[-+−0-9]|dc\b", found["value"]):
+                raise
+            continue  # they are only words, as in "Burns, treat with salve"
+        if key == "max_hp" and found["value"][0].isdigit():
+            raise Refusal(f"Give max HP its sign: max HP -{found['value']} lowers it.")
+        text, details[key] = text.replace(found[0], ""), found["value"]
+    return _split_time(text, known) | details
+
+
+def _split_time(text: str, known: Known) -> Fields:
     """Return an injury and how long it lasts, from words such as "Limp for 3 days".
 
     A time that cannot be read is refused, or the injury would stay for good.
@@ -253,6 +285,13 @@ REST_KEYS = {
         ("short", "long"),
         "short or long",
     ),
+}
+# These go with the effect `injury`.
+INJURY_KEYS = {
+    "lasts": Key("how long an injury stays", read_lasts, hint="3 days, 1d4 hours or rest:long"),
+    "max_hp": Key("what an injury adds to max HP", _formula, hint="-5, or -level"),
+    "penalty": Key("what an injury takes off rolls", _penalty, hint="2"),
+    "treat": Key("the Medicine DC that ends an injury", _dc, hint="12"),
 }
 # A row and a rule also have the keys of rules/effects.py.
 ROW_KEYS = {

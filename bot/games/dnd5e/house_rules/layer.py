@@ -16,6 +16,7 @@ from bot.engine.parsing import folded, visible
 from bot.engine.refusal import Refusal
 
 Fields = dict[str, str]
+OTHERWISE = "otherwise."  # begins the name of each field of a rule's `otherwise`
 
 
 class Layer(Struct, frozen=True):
@@ -36,7 +37,11 @@ def _typed(key: str, text: str) -> str | int | bool:
 
 
 def _lines(fields: Fields) -> str:
-    return tomli_w.dumps({key: _typed(key, text) for key, text in fields.items()})
+    lines = []
+    for name, text in fields.items():
+        key = name.removeprefix(OTHERWISE)
+        lines.append(name.removesuffix(key) + tomli_w.dumps({key: _typed(key, text)}))
+    return "".join(lines)
 
 
 def _in_heading(key: str) -> str:
@@ -208,8 +213,12 @@ class _Reader:
         return found
 
     def fields(self, where: str, value: object) -> Fields:
-        found = {}
+        found = Fields()
         for key, inner in self.section(where, value).items():
+            if key == "otherwise" and isinstance(inner, dict) and not where.endswith(key):
+                effects = self.fields(f"{where}.{key}", inner)
+                found |= {OTHERWISE + name: text for name, text in effects.items()}
+                continue
             found[key] = UNREAD
             with self._mistakes.at(f"{where}.{key}".lstrip(".")):
                 found[key] = _text(inner)

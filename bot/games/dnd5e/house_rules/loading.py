@@ -14,7 +14,7 @@ from bot.games.dnd5e.house_rules import keys
 from bot.games.dnd5e.house_rules.event_rules import EventRule, TableRow
 from bot.games.dnd5e.house_rules.keys import REST_KEYS, ROW_KEYS, RULE_KEYS, Known
 from bot.games.dnd5e.house_rules.kinds import RestKind
-from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, read_whole
+from bot.games.dnd5e.house_rules.layer import OTHERWISE, Fields, Layer, as_key, read_whole
 from bot.games.dnd5e.house_rules.value import (
     EDITIONS,
     Edition,
@@ -22,7 +22,7 @@ from bot.games.dnd5e.house_rules.value import (
     Preset,
     with_linear_exhaustion,
 )
-from bot.games.dnd5e.rules.effects import effect_keys
+from bot.games.dnd5e.rules.effects import effect_keys, keys_of_rule
 
 _FOLDER = resources.files(__package__)
 
@@ -187,7 +187,9 @@ def _kind(key: str, fields: Fields, known: Known) -> RestKind:
 
 
 def event_rule(fields: Fields, known: Known) -> EventRule:
-    values = keys.values(fields, effect_keys(known.counters) | RULE_KEYS, known)
+    values = keys.values(fields, keys_of_rule(known.counters) | RULE_KEYS, known)
+    nested = [name for name in values if name.startswith(OTHERWISE)]
+    otherwise = {name.removeprefix(OTHERWISE): values.pop(name) for name in nested}
     return EventRule(
         when=values.pop("when"),
         name=values.pop("name", ""),
@@ -195,6 +197,8 @@ def event_rule(fields: Fields, known: Known) -> EventRule:
         save=values.pop("save", None),
         roll_on=values.pop("roll_on", ""),
         effects=values,
+        otherwise_roll_on=otherwise.pop("roll_on", ""),
+        otherwise=otherwise,
     )
 
 

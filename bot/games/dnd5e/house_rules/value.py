@@ -139,6 +139,11 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         "short": "Failed death saves stay until a short or long rest.",
         "long": "Failed death saves stay until a long rest.",
     }, "Failed death saves stay until the rest “{}”.")]  # fmt: skip
+    at_zero: Annotated[Literal["unconscious", "conscious"], _dial("What 0 HP means", {
+        "unconscious": "Someone at 0 HP is unconscious.",
+        "conscious": "Someone at 0 HP is dying or stable, but can act. First aid and treatment "
+                     "take 1 HP to give.",
+    })]  # fmt: skip
     death_save_dc: Annotated[Formula, _dial("How hard death saves are", {
         "10": "A death save needs 10 or more.",
     }, "A death save needs {} or more.")]  # fmt: skip
@@ -206,8 +211,12 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         return self.failures_clear != "healed"
 
     def effects_of(self, rule: EventRule) -> list[Effects]:
-        """Return all that a rule can do: its own effects, and those of each row of its table."""
-        return [rule.effects, *(row.effects for row in self.tables.get(rule.roll_on, ()))]
+        """Return all that a rule can do: its own effects, and those of each row of its tables."""
+        tables = (self.tables.get(key, ()) for key in (rule.roll_on, rule.otherwise_roll_on))
+        return [rule.effects, rule.otherwise, *(row.effects for rows in tables for row in rows)]
+
+    def has_rule_for(self, event: str) -> bool:
+        return any(rule.when == event for rule in self.rules)
 
     def number(self, step: str) -> str:
         """Return the number of the preset's rule for a step such as `long.hp`, if it has one."""

@@ -238,7 +238,8 @@ def left_out_note(
 
 
 def left_out_of_dying(house: HouseRules) -> list[str]:
-    return left_out_note(house, ("fails-save", "stabilised", "wakes"), [house.death_save_dc])
+    events = ("death-save", "fails-save", "would-die", "stabilised", "healed", "wakes")
+    return left_out_note(house, events, [house.death_save_dc])
 
 
 def left_out_of_resting(house: HouseRules) -> list[str]:

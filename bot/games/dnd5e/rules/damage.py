@@ -37,6 +37,8 @@ def _relentless(sheet: Sheet) -> Blow | None:
 
 
 def _kills_outright(sheet: Sheet, past_0: int, scene: Scene) -> bool:
+    """Return whether that much kills. What injuries do to max HP does not count."""
+    sheet = replace(sheet, injuries=tuple(replace(each, max_hp=0) for each in sheet.injuries))
     return past_0 >= scene.read(scene.house.instant_death, sheet, "Damage that kills outright")
 
 
@@ -58,7 +60,7 @@ def _at_0_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow:
 
 
 def take_damage(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow:
-    scene = replace(scene, damage=amount, hp_before=sheet.hp)
+    scene = scene.of_blow(sheet, amount)
     sheet, through = _absorb(sheet, amount)
     if through == 0:
         blow = Blow(sheet, "hurt")

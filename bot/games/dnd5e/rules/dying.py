@@ -41,6 +41,29 @@ def fail_saves(sheet: Sheet, failures: int, house: HouseRules) -> Sheet:
     return replace(sheet, failures=total, wakes_in=0, knocked_out=False)
 
 
+def with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Sheet:
+    """Return the living `stable` or `dying`, on 0 HP, or else awake on at least 1."""
+    if state == "stable":
+        return stabilise(sheet, house, dice)
+    if state == "dying":
+        return replace(sheet, hp=0, wakes_in=0, knocked_out=False)
+    if sheet.hp:
+        return replace(sheet, wakes_in=0, knocked_out=False)
+    return regain_hp(sheet, 1, house)
+
+
+def on_the_brink(before: Sheet, dead: Sheet, damage: int, house: HouseRules) -> Sheet:
+    """Return someone whom a blow or a save has killed as dying, and one failure short."""
+    return replace(
+        dead,
+        dead=False,
+        failures=house.saves_to_die - 1,
+        successes=before.successes,
+        temp=max(0, before.temp - damage),
+        drained=dead.drained + min(0, dead.changed_max - 1),
+    )
+
+
 def settle_save(sheet: Sheet, counted: int, passed: bool, house: HouseRules, dice: Dice) -> Save:
     """B3: apply a save's result. By B11 a natural 1 or 20 goes by the die alone."""
     if counted == 20:

@@ -6,6 +6,7 @@ Each is one class, with its reading, its working and its wording, and a place in
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.expressions import Formula
@@ -14,27 +15,48 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules import keys
 from bot.games.dnd5e.house_rules.event_rules import Effects
-from bot.games.dnd5e.house_rules.keys import MAX_INJURY, MAX_SAID, Key, Known, Lasts
+from bot.games.dnd5e.house_rules.keys import (
+    INJURY_KEYS,
+    MAX_INJURY,
+    MAX_SAID,
+    RULE_KEYS,
+    Key,
+    Known,
+    Lasts,
+)
 from bot.games.dnd5e.house_rules.kinds import a_rest, span
-from bot.games.dnd5e.house_rules.layer import Fields
+from bot.games.dnd5e.house_rules.layer import OTHERWISE, Fields, one_of
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import dying, hit_points
+from bot.games.dnd5e.rules import dying, hit_dice, hit_points
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Injury, Sheet
 
 
+class SetTo(Struct, frozen=True):
+    """A value that begins with =, which sets a number where others add to it."""
+
+    formula: Formula
+
+
+class Target(Struct, frozen=True):
+    """What a `SetTo` has come to."""
+
+    value: int
+
+
 class Effect:
-    """One key of a rule or a row. Unless a subclass says otherwise, it is a formula to add."""
+    """One key of a rule or a row. Unless a subclass says otherwise, it adds to a number."""
 
     key: str
     about: str  # in the form's menu
     noun: str  # in the rule's sentence
-    can_kill: ClassVar[bool] = False
+    rolled_for: ClassVar[str] = ""  # what its dice are called, if not by its key
+    can_kill: ClassVar[bool] = False  # or decide whether the dying live
     marks_the_dead: ClassVar[bool] = False  # it applies even if an earlier effect has killed
     details: ClassVar[Mapping[str, Key]] = {}  # further keys, that mean nothing without it
 
     def read(self, text: str, known: Known) -> Any:
-        return known.formula(text)
+        return SetTo(known.formula(text[1:])) if text.startswith("=") else known.formula(text)
 
     def from_form(self, text: str, known: Known) -> Fields:
         """Return the keys that the form's one box stands for."""
@@ -42,7 +64,20 @@ class Effect:
 
     def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
         """Return what it comes to this time, rolling any dice."""
-        return scene.read(effects[self.key], sheet, titled(self.key))
+        value, why = effects[self.key], self.rolled_for or titled(self.key)
+        if isinstance(value, SetTo):
+            return Target(max(0, scene.read(value.formula, sheet, why)))
+        return scene.read(value, sheet, why)
+
+    def number(self, sheet: Sheet, house: HouseRules) -> int:
+        """Return the number that it adds to or sets."""
+        return int(getattr(sheet, self.key))
+
+    def take(self, sheet: Sheet, settled: Any, scene: Scene) -> Sheet:
+        """Return the sheet afterwards. Override `apply`, unless that needs dice."""
+        if isinstance(settled, Target):
+            settled = settled.value - self.number(sheet, scene.house)
+        return self.apply(sheet, settled, scene.house) if settled else sheet
 
     def apply(self, sheet: Sheet, settled: Any, house: HouseRules) -> Sheet:
         return sheet
@@ -50,6 +85,8 @@ class Effect:
     def worded(self, effects: Effects, house: HouseRules) -> str:
         """Return its part of the rule's sentence."""
         formula = effects[self.key]
+        if isinstance(formula, SetTo):
+            return f"{self.noun} set to {formula.formula}"
         if formula.constant is None:
             return f"{self.noun} changed by {formula}"
         return f"{self.noun} {signed(formula.constant)}"
@@ -91,6 +128,20 @@ class HitPoints(Effect):
         return {} if after.dead else {"HP": after.hp - before.hp}
 
 
+class HitDice(Effect):
+    key, about, noun = "dice", "Add Hit Dice", "Hit Dice"
+    rolled_for = "Hit Dice"
+
+    def number(self, sheet: Sheet, house: HouseRules) -> int:
+        return len(sheet.dice_left)
+
+    def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
+        return hit_dice.regain(sheet, settled) if settled > 0 else hit_dice.lose(sheet, -settled)
+
+    def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
+        return {"Hit Dice": before.dice_spent - after.dice_spent}
+
+
 class Failures(Effect):
     key, about, noun = "failures", "Mark failed death saves", "failed death saves"
     can_kill = True
@@ -110,14 +161,74 @@ class Failures(Effect):
         return [f"Failures {after.failures}/{house.saves_to_die}"]
 
 
+class Successes(Effect):
+    """Only the dying have any, and enough of them stabilise."""
+
+    key, about, noun = "successes", "Mark passed death saves", "passed death saves"
+    can_kill = True
+
+    def take(self, sheet: Sheet, settled: int | Target, scene: Scene) -> Sheet:
+        total = settled.value if isinstance(settled, Target) else sheet.successes + settled
+        if not sheet.dying:
+            return sheet
+        if total >= scene.house.saves_to_live:
+            return dying.stabilise(sheet, scene.house, scene.dice)
+        return replace(sheet, successes=max(0, total))
+
+    def told(
+        self, settled: Sequence[int], before: Sheet, after: Sheet, house: HouseRules
+    ) -> list[str]:
+        if not (settled and after.dying):
+            return []
+        if house.hides_saves:
+            return ["it changes their passed death saves"]
+        changed = after.successes != before.successes
+        return [f"Successes {after.successes}/{house.saves_to_live}"] if changed else []
+
+
+class State(Effect):
+    key, about = "state", "Make them stable, dying or awake"
+    can_kill = True
+
+    def read(self, text: str, known: Known) -> str:
+        return one_of("a state", text.removeprefix("="), ("stable", "dying", "awake"))
+
+    def from_form(self, text: str, known: Known) -> Fields:
+        if not text:
+            raise Refusal("Say which: stable, dying or awake.")
+        return {"state": text}
+
+    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> str:
+        return str(effects["state"])
+
+    def take(self, sheet: Sheet, settled: str, scene: Scene) -> Sheet:
+        return dying.with_state(sheet, settled, scene.house, scene.dice)
+
+    def worded(self, effects: Effects, house: HouseRules) -> str:
+        state = effects["state"]
+        return "they are awake, on at least 1 HP" if state == "awake" else f"they are {state}"
+
+    def told(
+        self, settled: Sequence[str], before: Sheet, after: Sheet, house: HouseRules
+    ) -> list[str]:
+        if after.stable and not before.stable:  # by this effect, or by passed saves
+            return [f"Stable, and has 1 HP in {span(after.wakes_in)}"]
+        if settled and after.dying and not before.dying:
+            return ["Dying"]
+        return ["Awake"] if settled and before.down and not after.down else []
+
+
 class Count(Effect):
     """A change to one of the table's own counters."""
 
     def __init__(self, name: str) -> None:
         self.key, self.about, self.noun = name, f"Add to {titled(name)}", name.replace("_", " ")
 
+    def number(self, sheet: Sheet, house: HouseRules) -> int:
+        return sheet.counted(house)[self.key]
+
     def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
-        total = sheet.counted(house)[self.key] + settled
+        total = self.number(sheet, house) + settled
         return sheet.with_counters({self.key: min(MAX_AMOUNT, max(0, total))})
 
     def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
@@ -125,15 +236,17 @@ class Count(Effect):
 
 
 class TemporaryHitPoints(Effect):
-    key, about = "temp", "Give temporary HP"
+    key, about, noun = "temp", "Give temporary HP", "temporary HP"
+    rolled_for = "Temporary HP"
 
-    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> int:
-        return scene.read(effects["temp"], sheet, "Temporary HP")
-
-    def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
+    def take(self, sheet: Sheet, settled: int | Target, scene: Scene) -> Sheet:
+        if isinstance(settled, Target):
+            return replace(sheet, temp=settled.value)
         return hit_points.gain_temp_hp(sheet, settled)
 
     def worded(self, effects: Effects, house: HouseRules) -> str:
+        if isinstance(effects["temp"], SetTo):
+            return super().worded(effects, house)
         return f"{effects['temp']} temporary HP"
 
     def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
@@ -143,7 +256,12 @@ class TemporaryHitPoints(Effect):
 class Injure(Effect):
     key, about = "injury", "Add an injury"
     marks_the_dead = True
-    details: ClassVar = {"lasts": Key("how long an injury stays", keys.read_lasts)}
+    details: ClassVar = INJURY_KEYS
+
+    def _own(self, effects: Effects, house: HouseRules) -> dict[str, Formula]:
+        """Return its formulas, but for any whose key is the name of a counter."""
+        names = (name for name in ("max_hp", "penalty", "treat") if name not in house.counters)
+        return {name: effects[name] for name in names if name in effects}
 
     def read(self, text: str, known: Known) -> str:
         return keys.read_text(text, MAX_INJURY)
@@ -155,10 +273,22 @@ class Injure(Effect):
         lasts, minutes = effects.get("lasts", Lasts()), 0
         if lasts.amount:
             minutes = max(1, scene.read(lasts.amount, sheet, "How long it lasts")) * lasts.unit
-        return Injury(effects["injury"], minutes, lasts.until)
+        own = {
+            name: scene.read(formula, sheet, f"The injury's {name.replace('_hp', ' HP')}")
+            for name, formula in self._own(effects, scene.house).items()
+        }
+        return Injury(
+            effects["injury"],
+            minutes,
+            lasts.until,
+            max_hp=own.get("max_hp", 0),
+            penalty=max(0, own.get("penalty", 0)),
+            treat=max(1, own["treat"]) if "treat" in own else 0,
+        )
 
     def apply(self, sheet: Sheet, settled: Injury, house: HouseRules) -> Sheet:
-        return replace(sheet, injuries=(*sheet.injuries, settled)[:MAX_INJURIES])
+        injuries = (*sheet.injuries, settled)[:MAX_INJURIES]
+        return hit_points.capped(replace(sheet, injuries=injuries), house)
 
     def worded(self, effects: Effects, house: HouseRules) -> str:
         lasts = effects.get("lasts", Lasts())
@@ -171,7 +301,15 @@ class Injure(Effect):
         else:
             unit = {1: "minutes", HOUR: "hours", DAY: "days"}.get(lasts.unit, "weeks")
             how_long = f"for {lasts.amount} {unit}"
-        return f"the injury “{effects['injury']}”, {how_long}"
+        own, parts = self._own(effects, house), [f"the injury “{effects['injury']}”"]
+        if change := own.get("max_hp"):
+            by = f"changed by {change}" if change.constant is None else signed(change.constant)
+            parts.append(f"with max HP {by}")
+        if "penalty" in own:
+            parts.append(f"taking {own['penalty']} off checks and Con saves")
+        if "treat" in own:
+            how_long += f" or until a DC {own['treat']} Medicine check treats it"
+        return ", ".join([*parts, how_long])
 
     def told(
         self, settled: Sequence[Injury], before: Sheet, after: Sheet, house: HouseRules
@@ -241,7 +379,10 @@ def every_effect(counters: Iterable[str]) -> list[Effect]:
     return [
         Exhaustion(),
         HitPoints(),
+        HitDice(),
         Failures(),
+        Successes(),
+        State(),
         *map(Count, counters),
         TemporaryHitPoints(),
         Injure(),
@@ -251,10 +392,19 @@ def every_effect(counters: Iterable[str]) -> list[Effect]:
 
 
 def effect_keys(counters: Iterable[str]) -> dict[str, Key]:
+    """Return the keys of a row's effects. A counter keeps its name, even if a detail has it."""
     found: dict[str, Key] = {}
     for effect in every_effect(counters):
-        found |= {effect.key: Key(effect.about, effect.read), **effect.details}
+        found[effect.key] = Key(effect.about, effect.read)
+        found |= {name: key for name, key in effect.details.items() if name not in found}
     return found
+
+
+def keys_of_rule(counters: Iterable[str]) -> dict[str, Key]:
+    """Return the keys of a rule's effects, and of those in its `otherwise`."""
+    own = effect_keys(counters)
+    nested = own | {"roll_on": RULE_KEYS["roll_on"]}
+    return own | {OTHERWISE + name: key for name, key in nested.items()}
 
 
 def given(effects: Effects, house: HouseRules) -> list[Effect]:
@@ -264,4 +414,5 @@ def given(effects: Effects, house: HouseRules) -> list[Effect]:
 
 def formulas_in(effects: Effects) -> list[Formula]:
     values = (value.amount if isinstance(value, Lasts) else value for value in effects.values())
+    values = (value.formula if isinstance(value, SetTo) else value for value in values)
     return [value for value in values if isinstance(value, Formula)]

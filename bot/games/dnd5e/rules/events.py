@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
@@ -14,7 +15,7 @@ from bot.engine.formatting import titled
 from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import d20
+from bot.games.dnd5e.rules import d20, dying, hit_points
 from bot.games.dnd5e.rules.d20 import D20Result
 from bot.games.dnd5e.rules.effects import given
 from bot.games.dnd5e.rules.formulas import Scene
@@ -22,7 +23,7 @@ from bot.games.dnd5e.rules.sheet import Sheet
 
 
 class Fired(Struct, frozen=True):
-    """One rule that applied. With a passed `save`, it did nothing.
+    """One rule that applied. With a passed `save`, it did only its `otherwise`.
 
     `settled` is what each effect came to, by its key. `row` is the one drawn from its table.
     """
@@ -35,7 +36,7 @@ class Fired(Struct, frozen=True):
     row: TableRow | None = None
 
 
-def between(before: Sheet, after: Sheet, damage: int = 0, critical: bool = False) -> Counter[str]:
+def between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
     """Return how often each event has happened. The dead raise none."""
     if after.dead:
         return Counter()
@@ -43,7 +44,6 @@ def between(before: Sheet, after: Sheet, damage: int = 0, critical: bool = False
         return Counter(["revived"])
     happened = {
         "damaged": damage > 0,
-        "critical": damage > 0 and critical,
         "falls": before.hp > 0 and not after.hp,
         "fails-save": max(0, after.failures - before.failures),
         "stabilised": before.dying and after.stable,
@@ -62,7 +62,7 @@ def _apply(fired: Fired, effects: Effects, scene: Scene) -> Fired:
     settled = {each: each.settle(effects, sheet, scene) for each in given(effects, scene.house)}
     for effect, value in settled.items():
         if value and (effect.marks_the_dead or not sheet.dead):
-            sheet = effect.apply(sheet, value, scene.house)
+            sheet = effect.take(sheet, value, scene)
     by_key = ((effect.key, value) for effect, value in settled.items())
     return replace(fired, after=sheet, settled=(*fired.settled, *by_key))
 
@@ -70,6 +70,16 @@ def _apply(fired: Fired, effects: Effects, scene: Scene) -> Fired:
 def _is_perilous(row: TableRow, house: HouseRules) -> bool:
     """Return whether it could kill, by itself or by a counter that a later rule reads."""
     return any(each.can_kill or each.key in house.counters for each in given(row.effects, house))
+
+
+def apply(fired: Fired, scene: Scene, otherwise: bool = False) -> Fired:
+    """Apply a rule's effects and then its table's, or else those of its `otherwise`."""
+    rule = fired.rule
+    fired = _apply(fired, rule.otherwise if otherwise else rule.effects, scene)
+    if (table := rule.otherwise_roll_on if otherwise else rule.roll_on) and not fired.after.dead:
+        row = _draw(table, scene)
+        fired = _apply(replace(fired, row=row), row.effects, scene)
+    return fired
 
 
 def _draw(table: str, scene: Scene) -> TableRow:
@@ -93,14 +103,9 @@ def _fire(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
             sheet, scene.read(rule.save, sheet, "The save's DC"), scene.house
         )
         rolled = d20.roll(save, "Constitution save", scene.dice)
-        fired = replace(fired, save=rolled)
-        if rolled.passed:
-            return fired
-    fired = _apply(fired, rule.effects, scene)
-    if rule.roll_on and not fired.after.dead:
-        row = _draw(rule.roll_on, scene)
-        fired = _apply(replace(fired, row=row), row.effects, scene)
-    return fired
+        scene = replace(scene, roll=rolled.counted, margin=rolled.total - save.dc)
+        return apply(replace(fired, save=rolled), scene, otherwise=rolled.passed)
+    return apply(fired, scene)
 
 
 def run(sheet: Sheet, happened: Counter[str], scene: Scene) -> tuple[Sheet, list[Fired]]:
@@ -112,3 +117,30 @@ def run(sheet: Sheet, happened: Counter[str], scene: Scene) -> tuple[Sheet, list
                 sheet = fired.after
                 found.append(fired)
     return sheet, found
+
+
+def _would_die(
+    before: Sheet, dead: Sheet, raised: Counter[str], scene: Scene
+) -> tuple[Sheet, list[Fired]]:
+    """Run the rules for a fatal blow or save. If one sets a state, the other events follow."""
+    brink = dying.on_the_brink(before, dead, scene.damage, scene.house)
+    sheet, fired = run(brink, Counter(["would-die"]), scene)
+    if not fired:
+        return dead, []
+    if sheet.dead or not any(key == "state" for each in fired for key, _ in each.settled):
+        told = [replace(each, after=hit_points.die(each.after)) for each in fired]
+        return hit_points.die(sheet), told
+    happened = between(before, replace(brink, failures=before.failures), scene.damage) + raised
+    del happened["would-die"]
+    sheet, later = run(sheet, happened, scene)
+    return sheet, [*fired, *later]
+
+
+def follow(
+    before: Sheet, after: Sheet, raised: Iterable[str], scene: Scene
+) -> tuple[Sheet, list[Fired]]:
+    """Run the rules for a change to a sheet. `raised` are the events that it cannot show."""
+    also = Counter(raised)
+    if after.dead:
+        return _would_die(before, after, also, scene) if also["would-die"] else (after, [])
+    return run(after, between(before, after, scene.damage) + also, scene)

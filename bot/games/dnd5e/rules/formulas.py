@@ -1,6 +1,9 @@
 """Working out a house rule's formula for a character."""
 
+from typing import Self
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine.dice.expressions import Formula
 from bot.engine.dice.rolls import Dice, FairDice
@@ -22,6 +25,14 @@ class Scene(Struct, frozen=True):
     damage: int = 0
     hp_before: int = 0
     runs_rules: bool = True
+    over: int = 0
+    roll: int = 0
+    margin: int = 0
+
+    def of_blow(self, before: Sheet, damage: int) -> Self:
+        """Return the scene in which that sheet takes this damage."""
+        over = max(0, damage - before.temp - before.hp)
+        return replace(self, damage=damage, hp_before=before.hp, over=over)
 
     def values(self, sheet: Sheet) -> dict[str, int]:
         """Return what each name in a formula stands for."""
@@ -43,6 +54,10 @@ class Scene(Struct, frozen=True):
             "hours_since_long": max(0, self.now - rested) // HOUR,
             "damage": self.damage,
             "hp_before": self.hp_before,
+            "over": self.over,
+            "roll": self.roll,
+            "margin": self.margin,
+            "injuries": len(sheet.injuries),
             **sheet.counted(self.house),
         }
 

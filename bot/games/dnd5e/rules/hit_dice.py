@@ -92,6 +92,13 @@ def regain(sheet: Sheet, most: int, last: Sequence[int] = ()) -> Sheet:
     return sheet
 
 
+def lose(sheet: Sheet, most: int) -> Sheet:
+    """Take away up to that many dice, largest first."""
+    for size in sheet.dice_left[:most]:
+        sheet = with_left(sheet, size, -1)
+    return sheet
+
+
 def with_dice(sheet: Sheet, pools: tuple[Pool, ...]) -> Sheet:
     """Change their Hit Dice, with as many spent: of the same size, or else the largest."""
     was = {pool.size: pool.total - pool.left for pool in sheet.dice}

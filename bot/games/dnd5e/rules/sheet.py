@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from bot.engine.formatting import signed
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, Amount, Condition, Serial, Stored
 from bot.games.dnd5e.house_rules.keys import MAX_INJURY
 from bot.games.dnd5e.house_rules.kinds import a_rest, span
@@ -65,16 +66,37 @@ Boosts = Annotated[tuple[Boost, ...], Meta(max_length=MAX_BOOSTS)]
 
 
 class Injury(Stored, frozen=True):
-    """It heals when its minutes are up, or with a kind of rest. With neither, it must be cured."""
+    """It heals when its minutes are up, with a kind of rest, by treatment, or by a cure."""
 
     text: Annotated[str, Meta(min_length=1, max_length=MAX_INJURY)]
     ends_in: Serial = 0
     until: Key = ""
+    max_hp: Annotated[int, Meta(ge=-MAX_AMOUNT, le=MAX_AMOUNT)] = 0
+    penalty: Amount = 0
+    treat: Amount = 0  # the DC of the Medicine check that ends it, if one can
+    tried: Moment | None = None  # the day on which that check last failed
+
+    @property
+    def name(self) -> str:
+        return self.text.partition(":")[0] or self.text
+
+    def does(self) -> list[str]:
+        parts = [f"max HP {signed(self.max_hp)}"] if self.max_hp else []
+        if self.penalty:
+            parts.append(f"{signed(-self.penalty)} on checks and Con saves")
+        return parts
+
+    def ends(self, house: HouseRules) -> str:
+        """Return how it ends, or can be ended."""
+        ends = [f"for {span(self.ends_in)}"] if self.ends_in else []
+        if self.until in house.rests:
+            ends = [f"until {a_rest(house.rests[self.until])}"]
+        if self.treat:
+            ends.append(f"until treated with /heal, DC {self.treat}")
+        return ", or ".join(ends) or "until cured with /heal"
 
     def worded(self, house: HouseRules) -> str:
-        if self.until in house.rests:
-            return f"{self.text} (until {a_rest(house.rests[self.until])})"
-        return f"{self.text} (for {span(self.ends_in)})" if self.ends_in else self.text
+        return f"{self.text} ({', '.join([*self.does(), self.ends(house)])})"
 
 
 class RestCount(Stored, frozen=True):
@@ -207,7 +229,11 @@ class Status(Struct, frozen=True):
 
     @property
     def can_act(self) -> bool:
-        return not self.sheet.down
+        """Return whether they are conscious. A knockout is one whatever `at_zero` says."""
+        sheet = self.sheet
+        if self.house.at_zero == "conscious":
+            return not (sheet.dead or sheet.knocked_out)
+        return not sheet.down
 
     @property
     def can_give_aid(self) -> bool:
@@ -217,7 +243,7 @@ class Status(Struct, frozen=True):
     @property
     def needs_care(self) -> bool:
         """Return whether a healer has anything to mend. For what HP alone mend, see `missing`."""
-        return self.missing > 0
+        return self.missing > 0 or bool(self.sheet.injuries)
 
     @property
     def is_halved(self) -> bool:
@@ -225,8 +251,10 @@ class Status(Struct, frozen=True):
 
     @property
     def max_hp(self) -> int:
-        """B6: return the most HP that they can have now. Exhaustion halves what B7 and B8 leave."""
+        """B6: return the most HP that they can have now. Exhaustion halves what the rest leave."""
         most = self.sheet.changed_max
+        if injuries := self.sheet.injuries:
+            most = min(MAX_AMOUNT, most + sum(each.max_hp for each in injuries))
         return max(1, most // 2 if self.is_halved else most)
 
     @property
@@ -250,7 +278,7 @@ class Status(Struct, frozen=True):
         return Condition.DRAINED if sheet.drained else Condition.HEALTHY
 
     def modifiers(self, test: Test) -> tuple[Modifier, ...]:
-        """Return all that helps or hinders them in a roll: traits, and by B6 exhaustion."""
+        """Return all that helps or hinders them in a roll: traits, exhaustion (B6), an injury."""
         traits, level, edition = self.sheet.traits, self.sheet.exhaustion, self.house.edition
         is_check = test == "Medicine check"
         found = []
@@ -264,4 +292,7 @@ class Status(Struct, frozen=True):
             found.append(Modifier("exhaustion", edge="disadvantage"))
         if level and edition.penalty_a_level:
             found.append(Modifier("exhaustion", -edition.penalty_a_level * level))
+        worst = max(self.sheet.injuries, key=lambda each: each.penalty, default=None)
+        if worst and worst.penalty and test != "death save":
+            found.append(Modifier(worst.name, -worst.penalty))
         return tuple(found)

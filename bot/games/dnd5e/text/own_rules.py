@@ -21,7 +21,7 @@ from bot.games.dnd5e.house_rules.loading import (
     settings_of,
 )
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.effects import formulas_in
+from bot.games.dnd5e.rules.effects import SetTo, formulas_in
 from bot.games.dnd5e.text import books, rest_kinds, rule_text
 from bot.games.dnd5e.text.roll_text import ORDINALS
 
@@ -102,14 +102,36 @@ def sentences(own: Layer, house: HouseRules) -> list[str]:
     return [*of_settings(own, house), *of_use_and_events(own, house), *_rests(own, house)]
 
 
+def _tells_saves(rule: EventRule, house: HouseRules) -> bool:
+    does = house.effects_of(rule)
+    sets_a_count = any(
+        isinstance(effects.get(key), SetTo) for effects in does for key in ("failures", "successes")
+    )
+    spares = rule.when == "would-die" and any("state" in effects for effects in does)
+    if rule.when == "fails-save" or sets_a_count or spares:
+        return True
+    formulas = list(formulas_of(rule, house))
+    if any("failures" in formula.names for formula in formulas):
+        return True
+    # The effects of a rule with a save of its own read that save's roll.
+    of_the_event = filter(None, (rule.only_if, rule.save)) if rule.save else formulas
+    hidden = {"roll", "margin"} - house.counters.keys()
+    by_a_save = rule.when in ("death-save", "stabilised", "would-die")
+    return by_a_save and any(hidden & formula.names for formula in of_the_event)
+
+
 def gives_saves_away(house: HouseRules) -> list[str]:
-    """Return the rules whose public effects would tell the table how a hidden save went."""
-
-    def reads_failures(rule: EventRule) -> bool:
-        return any("failures" in formula.names for formula in formulas_of(rule, house))
-
-    telling = (r for r in house.rules if r.when == "fails-save" or reads_failures(r))
-    return list(dict.fromkeys(map(rule_text.label, telling))) if house.hides_saves else []
+    """Return the rules and kinds of rest whose public effects would show hidden saves."""
+    if not house.hides_saves:
+        return []
+    found = [rule_text.label(rule) for rule in house.rules if _tells_saves(rule, house)]
+    formulas: dict[str, Sequence[Formula]] = {
+        kind.name: (kind.hp, kind.dice, kind.dice_back, kind.exhaustion_lifted)
+        for kind in house.rests.values()
+    }
+    formulas |= {"field_dice": (house.field_dice,), "instant_death": (house.instant_death,)}
+    found += [name for name, own in formulas.items() if any("failures" in f.names for f in own)]
+    return list(dict.fromkeys(found))
 
 
 def formulas_of(rule: EventRule, house: HouseRules) -> Iterator[Formula]:
@@ -126,6 +148,12 @@ _OF_RULES = (
            "0 HP. Dawn rules come before the benefits of a rest that ends then."),
     ruling("/time skip runs rules only with its rules option."),
 )  # fmt: skip
+_OF_EVENTS = {
+    "would-die": ruling("Only a rule that makes them stable, dying or awake saves someone who "
+                        "would die. Their failures are then one short, until those next clear."),
+    "healed": ruling("Healed means HP from a spell, a potion, a feat, first aid, or a Hit Die "
+                     "outside a rest. A rest, Aid and a revival do not count."),
+}  # fmt: skip
 _OF_HIDDEN_SAVES = ruling(
     "Peek shows hidden death saves to whoever may know. If saves become open again, the counts "
     "show from then on, and old rolls stay hidden."
@@ -151,8 +179,9 @@ def _own_topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[To
             f"{titled(name)} is a counter that starts at {n}." for name, n in house.counters.items()
         )
         rules = (rule_text.sentence(rule, house) for rule in house.rules)
+        rulings = [*_OF_RULES, *(r for when, r in _OF_EVENTS.items() if house.has_rule_for(when))]
         yield Topic(
-            "when-this-then-that", "When this, then that", [*_said([*counters, *rules]), *_OF_RULES]
+            "when-this-then-that", "When this, then that", [*_said([*counters, *rules]), *rulings]
         )
     for table in house.tables:
         yield Topic(

@@ -29,17 +29,22 @@ def effects(found: Effects, house: HouseRules) -> list[str]:
     return [effect.worded(found, house) for effect in given(found, house)]
 
 
+def _does(found: Effects, table: str, house: HouseRules) -> str:
+    draws = [f"roll on the table {titled(table)}"] if table else []
+    return "; ".join([*effects(found, house), *draws])
+
+
 def sentence(rule: EventRule, house: HouseRules) -> str:
     conditions = [f"When {when(rule.when, house)}"]
     if rule.only_if:
         conditions.append(f"if {rule.only_if}")
     if rule.save:
         conditions.append(f"on a failed Constitution save against DC {rule.save}")
-    parts = effects(rule.effects, house)
-    if rule.roll_on:
-        parts.append(f"roll on the table {titled(rule.roll_on)}")
+    does = _does(rule.effects, rule.roll_on, house) or "nothing"
+    if otherwise := _does(rule.otherwise, rule.otherwise_roll_on, house):
+        does += f". If it passes → {otherwise}"
     name = f"{rule.name}. " if rule.name else ""
-    return f"{name}{', '.join(conditions)} → {'; '.join(parts) or 'nothing'}."
+    return f"{name}{', '.join(conditions)} → {does}."
 
 
 def rows(table: str, house: HouseRules) -> list[str]:
@@ -72,6 +77,8 @@ def _outcome(fired: Fired, house: HouseRules) -> list[str]:
 
 def _told(fired: Fired, house: HouseRules) -> str | None:
     parts = _outcome(fired, house)
+    if fired.rule.when == "would-die" and not fired.after.dead and "state" in dict(fired.settled):
+        parts.insert(0, "They live")
     if fired.row and not parts:
         parts = ["nothing comes of it"]
     if save := fired.save:
