@@ -98,6 +98,11 @@ class TickRules(_OfHouseRules, frozen=True):
     """`shown` has a bit for each rule that the menu showed as ticked."""
 
     shown: int
+    topic: str = ""
+
+
+class ShowTicks(_OfHouseRules, frozen=True):
+    pass
 
 
 class ShowKinds(_OfHouseRules, frozen=True):

@@ -30,8 +30,7 @@ from bot.games.dnd5e.commands import (
     treating,
     wounds,
 )
-from bot.games.dnd5e.commands.house_rules import changing, kind_pages, panel, when_then
-from bot.games.dnd5e.commands.house_rules.panel import with_panel
+from bot.games.dnd5e.commands.house_rules import changing, panel
 from bot.games.dnd5e.commands.sheets import Sheets5e
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.loading import settings_of
@@ -211,16 +210,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Traits: traits.traits,
     importing.Import: importing.bring,
     avrae.TakeSheet: avrae.take_sheet,
-    actions.HouseRule: with_panel(panel.house_rule),
-    actions.LoadRules: with_panel(changing.load),
-    own.DownloadRules: with_panel(changing.download),
-    own.TickRules: with_panel(panel.tick_rules),
-    own.ShowKinds: with_panel(kind_pages.show),
-    own.AddKind: with_panel(kind_pages.add),
-    own.ShowEventRules: with_panel(when_then.show),
-    own.AddRule: with_panel(when_then.add),
-    own.AddCounter: with_panel(when_then.add_counter),
-    own.RemoveRule: with_panel(when_then.remove),
+    **panel.COMMANDS,
     actions.Advance: time.advance,
     actions.Skip: time.skip,
     actions.Kits: kits.kits,

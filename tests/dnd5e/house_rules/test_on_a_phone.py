@@ -2,7 +2,9 @@
 
 import pytest
 
+from bot.games.dnd5e.house_rules.loading import READY_MADE
 from tests.support.fifth_edition import hurt, start, upload, use
+from tests.support.seen import controls_of
 
 cases = pytest.mark.parametrize
 
@@ -33,19 +35,49 @@ async def test_an_old_menu_changes_only_what_was_touched_in_it(world):
     table = await start(world, "5e", death_saves="secret")
     old = await panel(table)
     await use(table, "rations")
-    await table.choose(table.gm, old, "Tick", "breathers")
+    await table.choose(table.gm, old, "Tick", "Two short")
     assert table.state.settings == {} and all(
-        n in table.state.house_rules for n in ("rations", "breathers")
+        n in table.state.house_rules for n in ("rations", "two-short-rests")
     )
+
+
+async def topics(table):
+    return await table.press(table.gm, await panel(table), "More rules")
 
 
 async def test_rival_ticks(world):
     table = await start(world, "5e", death_saves="secret")
     await table.refused(
-        table.choose(table.gm, await panel(table), "Tick", "Gritty", "Epic"), "only one"
+        table.choose(table.gm, await topics(table), "Rests", "Gritty", "Epic"), "only one"
     )
-    await table.choose(table.gm, await panel(table), "Tick", "Secret", "Blind")
+    seen = await table.choose(table.gm, await topics(table), "dying", "Secret", "Blind")
     assert table.state.settings == {"death_saves": "blind"}
+    assert "cannot go with “Secret death saves”" in seen
+
+
+@cases("ruleset", ["5e", "revisited"])
+async def test_every_ready_made_rule_is_under_one_topic(world, ruleset):
+    page = await topics(await start(world, ruleset))
+    menus = [control["options"] for control in controls_of(page.message) if "options" in control]
+    labels = [option["label"] for options in menus for option in options]
+    assert len(menus) == 4
+    assert all(labels.count(label) == 1 for label, _ in READY_MADE.values())
+
+
+@cases(
+    ("ruleset", "topic", "labels"),
+    [
+        ("5e", "Rests", ["only by Hit Dice", "heals half"]),
+        ("revisited", "Rests", ["all HP", "heals half"]),
+        ("5e", "Rests", ["Gritty", "Two short"]),
+        ("5e", "Rests", ["breathers", "Epic"]),
+        ("revisited", "wild", ["in armour", "Sleepless"]),
+    ],
+)
+async def test_ticks_that_clash_say_so_as_the_second_is_ticked(world, ruleset, topic, labels):
+    table = await start(world, ruleset)
+    assert "⚠️" not in await table.choose(table.gm, await topics(table), topic, labels[0])
+    assert "does not go with" in await table.choose(table.gm, await topics(table), topic, *labels)
 
 
 async def test_adding_changing_and_removing_a_kind(world):

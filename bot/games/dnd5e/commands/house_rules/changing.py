@@ -12,11 +12,12 @@ from bot.engine.formatting import every, titled
 from bot.engine.prompts import confirm
 from bot.engine.refusal import AlreadySo, Refusal
 from bot.engine.settings import Setting
+from bot.engine.state import HOUR
 from bot.games.dnd5e.actions import DownloadRules
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.kinds import a_rest
 from bot.games.dnd5e.house_rules.layer import NOTHING_CHANGED, Layer, written
-from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, settings_of
+from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, preset_layer, settings_of
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
 from bot.games.dnd5e.rules.sheet import Injury, Sheet
@@ -138,13 +139,14 @@ class Rules:
             raise AlreadySo("Those are the rules already, so nothing changed.")
         _require_open_rest_fits(turn.campaign, was, now)
         sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
-        losses, leaks = _losses(turn.campaign, sheets), _leaks(was, now)
+        losses, warnings = _losses(turn.campaign, sheets), _leaks(was, now)
+        warnings += [line for line in clashes(new, now) if line not in clashes(self.own, was)]
         if preview or losses:
             title = "Play by this file?" if preview else "Change the house rules?"
-            confirm(turn.move, title, [*losses, *leaks, *lines])
+            confirm(turn.move, title, [*losses, *warnings, *lines])
         turn.allow_deaths(sheets)
         what = changed_names(self.own, was, new, now)
-        lines += leaks
+        lines += warnings
         card = shared.change(turn, new.settings, text, lines, what)
         logged = len(turn.events)
         _refit(turn, sheets, was, now)
@@ -197,6 +199,31 @@ def _losses(campaign: Campaign5e, sheets: Mapping[int, Sheet]) -> list[str]:
     cleared = [c.name for c, sheet in pairs if sheet.failures < c.sheet.failures and not sheet.dead]
     lines = [f"⚠️ {every(dead)} would die."] if dead else []
     return [*lines, f"⚠️ The failed saves of {every(cleared)} would clear."] if cleared else lines
+
+
+def clashes(own: Layer, house: HouseRules) -> list[str]:
+    """Return a warning for each ready-made rule that the other rules undo, or that undoes one."""
+    short, heals = house.rests["short"], own.settings.get("long_rest_heals")
+    usual = preset_layer(house.preset.key).settings["long_rest_heals"]
+    but = {
+        "half-healing": heals not in (None, usual)
+        and "hp" not in own.rests.get("long", {})
+        and f"a long rest that heals {'all HP' if heals == 'all' else 'only by Hit Dice'}. "
+        "It heals half of max HP",
+        "sleepless-nights": house.exhaustion_clock
+        and "the exhaustion clock, which counts sleeplessness already. It does nothing while "
+        "exhaustion_clock is on",
+        "two-short-rests": short.length >= 8 * HOUR
+        and "short rests that take a night. There is one a day, unless hours are given",
+        "breathers": "breather" in house.rests
+        and short.length <= house.rests["breather"].length
+        and "short rests that are as quick as a breather",
+    }
+    return [
+        f"⚠️ “{READY_MADE[name][0]}” does not go with {but[name]}."
+        for name in own.use
+        if but.get(name)
+    ]
 
 
 def _leaks(was: HouseRules, now: HouseRules) -> list[str]:

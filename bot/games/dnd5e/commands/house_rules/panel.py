@@ -1,21 +1,19 @@
-"""/houserules itself: its card, the sentences that a GM ticks, and its options."""
+"""/houserules itself: its card, its options, and which function plays each of its buttons."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, HouseRule
+from bot.engine.actions import Action, HouseRule, LoadRules
 from bot.engine.cards import Button, Card, Menu, Option, Row
-from bot.engine.formatting import either, titled
+from bot.engine.formatting import titled
 from bot.engine.parsing import read_choice
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
-from bot.games.dnd5e.actions import DownloadRules, ShowEventRules, ShowKinds, TickRules
-from bot.games.dnd5e.commands.house_rules import kind_pages
+from bot.games.dnd5e import actions
+from bot.games.dnd5e.commands.house_rules import changing, kind_pages, ticks, when_then
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Layer, as_key
@@ -24,84 +22,6 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.state import Turn5e
 from bot.games.dnd5e.text import own_rules
 from bot.play import house_rules as shared
-
-
-class Tick(Struct, frozen=True):
-    """With no `value`, `name` is a ready-made rule."""
-
-    label: str
-    name: str
-    value: str = ""
-
-
-def _ready(name: str) -> Tick:
-    return Tick(READY_MADE[name][0], name)
-
-
-# The commonest first. A menu holds 25, and a preset leaves out those that are its defaults.
-_TICKS = (
-    Tick("Potions heal their maximum as an action", "potions", "action-max"),
-    _ready("exhaustion-at-0"),
-    Tick("Secret death saves", "death_saves", "secret"),
-    Tick("A long rest heals only by Hit Dice", "long_rest_heals", "dice"),
-    _ready("safe-havens"),
-    Tick("Gritty rests: 8 hours and 7 days", "rest_length", "gritty"),
-    _ready("lingering-injuries"),
-    _ready("two-short-rests"),
-    Tick("Failed saves last until a long rest", "failures_clear", "long"),
-    Tick("Hit Dice need a healer's kit", "kit_dependency", "on"),
-    _ready("exhaustion-on-failed-save"),
-    _ready("exhaustion-on-waking"),
-    _ready("half-healing"),
-    _ready("breathers"),
-    _ready("rations"),
-    _ready("sleeping-in-armour"),
-    _ready("sleepless-nights"),
-    Tick("Potions always heal their maximum", "potions", "max"),
-    Tick("Blind death saves", "death_saves", "blind"),
-    Tick("Failed saves last until a short rest", "failures_clear", "short"),
-    Tick("Epic rests: 5 minutes and an hour", "rest_length", "epic"),
-    Tick("Exhaustion is −1 a level", "exhaustion_effects", "linear"),
-    Tick("Exhaustion kills at level 10", "exhaustion_kills", "10"),
-    Tick("One Hit Die at a time outside rests", "field_dice", "1"),
-    Tick("A long rest restores all HP", "long_rest_heals", "all"),
-)
-
-
-def tick_menu(rules: Rules) -> Menu:
-    settings, options, shown = {s.name: s for s in rules.ruleset.settings}, [], 0
-    for index, tick in enumerate(_TICKS):
-        if not tick.value:
-            ticked, about = tick.name in rules.own.use, READY_MADE[tick.name][1]
-        elif tick.value != (setting := settings[tick.name]).default:
-            ticked, about = (
-                setting.value_in(rules.own.settings) == tick.value,
-                setting.sentence(tick.value),
-            )
-        else:
-            continue
-        shown |= ticked << index
-        options.append(Option(tick.label, str(index), ticked, about))
-    return Menu("Tick the rules that your table plays", TickRules(shown), options, many=True)
-
-
-def tick_rules(rules: Rules, action: TickRules) -> Card:
-    """Apply what was ticked or unticked in the menu, and leave alone whatever has changed since."""
-    rules.turn.require_gm("change a house rule")
-    picked = rules.turn.move.answers or ()
-    on = [t for n, t in enumerate(_TICKS) if str(n) in picked and not action.shown >> n & 1]
-    off = [t for n, t in enumerate(_TICKS) if str(n) not in picked and action.shown >> n & 1]
-    for name, times in Counter(tick.name for tick in on).items():
-        if times > 1:
-            rivals = either([f"“{tick.label}”" for tick in on if tick.name == name])
-            raise Refusal(f"Tick only one of {rivals}. Nothing was changed.")
-    dropped = {(tick.name, tick.value) for tick in off}
-    use = [name for name in rules.own.use if (name, "") not in dropped]
-    use += [tick.name for tick in on if not tick.value]
-    settings = {name: v for name, v in rules.own.settings.items() if (name, v) not in dropped}
-    settings |= {tick.name: tick.value for tick in on if tick.value}
-    return rules.change(replace(rules.own, use=tuple(use), settings=settings))
-
 
 _VERBS = {"use": "Play a ready-made rule", "drop": "Stop playing a ready-made rule"}
 _MOST_LISTED = 12
@@ -148,14 +68,16 @@ def panel(rules: Rules) -> Card:
         lines = [
             "None yet. Tick any that your table plays, below." if gm else "None. A GM can add some."
         ]
-    controls: list[Row] = [tick_menu(rules)] if gm else []
+    controls: list[Row] = (
+        [ticks.menu(rules), [Button("More rules to tick…", actions.ShowTicks())]] if gm else []
+    )
     controls += [
         _menu(rules, "Change a house rule" if gm else "See what else a GM could choose", False),
         _menu(rules, "How this table plays: dice, pings and more", True),
         [
-            Button("Kinds of rest…", ShowKinds()),
-            Button("When this, then that…", ShowEventRules()),
-            Button("Download", DownloadRules()),
+            Button("Kinds of rest…", actions.ShowKinds()),
+            Button("When this, then that…", actions.ShowEventRules()),
+            Button("Download", actions.DownloadRules()),
         ],
     ]
     now = rules.turn.game.setting_values()
@@ -165,7 +87,7 @@ def panel(rules: Rules) -> Card:
     )
 
 
-def with_panel(play: Callable[[Rules, Any], Card]) -> Command:
+def _with_panel(play: Callable[[Rules, Any], Card]) -> Command:
     """Make a command whose change has the panel to go back to, unless it has a page of its own."""
 
     def command(turn: Turn5e, action: Action) -> Card:
@@ -239,3 +161,19 @@ def house_rule(rules: Rules, action: HouseRule) -> Card:
     if name in _VERBS:
         return _use_or_drop(rules, name, action.value)
     return _set(rules, settings[name], action.value)
+
+
+_PLAYS: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
+    HouseRule: house_rule,
+    LoadRules: changing.load,
+    actions.DownloadRules: changing.download,
+    actions.TickRules: ticks.tick,
+    actions.ShowTicks: ticks.show,
+    actions.ShowKinds: kind_pages.show,
+    actions.AddKind: kind_pages.add,
+    actions.ShowEventRules: when_then.show,
+    actions.AddRule: when_then.add,
+    actions.AddCounter: when_then.add_counter,
+    actions.RemoveRule: when_then.remove,
+}
+COMMANDS = {action: _with_panel(play) for action, play in _PLAYS.items()}
