@@ -49,9 +49,15 @@ class GameMaster(Cog):
         await self.handler.perform(interaction, actions.Adjust(character, field, value))
 
     @app_commands.command(description="Take back your own last action, or (GM) anyone's")
-    @app_commands.describe(rest="GM: take back the whole of the last rest instead")
-    async def undo(self, interaction: Interaction, rest: bool = False) -> None:
-        await self.handler.perform(interaction, actions.Undo(rest))
+    @app_commands.describe(
+        rest="GM: take back the whole of the last rest instead",
+        character="Take back the last action that involved them, and leave what came after",
+    )
+    @app_commands.autocomplete(character=offer("anyone"))
+    async def undo(
+        self, interaction: Interaction, rest: bool = False, character: str | None = None
+    ) -> None:
+        await self.handler.perform(interaction, actions.Undo(rest, who=character))
 
     @app_commands.command(description="See the house rules, or (GM) tick, change or upload them")
     @app_commands.describe(

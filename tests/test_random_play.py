@@ -84,9 +84,9 @@ async def test_undo_and_redo_in_the_midst_of_play_keep_to_the_states_that_were(m
         now = await monkey.record()
         if monkey.pick.random() > 0.2 or len(stack) == 1:
             continue
-        user = monkey.pick.choice([GM, *PLAYERS])
         async with monkey.store.session() as db:
             newest = await journal.entry(db, now.id, now.undo_to)
+        user = monkey.pick.choice([GM, newest.actor or GM])
         reply = await monkey.insist(user, Undo(whole_rest=monkey.pick.random() < 0.2))
         after = await monkey.record()
         if reply.refused:
@@ -104,6 +104,31 @@ async def test_undo_and_redo_in_the_midst_of_play_keep_to_the_states_that_were(m
     assert undos > 5
     await assert_undone_exactly(monkey, [record.state for record in stack])
     assert_sound(monkey)
+
+
+async def test_slips_taken_from_under_later_steps_leave_a_history_that_is_whole(monkey):
+    lifted = 0
+    for _ in range(2 * STEPS):
+        await monkey.step()
+        now = await monkey.record()
+        if monkey.pick.random() > 0.3 or not now.state.characters:
+            continue
+        who = monkey.pick.choice(list(now.state.characters.values()))
+        reply = await monkey.do(GM, Undo(who=who.name))
+        after = await monkey.record()
+        if reply.refused:
+            assert after == now
+            continue
+        lifted += after.undo_to == now.undo_to
+        if monkey.pick.random() < 0.5 and after.revision == now.revision + 1:
+            await monkey.redo(GM, reply)
+            assert without_choices((await monkey.record()).state) == without_choices(now.state)
+    assert lifted
+    assert_sound(monkey)
+    assert not (await monkey.adopt(await monkey.export(), 11)).refused
+    while not (await monkey.do(GM, Undo(), 11)).refused:
+        pass
+    assert not (await monkey.record(11)).state.characters
 
 
 async def test_an_export_comes_back_whole_with_its_undo_history(monkey):

@@ -42,6 +42,8 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
     in_story: ClassVar[str] = "Corrected"
     # It only puts sheets right, so nothing has happened in the game for a house rule to act on.
     corrects: ClassVar[bool] = False
+    # Its public button is offered for one occasion, and is taken off once that has passed.
+    lapses: ClassVar[bool] = False
 
 
 class Move(Struct, frozen=True):
@@ -177,6 +179,7 @@ class Undo(Action, frozen=True):
 
     whole_rest: bool = False
     asks: bool = False
+    who: Who = None
 
 
 class ShowParty(Action, frozen=True):
@@ -328,7 +331,8 @@ class Interrupt(Action, frozen=True):
 class Resume(Action, frozen=True):
     """Ask again for an interrupted rest, or play the kind that it earned `instead`."""
 
-    lasts = "until undo"
+    lasts = "campaign"
+    lapses = True
     rest: int
     instead: str | None = None
 

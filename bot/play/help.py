@@ -42,7 +42,7 @@ _PAGES = {
     },
     "For the GM": {
         "/party": "with live:True, a board that stays up to date",
-        "/undo": "take back the last action, or a whole rest",
+        "/undo": "take back the last action, a character's, or a whole rest",
         "/adjust": "correct anything on a sheet",
         "/time advance": "let hours pass (5e)",
         "/time skip": "let days of downtime pass",

@@ -1,10 +1,11 @@
 """/undo and Redo."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, Details, Resume, Undo
+from bot.engine.actions import Action, Details, Resume, Undo, Who
 from bot.engine.cards import Button, Card, Line
 from bot.engine.formatting import count, listed, signed
 from bot.engine.outcome import Placement
@@ -12,17 +13,19 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Campaign, Character, Event
 from bot.play import party
+from bot.play.names import find
 from bot.play.rests import rest_card
 from bot.service.blocking import still_benched
 from bot.service.caller import actor_in, stamp_of
 from bot.service.job import ERASING, Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import blocks, campaigns, erasure, history, journal, undoing
+from bot.store import blocks, campaigns, erasure, history, journal, slips, undoing
 from bot.store.campaigns import Record
 from bot.store.history import Entry
 from bot.store.undoing import Steps
 
 _MOST_NAMED = 10
+_FRESH_SECONDS = 10 * 60
 _TAKEN_BACK, _PUT_BACK = "Taken back: ", "Put back: "
 _WHOLE_REST = "The whole rest: "
 
@@ -55,38 +58,100 @@ async def _last_action(job: Job) -> Steps:
     raise Refusal(f"{why}. A GM's /adjust can correct a sheet.")
 
 
-async def _require_own(job: Job, steps: Steps) -> None:
-    """Refuse a player's undo unless it is of their own step, and one that a player may undo."""
-    (entry,), now = steps.entries, job.record.state
-    last_undo = await undoing.last_undo(job.db, job.record.id)
-    if entry.actor is None and entry.rest:
-        deed = "undo a rest once it has begun, even by itself"
-    elif entry.actor != job.caller.user:
+async def _look_back(
+    job: Job, read: Callable[..., Steps | None], *what: int | None
+) -> Steps | None:
+    """Search the journal away from the lock."""
+    old = job.record
+    async with job.db.released() as store, store.batch():
+        steps = await store.read(read, old, *what)
+    now = await campaigns.by_id(job.db, old.guild, old.id)
+    if now is None or now.revision != old.revision:
+        raise Refusal("Something else was done just then. Look at /log, and try again.")
+    job.found = now  # whose GMs may have been changed through a split
+    await _require_no_erasure(job)
+    return steps
+
+
+def _is_gm(job: Job) -> bool:
+    return actor_in(job.record, job.caller).gm
+
+
+async def _own_last(job: Job) -> Entry | None:
+    lately = job.record.revision - undoing.MOST_AT_ONCE
+    return await journal.last_step_by(job.db, job.record.id, job.caller.user, lately)
+
+
+async def _require_own(job: Job, entry: Entry | None) -> None:
+    """Refuse a player's undo unless it is of their own last step, and that had no dice."""
+    if entry is None or entry.actor != job.caller.user:
         deed = "undo someone else's action"
-    elif last_undo and last_undo.seq > entry.seq:
-        deed = "undo more than the newest action"
+    elif entry.undone or entry != await _own_last(job):
+        deed = "undo more than your newest action"
     elif any(event.rolls for event in entry.events):
         deed = "undo a roll of the dice"
-    elif undoing.begins_or_ends_a_rest(steps.before, now):
-        deed = "undo the start or the end of a rest"
-    elif await journal.was_by_gm(job.db, job.record.id, entry.seq):
-        deed = "undo what was done as a GM"
     else:
         return
     job.require_gm(deed)
 
 
+async def _require_no_approval(job: Job, steps: Steps) -> None:
+    if undoing.begins_or_ends_a_rest(steps.before, job.record.state):
+        job.require_gm("undo the start or the end of a rest")
+    if await journal.was_by_gm(job.db, job.record.id, steps.entries[0].seq):
+        job.require_gm("undo what was done as a GM")
+
+
+async def _slip(job: Job, seq: int | None, character: int | None) -> Steps:
+    """Return the undo of that entry, or of that character's last, whatever has been done since."""
+    try:
+        steps = await _look_back(job, slips.find, seq, character)
+    except slips.InTheWay as stop:
+        await _require_own(job, stop.slip)
+        who = "You" if _is_gm(job) else "Only a GM"
+        raise Refusal(
+            f"That cannot be taken back by itself: {stop.slip.headline}.\n{stop.why}\n"
+            f"{who} can put it right: /adjust corrects a sheet, and /undo, {stop.later + 1} times, "
+            "takes back that and everything since."
+        ) from None
+    if steps is None:
+        raise Refusal(
+            f"No such action is within reach: I look back {slips.REACH} actions, and undo stops "
+            "where characters were moved. A GM's /adjust can correct a sheet."
+        )
+    return steps
+
+
+async def _one_step(job: Job, who: Who) -> Steps:
+    """Return the named character's last step, or else a player's own, or a GM's anyone's."""
+    record = job.record
+    if who is not None:
+        steps = await _slip(job, None, find(record.state, who, actor_in(record, job.caller)).id)
+    else:
+        steps = await _last_action(job)
+        if not _is_gm(job) and steps.entries[0] != (own := await _own_last(job)):
+            await _require_own(job, own)
+            steps = await _slip(job, own.seq if own else None, None)
+    await _require_own(job, steps.entries[0])
+    await _require_no_approval(job, steps)
+    return steps
+
+
+def _confirm_if_in_doubt(job: Job, action: Undo, steps: Steps) -> None:
+    """Ask first about a buried step that is old, or made a character. It may not be meant."""
+    (entry,), now = steps.entries, job.record.state.characters
+    lines = [f"↩️ {entry.headline} (entry {entry.seq})"]
+    if newcomers := [c.name for id, c in now.items() if id not in steps.before.characters]:
+        lines.append(f"It removes {listed(newcomers)}.")
+    old = time.time() - entry.at > _FRESH_SECONDS
+    if action.asks or (steps.later and (old or newcomers)):
+        confirm(job.move, "Take this back?", lines)
+
+
 async def _last_rest(job: Job) -> Steps:
     job.require_gm("undo a whole rest")
-    old = job.record
-    async with job.db.released() as store, store.batch():
-        steps = await store.read(undoing.last_rest, old)
-    now = await campaigns.by_id(job.db, old.guild, old.id)
-    if now is None or now.revision != old.revision:
-        raise Refusal("Something else was done just then. Look at /log, and try again.")
-    job.found = now  # whose GMs may have been changed through a split
+    steps = await _look_back(job, undoing.last_rest)
     job.require_gm("undo a whole rest")
-    await _require_no_erasure(job)
     if steps is None:
         raise Refusal("No whole rest is within reach. /undo alone takes back the last action.")
     _confirm_what_else_goes(job, steps)
@@ -131,7 +196,7 @@ def _restored(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
     allowed_back = {character.id for character in blocks.in_play(old)}  # by a GM, on purpose
     kept_out = [c for c in blocks.in_play(replace(old, state=state)) if c.id not in allowed_back]
     new = replace(old, state=blocks.benched(state, kept_out))
-    if actor_in(old, job.caller).gm:
+    if _is_gm(job):
         new = replace(new, undone_at=old.revision + 1)
     return new, kept_out
 
@@ -156,14 +221,13 @@ def _reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) ->
 
 async def undo(job: Job, action: Undo) -> Reply:
     await _require_no_erasure(job)
+    if action.whole_rest and action.who is not None:
+        raise Refusal("Name a character, or take back the whole rest, but not both at once.")
     if action.whole_rest:
         steps = await _last_rest(job)
     else:
-        steps = await _last_action(job)
-        await _require_own(job, steps)
-        if action.asks:
-            (entry,) = steps.entries
-            confirm(job.move, "Take this back?", [f"↩️ {entry.headline} (entry {entry.seq})"])
+        steps = await _one_step(job, action.who)
+        _confirm_if_in_doubt(job, action, steps)
     old, events = job.record, [_echo(_TAKEN_BACK, _first_event(e)) for e in steps.entries]
     title, lines = "Taken back", _named("↩️", [entry.headline for entry in steps.entries])
     if steps.approved:
@@ -174,6 +238,8 @@ async def undo(job: Job, action: Undo) -> Reply:
     elif action.whole_rest:
         title = "The request for a rest is taken back"
         lines.append("It was never approved. Any earlier rest still stands.")
+    if steps.later:
+        lines.append("Everything done since still stands.")
     new, kept_out = _restored(job, steps.before)
     new = await undoing.take_back(job.db, old, new, steps, events, job.author)
     lines += still_benched(kept_out)
@@ -182,7 +248,7 @@ async def undo(job: Job, action: Undo) -> Reply:
         buttons.append(Button("Undo the whole rest", Undo(whole_rest=True)))
     footer = f"{_clock(old, new)} · What was rolled stays in /log."
     closed = None
-    if any(entry.rest for entry in steps.entries):
+    if not steps.later and any(entry.rest for entry in steps.entries):
         closed = Card("Rest taken back", ["This was undone."], tone="warning")
     return _reply(old, new, Card(title, lines, (), [buttons], footer, "warning"), closed)
 
@@ -199,7 +265,8 @@ def _over_again(old: Record, new: Record, rest: int, steps: Sequence[str]) -> Ca
     lines: list[Line] = list(steps)
     for character in now.present:
         before = befores.get(character.id, character.sheet)
-        if sheets.values(before) != sheets.values(character.sheet):
+        fate = sheets.condition(before) != sheets.condition(character.sheet)
+        if fate or sheets.values(before) != sheets.values(character.sheet):
             lines.append(sheets.line(character, before, resting=True))
         if gain := sheets.life(character.sheet) - sheets.life(before):
             lines.append(f"In all {signed(gain)}")
@@ -229,7 +296,9 @@ async def redo(job: Job, action: Redo) -> Reply:
     lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])
     footer = f"{_clock(old, new)} · Nothing was rolled again."
     oldest = await journal.entry(db, old.id, last.oldest_step)
-    closed = _over_again(old, new, oldest.rest, lines) if oldest and oldest.rest else None
+    closed = None
+    if oldest and oldest.rest and not last.later_were:
+        closed = _over_again(old, new, oldest.rest, lines)
     card = Card("Put back", [*lines, *still_benched(kept_out)], footer=footer)
     return _reply(old, new, card, closed)
 

@@ -198,6 +198,12 @@ async def last_step(db: Session, campaign: int, seq: int, oldest: int = 0) -> En
     return await _one(db, f"{where} ORDER BY seq DESC", campaign, oldest, seq)
 
 
+async def last_step_by(db: Session, campaign: int, user: int, oldest: int) -> Entry | None:
+    """Return their newest step from `oldest` on, even if it has been taken back."""
+    where = "campaign = ? AND seq >= ? AND actor = ? AND before NOTNULL"
+    return await _one(db, f"{where} ORDER BY seq DESC", campaign, oldest, user)
+
+
 async def last_of_rest(db: Session, campaign: int, rest: int) -> Entry | None:
     where = "campaign = ? AND rest = ? AND rest > 0 AND NOT undone"
     return await _one(db, f"{where} ORDER BY seq DESC", campaign, rest)

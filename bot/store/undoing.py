@@ -20,13 +20,26 @@ _MARK = (
 )
 
 
+class Link(Struct, frozen=True, array_like=True):
+    """How one step leads back to the step before it."""
+
+    seq: int
+    previous: int
+    before: Raw
+
+
 class Steps(Struct, frozen=True):
-    """Entries to take back, newest first, and the campaign before them."""
+    """Entries to take back, newest first, and the campaign without them.
+
+    `later` are the steps since that stay, as they must now be stored.
+    """
 
     entries: list[Entry]
     before: Campaign
     approved: bool = False  # the oldest one's rest got past being a request
     rest: str = ""  # that rest's name
+    later: Sequence[Link] = ()
+    later_were: Sequence[Link] = ()
 
 
 class Undone(Struct, frozen=True):
@@ -37,6 +50,7 @@ class Undone(Struct, frozen=True):
     was_at: int
     left_at: int
     image: Raw  # the edits that put it back
+    later_were: Sequence[Link]
 
     @property
     def oldest_step(self) -> int:
@@ -72,31 +86,40 @@ def last_rest(db: sqlite3.Connection, record: Record) -> Steps | None:
     return None
 
 
+async def _relink(db: Session, campaign: int, links: Sequence[Link]) -> None:
+    sql = "UPDATE journal SET previous = ?, before = ? WHERE campaign = ? AND seq = ?"
+    rows = [(link.previous, journal.image_text(link.before), campaign, link.seq) for link in links]
+    await db.run_many(sql, rows)
+
+
 async def take_back(
     db: Session, old: Record, new: Record, steps: Steps, events: Sequence[Event], by: journal.Author
 ) -> Record:
     """Store an undo. `new` has the state that it leads to."""
     seqs = as_json([entry.seq for entry in steps.entries])
-    new = replace(new, undo_to=steps.entries[-1].previous)
+    if not steps.later:
+        new = replace(new, undo_to=steps.entries[-1].previous)
     image = journal.image_text(history.image(new.state, old.state))
     async with db.transaction():
         await db.run(_MARK, True, old.id, seqs)
+        await _relink(db, old.id, steps.later)
         new = await journal.save(db, old, new, events, by, undoable=False)
         # An undo that was followed by a step can never be put back, even if that step goes.
         sql = "DELETE FROM redo WHERE campaign = ? AND seq < ?"
         await db.run(sql, old.id, steps.entries[0].seq)
-        row = old.id, new.revision, seqs, old.undo_to, new.undo_to, image
-        await db.run("INSERT INTO redo VALUES (?, ?, ?, ?, ?, ?)", *row)
+        row = old.id, new.revision, seqs, old.undo_to, new.undo_to, image, as_json(steps.later_were)
+        await db.run("INSERT INTO redo VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
     return new
 
 
 async def last_undo(db: Session, campaign: int) -> Undone | None:
-    sql = "SELECT seq, steps, was_at, left_at, image FROM redo WHERE campaign = ?"
+    sql = "SELECT seq, steps, was_at, left_at, image, later FROM redo WHERE campaign = ?"
     rows = await db.run(f"{sql} ORDER BY seq DESC LIMIT 1", campaign)
     if not rows:
         return None
-    seq, steps, was_at, left_at, image = rows[0]
-    return Undone(seq, steps, was_at, left_at, Raw(image.encode()))
+    seq, steps, was_at, left_at, image, later = rows[0]
+    links = msgspec.json.decode(later, type=list[Link])
+    return Undone(seq, steps, was_at, left_at, Raw(image.encode()), links)
 
 
 async def put_back(
@@ -106,5 +129,6 @@ async def put_back(
     new = replace(new, undo_to=undo.was_at)
     async with db.transaction():
         await db.run(_MARK, False, old.id, undo.steps)
+        await _relink(db, old.id, undo.later_were)
         await db.run("DELETE FROM redo WHERE campaign = ? AND seq = ?", old.id, undo.seq)
         return await journal.save(db, old, new, events, by, undoable=False)

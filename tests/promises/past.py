@@ -1,5 +1,9 @@
 """What still stands of a campaign's past, worked out from the steps and not from the journal."""
 
+from msgspec.structs import replace
+
+from tests.promises.doctoring import doctored
+
 
 def _opens_a_rest(step):
     return step.does("AskRest", "BoardRest", "Resume")
@@ -10,25 +14,65 @@ def _entries(step):
     return [step] * (step.are[step.campaign].revision - step.were[step.campaign].revision)
 
 
+def touched(step):
+    """Return the characters whom a step named or changed."""
+    were, are = step.before.characters, step.after.characters
+    changed = {id for id in were | are if were.get(id) != are.get(id)}
+    return changed.union(*(event.about for event in step.events))
+
+
+def _without(slip, step):
+    """Return a later step as it would have gone with no slip. A rest's story is left as it is."""
+    ids, id = touched(slip), step.campaign
+    were = {id: c for id, c in slip.before.characters.items() if id in ids}
+
+    def mended(record):
+        others = {id: c for id, c in record.state.characters.items() if id not in ids}
+        return {id: replace(record, state=replace(record.state, characters=others | were))}
+
+    return doctored(step, were=mended(step.were[id]), are=mended(step.are[id]))
+
+
+def _place_of_slip(standing, undo):
+    """Find the step by what the undo says that it took back. The promises check the choice."""
+    for place, step in reversed(list(enumerate(standing))):
+        named = any(undo.events[0].headline.endswith(event.headline) for event in step.events)
+        if named and (undo.by_gm or step.user == undo.user):
+            return place
+    raise AssertionError("it took back something that was never done")
+
+
 def taken_back(standing, undo):
     """Remove the steps that an undo should take back, and return them, oldest first."""
+    if undo.action.who is not None or not undo.by_gm:
+        place = _place_of_slip(standing, undo)
+        slip = standing.pop(place)
+        standing[place:] = [_without(slip, step) for step in standing[place:]]
+        return [slip]
     gone = [standing.pop()]
     while undo.action.whole_rest and (not _opens_a_rest(gone[0]) or gone[0] in standing):
         gone.insert(0, standing.pop())
     return gone
 
 
+def follows_a_lifted_slip(step):
+    """Return whether a step has been taken from under later ones, now or before."""
+    steps = (step, *step.earlier())
+    return any(s.does("Undo") and "since still stands" in repr(s.reply.card.lines) for s in steps)
+
+
 def history(step):
-    """Return the steps that undo can still reach, and those that Redo could put back."""
+    """Return the steps that undo can still reach, and those that each Redo would leave."""
     standing, undone, id = [], [], step.campaign
     for earlier in reversed(list(step.earlier())):
         if earlier.does("MoveCharacters"):
             if earlier.were.get(id) != earlier.are.get(id):
                 standing, undone = [], []
         elif earlier.does("Undo"):
-            undone.append(taken_back(standing, earlier))
+            undone.append(list(standing))
+            taken_back(standing, earlier)
         elif earlier.does("Redo"):
-            standing += undone.pop()
+            standing = undone.pop()
         elif earlier.counted and not earlier.does("Orders", "Use"):
             standing, undone = [*standing, *_entries(earlier)], []
     return standing, undone

@@ -152,7 +152,8 @@ async def test_a_player_takes_back_their_own_typo_and_no_more(revisited):
     t = revisited
     await hurt(t, t.ann, "Bran", 1)
     await hurt(t, t.ann, "Bran", 44)
-    await t.refused(t.do(t.bob, "undo"), "someone else's")
+    await t.refused(t.do(t.cy, "undo"), "someone else's")
+    await t.refused(t.do(t.bob, "undo"), "Take this back?", "It removes Mira")
     await t.refused(t.do(t.ann, "undo", rest=True), "Only a GM")
     undone = await t.do(t.ann, "undo")
     assert t["Bran"].hp == 43 and not undone.private
@@ -169,7 +170,7 @@ async def test_a_player_cannot_undo_dice_an_approval_or_past_someone_else(revisi
     await t.adjust("Bran", hp=10)
     await t.do(t.ann, "rest", kind="long")
     await t.press(t.gm, t.card, "Approve")
-    await t.refused(t.do(t.ann, "undo"), "someone else's")
+    await t.refused(t.do(t.ann, "undo"), "a rest has begun", "Only a GM")
     await t.do(t.admin, "config gm", who=t.gm, remove=True)
     await t.refused(t.do(t.gm, "undo"), "start or the end of a rest")
 

@@ -8,7 +8,7 @@ from tests.promises.doctoring import (
     leaving_everyone,
     with_no_effect,
 )
-from tests.promises.past import history, taken_back
+from tests.promises.past import follows_a_lifted_slip, history, taken_back, touched
 
 _CARRIED = ("max_hp", "temp", "dice", "kits", "exhaustion", "traits", "scores", "full", "dead")
 
@@ -26,15 +26,34 @@ def undo_and_redo_restore_exactly_what_was(step):
         return
     standing, undone = history(step)
     if step.does("Undo"):
-        first = taken_back(standing, step)[0]
-        expected, halfway = first.before, first in standing
+        newest, first = standing[-1], taken_back(standing, step)[0]
+        lifted = newest is not first and not step.action.whole_rest
+        expected, halfway = standing[-1].after if lifted else first.before, first in standing
     else:
-        last = undone.pop()[-1]
-        expected, halfway = last.after, any(last in steps for steps in undone)
+        *earlier, last = undone.pop()
+        entries = last.are[last.campaign].revision - last.were[last.campaign].revision
+        expected, halfway = last.after, entries > 1 and last not in earlier
     if halfway:
         assert step.after.rest and not step.after.in_rest
+    elif follows_a_lifted_slip(step):
+        assert replace(_public(step.after), rest=None) == replace(_public(expected), rest=None)
+        assert step.after.in_rest == expected.in_rest
     else:
         assert _public(step.after) == _public(expected)
+
+
+@broken_by(lambda step: leaving_everyone(step, lambda c: replace(c, away=True)))
+def a_slip_is_lifted_only_from_under_what_it_did_not_touch(step):
+    if not step.does("Undo") or step.action.whole_rest:
+        return
+    standing = history(step)[0]
+    (slip,) = taken_back(list(standing), step)
+    for later in standing[standing.index(slip) + 1 :]:
+        if later is not slip:
+            assert not touched(later) & touched(slip) and later.before.clock == later.after.clock
+            assert later.before.settings == later.after.settings
+            assert step.by_gm or later.user != step.user
+            assert all(was == now or was.id in touched(slip) for was, now in step.pairs())
 
 
 @broken_by(lambda step: leaving_everyone(step, lambda c: replace(c, orders={})))

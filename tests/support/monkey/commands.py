@@ -72,7 +72,7 @@ class Commands:
             weights |= {self.house_rule: 12, self.roster: 10, self.choices: 8}
             weights |= {self.hp: 25, self.read: 12 if self.fifth else 0, self.damage: 12}
         if undoing:
-            weights |= {self.undo: 4, self.move: 3 if self.channel == HOME else 25}
+            weights |= {self.undo: 8, self.move: 3 if self.channel == HOME else 25}
         if not self.everyone:
             return self.one(PLAYERS), actions.Create(self.one(NAMES))
         return self.pick.choices(list(weights), list(weights.values()))[0]()
@@ -231,7 +231,9 @@ class Commands:
         return GM, self.one([sheet, sheet, board, actions.ShowParty(), rare])
 
     def undo(self):
-        return self.one([(GM, Undo()), (GM, Undo()), (GM, Undo(whole_rest=True))])
+        named = Undo(who=self.one(self.everyone).name if self.everyone else "Nobody")
+        by_gm = self.one([Undo(), Undo(), Undo(whole_rest=True), named, named])
+        return self.one([(GM, by_gm), (GM, by_gm), (self.one(PLAYERS), Undo())])
 
     def move(self):
         if self.channel != HOME:
