@@ -41,6 +41,7 @@ def commands(t, ruleset, spare, twin, export):
         ("time skip", {"days": 1}, GM),
         ("adjust", {**bran, "field": "name", "value": "Brandt"}, GM),
         ("undo", {}, GM),
+        ("undo", bran, GM),
         ("party", {"live": True}, GM),
         ("character create", {"name": "Guard", "npc": True}, GM),
         ("character move", {**both, "to": twin.channel}, GM),
@@ -101,6 +102,8 @@ async def set_the_scene(t, ruleset, name, options):
         await t.rest()
     elif name == "fightforlife":
         await t.adjust("Bran", hp=0)
+    elif name == "undo":  # or each player could take back the making of their character
+        await t.do(t.gm, "character away", character="Bran, Mira")
     elif options.get("levels") == -1:
         await t.adjust("Bran", exhaustion=1)
 

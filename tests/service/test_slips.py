@@ -135,8 +135,10 @@ async def test_in_a_rest_the_story_loses_only_the_slip_and_the_whole_rest_can_st
     t = slipped
     before = t.state
     await t.rest("long")
-    await t.insist(t.gm, t.do(t.gm, "heal", patient="Bran", healer="Bran", method="check"), [15, 15])
-    await t.do(t.gm, "heal", [15], patient="Mira", healer="Mira", method="check")
+    await t.insist(
+        t.gm, t.do(t.gm, "heal", patient="Bran", healer="Bran", method="check"), [15, 15]
+    )
+    await t.do(t.gm, "heal", [15, 15], patient="Mira", healer="Mira", method="check")
     both = t.state
     undone = await t.do(t.gm, "undo", character="Bran")
     checks = [event.names for event in t.state.rest.events if "DC" in event.headline]

@@ -123,7 +123,7 @@ async def test_a_player_is_told_why_undo_needs_a_gm(world):
     await t.house(approval="none")
     await t.do(t.ann, "rest", kind="long")
     assert t["Mira"].long_rest_ended is not None
-    await t.refused(t.do(t.ann, "undo"), "once it has begun")
+    await t.refused(t.do(t.ann, "undo"), "Long rest approved", "Only a GM")
 
 
 async def test_the_card_says_who_is_left_dying(world):
