@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from bot.engine.dice.rolls import Entered
-from bot.engine.state import Roll
+from bot.engine.state import Campaign, Roll
 
 
 class Embed(Struct, frozen=True):
@@ -42,8 +42,13 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
     in_story: ClassVar[str] = "Corrected"
     # It only puts sheets right, so nothing has happened in the game for a house rule to act on.
     corrects: ClassVar[bool] = False
-    # Its public button is offered for one occasion, and is taken off once that has passed.
-    lapses: ClassVar[bool] = False
+
+
+class Offered(Action, frozen=True):
+    """Its public button is for one occasion, and comes off once that is answered or has passed."""
+
+    def applies_to(self, campaign: Campaign) -> bool:
+        return True
 
 
 class Move(Struct, frozen=True):
@@ -328,13 +333,15 @@ class Interrupt(Action, frozen=True):
     pass
 
 
-class Resume(Action, frozen=True):
+class Resume(Offered, frozen=True):
     """Ask again for an interrupted rest, or play the kind that it earned `instead`."""
 
     lasts = "campaign"
-    lapses = True
     rest: int
     instead: str | None = None
+
+    def applies_to(self, campaign: Campaign) -> bool:
+        return campaign.interrupted is not None and campaign.interrupted.id == self.rest
 
 
 class Withdraw(Action, frozen=True):
