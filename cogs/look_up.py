@@ -12,9 +12,15 @@ class LookUp(Cog):
     """The party, odds, the log, the rules, help and privacy."""
 
     @app_commands.command(description="Everyone's state, and the game time")
-    @app_commands.describe(live="GM: post the party board, which stays up to date")
-    async def party(self, interaction: Interaction, live: bool = False) -> None:
-        await self.handler.perform(interaction, actions.ShowParty(live))
+    @app_commands.describe(
+        live="GM: post the party board, which stays up to date",
+        where="GM, 5e: say that the party is in the wild, or in a haven",
+    )
+    @app_commands.autocomplete(where=offer("place"))
+    async def party(
+        self, interaction: Interaction, live: bool = False, where: str | None = None
+    ) -> None:
+        await self.handler.perform(interaction, actions.ShowParty(live, where))
 
     @app_commands.command(description="Exact chances for a character, shown only to you")
     @app_commands.describe(character="Whose. Your active character if left out")

@@ -190,6 +190,15 @@ class Undo(Action, frozen=True):
 class ShowParty(Action, frozen=True):
     lasts = "always"
     live: bool = False
+    where: str | None = None
+
+
+class GoTo(Action, frozen=True):
+    """The group reaches a haven, or leaves one for the wild."""
+
+    lasts = "campaign"
+    uses_up = "nothing"
+    where: str
 
 
 class ShowRules(Action, frozen=True):
@@ -298,22 +307,38 @@ class Kits(Action, frozen=True):
     give_to: Who = None
 
 
+class Supplies(Action, frozen=True):
+    """With no amount, opens a form."""
+
+    lasts = "campaign"
+    uses_up = "nothing"
+    amount: str | None = None
+    who: Many = None
+    give_to: Who = None
+
+
 class Advance(Action, frozen=True):
+    """`where` and `sleep` are the answers to its questions."""
+
     slow = True
     duration: str
+    where: str | None = None
+    sleep: bool | None = None
 
 
 class Skip(Action, frozen=True):
     slow = True
     days: int
     kind: str | None = None
-    rules: bool = False
+    rules: bool = True
+    where: str | None = None
 
 
 class AskRest(Action, frozen=True):
     kind: str | None = None
     hours: int | None = None
     who: Many = None
+    where: str | None = None  # a GM's word that the party has gone there
 
 
 class LeaveOut(Action, frozen=True):

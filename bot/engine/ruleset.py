@@ -94,7 +94,28 @@ class Game(ABC, Generic[TurnT]):
         """Return lines and buttons for the reply that starts a campaign."""
         return Card("")
 
+    # The place and the supplies
+
+    def place_matters(self) -> bool:
+        """Return whether any rule tells a haven from the wild."""
+        return False
+
+    def has_supplies(self) -> bool:
+        return False
+
+    def provisions(self) -> list[str]:
+        """Return a line for each supply: the party's total, and the days that it will last."""
+        return []
+
     # Kinds of rest
+
+    def rests_elsewhere(self) -> Mapping[str, str]:
+        """Return the kinds of rest that this place does not allow, each with the one that does."""
+        return {}
+
+    def night_here(self) -> str | None:
+        """Return the kind of rest that a night in this place is, if there is one."""
+        return None
 
     def kinds_of_rest(self) -> Mapping[str, str]:
         """Return the name of each kind of rest that can be asked for."""

@@ -105,6 +105,10 @@ class Sheets(ABC, Generic[SheetT]):
         changed = changes(self.values(before), self.values(after))
         return " · ".join(changed) or self.summary(after)
 
+    def tallies(self, sheet: SheetT) -> str:
+        """Return what the board adds to their line."""
+        return ""
+
     def bar(self, sheet: SheetT) -> str:
         """Return a picture of their health, to go before the numbers."""
         return ""

@@ -159,7 +159,7 @@ class Rest(Stored, Generic[S, P], frozen=True):
 
     `outside` holds the sheets of those left out, as they stood at approval. `approved_under` is
     None unless the campaign's rules have changed since then. With `only`, time passes everyone
-    else by, as it does the benched.
+    else by, as it does the benched. `haven` is the place in which it was approved.
     """
 
     id: Serial
@@ -178,6 +178,7 @@ class Rest(Stored, Generic[S, P], frozen=True):
     approved_under: FormerRules | None = None
     kinds: dict[Serial, str] = {}  # for those who rest differently
     only: tuple[Serial, ...] | None = None
+    haven: bool = False
 
     def without(self, gone: set[int]) -> Self:
         return replace(
@@ -206,6 +207,11 @@ class Campaign(Stored, Generic[S, P], frozen=True):
     interrupted: Rest[S, P] | None = None
     house_rules: RulesFile = ""
     fights_offered: bool = False  # the setting, which is offered once
+    haven: bool = False  # or else the group is in the wild
+
+    @property
+    def place(self) -> str:
+        return "haven" if self.haven else "wild"
 
     @property
     def present(self) -> list[Character[S]]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
+from bot.engine.actions import GoTo
 from bot.engine.amounts.words import POTIONS
 from bot.engine.parsing import EVERYONE, name_key
 from bot.engine.refusal import Refusal
@@ -12,10 +13,11 @@ from bot.engine.state import Actor, Character
 from bot.play import amounts
 from bot.play.characters.editing import ADJUSTABLE
 from bot.play.names import Names, active, find, find_all
+from bot.play.place import PLACES
 
 Subject = Literal[
     "anyone", "mine", "list of anyone", "list of mine", "amount", "method", "damage", "roll",
-    "trait", "trait value", "rest", "field", "setting", "value", "topic", "ruleset",
+    "trait", "trait value", "rest", "field", "setting", "value", "topic", "ruleset", "place",
 ]  # fmt: skip
 # (value, label). A name's label is the bare name: Discord sends it if the user edits the option.
 Suggestions = list[tuple[str, str]]
@@ -97,6 +99,8 @@ def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:
     match subject:
         case "rest":
             return game.kinds_of_rest()
+        case "place":
+            return PLACES if GoTo in game.ruleset.commands else {}
         case "field":
             return {**game.sheets.adjustable(), **ADJUSTABLE}
         case "setting":

@@ -12,7 +12,7 @@ from bot.engine.ruleset import Game
 from bot.engine.sheets import Sheets
 from bot.engine.state import Character
 from bot.engine.turn import Turn
-from bot.play import amounts
+from bot.play import amounts, place
 from bot.play.autocomplete import described
 from bot.play.characters import choose
 from bot.play.rests import requests, rest_card
@@ -27,14 +27,18 @@ def _news(game: Game) -> list[Line]:
 
 
 def party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
+    if action.where is not None and not action.live:
+        return place.go_to(turn, actions.GoTo(action.where))
     campaign, sheets = turn.campaign, turn.sheets
     if action.live:
         turn.require_gm("post the party board")
+        if action.where is not None and place.read(action.where) != campaign.place:
+            raise Refusal("Use where and live one at a time. The board has a button for the place.")
         return PlacedCard(Placement.NEW_BOARD, board(turn.game))
     sections = [sheets.section(c) for c in campaign.present]
     if away := [c for c in campaign.characters.values() if c.away]:
         sections.append(Section("Away", [f"{c.name} · {turn.condition(c)}" for c in away]))
-    lines = [turn.ruleset.clock.time(campaign.clock), *_news(turn.game)]
+    lines = [turn.ruleset.clock.time(campaign.clock), *place.lines(turn.game), *_news(turn.game)]
     controls = [sheets.emergency(campaign.present)]
     return Card("The party", lines, sections, controls, turn.ruleset.title)
 
@@ -43,7 +47,10 @@ def board(game: Game) -> Card:
     """Return the live party board, as it should now read."""
     campaign = game.campaign
     sheets = game.sheets
-    lines = [sheets.line(c, c.sheet, resting=not c.sheet.dead) for c in campaign.present]
+    lines = [
+        sheets.line(c, c.sheet, sheets.tallies(c.sheet), resting=not c.sheet.dead)
+        for c in campaign.present
+    ]
     away = [c.name for c in campaign.characters.values() if c.away]
     if away:
         lines.append(f"Away: {listed(away)}")
@@ -53,9 +60,12 @@ def board(game: Game) -> Card:
         Button("Update HP", actions.UpdateHP()),
         Button("Rest", actions.BoardRest(), "primary"),
     ]
-    controls = [buttons, sheets.emergency(campaign.present)]
+    of_the_road = [place.button(campaign.haven)] if game.place_matters() else []
+    if game.has_supplies():
+        of_the_road.append(Button("Supplies…", actions.Supplies()))
+    controls = [buttons, of_the_road, sheets.emergency(campaign.present)]
     footer = f"{game.ruleset.clock.time(campaign.clock)} · Stays up to date, so you can pin it."
-    return Card("📋 The party", [*lines, *_news(game)], (), controls, footer)
+    return Card("📋 The party", [*lines, *place.lines(game), *_news(game)], (), controls, footer)
 
 
 def emergency(old: Game, new: Game) -> list[Button]:

@@ -10,7 +10,7 @@ from bot.engine.formatting import changes, changes_in_common, count, either, lis
 from bot.engine.parsing import name_key
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_CHARACTERS, Campaign, Character, Event
-from bot.play import names
+from bot.play import names, place
 from bot.play.characters import roster
 from bot.service.blocking import bench_in_relatives, event_about, still_benched
 from bot.service.caller import RESTORED, actor_in, stamp_of
@@ -134,7 +134,7 @@ async def _played_in(job: Job, action: MoveCharacters) -> Record:
 
 def _without_party(state: Campaign) -> Campaign:
     """Return the campaign with no characters and no rest. Its clock and all its rules remain."""
-    return replace(state.without(set(state.characters)), rest=None, interrupted=None)
+    return replace(state.without(set(state.characters)), rest=None, interrupted=None, haven=False)
 
 
 async def _split_off(job: Job, parent: Record, thread: int) -> Record:
@@ -205,6 +205,8 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
     lines += _cut_to_fit(source, target, travellers)
     lines += still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
     lines += roster.benched_for_room(benched)
+    lines += [f"{line} (there)" for line in target.game.provisions()]
+    lines += [f"{line} (here)" for line in source.game.provisions()]
     if splitting:
         lines.append("That thread now has its own rests, clock and undo.")
     if emptied:
@@ -212,7 +214,7 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
             ("Nobody is left, so ", Mention("channel", emptied), " follows its channel again.")
         )
     footer = "/undo stops here, in both campaigns."
-    arrival = [f"{who}.", _clocks(target, source, "where they were")]
+    arrival = [f"{who}.", _clocks(target, source, "where they were"), *place.lines(target.game)]
     news = Card("Arrived", arrival + roster.benched_for_room(benched), footer=footer)
     notice = Notice(source.guild, action.channel, news)
     return Reply(

@@ -54,6 +54,11 @@ def _usual_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
     return [*buttons, away, Button("More…", actions.OpenSheet(id, more=True))]
 
 
+def _supplies(game: Game, character: Character) -> list[Button]:
+    button = Button("Supplies…", actions.Supplies(None, character.id))
+    return [button] if game.has_supplies() else []
+
+
 def _look_ups(ruleset: Ruleset, character: Character) -> list[Button]:
     odds = [Button("Odds", actions.Odds(character.id))] if actions.Odds in ruleset.commands else []
     return [*odds, Button("Log", actions.ShowLog(character.id))]
@@ -72,7 +77,8 @@ def _other_changes(turn: Turn, character: Character) -> list[Button]:
 
 def sheet(turn: Turn, action: actions.ShowSheet) -> Card:
     character = choose.anyone(turn, action.who, actions.ShowSheet)
-    return _card(turn, character, _usual_buttons(turn.ruleset, character))
+    rows = _usual_buttons(turn.ruleset, character), _supplies(turn.game, character)
+    return _card(turn, character, *rows)
 
 
 def _whose(turn: Turn, action: actions.OpenSheet) -> Character:
@@ -94,7 +100,7 @@ def open_sheet(turn: Turn, action: actions.OpenSheet) -> Card:
         back = Button("Back", actions.OpenSheet(character.id))
         rows = [_other_changes(turn, character), [*_look_ups(turn.ruleset, character), back]]
     else:
-        rows = [_usual_buttons(turn.ruleset, character)]
+        rows = [_usual_buttons(turn.ruleset, character), _supplies(turn.game, character)]
     return replace(_card(turn, character, *rows), private=True)
 
 

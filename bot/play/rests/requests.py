@@ -1,6 +1,7 @@
 """A rest before it begins: asked for, and then approved or called off."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT, Rest
 from bot.engine.turn import Turn
+from bot.play import place
 from bot.play.characters import choose
 from bot.play.names import find_all
 
@@ -45,6 +47,27 @@ def _open(turn: Turn, rest: Rest) -> PlacedCard:
     return PlacedCard(Placement.NEW_REST_CARD)
 
 
+def _ask_kind(turn: Turn, meant: actions.AskRest) -> NoReturn:
+    """Offer the rests that can be had here. A GM who wants another is asked where the party is."""
+    kinds, elsewhere = turn.game.kinds_of_rest(), turn.game.rests_elsewhere()
+    for_gms = () if turn.actor.gm else turn.game.rests_for_gms()
+    buttons = [
+        Button(kinds[key], actions.AskRest(key, who=meant.who), "primary")
+        for key in kinds
+        if key not in (*for_gms, *elsewhere)
+    ]
+    reasons = {key: f"Only a GM can give “{kinds[key]}” at this table." for key in for_gms}
+    for key, where in elsewhere.items():
+        reasons[key] = f"“{kinds[key]}” can be had only {place.PLACES[where]}."
+    lines = [reason for key, reason in reasons.items() if meant.kind in (key, None)]
+    if turn.actor.gm and meant.kind and meant.kind in elsewhere:
+        where = elsewhere[meant.kind]
+        yes = Button(f"Yes: {kinds[meant.kind]}", replace(meant, where=where), "good")
+        gone = "reached a haven" if where == "haven" else "left its haven"
+        raise Ask(f"Has the party {gone}?", lines, [yes], buttons)
+    raise Ask("Which kind of rest?", lines, buttons)
+
+
 def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
     campaign, kinds = turn.campaign, turn.game.kinds_of_rest()
     if not turn.actor.gm and choose.active(campaign, turn.actor) is None:
@@ -61,19 +84,11 @@ def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
     _require_somebody(turn)
     only = _named(turn, action.who)
     kind = turn.game.kind_for(kind, action.hours)
+    if action.where is not None:
+        place.go(turn, action.where)
     barred = () if turn.actor.gm else turn.game.rests_for_gms()
-    if kind is None or kind in barred:
-        buttons = [
-            Button(kinds[key], actions.AskRest(key, who=only), "primary")
-            for key in kinds
-            if key not in barred
-        ]
-        lines = [
-            f"Only a GM can give “{kinds[key]}” at this table."
-            for key in barred
-            if kind in (key, None)
-        ]
-        raise Ask("Which kind of rest?", lines, buttons)
+    if kind is None or kind in barred or kind in turn.game.rests_elsewhere():
+        _ask_kind(turn, actions.AskRest(kind, action.hours, only))
     rest: Rest = Rest(turn.serial, kind, campaign.clock, action.hours, turn.actor.user, only=only)
     return _open(turn, rest)
 
@@ -127,9 +142,10 @@ def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
     name = turn.game.rest.name()
     turn.log(f"{name} approved in full" if action.in_full else f"{name} approved")
     others = [c for c in turn.campaign.characters.values() if c not in sleepers]
-    outside = {c.id: c.sheet for c in others if not c.sheet.dead}
+    outside = {c.id: c.sheet for c in others if not c.sheet.dead or turn.game.has_supplies()}
     told = {c.id for c in turn.campaign.in_camp}
-    turn.change_rest(approved=True, began=turn.campaign.clock, outside=outside)
+    clock, haven = turn.campaign.clock, turn.campaign.haven
+    turn.change_rest(approved=True, began=clock, outside=outside, haven=haven)
     turn.game.rest.begin(turn, action.in_full)
     # Those whom it passes by are on its card only if the hours have done something to them.
     told.update(note.about[0] for note in turn.notes)
