@@ -47,6 +47,18 @@ class AllowRevival(Action, frozen=True):
     death: int = 0
 
 
+class AllowCure(Action, frozen=True):
+    """A GM's answer to a player's cure. The injury has that `mark`, and was at that `place`."""
+
+    lasts = "until undo"
+    in_story = "Cure"
+    patient: int
+    healer: int
+    mark: int
+    place: int = 0
+    allowed: bool = True
+
+
 class AcceptFeat(Action, frozen=True):
     """A patient's answer to a 2024 healer, who would spend their Hit Die."""
 

@@ -22,6 +22,7 @@ from bot.games.dnd5e.commands import (
     first_aid,
     heal,
     importing,
+    injuries,
     kits,
     magic,
     odds,
@@ -151,7 +152,8 @@ class Game5e(Game[Turn5e]):
         return request.kind_for(self.house, self.campaign, kind, hours)
 
     def summary_buttons(self, rest: int) -> list[Button]:
-        return fights.paste_back_buttons(self.campaign, rest)
+        paste_back = fights.paste_back_buttons(self.campaign, rest)
+        return [*controls.treat_injury(self.campaign), *paste_back]
 
     def rule_names(self) -> Mapping[str, str]:
         return panel.names(self.ruleset, self.house)
@@ -196,6 +198,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Heal: heal.heal,
     own.GiveFirstAid: first_aid.first_aid,
     own.AllowRevival: magic.answer_revival,
+    own.AllowCure: injuries.answer_cure,
     own.AcceptFeat: feats.answer_feat,
     own.Treat: treating.treat,
     actions.TreatAll: treating.treat_all,

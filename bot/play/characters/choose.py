@@ -111,6 +111,8 @@ def _unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | No
         return f"{healer.name} is away. Bring them back with /character away first."
     if not turn.sheets.can(healer.sheet, deed):
         state = turn.condition(healer)
+        if turn.sheets.can(healer.sheet, "act"):
+            return f"{healer.name} is {state}, and too weak for that. Someone else must do it."
         return f"{healer.name} is {state} and cannot heal. Someone conscious must do it."
     if in_rest and is_elsewhere(turn.campaign, healer):
         return f"{healer.name} is left out of this rest. Someone who is in it must do that."

@@ -102,7 +102,7 @@ async def test_b4_damage_of_max_hp_at_0_kills(revisited):
 async def test_a_knockout_never_kills_and_cannot_stabilise_the_dying(revisited):
     assert "stable" in await hurt(revisited, 500, [1], kind="knockout")
     await hurt(revisited, 1)
-    await revisited.refused(hurt(revisited, 1, kind="knockout"), "unconscious already")
+    await revisited.refused(hurt(revisited, 1, kind="knockout"), "down already")
 
 
 async def test_b5_the_stable_wake_after_1d4_hours(revisited):

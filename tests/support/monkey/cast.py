@@ -9,7 +9,7 @@ PARENTS = {THREAD: HOME}
 GM_ONLY = (
     *("Adjust", "HouseRule", "Advance", "Skip", "AllowRevival", "MoveCharacters"),
     *("LoadRules", "TickRules", "AddKind", "AddRule", "RemoveRule", "RestDifferently"),
-    *("Approve", "Deny", "Interrupt", "Resume", "LeaveOut", "SetExtra", "Finish"),
+    *("AllowCure", "Approve", "Deny", "Interrupt", "Resume", "LeaveOut", "SetExtra", "Finish"),
 )
 
 # No name holds another, so a check can look for one in a card's text.

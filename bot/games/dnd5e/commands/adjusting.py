@@ -46,7 +46,7 @@ FIELDS = {
     "long_rested": "had today's long rest, yes or no",
     "awake": "hours without rest, for exhaustion",
     "since_long_rest": "hours without a long rest, for exhaustion",
-    "injury": "add an injury, such as Limp for 3 days",
+    "injury": "add an injury, such as Limp for 3 days, max HP -5, treat DC 12",
     "cure": "take an injury off the sheet, or all",
 }
 _NUMBERS = {
@@ -64,15 +64,7 @@ def _with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Shee
         return hit_points.die(sheet)
     if sheet.dead:
         sheet = hit_points.alive_again(sheet, house)
-    if state == "stable":
-        return dying.stabilise(sheet, house, dice)
-    if state == "dying":
-        return replace(sheet, hp=0, wakes_in=0, knocked_out=False)
-    return (
-        replace(sheet, wakes_in=0, knocked_out=False)
-        if sheet.hp
-        else hit_points.regain_hp(sheet, 1, house)
-    )
+    return dying.with_state(sheet, state, house, dice)
 
 
 def _with_saves(
@@ -116,9 +108,9 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
     if not 0 < len(text := visible(text)) <= MAX_INJURY:
         raise Refusal(f"Describe the injury in 1 to {MAX_INJURY} characters.")
     if folded(text) in ("none", "no", "nothing", "clear", "0"):
-        return _cured(character, "all")
+        return _cured(character, "all", scene.house)
     if removed := re.fullmatch(r"(?i)(?:- ?|(?:cure|remove) )(\D.*)", text):
-        return _cured(character, removed[1])
+        return _cured(character, removed[1], scene.house)
     if len(character.sheet.injuries) >= MAX_INJURIES:
         raise Refusal(
             f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
@@ -130,15 +122,15 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
     return injure.apply(character.sheet, injury, scene.house)
 
 
-def _cured(character: Character5e, text: str) -> Sheet:
+def _cured(character: Character5e, text: str, house: HouseRules) -> Sheet:
     injuries = list(character.sheet.injuries)
     if not injuries:
         raise Refusal(f"{character.name} has no injuries, so nothing changed.")
     names = [injury.text for injury in injuries]
     if folded(text) == "all" and "all" not in names:
-        return replace(character.sheet, injuries=())
+        return hit_points.with_injuries(character.sheet, (), house)
     del injuries[names.index(read_choice("an injury", text, dict.fromkeys(names, "")))]
-    return replace(character.sheet, injuries=tuple(injuries))
+    return hit_points.with_injuries(character.sheet, injuries, house)
 
 
 def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet:
@@ -176,7 +168,7 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         case "injury":
             return _with_injury(character, text, scene)
         case "cure":
-            return _cured(character, text)
+            return _cured(character, text, house)
         case "short_rests":
             today = limits.on_day(sheet, scene.now)
             rests = read_change(label, text, today.short_rests, 0, limits.RESTS_A_DAY)

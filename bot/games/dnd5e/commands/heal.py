@@ -13,7 +13,7 @@ from bot.engine.parsing import read_choice
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import GiveFirstAid, Treat
-from bot.games.dnd5e.commands import amount_words, feats, first_aid, magic, treating
+from bot.games.dnd5e.commands import amount_words, feats, first_aid, injuries, magic, treating
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
@@ -48,30 +48,39 @@ def _method(turn: Turn5e, action: Heal) -> str | None:
         raise Refusal(
             f"The method {method} takes no amount. Leave it out, or choose magic or temp."
         )
-    checked = method in CARE and CARE[method].check
+    checked = method == "treat" or (method in CARE and CARE[method].check)
     if (action.modifier not in (None, "0") or action.roll) and not checked:
         raise Refusal(f"The method {method} makes no check, so leave out modifier and roll.")
     return method
 
 
 def _offer_magic(turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
-    """Ask how to heal someone who is up, and not resting."""
+    """Ask how to heal someone, where neither first aid nor a rest's treatment can."""
     action = replace(action, modifier=None, roll=None)
     healer, cures = feats.likely_healer(turn, action.healer), []
     boosts = [Button("Temporary HP…", replace(action, method="temp"))]
     if not patient.sheet.aid:
         boosts.append(Button("Aid, +5", replace(action, method="aid")))
-    lines = [turn.sheets.summary(patient.sheet)]
+    lines = [turn.sheets.summary(patient.sheet), *injuries.described(turn, patient.sheet.injuries)]
     if patient.sheet.status(turn.house).missing:
         cures = magic.buttons(patient, action.healer, "primary")
-        if turn.house.has_checks:
+        if turn.house.has_checks and patient.sheet.hp:
             lines.append("Above 0 HP, treatment with kits and checks needs a /rest.")
     cures += feats.buttons(turn.house, turn, patient, healer)
-    raise Ask(f"Heal {patient.name} how?", lines, cures, boosts)
+    raise Ask(
+        f"Heal {patient.name} how?",
+        lines,
+        cures,
+        injuries.buttons(turn, patient, action.healer),
+        boosts,
+    )
 
 
 def _refuse_care(turn: Turn5e, patient: Character5e) -> NoReturn:
-    if not patient.sheet.status(turn.house).needs_care:
+    status = patient.sheet.status(turn.house)
+    if status.needs_care and not status.missing:
+        raise Refusal(f"{patient.name} is at full HP. For an injury, use the method treat or cure.")
+    if not status.missing:
         raise Refusal(f"{patient.name} is at full HP. /party shows who is hurt.")
     if turn.campaign.in_rest:
         raise Refusal(f"{patient.name} is not part of this rest. Only magic can heal them now.")
@@ -81,9 +90,25 @@ def _refuse_care(turn: Turn5e, patient: Character5e) -> NoReturn:
     )
 
 
+def _only_magic(turn: Turn5e, action: Heal, patient: Character5e) -> bool:
+    """Return whether there is only an injury to mend, or the healer is too weak to give aid."""
+    status = patient.sheet.status(turn.house)
+    if status.needs_care and not (status.missing or patient.sheet.down):
+        return True
+    healer = feats.likely_healer(turn, action.healer)
+    own = healer.sheet.status(turn.house) if healer else None
+    return bool(own and own.can_act and not own.can_give_aid)
+
+
 def _one_patient(turn: Turn5e, action: Heal, patient: Character5e) -> Card | PlacedCard:
     method = action.method
     options = patient.id, method, action.healer, action.modifier, action.roll
+    if method == "treat":
+        return injuries.treat(turn, action, patient)
+    if method == "cure":
+        return injuries.cure(turn, action, patient)
+    if method is None and _only_magic(turn, action, patient):
+        _offer_magic(turn, action, patient)
     if method == "healer-feat":
         return feats.healer_feat(turn, action, patient)
     if method == "hit-die" and feats.field_dice_allowed(turn.house, turn.campaign, patient):
@@ -108,6 +133,8 @@ def _one_patient(turn: Turn5e, action: Heal, patient: Character5e) -> Card | Pla
 def heal(turn: Turn5e, action: Heal) -> Card | PlacedCard:
     action = _potion_as_magic(action)
     method = _method(turn, action)
+    if action.patient is None and method in ("treat", "cure"):
+        injuries.ask_whom(turn, replace(action, method=method))
     if action.patient is None:
         return treating.treat(turn, Treat(healer=action.healer))
     patients = find_all(turn.campaign, action.patient, turn.actor)
@@ -134,6 +161,8 @@ def heal(turn: Turn5e, action: Heal) -> Card | PlacedCard:
 def _care(
     house: HouseRules, campaign: Campaign5e, healer: Character5e, patient: Character5e
 ) -> list[str]:
+    if not healer.sheet.status(house).can_give_aid:
+        return []
     if is_resting(campaign, patient):
         case = Case(OpenRest(house, campaign), patient)
         can_treat = treatment.treatable(case.patient) and not choose.is_elsewhere(campaign, healer)
@@ -169,6 +198,8 @@ def open_methods(
     if any(c.sheet.dead for c in patients):
         return ["revive"] if alone else []
     boosts = ["temp", "aid", "feast"]
-    if not any(c.sheet.status(house).needs_care for c in patients):
-        return boosts
-    return [*(_for_one(house, campaign, healer, patients[0]) if alone else ["magic"]), *boosts]
+    mends = injuries.methods(patients[0].sheet, campaign.clock) if alone else []
+    if not any(c.sheet.status(house).missing for c in patients):
+        return [*mends, *boosts]
+    heals = _for_one(house, campaign, healer, patients[0]) if alone else ["magic"]
+    return [*heals, *mends, *boosts]

@@ -154,8 +154,9 @@ def _rests(
 
 
 def _could_gain(sheet: Sheet) -> bool:
-    """Return whether a rest could heal them. It may give back a drained or halved maximum."""
-    return not sheet.dead and sheet.hp < sheet.changed_max + sheet.drained
+    """Return whether a rest could heal them. It may give back some of their maximum."""
+    lasting = sum(i.max_hp for i in sheet.injuries if i.max_hp > 0 or not (i.ends_in or i.until))
+    return not sheet.dead and sheet.hp < sheet.changed_max + sheet.drained + lasting
 
 
 def show(turn: Turn5e, action: Odds) -> Card:

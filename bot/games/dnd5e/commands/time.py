@@ -94,9 +94,8 @@ def _recover(turn: Turn5e, character: Character5e, kind: RestKind, action: Skip)
         working[_NIGHTS_LOGGED:] = [
             f"And so on, for {count(len(working) - _NIGHTS_LOGGED, 'more night')}"
         ]
-    if mended := len(before.injuries) > len(result.sheet.injuries):
-        working.append(f"Injuries {len(before.injuries)} → {len(result.sheet.injuries)}")
-    changed = mended or values[0] != values[1]
+    working += (mended := hours.healed_since(before, result.sheet))
+    changed = bool(mended) or values[0] != values[1]
     cause = consequences.Cause(f"{character.name} recovers" if changed else "", working)
     consequences.record(turn.house, turn, character, result.sheet, result.fired, cause)
     return changed or bool(result.fired)
@@ -141,6 +140,7 @@ def skip(turn: Turn5e, action: Skip) -> Card:
         else:
             changed = _recover(turn, character, kind, action)
         if changed:
-            lines += [turn.line(character), *turn.remarks_on(character)]
+            healed = hours.healed_since(character.sheet, turn.now(character).sheet)
+            lines += [turn.line(character), *healed, *turn.remarks_on(character)]
     turn.change(clock=turn.campaign.clock + length * DAY)
     return Card(f"🕰️ {title}", lines, footer=_how_they_rested(turn, kind, action), tone="rest")

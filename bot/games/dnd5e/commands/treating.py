@@ -12,7 +12,7 @@ from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import Treat
-from bot.games.dnd5e.commands import feats, magic
+from bot.games.dnd5e.commands import feats, injuries, magic
 from bot.games.dnd5e.commands.kits import require_kit
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import advice, steps
@@ -119,7 +119,7 @@ def which_method(
         lines.append(f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.{order}")
     others = [*feats.buttons(house, turn, character, healer), *magic.buttons(character, healer.id)]
     question = f"How does {healer.name} treat {character.as_seen_by(healer)}?"
-    raise Ask(question, lines, buttons, others)
+    raise Ask(question, lines, buttons, others, injuries.buttons(turn, character, healer.id))
 
 
 def which_magic(house: HouseRules, turn: Turn5e, action: Treat, case: Case) -> NoReturn:
@@ -130,7 +130,8 @@ def which_magic(house: HouseRules, turn: Turn5e, action: Treat, case: Case) -> N
     lines = [f"{character.name} {roll_text.why_untreatable(case.patient)}."]
     if case.patient.offer.ways:
         lines.append("Hit Dice are spent from the rest card.")
-    raise Ask(f"Heal {character.name} how?", lines, buttons)
+    for_injuries = injuries.buttons(turn, character, action.healer)
+    raise Ask(f"Heal {character.name} how?", lines, buttons, for_injuries)
 
 
 def _case(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
@@ -138,7 +139,7 @@ def _case(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
     if not is_resting(turn.campaign, character):
         raise Refusal(f"{character.name} is not resting now, so nothing was spent. Use /heal.")
     case = Case(rest, character)
-    if not case.patient.status.needs_care:
+    if not case.patient.missing:
         raise Refusal(f"{character.name} is at full HP. The rest card shows who is hurt.")
     if not treatment.treatable(case.patient):
         if action.method is None:

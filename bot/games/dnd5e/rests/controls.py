@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Suggest, TreatAll
+from bot.engine.actions import Heal, Suggest, TreatAll
 from bot.engine.cards import Button
 from bot.engine.rests import Controls, MedicsTurn
 from bot.games.dnd5e.actions import Refill, Spend, Treat
 from bot.games.dnd5e.rests import advice, fights, request, standing
 from bot.games.dnd5e.rests.open_rest import OpenRest
-from bot.games.dnd5e.rules import treatment
-from bot.games.dnd5e.state import Character5e
+from bot.games.dnd5e.rules import limits, treatment
+from bot.games.dnd5e.state import Campaign5e, Character5e
 from bot.games.dnd5e.text.roll_text import roll_label
 from bot.play.rests.rest_card import UPDATE_HP
 
@@ -20,6 +20,14 @@ _KITS = Button("Use kits…", Treat(method="kit"), "primary", "choose who gets a
 _TREAT_ONE = Button("Treat one…", Treat(), about="a check, a kit or both, for one patient")
 _SUGGEST = Button("Suggest", Suggest(), "primary", "the best plan, to accept in one press")
 _HIT_DICE = Button("Hit Dice…", Spend(), about="choose how many dice to spend, and how")
+
+
+def treat_injury(campaign: Campaign5e) -> list[Button]:
+    """Return the button, if anyone in the rest has an injury that could be treated today."""
+    resting = (c for c in campaign.living if c.id in campaign.resting)
+    if not any(limits.treatable(c.sheet, campaign.clock) for c in resting):
+        return []
+    return [Button("Treat injury…", Heal(method="treat"), about="a Medicine check, once a day")]
 
 
 def _turn_of(medic: Character5e, button: Button, patients: Sequence[Character5e]) -> MedicsTurn:
@@ -80,10 +88,12 @@ def controls(rest: OpenRest) -> Controls:
         buttons = [roll, _HIT_DICE]
     in_time = [c for c in rest.sleepers if rest.members[c.id].progress.is_untouched]
     out_of_date = fights.out_of_date(rest.campaign, in_time)
+    injuries = treat_injury(rest.campaign)
     return replace(
         own,
         lines=[*out_of_date, *request.extra_healing(rest), *own.lines],
         patient=buttons,
         gm=[request.EXTRA_HEALING],
-        urgent=[UPDATE_HP] if out_of_date else [],
+        healer=[*own.healer, *injuries],
+        urgent=[*([UPDATE_HP] if out_of_date else []), *injuries],
     )

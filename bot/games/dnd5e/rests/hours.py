@@ -1,5 +1,6 @@
 """The hours themselves: for those who sleep through them, and those who do not."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -42,6 +43,8 @@ def _parts(passed: Passed) -> list[str]:
         spells = every([_SPELLS[spell] for spell in passed.ended])
         ends = f"{spells} {'end' if len(passed.ended) > 1 else 'ends'}"
         parts.append(f"{ends} {signed(-passed.lost)}" if passed.lost else ends)
+    elif passed.lost:  # with an injury that had raised their maximum
+        parts.append(f"Max HP falls {signed(-passed.lost)}")
     return parts + _healed(passed.mended)
 
 
@@ -49,6 +52,12 @@ def _healed(injuries: Sequence[str]) -> list[str]:
     if len(injuries) > _MOST_NAMED:
         return [f"{len(injuries)} injuries heal"]
     return [f"Injury healed ({text.partition(':')[0]})" for text in injuries]
+
+
+def healed_since(before: Sheet, after: Sheet) -> list[str]:
+    """Return the words for the injuries that have gone."""
+    had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
+    return _healed(list((had - has).elements()))
 
 
 def dice_back(dice: int) -> str:

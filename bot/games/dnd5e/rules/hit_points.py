@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.sheet import MAX_BOOSTS, Boost, Sheet
+from bot.games.dnd5e.rules.sheet import MAX_BOOSTS, Boost, Injury, Sheet
 
 AID_LASTS, FEAST_LASTS = 8 * HOUR, DAY
 
@@ -46,6 +46,11 @@ def capped(sheet: Sheet, house: HouseRules) -> Sheet:
     if sheet.changed_max <= 0:
         return die(sheet)
     return replace(sheet, hp=min(sheet.hp, sheet.status(house).max_hp))
+
+
+def with_injuries(sheet: Sheet, injuries: Iterable[Injury], house: HouseRules) -> Sheet:
+    """Return them with these injuries. A maximum that rises gives no HP back."""
+    return capped(replace(sheet, injuries=tuple(injuries)), house)
 
 
 def with_exhaustion(sheet: Sheet, level: int, house: HouseRules) -> Sheet:

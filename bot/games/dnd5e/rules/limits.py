@@ -10,7 +10,7 @@ from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import rest_length
 from bot.games.dnd5e.rules.rest_length import Asked
-from bot.games.dnd5e.rules.sheet import MAX_KEPT, RestCount, Sheet
+from bot.games.dnd5e.rules.sheet import MAX_KEPT, Injury, RestCount, Sheet
 from bot.games.dnd5e.rules.time import DAWN
 
 RESTS_A_DAY = 3
@@ -116,7 +116,16 @@ def counted(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: House
     return replace(sheet, short_rests_beyond=min(MAX_AMOUNT, sheet.short_rests_beyond + 1))
 
 
+def treatable(sheet: Sheet, now: int) -> list[Injury]:
+    """Return the injuries that a Medicine check could end. Each has one try a day."""
+    return [each for each in sheet.injuries if each.treat and each.tried != day(now)]
+
+
 def carried(sheet: Sheet, then: int, now: int) -> Sheet:
     """Return the sheet on another campaign's clock. Today's counts go along, whatever day it is."""
     counts = tuple(replace(c, day=c.day + day(now) - day(then)) for c in sheet.rest_counts)
-    return replace(on_day(sheet, then), rest_day=max(0, day(now)), rest_counts=counts)
+    injuries = (
+        replace(i, tried=day(now) if i.tried == day(then) else None) for i in sheet.injuries
+    )
+    sheet = replace(on_day(sheet, then), injuries=tuple(injuries))
+    return replace(sheet, rest_day=max(0, day(now)), rest_counts=counts)

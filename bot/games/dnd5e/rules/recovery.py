@@ -11,7 +11,7 @@ from bot.games.dnd5e.rules import days, events, hit_dice, limits, sleeplessness
 from bot.games.dnd5e.rules.days import Lived
 from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.hit_points import regain_hp
+from bot.games.dnd5e.rules.hit_points import regain_hp, with_injuries
 from bot.games.dnd5e.rules.rest_length import Asked
 from bot.games.dnd5e.rules.sheet import Sheet
 
@@ -70,8 +70,8 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Re
         sheet,
         exhaustion=max(0, sheet.exhaustion - lifted),
         failures=0 if kind.clears(house.failures_clear) else sheet.failures,
-        injuries=tuple(injury for injury in sheet.injuries if not kind.clears(injury.until)),
     )
+    rested = with_injuries(rested, (i for i in sheet.injuries if not kind.clears(i.until)), house)
     after = hit_dice.regain(regain_hp(rested, hp, house), due)
     healed, back = after.hp - sheet.hp, sheet.dice_spent - after.dice_spent
     given = {"exhaustion_lifted": lifted and sheet.exhaustion, "hp": healed, "dice_back": back}

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.hit_points import capped, with_aids
+from bot.games.dnd5e.rules.hit_points import capped, with_aids, with_injuries
 from bot.games.dnd5e.rules.sheet import Boost, Sheet
 
 DAWN = 6 * HOUR
 
 
 class Passed(Struct, frozen=True):
-    """A sheet after some hours. `lost` is the HP that went with the spells that `ended`."""
+    """A sheet after some hours. `lost` is the HP that went with what has ended."""
 
     sheet: Sheet
     woke: bool = False
@@ -54,7 +54,6 @@ def hours_pass(sheet: Sheet, minutes: int, house: HouseRules) -> Passed:
     mended = tuple(injury.text for injury in sheet.injuries if 0 < injury.ends_in <= minutes)
     if sheet.injuries:
         left = (i for i in sheet.injuries if not 0 < i.ends_in <= minutes)
-        after = replace(
-            after, injuries=tuple(replace(i, ends_in=max(0, i.ends_in - minutes)) for i in left)
-        )
+        older = (replace(i, ends_in=max(0, i.ends_in - minutes)) for i in left)
+        after = with_injuries(after, older, house)
     return Passed(after, woke, ended, woken.hp - after.hp, tuple(filter(None, rules)), mended)

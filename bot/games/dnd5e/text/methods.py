@@ -20,6 +20,8 @@ METHODS = {
     "aid": "raise max and current HP for 8 hours",
     "feast": "Heroes' Feast: raise max and current HP for 24 hours",
     "stabilise": "Spare the Dying, with no kit or roll",
+    "treat": "end an injury with a Medicine check, one try a day",
+    "cure": "end an injury by magic, if a GM approves",
     "revive": "bring back the dead, if a GM approves",
     "healer-feat": "heal with a kit use, for those with the Healer trait",
     "hit-die": "spend your own Hit Die, with 2024's Durable or a house rule",

@@ -72,6 +72,7 @@ def traits_listed(traits: Traits) -> list[str]:
 
 
 USUAL_MAX = "Usual max HP"
+_MOST_NAMED = 2  # injuries, in a character's line
 _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
 
 
@@ -123,13 +124,24 @@ def secrets(sheet: Sheet, house: HouseRules) -> dict[str, str]:
 
 
 def _injuries(sheet: Sheet) -> list[str]:
-    return [each.text.partition(":")[0] for each in sheet.injuries]
+    return [each.name for each in sheet.injuries]
+
+
+def _max_from_injuries(sheet: Sheet) -> int:
+    return sum(each.max_hp for each in sheet.injuries)
+
+
+def _injuries_in_rest(sheet: Sheet, house: HouseRules) -> list[str]:
+    if len(sheet.injuries) > _MOST_NAMED:
+        return [f"🩹 {len(sheet.injuries)} injuries: see /heal"]
+    return [f"🩹 {each.name} ({each.ends(house)})" for each in sheet.injuries]
 
 
 def _why_max_changed(sheet: Sheet, house: HouseRules) -> list[str]:
     if sheet.dead:
         return []
     causes = gains({"Aid": sheet.aid, "Heroes' Feast": sheet.feast, "drained": -sheet.drained})
+    causes += gains({"injured": _max_from_injuries(sheet)})
     if sheet.status(house).is_halved:
         causes.append("halved by exhaustion")
     return [f"Max: {', '.join(causes)}"] if causes else []
@@ -184,7 +196,9 @@ def change(before: Sheet, after: Sheet, house: HouseRules, resting: bool) -> str
     kept = _shows_failures(house) and (before.failures or after.failures)
     if (kept or by_a_rule) and not (after.dying or after.dead):
         parts.append(failures(after, house))
-    if _injuries(before) != _injuries(after):
+    if resting and after.injuries and not after.dead:
+        parts += _injuries_in_rest(after, house)
+    elif _injuries(before) != _injuries(after):
         parts.append(f"Injuries {len(before.injuries)} → {len(after.injuries)}")
     parts += changes(counters(before, house), counters(after, house))
     return " · ".join(parts)
@@ -220,6 +234,8 @@ def changes_to_max(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     found = {spell: _running(boosts) for spell, boosts in spells.items() if boosts}
     if sheet.drained:
         found["drained"] = f"−{sheet.drained} until a long rest"
+    if change := _max_from_injuries(sheet):
+        found["injured"] = f"{signed(change)} until healed"
     if sheet.status(house).is_halved:
         found["halved"] = f"until exhaustion is below {house.edition.max_hp_halved}"
     return found
