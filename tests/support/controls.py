@@ -100,7 +100,11 @@ async def _in_a_fifth_edition_fight(t):
     revival = await do(t.bob, "heal", patient="Bran", method="revive")
     for label in ("Approve", "Deny"):
         yield revival, label, GM
-    await t.adjust("Bran", state="alive", hp=5)
+    await t.adjust("Bran", state="alive", hp=5, injury="Limp")
+    cure = await do(t.bob, "heal", patient="Bran", method="cure")
+    for label in ("Approve", "Deny"):
+        yield cure, label, GM
+    await t.adjust("Bran", cure="all")
 
 
 async def _of_house_rules(t):
