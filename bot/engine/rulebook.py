@@ -31,6 +31,7 @@ class Topic(Struct, frozen=True):
 class Rulebook(Struct, frozen=True):
     credit: str = ""
     topics: Sequence[Topic] = ()
+    details: Sequence[str] = ()  # the formulas that its house rules put into words
 
     def under(self, settings: Mapping[str, str]) -> "Rulebook":
         """Return the rules that apply, with the settings' values written in."""

@@ -29,6 +29,7 @@ class Setting(Struct, frozen=True):
     free: str = ""
     spelled: Callable[[str], str] = plain
     of_the_table: bool = False
+    worded: Callable[[str], str] = str  # a value as a player reads it
 
     @property
     def default(self) -> str:
@@ -54,7 +55,7 @@ class Setting(Struct, frozen=True):
         return value if value in self.values or (value and self.free) else self.default
 
     def sentence(self, value: str) -> str:
-        return self.values.get(value) or self.free.format(value)
+        return self.values.get(value) or self.free.format(self.worded(value))
 
     def read(self, text: str) -> str:
         """Return the value that was typed or picked, or refuse."""

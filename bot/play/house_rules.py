@@ -15,6 +15,8 @@ from bot.engine.state import MAX_LINES, MAX_TEXT, FormerRules
 from bot.engine.turn import Turn
 
 _BACK = Button("Back", actions.HouseRule())
+_DETAILS = "details"
+DETAILS = Button("Details", actions.ShowRules(_DETAILS))
 _MOST_NAMED = 200  # letters of a headline
 
 
@@ -117,9 +119,18 @@ def rules(turn: Turn, action: actions.ShowRules) -> Card:
     controls = [Menu("Choose a topic", actions.ShowRules(), options)] if options else []
     card = Card(turn.ruleset.title, controls=controls, private=True)
     typed = action.topic or next(iter(turn.move.answers or ()), None)
+    if typed == _DETAILS:
+        lines: list[Line] = [*book.details] or ["No house rule here has a formula."]
+        footer = "Division rounds down. A comparison is worth 1 if it is true, and otherwise 0."
+        return replace(card, title="The house rules' formulas", lines=lines, footer=footer)
+    if book.details:
+        card = replace(card, controls=[*controls, [DETAILS]])
     if typed is None:
-        usual = {s.name: s.default for s in turn.ruleset.settings if s.name != "edition"}
-        chosen = [f"{name} {value}" for name, value in now.items() if value != usual.get(name)]
+        chosen = [
+            f"{s.name} {s.worded(now[s.name])}"
+            for s in turn.ruleset.settings
+            if s.name == "edition" or now[s.name] != s.default
+        ]
         sections = [
             Section("Topics", list(topics.values())),
             Section("Settings here", [" · ".join(chosen) or "All as usual"]),
@@ -128,6 +139,6 @@ def rules(turn: Turn, action: actions.ShowRules) -> Card:
     numbered = {r.number: t.key for t in book.topics for r in t.rules if r.number}
     key = numbered.get(typed.strip().upper()) or read_choice("a topic", typed, topics)
     topic = next(topic for topic in book.topics if topic.key == key)
-    lines: list[Line] = [(Strong(rule.number or "Ruling"), f" {rule.text}") for rule in topic.rules]
+    lines = [(Strong(rule.number or "Ruling"), f" {rule.text}") for rule in topic.rules]
     footer = "A ruling is Respite's decision, where the source is silent."
     return replace(card, title=f"{turn.ruleset.title}: {topic.title}", lines=lines, footer=footer)

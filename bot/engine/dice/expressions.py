@@ -20,7 +20,7 @@ from bot.engine.refusal import Refusal
 MAX_TOTAL = 9_999
 MAX_STEP = 99_999
 
-_HOW = "Type whole numbers and dice with + - * / and brackets, such as 7, 2d4+2 or 28/2."
+_HOW = "Type whole numbers and dice with + - x / and brackets, such as 7, 2d4+2 or 28/2."
 _AS_SHOWN = str.maketrans("-*", "−×", " ")
 
 

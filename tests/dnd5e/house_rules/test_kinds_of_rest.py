@@ -189,7 +189,7 @@ async def test_the_odds_and_the_rules_follow_the_fields(world):
     table = await set_to(world, short__dice="1", short__die="average", long__hp="level")
     odds = await table.do(table.ann, "odds")
     assert "12/44 HP" in odds and "9/44 HP" in odds
-    assert "it heals level HP" in await table.do(table.ann, "rules", topic="W3")
+    assert "it heals HP equal to level" in await table.do(table.ann, "rules", topic="W3")
 
 
 @cases("ruleset", ["5e", "revisited"])

@@ -116,7 +116,7 @@ def least(kills, most):
 OF_A_REST = {
     "restores all HP": lambda h, k: after(h, k, worn()).hp == 44,
     "restores no HP by itself": lambda h, k: after(h, k, worn()).hp == 4,
-    "heals max_hp / 2 HP": lambda h, k: after(h, k, worn()).hp == 26,
+    "heals half of max HP": lambda h, k: after(h, k, worn()).hp == 26,
     "heals 1 plus Con naturally": lambda h, k: after(h, k, worn()).hp == 7,
     "returns all of your|[;:] all Hit Dice come back|all of them come back": lambda h, k: (
         after(h, k, worn()).dice_spent == 0

@@ -49,7 +49,7 @@ _NOT_COUNTERS = (
     "relentless_used", "had_healer_feat", "short_rests", "long_rested", "since_long_rest",
 )  # fmt: skip
 # Keys and dials that give way to a counter of the same name.
-_YIELDING = {"penalty", "treat", "at_zero"}
+_YIELDING = {"about", "penalty", "treat", "at_zero"}
 _YES_AND_NO = {"true": ("on", "yes"), "false": ("off", "no")}
 
 
@@ -155,7 +155,7 @@ class _Checker:
         return found
 
     def rule(self, where: str, fields: Fields, keys: Mapping[str, Key], known: Known) -> Fields:
-        keys = {**(keys_of_rule if "save" in keys else effect_keys)(known.counters), **keys}
+        keys = {**keys, **(keys_of_rule if "save" in keys else effect_keys)(known.counters)}
         found = self.fields(where, fields, keys, known)
         if fields.keys() <= keys.keys():  # or else a misspelt key may be the one that is missing
             if "when" in keys and "when" not in fields:

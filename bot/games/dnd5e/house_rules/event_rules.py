@@ -44,3 +44,4 @@ class EventRule(Struct, frozen=True):
     roll_on: str = ""
     otherwise: Effects = {}  # in place of `effects` and `roll_on`, when the save passes
     otherwise_roll_on: str = ""
+    about: str = ""  # the GM's own sentence

@@ -239,6 +239,11 @@ def read_yes(text: str) -> bool:
     return one_of("true or false", text, ("true", "false", "yes", "no")) in ("true", "yes")
 
 
+ABOUT = Key(
+    "In your own words",
+    lambda text, _: read_text(text, MAX_SAID),
+    hint="One sentence, which players read first",
+)
 REST_KEYS = {
     "hp": Key(
         "HP healed by itself", _formula_or_all, ("all", "0", "max_hp / 2"), "all, 0 or max_hp / 2"
@@ -279,6 +284,7 @@ REST_KEYS = {
         "none, or a kind of rest",
     ),
     "name": Key("Its name", _label, hint="Rest in a haven"),
+    "about": ABOUT,
     "like": Key(
         "The kind that it starts from",
         lambda text, known: known.kind(text),
@@ -300,9 +306,10 @@ ROW_KEYS = {
 }
 RULE_KEYS = {
     "name": Key("What the card calls it", _label),
+    "about": ABOUT,
     "when": Key("When", _when),
-    "if": Key("Only if", _formula),
-    "save": Key("The DC of a Constitution save", _dc),
+    "if": Key("Only if", _formula, hint="damage >= max_hp / 2"),
+    "save": Key("The DC of a Constitution save", _dc, hint="15"),
     "roll_on": Key("Roll on a table", lambda text, known: one_of("a table", text, known.tables)),
 }
 

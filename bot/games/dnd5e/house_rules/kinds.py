@@ -34,6 +34,7 @@ class RestKind(Struct, frozen=True, kw_only=True):
     limit: Limit | None = None
     interrupted: str = ""
     asked_by: Literal["anyone", "gm"] = "anyone"
+    about: str = ""  # the GM's own sentence
 
     def is_a(self, key: str) -> bool:
         """Return whether it is that kind, or counts as it."""

@@ -32,7 +32,7 @@ class Layer(Struct, frozen=True):
 def _typed(key: str, text: str) -> str | int | bool:
     if key == "dies":
         return text == "true"
-    is_text = key in ("edition", "name", "injury", "say")
+    is_text = key in ("edition", "name", "injury", "say", "about")
     return int(text) if re.fullmatch("0|-?[1-9][0-9]{0,3}", text) and not is_text else text
 
 

@@ -1,7 +1,7 @@
 """Putting a campaign's rules together: a preset, ready-made rules, and the table's own."""
 
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache, reduce
 from importlib import resources
 from typing import Any, get_args, get_type_hints
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bot.engine.dice.expressions import Formula
 from bot.engine.formatting import titled
 from bot.engine.settings import APPROVAL, AVRAE_PREFIX, DICE, FIGHTS, FINISH_AFTER, PINGS, Setting
-from bot.games.dnd5e.house_rules import keys
+from bot.games.dnd5e.house_rules import keys, wording
 from bot.games.dnd5e.house_rules.event_rules import EventRule, TableRow
 from bot.games.dnd5e.house_rules.keys import REST_KEYS, ROW_KEYS, RULE_KEYS, Known
 from bot.games.dnd5e.house_rules.kinds import RestKind
@@ -106,9 +106,14 @@ REVISITED = Preset("revisited", "Healing Revisited", rests_as_written=False, num
 ))  # fmt: skip
 PRESETS = {preset.key: preset for preset in (AS_WRITTEN, REVISITED)}
 
+
+def _declared(name: str, kind: object, setting: Setting) -> tuple[object, Setting]:
+    return kind, replace(setting, name=name, worded=wording.of_text if kind is Formula else str)
+
+
 # Each dial's type, and its setting.
 DIALS: dict[str, tuple[object, Setting]] = {
-    name: (get_args(hint)[0], replace(hint.__metadata__[0], name=name))
+    name: _declared(name, *get_args(hint))
     for name, hint in get_type_hints(HouseRules, include_extras=True).items()
     if hasattr(hint, "__metadata__")
 }
@@ -145,25 +150,43 @@ def settings_of(preset: str) -> tuple[Setting, ...]:
     )
 
 
-_NOT_COPIED = ("name", "limit", "asked_by")  # by `like`
+_NOT_COPIED = ("name", "about", "limit", "asked_by")  # by `like`
+
+
+_NOT_PILED = ("based_on", "use", "settings")
+
+
+def _on_top(under: Any, over: Any) -> Any:
+    """Return one part of two layers. Keys are overwritten, and rules are added."""
+    if isinstance(over, tuple):
+        return under + over
+    return under | {
+        key: under.get(key, {}) | value if isinstance(value, dict) else value
+        for key, value in over.items()
+    }
+
+
+def piled(layers: Iterable[Layer], own: Layer) -> Layer:
+    """Return a table's own layer with those beneath it written into it. Later ones win."""
+    parts = [name for name in Layer.__struct_fields__ if name not in _NOT_PILED]
+    every = [Layer(), *layers, own]
+    return replace(own, **{p: reduce(_on_top, (getattr(e, p) for e in every)) for p in parts})
+
+
+def spelled_out(preset: str, own: Layer) -> Layer:
+    """Return the same rules, with the ready-made ones written as the table's own."""
+    layers = [layer for name in own.use for layer in ready_made(name, preset)]
+    return replace(piled(layers, own), use=())
 
 
 def stacked(preset: str, own: Layer) -> Layer:
-    """Return the preset, the ready-made rules and a table's own, as one layer. Later ones win."""
+    """Return the preset, the ready-made rules and a table's own, as one layer."""
     settings = {s.name: s.value_in(own.settings) for s in settings_of(preset)}
     chosen = [f"{name}-{settings[name]}" for name in WITH_FILES]
     layers = [preset_layer(preset)]
     for name in (*chosen, *own.use):
         layers += ready_made(name, preset)
-    rests: dict[str, Fields] = {}
-    counters, rules, tables = Fields(), list[Fields](), dict[str, tuple[Fields, ...]]()
-    for layer in (*layers, own):
-        for key, fields in layer.rests.items():
-            rests[key] = rests.get(key, {}) | fields
-        counters |= layer.counters
-        rules += layer.rules
-        tables |= layer.tables
-    return Layer(preset, own.use, settings, rests, counters, tuple(rules), tables)
+    return replace(piled(layers, own), based_on=preset, settings=settings)
 
 
 def known_in(whole: Layer) -> Known:
@@ -187,12 +210,13 @@ def _kind(key: str, fields: Fields, known: Known) -> RestKind:
 
 
 def event_rule(fields: Fields, known: Known) -> EventRule:
-    values = keys.values(fields, keys_of_rule(known.counters) | RULE_KEYS, known)
+    values = keys.values(fields, RULE_KEYS | keys_of_rule(known.counters), known)
     nested = [name for name in values if name.startswith(OTHERWISE)]
     otherwise = {name.removeprefix(OTHERWISE): values.pop(name) for name in nested}
     return EventRule(
         when=values.pop("when"),
         name=values.pop("name", ""),
+        about="" if "about" in known.counters else values.pop("about", ""),
         only_if=values.pop("if", None),
         save=values.pop("save", None),
         roll_on=values.pop("roll_on", ""),

@@ -10,10 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.expressions import Formula
-from bot.engine.formatting import signed, titled
+from bot.engine.formatting import titled
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
-from bot.games.dnd5e.house_rules import keys
+from bot.games.dnd5e.house_rules import keys, wording
 from bot.games.dnd5e.house_rules.event_rules import Effects
 from bot.games.dnd5e.house_rules.keys import (
     INJURY_KEYS,
@@ -86,10 +86,8 @@ class Effect:
         """Return its part of the rule's sentence."""
         formula = effects[self.key]
         if isinstance(formula, SetTo):
-            return f"{self.noun} set to {formula.formula}"
-        if formula.constant is None:
-            return f"{self.noun} changed by {formula}"
-        return f"{self.noun} {signed(formula.constant)}"
+            return f"{self.noun} set to {wording.amount(formula.formula, house.counters)}"
+        return f"{self.noun} {wording.change(formula, self.key, house.counters)}"
 
     def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
         """Return the change in its number, by label, whichever effect made it."""
@@ -247,7 +245,7 @@ class TemporaryHitPoints(Effect):
     def worded(self, effects: Effects, house: HouseRules) -> str:
         if isinstance(effects["temp"], SetTo):
             return super().worded(effects, house)
-        return f"{effects['temp']} temporary HP"
+        return wording.amount(effects["temp"], house.counters, "temporary HP")
 
     def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
         return {} if after.dead else {"Temp": after.temp - before.temp}
@@ -300,15 +298,16 @@ class Injure(Effect):
             how_long = f"for {span(max(1, lasts.amount.constant) * lasts.unit)}"
         else:
             unit = {1: "minutes", HOUR: "hours", DAY: "days"}.get(lasts.unit, "weeks")
-            how_long = f"for {lasts.amount} {unit}"
+            how_long = f"for {wording.amount(lasts.amount, house.counters, unit)}"
         own, parts = self._own(effects, house), [f"the injury “{effects['injury']}”"]
         if change := own.get("max_hp"):
-            by = f"changed by {change}" if change.constant is None else signed(change.constant)
-            parts.append(f"with max HP {by}")
+            parts.append(f"with max HP {wording.change(change, '', house.counters)}")
         if "penalty" in own:
-            parts.append(f"taking {own['penalty']} off checks and Con saves")
+            penalty = wording.amount(own["penalty"], house.counters)
+            parts.append(f"taking {penalty} off checks and Con saves")
         if "treat" in own:
-            how_long += f" or until a DC {own['treat']} Medicine check treats it"
+            dc = wording.dc(own["treat"], house.counters)
+            how_long += f" or until a Medicine check against {dc} treats it"
         return ", ".join([*parts, how_long])
 
     def told(

@@ -1,5 +1,6 @@
 """The rules as a table has set them, in sentences and as a rulebook."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -21,6 +22,7 @@ from bot.games.dnd5e.house_rules.loading import (
     settings_of,
 )
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.house_rules.wording import amount
 from bot.games.dnd5e.rules.effects import SetTo, formulas_in
 from bot.games.dnd5e.text import books, rest_kinds, rule_text
 from bot.games.dnd5e.text.roll_text import ORDINALS
@@ -190,6 +192,7 @@ def _own_topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[To
 
 
 BOOKS = {"5e": books.AS_WRITTEN_BOOK, "revisited": books.REVISITED_BOOK}
+_FORMULA_DIALS = [name for name, (kind, _) in loading.DIALS.items() if kind is Formula]
 _NEEDS_HP = " You need 1 HP to begin one."
 
 
@@ -269,17 +272,47 @@ def _cost_of_sleeplessness(house: HouseRules) -> str:
 
 def wording(house: HouseRules, settings: Mapping[str, str]) -> dict[str, str]:
     """Return all that a rule's text may name, or be tied to."""
-    kills, kept = settings["instant_death"], "the successes, but not the failures"
+    kills, kept = amount(house.instant_death, house.counters), "the successes, but not the failures"
     return {
         **settings,
         **{group: "on" if on else "off" for group, on in _switches(house).items()},
-        "kills_outright": "your max HP" if kills == "max_hp" else kills,
+        "kills_outright": "your max HP" if kills == "max HP" else kills,
+        "death_save_dc": amount(house.death_save_dc, house.counters),
         "nth_success": ORDINALS[house.saves_to_live - 1],
         "nth_failure": ORDINALS[house.saves_to_die - 1],
         "needs_hp": _NEEDS_HP * house.preset.rests_as_written,
         "sleeplessness": _cost_of_sleeplessness(house),
         "wiped": kept if house.keeps_failures else "both counts",
     }
+
+
+def details(own: Layer, house: HouseRules) -> list[str]:
+    """Return each formula that the table has set or ticked, as a file has it."""
+    whole = loading.spelled_out(house.preset.key, own)
+    entries = [
+        ("Dials", {k: v for k, v in own.settings.items() if k in _FORMULA_DIALS}),
+        *((house.rests[key].name, fields) for key, fields in whole.rests.items()),
+        *(
+            (rule.get("name") or f"When {rule_text.when(rule['when'], house)}", rule)
+            for rule in whole.rules
+        ),
+        *(
+            (f"{titled(table)} table, row {n}", row)
+            for table, rows in whole.tables.items()
+            for n, row in enumerate(rows, 1)
+        ),
+    ]
+    lines = []
+    for title, fields in entries:
+        if formulas := [f"{k}: {text}" for k, text in fields.items() if _is_formula(k, text)]:
+            lines.append(f"{title} · {' · '.join(formulas)}")
+    return lines
+
+
+def _is_formula(key: str, text: str) -> bool:
+    """Return whether a value is worked out, and is neither words nor a plain number."""
+    is_words = key.rpartition(".")[2] in ("name", "about", "injury", "say", "when", "limit")
+    return not is_words and bool(re.search(r"[+*/(<>]|.[-=]", text))
 
 
 def as_set(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rulebook:
@@ -293,4 +326,6 @@ def as_set(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rule
         on = " ".join(group for group in switches if switches[group]).split()
         if borrowed := [rule for rule in theirs if rule.number in on]:
             topics.append(Topic("borrowed", f"From {PRESETS[other].title}", borrowed))
-    return replace(BOOKS[own], topics=[*_own_topics(layer, house, _usual(own, house)), *topics])
+    usual = _usual(own, house)
+    topics = [*_own_topics(layer, house, usual), *topics]
+    return replace(BOOKS[own], topics=topics, details=details(layer, house))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from bot.engine.dice.expressions import Formula
-from bot.engine.formatting import Clock
+from bot.engine.formatting import Clock, capitalised
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
+from bot.games.dnd5e.house_rules import wording
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.kinds import Limit, RestKind, a_rest, span
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -60,6 +61,9 @@ _DICE_BACK = {
         **_HALF_BACK,
         "spent_now = 0": "one Hit Die comes back if none is spent",
         "spent - spent_now": "all Hit Dice come back but those spent in it",
+        "min(spent - spent_now, max(1, (spent - spent_now) / 4))": (
+            "a quarter of the Hit Dice spent before it come back, and at least one"
+        ),
     },
 }
 _DIE = {
@@ -70,17 +74,32 @@ _DIE = {
 }
 
 
+_BY_FORMULA = {
+    "hp": "it heals {}",
+    "dice": "the most Hit Dice that may be spent is {}",
+    "dice_back": "the number of Hit Dice that come back is {}",
+    "exhaustion_lifted": "it lifts exhaustion by {}",
+}
+
+
 def _how_much(formula: Formula, none: str, some: str, whole: str) -> str:
     if formula.constant == MAX_AMOUNT:
         return whole
     if formula.constant == 1:
         some = some.replace("Hit Dice", "Hit Die").replace("come back", "comes back")
-    return none if formula.constant == 0 else some.format(formula)
+    return none if formula.constant == 0 else some.format(formula.constant)
 
 
 def clause(kind: RestKind, field: str, house: HouseRules) -> str:
     """Return what one field says, to follow the kind's name and a colon."""
+    if field == "dice_back" and (plain := _DICE_BACK[kind.dice_back_when].get(str(kind.dice_back))):
+        return plain
+    if field in _BY_FORMULA and (formula := getattr(kind, field)).constant is None:
+        unit = "HP" if field == "hp" else ""
+        return _BY_FORMULA[field].format(wording.amount(formula, house.counters, unit))
     match field:
+        case "about":
+            return f"“{kind.about}”" if kind.about else "it has no sentence of the GM's own"
         case "length":
             return f"it takes {span(kind.length)} or more"
         case "is_night" if kind.is_night:
@@ -100,8 +119,6 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
             as_short = kind.has_checks and not kind.is_long and kind.key != "short"
             return _NEEDS[kind.needs] + ", as in a short rest" * as_short
         case "dice_back":
-            if plainly := _DICE_BACK[kind.dice_back_when].get(str(kind.dice_back)):
-                return plainly
             some, whole = "{} Hit Dice come back", "all Hit Dice come back"
             return _how_much(kind.dice_back, "no Hit Dice come back", some, whole)
         case "dice_back_when":
@@ -142,7 +159,12 @@ def differing(before: RestKind, after: RestKind) -> list[str]:
 
 
 def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
-    return f"{kind.name}: {'; '.join(clause(kind, field, house) for field in fields)}."
+    """Return what those fields say, after the GM's own sentence."""
+    said = [field for field in fields if not (field == "about" and kind.about)]
+    clauses = "; ".join(clause(kind, field, house) for field in said)
+    if not kind.about:
+        return f"{kind.name}: {clauses}."
+    return f"{kind.name}: {wording.stopped(kind.about)}" + f" {capitalised(clauses)}." * bool(said)
 
 
 def whole(kind: RestKind, house: HouseRules) -> str:

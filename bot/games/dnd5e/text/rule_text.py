@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bot.engine.formatting import gains, number, titled
 from bot.engine.state import MAX_LINES, MAX_TEXT
+from bot.games.dnd5e.house_rules import wording
 from bot.games.dnd5e.house_rules.event_rules import EVENTS, Effects, EventRule
 from bot.games.dnd5e.house_rules.kinds import a_rest
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -37,13 +38,14 @@ def _does(found: Effects, table: str, house: HouseRules) -> str:
 def sentence(rule: EventRule, house: HouseRules) -> str:
     conditions = [f"When {when(rule.when, house)}"]
     if rule.only_if:
-        conditions.append(f"if {rule.only_if}")
+        conditions.append(f"if {wording.condition(rule.only_if, house.counters)}")
     if rule.save:
-        conditions.append(f"on a failed Constitution save against DC {rule.save}")
+        dc = wording.dc(rule.save, house.counters)
+        conditions.append(f"on a failed Constitution save against {dc}")
     does = _does(rule.effects, rule.roll_on, house) or "nothing"
     if otherwise := _does(rule.otherwise, rule.otherwise_roll_on, house):
         does += f". If it passes → {otherwise}"
-    name = f"{rule.name}. " if rule.name else ""
+    name = "".join(f"{wording.stopped(part)} " for part in (rule.name, rule.about) if part)
     return f"{name}{', '.join(conditions)} → {does}."
 
 

@@ -31,6 +31,8 @@ from bot.games.dnd5e.text.own_rules import (
 )
 from bot.play import house_rules as shared
 
+_NEW_FORMULA = "A formula has changed. Details, in /rules, has it."
+
 
 def _of_rests(was: HouseRules, now: HouseRules) -> Iterator[str]:
     """Yield what has changed in each kind, whether by its own fields, a dial, a tick or `like`."""
@@ -51,7 +53,7 @@ def _changed_settings(
     for setting in settings_of(now.preset.key):
         before, after = setting.value_in(old.settings), setting.value_in(new.settings)
         if before != after:
-            yield setting, before, after
+            yield setting, setting.worded(before), setting.worded(after)
 
 
 def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> list[str]:
@@ -67,8 +69,9 @@ def differences(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> lis
         f"No longer: {line}" for line in (earlier - later).elements() if not line.startswith(kept)
     ]
     lines += _of_rests(was, now)
-    if not lines and was.rules != now.rules:
-        lines.append("The same rules run in a new order.")
+    if not lines and was != now:
+        reordered = was.rules != now.rules and all(rule in was.rules for rule in now.rules)
+        lines.append("The same rules run in a new order." if reordered else _NEW_FORMULA)
     return lines
 
 
@@ -106,7 +109,7 @@ def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> s
     names += [f"{rule} (added)" for rule in later - earlier]
     names += [f"{rule} (removed)" for rule in earlier - later]
     names += [f"the table {titled(key)}" for key in _differing(old.tables, new.tables)]
-    return "; ".join(names) or "their order"
+    return "; ".join(names) or "their order, or a formula"
 
 
 class Rules:

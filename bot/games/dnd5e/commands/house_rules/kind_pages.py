@@ -18,7 +18,7 @@ from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, one_of
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.text import rest_kinds
+from bot.games.dnd5e.text import own_rules, rest_kinds
 from bot.play import house_rules as shared
 
 USUAL = "usual"
@@ -48,7 +48,9 @@ def as_setting(house: HouseRules, key: str, field: str) -> Setting:
             word: capitalised(rest_kinds.clause(k, field, house)) + "." for word, k in each.items()
         }
     title = f"{kind.name if kind else titled(key)}: {found.about[:1].lower()}{found.about[1:]}"
-    return Setting(f"{key}.{field}", title, values, "{}" if found.hint else "", visible)
+    now = capitalised(rest_kinds.clause(kind, field, house)) + "." if kind else ""
+    free = "{}" if found.hint else ""
+    return Setting(f"{key}.{field}", title, values, free, visible, worded=lambda _: now)
 
 
 def _with_field(own: Layer, key: str, field: str, value: str) -> Layer:
@@ -121,6 +123,8 @@ def show(rules: Rules, action: ShowKinds) -> Card:
     if fields := rules.own.rests.get(kind.key):
         label = "Remove this kind" if "like" in fields else "Back to the usual"
         buttons.insert(0, Button(label, HouseRule("drop", kind.key), "danger"))
+    if own_rules.details(rules.own, house):
+        buttons.insert(-1, shared.DETAILS)
     controls: list[Row] = [Menu("Change a field", HouseRule(), options), buttons]
     return Card(kind.name, [rest_kinds.whole(kind, house)], controls=controls, private=True)
 

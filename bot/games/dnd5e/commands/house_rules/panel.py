@@ -52,7 +52,9 @@ def values(ruleset: Ruleset, house: HouseRules, own: Layer, name: str) -> Mappin
 def _menu(rules: Rules, prompt: str, of_the_table: bool) -> Menu:
     now, settings = rules.own.settings, rules.ruleset.settings
     options = [
-        Option(f"{s.about} ({s.value_in(now)})", s.name, about=s.sentence(s.value_in(now)))
+        Option(
+            f"{s.about} ({s.worded(s.value_in(now))})", s.name, about=s.sentence(s.value_in(now))
+        )
         for s in settings
         if s.of_the_table == of_the_table
     ]
