@@ -231,13 +231,11 @@ async def test_a_routine_night_takes_two_clicks_each_at_most(world, ruleset, kin
         assert not seen.private, seen
 
     await click(table.gm, "Approve")
-    await click(table.bob, "Treat everyone")
+    await click(table.bob, "Accept" if ruleset == "xceptional" else "Treat everyone")
     for name, player in table.players.items():
         waiting = table.card.embeds[0].description.splitlines()[0]
         if "Waiting" in waiting and name in waiting:
-            await click(
-                player, "Natural Recovery" if ruleset == "xceptional" else "Roll until full"
-            )
+            await click(player, "Accept" if ruleset == "xceptional" else "Roll until full")
     if table.state.rest:
         await click(table.gm, "Finish")
     assert "finished" in table.card_text and all(name in table.card_text for name in table.players)
@@ -294,6 +292,7 @@ async def test_a_full_day_and_night_in_both_rulesets_with_a_restart_mid_rest(wor
     )
     await xceptional.press(xceptional.gm, await xceptional.do(xceptional.dee, "rest"), "Approve")
     await revisited.press(revisited.bob, revisited.card, "Treat everyone", [15, 2, 19, 9, 1])
+    await xceptional.do(xceptional.bob, "heal", [5, 5] * 5, patient="party", method="healing")
     await xceptional.press(
         xceptional.bob, xceptional.card, "Treat everyone", [1, 1, 5, 5, 5, 5, 5, 5]
     )

@@ -177,9 +177,9 @@ async def test_the_card_names_the_best_healer_for_as_long_as_a_check_is_wanted(r
 async def test_a_nights_card_names_the_best_medic_for_as_long_as_one_is_wanted(xceptional):
     t = xceptional
     await t.adjust("Bran", grace=2)
-    assert "Mira: press Treat everyone" in await t.rest()
-    await t.press(t.bob, t.card, "Treat everyone", [6, 6])
-    assert "Treat everyone" not in t.card_text
+    assert "Mira: press Accept" in await t.rest()
+    await t.press(t.bob, t.card, "Accept", [5, 5] * 3)
+    assert "Mira: press" not in t.card_text and "Bran: press Accept" in t.card_text
 
 
 @pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])

@@ -129,4 +129,4 @@ async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
     assert "Suggest" not in await xceptional.rest_buttons(xceptional.gm)
     await xceptional.press(xceptional.bob, xceptional.card, "Treat everyone", [5, 5, 6, 6])
-    assert "Mira's Guided Recovery 0 against Target 3, passed" in xceptional.card_text
+    assert "Mira's Guided Recovery passed" in xceptional.card_text

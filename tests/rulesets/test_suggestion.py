@@ -21,7 +21,7 @@ from bot.games.dnd5e.rules.sheet import SIZES, Pool, Sheet
 from bot.games.dnd5e.ruleset import FifthEdition
 from bot.games.dnd5e.state import rules_of
 from bot.games.xceptional import chances
-from bot.games.xceptional import medics as x_planner
+from bot.games.xceptional import plans as x_planner
 from bot.games.xceptional.rules import sheet as x
 from bot.play import moves
 
@@ -134,5 +134,5 @@ def test_xceptional(seed):
         return -deaths, sum(chances.hit_back(night, sheet) for sheet, night in nights)
 
     able = [None, *(c for c in people if c.sheet.conscious)]
-    chosen = {roll.patient.id: roll.medic for roll in x_planner.rolls_left(party)}
+    chosen = {roll.patient.id: roll.medic for roll in x_planner.finish_rolls(party)}
     assert merit([chosen.get(c.id) for c in people]) == max(map(merit, product(able, repeat=3)))

@@ -61,7 +61,6 @@ async def test_taking_back_an_earlier_rest_first_names_what_else_would_go(xcepti
     await xceptional.refused(xceptional.do(xceptional.gm, "undo", rest=True), "No whole rest")
     before = xceptional.state
     await xceptional.rest()
-    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
     await xceptional.do(xceptional.ann, "damage", character="Bran", amount=1, kind="rage")
     asked = await xceptional.refused(
         xceptional.do(xceptional.gm, "undo", rest=True), "Bran takes 1 Hit"
@@ -97,9 +96,10 @@ async def test_one_very_long_action_is_paged_without_losing_a_roll(xceptional):
 
 
 async def test_taking_back_a_rest_asks_before_removing_someone_made_during_it(xceptional):
+    await xceptional.adjust("Bran", rage=2)
     await xceptional.rest()
     await xceptional.create(xceptional.cy, "Odo", "2", "2", "2", "", "")
-    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    await xceptional.press(xceptional.gm, xceptional.card, "Accept", [6, 6])
     await xceptional.refused(xceptional.do(xceptional.gm, "undo", rest=True), "removes Odo")
 
 

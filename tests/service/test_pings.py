@@ -36,9 +36,9 @@ async def t(world):
 
 @pytest.fixture
 async def night(xceptional):
-    """Bob plays the medic, and a rest always waits for the GM's Finish."""
-    await xceptional.adjust("Bran", rage=1)
-    await xceptional.adjust("Mira", rage=1)
+    """Bob plays the medic, and the day's Healing is used up."""
+    await xceptional.adjust("Bran", rage=1, attempts=2)
+    await xceptional.adjust("Mira", rage=1, attempts=2)
     return xceptional
 
 
@@ -47,15 +47,14 @@ def standing_pings(t):
     return [m.content for m in sorted(t.channel.history(), key=lambda m: m.id) if not m.embeds]
 
 
-async def test_the_medic_is_pinged_then_whoever_must_roll_then_the_gm(night):
+async def test_the_medic_is_pinged_then_whoever_must_roll(night):
     t = night
     approved = await t.rest()
     assert pinged(approved) == mentions(t.bob) and f"/{t.card.id})" in approved.pings[0]
-    treated = await t.press(t.bob, t.card, "Treat everyone", [5, 5, 6, 6])
+    treated = await t.press(t.bob, t.card, "Accept", [5, 5, 6, 6])
     assert pinged(treated) == mentions(t.ann) and standing_pings(t) == treated.pings
-    last = await t.press(t.ann, t.card, "Done")
-    assert pinged(last) == mentions(t.gm) and "Finish" in last.pings[0]
-    assert standing_pings(t) == last.pings
+    last = await t.press(t.ann, t.card, "Accept", [6, 6])
+    assert not last.pings and treated.pings[0] not in standing_pings(t) and t.state.rest is None
 
 
 @pytest.mark.parametrize("kind", ["short", "long"])
@@ -125,10 +124,10 @@ async def test_the_healer_feat_pings_the_patients_player_and_is_logged(t):
 async def test_neither_undo_nor_a_restart_pings_anyone_again(night):
     t = night
     await t.rest()
-    assert (await t.press(t.bob, t.card, "Treat everyone", [6] * 4)).pings
+    assert (await t.press(t.bob, t.card, "Accept", [5, 5, 6, 6])).pings
     await t.world.restart()
     assert not (await t.do(t.gm, "undo")).pings
-    assert not (await t.press(t.bob, t.card, "Treat everyone", [6] * 4)).pings
+    assert not (await t.press(t.bob, t.card, "Accept", [5, 5, 6, 6])).pings
 
 
 async def test_the_next_rest_pings_afresh(t):
@@ -183,8 +182,8 @@ async def test_nudge_repeats_it_once_in_five_minutes(night):
     await t.refused(t.press(t.gm, t.card, "Nudge"), "again in 1 minute")
     let_pass(t, 30)
     assert pinged(await t.press(t.gm, t.card, "Nudge")) == mentions(t.bob)
-    await t.press(t.bob, t.card, "Treat everyone", [6] * 4)
-    await t.refused(t.press(t.gm, t.card, "Nudge"), "nobody but you")
+    let_pass(t, 300)
+    await t.refused(t.press(t.bob, t.card, "Nudge"), "nobody but you")
 
 
 async def test_asking_again_within_five_minutes_of_ones_own_withdraw_pings_nobody(t):

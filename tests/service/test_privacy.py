@@ -78,7 +78,7 @@ async def test_a_passer_bys_mischief_can_be_undone_after_they_erase_themselves(x
     await t.rest()
     bran = next(iter(t.state.characters))
     untried = t.state.resting[bran]
-    await t.do(t.cy, "heal", [2, 3], patient="Bran", healer="Vandal")
+    await t.do(t.cy, "heal", [2, 3], patient="Bran", healer="Vandal", method="guided")
     assert t.state.resting[bran].progress.guided is False
     await erase(t, t.cy)
     assert "Someone has left" in text_of(t.channel.history()[-1]) and "Vandal" not in t.card_text

@@ -145,7 +145,7 @@ async def test_nobody_rests_alone_beside_a_friend_in_danger_until_they_are_helpe
     await t.adjust("Mira", **({"kits": 3} if ruleset == "5e" else {"grace": 1}))
     assert not t.state.rest.approved and t.state.clock == clock
     await t.adjust("Mira", **dict.fromkeys(wound, 1))
-    assert t.state.in_rest if ruleset == "xceptional" else t.state.clock > clock
+    assert t.state.clock > clock
 
 
 @pytest.fixture

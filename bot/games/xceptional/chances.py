@@ -12,7 +12,7 @@ from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import percent
 from bot.engine.state import Character, Condition, Member, Rest
-from bot.games.xceptional import medics
+from bot.games.xceptional import medics, plans
 from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.rules import healing, ladder, night
 from bot.games.xceptional.rules.night import MedicTest
@@ -71,12 +71,19 @@ def _with_night_begun(campaign: XceptionalCampaign) -> XceptionalCampaign:
     return replace(campaign, rest=replace(rest, approved=True, members=members))
 
 
+def waking_roll(campaign: XceptionalCampaign) -> plans.PlannedRoll | None:
+    """Return the Healing with which Finish would begin, to wake a better medic for the party."""
+    campaign = _with_night_begun(campaign)
+    roll = plans.deciding_roll(campaign, plans.finish_rolls(campaign))
+    return roll if roll and medics.treats_others(roll.patient) else None
+
+
 def _after_waking_rolls(
     campaign: XceptionalCampaign, chance: Fraction
 ) -> Iterator[tuple[XceptionalCampaign, Fraction]]:
     """Yield each way that Finish's tries at waking a better medic for the party could end."""
-    roll = medics.waking_roll(campaign, medics.rolls_left(campaign))
-    if roll is None or not medics.treats_others(roll.patient):
+    roll = waking_roll(campaign)
+    if roll is None:
         yield campaign, chance
         return
     medic, patient = roll.medic, roll.patient

@@ -12,17 +12,18 @@ from bot.engine.amounts.amount import Amount, Vocabulary
 from bot.engine.amounts.words import Meaning
 from bot.engine.cards import Button, Card, Line
 from bot.engine.dice.reader import MAX_LENGTH
-from bot.engine.formatting import count, every, quoted
+from bot.engine.formatting import count, every, percent, quoted
 from bot.engine.outcome import PlacedCard, on_rest_card
-from bot.engine.parsing import read_choice, read_number
+from bot.engine.parsing import EVERYONE, name_key, read_choice, read_number
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
-from bot.games.xceptional import rolling, wording
+from bot.games.xceptional import medics, plans, rolling, tending, wording
 from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.rolling import Attempt, Guide, XceptionalTurn
 from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.ladder import BEST, WEAK
+from bot.games.xceptional.rules.ladder import BEST, WEAK, chance
+from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import favourite
 from bot.games.xceptional.rules.sheet import SCORES, Sheet
 from bot.games.xceptional.tending import guide
@@ -83,6 +84,10 @@ def attempt(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
         *_what_is_left(result.sheet),
     ]
     card = Card(turn.events[-1].headline, lines, tone="good" if result.trial.passed else "warning")
+    if not turn.campaign.in_rest and any(
+        healing.can_be_healed(c.sheet) for c in turn.campaign.living
+    ):
+        card = replace(card, controls=[[Button("Treat everyone", Heal(EVERYONE))]])
     return on_rest_card(card) if patient.id in turn.campaign.resting else card
 
 
@@ -129,25 +134,52 @@ METHODS = {
 }
 
 
-def _usual_method(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
-    """Return the method that /heal means when none is given."""
-    if not turn.campaign.in_rest:
-        return "healing"
-    member = turn.campaign.resting.get(patient.id)
-    if member is None or night.can_be_guided(patient.sheet, member.progress):
-        return "guided"
-    return "healing" if night.can_have_last_attempt(patient.sheet, member.progress) else "guided"
+_TESTS = {"healing": MedicTest.HEALING, "guided": MedicTest.GUIDED}
+
+
+def _heal_several(
+    turn: XceptionalTurn, action: Heal, named: Sequence[Character[Sheet]], shift: int
+) -> Card | PlacedCard:
+    """Make every test that is open to them. A GM who names no healer gets the best for each."""
+    campaign, patients = turn.campaign, _hurt(named)
+    tests = [_TESTS[action.method]] if action.method else list(MedicTest)
+    if action.method == "guided":
+        rolling.require_night(turn, "Guided Recovery")
+    if not (left := plans.tests_left(campaign, patients, tests)):
+        raise Refusal(f"None of them has such a test left today. {_instead(turn, patients[0])}")
+    test, first = left[0]
+    in_rest, medic = any(c.id in campaign.resting for c in patients), None
+    if action.healer is not None or not turn.actor.gm:
+        medic = choose.choose_healer(
+            turn,
+            action.healer,
+            lambda id: replace(action, healer=id),
+            lambda c: percent(chance(medics.target(campaign, test, c, first.sheet, shift))),
+            in_rest,
+        )
+    rolled, left_over = tending.tend(turn, action, medic, patients, tests, shift)
+    if not turn.events:
+        raise Refusal("Nobody who is conscious has orders to treat them. Name a healer.")
+    lines: list[Line] = []
+    for patient in patients:
+        rolls = [part for id, part in rolled if id == patient.id]
+        lines += [turn.line(patient), " · ".join(rolls) or "No test was made."]
+    title = f"{medic.name} tends the hurt" if medic else "The best medics tend the hurt"
+    card = Card(title, [*lines, *left_over], footer=wording.LOWER_IS_BETTER)
+    return on_rest_card(card) if in_rest else card
+
+
+def _planned_method(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
+    """Return the method that /heal means when none is given: the patient's next test."""
+    in_night = patient.id in turn.campaign.resting
+    return "guided" if in_night and not healing.can_be_healed(patient.sheet) else "healing"
 
 
 def open_methods(campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]) -> list[str]:
     """Return the methods that would do something for these patients, the commonest first."""
-    methods = []
-    if len(patients) == 1 and not (patient := patients[0]).away:
-        member = campaign.resting.get(patient.id)
-        if member and night.can_be_guided(patient.sheet, member.progress):
-            methods.append("guided")
-        if healing.can_be_healed(patient.sheet):
-            methods.append("healing")
+    here = [c for c in patients if not c.away]
+    left = {test for test, _ in plans.tests_left(campaign, here)}
+    methods = [method for method, test in _TESTS.items() if test in left]
     if any(c.sheet.hits and not (c.sheet.dead or c.away) for c in patients):
         methods.append("power")
     return methods
@@ -168,11 +200,13 @@ def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
         return power(turn, replace(action, patient=ids, method="power"), patients)
     if action.amount is not None:
         raise Refusal("A test heals one Hit. Leave out amount, or choose the method power.")
-    if len(patients) > 1:
-        raise Refusal("A list needs an amount. For a test, name one patient at a time.")
+    if len(patients) > 1 or name_key(str(action.patient)) == EVERYONE:
+        return _heal_several(turn, replace(action, method=method), patients, shift)
     (patient,) = patients
     rolling.require_hurt(patient)
-    if (method or _usual_method(turn, patient)) == "guided":
+    if method is None:
+        rolling.warn_of_waking(turn, plans.all_rolls(turn.campaign, patients))
+    if (method or _planned_method(turn, patient)) == "guided":
         return guide(turn, Guide(patient.id, action.healer, shift))
     left = healing.attempts_left(patient.sheet)
     return attempt(turn, Attempt(patient.id, left, action.healer, shift))

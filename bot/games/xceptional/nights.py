@@ -1,21 +1,22 @@
 """The night: its card, what a patient rolls for themself, and /time skip."""
 
-from collections.abc import Sequence
+from functools import cached_property
 
 from bot.engine import actions
 from bot.engine.actions import Action, FightForLife, Skip
 from bot.engine.cards import Button, Card, Line, Tone
-from bot.engine.formatting import count, every, signed
+from bot.engine.formatting import count, every, percent, signed
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import within
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.rests import Beginning, Controls, MedicsTurn, Request, RestRules, Standing
+from bot.engine.rests import Beginning, Controls, Request, RestRules, Standing
 from bot.engine.state import MAX_DAYS, Character, Rest
-from bot.games.xceptional import chances, medics, rolling, wording
-from bot.games.xceptional.medics import PlannedRoll
-from bot.games.xceptional.rolling import Guide, Recover, XceptionalTurn
+from bot.games.xceptional import chances, medics, rolling, tending, wording
+from bot.games.xceptional.plans import Plan
+from bot.games.xceptional.rolling import Attempt, Guide, Recover, XceptionalTurn
 from bot.games.xceptional.rules import healing, night
+from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.settings import favourite
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.play.characters import choose
@@ -24,20 +25,22 @@ from bot.play.rests import finishing
 
 NIGHT = "Night's rest"
 
-_TREAT_ALL = Button("Treat everyone", actions.TreatAll(), "primary", "every test that is due")
-_TREAT_ONE = Button("Treat one…", Guide(), about="Healing or Guided Recovery, for one patient")
-_SUGGEST = Button("Suggest", actions.Suggest(), "primary", "who should tend whom")
-_RECOVER = Button("Natural Recovery", Recover(), "primary", "roll for yourself")
+_ACCEPT = Button("Accept", actions.Accept(), "primary", "play your part of the plan")
 _FIGHT = Button("Fight for Life", actions.FightForLife(), "danger", "roll to survive the night")
-
-
-def _whose_turn(plan: Sequence[PlannedRoll]) -> MedicsTurn:
-    best = list(dict.fromkeys(roll.medic.id for roll in plan))
-    button = _TREAT_ALL if len(best) == 1 else _SUGGEST
-    return MedicsTurn(best, button.label, [roll.patient.id for roll in plan])
+_SUGGEST = Button("Suggest", actions.Suggest(), about="the plan, with each target and chance")
+_TREAT_ALL = Button("Treat everyone", actions.TreatAll(), about="every test left, by your medic")
+_TREAT_ONE = Button("Treat one…", Guide(), about="Healing or Guided Recovery, for one patient")
+_RECOVER = Button("Natural Recovery", Recover(), about="roll for yourself")
+_STEPS = (actions.Approve, actions.Accept, actions.TreatAll, Attempt, Guide, Recover, FightForLife)
 
 
 class Nights(RestRules[Sheet, Night]):
+    finishes_itself = True
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan(self.campaign)
+
     def name(self) -> str:
         return NIGHT
 
@@ -85,35 +88,50 @@ class Nights(RestRules[Sheet, Night]):
         if difference := sum(after.scores) - sum(was.scores) - told:  # scores stop at 0 and full
             turn.note(f"Updated {signed(difference)}", character)
 
+    def _next_step(self, character: Character[Sheet]) -> str:
+        """Word what the plan has next for them as a patient, or else what dawn will bring."""
+        plan, sheet = self.plan, character.sheet
+        fight, natural = medics.survival_targets(self.campaign, character)
+        if character in plan.fighting:
+            return f"Fight for Life, {percent(1 - chance(fight))} to die"
+        if character in plan.recovering:
+            return f"Natural Recovery, {percent(chance(natural))} to pass"
+        if not (rolls := plan.on(character)):
+            return wording.at_dawn(sheet, self.rest.members[character.id].progress)
+        if plan.deciding and plan.deciding.patient.id != character.id:
+            return f"waits while {plan.deciding.patient.name} is healed"
+        return wording.tests([roll.test for roll in plan.next if roll in rolls])
+
     def standing(self, character: Character[Sheet]) -> Standing:
-        sheet, progress = character.sheet, self.rest.members[character.id].progress
-        step = wording.next_step(sheet, progress, bool(medics.able(self.campaign)))
-        if self.owes(character):
+        step = self._next_step(character)
+        if self.plan.by(character) or character in self.plan.recovering:
+            return Standing(step, True, _ACCEPT.label)
+        if character in self.plan.fighting:
             return Standing(step, True, _FIGHT.label)
-        return Standing(step, night.may_recover(sheet, progress), _RECOVER.label)
+        # What a medic who is done leaves undone is played as the night ends.
+        waits = any(not self.rest.members[r.medic.id].done for r in self.plan.on(character))
+        return Standing(step, waits or self.owes(character), None)
 
     def owes(self, character: Character[Sheet]) -> bool:
-        return night.must_fight(character.sheet, self.rest.members[character.id].progress)
+        """Nobody is done who may have to Fight for Life, or whose test could spare another that."""
+        if night.must_fight(character.sheet, self.rest.members[character.id].progress):
+            return True
+        waiting = any(roll.patient.sheet.unconscious for roll in self.plan.rolls)
+        return waiting and bool(self.plan.by(character))
 
     def controls(self) -> Controls:
-        healer, patient, hint = [], [], wording.LOWER_IS_BETTER
-        able, plan = medics.able(self.campaign), medics.best_plan(self.campaign)
-        if able and medics.awaiting_a_medic(self.campaign):
-            healer.append(_TREAT_ALL)
-        if plan:
+        plan, healer, patient = self.plan, [], []
+        if plan.rolls or plan.recovering:
+            patient.append(_ACCEPT)
+        if plan.rolls:
             healer.append(_SUGGEST)
-        if able and medics.treatable(self.campaign):
-            healer.append(_TREAT_ONE)
-        if medics.owing_a_fight(self.campaign):
-            patient.append(_FIGHT)
+        if medics.able(self.campaign) and medics.treatable(self.campaign):
+            healer += [_TREAT_ALL, _TREAT_ONE]
         if medics.recovering(self.campaign):
-            patient.append(_RECOVER)
-        if plan:
-            hint += " Finish has the best medic try first, then rolls what is left."
-        elif patient:
-            hint += " Finish rolls what is left."
-        first, urgent = _whose_turn(plan) if plan else None, [_FIGHT] if _FIGHT in patient else []
-        return Controls((), healer, patient, hint=hint, first=first, urgent=urgent)
+            healer.append(_RECOVER)
+        if medics.owing_a_fight(self.campaign):
+            healer.append(_FIGHT)
+        return Controls((), healer, patient)
 
     def risks(self) -> dict[int, str]:
         return chances.risks(self.campaign, medics.owing_a_fight(self.campaign), 1)
@@ -128,17 +146,22 @@ class Nights(RestRules[Sheet, Night]):
         return news
 
     def reminder(self) -> str:
-        return wording.LOWER_IS_BETTER if self.rest.events else ""
+        fought = any(member.progress.fought for member in self.rest.members.values())
+        return wording.LOWER_IS_BETTER if fought else ""
 
 
 def follow_up(turn: XceptionalTurn) -> None:
-    """Add to the night whoever arrives during it, and anyone left out who falls."""
+    """Add to the night whoever arrives, and anyone left out who falls. Then play what is due."""
     if not turn.campaign.in_rest:
         return
     for character in turn.campaign.in_camp:
         wanted = character.sheet.unconscious or character.id not in turn.rest.left_out
         if wanted and character.id not in turn.rest.members:
             turn.join(character, Night())
+    # A wound or a correction sets off no roll, so that a slip in one can still be taken back.
+    action = turn.move.action
+    if isinstance(action, _STEPS) or (isinstance(action, actions.Heal) and not action.amount):
+        tending.carry_on(turn)
 
 
 def _play_nights(turn: XceptionalTurn, end: int) -> None:
@@ -213,7 +236,7 @@ def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> PlacedCard:
     if fighter not in owing:
         safe = turn.rest.members[fighter.id].progress.guided
         why = "is safe tonight, thanks to Guided Recovery" if safe else "has already fought tonight"
-        raise Refusal(f"{fighter.name} {why}. Wait for the GM to press Finish.")
+        raise Refusal(f"{fighter.name} {why}. The card shows what is left.")
     return _roll_alone(turn, fighter, FightForLife(fighter.id))
 
 

@@ -1,7 +1,9 @@
 """/odds: the chances in a sentence, and a chart of the nights ahead."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+
+from msgspec.structs import replace
 
 from bot.engine.actions import Odds
 from bot.engine.cards import Button, Card, Line, NightsChart, Strong
@@ -17,6 +19,7 @@ from bot.games.xceptional.chances import (
     hit_back,
     later_medic,
     tonight,
+    waking_roll,
 )
 from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.rolling import XceptionalTurn
@@ -41,6 +44,26 @@ def _shares(states: Mapping[Condition, Fraction]) -> str:
     )
 
 
+def _depends(
+    campaign: XceptionalCampaign, patient: Character[Sheet], worth: Callable[[Spread], str]
+) -> list[str]:
+    """Return a line if the best figure counts on a medic who has to be woken first."""
+    roll = waking_roll(campaign)
+    if roll is None or roll.patient.id == patient.id:
+        return []
+    medic = roll.patient
+    tried = replace(medic, sheet=replace(medic.sheet, tried_unconscious=True))
+    failed = replace(campaign, characters={**campaign.characters, medic.id: tried})
+    without, with_them = (after_finish(c, [patient])[patient.id] for c in (failed, campaign))
+    if without == with_them:
+        return []
+    wakes = percent(chance(medics.target(campaign, roll.test, roll.medic, medic.sheet)))
+    return [
+        f"That counts on {roll.medic.name} first trying to wake {medic.name}, the better medic: "
+        f"{wakes} to pass. If that fails, it is {worth(without)}."
+    ]
+
+
 def _answer(campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spread) -> list[Line]:
     """Return the lines that say how tonight may go, and who should tend the patient."""
     sheet, progress = patient.sheet, medics.progress_of(campaign, patient)
@@ -54,9 +77,10 @@ def _answer(campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spr
 
     what = "to die tonight" if sheet.unconscious else "for a Hit back tonight"
     untended = worth(tonight(campaign, patient))
+    depends = _depends(campaign, patient, worth)
     if names := best_at(night.due_tests(sheet, progress)):
         heading, chances = (
-            f"Best tended by {names}",
+            "Best tended" if depends else f"Best tended by {names}",
             f"{worth(tended)} {what}. Untended, {untended}",
         )
     elif names := best_at(night.open_tests(sheet, progress)):
@@ -65,7 +89,7 @@ def _answer(campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spr
         heading, chances = "A medic has nothing left to try", f"{untended} {what}"
     else:
         heading, chances = "No medic can help", f"{untended} {what}"
-    lines: list[Line] = [(Strong(f"{heading}:"), f" {chances}.")]
+    lines: list[Line] = [(Strong(f"{heading}:"), f" {chances}."), *depends]
     if sheet.unconscious:
         risk = percent(death_before_waking(campaign, patient))
         lines.append(f"Never tended, {risk} to die before waking.")
@@ -116,7 +140,7 @@ def show(turn: XceptionalTurn, action: Odds) -> Card:
     tended = after_finish(campaign, [patient])[patient.id]
     lines = [*_answer(campaign, patient, tended), *_healers(campaign, patient)]
     assumes = (
-        "Assumes no new Hits, and Healing only on the unconscious. Tonight counts a better medic "
-        "whom Healing may wake; later nights, a medic who stays as they are."
+        "Assumes no new Hits, Healing only on the unconscious, and on later nights a medic "
+        "who stays as they are."
     )
     return Card(title, lines, footer=assumes, private=True, chart=_chart(campaign, patient, tended))

@@ -11,8 +11,9 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Character
 from bot.engine.turn import Turn
-from bot.games.xceptional import medics, wording
-from bot.games.xceptional.medics import PlannedRoll, TargetFor
+from bot.games.xceptional import medics, plans, wording
+from bot.games.xceptional.medics import TargetFor
+from bot.games.xceptional.plans import PlannedRoll
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.healing import HealingResult
 from bot.games.xceptional.rules.ladder import Trial, chance
@@ -23,6 +24,7 @@ from bot.play.characters import choose
 from bot.play.characters.choose import Again
 
 XceptionalTurn = Turn[Sheet, Night]
+_USUAL_STEP = ("roll",)  # a part of the story that the card drops once it is old news
 
 
 def heal(
@@ -43,8 +45,8 @@ def heal(
     working = wording.working(wording.ATTEMPTS[attempt.which], attempt.trial, shift)
     turn.log(headline, working, patient, healer, rules=attempt.rules)
     if patient.id in turn.campaign.resting:
-        part = wording.in_story(f"{healer.whose_for(patient)} Healing", attempt.trial)
-        turn.note(f"{part}: {signed(gain)}" if gain else part, patient, healer, hp=gain)
+        part = f"{healer.whose_for(patient)} Healing {signed(gain) if gain else 'failed'}"
+        turn.note(part, patient, healer, hp=gain, rules=_USUAL_STEP)
     return attempt
 
 
@@ -61,18 +63,26 @@ def guide(
     turn.log(
         f"{medic.name} tends {patient.as_seen_by(medic)}", working, patient, medic, rules=rules
     )
-    part = wording.in_story(f"{medic.whose_for(patient)} Guided Recovery", trial)
-    turn.note(part, patient, medic)
+    part = f"{medic.whose_for(patient)} Guided Recovery {wording.verdict(trial)}"
+    turn.note(part, patient, medic, rules=_USUAL_STEP)
     return trial
 
 
-def make_rolls(turn: XceptionalTurn, planned: Sequence[PlannedRoll]) -> None:
-    """Make each roll in turn, except a Guided Recovery that Healing has left nothing to mend."""
+def make_rolls(
+    turn: XceptionalTurn, planned: Sequence[PlannedRoll], shift: int = 0
+) -> list[tuple[int, str]]:
+    """Make each roll that Healing has left something to mend. Return its patient's id and words."""
+    made = []
     for roll in planned:
+        medic, patient = turn.now(roll.medic), turn.now(roll.patient)
+        if not patient.sheet.hits:
+            continue
         if roll.test is MedicTest.HEALING:
-            heal(turn, roll.medic, roll.patient)
-        elif turn.now(roll.patient).sheet.hits:
-            guide(turn, roll.medic, roll.patient)
+            trial = heal(turn, medic, patient, shift).trial
+        else:
+            trial = guide(turn, medic, patient, shift)
+        made.append((patient.id, wording.briefly(f"{medic.whose_for(patient)} {roll.test}", trial)))
+    return made
 
 
 def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
@@ -91,9 +101,11 @@ def roll_alone(turn: XceptionalTurn, character: Character[Sheet]) -> Recovery:
         deed, rules = "fights for life", ["X14", "X15"]
     working = [line for title, trial in rolled.items() for line in wording.working(title, trial)]
     turn.log(f"{character.name} {deed}", working, character, rules=rules)
-    turn.note(
-        " · ".join(wording.in_story(title, trial) for title, trial in rolled.items()), character
-    )
+    if result.fight:
+        turn.note(wording.briefly("Fight for Life", result.fight), character)
+    if result.natural:
+        part = f"Natural Recovery {wording.verdict(result.natural)}"
+        turn.note(part, character, rules=_USUAL_STEP)
     return result
 
 
@@ -115,7 +127,7 @@ def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
 
 def finish_night(turn: XceptionalTurn) -> list[str]:
     """Have the best medics make what is due, roll what is still owed, and bring the dawn."""
-    while plan := medics.best_plan(turn.campaign):
+    while plan := plans.next_rolls(turn.campaign, plans.finish_rolls(turn.campaign)):
         make_rolls(turn, plan)
     for character, _ in medics.sleepers(turn.campaign):
         roll_alone(turn, character)
@@ -198,6 +210,22 @@ def medic_on_card(
         return percent(chance(medics.target(turn.campaign, test, medic, first_patient.sheet)))
 
     return choose.healer_on_card(turn, who, again, odds)
+
+
+def warn_of_waking(turn: XceptionalTurn, rolls: Sequence[PlannedRoll]) -> None:
+    """Ask before tests that someone who could be woken first would do better."""
+    campaign, named = turn.campaign, {roll.patient.id for roll in rolls}
+    others = [c for c in campaign.in_camp if c.sheet.unconscious and c.id not in named]
+    waking = plans.all_rolls(campaign, others, tests=[MedicTest.HEALING])
+    for first in waking:
+        if plans.deciding_roll(campaign, [first, *rolls]) is first:
+            medic = first.patient
+            lines = [f"Awake, {medic.name} is the better medic. Waiting costs nothing."]
+            wake = Attempt(medic.id, 1, first.medic.id)
+            instead = [Button(f"Heal {medic.name}", wake, "primary")]
+            offered = instead if turn.may_act_for(first.medic) else []
+            confirm(turn.move, f"Try to wake {medic.name} first?", lines, "Go ahead", *offered)
+            return
 
 
 def warn_of_better(

@@ -14,7 +14,7 @@ from bot.games.xceptional.book import RULEBOOK
 from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.nights import Nights
 from bot.games.xceptional.rolling import Attempt, Guide, Recover
-from bot.games.xceptional.rules.settings import APPROVAL, SURVIVAL_SCORE, TIE, TREAT
+from bot.games.xceptional.rules.settings import APPROVAL, NIGHT, SURVIVAL_SCORE, TIE, TREAT
 from bot.games.xceptional.scores import XceptionalSheets
 
 
@@ -56,7 +56,7 @@ class Xceptional(Ruleset):
     kinds_of_rest: ClassVar = {"night": nights.NIGHT}
     rulebook = RULEBOOK
     settings = (SURVIVAL_SCORE, DICE, PINGS, APPROVAL, FINISH_AFTER)
-    orders = (TREAT, TIE)
+    orders = (NIGHT, TREAT, TIE)
     choices: ClassVar = {"method": hits.METHODS, "damage": hits.KINDS}
     commands = _COMMANDS
     instead: ClassVar = {
@@ -69,7 +69,7 @@ class Xceptional(Ruleset):
     }
     tips: ClassVar = {
         "/damage": "record Hits to a score, for one or for several",
-        "/heal": "a Healing test, twice a day on each patient, or a power's amount",
+        "/heal": "a Healing test, the day's Healing on the whole party, or a power's amount",
         "/hp": "say what your scores are, after a fight played elsewhere",
         "/rest": "ask the GM for the night, then use the card's buttons",
         "/fightforlife": "at night, if you are unconscious and untended",

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.cards import Field
 from bot.engine.dice.rolls import Dice
-from bot.engine.formatting import count
+from bot.engine.formatting import bar, count
 from bot.engine.parsing import folded, read_all, read_change, read_choice, read_number, read_yes
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge, Sheets
@@ -122,6 +122,9 @@ class XceptionalSheets(Sheets[Sheet]):
 
     def change(self, before: Sheet, after: Sheet, resting: bool) -> str:
         return wording.change(before, after)
+
+    def bar(self, sheet: Sheet) -> str:
+        return bar(0 if sheet.dead else sum(sheet.scores), sum(sheet.full))
 
     def small_print(self, sheet: Sheet) -> dict[str, str]:
         today = [f"{sheet.attempts}/2"]

@@ -1,26 +1,39 @@
-"""The medics' part of a night: Treat one…, Treat everyone, Suggest and Accept."""
+"""Tending the hurt: by the plan with Accept, or by hand with Treat everyone and Treat one…."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NoReturn
 
-from bot.engine.actions import Accept, Suggest, TreatAll
+from msgspec.structs import replace
+
+from bot.engine.actions import Accept, FightForLife, Heal, Suggest, TreatAll
 from bot.engine.cards import Button, Card, Line, Strong, Style
 from bot.engine.formatting import every, percent
 from bot.engine.outcome import PlacedCard, on_rest_card
-from bot.engine.prompts import Ask, checksum
+from bot.engine.prompts import Ask, checksum, confirm
 from bot.engine.refusal import Refusal
+from bot.engine.settings import DICE
 from bot.engine.state import MAX_PRESENT, Character
-from bot.games.xceptional import medics, rolling, wording
-from bot.games.xceptional.chances import Spread, after_finish, death, hit_back, tonight
-from bot.games.xceptional.medics import PlannedRoll, XceptionalCampaign
+from bot.games.xceptional import medics, plans, rolling, wording
+from bot.games.xceptional.chances import (
+    Spread,
+    after_finish,
+    death,
+    hit_back,
+    risk_of_fight,
+    tonight,
+)
+from bot.games.xceptional.medics import XceptionalCampaign
+from bot.games.xceptional.plans import Plan, PlannedRoll
 from bot.games.xceptional.rolling import Attempt, Guide, XceptionalTurn
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.night import MedicTest
+from bot.games.xceptional.rules.settings import NIGHT
 from bot.games.xceptional.rules.sheet import Sheet
-from bot.play.characters import choose
 from bot.play.names import find
+
+_NOTHING_LEFT = "Nobody is waiting for a medic. The card shows what is left."
 
 
 def _options(
@@ -43,7 +56,7 @@ def _choose_patient(turn: XceptionalTurn, action: Guide) -> NoReturn:
     campaign = turn.campaign
     waiting = sorted(medics.treatable(campaign), key=lambda c: c.sheet.conscious)
     if not waiting:
-        raise Refusal(wording.nothing_due([]))
+        raise Refusal(_NOTHING_LEFT)
     medic = rolling.medic_on_card(turn, action.healer, lambda id: Guide(healer=id), waiting[0])
     options = [_options(turn, medic, patient) for patient in waiting]
     buttons = [button for theirs in options for button in theirs]
@@ -91,19 +104,12 @@ def guide(turn: XceptionalTurn, action: Guide) -> PlacedCard:
     )
 
 
-def _pressers_part(turn: XceptionalTurn, plan: Sequence[PlannedRoll]) -> list[PlannedRoll]:
-    """Return their medics' rolls, less any that should wait for another medic's Healing."""
-    part, waiting = [], set()
-    for roll in plan:
-        if turn.may_act_for(roll.medic) and roll.patient.id not in waiting:
-            part.append(roll)
-        else:
-            waiting.add(roll.patient.id)
-    return part
+def _theirs(turn: XceptionalTurn) -> set[int]:
+    return {c.id for c in turn.campaign.living if turn.may_act_for(c)}
 
 
 def _checksum(campaign: XceptionalCampaign, part: Sequence[PlannedRoll]) -> int:
-    shown = [(r.test.value, r.medic.id, r.patient.id, medics.targets(campaign, r)) for r in part]
+    shown = [(r.test.value, r.medic.id, r.patient.id, plans.targets(campaign, r)) for r in part]
     return checksum(shown)
 
 
@@ -118,38 +124,35 @@ def _describe(
     for roll in plan:
         if roll.patient.id == patient.id:
             parts.append(", then " if parts else ": ")
-            parts.append(
-                wording.planned(roll.test, roll.medic.name, medics.targets(campaign, roll))
-            )
+            parts.append(wording.planned(roll.test, roll.medic.name, plans.targets(campaign, roll)))
     nights = tonight(campaign, patient), tended
     if patient.sheet.unconscious:
         what, chances = "Death tonight", [death(night) for night in nights]
     else:
-        what, chances = "A Hit back", [hit_back(night, patient.sheet) for night in nights]
+        what, chances = "A Hit back overnight", [hit_back(night, patient.sheet) for night in nights]
     return Strong(patient.name), *parts, f". {what} {' → '.join(map(percent, chances))}"
 
 
 def _why_no_plan(campaign: XceptionalCampaign) -> str:
     if not medics.able(campaign):
         return "No medic is conscious and resting. The card shows what is still owed."
-    if medics.awaiting_a_medic(campaign):
+    if medics.treatable(campaign):
         return "No medic has orders to help. One can still press Treat everyone."
-    return wording.nothing_due([c.name for c in medics.treatable(campaign)])
+    return _NOTHING_LEFT
 
 
 def _plan_card(turn: XceptionalTurn, title: str) -> Card:
     campaign = turn.campaign
-    plan = medics.best_plan(campaign)
-    if not plan:
+    plan = Plan(campaign)
+    if not plan.rolls:
         raise Refusal(_why_no_plan(campaign))
-    tended = medics.patients_of(plan)
+    tended = plans.patients_of(plan.next)
     dawns = after_finish(campaign, tended)
-    lines = [_describe(campaign, patient, plan, dawns[patient.id]) for patient in tended]
-    if medics.waking_roll(campaign, medics.rolls_left(campaign)):
-        lines.append(
-            f"Awake, {tended[0].name} is the better medic, so the rest waits for this roll."
-        )
-    part = _pressers_part(turn, plan)
+    lines = [_describe(campaign, patient, plan.next, dawns[patient.id]) for patient in tended]
+    if plan.deciding:
+        how = "Awake" if tended[0].sheet.unconscious else "Healed"
+        lines.append(f"{how}, {tended[0].name} is a better medic, so the rest waits for this roll.")
+    part = plans.part_of(plan.next, _theirs(turn))
     if not part:
         return Card(title, lines, footer="The medic or a GM can accept it.", private=True)
     controls = [[Button("Accept", Accept(rolls=_checksum(campaign, part)), "good")]]
@@ -162,54 +165,140 @@ def suggest(turn: XceptionalTurn, action: Suggest) -> Card:
     return _plan_card(turn, "Suggested plan")
 
 
+def _told(turn: XceptionalTurn) -> list[Line]:
+    """Return the story of everyone for whom this turn has rolled."""
+    ids = dict.fromkeys(note.about[0] for note in turn.notes)
+    return [line for id in ids for line in turn.story(turn.campaign.characters[id])]
+
+
 def accept(turn: XceptionalTurn, action: Accept) -> Card | PlacedCard:
+    """Make the rolls that Suggest showed, or else play the presser's part of the card's plan."""
     turn.require_approved()
-    part = _pressers_part(turn, medics.best_plan(turn.campaign))
+    if action.rolls is None and not action.plan:
+        return play_part(turn)
+    part = plans.part_of(Plan(turn.campaign).next, _theirs(turn))
     if not part:
         raise Refusal("The plan has no step left for your characters. The card shows what is left.")
     if action.rolls != _checksum(turn.campaign, part):
         return _plan_card(turn, "The plan has changed, and nothing is rolled")
     rolling.make_rolls(turn, part)
-    lines = [line for patient in medics.patients_of(part) for line in turn.story(patient)]
-    more = _pressers_part(turn, medics.best_plan(turn.campaign))
-    controls = [[Button("Suggest the rest", Suggest(), "primary")]] if more else []
-    return on_rest_card(
-        Card("Plan accepted", lines, controls=controls, footer=wording.LOWER_IS_BETTER)
-    )
+    return on_rest_card(Card("Plan accepted", _told(turn)))
 
 
-def _warn_of_poor_medic(turn: XceptionalTurn, planned: Sequence[PlannedRoll]) -> None:
+def _play(turn: XceptionalTurn, team: Collection[int], recovering: Collection[int]) -> Plan:
+    """Play the plan as far as these medics and patients can, and return what is left of it."""
+    while part := plans.part_of((plan := Plan(turn.campaign)).next, team):
+        rolling.make_rolls(turn, part)
+    for character in plan.recovering:
+        if character.id in recovering:
+            rolling.roll_alone(turn, character)
+    return plan
+
+
+def _explain_no_part(turn: XceptionalTurn, plan: Plan) -> NoReturn:
+    if fighters := [c for c in plan.fighting if turn.may_act_for(c)]:
+        risks = [f"{c.name}: {risk_of_fight(turn.campaign, c)} to die." for c in fighters]
+        buttons = [
+            Button(f"Fight for Life · {c.name}", FightForLife(c.id), "danger") for c in fighters
+        ]
+        raise Ask("No medic has anything left to try", risks, buttons)
+    if first := [roll.medic.name for roll in plan.next if roll in plan.by(roll.medic)]:
+        names = every(list(dict.fromkeys(first)))
+        raise Refusal(f"You have nothing to roll for now. The plan is waiting for {names}.")
+    raise Refusal("The plan has no step left for your characters. The card shows what is left.")
+
+
+def play_part(turn: XceptionalTurn) -> PlacedCard:
+    """Make the presser's tests and Natural Recovery. A Fight for Life has a press of its own."""
+    theirs = _theirs(turn)
+    plan = _play(turn, theirs, theirs)
+    # Real dice are their player's to roll, so that must wait for another press.
+    if DICE.value_in(turn.campaign.settings) == "bot":
+        for c in medics.recovering(turn.campaign):
+            if c.id in theirs and not turn.rest.members[c.id].following:
+                turn.change_member(c, following=True)
+                turn.log(f"{c.name} will roll Natural Recovery if the medic fails", [], c)
+    if not turn.events:
+        _explain_no_part(turn, plan)
+    return on_rest_card(Card("Plan accepted", _told(turn)))
+
+
+def carry_on(turn: XceptionalTurn) -> None:
+    """Play whatever has come due for those who have accepted the plan, or have orders to."""
+    members = [(c, turn.rest.members[c.id]) for c in turn.members()]
+    ordered = {c.id for c, m in members if NIGHT.value_in(c.orders) == "plan" and not m.done}
+    following = {c.id for c, m in members if m.following and not m.done}
+    if DICE.value_in(turn.campaign.settings) == "table" and not turn.actor.gm:
+        return  # another player's dice are not this presser's to roll
+    if ordered:
+        noted = len(turn.notes)
+        _play(turn, ordered, ordered)
+        for id in dict.fromkeys(note.about[0] for note in turn.notes[noted:]):
+            patient = turn.campaign.characters[id]
+            turn.log(f"Tests were made for {patient.name} by standing orders", [], patient)
+    if following:
+        _play(turn, (), following)
+
+
+def _warn_of_poor_medic(
+    turn: XceptionalTurn, planned: Sequence[PlannedRoll], action: TreatAll | Heal
+) -> None:
     for roll in planned:
         target = partial(medics.target, turn.campaign, roll.test, patient=roll.patient.sheet)
         if best := medics.clearly_better(turn.campaign, roll.medic, roll.patient, target):
-            names = every([c.name for c in medics.patients_of(planned)])
-            lines = [f"This uses up all that a medic can try tonight for {names}."]
+            names = every([c.name for c in plans.patients_of(planned)])
+            lines = [f"This uses up those tests for {names}."]
             lines += [wording.chance_of(c.name, target(c)) for c in (roll.medic, best)]
-            choose.confirm_worse_of_all(turn, roll.medic, best, "There is a better medic", lines)
+            instead = Button(f"Let {best.name} do it", replace(action, healer=best.id), "primary")
+            offered = [instead] if turn.may_act_for(best) else []
+            confirm(turn.move, "There is a better medic", lines, "Go ahead", *offered)
             return
 
 
-def _still_theirs(turn: XceptionalTurn, medic: Character[Sheet]) -> list[PlannedRoll]:
-    """Return the tests that are due, less any that someone woken in this turn would do better."""
-    campaign = turn.campaign
-    woken = [c for c in medics.able(campaign) if turn.start.characters[c.id].sheet.unconscious]
-    return [
-        roll
-        for roll in medics.rolls_left(campaign, medic)
-        if not any(medics.would_do_better(campaign, c, roll) for c in woken)
-    ]
+def tend(
+    turn: XceptionalTurn,
+    action: TreatAll | Heal,
+    medic: Character[Sheet] | None,
+    patients: Sequence[Character[Sheet]],
+    tests: Collection[MedicTest] = tuple(MedicTest),
+    shift: int = 0,
+) -> tuple[list[tuple[int, str]], list[str]]:
+    """Make every such test on the patients, by this medic or else the best for each.
+
+    A test is left to anyone woken meanwhile who would do it better. Return the rolls as
+    `make_rolls` does, and a line about any that are left.
+    """
+
+    def left() -> list[PlannedRoll]:
+        now = [turn.now(c) for c in patients]
+        return plans.all_rolls(turn.campaign, now, medic and turn.now(medic), tests)
+
+    def still_theirs() -> list[PlannedRoll]:
+        campaign = turn.campaign
+        woken = [c for c in medics.able(campaign) if turn.start.characters[c.id].sheet.unconscious]
+        rolls = left()
+        better = [r for r in rolls if any(plans.would_do_better(campaign, c, r) for c in woken)]
+        left_to_them = {roll.patient.id for roll in better} if medic else ()
+        return [roll for roll in rolls if roll.patient.id not in left_to_them]
+
+    if medic:
+        turn.means(replace(action, healer=medic.id))
+        _warn_of_poor_medic(turn, left(), action)
+    rolling.warn_of_waking(turn, left())
+    made = []
+    while planned := still_theirs():
+        made += rolling.make_rolls(turn, plans.next_rolls(turn.campaign, planned), shift)
+    if medic and (names := [c.name for c in plans.patients_of(left())]):
+        return made, [f"A better medic is awake, so {medic.name} leaves {every(names)} to them."]
+    return made, []
 
 
 def treat_all(turn: XceptionalTurn, action: TreatAll) -> PlacedCard:
     rolling.require_night(turn, "Guided Recovery")
-    waiting = medics.awaiting_a_medic(turn.campaign)
+    waiting = medics.treatable(turn.campaign)
     if not waiting:
-        raise Refusal(wording.nothing_due([c.name for c in medics.treatable(turn.campaign)]))
+        raise Refusal(_NOTHING_LEFT)
     medic = rolling.medic_on_card(turn, action.healer, TreatAll, waiting[0])
-    _warn_of_poor_medic(turn, medics.rolls_left(turn.campaign, medic))
-    while planned := _still_theirs(turn, medic):
-        rolling.make_rolls(turn, medics.next_rolls(turn.campaign, planned))
-    lines = [line for patient in waiting for line in turn.story(patient)]
-    if left := [c.name for c in medics.awaiting_a_medic(turn.campaign)]:
-        lines.append(f"A better medic is now awake, so {medic.name} leaves {every(left)} to them.")
-    return on_rest_card(Card(f"{medic.name} tends everyone", lines, footer=wording.LOWER_IS_BETTER))
+    _, left = tend(turn, action, medic, waiting)
+    title = f"{medic.name} tends everyone"
+    return on_rest_card(Card(title, [*_told(turn), *left]))

@@ -1,10 +1,11 @@
 """How scores, tests and a patient's next step are written."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import prod
 
-from bot.engine.formatting import capitalised, every, listed, number, percent, pips, signed
-from bot.games.xceptional.rules import healing, night
+from bot.engine.formatting import capitalised, every, number, percent, pips, signed
+from bot.games.xceptional.rules import night
 from bot.games.xceptional.rules.ladder import LOWEST_TARGET, Trial, chance, reading
 from bot.games.xceptional.rules.sheet import SCORES, Night, Sheet
 
@@ -58,8 +59,8 @@ def rolled(trial: Trial, shift: int = 0) -> str:
     return f"🎲 {_product(trial)} against Target {number(trial.target)} ({how}): {verdict(trial)}"
 
 
-def in_story(title: str, trial: Trial) -> str:
-    """Word a test briefly, for the rest card."""
+def briefly(title: str, trial: Trial) -> str:
+    """Word a test briefly, for a card that has several."""
     if trial.target == LOWEST_TARGET:
         return f"{title} {trial.faces[0]} at Target −1, which needs a 6, {verdict(trial)}"
     total = prod(map(reading, trial.faces))
@@ -75,34 +76,34 @@ def working(title: str, trial: Trial, shift: int = 0) -> list[str]:
     ]
 
 
-def nothing_due(treatable: Sequence[str]) -> str:
-    """Say that no test is due from a medic, and name those who could still have Healing."""
-    if treatable:
-        return f"Only Healing by hand is left, for {listed(treatable)}. Use Treat one…, or /heal."
-    return "Nobody is waiting for a medic. The card shows what is left."
-
-
 def _own_step(sheet: Sheet, progress: Night) -> str | None:
     if night.must_fight(sheet, progress):
         return "must Fight for Life"
     return "can roll Natural Recovery" if night.may_recover(sheet, progress) else None
 
 
-def next_step(sheet: Sheet, progress: Night, has_medic: bool) -> str:
-    """Word what is left for a patient tonight, or else what dawn will bring."""
+def at_dawn(sheet: Sheet, progress: Night) -> str:
+    """Word what the dawn will bring a patient who has nothing more to roll."""
     if not sheet.hits:
         return ""
-    step, due = _own_step(sheet, progress), night.due_tests(sheet, progress)
-    if step and due and has_medic:
-        return f"Needs a medic for {every(due)}, or else {step}"
-    can_heal = has_medic and healing.can_be_healed(sheet)
-    if step:
-        return capitalised(f"{step}, and a medic can still try Healing" if can_heal else step)
-    returns = progress.guided or progress.natural
-    dawn = "One Hit comes back at dawn." if returns else "No Hit comes back tonight."
-    if can_heal:
-        return f"{dawn} A medic can still try Healing."
-    return dawn if returns else f"{dawn} A power still works."
+    if progress.guided or progress.natural:
+        return "one Hit comes back at dawn"
+    return "no Hit back tonight, except by a power"
+
+
+def tests(planned: Sequence[night.MedicTest]) -> str:
+    """Word the tests that a patient is to have, in order."""
+    return ", then ".join(
+        f"{test} twice" if times > 1 else test for test, times in Counter(planned).items()
+    )
+
+
+def next_step(sheet: Sheet, progress: Night, has_medic: bool) -> str:
+    """Word what is left for a patient after a roll by hand."""
+    step = capitalised(_own_step(sheet, progress) or at_dawn(sheet, progress))
+    if has_medic and (left := night.open_tests(sheet, progress)):
+        return f"{step}. A medic can still try {every(left)}."
+    return step and f"{step}."
 
 
 def values(sheet: Sheet) -> dict[str, str]:

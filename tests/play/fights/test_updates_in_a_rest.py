@@ -165,6 +165,7 @@ async def test_an_update_is_undone_whole(world):
 
 async def test_scores_given_early_in_a_night_set_its_targets(xceptional):
     t = xceptional
+    await t.adjust("Bran", rage=2)
     await t.rest()
     await t.do(t.ann, "hp", value="rage 1")
     assert t["Bran"].scores[0] == 1

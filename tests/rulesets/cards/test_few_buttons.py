@@ -92,7 +92,6 @@ async def test_the_summary_says_who_won_a_fight_for_life(xceptional):
     assert "Bran: press Fight for Life" in t.card_text and t.card_buttons[0] == "Fight for Life"
     t.world.dice.unload()
     await t.press(t.ann, t.card, "Fight for Life", PASS)
-    await t.press(t.gm, t.card, "Finish")
     assert "Bran won the Fight for Life." in t.card_text
 
 

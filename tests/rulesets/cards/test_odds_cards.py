@@ -136,5 +136,6 @@ async def test_xceptional_no_tending_is_promised_that_cannot_be_had(xceptional):
 
 async def test_xceptional_someone_left_out_is_given_no_odds_for_the_night(xceptional):
     await xceptional.adjust("Bran", grace=1)
+    await xceptional.adjust("Mira", grace=1)
     await leave_out(xceptional, "Bran")
     assert "%" not in await odds(xceptional, "roll nothing")

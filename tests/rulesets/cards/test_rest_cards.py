@@ -55,17 +55,15 @@ async def test_the_summary_is_brief_with_a_kit_a_check_and_dice_for_all_four(fou
     assert_brief(table.card_text)
 
 
-async def test_xceptional_a_routine_night_takes_one_press_each_and_two_from_the_gm(xceptional):
+async def test_xceptional_a_routine_night_takes_one_press_each(xceptional):
     table = xceptional
     for player, name in ((table.cy, "Kestrel"), (table.dee, "Odo")):
         await table.create(player, name, "3", "3", "3", "", "1")
     await table.do(table.gm, "damage", character="party", amount=1, kind="grace")
     await table.rest()
-    await on_card(table, table.bob, "Treat everyone", *FAIL, *PASS, *FAIL, *FAIL)
+    await on_card(table, table.bob, "Accept", *FAIL * 8, *FAIL, *PASS, *FAIL, *FAIL)
     for player in (table.ann, table.cy, table.dee):
-        assert not (await on_card(table, player, "Natural Recovery", *PASS)).private
-    assert "Waiting for a GM to press Finish" in table.card_text
-    await on_card(table, table.gm, "Finish")
+        assert not (await on_card(table, player, "Accept", *PASS)).private
     assert table.state.rest is None and table.card_text.count("Dawn +1") == 4
     assert_brief(table.card_text)
 
@@ -116,27 +114,25 @@ async def test_a_short_rest_says_why_only_one_die_was_rolled(revisited):
 @pytest.mark.parametrize(
     ("sheet", "step"),
     [
-        ({"grace": 1}, "Needs a medic for Guided Recovery, or else can roll Natural Recovery"),
-        ({"grace": 0}, "Needs a medic for Healing and Guided Recovery, or else must Fight for"),
-        (
-            {"grace": 0, "tried_unconscious": "yes"},
-            "Needs a medic for Guided Recovery, or else must",
-        ),
+        ({"grace": 1}, "Healing twice, then Guided Recovery"),
+        ({"grace": 0}, "Healing, then Guided Recovery"),
+        ({"grace": 0, "tried_unconscious": "yes"}, "Guided Recovery"),
     ],
 )
 async def test_xceptional_the_card_shows_what_each_can_do(xceptional, sheet, step):
     await xceptional.adjust("Bran", **sheet)
     await xceptional.rest()
-    assert f"⏳ {step}" in xceptional.card_text and "lower is better" in xceptional.card_text
+    assert f"⏳ {step}" in xceptional.card_text
 
 
-@pytest.mark.parametrize(("roll", "step"), [(PASS, "One Hit comes back"), (FAIL, "No Hit comes")])
+@pytest.mark.parametrize(("roll", "step"), [(PASS, "one Hit comes back"), (FAIL, "no Hit back")])
 async def test_xceptional_the_card_says_what_dawn_will_bring(xceptional, roll, step):
-    await xceptional.adjust("Bran", grace=1)
+    for name in ("Bran", "Mira"):
+        await xceptional.adjust(name, grace=1, attempts=2)
     await xceptional.rest()
-    await on_card(xceptional, xceptional.bob, "Treat everyone", *FAIL)
+    await on_card(xceptional, xceptional.bob, "Treat everyone", *FAIL * 2)
     await on_card(xceptional, xceptional.ann, "Natural Recovery", *roll)
-    assert step in xceptional.card_text and "⏳" not in xceptional.card_text
+    assert step in xceptional.card_text
 
 
 async def test_use_kits_stands_beside_treat_everyone_and_puts_the_best_use_first(revisited):

@@ -29,7 +29,10 @@ async def test_xceptional_the_lowest_target_says_that_it_needs_a_6(xceptional):
     await table.rest()
     seen = await table.do(table.bob, "heal", [6], patient="Bran")
     assert "🎲 6 against Target −1 (only a 6 passes): passed" in seen
-    assert "6 at Target −1, which needs a 6, passed" in table.card_text
+    await table.adjust("Bran", grace=0, woke_today="no", tried_unconscious="no")
+    await table.adjust("Mira", attempts=2)
+    seen = await table.do(table.bob, "heal", [6], patient="party", method="healing")
+    assert "6 at Target −1, which needs a 6, passed" in seen
 
 
 async def test_xceptional_a_real_dice_form_gives_the_target(xceptional):

@@ -78,11 +78,12 @@ async def test_a_rename_keeps_an_accepted_plan(revisited):
 async def test_xceptional_a_revival_in_the_night_does_not_owe_the_fight_twice(xceptional):
     table = xceptional
     await table.adjust("Bran", grace=0)
+    await table.adjust("Mira", grace=1, attempts=2)  # her own roll keeps the night open
     await table.rest()
-    await on_card(table, table.bob, "Treat everyone", *FAIL, *FAIL)
+    await on_card(table, table.bob, "Treat everyone", *FAIL * 3)
     await on_card(table, table.ann, "Fight for Life", *FAIL)
     await table.adjust("Bran", state="alive")
     assert "Fight for Life" not in table.card_buttons
     await on_card(table, table.ann, "Natural Recovery", *FAIL)
-    await on_card(table, table.gm, "Finish")
+    await on_card(table, table.gm, "Finish", *FAIL)
     assert table["Bran"].unconscious

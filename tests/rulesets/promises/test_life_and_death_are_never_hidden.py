@@ -52,9 +52,9 @@ async def test_adjust_kills_only_after_confirm(world, ruleset, field, value):
 
 
 async def test_after_a_failed_guided_recovery_the_days_healing_is_offered_everywhere(night):
-    failed = await night.do(night.bob, "heal", FAIL, patient="Bran")
+    failed = await night.do(night.bob, "heal", FAIL, patient="Bran", method="guided")
     assert "Bran · Healing 44%" in failed.buttons
-    assert "Needs a medic for Healing, or else must Fight for Life" in night.card_text
+    assert "Mira: press Accept" in night.card_text
     await night.refused(on_card(night, night.ann, "Fight for Life"), "could still try Healing")
     assert "Bran · Healing 44%" in (await on_card(night, night.bob, "Treat one")).buttons
     assert announced(night, await night.do(night.bob, "heal", PASS, patient="Bran"), "Bran wakes")
@@ -71,12 +71,12 @@ async def accept(night, *roll):
 @pytest.mark.parametrize("tend", [treat_everyone, accept, confirm_finish])
 async def test_the_unused_healing_comes_first_and_waking_helps_guided_recovery(night, tend):
     seen = await tend(night, 1, 3, 2, 3)
-    story = "Healing 3 against Target 3, passed: +1 · Mira's Guided Recovery 6 against Target 6"
+    story = "Healing +1 · Mira's Guided Recovery passed"  # a 6 passes only once he is awake
     assert story in night.card_text and announced(night, seen, "Bran wakes")
 
 
 async def test_finish_tries_healing_after_a_failed_guided_recovery_too(night):
-    await night.do(night.bob, "heal", FAIL, patient="Bran")
+    await night.do(night.bob, "heal", FAIL, patient="Bran", method="guided")
     await confirm_finish(night, *PASS, *FAIL)
     assert night["Bran"].scores == (3, 2, 1) and "Fight for Life" not in night.card_text
 
@@ -85,7 +85,6 @@ async def test_failing_the_fight_from_the_card_is_announced_and_in_the_summary(l
     table = last_chance
     seen = await on_card(table, table.ann, "Fight for Life", *FAIL)
     assert announced(table, seen, "Bran dies")
-    await on_card(table, table.gm, "Finish")
     assert "💀 **Bran** Grace 0/3, dead" in table.card_text
     assert "Fight for Life 25 against Target 6, failed" in table.card_text
 
@@ -99,11 +98,10 @@ async def test_what_finish_brings_is_announced(last_chance, roll, news):
 
 async def test_whoever_owes_the_fight_can_be_neither_done_nor_bench_themself(last_chance):
     table = last_chance
-    await table.refused(on_card(table, table.ann, "Done"), "Must Fight for Life")
+    await table.refused(on_card(table, table.ann, "Done"), "Fight for Life")
     await table.refused(table.do(table.ann, "character away"), "Only a GM")
     await table.do(table.gm, "character away", character="Bran")
-    await on_card(table, table.gm, "Finish")
-    assert table["Bran"].unconscious
+    assert table.state.rest is None and table["Bran"].unconscious
 
 
 async def test_done_does_not_hide_a_fight_that_is_owed_later(xceptional):
@@ -113,7 +111,7 @@ async def test_done_does_not_hide_a_fight_that_is_owed_later(xceptional):
     await on_card(table, table.ann, "Done")
     fell = await table.do(table.gm, "damage", character="Bran", amount=1, kind="grace")
     assert not fell.private and "unconscious" in fell
-    assert "✅" not in table.card_text and "must Fight for Life" in table.card_text
+    assert "✅" not in table.card_text and "Mira: press Accept" in table.card_text
     await confirm_finish(table, *FAIL, *FAIL, *FAIL)
     assert table["Bran"].dead
 
@@ -140,9 +138,10 @@ async def test_someone_who_comes_back_unconscious_in_the_night_must_see_it_throu
     table = xceptional
     await table.adjust("Bran", grace=0)
     await table.do(table.ann, "character away")
+    await table.adjust("Mira", grace=1)
     await table.rest()
     await table.do(table.ann, "character away")
-    assert "Fight for Life" in table.card_buttons
+    assert "Fight for Life" in await table.rest_buttons(table.ann)
     await table.refused(on_card(table, table.gm, "Finish"), "Bran may have to Fight for Life")
 
 

@@ -129,7 +129,7 @@ async def test_xceptional_a_poor_medic_is_told_the_same_and_can_swap_to_their_be
     await table.rest()
     who = await on_card(table, table.bob, "Treat everyone")
     asked = await table.refused(table.press(table.bob, who, "Odo"), "Bran and Odo", "Mira: 64%")
-    await table.press(table.bob, asked, "Let Mira do it", FAIL + FAIL)
+    await table.press(table.bob, asked, "Let Mira do it", FAIL * 6)
     assert table.card_text.count("Mira's Guided Recovery") == 2
 
 

@@ -35,9 +35,9 @@ async def test_xceptional_a_summary_adds_up(xceptional):
     await table.adjust("Bran", rage=1, grace=0)
     await leave_out(table, "Odo")
     await table.do(table.gm, "damage", character="Odo", amount=1, kind="rage")
-    await on_card(table, table.bob, "Treat everyone", *PASS, *PASS)
+    await table.do(table.bob, "heal", PASS, patient="Bran")
     await table.do(table.bob, "heal", patient="Bran", amount=1)
-    await on_card(table, table.gm, "Finish")
+    await on_card(table, table.bob, "Treat everyone", *PASS)
     (bran, brans_gain), (odo, odos_gain) = story_of(table, "Bran"), story_of(table, "Odo")
     assert "Rage 1 → 2/3 · Grace 0 → 2/3" in bran and brans_gain == 3
     assert "Rage 3 → 2/3" in odo and odos_gain == -1
@@ -111,9 +111,9 @@ async def test_xceptional_the_card_promises_no_medic_once_none_is_left(xceptiona
     table = xceptional
     await table.adjust("Bran", grace=0)
     await table.rest()
-    assert "best medic" in table.card_text
+    assert "Guided Recovery" in table.card_text
     await on_card(table, table.bob, "Treat everyone", *FAIL, *FAIL)
-    assert "medic" not in table.card_text
+    assert "Bran: press Fight for Life" in table.card_text and "Accept" not in table.card_buttons
 
 
 async def test_xceptional_every_list_of_buttons_fits_a_full_table(xceptional):

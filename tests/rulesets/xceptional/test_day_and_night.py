@@ -14,6 +14,10 @@ async def heal(xceptional, roll=(), **options):
     return await xceptional.do(xceptional.bob, "heal", roll, patient="Bran", **options)
 
 
+async def guide(xceptional, roll=()):
+    return await heal(xceptional, roll, method="guided")
+
+
 async def medic_fails(xceptional):
     """Both of the night's chances for the unconscious."""
     await heal(xceptional, FAIL, method="healing")
@@ -128,7 +132,6 @@ async def test_x9_spent_attempts_do_not_block_the_night_and_dawn_renews_them(xce
     await heal(xceptional, FAIL)
     await xceptional.rest()
     assert "Target 6" in await heal(xceptional, PASS)
-    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
     assert xceptional["Bran"].scores == (2, 2, 3) and xceptional.state.clock == 2
     assert "Target 6" in await heal(xceptional, FAIL)
 
@@ -158,15 +161,15 @@ async def test_x10_one_guided_recovery_a_night_apart_from_the_days_attempts(xcep
     await hit(xceptional, rage=2)
     await xceptional.refused(heal(xceptional, method="guided"), "/rest")
     await xceptional.rest()
-    await heal(xceptional, FAIL)
-    await xceptional.refused(heal(xceptional), "has had tonight's Guided Recovery")
+    await guide(xceptional, FAIL)
+    await xceptional.refused(guide(xceptional), "has had tonight's Guided Recovery")
     assert "First attempt" in await heal(xceptional, FAIL, method="healing")
 
 
 async def test_x11_x12_a_pass_is_shifted_down_spares_the_fight_and_waits_for_dawn(xceptional):
     await hit(xceptional, rage=3, grace=3)
     await xceptional.rest()
-    assert "Target 3" in await heal(xceptional, (1, 3))
+    assert "Target 3" in await guide(xceptional, (1, 3))
     assert xceptional["Bran"].scores == (0, 2, 0)
     await xceptional.refused(xceptional.do(xceptional.ann, "fightforlife"), "Guided Recovery")
     await xceptional.press(xceptional.gm, xceptional.card, "Finish", FAIL)  # the day's Healing
@@ -177,7 +180,7 @@ async def test_x11_x12_a_pass_is_shifted_down_spares_the_fight_and_waits_for_daw
 async def test_x13_natural_recovery_is_survival_shifted_down(xceptional, roll, grace):
     await hit(xceptional, grace=2)
     await xceptional.rest()
-    await heal(xceptional, FAIL)
+    await guide(xceptional, FAIL)
     assert "Target 3" in await xceptional.press(
         xceptional.ann, xceptional.card, "Natural Recovery", roll
     )
@@ -192,18 +195,18 @@ async def test_x14_failing_the_fight_is_death(xceptional):
     await medic_fails(xceptional)
     seen = await xceptional.do(xceptional.ann, "fightforlife", (2, 4))
     assert "Target 6" in seen and "dead" in seen and not seen.private
-    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
     assert xceptional["Bran"].dead and xceptional["Bran"].scores == (3, 2, 0)
 
 
 async def test_x15_a_won_fight_rolls_recovery_at_once_and_only_once_a_night(xceptional):
     await hit(xceptional, grace=3)
+    await xceptional.adjust("Mira", grace=1)  # which keeps the night open
     await xceptional.rest()
     await medic_fails(xceptional)
     seen = await xceptional.do(xceptional.ann, "fightforlife", (2, 3, 2, 2))
     assert "Target 6" in seen and "Target 3" in seen
     await xceptional.refused(xceptional.do(xceptional.ann, "fightforlife"), "already")
-    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    await xceptional.press(xceptional.gm, xceptional.card, "Accept", PASS)
     assert xceptional["Bran"].unconscious
 
 
@@ -212,8 +215,6 @@ async def test_x16_recovery_wakes_at_dawn(xceptional):
     await xceptional.rest()
     await medic_fails(xceptional)
     await xceptional.press(xceptional.ann, xceptional.card, "Fight for Life", PASS + PASS)
-    assert xceptional["Bran"].unconscious
-    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
     assert (
         xceptional["Bran"].conscious
         and "X16" in await details(xceptional)
@@ -227,7 +228,7 @@ async def test_rolling_alone_warns_first_and_gives_up_the_guided_attempt(xceptio
     await xceptional.insist(
         xceptional.ann, xceptional.do(xceptional.ann, "fightforlife"), PASS + FAIL
     )
-    await xceptional.refused(heal(xceptional), "already rolled")
+    await xceptional.refused(guide(xceptional), "already rolled")
 
 
 async def test_daytime_healing_does_not_spare_the_fight(xceptional):
@@ -243,7 +244,7 @@ async def test_the_nights_tests_use_the_scores_from_before_sleep(xceptional):
     await xceptional.rest()
     await hit(xceptional, rage=2)
     await xceptional.do(xceptional.bob, "damage", character="Mira", amount=2, kind="precognition")
-    assert "Target 6" in await heal(xceptional, FAIL)
+    assert "Target 6" in await guide(xceptional, FAIL)
     assert "Target 3" in await xceptional.press(
         xceptional.ann, xceptional.card, "Natural Recovery", FAIL
     )
@@ -263,11 +264,12 @@ async def test_the_left_out_and_the_away_roll_nothing_but_their_attempts_reset(x
     await xceptional.do(xceptional.cy, "character away")
     await hit(xceptional, rage=1)
     await heal(xceptional, FAIL)
+    await xceptional.adjust("Mira", grace=1)
     card = await xceptional.do(xceptional.ann, "rest")
     await xceptional.choose(xceptional.gm, card, "leave", "Bran")
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
-    await xceptional.refused(heal(xceptional), "not part")
-    await xceptional.press(xceptional.gm, xceptional.card, "Finish")
+    await xceptional.refused(guide(xceptional), "not part")
+    await xceptional.press(xceptional.gm, xceptional.card, "Accept", PASS)
     assert (xceptional["Bran"].scores, xceptional["Bran"].attempts, xceptional["Odo"].dead) == (
         (2, 2, 3),
         0,
@@ -281,10 +283,8 @@ async def test_the_unconscious_cannot_be_left_out(xceptional):
     )
     await hit(xceptional, grace=3)
     assert "left out" not in xceptional.card_text
-    assert (
-        "Fight for Life"
-        in (await xceptional.press(xceptional.gm, xceptional.card, "Approve")).buttons
-    )
+    await xceptional.press(xceptional.gm, xceptional.card, "Approve")
+    assert "Fight for Life" in await xceptional.rest_buttons(xceptional.ann)
 
 
 async def test_interrupt_cancels_the_night(xceptional):
@@ -322,19 +322,20 @@ async def test_setting_survival_score(xceptional, setting, targets):
 
 
 async def test_someone_left_out_who_falls_in_the_night_must_still_fight(xceptional):
+    await xceptional.adjust("Mira", grace=1)
     await xceptional.choose(
         xceptional.gm, await xceptional.do(xceptional.ann, "rest"), "leave", "Bran"
     )
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
     await hit(xceptional, grace=3)
-    await confirm_finish(xceptional, *FAIL, *FAIL, *FAIL)
+    await confirm_finish(xceptional, *FAIL * 5)
     assert xceptional["Bran"].dead
 
 
 async def test_skipping_from_an_open_night_gives_the_risk_of_the_nights_after_it(xceptional):
     await hit(xceptional, precognition=2, grace=3)
     await xceptional.rest()
-    await heal(xceptional, PASS)
+    await guide(xceptional, PASS)
     asked = await xceptional.refused(xceptional.do(xceptional.gm, "time skip", days=1))
     # Tonight's Healing, and tomorrow's Healing and Guided Recovery, each fail 20 times in 36.
     # The fight then fails 13 times in 36.

@@ -17,7 +17,7 @@ from bot.games.xceptional import chances
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.games.xceptional.ruleset import Xceptional
 from bot.play import moves
-from tests.rulesets.steps import FAIL, PASS, confirm_finish, leave_out, on_card
+from tests.rulesets.steps import FAIL, PASS, confirm_finish, details, leave_out, logged, on_card
 from tests.support.table import LoadedDice
 
 CHANGED = "The plan has changed, and nothing is rolled"
@@ -51,7 +51,7 @@ async def test_suggest_shows_each_roll_with_its_target(xceptional):
     plan = await on_card(xceptional, xceptional.bob, "Suggest")
     assert "Healing by Mira (Target 3), then Guided Recovery by Mira (Target 3, or 6 if" in plan
     await xceptional.press(xceptional.bob, plan, "Accept", PASS + FAIL)
-    assert "Guided Recovery 25 against Target 6" in xceptional.card_text
+    assert "Guided Recovery by Mira: failed\n🎲 5 × 5 = 25 · Target 6" in await logged(xceptional)
 
 
 async def test_accept_rolls_nothing_once_the_patient_is_knocked_out(xceptional):
@@ -64,7 +64,7 @@ async def test_accept_rolls_nothing_once_the_patient_is_knocked_out(xceptional):
 
 
 async def test_accept_rolls_nothing_once_the_medic_is_hurt(xceptional):
-    await xceptional.adjust("Mira", rage=1)  # she is a patient already, so only a target changes
+    await xceptional.adjust("Mira", rage=1, attempts=2)  # so that only a target changes
     await night_with(xceptional, grace=0)
     plan = await on_card(xceptional, xceptional.bob, "Suggest")
     await xceptional.adjust("Mira", precognition=2)
@@ -76,8 +76,8 @@ async def test_accept_goes_ahead_after_a_change_that_alters_no_roll(xceptional):
     await night_with(xceptional, grace=2)
     plan = await on_card(xceptional, xceptional.bob, "Suggest")
     await xceptional.adjust("Bran", grace=1)
-    await xceptional.press(xceptional.bob, plan, "Accept", PASS)
-    assert "One Hit comes back at dawn" in xceptional.card_text
+    await xceptional.press(xceptional.bob, plan, "Accept", PASS * 2)
+    assert xceptional["Bran"].scores == (3, 2, 3)
 
 
 def test_a_button_with_no_checksum_shows_the_plan_again():
@@ -99,7 +99,7 @@ async def test_real_dice_are_asked_for_again_when_the_target_has_changed(xceptio
 
 async def test_real_dice_for_a_plan_that_has_changed_are_not_used(xceptional):
     await xceptional.house(dice="table")
-    await night_with(xceptional, grace=1)
+    await night_with(xceptional, grace=1, attempts=2)
     plan = await on_card(xceptional, xceptional.bob, "Suggest")
     form = await xceptional.press(xceptional.bob, plan, "Accept")
     await xceptional.adjust("Bran", grace=0)
@@ -119,15 +119,14 @@ async def mira_down(xceptional):
 
 async def test_finish_wakes_the_best_medic_first_and_goes_on_with_her(mira_down):
     await confirm_finish(mira_down, *PASS, *FAIL, *(1, 3), *(2, 3))
-    card = mira_down.card_text
-    assert "Mira's Healing 25 against Target 3" in card
-    assert "Mira's Guided Recovery 3 against Target 3, passed" in card
-    assert "Own Guided Recovery 6 against Target 6, passed" in card
+    assert "Mira's Healing failed · Mira's Guided Recovery passed" in mira_down.card_text
+    working = await details(mira_down)
+    assert all(roll in working for roll in ("25 · Target 3", "3 · Target 3", "6 · Target 6"))
 
 
 async def test_finish_goes_on_with_the_weak_medic_if_she_does_not_wake(mira_down):
     await confirm_finish(mira_down, *FAIL, *FAIL, *PASS, *PASS)
-    assert mira_down.card_text.count("Odo's Guided Recovery 0 against Target 0") == 2
+    assert mira_down.card_text.count("Odo's Guided Recovery passed") == 2
 
 
 async def test_the_risk_that_is_shown_counts_the_medic_who_may_wake(mira_down):
@@ -149,19 +148,19 @@ async def test_the_risk_counts_her_before_the_night_has_begun(xceptional):
 async def test_a_plan_stops_at_the_roll_that_decides_who_the_best_medic_is(mira_down):
     plan = await on_card(mira_down, mira_down.gm, "Suggest")
     assert "Healing by Odo (Target 0)" in plan and "Bran" not in plan
-    woken = await mira_down.press(mira_down.gm, plan, "Accept", PASS)
-    assert "Healing by Mira (Target 3)" in await mira_down.press(mira_down.gm, woken, "Suggest")
+    await mira_down.press(mira_down.gm, plan, "Accept", PASS)
+    assert "Healing by Mira (Target 3)" in await on_card(mira_down, mira_down.gm, "Suggest")
 
 
 async def test_treat_everyone_leaves_the_rest_to_a_better_medic_whom_it_wakes(mira_down):
     seen = await on_card(mira_down, mira_down.cy, "Treat everyone", *PASS)
     assert "Odo leaves Bran and Mira to them" in seen
-    assert "Needs a medic for Healing and Guided Recovery" in mira_down.card_text
+    assert "Mira: press Accept" in mira_down.card_text
 
 
 async def test_treat_everyone_carries_on_if_she_does_not_wake(mira_down):
     await on_card(mira_down, mira_down.cy, "Treat everyone", *FAIL * 4)
-    assert "Needs a medic" not in mira_down.card_text
+    assert "Bran and Mira: press Fight for Life" in mira_down.card_text
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -192,20 +191,14 @@ def test_the_odds_of_finish_are_those_of_playing_it_with_every_roll(seed):
 
 async def test_a_conscious_patients_healing_is_offered_until_it_is_used_up(xceptional):
     await night_with(xceptional, grace=1)
-    await on_card(xceptional, xceptional.bob, "Treat everyone", *FAIL)
-    assert "a medic can still try Healing" in xceptional.card_text
+    await xceptional.do(xceptional.bob, "heal", FAIL, patient="Bran", method="guided")
     assert "Mira can still try Healing" in await odds_of_bran(xceptional)
-    await xceptional.refused(xceptional.do(xceptional.bob, "heal", patient="Bran"), "still open")
     await on_card(xceptional, xceptional.ann, "Natural Recovery", *FAIL)
     for odds_shown in ("64%", "44%"):
-        assert "A medic can still try Healing" in xceptional.card_text
+        assert "Mira: press Accept" in xceptional.card_text
         choice = await on_card(xceptional, xceptional.bob, "Treat one")
         await xceptional.press(xceptional.bob, choice, f"Bran · Healing {odds_shown}", FAIL)
-    assert (
-        "Healing." not in xceptional.card_text
-        and "Treat one…" not in await xceptional.rest_buttons(xceptional.gm)
-    )
-    assert "A medic has nothing left to try" in await odds_of_bran(xceptional)
+    assert xceptional.state.rest is None
 
 
 async def test_healing_is_offered_for_someone_who_has_fought_without_it(xceptional):
@@ -213,7 +206,7 @@ async def test_healing_is_offered_for_someone_who_has_fought_without_it(xception
     await xceptional.insist(
         xceptional.ann, xceptional.do(xceptional.ann, "fightforlife"), PASS + FAIL
     )
-    assert "A medic can still try Healing" in xceptional.card_text
+    assert "Mira: press Accept" in xceptional.card_text
     assert "Mira can still try Healing" in await odds_of_bran(xceptional)
     await xceptional.do(xceptional.bob, "heal", PASS, patient="Bran", method="healing")
     assert xceptional["Bran"].conscious
@@ -222,7 +215,7 @@ async def test_healing_is_offered_for_someone_who_has_fought_without_it(xception
 async def test_treat_another_still_works_after_healing_from_the_same_card(xceptional):
     await xceptional.adjust("Mira", grace=1)
     await night_with(xceptional, grace=1)
-    card = await xceptional.do(xceptional.bob, "heal", FAIL, patient="Bran")
+    card = await xceptional.do(xceptional.bob, "heal", FAIL, patient="Bran", method="guided")
     await xceptional.press(xceptional.bob, card, "Bran · Healing", FAIL)
     assert "Whom does Mira tend?" in await xceptional.press(xceptional.bob, card, "Treat another")
 
@@ -235,7 +228,7 @@ async def two_medics(xceptional):
     """Mira is hurt in the night: still the better at Guided Recovery, but not at Healing."""
     await add_odo(xceptional, "2", "2")
     await night_with(xceptional, grace=0)
-    await xceptional.adjust("Mira", precognition=1)
+    await xceptional.adjust("Mira", precognition=1, attempts=2)
     return xceptional
 
 
@@ -251,7 +244,7 @@ async def test_each_test_gets_its_own_best_medic_and_guided_waits_for_healing(tw
     plan = await on_card(two_medics, two_medics.bob, "Suggest")
     assert "Healing by Odo (Target 2), then Guided Recovery by Mira (Target 3, or 6" in plan
     await two_medics.press(two_medics.bob, plan, "Accept", PASS)  # only her own Guided Recovery
-    assert "Needs a medic for Healing and Guided Recovery" in two_medics.card_text
+    assert "Odo: press Accept" in two_medics.card_text
     await confirm_finish(two_medics, *FAIL, *PASS)
     assert "Odo's Healing" in two_medics.card_text and "Mira's Guided" in two_medics.card_text
 

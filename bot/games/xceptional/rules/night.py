@@ -38,11 +38,12 @@ def due_tests(patient: Sheet, night: Night) -> list[MedicTest]:
 
 
 def open_tests(patient: Sheet, night: Night) -> list[MedicTest]:
-    """Return the tests that are due, and then any other Healing: the day lasts until Finish."""
-    tests = due_tests(patient, night)
-    if MedicTest.HEALING not in tests and can_be_healed(patient):
-        tests.append(MedicTest.HEALING)
-    return tests
+    """Return every test that a medic could still try: the day lasts until the night ends."""
+    is_open = {
+        MedicTest.HEALING: can_be_healed(patient),
+        MedicTest.GUIDED: can_be_guided(patient, night),
+    }
+    return [test for test in MedicTest if is_open[test]]
 
 
 def guided_target(medic: Sheet, patient: Sheet, shift: int = 0) -> int:

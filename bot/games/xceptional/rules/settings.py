@@ -23,6 +23,9 @@ APPROVAL = replace(
 TREAT = Setting(
     "treat", "As a medic", {"suggested": "follow the suggestion", "none": "treat nobody else"}
 )
+NIGHT = Setting(
+    "night", "At night", {"ask": "wait for my press", "plan": "play my part, short of a fight"}
+)
 TIE = Setting("tie", "A tie heals", {score.lower(): f"{score} first" for score in SCORES})
 
 
