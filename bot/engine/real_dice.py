@@ -145,13 +145,15 @@ def _result(made: Made) -> str:
 def _why_again(stop: DiceWanted) -> str:
     if stop.outdated:
         return "Things have changed since you rolled, so this is a different roll."
-    return stop.throw.because or ("That leads to this roll." if stop.made else "")
+    return stop.throw.because
 
 
 def form(throws: Sequence[Throw], stop: DiceWanted, mistyped: Sequence[str] = ()) -> Form:
-    """Return the form. A later one says how the earlier rolls went, and why there is another."""
+    """Return the form. A later one says how the earlier rolls went, and any reason for another."""
     lines = [f"🎲 {made.throw.title}: {_result(made)}" for made in stop.made[-_MOST_RETOLD:]]
-    lead_up = [f"Last roll: {_result(stop.made[-1])}."] if stop.made else []
+    lead_up = [
+        f"Last roll: {_result(m)}." for m in stop.made[-1:] if m.throw.whose == stop.throw.whose
+    ]
     if why := _why_again(stop):
         lines.append(why)
         lead_up.append(why)

@@ -2,17 +2,17 @@
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, Cancel
+from bot.engine.actions import Action, Cancel, Offered
 from bot.engine.refusal import Refusal
 from bot.play.rests import rest_card
-from bot.service import config, log, privacy
+from bot.service import config, log, privacy, undo
 from bot.service.caller import RESTORED, Caller, Stamp, require_unblocked, stamp_of
 from bot.service.job import Job
 from bot.service.replies import Reply, RestUpdate, refusal
-from bot.service.tickets import Ticket, Unreadable
-from bot.store import campaigns, journal
+from bot.service.tickets import Ticket, Unreadable, whole_card
+from bot.store import campaigns, journal, undoing
 from bot.store.campaigns import Record
-from bot.store.database import Session
+from bot.store.database import Session, Store
 from bot.store.history import Entry
 
 _DOUBLE_TAP_SECONDS = 5
@@ -95,6 +95,21 @@ async def _stale(
     if isinstance(ticket.move.action, Unreadable):
         return _turn_away(record, ticket, _UPGRADED, same_rest)
     return None
+
+
+async def has_lapsed(store: Store, drawn: Stamp, action: Offered, message: int) -> bool:
+    """Return whether that button of a public message can now only refuse."""
+    async with store.session() as db:
+        record = await campaigns.by_id(db, drawn.guild, drawn.campaign)
+        if record is None or await journal.last_press(db, record.id, whole_card(message, drawn)):
+            return True
+        if isinstance(action, undo.Redo):
+            return record.undo_to > action.undo or not await undoing.is_kept(
+                db, record.id, action.undo
+            )
+        offering = await journal.entry(db, record.id, drawn.revision)
+    stale = drawn.revision < record.undone_at and action.lasts != "campaign"
+    return stale or offering is None or offering.undone or not action.applies_to(record.state)
 
 
 def _turn_away(record: Record, ticket: Ticket, why: str, same_rest: bool) -> Reply:

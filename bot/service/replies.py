@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from bot.engine.actions import Move
+from bot.engine.actions import Move, Offered
 from bot.engine.cards import Card, Form, Line, Mention
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.parsing import folded
@@ -65,6 +65,7 @@ class Reply(Struct, frozen=True):
     ticket: str | None = None
     refused: bool = False
     disarm: bool = False  # the pressed message is of a rest that is over
+    taken_up: tuple[Stamp, Offered] | None = None  # what was pressed, whatever came of it
     notices: tuple[Notice, ...] = ()
     changed: tuple[Record, ...] = ()  # campaigns whose rest card and board are now behind
     setup: Setup | None = None

@@ -9,7 +9,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from bot.engine import real_dice
-from bot.engine.actions import Action, LoadRules, Move
+from bot.engine.actions import Action, LoadRules, Move, Offered
 from bot.engine.budget import REQUEST, Budget, OverBudget
 from bot.engine.cards import Mention
 from bot.engine.dice.rolls import Dice, KeptDice
@@ -157,6 +157,14 @@ class Service:
         self, caller: Caller, text: str, message: int | None, answers: Sequence[str] | None
     ) -> Reply:
         ticket = self.tickets.pressed(text, caller, message)
+        reply = await self._carry_out(caller, ticket, answers)
+        if ticket.stamp and isinstance(ticket.move.action, Offered):
+            return replace(reply, taken_up=(ticket.stamp, ticket.move.action))
+        return reply
+
+    async def _carry_out(
+        self, caller: Caller, ticket: Ticket, answers: Sequence[str] | None
+    ) -> Reply:
         if answers is None:
             return await self._handle(caller, ticket)
         if not ticket.asking:

@@ -122,6 +122,11 @@ def _is_reusable(ticket: Ticket) -> bool:
     return ticket.reusable or move.action.uses_up == "nothing"
 
 
+def whole_card(message: int, drawn: Stamp) -> str:
+    """Return the step that a press takes when it uses up every button of a message."""
+    return f"{message}:{drawn.revision}"
+
+
 def _step(ticket: Ticket, text: str, user: int, message: int | None) -> str | None:
     if _is_reusable(ticket) and not ticket.asking:
         return None
@@ -129,7 +134,7 @@ def _step(ticket: Ticket, text: str, user: int, message: int | None) -> str | No
         return f"{user}:{message}:{msgspec.json.encode(ticket.move.action).decode()}"
     if ticket.shared or ticket.move.action.uses_up == "button" or _is_reusable(ticket):
         return f"{user}:{text}"
-    return f"{message}:{(ticket.stamp or Stamp()).revision}" if message else None
+    return whole_card(message, ticket.stamp or Stamp()) if message else None
 
 
 def _head(ticket: Ticket, stamp: Stamp) -> str:

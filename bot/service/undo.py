@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, Details, Resume, Undo, Who
+from bot.engine.actions import Details, Offered, Resume, Undo, Who
 from bot.engine.cards import Button, Card, Line
 from bot.engine.formatting import count, listed, signed
 from bot.engine.outcome import Placement
@@ -30,7 +30,7 @@ _TAKEN_BACK, _PUT_BACK = "Taken back: ", "Put back: "
 _WHOLE_REST = "The whole rest: "
 
 
-class Redo(Action, frozen=True):
+class Redo(Offered, frozen=True):
     lasts = "campaign"
     undo: int
 

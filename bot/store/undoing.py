@@ -122,6 +122,11 @@ async def last_undo(db: Session, campaign: int) -> Undone | None:
     return Undone(seq, steps, was_at, left_at, Raw(image.encode()), links)
 
 
+async def is_kept(db: Session, campaign: int, undo: int) -> bool:
+    """Return whether that undo is among those that Redo may yet reach."""
+    return bool(await db.run("SELECT 1 FROM redo WHERE campaign = ? AND seq = ?", campaign, undo))
+
+
 async def put_back(
     db: Session, old: Record, new: Record, undo: Undone, events: Sequence[Event], by: journal.Author
 ) -> Record:

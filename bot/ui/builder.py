@@ -60,6 +60,7 @@ class OutgoingMessage:
     pings: Sequence[Mention] = ()
     files: Sequence[File] = ()
     trimmed: bool = False  # its card was cut short to fit
+    only_controls: bool = False  # as an edit, it leaves the text as it is
 
     def _allowed_mentions(self) -> discord.AllowedMentions:
         return discord.AllowedMentions(
@@ -85,7 +86,9 @@ class OutgoingMessage:
         return keywords
 
     def to_edit(self) -> dict[str, Any]:
-        """Return the keywords of an edit that replaces the whole message."""
+        """Return the keywords of an edit that replaces the whole message, or just its controls."""
+        if self.only_controls:
+            return {"view": self.view}
         keywords = {"content": None, "view": None, **self.to_send()}
         keywords["attachments"] = keywords.pop("files", [])
         return keywords

@@ -7,10 +7,11 @@ from bot.engine.outcome import Placement
 from bot.service.caller import Caller
 from bot.service.replies import Reply, RestUpdate, following
 from bot.ui import live_cards, views
-from bot.ui.builder import pinging, with_lines, with_link
+from bot.ui.builder import MessageRef, pinging, with_lines, with_link
 from bot.ui.destinations import Destination
 from bot.ui.live import Delivery
 from bot.ui.live_cards import Boards, RestCard, RestCards
+from bot.ui.offers import Offers
 from bot.ui.upkeep import RestPings, Upkeep
 
 
@@ -19,6 +20,7 @@ class Presenter:
         self.channels, self._builder = delivery.channels, delivery.builder
         self.boards, self._rest_cards = Boards(delivery), RestCards(delivery)
         self._pings = RestPings(delivery, self._rest_cards)
+        self._offers = Offers(delivery)
         self.upkeep = Upkeep(delivery, self.boards, self._rest_cards, self._pings)
 
     async def post(self, reply: Reply, guild: int, channel: int) -> None:
@@ -43,6 +45,7 @@ class Presenter:
         """Send the answer itself. Nothing in it waits for a board."""
         for record in reply.changed:
             self.boards.update(record)
+        self._offers.note_press(to.pressed, reply)
         stuck_board = self.boards.stuck_and_pressed(to, reply.stamp.campaign)
         if (
             reply.form
@@ -86,6 +89,7 @@ class Presenter:
                 await card.settle()
             if rest:
                 await self._pings.follow(to, record, caller, rest.card)
+        await self._offers.tidy(reply)
         for channel, later in reply.then:
             await self.post(later, later.stamp.guild, channel)
 
@@ -120,14 +124,18 @@ class Presenter:
             card = replace(with_lines(card, card.chart.alt), chart=None)
         for message in await self._builder.whole(card, reply):
             if not card.private:
-                await to.send_public(message)
+                watched = bool(message.view and Offers.on(card))
+                at = await to.send_public(message, live=watched)
+                self._offers.note(at if watched else None, reply.stamp, card)
             elif to.on_prompt:
                 await to.edit_pressed(message)
             else:
                 await to.send_ephemeral(message)
 
     async def _with_rest(self, to: Destination, reply: Reply, rest: RestUpdate) -> None:
-        card = self._rest_cards.update(reply, to)
+        card, campaign = self._rest_cards.update(reply, to), reply.stamp.campaign
+        self._offers.forget(campaign, rest.at and MessageRef(to.guild, *rest.at))
+        self._offers.forget(campaign, to.pressed if rest.pressed else None)
         if rest.place is Placement.NEW_REST_CARD:
             await self._on_new_card(to, reply, rest, card)
         elif rest.pressed and to.pressed and await self._rest_cards.answer(to, card):
@@ -139,6 +147,7 @@ class Presenter:
             card.refresh()
         else:
             await self._away_from_card(to, reply, rest, card)
+        self._offers.note(card.at, reply.stamp, rest.card)
 
     async def _on_new_card(
         self, to: Destination, reply: Reply, rest: RestUpdate, card: RestCard

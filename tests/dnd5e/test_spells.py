@@ -104,6 +104,7 @@ async def test_b10_denied_and_then_rolled_only_on_approval(table):
 async def test_b10_an_approval_that_comes_too_late_does_nothing(table):
     await kill(table)
     request = await table.do(table.bob, "heal", patient="Bran", method="revive")
+    await table.world.restart()  # or the buttons would be taken off
     await table.do(table.gm, "heal", patient="Bran", method="revive", amount="9")
     await table.refused(table.press(table.gm, request, "Approve"), "is alive")
     assert table["Bran"].hp == 9

@@ -128,6 +128,7 @@ async def test_redo_lasts_only_until_something_else_is_done(revisited, undone_ag
     t = revisited
     await hurt(t, t.gm, "Bran", 10)
     undone = await t.do(t.gm, "undo")
+    await t.world.restart()  # or the button would be taken off
     await hurt(t, t.bob, "Mira", 1)
     if undone_again:
         await t.do(t.gm, "undo")
@@ -271,3 +272,17 @@ async def test_a_removed_gm_can_neither_redo_nor_undo_what_they_did_as_gm(revisi
     await t.press(t.gm, undone, "Redo")
     await t.refused(t.do(former, "undo"), "Only a GM")
     assert t["Bran"].hp == 1
+
+
+@pytest.mark.parametrize("whole", [False, True])
+async def test_a_night_that_is_put_back_shows_its_death(xceptional, whole):
+    t = xceptional
+    await t.adjust("Mira", state="dead")
+    await t.adjust("Bran", grace=0)
+    await t.rest()
+    await t.do(t.ann, "fightforlife", (2, 4))
+    if t.state.rest:
+        await t.press(t.gm, t.card, "Finish")
+    await t.press(t.gm, await t.do(t.gm, "undo", rest=whole), "Redo")
+    (line,) = [line for line in t.card_text.splitlines() if line.startswith("💀")]
+    assert "over again" in t.card_text and "Bran" in line and "dead" in line

@@ -1,6 +1,7 @@
 """What fifth edition's own buttons ask for."""
 
-from bot.engine.actions import Action, Who
+from bot.engine.actions import Action, Offered, Who
+from bot.engine.state import Campaign
 from bot.games.dnd5e.rules.hit_dice import Way
 
 
@@ -35,7 +36,7 @@ class Treat(Action, frozen=True):
     roll: str | None = None
 
 
-class AllowRevival(Action, frozen=True):
+class AllowRevival(Offered, frozen=True):
     """A GM's answer to a player's revival. It is for that one `death` of theirs."""
 
     lasts = "until undo"
@@ -45,6 +46,12 @@ class AllowRevival(Action, frozen=True):
     amount: str
     allowed: bool = True
     death: int = 0
+
+    def applies_to(self, campaign: Campaign) -> bool:
+        patient = campaign.characters.get(self.patient)
+        if patient is None or self.healer not in campaign.characters:
+            return False
+        return bool(patient.sheet.dead and patient.sheet.death == self.death)
 
 
 class AllowCure(Action, frozen=True):
@@ -59,7 +66,7 @@ class AllowCure(Action, frozen=True):
     allowed: bool = True
 
 
-class AcceptFeat(Action, frozen=True):
+class AcceptFeat(Offered, frozen=True):
     """A patient's answer to a 2024 healer, who would spend their Hit Die."""
 
     lasts = "until undo"
@@ -67,6 +74,9 @@ class AcceptFeat(Action, frozen=True):
     patient: int
     healer: int
     accepted: bool = True
+
+    def applies_to(self, campaign: Campaign) -> bool:
+        return {self.patient, self.healer} <= {c.id for c in campaign.living}
 
 
 class Spend(Action, frozen=True):
