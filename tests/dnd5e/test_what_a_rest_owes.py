@@ -100,6 +100,7 @@ async def test_a_request_for_revival_is_stale_after_the_next_death(world):
     table = await start(world, "5e")
     await hurt(table, "Bran", 99)
     asked = await table.do(table.bob, "heal", patient="Bran", method="revive")
+    await table.world.restart()  # or the buttons would be taken off
     await table.do(table.gm, "heal", patient="Bran", method="revive")
     await hurt(table, "Bran", 99)
     await table.refused(table.press(table.gm, asked, "Approve"), "died again")

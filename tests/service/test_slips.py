@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.service.test_privacy import erase
 from tests.support.table import BRAN
 
 
@@ -148,6 +149,30 @@ async def test_in_a_rest_the_story_loses_only_the_slip_and_the_whole_rest_can_st
     await t.do(t.gm, "undo", character="Bran")
     await t.do(t.gm, "undo", rest=True)
     assert t.state == before
+
+
+async def test_erasure_keeps_the_others_undo_and_leaves_nothing_to_put_back(slipped):
+    t = slipped
+    await t.create(t.cy, "Vandal", *BRAN)
+    await t.do(t.ann, "undo")
+    await erase(t, t.cy)
+    assert "Vandal" not in "\n".join(t.world.dump())
+    await t.do(t.bob, "undo")
+    assert hp(t) == (44, 33)
+
+
+async def test_a_song_stays_once_others_have_rolled_under_it(world):
+    t = await world.server.table("5e")
+    await t.create(t.ann, "Bran", *BRAN)
+    await t.create(t.bob, "Mira", *BRAN)
+    await t.house(edition="2014")
+    await t.adjust("Bran", hp=4)
+    await t.adjust("Mira", hp=4)
+    await t.rest("short")
+    await t.do(t.bob, "character traits", character="Mira", trait="song-of-rest", value="d6")
+    t.world.dice.unload()
+    await t.press(t.ann, t.card, "Roll")
+    await t.refused(t.do(t.bob, "undo"), "who could help")
 
 
 async def test_undo_still_stops_at_a_move_once_the_step_after_it_is_gone(revisited):
