@@ -130,6 +130,7 @@ async def test_an_undone_action_of_theirs_cannot_be_put_back(revisited):
     t = revisited
     await t.create(t.cy, "Vandal", *BRAN)
     undone = await t.do(t.gm, "undo")
+    await t.world.restart()  # or the button would be taken off
     await erase(t, t.cy)
     await t.refused(t.press(t.gm, undone, "Redo"), "cannot be put back")
     assert "Vandal" not in "\n".join(t.world.dump())
