@@ -6,6 +6,7 @@ from tests.promises.checks import (  # noqa: F401
     consent,
     corrections,
     dice,
+    first_button,
     life,
     plans,
     routes,

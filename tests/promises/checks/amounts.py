@@ -52,14 +52,17 @@ def damage_is_shared_as_it_was_asked_for(step):
     action, taken = step.action, {}
     total = _total(step, action.amount)
     for names, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4)):
-        taken |= dict.fromkeys(_named(step, names), total // divisor)
+        taken |= dict.fromkeys(_named(step, names), divisor)
     for was, now in step.pairs():
-        old, new, blow = was.sheet, now.sheet, taken.get(was.id)
+        old, new, share = was.sheet, now.sheet, taken.get(was.id)
+        blow = share and total // share
         if blow is None:
             assert new == old
         elif step.ruleset.key == "xceptional":
-            score = _SCORES.index(action.kind)
-            assert new.scores[score] == max(0, old.scores[score] - blow)
+            named = re.findall(r"(\d) (rage|grace)", action.amount) or [(total, action.kind)]
+            hits = {score: int(n) // share for n, score in named}
+            for score, before, after in zip(_SCORES, old.scores, new.scores, strict=True):
+                assert after == max(0, before - hits.get(score, 0))
         elif not new.dead and action.kind != "knockout":
             left = max(0, old.hp - max(0, blow - old.temp))
             spared = new.relentless_used != old.relentless_used
