@@ -192,5 +192,5 @@ def _may_be_label(before: _Token, token: _Token, after: _Token) -> bool:
 def _refuse(text: str, token: _Token) -> NoReturn:
     raise Refusal(
         f"I could not read {quoted(text[token.start :])} in {quoted(text)}. Join whole numbers "
-        "and dice with + - * /, as in 7 slashing + 2d6 fire."
+        "and dice with + - x /, as in 7 slashing + 2d6 fire."
     )

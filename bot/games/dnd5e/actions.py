@@ -147,9 +147,34 @@ class AddCounter(_OfHouseRules, frozen=True):
     pass
 
 
-class RemoveRule(_OfHouseRules, frozen=True):
+class ShowRule(_OfHouseRules, frozen=True):
+    """With no `mark`, the rule is the one picked in its menu."""
+
+    mark: str = ""
     menu: int = 0  # tells two menus on one card apart
+
+
+class EditRule(_OfHouseRules, frozen=True):
+    """With no `field`, that is the one picked in its menu."""
+
+    mark: str
+    field: str = ""
+    menu: int = 0
+
+
+class RemoveRule(_OfHouseRules, frozen=True):
+    menu: int = 0
+    mark: str = ""
+
+
+class ShowCounter(_OfHouseRules, frozen=True):
+    pass
+
+
+class UploadRules(_OfHouseRules, frozen=True):
+    pass
 
 
 class DownloadRules(_OfHouseRules, frozen=True):
     uses_up = "nothing"
+    spelled_out: bool = False
