@@ -156,6 +156,13 @@ _OF_EVENTS = {
     "healed": ruling("Healed means HP from a spell, a potion, a feat, first aid, or a Hit Die "
                      "outside a rest. A rest, Aid and a revival do not count."),
 }  # fmt: skip
+_OF_INJURIES = ruling(
+    "/heal treats an injury that has a DC, or cures any by magic. Each has one try a day, from "
+    "06:00, and anyone may treat their own. Max HP that comes back is not healed."
+)
+_OF_STAYING_UP = ruling(
+    "A knockout still leaves someone unconscious. For anyone else, to wake is to regain HP."
+)
 _OF_HIDDEN_SAVES = ruling(
     "Peek shows hidden death saves to whoever may know. If saves become open again, the counts "
     "show from then on, and old rolls stay hidden."
@@ -172,6 +179,7 @@ def _own_topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[To
         rulings = [_OF_HIDDEN_SAVES] * house.hides_saves + [_OF_FIELD_DICE] * (
             house.field_dice.constant != 0
         )
+        rulings += [_OF_STAYING_UP] * (house.at_zero == "conscious")
         yield Topic("house-rules", "House rules", [*settings, *rulings])
     if house.rests != usual.rests:
         kinds = (rest_kinds.whole(kind, house) for kind in house.rests.values())
@@ -182,6 +190,8 @@ def _own_topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[To
         )
         rules = (rule_text.sentence(rule, house) for rule in house.rules)
         rulings = [*_OF_RULES, *(r for when, r in _OF_EVENTS.items() if house.has_rule_for(when))]
+        if any("injury" in does for rule in house.rules for does in house.effects_of(rule)):
+            rulings.append(_OF_INJURIES)
         yield Topic(
             "when-this-then-that", "When this, then that", [*_said([*counters, *rules]), *rulings]
         )
