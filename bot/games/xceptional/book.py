@@ -66,16 +66,22 @@ TOPICS = (
                "while a medic could still try."),
     )),
     Topic("time", "Finishing a night, and time", (
-        ruling("The day ends when the GM presses Finish. Everyone's attempts are then renewed."),
+        ruling("The day ends with the night: by itself once nothing is left to roll, or when the "
+               "GM presses Finish. Everyone's attempts are then renewed."),
+        ruling("The night's plan is every Healing attempt left today and then Guided Recovery, "
+               "each by the best medic for it. Anyone whom Healing could make a better medic is "
+               "healed first. Patients roll for themselves only after that."),
+        ruling("Accept on the card plays your part of the plan, but never a Fight for Life. On "
+               "Suggest, it makes only the rolls shown, at the targets shown. Treat everyone has "
+               "one medic make every test, but leaves any to a better medic whom it wakes."),
         ruling("Finish first makes any unused Healing attempt on the unconscious, and then Guided "
                "Recovery, for each patient who has rolled nothing. Each test goes to the best "
                "medic for it who is conscious at that moment, so anyone who would wake as a better "
                "medic is healed first. Finish then rolls all that is still owed. The GM confirms "
                "first if a roll could kill."),
-        ruling("Accept and Treat everyone make the same tests. Accept makes only the rolls that "
-               "Suggest showed, at the targets shown. Treat everyone leaves a test to any better "
-               "medic whom it wakes."),
-        ruling("Any other Healing attempt that is left can be made by hand until Finish."),
+        ruling("Finish gives up any other Healing attempt that is left."),
+        ruling("Scores that are corrected from before the night take its Hits and its passed "
+               "tests again. No test is rolled twice."),
         ruling("Interrupt cancels a night that has been asked for, and Resume asks for it again."),
         ruling("Characters who are away or left out roll nothing, and tend nobody in the night. "
                "The unconscious cannot be left out, even if they fall during it, and only a GM can "
