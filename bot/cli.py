@@ -15,9 +15,19 @@ import discord
 
 from bot import environment, first_run, host
 from bot.catalogue import RULESETS
+from bot.engine.cards import Line, Strong
 from bot.engine.formatting import count, listed
+from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Game
+from bot.engine.state import MAX_RULES_FILE
 from bot.environment import CannotRun
-from bot.service import erasing
+from bot.games.dnd5e.commands.forecast import figures, trying
+from bot.games.dnd5e.commands.forecast.playing import BLOWS
+from bot.games.dnd5e.house_rules import layer
+from bot.games.dnd5e.house_rules.loading import PRESETS
+from bot.play import simulation
+from bot.play.place import PLACES
+from bot.service import erasing, uploads
 from bot.store import backups, database, restoring
 from bot.store.database import StoreError
 
@@ -94,6 +104,48 @@ def restore(arguments: argparse.Namespace) -> None:
         print(f"The database it replaced is at {kept}.")
 
 
+def _rules_in(file: str) -> tuple[str, Game]:
+    """Return a file's name and a game under its rules. A preset's name stands for the preset."""
+    if file in PRESETS:
+        return PRESETS[file].title, simulation.load(_BY_KEY[file])
+    path = Path(file)
+    try:
+        with path.open("rb") as opened:
+            data = opened.read(MAX_RULES_FILE + 1)
+        text = uploads.text_of(data, MAX_RULES_FILE)
+        based_on = layer.read(text, layer.Mistakes()).based_on
+        preset = next((key for key in PRESETS if key == layer.as_key(based_on)), "5e")
+        return path.stem, simulation.load(_BY_KEY[preset], text)
+    except Refusal as mistakes:
+        raise CannotRun(f"{file}:\n{mistakes}") from None
+
+
+def _show_progress(weeks: int) -> None:
+    if sys.stderr.isatty():
+        print(f"\rPlaying week {weeks} of at most {figures.WEEKS}", end="", file=sys.stderr)
+
+
+def _plain(line: Line) -> str:
+    if isinstance(line, str):
+        return f"  {line}"
+    return "".join(part.text if isinstance(part, Strong) else str(part) for part in line)
+
+
+def try_(arguments: argparse.Namespace) -> None:
+    name, game = _rules_in(arguments.file)
+    other, beside = ("As written", trying.as_written(game))
+    if arguments.other:
+        other, beside = _rules_in(arguments.other)
+    columns = {f"{other} (second)" if other == name else other: beside, name: game}
+    shown = trying.forecast(columns, {}, arguments.week, arguments.where == "haven", _show_progress)
+    if sys.stderr.isatty():
+        print("\r\033[K", end="", file=sys.stderr, flush=True)
+    lines = [*shown.lines, *([shown.chart.alt] if shown.chart else [])]
+    for section in shown.sections:
+        lines += [(section.heading,), *section.lines]
+    print(*map(_plain, lines), shown.footer, sep="\n")
+
+
 def _version() -> str:
     return (
         f"Respite {importlib.metadata.version('respite-bot')} (Python {platform.python_version()}, "
@@ -114,17 +166,25 @@ def _parser() -> argparse.ArgumentParser:
     for action, about in (
         (run, "run the bot"),
         (demo, "play in a browser, with no token or account"),
+        (try_, "forecast what the house rules in FILE would do to a standard party"),
         (backup, "copy the database to FILE, even while the bot runs"),
         (restore, "replace the database with FILE"),
         (check, "verify the database"),
     ):
-        made[action] = commands.add_parser(action.__name__, help=about, description=about)
+        name = action.__name__.rstrip("_")
+        made[action] = commands.add_parser(name, help=about, description=about)
         made[action].set_defaults(action=action)
     for action in (backup, restore):
         made[action].add_argument("file", metavar="FILE", type=Path)
     made[restore].add_argument(
         "--anyway", action="store_true", help="even if a campaign in it is unsound"
     )
+    made[try_].add_argument("file", metavar="FILE", help="or a preset: 5e or revisited")
+    made[try_].add_argument(
+        "other", metavar="OTHER", nargs="?", help="to compare with; by default, FILE's preset"
+    )
+    made[try_].add_argument("--week", choices=list(BLOWS), default="hard", type=str.lower)
+    made[try_].add_argument("--where", choices=list(PLACES), default="wild", type=str.lower)
     keys = [ruleset.key for ruleset in RULESETS]
     made[demo].add_argument("--ruleset", choices=keys, default="revisited", type=str.lower)
     made[demo].add_argument("--port", type=int, help="on this machine; any free one by default")

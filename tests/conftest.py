@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from bot.catalogue import RULESETS
+from bot.games.dnd5e.commands.forecast import figures
 from bot.store import opening
 from bot.ui import live
 from bot.ui.live_cards import Board
@@ -51,6 +52,12 @@ def no_waiting(monkeypatch):
     wait_after = live.wait_after
     monkeypatch.setattr(live, "wait_after", lambda n: wait_after(n) if n > 1 else 0)
     monkeypatch.setattr(Board, "pause", 0)
+
+
+@pytest.fixture(autouse=True)
+def few_weeks(monkeypatch):
+    """Any test may press Try these rules, which would otherwise take seconds."""
+    monkeypatch.setattr(figures, "WEEKS", 3)
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 Whatever is costly calls `spend`, which charges the budget in force, if there is one:
 
-    with suppress(OverBudget), Budget(50_000):
+    with allowance(50_000):
         while True:
             results.append(play_once())
 
@@ -10,7 +10,8 @@ A step is at most about half a microsecond. What takes memory as well costs more
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar, Token
 from functools import lru_cache, wraps
 from typing import Any, Generic, ParamSpec, Self, TypeVar
@@ -76,6 +77,18 @@ class Budget:
 def spend(steps: int) -> None:
     if budget := _in_force.get():
         budget.spend(steps)
+
+
+@contextmanager
+def allowance(steps: int) -> Iterator[None]:
+    """Give up on the work inside once it has spent this much. The request's own limit stands."""
+    own = Budget(steps)
+    try:
+        with own:
+            yield
+    except OverBudget:
+        if own.spent <= steps:
+            raise
 
 
 class _Result(Generic[T]):

@@ -33,7 +33,15 @@ class NightsChart(Struct, frozen=True):
     panels: Mapping[str, Sequence[Sequence[float]]]
 
 
-Chart = SpreadChart | NightsChart
+class MorningsChart(Struct, frozen=True):
+    """One or two named lines. Each has a share of the whole for the start, and for each morning."""
+
+    alt: str
+    title: str
+    lines: Mapping[str, Sequence[float]]
+
+
+Chart = SpreadChart | NightsChart | MorningsChart
 
 
 MENU_SIZE = 25

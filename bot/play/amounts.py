@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.actions import Damage
 from bot.engine.amounts import amount, labels
 from bot.engine.amounts.amount import Amount, Vocabulary
@@ -54,8 +55,19 @@ def asker(turn: Turn, text: str, *others: Button) -> labels.Choose:
     return lambda question, answers: pick(turn.move, question, lines, answers, *others, about=text)
 
 
+@budget.remembered(512)  # most amounts are a bare number, which names nobody
+def _number(text: str, vocabulary: Vocabulary) -> Amount | None:
+    """Return it as an amount, unless there is something to ask or to refuse."""
+    try:
+        return amount.read(text, vocabulary, labels.refuse)
+    except Refusal:
+        return None
+
+
 def read(turn: Turn, text: str, vocabulary: Vocabulary = _NO_WORDS) -> Amount:
     """Return the amount that was typed, after asking about whatever could mean two things."""
+    if text.isdecimal() and (number := _number(text, replace(vocabulary, targets=()))):
+        return number
     people = tuple(character.name for character in turn.campaign.living)
     return amount.read(text, replace(vocabulary, people=people), asker(turn, text))
 

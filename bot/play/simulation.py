@@ -25,7 +25,7 @@ _GM = Actor(1, gm=True)
 _UNUSED_DICE = FairDice(min)  # loading rules and making characters roll nothing
 
 # Yields each action, and is sent the game that it leaves.
-Script = Generator[Action, Game, None]
+Script = Generator[Action, Game, object]
 
 
 class Step(Struct, frozen=True):

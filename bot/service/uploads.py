@@ -23,11 +23,18 @@ class Upload(Struct, frozen=True):
         return await self.download()
 
     async def read_text(self, most: int) -> str:
-        if self.size > most:
-            raise Refusal(
-                f"That file is over the limit of {most // 1024} KiB. Is it the right one?"
-            )
-        try:
-            return (await self.download()).decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise Refusal("That file is not UTF-8 text. Save it as UTF-8, and try again.") from None
+        _require_at_most(self.size, most)
+        return text_of(await self.download(), most)
+
+
+def _require_at_most(size: int, most: int) -> None:
+    if size > most:
+        raise Refusal(f"That file is over the limit of {most // 1024} KiB. Is it the right one?")
+
+
+def text_of(data: bytes, most: int) -> str:
+    _require_at_most(len(data), most)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refusal("That file is not UTF-8 text. Save it as UTF-8, and try again.") from None

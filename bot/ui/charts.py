@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from PIL import Image, ImageDraw, ImageFont
 
-from bot.engine.cards import Chart, NightsChart, Spread, SpreadChart
+from bot.engine.cards import Chart, MorningsChart, NightsChart, Spread, SpreadChart
 
 # A phone 320 px wide shows it about 200 px wide, and at most 280 high.
 WIDTH, MARGIN, TEXT_SIZE = 440, 10, 24
@@ -151,16 +151,22 @@ def _legend(page: _Page, states: Sequence[str]) -> None:
     page.y += _LINE + _GAP
 
 
-def _columns(page: _Page, nights: Sequence[Sequence[float]]) -> None:
+def _grid(page: _Page, across: str) -> tuple[int, int, int]:
+    """Draw a scale from 0 to 100%, and return its left, top and height."""
     left, height, top = MARGIN + 76, 170, page.y + 12
-    pitch = (WIDTH - MARGIN - left) / max(1, len(nights))
     for share in (0, 0.5, 1):
         y = top + height * (1 - share)
         page.pen.line((left, y, WIDTH - MARGIN, y), _FAINT, 2)
         page.y = int(y)
         page.write(left - 8, f"{share:.0%}", "rm")
     page.y = top + height + 16
-    page.write(MARGIN, "Night")
+    page.write(MARGIN, across)
+    return left, top, height
+
+
+def _columns(page: _Page, nights: Sequence[Sequence[float]]) -> None:
+    left, top, height = _grid(page, "Night")
+    pitch = (WIDTH - MARGIN - left) / max(1, len(nights))
     half, every = min(pitch * 0.4, 50), int(44 // pitch) + 1
     for night, chances in enumerate(nights):
         x = left + (night + 0.5) * pitch
@@ -184,5 +190,36 @@ def _nights(chart: NightsChart) -> bytes:
     return page.png()
 
 
+def _trace(page: _Page, points: Sequence[tuple[float, float]], is_last: bool) -> None:
+    """Draw a line: dark with dots if it is the last, and else with rings that show round those."""
+    colour, radius = (_BEST, 6) if is_last else (_OTHER, 11)
+    page.pen.line(points, colour, 5 if is_last else 3)
+    for x, y in points:
+        box = (x - radius, y - radius, x + radius, y + radius)
+        page.pen.ellipse(box, colour if is_last else _PAPER, colour, 3)
+
+
+def _mornings(chart: MorningsChart) -> bytes:
+    page = _Page(300 + _LINE * len(chart.lines))
+    page.title(chart.title)
+    left, top, height = _grid(page, "Day")
+    days = max(map(len, chart.lines.values()))
+    across = [left + (day + 0.5) * (WIDTH - MARGIN - left) / days for day in range(days)]
+    for day, x in enumerate(across, 1):
+        page.write(x, str(day), "ma")
+    page.y += _GAP
+    for number, (name, shares) in enumerate(chart.lines.items(), 1):
+        is_last = number == len(chart.lines)
+        heights = [top + height * (1 - min(1, share)) for share in shares]
+        _trace(page, list(zip(across, heights, strict=True)), is_last)
+        page.y += _LINE
+        _trace(page, [(MARGIN + x, page.y + 14) for x in (12, 52)], is_last)
+        page.write(left, name, room=WIDTH - MARGIN - left)
+    page.y += _LINE + _GAP
+    return page.png()
+
+
 def png(chart: Chart) -> bytes:
+    if isinstance(chart, MorningsChart):
+        return _mornings(chart)
     return _spreads(chart) if isinstance(chart, SpreadChart) else _nights(chart)

@@ -117,7 +117,7 @@ async def _of_house_rules(t):
     await press(gm, preview, "Confirm")
     yield await do(gm, "houserules"), "", GM
     yield await do(gm, "houserules"), "More rules", GM
-    for label in ("Kinds", "When this", "Download"):
+    for label in ("Kinds", "When this", "Download", "Try these"):
         yield await do(gm, "houserules"), label, ANYONE
     yield await press(gm, await do(gm, "houserules"), "Kinds"), "Add a kind", GM
     rules = await press(gm, await do(gm, "houserules"), "When this,")

@@ -37,8 +37,9 @@ _APPEAL = {
     "Withdraw": 0.3,
     "Details": 0.2,
     "Nudge": 0.1,
+    "TryRules": 0.1,
 }
-_ONLY_TO_READ = ("ShowRules", "Help", "ShowLog", "Details", "Odds")
+_ONLY_TO_READ = ("ShowRules", "Help", "ShowLog", "Details", "Odds", "TryRules")
 _FOR_THE_GM = (*GM_ONLY, "AcceptFeat", "Redo")
 
 

@@ -120,7 +120,9 @@ class _Judge(Struct, frozen=True):
     d20: D20
 
     def __call__(self, faces: Faces) -> Faces:
-        return tuple(sorted(faces))
+        if self.d20.lucky and 1 in faces:
+            return tuple(sorted(faces))
+        return (_kept(self.d20, faces),)
 
     def verdict(self, faces: Faces) -> str:
         """Return how the roll went, or nothing if more dice have a say in that."""

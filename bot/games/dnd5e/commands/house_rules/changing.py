@@ -14,6 +14,7 @@ from bot.engine.refusal import AlreadySo, Refusal
 from bot.engine.settings import Setting
 from bot.engine.state import HOUR
 from bot.games.dnd5e.actions import DownloadRules
+from bot.games.dnd5e.commands.forecast import trying
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.kinds import a_rest
 from bot.games.dnd5e.house_rules.layer import NOTHING_CHANGED, Layer, written
@@ -144,16 +145,21 @@ class Rules:
         sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
         losses, warnings = _losses(turn.campaign, sheets), _leaks(was, now)
         warnings += [line for line in clashes(new, now) if line not in clashes(self.own, was)]
+        changed = self.ruleset.bind(replace(turn.campaign, settings=new.settings, house_rules=text))
+        foreseen = [] if turn.quiet else trying.of_a_change(turn.game, changed)
         if preview or losses:
             title = "Play by this file?" if preview else "Change the house rules?"
-            confirm(turn.move, title, [*losses, *warnings, *lines])
+            told = [*losses, *warnings, *foreseen, *lines]
+            confirm(turn.move, title, told, "Confirm", trying.button("proposed", new))
         turn.allow_deaths(sheets)
         what = changed_names(self.own, was, new, now)
         lines += warnings
         card = shared.change(turn, new.settings, text, lines, what)
         logged = len(turn.events)
         _refit(turn, sheets, was, now)
-        return replace(card, lines=[*card.lines, *(e.headline for e in turn.events[logged:])])
+        refits = [event.headline for event in turn.events[logged:]]
+        controls = [] if was == now else [[trying.button("former", self.own)]]
+        return replace(card, lines=[*card.lines, *refits, *foreseen], controls=controls)
 
 
 def _kinds_gone(rest: Rest5e, now: HouseRules) -> set[str]:

@@ -13,6 +13,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
 from bot.games.dnd5e import actions
+from bot.games.dnd5e.commands.forecast import trying
 from bot.games.dnd5e.commands.house_rules import changing, kind_pages, ticks, when_then
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
@@ -80,6 +81,7 @@ def panel(rules: Rules) -> Card:
             Button("Kinds of rest…", actions.ShowKinds()),
             Button("When this, then that…", actions.ShowEventRules()),
             Button("Download", actions.DownloadRules()),
+            Button("Try these rules", trying.TryRules()),
         ],
     ]
     now = rules.turn.game.setting_values()
@@ -179,3 +181,4 @@ _PLAYS: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
     actions.RemoveRule: when_then.remove,
 }
 COMMANDS = {action: _with_panel(play) for action, play in _PLAYS.items()}
+COMMANDS[trying.TryRules] = trying.try_rules

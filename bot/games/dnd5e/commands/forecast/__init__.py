@@ -1,0 +1,1 @@
+"""Trying rules before playing them: the days that are played, their figures, and the card."""
