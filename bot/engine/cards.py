@@ -103,7 +103,7 @@ class Menu(Struct, frozen=True):
     """
 
     prompt: str
-    move: Action
+    move: Action | Move
     options: Sequence[Option]
     many: bool = False
 
@@ -150,6 +150,7 @@ class Field(Struct, frozen=True):
     options: tuple[Option, ...] = ()
     many: bool = False
     about: str = ""  # a line under the label
+    file: bool = False  # it takes a file of house rules, and has no answer
 
 
 class Form(Struct, frozen=True):

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import discord
 from discord import ui
+from msgspec.structs import replace
 
 from bot.engine.actions import Action, Move
 from bot.engine.cards import LABEL_SIZE, Button, Field, Form, Menu, Row
@@ -63,7 +64,8 @@ def _groups(controls: Sequence[Row], pack: Pack) -> list[Sequence[Item]]:
             groups.append([_select(row, pack(row.move))])
             continue
         if isinstance(row, Menu):
-            row = [Button(o.label, Move(row.move, answers=(o.value,))) for o in row.options]
+            move = row.move if isinstance(row.move, Move) else Move(row.move)
+            row = [Button(o.label, replace(move, answers=(o.value,))) for o in row.options]
         group = []
         for button in row:
             # Discord refuses two buttons with one id.
@@ -131,6 +133,8 @@ def read(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
 
 
 def _input(field: Field, id: str, value: str | None) -> ui.Item[Any]:
+    if field.file:
+        return ui.FileUpload(custom_id=id)
     if not field.options:
         limit = _PARAGRAPH if field.paragraph else _LINE
         return ui.TextInput(
