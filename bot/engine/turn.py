@@ -45,6 +45,15 @@ class Occasion(Struct, frozen=True):
     damage: int = 0  # as recorded, with whatever temporary HP soaked up
     roll: int = 0  # the die that counted
     margin: int = 0  # the roll's total, less its DC
+    falls: int = 0  # in a fight played elsewhere, that they were healed from
+
+
+class Retold(Struct, Generic[SheetT], frozen=True):
+    """How an update says that someone began a rest. `labels` are the values that it gave."""
+
+    sheet: SheetT
+    labels: frozenset[str]
+    falls: int | None = None
 
 
 @dataclass
@@ -153,6 +162,9 @@ class Turn(Generic[SheetT, ProgressT]):
     def explain_death(self, character: Character, cause: str, ask: bool) -> None:
         account = self._account(character)
         account.cause_of_death, account.may_die = cause, not ask
+
+    def cause_of_death(self, character: Character) -> str:
+        return self._account(character).cause_of_death
 
     def confirm_deaths(self, dead: Sequence[Character]) -> None:
         """Ask before anyone dies whom the action has not allowed for, as recorded damage does."""

@@ -1,6 +1,7 @@
 """The night: its card, what a patient rolls for themself, and /time skip."""
 
 from functools import cached_property
+from typing import Any
 
 from bot.engine import actions
 from bot.engine.actions import Action, FightForLife, Skip
@@ -70,16 +71,17 @@ class Nights(RestRules[Sheet, Night]):
             now = healing.with_score(now, score, was and max(1, was + raised))
         return Beginning(now, False)
 
-    def outcome(self, character: Character[Sheet], was: Sheet) -> Sheet:
+    def outcome(self, character: Character[Sheet], retold: Any) -> Sheet:
         """The night's Hits are taken again, and each Hit that came back does so as in X5."""
-        began, regained = self.beginning(character).sheet, 0
+        began, was, regained = self.beginning(character).sheet, retold.sheet, 0
         for score, now in enumerate(character.sheet.scores):
             was = healing.take_hits(was, score, max(0, began.scores[score] - now))
             regained += max(0, now - began.scores[score])
         return healing.regain_hits(was, regained, favourite(character))
 
-    def play_again(self, turn: XceptionalTurn, character: Character[Sheet], was: Sheet) -> None:
-        after, member = self.outcome(character, was), self.rest.members[character.id]
+    def play_again(self, turn: XceptionalTurn, character: Character[Sheet], retold: Any) -> None:
+        was = retold.sheet
+        after, member = self.outcome(character, retold), self.rest.members[character.id]
         turn.change_member(character, before=was, done=False)
         turn.set_ruled(character, after)
         working = [f"Before the rest: {wording.status(was)}"]

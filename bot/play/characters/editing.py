@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bot.engine import actions
-from bot.engine.cards import Button, Card, Field, Form, Line, Mention
+from bot.engine.cards import Button, Card, Field, Form, Line, Mention, Strong
 from bot.engine.formatting import changes, listed
 from bot.engine.parsing import folded, plain, read_choice, read_name, require_short
 from bot.engine.prompts import confirm
@@ -124,14 +124,35 @@ def rewrite(turn: Turn, character: Character, sheet: Any, headline: str) -> Card
 
 def adjust(turn: Turn, action: actions.Adjust) -> Card:
     turn.require_gm("adjust a sheet")
-    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    characters = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
     field = read_choice("a field", action.field, {**turn.sheets.adjustable(), **ADJUSTABLE})
+    if field in ADJUSTABLE and len(characters) > 1:
+        raise Refusal(f"Change the {field} of one character at a time.")
     if field == "name":
-        return _renamed(turn, character, _free_name(turn.campaign, action.value, character.id))
+        name = _free_name(turn.campaign, action.value, characters[0].id)
+        return _renamed(turn, characters[0], name)
     if field == "player":
-        return _handed_over(turn, character, _read_player(action.value))
-    dice = turn.dice(character)
-    sheet = turn.sheets.adjust(character, field, action.value, dice)
+        return _handed_over(turn, characters[0], _read_player(action.value))
+    if len(characters) == 1:
+        (only,) = characters
+        return _adjusted(turn, only, turn.sheets.adjust(only, field, action.value, turn.dice(only)))
+    lines: list[Line] = []
+    for character in characters:
+        try:
+            sheet = turn.sheets.adjust(character, field, action.value, turn.dice(character))
+        except Refusal as why:
+            named = character.name in str(why)
+            raise Refusal(str(why) if named else f"{character.name}: {why}") from None
+        told = (
+            ["no change"] if sheet == character.sheet else _adjusted(turn, character, sheet).lines
+        )
+        lines.append((Strong(character.name), f": {' · '.join(map(str, told))}"))
+    if not turn.events:
+        raise Refusal("They all have that already, so nothing changed.")
+    return Card(f"The GM adjusts {listed([c.name for c in characters])}", lines)
+
+
+def _adjusted(turn: Turn, character: Character, sheet: Any) -> Card:
     headline = f"The GM adjusts {character.name}"
     card = rewrite(turn, character, sheet, headline + _what_changes(turn, character.sheet, sheet))
     return replace(card, title=headline)

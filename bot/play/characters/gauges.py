@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 
 from bot.engine.formatting import either, quoted
-from bot.engine.parsing import folded, read_choice
+from bot.engine.parsing import folded, read_choice, within
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge
 
 # A gauge of 0 or 1 that is written as a word: `stable`, or `dying` for 0.
 STABLE = "Stable"
+# How often they fell in the fight. Sheets have it where a rule asks, and no counter has the label.
+FELL = "(fell)"
 
 _SAME_AS = {
     r"\b(?:i'?m|on|at|left|now)\b|[:=]|\.$": " ",
@@ -25,6 +27,13 @@ _SAME_AS = {
 }
 _BETWEEN = re.compile(r"[,;·|()]|\band\b")
 _STATE = re.compile(r"\b(?:(?P<stable>stable|stabili[sz]ed)|dying)\b")
+_MOST_FALLS = 9
+_TIMES = {"once": 1, "twice": 2, "thrice": 3, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
+_FALLS = re.compile(
+    r"\b(?:i )?(?:(?P<never>never fell|did(?: not|n['’]?t) fall)|(?:fell|went down|dropped)"
+    rf"(?: down| to 0)?(?: ?[x\u00d7]? ?(?P<times>[0-9]{{1,9}}|{'|'.join(_TIMES)})"
+    r"(?: ?times?|x|(?= *(?:$|[,;.]|and\b))))?)\b"
+)
 _NUMBER = re.compile(r"([0-9]{1,9})(?: */ *([0-9]{1,9}))?")
 _TOKEN = re.compile(r"[0-9]+(?: */ *[0-9]+)?|d[0-9]+|[a-z]+|\S")
 
@@ -80,17 +89,25 @@ def _is_odd(label: str) -> bool:
     return " " in label or _in_usual_words(folded(label)) != folded(label)
 
 
+def _falls(found: re.Match[str]) -> Gauge:
+    times = found["times"] or "once"
+    falls = 0 if found["never"] else _TIMES.get(times) or int(times)
+    return Gauge(within("The number of falls", falls, 0, _MOST_FALLS))
+
+
 def read(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
-    typed = folded(text)
+    typed, labels = folded(text), [label for label in labels if label != FELL]
     if re.search("[-+] ?[0-9]", typed):
         raise Refusal("Give what is left, with no sign. To add or subtract, use /heal or /damage.")
     # What follows would misread a counter's label that has spaces, or a word that it rewrites.
     own = {f"counter{chr(ord('a') + n)}": label for n, label in enumerate(labels) if _is_odd(label)}
     for token, label in sorted(own.items(), key=lambda pair: -len(pair[1])):
         typed = re.sub(rf"\b{folded(label).replace(' ', '[ _-]')}\b", token, typed)
+    values = {}
+    if "Fell" not in labels and (fell := _FALLS.search(typed)):
+        values[FELL], typed = _falls(fell), _FALLS.sub(",", typed, count=1)
     typed = _in_usual_words(typed)
     unreadable = Refusal(f"I cannot read {quoted(text)}. Give what is left, as in {labels[0]} 2.")
-    values = {}
     if STABLE in labels:
         # The last counts, since one may have been added to a line that held the other.
         for state in _STATE.finditer(typed):

@@ -2,26 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine import actions
-from bot.engine.cards import Card, Field, Form, Line
-from bot.engine.dice.rolls import Dice, FairDice
-from bot.engine.formatting import changes, every, quoted
+from bot.engine.cards import Button, Card, Field, Form, Line
+from bot.engine.dice.rolls import Dice, FairDice, extremes
+from bot.engine.formatting import changes, count, every, quoted
 from bot.engine.parsing import cut_short, folded, within
-from bot.engine.prompts import confirm, pick
+from bot.engine.prompts import Ask, checksum, confirm, pick
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Beginning
 from bot.engine.settings import fights_elsewhere
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT, MAX_PRESENT, Campaign, Character, Condition
-from bot.engine.turn import Turn
+from bot.engine.turn import Occasion, Retold, Turn
 from bot.play.characters import choose, gauges
-from bot.play.characters.gauges import STABLE
+from bot.play.characters.gauges import FELL, STABLE
 from bot.play.names import find, namesake
 
 BEFORE_THE_REST = "These are from before the rest, which is played again with the same dice."
@@ -83,14 +83,14 @@ def _with_values(
     for field in fields:
         so_far = replace(character, sheet=sheet)
         sheet = turn.sheets.adjust(so_far, field, str(values[field].now), dice)
-    values = {label: value for label, value in values.items() if label not in fields}
-    now = turn.sheets.gauges(sheet)
+    values = {label: value for label, value in values.items() if label not in (*fields, FELL)}
+    now, shown = turn.sheets.gauges(sheet), turn.sheets.gauges(character.sheet)
     for label, value in values.items():
         if label not in now:
             raise Refusal(f"The sheet has no {label} any more. Take it out.")
         if is_hidden(turn, character, now[label]):
             raise Refusal(f"{label} are hidden here, so only a GM can set them. Ask yours.")
-        if value.full not in (None, now[label].full):
+        if value.full not in (None, now[label].full, shown.get(label, now[label]).full):
             raise Refusal(f"{label} is not out of {value.full}. /character edit changes a maximum.")
         within(label, value.now, 0, now[label].full or MAX_AMOUNT)
     for label in filter(values.__contains__, now):
@@ -100,7 +100,11 @@ def _with_values(
 
 def tried(turn: Turn, character: Character, values: Values) -> Any:
     """Return the sheet meant as these values would leave it, or refuse them. Nothing is rolled."""
-    return _with_values(turn, character, sheet_meant(turn, character), values)
+    try:
+        return _with_values(turn, character, sheet_meant(turn, character), values)
+    except Refusal:
+        only = _readings(turn, character, values)[0]  # such as HP from before a life drain
+        return _with_values(turn, character, only.sheet, only.values)
 
 
 class _Update(Struct, frozen=True):
@@ -110,6 +114,15 @@ class _Update(Struct, frozen=True):
     values: Values
     sheet: Any
     before: bool = False
+
+    @property
+    def falls(self) -> int | None:
+        return self.values[FELL].now if FELL in self.values else None
+
+
+def _retold(turn: Turn, update: _Update) -> Retold[Any]:
+    sheet = _with_values(turn, update.character, update.sheet, update.values)
+    return Retold(sheet, frozenset(update.values), update.falls)
 
 
 def _is_down(turn: Turn, sheet: Any) -> bool:
@@ -137,11 +150,16 @@ def _readings(turn: Turn, character: Character, values: Values) -> list[_Update]
         before = _from_before(turn, character, began.sheet, values)
         if began.untouched and before.values == values:
             return [before]
-        was = _with_values(turn, character, began.sheet, before.values)
-        outcome = turn.game.rest.outcome(character, was)
+        outcome = turn.game.rest.outcome(character, _retold(turn, before))
     except Refusal:
         return [now]
-    return [now] if outcome == _with_values(turn, character, now.sheet, values) else [before, now]
+    try:
+        as_now = _with_values(turn, character, now.sheet, values)
+    except Refusal:
+        return [before]
+    if before.falls and values.keys() == {FELL}:
+        return [before]
+    return [now] if outcome == as_now and before.falls is None else [before, now]
 
 
 def _ask_when(turn: Turn, unclear: Sequence[_Update], typed: Mapping[int, Values]) -> int:
@@ -176,47 +194,156 @@ def _left_unsaid(turn: Turn, character: Character, began: Any) -> list[str]:
     return [" · ".join(changed)] if changed else []
 
 
-def _save_one(turn: Turn, update: _Update, sheet: Any) -> list[Line]:
-    """Put the sheet in place, and return the card's lines about it."""
-    character = turn.now(update.character)
-    if update.before:
-        turn.game.rest.play_again(turn, character, sheet)
-        began = turn.rest.members[character.id].before
-        return [*turn.story(character, before=began), *_left_unsaid(turn, character, began)]
+_FALLS = ("No", "Once", "Twice", "3 times")
+_MOST_ASKED = 20  # four rows of buttons
+_WHY_ASKED = "A house rule acts on each fall to 0 HP, even if they were healed afterwards."
+
+
+def _ask_who_fell(turn: Turn, characters: Sequence[Character]) -> dict[int, int]:
+    """Return how often each of them fell. With several, each press of a name counts one fall."""
+    move = turn.move
+    if len(characters) == 1:
+        (only,) = characters
+        return {only.id: pick(move, f"Did {only.name} fall?", [_WHY_ASKED], _FALLS)}
+    marks, done = {c.id: checksum((FELL, c.id)) for c in characters}, checksum(FELL)
+    falls = {id: move.confirmed.count(mark) for id, mark in marks.items()}
+    if done in move.confirmed:
+        return falls
+    names = []
+    for character in characters[:_MOST_ASKED]:
+        mark, times = marks[character.id], falls[character.id]
+        pressed = [other for other in move.confirmed if other != mark]
+        pressed += [mark] * ((times + 1) % len(_FALLS))
+        label = f"{character.name}: {_FALLS[times].lower()}" if times else character.name
+        names.append(Button(label, replace(move, confirmed=tuple(pressed))))
+    lines = [_WHY_ASKED, "Press a name once for each fall, and then Save."]
+    if not any(falls.values()):
+        lines[1] = "Press a name once for each fall."
+    if len(characters) > _MOST_ASKED:
+        lines.append("For anyone else, use /hp fell.")
+    label = "Save" if any(falls.values()) else "Nobody fell"
+    finish = Button(label, replace(move, confirmed=(*move.confirmed, done)), "primary")
+    raise Ask("Who fell?", lines, names, [finish, Button("Cancel", actions.Cancel())])
+
+
+def _with_falls(
+    turn: Turn, updates: Sequence[_Update], fighters: Collection[int]
+) -> Sequence[_Update]:
+    """Return the updates with how often these `fighters` fell, where a house rule needs to know."""
+    found = {update.character.id: update for update in updates}
+    unsaid = []
+    for character in (c for c in turn.campaign.living if c.id in fighters):
+        began = _beginning(turn, character)
+        unchanged = _Update(character, {}, began.sheet if began else character.sheet, bool(began))
+        update = found.get(character.id, unchanged)
+        settled = began and (character.hp_updated or not update.before)
+        if update.falls is None and not settled and turn.sheets.life(_retold(turn, update).sheet):
+            unsaid.append(update)
+    falls = _ask_who_fell(turn, [update.character for update in unsaid]) if unsaid else {}
+    for update in unsaid:
+        if falls[id := update.character.id]:
+            found[id] = replace(update, values={**update.values, FELL: Gauge(falls[id])})
+    return [found[id] for id in turn.campaign.characters if id in found]
+
+
+def _play_again(turn: Turn, update: _Update) -> list[Line]:
+    """Play their part in the rest again. Return the card's lines, or none if nothing is new."""
+    character, retold = turn.now(update.character), _retold(turn, update)
+    as_before = retold.falls is None and retold.sheet == update.sheet
+    if as_before and turn.game.rest.outcome(character, retold) == character.sheet:
+        return []
+    turn.game.rest.play_again(turn, character, retold)
+    start = turn.rest.members[character.id].before
+    return [*turn.story(character, before=start), *_left_unsaid(turn, character, start)]
+
+
+def _set_now(turn: Turn, update: _Update) -> list[Line]:
+    """Put the values on their sheet. Return the card's lines, or none if nothing is new."""
+    character, life = turn.now(update.character), turn.sheets.life
+    sheet = _with_values(turn, character, update.sheet, update.values, turn.dice(character))
+    if sheet == update.sheet and not update.falls:
+        return []
     was, now = (turn.sheets.small_print(s) for s in (character.sheet, sheet))
     labels = [label for label in now if now[label] != was.get(label)]
+    fell = [f"Fell {count(update.falls, 'time')}"] if update.falls else []
     turn.set_sheet(character, sheet)
-    turn.log(f"{character.name} is brought up to date", _working(now, labels), character)
+    still_down = bool(life(character.sheet) and not life(sheet))
+    occasion = Occasion(falls=update.falls - still_down) if update.falls else None
+    headline = f"{character.name} is brought up to date"
+    turn.log(headline, _working(now, labels) + fell, character, occasion=occasion)
     now = turn.sheets.small_print(turn.now(character).sheet)  # after house rules
-    return [turn.line(character), *turn.remarks_on(character), *_working(now, labels)]
+    labels += [label for label in now if now[label] != was.get(label) and label not in labels]
+    return [turn.line(character), *fell, *turn.remarks_on(character), *_working(now, labels)]
 
 
-def save(turn: Turn, typed: Mapping[int, Values], confirms: bool, of_hp: bool = True) -> Card:
+def _save_one(turn: Turn, update: _Update) -> list[Line]:
+    return _play_again(turn, update) if update.before else _set_now(turn, update)
+
+
+def _confirm_deaths(turn: Turn, updates: Sequence[_Update]) -> list[int]:
+    """Ask before anything is rolled, if the worst of luck or of hidden saves would kill anyone.
+
+    Return whom that allows to die. A death that no roll or secret decides is asked about later.
+    """
+    certain, at_risk, causes = list[Character](), list[Character](), dict[str, None]()
+    for update in updates:
+        character, deaths = update.character, []
+        worst = character.sheet if turn.actor.gm else turn.sheets.at_worst(character.sheet)
+        secret = not turn.actor.gm and turn.sheets.audience() is not None
+        tried = update if update.before else replace(update, sheet=worst)
+        for luck in extremes():
+            trial = type(turn)(turn.game, turn.actor, turn.move, luck, turn.serial, quiet=True)
+            trial.set_ruled(character, worst)
+            _save_one(trial, tried)
+            deaths.append(trial.now(character).sheet.dead)
+            causes[trial.cause_of_death(character)] = None
+        if any(deaths) and (secret or len(deaths) > 1):
+            (certain if all(deaths) and worst == character.sheet else at_risk).append(character)
+    lines = [f"{every([c.name for c in certain])} would die."] if certain else []
+    lines += [f"It could kill {every([c.name for c in at_risk])}."] if at_risk else []
+    if lines:
+        title = "This is fatal" if certain else "This could be fatal"
+        confirm(turn.move, title, [*lines, *filter(None, causes)])
+    return [character.id for character in (*certain, *at_risk)]
+
+
+def save(
+    turn: Turn,
+    typed: Mapping[int, Values],
+    confirms: bool,
+    of_hp: bool = True,
+    fighters: Collection[int] = (),
+) -> Card:
     """Set the typed values, by their characters' ids. If `of_hp`, note that HP is up to date.
 
-    With `confirms`, that note is worth saving even if no number has changed.
+    With `confirms`, that note is worth saving even if no number has changed. `fighters` are those
+    to ask about falls.
     """
+    if not any(FELL in turn.sheets.gauges(turn.campaign.characters[id].sheet) for id in typed):
+        typed = {id: {k: v for k, v in said.items() if k != FELL} for id, said in typed.items()}
+        fighters = ()
     named = [c for c in turn.campaign.characters.values() if c.id in typed]
     readings = [_readings(turn, c, typed[c.id]) for c in named]
     unclear = [each[0] for each in readings if len(each) > 1]
     when = _ask_when(turn, unclear, typed) if unclear else 0
+    updates = _with_falls(turn, [each[min(when, len(each) - 1)] for each in readings], fighters)
+    may_die = _confirm_deaths(turn, updates)
     lines: list[Line] = []
     early = False
-    for update in (each[when] if len(each) > 1 else each[0] for each in readings):
+    for update in updates:
         character = update.character
-        dice = turn.dice(character)
-        sheet = _with_values(turn, character, update.sheet, update.values, dice)
         unmarked = of_hp and turn.sheets.has_hp and not character.hp_updated
         if unmarked:
             turn.put(replace(turn.now(character), hp_updated=True))
-        if sheet != update.sheet:
-            lines += _save_one(turn, update, sheet)
+        if told := _save_one(turn, update):
+            lines += told
             early |= update.before
         elif unmarked and confirms:
             turn.log(f"{character.name}'s HP is confirmed", [], character)
             lines.append(turn.line(character, "no change"))
     if not lines:
         raise Refusal("Those are the numbers that I have already, so nothing changed.")
+    turn.allow_deaths(may_die)
     return Card("📝 Updated", lines, footer=BEFORE_THE_REST if early else "")
 
 
@@ -227,10 +354,6 @@ _TOO_LATE = (
     "as they are now, with no rest to follow. To rest from them, have a GM /undo the rest first."
 )
 _NO_ROOM = "Not everyone fits here. Name any other in /hp"
-
-
-def _save(turn: Turn, typed: Mapping[int, Values], of_hp: bool = True) -> Card:
-    return save(turn, typed, fights_elsewhere(turn.campaign.settings), of_hp)
 
 
 def _written(turn: Turn, character: Character) -> str:
@@ -326,7 +449,13 @@ def _open_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charac
         return turn.game.read_pasted(turn, added) or _read_form(turn, action, answers[0])
 
     result = turn.fill(form, read)
-    return result if isinstance(result, Card) else _save(turn, result)
+    if isinstance(result, Card):
+        return result
+    # Supplies alone tell of no fight. Someone whose line is as it was may still have fallen.
+    fought = not any(result.values()) or any("HP" in values for values in result.values())
+    shown_ids = [id for id, _, _ in action.shown]
+    fighters = [c.id for c in characters if fought and c.id in shown_ids]
+    return save(turn, result, fights_elsewhere(turn.campaign.settings), fighters=fighters)
 
 
 def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:
@@ -353,4 +482,6 @@ def set_hp(turn: Turn, action: actions.SetHP) -> Card:
         values = {"HP": Gauge(now["HP"].full or 0)}
     else:
         values = gauges.read(action.value, list(now))
-    return _save(turn, {character.id: values}, of_hp="HP" in values)
+    return save(
+        turn, {character.id: values}, fights_elsewhere(turn.campaign.settings), of_hp="HP" in values
+    )

@@ -15,10 +15,12 @@ from tests.promises.doctoring import (
 )
 from tests.promises.reading import journeys, met_a_rule, numbers_in
 from tests.support.monkey.house_rules import TALLIES
-from tests.support.monkey.steps import kind_of
+from tests.support.monkey.steps import controls_on, kind_of
 
 _DAY, _DAWN = 24 * 60, 6 * 60
 _UPDATES = ("SetHP", "UpdateHP", "TakeHP")
+_TIMES = {"once": 1, "twice": 2, "3 times": 3}
+_BLOWS = ("damage", "critical", "knockout", "drain", "critical drain", "loss")
 _SAVES = {"Failures", "Successes"}
 
 
@@ -62,6 +64,21 @@ def _typed(step, character):
     return next((_in_form(text, *told) for id, *told in action.shown if id == character.id), {})
 
 
+def _falls_said(step, name):
+    """Return how often an update said that they fell, in words or in answer to a question."""
+    if kind_of(step.action) == "SetHP":
+        return next((n for word, n in _TIMES.items() if f"fell {word}" in step.action.value), 0)
+    while step.on and not step.form_of:
+        card = step.on.step.reply.card
+        if card and card.title == f"Did {name} fall?":
+            return _TIMES.get(step.label.lower(), 0)
+        if card and card.title == "Who fell?":
+            labels = [control.label for control in controls_on(card)]
+            return next((n for word, n in _TIMES.items() if f"{name}: {word}" in labels), 0)
+        step = step.on.step
+    return 0
+
+
 def _also_adding_a_kit(kind, in_rest):
     return only(
         lambda step: step.does(kind) and step.before.in_rest == in_rest,
@@ -79,7 +96,8 @@ def an_update_changes_what_was_typed_and_no_more(step):
         if was.sheet == now.sheet:
             continue
         typed, old = _typed(step, was.character), was.values()
-        assert typed and step.may_act_for(was.character) and not was.sheet.dead
+        assert typed or _falls_said(step, was.character.name)
+        assert step.may_act_for(was.character) and not was.sheet.dead
         if now.sheet.dead or met_a_rule(step, was.character):
             continue
         resting = step.fifth and was.character.id in step.before.resting
@@ -141,18 +159,26 @@ def _untallied_by(*kinds):
     only(lambda step: step.updates and step.before.in_rest, _untallied),
 )
 def a_fall_sets_off_its_rules_once(step):
-    """What a rule does sets off no more. In a rest, an update may tell of a fall that is over."""
+    """What a rule does sets off no more. An update may tell of falls that are over."""
     for was, now, added in _tallied(step, "falls"):
+        name, member = was.character.name, step.before.resting.get(was.character.id)
         fell = was.sheet.hp > 0 and not now.sheet.hp
-        knocked_out = now.sheet.knocked_out and not was.sheet.knocked_out
-        retold = step.updates and was.character.id in step.before.resting
-        if retold and step.label == "Before the rest" and added == 2:
-            # They fell before it, woke in it, and what was played again has felled them once more.
-            assert now.sheet.dying and _typed(step, was.character)["HP"] == 0
-        elif met_a_rule(step, was.character) or (not fell and (knocked_out or retold)):
-            assert abs(added) <= 1, was.character.name
+        updated = step.updates and any(was.character.id in e.about for e in step.events)
+        said = _falls_said(step, name) if updated else 0
+        if updated and member:
+            # Only a blow can fell them again as their part is replayed. A correction cannot.
+            blows = sum(each.kind in _BLOWS for each in member.progress.steps or ())
+            typed = _typed(step, was.character)
+            if "HP" not in typed:
+                blows += sum(each.kind == "HP" for each in member.progress.steps or ())
+            assert added <= max(said, typed.get("HP") == 0) + blows, name
+            if not (member.progress.steps or member.progress.fight):
+                down = typed.get("HP") == 0 and member.before.hp > 0 and was.sheet.hp > 0
+                assert added >= max(said, down), name
+        elif met_a_rule(step, was.character) or (not fell and now.sheet.knocked_out):
+            assert abs(added) <= max(said, 1), name
         else:
-            assert added == fell, was.character.name
+            assert added == max(said, fell), name
 
 
 @broken_by(*_untallied_by("Advance", "Skip", "Approve", "AskRest"))

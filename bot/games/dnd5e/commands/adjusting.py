@@ -21,7 +21,7 @@ from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_dice import with_dice
 from bot.games.dnd5e.rules.sheet import CON_RANGE, MAX_INJURIES, MEDICINE_RANGE, SIZES, Boost, Sheet
 from bot.games.dnd5e.state import Character5e
-from bot.play.characters.gauges import STABLE
+from bot.play.characters.gauges import FELL, STABLE
 
 FIELDS = {
     "hp": "current HP",
@@ -201,6 +201,7 @@ def gauges(sheet: Sheet, house: HouseRules) -> dict[str, Gauge]:
         "Failures": Gauge(sheet.failures, house.saves_to_die, listed=has_failures, secret=True),
         "Successes": Gauge(sheet.successes, house.saves_to_live, listed=sheet.dying, secret=True),
         STABLE: Gauge(int(sheet.stable), 1, listed=sheet.stable),
+        **({FELL: Gauge(0, listed=False)} if house.minds_falls else {}),
         **{titled(name): Gauge(n) for name, n in sheet.counted(house).items()},
     }
 

@@ -359,7 +359,7 @@ def _save(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
     outdated += shown_otherwise(turn, action.findings)
     if any(u.after != u.before or not u.character.hp_updated for u in updates):
         typed = {update.character.id: update.values for update in updates}
-        card = updating.save(turn, typed, confirms=True)
+        card = updating.save(turn, typed, confirms=True, fighters=typed)
     elif outdated:
         card = Card("📝 Updated", [turn.line(u.character, "no change") for u in updates])
     else:

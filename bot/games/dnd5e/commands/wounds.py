@@ -13,15 +13,15 @@ from bot.engine.turn import Occasion
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.actions import DeathSave
 from bot.games.dnd5e.commands import amount_words, first_aid
-from bot.games.dnd5e.consequences import keep_step
+from bot.games.dnd5e.consequences import keep_step, keeping_dice
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import damage as rules
-from bot.games.dnd5e.rules import dying
+from bot.games.dnd5e.rules import dying, events
 from bot.games.dnd5e.rules.damage import Blow
 from bot.games.dnd5e.rules.dying import Save
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.hit_points import with_exhaustion
-from bot.games.dnd5e.rules.rest import Step
+from bot.games.dnd5e.rules.rest import Kind, Step
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import methods, roll_text
@@ -52,7 +52,7 @@ def _strike(
     amount: int,
     kinds: frozenset[str],
 ) -> Blow:
-    scene = consequences.scene_for(turn.house, turn, victim)
+    scene = keeping_dice(turn, victim, consequences.scene_for(turn.house, turn, victim))
     if "knockout" in kinds:
         return rules.knock_out(victim.sheet, amount, scene)
     if "drain" in kinds:
@@ -60,18 +60,21 @@ def _strike(
     return rules.take_damage(victim.sheet, amount, "critical" in kinds, scene)
 
 
-def _fatal(before: Sheet, house: HouseRules, by_failures: bool) -> tuple[str, ...]:
-    """Return the events of a blow or a save that kills. The failures count if they are spared."""
-    return ("would-die", *["fails-save"] * (house.saves_to_die - before.failures) * by_failures)
-
-
 def _occasion(
     before: Sheet, blow: Blow, damage: int, critical: bool, house: HouseRules
 ) -> Occasion:
     raised: tuple[str, ...] = ("critical",) if critical and damage else ()
     if blow.sheet.dead:
-        raised += _fatal(before, house, blow.result == "last failure")
+        raised += events.fatal(before, house, blow.result == "last failure")
     return Occasion(raised, damage)
+
+
+def _kind_of(kinds: frozenset[str]) -> Kind:
+    if "knockout" in kinds:
+        return "knockout"
+    if "drain" in kinds:
+        return "critical drain" if "critical" in kinds else "drain"
+    return "critical" if "critical" in kinds else "damage"
 
 
 def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
@@ -114,8 +117,8 @@ def damage(turn: Turn5e, action: Damage) -> Card:
             amount.meanings,
         )
         turn.set_sheet(victim, blow.sheet)
-        through = taken - min(taken, victim.sheet.temp)
-        keep_step(turn, victim, Step(action.in_story, -through, blow.sheet.hp - victim.sheet.hp))
+        gain = blow.sheet.hp - victim.sheet.hp
+        keep_step(turn, victim, Step(action.in_story, taken, gain, kind=_kind_of(amount.meanings)))
         turn.allow_deaths([victim.id])
         after = _aftermath(blow, turn.house)
         hit = _occasion(victim.sheet, blow, taken, "critical" in amount.meanings, turn.house)
@@ -216,7 +219,7 @@ def _log_save(turn: Turn5e, fighter: Character5e, save: Save, working: Sequence[
     """Log a save, with a hidden one's working for those who may know. Return the card's title."""
     house, rolled, occasion = turn.house, save.rolled, None
     if rolled:
-        fatal = _fatal(fighter.sheet, house, by_failures=True) if save.sheet.dead else ()
+        fatal = events.fatal(fighter.sheet, house, by_failures=True) if save.sheet.dead else ()
         occasion = Occasion(("death-save", *fatal), 0, rolled.counted, rolled.total - rolled.d20.dc)
     verdict = _VERDICTS[save.result]
     if house.hides_saves and save.sheet.dying:
@@ -252,8 +255,13 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
     elif not turn.actor.gm:
         turn.allow_deaths([fighter.id])  # dice in its DC can still make it fatal
     scene = consequences.scene_for(house, turn, fighter, by_bot=house.death_saves == "blind")
-    save = dying.death_save(fighter.sheet, scene, situation)
+    save = dying.death_save(fighter.sheet, keeping_dice(turn, fighter, scene), situation)
     turn.set_sheet(fighter, save.sheet)
+    if save.rolled:
+        kind: Kind = "passed save" if save.rolled.passed else "failed save"
+        step = Step(action.in_story, save.rolled.counted, save.sheet.hp, kind=kind)
+        step = replace(step, margin=save.rolled.total - save.rolled.d20.dc)
+        keep_step(turn, fighter, step)
     explained, rolled = _explained(save, house), save.rolled
     working = [roll_text.d20_working(rolled), *explained] if rolled else [*explained]
     if save.sheet.dying:

@@ -203,6 +203,10 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         return any(kind.has_checks for kind in self.rests.values())
 
     @property
+    def minds_falls(self) -> bool:
+        return self.has_rule_for("falls") or self.has_rule_for("wakes")
+
+    @property
     def hides_saves(self) -> bool:
         return self.death_saves != "open"
 

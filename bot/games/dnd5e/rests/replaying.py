@@ -1,74 +1,90 @@
 """Update HP in a rest, when it says how someone stood before it: their part is played again."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.actions import Action
 from bot.engine.dice.rolls import Dice, KeptDice, purpose
 from bot.engine.formatting import count, signed
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Beginning
+from bot.engine.turn import Retold
 from bot.games.dnd5e import consequences
-from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import hours
 from bot.games.dnd5e.rests.open_rest import OpenRest
-from bot.games.dnd5e.rules import events, hit_points, limits, recovery, replay
+from bot.games.dnd5e.rules import hit_points, limits, recovery, replay
+from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.hit_dice import with_dice
+from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.recovery import Slept
-from bot.games.dnd5e.rules.replay import Replayed
-from bot.games.dnd5e.rules.rest import TREATMENT, Step
+from bot.games.dnd5e.rules.replay import Taken
+from bot.games.dnd5e.rules.rest import TREATMENT, Fight, Rolls, Step, joined
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text, rule_text
 from bot.play.rests.story import SHAREABLE
 
-_UNEXPLAINED = "Other changes"
+# Treatment that was given to someone awake still wakes them, if they turn out to have been stable.
+_TREATED = Step("Wakes", 0, 0, kind="treatment", ruled=True)
 
 
-class _Again(Struct, frozen=True):
-    """Their sleep as it was and as it now is, and what then comes of their steps."""
+class _Part(Struct, frozen=True):
+    """Someone's whole part in a rest: how they `began` it, their sleep, and then their steps."""
 
-    old: Slept
-    new: Slept
+    began: Sheet
+    before_it: Sequence[Fired]
     restores: bool
-    replayed: Replayed
+    slept: Slept
+    taken: Sequence[Taken]
+    patient: Patient
+
+    @property
+    def fired(self) -> list[Fired]:
+        in_steps = [fired for taken in self.taken for fired in taken.fired]
+        return [*self.before_it, *self.slept.lived.fired, *self.slept.recovered.fired, *in_steps]
 
 
 def keep_other_steps(turn: Turn5e) -> None:
-    """Keep whatever else this action has healed or hurt. A correction is neither."""
-    cause = turn.move.action.in_story
-    if cause == Action.in_story:
-        return
-    for id, member in turn.campaign.resting.items():
-        was, character = turn.start.resting.get(id), turn.campaign.characters[id]
-        if was and was.before is member.before:
-            kept = member.progress.gained - was.progress.gained
-            if gain := character.sheet.hp - turn.start.characters[id].sheet.hp - kept:
-                consequences.keep_step(turn, character, Step(cause, gain, gain))
+    """Keep what an action has set that the house rules never hear of, such as /adjust."""
+    action = turn.move.action
+    for id in turn.campaign.resting.keys() & turn.start.resting.keys() if action.corrects else ():
+        was, now = turn.start.characters[id], turn.campaign.characters[id]
+        for step in replay.corrections(action.in_story, was.sheet, now.sheet):
+            consequences.keep_step(turn, now, replace(step, ruled=False))
+
+
+def _as_edited(sheet: Sheet, now: Sheet, rest: OpenRest) -> Sheet:
+    """Return an earlier sheet, with whatever a new level or an edit has changed since."""
+    lasting = {field: getattr(now, field) for field in ("max_hp", "con", "medicine", "traits")}
+    sheet = replace(with_dice(sheet, now.dice), **lasting)
+    return hit_points.capped(replace(sheet, drained=min(sheet.drained, now.max_hp - 1)), rest.house)
+
+
+def _fight(rest: OpenRest, character: Character5e) -> Fight:
+    """Return what has been said so far of the time before the rest."""
+    member, now = rest.members[character.id], character.sheet
+    fight = member.progress.fight or Fight(member.before, member.before)
+    approved, typed = (_as_edited(sheet, now, rest) for sheet in (fight.approved, fight.typed))
+    return Fight(approved, typed, fight.falls)
 
 
 def beginning(rest: OpenRest, character: Character5e) -> Beginning[Sheet]:
-    """Return how they began the rest, with whatever a new level or an edit has changed since."""
-    member, now = rest.members[character.id], character.sheet
-    lasting = {field: getattr(now, field) for field in ("max_hp", "con", "medicine", "traits")}
-    sheet = replace(with_dice(member.before, now.dice), **lasting)
-    sheet = hit_points.capped(
-        replace(sheet, drained=min(sheet.drained, now.max_hp - 1)), rest.house
-    )
-    return Beginning(sheet, member.progress.is_untouched)
+    progress, fight = rest.members[character.id].progress, _fight(rest, character)
+    return Beginning(fight.typed, progress.is_untouched)
 
 
-def _restores(rest: OpenRest, character: Character5e, old: Sheet, new: Sheet) -> tuple[bool, bool]:
-    """W2 and W3: return whether the rest restored them, and whether it does from `new`."""
+def _restores(rest: OpenRest, character: Character5e, old: Sheet, new: Sheet) -> bool:
+    """W2 and W3: return whether the rest restores them, if they began it as `new` and not `old`."""
     progress, asked = rest.members[character.id].progress, rest.asked_for(character)
     did = progress.restores or progress.fell
     then, now = (limits.barred(sheet, asked, rest.length, rest.house) for sheet in (old, new))
     allowed_in_full = then is not None and did
-    return did, did if then == now or allowed_in_full else now is None
+    return did if then == now or allowed_in_full else now is None
 
 
 def _require_kits(was: Sheet, before: Sheet, now: Sheet) -> None:
@@ -79,113 +95,125 @@ def _require_kits(was: Sheet, before: Sheet, now: Sheet) -> None:
         )
 
 
-def _play_again(rest: OpenRest, character: Character5e, was: Sheet, dice: Dice) -> _Again:
-    house, now, patient = rest.house, character.sheet, rest.patient(character)
-    progress, before = patient.progress, beginning(rest, character).sheet
-    _require_kits(was, before, now)
-    asked, (did, restores) = rest.asked_for(character), _restores(rest, character, before, was)
-    first = KeptDice(dice, purpose, progress.rolled)
-    old = recovery.sleep(before, asked, rest.length, did, Scene(house, first, asked.now))
+def _play(
+    rest: OpenRest, character: Character5e, fight: Fight, steps: Sequence[Step], dice: Dice
+) -> _Part:
+    """Play their part, from the sheet that the rest first found."""
+    patient, asked = rest.patient(character), rest.asked_for(character)
+    scene = Scene(rest.house, dice, asked.now)
+    began, fired = replay.after_fight(fight, scene)
+    before = _as_edited(rest.members[character.id].before, character.sheet, rest)
+    restores = _restores(rest, character, before, began)
+    slept = recovery.sleep(began, asked, rest.length, restores, scene)
+    woke = slept.recovered
+    patient = replay.taken_back(replace(patient, sheet=woke.sheet), patient.progress.steps or ())
+    patient = patient.having(restores=restores, most_dice=woke.most_dice)
+    later = replace(scene, now=rest.campaign.clock)
+    patient, taken = replay.play(patient, [_TREATED, *steps], later)
+    return _Part(began, fired, restores, slept, taken, patient)
+
+
+def _with_other_changes(new: _Part, gain: int, scene: Scene) -> _Part:
+    """Add HP that no step accounts for, as in a rest that was begun before steps were kept."""
+    step = Step("Other changes", abs(gain), 0, kind="healing" if gain > 0 else "loss", ruled=False)
+    patient, taken = replay.play(new.patient, [step], scene)
+    return replace(new, patient=patient, taken=[*new.taken, *taken])
+
+
+def _play_both(
+    rest: OpenRest, character: Character5e, retold: Retold[Sheet], dice: Dice
+) -> tuple[_Part, _Part]:
+    """Return their part as it was, and as it now is, with all that is to be stored of it."""
+    now, progress = character.sheet, rest.members[character.id].progress
+    said = _fight(rest, character)
+    _require_kits(retold.sheet, said.typed, now)
+    steps = progress.steps or ()
+    first = KeptDice(dice, purpose, joined(progress.rolled, progress.spare))
+    old = _play(rest, character, said, steps, first)
+
+    fight = Fight(said.approved, retold.sheet, said.falls if retold.falls is None else retold.falls)
     second = KeptDice(dice, purpose, first.kept)
-    new = recovery.sleep(was, asked, rest.length, restores, Scene(house, second, asked.now))
-
-    steps, same_hp = list(progress.steps or ()), was.hp == before.hp
-    # HP that is typed takes the place of any correction, but not of steps that were never kept.
-    unexplained = now.hp - old.recovered.sheet.hp - progress.woken - progress.gained
-    if unexplained and (same_hp or progress.steps is None):
-        steps.insert(0, Step(_UNEXPLAINED, unexplained, unexplained))
-    patient = patient.having(
-        restores=restores, fell=False, most_dice=new.recovered.most_dice, rolled=second.kept
-    )
-    scene = Scene(house, MIDDLING_DICE, rest.campaign.clock)
-    replayed = replay.replay(patient, old.recovered.sheet, new.recovered.sheet, steps, scene)
-    return _Again(old, new, restores, replayed)
+    # A value that is typed takes the place of any correction of it.
+    standing = [step for step in steps if step.kind not in retold.labels & {"HP", "Temp"}]
+    new = _play(rest, character, fight, standing, second)
+    kept = None if progress.steps is None else tuple(taken.step for taken in new.taken[1:])
+    if gain := now.hp - old.patient.sheet.hp:
+        new = _with_other_changes(new, gain, Scene(rest.house, second, rest.campaign.clock))
+    sheet = replay.merged(now, old.patient.sheet, new.patient.sheet, rest.house)
+    rolled: Rolls = tuple((why, faces[: second.used(why)]) for why, faces in second.kept)
+    spare: Rolls = tuple((why, faces[second.used(why) :]) for why, faces in second.kept)
+    patient = new.patient.having(fight=fight, steps=kept, rolled=rolled, spare=spare)
+    return old, replace(new, patient=replace(patient, sheet=sheet))
 
 
-def outcome(rest: OpenRest, character: Character5e, was: Sheet) -> Sheet:
-    again = _play_again(rest, character, was, MIDDLING_DICE)
-    return again.replayed.patient.sheet
+def outcome(rest: OpenRest, character: Character5e, was: Any) -> Sheet:
+    _, new = _play_both(rest, character, was, MIDDLING_DICE)
+    return new.patient.sheet
 
 
-def _steps_told(replayed: Replayed) -> list[str]:
-    parts = [f"Wakes {signed(replayed.woke)}"] if replayed.woke else []
-    for (cause, unused), alike in groupby(replayed.steps, lambda step: (step.cause, step.unused)):
+def _steps_told(part: _Part) -> list[str]:
+    parts = []
+    for (cause, unused), alike in groupby(part.taken, lambda t: (t.step.cause, t.step.unused)):
         run = list(alike)
-        gain = sum(step.gain for step in run)
-        if run[0].size:
-            dice = roll_text.dice_counted([replay.die_of(step, replayed.patient) for step in run])
+        gain = sum(taken.step.gain for taken in run)
+        if run[0].step.size:
+            dice = roll_text.dice_counted([replay.die_of(t.step, part.patient) for t in run])
             parts.append(f"{dice}: {'not spent after all' if unused else signed(gain)}")
         elif gain:
             parts.append(f"{cause} {signed(gain)}")
+        parts += rule_text.told([f for taken in run for f in taken.fired], part.patient.house)
     return parts
 
 
-def _rules_told(slept: Slept, house: HouseRules) -> tuple[list[str], list[str]]:
-    """Return what the house rules did before the rest's benefits, and after them."""
-    return rule_text.told(slept.lived.fired, house), rule_text.told(slept.recovered.fired, house)
-
-
-def _retell(
-    rest: OpenRest, turn: Turn5e, character: Character5e, was: Sheet, again: _Again
-) -> None:
-    """Tell their story afresh. Treatment stands, and what rules have done since they woke."""
-    id, story = character.id, turn.rest.events
-    outdated = {line for lines in _rules_told(again.old, rest.house) for line in lines}
+def _retell(rest: OpenRest, turn: Turn5e, character: Character5e, old: _Part, new: _Part) -> None:
+    """Tell their story afresh. Treatment stands, and so does any rule that is not played again."""
+    id, story, house = character.id, turn.rest.events, rest.house
+    runs = [old.slept.lived.fired, old.slept.recovered.fired, *(t.fired for t in old.taken)]
+    outdated = {*_steps_told(old), *(line for run in runs for line in rule_text.told(run, house))}
     kept = [
         event
         for event in story
         if event.about[:1] == (id,)
         and event.rules in (TREATMENT, SHAREABLE)
-        and event.headline not in outdated
+        and event.headline.removesuffix(" (entered)") not in outdated
     ]
     totals = {other: gains for other, gains in turn.rest.totals.items() if other != id}
     turn.change_rest(events=tuple(e for e in story if e.about[:1] != (id,)), totals=totals)
     asked = rest.asked_for(character)
-    bar = None if again.restores else limits.barred(was, asked, rest.length, rest.house)
-    at_dawn, on_waking = _rules_told(again.new, rest.house)
-    sleep = " · ".join(hours.sleep_story(rest, character, was, again.new, bar))
+    bar = None if new.restores else limits.barred(new.began, asked, rest.length, house)
+    at_dawn = rule_text.told(new.slept.lived.fired, house)
+    on_waking = rule_text.told(new.slept.recovered.fired, house)
+    sleep = " · ".join(hours.sleep_story(rest, character, new.began, new.slept, bar))
     for part in filter(None, [*at_dawn, sleep, *on_waking]):
         turn.note(part, character)
     turn.change_rest(events=(*turn.rest.events, *kept))
-    for part in _steps_told(again.replayed):
+    for part in _steps_told(new):
         turn.note(part, character)
-    if again.replayed.patient.progress.fell:
+    if new.patient.progress.fell:
         turn.note(hours.FELL, character)
 
 
-def _new(fired: Sequence[events.Fired], earlier: Sequence[events.Fired]) -> list[events.Fired]:
+def _newly_fired(old: _Part, new: _Part) -> list[Fired]:
     """Return the rules that act this time, and did not before."""
-    return [each for each in fired if not any(each.rule is other.rule for other in earlier)]
+    earlier, found = Counter((id(each.rule), each.settled) for each in old.fired), []
+    for each in new.fired:
+        earlier[id(each.rule), each.settled] -= 1
+        if earlier[id(each.rule), each.settled] < 0 or each.after.dead:
+            found.append(each)
+    return found
 
 
-def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Sheet) -> None:
-    """Give them what the rest owes to someone who began it as `was`."""
-    now, typed = character.sheet, was
-    before = beginning(rest, character).sheet
-    scene = Scene(rest.house, turn.dice(character), rest.asked.now)
-    was, fired = events.run(typed, events.between(before, typed), scene)
-    again = _play_again(rest, character, was, scene.dice)
-    patient = again.replayed.patient
-    progress = patient.progress
-    if progress.steps is not None:
-        steps = tuple(step for step in again.replayed.steps if step.cause != _UNEXPLAINED)
-        progress = replace(progress, steps=steps)
-    turn.set_ruled(character, patient.sheet)
-    turn.change_member(character, before=was, progress=progress)
-    if was.hp != before.hp or was.dice != before.dice:
+def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Any) -> None:
+    """Give them what the rest owes to someone who began it as they now say."""
+    retold: Retold[Sheet] = was
+    old, new = _play_both(rest, character, retold, turn.dice(character))
+    turn.set_ruled(character, new.patient.sheet)
+    turn.change_member(character, before=new.began, progress=new.patient.progress)
+    if (new.began.hp, new.began.dice) != (old.began.hp, old.began.dice):
         turn.change_member(character, done=False, following=False)
-    old, new = again.old, again.new
-    in_sleep = _new(
-        [*new.lived.fired, *new.recovered.fired], [*old.lived.fired, *old.recovered.fired]
-    )
-    working = [f"Before the rest: {turn.sheets.summary(typed)}"]
-    turn.log(
-        f"{character.name} is brought up to date", working, character, rules=new.recovered.rules
-    )
-    consequences.report(rest.house, turn, character, [*fired, *in_sleep])
-    _retell(rest, turn, character, was, again)
-    since = events.between(new.recovered.sheet, patient.sheet) - events.between(
-        old.recovered.sheet, now
-    )
-    scene = consequences.scene_for(turn.house, turn, character)
-    consequences.run_rules(turn.house, turn, character, since, scene)
+    working = [f"Before the rest: {turn.sheets.summary(retold.sheet)}"]
+    working += [f"Fell {count(retold.falls, 'time')}"] if retold.falls else []
+    rules = new.slept.recovered.rules
+    turn.log(f"{character.name} is brought up to date", working, character, rules=rules)
+    consequences.report(rest.house, turn, character, _newly_fired(old, new))
+    _retell(rest, turn, character, old, new)

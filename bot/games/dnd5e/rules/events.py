@@ -119,6 +119,11 @@ def run(sheet: Sheet, happened: Counter[str], scene: Scene) -> tuple[Sheet, list
     return sheet, found
 
 
+def fatal(before: Sheet, house: HouseRules, by_failures: bool) -> tuple[str, ...]:
+    """Return the events of a blow or a save that kills. The failures count if they are spared."""
+    return ("would-die", *["fails-save"] * (house.saves_to_die - before.failures) * by_failures)
+
+
 def _would_die(
     before: Sheet, dead: Sheet, raised: Counter[str], scene: Scene
 ) -> tuple[Sheet, list[Fired]]:

@@ -1,0 +1,201 @@
+"""What the house rules make of an update: in a rest, and for falls in a fight played elsewhere."""
+
+import random
+
+import pytest
+
+from tests.play.fights.test_updates_in_a_rest import pair, rest
+from tests.support.avrae import read, tracker
+
+KINDS = [{}, {}, {"kind": "critical"}, {"kind": "drain"}]
+
+
+async def before(t, typed):
+    """Give Bran's numbers from before the rest, whether or not the bot asks when they are from."""
+    seen = await t.do(t.ann, "hp", value=typed)
+    if "Before the rest" in seen.buttons:
+        seen = await t.press(t.ann, seen, "Before the rest")
+    return seen
+
+
+@pytest.mark.parametrize("resting", [True, False])
+async def test_a_fatal_update_asks_before_it_rolls(world, resting):
+    t = await pair(world, use="exhaustion-at-0")
+    await t.adjust("Bran", exhaustion=5)
+    if resting:
+        await rest(t, "short")
+    asked = await t.refused(t.do(t.ann, "hp", value="0 stable"), "This is fatal")
+    assert "Bran would die" in asked and "house rule" in asked
+    await t.press(t.ann, asked, "Confirm", [2])
+    assert t["Bran"].dead
+
+
+@pytest.mark.parametrize("hp", [12, 30])
+async def test_typed_hp_takes_the_place_of_a_mistaken_now(world, hp):
+    t = await pair(world, use="exhaustion-at-0")
+    await rest(t, "short")
+    await t.do(t.ann, "damage", character="me", amount=4)
+    await t.press(t.ann, await t.do(t.ann, "hp", value=3), "Now")
+    await t.do(t.ann, "damage", character="me", amount=5)
+    assert t["Bran"].dying and t["Bran"].exhaustion == 1
+    await before(t, hp)
+    assert (t["Bran"].hp, t["Bran"].exhaustion) == (hp - 9, 0)
+    assert "Damage −9" in t.card_text and "Updated" not in t.card_text
+
+
+async def test_temporary_hp_from_before_soak_up_damage_in_the_rest(world):
+    t = await pair(world)
+    await rest(t, "short")
+    await t.do(t.ann, "damage", character="me", amount=8)
+    for typed, left in (("temp 5", (27, 0)), ("temp 11", (30, 3)), ("temp 0", (22, 0))):
+        await before(t, typed)
+        assert (t["Bran"].hp, t["Bran"].temp) == left
+
+
+async def test_a_fall_goes_and_comes_back_with_its_rules_dice_and_saves(world):
+    t = await pair(world, use="exhaustion-at-0")
+    await t.house(use="lingering-injuries")
+    await rest(t, "short")
+    await t.do(t.ann, "damage", [1, 12], character="me", amount=32)
+    await t.do(t.ann, "fightforlife", [5])
+    await t.do(t.ann, "fightforlife", [15])
+    fallen = t["Bran"]
+    assert (fallen.exhaustion, len(fallen.injuries), fallen.failures) == (1, 1, 1)
+    await before(t, 40)
+    assert (t["Bran"].hp, t["Bran"].exhaustion, t["Bran"].injuries) == (8, 0, ())
+    assert "Exhaustion +1" not in t.card_text
+    await world.restart()
+    await before(t, 30)
+    assert t["Bran"] == fallen and t.card_text.count("Exhaustion +1") == 1
+
+
+async def test_a_mistaken_0_is_no_fall(world):
+    t = await pair(world, use="exhaustion-at-0")
+    await rest(t, "short")
+    await t.do(t.ann, "hp", [1], value="0 stable")
+    await t.do(t.ann, "hp", value=10)
+    assert (t["Bran"].hp, t["Bran"].exhaustion) == (10, 0)
+    await t.do(t.ann, "hp", value="0 stable")  # the hours until he wakes are not rolled again
+    assert (t["Bran"].hp, t["Bran"].exhaustion) == (1, 1)
+
+
+@pytest.mark.parametrize("by_form", [True, False])
+async def test_hp_above_a_drained_maximum_can_only_be_from_before(world, by_form):
+    t = await pair(world)
+    await rest(t, "short")
+    await t.do(t.ann, "damage", character="me", amount=10, kind="drain")
+    if by_form:
+        await t.submit(t.ann, await t.do(t.ann, "hp"), "Bran: HP 40/34")
+    else:
+        await t.do(t.ann, "hp", value=40)
+    assert (t["Bran"].hp, t["Bran"].drained) == (30, 10)
+
+
+async def test_a_rest_whose_steps_were_never_kept_takes_an_update(world, monkeypatch):
+    monkeypatch.setattr("bot.games.dnd5e.rules.rest._MOST_STEPS", 1)
+    t = await pair(world)
+    await rest(t, "short")
+    await t.press(t.ann, t.card, "Roll until full", [4, 9])
+    await before(t, 10)
+    assert (t["Bran"].hp, t["Bran"].dice[0].left) == (10 + 14, 3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+async def test_any_corrections_come_to_the_same_as_saying_it_before_approval(world, seed):
+    chance = random.Random(seed)
+    ruleset, kind = chance.choice([("5e", "short"), ("revisited", "short"), ("revisited", "long")])
+
+    def numbers():
+        hp = chance.choice([1, 4, 9, 15, 30])
+        return f"{hp}, temp {chance.randint(0, 6)}, fell {chance.randint(0, 1)} times"
+
+    typed, face = numbers(), chance.randint(1, 4)
+    blows = [{"amount": chance.choice([3, 8, 14]), **chance.choice(KINDS)} for _ in range(2)]
+    cure, soak = chance.randint(1, 9), chance.randint(1, 6)
+    tables = []
+    for is_early in (True, False):
+        world.dice.unload(face)
+        t = await pair(world, ruleset, use="exhaustion-at-0")
+        await t.house(use="lingering-injuries")
+        if is_early:
+            await t.do(t.ann, "hp", value=typed)
+        await rest(t, kind)
+        await t.do(t.ann, "damage", character="me", **blows[0])
+        await t.do(t.bob, "heal", patient="Bran", method="temp", amount=str(soak))
+        await t.do(t.ann, "damage", character="me", **blows[1])
+        await t.do(t.bob, "heal", patient="Bran", method="magic", amount=str(cure))
+        tables.append(t)
+    early, late = tables
+    for correction in (numbers(), numbers(), typed):
+        seen = await before(late, correction)
+        if "This could be fatal" in seen:
+            await late.press(late.ann, seen, "Confirm")
+    assert late["Bran"] == early["Bran"]
+
+
+# Who fell
+
+
+@pytest.mark.parametrize(
+    ("typed", "falls"),
+    [
+        ("5, fell twice", 2),
+        ("5 fell", 1),
+        ("I fell once and hp 5", 1),
+        ("Fell 3 times, 5", 3),
+        ("5, fell x2", 2),
+        ("5, didn't fall", 0),
+        ("0, fell twice", 2),
+    ],
+)
+async def test_hp_says_how_often_they_fell(world, typed, falls):
+    t = await pair(world, use="exhaustion-at-0")
+    await t.do(t.ann, "hp", value=typed)
+    assert (t["Bran"].hp, t["Bran"].exhaustion) == (0 if typed[0] == "0" else 5, falls)
+
+
+async def test_too_many_falls_are_refused(world):
+    t = await pair(world, use="exhaustion-at-0")
+    await t.refused(t.do(t.ann, "hp", value="5, fell 99 times"), "number of falls")
+
+
+async def test_falls_before_a_rest_are_corrected_and_not_added_up(world):
+    t = await pair(world, use="exhaustion-at-0")
+    await rest(t, "short")
+    asked = await t.refused(t.submit(t.ann, await t.do(t.ann, "hp"), "5"), "Did Bran fall?")
+    await t.press(t.ann, asked, "Twice")
+    await t.submit(t.ann, await t.do(t.ann, "hp"), "6")
+    assert (t["Bran"].hp, t["Bran"].exhaustion) == (6, 2)
+    await t.do(t.ann, "hp", value="fell once")
+    assert (t["Bran"].hp, t["Bran"].exhaustion) == (6, 1)
+
+
+@pytest.mark.parametrize("route", ["form", "tracker"])
+async def test_one_question_asks_who_fell(world, route):
+    t = await pair(world, use="exhaustion-at-0")
+    if route == "form":
+        seen = await t.submit(t.gm, await t.do(t.gm, "hp"), "Bran: 9")
+    else:
+        message = tracker("Bran <9/44 HP>", f"Mira <5/{t['Mira'].max_hp} HP>")
+        seen = await t.press(t.gm, await read(t, t.gm, message), "Save")
+    assert "Who fell?" in seen and "Nobody fell" in seen.buttons and t["Bran"].hp == 30
+    for label in ("Mira", "Mira: once", "Bran", "Save"):
+        seen = await t.press(t.gm, seen, label)
+    assert (t["Bran"].hp, t["Bran"].exhaustion, t["Mira"].exhaustion) == (9, 1, 2)
+
+
+async def test_a_table_with_no_rule_for_falling_is_not_asked(world):
+    t = await pair(world)
+    await t.submit(t.ann, await t.do(t.ann, "hp"), "9")
+    assert "Fell" not in await t.do(t.ann, "hp", value="5, fell twice")
+    assert t["Bran"].hp == 5
+
+
+async def test_adjust_takes_a_list(world):
+    t = await pair(world)
+    seen = await t.do(t.gm, "adjust", character="Bran, Mira", field="hp", value="5")
+    assert (t["Bran"].hp, t["Mira"].hp) == (5, 5) and "30/44 → 5/44" in seen and "no change" in seen
+    await t.do(t.gm, "adjust", character="party", field="exhaustion", value="+1")
+    assert (t["Bran"].exhaustion, t["Mira"].exhaustion) == (1, 1)
+    await t.refused(t.do(t.gm, "adjust", character="party", field="hp", value="44"), "Mira")
+    await t.refused(t.do(t.gm, "adjust", character="party", field="name", value="Al"), "one")
