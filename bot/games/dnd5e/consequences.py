@@ -151,7 +151,7 @@ def record(
     cause: Cause | None = None,
 ) -> None:
     """Store a sheet that the rules have been run on, and tell its cause and what they did."""
-    own_hp = not cause and sheet.hp != turn.now(character).sheet.hp
+    own_hp = any(each.after.hp != each.before.hp for each in fired)
     turn.set_ruled(character, sheet)
     rest = turn.campaign.rest
     has_story = rest and (character.id in rest.members or character.id in rest.outside)
