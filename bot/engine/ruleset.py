@@ -49,6 +49,14 @@ class Ruleset:
         """Return what turns a character file, and perhaps another name for them, into an action."""
         raise Refusal(f"{self.title} has no character files to import. Use /character create.")
 
+    def from_format_3(self, campaign: Campaign) -> Campaign:
+        """Return a campaign, or an earlier state of one, that was stored before format 4."""
+        return campaign
+
+    def upgrade_news(self, campaign: Campaign) -> list[str]:
+        """Return what its GM is to be told of `from_format_3`."""
+        return []
+
     def bind(self, campaign: Campaign) -> "Game":
         return self.game_type(self, campaign)
 
@@ -139,6 +147,12 @@ class Game(ABC, Generic[TurnT]):
 
     def setting_values(self) -> dict[str, str]:
         return {s.name: s.value_in(self.campaign.settings) for s in self.ruleset.settings}
+
+    @property
+    def rules(self) -> object:
+        """Return a value that is equal in two campaigns if they play by the same rules."""
+        settings = self.ruleset.settings
+        return [s.value_in(self.campaign.settings) for s in settings if not s.of_the_table]
 
     def rule_names(self) -> Mapping[str, str]:
         """Return what the name option of /houserules offers."""
