@@ -78,7 +78,7 @@ def all_rolls(
     rolls = []
     for test, patient in tests_left(campaign, patients, tests):
         team = [medic] if medic else medics.willing(campaign, patient)
-        budget.spend(len(team))
+        budget.spend(8 * len(team))
         if not medic and test not in night.due_tests(
             patient.sheet, medics.progress_of(campaign, patient)
         ):
@@ -140,7 +140,7 @@ def deciding_roll(campaign: XceptionalCampaign, rolls: Sequence[PlannedRoll]) ->
         asleep = roll.patient.sheet.unconscious
         if not asleep:  # Guided Recovery keeps to the scores from before sleep
             others = [other for other in others if other.test is MedicTest.HEALING]
-        budget.spend(len(others))
+        budget.spend(15 * len(others))
         if helped := [
             other.patient for other in others if would_do_better(campaign, healed, other)
         ]:
