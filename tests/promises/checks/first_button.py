@@ -48,9 +48,9 @@ def a_night_calls_only_a_best_medic_or_someone_whom_no_medic_can_help(step):
         best = {c.id: _best_medics(state, c) for c in state.present if c.id in state.resting}
         for id in set(message.card.calls) - {GMS_TURN}:
             tends = any(id in medics for tests in best.values() for medics in tests)
-            progress = state.resting[id].progress
-            alone = night.may_recover(state.characters[id].sheet, progress) and not best.get(id)
-            assert tends or alone
+            own = state.characters[id].sheet, state.resting[id].progress
+            has_a_roll = night.must_fight(*own) or night.may_recover(*own)
+            assert tends or (has_a_roll and not best.get(id))
 
 
 @broken_by(by_a_stranger)
