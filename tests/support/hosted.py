@@ -18,6 +18,7 @@ FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "database-1.db"
 DAY = 86_400
 LABELS = {
     "revisited": ("Max HP", "Hit Dice", "Con modifier", "Medicine bonus", "Kit uses"),
+    "5e": ("Max HP", "Hit Dice", "Con modifier", "Medicine bonus", "Kit uses"),
     "xceptional": ("Rage", "Precognition", "Grace", "Healing", "Survival"),
 }
 

@@ -248,7 +248,9 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
     )
     turn.means(replace(action, who=fighter.id))
     forecast = Scene(house, MIDDLING_DICE, turn.campaign.clock)
-    if risk := first_aid.death_by_this_save(fighter.sheet, forecast, situation):
+    if turn.quiet:  # the odds cost far more than the save, and nobody would read them
+        turn.allow_deaths([fighter.id])
+    elif risk := first_aid.death_by_this_save(fighter.sheet, forecast, situation):
         turn.confirm_roll_for(
             fighter, f"This death save has a {percent(risk)} chance of killing them."
         )
@@ -264,7 +266,7 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
         keep_step(turn, fighter, step)
     explained, rolled = _explained(save, house), save.rolled
     working = [roll_text.d20_working(rolled), *explained] if rolled else [*explained]
-    if save.sheet.dying:
+    if save.sheet.dying and not turn.quiet:
         working.append(
             f"Left alone, {percent(first_aid.death_alone(save.sheet, forecast))} to die."
         )

@@ -40,8 +40,8 @@ from bot.play import simulation
 WEEKS, MONTH = 200, 30
 NEVER = inf
 
-_FOR_WEEKS = 7_000_000  # of the budget, for both columns
-_FOR_A_FIGURE = 100_000
+# Of the budget. The weeks get whatever the other figures leave.
+FOR_ALL, _FOR_A_FIGURE = 5_500_000, 100_000
 _Z = 1.96  # 19 times in 20, the truth is within the margin
 _MOST_FALLS, _MOST_RECOVERIES, _MOST_MONTHS = 2000, 50, 3
 _MOST_SAVES = 60  # in one fall
@@ -62,7 +62,7 @@ def average(samples: Sequence[float]) -> Figure:
     """Return the mean, with Student's margin. One sample cannot say how far out it is."""
     if (freedom := len(samples) - 1) < 1:
         return Figure(samples[0], inf)
-    t = _Z + 2.4 / freedom + 2 / freedom**2 + 6.4 / freedom**4
+    t = _Z + 2.4 / freedom + 3.3 / freedom**2 + 5 / freedom**4  # within 1% of its table
     return Figure(fmean(samples), t * stdev(samples) / sqrt(len(samples)))
 
 
@@ -165,7 +165,7 @@ def exact_fall(game: Game, steps: int) -> Figure | None:
 
 
 def fall(game: Game) -> Figure | None:
-    if exact := exact_fall(game, 4 * _FOR_A_FIGURE):
+    if exact := exact_fall(game, 8 * _FOR_A_FIGURE):
         return exact
     party, died = list(_on_1_hp(game).items()), []
     with budget.allowance(2 * _FOR_A_FIGURE):
@@ -305,11 +305,11 @@ def _summed_up(weeks: Sequence[Week]) -> Weeks:
 
 
 def weeks(
-    games: Sequence[Game], pace: Pace, progress: Callable[[int], object] = int
+    games: Sequence[Game], pace: Pace, steps: int = FOR_ALL, progress: Callable[[int], object] = int
 ) -> list[Weeks]:
     """Play the same weeks in each game. Return nothing if the allowance has no room for one."""
     played: list[list[Week]] = []
-    with budget.allowance(_FOR_WEEKS):
+    with budget.allowance(steps):
         for number in range(WEEKS):
             played.append([_week(game, pace, number) for game in games])
             progress(len(played))

@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, HouseRule, LoadRules
+from bot.engine.budget import Budget
 from bot.engine.cards import Button, Card, Line, MorningsChart, Row, Section, Strong
 from bot.engine.formatting import capitalised, count, every
 from bot.engine.refusal import Refusal
@@ -115,6 +116,20 @@ def _in_each_place(games: Sequence[Game]) -> Iterator[list[Game]]:
 # The card
 
 
+def _of_one_fall(games: Sequence[Game]) -> list[Line]:
+    falls = _each(games, lambda game: _percent(figures.fall(game)))
+    nights = _each(games, lambda game: _nights(figures.recovery(game)))
+    return [*_row(_FALL, falls), *_row(_RECOVERY + _there(games), nights)]
+
+
+def _of_quiet_days(games: Sequence[Game]) -> list[Line]:
+    lines = []
+    for placed in _in_each_place(games):
+        months = _each(placed, lambda game: _month(figures.quiet_month(game)))
+        lines += _row(f"A quiet month{_there(placed)} harms", months)
+    return lines
+
+
 def _of_weeks(weeks: Sequence[Weeks], title: str) -> list[Line]:
     if not weeks:
         return _row(title, _UNKNOWN)
@@ -182,19 +197,15 @@ def forecast(
         lines.append("There is no difference to compare, so each figure is given once.")
     else:
         lines.append(("Each line reads: ", Strong(" → ".join(names))))
-    there = _there(games)
-    title = f"{'An' if pace == 'easy' else 'A'} {pace} week{there}"
-    lines += _row(_FALL, _each(games, lambda game: _percent(figures.fall(game))))
-    lines += _row(_RECOVERY + there, _each(games, lambda game: _nights(figures.recovery(game))))
+    with Budget() as used:
+        alone, quiet = _of_one_fall(games), _of_quiet_days(games)
+    title = f"{'An' if pace == 'easy' else 'A'} {pace} week{_there(games)}"
     try:
-        weeks = figures.weeks(games, pace, progress=progress)
-        lines += _of_weeks(weeks, title)
+        weeks = figures.weeks(games, pace, figures.FOR_ALL - used.spent, progress)
+        fought = _of_weeks(weeks, title)
     except Refusal as stuck:
-        weeks = []
-        lines += _row(f"{title} cannot be played to its end", str(stuck))
-    for placed in _in_each_place(games):
-        months = _each(placed, lambda game: _month(figures.quiet_month(game)))
-        lines += _row(f"A quiet month{_there(placed)} harms", months)
+        weeks, fought = [], _row(f"{title} cannot be played to its end", str(stuck))
+    lines += [*alone, *fought, *quiet]
     footer = "± is the margin of error, 19 times in 20. Nothing was changed."
     if weeks:
         fewer = ", as many as there was time for" if weeks[0].played < figures.WEEKS else ""

@@ -1,0 +1,193 @@
+"""A forecast's figures, against icepool and the rules as they are written."""
+
+from math import ceil, inf
+
+import icepool
+import pytest
+from msgspec.structs import replace
+
+from bot.catalogue import BY_KEY
+from bot.engine import budget
+from bot.engine.budget import Budget, OverBudget
+from bot.engine.dice.rolls import Throw
+from bot.games.dnd5e.commands.forecast import figures, playing
+from bot.games.dnd5e.commands.forecast.figures import NEVER, Figure, Wait
+from bot.games.dnd5e.commands.forecast.playing import STANDARD_PARTY, SeededDice
+from bot.games.dnd5e.rules.sheet import Traits
+from bot.play.simulation import load
+
+FIGHTER = STANDARD_PARTY["Fighter"]  # 44 HP, 5d10 and Con +2
+ALONE = {"Fighter": FIGHTER}
+
+
+def under(rules="", party=STANDARD_PARTY, key="5e", haven=False):
+    return playing.start(load(BY_KEY[key], rules), party, haven)
+
+
+def dying(needs=lambda failed: 10, die=icepool.d20, to_die=3):
+    """The chance of death. `needs` is the face that passes, given the failures so far."""
+
+    def save(state, face):
+        passed, failed = state
+        if passed >= 3 or failed >= to_die:
+            return state
+        if face in (1, 20):
+            return (3, 0) if face == 20 else (passed, failed + 2)
+        return (passed + 1, failed) if face >= needs(failed) else (passed, failed + 1)
+
+    ends = icepool.Die([(0, 0)]).map(save, die, repeat=3 + to_die, star=False)
+    return ends.marginals[1].probability(">=", to_die)
+
+
+def rule(when, effects):
+    return f'[[rules]]\nwhen = "{when}"\n{effects}\n'
+
+
+def exactly(chance):
+    return Figure(pytest.approx(float(chance), abs=1e-12))
+
+
+@pytest.mark.parametrize("key", ["5e", "revisited"])
+def test_a_fall_with_no_help_kills_40_5_in_100_as_written(key):
+    found = figures.fall(under(key=key))
+    assert found == exactly(dying()) and round(found.value, 3) == 0.405
+
+
+CON_SAVE_15 = (icepool.d20 + 2).probability(">=", 15)
+FALLS = {
+    # In 2024 each level of exhaustion takes 2 off the roll.
+    'use = ["exhaustion-at-0"]': dying(lambda failed: 12),
+    'use = ["exhaustion-on-failed-save"]': dying(lambda failed: 10 + 2 * failed),
+    'use = ["lingering-injuries", "exhaustion-at-0", "exhaustion-on-failed-save"]': dying(
+        lambda failed: 12 + 2 * failed
+    ),
+    'saves_to_die = 2\ndeath_save_dc = "8 + 3 * failures"': dying(lambda n: 8 + 3 * n, to_die=2),
+    'edition = "2014"\n' + rule("falls", "exhaustion = 3"): dying(die=icepool.d20.lowest(2)),
+    rule("falls", "save = 15\nfailures = 1"): (
+        CON_SAVE_15 * dying() + (1 - CON_SAVE_15) * dying(to_die=2)
+    ),
+    rule("would-die", 'state = "stable"'): 0,
+    rule("falls", 'injury = "Limp"') + rule("falls", 'exhaustion = "injuries"'): dying(
+        lambda failed: 12
+    ),
+}
+
+
+@pytest.mark.parametrize(("rules", "chance"), FALLS.items())
+def test_a_fall_follows_the_rules_exactly(rules, chance):
+    assert figures.fall(under(rules, ALONE)) == exactly(chance)
+
+
+def test_a_fall_is_the_average_over_the_partys_traits():
+    lucky = replace(FIGHTER, traits=Traits(save_advantage=True, relentless=True))
+    found = figures.fall(under(party={"A": FIGHTER, "B": lucky}))
+    assert found == exactly((dying() + dying(die=icepool.d20.highest(2))) / 2)
+
+
+def test_the_commonest_rules_are_exact_for_four():
+    found = figures.fall(under('use = ["lingering-injuries", "exhaustion-on-failed-save"]'))
+    assert found == exactly(dying(lambda failed: 10 + 2 * failed))
+
+
+@pytest.mark.parametrize(
+    ("rules", "chance"),
+    [
+        ('death_save_dc = "min(15, 20d6)"', dying(lambda failed: 15)),  # too many dice
+        (rule("fails-save", 'failures = "=0"') + "\n", 0),  # a fall with no longest
+    ],
+)
+def test_what_cannot_be_exact_is_sampled(rules, chance):
+    found = figures.fall(under(rules, ALONE))
+    assert 0 < found.margin < 0.15 and abs(found.value - chance) <= found.margin
+
+
+@pytest.mark.parametrize(
+    ("rules", "nights"),
+    [
+        ("", 1),
+        ('use = ["half-healing"]', 2),
+        ("[rests.long]\nhp = 4", ceil(42 / 4)),
+        ("[rests.long]\nhp = 0", NEVER),
+        ('rest_length = "gritty"\n[rests.short]\ndice = 0', 7),
+        ('rest_length = "epic"', 1),
+    ],
+)
+def test_nights_from_1_hp_to_full_with_no_dice_are_exact(rules, nights):
+    assert figures.recovery(under(rules, ALONE)) == Wait(Figure(nights))
+
+
+def test_nights_that_dice_decide_have_a_margin():
+    # They stop at 43, which is 1 short.
+    night = icepool.Die([(1, 0)]).map(
+        lambda state, roll: state if state[0] >= 43 else (state[0] + roll, state[1] + 1),
+        icepool.d20 + 5,
+        repeat=7,
+        star=False,
+    )
+    days = figures.recovery(under('[rests.long]\nhp = "1d20 + 5"', ALONE)).days
+    assert 0 < days.margin < 0.3 and abs(days.value - night.marginals[1].mean()) <= days.margin
+
+
+@pytest.mark.parametrize(
+    ("rules", "harms"),
+    [
+        ("", {}),
+        ('use = ["lingering-injuries", "exhaustion-at-0", "sleepless-nights"]', {}),
+        # The night lifts one level, and then the rule adds two.
+        (rule("rest:long", "exhaustion = 2"), {"exhausted": 1, "dead": 5}),
+        (
+            "[counters]\nrot = 0\n"
+            + rule("dawn", "rot = 1")
+            + rule("dawn", 'if = "rot >= 30"\ninjury = "Sores"'),
+            {"injured": 30},
+        ),
+    ],
+)
+def test_a_quiet_month(rules, harms):
+    assert figures.quiet_month(under(rules)).harms == harms
+
+
+def test_margins():
+    assert figures.share([False] * 200) == Figure(0, pytest.approx(3.8416 / 203.8416))
+    assert figures.share([False, True] * 100).margin == pytest.approx(0.0686, abs=1e-4)
+    # Student's t at 95%, from its table, times the standard error.
+    for samples, margin in (([1, 3], 12.71), ([1, 2, 3], 4.303 / 3**0.5), ([0, 2] * 5, 2.262 / 3)):
+        assert figures.average(samples).margin == pytest.approx(margin, rel=0.01)
+    assert figures.average([5]) == Figure(5, inf)
+
+
+def test_dice_are_fair_and_one_purpose_never_shifts_another():
+    save, other = Throw(1, 20, "Death save", whose="Bran"), Throw(3, 6, "Table", whose="Bran")
+    one, two = SeededDice("a"), SeededDice("a")
+    alone = [one.roll(save) for _ in range(4000)]
+    assert alone == [two.roll(other) and two.roll(save) for _ in range(4000)]
+    assert all(150 < alone.count((face,)) < 250 for face in range(1, 21))
+    assert alone[:9] != [two.roll(replace(save, whose="Mira")) for _ in range(9)]
+
+
+def test_a_rule_that_touches_nothing_shows_no_difference(monkeypatch):
+    monkeypatch.setattr(figures, "WEEKS", 12)
+    idle = rule("damaged", 'save = "2d6 + 5"\nsay = "Ouch"')
+    plain, changed = figures.weeks([under(), under(idle)], "deadly")
+    assert plain == changed and 0 < plain.kills.value < 1
+
+
+def test_harder_weeks_kill_more(monkeypatch):
+    monkeypatch.setattr(figures, "WEEKS", 30)
+    easy, hard, deadly = (figures.weeks([under()], pace)[0].kills.value for pace in playing.BLOWS)
+    assert easy <= hard < deadly
+
+
+def test_costly_rules_get_fewer_weeks_and_a_wider_margin(monkeypatch):
+    monkeypatch.setattr(figures, "WEEKS", 10)
+    costly = under(rule("damaged", 'if = "100d6"\nsay = "Ouch"') * 5)
+    (usual,), (fewer,) = (figures.weeks([game], "easy", 400_000) for game in (under(), costly))
+    assert 0 < fewer.played < usual.played == 10 and fewer.kills.margin > usual.kills.margin
+
+
+def test_an_allowance_does_not_hide_that_the_request_has_run_out():
+    with Budget(1000), budget.allowance(10):
+        budget.spend(11)
+        pytest.fail("it went on")
+    with pytest.raises(OverBudget), Budget(10), budget.allowance(1000):
+        budget.spend(11)

@@ -1,0 +1,164 @@
+"""Try these rules, from its buttons and from the command line."""
+
+import sys
+
+import pytest
+
+from bot import cli
+from bot.engine.state import MAX_RULES_FILE
+from bot.games.dnd5e.commands.forecast import figures
+from tests.support.fifth_edition import give, hurt, start, upload
+from tools.benchmark.house_rules import fullest_file
+
+FALL, TRY = "A fall that nobody helps kills", "Try these rules"
+EXHAUSTING = 'use = ["exhaustion-at-0"]'
+WASTING = '[[rules]]\nwhen = "rest:long"\nexhaustion = 2'
+
+
+async def tried(t, who, where, label=TRY):
+    before = t.state, t.world.sql("SELECT count(*) FROM journal")
+    seen = await t.press(who, where, label)
+    assert seen.private and (t.state, t.world.sql("SELECT count(*) FROM journal")) == before
+    return seen
+
+
+async def test_the_panel_sets_the_rules_beside_the_preset_in_the_same_edition(world):
+    t = await start(world, "5e", edition="2014", saves_to_die="1")
+    seen = await tried(t, t.ann, await t.do(t.ann, "houserules"))
+    assert "For Bran and Mira" in seen and "As written → Your rules" in seen
+    # To live, they must pass three times running, or roll a 20 on the way.
+    assert f"{FALL}**\n40.5% → {1 - (0.05 + 0.5 * (0.05 + 0.5 * 0.55)):.1%}" in seen
+    assert seen.message.attachments and "From 3 weeks" in seen
+
+
+@pytest.mark.parametrize("ruleset", ["5e", "revisited"])
+async def test_with_no_party_and_no_change_there_is_one_column(world, ruleset):
+    t = await world.server.table(ruleset)
+    seen = await tried(t, t.gm, await t.do(t.gm, "houserules"))
+    assert "four of level 5" in seen and f"{FALL}**\n40.5%\n" in seen and "→" not in seen
+
+
+async def test_a_file_is_tried_from_its_preview_and_then_played(world):
+    t = await start(world, "5e")
+    preview = await upload(t, EXHAUSTING)
+    assert f"{FALL}: 40.5% → 55.4%" in preview
+    seen = await tried(t, t.gm, preview)
+    assert "Now → With this" in seen and "40.5% → 55.4%" in seen and "A hard week" in seen
+    seen = await tried(t, t.gm, seen, "Deadly")
+    # 60% of the average of 44 and 33.
+    assert "A deadly week" in seen and "about 23 HP" in seen and "40.5% → 55.4%" in seen
+    await t.press(t.gm, await t.press(t.gm, seen, "Play by these rules"), "Confirm")
+    assert "exhaustion-at-0" in t.state.house_rules
+
+
+async def test_a_change_gives_its_exact_figures_and_a_button_that_outlasts_a_restart(world):
+    t = await start(world, "5e")
+    changed = await t.do(t.gm, "houserules", name="use", value="half-healing")
+    assert "From 1 HP to full: 1 night → 2 nights" in changed and FALL not in changed
+    await world.restart()
+    for who in (t.gm, t.ann):
+        seen = await tried(t, who, changed)
+        assert "Before → Now" in seen and "1 night → 2 nights" in seen
+
+
+async def test_how_the_table_plays_has_nothing_to_try(world):
+    t = await start(world, "5e")
+    assert not (await t.do(t.gm, "houserules", name="dice", value="table")).buttons
+
+
+async def test_it_starts_fresh_whatever_is_going_on(world):
+    t = await start(world, "revisited", death_saves="blind")
+    calm = await tried(t, t.ann, await t.do(t.ann, "houserules"))
+    await t.adjust("Mira", hp=3, exhaustion=3)
+    await t.rest("short")
+    await hurt(t, "Bran", 44)
+    await hurt(t, "Bran", 1)
+    await t.house(dice="table", fights="avrae")
+    assert (await tried(t, t.ann, await t.do(t.ann, "houserules"))).text == calm.text
+
+
+async def test_it_names_what_it_leaves_out(world):
+    t = await start(world, "5e", field_dice="1")
+    await give(t, "Mira", healer=True)
+    await t.do(t.gm, "houserules", name="use", value="breathers")
+    seen = await tried(t, t.gm, await t.do(t.gm, "houserules"))
+    assert all(part in seen for part in ("Healer feat", "Hit Dice outside", "“Breather”"))
+
+
+async def test_a_change_that_harms_a_quiet_month_says_so_unasked(world):
+    t = await start(world, "5e")
+    warning = "someone would be exhausted by day 1 and dead by day 5."
+    preview = await upload(t, WASTING)
+    assert warning in preview and warning in await t.press(t.gm, preview, "Confirm")
+    sooner = await t.do(t.gm, "houserules", name="exhaustion_kills", value="3")
+    assert "exhausted by day 1 and dead by day 2." in sooner
+
+
+async def test_rules_that_keep_someone_dying_are_still_taken_and_tried(world):
+    t = await start(world, "5e")
+    stuck = "".join(
+        f'[[rules]]\nwhen = "{when}"\nstate = "dying"\n'
+        for when in ("dawn", "stabilised", "wakes", "would-die")
+    )
+    changed = await t.press(t.gm, await upload(t, stuck), "Confirm")
+    assert "cannot be played to its end" in await tried(t, t.gm, changed)
+
+
+@pytest.mark.slow
+async def test_running_out_of_budget_blocks_neither_a_change_nor_a_forecast(world, monkeypatch):
+    monkeypatch.setattr(figures, "WEEKS", 200)
+    monkeypatch.setattr(figures, "FOR_ALL", 2_500_000)  # SimCord waits only so long
+    t = await start(world, "revisited")
+    changed = await t.press(t.gm, await upload(t, fullest_file()), "Confirm")
+    assert not changed.private and t.state.house_rules
+    assert "as many as there was time for" in await tried(t, t.gm, changed)
+
+
+@pytest.fixture
+def respite_try(tmp_path, monkeypatch, capsys):
+    def run(*arguments, **files):
+        for name, text in files.items():
+            (tmp_path / f"{name}.toml").write_bytes(text.encode("latin-1"))
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["respite", "try", *arguments])
+        monkeypatch.setattr("os.umask", int)
+        cli.main()
+        return capsys.readouterr()
+
+    return run
+
+
+def test_the_command_sets_a_file_beside_its_preset(respite_try):
+    out, err = respite_try("grim.toml", grim=EXHAUSTING)
+    assert "As written → grim" in out and f"{FALL}\n  40.5% → 55.4%" in out and not err
+    # Healing Revisited plays 2014, where one level of exhaustion leaves saves alone.
+    out, _ = respite_try("grim.toml", grim=f'based_on = "Revisited"\n{EXHAUSTING}')
+    assert "40.5% → 40.5%" in out
+
+
+def test_the_command_compares_two_files_and_shows_progress_on_a_terminal(respite_try, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    out, err = respite_try("a.toml", "b.toml", "--week", "easy", a="", b=EXHAUSTING)
+    assert "b → a" in out and "55.4% → 40.5%" in out and "An easy week" in out
+    assert "week 3 of" in err
+
+
+async def test_the_command_names_mistakes_as_discord_does(world, respite_try):
+    text = 'exhaustion_kils = 3\npotions = "mux"'
+    refused = await upload(await start(world, "5e"), text)
+    with pytest.raises(SystemExit) as stop:
+        respite_try("bad.toml", bad=text)
+    unescaped = refused.text.replace("\\", "")
+    assert stop.value.code == f"bad.toml:\n{unescaped}" and "exhaustion_kills?" in unescaped
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("é", "not UTF-8"), ("#" * (MAX_RULES_FILE + 1), "over the limit"), ("[[", "TOML")],
+    ids=["encoding", "size", "syntax"],
+)
+def test_the_command_refuses_what_is_no_rules_file(respite_try, text, words):
+    with pytest.raises(SystemExit, match=words):
+        respite_try("bad.toml", bad=text)
+    with pytest.raises(SystemExit, match=r"No such file.*absent\.toml"):
+        respite_try("absent.toml")
