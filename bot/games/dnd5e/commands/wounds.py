@@ -14,6 +14,7 @@ from bot.games.dnd5e import consequences
 from bot.games.dnd5e.actions import DeathSave
 from bot.games.dnd5e.commands import amount_words, first_aid
 from bot.games.dnd5e.consequences import keep_step, keeping_dice
+from bot.games.dnd5e.house_rules import wording
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import damage as rules
 from bot.games.dnd5e.rules import dying, events
@@ -85,7 +86,7 @@ def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
         case "last failure":
             return [f"That is a {roll_text.ORDINALS[house.saves_to_die - 1]} failed death save."]
         case "killed outright":
-            least = str(house.instant_death).replace("max_hp", "max HP")
+            least = wording.amount(house.instant_death, house.counters)
             killed = "Enough to kill" if house.has_rule_for("would-die") else "Killed"
             return [f"{killed} outright: the damage past 0 is at least {least}."]
         case "knocked out":
