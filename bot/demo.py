@@ -43,7 +43,11 @@ _SCRIPTS = {
 }
 # A ready-made rule that the script's rest sets off, and what it does.
 _HOUSE_RULES = {
-    "revisited": ("rations", "a long rest eats one of each character's rations"),
+    "revisited": (
+        "rations",
+        "the party eats at each dawn in the wild, and the board says how long its food will "
+        "last. Try **Supplies…** and **Reach a haven**",
+    ),
     "5e": ("exhaustion-on-waking", "coming round brings exhaustion, as Kestrel will find"),
 }
 

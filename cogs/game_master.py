@@ -23,12 +23,12 @@ class Time(Cog, GroupCog, name="time", description="GM: move the game on"):
     @app_commands.command(description="GM: downtime, with a normal night each day")
     @app_commands.describe(
         days="How many days",
-        kind="The kind of rest for its nights. Long if left out",
-        rules="Run the house rules for each dawn and rest too, such as rations",
+        kind="The kind of rest for its nights. Left out, a long rest if the place allows one",
+        rules="False leaves out meals, and the house rules for each dawn and rest",
     )
     @app_commands.autocomplete(kind=offer("rest"))
     async def skip(
-        self, interaction: Interaction, days: int, kind: str | None = None, rules: bool = False
+        self, interaction: Interaction, days: int, kind: str | None = None, rules: bool = True
     ) -> None:
         await self.handler.perform(interaction, actions.Skip(days, kind, rules))
 

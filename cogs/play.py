@@ -139,6 +139,22 @@ class Play(Cog):
     ) -> None:
         await self.handler.perform(interaction, actions.Kits(amount, character, give_to))
 
+    @app_commands.command(description="5e: add, remove or hand over rations and other supplies")
+    @app_commands.describe(
+        amount="Such as +12 rations, or -3 water",
+        character="Whose: names with commas between, or party, for that many each",
+        give_to="Who gets them",
+    )
+    @app_commands.autocomplete(character=offer("list of mine"), give_to=offer("anyone"))
+    async def supplies(
+        self,
+        interaction: Interaction,
+        amount: str,
+        character: str | None = None,
+        give_to: str | None = None,
+    ) -> None:
+        await self.handler.perform(interaction, actions.Supplies(amount, character, give_to))
+
 
 @app_commands.context_menu(name="Read into Respite")
 async def read(interaction: Interaction[Respite], message: Message) -> None:

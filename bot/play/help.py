@@ -16,6 +16,7 @@ _PAGES = {
         "/character edit": "level up, correct the numbers, or rename",
         "/character traits": "feats and items that change healing (5e)",
         "/kits": "buy or hand over healer's kit uses (5e)",
+        "/supplies": "buy or hand over rations and water, where they are tracked (5e)",
         "/exhaustion": "add a level, as for a forced march (5e)",
         "/character orders": "what to do in a rest when you are not around",
         "/character use": "pick which of yours your commands mean",
@@ -41,7 +42,7 @@ _PAGES = {
         "/rules": "every rule in words, with the house rules in place",
     },
     "For the GM": {
-        "/party": "with live:True, a board that stays up to date",
+        "/party": "with live:True, a board that stays up to date; with where, a haven or the wild",
         "/undo": "take back the last action, a character's, or a whole rest",
         "/adjust": "correct anything on a sheet",
         "/time advance": "let hours pass (5e)",

@@ -31,7 +31,7 @@ async def test_ticks_are_redrawn_and_can_be_changed_again(world, ruleset, restin
     menu = redrawn(await t.choose(t.gm, panel, "Tick", "Secret"), panel, "House rule changed")
     assert ticked(menu) == ["Secret death saves"]
     menu = redrawn(await t.choose(t.gm, menu, "Tick", "rations"), panel, "House rule changed")
-    assert ticked(menu) == ["A long rest eats rations"] and t.state.settings == {}
+    assert ticked(menu) == ["Daily rations in the wild"] and t.state.settings == {}
 
 
 @cases("ruleset", ["5e", "revisited", "xceptional"])

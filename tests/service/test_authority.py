@@ -17,7 +17,14 @@ from tests.support.table import BRAN, MIRA, controls_of
 
 KEYS = [ruleset.key for ruleset in RULESETS]
 X_FORMS = ("3", "2", "3", "", "2"), ("2", "3", "2", "2", "1")
-FIFTH_ONLY = {"character import", "character traits", "time advance", "kits", "exhaustion"}
+FIFTH_ONLY = {
+    "supplies",
+    "character import",
+    "character traits",
+    "time advance",
+    "kits",
+    "exhaustion",
+}
 
 
 def commands(t, ruleset, spare, twin, export):
@@ -43,6 +50,10 @@ def commands(t, ruleset, spare, twin, export):
         ("undo", {}, GM),
         ("undo", bran, GM),
         ("party", {"live": True}, GM),
+        ("party", {"where": "haven"}, GM),
+        ("supplies", {**bran, "amount": "+1 rations"}, ANN),
+        ("supplies", {"character": "party", "amount": "+1 rations"}, GM),
+        ("supplies", {"character": "Mira", "amount": "1 ration", "give_to": "Bran"}, BOB),
         ("character create", {"name": "Guard", "npc": True}, GM),
         ("character move", {**both, "to": twin.channel}, GM),
         ("character import", {"file": file}, ANN),
@@ -104,6 +115,8 @@ async def set_the_scene(t, ruleset, name, options):
         await t.adjust("Bran", hp=0)
     elif name == "undo":  # or each player could take back the making of their character
         await t.do(t.gm, "character away", character="Bran, Mira")
+    elif name == "supplies":
+        await t.house(use="rations")
     elif options.get("levels") == -1:
         await t.adjust("Bran", exhaustion=1)
 
@@ -117,7 +130,7 @@ async def test_every_command(world, ruleset):
     rows = commands(first, ruleset, first, first, export)
     assert {row[0] for row in rows} == set(first.admin.available_commands(first.channel))
     for index, (name, _, allowed) in enumerate(rows):
-        if ruleset == "xceptional" and name in FIFTH_ONLY:
+        if ruleset == "xceptional" and (name in FIFTH_ONLY or "where" in rows[index][1]):
             continue
         # Those who may not go first, and so need no fresh table.
         for people in (ANYONE - allowed, *({person} for person in allowed)):

@@ -49,7 +49,7 @@ async def test_a_whole_rest(t):
 @cases(
     ("name", "value", "words"),
     [
-        ("use", "rations", "A long rest eats rations (on)"),
+        ("use", "rations", "Daily rations in the wild (on)"),
         ("long.hp", "5", "Long rest (hp)"),
         ("nap.like", "short", "Nap (added)"),
         ("counters.luck", "2", "changed: Luck"),

@@ -130,6 +130,17 @@ async def _of_house_rules(t):
     await press(gm, t.card, "Deny")
 
 
+async def _in_the_wild(t):
+    bran, mira = map(str, list(t.state.characters)[:2])
+    await t.house(use="rations")
+    board = await t.do(t.gm, "party", live=True)
+    yield board, "Reach a haven", GM
+    yield board, "Supplies", PLAYERS
+    form = await t.press(t.gm, board, "Supplies…")
+    yield form, ("+1 rations", f"{bran},{mira}", ""), GM
+    await t.house(drop="rations")
+
+
 async def _beside_avrae(t):
     fight = tracker("Bran <4/44 HP>", "GO1 <Bloodied>")
     yield await read(t, t.ann, fight), "Save", ANN
@@ -234,7 +245,7 @@ async def _afterwards(t, ruleset):
 async def every_control(t, ruleset):
     acts = [_in_any_ruleset(t, ruleset), _on_the_board(t, ruleset)]
     if ruleset != "xceptional":
-        acts.append(_beside_avrae(t))
+        acts += [_in_the_wild(t), _beside_avrae(t)]
     if ruleset == "xceptional":
         acts += [_in_an_xceptional_fight(t), _in_a_request(t, "night"), _in_any_rest(t)]
         acts += [_with_treatment(t, ruleset), _at_night(t)]

@@ -12,6 +12,7 @@ from tools.benchmark.everyday import growth, memory, speed
 from tools.benchmark.house_rules import house_rules
 from tools.benchmark.long_work import long_work
 from tools.benchmark.reading import reading
+from tools.benchmark.road import road
 from tools.benchmark.traits import traits
 from tools.benchmark.worst_input import crowd, worst_input
 
@@ -27,6 +28,7 @@ PARTS = {
         traits,
         reading,
         house_rules,
+        road,
         worst_input,
         crowd,
         long_work,

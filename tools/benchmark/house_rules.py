@@ -83,7 +83,7 @@ async def _wound(party, hp):
 
 async def _rest_clicks(party):
     """Begin a long rest, and return Roll until full by all but one, so that it stays open."""
-    await party.do("time skip", days=2)
+    await party.do("time skip", days=2, rules=False)
     await _wound(party, 9966)
     card = await party.rest(kind="long")
     check(await party.wire.click(party.players[NAMES[0]], card, "Treat everyone"))
@@ -119,7 +119,7 @@ async def house_rules(stack):
     await _everyday(respite, [await _gather(wire, wire.guilds[1]), full])
     works = {
         "/odds": partial(full.do, "odds", character=NAMES[0]),
-        f"/time skip {MAX_DAYS}": partial(full.do, "time skip", days=MAX_DAYS),
+        f"/time skip {MAX_DAYS}": partial(full.do, "time skip", days=MAX_DAYS, rules=False),
         f"/time skip {DAYS} with rules": partial(full.do, "time skip", days=DAYS, rules=True),
     }
     table("At every limit", "Slowest", "Slowest answer in another server")

@@ -26,6 +26,7 @@ from bot.games.dnd5e.commands import (
     kits,
     magic,
     odds,
+    supplies,
     time,
     traits,
     treating,
@@ -41,6 +42,7 @@ from bot.games.dnd5e.rests import (
     controls,
     ending,
     fights,
+    hours,
     plans,
     replaying,
     request,
@@ -55,6 +57,7 @@ from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e, own_l
 from bot.games.dnd5e.text import methods, own_rules
 from bot.games.dnd5e.text.methods import METHODS
 from bot.games.dnd5e.text.rest_kinds import Clock5e
+from bot.play import place
 
 
 class RestRules5e(OpenRest, RestRules[Sheet, Progress, Turn5e]):
@@ -109,6 +112,7 @@ class Game5e(Game[Turn5e]):
         replaying.keep_other_steps(turn)
         ending.cut_short(turn)
         fights.follow_up(turn)
+        hours.feed_the_hungry(turn)
         for id in turn.campaign.characters.keys() - turn.start.characters.keys():
             new = turn.campaign.characters[id]
             turn.set_sheet(new, replace(new.sheet, joined=turn.campaign.clock))
@@ -122,7 +126,7 @@ class Game5e(Game[Turn5e]):
         """Return the sheet as if no time had passed. Stricter rules here do not kill them."""
         house, left, arrives = self.house, source.campaign.clock, self.campaign.clock
         sheet = limits.carried(sheet, left, arrives)
-        for moment in ("rest_ended", "long_rest_ended", "joined"):
+        for moment in ("rest_ended", "long_rest_ended", "joined", "woke"):
             if (then := getattr(sheet, moment)) is not None:
                 sheet = replace(sheet, **{moment: then + arrives - left})
         if not sheet.dead:
@@ -144,6 +148,22 @@ class Game5e(Game[Turn5e]):
 
     def kinds_of_rest(self) -> Mapping[str, str]:
         return {key: kind.name for key, kind in self.house.rests.items()}
+
+    def place_matters(self) -> bool:
+        return self.house.place_matters
+
+    def has_supplies(self) -> bool:
+        return bool(self.house.supplies)
+
+    def provisions(self) -> list[str]:
+        return hours.provisions(self.campaign, self.house)
+
+    def rests_elsewhere(self) -> Mapping[str, str]:
+        kinds = self.house.rests.values()
+        return {kind.key: kind.where for kind in kinds if not self.house.allows(kind.where)}
+
+    def night_here(self) -> str | None:
+        return night.key if (night := self.house.night) else None
 
     def rests_for_gms(self) -> Collection[str]:
         return [key for key, kind in self.house.rests.items() if kind.asked_by == "gm"]
@@ -215,8 +235,10 @@ _COMMANDS: Mapping[type[Action], Command] = {
     avrae.TakeSheet: avrae.take_sheet,
     **panel.COMMANDS,
     actions.Advance: time.advance,
+    actions.GoTo: place.go_to,
     actions.Skip: time.skip,
     actions.Kits: kits.kits,
+    actions.Supplies: supplies.supplies,
     actions.ImportHelp: importing.import_help,
     actions.ReadMessage: avrae.read_message,
     avrae.TakeHP: avrae.take_hp,

@@ -24,7 +24,7 @@ class Turn5e(Turn[Sheet, Progress]):
 
 
 def rules_of(preset: str, campaign: Campaign5e) -> HouseRules:
-    return house_rules(preset, campaign.settings, campaign.house_rules)
+    return house_rules(preset, campaign.settings, campaign.house_rules, campaign.haven)
 
 
 def own_layer(campaign: Campaign5e) -> Layer:

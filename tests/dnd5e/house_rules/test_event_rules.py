@@ -198,10 +198,10 @@ async def test_a_counter_is_on_every_sheet_and_can_be_changed(world):
     assert all(f"Hero points {n}" in party for n in (5, 0, 7))
 
 
-async def test_downtime_runs_rules_only_if_the_gm_says_so(world):
+async def test_downtime_runs_rules_unless_the_gm_says_not(world):
     table = await play_by(world, counting("dawn", "rest:long"))
-    assert "not run" in await table.do(table.gm, "time skip", days=5)
-    await table.do(table.gm, "time skip", days=30, rules=True)
+    assert "not run" in await table.do(table.gm, "time skip", days=5, rules=False)
+    await table.do(table.gm, "time skip", days=30)
     assert counts(table) == {"dawn": 30, "rest_long": 30}
 
 

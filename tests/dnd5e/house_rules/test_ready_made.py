@@ -38,10 +38,11 @@ async def test_exhaustion_at_0_hp(table, name, levels):
 async def test_safe_havens(table):
     await use(table, "safe-havens")
     await table.adjust("Bran", d10=0, temp=3)
-    await table.refused(table.do(table.ann, "rest", kind="long"), "Only a GM")
-    await table.refused(table.do(table.ann, "rest", hours=9), "Only a GM")
+    await table.refused(table.do(table.ann, "rest", kind="long"), "only in a haven")
+    await table.refused(table.do(table.ann, "rest", hours=9), "only in a haven")
     await whole_rest(table, "camp")
-    assert (clock(table), table["Bran"].temp) == ("Day 1, 16:00", 3)
+    assert (clock(table), table["Bran"].temp) == ("Day 2, 06:00", 3)
+    await table.do(table.gm, "party", where="haven")
     await whole_rest(table, "long")
     assert len(table["Bran"].dice_left) == 5
 
@@ -84,14 +85,16 @@ async def test_half_healing(table):
     assert table["Bran"].hp == 26
 
 
-async def test_rations(table):
-    await use(table, "rations")
-    await table.adjust("Bran", rations=1, exhaustion=1)
+@cases("supply", ["rations", "water"])
+async def test_a_supply(table, supply):
+    await use(table, supply)
+    await table.adjust("Bran", exhaustion=1, **{supply: 1})
+    await table.adjust("Mira", **{supply: 1})
     await whole_rest(table, "long")
-    assert "Rations 1 → 0" in table.card_text and table["Bran"].exhaustion == 0
+    assert f"{supply.title()} 1 → 0" in table.card_text and table["Bran"].exhaustion == 0
     for _ in range(2):
         await whole_rest(table, "long")
-    assert table["Bran"].exhaustion == 2 and dict(table["Mira"].counters) == {"rations": 7}
+    assert table["Bran"].exhaustion == 2
 
 
 async def test_sleeping_in_armour(table):
@@ -107,6 +110,7 @@ async def test_sleepless_nights(table):
     await use(table, "sleepless-nights")
     await table.do(table.bob, "character away")
     await whole_rest(table, "long")
-    seen = await table.do(table.gm, "time advance", [8, 12], duration="48h")
+    asked = await table.do(table.gm, "time advance", duration="48h")
+    seen = await table.press(table.gm, asked, "Stay awake", [8, 12])
     assert "DC 10, passed" in seen and "DC 15, failed" in seen and table["Bran"].exhaustion == 1
     await whole_rest(table, "long")  # its dawn calls for no save

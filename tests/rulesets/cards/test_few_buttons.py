@@ -3,6 +3,7 @@
 import pytest
 
 from tests.rulesets.steps import FAIL, PASS
+from tests.support.fifth_edition import upload
 from tests.support.parties import party
 
 RULESETS = ["revisited", "5e", "xceptional"]
@@ -73,7 +74,8 @@ async def test_a_step_that_several_share_is_one_line_and_its_button_is_first(
 
 async def test_a_house_rule_that_does_the_same_to_everyone_is_one_line(world):
     t = await asked(world, "5e", "long")
-    await t.house(use="rations")
+    rule = '[counters]\nrations = 10\n[[rules]]\nname = "A meal"\nwhen = "rest:long"\nrations = -1'
+    await t.press(t.gm, await upload(t, rule), "Confirm")
     summary = await t.press(t.gm, t.card, "Approve")
     assert summary.text.count("📜") == 1 and "A meal: Rations −1 (each)" in summary
 

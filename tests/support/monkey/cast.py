@@ -7,7 +7,7 @@ PARENTS = {THREAD: HOME}
 
 # The actions that only a GM may carry out.
 GM_ONLY = (
-    *("Adjust", "HouseRule", "Advance", "Skip", "AllowRevival", "MoveCharacters"),
+    *("Adjust", "HouseRule", "Advance", "Skip", "AllowRevival", "MoveCharacters", "GoTo"),
     *("LoadRules", "TickRules", "AddKind", "AddRule", "RemoveRule", "RestDifferently"),
     *("AllowCure", "Approve", "Deny", "Interrupt", "Resume", "LeaveOut", "SetExtra", "Finish"),
 )

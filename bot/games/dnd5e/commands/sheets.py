@@ -97,6 +97,9 @@ class Sheets5e(Sheets[Sheet]):
     def change(self, before: Sheet, after: Sheet, resting: bool) -> str:
         return sheet_text.change(before, after, self.house, resting)
 
+    def tallies(self, sheet: Sheet) -> str:
+        return sheet_text.tallies(sheet, self.house)
+
     def bar(self, sheet: Sheet) -> str:
         return sheet_text.hp_bar(sheet, self.house)
 

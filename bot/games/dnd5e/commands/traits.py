@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Field, Form, Line, Menu, Option, Strong
-from bot.engine.formatting import either, quoted
+from bot.engine.formatting import changes, either, quoted
 from bot.engine.parsing import folded, read_choice, read_number
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
@@ -116,5 +116,7 @@ def traits(turn: Turn5e, action: actions.Traits) -> Card:
         lines = [sheet_text.trait_effects(turn.house.edition)[field]]
     else:
         headline, lines = f"{character.name} no longer has {NAMES[name]}", []
+    sheets = (character.sheet, turn.now(character).sheet)
+    lines += changes(*(sheet_text.counters(sheet, turn.house) for sheet in sheets))
     turn.log(headline, [], character)
     return Card(headline, lines, menu=_menu(turn.house, turn.now(character)))

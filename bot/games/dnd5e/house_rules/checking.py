@@ -37,6 +37,7 @@ from bot.games.dnd5e.house_rules.loading import DIALS, PRESETS, READY_MADE, sett
 from bot.games.dnd5e.rules.effects import effect_keys, every_effect, keys_of_rule
 
 MAX_KINDS, MAX_RULES, MAX_COUNTERS, MAX_TABLES, MAX_ROWS = 8, 30, 8, 5, 20
+MAX_SUPPLIES = 4
 
 _KEY = re.compile(r"[^\W\d_]\w{0,23}")
 _COUNTER = re.compile("[a-z]+(?:_[a-z]+)*")
@@ -49,7 +50,7 @@ _NOT_COUNTERS = (
     "relentless_used", "had_healer_feat", "short_rests", "long_rested", "since_long_rest",
 )  # fmt: skip
 # Keys and dials that give way to a counter of the same name.
-_YIELDING = {"about", "penalty", "treat", "at_zero"}
+_YIELDING = {"where", "about", "penalty", "treat", "at_zero"}
 _YES_AND_NO = {"true": ("on", "yes"), "false": ("off", "no")}
 
 
@@ -81,11 +82,11 @@ class _Checker:
                 found.append(one_of("a ready-made rule", name, READY_MADE))
         return tuple(dict.fromkeys(found))
 
-    def counters(self, counters: Fields) -> Fields:
+    def counters(self, counters: Fields, heading: str = "counters") -> Fields:
         taken = {*NAMES, *_NOT_COUNTERS, *RULE_KEYS, *ROW_KEYS, *REST_KEYS, *effect_keys(())}
         found = {}
         for name, start in counters.items():
-            with self._at(f"counters.{name}"):
+            with self._at(f"{heading}.{name}"):
                 if name not in _YIELDING:
                     self._require_not_a_dial(name)
                 if name in taken - _YIELDING or re.fullmatch("d[0-9]+", name):
@@ -203,10 +204,14 @@ def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
     check = _Checker(preset, mistakes)
     check.based_on(own.based_on)
     own = replace(own, based_on="", use=check.use(own.use), counters=check.counters(own.counters))
+    own = replace(own, supplies=check.counters(own.supplies, "supplies"))
+    for name in own.supplies.keys() & own.counters.keys():
+        mistakes.add(f"supplies.{name}", "it is under [counters] too. Keep one of the two.")
     whole = loading.stacked(preset, own)
     known = loading.known_in(whole)
     check.at_most("Kinds of rest", whole.rests, MAX_KINDS)
-    check.at_most("Counters", whole.counters, MAX_COUNTERS)
+    check.at_most("Counters", whole.counters.keys() - whole.supplies.keys(), MAX_COUNTERS)
+    check.at_most("Supplies", whole.supplies, MAX_SUPPLIES)
     check.at_most("Rules, with the ready-made ones", whole.rules, MAX_RULES)
     check.at_most("Tables", whole.tables, MAX_TABLES)
     kinds, tables = list(own.rests.items())[:MAX_KINDS], list(own.tables.items())[:MAX_TABLES]

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from bot.engine.dice.expressions import Formula
+from bot.games.dnd5e.house_rules.kinds import Where
 
 # What completes "When", for each event but `rest:KIND`.
 EVENTS = {
@@ -42,6 +43,8 @@ class EventRule(Struct, frozen=True):
     only_if: Formula | None = None
     save: Formula | None = None
     roll_on: str = ""
+    where: Where = "anywhere"
+    ready_made: bool = False  # so that no counter of the table's stands in for one of its names
     otherwise: Effects = {}  # in place of `effects` and `roll_on`, when the save passes
     otherwise_roll_on: str = ""
     about: str = ""  # the GM's own sentence

@@ -21,7 +21,9 @@ NAMES = frozenset((
     "dice", "spent", "spent_now", "hours_since_long", "damage", "hp_before",
 ))  # fmt: skip
 # A table's own counter may have one of these names, which then means the counter.
-YIELDING_NAMES = frozenset(("roll", "margin", "over", "injuries"))
+YIELDING_NAMES = frozenset(
+    ("haven", "hours_awake", "days_without", "roll", "margin", "over", "injuries")
+)
 
 MAX_LABEL, MAX_INJURY, MAX_SAID = 40, 100, 200
 
@@ -60,14 +62,22 @@ class Lasts(Struct, frozen=True):
 
 
 class Known(Struct, frozen=True):
-    """What the layers, taken together, let a value name."""
+    """What the layers, taken together, let a value name.
+
+    `used` gathers the names, other than counters, that the values read so far depend on.
+    """
 
     counters: Collection[str]
     kinds: Collection[str]
     tables: Collection[str]
 
+    supplies: Collection[str] = ()
+    used: set[str] = set()
+
     def formula(self, text: str) -> Formula:
-        return expressions.read_formula(text, NAMES.union(YIELDING_NAMES, self.counters))
+        formula = expressions.read_formula(text, NAMES.union(YIELDING_NAMES, self.counters))
+        self.used.update(formula.names.difference(self.counters))
+        return formula
 
     def kind(self, text: str, *others: str) -> str:
         return one_of("a kind of rest", text, [*others, *self.kinds])
@@ -150,12 +160,24 @@ def _interrupted(text: str, known: Known) -> str:
     return "" if (kind := known.kind(text, "none")) == "none" else kind
 
 
+def _where(text: str, known: Known) -> str:
+    typed = re.sub("^(in_)?(the_|an?_)?(safe_)?|s$", "", as_key(text))
+    if (where := one_of("a place", typed, WHERE.words)) != "anywhere":
+        known.used.add("haven")
+    return where
+
+
+WHERE = Key("Where it applies", _where, ("anywhere", "wild", "haven"))
+
+
 def _kind_after_colon(text: str, known: Known) -> str | None:
     rest, colon, kind = folded(text).partition(":")
     return known.kind(kind) if colon and rest.strip() == "rest" else None
 
 
 def _when(text: str, known: Known) -> str:
+    if going_without := re.fullmatch("without[:_]+(.*)", as_key(text)):
+        return f"without:{one_of('a supply', going_without[1], known.supplies)}"
     if kind := _kind_after_colon(text, known):
         return f"rest:{kind}"
     if (kind := as_key(text).removesuffix("_rest")) in known.kinds and kind not in map(
@@ -277,6 +299,7 @@ REST_KEYS = {
     "dice_back_when": _choice("Dice back before or after spending", "before", "after"),
     "counts_as": _choice("What it counts as", "short", "long", "nothing"),
     "asked_by": _choice("Who may ask for it", "anyone", "gm"),
+    "where": WHERE,
     "interrupted": Key(
         "What it is worth if interrupted",
         _interrupted,
@@ -308,6 +331,7 @@ RULE_KEYS = {
     "name": Key("What the card calls it", _label),
     "about": ABOUT,
     "when": Key("When", _when),
+    "where": WHERE,
     "if": Key("Only if", _formula, hint="damage >= max_hp / 2"),
     "save": Key("The DC of a Constitution save", _dc, hint="15"),
     "roll_on": Key("Roll on a table", lambda text, known: one_of("a table", text, known.tables)),

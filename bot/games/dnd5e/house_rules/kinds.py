@@ -12,6 +12,9 @@ _A_NIGHT = range(8 * HOUR, 24 * HOUR)
 _LONGEST_IN_HOURS = 4 * DAY
 
 
+Where = Literal["anywhere", "wild", "haven"]
+
+
 class Limit(Struct, frozen=True):
     most: int
     per: Literal["day", "long rest"]
@@ -34,6 +37,7 @@ class RestKind(Struct, frozen=True, kw_only=True):
     limit: Limit | None = None
     interrupted: str = ""
     asked_by: Literal["anyone", "gm"] = "anyone"
+    where: Where = "anywhere"
     about: str = ""  # the GM's own sentence
 
     def is_a(self, key: str) -> bool:
@@ -49,9 +53,17 @@ class RestKind(Struct, frozen=True, kw_only=True):
         return self.counts_as == "long"
 
     @property
+    def is_sleep(self) -> bool:
+        return self.is_long or self.length >= _A_NIGHT.start
+
+    @property
+    def runs_to_dawn(self) -> bool:
+        return self.length in _A_NIGHT
+
+    @property
     def is_night(self) -> bool:
-        """Return whether W6, a trance and the wait for morning apply."""
-        return self.is_long and self.length in _A_NIGHT
+        """Return whether W6 and a trance apply."""
+        return self.is_long and self.runs_to_dawn
 
     @property
     def spends_dice(self) -> bool:

@@ -27,6 +27,7 @@ class Layer(Struct, frozen=True):
     counters: Fields = {}
     rules: tuple[Fields, ...] = ()
     tables: dict[str, tuple[Fields, ...]] = {}
+    supplies: Fields = {}
 
 
 def _typed(key: str, text: str) -> str | int | bool:
@@ -57,6 +58,8 @@ def written(layer: Layer) -> str:
     parts += [
         f"[rests.{_in_heading(key)}]\n{_lines(fields)}" for key, fields in layer.rests.items()
     ]
+    if layer.supplies:
+        parts.append(f"[supplies]\n{_lines(layer.supplies)}")
     if layer.counters:
         parts.append(f"[counters]\n{_lines(layer.counters)}")
     parts += [f"[[rules]]\n{_lines(rule)}" for rule in layer.rules]
@@ -246,12 +249,13 @@ def read(text: str, mistakes: Mistakes) -> Layer:
     use = reader.names(top.pop("use", []))
     kinds = reader.section("rests", top.pop("rests", {}))
     counters = reader.fields("counters", top.pop("counters", {}))
+    supplies = reader.fields("supplies", top.pop("supplies", {}))
     rules = reader.rows("rules", top.pop("rules", []))
     tables = reader.section("tables", top.pop("tables", {}))
     for key in [key for key, value in top.items() if isinstance(value, dict | list)]:
         del top[key]
         with mistakes.at(key):
-            one_of("a heading", key, ("rests", "counters", "rules", "tables", "use"))
+            one_of("a heading", key, ("rests", "supplies", "counters", "rules", "tables", "use"))
     settings = reader.fields("", top)
     return Layer(
         settings.pop("based_on", ""),
@@ -261,6 +265,7 @@ def read(text: str, mistakes: Mistakes) -> Layer:
         counters,
         rules,
         {key: reader.rows(f"tables.{key}", rows) for key, rows in tables.items()},
+        supplies=supplies,
     )
 
 

@@ -34,7 +34,7 @@ READY_MADE = {
     ),
     "safe-havens": (
         "Long rests only in safe havens",
-        "A night in the wilds is a camp, worth only a short rest. A long rest is the GM's to give.",
+        "A night in the wilds is a camp, worth only a short rest. A long rest needs a haven.",
     ),
     "lingering-injuries": (
         "Lingering injuries",
@@ -55,8 +55,12 @@ READY_MADE = {
         "A breather takes 5 minutes, and allows one Hit Die. It counts as no rest.",
     ),
     "rations": (
-        "A long rest eats rations",
-        "A long rest eats a ration. With none it lifts no exhaustion, and adds a level.",
+        "Daily rations in the wild",
+        "Everyone eats one at each dawn in the wild. A day without adds a level of exhaustion.",
+    ),
+    "water": (
+        "Daily water in the wild",
+        "Everyone needs water at each dawn in the wild. A day without adds a level of exhaustion.",
     ),
     "sleeping-in-armour": (
         "Sleeping in armour",
@@ -64,7 +68,7 @@ READY_MADE = {
     ),
     "sleepless-nights": (
         "Sleepless nights",
-        "Each dawn with no long rest for 24 hours means a Constitution save, or exhaustion.",
+        "Each dawn with no sleep for 24 hours means a Constitution save, or exhaustion.",
     ),
 }
 
@@ -173,9 +177,16 @@ def piled(layers: Iterable[Layer], own: Layer) -> Layer:
     return replace(own, **{p: reduce(_on_top, (getattr(e, p) for e in every)) for p in parts})
 
 
+def _in_force(use: Iterable[str], settings: Mapping[str, str]) -> list[str]:
+    """Return those that act. `sleepless-nights` would charge for R6's and R7's nights again."""
+    idle = "sleepless-nights" if settings["exhaustion_clock"] == "on" else ""
+    return [name for name in use if name != idle]
+
+
 def spelled_out(preset: str, own: Layer) -> Layer:
     """Return the same rules, with the ready-made ones written as the table's own."""
-    layers = [layer for name in own.use for layer in ready_made(name, preset)]
+    settings = {s.name: s.value_in(own.settings) for s in settings_of(preset)}
+    layers = [layer for name in _in_force(own.use, settings) for layer in ready_made(name, preset)]
     return replace(piled(layers, own), use=())
 
 
@@ -184,13 +195,16 @@ def stacked(preset: str, own: Layer) -> Layer:
     settings = {s.name: s.value_in(own.settings) for s in settings_of(preset)}
     chosen = [f"{name}-{settings[name]}" for name in WITH_FILES]
     layers = [preset_layer(preset)]
-    for name in (*chosen, *own.use):
+    for name in (*chosen, *_in_force(own.use, settings)):
         layers += ready_made(name, preset)
-    return replace(piled(layers, own), based_on=preset, settings=settings)
+    whole = piled(layers, own)
+    # A supply is a counter too. One under [counters] only says what it starts at.
+    counters = whole.supplies | whole.counters
+    return replace(whole, based_on=preset, settings=settings, counters=counters)
 
 
 def known_in(whole: Layer) -> Known:
-    return Known(whole.counters, whole.rests, whole.tables)
+    return Known(whole.counters, whole.rests, whole.tables, supplies=whole.supplies)
 
 
 def fields_of_rests(whole: Layer) -> dict[str, Fields]:
@@ -217,6 +231,7 @@ def event_rule(fields: Fields, known: Known) -> EventRule:
         when=values.pop("when"),
         name=values.pop("name", ""),
         about="" if "about" in known.counters else values.pop("about", ""),
+        where="anywhere" if "where" in known.counters else values.pop("where", "anywhere"),
         only_if=values.pop("if", None),
         save=values.pop("save", None),
         roll_on=values.pop("roll_on", ""),
@@ -241,13 +256,27 @@ def _dial(kind: object, text: str, known: Known) -> Any:
     return int(text) if kind is int else text
 
 
-def house_rules(preset: str, settings: Mapping[str, str], own: str = "") -> HouseRules:
+def _rules(whole: Layer, own: Layer, known: Known) -> tuple[EventRule, ...]:
+    """Return the ready-made rules, to which no counter hides a formula's name, and then its own."""
+    ready = whole.rules[: len(whole.rules) - len(own.rules)]
+    theirs = [name for name in known.counters if name not in keys.YIELDING_NAMES]
+    return (
+        *(replace(event_rule(f, replace(known, counters=theirs)), ready_made=True) for f in ready),
+        *(event_rule(fields, known) for fields in own.rules),
+    )
+
+
+def house_rules(
+    preset: str, settings: Mapping[str, str], own: str = "", haven: bool = False
+) -> HouseRules:
     """Return the rules that a campaign's settings and its own file come to. The settings win."""
-    return _put_together(preset, tuple(settings.items()), own)
+    return _put_together(preset, tuple(settings.items()), own, haven)
 
 
 @lru_cache(maxsize=512)  # or every request would read every formula again
-def _put_together(preset: str, settings: tuple[tuple[str, str], ...], own: str) -> HouseRules:
+def _put_together(
+    preset: str, settings: tuple[tuple[str, str], ...], own: str, haven: bool
+) -> HouseRules:
     table = read_whole(own)
     whole = stacked(preset, replace(table, settings=table.settings | dict(settings)))
     known = known_in(whole)
@@ -258,7 +287,10 @@ def _put_together(preset: str, settings: tuple[tuple[str, str], ...], own: str) 
         preset=PRESETS[preset],
         rests={key: _kind(key, fields, known) for key, fields in fields_of_rests(whole).items()},
         counters={name: int(start) for name, start in whole.counters.items()},
-        rules=tuple(event_rule(fields, known) for fields in whole.rules),
+        rules=_rules(whole, table, known),
         tables={key: tuple(_row(row, known) for row in rows) for key, rows in whole.tables.items()},
+        supplies=tuple(whole.supplies),
+        haven=haven,
+        reads=frozenset(known.used),  # last, once everything has been read
         **dials,
     )

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.engine.dice.expressions import Formula
 from bot.engine.settings import Setting
 from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
-from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.kinds import RestKind, Where
 
 NEVER = 99
 
@@ -118,6 +118,9 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     counters: Mapping[str, int]  # what each starts at
     rules: Sequence[EventRule]
     tables: Mapping[str, Sequence[TableRow]]
+    supplies: tuple[str, ...] = ()  # the counters that everyone needs one of each day
+    reads: frozenset[str] = frozenset()  # the names that anything here depends on
+    haven: bool = False  # where they are being played
 
     edition: Annotated[Edition, _dial("Which edition's rules", {
         "2014": "The 2014 rules: exhaustion gives disadvantage, and at level 4 halves max HP.",
@@ -213,6 +216,22 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     @property
     def keeps_failures(self) -> bool:
         return self.failures_clear != "healed"
+
+    @property
+    def place_matters(self) -> bool:
+        return bool(self.supplies) or "haven" in self.reads
+
+    def allows(self, where: Where) -> bool:
+        """Return whether something with that `where` applies in this place."""
+        return where in ("anywhere", "haven" if self.haven else "wild")
+
+    @property
+    def night(self) -> RestKind | None:
+        """Return the long rest if this place allows it, or else the first sleep for anyone."""
+        if self.allows(self.rests["long"].where):
+            return self.rests["long"]
+        here = (kind for kind in self.rests.values() if self.allows(kind.where))
+        return next((kind for kind in here if kind.is_sleep and kind.asked_by == "anyone"), None)
 
     def effects_of(self, rule: EventRule) -> list[Effects]:
         """Return all that a rule can do: its own effects, and those of each row of its tables."""

@@ -244,7 +244,7 @@ class _Words:
             case Operation(left, sign, right) if _is_test(term):
                 return self._compared(left, sign, right)
         amount, test = self._split(term)
-        if test and amount == Number(1):
+        if test and test != term and amount == Number(1):
             return self.condition(test)
         return self._compared(term, ">", Number(0))
 

@@ -103,7 +103,7 @@ def finish(turn: Turn5e) -> list[str]:
             consequences.run_rules(rest.house, turn, character, happened, scene)
     fights.remember_rest(OpenRest.of(turn), turn)
     fights.mark(turn, turn.members(), updated=False)
-    return news
+    return [*news, *hours.provisions(turn.campaign, turn.house)]
 
 
 def reminder(rest: OpenRest) -> str:

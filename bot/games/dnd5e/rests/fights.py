@@ -51,7 +51,7 @@ def _is_tracked(campaign: Campaign5e, character: Character5e) -> bool:
 def follow_up(turn: Turn5e) -> None:
     """Count HP that was recorded by hand as up to date, and days of downtime as a rest."""
     action, before = turn.move.action, turn.start.characters
-    if isinstance(action, actions.Skip):
+    if isinstance(action, actions.Skip) or (isinstance(action, actions.Advance) and action.sleep):
         mark(turn, turn.campaign.living, updated=False)
     elif isinstance(action, _BY_HAND):
         changed = [c for c in turn.campaign.living if c.sheet.hp != before[c.id].sheet.hp]

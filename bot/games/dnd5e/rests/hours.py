@@ -1,26 +1,29 @@
 """The hours themselves: for those who sleep through them, and those who do not."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.dice.rolls import KeptDice, purpose
-from bot.engine.formatting import count, every, listed, signed
+from bot.engine.dice.rolls import Dice, KeptDice, extremes, purpose
+from bot.engine.formatting import changes, count, every, listed, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.consequences import Cause
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import OpenRest
-from bot.games.dnd5e.rules import days, recovery
-from bot.games.dnd5e.rules.days import Lived
-from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules import days, recovery, supplies
+from bot.games.dnd5e.rules.days import Life, Lived
+from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.recovery import Slept
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import Passed
-from bot.games.dnd5e.state import Character5e, Turn5e
-from bot.games.dnd5e.text import rest_kinds
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
+from bot.games.dnd5e.text import rest_kinds, sheet_text, supply_text
+
+Lives = Mapping[int, Life[Lived]]
 
 FELL = "Fell, which ends their rest"
 _MOST_NAMED = 3
@@ -64,13 +67,71 @@ def dice_back(dice: int) -> str:
     return f"{count(dice, 'die', 'dice')} back"
 
 
-def stay_awake(turn: Turn5e, character: Character5e, minutes: int, awake_for: int) -> list[str]:
-    """Let time pass for them, and return what it did as parts of a story. The away do not tire."""
-    before, scene = turn.now(character).sheet, consequences.scene_for(turn.house, turn, character)
-    if turn.campaign.is_passed_by(character):
-        awake_for, scene = 0, replace(scene, runs_rules=False)
-    lived = days.live(before, minutes, awake_for, scene)
-    return record(turn, character, lived)
+def awake(
+    campaign: Campaign5e, character: Character5e, minutes: int, awake_for: int, scene: Scene
+) -> Life[Lived]:
+    """Return the time of someone who is not resting. Those passed by neither tire nor eat."""
+    sheet, passed_by = character.sheet, campaign.is_passed_by(character)
+    if passed_by or sheet.dead:
+        sheet, awake_for = days.standing_still(sheet, minutes, scene.house), 0
+    return days.living(sheet, minutes, awake_for, replace(scene, runs_rules=not passed_by))
+
+
+def pass_by(turn: Turn5e, character: Character5e, minutes: int) -> list[str]:
+    """Let time pass for one of the benched, and return what it did as parts of a story."""
+    scene = consequences.scene_for(turn.house, turn, character)
+    life = awake(turn.campaign, character, minutes, 0, scene)
+    return record(turn, character, days.together({character.id: life}, turn.house)[character.id])
+
+
+def who_goes_without(
+    campaign: Campaign5e, house: HouseRules, minutes: int, lives: Callable[[Dice], Lives]
+) -> dict[int, str]:
+    """Return what each character could miss in these minutes, if the dice went against them."""
+    party = [c.sheet for c in at_table(campaign)]
+    if not supplies.may_run_short(party, len(days.dawns(campaign.clock, minutes)), house):
+        return {}
+    found: dict[int, str] = {}
+    for luck in extremes():
+        for id, lived in days.together(lives(luck), house).items():
+            if missed := supply_text.going_without(lived.meals):
+                found.setdefault(id, missed)
+    return found
+
+
+def at_table(campaign: Campaign5e) -> list[Character5e]:
+    """Return those who share the party's meals, the dead among them."""
+    return [c for c in campaign.characters.values() if not campaign.is_passed_by(c)]
+
+
+def provisions(campaign: Campaign5e, house: HouseRules) -> list[str]:
+    return supply_text.totals([c.sheet for c in campaign.present], house)
+
+
+def feed_the_hungry(turn: Turn5e) -> None:
+    """Let whoever has gone without eat, as soon as there is anything, or a haven."""
+    party, house = at_table(turn.campaign), turn.house
+    if not any(c.sheet.without for c in party):
+        return
+    meals = supplies.share({c.id: c.sheet for c in party}, house, late=True)
+    for character in party:
+        before, meal = character.sheet, meals[character.id]
+        if (after := supplies.eat(before, meal, house, late=True)) == before:
+            continue
+        turn.set_sheet(character, after)
+        had = [n for n, _ in before.without if n in house.supplies and n not in meal.without]
+        pack = changes(*(sheet_text.counters(sheet, house) for sheet in (before, after)))
+        if had and supplies.eats(before):
+            deed = f"has {supply_text.named(had)} at last"
+        elif pack:
+            deed = "shares with the hungry"
+        else:
+            continue
+        turn.log(" · ".join([f"{character.name} {deed}", *pack]), [], character)
+
+
+def has_paid(lived: Lived) -> bool:
+    return any(meal.paid for meal in lived.meals)
 
 
 def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
@@ -82,7 +143,8 @@ def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
     parts = _parts(passed)
     if {"R6", "R7"} & set(passed.rules):
         parts.append(f"Stays awake {signed(worn_down)}" if worn_down else "Stays awake")
-    headline = f"Time passes for {character.name}" if parts else ""
+    parts += supply_text.story(turn.now(character).sheet, lived.meals)
+    headline = f"Time passes for {character.name}" if parts or has_paid(lived) else ""
     cause = Cause(headline, _healed(passed.mended), passed.rules, " · ".join(parts))
     consequences.record(turn.house, turn, character, passed.sheet, lived.fired, cause)
     return parts
@@ -107,6 +169,7 @@ def sleep_story(
         parts.append("Exhaustion lifts")
     if not parts and rested.sheet.temp < before.temp:
         parts.append("Temporary HP end")
+    parts[:0] = supply_text.story(before, slept.lived.meals)
     if kind is not rest.kind:
         parts.insert(0, kind.name)
     if bar:
@@ -114,19 +177,80 @@ def sleep_story(
     return parts
 
 
-def sleep(
-    rest: OpenRest, turn: Turn5e, character: Character5e, minutes: int, bar: Bar | None
+def lives_in(rest: OpenRest, restored: Collection[int], dice: Callable[[int], Dice]) -> Lives:
+    """Return everyone's time in a rest that begins now. `dice` gives a character's own."""
+    lives, sleepers = {}, {c.id for c in rest.sleepers}
+    for c in sorted(rest.campaign.characters.values(), key=lambda c: c.id in sleepers):
+        scene = Scene(rest.house, dice(c.id), rest.asked.now)
+        if c.id in sleepers:
+            asked, restores = rest.asked_for(c), c.id in restored
+            in_bed = recovery.lie_down(c.sheet, asked, rest.length, restores, rest.house)
+            lives[c.id] = days.living(in_bed, rest.length, 0, scene)
+        else:
+            lives[c.id] = awake(rest.campaign, c, rest.length, rest.asked.least_length, scene)
+    return lives
+
+
+def as_if(rest: OpenRest, began: Mapping[int, Sheet]) -> dict[int, Lived]:
+    """Return an approved rest's hours for everyone, had these characters begun it otherwise."""
+    campaign, stored = rest.campaign, rest.rest
+    sheets = stored.outside | {id: m.before for id, m in rest.members.items()} | dict(began)
+    party = {
+        id: replace(c, sheet=sheets.get(id, c.sheet), away=c.away and id not in rest.members)
+        for id, c in campaign.characters.items()
+        if id in sheets or c.sheet.dead
+    }
+    asked = replace(stored, approved=False)
+    at_dusk = replace(campaign, characters=party, clock=stored.began, rest=asked)
+    start = OpenRest(rest.house, at_dusk)
+    start.house = rest.house
+    start.length = rest.length
+    start.sleepers = [c for id, c in party.items() if id in rest.members]
+    progress = {id: member.progress for id, member in rest.members.items()}
+
+    def dice(id: int) -> Dice:
+        return KeptDice(MIDDLING_DICE, purpose, progress[id].rolled if id in progress else ())
+
+    restored = [id for id, each in progress.items() if each.restores or each.fell]
+    return days.together(lives_in(start, restored, dice), start.house)
+
+
+def pass_in(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
+    """Let a rest's hours pass for the whole party, and give the sleepers its benefits."""
+    everyone = rest.campaign.characters
+    bars = {c.id: None if in_full else rest.bar(c) for c in rest.sleepers}
+    dice = {id: KeptDice(turn.dice(c), purpose) for id, c in everyone.items()}
+    restored = [id for id, bar in bars.items() if bar is None]
+    for id, lived in days.together(lives_in(rest, restored, dice.__getitem__), rest.house).items():
+        if id in bars:
+            _wake(rest, turn, everyone[id], lived, bars[id], dice[id])
+        else:
+            record(turn, everyone[id], lived)
+
+
+def _wake(
+    rest: OpenRest,
+    turn: Turn5e,
+    character: Character5e,
+    lived: Lived,
+    bar: Bar | None,
+    dice: KeptDice,
 ) -> None:
     """Put someone in the rest. `bar` says why it restores nothing for them, if it does not."""
-    before, dice = character.sheet, KeptDice(turn.dice(character), purpose)
-    scene = Scene(rest.house, dice, rest.asked.now)
-    slept = recovery.sleep(before, rest.asked_for(character), minutes, bar is None, scene)
+    before, scene = character.sheet, Scene(rest.house, dice, rest.asked.now)
+    slept = recovery.wake(lived, before, rest.kind_of(character), bar is None, scene)
     most = slept.recovered.most_dice
-    turn.join(character, Progress(bar is None, rolled=dice.kept, steps=(), most_dice=most))
-    lived, rested = slept.lived, slept.recovered
+    progress = Progress(bar is None, rolled=dice.kept, steps=(), most_dice=most)
+    turn.join(character, progress)
+    rested = slept.recovered
     if lived.fired:  # a dawn comes before the rest's benefits
         consequences.record(rest.house, turn, character, lived.passed.sheet, lived.fired)
     story = " · ".join(sleep_story(rest, character, before, slept, bar))
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
-    cause = Cause(f"{character.name} rests" if story else "", [story], rules, story)
+    cause = Cause(
+        f"{character.name} rests" if story or has_paid(lived) else "",
+        [story] if story else [],
+        rules,
+        story,
+    )
     consequences.record(rest.house, turn, character, rested.sheet, rested.fired, cause)

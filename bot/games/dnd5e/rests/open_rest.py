@@ -23,7 +23,7 @@ def gm_bonus(rest: Rest5e) -> tuple[Bonus, ...]:
 
 
 def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
-    """Return the rules that it was approved under, with the GM's DC for it.
+    """Return the rules and the place that it was approved under, with the GM's DC for it.
 
     The bounds of a sheet follow the campaign, since it has only one of each.
     """
@@ -39,6 +39,8 @@ def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
             saves_to_die=house.saves_to_die,
             death_saves=house.death_saves,
         )
+    if rest.approved and rest.haven != house.haven:
+        house = replace(house, haven=rest.haven)
     return replace(house, medicine_dc=dc) if (dc := rest.terms.dc) else house
 
 
@@ -82,9 +84,8 @@ class OpenRest:
         """Return the minutes that it took, or would take."""
         if self.rest.approved:
             return self.campaign.clock - self.rest.began
-        return rest_length.length(
-            self.asked, [c.sheet for c in self.sleepers if self.kind_of(c).is_long], self.house
-        )
+        alike = [c.sheet for c in self.sleepers if self.kind_of(c).is_long]
+        return rest_length.length(self.asked, alike, self.house)
 
     def bar(self, character: Character5e) -> Bar | None:
         """Return why a requested rest would restore nothing for them, if it would not."""

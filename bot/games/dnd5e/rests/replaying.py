@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, KeptDice, purpose
-from bot.engine.formatting import count, signed
+from bot.engine.formatting import changes, count, signed
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Beginning
 from bot.engine.turn import Retold
@@ -25,6 +25,7 @@ from bot.games.dnd5e.rules.recovery import Slept
 from bot.games.dnd5e.rules.replay import Taken
 from bot.games.dnd5e.rules.rest import TREATMENT, Fight, Rolls, Step, joined
 from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.supplies import Meal
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text, rule_text
 from bot.play.rests.story import SHAREABLE
@@ -95,8 +96,22 @@ def _require_kits(was: Sheet, before: Sheet, now: Sheet) -> None:
         )
 
 
+def _meals(rest: OpenRest, character: Character5e) -> Sequence[Meal]:
+    return hours.as_if(rest, {})[character.id].meals if rest.house.supplies else ()
+
+
+def _at_table(sheet: Sheet) -> object:
+    """Return all that decides their part in a meal."""
+    return sheet.counters, sheet.exhaustion, sheet.dead
+
+
 def _play(
-    rest: OpenRest, character: Character5e, fight: Fight, steps: Sequence[Step], dice: Dice
+    rest: OpenRest,
+    character: Character5e,
+    fight: Fight,
+    steps: Sequence[Step],
+    dice: Dice,
+    meals: Sequence[Meal] | None,
 ) -> _Part:
     """Play their part, from the sheet that the rest first found."""
     patient, asked = rest.patient(character), rest.asked_for(character)
@@ -104,7 +119,11 @@ def _play(
     began, fired = replay.after_fight(fight, scene)
     before = _as_edited(rest.members[character.id].before, character.sheet, rest)
     restores = _restores(rest, character, before, began)
-    slept = recovery.sleep(began, asked, rest.length, restores, scene)
+    if meals is None:
+        meals = _meals(rest, character)
+        if meals and _at_table(began) != _at_table(before):
+            meals = hours.as_if(rest, {character.id: began})[character.id].meals
+    slept = recovery.sleep(began, asked, rest.length, restores, scene, meals)
     woke = slept.recovered
     patient = replay.taken_back(replace(patient, sheet=woke.sheet), patient.progress.steps or ())
     patient = patient.having(restores=restores, most_dice=woke.most_dice)
@@ -121,7 +140,11 @@ def _with_other_changes(new: _Part, gain: int, scene: Scene) -> _Part:
 
 
 def _play_both(
-    rest: OpenRest, character: Character5e, retold: Retold[Sheet], dice: Dice
+    rest: OpenRest,
+    character: Character5e,
+    retold: Retold[Sheet],
+    dice: Dice,
+    meals: Sequence[Meal] | None = None,
 ) -> tuple[_Part, _Part]:
     """Return their part as it was, and as it now is, with all that is to be stored of it."""
     now, progress = character.sheet, rest.members[character.id].progress
@@ -129,13 +152,13 @@ def _play_both(
     _require_kits(retold.sheet, said.typed, now)
     steps = progress.steps or ()
     first = KeptDice(dice, purpose, joined(progress.rolled, progress.spare))
-    old = _play(rest, character, said, steps, first)
+    old = _play(rest, character, said, steps, first, _meals(rest, character))
 
     fight = Fight(said.approved, retold.sheet, said.falls if retold.falls is None else retold.falls)
     second = KeptDice(dice, purpose, first.kept)
     # A value that is typed takes the place of any correction of it.
     standing = [step for step in steps if step.kind not in retold.labels & {"HP", "Temp"}]
-    new = _play(rest, character, fight, standing, second)
+    new = _play(rest, character, fight, standing, second, meals)
     kept = None if progress.steps is None else tuple(taken.step for taken in new.taken[1:])
     if gain := now.hp - old.patient.sheet.hp:
         new = _with_other_changes(new, gain, Scene(rest.house, second, rest.campaign.clock))
@@ -217,3 +240,32 @@ def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Any) -
     turn.log(f"{character.name} is brought up to date", working, character, rules=rules)
     consequences.report(rest.house, turn, character, _newly_fired(old, new))
     _retell(rest, turn, character, old, new)
+    if old.slept.lived.meals and _at_table(old.began) != _at_table(new.began):
+        _share_again(rest, turn)
+
+
+def _share_again(was: OpenRest, turn: Turn5e) -> None:
+    """Put everyone else right whose meals change with what one of them turns out to have had."""
+    earlier = hours.as_if(was, {})
+    for id, lived in hours.as_if(OpenRest.of(turn), {}).items():
+        rest, character = OpenRest.of(turn), turn.campaign.characters[id]
+        member, headline = rest.members.get(id), f"{character.name}'s share is put right"
+        if tuple(lived.meals) == tuple(earlier[id].meals):
+            continue
+        if member:
+            same = Retold(_fight(rest, character).typed, frozenset())
+            old, new = _play_both(rest, character, same, turn.dice(character), lived.meals)
+            progress = replace(new.patient.progress, fight=member.progress.fight)
+            turn.set_ruled(character, new.patient.sheet)
+            turn.change_member(character, progress=progress)
+            _retell(rest, turn, character, old, new)
+        else:
+            sheets = character.sheet, earlier[id].passed.sheet, lived.passed.sheet
+            turn.set_ruled(character, replay.merged(*sheets, rest.house))
+            turn.change_rest(outside={id: character.sheet} | turn.rest.outside)
+            turn.note("Their share is put right", character)
+        values = (turn.sheets.values(c.sheet) for c in (character, turn.now(character)))
+        turn.remarks.append(
+            (character, " · ".join(["🎒 Their share is put right", *changes(*values)]))
+        )
+        turn.log(headline, [], character)

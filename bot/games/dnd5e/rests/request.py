@@ -6,10 +6,11 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Approve
+from bot.engine.actions import Approve, Supplies
 from bot.engine.amounts.amount import read_modifier
 from bot.engine.cards import Button, Card, Field, Form, Menu, Option
-from bot.engine.formatting import every, listed, quoted
+from bot.engine.dice.rolls import Dice
+from bot.engine.formatting import capitalised, either, every, listed, quoted
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import read_number, within
 from bot.engine.prompts import Ask
@@ -17,7 +18,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.rests import Request
 from bot.engine.state import HOUR, MAX_AMOUNT, USUAL_TERMS, Terms
 from bot.games.dnd5e.actions import RestDifferently, SetExtra
-from bot.games.dnd5e.house_rules.kinds import RestKind, span
+from bot.games.dnd5e.house_rules.kinds import RestKind, a_rest, span
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import fights, hours
 from bot.games.dnd5e.rests.open_rest import OpenRest, gm_bonus
@@ -29,6 +30,7 @@ from bot.games.dnd5e.rules.time import DAWN, until
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import rest_kinds, roll_text
 from bot.games.dnd5e.text.rest_kinds import Clock5e, why
+from bot.play import place
 
 
 def _other_kinds(rest: OpenRest) -> list[str]:
@@ -40,7 +42,7 @@ def _other_kinds(rest: OpenRest) -> list[str]:
 
 
 def _ask_kind(rest: OpenRest) -> NoReturn:
-    kinds = rest.house.rests.values()
+    kinds = [kind for kind in rest.house.rests.values() if rest.house.allows(kind.where)]
     buttons = [Button(kind.name, RestDifferently(kind.key)) for kind in kinds]
     raise Ask("Which kind of rest?", ["You choose who takes it next."], buttons)
 
@@ -58,7 +60,7 @@ def rest_differently(turn: Turn5e, action: RestDifferently) -> PlacedCard:
     if turn.rest.approved:
         raise Refusal("That rest has already been approved. /undo takes the approval back.")
     rest = OpenRest.of(turn)
-    if action.kind not in turn.house.rests:
+    if action.kind not in turn.house.rests or action.kind in turn.game.rests_elsewhere():
         _ask_kind(rest)
     kind = turn.house.rests[action.kind]
     chosen = [c for c in rest.sleepers if str(c.id) in (turn.move.answers or ())]
@@ -171,12 +173,16 @@ def _too_short_for(rest: OpenRest) -> list[Character5e]:
 def _length_lines(rest: OpenRest) -> list[str]:
     asked, length = rest.asked, rest.length
     end, delay = Clock5e().time(asked.now + length), rest_length.delay(asked, rest.house)
-    if asked.hours or not rest.kind.is_long:
+    to_dawn = until(asked.now, DAWN)
+    if asked.hours or not (rest.kind.is_long or rest.kind.runs_to_dawn):
         lines = [f"It lasts {span(length)}, until {end}."]
-    elif length == until(asked.now, DAWN):
+    elif length == to_dawn:
         lines = [f"It lasts until morning: {end}."]
     else:
         lines = [f"It lasts until {end}."]
+    has_own_days = rest.campaign.house_rules or not rest.kind.is_long
+    if rest.kind.is_sleep and length < to_dawn and has_own_days:
+        lines.append("It ends before dawn, so it is still the same day.")
     if rest.kind.is_night and length - delay < rest.kind.length:
         lines.append(f"With Trance, {TRANCE_HOURS} hours are enough.")
     if delay:
@@ -186,21 +192,34 @@ def _length_lines(rest: OpenRest) -> list[str]:
 
 def _caution(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
     """Return a warning for someone whom the rest would restore."""
-    house, now, long = rest.house, rest.asked.now, rest.house.rests["long"]
+    house, now = rest.house, rest.asked.now
     if (
         kind.needs_kit
         and sheet.status(house).missing
         and not any(c.sheet.kits for c in rest.sleepers)
     ):
         return "Hit Dice need a kit use, and nobody in the rest has one. /kits adds some."
+    if kind.is_long or (kind.is_sleep and rest.length >= until(now, DAWN)):
+        return None
     afterwards = limits.counted(sheet, now, kind, True, house)
-    if (
-        not kind.is_long
-        and not limits.three_a_day(sheet, now, long, house)
-        and limits.three_a_day(afterwards, now, long, house)
-    ):
-        return "a third rest today, so a long rest before 06:00 would restore nothing."
+    spoiled = [
+        a_rest(night)
+        for night in house.rests.values()
+        if night.is_sleep and house.allows(night.where)
+        if limits.three_a_day(afterwards, now, night, house)
+        and not limits.three_a_day(sheet, now, night, house)
+    ]
+    if spoiled:
+        return f"a third rest today, so {either(spoiled)} before 06:00 would restore nothing."
     return None
+
+
+def _out_of_place(rest: OpenRest, character: Character5e) -> str | None:
+    """Return what is wrong if the place or the rules have changed since their rest was chosen."""
+    kind = rest.kind_of(character)
+    if rest.house.allows(kind.where):
+        return None
+    return f"{a_rest(kind)} can be had only {place.PLACES[kind.where]}."
 
 
 def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
@@ -210,6 +229,17 @@ def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
     return (
         f"staying awake means Exhaustion {tired.exhaustion}{', and death' if tired.dead else ''}."
     )
+
+
+SUPPLIES = Button("Supplies…", Supplies(), "primary", "add to what the party carries")
+
+
+def _going_without(rest: OpenRest) -> dict[int, str]:
+    def lives(luck: Dice) -> hours.Lives:
+        restored = [c.id for c in rest.sleepers if not rest.bar(c)]
+        return hours.lives_in(rest, restored, lambda id: luck)
+
+    return hours.who_goes_without(rest.campaign, rest.house, rest.length, lives)
 
 
 def request(rest: OpenRest) -> Request:
@@ -222,6 +252,8 @@ def request(rest: OpenRest) -> Request:
             warning = "too few hours for them. Leave them out under More…, or ask for longer."
         elif c not in rest.sleepers:
             warning = _left_awake(rest, c.sheet)
+        elif elsewhere := _out_of_place(rest, c):
+            warning = elsewhere
         elif bar := rest.bar(c):
             warning = f"this rest would restore nothing, because {why(bar, rest.kind_of(c))}."
             urgent = [Button("Allow in full", Approve(in_full=True))]
@@ -229,12 +261,20 @@ def request(rest: OpenRest) -> Request:
             warning = _caution(rest, c.sheet, rest.kind_of(c))
         if warning:
             warnings[c.id] = warning
+    for id, missed in _going_without(rest).items():
+        hungry = f"would go without {missed}."
+        warnings[id] = f"{hungry} Also, {warnings[id]}" if id in warnings else hungry
+        urgent = [*(button for button in urgent if button is not SUPPLIES), SUPPLIES]
+    if rest.house.place_matters:
+        urgent.append(place.button(rest.house.haven))
     if rest.kind.spends_dice:
         buttons.append(EXTRA_HEALING)
     if rest.campaign.house_rules:
         about = "another kind of rest, for all or some"
         buttons.append(Button("Rest differently…", RestDifferently(), about=about))
-    lines = _length_lines(rest) + _other_kinds(rest) + extra_healing(rest)
+    lines = [place.said(rest.campaign)] if rest.house.place_matters else []
+    lines += _length_lines(rest) + hours.provisions(rest.campaign, rest.house)
+    lines += _other_kinds(rest) + extra_healing(rest)
     return Request(
         lines + fights.out_of_date(rest.campaign, rest.sleepers), warnings, buttons, urgent
     )
@@ -243,13 +283,12 @@ def request(rest: OpenRest) -> Request:
 def begin(turn: Turn5e, in_full: bool) -> None:
     hours.require_nobody_dying(turn)
     rest = OpenRest(turn.house, replace(turn.campaign, rest=replace(turn.rest, approved=False)))
+    if elsewhere := next(filter(None, (_out_of_place(rest, c) for c in rest.sleepers)), None):
+        raise Refusal(f"{capitalised(elsewhere)} Say where the party is, or press Deny.")
     if too_short := _too_short_for(rest):
         names = listed([c.name for c in too_short])
         raise Refusal(
             f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
         )
-    for character in [c for c in turn.campaign.characters.values() if c not in rest.sleepers]:
-        hours.stay_awake(turn, character, rest.length, rest.asked.least_length)
-    for character in rest.sleepers:
-        hours.sleep(rest, turn, character, rest.length, None if in_full else rest.bar(character))
+    hours.pass_in(rest, turn, in_full)
     turn.change(clock=rest.asked.now + rest.length)

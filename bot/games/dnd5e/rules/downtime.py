@@ -1,6 +1,6 @@
 """Days of easy living, for /time skip."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,6 +22,13 @@ from bot.games.dnd5e.rules.time import DAWN
 _SHORTEST_NIGHT = 4 * HOUR
 
 
+class Halt(Exception):
+    """A skip must end before the time `at`, when these characters would die or go without."""
+
+    def __init__(self, at: int, who: Sequence[int], without: Sequence[str] = ()) -> None:
+        self.at, self.who, self.without = at, who, without
+
+
 class Downtime(Struct, frozen=True):
     sheet: Sheet
     spent: dict[int, list[Spent]]  # by night, from 1
@@ -32,11 +39,15 @@ class Downtime(Struct, frozen=True):
 def nights(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
     """Return the rests that fit in `length` days. Days left over have a short one."""
     free = length * DAY - rest_length.wait_for_hp(sheet, house)
-    if kind.is_long and kind.length < _SHORTEST_NIGHT:
+    # A rule for a rest's end is meant for a night, and not for each hour of an epic day.
+    nightly = any(rule.when.startswith("rest") for rule in house.rules)
+    if kind.is_long and kind.length < _SHORTEST_NIGHT and not nightly:
         return [kind] * min(MAX_DAYS, free // kind.length)
     if kind.length <= DAY:
         return [kind] * length
     whole, short = [kind] * (free // kind.length), house.rests["short"]
+    if not house.allows(short.where):
+        return whole
     others = [short] * ((length * DAY - len(whole) * kind.length) // max(DAY, short.length))
     # Hit Dice are not spent ahead of a rest that heals anyway.
     return whole + others if kind.hp.constant == MAX_AMOUNT else others + whole
@@ -79,15 +90,17 @@ def _recovered(sheet: Sheet, house: HouseRules) -> bool:
     return not (sheet.dice_spent or sheet.exhaustion or sheet.status(house).missing)
 
 
-def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene) -> Downtime:
+def downtime(
+    id: int, sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene
+) -> days.Life[Downtime]:
     """Play those rests. The hurt spend Hit Dice in each but a last long one, which returns them."""
     house, start, result = scene.house, scene.now, Downtime(sheet, {}, [])
     woke_last = _last_waking(sheet, start, start + minutes)
     long = any(kind.is_long for kind in rests)
-    day_by_day = scene.runs_rules and bool(house.rules)
+    day_by_day = scene.runs_rules and bool(house.rules or house.supplies)
     sheet = replace(sheet, drained=0) if long else sheet
     if not (day_by_day and rests):
-        lived = days.live(sheet, minutes, 0, scene)
+        lived = yield from days.living(sheet, minutes, 0, scene)
         sheet = lived.passed.sheet
         result.fired.extend(lived.fired)
     for night, kind in enumerate(rests, 1):
@@ -98,9 +111,11 @@ def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene
         at_bedtime = sheet
         sheet = recovery.lie_down(sheet, Asked(kind, begins), ends - begins, True, house)
         if day_by_day:
-            lived = days.live(sheet, ends - begins, 0, replace(scene, now=begins))
+            lived = yield from days.living(sheet, ends - begins, 0, replace(scene, now=begins))
             sheet = lived.passed.sheet
             result.fired.extend(lived.fired)
+        if sheet.dead and day_by_day:
+            raise Halt(ends, [id])
         if sheet.dead or sheet.dying:
             continue
         only_chance = len(rests) == 1 and kind.hp.constant == 0
@@ -109,8 +124,51 @@ def downtime(sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene
         result.fired.extend(fired)
         if dice:
             result.spent[night] = dice
+        if sheet.dead:
+            raise Halt(ends, [id])
         if not day_by_day and _recovered(sheet, house) and (kind.is_long or not long):
             break
     if any(kind.counts_as != "nothing" for kind in rests):
         sheet = replace(sheet, rest_ended=woke_last)
+    if any(kind.is_sleep for kind in rests):
+        sheet = replace(sheet, woke=None if long else woke_last)
     return replace(result, sheet=replace(sheet, long_rest_ended=woke_last) if long else sheet)
+
+
+def _look_ahead(dawn: days.Dawn, at: int) -> bool:
+    """Raise `Halt` if someone first goes without at this dawn, or dies."""
+    if dead := [id for id, sheet in dawn.after.items() if sheet.dead and not dawn.before[id].dead]:
+        raise Halt(at, dead)
+    first = [
+        (id, name)
+        for id, meal in dawn.meals.items()
+        for name in meal.without
+        if name not in dict(dawn.before[id].without)
+    ]
+    if first:
+        who, names = (list(dict.fromkeys(column)) for column in zip(*first, strict=True))
+        raise Halt(at, who, names)
+    return False
+
+
+def _at_rest(sheet: Sheet, minutes: int, scene: Scene) -> days.Life[Downtime]:
+    """Let the time pass for one of the dead, whose pack still feeds the party."""
+    lived = yield from days.living(sheet, minutes, 0, scene)
+    return Downtime(lived.passed.sheet, {}, [])
+
+
+def together(
+    party: Mapping[int, tuple[Sheet, Scene]], kind: RestKind, start: int, minutes: int
+) -> dict[int, Downtime]:
+    """Play a party's downtime, or raise `Halt`."""
+    if not party:
+        return {}
+    house = next(iter(party.values()))[1].house
+    lives = {
+        id: _at_rest(sheet, minutes, scene)
+        if sheet.dead
+        else downtime(id, sheet, nights(sheet, kind, minutes // DAY, house), minutes, scene)
+        for id, (sheet, scene) in party.items()
+    }
+    mornings = days.dawns(start, minutes)
+    return days.together(lives, house, lambda dawn: _look_ahead(dawn, mornings[dawn.number]))

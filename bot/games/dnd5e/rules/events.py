@@ -94,6 +94,12 @@ def _draw(table: str, scene: Scene) -> TableRow:
 
 def _fire(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
     budget.spend(20)
+    if not scene.house.allows(rule.where):
+        return None
+    if rule.when.startswith("without:"):
+        scene = replace(scene, lacking=rule.when.removeprefix("without:"))
+    if rule.ready_made and (rule.only_if or rule.save):
+        scene = replace(scene, ready_made=True)
     if rule.only_if and scene.read(rule.only_if, sheet, rule.name or "House rule") <= 0:
         return None
     budget.spend(200)

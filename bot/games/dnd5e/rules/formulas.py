@@ -15,7 +15,7 @@ from bot.games.dnd5e.rules.sheet import START, Sheet
 class Scene(Struct, frozen=True):
     """All that a formula needs besides the sheet. `now` is the game time.
 
-    `runs_rules` is False in downtime, unless the GM has asked for them.
+    `runs_rules` is False on the bench, and in downtime if the GM says so.
     """
 
     house: HouseRules
@@ -25,6 +25,8 @@ class Scene(Struct, frozen=True):
     damage: int = 0
     hp_before: int = 0
     runs_rules: bool = True
+    ready_made: bool = False  # no counter of the table's then hides a name
+    lacking: str = ""  # the supply that a `without` rule is about
     over: int = 0
     roll: int = 0
     margin: int = 0
@@ -37,8 +39,8 @@ class Scene(Struct, frozen=True):
     def values(self, sheet: Sheet) -> dict[str, int]:
         """Return what each name in a formula stands for."""
         rested = sheet.joined if sheet.long_rest_ended is None else sheet.long_rest_ended
-        status = sheet.status(self.house)
-        return {
+        status, without = sheet.status(self.house), dict(sheet.without)
+        names = {
             "level": sheet.level,
             "prof": sheet.proficiency,
             "con": sheet.con,
@@ -52,14 +54,18 @@ class Scene(Struct, frozen=True):
             "spent": sheet.dice_spent,
             "spent_now": self.spent_now,
             "hours_since_long": max(0, self.now - rested) // HOUR,
+            "hours_awake": max(0, self.now - sheet.awake_since) // HOUR,
+            "days_without": without.get(self.lacking) or max(without.values(), default=0),
+            "haven": int(self.house.haven),
             "damage": self.damage,
             "hp_before": self.hp_before,
             "over": self.over,
             "roll": self.roll,
             "margin": self.margin,
             "injuries": len(sheet.injuries),
-            **sheet.counted(self.house),
         }
+        counters = sheet.counted(self.house)
+        return counters | names if self.ready_made else names | counters
 
     def read(self, formula: Formula, sheet: Sheet, why: str) -> int:
         """Return the formula's value, rolling any dice in it."""

@@ -14,6 +14,7 @@ from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_points import regain_hp, with_injuries
 from bot.games.dnd5e.rules.rest_length import Asked
 from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.supplies import Meal
 
 
 class Recovered(Struct, frozen=True):
@@ -32,9 +33,13 @@ def lie_down(sheet: Sheet, asked: Asked, minutes: int, restores: bool, house: Ho
     """Count the rest. If it restores, recharge traits; a long one ends B1 and B8 too."""
     kind, end = asked.kind, asked.now + minutes
     sheet = limits.counted(sheet, asked.now, kind, restores, house)
+    if kind.is_sleep:
+        sheet = replace(sheet, woke=None if restores and kind.is_long else end)
+    if kind.is_sleep or kind.counts_as != "nothing":
+        sheet = sleeplessness.after_rest(sheet, kind.is_sleep, house)
     if kind.counts_as == "nothing":
         return sheet
-    sheet = replace(sleeplessness.after_rest(sheet, kind.is_long, house), rest_ended=end)
+    sheet = replace(sheet, rest_ended=end)
     if restores:
         sheet = replace(sheet, had_healer_feat=False)
     if restores and kind.is_long:
@@ -63,6 +68,8 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Re
     house, temp = scene.house, max(sheet.temp, at_bedtime.temp)
     seen = replace(sheet, temp=temp, long_rest_ended=at_bedtime.long_rest_ended)
     lifted = max(0, scene.read(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
+    if sheet.without:
+        lifted = 0
     hp, due = healing(seen, kind, scene), dice_due(seen, kind, scene, "before")
     most = max(0, scene.read(kind.dice, seen, "Hit Dice allowed"))
     mended = tuple(injury.text for injury in sheet.injuries if kind.clears(injury.until))
@@ -96,10 +103,24 @@ class Slept(Struct, frozen=True):
     recovered: Recovered
 
 
-def sleep(sheet: Sheet, asked: Asked, minutes: int, restores: bool, scene: Scene) -> Slept:
-    """Let the rest's hours pass, and then give its benefits if it restores."""
-    lived = days.live(lie_down(sheet, asked, minutes, restores, scene.house), minutes, 0, scene)
+def wake(lived: Lived, at_bedtime: Sheet, kind: RestKind, restores: bool, scene: Scene) -> Slept:
+    """Give a rest's benefits, if it restores, once its hours have passed from the scene's time."""
     later = lived.passed.sheet
     if later.dead or later.dying or not restores:
         return Slept(lived, Recovered(later))
-    return Slept(lived, recover(later, asked.kind, replace(scene, now=asked.now + minutes), sheet))
+    morning = replace(scene, now=scene.now + lived.minutes)
+    return Slept(lived, recover(later, kind, morning, at_bedtime))
+
+
+def sleep(
+    sheet: Sheet,
+    asked: Asked,
+    minutes: int,
+    restores: bool,
+    scene: Scene,
+    meals: Sequence[Meal] = (),
+) -> Slept:
+    """Play one character's rest alone, given their part in the party's meals."""
+    in_bed = lie_down(sheet, asked, minutes, restores, scene.house)
+    lived = days.live(in_bed, minutes, 0, scene, meals)
+    return wake(lived, sheet, asked.kind, restores, replace(scene, now=asked.now))

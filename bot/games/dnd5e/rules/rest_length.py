@@ -67,8 +67,10 @@ def delay(asked: Asked, house: HouseRules) -> int:
 def length(asked: Asked, sleepers: Sequence[Sheet], house: HouseRules) -> int:
     """Return its minutes. With no hours given, a night lasts until morning and all have slept."""
     kind = asked.kind
-    if asked.hours or not kind.is_long:
+    if asked.hours or not (kind.is_long or kind.runs_to_dawn):
         return asked.least_length + delay(asked, house)
+    if not kind.is_long:
+        return max(kind.length, until(asked.now, DAWN))
     lengths = [until(asked.now, DAWN) if kind.is_night else 0]
     if not (sleepers and house.preset.rests_as_written):
         lengths.append(kind.length)

@@ -32,6 +32,10 @@ Key = Annotated[str, Meta(max_length=24)]
 Moment = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 
 
+# Each supply that someone is going without, and for how many days so far.
+Without = Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)]
+
+
 class Pool(Stored, frozen=True):
     size: Size
     total: Annotated[int, Meta(ge=1, le=MAX_DICE)]
@@ -136,6 +140,8 @@ class Sheet(Stored, frozen=True):
     rest_ended: Moment | None = None
     long_rest_ended: Moment | None = None
     joined: Moment = START
+    woke: Moment | None = None  # from a sleep that was no long rest, or did not restore
+    without: Without = ()
     injuries: Annotated[tuple[Injury, ...], Meta(max_length=MAX_INJURIES)] = ()
     # Those that have left their start. One that the rules no longer have is kept, in case.
     counters: Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)] = ()
@@ -160,6 +166,11 @@ class Sheet(Stored, frozen=True):
     @property
     def is_companion(self) -> bool:
         return self.traits.companion
+
+    @property
+    def awake_since(self) -> int:
+        rested = self.joined if self.long_rest_ended is None else self.long_rest_ended
+        return rested if self.woke is None else max(rested, self.woke)
 
     @property
     def stable(self) -> bool:
@@ -202,6 +213,8 @@ class Sheet(Stored, frozen=True):
     def counted(self, house: HouseRules) -> dict[str, int]:
         """Return the value of each counter that the rules have."""
         own = dict(self.counters)
+        if self.is_companion:
+            own = dict.fromkeys(house.supplies, 0) | own
         return {name: own.get(name, start) for name, start in house.counters.items()}
 
     def with_counters(self, values: Mapping[str, int]) -> Self:

@@ -52,9 +52,9 @@ def until_next_level(sheet: Sheet) -> int:
     return bisect(range(4 * DAY), 0, key=levels)
 
 
-def after_rest(sheet: Sheet, long: bool, house: HouseRules) -> Sheet:
-    """Restart the counts. A short rest ends R7's run only once the 72 hours are up."""
+def after_rest(sheet: Sheet, slept: bool, house: HouseRules) -> Sheet:
+    """Restart the counts. A rest with no sleep ends R7's run only once the 72 hours are up."""
     debt = min(sheet.since_long_rest, _DEBT_HOURS * HOUR)
-    if long or (debt == _DEBT_HOURS * HOUR and house.sleep_debt == "restart"):
+    if slept or (debt == _DEBT_HOURS * HOUR and house.sleep_debt == "restart"):
         debt = 0
     return replace(sheet, awake=0, since_long_rest=debt)

@@ -97,6 +97,8 @@ RESTING = (
     ruling("/time skip plays as many untreated long rests as fit, up to 365, and short ones on the "
            "days left over. It needs no kits. The hurt spend Hit Dice in each but a last long "
            "rest, and the bot rolls them."),
+    ruling("Any rest of 8 hours or more is sleep, as a long rest is, whether or not it restores. "
+           "It ends the counts for R6 and R7.", {"other_sleep": "on"}),
 )  # fmt: skip
 
 

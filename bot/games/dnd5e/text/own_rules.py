@@ -10,6 +10,7 @@ from bot.engine.dice.expressions import Formula
 from bot.engine.formatting import either, every, titled
 from bot.engine.rulebook import Rule, Rulebook, Topic, ruling
 from bot.engine.settings import Setting
+from bot.engine.state import DAY
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.kinds import a_rest
@@ -86,10 +87,19 @@ def of_ready_made(own: Layer, house: HouseRules) -> list[str]:
     ]
 
 
+def _of_epic_days(house: HouseRules) -> list[str]:
+    night = house.rests["long"]
+    if house.supplies and not night.runs_to_dawn and night.length < DAY:
+        return ["A long rest here does not reach the dawn's meal, so days pass only by /time."]
+    return []
+
+
 def of_use_and_events(own: Layer, house: HouseRules) -> list[str]:
     """Return the sentences for all but the settings and the kinds of rest."""
     return [
         *of_ready_made(own, house),
+        *(f"{titled(name)}: a daily supply, starting at {n}." for name, n in own.supplies.items()),
+        *_of_epic_days(house),
         *(
             f"{titled(name)}: a counter on every sheet, starting at {n}."
             for name, n in own.counters.items()
@@ -148,7 +158,24 @@ _OF_RULES = (
            "/adjust, an import, a move or undo."),
     ruling("A rule's HP pass temporary HP by. Its failures kill once there are enough, even above "
            "0 HP. Dawn rules come before the benefits of a rest that ends then."),
-    ruling("/time skip runs rules only with its rules option."),
+    ruling("/time skip runs rules unless its rules option is False, and stops before one kills."),
+)  # fmt: skip
+_OF_PLACES = (
+    ruling("A group is in the wild, where it starts, or in a haven. A GM says which with /party "
+           "where. A rest that is under way keeps the place in which it was approved."),
+    ruling("/time skip plays a long rest each night if the place allows one, and else the first "
+           "sleep that anyone may ask for."),
+)  # fmt: skip
+_OF_SUPPLIES = (
+    ruling("At each dawn in the wild, everyone needs one of each supply. A haven feeds everyone. A "
+           "companion carries supplies, but starts with none and needs none."),
+    ruling("Each uses their own first, then the packs of the dead and of companions, then the "
+           "fullest. If there is too little, the most exhausted come first, and then whoever has "
+           "waited longest. The benched, and those whom a rest passes by, neither eat nor give."),
+    ruling("No rest lifts the exhaustion of someone who has gone without, until they have eaten. "
+           "They do that as soon as there is any, or a haven, and eat again at the next dawn."),
+    ruling("The order is the hours, the meal, the dawn's rules, and then a rest's benefits. /time "
+           "skip stops before a dawn on which someone would first go without."),
 )  # fmt: skip
 _OF_EVENTS = {
     "would-die": ruling("Only a rule that makes them stable, dying or awake saves someone who "
@@ -184,9 +211,14 @@ def _own_topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[To
     if house.rests != usual.rests:
         kinds = (rest_kinds.whole(kind, house) for kind in house.rests.values())
         yield Topic("kinds-of-rest", "Kinds of rest", _said(kinds))
+    if house.place_matters:
+        of_the_road = [*_OF_PLACES, *(_OF_SUPPLIES if house.supplies else ())]
+        yield Topic("the-wild", "Havens and the wild", of_the_road)
     if house.rules or house.counters:
         counters = (
-            f"{titled(name)} is a counter that starts at {n}." for name, n in house.counters.items()
+            f"{titled(name)} is a {'supply' if name in house.supplies else 'counter'} "
+            f"that starts at {n}."
+            for name, n in house.counters.items()
         )
         rules = (rule_text.sentence(rule, house) for rule in house.rules)
         rulings = [*_OF_RULES, *(r for when, r in _OF_EVENTS.items() if house.has_rule_for(when))]
@@ -275,17 +307,19 @@ def _cost_of_sleeplessness(house: HouseRules) -> str:
     rules = [
         f"“{rule_text.label(rule)}”"
         for rule in house.rules
-        if any("hours_since_long" in f.names for f in formulas_of(rule, house))
+        if any({"hours_since_long", "hours_awake"} & f.names for f in formulas_of(rule, house))
     ]
     return f"only what is in {every(list(dict.fromkeys(rules)))}" if rules else "nothing by itself"
 
 
 def wording(house: HouseRules, settings: Mapping[str, str]) -> dict[str, str]:
     """Return all that a rule's text may name, or be tied to."""
+    kinds = house.rests.values()
     kills, kept = amount(house.instant_death, house.counters), "the successes, but not the failures"
     return {
         **settings,
         **{group: "on" if on else "off" for group, on in _switches(house).items()},
+        "other_sleep": "on" if any(k.is_sleep and not k.is_long for k in kinds) else "off",
         "kills_outright": "your max HP" if kills == "max HP" else kills,
         "death_save_dc": amount(house.death_save_dc, house.counters),
         "nth_success": ORDINALS[house.saves_to_live - 1],

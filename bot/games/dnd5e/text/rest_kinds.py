@@ -12,6 +12,7 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.sheet import START
 
+WHERE = {"anywhere": "anywhere", "wild": "only in the wild", "haven": "only in a haven"}
 _CAUSES = {
     "no HP": "a rest needs 1 HP at its start",
     "24 hours, end to end": "only one long rest counts in 24 hours",
@@ -143,6 +144,12 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
             if not kind.interrupted:
                 return "if interrupted, it is worth nothing"
             return f"if interrupted, it can be worth {a_rest(house.rests[kind.interrupted])}"
+        case "runs_to_dawn" if kind.runs_to_dawn:
+            return "it is sleep, and runs until morning unless hours are given"
+        case "runs_to_dawn":
+            return "it does not run until morning"
+        case "where":
+            return f"it can be had {WHERE[kind.where]}"
         case "asked_by":
             return "only a GM hands it out" if kind.asked_by == "gm" else "anyone may ask for it"
     return f"it is called {kind.name}"
@@ -155,6 +162,8 @@ def differing(before: RestKind, after: RestKind) -> list[str]:
         fields.append("needs")
     if before.is_night != after.is_night and after.is_long:
         fields.append("is_night")
+    if before.runs_to_dawn != after.runs_to_dawn and not after.is_long:
+        fields.append("runs_to_dawn")
     return fields
 
 
@@ -180,6 +189,8 @@ def whole(kind: RestKind, house: HouseRules) -> str:
     fields.append("exhaustion_lifted")
     unusual = {
         "is_night": kind.is_long and not kind.is_night,
+        "runs_to_dawn": kind.runs_to_dawn and not kind.is_long,
+        "where": kind.where != "anywhere",
         "limit": kind.limit,
         "interrupted": kind.interrupted,
         "asked_by": kind.asked_by == "gm",

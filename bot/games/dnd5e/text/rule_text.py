@@ -11,6 +11,7 @@ from bot.games.dnd5e.house_rules.kinds import a_rest
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import every_effect, given
 from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.text.rest_kinds import WHERE
 
 _MOST_TOLD = 6  # times that one rule's working is given in one go
 
@@ -18,6 +19,8 @@ _MOST_TOLD = 6  # times that one rule's working is given in one go
 def when(event: str, house: HouseRules) -> str:
     if event in EVENTS:
         return EVENTS[event]
+    if event.startswith("without:"):
+        return f"someone goes a day without {event.removeprefix('without:').replace('_', ' ')}"
     return f"{a_rest(house.rests[event.removeprefix('rest:')])} ends"
 
 
@@ -37,6 +40,8 @@ def _does(found: Effects, table: str, house: HouseRules) -> str:
 
 def sentence(rule: EventRule, house: HouseRules) -> str:
     conditions = [f"When {when(rule.when, house)}"]
+    if rule.where != "anywhere":
+        conditions.append(WHERE[rule.where])
     if rule.only_if:
         conditions.append(f"if {wording.condition(rule.only_if, house.counters)}")
     if rule.save:

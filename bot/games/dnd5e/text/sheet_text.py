@@ -9,6 +9,7 @@ from bot.games.dnd5e.house_rules.kinds import span
 from bot.games.dnd5e.house_rules.value import Edition, HouseRules
 from bot.games.dnd5e.rules import limits
 from bot.games.dnd5e.rules.sheet import Boost, Sheet, Traits
+from bot.games.dnd5e.text import supply_text
 from bot.games.dnd5e.text.rest_kinds import limit
 
 TRAIT_TITLES = {
@@ -88,6 +89,17 @@ def _shows_failures(house: HouseRules) -> bool:
 
 def counters(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     return {titled(name): str(value) for name, value in sheet.counted(house).items()}
+
+
+def tallies(sheet: Sheet, house: HouseRules) -> str:
+    """Return any hunger, and the counters that have left their start. Supplies go by the party."""
+    parts = [
+        f"{titled(name)} {n}"
+        for name, n in sheet.counted(house).items()
+        if name not in house.supplies and n != house.counters[name]
+    ]
+    lacking = supply_text.hunger(sheet, house)
+    return ", ".join([*parts, f"without {lacking}"] if lacking else parts)
 
 
 def values(sheet: Sheet, house: HouseRules) -> dict[str, str]:
@@ -252,6 +264,8 @@ def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
         found[USUAL_MAX] = changed
     if sheet.exhaustion and not sheet.dead:
         found["Exhaustion gives"] = exhaustion_effects(sheet, house)
+    if lacking := supply_text.hunger(sheet, house):
+        found["Without"] = f"{lacking}, so no rest lifts exhaustion"
     if sheet.injuries:
         found["Injuries:"] = "; ".join(each.worded(house) for each in sheet.injuries)
     if sheet.dying and not house.hides_saves:

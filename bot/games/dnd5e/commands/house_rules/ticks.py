@@ -63,6 +63,7 @@ TICKS = (
     Tick("healing", "Exhaustion kills at level 10", "exhaustion_kills", "10"),
     Tick("healing", "One Hit Die at a time outside rests", "field_dice", "1"),
     Tick("rests", "A long rest restores all HP", "long_rest_heals", "all"),
+    _ready("wild", "water"),
 )
 
 

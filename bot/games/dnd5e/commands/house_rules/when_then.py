@@ -59,6 +59,7 @@ def show(rules: Rules, action: ShowEventRules) -> Card:
 
 def _form(house: HouseRules) -> Form:
     events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
+    events += [f"without:{name}" for name in house.supplies]
     effects = {effect.key: effect.about for effect in every_effect(house.counters)}
     effects |= {f"roll_on:{name}": f"Roll on the table {titled(name)}" for name in house.tables}
     fields = [

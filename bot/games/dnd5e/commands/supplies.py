@@ -1,0 +1,128 @@
+"""/supplies: buying, losing and handing over what the party lives on."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Supplies
+from bot.engine.cards import Card, Field, Form, Line, Option
+from bot.engine.formatting import either, every, listed, quoted
+from bot.engine.parsing import folded, read_choice, read_number, require_short
+from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_AMOUNT
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import hours
+from bot.games.dnd5e.state import Character5e, Turn5e
+from bot.games.dnd5e.text import supply_text
+from bot.play.characters import choose
+from bot.play.names import find
+
+_NUMBER = re.compile(r"(?:[+-] ?)?[0-9][0-9,.]*")
+_BETWEEN = re.compile(r",(?![0-9]{3}\b)|;|&| and ")
+_FILLER = re.compile(r"\b(?:x|of|each|more|days?'?s?)\b|:")
+
+
+def _read_one(text: str, house: HouseRules) -> tuple[str, int]:
+    numbers, words = _NUMBER.findall(text), _FILLER.sub(" ", _NUMBER.sub(" ", text)).strip()
+    if len(numbers) != 1 or "=" in words:
+        example = supply_text.named(house.supplies[:1])
+        raise Refusal(
+            f"{quoted(text)} is not an amount to add or take away, "
+            f"such as +12 {example} or -3 {example}."
+        )
+    names = {name: supply_text.named([name]) for name in house.supplies}
+    if not words and len(names) > 1:
+        raise Refusal(f"Say which: {either([f'{numbers[0]} {n}' for n in names.values()])}.")
+    name = read_choice("a supply", words, names) if words else house.supplies[0]
+    if not (n := read_number("The amount", numbers[0].replace(" ", ""), -MAX_AMOUNT, MAX_AMOUNT)):
+        raise Refusal("0 changes nothing. Give an amount to add, or one below 0 to take away.")
+    return name, n
+
+
+def _read(text: str, house: HouseRules) -> dict[str, int]:
+    """Return the change to each supply, from text such as "+12 rations, -3 water"."""
+    typed = folded(require_short(text)).replace("−", "-").replace("–", "-")
+    found = [_read_one(part.strip(), house) for part in _BETWEEN.split(typed.strip(" ,.;"))]
+    if len(dict(found)) < len(found):
+        raise Refusal("A supply is named twice. Give one amount for each.")
+    return dict(found)
+
+
+def _from_form(turn: Turn5e, action: Supplies) -> Supplies:
+    campaign, house = turn.campaign, turn.house
+    if action.who is None:
+        theirs = [c for c in campaign.present if turn.may_act_for(c)] or choose.in_play(turn)
+    else:
+        theirs = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+    whose = tuple(Option(c.name, str(c.id), chosen=len(theirs) == 1) for c in theirs)
+    example = supply_text.named(house.supplies[:1])
+    fields = [
+        Field("How much, for each", f"+12 {example}, or -3 {example}"),
+        Field("Whose", options=whose, many=True),
+    ]
+    if others := tuple(Option(c.name, str(c.id)) for c in campaign.living if [c] != theirs):
+        hint = "Nobody, unless you are handing it over"
+        fields.append(Field("Give it to", hint, required=False, options=others))
+
+    def read(answers: Sequence[str]) -> Supplies:
+        _read(answers[0], house)
+        if not (who := tuple(int(id) for id in answers[1].split(",") if id.isdecimal())):
+            raise Refusal("Nobody is picked. Say whose supplies they are.")
+        taker = "".join(answers[2:])
+        return Supplies(answers[0], who, int(taker) if taker.isdecimal() else None)
+
+    return turn.fill(Form("Supplies", fields), read)
+
+
+def _change(turn: Turn5e, character: Character5e, name: str, n: int) -> None:
+    sheet = turn.now(character).sheet
+    has = sheet.counted(turn.house)[name]
+    if has + n < 0:
+        raise Refusal(f"{character.name} has only {supply_text.amount(has, name)}. Name no more.")
+    if has + n > MAX_AMOUNT:
+        most = supply_text.amount(MAX_AMOUNT, name)
+        raise Refusal(f"{character.name} cannot carry over {most}. Name less.")
+    turn.set_sheet(character, sheet.with_counters({name: has + n}))
+
+
+def _deed(amounts: dict[str, int], several: bool) -> str:
+    deeds = []
+    for verb, sign in (("gain", 1), ("lose", -1)):
+        if some := [
+            supply_text.amount(abs(n), name) for name, n in amounts.items() if n * sign > 0
+        ]:
+            deeds.append(f"{'each ' + verb if several else verb + 's'} {every(some)}")
+    return ", and ".join(deeds)
+
+
+def supplies(turn: Turn5e, action: Supplies) -> Card:
+    if not turn.house.supplies:
+        raise Refusal(
+            "This table tracks no supplies. A GM can tick rations or water in /houserules."
+        )
+    if action.amount is None:
+        turn.means(action := _from_form(turn, action), answered=True)
+    amounts = _read(action.amount or "", turn.house)
+    holders = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+    takers = [] if action.give_to is None else [find(turn.campaign, action.give_to, turn.actor)]
+    holders = [c for c in holders if c not in takers]
+    if takers and (not holders or min(amounts.values()) < 0):
+        raise Refusal("To hand supplies over, give an amount above 0 and another character.")
+    for name, n in amounts.items():
+        for holder in holders:
+            _change(turn, holder, name, -n if takers else n)
+            for taker in takers:
+                _change(turn, taker, name, n)
+    who, several = listed([c.name for c in holders]), len(holders) > 1
+    if takers:
+        what = every([supply_text.amount(n, name) for name, n in amounts.items()])
+        headline = f"{who} {'each give' if several else 'gives'} {takers[0].name} {what}"
+    else:
+        headline = f"{who} {_deed(amounts, several)}"
+    turn.log(headline, [], *holders, *takers)
+    logged = len(turn.events)
+    hours.feed_the_hungry(turn)
+    lines: list[Line] = [turn.line(c) for c in (*holders, *takers)]
+    lines += [event.headline for event in turn.events[logged:]]
+    return Card(f"🎒 {headline}", [*lines, *hours.provisions(turn.campaign, turn.house)])

@@ -1,0 +1,56 @@
+"""Supplies in words: what the party has, and who has gone without."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from bot.engine.formatting import count, every, number, titled
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import supplies
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.supplies import Meal
+
+
+def named(names: Sequence[str]) -> str:
+    return every([name.replace("_", " ") for name in names])
+
+
+def amount(n: int, name: str) -> str:
+    return f"{number(n)} {'ration' if (n, name) == (1, 'rations') else named([name])}"
+
+
+def totals(party: Collection[Sheet], house: HouseRules) -> list[str]:
+    """Return a line for each supply: all that they carry, and the days that it feeds them all."""
+    mouths, lines = sum(map(supplies.eats, party)), []
+    for name in house.supplies if party else ():
+        total = supplies.total(party, name, house)
+        line = f"🎒 {titled(name)}: {number(total) if total else 'none'}"
+        if total and mouths:
+            days = count(total // mouths, "day") if total >= mouths else "less than a day"
+            line += f", enough for {days}{' in the wild' if house.haven else ''}"
+        lines.append(line)
+    return lines
+
+
+def going_without(meals: Sequence[Meal]) -> str:
+    """Return what they missed, as in "rations for 2 days and water", or nothing."""
+    missed = Counter(name for meal in meals for name in meal.without)
+    return every(
+        [named([name]) + (f" for {n} days" if n > 1 else "") for name, n in missed.items()]
+    )
+
+
+def story(sheet: Sheet, meals: Sequence[Meal]) -> list[str]:
+    """Return whatever was unusual in their meals, as parts of a story."""
+    given = Counter[str]()
+    for meal in meals:
+        for name, n in meal.paid:
+            given[name] += n - (supplies.eats(sheet) and name not in meal.without)
+    shared = every([amount(n, name) for name, n in given.items() if n])
+    parts = [f"{'Their pack gives' if sheet.dead else 'Shares'} {shared}"] if shared else []
+    return [*parts, f"Goes without {missed}"] if (missed := going_without(meals)) else parts
+
+
+def hunger(sheet: Sheet, house: HouseRules) -> str:
+    """Return what they are going without, and for how long so far."""
+    lacking = [(name, n) for name, n in sheet.without if name in house.supplies and not sheet.dead]
+    return every([f"{named([name])} for {count(n, 'day')}" for name, n in lacking])
