@@ -38,7 +38,8 @@ READY_MADE = {
     ),
     "lingering-injuries": (
         "Lingering injuries",
-        "Falling to 0 HP leaves an injury, unless a DC 15 Constitution save passes.",
+        "Falling to 0 HP leaves an injury, unless a DC 15 Constitution save passes. "
+        "Medicine can treat it.",
     ),
     "two-short-rests": ("Two short rests a day", "Only two short rests a day restore anything."),
     "exhaustion-on-failed-save": (
@@ -190,13 +191,24 @@ def spelled_out(preset: str, own: Layer) -> Layer:
     return replace(piled(layers, own), use=())
 
 
+def _giving_way(layer: Layer, counters: Fields) -> Layer:
+    """Return ready-made rules without their DCs to treat, if `treat` is the table's own counter."""
+    if "treat" not in counters:
+        return layer
+    tables = {
+        key: tuple({name: text for name, text in row.items() if name != "treat"} for row in rows)
+        for key, rows in layer.tables.items()
+    }
+    return replace(layer, tables=tables)
+
+
 def stacked(preset: str, own: Layer) -> Layer:
     """Return the preset, the ready-made rules and a table's own, as one layer."""
     settings = {s.name: s.value_in(own.settings) for s in settings_of(preset)}
     chosen = [f"{name}-{settings[name]}" for name in WITH_FILES]
     layers = [preset_layer(preset)]
     for name in (*chosen, *_in_force(own.use, settings)):
-        layers += ready_made(name, preset)
+        layers += (_giving_way(each, own.counters) for each in ready_made(name, preset))
     whole = piled(layers, own)
     # A supply is a counter too. One under [counters] only says what it starts at.
     counters = whole.supplies | whole.counters
