@@ -14,7 +14,7 @@ from bot.engine.formatting import count, percent
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import GiveFirstAid
-from bot.games.dnd5e.commands import feats, kits, magic
+from bot.games.dnd5e.commands import feats, injuries, kits, magic
 from bot.games.dnd5e.consequences import healed, spend_kit
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import is_resting
@@ -152,7 +152,8 @@ def _offer(
         turn.sheets.summary(patient.sheet),
         f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.",
     ]
-    raise Ask(f"First aid for {patient.name}", lines, buttons, others)
+    for_injuries = [] if patient.sheet.dying else injuries.buttons(turn, patient, healer.id)
+    raise Ask(f"First aid for {patient.name}", lines, buttons, others, for_injuries)
 
 
 def _require_useful(

@@ -90,13 +90,13 @@ class Injury(Stored, frozen=True):
             parts.append(f"{signed(-self.penalty)} on checks and Con saves")
         return parts
 
-    def ends(self, house: HouseRules) -> str:
-        """Return how it ends, or can be ended."""
+    def ends(self, house: HouseRules, how: str = " with /heal") -> str:
+        """Return how it ends, or can be ended. A card with a button to treat it needs no `how`."""
         ends = [f"for {span(self.ends_in)}"] if self.ends_in else []
         if self.until in house.rests:
             ends = [f"until {a_rest(house.rests[self.until])}"]
         if self.treat:
-            ends.append(f"until treated with /heal, DC {self.treat}")
+            ends.append(f"until treated{how}, DC {self.treat}")
         return ", or ".join(ends) or "until cured with /heal"
 
     def worded(self, house: HouseRules) -> str:

@@ -145,8 +145,8 @@ def _max_from_injuries(sheet: Sheet) -> int:
 
 def _injuries_in_rest(sheet: Sheet, house: HouseRules) -> list[str]:
     if len(sheet.injuries) > _MOST_NAMED:
-        return [f"🩹 {len(sheet.injuries)} injuries: see /heal"]
-    return [f"🩹 {each.name} ({each.ends(house)})" for each in sheet.injuries]
+        return [f"{len(sheet.injuries)} injuries: see /heal"]
+    return [f"{each.name} ({each.ends(house, how='')})" for each in sheet.injuries]
 
 
 def _why_max_changed(sheet: Sheet, house: HouseRules) -> list[str]:
@@ -177,7 +177,7 @@ def summary(sheet: Sheet, house: HouseRules) -> str:
     if sheet.wakes_in:
         parts.append(f"Wakes in {span(sheet.wakes_in)}")
     if sheet.injuries:
-        parts.append(count(len(sheet.injuries), "injury", "injuries"))
+        parts.append(f"{count(len(sheet.injuries), 'injury', 'injuries')}: see /heal")
     return f"{hp_bar(sheet, house)} {' · '.join(parts)}"
 
 
