@@ -14,6 +14,7 @@ from bot.engine.actions import (
     Approve,
     AskRest,
     Finish,
+    SetHP,
     ShowLog,
     ShowParty,
     ShowSheet,
@@ -163,6 +164,17 @@ async def test_a_long_rest_remembers_who_was_treated(old):
     game.load(1, 4)
     await game.do(ANN, Spend(None, Way.ADVANTAGE, 10))
     assert (await game.sheet("Bran")).hp == 25 + 4 + 2 and (await game.sheet("Mira")).kits == 8
+
+
+async def test_a_rest_under_way_takes_an_update(old):
+    game = await old("mid-treatment")
+    state = (await game.record()).state
+    bran = next(c for c in state.living if c.name == "Bran")
+    gained = bran.sheet.hp - state.resting[bran.id].before.hp
+    card = (await game.do(ANN, SetHP("7"))).card
+    assert card.title == "When are those numbers from?" and gained
+    await game.insist(ANN, SetHP("7"))  # its first answer is Before the rest
+    assert (await game.sheet("Bran")).hp == 7 + gained
 
 
 async def test_a_rest_that_rolled_its_healing_does_not_roll_again(old):

@@ -199,3 +199,12 @@ async def test_adjust_takes_a_list(world):
     assert (t["Bran"].exhaustion, t["Mira"].exhaustion) == (1, 1)
     await t.refused(t.do(t.gm, "adjust", character="party", field="hp", value="44"), "Mira")
     await t.refused(t.do(t.gm, "adjust", character="party", field="name", value="Al"), "one")
+
+
+async def test_a_replayed_blow_that_would_kill_asks_first(world):
+    t = await pair(world)
+    await rest(t, "short")
+    await t.do(t.ann, "damage", character="me", amount=50)
+    asked = await t.refused(before(t, 5), "This is fatal")  # B2: 45 past 0, of 44
+    await t.press(t.ann, asked, "Confirm")
+    assert t["Bran"].dead

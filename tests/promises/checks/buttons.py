@@ -30,7 +30,8 @@ def an_offer_can_be_taken_up_while_nothing_has_changed(step):
     if fresh and step.on.card.private and step.user == step.on.step.user and not step.answers:
         kind = kind_of(step.action)
         if step.move.confirmed or kind in ("Treat", "Spend") or (kind == "Accept" and step.by_gm):
-            assert not step.reply.refused or "that I have already" in text_of(step.reply.card)
+            said = text_of(step.reply.card) if step.reply.card else ""
+            assert not step.reply.refused or "that I have already" in said
 
 
 def _with_buttons_twice(step):

@@ -68,14 +68,13 @@ def _falls_said(step, name):
     """Return how often an update said that they fell, in words or in answer to a question."""
     if kind_of(step.action) == "SetHP":
         return next((n for word, n in _TIMES.items() if f"fell {word}" in step.action.value), 0)
-    while step.on and not step.form_of:
-        card = step.on.step.reply.card
+    for answer in step.trail():
+        card = answer.on and answer.on.card
         if card and card.title == f"Did {name} fall?":
-            return _TIMES.get(step.label.lower(), 0)
+            return _TIMES.get(answer.label.lower(), 0)
         if card and card.title == "Who fell?":
             labels = [control.label for control in controls_on(card)]
             return next((n for word, n in _TIMES.items() if f"{name}: {word}" in labels), 0)
-        step = step.on.step
     return 0
 
 
@@ -163,7 +162,10 @@ def a_fall_sets_off_its_rules_once(step):
     for was, now, added in _tallied(step, "falls"):
         name, member = was.character.name, step.before.resting.get(was.character.id)
         fell = was.sheet.hp > 0 and not now.sheet.hp
-        updated = step.updates and any(was.character.id in e.about for e in step.events)
+        updated = step.updates and any(
+            e.headline.endswith("up to date") and e.about[0] == was.character.id
+            for e in step.events
+        )
         said = _falls_said(step, name) if updated else 0
         if updated and member:
             # Only a blow can fell them again as their part is replayed. A correction cannot.
