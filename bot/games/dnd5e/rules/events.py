@@ -21,6 +21,8 @@ from bot.games.dnd5e.rules.effects import given
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 
+_ROUSED = "roused"  # marks a waking from a knockout above 0 HP
+
 
 class Fired(Struct, frozen=True):
     """One rule that applied. With a passed `save`, it did only its `otherwise`.
@@ -48,6 +50,7 @@ def between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
         "fails-save": max(0, after.failures - before.failures),
         "stabilised": before.dying and after.stable,
         "wakes": before.down and not after.down,
+        _ROUSED: before.down and not after.down and before.hp > 0,
     }
     return Counter({event: int(times) for event, times in happened.items() if times})
 
@@ -117,6 +120,8 @@ def _fire(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
 def run(sheet: Sheet, happened: Counter[str], scene: Scene) -> tuple[Sheet, list[Fired]]:
     """Run the rules for these events, in order. What they do raises no more, so nothing loops."""
     found: list[Fired] = []
+    if happened[_ROUSED] and scene.house.at_zero == "conscious":  # waking then follows HP alone
+        happened = happened - Counter(["wakes"])
     for rule in scene.house.rules if happened and scene.runs_rules else ():
         for _ in range(happened.get(rule.when, 0)):
             if not sheet.dead and (fired := _fire(rule, sheet, scene)):
@@ -141,7 +146,9 @@ def _would_die(
     if sheet.dead or not any(key == "state" for each in fired for key, _ in each.settled):
         told = [replace(each, after=hit_points.die(each.after)) for each in fired]
         return hit_points.die(sheet), told
-    happened = between(before, replace(brink, failures=before.failures), scene.damage) + raised
+    struck = replace(brink, failures=before.failures)
+    fired[0] = replace(fired[0], before=struck)  # so that the card tells their failures now
+    happened = between(before, struck, scene.damage) + raised
     del happened["would-die"]
     sheet, later = run(sheet, happened, scene)
     return sheet, [*fired, *later]
