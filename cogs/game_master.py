@@ -38,11 +38,11 @@ class GameMaster(Cog):
 
     @app_commands.command(description="GM: correct anything on a sheet, life and death included")
     @app_commands.describe(
-        character="Whose sheet",
+        character="Whose sheet. A list of names, or party",
         field="What to change",
         value="12 sets it, +3 and -3 change it, and =-1 sets a negative number",
     )
-    @app_commands.autocomplete(character=offer("anyone"), field=offer("field"))
+    @app_commands.autocomplete(character=offer("list of anyone"), field=offer("field"))
     async def adjust(
         self, interaction: Interaction, character: str, field: str, value: str
     ) -> None:
