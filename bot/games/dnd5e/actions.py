@@ -140,7 +140,7 @@ class ShowEventRules(_OfHouseRules, frozen=True):
 
 
 class AddRule(_OfHouseRules, frozen=True):
-    pass
+    wound: bool = False  # by the form for an injury
 
 
 class AddCounter(_OfHouseRules, frozen=True):

@@ -13,7 +13,7 @@ from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import AddCounter, AddRule, RemoveRule, ShowEventRules
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
-from bot.games.dnd5e.house_rules.keys import Known
+from bot.games.dnd5e.house_rules.keys import Known, split_injury
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import NO_AMOUNT, every_effect
@@ -32,6 +32,7 @@ def show(rules: Rules, action: ShowEventRules) -> Card:
     if rules.turn.actor.gm:
         buttons[:0] = [
             Button("Add a rule…", AddRule(), "primary"),
+            Button("Add a wound…", AddRule(wound=True)),
             Button("Add a counter…", AddCounter()),
         ]
         own = dict(
@@ -79,6 +80,34 @@ def _form(house: HouseRules) -> Form:
     return Form("A new rule", fields)
 
 
+def _rule(answers: Sequence[str], house: HouseRules) -> Fields:
+    when, then, amount, save, only_if = answers
+    conditions = {name: text for name, text in (("if", only_if), ("save", save)) if text}
+    return {"when": when, **conditions, **_then(then, amount, house)}
+
+
+def _wound_form(house: HouseRules) -> Form:
+    fields = [
+        _form(house).fields[0],
+        Field("The wound, and how long it lasts", "Broken ribs, or Limp for 2d6 days"),
+        Field("Max HP that it takes away", "5, 1d6 or level. Blank for none", required=False),
+        Field("Penalty to checks and Con saves", "2. Blank for none", required=False),
+        Field("Medicine DC to treat it", "12. Blank if it cannot be treated", required=False),
+    ]
+    return Form("A new wound", fields)
+
+
+def _wound(answers: Sequence[str], house: HouseRules) -> Fields:
+    when, words, lost, penalty, treat = answers
+    lost = lost.lstrip("-− ")  # it is taken away, with a sign or without
+    change = f"-{lost}" if lost.isalnum() else f"-({lost})"
+    typed = {"max_hp": lost and change, "penalty": penalty, "treat": treat}
+    details = {key: text for key, text in typed.items() if text}
+    if taken := details.keys() & house.counters.keys():
+        raise Refusal(f"One of your counters is called {taken.pop()}, so leave that box blank.")
+    return {"when": when, **split_injury(words, Known(house.counters, house.rests, ())), **details}
+
+
 def _then(picked: str, amount: str, house: HouseRules) -> Fields:
     """Return the keys that the form's effect and its amount stand for."""
     key, _, table = picked.partition(":")
@@ -97,17 +126,16 @@ def _change(rules: Rules, layer: Layer) -> Card:
 
 def add(rules: Rules, action: AddRule) -> Card:
     rules.turn.require_gm("add a rule")
+    form, keys_from = (_wound_form, _wound) if action.wound else (_form, _rule)
 
     def read(answers: Sequence[str]) -> Layer:
-        when, then, amount, save, only_if = map(visible, answers)
-        conditions = {name: text for name, text in (("if", only_if), ("save", save)) if text}
-        rule = {"when": when, **conditions, **_then(then, amount, rules.house)}
+        rule = keys_from([*map(visible, answers)], rules.house)
         layer = rules.checked_in_form(replace(rules.own, rules=(*rules.own.rules, rule)))
         if layer.rules[-1] in rules.own.rules:
             raise Refusal("You have that very rule already.")
         return layer
 
-    return _change(rules, rules.turn.fill(_form(rules.house), read))
+    return _change(rules, rules.turn.fill(form(rules.house), read))
 
 
 def add_counter(rules: Rules, action: AddCounter) -> Card:
