@@ -126,8 +126,9 @@ async def test_slips_taken_from_under_later_steps_leave_a_history_that_is_whole(
     assert lifted
     assert_sound(monkey)
     assert not (await monkey.adopt(await monkey.export(), 11)).refused
-    while not (await monkey.do(GM, Undo(), 11)).refused:
-        pass
+    for _ in range((await monkey.record(11)).revision):
+        if (await monkey.do(GM, Undo(), 11)).refused:
+            break
     assert not (await monkey.record(11)).state.characters
 
 
