@@ -86,7 +86,8 @@ TRAITS = Topic("traits", "Traits", (
 
 RESTING = (
     ruling("A rest keeps the rules that it was approved under."),
-    ruling("Update HP gives their HP before the rest, and their part is played again with the same dice. "
+    ruling("Update HP gives their HP before the rest, and their part is played again "
+    "with the same dice. "
         "Once they have spent a die, or been hurt or healed, it asks which is meant."),
     ruling("Time cannot pass while anyone in play is dying, and whoever starts dying in a rest "
            "loses what is left of it."),
