@@ -121,13 +121,13 @@ async def test_ready_made_rules_keep_their_counts_and_go_on(old):
     game = await old("ready-made")
     shown = await party(game)
     assert "Rations 9" in shown and "Rations 3" in shown
-    assert "Only a GM" in repr((await game.do(ANN, AskRest("long"))).card)
-    await whole_rest(game, "long")
+    assert "only in a haven" in repr((await game.do(ANN, AskRest("long"))).card)
+    await whole_rest(game, "camp")
     shown = await party(game)
     assert "Rations 8" in shown and "Rations 2" in shown
     assert "Wrenched knee" in repr((await game.do(ANN, ShowSheet())).card)
     game.load(20, 1)  # the saves of a sleepless night
-    await game.insist(GM, Advance("25h"))
+    await game.insist(GM, Advance("25h", sleep=False))
     assert [(await game.sheet(name)).exhaustion for name in ("Bran", "Mira")] == [0, 1]
 
 

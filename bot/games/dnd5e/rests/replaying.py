@@ -145,6 +145,7 @@ def _play_both(
     retold: Retold[Sheet],
     dice: Dice,
     meals: Sequence[Meal] | None = None,
+    earlier: Sequence[Meal] | None = None,
 ) -> tuple[_Part, _Part]:
     """Return their part as it was, and as it now is, with all that is to be stored of it."""
     now, progress = character.sheet, rest.members[character.id].progress
@@ -152,7 +153,7 @@ def _play_both(
     _require_kits(retold.sheet, said.typed, now)
     steps = progress.steps or ()
     first = KeptDice(dice, purpose, joined(progress.rolled, progress.spare))
-    old = _play(rest, character, said, steps, first, _meals(rest, character))
+    old = _play(rest, character, said, steps, first, earlier or _meals(rest, character))
 
     fight = Fight(said.approved, retold.sheet, said.falls if retold.falls is None else retold.falls)
     second = KeptDice(dice, purpose, first.kept)
@@ -254,7 +255,9 @@ def _share_again(was: OpenRest, turn: Turn5e) -> None:
             continue
         if member:
             same = Retold(_fight(rest, character).typed, frozenset())
-            old, new = _play_both(rest, character, same, turn.dice(character), lived.meals)
+            old, new = _play_both(
+                rest, character, same, turn.dice(character), lived.meals, earlier[id].meals
+            )
             progress = replace(new.patient.progress, fight=member.progress.fight)
             turn.set_ruled(character, new.patient.sheet)
             turn.change_member(character, progress=progress)
