@@ -242,3 +242,34 @@ async def test_a_supply_that_is_corrected_in_a_rest_is_shared_again(wild, had, t
     await wild.do(wild.ann, "hp", value=f"rations {typed}")
     assert (packs(wild), tired(wild)) == ({"Bran": left, "Mira": 0}, [levels] * 2)
     assert bool(wild["Mira"].without) == ("Goes without" in wild.card_text) == bool(levels)
+
+
+async def test_a_counter_becomes_a_supply_only_if_the_gm_agrees(world):
+    table = await play_by(world, "[counters]\nwater = 4")
+    step = table.do(table.gm, "houserules", name="use", value="water")
+    await table.press(table.gm, await table.refused(step, "would become a supply"), "Confirm")
+    assert "Water: 8, enough for 4 days" in await table.do(table.ann, "party")
+
+
+async def test_someone_left_out_is_fed_from_a_corrected_pack_too(wild):
+    await hurt(wild, "Bran", 20)
+    await wild.adjust("Bran", rations=0)
+    await wild.adjust("Mira", rations=0)
+    await wild.do(wild.gm, "rest", kind="camp")
+    await wild.choose(wild.gm, wild.card, "leave out", "Mira")
+    await wild.press(wild.gm, wild.card, "Approve")
+    assert tired(wild) == [1, 1]
+    await wild.do(wild.ann, "hp", value="rations 3")
+    assert (packs(wild), tired(wild)) == ({"Bran": 1, "Mira": 0}, [0, 0])
+
+
+async def test_the_board_shows_a_counter_only_once_it_has_left_its_start(world):
+    table = await play_by(world, "[counters]\nluck = 3")
+    await table.adjust("Bran", luck=1)
+    board = await table.do(table.gm, "party", live=True)
+    assert "Luck 1" in board and board.text.count("Luck") == 1
+
+
+async def test_under_epic_rests_the_gm_is_told_how_days_pass(world):
+    table = await start(world, "5e", rest_length="epic")
+    assert "only by /time" in await table.do(table.gm, "houserules", name="use", value="rations")

@@ -242,16 +242,16 @@ def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Any) -
     consequences.report(rest.house, turn, character, _newly_fired(old, new))
     _retell(rest, turn, character, old, new)
     if old.slept.lived.meals and _at_table(old.began) != _at_table(new.began):
-        _share_again(rest, turn)
+        _share_again(rest, turn, character)
 
 
-def _share_again(was: OpenRest, turn: Turn5e) -> None:
+def _share_again(was: OpenRest, turn: Turn5e, corrected: Character5e) -> None:
     """Put everyone else right whose meals change with what one of them turns out to have had."""
     earlier = hours.as_if(was, {})
     for id, lived in hours.as_if(OpenRest.of(turn), {}).items():
         rest, character = OpenRest.of(turn), turn.campaign.characters[id]
         member, headline = rest.members.get(id), f"{character.name}'s share is put right"
-        if tuple(lived.meals) == tuple(earlier[id].meals):
+        if id == corrected.id or tuple(lived.meals) == tuple(earlier[id].meals):
             continue
         if member:
             same = Retold(_fight(rest, character).typed, frozenset())

@@ -102,7 +102,7 @@ def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> s
         if key in was.rests and key in now.rests and key not in ("short", "long")
         if old.rests.get(key) == new.rests.get(key)
     ]
-    names += map(titled, _differing(old.counters, new.counters))
+    names += map(titled, _differing(old.supplies | old.counters, new.supplies | new.counters))
     earlier, later = (
         Counter(rule_text.sentence(rule, house).rstrip(".") for rule in own_rules(own, house))
         for own, house in ((old, was), (new, now))
@@ -144,6 +144,12 @@ class Rules:
         _require_open_rest_fits(turn.campaign, was, now)
         sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
         losses, warnings = _losses(turn.campaign, sheets), _leaks(was, now)
+        losses += [
+            f"⚠️ Your counter {titled(name)} would become a supply, used up at each dawn in the "
+            "wild. Any rules of your own would still change it too."
+            for name in now.supplies
+            if name in was.counters and name not in was.supplies
+        ]
         warnings += [line for line in clashes(new, now) if line not in clashes(self.own, was)]
         changed = self.ruleset.bind(replace(turn.campaign, settings=new.settings, house_rules=text))
         foreseen = [] if turn.quiet else trying.of_a_change(turn.game, changed)
@@ -188,6 +194,7 @@ def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
         name: n
         for name, n in sheet.counted(was).items()
         if now.counters.get(name) != was.counters[name]
+        or (name in now.supplies) != (name in was.supplies)
     }:
         sheet = sheet.with_counters(kept)
     sheet = replace(sheet, injuries=tuple(_healable(injury, was, now) for injury in sheet.injuries))

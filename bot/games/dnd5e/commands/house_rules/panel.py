@@ -126,6 +126,8 @@ def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
 def _set_counter(rules: Rules, name: str, typed: str | None) -> Card:
     setting = Setting(f"counters.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
     start = shared.new_value(rules.turn, setting, str(rules.house.counters.get(name, "")), typed)
+    if name in rules.own.supplies:
+        return rules.change(replace(rules.own, supplies={**rules.own.supplies, name: start}))
     return rules.change(replace(rules.own, counters={**rules.own.counters, name: start}))
 
 
