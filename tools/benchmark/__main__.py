@@ -9,6 +9,7 @@ from tools.benchmark.adviser import adviser
 from tools.benchmark.board import board
 from tools.benchmark.deadlines import deadlines
 from tools.benchmark.everyday import growth, memory, speed
+from tools.benchmark.forecast import forecast
 from tools.benchmark.house_rules import house_rules
 from tools.benchmark.long_work import long_work
 from tools.benchmark.reading import reading
@@ -28,6 +29,7 @@ PARTS = {
         traits,
         reading,
         house_rules,
+        forecast,
         road,
         worst_input,
         crowd,

@@ -85,7 +85,9 @@ def test_a_fall_is_the_average_over_the_partys_traits():
 
 
 def test_the_commonest_rules_are_exact_for_four():
-    found = figures.fall(under('use = ["lingering-injuries", "exhaustion-on-failed-save"]'))
+    found = figures.fall(
+        under('use = ["rations", "lingering-injuries", "exhaustion-on-failed-save"]')
+    )
     assert found == exactly(dying(lambda failed: 10 + 2 * failed))
 
 
@@ -133,6 +135,8 @@ def test_nights_that_dice_decide_have_a_margin():
     [
         ("", {}),
         ('use = ["lingering-injuries", "exhaustion-at-0", "sleepless-nights"]', {}),
+        ('use = ["rations", "water", "safe-havens", "sleepless-nights"]', {}),
+        ("[supplies]\noil = 0\n" + rule("without:oil", "exhaustion = 1"), {}),
         # The night lifts one level, and then the rule adds two.
         (rule("rest:long", "exhaustion = 2"), {"exhausted": 1, "dead": 5}),
         (
@@ -145,6 +149,38 @@ def test_nights_that_dice_decide_have_a_margin():
 )
 def test_a_quiet_month(rules, harms):
     assert figures.quiet_month(under(rules)).harms == harms
+
+
+@pytest.mark.parametrize("length", ["normal", "gritty", "epic"])
+@pytest.mark.parametrize("haven", [False, True])
+@pytest.mark.parametrize("key", ["5e", "revisited"])
+def test_a_quiet_month_sleeps_as_the_place_allows(key, haven, length):
+    game = under(f'rest_length = "{length}"\nuse = ["safe-havens", "rations"]', ALONE, key, haven)
+    assert figures.quiet_month(game) == figures.Month({}, 30)
+
+
+def test_only_a_haven_heals_where_a_long_rest_needs_one():
+    # Five d10s, each plus 2, may not be enough, and a camp gives none back.
+    wild, haven = (
+        figures.recovery(under('use = ["safe-havens", "rations"]', ALONE, haven=haven))
+        for haven in (False, True)
+    )
+    short = (5 @ icepool.d10).probability("<", 43 - 1 - 10)
+    assert abs(wild.never.value - short) <= wild.never.margin and wild.days.value == 1
+    assert haven == Wait(Figure(1))
+
+
+@pytest.mark.parametrize(
+    ("rules", "day"),
+    [
+        ('use = ["rations"]', 11),
+        ('use = ["rations"]\n[supplies]\nwater = 3', 4),
+        ('use = ["rations"]\n' + rule("rest", "rations = -1"), 6),
+        ('use = ["rations"]\n' + rule("rest", "rations = 1"), NEVER),
+    ],
+)
+def test_the_day_on_which_supplies_run_out(rules, day):
+    assert figures.supplies_run_out(under(rules)) == Wait(Figure(day))
 
 
 def test_margins():

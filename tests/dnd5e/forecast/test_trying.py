@@ -94,6 +94,25 @@ async def test_a_change_that_harms_a_quiet_month_says_so_unasked(world):
     assert "exhausted by day 1 and dead by day 2." in sooner
 
 
+async def test_buttons_change_the_place_where_it_matters(world):
+    t = await start(world, "5e")
+    plain = await tried(t, t.gm, await t.do(t.gm, "houserules"))
+    assert "In a haven" not in plain.buttons and "wild" not in plain
+    rules = 'use = ["safe-havens", "rations"]\n[rests.camp]\ndice = 0'
+    wild = await tried(t, t.gm, await upload(t, rules))
+    assert "to full in the wild**\n1 night → never" in wild and "not counted → day 11" in wild
+    assert all(f"month {there} harms" in wild for there in ("in the wild", "in a haven"))
+    haven = await tried(t, t.gm, wild, "In a haven")
+    assert "to full in a haven**\n1 night → 1 night" in haven and "week in a haven" in haven
+
+
+async def test_a_change_is_tried_in_the_place_where_the_party_is_not(world):
+    t = await start(world, "5e")
+    preview = await upload(t, '[[rules]]\nwhen = "dawn"\nwhere = "haven"\ninjury = "Gout"')
+    assert "month in a haven" in preview and "injured by day 1." in preview
+    assert "month in the wild" not in preview
+
+
 async def test_rules_that_keep_someone_dying_are_still_taken_and_tried(world):
     t = await start(world, "5e")
     stuck = "".join(

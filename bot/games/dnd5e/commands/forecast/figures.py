@@ -38,12 +38,13 @@ from bot.games.dnd5e.state import own_layer
 from bot.play import simulation
 
 WEEKS, MONTH = 200, 30
+LONGEST_JOURNEY = 60  # days
 NEVER = inf
 
 # Of the budget. The weeks get whatever the other figures leave.
 FOR_ALL, _FOR_A_FIGURE = 5_500_000, 100_000
 _Z = 1.96  # 19 times in 20, the truth is within the margin
-_MOST_FALLS, _MOST_RECOVERIES, _MOST_MONTHS = 2000, 50, 3
+_MOST_FALLS, _MOST_WAITS, _MOST_MONTHS = 2000, 50, 3
 _MOST_SAVES = 60  # in one fall
 _MOST_FACES = 1000  # the ways for one throw to fall, if each is to be tried
 _STALLED = 10  # rests in a row that heal nothing
@@ -121,10 +122,10 @@ def _without_injuries(game: Game) -> Game:
     others = [r for r in house.rules if r.when in _IN_A_FALL and not _only_injures(r, house)]
     if house.death_save_dc.names or any(_could_read_an_injury(rule, house) for rule in others):
         return game
-    whole = loading.stacked(house.preset.key, own_layer(game.campaign))
-    known = loading.known_in(whole)
-    rules = tuple(rule for rule in whole.rules if loading.event_rule(rule, known) in others)
-    text = written(replace(whole, use=(), settings={}, rules=rules))
+    own = loading.spelled_out(house.preset.key, own_layer(game.campaign))
+    known = loading.known_in(loading.stacked(house.preset.key, own))
+    kept = (rule for rule in own.rules if not _only_injures(loading.event_rule(rule, known), house))
+    text = written(replace(own, settings={}, rules=tuple(kept)))
     return game.ruleset.bind(replace(game.campaign, house_rules=text))
 
 
@@ -193,7 +194,7 @@ def _wait(days_until: Callable[[Dice], float], steps: int, exact_only: bool) -> 
     """Return the wait. It is exact if no die has a say in it."""
     waits: list[float] = []
     with suppress(_NotExact, Refusal), budget.allowance(steps):
-        for number in range(_MOST_RECOVERIES):
+        for number in range(_MOST_WAITS):
             dice = SeededDice(f"wait {number}")
             waits.append(days_until(_FewDice(dice, 0) if exact_only else dice))
             if not dice.were_rolled:
@@ -231,6 +232,19 @@ def recovery(game: Game, steps: int = 2 * _FOR_A_FIGURE, exact_only: bool = Fals
     if not all(waits):
         return None
     return min(filter(None, waits), key=lambda w: NEVER if w.never else w.days.value)
+
+
+def _days_to_go_without(game: Game, dice: Dice) -> float:
+    kind = playing.nightly_sleep(game)
+    for morning in playing.quiet_days(game, kind, dice, LONGEST_JOURNEY, fed=False):
+        if any(sheet.without for sheet in sheets_of(morning)):
+            return _days_between(game, morning)
+    return NEVER
+
+
+def supplies_run_out(game: Game) -> Wait | None:
+    """Return the day at whose end someone first goes without, if the party finds no more."""
+    return _wait(partial(_days_to_go_without, game), 2 * _FOR_A_FIGURE, exact_only=False)
 
 
 # A quiet month

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from bot.engine.actions import Action, Advance, Approve, AskRest, Damage, Finish, Heal
 from bot.engine.dice.rolls import Dice, Faces, Judge, Throw
 from bot.engine.ruleset import Game
-from bot.engine.state import DAY, HOUR, MAX_AMOUNT, Campaign, Character
+from bot.engine.state import DAY, MAX_AMOUNT, Campaign, Character
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -32,6 +32,7 @@ BLOWS: Mapping[Pace, int] = {"easy": 20, "hard": 40, "deadly": 60}
 CRITICAL = 10  # one blow in so many, which does double
 WEEK = 7
 _MOST_ROUNDS = 20  # rules can keep someone dying for ever
+_TO_SPARE = 10  # of a supply, since a rule may take some as well
 _ORDERS = {"dice": "spend", "treat": "kits"}
 
 STANDARD_PARTY = {
@@ -173,22 +174,18 @@ def _rest(game: Game, kind: RestKind) -> Part:
 
 def _on_offer(game: Game) -> list[RestKind]:
     """Return the kinds of rest that the party can have here, with a long rest first."""
-    elsewhere = game.rests_elsewhere()
-    kinds = [kind for key, kind in house_of(game).rests.items() if key not in elsewhere]
+    house = house_of(game)
+    kinds = [kind for kind in house.rests.values() if house.allows(kind.where)]
     return sorted(
         (kind for kind in kinds if kind.asked_by == "anyone" or kind.key == "long"),
         key=lambda kind: (kind.key != "long", not kind.is_long),
     )
 
 
-def _is_sleep(kind: RestKind) -> bool:
-    return kind.is_long or kind.length >= 8 * HOUR
-
-
 def nightly_sleep(game: Game) -> RestKind | None:
     """Return the best sleep here that fits in a night, or else any rest that does."""
     fitting = [kind for kind in _on_offer(game) if kind.length <= DAY]
-    return max(fitting, key=_is_sleep, default=None)
+    return max(fitting, key=lambda kind: kind.is_sleep, default=None)
 
 
 def longer_sleep(game: Game) -> RestKind | None:
@@ -197,7 +194,7 @@ def longer_sleep(game: Game) -> RestKind | None:
 
 
 def _short_rests(game: Game) -> list[RestKind]:
-    return [kind for kind in _on_offer(game) if not _is_sleep(kind)]
+    return [kind for kind in _on_offer(game) if not kind.is_sleep]
 
 
 def kinds_taken(game: Game) -> list[RestKind | None]:
@@ -245,11 +242,21 @@ def week(game: Game, pace: Pace, number: int) -> Iterator[Game]:
         yield game
 
 
-def quiet_days(game: Game, kind: RestKind | None, dice: Dice, days: int) -> Iterator[Game]:
+def _restocked(game: Game, days: int) -> Game:
+    """Return the game with enough of each supply in every pack for those days, and to spare."""
+    house = house_of(game)
+    packs = {name: max(house.counters[name], _TO_SPARE + days) for name in house.supplies}
+    party = game.campaign.characters
+    return with_sheets(game, {id: c.sheet.with_counters(packs) for id, c in party.items()})
+
+
+def quiet_days(
+    game: Game, kind: RestKind | None, dice: Dice, days: int, fed: bool = True
+) -> Iterator[Game]:
     """Yield the game after each such rest, with no fighting, until so many days have passed."""
     end = game.campaign.clock + (days - 1) * DAY
-    while game.campaign.clock <= end:
+    while game.campaign.living and game.campaign.clock <= end:
+        if fed and game.has_supplies():
+            game = _restocked(game, kind.length // DAY if kind else 0)
         game = play(game, night(game, kind), dice)
         yield game
-        if not game.campaign.living:
-            return

@@ -82,6 +82,16 @@ def _nights(wait: Wait | None) -> str:
     return f"{words}, or never: {_percent(wait.never)}" if wait.never else words
 
 
+def _supplies(game: Game) -> str:
+    if not game.has_supplies():
+        return "not counted"
+    wait, later = figures.supplies_run_out(game), f"not in {figures.LONGEST_JOURNEY} days"
+    if wait is None or wait.days.value == NEVER:
+        return later if wait else _UNKNOWN
+    day = f"day {round(wait.days.value, 1):g}{_margin(wait.days, 1, 1)}"
+    return f"{day}, or {later}: {_percent(wait.never)}" if wait.never else day
+
+
 def _harms(month: Month) -> str:
     return every([f"{harm} by day {day}" for harm, day in month.harms.items()])
 
@@ -125,23 +135,22 @@ def _of_one_fall(games: Sequence[Game]) -> list[Line]:
 def _of_quiet_days(games: Sequence[Game]) -> list[Line]:
     lines = []
     for placed in _in_each_place(games):
+        if not placed[0].campaign.haven and any(game.has_supplies() for game in placed):
+            lines += _row("Supplies run out in the wild", _each(placed, _supplies))
         months = _each(placed, lambda game: _month(figures.quiet_month(game)))
-        lines += _row(f"A quiet month{_there(placed)} harms", months)
+        lines += _row(f"A fed, quiet month{_there(placed)} harms", months)
     return lines
 
 
 def _of_weeks(weeks: Sequence[Weeks], title: str) -> list[Line]:
     if not weeks:
         return _row(title, _UNKNOWN)
-    lines = _row(f"{title} kills someone", _each(weeks, lambda w: _percent(w.kills)))
-    lines += _row("After that week", f"Party HP {_each(weeks, lambda w: _percent(w.hp))}")
-    if any(w.exhaustion.value for w in weeks):
-        lines.append(f"Exhaustion each {_each(weeks, lambda w: _number(w.exhaustion))}")
-    if any(w.injuries.value for w in weeks):
-        lines.append(f"Injuries each {_each(weeks, lambda w: _number(w.injuries))}")
-    if not any(w.exhaustion.value or w.injuries.value for w in weeks):
-        lines.append("No exhaustion or injuries")
-    return lines
+    return [
+        *_row(f"{title} kills someone", _each(weeks, lambda w: _percent(w.kills))),
+        *_row("After that week", f"Party HP {_each(weeks, lambda w: _percent(w.hp))}"),
+        f"Exhaustion a head {_each(weeks, lambda w: _number(w.exhaustion))}",
+        f"Injuries a head {_each(weeks, lambda w: _number(w.injuries))}",
+    ]
 
 
 def _chart(names: Sequence[str], weeks: Sequence[Weeks]) -> MorningsChart:
@@ -152,7 +161,7 @@ def _chart(names: Sequence[str], weeks: Sequence[Weeks]) -> MorningsChart:
 
 
 def _left_out(games: Sequence[Game]) -> list[str]:
-    found = ["spells", "revival"]
+    found = ["spells", "actions", "revival"]
     for game in games:
         house, taken = house_of(game), playing.kinds_taken(game)
         if any(sheet.traits.healer for sheet in playing.sheets_of(game)):
@@ -238,7 +247,7 @@ def _controls(turn: Turn5e, action: TryRules, place_matters: bool) -> list[Row]:
     back = Button("House rules", HouseRule())
     if action.beside == "proposed":
         back = Button("Play by these rules…", LoadRules(action.other))
-    paces = [choice(capitalised(pace), pace=pace) for pace in playing.BLOWS]
+    paces = [choice(f"{capitalised(pace)} week", pace=pace) for pace in playing.BLOWS]
     return [paces, places if place_matters else [], [back]]
 
 
