@@ -37,7 +37,7 @@ and the players with **Viewing as**, at the top.
 `/help` all work too, and options are suggested once you type a letter. Nothing here is kept."""
 _FLAMES = "Pick Bran and Mira, and type `2d4 flames`."
 _SCRIPTS = {
-    "revisited": {"blow": _FLAMES, "kind": ", then **Long rest**", "step": "Treat everyone"},
+    "revisited": {"blow": _FLAMES, "kind": ", then **Long rest**", "step": "Accept"},
     "5e": {"blow": _FLAMES, "kind": ", then **Short rest**", "step": "Roll until full"},
     "xceptional": {"blow": "Pick Mira, type `1`, and pick Rage.", "kind": "", "step": "Suggest"},
 }

@@ -33,9 +33,6 @@ async def main():
         await page.view_as("GM")
         await page.press("Approve")
         await page.view_as("Mira")
-        await page.press("Treat everyone")
-        await page.view_as("Bran")
-        await page.press("Roll until full")
     async with picture("odds", "Odds for Bran") as page:
         await page.view_as("Bran")
         await page.type("/odds")

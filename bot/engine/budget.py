@@ -20,6 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 REQUEST = 10_000_000
+QUICK = 30_000  # what may be spent on the event loop, with the database lock held
 _STRETCH = 8_000  # steps between pauses
 
 _in_force = ContextVar["Budget | None"]("budget", default=None)

@@ -1,12 +1,11 @@
 """What comes of an action, and where it is shown."""
 
-from collections.abc import Mapping
 from enum import Enum
 
 from msgspec import Struct
 
 from bot.engine.cards import Card
-from bot.engine.rests import Standing
+from bot.engine.rests import Outlook
 from bot.engine.state import Campaign, Event
 
 
@@ -39,4 +38,4 @@ class Outcome(Struct, frozen=True):
     place: Placement = Placement.MESSAGE
     rest_step: bool = False  # part of playing the rest, and not just done while one was open
     ending: Card | None = None  # the last card of a rest that it ended
-    standings: Mapping[int, Standing] | None = None  # of the open rest, if its card is to be shown
+    outlook: Outlook | None = None  # of the open rest, if its card is to be shown

@@ -29,8 +29,8 @@ class Standing(Struct, frozen=True):
     """What a member of a rest can do next, or why they can do no more.
 
     The party waits for whoever is `awaited`. They are asked to `press` the button of that label,
-    or else the patient's first. They are not asked if it is None, or if Finish will play their
-    part `by_orders`.
+    or else the plan's. They are not asked if Finish will play their part `by_orders`, or if it is
+    None and the game gives no `Controls.parts`.
     """
 
     text: str = ""
@@ -40,15 +40,24 @@ class Standing(Struct, frozen=True):
 
 
 class MedicsTurn(Struct, frozen=True):
-    """Who should press which button before these patients do anything."""
+    """Who should press which button before these patients do anything.
+
+    `to` says what the press does and costs, in words that follow "press Accept, to".
+    """
 
     medics: Sequence[int]
     press: str
     patients: Collection[int]
+    to: str = ""
 
 
 class Controls(Struct, frozen=True):
-    """A ruleset's part of the approved card. Each list has its most useful button first."""
+    """A ruleset's part of the approved card. Each list has its most useful button first.
+
+    `lead` is the button that plays the presser's part of the plan, and any that belongs beside it.
+    The `healer`, `patient` and `gm` buttons are behind More…, unless someone is asked to press one.
+    `parts` has a few words on what the plan holds for each character, for the end of their line.
+    """
 
     lines: Sequence[str] = ()
     healer: Sequence[Button] = ()
@@ -57,6 +66,15 @@ class Controls(Struct, frozen=True):
     hint: str = ""
     first: MedicsTurn | None = None
     urgent: Sequence[Button] = ()  # which a line of the card says to press
+    lead: Sequence[Button] = ()
+    parts: Mapping[int, str] | None = None
+
+
+class Outlook(Struct, frozen=True):
+    """What is still to happen in the open rest: how each member stands, and the plan."""
+
+    standings: Mapping[int, Standing] = {}
+    controls: Controls = Controls()
 
 
 class Beginning(Struct, Generic[SheetT], frozen=True):
@@ -136,8 +154,12 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         return None
 
     def lost_by_finish(self) -> list[str]:
-        """Return what Finish would waste. It is a line on the card, and never a stop."""
+        """Return what Finish would waste. A GM is asked about it, but a deadline is not."""
         return []
+
+    def goes_without_saying(self, part: str) -> bool:
+        """Return whether a character's line shows all that this part of their story says."""
+        return False
 
     def risks(self) -> dict[int, str]:
         """Return a sentence for each character whom Finish could kill."""

@@ -158,7 +158,6 @@ class Sheets(ABC, Generic[SheetT]):
         before: SheetT,
         aside: str = "",
         resting: bool = False,
-        with_bar: bool = True,
     ) -> Line:
         """Return how a character stands, and how they stood."""
         condition = self.condition(character.sheet)
@@ -166,7 +165,7 @@ class Sheets(ABC, Generic[SheetT]):
         if condition.down:
             # After a comma, it would read as part of the last value.
             text += f" · {condition}" if " · " in text else f", {condition}"
-        if with_bar and (bar := self.bar(character.sheet)):
+        if bar := self.bar(character.sheet):
             text = f"{bar} {text}"
         if aside:
             text += f" ({aside})"

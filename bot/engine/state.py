@@ -133,6 +133,7 @@ class Member(Stored, Generic[S, P], frozen=True):
     progress: P
     done: bool = False
     following: bool = False
+    no_kits: bool = False  # in the plan, they have chosen to give none and to take none
 
 
 class FormerRules(Stored, frozen=True):

@@ -160,6 +160,14 @@ def _remarks(turn: Turn, card: Card) -> list[Line]:
     ]
 
 
+def _rest_card_tells_update(turn: Turn, card: Card | None) -> bool:
+    """Return whether this is an update that the open rest's card shows all of."""
+    if not (isinstance(turn.move.action, actions.UpdateHP) and turn.campaign.rest and card):
+        return False
+    on_card = turn.campaign.resting or {c.id for c in turn.campaign.in_camp}
+    return not (card.controls or turn.remarks) and all(id in on_card for id in turn.shown)
+
+
 def _completed(turn: Turn, card: Card, follows: list[Line], ends_rest: bool) -> Card:
     """Return the command's card, with all that the turn has to add to it."""
     if ends_rest:
@@ -194,25 +202,27 @@ def apply(
         result = PlacedCard(Placement.MESSAGE, result)
     place, card = result.place, None if quiet else result.card
     if not turn.events:
-        again = story.standings(turn.game) if place is Placement.NEW_REST_CARD else None
-        return Outcome(campaign, (), card, place, standings=again)
+        again = rest_card.outlook(turn.game) if place is Placement.NEW_REST_CARD else None
+        return Outcome(campaign, (), card, place, outlook=again)
     rest_step, says_it_ended = place is not Placement.MESSAGE, turn.ending is not None
     follows: list[Line] = []
-    if move.action.undoable:
+    standings = None
+    if move.action.undoable:  # a private choice changes nothing else
         card, follows = _follow_through(turn, card, rest_step)
         standings = story.standings(turn.game)
         finishing.close_if_nobody_is_awaited(turn, standings)
         turn.confirm_deaths([c for c, verb in fates(turn) if verb == "dies"])
-    else:  # a private choice changes nothing else
-        standings = story.standings(turn.game)
     if quiet:
         return Outcome(turn.campaign, turn.all_events(), None)
-    if rest_step and fates(turn):
+    grave = any(verb != "wakes" for _, verb in fates(turn))
+    if rest_step and grave:
         place, card = Placement.MESSAGE, announce(turn, card)
     elif rest_step and turn.ending:
         place = Placement.SUMMARY
+    elif not grave and _rest_card_tells_update(turn, card):
+        place = Placement.REST_CARD
     if card:
         ends_rest = turn.ending is not None and not (says_it_ended and place is Placement.SUMMARY)
         card = _completed(turn, card, follows, ends_rest)
-    events = turn.all_events()
-    return Outcome(turn.campaign, events, card, place, rest_step, turn.ending, standings)
+    events, outlook = turn.all_events(), rest_card.outlook(turn.game, standings)
+    return Outcome(turn.campaign, events, card, place, rest_step, turn.ending, outlook)

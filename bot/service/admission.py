@@ -117,7 +117,7 @@ def _turn_away(record: Record, ticket: Ticket, why: str, same_rest: bool) -> Rep
     reply = replace(refusal(why), stamp=stamp_of(record))
     if not ticket.shared:
         return reply
-    if same_rest and (card := rest_card.current(record.game, record.deadline)):
+    if same_rest and (card := rest_card.at_once(record.game, record.deadline)):
         return replace(reply, rest=RestUpdate(card, record.card))
     # The newest card has been redrawn since, and a summary's own buttons outlast its rest.
     is_newest = record.card is not None and record.card[1] == ticket.message

@@ -83,7 +83,7 @@ async def _call_off_request(job: Job, old: Record, user: int) -> Record:
 
 
 def _reply(card: Card, old: Record, new: Record) -> Reply:
-    shown = rest_card.current(new.game, new.deadline)
+    shown = rest_card.at_once(new.game, new.deadline)
     if old.state.rest and not shown:
         shown = _REQUEST_ENDED
     return Reply(card, stamp_of(new), RestUpdate(shown, new.card) if shown else None)

@@ -4,9 +4,11 @@ import math
 import time
 from collections.abc import Collection, Iterable
 
+from msgspec.structs import replace
+
 from bot.engine.actions import Action, Nudge, Withdraw
 from bot.engine.cards import GMS_TURN, Card, Mention
-from bot.engine.formatting import count
+from bot.engine.formatting import count, either
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.settings import PINGS
@@ -52,9 +54,26 @@ def _ping(
         people = [Mention("user", id) for id in sorted(welcome)]
         if None in players:
             people += record.gms
-        text = "The rest is waiting for you."
+        characters = record.state.characters
+        pinged = players - {caller.user} if caller else players
+        turns = [id for id in turns if id in characters and characters[id].owner in pinged]
+        text = _what_to_press(record, turns)
     who = _others(people, caller)
     return Ping(who, text, record.card, frozenset(turns)) if who else None
+
+
+def _what_to_press(record: Record, turns: Collection[int]) -> str:
+    calls = rest_card.calls(rest_card.outlook(record.game))
+    labels = [label for label, ids in calls.items() if set(ids).intersection(turns)]
+    return f"Your turn in the rest: press {either(labels)}."
+
+
+def _narrowed(record: Record, posted: Posted, calls: Collection[int]) -> Ping | None:
+    """Return how a ping should now read, if some of its players have acted and others have not."""
+    left = posted.turns.intersection(calls)
+    if GMS_TURN in left or _players(record, left) == _players(record, posted.turns):
+        return None
+    return _ping(record, None, left)
 
 
 def _turns(record: Record) -> tuple[int, ...]:
@@ -64,8 +83,11 @@ def _turns(record: Record) -> tuple[int, ...]:
 
 async def due(
     store: Store, record: Record, caller: Caller | None, calls: Collection[int]
-) -> tuple[Ping | None, list[Posted]]:
-    """Return a ping for whoever the open rest calls for the first time, and those now over."""
+) -> tuple[Ping | None, list[Posted], list[tuple[Posted, Ping]]]:
+    """Return a ping for whoever the open rest calls for the first time.
+
+    With it come the pings that are now over, and those to reword for fewer players.
+    """
     turns, rest = frozenset(calls), stamp_of(record).rest
     async with store.session() as db:
         told, posted = await posts.pings_of_rest(db, record.id, rest)
@@ -74,10 +96,14 @@ async def due(
             turns = frozenset([GMS_TURN]) if needed else turns - {GMS_TURN}
         waited_for = {*calls, GMS_TURN} if record.deadline and record.deadline.held else calls
         over = [ping for ping in posted if ping.turns.isdisjoint(waited_for)]
+        fewer = [(old, new) for old in posted if (new := _narrowed(record, old, calls))]
+        if fewer:
+            left = {old: replace(old, turns=new.turns) for old, new in fewer}
+            await posts.set_posted(db, record.id, rest, [left.get(old, old) for old in posted])
         if turns <= told or not (record.state.in_rest and _wanted(record)):
-            return None, over
+            return None, over, fewer
         await posts.set_turns(db, record.id, rest, told | turns)
-    return _ping(record, caller, turns, told), over
+    return _ping(record, caller, turns, told), over, fewer
 
 
 async def left_behind(store: Store, record: Record) -> list[Posted]:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -14,6 +16,7 @@ from bot.engine.state import Campaign
 from bot.play.rests import rest_card
 from bot.service.caller import Stamp, stamp_of
 from bot.store.campaigns import Record
+from bot.store.database import Stopping, Store
 
 _WORD = re.compile(r"/([a-z]+)")
 
@@ -97,9 +100,13 @@ def of_outcome(
     return Reply(outcome.card, stamp, rest, changed=changed, asks=asks)
 
 
-def following(record: Record) -> Reply | None:
+async def following(store: Store, record: Record) -> Reply | None:
     """Return the open rest's card, if any, after a change that was made from elsewhere."""
-    if card := rest_card.current(record.game, record.deadline):
+    if (card := rest_card.at_once(record.game, record.deadline)) is rest_card.NOT_YET:
+        draw = partial(rest_card.current, record.game, record.deadline)
+        with suppress(Stopping):  # the next start draws every card
+            card = await store.slow_work.run(record.guild, draw)
+    if card:
         return Reply(None, stamp_of(record), RestUpdate(card, record.card, gms=record.gms))
     return None
 

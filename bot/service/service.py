@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bot.engine import real_dice
 from bot.engine.actions import Action, LoadRules, Move, Offered
-from bot.engine.budget import REQUEST, Budget, OverBudget
+from bot.engine.budget import QUICK, REQUEST, Budget, OverBudget
 from bot.engine.cards import Mention
 from bot.engine.dice.rolls import Dice, KeptDice
 from bot.engine.outcome import Outcome
@@ -19,6 +19,7 @@ from bot.engine.real_dice import DiceWanted
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_RULES_FILE
 from bot.play import moves
+from bot.play.rests import rest_card
 from bot.service import (
     blocking,
     config,
@@ -62,8 +63,6 @@ SERVICE_COMMANDS: Commands = {
 _NOT_FROM_THE_JOURNAL = {*config.COMMANDS, *guidance.COMMANDS, *pings.COMMANDS}
 
 
-# What may be spent on the event loop, with the database lock held.
-_QUICK = 30_000
 # Besides the work that is lost, so that cheap work is not tried for ever either.
 _OVERTAKEN = REQUEST // 10
 _KEPT_CHANGING = (
@@ -190,7 +189,20 @@ class Service:
                 continue
             except OverBudget as over:
                 reply = refusal(_KEPT_CHANGING if overtaken else str(over))
+            reply = await self._with_plan(reply)
             return reply if reply.changed else tickets.after_no_change(reply, ticket.move.entered)
+
+    async def _with_plan(self, reply: Reply) -> Reply:
+        """Draw, away from the lock, a rest card whose plan was too slow to work out under it."""
+        stamp = reply.stamp
+        if not reply.rest or reply.rest.card is not rest_card.NOT_YET:
+            return reply
+        async with self.store.session() as db:
+            record = await campaigns.by_id(db, stamp.guild, stamp.campaign)
+        drawn = record and await replies.following(self.store, record)
+        if not (drawn and drawn.rest):
+            return reply
+        return replace(reply, rest=replace(reply.rest, card=drawn.rest.card))
 
     async def _try(
         self, caller: Caller, ticket: Ticket, budget: Budget, dice: Dice, slow: bool
@@ -258,7 +270,7 @@ def _apply_if_quick(
     caller: Caller, record: Record, ticket: Ticket, dice: Dice, budget: Budget
 ) -> Outcome:
     try:
-        with budget, Budget(_QUICK):
+        with budget, Budget(QUICK):
             return _apply(caller, record, ticket, tickets.dice_for(record, ticket, dice))
     except OverBudget:
         raise _NotQuick from None

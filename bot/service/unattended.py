@@ -156,7 +156,7 @@ async def _hold(store: Store, record: Record) -> Reply | None:
             return None
         await journal.hold_deadline(db, now)
     held = replace(now, deadline=replace(now.deadline, held=True))
-    reply = None if now.deadline.held else following(held)
+    reply = None if now.deadline.held else await following(store, held)
     return reply and replace(reply, changed=(held,), typed=replies.typed_commands(now.state))
 
 

@@ -214,7 +214,7 @@ def _reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) ->
     sections = party.differences(old.game, new.game)
     controls = [*card.controls, party.emergency(old.game, new.game)]
     card = replace(card, sections=sections, controls=controls)
-    shown = rest_card.current(new.game, new.deadline) or if_rest_closed
+    shown = rest_card.at_once(new.game, new.deadline) or if_rest_closed
     place = Placement.NEW_REST_CARD if _reopened(old, new) else Placement.MESSAGE
     return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)
 

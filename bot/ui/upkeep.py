@@ -1,5 +1,6 @@
 """A rest's pings, and putting live messages right when no request has touched them."""
 
+import dataclasses
 import time
 from collections.abc import Iterable
 from functools import partial
@@ -54,10 +55,15 @@ class RestPings:
         if record.state.rest is None:
             await self._end(record, shown, announced=to is not None and caller is None)
             return
-        ping, over = await pings.due(self._store, record, caller, shown.calls)
+        ping, over, fewer = await pings.due(self._store, record, caller, shown.calls)
         if ping:
             await self._send(to, record, ping)
         await self.take_down(record.guild, record.id, over)
+        card = self._cards.get(record.id)
+        for old, new in fewer:  # an edit pings nobody again
+            at = MessageRef(record.guild, old.channel, old.message)
+            message = dataclasses.replace(_message(new, card.at if card else None), pings=())
+            await succeeds(self._channels.retire(at, message), "reword a ping")
 
     async def _end(self, record: Record, ending: Card, announced: bool) -> None:
         """Take the pings down. Unless the end is `announced` below them, the newest tells of it."""
@@ -169,11 +175,14 @@ class Upkeep:
             record = await campaigns.by_id(db, guild, campaign)
         if record is None:
             return True
+        reply = await following(
+            self._delivery.store, record
+        )  # first, since the board uses its plan
         behind: list[LiveMessage] = []
         if (board := self._boards.get(campaign)) and not board.has_content:
             self._boards.update(record)
             behind.append(board)
-        if not self._rest_cards.get(campaign) and (reply := following(record)):
+        if not self._rest_cards.get(campaign) and reply:
             behind.append(self._rest_cards.update(reply))
         for message in behind:
             message.refresh()

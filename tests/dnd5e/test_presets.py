@@ -10,7 +10,7 @@ async def test_healing_revisited_with_gritty_rests(world):
     await hurt(table, "Bran", 30)
     await table.rest("long")
     assert (clock(table), table["Bran"].hp) == ("Day 8, 08:00", 17)
-    assert "Treat everyone" in table.card_buttons
+    assert "Treat everyone" in await table.rest_buttons(table.bob)
 
 
 async def test_plain_5e_with_the_exhaustion_clock(world):

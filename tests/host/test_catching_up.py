@@ -87,7 +87,7 @@ async def test_an_old_copy_when_the_new_is_pressed_before_the_bot_hears_of_it(wi
     old = await post_rest(party)
     wire.api.faults.append(Fault(lag=1))
     new = (await party.do("rest")).message
-    await wire.click(party.players["Mira"], new, "Treat everyone")
+    await wire.click(party.players["Mira"], new, "Accept")
     await until(lambda: "has moved" in old.text)
     assert new.components and not old.components
 

@@ -83,7 +83,8 @@ async def test_a_database_of_format_1_opens_whole_and_plays_on(wire, db):
     assert revisited.sheet("Bran")["hp"] == 26
     for party in (revisited, xceptional):
         card = (await party.do("rest", gm)).message
-        assert "finished" in (await wire.click(gm, card, "Finish")).text
+        await party.press(gm, card, "Finish")
+        assert "finished" in card.text
     assert xceptional.sheet("Bran")["scores"] == [3, 2, 1]
     while not (await revisited.do("undo", gm)).ephemeral:
         pass

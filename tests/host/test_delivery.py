@@ -115,7 +115,7 @@ async def test_where_the_bot_may_not_write_it_says_so_and_plays_on_with_one_card
     assert not wire.api.violations
     await restart(wire, bot)  # which forgets the interaction that could edit the card
     assert "1200" in (await party.do("damage", character="Bran", amount=34)).text
-    await wire.click(party.gm, newer, "Finish")
+    await party.press(party.gm, newer, "Finish")
     assert "Finish" not in str(newer.components)
     # At start-up, a thread that the gateway has not described is worth one try.
     assert len(wire.api.violations) <= (0 if where == "channel" else 1)

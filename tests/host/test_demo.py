@@ -56,13 +56,12 @@ async def test_the_welcome_can_be_followed_from_the_fight_to_the_rest(tmp_path, 
         await page.view_as("GM")
         await page.press("Approve")
         await page.view_as("Mira")
-        await page.sees("The rest is waiting for you")
-        await page.press(
-            {"5e": "Roll until full", "revisited": "Treat everyone"}.get(ruleset, "Suggest")
-        )
+        await page.sees("Your turn in the rest")
+        await page.press("Roll until full" if ruleset == "5e" else "Accept")
         if ruleset != "xceptional":
             await page.view_as("GM")
             await page.press("Finish")
+            await page.press("Go ahead")
             await page.sees("Coming round" if ruleset == "5e" else "A meal")
             await page.view_as("Mira")
         await page.type("/help")

@@ -86,7 +86,8 @@ async def test_20_presses_of_one_button_apply_once_and_the_others_are_told_priva
 async def test_a_double_click_spends_one_die(wire, wounded):
     party, player = wounded, wounded.players["Bran"]
     card = await party.rest(kind="long")
-    await wire.click(party.players["Mira"], card, "Treat everyone")
+    await party.press(party.players["Mira"], card, "Treat everyone")
+    await until(lambda: "Mira's check" in card.text)
     panel = (await wire.click(player, card, "Hit Dice…")).message
     await press_together(wire, panel, panel.components[0]["label"], [player] * 20)
     assert party.sheet("Bran")["dice"][0]["left"] == 19
@@ -97,11 +98,12 @@ async def test_different_players_pressing_at_once_all_apply_and_the_card_ends_cu
 ):
     party = wounded
     card = await party.rest(kind="long")
-    await wire.click(party.players["Mira"], card, "Treat everyone")
+    await party.press(party.players["Mira"], card, "Treat everyone")
+    await until(lambda: "Mira's check" in card.text)
     wire.api.faults.append(Fault(delay=0.3))  # so the first press's edit lands last
-    await press_together(wire, card, "Roll until full", list(party.players.values())[:3])
+    await press_together(wire, card, "Accept", list(party.players.values())[:3])
     await until(lambda: card.text.count("d10 0/20") == 3)
-    assert entries(wire, "spends 20 Hit Dice") == 3 and "Wren: press" in card.text
+    assert entries(wire, "plan accepted") == 3 and "Wren: press" in card.text
 
 
 async def test_a_redelivered_interaction_applies_once(wire, bot, party):
@@ -164,7 +166,8 @@ async def test_a_full_disk_gets_a_plain_message_and_play_goes_on_once_there_is_r
 async def test_a_rest_card_never_shows_a_press_that_could_not_be_stored(wire, bot, wounded):
     party, unlimited = wounded, resource.RLIM_INFINITY
     card = await party.rest(kind="long")
-    await wire.click(party.players["Mira"], card, "Treat everyone")
+    await party.press(party.players["Mira"], card, "Treat everyone")
+    await until(lambda: "Mira's check" in card.text)
     before = card.text
     log_size = (wire.folder / "respite.db-wal").stat().st_size
     resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (log_size + 5000, unlimited))

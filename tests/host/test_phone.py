@@ -35,16 +35,12 @@ async def stages(t, kind):
     await t.do(t.ann, "rest", **kind)
     yield "requested"
     await t.press(t.gm, t.card, "Approve")
-    if "Treat everyone" in t.card_buttons:
+    while t.state.rest and "press" in (first_line := t.card_text.splitlines()[1]):
         yield "in progress"
-        await t.press(t.bob, t.card, "Treat everyone")
-    for player in (t.ann, t.bob, t.cy, t.dee):
-        if t.state.rest:
-            yield "in progress"
-            await t.press(player, t.card, t.card_buttons[0])
-    if t.state.rest:
-        yield "in progress"
-        await t.press(t.gm, t.card, "Finish")
+        named = first_line.replace("Everyone", "Bran").lstrip("*")
+        players = {"Bran": t.ann, "Mira": t.bob, "Kestrel": t.cy, "Odo": t.dee, "Waiting": t.gm}
+        player = next(players[name] for name in players if named.startswith(name))
+        await t.press(player, t.card, t.card_buttons[0])
     assert not t.state.rest
     yield "Details"
 

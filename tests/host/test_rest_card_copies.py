@@ -15,7 +15,8 @@ async def card(party):
     for name in party.players:
         await party.do("damage", character=name, amount=5000)
     card = await party.rest(kind="long")
-    await party.wire.click(party.players["Mira"], card, "Treat everyone")
+    await party.press(party.players["Mira"], card, "Treat everyone")
+    await until(lambda: "Mira's check" in card.text)
     return card
 
 
@@ -82,7 +83,7 @@ async def test_a_press_on_a_copy_that_kept_its_buttons_counts_and_retires_it(wir
 
 async def test_a_copy_of_a_rest_that_is_over_says_so_when_pressed(wire, bot, party, card):
     new = await left_with_its_buttons(wire, party)
-    await wire.click(party.gm, new, "Finish")
+    await party.press(party.gm, new, "Finish")
     await bot.stop()
     await wire.start_bot(RUN)
     reply = await wire.click(party.players["Bran"], card, "Done")
@@ -92,7 +93,7 @@ async def test_a_copy_of_a_rest_that_is_over_says_so_when_pressed(wire, bot, par
 
 async def test_a_press_that_loses_the_race_with_finish_leaves_the_summary(wire, bot, party, card):
     seen = copy.deepcopy(card)
-    await wire.click(party.gm, card, "Finish")
+    await party.press(party.gm, card, "Finish")
     summary = copy.deepcopy(card)
     assert (await wire.click(party.players["Bran"], seen, "Done")).ephemeral
     await bot.stop()

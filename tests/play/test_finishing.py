@@ -58,7 +58,7 @@ async def test_26_candidates_for_done_can_all_be_chosen(world):
 
 def stories(text):
     """Each character's HP before and after, and the sum of the parts in the line beneath."""
-    lines = re.findall(r"\*\*(.+?)\*\* (?:(\d+) → )?(\d+)/.*\n(.*)", text)
+    lines = re.findall(r"\*\*(.+?)\*\* [▰▱]+ (?:(\d+) → )?(\d+)/.*\n(.*)", text)
     return {
         name: (
             int(before or after),
@@ -77,7 +77,7 @@ async def test_a_summary_adds_up_with_magic_damage_corrections_and_the_left_out(
     await t.do(t.gm, "rest", kind="short")
     await t.choose(t.gm, t.card, "leave", "Odo")
     await t.press(t.gm, t.card, "Approve")
-    if "Treat everyone" in t.card_buttons:
+    if "Accept" in t.card_buttons:
         await t.press(t.bob, t.card, "Treat everyone", [15, 15, 15, 15])
     await t.do(t.gm, "damage", character="bran", amount=9, half="mira")
     await t.do(t.bob, "heal", patient="party", amount="1d4+2 prayer")
@@ -105,8 +105,8 @@ async def test_xceptionals_summary_adds_up_too(heroes):
     await t.do(t.gm, "damage", character="bran, odo", amount=1, kind="rage")
     await t.do(t.gm, "heal", patient="odo", amount=2)
     await t.press(t.gm, t.card, "Finish", [1, 1])
-    assert re.search(r"Stonefist\*\* Rage 2/4\nDamage −1 .*Dawn \+1\n", t.card_text)
-    assert "Odo** Rage 2 → 3/4 (left out)\nDamage −1 · Healing +2" in t.card_text
+    assert re.search(r"Stonefist\*\* [▰▱]+ Rage 2/4\nDamage −1 .*Dawn \+1\n", t.card_text)
+    assert "▱ Rage 2 → 3/4 (left out)\nDamage −1 · Healing +2" in t.card_text
 
 
 async def test_an_unhurt_medic_whose_kits_were_spent_keeps_a_line(world):

@@ -96,9 +96,9 @@ async def test_nobody_is_asked_whose_kit_when_no_patient_can_have_one(world):
     t = await start(world, "revisited")
     await t.adjust("Bran", hp=10, kits=3)
     await t.rest("short")
-    with t.edits_refused():  # which leaves the button on the card
-        await t.do(t.bob, "heal", patient="Bran", method="kit")
-        await t.refused(t.press(t.gm, t.card, "Use kits…"), "Nobody else can have a kit now")
+    more = await t.press(t.gm, t.card, "More…")
+    await t.do(t.bob, "heal", patient="Bran", method="kit")
+    await t.refused(t.press(t.gm, more, "Use kits…"), "Nobody else can have a kit now")
 
 
 async def test_saves_that_start_afresh_are_shown(world):

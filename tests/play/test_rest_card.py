@@ -56,7 +56,7 @@ async def test_the_asker_can_withdraw_and_the_gm_can_deny(revisited):
 
 async def test_it_shows_whom_it_waits_for_and_finishes_when_all_are_done(hurt):
     revisited = hurt
-    assert "Mira: press Treat everyone" in await revisited.rest("long")
+    assert "Mira: press Accept" in await revisited.rest("long")
     await revisited.press(revisited.ann, revisited.card, "Done")
     assert "Mira: press" in revisited.card_text and "✅ Done" in revisited.card_text
     assert "Waiting for Mira." in await revisited.do(revisited.ann, "party")
@@ -231,15 +231,16 @@ async def test_a_routine_night_takes_two_clicks_each_at_most(world, ruleset, kin
         assert not seen.private, seen
 
     await click(table.gm, "Approve")
-    await click(table.bob, "Accept" if ruleset == "xceptional" else "Treat everyone")
+    await click(table.bob, "Accept")
     for name, player in table.players.items():
         waiting = table.card.embeds[0].description.splitlines()[0]
-        if "Waiting" in waiting and name in waiting:
-            await click(player, "Accept" if ruleset == "xceptional" else "Roll until full")
+        if table.state.rest and name in waiting.partition(":")[0]:
+            await click(player, table.card_buttons[0])
     if table.state.rest:
         await click(table.gm, "Finish")
     assert "finished" in table.card_text and all(name in table.card_text for name in table.players)
-    assert table.card_text.count("Mira's ") >= 3
+    details = await table.press(table.gm, table.card, "Details")
+    assert details.text.count("Mira") >= 3
     assert max(map(clicks.count, clicks)) <= 2
 
 

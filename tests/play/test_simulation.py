@@ -88,7 +88,7 @@ def test_a_budget_stops_a_script_with_no_end():
 def test_a_card_changes_nothing_that_happens(seed):
     rules = 'use = ["lingering-injuries", "exhaustion-on-waking", "rations"]'
     actions = [Damage("Bran", "2d6+28"), Heal("Bran", "magic", amount="1d4")]
-    actions += [AskRest("long"), Approve(), Finish(), Skip(3, rules=True)]
+    actions += [AskRest("long"), Approve(), Skip(3, rules=True)]
 
     def played(card):
         dice, game = FairDice(random.Random(seed).randint), with_bran(rules, "revisited")

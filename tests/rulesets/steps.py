@@ -22,6 +22,11 @@ async def accept_plan(table, who, *roll):
     return await table.press(who, await on_card(table, who, "Suggest"), "Accept", roll)
 
 
+async def lost_by_finish(table):
+    """What a GM is told that Finish would waste. It must be something."""
+    return await table.refused(table.press(table.gm, table.card, "Finish", heed=True))
+
+
 async def confirm_finish(table, *roll):
     """With someone's life at stake."""
     asked = await table.refused(on_card(table, table.gm, "Finish"), "to die")

@@ -12,9 +12,9 @@ async def test_choices_show_their_worth_and_results_their_chance(revisited):
     await revisited.rest("short")
     asked = await revisited.do(revisited.bob, "heal", patient="Bran")
     assert asked.buttons == [
+        "Kit and check 80% · +8.8 HP, 1 die",
         "Check 80% · +6 HP, 0.8 dice",
         "Kit · +7.5 HP, 1 die",
-        "Kit and check 80% · +8.8 HP, 1 die",
         "Magic…",
         "Potion",
     ]
@@ -87,7 +87,7 @@ async def test_a_medics_accept_leaves_the_patients_dice_to_the_patient(revisited
         "Accept",
         [5],
     )
-    assert revisited["Bran"].hp == 5 and "Bran: press Roll" in revisited.card_text
+    assert revisited["Bran"].hp == 5 and "Bran: press Accept" in revisited.card_text
 
 
 async def test_only_a_last_attempt_warns_of_a_clearly_better_healer(xceptional):
@@ -135,43 +135,28 @@ async def test_a_kit_does_not_hide_the_free_check_that_would_make_every_die_its_
 
 
 async def test_the_card_says_when_the_medic_is_better_checked_by_someone_else(revisited):
-    await revisited.adjust("Mira", hp=5)
-    assert "💡" not in await revisited.rest("short")
-    await revisited.adjust("Bran", medicine=4)
-    assert "💡" not in revisited.card_text  # 75% is only 11 points better
-    await revisited.adjust("Mira", medicine=3)
-    await revisited.adjust("Bran", medicine=2)
-    assert "Let Bran check Mira first: 65%, against 49%" in revisited.card_text
-    assert "💡" not in await revisited.press(
-        revisited.bob, revisited.card, "Treat everyone", [9, 9]
-    )
-
-
-@pytest.mark.parametrize("kind", ["short", "long"])
-async def test_treat_everyone_stops_for_the_own_check_of_someone_who_is_not_the_medic(
-    revisited, kind
-):
-    await revisited.adjust("Bran", hp=19)
-    await revisited.rest(kind)
-    # DC 10: Bran's +0 passes 55% of rolls, and must do so twice. Mira's +5 passes 80%.
-    await revisited.refused(
-        revisited.press(revisited.ann, revisited.card, "Treat everyone"), "Bran: 30%", "Mira: 80%"
-    )
+    t = revisited
+    await t.adjust("Mira", hp=5, kits=0)
+    assert "Mira: press Accept" in await t.rest("short")  # 64% at disadvantage, against 55%
+    await t.adjust("Mira", medicine=3)
+    await t.adjust("Bran", medicine=2)
+    assert "**Bran: press Accept**, to check Mira" in t.card_text
+    await t.refused(t.press(t.bob, t.card, "Treat everyone"), "Mira: 49%", "Bran: 65%")
 
 
 async def test_the_card_names_the_best_healer_for_as_long_as_a_check_is_wanted(revisited):
     t = revisited
     await t.adjust("Bran", hp=19)
-    assert "Mira: press Treat everyone" in await t.rest("long")
+    assert "Mira: press Accept" in await t.rest("long")
     await t.adjust("Bran", medicine=5)
-    assert "Mira: press Treat everyone" in t.card_text  # as good, and with no disadvantage
+    assert "Mira: press Accept" in t.card_text  # as good, and with no disadvantage
     await t.adjust("Bran", medicine=0)
     await t.order(t.bob, "Mira", Treating="not at all")
-    assert "Bran: press Treat everyone" in t.card_text
+    assert "Bran: press Accept" in t.card_text
     await t.order(t.bob, "Mira", Treating="only by a button")
-    assert "Mira: press Treat everyone" in t.card_text
+    assert "Mira: press Accept" in t.card_text
     await t.press(t.bob, t.card, "Treat everyone", [9])
-    assert "Treat everyone" not in t.card_text
+    assert "Mira: press" not in t.card_text
 
 
 async def test_a_nights_card_names_the_best_medic_for_as_long_as_one_is_wanted(xceptional):

@@ -54,7 +54,7 @@ async def test_it_is_private_grouped_by_character_and_without_what_was_undone(mo
 
 async def test_it_outlasts_its_rest_and_holds_nothing_from_another(monkey):
     await happen(monkey, Event("earlier", (), (QUILL,)))
-    await do(monkey, Finish())
+    await monkey.insist(GM, Finish())
     await do(monkey, AskRest("long"))
     await happen(monkey, Event("later", (), (QUILL,)))
     text = repr(await pages(monkey, Details(monkey.rest)))

@@ -68,7 +68,7 @@ async def test_in_healing_revisited_the_check_comes_first_too(revisited, kind):
 async def test_where_dice_need_a_kit_whoever_has_one_is_pinged(t):
     await t.house(kit_dependency="on")
     assert pinged(await t.rest("short")) == mentions(t.bob)
-    assert "Mira: press Use kits" in t.card_text
+    assert "Mira: press Accept" in t.card_text
 
 
 async def test_those_with_standing_orders_are_left_alone(t):
@@ -80,8 +80,11 @@ async def test_those_with_standing_orders_are_left_alone(t):
 async def test_so_is_a_medic_whose_only_patient_has_them(revisited):
     t = revisited
     await t.adjust("Bran", hp=5)
+    await t.adjust("Mira", kits=0)
     await t.order(t.ann, "Bran", Hit="until full")
     assert not pinged(await t.rest("long")) and "a GM to press Finish" in t.card_text
+    await t.adjust("Mira", kits=1)  # which only she can give
+    assert "**Mira: press Accept**" in t.card_text
 
 
 @pytest.mark.parametrize("ending", ["Finish", "Done", "time"])

@@ -58,6 +58,16 @@ class Party:
         await self.wire.click(self.gm, card, "Approve")
         return card
 
+    async def press(self, who, card, label):
+        """Press a button of a rest, on its card or behind More…, and go ahead with Finish."""
+        if not any(button.get("label") == label for button in card.components):
+            card = (await self.wire.click(who, card, "More…")).message
+        reply = await self.wire.click(who, card, label)
+        if "Finish already?" in reply.text:
+            await self.wire.click(who, reply.message, "Go ahead")
+            await until(lambda: "finished" in card.text)
+        return reply
+
     def sheet(self, name):
         query = (
             "SELECT state FROM campaign JOIN channel ON campaign = campaign.id WHERE channel.id = ?"
@@ -73,7 +83,8 @@ async def first_rest(wire):
     party = await Party.gather(wire, wire.guilds[0].channels[0], Bran=("44", "5d10", "2", "0", ""))
     assert "44 → 14/44" in (await party.do("damage", character="Bran", amount=30)).text
     card = await party.rest(kind="long")
-    assert "finished" in (await wire.click(party.gm, card, "Finish")).text
+    await party.press(party.gm, card, "Finish")
+    assert "finished" in card.text
     return party
 
 

@@ -148,8 +148,11 @@ class Table:
         options = {k: str(v) if k in text and isinstance(v, int) else v for k, v in options.items()}
         return await self._step(who.slash(self.channel, command, **options), roll)
 
-    async def press(self, who, where, label, roll=()):
-        """Press the button with this label, which may go on to show its odds or be behind More…."""
+    async def press(self, who, where, label, roll=(), heed=False):
+        """Press the button with this label, which may go on to show its odds or be behind More….
+
+        Finish goes past its warning of what would be wasted, unless they are to `heed` it.
+        """
         message = where.message if isinstance(where, Seen) else where
         if not _labelled(message, label) and _labelled(message, "More…"):
             more = await self.press(who, message, "More…")
@@ -158,9 +161,14 @@ class Table:
             message = more.message
         found = _labelled(message, label)
         assert found, f"no {label!r} among {labels_of(message)} on:\n{text_of(message)}"
-        return await self._step(
-            who.click(message, label=label if label in found else found[0]), roll
-        )
+
+        async def click():
+            result = await who.click(message, label=label if label in found else found[0])
+            if label == "Finish" and not heed and "Finish already?" in (warning := Seen(result)):
+                return await who.click(warning.message, label="Go ahead")
+            return result
+
+        return await self._step(click(), roll)
 
     async def choose(self, who, where, prompt, *labels, roll=()):
         message = where.message if isinstance(where, Seen) else where

@@ -22,7 +22,8 @@ from tests.support.seen import text_of
 )
 async def test_the_setting_says_which_rests_begin_unasked(world, ruleset, approval, kind, begins):
     t = await party(world, ruleset)
-    await t.adjust("Mira", **({"rage": 1} if ruleset == "xceptional" else {"hp": 5}))
+    hurt = "Odo" if ruleset == "revisited" else "Mira"  # either way, it is Mira's turn
+    await t.adjust(hurt, **({"rage": 1} if ruleset == "xceptional" else {"hp": 5}))
     if approval != "gm":
         await t.house(approval=approval)
     asked = await t.do(t.ann, "rest", kind=kind)

@@ -59,7 +59,7 @@ async def test_it_outlasts_a_restart_and_fires_once(t):
 
 
 async def test_a_timed_finish_leaves_one_notice_and_no_ping(t):
-    assert any("waiting for you" in message.content for message in t.channel.history())
+    assert any("Your turn" in message.content for message in t.channel.history())
     await time_passes(t.world, 120)
     (notice,) = [m for m in t.channel.history() if m.id > t.card.id]
     assert "Its time was up" in text_of(notice)

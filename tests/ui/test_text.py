@@ -96,14 +96,14 @@ async def test_a_hostile_name_stays_text_everywhere(revisited, name):
         await t.submit(t.gm, form, text.replace("30/44", "20")), f"{name} ▰▰▰▰▱▱▱▱ 30 → 20"
     )
     card = list(lines_of((await t.rest("short")).message))
-    assert any(line.startswith(f"⏳ Mira and {name}: Needs") for line in card)
+    assert any(line.startswith(f"🩹 {name} ▰") for line in card)
     log = (await t.do(t.ann, "log", character=name)).message.embeds[0]
     assert as_shown(log.title) == f"Log: {name}"
     export = (await t.do(t.gm, "campaign export")).message.attachments[0]
     assert export.filename == "respite-revisited-1.json.gz"
     for message in t.channel.history()[1:]:  # after the one that says that the channel is ready
         assert not message.mention_everyone
-        assert not message.content or re.match(r"(<@\d+> )+The rest is waiting", message.content)
+        assert not message.content or re.match(r"(<@\d+> )+Your turn in the rest", message.content)
 
 
 @pytest.mark.slow

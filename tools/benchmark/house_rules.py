@@ -11,7 +11,7 @@ from bot.engine.state import MAX_DAYS, MAX_PRESENT
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
 from bot.games.dnd5e.rules.sheet import MAX_INJURIES
-from tests.support.hosted import Party
+from tests.support.hosted import Party, until
 from tests.wire.model import Upload
 from tools.benchmark.load import STURDY, Respite, check, longest_wait, take
 from tools.benchmark.rig import medians, row, started, table, tidy
@@ -82,14 +82,15 @@ async def _wound(party, hp):
 
 
 async def _rest_clicks(party):
-    """Begin a long rest, and return Roll until full by all but one, so that it stays open."""
+    """Begin a long rest, and return Accept by all but one, so that it stays open."""
     await party.do("time skip", days=2, rules=False)
     await _wound(party, 9966)
     card = await party.rest(kind="long")
-    check(await party.wire.click(party.players[NAMES[0]], card, "Treat everyone"))
-    card = copy.deepcopy(card)
-    clicks = [partial(party.wire.click, party.players[n], card, "Roll until full") for n in NAMES]
-    return clicks[1:], partial(party.wire.click, party.gm, card, "Finish")
+    check(await party.press(party.players[NAMES[0]], card, "Treat everyone"))
+    await until(lambda: "'s check" in card.text)
+    drawn = copy.deepcopy(card)
+    clicks = [partial(party.wire.click, party.players[n], drawn, "Accept") for n in NAMES]
+    return clicks[1:], partial(party.press, party.gm, card, "Finish")
 
 
 def _compare(name, plain, full):

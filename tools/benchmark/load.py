@@ -88,7 +88,7 @@ class Respite:
         return self._each(request, n)
 
     async def click(self, n):
-        """Return Roll until full, then Done, by five of six who are 33 HP down and treated."""
+        """Return Accept, then Done, by five of six who are 33 HP down and treated."""
         await self.close_rests()
         cards = {}
         for party in self.parties:
@@ -96,11 +96,12 @@ class Respite:
             for name in NAMES:
                 await party.do("adjust", character=name, field="hp", value="9966")
             card = await party.rest(kind="long")
-            await self.wire.click(party.players["Mira"], card, "Treat everyone")
+            await party.press(party.players["Mira"], card, "Treat everyone")
+            await until(lambda card=card: "Mira's check" in card.text)
             self._cards[party], cards[party] = card, copy.deepcopy(card)
         return [
             partial(self.wire.click, party.players[name], cards[party], label)
-            for label in ("Roll until full", "Done")
+            for label in ("Accept", "Done")
             for name in NAMES[:5]
             for party in self.parties
         ][:n]
@@ -109,7 +110,7 @@ class Respite:
         while self._cards:
             party, card = self._cards.popitem()
             if any(button.get("label") == "Finish" for button in card.components):
-                await self.wire.click(party.gm, card, "Finish")
+                await party.press(party.gm, card, "Finish")
 
     async def quiet(self):
         """Wait until the bot has sent what follows its answers, such as pings."""

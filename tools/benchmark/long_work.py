@@ -168,9 +168,9 @@ async def journal_growth(bench):
     ((start,),) = sql(wire, "SELECT max(rowid) FROM journal")
     for name in names:
         await party.do("heal", patient=name, healer=name, method="kit")
-    await wire.click(party.players[names[0]], card, "Treat everyone")
+    await party.press(party.players[names[0]], card, "Treat everyone")
     for name in names:
-        await wire.click(party.players[name], card, "Roll until full")
+        await party.press(party.players[name], card, "Roll until full")
     size = "length(CAST(events || before || about || ifnull(step, '') AS BLOB))"
     await until(lambda: "finished" in card.embeds[0]["title"])
     query = f"SELECT {size} FROM journal WHERE rowid > ? ORDER BY rowid"

@@ -43,6 +43,7 @@ from bot.games.dnd5e.rests import (
     ending,
     fights,
     hours,
+    parts,
     plans,
     replaying,
     request,
@@ -65,6 +66,7 @@ class RestRules5e(OpenRest, RestRules[Sheet, Progress, Turn5e]):
 
     lost_by_done = standing.lost_by_done
     lost_by_finish = standing.lost_by_finish
+    goes_without_saying = standing.goes_without_saying
     reminder = ending.reminder
     beginning = replaying.beginning
     outcome = replaying.outcome
@@ -224,6 +226,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.TreatAll: treating.treat_all,
     actions.Suggest: plans.suggest,
     actions.Accept: plans.accept,
+    parts.PlayPart: parts.play,
     own.Spend: spending.spend,
     own.Refill: spending.refill,
     own.TakeHalf: spending.take_half,

@@ -84,9 +84,12 @@ def _close(turn: Turn) -> str:
 def finish(turn: Turn, action: actions.Finish) -> PlacedCard:
     turn.require_gm("finish a rest")
     turn.require_approved()
+    lost = turn.game.rest.lost_by_finish() if turn.actor.user else []  # the bot is user 0
     if risks := turn.game.rest.risks():
-        confirm(turn.move, "Finish the rest?", list(risks.values()))
+        confirm(turn.move, "Finish the rest?", [*risks.values(), *lost])
         turn.allow_deaths(risks)
+    elif lost:
+        confirm(turn.move, "Finish already?", lost, "Go ahead")
     headline = _close(turn)
     return on_rest_card(Card(f"🌅 {headline}", tone="rest"))
 
@@ -127,12 +130,20 @@ def endangered_by_ending(game: Game) -> list[Character]:
     return [c for c in campaign.living if c.id in dead]
 
 
+def _left_to_orders(turn: Turn, id: int, standing: Standing) -> bool:
+    """Return whether the GM who has just approved plays them, and has given them orders."""
+    own = turn.campaign.characters[id].owner in (turn.actor.user, None)
+    return standing.by_orders and own and isinstance(turn.move.action, actions.Approve)
+
+
 def close_if_nobody_is_awaited(turn: Turn, standings: Mapping[int, Standing]) -> None:
     """End the rest, unless that could kill: then the step stands, and the rest waits for Finish.
 
     Approve needs no such care. It is a GM's word on the whole rest, and asks before it kills.
     """
-    if not (turn.campaign.in_rest and turn.game.rest.finishes_itself) or story.awaited(standings):
+    if not (turn.campaign.in_rest and turn.game.rest.finishes_itself):
+        return
+    if not all(_left_to_orders(turn, id, standings[id]) for id in story.awaited(standings)):
         return
     if not (turn.start.in_rest and endangered_by_ending(turn.game)):
         _close(turn)

@@ -1,15 +1,20 @@
 """The one card that a rest is played on: who should press what, and its buttons."""
 
+import hashlib
+import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import msgspec
+from cachetools import LRUCache, cached
 from msgspec.structs import replace
 
 from bot.engine import actions
+from bot.engine.budget import QUICK, Budget, OverBudget
 from bot.engine.cards import GMS_TURN, Button, Card, Line, Menu, Moment, Option, Row, Strong, named
 from bot.engine.formatting import BY_ORDERS, every, listed
 from bot.engine.outcome import Outcome
-from bot.engine.rests import Controls, Request, Standing
+from bot.engine.rests import Controls, MedicsTurn, Outlook, Request, Standing
 from bot.engine.ruleset import Game, Ruleset
 from bot.engine.settings import DICE, Deadline, seconds_to_finish
 from bot.engine.state import Campaign, Character, Rest
@@ -20,23 +25,46 @@ from bot.play.rests import finishing, story
 Calls = Mapping[str, Sequence[int]]  # characters, by the label of the button
 
 
-def calls(standings: Mapping[int, Standing], own: Controls) -> Calls:
+def _fingerprint(game: Game, standings: object = None) -> tuple[str, bytes]:
+    return game.ruleset.key, hashlib.sha256(msgspec.json.encode(game.campaign)).digest()
+
+
+@cached(LRUCache(4096), _fingerprint, threading.Lock())
+def _worked_out(game: Game, standings: Mapping[int, Standing] | None) -> Outlook:
+    return Outlook(standings or story.standings(game), game.rest.controls())
+
+
+def outlook(game: Game, standings: Mapping[int, Standing] | None = None) -> Outlook:
+    """Return the open rest's outlook. The move that changes it works it out, within its budget.
+
+    It is remembered for whatever else shows it: the board, a ping, a stale press or an undo.
+    """
+    return _worked_out(game, standings) if game.campaign.in_rest else Outlook()
+
+
+def calls(ahead: Outlook) -> Calls:
     """Return the calls of an approved rest. With none, only the GM's Finish is left."""
     found: dict[str, list[int]] = defaultdict(list)
-    usual = own.patient[0].label if own.patient else "Done"
+    own = ahead.controls
+    usual = [*own.lead, *own.patient, _DONE][0]
     if first := own.first:
         found[first.press] += first.medics
     not_yet = {*first.medics, *first.patients} if first else ()
-    for id, standing in standings.items():
-        asked = standing.awaited and standing.press is not None and not standing.by_orders
-        if asked and id not in not_yet:
-            found[standing.press or usual].append(id)
+    for id, standing in ahead.standings.items():
+        if not standing.awaited or standing.by_orders or id in not_yet:
+            continue
+        if own.parts is not None:  # whoever the plan has nothing for can only be done
+            found[standing.press or (usual if id in own.parts else _DONE).label].append(id)
+        elif standing.press is not None:
+            found[standing.press or usual.label].append(id)
     return found
 
 
 def called(calls: Calls) -> tuple[int, ...]:
     return tuple(id for ids in calls.values() for id in ids) or (GMS_TURN,)
 
+
+NOT_YET = Card("🌙 A rest is open", ["/rest shows its card."], tone="rest")
 
 _MOST_ON_CARD = 5
 _FOR_THE_ABSENT = (
@@ -70,15 +98,14 @@ def _request_buttons(game: Game, request: Request) -> list[Button]:
 
 
 def _approved_buttons(game: Game, own: Controls, calls: Calls) -> list[Button]:
-    """Return the buttons that people are asked to press, and then the likeliest others."""
-    patient = [*own.patient, _DONE] if calls else own.patient
-    usual = [*own.healer[:2], *patient, *own.healer[2:]] if own.first else [*patient, *own.healer]
-    asked = [b for label in calls for b in usual if b.label == label and b is not _DONE]
-    others = [replace(button, style="plain") for button in usual if button not in asked]
-    spare = [*others, UPDATE_HP, _NUDGE] if calls else [UPDATE_HP, _NUDGE, *others]
-    wanted = [*_emergency(game)[:2], *asked, *own.urgent, *spare]
-    shown = _first(wanted, _MOST_ON_CARD - 2)
-    return [*shown, _FINISH, _MORE] if calls else [_FINISH, *shown, _MORE]
+    """Return the button that the first line names, and then the few others that are wanted."""
+    known = [*own.lead, *own.patient, *own.healer, UPDATE_HP, _DONE]
+    asked = [b for label in calls for b in known if b.label == label]
+    wanted = [*asked[:1], *_emergency(game)[:2], *asked, *own.urgent, *own.lead]
+    shown = _first([*wanted, _DONE if calls else UPDATE_HP], _MOST_ON_CARD - 2)
+    if not calls:
+        return [_FINISH, *shown, _MORE]
+    return [*shown, replace(_FINISH, style="plain"), _MORE]
 
 
 def _leave_out(game: Game, rest: Rest) -> list[Menu]:
@@ -96,11 +123,11 @@ def more(turn: Turn, action: actions.More) -> Card:
     rest, gm = turn.rest, turn.actor.gm
     menus = []
     if rest.approved:
-        own = turn.game.rest.controls()
-        now = calls(story.standings(turn.game), own)
-        on_card = _approved_buttons(turn.game, own, now)
+        ahead = outlook(turn.game)
+        own = ahead.controls
+        on_card = _approved_buttons(turn.game, own, calls(ahead))
         takes_part = any(map(turn.may_act_for, turn.members()))
-        offered = [*own.patient, _DONE, *own.healer] if takes_part else []
+        offered = [*own.lead, *own.patient, _DONE, *own.healer] if takes_part else []
         offered += own.gm if gm else ()
     else:
         request = turn.game.rest.request()
@@ -112,7 +139,9 @@ def more(turn: Turn, action: actions.More) -> Card:
     details = Button("Details", actions.Details(rest.id), about="every roll and rule so far")
     offered = [*_emergency(turn.game), UPDATE_HP, _NUDGE, *offered, details]
     shown = {button.label for button in on_card}
-    buttons = [replace(button, style="plain") for button in offered if button.label not in shown]
+    buttons = [
+        replace(b, style="plain") for b in _first(offered, len(offered)) if b.label not in shown
+    ]
     lines: list[Line] = [(Strong(b.label), f": {b.about}") for b in buttons if b.about]
     if gm and rest.approved:
         lines.append(_FOR_THE_ABSENT)
@@ -134,36 +163,46 @@ def _names(campaign: Campaign, ids: Sequence[int]) -> str:
     return listed([campaign.characters[id].name for id in ids])
 
 
-def _ask(campaign: Campaign, label: str, ids: Sequence[int]) -> str:
+def _ask(campaign: Campaign, label: str, ids: Sequence[int], first: MedicsTurn | None) -> Line:
     who = "Everyone" if len(ids) == len(campaign.present) > 2 else _names(campaign, ids)
-    return f"{who}: press {label}"
+    why = f", to {first.to}" if first and first.to and list(first.medics) == ids else ""
+    return Strong(f"{who}: press {label}"), why
 
 
 def waiting_for(game: Game) -> str:
     """Return whom the open rest is waiting for, as a sentence."""
-    if game.campaign.in_rest and (now := calls(story.standings(game), game.rest.controls())):
+    if game.campaign.in_rest and (now := calls(outlook(game))):
         return f"Waiting for {_names(game.campaign, called(now))}."
     return _waiting_for_gm(game.campaign)
 
 
 def current(game: Game, deadline: Deadline | None) -> Card | None:
     """Return the open rest's card, if there is one."""
-    return _card(game, story.standings(game), deadline)
+    return _card(game, outlook(game), deadline)
+
+
+def at_once(game: Game, deadline: Deadline | None) -> Card | None:
+    """Return the same, or `NOT_YET` if its plan is too much to work out while others wait."""
+    try:
+        with Budget(QUICK):
+            return current(game, deadline)
+    except OverBudget:
+        return NOT_YET
 
 
 def after(ruleset: Ruleset, outcome: Outcome, deadline: Deadline | None) -> Card | None:
     """Return the rest's card as an outcome leaves it, if it is to be shown."""
-    if outcome.ending or outcome.standings is None:
+    if outcome.ending or outcome.outlook is None:
         return outcome.ending
-    return _card(ruleset.bind(outcome.campaign), outcome.standings, deadline)
+    return _card(ruleset.bind(outcome.campaign), outcome.outlook, deadline)
 
 
-def _card(game: Game, standings: Mapping[int, Standing], deadline: Deadline | None) -> Card | None:
+def _card(game: Game, ahead: Outlook, deadline: Deadline | None) -> Card | None:
     campaign = game.campaign
     if campaign.rest is None:
         return None
     if campaign.rest.approved:
-        return _approved(game, campaign.rest, standings, deadline)
+        return _approved(game, campaign.rest, ahead, deadline)
     return _requested(game, campaign.rest)
 
 
@@ -245,22 +284,18 @@ def _why_not_over(game: Game, standings: Mapping[int, Standing]) -> list[str]:
     return []
 
 
-def _approved(
-    game: Game, rest: Rest, standings: Mapping[int, Standing], deadline: Deadline | None
-) -> Card:
+def _approved(game: Game, rest: Rest, ahead: Outlook, deadline: Deadline | None) -> Card:
     campaign = game.campaign
     members = [campaign.characters[id] for id in rest.members]
-    own = game.rest.controls()
-    now = calls(standings, own)
-    asks = [_ask(campaign, label, ids) for label, ids in now.items()]
+    own, now = ahead.controls, calls(ahead)
+    asks = [_ask(campaign, label, ids, own.first) for label, ids in now.items()]
     lines = [
-        *((Strong(ask),) for ask in asks or [_waiting_for_gm(campaign)]),
-        *_why_not_over(game, standings),
-        *story.lines(game, standings, called(now)),
+        *(asks or [(Strong(_waiting_for_gm(campaign)),)]),
+        *_why_not_over(game, ahead.standings),
+        *story.lines(game, ahead, rest.events[-1:]),
         *_passed_by_line(game),
         *own.lines,
         *_orders_line(game, members),
-        *game.rest.lost_by_finish(),
         *_deadline_line(campaign, deadline),
     ]
     buttons = _approved_buttons(game, own, now)

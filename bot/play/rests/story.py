@@ -1,21 +1,24 @@
-"""What a rest has done to each character, told so that its parts add up."""
+"""Each character's line on a rest's card, and their story where it needs telling."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Line, named
 from bot.engine.formatting import every, gains
-from bot.engine.rests import Standing
+from bot.engine.rests import Outlook, Standing
 from bot.engine.ruleset import Game
-from bot.engine.state import Campaign, Character, Rest
+from bot.engine.state import Campaign, Character, Event, Rest
 from bot.engine.turn import Turn
 
 T = TypeVar("T")
 
 # The `rules` of a part that a house rule wrote and that changes no HP, so several can share it.
 SHAREABLE = ("house",)
+# The `rules` of a part that tells of a usual roll or treatment, which is soon old news.
+ROLL = ("roll",)
+_STEPS = (ROLL, ("treatment",))
 
 
 def standing(game: Game, character: Character) -> Standing:
@@ -69,55 +72,58 @@ def _shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
     return {thing: ids for thing, ids in holders.items() if len(set(ids)) == len(ids) > 1}
 
 
-def _step_line(step: Standing, names: Sequence[str] = ()) -> Line:
-    icon = "⏳ " if step.awaited else ""
-    return named(icon, names, f": {step.text}") if names else icon + step.text
+def _needs_telling(
+    game: Game, character: Character, step: Standing, fresh: bool, shared: Container[str]
+) -> bool:
+    """Return whether their line leaves out news, or a step that is fresh or explains their next."""
+    rest = game.rest.rest
+    if any(rest.totals.get(character.id, {}).values()):
+        return True
+    for event in rest.events:
+        if event.about[:1] != (character.id,) or event.headline in shared:
+            continue
+        if event.rules in _STEPS:
+            if fresh or step.awaited or (step.text and not game.sheets.is_well(character.sheet)):
+                return True
+        elif not all(map(game.rest.goes_without_saying, event.headline.split(" · "))):
+            return True
+    return False
 
 
-def lines(
-    game: Game, standings: Mapping[int, Standing], called: Collection[int] = ()
-) -> list[Line]:
-    """Return each character's state, story and next step. What several share is one line.
+def lines(game: Game, ahead: Outlook, latest: Sequence[Event]) -> list[Line]:
+    """Return a line for each character, and any story that needs telling, whole so that it adds up.
 
-    Steps that several wait on come first, where the card has just named those who are `called`.
+    What several share is one line. `latest` are the parts that have only just been added.
     """
     campaign = game.campaign
     assert campaign.rest
     rest, found, well = campaign.rest, list[Line](), []
-    stories = _stories(rest)
-    steps = {
-        id: Standing(s.text, s.awaited) for id, s in standings.items() if s.text and not s.by_orders
-    }
-    shared_steps = _shared(steps.items())
+    stories, parts = _stories(rest), ahead.controls.parts or {}
+    fresh = {id for event in latest for id in event.about[:1]}
     by_rules = [event for event in rest.events if event.about and event.rules == SHAREABLE]
     shared_rules = _shared((event.about[0], event.headline) for event in by_rules)
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
     for id, before in befores.items():
         character, aside = campaign.characters[id], _aside(rest, campaign.characters[id])
+        step = ahead.standings.get(id, Standing())
         story = [part for part in stories[id] if part not in shared_rules]
-        has_news = story or aside or (id in standings and standings[id].awaited)
-        if not has_news and _untouched(game, before, character.sheet):
+        only_helps = id not in parts and step.press in [b.label for b in ahead.controls.lead]
+        to_act = step.awaited and not only_helps
+        if not (story or aside or to_act) and _untouched(game, before, character.sheet):
             well.append(character.name)
             continue
-        # With a bar, the line would run to two on a phone.
-        found.append(game.sheets.line(character, before, aside, id in rest.members, with_bar=False))
-        if story:
+        # Their part of the plan says what they will spend, in place of all that they could.
+        line = game.sheets.line(character, before, aside, id in rest.members and id not in parts)
+        if ending := parts.get(id) or ("" if step.by_orders else step.text.removesuffix(".")):
+            line = (*line, f" · {ending}")
+        found.append(line)
+        if story and _needs_telling(game, character, step, id in fresh, shared_rules):
             found.append(" · ".join(story))
-        if id in steps and steps[id] not in shared_steps:
-            found.append(_step_line(steps[id]))
     if well:
         found.append(named("💚 ", well, " need nothing" if len(well) > 1 else " needs nothing"))
     for part, ids in shared_rules.items():
         found.append(f"{part} ({'each' if len(ids) == len(befores) else _names(campaign, ids)})")
-    waiting: list[Line] = []
-    for step, ids in shared_steps.items():
-        names = [campaign.characters[id].name for id in ids]
-        if step.awaited and set(ids) == set(called):
-            names = []
-        elif len(ids) == len(befores) > 2:
-            names = ["Everyone"]
-        (waiting if step.awaited else found).append(_step_line(step, names))
-    return [*waiting, *found]
+    return found
 
 
 def _woken(game: Game, rest: Rest) -> list[Line]:
@@ -141,7 +147,7 @@ def summary(turn: Turn, news: Sequence[str]) -> Card:
     ]
     return Card(
         f"🌅 {turn.game.rest.name()} finished",
-        [span, *news, *_woken(turn.game, rest), *lines(turn.game, {})],
+        [span, *news, *_woken(turn.game, rest), *lines(turn.game, Outlook(), turn.notes)],
         controls=[buttons],
         footer=turn.game.rest.reminder(),
         tone="good",

@@ -78,7 +78,9 @@ async def test_dice_back_before_or_after(world, when, faces, left):
 async def test_what_dice_need(world, ruleset, needs, first):
     table = await set_to(world, ruleset, short__needs=needs)
     await table.rest("short")
-    assert table.card_buttons[0] == first
+    offered = await table.rest_buttons(table.bob)
+    by_hand = ("Roll until full", "Treat everyone", "Use kits…")
+    assert next(label for label in by_hand if label in offered) == first
 
 
 @cases(("limit", "next_day"), [("2 a day", 1), ("2 a long rest", 0)])

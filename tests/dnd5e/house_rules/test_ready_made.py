@@ -58,7 +58,7 @@ async def test_breathers(table):
     await use(table, "breathers")
     await table.adjust("Bran", hp=4, exhaustion=1)
     await table.rest("breather")
-    if "Use kits…" in table.card_buttons:
+    if "Without kits" in table.card_buttons:
         await table.do(table.bob, "heal", patient="Bran", method="kit")
     await table.press(table.ann, table.card, "Roll", [10])
     bran = table["Bran"]

@@ -106,9 +106,9 @@ async def test_a_play_by_post_rest_pings_those_whom_it_waits_for_at_no_cost(adve
         await t.do(t.ann, "rest", kind="short")
         approved = await t.press(t.gm, t.card, "Approve")
     (ping,) = approved.pings
-    if "Treat everyone" in t.card_buttons:
-        assert ping.startswith(f"{t.bob.mention} The rest")
-        (ping,) = (await t.press(t.bob, t.card, "Treat everyone", [15, 15])).pings
+    if "Accept" in t.card_buttons:
+        assert ping.startswith(f"{t.bob.mention} Your turn in the rest: press Accept")
+        (ping,) = (await t.press(t.bob, t.card, "Accept", [15, 15])).pings
     assert t.ann.mention in ping and t.dee.mention in ping and t.cy.mention not in ping
 
 

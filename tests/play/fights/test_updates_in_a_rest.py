@@ -55,7 +55,7 @@ async def test_a_formulas_dice_are_not_rolled_again(world, roller):
     for typed, hp in (("kits 2", 44), ("10", 30), ("3", 23)):
         await t.do(t.ann, "hp", value=typed)
         assert t["Bran"].hp == hp
-    assert "3 → 23/44" in t.card_text and "Rest +20" in t.card_text
+    assert "3 → 23/44" in t.card_text
 
 
 @pytest.mark.parametrize("who", ["ann", "gm"])

@@ -51,7 +51,8 @@ def a_hit_die_is_spent_only_by_its_players_press_plan_or_orders(step):
         if _dice_left(now) < _dice_left(was):
             ordered = step.ends_the_rest and was.orders.get("dice", "save") != "save"
             by_hand = step.may_act_for(was) and not step.does("Finish", "Done")
-            assert by_hand or ordered or any(s.may_act_for(was) for s in step.acceptances())
+            accepted = any(s.may_act_for(was) for s in step.acceptances("PlayPart"))
+            assert by_hand or ordered or accepted
 
 
 @broken_by(by_a_stranger)

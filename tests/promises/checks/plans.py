@@ -9,8 +9,10 @@ import re
 from msgspec.structs import replace
 
 from bot.engine.cards import Strong
-from tests.promises.doctoring import broken_by, doctored
+from bot.games.dnd5e.rests import plans, standing
+from tests.promises.doctoring import broken_by, by_a_stranger, doctored, only
 from tests.promises.reading import lines_of
+from tests.support.monkey.steps import controls_on, kind_of
 
 
 def _numbers(text):
@@ -61,3 +63,50 @@ def _at_other_targets(step):
 def accept_makes_only_the_rolls_that_were_shown_at_their_targets(step):
     if step.does("Accept") and step.action.rolls is not None:
         assert [throw for throw in _of_the_plan(step) if not _was_shown(step, throw)] == []
+
+
+def _cards_that_call(step):
+    shown = (m for m in step.messages if m.kind == "rest" and m.record.state.in_rest)
+    return [m for m in shown if step.fifth and step.counted and ": press " in lines_of(m.card)[0]]
+
+
+def _told_to_be_done(step):
+    def changed(message):
+        card = message.card
+        lines = [re.sub(r"press .*", "press Done", lines_of(card)[0]), *card.lines[1:]]
+        return doctored(message, card=replace(card, lines=lines))
+
+    return doctored(step, messages=list(map(changed, _cards_that_call(step))))
+
+
+@broken_by(_told_to_be_done)
+def what_a_card_says_to_press_is_its_first_button_and_in_the_plan(step):
+    """A ping is for those whom the card `calls`, and names the same button."""
+    for message in _cards_that_call(step):
+        rest, first = message.record.game.rest, controls_on(message.card)[0]
+        plan = plans.best_plan(rest)
+        in_plan = {id for each in plan for id in each.ids}
+        in_plan |= {c.id for c in rest.sleepers if standing.waiting_for(rest, c)}
+        assert f": press {first.label}" in lines_of(message.card)[0]
+        caller, kind = message.card.calls[0], kind_of(first.move.action)
+        if kind != "UpdateHP":  # which comes before any plan
+            assert kind == ("PlayPart" if caller in in_plan else "Done")
+
+
+def _spent(was, now):
+    return now.sheet.kits < was.sheet.kits, len(now.sheet.dice_left) < len(was.sheet.dice_left)
+
+
+@broken_by(only(lambda step: step.does("PlayPart"), by_a_stranger))
+def the_first_button_spends_nothing_of_another_players(step):
+    """Unless they have accepted their part, have ordered it, or a GM has been asked about it."""
+    for was, now in step.pairs() if step.does("PlayPart") else ():
+        asked = step.by_gm and (was.owner is None or step.move.confirmed or step.action.who)
+        if was.owner == step.user or asked or was.id in step.touched_by_rules:
+            continue
+        kit, dice = _spent(was, now)
+        by_orders = step.by_gm or step.ends_the_rest
+        if kit:
+            assert by_orders and was.orders.get("treat") in ("kits", "suggested")
+        if dice and not step.before.resting[was.id].following:
+            assert by_orders and was.orders.get("dice", "save") != "save"

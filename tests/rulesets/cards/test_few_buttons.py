@@ -48,18 +48,18 @@ async def test_the_dying_and_a_warning_get_the_spare_places(world):
     await t.adjust("Odo", hp=5)
     await t.press(t.gm, t.card, "Approve")
     await t.adjust("Odo", hp=0)
-    assert t.card_buttons == ["Death save", "First aid", "Treat everyone", "Finish", "More…"]
+    assert t.card_buttons == ["Accept", "Death save", "First aid", "Finish", "More…"]
 
 
 @pytest.mark.parametrize(
     ("ruleset", "kind", "label"),
     [
-        ("revisited", "short", "Roll a Hit Die"),
-        ("revisited", "long", "Roll until full"),
+        ("revisited", "short", "Accept"),
+        ("revisited", "long", "Accept"),
         ("5e", "short", "Roll until full"),
     ],
 )
-async def test_a_step_that_several_share_is_one_line_and_its_button_is_first(
+async def test_those_who_share_a_step_are_asked_in_one_line_and_its_button_is_first(
     world, ruleset, kind, label
 ):
     t = await asked(world, ruleset, kind)
@@ -68,7 +68,7 @@ async def test_a_step_that_several_share_is_one_line_and_its_button_is_first(
         await t.press(t.bob, t.card, "Treat everyone", [15] * 3)
     assert t.card_buttons == [label, "Hit Dice…", "Done", "Finish", "More…"]
     assert f"Bran Stonefist, Kestrel and Odo: press {label}" in t.card_text
-    assert t.card_text.count("Can spend") == 1
+    assert t.card_text.count(" di") == 3
     assert (await t.press(t.cy, t.card, "More…")).buttons[:2] == ["Update HP", "Nudge"]
 
 
@@ -104,7 +104,7 @@ async def test_roll_a_hit_die_spends_one_and_leaves_the_die_that_a_maximum_earns
     await t.do(t.bob, "heal", patient="Bran", method="check", roll=[15])
     await t.press(t.ann, t.card, "Roll a Hit Die", [10])
     assert (t["Bran"].hp, len(t["Bran"].dice_left)) == (22, 4)
-    assert "can spend another Hit Die" in t.card_text
+    assert "d10 4/5 · about 1 die" in t.card_text
     await t.press(t.ann, t.card, "Roll a Hit Die", [3])
     assert (t["Bran"].hp, len(t["Bran"].dice_left)) == (27, 3)
 

@@ -26,20 +26,17 @@ def assert_brief(text):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("kind", ["short", "long"])
-async def test_a_routine_rest_takes_two_presses_each_and_its_summary_is_brief(
-    four_hurt, kind, seed
-):
+async def test_a_routine_rest_takes_one_press_each_and_its_summary_is_brief(four_hurt, kind, seed):
     table = four_hurt
     table.world.dice.unload(seed)
     await table.rest(kind)
-    assert not (await on_card(table, table.bob, "Treat everyone")).private
     for player in (table.ann, table.bob, table.cy, table.dee):
         if table.state.rest:
             assert not RULE_NUMBER.search(table.card_text)
-            await table.press(player, table.card, table.card_buttons[0])
-        while "Rolled the maximum" in table.card_text:  # which earns a press more
-            await table.press(player, table.card, "Roll a Hit Die")
-    assert table.state.rest is None and table.card_text.count("check") == 4
+            assert not (await table.press(player, table.card, table.card_buttons[0])).private
+    assert (
+        table.state.rest is None and table.card_text.count("▰ ") + table.card_text.count("▱ ") == 4
+    )
     assert_brief(table.card_text)
 
 
@@ -51,7 +48,9 @@ async def test_the_summary_is_brief_with_a_kit_a_check_and_dice_for_all_four(fou
         await table.do(table.bob, "heal", [15], patient=name, method="both")
     for player in (table.ann, table.bob, table.cy, table.dee):
         await on_card(table, player, "Roll") if table.state.rest else None
-    assert table.state.rest is None and table.card_text.count("Hit Dice") == 4
+    assert table.state.rest is None and all(
+        table[n].hp > 20 for n in ("Bran", "Mira", "Kestrel", "Odo")
+    )
     assert_brief(table.card_text)
 
 
@@ -71,21 +70,16 @@ async def test_xceptional_a_routine_night_takes_one_press_each(xceptional):
 @pytest.mark.parametrize(
     ("kind", "method", "roll", "step"),
     [
-        ("short", None, [], "Needs a passed check or a kit to spend a Hit Die"),
-        ("short", "kit", [], "Can spend one Hit Die, with advantage if someone's check passes"),
-        ("short", "check", [5], "Can spend one Hit Die\n"),
-        ("short", "both", [5], "Can spend one Hit Die with advantage"),
-        ("long", None, [], "Can be treated, or spend Hit Dice"),
-        ("long", "kit", [], "Can have a check, for dice at maximum, or spend Hit Dice with adv"),
-        ("long", "check", [5], "Can spend Hit Dice with advantage or at half"),
-        ("long", "check", [4], "Can still spend Hit Dice (no advantage)"),
-        ("long", "both", [5], "Can spend Hit Dice at maximum"),
-        (
-            "long",
-            "both",
-            [4],
-            "Can still spend Hit Dice with advantage or at half (no maximum)",
-        ),
+        ("short", None, [], "kit and check, then about 1 die"),
+        ("short", "kit", [], "check, then about 1 die"),
+        ("short", "check", [5], "about 1 die\n"),
+        ("short", "both", [5], "about 1 die with advantage"),
+        ("long", None, [], "check, then about \\d dice"),
+        ("long", "kit", [], "check, then about \\d dice"),
+        ("long", "check", [5], "about \\d dice with advantage"),
+        ("long", "check", [4], "about \\d dice\n"),
+        ("long", "both", [5], "3 dice at maximum"),
+        ("long", "both", [4], "about \\d dice with advantage"),
     ],
 )
 async def test_the_card_shows_whose_turn_it_is_and_what_they_can_do(
@@ -95,8 +89,8 @@ async def test_the_card_shows_whose_turn_it_is_and_what_they_can_do(
     await revisited.rest(kind)
     if method:
         await revisited.do(revisited.bob, "heal", roll, patient="Bran", method=method)
-    turn = "Mira: press Treat everyone" if method in (None, "kit") else "Bran: press Roll"
-    assert turn in revisited.card_text and f"⏳ {step}" in revisited.card_text
+    turn = "Mira: press Accept" if method in (None, "kit") else "Bran: press Accept"
+    assert turn in revisited.card_text and re.search(f"/44 · {step}", revisited.card_text)
 
 
 async def test_a_short_rest_says_why_only_one_die_was_rolled(revisited):
@@ -122,7 +116,7 @@ async def test_a_short_rest_says_why_only_one_die_was_rolled(revisited):
 async def test_xceptional_the_card_shows_what_each_can_do(xceptional, sheet, step):
     await xceptional.adjust("Bran", **sheet)
     await xceptional.rest()
-    assert f"⏳ {step}" in xceptional.card_text
+    assert f" · {step}" in xceptional.card_text
 
 
 @pytest.mark.parametrize(("roll", "step"), [(PASS, "one Hit comes back"), (FAIL, "no Hit back")])
@@ -135,13 +129,12 @@ async def test_xceptional_the_card_says_what_dawn_will_bring(xceptional, roll, s
     assert step in xceptional.card_text
 
 
-async def test_use_kits_stands_beside_treat_everyone_and_puts_the_best_use_first(revisited):
+async def test_use_kits_puts_the_best_use_first(revisited):
     table = revisited
     await add_fighter(table, table.cy, "Odo", hp=5)
     await table.adjust("Bran", hp=38)
     await table.rest("short")
-    assert table.card_buttons[:2] == ["Treat everyone", "Use kits…"]
-    assert "no kit can follow" in table.card_text
+    assert "No kit can follow" in await on_card(table, table.bob, "More…")
     await table.refused(on_card(table, table.ann, "Use kits"), "Ask for one from Mira")
     asked = await table.refused(on_card(table, table.bob, "Use kits"), "Mira has 10 kit uses")
     assert [label.split()[0] for label in asked.buttons] == ["Odo", "Bran"]
@@ -149,14 +142,15 @@ async def test_use_kits_stands_beside_treat_everyone_and_puts_the_best_use_first
     given = await table.press(table.bob, asked, "Odo")
     assert "Mira: Kits 10 → 9" in given and "Another kit…" in given.buttons
     await on_card(table, table.bob, "Treat everyone", 5, 5)
-    assert table["Mira"].kits == 9 and "Use kits…" not in table.card_buttons
+    assert table["Mira"].kits == 9 and "Use kits…" not in await table.rest_buttons(table.bob)
 
 
 async def test_a_party_with_no_kits_hears_nothing_of_them(revisited):
     await revisited.adjust("Mira", kits=0)
     await revisited.adjust("Bran", hp=14)
     await revisited.rest("long")
-    assert "Use kits…" not in revisited.card_buttons and "Kits" not in revisited.card_text
+    assert "Use kits…" not in await revisited.rest_buttons(revisited.bob)
+    assert "kit" not in revisited.card_text.lower() and "Without kits" not in revisited.card_buttons
 
 
 async def test_the_request_says_until_morning_and_both_cards_show_standing_orders(revisited):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.rulesets.steps import lost_by_finish
 from tests.support.fifth_edition import clock, hurt, start
 
 
@@ -141,7 +142,7 @@ async def test_standing_orders_are_followed_at_finish(plain):
     await plain.order(plain.ann, "Bran", **{"Hit Dice": "until full"})
     await hurt(plain, "party", 12)
     await plain.rest("short")
-    assert "Finish now would leave Mira hurt" in plain.card_text
+    assert "Finish now would leave Mira hurt" in await lost_by_finish(plain)
     await plain.press(plain.gm, plain.card, "Finish", [10])
     assert (plain["Bran"].hp, plain["Mira"].hp) == (44, 21)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.rulesets.steps import lost_by_finish
 from tests.support.fifth_edition import clock, give, hurt, start
 
 KITS = {"If Hit Dice need a kit": "whoever"}
@@ -90,7 +91,7 @@ async def test_a_kit_use_opens_the_dice_for_one_rest(needy):
     assert (needy["Bran"].hp, needy["Mira"].kits, needy.state.rest) == (44, 9, None)
     await hurt(needy, "Bran", 12)
     await needy.rest("short")
-    assert "Needs a kit use" in needy.card_text
+    assert "kit, then about 2 dice" in needy.card_text
 
 
 async def test_a_long_rest_that_heals_needs_no_kit(needy):
@@ -124,9 +125,9 @@ async def test_ordered_kits_go_to_the_most_hurt_and_the_card_warns_of_the_others
     await needy.order(needy.ann, "Bran", **SPEND)
     await needy.order(needy.bob, "Mira", **SPEND)
     await needy.rest("short")
-    assert "would leave Bran and Mira hurt" in needy.card_text
+    assert "would leave Bran and Mira hurt" in await lost_by_finish(needy)
     await needy.order(needy.bob, "Mira", **KITS)
-    assert "would leave Mira hurt" in await needy.do(needy.gm, "rest")
+    assert "would leave Mira hurt" in await lost_by_finish(needy)
     await needy.press(needy.gm, needy.card, "Finish", [10])
     assert (needy["Bran"].hp, needy["Mira"].hp, needy["Mira"].kits) == (44, 28, 0)
 

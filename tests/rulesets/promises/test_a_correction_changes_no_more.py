@@ -59,7 +59,7 @@ async def test_a_correction_in_a_rest_keeps_the_treatment_and_the_dice_spent(rev
     await table.do(table.bob, "heal", [5], patient="Bran", method="both")
     await table.press(table.ann, await on_card(table, table.ann, "Hit Dice"), "One d10")
     await table.adjust("Bran", max_hp=50, hit_dice="6d10")
-    assert "Can spend Hit Dice at maximum" in table.card_text
+    assert "3 dice at maximum" in table.card_text
     await on_card(table, table.gm, "Finish")
     assert (table["Bran"].hp, len(table["Bran"].dice_left)) == (16, 5)
 

@@ -85,7 +85,7 @@ async def test_failing_the_fight_from_the_card_is_announced_and_in_the_summary(l
     table = last_chance
     seen = await on_card(table, table.ann, "Fight for Life", *FAIL)
     assert announced(table, seen, "Bran dies")
-    assert "💀 **Bran** Grace 0/3, dead" in table.card_text
+    assert "💀 **Bran** ▱▱▱▱▱▱▱▱ Grace 0/3, dead" in table.card_text
     assert "Fight for Life 25 against Target 6, failed" in table.card_text
 
 
@@ -153,7 +153,7 @@ async def test_a_kit_and_a_passed_check_wake_the_stable_in_a_rest(revisited, way
         await table.order(table.ann, "Bran", Hit="until full")
         await table.order(table.bob, "Mira", Treating="checks and kits")
     await table.rest("short")
-    assert way == "by orders" or "Both together wake them" in table.card_text
+    assert way == "by orders" or "stable · kit and check" in table.card_text
     if way == "at once":
         seen = await table.do(table.bob, "heal", [5], patient="Bran", method="both")
     elif way == "kit first":
@@ -163,7 +163,7 @@ async def test_a_kit_and_a_passed_check_wake_the_stable_in_a_rest(revisited, way
         seen = await accept_plan(table, table.bob, 5)
     else:
         seen = await on_card(table, table.gm, "Finish", 5, 1, 1)
-    assert "passed · Wakes +1" in table.card_text and announced(table, seen, "Bran wakes")
+    assert "passed · Wakes +1" in table.card_text and not announced(table, seen, "Bran wakes")
     assert "waste" not in table.card_text
 
 

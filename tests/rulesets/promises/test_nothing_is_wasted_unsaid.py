@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.rulesets.steps import FAIL, accept_plan, add_fighter, on_card
+from tests.rulesets.steps import FAIL, accept_plan, add_fighter, lost_by_finish, on_card
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ async def test_roll_until_full_stops_1_hp_short_says_so_and_is_not_waited_for(re
     await on_card(revisited, revisited.bob, "Treat everyone", 1, 1)
     await on_card(revisited, revisited.ann, "Roll", 8)
     assert (revisited["Bran"].hp, len(revisited["Bran"].dice_left)) == (43, 4)
-    assert "1 HP short" in revisited.card_text and "Odo: press Roll" in revisited.card_text
+    assert "1 HP short" in revisited.card_text and "Odo: press Accept" in revisited.card_text
 
 
 @pytest.mark.parametrize(("kind", "hp"), [("short", 43), ("long", 40)])
@@ -80,14 +80,14 @@ async def test_done_warns_of_a_kit_is_for_one_character_and_can_be_taken_back(ki
     who = await on_card(table, table.ann, "Done")
     asked = await table.refused(table.press(table.ann, who, "Bran"), "kit", "wasted")
     await table.press(table.ann, asked, "Go ahead")
-    assert table.card_text.count("⏳") == table.card_text.count("✅") == 1
+    assert table.card_text.count(", then ") == table.card_text.count("✅") == 1
     await table.press(table.ann, await on_card(table, table.ann, "Done"), "Bran carries on")
     assert "✅" not in table.card_text
 
 
-async def test_what_finish_would_waste_is_a_line_and_not_a_stop(kit_on_bran):
+async def test_what_finish_would_waste_is_asked_at_its_press(kit_on_bran):
     table = kit_on_bran
-    assert "waste the kit used on Bran, and leave Pip hurt" in table.card_text
+    assert "waste the kit used on Bran, and leave Pip hurt" in await lost_by_finish(table)
     await on_card(table, table.gm, "Finish")
     assert table.state.rest is None and "Kit wasted" in table.card_text
 
@@ -95,9 +95,13 @@ async def test_what_finish_would_waste_is_a_line_and_not_a_stop(kit_on_bran):
 async def test_finish_warns_of_an_absent_player_unless_they_left_orders(revisited):
     await revisited.adjust("Bran", max_hp=42, hp=12)
     await revisited.rest("long")
-    assert "Finish now would leave Bran hurt, with Hit Dice unspent" in revisited.card_text
+    assert "Finish now would leave Bran hurt, with Hit Dice unspent" in await lost_by_finish(
+        revisited
+    )
     await revisited.order(revisited.ann, "Bran", Hit="until full")
-    assert "Finish now would" not in revisited.card_text
+    revisited.world.dice.unload()
+    await revisited.press(revisited.gm, revisited.card, "Finish", heed=True)
+    assert revisited.state.rest is None
 
 
 async def test_orders_that_no_treatment_would_reach_do_not_silence_that_warning(revisited):
@@ -105,9 +109,11 @@ async def test_orders_that_no_treatment_would_reach_do_not_silence_that_warning(
     await revisited.order(revisited.ann, "Bran", Hit="until full")
     await revisited.order(revisited.bob, "Mira", Treating="only by a button")
     await revisited.rest("short")
-    assert "Finish now would leave Bran hurt" in revisited.card_text
+    assert "Finish now would leave Bran hurt" in await lost_by_finish(revisited)
     await revisited.order(revisited.bob, "Mira", Treating="with checks")
-    assert "Finish now would" not in revisited.card_text
+    revisited.world.dice.unload()
+    await revisited.press(revisited.gm, revisited.card, "Finish", heed=True)
+    assert revisited.state.rest is None
 
 
 async def test_a_poor_healer_is_told_of_everyone_who_would_lose_their_check(revisited):
@@ -156,7 +162,7 @@ async def test_a_check_that_could_do_nothing_is_kept_for_the_kit_that_may_wake_t
     await table.order(table.bob, "Mira", Treating="with checks")
     await table.rest("short")
     await on_card(table, table.bob, "Treat everyone", 5)
-    assert table.card_buttons[0] == "Use kits…" and "Mira: press Use kits" in table.card_text
+    assert table.card_buttons[0] == "Accept" and "stable · kit and check" in table.card_text
     await table.refused(table.do(table.bob, "heal", patient="Bran", method="check"), "method both")
     await table.do(table.bob, "heal", [5], patient="Bran", method="both")
     assert table["Bran"].hp == 1

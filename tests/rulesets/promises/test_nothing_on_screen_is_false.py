@@ -79,7 +79,9 @@ async def test_a_failed_check_says_what_it_cost_and_gets_no_tick(revisited, by_p
     if by_plan:
         await accept_plan(table, table.ann)
     await on_card(table, table.bob, "Treat everyone", 2, 5)
-    assert "Mira's check 7, failed\nThe failed check means no Hit Die" in table.card_text
+    assert (
+        "means no Hit Die this rest. Magic still works\nMira's check 7, failed" in table.card_text
+    )
     assert "✅" not in table.card_text
 
 

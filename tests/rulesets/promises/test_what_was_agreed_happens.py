@@ -9,6 +9,7 @@ from tests.rulesets.steps import (
     add_fighter,
     confirm_finish,
     leave_out,
+    lost_by_finish,
     on_card,
 )
 
@@ -46,9 +47,9 @@ async def test_finish_has_the_planned_healer_check_only_those_who_accepted(table
     await table.adjust("Odo", hp=14)
     await table.rest("short")
     await accept_plan(table, table.ann)
-    assert "needs Mira to accept too" in table.card_text
-    assert "Mira: press Suggest" in table.card_text
-    assert "leave Odo hurt" in table.card_text
+    assert "check, then about 1 die ✓" in table.card_text
+    assert "Mira: press Accept" in table.card_text
+    assert "leave Odo hurt" in await lost_by_finish(table)
     await on_card(table, table.gm, "Finish", 5, 3)
     assert "Mira's check 10, passed · Hit Die 3: +5" in table.card_text
     assert table.card_text.count("check") == 1
@@ -70,7 +71,7 @@ async def test_at_finish_a_plan_that_still_needs_a_kit_falls_through(table):
     await table.adjust("Bran", d10=2)
     await table.rest("long")
     await accept_plan(table, table.ann)
-    assert "leave Bran hurt" in table.card_text
+    assert "leave Bran hurt" in await lost_by_finish(table)
     await on_card(table, table.gm, "Finish")
     assert (table["Bran"].hp, table["Mira"].kits) == (17, 3)
 
@@ -116,9 +117,9 @@ async def test_an_accepted_plan_spends_no_dice_after_someone_elses_check(table):
 async def test_a_waiting_plan_is_dropped_when_its_wound_changes(table):
     await table.rest("long")
     await accept_plan(table, table.ann)
-    assert "needs Mira to accept" in table.card_text
+    assert "dice ✓" in table.card_text
     await table.do(table.bob, "heal", patient="Bran", amount=20)
-    assert "Their plan fell through" in table.card_text and "needs Mira" not in table.card_text
+    assert "Their plan fell through" in table.card_text and "✓" not in table.card_text
     await on_card(table, table.gm, "Finish")
     assert table["Bran"].hp == 14 + 3 + 20 and "check" not in table.card_text
 
@@ -128,7 +129,7 @@ async def test_a_healer_who_accepts_a_newer_plan_is_not_awaited_for_the_older(ta
     await accept_plan(table, table.ann)
     await table.adjust("Odo", medicine=9)
     await accept_plan(table, table.bob)
-    assert "Their plan fell through" in table.card_text and "needs Mira" not in table.card_text
+    assert "Their plan fell through" in table.card_text and "✓" not in table.card_text
 
 
 @pytest.mark.parametrize("order", ["ann bob cy", "ann cy bob", "bob ann cy", "cy bob ann"])
@@ -166,7 +167,7 @@ async def test_done_stops_an_accepted_plan_and_a_promised_check(table):
     await table.rest("long")
     await accept_plan(table, table.ann)
     await accept_plan(table, table.bob)
-    assert "needs Odo to accept too" in table.card_text
+    assert "**Odo: press Accept" in table.card_text
     await table.do(table.cy, "heal", [5], patient="Odo", method="kit")
     await on_card(table, table.ann, "Done")
     await on_card(table, table.gm, "Finish")
@@ -178,10 +179,10 @@ async def test_a_plans_healer_is_waited_for_only_until_they_accept(table):
     await table.adjust("Odo", kits=1)
     await table.rest("long")
     await accept_plan(table, table.ann)
-    assert "Mira and Odo: press Suggest" in table.card_text
-    assert table.card_text.count("Is needed by the plan for Bran: press Suggest") == 1
+    assert "Mira and Odo: press Accept" in table.card_text
+    assert "Odo's kit and Mira's check, then 2 dice ✓" in table.card_text
     await accept_plan(table, table.bob)
-    assert "**Odo: press Suggest" in table.card_text
+    assert "**Odo: press Accept" in table.card_text
 
 
 async def test_an_old_first_aid_button_is_never_a_rests_treatment(revisited):

@@ -22,6 +22,7 @@ _APPEAL = {
     "Approve": 9,
     "Resume": 9,
     "Accept": 4,
+    "PlayPart": 2,
     "TakeHP": 3,
     "FightForLife": 3,
     "Suggest": 3,

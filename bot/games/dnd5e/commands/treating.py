@@ -15,9 +15,10 @@ from bot.games.dnd5e.actions import Treat
 from bot.games.dnd5e.commands import feats, injuries, magic
 from bot.games.dnd5e.commands.kits import require_kit
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rests import advice, steps
+from bot.games.dnd5e.rests import advice, plans, steps
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
+from bot.games.dnd5e.rests.parts import care_in_words
 from bot.games.dnd5e.rests.spending import report
 from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.d20 import Situation
@@ -98,7 +99,10 @@ def which_method(
 ) -> NoReturn:
     character, patient = case.character, case.patient
     situation = methods.read_situation(action.modifier, action.roll)
-    buttons = []
+    plan = plans.best_plan(OpenRest.of(turn))
+    step = next((step for step in plan if step.patient.id == character.id), None)
+    planned = step and (step.giver == healer, step.checker == healer)
+    buttons: list[Button] = []
     for method in open_care(case, healer):
         care = CARE[method]
         prospect = case.prospect(care.kit, healer if care.check else None, situation=situation)
@@ -106,8 +110,13 @@ def which_method(
         if care.check:
             label += f" {percent(case.chance(healer, care.kit, situation))}"
             chosen = replace(chosen, modifier=action.modifier, roll=action.roll)
-        buttons.append(Button(f"{label} · {prospect}", chosen, "primary"))
+        if (care.kit, care.check) == planned:
+            buttons.insert(0, Button(f"{label} · {prospect}", chosen, "primary"))
+        else:
+            buttons.append(Button(f"{label} · {prospect}", chosen))
     lines = [turn.sheets.summary(character.sheet)]
+    if step and (step.giver or step.checker):
+        lines.append(f"The plan: {care_in_words(step)}.")
     if buttons:
         lines.append("Each choice shows the HP gained and the dice spent, on average.")
     if (untreated := case.prospect(False, None)).hp:
@@ -247,14 +256,8 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
     return on_rest_card(_with_next_patient(turn, card, healer, care))
 
 
-def _warn_of_poor_healer(
-    rest: OpenRest, turn: Turn5e, healer: Character5e, cases: Sequence[Case]
-) -> None:
-    to_weigh = [case for case in cases if case.character.id != healer.id]
-    # The card warns of a medic's own check, so that a routine night needs no extra press.
-    if not advice.is_medic(rest, healer):
-        to_weigh += [case for case in cases if case.character.id == healer.id]
-    for case in to_weigh:
+def _warn_of_poor_healer(turn: Turn5e, healer: Character5e, cases: Sequence[Case]) -> None:
+    for case in sorted(cases, key=lambda case: case.character.id == healer.id):
         if best := advice.better_checker(case, healer):
             names = every([each.character.name for each in cases])
             lines = [
@@ -280,7 +283,7 @@ def treat_all(turn: Turn5e, action: TreatAll) -> PlacedCard:
     if not cases:
         roll = roll_text.roll_label([rest.patient(healer)])
         raise Refusal(f"{healer.name}'s own check cannot improve on their kit. Press {roll}.")
-    _warn_of_poor_healer(rest, turn, healer, cases)
+    _warn_of_poor_healer(turn, healer, cases)
     for case in cases:
         steps.give_care(turn, case.character, None, healer)
     return on_rest_card(Card(f"{healer.name} treats everyone", steps.told(turn)))

@@ -165,36 +165,6 @@ def better_checker(
     return best if passed.beats(failed) or treatment.can_be_woken(case.patient) else None
 
 
-def _usual_chance(rest: OpenRest, healer: Character5e) -> Fraction:
-    return d20.chance(d20.medicine_check(healer.sheet, rest.house))
-
-
-def is_medic(rest: OpenRest, healer: Character5e) -> bool:
-    """Return whether nobody who could treat them is clearly better at checks."""
-    own, others = _usual_chance(rest, healer), willing(rest, healer)
-    return all(_usual_chance(rest, other) - own < CLEARLY_BETTER for other in others)
-
-
-def best_medic(rest: OpenRest, waiting: Sequence[Character5e]) -> Character5e | None:
-    """Return who should press Treat everyone. Of equals, someone who needs no check themself."""
-    healers = [c for c in rest.able if treats_others(rest.house, c)]
-    return max(
-        healers or [c for c in waiting if c in rest.able],
-        key=lambda c: (_usual_chance(rest, c), c not in waiting),
-        default=None,
-    )
-
-
-def better_than_own_check(rest: OpenRest, medic: Character5e) -> tuple[Character5e, str] | None:
-    """Return who should check the medic, and a tip that says so, if their own is clearly worse."""
-    case = Case(rest, medic)
-    best = case.best_checker()
-    if best is None or case.chance(best) - case.chance(medic) < CLEARLY_BETTER:
-        return None
-    odds = f"{percent(case.chance(best))}, against {percent(case.chance(medic))} alone"
-    return best, f"💡 Let {best.name} check {medic.name} first: {odds}."
-
-
 def wasted_kit(case: Case) -> str | None:
     with_kit, without = case.at_best(True), case.at_best(False)
     name = case.character.name

@@ -76,9 +76,11 @@ def plan(
         case = Case(rest, character)
         checker, free = _best_care(case, checkers, False)
         steps[character.id] = Step(character, None, checker, free, free)
-        if case.kit_open and any(kits.get(healer.id) for healer in case.healers):
+        wants_kit = case.kit_open and not rest.members[character.id].no_kits
+        if wants_kit and any(kits.get(healer.id) for healer in case.healers):
             checker, better = _best_care(case, checkers, True)
-            if better.adds_to(free) > ALMOST_NOTHING:
+            wakes = case.patient.sheet.stable and better.hp and not free.hp
+            if wakes or better.adds_to(free) > ALMOST_NOTHING:
                 with_kit.append((Step(character, None, checker, better, free), case.healers))
     with_kit.sort(key=lambda pair: -pair[0].prospect.adds_to(pair[0].without_kit))
     for step, healers in with_kit:
@@ -89,15 +91,16 @@ def plan(
 
 
 def best_plan(rest: OpenRest, kits: bool = True) -> list[Step]:
-    patients = [character for character, _ in rest.unfinished]
-    return plan(rest, patients, rest.able, rest.able if kits else [])
+    patients = [character for character, patient in rest.unfinished if patient.can_gain]
+    givers = [c for c in rest.able if kits and standing.offers_kits(rest, c)]
+    return plan(rest, patients, rest.able, givers)
 
 
 def _leave_plan(turn: Turn5e, character: Character5e) -> None:
-    """Mark them done, unless the card has a reason to give why they can do no more."""
+    """Mark them done, if the rest would otherwise wait for them to do more than the plan."""
     patient = OpenRest.of(turn).patient(character)
     could_go_on = treatment.can_heal(patient) or treatment.treatable(patient)
-    done = not patient.missing or (could_go_on and not patient.nearly_full)
+    done = could_go_on and not patient.nearly_full
     turn.change_member(character, following=False, done=done)
 
 
@@ -151,8 +154,9 @@ def carry_on(turn: Turn5e, finishing: bool = False) -> None:
         member = turn.rest.members[character.id]
         if not member.following or member.done or character.away:
             continue
-        needs = standing.awaited(OpenRest.of(turn), character)
-        waits = needs is not None and bool(needs.giver or needs.checker)
+        rest = OpenRest.of(turn)
+        needs = standing.awaited(rest, character)
+        waits = bool(standing.yet_to_accept(rest, character))
         other_wound = character.sheet.hp != turn.start.characters[character.id].sheet.hp
         if needs is None or (finishing and needs.giver) or (waits and other_wound):
             _fall_through(turn, character)
@@ -268,6 +272,12 @@ def accept(turn: Turn5e, action: Accept) -> Card | PlacedCard:
         return _card(
             rest, turn.actor, plan, action.kits, "The plan has changed, and nothing is spent"
         )
+    return carry_out(turn, theirs, plan)
+
+
+def carry_out(turn: Turn5e, theirs: Sequence[Character5e], plan: Sequence[Step]) -> PlacedCard:
+    """Play these characters' part of a plan now, as far as it waits for nobody else."""
+    mine = {c.id for c in theirs}
     turn.log("Suggested plan accepted", [f"For {listed([c.name for c in theirs])}"], *theirs)
     for character in theirs:
         store(turn, character, plan)

@@ -1,5 +1,7 @@
 """What each member of a rest can do next, whom they wait for, and what Finish would waste."""
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -15,12 +17,29 @@ from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.state import Character5e
 from bot.games.dnd5e.text import roll_text
 
+ACCEPT = "Accept"
+# What every rest does, and the HP and Hit Dice on a character's line show.
+_USUAL = re.compile(r"(Sleep|Rest) \+\d+|\d+ (die|dice) back")
+
 
 class Awaited(Struct, frozen=True):
     """Those whose kit and whose check a plan still needs."""
 
     giver: Character5e | None
     checker: Character5e | None
+
+
+def offers_kits(rest: OpenRest, healer: Character5e) -> bool:
+    """Return whether a plan may count on their kits. After Done, only if Hit Dice need one."""
+    declined = rest.members[healer.id].no_kits
+    return not declined and (rest.kind.needs_kit or not rest.is_done(healer))
+
+
+def must_accept_check(rest: OpenRest, checker: Character5e, patient: Character5e) -> bool:
+    """Return whether a check waits for its healer: not if promised, ordered, or they are done."""
+    if patient.id in rest.members[checker.id].progress.will_check or checker.id == patient.id:
+        return False
+    return checker not in checkers(rest, for_spender=rest.is_done(checker))
 
 
 def awaited(rest: OpenRest, character: Character5e) -> Awaited | None:
@@ -32,7 +51,7 @@ def awaited(rest: OpenRest, character: Character5e) -> Awaited | None:
     giver = checker = None
     if progress.kit_from and not progress.kit:
         giver = healers.get(progress.kit_from)
-        if not (giver and giver.sheet.kits):
+        if not (giver and giver.sheet.kits and offers_kits(rest, giver)):
             return None
     if progress.check_from and progress.checked_by != progress.check_from:
         checker = healers.get(progress.check_from)
@@ -49,10 +68,9 @@ def yet_to_accept(rest: OpenRest, character: Character5e) -> list[int]:
     if needs is None:
         return []
     healers = [needs.giver.id] if needs.giver else []
-    if needs.checker and needs.checker != needs.giver:
-        promised = rest.members[needs.checker.id].progress.will_check
-        if character.id not in promised:
-            healers.append(needs.checker.id)
+    checker = needs.checker
+    if checker and checker != needs.giver and must_accept_check(rest, checker, character):
+        healers.append(checker.id)
     return healers
 
 
@@ -156,15 +174,18 @@ def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
 
 def standing(rest: OpenRest, character: Character5e) -> Standing:
     own = next_step(rest, character)
-    if not own.awaited and (patients := waiting_for(rest, character)):
-        names = listed([c.name for c in patients])
-        return Standing(f"Is needed by the plan for {names}: press Suggest", True, "Suggest")
+    if not own.awaited and waiting_for(rest, character):
+        return Standing(awaited=True, press=ACCEPT)
     comes_first = character.hp_known_out_of_date or not own.awaited
     if comes_first and _may_be_hurt_elsewhere(rest, character):
         return Standing(awaited=True, press="Update HP")
     if own.awaited and covers(rest, character):
         return replace(own, by_orders=True)
     return own
+
+
+def goes_without_saying(rest: OpenRest, part: str) -> bool:
+    return bool(_USUAL.fullmatch(part))
 
 
 def wastes_kit(patient: Patient) -> bool:

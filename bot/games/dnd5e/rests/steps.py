@@ -16,6 +16,7 @@ from bot.games.dnd5e.rules.rest import TREATMENT, Step
 from bot.games.dnd5e.rules.sheet import MAX_DICE
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
+from bot.play.rests import story
 
 
 class Spending:
@@ -85,7 +86,7 @@ class Spending:
         gains += [(name, healed) for name, _, healed in self._bonuses]
         parts = [f"{cause} {signed(gain)}" for cause, gain in gains]
         for part, (_, gain) in zip(parts, gains, strict=True):
-            turn.note(part, character, hp=gain)
+            turn.note(part, character, hp=gain, rules=story.ROLL)
         working = [*roll_text.dice_working(dice), *(line for _, line, _ in self._bonuses)]
         turn.log(self._headline(dice), working, character, rules=self._rules)
         return parts

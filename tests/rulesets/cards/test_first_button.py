@@ -1,0 +1,147 @@
+"""The rest card's first line, first button and pings come from the plan."""
+
+import pytest
+
+from bot.games.dnd5e.rests import plans
+from bot.play.rests import rest_card
+from tests.support.parties import party
+from tests.support.seen import text_of
+from tools import rest_plans
+
+
+@pytest.fixture
+async def t(world):
+    """Mira, the medic, has ten kits. Bran is on 1 HP of 44, and Odo on 9 of 27."""
+    t = await party(world, "revisited")
+    await t.adjust("Bran Stonefist", hp=1)
+    await t.adjust("Odo", hp=9)
+    return t
+
+
+def pings(t):
+    messages = t.world.env.backend.messages[t.channel.id].values()
+    return [m.content for m in messages if m.content.startswith("<@") and not m.embeds]
+
+
+async def test_the_medic_is_told_to_use_the_kits_that_the_plan_uses(t):
+    approved = await t.rest("short")
+    first_line = "**Mira: press Accept**, to check Bran Stonefist and Odo, and use 2 of your kits"
+    assert t.card_text.splitlines()[1] == first_line
+    assert "**Bran Stonefist** ▰▱▱▱▱▱▱▱ 1/44 · kit and check, then about 1 die" in t.card_text
+    assert t.card_buttons == ["Accept", "Without kits", "Done", "Finish", "More…"]
+    (ping,) = approved.pings
+    assert ping.startswith(f"<@{t.bob.id}> ") and "press Accept" in ping
+    await t.press(t.bob, t.card, "Accept", roll=[1, 15])
+    assert (t["Mira"].kits, t["Bran Stonefist"].hp, t["Odo"].hp) == (8, 1, 9)
+    await t.press(t.ann, t.card, "Accept", roll=[6])  # R8: the kit earns a die, for all the failure
+    await t.press(t.dee, t.card, "Accept", roll=[2, 5])
+    assert (t["Bran Stonefist"].hp, t["Odo"].hp, t.state.rest) == (1 + 6 + 2, 9 + 5, None)
+
+
+async def test_a_ping_loses_each_player_who_has_acted(t):
+    await t.rest("short")
+    await t.press(t.bob, t.card, "Accept", roll=[1, 1])
+    (ping,) = pings(t)
+    assert f"<@{t.ann.id}> <@{t.dee.id}>" in ping
+    await t.press(t.ann, t.card, "Accept", roll=[6])
+    (ping,) = pings(t)
+    assert f"<@{t.ann.id}>" not in ping and f"<@{t.dee.id}>" in ping
+
+
+async def test_a_patient_who_presses_first_spends_no_kit_and_need_not_press_again(t):
+    await t.rest("short")
+    await t.press(t.ann, t.card, "Accept")
+    assert t["Mira"].kits == 10
+    await t.refused(t.press(t.ann, t.card, "Accept"))
+    await t.refused(t.press(t.cy, t.card, "Accept"), "nothing more", "Waiting for Mira")
+    await t.press(t.bob, t.card, "Accept", roll=[1, 1, 6])
+    assert (t["Bran Stonefist"].hp, t["Odo"].hp) == (9, 9)
+
+
+async def test_without_kits_makes_only_the_checks_and_is_not_asked_again(t):
+    await t.rest("short")
+    await t.press(t.bob, t.card, "Without kits", roll=[15, 15])
+    assert t["Mira"].kits == 10
+    assert "Bran Stonefist and Odo: press Accept" in t.card_text
+
+
+async def test_a_gm_is_asked_before_spending_what_orders_do_not_allow(t):
+    await t.order(t.dee, "Odo", **{"Hit Dice": "spend until full"})
+    await t.rest("short")
+    asked = await t.refused(t.press(t.gm, t.card, "Accept"), "Mira: 2 kit uses", "Bran Stonefist: ")
+    assert "Odo" not in asked
+    await t.press(t.gm, asked, "Go ahead", roll=[1, 1, 6, 5])
+    assert (t["Mira"].kits, t["Bran Stonefist"].hp, t["Odo"].hp) == (8, 9, 14)
+
+
+async def test_a_press_asks_before_spending_more_than_its_card_showed(t):
+    await t.rest("short")
+    with t.edits_refused():
+        await t.adjust("Kestrel", hp=1)
+        assert "use 2 of your kits" in text_of(t.card)
+        await t.refused(t.press(t.bob, t.card, "Accept"), "more than the card", "3 kit uses")
+
+
+async def test_finish_says_what_it_would_waste_and_the_card_does_not(t):
+    await t.rest("long")
+    assert "⚠️" not in t.card_text
+    lost = "leave Bran Stonefist and Odo hurt"
+    asked = await t.refused(t.press(t.gm, t.card, "Finish", heed=True), lost)
+    await t.press(t.gm, asked, "Go ahead")
+    assert t.state.rest is None
+
+
+async def test_heal_with_no_method_offers_the_plans_treatment_first(t):
+    await t.rest("short")
+    asked = await t.do(t.bob, "heal", patient="Bran")
+    assert "The plan: Mira's kit and check" in asked
+    await t.press(t.bob, asked, asked.buttons[0], roll=[15])
+    assert t["Mira"].kits == 9 and "check 20, passed" in t.card_text
+
+
+@pytest.mark.parametrize("orders", [False, True])
+@pytest.mark.parametrize("ruleset", ["revisited", "5e"])
+async def test_a_gm_who_plays_everyone_needs_three_presses_or_two_with_orders(
+    world, ruleset, orders
+):
+    t = await world.server.table(ruleset)
+    world.dice.unload()
+    for name in ("Bran", "Odo"):
+        await t.create(t.gm, name, "44", "5d10", "+2", "+5", "", npc=True)
+        await t.adjust(name, hp=5)
+        if orders:
+            await t.order(t.gm, name, **{"Hit Dice": "spend until full"})
+    await t.rest("long" if ruleset == "revisited" else "short")
+    if not orders:
+        await t.press(t.gm, t.card, t.card_buttons[0])
+    assert t.state.rest is None and min(t["Bran"].hp, t["Odo"].hp) > 20
+
+
+async def test_what_only_shows_the_card_again_does_not_work_the_plan_out_again(t, monkeypatch):
+    await t.rest("long")
+    monkeypatch.delattr(plans, "plan")
+    await t.do(t.ann, "rest")
+    assert "Waiting for Mira" in await t.do(t.ann, "party")
+    assert "Suggest" in (await t.press(t.ann, t.card, "More…")).buttons
+
+
+async def test_an_undo_draws_a_slow_plan_that_is_not_remembered(world):
+    t = await world.server.table("revisited")
+    for n in range(6):
+        await t.create(t.gm, f"Hero {n}", str(240 + n), "20d12", "+5", "+5", "2", npc=True)
+        await t.adjust(f"Hero {n}", hp=3)
+    await t.rest("long")
+    before = t.card_text
+    await t.do(t.gm, "damage", character="Hero 0", amount=1)
+    rest_card._worked_out.cache_clear()
+    ruleset = next(r for r in world.rulesets if r.key == "revisited")
+    assert rest_card.at_once(ruleset.bind(t.state), None) is rest_card.NOT_YET
+    await t.do(t.gm, "undo")
+    assert t.card_text == before
+
+
+@pytest.mark.parametrize("ruleset", ["revisited", "5e"])
+def test_one_press_each_of_the_first_button_does_as_well_as_the_plan(ruleset):
+    card, plan, presses = rest_plans.compare(ruleset, rests=25)
+    assert card == plan and card["hp"] > 0
+    assert set(presses) == {1}

@@ -1,0 +1,119 @@
+"""Plays random rests by each card's first button, and by the plan: `python -m tools.rest_plans`.
+
+Both get the same parties and the same luck. It needs no Discord, and takes a few seconds.
+"""
+
+import random
+from collections import Counter
+
+from msgspec.structs import replace
+
+from bot.catalogue import BY_KEY
+from bot.engine import actions
+from bot.engine.actions import Move
+from bot.engine.cards import GMS_TURN
+from bot.engine.prompts import Ask
+from bot.engine.state import Actor
+from bot.play import moves
+from bot.play.rests import rest_card
+from bot.play.simulation import load, step, with_party
+
+RESTS = 200
+GM = Actor(1000, gm=True)
+
+
+class Luck:
+    """Dice that give a character the same run of checks, and of Hit Dice, in any order of play."""
+
+    def __init__(self, seed):
+        self._seed, self._runs = seed, {}
+
+    def roll(self, throw, judge=None):
+        key = f"{self._seed} {throw.whose} {throw.sides}"
+        run = self._runs.setdefault(key, random.Random(key))
+        return tuple(run.randint(1, throw.sides) for _ in range(throw.count))
+
+
+def random_rest(ruleset, seed):
+    """Return a rest that has just been approved, for three to six who each have a player."""
+    pick, forms = random.Random(seed), {}
+    level = pick.randint(2, 10)
+    for name in "ABCDEF"[: pick.randint(3, 6)]:
+        die, con = pick.choice([6, 8, 8, 10, 12]), pick.randint(0, 3)
+        most = die + con + (level - 1) * (die // 2 + 1 + con)
+        medicine, kits = pick.choice([-1, 0, 0, 1, 3, 6]), pick.choice([0, 0, 0, 1, 3, 10])
+        forms[name * 3] = [str(most), f"{level}d{die}", str(con), str(medicine), str(kits)]
+    game = with_party(load(BY_KEY[ruleset]), forms)
+    characters = {
+        id: replace(c, owner=id, sheet=replace(c.sheet, hp=pick.randint(1, c.sheet.max_hp)))
+        for id, c in game.campaign.characters.items()
+    }
+    game = game.ruleset.bind(replace(game.campaign, characters=characters))
+    kind = pick.choice(["short", "long"]) if ruleset == "revisited" else "short"
+    for action in (actions.AskRest(kind), actions.Approve()):
+        game = step(game, action, Luck(seed)).game
+    return game
+
+
+def _press(game, actor, move, luck):
+    """Press a button, and the first button of any question that it asks."""
+    move = move if isinstance(move, Move) else Move(move)
+    try:
+        outcome = moves.apply(game.ruleset, game.campaign, actor, move, luck, 100)
+    except Ask as question:
+        return _press(game, actor, question.card.controls[0][0].move, luck)
+    return game.ruleset.bind(outcome.campaign)
+
+
+def by_first_button(game, luck):
+    """Return the game once whoever the card names has pressed its first button, and the presses."""
+    presses = Counter()
+    while card := rest_card.current(game, None):
+        actor = GM if card.calls[0] == GMS_TURN else Actor(card.calls[0])
+        game = _press(game, actor, card.controls[0][0].move, luck)
+        presses[actor] += 1
+    return game, presses
+
+
+def by_the_plan(game, luck):
+    """Return the game once a GM has accepted what Suggest shows, for everyone."""
+    if game.campaign.rest:
+        suggested = step(game, actions.Suggest(), luck, card=True).card
+        for accept in [button for button in suggested.controls[0] if button.label == "Accept"]:
+            game = step(game, accept.move, luck).game
+    return step(game, actions.Finish(), luck).game if game.campaign.rest else game
+
+
+def _totals(game):
+    sheets = [c.sheet for c in game.campaign.characters.values()]
+    return Counter(
+        hp=sum(sheet.hp for sheet in sheets),
+        dice=sum(len(sheet.dice_left) for sheet in sheets),
+        kits=sum(sheet.kits for sheet in sheets),
+    )
+
+
+def compare(ruleset, rests=RESTS):
+    """Return what each way of playing gains in all, and how many players pressed so many times."""
+    card, plan, presses = Counter(), Counter(), Counter()
+    for seed in range(rests):
+        game = random_rest(ruleset, seed)
+        pressed, by_whom = by_first_button(game, Luck(seed))
+        presses.update(n for actor, n in by_whom.items() if actor != GM)
+        for total, ended in ((card, pressed), (plan, by_the_plan(game, Luck(seed)))):
+            total.update(_totals(ended))
+            total.subtract(_totals(game))
+    return card, plan, presses
+
+
+def main():
+    for ruleset in ("revisited", "5e"):
+        card, plan, presses = compare(ruleset)
+        for name, total in (("first button", card), ("the plan", plan)):
+            gains = ", ".join(f"{what} {n / RESTS:+.2f}" for what, n in total.items())
+            print(f"{ruleset}, {name}, for each rest: {gains}")
+        print(f"{ruleset}, players by number of presses: {dict(sorted(presses.items()))}")
+
+
+if __name__ == "__main__":
+    main()
