@@ -252,7 +252,8 @@ def _skip(turn: Turn5e, kind: RestKind, asked: int, rules: bool, lines: list[Lin
         else:
             changed = _record(turn, character, results[character.id])
         if changed:
-            lines += [turn.line(character), *turn.remarks_on(character)]
+            healed = hours.healed_since(character.sheet, turn.now(character).sheet)
+            lines += [turn.line(character), *healed, *turn.remarks_on(character)]
     lines += hours.provisions(turn.campaign, turn.house)
     turn.change(clock=turn.campaign.clock + minutes)
     footer = _how_they_rested(turn, kind, minutes // DAY, rules)
