@@ -84,6 +84,14 @@ class Beginning(Struct, Generic[SheetT], frozen=True):
     untouched: bool
 
 
+class Retold(Struct, Generic[SheetT], frozen=True):
+    """How an update says that someone began a rest. `labels` are the values that it gave."""
+
+    sheet: SheetT
+    labels: frozenset[str]
+    falls: int | None = None
+
+
 class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
     """One moment of a campaign's open rest, requested or approved."""
 
@@ -129,14 +137,14 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         """Return how a member began the rest, if their part in it can be played again."""
         return None
 
-    def outcome(self, character: Character[SheetT], was: SheetT) -> SheetT:
-        """Return how they would stand now had they begun as `was`, without rolling anything."""
-        return was
+    def outcome(self, character: Character[SheetT], retold: Retold[SheetT]) -> SheetT:
+        """Return how they would stand now had they begun like that, without rolling anything."""
+        return retold.sheet
 
-    def play_again(self, turn: TurnT, character: Character[SheetT], was: SheetT) -> None:
+    def play_again(self, turn: TurnT, character: Character[SheetT], retold: Retold[SheetT]) -> None:
         """Play their part again, from the sheet that they really began with."""
-        turn.change_member(character, before=was, done=False)
-        turn.set_ruled(character, was)
+        turn.change_member(character, before=retold.sheet, done=False)
+        turn.set_ruled(character, retold.sheet)
         turn.log(f"{character.name} is brought up to date", [], character)
 
     @abstractmethod

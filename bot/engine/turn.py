@@ -48,14 +48,6 @@ class Occasion(Struct, frozen=True):
     falls: int = 0  # in a fight played elsewhere, that they were healed from
 
 
-class Retold(Struct, Generic[SheetT], frozen=True):
-    """How an update says that someone began a rest. `labels` are the values that it gave."""
-
-    sheet: SheetT
-    labels: frozenset[str]
-    falls: int | None = None
-
-
 @dataclass
 class _Account:
     """How far a turn has got with one character's changes."""

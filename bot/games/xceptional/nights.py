@@ -1,7 +1,6 @@
 """The night: its card, what a patient rolls for themself, and /time skip."""
 
 from functools import cached_property
-from typing import Any
 
 from bot.engine import actions
 from bot.engine.actions import Action, FightForLife, Skip
@@ -11,7 +10,7 @@ from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import within
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.rests import Beginning, Controls, Request, RestRules, Standing
+from bot.engine.rests import Beginning, Controls, Request, RestRules, Retold, Standing
 from bot.engine.state import MAX_DAYS, Character, Rest
 from bot.games.xceptional import chances, medics, rolling, tending, wording
 from bot.games.xceptional.plans import Plan
@@ -71,7 +70,7 @@ class Nights(RestRules[Sheet, Night]):
             now = healing.with_score(now, score, was and max(1, was + raised))
         return Beginning(now, False)
 
-    def outcome(self, character: Character[Sheet], retold: Any) -> Sheet:
+    def outcome(self, character: Character[Sheet], retold: Retold[Sheet]) -> Sheet:
         """The night's Hits are taken again, and each Hit that came back does so as in X5."""
         began, was, regained = self.beginning(character).sheet, retold.sheet, 0
         for score, now in enumerate(character.sheet.scores):
@@ -79,7 +78,9 @@ class Nights(RestRules[Sheet, Night]):
             regained += max(0, now - began.scores[score])
         return healing.regain_hits(was, regained, favourite(character))
 
-    def play_again(self, turn: XceptionalTurn, character: Character[Sheet], retold: Any) -> None:
+    def play_again(
+        self, turn: XceptionalTurn, character: Character[Sheet], retold: Retold[Sheet]
+    ) -> None:
         was = retold.sheet
         after, member = self.outcome(character, retold), self.rest.members[character.id]
         turn.change_member(character, before=was, done=False)

@@ -15,11 +15,11 @@ from bot.engine.formatting import changes, count, every, quoted
 from bot.engine.parsing import cut_short, folded, within
 from bot.engine.prompts import Ask, checksum, confirm, pick
 from bot.engine.refusal import Refusal
-from bot.engine.rests import Beginning
+from bot.engine.rests import Beginning, Retold
 from bot.engine.settings import fights_elsewhere
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT, MAX_PRESENT, Campaign, Character, Condition
-from bot.engine.turn import Occasion, Retold, Turn
+from bot.engine.turn import Occasion, Turn
 from bot.play.characters import choose, gauges
 from bot.play.characters.gauges import FELL, STABLE
 from bot.play.names import find, namesake

@@ -208,3 +208,13 @@ async def test_a_replayed_blow_that_would_kill_asks_first(world):
     asked = await t.refused(before(t, 5), "This is fatal")  # B2: 45 past 0, of 44
     await t.press(t.ann, asked, "Confirm")
     assert t["Bran"].dead
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+async def test_a_rest_that_fills_hp_waits_only_where_falls_matter(world, ruled):
+    t = await pair(world, fights="elsewhere", approval="none")
+    if ruled:
+        await t.house(use="exhaustion-at-0")
+    await t.do(t.gm, "time skip", days=1)
+    await t.do(t.ann, "rest", kind="long")
+    assert t.state.in_rest == ruled

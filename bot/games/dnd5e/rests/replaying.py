@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +10,7 @@ from msgspec.structs import replace
 from bot.engine.dice.rolls import Dice, KeptDice, purpose
 from bot.engine.formatting import changes, count, signed
 from bot.engine.refusal import Refusal
-from bot.engine.rests import Beginning
-from bot.engine.turn import Retold
+from bot.engine.rests import Beginning, Retold
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.rests import hours
 from bot.games.dnd5e.rests.open_rest import OpenRest
@@ -170,8 +168,8 @@ def _play_both(
     return old, replace(new, patient=replace(patient, sheet=sheet))
 
 
-def outcome(rest: OpenRest, character: Character5e, was: Any) -> Sheet:
-    _, new = _play_both(rest, character, was, MIDDLING_DICE)
+def outcome(rest: OpenRest, character: Character5e, retold: Retold[Sheet]) -> Sheet:
+    _, new = _play_both(rest, character, retold, MIDDLING_DICE)
     return new.patient.sheet
 
 
@@ -227,9 +225,8 @@ def _newly_fired(old: _Part, new: _Part) -> list[Fired]:
     return found
 
 
-def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, was: Any) -> None:
+def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, retold: Retold[Sheet]) -> None:
     """Give them what the rest owes to someone who began it as they now say."""
-    retold: Retold[Sheet] = was
     old, new = _play_both(rest, character, retold, turn.dice(character))
     turn.set_ruled(character, new.patient.sheet)
     turn.change_member(character, before=new.began, progress=new.patient.progress)

@@ -168,7 +168,7 @@ def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
     patient = rest.patient(character)
     # Even a rest that fills HP does nothing for someone who began it at 0, as a message may show.
     fills_hp = patient.kind.hp.constant == MAX_AMOUNT and not character.hp_shown_wrong
-    matters = patient.progress.restores and not fills_hp
+    matters = (patient.progress.restores and not fills_hp) or rest.house.minds_falls
     return matters and patient.progress.is_untouched and APPROVAL.value_in(settings) != "gm"
 
 
