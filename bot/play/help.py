@@ -38,7 +38,7 @@ _PAGES = {
         "rolls the dice and approves rests",
         "Kinds of rest": "a GM changes what a rest gives, or adds a new kind (5e)",
         "When this, then that": "a GM writes a rule, such as exhaustion on a critical hit (5e)",
-        "Download": "the rules as a file, which /houserules loads at another table (5e)",
+        "Download": "the rules as a file, which Upload loads at another table (5e)",
         "/rules": "every rule in words, with the house rules in place",
     },
     "For the GM": {

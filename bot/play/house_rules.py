@@ -1,6 +1,6 @@
 """/houserules and /rules: a campaign's settings, and its rules as those settings leave them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from textwrap import shorten
 
 from msgspec.structs import replace
@@ -9,7 +9,8 @@ from bot.engine import actions
 from bot.engine.cards import Button, Card, Field, Form, Line, Menu, Option, Section, Strong
 from bot.engine.parsing import read_choice
 from bot.engine.prompts import Ask
-from bot.engine.refusal import Refusal
+from bot.engine.refusal import AlreadySo, Refusal
+from bot.engine.ruleset import Game, Ruleset
 from bot.engine.settings import Setting
 from bot.engine.state import MAX_LINES, MAX_TEXT, FormerRules
 from bot.engine.turn import Turn
@@ -18,6 +19,33 @@ _BACK = Button("Back", actions.HouseRule())
 _DETAILS = "details"
 DETAILS = Button("Details", actions.ShowRules(_DETAILS))
 _MOST_NAMED = 200  # letters of a headline
+
+
+class FollowRules(actions.Action, frozen=True):
+    """Make the change that another group of a split party has made. It is on no button."""
+
+    corrects = True
+    was: FormerRules
+    now: FormerRules
+
+
+def rules_of_the_game(game: Game) -> FormerRules:
+    """Return what a table has set, less how it plays, which is each group's own."""
+    values = game.setting_values()
+    settings = (s for s in game.ruleset.settings if not s.of_the_table)
+    chosen = {s.name: values[s.name] for s in settings if values[s.name] != s.default}
+    return FormerRules(chosen, game.campaign.house_rules)
+
+
+def followed(settings: Mapping[str, str], change: FollowRules) -> dict[str, str]:
+    """Return a group's settings, with those that have changed in the other."""
+    was, now = change.was.settings, change.now.settings
+    kept = {name: value for name, value in settings.items() if was.get(name) == now.get(name)}
+    return kept | {name: value for name, value in now.items() if was.get(name) != value}
+
+
+def panel_title(ruleset: Ruleset) -> str:
+    return f"House rules: {ruleset.title}"
 
 
 def _list(turn: Turn) -> Card:
@@ -29,7 +57,7 @@ def _list(turn: Turn) -> Card:
     options = [Option(f"{s.about} ({now[s.name]})", s.name) for s in turn.ruleset.settings]
     prompt = "Change a house rule" if turn.actor.gm else "See what else a GM could choose"
     menu = Menu(prompt, actions.HouseRule(), options)
-    return Card(f"House rules: {turn.ruleset.title}", [], sections, [menu], private=True)
+    return Card(panel_title(turn.ruleset), [], sections, [menu], private=True)
 
 
 def _ask_value(
@@ -110,6 +138,18 @@ def house_rule(turn: Turn, action: actions.HouseRule) -> Card:
     lines = [f"{name} {was} → {value}", setting.sentence(value)]
     card = change(turn, {**chosen, name: value}, "", lines, lines[0])
     return replace(card, menu=_list(turn))
+
+
+def follow_rules(turn: Turn, action: FollowRules) -> Card:
+    turn.require_gm("change a house rule")
+    old = turn.campaign.settings
+    new = followed(old, action)
+    changed = [s for s in turn.ruleset.settings if s.value_in(old) != s.value_in(new)]
+    if not changed:
+        raise AlreadySo("Those are the rules already, so nothing changed.")
+    names = [f"{s.name} {s.value_in(old)} → {s.value_in(new)}" for s in changed]
+    lines = [*names, *(s.sentence(s.value_in(new)) for s in changed)]
+    return change(turn, new, "", lines, "; ".join(names))
 
 
 def rules(turn: Turn, action: actions.ShowRules) -> Card:

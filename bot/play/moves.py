@@ -90,6 +90,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Away: roster.away,
     actions.Orders: sheet_card.orders,
     actions.HouseRule: house_rules.house_rule,
+    house_rules.FollowRules: house_rules.follow_rules,
     actions.ShowRules: house_rules.rules,
     actions.ShowParty: party.party,
     actions.ShowSheet: sheet_card.sheet,

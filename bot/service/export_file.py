@@ -151,6 +151,7 @@ class Archive(Struct):
     undo_to: int = 0
     owners: dict[int, int | None] = {}
     users: set[int] = set()
+    news: list[str] = []  # for its GM, if it is of an older format
 
     def note_people(self, state: Campaign) -> None:
         """Note the users and owners in that state.
@@ -240,6 +241,10 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
             yield f"entry {entry.seq} is too long"
 
 
+def _as_of_today(head: Head, ruleset: Ruleset, state: Campaign) -> Campaign:
+    return ruleset.from_format_3(state) if head.version <= 3 else state
+
+
 def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
     if head.ruleset not in rulesets:
         raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
@@ -247,7 +252,7 @@ def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
     state = campaigns.states(ruleset).decode(head.state)
     state = replace(state, characters=dict(sorted(state.characters.items())))  # as made
     _require_room_to_grow(msgspec.json.encode(state))
-    _require(validation.faults(ruleset, state, head.revision))
+    _require(validation.faults(ruleset, _as_of_today(head, ruleset, state), head.revision))
     if head.undo_to > head.revision:
         raise _Unsound("its undo history is out of order")
     if any(id > head.revision for id in head.owners):
@@ -270,6 +275,7 @@ def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
             yield replace(entry, before=NO_IMAGE)
             continue
         budget.spend(100 + len(before.characters) + len(before.rest.events if before.rest else ()))
+        before, after = (_as_of_today(head, found.ruleset, state) for state in (before, after))
         faults = history.step_faults(found.ruleset, before, after, head.revision)
         _require(faults, f"before entry {entry.seq}, ")
         found.note_people(before)
@@ -290,6 +296,8 @@ def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spoo
         found = _current(head, rulesets)
         for entry in _past(head, found, scratch):
             out.append(msgspec.json.encode(entry))
+        found.news = found.ruleset.upgrade_news(found.state) if head.version <= 3 else []
+        found.state = _as_of_today(head, found.ruleset, found.state)
     except (_Unsound, msgspec.DecodeError, RecursionError) as error:
         fault = str(error)[:200]
         raise Refusal(f"That export has been changed or damaged: {fault}. {_AGAIN}") from None

@@ -12,6 +12,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_CHARACTERS, Campaign, Character, Event
 from bot.play import names, place
 from bot.play.characters import roster
+from bot.service import groups
 from bot.service.blocking import bench_in_relatives, event_about, still_benched
 from bot.service.caller import RESTORED, actor_in, stamp_of
 from bot.service.guidance import gm_line
@@ -217,12 +218,13 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
     arrival = [f"{who}.", _clocks(target, source, "where they were"), *place.lines(target.game)]
     news = Card("Arrived", arrival + roster.benched_for_room(benched), footer=footer)
     notice = Notice(source.guild, action.channel, news)
-    return Reply(
+    reply = Reply(
         Card("Moved", lines, footer=footer, tone="good"),
         stamp_of(source),
         notices=() if action.channel == job.caller.channel else (notice,),
         changed=(source, target),
     )
+    return await groups.after_move(job, source, target, reply)
 
 
 def _cut_to_fit(source: Record, target: Record, travellers: Sequence[Character]) -> list[str]:

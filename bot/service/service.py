@@ -23,6 +23,7 @@ from bot.play.rests import rest_card
 from bot.service import (
     blocking,
     config,
+    groups,
     guidance,
     log,
     moving,
@@ -39,6 +40,7 @@ from bot.service.admission import Answered, admit
 from bot.service.caller import Caller, Sight, actor_in, stamp_of
 from bot.service.erasing import Presence
 from bot.service.job import Commands, Job
+from bot.service.news import News
 from bot.service.replies import Reply, of_outcome, refusal
 from bot.service.tickets import Ticket, Tickets
 from bot.service.uploads import Upload
@@ -53,6 +55,7 @@ SERVICE_COMMANDS: Commands = {
     **config.COMMANDS,
     **blocking.COMMANDS,
     **moving.COMMANDS,
+    **groups.COMMANDS,
     **undo.COMMANDS,
     **log.COMMANDS,
     **privacy.COMMANDS,
@@ -83,7 +86,7 @@ class Service:
         self.store, self._dice = store, dice
         self.tickets = Tickets(SERVICE_COMMANDS, store.rulesets.values())
         self.timers = unattended.Timers(store, dice)
-        self._presence = Presence(store)
+        self._presence, self._news = Presence(store), News(store)
         self._queues: dict[int, asyncio.Lock] = {}
         self._queued = Counter[int]()
 
@@ -100,7 +103,9 @@ class Service:
         return await self._queue(caller, lambda: transfer.export(self.store, caller))
 
     async def adopt(self, caller: Caller, upload: Upload) -> Reply:
-        return await self._queue(caller, lambda: transfer.adopt(self.store, caller, upload))
+        reply = await self._queue(caller, lambda: transfer.adopt(self.store, caller, upload))
+        self._news.look_again()
+        return reply
 
     async def bring(self, caller: Caller, upload: Upload, name: str | None) -> Reply:
         """Preview a character file. It is fetched and read away from the lock, and not kept."""
@@ -118,8 +123,13 @@ class Service:
 
         return await self._queue(caller, preview)
 
-    async def load_rules(self, caller: Caller, upload: Upload, alone: bool) -> Reply:
-        """Preview a file of house rules. `alone` means that no other option was given."""
+    async def load_rules(
+        self, caller: Caller, upload: Upload, alone: bool, form: str = ""
+    ) -> Reply:
+        """Preview a file of house rules. `alone` means that no other option was given.
+
+        `form` is the ticket of the form that it came in, if it did.
+        """
 
         async def preview() -> Reply:
             async with self.store.session() as db:
@@ -127,7 +137,9 @@ class Service:
             if not alone:
                 raise Refusal("Give a file, or a name and a value, but not both at once.")
             action = LoadRules(await upload.read_text(MAX_RULES_FILE))
-            return await self._handle(caller, Ticket(Move(action)))
+            ticket = self.tickets.pressed(form, caller, None) if form else Ticket(Move(action))
+            move = Move(action, ticket.move.confirmed)
+            return await self._handle(caller, replace(ticket, move=move))
 
         return await self._queue(caller, preview)
 
@@ -190,6 +202,9 @@ class Service:
             except OverBudget as over:
                 reply = refusal(_KEPT_CHANGING if overtaken else str(over))
             reply = await self._with_plan(reply)
+            reply = await groups.on_pages(self.store, caller, ticket.move, reply)
+            if ticket.message is None or ticket.shared:  # or it would take a private card's place
+                reply = await self._news.added_to(reply, caller)
             return reply if reply.changed else tickets.after_no_change(reply, ticket.move.entered)
 
     async def _with_plan(self, reply: Reply) -> Reply:
@@ -230,7 +245,7 @@ class Service:
                     outcome = early or _apply_if_quick(caller, old, ticket, dice, budget)
                     ping = await pings.for_request(job, action, outcome)
                     answer = partial(_answer, ticket, old, outcome, ping)
-                    reply = await job.commit(outcome, answer)
+                    reply = await groups.commit(job, outcome, answer)
             if not isinstance(action, undo.Redo):  # the next Redo begins it, with the same dice
                 reply = await unattended.begin_if_waived(
                     self.store, self._dice, budget, record, reply
@@ -283,6 +298,8 @@ async def _serve(job: Job, ticket: Ticket) -> Reply:
     new = old and await campaigns.by_id(job.db, old.guild, old.id)
     if old is None or new is None or new.revision == old.revision:
         return reply
+    if type(action) in undo.COMMANDS:
+        reply = await groups.after_undo(job, old, new, reply)
     rest = reply.rest and replace(reply.rest, pressed=ticket.shared, gms=new.gms)
     others = [record for record in reply.changed if record.id != new.id]
     return replace(reply, rest=rest, changed=(new, *others))

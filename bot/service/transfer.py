@@ -130,6 +130,8 @@ async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spo
                 record = await copying.reveal(db, record, caller.guild)
                 await campaigns.seat(db, caller.channel, record)
                 await job.note(record, "The campaign is imported")
+                if found.news:
+                    await db.run(campaigns.ADD_NEWS, record.id, "\n".join(found.news))
     except Refusal:
         await removal.remove(store, record.id)
         raise

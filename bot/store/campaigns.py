@@ -241,3 +241,20 @@ async def relatives(db: Session, id: int) -> list[int]:
 async def rejoined(db: Session, guild: int) -> list[int]:
     sql = f"SELECT id FROM campaign WHERE guild = ? AND {_REJOINED} ORDER BY id"
     return [id for (id,) in await db.run(sql, guild)]
+
+
+ADD_NEWS = "INSERT INTO untold_upgrade VALUES (?, ?)"
+
+
+async def with_news(db: Session) -> set[int]:
+    return {id for (id,) in await db.run("SELECT campaign FROM untold_upgrade")}
+
+
+async def take_news(db: Session, id: int) -> list[str]:
+    """Return what an upgrade has changed, which no group of the family is then told again."""
+    rows = await db.run(
+        f"DELETE FROM untold_upgrade WHERE campaign IN ({_FAMILY}) "
+        "AND news = (SELECT news FROM untold_upgrade WHERE campaign = ?1) RETURNING news",
+        id,
+    )
+    return str(rows[0][0]).splitlines() if rows else []

@@ -1,10 +1,11 @@
-"""What SQL alone cannot migrate: format 1's before-images, and format 2's splits."""
+"""What SQL alone cannot migrate: format 1's before-images, 2's splits and 3's house rules."""
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -162,3 +163,50 @@ def _unite(
         )
         users = [(gm.id, old.id) for gm in gms if gm.kind == "user"]
         db.executemany("INSERT OR IGNORE INTO participant VALUES (?, ?)", users)
+
+
+def _mend_steps(
+    db: sqlite3.Connection, record: Record, state: Campaign, entries: Iterable[Entry], undo_to: int
+) -> None:
+    """Rewrite the images that lead back from `state`, to lead between the upgraded states."""
+    ruleset, mended = record.ruleset, record.ruleset.from_format_3
+    for entry, before, after in history.past_states(ruleset, state, undo_to, entries):
+        if before and (new := (mended(after), mended(before))) != (after, before):
+            sql = "UPDATE journal SET before = ? WHERE campaign = ? AND seq = ?"
+            db.execute(sql, (journal.image_text(history.image(*new)), record.id, entry.seq))
+
+
+def _mend_what_redo_reaches(db: sqlite3.Connection, record: Record) -> None:
+    state, at, mended = record.state, record.undo_to, record.ruleset.from_format_3
+    sql = "SELECT seq, steps, was_at, left_at, image FROM redo WHERE campaign = ? ORDER BY seq DESC"
+    for seq, steps, was_at, left_at, image in db.execute(sql, (record.id,)).fetchall():
+        if left_at != at:
+            return
+        redone = history.restore(record.ruleset, state, msgspec.Raw(image.encode()))
+        image = journal.image_text(history.image(mended(state), mended(redone)))
+        db.execute(
+            "UPDATE redo SET image = ? WHERE campaign = ? AND seq = ?", (image, record.id, seq)
+        )
+        seqs = msgspec.json.decode(steps, type=set[int])
+        since = takewhile(partial(_is_from, min(seqs)), journal.newest_first(db, record.id, was_at))
+        entries = [replace(entry, undone=False) for entry in since if entry.seq in seqs]
+        _mend_steps(db, record, redone, entries, was_at)
+        state, at = redone, was_at
+
+
+def _is_from(seq: int, entry: Entry) -> bool:
+    return entry.seq >= seq
+
+
+def from_format_3(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> None:
+    """Upgrade each campaign's rules, in every state that undo or Redo can reach."""
+    for (id,) in db.execute("SELECT id FROM campaign WHERE guild").fetchall():
+        row = db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign WHERE id = ?", (id,)).fetchone()
+        with suppress(StoreError, msgspec.DecodeError):  # the check that follows reports it
+            record = campaigns.from_row(row, rulesets)
+            _mend_steps(db, record, record.state, journal.newest_first(db, id), record.undo_to)
+            _mend_what_redo_reaches(db, record)
+            if (state := record.ruleset.from_format_3(record.state)) != record.state:
+                db.execute("UPDATE campaign SET state = ? WHERE id = ?", (as_json(state), id))
+            if news := record.ruleset.upgrade_news(record.state):
+                db.execute(campaigns.ADD_NEWS, (id, "\n".join(news)))

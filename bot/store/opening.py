@@ -109,6 +109,8 @@ def begin_upgrade(
             old_formats.from_format_1(db, rulesets)
         elif version == 2:
             old_formats.link_splits(db, rulesets)
+        elif version == 3:
+            old_formats.from_format_3(db, rulesets)
     db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(migrations)}")
 

@@ -19,7 +19,7 @@ from bot.store.database import RESTARTING, StoreError
 from bot.ui import views
 from bot.ui.channels import UNREACHABLE, DiscordClock, note_failure
 from bot.ui.destinations import InteractionDestination
-from bot.ui.incoming import caller_of
+from bot.ui.incoming import caller_of, upload_in_form
 from bot.ui.presenter import Presenter
 
 logger = logging.getLogger("respite")
@@ -61,6 +61,10 @@ class InteractionHandler:
         message = interaction.message.id if interaction.message else None
         is_modal = interaction.type is discord.InteractionType.modal_submit
         ticket, answers = views.read_modal(interaction) if is_modal else views.read(interaction)
+        if is_modal and (file := upload_in_form(interaction)):
+            load = self._service.load_rules
+            await self.answer(interaction, lambda caller: load(caller, file, True, ticket))
+            return
         await self.answer(
             interaction, lambda caller: self._service.press(caller, ticket, message, answers)
         )

@@ -1,7 +1,9 @@
 """What an interaction brings, in the service's own terms."""
 
 import json
+from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
 import discord
 
@@ -73,14 +75,26 @@ def caller_of(interaction: discord.Interaction) -> Caller | None:
     )
 
 
-def upload(attachment: discord.Attachment) -> Upload:
+def _upload(size: int, read: Callable[[], Awaitable[bytes]]) -> Upload:
     async def download() -> bytes:
         try:
-            return await attachment.read()
+            return await read()
         except UNREACHABLE:
             raise Refusal("Discord would not give me that file. Upload it again.") from None
 
-    return Upload(attachment.size, download)
+    return Upload(size, download)
+
+
+def upload(attachment: discord.Attachment) -> Upload:
+    return _upload(attachment.size, attachment.read)
+
+
+def upload_in_form(interaction: discord.Interaction) -> Upload | None:
+    """Return the file that a submitted form brings, if any."""
+    data: Any = interaction.data
+    for file in data.get("resolved", {}).get("attachments", {}).values():
+        return _upload(file["size"], partial(interaction.client.http.get_from_cdn, file["url"]))
+    return None
 
 
 def text_of(message: discord.Message) -> Message:

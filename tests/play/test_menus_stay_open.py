@@ -50,7 +50,7 @@ async def test_the_list_of_rules_stays_open_after_its_form(revisited):
     rules = await t.press(t.gm, await t.do(t.gm, "houserules"), "When this,")
     added = await t.submit(t.gm, await t.press(t.gm, rules, "Add"), "critical", "exhaustion")
     menu = redrawn(added, rules, "House rule changed")
-    removed = await t.choose(t.gm, menu, "Remove", "critical hit")
+    removed = await t.press(t.gm, menu, "Remove this rule")
     assert "None yet" in text_of(redrawn(removed, rules, "No longer"))
 
 

@@ -181,6 +181,8 @@ TYPED_ONLY = {
     *("ShowParty", "ShowSheet", "Odds", "Kits", "ShowPrivacy", "Erase", "MoveCharacters"),
     *("SetRuleset", "SetGM", "ShowConfig", "Share", "Block", "Unblock", "ReadMessage"),
     "ClearRejoined",  # it needs a thread, so test_splits.py has it
+    "ShowCounter",  # it is never a card's first menu, and only shows
+    *("AgreeRules", "FollowRules"),  # and test_one_rulebook.py has these
 }
 
 

@@ -123,6 +123,14 @@ async def _of_house_rules(t):
     rules = await press(gm, await do(gm, "houserules"), "When this,")
     for label in ("Add a rule", "Add a counter", ""):
         yield rules, label, GM
+    page = await t.choose(gm, rules, "remove a rule", "revived")
+    for label in ("", "Remove this rule"):
+        yield page, label, GM
+    yield await do(gm, "houserules"), "Upload", GM
+    await t.house(**{"counters.luck": 1})
+    rules = await press(gm, await do(gm, "houserules"), "When this,")
+    yield await t.choose(gm, rules, "remove a counter", "Luck"), "Remove this counter", GM
+    await t.house(drop="luck")
     yield await do(gm, "hp", value=0, character="Bran"), "Peek", ANN
     await t.adjust("Bran", hp=5)
     await do(gm, "rest", kind="short")

@@ -1,5 +1,6 @@
 """Every place that takes text, found from the command tree and the buttons that it leads to."""
 
+from discord import ComponentType
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -106,7 +107,7 @@ async def _find_forms(stage, step, forms):
         boxes = [row["component"] for row in rows]
         answers = tuple(map(_usual_answer, boxes))
         for place, (row, box) in enumerate(zip(rows, boxes, strict=True)):
-            if "options" not in box:
+            if box["type"] == ComponentType.text_input.value:
                 name = f"{' > '.join([f'/{step.command}', *step.presses])}: {row['label'][:30]}"
                 longest = box.get("max_length", _LONGEST_FIELD)
                 target = Target(name, replace(step, answers=answers), place, longest)

@@ -15,7 +15,7 @@ from bot.engine.ruleset import Command, Game, Ruleset
 from bot.engine.settings import Setting
 from bot.engine.state import FormerRules
 from bot.games.dnd5e import actions as own
-from bot.games.dnd5e import consequences
+from bot.games.dnd5e import consequences, upgrading
 from bot.games.dnd5e.commands import (
     avrae,
     feats,
@@ -35,7 +35,7 @@ from bot.games.dnd5e.commands import (
 from bot.games.dnd5e.commands.house_rules import changing, panel
 from bot.games.dnd5e.commands.sheets import Sheets5e
 from bot.games.dnd5e.house_rules import checking
-from bot.games.dnd5e.house_rules.loading import settings_of
+from bot.games.dnd5e.house_rules.loading import house_rules, settings_of
 from bot.games.dnd5e.house_rules.value import EDITIONS, HouseRules, Preset
 from bot.games.dnd5e.importers import character_files
 from bot.games.dnd5e.rests import (
@@ -177,6 +177,10 @@ class Game5e(Game[Turn5e]):
         paste_back = fights.paste_back_buttons(self.campaign, rest)
         return [*controls.treat_injury(self.campaign), *paste_back]
 
+    @property
+    def rules(self) -> HouseRules:
+        return house_rules(self.ruleset.key, self.campaign.settings, self.campaign.house_rules)
+
     def rule_names(self) -> Mapping[str, str]:
         return panel.names(self.ruleset, self.house)
 
@@ -279,6 +283,12 @@ class FifthEdition(Ruleset):
     def __init__(self, preset: Preset) -> None:
         self.key, self.title = preset.key, preset.title
         self.settings, self.rulebook = settings_of(preset.key), own_rules.BOOKS[preset.key]
+
+    def from_format_3(self, campaign: Campaign5e) -> Campaign5e:
+        return upgrading.from_format_3(self.key, campaign)
+
+    def upgrade_news(self, campaign: Campaign5e) -> list[str]:
+        return upgrading.news(self.key, campaign)
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         return _read_file

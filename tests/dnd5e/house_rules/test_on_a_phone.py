@@ -115,18 +115,10 @@ async def test_adding_and_removing_a_rule(world):
     form = await table.press(table.gm, await rules(), "Add")
     await table.submit(table.gm, form, "critical", "exhaustion", "", "", "")
     await hurt(table, "Bran", "1 crit")
-    await table.choose(table.gm, await rules(), "Remove", "critical hit")
+    page = await table.choose(table.gm, await rules(), "remove a rule", "critical hit")
+    await table.press(table.gm, page, "Remove this rule")
     await hurt(table, "Bran", "1 crit")
     assert table["Bran"].exhaustion == 1
-
-
-async def test_what_cannot_be_dropped_says_why(world):
-    table = await start(world, "5e")
-    await use(table, "rations")
-    await table.house(death_save_dc="15 - rations")
-    await table.refused(
-        table.do(table.gm, "houserules", name="drop", value="rations"), "not a word"
-    )
 
 
 async def test_only_a_gm_changes_anything(world):

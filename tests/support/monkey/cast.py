@@ -7,8 +7,9 @@ PARENTS = {THREAD: HOME}
 
 # The actions that only a GM may carry out.
 GM_ONLY = (
-    *("Adjust", "HouseRule", "Advance", "Skip", "AllowRevival", "MoveCharacters", "GoTo"),
-    *("LoadRules", "TickRules", "AddKind", "AddRule", "RemoveRule", "RestDifferently"),
+    *("Adjust", "HouseRule", "Advance", "Skip", "AllowRevival", "MoveCharacters"),
+    *("LoadRules", "TickRules", "AddKind", "AddRule", "RemoveRule", "EditRule", "AgreeRules"),
+    *("UploadRules", "GoTo", "RestDifferently"),
     *("AllowCure", "Approve", "Deny", "Interrupt", "Resume", "LeaveOut", "SetExtra", "Finish"),
 )
 

@@ -30,7 +30,8 @@ def controls_on(card):
     found = []
     for row in card.controls:
         if isinstance(row, Menu):
-            found.append(Control(row.prompt, Move(row.move), row))
+            move = row.move if isinstance(row.move, Move) else Move(row.move)
+            found.append(Control(row.prompt, move, row))
         else:
             found += [
                 Control(b.label, b.move if isinstance(b.move, Move) else Move(b.move)) for b in row

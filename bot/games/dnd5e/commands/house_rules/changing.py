@@ -1,23 +1,21 @@
 """Putting new house rules into play, from a page or a file. No change kills unasked."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from bot.engine.actions import LoadRules
-from bot.engine.cards import Card, File
+from bot.engine.actions import Deny
+from bot.engine.cards import Button, Card
 from bot.engine.formatting import every, titled
-from bot.engine.prompts import confirm
-from bot.engine.refusal import AlreadySo, Refusal
+from bot.engine.prompts import Ask, confirm
+from bot.engine.refusal import AlreadySo
 from bot.engine.settings import Setting
 from bot.engine.state import HOUR
-from bot.games.dnd5e.actions import DownloadRules
 from bot.games.dnd5e.commands.forecast import trying
-from bot.games.dnd5e.house_rules import checking
+from bot.games.dnd5e.commands.house_rules import obstacles
 from bot.games.dnd5e.house_rules.kinds import a_rest
-from bot.games.dnd5e.house_rules.layer import NOTHING_CHANGED, Layer, written
+from bot.games.dnd5e.house_rules.layer import Layer, written
 from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, preset_layer, settings_of
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points
@@ -121,24 +119,24 @@ class Rules:
         self.own = own_layer(turn.campaign)
 
     def checked(self, layer: Layer) -> Layer:
-        return checking.checked(self.house.preset.key, layer)
+        """Refuse a layer whose change has a mistake. Anything in its way is left to `change`."""
+        checked, in_the_way = obstacles.cleared(self.own, self.house, layer)
+        return layer if in_the_way else checked
 
-    def checked_in_form(self, layer: Layer) -> Layer:
-        """Check what a form has added. Its mistakes go by a field's name, and not a file's key."""
-        try:
-            return self.checked(layer)
-        except Refusal as refused:
-            mistakes = str(refused).removesuffix(f"\n{NOTHING_CHANGED}")
-            raise Refusal(
-                re.sub(r"(?m)^(rules\[[0-9]+\]|rests\.\w+|counters)\.", "", mistakes)
-            ) from None
+    def in_the_way(self, layer: Layer) -> list[str]:
+        return obstacles.cleared(self.own, self.house, layer)[1]
 
     def change(self, layer: Layer, preview: bool = False) -> Card:
         """Play by that layer from now on. With `preview`, show what it does and ask first."""
         self.turn.require_gm("change a house rule")
-        turn, was, new = self.turn, self.house, self.checked(layer)
+        turn, was = self.turn, self.house
+        new, in_the_way = obstacles.cleared(self.own, was, layer)
+        if in_the_way:
+            these = "this" if len(in_the_way) == 1 else "these"
+            lines = [f"That change needs {these} removed:", *(f"⚠️ {x}" for x in in_the_way)]
+            confirm(turn.move, "Something is in the way", lines, f"Remove {these} too")
         text = written(replace(new, settings={}))
-        now = house_rules(was.preset.key, new.settings, text)
+        now = house_rules(was.preset.key, new.settings, text, was.haven)
         if not (lines := differences(self.own, was, new, now)):
             raise AlreadySo("Those are the rules already, so nothing changed.")
         _require_open_rest_fits(turn.campaign, was, now)
@@ -152,7 +150,8 @@ class Rules:
         ]
         warnings += [line for line in clashes(new, now) if line not in clashes(self.own, was)]
         changed = self.ruleset.bind(replace(turn.campaign, settings=new.settings, house_rules=text))
-        foreseen = [] if turn.quiet else trying.of_a_change(turn.game, changed)
+        follows = isinstance(turn.move.action, shared.FollowRules)  # and was foreseen where made
+        foreseen = [] if turn.quiet or follows else trying.of_a_change(turn.game, changed)
         if preview or losses:
             title = "Play by this file?" if preview else "Change the house rules?"
             told = [*losses, *warnings, *foreseen, *lines]
@@ -176,9 +175,10 @@ def _require_open_rest_fits(campaign: Campaign5e, was: HouseRules, now: HouseRul
     rest = campaign.rest
     if rest and not rest.approved and (gone := _kinds_gone(rest, now)):
         name = was.rests[gone.pop()].name
-        raise Refusal(
+        lines = [
             f"The rest that has been asked for needs the kind {name}. Approve or Deny it first."
-        )
+        ]
+        raise Ask("Something is in the way", lines, [Button("Deny that rest", Deny(), "danger")])
 
 
 def _healable(injury: Injury, was: HouseRules, now: HouseRules) -> Injury:
@@ -270,31 +270,3 @@ def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], was: HouseRules, now: Hous
             if old != new:
                 lasts = a_rest(now.rests[new.until])
                 turn.log(f"{character.name}'s “{new.text}” now lasts until {lasts}", [], character)
-
-
-def _of_the_table(rules: Rules) -> set[str]:
-    return {setting.name for setting in rules.ruleset.settings if setting.of_the_table}
-
-
-def download(rules: Rules, action: DownloadRules) -> Card:
-    """Give the rules of the game. How this table plays is left out, so that they can be shared."""
-    key, own = rules.house.preset.key, rules.own
-    settings = {
-        s.name: s.value_in(own.settings)
-        for s in rules.ruleset.settings
-        if s.name == "edition" or (s.value_in(own.settings) != s.default and not s.of_the_table)
-    }
-    text = written(replace(own, based_on=key, settings=settings))
-    lines = ["Keep it, share it, or edit it. A GM loads it with the file option of /houserules."]
-    return Card("House rules", lines, private=True, file=File("house-rules.toml", text.encode()))
-
-
-def load(rules: Rules, action: LoadRules) -> Card:
-    rules.turn.require_gm("change the house rules")
-    if not action.text.strip():
-        raise Refusal(
-            "That file is empty, so nothing was changed. Download gives one to start from."
-        )
-    layer = checking.from_file(rules.house.preset.key, action.text)
-    kept = {name: v for name, v in rules.own.settings.items() if name in _of_the_table(rules)}
-    return rules.change(replace(layer, settings=kept | layer.settings), preview=True)

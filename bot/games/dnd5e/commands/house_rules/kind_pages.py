@@ -70,6 +70,9 @@ def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
     field = one_of("a field of a rest", field, REST_KEYS)
     key = as_key(key) if field == "like" else one_of("a kind of rest", key, rules.house.rests)
     if typed is not None and as_key(typed) == USUAL:
+        if field == "like" and key in rules.own.rests:
+            rules.turn.require_gm("change a house rule")
+            return remove(rules, key)
         return _change(rules, _with_field(rules.own, key, field, typed), key)
     now = (
         {"die": "rolled", "asked_by": "anyone", "limit": "none", "interrupted": "none"}
@@ -78,7 +81,7 @@ def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
     ).get(field, "")
 
     def check(value: str) -> Layer:
-        return rules.checked_in_form(_with_field(rules.own, key, field, value))
+        return rules.checked(_with_field(rules.own, key, field, value))
 
     setting, back = as_setting(rules.house, key, field), Button("Back", ShowKinds(key))
     value = shared.new_value(rules.turn, setting, now, typed, check, back)
@@ -86,15 +89,11 @@ def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
 
 
 def remove(rules: Rules, key: str) -> Card:
-    move = replace(rules.turn.move, action=HouseRule("drop", key))
+    rules.turn.means(HouseRule("drop", key), answered=True)
     layer = replace(rules.own, rests={k: f for k, f in rules.own.rests.items() if k != key})
-    rules.checked(layer)
-    if "like" in rules.own.rests[key]:
-        confirm(
-            move,
-            f"Remove the kind of rest {rules.house.rests[key].name}?",
-            ["/undo brings it back."],
-        )
+    if "like" in rules.own.rests[key] and not rules.in_the_way(layer):
+        title = f"Remove the kind of rest {rules.house.rests[key].name}?"
+        confirm(rules.turn.move, title, ["/undo brings it back."])
     return _change(rules, layer, key)
 
 
@@ -151,7 +150,7 @@ def add(rules: Rules, action: AddKind) -> Card:
             raise Refusal("Its name needs a word in it, and must differ from the other kinds'.")
         typed = zip(("like", "length", "hp"), others, strict=True)
         kind = {"name": name, **{field: text for field, text in typed if text}}
-        return rules.checked_in_form(replace(rules.own, rests={**rules.own.rests, key: kind}))
+        return rules.checked(replace(rules.own, rests={**rules.own.rests, key: kind}))
 
     layer = rules.turn.fill(Form("A new kind of rest", fields), read)
     return _change(rules, layer, list(layer.rests)[-1])

@@ -14,7 +14,7 @@ from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
 from bot.games.dnd5e import actions
 from bot.games.dnd5e.commands.forecast import trying
-from bot.games.dnd5e.commands.house_rules import changing, kind_pages, ticks, when_then
+from bot.games.dnd5e.commands.house_rules import files, kind_pages, ticks, when_then
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Layer, as_key
@@ -71,23 +71,25 @@ def panel(rules: Rules) -> Card:
         lines = [
             "None yet. Tick any that your table plays, below." if gm else "None. A GM can add some."
         ]
-    controls: list[Row] = (
-        [ticks.menu(rules), [Button("More rules to tick…", actions.ShowTicks())]] if gm else []
-    )
+    pages = [
+        Button("Kinds of rest…", actions.ShowKinds()),
+        Button("When this, then that…", actions.ShowEventRules()),
+    ]
+    whole = [Button("Download", actions.DownloadRules())]
+    if gm:
+        pages.insert(0, Button("More rules to tick…", actions.ShowTicks()))
+        whole.append(Button("Upload…", actions.UploadRules()))
+    controls: list[Row] = [ticks.menu(rules)] if gm else []
     controls += [
+        pages,
         _menu(rules, "Change a house rule" if gm else "See what else a GM could choose", False),
         _menu(rules, "How this table plays: dice, pings and more", True),
-        [
-            Button("Kinds of rest…", actions.ShowKinds()),
-            Button("When this, then that…", actions.ShowEventRules()),
-            Button("Download", actions.DownloadRules()),
-            Button("Try these rules", trying.TryRules()),
-        ],
+        [Button("Try these rules", trying.TryRules()), *whole],
     ]
     now = rules.turn.game.setting_values()
     footer = " · ".join(f"{name}: {now[name]}" for name in house.preset.first_settings)
     return Card(
-        f"House rules: {house.preset.title}", lines, controls=controls, footer=footer, private=True
+        shared.panel_title(rules.ruleset), lines, controls=controls, footer=footer, private=True
     )
 
 
@@ -110,12 +112,10 @@ def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
         return kind_pages.remove(rules, as_key(typed))
     if (
         verb == "drop"
-        and (counter := as_key(typed).removeprefix("counters.")) in own.counters
-        and counter not in own.use
+        and (counter := as_key(typed).removeprefix("counters.")) in own.counters | own.supplies
+        and (counter not in own.use or counter != as_key(typed))
     ):
-        return rules.change(
-            replace(own, counters={k: v for k, v in own.counters.items() if k != counter})
-        )
+        return when_then.remove_counter(rules, counter)
     labels = {key: label for key, (label, _) in READY_MADE.items()}
     parts = [typed] if ":" in typed else typed.replace("armor", "armour").split(",")
     named = [read_choice("a ready-made rule", part.strip(), labels) for part in parts]
@@ -126,9 +126,8 @@ def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
 def _set_counter(rules: Rules, name: str, typed: str | None) -> Card:
     setting = Setting(f"counters.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
     start = shared.new_value(rules.turn, setting, str(rules.house.counters.get(name, "")), typed)
-    if name in rules.own.supplies:
-        return rules.change(replace(rules.own, supplies={**rules.own.supplies, name: start}))
-    return rules.change(replace(rules.own, counters={**rules.own.counters, name: start}))
+    own = rules.own
+    return when_then.change(rules, when_then.with_start(own, name, start, name in own.supplies))
 
 
 def _set(rules: Rules, setting: Setting, typed: str | None) -> Card:
@@ -171,14 +170,19 @@ def house_rule(rules: Rules, action: HouseRule) -> Card:
 
 _PLAYS: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
     HouseRule: house_rule,
-    LoadRules: changing.load,
-    actions.DownloadRules: changing.download,
+    LoadRules: files.load,
+    shared.FollowRules: files.follow,
+    actions.UploadRules: files.upload,
+    actions.DownloadRules: files.download,
     actions.TickRules: ticks.tick,
     actions.ShowTicks: ticks.show,
     actions.ShowKinds: kind_pages.show,
     actions.AddKind: kind_pages.add,
     actions.ShowEventRules: when_then.show,
     actions.AddRule: when_then.add,
+    actions.ShowRule: when_then.show_rule,
+    actions.EditRule: when_then.edit,
+    actions.ShowCounter: when_then.show_counter,
     actions.AddCounter: when_then.add_counter,
     actions.RemoveRule: when_then.remove,
 }

@@ -1,4 +1,4 @@
-"""Adding and removing "when this, then that" rules, with no file."""
+"""Adding, editing and removing "when this, then that" rules and counters, with no file."""
 
 from collections.abc import Sequence
 
@@ -10,14 +10,24 @@ from bot.engine.formatting import capitalised, titled
 from bot.engine.parsing import visible
 from bot.engine.prompts import checksum
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.actions import AddCounter, AddRule, RemoveRule, ShowEventRules
+from bot.games.dnd5e.actions import (
+    AddCounter,
+    AddRule,
+    EditRule,
+    RemoveRule,
+    ShowCounter,
+    ShowEventRules,
+    ShowRule,
+)
+from bot.games.dnd5e.commands.house_rules import editing
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
-from bot.games.dnd5e.house_rules.keys import Known, split_injury
+from bot.games.dnd5e.house_rules.keys import RULE_KEYS, Known, split_injury
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import NO_AMOUNT, every_effect
-from bot.games.dnd5e.text import rule_text
+from bot.games.dnd5e.text import own_rules, rule_text
+from bot.play.house_rules import DETAILS
 
 
 def _mark(rule: Fields) -> str:
@@ -25,49 +35,107 @@ def _mark(rule: Fields) -> str:
     return str(checksum(rule))
 
 
+def _own(rules: Rules, mark: str) -> int:
+    """Return the place of the table's own rule with that mark."""
+    if mark not in (marks := list(map(_mark, rules.own.rules))):
+        raise Refusal("That rule has changed or gone. /houserules shows what there is now.")
+    return marks.index(mark)
+
+
+def _of_counters(own: Layer) -> dict[str, str]:
+    """Return a sentence for each of the table's own supplies and counters, by name."""
+    sorts = {"a daily supply": own.supplies, "a counter on every sheet": own.counters}
+    return {
+        name: f"{titled(name)}: {sort}, starting at {start}."
+        for sort, starts in sorts.items()
+        for name, start in starts.items()
+    }
+
+
 def show(rules: Rules, action: ShowEventRules) -> Card:
-    house, controls = rules.house, list[Row]()
-    lines = [rule_text.sentence(rule, house) for rule in house.rules]
-    buttons = [Button("Back", HouseRule())]
+    house, own, menus = rules.house, rules.own, list[Row]()
+    lines = [f"📜 {rule_text.sentence(rule, house)}" for rule in house.rules]
+    lines = lines or ["None yet. An example: when someone takes a critical hit, add 1 exhaustion."]
+    lines += _of_counters(own).values()
+    buttons = [*[DETAILS] * bool(own_rules.details(own, house)), Button("Back", HouseRule())]
     if rules.turn.actor.gm:
         buttons[:0] = [
             Button("Add a rule…", AddRule(), "primary"),
             Button("Add a wound…", AddRule(wound=True)),
             Button("Add a counter…", AddCounter()),
         ]
-        own = dict(
-            zip(
-                map(_mark, rules.own.rules), lines[len(lines) - len(rules.own.rules) :], strict=True
-            )
-        )
-        options = [Option(text, mark, about=text[100:]) for mark, text in own.items()]
+        texts = (rule_text.sentence(rule, house) for rule in own_rules.own_rules(own, house))
+        marked = dict(zip(map(_mark, own.rules), texts, strict=True))
+        options = [Option(text, mark, about=text[100:]) for mark, text in marked.items()]
         for start in range(0, len(options), MENU_SIZE):
-            controls.append(
-                Menu(
-                    "Remove a later rule" if start else "Remove a rule",
-                    RemoveRule(start),
-                    options[start : start + MENU_SIZE],
-                )
-            )
-    example = "None yet. An example: when someone takes a critical hit, add 1 exhaustion."
-    return Card(
-        "When this, then that",
-        [f"📜 {line}" for line in lines] or [example],
-        controls=[buttons, *controls],
-        private=True,
+            prompt = f"Edit or remove a {'later ' if start else ''}rule"
+            menus.append(Menu(prompt, ShowRule(menu=start), options[start : start + MENU_SIZE]))
+        counters = [Option(titled(name), name) for name in _of_counters(own)]
+        menus.append(Menu("Edit or remove a counter", ShowCounter(), counters))
+    return Card("When this, then that", lines, controls=[buttons, *menus], private=True)
+
+
+def _events(house: HouseRules) -> tuple[Option, ...]:
+    events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
+    events += [f"without:{name}" for name in house.supplies]
+    return tuple(Option(capitalised(rule_text.when(e, house)), e) for e in events)
+
+
+def show_rule(rules: Rules, action: ShowRule) -> Card:
+    rules.turn.require_gm("change a rule")
+    mark, house = action.mark or "".join(rules.turn.move.answers or ()), rules.house
+    place = _own(rules, mark)
+    rule = own_rules.own_rules(rules.own, house)[place]
+    menus = editing.menus(
+        rules.own.rules[place], RULE_KEYS, house, lambda menu: EditRule(mark, menu=menu)
     )
+    buttons = [
+        Button("Remove this rule", RemoveRule(mark=mark), "danger"),
+        Button("Back", ShowEventRules()),
+    ]
+    lines = [rule_text.sentence(rule, house)]
+    return Card(rule_text.label(rule), lines, controls=[*menus, buttons], private=True)
+
+
+def _open(rules: Rules, layer: Layer, place: int) -> Card:
+    """Play by that layer, and go to the page of its rule in that place."""
+    card, after = rules.change(layer), Rules(rules.turn)
+    return replace(card, menu=show_rule(after, ShowRule(_mark(after.own.rules[place]))))
+
+
+def edit(rules: Rules, action: EditRule) -> Card:
+    rules.turn.require_gm("change a rule")
+    place, own = _own(rules, action.mark), rules.own
+    if not action.field:
+        action = EditRule(action.mark, "".join(rules.turn.move.answers or ()))
+        rules.turn.means(action, answered=True)
+
+    def put(rule: Fields) -> Layer:
+        return replace(own, rules=(*own.rules[:place], rule, *own.rules[place + 1 :]))
+
+    events = _events(rules.house) if action.field == "when" else ()
+    layer = editing.edited(rules, own.rules[place], action.field, RULE_KEYS, put, events)
+    return _open(rules, layer, place)
+
+
+def show_counter(rules: Rules, action: ShowCounter) -> Card:
+    counters = _of_counters(rules.own)
+    if (name := "".join(rules.turn.move.answers or ())) not in counters:
+        raise Refusal("That counter has gone. /houserules shows what there is now.")
+    buttons = [
+        Button("Change its start…", HouseRule(f"counters.{name}")),
+        Button("Remove this counter", HouseRule("drop", f"counters.{name}"), "danger"),
+        Button("Back", ShowEventRules()),
+    ]
+    lines = [counters[name], "/adjust changes what someone has now."]
+    return Card(titled(name), lines, controls=[buttons], private=True)
 
 
 def _form(house: HouseRules) -> Form:
-    events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
-    events += [f"without:{name}" for name in house.supplies]
     effects = {effect.key: effect.about for effect in every_effect(house.counters)}
     effects |= {f"roll_on:{name}": f"Roll on the table {titled(name)}" for name in house.tables}
     fields = [
-        Field(
-            "When",
-            options=tuple(Option(capitalised(rule_text.when(e, house)), e) for e in events),
-        ),
+        Field("When", options=_events(house)),
         Field("Then", options=tuple(Option(about, name) for name, about in effects.items())),
         Field(
             "How much, or the words",
@@ -118,7 +186,7 @@ def _then(picked: str, amount: str, house: HouseRules) -> Fields:
     return {key: table or amount}  # a counter that has gone meanwhile is refused by name
 
 
-def _change(rules: Rules, layer: Layer) -> Card:
+def change(rules: Rules, layer: Layer) -> Card:
     """Play by that layer, and keep the list of rules open."""
     card = rules.change(layer)
     return replace(card, menu=show(Rules(rules.turn), ShowEventRules()))
@@ -130,29 +198,48 @@ def add(rules: Rules, action: AddRule) -> Card:
 
     def read(answers: Sequence[str]) -> Layer:
         rule = keys_from([*map(visible, answers)], rules.house)
-        layer = rules.checked_in_form(replace(rules.own, rules=(*rules.own.rules, rule)))
+        layer = rules.checked(replace(rules.own, rules=(*rules.own.rules, rule)))
         if layer.rules[-1] in rules.own.rules:
             raise Refusal("You have that very rule already.")
         return layer
 
-    return _change(rules, rules.turn.fill(form(rules.house), read))
+    return _open(rules, rules.turn.fill(form(rules.house), read), -1)
 
 
 def add_counter(rules: Rules, action: AddCounter) -> Card:
     rules.turn.require_gm("add a counter")
 
     def read(answers: Sequence[str]) -> Layer:
-        counters = {**rules.own.counters, as_key(answers[0]): answers[1].strip() or "0"}
-        return rules.checked_in_form(replace(rules.own, counters=counters))
+        name, start, daily = as_key(answers[0]), answers[1].strip() or "0", answers[2]
+        if name in rules.house.counters:
+            raise Refusal("You have a counter of that name already.")
+        return rules.checked(with_start(rules.own, name, start, bool(daily)))
 
-    fields = [Field("Its name", "Water"), Field("What it starts at", "Blank for 0", required=False)]
-    return _change(rules, rules.turn.fill(Form("A counter on every sheet", fields), read))
+    supply = Option("Yes: everyone needs one each day in the wild", "supply")
+    fields = [
+        Field("Its name", "Torches"),
+        Field("What it starts at", "Blank for 0", required=False),
+        Field("Is it a supply?", "No", required=False, options=(supply,)),
+    ]
+    return change(rules, rules.turn.fill(Form("A counter on every sheet", fields), read))
+
+
+def with_start(own: Layer, name: str, start: str, supply: bool) -> Layer:
+    if supply:
+        return replace(own, supplies={**own.supplies, name: start})
+    return replace(own, counters={**own.counters, name: start})
 
 
 def remove(rules: Rules, action: RemoveRule) -> Card:
     rules.turn.require_gm("remove a rule")
-    marks, left = list(map(_mark, rules.own.rules)), list(rules.own.rules)
-    if (picked := "".join(rules.turn.move.answers or ())) not in marks:
-        raise Refusal("That rule has gone already. /houserules shows what is left.")
-    del left[marks.index(picked)]
-    return _change(rules, replace(rules.own, rules=tuple(left)))
+    left = list(rules.own.rules)
+    del left[_own(rules, action.mark or "".join(rules.turn.move.answers or ()))]
+    return change(rules, replace(rules.own, rules=tuple(left)))
+
+
+def remove_counter(rules: Rules, name: str) -> Card:
+    counters, supplies = (
+        {other: start for other, start in starts.items() if other != name}
+        for starts in (rules.own.counters, rules.own.supplies)
+    )
+    return change(rules, replace(rules.own, counters=counters, supplies=supplies))

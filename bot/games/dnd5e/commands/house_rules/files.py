@@ -1,0 +1,91 @@
+"""Whole sets of house rules: to and from a file, and from another group of a split party."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from msgspec.structs import replace
+
+from bot.engine.actions import HouseRule, LoadRules
+from bot.engine.cards import Button, Card, Field, File, Form
+from bot.engine.refusal import Refusal
+from bot.games.dnd5e.actions import DownloadRules, UploadRules
+from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.house_rules import checking, loading
+from bot.games.dnd5e.house_rules.layer import Layer, read_whole, written
+from bot.play import house_rules as shared
+from bot.play.house_rules import FollowRules
+
+
+def download(rules: Rules, action: DownloadRules) -> Card:
+    """Give the rules of the game. How this table plays is left out, so that they can be shared."""
+    key, own = rules.house.preset.key, rules.own
+    settings = {
+        s.name: s.value_in(own.settings)
+        for s in rules.ruleset.settings
+        if s.name == "edition" or (s.value_in(own.settings) != s.default and not s.of_the_table)
+    }
+    lines = ["Keep it, share it, or edit it. A GM loads it with Upload, in /houserules."]
+    buttons = [Button("Back", HouseRule())]
+    if action.spelled_out:
+        own = loading.spelled_out(key, own)
+        lines.append("The ready-made rules are written out in it, to change as you like.")
+    elif own.use:
+        buttons.insert(0, Button("Spell out the ready-made rules", DownloadRules(True)))
+    text = written(replace(own, based_on=key, settings=settings))
+    file = File("house-rules.toml", text.encode())
+    return Card("House rules", lines, controls=[buttons], private=True, file=file)
+
+
+def upload(rules: Rules, action: UploadRules) -> Card:
+    """Ask for a file. One that is given comes back as `LoadRules`."""
+    rules.turn.require_gm("change the house rules")
+
+    def without_a_file(answers: Sequence[str]) -> NoReturn:
+        raise Refusal("No file came with that.")
+
+    field = Field("A file of house rules", about="You see what it changes first", file=True)
+    return rules.turn.fill(Form("Upload house rules", [field]), without_a_file)
+
+
+def load(rules: Rules, action: LoadRules) -> Card:
+    rules.turn.require_gm("change the house rules")
+    if not action.text.strip():
+        raise Refusal(
+            "That file is empty, so nothing was changed. Download gives one to start from."
+        )
+    layer = checking.from_file(rules.house.preset.key, action.text)
+    of_the_table = {setting.name for setting in rules.ruleset.settings if setting.of_the_table}
+    kept = {name: value for name, value in rules.own.settings.items() if name in of_the_table}
+    return rules.change(replace(layer, settings=kept | layer.settings), preview=True)
+
+
+def _same_change(was: Any, now: Any, ours: Any) -> Any:
+    """Return one part of our layer, changed as another group's was."""
+    if was == now:
+        return ours
+    if ours == was or isinstance(now, str):
+        return now
+    if isinstance(now, tuple):
+        gone, new = [x for x in was if x not in now], [x for x in now if x not in (*was, *ours)]
+        # An edited rule keeps its place.
+        left = [(new.pop(0) if new else None) if x in gone else x for x in ours]
+        return (*filter(None, left), *new)
+    found = dict(ours)
+    for key in (key for key in {**was, **now} if was.get(key) != now.get(key)):
+        if key in ("short", "long") and isinstance(now.get(key, was.get(key)), dict):
+            found[key] = _same_change(was.get(key, {}), now.get(key, {}), ours.get(key, {}))
+        elif key in was and key in now and key in ours:
+            found[key] = _same_change(was[key], now[key], ours[key])
+        else:
+            found[key] = now.get(key)
+    return {key: value for key, value in found.items() if value}
+
+
+def follow(rules: Rules, action: FollowRules) -> Card:
+    was, now = read_whole(action.was.house_rules), read_whole(action.now.house_rules)
+    parts = {
+        part: _same_change(*(getattr(layer, part) for layer in (was, now, rules.own)))
+        for part in Layer.__struct_fields__
+    }
+    settings = shared.followed(rules.own.settings, action)
+    return rules.change(replace(Layer(**parts), settings=settings))

@@ -1,0 +1,157 @@
+"""A campaign of format 3, four of whose ready-made rules have been mended since."""
+
+import re
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.engine import budget
+from bot.engine.formatting import every
+from bot.engine.refusal import Refusal
+from bot.engine.state import FormerRules
+from bot.games.dnd5e.house_rules import checking, loading
+from bot.games.dnd5e.house_rules.layer import Layer, read_whole, written
+from bot.games.dnd5e.house_rules.loading import READY_MADE
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Campaign5e, Rest5e
+
+
+class _Mended(Struct, frozen=True):
+    """ready_made/format-3 has it as it was. A table that uses one of its `words` touches it."""
+
+    words: tuple[str, ...]
+    news: str
+
+
+_MENDED = {
+    "rations": _Mended(
+        ("rations", "rests.long.exhaustion_lifted"),
+        "Rations are eaten at each dawn in the wild, and shared. A long rest no longer eats one. "
+        "/supplies buys more.",
+    ),
+    "safe-havens": _Mended(
+        ("camp", "rests.long.asked_by", "like.long", "like.armour"),
+        "A camp runs to dawn. A long rest needs a haven, where anyone may ask for one. The party "
+        "starts in the wild, and /party where changes that.",
+    ),
+    "sleepless-nights": _Mended(
+        ("hours_since_long",), "Any sleep, even a camp, ends the count of sleepless nights."
+    ),
+    "lingering-injuries": _Mended(
+        ("lingering",), "A new lingering injury can be treated, with /heal method:treat."
+    ),
+}
+_PROSE = ("name", "injury", "say")
+_FORMER_RATIONS = 10
+
+
+def _words_in(own: Layer) -> set[str]:
+    """Return every key and name that the table's own rules have, outside their prose."""
+    found = {*own.rests, *own.counters, *own.tables}
+    for key, fields in own.rests.items():
+        found |= {f"rests.{key}.{name}" for name in fields} | {f"like.{fields.get('like')}"}
+    rows = [row for table in own.tables.values() for row in table]
+    for fields in (own.settings, *own.rests.values(), *own.rules, *rows):
+        for name, text in fields.items():
+            if name not in _PROSE:
+                found |= {name, *re.findall("[a-z_]+", text.lower())}
+    return found
+
+
+def _as_it_was(preset: str, own: Layer) -> Layer:
+    """Return the rules with the mended ones written out as they were.
+
+    So is a later tick that acts on the same event, which would otherwise come to run first.
+    """
+    layers, use = list[Layer](), []
+    for name in own.use:
+        if name in _MENDED:
+            layers += loading.ready_made(f"format-3/{name}", preset)
+            continue
+        events = {rule["when"] for layer in layers for rule in layer.rules}
+        its = loading.ready_made(name, preset)
+        if any(rule["when"] in events for layer in its for rule in layer.rules):
+            layers += its
+        else:
+            use.append(name)
+    return replace(loading.piled(layers, own), use=tuple(use))
+
+
+class _Rules(Struct, frozen=True):
+    ticked: tuple[str, ...] = ()  # of the mended ones
+    former: str = ""  # the table's own text, with those as they were
+    keeps_former: bool = False
+
+
+@budget.remembered(16)  # it is asked of every state in a history
+def _rules(preset: str, settings: tuple[tuple[str, str], ...], text: str) -> _Rules:
+    budget.spend(len(text))
+    try:
+        own = replace(read_whole(text), settings=dict(settings))
+    except Refusal:
+        return _Rules()  # the check that follows an upgrade reports it
+    ticked = tuple(name for name in own.use if name in _MENDED)
+    if not (ticked and READY_MADE.keys() >= set(own.use)):
+        return _Rules()
+    try:
+        former = checking.checked(preset, _as_it_was(preset, own))
+    except Refusal:
+        return _Rules(ticked)  # written out, they would pass the size that a file may have
+    words = _words_in(own)
+    touched = any(not words.isdisjoint(_MENDED[name].words) for name in ticked)
+    return _Rules(ticked, written(replace(former, settings={})), touched)
+
+
+def _of(preset: str, rules: Campaign5e | FormerRules) -> _Rules:
+    return _rules(preset, tuple(rules.settings.items()), rules.house_rules)
+
+
+def _under_former_rules(preset: str, rest: Rest5e | None, campaign: Campaign5e) -> Rest5e | None:
+    if rest is None or not (rest.approved or rest.approved_under):
+        return rest
+    then = rest.approved_under or campaign
+    rules = _of(preset, then)
+    if not rules.former or (rules.keeps_former and then is campaign):
+        return rest
+    return replace(rest, approved_under=FormerRules(then.settings, rules.former))
+
+
+def _still_carrying(sheet: Sheet) -> Sheet:
+    """Return a companion with the rations that they had, since one now starts with none."""
+    if sheet.is_companion and "rations" not in dict(sheet.counters):
+        return sheet.with_counters({"rations": _FORMER_RATIONS})
+    return sheet
+
+
+def from_format_3(preset: str, campaign: Campaign5e) -> Campaign5e:
+    """Return it with its ticks as mended, unless its own rules depend on how they were."""
+    rules = _of(preset, campaign)
+    campaign = replace(
+        campaign,
+        rest=_under_former_rules(preset, campaign.rest, campaign),
+        interrupted=_under_former_rules(preset, campaign.interrupted, campaign),
+    )
+    if rules.keeps_former:
+        return replace(campaign, house_rules=rules.former)
+    if "rations" not in rules.ticked:
+        return campaign
+    party = {
+        id: replace(c, sheet=_still_carrying(c.sheet)) for id, c in campaign.characters.items()
+    }
+    return replace(campaign, characters=party)
+
+
+def news(preset: str, campaign: Campaign5e) -> list[str]:
+    """Return what its GM is to be told, of a campaign that is still in format 3."""
+    rules = _of(preset, campaign)
+    if rules.keeps_former:
+        names = every(rules.ticked)
+        return [
+            f"Ready-made rules have changed: {names}. Your own rules build on them, so you keep "
+            "the old ones, spelled out as your own.",
+            "To play the new ones, remove the old in /houserules, and tick them again.",
+        ]
+    if not rules.ticked:
+        return []
+    lines = [*(_MENDED[name].news for name in rules.ticked), "Every count stands as it was."]
+    return lines + ["The rest that is under way keeps the old rules."] * campaign.in_rest
