@@ -15,7 +15,8 @@ async def test_healing_revisited_with_gritty_rests(world):
 
 async def test_plain_5e_with_the_exhaustion_clock(world):
     table = await start(world, "5e", exhaustion_clock="on")
-    await table.do(table.gm, "time advance", duration="48h")
+    asked = await table.do(table.gm, "time advance", duration="48h")
+    await table.press(table.gm, asked, "Stay awake")
     assert table["Bran"].exhaustion == 2
     assert "at 36, 48, 60 and 72 hours" in await table.do(table.gm, "log")
 

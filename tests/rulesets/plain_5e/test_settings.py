@@ -13,7 +13,7 @@ SPEND = {"Hit Dice": "until full"}
     ("length", "times"),
     [
         ("normal", ["Day 1, 09:00", "Day 2, 06:00", "Day 3, 06:00"]),
-        ("gritty", ["Day 1, 16:00", "Day 8, 16:00", "Day 15, 16:00"]),
+        ("gritty", ["Day 2, 06:00", "Day 9, 06:00", "Day 16, 06:00"]),
         ("epic", ["Day 1, 08:05", "Day 1, 09:05", "Day 1, 10:05"]),
     ],
 )

@@ -4,7 +4,7 @@ from bot.engine.actions import Heal, Suggest, TreatAll
 from bot.engine.cards import Button
 from bot.engine.rests import Controls
 from bot.games.dnd5e.actions import Refill, Spend, Treat
-from bot.games.dnd5e.rests import fights, parts, plans, request
+from bot.games.dnd5e.rests import fights, hours, parts, plans, request
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rules import limits, treatment
 from bot.games.dnd5e.state import Campaign5e
@@ -49,7 +49,11 @@ def controls(rest: OpenRest) -> Controls:
     out_of_date = fights.out_of_date(rest.campaign, in_time)
     injuries = treat_injury(rest.campaign)
     return Controls(
-        lines=[*out_of_date, *request.extra_healing(rest)],
+        lines=[
+            *out_of_date,
+            *hours.provisions(rest.campaign, rest.house),
+            *request.extra_healing(rest),
+        ],
         healer=[*_for_healers(rest), *injuries],
         patient=by_hand,
         gm=[request.EXTRA_HEALING],

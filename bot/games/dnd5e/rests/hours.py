@@ -241,7 +241,7 @@ def _wake(
     slept = recovery.wake(lived, before, rest.kind_of(character), bar is None, scene)
     most = slept.recovered.most_dice
     progress = Progress(bar is None, rolled=dice.kept, steps=(), most_dice=most)
-    turn.join(character, progress)
+    turn.join(character, replace(progress, meals=tuple(lived.meals)))
     rested = slept.recovered
     if lived.fired:  # a dawn comes before the rest's benefits
         consequences.record(rest.house, turn, character, lived.passed.sheet, lived.fired)

@@ -94,10 +94,6 @@ def _require_kits(was: Sheet, before: Sheet, now: Sheet) -> None:
         )
 
 
-def _meals(rest: OpenRest, character: Character5e) -> Sequence[Meal]:
-    return hours.as_if(rest, {})[character.id].meals if rest.house.supplies else ()
-
-
 def _at_table(sheet: Sheet) -> object:
     """Return all that decides their part in a meal."""
     return sheet.counters, sheet.exhaustion, sheet.dead
@@ -118,13 +114,13 @@ def _play(
     before = _as_edited(rest.members[character.id].before, character.sheet, rest)
     restores = _restores(rest, character, before, began)
     if meals is None:
-        meals = _meals(rest, character)
+        meals = patient.progress.meals
         if meals and _at_table(began) != _at_table(before):
             meals = hours.as_if(rest, {character.id: began})[character.id].meals
     slept = recovery.sleep(began, asked, rest.length, restores, scene, meals)
     woke = slept.recovered
     patient = replay.taken_back(replace(patient, sheet=woke.sheet), patient.progress.steps or ())
-    patient = patient.having(restores=restores, most_dice=woke.most_dice)
+    patient = patient.having(restores=restores, most_dice=woke.most_dice, meals=tuple(meals))
     later = replace(scene, now=rest.campaign.clock)
     patient, taken = replay.play(patient, [_TREATED, *steps], later)
     return _Part(began, fired, restores, slept, taken, patient)
@@ -143,7 +139,6 @@ def _play_both(
     retold: Retold[Sheet],
     dice: Dice,
     meals: Sequence[Meal] | None = None,
-    earlier: Sequence[Meal] | None = None,
 ) -> tuple[_Part, _Part]:
     """Return their part as it was, and as it now is, with all that is to be stored of it."""
     now, progress = character.sheet, rest.members[character.id].progress
@@ -151,7 +146,7 @@ def _play_both(
     _require_kits(retold.sheet, said.typed, now)
     steps = progress.steps or ()
     first = KeptDice(dice, purpose, joined(progress.rolled, progress.spare))
-    old = _play(rest, character, said, steps, first, earlier or _meals(rest, character))
+    old = _play(rest, character, said, steps, first, progress.meals)
 
     fight = Fight(said.approved, retold.sheet, said.falls if retold.falls is None else retold.falls)
     second = KeptDice(dice, purpose, first.kept)
@@ -239,22 +234,20 @@ def play_again(rest: OpenRest, turn: Turn5e, character: Character5e, retold: Ret
     consequences.report(rest.house, turn, character, _newly_fired(old, new))
     _retell(rest, turn, character, old, new)
     if old.slept.lived.meals and _at_table(old.began) != _at_table(new.began):
-        _share_again(rest, turn, character)
+        _share_again(rest, turn)
 
 
-def _share_again(was: OpenRest, turn: Turn5e, corrected: Character5e) -> None:
+def _share_again(was: OpenRest, turn: Turn5e) -> None:
     """Put everyone else right whose meals change with what one of them turns out to have had."""
     earlier = hours.as_if(was, {})
     for id, lived in hours.as_if(OpenRest.of(turn), {}).items():
         rest, character = OpenRest.of(turn), turn.campaign.characters[id]
-        member, headline = rest.members.get(id), f"{character.name}'s share is put right"
-        if id == corrected.id or tuple(lived.meals) == tuple(earlier[id].meals):
+        member = rest.members.get(id)
+        if tuple(lived.meals) == tuple(member.progress.meals if member else earlier[id].meals):
             continue
         if member:
             same = Retold(_fight(rest, character).typed, frozenset())
-            old, new = _play_both(
-                rest, character, same, turn.dice(character), lived.meals, earlier[id].meals
-            )
+            old, new = _play_both(rest, character, same, turn.dice(character), lived.meals)
             progress = replace(new.patient.progress, fight=member.progress.fight)
             turn.set_ruled(character, new.patient.sheet)
             turn.change_member(character, progress=progress)
@@ -265,7 +258,6 @@ def _share_again(was: OpenRest, turn: Turn5e, corrected: Character5e) -> None:
             turn.change_rest(outside={id: character.sheet} | turn.rest.outside)
             turn.note("Their share is put right", character)
         values = (turn.sheets.values(c.sheet) for c in (character, turn.now(character)))
-        turn.remarks.append(
-            (character, " · ".join(["🎒 Their share is put right", *changes(*values)]))
-        )
-        turn.log(headline, [], character)
+        told = " · ".join(["🎒 Their share is put right", *changes(*values)])
+        turn.remarks.append((character, told))
+        turn.log(f"{character.name}'s share is put right", [], character)

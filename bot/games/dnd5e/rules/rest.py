@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from bot.engine.state import MAX_PRESENT, Amount, Gain, Serial, Stored, Text, Typed
 from bot.games.dnd5e.rules.hit_dice import Way
 from bot.games.dnd5e.rules.sheet import Saves, Sheet, Size
+from bot.games.dnd5e.rules.supplies import Meal
 
 _MOST_SPENT = 200  # more than a sheet holds, since a GM can hand dice back during a rest
 _MOST_STEPS = 200
+_MOST_MEALS = 1000
 # The `rules` of a part of the story that tells of a kit or a check.
 TREATMENT = ("treatment",)
 Flag = Literal["", "had_bonus", "had_song", "had_meal", "took_half_hp"]
@@ -79,6 +81,7 @@ class Progress(Stored, frozen=True):
     spare: Rolls = ()  # for what was played again and did not happen, in case it does after all
     fight: Fight | None = None
     steps: Annotated[tuple[Step, ...], Meta(max_length=_MOST_STEPS)] | None = None
+    meals: Annotated[tuple[Meal, ...], Meta(max_length=_MOST_MEALS)] = ()  # one for each dawn
     most_dice: Amount | None = None  # what the rest's formula came to, unless it is a plain number
     spent: Annotated[tuple[Size, ...], Meta(max_length=_MOST_SPENT)] = ()
     rolled_maximum: bool = False
