@@ -1,5 +1,7 @@
 """Nobody dies unasked, and life and death are never hidden or dodged."""
 
+import re
+
 from msgspec.structs import replace
 
 from tests.promises.doctoring import (
@@ -20,9 +22,13 @@ def _fate(step, state, character):
 
 @broken_by(lambda step: answered(step, card=None))
 def a_death_fall_or_waking_is_a_public_message(step):
-    card = step.reply.card
+    """But a rest's card may tell of a waking alone."""
+    card, rest = step.reply.card, step.reply.rest
     for was, now in step.pairs():
-        if _fate(step, step.before, was) != _fate(step, step.after, now):
+        fates = _fate(step, step.before, was), _fate(step, step.after, now)
+        if fates == ((False, False), (False, True)) and rest and not card:
+            assert re.search(rf"(?s){now.name}.*([Ww]akes|woke|→)", text_of(rest.card))
+        elif fates[0] != fates[1]:
             assert card and not card.private and now.name in repr(card)
 
 

@@ -61,7 +61,8 @@ def _at_other_targets(step):
 
 @broken_by(_at_other_targets)
 def accept_makes_only_the_rolls_that_were_shown_at_their_targets(step):
-    if step.does("Accept") and step.action.rolls is not None:
+    ends_a_night = step.ends_the_rest and not step.fifth  # which rolls whatever is left
+    if step.does("Accept") and step.action.rolls is not None and not ends_a_night:
         assert [throw for throw in _of_the_plan(step) if not _was_shown(step, throw)] == []
 
 

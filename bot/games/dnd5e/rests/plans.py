@@ -1,8 +1,11 @@
 """The best plan for a rest: finding it, Suggest and Accept, and playing what was agreed."""
 
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 
+import msgspec
+from cachetools import LRUCache, cached
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -42,15 +45,34 @@ class Step(Struct, frozen=True):
         )
 
 
+def _case_key(case: Case, checkers: Sequence[Character5e], kit: bool) -> Hashable:
+    """Return all that a patient's best care depends on. Few presses change it for anyone else."""
+    patient, own = case.patient, case.character.id
+    facts = patient.sheet, patient.progress, patient.kind.key, patient.bonuses
+    checks = tuple((c.id, c.id == own, case.check_by(c, kit)) for c in checkers)
+    return id(patient.house), msgspec.json.encode(facts), checks, kit
+
+
+@cached(LRUCache(1024), _case_key, threading.Lock())
+def _weigh(
+    case: Case, checkers: Sequence[Character5e], kit: bool
+) -> tuple[int, Prospect, HouseRules]:
+    """Return the best checker's id or 0, the prospect, and the rules, so that their id is kept."""
+    alone = case.prospect(kit, None, THRIFTY)
+    if checker := case.best_checker(kit, checkers):
+        checked = case.prospect(kit, checker, THRIFTY)
+        if checked.beats(alone):
+            return checker.id, checked, case.patient.house
+    return 0, alone, case.patient.house
+
+
 def _best_care(
     case: Case, checkers: Sequence[Character5e], kit: bool
 ) -> tuple[Character5e | None, Prospect]:
-    alone = case.prospect(kit, None, THRIFTY)
-    if checker := case.best_checker(kit, [c for c in checkers if c in case.healers]):
-        checked = case.prospect(kit, checker, THRIFTY)
-        if checked.beats(alone):
-            return checker, checked
-    return None, alone
+    willing = {c.id for c in case.healers} if treatment.treatable(case.patient) else set()
+    among = {c.id: c for c in checkers if c.id in willing}
+    checker, prospect, _ = _weigh(case, list(among.values()), kit)
+    return among.get(checker), prospect
 
 
 def _giver(

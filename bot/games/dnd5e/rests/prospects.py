@@ -4,6 +4,7 @@ the spread of missing HP one die at a time."""
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -90,7 +91,7 @@ SOME_OF_A_DIE = Fraction(1, 4)
 Spread = dict[int, int]  # whole-number weights, by HP still missing
 
 
-class Prospect(Struct, frozen=True):
+class Prospect(Struct, frozen=True, dict=True):
     """`hp` is the average gain, `spent` the chance of each number of dice, and `short_by` that of
     each number of HP still missing."""
 
@@ -100,11 +101,11 @@ class Prospect(Struct, frozen=True):
     short_by: Mapping[int, float]
     by_number: tuple[Fraction, ...] = ()  # `hp` if they stop after one die, two, ...
 
-    @property
+    @cached_property
     def dice(self) -> Fraction:
         return sum((n * chance for n, chance in self.spent.items()), Fraction(0))
 
-    @property
+    @cached_property
     def worth(self) -> Fraction:
         """Return the average HP but for the last missing one, on which no die is spent."""
         return self.hp and self.hp - self.full
