@@ -1,5 +1,7 @@
 """Fifth edition's part of the approved rest's card."""
 
+from collections.abc import Collection
+
 from bot.engine.actions import Heal, Suggest, TreatAll
 from bot.engine.cards import Button
 from bot.engine.rests import Controls
@@ -18,6 +20,17 @@ _KITS = Button("Use kits…", Treat(method="kit"), about="choose who gets a kit 
 _TREAT_ONE = Button("Treat one…", Treat(), about="a check, a kit or both, for one patient")
 _SUGGEST = Button("Suggest", Suggest(), about="the working of the plan, with what each kit adds")
 _HIT_DICE = Button("Hit Dice…", Spend(), about="choose how many dice to spend, and how")
+
+
+def _injured(rest: OpenRest, in_plan: Collection[int]) -> list[str]:
+    """Return the injuries of those whose own line gives their part in the plan instead."""
+    lines = []
+    for character in rest.sleepers:
+        if character.id in in_plan and (injuries := character.sheet.injuries):
+            named = [f"{each.name} ({each.ends(rest.house, how='')})" for each in injuries[:2]]
+            more = [f"{len(injuries) - 2} more: see /heal"] if injuries[2:] else []
+            lines.append(f"{character.name}: {' · '.join([*named, *more])}")
+    return lines
 
 
 def treat_injury(campaign: Campaign5e) -> list[Button]:
@@ -47,7 +60,7 @@ def controls(rest: OpenRest) -> Controls:
         by_hand = [Button(roll_label(able), Refill(), about="spend your Hit Dice"), _HIT_DICE]
     in_time = [c for c in rest.sleepers if rest.members[c.id].progress.is_untouched]
     out_of_date = fights.out_of_date(rest.campaign, in_time)
-    injuries = treat_injury(rest.campaign)
+    injuries, in_words = treat_injury(rest.campaign), parts.in_words(rest, plan, first)
     return Controls(
         lines=[
             *out_of_date,
@@ -60,5 +73,5 @@ def controls(rest: OpenRest) -> Controls:
         first=first,
         urgent=[*([UPDATE_HP] if out_of_date else []), *injuries],
         lead=[*lead, *by_hand[1:]] if len(lead) == 1 else lead,
-        parts=parts.in_words(rest, plan, first),
+        parts=in_words,
     )
