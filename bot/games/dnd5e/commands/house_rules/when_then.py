@@ -134,9 +134,11 @@ def show_counter(rules: Rules, action: ShowCounter) -> Card:
 def _form(house: HouseRules) -> Form:
     effects = {effect.key: effect.about for effect in every_effect(house.counters)}
     effects |= {f"roll_on:{name}": f"Roll on the table {titled(name)}" for name in house.tables}
+    options = tuple(Option(about, name) for name, about in effects.items())
     fields = [
         Field("When", options=_events(house)),
-        Field("Then", options=tuple(Option(about, name) for name, about in effects.items())),
+        # With every counter, supply and table that is allowed, the last tables do not fit.
+        Field("Then", options=options[:MENU_SIZE]),
         Field(
             "How much, or the words",
             "1, -1d6, or Cracked ribs for 2d6 days. Blank for 1",
