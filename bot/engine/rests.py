@@ -96,6 +96,9 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
     """One moment of a campaign's open rest, requested or approved."""
 
     finishes_itself: ClassVar[bool] = False
+    # Rolls are made against how members began, so it matters when an update is from, even where
+    # their sheet would be the same either way.
+    sets_targets: ClassVar[bool] = False
 
     def __init__(self, campaign: Campaign[SheetT, ProgressT]) -> None:
         assert campaign.rest

@@ -10,9 +10,9 @@ from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import within
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.rests import Beginning, Controls, Request, RestRules, Retold, Standing
+from bot.engine.rests import Beginning, Controls, MedicsTurn, Request, RestRules, Retold, Standing
 from bot.engine.state import MAX_DAYS, Character, Rest
-from bot.games.xceptional import chances, medics, rolling, tending, wording
+from bot.games.xceptional import chances, medics, plans, rolling, tending, wording
 from bot.games.xceptional.plans import Plan
 from bot.games.xceptional.rolling import Attempt, Guide, Recover, XceptionalTurn
 from bot.games.xceptional.rules import healing, night
@@ -36,6 +36,7 @@ _STEPS = (actions.Approve, actions.Accept, actions.TreatAll, Attempt, Guide, Rec
 
 class Nights(RestRules[Sheet, Night]):
     finishes_itself = True
+    sets_targets = True
 
     @cached_property
     def plan(self) -> Plan:
@@ -91,6 +92,9 @@ class Nights(RestRules[Sheet, Night]):
         if difference := sum(after.scores) - sum(was.scores) - told:  # scores stop at 0 and full
             turn.note(f"Updated {signed(difference)}", character)
 
+    def _progress(self, character: Character[Sheet]) -> Night:
+        return self.rest.members[character.id].progress
+
     def _next_step(self, character: Character[Sheet]) -> str:
         """Word what the plan has next for them as a patient, or else what dawn will bring."""
         plan, sheet = self.plan, character.sheet
@@ -100,9 +104,9 @@ class Nights(RestRules[Sheet, Night]):
         if character in plan.recovering:
             return f"Natural Recovery, {percent(chance(natural))} to pass"
         if not (rolls := plan.on(character)):
-            return wording.at_dawn(sheet, self.rest.members[character.id].progress)
+            return wording.at_dawn(sheet, self._progress(character))
         if plan.deciding and plan.deciding.patient.id != character.id:
-            return f"waits while {plan.deciding.patient.name} is healed"
+            return f"waits for {plan.deciding.patient.name}"
         return wording.tests([roll.test for roll in plan.next if roll in rolls])
 
     def standing(self, character: Character[Sheet]) -> Standing:
@@ -113,28 +117,64 @@ class Nights(RestRules[Sheet, Night]):
             return Standing(step, True, _FIGHT.label)
         # What a medic who is done leaves undone is played as the night ends.
         waits = any(not self.rest.members[r.medic.id].done for r in self.plan.on(character))
-        return Standing(step, waits or self.owes(character), None)
+        return Standing(step, True, None) if waits or self.owes(character) else Standing()
 
     def owes(self, character: Character[Sheet]) -> bool:
         """Nobody is done who may have to Fight for Life, or whose test could spare another that."""
-        if night.must_fight(character.sheet, self.rest.members[character.id].progress):
+        if night.must_fight(character.sheet, self._progress(character)):
             return True
         waiting = any(roll.patient.sheet.unconscious for roll in self.plan.rolls)
         return waiting and bool(self.plan.by(character))
 
+    def _whose_turn(self) -> MedicsTurn | None:
+        """Return those whose part is Accept. They are named first, ahead of anyone who fights."""
+        plan, done = self.plan, {id for id, member in self.rest.members.items() if member.done}
+        tending = [
+            c.id
+            for c, _ in medics.sleepers(self.campaign)
+            if plan.by(c) and (c.id not in done or self.owes(c))
+        ]
+        alone = [c.id for c in plan.recovering if c.id not in (*done, *tending)]
+        if alone:
+            to = "" if tending else "roll Natural Recovery"
+        elif roll := plan.deciding:
+            deed = "try to wake" if roll.patient.sheet.unconscious else "first heal"
+            to = f"{deed} {roll.patient.as_seen_by(roll.medic)}, for a better medic"
+        else:
+            to = "tend the hurt"
+        waiting = [roll.patient.id for roll in plan.rolls]
+        ready = [*tending, *alone]
+        return MedicsTurn(ready, _ACCEPT.label, waiting, to) if ready else None
+
     def controls(self) -> Controls:
         plan, healer, patient = self.plan, [], []
-        if plan.rolls or plan.recovering:
-            patient.append(_ACCEPT)
         if plan.rolls:
             healer.append(_SUGGEST)
         if medics.able(self.campaign) and medics.treatable(self.campaign):
             healer += [_TREAT_ALL, _TREAT_ONE]
         if medics.recovering(self.campaign):
-            healer.append(_RECOVER)
+            patient.append(_RECOVER)
         if medics.owing_a_fight(self.campaign):
-            healer.append(_FIGHT)
-        return Controls((), healer, patient)
+            patient.append(_FIGHT)
+        lead = [_ACCEPT] if plan.rolls or plan.recovering else []
+        parts = {
+            c.id: part
+            for c, _ in medics.sleepers(self.campaign)
+            if not self.rest.members[c.id].done and (part := self._next_step(c))
+        }
+        return Controls((), healer, patient, first=self._whose_turn(), lead=lead, parts=parts)
+
+    def lost_by_finish(self) -> list[str]:
+        unused = [
+            roll
+            for roll in self.plan.rolls
+            if roll.test not in night.due_tests(roll.patient.sheet, self._progress(roll.patient))
+        ]
+        names = every([c.name for c in plans.patients_of(unused)])
+        return [f"{names} would lose today's unused Healing. Accept tries it."] if unused else []
+
+    def goes_without_saying(self, part: str) -> bool:
+        return part.startswith("Dawn")
 
     def risks(self) -> dict[int, str]:
         return chances.risks(self.campaign, medics.owing_a_fight(self.campaign), 1)

@@ -44,7 +44,8 @@ def heal(
     headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
     working = wording.working(wording.ATTEMPTS[attempt.which], attempt.trial, shift)
     turn.log(headline, working, patient, healer, rules=attempt.rules)
-    if patient.id in turn.campaign.resting:
+    # A failure that risks no life is left to Details, or four patients would overrun a phone.
+    if patient.id in turn.campaign.resting and (gain or attempt.which == "unconscious"):
         part = f"{healer.whose_for(patient)} Healing {signed(gain) if gain else 'failed'}"
         turn.note(part, patient, healer, hp=gain, rules=_USUAL_STEP)
     return attempt

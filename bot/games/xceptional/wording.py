@@ -88,7 +88,7 @@ def at_dawn(sheet: Sheet, progress: Night) -> str:
         return ""
     if progress.guided or progress.natural:
         return "one Hit comes back at dawn"
-    return "no Hit back tonight, except by a power"
+    return "only a power can help tonight"
 
 
 def tests(planned: Sequence[night.MedicTest]) -> str:

@@ -159,7 +159,11 @@ def _readings(turn: Turn, character: Character, values: Values) -> list[_Update]
         return [before]
     if before.falls and values.keys() == {FELL}:
         return [before]
-    return [now] if outcome == as_now and before.falls is None else [before, now]
+    return (
+        [now]
+        if outcome == as_now and not turn.game.rest.sets_targets and before.falls is None
+        else [before, now]
+    )
 
 
 def _ask_when(turn: Turn, unclear: Sequence[_Update], typed: Mapping[int, Values]) -> int:

@@ -99,7 +99,8 @@ def an_update_changes_what_was_typed_and_no_more(step):
         assert step.may_act_for(was.character) and not was.sheet.dead
         if now.sheet.dead or met_a_rule(step, was.character):
             continue
-        resting = step.fifth and was.character.id in step.before.resting
+        replayed = step.fifth or any(s.label == "Before the rest" for s in step.trail())
+        resting = replayed and was.character.id in step.before.resting
         played_on = resting and typed.keys() != {"Kits"}
         for label, (value, full) in now.values().items():
             assert label in old

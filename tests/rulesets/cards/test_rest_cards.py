@@ -119,7 +119,9 @@ async def test_xceptional_the_card_shows_what_each_can_do(xceptional, sheet, ste
     assert f" · {step}" in xceptional.card_text
 
 
-@pytest.mark.parametrize(("roll", "step"), [(PASS, "one Hit comes back"), (FAIL, "no Hit back")])
+@pytest.mark.parametrize(
+    ("roll", "step"), [(PASS, "one Hit comes back"), (FAIL, "only a power can help")]
+)
 async def test_xceptional_the_card_says_what_dawn_will_bring(xceptional, roll, step):
     for name in ("Bran", "Mira"):
         await xceptional.adjust(name, grace=1, attempts=2)

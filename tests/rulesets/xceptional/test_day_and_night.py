@@ -407,3 +407,15 @@ async def test_repeating_the_score_from_before_the_night_keeps_the_passed_test(x
     asked = await t.refused(t.do(t.ann, "hp", value="rage 1"))
     await t.refused(t.press(t.ann, asked, "Before the rest"), "nothing changed")
     assert t["Bran"].scores == (2, 2, 3)
+
+
+@pytest.mark.parametrize(("when", "target"), [("Before the rest", 2), ("Now", 6)])
+async def test_an_update_after_a_failed_test_asks_since_it_may_set_the_fights_target(
+    xceptional, when, target
+):
+    t = xceptional
+    await hit(t, grace=3)
+    await t.rest()
+    await medic_fails(t)
+    await t.press(t.ann, await t.refused(t.do(t.ann, "hp", value="rage 1")), when)
+    assert f"Target {target} " in await t.do(t.ann, "fightforlife", FAIL)

@@ -157,3 +157,13 @@ async def test_a_medic_cannot_be_done_while_a_life_waits_on_them(t):
 async def test_a_night_with_nobody_hurt_ends_as_it_is_approved(t):
     await t.rest()
     assert (t.state.rest, t.state.clock) == (None, 2)
+
+
+async def test_finish_asks_before_it_gives_up_the_days_healing(t):
+    await t.adjust("Bran", rage=1)
+    await t.rest()
+    assert "lose" not in t.card_text
+    finish = t.press(t.gm, t.card, "Finish", heed=True)
+    asked = await t.refused(finish, "Bran would lose today's unused Healing")
+    await t.press(t.gm, asked, "Go ahead", PASS)
+    assert t.state.rest is None
