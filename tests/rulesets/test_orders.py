@@ -90,7 +90,8 @@ async def test_xceptional_orders_break_ties_and_bench_a_medic(xceptional):
     await xceptional.order(xceptional.ann, "Bran", tie="Grace")
     await xceptional.order(xceptional.bob, "Mira", medic="nobody")
     await xceptional.rest()
-    seen = await finish(xceptional, 6, 6)
+    await finish(xceptional, 6, 6)
+    seen = xceptional.card_text
     assert "Own Guided Recovery" in seen and "📜 Dawn +1" in seen
     assert "Standing orders chose" in seen
     assert xceptional["Bran"].scores == (1, 2, 2)

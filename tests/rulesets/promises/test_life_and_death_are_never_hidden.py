@@ -21,7 +21,10 @@ async def last_chance(night):
 
 
 def announced(table, seen, headline):
-    """In public, and not only on the rest card."""
+    """In public. A waking is told by the rest card, and anything graver by a new message."""
+    if headline.endswith(" wakes"):
+        name = headline.removesuffix(" wakes")
+        return f"**{name}** woke" in table.card_text or f"🩹 **{name}**" in table.card_text
     news = [m for m in seen.messages if not m.ephemeral and m.id != table.card.id]
     return any(headline in embed.title for m in news for embed in m.embeds)
 
@@ -163,7 +166,7 @@ async def test_a_kit_and_a_passed_check_wake_the_stable_in_a_rest(revisited, way
         seen = await accept_plan(table, table.bob, 5)
     else:
         seen = await on_card(table, table.gm, "Finish", 5, 1, 1)
-    assert "passed · Wakes +1" in table.card_text and not announced(table, seen, "Bran wakes")
+    assert "passed · Wakes +1" in table.card_text and "Bran wakes" not in seen
     assert "waste" not in table.card_text
 
 
