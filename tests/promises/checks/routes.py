@@ -202,7 +202,8 @@ def each_dawn_sets_off_its_rules_once(step):
 def a_rests_end_sets_off_its_rules_once(step):
     """They are for those whom it restored. A rest that waits for nobody ends as it begins."""
     at_once = not step.after.rest and step.after.clock > step.before.clock
-    for was, now, added in _tallied(step, "rests") if not step.does("Skip") else ():
+    skips = step.does("Skip") or (step.does("Advance") and step.action.sleep)
+    for was, now, added in _tallied(step, "rests") if not skips else ():
         member = step.before.resting.get(was.character.id)
         if step.ends_the_rest and member and not step.updates and now.sheet.hp:
             assert added == member.progress.restores, was.character.name
