@@ -26,6 +26,8 @@ _TOML = [
     ('use="', "\u0301\u0316", '"'),
     ('"', "\ufdfa", '"=1'),
     ("", "instant_death_or_exhaustion_effects_§=1\n", ""),
+    ("[[rules]]\notherwise=", "{otherwise=", ""),
+    ("", '[[rules]]\nwhen="would-die"\nsave=§\notherwise={state="awake",dice="=§"}\n', ""),
     ("", '[[tables.a]]\ninjury="§"\ntemp="hp+§"\n', ""),
 ]
 _JSON = [
@@ -52,11 +54,15 @@ _FORMULAS = [
     f"min(1,{'+'.join(['hp'] * 30)})",
     "min(1, hd(99))",
 ]
+_KEYS = ["if", "hp", "temp", "dice", "successes", "max_hp", "penalty", "treat"]
 # Each command, and the event whose rules it runs most.
 _PLAYS = [
     (Step("time skip", {"days": MAX_DAYS, "rules": True}), "rest"),
     (Step("time advance", {"duration": f"{MAX_DAYS}d"}), "dawn"),
     (Step("damage", {"character": "party", "amount": "1"}), "damaged"),
+    (Step("damage", {"character": "party", "amount": "9999"}), "would-die"),
+    (Step("heal", {"patient": "party", "amount": "1"}), "healed"),
+    (Step("heal", {"patient": "party", "amount": "potion"}), "potion"),
 ]
 
 
@@ -85,9 +91,9 @@ def _character(random):
 
 
 def _rules_in_play(play, when, random):
-    keys = random.sample(["if", "hp", "temp"], random.randint(1, 3))
+    keys = random.sample(_KEYS, random.randint(1, 3))
     fields = "".join(f'{key} = "{random.choice(_FORMULAS)}"\n' for key in keys)
-    rule = f'[[rules]]\nwhen = "{when}"\nsay = "Rule §"\n{fields}'
+    rule = f'[[rules]]\nwhen = "{when}"\nsay = "Rule §"\ninjury = "§"\n{fields}'
     load = Step("houserules", presses=("Confirm",), file=File("", rule, random.choice((3, 30)), ""))
     # No time passes while anyone is dying.
     wake = Step("adjust", {"character": DYING, "field": "hp", "value": "5"}, then=play)
@@ -98,7 +104,7 @@ def _rules_in_play(play, when, random):
 TARGETS = {
     "/houserules file": _rules,
     **{
-        f"/houserules file, then /{play.command}": partial(_rules_in_play, play, when)
+        f"/houserules file, then /{play.command} ({when})": partial(_rules_in_play, play, when)
         for play, when in _PLAYS
     },
     "/campaign import file": _export,

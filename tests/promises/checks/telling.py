@@ -174,7 +174,9 @@ def _hp_gained_in(story):
     story = story.replace(" (entered)", "").replace("−", "-")
     story = re.sub(r"They die, from (\d+) HP", r"HP -\1", story)
     story = re.sub(r"(📜[^📜]*?) \(×(\d+)\)", lambda n: " · ".join([n[1]] * int(n[2])), story)
-    others = "|".join(map(str.title, ["exhaustion", "temp", "rations", *COUNTERS, *TALLIES]))
+    others = "|".join(
+        map(str.title, ["exhaustion", "temp", "hit dice", "rations", *COUNTERS, *TALLIES])
+    )
     story = re.sub(rf"({others}) [+-]\d+", "", story)
     return sum(map(int, re.findall(r" ([+-]\d+)(?= · |$)", story)))
 

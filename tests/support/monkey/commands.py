@@ -19,7 +19,7 @@ _VALUES = {
     "hit_dice": ["3d8", "4d10 + 1d6"],
     "exhaustion": ["0", "1", "4", "6"],
     "name": NAMES,
-    "injury": ["A limp", "A scar"],
+    "injury": ["A limp, treat 12", "A scar", "A burn, max HP -4, penalty 1, treat 8"],
     "cure": ["limp", "fever"],
     "save-bonus": ["+2", "-1", "off", None],
     "song-of-rest": ["d6", "d10", None],
@@ -117,7 +117,7 @@ class Commands:
         if method in ("magic", "temp", "aid", "power"):
             who = self.maybe(0.4, self.several()) or who
             amount = self.maybe(0.7, self.one(CURES if self.fifth else HITS))
-        elif method in ("check", "both"):
+        elif method in ("check", "both", "treat"):
             modifier, roll = self.maybe(0.3, "1d4"), self.maybe(0.2, "advantage")
         named = self.maybe(0.6, healer.name)
         return self.keeper(healer), actions.Heal(who, method, named, amount, modifier, roll)

@@ -39,10 +39,27 @@ _EFFECTS = [
     {"injury": "A limp"},
     {"injury": "A bad back", "lasts": "1d4 hours"},
     {"injury": "A fever", "lasts": "rest:long"},
+    {"injury": "A gash", "max_hp": "-1d6 - over / 5", "treat": "10 + injuries"},
+    {"injury": "A sprain", "penalty": "1d4", "treat": "12", "lasts": "2 days"},
+    {"injury": "A swelling", "max_hp": "3", "lasts": "2 hours"},
+    {"dice": "-1"},
+    {"dice": "=level / 2"},
+    {"successes": "1"},
+    {"state": "awake"},
+    {"state": "stable"},
+    {"state": "dying"},
+    {"exhaustion": "=0"},
+    {"temp": "=roll"},
     {"say": "A crow calls."},
 ]
 _CONDITIONS = {
-    "if": ["hp < max_hp / 2", "damage >= hp_before", "1d6 > 2", "hours_since_long > 24 or spent"],
+    "if": [
+        "hp < max_hp / 2",
+        "damage >= hp_before",
+        "1d6 > 2",
+        "hours_since_long > 24 or spent",
+        "margin < 5",
+    ],
     "save": ["12", "max(10, damage / 2)"],
 }
 
@@ -69,6 +86,12 @@ def any_file(pick):
         for event in _some(pick, events, 6)
         for effect in [pick.choice([*effects, {"roll_on": "fate"}, {"roll_on": "fate"}])]
     ]
+    for rule in rules:
+        if "save" in rule and pick.random() < 0.5:
+            rule["otherwise"] = pick.choice(effects)
+    if pick.random() < 0.3:
+        state = pick.choice(["awake", "stable", "dying"])
+        rules.append({"when": "would-die", "save": "10", "otherwise": {"state": state}})
     if pick.random() < 0.3:
         rules.append({"when": "rest", "if": pick.choice(["hp < 5", "1d8 = 1"]), "dies": True})
     if pick.random() < 0.8:

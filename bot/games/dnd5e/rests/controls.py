@@ -63,6 +63,7 @@ def controls(rest: OpenRest) -> Controls:
     injuries, in_words = treat_injury(rest.campaign), parts.in_words(rest, plan, first)
     return Controls(
         lines=[
+            *_injured(rest, in_words),
             *out_of_date,
             *hours.provisions(rest.campaign, rest.house),
             *request.extra_healing(rest),
