@@ -13,12 +13,16 @@ from bot.engine import actions
 from bot.engine.actions import Move
 from bot.engine.cards import GMS_TURN
 from bot.engine.prompts import Ask
-from bot.engine.state import Actor
+from bot.engine.refusal import Refusal
+from bot.engine.state import Actor, Character
+from bot.games.xceptional.rules.healing import take_hits
+from bot.games.xceptional.rules.sheet import unhurt
 from bot.play import moves
 from bot.play.rests import rest_card
 from bot.play.simulation import load, step, with_party
 
 RESTS = 200
+_MOST_PLANS = 20
 GM = Actor(1000, gm=True)
 
 
@@ -34,9 +38,21 @@ class Luck:
         return tuple(run.randint(1, throw.sides) for _ in range(throw.count))
 
 
-def random_rest(ruleset, seed):
-    """Return a rest that has just been approved, for three to six who each have a player."""
-    pick, forms = random.Random(seed), {}
+def _xceptional_party(pick):
+    """Return three to six, each with up to five Hits."""
+    characters = {}
+    for id, name in enumerate("ABCDEF"[: pick.randint(3, 6)], 1):
+        full = [pick.randint(2, 4) for _ in range(3)]
+        sheet = unhurt(*full, pick.choice([0, 0, 1, 2, 3]), pick.randint(0, 3))
+        for _ in range(pick.randint(0, 5)):
+            sheet = take_hits(sheet, pick.randrange(3), 1)
+        characters[id] = Character(id, name * 3, sheet, id)
+    game = load(BY_KEY["xceptional"])
+    return game.ruleset.bind(replace(game.campaign, characters=characters))
+
+
+def _fifth_edition_party(ruleset, pick):
+    forms = {}
     level = pick.randint(2, 10)
     for name in "ABCDEF"[: pick.randint(3, 6)]:
         die, con = pick.choice([6, 8, 8, 10, 12]), pick.randint(0, 3)
@@ -48,8 +64,17 @@ def random_rest(ruleset, seed):
         id: replace(c, owner=id, sheet=replace(c.sheet, hp=pick.randint(1, c.sheet.max_hp)))
         for id, c in game.campaign.characters.items()
     }
-    game = game.ruleset.bind(replace(game.campaign, characters=characters))
-    kind = pick.choice(["short", "long"]) if ruleset == "revisited" else "short"
+    return game.ruleset.bind(replace(game.campaign, characters=characters))
+
+
+def random_rest(ruleset, seed):
+    """Return a rest that has just been approved, for three to six who each have a player."""
+    pick = random.Random(seed)
+    if ruleset == "xceptional":
+        game, kind = _xceptional_party(pick), "night"
+    else:
+        game = _fifth_edition_party(ruleset, pick)
+        kind = pick.choice(["short", "long"]) if ruleset == "revisited" else "short"
     for action in (actions.AskRest(kind), actions.Approve()):
         game = step(game, action, Luck(seed)).game
     return game
@@ -77,8 +102,12 @@ def by_first_button(game, luck):
 
 def by_the_plan(game, luck):
     """Return the game once a GM has accepted what Suggest shows, for everyone."""
-    if game.campaign.rest:
-        suggested = step(game, actions.Suggest(), luck, card=True).card
+    # A night's plan stops at a roll that decides who the best medic is, and is then made again.
+    for _ in range(_MOST_PLANS if game.ruleset.key == "xceptional" else 1):
+        try:
+            suggested = step(game, actions.Suggest(), luck, card=True).card
+        except Refusal:  # the rest is over, or no medic has anything left to try
+            break
         for accept in [button for button in suggested.controls[0] if button.label == "Accept"]:
             game = step(game, accept.move, luck).game
     return step(game, actions.Finish(), luck).game if game.campaign.rest else game
@@ -86,6 +115,10 @@ def by_the_plan(game, luck):
 
 def _totals(game):
     sheets = [c.sheet for c in game.campaign.characters.values()]
+    if game.ruleset.key == "xceptional":
+        living = [sheet for sheet in sheets if not sheet.dead]
+        scores = sum(sum(sheet.scores) for sheet in living)
+        return Counter(scores=scores, deaths=len(sheets) - len(living))
     return Counter(
         hp=sum(sheet.hp for sheet in sheets),
         dice=sum(len(sheet.dice_left) for sheet in sheets),
@@ -107,7 +140,7 @@ def compare(ruleset, rests=RESTS):
 
 
 def main():
-    for ruleset in ("revisited", "5e"):
+    for ruleset in ("revisited", "5e", "xceptional"):
         card, plan, presses = compare(ruleset)
         for name, total in (("first button", card), ("the plan", plan)):
             gains = ", ".join(f"{what} {n / RESTS:+.2f}" for what, n in total.items())

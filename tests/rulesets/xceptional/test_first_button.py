@@ -6,6 +6,7 @@ Mira heals at target 6, or 3 on the unconscious. Odo is unskilled: 1, or 0 on th
 import pytest
 
 from tests.rulesets.steps import FAIL, PASS, on_card
+from tools import rest_plans
 
 
 async def first_button(t, who, *roll):
@@ -167,3 +168,9 @@ async def test_finish_asks_before_it_gives_up_the_days_healing(t):
     asked = await t.refused(finish, "Bran would lose today's unused Healing")
     await t.press(t.gm, asked, "Go ahead", PASS)
     assert t.state.rest is None
+
+
+@pytest.mark.slow
+def test_over_200_nights_the_first_button_does_as_well_as_the_plan():
+    card, plan, _ = rest_plans.compare("xceptional")
+    assert card == plan and card["scores"] > 0
