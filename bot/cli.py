@@ -15,7 +15,7 @@ import discord
 
 from bot import environment, first_run, host
 from bot.catalogue import RULESETS
-from bot.engine.cards import Line, Strong
+from bot.engine.cards import Line, MorningsChart, Strong
 from bot.engine.formatting import count, listed
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Game
@@ -137,10 +137,15 @@ def try_(arguments: argparse.Namespace) -> None:
     if arguments.other:
         other, beside = _rules_in(arguments.other)
     columns = {f"{other} (second)" if other == name else other: beside, name: game}
-    shown = trying.forecast(columns, {}, arguments.week, arguments.where == "haven", _show_progress)
+    steps = 6 * figures.FOR_ALL  # no table is waiting, so all but the costliest get every week
+    haven = arguments.where == "haven"
+    shown = trying.forecast(columns, {}, arguments.week, haven, steps, _show_progress)
     if sys.stderr.isatty():
         print("\r\033[K", end="", file=sys.stderr, flush=True)
-    lines = [*shown.lines, *([shown.chart.alt] if shown.chart else [])]
+    lines = list(shown.lines)
+    if isinstance(chart := shown.chart, MorningsChart):
+        lines.append((chart.title,))
+        lines += [f"{' '.join(f'{hp:4.0%}' for hp in hps)}  {n}" for n, hps in chart.lines.items()]
     for section in shown.sections:
         lines += [(section.heading,), *section.lines]
     print(*map(_plain, lines), shown.footer, sep="\n")

@@ -120,7 +120,8 @@ async def staged(
         async with open_store(Path(folder) / "demo.db", RULESETS) as store:
             names: dict[int, str] = {}
             bot = Respite(store, dice, shard_count=1, names=names)
-            async with simcord.run(bot) as env:
+            # SimCord's usual wait for an answer is less than a forecast may take.
+            async with simcord.run(bot, settle_timeout=60) as env:
                 guild = env.create_guild("Respite demo")
                 channel = guild.create_text_channel(_CHANNEL)
                 role = guild.create_role(

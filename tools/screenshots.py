@@ -37,6 +37,16 @@ async def main():
         await page.view_as("Bran")
         await page.type("/odds")
         await page.messages.locator("img[src^='blob:']").last.wait_for()
+    async with picture("forecast", "Trying the rules") as page:
+        page.page.set_default_timeout(60_000)
+        await page.view_as("GM")
+        await page.type("/houserules")
+        await page.messages.get_by_role("combobox").first.click()
+        await page.page.get_by_role("option", name="safe havens").click()
+        await page.page.get_by_role("button", name="Apply").click()
+        await page.sees("House rule changed")
+        await page.press("Try these rules")
+        await page.messages.locator("img[src^='blob:']").last.wait_for()
 
 
 if __name__ == "__main__":

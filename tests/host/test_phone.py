@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.support.browser import CHROMIUM, watching
+from tests.support.fifth_edition import upload
 from tests.support.parties import party
 
 WIDTH, HEIGHT = 360, 720
@@ -66,3 +67,17 @@ async def test_every_stage_of_a_rest_for_four_fits_one_screen(world, ruleset, ki
             last = await card.get_by_role("button", name=t.card_buttons[-1]).bounding_box()
             assert last["y"] + last["height"] - top["y"] <= HEIGHT - CHANNEL_BARS, t.card_text
             assert len(t.card_buttons) <= 5
+
+
+@pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
+async def test_a_forecasts_figures_fit_one_screen_and_its_chart_the_width(world):
+    t = await party(world, "5e")
+    preview = await upload(t, 'use = ["exhaustion-at-0", "safe-havens", "rations"]')
+    async with watching(t, t.gm, WIDTH, HEIGHT) as newest:
+        await t.press(t.gm, preview, "Try these rules")
+        card = await newest("Trying the rules")
+        top = await card.locator("[class*='embed']").first.bounding_box()
+        after_the_figures = await card.get_by_text("The week", exact=True).bounding_box()
+        chart = await card.locator("img[src^='blob:']").last.bounding_box()
+    assert after_the_figures["y"] - top["y"] <= HEIGHT - CHANNEL_BARS
+    assert chart["width"] >= 200 and chart["x"] + chart["width"] <= WIDTH

@@ -1,6 +1,7 @@
 """Try these rules, from its buttons and from the command line."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -97,13 +98,15 @@ async def test_a_change_that_harms_a_quiet_month_says_so_unasked(world):
 async def test_buttons_change_the_place_where_it_matters(world):
     t = await start(world, "5e")
     plain = await tried(t, t.gm, await t.do(t.gm, "houserules"))
-    assert "In a haven" not in plain.buttons and "wild" not in plain
+    assert "Try in a haven" not in plain.buttons and "wild" not in plain
     rules = 'use = ["safe-havens", "rations"]\n[rests.camp]\ndice = 0'
     wild = await tried(t, t.gm, await upload(t, rules))
     assert "to full in the wild**\n1 night → never" in wild and "not counted → day 11" in wild
     assert all(f"month {there} harms" in wild for there in ("in the wild", "in a haven"))
-    haven = await tried(t, t.gm, wild, "In a haven")
+    haven = await tried(t, t.gm, wild, "Try in a haven")
     assert "to full in a haven**\n1 night → 1 night" in haven and "week in a haven" in haven
+    assert "“Camp”" in haven and "long rest" not in wild
+    assert (await tried(t, t.gm, haven, "Try in the wild")).text == wild.text
 
 
 async def test_a_change_is_tried_in_the_place_where_the_party_is_not(world):
@@ -160,6 +163,18 @@ def test_the_command_compares_two_files_and_shows_progress_on_a_terminal(respite
     out, err = respite_try("a.toml", "b.toml", "--week", "easy", a="", b=EXHAUSTING)
     assert "b → a" in out and "55.4% → 40.5%" in out and "An easy week" in out
     assert "week 3 of" in err
+
+
+@pytest.mark.slow
+def test_the_readme_has_the_figures_that_the_command_gives(respite_try, monkeypatch):
+    monkeypatch.setattr(figures, "WEEKS", 200)
+    readme = (Path(__file__).parents[3] / "README.md").read_text()
+    table = readme.partition("| Fifth edition | Healing Revisited |\n")[2].partition("\n\n")[0]
+    rows = [row.strip("| ").split(" | ") for row in table.splitlines()[1:]]
+    out, _ = respite_try("revisited", "5e")
+    assert "From 200 weeks." in out and len(rows) == 4
+    for _, as_written, revisited in rows:
+        assert f" {as_written} → {revisited}\n" in out
 
 
 async def test_the_command_names_mistakes_as_discord_does(world, respite_try):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.engine.actions import Action, HouseRule, LoadRules
 from bot.engine.budget import Budget
 from bot.engine.cards import Button, Card, Line, MorningsChart, Row, Section, Strong
-from bot.engine.formatting import capitalised, count, every
+from bot.engine.formatting import count, every
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Game
 from bot.games.dnd5e.commands.forecast import figures, playing
@@ -77,8 +77,10 @@ def _nights(wait: Wait | None) -> str:
     if wait is None or wait.days.value == NEVER:
         return "never" if wait else _UNKNOWN
     days, words = wait.days, count(round(wait.days.value), "night")
-    if days.margin is not None:
+    if days.margin:
         words = f"{days.value:.1f} nights{_margin(days, 1, 1)}"
+    elif days.margin == 0 and not wait.never:
+        words += " in every try"
     return f"{words}, or never: {_percent(wait.never)}" if wait.never else words
 
 
@@ -168,7 +170,8 @@ def _left_out(games: Sequence[Game]) -> list[str]:
             found.append("the Healer feat's own healing")
         if house.field_dice.constant != 0:
             found.append("Hit Dice outside rests")
-        found += [a_rest(kind) for kind in house.rests.values() if kind not in taken]
+        here = (kind for kind in house.rests.values() if house.allows(kind.where))
+        found += [a_rest(kind) for kind in here if kind not in taken]
     return list(dict.fromkeys(found))
 
 
@@ -193,24 +196,28 @@ def forecast(
     party: Mapping[str, Sheet],
     pace: Pace,
     haven: bool,
+    steps: int,
     progress: Callable[[int], object] = int,
 ) -> Card:
-    """Return the figures for a party under two sets of rules, each by the name of its column."""
+    """Return the figures for a party under two sets of rules, each by the name of its column.
+
+    The weeks get whatever the other figures leave of so many `steps` of the budget.
+    """
     names, who = list(columns), every(list(party)[:_MOST_TRIED]) or "four of level 5"
     games = [_start(game, party, haven) for game in columns.values()]
     if len(party) > _MOST_TRIED:
         who = f"the first {_MOST_TRIED} of the party"
-    lines: list[Line] = [f"For {who}, starting fresh."]
+    lines: list[Line] = [(f"For {who}, starting fresh.",)]
     if house_of(games[0]) == house_of(games[-1]):
         names, games = names[-1:], games[-1:]
-        lines.append("There is no difference to compare, so each figure is given once.")
+        lines.append(("There is no difference to compare, so each figure is given once.",))
     else:
         lines.append(("Each line reads: ", Strong(" → ".join(names))))
     with Budget() as used:
         alone, quiet = _of_one_fall(games), _of_quiet_days(games)
     title = f"{'An' if pace == 'easy' else 'A'} {pace} week{_there(games)}"
     try:
-        weeks = figures.weeks(games, pace, figures.FOR_ALL - used.spent, progress)
+        weeks = figures.weeks(games, pace, steps - used.spent, progress)
         fought = _of_weeks(weeks, title)
     except Refusal as stuck:
         weeks, fought = [], _row(f"{title} cannot be played to its end", str(stuck))
@@ -238,17 +245,19 @@ def as_written(game: Game) -> Game:
     return simulation.load(game.ruleset, f'edition = "{house_of(game).edition.year}"')
 
 
-def _controls(turn: Turn5e, action: TryRules, place_matters: bool) -> list[Row]:
-    def choice(label: str, **chosen: object) -> Button:
-        again = replace(action, **chosen)
-        return Button(label, again, "primary" if again == action else "plain")
-
-    places = [choice(capitalised(words), haven=key == "haven") for key, words in PLACES.items()]
+def _controls(action: TryRules, place_matters: bool) -> list[Row]:
+    paces = [
+        Button(
+            pace.title(), replace(action, pace=pace), "primary" if pace == action.pace else "plain"
+        )
+        for pace in playing.BLOWS
+    ]
+    other_place = PLACES["wild" if action.haven else "haven"]
+    there = [Button(f"Try {other_place}", replace(action, haven=not action.haven))]
     back = Button("House rules", HouseRule())
     if action.beside == "proposed":
         back = Button("Play by these rules…", LoadRules(action.other))
-    paces = [choice(f"{capitalised(pace)} week", pace=pace) for pace in playing.BLOWS]
-    return [paces, places if place_matters else [], [back]]
+    return [paces, [*there, back] if place_matters else [back]]
 
 
 def try_rules(turn: Turn5e, action: TryRules) -> Card:
@@ -260,9 +269,9 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
     else:
         columns = {"Now": now, "With this": simulation.load(now.ruleset, action.other)}
     haven = now.campaign.haven if action.haven is None else action.haven
-    card = forecast(columns, _party(now), action.pace, haven)
+    card = forecast(columns, _party(now), action.pace, haven, figures.FOR_ALL)
     place_matters = any(game.place_matters() for game in columns.values())
-    return replace(card, controls=_controls(turn, replace(action, haven=haven), place_matters))
+    return replace(card, controls=_controls(replace(action, haven=haven), place_matters))
 
 
 def of_a_change(before: Game, after: Game) -> list[str]:
