@@ -22,7 +22,7 @@ from bot.service.job import Commands, Job
 from bot.service.replies import Reply, of_outcome
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record
-from bot.store.database import Session, Store
+from bot.store.database import Session, Store, StoreError
 
 # Marks among a move's confirmations. The first is handed on from page to page.
 _ALONE, _ALONE_THIS_ONCE = 1, 2
@@ -224,14 +224,17 @@ async def on_pages(store: Store, caller: Caller, move: Move, reply: Reply) -> Re
     page = card and (card.menu or card)
     if not (card and page and page.private and page.controls):
         return reply
-    alone, ruleset = _ALONE in move.confirmed, store.rulesets.values()
-    is_panel = page.title in map(panel_title, ruleset)
+    alone = _ALONE in move.confirmed
+    is_panel = page.title in map(panel_title, store.rulesets.values())
     is_preview = isinstance(move.action, LoadRules) and not (move.confirmed or card.menu)
     page = _kept_alone(page) if alone else page
     if is_panel or is_preview:
-        async with store.session() as db:
-            job = await Job.load(db, caller)
-            others = await _others(db, job.record)
+        try:
+            async with store.session() as db:
+                job = await Job.load(db, caller)
+                others = await _others(db, job.record)
+        except (Refusal, StoreError):
+            others = []  # a change that has been made must still be told
         if others and is_panel:
             page = _for_groups(page, job, others, alone)
         elif others and not isinstance(first := page.controls[0], Menu):

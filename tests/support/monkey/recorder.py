@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Approve, Finish, Move
+from bot.engine.actions import Approve, Finish, HouseRule, Move
 from bot.play import party
 from bot.service.replies import Reply
 from bot.service.tickets import Ticket
@@ -60,7 +60,7 @@ class Recorder(Hands):
             return {record.id: record for record in await campaigns.in_guild(db, GUILD)}
 
     async def _take(self, step, act):
-        """Take the step. A rest that then begins by itself is a step of its own, in `followed`."""
+        """Take the step. What the bot then does, here or in another group, is in `followed`."""
         self.seconds += 1
         step.campaign = (await self.record(step.channel)).id
         step.were = await self._stored()
@@ -68,10 +68,16 @@ class Recorder(Hands):
         reply = step.reply = await act(self.caller(step.user, step.channel))
         stored, steps = await self._stored(), [step]
         step.are = stored | {record.id: record for record in reply.changed if reply.then}
+        others = {later.stamp.campaign for _, later in reply.then} - {step.campaign}
+        step.are |= {id: step.were[id] for id in others}
         for channel, begun in reply.then:
             id, were = begun.stamp.campaign, steps[-1].are
             sides = {"campaign": id, "were": were, "are": were | {id: stored[id]}}
-            steps.append(Step(GM, channel, Move(Approve()), by_bot=True, reply=begun, **sides))
+            if id in others:  # a change of rule has reached another group
+                move = Move(HouseRule(), step.move.confirmed)
+                steps.append(Step(GM, channel, move, form_of=step, reply=begun, **sides))
+            else:
+                steps.append(Step(GM, channel, Move(Approve()), by_bot=True, reply=begun, **sides))
         thrown = list(self.dice.thrown)
         for each in reversed(steps):
             each.events = await self._events(each)
