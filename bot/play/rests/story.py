@@ -1,7 +1,7 @@
 """Each character's line on a rest's card, and their story where it needs telling."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from bot.engine import actions
@@ -17,8 +17,7 @@ T = TypeVar("T")
 # The `rules` of a part that a house rule wrote and that changes no HP, so several can share it.
 SHAREABLE = ("house",)
 # The `rules` of a part that tells of a usual roll or treatment, which is soon old news.
-ROLL = ("roll",)
-_STEPS = (ROLL, ("treatment",))
+ROLL, _TREATMENT = ("roll",), ("treatment",)
 
 
 def standing(game: Game, character: Character) -> Standing:
@@ -72,26 +71,22 @@ def _shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
     return {thing: ids for thing, ids in holders.items() if len(set(ids)) == len(ids) > 1}
 
 
-def _needs_telling(
-    game: Game, character: Character, step: Standing, fresh: bool, shared: Container[str]
-) -> bool:
-    """Return whether their line leaves out news, or a step that is fresh or explains their next."""
-    rest = game.rest.rest
-    if any(rest.totals.get(character.id, {}).values()):
-        return True
-    for event in rest.events:
-        if event.about[:1] != (character.id,) or event.headline in shared:
-            continue
-        if event.rules in _STEPS:
-            if fresh or step.awaited or (step.text and not game.sheets.is_well(character.sheet)):
-                return True
-        elif not all(map(game.rest.goes_without_saying, event.headline.split(" · "))):
-            return True
-    return False
+def _worth_telling(
+    game: Game, id: int, story: Sequence[str], step: Standing, fresh: bool
+) -> Sequence[str]:
+    """Return all of their story, so that it adds up, or only their treatment, or none of it."""
+    events = [event for event in game.rest.rest.events if event.about[:1] == (id,)]
+    rolls, care = ([e.headline for e in events if e.rules == kind] for kind in (ROLL, _TREATMENT))
+    others = [part for part in story if part not in rolls and part not in care]
+    if not all(game.rest.goes_without_saying(x) for part in others for x in part.split(" · ")):
+        return story
+    if rolls:
+        return story if fresh or step.awaited else ()
+    return care if fresh or step.awaited or step.text else ()
 
 
 def lines(game: Game, ahead: Outlook, latest: Sequence[Event]) -> list[Line]:
-    """Return a line for each character, and any story that needs telling, whole so that it adds up.
+    """Return a line for each character, and any story that needs telling.
 
     What several share is one line. `latest` are the parts that have only just been added.
     """
@@ -117,8 +112,8 @@ def lines(game: Game, ahead: Outlook, latest: Sequence[Event]) -> list[Line]:
         if ending := parts.get(id) or ("" if step.by_orders else step.text.removesuffix(".")):
             line = (*line, f" · {ending}")
         found.append(line)
-        if story and _needs_telling(game, character, step, id in fresh, shared_rules):
-            found.append(" · ".join(story))
+        if told := _worth_telling(game, id, story, step, id in fresh):
+            found.append(" · ".join(told))
     if well:
         found.append(named("💚 ", well, " need nothing" if len(well) > 1 else " needs nothing"))
     for part, ids in shared_rules.items():

@@ -161,12 +161,12 @@ def what_a_rest_newly_says_it_did_has_happened(step):
             assert any(_CLAIMS[claim](start, now.sheet) for start in starts), (claim, lines)
 
 
-def _without_stories(step):
-    def cut(message):
-        lines = [x for x in message.card.lines if not (isinstance(x, str) and "+" in x)]
+def _with_parts_twice(step):
+    def doubled(message):
+        lines = [f"{x} · {x}" if isinstance(x, str) else x for x in message.card.lines]
         return doctored(message, card=replace(message.card, lines=lines))
 
-    return doctored(step, messages=list(map(cut, step.messages)))
+    return doctored(step, messages=list(map(doubled, step.messages)))
 
 
 def _hp_gained_in(story):
@@ -181,9 +181,10 @@ def _hp_gained_in(story):
     return sum(map(int, re.findall(r" ([+-]\d+)(?= · |$)", story)))
 
 
-@broken_by(_without_stories)
+@broken_by(_with_parts_twice)
 def a_rests_story_adds_up_to_the_hp_that_it_shows(step):
     for message, now, (head, *story) in _shown(step) if step.fifth and step.counted else ():
         if message.kind == "rest" and "requested" not in message.card.title and not now.sheet.dead:
             for _, was, hp, _ in islice(numbers_in([head]), 1):
-                assert _hp_gained_in("".join(story[:1])) == (0 if was is None else hp - was), story
+                if gain := _hp_gained_in("".join(story[:1])):  # one that is old news is left out
+                    assert gain == (0 if was is None else hp - was), story
