@@ -62,7 +62,7 @@ async def test_the_welcome_can_be_followed_from_the_fight_to_the_rest(tmp_path, 
             await page.view_as("GM")
             await page.press("Finish")
             await page.press("Go ahead")
-            await page.sees("Coming round" if ruleset == "5e" else "A meal")
+            await page.sees("Coming round" if ruleset == "5e" else "enough for 9 days")
             await page.view_as("Mira")
         await page.type("/help")
         await page.sees("@\u200bGM")

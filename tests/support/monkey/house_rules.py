@@ -27,6 +27,7 @@ _FIELDS = {
     "limit": ["none", "1 a day", "2 a long rest"],
     "interrupted": ["none", "short"],
     "asked_by": ["anyone", "anyone", "gm"],
+    "where": ["anywhere", "wild", "haven"],
 }
 _EFFECTS = [
     {"exhaustion": "1"},
@@ -60,6 +61,7 @@ _CONDITIONS = {
         "hours_since_long > 24 or spent",
         "margin < 5",
     ],
+    "where": ["wild", "haven"],
     "save": ["12", "max(10, damage / 2)"],
 }
 
