@@ -1,7 +1,7 @@
 """Text that is costly to read, made from pieces and changed a little at a time."""
 
 _NUMBERS = "0 1 9 99 100 9999 400000000 d2 d6 d10 d100 5d100 100d100 1h 1d"
-_WORDS = "half max crit temp aid potion hp level party me and plus min( hd( up( a z"
+_WORDS = "half max crit temp aid potion hp level party me and plus min( hd( up( a z rage grace"
 _PIECES = [
     *_NUMBERS.split(),
     *_WORDS.split(),

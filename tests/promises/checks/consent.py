@@ -62,7 +62,12 @@ def a_medic_tends_others_only_by_their_players_press_or_at_finish(step):
     for event in step.events_under("X6", "X7", "X10"):
         patient, medic = (step.before.characters[id] for id in (event.about[0], event.about[-1]))
         assert not medic.away
+        willing = medic is patient or medic.orders.get("treat") != "none"
+        member = step.before.resting.get(medic.id)
+        done = step.ends_the_rest and (step.does("Done") or (member and member.done))
         if step.does("Finish", "Skip"):
-            assert medic is patient or medic.orders.get("treat") != "none"
-        else:
-            assert step.may_act_for(medic) and step.is_awake(step.before, medic)
+            assert willing
+        elif not (willing and (done or medic.orders.get("night") == "plan")):
+            # One press can wake a better medic of the presser's, and go on with them.
+            woken = any(earlier.about[0] == medic.id for earlier in step.events_under("X8"))
+            assert step.may_act_for(medic) and (woken or step.is_awake(step.before, medic))

@@ -104,6 +104,8 @@ class Commands:
         victim, kind = self.someone(), self.one(list(self.ruleset.choices["damage"]))
         amount = self.one(BLOWS if self.fifth else HITS)
         kind = self.maybe(0.3 if self.fifth else 0.8, kind)
+        if not self.fifth and self.pick.random() < 0.15:
+            amount, kind = "1 grace, 2 rage", None
         if self.pick.random() < 0.6:
             return self.keeper(victim), actions.Damage(self.name(victim), amount, kind)
         shares = (self.maybe(chance, self.name(self.someone())) for chance in (0.5, 0.2))
@@ -119,6 +121,8 @@ class Commands:
             amount = self.maybe(0.7, self.one(CURES if self.fifth else HITS))
         elif method in ("check", "both", "treat"):
             modifier, roll = self.maybe(0.3, "1d4"), self.maybe(0.2, "advantage")
+        elif not self.fifth:
+            who = self.maybe(0.3, self.several()) or who
         named = self.maybe(0.6, healer.name)
         return self.keeper(healer), actions.Heal(who, method, named, amount, modifier, roll)
 
