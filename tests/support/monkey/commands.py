@@ -153,6 +153,8 @@ class Commands:
     def time(self):
         advance = actions.Advance(self.one(["30m", "5h", "40h", "80h", "20:00"]))
         how = self.maybe(0.6 if self.fifth else 0, (self.maybe(0.5, self.one(self.kinds)), True))
+        if self.pick.random() < 0.2:
+            return GM, actions.ShowParty(where=self.one(["wild", "haven"]))
         return GM, self.one([advance, actions.Skip(self.one([1, 3]), *how or ())])
 
     def hp(self):
@@ -177,10 +179,12 @@ class Commands:
         trait = self.one([*traits, "healer", "durable"])
         value = self.one(_VALUES.get(trait, ["on", "on", "on", None, "off"]))
         user, name = self.keeper(character), character.name
+        food = self.one(["+3 rations", "-9 rations", "-10 water", "2 water", None])
         return self.one(
             [
                 (user, actions.Traits(name, self.maybe(0.9, trait), value)),
                 (user, actions.Traits(name, trait, value)),
+                (user, actions.Supplies(food, name, self.maybe(0.3, other.name))),
                 (user, actions.Kits(self.one([-1, 2, 5]), name, self.maybe(0.3, other.name))),
                 (user, actions.Exhaust(self.one([1, 2, 4, -1]), self.one([name, self.several()]))),
             ]
