@@ -78,7 +78,9 @@ async def test_a_year_of_costly_dawns_is_refused_and_a_day_is_not(world, formula
 @pytest.mark.slow
 @pytest.mark.parametrize("ruleset", ["5e", "revisited"])
 async def test_a_year_for_25_under_every_ready_made_rule_fits(world, ruleset):
-    table = await crowded(world, 'rest_length = "epic"\n[supplies]\nrations = 999', ruleset)
+    table = await crowded(
+        world, 'rest_length = "epic"\n[supplies]\nrations = 999\nwater = 999', ruleset
+    )
     await use(table, *READY_MADE)
     await table.do(table.gm, "damage", character="party", amount=20)
     assert "365 days skipped" in (await perform(table, Skip(365, rules=True))).card.title
