@@ -155,6 +155,24 @@ class Play(Cog):
     ) -> None:
         await self.handler.perform(interaction, actions.Supplies(amount, character, give_to))
 
+    @app_commands.command(description="5e: take one of your table's own actions, such as foraging")
+    @app_commands.describe(
+        action="What to do",
+        character="Who does it. Your active character if left out",
+        modifier=_MODIFIER,
+        roll=_ROLL,
+    )
+    @app_commands.autocomplete(action=offer("action"), character=offer("mine"), roll=offer("roll"))
+    async def do(
+        self,
+        interaction: Interaction,
+        action: str,
+        character: str | None = None,
+        modifier: str | None = None,
+        roll: str | None = None,
+    ) -> None:
+        await self.handler.perform(interaction, actions.Do(action, character, modifier, roll))
+
 
 @app_commands.context_menu(name="Read into Respite")
 async def read(interaction: Interaction[Respite], message: Message) -> None:

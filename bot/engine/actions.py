@@ -317,6 +317,19 @@ class Supplies(Action, frozen=True):
     give_to: Who = None
 
 
+class Do(Action, frozen=True):
+    """Take one of the table's own actions. `bonus` is the answer to its question about a skill."""
+
+    lasts = "until undo"
+    uses_up = "button"
+    in_story = "Action"
+    action: str
+    who: Who = None
+    modifier: str | None = None
+    roll: str | None = None
+    bonus: int | None = None
+
+
 class Advance(Action, frozen=True):
     """`where` and `sleep` are the answers to its questions."""
 

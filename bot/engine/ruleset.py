@@ -94,6 +94,14 @@ class Game(ABC, Generic[TurnT]):
         """Return the methods of /heal that would work on all these at once, commonest first."""
         return list(self.ruleset.choices.get("method", ()))
 
+    def own_actions(self, characters: Sequence[Character], gm: bool) -> list[Button]:
+        """Return a button for each of the table's own actions that any of them could take now."""
+        return []
+
+    def sheet_buttons(self, character: Character) -> list[Button]:
+        """Return the game's own buttons for changing a sheet."""
+        return []
+
     def carry(self, sheet: Any, source: Any) -> Any:
         """Return a sheet as it arrives here from `source`, another game of the same system."""
         return sheet

@@ -18,6 +18,7 @@ from bot.play.place import PLACES
 Subject = Literal[
     "anyone", "mine", "list of anyone", "list of mine", "amount", "method", "damage", "roll",
     "trait", "trait value", "rest", "field", "setting", "value", "topic", "ruleset", "place",
+    "action",
 ]  # fmt: skip
 # (value, label). A name's label is the bare name: Discord sends it if the user edits the option.
 Suggestions = list[tuple[str, str]]
@@ -95,6 +96,14 @@ def _methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict[str, s
     return {method: about for method, about in every_method.items() if method in usable}
 
 
+def _actions(game: Game, actor: Actor, named: str) -> dict[str, str]:
+    """Return the table's own actions that could be taken now."""
+    theirs = [c for c in game.campaign.living if actor.may_act_for(c)]
+    with suppress(Refusal):
+        theirs = [find(game.campaign, named, actor)] if named else theirs
+    return {button.label: button.label for button in game.own_actions(theirs, actor.gm)}
+
+
 def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:
     match subject:
         case "rest":
@@ -129,6 +138,8 @@ def suggest(
         return matching(_offered_names(names, among), typed)
     if subject == "amount":
         return _amounts(game, actor, typed, others.get("healer", ""))
+    if subject == "action":
+        return matching(_actions(game, actor, others.get("character", "")), typed)
     if subject == "method":
         return matching(described(_methods(game, actor, others)), typed)
     return matching(described(_choices(game, subject, others.get("name", ""))), typed)

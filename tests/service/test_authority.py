@@ -19,6 +19,7 @@ KEYS = [ruleset.key for ruleset in RULESETS]
 X_FORMS = ("3", "2", "3", "", "2"), ("2", "3", "2", "2", "1")
 FIFTH_ONLY = {
     "supplies",
+    "do",
     "character import",
     "character traits",
     "time advance",
@@ -54,6 +55,7 @@ def commands(t, ruleset, spare, twin, export):
         ("supplies", {**bran, "amount": "+1 rations"}, ANN),
         ("supplies", {"character": "party", "amount": "+1 rations"}, GM),
         ("supplies", {"character": "Mira", "amount": "1 ration", "give_to": "Bran"}, BOB),
+        ("do", {**bran, "action": "Forage"}, ANN),
         ("character create", {"name": "Guard", "npc": True}, GM),
         ("character move", {**both, "to": twin.channel}, GM),
         ("character import", {"file": file}, ANN),
@@ -115,6 +117,9 @@ async def set_the_scene(t, ruleset, name, options):
         await t.adjust("Bran", hp=0)
     elif name == "undo":  # or each player could take back the making of their character
         await t.do(t.gm, "character away", character="Bran, Mira")
+    elif name == "do":
+        await t.house(use="foraging")
+        await t.adjust("Bran", survival=1)
     elif name == "supplies":
         await t.house(use="rations")
     elif options.get("levels") == -1:
@@ -182,6 +187,7 @@ TYPED_ONLY = {
     *("SetRuleset", "SetGM", "ShowConfig", "Share", "Block", "Unblock", "ReadMessage"),
     "ClearRejoined",  # it needs a thread, so test_splits.py has it
     "ShowCounter",  # it is never a card's first menu, and only shows
+    *("Do", "SetSkill"),  # test_actions.py has these
     *("AgreeRules", "FollowRules"),  # and test_one_rulebook.py has these
 }
 

@@ -79,6 +79,16 @@ class AcceptFeat(Offered, frozen=True):
         return {self.patient, self.healer} <= {c.id for c in campaign.living}
 
 
+class SetSkill(Action, frozen=True):
+    """With no skill, asks which."""
+
+    lasts = "campaign"
+    uses_up = "nothing"
+    corrects = True
+    who: int
+    skill: str = ""
+
+
 class Spend(Action, frozen=True):
     """With no way, asks. With no size, takes the largest: as many as the menu's answer says."""
 

@@ -18,6 +18,7 @@ from bot.games.dnd5e import actions as own
 from bot.games.dnd5e import consequences, upgrading
 from bot.games.dnd5e.commands import (
     avrae,
+    doing,
     feats,
     first_aid,
     heal,
@@ -123,6 +124,12 @@ class Game5e(Game[Turn5e]):
 
     def methods(self, healer: Character5e, patients: Sequence[Character5e]) -> Sequence[str]:
         return heal.open_methods(self.house, self.campaign, healer, patients)
+
+    def own_actions(self, characters: Sequence[Character5e], gm: bool) -> list[Button]:
+        return doing.buttons(self.house, self.campaign, characters, gm)
+
+    def sheet_buttons(self, character: Character5e) -> list[Button]:
+        return [Button("Skills…", own.SetSkill(character.id))] if self.house.skills else []
 
     def carry(self, sheet: Sheet, source: "Game5e") -> Sheet:
         """Return the sheet as if no time had passed. Stricter rules here do not kill them."""
@@ -246,6 +253,8 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Skip: time.skip,
     actions.Kits: kits.kits,
     actions.Supplies: supplies.supplies,
+    actions.Do: doing.do,
+    own.SetSkill: doing.set_skill,
     actions.ImportHelp: importing.import_help,
     actions.ReadMessage: avrae.read_message,
     avrae.TakeHP: avrae.take_hp,

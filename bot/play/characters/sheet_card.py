@@ -54,9 +54,14 @@ def _usual_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
     return [*buttons, away, Button("More…", actions.OpenSheet(id, more=True))]
 
 
-def _supplies(game: Game, character: Character) -> list[Button]:
-    button = Button("Supplies…", actions.Supplies(None, character.id))
-    return [button] if game.has_supplies() else []
+def _of_house_rules(turn: Turn, character: Character) -> list[Button]:
+    """Return the buttons that the table's own rules add, but for those on the card of a fall."""
+    game = turn.game
+    shown = {button.label for button in turn.sheets.emergency([character])}
+    buttons = [b for b in game.own_actions([character], turn.actor.gm) if b.label not in shown]
+    if game.has_supplies():
+        buttons.append(Button("Supplies…", actions.Supplies(None, character.id)))
+    return buttons + game.sheet_buttons(character)
 
 
 def _look_ups(ruleset: Ruleset, character: Character) -> list[Button]:
@@ -77,7 +82,7 @@ def _other_changes(turn: Turn, character: Character) -> list[Button]:
 
 def sheet(turn: Turn, action: actions.ShowSheet) -> Card:
     character = choose.anyone(turn, action.who, actions.ShowSheet)
-    rows = _usual_buttons(turn.ruleset, character), _supplies(turn.game, character)
+    rows = _usual_buttons(turn.ruleset, character), _of_house_rules(turn, character)
     return _card(turn, character, *rows)
 
 
@@ -100,7 +105,7 @@ def open_sheet(turn: Turn, action: actions.OpenSheet) -> Card:
         back = Button("Back", actions.OpenSheet(character.id))
         rows = [_other_changes(turn, character), [*_look_ups(turn.ruleset, character), back]]
     else:
-        rows = [_usual_buttons(turn.ruleset, character), _supplies(turn.game, character)]
+        rows = [_usual_buttons(turn.ruleset, character), _of_house_rules(turn, character)]
     return replace(_card(turn, character, *rows), private=True)
 
 
@@ -114,8 +119,8 @@ def _card(turn: Turn, character: Character, *rows: list[Button]) -> Card:
     if has_orders(turn.game, character):
         sections.append(Section("📜 Standing orders", orders_described(turn.game, character)))
     buttons = sheets.emergency([character])
-    if not buttons and sheets.secrets(character.sheet):
-        buttons = [Button("Peek", actions.Peek())]
+    if (peek := Button("Peek", actions.Peek())) not in buttons and sheets.secrets(character.sheet):
+        buttons.append(peek)
     return Card(
         top.heading, lines, sections, [buttons, *rows], turn.ruleset.clock.time(campaign.clock)
     )

@@ -137,6 +137,8 @@ def more(turn: Turn, action: actions.More) -> Card:
             offered = [_INTERRUPT, *offered, *request.urgent, *request.buttons]
             menus = _leave_out(turn.game, rest)
     details = Button("Details", actions.Details(rest.id), about="every roll and rule so far")
+    theirs = [c for c in turn.campaign.in_camp if turn.may_act_for(c)]
+    offered += turn.game.own_actions(theirs, gm)
     offered = [*_emergency(turn.game), UPDATE_HP, _NUDGE, *offered, details]
     shown = {button.label for button in on_card}
     buttons = [

@@ -141,6 +141,10 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         return (
             sheet if value == sheet.counted(house)[field] else sheet.with_counters({field: value})
         )
+    if field not in FIELDS:
+        skill = next(skill for skill in house.skills if as_key(skill) == field)
+        bonus = read_change(f"{skill} bonus", text, sheet.skill(skill) or 0, *MEDICINE_RANGE)
+        return sheet.with_skill(skill, bonus)
     label = capitalised(FIELDS[field])
     if sheet.dead and field in ("hp", "temp", "exhaustion"):
         raise Refusal(f"{character.name} is dead. To revive them, adjust their state to alive.")

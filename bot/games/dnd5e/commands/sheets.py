@@ -12,11 +12,12 @@ from bot.engine.sheets import Deed, Gauge, Sheets
 from bot.engine.state import Audience, Condition
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
 from bot.games.dnd5e.commands import adjusting, sheet_form, traits
+from bot.games.dnd5e.house_rules.layer import as_key
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MAX_DICE, Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e
-from bot.games.dnd5e.text import sheet_text
+from bot.games.dnd5e.text import action_text, sheet_text
 
 
 def _faults(sheet: Sheet, house: HouseRules) -> Iterator[str]:
@@ -58,7 +59,8 @@ class Sheets5e(Sheets[Sheet]):
 
     def adjustable(self) -> Mapping[str, str]:
         counters = dict.fromkeys(self.house.counters, "a counter")
-        return counters | adjusting.FIELDS
+        skills = {as_key(skill): f"{skill} bonus" for skill in self.house.skills}
+        return skills | counters | adjusting.FIELDS
 
     def adjust(self, character: Character5e, field: str, text: str, dice: Dice) -> Sheet:
         return adjusting.adjust(
@@ -130,10 +132,13 @@ class Sheets5e(Sheets[Sheet]):
         return sheet_text.secrets(sheet, self.house)
 
     def emergency(self, characters: Sequence[Character5e]) -> list[Button]:
+        down = [c for c in characters if c.sheet.down]
+        offered = action_text.open_to(down, self.campaign, self.house)
+        own = [action_text.button(each, self.house) for each in offered if each.while_down]
         if not any(c.sheet.dying for c in characters):
-            return []
+            return own
         buttons = [
             Button("Death save", DeathSave(), "danger"),
             Button("First aid", GiveFirstAid(), "primary"),
         ]
-        return [*buttons, Button("Peek", Peek())] if self.audience() else buttons
+        return [*buttons, Button("Peek", Peek()), *own] if self.audience() else buttons + own

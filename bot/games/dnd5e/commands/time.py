@@ -1,6 +1,7 @@
 """/time advance and /time skip."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from functools import partial
 
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ from bot.games.dnd5e.rules import days, downtime, sleeplessness, time
 from bot.games.dnd5e.rules.downtime import Downtime, Halt, nights
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.state import Character5e, Turn5e
-from bot.games.dnd5e.text import roll_text, supply_text
+from bot.games.dnd5e.text import action_text, roll_text, supply_text
 from bot.play import place
 from bot.play.rests import finishing
 
@@ -84,7 +85,9 @@ def _lives(turn: Turn5e, minutes: int, dice: Dice | None = None) -> hours.Lives:
     return lives
 
 
-_WHAT_WOULD_HELP = (SUPPLIES, place.button(haven=False))
+def _what_would_help(turn: Turn5e, missed: Collection[str]) -> list[Button]:
+    foraging = action_text.against_hunger(turn.campaign, turn.house, missed)
+    return [*foraging, SUPPLIES, place.button(haven=False)]
 
 
 def _warn_of_hunger(turn: Turn5e, minutes: int) -> None:
@@ -96,7 +99,7 @@ def _warn_of_hunger(turn: Turn5e, minutes: int) -> None:
         lines = [f"⚠️ {every(who)} would go without {missed}." for missed, who in names.items()]
         lines += hours.provisions(campaign, turn.house)
         title = "There is not enough for everyone"
-        confirm(turn.move_as_rolled(), title, lines, "Go ahead", *_WHAT_WOULD_HELP)
+        confirm(turn.move_as_rolled(), title, lines, "Go ahead", *_what_would_help(turn, names))
 
 
 def advance(turn: Turn5e, action: Advance) -> Card:
@@ -232,7 +235,7 @@ def _as_far_as_is_safe(
         for kept in dice.values():  # the days that stand keep their rolls
             kept.rewind()
     lines = [f"⚠️ {why}", "To go on all the same, play the night with /rest."]
-    helps = _WHAT_WOULD_HELP if turn.house.supplies and not turn.house.haven else ()
+    helps = _what_would_help(turn, [why]) if turn.house.supplies and not turn.house.haven else []
     raise Ask("No day can be skipped", lines, helps)
 
 

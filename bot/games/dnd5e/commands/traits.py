@@ -55,7 +55,9 @@ def _menu(house: HouseRules, character: Character5e) -> Card:
     lines: list[Line] = []
     options = []
     for field, title in sheet_text.TRAIT_TITLES.items():
-        if field == "con_save" and not (has.con_save or any(rule.save for rule in house.rules)):
+        if field == "con_save" and not (
+            has.con_save or any(rule.save for rule in house.rules_and_actions)
+        ):
             continue
         if value := getattr(has, field):
             title = f"✅ {sheet_text.trait_named(field, value)}"

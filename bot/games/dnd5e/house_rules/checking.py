@@ -17,6 +17,7 @@ from bot.engine.settings import Setting
 from bot.engine.state import MAX_AMOUNT, MAX_RULES_FILE
 from bot.games.dnd5e.house_rules import layer, loading
 from bot.games.dnd5e.house_rules.keys import (
+    ACTION_KEYS,
     NAMES,
     REST_KEYS,
     ROW_KEYS,
@@ -34,10 +35,10 @@ from bot.games.dnd5e.house_rules.layer import (
     written,
 )
 from bot.games.dnd5e.house_rules.loading import DIALS, PRESETS, READY_MADE, settings_of
-from bot.games.dnd5e.rules.effects import effect_keys, every_effect, keys_of_rule
+from bot.games.dnd5e.rules.effects import SAME_AS, effect_keys, every_effect, keys_of_rule
 
 MAX_KINDS, MAX_RULES, MAX_COUNTERS, MAX_TABLES, MAX_ROWS = 8, 30, 8, 5, 20
-MAX_SUPPLIES = 4
+MAX_SUPPLIES, MAX_ACTIONS = 4, 8
 
 _KEY = re.compile(r"[^\W\d_]\w{0,23}")
 _COUNTER = re.compile("[a-z]+(?:_[a-z]+)*")
@@ -156,19 +157,26 @@ class _Checker:
         return found
 
     def rule(self, where: str, fields: Fields, keys: Mapping[str, Key], known: Known) -> Fields:
-        keys = {**keys, **(keys_of_rule if "save" in keys else effect_keys)(known.counters)}
+        """Check a rule, an action or a row, whose own `keys` say which it is."""
+        is_row = "save" not in keys
+        rolls = [name for name in ("check", "save") if name in keys and name not in known.counters]
+        keys = {**keys, **(effect_keys if is_row else keys_of_rule)(known.counters)}
         found = self.fields(where, fields, keys, known)
         if fields.keys() <= keys.keys():  # or else a misspelt key may be the one that is missing
             if "when" in keys and "when" not in fields:
                 self._mistakes.add(where, 'it needs an event, such as when = "falls".')
             effects = every_effect(known.counters)
             otherwise = any(name.startswith(OTHERWISE) for name in fields)
-            if otherwise and "save" not in fields:
-                self._mistakes.add(f"{where}.otherwise", "it follows a save, but there is none.")
+            if otherwise and not fields.keys() & rolls:
+                follows = f"it follows a {' or a '.join(rolls)}, but there is none."
+                self._mistakes.add(f"{where}.otherwise", follows)
+            has_skill = "skill" in fields and "skill" not in known.counters
+            if has_skill and not ("check" in rolls and "check" in fields):
+                self._mistakes.add(f"{where}.skill", "it needs a DC, such as check = 12.")
             does_something = (
                 otherwise or "roll_on" in fields or any(e.key in fields for e in effects)
             )
-            if "when" in keys and not does_something:
+            if not (is_row or does_something):
                 self._mistakes.add(where, "it does nothing. Give it an effect: exhaustion = 1.")
             for part, effect in itertools.product(("", OTHERWISE), effects):
                 for name, detail in effect.details.items():
@@ -176,14 +184,29 @@ class _Checker:
                     if is_stray and name not in known.counters:
                         stray = f"it says {detail.about}, but there is none."
                         self._mistakes.add(f"{where}.{part}{name}", stray)
+        for name, text in fields.items():
+            if name.removeprefix(OTHERWISE) in known.counters and (other := SAME_AS.match(text)):
+                model = fields.get(OTHERWISE * name.startswith(OTHERWISE) + as_key(other[1]), "=")
+                with self._at(f"{where}.{name}"):
+                    if model.startswith("=") or SAME_AS.match(model):
+                        raise Refusal("what it names needs an amount of its own beside it.")
         return found
 
+    def action(self, key: str, fields: Fields, whole: Layer) -> Fields:
+        """Check it together with any ready-made action that it changes."""
+        where = f"actions.{key}"
+        if not _KEY.fullmatch(key):
+            self._mistakes.add(where, "choose another key: a word or two of up to 24 letters.")
+        found = self.rule(where, whole.actions[key], ACTION_KEYS, loading.known_in(whole))
+        return {name: found[name] for name in fields}
+
     def names(self, whole: Layer) -> None:
-        seen = set()
-        for key, fields in whole.rests.items():
-            if (name := folded(fields.get("name", titled(key)))) in seen:
-                self._mistakes.add(f"rests.{key}.name", "another kind of rest has that name.")
-            seen.add(name)
+        for heading, what in (("rests", "kind of rest"), ("actions", "action")):
+            seen = set()
+            for key, fields in getattr(whole, heading).items():
+                if (name := folded(fields.get("name", titled(key)))) in seen:
+                    self._mistakes.add(f"{heading}.{key}.name", f"another {what} has that name.")
+                seen.add(name)
 
     def at_most(self, where: str, found: Collection[object], most: int) -> None:
         if len(found) > most:
@@ -213,14 +236,17 @@ def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
     check.at_most("Counters", whole.counters.keys() - whole.supplies.keys(), MAX_COUNTERS)
     check.at_most("Supplies", whole.supplies, MAX_SUPPLIES)
     check.at_most("Rules, with the ready-made ones", whole.rules, MAX_RULES)
+    check.at_most("Actions", whole.actions, MAX_ACTIONS)
     check.at_most("Tables", whole.tables, MAX_TABLES)
     kinds, tables = list(own.rests.items())[:MAX_KINDS], list(own.tables.items())[:MAX_TABLES]
+    actions = list(own.actions.items())[:MAX_ACTIONS]
     rules = enumerate(own.rules[:MAX_RULES], 1)
     own = replace(
         own,
         settings=check.settings(own.settings, known),
         rests={key: check.kind(key, fields, whole) for key, fields in kinds},
         rules=tuple(check.rule(f"rules[{n}]", rule, RULE_KEYS, known) for n, rule in rules),
+        actions={key: check.action(key, fields, whole) for key, fields in actions},
         tables={key: check.table(key, rows, known) for key, rows in tables},
     )
     check.names(whole)

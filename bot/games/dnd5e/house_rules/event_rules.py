@@ -1,12 +1,12 @@
 """A "when this, then that" rule, as data."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from bot.engine.dice.expressions import Formula
-from bot.games.dnd5e.house_rules.kinds import Where
+from bot.games.dnd5e.house_rules.kinds import Limit, Where
 
 # What completes "When", for each event but `rest:KIND`.
 EVENTS = {
@@ -48,3 +48,19 @@ class EventRule(Struct, frozen=True):
     otherwise: Effects = {}  # in place of `effects` and `roll_on`, when the save passes
     otherwise_roll_on: str = ""
     about: str = ""  # the GM's own sentence
+
+
+class ActionLimit(Limit, frozen=True):
+    for_party: bool = False
+
+
+class OwnAction(Struct, frozen=True):
+    """Something that a character chooses to do. Its `rule` has no event, and always a name."""
+
+    key: str
+    rule: EventRule
+    check: Formula | None = None
+    skill: str = ""
+    limit: ActionLimit | None = None
+    asked_by: Literal["anyone", "gm"] = "anyone"
+    while_down: bool = False

@@ -12,7 +12,7 @@ from bot.engine.formatting import quoted
 from bot.engine.parsing import folded, read_duration, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
-from bot.games.dnd5e.house_rules.event_rules import EVENTS
+from bot.games.dnd5e.house_rules.event_rules import EVENTS, ActionLimit
 from bot.games.dnd5e.house_rules.kinds import Limit
 from bot.games.dnd5e.house_rules.layer import Fields, as_key, one_of
 
@@ -154,6 +154,26 @@ def _limit(text: str, _: Known) -> Limit | None:
     if not (found := _LIMIT.fullmatch(typed)) or not int(found[1]):
         raise Refusal(f"{quoted(text)} is not a limit. Use none, 2 a day or 2 a long rest.")
     return Limit(int(found[1]), "day" if found[2] == "day" else "long rest")
+
+
+def _action_limit(text: str, known: Known) -> ActionLimit | None:
+    own, for_party = re.subn(",?_(for|per)_(the_)?(whole_)?party$", "", as_key(text))
+    try:
+        limit = _limit(own, known)
+    except Refusal:
+        raise Refusal(
+            f"{quoted(text)} is not a limit. Use none, 2 a day, 1 a long rest, "
+            "or 1 a day for the party."
+        ) from None
+    return ActionLimit(limit.most, limit.per, bool(for_party)) if limit else None
+
+
+def _skill(text: str, _: Known) -> str:
+    """Return a skill in one spelling, so that a sheet keeps one bonus for it."""
+    words = as_key(text).replace("_", " ").strip()
+    if not re.fullmatch(r"[^\W\d]+(?:[ '’][^\W\d]+)*", words) or len(words) > 24:
+        raise Refusal("a skill is its name alone, of up to 24 letters, such as Survival.")
+    return " ".join(w if w == "of" or not w.isascii() else w.capitalize() for w in words.split())
 
 
 def _interrupted(text: str, known: Known) -> str:
@@ -335,6 +355,18 @@ RULE_KEYS = {
     "if": Key("Only if", _formula, hint="damage >= max_hp / 2"),
     "save": Key("The DC of a Constitution save", _dc, hint="15"),
     "roll_on": Key("Roll on a table", lambda text, known: one_of("a table", text, known.tables)),
+}
+ACTION_KEYS = {name: key for name, key in RULE_KEYS.items() if name != "when"} | {
+    "check": Key("The DC of its check", _dc, hint="12"),
+    "skill": Key("The skill for its check", _skill, hint="Survival"),
+    "limit": Key(
+        "How often",
+        _action_limit,
+        ("none", "1 a day", "1 a long rest", "1 a day for the party"),
+        "1 a long rest, or 1 a day for the party",
+    ),
+    "asked_by": REST_KEYS["asked_by"],
+    "while": _choice("For someone who is up, or down", "up", "down"),
 }
 
 

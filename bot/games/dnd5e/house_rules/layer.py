@@ -28,12 +28,13 @@ class Layer(Struct, frozen=True):
     rules: tuple[Fields, ...] = ()
     tables: dict[str, tuple[Fields, ...]] = {}
     supplies: Fields = {}
+    actions: dict[str, Fields] = {}
 
 
 def _typed(key: str, text: str) -> str | int | bool:
     if key == "dies":
         return text == "true"
-    is_text = key in ("edition", "name", "injury", "say", "about")
+    is_text = key in ("edition", "name", "injury", "say", "about", "skill")
     return int(text) if re.fullmatch("0|-?[1-9][0-9]{0,3}", text) and not is_text else text
 
 
@@ -63,6 +64,7 @@ def written(layer: Layer) -> str:
     if layer.counters:
         parts.append(f"[counters]\n{_lines(layer.counters)}")
     parts += [f"[[rules]]\n{_lines(rule)}" for rule in layer.rules]
+    parts += [f"[actions.{_in_heading(k)}]\n{_lines(own)}" for k, own in layer.actions.items()]
     for key, rows in layer.tables.items():
         parts += [f"[[tables.{_in_heading(key)}]]\n{_lines(row)}" for row in rows]
     return "\n".join(filter(None, parts))
@@ -251,11 +253,16 @@ def read(text: str, mistakes: Mistakes) -> Layer:
     counters = reader.fields("counters", top.pop("counters", {}))
     supplies = reader.fields("supplies", top.pop("supplies", {}))
     rules = reader.rows("rules", top.pop("rules", []))
+    actions = reader.section("actions", top.pop("actions", {}))
     tables = reader.section("tables", top.pop("tables", {}))
     for key in [key for key, value in top.items() if isinstance(value, dict | list)]:
         del top[key]
         with mistakes.at(key):
-            one_of("a heading", key, ("rests", "supplies", "counters", "rules", "tables", "use"))
+            one_of(
+                "a heading",
+                key,
+                ("rests", "supplies", "counters", "rules", "actions", "tables", "use"),
+            )
     settings = reader.fields("", top)
     return Layer(
         settings.pop("based_on", ""),
@@ -266,6 +273,7 @@ def read(text: str, mistakes: Mistakes) -> Layer:
         rules,
         {key: reader.rows(f"tables.{key}", rows) for key, rows in tables.items()},
         supplies=supplies,
+        actions={key: reader.fields(f"actions.{key}", fields) for key, fields in actions.items()},
     )
 
 

@@ -11,8 +11,8 @@ from bot.engine.dice.expressions import Formula
 from bot.engine.formatting import titled
 from bot.engine.settings import APPROVAL, AVRAE_PREFIX, DICE, FIGHTS, FINISH_AFTER, PINGS, Setting
 from bot.games.dnd5e.house_rules import keys, wording
-from bot.games.dnd5e.house_rules.event_rules import EventRule, TableRow
-from bot.games.dnd5e.house_rules.keys import REST_KEYS, ROW_KEYS, RULE_KEYS, Known
+from bot.games.dnd5e.house_rules.event_rules import EventRule, OwnAction, TableRow
+from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, REST_KEYS, ROW_KEYS, RULE_KEYS, Known
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.layer import OTHERWISE, Fields, Layer, as_key, read_whole
 from bot.games.dnd5e.house_rules.value import (
@@ -62,6 +62,10 @@ READY_MADE = {
     "water": (
         "Daily water in the wild",
         "Everyone needs water at each dawn in the wild. A day without adds a level of exhaustion.",
+    ),
+    "foraging": (
+        "Foraging in the wild",
+        "Once a day in the wild, /do Forage: a DC 15 Survival check finds 1d6 rations and water.",
     ),
     "sleeping-in-armour": (
         "Sleeping in armour",
@@ -184,11 +188,25 @@ def _in_force(use: Iterable[str], settings: Mapping[str, str]) -> list[str]:
     return [name for name in use if name != idle]
 
 
+def _with_what_is_tracked(layers: list[Layer], own: Layer) -> list[Layer]:
+    """Let `foraging` find water only where that is tracked, and give it rations to add to."""
+    tracked = {name for each in (*layers, own) for name in (*each.supplies, *each.counters)}
+
+    def fitted(layer: Layer) -> Layer:
+        found = dict(layer.actions["foraging"])
+        if "water" not in tracked:
+            del found["water"]
+        counters = {} if "rations" in tracked else _load("ready_made/rations.toml").supplies
+        return replace(layer, actions={"foraging": found}, counters=counters)
+
+    return [fitted(each) if "foraging" in each.actions else each for each in layers]
+
+
 def spelled_out(preset: str, own: Layer) -> Layer:
     """Return the same rules, with the ready-made ones written as the table's own."""
     settings = {s.name: s.value_in(own.settings) for s in settings_of(preset)}
     layers = [layer for name in _in_force(own.use, settings) for layer in ready_made(name, preset)]
-    return replace(piled(layers, own), use=())
+    return replace(piled(_with_what_is_tracked(layers, own), own), use=())
 
 
 def _giving_way(layer: Layer, counters: Fields) -> Layer:
@@ -209,7 +227,7 @@ def stacked(preset: str, own: Layer) -> Layer:
     layers = [preset_layer(preset)]
     for name in (*chosen, *_in_force(own.use, settings)):
         layers += (_giving_way(each, own.counters) for each in ready_made(name, preset))
-    whole = piled(layers, own)
+    whole = piled(_with_what_is_tracked(layers, own), own)
     # A supply is a counter too. One under [counters] only says what it starts at.
     counters = whole.supplies | whole.counters
     return replace(whole, based_on=preset, settings=settings, counters=counters)
@@ -240,7 +258,7 @@ def event_rule(fields: Fields, known: Known) -> EventRule:
     nested = [name for name in values if name.startswith(OTHERWISE)]
     otherwise = {name.removeprefix(OTHERWISE): values.pop(name) for name in nested}
     return EventRule(
-        when=values.pop("when"),
+        when=values.pop("when", ""),
         name=values.pop("name", ""),
         about="" if "about" in known.counters else values.pop("about", ""),
         where="anywhere" if "where" in known.counters else values.pop("where", "anywhere"),
@@ -251,6 +269,15 @@ def event_rule(fields: Fields, known: Known) -> EventRule:
         otherwise_roll_on=otherwise.pop("roll_on", ""),
         otherwise=otherwise,
     )
+
+
+def _action(key: str, fields: Fields, known: Known) -> OwnAction:
+    of_its_own = ACTION_KEYS.keys() - RULE_KEYS.keys() - set(known.counters)
+    own = keys.values({k: v for k, v in fields.items() if k in of_its_own}, ACTION_KEYS, known)
+    of_a_rule = {k: v for k, v in fields.items() if k not in of_its_own}
+    rule = event_rule({"name": titled(key)} | of_a_rule, known)
+    while_down = own.pop("while", "") == "down"
+    return OwnAction(key, rule, while_down=while_down, **own)
 
 
 def _row(fields: Fields, known: Known) -> TableRow:
@@ -302,6 +329,7 @@ def _put_together(
         rules=_rules(whole, table, known),
         tables={key: tuple(_row(row, known) for row in rows) for key, rows in whole.tables.items()},
         supplies=tuple(whole.supplies),
+        actions={key: _action(key, fields, known) for key, fields in whole.actions.items()},
         haven=haven,
         reads=frozenset(known.used),  # last, once everything has been read
         **dials,

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.dice.expressions import Formula
 from bot.engine.settings import Setting
-from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
+from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, OwnAction, TableRow
 from bot.games.dnd5e.house_rules.kinds import RestKind, Where
 
 NEVER = 99
@@ -119,6 +119,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     rules: Sequence[EventRule]
     tables: Mapping[str, Sequence[TableRow]]
     supplies: tuple[str, ...] = ()  # the counters that everyone needs one of each day
+    actions: Mapping[str, OwnAction] = {}
     reads: frozenset[str] = frozenset()  # the names that anything here depends on
     haven: bool = False  # where they are being played
 
@@ -237,6 +238,15 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         """Return all that a rule can do: its own effects, and those of each row of its tables."""
         tables = (self.tables.get(key, ()) for key in (rule.roll_on, rule.otherwise_roll_on))
         return [rule.effects, rule.otherwise, *(row.effects for rows in tables for row in rows)]
+
+    @property
+    def rules_and_actions(self) -> list[EventRule]:
+        return [*self.rules, *(action.rule for action in self.actions.values())]
+
+    @property
+    def skills(self) -> list[str]:
+        """Return those that its actions need, apart from Medicine, which every sheet has."""
+        return sorted({action.skill for action in self.actions.values()} - {"", "Medicine"})
 
     def has_rule_for(self, event: str) -> bool:
         return any(rule.when == event for rule in self.rules)

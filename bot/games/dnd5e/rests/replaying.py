@@ -173,7 +173,7 @@ def _steps_told(part: _Part) -> list[str]:
     for (cause, unused), alike in groupby(part.taken, lambda t: (t.step.cause, t.step.unused)):
         run = list(alike)
         gain = sum(taken.step.gain for taken in run)
-        if run[0].step.size:
+        if run[0].step.size and run[0].step.kind != "loss":
             dice = roll_text.dice_counted([replay.die_of(t.step, part.patient) for t in run])
             parts.append(f"{dice}: {'not spent after all' if unused else signed(gain)}")
         elif gain:

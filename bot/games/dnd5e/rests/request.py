@@ -28,7 +28,7 @@ from bot.games.dnd5e.rules.rest_length import TRANCE_HOURS
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import DAWN, until
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
-from bot.games.dnd5e.text import rest_kinds, roll_text
+from bot.games.dnd5e.text import action_text, rest_kinds, roll_text
 from bot.games.dnd5e.text.rest_kinds import Clock5e, why
 from bot.play import place
 
@@ -261,10 +261,15 @@ def request(rest: OpenRest) -> Request:
             warning = _caution(rest, c.sheet, rest.kind_of(c))
         if warning:
             warnings[c.id] = warning
-    for id, missed in _going_without(rest).items():
+    without = _going_without(rest)
+    for id, missed in without.items():
         hungry = f"would go without {missed}."
         warnings[id] = f"{hungry} Also, {warnings[id]}" if id in warnings else hungry
-        urgent = [*(button for button in urgent if button is not SUPPLIES), SUPPLIES]
+    if without:
+        urgent += [
+            *action_text.against_hunger(rest.campaign, rest.house, without.values()),
+            SUPPLIES,
+        ]
     if rest.house.place_matters:
         urgent.append(place.button(rest.house.haven))
     if rest.kind.spends_dice:

@@ -89,6 +89,15 @@ def medicine_check(
     )
 
 
+def skill_check(sheet: Sheet, skill: str, house: HouseRules, situation: Situation = USUAL) -> D20:
+    """Return an action's check, which has yet to be given its DC."""
+    if skill == "Medicine":
+        return medicine_check(sheet, house, situation)
+    modifiers = sheet.status(house).modifiers("check")
+    edge, lucky = _edge(modifiers, situation.edge), sheet.traits.halfling_luck
+    return D20(0, sheet.skill(skill) or 0, modifiers, situation.modifier, edge, lucky)
+
+
 def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> D20:
     """Return their death save. B11: a bonus to saving throws counts."""
     house, traits = scene.house, sheet.traits

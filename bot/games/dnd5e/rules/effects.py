@@ -3,6 +3,7 @@
 Each is one class, with its reading, its working and its wording, and a place in `every_effect`.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -44,6 +45,15 @@ class Target(Struct, frozen=True):
     value: int
 
 
+class SameAs(Struct, frozen=True):
+    """A value such as "as rations": whatever is added to that counter, by the one roll."""
+
+    counter: str
+
+
+SAME_AS = re.compile("as (.+)", re.IGNORECASE)
+
+
 class Effect:
     """One key of a rule or a row. Unless a subclass says otherwise, it adds to a number."""
 
@@ -52,6 +62,7 @@ class Effect:
     noun: str  # in the rule's sentence
     rolled_for: ClassVar[str] = ""  # what its dice are called, if not by its key
     can_kill: ClassVar[bool] = False  # or decide whether the dying live
+    is_spent: ClassVar[bool] = False  # so an action that takes it needs it to be there
     marks_the_dead: ClassVar[bool] = False  # it applies even if an earlier effect has killed
     details: ClassVar[Mapping[str, Key]] = {}  # further keys, that mean nothing without it
 
@@ -113,7 +124,7 @@ class Exhaustion(Effect):
 
 class HitPoints(Effect):
     key, about, noun = "hp", "Add HP", "HP"
-    can_kill = True
+    can_kill = is_spent = True
 
     def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
         if settled > 0:
@@ -129,6 +140,7 @@ class HitPoints(Effect):
 class HitDice(Effect):
     key, about, noun = "dice", "Add Hit Dice", "Hit Dice"
     rolled_for = "Hit Dice"
+    is_spent = True
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
         return len(sheet.dice_left)
@@ -219,8 +231,24 @@ class State(Effect):
 class Count(Effect):
     """A change to one of the table's own counters."""
 
+    is_spent = True
+
     def __init__(self, name: str) -> None:
         self.key, self.about, self.noun = name, f"Add to {titled(name)}", name.replace("_", " ")
+
+    def read(self, text: str, known: Known) -> Any:
+        if same := SAME_AS.match(text):
+            return SameAs(one_of("a counter", same[1], known.counters))
+        return super().read(text, known)
+
+    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
+        value = effects[self.key]
+        return value if isinstance(value, SameAs) else super().settle(effects, sheet, scene)
+
+    def worded(self, effects: Effects, house: HouseRules) -> str:
+        if isinstance(value := effects[self.key], SameAs):
+            return f"as much {self.noun} as {value.counter.replace('_', ' ')}"
+        return super().worded(effects, house)
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
         return sheet.counted(house)[self.key]

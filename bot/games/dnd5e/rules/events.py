@@ -17,7 +17,7 @@ from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, dying, hit_points
 from bot.games.dnd5e.rules.d20 import D20Result
-from bot.games.dnd5e.rules.effects import given
+from bot.games.dnd5e.rules.effects import SameAs, given
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 
@@ -36,6 +36,7 @@ class Fired(Struct, frozen=True):
     save: D20Result | None = None
     settled: tuple[tuple[str, Any], ...] = ()
     row: TableRow | None = None
+    check: D20Result | None = None  # an action's
 
 
 def between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
@@ -63,6 +64,8 @@ def _apply(fired: Fired, effects: Effects, scene: Scene) -> Fired:
     """Apply a rule's or a row's effects. Each formula is read before any of them."""
     sheet = fired.after
     settled = {each: each.settle(effects, sheet, scene) for each in given(effects, scene.house)}
+    own = {effect.key: value for effect, value in settled.items()}
+    settled |= {each: own[v.counter] for each, v in settled.items() if isinstance(v, SameAs)}
     for effect, value in settled.items():
         if value and (effect.marks_the_dead or not sheet.dead):
             sheet = effect.take(sheet, value, scene)
@@ -106,7 +109,12 @@ def _fire(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
     if rule.only_if and scene.read(rule.only_if, sheet, rule.name or "House rule") <= 0:
         return None
     budget.spend(200)
-    fired = Fired(rule, sheet, sheet)
+    return unless_saved(Fired(rule, sheet, sheet), scene)
+
+
+def unless_saved(fired: Fired, scene: Scene) -> Fired:
+    """Roll the rule's save, if it has one, and apply what follows."""
+    rule, sheet = fired.rule, fired.before
     if rule.save:
         save = d20.constitution_save(
             sheet, scene.read(rule.save, sheet, "The save's DC"), scene.house

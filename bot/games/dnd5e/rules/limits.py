@@ -124,8 +124,11 @@ def treatable(sheet: Sheet, now: int) -> list[Injury]:
 def carried(sheet: Sheet, then: int, now: int) -> Sheet:
     """Return the sheet on another campaign's clock. Today's counts go along, whatever day it is."""
     counts = tuple(replace(c, day=c.day + day(now) - day(then)) for c in sheet.rest_counts)
+    uses = tuple(
+        replace(u, day=u.day + day(now) - day(then), last=u.last + now - then) for u in sheet.uses
+    )
     injuries = (
         replace(i, tried=day(now) if i.tried == day(then) else None) for i in sheet.injuries
     )
     sheet = replace(on_day(sheet, then), injuries=tuple(injuries))
-    return replace(sheet, rest_day=max(0, day(now)), rest_counts=counts)
+    return replace(sheet, rest_day=max(0, day(now)), rest_counts=counts, uses=uses)

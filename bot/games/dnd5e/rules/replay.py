@@ -169,6 +169,8 @@ def _take(patient: Patient, step: Step, scene: Scene) -> Patient | None:
         if not step.amount:  # a GM's correction, which lifts no exhaustion
             return replace(patient, sheet=hit_points.alive_again(sheet, scene.house))
         return replace(patient, sheet=hit_points.revive(sheet, step.amount, scene.house))
+    if step.size and step.kind == "loss":  # an action took the die, whatever the rest allows
+        return patient.without_die(step.size) if step.size in sheet.dice_left else None
     if step.size:
         if not (patient.offer.ways and step.size in patient.usable_dice):
             return None

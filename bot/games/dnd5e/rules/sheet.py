@@ -25,7 +25,7 @@ _WORSE_THAN_WOUNDS = 3  # levels of exhaustion
 
 Size = Annotated[int, Meta(ge=4, le=12, multiple_of=2)]
 Edge = Literal["advantage", "disadvantage"] | None
-Test = Literal["Medicine check", "death save", "Constitution save"]
+Test = Literal["Medicine check", "check", "death save", "Constitution save"]
 Saves = Annotated[int, Meta(ge=0, lt=MAX_SAVES)]
 Key = Annotated[str, Meta(max_length=24)]
 # Below 0 for someone who has come from a campaign with a later clock.
@@ -34,6 +34,9 @@ Moment = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 
 # Each supply that someone is going without, and for how many days so far.
 Without = Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)]
+
+
+SkillBonus = Annotated[int, Meta(ge=MEDICINE_RANGE[0], le=MEDICINE_RANGE[1])]
 
 
 class Pool(Stored, frozen=True):
@@ -112,6 +115,16 @@ class RestCount(Stored, frozen=True):
     since_long: Amount
 
 
+class Uses(Stored, frozen=True):
+    """Their uses of an action: on one day, and since the long rest before the `last` use."""
+
+    action: Key
+    day: Moment
+    last: Moment
+    that_day: Amount = 0
+    since_long: Amount = 0
+
+
 class Sheet(Stored, frozen=True):
     """Times are minutes of game time. Pools run from the largest die to the smallest."""
 
@@ -119,7 +132,7 @@ class Sheet(Stored, frozen=True):
     hp: Amount
     dice: Annotated[tuple[Pool, ...], Meta(min_length=1, max_length=len(SIZES))]
     con: Annotated[int, Meta(ge=CON_RANGE[0], le=CON_RANGE[1])] = 0
-    medicine: Annotated[int, Meta(ge=MEDICINE_RANGE[0], le=MEDICINE_RANGE[1])] = 0
+    medicine: SkillBonus = 0
     kits: Amount = 0
     temp: Amount = 0
     exhaustion: Annotated[int, Meta(ge=0, le=MAX_EXHAUSTION)] = 0
@@ -146,6 +159,8 @@ class Sheet(Stored, frozen=True):
     # Those that have left their start. One that the rules no longer have is kept, in case.
     counters: Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)] = ()
     rest_counts: Annotated[tuple[RestCount, ...], Meta(max_length=MAX_KEPT)] = ()
+    uses: Annotated[tuple[Uses, ...], Meta(max_length=MAX_KEPT)] = ()
+    skills: Annotated[tuple[tuple[Key, SkillBonus], ...], Meta(max_length=MAX_KEPT)] = ()
 
     # The minutes that count for R6 and for R7.
     awake: Serial = 0
@@ -222,6 +237,14 @@ class Sheet(Stored, frozen=True):
         changed = sorted([*values.items(), *others][:MAX_KEPT])
         return replace(self, counters=tuple(changed))
 
+    def skill(self, name: str) -> int | None:
+        """Return their bonus, or None if they have not been asked for it."""
+        return self.medicine if name == "Medicine" else dict(self.skills).get(name)
+
+    def with_skill(self, name: str, bonus: int) -> Self:
+        others = [pair for pair in self.skills if pair[0] != name]
+        return replace(self, skills=tuple(sorted([(name, bonus), *others][:MAX_KEPT])))
+
     def status(self, house: HouseRules) -> "Status":
         return Status(self, house)
 
@@ -293,9 +316,9 @@ class Status(Struct, frozen=True):
     def modifiers(self, test: Test) -> tuple[Modifier, ...]:
         """Return all that helps or hinders them in a roll: traits, exhaustion (B6), an injury."""
         traits, level, edition = self.sheet.traits, self.sheet.exhaustion, self.house.edition
-        is_check = test == "Medicine check"
+        is_check = test.endswith("check")
         found = []
-        if is_check and traits.medicine_advantage:
+        if test == "Medicine check" and traits.medicine_advantage:
             found.append(Modifier("Medicine advantage", edge="advantage"))
         if test == "death save" and traits.save_advantage:
             found.append(Modifier("Save advantage", edge="advantage"))

@@ -25,7 +25,7 @@ from bot.games.dnd5e.house_rules.loading import (
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.house_rules.wording import amount
 from bot.games.dnd5e.rules.effects import SetTo, formulas_in
-from bot.games.dnd5e.text import books, rest_kinds, rule_text
+from bot.games.dnd5e.text import action_text, books, rest_kinds, rule_text
 from bot.games.dnd5e.text.roll_text import ORDINALS
 
 
@@ -105,6 +105,7 @@ def of_use_and_events(own: Layer, house: HouseRules) -> list[str]:
             for name, n in own.counters.items()
         ),
         *(rule_text.sentence(rule, house) for rule in own_rules(own, house)),
+        *(action_text.sentence(house.actions[key], house) for key in own.actions),
         *(row for table in own.tables for row in rule_text.rows(table, house)),
     ]
 
@@ -136,11 +137,12 @@ def gives_saves_away(house: HouseRules) -> list[str]:
     """Return the rules and kinds of rest whose public effects would show hidden saves."""
     if not house.hides_saves:
         return []
-    found = [rule_text.label(rule) for rule in house.rules if _tells_saves(rule, house)]
+    found = [rule_text.label(rule) for rule in house.rules_and_actions if _tells_saves(rule, house)]
     formulas: dict[str, Sequence[Formula]] = {
         kind.name: (kind.hp, kind.dice, kind.dice_back, kind.exhaustion_lifted)
         for kind in house.rests.values()
     }
+    formulas |= {a.rule.name: (a.check,) for a in house.actions.values() if a.check}
     formulas |= {"field_dice": (house.field_dice,), "instant_death": (house.instant_death,)}
     found += [name for name, own in formulas.items() if any("failures" in f.names for f in own)]
     return list(dict.fromkeys(found))
@@ -176,6 +178,17 @@ _OF_SUPPLIES = (
            "They do that as soon as there is any, or a haven, and eat again at the next dawn."),
     ruling("The order is the hours, the meal, the dawn's rules, and then a rest's benefits. /time "
            "skip stops before a dawn on which someone would first go without."),
+)  # fmt: skip
+_OF_ACTIONS = (
+    ruling("/do takes an action, and so does its button on the sheet, behind a rest's More…, or on "
+           "the card of a fall. It takes no time on the clock, and sets off rules as any change "
+           "to a sheet does. It is not damage, nor /heal."),
+    ruling("The HP, Hit Dice and counters that it takes when all goes well must be there: for a "
+           "roll, the least that it could be. Its Hit Dice count as spent in an open rest."),
+    ruling("A try that fails counts towards its limit, and a day runs from 06:00. A use goes "
+           "with whoever made it, if they move to another group."),
+    ruling("A skill's bonus is asked for once, and Skills… on the sheet corrects it. Exhaustion "
+           "and injuries count, unless there is no skill: that is a bare d20."),
 )  # fmt: skip
 _OF_EVENTS = {
     "would-die": ruling("Only a rule that makes them stable, dying or awake saves someone who "
@@ -222,11 +235,14 @@ def _own_topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[To
         )
         rules = (rule_text.sentence(rule, house) for rule in house.rules)
         rulings = [*_OF_RULES, *(r for when, r in _OF_EVENTS.items() if house.has_rule_for(when))]
-        if any("injury" in does for rule in house.rules for does in house.effects_of(rule)):
+        if any("injury" in does for r in house.rules_and_actions for does in house.effects_of(r)):
             rulings.append(_OF_INJURIES)
         yield Topic(
             "when-this-then-that", "When this, then that", [*_said([*counters, *rules]), *rulings]
         )
+    if house.actions:
+        actions = (action_text.sentence(action, house) for action in house.actions.values())
+        yield Topic("actions", "The table's own actions", [*_said(actions), *_OF_ACTIONS])
     for table in house.tables:
         yield Topic(
             f"table-{table}", f"Table: {titled(table)}", _said(rule_text.rows(table, house))
@@ -340,6 +356,7 @@ def details(own: Layer, house: HouseRules) -> list[str]:
             (rule.get("name") or f"When {rule_text.when(rule['when'], house)}", rule)
             for rule in whole.rules
         ),
+        *((house.actions[key].rule.name, fields) for key, fields in whole.actions.items()),
         *(
             (f"{titled(table)} table, row {n}", row)
             for table, rows in whole.tables.items()

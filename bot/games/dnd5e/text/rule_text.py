@@ -33,7 +33,7 @@ def effects(found: Effects, house: HouseRules) -> list[str]:
     return [effect.worded(found, house) for effect in given(found, house)]
 
 
-def _does(found: Effects, table: str, house: HouseRules) -> str:
+def does(found: Effects, table: str, house: HouseRules) -> str:
     draws = [f"roll on the table {titled(table)}"] if table else []
     return "; ".join([*effects(found, house), *draws])
 
@@ -47,11 +47,11 @@ def sentence(rule: EventRule, house: HouseRules) -> str:
     if rule.save:
         dc = wording.dc(rule.save, house.counters)
         conditions.append(f"on a failed Constitution save against {dc}")
-    does = _does(rule.effects, rule.roll_on, house) or "nothing"
-    if otherwise := _does(rule.otherwise, rule.otherwise_roll_on, house):
-        does += f". If it passes → {otherwise}"
+    follows = does(rule.effects, rule.roll_on, house) or "nothing"
+    if otherwise := does(rule.otherwise, rule.otherwise_roll_on, house):
+        follows += f". If it passes → {otherwise}"
     name = "".join(f"{wording.stopped(part)} " for part in (rule.name, rule.about) if part)
-    return f"{name}{', '.join(conditions)} → {does}."
+    return f"{name}{', '.join(conditions)} → {follows}."
 
 
 def rows(table: str, house: HouseRules) -> list[str]:
@@ -73,7 +73,7 @@ def _gained(fired: Fired, house: HouseRules) -> dict[str, int]:
     return found
 
 
-def _outcome(fired: Fired, house: HouseRules) -> list[str]:
+def outcome(fired: Fired, house: HouseRules) -> list[str]:
     parts = [fired.row.name] if fired.row and fired.row.name else []
     parts += gains(_gained(fired, house))
     for effect in every_effect(house.counters):
@@ -83,7 +83,7 @@ def _outcome(fired: Fired, house: HouseRules) -> list[str]:
 
 
 def _told(fired: Fired, house: HouseRules) -> str | None:
-    parts = _outcome(fired, house)
+    parts = outcome(fired, house)
     if fired.rule.when == "would-die" and not fired.after.dead and "state" in dict(fired.settled):
         parts.insert(0, "They live")
     if fired.row and not parts:

@@ -260,6 +260,8 @@ def changed_max(sheet: Sheet, house: HouseRules) -> str:
 
 def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     found = {"Con": signed(sheet.con), "Medicine": signed(sheet.medicine)}
+    if skills := [f"{name} {signed(n)}" for name, n in sheet.skills if name in house.skills]:
+        found["Skills:"] = ", ".join(skills)
     if changed := changed_max(sheet, house):
         found[USUAL_MAX] = changed
     if sheet.exhaustion and not sheet.dead:

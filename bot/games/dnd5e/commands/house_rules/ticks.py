@@ -64,6 +64,7 @@ TICKS = (
     Tick("healing", "One Hit Die at a time outside rests", "field_dice", "1"),
     Tick("rests", "A long rest restores all HP", "long_rest_heals", "all"),
     _ready("wild", "water"),
+    _ready("wild", "foraging"),
 )
 
 

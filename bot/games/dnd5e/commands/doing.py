@@ -1,0 +1,168 @@
+"""/do: taking one of the table's own actions, and the skills that their checks need."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from bot.engine.actions import Do
+from bot.engine.cards import Button, Card, Field, Form, Line
+from bot.engine.dice.rolls import extremes
+from bot.engine.formatting import signed
+from bot.engine.parsing import read_choice, read_number
+from bot.engine.prompts import Ask, confirm
+from bot.engine.refusal import AlreadySo, Refusal
+from bot.engine.state import MAX_TEXT
+from bot.games.dnd5e import consequences
+from bot.games.dnd5e.actions import SetSkill
+from bot.games.dnd5e.house_rules.event_rules import OwnAction
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import hours
+from bot.games.dnd5e.rules import own_actions
+from bot.games.dnd5e.rules.d20 import Situation
+from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.sheet import MEDICINE_RANGE
+from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
+from bot.games.dnd5e.text import action_text, roll_text, rule_text
+from bot.games.dnd5e.text.methods import read_situation
+from bot.play.characters import choose
+from bot.play.rests.story import SHAREABLE
+
+
+def buttons(
+    house: HouseRules, campaign: Campaign5e, characters: Sequence[Character5e], gm: bool
+) -> list[Button]:
+    who = characters[0].id if len(characters) == 1 else None
+    offered = action_text.open_to(characters, campaign, house, gm)
+    return [action_text.button(action, house, who) for action in offered]
+
+
+def _ask_bonus(turn: Turn5e, character: Character5e, skill: str) -> int:
+    kept = character.sheet.skill(skill)
+    field = Field(f"{skill} bonus", "+3", about="It is kept on the sheet, under Skills…")
+    form = Form(
+        f"{character.name}'s skill",
+        [field],
+        [] if kept is None else [f"{kept:+}"],
+        [f"Respite needs {character.name}'s {skill} bonus, once."],
+    )
+    return turn.fill(form, lambda answers: read_number(field.label, answers[0], *MEDICINE_RANGE))
+
+
+def set_skill(turn: Turn5e, action: SetSkill) -> Card:
+    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    if not (skills := turn.house.skills):
+        raise Refusal("No action of this table needs a skill now, so nothing changed.")
+    if action.skill not in skills and (action.skill or len(skills) > 1):
+        offered = [Button(skill, replace(action, skill=skill)) for skill in skills]
+        raise Ask(f"Which of {character.name}'s skills?", [], offered)
+    skill = action.skill or skills[0]
+    turn.means(replace(action, skill=skill))
+    bonus, was = _ask_bonus(turn, character, skill), character.sheet.skill(skill)
+    if bonus == was:
+        raise AlreadySo(f"{character.name} has that already, so nothing changed.")
+    turn.set_sheet(character, character.sheet.with_skill(skill, bonus))
+    line = f"{skill} {'' if was is None else signed(was) + ' → '}{signed(bonus)}"
+    turn.log(headline := f"{character.name}'s {skill} bonus is set", [line], character)
+    return Card(headline, [line])
+
+
+def _doer(turn: Turn5e, do: Do, action: OwnAction) -> Character5e:
+    """Return the character named, or the active one if they can take it, or else ask."""
+    campaign, own = turn.campaign, choose.active(turn.campaign, turn.actor)
+
+    def hindrance(character: Character5e) -> str | None:
+        return action_text.hindrance(action, character, campaign, turn.house)
+
+    def worth(character: Character5e) -> str:
+        bonus = character.sheet.skill(action.skill)
+        return f"{action.skill} {'not known yet' if bonus is None else signed(bonus)}"
+
+    def again(id: int) -> Do:
+        return replace(do, who=id)
+
+    if do.who is None and (own is None or hindrance(own)):
+        theirs = [c for c in campaign.living if turn.may_act_for(c)]
+        if able := [c for c in theirs if not hindrance(c)]:
+            choose.ask_who(
+                f"{action.rule.name}: who?", able, again, worth if action.skill else None
+            )
+        if theirs and own is None:
+            raise Refusal("\n".join(list(dict.fromkeys(filter(None, map(hindrance, theirs))))[:5]))
+    character = choose.mine(turn, do.who, again)
+    if why := hindrance(character):
+        raise Refusal(why)
+    return character
+
+
+def _warn_of_death(
+    turn: Turn5e, character: Character5e, action: OwnAction, situation: Situation
+) -> None:
+    """Ask before anything is rolled, going by the worst of luck and of hidden saves."""
+    scene = consequences.scene_for(turn.house, turn, character)
+    sheet = turn.sheets.at_worst(character.sheet)
+    trials = (
+        own_actions.take(action, sheet, replace(scene, dice=d), situation) for d in extremes()
+    )
+    if any(trial.after.dead for trial in trials):
+        lines = [f"It could kill {character.name}.", action_text.sentence(action, turn.house)]
+        confirm(turn.move, "This could be fatal", lines)
+        turn.allow_deaths([character.id])
+
+
+def _tell_the_rest(turn: Turn5e, character: Character5e, fired: Fired, outcome: str) -> None:
+    steps = own_actions.steps(fired)
+    for size in own_actions.dice_taken(fired):
+        progress = turn.rest.members[character.id].progress
+        turn.change_member(character, progress=progress.with_spent(size))
+    for step in steps:
+        consequences.keep_step(turn, character, step)
+    part, gain = f"{fired.rule.name}: {outcome}"[: MAX_TEXT - 10], fired.after.hp - fired.before.hp
+    turn.note(part, character, hp=gain, rules=() if gain else SHAREABLE)
+
+
+def do(turn: Turn5e, do: Do) -> Card:
+    house = turn.house
+    if not house.actions:
+        raise Refusal("This table has no actions of its own. A GM can add some in /houserules.")
+    names = {key: action.rule.name for key, action in house.actions.items()}
+    action = house.actions[read_choice("an action", do.action, names)]
+    if action.asked_by == "gm":
+        turn.require_gm(f"give “{action.rule.name}”")
+    situation = read_situation(do.modifier, do.roll)
+    if (do.modifier or do.roll) and not action.check:
+        raise Refusal(f"“{action.rule.name}” has no check. Leave out modifier and roll.")
+    character = _doer(turn, do, action)
+    turn.means(do := replace(do, action=action.key, who=character.id))
+    learnt = []
+    if action.skill and character.sheet.skill(action.skill) is None:
+        bonus = _ask_bonus(turn, character, action.skill) if do.bonus is None else do.bonus
+        turn.means(replace(do, bonus=bonus), answered=True)
+        character = turn.set_sheet(character, character.sheet.with_skill(action.skill, bonus))
+        learnt = [f"{action.skill} {signed(bonus)} is kept on the sheet, under Skills…"]
+    _warn_of_death(turn, character, action, situation)
+
+    scene = consequences.scene_for(house, turn, character)
+    fired = own_actions.take(action, character.sheet, scene, situation)
+    party = [c.sheet for c in turn.campaign.characters.values()]
+    turn.set_sheet(character, own_actions.counted(action, fired.after, party, scene.now))
+    outcome = (" · ".join(rule_text.outcome(fired, house)) or "Nothing comes of it")[:MAX_TEXT]
+    if character.id in turn.campaign.resting:
+        _tell_the_rest(turn, character, fired, outcome)
+    tests = ((f"{action.skill} check".lstrip().capitalize(), fired.check), ("Con save", fired.save))
+    rolls = [(name, rolled) for name, rolled in tests if rolled]
+    headline = f"{character.name}: {action.rule.name}"
+    working = [roll_text.d20_working(rolled) for _, rolled in rolls]
+    turn.log(headline, [*working, outcome, *learnt], character)
+
+    lines: list[Line] = [action.rule.about] if action.rule.about else []
+    for name, rolled in rolls:
+        result = "passed" if rolled.passed else "failed"
+        lines.append(f"{roll_text.d20_counted(rolled)} · {name} {result}")
+    lines += [outcome, turn.line(character), *learnt]
+    if dict(fired.settled).keys() & set(house.supplies):
+        logged = len(turn.events)
+        hours.feed_the_hungry(turn)
+        lines += [event.headline for event in turn.events[logged:]]
+        lines += hours.provisions(turn.campaign, house)
+    failed = any(not rolled.passed for _, rolled in rolls)
+    return Card(f"📜 {headline}", lines, tone="warning" if failed else "good")

@@ -1,0 +1,109 @@
+"""A table's own actions in words: what each does, why it cannot be taken, and its button."""
+
+from collections.abc import Collection, Sequence
+
+from bot.engine.actions import Do
+from bot.engine.cards import Button
+from bot.engine.formatting import capitalised, count
+from bot.engine.state import Campaign, Character
+from bot.games.dnd5e.house_rules import wording
+from bot.games.dnd5e.house_rules.event_rules import OwnAction
+from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules import own_actions
+from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
+from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.text import rest_kinds, rule_text, supply_text
+
+
+def _does(action: OwnAction, house: HouseRules) -> str:
+    rule, rolls, others = action.rule, [], []
+    if action.check:
+        dc = wording.dc(action.check, house.counters)
+        rolls.append(f"a passed {action.skill + ' check' if action.skill else 'd20'} against {dc}")
+        others.append("fails")
+    if rule.save:
+        rolls.append(f"a failed Constitution save against {wording.dc(rule.save, house.counters)}")
+        others.append("the save passes" if action.check else "passes")
+    does = rule_text.does(rule.effects, rule.roll_on, house) or "nothing"
+    if otherwise := rule_text.does(rule.otherwise, rule.otherwise_roll_on, house):
+        does += f". If it {', or '.join(others)} → {otherwise}"
+    return f"on {', and then '.join(rolls)} → {does}" if rolls else f"→ {does}"
+
+
+def sentence(action: OwnAction, house: HouseRules) -> str:
+    rule, terms = action.rule, ["An action, by /do"]
+    if action.asked_by == "gm":
+        terms.append("that a GM gives")
+    if action.while_down:
+        terms.append("for someone who is down")
+    if rule.where != "anywhere":
+        terms.append(rest_kinds.WHERE[rule.where])
+    if action.limit:
+        terms.append(rest_kinds.limit(action.limit) + " for the party" * action.limit.for_party)
+    if rule.only_if:
+        terms.append(f"if {wording.condition(rule.only_if, house.counters)}")
+    name = "".join(f"{wording.stopped(part)} " for part in (rule.name, rule.about) if part)
+    return f"{name}{', '.join([*terms, _does(action, house)]).replace(', →', ' →')}."
+
+
+def hindrance(
+    action: OwnAction, character: Character[Sheet], campaign: Campaign, house: HouseRules
+) -> str | None:
+    """Return why they cannot take it now, if they cannot."""
+    who, sheet, name = character.name, character.sheet, f"“{action.rule.name}”"
+    if sheet.dead:
+        return f"{who} is dead."
+    if character.away:
+        return f"{who} is away. Bring them back with /character away first."
+    if not house.allows(action.rule.where):
+        return f"{name} is done {rest_kinds.WHERE[action.rule.where]}. A GM has /party where."
+    if action.while_down and not sheet.down:
+        return f"{name} is for someone who is down, and {who} is not."
+    if not (action.while_down or sheet.status(house).can_act):
+        return f"{who} is down, and {name} needs someone on their feet."
+    party = [c.sheet for c in campaign.characters.values()]
+    if (limit := action.limit) and own_actions.is_used_up(action, sheet, party, campaign.clock):
+        again = "06:00" if limit.per == "day" else "a long rest"
+        return (
+            f"{'The party' if limit.for_party else who} has used {name}, and the limit is "
+            f"{rest_kinds.limit(limit)}. Try again after {again}."
+        )
+    member = campaign.resting.get(character.id)
+    scene = Scene(house, MIDDLING_DICE, campaign.clock, len(member.progress.spent) if member else 0)
+    if action.rule.only_if and own_actions.is_ruled_out(action, sheet, scene):
+        test = wording.condition(action.rule.only_if, house.counters)
+        return f"{who} can use {name} only if {test}."
+    if short := own_actions.lacking(action, sheet, scene):
+        effect, n = short
+        needed = supply_text.amount(n, effect.noun)
+        if effect.key == "dice":
+            needed = count(n, "Hit Die", "Hit Dice")
+        return f"{name} takes {needed}, and {who} has {effect.number(sheet, house) or 'none'}."
+    return None
+
+
+def open_to(
+    characters: Sequence[Character[Sheet]], campaign: Campaign, house: HouseRules, gm: bool = True
+) -> list[OwnAction]:
+    """Return the actions that any of them could take now."""
+    return [
+        action
+        for action in house.actions.values()
+        if gm or action.asked_by == "anyone"
+        if any(not hindrance(action, c, campaign, house) for c in characters)
+    ]
+
+
+def button(action: OwnAction, house: HouseRules, who: int | None = None) -> Button:
+    about = action.rule.about or capitalised(_does(action, house).removeprefix("→ "))
+    return Button(action.rule.name, Do(action.key, who), about=about)
+
+
+def against_hunger(campaign: Campaign, house: HouseRules, missed: Collection[str]) -> list[Button]:
+    """Return a button for each action, open to someone now, that could find what is `missed`."""
+    lacks = [n for n in house.supplies if any(supply_text.named([n]) in words for words in missed)]
+    return [
+        button(action, house)
+        for action in open_to(campaign.living, campaign, house, gm=False)
+        if own_actions.finds(action, lacks, house)
+    ]
