@@ -81,9 +81,10 @@ async def test_it_starts_fresh_whatever_is_going_on(world):
 async def test_it_names_what_it_leaves_out(world):
     t = await start(world, "5e", field_dice="1")
     await give(t, "Mira", healer=True)
-    await t.do(t.gm, "houserules", name="use", value="breathers")
+    await t.do(t.gm, "houserules", name="use", value="breathers, rations, foraging")
     seen = await tried(t, t.gm, await t.do(t.gm, "houserules"))
     assert all(part in seen for part in ("Healer feat", "Hit Dice outside", "“Breather”"))
+    assert "the action “Forag" in seen
 
 
 async def test_a_change_that_harms_a_quiet_month_says_so_unasked(world):

@@ -163,13 +163,14 @@ def _chart(names: Sequence[str], weeks: Sequence[Weeks]) -> MorningsChart:
 
 
 def _left_out(games: Sequence[Game]) -> list[str]:
-    found = ["spells", "actions", "revival"]
+    found = ["spells", "revival"]
     for game in games:
         house, taken = house_of(game), playing.kinds_taken(game)
         if any(sheet.traits.healer for sheet in playing.sheets_of(game)):
             found.append("the Healer feat's own healing")
         if house.field_dice.constant != 0:
             found.append("Hit Dice outside rests")
+        found += [f"the action “{action.rule.name}”" for action in house.actions.values()]
         here = (kind for kind in house.rests.values() if house.allows(kind.where))
         found += [a_rest(kind) for kind in here if kind not in taken]
     return list(dict.fromkeys(found))
