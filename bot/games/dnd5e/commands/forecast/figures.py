@@ -41,7 +41,7 @@ WEEKS, MONTH = 200, 30
 LONGEST_JOURNEY = 60  # days
 NEVER = inf
 
-FOR_ALL, _FOR_A_FIGURE = 4_600_000, 100_000  # of the budget; the first is under five seconds
+FOR_ALL, _FOR_A_FIGURE = 4_300_000, 100_000  # of the budget; the first is under five seconds
 _Z = 1.96  # 19 times in 20, the truth is within the margin
 _MOST_FALLS, _MOST_WAITS, _MOST_MONTHS = 2000, 50, 3
 _MOST_SAVES = 60  # in one fall
