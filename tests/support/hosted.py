@@ -59,13 +59,13 @@ class Party:
         return card
 
     async def press(self, who, card, label):
-        """Press a button of a rest, on its card or behind More…, and go ahead with Finish."""
+        """Press a button of a rest, on its card or behind More…, and go past any warning."""
         if not any(button.get("label") == label for button in card.components):
             card = (await self.wire.click(who, card, "More…")).message
         reply = await self.wire.click(who, card, label)
-        if "Finish already?" in reply.text:
-            await self.wire.click(who, reply.message, "Go ahead")
-            await until(lambda: "finished" in card.text)
+        if "Finish already?" in reply.text or "a better healer" in reply.text:
+            reply = await self.wire.click(who, reply.message, "Go ahead")
+            await until(lambda: label != "Finish" or "finished" in card.text)
         return reply
 
     def sheet(self, name):

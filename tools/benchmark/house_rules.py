@@ -86,7 +86,7 @@ async def _rest_clicks(party):
     await party.do("time skip", days=2, rules=False)
     await _wound(party, 9966)
     card = await party.rest(kind="long")
-    check(await party.press(party.players[NAMES[0]], card, "Treat everyone"))
+    await party.press(party.players[NAMES[0]], card, "Treat everyone")
     await until(lambda: "'s check" in card.text)
     drawn = copy.deepcopy(card)
     clicks = [partial(party.wire.click, party.players[n], drawn, "Accept") for n in NAMES]

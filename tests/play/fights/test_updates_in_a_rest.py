@@ -65,7 +65,7 @@ async def test_hp_given_after_treatment_keeps_the_sleep_and_the_treatment(world,
     await t.do(t.bob, "heal", [15], patient="Bran", method="check")
     seen = await t.do(getattr(t, who), "hp", value=5, character="Bran")
     assert t["Bran"].hp == 5 + 1 + 2 and "5 → 8/44" in seen  # R16
-    assert "Sleep +3 · Mira's check" in t.card_text
+    assert "5 → 8/44" in t.card_text and "Mira's check" in t.card_text
     await t.press(t.ann, t.card, "Roll until full", [1, 10] * 3)  # R13: with advantage
     assert t["Bran"].hp == 44
 

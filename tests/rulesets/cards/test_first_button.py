@@ -146,3 +146,11 @@ def test_one_press_each_of_the_first_button_does_as_well_as_the_plan(ruleset):
     card, plan, presses = rest_plans.compare(ruleset, rests=25)
     assert card == plan and card["hp"] > 0
     assert set(presses) == {1}
+
+
+async def test_the_open_card_tells_of_an_update_with_no_other_message(t):
+    await t.rest("short")
+    form = await t.press(t.ann, t.card, "Update HP")
+    await t.submit(t.ann, form, "Bran Stonefist: 7")
+    public = [m for m in t.channel.history() if m.embeds and not m.flags.ephemeral]
+    assert public[-1].id == t.card.id and "7/44" in t.card_text
