@@ -187,7 +187,14 @@ TYPED_ONLY = {
     *("SetRuleset", "SetGM", "ShowConfig", "Share", "Block", "Unblock", "ReadMessage"),
     "ClearRejoined",  # it needs a thread, so test_splits.py has it
     "ShowCounter",  # it is never a card's first menu, and only shows
-    *("Do", "SetSkill"),  # test_actions.py has these
+    *(
+        "Do",
+        "SetSkill",
+        "ShowActions",
+        "AddAction",
+        "EditAction",
+        "RemoveAction",
+    ),  # test_actions.py has these
     *("AgreeRules", "FollowRules"),  # and test_one_rulebook.py has these
 }
 

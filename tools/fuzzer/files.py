@@ -28,6 +28,9 @@ _TOML = [
     ("", "instant_death_or_exhaustion_effects_§=1\n", ""),
     ("[[rules]]\notherwise=", "{otherwise=", ""),
     ("", '[[rules]]\nwhen="would-die"\nsave=§\notherwise={state="awake",dice="=§"}\n', ""),
+    ("", '[actions.a§]\ncheck=§\nskill="a b"\nlimit="1 a day for the party"\nhp=1\n', ""),
+    ('[actions.a]\nwhile="down"\nasked_by="gm"\nskill="', "a ", '!"'),
+    ('[actions.a]\nlimit="', "for the party ", '"'),
     ("", '[[tables.a]]\ninjury="§"\ntemp="hp+§"\n', ""),
 ]
 _JSON = [
@@ -100,12 +103,23 @@ def _rules_in_play(play, when, random):
     return replace(load, then=wake)
 
 
+def _actions_in_play(play, random):
+    keys = random.sample([*_KEYS, "check", "save"], random.randint(1, 4))
+    fields = "".join(f'{key} = "{random.choice(_FORMULAS)}"\n' for key in keys)
+    action = f'[actions.a§]\ninjury = "§"\nlimit = "9 a day for the party"\n{fields}'
+    return Step("houserules", presses=("Confirm",), file=File("", action, 8, ""), then=play)
+
+
 # What makes a step at random, by the name of its target.
 TARGETS = {
     "/houserules file": _rules,
     **{
         f"/houserules file, then /{play.command} ({when})": partial(_rules_in_play, play, when)
         for play, when in _PLAYS
+    },
+    **{
+        f"/houserules file, then /{play.command} (actions)": partial(_actions_in_play, play)
+        for play in (Step("do", {"action": "a1"}), Step("character sheet"))
     },
     "/campaign import file": _export,
     "/campaign import file, its rules": _rules_in_export,

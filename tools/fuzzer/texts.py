@@ -7,7 +7,7 @@ _PIECES = [
     *_WORDS.split(),
     *"()[]+-*/=,:.%#'` \n",
     *["**", "z,", "ab", "1+", "d100*", "d6+", "1 a ", "1 half ", "potion+", "1=", "1 (1d4)+"],
-    *["over", "roll", "margin", "injuries"],
+    *["over", "roll", "margin", "injuries", "as rations", " for the party"],
     *[", max HP -1", ", penalty 1", ", treat 1", " until treated"],
     # Long when folded, slow to sort when normalised, and invisible.
     *["\ufdfa", "\u3300", "\u0301\u0316", "\u0f73", "\u200d", "\u202e", "🧙"],

@@ -181,6 +181,26 @@ class ShowCounter(_OfHouseRules, frozen=True):
     pass
 
 
+class ShowActions(_OfHouseRules, frozen=True):
+    picked: bool = False  # the page of the one picked in its menu, and not the list
+
+
+class AddAction(_OfHouseRules, frozen=True):
+    pass
+
+
+class EditAction(_OfHouseRules, frozen=True):
+    """With no `field`, that is the one picked in its menu."""
+
+    key: str
+    field: str = ""
+    menu: int = 0
+
+
+class RemoveAction(_OfHouseRules, frozen=True):
+    key: str
+
+
 class UploadRules(_OfHouseRules, frozen=True):
     pass
 

@@ -1,8 +1,10 @@
 """A table's own actions. Bran has 44 HP, 5d10 and Con +2, and Mira has Medicine +5."""
 
+import re
+
 import pytest
 
-from tests.support.fifth_edition import play_by
+from tests.support.fifth_edition import hurt, play_by, start, upload, use
 
 cases = pytest.mark.parametrize
 
@@ -73,3 +75,222 @@ async def test_foraging_is_offered_to_the_hungry_and_once_a_day_for_the_party(wo
     await t.press(t.gm, t.card, "Approve")
     await t.do(t.bob, "do", [12], action="forage")
     await t.refused(t.do(t.ann, "do", action="forage"), "06:00")
+
+
+async def test_foraging_needs_the_wild_and_finds_no_water_unless_that_is_tracked(world):
+    t = await play_by(world, 'use = ["foraging"]')
+    await t.adjust("Bran", survival=0)
+    assert "Forage" in [c["name"] for c in await t.ann.autocomplete(t.channel, "do", "action", "")]
+    await t.do(t.gm, "party", where="haven")
+    await t.refused(t.do(t.ann, "do", action="forage"), "only in the wild")
+    assert await t.ann.autocomplete(t.channel, "do", "action", "") == []
+    await t.do(t.gm, "party", where="wild")
+    await t.do(t.ann, "do", [15, 6], action="forage")
+    assert dict(t["Bran"].counters) == {"rations": 16}
+
+
+async def test_passing_time_offers_foraging_only_for_what_it_finds(world):
+    t = await play_by(world, FORAGING + "\n[supplies]\nfuel = 0")
+    assert "Forage" not in (await t.refused(t.do(t.gm, "time advance", duration="23h"))).buttons
+    await t.do(t.gm, "supplies", amount="-10 water", character="party")
+    assert "Forage" in (await t.refused(t.do(t.gm, "time advance", duration="23h"))).buttons
+
+
+async def test_a_last_stand_is_on_the_card_of_a_fall_and_sets_off_rules(world):
+    rules = 'use = ["exhaustion-on-waking"]\n[actions.last-stand]\nwhile = "down"\nstate = "awake"'
+    t = await play_by(world, rules + DIG_DEEP)
+    await t.refused(t.do(t.ann, "do", action="last stand"), "someone who is down")
+    fall = await hurt(t, "Bran", 44)
+    assert "Dig deep" not in fall.buttons
+    assert "leave out" in (odds := await t.do(t.ann, "odds")) and "the action Last stand" in odds
+    await t.refused(t.do(t.ann, "do", action="dig deep"), "on their feet")
+    await t.press(t.ann, fall, "Last stand")
+    assert (t["Bran"].hp, t["Bran"].exhaustion) == (1, 1)
+
+
+@cases(
+    ("skill", "faces", "passes"),
+    [("", [10], False), ("", [11], True), ("Medicine", [7], False), ("Medicine", [8], True)],
+)
+async def test_exhaustion_hinders_a_skill_but_not_a_bare_d20(world, skill, faces, passes):
+    skilled = f'skill = "{skill}"' if skill else ""
+    t = await play_by(world, f'[actions.try]\ncheck = 11\ntemp = "roll"\n{skilled}')
+    await t.adjust("Mira", exhaustion=1)
+    await t.do(t.bob, "do", faces, action="try")
+    assert t["Mira"].temp == (faces[0] if passes else 0)
+
+
+async def test_a_gm_gives_it_and_a_save_decides_it(world):
+    t = await play_by(
+        world,
+        '[actions.march]\nasked_by = "gm"\nabout = "On through the night."\nsave = 12\n'
+        "hp = -50\notherwise = { temp = 2 }",
+    )
+    await t.refused(t.do(t.ann, "do", action="march"), "Only a GM")
+    assert "March" not in (await t.do(t.ann, "character sheet")).buttons
+    assert "On through the night." in await t.do(t.gm, "do", [10], action="march", character="Bran")
+    assert (t["Bran"].hp, t["Bran"].temp) == (44, 2)
+    await t.do(t.gm, "do", [9], action="march", character="Bran")
+    assert t["Bran"].dying
+
+
+async def test_one_that_could_kill_asks_before_it_rolls_and_hides_the_saves(world):
+    rules = """
+    death_saves = "blind"
+    [actions.defy]
+    while = "down"
+    if = "failures > 0"
+    check = 10
+    successes = 1
+    otherwise = { failures = 1 }
+    """
+    assert "give a hidden save away: Defy" in await upload(await start(world, "5e"), rules)
+    t = await play_by(world, rules)
+    fall = await hurt(t, "Bran", 44)
+    warning = await t.refused(t.press(t.ann, fall, "Defy"), "could kill Bran")
+    assert "Nothing comes of it" in await t.press(t.ann, warning, "Confirm")
+    await hurt(t, "Bran", 1)
+    seen = await t.press(t.ann, await t.do(t.ann, "do", action="defy"), "Confirm", [9])
+    assert t["Bran"].failures == 2 and "2/3" not in seen
+
+
+def spent(t):
+    return [size for member in t.state.rest.members.values() for size in member.progress.spent]
+
+
+async def test_its_die_is_spent_in_the_rest_and_an_update_plays_it_again(world):
+    t = await play_by(world, DIG_DEEP + "[rests.short]\ndice = 2")
+    await t.adjust("Bran", hp=38)
+    await t.adjust("Mira", hp=1)
+    await t.rest("short")
+    await t.press(t.ann, t.card, "Dig deep", [9])
+    assert (t["Bran"].hp, spent(t)) == (44, [10])
+    seen = await t.do(t.ann, "hp", value="10")
+    await t.press(t.ann, seen, next(label for label in seen.buttons if "efore" in label))
+    assert (t["Bran"].hp, t["Bran"].dice_spent) == (21, 1)
+    assert spent(t) == [10] and "Dig deep +11" in t.card_text
+    await t.refused(t.do(t.ann, "do", action="dig deep"), "limit")
+
+
+async def test_real_dice_follow_the_question_about_a_skill(world):
+    t = await play_by(world, 'dice = "table"\n' + SCAVENGE)
+    seen = await t.submit(t.ann, await t.do(t.ann, "do", action="scavenge"), "3")
+    assert "Investigation check" in seen and not t["Bran"].skills
+    await t.submit(t.ann, await t.press(t.ann, seen, seen.buttons[0]), "14")
+    assert (dict(t["Bran"].counters), t["Bran"].skills) == ({"torches": 2}, (("Investigation", 3),))
+
+
+async def test_a_limit_and_a_skill_go_with_a_move(world):
+    t, other = await play_by(world, FORAGING), await world.server.table("5e")
+    await use(other, "foraging")
+    await other.do(other.gm, "time advance", duration="3d")
+    await t.adjust("Bran", survival=2)
+    await t.do(t.ann, "do", [1], action="forage")
+    seen = await t.do(t.gm, "character move", character="Bran", to=other.channel)
+    if "Confirm" in seen.buttons:
+        await t.press(t.gm, seen, "Confirm")
+    await other.refused(other.do(t.ann, "do", action="forage"), "The party has used")
+    await other.do(other.gm, "time advance", duration="1d")
+    await other.do(t.ann, "do", [13, 1], action="forage")
+
+
+async def test_a_long_rest_gives_the_party_its_use_back(world):
+    t = await play_by(world, '[actions.rally]\nlimit = "once a long rest for the party"\ntemp = 3')
+    await t.do(t.ann, "do", action="rally")
+    await t.refused(t.do(t.bob, "do", action="rally"), "after a long rest")
+    await t.rest("long")
+    await t.do(t.bob, "do", action="rally")
+    await t.refused(t.do(t.ann, "do", action="rally"), "The party has used")
+
+
+@cases("button", [None, "Spell out"])
+async def test_download_then_upload_changes_nothing(world, button):
+    t = await play_by(world, FORAGING + SCAVENGE + DIG_DEEP)
+    was = t.state
+    seen = await t.press(t.gm, await t.do(t.gm, "houserules"), "Download")
+    seen = await t.press(t.gm, seen, button) if button else seen
+    seen = await upload(t, await seen.message.attachments[0].read())
+    if button:
+        await t.press(t.gm, seen, "Confirm")
+    else:
+        assert "the rules already" in seen
+    ruleset = next(r for r in world.rulesets if r.key == "5e")
+    assert ruleset.bind(t.state).house.actions == ruleset.bind(was).house.actions
+
+
+async def test_every_mistake_is_named(world):
+    t = await start(world, "5e")
+    text = """
+    use = ["rations", "water"]
+    [actions.a]
+    when = "dawn"
+    limit = "1 a week"
+    while = "asleep"
+    asked_by = "bob"
+    check = "luck"
+    skill = "Nature +3"
+    [actions.b]
+    name = "A"
+    skill = "Nature"
+    water = "as rations"
+    otherwise = { hp = 1 }
+    [actions.c]
+    """ + "".join(f"[actions.x{n}]\nhp = 1\n" for n in range(6))
+    places = (
+        "a.when a.limit a.while a.asked_by a.check a.skill b.name b.skill b.water b.otherwise c"
+    )
+    said = re.sub(r"[\\\u200b]", "", (await t.refused(upload(t, text), "the limit is 8")).text)
+    assert set(re.findall(r"actions\.(\S+):", said)) == set(places.split())
+
+
+async def actions_page(t):
+    return await t.press(t.gm, await t.do(t.gm, "houserules"), "Actions…")
+
+
+async def page_of(t, name):
+    return await t.choose(t.gm, await actions_page(t), "Edit or remove", name)
+
+
+@cases("check", ["Nature 12", "dc12 nature check", "Nature, DC 12"])
+async def test_a_gm_makes_edits_and_removes_one_with_forms_alone(world, check):
+    t = await start(world, "5e")
+    form = await t.press(t.gm, await actions_page(t), "Add an action…")
+    await t.submit(t.gm, form, "Gather herbs", check, "Add HP", "1d4", "once a day")
+    form = await t.choose(t.gm, await page_of(t, "Gather"), "If the check fails", "exhaustion")
+    await t.submit(t.gm, form, "1")
+    said = (
+        "Gather herbs. An action, by /do, 1 a day, on a passed Nature check against DC 12 "
+        "→ HP raised by 1d4. If it fails → exhaustion +1."
+    )
+    assert said in await t.do(t.ann, "rules", topic="actions")
+    await t.submit(t.ann, await t.do(t.ann, "do", action="gather"), "0", roll=[11])
+    assert t["Bran"].exhaustion == 1
+    await t.submit(
+        t.gm, await t.choose(t.gm, await page_of(t, "Gather"), "the rest", "its check"), ""
+    )
+    assert "Nature" not in t.state.house_rules
+    await t.press(t.gm, await page_of(t, "Gather"), "Remove this action")
+    await t.refused(t.do(t.ann, "do", action="gather"), "no actions")
+
+
+async def test_foraging_can_be_edited_and_an_action_is_named_when_in_the_way(world):
+    t = await play_by(world, 'use = ["foraging"]' + SCAVENGE)
+    form = await t.choose(t.gm, await page_of(t, "Forage"), "the rest", "DC of its check")
+    await t.submit(t.gm, form, "10")
+    await t.adjust("Bran", survival=0)
+    await t.do(t.ann, "do", [10, 2], action="forage")
+    assert dict(t["Bran"].counters) == {"rations": 12}
+    drop = t.do(t.gm, "houserules", name="drop", value="torches")
+    await t.press(t.gm, await t.refused(drop, "The action: Scavenge"), "Remove this too")
+    assert "scavenge" not in t.state.house_rules
+
+
+async def test_only_a_gm_changes_them(world):
+    t = await play_by(world, DIG_DEEP)
+    page = await t.press(t.ann, await t.do(t.ann, "houserules"), "Actions…")
+    assert page.buttons == ["Back"]
+    listed, own = await actions_page(t), await page_of(t, "Dig deep")
+    await t.do(t.admin, "config gm", who=t.gm, remove=True)
+    await t.refused(t.press(t.gm, listed, "Add an action…"), "Only a GM")
+    await t.refused(t.choose(t.gm, own, "the rest", "How often"), "Only a GM")
+    await t.refused(t.press(t.gm, own, "Remove this action"), "Only a GM")

@@ -61,6 +61,7 @@ class Commands:
             self.read: 5 if self.fifth else 0.2,
             self.board: 6,
             self.fifth_edition: 6 if self.fifth else 0.3,
+            self.own_action: 8 if self.own_actions else 0,
             self.feat: 7 if self.fifth else 0,
             self.adjust: 3,
             self.house_rule: 3,
@@ -189,6 +190,16 @@ class Commands:
                 (user, actions.Exhaust(self.one([1, 2, 4, -1]), self.one([name, self.several()]))),
             ]
         )
+
+    @property
+    def own_actions(self):
+        return list(self.ruleset.bind(self.state).house.actions) if self.fifth else []
+
+    def own_action(self):
+        key = self.one(self.own_actions)
+        character = self.someone(lambda c: c.sheet.down == (key == "last_stand"))
+        name, edge = self.maybe(0.8, character.name), self.maybe(0.1, "advantage")
+        return self.keeper(character), actions.Do(key, name, None, edge, self.maybe(0.8, 2))
 
     def feat(self):
         healer = self.someone(lambda c: c.sheet.traits.healer)

@@ -64,6 +64,16 @@ _CONDITIONS = {
     "where": ["wild", "haven"],
     "save": ["12", "max(10, damage / 2)"],
 }
+_ACTIONS = ("brace", "dig_deep", "last_stand")
+_OF_ACTIONS = {
+    "limit": ["1 a day", "2 a long rest", "1 a day for the party", "1 a long rest for the party"],
+    "asked_by": ["anyone", "gm"],
+    "about": ["It is worth a try."],
+    "if": ["hp < max_hp", "1d6 > 2", "failures < 2"],
+    "where": _CONDITIONS["where"],
+    "save": ["12"],
+}
+_CHECKS = [{}, {"check": "10"}, *({"check": "8 + 1d4", "skill": s} for s in ("Medicine", "Nature"))]
 
 
 def _some(pick, among, most):
@@ -72,6 +82,14 @@ def _some(pick, among, most):
 
 def _values(pick, choices, most):
     return {key: pick.choice(choices[key]) for key in _some(pick, choices, most)}
+
+
+def _any_action(pick, key, effects):
+    action = {**_values(pick, _OF_ACTIONS, 2), **pick.choice(_CHECKS), **pick.choice(effects)}
+    if action.keys() & {"check", "save"} and pick.random() < 0.5:
+        action["otherwise"] = pick.choice(effects)
+    own = {"dig_deep": {"dice": "-1", "hp": "hd(1) + con"}, "last_stand": {"while": "down"}}
+    return action | own.get(key, {})
 
 
 def any_file(pick):
@@ -105,6 +123,7 @@ def any_file(pick):
         rests["long"]["exhaustion_lifted"] = "luck"
     dials = _values(pick, _DIALS, 2) | _values(pick, {"failures_clear": list(rests)}, 1)
     parts = {"rests": rests, "counters": counters, "rules": rules, "tables": {"fate": rows}}
+    parts["actions"] = {key: _any_action(pick, key, effects) for key in _some(pick, _ACTIONS, 3)}
     return tomli_w.dumps({"use": _some(pick, READY_MADE, 4), **dials, **parts})
 
 

@@ -130,6 +130,8 @@ class _Checker:
             with self._at(f"{where}.{name}"):
                 if name not in keys:
                     self._require_not_a_dial(name)
+                    if name == "when" and "while" in keys:
+                        raise Refusal("an action has no event, since a player chooses to take it.")
                     if name == "otherwise" and f"{OTHERWISE}say" in keys:
                         raise Refusal("it takes effects in braces: otherwise = { hp = 1 }.")
                 value = keys[one_of("a key here", name, keys)].read(text, known)

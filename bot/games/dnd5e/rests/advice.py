@@ -193,15 +193,20 @@ def free_check(case: Case, checker: Character5e) -> list[str]:
 
 
 def left_out_note(
-    house: HouseRules, events: tuple[str, ...], formulas: Iterable[Formula] = ()
+    house: HouseRules, events: tuple[str, ...], formulas: Iterable[Formula] = (), down: bool = False
 ) -> list[str]:
-    """Return a line naming the rules for these events that could change the figures."""
+    """Return a line naming the rules for these events that could change the figures.
+
+    It names the actions that could too, of someone who is `down` or else of someone who is not.
+    """
 
     def matters(rule: EventRule) -> bool:
         return any(e.can_kill for each in house.effects_of(rule) for e in given(each, house))
 
     rules = [rule for rule in house.rules if rule.when.startswith(events) and matters(rule)]
     names = [rule.name or f"the rule for when {rule_text.when(rule.when, house)}" for rule in rules]
+    open_to = (a.rule for a in house.actions.values() if a.while_down == down)
+    names += [f"the action {rule.name}" for rule in open_to if matters(rule)]
     if any(formula.has_dice for formula in formulas):
         names.append("the luck of the dice in a formula")
     return [f"These figures leave out {every(list(dict.fromkeys(names)))}."] if names else []
@@ -209,7 +214,7 @@ def left_out_note(
 
 def left_out_of_dying(house: HouseRules) -> list[str]:
     events = ("death-save", "fails-save", "would-die", "stabilised", "healed", "wakes")
-    return left_out_note(house, events, [house.death_save_dc])
+    return left_out_note(house, events, [house.death_save_dc], down=True)
 
 
 def left_out_of_resting(house: HouseRules) -> list[str]:

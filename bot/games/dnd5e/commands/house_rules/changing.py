@@ -107,6 +107,8 @@ def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> s
     )
     names += [f"{rule} (added)" for rule in later - earlier]
     names += [f"{rule} (removed)" for rule in earlier - later]
+    actions = {**was.actions, **now.actions}
+    names += [f"the action {actions[k].rule.name}" for k in _differing(old.actions, new.actions)]
     names += [f"the table {titled(key)}" for key in _differing(old.tables, new.tables)]
     return "; ".join(names) or "their order, or a formula"
 

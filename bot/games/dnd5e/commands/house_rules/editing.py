@@ -59,6 +59,8 @@ def _without(fields: Fields, name: str, house: HouseRules) -> Fields:
         if effect.key == key:
             details = effect.details.keys() - house.counters.keys()
             gone |= {name.removesuffix(key) + detail for detail in details}
+    if name == "check" and not house.counters.keys() & {"check", "skill"}:
+        gone.add("skill")
     if not fields.keys() & {"save", "check"} - gone:
         gone |= {other for other in fields if other.startswith(OTHERWISE)}
     return {other: text for other, text in fields.items() if other not in gone}

@@ -9,7 +9,7 @@ from bot.engine.refusal import Refusal
 from bot.games.dnd5e.house_rules import checking, loading
 from bot.games.dnd5e.house_rules.layer import NOTHING_CHANGED, Layer
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.text import rest_kinds, rule_text
+from bot.games.dnd5e.text import action_text, rest_kinds, rule_text
 from bot.games.dnd5e.text.own_rules import of_setting, own_rules
 
 # Where in a file a mistake is, such as rules[2].if, rests.inn.hp or death_save_dc.
@@ -20,6 +20,7 @@ _WITHOUT_A_FILE = {
     r"\w+ belongs at the top of the file.*": "that name means something already. Choose another.",
     r"it is under \[counters\] too.*": "you have a counter of that name already.",
     "choose another key.*": "That name means something already. Choose another.",
+    "it needs a DC, .*": "Give its check a DC first.",
     "it does nothing.*": "It would do nothing. Give it another effect first, or remove it.",
     "Written out, these rules are over.*": "There are too many rules, or too long. Remove some.",
 }
@@ -48,6 +49,13 @@ class _Clearing:
         found = own_rules(self._old, self._was)[self._old.rules.index(rule)]
         left = tuple(other for other in layer.rules if other != rule)
         return f"The rule: {rule_text.sentence(found, self._was)}", replace(layer, rules=left)
+
+    def _action(self, layer: Layer, key: str) -> tuple[str, Layer] | None:
+        if key not in layer.actions or layer.actions[key] != self._old.actions.get(key):
+            return None
+        words = action_text.sentence(self._was.actions[key], self._was)
+        left = {other: fields for other, fields in layer.actions.items() if other != key}
+        return f"The action: {words}", replace(layer, actions=left)
 
     def _row(self, layer: Layer, table: str, n: int) -> tuple[str, Layer] | None:
         if (row := layer.tables[table][n]) not in self._old.tables.get(table, ()):
@@ -87,6 +95,8 @@ class _Clearing:
                 return self._rule(layer, int(place["n"]) - 1)
             case "tables" if place["n"]:
                 return self._row(layer, place["key"], int(place["n"]) - 1)
+            case "actions":
+                return self._action(layer, place["key"])
             case "rests":
                 return self._kind(layer, place["key"], place["field"])
         return self._dial(layer, place["part"])

@@ -14,7 +14,7 @@ from bot.engine.ruleset import Command, Ruleset
 from bot.engine.settings import Setting
 from bot.games.dnd5e import actions
 from bot.games.dnd5e.commands.forecast import trying
-from bot.games.dnd5e.commands.house_rules import files, kind_pages, ticks, when_then
+from bot.games.dnd5e.commands.house_rules import action_pages, files, kind_pages, ticks, when_then
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Layer, as_key
@@ -75,6 +75,8 @@ def panel(rules: Rules) -> Card:
         Button("Kinds of rest…", actions.ShowKinds()),
         Button("When this, then that…", actions.ShowEventRules()),
     ]
+    if gm or house.actions:
+        pages.append(Button("Actions…", actions.ShowActions()))
     whole = [Button("Download", actions.DownloadRules())]
     if gm:
         pages.insert(0, Button("More rules to tick…", actions.ShowTicks()))
@@ -185,6 +187,10 @@ _PLAYS: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
     actions.ShowCounter: when_then.show_counter,
     actions.AddCounter: when_then.add_counter,
     actions.RemoveRule: when_then.remove,
+    actions.ShowActions: action_pages.show,
+    actions.AddAction: action_pages.add,
+    actions.EditAction: action_pages.edit,
+    actions.RemoveAction: action_pages.remove,
 }
 COMMANDS = {action: _with_panel(play) for action, play in _PLAYS.items()}
 COMMANDS[trying.TryRules] = trying.try_rules

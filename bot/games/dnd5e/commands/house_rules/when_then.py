@@ -131,12 +131,12 @@ def show_counter(rules: Rules, action: ShowCounter) -> Card:
     return Card(titled(name), lines, controls=[buttons], private=True)
 
 
-def _form(house: HouseRules) -> Form:
+def effect_fields(house: HouseRules) -> list[Field]:
+    """Return a form's fields for one effect, and its amount."""
     effects = {effect.key: effect.about for effect in every_effect(house.counters)}
     effects |= {f"roll_on:{name}": f"Roll on the table {titled(name)}" for name in house.tables}
     options = tuple(Option(about, name) for name, about in effects.items())
-    fields = [
-        Field("When", options=_events(house)),
+    return [
         # With every counter, supply and table that is allowed, the last tables do not fit.
         Field("Then", options=options[:MENU_SIZE]),
         Field(
@@ -144,6 +144,13 @@ def _form(house: HouseRules) -> Form:
             "1, -1d6, or Cracked ribs for 2d6 days. Blank for 1",
             required=False,
         ),
+    ]
+
+
+def _form(house: HouseRules) -> Form:
+    fields = [
+        Field("When", options=_events(house)),
+        *effect_fields(house),
         Field("Only on a failed Con save, of DC", "15. Blank for no save", required=False),
         Field("Only if", "damage >= max_hp / 2. Blank for always", required=False),
     ]
@@ -153,7 +160,7 @@ def _form(house: HouseRules) -> Form:
 def _rule(answers: Sequence[str], house: HouseRules) -> Fields:
     when, then, amount, save, only_if = answers
     conditions = {name: text for name, text in (("if", only_if), ("save", save)) if text}
-    return {"when": when, **conditions, **_then(then, amount, house)}
+    return {"when": when, **conditions, **effect_from(then, amount, house)}
 
 
 def _wound_form(house: HouseRules) -> Form:
@@ -178,7 +185,7 @@ def _wound(answers: Sequence[str], house: HouseRules) -> Fields:
     return {"when": when, **split_injury(words, Known(house.counters, house.rests, ())), **details}
 
 
-def _then(picked: str, amount: str, house: HouseRules) -> Fields:
+def effect_from(picked: str, amount: str, house: HouseRules) -> Fields:
     """Return the keys that the form's effect and its amount stand for."""
     key, _, table = picked.partition(":")
     if effect := next((each for each in every_effect(house.counters) if each.key == key), None):

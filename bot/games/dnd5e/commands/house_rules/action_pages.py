@@ -1,0 +1,131 @@
+"""Adding, editing and removing the table's own actions, with no file."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+
+from msgspec.structs import replace
+
+from bot.engine.actions import HouseRule
+from bot.engine.cards import Button, Card, Field, Form, Menu, Option, Row
+from bot.engine.parsing import visible
+from bot.engine.refusal import Refusal
+from bot.games.dnd5e.actions import AddAction, EditAction, RemoveAction, ShowActions
+from bot.games.dnd5e.commands.house_rules import editing, when_then
+from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.house_rules import loading
+from bot.games.dnd5e.house_rules.keys import ACTION_KEYS
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key
+from bot.games.dnd5e.text import action_text
+
+_EXAMPLE = "None yet. An example: once a day, a DC 12 Nature check finds herbs that heal 1d4 HP."
+_CHECK = re.compile(r"([^0-9]*)([0-9]+)([^0-9]*)")
+
+
+def _fields(rules: Rules, key: str) -> Fields:
+    actions = loading.stacked(rules.house.preset.key, rules.own).actions
+    if key not in actions:
+        raise Refusal("That action has gone. /houserules shows what there is now.")
+    return actions[key]
+
+
+def _page(rules: Rules, key: str) -> Card:
+    rules.turn.require_gm("change an action")
+    fields, house = _fields(rules, key), rules.house
+    menus = editing.menus(fields, ACTION_KEYS, house, lambda menu: EditAction(key, menu=menu))
+    buttons = [
+        Button("Remove this action", RemoveAction(key), "danger"),
+        Button("Back", ShowActions()),
+    ]
+    lines = [action_text.sentence(action := house.actions[key], house)]
+    return Card(action.rule.name, lines, controls=[*menus, buttons], private=True)
+
+
+def _list(rules: Rules) -> Card:
+    house, buttons, menus = rules.house, [Button("Back", HouseRule())], list[Row]()
+    lines = [f"📜 {action_text.sentence(each, house)}" for each in house.actions.values()]
+    if rules.turn.actor.gm:
+        buttons.insert(0, Button("Add an action…", AddAction(), "primary"))
+        options = [Option(each.rule.name, key) for key, each in house.actions.items()]
+        menus.append(Menu("Edit or remove an action", ShowActions(picked=True), options))
+    title = "Actions that a player can take"
+    return Card(title, lines or [_EXAMPLE], controls=[buttons, *menus], private=True)
+
+
+def show(rules: Rules, action: ShowActions) -> Card:
+    return _page(rules, "".join(rules.turn.move.answers or ())) if action.picked else _list(rules)
+
+
+def _without(own: Layer, key: str) -> Layer:
+    """Return the layer less that action. A ready-made one has its rule's name for a key."""
+    actions = {other: fields for other, fields in own.actions.items() if other != key}
+    use = tuple(name for name in own.use if name != key or key != "foraging")
+    return replace(own, actions=actions, use=use)
+
+
+def _with(rules: Rules, key: str, fields: Fields) -> Layer:
+    """Return the layer with that action as its own, and any counter that a ready-made one gave."""
+    layer = replace(_without(rules.own, key), actions={**rules.own.actions, key: fields})
+    left = loading.stacked(rules.house.preset.key, layer).counters
+    given = {name: str(start) for name, start in rules.house.counters.items() if name not in left}
+    return replace(layer, counters=layer.counters | given)
+
+
+def _open(rules: Rules, layer: Layer, key: str) -> Card:
+    card = rules.change(layer)
+    return replace(card, menu=_page(Rules(rules.turn), key))
+
+
+def _check(text: str) -> Fields:
+    """Return the keys for words such as "Survival 15", "DC 15 Survival" or "12"."""
+    if not text:
+        return {}
+    if not (found := _CHECK.fullmatch(text)):
+        raise Refusal("Give the check as a skill and its DC, such as Survival 15.")
+    skill = re.sub(r"(?i)(?<![a-z])(dc|check)\b|[,:().]", "", f"{found[1]} {found[3]}").strip()
+    return {"skill": skill, "check": found[2]} if skill else {"check": found[2]}
+
+
+def _new_key(rules: Rules, name: str) -> str:
+    own = "_".join(re.findall("[a-z]+", as_key(name)))[:20].rstrip("_") or "action"
+    keys = (own if n == 1 else f"{own}_{n}" for n in count(1))
+    return next(key for key in keys if key not in rules.house.actions)
+
+
+def add(rules: Rules, action: AddAction) -> Card:
+    rules.turn.require_gm("add an action")
+    fields = [
+        Field("Its name", "Gather herbs"),
+        Field("Its check: a skill and a DC", "Nature 12. Blank for no check", required=False),
+        *when_then.effect_fields(rules.house),
+        Field("How often", "1 a day, 2 a long rest, or 1 a day for the party", required=False),
+    ]
+
+    def read(answers: Sequence[str]) -> tuple[Layer, str]:
+        name, check, then, amount, limit = map(visible, answers)
+        own = {"name": name, **({"limit": limit} if limit else {}), **_check(check)}
+        if taken := own.keys() & rules.house.counters.keys():
+            raise Refusal(f"One of your counters is called {taken.pop()}, so leave that box blank.")
+        own |= when_then.effect_from(then, amount, rules.house)
+        return rules.checked(_with(rules, key := _new_key(rules, name), own)), key
+
+    return _open(rules, *rules.turn.fill(Form("A new action", fields), read))
+
+
+def edit(rules: Rules, action: EditAction) -> Card:
+    rules.turn.require_gm("change an action")
+    key, fields = action.key, _fields(rules, action.key)
+    if not action.field:
+        action = EditAction(key, "".join(rules.turn.move.answers or ()))
+        rules.turn.means(action, answered=True)
+    layer = editing.edited(
+        rules, fields, action.field, ACTION_KEYS, lambda changed: _with(rules, key, changed)
+    )
+    return _open(rules, layer, key)
+
+
+def remove(rules: Rules, action: RemoveAction) -> Card:
+    rules.turn.require_gm("remove an action")
+    _fields(rules, action.key)
+    card = rules.change(_without(rules.own, action.key))
+    return replace(card, menu=_list(Rules(rules.turn)))
