@@ -5,6 +5,8 @@ name: respite
 services:
   bot:
     build: .
+    # For `docker cp`: Docker and Podman would each make up a different name.
+    container_name: respite
     # Each is optional, and comes from your shell or from a .env beside this file.
     environment:
       - DISCORD_TOKEN

@@ -78,8 +78,9 @@ def token() -> str:
     if value := as_token(written):
         return value
     raise CannotRun(
-        f"DISCORD_TOKEN is {'not a token' if written else 'not set'}; run `respite run` on a "
-        "terminal to be asked for it, or copy it from the Discord Developer Portal into .env."
+        f"DISCORD_TOKEN is {'not a token' if written else 'not set'}; copy it from the Discord "
+        "Developer Portal into .env, or be asked for it by starting Respite on a terminal "
+        "(for a container, `docker compose run --rm bot`)."
     )
 
 

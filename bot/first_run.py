@@ -14,7 +14,7 @@ from bot.environment import CannotRun
 
 _NEW = """\
 Respite needs a bot's token, and finds none in {folder}.
-If you have run it before, press Ctrl-C and start it from that folder, where your games are.
+If you have run it before, your games are elsewhere: press Ctrl-C, and start it as you did then.
 
   1. Open https://discord.com/developers/applications and sign in.
   2. Press New Application, and give it a name.
@@ -30,8 +30,9 @@ Discord no longer accepts the saved token. Your games are unharmed.
 _SAVED = """
 That is the token of {name}. It is saved in {file}, which is yours to keep secret.
 
-Open the invite link below, and pick your server. Then type /config ruleset in your game's channel.
-The bot plays until you close this window or press Ctrl-C. Next time, start it in this folder.
+Open the invite link below, and pick your server. Then type /config ruleset in your game's channel,
+which needs Manage Server. The bot plays until you close this window or press Ctrl-C.
+Next time, start it in the same folder. For a container, use `docker compose up -d` from now on.
 """
 # The portal's other values that have a Copy button.
 _LOOKALIKES = {

@@ -78,7 +78,7 @@ async def test_settings_come_from_a_dot_env_as_notepad_saves_it(wire):
 @pytest.mark.parametrize(
     ("env", "words"),
     [
-        ({"DISCORD_TOKEN": ""}, ["DISCORD_TOKEN is not set", ".env"]),
+        ({"DISCORD_TOKEN": ""}, ["DISCORD_TOKEN is not set", ".env", "docker compose run"]),
         ({"DISCORD_TOKEN": "not.the.secret"}, ["rejected the token", "Developer Portal"]),
         ({"RESPITE_GUILD": "my server"}, ["RESPITE_GUILD", "digits"]),
     ],
