@@ -158,11 +158,12 @@ def do(turn: Turn5e, do: Do) -> Card:
     for name, rolled in rolls:
         result = "passed" if rolled.passed else "failed"
         lines.append(f"{roll_text.d20_counted(rolled)} · {name} {result}")
-    lines += [outcome, turn.line(character), *learnt]
+    meals = []
     if dict(fired.settled).keys() & set(house.supplies):
         logged = len(turn.events)
         hours.feed_the_hungry(turn)
-        lines += [event.headline for event in turn.events[logged:]]
-        lines += hours.provisions(turn.campaign, house)
+        meals = [event.headline for event in turn.events[logged:]]
+        meals += hours.provisions(turn.campaign, house)
+    lines += [outcome, turn.line(character), *meals, *learnt]
     failed = any(not rolled.passed for _, rolled in rolls)
     return Card(f"📜 {headline}", lines, tone="warning" if failed else "good")
