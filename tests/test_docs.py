@@ -5,6 +5,7 @@ import re
 import pytest
 
 from bot.catalogue import RULESETS
+from tests.support.table import MIRA
 from tools.manual import DOCS, page
 
 ROOT = DOCS.parent
@@ -37,7 +38,47 @@ async def test_the_guides_cover_every_command(revisited):
     ] == []
 
 
+async def test_help_covers_every_command(revisited):
+    first = await revisited.do(revisited.gm, "help")
+    shown = first.text
+    for title in ("Characters", "Look things up", "House rules", "For the GM", "For admins"):
+        opened = await revisited.do(revisited.gm, "help")
+        shown += (await revisited.press(revisited.gm, opened, title)).text
+    commands = revisited.admin.available_commands(revisited.channel)
+    assert [c for c in commands if f"/{c}:" not in shown] == []
+
+
+async def test_the_players_evening_goes_as_it_is_told(world):
+    evening = (DOCS / "players.md").read_text("utf-8").split("\n---\n")[0]
+    told = re.findall(r"([^|\n]+) \|$", evening, re.M)[1:]
+    table = await world.server.table("5e")
+    ann = table.ann
+    await table.create(table.bob, "Mira", *MIRA)
+    seen = [
+        await table.create(ann, "Bran", "44", "5d10", "2", "0", ""),
+        await table.do(ann, "damage", character="me", amount="30"),
+        await table.do(ann, "undo"),
+        await table.do(ann, "damage", character="me", amount="13"),
+        fall := await table.do(ann, "damage", character="me", amount="35"),
+        await table.press(ann, fall, "Death save", roll=[12]),
+        await table.do(table.bob, "heal", [6], patient="Bran", amount="1d8+3"),
+        await table.do(ann, "heal", [3, 2], patient="me", amount="potion"),
+        await table.do(ann, "rest", kind="short"),
+        await table.press(table.gm, table.card, "Approve"),
+        await table.press(ann, table.card, "Roll until full", roll=[4, 10, 9]),
+    ]
+    for words, reply in zip(told, seen, strict=True):
+        assert words.strip() in reply
+
+
+def headings(doc):
+    titles = re.findall(r"^#+ (.+)", doc.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
 @pytest.mark.parametrize("doc", [*ROOT.glob("*.md"), *DOCS.glob("*.md")], ids=lambda doc: doc.name)
 def test_links_lead_somewhere(doc):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", doc.read_text("utf-8"))
-    assert [target for target in targets if not (doc.parent / target).exists()] == []
+    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", doc.read_text("utf-8")):
+        target = doc.parent / path if path else doc
+        assert target.exists(), path
+        assert not heading or heading in headings(target), f"{path}#{heading}"

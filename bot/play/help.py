@@ -17,6 +17,7 @@ _PAGES = {
         "/character traits": "feats and items that change healing (5e)",
         "/kits": "buy or hand over healer's kit uses (5e)",
         "/supplies": "buy or hand over rations and water, where they are tracked (5e)",
+        "/do": "take one of this table's own actions, such as foraging (5e)",
         "/exhaustion": "add a level, as for a forced march (5e)",
         "/character orders": "what to do in a rest when you are not around",
         "/character use": "pick which of yours your commands mean",
