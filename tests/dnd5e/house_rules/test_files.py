@@ -18,7 +18,8 @@ from tests.support.fifth_edition import play_by, start, upload
 from tools.manual import DOCS
 
 cases = pytest.mark.parametrize
-(EXAMPLE,) = re.findall(r"```toml\n(.*?)```", (DOCS / "house-rules.md").read_text("utf-8"), re.S)
+REFERENCE = (DOCS / "house-rules-reference.md").read_text("utf-8")
+(EXAMPLE,) = re.findall(r"```toml\n(.*?)```", REFERENCE, re.S)
 
 
 async def download(table):
