@@ -120,8 +120,12 @@ def an_update_changes_what_was_typed_and_no_more(step):
 
 @functools.cache
 def _tallies_in(file):
-    rules = tomllib.loads(file).get("rules", ())
-    return {name for name in TALLIES for r in rules if name in r and r["when"] == TALLIES[name]}
+    """A counter is no tally once an action changes it too, as one made by a form may."""
+    layer = tomllib.loads(file)
+    rules, actions = layer.get("rules", ()), layer.get("actions", {}).values()
+    changed = {key for each in actions for key in (*each, *each.get("otherwise", ()))}
+    kept = TALLIES.keys() - changed
+    return {name for name in kept for r in rules if name in r and r["when"] == TALLIES[name]}
 
 
 def _runs_rules(step):
