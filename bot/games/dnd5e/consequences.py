@@ -185,8 +185,8 @@ def react(turn: Turn5e, character: Character5e, before: Sheet, occasion: Occasio
     scene, raised = scene_for(turn.house, turn, character), occasion.events if occasion else ()
     if is_step:
         scene = keeping_dice(turn, character, scene)
+    scene = scene.of_blow(before, occasion.damage if occasion else 0)
     if occasion:
-        scene = scene.of_blow(before, occasion.damage)
         scene = replace(scene, roll=occasion.roll, margin=occasion.margin)
     if not (scene.damage or turn.may_act_for(character)):
         happened = events.between(before, character.sheet) + Counter(raised)

@@ -71,6 +71,19 @@ async def test_healing_and_potions(world):
     assert (count(table, "heals"), count(table, "toxin")) == (3, 1)
 
 
+async def test_hp_before_is_known_however_hp_changed(world):
+    rules = rule("healed", "was = '=hp_before'") + rule("falls", "was = '=hp_before'")
+    table = await play_by(world, "[counters]\nwas = 0\n" + rules)
+    await table.do(table.ann, "hp", value="0")
+    assert count(table, "was") == 44
+    await table.do(table.ann, "hp", value="10")
+    await table.rest("short")
+    await table.do(table.bob, "heal", patient="Bran", amount="3")
+    assert count(table, "was") == 10
+    await table.press(table.ann, await table.do(table.ann, "hp", value="20"), "Before")
+    assert (table["Bran"].hp, count(table, "was")) == (23, 20)
+
+
 FATE = "[counters]\nfate = 1\n" + rule("would-die", "if = 'fate'", "fate = -1", "state = 'dying'")
 
 

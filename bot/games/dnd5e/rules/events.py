@@ -167,6 +167,8 @@ def follow(
 ) -> tuple[Sheet, list[Fired]]:
     """Run the rules for a change to a sheet. `raised` are the events that it cannot show."""
     also = Counter(raised)
+    if not scene.damage:
+        scene = scene.of_blow(before, 0)
     if after.dead:
         return _would_die(before, after, also, scene) if also["would-die"] else (after, [])
     return run(after, between(before, after, scene.damage) + also, scene)
