@@ -108,7 +108,7 @@ async def test_help_leads_to_odds_the_log_and_undo(t):
     assert "Odds for Bran" in await more(t, "Odds")
     assert "Log: Bran" in await more(t, "Log")
     await t.do(t.ann, "character edit", name="Bram")
-    await t.refused(t.press(t.bob, await t.do(t.bob, "help"), "Undo"), "Only a GM")
+    await t.refused(t.press(t.bob, await t.do(t.bob, "help"), "Undo"), "Mira joins")
     asked = await t.refused(t.press(t.ann, await t.do(t.ann, "help"), "Undo"), "renamed Bram")
     await t.press(t.ann, asked, "Confirm")
     assert t["Bran"]

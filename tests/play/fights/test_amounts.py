@@ -137,7 +137,8 @@ async def test_bad_input_is_refused_before_any_roll_and_changes_nobody(
             options = {"character": "bran", option: theirs, **kind}
             await t.refused(t.do(t.ann, "damage", amount="1d4", **options), "Mira is not your")
     await t.refused(t.do(t.gm, "damage", character="party", amount="1d4", kind="x"), "“x”")
-    await t.refused(t.do(t.bob, "heal", patient="bran, mira"), "needs an amount")
+    if t is plain_party:  # in Xceptional, that tries the day's Healing on each
+        await t.refused(t.do(t.bob, "heal", patient="bran, mira"), "needs an amount")
 
 
 @pytest.mark.parametrize(

@@ -161,20 +161,22 @@ def news(seen, card):
     return [m.embeds[0].title for m in seen.messages if m.id > card.id and not m.ephemeral]
 
 
-async def test_waking_in_a_rest_is_a_new_public_message(adventurers):
+async def test_waking_in_a_rest_is_told_on_its_card(adventurers):
     t = adventurers
     for name in ("Kestrel", "Odo"):
         await t.adjust(name, [1], state="stable")
     card = (await t.do(t.gm, "rest", kind="short")).message
-    assert news(await t.press(t.gm, card, "Approve"), card) == ["Kestrel and Odo wake"]
+    assert news(await t.press(t.gm, card, "Approve"), card) == []
+    assert t.card_text.count("0 → 1/") == 2 and t.card_text.count("Wakes +1") == 2
 
 
-async def test_waking_from_a_private_prompt_is_a_new_public_message(world):
+async def test_waking_from_a_private_prompt_is_told_on_the_rests_card(world):
     t = await party(world, "revisited")
     await t.adjust("Odo", [4], state="stable")
     card = (await t.rest("short")).message
     methods = await t.press(t.bob, card, "Treat one")
-    assert news(await t.press(t.bob, methods, "Kit and check", [15]), card) == ["Odo wakes"]
+    assert news(await t.press(t.bob, methods, "Kit and check", [15]), card) == []
+    assert "0 → 1/27" in t.card_text and "Wakes +1" in t.card_text
 
 
 async def test_a_player_who_fails_fight_for_life_on_the_card_dies_in_public(heroes):
@@ -184,5 +186,4 @@ async def test_a_player_who_fails_fight_for_life_on_the_card_dies_in_public(hero
     for method in ("healing", "guided"):
         await t.do(t.bob, "heal", [5, 5], patient="odo", method=method)
     assert news(await t.press(t.dee, card, "Fight for Life", [5, 5]), card) == ["Odo dies"]
-    await t.press(t.gm, t.card, "Finish")
     assert "💀 **Odo**" in t.card_text
