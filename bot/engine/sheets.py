@@ -29,6 +29,7 @@ class Gauge(Struct, frozen=True):
     full: int | None = None
     listed: bool = True
     secret: bool = False
+    pooled: bool = False  # the party shares it
 
 
 class Sheets(ABC, Generic[SheetT]):

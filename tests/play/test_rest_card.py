@@ -317,3 +317,12 @@ async def test_a_full_day_and_night_in_both_rulesets_with_a_restart_mid_rest(wor
     assert revisited["Mira"].kits == 8 and "Day 1, 20:00 → Day 2, 06:00" in revisited.card_text
     assert [xceptional[name].scores[2] for name in names] == [3, 2, 1, 1]
     assert "Day 1 → Day 2" in xceptional.card_text and xceptional["Odo"].conscious
+
+
+async def test_a_meal_that_all_eat_alike_is_told_once(revisited):
+    t = revisited
+    await t.house(use="rations")
+    await t.adjust("Bran", hp=10)
+    await t.rest("long")
+    assert "Rations −1 (each)" in t.card_text and "10 → 9" not in t.card_text
+    assert "Rations: 18, enough for 9 days" in t.card_text

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any, TypeVar
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Line, named
+from bot.engine.dice.rolls import FairDice
 from bot.engine.formatting import every, gains
 from bot.engine.rests import Outlook, Standing
 from bot.engine.ruleset import Game
@@ -71,6 +73,26 @@ def _shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
     return {thing: ids for thing, ids in holders.items() if len(set(ids)) == len(ids) > 1}
 
 
+def _eaten_alike(
+    game: Game, befores: dict[int, Any]
+) -> tuple[dict[int, Any], dict[str, list[int]]]:
+    """Return the sheets less what several have eaten alike, and who ate what, to be told once."""
+    eaten = []
+    for id, before in befores.items():
+        now = game.sheets.gauges(game.campaign.characters[id].sheet)
+        if pooled := [label for label, gauge in now.items() if gauge.pooled]:
+            was = game.sheets.gauges(before)
+            eaten.append((id, tuple((label, now[label].now - was[label].now) for label in pooled)))
+    sheets, told = dict(befores), {}
+    for amounts, ids in _shared(eaten).items():
+        if all(amount <= 0 for _, amount in amounts) and (parts := gains(dict(amounts))):
+            told[f"🍞 {' · '.join(parts)}"] = ids
+            for id, (label, amount) in product(ids, amounts):
+                left = game.sheets.gauges(sheets[id])[label].now + amount
+                sheets[id] = game.sheets.with_gauge(sheets[id], label, left, FairDice(min))
+    return sheets, told
+
+
 def _worth_telling(
     game: Game, id: int, story: Sequence[str], step: Standing, fresh: bool
 ) -> Sequence[str]:
@@ -98,6 +120,7 @@ def lines(game: Game, ahead: Outlook, latest: Sequence[Event]) -> list[Line]:
     by_rules = [event for event in rest.events if event.about and event.rules == SHAREABLE]
     shared_rules = _shared((event.about[0], event.headline) for event in by_rules)
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
+    befores, eaten = _eaten_alike(game, befores)
     for id, before in befores.items():
         character, aside = campaign.characters[id], _aside(rest, campaign.characters[id])
         step = ahead.standings.get(id, Standing())
@@ -116,7 +139,7 @@ def lines(game: Game, ahead: Outlook, latest: Sequence[Event]) -> list[Line]:
             found.append(" · ".join(told))
     if well:
         found.append(named("💚 ", well, " need nothing" if len(well) > 1 else " needs nothing"))
-    for part, ids in shared_rules.items():
+    for part, ids in (eaten | shared_rules).items():
         found.append(f"{part} ({'each' if len(ids) == len(befores) else _names(campaign, ids)})")
     return found
 

@@ -206,7 +206,10 @@ def gauges(sheet: Sheet, house: HouseRules) -> dict[str, Gauge]:
         "Successes": Gauge(sheet.successes, house.saves_to_live, listed=sheet.dying, secret=True),
         STABLE: Gauge(int(sheet.stable), 1, listed=sheet.stable),
         **({FELL: Gauge(0, listed=False)} if house.minds_falls else {}),
-        **{titled(name): Gauge(n) for name, n in sheet.counted(house).items()},
+        **{
+            titled(name): Gauge(n, pooled=name in house.supplies)
+            for name, n in sheet.counted(house).items()
+        },
     }
 
 
