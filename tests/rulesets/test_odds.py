@@ -138,7 +138,7 @@ def test_icepool_agrees_on_every_treatment(kind, edition, dc, con, missing, exha
         check = treatment.check_on(patient, healer, own, kit) if checked else None
         ours = advice.from_treatment(patient, kit, check, own, ROLLING)
         assert (ours.hp, ours.full) == (missing - short_by.mean(), short_by.probability(0))
-        assert prospects.dice_afterwards(patient, ours) == tomorrow.mean()
+        assert prospects.dice_afterwards(patient, ours, patient.sheet) == tomorrow.mean()
 
 
 @pytest.mark.parametrize("con", [-2, 0, 3])

@@ -15,6 +15,8 @@ def names(characters):
 def steps(ruleset, resting, characters=MAX_CHARACTERS):
     """Yield the steps that set a scene, in a channel where the GM has only chosen the ruleset."""
     is_fifth = ruleset != "xceptional"
+    for supply in ("rations", "water") if is_fifth else ():
+        yield Step("houserules", {"name": "use", "value": supply})
     for place, name in enumerate([*names(characters), HEALER, HURT, DYING]):
         # Healers who all differ cost more to compare.
         medicine = str(place % 20 - 5)

@@ -96,6 +96,7 @@ class RestRules5e(OpenRest, RestRules[Sheet, Progress, Turn5e]):
 
 class Game5e(Game[Turn5e]):
     react = staticmethod(consequences.react)
+    take_in = staticmethod(hours.feed_the_hungry)
     read_pasted = staticmethod(avrae.read_pasted)
 
     @cached_property

@@ -25,6 +25,8 @@ from bot.play.characters.gauges import FELL, STABLE
 from bot.play.names import find, namesake
 
 BEFORE_THE_REST = "These are from before the rest, which is played again with the same dice."
+_AS_NOW = "These cannot be from before the rest, so they are taken as they stand now."
+_SOME_OF_EACH = "Those that could be are taken as from before the rest, and the others as now."
 Values = Mapping[str, Gauge]  # as typed, by label
 _TRIAL_DICE = FairDice(min)
 
@@ -114,6 +116,7 @@ class _Update(Struct, frozen=True):
     values: Values
     sheet: Any
     before: bool = False
+    only_now: bool = False  # they are in a rest, and cannot have begun it so
 
     @property
     def falls(self) -> int | None:
@@ -152,7 +155,7 @@ def _readings(turn: Turn, character: Character, values: Values) -> list[_Update]
             return [before]
         outcome = turn.game.rest.outcome(character, _retold(turn, before))
     except Refusal:
-        return [now]
+        return [replace(now, only_now=True)]
     try:
         as_now = _with_values(turn, character, now.sheet, values)
     except Refusal:
@@ -333,7 +336,7 @@ def save(
     updates = _with_falls(turn, [each[min(when, len(each) - 1)] for each in readings], fighters)
     may_die = _confirm_deaths(turn, updates)
     lines: list[Line] = []
-    early = False
+    footers: dict[str, None] = {}
     for update in updates:
         character = update.character
         unmarked = of_hp and turn.sheets.has_hp and not character.hp_updated
@@ -341,14 +344,18 @@ def save(
             turn.put(replace(turn.now(character), hp_updated=True))
         if told := _save_one(turn, update):
             lines += told
-            early |= update.before
+            if update.before:
+                footers[BEFORE_THE_REST] = None
+            elif update.only_now:
+                footers[_AS_NOW] = None
         elif unmarked and confirms:
             turn.log(f"{character.name}'s HP is confirmed", [], character)
             lines.append(turn.line(character, "no change"))
     if not lines:
         raise Refusal("Those are the numbers that I have already, so nothing changed.")
     turn.allow_deaths(may_die)
-    return Card("📝 Updated", lines, footer=BEFORE_THE_REST if early else "")
+    footer = _SOME_OF_EACH if len(footers) > 1 else "".join(footers)
+    return Card("📝 Updated", lines, footer=footer)
 
 
 _MOST_LINES = 2 * MAX_PRESENT
@@ -370,11 +377,14 @@ def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, 
     """Return the typed values that are not as shown. `others` are labels that may be added."""
     labels = list(dict.fromkeys([*gauges.labels_in(shown), *others]))
     before = gauges.read(shown, labels)
-    return {
-        label: value
-        for label, value in gauges.read(typed, labels).items()
-        if label not in before or value not in (before[label], Gauge(before[label].now))
-    }
+    changed = {}
+    for label, value in gauges.read(typed, labels).items():
+        was = before.get(label)
+        if was is None or value.full not in (None, was.full):
+            changed[label] = value
+        elif value.now != was.now:
+            changed[label] = Gauge(value.now)  # the maximum is the form's, and may be out of date
+    return changed
 
 
 def _split_line(turn: Turn, line: str, names: Mapping[int, str]) -> tuple[int, str]:

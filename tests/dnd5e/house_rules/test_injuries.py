@@ -62,9 +62,9 @@ async def test_each_injury_has_one_try_a_day(table):
     assert which.buttons[:2] == ["1. Limp · 70%", "2. Burn · 30%"]
     assert "fails to treat" in await table.press(table.bob, which, "1. Limp", [6])
     assert "Injury healed (Burn)" in await treat(table, 15)
-    await table.refused(treat(table), "after 06:00")
+    await table.refused(treat(table), "after Day 2, 06:00")
     await table.do(table.gm, "time advance", duration="21h")
-    await table.refused(treat(table), "after 06:00")
+    await table.refused(treat(table), "after Day 2, 06:00")
     await table.do(table.gm, "time advance", duration="1h")
     await treat(table, 6, modifier="1")
     assert table["Bran"].injuries == ()
@@ -80,7 +80,7 @@ async def test_a_move_brings_no_second_try(world):
     seen = await table.do(table.gm, "character move", character="Bran, Mira", to=other.channel)
     if "Confirm" in seen.buttons:
         await table.press(table.gm, seen, "Confirm")
-    await other.refused(treat(other), "after 06:00")
+    await other.refused(treat(other), "after Day 5, 06:00")
 
 
 async def test_real_dice_follow_the_choice_of_injury(table):

@@ -173,7 +173,7 @@ def _require_useful(
         raise Refusal(f"{patient.name} is already stable. {ways}")
 
 
-def _explained(aided: Aided) -> tuple[str, list[str]]:
+def _explained(aided: Aided, house: HouseRules) -> tuple[str, list[str]]:
     match aided.result:
         case "woken":
             return "wakes", ["Still prone, and standing up takes a whole round."]
@@ -182,7 +182,7 @@ def _explained(aided: Aided) -> tuple[str, list[str]]:
         case "roused":
             return "wakes", []
         case "stable":
-            return "stabilises", [roll_text.waking_time(aided.sheet)]
+            return "stabilises", [roll_text.waking_time(aided.sheet, house)]
     if aided.sheet.wakes_in:
         return "fails to wake", []
     return "fails to stabilise", ["Anyone may try again."]
@@ -195,7 +195,7 @@ def _spare(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Ca
         )
     sheet = dying.stabilise(patient.sheet, turn.house, turn.dice(patient))
     headline = f"{healer.name if healer else 'Magic'} stabilises {patient.name}"
-    lines = ["Spare the Dying", roll_text.waking_time(sheet)]
+    lines = ["Spare the Dying", roll_text.waking_time(sheet, turn.house)]
     turn.log(headline, lines, turn.set_sheet(patient, sheet), healer, rules=["B9"])
     return Card(headline, [turn.line(patient), *lines], tone="good")
 
@@ -232,7 +232,7 @@ def first_aid(turn: Turn5e, action: GiveFirstAid) -> Card:
         patient.sheet, healer.sheet, care.kit, bool(rolled and rolled.passed), turn.house, dice
     )
     turn.set_sheet(patient, aided.sheet)
-    verb, after = _explained(aided)
+    verb, after = _explained(aided, turn.house)
     working, lines = [], list[Line]()
     if care.kit:
         lines.append(spend_kit(turn, healer))

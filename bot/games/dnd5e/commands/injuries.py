@@ -6,17 +6,20 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from bot.engine.actions import Heal, Who
-from bot.engine.cards import GMS_TURN, Button, Card, Line
+from bot.engine.cards import Button, Card, Line
 from bot.engine.formatting import percent
 from bot.engine.prompts import Ask, checksum, pick
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import AllowCure
+from bot.games.dnd5e.commands import magic
+from bot.games.dnd5e.consequences import keep_step
 from bot.games.dnd5e.rules import d20, limits
 from bot.games.dnd5e.rules.d20 import D20
 from bot.games.dnd5e.rules.hit_points import with_injuries
+from bot.games.dnd5e.rules.rest import Step
 from bot.games.dnd5e.rules.sheet import Injury, Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
-from bot.games.dnd5e.text import roll_text
+from bot.games.dnd5e.text import rest_kinds, roll_text
 from bot.games.dnd5e.text.methods import read_situation
 from bot.play.characters import choose
 from bot.play.names import find
@@ -54,10 +57,16 @@ def _which(
     return injuries[pick(turn.move, question, described(turn, injuries), labels)]
 
 
-def _change(turn: Turn5e, patient: Character5e, injury: Injury, *instead: Injury) -> None:
+def _change(turn: Turn5e, patient: Character5e, injury: Injury, tried: bool = False) -> None:
+    """End the injury, or else note that it has been `tried` today."""
+    after = replace(injury, tried=limits.day(turn.campaign.clock)) if tried else injury
     injuries = list(patient.sheet.injuries)
     place = injuries.index(injury)
-    injuries[place : place + 1] = instead
+    injuries[place : place + 1] = [after] if tried else []
+    cause = turn.move.action.in_story
+    keep_step(
+        turn, patient, Step(cause, 0, 0, kind="failed cure" if tried else "cure", injury=after)
+    )
     turn.set_sheet(patient, with_injuries(patient.sheet, injuries, turn.house))
 
 
@@ -95,11 +104,12 @@ def ask_whom(turn: Turn5e, action: Heal) -> NoReturn:
 
 def treat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     _require_injured(patient)
+    again = f"Try again after {rest_kinds.next_dawn(turn.campaign.clock)}."
     if not (injuries := limits.treatable(patient.sheet, turn.campaign.clock)):
-        why = "Medicine can do nothing for {}'s injuries."
+        why = f"Medicine can do nothing for {patient.name}'s injuries."
         if any(each.treat for each in patient.sheet.injuries):
-            why = "{} has had today's treatment. Try again after 06:00."
-        raise Refusal(f"{why.format(patient.name)} The method cure ends one by magic.")
+            why = f"{patient.name} has had today's treatment. {again}"
+        raise Refusal(f"{why} The method cure ends one by magic.")
     healer = _medic(turn, action, in_rest=patient.id in turn.campaign.resting)
     turn.means(replace(action, healer=healer.id))
     chances = [percent(d20.chance(_check(turn, action, healer, each))) for each in injuries]
@@ -110,9 +120,9 @@ def treat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
         _change(turn, patient, injury)
         verb, outcome = "treats", f"Injury healed ({injury.name})"
     else:
-        _change(turn, patient, injury, replace(injury, tried=limits.day(turn.campaign.clock)))
+        _change(turn, patient, injury, tried=True)
         verb = "fails to treat"
-        outcome = f"{injury.worded(turn.house)} stays. Try again after 06:00."
+        outcome = f"{injury.worded(turn.house)} stays. {again}"
     headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
     turn.log(headline, [roll_text.d20_working(rolled), outcome], patient, healer)
     if rolled.passed:
@@ -151,23 +161,16 @@ def cure(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     if healer is None or turn.actor.gm:
         return _cure(turn, patient, healer, injury)
     answer = AllowCure(patient.id, healer.id, _mark(injury), injuries.index(injury))
-    controls = [
-        Button("Approve", answer, "good"),
-        Button("Deny", replace(answer, allowed=False), "danger"),
-    ]
     lines = [*described(turn, [injury]), "Waiting for a GM to approve."]
     headline = f"{healer.name} would cure {patient.as_seen_by(healer)}"
-    turn.log(headline, lines, patient, healer)
-    return Card(headline, lines, controls=[controls], tone="warning", calls=(GMS_TURN,))
+    return magic.ask_gm(turn, headline, lines, answer, patient, healer)
 
 
 def answer_cure(turn: Turn5e, action: AllowCure) -> Card:
     turn.require_gm("approve or deny a cure")
     patient, healer = find(turn.campaign, action.patient), find(turn.campaign, action.healer)
     if not action.allowed:
-        headline = f"{patient.name}'s cure is denied"
-        turn.log(headline, [], patient)
-        return Card(headline, tone="warning")
+        return magic.denied(turn, patient, "cure")
     choose.require_alive(patient)
     injuries = patient.sheet.injuries
     likeliest_first = (*injuries[action.place : action.place + 1], *injuries)

@@ -11,7 +11,7 @@ from bot.engine.formatting import every
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.turn import Occasion
-from bot.games.dnd5e.actions import AllowRevival
+from bot.games.dnd5e.actions import AllowCure, AllowRevival
 from bot.games.dnd5e.commands import amount_words
 from bot.games.dnd5e.consequences import keep_step
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -177,6 +177,28 @@ def _require_dead(patient: Character5e) -> None:
         raise Refusal(f"{patient.name} is alive, and needs no revival. Use the method magic.")
 
 
+def ask_gm(
+    turn: Turn5e,
+    headline: str,
+    lines: Sequence[str],
+    answer: AllowCure | AllowRevival,
+    *about: Character5e,
+) -> Card:
+    """Log a player's request for magic that a GM must allow, and return its card."""
+    buttons = [
+        Button("Approve", answer, "good"),
+        Button("Deny", replace(answer, allowed=False), "danger"),
+    ]
+    turn.log(headline, lines, *about)
+    return Card(headline, lines, controls=[buttons], tone="warning", calls=(GMS_TURN,))
+
+
+def denied(turn: Turn5e, patient: Character5e, magic: str) -> Card:
+    headline = f"{patient.name}'s {magic} is denied"
+    turn.log(headline, [], patient)
+    return Card(headline, tone="warning")
+
+
 def revive(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     _require_dead(patient)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
@@ -184,15 +206,10 @@ def revive(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     if healer is None or turn.actor.gm:
         return _revive(turn, patient, healer, amount)
     answer = AllowRevival(patient.id, healer.id, str(amount), death=patient.sheet.death)
-    buttons = [
-        Button("Approve", answer, "good"),
-        Button("Deny", replace(answer, allowed=False), "danger"),
-    ]
     source = f" ({amount.source})" if amount.source else ""
     lines = [f"With {amount.expression} HP{source}. Waiting for a GM to approve."]
     headline = f"{healer.name} would revive {patient.name}"
-    turn.log(headline, lines, patient, healer)
-    return Card(headline, lines, controls=[buttons], tone="warning", calls=(GMS_TURN,))
+    return ask_gm(turn, headline, lines, answer, patient, healer)
 
 
 def answer_revival(turn: Turn5e, action: AllowRevival) -> Card:
@@ -204,6 +221,4 @@ def answer_revival(turn: Turn5e, action: AllowRevival) -> Card:
     if action.allowed:
         amount = amounts.read_again(action.amount)
         return _revive(turn, patient, choose.require_fit(turn, healer, deed="act"), amount)
-    headline = f"{patient.name}'s revival is denied"
-    turn.log(headline, [], patient)
-    return Card(headline, tone="warning")
+    return denied(turn, patient, "revival")

@@ -90,13 +90,15 @@ def _best(treatments: Sequence[Treatment]) -> Treatment:
     return best
 
 
-def _sentence(title: str, patient: Patient, best: Treatment, untreated: Treatment) -> Line:
+def _sentence(
+    title: str, patient: Patient, best: Treatment, untreated: Treatment, at_bedtime: Sheet
+) -> Line:
     full, prospect = patient.status.max_hp, best.prospect
     if not patient.progress.restores:
         return (Strong(f"{title}:"), " it would restore nothing.")
     text = f"{roll_text.tenths(patient.sheet.hp + prospect.hp)}/{full} HP"
     if prospect.dice:
-        left = roll_text.tenths(prospects.dice_afterwards(patient, prospect))
+        left = roll_text.tenths(prospects.dice_afterwards(patient, prospect, at_bedtime))
         text += f" on average, spending {roll_text.dice_used(prospect.dice)} and ending with {left}"
     if best is untreated:
         return (Strong(f"{title}:"), f" {text}.")
@@ -128,7 +130,8 @@ def _rests(
         patient = future.patient(character)
         treatments = Case(future, character).treatments()
         best, full = _best(treatments), patient.status.max_hp
-        lines.append(_sentence(title, patient, best, treatments[0]))
+        at_bedtime = future.members[character.id].before
+        lines.append(_sentence(title, patient, best, treatments[0], at_bedtime))
         if len(panels) == _MOST_CHARTED:
             continue
         panels[title] = [

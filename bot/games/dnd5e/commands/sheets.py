@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from bot.engine.actions import Peek
 from bot.engine.cards import Button
 from bot.engine.dice.rolls import Dice
-from bot.engine.formatting import capitalised
 from bot.engine.sheets import Deed, Gauge, Sheets
 from bot.engine.state import Audience, Condition
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
@@ -114,11 +113,10 @@ class Sheets5e(Sheets[Sheet]):
         return sheet_text.particulars(sheet, self.house)
 
     def whole(self, sheet: Sheet) -> dict[str, str]:
-        """Return every value, with each change to the maximum apart so that it compares alone."""
         found = super().whole(sheet)
-        found.pop(sheet_text.USUAL_MAX, None)
-        causes = sheet_text.changes_to_max(sheet, self.house)
-        return found | {capitalised(cause): how for cause, how in causes.items()}
+        for label in (sheet_text.USUAL_MAX, sheet_text.WITHOUT):
+            found.pop(label, None)
+        return found | sheet_text.compared_alone(sheet, self.house)
 
     def audience(self) -> Audience | None:
         audiences: dict[str, Audience] = {"secret": "owner", "blind": "gm"}

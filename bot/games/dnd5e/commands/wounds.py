@@ -90,7 +90,7 @@ def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
             killed = "Enough to kill" if house.has_rule_for("would-die") else "Killed"
             return [f"{killed} outright: the damage past 0 is at least {least}."]
         case "knocked out":
-            return [roll_text.waking_time(blow.sheet)]
+            return [roll_text.waking_time(blow.sheet, house)]
     return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
 
 
@@ -230,15 +230,15 @@ def _log_save(turn: Turn5e, fighter: Character5e, save: Save, working: Sequence[
     rules = ["B3", "B11" if rolled and (rolled.d20.bonus or rolled.d20.modifier) else ""]
     secret, public = (working, ()) if house.hides_saves else ((), working)
     start = f"Death save: {fighter.name}"
-    lines = [*public, *_waking(save.sheet)]
+    lines = [*public, *_waking(save.sheet, turn.house)]
     turn.log(f"{start} {verdict}", lines, fighter, rules=rules, secret=secret, occasion=occasion)
     if save.sheet.dead:
         verdict = "dies" if turn.now(fighter).sheet.dead else "cheats death"
     return f"{start} {verdict}"
 
 
-def _waking(sheet: Sheet) -> list[str]:
-    return [roll_text.waking_time(sheet)] if sheet.stable else []
+def _waking(sheet: Sheet, house: HouseRules) -> list[str]:
+    return [roll_text.waking_time(sheet, house)] if sheet.stable else []
 
 
 def death_save(turn: Turn5e, action: DeathSave) -> Card:
@@ -271,7 +271,7 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
         working.append(
             f"Left alone, {percent(first_aid.death_alone(save.sheet, forecast))} to die."
         )
-    headline, waking = _log_save(turn, fighter, save, working), _waking(save.sheet)
+    headline, waking = _log_save(turn, fighter, save, working), _waking(save.sheet, turn.house)
     if house.hides_saves:
         tone: Tone = "plain" if save.sheet.dying else "good"
         peek = [Button("Peek", Peek())]

@@ -57,7 +57,7 @@ READY_MADE = {
     ),
     "rations": (
         "Daily rations in the wild",
-        "Everyone eats one at each dawn in the wild. A day without adds a level of exhaustion.",
+        "Everyone eats a ration each dawn in the wild. A day without adds a level of exhaustion.",
     ),
     "water": (
         "Daily water in the wild",

@@ -65,7 +65,7 @@ def controls(rest: OpenRest) -> Controls:
         lines=[
             *_injured(rest, in_words),
             *out_of_date,
-            *hours.provisions(rest.campaign, rest.house),
+            *hours.provisions_in(rest),
             *request.extra_healing(rest),
         ],
         healer=[*_for_healers(rest), *injuries],

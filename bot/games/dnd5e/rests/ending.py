@@ -79,7 +79,8 @@ def _return_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
     if not patient.progress.restores or patient.sheet.dead:
         return
     scene = Scene(rest.house, turn.dice(character), turn.campaign.clock)
-    regained = recovery.at_finish(patient.sheet, patient.kind, patient.progress.spent, scene)
+    spent, at_bedtime = patient.progress.spent, rest.members[character.id].before
+    regained = recovery.at_finish(patient.sheet, patient.kind, spent, scene, at_bedtime)
     if regained.dice_back:
         turn.set_sheet(character, regained.sheet)
         turn.note(hours.dice_back(regained.dice_back), character)
@@ -124,6 +125,7 @@ def cut_short(turn: Turn5e) -> None:
         progress = turn.rest.members[character.id].progress
         if progress.restores and (character.sheet.dying or character.sheet.dead):
             turn.change_member(character, progress=replace(progress, restores=False, fell=True))
-            turn.note(hours.FELL, character)
+            if not character.sheet.dead:
+                turn.note(hours.FELL, character)
             lines = ["No more healing, and no Hit Dice back."]
             turn.log(f"{character.name}'s rest is cut short", lines, character)

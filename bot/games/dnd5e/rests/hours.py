@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, KeptDice, extremes, purpose
-from bot.engine.formatting import changes, count, every, listed, signed
+from bot.engine.formatting import count, every, listed, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.consequences import Cause
@@ -21,7 +21,8 @@ from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import Passed
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
-from bot.games.dnd5e.text import rest_kinds, sheet_text, supply_text
+from bot.games.dnd5e.text import rest_kinds, supply_text
+from bot.play.rests.story import SHAREABLE
 
 Lives = Mapping[int, Life[Lived]]
 
@@ -48,10 +49,10 @@ def _parts(passed: Passed) -> list[str]:
         parts.append(f"{ends} {signed(-passed.lost)}" if passed.lost else ends)
     elif passed.lost:  # with an injury that had raised their maximum
         parts.append(f"Max HP falls {signed(-passed.lost)}")
-    return parts + _healed(passed.mended)
+    return parts + healed(passed.mended)
 
 
-def _healed(injuries: Sequence[str]) -> list[str]:
+def healed(injuries: Sequence[str]) -> list[str]:
     if len(injuries) > _MOST_NAMED:
         return [f"{len(injuries)} injuries heal"]
     return [f"Injury healed ({text.partition(':')[0]})" for text in injuries]
@@ -60,7 +61,7 @@ def _healed(injuries: Sequence[str]) -> list[str]:
 def healed_since(before: Sheet, after: Sheet) -> list[str]:
     """Return the words for the injuries that have gone."""
     had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
-    return _healed(list((had - has).elements()))
+    return healed(list((had - has).elements()))
 
 
 def dice_back(dice: int) -> str:
@@ -108,26 +109,39 @@ def provisions(campaign: Campaign5e, house: HouseRules) -> list[str]:
     return supply_text.totals([c.sheet for c in campaign.present], house)
 
 
+def provisions_in(rest: OpenRest) -> list[str]:
+    """Return what the rest can draw on, which is not the packs of those whom it passes by."""
+    packs = at_table(rest.campaign)
+    whose = " (those in this rest)" if len(packs) < len(rest.campaign.present) else ""
+    return [line + whose for line in supply_text.totals([c.sheet for c in packs], rest.house)]
+
+
 def feed_the_hungry(turn: Turn5e) -> None:
     """Let whoever has gone without eat, as soon as there is anything, or a haven."""
     party, house = at_table(turn.campaign), turn.house
     if not any(c.sheet.without for c in party):
         return
     meals = supplies.share({c.id: c.sheet for c in party}, house, late=True)
-    for character in party:
-        before, meal = character.sheet, meals[character.id]
-        if (after := supplies.eat(before, meal, house, late=True)) == before:
-            continue
-        turn.set_sheet(character, after)
-        had = [n for n, _ in before.without if n in house.supplies and n not in meal.without]
-        pack = changes(*(sheet_text.counters(sheet, house) for sheet in (before, after)))
-        if had and supplies.eats(before):
-            deed = f"has {supply_text.named(had)} at last"
-        elif pack:
-            deed = "shares with the hungry"
-        else:
-            continue
-        turn.log(" · ".join([f"{character.name} {deed}", *pack]), [], character)
+    for c in party:
+        if (after := supplies.eat(c.sheet, meals[c.id], house, late=True)) != c.sheet:
+            turn.set_sheet(c, after)
+    for name in house.supplies:
+        hungry = [c for c in party if supplies.eats(c.sheet) and name in dict(c.sheet.without)]
+        if fed := [c for c in hungry if name not in meals[c.id].without]:
+            paid = [(c, n) for c in party if (n := dict(meals[c.id].paid).get(name))]
+            _tell_late_meal(turn, f"{supply_text.named([name])} at last", fed, paid)
+
+
+def _tell_late_meal(
+    turn: Turn5e, what: str, fed: Sequence[Character5e], paid: Sequence[tuple[Character5e, int]]
+) -> None:
+    headline = f"{listed([c.name for c in fed])} {'have' if len(fed) > 1 else 'has'} {what}"
+    if paid:
+        headline += ": " + listed([f"{n} from {c.name}'s pack" for c, n in paid])
+    turn.log(headline, [], *fed, *(c for c, _ in paid))
+    for character in fed:
+        if character.id in turn.campaign.resting:
+            turn.note(f"Has {what}", character, rules=SHAREABLE)
 
 
 def has_paid(lived: Lived) -> bool:
@@ -145,7 +159,7 @@ def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
         parts.append(f"Stays awake {signed(worn_down)}" if worn_down else "Stays awake")
     parts += supply_text.story(turn.now(character).sheet, lived.meals)
     headline = f"Time passes for {character.name}" if parts or has_paid(lived) else ""
-    cause = Cause(headline, _healed(passed.mended), passed.rules, " · ".join(parts))
+    cause = Cause(headline, healed(passed.mended), passed.rules, " · ".join(parts))
     consequences.record(turn.house, turn, character, passed.sheet, lived.fired, cause)
     return parts
 
@@ -153,7 +167,7 @@ def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
 def sleep_story(
     rest: OpenRest, character: Character5e, before: Sheet, slept: Slept, bar: Bar | None
 ) -> list[str]:
-    """Return what approving a rest did for someone in it, as parts of their story."""
+    """Return what approving a rest did for someone, meals apart, as parts of their story."""
     house, kind = rest.house, rest.kind_of(character)
     parts, rested = _parts(slept.lived.passed), slept.recovered
     if before.drained and not rested.sheet.drained:
@@ -162,14 +176,13 @@ def sleep_story(
         parts.append(f"{'Sleep' if kind.is_long else 'Rest'} {signed(rested.healed)}")
     if rested.dice_back:
         parts.append(dice_back(rested.dice_back))
-    parts += _healed(rested.mended)
+    parts += healed(rested.mended)
     if before.failures > rested.sheet.failures and not rested.sheet.down and not house.hides_saves:
         parts.append("Failed saves clear")
     if not parts and rested.sheet.exhaustion < slept.lived.passed.sheet.exhaustion:
         parts.append("Exhaustion lifts")
     if not parts and rested.sheet.temp < before.temp:
         parts.append("Temporary HP end")
-    parts[:0] = supply_text.story(before, slept.lived.meals)
     if kind is not rest.kind:
         parts.insert(0, kind.name)
     if bar:
@@ -243,13 +256,15 @@ def _wake(
     progress = Progress(bar is None, rolled=dice.kept, steps=(), most_dice=most)
     turn.join(character, replace(progress, meals=tuple(lived.meals)))
     rested = slept.recovered
+    if meals := " · ".join(supply_text.story(before, lived.meals)):
+        turn.note(meals, character)
     if lived.fired:  # a dawn comes before the rest's benefits
         consequences.record(rest.house, turn, character, lived.passed.sheet, lived.fired)
     story = " · ".join(sleep_story(rest, character, before, slept, bar))
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
     cause = Cause(
-        f"{character.name} rests" if story or has_paid(lived) else "",
-        [story] if story else [],
+        f"{character.name} rests" if story or meals or has_paid(lived) else "",
+        list(filter(None, [meals, story])),
         rules,
         story,
     )

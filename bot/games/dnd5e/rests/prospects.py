@@ -14,6 +14,7 @@ from bot.games.dnd5e.rules import hit_dice, recovery
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.hit_dice import Healing, Way
 from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Bonus, Patient
+from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.text import roll_text
 
 
@@ -268,13 +269,13 @@ def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = No
     return _run(course)
 
 
-def dice_afterwards(patient: Patient, prospect: Prospect) -> Fraction:
+def dice_afterwards(patient: Patient, prospect: Prospect, at_bedtime: Sheet) -> Fraction:
     """Return the Hit Dice in hand once the rest is over, on average."""
     total, scene = Fraction(0), Scene(patient.house, MIDDLING_DICE)
     for n, size in enumerate((*patient.sheet.dice_left, 0)):
         if n in prospect.spent:
             after = recovery.at_finish(
-                patient.sheet, patient.kind, patient.progress.spent, scene
+                patient.sheet, patient.kind, patient.progress.spent, scene, at_bedtime
             ).sheet
             total += prospect.spent[n] * len(after.dice_left)
         patient = patient.without_die(size)

@@ -25,7 +25,7 @@ from bot.games.dnd5e.rules.rest import TREATMENT, Fight, Rolls, Step, joined
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.supplies import Meal
 from bot.games.dnd5e.state import Character5e, Turn5e
-from bot.games.dnd5e.text import roll_text, rule_text
+from bot.games.dnd5e.text import roll_text, rule_text, supply_text
 from bot.play.rests.story import SHAREABLE
 
 # Treatment that was given to someone awake still wakes them, if they turn out to have been stable.
@@ -178,6 +178,8 @@ def _steps_told(part: _Part) -> list[str]:
             parts.append(f"{dice}: {'not spent after all' if unused else signed(gain)}")
         elif gain:
             parts.append(f"{cause} {signed(gain)}")
+        cured = [t.step.injury for t in run if t.step.kind == "cure" and not unused]
+        parts += hours.healed([injury.text for injury in cured if injury])
         parts += rule_text.told([f for taken in run for f in taken.fired], part.patient.house)
     return parts
 
@@ -200,13 +202,14 @@ def _retell(rest: OpenRest, turn: Turn5e, character: Character5e, old: _Part, ne
     bar = None if new.restores else limits.barred(new.began, asked, rest.length, house)
     at_dawn = rule_text.told(new.slept.lived.fired, house)
     on_waking = rule_text.told(new.slept.recovered.fired, house)
+    meals = " · ".join(supply_text.story(new.began, new.slept.lived.meals))
     sleep = " · ".join(hours.sleep_story(rest, character, new.began, new.slept, bar))
-    for part in filter(None, [*at_dawn, sleep, *on_waking]):
+    for part in filter(None, [meals, *at_dawn, sleep, *on_waking]):
         turn.note(part, character)
     turn.change_rest(events=(*turn.rest.events, *kept))
     for part in _steps_told(new):
         turn.note(part, character)
-    if new.patient.progress.fell:
+    if new.patient.progress.fell and not new.patient.sheet.dead:
         turn.note(hours.FELL, character)
 
 

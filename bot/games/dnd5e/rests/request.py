@@ -278,7 +278,7 @@ def request(rest: OpenRest) -> Request:
         about = "another kind of rest, for all or some"
         buttons.append(Button("Rest differently…", RestDifferently(), about=about))
     lines = [place.said(rest.campaign)] if rest.house.place_matters else []
-    lines += _length_lines(rest) + hours.provisions(rest.campaign, rest.house)
+    lines += _length_lines(rest) + hours.provisions_in(rest)
     lines += _other_kinds(rest) + extra_healing(rest)
     return Request(
         lines + fights.out_of_date(rest.campaign, rest.sleepers), warnings, buttons, urgent

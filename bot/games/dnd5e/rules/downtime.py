@@ -74,7 +74,7 @@ def _night(
     sheet, dice = (
         _spend_dice(rested.sheet, kind, rested.most_dice, scene) if spends else (rested.sheet, [])
     )
-    sheet = recovery.at_finish(sheet, kind, [die.size for die in dice], scene).sheet
+    sheet = recovery.at_finish(sheet, kind, [die.size for die in dice], scene, at_bedtime).sheet
     sheet, fired = events.run(sheet, events.end_of(kind), replace(scene, spent_now=len(dice)))
     return sheet, dice, [*rested.fired, *fired]
 

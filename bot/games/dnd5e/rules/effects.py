@@ -398,7 +398,7 @@ class Die(Effect):
     ) -> list[str]:
         if not after.dead:
             return []
-        return [f"They die, from {before.hp} HP" if before.hp else "They die"]
+        return [f"They die with {before.hp} HP left" if before.hp else "They die"]
 
 
 def every_effect(counters: Iterable[str]) -> list[Effect]:

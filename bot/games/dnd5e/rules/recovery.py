@@ -59,14 +59,18 @@ def dice_due(sheet: Sheet, kind: RestKind, scene: Scene, when: str) -> int:
     return max(0, scene.read(kind.dice_back, sheet, "Hit Dice back"))
 
 
-def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Recovered:
-    """Lift exhaustion (W5 and R5), heal, and return Hit Dice. Every formula is read first.
+def _as_read(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Sheet:
+    """Return the sheet that a rest's formulas read. `at_bedtime` is from before `lie_down`.
 
-    `at_bedtime` is the sheet from before `lie_down`: the formulas still see the temporary HP that
-    this rest ends, and count their hours from the long rest before it.
+    They still see the temporary HP that a long rest ends, and count hours from the one before it.
     """
-    house, temp = scene.house, max(sheet.temp, at_bedtime.temp)
-    seen = replace(sheet, temp=temp, long_rest_ended=at_bedtime.long_rest_ended)
+    temp = max(sheet.temp, at_bedtime.temp) if kind.is_long else sheet.temp
+    return replace(sheet, temp=temp, long_rest_ended=at_bedtime.long_rest_ended)
+
+
+def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Recovered:
+    """Lift exhaustion (W5 and R5), heal, and return Hit Dice. Every formula is read first."""
+    house, seen = scene.house, _as_read(sheet, kind, at_bedtime)
     lifted = max(0, scene.read(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
     if sheet.without:
         lifted = 0
@@ -88,9 +92,16 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Re
     return Recovered(after, healed, back, rules, allowed, mended, fired)
 
 
-def at_finish(sheet: Sheet, kind: RestKind, spent: Sequence[int], scene: Scene) -> Recovered:
+def at_finish(
+    sheet: Sheet,
+    kind: RestKind,
+    spent: Sequence[int],
+    scene: Scene,
+    at_bedtime: Sheet | None = None,
+) -> Recovered:
     """Return the Hit Dice that come back after the spending."""
-    due = dice_due(sheet, kind, replace(scene, spent_now=len(spent)), "after")
+    seen = _as_read(sheet, kind, at_bedtime or sheet)
+    due = dice_due(seen, kind, replace(scene, spent_now=len(spent)), "after")
     after, step = hit_dice.regain(sheet, due, last=spent), f"{kind.key}.dice_back"
     rule = (spent and scene.house.number(f"{step}, with some spent")) or scene.house.number(step)
     return Recovered(after, 0, sheet.dice_spent - after.dice_spent, (rule,))

@@ -16,7 +16,7 @@ from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_dice import Spent
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.rest import Fight, Kind, Step
-from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Sheet
+from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Injury, Sheet
 
 # Whether they are up or down goes together with their HP.
 _STATE = ("hp", "wakes_in", "knocked_out", "successes")
@@ -37,11 +37,18 @@ def _state(sheet: Sheet) -> tuple[int, ...]:
     return tuple(getattr(sheet, field) for field in _STATE)
 
 
+def _identity(injury: Injury) -> Injury:
+    """Return it without what a failed try or a change of rules may have altered."""
+    return replace(injury, tried=None, until="")
+
+
 def corrections(cause: str, before: Sheet, after: Sheet) -> list[Step]:
     """Return the steps for values that were simply set."""
     steps, gain = [], after.hp - before.hp
     if before.dead and not after.dead:
         steps.append(Step(cause, 0, 0, kind="revival"))
+    cured = Counter(map(_identity, before.injuries)) - Counter(map(_identity, after.injuries))
+    steps += [Step(cause, 0, 0, kind="cure", injury=injury) for injury in cured.elements()]
     if after.temp != before.temp:
         steps.append(Step(cause, after.temp, 0, kind="Temp"))
     if _state(after) != _state(before) or (after.dying and after.failures != before.failures):
@@ -128,6 +135,17 @@ def _corrected(sheet: Sheet, step: Step, house: HouseRules) -> Sheet:
     return hit_points.capped(sheet, house)
 
 
+def _tended(sheet: Sheet, injury: Injury, cured: bool, house: HouseRules) -> Sheet | None:
+    """Return the sheet after a try at that injury, or None if they do not have it."""
+    injuries = list(sheet.injuries)
+    if not (alike := [each for each in injuries if _identity(each) == _identity(injury)]):
+        return None
+    # Of two that are alike, a cure ends the one that it named, and a try is of one not yet tried.
+    place = injuries.index(max(alike, key=lambda each: (each.tried == injury.tried) == cured))
+    injuries[place : place + 1] = [] if cured else [injury]
+    return hit_points.with_injuries(sheet, injuries, house)
+
+
 def _befalls(sheet: Sheet, step: Step, scene: Scene) -> Sheet | None:
     """Return the sheet after a step that is no part of resting, or None if it has no place now."""
     house, amount = scene.house, step.amount
@@ -153,6 +171,8 @@ def _befalls(sheet: Sheet, step: Step, scene: Scene) -> Sheet | None:
             return replace(sheet, wakes_in=0, knocked_out=False)
         case "roused" if sheet.down and amount:
             return hit_points.regain_hp(sheet, amount, house)
+        case "cure" | "failed cure" if step.injury:
+            return _tended(sheet, step.injury, step.kind == "cure", house)
         case "HP":
             return _corrected(sheet, step, house)
         case "Temp":

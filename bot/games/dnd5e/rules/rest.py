@@ -6,9 +6,10 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
+from bot.engine.actions import SetHP
 from bot.engine.state import MAX_PRESENT, Amount, Gain, Serial, Stored, Text, Typed
 from bot.games.dnd5e.rules.hit_dice import Way
-from bot.games.dnd5e.rules.sheet import Saves, Sheet, Size
+from bot.games.dnd5e.rules.sheet import Injury, Saves, Sheet, Size
 from bot.games.dnd5e.rules.supplies import Meal
 
 _MOST_SPENT = 200  # more than a sheet holds, since a GM can hand dice back during a rest
@@ -23,7 +24,7 @@ Rolls = tuple[tuple[Text, tuple[Face, ...]], ...]  # faces, by what they were fo
 Kind = Literal[
     "healing", "damage", "critical", "knockout", "drain", "critical drain", "loss", "temp", "aid",
     "feast", "exhaustion", "passed save", "failed save", "stable", "roused", "treatment", "revival",
-    "HP", "Temp",
+    "cure", "failed cure", "HP", "Temp",
 ]  # fmt: skip
 
 
@@ -50,10 +51,14 @@ class Step(Stored, frozen=True):
     margin: Gain = 0  # by which a death save beat its DC
     wakes_in: Annotated[int, Meta(ge=0, le=240)] = 0
     saves: tuple[Saves, Saves] = (0, 0)  # the successes and failures that a correction left
+    injury: Injury | None = None  # the one that was cured, or as a failed try left it
 
     @property
     def hurts_or_heals(self) -> bool:
-        return self.kind not in ("temp", "exhaustion", "HP", "Temp")
+        """Return whether it did, or is an update that gave their HP as it is now."""
+        if self.kind == "HP":
+            return self.cause == SetHP.in_story
+        return self.kind not in ("temp", "exhaustion", "Temp", "cure", "failed cure")
 
 
 class Fight(Stored, frozen=True):

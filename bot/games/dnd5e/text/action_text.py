@@ -63,7 +63,7 @@ def hindrance(
         return f"{who} is down, and {name} needs someone on their feet."
     party = [c.sheet for c in campaign.characters.values()]
     if (limit := action.limit) and own_actions.is_used_up(action, sheet, party, campaign.clock):
-        again = "06:00" if limit.per == "day" else "a long rest"
+        again = rest_kinds.next_dawn(campaign.clock) if limit.per == "day" else "a long rest"
         return (
             f"{'The party' if limit.for_party else who} has used {name}, and the limit is "
             f"{rest_kinds.limit(limit)}. Try again after {again}."

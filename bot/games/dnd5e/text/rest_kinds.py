@@ -11,6 +11,7 @@ from bot.games.dnd5e.house_rules.kinds import Limit, RestKind, a_rest, span
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.sheet import START
+from bot.games.dnd5e.rules.time import DAWN, until
 
 WHERE = {"anywhere": "anywhere", "wild": "only in the wild", "haven": "only in a haven"}
 _CAUSES = {
@@ -40,6 +41,11 @@ class Clock5e(Clock):
 
     def gap(self, one: int, other: int) -> str:
         return span(abs(one - other))
+
+
+def next_dawn(now: int) -> str:
+    """Return when the next day's counts begin."""
+    return Clock5e().time(now + until(now, DAWN))
 
 
 _NEEDS = {

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from bot.engine.formatting import count, either, number, percent, plus, signed
 from bot.engine.state import HOUR
+from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, treatment
 from bot.games.dnd5e.rules.d20 import D20Result
 from bot.games.dnd5e.rules.hit_dice import Spent, Way
@@ -86,11 +87,12 @@ def d20_working(rolled: D20Result) -> str:
     return f"🎲 {name}: {_sum(rolled, die)} · {chance}{in_brackets(traits_in(rolled))}"
 
 
-def waking_time(sheet: Sheet) -> str:
+def waking_time(sheet: Sheet, house: HouseRules) -> str:
     """Return when someone wakes who has just become stable, or been knocked out."""
     if sheet.hp:
         return "Unconscious until any healing, a passed Medicine check, or an hour has gone by"
-    return f"Wakes with 1 HP in {count(sheet.wakes_in // HOUR, 'hour')} (a d4)"
+    verb = "Has" if sheet.status(house).can_act else "Wakes with"
+    return f"{verb} 1 HP in {count(sheet.wakes_in // HOUR, 'hour')} (a d4)"
 
 
 def die(size: int, way: Way) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
-from bot.engine.formatting import bar, changes, count, gains, signed, titled
+from bot.engine.formatting import bar, capitalised, changes, count, gains, signed, titled
 from bot.games.dnd5e.house_rules.kinds import span
 from bot.games.dnd5e.house_rules.value import Edition, HouseRules
 from bot.games.dnd5e.rules import limits
@@ -72,7 +72,7 @@ def traits_listed(traits: Traits) -> list[str]:
     return [trait_named(field, value) for field, value in asdict(traits).items() if value]
 
 
-USUAL_MAX = "Usual max HP"
+USUAL_MAX, WITHOUT = "Usual max HP", "Without"
 _MOST_NAMED = 2  # injuries, in a character's line
 _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
 
@@ -163,6 +163,11 @@ def hp_bar(sheet: Sheet, house: HouseRules) -> str:
     return bar(sheet.hp, sheet.status(house).max_hp)
 
 
+def _comes_round(sheet: Sheet, house: HouseRules) -> str:
+    """Return the label for `wakes_in`. Someone who is conscious at 0 HP has no waking to do."""
+    return "Has 1 HP in" if sheet.status(house).can_act else "Wakes in"
+
+
 def summary(sheet: Sheet, house: HouseRules) -> str:
     own = counters(sheet, house)
     shown = {
@@ -175,7 +180,7 @@ def summary(sheet: Sheet, house: HouseRules) -> str:
     elif sheet.failures and not house.hides_saves:
         parts.append(failures(sheet, house))
     if sheet.wakes_in:
-        parts.append(f"Wakes in {span(sheet.wakes_in)}")
+        parts.append(f"{_comes_round(sheet, house)} {span(sheet.wakes_in)}")
     if sheet.injuries:
         parts.append(f"{count(len(sheet.injuries), 'injury', 'injuries')}: see /heal")
     return f"{hp_bar(sheet, house)} {' · '.join(parts)}"
@@ -241,13 +246,13 @@ def _running(boosts: Sequence[Boost]) -> str:
 
 
 def changes_to_max(sheet: Sheet, house: HouseRules) -> dict[str, str]:
-    """Return each thing that has changed their maximum, with how long it lasts."""
+    """Return each thing that has changed their maximum, with how long a spell or drain lasts."""
     spells = {"Aid": sheet.aids, "Heroes' Feast": sheet.feasts}
     found = {spell: _running(boosts) for spell, boosts in spells.items() if boosts}
     if sheet.drained:
         found["drained"] = f"−{sheet.drained} until a long rest"
     if change := _max_from_injuries(sheet):
-        found["injured"] = f"{signed(change)} until healed"
+        found["injured"] = signed(change)
     if sheet.status(house).is_halved:
         found["halved"] = f"until exhaustion is below {house.edition.max_hp_halved}"
     return found
@@ -267,19 +272,30 @@ def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     if sheet.exhaustion and not sheet.dead:
         found["Exhaustion gives"] = exhaustion_effects(sheet, house)
     if lacking := supply_text.hunger(sheet, house):
-        found["Without"] = f"{lacking}, so no rest lifts exhaustion"
+        found[WITHOUT] = f"{lacking}, so no rest lifts exhaustion"
     if sheet.injuries:
         found["Injuries:"] = "; ".join(each.worded(house) for each in sheet.injuries)
     if sheet.dying and not house.hides_saves:
         found["Death saves"] = f"{sheet.successes} passed, {sheet.failures} failed"
     if sheet.wakes_in:
-        found["Wakes in"] = span(sheet.wakes_in)
+        found[_comes_round(sheet, house)] = span(sheet.wakes_in)
     if has := traits_listed(sheet.traits):
         found["Traits:"] = ", ".join(has)
     if sheet.traits.relentless and sheet.relentless_used:
         found["Relentless"] = "is spent until a long rest"
     if sheet.had_healer_feat:
         found["Healer feat"] = "cannot heal them again until a rest"
+    return found
+
+
+def compared_alone(sheet: Sheet, house: HouseRules) -> dict[str, str]:
+    """Return the small print's maximum and hunger, with a label for each part."""
+    causes = changes_to_max(sheet, house)
+    causes.pop("injured", None)  # each injury gives its own
+    found = {capitalised(cause): how for cause, how in causes.items()}
+    for name, days in sheet.without:
+        if name in house.supplies and not sheet.dead:
+            found[f"Days without {supply_text.named([name])}"] = str(days)
     return found
 
 
