@@ -162,3 +162,18 @@ async def test_dice_that_come_back_afterwards_see_the_temporary_hp_that_the_rest
     await table.adjust("Bran", d10=0, temp=3)
     await table.rest("long")
     assert (table["Bran"].dice[0].left, table["Bran"].temp) == (3, 0)
+
+
+@cases("was_counter", [False, True])
+async def test_a_supply_is_declared_and_dropped_with_no_file(table, was_counter):
+    if was_counter:
+        await table.do(table.gm, "houserules", name="counters.torches", value="5")
+    seen = await table.do(table.gm, "houserules", name="supplies.torches", value="5")
+    if was_counter:
+        assert "would become a supply" in seen
+        seen = await table.press(table.gm, seen, "Confirm")
+    assert "Torches: a daily supply, starting at 5" in seen
+    await table.rest("long")
+    assert table["Bran"].counters == (("torches", 4),)
+    await table.do(table.gm, "houserules", name="drop", value="supplies.torches")
+    assert "Torches" not in await table.do(table.ann, "party")

@@ -11,7 +11,13 @@ from tests.support.monkey.cast import GM, HOME, NAMES, NEXT_DOOR, PARENTS, PLAYE
 BLOWS = ["1", "2", "5", "9", "20", "2d6", "1d8+3 mace", "8d6 fireball"]
 HITS = ["1", "1", "2", "1d4 blast"]
 CURES = ["1", "6", "potion", "2d4+3 healing word"]
-_AFTER_A_PAPER_FIGHT = ["stable", "0, 1 success, 2 failures", "0, 3 failures"]
+_AFTER_A_PAPER_FIGHT = [
+    "stable",
+    "0, 1 success, 2 failures",
+    "0, 3 failures",
+    "8, fell twice",
+    "8, fell 0",
+]
 _SUPPLIES = ["kits 4", "kits 7", "temp 3", "luck 2", "rations 0", "1 failure"]
 _VALUES = {
     "state": ["alive", "alive", "stable", "dying", "dead"],
@@ -213,7 +219,8 @@ class Commands:
         field = self.one([*self.ruleset.bind(self.state).sheets.adjustable(), "name", "state"])
         field = self.maybe(0.2, "max_hp" if self.fifth else "max_rage") or field
         value = self.one(_VALUES.get(field, ["0", "2", "+1", "-1", "4", "yes"]))
-        return GM, actions.Adjust(self.someone().name, field, value)
+        who = self.maybe(0.15, self.several()) or self.someone().name
+        return GM, actions.Adjust(who, field, value)
 
     def house_rule(self):
         if self.fifth and self.pick.random() < 0.5:

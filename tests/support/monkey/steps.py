@@ -31,7 +31,8 @@ def controls_on(card):
     for row in card.controls:
         if isinstance(row, Menu):
             move = row.move if isinstance(row.move, Move) else Move(row.move)
-            found.append(Control(row.prompt, move, row))
+            if row.options:  # an empty menu is not shown
+                found.append(Control(row.prompt, move, row))
         else:
             found += [
                 Control(b.label, b.move if isinstance(b.move, Move) else Move(b.move)) for b in row

@@ -7,6 +7,7 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine.actions import SetHP
 from bot.engine.dice.rolls import Dice, KeptDice, purpose
 from bot.engine.formatting import changes, count, signed
 from bot.engine.refusal import Refusal
@@ -74,7 +75,9 @@ def _fight(rest: OpenRest, character: Character5e) -> Fight:
 
 def beginning(rest: OpenRest, character: Character5e) -> Beginning[Sheet]:
     progress, fight = rest.members[character.id].progress, _fight(rest, character)
-    return Beginning(fight.typed, progress.is_untouched)
+    # HP that an update gave as they stand now must not be wiped unasked by the next.
+    updated = any((s.kind, s.cause) == ("HP", SetHP.in_story) for s in progress.steps or ())
+    return Beginning(fight.typed, progress.is_untouched and not updated)
 
 
 def _restores(rest: OpenRest, character: Character5e, old: Sheet, new: Sheet) -> bool:

@@ -6,7 +6,6 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from bot.engine.actions import SetHP
 from bot.engine.state import MAX_PRESENT, Amount, Gain, Serial, Stored, Text, Typed
 from bot.games.dnd5e.rules.hit_dice import Way
 from bot.games.dnd5e.rules.sheet import Injury, Saves, Sheet, Size
@@ -55,10 +54,7 @@ class Step(Stored, frozen=True):
 
     @property
     def hurts_or_heals(self) -> bool:
-        """Return whether it did, or is an update that gave their HP as it is now."""
-        if self.kind == "HP":
-            return self.cause == SetHP.in_story
-        return self.kind not in ("temp", "exhaustion", "Temp", "cure", "failed cure")
+        return self.kind not in ("temp", "exhaustion", "cure", "failed cure", "HP", "Temp")
 
 
 class Fight(Stored, frozen=True):

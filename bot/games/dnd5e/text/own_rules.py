@@ -94,16 +94,22 @@ def _of_epic_days(house: HouseRules) -> list[str]:
     return []
 
 
+def of_counters(own: Layer) -> dict[str, str]:
+    """Return a sentence for each of the table's own supplies and counters, by name."""
+    sorts = {"a daily supply": own.supplies, "a counter on every sheet": own.counters}
+    return {
+        name: f"{titled(name)}: {sort}, starting at {start}."
+        for sort, starts in sorts.items()
+        for name, start in starts.items()
+    }
+
+
 def of_use_and_events(own: Layer, house: HouseRules) -> list[str]:
     """Return the sentences for all but the settings and the kinds of rest."""
     return [
         *of_ready_made(own, house),
-        *(f"{titled(name)}: a daily supply, starting at {n}." for name, n in own.supplies.items()),
+        *of_counters(own).values(),
         *_of_epic_days(house),
-        *(
-            f"{titled(name)}: a counter on every sheet, starting at {n}."
-            for name, n in own.counters.items()
-        ),
         *(rule_text.sentence(rule, house) for rule in own_rules(own, house)),
         *(action_text.sentence(house.actions[key], house) for key in own.actions),
         *(row for table in own.tables for row in rule_text.rows(table, house)),

@@ -114,7 +114,8 @@ def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
         return kind_pages.remove(rules, as_key(typed))
     if (
         verb == "drop"
-        and (counter := as_key(typed).removeprefix("counters.")) in own.counters | own.supplies
+        and (counter := as_key(typed).removeprefix("counters.").removeprefix("supplies."))
+        in own.counters | own.supplies
         and (counter not in own.use or counter != as_key(typed))
     ):
         return when_then.remove_counter(rules, counter)
@@ -125,11 +126,13 @@ def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
     return rules.change(replace(own, use=use))
 
 
-def _set_counter(rules: Rules, name: str, typed: str | None) -> Card:
-    setting = Setting(f"counters.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
-    start = shared.new_value(rules.turn, setting, str(rules.house.counters.get(name, "")), typed)
-    own = rules.own
-    return when_then.change(rules, when_then.with_start(own, name, start, name in own.supplies))
+def _set_counter(rules: Rules, sort: str, name: str, typed: str | None) -> Card:
+    setting = Setting(f"{sort}.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
+    is_new = sort == "supplies" and name not in rules.house.supplies
+    now = "" if is_new else str(rules.house.counters.get(name, ""))
+    start = shared.new_value(rules.turn, setting, now, typed)
+    supply = sort == "supplies" or name in rules.own.supplies
+    return when_then.change(rules, when_then.with_start(rules.own, name, start, supply))
 
 
 def _set(rules: Rules, setting: Setting, typed: str | None) -> Card:
@@ -155,8 +158,8 @@ def house_rule(rules: Rules, action: HouseRule) -> Card:
     typed = action.name.partition(":")[0].strip().removeprefix("rests.")
     spaced = {name.replace(".", "_"): name for name in kind_pages.field_names(rules.house)}
     key, dot, field = spaced.get(as_key(typed), typed).partition(".")
-    if dot and as_key(key) == "counters":
-        return _set_counter(rules, as_key(field), action.value)
+    if dot and as_key(key) in ("counters", "supplies"):
+        return _set_counter(rules, as_key(key), as_key(field), action.value)
     if dot:
         return kind_pages.set_field(rules, key, field, action.value)
     offered = {**{name: setting.about for name, setting in settings.items()}, **_VERBS}

@@ -42,21 +42,11 @@ def _own(rules: Rules, mark: str) -> int:
     return marks.index(mark)
 
 
-def _of_counters(own: Layer) -> dict[str, str]:
-    """Return a sentence for each of the table's own supplies and counters, by name."""
-    sorts = {"a daily supply": own.supplies, "a counter on every sheet": own.counters}
-    return {
-        name: f"{titled(name)}: {sort}, starting at {start}."
-        for sort, starts in sorts.items()
-        for name, start in starts.items()
-    }
-
-
 def show(rules: Rules, action: ShowEventRules) -> Card:
     house, own, menus = rules.house, rules.own, list[Row]()
     lines = [f"📜 {rule_text.sentence(rule, house)}" for rule in house.rules]
     lines = lines or ["None yet. An example: when someone takes a critical hit, add 1 exhaustion."]
-    lines += _of_counters(own).values()
+    lines += own_rules.of_counters(own).values()
     buttons = [*[DETAILS] * bool(own_rules.details(own, house)), Button("Back", HouseRule())]
     if rules.turn.actor.gm:
         buttons[:0] = [
@@ -70,7 +60,7 @@ def show(rules: Rules, action: ShowEventRules) -> Card:
         for start in range(0, len(options), MENU_SIZE):
             prompt = f"Edit or remove a {'later ' if start else ''}rule"
             menus.append(Menu(prompt, ShowRule(menu=start), options[start : start + MENU_SIZE]))
-        counters = [Option(titled(name), name) for name in _of_counters(own)]
+        counters = [Option(titled(name), name) for name in own_rules.of_counters(own)]
         menus.append(Menu("Edit or remove a counter", ShowCounter(), counters))
     return Card("When this, then that", lines, controls=[buttons, *menus], private=True)
 
@@ -119,7 +109,7 @@ def edit(rules: Rules, action: EditRule) -> Card:
 
 
 def show_counter(rules: Rules, action: ShowCounter) -> Card:
-    counters = _of_counters(rules.own)
+    counters = own_rules.of_counters(rules.own)
     if (name := "".join(rules.turn.move.answers or ())) not in counters:
         raise Refusal("That counter has gone. /houserules shows what there is now.")
     buttons = [
@@ -235,7 +225,8 @@ def add_counter(rules: Rules, action: AddCounter) -> Card:
 
 def with_start(own: Layer, name: str, start: str, supply: bool) -> Layer:
     if supply:
-        return replace(own, supplies={**own.supplies, name: start})
+        counters = {other: n for other, n in own.counters.items() if other != name}
+        return replace(own, supplies={**own.supplies, name: start}, counters=counters)
     return replace(own, counters={**own.counters, name: start})
 
 
