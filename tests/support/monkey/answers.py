@@ -31,7 +31,9 @@ def _answer(pick, opener, field):
     if field.options:
         return ",".join(picked(pick, field.options, field.many, field.required))
     if "name" in field.label.lower():
-        return pick.choice(NAMES)
+        name = pick.choice(NAMES)
+        # The promises read a value by its label, which they take to be one word.
+        return name.split()[0] if kind_of(opener.awaits.action) == "AddCounter" else name
     if opener.ruleset.key == "xceptional":
         return pick.choice(HITS)
     if not field.required:
