@@ -220,6 +220,41 @@ async def test_a_dial_that_a_later_rule_overrules_says_so(world):
     assert "restores all HP. But what you have set for Long rest wins." in seen
 
 
+async def test_the_rules_know_a_tables_own_kinds_and_say_nothing_of_dice_never_spent(world):
+    table = await play_by(
+        world,
+        """
+        kit_dependency = "on"
+        failures_clear = "temple"
+        [rests.short]
+        dice = 0
+        exhaustion_lifted = "exhaustion * haven"
+        [rests.long]
+        dice = 3
+        dice_back = 0
+        [rests.temple]
+        name = "Vigil"
+        like = "long"
+        needs = "nothing"
+        [[rules]]
+        when = "revived"
+        exhaustion = "=max(2, exhaustion)"
+        """,
+    )
+
+    async def page(topic):
+        return (await table.do(table.ann, "rules", topic=topic)).text
+
+    assert "stay until the rest “Vigil”" in await page("house-rules")
+    assert "None is needed in the rest “Vigil”" in await page("house-rules")
+    assert "need no kit" in (await page("kinds-of-rest")).partition("Vigil:")[2]
+    assert "exhaustion raised to at least 2" in await page("when-this-then-that")
+    short = await page("short-rest")
+    assert "no Hit Dice are spent." in short and "rolled" not in short
+    assert "lifts all exhaustion if they are in a haven" in short
+    assert "no Hit Dice come back." in await page("long-rest")
+
+
 async def test_dropping_a_kind_says_how_long_its_injuries_now_last(world):
     table = await play_by(world, '[rests.inn]\nlike = "long"')
     await table.adjust("Bran", injury="Limp until the inn")

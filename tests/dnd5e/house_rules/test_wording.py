@@ -46,6 +46,8 @@ def test_amounts(formula, words):
         ("rations < 1 or torches", "they have no rations or they have any torches"),
         ("3 <= exhaustion", "they have at least 3 exhaustion"),
         ("damage >= max_hp / 2", "the damage is at least half of max HP"),
+        ("days_without = 0", "they are not going without"),
+        ("hp_before = 0", "HP beforehand is 0"),
         ("1d6 > 2", "a roll of 1d6 is more than 2"),
         ("hours_since_long >= 24", "they have gone at least 24 hours with no long rest"),
         ("(hp > 1) + (temp > 1) = 1", "a condition that the GM has set is met"),
@@ -53,6 +55,21 @@ def test_amounts(formula, words):
 )
 def test_conditions(formula, words):
     assert wording.condition(read(formula), COUNTERS) == words
+
+
+@cases(
+    ("formula", "words"),
+    [
+        ("level", "set to level"),
+        ("max(2, torches)", "raised to at least 2"),
+        ("min(torches, level)", "lowered to at most level"),
+        ("max(2, rations)", "set to rations (at least 2)"),
+        ("3 * haven", "set to 3 if they are in a haven, or else to 0"),
+        ("1 + haven", "set to 1, plus 1 if they are in a haven"),
+    ],
+)
+def test_setting_a_number(formula, words):
+    assert wording.set_to(read(formula), "torches", COUNTERS) == words
 
 
 def any_formula(pick, depth):
@@ -73,6 +90,7 @@ def test_no_formula_at_all_is_shown_raw():
                 wording.amount(formula, COUNTERS, "HP"),
                 wording.condition(formula, COUNTERS),
                 wording.change(formula, "hp", COUNTERS),
+                wording.set_to(formula, "hp", COUNTERS),
                 wording.of_text(text),
             ]
             assert not RAW.search(" ".join(said)), text

@@ -40,7 +40,7 @@ _NOUNS = {
     "hours_awake": "hours awake",
     "days_without": "days without",
     "damage": "the damage",
-    "hp_before": "HP before the blow",
+    "hp_before": "HP beforehand",
     "roll": "the die",
     "margin": "the margin over the DC",
     "over": "the damage past 0 HP",
@@ -193,6 +193,9 @@ class _Words:
         amounts = [factor for factor in factors if not self._as_test(factor)]
         return _joined(amounts or [Number(1)], "*"), _joined(tests, "and")
 
+    def is_conditional(self, term: Term) -> bool:
+        return all(self._split(addend)[1] for addend in addends(term))
+
     def amount(self, term: Term, unit: str) -> str:
         parts = [self._split(addend) for addend in addends(term)]
         if not any(test for _, test in parts):
@@ -220,6 +223,8 @@ class _Words:
             return f"they have {_COMPARED[sign]} {n} {self._noun(name)}"
         if name == "missing" and (none or some):
             return "they are at full HP" if none else "they are hurt"
+        if name == "days_without" and (none or some):
+            return f"they are {'not ' * none}going without"
         spans = {
             "hours_since_long": f"they have gone {{}} {count(n, 'hour')} with no long rest",
             "hours_awake": f"they have been awake for {{}} {count(n, 'hour')}",
@@ -311,6 +316,17 @@ def change(formula: Formula, name: str, counters: Collection[str]) -> str:
     words = amount(formula, counters)
     may_fall = words == SOME_AMOUNT or "-" in str(formula) or {"con", "margin"} & formula.names
     return f"{'changed' if may_fall else 'raised'} by {words}"
+
+
+def set_to(formula: Formula, name: str, counters: Collection[str]) -> str:
+    """Return what setting the number called `name` to it does, such as "set to 3"."""
+    match formula.term:
+        case Call("min" | "max" as pick, (Name(own), bound) | (bound, Name(own))) if own == name:
+            how = "raised to at least" if pick == "max" else "lowered to at most"
+            return f"{how} {amount(Formula(bound), counters)}"
+    words = amount(formula, counters)
+    may_be_nothing = words != SOME_AMOUNT and _Words(counters).is_conditional(formula.term)
+    return f"set to {words}" + ", or else to 0" * may_be_nothing
 
 
 def of_text(text: str) -> str:

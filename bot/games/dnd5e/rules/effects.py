@@ -97,7 +97,7 @@ class Effect:
         """Return its part of the rule's sentence."""
         formula = effects[self.key]
         if isinstance(formula, SetTo):
-            return f"{self.noun} set to {wording.amount(formula.formula, house.counters)}"
+            return f"{self.noun} {wording.set_to(formula.formula, self.key, house.counters)}"
         return f"{self.noun} {wording.change(formula, self.key, house.counters)}"
 
     def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:

@@ -45,7 +45,14 @@ def _overruled(names: Iterable[str], alone: HouseRules, house: HouseRules) -> st
 
 
 def of_setting(setting: Setting, own: Layer, house: HouseRules) -> str:
-    sentence = setting.sentence(setting.value_in(own.settings))
+    value = setting.value_in(own.settings)
+    if setting.name == "failures_clear" and value not in setting.values:
+        return setting.free.format(house.rests[value].name)
+    sentence = setting.sentence(value)
+    if setting.name == "kit_dependency" and value == "on":
+        added = (kind for key, kind in house.rests.items() if key not in ("short", "long"))
+        if free := [a_rest(kind) for kind in added if kind.spends_dice and not kind.needs_kit]:
+            sentence += f" None is needed in {either(free)}."
     if setting.name not in WITH_FILES or setting.name == "edition":
         return sentence
     names = [f"{setting.name}-{value}" for value in setting.values]
@@ -296,7 +303,11 @@ def _reworded(rule: Rule, house: HouseRules, usual: HouseRules) -> Rule | None:
     pairs = [(house.rests[k], usual.rests[k], field) for k in fields for field in fields[k]]
     if all(getattr(now, field) == getattr(was, field) for now, was, field in pairs):
         return rule
-    sentences = [rest_kinds.sentence(house.rests[key], fields[key], house) for key in fields]
+    sentences = []
+    for key, read in fields.items():
+        kind = house.rests[key]
+        said = [field for field in read if rest_kinds.matters(kind, field)]
+        sentences.append(rest_kinds.sentence(kind, said, house))
     text = " ".join(sentences) + _NEEDS_HP * rule.text.endswith(_NEEDS_HP)
     return replace(rule, text=text) if rule.number else None
 

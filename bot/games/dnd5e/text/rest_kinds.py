@@ -103,7 +103,8 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
         return plain
     if field in _BY_FORMULA and (formula := getattr(kind, field)).constant is None:
         unit = "HP" if field == "hp" else ""
-        return _BY_FORMULA[field].format(wording.amount(formula, house.counters, unit))
+        words = _BY_FORMULA[field].format(wording.amount(formula, house.counters, unit))
+        return words.replace("lifts exhaustion by exhaustion if", "lifts all exhaustion if")
     match field:
         case "about":
             return f"“{kind.about}”" if kind.about else "it has no sentence of the GM's own"
@@ -173,6 +174,13 @@ def differing(before: RestKind, after: RestKind) -> list[str]:
     return fields
 
 
+def matters(kind: RestKind, field: str) -> bool:
+    """Return whether a field changes anything, given the kind's others."""
+    if field == "dice_back_when":
+        return kind.spends_dice and kind.dice_back.constant != 0
+    return kind.spends_dice or field not in ("needs", "die")
+
+
 def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
     """Return what those fields say, after the GM's own sentence."""
     said = [field for field in fields if not (field == "about" and kind.about)]
@@ -187,10 +195,11 @@ def whole(kind: RestKind, house: HouseRules) -> str:
     fields = ["length", "counts_as", "hp", "dice"]
     if kind.spends_dice:
         fields += ["die"] * (kind.die != "rolled")
-        fields += ["needs"] * (kind.needs != "nothing" or not house.preset.rests_as_written)
+        needed_elsewhere = any(other.needs != "nothing" for other in house.rests.values())
+        fields += ["needs"] * (needed_elsewhere or not house.preset.rests_as_written)
     fields.append("dice_back")
     goes_without_saying = kind.dice_back_when == "after" and "spent_now" in kind.dice_back.names
-    if kind.spends_dice and kind.dice_back.constant != 0 and not goes_without_saying:
+    if matters(kind, "dice_back_when") and not goes_without_saying:
         fields.append("dice_back_when")
     fields.append("exhaustion_lifted")
     unusual = {
