@@ -73,11 +73,24 @@ class Nights(RestRules[Sheet, Night]):
 
     def outcome(self, character: Character[Sheet], retold: Retold[Sheet]) -> Sheet:
         """The night's Hits are taken again, and each Hit that came back does so as in X5."""
-        began, was, regained = self.beginning(character).sheet, retold.sheet, 0
-        for score, now in enumerate(character.sheet.scores):
-            was = healing.take_hits(was, score, max(0, began.scores[score] - now))
-            regained += max(0, now - began.scores[score])
-        return healing.regain_hits(was, regained, favourite(character))
+        began, now = self.beginning(character).sheet, character.sheet
+        if retold.sheet == began:
+            return now
+        gains = [new - old for old, new in zip(began.scores, now.scores, strict=True)]
+
+        def hit(sheet: Sheet) -> Sheet:
+            for score, gain in enumerate(gains):
+                sheet = healing.take_hits(sheet, score, max(0, -gain))
+            return sheet
+
+        def healed(sheet: Sheet) -> Sheet:
+            regained = sum(gain for gain in gains if gain > 0)
+            return healing.regain_hits(sheet, regained, favourite(character))
+
+        # No order is stored. The Hits came first, unless that would have left other scores.
+        if healed(hit(began)) == now:
+            return healed(hit(retold.sheet))
+        return hit(healed(retold.sheet))
 
     def play_again(
         self, turn: XceptionalTurn, character: Character[Sheet], retold: Retold[Sheet]

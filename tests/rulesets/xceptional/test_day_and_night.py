@@ -409,6 +409,32 @@ async def test_repeating_the_score_from_before_the_night_keeps_the_passed_test(x
     assert t["Bran"].scores == (2, 2, 3)
 
 
+async def healed_and_then_knocked_out(t):
+    await hit(t, rage=2)
+    await t.rest()
+    await heal(t, PASS, method="healing")
+    await hit(t, grace=3)
+    assert t["Bran"].scores == (2, 2, 0)
+
+
+async def test_an_update_moves_no_earlier_healing_to_a_later_hit(xceptional):
+    t = xceptional
+    await healed_and_then_knocked_out(t)
+    asked = await t.refused(t.do(t.ann, "hp", value="rage 1"))
+    await t.refused(t.press(t.ann, asked, "Before the rest"), "nothing changed")
+    asked = await t.refused(t.do(t.ann, "hp", value="rage 2"))
+    await t.press(t.ann, asked, "Before the rest")
+    assert t["Bran"].scores == (3, 2, 0)
+
+
+async def test_a_form_sent_back_as_it_was_asks_nothing_and_changes_nothing(xceptional):
+    t = xceptional
+    await healed_and_then_knocked_out(t)
+    form = await t.do(t.ann, "hp")
+    await t.refused(t.submit(t.ann, form), "nothing changed")
+    assert t["Bran"].scores == (2, 2, 0)
+
+
 @pytest.mark.parametrize(("when", "target"), [("Before the rest", 2), ("Now", 6)])
 async def test_an_update_after_a_failed_test_asks_since_it_may_set_the_fights_target(
     xceptional, when, target
