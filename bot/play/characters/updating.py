@@ -162,11 +162,8 @@ def _readings(turn: Turn, character: Character, values: Values) -> list[_Update]
         return [before]
     if before.falls and values.keys() == {FELL}:
         return [before]
-    return (
-        [now]
-        if outcome == as_now and not turn.game.rest.sets_targets and before.falls is None
-        else [before, now]
-    )
+    alike = outcome == as_now and not turn.game.rest.sets_targets and before.falls is None
+    return [now] if alike or not values else [before, now]
 
 
 def _ask_when(turn: Turn, unclear: Sequence[_Update], typed: Mapping[int, Values]) -> int:
@@ -267,8 +264,8 @@ def _play_again(turn: Turn, update: _Update) -> list[Line]:
 def _set_now(turn: Turn, update: _Update) -> list[Line]:
     """Put the values on their sheet. Return the card's lines, or none if nothing is new."""
     character, life = turn.now(update.character), turn.sheets.life
-    sheet = _with_values(turn, character, update.sheet, update.values, turn.dice(character))
-    if sheet == update.sheet and not update.falls:
+    sheet = _with_values(turn, character, character.sheet, update.values, turn.dice(character))
+    if sheet == character.sheet and not update.falls:
         return []
     was, now = (turn.sheets.small_print(s) for s in (character.sheet, sheet))
     labels = [label for label in now if now[label] != was.get(label)]
@@ -297,11 +294,10 @@ def _confirm_deaths(turn: Turn, updates: Sequence[_Update]) -> list[int]:
         character, deaths = update.character, []
         worst = character.sheet if turn.actor.gm else turn.sheets.at_worst(character.sheet)
         secret = not turn.actor.gm and turn.sheets.audience() is not None
-        tried = update if update.before else replace(update, sheet=worst)
         for luck in extremes():
             trial = type(turn)(turn.game, turn.actor, turn.move, luck, turn.serial, quiet=True)
             trial.set_ruled(character, worst)
-            _save_one(trial, tried)
+            _save_one(trial, update)
             deaths.append(trial.now(character).sheet.dead)
             causes[trial.cause_of_death(character)] = None
         if any(deaths) and (secret or len(deaths) > 1):
@@ -337,7 +333,8 @@ def save(
     may_die = _confirm_deaths(turn, updates)
     lines: list[Line] = []
     footers: dict[str, None] = {}
-    for update in updates:
+    # Playing a part again can change what others gave to a meal, so values from now go on last.
+    for update in sorted(updates, key=lambda update: not update.before):
         character = update.character
         unmarked = of_hp and turn.sheets.has_hp and not character.hp_updated
         if unmarked:

@@ -263,6 +263,22 @@ async def test_someone_left_out_is_fed_from_a_corrected_pack_too(wild):
     assert (packs(wild), tired(wild)) == ({"Bran": 1, "Mira": 0}, [0, 0])
 
 
+@cases(("out", "resting"), [("Bran", "Mira"), ("Mira", "Bran")])
+@cases(("typed", "left"), [("Rations 2", 2), ("Temp 4", 3)])
+async def test_one_form_corrects_a_sleepers_pack_and_someone_left_out(
+    wild, out, resting, typed, left
+):
+    """The sleeper had no food after all, so 5 rations fed two. What is typed for now stands."""
+    await hurt(wild, resting, 20)
+    await wild.adjust(out, rations=5)
+    await wild.do(wild.gm, "rest", kind="camp")
+    await wild.choose(wild.gm, wild.card, "leave out", out)
+    await wild.press(wild.gm, wild.card, "Approve")
+    form = await wild.do(wild.gm, "hp")
+    await wild.submit(wild.gm, form, f"{resting}: Rations 0\n{out}: {typed}")
+    assert packs(wild) == {out: left, resting: 0}
+
+
 async def test_the_board_shows_a_counter_only_once_it_has_left_its_start(world):
     table = await play_by(world, "[counters]\nluck = 3")
     await table.adjust("Bran", luck=1)
