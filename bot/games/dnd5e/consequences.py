@@ -130,7 +130,9 @@ def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Seque
         turn.explain_death(character, cause, ask=not _cannot_ask_afterwards(house, turn))
     turn.remarks += [(character, line) for line in lines]
     saves = [roll_text.d20_working(each.save) for each in fired if each.save][: len(lines)]
-    turn.log(f"House rules act on {character.name}", [*lines, *saves][: MAX_LINES - 2], character)
+    dice = [line for each in fired for line in rule_text.dice(each, house)]
+    working = [*lines, *saves, *dice][: MAX_LINES - 2]
+    turn.log(f"House rules act on {character.name}", working, character)
 
 
 class Cause(Struct, frozen=True):

@@ -165,7 +165,10 @@ def _what_changes(turn: Turn, old: Any, new: Any) -> str:
     if was != now and (was.down or now.down):
         return f": {was} → {now}"
     before, after = sheets.whole(old), sheets.whole(new)
-    labels = [k for k in before | after if k != "State" and before.get(k) != after.get(k)]
+    changed = [k for k in before | after if k != "State" and before.get(k) != after.get(k)]
+    # Other small print may only follow from one of these.
+    own = {k for sheet in (old, new) for k in sheets.values(sheet) | sheets.particulars(sheet)}
+    labels = [k.rstrip(":") for k in [k for k in changed if k in own] or changed]
     return f": {listed(labels)}" if labels else ""
 
 

@@ -303,3 +303,136 @@ async def test_only_a_gm_changes_them(world):
     await t.refused(t.press(t.gm, listed, "Add an action…"), "Only a GM")
     await t.refused(t.choose(t.gm, own, "the rest", "How often"), "Only a GM")
     await t.refused(t.press(t.gm, own, "Remove this action"), "Only a GM")
+
+
+@cases("kind", ["short", "long"])
+async def test_one_that_takes_a_die_asks_before_it_forfeits_treatment(world, kind):
+    t = await play_by(world, DIG_DEEP + "[actions.brace]\ntemp = 1", "revisited")
+    await t.adjust("Bran", hp=8)
+    await t.rest(kind)
+    assert not (await t.do(t.ann, "do", action="brace")).private
+    stop = await t.refused(t.do(t.ann, "do", action="dig deep"), "too late", "Mira's check")
+    await t.press(t.ann, stop, "Go ahead", [2])
+    assert t["Bran"].dice_spent == 1
+
+
+async def test_one_that_takes_a_die_does_not_ask_after_treatment(world):
+    t = await play_by(world, DIG_DEEP, "revisited")
+    await t.adjust("Bran", hp=8)
+    await t.rest("long")
+    await t.do(t.bob, "heal", [19], patient="Bran", method="check")
+    await t.do(t.ann, "do", [2], action="dig deep")
+    assert t["Bran"].dice_spent == 1
+
+
+@cases("leaves", ["Bran", "Mira"])
+async def test_the_partys_limit_stays_used_for_both_groups(world, leaves):
+    t, other = await play_by(world, FORAGING), await world.server.table("5e")
+    await use(other, "foraging")
+    await t.adjust("Bran", survival=2)
+    await t.do(t.ann, "do", [1], action="forage")
+    await t.do(t.gm, "character move", character=leaves, to=other.channel)
+    for group in (t, other):
+        await group.refused(group.do(t.gm, "do", action="forage"), "The party has used")
+
+
+async def test_the_partys_uses_add_up_can_be_undone_and_outlast_a_deletion(world):
+    t = await play_by(world, '[actions.rally]\nlimit = "2 a day for the party"\ntemp = 3')
+    await t.do(t.bob, "do", action="rally")
+    await t.do(t.ann, "do", action="rally")
+    await t.do(t.ann, "undo")
+    assert not t["Bran"].temp
+    assert "Mira" not in await t.do(t.ann, "do", action="rally")
+    await t.press(t.ann, await t.do(t.ann, "character delete", character="Bran"), "Confirm")
+    await t.refused(t.do(t.bob, "do", action="rally"), "The party has used")
+
+
+async def test_the_partys_use_in_a_rest_outlasts_an_update_of_another(world):
+    t = await play_by(world, '[actions.rally]\nlimit = "1 a day for the party"\ntemp = 3')
+    await t.adjust("Mira", hp=1)
+    await t.rest("short")
+    await t.do(t.ann, "do", action="rally")
+    await t.do(t.bob, "hp", value="5")
+    assert t["Mira"].hp == 5 and t["Mira"].uses == t["Bran"].uses != ()
+
+
+async def test_the_dice_of_an_action_and_of_a_rule_are_shown(world):
+    t = await play_by(world, DIG_DEEP + '[[rules]]\nwhen = "rest"\ntemp = "2d4"')
+    await t.adjust("Bran", hp=10)
+    await t.do(t.gm, "character away", character="Mira")
+    await t.rest("short")
+    assert "1d10: 7" in await t.do(t.ann, "do", [7], action="dig deep")
+    await t.press(t.ann, t.card, "Done", [1, 3])
+    details = await t.press(t.ann, t.card, "Details")
+    assert "1d10: 7" in details and "Temporary HP 2d4: 1, 3" in details
+
+
+async def test_dice_that_mark_hidden_saves_are_not_shown(world):
+    rules = 'death_saves = "blind"\n[actions.defy]\nwhile = "down"\nfailures = "1d2"'
+    t = await play_by(world, rules)
+    await hurt(t, "Bran", 44)
+    seen = await t.press(t.ann, await t.do(t.ann, "do", action="defy"), "Confirm", [2])
+    assert t["Bran"].failures == 2 and "1d2" not in seen
+
+
+async def test_an_action_is_found_and_offered_by_its_name(world):
+    t = await play_by(world, FORAGING + '\n[actions.gather_herbs]\nname = "Pick herbs"\ntemp = 1')
+    await t.refused(t.do(t.ann, "do", action="hunt"), "Choose Forage or Pick herbs.")
+    await t.do(t.ann, "do", action="pick")
+    assert t["Bran"].temp == 1
+
+
+@cases(
+    ("saves", "exhaustion", "otherwise", "said"),
+    [
+        ("open", 5, "failures = 2", "Passing the check would kill Bran, by exhaustion."),
+        ("blind", 5, "failures = 2", "Passing the check would kill Bran, by exhaustion."),
+        ("open", 5, "dies = true", "It would kill Bran."),
+        ("blind", 4, "failures = 2", "It could kill Bran."),
+    ],
+)
+async def test_the_warning_says_what_would_kill(world, saves, exhaustion, otherwise, said):
+    rules = f"""
+    death_saves = "{saves}"
+    [actions.stand]
+    while = "down"
+    check = 12
+    state = "awake"
+    exhaustion = 1
+    otherwise = {{ {otherwise} }}
+    """
+    t = await play_by(world, rules)
+    await t.adjust("Bran", exhaustion=exhaustion)
+    await hurt(t, "Bran", 44)
+    await t.refused(t.do(t.ann, "do", action="stand"), said)
+
+
+async def test_the_gm_is_told_when_nobody_eats_what_is_foraged(world):
+    t, warning = await start(world, "5e"), "no dawn uses them up"
+    assert warning in await t.do(t.gm, "houserules", name="use", value="foraging")
+    seen = await t.do(t.gm, "houserules", name="use", value="rations")
+    assert not seen.private and warning not in seen
+    assert warning in await t.do(t.gm, "houserules", name="drop", value="rations")
+
+
+async def test_uses_and_skills_survive_export_and_import(world):
+    t, other = await play_by(world, FORAGING), await world.server.table()
+    await t.submit(t.ann, await t.do(t.ann, "do", action="forage"), "+3", roll=[1])
+    (export,) = (await t.do(t.gm, "campaign export")).message.attachments
+    await other.do(other.admin, "campaign import", file=("c.json", await export.read()))
+    assert other["Bran"].skills == (("Survival", 3),)
+    assert other["Bran"].uses == t["Bran"].uses
+    await other.refused(other.do(t.ann, "do", action="forage"), "The party has used")
+
+
+async def test_the_log_names_only_what_was_adjusted(world):
+    t = await start(world, "5e")
+    await t.adjust("Mira", exhaustion=4)
+    log = await t.do(t.gm, "log")
+    assert "adjusts Mira: Exhaustion" in log and "and Exhaustion gives" not in log
+
+
+async def test_a_file_that_is_confirmed_offers_one_trial(world):
+    t = await start(world, "5e")
+    seen = await t.press(t.gm, await upload(t, FORAGING), "Confirm")
+    assert seen.buttons.count("Try these rules") == 1

@@ -16,11 +16,12 @@ from bot.games.dnd5e import consequences
 from bot.games.dnd5e.actions import SetSkill
 from bot.games.dnd5e.house_rules.event_rules import OwnAction
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rests import hours
+from bot.games.dnd5e.rests import hours, spending
 from bot.games.dnd5e.rules import own_actions
 from bot.games.dnd5e.rules.d20 import Situation
 from bot.games.dnd5e.rules.events import Fired
-from bot.games.dnd5e.rules.sheet import MEDICINE_RANGE
+from bot.games.dnd5e.rules.formulas import Scene
+from bot.games.dnd5e.rules.sheet import MEDICINE_RANGE, Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import action_text, roll_text, rule_text
 from bot.games.dnd5e.text.methods import read_situation
@@ -94,19 +95,38 @@ def _doer(turn: Turn5e, do: Do, action: OwnAction) -> Character5e:
     return character
 
 
-def _warn_of_death(
-    turn: Turn5e, character: Character5e, action: OwnAction, situation: Situation
-) -> None:
-    """Ask before anything is rolled, going by the worst of luck and of hidden saves."""
-    scene = consequences.scene_for(turn.house, turn, character)
-    sheet = turn.sheets.at_worst(character.sheet)
-    trials = (
-        own_actions.take(action, sheet, replace(scene, dice=d), situation) for d in extremes()
-    )
+def _trials(action: OwnAction, sheet: Sheet, scene: Scene, situation: Situation) -> list[Fired]:
+    return [own_actions.take(action, sheet, replace(scene, dice=d), situation) for d in extremes()]
+
+
+def _peril(name: str, trials: Sequence[Fired], house: HouseRules) -> str:
+    """Return how it could kill: say so if that is certain, or if passing its check is no escape."""
+    passes = [trial for trial in trials if trial.check and trial.check.passed]
+    for what, some in (("It", trials), ("Passing the check", passes)):
+        if some and all(trial.after.dead for trial in some):
+            worn_out = all(trial.after.exhaustion >= house.exhaustion_kills for trial in some)
+            return f"{what} would kill {name}{', by exhaustion' * worn_out}."
+    return f"It could kill {name}."
+
+
+def _warn(turn: Turn5e, character: Character5e, action: OwnAction, situation: Situation) -> None:
+    """Ask before anything is rolled, going by the extremes of luck and of hidden saves."""
+    house, scene = turn.house, consequences.scene_for(turn.house, turn, character)
+    trials = _trials(action, turn.sheets.at_worst(character.sheet), scene, situation)
+    if house.hides_saves:
+        trials += _trials(action, replace(character.sheet, failures=0), scene, situation)
     if any(trial.after.dead for trial in trials):
-        lines = [f"It could kill {character.name}.", action_text.sentence(action, turn.house)]
+        lines = [_peril(character.name, trials, house), action_text.sentence(action, house)]
         confirm(turn.move, "This could be fatal", lines)
         turn.allow_deaths([character.id])
+    if character.id in turn.campaign.resting and any(map(own_actions.dice_taken, trials)):
+        spending.warn_of_lost_care(turn, character, action.rule.name)
+
+
+def _named(house: HouseRules, typed: str) -> OwnAction:
+    """Return the action with that key, as a button gives it, or else that name."""
+    keys = {action.rule.name: key for key, action in house.actions.items()}
+    return house.actions.get(typed) or house.actions[keys[read_choice("an action", typed, keys)]]
 
 
 def _tell_the_rest(turn: Turn5e, character: Character5e, fired: Fired, outcome: str) -> None:
@@ -124,8 +144,7 @@ def do(turn: Turn5e, do: Do) -> Card:
     house = turn.house
     if not house.actions:
         raise Refusal("This table has no actions of its own. A GM can add some in /houserules.")
-    names = {key: action.rule.name for key, action in house.actions.items()}
-    action = house.actions[read_choice("an action", do.action, names)]
+    action = _named(house, do.action)
     if action.asked_by == "gm":
         turn.require_gm(f"give “{action.rule.name}”")
     situation = read_situation(do.modifier, do.roll)
@@ -139,12 +158,14 @@ def do(turn: Turn5e, do: Do) -> Card:
         turn.means(replace(do, bonus=bonus), answered=True)
         character = turn.set_sheet(character, character.sheet.with_skill(action.skill, bonus))
         learnt = [f"{action.skill} {signed(bonus)} is kept on the sheet, under Skills…"]
-    _warn_of_death(turn, character, action, situation)
+    _warn(turn, character, action, situation)
 
     scene = consequences.scene_for(house, turn, character)
     fired = own_actions.take(action, character.sheet, scene, situation)
-    party = [c.sheet for c in turn.campaign.characters.values()]
-    turn.set_sheet(character, own_actions.counted(action, fired.after, party, scene.now))
+    turn.set_sheet(character, fired.after)
+    party = {id: c.sheet for id, c in turn.campaign.characters.items()}
+    for id, sheet in own_actions.counted(action, character.id, party, scene.now).items():
+        turn.set_sheet(turn.campaign.characters[id], sheet)
     outcome = (" · ".join(rule_text.outcome(fired, house)) or "Nothing comes of it")[:MAX_TEXT]
     if character.id in turn.campaign.resting:
         _tell_the_rest(turn, character, fired, outcome)
@@ -152,7 +173,8 @@ def do(turn: Turn5e, do: Do) -> Card:
     rolls = [(name, rolled) for name, rolled in tests if rolled]
     headline = f"{character.name}: {action.rule.name}"
     working = [roll_text.d20_working(rolled) for _, rolled in rolls]
-    turn.log(headline, [*working, outcome, *learnt], character)
+    dice = rule_text.dice(fired, house)
+    turn.log(headline, [*working, *dice, outcome, *learnt], character)
 
     lines: list[Line] = [action.rule.about] if action.rule.about else []
     for name, rolled in rolls:
@@ -164,6 +186,6 @@ def do(turn: Turn5e, do: Do) -> Card:
         hours.feed_the_hungry(turn)
         meals = [event.headline for event in turn.events[logged:]]
         meals += hours.provisions(turn.campaign, house)
-    lines += [outcome, turn.line(character), *meals, *learnt]
+    lines += [*dice, outcome, turn.line(character), *meals, *learnt]
     failed = any(not rolled.passed for _, rolled in rolls)
     return Card(f"📜 {headline}", lines, tone="warning" if failed else "good")

@@ -109,11 +109,33 @@ def _warn(turn: Turn5e, character: Character5e) -> None:
         instead = Button("Take half", TakeHalf(character.id), "primary")
         confirm(turn.move, "Spend dice anyway?", lines, "Go ahead", instead)
     elif best := advice.free_checker(case):
-        first = []
-        if turn.may_act_for(best):
-            first.append(Button("Check first", Treat(character.id, "check", best.id), "primary"))
         question = f"Spend {character.name}'s dice without a check?"
-        confirm(turn.move, question, advice.free_check(case, best), "Go ahead", *first)
+        lines = advice.free_check(case, best)
+        confirm(turn.move, question, lines, "Go ahead", *_check_first(turn, case))
+
+
+def _check_first(turn: Turn5e, case: Case) -> list[Button]:
+    best = advice.free_checker(case)
+    if not (best and turn.may_act_for(best)):
+        return []
+    return [Button("Check first", Treat(case.character.id, "check", best.id), "primary")]
+
+
+def warn_of_lost_care(turn: Turn5e, character: Character5e, cause: str) -> None:
+    """Ask first, if a die that an action takes would end their chance of treatment in this rest."""
+    case = Case(OpenRest.of(turn), character)
+    if not case.patient.kind.has_checks:
+        return
+    as_they_are, *treatments = case.treatments()
+    lost = [t.words for t in treatments if t.prospect.clearly_beats(as_they_are.prospect)]
+    if treatment.half_hp(case.patient) is not None:
+        lost = ["half of max HP"]
+    if lost:
+        lines = [
+            f"“{cause}” takes a Hit Die, which counts as spent in this rest.",
+            f"It is then too late for {character.name} to have {lost[-1]}.",
+        ]
+        confirm(turn.move, "Spend the die first?", lines, "Go ahead", *_check_first(turn, case))
 
 
 def _played(turn: Turn5e, character: Character5e, spending: Spending) -> PlacedCard:

@@ -10,7 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.dice.rolls import Throw
+from bot.engine.dice.evaluation import Roll
+from bot.engine.dice.rolls import Dice, Faces, Judge, Throw
 from bot.engine.formatting import titled
 from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
 from bot.games.dnd5e.house_rules.kinds import RestKind
@@ -28,6 +29,7 @@ class Fired(Struct, frozen=True):
     """One rule that applied. With a passed `save`, it did only its `otherwise`.
 
     `settled` is what each effect came to, by its key. `row` is the one drawn from its table.
+    `rolls` are the dice of its effects, each with the effect's key.
     """
 
     rule: EventRule
@@ -37,6 +39,20 @@ class Fired(Struct, frozen=True):
     settled: tuple[tuple[str, Any], ...] = ()
     row: TableRow | None = None
     check: D20Result | None = None  # an action's
+    rolls: tuple[tuple[str, Roll], ...] = ()
+
+
+class _WatchedDice:
+    """Dice that note how they fell."""
+
+    def __init__(self, dice: Dice) -> None:
+        self._dice = dice
+        self.rolls: list[Roll] = []
+
+    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
+        faces = self._dice.roll(throw, judge)
+        self.rolls.append(Roll(throw, faces))
+        return faces
 
 
 def between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
@@ -62,15 +78,18 @@ def end_of(kind: RestKind) -> Counter[str]:
 
 def _apply(fired: Fired, effects: Effects, scene: Scene) -> Fired:
     """Apply a rule's or a row's effects. Each formula is read before any of them."""
-    sheet = fired.after
-    settled = {each: each.settle(effects, sheet, scene) for each in given(effects, scene.house)}
+    sheet, settled, rolls = fired.after, {}, fired.rolls
+    for effect in given(effects, scene.house):
+        dice = _WatchedDice(scene.dice)
+        settled[effect] = effect.settle(effects, sheet, replace(scene, dice=dice))
+        rolls += tuple((effect.key, roll) for roll in dice.rolls)
     own = {effect.key: value for effect, value in settled.items()}
     settled |= {each: own[v.counter] for each, v in settled.items() if isinstance(v, SameAs)}
     for effect, value in settled.items():
         if value and (effect.marks_the_dead or not sheet.dead):
             sheet = effect.take(sheet, value, scene)
     by_key = ((effect.key, value) for effect, value in settled.items())
-    return replace(fired, after=sheet, settled=(*fired.settled, *by_key))
+    return replace(fired, after=sheet, settled=(*fired.settled, *by_key), rolls=rolls)
 
 
 def _is_perilous(row: TableRow, house: HouseRules) -> bool:

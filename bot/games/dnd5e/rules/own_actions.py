@@ -1,6 +1,6 @@
 """A table's own actions: their limits, what they take, and what comes of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
@@ -28,25 +28,33 @@ def _uses(action: OwnAction, sheet: Sheet, party: Collection[Sheet], now: int) -
     return found if found.day == today else replace(found, day=today, that_day=0)
 
 
+def _so_far(action: OwnAction, sharing: Collection[Sheet], now: int) -> tuple[int, int]:
+    """Return the uses today and since a long rest, of those who share a limit."""
+    uses = [_uses(action, each, sharing, now) for each in sharing]
+    return max(u.that_day for u in uses), max(u.since_long for u in uses)
+
+
 def is_used_up(action: OwnAction, sheet: Sheet, party: Collection[Sheet], now: int) -> bool:
     if not (limit := action.limit):
         return False
-    sharing = party if limit.for_party else [sheet]
-    uses = [_uses(action, each, sharing, now) for each in sharing]
-    return sum(u.that_day if limit.per == "day" else u.since_long for u in uses) >= limit.most
+    today, since_long = _so_far(action, party if limit.for_party else [sheet], now)
+    return (today if limit.per == "day" else since_long) >= limit.most
 
 
-def counted(action: OwnAction, sheet: Sheet, party: Collection[Sheet], now: int) -> Sheet:
-    """Return the sheet with one more use, if the action has a limit."""
+def counted(action: OwnAction, doer: int, party: Mapping[int, Sheet], now: int) -> dict[int, Sheet]:
+    """Return the sheets that count one more use, by id.
+
+    A limit for the party is counted on every sheet, so that it stays used whoever leaves.
+    """
     if not action.limit:
-        return sheet
-    own = _uses(action, sheet, party if action.limit.for_party else [sheet], now)
-    more = (min(MAX_AMOUNT, n + 1) for n in (own.that_day, own.since_long))
-    uses = (
-        *(u for u in sheet.uses if u.action != action.key),
-        Uses(own.action, own.day, now, *more),
-    )
-    return replace(sheet, uses=uses[-MAX_KEPT:])
+        return {}
+    sharing = party if action.limit.for_party else {doer: party[doer]}
+    more = (min(MAX_AMOUNT, n + 1) for n in _so_far(action, sharing.values(), now))
+    used = Uses(action.key, limits.day(now), now, *more)
+    return {
+        id: replace(s, uses=(*(u for u in s.uses if u.action != action.key), used)[-MAX_KEPT:])
+        for id, s in sharing.items()
+    }
 
 
 def _either_way(formula: Formula, sheet: Sheet, scene: Scene) -> list[int]:

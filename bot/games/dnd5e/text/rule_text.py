@@ -82,6 +82,17 @@ def outcome(fired: Fired, house: HouseRules) -> list[str]:
     return parts
 
 
+def dice(fired: Fired, house: HouseRules) -> list[str]:
+    """Return a line for the dice of its effects, if it had any. Hidden saves keep theirs."""
+    hidden = ("failures", "successes") if house.hides_saves else ()
+    rolls = [
+        f"{roll.throw.why} {roll.notation}: {', '.join(map(str, roll.faces))}"
+        for key, roll in fired.rolls
+        if roll.faces and key not in hidden
+    ]
+    return [f"🎲 {' · '.join(rolls)}"[:MAX_TEXT]] if rolls else []
+
+
 def _told(fired: Fired, house: HouseRules) -> str | None:
     parts = outcome(fired, house)
     if fired.rule.when == "would-die" and not fired.after.dead and "state" in dict(fired.settled):

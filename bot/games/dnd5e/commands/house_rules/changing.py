@@ -148,7 +148,7 @@ class Rules:
             f"⚠️ Your counter {titled(name)} would become a supply, used up at each dawn in the "
             "wild. Any rules of your own would still change it too."
             for name in now.supplies
-            if name in was.counters and name not in was.supplies
+            if name in self.own.counters and name not in was.supplies
         ]
         warnings += [line for line in clashes(new, now) if line not in clashes(self.own, was)]
         changed = self.ruleset.bind(replace(turn.campaign, settings=new.settings, house_rules=text))
@@ -237,11 +237,15 @@ def clashes(own: Layer, house: HouseRules) -> list[str]:
         and short.length <= house.rests["breather"].length
         and "short rests that are as quick as a breather",
     }
-    return [
+    lines = [
         f"⚠️ “{READY_MADE[name][0]}” does not go with {but[name]}."
         for name in own.use
         if but.get(name)
     ]
+    if "foraging" in own.use and "rations" not in house.supplies:
+        daily = READY_MADE["rations"][0]
+        lines.append(f"⚠️ Foraging finds rations, but no dawn uses them up. Tick “{daily}” too.")
+    return lines
 
 
 def _leaks(was: HouseRules, now: HouseRules) -> list[str]:

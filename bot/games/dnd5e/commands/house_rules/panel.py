@@ -100,7 +100,10 @@ def _with_panel(play: Callable[[Rules, Any], Card]) -> Command:
 
     def command(turn: Turn5e, action: Action) -> Card:
         card = play(Rules(turn), action)
-        return card if card.private or card.menu else replace(card, menu=panel(Rules(turn)))
+        # A file's card lists its rules and offers to try them, so the panel would say it all twice.
+        if card.private or card.menu or isinstance(action, LoadRules):
+            return card
+        return replace(card, menu=panel(Rules(turn)))
 
     return command
 
