@@ -361,7 +361,7 @@ async def test_the_dice_of_an_action_and_of_a_rule_are_shown(world):
     await t.adjust("Bran", hp=10)
     await t.do(t.gm, "character away", character="Mira")
     await t.rest("short")
-    assert "1d10: 7" in await t.do(t.ann, "do", [7], action="dig deep")
+    assert "HP 1d10: 7" in await t.do(t.ann, "do", [7], action="dig deep")
     await t.press(t.ann, t.card, "Done", [1, 3])
     details = await t.press(t.ann, t.card, "Details")
     assert "1d10: 7" in details and "Temporary HP 2d4: 1, 3" in details
@@ -373,6 +373,7 @@ async def test_dice_that_mark_hidden_saves_are_not_shown(world):
     await hurt(t, "Bran", 44)
     seen = await t.press(t.ann, await t.do(t.ann, "do", action="defy"), "Confirm", [2])
     assert t["Bran"].failures == 2 and "1d2" not in seen
+    assert "Failures are marked in secret" in seen
 
 
 async def test_an_action_is_found_and_offered_by_its_name(world):
@@ -436,3 +437,17 @@ async def test_a_file_that_is_confirmed_offers_one_trial(world):
     t = await start(world, "5e")
     seen = await t.press(t.gm, await upload(t, FORAGING), "Confirm")
     assert seen.buttons.count("Try these rules") == 1
+
+
+async def test_foraging_promises_water_only_where_that_is_tracked(world):
+    t = await play_by(world, 'use = ["rations", "foraging"]')
+    assert "water" not in await t.do(t.gm, "houserules")
+    await use(t, "water")
+    assert "finds as much water" in await t.do(t.gm, "houserules")
+
+
+async def test_real_dice_are_asked_for_by_the_effects_name(world):
+    t = await play_by(world, 'dice = "table"\n' + DIG_DEEP)
+    await t.adjust("Bran", hp=10)
+    form = await t.do(t.ann, "do", action="dig deep")
+    assert "HP for Bran" in str(form.form)

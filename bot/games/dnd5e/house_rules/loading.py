@@ -65,7 +65,7 @@ READY_MADE = {
     ),
     "foraging": (
         "Foraging in the wild",
-        "Once a day in the wild, /do Forage: a DC 15 Survival check finds 1d6 rations and water.",
+        "Once a day in the wild, /do Forage: a DC 15 Survival check finds 1d6 rations.",
     ),
     "sleeping-in-armour": (
         "Sleeping in armour",

@@ -124,6 +124,7 @@ class Exhaustion(Effect):
 
 class HitPoints(Effect):
     key, about, noun = "hp", "Add HP", "HP"
+    rolled_for = "HP"
     can_kill = is_spent = True
 
     def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
@@ -165,7 +166,7 @@ class Failures(Effect):
         self, settled: Sequence[int], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
         if house.hides_saves:
-            return ["it changes their failed death saves"] if settled else []
+            return ["Failures are marked in secret"] if settled else []
         if after.dead or after.failures == before.failures:
             return []
         return [f"Failures {after.failures}/{house.saves_to_die}"]
@@ -191,7 +192,7 @@ class Successes(Effect):
         if not (settled and after.dying):
             return []
         if house.hides_saves:
-            return ["it changes their passed death saves"]
+            return ["Successes are marked in secret"]
         changed = after.successes != before.successes
         return [f"Successes {after.successes}/{house.saves_to_live}"] if changed else []
 

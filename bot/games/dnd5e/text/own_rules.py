@@ -88,8 +88,11 @@ def own_rules(own: Layer, house: HouseRules) -> Sequence[EventRule]:
 
 
 def of_ready_made(own: Layer, house: HouseRules) -> list[str]:
+    also = {"foraging": " It finds as much water."} if "water" in house.counters else {}
     return [
-        READY_MADE[name][1] + _overruled([name], _without_own(own, house, name), house)
+        READY_MADE[name][1]
+        + also.get(name, "")
+        + _overruled([name], _without_own(own, house, name), house)
         for name in own.use
     ]
 
