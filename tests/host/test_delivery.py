@@ -5,7 +5,7 @@ import pytest
 
 from bot.ui.channels import DiscordClock
 from tests.host.conftest import STURDY
-from tests.support.hosted import RUN, Party, restart, until
+from tests.support.hosted import RUN, Party, restart, sql, until
 from tests.wire.limits import select_problems
 from tests.wire.model import EMBED, SEND, SEND_IN_THREADS, VIEW, Channel, Fault
 from tests.wire.payloads import role_json, snowflake
@@ -115,8 +115,13 @@ async def test_where_the_bot_may_not_write_it_says_so_and_plays_on_with_one_card
     assert not wire.api.violations
     await restart(wire, bot)  # which forgets the interaction that could edit the card
     assert "1200" in (await party.do("damage", character="Bran", amount=34)).text
-    await party.press(party.gm, newer, "Finish")
-    assert "Finish" not in str(newer.components)
+    warning = (await wire.click(party.gm, newer, "Finish")).message
+    await wire.click(party.gm, warning, "Go ahead")
+    await until(lambda: sql(wire, "SELECT card_message FROM campaign") != [(newer.id,)])
+    assert "Long rest finished" in wire.history(channel)[-1].text
+    # Only a press on the card itself lets the bot edit it now.
+    await wire.click(party.gm, newer, "Finish")
+    await until(lambda: "Finish" not in str(newer.components))
     # At start-up, a thread that the gateway has not described is worth one try.
     assert len(wire.api.violations) <= (0 if where == "channel" else 1)
 

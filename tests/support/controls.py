@@ -221,6 +221,7 @@ async def _with_hit_dice(t, ruleset):
     yield await _showing(t, "Use kits"), "Use kits", BOB
     yield await t.do(t.bob, "heal", patient="Bran", healer="Mira"), "Kit", BOB
     await t.do(t.bob, "heal", patient="Bran", method="kit")
+    yield await t.do(t.gm, "rest"), t.card_buttons[0], PLAYERS if ruleset == "revisited" else ANN
     yield await _showing(t, "Roll until full"), "Roll until full", ANN
     for label in ("One d10", "Roll until full", "Done", ""):
         yield await t.press(t.ann, t.card, "Hit Dice"), label, ANN
