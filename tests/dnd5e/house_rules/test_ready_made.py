@@ -91,7 +91,7 @@ async def test_a_supply(table, supply):
     await table.adjust("Bran", exhaustion=1, **{supply: 1})
     await table.adjust("Mira", **{supply: 1})
     await whole_rest(table, "long")
-    assert f"{supply.title()} 1 → 0" in table.card_text and table["Bran"].exhaustion == 0
+    assert f"{supply.title()} −1 (each)" in table.card_text and table["Bran"].exhaustion == 0
     for _ in range(2):
         await whole_rest(table, "long")
     assert table["Bran"].exhaustion == 2
