@@ -48,7 +48,8 @@ def _dice_left(character):
 @broken_by(by_a_stranger)
 def a_hit_die_is_spent_only_by_its_players_press_plan_or_orders(step):
     for was, now in _fifth_edition_pairs(step):
-        by_a_rule = any("Hit Dice −" in line for event in step.events for line in event.lines)
+        theirs = (e for e in step.events if e.about[:1] == (was.id,))
+        by_a_rule = any("Hit Dice −" in line for event in theirs for line in event.lines)
         if _dice_left(now) < _dice_left(was) and not by_a_rule:
             ordered = step.ends_the_rest and was.orders.get("dice", "save") != "save"
             by_hand = step.may_act_for(was) and not step.does("Finish", "Done")

@@ -73,9 +73,10 @@ def a_double_tap_rolls_once(step):
 
 @broken_by(lambda step: doctored(step, bot_threw=step.bot_threw * 2))
 def roll_a_hit_die_rolls_one(step):
-    """Standing orders may roll more as the rest ends."""
-    pressed = [s.on for s in step.trail() if s.label == "Roll a Hit Die"]
+    """So does One d8, for its owner. Standing orders may roll more as the rest ends."""
+    pressed = [s.on for s in step.trail() if s.label.startswith(("Roll a Hit Die", "One d"))]
     by_orders = any(event.headline.endswith("by standing orders") for event in step.events)
     if pressed and pressed[0].record == step.were[step.campaign] and not by_orders:
         rolled = Counter(throw.whose for throw, _ in step.thrown if throw.why == "Hit Die")
-        assert set(rolled.values()) <= {1}
+        meant = step.before.characters.get(step.action.who) if step.does("Spend") else None
+        assert rolled[meant.name] <= 1 if meant else set(rolled.values()) <= {1}

@@ -13,7 +13,7 @@ from tests.promises.doctoring import (
     only,
     unconfirmed,
 )
-from tests.promises.reading import journeys, text_of
+from tests.promises.reading import journeys, passages, text_of
 
 
 def _fate(step, state, character):
@@ -27,7 +27,10 @@ def a_death_fall_or_waking_is_a_public_message(step):
     for was, now in step.pairs():
         fates = _fate(step, step.before, was), _fate(step, step.after, now)
         if fates == ((False, False), (False, True)) and rest and not card:
-            assert re.search(rf"(?s){now.name}.*([Ww]akes|woke|→)", text_of(rest.card))
+            names = {c.name for c in step.after.characters.values()}
+            theirs = "\n".join(passages(rest.card, names)[now.name])
+            by_name = re.search(rf"{now.name}.*([Ww]akes|woke)", text_of(rest.card))
+            assert by_name or re.search(r"[Ww]akes|woke|\b0 → ", theirs), text_of(rest.card)
         elif fates[0] != fates[1]:
             assert card and not card.private and now.name in repr(card)
 
@@ -114,7 +117,10 @@ def a_willing_medic_tries_everything_before_finish_rolls_the_fight(step):
 
 @broken_by(lambda step: _without_rules(step, "X14"))
 def fight_for_life_cannot_be_dodged(step):
-    """Only Healing that wakes them (X8), or a passed Guided Recovery (X12), spares it."""
+    """Only waking, by Healing (X8) or a power, or a passed Guided Recovery (X12), spares it."""
     for was, now, _ in _owing_the_fight(step):
         assert step.by_gm or not now.away
-        assert not step.ends_the_rest or _rules_applied(step, was) & {"X8", "X12", "X14"}
+        applied = _rules_applied(step, was)
+        by_a_power = step.does("Heal") and "X5" in applied and now.sheet.conscious
+        if step.ends_the_rest and not now.away:
+            assert by_a_power or applied & {"X8", "X12", "X14"}

@@ -80,6 +80,14 @@ def _told_to_be_done(step):
     return doctored(step, messages=list(map(changed, _cards_that_call(step))))
 
 
+def _finish_does_their_part(rest, plan, id):
+    """Their part is only to check those with orders to spend dice, which Done does not stop."""
+    theirs = [each for each in plan if id in each.ids]
+    willing = id in [c.id for c in standing.checkers(rest, for_spender=True)]
+    others = all(id not in (s.patient.id, s.giver and s.giver.id) for s in theirs)
+    return theirs and willing and others and all(standing.covers(rest, s.patient) for s in theirs)
+
+
 @broken_by(_told_to_be_done)
 def what_a_card_says_to_press_is_its_first_button_and_in_the_plan(step):
     """A ping is for those whom the card `calls`, and names the same button."""
@@ -91,7 +99,8 @@ def what_a_card_says_to_press_is_its_first_button_and_in_the_plan(step):
         assert f": press {first.label}" in lines_of(message.card)[0]
         caller, kind = message.card.calls[0], kind_of(first.move.action)
         if kind != "UpdateHP":  # which comes before any plan
-            assert kind == ("PlayPart" if caller in in_plan else "Done")
+            if not (kind == "Done" and _finish_does_their_part(rest, plan, caller)):
+                assert kind == ("PlayPart" if caller in in_plan else "Done")
 
 
 def _spent(was, now):

@@ -70,12 +70,19 @@ def _falls_said(step, name):
         return next((n for word, n in _TIMES.items() if f"fell {word}" in step.action.value), 0)
     for answer in step.trail():
         card = answer.on and answer.on.card
+        if card and card.title == "From Avrae":
+            break  # any answer before it was to an earlier preview, which had gone out of date
         if card and card.title == f"Did {name} fall?":
             return _TIMES.get(answer.label.lower(), 0)
         if card and card.title == "Who fell?":
             labels = [control.label for control in controls_on(card)]
             return next((n for word, n in _TIMES.items() if f"{name}: {word}" in labels), 0)
     return 0
+
+
+def _shared_again(step, character):
+    """Return whether their part in a meal changed with what someone else turns out to have had."""
+    return any(e.headline == f"{character.name}'s share is put right" for e in step.events)
 
 
 def _also_adding_a_kit(kind, in_rest):
@@ -95,6 +102,9 @@ def an_update_changes_what_was_typed_and_no_more(step):
         if was.sheet == now.sheet:
             continue
         typed, old = _typed(step, was.character), was.values()
+        shared = _shared_again(step, was.character)
+        if shared and not typed:
+            continue
         assert typed or _falls_said(step, was.character.name)
         assert step.may_act_for(was.character) and not was.sheet.dead
         if now.sheet.dead or met_a_rule(step, was.character):
@@ -102,6 +112,9 @@ def an_update_changes_what_was_typed_and_no_more(step):
         replayed = step.fifth or any(s.label == "Before the rest" for s in step.trail())
         resting = replayed and was.character.id in step.before.resting
         played_on = resting and typed.keys() != {"Kits"}
+        if played_on and not step.fifth:
+            began = step.after.resting[was.character.id].before.scores
+            assert typed.items() <= dict(zip(old, began, strict=True)).items()
         for label, (value, full) in now.values().items():
             assert label in old
             if full != old[label][1]:
@@ -110,7 +123,7 @@ def an_update_changes_what_was_typed_and_no_more(step):
             if label in _SAVES or label.lower() in TALLIES or (played_on and label != "Kits"):
                 continue
             if label not in typed:
-                assert value == old[label][0], label
+                assert value == old[label][0] or (shared and label != "Kits"), label
             elif not resting:
                 assert value == min(typed[label], full or typed[label]), label
 
@@ -182,7 +195,9 @@ def a_fall_sets_off_its_rules_once(step):
             if not (member.progress.steps or member.progress.fight):
                 down = typed.get("HP") == 0 and member.before.hp > 0 and was.sheet.hp > 0
                 assert added >= max(said, down), name
-        elif met_a_rule(step, was.character) or (not fell and now.sheet.knocked_out):
+        elif met_a_rule(step, was.character) or (
+            not fell and now.sheet.knocked_out > was.sheet.knocked_out
+        ):
             assert abs(added) <= max(said, 1), name
         else:
             assert added == max(said, fell), name
@@ -207,9 +222,12 @@ def a_rests_end_sets_off_its_rules_once(step):
     """They are for those whom it restored. A rest that waits for nobody ends as it begins."""
     at_once = not step.after.rest and step.after.clock > step.before.clock
     skips = step.does("Skip") or (step.does("Advance") and step.action.sleep)
-    for was, now, added in _tallied(step, "rests") if not skips else ():
+    for was, now, added in _tallied(step, "rests"):
         member = step.before.resting.get(was.character.id)
-        if step.ends_the_rest and member and not step.updates and now.sheet.hp:
+        if skips:
+            nights = (step.after.clock - step.before.clock) // _DAY + 1
+            assert 0 <= added <= nights + step.before.in_rest, was.character.name
+        elif step.ends_the_rest and member and not step.updates and now.sheet.hp:
             assert added == member.progress.restores, was.character.name
         else:
             assert added in ((0, 1) if step.ends_the_rest or at_once else (0,)), was.character.name
@@ -248,5 +266,8 @@ def no_rest_begins_by_itself_beside_someone_in_danger(step):
         for character in step.before.living:
             if step.fifth:
                 assert not character.sheet.dying
-            elif 0 in character.sheet.scores:
+            elif 0 in character.sheet.scores and step.after.rest:
                 assert character.id in step.after.resting
+            elif 0 in character.sheet.scores:  # standing orders have played the whole night
+                spared = step.events_under("X8", "X12")
+                assert any(event.about[0] == character.id for event in spared)

@@ -156,7 +156,10 @@ def what_a_rest_newly_says_it_did_has_happened(step):
             continue
         said = _claims_on(step, card_before, was.name) if step.before.in_rest else set()
         member = step.after.resting.get(character.id)
+        so_far = step.before.resting.get(character.id)
         for claim in _claims_on(step, message, character.name) - said:
+            if so_far and _CLAIMS[claim](so_far.before, was.sheet):
+                continue  # it happened earlier, on a card that left their story out
             starts = [was.sheet, member.before] if member else [was.sheet]
             assert any(_CLAIMS[claim](start, now.sheet) for start in starts), (claim, lines)
 
