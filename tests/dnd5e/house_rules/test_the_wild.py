@@ -279,6 +279,15 @@ async def test_one_form_corrects_a_sleepers_pack_and_someone_left_out(
     assert packs(wild) == {out: left, resting: 0}
 
 
+async def test_a_newcomers_sheet_is_shown_as_it_is_after_the_hungry_have_eaten(wild):
+    await wild.adjust("Bran", rations=0)
+    await wild.adjust("Mira", rations=0)
+    await night(wild)
+    seen = await wild.create(wild.cy, "Odo", "27", "5d6", "1", "0", "")
+    assert packs(wild)["Odo"] == 8
+    assert "Rations 8" in seen and "2 from Odo's pack" in seen
+
+
 async def test_the_board_shows_a_counter_only_once_it_has_left_its_start(world):
     table = await play_by(world, "[counters]\nluck = 3")
     await table.adjust("Bran", luck=1)
