@@ -5,10 +5,12 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bot.engine import actions
+from bot.games.dnd5e.actions import Spend
 from bot.service.config import SetRuleset
 from tests.promises.checks import PROMISES
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.monkey.cast import NAMES, NEXT_DOOR, SHEETS
+from tests.support.monkey.steps import controls_on
 
 STEPS, SEEDS, MOST_SEEDS = 400, 4, 60
 # Each ruleset, and the one next door, to which its characters can move.
@@ -70,9 +72,32 @@ def notices(promise, doctor, step):
     return False
 
 
+async def rare_steps(path):
+    """Return a short game of what random play seldom does: one Hit Die, and a fall by the board."""
+
+    async def press(step, label):
+        offers = ((m, control) for m in step.messages for control in controls_on(m.card))
+        offer = next(x for x in offers if x[1].label.startswith(label))
+        return await monkey.click(step.user, *offer)
+
+    async with playing(path, "5e", 0) as monkey:
+        file = '[counters]\nfalls = 0\n[[rules]]\nwhen = "falls"\nfalls = 1'
+        await monkey.insist(GM, actions.LoadRules(file))
+        await monkey.type(GM, actions.Damage(NAMES[0], "5"))
+        await press(await monkey.type(GM, actions.AskRest("short")), "Approve")
+        one_die = await press(await monkey.type(PLAYERS[0], Spend()), "One d")
+        opened = await monkey.type(GM, actions.BoardDamage())
+        who, _, *others = opened.reply.form.fields
+        answers = [who.options[0].value, "44", *("" for _ in others)]
+        return [one_die, await monkey.submit(opened, answers)]
+
+
 async def test_play_puts_every_promise_to_the_test_and_each_can_fail(tmp_path):
     """A change to the rules sends each seed down another path, so play goes on until it has."""
     unproven = [(promise, doctor) for promise in PROMISES for doctor in PROMISES[promise]]
+    for step in await rare_steps(tmp_path / "rare.db"):
+        check(step)
+        unproven = [pair for pair in unproven if not notices(*pair, step)]
     for seed in range(SEEDS, MOST_SEEDS):
         for ruleset in NEIGHBOURS if unproven else ():
             async with game(tmp_path / f"{ruleset}-{seed}.db", ruleset, seed) as monkey:

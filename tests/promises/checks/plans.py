@@ -98,9 +98,9 @@ def what_a_card_says_to_press_is_its_first_button_and_in_the_plan(step):
         in_plan |= {c.id for c in rest.sleepers if standing.waiting_for(rest, c)}
         assert f": press {first.label}" in lines_of(message.card)[0]
         caller, kind = message.card.calls[0], kind_of(first.move.action)
-        if kind != "UpdateHP":  # which comes before any plan
-            if not (kind == "Done" and _finish_does_their_part(rest, plan, caller)):
-                assert kind == ("PlayPart" if caller in in_plan else "Done")
+        may_stop = kind == "Done" and _finish_does_their_part(rest, plan, caller)
+        if kind != "UpdateHP" and not may_stop:  # Update HP comes before any plan
+            assert kind == ("PlayPart" if caller in in_plan else "Done")
 
 
 def _spent(was, now):
