@@ -31,7 +31,7 @@ async def test_the_card_and_pings_catch_up_after_an_outage_at_a_timed_finish(wir
     card = await party.rest(kind="long")
     standing = "SELECT 1 FROM ping WHERE posted != '[]'"
     await until(lambda: sql(wire, standing))
-    (ping,) = [m for m in wire.api.messages.values() if "waiting for you" in m.text]
+    (ping,) = [m for m in wire.api.messages.values() if "Your turn in the rest" in m.text]
     wire.expire_tokens()
     wire.api.faults.append(outage := Fault(503, times=1000, match="/channels/"))
     execute(wire.folder / "respite.db", "UPDATE campaign SET finish_at = finish_at - 3600")

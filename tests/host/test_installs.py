@@ -50,7 +50,9 @@ async def test_a_select_is_cleared_when_a_pick_opens_a_modal(wire, party):
 
 async def test_and_when_a_pick_is_refused(wire, party):
     card = (await party.do("houserules")).message
-    select = next(control for control in card.components if "options" in control)
+    await wire.click(party.gm, card, "More rules to tick…")
+    await until(lambda: "Blind death saves" in str(card.components))
+    select = next(control for control in card.components if "Blind death saves" in str(control))
     rivals = [option["value"] for option in select["options"] if "death saves" in option["label"]]
     shown = card.text, card.components
     reply = await wire.click(party.gm, card, custom_id=select["custom_id"], values=rivals)
