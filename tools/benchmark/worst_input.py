@@ -30,8 +30,9 @@ async def _play(party, step):
     options = step.options | ({"file": _upload(step.file)} if step.file else {})
     channel = party.channel
     if step.command == "campaign import":  # which needs a channel with no campaign
-        channel = next(guild for guild in wire.guilds if channel in guild.channels).channels[0]
+        channel = next(guild for guild in wire.guilds if channel in guild.channels).channels[2]
     reply = await wire.slash(gm, channel, step.command, **options)
+    assert "already has a campaign" not in reply.text, "the file was never read"
     for label in step.presses:
         reply = await wire.click(gm, [m for m in reply.messages if m.components][-1], label)
     if step.answers is None:
