@@ -29,7 +29,7 @@ def _fingerprint(game: Game, standings: object = None) -> tuple[str, bytes]:
     return game.ruleset.key, hashlib.sha256(msgspec.json.encode(game.campaign)).digest()
 
 
-@cached(LRUCache(4096), _fingerprint, threading.Lock())
+@cached(LRUCache(1024), _fingerprint, threading.Lock())
 def _worked_out(game: Game, standings: Mapping[int, Standing] | None) -> Outlook:
     return Outlook(standings or story.standings(game), game.rest.controls())
 
