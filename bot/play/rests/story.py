@@ -80,9 +80,11 @@ def _eaten_alike(
     eaten = []
     for id, before in befores.items():
         now = game.sheets.gauges(game.campaign.characters[id].sheet)
-        if pooled := [label for label, gauge in now.items() if gauge.pooled]:
-            was = game.sheets.gauges(before)
-            eaten.append((id, tuple((label, now[label].now - was[label].now) for label in pooled)))
+        pooled = [label for label, gauge in now.items() if gauge.pooled]
+        if not pooled:  # the rules decide that, so nobody else has any either
+            return befores, {}
+        was = game.sheets.gauges(before)
+        eaten.append((id, tuple((label, now[label].now - was[label].now) for label in pooled)))
     sheets, told = dict(befores), {}
     for amounts, ids in _shared(eaten).items():
         if all(amount <= 0 for _, amount in amounts) and (parts := gains(dict(amounts))):
