@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from bot.engine.actions import Action, Create, LoadRules, Move
 from bot.engine.cards import Card
-from bot.engine.dice.rolls import Dice, FairDice
+from bot.engine.dice.rolls import LOWEST_DICE, Dice
 from bot.engine.prompts import Ask, Confirm
 from bot.engine.refusal import AlreadySo, Refusal
 from bot.engine.ruleset import Game, Ruleset
@@ -22,7 +22,6 @@ from bot.engine.state import Actor, Campaign, Event
 from bot.play import moves
 
 _GM = Actor(1, gm=True)
-_UNUSED_DICE = FairDice(min)  # loading rules and making characters roll nothing
 
 # Yields each action, and is sent the game that it leaves.
 Script = Generator[Action, Game, object]
@@ -42,7 +41,7 @@ def load(ruleset: Ruleset, house_rules: str = "") -> Game:
     if not house_rules.strip():
         return game
     try:
-        return step(game, LoadRules(house_rules), _UNUSED_DICE).game
+        return step(game, LoadRules(house_rules), LOWEST_DICE).game
     except AlreadySo:
         return game
 
@@ -53,7 +52,7 @@ def with_party(game: Game, party: Mapping[str, Sequence[str]]) -> Game:
     for name, answers in party.items():
         if len(answers) != len(labels):
             raise Refusal(f"{name} needs one answer for each of these: {', '.join(labels)}.")
-        game = step(game, Create(name, npc=True), _UNUSED_DICE, answers).game
+        game = step(game, Create(name, npc=True), LOWEST_DICE, answers).game
     return game
 
 

@@ -64,6 +64,10 @@ class FairDice:
         return tuple(self._randint(1, throw.sides) for _ in range(throw.count))
 
 
+# For trying a rule out, when what it would roll does not matter or must be at one extreme.
+LOWEST_DICE, HIGHEST_DICE = FairDice(min), FairDice(max)
+
+
 def purpose(throw: Throw) -> str:
     """Return what a roll is for, in a form that can be stored."""
     return f"d{throw.sides} {throw.why}"

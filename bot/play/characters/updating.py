@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Line
-from bot.engine.dice.rolls import Dice, FairDice, extremes
+from bot.engine.dice.rolls import LOWEST_DICE, Dice, extremes
 from bot.engine.formatting import changes, count, every
 from bot.engine.parsing import within
 from bot.engine.prompts import Ask, checksum, confirm, pick
@@ -29,7 +29,6 @@ _TAKEN_AS_NOW = (
     "Update HP on the rest's summary."
 )
 Values = Mapping[str, Gauge]  # as typed, by label
-_TRIAL_DICE = FairDice(min)
 
 
 def as_of(campaign: Campaign) -> int:
@@ -72,7 +71,7 @@ def is_hidden(turn: Turn, character: Character, gauge: Gauge) -> bool:
 
 
 def _with_values(
-    turn: Turn, character: Character, sheet: Any, values: Values, dice: Dice = _TRIAL_DICE
+    turn: Turn, character: Character, sheet: Any, values: Values, dice: Dice = LOWEST_DICE
 ) -> Any:
     """Return the sheet with these values, which are set in the order of its gauges.
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Line, named
-from bot.engine.dice.rolls import FairDice
+from bot.engine.dice.rolls import LOWEST_DICE
 from bot.engine.formatting import BY_ORDERS, every, gains
 from bot.engine.rests import Outlook, Standing
 from bot.engine.ruleset import Game
@@ -91,7 +91,7 @@ def _eaten_alike(
             told[f"🍞 {' · '.join(parts)}"] = ids
             for id, (label, amount) in product(ids, amounts):
                 left = game.sheets.gauges(sheets[id])[label].now + amount
-                sheets[id] = game.sheets.with_gauge(sheets[id], label, left, FairDice(min))
+                sheets[id] = game.sheets.with_gauge(sheets[id], label, left, LOWEST_DICE)
     return sheets, told
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Heal
 from bot.engine.cards import Button, Card, Line, Style, Tone
-from bot.engine.dice.rolls import FairDice
+from bot.engine.dice.rolls import LOWEST_DICE
 from bot.engine.formatting import count, percent
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
@@ -30,13 +30,12 @@ from bot.play.characters import choose
 from bot.play.names import find
 
 # The hours until waking make no difference to anything here.
-_ANY_DICE = FairDice(min)
 
 
 def _after_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> dict[Sheet, Fraction]:
     ends: dict[Sheet, Fraction] = defaultdict(Fraction)
     for (counted, passed), chance in d20.results(d20.death_save(sheet, scene, situation)).items():
-        ends[dying.settle_save(sheet, counted, passed, scene.house, _ANY_DICE).sheet] += chance
+        ends[dying.settle_save(sheet, counted, passed, scene.house, LOWEST_DICE).sheet] += chance
     return ends
 
 
@@ -69,7 +68,7 @@ def after_first_aid(
     passes = d20.chance(check) if check else Fraction(0)
     wakes = still_dying = Fraction(0)
     for passed, chance in ((True, passes), (False, 1 - passes)):
-        after = dying.first_aid(patient, healer, kit, passed, house, _ANY_DICE).sheet
+        after = dying.first_aid(patient, healer, kit, passed, house, LOWEST_DICE).sheet
         wakes += chance * (not after.down)
         still_dying += chance * after.dying
     return wakes, still_dying
