@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bot.engine.actions import Action, Move
+from bot.engine.actions import Action, Do, Move
 
 
 class Spread(Struct, frozen=True):
@@ -87,6 +87,11 @@ class Button(Struct, frozen=True):
     move: Action | Move
     style: Style = "plain"
     about: str = ""  # what it does, where a list of buttons explains them
+
+    @property
+    def purpose(self) -> Action | Move:
+        """Return a value that is equal for two buttons that would do the same job on one card."""
+        return Do(self.move.action) if isinstance(self.move, Do) else self.move
 
 
 class Option(Struct, frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from bot.engine.state import Condition
+from bot.engine.state import Condition, Event
 
 ICONS = {
     Condition.HEALTHY: "💚",
@@ -16,7 +16,18 @@ ICONS = {
     Condition.DEAD: "💀",
 }
 BY_ORDERS = "📜 "  # marks what standing orders did
+_PREFIXES = {
+    "by orders": BY_ORDERS,
+    "taken back": "Taken back: ",
+    "rest taken back": "Taken back: ",
+    "put back": "Put back: ",
+}
 _MOST_LISTED = 6
+
+
+def event_title(event: Event) -> str:
+    """Return an event's headline, after the prefix for its kind."""
+    return _PREFIXES.get(event.kind, "") + event.headline
 
 
 def heading(name: str, condition: Condition) -> str:

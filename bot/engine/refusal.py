@@ -4,6 +4,17 @@
 class Refusal(Exception):
     """Not allowed. The message gives the reason and the next step."""
 
+    def message_naming(self, name: str) -> str:
+        """Return the message for a request about several characters, when it concerns this one."""
+        return f"{name}: {self}"
+
+
+class NamedRefusal(Refusal):
+    """A refusal whose message already names the character whom it concerns."""
+
+    def message_naming(self, name: str) -> str:
+        return str(self)
+
 
 class AlreadySo(Refusal):
     """What was asked for would change nothing."""

@@ -3,14 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar, Generic
+from typing import Any, ClassVar, Generic
 
 from msgspec import Struct
+from typing_extensions import TypeVar
 
+from bot.engine.actions import Action
 from bot.engine.cards import Button
 from bot.engine.sheets import SheetT
 from bot.engine.state import Campaign, Character
-from bot.engine.turn import ProgressT, TurnT
+
+ProgressT = TypeVar("ProgressT", default=Any)
+TurnT = TypeVar("TurnT", default=Any)  # `Turn`, or the ruleset's subclass of it
 
 
 class Request(Struct, frozen=True):
@@ -28,25 +32,24 @@ class Request(Struct, frozen=True):
 class Standing(Struct, frozen=True):
     """What a member of a rest can do next, or why they can do no more.
 
-    The party waits for whoever is `awaited`. They are asked to `press` the button of that label,
-    or else the plan's. They are not asked if Finish will play their part `by_orders`, or if it is
-    None and the game gives no `Controls.parts`.
+    The rest waits for every member who is `awaited`. The card asks the member to press the button
+    whose action is of the type `press`, or else the first button. It asks nothing if Finish will
+    play the member's part `by_orders`.
     """
 
     text: str = ""
     awaited: bool = False
-    press: str | None = ""
+    press: type[Action] | None = None
     by_orders: bool = False
 
 
 class MedicsTurn(Struct, frozen=True):
-    """Who should press which button before these patients do anything.
+    """The medics who must press the card's first button before these patients can do anything.
 
     `to` says what the press does and costs, in words that follow "press Accept, to".
     """
 
     medics: Sequence[int]
-    press: str
     patients: Collection[int]
     to: str = ""
 
@@ -156,9 +159,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         self, turn: TurnT, character: Character[SheetT], correction: Correction[SheetT]
     ) -> list[str]:
         """Correct how a member began the rest, and how often they fell. Return the sum in words."""
-        turn.change_member(character, before=correction.began)
-        turn.set_ruled(character, self.corrected(character, correction))
-        return []
+        raise NotImplementedError  # it is called only if `beginning` returns something
 
     @abstractmethod
     def standing(self, character: Character[SheetT]) -> Standing: ...
@@ -177,10 +178,6 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
     def lost_by_finish(self) -> list[str]:
         """Return what Finish would waste. A GM is asked about it, but a deadline is not."""
         return []
-
-    def goes_without_saying(self, part: str) -> bool:
-        """Return whether a character's line shows all that this part of their story says."""
-        return False
 
     def risks(self) -> dict[int, str]:
         """Return a sentence for each character whom Finish could kill."""

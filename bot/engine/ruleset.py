@@ -5,19 +5,18 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Generic
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from bot.engine.actions import Action
 from bot.engine.cards import Button, Card
 from bot.engine.formatting import Clock
 from bot.engine.outcome import PlacedCard
 from bot.engine.refusal import Refusal
-from bot.engine.rests import RestRules
+from bot.engine.rests import RestRules, TurnT
 from bot.engine.rulebook import Rulebook
 from bot.engine.settings import DICE, PINGS, Setting
 from bot.engine.sheets import Sheets
 from bot.engine.state import Campaign, Character, Rest
-from bot.engine.turn import Occasion, Turn, TurnT
 
 # Takes the ruleset's kind of turn, and the kind of action that it is listed under.
 Command = Callable[[Any, Any], Card | PlacedCard]
@@ -25,6 +24,16 @@ Command = Callable[[Any, Any], Card | PlacedCard]
 # What becomes of the fields of stored JSON, by name, or under "*" for any id: either the changes
 # inside a field, or a function from its value to the fields that take its place.
 Changes = Mapping[str, "Changes | Callable[[Any], Mapping[str, object]]"]
+
+
+class Occasion(Struct, frozen=True):
+    """Facts about a change that the sheet does not record, for the house rules to react to."""
+
+    events: tuple[str, ...] = ()  # by the game's own names
+    damage: int = 0  # as recorded, with whatever temporary HP soaked up
+    roll: int = 0  # the die that counted
+    margin: int = 0  # the roll's total, less its DC
+    falls: int = 0  # to 0 HP, in a fight played elsewhere, that the character was healed from
 
 
 class Ruleset:
@@ -36,7 +45,7 @@ class Ruleset:
     system: ClassVar[str] = ""
     campaign_type: ClassVar[Any]
     game_type: ClassVar[type["Game"]]
-    turn_type: ClassVar[type[Turn]] = Turn
+    turn_type: ClassVar[Any] = None  # a subclass of `Turn`, if its commands need one
     kinds_of_rest: ClassVar[Mapping[str, str]]
     clock: ClassVar[Clock] = Clock()
     rulebook: Rulebook = Rulebook()

@@ -38,6 +38,18 @@ Amount = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 RulesFile = Annotated[str, Meta(max_length=MAX_RULES_FILE)]
 Audience = Literal["owner", "gm"]
+EventKind = Literal[
+    "",
+    # In the log:
+    "by bot",  # the bot approved or finished a rest itself
+    "taken back",  # an undo of the event whose headline this repeats
+    "rest taken back",  # the first event of an undo of a whole rest
+    "put back",  # a Redo
+    # In a rest's story:
+    "routine",  # every rest does it, and the character's line on the card shows its result
+    "by orders",  # standing orders did it
+    "house rule",  # a house rule did it and changed no HP, so several characters can share a line
+]
 Typed = Annotated[str, Meta(min_length=1, max_length=100)]
 
 
@@ -89,6 +101,7 @@ class Event(Stored, frozen=True):
     secret: Annotated[tuple[Text, ...], Meta(max_length=MAX_LINES)] = ()
     audience: Audience = "gm"
     for_party: bool = False
+    kind: EventKind = ""
 
 
 class Character(Stored, Generic[S], frozen=True):

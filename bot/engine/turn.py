@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic
+from typing import Any, Generic
 
-from msgspec import Struct
 from msgspec.structs import replace
 from typing_extensions import TypeVar
 
@@ -12,9 +11,10 @@ from bot.engine import budget
 from bot.engine.actions import Action, Move
 from bot.engine.cards import Button, Card, Form, Line
 from bot.engine.dice.rolls import Dice, DiceFor, RollRecord
-from bot.engine.formatting import changes, changes_in_common, every, gains
+from bot.engine.formatting import changes, changes_in_common, event_title, every, gains
 from bot.engine.prompts import Ask, Fill, confirm, require_gm
 from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Game, Occasion, Ruleset
 from bot.engine.sheets import Sheets, SheetT
 from bot.engine.state import (
     Actor,
@@ -22,12 +22,10 @@ from bot.engine.state import (
     Character,
     Condition,
     Event,
+    EventKind,
     Member,
     Rest,
 )
-
-if TYPE_CHECKING:
-    from bot.engine.ruleset import Game, Ruleset
 
 T = TypeVar("T")
 ProgressT = TypeVar("ProgressT", default=Any)
@@ -38,14 +36,14 @@ ENTERED = "✍️ Dice entered from the table"
 _MOST_ROLLS_LOGGED = 200  # with one event; only a long downtime has more
 
 
-class Occasion(Struct, frozen=True):
-    """What has happened to someone that their sheet cannot show, for the rules to react to."""
+@dataclass
+class Remark:
+    """A sentence about what a house rule did to a character, which the card must show once."""
 
-    events: tuple[str, ...] = ()  # by the game's own names
-    damage: int = 0  # as recorded, with whatever temporary HP soaked up
-    roll: int = 0  # the die that counted
-    margin: int = 0  # the roll's total, less its DC
-    falls: int = 0  # in a fight played elsewhere, that they were healed from
+    character: Character
+    text: str
+    note: Event | None = None  # the same sentence in the rest's story
+    is_on_card: bool = False
 
 
 @dataclass
@@ -66,14 +64,14 @@ class Turn(Generic[SheetT, ProgressT]):
     """
 
     def __init__(
-        self, game: "Game", actor: Actor, move: Move, dice: Dice, serial: int, quiet: bool = False
+        self, game: Game, actor: Actor, move: Move, dice: Dice, serial: int, quiet: bool = False
     ) -> None:
         self.game, self.actor, self._move, self.quiet = game, actor, move, quiet
         self.start: Campaign[SheetT, ProgressT] = game.campaign
         self.serial = serial  # never used before in this campaign, so it can name new things
         self.events: list[Event] = []
         self.notes: list[Event] = []  # what it has added to the rest's story
-        self.remarks: list[tuple[Character, str]] = []  # what house rules did, for the card
+        self.remarks: list[Remark] = []
         self.shown: set[int] = set()  # those who have a line on the card
         self.ending: Card | None = None  # the last card of a rest that this turn ended
         self.for_party = False  # it chose its targets from everyone in play
@@ -88,7 +86,7 @@ class Turn(Generic[SheetT, ProgressT]):
         return self.game.campaign
 
     @property
-    def ruleset(self) -> "Ruleset":
+    def ruleset(self) -> Ruleset:
         return self.game.ruleset
 
     @property
@@ -330,18 +328,16 @@ class Turn(Generic[SheetT, ProgressT]):
             others = {other: totals for other, totals in rest.totals.items() if other != id}
             self.change_rest(events=(*rest.events, *parts), totals=others)
 
-    def note(
-        self, part: str, *about: Character | None, hp: int = 0, rules: tuple[str, ...] = ()
-    ) -> None:
-        """Add a few words to the story of the first character named, that account for some `hp`."""
+    def note(self, text: str, *about: Character | None, hp: int = 0, kind: EventKind = "") -> None:
+        """Add a few words to the first character's story of the rest. They account for `hp`."""
         named = [c for c in about if c]
         self._account(named[0]).told += hp
         if any(roll.entered for roll in self._dice.rolls[self._rolls_noted :]):
-            part += " (entered)"
+            text, kind = f"{text} (entered)", "" if kind == "routine" else kind
         self._rolls_noted = len(self._dice.rolls)
         names = {c.id: c.name for c in named}
         self._note_totals(named[0].id)
-        self.notes.append(Event(part, (), tuple(names), (), tuple(names.values()), rules))
+        self.notes.append(Event(text, about=tuple(names), names=tuple(names.values()), kind=kind))
         self.change_rest(events=(*self.rest.events, self.notes[-1]))
 
     # What to show
@@ -354,14 +350,28 @@ class Turn(Generic[SheetT, ProgressT]):
         return "" if self.quiet else self.sheets.line(now, before, aside)
 
     def remarks_on(self, character: Character) -> list[str]:
-        """Return what house rules have done to them, for a card that puts it under their line."""
-        return [line for about, line in self.remarks if about.id == character.id]
+        """Return what house rules have done to a character. The caller must put it on the card."""
+        remarks = [remark for remark in self.remarks if remark.character.id == character.id]
+        for remark in remarks:
+            remark.is_on_card = True
+        return [remark.text for remark in remarks]
 
-    def story(self, character: Character, before: SheetT | None = None) -> list[Line]:
-        """Return their line, and under it what this turn has added to their story of the rest."""
-        parts = [note.headline for note in self.notes if note.about[0] == character.id]
-        line = self.line(character, before=before)
+    def story_parts(self, character: Character, start: int = 0) -> list[str]:
+        """Return a character's `notes` from index `start`. The caller must put them on the card."""
+        notes = [note for note in self.notes[start:] if note.about[0] == character.id]
+        for remark in self.remarks:
+            remark.is_on_card |= any(note is remark.note for note in notes)
+        return [event_title(note) for note in notes]
+
+    def story(self, character: Character) -> list[Line]:
+        """Return a character's line, and under it what this turn added to their rest's story."""
+        line, parts = self.line(character), self.story_parts(character)
         return [line, " · ".join(parts)] if parts else [line]
 
 
-TurnT = TypeVar("TurnT", bound=Turn, default=Any)
+def start_turn(
+    game: Game, actor: Actor, move: Move, dice: Dice, serial: int, quiet: bool = False
+) -> Turn:
+    """Return a new turn, of the ruleset's own subclass if it has one."""
+    turn_type: type[Turn] = game.ruleset.turn_type or Turn
+    return turn_type(game, actor, move, dice, serial, quiet)

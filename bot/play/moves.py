@@ -1,8 +1,11 @@
-"""The one way into the rules. Nobody dies unasked, and no death, fall or waking is hidden."""
+"""The entry point to the rules: `apply` runs a move's command, and all that follows from it.
+
+It asks before anyone dies, and sees that the card shows every death, fall and waking.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from enum import Enum
 
 from msgspec.structs import replace
 
@@ -14,64 +17,71 @@ from bot.engine.formatting import listed
 from bot.engine.outcome import Outcome, PlacedCard, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
-from bot.engine.state import Actor, Campaign, Character, Condition
-from bot.engine.turn import ENTERED, Turn
+from bot.engine.state import Actor, Campaign, Condition
+from bot.engine.turn import ENTERED, Turn, start_turn
 from bot.play import house_rules, party
 from bot.play.characters import editing, roster, sheet_card, update_form
 from bot.play.rests import finishing, requests, rest_card, story
 
-_PLURALS = {"dies": "die", "lives again": "live again", "wakes": "wake", "falls": "fall"}
+
+class Fate(Enum):
+    """A change that a card must never hide. Each value is its verb for one and for several."""
+
+    DIES = "dies", "die"
+    REVIVES = "lives again", "live again"
+    WAKES = "wakes", "wake"
+    FALLS = "falls", "fall"
 
 
-def _turn_of_fate(before: Condition, after: Condition) -> str | None:
+Fates = Mapping[int, Fate]  # by the character's id
+
+
+def _fate_between(before: Condition, after: Condition) -> Fate | None:
     if before is after:
         return None
     if after is Condition.DEAD:
-        return "dies"
+        return Fate.DIES
     if before is Condition.DEAD:
-        return "lives again"
+        return Fate.REVIVES
     if before.down == after.down:
         return None
-    return "falls" if after.down else "wakes"
+    return Fate.FALLS if after.down else Fate.WAKES
 
 
-def fates(turn: Turn) -> list[tuple[Character, str]]:
-    """Return those who have died, fallen or woken in this turn, each with a verb for it."""
-    found = []
+def _find_fates(turn: Turn) -> Fates:
+    """Return who has died, been revived, fallen or woken in this turn."""
+    fates, sheets_at_start = {}, turn.ruleset.bind(turn.start).sheets
     for id, was in turn.start.characters.items():
         now = turn.campaign.characters.get(id)
         if now and now.sheet is not was.sheet:
-            before = turn.ruleset.bind(turn.start).sheets.condition(was.sheet)
-            if verb := _turn_of_fate(before, turn.condition(now)):
-                found.append((now, verb))
-    return found
+            before = sheets_at_start.condition(was.sheet)
+            if fate := _fate_between(before, turn.condition(now)):
+                fates[id] = fate
+    return fates
 
 
-def announce(turn: Turn, card: Card | None) -> Card:
-    """Return a public card for what the rest card would otherwise have told alone."""
+def _announcement(turn: Turn, card: Card | None, fates: Fates) -> Card:
+    """Return a public card titled with the fates, which would be easy to miss on the rest card."""
     names = defaultdict(list)
-    for character, verb in fates(turn):
-        names[verb].append(character.name)
-    title = "; ".join(
-        f"{listed(who)} {_PLURALS[verb] if len(who) > 1 else verb}" for verb, who in names.items()
-    )
+    for id, fate in fates.items():
+        names[fate].append(turn.campaign.characters[id].name)
+    title = "; ".join(f"{listed(who)} {fate.value[len(who) > 1]}" for fate, who in names.items())
     return replace(card or Card(""), title=title, tone="good", private=False)
 
 
-def with_fates(turn: Turn, card: Card) -> Card:
-    """Add a line for every such fate, and buttons for anyone on the card who is in danger."""
+def _with_fates(turn: Turn, card: Card, fates: Fates) -> Card:
+    """Add a line for each fate that the card lacks, and buttons for anyone on it in danger."""
     lines: list[Line] = list(card.lines)
-    found = fates(turn)
-    for character, _ in found:
-        if character.id not in turn.shown:
-            lines += turn.story(character)
+    for id in fates:
+        if id not in turn.shown:
+            lines += turn.story(turn.campaign.characters[id])
     shown = [c for c in turn.campaign.present if c.id in turn.shown]
     if buttons := turn.sheets.emergency(shown):
         others = [
             row for row in card.controls if isinstance(row, Menu) or not set(row) <= set(buttons)
         ]
         card = replace(card, controls=[buttons, *others])
-    if any(verb in ("dies", "falls") for _, verb in found):
+    if {Fate.DIES, Fate.FALLS}.intersection(fates.values()):
         card = replace(card, tone="bad")
     return replace(card, lines=lines)
 
@@ -116,53 +126,53 @@ def actions_of(ruleset: Ruleset) -> list[type[Action]]:
     return list({**_COMMANDS, **ruleset.commands})
 
 
-def _play(turn: Turn, action: Action) -> Card | PlacedCard:
-    ruleset = turn.ruleset
-    kind = type(action)
+def _run_command(turn: Turn, action: Action) -> PlacedCard:
+    ruleset, kind = turn.ruleset, type(action)
     if command := ruleset.commands.get(kind) or _COMMANDS.get(kind):
-        return command(turn, action)
+        result = command(turn, action)
+        return PlacedCard(Placement.MESSAGE, result) if isinstance(result, Card) else result
     instead = ruleset.instead.get(kind, "/help shows what applies here.")
     raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
 
 
-def _looks_different(turn: Turn, before: Any, after: Any) -> bool:
-    return before is not after and turn.sheets.whole(before) != turn.sheets.whole(after)
-
-
-def _follow_through(
+def _apply_consequences(
     turn: Turn, card: Card | None, rest_step: bool
 ) -> tuple[Card | None, list[Line]]:
-    """Apply whatever follows from any change. It may overtake the card, as a plan can."""
-    told, drawn = len(turn.events), turn.campaign.characters
+    """Run what the rules make of a command's changes. Return its card, and lines to add to it.
+
+    The consequences may change a character whom the card has already described.
+    """
+    events_before, as_drawn = len(turn.events), turn.campaign.characters
     for id in turn.campaign.characters:
         turn.settle(id)
     turn.total_story()
     turn.game.follow_up(turn)
     turn.total_story()
-    follows: list[Line] = [event.headline for event in turn.events[told:]]
+    added: list[Line] = [event.headline for event in turn.events[events_before:]]
     shown = [c for c in turn.campaign.characters.values() if c.id in turn.shown]
-    overtaken = [c for c in shown if _looks_different(turn, drawn[c.id].sheet, c.sheet)]
-    if card and overtaken and rest_step:
+    changed = [c for c in shown if c.sheet is not as_drawn[c.id].sheet]
+    whole = turn.sheets.whole
+    outdated = [c for c in changed if whole(c.sheet) != whole(as_drawn[c.id].sheet)]
+    if card and outdated and rest_step:
+        for remark in turn.remarks:
+            remark.is_on_card = False
         lines = [line for character in shown for line in turn.story(character)]
-        card = replace(card, lines=lines, controls=())
-    else:
-        follows += [turn.sheets.line(c, drawn[c.id].sheet) for c in overtaken]
-    return card, follows
+        return replace(card, lines=lines, controls=()), added
+    return card, added + [turn.sheets.line(c, as_drawn[c.id].sheet) for c in outdated]
 
 
-def _remarks(turn: Turn, card: Card) -> list[Line]:
-    """Return what house rules have done, unless the card tells it already as part of a story."""
-    told = "\n".join(line for line in card.lines if isinstance(line, str))
-    alone = len(turn.shown | {character.id for character, _ in turn.remarks}) == 1
+def _missing_remarks(turn: Turn) -> list[Line]:
+    """Return a line for each effect of a house rule that the card does not show yet."""
+    one_character = len(turn.shown | {remark.character.id for remark in turn.remarks}) == 1
     return [
-        text if alone else (Strong(c.name), f" {text}")
-        for c, text in turn.remarks
-        if text not in told
+        remark.text if one_character else (Strong(remark.character.name), f" {remark.text}")
+        for remark in turn.remarks
+        if not remark.is_on_card
     ]
 
 
-def _rest_card_tells_update(turn: Turn, card: Card | None) -> bool:
-    """Return whether this is an update that the open rest's card shows all of."""
+def _rest_card_shows_update(turn: Turn, card: Card | None) -> bool:
+    """Return whether the move is an Update HP whose whole result is on the open rest's card."""
     if not (isinstance(turn.move.action, actions.UpdateHP) and turn.campaign.rest and card):
         return False
     on_card = turn.campaign.resting or {c.id for c in turn.campaign.in_camp}
@@ -170,14 +180,15 @@ def _rest_card_tells_update(turn: Turn, card: Card | None) -> bool:
     return not says_more and all(id in on_card for id in turn.shown)
 
 
-def _completed(turn: Turn, card: Card, follows: list[Line], ends_rest: bool) -> Card:
-    """Return the command's card, with all that the turn has to add to it."""
+def _complete_card(
+    turn: Turn, card: Card, added: list[Line], fates: Fates, ends_rest: bool
+) -> Card:
+    """Return the command's card, with the consequences, fates and remarks added."""
     if ends_rest:
         card = replace(card, controls=())
     if not card.private:
-        card = with_fates(turn, card)
-    lines = [*card.lines, *follows]
-    lines += _remarks(turn, card)
+        card = _with_fates(turn, card, fates)
+    lines = [*card.lines, *added, *_missing_remarks(turn)]
     if any(roll.entered for event in turn.all_events() for roll in event.rolls):
         lines.append(ENTERED)
     if ends_rest:
@@ -196,36 +207,35 @@ def apply(
 ) -> Outcome:
     """Play a move, or raise `Refusal`, `Ask` or `Fill` if it cannot be made as it stands.
 
-    A `quiet` one leaves the same sheets, but has no card.
+    A `quiet` move leaves the same sheets, but has no card.
     """
-    turn = ruleset.turn_type(ruleset.bind(campaign), actor, move, dice, serial, quiet)
-    result = _play(turn, move.action)
-    if isinstance(result, Card):
-        result = PlacedCard(Placement.MESSAGE, result)
+    turn = start_turn(ruleset.bind(campaign), actor, move, dice, serial, quiet)
+    result = _run_command(turn, move.action)
     place, card = result.place, None if quiet else result.card
     if not turn.events:
-        again = rest_card.outlook(turn.game) if place is Placement.NEW_REST_CARD else None
-        return Outcome(campaign, (), card, place, outlook=again)
-    rest_step, says_it_ended = place is not Placement.MESSAGE, turn.ending is not None
-    follows: list[Line] = []
+        outlook = rest_card.outlook(turn.game) if place is Placement.NEW_REST_CARD else None
+        return Outcome(campaign, (), card, place, outlook=outlook)
+    rest_step, command_ended_rest = place is not Placement.MESSAGE, turn.ending is not None
+    added: list[Line] = []
     standings = None
     if move.action.undoable:  # a private choice changes nothing else
-        card, follows = _follow_through(turn, card, rest_step)
+        card, added = _apply_consequences(turn, card, rest_step)
         standings = story.standings(turn.game)
         finishing.close_if_nobody_is_awaited(turn, standings)
-        turn.confirm_deaths([c for c, verb in fates(turn) if verb == "dies"])
+    fates = _find_fates(turn)
+    turn.confirm_deaths([turn.campaign.characters[id] for id in fates if fates[id] is Fate.DIES])
     if quiet:
         return Outcome(turn.campaign, turn.all_events(), None)
-    grave = any(verb != "wakes" for _, verb in fates(turn))
-    if rest_step and grave:
-        card = announce(turn, card)
+    is_grave = any(fate is not Fate.WAKES for fate in fates.values())
+    if rest_step and is_grave:
+        card = _announcement(turn, card, fates)
         place = place if place is Placement.NEW_REST_CARD else Placement.MESSAGE
     elif place is Placement.REST_CARD and turn.ending:
         place = Placement.SUMMARY
-    elif not grave and _rest_card_tells_update(turn, card):
+    elif not is_grave and _rest_card_shows_update(turn, card):
         place = Placement.REST_CARD
     if card:
-        ends_rest = turn.ending is not None and not (says_it_ended and place is Placement.SUMMARY)
-        card = _completed(turn, card, follows, ends_rest)
+        is_last_card = command_ended_rest and place is Placement.SUMMARY
+        card = _complete_card(turn, card, added, fates, bool(turn.ending) and not is_last_card)
     events, outlook = turn.all_events(), rest_card.outlook(turn.game, standings)
     return Outcome(turn.campaign, events, card, place, rest_step, turn.ending, outlook)

@@ -47,7 +47,7 @@ def _require_safe(game: Game, action: Action, serial: int) -> None:
 def _signed_press(game: Game, action: Action, dice: Dice, serial: int) -> Outcome:
     outcome = _press(game, action, dice, serial)
     first, *others = outcome.events
-    signed = replace(first, lines=(*first.lines, BY_ITSELF))
+    signed = replace(first, lines=(*first.lines, BY_ITSELF), kind="by bot")
     return replace(outcome, events=(signed, *others))
 
 

@@ -12,6 +12,7 @@ from bot.engine.formatting import count, either
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.settings import PINGS
+from bot.engine.state import Event
 from bot.play.rests import rest_card
 from bot.service.caller import Caller, Stamp, actor_in, stamp_of
 from bot.service.job import Commands, Job
@@ -63,7 +64,7 @@ def _ping(
 
 def _what_to_press(record: Record, turns: Collection[int]) -> str:
     calls = rest_card.calls(rest_card.outlook(record.game))
-    labels = [label for label, ids in calls.items() if set(ids).intersection(turns)]
+    labels = [button.label for button, ids in calls.items() if set(ids).intersection(turns)]
     return f"Your turn in the rest: press {either(labels)}."
 
 
@@ -121,11 +122,11 @@ async def note_posted(store: Store, stamp: Stamp, posted: Posted) -> bool:
     return True
 
 
-async def _for_answer(job: Job, card: Card) -> tuple[Mention, ...]:
+async def _for_answer(job: Job, card: Card, request: Event) -> tuple[Mention, ...]:
     """Return who must answer a request, unless it repeats one that has just pinged them."""
     record, since = job.record, int(time.time()) - _QUIET_SECONDS
     user = job.caller.user
-    if await posts.asked_lately(job.db, record.id, record.revision, user, since, card.title):
+    if await posts.asked_lately(job.db, record.id, record.revision, user, since, request.headline):
         return ()
     ping = _ping(record, job.caller, card.calls)
     return ping.who if ping else ()
@@ -135,7 +136,7 @@ async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Menti
     """Return whom to ping on a new request's card. Call it before the outcome is stored."""
     record, rest = job.record, outcome.campaign.rest
     if outcome.card and outcome.card.calls and _wanted(record):
-        return await _for_answer(job, outcome.card)
+        return await _for_answer(job, outcome.card, outcome.events[0])
     if isinstance(action, Withdraw):
         await posts.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)
     asked = (

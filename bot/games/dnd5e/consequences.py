@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import extremes
 from bot.engine.prompts import confirm
-from bot.engine.state import MAX_AMOUNT, MAX_LINES
-from bot.engine.turn import Occasion
+from bot.engine.ruleset import Occasion
+from bot.engine.state import MAX_AMOUNT, MAX_LINES, Event, EventKind
+from bot.engine.turn import Remark
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import events
@@ -18,7 +20,6 @@ from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text, rule_text
-from bot.play.rests import story
 
 
 def scene_for(
@@ -55,14 +56,20 @@ def _cause(rule: EventRule, house: HouseRules) -> str:
     return f"By a house rule: {rule_text.sentence(rule, house)}"
 
 
-def report(house: HouseRules, turn: Turn5e, character: Character5e, fired: Sequence[Fired]) -> None:
-    """Log what rules have done to them, and tell it on the card."""
+def report(
+    house: HouseRules,
+    turn: Turn5e,
+    character: Character5e,
+    fired: Sequence[Fired],
+    notes: Sequence[Event] = (),
+) -> None:
+    """Log what house rules did to a character, for the card too. `notes` say so in the story."""
     if not (lines := rule_text.told(fired, house)):
         return
     if fired[-1].after.dead and fired[-1].rule.when != "would-die":
         cause = _cause(fired[-1].rule, house)
         turn.explain_death(character, cause, ask=not _cannot_ask_afterwards(house, turn))
-    turn.remarks += [(character, line) for line in lines]
+    turn.remarks += [Remark(character, line, note) for line, note in zip_longest(lines, notes)]
     saves = [roll_text.d20_working(each.save) for each in fired if each.save][: len(lines)]
     dice = [line for each in fired for line in rule_text.dice(each, house)]
     working = [*lines, *saves, *dice][: MAX_LINES - 2]
@@ -76,6 +83,7 @@ class Cause(Struct, frozen=True):
     working: Sequence[str] = ()
     rules: Sequence[str] = ()
     part: str = ""
+    part_kind: EventKind = ""
 
 
 def record(
@@ -92,12 +100,13 @@ def record(
     rest = turn.campaign.rest
     has_story = rest and (character.id in rest.members or character.id in rest.outside)
     if cause and cause.part and has_story:
-        turn.note(cause.part, character)
+        turn.note(cause.part, character, kind=cause.part_kind)
     if cause and cause.headline:
         turn.log(cause.headline, cause.working, character, rules=cause.rules)
+    first_note = len(turn.notes)
     for line in rule_text.told(fired, house) if has_story else ():
-        turn.note(line, character, rules=() if own_hp else story.SHAREABLE)
-    report(house, turn, character, fired)
+        turn.note(line, character, kind="" if own_hp else "house rule")
+    report(house, turn, character, fired, turn.notes[first_note:])
 
 
 def run_rules(

@@ -68,7 +68,6 @@ class RestRules5e(PlannedRest, RestRules[Sheet, Progress, Turn5e]):
 
     lost_by_done = standing.lost_by_done
     lost_by_finish = standing.lost_by_finish
-    goes_without_saying = standing.goes_without_saying
     reminder = ending.reminder
     beginning = correcting.beginning
     corrected = correcting.corrected

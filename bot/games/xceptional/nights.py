@@ -109,7 +109,8 @@ class Nights(RestRules[Sheet, Night]):
         self, turn: XceptionalTurn, character: Character[Sheet], correction: Correction[Sheet]
     ) -> list[str]:
         told = sum(character.sheet.scores) - sum(self.rest.members[character.id].before.scores)
-        super().correct(turn, character, correction)
+        turn.change_member(character, before=correction.began)
+        turn.set_ruled(character, self.corrected(character, correction))
         since = sum(turn.now(character).sheet.scores) - sum(correction.began.scores)
         if since != told:  # scores stop at 0 and full
             turn.note(f"Updated {signed(since - told)}", character)
@@ -137,12 +138,12 @@ class Nights(RestRules[Sheet, Night]):
     def standing(self, character: Character[Sheet]) -> Standing:
         step = self._next_step(character)
         if self.plan.by(character) or character in self.plan.recovering:
-            return Standing(step, True, _ACCEPT.label)
+            return Standing(step, True, actions.Accept)
         if character in self.plan.fighting:
-            return Standing(step, True, _FIGHT.label)
+            return Standing(step, True, FightForLife)
         # What a medic who is done leaves undone is played as the night ends.
         if any(not self.rest.members[r.medic.id].done for r in self.plan.on(character)):
-            return Standing(step, True, None)
+            return Standing(step, True)
         return Standing(step, True, by_orders=True) if self.owes(character) else Standing()
 
     def owes(self, character: Character[Sheet]) -> bool:
@@ -166,7 +167,7 @@ class Nights(RestRules[Sheet, Night]):
         else:
             to = "tend the hurt"
         ready = [*tending, *alone]
-        return MedicsTurn(ready, _ACCEPT.label, waiting, to) if ready else None
+        return MedicsTurn(ready, waiting, to) if ready else None
 
     def controls(self) -> Controls:
         plan, healer, patient = self.plan, [], []
@@ -220,9 +221,6 @@ class Nights(RestRules[Sheet, Night]):
         if names := every([c.name for c in plans.patients_of(self._left_undone())]):
             lines.append(f"{names} would lose today's unused Healing. Accept tries it.")
         return lines
-
-    def goes_without_saying(self, part: str) -> bool:
-        return part.startswith("Dawn")
 
     def risks(self) -> dict[int, str]:
         return chances.risks(self.campaign, medics.owing_a_fight(self.campaign), 1)

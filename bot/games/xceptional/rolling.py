@@ -10,7 +10,7 @@ from bot.engine.dice.probability import CLEARLY_BETTER
 from bot.engine.formatting import BY_ORDERS, percent, signed
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character
+from bot.engine.state import Character, EventKind
 from bot.engine.turn import Turn
 from bot.games.xceptional import medics, plans, wording
 from bot.games.xceptional.plans import PlannedRoll
@@ -31,9 +31,9 @@ def heal(
     healer: Character[Sheet],
     patient: Character[Sheet],
     shift: int = 0,
-    mark: str = "",
+    kind: EventKind = "",
 ) -> HealingResult:
-    """Roll a Healing attempt, and record it. `mark` is `BY_ORDERS` if standing orders make it."""
+    """Roll a Healing attempt, and record it. `kind` is for its part of the story."""
     dice = turn.dice(patient, by=healer)
     attempt = healing.heal(healer.sheet, turn.now(patient).sheet, shift, favourite(patient), dice)
     turn.set_sheet(patient, attempt.sheet)
@@ -44,7 +44,7 @@ def heal(
     turn.log(headline, working, patient, healer, rules=attempt.rules)
     if patient.id in turn.campaign.resting:
         part = wording.in_story("Healing", trial, "+1, woke" if attempt.sheet.woke_today else "+1")
-        turn.note(mark + part, patient, hp=int(trial.passed))
+        turn.note(part, patient, hp=int(trial.passed), kind=kind)
     return attempt
 
 
@@ -53,7 +53,7 @@ def guide(
     medic: Character[Sheet],
     patient: Character[Sheet],
     shift: int = 0,
-    mark: str = "",
+    kind: EventKind = "",
 ) -> Trial:
     """Roll Guided Recovery, and record it."""
     sheet = turn.now(patient).sheet
@@ -64,12 +64,12 @@ def guide(
     working = wording.working(f"Guided Recovery by {medic.name}", trial, shift)
     headline = f"{medic.name} tends {patient.as_seen_by(medic)}"
     turn.log(headline, working, patient, medic, rules=rules)
-    turn.note(mark + wording.in_story("Guided", trial), patient)
+    turn.note(wording.in_story("Guided", trial), patient, kind=kind)
     return trial
 
 
 def make_rolls(
-    turn: XceptionalTurn, planned: Sequence[PlannedRoll], shift: int = 0, mark: str = ""
+    turn: XceptionalTurn, planned: Sequence[PlannedRoll], shift: int = 0, kind: EventKind = ""
 ) -> list[tuple[int, str]]:
     """Make each roll that Healing has left something to mend. Return its patient's id and words."""
     made = []
@@ -78,14 +78,14 @@ def make_rolls(
         if not patient.sheet.hits:
             continue
         if roll.test is MedicTest.HEALING:
-            trial = heal(turn, medic, patient, shift, mark).trial
+            trial = heal(turn, medic, patient, shift, kind).trial
         else:
-            trial = guide(turn, medic, patient, shift, mark)
+            trial = guide(turn, medic, patient, shift, kind)
         made.append((patient.id, wording.briefly(f"{medic.whose_for(patient)} {roll.test}", trial)))
     return made
 
 
-def roll_alone(turn: XceptionalTurn, character: Character[Sheet], mark: str = "") -> Recovery:
+def roll_alone(turn: XceptionalTurn, character: Character[Sheet], kind: EventKind = "") -> Recovery:
     """Roll whichever of Fight for Life and Natural Recovery they still owe, and record it."""
     progress = turn.rest.members[character.id].progress
     targets = medics.survival_targets(turn.campaign, character)
@@ -104,7 +104,7 @@ def roll_alone(turn: XceptionalTurn, character: Character[Sheet], mark: str = ""
     if result.fight:
         turn.note(wording.briefly("Fight for Life", result.fight), character)
     if result.natural:
-        turn.note(mark + wording.in_story("Natural", result.natural), character)
+        turn.note(wording.in_story("Natural", result.natural), character, kind=kind)
     return result
 
 
@@ -117,7 +117,9 @@ def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
     if (gain := before.hits - after.hits) <= 0:
         return False
     by_orders = after != night.dawn(before, progress)
-    turn.note(f"{BY_ORDERS if by_orders else ''}Dawn {signed(gain)}", character, hp=gain)
+    turn.note(
+        f"Dawn {signed(gain)}", character, hp=gain, kind="by orders" if by_orders else "routine"
+    )
     woke = before.unconscious and after.conscious
     headline = f"{character.name} {'wakes at dawn' if woke else 'regains a Hit'}"
     turn.log(headline, [], character, rules=["X16"] if woke else [])

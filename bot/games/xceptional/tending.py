@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Accept, FightForLife, Heal, Suggest, TreatAll
 from bot.engine.cards import Button, Card, Line, Strong, Style
-from bot.engine.formatting import BY_ORDERS, every, percent
+from bot.engine.formatting import every, percent
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, checksum
 from bot.engine.refusal import Refusal
 from bot.engine.settings import DICE
-from bot.engine.state import MAX_PRESENT, Character
+from bot.engine.state import MAX_PRESENT, Character, EventKind
 from bot.games.xceptional import medics, plans, rolling, wording
 from bot.games.xceptional.chances import (
     Spread,
@@ -184,15 +184,15 @@ def accept(turn: XceptionalTurn, action: Accept) -> Card | PlacedCard:
 
 
 def _play(
-    turn: XceptionalTurn, team: Collection[int], recovering: Collection[int], mark: str = ""
+    turn: XceptionalTurn, team: Collection[int], recovering: Collection[int], kind: EventKind = ""
 ) -> None:
     """Play the plan as far as these medics and patients can."""
     while part := plans.part_of((plan := Plan(turn.campaign)).next, team):
         turn.for_party = True
-        rolling.make_rolls(turn, part, mark=mark)
+        rolling.make_rolls(turn, part, kind=kind)
     for character in plan.recovering:
         if character.id in recovering:
-            rolling.roll_alone(turn, character, mark)
+            rolling.roll_alone(turn, character, kind)
 
 
 def _awaited(turn: XceptionalTurn, rolls: Sequence[PlannedRoll]) -> list[PlannedRoll]:
@@ -248,7 +248,7 @@ def carry_on(turn: XceptionalTurn) -> None:
     playing = [c for c in turn.members() if not members[c.id].done]
     if ordered := {c.id for c in playing if NIGHT.value_in(c.orders) == "plan"}:
         noted = len(turn.notes)
-        _play(turn, ordered, ordered, BY_ORDERS)
+        _play(turn, ordered, ordered, "by orders")
         for id in dict.fromkeys(note.about[0] for note in turn.notes[noted:]):
             patient = turn.campaign.characters[id]
             turn.log(f"Tests were made for {patient.name} by standing orders", [], patient)

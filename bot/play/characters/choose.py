@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bot.engine.actions import Action, Away, Cancel, Many, TreatAll, Use, Who
 from bot.engine.cards import Button
 from bot.engine.prompts import Ask, confirm
-from bot.engine.refusal import Refusal
+from bot.engine.refusal import NamedRefusal, Refusal
 from bot.engine.sheets import Deed, SheetT
 from bot.engine.state import Campaign, Character
 from bot.engine.turn import Turn
@@ -43,7 +43,7 @@ def anyone(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]
 def authorised(turn: Turn, character: Character[SheetT]) -> Character[SheetT]:
     if not turn.may_act_for(character):
         keeper = "a GM" if character.owner is None else "their player or a GM"
-        raise Refusal(f"{character.name} is not your character. Ask {keeper} to do this.")
+        raise NamedRefusal(f"{character.name} is not your character. Ask {keeper} to do this.")
     return character
 
 
@@ -98,7 +98,7 @@ def one_of(
 
 def require_alive(character: Character) -> None:
     if character.sheet.dead:
-        raise Refusal(f"{character.name} is dead. A GM can change that with /undo or /adjust.")
+        raise NamedRefusal(f"{character.name} is dead. A GM can change that with /undo or /adjust.")
 
 
 WHO_HEALS = "Who is the healer?"

@@ -141,8 +141,7 @@ def adjust(turn: Turn, action: actions.Adjust) -> Card:
         try:
             sheet = turn.sheets.adjust(character, field, action.value, turn.dice(character))
         except Refusal as why:
-            named = character.name in str(why)
-            raise Refusal(str(why) if named else f"{character.name}: {why}") from None
+            raise Refusal(why.message_naming(character.name)) from None
         told = (
             ["no change"] if sheet == character.sheet else _adjusted(turn, character, sheet).lines
         )

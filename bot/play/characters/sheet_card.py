@@ -57,8 +57,8 @@ def _usual_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
 def _of_house_rules(turn: Turn, character: Character) -> list[Button]:
     """Return the buttons that the table's own rules add, but for those on the card of a fall."""
     game = turn.game
-    shown = {button.label for button in turn.sheets.emergency([character])}
-    buttons = [b for b in game.own_actions([character], turn.actor.gm) if b.label not in shown]
+    shown = {button.purpose for button in turn.sheets.emergency([character])}
+    buttons = [b for b in game.own_actions([character], turn.actor.gm) if b.purpose not in shown]
     if game.has_supplies():
         buttons.append(Button("Supplies…", actions.Supplies(None, character.id)))
     return buttons + game.sheet_buttons(character)

@@ -97,8 +97,7 @@ def _read_form(turn: Turn, action: actions.UpdateHP, text: str) -> dict[int, Val
             found[id] = _changed_values(shown[id], ", ".join(typed[id]), labels)
             updating.tried(turn, character, found[id])
         except Refusal as mistake:
-            named = str(mistake).startswith(names[id])
-            mistakes.append(str(mistake) if named else f"{names[id]}: {mistake}")
+            mistakes.append(mistake.message_naming(names[id]))
     if mistakes:
         raise Refusal("\n".join(mistakes))
     return found

@@ -14,9 +14,10 @@ from bot.engine.parsing import within
 from bot.engine.prompts import Ask, checksum, confirm, pick
 from bot.engine.refusal import Refusal
 from bot.engine.rests import Beginning, Correction
+from bot.engine.ruleset import Occasion
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT, Campaign, Character, Condition
-from bot.engine.turn import Occasion, Turn
+from bot.engine.turn import Turn
 from bot.play import finished_rest
 from bot.play.characters import choose, gauges
 from bot.play.characters.gauges import FELL

@@ -14,7 +14,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.rests import Standing
 from bot.engine.ruleset import Game
 from bot.engine.state import Actor, Character
-from bot.engine.turn import Turn
+from bot.engine.turn import Turn, start_turn
 from bot.play import finished_rest
 from bot.play.characters import choose
 from bot.play.rests import story
@@ -128,7 +128,7 @@ def endangered_by_ending(game: Game) -> list[Character]:
     }
     start, gm, move = replace(campaign, characters=feared), Actor(0, True), Move(actions.Finish())
     for luck in extremes():
-        trial = game.ruleset.turn_type(game.ruleset.bind(start), gm, move, luck, 0, quiet=True)
+        trial = start_turn(game.ruleset.bind(start), gm, move, luck, 0, quiet=True)
         _close(trial)
         dead.update(c.id for c in trial.campaign.characters.values() if c.sheet.dead)
     return [c for c in campaign.living if c.id in dead]

@@ -22,7 +22,7 @@ from bot.engine.turn import Turn
 from bot.play.characters import sheet_card
 from bot.play.rests import finishing, story
 
-Calls = Mapping[str, Sequence[int]]  # characters, by the label of the button
+Calls = Mapping[Button, Sequence[int]]  # the ids of the characters who should press each button
 
 
 def _fingerprint(game: Game, standings: object = None) -> tuple[str, bytes]:
@@ -44,19 +44,20 @@ def outlook(game: Game, standings: Mapping[int, Standing] | None = None) -> Outl
 
 def calls(ahead: Outlook) -> Calls:
     """Return the calls of an approved rest. With none, only the GM's Finish is left."""
-    found: dict[str, list[int]] = defaultdict(list)
+    found: dict[Button, list[int]] = defaultdict(list)
     own = ahead.controls
-    usual = [*own.lead, *own.patient, _DONE][0]
+    buttons = [*own.lead, *own.patient, _DONE, UPDATE_HP]
     if first := own.first:
-        found[first.press] += first.medics
+        found[buttons[0]] += first.medics
     not_yet = {*first.medics, *first.patients} if first else ()
     for id, standing in ahead.standings.items():
         if not standing.awaited or standing.by_orders or id in not_yet:
             continue
-        if own.parts is not None:  # whoever the plan has nothing for can only be done
-            found[standing.press or (usual if id in own.parts else _DONE).label].append(id)
-        elif standing.press is not None:
-            found[standing.press or usual.label].append(id)
+        if standing.press:
+            button = next(b for b in buttons if isinstance(b.move, standing.press))
+        else:  # a character for whom the plan has nothing can only press Done
+            button = buttons[0] if own.parts is None or id in own.parts else _DONE
+        found[button].append(id)
     return found
 
 
@@ -84,7 +85,7 @@ _FINISH = Button("Finish", actions.Finish(), "good")
 
 
 def _first(buttons: Sequence[Button], room: int) -> list[Button]:
-    return list({button.label: button for button in buttons}.values())[:room]
+    return list({button.purpose: button for button in buttons}.values())[:room]
 
 
 def _emergency(game: Game) -> list[Button]:
@@ -98,8 +99,7 @@ def _request_buttons(game: Game, request: Request) -> list[Button]:
 
 def _approved_buttons(game: Game, own: Controls, calls: Calls) -> list[Button]:
     """Return the button that the first line names, and then the few others that are wanted."""
-    known = [*own.lead, *own.patient, *own.healer, UPDATE_HP, _DONE]
-    asked = [b for label in calls for b in known if b.label == label]
+    asked = list(calls)
     wanted = [*asked[:1], *_emergency(game)[:2], *asked, *own.urgent, *own.lead]
     shown = _first([*wanted, _DONE if calls else UPDATE_HP], story.MOST_BUTTONS - 2)
     if not calls:
@@ -139,9 +139,9 @@ def more(turn: Turn, action: actions.More) -> Card:
     theirs = [c for c in turn.campaign.in_camp if turn.may_act_for(c)]
     offered += turn.game.own_actions(theirs, gm)
     offered = [*_emergency(turn.game), UPDATE_HP, _NUDGE, *offered, details]
-    shown = {button.label for button in on_card}
+    shown = {button.purpose for button in on_card}
     buttons = [
-        replace(b, style="plain") for b in _first(offered, len(offered)) if b.label not in shown
+        replace(b, style="plain") for b in _first(offered, len(offered)) if b.purpose not in shown
     ]
     lines: list[Line] = [(Strong(b.label), f": {b.about}") for b in buttons if b.about]
     if gm and rest.approved:
@@ -169,14 +169,13 @@ def _asks(campaign: Campaign, calls: Calls, first: MedicsTurn | None) -> list[Li
     lines: list[Line] = []
     medics = first.medics if first and first.to else ()
     if first and medics:
-        lines.append(
-            (Strong(f"{_names(campaign, medics)}: press {first.press}"), f", to {first.to}")
-        )
-    for label, called in calls.items():
+        label = next(iter(calls)).label
+        lines.append((Strong(f"{_names(campaign, medics)}: press {label}"), f", to {first.to}"))
+    for button, called in calls.items():
         if ids := [id for id in called if id not in medics]:
             everyone = len(ids) + len(medics) == len(campaign.present) and len(ids) > 2
             who = f"Everyone{' else' * bool(medics)}" if everyone else _names(campaign, ids)
-            lines.append((Strong(f"{who}: press {label}"),))
+            lines.append((Strong(f"{who}: press {button.label}"),))
     return lines
 
 

@@ -11,15 +11,12 @@ from bot.engine.dice.rolls import LOWEST_DICE
 from bot.engine.formatting import BY_ORDERS, every, gains
 from bot.engine.rests import Outlook, Standing
 from bot.engine.ruleset import Game
-from bot.engine.state import Campaign, Character, Rest
+from bot.engine.state import Campaign, Character, Event, Rest
 from bot.engine.turn import Turn
 
 T = TypeVar("T")
 
 MOST_BUTTONS = 5
-
-# The `rules` of a part that a house rule wrote and that changes no HP, so several can share it.
-SHAREABLE = ("house",)
 
 
 def standing(game: Game, character: Character) -> Standing:
@@ -39,13 +36,13 @@ def awaited(standings: Mapping[int, Standing]) -> tuple[int, ...]:
     return tuple(id for id, standing in standings.items() if standing.awaited)
 
 
-def _stories(rest: Rest) -> dict[int, list[str]]:
-    stories: dict[int, list[str]] = defaultdict(list)
+def _stories(rest: Rest) -> dict[int, list[Event]]:
+    stories: dict[int, list[Event]] = defaultdict(list)
     for event in rest.events:
         if event.about:
-            stories[event.about[0]].append(event.headline)
+            stories[event.about[0]].append(event)
     for id, totals in rest.totals.items():
-        stories[id] += gains(totals)
+        stories[id] += map(Event, gains(totals))
     return stories
 
 
@@ -95,12 +92,12 @@ def _eaten_alike(
     return sheets, told
 
 
-def _in_one_line(game: Game, story: Sequence[str]) -> list[str]:
-    """Return all of their story, so that it adds up, unless their own line shows all of it."""
-    if all(game.rest.goes_without_saying(x) for part in story for x in part.split(" · ")):
+def _in_one_line(story: Sequence[Event]) -> list[str]:
+    """Return a character's whole story, so that it adds up, or nothing if all of it is routine."""
+    if all(part.kind == "routine" for part in story):
         return []
-    plain = [part.removeprefix(BY_ORDERS) for part in story]
-    return [BY_ORDERS * (plain != list(story)) + " · ".join(plain)]
+    mark = BY_ORDERS if any(part.kind == "by orders" for part in story) else ""
+    return [mark + " · ".join(part.headline for part in story)]
 
 
 def lines(game: Game, ahead: Outlook) -> list[Line]:
@@ -112,15 +109,15 @@ def lines(game: Game, ahead: Outlook) -> list[Line]:
     assert campaign.rest
     rest, found, well = campaign.rest, list[Line](), []
     stories, parts = _stories(rest), ahead.controls.parts or {}
-    by_rules = [event for event in rest.events if event.about and event.rules == SHAREABLE]
+    by_rules = [event for event in rest.events if event.about and event.kind == "house rule"]
     shared_rules = _shared((event.about[0], event.headline) for event in by_rules)
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
     befores, eaten = _eaten_alike(game, befores)
     for id, before in befores.items():
         character, aside = campaign.characters[id], _aside(rest, campaign.characters[id])
         step = ahead.standings.get(id, Standing())
-        story = [part for part in stories[id] if part not in shared_rules]
-        only_helps = id not in parts and step.press in [b.label for b in ahead.controls.lead]
+        story = [part for part in stories[id] if part.headline not in shared_rules]
+        only_helps = id not in parts and step.press in [type(b.move) for b in ahead.controls.lead]
         to_act = step.awaited and not only_helps
         if not (story or aside or to_act) and _untouched(game, before, character.sheet):
             well.append(character.name)
@@ -129,7 +126,7 @@ def lines(game: Game, ahead: Outlook) -> list[Line]:
         line = game.sheets.line(character, before, aside, id in rest.members and id not in parts)
         if ending := parts.get(id) or ("" if step.by_orders else step.text.removesuffix(".")):
             line = (*line, f" · {ending}")
-        found += [line, *_in_one_line(game, story)]
+        found += [line, *_in_one_line(story)]
     if well:
         found.append(named("💚 ", well, " need nothing" if len(well) > 1 else " needs nothing"))
     for part, ids in (eaten | shared_rules).items():

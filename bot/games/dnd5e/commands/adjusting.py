@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import capitalised, titled
 from bot.engine.parsing import folded, read_change, read_choice, read_yes, visible
-from bot.engine.refusal import Refusal
+from bot.engine.refusal import NamedRefusal, Refusal
 from bot.engine.sheets import Gauge
 from bot.engine.state import HOUR, MAX_AMOUNT
 from bot.games.dnd5e.commands.sheet_form import read_hit_dice
@@ -81,7 +81,7 @@ def _with_saves(
 ) -> Sheet:
     sheet = character.sheet
     if not (sheet.dying or (field == "failures" and house.keeps_failures and not sheet.dead)):
-        raise Refusal(f"{character.name} is not dying. Adjust their state to dying first.")
+        raise NamedRefusal(f"{character.name} is not dying. Adjust their state to dying first.")
     last = house.saves_to_die if field == "failures" else house.saves_to_live
     saves = read_change(field.title(), text, getattr(sheet, field), 0, last)
     if saves < last:
@@ -110,7 +110,9 @@ def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
         if field == f"d{pool.size}":
             left = read_change(f"The {field} dice left", text, pool.left, 0, pool.total)
             return hit_dice.with_left(character.sheet, pool.size, left - pool.left)
-    raise Refusal(f"{character.name} has no {field} Hit Dice. Adjust hit_dice to give them some.")
+    raise NamedRefusal(
+        f"{character.name} has no {field} Hit Dice. Adjust hit_dice to give them some."
+    )
 
 
 def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
@@ -121,7 +123,7 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
     if removed := re.fullmatch(r"(?i)(?:- ?|(?:cure|remove) )(\D.*)", text):
         return _cured(character, removed[1], scene.house)
     if len(character.sheet.injuries) >= MAX_INJURIES:
-        raise Refusal(
+        raise NamedRefusal(
             f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
         )
     known = Known(scene.house.counters, scene.house.rests, ())
@@ -134,7 +136,7 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
 def _cured(character: Character5e, text: str, house: HouseRules) -> Sheet:
     injuries = list(character.sheet.injuries)
     if not injuries:
-        raise Refusal(f"{character.name} has no injuries, so nothing changed.")
+        raise NamedRefusal(f"{character.name} has no injuries, so nothing changed.")
     names = [injury.text for injury in injuries]
     if folded(text) == "all" and "all" not in names:
         return hit_points.with_injuries(character.sheet, (), house)
@@ -164,7 +166,9 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         return sheet.with_skill(skill, bonus)
     label = capitalised(FIELDS[field])
     if sheet.dead and field in ("hp", "temp", "exhaustion"):
-        raise Refusal(f"{character.name} is dead. To revive them, adjust their state to alive.")
+        raise NamedRefusal(
+            f"{character.name} is dead. To revive them, adjust their state to alive."
+        )
     if field in _NUMBERS:
         return replace(
             sheet, **{field: read_change(label, text, getattr(sheet, field), *_NUMBERS[field])}
@@ -202,7 +206,7 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
             return replace(sheet, **{field: hours * HOUR})
         case "wakes_in":
             if not sheet.stable:
-                raise Refusal(
+                raise NamedRefusal(
                     f"{character.name} is not stable. Adjust their state to stable first."
                 )
             return replace(

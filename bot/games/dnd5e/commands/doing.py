@@ -30,7 +30,6 @@ from bot.games.dnd5e.text import action_text, roll_text, rule_text
 from bot.games.dnd5e.text.methods import read_situation
 from bot.play.characters import choose
 from bot.play.names import find
-from bot.play.rests.story import SHAREABLE
 
 
 def buttons(
@@ -184,7 +183,7 @@ def _change(
         progress = turn.rest.members[character.id].progress
         turn.change_member(character, progress=progress.with_spent(size))
     gain = after.hp - before.hp
-    turn.note(part[: MAX_TEXT - 10], character, other, hp=gain, rules=() if gain else SHAREABLE)
+    turn.note(part[: MAX_TEXT - 10], character, other, hp=gain, kind="" if gain else "house rule")
 
 
 def answer(turn: Turn5e, answer: AllowDo) -> Card:

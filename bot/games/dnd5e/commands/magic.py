@@ -10,7 +10,7 @@ from bot.engine.cards import GMS_TURN, Button, Card, Field, Form, Line, Style
 from bot.engine.formatting import every
 from bot.engine.prompts import pick
 from bot.engine.refusal import Refusal
-from bot.engine.turn import Occasion
+from bot.engine.ruleset import Occasion
 from bot.games.dnd5e.actions import AllowCure, AllowDo, AllowRevival
 from bot.games.dnd5e.commands import amount_words
 from bot.games.dnd5e.house_rules.value import HouseRules

@@ -254,7 +254,7 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
     )
     headline, told = turn.events[-1].headline, len(turn.notes)
     accepting.after_treatment(turn, [character])
-    parts += [note.headline for note in turn.notes[told:]]
+    parts += turn.story_parts(character, told)
     card = replace(report(turn, character, parts), title=headline)
     return on_rest_card(_with_next_patient(turn, card, healer, care))
 

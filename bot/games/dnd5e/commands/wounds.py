@@ -9,7 +9,7 @@ from bot.engine.cards import Button, Card, Line, Tone
 from bot.engine.formatting import count, listed, percent
 from bot.engine.parsing import read_choice, within
 from bot.engine.refusal import Refusal
-from bot.engine.turn import Occasion
+from bot.engine.ruleset import Occasion
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.actions import DeathSave
 from bot.games.dnd5e.commands import amount_words, first_aid

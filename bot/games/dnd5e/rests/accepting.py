@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import CarryOn
 from bot.engine.cards import Button, Card
-from bot.engine.formatting import BY_ORDERS, count, every, listed
+from bot.engine.formatting import count, every, listed
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
@@ -35,7 +35,7 @@ def _give_agreed_care(turn: Turn5e, step: Step, pressers: Collection[int]) -> bo
     if checker and not rest.has_accepted(checker) and (rest.awaited_checker(step) or not accepted):
         checker = None
     by_orders = any(c and has_orders_to_treat(c) and c.id not in pressers for c in (giver, checker))
-    steps.give_care(turn, patient, giver, checker, mark=BY_ORDERS if by_orders else "")
+    steps.give_care(turn, patient, giver, checker, by_orders=by_orders)
     return checker == step.checker
 
 

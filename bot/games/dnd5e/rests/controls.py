@@ -57,7 +57,10 @@ def _for_healers(rest: OpenRest) -> list[Button]:
 def controls(rest: PlannedRest) -> Controls:
     first, lead, by_hand = parts.whose_turn(rest), parts.buttons(rest), []
     if able := list(filter(treatment.can_heal, map(rest.patient, rest.sleepers))):
-        by_hand = [Button(roll_label(able), Refill(), about="spend your Hit Dice"), _HIT_DICE]
+        by_hand = [_HIT_DICE]
+        # Without treatment, the plan's own button rolls until full.
+        if rest.has_treatment or not lead or all(patient.needs_maximum for patient in able):
+            by_hand.insert(0, Button(roll_label(able), Refill(), about="spend your Hit Dice"))
     in_time = [c for c in rest.sleepers if rest.members[c.id].progress.is_untouched(c.sheet)]
     out_of_date = fights.out_of_date(rest, in_time)
     injuries, in_words = treat_injury(rest.campaign), parts.in_words(rest, first)
@@ -73,6 +76,6 @@ def controls(rest: PlannedRest) -> Controls:
         gm=[request.EXTRA_HEALING],
         first=first,
         urgent=[*([UPDATE_HP] if out_of_date else []), *injuries],
-        lead=[*lead, *by_hand[1:]] if len(lead) == 1 else lead,
+        lead=[*lead, *by_hand[-1:]] if len(lead) == 1 else lead,
         parts=in_words,
     )

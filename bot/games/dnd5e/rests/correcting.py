@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from bot.engine.dice.rolls import Dice, KeptDice, purpose
 from bot.engine.formatting import gains, signed
 from bot.engine.rests import Beginning, Correction
-from bot.engine.state import MAX_AMOUNT
+from bot.engine.state import MAX_AMOUNT, EventKind
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import OpenRest
@@ -165,8 +165,11 @@ def correct(
     name = "Sleep" if rest.kind_of(character).is_long else "Rest"
     slept, gained = found.new_sleep.healed, found.sheet.hp - found.before.hp
     more_sleep = slept - found.old_sleep.healed
-    for part in gains({name: more_sleep, "Updated": gained - (now.hp - was.hp) - more_sleep}):
-        turn.note(part, character)
+    if more_sleep:
+        kind: EventKind = "routine" if more_sleep > 0 else ""
+        turn.note(f"{name} {signed(more_sleep)}", character, kind=kind)
+    if other_gain := gained - (now.hp - was.hp) - more_sleep:
+        turn.note(f"Updated {signed(other_gain)}", character)
     the_sum = [f"{name} {signed(slept)}"] if slept else []
     the_sum += gains({"All else in the rest": gained - slept})
     return [" · ".join(the_sum)] if the_sum else []

@@ -19,13 +19,12 @@ from bot.games.dnd5e.text import roll_text
 def _play_agreed_parts(turn: Turn5e) -> None:
     """Treat and heal everyone who has accepted and is still waiting, or has orders to heal."""
     rest = PlannedRest.of(turn)
-    marks = {c.id: "" if rest.has_accepted(c) else BY_ORDERS for c in rest.sleepers}
-    for id, step in rest.care_at_finish.items():
-        mark = BY_ORDERS if step.giver else marks[id]
-        steps.give_care(turn, step.patient, step.giver, step.checker, mark=mark)
+    for step in rest.care_at_finish.values():
+        by_orders = step.giver is not None or not rest.has_accepted(step.patient)
+        steps.give_care(turn, step.patient, step.giver, step.checker, by_orders=by_orders)
     for character in rest.sleepers:
         if rest.is_left_to_finish(character):
-            steps.heal_up(turn, character, THRIFTY, marks[character.id])
+            steps.heal_up(turn, character, THRIFTY, by_orders=not rest.has_accepted(character))
         elif treatment.half_hp(OpenRest.of(turn).patient(character)) is not None:
             steps.take_half(turn, character)  # it is free, so nobody would turn it down
 
@@ -51,7 +50,7 @@ def _return_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
     if regained.sheet != patient.sheet:
         turn.set_sheet(character, regained.sheet)
     if regained.dice_back:
-        turn.note(hours.dice_back(regained.dice_back), character)
+        turn.note(hours.dice_back(regained.dice_back), character, kind="routine")
         turn.log(f"{character.name} regains Hit Dice", [], character, rules=regained.rules)
 
 
@@ -84,7 +83,7 @@ def reminder(rest: OpenRest) -> str:
     if any(restored):
         whose = " as usual" if all(restored) else ", for those whom it restored"
         notes.append(f"Recharge spells and features{whose}.")
-    if any(part.headline.startswith(BY_ORDERS) for part in rest.rest.events):
+    if any(part.kind == "by orders" for part in rest.rest.events):
         notes.append(f"{BY_ORDERS}marks what standing orders did.")
     return " ".join(notes)
 

@@ -6,17 +6,18 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, KeptDice, extremes, purpose
-from bot.engine.formatting import count, every, listed, signed
+from bot.engine.formatting import count, every, gains, listed, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.consequences import Cause
+from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rules import days, recovery, supplies
 from bot.games.dnd5e.rules.days import Life, Lived
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.limits import Bar
-from bot.games.dnd5e.rules.recovery import Slept
+from bot.games.dnd5e.rules.recovery import Recovered, Slept
 from bot.games.dnd5e.rules.rest import Progress, Sleep
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import Passed
@@ -156,6 +157,12 @@ def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
     return parts
 
 
+def _routine_parts(kind: RestKind, rested: Recovered) -> list[str]:
+    """Return the HP and Hit Dice that a rest gave back, as parts of a story."""
+    parts = gains({"Sleep" if kind.is_long else "Rest": rested.healed})
+    return [*parts, dice_back(rested.dice_back)] if rested.dice_back else parts
+
+
 def sleep_story(
     rest: OpenRest, character: Character5e, before: Sheet, slept: Slept, bar: Bar | None
 ) -> list[str]:
@@ -164,10 +171,7 @@ def sleep_story(
     parts, rested = _parts(slept.lived.passed), slept.recovered
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
-    if rested.healed:
-        parts.append(f"{'Sleep' if kind.is_long else 'Rest'} {signed(rested.healed)}")
-    if rested.dice_back:
-        parts.append(dice_back(rested.dice_back))
+    parts += _routine_parts(kind, rested)
     parts += healed(rested.mended)
     if before.failures > rested.sheet.failures and not rested.sheet.down and not house.hides_saves:
         parts.append("Failed saves clear")
@@ -232,7 +236,8 @@ def _wake(
         turn.note(meals, character)
     if lived.fired:  # a dawn comes before the rest's benefits
         consequences.record(rest.house, turn, character, lived.passed.sheet, lived.fired)
-    story = " · ".join(sleep_story(rest, character, before, slept, bar))
+    parts = sleep_story(rest, character, before, slept, bar)
+    story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(character), rested)
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
     # Hidden saves may have cleared, and an event only for those who had some would give it away.
     logged = story or meals or has_paid(lived) or rest.house.hides_saves
@@ -241,6 +246,7 @@ def _wake(
         list(filter(None, [meals, story])),
         rules,
         story,
+        "routine" if is_routine else "",
     )
     consequences.record(
         rest.house, turn, character, replace(rested.sheet, over_max=0), rested.fired, cause

@@ -51,7 +51,7 @@ def buttons(rest: PlannedRest) -> list[Button]:
     action = as_shown(rest)
     if not rest.has_treatment:
         return [Button("Roll until full", action, "primary")]
-    found = [Button(standing.ACCEPT, action, "primary", "play your part of the plan")]
+    found = [Button("Accept", action, "primary", "play your part of the plan")]
     if any(step.giver and step.without_kit.hp for step in rest.plan):
         about = "the same, but give and take no kit"
         found.append(Button("Without kits", replace(action, without_kits=True), about=about))
@@ -124,7 +124,7 @@ def whose_turn(rest: PlannedRest) -> MedicsTurn | None:
     if not medics:
         return None
     to = _what_it_does(rest.plan, *medics) if len(medics) == 1 else ""
-    return MedicsTurn(sorted(medics), standing.ACCEPT, waiting, to)
+    return MedicsTurn(sorted(medics), waiting, to)
 
 
 def _working(rest: PlannedRest, step: Step) -> Line:

@@ -1,12 +1,12 @@
 """What each member of a rest can do next, whom they wait for, and what Finish would waste."""
 
-import re
-
 from msgspec.structs import replace
 
+from bot.engine.actions import UpdateHP
 from bot.engine.formatting import every, listed
 from bot.engine.rests import Standing
 from bot.engine.settings import APPROVAL, fights_elsewhere
+from bot.games.dnd5e.actions import PlayPart
 from bot.games.dnd5e.rests import fights
 from bot.games.dnd5e.rests.open_rest import OpenRest, has_orders_to_heal
 from bot.games.dnd5e.rests.plans import PlannedRest
@@ -14,10 +14,6 @@ from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.state import Character5e
 from bot.games.dnd5e.text import roll_text
-
-ACCEPT = "Accept"
-# What every rest does, and the HP and Hit Dice on a character's line show.
-_USUAL = re.compile(r"(Sleep|Rest) \+\d+|\d+ (die|dice) back")
 
 
 def _heals_at_finish(rest: PlannedRest, character: Character5e) -> bool:
@@ -48,7 +44,7 @@ def _awaiting_treatment(rest: PlannedRest, patient: Patient) -> Standing:
         return Standing(f"{needed}, and nobody is left to give it.")
     if patient.usable_dice and treatment.can_be_woken(patient):
         needed += ". Both together wake them"
-    return Standing(needed, awaited=True, press=None)  # it is a healer's turn
+    return Standing(needed, awaited=True)  # it is a healer's turn
 
 
 def _what_is_open(rest: PlannedRest, patient: Patient) -> Standing:
@@ -71,9 +67,7 @@ def next_step(rest: PlannedRest, character: Character5e) -> Standing:
     if (step := rest.step_for(character)) is None:
         return Standing("✅ Done")  # they could go on, but the plan does not
     if healers := rest.awaited_healers(step):
-        return Standing(
-            f"Has accepted, and waits for {every([c.name for c in healers])}", True, None
-        )
+        return Standing(f"Has accepted, and waits for {every([c.name for c in healers])}", True)
     return found
 
 
@@ -96,17 +90,13 @@ def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
 def standing(rest: PlannedRest, character: Character5e) -> Standing:
     own = next_step(rest, character)
     if not own.awaited and _keeps_a_patient_waiting(rest, character):
-        return Standing(awaited=True, press=ACCEPT)
+        return Standing(awaited=True, press=PlayPart)
     comes_first = character.hp_known_out_of_date or not own.awaited
     if comes_first and _may_be_hurt_elsewhere(rest, character):
-        return Standing(awaited=True, press="Update HP")
+        return Standing(awaited=True, press=UpdateHP)
     if own.awaited and is_left_to_orders(rest, character):
         return replace(own, by_orders=True)
     return own
-
-
-def goes_without_saying(rest: OpenRest, part: str) -> bool:
-    return bool(_USUAL.fullmatch(part))
 
 
 def wastes_kit(patient: Patient) -> bool:

@@ -20,8 +20,8 @@ from bot.games.dnd5e.text import roll_text
 class Spending:
     """One character's run of dice. `finish` stores it, with its part of the story."""
 
-    def __init__(self, turn: Turn5e, character: Character5e, mark: str = "") -> None:
-        self._turn, self._character, self._mark = turn, character, mark
+    def __init__(self, turn: Turn5e, character: Character5e, by_orders: bool = False) -> None:
+        self._turn, self._character, self._by_orders = turn, character, by_orders
         self._patient = OpenRest.of(turn).patient(character)
         self._dice: list[Spent] = []
         self._rules: list[str] = []
@@ -77,11 +77,12 @@ class Spending:
             return []
         turn.set_sheet(character, self._patient.sheet)
         turn.change_member(character, progress=self._patient.progress)
-        gains = [(f"{self._mark}{roll_text.dice_counted(dice)}", self._healed)] if dice else []
+        gains = [(roll_text.dice_counted(dice), self._healed)] if dice else []
         gains += [(name, healed) for name, _, healed in self._bonuses]
         parts = [f"{cause} {signed(gain)}" for cause, gain in gains]
-        for part, (_, gain) in zip(parts, gains, strict=True):
-            turn.note(part, character, hp=gain)
+        for index, (_, gain) in enumerate(gains):
+            by_orders = self._by_orders and bool(dice) and index == 0  # bonuses come by themselves
+            turn.note(parts[index], character, hp=gain, kind="by orders" if by_orders else "")
         working = [*roll_text.dice_working(dice), *(line for _, line, _ in self._bonuses)]
         turn.log(self._headline(dice), working, character, rules=self._rules)
         return parts
@@ -90,7 +91,7 @@ class Spending:
         if not dice:
             return f"{self._character.name} gets the extra healing"
         headline = f"{self._character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
-        return f"{headline}, by standing orders" if self._mark else headline
+        return f"{headline}, by standing orders" if self._by_orders else headline
 
 
 def give_care(
@@ -99,7 +100,7 @@ def give_care(
     giver: Character5e | None,
     checker: Character5e | None,
     situation: Situation = USUAL,
-    mark: str = "",
+    by_orders: bool = False,
 ) -> list[str]:
     """Use the giver's kit, and then make the checker's check. Return what happened, in words."""
     healer = checker or giver
@@ -122,12 +123,12 @@ def give_care(
     turn.change_member(character, progress=treated.progress)
     turn.set_sheet(character, treated.sheet)
     woke = treated.sheet.hp - case.patient.sheet.hp
-    turn.note(mark + " · ".join(in_short), character)
+    turn.note(" · ".join(in_short), character, kind="by orders" if by_orders else "")
     if woke:
         parts.append(f"Wakes {signed(woke)}")
         turn.note(parts[-1], character, hp=woke)
     headline = f"{healer.name} treats {character.as_seen_by(healer)}"
-    if mark:
+    if by_orders:
         ordered = (c for c in (giver, checker) if c and has_orders_to_treat(c))
         headline += f", by {next(ordered, character).name}'s standing orders"
     rules = [treatment.rule_for(treated), "R2" if woke else ""]
@@ -135,26 +136,26 @@ def give_care(
     return parts
 
 
-def take_half(turn: Turn5e, character: Character5e, mark: str = "") -> list[str]:
+def take_half(turn: Turn5e, character: Character5e, by_orders: bool = False) -> list[str]:
     patient = OpenRest.of(turn).patient(character)
     half = treatment.half_hp(patient) or 0
     patient = patient.healed(half).having(took_half_hp=True)
     gain = patient.sheet.hp - turn.now(character).sheet.hp
     turn.set_sheet(character, patient.sheet)
     turn.change_member(character, progress=patient.progress)
-    part = f"{mark}Half max HP {signed(gain)}"
-    turn.note(part, character, hp=gain)
+    part = f"Half max HP {signed(gain)}"
+    turn.note(part, character, hp=gain, kind="by orders" if by_orders else "")
     turn.log(
         f"{character.name} takes half", [f"Half max HP, and Con: {half}"], character, rules=["R13"]
     )
     return [part]
 
 
-def heal_up(turn: Turn5e, character: Character5e, habit: Habit, mark: str = "") -> None:
+def heal_up(turn: Turn5e, character: Character5e, habit: Habit, by_orders: bool = False) -> None:
     if advice.prefers_half_hp(OpenRest.of(turn).patient(character), habit):
-        take_half(turn, character, mark)
+        take_half(turn, character, by_orders)
     else:
-        spending = Spending(turn, character, mark)
+        spending = Spending(turn, character, by_orders)
         spending.until_full(habit)
         spending.finish()
 
