@@ -10,6 +10,7 @@ from bot.games.dnd5e.commands.forecast import figures
 from bot.store import opening
 from bot.ui import live
 from bot.ui.live_cards import Board
+from tests.support.direct.world import DirectWorld
 from tests.support.table import BRAN, MIRA, World
 
 # Real processes, browsers, long random play and the largest cards. Hypothesis's tests are slow too.
@@ -21,6 +22,9 @@ SLOW = (
     "tests/ui/test_largest_party.py",
 )
 
+# Here `world` has no Discord or database, unless the test is marked `real_bot`.
+RULES = ("tests/dnd5e/", "tests/play/", "tests/rulesets/", "tests/town/")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -29,6 +33,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--real-bot", action="store_true", help="play every test in SimCord")
 
 
 def pytest_configure():
@@ -46,9 +54,11 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@pytest.fixture(autouse=True)
-def own_data_folder(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+@pytest.fixture(autouse=True, scope="session")
+def own_data_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -73,13 +83,22 @@ def empty_database(tmp_path_factory):
 
 
 @pytest.fixture
-async def world(tmp_path, empty_database, caplog):
+async def real_world(tmp_path, empty_database, caplog):
     """The bot apologises for a crash, so a test fails on any error that it did not clear."""
     path = shutil.copyfile(empty_database, tmp_path / "respite.db")
     async with World(path) as world:
         yield world
     errors = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
     assert not errors, logging.Formatter().format(errors[0])
+
+
+@pytest.fixture
+def world(request):
+    test = request.node
+    is_real = request.config.getoption("--real-bot") or test.get_closest_marker("real_bot")
+    if is_real or not test.nodeid.startswith(RULES):
+        return request.getfixturevalue("real_world")
+    return DirectWorld()
 
 
 @pytest.fixture

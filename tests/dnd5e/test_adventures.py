@@ -1,6 +1,7 @@
 """Whole days of play through the real bot, with nothing corrected by /adjust."""
 
 import discord
+import pytest
 
 from tests.support.fifth_edition import clock, give, hurt, start
 from tests.support.table import Table
@@ -104,6 +105,7 @@ async def a_forced_march_and_a_week_off(t):
     assert (clock(t), t["Wren"].kits) == ("Day 10, 22:00", 8)
 
 
+@pytest.mark.real_bot
 async def test_three_days_of_healing_revisited(world):
     table = await gather(await world.server.table("revisited"), *PARTY)
     await a_wraith_a_death_and_a_revival(table)

@@ -389,6 +389,7 @@ async def test_someone_stable_has_their_hours_rolled_on_saving(revisited):
     assert "Wakes in 3 hours" in await revisited.press(revisited.cy, preview, "Save", [3])
 
 
+@pytest.mark.real_bot
 async def test_a_level_up_keeps_damage_dice_kits_and_history_and_can_be_undone(revisited):
     await revisited.adjust("Bran", hp=14, d10=3, kits=4)
     before = revisited.state

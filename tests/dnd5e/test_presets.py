@@ -13,6 +13,7 @@ async def test_healing_revisited_with_gritty_rests(world):
     assert "Treat everyone" in await table.rest_buttons(table.bob)
 
 
+@pytest.mark.real_bot
 async def test_plain_5e_with_the_exhaustion_clock(world):
     table = await start(world, "5e", exhaustion_clock="on")
     asked = await table.do(table.gm, "time advance", duration="48h")
@@ -47,6 +48,7 @@ async def test_the_rules_give_a_rest_as_it_is_set(world, ruleset, number):
     assert "7 days" in seen and "8 hours or more restores" not in seen and "eight" not in seen
 
 
+@pytest.mark.real_bot
 async def test_so_does_the_log(world):
     table = await start(world, "5e", rest_length="gritty")
     await hurt(table, "Bran", 30)

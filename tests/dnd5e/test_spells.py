@@ -77,6 +77,7 @@ async def test_b9_first_aid_offers_the_spells(table):
     )
 
 
+@pytest.mark.real_bot
 async def test_b10_a_players_revival_waits_for_a_gm(table):
     await kill(table)
     offer = await table.refused(table.do(table.bob, "heal", patient="Bran"), "is dead")
@@ -101,6 +102,7 @@ async def test_b10_denied_and_then_rolled_only_on_approval(table):
     assert table["Bran"].hp == 7
 
 
+@pytest.mark.real_bot
 async def test_b10_an_approval_that_comes_too_late_does_nothing(table):
     await kill(table)
     request = await table.do(table.bob, "heal", patient="Bran", method="revive")
@@ -117,6 +119,7 @@ async def test_b10_exhaustion_in_each_edition(plain, edition):
     assert plain["Bran"].exhaustion == {"2014": 2, "2024": 1}[edition]
 
 
+@pytest.mark.real_bot
 async def test_b11_example_4(plain):
     await give(plain, "Bran", save_bonus="+1")
     await hurt(plain, "Bran", 44)

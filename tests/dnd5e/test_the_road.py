@@ -5,6 +5,7 @@ import pytest
 from tests.support.fifth_edition import clock, give, hurt, start, use
 
 
+@pytest.mark.real_bot
 async def test_a_forced_march(plain, edition):
     seen = await plain.do(plain.gm, "exhaustion", levels=1, character="party")
     effect = {"2014": "disadvantage on checks", "2024": "−2 on d20 rolls"}[edition]
@@ -62,6 +63,7 @@ async def test_resume_asks_for_the_rest_again_as_it_was(table):
     assert clock(table) == "Day 1, 10:00"
 
 
+@pytest.mark.real_bot
 async def test_a_week_off_is_rolled_by_the_bot_even_with_real_dice(world):
     table = await start(world, "revisited", dice="table")
     await give(table, "Bran", periapt=True)

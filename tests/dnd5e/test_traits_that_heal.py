@@ -187,6 +187,7 @@ async def test_standing_orders_and_real_dice_follow_the_traits(plain):
     assert (plain["Bran"].hp, len(plain["Bran"].dice_left)) == (44, 4)
 
 
+@pytest.mark.real_bot
 async def test_suggest_follows_the_traits(world, edition):
     table = await start(world, "revisited", edition=edition)
     await table.do(table.bob, "kits", amount=-10)

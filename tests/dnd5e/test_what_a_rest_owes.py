@@ -29,6 +29,7 @@ async def test_magic_since_approval_is_kept(world):
 
 
 @pytest.mark.parametrize("change", [{"long_rest_heals": "all"}, {"kit_dependency": "on"}])
+@pytest.mark.real_bot
 async def test_a_rest_keeps_the_rules_that_it_was_approved_under(world, change):
     table = await start(world, "5e", long_rest_heals="dice")
     await hurt(table, "Bran", 12)
@@ -40,6 +41,7 @@ async def test_a_rest_keeps_the_rules_that_it_was_approved_under(world, change):
 
 
 @pytest.mark.parametrize(("order", "faces"), [(None, [15, 8, 8]), ("nobody else", [15, 15, 8, 8])])
+@pytest.mark.real_bot
 async def test_at_finish_the_medic_makes_the_free_checks_unless_ordered_not_to(world, order, faces):
     table = await start(world, "revisited")
     await table.order(table.ann, "Bran", healing="at Finish")
@@ -98,6 +100,7 @@ async def test_the_card_gives_the_whole_of_a_2014_level(world, levels, words):
     assert words in await table.do(table.ann, "exhaustion", levels=levels)
 
 
+@pytest.mark.real_bot
 async def test_a_request_for_revival_is_stale_after_the_next_death(world):
     table = await start(world, "5e")
     await hurt(table, "Bran", 99)

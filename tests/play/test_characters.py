@@ -33,6 +33,7 @@ async def test_a_mistyped_form_names_each_field_and_comes_back_with_the_answers(
     assert revisited["Odo"].max_hp == 40
 
 
+@pytest.mark.real_bot
 async def test_a_form_opened_before_a_restart_can_be_submitted_after_it(revisited):
     opened = await revisited.do(revisited.cy, "character create", name="Odo")
     await revisited.world.restart()
@@ -121,6 +122,7 @@ async def test_a_kind_of_damage_left_out_is_asked_for(xceptional):
     assert "Grace 3 → 1/3" in await xceptional.press(xceptional.ann, asked, "Grace")
 
 
+@pytest.mark.real_bot
 async def test_deleting_waits_for_confirm(revisited):
     asked, before = await revisited.do(revisited.ann, "character delete"), revisited.world.dump()
     assert not (await revisited.press(revisited.ann, asked, "Cancel")).messages
@@ -262,6 +264,7 @@ async def test_the_gm_declares_death_and_revival_and_hands_characters_over(revis
     assert xceptional["Bran"].conscious and xceptional["Bran"].full == (4, 2, 3)
 
 
+@pytest.mark.real_bot
 async def test_autocomplete_offers_this_channels_choices_and_its_labels_can_be_sent_back(
     revisited, xceptional
 ):

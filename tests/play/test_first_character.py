@@ -83,6 +83,7 @@ async def test_the_bard_is_told_of_traits(fifth):
     assert t["Odo"].traits.song_of_rest == 6
 
 
+@pytest.mark.real_bot
 async def test_one_sheets_buttons_all_work_in_turn_and_only_for_its_player(t):
     sheet = await t.do(t.bob, "character sheet", character="Bran")
     assert sheet.buttons == ["Edit", *["Traits"] * t.is_fifth, "Orders", "Away", "More…"]
@@ -96,6 +97,7 @@ async def test_one_sheets_buttons_all_work_in_turn_and_only_for_its_player(t):
     assert "Bran is back" in await t.press(t.ann, await my_sheet(t), "Bring back")
 
 
+@pytest.mark.real_bot
 async def test_a_player_renames_only_their_own(t):
     taken = await t.refused(t.submit(t.ann, await more(t, "Rename"), "mira"), "already")
     await t.submit(t.ann, await t.press(t.ann, taken, "Fix it"), "Brandt")
@@ -104,6 +106,7 @@ async def test_a_player_renames_only_their_own(t):
     assert [c.name for c in t.state.characters.values()] == ["Bram", "Mira"]
 
 
+@pytest.mark.real_bot
 async def test_help_leads_to_odds_the_log_and_undo(t):
     assert "Odds for Bran" in await more(t, "Odds")
     assert "Log: Bran" in await more(t, "Log")
@@ -114,6 +117,7 @@ async def test_help_leads_to_odds_the_log_and_undo(t):
     assert t["Bran"]
 
 
+@pytest.mark.real_bot
 async def test_a_benched_second_character_is_reached_from_help(t):
     await t.create(t.ann, "Odo", *(BRAN if t.is_fifth else "33322"))
     await t.do(t.ann, "character away", character="Odo")
@@ -121,6 +125,7 @@ async def test_a_benched_second_character_is_reached_from_help(t):
     assert "Bring back" in (await t.press(t.ann, which, "Odo")).buttons
 
 
+@pytest.mark.real_bot
 async def test_kits_from_the_sheet(revisited):
     t = revisited
     await t.submit(t.ann, await more(t, "Kits"), "10")
@@ -129,12 +134,14 @@ async def test_kits_from_the_sheet(revisited):
     await t.refused(t.submit(t.ann, await more(t, "Kits"), "lots"), "Nothing was saved")
 
 
+@pytest.mark.real_bot
 async def test_how_to_get_a_file_comes_before_the_file(t):
     words = ("Export Data", "Public") if t.is_fifth else ("/character create",)
     await t.refused(t.do(t.cy, "character import"), *words)
     assert ("How to import" in (await t.do(t.cy, "help")).buttons) == t.is_fifth
 
 
+@pytest.mark.real_bot
 async def test_help_leads_to_the_house_rules(t):
     page = await t.press(t.gm, await t.do(t.gm, "help"), "House rules")
     assert "House rules: " in await t.press(t.gm, page, "Open house rules")

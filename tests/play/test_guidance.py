@@ -16,6 +16,7 @@ FIFTH_EDITION = {
 
 
 @pytest.mark.parametrize("ruleset", KEYS)
+@pytest.mark.real_bot
 async def test_help_reaches_every_command_in_one_press_and_names_no_other(world, ruleset):
     t = await world.server.table(ruleset)
     first = await t.do(t.ann, "help")
@@ -31,12 +32,14 @@ async def test_help_reaches_every_command_in_one_press_and_names_no_other(world,
 
 
 @pytest.mark.parametrize("ruleset", KEYS)
+@pytest.mark.real_bot
 async def test_help_offers_imports_only_where_there_are_any(world, ruleset):
     t = await world.server.table(ruleset)
     page = await t.press(t.ann, await t.do(t.ann, "help"), "Characters")
     assert ("How to import" in page.buttons) == (ruleset != "xceptional")
 
 
+@pytest.mark.real_bot
 async def test_help_starts_with_the_commands_that_house_rules_bring_in(revisited):
     t = revisited
 
@@ -50,6 +53,7 @@ async def test_help_starts_with_the_commands_that_house_rules_bring_in(revisited
     assert await named() - usual == {"supplies", "do"}
 
 
+@pytest.mark.real_bot
 async def test_help_tells_the_player_of_a_dead_character_to_make_another(revisited):
     t = revisited
     (hers,) = [c for c in t.state.characters.values() if c.owner == t.ann.id]
@@ -58,6 +62,7 @@ async def test_help_tells_the_player_of_a_dead_character_to_make_another(revisit
     assert "Next: Make a new character" in await t.do(t.ann, "help")
 
 
+@pytest.mark.real_bot
 async def test_help_says_what_to_do_next(revisited):
     t = revisited
     assert "Next: Make your character" in await t.do(t.cy, "help")

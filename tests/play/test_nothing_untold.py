@@ -1,5 +1,7 @@
 """Changes that are easy to leave off a card, and rolls that are easy to leave out of the log."""
 
+import pytest
+
 from tests.support.fifth_edition import hurt, play_by, start
 
 A_LIMP_ON_A_FALL = '[[rules]]\nwhen = "falls"\ninjury = "A limp"\nlasts = "2 days"\n'
@@ -14,6 +16,7 @@ async def test_a_rest_tells_what_its_hours_did_to_someone_whom_it_passed_by(worl
     assert "49 → 44/44" in t.card_text and "Aid ends −5" in t.card_text
 
 
+@pytest.mark.real_bot
 async def test_undo_tells_of_an_injury_and_a_modifier_beside_the_hp(world):
     t = await play_by(world, A_LIMP_ON_A_FALL)
     await hurt(t, "Bran", 44)
@@ -55,6 +58,7 @@ async def test_hp_lost_to_exhaustion_in_a_rest_does_not_read_as_levels(world):
     assert "HP lost to exhaustion −22" in t.card_text
 
 
+@pytest.mark.real_bot
 async def test_a_roll_that_came_to_nothing_is_not_a_players_to_take_back(world):
     t = await play_by(world, '[[rules]]\nwhen = "damaged"\nif = "1d6 > 2"\nexhaustion = 1\n')
     await t.do(t.ann, "damage", [1], character="Bran", amount="5")
@@ -84,6 +88,7 @@ async def test_a_typed_roll_that_is_no_longer_needed_is_said_to_be_unused(world)
     assert "not used as things turned out: Constitution save for Bran" in seen
 
 
+@pytest.mark.real_bot
 async def test_a_move_tells_of_failed_saves_that_stricter_rules_cut(world):
     t, there = await start(world, "5e", saves_to_die="5"), await world.server.table("5e")
     await t.do(t.ann, "hp", value="0, 4 failures")
@@ -106,6 +111,7 @@ async def test_saves_that_start_afresh_are_shown(world):
     assert "Successes 0/3" in await t.do(t.bob, "heal", patient="Bran", amount=3)
 
 
+@pytest.mark.real_bot
 async def test_redo_does_not_roll_a_rest_that_began_by_itself_again(world):
     t = await play_by(world, '[rests.short]\nhp = "1d6"\n')
     await hurt(t, "Bran", 20)
@@ -127,6 +133,7 @@ async def test_a_rest_tells_of_lifting_the_exhaustion_that_waking_in_it_gave(rev
     assert "Exhaustion +1 · Wakes · Exhaustion lifts" in t.card_text
 
 
+@pytest.mark.real_bot
 async def test_the_gms_log_tells_of_hidden_failures_that_a_rest_clears(revisited):
     t = revisited
     await t.house(death_saves="secret", failures_clear="short")

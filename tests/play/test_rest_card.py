@@ -21,6 +21,7 @@ async def post_again(table):
         await table.do(table.ann, "rest")
 
 
+@pytest.mark.real_bot
 async def test_a_request_pings_the_gm_once(hurt):
     revisited = hurt
     await revisited.press(
@@ -35,6 +36,7 @@ async def test_a_request_pings_the_gm_once(hurt):
     assert sum(bool(message.mentions) for message in revisited.channel.history()) == 1
 
 
+@pytest.mark.real_bot
 async def test_a_gm_role_is_pinged_and_can_approve(revisited):
     role = revisited.server.guild.create_role("Storytellers", mentionable=True)
     second = revisited.server.member("second", role)
@@ -104,6 +106,7 @@ async def test_treating_step_by_step_stays_private_and_the_card_tells_the_table(
     assert "Kit · Check 10, passed" in revisited.card_text and "Kits 10 → 9" in revisited.card_text
 
 
+@pytest.mark.real_bot
 async def test_approve_works_days_later_and_after_a_restart_once(hurt):
     revisited = hurt
     first = await revisited.do(revisited.ann, "rest", kind="short")
@@ -117,6 +120,7 @@ async def test_approve_works_days_later_and_after_a_restart_once(hurt):
     assert revisited.state.clock == 9 * 60 and "has moved" in text_of(first.message)
 
 
+@pytest.mark.real_bot
 async def test_one_players_press_leaves_anothers_button_working(hurt):
     revisited = hurt
     await revisited.adjust("Mira", hp=29)
@@ -129,6 +133,7 @@ async def test_one_players_press_leaves_anothers_button_working(hurt):
     assert revisited["Mira"].hp == 33 and "→ 33/33" in revisited.card_text
 
 
+@pytest.mark.real_bot
 async def test_a_button_of_a_rest_that_is_over_says_so(hurt):
     revisited = hurt
     old = await revisited.rest("short")
@@ -143,6 +148,7 @@ async def test_a_button_of_a_rest_that_is_over_says_so(hurt):
     assert not old.message.components
 
 
+@pytest.mark.real_bot
 async def test_a_card_that_fails_to_post_does_not_take_over_the_last_summary(revisited):
     summary = (await revisited.rest("short")).message
     revisited.world.env.inject_error("POST", "/interactions/*", status=404, code=10062)
@@ -154,6 +160,7 @@ async def test_a_card_that_fails_to_post_does_not_take_over_the_last_summary(rev
     )
 
 
+@pytest.mark.real_bot
 async def test_a_step_is_posted_where_the_card_is_in_another_channel(hurt):
     revisited, other = hurt, await hurt.server.table()
     await revisited.do(revisited.admin, "config share", channel=other.channel)
@@ -165,6 +172,7 @@ async def test_a_step_is_posted_where_the_card_is_in_another_channel(hurt):
     assert "check 12, passed" in seen and "Check 12, passed" in revisited.card_text
 
 
+@pytest.mark.real_bot
 async def test_a_deleted_card_loses_nothing_and_rest_shows_it_again(hurt):
     revisited = hurt
     await revisited.rest("short")
@@ -174,6 +182,7 @@ async def test_a_deleted_card_loses_nothing_and_rest_shows_it_again(hurt):
     assert "Kit" in again.text.splitlines() and "Kits 10 → 9" in again
 
 
+@pytest.mark.real_bot
 async def test_a_private_step_posts_a_new_card_if_the_old_cannot_be_edited(hurt):
     revisited = hurt
     old = (await revisited.rest("short")).message
@@ -185,6 +194,7 @@ async def test_a_private_step_posts_a_new_card_if_the_old_cannot_be_edited(hurt)
     assert revisited.card.id != old.id and "Kit" in revisited.card_text.splitlines()
 
 
+@pytest.mark.real_bot
 async def test_a_crash_behind_a_button_or_command_is_logged_and_apologised_for(
     hurt, monkeypatch, caplog
 ):
@@ -223,6 +233,7 @@ NIGHTS = [("xceptional", "night"), ("revisited", "long"), ("revisited", "short")
 
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(("ruleset", "kind"), NIGHTS)
+@pytest.mark.real_bot
 async def test_a_routine_night_takes_two_clicks_each_at_most(world, ruleset, kind, seed):
     table = await party_of_four(world, ruleset)
     world.dice.unload(seed)
@@ -263,6 +274,7 @@ async def test_with_standing_orders_the_gms_two_clicks_are_enough(world, ruleset
     assert table.card_text.count(healed[kind]) >= 3 and table.state.rest is None
 
 
+@pytest.mark.real_bot
 async def test_a_full_day_and_night_in_both_rulesets_with_a_restart_mid_rest(world):
     revisited, xceptional = (
         await party_of_four(world, "revisited"),

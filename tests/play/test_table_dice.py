@@ -9,6 +9,7 @@ from tests.support.seen import Seen
 from tests.support.table import BRAN, MIRA
 
 
+@pytest.mark.real_bot
 async def test_a_roll_asks_for_its_faces_and_is_marked_as_entered(xceptional):
     await xceptional.house(dice="table")
     await xceptional.adjust("Bran", rage=1)

@@ -29,6 +29,7 @@ async def test_a_name_that_would_mislead_is_refused(plain_party, name, why):
 
 
 @pytest.mark.parametrize("name", ["party", "me", "\u3164", "Mi\u200dra"])
+@pytest.mark.real_bot
 async def test_such_a_name_from_an_older_campaign_is_found_by_autocomplete(plain_party, name):
     t = plain_party
     with closing(sqlite3.connect(t.world.path)) as db, db:
@@ -40,6 +41,7 @@ async def test_such_a_name_from_an_older_campaign_is_found_by_autocomplete(plain
     assert hit_points(t) == [43, 32, 20, 24]
 
 
+@pytest.mark.real_bot
 async def test_me_is_the_callers_active_character(plain_party):
     t = plain_party
     await t.create(t.outsider, "Melf", *BRAN)

@@ -57,6 +57,7 @@ async def test_where_dice_need_a_kit_the_wait_says_that_finish_cannot_heal(t):
     assert "leave Bran hurt" in await lost_by_finish(t)
 
 
+@pytest.mark.real_bot
 async def test_patients_are_called_without_waiting_for_the_medic(t):
     approved = await t.rest("short")
     assert t.card_text.splitlines()[1:3] == [
@@ -279,6 +280,7 @@ async def test_a_die_that_comes_back_is_told_whether_or_not_any_was_spent(t):
     assert "44/44 · d10 2 → 5/5" in t.card_text
 
 
+@pytest.mark.real_bot
 async def test_a_patient_whose_healer_is_done_is_pinged_for_the_new_turn(t):
     await t.rest("short")
     await on_card(t, t.ann, "Without kits")

@@ -7,6 +7,7 @@ from tests.support.parties import FIFTH, XCEPTIONAL, party
 from tests.support.table import BRAN
 
 
+@pytest.mark.real_bot
 async def test_choices_show_their_worth_and_results_their_chance(revisited):
     await revisited.adjust("Bran", hp=1, d10=1)
     await revisited.rest("short")
@@ -26,6 +27,7 @@ async def test_choices_show_their_worth_and_results_their_chance(revisited):
     )
 
 
+@pytest.mark.real_bot
 async def test_xceptional_suggestion_is_accepted_for_ones_own_medics(xceptional):
     await xceptional.adjust("Bran", grace=0)
     await xceptional.rest()

@@ -23,6 +23,7 @@ async def test_with_no_orders_no_kit_or_die_is_spent(resting, kind):
     assert (len(revisited["Bran"].dice_left), revisited["Mira"].kits) == (5, 10)
 
 
+@pytest.mark.real_bot
 async def test_finish_carries_them_out_and_says_so(resting):
     t = resting
     await t.order(t.ann, "Bran", healing="my part")
@@ -39,6 +40,7 @@ async def test_finish_carries_them_out_and_says_so(resting):
     assert (t["Bran"].hp, len(t["Bran"].dice_left), t["Mira"].kits) == (44, 3, 9)
 
 
+@pytest.mark.real_bot
 async def test_a_healer_with_no_orders_makes_the_check_and_keeps_the_kit(resting):
     t = resting
     await t.order(t.ann, "Bran", healing="my part")
@@ -87,6 +89,7 @@ async def test_done_sets_them_aside(resting):
     assert (revisited["Bran"].hp, revisited.state.rest) == (23, None)
 
 
+@pytest.mark.real_bot
 async def test_xceptional_orders_break_ties_and_bench_a_medic(xceptional):
     await xceptional.adjust("Bran", rage=1, grace=1)
     await xceptional.order(xceptional.ann, "Bran", tie="Grace")
@@ -120,6 +123,7 @@ async def test_a_free_half_is_never_lost_by_pressing_done(resting):
     assert revisited["Bran"].hp == 44
 
 
+@pytest.mark.real_bot
 async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose_to(xceptional):
     await xceptional.adjust("Bran", grace=0)
     await xceptional.order(xceptional.bob, "Mira", medic="nobody")

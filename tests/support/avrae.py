@@ -9,10 +9,7 @@ def tracker(*combatants):
 
 async def read(t, who, content="", **embed):
     """Have someone post a message, and use Read into Respite on it."""
-    message = t.world.env.backend.create_message(
-        t.channel.id, t.outsider.id, content, embeds=[embed] if embed else None
-    )
-    target = next(m for m in t.channel.history() if m.id == message.id)
+    target = t.post(content, [embed] if embed else [])
     return await t._step(who.context_menu(t.channel, "Read into Respite", target), ())
 
 

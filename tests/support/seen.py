@@ -44,12 +44,16 @@ class Seen:
         self.result, self.form = result, result.modal
         answers = [m for m in (result.response, *result.followups) if m]
         everything = sorted({m.id: m for m in (*posted, *answers)}.values(), key=lambda m: m.id)
-        self.pings = [m.content for m in everything if m.content.startswith("<@")]
-        self.messages = [m for m in everything if m.embeds or m.content not in self.pings]
+        self._pings = [m.content for m in everything if m.content.startswith("<@")]
+        self.messages = [m for m in everything if m.embeds or m.content not in self._pings]
         self.text = "\n".join(map(text_of, self.messages))
         self.private = bool(self.messages) and all(m.ephemeral for m in self.messages)
         self.controls = [c for m in self.messages for c in controls_of(m)]
         self.buttons = [c["label"] for c in self.controls if "label" in c]
+
+    @property
+    def pings(self):
+        return self._pings
 
     @property
     def message(self):

@@ -20,6 +20,7 @@ from tests.wire.forms import filled
 
 BRAN = ("44", "5d10", "+2", "0", "")
 MIRA = ("33", "5d8", "+1", "+5", "10")
+PEOPLE = ("admin", "gm", "outsider", "ann", "bob", "cy", "dee")
 
 
 class LoadedDice:
@@ -43,11 +44,6 @@ class LoadedDice:
         faces = tuple(self.faces.popleft() for _ in range(throw.count))
         assert max(faces) <= throw.sides, f"{faces} cannot come from {throw}"
         return faces
-
-
-def _text_options(bot, name):
-    command = next(c for c in bot.tree.walk_commands() if c.qualified_name == name)
-    return {p.display_name for p in command.parameters if p.type.name == "string"}
 
 
 def _labelled(message, label):
@@ -128,23 +124,40 @@ class Table:
 
     def __init__(self, server, channel):
         self.server, self.channel, self.world = server, channel, server.world
-        for name in ("admin", "gm", "outsider", "ann", "bob", "cy", "dee"):
+        for name in PEOPLE:
             setattr(self, name, getattr(server, name))
 
-    async def _step(self, act, roll):
-        self.world.dice.load(*roll)
+    async def _watch(self, act):
         backend = self.world.env.backend
         before = set(backend.messages.get(self.channel.id, ()))
         result = await act
         posted = [
             m for id, m in backend.messages.get(self.channel.id, {}).items() if id not in before
         ]
-        seen = Seen(result, [ResponseMessage(self.world.env, m) for m in posted])
+        return Seen(result, [ResponseMessage(self.world.env, m) for m in posted])
+
+    def _command(self, name):
+        return next(c for c in self.world.env.bot.tree.walk_commands() if c.qualified_name == name)
+
+    def _stored(self):
+        return self.world.dump()
+
+    def post(self, content, embeds):
+        """Have an outsider post a message in the channel."""
+        env = self.world.env
+        posted = env.backend.create_message(
+            self.channel.id, self.outsider.id, content, embeds=embeds or None
+        )
+        return ResponseMessage(env, posted).message
+
+    async def _step(self, act, roll):
+        self.world.dice.load(*roll)
+        seen = await self._watch(act)
         assert not self.world.dice.faces, f"never rolled {list(self.world.dice.faces)}: {seen}"
         return seen
 
     async def do(self, who, command, /, roll=(), **options):
-        text = _text_options(self.world.env.bot, command)
+        text = {p.name for p in self._command(command).parameters if p.type.name == "string"}
         options = {k: str(v) if k in text and isinstance(v, int) else v for k, v in options.items()}
         return await self._step(who.slash(self.channel, command, **options), roll)
 
@@ -189,11 +202,11 @@ class Table:
 
     async def refused(self, step, *words):
         """The step gets a private reply with these words, and changes nothing."""
-        before = self.world.dump()
+        before = self._stored()
         seen = await step
         assert seen.private, seen
         assert all(word in seen for word in words), seen
-        assert self.world.dump() == before
+        assert self._stored() == before
         return seen
 
     # Setting the scene

@@ -7,6 +7,8 @@ from tests.support.fifth_edition import play_by, use
 from tests.support.parties import party
 from tests.support.seen import text_of
 
+pytestmark = pytest.mark.real_bot
+
 
 @pytest.mark.parametrize(
     ("ruleset", "approval", "kind", "begins"),

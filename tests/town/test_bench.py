@@ -6,6 +6,8 @@ from bot.engine.state import MAX_PRESENT
 from tests.support.table import BRAN
 from tests.support.town import move, thread_of
 
+pytestmark = pytest.mark.real_bot
+
 
 def benched(t):
     return [c.name for c in t.state.characters.values() if c.away]

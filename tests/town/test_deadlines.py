@@ -11,6 +11,8 @@ from tests.support.hosted import execute
 from tests.support.seen import text_of
 from tests.support.town import time_passes
 
+pytestmark = pytest.mark.real_bot
+
 
 @pytest.fixture
 async def t(revisited):

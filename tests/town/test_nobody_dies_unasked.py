@@ -19,6 +19,7 @@ async def last_to_act(world, rules, **mira):
 
 @pytest.mark.parametrize("save", ["", "save = 10"])
 @pytest.mark.parametrize(("label", "faces", "hp"), [("Roll until full", [5], 44), ("Done", [], 40)])
+@pytest.mark.real_bot
 async def test_the_last_step_stands_and_the_rest_waits_for_a_gm(world, save, label, faces, hp):
     t = await last_to_act(world, WEARY + save, exhaustion=5)
     seen = await t.press(t.ann, t.card, label, faces)
@@ -30,6 +31,7 @@ async def test_the_last_step_stands_and_the_rest_waits_for_a_gm(world, save, lab
     assert t.state.rest is None and t["Mira"].dead and t["Bran"].hp == hp
 
 
+@pytest.mark.real_bot
 async def test_it_holds_up_nothing_else_and_ends_once_the_danger_has_gone(world):
     t = await last_to_act(world, f'finish_after = "1m"\n{WEARY}', exhaustion=5)
     await t.do(t.bob, "heal", patient="Bran", amount=4)

@@ -21,6 +21,7 @@ async def by_a_move(t):
 
 @pytest.mark.parametrize("route", [by_a_change_of_rule, by_a_move])
 @pytest.mark.parametrize(("hp", "kept"), [(10, 0), (0, 2)])
+@pytest.mark.real_bot
 async def test_kept_failures_clear_under_rules_that_do_not_keep_them(world, route, hp, kept):
     t = await start(world, "5e", failures_clear="long")
     await t.adjust("Bran", hp=hp, failures=2)
@@ -32,6 +33,7 @@ async def test_kept_failures_clear_under_rules_that_do_not_keep_them(world, rout
         assert there["Bran"].dying and there["Bran"].failures == 1
 
 
+@pytest.mark.real_bot
 async def test_a_move_says_that_they_clear(world):
     t = await start(world, "5e", failures_clear="long")
     await t.adjust("Bran", failures=2)

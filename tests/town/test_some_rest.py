@@ -54,6 +54,7 @@ async def test_the_card_says_that_a_night_heals_nobody_whom_it_passes_by(xceptio
     assert t.state.rest is None and t["Bran"] == hurt
 
 
+@pytest.mark.real_bot
 async def test_no_house_rule_acts_on_those_passed_by(revisited):
     t = revisited
     rule = b'[[rules]]\nwhen = "dawn"\nexhaustion = 1\n'
@@ -91,6 +92,7 @@ async def test_a_rest_for_one_who_is_deleted_does_not_become_everyones(revisited
 
 
 @pytest.mark.parametrize("ruleset", ["revisited", "xceptional"])
+@pytest.mark.real_bot
 async def test_a_rest_holds_only_those_in_it_and_takes_in_no_arrival(world, ruleset):
     t = await party(world, ruleset)
     crypt, kind = await thread_of(t), "night" if ruleset == "xceptional" else "long"

@@ -1,5 +1,7 @@
 """Forty players, a town and two expeditions, for three days with the GM asleep in every rest."""
 
+import pytest
+
 from bot.engine.state import DAY, MAX_PRESENT
 from bot.store import restoring
 from tests.support.table import BRAN
@@ -10,6 +12,7 @@ def wounded(t, players):
     return [(name, player) for name, player in players.items() if t[name].hp < 44]
 
 
+@pytest.mark.real_bot
 async def test_forty_players_rest_for_three_days_with_no_gm(world):
     world.dice.unload()
     town = await world.server.table("5e")

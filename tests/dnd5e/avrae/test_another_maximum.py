@@ -24,6 +24,7 @@ def maximum(sheet):
         ("6/20", "Lasting max HP 20", (6, 20, 0, 0, 0)),
     ],
 )
+@pytest.mark.real_bot
 async def test_it_is_a_question_and_the_answer_is_one_step_of_undo(t, hp, answer, expected):
     before = t["Odo"]
     asked = await t.refused(read(t, t.dee, tracker(f"Odo <{hp} HP>")), "another maximum")

@@ -37,6 +37,7 @@ def saves(t):
     ],
     ids=["rolled", "added", "status"],
 )
+@pytest.mark.real_bot
 async def test_they_are_shown_and_taken(t, message):
     preview = await t.refused(read(t, t.bob, **message), "1 success and 2 failures")
     await t.press(t.bob, preview, "Save")

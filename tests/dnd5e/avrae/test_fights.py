@@ -85,6 +85,7 @@ async def test_nor_does_it_mark_anyone_once_approved_unless_a_fall_has_a_cost(wo
     assert marked(t) == ("Bran Stonefist, Mira and Kestrel" if falls_cost else None)
 
 
+@pytest.mark.real_bot
 async def test_each_player_gets_their_own_lines_even_after_a_restart(world):
     t = await party(world, "5e")
     await t.house(fights="avrae")
@@ -108,6 +109,7 @@ async def test_each_player_gets_their_own_lines_even_after_a_restart(world):
     await t.refused(t.press(t.bob, first, LINES), "newest summary")
 
 
+@pytest.mark.real_bot
 async def test_the_lines_come_back_with_a_rest_that_is_redone(t):
     await t.house(fights="avrae")
     await t.adjust("Odo", hp=3)
@@ -117,6 +119,7 @@ async def test_the_lines_come_back_with_a_rest_that_is_redone(t):
     assert "!g sr\n!g hp set 3" in (await t.press(t.dee, t.card, LINES)).message.content
 
 
+@pytest.mark.real_bot
 async def test_lines_never_heal_someone_whose_hp_was_not_taken(t):
     await t.house(fights="avrae")
     await read_and_save(t, t.gm, "Odo <27/27 HP>")
@@ -150,6 +153,7 @@ async def test_a_prefix_cannot_ping_or_format(t):
         await t.refused(changing, "1 to 5 letters")
 
 
+@pytest.mark.real_bot
 async def test_lines_do_not_follow_a_character_to_another_campaign(t):
     await t.house(fights="avrae")
     await t.rest("short")
@@ -218,6 +222,7 @@ async def test_a_day_of_three_fights_and_three_rests_with_no_hp_typed(t):
 @pytest.mark.parametrize(
     ("approval", "kind", "hp"), [("long", "short", 9), ("none", "short", 9), ("none", "long", 33)]
 )
+@pytest.mark.real_bot
 async def test_a_rest_waits_for_a_teammate_whom_a_tracker_showed_as_hurt(world, approval, kind, hp):
     t = await party(world, "5e")
     await t.house(approval=approval)
@@ -230,6 +235,7 @@ async def test_a_rest_waits_for_a_teammate_whom_a_tracker_showed_as_hurt(world, 
     assert not any(c.hp_known_out_of_date for c in t.state.characters.values())
 
 
+@pytest.mark.real_bot
 async def test_a_teammate_is_marked_until_their_hp_is_recorded_or_the_paste_undone(t):
     await read_and_save(t, t.bob, "Mira <20/33 HP>")
     await read_and_save(t, t.ann, "Bran Stonefist <40/44 HP>", "Mira <9/33 HP>", "Odo <3/27 HP>")

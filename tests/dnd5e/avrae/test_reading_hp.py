@@ -15,6 +15,7 @@ FIGHT = tracker(
 )
 
 
+@pytest.mark.real_bot
 async def test_the_gm_sees_before_and_after_and_saves_in_one_step_of_undo(t):
     preview = await t.refused(read(t, t.gm, FIGHT), "44 → 17/44 · Temp 0 → 4", "33 → 0/33, dying")
     assert "**Kestrel**: HP hidden" in preview and "31 there and 27 here" in preview
@@ -220,6 +221,7 @@ async def test_a_preview_from_before_a_rest_does_not_wipe_out_the_rest(world):
     await t.refused(t.press(t.dee, preview, "Save"), "has changed", "27 → 5/27")
 
 
+@pytest.mark.real_bot
 async def test_only_the_saved_numbers_are_stored(t):
     await read_and_save(t, t.gm, "Odo <5/27 HP> (a secret note)", "Strahd <90/144 HP>")
     stored = "\n".join(t.world.dump())

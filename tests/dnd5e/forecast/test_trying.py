@@ -20,6 +20,8 @@ from bot.service.service import Service
 from tests.support.fifth_edition import give, hurt, start, upload
 from tools.benchmark.house_rules import fullest_file
 
+pytestmark = pytest.mark.real_bot
+
 FALL, TRY = "A fall that nobody helps kills", "Try these rules"
 EXHAUSTING = 'use = ["exhaustion-at-0"]'
 WASTING = '[[rules]]\nwhen = "rest:long"\nexhaustion = 2'

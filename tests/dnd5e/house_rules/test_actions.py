@@ -28,6 +28,7 @@ FORAGING = 'use = ["rations", "water", "foraging"]'
 
 
 @cases("preset", ["5e", "revisited"])
+@pytest.mark.real_bot
 async def test_an_action_takes_its_cost_and_keeps_to_its_limit(world, preset):
     t = await play_by(world, DIG_DEEP, preset)
     await t.adjust("Bran", hp=10)
@@ -189,6 +190,7 @@ async def test_real_dice_follow_the_question_about_a_skill(world):
     assert (dict(t["Bran"].counters), t["Bran"].skills) == ({"torches": 2}, (("Investigation", 3),))
 
 
+@pytest.mark.real_bot
 async def test_a_limit_and_a_skill_go_with_a_move(world):
     t, other = await play_by(world, FORAGING), await world.server.table("5e")
     await use(other, "foraging")
@@ -291,6 +293,7 @@ async def test_foraging_can_be_edited_and_an_action_is_named_when_in_the_way(wor
     assert "scavenge" not in t.state.house_rules
 
 
+@pytest.mark.real_bot
 async def test_only_a_gm_changes_them(world):
     t = await play_by(world, DIG_DEEP)
     page = await t.press(t.ann, await t.do(t.ann, "houserules"), "Actions…")
@@ -323,6 +326,7 @@ async def test_one_that_takes_a_die_does_not_ask_after_treatment(world):
 
 
 @cases("leaves", ["Bran", "Mira"])
+@pytest.mark.real_bot
 async def test_the_partys_limit_stays_used_for_both_groups(world, leaves):
     t, other = await play_by(world, FORAGING), await world.server.table("5e")
     await use(other, "foraging")
@@ -333,6 +337,7 @@ async def test_the_partys_limit_stays_used_for_both_groups(world, leaves):
         await group.refused(group.do(t.gm, "do", action="forage"), "The party has used")
 
 
+@pytest.mark.real_bot
 async def test_the_partys_uses_add_up_can_be_undone_and_outlast_a_deletion(world):
     t = await play_by(world, '[actions.rally]\nlimit = "2 a day for the party"\ntemp = 3')
     await t.do(t.bob, "do", action="rally")
@@ -353,6 +358,7 @@ async def test_the_partys_use_in_a_rest_outlasts_an_update_of_another(world):
     assert t["Mira"].hp == 5 and t["Mira"].uses == t["Bran"].uses != ()
 
 
+@pytest.mark.real_bot
 async def test_the_dice_of_an_action_and_of_a_rule_are_shown(world):
     t = await play_by(world, DIG_DEEP + '[[rules]]\nwhen = "rest"\ntemp = "2d4"')
     await t.adjust("Bran", hp=10)
@@ -413,6 +419,7 @@ async def test_the_gm_is_told_when_nobody_eats_what_is_foraged(world):
     assert warning in await t.do(t.gm, "houserules", name="drop", value="rations")
 
 
+@pytest.mark.real_bot
 async def test_uses_and_skills_survive_export_and_import(world):
     t, other = await play_by(world, FORAGING), await world.server.table()
     await t.submit(t.ann, await t.do(t.ann, "do", action="forage"), "+3", roll=[1])
@@ -423,6 +430,7 @@ async def test_uses_and_skills_survive_export_and_import(world):
     await other.refused(other.do(t.ann, "do", action="forage"), "The party has used")
 
 
+@pytest.mark.real_bot
 async def test_the_log_names_only_what_was_adjusted(world):
     t = await start(world, "5e")
     await t.adjust("Mira", exhaustion=4)

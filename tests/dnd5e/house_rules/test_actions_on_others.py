@@ -129,6 +129,7 @@ async def test_more_than_healing_waits_for_a_gm(world, does):
     assert t.state.characters == was
 
 
+@pytest.mark.real_bot
 async def test_approval_pays_once_asks_before_a_death_and_can_be_undone(world):
     t = await play_by(world, LEECH)
     await t.adjust("Mira", hp=10)
@@ -173,6 +174,7 @@ async def test_a_cost_counts_in_the_doers_rest_and_is_the_die_that_is_rolled(wor
     assert "1d8: 8" in seen and (t["Bran"].hp, t["Bran"].dice_spent, spent(t)) == (18, 0, [8])
 
 
+@pytest.mark.real_bot
 async def test_the_log_forgets_a_doer_who_is_erased(world):
     t = await herbalists(world, more=LEECH)
     await t.rest("short")

@@ -99,6 +99,7 @@ async def wild(world, request):
 
 
 @cases(("where", "hunger"), [("haven", ()), ("wild", (("rations", 1),))])
+@pytest.mark.real_bot
 async def test_hunger_ends_on_arrival_only_in_a_haven(wild, where, hunger):
     scouts = await thread_of(wild)
     await wild.do(wild.gm, "character move", character="Mira", to=scouts.channel)
@@ -136,6 +137,7 @@ async def test_starving_is_told_in_the_order_that_it_happens(world):
     assert "Fell" not in table.card_text
 
 
+@pytest.mark.real_bot
 async def test_an_injury_and_hunger_are_each_one_plain_change(wild):
     value = "Limp for 3 days, max HP -5"
     seen = await wild.do(wild.gm, "adjust", character="Bran", field="injury", value=value)

@@ -98,6 +98,7 @@ async def test_a_fatal_save_is_cheated_once(world):
 
 
 @cases("kind", [{}, {"kind": "drain"}])
+@pytest.mark.real_bot
 async def test_a_fatal_blow_is_cheated_and_is_still_a_fall(world, kind):
     table = await play_by(world, 'use = ["exhaustion-at-0"]\n' + FATE)
     assert "They live · Fate −1 · Failures 2/3" in await hurt(table, "Bran", 200, **kind)

@@ -60,6 +60,7 @@ async def t(world, request):
 
 
 @cases("approval", ["", "none"])
+@pytest.mark.real_bot
 async def test_a_quiet_day_is_one_press_and_has_its_own_summary(t, approval):
     if approval:
         await t.house(approval=approval)
@@ -79,6 +80,7 @@ async def test_only_a_night_at_a_table_with_supplies_or_havens_offers_it(world, 
     assert plain.card_buttons == t.card_buttons == ["Update HP", "Details"]
 
 
+@pytest.mark.real_bot
 async def test_it_needs_a_gm_and_outlasts_a_restart(t):
     await t.refused(t.press(t.ann, t.card, "Next night"), "Only a GM")
     await t.world.restart()
@@ -86,6 +88,7 @@ async def test_it_needs_a_gm_and_outlasts_a_restart(t):
     assert clock(t) == "Day 3, 06:00"
 
 
+@pytest.mark.real_bot
 async def test_a_double_tap_is_one_night(t):
     with t.edits_refused():
         old = t.card
@@ -94,11 +97,13 @@ async def test_a_double_tap_is_one_night(t):
     assert (clock(t), rations(t)) == ("Day 3, 06:00", 16)
 
 
+@pytest.mark.real_bot
 async def test_it_comes_off_once_the_clock_moves(t):
     await t.do(t.gm, "time advance", duration="1h")
     assert t.card_buttons == ["Update HP", "Details"]
 
 
+@pytest.mark.real_bot
 async def test_one_undo_takes_the_whole_press_back(t):
     before = t.state
     await next_night(t)
@@ -109,6 +114,7 @@ async def test_one_undo_takes_the_whole_press_back(t):
 
 
 @cases("approval", ["", "none"])
+@pytest.mark.real_bot
 async def test_a_warning_leaves_it_a_request(t, approval):
     if approval:
         await t.house(approval=approval)
@@ -172,6 +178,7 @@ async def test_a_week_is_on_its_label_or_else_waits_for_approval(world):
     assert clock(t) == "Day 16, 06:00"
 
 
+@pytest.mark.real_bot
 async def test_a_split_starts_where_it_came_from_and_has_its_own_nights(t):
     await t.do(t.gm, "party", where="haven")
     inn = await thread_of(t)
@@ -183,6 +190,7 @@ async def test_a_split_starts_where_it_came_from_and_has_its_own_nights(t):
     assert (clock(inn), rations(inn), clock(t)) == ("Day 7, 06:00", 9, "Day 2, 06:00")
 
 
+@pytest.mark.real_bot
 async def test_a_party_is_brought_to_the_place_where_it_was(t):
     await t.do(t.gm, "party", where="haven")
     other = "revisited" if t._row("campaign.ruleset") == ("5e",) else "5e"
@@ -261,6 +269,7 @@ async def test_the_warning_gives_the_others_only_the_days_before_a_death(world):
     assert tired(t)[:2] == [5, 2]
 
 
+@pytest.mark.real_bot
 async def test_undo_rest_takes_back_only_the_last_night_of_one_press(world):
     t = await play_by(world, 'use = ["safe-havens", "rations"]')
     await night(t)

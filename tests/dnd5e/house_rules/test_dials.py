@@ -110,6 +110,7 @@ async def test_hit_dice_outside_a_rest(world):
 
 
 @cases(("name", "value"), [("exhaustion_kills", "3"), ("saves_to_die", "2")])
+@pytest.mark.real_bot
 async def test_a_change_kills_only_once_confirmed_and_can_be_undone(world, name, value):
     table = await start(world, "5e", failures_clear="long")
     await table.adjust("Bran", exhaustion=3, failures=2)
@@ -122,6 +123,7 @@ async def test_a_change_kills_only_once_confirmed_and_can_be_undone(world, name,
     assert table["Bran"].hp == 44 and name not in table.state.settings
 
 
+@pytest.mark.real_bot
 async def test_a_move_to_stricter_rules_does_not_kill(world):
     table, other = await start(world, "5e", exhaustion_kills="10"), await world.server.table("5e")
     await table.adjust("Bran", exhaustion=8)

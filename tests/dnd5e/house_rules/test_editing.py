@@ -77,6 +77,7 @@ async def test_a_mistake_in_an_edit_or_a_stale_page_changes_nothing(world):
         ("luck", ["death save needs 15 − luck", "Long rest: it heals", "Knocks table"], "Room"),
     ],
 )
+@pytest.mark.real_bot
 async def test_what_is_in_the_way_is_named_and_one_button_removes_it(world, dropped, named, left):
     t = await play_by(world, TANGLED)
     before = t.state
@@ -151,6 +152,7 @@ async def test_ready_made_rules_spelled_out_are_the_same_rules(world, ruleset):
     assert house_rules(ruleset, {}, text) == replace(ticked, rules=as_its_own)
 
 
+@pytest.mark.real_bot
 async def test_a_button_takes_a_file(world):
     t = await start(world, "5e")
     form = await t.press(t.gm, await t.do(t.gm, "houserules"), "Upload")

@@ -51,6 +51,7 @@ async def test_a_knockout_is_a_fall_only_if_it_leaves_0_hp(world, edition, hp, l
     assert (table["Bran"].hp, table["Bran"].exhaustion) == (hp, levels)
 
 
+@pytest.mark.real_bot
 async def test_corrections_undo_and_the_benched_raise_none(world):
     table = await play_by(world, counting(*EVENTS))
     await table.adjust("Bran", hp=0)
@@ -85,6 +86,7 @@ async def test_the_end_of_a_rest_that_restored(world):
         ("say = '@everyone **ow**'\nname = 'Ouch'", "hp", 34, "Ouch"),
     ],
 )
+@pytest.mark.real_bot
 async def test_each_effect(world, effect, field, value, words):
     table = await play_by(world, f'[[rules]]\nwhen = "damaged"\n{effect}')
     seen = await table.do(table.ann, "damage", character="Bran", amount="10")
@@ -220,6 +222,7 @@ async def test_a_rests_own_healing_wakes_too(world):
     assert (table["Bran"].hp, table["Bran"].exhaustion) == (2, 1)
 
 
+@pytest.mark.real_bot
 async def test_the_clock_stops_at_a_dawn_that_leaves_someone_dying(world):
     table = await play_by(world, '[[rules]]\nwhen = "dawn"\nhp = -20\n[rests.long]\nhp = 0')
     asked = await table.do(table.gm, "time skip", days=5, rules=True)

@@ -37,6 +37,7 @@ async def test_a_file_is_shown_first_and_its_download_changes_nothing(world):
 
 
 @cases("ruleset", ["5e", "revisited"])
+@pytest.mark.real_bot
 async def test_every_ready_made_rule_at_once_travels_by_file_and_by_export(world, ruleset):
     table = await play_by(world, f"use = {list(READY_MADE)}", ruleset)
     other, third = await world.server.table(ruleset), await world.server.table()

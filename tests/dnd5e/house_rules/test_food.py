@@ -65,6 +65,7 @@ async def test_whoever_holds_the_last_rations_eats_one(wild):
     assert (hungry(wild), sum(packs(wild).values())) == (["Bran"], 0)
 
 
+@pytest.mark.real_bot
 async def test_a_need_is_shown_counted_and_undone(mule):
     assert "4 rations a day" in await mule.do(mule.gm, "character sheet", character="Mule")
     assert "Rations: 20, enough for 3 days" in await mule.do(mule.gm, "party")
@@ -151,6 +152,7 @@ async def test_a_need_set_in_an_open_rest_starts_at_the_next_dawn(wild):
     assert packs(wild) == {"Bran": 6, "Mira": 8}
 
 
+@pytest.mark.real_bot
 async def test_a_need_survives_export_and_import(mule):
     other = await mule.world.server.table()
     (export,) = (await mule.do(mule.gm, "campaign export")).message.attachments
@@ -158,6 +160,7 @@ async def test_a_need_survives_export_and_import(mule):
     assert other["Mule"].needs == (("rations", 4),)
 
 
+@pytest.mark.real_bot
 async def test_a_need_goes_with_a_split(mule):
     scouts = await thread_of(mule)
     await mule.do(mule.gm, "character move", character="Mira, Mule", to=scouts.channel)

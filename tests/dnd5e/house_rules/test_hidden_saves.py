@@ -23,6 +23,7 @@ def shown(seen):
 
 @cases("ruleset", ["5e", "revisited"])
 @cases(("mode", "viewer"), [("secret", "bob"), ("blind", "bob"), ("blind", "ann")])
+@pytest.mark.real_bot
 async def test_what_others_see_does_not_depend_on_the_roll(world, ruleset, mode, viewer):
     views = []
     for face in (1, 7, 15):
@@ -56,6 +57,7 @@ async def test_a_gm_confirms_every_hidden_save_for_a_player(world, mode, failure
     assert (table["Bran"].successes, table["Bran"].failures) == (1, failures)
 
 
+@pytest.mark.real_bot
 async def test_undo_and_redo_look_alike_whether_or_not_a_hidden_count_changed(world):
     views = []
     for failures in (1, 2):
@@ -71,6 +73,7 @@ async def test_undo_and_redo_look_alike_whether_or_not_a_hidden_count_changed(wo
 
 
 @cases(("mode", "knowing"), [("secret", {"ann", "gm"}), ("blind", {"gm"})])
+@pytest.mark.real_bot
 async def test_peek_and_the_log_show_it_to_those_who_may_know(world, mode, knowing):
     table = await start(world, "5e", death_saves=mode)
     await hurt(table, "Bran", 44)
@@ -127,6 +130,8 @@ SECRET_OPTIONS = [
 
 @cases("resting", [False, True])
 @cases(("command", "options", "roll", "secret"), SECRET_OPTIONS)
+@pytest.mark.real_bot
+@pytest.mark.real_bot
 async def test_secret_options_are_answered_in_private_and_the_card_is_posted_apart(
     world, command, options, roll, secret, resting
 ):
@@ -147,6 +152,7 @@ async def test_secret_options_are_answered_in_private_and_the_card_is_posted_apa
     assert secret in await table.press(table.gm, seen, "Peek")
 
 
+@pytest.mark.real_bot
 async def test_so_is_the_form_that_a_save_with_real_dice_opens(world):
     table = await start(world, "5e", death_saves="secret", dice="table")
     await hurt(table, "Bran", 44)
@@ -154,6 +160,7 @@ async def test_so_is_the_form_that_a_save_with_real_dice_opens(world):
     assert "rolls in secret" in answered_apart(await table.submit(table.ann, form, "7 3"))
 
 
+@pytest.mark.real_bot
 async def test_that_answer_tells_a_player_nothing_of_a_blind_save(world):
     table = await start(world, "5e", death_saves="blind")
     await hurt(table, "Bran", 44)
@@ -161,6 +168,7 @@ async def test_that_answer_tells_a_player_nothing_of_a_blind_save(world):
     assert "rolls in secret" in answered_apart(seen) and "/3" not in seen and "7" not in seen
 
 
+@pytest.mark.real_bot
 async def test_an_export_with_hidden_rolls_is_imported_in_private(world):
     table, abroad = await start(world, "5e", death_saves="blind"), await world.server.table()
     assert "Campaign imported" in answered_apart(await load(abroad, await exported(table)))

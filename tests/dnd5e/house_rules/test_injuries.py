@@ -55,6 +55,7 @@ async def test_the_largest_penalty_counts_but_never_on_a_death_save(world):
     assert table["Mira"].successes == 1
 
 
+@pytest.mark.real_bot
 async def test_each_injury_has_one_try_a_day(table):
     await injure(table, "Bran", "Limp until treated, DC 12")
     await injure(table, "Bran", "Burn, treat 20")
@@ -72,6 +73,7 @@ async def test_each_injury_has_one_try_a_day(table):
     assert [each.text for each in table["Bran"].injuries] == ["Limp"]
 
 
+@pytest.mark.real_bot
 async def test_a_move_brings_no_second_try(world):
     table, other = await start(world, "5e"), await world.server.table("5e")
     await other.do(other.gm, "time skip", days=3)

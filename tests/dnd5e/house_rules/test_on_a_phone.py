@@ -14,6 +14,7 @@ async def panel(table):
 
 
 @cases("ruleset", ["5e", "revisited"])
+@pytest.mark.real_bot
 async def test_the_eight_commonest_are_eight_ticks_in_one_menu(world, ruleset):
     table = await start(world, ruleset)
     labels = [
@@ -121,6 +122,7 @@ async def test_adding_and_removing_a_rule(world):
     assert table["Bran"].exhaustion == 1
 
 
+@pytest.mark.real_bot
 async def test_only_a_gm_changes_anything(world):
     table = await start(world, "5e")
     for name, value in (

@@ -36,6 +36,7 @@ async def tick(table, name):
     await table.press(table.gm, offer, "Replace mine")
 
 
+@pytest.mark.real_bot
 async def test_an_upgraded_table_that_ticks_rations_eats_one_a_night(world):
     table = await upgraded(world)
     await table.refused(table.do(table.gm, "supplies", amount="+1 rations"), "tick rations")
@@ -51,12 +52,14 @@ async def test_an_upgraded_table_that_ticks_rations_eats_one_a_night(world):
     assert packs(table) == {"Bran": 2, "Mira": 9}
 
 
+@pytest.mark.real_bot
 async def test_a_tables_own_start_is_kept(world):
     table = await upgraded(world, 'use = ["rations"]\n[counters]\nrations = 5')
     await tick(table, "rations")
     assert own_layer(table.state) == Layer(use=("rations",), counters={"rations": "5"})
 
 
+@pytest.mark.real_bot
 async def test_an_upgraded_table_that_ticks_lingering_injuries_rolls_one_save(world):
     table = await upgraded(
         world, 'use = ["lingering-injuries"]\n[[tables.lingering]]\ninjury = "Scar"'

@@ -57,6 +57,7 @@ async def test_a_third_short_rest_warns_of_the_camp_that_it_would_spoil(world):
     assert "so the rest “Camp” before 06:00 would restore nothing" in table.card_text
 
 
+@pytest.mark.real_bot
 async def test_a_long_rest_needs_a_haven(wild):
     offer = await wild.refused(wild.do(wild.ann, "rest", kind="long"), "only in a haven")
     assert offer.buttons == ["Short rest", "Camp"]
@@ -100,6 +101,7 @@ async def test_hours_awake_stand_still_on_the_bench(world):
     assert (table["Bran"].temp, table["Mira"].temp) == (22, 12)
 
 
+@pytest.mark.real_bot
 async def test_the_most_exhausted_eat_first(wild):
     await wild.create(wild.cy, "Odo", "27", "5d8", "+1", "+0", "")
     await wild.adjust("Odo", rations=2)
@@ -183,6 +185,7 @@ async def test_days_of_advance_offer_sleep(wild):
     assert (clock(wild), packs(wild)["Bran"], tired(wild)) == ("Day 5, 10:00", 6, [0, 0])
 
 
+@pytest.mark.real_bot
 async def test_a_ten_day_journey_for_four_and_a_mule(wild):
     t = wild
     await use(t, "sleepless-nights")

@@ -212,6 +212,7 @@ def test_every_change_shows_in_the_rules_and_names_each_kind_that_it_changes(pre
             assert (f"{kind.name}: " in card) == (kind != former), (change, key)
 
 
+@pytest.mark.real_bot
 async def test_a_change_to_long_names_the_kind_that_is_like_it(world):
     table = await play_by(world, '[rests.inn]\nlike = "long"')
     seen = await table.do(table.gm, "houserules", name="long.length", value="5h")
@@ -262,6 +263,7 @@ async def test_the_rules_know_a_tables_own_kinds_and_say_nothing_of_dice_never_s
     assert "no Hit Dice come back." in await page("long-rest")
 
 
+@pytest.mark.real_bot
 async def test_dropping_a_kind_says_how_long_its_injuries_now_last(world):
     table = await play_by(world, '[rests.inn]\nlike = "long"')
     await table.adjust("Bran", injury="Limp until the inn")

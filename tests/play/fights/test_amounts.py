@@ -158,6 +158,7 @@ async def test_what_each_potion_stands_for(plain_party, potion, dice, plus):
     assert t["Bran Stonefist"].hp == 1 + 2 * dice + plus
 
 
+@pytest.mark.real_bot
 async def test_a_list_is_healed_by_one_roll_and_the_unhurt_are_passed_over(adventurers):
     t = adventurers
     await t.do(t.gm, "damage", character="bran", amount=21, half="kes", quarter="odo")
@@ -296,6 +297,7 @@ async def test_a_modifier_with_a_small_result_and_large_steps_is_refused(revisit
     ("answer", "hp", "temp"),
     [("Temporary HP, only 5", 6, 5), ("Temporary HP, all of it", 1, 10), ("Healing", 11, 0)],
 )
+@pytest.mark.real_bot
 async def test_a_kind_of_healing_may_be_for_one_term(plain_party, answer, hp, temp):
     t = plain_party
     await t.adjust("Odo", hp=1)

@@ -80,6 +80,7 @@ async def test_a_character_who_has_changed_hands_since_the_form_opened_is_refuse
     await t.refused(t.submit(t.ann, form, ["Bran Stonefist", "Odo"], "3"), "Odo is not your")
 
 
+@pytest.mark.real_bot
 async def test_the_buttons_outlast_undo_and_a_restart_and_work_again_and_again(plain_party):
     t = plain_party
     board = await post(t)

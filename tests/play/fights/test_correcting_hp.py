@@ -191,6 +191,7 @@ async def test_the_summary_corrects_a_finished_rest_again_and_again(over):
     assert (t["Bran"].hp, len(t["Bran"].dice_left), t.state.rest) == (34, 3, None)
 
 
+@pytest.mark.real_bot
 async def test_hp_then_means_now_and_points_to_the_summary(over):
     t = over
     assert "Update HP on the rest's summary" in await t.do(t.ann, "hp", value="20")
@@ -223,6 +224,7 @@ async def test_a_change_to_someone_else_does_not_end_it(over):
     assert t["Bran"].hp == 34
 
 
+@pytest.mark.real_bot
 async def test_a_correction_from_the_summary_is_undone_from_under_a_later_step(over):
     t = over
     await t.press(t.ann, await from_the_summary(t, "Bran: HP 5/44"), "Before the rest")

@@ -11,6 +11,7 @@ from tests.support.seen import text_of
 RESCUE = ["Death save", "First aid"]
 
 
+@pytest.mark.real_bot
 async def test_every_card_that_leaves_someone_dying_offers_both_ways_to_save_them(adventurers):
     t = adventurers
     board = await t.do(t.gm, "party", live=True)
@@ -55,6 +56,7 @@ async def test_a_character_imported_at_0_hp_can_be_saved_from_that_card(plain_pa
     assert (await t.press(t.outsider, preview, "Save")).buttons[:2] == RESCUE
 
 
+@pytest.mark.real_bot
 async def test_one_card_serves_each_of_the_dying_once_and_their_rescuer(plain_party):
     t = plain_party
     card = await t.do(t.gm, "damage", character="kes, odo", amount=27)

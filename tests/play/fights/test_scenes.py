@@ -3,6 +3,8 @@
 from collections import Counter
 from contextlib import contextmanager
 
+import pytest
+
 from tests.support.parties import hit_points, scores
 
 
@@ -26,6 +28,7 @@ def costing(table, **expected):
     assert counted == expected
 
 
+@pytest.mark.real_bot
 async def test_a_fireball_on_four_is_one_command_one_card_and_one_undo(adventurers):
     t, faces = adventurers, [6, 5, 4, 4, 3, 3, 2, 2]
     with costing(t, commands=1):
@@ -99,6 +102,7 @@ async def test_a_hit_on_xceptionals_board_is_a_press_and_a_form(heroes):
     assert scores(t)[3] == (4, 4, 2)
 
 
+@pytest.mark.real_bot
 async def test_a_play_by_post_rest_pings_those_whom_it_waits_for_at_no_cost(adventurers):
     t = adventurers
     await t.do(t.gm, "damage", character="bran, odo", amount=15)
@@ -112,6 +116,7 @@ async def test_a_play_by_post_rest_pings_those_whom_it_waits_for_at_no_cost(adve
     assert t.ann.mention in ping and t.dee.mention in ping and t.cy.mention not in ping
 
 
+@pytest.mark.real_bot
 async def test_a_player_takes_back_their_own_typo(adventurers):
     t = adventurers
     await t.do(t.ann, "damage", character="bran", amount=41)

@@ -72,6 +72,7 @@ def test_what_is_unclear_is_never_guessed(typed, labels, why):
         gauges.read(typed, labels)
 
 
+@pytest.mark.real_bot
 async def test_hp_is_set_in_public_logged_and_undone(adventurers):
     t = adventurers
     seen = await t.do(t.ann, "hp", value="17, 5 temp, 3 hit dice")

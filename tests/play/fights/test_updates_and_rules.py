@@ -142,6 +142,7 @@ async def test_a_sum_that_fells_them_fatally_asks_first(world):
 
 
 @pytest.mark.parametrize("ruled", [True, False])
+@pytest.mark.real_bot
 async def test_a_rest_that_fills_hp_waits_only_where_falls_matter(world, ruled):
     t = await pair(world, fights="elsewhere", approval="none")
     if ruled:

@@ -61,6 +61,7 @@ async def test_a_level_gained_in_the_rest_stays(world, typed, hp):
 
 
 @pytest.mark.parametrize("roller", ["bot", "table"])
+@pytest.mark.real_bot
 async def test_a_formulas_dice_are_not_rolled_again(world, roller):
     t = await pair(world, **{"short.hp": "1d20"})
     await rest(t, "short", [20, 7])
@@ -142,6 +143,7 @@ async def test_healing_counts_in_full_and_the_story_still_adds_up(world):
     assert t["Bran"].hp == 19 and "Healing +14 · Damage −4 · Updated +6" in t.card_text
 
 
+@pytest.mark.real_bot
 async def test_an_update_is_undone_whole(world):
     t = await pair(world)
     await rest(t, "short")

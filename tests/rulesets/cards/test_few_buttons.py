@@ -33,6 +33,7 @@ async def test_more_is_private_and_has_only_what_the_presser_may_use(world, rule
     ("label", "meaning"),
     [("Deny", "A GM says no"), ("Interrupt", "can press Resume"), ("Withdraw", "taken back")],
 )
+@pytest.mark.real_bot
 async def test_each_way_to_call_it_off_says_what_it_means_once(world, label, meaning):
     t = await asked(world, "5e")
     await t.press(t.gm, t.card, label)

@@ -23,6 +23,7 @@ def pings(t):
     return [m.content for m in messages if m.content.startswith("<@") and not m.embeds]
 
 
+@pytest.mark.real_bot
 async def test_the_medic_is_told_to_use_the_kits_that_the_plan_uses(t):
     approved = await t.rest("short")
     first_line = "**Mira: press Accept**, to check Bran Stonefist and Odo, and use 2 of your kits"
@@ -39,6 +40,7 @@ async def test_the_medic_is_told_to_use_the_kits_that_the_plan_uses(t):
     assert (t["Bran Stonefist"].hp, t["Odo"].hp, t.state.rest) == (1 + 6 + 2, 9 + 5, None)
 
 
+@pytest.mark.real_bot
 async def test_a_ping_stands_as_sent_while_anyone_whom_it_names_has_yet_to_act(t):
     await t.rest("short")
     (sent,) = pings(t)
@@ -73,6 +75,7 @@ async def test_a_gm_is_asked_before_spending_what_orders_do_not_allow(t):
     assert (t["Mira"].kits, t["Bran Stonefist"].hp, t["Odo"].hp) == (8, 9, 14)
 
 
+@pytest.mark.real_bot
 async def test_a_press_asks_before_spending_more_than_its_card_showed(t):
     await t.rest("short")
     with t.edits_refused():
@@ -124,6 +127,7 @@ async def test_what_only_shows_the_card_again_does_not_work_the_plan_out_again(t
     assert "Suggest" in (await t.press(t.ann, t.card, "More…")).buttons
 
 
+@pytest.mark.real_bot
 async def test_an_undo_draws_a_slow_plan_that_is_not_remembered(world):
     t = await world.server.table("revisited")
     for n in range(6):
@@ -153,6 +157,7 @@ def test_with_players_absent_accept_gains_no_less_than_without_kits(absent, orde
     assert accept >= without_kits > 0
 
 
+@pytest.mark.real_bot
 async def test_the_open_card_tells_of_an_update_with_no_other_message(t):
     await t.rest("short")
     form = await t.press(t.ann, t.card, "Update HP")

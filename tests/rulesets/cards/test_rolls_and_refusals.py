@@ -42,6 +42,7 @@ async def test_xceptional_a_real_dice_form_gives_the_target(xceptional):
     assert "2d6" in label and "Target 6 or less" in label
 
 
+@pytest.mark.real_bot
 async def test_a_real_dice_form_gives_the_dc_and_the_edge_and_all_its_mistakes(revisited):
     table = revisited
     await table.house(dice="table")

@@ -6,6 +6,7 @@ from tests.rulesets.steps import lost_by_finish
 from tests.support.fifth_edition import clock, hurt, start
 
 
+@pytest.mark.real_bot
 async def test_a_new_campaign_says_its_edition_and_offers_the_other(world):
     table = await world.server.table()
     seen = await table.do(table.admin, "config ruleset", ruleset="5e", gm=table.gm)
@@ -170,6 +171,7 @@ async def test_the_rules_follow_the_edition(plain, edition):
     assert ("16 hours" in seen) == (edition == "2024")
 
 
+@pytest.mark.real_bot
 async def test_an_export_in_mid_rest_carries_on_in_another_server(plain):
     await plain.do(plain.bob, "heal", patient="Bran", method="aid")
     await plain.do(plain.bob, "character traits", trait="chef")

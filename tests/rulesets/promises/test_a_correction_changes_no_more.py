@@ -64,6 +64,7 @@ async def test_a_correction_in_a_rest_keeps_the_treatment_and_the_dice_spent(rev
     assert (table["Bran"].hp, len(table["Bran"].dice_left)) == (16, 5)
 
 
+@pytest.mark.real_bot
 async def test_a_rename_keeps_an_accepted_plan(revisited):
     table = revisited
     await table.adjust("Bran", hp=14)

@@ -126,6 +126,7 @@ async def test_a_poor_healer_is_told_of_everyone_who_would_lose_their_check(revi
     )  # fmt: skip
 
 
+@pytest.mark.real_bot
 async def test_xceptional_a_poor_medic_is_told_the_same_and_can_swap_to_their_better(xceptional):
     table = xceptional
     await table.create(table.bob, "Odo", "2", "2", "2", "", "")

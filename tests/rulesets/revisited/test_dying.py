@@ -105,6 +105,7 @@ async def test_a_knockout_never_kills_and_cannot_stabilise_the_dying(revisited):
     await revisited.refused(hurt(revisited, 1, kind="knockout"), "down already")
 
 
+@pytest.mark.real_bot
 async def test_b5_the_stable_wake_after_1d4_hours(revisited):
     await hurt(revisited, 44, [3], kind="knockout")
     await revisited.do(revisited.gm, "time advance", duration="179m")
@@ -113,6 +114,7 @@ async def test_b5_the_stable_wake_after_1d4_hours(revisited):
     assert revisited["Bran"].hp == 1 and "B5" in await logged(revisited)
 
 
+@pytest.mark.real_bot
 async def test_b6_2014_disadvantage_on_checks_from_1_and_on_saves_from_3(revisited):
     await hurt(revisited, 44)
     await revisited.adjust("Mira", exhaustion=1)

@@ -108,6 +108,7 @@ async def test_r9_one_kit_which_another_healers_check_may_follow(revisited):
     assert "advantage" in await treat(revisited, "check", PASS)
 
 
+@pytest.mark.real_bot
 async def test_r10_example_1_a_maximum_offers_another_die(revisited):
     await begin(revisited, "short")
     await treat(revisited, "both", PASS)
@@ -140,6 +141,7 @@ async def test_r10_only_the_kept_die_counts(revisited):
     assert (revisited["Bran"].hp, revisited.state.rest) == (19, None)
 
 
+@pytest.mark.real_bot
 async def test_r11_spending_nothing_regains_the_largest_missing_even_after_a_failed_check(
     revisited,
 ):
@@ -148,6 +150,7 @@ async def test_r11_spending_nothing_regains_the_largest_missing_even_after_a_fai
     assert dice_left(revisited) == [2, 1, 1] and "d10 0/2 → 1/2" in await details(revisited)
 
 
+@pytest.mark.real_bot
 async def test_r12_any_number_of_dice_untreated_singly_or_together(revisited):
     await revisited.do(revisited.bob, "character away")
     await begin(revisited, "long", hp=1)
@@ -231,6 +234,7 @@ async def test_r16_follows_waking_for_the_stable(revisited):
     ("sheet", "left"),
     [({"hit_dice": "d10", "d10": 0}, [1]), ({"hit_dice": "5d10+5d6", "d10": 0, "d6": 0}, [5, 5])],
 )
+@pytest.mark.real_bot
 async def test_r17_with_none_spent_all_dice_come_back(revisited, sheet, left):
     await begin(revisited, "long", **sheet)
     assert dice_left(revisited) == left and "R17" in await details(revisited)
@@ -288,6 +292,7 @@ async def test_setting_half_max_hp_heals_once_and_spends_no_dice(revisited):
     )
 
 
+@pytest.mark.real_bot
 async def test_the_gm_can_set_one_rests_dc_and_a_bonus_for_those_who_spend_dice(revisited):
     await revisited.adjust("Bran", hp=10)
     await revisited.adjust("Mira", hp=10)

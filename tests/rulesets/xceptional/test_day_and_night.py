@@ -84,6 +84,7 @@ async def test_x5_the_lowest_is_raised_and_ties_follow_the_sheet(xceptional, hit
     assert xceptional["Bran"].scores == after
 
 
+@pytest.mark.real_bot
 async def test_x6_example_1_two_attempts_the_second_shifted_down(xceptional):
     await hit(xceptional, rage=2, grace=1)
     assert "2 × 3 = 6 against Target 6" in await heal(xceptional, (2, 3))
@@ -210,6 +211,7 @@ async def test_x15_a_won_fight_rolls_recovery_at_once_and_only_once_a_night(xcep
     assert xceptional["Bran"].unconscious
 
 
+@pytest.mark.real_bot
 async def test_x16_recovery_wakes_at_dawn(xceptional):
     await hit(xceptional, grace=3)
     await xceptional.rest()
@@ -250,6 +252,7 @@ async def test_the_nights_tests_use_the_scores_from_before_sleep(xceptional):
     )
 
 
+@pytest.mark.real_bot
 async def test_finish_has_the_best_medic_try_then_rolls_what_is_owed(xceptional):
     await hit(xceptional, grace=3)
     await xceptional.rest()
@@ -357,6 +360,7 @@ async def test_skipping_from_an_open_night_gives_the_risk_of_the_nights_after_it
         "1 grace, 2 rage from a [troll]",
     ],
 )
+@pytest.mark.real_bot
 async def test_hits_to_several_scores_are_one_wound(xceptional, typed):
     t = xceptional
     seen = await t.do(t.gm, "damage", character="Bran", amount=typed)

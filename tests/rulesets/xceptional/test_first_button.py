@@ -80,6 +80,7 @@ async def test_heal_with_no_method_asks_to_wake_the_better_medic_first(mira_down
 # The night
 
 
+@pytest.mark.real_bot
 async def test_nobody_is_told_to_fight_while_the_best_medic_may_yet_wake(mira_down):
     t = mira_down
     approved = await t.rest()

@@ -46,6 +46,7 @@ def night_of(*sheets):
 # Accept makes the rolls that were shown
 
 
+@pytest.mark.real_bot
 async def test_suggest_shows_each_roll_with_its_target(xceptional):
     await night_with(xceptional, grace=0)
     plan = await on_card(xceptional, xceptional.bob, "Suggest")
@@ -110,6 +111,7 @@ async def mira_down(xceptional):
     return xceptional
 
 
+@pytest.mark.real_bot
 async def test_finish_wakes_the_best_medic_first_and_goes_on_with_her(mira_down):
     await confirm_finish(mira_down, *PASS, *FAIL, *(1, 3), *(2, 3))
     assert "Healing 5×5 ✗ · Guided 1×3 ✓" in mira_down.card_text
@@ -117,6 +119,7 @@ async def test_finish_wakes_the_best_medic_first_and_goes_on_with_her(mira_down)
     assert all(roll in working for roll in ("25 · Target 3", "3 · Target 3", "6 · Target 6"))
 
 
+@pytest.mark.real_bot
 async def test_finish_goes_on_with_the_weak_medic_if_she_does_not_wake(mira_down):
     await confirm_finish(mira_down, *FAIL, *FAIL, *PASS, *PASS)
     assert (await details(mira_down)).text.count("Guided Recovery by Odo: passed") == 2
@@ -253,6 +256,7 @@ async def test_medics_are_ranked_by_healing_when_only_that_is_left(two_medics):
     assert "Healing by Odo (Target 2)" in await on_card(two_medics, two_medics.gm, "Suggest")
 
 
+@pytest.mark.real_bot
 async def test_each_test_gets_its_own_best_medic_and_guided_waits_for_healing(two_medics):
     plan = await on_card(two_medics, two_medics.bob, "Suggest")
     assert "Healing by Odo (Target 2), then Guided Recovery by Mira (Target 3, or 6" in plan

@@ -291,6 +291,7 @@ async def test_a_dead_characters_line_offers_nothing(t):
     ("press", "named"),
     [("Accept", "The night's plan is accepted"), ("Treat everyone", "Mira tends everyone")],
 )
+@pytest.mark.real_bot
 async def test_undo_names_the_press_that_played_a_whole_night(t, press, named):
     await night_with(t, grace=1, attempts=2)
     await on_card(t, t.bob, press, *PASS)

@@ -1,0 +1,112 @@
+"""What stands in for the service: one record for each channel, in memory, and `moves.apply`."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from bot.engine import real_dice
+from bot.engine.actions import Cancel, LoadRules, Move, Offered
+from bot.engine.budget import Budget, OverBudget
+from bot.engine.prompts import Ask, Fill
+from bot.engine.real_dice import DiceWanted
+from bot.engine.refusal import Refusal
+from bot.engine.state import MAX_RULES_FILE
+from bot.play import moves, unattended
+from bot.service import log, replies, tickets
+from bot.service.caller import actor_in, stamp_of
+from bot.service.replies import Reply, refusal
+from bot.service.service import SERVICE_COMMANDS
+from bot.service.tickets import Ticket, Tickets
+from bot.store import campaigns, journal
+
+
+class NeedsRealBot(BaseException):
+    """Not an `Exception`, so that no handler of the bot's can take it for a fault of its own."""
+
+    def __init__(self, what):
+        super().__init__(f"{what} needs the real bot: mark the test with pytest.mark.real_bot")
+
+
+class DirectService:
+    """The methods of `Service` that a game's rules are reached through."""
+
+    def __init__(self, rulesets, dice):
+        self.tickets, self.records = Tickets(SERVICE_COMMANDS, rulesets), {}
+        self._dice, self._used_steps = dice, set()
+
+    async def perform(self, caller, action):
+        return self._handle(caller, Ticket(Move(action)))
+
+    async def press(self, caller, text, message, answers):
+        ticket = self.tickets.pressed(text, caller, message)
+        if answers is not None and ticket.asking:
+            ticket = tickets.read_dice(ticket, answers, self.tickets.pack)
+        elif answers is not None:
+            ticket = replace(ticket, move=replace(ticket.move, answers=tuple(answers)))
+        return ticket if isinstance(ticket, Reply) else self._handle(caller, ticket)
+
+    async def bring(self, caller, upload, name):
+        read = self.records[caller.channel].ruleset.file_reader()
+        return await self.perform(caller, read(await upload.read(), name))
+
+    async def load_rules(self, caller, upload, alone):
+        if not (alone and actor_in(self.records[caller.channel], caller).gm):
+            raise NeedsRealBot("Refusing a file unread")
+        return await self.perform(caller, LoadRules(await upload.read_text(MAX_RULES_FILE)))
+
+    def _handle(self, caller, ticket):
+        action, record = ticket.move.action, self.records.get(caller.channel)
+        if isinstance(action, Cancel):
+            return Reply()
+        if record is None or type(action) in SERVICE_COMMANDS:
+            raise NeedsRealBot(type(action).__name__)
+        stamp = stamp_of(record)
+        drawn_in = ticket.stamp.rest if ticket.stamp and action.lasts == "rest" else 0
+        if drawn_in not in (0, stamp.rest) or ticket.step in self._used_steps:
+            raise NeedsRealBot("A press that may be stale")
+        try:
+            with Budget():
+                reply = self._play(caller, record, ticket)
+        except (Refusal, OverBudget) as refused:
+            reply = replace(refusal(str(refused)), stamp=stamp)
+        except Ask as ask:
+            reply = Reply(ask.card, stamp)
+        except Fill as fill:
+            form = self.tickets.for_form(ticket.form(fill.move, stamp))
+            reply = Reply(None, stamp, form=fill.form, ticket=form)
+        except DiceWanted as stop:
+            throws = real_dice.wanted(partial(_apply, caller, record, ticket), ticket.move.entered)
+            reply = tickets.ask_for_dice(record, ticket, stop, throws, self.tickets.pack)
+        states = [each.state for each in (record, *reply.changed)]
+        reply = replace(reply, typed=replies.typed_commands(*states, move=ticket.move))
+        return reply if reply.changed else tickets.after_no_change(reply, ticket.move.entered)
+
+    def _play(self, caller, old, ticket):
+        action, new = ticket.move.action, old
+        outcome = _apply(caller, old, ticket, tickets.dice_for(old, ticket, self._dice))
+        if outcome.events:
+            new = self._save(caller, old, outcome)
+            self._used_steps |= {ticket.step} - {None}
+        pressed = ticket.shared and not isinstance(action, Offered)
+        reply = replies.of_outcome(new, outcome, pressed=pressed)
+        is_private = outcome.card and outcome.card.private
+        if ticket.message is None and not is_private and log.in_options(old, action):
+            return replace(reply, aside=log.PRIVATE_ANSWER)
+        return reply
+
+    def _save(self, caller, old, outcome):
+        """Keep the new state as the store would give it back: written as JSON, and read again."""
+        new, author = replace(old, state=outcome.campaign), journal.Author(caller.user)
+        new = journal.prepare(old, new, outcome.events, author, undoable=False).record
+        rest = new.state.rest
+        if rest and not rest.approved and unattended.waives_approval(new.game):
+            raise NeedsRealBot("The bot's own Approve")
+        stored = campaigns.states(new.ruleset).decode(campaigns.as_json(new.state))
+        self.records[caller.channel] = replace(new, state=stored)
+        return new
+
+
+def _apply(caller, record, ticket, dice):
+    actor, serial = actor_in(record, caller), record.revision + 1
+    outcome = moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
+    return tickets.with_unused(outcome, dice)
