@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bot.catalogue import RULESETS
+from bot.catalogue import BY_KEY, RULESETS
 from tests.support.table import MIRA
 from tools.manual import DOCS, page
 
@@ -29,6 +29,35 @@ def test_every_rule_is_in_the_rulebook(ruleset):
     labels = {rule.number for topic in ruleset.rulebook.topics for rule in topic.rules}
     written = {label for label in labels if re.fullmatch(r"[A-Z][0-9]+", label)}
     assert written == NUMBERS[ruleset.key]
+
+
+@pytest.mark.parametrize("ruleset", RULESETS, ids=lambda ruleset: ruleset.key)
+def test_a_rules_page_has_every_line_with_the_defaults_first_and_the_variants_apart(ruleset):
+    wording = ruleset.bind(ruleset.campaign_type(ruleset.clock.start)).wording()
+    defaults, variants = page(ruleset).split("\n## Variants\n")
+    for rule in (rule for topic in ruleset.rulebook.topics for rule in topic.rules):
+        text = rule.text.format_map(wording)
+        if rule.applies_under(wording):
+            assert text in defaults
+        else:  # a trait that is the same in both editions is given once
+            assert text in variants or f"**{rule.number}** {text}" in defaults
+
+
+@pytest.mark.parametrize(
+    ("key", "setting", "value", "words"),
+    [
+        ("5e", "edition", "2014", "**W4** A long rest returns half of your Hit Dice"),
+        ("5e", "rest_limit", "none", "**W6** does not apply"),
+        ("5e", "exhaustion_clock", "on", "**R6** With no rest of any kind"),
+        ("revisited", "half", "max-hp", "gives half of max HP"),
+        ("xceptional", "survival_score", "full", "uses full Rage"),
+    ],
+)
+def test_a_variant_is_under_the_setting_that_brings_it(key, setting, value, words):
+    sections = re.split(r"^#+ ", page(BY_KEY[key]).split("\n## House rules")[0], flags=re.M)
+    titles = [section.partition("\n")[0] for section in sections if words in section]
+    assert f"With `{setting}` set to `{value}`" in titles
+    assert all(title.startswith("With `") for title in titles)
 
 
 async def test_the_guides_cover_every_command(revisited):

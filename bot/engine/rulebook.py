@@ -1,4 +1,4 @@
-"""A ruleset's rules in words, for /rules and the manual."""
+"""The text of a ruleset's rules, grouped by topic, for /rules, the log and the manual."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,22 +7,25 @@ from msgspec.structs import replace
 
 
 class Rule(Struct, frozen=True):
-    """One line of the rulebook. With no `number` it is our ruling, not the author's rule.
+    """One line of a rulebook: a numbered rule of the source, or with no `number` our own ruling.
 
-    `text` may name a setting in braces. `when` ties the line to values of settings. `reads`
-    names the data that it puts into words, so that it can give way when a GM changes that.
+    `text` may name a setting in braces. The line applies only under the setting values in `when`.
+    `rest_fields` lists the fields that the text describes, such as "long.hp long.dice", so that
+    the line can be reworded when a GM changes one of them.
     """
 
     number: str
     text: str
     when: Mapping[str, str] = {}
-    reads: str = ""
+    rest_fields: str = ""
 
-    def applies(self, settings: Mapping[str, str]) -> bool:
+    def applies_under(self, settings: Mapping[str, str]) -> bool:
         return all(settings[name] == value for name, value in self.when.items())
 
 
 class Topic(Struct, frozen=True):
+    """One page of /rules. A ruling follows the rule that it is about, or else precedes them all."""
+
     key: str
     title: str
     rules: Sequence[Rule]
@@ -31,22 +34,23 @@ class Topic(Struct, frozen=True):
 class Rulebook(Struct, frozen=True):
     credit: str = ""
     topics: Sequence[Topic] = ()
-    details: Sequence[str] = ()  # the formulas that its house rules put into words
+    details: Sequence[str] = ()  # the house rules' formulas as written, for the Details button
 
     def under(self, settings: Mapping[str, str]) -> "Rulebook":
-        """Return the rules that apply, with the settings' values written in."""
+        """Return a copy with only the lines that apply under the settings, their braces filled."""
         topics = []
         for topic in self.topics:
-            rules = [rule for rule in topic.rules if rule.applies(settings)]
-            written = [replace(r, text=r.text.format_map(settings), when={}) for r in rules]
-            topics.append(replace(topic, rules=written))
-        return replace(self, topics=[topic for topic in topics if topic.rules])
+            rules = [rule for rule in topic.rules if rule.applies_under(settings)]
+            filled = [replace(rule, text=rule.text.format_map(settings)) for rule in rules]
+            topics.append(replace(topic, rules=filled))
+        return replace(self, topics=topics)
 
     def explain(self, number: str) -> str:
-        """Return a numbered rule's sentence, or nothing if it has none."""
+        """Return the text of the rule with this number, or "" if the rulebook lacks it."""
         rules = (rule for topic in self.topics for rule in topic.rules)
         return next((rule.text for rule in rules if rule.number == number), "")
 
 
-def ruling(text: str, when: Mapping[str, str] | None = None, reads: str = "") -> Rule:
-    return Rule("", text, when or {}, reads)
+def ruling(text: str, when: Mapping[str, str] | None = None, rest_fields: str = "") -> Rule:
+    """Make an unnumbered line: our decision on something that the source leaves open."""
+    return Rule("", text, when or {}, rest_fields)

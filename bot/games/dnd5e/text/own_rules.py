@@ -1,4 +1,7 @@
-"""The rules as a table has set them, in sentences and as a rulebook."""
+"""A campaign's house rules in words: a sentence for each, warnings, and the rulebook for /rules.
+
+Throughout, `layer` is what the table has set itself, and `house` is all the rules that result.
+"""
 
 import re
 from collections import defaultdict
@@ -30,90 +33,87 @@ from bot.games.dnd5e.text import action_text, books, rest_kinds, rule_text
 from bot.games.dnd5e.text.roll_text import ORDINALS
 
 
-def _overruled(names: Iterable[str], alone: HouseRules, house: HouseRules) -> str:
-    """Return a warning, if later rules change a field that those ready-made files set.
+def _override_warning(files: Iterable[str], unaltered: HouseRules, house: HouseRules) -> str:
+    """Return a warning if other rules override a field of a rest that these ready-made files set.
 
-    `alone` is the rules without the later ones.
+    `unaltered` is the rules as they would be with those files and no others.
     """
-    layers = (layer for name in names for layer in loading.ready_made(name, house.preset.key))
-    changed = dict.fromkeys(
+    layers = (layer for name in files for layer in ready_made(name, house.preset.key))
+    overridden = dict.fromkeys(
         house.rests[key].name
         for layer in layers
         for key, fields in layer.rests.items()
-        if fields.keys() & rest_kinds.differing(alone.rests[key], house.rests[key])
+        if fields.keys() & rest_kinds.differing(unaltered.rests[key], house.rests[key])
     )
-    return f" But what you have set for {every(list(changed))} wins." if changed else ""
+    return f" But what you have set for {every(list(overridden))} wins." if overridden else ""
 
 
-def of_setting(setting: Setting, own: Layer, house: HouseRules) -> str:
-    value = setting.value_in(own.settings)
+def _rules_with_only(layer: Layer, house: HouseRules, *ready_made_names: str) -> HouseRules:
+    """Build the rules from just these ready-made rules and the settings that load a file."""
+    dials = {name: value for name, value in layer.settings.items() if name in WITH_FILES}
+    return house_rules(house.preset.key, dials, written(Layer(use=ready_made_names)))
+
+
+def of_setting(setting: Setting, layer: Layer, house: HouseRules) -> str:
+    """Describe a setting's current value, with any exception that other house rules make to it."""
+    value = setting.value_in(layer.settings)
     if setting.name == "failures_clear" and value not in setting.values:
         return setting.free.format(house.rests[value].name)
     sentence = setting.sentence(value)
     if setting.name == "kit_dependency" and value == "on":
         added = (kind for key, kind in house.rests.items() if key not in ("short", "long"))
-        if free := [a_rest(kind) for kind in added if kind.spends_dice and not kind.needs_kit]:
-            sentence += f" None is needed in {either(free)}."
+        if exempt := [a_rest(kind) for kind in added if kind.spends_dice and not kind.needs_kit]:
+            sentence += f" None is needed in {either(exempt)}."
     if setting.name not in WITH_FILES or setting.name == "edition":
         return sentence
-    names = [f"{setting.name}-{value}" for value in setting.values]
-    return sentence + _overruled(names, _without_own(own, house), house)
+    files = [f"{setting.name}-{value}" for value in setting.values]
+    return sentence + _override_warning(files, _rules_with_only(layer, house), house)
 
 
-def _without_own(own: Layer, house: HouseRules, *use: str) -> HouseRules:
-    """Return the rules with only the dials that stand for files, and these ready-made ones."""
-    dials = {name: value for name, value in own.settings.items() if name in WITH_FILES}
-    return house_rules(house.preset.key, dials, written(Layer(use=use)))
+def _describe_changed_settings(layer: Layer, house: HouseRules) -> list[str]:
+    changed = (s for s in settings_of(house.preset.key) if s.value_in(layer.settings) != s.default)
+    return [of_setting(setting, layer, house) for setting in changed]
 
 
-def of_settings(own: Layer, house: HouseRules) -> list[str]:
-    """Return the sentences for the settings that differ from the preset's."""
-    settings = settings_of(house.preset.key)
-    return [of_setting(s, own, house) for s in settings if s.value_in(own.settings) != s.default]
-
-
-def _rests(own: Layer, house: HouseRules) -> list[str]:
-    lines = []
-    for key, fields in own.rests.items():
+def _describe_changed_rests(layer: Layer, house: HouseRules) -> Iterator[str]:
+    for key, fields in layer.rests.items():
         kind = house.rests[key]
-        if "like" in fields:
-            lines.append(rest_kinds.whole(kind, house))
+        if "like" in fields:  # a new kind of rest
+            yield rest_kinds.whole(kind, house)
         else:
-            lines += [rest_kinds.sentence(kind, [field], house) for field in fields]
+            yield from (rest_kinds.sentence(kind, [field], house) for field in fields)
+
+
+def own_rules(layer: Layer, house: HouseRules) -> Sequence[EventRule]:
+    """Return the event rules that the table wrote itself, which come after the ready-made ones."""
+    return house.rules[len(house.rules) - len(layer.rules) :]
+
+
+def of_ready_made(layer: Layer, house: HouseRules) -> list[str]:
+    """Describe each ready-made rule that the table has ticked."""
+    lines = []
+    for name in layer.use:
+        label, sentence = READY_MADE[name]
+        if any(layer.actions.keys() & file.actions for file in ready_made(name, house.preset.key)):
+            sentence = f"{label}, with your own changes."
+        elif name == "foraging" and "water" in house.counters:
+            sentence += " It finds as much water."
+        unaltered = _rules_with_only(layer, house, name)
+        lines.append(sentence + _override_warning([name], unaltered, house))
     return lines
 
 
-def own_rules(own: Layer, house: HouseRules) -> Sequence[EventRule]:
-    """Return the rules that the table wrote itself, which come after the ready-made ones."""
-    return house.rules[len(house.rules) - len(own.rules) :]
-
-
-def _as_ticked(name: str, own: Layer, house: HouseRules) -> str:
-    label, sentence = READY_MADE[name]
-    if any(own.actions.keys() & each.actions for each in ready_made(name, house.preset.key)):
-        return f"{label}, with your own changes."
-    return sentence + " It finds as much water." * (
-        name == "foraging" and "water" in house.counters
-    )
-
-
-def of_ready_made(own: Layer, house: HouseRules) -> list[str]:
-    return [
-        _as_ticked(name, own, house) + _overruled([name], _without_own(own, house, name), house)
-        for name in own.use
-    ]
-
-
 def of_epic_days(house: HouseRules) -> list[str]:
-    night = house.rests["long"]
-    if house.supplies and not night.is_night and night.length < DAY:
+    """Return a warning if supplies are tracked but a long rest is too short to reach a meal."""
+    long_rest = house.rests["long"]
+    if house.supplies and not long_rest.is_night and long_rest.length < DAY:
         return ["A long rest here does not reach the dawn's meal, so days pass only by /time."]
     return []
 
 
-def of_counters(own: Layer) -> dict[str, str]:
+def of_counters(layer: Layer) -> dict[str, str]:
     """Return a sentence for each of the table's own supplies and counters, by name."""
-    sorts = {"a daily supply": own.supplies, "a counter on every sheet": own.counters}
+    sorts = {"a daily supply": layer.supplies, "a counter on every sheet": layer.counters}
     return {
         name: f"{titled(name)}: {sort}, starting at {start}."
         for sort, starts in sorts.items()
@@ -121,56 +121,65 @@ def of_counters(own: Layer) -> dict[str, str]:
     }
 
 
-def sentences(own: Layer, house: HouseRules) -> list[str]:
-    """Return all that differs from the preset."""
+def sentences(layer: Layer, house: HouseRules) -> list[str]:
+    """Return a sentence for each way in which the table's rules differ from the preset."""
     return [
-        *of_settings(own, house),
-        *of_ready_made(own, house),
-        *of_counters(own).values(),
+        *_describe_changed_settings(layer, house),
+        *of_ready_made(layer, house),
+        *of_counters(layer).values(),
         *of_epic_days(house),
-        *(rule_text.sentence(rule, house) for rule in own_rules(own, house)),
-        *(action_text.sentence(house.actions[key], house) for key in own.actions),
-        *(row for table in own.tables for row in rule_text.rows(table, house)),
-        *_rests(own, house),
+        *(rule_text.sentence(rule, house) for rule in own_rules(layer, house)),
+        *(action_text.sentence(house.actions[key], house) for key in layer.actions),
+        *(row for table in layer.tables for row in rule_text.rows(table, house)),
+        *_describe_changed_rests(layer, house),
     ]
 
 
-def _tells_saves(rule: EventRule, house: HouseRules) -> bool:
-    does = house.effects_of(rule)
+def formulas_of(rule: EventRule, house: HouseRules) -> Iterator[Formula]:
+    """Yield every formula of an event rule: its condition, save DC, effects and table rows."""
+    yield from filter(None, (rule.only_if, rule.save))
+    for effects in house.effects_of(rule):
+        yield from formulas_in(effects)
+
+
+def _names_read_by(rule: EventRule, house: HouseRules) -> set[str]:
+    return {name for formula in formulas_of(rule, house) for name in formula.names}
+
+
+def _reveals_death_saves(rule: EventRule, house: HouseRules) -> bool:
+    """Return whether an event rule's public effects would show how death saves have gone."""
+    outcomes = house.effects_of(rule)
     sets_a_count = any(
-        isinstance(effects.get(key), SetTo) for effects in does for key in ("failures", "successes")
+        isinstance(each.get(key), SetTo) for each in outcomes for key in ("failures", "successes")
     )
-    spares = rule.when == "would-die" and any("state" in effects for effects in does)
-    if rule.when == "fails-save" or sets_a_count or spares:
+    prevents_death = rule.when == "would-die" and any("state" in each for each in outcomes)
+    names = _names_read_by(rule, house)
+    if rule.when == "fails-save" or sets_a_count or prevents_death or "failures" in names:
         return True
-    formulas = list(formulas_of(rule, house))
-    if any("failures" in formula.names for formula in formulas):
-        return True
-    # The effects of a rule with a save of its own read that save's roll.
-    of_the_event = filter(None, (rule.only_if, rule.save)) if rule.save else formulas
-    hidden = {"roll", "margin"} - house.counters.keys()
-    by_a_save = rule.when in ("death-save", "stabilised", "would-die")
-    return by_a_save and any(hidden & formula.names for formula in of_the_event)
+    if rule.save:  # its effects then read the roll of its own save, and not the death save
+        names = {name for f in (rule.only_if, rule.save) if f for name in f.names}
+    reads_roll = bool(names & ({"roll", "margin"} - house.counters.keys()))
+    return reads_roll and rule.when in ("death-save", "stabilised", "would-die")
 
 
 def gives_saves_away(house: HouseRules) -> list[str]:
-    """Return the rules and kinds of rest whose public effects would show hidden saves."""
+    """Name each rule, action, kind of rest and dial that would reveal hidden death saves."""
     if not house.hides_saves:
         return []
-    found = [rule_text.label(rule) for rule in house.rules_and_actions if _tells_saves(rule, house)]
+    found = [rule_text.label(r) for r in house.rules_and_actions if _reveals_death_saves(r, house)]
     formulas: dict[str, Sequence[Formula]] = {
         kind.name: (kind.hp, kind.dice, kind.dice_back, kind.exhaustion_lifted)
         for kind in house.rests.values()
     }
     formulas |= {a.rule.name: (a.check,) for a in house.actions.values() if a.check}
     formulas |= {"field_dice": (house.field_dice,), "instant_death": (house.instant_death,)}
-    found += [name for name, own in formulas.items() if any("failures" in f.names for f in own)]
+    found += [name for name, each in formulas.items() if any("failures" in f.names for f in each)]
     return list(dict.fromkeys(found))
 
 
 def without_effect(house: HouseRules) -> list[str]:
-    """Return a sentence for each part of the rules that can never do what it seems to."""
-    found = [
+    """Return a warning for each part of the house rules that can never do what it seems to."""
+    warnings = [
         f"{kind.name} heals nothing, since a rest cannot take HP away."
         for kind in house.rests.values()
         if (kind.hp.constant or 0) < 0
@@ -178,115 +187,114 @@ def without_effect(house: HouseRules) -> list[str]:
     for rule in house.rules:
         label, temp = rule_text.label(rule), rule.effects.get("temp")
         if isinstance(temp, Formula) and (temp.constant or 0) < 0:
-            found.append(f'{label}: temporary HP cannot be below 0. "= 0" takes them away.')
+            warnings.append(f'{label}: temporary HP cannot be below 0. "= 0" takes them away.')
         if rule.when.partition(":")[0] in ("dawn", "rest", "without"):
-            absent = {"damage", "over", *(() if rule.save else ("roll", "margin"))}
-            used = {name for formula in formulas_of(rule, house) for name in formula.names}
+            always_zero = {"damage", "over", *(() if rule.save else ("roll", "margin"))}
             event = rule_text.when(rule.when, house)
-            for name in sorted((used & absent) - house.counters.keys()):
-                found.append(f"{label}: “{name}” is always 0 when {event}.")
-    return found
+            for name in sorted((_names_read_by(rule, house) & always_zero) - house.counters.keys()):
+                warnings.append(f"{label}: “{name}” is always 0 when {event}.")
+    return warnings
 
 
-def formulas_of(rule: EventRule, house: HouseRules) -> Iterator[Formula]:
-    yield from filter(None, (rule.only_if, rule.save))
-    for effects in house.effects_of(rule):
-        yield from formulas_in(effects)
-
-
-_OF_RULES = (
-    ruling("Rules run after the event, in the order shown, and each sees what the last did. What a "
-           "rule does sets off no other. The dead and the benched raise no events, and nor do "
-           "/adjust, an import, a move or undo."),
-    ruling("A rule's HP pass temporary HP by. Its failures kill once there are enough, even above "
-           "0 HP. Dawn rules come before the benefits of a rest that ends then."),
+_EVENT_RULE_RULINGS = (
+    ruling("Rules run after their event, in the order shown, and each sees what the one before "
+           "did. A rule's effects never set off another rule. No rule runs for the dead or the "
+           "benched, or because of /adjust, an import, a move or undo."),
+    ruling("A rule that takes HP ignores temporary HP. Failed death saves that a rule adds can "
+           "kill even above 0 HP. Dawn rules run before the benefits of a rest that ends at dawn."),
     ruling("/time skip runs rules unless its rules option is False, and stops before one kills."),
 )  # fmt: skip
-_OF_PLACES = (
+_PLACE_RULINGS = (
     ruling("A group is in the wild, where it starts, or in a haven. A GM says which with /party "
            "where. A rest that is under way keeps the place in which it was approved."),
-    ruling("/time skip plays a long rest each night if the place allows one, and else the first "
-           "sleep that anyone may ask for."),
+    ruling("/time skip plays a long rest each night if the place allows one. Otherwise it plays "
+           "the first kind of sleep that players may ask for there."),
 )  # fmt: skip
-_OF_SUPPLIES = (
+_SUPPLY_RULINGS = (
     ruling("At each dawn in the wild, everyone needs one of each supply, unless a GM has adjusted "
            "that. A haven feeds everyone. A companion starts with none, and usually needs none."),
-    ruling("Each eats from their own pack first. What is left in any pack goes to the most "
-           "exhausted, then to whoever has waited longest, and last to companions. Nobody gets "
-           "part of a need. The benched, and those whom a rest passes by, neither eat nor give."),
+    ruling("Everyone eats from their own pack first. What is left in any pack goes to the most "
+           "exhausted, then to whoever has gone without longest, and last to companions. Each gets "
+           "a full day's share or nothing. The benched, and anyone not named in a rest for only "
+           "some characters, neither eat nor share."),
     ruling("No rest lifts the exhaustion of someone who has gone without, until a dawn on which "
            "they eat, or until they reach a haven."),
-    ruling("The order is the hours, the meal, the dawn's rules, and then a rest's benefits. /time "
-           "skip stops before a dawn on which someone would first go without."),
+    ruling("At dawn the party eats, then dawn rules run, and then a rest gives its benefits. /time "
+           "skip asks first if anyone could go without."),
 )  # fmt: skip
-_OF_ACTIONS = (
-    ruling("/do takes an action, and so does its button on the sheet, behind a rest's More…, or on "
-           "the card of a fall. It takes no time on the clock, and sets off rules as any change "
-           "to a sheet does. It is not damage, nor /heal."),
-    ruling("The HP, Hit Dice and counters that it takes when all goes well must be there: for a "
-           "roll, the least that it could be. Its Hit Dice count as spent in an open rest."),
-    ruling("A try that fails counts towards its limit, and a day runs from 06:00. A use goes "
-           "with whoever made it, if they move to another group."),
-    ruling("A skill's bonus is asked for once, and Skills… on the sheet corrects it. Exhaustion "
-           "and injuries count, unless there is no skill: that is a bare d20."),
+_ACTION_RULINGS = (
+    ruling("Take an action with /do, or with its button on the sheet, under a rest's More…, or on "
+           "the card of a fall to 0 HP. It takes no game time. It sets off rules as any change to "
+           "a sheet does, but does not count as damage or as /heal."),
+    ruling("The character must have the HP, Hit Dice and counters that the action takes on a "
+           "success. If that amount is rolled, they need the lowest roll. Hit Dice that it spends "
+           "during a rest count as spent in that rest."),
+    ruling("A failed try counts towards the action's limit, and a day runs from 06:00. A character "
+           "who moves to another group takes their count of tries along."),
+    ruling("The bot asks once for a character's bonus in a skill, and Skills… on the sheet "
+           "corrects it. Exhaustion and injuries affect the check, except that one with no skill "
+           "is a bare d20."),
 )  # fmt: skip
-_OF_EVENTS = {
-    "would-die": ruling("Only a rule that makes them stable, dying or awake saves someone who "
-                        "would die. Their failures are then one short, until those next clear."),
+_RULINGS_BY_EVENT = {
+    "would-die": ruling("A rule prevents a death only if it makes the character stable, dying or "
+                        "awake. They are left one failed save from death, until failures clear."),
     "healed": ruling("Healed means HP from a spell, a potion, a feat, first aid, or a Hit Die "
                      "outside a rest. A rest, Aid and a revival do not count."),
 }  # fmt: skip
-_OF_INJURIES = ruling(
-    "/heal treats an injury that has a DC, or cures any by magic. Each has one try a day, from "
-    "06:00, and anyone may treat their own. Max HP that comes back is not healed."
+_INJURY_RULING = ruling(
+    "/heal treats an injury that has a DC, or cures any injury by magic. Each injury can be "
+    "treated once a day, counted from 06:00, and anyone may treat their own. When an injury ends, "
+    "max HP comes back but current HP does not rise."
 )
-_OF_STAYING_UP = ruling(
-    "A knockout still leaves someone unconscious. For anyone else, to wake is to regain HP."
+_CONSCIOUS_AT_ZERO_RULING = ruling(
+    "A knockout still leaves someone unconscious. Anyone else counts as waking on regaining HP."
 )
-_OF_HIDDEN_SAVES = ruling(
-    "Peek shows hidden death saves to whoever may know. If saves become open again, the counts "
-    "show from then on, and old rolls stay hidden."
+_HIDDEN_SAVES_RULING = ruling(
+    "The Peek button shows hidden death saves to whoever may see them. If saves are made open "
+    "again, the counts show from then on, and old rolls stay hidden."
 )
-_OF_FIELD_DICE = ruling("Only the conscious spend Hit Dice outside a rest, largest first.")
+_FIELD_DICE_RULING = ruling("Only the conscious spend Hit Dice outside a rest, largest first.")
 
 
-def _said(lines: Iterable[str]) -> list[Rule]:
-    return [Rule("House rule", line) for line in lines]
+def _as_rulebook_lines(sentences: Iterable[str]) -> list[Rule]:
+    return [Rule("House rule", sentence) for sentence in sentences]
 
 
-def _own_topics(own: Layer, house: HouseRules, usual: HouseRules) -> Iterator[Topic]:
-    if settings := _said(of_settings(own, house) + of_ready_made(own, house)):
-        rulings = [_OF_HIDDEN_SAVES] * house.hides_saves + [_OF_FIELD_DICE] * (
-            house.field_dice.constant != 0
-        )
-        rulings += [_OF_STAYING_UP] * (house.at_zero == "conscious")
-        yield Topic("house-rules", "House rules", [*settings, *rulings])
-    if house.rests != usual.rests:
+def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> Iterator[Topic]:
+    """Yield the topics of /rules that exist only because of the table's house rules."""
+    changes = _describe_changed_settings(layer, house) + of_ready_made(layer, house)
+    if lines := _as_rulebook_lines(changes):
+        if house.hides_saves:
+            lines.append(_HIDDEN_SAVES_RULING)
+        if house.field_dice.constant != 0:
+            lines.append(_FIELD_DICE_RULING)
+        if house.at_zero == "conscious":
+            lines.append(_CONSCIOUS_AT_ZERO_RULING)
+        yield Topic("house-rules", "House rules", lines)
+    if house.rests != default.rests:
         kinds = (rest_kinds.whole(kind, house) for kind in house.rests.values())
-        yield Topic("kinds-of-rest", "Kinds of rest", _said(kinds))
+        yield Topic("kinds-of-rest", "Kinds of rest", _as_rulebook_lines(kinds))
     if house.place_matters:
-        of_the_road = [*_OF_PLACES, *(_OF_SUPPLIES if house.supplies else ())]
-        yield Topic("the-wild", "Havens and the wild", of_the_road)
+        lines = [*_PLACE_RULINGS, *(_SUPPLY_RULINGS if house.supplies else ())]
+        yield Topic("the-wild", "Havens and the wild", lines)
     if house.rules or house.counters:
-        counters = (
+        lines = _as_rulebook_lines(
             f"{titled(name)} is a {'supply' if name in house.supplies else 'counter'} "
-            f"that starts at {n}."
-            for name, n in house.counters.items()
+            f"that starts at {start}."
+            for name, start in house.counters.items()
         )
-        rules = (rule_text.sentence(rule, house) for rule in house.rules)
-        rulings = [*_OF_RULES, *(r for when, r in _OF_EVENTS.items() if house.has_rule_for(when))]
-        if any("injury" in does for r in house.rules_and_actions for does in house.effects_of(r)):
-            rulings.append(_OF_INJURIES)
-        yield Topic(
-            "when-this-then-that", "When this, then that", [*_said([*counters, *rules]), *rulings]
-        )
+        lines += _as_rulebook_lines(rule_text.sentence(rule, house) for rule in house.rules)
+        lines += _EVENT_RULE_RULINGS
+        lines += [line for event, line in _RULINGS_BY_EVENT.items() if house.has_rule_for(event)]
+        if any("injury" in each for r in house.rules_and_actions for each in house.effects_of(r)):
+            lines.append(_INJURY_RULING)
+        yield Topic("when-this-then-that", "When this, then that", lines)
     if house.actions:
-        actions = (action_text.sentence(action, house) for action in house.actions.values())
-        yield Topic("actions", "The table's own actions", [*_said(actions), *_OF_ACTIONS])
+        lines = _as_rulebook_lines(action_text.sentence(a, house) for a in house.actions.values())
+        yield Topic("actions", "The table's own actions", [*lines, *_ACTION_RULINGS])
     for table in house.tables:
-        yield Topic(
-            f"table-{table}", f"Table: {titled(table)}", _said(rule_text.rows(table, house))
-        )
+        lines = _as_rulebook_lines(rule_text.rows(table, house))
+        yield Topic(f"table-{table}", f"Table: {titled(table)}", lines)
 
 
 BOOKS = {"5e": books.AS_WRITTEN_BOOK, "revisited": books.REVISITED_BOOK}
@@ -294,8 +302,8 @@ _FORMULA_DIALS = [name for name, (kind, _) in loading.DIALS.items() if kind is F
 _NEEDS_HP = " You need 1 HP to begin one."
 
 
-def _switches(house: HouseRules) -> dict[str, bool]:
-    """Return whether each group of rules is played, for those that either preset can switch on."""
+def _optional_rules(house: HouseRules) -> dict[str, bool]:
+    """Return whether each group of optional rules is in play, keyed by the rules' numbers."""
     kinds = [kind for kind in house.rests.values() if kind.spends_dice]
     return {
         "R2": house.kit_and_check == "wakes",
@@ -310,100 +318,106 @@ def _switches(house: HouseRules) -> dict[str, bool]:
     }
 
 
-def _wait_for_some(house: HouseRules) -> str:
-    """Return W6 where it holds back only some kinds of long rest."""
+def _describe_partial_long_rest_limit(house: HouseRules) -> str:
+    """Word W6, the wait between long rests, for a table where only some long kinds must wait."""
     nights = either([a_rest(kind) for kind in house.rests.values() if kind.is_night])
     moment = "ends 24" if house.edition.long_rests_apart == "24 hours, end to end" else "begins 16"
     return (
-        f"To do any good, {nights} {moment} hours or more after the last long rest ended. "
-        "Other kinds need not wait."
+        f"A character benefits only if {nights} {moment} hours or more after their last long rest "
+        "ended. Other kinds need not wait."
     )
 
 
-def _reworded(rule: Rule, house: HouseRules, usual: HouseRules) -> Rule | None:
-    """Return the rule, in words made from the data if that has changed. A ruling then goes."""
+def _reword_rule(rule: Rule, house: HouseRules, default: HouseRules) -> Rule | None:
+    """Reword a rule if house rules have changed the rest that it describes.
+
+    Return None for a ruling about such a rest, which may have stopped being true.
+    """
     if rule.number == "W6" and any(k.is_long and not k.is_night for k in house.rests.values()):
-        return replace(rule, text=_wait_for_some(house))
-    fields = defaultdict(list)
-    for key, _, field in (name.partition(".") for name in rule.reads.split()):
-        fields[key].append(field)
-    pairs = [(house.rests[k], usual.rests[k], field) for k in fields for field in fields[k]]
-    if all(getattr(now, field) == getattr(was, field) for now, was, field in pairs):
+        return replace(rule, text=_describe_partial_long_rest_limit(house))
+    fields_by_rest = defaultdict(list)
+    changed = False
+    for key, _, field in (name.partition(".") for name in rule.rest_fields.split()):
+        fields_by_rest[key].append(field)
+        changed |= getattr(house.rests[key], field) != getattr(default.rests[key], field)
+    if not changed:
         return rule
     sentences = []
-    for key, read in fields.items():
+    for key, fields in fields_by_rest.items():
         kind = house.rests[key]
-        said = [field for field in read if rest_kinds.matters(kind, field)]
-        sentences.append(rest_kinds.sentence(kind, said, house))
-    text = " ".join(sentences) + _NEEDS_HP * rule.text.endswith(_NEEDS_HP)
+        relevant = [field for field in fields if rest_kinds.matters(kind, field)]
+        sentences.append(rest_kinds.sentence(kind, relevant, house))
+    text = " ".join(sentences) + (_NEEDS_HP if rule.text.endswith(_NEEDS_HP) else "")
     return replace(rule, text=text) if rule.number else None
 
 
-def _usual(preset: str, house: HouseRules) -> HouseRules:
+def _default_rules(preset: str, house: HouseRules) -> HouseRules:
+    """Return a preset's rules in the campaign's edition, with no house rule."""
     return house_rules(preset, {"edition": house.edition.year})
 
 
-def _completed(topic: Topic, house: HouseRules) -> Topic:
-    """Return a rest's own topic, led by whatever has changed that its rules do not speak of."""
+def _add_unmentioned_changes(topic: Topic, house: HouseRules, default: HouseRules) -> Topic:
+    """Begin the short or long rest's topic with any changes to it that no numbered rule covers."""
     if (key := topic.key.removesuffix("-rest")) not in ("short", "long"):
         return topic
-    kind, usual = house.rests[key], _usual(house.preset.key, house).rests[key]
-    said = {name for rule in topic.rules if rule.number for name in rule.reads.split()}
-    if unsaid := [f for f in rest_kinds.differing(usual, kind) if f"{key}.{f}" not in said]:
-        lead = Rule("House rule", rest_kinds.sentence(kind, unsaid, house))
+    mentioned = {name for rule in topic.rules if rule.number for name in rule.rest_fields.split()}
+    changed = rest_kinds.differing(default.rests[key], house.rests[key])
+    if unmentioned := [field for field in changed if f"{key}.{field}" not in mentioned]:
+        lead = Rule("House rule", rest_kinds.sentence(house.rests[key], unmentioned, house))
         return replace(topic, rules=[lead, *topic.rules])
     return topic
 
 
-def _topics(preset: str, house: HouseRules, settings: Mapping[str, str]) -> Iterator[Topic]:
-    usual, book = _usual(preset, house), BOOKS[preset]
-    applying = {topic.key: topic.rules for topic in book.under(settings).topics}
-    for topic in book.topics:
-        reworded = (_reworded(rule, house, usual) for rule in applying.get(topic.key, ()))
+def _reworded_topics(preset: str, house: HouseRules, values: Mapping[str, str]) -> Iterator[Topic]:
+    """Yield a preset's topics, with the lines that apply, reworded to fit the house rules."""
+    default = _default_rules(preset, house)
+    for topic in BOOKS[preset].under(values).topics:
+        reworded = (_reword_rule(rule, house, default) for rule in topic.rules)
         yield replace(topic, rules=[rule for rule in reworded if rule])
 
 
-def _cost_of_sleeplessness(house: HouseRules) -> str:
-    rules = [
+def _describe_cost_of_sleeplessness(house: HouseRules) -> str:
+    """Finish the sentence "Going without rest costs…", naming any rule that counts those hours."""
+    labels = dict.fromkeys(
         f"“{rule_text.label(rule)}”"
         for rule in house.rules
-        if any({"hours_since_long", "hours_awake"} & f.names for f in formulas_of(rule, house))
-    ]
-    return f"only what is in {every(list(dict.fromkeys(rules)))}" if rules else "nothing by itself"
+        if {"hours_since_long", "hours_awake"} & _names_read_by(rule, house)
+    )
+    return f"only what is in {every(list(labels))}" if labels else "nothing by itself"
 
 
 def wording(house: HouseRules, settings: Mapping[str, str]) -> dict[str, str]:
-    """Return all that a rule's text may name, or be tied to."""
+    """Return the value of every name that a rulebook line has in braces or in its `when`."""
     kinds = house.rests.values()
-    kills, kept = amount(house.instant_death, house.counters), "the successes, but not the failures"
+    fatal_damage = amount(house.instant_death, house.counters)
     return {
         **settings,
-        **{group: "on" if on else "off" for group, on in _switches(house).items()},
+        **{group: "on" if on else "off" for group, on in _optional_rules(house).items()},
         "other_sleep": "on" if any(k.is_sleep and not k.is_long for k in kinds) else "off",
-        "kills_outright": "your max HP" if kills == "max HP" else kills,
+        "kills_outright": "your max HP" if fatal_damage == "max HP" else fatal_damage,
         "death_save_dc": amount(house.death_save_dc, house.counters),
         "nth_success": ORDINALS[house.saves_to_live - 1],
         "nth_failure": ORDINALS[house.saves_to_die - 1],
-        "needs_hp": _NEEDS_HP * house.preset.rests_as_written,
-        "sleeplessness": _cost_of_sleeplessness(house),
-        "wiped": kept if house.keeps_failures else "both counts",
+        "needs_hp": _NEEDS_HP if house.preset.rests_as_written else "",
+        "sleeplessness": _describe_cost_of_sleeplessness(house),
+        "wiped": "the successes, but not the failures" if house.keeps_failures else "both counts",
     }
 
 
-def details(own: Layer, house: HouseRules) -> list[str]:
-    """Return each formula that the table has set or ticked, as a file has it."""
-    whole = loading.spelled_out(house.preset.key, own)
+def details(layer: Layer, house: HouseRules) -> list[str]:
+    """List the formulas of the table's own and ready-made rules, as a rules file has them."""
+    expanded = loading.spelled_out(house.preset.key, layer)
     entries = [
-        ("Dials", {k: v for k, v in own.settings.items() if k in _FORMULA_DIALS}),
-        *((house.rests[key].name, fields) for key, fields in whole.rests.items()),
+        ("Dials", {k: v for k, v in layer.settings.items() if k in _FORMULA_DIALS}),
+        *((house.rests[key].name, fields) for key, fields in expanded.rests.items()),
         *(
             (rule.get("name") or f"When {rule_text.when(rule['when'], house)}", rule)
-            for rule in whole.rules
+            for rule in expanded.rules
         ),
-        *((house.actions[key].rule.name, fields) for key, fields in whole.actions.items()),
+        *((house.actions[key].rule.name, fields) for key, fields in expanded.actions.items()),
         *(
             (f"{titled(table)} table, row {n}", row)
-            for table, rows in whole.tables.items()
+            for table, rows in expanded.tables.items()
             for n, row in enumerate(rows, 1)
         ),
     ]
@@ -415,22 +429,21 @@ def details(own: Layer, house: HouseRules) -> list[str]:
 
 
 def _is_formula(key: str, text: str) -> bool:
-    """Return whether a value is worked out, and is neither words nor a plain number."""
+    """Return whether a rules file's value is a calculation, and neither words nor one number."""
     is_words = key.rpartition(".")[2] in ("name", "about", "injury", "say", "when", "limit")
     return not is_words and bool(re.search(r"[+*/(<>]|.[-=]", text))
 
 
 def as_set(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rulebook:
-    """Return the preset's rules, and whichever of the other preset's are switched on."""
-    own, switches = house.preset.key, _switches(house)
-    settings = wording(house, settings)
-    completed = (_completed(topic, house) for topic in _topics(own, house, settings))
-    topics = [topic for topic in completed if topic.rules]
-    for other in BOOKS.keys() - {own}:
-        theirs = (rule for topic in _topics(other, house, settings) for rule in topic.rules)
-        on = " ".join(group for group in switches if switches[group]).split()
-        if borrowed := [rule for rule in theirs if rule.number in on]:
-            topics.append(Topic("borrowed", f"From {PRESETS[other].title}", borrowed))
-    usual = _usual(own, house)
-    topics = [*_own_topics(layer, house, usual), *topics]
-    return replace(BOOKS[own], topics=topics, details=details(layer, house))
+    """Build a campaign's rulebook: its house rules, its preset's rules, and any that it borrows."""
+    preset, values = house.preset.key, wording(house, settings)
+    default = _default_rules(preset, house)
+    topics = list(_house_rule_topics(layer, house, default))
+    for topic in _reworded_topics(preset, house, values):
+        topics.append(_add_unmentioned_changes(topic, house, default))
+    in_play = [n for group, on in _optional_rules(house).items() if on for n in group.split()]
+    for other in BOOKS.keys() - {preset}:
+        rules = (rule for topic in _reworded_topics(other, house, values) for rule in topic.rules)
+        borrowed = [rule for rule in rules if rule.number in in_play]
+        topics.append(Topic("borrowed", f"From {PRESETS[other].title}", borrowed))
+    return Rulebook(BOOKS[preset].credit, [t for t in topics if t.rules], details(layer, house))
