@@ -250,10 +250,9 @@ _REVISITED_TOPICS = (
                rest_fields="short.dice_back short.dice_back_when"),
     )),
     Topic("long-rest", "Long rest", (
-        ruling("As in a short rest, each patient gets one kit and one check (R9), and a check on "
-               "yourself has disadvantage unless you add a kit. Treatment must come before the "
-               "first Hit Die. Dice can be spent singly or together, and R10 does not apply.",
-               _LONG_TREATMENT),
+        ruling("Each patient gets one kit and one check (R9), before their first Hit Die. A check "
+               "on yourself has disadvantage unless you add a kit. Hit Dice can be spent singly or "
+               "together, and R10 does not apply.", _LONG_TREATMENT),
         Rule("R12", "With no treatment, anyone who is not dying may roll as many Hit Dice as they "
              "have, each plus Con.", _LONG_TREATMENT),
         Rule("R13", "A kit or a passed check lets you choose between rolling your Hit Dice with "

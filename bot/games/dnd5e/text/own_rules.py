@@ -256,8 +256,8 @@ _HIDDEN_SAVES_RULING = ruling(
 _FIELD_DICE_RULING = ruling("Only the conscious spend Hit Dice outside a rest, largest first.")
 
 
-def _as_rulebook_lines(sentences: Iterable[str]) -> list[Rule]:
-    return [Rule("House rule", sentence) for sentence in sentences]
+def _as_rulebook_lines(texts: Iterable[str]) -> list[Rule]:
+    return [Rule("House rule", text) for text in texts]
 
 
 def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> Iterator[Topic]:
@@ -342,12 +342,12 @@ def _reword_rule(rule: Rule, house: HouseRules, default: HouseRules) -> Rule | N
         changed |= getattr(house.rests[key], field) != getattr(default.rests[key], field)
     if not changed:
         return rule
-    sentences = []
+    parts = []
     for key, fields in fields_by_rest.items():
         kind = house.rests[key]
         relevant = [field for field in fields if rest_kinds.matters(kind, field)]
-        sentences.append(rest_kinds.sentence(kind, relevant, house))
-    text = " ".join(sentences) + (_NEEDS_HP if rule.text.endswith(_NEEDS_HP) else "")
+        parts.append(rest_kinds.sentence(kind, relevant, house))
+    text = " ".join(parts) + (_NEEDS_HP if rule.text.endswith(_NEEDS_HP) else "")
     return replace(rule, text=text) if rule.number else None
 
 
