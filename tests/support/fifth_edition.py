@@ -11,7 +11,7 @@ from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.rest_length import Asked
 from bot.games.dnd5e.rules.sheet import Pool, Sheet, Traits
 from bot.games.dnd5e.text.rest_kinds import Clock5e
-from tests.support.table import BRAN, MIRA, LoadedDice
+from tests.support.table import BRAN, MIRA, LoadedDice, no_forecast
 
 
 def rules(preset="5e", **settings):
@@ -86,11 +86,12 @@ async def upload(table, text, who=None):
 async def play_by(world, text, ruleset="5e"):
     """A table that plays by this file of house rules."""
     table = await start(world, ruleset)
-    seen = await upload(table, text)
-    assert not (await table.press(table.gm, seen, "Confirm")).private
+    with no_forecast():
+        seen = await upload(table, text)
+        assert not (await table.press(table.gm, seen, "Confirm")).private
     return table
 
 
 async def use(table, *names):
     for name in names:
-        assert not (await table.do(table.gm, "houserules", name="use", value=name)).private
+        await table.house(use=name)

@@ -9,11 +9,13 @@ from itertools import zip_longest
 
 import discord
 import msgspec
+import pytest
 import simcord
 from simcord.results import ResponseMessage
 
 from bot.catalogue import RULESETS
 from bot.client import Respite
+from bot.games.dnd5e.commands.forecast import trying
 from bot.store.opening import open_store
 from tests.support.seen import Seen, controls_of, labels_of, text_of
 from tests.wire.forms import filled
@@ -46,6 +48,14 @@ class LoadedDice:
         return faces
 
 
+@contextmanager
+def no_forecast():
+    """For setting a scene. A change of rule would play a month, for a card that nobody reads."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(trying, "of_a_change", lambda before, after: [])
+        yield
+
+
 def _labelled(message, label):
     starts = (f"{label} ", f"{label}…")
     return [text for text in labels_of(message) if text == label or text.startswith(starts)]
@@ -66,6 +76,8 @@ class World:
 
     async def _boot(self):
         self.store = await self._storage.enter_async_context(open_store(self.path, self.rulesets))
+        async with self.store.session() as db:
+            await db.run("PRAGMA synchronous = OFF")  # no test here cuts the power
         return _Respite(self.store, self.dice, shard_count=1)
 
     async def __aenter__(self):
@@ -96,6 +108,12 @@ class World:
     def dump(self):
         with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
             return list(db.iterdump())
+
+    def rows(self):
+        """What every table holds. It is much quicker than `dump`, which has it as text."""
+        with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
+            tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
+            return {name: db.execute(f"SELECT * FROM {name}").fetchall() for (name,) in tables}
 
 
 class Server:
@@ -140,7 +158,7 @@ class Table:
         return next(c for c in self.world.env.bot.tree.walk_commands() if c.qualified_name == name)
 
     def _stored(self):
-        return self.world.dump()
+        return self.world.rows()
 
     def post(self, content, embeds):
         """Have an outsider post a message in the channel."""
@@ -231,7 +249,9 @@ class Table:
 
     async def house(self, **settings):
         for name, value in settings.items():
-            assert not (await self.do(self.gm, "houserules", name=name, value=str(value))).private
+            with no_forecast():
+                seen = await self.do(self.gm, "houserules", name=name, value=str(value))
+            assert not seen.private, seen
 
     async def order(self, who, name, **orders):
         for prompt, label in orders.items():
