@@ -18,7 +18,6 @@ from bot.engine.state import MAX_AMOUNT, MAX_RULES_FILE
 from bot.games.dnd5e.house_rules import layer, loading
 from bot.games.dnd5e.house_rules.keys import (
     ACTION_KEYS,
-    NAMES,
     REST_KEYS,
     ROW_KEYS,
     RULE_KEYS,
@@ -37,6 +36,7 @@ from bot.games.dnd5e.house_rules.layer import (
 )
 from bot.games.dnd5e.house_rules.loading import DIALS, PRESETS, READY_MADE, settings_of
 from bot.games.dnd5e.rules.effects import SAME_AS, effect_keys, every_effect, keys_of_rule
+from bot.games.dnd5e.rules.formulas import RESERVED_NAMES
 
 MAX_KINDS, MAX_RULES, MAX_COUNTERS, MAX_TABLES, MAX_ROWS = 8, 30, 8, 5, 20
 MAX_SUPPLIES, MAX_ACTIONS = 4, 8
@@ -85,7 +85,14 @@ class _Checker:
         return tuple(dict.fromkeys(found))
 
     def counters(self, counters: Fields, heading: str = "counters") -> Fields:
-        taken = {*NAMES, *_NOT_COUNTERS, *RULE_KEYS, *ROW_KEYS, *REST_KEYS, *effect_keys(())}
+        taken = {
+            *RESERVED_NAMES,
+            *_NOT_COUNTERS,
+            *RULE_KEYS,
+            *ROW_KEYS,
+            *REST_KEYS,
+            *effect_keys(()),
+        }
         found = {}
         for name, start in counters.items():
             with self._at(f"{heading}.{name}"):

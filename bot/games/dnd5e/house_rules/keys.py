@@ -15,17 +15,10 @@ from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
 from bot.games.dnd5e.house_rules.event_rules import EVENTS, ActionLimit
 from bot.games.dnd5e.house_rules.kinds import Limit
 from bot.games.dnd5e.house_rules.layer import COST, Fields, as_key, one_of
+from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
+from bot.games.dnd5e.rules.sheet import MAX_INJURY_TEXT
 
-NAMES = frozenset((
-    "level", "prof", "con", "hp", "max_hp", "missing", "temp", "exhaustion", "failures",
-    "dice", "spent", "spent_now", "hours_since_long", "damage", "hp_before", "kits",
-))  # fmt: skip
-# A table's own counter may have one of these names, which then means the counter.
-YIELDING_NAMES = frozenset(
-    ("haven", "hours_awake", "days_without", "roll", "margin", "over", "injuries", "day")
-)
-
-MAX_LABEL, MAX_INJURY, MAX_SAID = 40, 100, 200
+MAX_LABEL, MAX_INJURY, MAX_SAID = 40, MAX_INJURY_TEXT, 200
 
 _DICE = re.compile(r"(?<![a-z])h?d[0-9(]")
 _UNITS = {"minute": 1, "min": 1, "hour": HOUR, "hr": HOUR, "day": DAY, "week": 7 * DAY}
@@ -75,7 +68,7 @@ class Known(Struct, frozen=True):
     used: set[str] = set()
 
     def formula(self, text: str) -> Formula:
-        formula = expressions.read_formula(text, NAMES.union(YIELDING_NAMES, self.counters))
+        formula = expressions.read_formula(text, frozenset((*FORMULA_NAMES, *self.counters)))
         self.used.update(formula.names.difference(self.counters))
         return formula
 
@@ -217,7 +210,7 @@ def read_lasts(text: str, known: Known) -> Lasts:
     if kind := _kind_after_colon(text, known):
         return Lasts(until=kind)
     so_many = _SO_MANY.fullmatch(typed := folded(text))
-    names = (*NAMES, *YIELDING_NAMES - {"day"}, *known.counters)  # here a day is a unit
+    names = (*FORMULA_NAMES.keys() - {"day"}, *known.counters)  # here a day is a unit
     if so_many and (_DICE.search(typed) or any(name in typed for name in names)):
         return Lasts(known.formula(so_many[1]), _UNITS[so_many[2]])
     if re.fullmatch("[0-9]*d?[0-9]+", typed):

@@ -23,6 +23,7 @@ from bot.games.dnd5e.house_rules.value import (
     with_linear_exhaustion,
 )
 from bot.games.dnd5e.rules.effects import effect_keys, keys_of_rule
+from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 
 _FOLDER = resources.files(__package__)
 
@@ -306,7 +307,7 @@ def _dial(kind: object, text: str, known: Known) -> Any:
 def _rules(whole: Layer, own: Layer, known: Known) -> tuple[EventRule, ...]:
     """Return the ready-made rules, to which no counter hides a formula's name, and then its own."""
     ready = whole.rules[: len(whole.rules) - len(own.rules)]
-    theirs = [name for name in known.counters if name not in keys.YIELDING_NAMES]
+    theirs = [name for name in known.counters if name not in FORMULA_NAMES]
     return (
         *(replace(event_rule(f, replace(known, counters=theirs)), ready_made=True) for f in ready),
         *(event_rule(fields, known) for fields in own.rules),

@@ -18,31 +18,8 @@ from bot.engine.dice.reader import (
 )
 from bot.engine.formatting import count, number, signed
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.house_rules.keys import NAMES
+from bot.games.dnd5e.rules.formulas import FORMULA_NAMES, RESERVED_NAMES
 
-# What each name of a formula is called. Any other, such as a counter, is called by its own words.
-_NOUNS = {
-    "prof": "proficiency bonus",
-    "con": "Con modifier",
-    "hp": "current HP",
-    "max_hp": "max HP",
-    "missing": "missing HP",
-    "temp": "temporary HP",
-    "failures": "failed death saves",
-    "dice": "Hit Dice left",
-    "spent": "spent Hit Dice",
-    "spent_now": "Hit Dice spent in this rest",
-    "hours_since_long": "hours since a long rest",
-    "hours_awake": "hours awake",
-    "days_without": "days without",
-    "damage": "the damage",
-    "hp_before": "HP beforehand",
-    "roll": "the die",
-    "margin": "the margin over the DC",
-    "over": "the damage past 0 HP",
-    "kits": "kit uses",
-    "day": "the day's number",
-}
 _PARTS = {2: "half", 3: "a third", 4: "a quarter"}
 _SIGNS = {"+": "+", "-": "−", "*": "×"}
 _COMPARED = {
@@ -59,6 +36,11 @@ class _NoWords(Exception):
     pass
 
 
+def _noun(name: str, counters: Collection[str]) -> str:
+    """Return the noun for a built-in name. A counter has none."""
+    return FORMULA_NAMES[name].noun if name in FORMULA_NAMES and name not in counters else ""
+
+
 def _single(term: Term, counters: Collection[str]) -> str:
     match term:
         case Number(n):
@@ -66,8 +48,7 @@ def _single(term: Term, counters: Collection[str]) -> str:
         case Pool(n, sides):
             return f"{n}d{sides}"
         case Name(name):
-            own = name.replace("_", " ")
-            return own if name in counters else _NOUNS.get(name, own)
+            return _noun(name, counters) or name.replace("_", " ")
         case Call("hd", (Number(n),)):
             return count(n, "Hit Die roll")
     raise _NoWords
@@ -121,7 +102,7 @@ def condition(formula: Formula, counters: Collection[str] = ()) -> str:
     term = formula.term
     if not (isinstance(term, Operation) and BINDINGS[term.sign] <= COMPARISON):
         return condition(Formula(Operation(term, ">", Number(0))), counters)
-    if term.sign in _COMPARED and formula.names <= {*_NOUNS, *NAMES} - {*counters}:
+    if term.sign in _COMPARED and all(_noun(name, counters) for name in formula.names):
         with suppress(_NoWords):
             return f"{_plain(term.left, ())} {_COMPARED[term.sign]} {_plain(term.right, ())}"
     return str(formula)
@@ -148,7 +129,8 @@ def change(formula: Formula, name: str, counters: Collection[str]) -> str:
         case Operation(Negative(of), "*", by):
             return f"lowered by {amount(Formula(Operation(of, '*', by)), counters)}"
     words = amount(formula, counters)
-    may_fall = "-" in str(formula) or {"con", "margin"} & formula.names
+    built_ins = (FORMULA_NAMES[each] for each in formula.names if each in FORMULA_NAMES)
+    may_fall = "-" in str(formula) or any(each.signed for each in built_ins)
     return f"{'changed' if may_fall else 'raised'} by {words}"
 
 
@@ -168,7 +150,7 @@ def of_text(text: str) -> str:
         formula = read_formula(text, words - {"min", "max", "up", "hd", "and", "or"})
     except Refusal:
         return text
-    return amount(formula, counters=words - NAMES)
+    return amount(formula, counters=words.difference(RESERVED_NAMES))
 
 
 def stopped(text: str) -> str:

@@ -122,9 +122,9 @@ def _fire(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
     if not scene.house.allows(rule.where):
         return None
     if rule.when.startswith("without:"):
-        scene = replace(scene, lacking=rule.when.removeprefix("without:"))
+        scene = replace(scene, missed_supply=rule.when.removeprefix("without:"))
     if rule.ready_made and (rule.only_if or rule.save):
-        scene = replace(scene, ready_made=True)
+        scene = replace(scene, built_ins_first=True)
     if rule.only_if and scene.read(rule.only_if, sheet, rule.name or "House rule") <= 0:
         return None
     budget.spend(200)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine import budget
 from bot.engine.dice.expressions import Formula
-from bot.engine.dice.rolls import Dice, FairDice
+from bot.engine.dice.rolls import HIGHEST_DICE, LOWEST_DICE, Dice
 from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.house_rules.event_rules import OwnAction
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -65,8 +65,8 @@ def counted(
 
 def _extremes(scene: Scene) -> tuple[Scene, Scene]:
     """Return it with the lowest dice, and with the highest."""
-    low = replace(scene, dice=FairDice(min), roll=1, margin=0)
-    return low, replace(scene, dice=FairDice(max), roll=20, margin=20)
+    low = replace(scene, dice=LOWEST_DICE, roll=1, margin=0)
+    return low, replace(scene, dice=HIGHEST_DICE, roll=20, margin=20)
 
 
 def _is_hidden(formula: Formula, house: HouseRules) -> bool:
@@ -168,7 +168,7 @@ def take(
     if rule.only_if and scene.read(rule.only_if, sheet, rule.name) <= 0:
         return fired
     spending = doer.dice_left[: action.cost.get("dice", 0)] + _dice_to_spend(action, start, scene)
-    scene = replace(scene, spending=spending)
+    scene = replace(scene, hit_dice_spent=spending)
     if action.check:
         dc = scene.read(action.check, start, "The check's DC")
         check = _check(action, dc, doer, scene.house, situation)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from bot.engine.formatting import signed
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, Amount, Condition, Gain, Serial, Stored
-from bot.games.dnd5e.house_rules.keys import MAX_INJURY
 from bot.games.dnd5e.house_rules.kinds import a_rest, span
 from bot.games.dnd5e.house_rules.value import MAX_EXHAUSTION, MAX_SAVES, HouseRules
 
@@ -18,7 +17,7 @@ MAX_DICE = 20
 CON_RANGE = (-5, 10)
 MEDICINE_RANGE = (-10, 30)
 SAVE_BONUS_RANGE = (-10, 20)
-MAX_INJURIES = 10
+MAX_INJURIES, MAX_INJURY_TEXT = 10, 100
 MAX_BOOSTS = 10
 MAX_KEPT = 24
 MAX_NEED = 20
@@ -77,7 +76,7 @@ Boosts = Annotated[tuple[Boost, ...], Meta(max_length=MAX_BOOSTS)]
 class Injury(Stored, frozen=True):
     """It heals when its minutes are up, with a kind of rest, by treatment, or by a cure."""
 
-    text: Annotated[str, Meta(min_length=1, max_length=MAX_INJURY)]
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_INJURY_TEXT)]
     ends_in: Serial = 0
     until: Key = ""
     max_hp: Annotated[int, Meta(ge=-MAX_AMOUNT, le=MAX_AMOUNT)] = 0
@@ -188,9 +187,13 @@ class Sheet(Stored, frozen=True):
         return self.traits.companion
 
     @property
+    def last_rested(self) -> int:
+        """Return when the last long rest ended, or else when the character joined."""
+        return self.joined if self.long_rest_ended is None else self.long_rest_ended
+
+    @property
     def awake_since(self) -> int:
-        rested = self.joined if self.long_rest_ended is None else self.long_rest_ended
-        return rested if self.woke is None else max(rested, self.woke)
+        return self.last_rested if self.woke is None else max(self.last_rested, self.woke)
 
     @property
     def stable(self) -> bool:

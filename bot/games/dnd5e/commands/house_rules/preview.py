@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.engine.formatting import titled
 from bot.engine.settings import Setting
 from bot.games.dnd5e.house_rules.event_rules import EventRule
-from bot.games.dnd5e.house_rules.keys import REST_KEYS, YIELDING_NAMES
+from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, written
 from bot.games.dnd5e.house_rules.loading import (
     READY_MADE,
@@ -19,6 +19,7 @@ from bot.games.dnd5e.house_rules.loading import (
     stacked,
 )
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 from bot.games.dnd5e.text import action_text, rest_kinds, rule_text
 from bot.games.dnd5e.text.own_rules import (
     formulas_of,
@@ -44,7 +45,9 @@ class _Part(Struct, frozen=True):
 def _identity(rule: EventRule, house: HouseRules) -> str:
     """Return what two rules share if they play alike, whether they are ticked or written out."""
     names = {name for formula in formulas_of(rule, house) for name in formula.names}
-    ignores_a_counter = rule.ready_made and bool(names & YIELDING_NAMES & house.counters.keys())
+    ignores_a_counter = rule.ready_made and bool(
+        names & FORMULA_NAMES.keys() & house.counters.keys()
+    )
     in_order = replace(
         rule,
         effects=dict(sorted(rule.effects.items())),
