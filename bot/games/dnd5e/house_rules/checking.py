@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bot.engine import budget
 from bot.engine.dice.expressions import Formula
-from bot.engine.formatting import titled
+from bot.engine.formatting import capitalised, titled
 from bot.engine.parsing import folded, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
@@ -29,10 +29,11 @@ from bot.games.dnd5e.house_rules.layer import (
     OTHERWISE,
     Fields,
     Layer,
+    Mistake,
     Mistakes,
+    Place,
     as_key,
     one_of,
-    written,
 )
 from bot.games.dnd5e.house_rules.loading import DIALS, PRESETS, READY_MADE, settings_of
 from bot.games.dnd5e.rules.effects import SAME_AS, effect_keys, every_effect, keys_of_rule
@@ -54,19 +55,23 @@ _NOT_COUNTERS = (
 # Keys and dials that give way to a counter of the same name.
 _YIELDING = {"where", "about", "penalty", "treat", "at_zero"}
 _YES_AND_NO = {"true": ("on", "yes"), "false": ("off", "no")}
+_NAME_TAKEN = "that name means something already. Choose another."
+_BAD_KEY = "choose another key: a word or two of up to 24 letters."
 
 
 class _Checker:
+    """Checks each part of a layer, records its mistakes, and returns the part normalised."""
+
     def __init__(self, preset: str, mistakes: Mistakes) -> None:
         self._preset, self._mistakes = preset, mistakes
         self._settings = {setting.name: setting for setting in settings_of(preset)}
 
-    def _at(self, where: str) -> AbstractContextManager[None]:
-        """Pay for checking one key, and note any mistake under it."""
+    def _at(self, *place: str | int) -> AbstractContextManager[None]:
+        """Charge the budget for checking one key, and record a refusal as a mistake there."""
         budget.spend(300)
-        return self._mistakes.at(where)
+        return self._mistakes.at(place)
 
-    def based_on(self, text: str) -> None:
+    def check_based_on(self, text: str) -> None:
         with self._at("based_on"):
             if (other := one_of("a preset", text or self._preset, PRESETS)) != self._preset:
                 raise Refusal(
@@ -74,7 +79,7 @@ class _Checker:
                     f"with /config ruleset ruleset:{other}, or you can take that line out."
                 )
 
-    def use(self, names: Sequence[str]) -> tuple[str, ...]:
+    def check_ready_made(self, names: Sequence[str]) -> tuple[str, ...]:
         found = []
         for name in names[: 2 * len(READY_MADE)]:
             with self._at("use"):
@@ -84,7 +89,7 @@ class _Checker:
                 found.append(one_of("a ready-made rule", name, READY_MADE))
         return tuple(dict.fromkeys(found))
 
-    def counters(self, counters: Fields, heading: str = "counters") -> Fields:
+    def check_counters(self, heading: str, counters: Fields) -> Fields:
         taken = {
             *RESERVED_NAMES,
             *_NOT_COUNTERS,
@@ -95,11 +100,11 @@ class _Checker:
         }
         found = {}
         for name, start in counters.items():
-            with self._at(f"{heading}.{name}"):
+            with self._at(heading, name):
                 if name not in _YIELDING:
                     self._require_not_a_dial(name)
                 if name in taken - _YIELDING or re.fullmatch("d[0-9]+", name):
-                    raise Refusal("that name means something already. Choose another.")
+                    raise Refusal(_NAME_TAKEN)
                 if not _COUNTER.fullmatch(name) or len(name) > 20:
                     raise Refusal(
                         "a counter's name is up to 20 letters from a to z, with _ between words."
@@ -110,9 +115,10 @@ class _Checker:
 
     def _require_not_a_dial(self, key: str) -> None:
         if key in self._settings or key in ("use", "based_on"):
-            raise Refusal(f"{key} belongs at the top of the file, above the first [heading].")
+            misplaced = f"{key} belongs at the top of the file, above the first [heading]."
+            raise Mistake(misplaced, _NAME_TAKEN)
 
-    def _setting(self, setting: Setting, text: str, known: Known) -> str:
+    def _read_setting(self, setting: Setting, text: str, known: Known) -> str:
         if setting.name == "failures_clear":
             return known.kind(folded(text).removeprefix("rest:"), "healed")
         if setting.name in DIALS and DIALS[setting.name][0] is Formula:
@@ -123,19 +129,21 @@ class _Checker:
         same = [word for word in _YES_AND_NO.get(text, ()) if word in setting.values]
         return one_of("a value for it", same[0] if same else text, setting.values)
 
-    def settings(self, chosen: Fields, known: Known) -> Fields:
+    def check_settings(self, chosen: Fields, known: Known) -> Fields:
         found = {}
         for name, text in chosen.items():
             with self._at(name):
                 setting = self._settings[one_of("a setting", name, self._settings)]
-                found[name] = self._setting(setting, text, known)
+                found[name] = self._read_setting(setting, text, known)
         return found
 
-    def fields(self, where: str, fields: Fields, keys: Mapping[str, Key], known: Known) -> Fields:
-        """Return the fields with each word in its own spelling."""
+    def _check_fields(
+        self, place: Place, fields: Fields, keys: Mapping[str, Key], known: Known
+    ) -> Fields:
+        """Check that each field is one of `keys`, and that its value can be read."""
         found = dict(fields)
         for name, text in fields.items():
-            with self._at(f"{where}.{name}"):
+            with self._at(*place, name):
                 if name not in keys:
                     self._require_not_a_dial(name)
                     if name == "when" and "while" in keys:
@@ -151,122 +159,130 @@ class _Checker:
                     found[name] = value
         return found
 
-    def kind(self, key: str, fields: Fields, whole: Layer) -> Fields:
-        where, earlier = f"rests.{key}", list(whole.rests)[: list(whole.rests).index(key)]
-        found = self.fields(where, fields, REST_KEYS, loading.known_in(whole))
+    def check_rest_kind(self, key: str, fields: Fields, whole: Layer) -> Fields:
+        place, earlier = ("rests", key), list(whole.rests)[: list(whole.rests).index(key)]
+        found = self._check_fields(place, fields, REST_KEYS, loading.known_in(whole))
         like = as_key(whole.rests[key].get("like", ""))
         if not _KEY.fullmatch(key) or key in _NOT_KINDS:
-            self._mistakes.add(where, "choose another key: a word or two of up to 24 letters.")
+            self._mistakes.add(place, _BAD_KEY, capitalised(_NAME_TAKEN))
         elif key in ("short", "long"):
             if like:
-                self._mistakes.add(f"{where}.like", "short and long are like no other kind.")
+                self._mistakes.add((*place, "like"), "short and long are like no other kind.")
         elif not like:
             near = difflib.get_close_matches(key, earlier, 1)
             typo = f" Or did you mean {near[0]}?" if near else ""
-            self._mistakes.add(where, f'a new kind needs like = "short" or like = "long".{typo}')
+            self._mistakes.add(place, f'a new kind needs like = "short" or like = "long".{typo}')
         elif like in whole.rests and like not in earlier:
-            self._mistakes.add(f"{where}.like", "it can only be like a kind that comes before it.")
+            self._mistakes.add((*place, "like"), "it can only be like a kind that comes before it.")
         return found
 
-    def rule(self, where: str, fields: Fields, keys: Mapping[str, Key], known: Known) -> Fields:
-        """Check a rule, an action or a row, whose own `keys` say which it is."""
+    def check_rule(
+        self, place: Place, fields: Fields, keys: Mapping[str, Key], known: Known
+    ) -> Fields:
+        """Check a rule, an action or a table's row. `keys` are its keys other than effects."""
         is_row = "save" not in keys
         rolls = [name for name in ("check", "save") if name in keys and name not in known.counters]
         keys = {**keys, **(effect_keys if is_row else keys_of_rule)(known.counters)}
-        found = self.fields(where, fields, keys, known)
+        found, add = self._check_fields(place, fields, keys, known), self._mistakes.add
         if fields.keys() <= keys.keys():  # or else a misspelt key may be the one that is missing
             if "when" in keys and "when" not in fields:
-                self._mistakes.add(where, 'it needs an event, such as when = "falls".')
+                add(place, 'it needs an event, such as when = "falls".')
             effects = every_effect(known.counters)
             otherwise = any(name.startswith(OTHERWISE) for name in fields)
             if otherwise and not fields.keys() & rolls:
-                follows = f"it follows a {' or a '.join(rolls)}, but there is none."
-                self._mistakes.add(f"{where}.otherwise", follows)
+                add(
+                    (*place, "otherwise"),
+                    f"it follows a {' or a '.join(rolls)}, but there is none.",
+                )
             has_skill = "skill" in fields and "skill" not in known.counters
             if has_skill and not ("check" in rolls and "check" in fields):
-                self._mistakes.add(f"{where}.skill", "it needs a DC, such as check = 12.")
-            does_something = (
-                otherwise or "roll_on" in fields or any(e.key in fields for e in effects)
-            )
-            if not (is_row or does_something):
-                self._mistakes.add(where, "it does nothing. Give it an effect: exhaustion = 1.")
-            for part, effect in itertools.product(("", OTHERWISE), effects):
+                add(
+                    (*place, "skill"),
+                    "it needs a DC, such as check = 12.",
+                    "Give its check a DC first.",
+                )
+            has_effect = otherwise or "roll_on" in fields or any(e.key in fields for e in effects)
+            if not (is_row or has_effect):
+                in_form = "It would do nothing. Give it another effect first, or remove it."
+                add(place, "it does nothing. Give it an effect: exhaustion = 1.", in_form)
+            for prefix, effect in itertools.product(("", OTHERWISE), effects):
                 for name, detail in effect.details.items():
-                    is_stray = part + name in fields and part + effect.key not in fields
+                    is_stray = prefix + name in fields and prefix + effect.key not in fields
                     if is_stray and name not in known.counters:
-                        stray = f"it says {detail.about}, but there is none."
-                        self._mistakes.add(f"{where}.{part}{name}", stray)
+                        add((*place, prefix + name), f"it says {detail.about}, but there is none.")
         for name, text in fields.items():
             if name.removeprefix(OTHERWISE) in known.counters and (other := SAME_AS.match(text)):
                 model = fields.get(OTHERWISE * name.startswith(OTHERWISE) + as_key(other[1]), "=")
-                with self._at(f"{where}.{name}"):
+                with self._at(*place, name):
                     if model.startswith("=") or SAME_AS.match(model):
                         raise Refusal("what it names needs an amount of its own beside it.")
         return found
 
-    def action(self, key: str, fields: Fields, whole: Layer) -> Fields:
-        """Check it together with any ready-made action that it changes."""
-        where = f"actions.{key}"
+    def check_action(self, key: str, fields: Fields, whole: Layer) -> Fields:
+        """Check an action, merged with any ready-made action that it overrides."""
         if not _KEY.fullmatch(key):
-            self._mistakes.add(where, "choose another key: a word or two of up to 24 letters.")
+            self._mistakes.add(("actions", key), _BAD_KEY, capitalised(_NAME_TAKEN))
         keys = ACTION_KEYS | cost_keys(whole.counters)
-        found = self.rule(where, whole.actions[key], keys, loading.known_in(whole))
+        found = self.check_rule(("actions", key), whole.actions[key], keys, loading.known_in(whole))
         return {name: found[name] for name in fields}
 
-    def names(self, whole: Layer) -> None:
+    def check_names_are_unique(self, whole: Layer) -> None:
         for heading, what in (("rests", "kind of rest"), ("actions", "action")):
             seen = set()
             for key, fields in getattr(whole, heading).items():
                 if (name := folded(fields.get("name", titled(key)))) in seen:
-                    self._mistakes.add(f"{heading}.{key}.name", f"another {what} has that name.")
+                    self._mistakes.add((heading, key, "name"), f"another {what} has that name.")
                 seen.add(name)
 
-    def at_most(self, where: str, found: Collection[object], most: int) -> None:
-        if len(found) > most:
-            self._mistakes.add(where, f"there are {len(found)}, and the limit is {most}.")
+    def check_count(self, label: str, items: Collection[object], most: int) -> None:
+        if len(items) > most:
+            self._mistakes.add((label,), f"there are {len(items)}, and the limit is {most}.")
 
-    def table(self, key: str, rows: Sequence[Fields], known: Known) -> tuple[Fields, ...]:
-        where = f"tables.{key}"
-        self.at_most(f"Rows of {where}", rows, MAX_ROWS)
+    def check_table(self, key: str, rows: Sequence[Fields], known: Known) -> tuple[Fields, ...]:
+        place = ("tables", key)
+        self.check_count(f"Rows of tables.{key}", rows, MAX_ROWS)
         if not (rows and _KEY.fullmatch(key)):
-            self._mistakes.add(where, "a table needs a key of up to 24 letters, and a row.")
+            self._mistakes.add(place, "a table needs a key of up to 24 letters, and a row.")
         numbered = enumerate(rows[:MAX_ROWS], 1)
-        return tuple(self.rule(f"{where}[{n}]", row, ROW_KEYS, known) for n, row in numbered)
+        return tuple(self.check_rule((*place, n), row, ROW_KEYS, known) for n, row in numbered)
 
 
 def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
-    """Return the layer with its words in their own spelling, or refuse with every mistake."""
+    """Return a table's layer with its spelling normalised, or refuse and list every mistake."""
     mistakes = mistakes or Mistakes()
-    check = _Checker(preset, mistakes)
-    check.based_on(own.based_on)
-    own = replace(own, based_on="", use=check.use(own.use), counters=check.counters(own.counters))
-    own = replace(own, supplies=check.counters(own.supplies, "supplies"))
+    checker = _Checker(preset, mistakes)
+    checker.check_based_on(own.based_on)
+    own = replace(own, based_on="", use=checker.check_ready_made(own.use))
+    own = replace(own, counters=checker.check_counters("counters", own.counters))
+    own = replace(own, supplies=checker.check_counters("supplies", own.supplies))
     for name in own.supplies.keys() & own.counters.keys():
-        mistakes.add(f"supplies.{name}", "it is under [counters] too. Keep one of the two.")
+        twice = "it is under [counters] too. Keep one of the two."
+        mistakes.add(("supplies", name), twice, "you have a counter of that name already.")
     whole = loading.stacked(preset, own)
     known = loading.known_in(whole)
-    check.at_most("Kinds of rest", whole.rests, MAX_KINDS)
-    check.at_most("Counters", whole.counters.keys() - whole.supplies.keys(), MAX_COUNTERS)
-    check.at_most("Supplies", whole.supplies, MAX_SUPPLIES)
-    check.at_most("Rules, with the ready-made ones", whole.rules, MAX_RULES)
-    check.at_most("Actions", whole.actions, MAX_ACTIONS)
-    check.at_most("Tables", whole.tables, MAX_TABLES)
+    checker.check_count("Kinds of rest", whole.rests, MAX_KINDS)
+    checker.check_count("Counters", whole.counters.keys() - whole.supplies.keys(), MAX_COUNTERS)
+    checker.check_count("Supplies", whole.supplies, MAX_SUPPLIES)
+    checker.check_count("Rules, with the ready-made ones", whole.rules, MAX_RULES)
+    checker.check_count("Actions", whole.actions, MAX_ACTIONS)
+    checker.check_count("Tables", whole.tables, MAX_TABLES)
     kinds, tables = list(own.rests.items())[:MAX_KINDS], list(own.tables.items())[:MAX_TABLES]
     actions = list(own.actions.items())[:MAX_ACTIONS]
     rules = enumerate(own.rules[:MAX_RULES], 1)
     own = replace(
         own,
-        settings=check.settings(own.settings, known),
-        rests={key: check.kind(key, fields, whole) for key, fields in kinds},
-        rules=tuple(check.rule(f"rules[{n}]", rule, RULE_KEYS, known) for n, rule in rules),
-        actions={key: check.action(key, fields, whole) for key, fields in actions},
-        tables={key: check.table(key, rows, known) for key, rows in tables},
+        settings=checker.check_settings(own.settings, known),
+        rests={key: checker.check_rest_kind(key, fields, whole) for key, fields in kinds},
+        rules=tuple(checker.check_rule(("rules", n), rule, RULE_KEYS, known) for n, rule in rules),
+        actions={key: checker.check_action(key, fields, whole) for key, fields in actions},
+        tables={key: checker.check_table(key, rows, known) for key, rows in tables},
     )
-    check.names(whole)
-    mistakes.require_none()
-    if len(written(replace(own, based_on=preset)).encode()) > MAX_RULES_FILE:
-        raise Refusal(
-            f"Written out, these rules are over {MAX_RULES_FILE // 1024} KiB. Shorten them."
+    checker.check_names_are_unique(whole)
+    mistakes.raise_if_any()
+    if len(layer.written(replace(own, based_on=preset)).encode()) > MAX_RULES_FILE:
+        raise Mistake(
+            f"Written out, these rules are over {MAX_RULES_FILE // 1024} KiB. Shorten them.",
+            "There are too many rules, or too long. Remove some.",
         )
     return own
 

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from bot.games.dnd5e.house_rules import loading
-from bot.games.dnd5e.house_rules.layer import Fields, Layer
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, without
 
 _PROSE = ("name", "about", "injury", "say")
 _MEALTIMES = ("dawn", "rest", "rest:long", "rest:camp")
@@ -56,5 +56,5 @@ def without_copy(own: Layer, name: str, preset: str) -> Layer:
         counters=dict(pair for pair in own.counters.items() if pair not in starts),
         supplies=dict(pair for pair in own.supplies.items() if pair not in starts),
         rules=tuple(rule for rule in own.rules if not _does_the_same(rule, ready)),
-        tables={key: rows for key, rows in own.tables.items() if key not in ready.tables},
+        tables=without(own.tables, *ready.tables),
     )

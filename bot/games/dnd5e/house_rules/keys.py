@@ -62,8 +62,7 @@ class Known(Struct, frozen=True):
 
     counters: Collection[str]
     kinds: Collection[str]
-    tables: Collection[str]
-
+    tables: Collection[str] = ()
     supplies: Collection[str] = ()
     used: set[str] = set()
 
@@ -117,10 +116,6 @@ def read_text(text: str, most: int) -> str:
     if not 0 < len(text) <= most:
         raise Refusal(f"it must have from 1 to {most} characters.")
     return text
-
-
-def _label(text: str, _: Known) -> str:
-    return read_text(text, MAX_LABEL)
 
 
 def _duration(text: str) -> int:
@@ -199,9 +194,8 @@ def _when(text: str, known: Known) -> str:
         return f"without:{one_of('a supply', going_without[1], known.supplies)}"
     if kind := _kind_after_colon(text, known):
         return f"rest:{kind}"
-    if (kind := as_key(text).removesuffix("_rest")) in known.kinds and kind not in map(
-        as_key, EVENTS
-    ):
+    kind = as_key(text).removesuffix("_rest")
+    if kind in known.kinds and kind not in map(as_key, EVENTS):
         return f"rest:{kind}"
     return one_of("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
 
@@ -276,10 +270,7 @@ def _split_time(text: str, known: Known) -> Fields:
     return {"injury": injury, "lasts": time}
 
 
-def read_yes(text: str) -> bool:
-    return one_of("true or false", text, ("true", "false", "yes", "no")) in ("true", "yes")
-
-
+_NAME = Key("What the card calls it", lambda text, _: read_text(text, MAX_LABEL))
 ABOUT = Key(
     "In your own words",
     lambda text, _: read_text(text, MAX_SAID),
@@ -326,7 +317,7 @@ REST_KEYS = {
         ("none", "short"),
         "none, or a kind of rest",
     ),
-    "name": Key("Its name", _label, hint="Rest in a haven"),
+    "name": Key("Its name", _NAME.read, hint="Rest in a haven"),
     "about": ABOUT,
     "like": Key(
         "The kind that it starts from",
@@ -344,11 +335,11 @@ INJURY_KEYS = {
 }
 # A row and a rule also have the keys of rules/effects.py.
 ROW_KEYS = {
-    "name": Key("What the card calls it", _label),
+    "name": _NAME,
     "weight": Key("How likely the row is", lambda text, _: read_number("A weight", text, 1, 100)),
 }
 RULE_KEYS = {
-    "name": Key("What the card calls it", _label),
+    "name": _NAME,
     "about": ABOUT,
     "when": Key("When", _when),
     "where": WHERE,

@@ -3,18 +3,20 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import tomli_w
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine.formatting import count, either, quoted
 from bot.engine.parsing import folded, visible
 from bot.engine.refusal import Refusal
 
+T = TypeVar("T")
 Fields = dict[str, str]
 OTHERWISE = "otherwise."  # begins the name of each field of a rule's `otherwise`
 COST = "cost."  # and of an action's `cost`
@@ -30,6 +32,15 @@ class Layer(Struct, frozen=True):
     tables: dict[str, tuple[Fields, ...]] = {}
     supplies: Fields = {}
     actions: dict[str, Fields] = {}
+
+    def with_rest_kind(self, key: str, fields: Fields) -> Self:
+        """Return the layer with those fields for a kind of rest. Kinds with none are dropped."""
+        return replace(self, rests={k: f for k, f in {**self.rests, key: fields}.items() if f})
+
+
+def without(entries: Mapping[str, T], *keys: str) -> dict[str, T]:
+    """Return a copy of the mapping without those keys."""
+    return {key: value for key, value in entries.items() if key not in keys}
 
 
 def _typed(key: str, text: str) -> str | int | bool:
@@ -74,7 +85,6 @@ def written(layer: Layer) -> str:
 # Stands for a value whose mistake is noted already, so that its key does not seem to be missing.
 UNREAD = "\0"
 
-NOTHING_CHANGED = "Nothing was changed."
 _MOST_LISTED = 60
 _ALSO_SPELLED = {
     "stabilized": "stabilised",
@@ -87,36 +97,55 @@ _ALSO_SPELLED = {
 }
 
 
+# Where in a file something is, such as ("rules", 2, "if") or ("potions",). Rows count from 1.
+Place = tuple[str | int, ...]
+
+
+def _format_place(place: Place) -> str:
+    """Return a place as a GM reads it, such as rules[2].if."""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
+
+
+class Mistake(Refusal):
+    """One mistake in house rules. `form_text` words it for a GM who used a form, and no file."""
+
+    def __init__(self, text: str, form_text: str = "", place: Place = ()) -> None:
+        super().__init__(text)
+        self.form_text, self.place = form_text or text, place
+
+
 class Mistakes:
-    """What is wrong, and where. `names` has what the rule or row at a place is called."""
+    """Collects the mistakes in a layer, so that one refusal can list them all."""
 
     def __init__(self) -> None:
-        self.found: list[tuple[str, str]] = []
-        self.names: dict[str, str] = {}
-        self._keys: set[str] = set()
+        self.found: list[Mistake] = []
+        self.row_names: dict[Place, str] = {}  # what each rule, or row of a table, is called
+        self._refused: set[str] = set()
 
-    def add(self, where: str, what: str) -> None:
-        self.found.append((where, what))
+    def add(self, place: Place, text: str, form_text: str = "") -> None:
+        self.found.append(Mistake(text, form_text, place))
 
     @contextmanager
-    def at(self, where: str) -> Iterator[None]:
-        """Note a refusal under this key, unless it has one already, and go on."""
+    def at(self, place: Place) -> Iterator[None]:
+        """Record a refusal as a mistake at this place, and carry on. Only `use` can have two."""
         try:
             yield
-        except Refusal as mistake:
-            if where == "use" or where not in self._keys:
-                self.add(where, str(mistake))
-            self._keys.add(where)
+        except Refusal as refusal:
+            if place == ("use",) or _format_place(place) not in self._refused:
+                form_text = refusal.form_text if isinstance(refusal, Mistake) else ""
+                self.add(place, str(refusal), form_text)
+            self._refused.add(_format_place(place))
 
-    def require_none(self) -> None:
+    def raise_if_any(self) -> None:
         lines = []
-        for where, what in self.found[:_MOST_LISTED]:
-            name = self.names.get(where.partition("]")[0] + "]")
-            lines.append(f"{where}, in {quoted(name)}: {what}" if name else f"{where}: {what}")
+        for mistake in self.found[:_MOST_LISTED]:
+            name = self.row_names.get(mistake.place[:2]) or self.row_names.get(mistake.place[:3])
+            in_row = f", in {quoted(name)}" if name else ""
+            lines.append(f"{_format_place(mistake.place)}{in_row}: {mistake}")
         if more := len(self.found) - len(lines):
             lines.append(f"And {count(more, 'more mistake')}.")
         if lines:
-            raise Refusal("\n".join([*lines, NOTHING_CHANGED]))
+            raise Refusal("\n".join([*lines, "Nothing was changed."]))
 
 
 def as_key(text: str) -> str:
@@ -159,8 +188,11 @@ def _mended(text: str) -> str:
     return re.sub(r"(?m)= *(True|TRUE|False|FALSE) *\r?$", lambda word: word[0].lower(), text)
 
 
-def _loads(text: str) -> dict[str, Any]:
-    """Parse it, if it is shallow. tomllib takes memory by the square of a key's dots."""
+def _first_too_deep_line(text: str) -> int:
+    """Return the number of the first line that nests too deeply, or 0 if none does.
+
+    tomllib takes memory by the square of a key's dots, so this is checked before parsing.
+    """
     bare = _STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     depth = 0
     for number, line in enumerate(bare.split("\n"), 1):
@@ -169,30 +201,34 @@ def _loads(text: str) -> dict[str, Any]:
             dots = dots + 1 if sign == "." else 0
             depth += (sign in "[{") - (sign in "]}")
             if max(depth, dots) > _MOST_DEPTH:
-                raise ValueError(f"Too many dots or brackets (at line {number})")
-    return tomllib.loads(text)
+                return number
+    return 0
 
 
-def _line_at_fault(text: str, problem: str) -> str:
+def _line_of_error(problem: str, last_line: int) -> int:
+    """Return the line that a tomllib error names, or 0. Python 3.11 has it only in the message."""
+    if found := re.search(r"\(at line ([0-9]+)[^(]*$", problem):
+        return int(found[1])
+    return last_line if problem.endswith("(at end of document)") else 0
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    """Parse the text as it is, or else with its typing slips fixed. Refuse if both fail."""
     lines = text.rstrip().split("\n")
-    place = re.search(r"\(at line ([0-9]+)[^(]*$", problem)
-    if not (place or problem.endswith("(at end of document)")):
-        return ""
-    number = min(int(place[1]), len(lines)) if place else len(lines)
-    return f"Line {number} is {quoted(visible(lines[number - 1][:200]))}. "
-
-
-def _parsed(text: str) -> dict[str, Any]:
-    with suppress(ValueError):
-        return _loads(text)
-    try:
-        return _loads(_mended(text))
-    except ValueError as problem:
-        raise Refusal(
-            f"That is not TOML that I can read: {str(problem)[:200]}. "
-            f"{_line_at_fault(text, str(problem))}Each line is key = value, "
-            'with quotes around words and formulas: hp = "max_hp / 2". Nothing was changed.'
-        ) from None
+    for prepare in (str, _mended):
+        if number := _first_too_deep_line(attempt := prepare(text)):
+            problem = f"Too many dots or brackets (at line {number})"
+            continue
+        try:
+            return tomllib.loads(attempt)
+        except ValueError as error:
+            problem, number = str(error), _line_of_error(str(error), len(lines))
+    number = min(number, len(lines))
+    at_fault = f"Line {number} is {quoted(visible(lines[number - 1][:200]))}. " if number else ""
+    raise Refusal(
+        f"That is not TOML that I can read: {problem[:200]}. {at_fault}Each line is key = value, "
+        'with quotes around words and formulas: hp = "max_hp / 2". Nothing was changed.'
+    )
 
 
 def _text(value: object) -> str:
@@ -206,85 +242,87 @@ def _text(value: object) -> str:
 
 
 class _Reader:
-    def __init__(self, mistakes: Mistakes) -> None:
-        self._mistakes, self._keys = mistakes, 0
+    """Turns parsed TOML into a layer's parts, recording whatever has the wrong shape."""
 
-    def section(self, where: str, value: object) -> dict[str, object]:
-        """Return a heading's keys, each in one spelling."""
+    def __init__(self, mistakes: Mistakes) -> None:
+        self._mistakes, self._keys_read = mistakes, 0
+
+    def section(self, place: Place, value: object) -> dict[str, object]:
+        """Return the entries under a heading, with their keys normalised."""
         if not isinstance(value, dict):
-            self._mistakes.add(where, f"it must be a heading with keys under it: [{where}].")
+            heading = _format_place(place)
+            self._mistakes.add(place, f"it must be a heading with keys under it: [{heading}].")
             return {}
-        self._keys += len(value) + 1
-        if self._keys > _MOST_KEYS:
+        self._keys_read += len(value) + 1
+        if self._keys_read > _MOST_KEYS:
             raise Refusal(f"That file has over {_MOST_KEYS:,} keys. Nothing was changed.")
         found: dict[str, object] = {}
         for key, inner in value.items():
             if (spelled := as_key(key[:200])[:100]) in found:
-                self._mistakes.add(f"{where}.{spelled}".lstrip("."), "it is given twice.")
+                self._mistakes.add((*place, spelled), "it is given twice.")
             found[spelled] = inner
         return found
 
-    def fields(self, where: str, value: object, nested: bool = False) -> Fields:
+    def fields(self, place: Place, value: object, nested: bool = False) -> Fields:
+        """Return a heading's values as text, with `otherwise` and `cost` flattened."""
         found = Fields()
-        for key, inner in self.section(where, value).items():
+        for key, inner in self.section(place, value).items():
             if f"{key}." in (OTHERWISE, COST) and isinstance(inner, dict) and not nested:
-                parts = self.fields(f"{where}.{key}", inner, nested=True)
+                parts = self.fields((*place, key), inner, nested=True)
                 found |= {f"{key}.{name}": text for name, text in parts.items()}
                 continue
             found[key] = UNREAD
-            with self._mistakes.at(f"{where}.{key}".lstrip(".")):
+            with self._mistakes.at((*place, key)):
                 found[key] = _text(inner)
         return found
 
-    def rows(self, where: str, value: object) -> tuple[Fields, ...]:
+    def rows(self, place: Place, value: object) -> tuple[Fields, ...]:
+        """Return the fields of each rule, or of each row of a table."""
         rows = [value] if isinstance(value, dict) else value  # [rules], where [[rules]] was meant
         if not (isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
-            self._mistakes.add(where, f"each one goes under its own heading: [[{where}]].")
+            heading = _format_place(place)
+            self._mistakes.add(place, f"each one goes under its own heading: [[{heading}]].")
             return ()
-        found = {
-            f"{where}[{n}]": self.fields(f"{where}[{n}]", row) for n, row in enumerate(rows, 1)
-        }
-        self._mistakes.names |= {at: visible(row.get("name", "")) for at, row in found.items()}
-        return tuple(found.values())
+        found = tuple(self.fields((*place, n), row) for n, row in enumerate(rows, 1))
+        for n, row in enumerate(found, 1):
+            self._mistakes.row_names[*place, n] = visible(row.get("name", ""))
+        return found
 
-    def names(self, value: object) -> tuple[str, ...]:
+    def ready_made_names(self, value: object) -> tuple[str, ...]:
         found = []
         for name in value if isinstance(value, list) else [value]:
-            with self._mistakes.at("use"):
+            with self._mistakes.at(("use",)):
                 found += [part.strip() for part in _text(name).split(",") if part.strip()]
         return tuple(dict.fromkeys(found))
 
 
 def read(text: str, mistakes: Mistakes) -> Layer:
-    """Return what the file says. Whatever has the wrong shape is left out, and noted."""
+    """Parse a TOML file as a layer. Anything of the wrong shape is left out, as a mistake."""
     reader = _Reader(mistakes)
-    top = reader.section("", _parsed(text))
-    use = reader.names(top.pop("use", []))
-    kinds = reader.section("rests", top.pop("rests", {}))
-    counters = reader.fields("counters", top.pop("counters", {}))
-    supplies = reader.fields("supplies", top.pop("supplies", {}))
-    rules = reader.rows("rules", top.pop("rules", []))
-    actions = reader.section("actions", top.pop("actions", {}))
-    tables = reader.section("tables", top.pop("tables", {}))
+    top = reader.section((), _parse_toml(text))
+    use = reader.ready_made_names(top.pop("use", []))
+    kinds = reader.section(("rests",), top.pop("rests", {}))
+    counters = reader.fields(("counters",), top.pop("counters", {}))
+    supplies = reader.fields(("supplies",), top.pop("supplies", {}))
+    rules = reader.rows(("rules",), top.pop("rules", []))
+    actions = reader.section(("actions",), top.pop("actions", {}))
+    tables = reader.section(("tables",), top.pop("tables", {}))
+    headings = ("rests", "supplies", "counters", "rules", "actions", "tables", "use")
     for key in [key for key, value in top.items() if isinstance(value, dict | list)]:
         del top[key]
-        with mistakes.at(key):
-            one_of(
-                "a heading",
-                key,
-                ("rests", "supplies", "counters", "rules", "actions", "tables", "use"),
-            )
-    settings = reader.fields("", top)
+        with mistakes.at((key,)):
+            one_of("a heading", key, headings)
+    settings = reader.fields((), top)
     return Layer(
         settings.pop("based_on", ""),
         use,
         settings,
-        {key: reader.fields(f"rests.{key}", fields) for key, fields in kinds.items()},
+        {key: reader.fields(("rests", key), fields) for key, fields in kinds.items()},
         counters,
         rules,
-        {key: reader.rows(f"tables.{key}", rows) for key, rows in tables.items()},
-        supplies=supplies,
-        actions={key: reader.fields(f"actions.{key}", fields) for key, fields in actions.items()},
+        {key: reader.rows(("tables", key), rows) for key, rows in tables.items()},
+        supplies,
+        {key: reader.fields(("actions", key), fields) for key, fields in actions.items()},
     )
 
 
@@ -293,5 +331,5 @@ def read_whole(text: str) -> Layer:
     """Return what a file says that is expected to have the right shape."""
     mistakes = Mistakes()
     layer = read(text, mistakes)
-    mistakes.require_none()
+    mistakes.raise_if_any()
     return layer

@@ -14,14 +14,16 @@ from bot.games.dnd5e.house_rules import keys, wording
 from bot.games.dnd5e.house_rules.event_rules import EventRule, OwnAction, TableRow
 from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, REST_KEYS, ROW_KEYS, RULE_KEYS, Known
 from bot.games.dnd5e.house_rules.kinds import RestKind
-from bot.games.dnd5e.house_rules.layer import COST, OTHERWISE, Fields, Layer, as_key, read_whole
-from bot.games.dnd5e.house_rules.value import (
-    EDITIONS,
-    Edition,
-    HouseRules,
-    Preset,
-    with_linear_exhaustion,
+from bot.games.dnd5e.house_rules.layer import (
+    COST,
+    OTHERWISE,
+    Fields,
+    Layer,
+    as_key,
+    read_whole,
+    without,
 )
+from bot.games.dnd5e.house_rules.value import EDITIONS, Edition, HouseRules, Preset
 from bot.games.dnd5e.rules.effects import effect_keys, keys_of_rule
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 
@@ -165,8 +167,6 @@ def settings_of(preset: str) -> tuple[Setting, ...]:
 
 
 _NOT_COPIED = ("name", "about", "limit", "asked_by")  # by `like`
-
-
 _NOT_PILED = ("based_on", "use", "settings")
 
 
@@ -219,8 +219,7 @@ def _giving_way(layer: Layer, counters: Fields) -> Layer:
     if "treat" not in counters:
         return layer
     tables = {
-        key: tuple({name: text for name, text in row.items() if name != "treat"} for row in rows)
-        for key, rows in layer.tables.items()
+        key: tuple(without(row, "treat") for row in rows) for key, rows in layer.tables.items()
     }
     return replace(layer, tables=tables)
 
@@ -247,15 +246,12 @@ def fields_of_rests(whole: Layer) -> dict[str, Fields]:
     found: dict[str, Fields] = {}
     for key, fields in whole.rests.items():
         model = found[as_key(fields["like"])] if "like" in fields else {}
-        copied = {name: text for name, text in model.items() if name not in _NOT_COPIED}
-        found[key] = {"name": titled(key)} | copied | fields
+        found[key] = {"name": titled(key)} | without(model, *_NOT_COPIED) | fields
     return found
 
 
 def _kind(key: str, fields: Fields, known: Known) -> RestKind:
-    values = keys.values(fields, REST_KEYS, known)
-    values.pop("like", None)
-    return RestKind(key=key, **values)
+    return RestKind(key=key, **keys.values(without(fields, "like"), REST_KEYS, known))
 
 
 def event_rule(fields: Fields, known: Known) -> EventRule:
@@ -283,8 +279,7 @@ def _action(key: str, fields: Fields, known: Known) -> OwnAction:
     own["cost"] = {
         k.removeprefix(COST): costs[k].read(v, known) for k, v in fields.items() if k in costs
     }
-    of_a_rule = {k: v for k, v in fields.items() if k not in of_its_own and k not in costs}
-    rule = event_rule({"name": titled(key)} | of_a_rule, known)
+    rule = event_rule({"name": titled(key)} | without(fields, *of_its_own, *costs), known)
     while_down = own.pop("while", "") == "down"
     return OwnAction(key, rule, while_down=while_down, **own)
 
@@ -330,7 +325,7 @@ def _put_together(
     known = known_in(whole)
     dials = {name: _dial(kind, whole.settings[name], known) for name, (kind, _) in DIALS.items()}
     if dials["exhaustion_effects"] == "linear":
-        dials["edition"] = with_linear_exhaustion(dials["edition"])
+        dials["edition"] = dials["edition"].with_linear_exhaustion()
     return HouseRules(
         preset=PRESETS[preset],
         rests={key: _kind(key, fields, known) for key, fields in fields_of_rests(whole).items()},

@@ -1,7 +1,7 @@
 """Every rule of a campaign, as one value. A dial is declared here, and nowhere else."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +11,8 @@ from bot.engine.settings import Setting
 from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, OwnAction, TableRow
 from bot.games.dnd5e.house_rules.kinds import RestKind, Where
 
-NEVER = 99
+NEVER = 99  # a level of exhaustion that nobody reaches
+MAX_SAVES, MAX_EXHAUSTION = 10, 20
 
 
 class Edition(Struct, frozen=True):
@@ -34,6 +35,17 @@ class Edition(Struct, frozen=True):
     short_rest_needs_hp: bool
     long_rests_apart: Literal["24 hours, end to end", "16 hours between"]
     interruptions_cost_an_hour: bool
+
+    def with_linear_exhaustion(self) -> Self:
+        """Return the edition with exhaustion that only takes 1 a level off rolls."""
+        return replace(
+            self,
+            checks_at_disadvantage=NEVER,
+            saves_at_disadvantage=NEVER,
+            max_hp_halved=NEVER,
+            penalty_a_level=1,
+            feet_a_level=0,
+        )
 
 
 RULES_2014 = Edition(
@@ -71,21 +83,6 @@ RULES_2024 = Edition(
     interruptions_cost_an_hour=True,
 )
 EDITIONS = {edition.year: edition for edition in (RULES_2014, RULES_2024)}
-
-
-def with_linear_exhaustion(edition: Edition) -> Edition:
-    """Return the edition with exhaustion that only takes 1 a level off rolls."""
-    return replace(
-        edition,
-        checks_at_disadvantage=NEVER,
-        saves_at_disadvantage=NEVER,
-        max_hp_halved=NEVER,
-        penalty_a_level=1,
-        feet_a_level=0,
-    )
-
-
-MAX_SAVES, MAX_EXHAUSTION = 10, 20
 
 
 class Preset(Struct, frozen=True):

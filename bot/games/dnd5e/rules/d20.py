@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine import budget
 from bot.engine.dice.evaluation import Result
@@ -89,13 +90,15 @@ def medicine_check(
     )
 
 
-def skill_check(sheet: Sheet, skill: str, house: HouseRules, situation: Situation = USUAL) -> D20:
-    """Return an action's check, which has yet to be given its DC."""
+def action_check(sheet: Sheet, skill: str, dc: int, house: HouseRules, situation: Situation) -> D20:
+    """Return the check for a table's own action. With no skill, it is a bare d20."""
+    if not skill:
+        return D20(dc, modifier=situation.modifier, edge=situation.edge)
     if skill == "Medicine":
-        return medicine_check(sheet, house, situation)
+        return replace(medicine_check(sheet, house, situation), dc=dc)
     modifiers = sheet.status(house).modifiers("check")
     edge, lucky = _edge(modifiers, situation.edge), sheet.traits.halfling_luck
-    return D20(0, sheet.skill(skill) or 0, modifiers, situation.modifier, edge, lucky)
+    return D20(dc, sheet.skill(skill) or 0, modifiers, situation.modifier, edge, lucky)
 
 
 def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> D20:

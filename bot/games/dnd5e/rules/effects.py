@@ -16,15 +16,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules import keys, wording
 from bot.games.dnd5e.house_rules.event_rules import Effects
-from bot.games.dnd5e.house_rules.keys import (
-    INJURY_KEYS,
-    MAX_INJURY,
-    MAX_SAID,
-    RULE_KEYS,
-    Key,
-    Known,
-    Lasts,
-)
+from bot.games.dnd5e.house_rules.keys import INJURY_KEYS, RULE_KEYS, Key, Known, Lasts
 from bot.games.dnd5e.house_rules.kinds import a_rest, span
 from bot.games.dnd5e.house_rules.layer import OTHERWISE, Fields, one_of
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -78,7 +70,7 @@ class Effect:
         value, why = effects[self.key], self.rolled_for or titled(self.key)
         if isinstance(value, SetTo):
             return Target(max(0, scene.read(value.formula, sheet, why)))
-        return scene.read(value, sheet, why)
+        return scene.read(value, sheet, why) if isinstance(value, Formula) else value
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
         """Return the number that it adds to or sets."""
@@ -213,9 +205,6 @@ class State(Effect):
             raise Refusal("Say which: stable, dying or awake.")
         return {"state": text}
 
-    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> str:
-        return str(effects["state"])
-
     def take(self, sheet: Sheet, settled: str, scene: Scene) -> Sheet:
         return dying.with_state(sheet, settled, scene.house, scene.dice)
 
@@ -245,10 +234,6 @@ class Count(Effect):
         if same := SAME_AS.match(text):
             return SameAs(one_of("a counter", same[1], known.counters))
         return super().read(text, known)
-
-    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
-        value = effects[self.key]
-        return value if isinstance(value, SameAs) else super().settle(effects, sheet, scene)
 
     def worded(self, effects: Effects, house: HouseRules) -> str:
         if isinstance(value := effects[self.key], SameAs):
@@ -295,7 +280,7 @@ class Injure(Effect):
         return {name: effects[name] for name in names if name in effects}
 
     def read(self, text: str, known: Known) -> str:
-        return keys.read_text(text, MAX_INJURY)
+        return keys.read_text(text, keys.MAX_INJURY)
 
     def from_form(self, text: str, known: Known) -> Fields:
         return keys.split_injury(text, known)
@@ -318,8 +303,7 @@ class Injure(Effect):
         )
 
     def apply(self, sheet: Sheet, settled: Injury, house: HouseRules) -> Sheet:
-        injuries = (*sheet.injuries, settled)[:MAX_INJURIES]
-        return hit_points.capped(replace(sheet, injuries=injuries), house)
+        return hit_points.with_injuries(sheet, (*sheet.injuries, settled)[:MAX_INJURIES], house)
 
     def worded(self, effects: Effects, house: HouseRules) -> str:
         lasts = effects.get("lasts", Lasts())
@@ -357,13 +341,10 @@ class Say(Effect):
     key, about = "say", "Say something on the card"
 
     def read(self, text: str, known: Known) -> str:
-        return keys.read_text(text, MAX_SAID)
+        return keys.read_text(text, keys.MAX_SAID)
 
     def from_form(self, text: str, known: Known) -> Fields:
         return {"say": text}
-
-    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> str:
-        return str(effects["say"])
 
     def worded(self, effects: Effects, house: HouseRules) -> str:
         return f"the card says “{effects['say'].rstrip('.')}”"
@@ -382,15 +363,12 @@ class Die(Effect):
     can_kill = True
 
     def read(self, text: str, known: Known) -> bool:
-        return keys.read_yes(text)
+        return one_of("true or false", text, ("true", "false", "yes", "no")) in ("true", "yes")
 
     def from_form(self, text: str, known: Known) -> Fields:
         if text:
             raise Refusal(NO_AMOUNT)
         return {"dies": "true"}
-
-    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> bool:
-        return True
 
     def apply(self, sheet: Sheet, settled: bool, house: HouseRules) -> Sheet:
         return hit_points.die(sheet)

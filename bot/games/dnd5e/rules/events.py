@@ -135,9 +135,8 @@ def unless_saved(fired: Fired, scene: Scene) -> Fired:
     """Roll the rule's save, if it has one, and apply what follows."""
     rule, sheet = fired.rule, fired.before
     if rule.save:
-        save = d20.constitution_save(
-            sheet, scene.read(rule.save, sheet, "The save's DC"), scene.house
-        )
+        dc = scene.read(rule.save, sheet, "The save's DC")
+        save = d20.constitution_save(sheet, dc, scene.house)
         rolled = d20.roll(save, "Constitution save", scene.dice)
         scene = replace(scene, roll=rolled.counted, margin=rolled.total - save.dc)
         return apply(replace(fired, save=rolled), scene, otherwise=rolled.passed)

@@ -114,9 +114,13 @@ def counted(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: House
     return replace(sheet, short_rests_beyond=min(MAX_AMOUNT, sheet.short_rests_beyond + 1))
 
 
+def was_tried_today(injury: Injury, now: int) -> bool:
+    """Return whether the injury has had its one Medicine check of the day."""
+    return injury.tried == day(now)
+
+
 def treatable(sheet: Sheet, now: int) -> list[Injury]:
-    """Return the injuries that a Medicine check could end. Each has one try a day."""
-    return [each for each in sheet.injuries if each.treat and each.tried != day(now)]
+    return [each for each in sheet.injuries if each.treat and not was_tried_today(each, now)]
 
 
 def carried(sheet: Sheet, then: int, now: int) -> Sheet:
@@ -126,7 +130,7 @@ def carried(sheet: Sheet, then: int, now: int) -> Sheet:
         replace(u, day=u.day + day(now) - day(then), last=u.last + now - then) for u in sheet.uses
     )
     injuries = (
-        replace(i, tried=day(now) if i.tried == day(then) else None) for i in sheet.injuries
+        replace(i, tried=day(now) if was_tried_today(i, then) else None) for i in sheet.injuries
     )
     sheet = replace(on_day(sheet, then), injuries=tuple(injuries))
     return replace(sheet, rest_day=max(0, day(now)), rest_counts=counts, uses=uses)

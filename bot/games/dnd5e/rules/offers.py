@@ -32,14 +32,12 @@ def first_die(progress: Progress) -> Way | None:
     return Way.ADVANTAGE if progress.check else Way.PLAIN
 
 
-def another_die(progress: Progress) -> Way | None:
-    """R10: a die that shows its maximum earns another, which is a plain roll."""
-    return Way.PLAIN if progress.rolled_maximum else None
-
-
 def _in_short_rest(progress: Progress) -> Offer:
-    way = another_die(progress) if progress.spent else first_die(progress)
-    return Offer((way,) if way else (), "R10" if progress.spent else "R8")
+    """R8 gives the first die. By R10, one that shows its maximum earns another, a plain roll."""
+    if progress.spent:
+        return Offer((Way.PLAIN,) if progress.rolled_maximum else (), "R10")
+    way = first_die(progress)
+    return Offer((way,) if way else (), "R8")
 
 
 def _in_long_rest(progress: Progress, house: HouseRules) -> Offer:

@@ -11,7 +11,7 @@ from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.house_rules.event_rules import OwnAction
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, events, hit_dice, limits
-from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.games.dnd5e.rules.d20 import USUAL, Situation
 from bot.games.dnd5e.rules.effects import Effect, HitDice, SetTo, Target, formulas_in, given
 from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.rules.formulas import Scene
@@ -141,14 +141,6 @@ def _dice_to_spend(action: OwnAction, sheet: Sheet, scene: Scene) -> tuple[int, 
     return sheet.dice_left[:most]
 
 
-def _check(
-    action: OwnAction, dc: int, sheet: Sheet, house: HouseRules, situation: Situation
-) -> D20:
-    if not action.skill:
-        return D20(dc, modifier=situation.modifier, edge=situation.edge)
-    return replace(d20.skill_check(sheet, action.skill, house, situation), dc=dc)
-
-
 def take(
     action: OwnAction,
     sheet: Sheet,
@@ -171,7 +163,7 @@ def take(
     scene = replace(scene, hit_dice_spent=spending)
     if action.check:
         dc = scene.read(action.check, start, "The check's DC")
-        check = _check(action, dc, doer, scene.house, situation)
+        check = d20.action_check(doer, action.skill, dc, scene.house, situation)
         rolled = d20.roll(check, f"{action.skill} check" if action.skill else rule.name, dice)
         fired = replace(fired, check=rolled)
         scene = replace(scene, roll=rolled.counted, margin=rolled.total - dc)

@@ -113,11 +113,8 @@ class Patient(Struct, frozen=True):
 
     def spend(self, size: int, way: Way, dice: Dice) -> tuple[Self, Spent]:
         die = Spent(size, way, *hit_dice.roll(size, way, dice), self.healing)
-        return self.spending(die), die
-
-    def spending(self, die: Spent) -> Self:
-        after = self.without_die(die.size).having(rolled_maximum=die.rolled_maximum)
-        return after.healed(die.healed)
+        after = self.without_die(size).having(rolled_maximum=die.rolled_maximum)
+        return after.healed(die.healed), die
 
     def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
         amount, faces = bonus.roll(dice)

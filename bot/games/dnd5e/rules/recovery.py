@@ -46,11 +46,6 @@ def lie_down(sheet: Sheet, asked: Asked, minutes: int, restores: bool, house: Ho
     return sheet
 
 
-def healing(sheet: Sheet, kind: RestKind, scene: Scene) -> int:
-    """W3 and R16: return the HP that the rest heals by itself."""
-    return max(0, scene.read(kind.hp, sheet, "Healing from the rest"))
-
-
 def dice_due(sheet: Sheet, kind: RestKind, scene: Scene, when: str) -> int:
     """W4, R11, R17 and R18: return the Hit Dice due `before` or `after` the spending."""
     if kind.dice_back_when != when:
@@ -75,7 +70,8 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Re
     lifted = max(0, scene.read(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
     if sheet.without:
         lifted = 0
-    hp, due = healing(seen, kind, scene), dice_due(seen, kind, scene, "before")
+    hp = max(0, scene.read(kind.hp, seen, "Healing from the rest"))
+    due = dice_due(seen, kind, scene, "before")
     most = max(0, scene.read(kind.dice, seen, "Hit Dice allowed"))
     mended = tuple(injury.text for injury in sheet.injuries if kind.clears(injury.until))
     rested = replace(

@@ -30,13 +30,9 @@ Saves = Annotated[int, Meta(ge=0, lt=MAX_SAVES)]
 Key = Annotated[str, Meta(max_length=24)]
 # Below 0 for someone who has come from a campaign with a later clock.
 Moment = Annotated[int, Meta(ge=-(2**40), le=2**40)]
-
-
 # Each supply that someone is going without, and for how many days so far.
 Without = Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)]
 Need = Annotated[int, Meta(ge=0, le=MAX_NEED)]
-
-
 SkillBonus = Annotated[int, Meta(ge=MEDICINE_RANGE[0], le=MEDICINE_RANGE[1])]
 
 
@@ -88,12 +84,6 @@ class Injury(Stored, frozen=True):
     def name(self) -> str:
         return self.text.partition(":")[0] or self.text
 
-    def does(self) -> list[str]:
-        parts = [f"max HP {signed(self.max_hp)}"] if self.max_hp else []
-        if self.penalty:
-            parts.append(f"{signed(-self.penalty)} on checks and Con saves")
-        return parts
-
     def ends(self, house: HouseRules, how: str = " with /heal") -> str:
         """Return how it ends, or can be ended. A card with a button to treat it needs no `how`."""
         ends = [f"for {span(self.ends_in)}"] if self.ends_in else []
@@ -104,7 +94,10 @@ class Injury(Stored, frozen=True):
         return ", or ".join(ends) or "until cured with /heal"
 
     def worded(self, house: HouseRules) -> str:
-        return f"{self.text} ({', '.join([*self.does(), self.ends(house)])})"
+        parts = [f"max HP {signed(self.max_hp)}"] if self.max_hp else []
+        if self.penalty:
+            parts.append(f"{signed(-self.penalty)} on checks and Con saves")
+        return f"{self.text} ({', '.join([*parts, self.ends(house)])})"
 
 
 class RestCount(Stored, frozen=True):
@@ -337,7 +330,7 @@ class Status(Struct, frozen=True):
     def modifiers(self, test: Test) -> tuple[Modifier, ...]:
         """Return all that helps or hinders them in a roll: traits, exhaustion (B6), an injury."""
         traits, level, edition = self.sheet.traits, self.sheet.exhaustion, self.house.edition
-        is_check = test.endswith("check")
+        is_check = test in ("check", "Medicine check")
         found = []
         if test == "Medicine check" and traits.medicine_advantage:
             found.append(Modifier("Medicine advantage", edge="advantage"))

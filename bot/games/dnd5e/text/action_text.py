@@ -33,7 +33,8 @@ def _limit(limit: ActionLimit) -> str:
     return f"{limit.most} " + ("a day" if limit.per == "day" else f"between {limit.per}s")
 
 
-def _does(action: OwnAction, house: HouseRules) -> str:
+def _rolls_and_effects(action: OwnAction, house: HouseRules) -> tuple[str, str]:
+    """Describe the rolls that the action depends on, if any, and what it then does."""
     rule, rolls, others = action.rule, [], []
     if action.check:
         dc = wording.dc(action.check, house.counters)
@@ -42,10 +43,8 @@ def _does(action: OwnAction, house: HouseRules) -> str:
     if rule.save:
         rolls.append(f"a failed Constitution save against {wording.dc(rule.save, house.counters)}")
         others.append("the save passes" if action.check else "passes")
-    does = rule_text.does(rule.effects, rule.roll_on, house) or "nothing"
-    if otherwise := rule_text.does(rule.otherwise, rule.otherwise_roll_on, house):
-        does += f". If it {', or '.join(others)} → {otherwise}"
-    return f"on {', and then '.join(rolls)} → {does}" if rolls else f"→ {does}"
+    effects = rule_text.describe_effects(rule, ", or ".join(others), house)
+    return f"on {', and then '.join(rolls)}" if rolls else "", effects
 
 
 def sentence(action: OwnAction, house: HouseRules) -> str:
@@ -65,8 +64,10 @@ def sentence(action: OwnAction, house: HouseRules) -> str:
         terms.append(f"at a cost to the doer of {cost(action)}")
     if rule.only_if:
         terms.append(f"if {wording.condition(rule.only_if, house.counters)}")
-    name = "".join(f"{wording.stopped(part)} " for part in (rule.name, rule.about) if part)
-    return f"{name}{', '.join([*terms, _does(action, house)]).replace(', →', ' →')}."
+    rolls, effects = _rolls_and_effects(action, house)
+    return (
+        f"{rule_text.format_heading(rule)}{', '.join(filter(None, [*terms, rolls]))} → {effects}."
+    )
 
 
 def _absence(character: Character[Sheet]) -> str | None:
@@ -158,7 +159,8 @@ def open_to(
 
 
 def button(action: OwnAction, house: HouseRules, who: int | None = None) -> Button:
-    about = action.rule.about or capitalised(_does(action, house).removeprefix("→ "))
+    summary = " → ".join(filter(None, _rolls_and_effects(action, house)))
+    about = action.rule.about or capitalised(summary)
     return Button(action.rule.name, Do(action.key, who), about=about)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.engine.dice.expressions import Formula
-from bot.engine.formatting import Clock, capitalised
+from bot.engine.formatting import Clock, capitalised, count
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules import wording
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
@@ -90,12 +90,8 @@ _BY_FORMULA = {
 }
 
 
-def _how_much(formula: Formula, none: str, some: str, whole: str) -> str:
-    if formula.constant == MAX_AMOUNT:
-        return whole
-    if formula.constant == 1:
-        some = some.replace("Hit Dice", "Hit Die").replace("come back", "comes back")
-    return none if formula.constant == 0 else some.format(formula.constant)
+def _phrase_for_amount(formula: Formula, none: str, some: str, everything: str) -> str:
+    return {0: none, MAX_AMOUNT: everything}.get(formula.constant or 0, some)
 
 
 def clause(kind: RestKind, field: str, house: HouseRules) -> str:
@@ -117,35 +113,34 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
             morning = "it runs until morning unless hours are given; " * kind.runs_to_dawn
             return f"{morning}a trance applies" + f", and so does {_WAIT}" * waits
         case "is_night":
-            return (
-                "it does not run until morning; a trance does not apply" + f", nor {_WAIT}" * waits
-            )
+            trance = "a trance does not apply" + f", nor {_WAIT}" * waits
+            return f"it does not run until morning; {trance}"
         case "hp":
-            return _how_much(
-                kind.hp, "it restores no HP by itself", "it heals {} HP", "it restores all HP"
-            )
+            some, none = f"it heals {kind.hp.constant} HP", "it restores no HP by itself"
+            return _phrase_for_amount(kind.hp, none, some, "it restores all HP")
         case "dice":
-            some, whole = "at most {} Hit Dice may be spent", "any number of Hit Dice may be spent"
-            return _how_much(kind.dice, "no Hit Dice are spent", some, whole)
+            some = f"at most {count(kind.dice.constant or 0, 'Hit Die', 'Hit Dice')} may be spent"
+            unlimited = "any number of Hit Dice may be spent"
+            return _phrase_for_amount(kind.dice, "no Hit Dice are spent", some, unlimited)
         case "needs":
             as_short = kind.has_checks and not kind.is_long and kind.key != "short"
             return _NEEDS[kind.needs] + ", as in a short rest" * as_short
         case "dice_back":
-            some, whole = "{} Hit Dice come back", "all Hit Dice come back"
-            return _how_much(kind.dice_back, "no Hit Dice come back", some, whole)
+            some = count(kind.dice_back.constant or 0, "Hit Die comes back", "Hit Dice come back")
+            none, everything = "no Hit Dice come back", "all Hit Dice come back"
+            return _phrase_for_amount(kind.dice_back, none, some, everything)
         case "dice_back_when":
             return f"Hit Dice come back {kind.dice_back_when} any are spent"
         case "exhaustion_lifted":
-            some, whole = "it lifts exhaustion by {}", "it lifts all exhaustion"
-            return _how_much(kind.exhaustion_lifted, "it lifts no exhaustion", some, whole)
+            some = f"it lifts exhaustion by {kind.exhaustion_lifted.constant}"
+            none, everything = "it lifts no exhaustion", "it lifts all exhaustion"
+            return _phrase_for_amount(kind.exhaustion_lifted, none, some, everything)
         case "die":
             return f"each Hit Die {_DIE[kind.die]}, plus Con"
+        case "counts_as" if kind.counts_as == "nothing":
+            return "it counts as no rest"
         case "counts_as":
-            return (
-                "it counts as no rest"
-                if kind.counts_as == "nothing"
-                else f"it counts as a {kind.counts_as} rest"
-            )
+            return f"it counts as a {kind.counts_as} rest"
         case "limit":
             if not kind.limit:
                 return "it has no limit of its own"
@@ -185,17 +180,26 @@ def matters(kind: RestKind, field: str) -> bool:
     return kind.spends_dice or field not in ("needs", "die")
 
 
-def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
-    """Return what those fields say, after the GM's own sentence."""
-    said = [field for field in fields if not (field == "about" and kind.about)]
-    clauses = "; ".join(clause(kind, field, house) for field in said)
+def _describe_fields(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
+    """Return the GM's own sentence about the kind, if any, and then a clause for each field."""
+    fields = [field for field in fields if not (field == "about" and kind.about)]
+    clauses = "; ".join(clause(kind, field, house) for field in fields)
     if not kind.about:
-        return f"{kind.name}: {clauses}."
-    return f"{kind.name}: {wording.stopped(kind.about)}" + f" {capitalised(clauses)}." * bool(said)
+        return f"{clauses}."
+    return wording.stopped(kind.about) + f" {capitalised(clauses)}." * bool(fields)
+
+
+def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
+    """Describe some fields of a kind of rest, after its name."""
+    return f"{kind.name}: {_describe_fields(kind, fields, house)}"
 
 
 def whole(kind: RestKind, house: HouseRules) -> str:
-    """Return all that there is to say of a kind of rest."""
+    return f"{kind.name}: {describe_without_name(kind, house)}"
+
+
+def describe_without_name(kind: RestKind, house: HouseRules) -> str:
+    """Describe every field of a kind of rest that a player needs to know."""
     fields = ["length", "counts_as", "hp", "dice"]
     if kind.spends_dice:
         fields += ["die"] * (kind.die != "rolled")
@@ -214,4 +218,4 @@ def whole(kind: RestKind, house: HouseRules) -> str:
         "interrupted": kind.interrupted,
         "asked_by": kind.asked_by == "gm",
     }
-    return sentence(kind, fields + [field for field, value in unusual.items() if value], house)
+    return _describe_fields(kind, fields + [f for f, value in unusual.items() if value], house)

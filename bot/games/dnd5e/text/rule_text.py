@@ -29,16 +29,29 @@ def label(rule: EventRule) -> str:
     return rule.name or "House rule"
 
 
-def effects(found: Effects, house: HouseRules) -> list[str]:
-    return [effect.worded(found, house) for effect in given(found, house)]
+def _list_effects(effects: Effects, table: str, house: HouseRules) -> str:
+    parts = [effect.worded(effects, house) for effect in given(effects, house)]
+    return "; ".join([*parts, f"roll on the table {titled(table)}"] if table else parts)
 
 
-def does(found: Effects, table: str, house: HouseRules) -> str:
-    draws = [f"roll on the table {titled(table)}"] if table else []
-    return "; ".join([*effects(found, house), *draws])
+def describe_effects(rule: EventRule, otherwise_if: str, house: HouseRules) -> str:
+    """Describe a rule's effects, and then its `otherwise`, after "If it" and `otherwise_if`."""
+    text = _list_effects(rule.effects, rule.roll_on, house) or "nothing"
+    otherwise = _list_effects(rule.otherwise, rule.otherwise_roll_on, house)
+    return f"{text}. If it {otherwise_if} → {otherwise}" if otherwise else text
+
+
+def format_heading(rule: EventRule) -> str:
+    """Return the rule's name and the GM's own sentence, to go before its description."""
+    return "".join(f"{wording.stopped(part)} " for part in (rule.name, rule.about) if part)
 
 
 def sentence(rule: EventRule, house: HouseRules) -> str:
+    return f"{describe_unpunctuated(rule, house)}."
+
+
+def describe_unpunctuated(rule: EventRule, house: HouseRules) -> str:
+    """Describe a rule's event, conditions and effects, with no final full stop."""
     conditions = [f"When {when(rule.when, house)}"]
     if rule.where != "anywhere":
         conditions.append(WHERE[rule.where])
@@ -47,11 +60,8 @@ def sentence(rule: EventRule, house: HouseRules) -> str:
     if rule.save:
         dc = wording.dc(rule.save, house.counters)
         conditions.append(f"on a failed Constitution save against {dc}")
-    follows = does(rule.effects, rule.roll_on, house) or "nothing"
-    if otherwise := does(rule.otherwise, rule.otherwise_roll_on, house):
-        follows += f". If it passes → {otherwise}"
-    name = "".join(f"{wording.stopped(part)} " for part in (rule.name, rule.about) if part)
-    return f"{name}{', '.join(conditions)} → {follows}."
+    effects = describe_effects(rule, "passes", house)
+    return f"{format_heading(rule)}{', '.join(conditions)} → {effects}"
 
 
 def rows(table: str, house: HouseRules) -> list[str]:
@@ -61,8 +71,8 @@ def rows(table: str, house: HouseRules) -> list[str]:
         faces = str(reach + 1) if row.weight == 1 else f"{reach + 1} to {reach + row.weight}"
         reach += row.weight
         name = f" ({row.name})" if row.name else ""
-        does = "; ".join(effects(row.effects, house)) or "nothing"
-        found.append(f"{titled(table)} table, {faces}{name}: {does}.")
+        effects = _list_effects(row.effects, "", house) or "nothing"
+        found.append(f"{titled(table)} table, {faces}{name}: {effects}.")
     return found
 
 

@@ -15,7 +15,7 @@ from bot.games.dnd5e.commands.house_rules import editing, when_then
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, Key, cost_keys
-from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, without
 from bot.games.dnd5e.text import action_text
 
 _EXAMPLE = "None yet. An example: once a day, a DC 12 Nature check finds herbs that heal 1d4 HP."
@@ -59,7 +59,7 @@ def _list(rules: Rules) -> Card:
 
 
 def show(rules: Rules, action: ShowActions) -> Card:
-    return _page(rules, "".join(rules.turn.move.answers or ())) if action.picked else _list(rules)
+    return _page(rules, rules.picked) if action.picked else _list(rules)
 
 
 def _unticked(rules: Rules, key: str) -> Layer:
@@ -92,11 +92,6 @@ def _with(rules: Rules, key: str, fields: Fields) -> Layer:
     if ready and not changed:
         del actions[key]
     return _counting(rules, replace(own, actions=actions))
-
-
-def _open(rules: Rules, layer: Layer, key: str) -> Card:
-    card = rules.change(layer)
-    return replace(card, menu=_page(Rules(rules.turn), key))
 
 
 def _check(text: str) -> Fields:
@@ -132,25 +127,25 @@ def add(rules: Rules, action: AddAction) -> Card:
         own |= when_then.effect_from(then, amount, rules.house)
         return rules.checked(_with(rules, key := _new_key(rules, name), own)), key
 
-    return _open(rules, *rules.turn.fill(Form("A new action", fields), read))
+    layer, key = rules.turn.fill(Form("A new action", fields), read)
+    return rules.change_and_show(layer, lambda after: _page(after, key))
 
 
 def edit(rules: Rules, action: EditAction) -> Card:
     rules.turn.require_gm("change an action")
     key, fields = action.key, _fields(rules, action.key)
     if not action.field:
-        action = EditAction(key, "".join(rules.turn.move.answers or ()))
+        action = EditAction(key, rules.picked)
         rules.turn.means(action, answered=True)
     layer = editing.edited(
         rules, fields, action.field, _keys(rules), lambda changed: _with(rules, key, changed)
     )
-    return _open(rules, layer, key)
+    return rules.change_and_show(layer, lambda after: _page(after, key))
 
 
 def remove(rules: Rules, action: RemoveAction) -> Card:
     rules.turn.require_gm("remove an action")
     _fields(rules, action.key)
     own = _unticked(rules, action.key)
-    actions = {key: fields for key, fields in own.actions.items() if key != action.key}
-    card = rules.change(_counting(rules, replace(own, actions=actions)))
-    return replace(card, menu=_list(Rules(rules.turn)))
+    layer = _counting(rules, replace(own, actions=without(own.actions, action.key)))
+    return rules.change_and_show(layer, _list)

@@ -1,6 +1,6 @@
 """Putting new house rules into play, from a page or a file. No change kills unasked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -21,10 +21,7 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points, supplies
 from bot.games.dnd5e.rules.sheet import Injury, Sheet
 from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, own_layer
-from bot.games.dnd5e.text.own_rules import (
-    gives_saves_away,
-    without_effect,
-)
+from bot.games.dnd5e.text.own_rules import gives_saves_away, without_effect
 from bot.play import house_rules as shared
 
 
@@ -34,14 +31,17 @@ class Rules:
     def __init__(self, turn: Turn5e) -> None:
         self.ruleset, self.house, self.turn = turn.ruleset, turn.house, turn
         self.own = own_layer(turn.campaign)
+        self.picked = "".join(turn.move.answers or ())  # the option chosen in a menu, if any
 
     def checked(self, layer: Layer) -> Layer:
         """Refuse a layer whose change has a mistake. Anything in its way is left to `change`."""
-        checked, in_the_way = obstacles.cleared(self.own, self.house, layer)
+        checked, in_the_way = obstacles.remove_obstacles(self.own, self.house, layer)
         return layer if in_the_way else checked
 
-    def in_the_way(self, layer: Layer) -> list[str]:
-        return obstacles.cleared(self.own, self.house, layer)[1]
+    def change_and_show(self, layer: Layer, page: Callable[["Rules"], Card]) -> Card:
+        """Apply the layer, then leave `page` on the GM's screen, drawn under the new rules."""
+        card = self.change(layer)
+        return replace(card, menu=page(Rules(self.turn)))
 
     def tick(self, layer: Layer) -> Card:
         """Change to that layer. A newly ticked rule replaces the table's own copy, if agreed."""
@@ -60,7 +60,7 @@ class Rules:
         """Play by that layer from now on. With `preview`, show what it does and ask first."""
         self.turn.require_gm("change a house rule")
         turn, was = self.turn, self.house
-        new, in_the_way = obstacles.cleared(self.own, was, layer)
+        new, in_the_way = obstacles.remove_obstacles(self.own, was, layer)
         if in_the_way:
             these = "this" if len(in_the_way) == 1 else "these"
             lines = [f"That change needs {these} removed:", *(f"⚠️ {x}" for x in in_the_way)]

@@ -9,7 +9,7 @@ from bot.engine.parsing import plain, visible
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.keys import Key
-from bot.games.dnd5e.house_rules.layer import COST, OTHERWISE, Fields, Layer
+from bot.games.dnd5e.house_rules.layer import COST, OTHERWISE, Fields, Layer, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import every_effect, keys_of_rule
 
@@ -80,7 +80,7 @@ def _without(fields: Fields, name: str, house: HouseRules) -> Fields:
         gone.add("skill")
     if not fields.keys() & {"save", "check"} - gone:
         gone |= {other for other in fields if other.startswith(OTHERWISE)}
-    return {other: text for other, text in fields.items() if other not in gone}
+    return without(fields, *gone)
 
 
 def edited(

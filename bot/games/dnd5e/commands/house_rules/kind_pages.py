@@ -15,42 +15,50 @@ from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
 from bot.games.dnd5e.actions import AddKind, ShowKinds
 from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.commands.house_rules.obstacles import remove_obstacles
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
-from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, one_of
+from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.layer import Layer, as_key, one_of, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import own_rules, rest_kinds
 from bot.play import house_rules as shared
 
-USUAL = "usual"
+USUAL = "usual"  # typed as a value, it puts the field back to what the preset has
+# If no layer sets one of these fields, it has the first of its key's words.
+_OPTIONAL = ("die", "asked_by", "limit", "interrupted", "where", "ends")
 
 
-def _fields(rules: Rules) -> dict[str, Fields]:
-    return loading.fields_of_rests(loading.stacked(rules.house.preset.key, rules.own))
+def _describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
+    return capitalised(rest_kinds.clause(kind, field, house))
+
+
+def _field_title(kind_name: str, field: str) -> str:
+    about = REST_KEYS[field].about
+    return f"{kind_name}: {about[:1].lower()}{about[1:]}"
 
 
 def field_names(house: HouseRules) -> dict[str, str]:
-    """Return each field as /houserules names it, and what it is."""
+    """Return the title of each field of each kind of rest, by a name such as `long.hp`."""
     return {
-        f"{key}.{field}": f"{kind.name}: {found.about[:1].lower()}{found.about[1:]}"
+        f"{key}.{field}": _field_title(kind.name, field)
         for key, kind in house.rests.items()
-        for field, found in REST_KEYS.items()
+        for field in REST_KEYS
         if field != "like" or key not in ("short", "long")
     }
 
 
 def as_setting(house: HouseRules, key: str, field: str) -> Setting:
-    """Return one field of a kind as a setting, so that it is asked for like any other."""
-    found, kind = REST_KEYS[field], house.rests.get(key)
-    values = dict.fromkeys(found.words, "")
-    if kind and not found.hint:
-        each = {word: replace(kind, **{field: word}) for word in found.words}
+    """Return one field of a kind of rest as a setting, so that it is asked for like any other."""
+    words, is_free, kind = REST_KEYS[field].words, REST_KEYS[field].hint, house.rests.get(key)
+    values = dict.fromkeys(words, "")
+    if kind and not is_free:
         values = {
-            word: capitalised(rest_kinds.clause(k, field, house)) + "." for word, k in each.items()
+            w: f"{_describe_field(replace(kind, **{field: w}), field, house)}." for w in words
         }
-    title = f"{kind.name if kind else titled(key)}: {found.about[:1].lower()}{found.about[1:]}"
-    now = capitalised(rest_kinds.clause(kind, field, house)) + "." if kind else ""
-    free = "{}" if found.hint else ""
+    title = _field_title(kind.name if kind else titled(key), field)
+    now = f"{_describe_field(kind, field, house)}." if kind else ""
+    free = "{}" if is_free else ""
     return Setting(f"{key}.{field}", title, values, free, visible, worded=lambda _: now)
 
 
@@ -58,13 +66,12 @@ def _with_field(own: Layer, key: str, field: str, value: str) -> Layer:
     fields = {**own.rests.get(key, {}), field: value}
     if as_key(value) == USUAL and field != "name":
         del fields[field]
-    return replace(own, rests={k: f for k, f in {**own.rests, key: fields}.items() if f})
+    return own.with_rest_kind(key, fields)
 
 
 def _change(rules: Rules, layer: Layer, key: str) -> Card:
     """Play by that layer, and keep that kind's page open, or the list if the kind has gone."""
-    card = rules.change(layer)
-    return replace(card, menu=show(Rules(rules.turn), ShowKinds(key)))
+    return rules.change_and_show(layer, lambda after: show(after, ShowKinds(key)))
 
 
 def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
@@ -78,11 +85,8 @@ def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
             rules.turn.require_gm("change a house rule")
             return remove(rules, key)
         return _change(rules, _with_field(rules.own, key, field, typed), key)
-    now = (
-        {"die": "rolled", "asked_by": "anyone", "limit": "none", "interrupted": "none"}
-        | {"where": "anywhere", "ends": "morning"}
-        | _fields(rules).get(key, {})
-    ).get(field, "")
+    kinds = loading.fields_of_rests(loading.stacked(rules.house.preset.key, rules.own))
+    now = kinds.get(key, {}).get(field, REST_KEYS[field].words[0] if field in _OPTIONAL else "")
 
     def check(value: str) -> Layer:
         return rules.checked(_with_field(rules.own, key, field, value))
@@ -94,8 +98,9 @@ def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
 
 def remove(rules: Rules, key: str) -> Card:
     rules.turn.means(HouseRule("drop", key), answered=True)
-    layer = replace(rules.own, rests={k: f for k, f in rules.own.rests.items() if k != key})
-    if "like" in rules.own.rests[key] and not rules.in_the_way(layer):
+    layer = replace(rules.own, rests=without(rules.own.rests, key))
+    # If anything is in the way, the change asks about that, and one question is enough.
+    if "like" in rules.own.rests[key] and not remove_obstacles(rules.own, rules.house, layer)[1]:
         title = f"Remove the kind of rest {rules.house.rests[key].name}?"
         confirm(rules.turn.move, title, ["/undo brings it back."])
     return _change(rules, layer, key)
@@ -105,7 +110,7 @@ def show(rules: Rules, action: ShowKinds) -> Card:
     house, gm = rules.house, rules.turn.actor.gm
     if action.kind not in house.rests:
         lines: list[Line] = [
-            (Strong(kind.name), rest_kinds.whole(kind, house).removeprefix(kind.name))
+            (Strong(kind.name), f": {rest_kinds.describe_without_name(kind, house)}")
             for kind in house.rests.values()
         ]
         buttons = [Button(kind.name, ShowKinds(key)) for key, kind in house.rests.items()]
@@ -115,13 +120,8 @@ def show(rules: Rules, action: ShowKinds) -> Card:
         )
     kind = house.rests[action.kind]
     options = [
-        Option(
-            found.about,
-            f"{kind.key}.{field}",
-            about=capitalised(rest_kinds.clause(kind, field, house)),
-        )
-        for field, found in REST_KEYS.items()
-        if field != "like"
+        Option(key.about, f"{kind.key}.{field}", about=_describe_field(kind, field, house))
+        for field, key in without(REST_KEYS, "like").items()
     ]
     buttons = [Button("Back", ShowKinds())]
     if fields := rules.own.rests.get(kind.key):

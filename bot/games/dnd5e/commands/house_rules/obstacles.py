@@ -1,118 +1,89 @@
-"""Checking a change that was made with no file: its mistakes in words, and what is in its way."""
+"""Checking a change made with a form, and finding the existing rules that it would break."""
 
-import re
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.formatting import titled
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.house_rules import checking, loading
-from bot.games.dnd5e.house_rules.layer import Layer, Mistakes
+from bot.games.dnd5e.house_rules.layer import Layer, Mistake, Mistakes, Place, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import action_text, rest_kinds, rule_text
 from bot.games.dnd5e.text.own_rules import of_setting, own_rules
 
-# Where in a file a mistake is, such as rules[2].if, rests.inn.hp or death_save_dc.
-_PLACE = re.compile(
-    r"(?P<part>[a-z_]+)(?:\.(?P<key>[^.\[:]+))?(?:\[(?P<n>[0-9]+)\])?(?:\.(?P<field>[^:]+))?: "
-)
-_WITHOUT_A_FILE = {
-    r"\w+ belongs at the top of the file.*": "that name means something already. Choose another.",
-    r"it is under \[counters\] too.*": "you have a counter of that name already.",
-    "choose another key.*": "That name means something already. Choose another.",
-    "it needs a DC, .*": "Give its check a DC first.",
-    "it does nothing.*": "It would do nothing. Give it another effect first, or remove it.",
-    "Written out, these rules are over.*": "There are too many rules, or too long. Remove some.",
-}
+
+class _Removal(Struct, frozen=True):
+    """A description of one broken part of a layer, and the layer without that part."""
+
+    description: str
+    layer: Layer
 
 
-def _in_words(mistake: str) -> str:
-    """Return a mistake under its field's name, with no talk of a file."""
-    if place := _PLACE.match(mistake):
-        name = place["field"] or (place["key"] if place["part"] in ("counters", "supplies") else "")
-        name = name or ("" if place["key"] or place["n"] else place["part"])
-        mistake = f"{name}: " * bool(name) + mistake[place.end() :]
-    for of_a_file, plain in _WITHOUT_A_FILE.items():
-        mistake = re.sub(of_a_file, plain, mistake)
-    return mistake
+def _format_for_form(mistake: Mistake) -> str:
+    """Return the mistake, led by the name of the field, counter or setting that it is in."""
+    match mistake.place:
+        case ("rests" | "actions" | "tables", _) | (*_, int()) | ():
+            return mistake.form_text
+    return f"{mistake.place[-1]}: {mistake.form_text}"
 
 
-class _Clearing:
-    """Takes out of a new layer whatever was sound under the `old` one, and no longer is."""
-
-    def __init__(self, old: Layer, was: HouseRules) -> None:
-        self._old, self._was = old, was
-
-    def _rule(self, layer: Layer, n: int) -> tuple[str, Layer] | None:
-        if (rule := layer.rules[n]) not in self._old.rules:
-            return None
-        found = own_rules(self._old, self._was)[self._old.rules.index(rule)]
-        left = tuple(other for other in layer.rules if other != rule)
-        return f"The rule: {rule_text.sentence(found, self._was)}", replace(layer, rules=left)
-
-    def _action(self, layer: Layer, key: str) -> tuple[str, Layer] | None:
-        if key not in layer.actions or layer.actions[key] != self._old.actions.get(key):
-            return None
-        words = action_text.sentence(self._was.actions[key], self._was)
-        left = {other: fields for other, fields in layer.actions.items() if other != key}
-        return f"The action: {words}", replace(layer, actions=left)
-
-    def _row(self, layer: Layer, table: str, n: int) -> tuple[str, Layer] | None:
-        if (row := layer.tables[table][n]) not in self._old.tables.get(table, ()):
-            return None
-        words = rule_text.rows(table, self._was)[self._old.tables[table].index(row)]
-        tables = {**layer.tables, table: tuple(r for r in layer.tables[table] if r != row)}
-        return words, replace(layer, tables={key: rows for key, rows in tables.items() if rows})
-
-    def _kind(self, layer: Layer, key: str, field: str) -> tuple[str, Layer] | None:
-        fields, kind = layer.rests.get(key), self._was.rests.get(key)
-        if not (kind and fields) or fields != self._old.rests.get(key):
-            return None
-        if field in fields and field not in ("like", "name"):
-            words = rest_kinds.sentence(replace(kind, about=""), [field], self._was)
-            fields = {name: text for name, text in fields.items() if name != field}
-        else:
-            own = "like" in fields
-            words = f"{'The kind of rest' if own else 'What you have set for'} {kind.name}."
-            fields = {}
-        rests = {k: f for k, f in {**layer.rests, key: fields}.items() if f}
-        return words, replace(layer, rests=rests)
-
-    def _dial(self, layer: Layer, name: str) -> tuple[str, Layer] | None:
-        if name not in layer.settings or layer.settings[name] != self._old.settings.get(name):
-            return None
-        setting = next(s for s in loading.settings_of(self._was.preset.key) if s.name == name)
-        left = {other: value for other, value in layer.settings.items() if other != name}
-        words = f"{titled(name)}: {of_setting(setting, self._old, self._was)}"
-        return words, replace(layer, settings=left)
-
-    def without(self, layer: Layer, mistake: str) -> tuple[str, Layer] | None:
-        """Return what that mistake is in, and the layer without it. None if it is the change."""
-        if not (place := _PLACE.match(mistake)):
-            return None
-        match place["part"]:
-            case "rules" if place["n"]:
-                return self._rule(layer, int(place["n"]) - 1)
-            case "tables" if place["n"]:
-                return self._row(layer, place["key"], int(place["n"]) - 1)
-            case "actions":
-                return self._action(layer, place["key"])
-            case "rests":
-                return self._kind(layer, place["key"], place["field"])
-        return self._dial(layer, place["part"])
+def _remove_from_rest_kind(new: Layer, key: str, field: str, house: HouseRules) -> _Removal:
+    """Remove the field at fault, or everything set for the kind if it cannot do without that."""
+    fields, kind = new.rests[key], house.rests[key]
+    if field in fields and field not in ("like", "name"):
+        words = rest_kinds.sentence(replace(kind, about=""), [field], house)
+        fields = without(fields, field)
+    else:
+        words = (
+            f"{'The kind of rest' if 'like' in fields else 'What you have set for'} {kind.name}."
+        )
+        fields = {}
+    return _Removal(words, new.with_rest_kind(key, fields))
 
 
-def cleared(old: Layer, was: HouseRules, new: Layer) -> tuple[Layer, list[str]]:
-    """Return the new layer, checked, and what had to be removed from it, in words."""
-    clearing, removed = _Clearing(old, was), list[str]()
+def _remove_broken_part(old: Layer, house: HouseRules, new: Layer, place: Place) -> _Removal | None:
+    """Remove the part of `new` that has a mistake. Return None if the GM has just changed it."""
+    match place:
+        case ("rules", int(n), *_) if (rule := new.rules[n - 1]) in old.rules:
+            words = rule_text.sentence(own_rules(old, house)[old.rules.index(rule)], house)
+            rules = tuple(other for other in new.rules if other != rule)
+            return _Removal(f"The rule: {words}", replace(new, rules=rules))
+        case ("tables", str(key), int(n), *_) if new.tables[key][n - 1] in old.tables.get(key, ()):
+            row = new.tables[key][n - 1]
+            words = rule_text.rows(key, house)[old.tables[key].index(row)]
+            rows = tuple(other for other in new.tables[key] if other != row)
+            tables = {**new.tables, key: rows} if rows else without(new.tables, key)
+            return _Removal(words, replace(new, tables=tables))
+        case ("actions", str(key), *_) if (key, new.actions.get(key)) in old.actions.items():
+            words = action_text.sentence(house.actions[key], house)
+            return _Removal(f"The action: {words}", replace(new, actions=without(new.actions, key)))
+        case ("rests", str(key), *field) if new.rests.get(key) and new.rests[key] == old.rests.get(
+            key
+        ):
+            return _remove_from_rest_kind(new, key, "".join(map(str, field)), house)
+        case (str(name),) if (name, new.settings.get(name)) in old.settings.items():
+            setting = next(s for s in loading.settings_of(house.preset.key) if s.name == name)
+            words = f"{titled(name)}: {of_setting(setting, old, house)}"
+            return _Removal(words, replace(new, settings=without(new.settings, name)))
+    return None
+
+
+def remove_obstacles(old: Layer, house: HouseRules, new: Layer) -> tuple[Layer, list[str]]:
+    """Validate `new`, removing each obstacle: a part kept from `old` that the change breaks.
+
+    Return the layer and a description of each obstacle. Refuse if the change itself has a mistake.
+    `house` is the rules as they are under `old`.
+    """
+    removed: list[str] = []
     while True:
-        noted = Mistakes()
+        mistakes = Mistakes()
         try:
-            return checking.checked(was.preset.key, new, noted), removed
-        except Refusal as refused:
-            mistakes = [f"{where}: {what}" for where, what in noted.found] or [str(refused)]
-        found = {mistake: clearing.without(new, mistake) for mistake in mistakes}
-        if not (first := next(filter(None, found.values()), None)):
-            raise Refusal("\n".join(map(_in_words, mistakes)))
-        words, new = first
-        removed.append(words)
+            return checking.checked(house.preset.key, new, mistakes), removed
+        except Mistake as mistake:
+            raise Refusal(mistake.form_text) from None
+        except Refusal:
+            removals = (_remove_broken_part(old, house, new, each.place) for each in mistakes.found)
+        if not (removal := next(filter(None, removals), None)):
+            raise Refusal("\n".join(map(_format_for_form, mistakes.found)))
+        new = removal.layer
+        removed.append(removal.description)

@@ -8,27 +8,14 @@ from msgspec.structs import replace
 
 from bot.engine.formatting import titled
 from bot.engine.settings import Setting
+from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, written
-from bot.games.dnd5e.house_rules.loading import (
-    READY_MADE,
-    WITH_FILES,
-    house_rules,
-    settings_of,
-    stacked,
-)
+from bot.games.dnd5e.house_rules.loading import READY_MADE, WITH_FILES, house_rules
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
-from bot.games.dnd5e.text import action_text, rest_kinds, rule_text
-from bot.games.dnd5e.text.own_rules import (
-    formulas_of,
-    of_counters,
-    of_epic_days,
-    of_ready_made,
-    of_setting,
-    own_rules,
-)
+from bot.games.dnd5e.text import action_text, own_rules, rest_kinds, rule_text
 
 # The heading in a file, the name under it, and which row, field or repeat it is.
 _Place = tuple[str, str, int | str]
@@ -44,7 +31,7 @@ class _Part(Struct, frozen=True):
 
 def _identity(rule: EventRule, house: HouseRules) -> str:
     """Return what two rules share if they play alike, whether they are ticked or written out."""
-    names = {name for formula in formulas_of(rule, house) for name in formula.names}
+    names = {name for formula in own_rules.formulas_of(rule, house) for name in formula.names}
     ignores_a_counter = rule.ready_made and bool(
         names & FORMULA_NAMES.keys() & house.counters.keys()
     )
@@ -58,13 +45,13 @@ def _identity(rule: EventRule, house: HouseRules) -> str:
 
 
 def _parts(own: Layer, house: HouseRules) -> dict[_Place, _Part]:
-    whole, seen = stacked(house.preset.key, own), Counter[str]()
+    whole, seen = loading.stacked(house.preset.key, own), Counter[str]()
     parts: dict[_Place, _Part] = {}
     for name, start in house.counters.items():
         heading = "supplies" if name in house.supplies else "counters"
         starts = {name: str(start)}
         alone = Layer(supplies=starts) if name in house.supplies else Layer(counters=starts)
-        parts[heading, name, 0] = _Part(start, of_counters(alone)[name])
+        parts[heading, name, 0] = _Part(start, own_rules.of_counters(alone)[name])
     for rule, fields in zip(house.rules, whole.rules, strict=True):
         seen[name := _identity(rule, house)] += 1
         parts["rules", name, seen[name]] = _Part(name, rule_text.sentence(rule, house), fields)
@@ -105,7 +92,7 @@ def _one_side(
     """Return what these rules have and the others lack. A whole ready-made rule is one part."""
     parts, others = _parts(own, house), _parts(other, other_house)
     changed, ticks = _only_in(parts, others), []
-    for name, sentence in zip(own.use, of_ready_made(own, house), strict=True):
+    for name, sentence in zip(own.use, own_rules.of_ready_made(own, house), strict=True):
         if name in other.use:
             continue
         places = _places_of(name, own, house) & parts.keys()
@@ -160,7 +147,7 @@ def _changed_settings(
     old: Layer, new: Layer, now: HouseRules
 ) -> Iterator[tuple[Setting, str, str]]:
     """Yield each setting that has changed, with its value before and after."""
-    for setting in settings_of(now.preset.key):
+    for setting in loading.settings_of(now.preset.key):
         before, after = (setting.worded(setting.value_in(own.settings)) for own in (old, new))
         if before != after:
             yield setting, before, after
@@ -174,7 +161,7 @@ def differences(
     A tick that is made by hand is always named, even where the rules play as they did.
     """
     lines = [
-        f"{of_setting(setting, new, now)} ({setting.name} {before} → {after})"
+        f"{own_rules.of_setting(setting, new, now)} ({setting.name} {before} → {after})"
         for setting, before, after in _changed_settings(old, new, now)
     ]
     came, went = _one_side(new, now, old, was, by_file), _one_side(old, was, new, now, by_file)
@@ -186,7 +173,10 @@ def differences(
     if lines:
         kept = tuple(name for name in new.use if name in old.use)
         earlier, later = (
-            [*of_ready_made(replace(own, use=kept), house), *of_epic_days(house)]
+            [
+                *own_rules.of_ready_made(replace(own, use=kept), house),
+                *own_rules.of_epic_days(house),
+            ]
             for own, house in ((old, was), (new, now))
         )
         lines += [line for line in later if line not in earlier]
@@ -221,7 +211,9 @@ def changed_names(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> s
     ]
     names += map(titled, _differing(old.supplies | old.counters, new.supplies | new.counters))
     earlier, later = (
-        Counter(rule_text.sentence(rule, house).rstrip(".") for rule in own_rules(own, house))
+        Counter(
+            rule_text.describe_unpunctuated(rule, house) for rule in own_rules.own_rules(own, house)
+        )
         for own, house in ((old, was), (new, now))
     )
     names += [f"{rule} (added)" for rule in later - earlier]

@@ -23,7 +23,7 @@ from bot.games.dnd5e.commands.house_rules import editing
 from bot.games.dnd5e.commands.house_rules.changing import Rules
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
 from bot.games.dnd5e.house_rules.keys import RULE_KEYS, Known, split_injury
-from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import NO_AMOUNT, every_effect
 from bot.games.dnd5e.text import own_rules, rule_text
@@ -73,7 +73,7 @@ def _events(house: HouseRules) -> tuple[Option, ...]:
 
 def show_rule(rules: Rules, action: ShowRule) -> Card:
     rules.turn.require_gm("change a rule")
-    mark, house = action.mark or "".join(rules.turn.move.answers or ()), rules.house
+    mark, house = action.mark or rules.picked, rules.house
     place = _own(rules, mark)
     rule = own_rules.own_rules(rules.own, house)[place]
     menus = editing.menus(
@@ -97,7 +97,7 @@ def edit(rules: Rules, action: EditRule) -> Card:
     rules.turn.require_gm("change a rule")
     place, own = _own(rules, action.mark), rules.own
     if not action.field:
-        action = EditRule(action.mark, "".join(rules.turn.move.answers or ()))
+        action = EditRule(action.mark, rules.picked)
         rules.turn.means(action, answered=True)
 
     def put(rule: Fields) -> Layer:
@@ -110,7 +110,7 @@ def edit(rules: Rules, action: EditRule) -> Card:
 
 def show_counter(rules: Rules, action: ShowCounter) -> Card:
     counters = own_rules.of_counters(rules.own)
-    if (name := "".join(rules.turn.move.answers or ())) not in counters:
+    if (name := rules.picked) not in counters:
         raise Refusal("That counter has gone. /houserules shows what there is now.")
     buttons = [
         Button("Change its start…", HouseRule(f"counters.{name}")),
@@ -155,7 +155,7 @@ def _rule(answers: Sequence[str], house: HouseRules) -> Fields:
 
 def _wound_form(house: HouseRules) -> Form:
     fields = [
-        _form(house).fields[0],
+        Field("When", options=_events(house)),
         Field("The wound, and how long it lasts", "Broken ribs, or Limp for 2d6 days"),
         editing.MAX_HP,
         Field("Penalty to checks and Con saves", "2. Blank for none", required=False),
@@ -170,14 +170,14 @@ def _wound(answers: Sequence[str], house: HouseRules) -> Fields:
     details = {key: text for key, text in typed.items() if text}
     if taken := details.keys() & house.counters.keys():
         raise Refusal(f"One of your counters is called {taken.pop()}, so leave that box blank.")
-    return {"when": when, **split_injury(words, Known(house.counters, house.rests, ())), **details}
+    return {"when": when, **split_injury(words, Known(house.counters, house.rests)), **details}
 
 
 def effect_from(picked: str, amount: str, house: HouseRules) -> Fields:
     """Return the keys that the form's effect and its amount stand for."""
     key, _, table = picked.partition(":")
     if effect := next((each for each in every_effect(house.counters) if each.key == key), None):
-        return effect.from_form(amount, Known(house.counters, house.rests, ()))
+        return effect.from_form(amount, Known(house.counters, house.rests))
     if table and amount:
         raise Refusal(NO_AMOUNT)
     return {key: table or amount}  # a counter that has gone meanwhile is refused by name
@@ -185,8 +185,7 @@ def effect_from(picked: str, amount: str, house: HouseRules) -> Fields:
 
 def change(rules: Rules, layer: Layer) -> Card:
     """Play by that layer, and keep the list of rules open."""
-    card = rules.change(layer)
-    return replace(card, menu=show(Rules(rules.turn), ShowEventRules()))
+    return rules.change_and_show(layer, lambda after: show(after, ShowEventRules()))
 
 
 def add(rules: Rules, action: AddRule) -> Card:
@@ -223,21 +222,19 @@ def add_counter(rules: Rules, action: AddCounter) -> Card:
 
 def with_start(own: Layer, name: str, start: str, supply: bool) -> Layer:
     if supply:
-        counters = {other: n for other, n in own.counters.items() if other != name}
-        return replace(own, supplies={**own.supplies, name: start}, counters=counters)
+        return replace(
+            own, supplies=own.supplies | {name: start}, counters=without(own.counters, name)
+        )
     return replace(own, counters={**own.counters, name: start})
 
 
 def remove(rules: Rules, action: RemoveRule) -> Card:
     rules.turn.require_gm("remove a rule")
     left = list(rules.own.rules)
-    del left[_own(rules, action.mark or "".join(rules.turn.move.answers or ()))]
+    del left[_own(rules, action.mark or rules.picked)]
     return change(rules, replace(rules.own, rules=tuple(left)))
 
 
 def remove_counter(rules: Rules, name: str) -> Card:
-    counters, supplies = (
-        {other: start for other, start in starts.items() if other != name}
-        for starts in (rules.own.counters, rules.own.supplies)
-    )
+    counters, supplies = without(rules.own.counters, name), without(rules.own.supplies, name)
     return change(rules, replace(rules.own, counters=counters, supplies=supplies))
