@@ -99,7 +99,7 @@ def test_b4_damage_at_0_hp(before, amount, critical, after):
     ],
 )
 def test_b5_the_stable_wake(before, minutes, after):
-    assert time.hours_pass(before, minutes, OLD).sheet == after
+    assert time.advance_timers(before, minutes, OLD).sheet == after
 
 
 @cases(
@@ -152,15 +152,15 @@ def test_b7_aid(before, amount, hp, aid, ends_in):
 
 
 def test_b7_each_aid_ends_at_its_own_time():
-    sheet = time.hours_pass(hit_points.aid(bran(), 15, OLD), 7 * 60, OLD).sheet
+    sheet = time.advance_timers(hit_points.aid(bran(), 15, OLD), 7 * 60, OLD).sheet
     sheet = hit_points.aid(sheet, 5, OLD)
-    later = [time.hours_pass(sheet, hours * 60, OLD).sheet for hours in (0, 2, 8)]
+    later = [time.advance_timers(sheet, hours * 60, OLD).sheet for hours in (0, 2, 8)]
     assert [(s.hp, s.status(OLD).max_hp) for s in later] == [(59, 59), (49, 49), (44, 44)]
 
 
 def test_b7_a_feast_adds_to_aid_and_lasts_a_day():
     sheet = hit_points.feast(hit_points.aid(bran(), 5, OLD), 11, OLD)
-    later = [time.hours_pass(sheet, hours * 60, OLD).sheet for hours in (0, 8, 24)]
+    later = [time.advance_timers(sheet, hours * 60, OLD).sheet for hours in (0, 8, 24)]
     assert [(s.hp, s.status(OLD).max_hp) for s in later] == [(60, 60), (55, 55), (44, 44)]
 
 
@@ -196,7 +196,7 @@ def test_a_knockout_needs_a_blow_that_would_fell(edition, before, amount, faces,
     ],
 )
 def test_b7_its_end_only_caps_hp(hp, minutes, after):
-    assert time.hours_pass(bran(hp=hp, aid=5, aid_ends_in=480), minutes, OLD).sheet == after
+    assert time.advance_timers(bran(hp=hp, aid=5, aid_ends_in=480), minutes, OLD).sheet == after
 
 
 @cases(
@@ -220,7 +220,7 @@ def test_b8_exhaustion_halves_what_aid_and_drain_leave():
 
 
 def test_b8_the_end_of_aid_can_leave_a_maximum_of_0():
-    assert time.hours_pass(bran(hp=5, aid=5, aid_ends_in=1, drained=44), 1, OLD).sheet.dead
+    assert time.advance_timers(bran(hp=5, aid=5, aid_ends_in=1, drained=44), 1, OLD).sheet.dead
 
 
 def test_b9_spare_the_dying():

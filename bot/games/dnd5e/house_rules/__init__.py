@@ -1,1 +1,1 @@
-"""Every rule of a campaign as one value, and the files that it is put together from."""
+"""A campaign's house rules: their definition, the TOML files behind them, and validation."""

@@ -1,4 +1,4 @@
-"""Whether a table's own layer makes sense on top of its preset."""
+"""Validating a table's own layer of house rules, as it combines with its preset."""
 
 import difflib
 import itertools
@@ -33,10 +33,10 @@ from bot.games.dnd5e.house_rules.layer import (
     Mistakes,
     Place,
     as_key,
-    one_of,
+    match_choice,
 )
 from bot.games.dnd5e.house_rules.loading import DIALS, PRESETS, READY_MADE, settings_of
-from bot.games.dnd5e.rules.effects import SAME_AS, effect_keys, every_effect, keys_of_rule
+from bot.games.dnd5e.rules.effects import SAME_AS, effect_keys, every_effect, rule_effect_keys
 from bot.games.dnd5e.rules.formulas import RESERVED_NAMES
 
 MAX_KINDS, MAX_RULES, MAX_COUNTERS, MAX_TABLES, MAX_ROWS = 8, 30, 8, 5, 20
@@ -44,16 +44,16 @@ MAX_SUPPLIES, MAX_ACTIONS = 4, 8
 
 _KEY = re.compile(r"[^\W\d_]\w{0,23}")
 _COUNTER = re.compile("[a-z]+(?:_[a-z]+)*")
-_NOT_KINDS = ("none", "nothing", "healed", "counters", "use", "drop")
-# Words that formulas, /adjust and Update HP have a use for.
-_NOT_COUNTERS = (
+_RESERVED_REST_KEYS = ("none", "nothing", "healed", "counters", "use", "drop")
+# No counter may be called one of these, since formulas, /adjust or Update HP use the word.
+_RESERVED_WORDS = (
     "min", "max", "up", "hd", "and", "or", "x", "d", "kits", "aid", "feast", "drained", "medicine",
     "successes", "state", "stable", "player", "cure", "awake", "hit_dice", "wakes_in", "thp",
     "on", "at", "left", "now", "of", "im", "temporary", "saves", "dying",
     "relentless_used", "had_healer_feat", "short_rests", "long_rested", "since_long_rest",
 )  # fmt: skip
-# Keys and dials that give way to a counter of the same name.
-_YIELDING = {"where", "about", "penalty", "treat", "at_zero"}
+# Keys and dials whose name a counter may take. The name then means the counter.
+_ALLOWED_AS_COUNTERS = {"where", "about", "penalty", "treat", "at_zero"}
 _YES_AND_NO = {"true": ("on", "yes"), "false": ("off", "no")}
 _NAME_TAKEN = "that name means something already. Choose another."
 _BAD_KEY = "choose another key: a word or two of up to 24 letters."
@@ -73,7 +73,7 @@ class _Checker:
 
     def check_based_on(self, text: str) -> None:
         with self._at("based_on"):
-            if (other := one_of("a preset", text or self._preset, PRESETS)) != self._preset:
+            if (other := match_choice("a preset", text or self._preset, PRESETS)) != self._preset:
                 raise Refusal(
                     f"this file is for {PRESETS[other].title}. An admin can switch this channel "
                     f"with /config ruleset ruleset:{other}, or you can take that line out."
@@ -86,13 +86,13 @@ class _Checker:
                 if setting := self._settings.get(as_key(name)):
                     example = f'{setting.name} = "{list(setting.values)[-1]}"'
                     raise Refusal(f"{setting.name} is a setting with values: {example}.")
-                found.append(one_of("a ready-made rule", name, READY_MADE))
+                found.append(match_choice("a ready-made rule", name, READY_MADE))
         return tuple(dict.fromkeys(found))
 
     def check_counters(self, heading: str, counters: Fields) -> Fields:
         taken = {
             *RESERVED_NAMES,
-            *_NOT_COUNTERS,
+            *_RESERVED_WORDS,
             *RULE_KEYS,
             *ROW_KEYS,
             *REST_KEYS,
@@ -101,9 +101,9 @@ class _Checker:
         found = {}
         for name, start in counters.items():
             with self._at(heading, name):
-                if name not in _YIELDING:
+                if name not in _ALLOWED_AS_COUNTERS:
                     self._require_not_a_dial(name)
-                if name in taken - _YIELDING or re.fullmatch("d[0-9]+", name):
+                if name in taken - _ALLOWED_AS_COUNTERS or re.fullmatch("d[0-9]+", name):
                     raise Refusal(_NAME_TAKEN)
                 if not _COUNTER.fullmatch(name) or len(name) > 20:
                     raise Refusal(
@@ -127,13 +127,13 @@ class _Checker:
         if setting.free or setting.is_number:
             return setting.read(text)
         same = [word for word in _YES_AND_NO.get(text, ()) if word in setting.values]
-        return one_of("a value for it", same[0] if same else text, setting.values)
+        return match_choice("a value for it", same[0] if same else text, setting.values)
 
     def check_settings(self, chosen: Fields, known: Known) -> Fields:
         found = {}
         for name, text in chosen.items():
             with self._at(name):
-                setting = self._settings[one_of("a setting", name, self._settings)]
+                setting = self._settings[match_choice("a setting", name, self._settings)]
                 found[name] = self._read_setting(setting, text, known)
         return found
 
@@ -152,18 +152,18 @@ class _Checker:
                         raise Refusal("it takes effects in braces: otherwise = { hp = 1 }.")
                     if name == "cost" and "while" in keys:
                         raise Refusal("it takes amounts in braces: cost = { kits = 1 }.")
-                value = keys[one_of("a key here", name, keys)].read(text, known)
+                value = keys[match_choice("a key here", name, keys)].read(text, known)
                 if isinstance(value, bool):
                     found[name] = str(value).lower()
                 elif isinstance(value, str) and value:
                     found[name] = value
         return found
 
-    def check_rest_kind(self, key: str, fields: Fields, whole: Layer) -> Fields:
-        place, earlier = ("rests", key), list(whole.rests)[: list(whole.rests).index(key)]
-        found = self._check_fields(place, fields, REST_KEYS, loading.known_in(whole))
-        like = as_key(whole.rests[key].get("like", ""))
-        if not _KEY.fullmatch(key) or key in _NOT_KINDS:
+    def check_rest_kind(self, key: str, fields: Fields, merged: Layer) -> Fields:
+        place, earlier = ("rests", key), list(merged.rests)[: list(merged.rests).index(key)]
+        found = self._check_fields(place, fields, REST_KEYS, loading.known_in(merged))
+        like = as_key(merged.rests[key].get("like", ""))
+        if not _KEY.fullmatch(key) or key in _RESERVED_REST_KEYS:
             self._mistakes.add(place, _BAD_KEY, capitalised(_NAME_TAKEN))
         elif key in ("short", "long"):
             if like:
@@ -172,7 +172,7 @@ class _Checker:
             near = difflib.get_close_matches(key, earlier, 1)
             typo = f" Or did you mean {near[0]}?" if near else ""
             self._mistakes.add(place, f'a new kind needs like = "short" or like = "long".{typo}')
-        elif like in whole.rests and like not in earlier:
+        elif like in merged.rests and like not in earlier:
             self._mistakes.add((*place, "like"), "it can only be like a kind that comes before it.")
         return found
 
@@ -182,7 +182,7 @@ class _Checker:
         """Check a rule, an action or a table's row. `keys` are its keys other than effects."""
         is_row = "save" not in keys
         rolls = [name for name in ("check", "save") if name in keys and name not in known.counters]
-        keys = {**keys, **(effect_keys if is_row else keys_of_rule)(known.counters)}
+        keys = {**keys, **(effect_keys if is_row else rule_effect_keys)(known.counters)}
         found, add = self._check_fields(place, fields, keys, known), self._mistakes.add
         if fields.keys() <= keys.keys():  # or else a misspelt key may be the one that is missing
             if "when" in keys and "when" not in fields:
@@ -218,18 +218,19 @@ class _Checker:
                         raise Refusal("what it names needs an amount of its own beside it.")
         return found
 
-    def check_action(self, key: str, fields: Fields, whole: Layer) -> Fields:
+    def check_action(self, key: str, fields: Fields, merged: Layer) -> Fields:
         """Check an action, merged with any ready-made action that it overrides."""
         if not _KEY.fullmatch(key):
             self._mistakes.add(("actions", key), _BAD_KEY, capitalised(_NAME_TAKEN))
-        keys = ACTION_KEYS | cost_keys(whole.counters)
-        found = self.check_rule(("actions", key), whole.actions[key], keys, loading.known_in(whole))
+        keys = ACTION_KEYS | cost_keys(merged.counters)
+        known = loading.known_in(merged)
+        found = self.check_rule(("actions", key), merged.actions[key], keys, known)
         return {name: found[name] for name in fields}
 
-    def check_names_are_unique(self, whole: Layer) -> None:
+    def check_names_are_unique(self, merged: Layer) -> None:
         for heading, what in (("rests", "kind of rest"), ("actions", "action")):
             seen = set()
-            for key, fields in getattr(whole, heading).items():
+            for key, fields in getattr(merged, heading).items():
                 if (name := folded(fields.get("name", titled(key)))) in seen:
                     self._mistakes.add((heading, key, "name"), f"another {what} has that name.")
                 seen.add(name)
@@ -247,58 +248,59 @@ class _Checker:
         return tuple(self.check_rule((*place, n), row, ROW_KEYS, known) for n, row in numbered)
 
 
-def checked(preset: str, own: Layer, mistakes: Mistakes | None = None) -> Layer:
+def checked(preset: str, custom: Layer, mistakes: Mistakes | None = None) -> Layer:
     """Return a table's layer with its spelling normalised, or refuse and list every mistake."""
     mistakes = mistakes or Mistakes()
     checker = _Checker(preset, mistakes)
-    checker.check_based_on(own.based_on)
-    own = replace(own, based_on="", use=checker.check_ready_made(own.use))
-    own = replace(own, counters=checker.check_counters("counters", own.counters))
-    own = replace(own, supplies=checker.check_counters("supplies", own.supplies))
-    for name in own.supplies.keys() & own.counters.keys():
+    checker.check_based_on(custom.based_on)
+    custom = replace(custom, based_on="", use=checker.check_ready_made(custom.use))
+    custom = replace(custom, counters=checker.check_counters("counters", custom.counters))
+    custom = replace(custom, supplies=checker.check_counters("supplies", custom.supplies))
+    for name in custom.supplies.keys() & custom.counters.keys():
         twice = "it is under [counters] too. Keep one of the two."
         mistakes.add(("supplies", name), twice, "you have a counter of that name already.")
-    whole = loading.stacked(preset, own)
-    known = loading.known_in(whole)
-    checker.check_count("Kinds of rest", whole.rests, MAX_KINDS)
-    checker.check_count("Counters", whole.counters.keys() - whole.supplies.keys(), MAX_COUNTERS)
-    checker.check_count("Supplies", whole.supplies, MAX_SUPPLIES)
-    checker.check_count("Rules, with the ready-made ones", whole.rules, MAX_RULES)
-    checker.check_count("Actions", whole.actions, MAX_ACTIONS)
-    checker.check_count("Tables", whole.tables, MAX_TABLES)
-    kinds, tables = list(own.rests.items())[:MAX_KINDS], list(own.tables.items())[:MAX_TABLES]
-    actions = list(own.actions.items())[:MAX_ACTIONS]
-    rules = enumerate(own.rules[:MAX_RULES], 1)
-    own = replace(
-        own,
-        settings=checker.check_settings(own.settings, known),
-        rests={key: checker.check_rest_kind(key, fields, whole) for key, fields in kinds},
+    merged = loading.stacked(preset, custom)
+    known = loading.known_in(merged)
+    checker.check_count("Kinds of rest", merged.rests, MAX_KINDS)
+    checker.check_count("Counters", merged.counters.keys() - merged.supplies.keys(), MAX_COUNTERS)
+    checker.check_count("Supplies", merged.supplies, MAX_SUPPLIES)
+    checker.check_count("Rules, with the ready-made ones", merged.rules, MAX_RULES)
+    checker.check_count("Actions", merged.actions, MAX_ACTIONS)
+    checker.check_count("Tables", merged.tables, MAX_TABLES)
+    kinds, tables = list(custom.rests.items())[:MAX_KINDS], list(custom.tables.items())[:MAX_TABLES]
+    actions = list(custom.actions.items())[:MAX_ACTIONS]
+    rules = enumerate(custom.rules[:MAX_RULES], 1)
+    custom = replace(
+        custom,
+        settings=checker.check_settings(custom.settings, known),
+        rests={key: checker.check_rest_kind(key, fields, merged) for key, fields in kinds},
         rules=tuple(checker.check_rule(("rules", n), rule, RULE_KEYS, known) for n, rule in rules),
-        actions={key: checker.check_action(key, fields, whole) for key, fields in actions},
+        actions={key: checker.check_action(key, fields, merged) for key, fields in actions},
         tables={key: checker.check_table(key, rows, known) for key, rows in tables},
     )
-    checker.check_names_are_unique(whole)
+    checker.check_names_are_unique(merged)
     mistakes.raise_if_any()
-    if len(layer.written(replace(own, based_on=preset)).encode()) > MAX_RULES_FILE:
+    if len(layer.written(replace(custom, based_on=preset)).encode()) > MAX_RULES_FILE:
         raise Mistake(
             f"Written out, these rules are over {MAX_RULES_FILE // 1024} KiB. Shorten them.",
             "There are too many rules, or too long. Remove some.",
         )
-    return own
+    return custom
 
 
 def from_file(preset: str, text: str) -> Layer:
+    """Parse and validate an uploaded rules file, or refuse and list every mistake."""
     mistakes = Mistakes()
     return checked(preset, layer.read(text, mistakes), mistakes)
 
 
-@budget.remembered(16)  # an import asks of every state in its history
+@budget.remembered(16)  # an import checks every state in its history
 def stored_fault(preset: str, settings: tuple[tuple[str, str], ...], text: str) -> str | None:
-    """Return what is wrong with the rules in a stored campaign, if anything."""
+    """Return what is wrong with a stored campaign's house rules, or None if they are valid."""
     budget.spend(len(text))
     try:
-        own = replace(layer.read_whole(text), settings=dict(settings))
-        if checked(preset, own) != own:
+        custom = replace(layer.read_whole(text), settings=dict(settings))
+        if checked(preset, custom) != custom:
             return "its house rules are not as Respite writes them"
     except Refusal as mistake:
         return f"its house rules have a mistake ({str(mistake).splitlines()[0]})"

@@ -1,4 +1,4 @@
-"""A table's own copy of a ready-made rule, which would run beside it if that were ticked."""
+"""Finding and removing a table's own copy of a ready-made rule, so that it does not run twice."""
 
 import re
 
@@ -7,30 +7,32 @@ from msgspec.structs import replace
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, without
 
-_PROSE = ("name", "about", "injury", "say")
+_FREE_TEXT_KEYS = ("name", "about", "injury", "say")
 _MEALTIMES = ("dawn", "rest", "rest:long", "rest:camp")
 
 
 def words_in(fields: Fields) -> set[str]:
-    """Return every key and name in them, outside their prose."""
-    texts = (f"{key} {text}" for key, text in fields.items() if key not in _PROSE)
+    """Return the keys and the names used in a rule's fields, ignoring its free text."""
+    texts = (f"{key} {text}" for key, text in fields.items() if key not in _FREE_TEXT_KEYS)
     return set(re.findall("[a-z_][a-z0-9_]*", " ".join(texts).lower()))
 
 
-def _versions(name: str, preset: str) -> list[Layer]:
+def _old_and_new_layers(name: str, preset: str) -> list[Layer]:
     return [*loading.ready_made(f"format-3/{name}", preset), *loading.ready_made(name, preset)]
 
 
-def has_exact_copy(own: Layer, name: str, preset: str) -> bool:
-    return any(rule in own.rules for layer in _versions(name, preset) for rule in layer.rules)
+def has_exact_copy(custom: Layer, name: str, preset: str) -> bool:
+    """Return whether the table's layer repeats, exactly, a rule of the ready-made rule `name`."""
+    layers = _old_and_new_layers(name, preset)
+    return any(rule in custom.rules for layer in layers for rule in layer.rules)
 
 
-def _does_the_same(rule: Fields, ready: Layer) -> bool:
-    """Return whether it is one of those rules, rolls on their table, or is a meal or its lack."""
+def _duplicates_ready_made(rule: Fields, ready: Layer) -> bool:
+    """Return whether the rule matches a ready-made one, uses its table, or handles its supply."""
     when, words = rule.get("when"), words_in(rule)
-    for its in ready.rules:
-        same_name = "name" in its and rule.get("name") == its["name"]
-        if when == its["when"] and (rule == its or same_name or words & ready.tables.keys()):
+    for original in (each for each in ready.rules if each["when"] == when):
+        same_name = "name" in original and rule.get("name") == original["name"]
+        if rule == original or same_name or words & ready.tables.keys():
             return True
     for supply in words & ready.supplies.keys():
         eats_or_starves = rule.get(supply, "").startswith("-") or "exhaustion" in rule
@@ -39,22 +41,22 @@ def _does_the_same(rule: Fields, ready: Layer) -> bool:
     return False
 
 
-def without_copy(own: Layer, name: str, preset: str) -> Layer:
-    """Return the rules without their copy of that one, old or new. A counter keeps its start."""
-    rests, layers = dict(own.rests), _versions(name, preset)
+def without_copy(custom: Layer, name: str, preset: str) -> Layer:
+    """Remove the table's copy of the ready-made rule `name`. A changed counter start is kept."""
+    rests, layers = dict(custom.rests), _old_and_new_layers(name, preset)
     for layer in layers:
-        for key, its in layer.rests.items():
-            theirs = rests.get(key, {})
-            if "like" in theirs and "like" in its:  # a whole kind, and not a change to one
-                theirs = {}
-            rests[key] = {field: text for field, text in theirs.items() if its.get(field) != text}
+        for key, original in layer.rests.items():
+            copy = rests.get(key, {})
+            if "like" in copy and "like" in original:  # a whole kind, and not a change to one
+                copy = {}
+            rests[key] = dict(pair for pair in copy.items() if pair not in original.items())
     ready = loading.piled(layers, Layer())
     starts = (ready.counters | ready.supplies).items()
     return replace(
-        own,
+        custom,
         rests={key: fields for key, fields in rests.items() if fields},
-        counters=dict(pair for pair in own.counters.items() if pair not in starts),
-        supplies=dict(pair for pair in own.supplies.items() if pair not in starts),
-        rules=tuple(rule for rule in own.rules if not _does_the_same(rule, ready)),
-        tables=without(own.tables, *ready.tables),
+        counters=dict(pair for pair in custom.counters.items() if pair not in starts),
+        supplies=dict(pair for pair in custom.supplies.items() if pair not in starts),
+        rules=tuple(rule for rule in custom.rules if not _duplicates_ready_made(rule, ready)),
+        tables=without(custom.tables, *ready.tables),
     )

@@ -1,4 +1,4 @@
-"""A "when this, then that" rule, as data."""
+"""The data for "when this, then that" rules, their random tables, and custom actions."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -26,7 +26,7 @@ EVENTS = {
 }
 
 
-# The value of each key of rules/effects.py that a rule or a row has.
+# The effects of a rule or a table's row: each parsed value, by its key in rules/effects.py.
 Effects = Mapping[str, Any]
 
 
@@ -44,7 +44,7 @@ class EventRule(Struct, frozen=True):
     save: Formula | None = None
     roll_on: str = ""
     where: Where = "anywhere"
-    ready_made: bool = False  # so that no counter of the table's stands in for one of its names
+    ready_made: bool = False  # if so, built-in names take precedence over counters
     otherwise: Effects = {}  # in place of `effects` and `roll_on`, when the save passes
     otherwise_roll_on: str = ""
     about: str = ""  # the GM's own sentence
@@ -57,7 +57,7 @@ class ActionLimit(Struct, frozen=True):
 
 
 class OwnAction(Struct, frozen=True):
-    """Something that a character chooses to do. Its `rule` has no event, and always a name."""
+    """An action that house rules add to /do. Its `rule` has no event, and always a name."""
 
     key: str
     rule: EventRule

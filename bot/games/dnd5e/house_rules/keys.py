@@ -1,10 +1,11 @@
-"""The keys of a kind of rest and of a rule: what each is for, and how its value is read."""
+"""The keys of rests, rules, actions and injuries in a rules file, and a parser for each value."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine.dice import expressions
 from bot.engine.dice.expressions import Formula
@@ -13,16 +14,16 @@ from bot.engine.parsing import folded, read_duration, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
 from bot.games.dnd5e.house_rules.event_rules import EVENTS, ActionLimit
-from bot.games.dnd5e.house_rules.kinds import Limit
-from bot.games.dnd5e.house_rules.layer import COST, Fields, as_key, one_of
+from bot.games.dnd5e.house_rules.kinds import RestLimit
+from bot.games.dnd5e.house_rules.layer import COST, Fields, as_key, match_choice, without
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 from bot.games.dnd5e.rules.sheet import MAX_INJURY_TEXT
 
-MAX_LABEL, MAX_INJURY, MAX_SAID = 40, MAX_INJURY_TEXT, 200
+MAX_LABEL, MAX_INJURY, MAX_SENTENCE = 40, MAX_INJURY_TEXT, 200
 
 _DICE = re.compile(r"(?<![a-z])h?d[0-9(]")
 _UNITS = {"minute": 1, "min": 1, "hour": HOUR, "hr": HOUR, "day": DAY, "week": 7 * DAY}
-_SO_MANY = re.compile(rf"(.+?) ?({'|'.join(_UNITS)})s?")
+_AMOUNT_AND_UNIT = re.compile(rf"(.+?) ?({'|'.join(_UNITS)})s?")
 _TIME = re.compile(
     rf"\b(?:{'|'.join(_UNITS)}|round|night|tenday|month|year|rest|dawn|morning|tomorrow)s?\b", re.I
 )
@@ -40,13 +41,13 @@ _INJURY_DETAIL = re.compile(
     re.IGNORECASE,
 )
 _UNTIL_TREATED = re.compile(r"(?i),? (?:until|till?) treated\b(?:,? \(?dc ?([0-9]+)\)?)?")
-_LEADS_TO_A_REST = re.compile(
+_FILLER_BEFORE_REST = re.compile(
     "^(?:(?:an?|the|my|your|his|her|their|next|after|end|of|you|s?he|they|finish(?:es)?|takes?)_)*"
 )
 _LIMIT = re.compile(r"([0-9]{1,2})(?:_(?:a|per|each)_|_?/_?)(day|long_rest|short_rest)")
 
 
-class Lasts(Struct, frozen=True):
+class InjuryDuration(Struct, frozen=True):
     """How long an injury stays: `amount` times `unit` minutes, or until a kind of rest."""
 
     amount: Formula | None = None
@@ -55,9 +56,9 @@ class Lasts(Struct, frozen=True):
 
 
 class Known(Struct, frozen=True):
-    """What the layers, taken together, let a value name.
+    """The counters, kinds of rest, tables and supplies that a value may refer to.
 
-    `used` gathers the names, other than counters, that the values read so far depend on.
+    `used` collects the built-in formula names that the values parsed so far depend on.
     """
 
     counters: Collection[str]
@@ -67,58 +68,57 @@ class Known(Struct, frozen=True):
     used: set[str] = set()
 
     def formula(self, text: str) -> Formula:
+        """Parse a formula, and record the built-in names that it uses."""
         formula = expressions.read_formula(text, frozenset((*FORMULA_NAMES, *self.counters)))
         self.used.update(formula.names.difference(self.counters))
         return formula
 
     def kind(self, text: str, *others: str) -> str:
-        return one_of("a kind of rest", text, [*others, *self.kinds])
-
-
-Read = Callable[[str, Known], Any]
+        """Return the key of the kind of rest that `text` spells, or one of `others`, or refuse."""
+        return match_choice("a kind of rest", text, [*others, *self.kinds])
 
 
 class Key(Struct, frozen=True):
-    """`words` are the values to offer. With a `hint`, any other that `read` takes is allowed."""
+    """One key of a rules file. `words` are the values to offer; with a `hint`, any may be typed."""
 
     about: str
-    read: Read
+    read: Callable[[str, Known], Any]  # parses and checks a value
     words: tuple[str, ...] = ()
     hint: str = ""
 
 
-def _choice(about: str, *words: str) -> Key:
-    return Key(about, lambda text, _: one_of("a value for it", text, words), words)
+def _choice_key(about: str, *words: str) -> Key:
+    return Key(about, lambda text, _: match_choice("a value for it", text, words), words)
 
 
-def _formula(text: str, known: Known) -> Formula:
+def _parse_formula(text: str, known: Known) -> Formula:
     return known.formula(text)
 
 
-def _dc(text: str, known: Known) -> Formula:
+def _parse_dc(text: str, known: Known) -> Formula:
     return known.formula(re.sub(r"(?i)^dc ?(?=[0-9])", "", text))
 
 
-def _penalty(text: str, known: Known) -> Formula:
-    """Read what is taken off a roll, which people write as -2 as often as 2."""
+def _parse_penalty(text: str, known: Known) -> Formula:
+    """Parse an amount to take off a roll, which people write as -2 as often as 2."""
     return known.formula(re.sub(r"^[-−] ?(?=[0-9d]+$)", "", text))
 
 
-def _formula_or_all(text: str, known: Known) -> Formula:
+def _parse_amount(text: str, known: Known) -> Formula:
+    """Parse a formula, or one of the words all, any and none."""
     if re.match(r"(half|(a )?quarter)\b", folded(text)) and folded(text) not in known.counters:
         raise Refusal("say what it is a part of, as in max_hp / 2, missing / 2 or level / 4.")
-    return known.formula(
-        {"all": str(MAX_AMOUNT), "any": str(MAX_AMOUNT), "none": "0"}.get(folded(text), text)
-    )
+    words = {"all": str(MAX_AMOUNT), "any": str(MAX_AMOUNT), "none": "0"}
+    return known.formula(words.get(folded(text), text))
 
 
-def read_text(text: str, most: int) -> str:
+def require_length(text: str, most: int) -> str:
     if not 0 < len(text) <= most:
         raise Refusal(f"it must have from 1 to {most} characters.")
     return text
 
 
-def _duration(text: str) -> int:
+def _parse_minutes(text: str) -> int:
     try:
         return read_duration(text)
     except Refusal:
@@ -127,33 +127,33 @@ def _duration(text: str) -> int:
         ) from None
 
 
-def _length(text: str, _: Known) -> int:
+def _parse_length(text: str, _: Known) -> int:
     if re.fullmatch(r"[0-9]*d[0-9]+ +[a-z]+", folded(text)):
         raise Refusal("a rest's length has no dice in it. Give one such as 10m, 8h or 7 days.")
-    return _duration(text)
+    return _parse_minutes(text)
 
 
-def _how_often(text: str) -> tuple[int, Any]:
-    """Return a limit's number and what renews it, or 0 if the words are not a limit."""
+def _parse_frequency(text: str) -> tuple[int, Any]:
+    """Parse words such as "twice a day" into a count and a period, or else return (0, "")."""
     typed = as_key(text).replace("once", "1").replace("twice", "2").replace("_times", "")
     found = _LIMIT.fullmatch(re.sub("^daily", "1_daily", typed).replace("daily", "a_day"))
     return (int(found[1]), found[2].replace("_", " ")) if found else (0, "")
 
 
-def _limit(text: str, _: Known) -> Limit | None:
+def _parse_rest_limit(text: str, _: Known) -> RestLimit | None:
     if as_key(text) == "none":
         return None
-    most, per = _how_often(text)
+    most, per = _parse_frequency(text)
     if not most or per == "short rest":
         raise Refusal(f"{quoted(text)} is not a limit. Use none, 2 a day or 2 a long rest.")
-    return Limit(most, per)
+    return RestLimit(most, per)
 
 
-def _action_limit(text: str, _: Known) -> ActionLimit | None:
-    own, for_party = re.subn(",?_(for|per)_(the_)?(whole_)?party$", "", as_key(text))
-    if own == "none":
+def _parse_action_limit(text: str, _: Known) -> ActionLimit | None:
+    frequency, for_party = re.subn(",?_(for|per)_(the_)?(whole_)?party$", "", as_key(text))
+    if frequency == "none":
         return None
-    most, per = _how_often(own)
+    most, per = _parse_frequency(frequency)
     if not most:
         raise Refusal(
             f"{quoted(text)} is not a limit. Use none, 2 a day, 1 a short rest, 1 a long rest, "
@@ -162,69 +162,70 @@ def _action_limit(text: str, _: Known) -> ActionLimit | None:
     return ActionLimit(most, per, bool(for_party))
 
 
-def _skill(text: str, _: Known) -> str:
-    """Return a skill in one spelling, so that a sheet keeps one bonus for it."""
+def _parse_skill(text: str, _: Known) -> str:
+    """Normalise a skill's name, so that a sheet keeps only one bonus for it."""
     words = as_key(text).replace("_", " ").strip()
     if not re.fullmatch(r"[^\W\d]+(?:[ '’][^\W\d]+)*", words) or len(words) > 24:
         raise Refusal("a skill is its name alone, of up to 24 letters, such as Survival.")
     return " ".join(w if w == "of" or not w.isascii() else w.capitalize() for w in words.split())
 
 
-def _interrupted(text: str, known: Known) -> str:
+def _parse_interrupted(text: str, known: Known) -> str:
     return "" if (kind := known.kind(text, "none")) == "none" else kind
 
 
-def _where(text: str, known: Known) -> str:
+def _parse_where(text: str, known: Known) -> str:
     typed = re.sub("^(in_)?(the_|an?_)?(safe_)?|s$", "", as_key(text))
-    if (where := one_of("a place", typed, WHERE.words)) != "anywhere":
+    if (where := match_choice("a place", typed, WHERE.words)) != "anywhere":
         known.used.add("haven")
     return where
 
 
-WHERE = Key("Where it applies", _where, ("anywhere", "wild", "haven"))
+WHERE = Key("Where it applies", _parse_where, ("anywhere", "wild", "haven"))
 
 
-def _kind_after_colon(text: str, known: Known) -> str | None:
+def _parse_rest_reference(text: str, known: Known) -> str | None:
+    """Return the kind of rest in text such as "rest:long", or None if it has another form."""
     rest, colon, kind = folded(text).partition(":")
     return known.kind(kind) if colon and rest.strip() == "rest" else None
 
 
-def _when(text: str, known: Known) -> str:
+def _parse_event(text: str, known: Known) -> str:
     if going_without := re.fullmatch("without[:_]+(.*)", as_key(text)):
-        return f"without:{one_of('a supply', going_without[1], known.supplies)}"
-    if kind := _kind_after_colon(text, known):
+        return f"without:{match_choice('a supply', going_without[1], known.supplies)}"
+    if kind := _parse_rest_reference(text, known):
         return f"rest:{kind}"
     kind = as_key(text).removesuffix("_rest")
     if kind in known.kinds and kind not in map(as_key, EVENTS):
         return f"rest:{kind}"
-    return one_of("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
+    return match_choice("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
 
 
-def read_lasts(text: str, known: Known) -> Lasts:
-    if kind := _kind_after_colon(text, known):
-        return Lasts(until=kind)
-    so_many = _SO_MANY.fullmatch(typed := folded(text))
+def _parse_lasts(text: str, known: Known) -> InjuryDuration:
+    if kind := _parse_rest_reference(text, known):
+        return InjuryDuration(until=kind)
+    amount = _AMOUNT_AND_UNIT.fullmatch(typed := folded(text))
     names = (*FORMULA_NAMES.keys() - {"day"}, *known.counters)  # here a day is a unit
-    if so_many and (_DICE.search(typed) or any(name in typed for name in names)):
-        return Lasts(known.formula(so_many[1]), _UNITS[so_many[2]])
+    if amount and (_DICE.search(typed) or any(name in typed for name in names)):
+        return InjuryDuration(known.formula(amount[1]), _UNITS[amount[2]])
     if re.fullmatch("[0-9]*d?[0-9]+", typed):
         raise Refusal(f"{quoted(text)} needs a unit: {typed} days, or {typed} hours.")
     if _DICE.search(typed):
         raise Refusal(f"{quoted(text)} could be dice or days. Write 1d4 hours, or 1 day 4 hours.")
-    return Lasts(known.formula("1"), _duration(text))
+    return InjuryDuration(known.formula("1"), _parse_minutes(text))
 
 
-def _kind_named(words: str, known: Known) -> str:
+def _rest_key_in_phrase(words: str, known: Known) -> str:
     """Return the kind of rest in words such as "the end of your next long rest"."""
-    named = _LEADS_TO_A_REST.sub("", as_key(words))
+    named = _FILLER_BEFORE_REST.sub("", as_key(words))
     if named in known.kinds:
         return named
     # Any rest ends what lasts until a short one.
     return "short" if named in ("rest", "short_or_long_rest") else named.removesuffix("_rest")
 
 
-def split_injury(text: str, known: Known) -> Fields:
-    """Return an injury's keys, from words such as "Limp for 3 days, max HP -5, treat DC 12"."""
+def parse_injury_phrase(text: str, known: Known) -> Fields:
+    """Return an injury's fields, from words such as "Limp for 3 days, max HP -5, treat DC 12"."""
     details = Fields()
     if "treat" not in known.counters and (treated := _UNTIL_TREATED.search(text)):
         text, details["treat"] = text.replace(treated[0], ""), treated[1] or "10"
@@ -241,10 +242,10 @@ def split_injury(text: str, known: Known) -> Fields:
         if key == "max_hp" and found["value"][0].isdigit():
             raise Refusal(f"Give max HP its sign: max HP -{found['value']} lowers it.")
         text, details[key] = text.replace(found[0], ""), found["value"]
-    return _split_time(text, known) | details
+    return _split_off_duration(text, known) | details
 
 
-def _split_time(text: str, known: Known) -> Fields:
+def _split_off_duration(text: str, known: Known) -> Fields:
     """Return an injury and how long it lasts, from words such as "Limp for 3 days".
 
     A time that cannot be read is refused, or the injury would stay for good.
@@ -255,11 +256,11 @@ def _split_time(text: str, known: Known) -> Fields:
     if folded(time) == "cured":
         return {"injury": injury}
     if found["word"].lower().startswith(("until", "til")):
-        time = f"rest:{_kind_named(time, known)}"
+        time = f"rest:{_rest_key_in_phrase(time, known)}"
     if _TIME.search(injury) and injury.lower().endswith((" or", " and")):
         raise Refusal("An injury lasts for a time or until a rest, and not both. Give one of them.")
     try:
-        read_lasts(time, known)
+        _parse_lasts(time, known)
     except Refusal:
         if not _TIME.search(found["time"]):
             return {"injury": text}
@@ -270,50 +271,53 @@ def _split_time(text: str, known: Known) -> Fields:
     return {"injury": injury, "lasts": time}
 
 
-_NAME = Key("What the card calls it", lambda text, _: read_text(text, MAX_LABEL))
+_NAME = Key("What the card calls it", lambda text, _: require_length(text, MAX_LABEL))
 ABOUT = Key(
     "In your own words",
-    lambda text, _: read_text(text, MAX_SAID),
+    lambda text, _: require_length(text, MAX_SENTENCE),
     hint="One sentence, which players read first",
 )
 REST_KEYS = {
     "hp": Key(
-        "HP healed by itself", _formula_or_all, ("all", "0", "max_hp / 2"), "all, 0 or max_hp / 2"
+        "HP healed by itself", _parse_amount, ("all", "0", "max_hp / 2"), "all, 0 or max_hp / 2"
     ),
     "dice": Key(
         "Most Hit Dice to spend",
-        _formula_or_all,
+        _parse_amount,
         ("any", "0", "1", "level / 2"),
         "any, 1 or level / 2",
     ),
     "dice_back": Key(
         "Hit Dice that come back",
-        _formula_or_all,
+        _parse_amount,
         ("all", "0", "1", "max(1, level / 2)"),
         "all, 1 or level / 2",
     ),
     "length": Key(
-        "How long it takes", _length, ("10m", "1h", "8h", "24h", "7 days"), "10m, 8h or 7 days"
+        "How long it takes",
+        _parse_length,
+        ("10m", "1h", "8h", "24h", "7 days"),
+        "10m, 8h or 7 days",
     ),
-    "ends": _choice("When one of 8 to 23 hours ends", "morning", "on-time"),
+    "ends": _choice_key("When one of 8 to 23 hours ends", "morning", "on-time"),
     "limit": Key(
         "How often it restores",
-        _limit,
+        _parse_rest_limit,
         ("none", "2 a day", "2 a long rest"),
         "none, 2 a day or 2 a long rest",
     ),
     "exhaustion_lifted": Key(
-        "Exhaustion lifted", _formula_or_all, ("all", "0", "1", "2"), "all, 0 or 2"
+        "Exhaustion lifted", _parse_amount, ("all", "0", "1", "2"), "all, 0 or 2"
     ),
-    "die": _choice("How a Hit Die is rolled", "rolled", "advantage", "average", "max"),
-    "needs": _choice("What Hit Dice need", "nothing", "kit", "treatment", "treatment-with-kit"),
-    "dice_back_when": _choice("Dice back before or after spending", "before", "after"),
-    "counts_as": _choice("What it counts as", "short", "long", "nothing"),
-    "asked_by": _choice("Who may ask for it", "anyone", "gm"),
+    "die": _choice_key("How a Hit Die is rolled", "rolled", "advantage", "average", "max"),
+    "needs": _choice_key("What Hit Dice need", "nothing", "kit", "treatment", "treatment-with-kit"),
+    "dice_back_when": _choice_key("Dice back before or after spending", "before", "after"),
+    "counts_as": _choice_key("What it counts as", "short", "long", "nothing"),
+    "asked_by": _choice_key("Who may ask for it", "anyone", "gm"),
     "where": WHERE,
     "interrupted": Key(
         "What it is worth if interrupted",
-        _interrupted,
+        _parse_interrupted,
         ("none", "short"),
         "none, or a kind of rest",
     ),
@@ -328,10 +332,10 @@ REST_KEYS = {
 }
 # These go with the effect `injury`.
 INJURY_KEYS = {
-    "lasts": Key("how long an injury stays", read_lasts, hint="3 days, 1d4 hours or rest:long"),
-    "max_hp": Key("what an injury adds to max HP", _formula, hint="-5, or -level"),
-    "penalty": Key("what an injury takes off rolls", _penalty, hint="2"),
-    "treat": Key("the Medicine DC that ends an injury", _dc, hint="12"),
+    "lasts": Key("how long an injury stays", _parse_lasts, hint="3 days, 1d4 hours or rest:long"),
+    "max_hp": Key("what an injury adds to max HP", _parse_formula, hint="-5, or -level"),
+    "penalty": Key("what an injury takes off rolls", _parse_penalty, hint="2"),
+    "treat": Key("the Medicine DC that ends an injury", _parse_dc, hint="12"),
 }
 # A row and a rule also have the keys of rules/effects.py.
 ROW_KEYS = {
@@ -341,37 +345,37 @@ ROW_KEYS = {
 RULE_KEYS = {
     "name": _NAME,
     "about": ABOUT,
-    "when": Key("When", _when),
+    "when": Key("When", _parse_event),
     "where": WHERE,
-    "if": Key("Only if", _formula, hint="damage >= max_hp / 2"),
-    "save": Key("The DC of a Constitution save", _dc, hint="15"),
-    "roll_on": Key("Roll on a table", lambda text, known: one_of("a table", text, known.tables)),
+    "if": Key("Only if", _parse_formula, hint="damage >= max_hp / 2"),
+    "save": Key("The DC of a Constitution save", _parse_dc, hint="15"),
+    "roll_on": Key(
+        "Roll on a table", lambda text, known: match_choice("a table", text, known.tables)
+    ),
 }
-ACTION_KEYS = {name: key for name, key in RULE_KEYS.items() if name != "when"} | {
-    "check": Key("The DC of its check", _dc, hint="12"),
-    "skill": Key("The skill for its check", _skill, hint="Survival"),
+ACTION_KEYS = without(RULE_KEYS, "when") | {
+    "check": Key("The DC of its check", _parse_dc, hint="12"),
+    "skill": Key("The skill for its check", _parse_skill, hint="Survival"),
     "limit": Key(
         "How often",
-        _action_limit,
+        _parse_action_limit,
         ("none", "1 a day", "1 a short rest", "1 a long rest", "1 a day for the party"),
         "1 a short rest, 1 a long rest, or 1 a day for the party",
     ),
     "asked_by": REST_KEYS["asked_by"],
-    "while": _choice("For someone who is up, or down", "up", "down"),
-    "on": _choice("Whom it is done on", "self", "another", "anyone"),
+    "while": _choice_key("For someone who is up, or down", "up", "down"),
+    "on": _choice_key("Whom it is done on", "self", "another", "anyone"),
 }
-PAID_IN = {"kits": "kit uses", "dice": "Hit Dice", "hp": "HP"}
-
-
-def _cost(text: str, _: Known) -> int:
-    return read_number("A cost", text, 1, MAX_AMOUNT)
+_COST = Key("Cost", lambda text, _: read_number("A cost", text, 1, MAX_AMOUNT), hint="1")
+_COST_NOUNS = {"kits": "kit uses", "dice": "Hit Dice", "hp": "HP"}
 
 
 def cost_keys(counters: Collection[str]) -> dict[str, Key]:
-    nouns = {name: name.replace("_", " ") for name in counters} | PAID_IN
-    return {COST + name: Key(f"Cost in {noun}", _cost, hint="1") for name, noun in nouns.items()}
+    """Return a `cost.NAME` key for each thing that an action can cost."""
+    nouns = {name: name.replace("_", " ") for name in counters} | _COST_NOUNS
+    return {COST + name: replace(_COST, about=f"Cost in {noun}") for name, noun in nouns.items()}
 
 
 def values(fields: Fields, keys: Mapping[str, Key], known: Known) -> dict[str, Any]:
-    """Return each field's value. They have been checked already."""
+    """Return the parsed value of each field. The fields must have been validated."""
     return {name: keys[name].read(text, known) for name, text in fields.items()}

@@ -1,4 +1,4 @@
-"""A kind of rest as data, and how its name and a length of time are written."""
+"""`RestKind`, the definition of a kind of rest, and formatting its name and lengths of time."""
 
 from typing import Literal
 
@@ -15,13 +15,13 @@ _LONGEST_IN_HOURS = 4 * DAY
 Where = Literal["anywhere", "wild", "haven"]
 
 
-class Limit(Struct, frozen=True):
+class RestLimit(Struct, frozen=True):
     most: int
     per: Literal["day", "long rest"]
 
 
 class RestKind(Struct, frozen=True, kw_only=True):
-    """`length` is in minutes. A file's `all` or `any` is the largest number."""
+    """One kind of rest. `length` is in minutes. A file's `all` or `any` becomes `MAX_AMOUNT`."""
 
     key: str
     name: str
@@ -34,7 +34,7 @@ class RestKind(Struct, frozen=True, kw_only=True):
     dice_back_when: Literal["before", "after"]
     exhaustion_lifted: Formula
     die: Literal["rolled", "advantage", "average", "max"] = "rolled"
-    limit: Limit | None = None
+    limit: RestLimit | None = None
     interrupted: str = ""
     asked_by: Literal["anyone", "gm"] = "anyone"
     where: Where = "anywhere"
@@ -42,11 +42,11 @@ class RestKind(Struct, frozen=True, kw_only=True):
     about: str = ""  # the GM's own sentence
 
     def is_a(self, key: str) -> bool:
-        """Return whether it is that kind, or counts as it."""
+        """Return whether this rest is the kind `key`, or counts as it."""
         return key in (self.key, self.counts_as)
 
     def clears(self, key: str) -> bool:
-        """Return whether it ends what lasts until that kind. A long rest does as a short one."""
+        """Return whether this rest ends what lasts until rest `key`. Long counts as short too."""
         return self.is_a(key) or (key == "short" and self.is_long)
 
     @property
@@ -63,7 +63,7 @@ class RestKind(Struct, frozen=True, kw_only=True):
 
     @property
     def is_night(self) -> bool:
-        """Return whether W6 and a trance apply."""
+        """Return whether it is a long rest of 8 to 23 hours, to which W6 and a trance apply."""
         return self.is_long and self.length in _A_NIGHT
 
     @property
@@ -76,12 +76,12 @@ class RestKind(Struct, frozen=True, kw_only=True):
 
     @property
     def has_checks(self) -> bool:
-        """Return whether it has Healing Revisited's treatment."""
+        """Return whether its Hit Dice depend on Healing Revisited's kits and Medicine checks."""
         return self.spends_dice and self.needs in ("treatment", "treatment-with-kit")
 
 
 def a_rest(kind: RestKind) -> str:
-    """Return a kind's name as it reads inside a sentence."""
+    """Return the name as it reads inside a sentence, such as "a long rest"."""
     return (
         f"a {kind.name.lower()}"
         if kind.name in ("Short rest", "Long rest")

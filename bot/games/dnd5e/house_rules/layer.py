@@ -1,4 +1,4 @@
-"""One file's worth of house rules as text: reading its shape, and writing it."""
+"""`Layer`, one file's worth of house rules as unchecked text: reading and writing its TOML."""
 
 import difflib
 import re
@@ -23,6 +23,8 @@ COST = "cost."  # and of an action's `cost`
 
 
 class Layer(Struct, frozen=True):
+    """The sections of one rules file. Every value is text, which keys.py knows how to parse."""
+
     based_on: str = ""
     use: tuple[str, ...] = ()
     settings: Fields = {}
@@ -43,47 +45,47 @@ def without(entries: Mapping[str, T], *keys: str) -> dict[str, T]:
     return {key: value for key, value in entries.items() if key not in keys}
 
 
-def _typed(key: str, text: str) -> str | int | bool:
+def _to_toml_value(key: str, text: str) -> str | int | bool:
     if key == "dies":
         return text == "true"
     is_text = key in ("edition", "name", "injury", "say", "about", "skill")
     return int(text) if re.fullmatch("0|-?[1-9][0-9]{0,3}", text) and not is_text else text
 
 
-def _lines(fields: Fields) -> str:
+def _format_fields(fields: Fields) -> str:
     lines = []
     for name, text in fields.items():
         key = name.rpartition(".")[2]
-        lines.append(name.removesuffix(key) + tomli_w.dumps({key: _typed(key, text)}))
+        lines.append(name.removesuffix(key) + tomli_w.dumps({key: _to_toml_value(key, text)}))
     return "".join(lines)
 
 
-def _in_heading(key: str) -> str:
+def _quote_key(key: str) -> str:
     return tomli_w.dumps({key: 0}).partition(" =")[0]
 
 
 def written(layer: Layer) -> str:
-    """Return it as TOML. Each rule and row gets a heading, so that a GM can add more below."""
-    top = _lines({"based_on": layer.based_on} if layer.based_on else {})
+    """Return the layer as TOML. Each rule and row gets a heading, so a GM can add more below."""
+    top = _format_fields({"based_on": layer.based_on} if layer.based_on else {})
     if layer.use:
         top += tomli_w.dumps({"use": layer.use})
-    parts = [top + _lines(layer.settings)]
-    parts += [
-        f"[rests.{_in_heading(key)}]\n{_lines(fields)}" for key, fields in layer.rests.items()
-    ]
+    parts = [top + _format_fields(layer.settings)]
+    for key, fields in layer.rests.items():
+        parts.append(f"[rests.{_quote_key(key)}]\n{_format_fields(fields)}")
     if layer.supplies:
-        parts.append(f"[supplies]\n{_lines(layer.supplies)}")
+        parts.append(f"[supplies]\n{_format_fields(layer.supplies)}")
     if layer.counters:
-        parts.append(f"[counters]\n{_lines(layer.counters)}")
-    parts += [f"[[rules]]\n{_lines(rule)}" for rule in layer.rules]
-    parts += [f"[actions.{_in_heading(k)}]\n{_lines(own)}" for k, own in layer.actions.items()]
+        parts.append(f"[counters]\n{_format_fields(layer.counters)}")
+    parts += [f"[[rules]]\n{_format_fields(rule)}" for rule in layer.rules]
+    for key, fields in layer.actions.items():
+        parts.append(f"[actions.{_quote_key(key)}]\n{_format_fields(fields)}")
     for key, rows in layer.tables.items():
-        parts += [f"[[tables.{_in_heading(key)}]]\n{_lines(row)}" for row in rows]
+        parts += [f"[[tables.{_quote_key(key)}]]\n{_format_fields(row)}" for row in rows]
     return "\n".join(filter(None, parts))
 
 
-# Stands for a value whose mistake is noted already, so that its key does not seem to be missing.
-UNREAD = "\0"
+# Replaces a value whose mistake is already recorded, so that its key does not seem to be missing.
+_UNREADABLE = "\0"
 
 _MOST_LISTED = 60
 _ALSO_SPELLED = {
@@ -149,12 +151,12 @@ class Mistakes:
 
 
 def as_key(text: str) -> str:
-    """Return a key or word in one spelling, whatever its case, hyphens and spaces."""
+    """Normalise a key or word: lower case, with underscores for hyphens and spaces."""
     return re.sub("[ _-]+", "_", folded(text))
 
 
-def one_of(what: str, text: str, choices: Collection[str]) -> str:
-    """Return the choice that `text` spells, or refuse with the nearest right spelling."""
+def match_choice(what: str, text: str, choices: Collection[str]) -> str:
+    """Return the choice that `text` spells, or refuse and suggest one. `what` names the noun."""
     spelled = {as_key(choice): choice for choice in choices}
     typed = as_key(text[:100])
     if (typed := typed if typed in spelled else _ALSO_SPELLED.get(typed, typed)) in spelled:
@@ -166,7 +168,7 @@ def one_of(what: str, text: str, choices: Collection[str]) -> str:
 
 
 _MOST_KEYS = 2000  # more than any file within the limits has
-_AS_MEANT = str.maketrans(
+_PLAIN_PUNCTUATION = str.maketrans(
     {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "\u00a0": " ", "−": "-"}
 )
 _MOST_DEPTH = 8  # of brackets, and of dots in a key; the deepest that means anything is 3
@@ -181,9 +183,9 @@ _STRING_OR_COMMENT = re.compile(
 )
 
 
-def _mended(text: str) -> str:
-    """Return it without what phones and people add to TOML, such as curly quotes and fences."""
-    text = re.sub(r"(?m)^ *+```\w*+[ \t\r]*+$", "", text.translate(_AS_MEANT))
+def _fix_typing(text: str) -> str:
+    """Undo what phones and people do to TOML: curly quotes, code fences, spaces in keys, True."""
+    text = re.sub(r"(?m)^ *+```\w*+[ \t\r]*+$", "", text.translate(_PLAIN_PUNCTUATION))
     text = _KEY_OR_HEADING.sub(lambda key: re.sub(r"(?<=\w) +(?=\w)", "_", key[0]), text)
     return re.sub(r"(?m)= *(True|TRUE|False|FALSE) *\r?$", lambda word: word[0].lower(), text)
 
@@ -215,7 +217,7 @@ def _line_of_error(problem: str, last_line: int) -> int:
 def _parse_toml(text: str) -> dict[str, Any]:
     """Parse the text as it is, or else with its typing slips fixed. Refuse if both fail."""
     lines = text.rstrip().split("\n")
-    for prepare in (str, _mended):
+    for prepare in (str, _fix_typing):
         if number := _first_too_deep_line(attempt := prepare(text)):
             problem = f"Too many dots or brackets (at line {number})"
             continue
@@ -231,7 +233,7 @@ def _parse_toml(text: str) -> dict[str, Any]:
     )
 
 
-def _text(value: object) -> str:
+def _scalar_as_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
@@ -271,9 +273,9 @@ class _Reader:
                 parts = self.fields((*place, key), inner, nested=True)
                 found |= {f"{key}.{name}": text for name, text in parts.items()}
                 continue
-            found[key] = UNREAD
+            found[key] = _UNREADABLE
             with self._mistakes.at((*place, key)):
-                found[key] = _text(inner)
+                found[key] = _scalar_as_text(inner)
         return found
 
     def rows(self, place: Place, value: object) -> tuple[Fields, ...]:
@@ -292,7 +294,7 @@ class _Reader:
         found = []
         for name in value if isinstance(value, list) else [value]:
             with self._mistakes.at(("use",)):
-                found += [part.strip() for part in _text(name).split(",") if part.strip()]
+                found += [part.strip() for part in _scalar_as_text(name).split(",") if part.strip()]
         return tuple(dict.fromkeys(found))
 
 
@@ -311,7 +313,7 @@ def read(text: str, mistakes: Mistakes) -> Layer:
     for key in [key for key, value in top.items() if isinstance(value, dict | list)]:
         del top[key]
         with mistakes.at((key,)):
-            one_of("a heading", key, headings)
+            match_choice("a heading", key, headings)
     settings = reader.fields((), top)
     return Layer(
         settings.pop("based_on", ""),
@@ -328,7 +330,7 @@ def read(text: str, mistakes: Mistakes) -> Layer:
 
 @lru_cache(maxsize=256)
 def read_whole(text: str) -> Layer:
-    """Return what a file says that is expected to have the right shape."""
+    """Parse a stored or built-in TOML file, and refuse if anything has the wrong shape."""
     mistakes = Mistakes()
     layer = read(text, mistakes)
     mistakes.raise_if_any()

@@ -1,4 +1,4 @@
-"""Putting a campaign's rules together: a preset, ready-made rules, and the table's own."""
+"""Building a campaign's `HouseRules` from layers: a preset, ready-made rules, and its own."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache, reduce
@@ -24,12 +24,12 @@ from bot.games.dnd5e.house_rules.layer import (
     without,
 )
 from bot.games.dnd5e.house_rules.value import EDITIONS, Edition, HouseRules, Preset
-from bot.games.dnd5e.rules.effects import effect_keys, keys_of_rule
+from bot.games.dnd5e.rules.effects import effect_keys, rule_effect_keys
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 
 _FOLDER = resources.files(__package__)
 
-# Each is the file ready_made/NAME.toml. What it does is in a few words, and then in full.
+# Each is the file ready_made/NAME.toml. It has a short label, and a description.
 READY_MADE = {
     "exhaustion-at-0": (
         "Exhaustion on falling to 0 HP",
@@ -86,18 +86,18 @@ READY_MADE = {
 
 
 @cache
-def _load(path: str) -> Layer:
+def _load_file(path: str) -> Layer:
     file = _FOLDER.joinpath(path)
     return read_whole(file.read_text("utf-8")) if file.is_file() else Layer()
 
 
 def preset_layer(key: str) -> Layer:
-    return _load(f"presets/{key}.toml")
+    return _load_file(f"presets/{key}.toml")
 
 
 def ready_made(name: str, preset: str) -> list[Layer]:
-    """Return its file, and then whatever it does differently in this preset."""
-    return [_load(f"ready_made/{name}.toml"), _load(f"ready_made/{preset}/{name}.toml")]
+    """Return a ready-made rule's layer, and then its overrides for this preset."""
+    return [_load_file(f"ready_made/{name}.toml"), _load_file(f"ready_made/{preset}/{name}.toml")]
 
 
 AS_WRITTEN = Preset("5e", "Fifth edition", rests_as_written=True, numbers={
@@ -123,19 +123,20 @@ REVISITED = Preset("revisited", "Healing Revisited", rests_as_written=False, num
 PRESETS = {preset.key: preset for preset in (AS_WRITTEN, REVISITED)}
 
 
-def _declared(name: str, kind: object, setting: Setting) -> tuple[object, Setting]:
-    return kind, replace(setting, name=name, worded=wording.of_text if kind is Formula else str)
+def _name_dial(name: str, kind: object, setting: Setting) -> tuple[object, Setting]:
+    worded = wording.describe_typed_formula if kind is Formula else str
+    return kind, replace(setting, name=name, worded=worded)
 
 
 # Each dial's type, and its setting.
 DIALS: dict[str, tuple[object, Setting]] = {
-    name: _declared(name, *get_args(hint))
+    name: _name_dial(name, *get_args(hint))
     for name, hint in get_type_hints(HouseRules, include_extras=True).items()
     if hasattr(hint, "__metadata__")
 }
 
-# A value of one of these stands for the file ready_made/NAME-VALUE.toml.
-_READY_MADE = (
+# Each value of one of these settings selects the file ready_made/NAME-VALUE.toml.
+_FILE_SETTINGS = (
     Setting("rest_length", "How long rests take", {
         "normal": "A short rest takes an hour, and a long rest 8 hours.",
         "gritty": "A short rest takes 8 hours, and a long rest 7 days.",
@@ -151,7 +152,7 @@ _READY_MADE = (
     }),
 )  # fmt: skip
 
-WITH_FILES = ("edition", *(setting.name for setting in _READY_MADE))
+WITH_FILES = ("edition", *(setting.name for setting in _FILE_SETTINGS))
 
 
 @cache
@@ -162,16 +163,16 @@ def settings_of(preset: str) -> tuple[Setting, ...]:
     of_the_table = (DICE, PINGS, APPROVAL, FINISH_AFTER, FIGHTS, AVRAE_PREFIX)
     return tuple(
         setting.with_default(defaults.get(setting.name))
-        for setting in (edition, *_READY_MADE, *dials, *of_the_table)
+        for setting in (edition, *_FILE_SETTINGS, *dials, *of_the_table)
     )
 
 
 _NOT_COPIED = ("name", "about", "limit", "asked_by")  # by `like`
-_NOT_PILED = ("based_on", "use", "settings")
+_SECTIONS = [s for s in Layer.__struct_fields__ if s not in ("based_on", "use", "settings")]
 
 
-def _on_top(under: Any, over: Any) -> Any:
-    """Return one part of two layers. Keys are overwritten, and rules are added."""
+def _merge_section(under: Any, over: Any) -> Any:
+    """Merge one section of two layers. Keys are overwritten, and rules are appended."""
     if isinstance(over, tuple):
         return under + over
     return under | {
@@ -180,82 +181,84 @@ def _on_top(under: Any, over: Any) -> Any:
     }
 
 
-def piled(layers: Iterable[Layer], own: Layer) -> Layer:
-    """Return a table's own layer with those beneath it written into it. Later ones win."""
-    parts = [name for name in Layer.__struct_fields__ if name not in _NOT_PILED]
-    every = [Layer(), *layers, own]
-    return replace(own, **{p: reduce(_on_top, (getattr(e, p) for e in every)) for p in parts})
+def piled(layers: Iterable[Layer], custom: Layer) -> Layer:
+    """Merge `layers`, in order, beneath the table's own layer. Later ones win."""
+    stack = [Layer(), *layers, custom]
+    merged = {s: reduce(_merge_section, (getattr(layer, s) for layer in stack)) for s in _SECTIONS}
+    return replace(custom, **merged)
 
 
-def _in_force(use: Iterable[str], settings: Mapping[str, str]) -> list[str]:
-    """Return those that act. `sleepless-nights` would charge for R6's and R7's nights again."""
+def _active_ready_made(use: Iterable[str], settings: Mapping[str, str]) -> list[str]:
+    """Drop `sleepless-nights` if the exhaustion clock is on, since R6 and R7 already charge."""
     idle = "sleepless-nights" if settings["exhaustion_clock"] == "on" else ""
     return [name for name in use if name != idle]
 
 
-def _with_what_is_tracked(layers: list[Layer], own: Layer) -> list[Layer]:
-    """Let `foraging` find water only where that is tracked, and give it rations to add to."""
-    tracked = {name for each in (*layers, own) for name in (*each.supplies, *each.counters)}
+def _adapt_foraging(layers: list[Layer], custom: Layer) -> list[Layer]:
+    """Make `foraging` find water only if that is tracked, and give it a counter for rations."""
+    tracked = {name for each in (*layers, custom) for name in (*each.supplies, *each.counters)}
 
-    def fitted(layer: Layer) -> Layer:
-        found = dict(layer.actions["foraging"])
+    def adapt(layer: Layer) -> Layer:
+        fields = dict(layer.actions["foraging"])
         if "water" not in tracked:
-            del found["water"]
-        counters = {} if "rations" in tracked else _load("ready_made/rations.toml").supplies
-        return replace(layer, actions={"foraging": found}, counters=counters)
+            del fields["water"]
+        counters = {} if "rations" in tracked else _load_file("ready_made/rations.toml").supplies
+        return replace(layer, actions={"foraging": fields}, counters=counters)
 
-    return [fitted(each) if "foraging" in each.actions else each for each in layers]
-
-
-def spelled_out(preset: str, own: Layer) -> Layer:
-    """Return the same rules, with the ready-made ones written as the table's own."""
-    settings = {s.name: s.value_in(own.settings) for s in settings_of(preset)}
-    layers = [layer for name in _in_force(own.use, settings) for layer in ready_made(name, preset)]
-    return replace(piled(_with_what_is_tracked(layers, own), own), use=())
+    return [adapt(each) if "foraging" in each.actions else each for each in layers]
 
 
-def _giving_way(layer: Layer, counters: Fields) -> Layer:
-    """Return ready-made rules without their DCs to treat, if `treat` is the table's own counter."""
+def spelled_out(preset: str, custom: Layer) -> Layer:
+    """Return an equivalent layer, with its ready-made rules written out as the table's own."""
+    settings = {s.name: s.value_in(custom.settings) for s in settings_of(preset)}
+    active = _active_ready_made(custom.use, settings)
+    layers = [layer for name in active for layer in ready_made(name, preset)]
+    return replace(piled(_adapt_foraging(layers, custom), custom), use=())
+
+
+def _without_treat_dcs(layer: Layer, counters: Fields) -> Layer:
+    """Drop a ready-made layer's `treat` fields if the table has a counter called `treat`."""
     if "treat" not in counters:
         return layer
-    tables = {
-        key: tuple(without(row, "treat") for row in rows) for key, rows in layer.tables.items()
-    }
+    tables = {key: tuple(without(r, "treat") for r in rows) for key, rows in layer.tables.items()}
     return replace(layer, tables=tables)
 
 
-def stacked(preset: str, own: Layer) -> Layer:
-    """Return the preset, the ready-made rules and a table's own, as one layer."""
-    settings = {s.name: s.value_in(own.settings) for s in settings_of(preset)}
+def stacked(preset: str, custom: Layer) -> Layer:
+    """Merge the preset, the ready-made rules and the table's own layer into one layer."""
+    settings = {s.name: s.value_in(custom.settings) for s in settings_of(preset)}
     chosen = [f"{name}-{settings[name]}" for name in WITH_FILES]
     layers = [preset_layer(preset)]
-    for name in (*chosen, *_in_force(own.use, settings)):
-        layers += (_giving_way(each, own.counters) for each in ready_made(name, preset))
-    whole = piled(_with_what_is_tracked(layers, own), own)
+    for name in (*chosen, *_active_ready_made(custom.use, settings)):
+        layers += (_without_treat_dcs(each, custom.counters) for each in ready_made(name, preset))
+    merged = piled(_adapt_foraging(layers, custom), custom)
     # A supply is a counter too. One under [counters] only says what it starts at.
-    counters = whole.supplies | whole.counters
-    return replace(whole, based_on=preset, settings=settings, counters=counters)
+    counters = merged.supplies | merged.counters
+    return replace(merged, based_on=preset, settings=settings, counters=counters)
 
 
-def known_in(whole: Layer) -> Known:
-    return Known(whole.counters, whole.rests, whole.tables, supplies=whole.supplies)
+def known_in(merged: Layer) -> Known:
+    return Known(merged.counters, merged.rests, merged.tables, supplies=merged.supplies)
 
 
-def fields_of_rests(whole: Layer) -> dict[str, Fields]:
+def fields_of_rests(merged: Layer) -> dict[str, Fields]:
     """Return every field of each kind of rest, with those that `like` copies."""
     found: dict[str, Fields] = {}
-    for key, fields in whole.rests.items():
+    for key, fields in merged.rests.items():
         model = found[as_key(fields["like"])] if "like" in fields else {}
         found[key] = {"name": titled(key)} | without(model, *_NOT_COPIED) | fields
     return found
 
 
-def _kind(key: str, fields: Fields, known: Known) -> RestKind:
-    return RestKind(key=key, **keys.values(without(fields, "like"), REST_KEYS, known))
+def _build_rest_kinds(merged: Layer, known: Known) -> dict[str, RestKind]:
+    return {
+        key: RestKind(key=key, **keys.values(without(fields, "like"), REST_KEYS, known))
+        for key, fields in fields_of_rests(merged).items()
+    }
 
 
 def event_rule(fields: Fields, known: Known) -> EventRule:
-    values = keys.values(fields, RULE_KEYS | keys_of_rule(known.counters), known)
+    values = keys.values(fields, RULE_KEYS | rule_effect_keys(known.counters), known)
     nested = [name for name in values if name.startswith(OTHERWISE)]
     otherwise = {name.removeprefix(OTHERWISE): values.pop(name) for name in nested}
     return EventRule(
@@ -272,24 +275,24 @@ def event_rule(fields: Fields, known: Known) -> EventRule:
     )
 
 
-def _action(key: str, fields: Fields, known: Known) -> OwnAction:
-    of_its_own = ACTION_KEYS.keys() - RULE_KEYS.keys() - set(known.counters)
-    own = keys.values({k: v for k, v in fields.items() if k in of_its_own}, ACTION_KEYS, known)
+def _build_action(key: str, fields: Fields, known: Known) -> OwnAction:
+    action_only = ACTION_KEYS.keys() - RULE_KEYS.keys() - set(known.counters)
+    values = keys.values({k: v for k, v in fields.items() if k in action_only}, ACTION_KEYS, known)
     costs = keys.cost_keys(known.counters)
-    own["cost"] = {
+    values["cost"] = {
         k.removeprefix(COST): costs[k].read(v, known) for k, v in fields.items() if k in costs
     }
-    rule = event_rule({"name": titled(key)} | without(fields, *of_its_own, *costs), known)
-    while_down = own.pop("while", "") == "down"
-    return OwnAction(key, rule, while_down=while_down, **own)
+    rule = event_rule({"name": titled(key)} | without(fields, *action_only, *costs), known)
+    while_down = values.pop("while", "") == "down"
+    return OwnAction(key, rule, while_down=while_down, **values)
 
 
-def _row(fields: Fields, known: Known) -> TableRow:
-    values = keys.values(fields, effect_keys(known.counters) | ROW_KEYS, known)
-    return TableRow(values.pop("weight", 1), values.pop("name", ""), values)
+def _build_table(rows: Iterable[Fields], known: Known) -> tuple[TableRow, ...]:
+    parsed = (keys.values(row, effect_keys(known.counters) | ROW_KEYS, known) for row in rows)
+    return tuple(TableRow(row.pop("weight", 1), row.pop("name", ""), row) for row in parsed)
 
 
-def _dial(kind: object, text: str, known: Known) -> Any:
+def _parse_dial(kind: object, text: str, known: Known) -> Any:
     if kind is Edition:
         return EDITIONS[text]
     if kind is Formula:
@@ -299,41 +302,42 @@ def _dial(kind: object, text: str, known: Known) -> Any:
     return int(text) if kind is int else text
 
 
-def _rules(whole: Layer, own: Layer, known: Known) -> tuple[EventRule, ...]:
-    """Return the ready-made rules, to which no counter hides a formula's name, and then its own."""
-    ready = whole.rules[: len(whole.rules) - len(own.rules)]
-    theirs = [name for name in known.counters if name not in FORMULA_NAMES]
+def _build_rules(merged: Layer, custom: Layer, known: Known) -> tuple[EventRule, ...]:
+    """Build the ready-made rules, in which no counter hides a built-in name, then the rest."""
+    ready = merged.rules[: len(merged.rules) - len(custom.rules)]
+    names = [name for name in known.counters if name not in FORMULA_NAMES]
     return (
-        *(replace(event_rule(f, replace(known, counters=theirs)), ready_made=True) for f in ready),
-        *(event_rule(fields, known) for fields in own.rules),
+        *(replace(event_rule(f, replace(known, counters=names)), ready_made=True) for f in ready),
+        *(event_rule(fields, known) for fields in custom.rules),
     )
 
 
 def house_rules(
-    preset: str, settings: Mapping[str, str], own: str = "", haven: bool = False
+    preset: str, settings: Mapping[str, str], custom: str = "", haven: bool = False
 ) -> HouseRules:
-    """Return the rules that a campaign's settings and its own file come to. The settings win."""
-    return _put_together(preset, tuple(settings.items()), own, haven)
+    """Build the rules from a campaign's settings and its own TOML text. The settings win."""
+    return _build_house_rules(preset, tuple(settings.items()), custom, haven)
 
 
 @lru_cache(maxsize=512)  # or every request would read every formula again
-def _put_together(
-    preset: str, settings: tuple[tuple[str, str], ...], own: str, haven: bool
+def _build_house_rules(
+    preset: str, settings: tuple[tuple[str, str], ...], custom: str, haven: bool
 ) -> HouseRules:
-    table = read_whole(own)
-    whole = stacked(preset, replace(table, settings=table.settings | dict(settings)))
-    known = known_in(whole)
-    dials = {name: _dial(kind, whole.settings[name], known) for name, (kind, _) in DIALS.items()}
+    table = read_whole(custom)
+    merged = stacked(preset, replace(table, settings=table.settings | dict(settings)))
+    known = known_in(merged)
+    chosen = merged.settings
+    dials = {name: _parse_dial(kind, chosen[name], known) for name, (kind, _) in DIALS.items()}
     if dials["exhaustion_effects"] == "linear":
         dials["edition"] = dials["edition"].with_linear_exhaustion()
     return HouseRules(
         preset=PRESETS[preset],
-        rests={key: _kind(key, fields, known) for key, fields in fields_of_rests(whole).items()},
-        counters={name: int(start) for name, start in whole.counters.items()},
-        rules=_rules(whole, table, known),
-        tables={key: tuple(_row(row, known) for row in rows) for key, rows in whole.tables.items()},
-        supplies=tuple(whole.supplies),
-        actions={key: _action(key, fields, known) for key, fields in whole.actions.items()},
+        rests=_build_rest_kinds(merged, known),
+        counters={name: int(start) for name, start in merged.counters.items()},
+        rules=_build_rules(merged, table, known),
+        tables={key: _build_table(rows, known) for key, rows in merged.tables.items()},
+        supplies=tuple(merged.supplies),
+        actions={key: _build_action(key, fields, known) for key, fields in merged.actions.items()},
         haven=haven,
         reads=frozenset(known.used),  # last, once everything has been read
         **dials,

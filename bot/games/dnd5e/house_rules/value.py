@@ -1,4 +1,4 @@
-"""Every rule of a campaign, as one value. A dial is declared here, and nowhere else."""
+"""`HouseRules`, which holds every rule of a campaign. Each dial is declared as a field of it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, Self
@@ -16,6 +16,8 @@ MAX_SAVES, MAX_EXHAUSTION = 10, 20
 
 
 class Edition(Struct, frozen=True):
+    """The rules that differ between the 2014 and 2024 editions."""
+
     year: str
     # B6: the level of exhaustion from which each effect applies, and what a level takes off.
     checks_at_disadvantage: int
@@ -89,8 +91,8 @@ class Preset(Struct, frozen=True):
     """A starting set of rules. presets/KEY.toml has its dials and its rests.
 
     `rests_as_written` means that a rest needs 1 HP at its start (W2 and W3), and that in 2024 an
-    interruption costs an hour. `numbers` gives the rule that a step of play goes under in the log.
-    `first_settings` are those that its /houserules card lists by name.
+    interruption costs an hour. `numbers` has the rule number that the log cites for each step of
+    play. `first_settings` are the settings listed in the footer of /houserules.
     """
 
     key: str
@@ -101,24 +103,25 @@ class Preset(Struct, frozen=True):
 
 
 def _dial(about: str, values: Mapping[str, str], free: str = "") -> Setting:
-    """Return a setting that is named after its field. The first value is the default."""
+    """Declare a dial: its title, a sentence for each value (default first), and for any other."""
     return Setting("", about, values, free)
 
 
 def _numbers(sentence: str, default: int, low: int, high: int) -> dict[str, str]:
+    """Return the sentence for each whole number from `low` to `high`, the default first."""
     return {str(n): sentence.format(n) for n in (default, *range(low, high + 1))}
 
 
 class HouseRules(Struct, frozen=True, kw_only=True):
     preset: Preset
     rests: Mapping[str, RestKind]
-    counters: Mapping[str, int]  # what each starts at
+    counters: Mapping[str, int]  # each counter's starting value
     rules: Sequence[EventRule]
     tables: Mapping[str, Sequence[TableRow]]
     supplies: tuple[str, ...] = ()  # the counters that everyone needs one of each day
     actions: Mapping[str, OwnAction] = {}
-    reads: frozenset[str] = frozenset()  # the names that anything here depends on
-    haven: bool = False  # where they are being played
+    reads: frozenset[str] = frozenset()  # the built-in formula names that these rules use
+    haven: bool = False  # whether the party is in a haven, and not in the wild
 
     edition: Annotated[Edition, _dial("Which edition's rules", {
         "2014": "The 2014 rules: exhaustion gives disadvantage, and at level 4 halves max HP.",
@@ -220,12 +223,12 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         return bool(self.supplies) or "haven" in self.reads
 
     def allows(self, where: Where) -> bool:
-        """Return whether something with that `where` applies in this place."""
+        """Return whether a rest, rule or action with that `where` applies where the party is."""
         return where in ("anywhere", "haven" if self.haven else "wild")
 
     @property
     def night(self) -> RestKind | None:
-        """Return the long rest if this place allows it, or else the first sleep for anyone."""
+        """Return the long rest if it is allowed here, or else the first sleep open to anyone."""
         if self.allows(self.rests["long"].where):
             return self.rests["long"]
         here = (kind for kind in self.rests.values() if self.allows(kind.where))
@@ -242,12 +245,12 @@ class HouseRules(Struct, frozen=True, kw_only=True):
 
     @property
     def skills(self) -> list[str]:
-        """Return those that its actions need, apart from Medicine, which every sheet has."""
+        """Return the skills that custom actions check, except Medicine, which every sheet has."""
         return sorted({action.skill for action in self.actions.values()} - {"", "Medicine"})
 
     def has_rule_for(self, event: str) -> bool:
         return any(rule.when == event for rule in self.rules)
 
     def number(self, step: str) -> str:
-        """Return the number of the preset's rule for a step such as `long.hp`, if it has one."""
+        """Return the preset's rule number for a step such as `long.hp`, or "" if it has none."""
         return self.preset.numbers.get(step, "")

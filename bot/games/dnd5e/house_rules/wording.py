@@ -1,21 +1,13 @@
-"""A formula for players: in words if it is simple, and otherwise as it is written."""
+"""Describing a formula to players: in words if it is simple, and otherwise as it is written."""
 
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from typing import TypeGuard
 
+from bot.engine.dice import reader
 from bot.engine.dice.expressions import Formula, read_formula
-from bot.engine.dice.reader import (
-    BINDINGS,
-    COMPARISON,
-    Call,
-    Name,
-    Negative,
-    Number,
-    Operation,
-    Pool,
-    Term,
-)
+from bot.engine.dice.reader import Call, Name, Negative, Number, Operation, Pool, Term
 from bot.engine.formatting import count, number, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES, RESERVED_NAMES
@@ -32,8 +24,12 @@ _COMPARED = {
 }
 
 
-class _NoWords(Exception):
-    pass
+class _TooComplex(Exception):
+    """The term cannot be put into plain words."""
+
+
+def _is_comparison(term: Term) -> TypeGuard[Operation]:
+    return isinstance(term, Operation) and reader.BINDINGS[term.sign] <= reader.COMPARISON
 
 
 def _noun(name: str, counters: Collection[str]) -> str:
@@ -41,7 +37,7 @@ def _noun(name: str, counters: Collection[str]) -> str:
     return FORMULA_NAMES[name].noun if name in FORMULA_NAMES and name not in counters else ""
 
 
-def _single(term: Term, counters: Collection[str]) -> str:
+def _describe_operand(term: Term, counters: Collection[str]) -> str:
     match term:
         case Number(n):
             return str(n)
@@ -51,46 +47,48 @@ def _single(term: Term, counters: Collection[str]) -> str:
             return _noun(name, counters) or name.replace("_", " ")
         case Call("hd", (Number(n),)):
             return count(n, "Hit Die roll")
-    raise _NoWords
+    raise _TooComplex
 
 
-def _sum(term: Term, counters: Collection[str]) -> str:
-    """Return a sum or a product that needs no brackets."""
+def _describe_sum(term: Term, counters: Collection[str]) -> str:
+    """Describe a sum or a product that needs no brackets."""
     match term:
         case Operation(left, "+" | "-" as sign, Operation(_, "*", _) as right):
-            return f"{_sum(left, counters)} {_SIGNS[sign]} {_sum(right, counters)}"
+            sides = _describe_sum(left, counters), _describe_sum(right, counters)
         case Operation(left, "+" | "-" as sign, right):
-            return f"{_sum(left, counters)} {_SIGNS[sign]} {_single(right, counters)}"
-        case Operation(left, "*", right):
-            return f"{_single(left, counters)} × {_single(right, counters)}"
-    return _single(term, counters)
+            sides = _describe_sum(left, counters), _describe_operand(right, counters)
+        case Operation(left, "*" as sign, right):
+            sides = _describe_operand(left, counters), _describe_operand(right, counters)
+        case _:
+            return _describe_operand(term, counters)
+    return f" {_SIGNS[sign]} ".join(sides)
 
 
-def _plain(term: Term, counters: Collection[str]) -> str:
+def _describe_term(term: Term, counters: Collection[str]) -> str:
     match term:
         case Operation(whole, "/", Number(by)) if by in _PARTS:
-            return f"{_PARTS[by]} of {_single(whole, counters)}"
-    return _sum(term, counters)
+            return f"{_PARTS[by]} of {_describe_operand(whole, counters)}"
+    return _describe_sum(term, counters)
 
 
-def _amount(formula: Formula, counters: Collection[str]) -> str:
+def _describe_formula(formula: Formula, counters: Collection[str]) -> str:
     term = formula.term
     try:
         match term:
             case Call("min" | "max" as pick, (Number(n), of) | (of, Number(n))):
-                return f"{_plain(of, counters)} (at {'most' if pick == 'min' else 'least'} {n})"
-        return _plain(term, counters)
-    except _NoWords:
+                bound = "at most" if pick == "min" else "at least"
+                return f"{_describe_term(of, counters)} ({bound} {n})"
+        return _describe_term(term, counters)
+    except _TooComplex:
         # The brackets keep a comparison apart from the sentence round it.
-        is_test = isinstance(term, Operation) and BINDINGS[term.sign] <= COMPARISON
-        return f"({formula})" if is_test else str(formula)
+        return f"({formula})" if _is_comparison(term) else str(formula)
 
 
 def amount(formula: Formula, counters: Collection[str] = (), unit: str = "") -> str:
-    """Return how much it is, such as "half of max HP", or with a unit "HP equal to level"."""
+    """Describe a formula, as in "half of max HP", or with a unit "HP equal to level"."""
     if formula.constant is not None:
         return f"{number(formula.constant)} {unit}".rstrip()
-    words = _amount(formula, counters)
+    words = _describe_formula(formula, counters)
     if not unit or unit in words:
         return words
     is_a_count = re.fullmatch(r"[0-9][0-9d +−×]*( [+×] level)?", words)
@@ -98,31 +96,32 @@ def amount(formula: Formula, counters: Collection[str] = (), unit: str = "") -> 
 
 
 def condition(formula: Formula, counters: Collection[str] = ()) -> str:
-    """Return what follows "if". A counter's name may be any word, so it stays in its formula."""
+    """Describe a formula as the words after "if". One that uses a counter stays a formula."""
     term = formula.term
-    if not (isinstance(term, Operation) and BINDINGS[term.sign] <= COMPARISON):
+    if not _is_comparison(term):
         return condition(Formula(Operation(term, ">", Number(0))), counters)
     if term.sign in _COMPARED and all(_noun(name, counters) for name in formula.names):
-        with suppress(_NoWords):
-            return f"{_plain(term.left, ())} {_COMPARED[term.sign]} {_plain(term.right, ())}"
+        with suppress(_TooComplex):
+            left, right = _describe_term(term.left, ()), _describe_term(term.right, ())
+            return f"{left} {_COMPARED[term.sign]} {right}"
     return str(formula)
 
 
-def dc(formula: Formula, counters: Collection[str]) -> str:
+def describe_dc(formula: Formula, counters: Collection[str]) -> str:
     words = amount(formula, counters)
     return f"DC {words}" if words[0].isdigit() else f"a DC of {words}"
 
 
-def change(formula: Formula, name: str, counters: Collection[str]) -> str:
-    """Return what adding it does to the number called `name`, such as "lowered by 1d6"."""
+def describe_change(formula: Formula, name: str, counters: Collection[str]) -> str:
+    """Describe adding the formula to the number called `name`, as in "lowered by 1d6"."""
     if formula.constant is not None:
         return signed(formula.constant)
     match formula.term:
-        case Negative(Name(own)) if own == name:
+        case Negative(Name(used)) if used == name:
             return "set to 0"
-        case Operation(Number(n), "-", Name(own)) if own == name:
+        case Operation(Number(n), "-", Name(used)) if used == name:
             return f"set to {n}"
-        case Call("max", (Number(0), Operation(Number(n), "-", Name(own)))) if own == name:
+        case Call("max", (Number(0), Operation(Number(n), "-", Name(used)))) if used == name:
             return f"raised to at least {n}"
         case Negative(of):
             return f"lowered by {amount(Formula(of), counters)}"
@@ -135,16 +134,16 @@ def change(formula: Formula, name: str, counters: Collection[str]) -> str:
 
 
 def set_to(formula: Formula, name: str, counters: Collection[str]) -> str:
-    """Return what setting the number called `name` to it does, such as "set to 3"."""
+    """Describe setting the number called `name` to the formula, as in "set to 3"."""
     match formula.term:
-        case Call("min" | "max" as pick, (Name(own), bound) | (bound, Name(own))) if own == name:
+        case Call("min" | "max" as pick, (Name(used), bound) | (bound, Name(used))) if used == name:
             how = "raised to at least" if pick == "max" else "lowered to at most"
             return f"{how} {amount(Formula(bound), counters)}"
     return f"set to {amount(formula, counters)}"
 
 
-def of_text(text: str) -> str:
-    """Return the words for a formula as it was typed, whatever counters it names."""
+def describe_typed_formula(text: str) -> str:
+    """Describe a formula from its text, taking any unknown name in it to be a counter."""
     words = frozenset(re.findall(r"(?<![a-z_])(?!d ?[0-9]|x ?[0-9(])[a-z][a-z_]*", text.lower()))
     try:
         formula = read_formula(text, words - {"min", "max", "up", "hd", "and", "or"})
@@ -153,6 +152,5 @@ def of_text(text: str) -> str:
     return amount(formula, counters=words.difference(RESERVED_NAMES))
 
 
-def stopped(text: str) -> str:
-    """Return a GM's own words as a sentence."""
+def with_full_stop(text: str) -> str:
     return text if text.endswith((".", "!", "?", "…")) else f"{text}."

@@ -1,1 +1,1 @@
-"""The rules: numbers in, results out. A docstring names the rule that its function plays."""
+"""The fifth-edition rules as pure functions. A number such as B3 or R8 cites the rulebook."""

@@ -1,4 +1,4 @@
-"""Medicine checks and death saves as rolls, with the modifiers of the roller's status."""
+"""d20 rolls (checks and saves): building one from a character's status, rolling it, its odds."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _TAKE_TEN = 10
 
 
 class Situation(Struct, frozen=True):
-    """What the table adds to one roll."""
+    """The modifier, and the advantage or disadvantage, that a player gives for one roll."""
 
     modifier: Expression | None = None
     edge: Edge = None
@@ -30,10 +30,10 @@ USUAL = Situation()
 
 
 class D20(Struct, frozen=True):
-    """A roll waiting to be made. A die below `least` counts as that.
+    """A d20 roll that has yet to be made. A die below `least` counts as `least`.
 
-    `modifiers` are those of the roller's status, even any that are cancelled. `edge` is what is
-    left of them and of the situation. `modifier` is what the table has typed.
+    `modifiers` come from the roller's status, including any that cancel out. `edge` is the net
+    advantage or disadvantage. `modifier` is what the player typed.
     """
 
     dc: int
@@ -51,7 +51,7 @@ class D20(Struct, frozen=True):
 
 
 class D20Result(Struct, frozen=True):
-    """`kept` is the die that is kept, and `counted` what it counts as."""
+    """A d20 roll as it fell. `kept` is the face used, and `counted` is that raised to `least`."""
 
     d20: D20
     faces: Faces
@@ -69,7 +69,7 @@ class D20Result(Struct, frozen=True):
         return self.total >= self.d20.dc
 
 
-def _edge(modifiers: Sequence[Modifier], *others: Edge) -> Edge:
+def _net_edge(modifiers: Sequence[Modifier], *others: Edge) -> Edge:
     """B6: advantage and disadvantage cancel, whatever their number."""
     edges = {*others, *(each.edge for each in modifiers)} - {None}
     return edges.pop() if len(edges) == 1 else None
@@ -78,13 +78,14 @@ def _edge(modifiers: Sequence[Modifier], *others: Edge) -> Edge:
 def medicine_check(
     healer: Sheet, house: HouseRules, situation: Situation = USUAL, awkward: bool = False
 ) -> D20:
+    """Return the healer's Medicine check. An `awkward` one is at disadvantage."""
     modifiers = healer.status(house).modifiers("Medicine check")
     return D20(
         house.medicine_dc,
         healer.medicine,
         modifiers,
         situation.modifier,
-        _edge(modifiers, situation.edge, "disadvantage" if awkward else None),
+        _net_edge(modifiers, situation.edge, "disadvantage" if awkward else None),
         healer.traits.halfling_luck,
         _TAKE_TEN if healer.traits.reliable_talent else 1,
     )
@@ -97,12 +98,12 @@ def action_check(sheet: Sheet, skill: str, dc: int, house: HouseRules, situation
     if skill == "Medicine":
         return replace(medicine_check(sheet, house, situation), dc=dc)
     modifiers = sheet.status(house).modifiers("check")
-    edge, lucky = _edge(modifiers, situation.edge), sheet.traits.halfling_luck
+    edge, lucky = _net_edge(modifiers, situation.edge), sheet.traits.halfling_luck
     return D20(dc, sheet.skill(skill) or 0, modifiers, situation.modifier, edge, lucky)
 
 
 def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> D20:
-    """Return their death save. B11: a bonus to saving throws counts."""
+    """Return the character's death save. B11: a bonus to saving throws counts."""
     house, traits = scene.house, sheet.traits
     modifiers = sheet.status(house).modifiers("death save")
     return D20(
@@ -110,7 +111,7 @@ def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> D20:
         traits.save_bonus,
         modifiers,
         situation.modifier,
-        _edge(modifiers, situation.edge),
+        _net_edge(modifiers, situation.edge),
         traits.halfling_luck,
         _TAKE_TEN if traits.periapt and house.edition.periapt == "raises low saves" else 1,
         is_save=True,
@@ -121,24 +122,26 @@ def constitution_save(sheet: Sheet, dc: int, house: HouseRules) -> D20:
     """Return the save that a house rule calls for. A natural 1 or 20 means nothing special."""
     traits, modifiers = sheet.traits, sheet.status(house).modifiers("Constitution save")
     bonus = sheet.con + traits.save_bonus + (sheet.proficiency if traits.con_save else 0)
-    return D20(dc, bonus, modifiers, edge=_edge(modifiers))
+    return D20(dc, bonus, modifiers, edge=_net_edge(modifiers))
 
 
-def _kept(d20: D20, faces: Sequence[int]) -> int:
+def _kept_face(d20: D20, faces: Sequence[int]) -> int:
     return min(faces) if d20.edge == "disadvantage" else max(faces)
 
 
-class _Judge(Struct, frozen=True):
+class _D20Judge(Struct, frozen=True):
+    """Reduces a d20's faces to those that matter, so that the odds try fewer cases."""
+
     d20: D20
 
     def __call__(self, faces: Faces) -> Faces:
         if self.d20.lucky and 1 in faces:
             return tuple(sorted(faces))
-        return (_kept(self.d20, faces),)
+        return (_kept_face(self.d20, faces),)
 
     def verdict(self, faces: Faces) -> str:
-        """Return how the roll went, or nothing if more dice have a say in that."""
-        d20, kept = self.d20, _kept(self.d20, faces)
+        """Say whether the faces pass, or return "" if that depends on further dice."""
+        d20, kept = self.d20, _kept_face(self.d20, faces)
         if d20.modifier or (d20.lucky and 1 in faces):
             return ""
         rolled = D20Result(d20, faces, None, kept, max(kept, d20.least), None)
@@ -147,16 +150,16 @@ class _Judge(Struct, frozen=True):
 
 def _roll_die(d20: D20, throw: Throw, dice: Dice) -> tuple[Faces, int | None, int]:
     """Return the faces, a halfling's second roll of one natural 1, and the die that is kept."""
-    faces = dice.roll(throw, _Judge(d20))
-    standing, again = list(faces), None
+    faces = dice.roll(throw, _D20Judge(d20))
+    final, again = list(faces), None
     if d20.lucky and 1 in faces:
         (again,) = dice.roll(Throw(1, 20, "Halfling luck"))
-        standing[standing.index(1)] = again
-    return faces, again, _kept(d20, standing)
+        final[final.index(1)] = again
+    return faces, again, _kept_face(d20, final)
 
 
 def roll(d20: D20, why: str, dice: Dice) -> D20Result:
-    # Real dice are asked for again if the note changes, so it holds all that decides the result.
+    # Real dice are asked for again if the note changes, so it lists all that affects the result.
     added = d20.added
     note = ", ".join(filter(None, [d20.edge, f"DC {d20.dc}", f"{added:+}" if added else ""]))
     throw = Throw(2 if d20.edge else 1, 20, why, note)
@@ -172,7 +175,7 @@ def _kept_chances(edge: Edge, lucky: bool) -> dict[int, Fraction]:
 
 
 def results(d20: D20) -> dict[tuple[int, bool], Fraction]:
-    """Return the chance of each pair of what the die counts as, and whether the roll passes."""
+    """Return the chance of each outcome: the number that the die counts as, and if it passes."""
     modifiers = d20.modifier.chances() if d20.modifier else {0: Fraction(1)}
     budget.spend(80 * len(modifiers))
     fixed = d20.added

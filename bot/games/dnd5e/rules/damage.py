@@ -1,4 +1,4 @@
-"""What a blow does."""
+"""Applying damage to a character: ordinary damage, life drain and knockouts."""
 
 from typing import Literal
 
@@ -18,6 +18,8 @@ Result = Literal[
 
 
 class Blow(Struct, frozen=True):
+    """The sheet after damage, what happened, and the numbers of the rules that applied."""
+
     sheet: Sheet
     result: Result
     rules: tuple[str, ...] = ()
@@ -29,29 +31,29 @@ def _absorb(sheet: Sheet, amount: int) -> tuple[Sheet, int]:
     return replace(sheet, temp=sheet.temp - absorbed), amount - absorbed
 
 
-def _relentless(sheet: Sheet) -> Blow | None:
-    """Return the blow that leaves them on 1 HP in place of 0, if they have the trait to use."""
+def _use_relentless(sheet: Sheet) -> Blow | None:
+    """Leave the character on 1 HP in place of 0, if they have Relentless Endurance unused."""
     if sheet.traits.relentless and not sheet.relentless_used:
         return Blow(replace(sheet, hp=1, relentless_used=True), "relentless")
     return None
 
 
 def _kills_outright(sheet: Sheet, past_0: int, scene: Scene) -> bool:
-    """Return whether that much kills. What injuries do to max HP does not count."""
+    """Return whether damage past 0 HP is instant death. Injuries to max HP are ignored."""
     sheet = replace(sheet, injuries=tuple(replace(each, max_hp=0) for each in sheet.injuries))
     return past_0 >= scene.read(scene.house.instant_death, sheet, "Damage that kills outright")
 
 
-def _above_0_hp(sheet: Sheet, amount: int, scene: Scene) -> Blow:
+def _damage_above_0_hp(sheet: Sheet, amount: int, scene: Scene) -> Blow:
     """B2: 0 HP is dying, and damage left over of max HP or more kills."""
     if amount < sheet.hp:
         return Blow(replace(sheet, hp=sheet.hp - amount), "hurt")
     if _kills_outright(sheet, amount - sheet.hp, scene):
         return Blow(die(sheet), "killed outright", ("B2",))
-    return _relentless(sheet) or Blow(set_hp(sheet, 0, scene.house), "falls", ("B2",))
+    return _use_relentless(sheet) or Blow(set_hp(sheet, 0, scene.house), "falls", ("B2",))
 
 
-def _at_0_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow:
+def _damage_at_0_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow:
     """B4: a failed save, or two from a critical hit. Max HP or more kills."""
     if _kills_outright(sheet, amount, scene):
         return Blow(die(sheet), "killed outright", ("B4",))
@@ -65,14 +67,14 @@ def take_damage(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow
     if through == 0:
         blow = Blow(sheet, "hurt")
     elif sheet.hp:
-        blow = _above_0_hp(sheet, through, scene)
+        blow = _damage_above_0_hp(sheet, through, scene)
     else:
-        blow = _at_0_hp(sheet, through, critical, scene)
+        blow = _damage_at_0_hp(sheet, through, critical, scene)
     return blow if through == amount else replace(blow, rules=("B1", *blow.rules))
 
 
 def drain(sheet: Sheet, amount: int, scene: Scene, critical: bool = False) -> Blow:
-    """B8: drain life. The blow is judged against the old maximum, which then falls by as much."""
+    """B8: drain life. The damage is judged against the old max HP, which then falls by as much."""
     blow = take_damage(sheet, amount, critical, scene)
     drained = sheet.drained + min(amount, sheet.changed_max)
     after = capped(replace(blow.sheet, drained=drained), scene.house)
@@ -81,13 +83,13 @@ def drain(sheet: Sheet, amount: int, scene: Scene, critical: bool = False) -> Bl
 
 
 def knock_out(sheet: Sheet, amount: int, scene: Scene) -> Blow:
-    """Knock out someone whom the blow would leave at 0 HP. A smaller one is ordinary damage."""
+    """Knock the character out, if the damage would reach 0 HP. Less is ordinary damage."""
     soaked, through = _absorb(sheet, amount)
     if through < sheet.hp:
         return take_damage(sheet, amount, False, scene)
     if scene.house.edition.knockout_leaves_hp:
         return Blow(replace(soaked, hp=1, wakes_in=HOUR, knocked_out=True), "knocked out")
-    return _relentless(soaked) or Blow(
+    return _use_relentless(soaked) or Blow(
         replace(stabilise(soaked, scene.house, scene.dice), knocked_out=True),
         "knocked out",
         ("B5",),

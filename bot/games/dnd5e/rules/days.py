@@ -1,7 +1,7 @@
-"""Living through a stretch of time: the hours, each dawn's meal, and the house rules.
+"""Passing game time for a party: the hours, each dawn's meal, and the house rules at dawn.
 
-Each character's time is a `Life`, which pauses at every dawn that matters. `together` steps a
-party's lives side by side, so that they can share a meal. Rests and /time all go this way.
+Each character's time is a generator, which pauses at every dawn that matters. The party's
+generators are stepped side by side, so that they can share a meal. Rests and /time both use this.
 """
 
 from collections import Counter
@@ -23,13 +23,13 @@ from bot.games.dnd5e.rules.time import DAWN, Passed, until
 
 T = TypeVar("T")
 
-# At a dawn it yields the sheet and is sent its meal. It then yields the sheet as the dawn's rules
-# leave it, and is sent whether to stop there.
+# One character's passage of time. At each dawn it yields the sheet and is sent the meal. It then
+# yields the sheet after the dawn's rules, and is sent whether to stop there.
 Life = Generator[Sheet, Any, T]
 
 
 class Lived(Struct, frozen=True):
-    """`passed` is what the hours did, and holds the final sheet. `fired` is what the rules did."""
+    """What time did to a character. `passed` has the final sheet; `fired`, the rules that ran."""
 
     passed: Passed
     minutes: int
@@ -38,7 +38,7 @@ class Lived(Struct, frozen=True):
 
 
 class Dawn(Struct, frozen=True):
-    """The party at one dawn, the `number`th from 0: before its meal, and after its rules."""
+    """The party's sheets at one dawn, numbered from 0: before the meal, and after the rules."""
 
     number: int
     before: Mapping[int, Sheet]
@@ -51,7 +51,7 @@ def dawns(start: int, minutes: int) -> range:
     return range(start + until(start, DAWN), start + minutes + 1, DAY)
 
 
-def _joined(earlier: Passed, later: Passed, sheet: Sheet) -> Passed:
+def _combine_passed(earlier: Passed, later: Passed, sheet: Sheet) -> Passed:
     return Passed(
         sheet,
         earlier.woke or later.woke,
@@ -63,22 +63,22 @@ def _joined(earlier: Passed, later: Passed, sheet: Sheet) -> Passed:
 
 
 def standing_still(sheet: Sheet, minutes: int, house: HouseRules) -> Sheet:
-    """Return the sheet of someone whose `hours_awake` are not to grow in these minutes."""
+    """Return the sheet adjusted so that these minutes do not add to `hours_awake`."""
     if "hours_awake" not in house.reads:
         return sheet
     return replace(sheet, woke=sheet.awake_since + minutes)
 
 
 def living(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Life[Lived]:
-    """Let `minutes` pass from the scene's time, of which they feel the first `awake_for`."""
+    """Pass `minutes` for one character. The first `awake_for` count on the exhaustion clock."""
     house, start, end = scene.house, scene.now, scene.now + minutes
     dawns_matter = house.supplies or (not sheet.dead and any(r.when == "dawn" for r in house.rules))
     mornings = dawns(start, minutes) if scene.runs_rules and dawns_matter else range(0)
     passed, fired, meals, now = Passed(sheet), list[Fired](), list[Meal](), start
     for stop in dict.fromkeys([*mornings, end]):
         budget.spend(40)
-        felt = max(0, min(stop, start + awake_for) - now)
-        step = sleeplessness.stay_awake(passed.sheet, stop - now, felt, house)
+        awake = max(0, min(stop, start + awake_for) - now)
+        step = sleeplessness.stay_awake(passed.sheet, stop - now, awake, house)
         then, now = replace(scene, now=stop), stop
         after, on_waking = events.run(step.sheet, events.between(passed.sheet, step.sheet), then)
         fired += on_waking
@@ -90,32 +90,32 @@ def living(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Life[Liv
             for happened in ([f"without:{name}" for name in meal.without], ["dawn"]):
                 after, by_rules = events.run(after, Counter(happened), then)
                 fired += by_rules
-        passed = _joined(passed, step, after)
+        passed = _combine_passed(passed, step, after)
         if stop in mornings and (yield after):
             break
     return Lived(passed, now - start, fired, meals)
 
 
 def together(
-    lives: Mapping[int, Life[T]],
+    timelines: Mapping[int, Life[T]],
     house: HouseRules,
     stops: Callable[[Dawn], bool] = lambda dawn: False,
 ) -> dict[int, T]:
-    """Return how each life ends. Those that pause at a dawn share its meal, and may be stopped."""
+    """Run each character's timeline, sharing meals. End early at a dawn if `stops` says so."""
     ended: dict[int, T] = {}
 
     def resume(answers: Mapping[int, Any]) -> dict[int, Sheet]:
         paused = {}
         for id, answer in answers.items():
             try:
-                paused[id] = lives[id].send(answer)
+                paused[id] = timelines[id].send(answer)
             except StopIteration as end:
                 ended[id] = end.value
         return paused
 
-    party, number = resume(dict.fromkeys(lives)), 0
+    party, number = resume(dict.fromkeys(timelines)), 0
     while party:
-        meals = supplies.share(party, house)
+        meals = supplies.share_meal(party, house)
         dawn = Dawn(number, party, meals, resume(meals))
         party, number = resume(dict.fromkeys(party, stops(dawn))), number + 1
-    return {id: ended[id] for id in lives}
+    return {id: ended[id] for id in timelines}

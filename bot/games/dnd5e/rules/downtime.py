@@ -1,4 +1,4 @@
-"""Days of easy living, for /time skip."""
+"""Downtime for /time skip: days in which the party does nothing but rest and recover."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -22,26 +22,28 @@ from bot.games.dnd5e.rules.time import DAWN
 _SHORTEST_NIGHT = 4 * HOUR
 
 
-# It is shown a character's id, a time, and their sheet as it then stands.
+# A callback, given a character's id, a game time, and their sheet at that time.
 Watch = Callable[[int, int, Sheet], None]
 
 
 class Halt(Exception):
-    """A skip must end before the time `at`, when these characters would die."""
+    """The skip must end before the time `at`, when the characters in `who` would die."""
 
     def __init__(self, at: int, who: Sequence[int]) -> None:
         self.at, self.who = at, who
 
 
 class Downtime(Struct, frozen=True):
+    """What downtime did to one character: the final sheet, Hit Dice spent, and rules that ran."""
+
     sheet: Sheet
     spent: dict[int, list[Spent]]  # by night, from 1
     fired: list[Fired]
-    fell_on: int | None = None  # the day on which a rule left them dying, with more to come
+    fell_on: int | None = None  # the day on which a rule left the character dying, if one did
 
 
 def nights(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
-    """Return the rests that fit in `length` days. Days left over have a short one."""
+    """Return the rests that fit in `length` days. Days left over get a short rest."""
     free = length * DAY - rest_length.wait_for_hp(sheet, kind, house)
     # A rule for a rest's end is meant for a night, and not for each hour of an epic day.
     nightly = any(rule.when.startswith("rest") for rule in house.rules)
@@ -60,7 +62,7 @@ def nights(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list
 def _spend_dice(
     sheet: Sheet, kind: RestKind, most: int | None, scene: Scene
 ) -> tuple[Sheet, list[Spent]]:
-    """Spend until full. Nobody is treated, but whatever kit a die needs is to hand."""
+    """Spend Hit Dice until nearly full. No check is made, but any kit needed is assumed."""
     one_die = kind.has_checks and not kind.is_long
     easy = kind if one_die else replace(kind, needs="nothing")
     patient, spent = Patient(sheet, Progress(kit=True, most_dice=most), easy, scene.house), []
@@ -71,9 +73,10 @@ def _spend_dice(
     return patient.sheet, spent
 
 
-def _night(
+def _take_rest(
     sheet: Sheet, kind: RestKind, spends: bool, scene: Scene, at_bedtime: Sheet
 ) -> tuple[Sheet, list[Spent], list[Fired]]:
+    """Apply one rest's benefits and its rules. Spend Hit Dice too if `spends`."""
     rested = recovery.recover(sheet, kind, scene, at_bedtime)
     sheet, dice = (
         _spend_dice(rested.sheet, kind, rested.most_dice, scene) if spends else (rested.sheet, [])
@@ -84,20 +87,20 @@ def _night(
 
 
 def _last_waking(sheet: Sheet, start: int, end: int) -> int:
-    """Return the last morning, or as much later as a whole number of days since the rest before."""
+    """Return when the last rest ends: the final dawn, or later to keep whole days between rests."""
     morning = end - (end - DAWN) % DAY
     before = start - DAY if sheet.long_rest_ended is None else sheet.long_rest_ended
     return min(end, max(morning, before + end - start))
 
 
-def _recovered(sheet: Sheet, house: HouseRules) -> bool:
+def _is_fully_recovered(sheet: Sheet, house: HouseRules) -> bool:
     return not (sheet.dice_spent or sheet.exhaustion or sheet.status(house).missing)
 
 
-def downtime(
+def _downtime_timeline(
     id: int, sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene, watch: Watch
 ) -> days.Life[Downtime]:
-    """Play those rests. The hurt spend Hit Dice in each but a last long one, which returns them."""
+    """Take each rest in turn, spending Hit Dice in all but a last long rest, which returns them."""
     house, start, result = scene.house, scene.now, Downtime(sheet, {}, [])
     woke_last = _last_waking(sheet, start, start + minutes)
     long = any(kind.is_long for kind in rests)
@@ -124,14 +127,14 @@ def downtime(
             continue
         only_chance = len(rests) == 1 and kind.hp.constant == 0
         spends = night < len(rests) or only_chance or not kind.is_long
-        sheet, dice, fired = _night(sheet, kind, spends, replace(scene, now=ends), at_bedtime)
+        sheet, dice, fired = _take_rest(sheet, kind, spends, replace(scene, now=ends), at_bedtime)
         result.fired.extend(fired)
         watch(id, ends, sheet)
         if dice:
             result.spent[night] = dice
         if sheet.dead:
             raise Halt(ends, [id])
-        if not day_by_day and _recovered(sheet, house) and (kind.is_long or not long):
+        if not day_by_day and _is_fully_recovered(sheet, house) and (kind.is_long or not long):
             break
     if any(kind.counts_as != "nothing" for kind in rests):
         sheet = replace(sheet, rest_ended=woke_last)
@@ -140,17 +143,17 @@ def downtime(
     return replace(result, sheet=replace(sheet, long_rest_ended=woke_last) if long else sheet)
 
 
-def _look_ahead(dawn: days.Dawn, at: int, watch: Watch) -> bool:
-    """Raise `Halt` if someone dies at this dawn."""
+def _halt_on_death(dawn: days.Dawn, times: range, watch: Watch) -> bool:
+    """Show `watch` each sheet at this dawn, and raise if anyone has died at it."""
     for id, sheet in dawn.after.items():
-        watch(id, at, sheet)
+        watch(id, times[dawn.number], sheet)
     if dead := [id for id, sheet in dawn.after.items() if sheet.dead and not dawn.before[id].dead]:
-        raise Halt(at, dead)
+        raise Halt(times[dawn.number], dead)
     return False
 
 
-def _at_rest(sheet: Sheet, minutes: int, scene: Scene) -> days.Life[Downtime]:
-    """Let the time pass for one of the dead, whose pack still feeds the party."""
+def _dead_timeline(sheet: Sheet, minutes: int, scene: Scene) -> days.Life[Downtime]:
+    """Pass the time for a dead character, whose pack still feeds the party."""
     lived = yield from days.living(sheet, minutes, 0, scene)
     return Downtime(lived.passed.sheet, {}, [])
 
@@ -162,15 +165,16 @@ def together(
     minutes: int,
     watch: Watch = lambda id, at, sheet: None,
 ) -> dict[int, Downtime]:
-    """Play a party's downtime, or raise `Halt`."""
+    """Play a party's downtime, and return each result by id. Raise if anyone would die."""
     if not party:
         return {}
     house = next(iter(party.values()))[1].house
-    lives = {
-        id: _at_rest(sheet, minutes, scene)
-        if sheet.dead
-        else downtime(id, sheet, nights(sheet, kind, minutes // DAY, house), minutes, scene, watch)
-        for id, (sheet, scene) in party.items()
-    }
-    mornings = days.dawns(start, minutes)
-    return days.together(lives, house, lambda dawn: _look_ahead(dawn, mornings[dawn.number], watch))
+    timelines = {}
+    for id, (sheet, scene) in party.items():
+        if sheet.dead:
+            timelines[id] = _dead_timeline(sheet, minutes, scene)
+        else:
+            rests = nights(sheet, kind, minutes // DAY, house)
+            timelines[id] = _downtime_timeline(id, sheet, rests, minutes, scene, watch)
+    times = days.dawns(start, minutes)
+    return days.together(timelines, house, lambda dawn: _halt_on_death(dawn, times, watch))

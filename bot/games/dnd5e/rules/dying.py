@@ -11,7 +11,7 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20
 from bot.games.dnd5e.rules.d20 import USUAL, D20Result, Situation
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.hit_points import die, regain_hp, saves_cleared
+from bot.games.dnd5e.rules.hit_points import clear_saves, die, regain_hp
 from bot.games.dnd5e.rules.sheet import Sheet
 
 SaveResult = Literal["wakes", "stable", "success", "failure", "two failures", "dies", "periapt"]
@@ -24,15 +24,15 @@ class Save(Struct, frozen=True):
 
 
 def stabilise(sheet: Sheet, house: HouseRules, dice: Dice) -> Sheet:
-    """B5 and B9: both counts clear, and they will wake in 1d4 hours."""
+    """B5 and B9: make the character stable. Saves clear, and they wake in 1d4 hours."""
     if sheet.stable:
         return sheet
     (hours,) = dice.roll(Throw(1, 4, "Hours until waking"))
-    return replace(saves_cleared(sheet, house), hp=0, wakes_in=hours * HOUR)
+    return replace(clear_saves(sheet, house), hp=0, wakes_in=hours * HOUR)
 
 
 def fail_saves(sheet: Sheet, failures: int, house: HouseRules) -> Sheet:
-    """B3: the last failure kills. Any other ends being stable."""
+    """B3: add failed death saves. The last one kills, and any other ends being stable."""
     total = sheet.failures + failures
     if total >= house.saves_to_die:
         return die(sheet)
@@ -42,7 +42,7 @@ def fail_saves(sheet: Sheet, failures: int, house: HouseRules) -> Sheet:
 
 
 def with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Sheet:
-    """Return the living `stable` or `dying`, on 0 HP, or else awake on at least 1."""
+    """Make a living character `stable` or `dying` on 0 HP, or else awake on at least 1 HP."""
     if state == "stable":
         return stabilise(sheet, house, dice)
     if state == "dying":
@@ -52,8 +52,8 @@ def with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Sheet
     return regain_hp(sheet, 1, house)
 
 
-def on_the_brink(before: Sheet, dead: Sheet, damage: int, house: HouseRules) -> Sheet:
-    """Return someone whom a blow or a save has killed as dying, and one failure short."""
+def undo_death(before: Sheet, dead: Sheet, damage: int, house: HouseRules) -> Sheet:
+    """Return a character just killed by damage or a save as dying, one failure short of death."""
     return replace(
         dead,
         dead=False,
@@ -65,7 +65,7 @@ def on_the_brink(before: Sheet, dead: Sheet, damage: int, house: HouseRules) -> 
 
 
 def settle_save(sheet: Sheet, counted: int, passed: bool, house: HouseRules, dice: Dice) -> Save:
-    """B3: apply a save's result. By B11 a natural 1 or 20 goes by the die alone."""
+    """B3: apply a death save's result. By B11 a natural 1 or 20 goes by the die alone."""
     if counted == 20:
         return Save(regain_hp(sheet, 1, house), "wakes")
     if counted == 1:
@@ -80,11 +80,12 @@ def settle_save(sheet: Sheet, counted: int, passed: bool, house: HouseRules, dic
 
 
 def needs_no_save(sheet: Sheet, house: HouseRules) -> bool:
+    """Return whether a 2014 Periapt of Wound Closure stabilises the character with no roll."""
     return sheet.traits.periapt and house.edition.periapt == "stabilises"
 
 
 def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> Save:
-    """Roll one save, and apply it."""
+    """Roll one death save, and apply it."""
     house, dice = scene.house, scene.dice
     if needs_no_save(sheet, house):
         return Save(stabilise(sheet, house, dice), "periapt")

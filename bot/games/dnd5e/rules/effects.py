@@ -1,6 +1,6 @@
-"""What a house rule can do to a character. An effect is declared here, and nowhere else.
+"""The effects that a house rule can have on a character, such as `hp` or `injury`.
 
-Each is one class, with its reading, its working and its wording, and a place in `every_effect`.
+Each is one class that parses, applies and describes it, and is listed in `every_effect`.
 """
 
 import re
@@ -16,9 +16,9 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules import keys, wording
 from bot.games.dnd5e.house_rules.event_rules import Effects
-from bot.games.dnd5e.house_rules.keys import INJURY_KEYS, RULE_KEYS, Key, Known, Lasts
+from bot.games.dnd5e.house_rules.keys import INJURY_KEYS, RULE_KEYS, InjuryDuration, Key, Known
 from bot.games.dnd5e.house_rules.kinds import a_rest, span
-from bot.games.dnd5e.house_rules.layer import OTHERWISE, Fields, one_of
+from bot.games.dnd5e.house_rules.layer import OTHERWISE, Fields, match_choice
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import dying, hit_dice, hit_points
 from bot.games.dnd5e.rules.formulas import Scene
@@ -26,19 +26,19 @@ from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Injury, Sheet
 
 
 class SetTo(Struct, frozen=True):
-    """A value that begins with =, which sets a number where others add to it."""
+    """An effect's value that begins with =. It sets a number, where others add to it."""
 
     formula: Formula
 
 
-class Target(Struct, frozen=True):
-    """What a `SetTo` has come to."""
+class SetValue(Struct, frozen=True):
+    """A `SetTo` whose formula has been evaluated."""
 
     value: int
 
 
 class SameAs(Struct, frozen=True):
-    """A value such as "as rations": whatever is added to that counter, by the one roll."""
+    """A value such as "as rations": add the same amount as that counter gets, with no new roll."""
 
     counter: str
 
@@ -47,145 +47,137 @@ SAME_AS = re.compile("as (.+)", re.IGNORECASE)
 
 
 class Effect:
-    """One key of a rule or a row. Unless a subclass says otherwise, it adds to a number."""
+    """One kind of effect. By default it adds a formula to the sheet's number named by `key`."""
 
     key: str
     about: str  # in the form's menu
     noun: str  # in the rule's sentence
-    rolled_for: ClassVar[str] = ""  # what its dice are called, if not by its key
-    can_kill: ClassVar[bool] = False  # or decide whether the dying live
-    is_spent: ClassVar[bool] = False  # so an action that takes it needs it to be there
-    marks_the_dead: ClassVar[bool] = False  # it applies even if an earlier effect has killed
+    card_label = ""  # set it for the card to show any change in its number, as in "HP +3"
+    cleared_by_death: ClassVar[bool] = False  # so a death does not show as a change in it
+    dice_label = ""  # what its dice are called, if not by its key
+    can_kill: ClassVar[bool] = False  # or can decide whether a dying character lives
+    is_resource: ClassVar[bool] = False  # an action cannot take more than the character has
+    applies_to_dead: ClassVar[bool] = False  # it applies even if an earlier effect has killed
     details: ClassVar[Mapping[str, Key]] = {}  # further keys, that mean nothing without it
 
     def read(self, text: str, known: Known) -> Any:
+        """Parse the effect's value as a rules file has it."""
         return SetTo(known.formula(text[1:])) if text.startswith("=") else known.formula(text)
 
     def from_form(self, text: str, known: Known) -> Fields:
-        """Return the keys that the form's one box stands for."""
+        """Return the rule's fields for what was typed in the form's one box."""
         return {self.key: text or "1"}
 
     def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
-        """Return what it comes to this time, rolling any dice."""
-        value, why = effects[self.key], self.rolled_for or titled(self.key)
+        """Evaluate the effect's value for this character, rolling any dice."""
+        value, why = effects[self.key], self.dice_label or titled(self.key)
         if isinstance(value, SetTo):
-            return Target(max(0, scene.read(value.formula, sheet, why)))
+            return SetValue(max(0, scene.read(value.formula, sheet, why)))
         return scene.read(value, sheet, why) if isinstance(value, Formula) else value
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
-        """Return the number that it adds to or sets."""
+        """Return the character's current value of the number that the effect changes."""
         return int(getattr(sheet, self.key))
 
-    def take(self, sheet: Sheet, settled: Any, scene: Scene) -> Sheet:
-        """Return the sheet afterwards. Override `apply`, unless that needs dice."""
-        if isinstance(settled, Target):
-            settled = settled.value - self.number(sheet, scene.house)
-        return self.apply(sheet, settled, scene.house) if settled else sheet
+    def apply_in_scene(self, sheet: Sheet, value: Any, scene: Scene) -> Sheet:
+        """Apply the evaluated value to the sheet. Override `apply` instead, unless it rolls."""
+        if isinstance(value, SetValue):
+            value = value.value - self.number(sheet, scene.house)
+        return self.apply(sheet, value, scene.house) if value else sheet
 
-    def apply(self, sheet: Sheet, settled: Any, house: HouseRules) -> Sheet:
+    def apply(self, sheet: Sheet, value: Any, house: HouseRules) -> Sheet:
+        """Apply an evaluated value that is neither 0 nor a `SetValue`."""
         return sheet
 
-    def worded(self, effects: Effects, house: HouseRules) -> str:
-        """Return its part of the rule's sentence."""
+    def describe(self, effects: Effects, house: HouseRules) -> str:
+        """Describe the effect, as part of the rule's description."""
         formula = effects[self.key]
         if isinstance(formula, SetTo):
             return f"{self.noun} {wording.set_to(formula.formula, self.key, house.counters)}"
-        return f"{self.noun} {wording.change(formula, self.key, house.counters)}"
+        return f"{self.noun} {wording.describe_change(formula, self.key, house.counters)}"
 
-    def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
-        """Return the change in its number, by label, whichever effect made it."""
-        return {}
-
-    def told(
-        self, settled: Sequence[Any], before: Sheet, after: Sheet, house: HouseRules
+    def result_phrases(
+        self, values: Sequence[Any], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
-        """Return what else the card says. `settled` is empty if the rule had no such effect."""
+        """Return further phrases for the card. `values` is empty if the rule lacks this effect."""
         return []
 
 
 class Exhaustion(Effect):
     key, about, noun = "exhaustion", "Add exhaustion", "exhaustion"
+    card_label = "Exhaustion"
     can_kill = True
 
-    def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
-        return hit_points.with_exhaustion(sheet, sheet.exhaustion + settled, house)
-
-    def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
-        return {"Exhaustion": after.exhaustion - before.exhaustion}
+    def apply(self, sheet: Sheet, value: int, house: HouseRules) -> Sheet:
+        return hit_points.with_exhaustion(sheet, sheet.exhaustion + value, house)
 
 
 class HitPoints(Effect):
     key, about, noun = "hp", "Add HP", "HP"
-    rolled_for = "HP"
-    can_kill = is_spent = True
+    card_label = dice_label = "HP"
+    can_kill = is_resource = cleared_by_death = True
 
     def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
-        settled = super().settle(effects, sheet, scene)
-        return max(0, settled) if scene.only_heals else settled
+        value = super().settle(effects, sheet, scene)
+        return max(0, value) if scene.only_heals else value
 
-    def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
-        if settled > 0:
-            return hit_points.regain_hp(sheet, settled, house)
-        if -settled < sheet.hp:
-            return replace(sheet, hp=sheet.hp + settled)
+    def apply(self, sheet: Sheet, value: int, house: HouseRules) -> Sheet:
+        if value > 0:
+            return hit_points.regain_hp(sheet, value, house)
+        if -value < sheet.hp:
+            return replace(sheet, hp=sheet.hp + value)
         return hit_points.set_hp(sheet, 0, house)
-
-    def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
-        return {} if after.dead else {"HP": after.hp - before.hp}
 
 
 class HitDice(Effect):
     key, about, noun = "dice", "Add Hit Dice", "Hit Dice"
-    rolled_for = "Hit Dice"
-    is_spent = True
+    card_label = dice_label = "Hit Dice"
+    is_resource = True
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
         return len(sheet.dice_left)
 
-    def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
-        return hit_dice.regain(sheet, settled) if settled > 0 else hit_dice.lose(sheet, -settled)
-
-    def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
-        return {"Hit Dice": before.dice_spent - after.dice_spent}
+    def apply(self, sheet: Sheet, value: int, house: HouseRules) -> Sheet:
+        return hit_dice.regain(sheet, value) if value > 0 else hit_dice.lose(sheet, -value)
 
 
 class Failures(Effect):
     key, about, noun = "failures", "Mark failed death saves", "failed death saves"
     can_kill = True
 
-    def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
-        if settled > 0:
-            return dying.fail_saves(sheet, settled, house)
-        return replace(sheet, failures=max(0, sheet.failures + settled))
+    def apply(self, sheet: Sheet, value: int, house: HouseRules) -> Sheet:
+        if value > 0:
+            return dying.fail_saves(sheet, value, house)
+        return replace(sheet, failures=max(0, sheet.failures + value))
 
-    def told(
-        self, settled: Sequence[int], before: Sheet, after: Sheet, house: HouseRules
+    def result_phrases(
+        self, values: Sequence[int], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
         if house.hides_saves:
-            return ["Failures are marked in secret"] if settled else []
+            return ["Failures are marked in secret"] if values else []
         if after.dead or after.failures == before.failures:
             return []
         return [f"Failures {after.failures}/{house.saves_to_die}"]
 
 
 class Successes(Effect):
-    """Only the dying have any, and enough of them stabilise."""
+    """Passed death saves. Only a dying character has any, and enough of them stabilise."""
 
     key, about, noun = "successes", "Mark passed death saves", "passed death saves"
     can_kill = True
 
-    def take(self, sheet: Sheet, settled: int | Target, scene: Scene) -> Sheet:
-        total = settled.value if isinstance(settled, Target) else sheet.successes + settled
+    def apply_in_scene(self, sheet: Sheet, value: int | SetValue, scene: Scene) -> Sheet:
+        total = value.value if isinstance(value, SetValue) else sheet.successes + value
         if not sheet.dying:
             return sheet
         if total >= scene.house.saves_to_live:
             return dying.stabilise(sheet, scene.house, scene.dice)
         return replace(sheet, successes=max(0, total))
 
-    def told(
-        self, settled: Sequence[int], before: Sheet, after: Sheet, house: HouseRules
+    def result_phrases(
+        self, values: Sequence[int], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
-        if not (settled and after.dying):
+        if not (values and after.dying):
             return []
         if house.hides_saves:
             return ["Successes are marked in secret"]
@@ -198,115 +190,111 @@ class State(Effect):
     can_kill = True
 
     def read(self, text: str, known: Known) -> str:
-        return one_of("a state", text.removeprefix("="), ("stable", "dying", "awake"))
+        return match_choice("a state", text.removeprefix("="), ("stable", "dying", "awake"))
 
     def from_form(self, text: str, known: Known) -> Fields:
         if not text:
             raise Refusal("Say which: stable, dying or awake.")
         return {"state": text}
 
-    def take(self, sheet: Sheet, settled: str, scene: Scene) -> Sheet:
-        return dying.with_state(sheet, settled, scene.house, scene.dice)
+    def apply_in_scene(self, sheet: Sheet, value: str, scene: Scene) -> Sheet:
+        return dying.with_state(sheet, value, scene.house, scene.dice)
 
-    def worded(self, effects: Effects, house: HouseRules) -> str:
+    def describe(self, effects: Effects, house: HouseRules) -> str:
         state = effects["state"]
         return "they are awake, on at least 1 HP" if state == "awake" else f"they are {state}"
 
-    def told(
-        self, settled: Sequence[str], before: Sheet, after: Sheet, house: HouseRules
+    def result_phrases(
+        self, values: Sequence[str], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
         if after.stable and not before.stable:  # by this effect, or by passed saves
             return [f"Stable, and has 1 HP in {span(after.wakes_in)}"]
-        if settled and after.dying and not before.dying:
+        if values and after.dying and not before.dying:
             return ["Dying"]
-        return ["Awake"] if settled and before.down and not after.down else []
+        return ["Awake"] if values and before.down and not after.down else []
 
 
-class Count(Effect):
+class CounterChange(Effect):
     """A change to one of the table's own counters."""
 
-    is_spent = True
+    is_resource = True
 
     def __init__(self, name: str) -> None:
         self.key, self.about, self.noun = name, f"Add to {titled(name)}", name.replace("_", " ")
+        self.card_label = titled(name)
 
     def read(self, text: str, known: Known) -> Any:
         if same := SAME_AS.match(text):
-            return SameAs(one_of("a counter", same[1], known.counters))
+            return SameAs(match_choice("a counter", same[1], known.counters))
         return super().read(text, known)
 
-    def worded(self, effects: Effects, house: HouseRules) -> str:
+    def describe(self, effects: Effects, house: HouseRules) -> str:
         if isinstance(value := effects[self.key], SameAs):
             return f"as much {self.noun} as {value.counter.replace('_', ' ')}"
-        return super().worded(effects, house)
+        return super().describe(effects, house)
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
         return sheet.counted(house)[self.key]
 
-    def apply(self, sheet: Sheet, settled: int, house: HouseRules) -> Sheet:
-        total = self.number(sheet, house) + settled
+    def apply(self, sheet: Sheet, value: int, house: HouseRules) -> Sheet:
+        total = self.number(sheet, house) + value
         return sheet.with_counters({self.key: min(MAX_AMOUNT, max(0, total))})
-
-    def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
-        return {titled(self.key): after.counted(house)[self.key] - before.counted(house)[self.key]}
 
 
 class TemporaryHitPoints(Effect):
     key, about, noun = "temp", "Give temporary HP", "temporary HP"
-    rolled_for = "Temporary HP"
+    card_label, dice_label = "Temp", "Temporary HP"
+    cleared_by_death = True
 
-    def take(self, sheet: Sheet, settled: int | Target, scene: Scene) -> Sheet:
-        if isinstance(settled, Target):
-            return replace(sheet, temp=settled.value)
-        return hit_points.gain_temp_hp(sheet, settled)
+    def apply_in_scene(self, sheet: Sheet, value: int | SetValue, scene: Scene) -> Sheet:
+        if isinstance(value, SetValue):
+            return replace(sheet, temp=value.value)
+        return hit_points.gain_temp_hp(sheet, value)
 
-    def worded(self, effects: Effects, house: HouseRules) -> str:
+    def describe(self, effects: Effects, house: HouseRules) -> str:
         if isinstance(effects["temp"], SetTo):
-            return super().worded(effects, house)
+            return super().describe(effects, house)
         return wording.amount(effects["temp"], house.counters, "temporary HP")
-
-    def gained(self, before: Sheet, after: Sheet, house: HouseRules) -> dict[str, int]:
-        return {} if after.dead else {"Temp": after.temp - before.temp}
 
 
 class Injure(Effect):
     key, about = "injury", "Add an injury"
-    marks_the_dead = True
+    applies_to_dead = True
     details: ClassVar = INJURY_KEYS
 
-    def _own(self, effects: Effects, house: HouseRules) -> dict[str, Formula]:
-        """Return its formulas, but for any whose key is the name of a counter."""
+    def _detail_formulas(self, effects: Effects, house: HouseRules) -> dict[str, Formula]:
+        """Return the formulas of the injury's details, except any key that names a counter."""
         names = (name for name in ("max_hp", "penalty", "treat") if name not in house.counters)
         return {name: effects[name] for name in names if name in effects}
 
     def read(self, text: str, known: Known) -> str:
-        return keys.read_text(text, keys.MAX_INJURY)
+        return keys.require_length(text, keys.MAX_INJURY)
 
     def from_form(self, text: str, known: Known) -> Fields:
-        return keys.split_injury(text, known)
+        return keys.parse_injury_phrase(text, known)
 
     def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Injury:
-        lasts, minutes = effects.get("lasts", Lasts()), 0
+        lasts, minutes = effects.get("lasts", InjuryDuration()), 0
         if lasts.amount:
             minutes = max(1, scene.read(lasts.amount, sheet, "How long it lasts")) * lasts.unit
-        own = {
+        formulas = {
             name: scene.read(formula, sheet, f"The injury's {name.replace('_hp', ' HP')}")
-            for name, formula in self._own(effects, scene.house).items()
+            for name, formula in self._detail_formulas(effects, scene.house).items()
         }
         return Injury(
             effects["injury"],
             minutes,
             lasts.until,
-            max_hp=own.get("max_hp", 0),
-            penalty=max(0, own.get("penalty", 0)),
-            treat=max(1, own["treat"]) if "treat" in own else 0,
+            max_hp=formulas.get("max_hp", 0),
+            penalty=max(0, formulas.get("penalty", 0)),
+            treat=max(1, formulas["treat"]) if "treat" in formulas else 0,
         )
 
-    def apply(self, sheet: Sheet, settled: Injury, house: HouseRules) -> Sheet:
-        return hit_points.with_injuries(sheet, (*sheet.injuries, settled)[:MAX_INJURIES], house)
+    def apply(self, sheet: Sheet, value: Injury, house: HouseRules) -> Sheet:
+        return hit_points.with_injuries(sheet, (*sheet.injuries, value)[:MAX_INJURIES], house)
 
-    def worded(self, effects: Effects, house: HouseRules) -> str:
-        lasts = effects.get("lasts", Lasts())
+    def describe(self, effects: Effects, house: HouseRules) -> str:
+        lasts = effects.get("lasts", InjuryDuration())
         if lasts.until:
             how_long = f"until {a_rest(house.rests[lasts.until])}"
         elif lasts.amount is None:
@@ -316,24 +304,25 @@ class Injure(Effect):
         else:
             unit = {1: "minutes", HOUR: "hours", DAY: "days"}.get(lasts.unit, "weeks")
             how_long = f"for {wording.amount(lasts.amount, house.counters, unit)}"
-        own, parts = self._own(effects, house), [f"the injury “{effects['injury']}”"]
-        if change := own.get("max_hp"):
-            parts.append(f"with max HP {wording.change(change, '', house.counters)}")
-        if "penalty" in own:
-            penalty = wording.amount(own["penalty"], house.counters)
+        formulas = self._detail_formulas(effects, house)
+        parts = [f"the injury “{effects['injury']}”"]
+        if change := formulas.get("max_hp"):
+            parts.append(f"with max HP {wording.describe_change(change, '', house.counters)}")
+        if "penalty" in formulas:
+            penalty = wording.amount(formulas["penalty"], house.counters)
             parts.append(f"taking {penalty} off checks and Con saves")
-        if "treat" in own:
-            dc = wording.dc(own["treat"], house.counters)
+        if "treat" in formulas:
+            dc = wording.describe_dc(formulas["treat"], house.counters)
             how_long += f" or until a Medicine check against {dc} treats it"
         return ", ".join([*parts, how_long])
 
-    def told(
-        self, settled: Sequence[Injury], before: Sheet, after: Sheet, house: HouseRules
+    def result_phrases(
+        self, values: Sequence[Injury], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
         room = MAX_INJURIES - len(before.injuries)
         return [
-            *(f"Injury: {injury.worded(house)}" for injury in settled[:room]),
-            *(f"Injury, with no room on the sheet: {injury.text}" for injury in settled[room:]),
+            *(f"Injury: {injury.worded(house)}" for injury in values[:room]),
+            *(f"Injury, with no room on the sheet: {injury.text}" for injury in values[room:]),
         ]
 
 
@@ -341,18 +330,18 @@ class Say(Effect):
     key, about = "say", "Say something on the card"
 
     def read(self, text: str, known: Known) -> str:
-        return keys.read_text(text, keys.MAX_SAID)
+        return keys.require_length(text, keys.MAX_SENTENCE)
 
     def from_form(self, text: str, known: Known) -> Fields:
         return {"say": text}
 
-    def worded(self, effects: Effects, house: HouseRules) -> str:
+    def describe(self, effects: Effects, house: HouseRules) -> str:
         return f"the card says “{effects['say'].rstrip('.')}”"
 
-    def told(
-        self, settled: Sequence[str], before: Sheet, after: Sheet, house: HouseRules
+    def result_phrases(
+        self, values: Sequence[str], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
-        return list(settled)
+        return list(values)
 
 
 NO_AMOUNT = "That effect takes no amount or words. Leave that box blank."
@@ -363,21 +352,22 @@ class Die(Effect):
     can_kill = True
 
     def read(self, text: str, known: Known) -> bool:
-        return one_of("true or false", text, ("true", "false", "yes", "no")) in ("true", "yes")
+        word = match_choice("true or false", text, ("true", "false", "yes", "no"))
+        return word in ("true", "yes")
 
     def from_form(self, text: str, known: Known) -> Fields:
         if text:
             raise Refusal(NO_AMOUNT)
         return {"dies": "true"}
 
-    def apply(self, sheet: Sheet, settled: bool, house: HouseRules) -> Sheet:
+    def apply(self, sheet: Sheet, value: bool, house: HouseRules) -> Sheet:
         return hit_points.die(sheet)
 
-    def worded(self, effects: Effects, house: HouseRules) -> str:
+    def describe(self, effects: Effects, house: HouseRules) -> str:
         return "they die"
 
-    def told(
-        self, settled: Sequence[bool], before: Sheet, after: Sheet, house: HouseRules
+    def result_phrases(
+        self, values: Sequence[bool], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
         if not after.dead:
             return []
@@ -385,7 +375,7 @@ class Die(Effect):
 
 
 def every_effect(counters: Iterable[str]) -> list[Effect]:
-    """Return them in the order in which they are rolled, applied and worded."""
+    """Return every effect, in the order in which they are rolled, applied and described."""
     return [
         Exhaustion(),
         HitPoints(),
@@ -393,7 +383,7 @@ def every_effect(counters: Iterable[str]) -> list[Effect]:
         Failures(),
         Successes(),
         State(),
-        *map(Count, counters),
+        *map(CounterChange, counters),
         TemporaryHitPoints(),
         Injure(),
         Say(),
@@ -410,19 +400,19 @@ def effect_keys(counters: Iterable[str]) -> dict[str, Key]:
     return found
 
 
-def keys_of_rule(counters: Iterable[str]) -> dict[str, Key]:
+def rule_effect_keys(counters: Iterable[str]) -> dict[str, Key]:
     """Return the keys of a rule's effects, and of those in its `otherwise`."""
-    own = effect_keys(counters)
-    nested = own | {"roll_on": RULE_KEYS["roll_on"]}
-    return own | {OTHERWISE + name: key for name, key in nested.items()}
+    direct = effect_keys(counters)
+    nested = direct | {"roll_on": RULE_KEYS["roll_on"]}
+    return direct | {OTHERWISE + name: key for name, key in nested.items()}
 
 
 def given(effects: Effects, house: HouseRules) -> list[Effect]:
-    """Return those that a rule or a row has."""
+    """Return the `Effect` for each effect that a rule or a row has."""
     return [effect for effect in every_effect(house.counters) if effects.get(effect.key)]
 
 
 def formulas_in(effects: Effects) -> list[Formula]:
-    values = (value.amount if isinstance(value, Lasts) else value for value in effects.values())
+    values = (v.amount if isinstance(v, InjuryDuration) else v for v in effects.values())
     values = (value.formula if isinstance(value, SetTo) else value for value in values)
     return [value for value in values if isinstance(value, Formula)]

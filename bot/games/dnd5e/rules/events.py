@@ -1,4 +1,4 @@
-"""What has happened to a character, and what the house rules make of it."""
+"""Detecting events such as a fall, and running the house rules that they trigger."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -26,10 +26,10 @@ _ROUSED = "roused"  # marks a waking from a knockout above 0 HP
 
 
 class Fired(Struct, frozen=True):
-    """One rule that applied. With a passed `save`, it did only its `otherwise`.
+    """The result of running one rule. If its `save` passed, only its `otherwise` applied.
 
-    `settled` is what each effect came to, by its key. `row` is the one drawn from its table.
-    `rolls` are the dice of its effects, each with the effect's key.
+    `settled` has each effect's evaluated value, and `rolls` its dice, by the effect's key. `row` is
+    the row drawn from the rule's table.
     """
 
     rule: EventRule
@@ -42,8 +42,8 @@ class Fired(Struct, frozen=True):
     rolls: tuple[tuple[str, Roll], ...] = ()
 
 
-class _WatchedDice:
-    """Dice that note how they fell."""
+class _RecordingDice:
+    """Dice that keep a list of their rolls."""
 
     def __init__(self, dice: Dice) -> None:
         self._dice = dice
@@ -56,7 +56,7 @@ class _WatchedDice:
 
 
 def between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
-    """Return how often each event has happened. The dead raise none."""
+    """Count the events that a change to a sheet shows. A dead character raises none."""
     if after.dead:
         return Counter()
     if before.dead:
@@ -76,48 +76,49 @@ def end_of(kind: RestKind) -> Counter[str]:
     return Counter({"rest", f"rest:{kind.key}", f"rest:{kind.counts_as}"})
 
 
-def _apply(fired: Fired, effects: Effects, scene: Scene) -> Fired:
-    """Apply a rule's or a row's effects. Each formula is read before any of them."""
+def _apply_effects(fired: Fired, effects: Effects, scene: Scene) -> Fired:
+    """Apply a rule's or a row's effects. Every formula is evaluated before any is applied."""
     sheet, settled, rolls = fired.after, {}, fired.rolls
     for effect in given(effects, scene.house):
-        dice = _WatchedDice(scene.dice)
+        dice = _RecordingDice(scene.dice)
         settled[effect] = effect.settle(effects, sheet, replace(scene, dice=dice))
         rolls += tuple((effect.key, roll) for roll in dice.rolls)
-    own = {effect.key: value for effect, value in settled.items()}
-    settled |= {each: own[v.counter] for each, v in settled.items() if isinstance(v, SameAs)}
+    values = {effect.key: value for effect, value in settled.items()}
+    settled |= {each: values[v.counter] for each, v in settled.items() if isinstance(v, SameAs)}
     for effect, value in settled.items():
-        if value and (effect.marks_the_dead or not sheet.dead):
-            sheet = effect.take(sheet, value, scene)
+        if value and (effect.applies_to_dead or not sheet.dead):
+            sheet = effect.apply_in_scene(sheet, value, scene)
     by_key = ((effect.key, value) for effect, value in settled.items())
     return replace(fired, after=sheet, settled=(*fired.settled, *by_key), rolls=rolls)
 
 
-def _is_perilous(row: TableRow, house: HouseRules) -> bool:
-    """Return whether it could kill, by itself or by a counter that a later rule reads."""
+def _could_kill(row: TableRow, house: HouseRules) -> bool:
+    """Return whether the row could kill, by itself or by a counter that a later rule reads."""
     return any(each.can_kill or each.key in house.counters for each in given(row.effects, house))
 
 
-def apply(fired: Fired, scene: Scene, otherwise: bool = False) -> Fired:
+def apply_rule(fired: Fired, scene: Scene, otherwise: bool = False) -> Fired:
     """Apply a rule's effects and then its table's, or else those of its `otherwise`."""
     rule = fired.rule
-    fired = _apply(fired, rule.otherwise if otherwise else rule.effects, scene)
+    fired = _apply_effects(fired, rule.otherwise if otherwise else rule.effects, scene)
     if (table := rule.otherwise_roll_on if otherwise else rule.roll_on) and not fired.after.dead:
-        row = _draw(table, scene)
-        fired = _apply(replace(fired, row=row), row.effects, scene)
+        row = _draw_row(table, scene)
+        fired = _apply_effects(replace(fired, row=row), row.effects, scene)
     return fired
 
 
-def _draw(table: str, scene: Scene) -> TableRow:
+def _draw_row(table: str, scene: Scene) -> TableRow:
     rows = scene.house.tables[table]
     reach = list(accumulate(row.weight for row in rows))
     if len(rows) == 1:
         return rows[0]
-    perils = (n for n, row in zip(reach, rows, strict=True) if _is_perilous(row, scene.house))
+    perils = (n for n, row in zip(reach, rows, strict=True) if _could_kill(row, scene.house))
     (face,) = scene.dice.roll(Throw(1, reach[-1], f"{titled(table)} table", perils=tuple(perils)))
     return rows[bisect_left(reach, face)]
 
 
-def _fire(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
+def _run_rule(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
+    """Run one rule, or return None if its `where` or its `if` rules it out."""
     budget.spend(20)
     if not scene.house.allows(rule.where):
         return None
@@ -128,52 +129,52 @@ def _fire(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
     if rule.only_if and scene.read(rule.only_if, sheet, rule.name or "House rule") <= 0:
         return None
     budget.spend(200)
-    return unless_saved(Fired(rule, sheet, sheet), scene)
+    return apply_with_save(Fired(rule, sheet, sheet), scene)
 
 
-def unless_saved(fired: Fired, scene: Scene) -> Fired:
-    """Roll the rule's save, if it has one, and apply what follows."""
+def apply_with_save(fired: Fired, scene: Scene) -> Fired:
+    """Roll the rule's save, if it has one, then apply its effects, or `otherwise` on a pass."""
     rule, sheet = fired.rule, fired.before
     if rule.save:
         dc = scene.read(rule.save, sheet, "The save's DC")
         save = d20.constitution_save(sheet, dc, scene.house)
         rolled = d20.roll(save, "Constitution save", scene.dice)
         scene = replace(scene, roll=rolled.counted, margin=rolled.total - save.dc)
-        return apply(replace(fired, save=rolled), scene, otherwise=rolled.passed)
-    return apply(fired, scene)
+        return apply_rule(replace(fired, save=rolled), scene, otherwise=rolled.passed)
+    return apply_rule(fired, scene)
 
 
 def run(sheet: Sheet, happened: Counter[str], scene: Scene) -> tuple[Sheet, list[Fired]]:
-    """Run the rules for these events, in order. What they do raises no more, so nothing loops."""
+    """Run the rules for these events, in order. Their effects raise no events, so none loops."""
     found: list[Fired] = []
     if happened[_ROUSED] and scene.house.at_zero == "conscious":  # waking then follows HP alone
         happened = happened - Counter(["wakes"])
     for rule in scene.house.rules if happened and scene.runs_rules else ():
         for _ in range(happened.get(rule.when, 0)):
-            if not sheet.dead and (fired := _fire(rule, sheet, scene)):
+            if not sheet.dead and (fired := _run_rule(rule, sheet, scene)):
                 sheet = fired.after
                 found.append(fired)
     return sheet, found
 
 
 def fatal(before: Sheet, house: HouseRules, by_failures: bool) -> tuple[str, ...]:
-    """Return the events of a blow or a save that kills. The failures count if they are spared."""
+    """Return the events of fatal damage or a fatal save. The failures count if a rule spares."""
     return ("would-die", *["fails-save"] * (house.saves_to_die - before.failures) * by_failures)
 
 
-def _would_die(
+def _run_would_die_rules(
     before: Sheet, dead: Sheet, raised: Counter[str], scene: Scene
 ) -> tuple[Sheet, list[Fired]]:
-    """Run the rules for a fatal blow or save. If one sets a state, the other events follow."""
-    brink = dying.on_the_brink(before, dead, scene.damage, scene.house)
+    """Run the `would-die` rules. If one sets a state, the character lives and the others run."""
+    brink = dying.undo_death(before, dead, scene.damage, scene.house)
     sheet, fired = run(brink, Counter(["would-die"]), scene)
     if not fired:
         return dead, []
     if sheet.dead or not any(key == "state" for each in fired for key, _ in each.settled):
-        told = [replace(each, after=hit_points.die(each.after)) for each in fired]
-        return hit_points.die(sheet), told
+        as_dead = [replace(each, after=hit_points.die(each.after)) for each in fired]
+        return hit_points.die(sheet), as_dead
     struck = replace(brink, failures=before.failures)
-    fired[0] = replace(fired[0], before=struck)  # so that the card tells their failures now
+    fired[0] = replace(fired[0], before=struck)  # so that the card shows the new failures
     happened = between(before, struck, scene.damage) + raised
     del happened["would-die"]
     sheet, later = run(sheet, happened, scene)
@@ -183,22 +184,24 @@ def _would_die(
 def follow(
     before: Sheet, after: Sheet, raised: Iterable[str], scene: Scene
 ) -> tuple[Sheet, list[Fired]]:
-    """Run the rules for a change to a sheet. `raised` are the events that it cannot show."""
+    """Run the rules for a change to a sheet. `raised` are events that the sheets cannot show."""
     also = Counter(raised)
     if not scene.damage:
         scene = scene.of_blow(before, 0)
+    if after.dead and also["would-die"]:
+        return _run_would_die_rules(before, after, also, scene)
     if after.dead:
-        return _would_die(before, after, also, scene) if also["would-die"] else (after, [])
+        return after, []
     return run(after, between(before, after, scene.damage) + also, scene)
 
 
 def fall_and_rise(sheet: Sheet, times: int, scene: Scene) -> tuple[Sheet, list[Fired]]:
-    """Run the rules for falls that they were healed from. They end as they stand now."""
+    """Run the `falls` and `wakes` rules for falls already healed, keeping the current state."""
     house, fired = scene.house, list[Fired]()
     for _ in range(times):
         if sheet.dead:
             break
-        down = replace(hit_points.saves_cleared(sheet, house), hp=0, wakes_in=0, knocked_out=False)
+        down = replace(hit_points.clear_saves(sheet, house), hp=0, wakes_in=0, knocked_out=False)
         down, falling = run(down, Counter(["falls"]), scene)
         up = hit_points.regain_hp(down, sheet.hp or 1, house)
         up, waking = run(up, Counter(["wakes"]), scene)

@@ -18,7 +18,7 @@ class Mended(Struct, frozen=True):
 
 
 def healer_2014(patient: Sheet, house: HouseRules, dice: Dice) -> Mended:
-    """Heal 1d6 + 4 + the patient's total Hit Dice, once between their rests."""
+    """Heal 1d6 + 4 + the patient's total Hit Dice. It works once between the patient's rests."""
     faces = dice.roll(Throw(1, 6, "Healer feat"))
     die = Spent(6, Way.PLAIN, faces[0], faces, Healing(4 + patient.level))
     sheet = replace(regain_hp(patient, die.healed, house), had_healer_feat=True)
@@ -26,7 +26,7 @@ def healer_2014(patient: Sheet, house: HouseRules, dice: Dice) -> Mended:
 
 
 def healer_2024(patient: Sheet, healer: Sheet, house: HouseRules, dice: Dice) -> Mended:
-    """Spend their largest Hit Die, a 1 rolled again once, + the healer's proficiency bonus."""
+    """Spend the patient's largest Hit Die, rerolling a 1, plus the healer's proficiency bonus."""
     size = patient.dice_left[0]
     kept, faces = hit_dice.roll(size, Way.PLAIN, dice)
     if kept == 1:
@@ -42,7 +42,7 @@ def has_speedy_recovery(sheet: Sheet, house: HouseRules) -> bool:
 
 
 def speedy_recovery(sheet: Sheet, house: HouseRules, dice: Dice) -> Mended:
-    """Use 2024's Durable: spend one of their own dice, for the roll with no Con."""
+    """Use 2024's Durable feat: spend the largest Hit Die, and heal the roll with no Con."""
     size = sheet.dice_left[0]
     kept, faces = hit_dice.roll(size, Way.PLAIN, dice)
     die = Spent(size, Way.PLAIN, kept, faces, Healing(0, doubled=sheet.traits.periapt))
@@ -50,7 +50,7 @@ def speedy_recovery(sheet: Sheet, house: HouseRules, dice: Dice) -> Mended:
 
 
 def field_dice(sheet: Sheet, most: int, house: HouseRules, dice: Dice) -> tuple[Sheet, list[Spent]]:
-    """Spend Hit Dice outside a rest, each plus Con: largest first, and no more than heal."""
+    """Spend up to `most` Hit Dice outside a rest, each plus Con, largest first, until full."""
     spent: list[Spent] = []
     while len(spent) < most and sheet.dice_left and sheet.status(house).missing:
         size = sheet.dice_left[0]

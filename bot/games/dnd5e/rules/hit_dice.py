@@ -23,7 +23,7 @@ class Way(StrEnum):
 
 
 class Healing(Struct, frozen=True):
-    """How a character heals from a die. It is all that the odds need to know of them."""
+    """How a Hit Die's roll becomes HP for one character. The odds need nothing else about them."""
 
     added: int
     least: int = 0
@@ -31,6 +31,7 @@ class Healing(Struct, frozen=True):
     durable: bool = False  # `least` comes from the feat
 
     def of(self, kept: int) -> int:
+        """Return the HP healed by a die that counts as `kept`."""
         healed = max(self.least, kept + self.added)
         return 2 * healed if self.doubled else healed
 
@@ -52,14 +53,14 @@ class Spent(Struct, frozen=True):
 
 
 def healing_in_rest(sheet: Sheet, house: HouseRules) -> Healing:
-    """Return how a die heals them: its roll + Con. Durable raises the least, a periapt doubles."""
+    """Return how a Hit Die heals: roll + Con. Durable raises the minimum, and a periapt doubles."""
     durable = sheet.traits.durable and house.edition.durable == "raises the least"
     least = max(2, 2 * sheet.con) if durable else house.edition.least_a_die_heals
     return Healing(sheet.con, least, sheet.traits.periapt, durable)
 
 
 def roll(size: int, way: Way, dice: Dice) -> tuple[int, Faces]:
-    """Return the number that counts, and every face rolled."""
+    """Roll one Hit Die. Return the number that counts, and every face rolled."""
     if way is Way.MAXIMUM:
         return size, ()
     if way is Way.HALF:
@@ -100,7 +101,7 @@ def lose(sheet: Sheet, most: int) -> Sheet:
 
 
 def with_dice(sheet: Sheet, pools: tuple[Pool, ...]) -> Sheet:
-    """Change their Hit Dice, with as many spent: of the same size, or else the largest."""
+    """Replace the Hit Dice pools, keeping as many spent: of the same size, or else the largest."""
     was = {pool.size: pool.total - pool.left for pool in sheet.dice}
     kept = [replace(p, left=max(0, p.total - was.get(p.size, 0))) for p in pools]
     owed = sheet.dice_spent - sum(p.total - p.left for p in kept)

@@ -1,4 +1,4 @@
-"""Gaining HP, and what caps them."""
+"""Changing a character's HP and max HP: healing, exhaustion, Aid, death and revival."""
 
 from collections.abc import Iterable
 
@@ -17,34 +17,34 @@ def die(sheet: Sheet) -> Sheet:
     )
 
 
-def saves_cleared(sheet: Sheet, house: HouseRules) -> Sheet:
+def clear_saves(sheet: Sheet, house: HouseRules) -> Sheet:
     return replace(sheet, successes=0, failures=sheet.failures if house.keeps_failures else 0)
 
 
 def _with_hp(sheet: Sheet, hp: int, most: int) -> Sheet:
-    """Set HP, up to the most. In a rest, keep count of what that cuts off."""
+    """Set HP, capped at `most`. During a rest, add whatever is cut off to `over_max`."""
     if hp <= most or sheet.over_max is None:
         return replace(sheet, hp=min(hp, most))
     return replace(sheet, hp=most, over_max=sheet.over_max + hp - most)
 
 
 def regain_hp(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
-    """B3: any HP wakes the dying and clears their saves, but for failures that a rule keeps."""
+    """B3: heal. Any HP wakes a dying character and clears saves, unless failures are kept."""
     if amount == 0 or sheet.dead:
         return sheet
     healed = _with_hp(sheet, sheet.hp + amount, sheet.status(house).max_hp)
-    return replace(saves_cleared(healed, house), wakes_in=0, knocked_out=False)
+    return replace(clear_saves(healed, house), wakes_in=0, knocked_out=False)
 
 
 def set_hp(sheet: Sheet, hp: int, house: HouseRules) -> Sheet:
-    """Set current HP. 0 leaves them dying, unless they were on 0 already."""
+    """Set current HP. 0 leaves the character dying, unless they were on 0 already."""
     if hp == sheet.hp:
         return sheet
     return regain_hp(replace(sheet, hp=0, wakes_in=0, knocked_out=False), hp, house)
 
 
 def correct_hp(sheet: Sheet, hp: int, house: HouseRules) -> Sheet:
-    """Set current HP by hand. That is no healing or damage, so a rest's sum stays as it was."""
+    """Set HP as a correction. It is not healing or damage, so `hp + over_max` stays the same."""
     after = set_hp(sheet, hp, house)
     if sheet.over_max is None:
         return after
@@ -64,19 +64,19 @@ def capped(sheet: Sheet, house: HouseRules) -> Sheet:
 
 
 def with_injuries(sheet: Sheet, injuries: Iterable[Injury], house: HouseRules) -> Sheet:
-    """Return them with these injuries. A maximum that rises gives no HP back."""
+    """Replace the character's injuries. A max HP that rises as a result gives no HP back."""
     return capped(replace(sheet, injuries=tuple(injuries)), house)
 
 
 def with_exhaustion(sheet: Sheet, level: int, house: HouseRules) -> Sheet:
-    """B6: the last level is death, and max HP may be halved on the way."""
+    """B6: set the level of exhaustion. The last level kills, and a lower one may halve max HP."""
     if level >= house.exhaustion_kills:
         return die(replace(sheet, exhaustion=house.exhaustion_kills))
     return capped(replace(sheet, exhaustion=max(0, level)), house)
 
 
-def running(boosts: Iterable[Boost]) -> tuple[Boost, ...]:
-    """Return those that will ever count, the largest first: each outlasts every larger one."""
+def _effective_boosts(boosts: Iterable[Boost]) -> tuple[Boost, ...]:
+    """Return the boosts that will ever count, largest first: each outlasts every larger one."""
     kept: list[Boost] = []
     for boost in sorted(boosts, key=lambda b: (-b.amount, -b.ends_in)):
         if boost.ends_in > (kept[-1].ends_in if kept else 0):
@@ -85,7 +85,7 @@ def running(boosts: Iterable[Boost]) -> tuple[Boost, ...]:
 
 
 def with_aids(sheet: Sheet, aids: Iterable[Boost]) -> Sheet:
-    largest, *lesser = running(aids) or [Boost(0, 0)]
+    largest, *lesser = _effective_boosts(aids) or [Boost(0, 0)]
     return replace(
         sheet, aid=largest.amount, aid_ends_in=largest.ends_in, lesser_aids=tuple(lesser)
     )
@@ -98,20 +98,20 @@ def aid(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
 
 
 def feast(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
-    """B7: Heroes' Feast is the same for 24 hours, and adds to Aid."""
-    raised = replace(sheet, feasts=running([*sheet.feasts, Boost(amount, FEAST_LASTS)]))
+    """B7: Heroes' Feast raises max and current HP for 24 hours, and adds to Aid."""
+    raised = replace(sheet, feasts=_effective_boosts([*sheet.feasts, Boost(amount, FEAST_LASTS)]))
     return regain_hp(raised, raised.feast - sheet.feast, house)
 
 
 def revive(sheet: Sheet, hp: int, house: HouseRules) -> Sheet:
-    """B10: alive with that many HP, and perhaps a level of exhaustion lighter."""
+    """B10: bring the character back with that many HP, and perhaps one level less exhaustion."""
     lifts = house.edition.revival_lifts_a_level or sheet.exhaustion >= house.exhaustion_kills
     exhaustion = max(0, sheet.exhaustion - 1) if lifts else sheet.exhaustion
     return regain_hp(alive_again(replace(sheet, exhaustion=exhaustion), house), hp, house)
 
 
 def alive_again(sheet: Sheet, house: HouseRules) -> Sheet:
-    """Return them alive at 0 HP, with nothing left that would kill them again at once."""
+    """Return the character alive at 0 HP, with nothing left that would kill them again at once."""
     return replace(
         sheet,
         awake=0,

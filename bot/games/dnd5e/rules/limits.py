@@ -1,4 +1,4 @@
-"""When a rest restores nothing, because of the rests before it. A day runs from 06:00 to 06:00."""
+"""Limits on how often a rest restores, or an injury is treated. A day starts at 06:00."""
 
 from typing import Literal
 
@@ -17,7 +17,7 @@ RESTS_A_DAY = 3
 
 
 class Bar(Struct, frozen=True):
-    """Why a rest would restore nothing for someone."""
+    """Why a rest would restore nothing for a character, and the number of the rule behind it."""
 
     rule: str
     cause: Literal[
@@ -35,7 +35,7 @@ def day(now: int) -> int:
 
 
 def on_day(sheet: Sheet, now: int) -> Sheet:
-    """Return the sheet with its count of rests brought up to this day."""
+    """Return the sheet with R4's counts of rests reset, if they are from another day."""
     if sheet.rest_day == day(now):
         return sheet
     return replace(
@@ -61,31 +61,31 @@ def three_a_day(sheet: Sheet, now: int, kind: RestKind, house: HouseRules) -> Ba
     return Bar("R4", "three a day") if had >= RESTS_A_DAY else None
 
 
-def _count(sheet: Sheet, now: int, kind: RestKind) -> RestCount:
-    """Return their count of that kind, brought up to this day."""
+def _rest_count(sheet: Sheet, now: int, kind: RestKind) -> RestCount:
+    """Return the character's count of that kind of rest, with its daily part up to date."""
     found = next((c for c in sheet.rest_counts if c.kind == kind.key), RestCount(kind.key, 0, 0, 0))
     return found if found.day == day(now) else replace(found, day=day(now), that_day=0)
 
 
 def had(sheet: Sheet, now: int, kind: RestKind) -> int:
-    """Return how many rests count towards the kind's own limit."""
-    found = _count(sheet, now, kind)
+    """Return how many rests the character has had that count towards the kind's own limit."""
+    found = _rest_count(sheet, now, kind)
     return found.that_day if kind.limit and kind.limit.per == "day" else found.since_long
 
 
-def _towards_its_limit(sheet: Sheet, now: int, kind: RestKind) -> Sheet:
+def _count_towards_limit(sheet: Sheet, now: int, kind: RestKind) -> Sheet:
     counts = [c for c in sheet.rest_counts if c.kind != kind.key]
     if kind.is_long:
         counts = [replace(c, since_long=0) for c in counts]
     if kind.limit:
-        own = _count(sheet, now, kind)
-        more = [min(MAX_AMOUNT, n + 1) for n in (own.that_day, own.since_long)]
-        counts.append(RestCount(kind.key, own.day, *more))
+        current = _rest_count(sheet, now, kind)
+        more = [min(MAX_AMOUNT, n + 1) for n in (current.that_day, current.since_long)]
+        counts.append(RestCount(kind.key, current.day, *more))
     return replace(sheet, rest_counts=tuple(counts[-MAX_KEPT:]))
 
 
 def barred(sheet: Sheet, asked: Asked, minutes: int, house: HouseRules) -> Bar | None:
-    """Return why a rest of that many minutes would restore nothing, if it would not."""
+    """Return why a rest of that many minutes would restore nothing, or None if it would restore."""
     kind, wait = asked.kind, rest_length.wait_for_hp(sheet, asked.kind, house)
     minutes -= rest_length.delay(asked, house)
     end = rest_length.earliest_end(sheet, kind, house)
@@ -99,9 +99,9 @@ def barred(sheet: Sheet, asked: Asked, minutes: int, house: HouseRules) -> Bar |
 
 
 def counted(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: HouseRules) -> Sheet:
-    """Return the sheet with one more rest, which begins now."""
+    """Add a rest that begins now to the character's counts."""
     if restores:
-        sheet = _towards_its_limit(sheet, now, kind)
+        sheet = _count_towards_limit(sheet, now, kind)
     if house.rest_limit != "three-a-day" or kind.counts_as == "nothing":
         return sheet
     sheet = on_day(sheet, now)
@@ -124,7 +124,7 @@ def treatable(sheet: Sheet, now: int) -> list[Injury]:
 
 
 def carried(sheet: Sheet, then: int, now: int) -> Sheet:
-    """Return the sheet on another campaign's clock. Today's counts go along, whatever day it is."""
+    """Move a sheet from a campaign at time `then` to one at `now`, keeping today's counts."""
     counts = tuple(replace(c, day=c.day + day(now) - day(then)) for c in sheet.rest_counts)
     uses = tuple(
         replace(u, day=u.day + day(now) - day(then), last=u.last + now - then) for u in sheet.uses

@@ -16,7 +16,7 @@ _BY_DIE: dict[str, dict[Way, Way]] = {
 }
 
 
-class Offer(Struct, frozen=True):
+class DieOffer(Struct, frozen=True):
     """The ways in which the next Hit Die may be spent, and the rule that says so."""
 
     ways: tuple[Way, ...] = ()
@@ -24,7 +24,7 @@ class Offer(Struct, frozen=True):
 
 
 def first_die(progress: Progress) -> Way | None:
-    """R8: in a short rest, treatment earns one Hit Die, and says how it is rolled."""
+    """R8: return how the one Hit Die that treatment earns in a short rest is rolled, or None."""
     if not progress.kit or progress.check is None:
         return Way.PLAIN if progress.kit or progress.check else None
     if progress.own_check:
@@ -32,35 +32,36 @@ def first_die(progress: Progress) -> Way | None:
     return Way.ADVANTAGE if progress.check else Way.PLAIN
 
 
-def _in_short_rest(progress: Progress) -> Offer:
+def _short_rest_offer(progress: Progress) -> DieOffer:
     """R8 gives the first die. By R10, one that shows its maximum earns another, a plain roll."""
     if progress.spent:
-        return Offer((Way.PLAIN,) if progress.rolled_maximum else (), "R10")
+        return DieOffer((Way.PLAIN,) if progress.rolled_maximum else (), "R10")
     way = first_die(progress)
-    return Offer((way,) if way else (), "R8")
+    return DieOffer((way,) if way else (), "R8")
 
 
-def _in_long_rest(progress: Progress, house: HouseRules) -> Offer:
+def _long_rest_offer(progress: Progress, house: HouseRules) -> DieOffer:
     """R12 to R14. R15: a failed check takes nothing away, so R12 remains, or R13 after a kit."""
     if progress.took_half_hp:
-        return Offer()
+        return DieOffer()
     # R14: with a kit and a passed check, each die gives its maximum.
     if progress.kit and progress.check:
-        return Offer((Way.MAXIMUM,), "R14")
+        return DieOffer((Way.MAXIMUM,), "R14")
     # R13: either one gives advantage, or half. Half of max HP spends no die, so is not a way.
     if progress.kit or progress.check:
-        return Offer((Way.ADVANTAGE, Way.HALF) if house.half == "dice" else (Way.ADVANTAGE,), "R13")
+        ways = (Way.ADVANTAGE, Way.HALF) if house.half == "dice" else (Way.ADVANTAGE,)
+        return DieOffer(ways, "R13")
     # R12: anyone stable may roll any number of their Hit Dice.
-    return Offer((Way.PLAIN,), "R12")
+    return DieOffer((Way.PLAIN,), "R12")
 
 
-def offer(kind: RestKind, progress: Progress, house: HouseRules) -> Offer:
-    """W2: any number of dice, deciding after each, unless the rest needs a kit or treatment."""
+def next_die_offer(kind: RestKind, progress: Progress, house: HouseRules) -> DieOffer:
+    """Return how the next die may be spent. W2 allows any, unless a kit or treatment is needed."""
     if kind.needs_kit and not progress.kit:
-        return Offer()
+        return DieOffer()
     if not kind.has_checks:
-        earned = Offer((Way.PLAIN,), "W2")
+        earned = DieOffer((Way.PLAIN,), "W2")
     else:
-        earned = _in_long_rest(progress, house) if kind.is_long else _in_short_rest(progress)
+        earned = _long_rest_offer(progress, house) if kind.is_long else _short_rest_offer(progress)
     changed = _BY_DIE[kind.die]
-    return Offer(tuple(dict.fromkeys(changed.get(way, way) for way in earned.ways)), earned.rule)
+    return DieOffer(tuple(dict.fromkeys(changed.get(way, way) for way in earned.ways)), earned.rule)

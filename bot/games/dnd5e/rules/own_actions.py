@@ -1,4 +1,4 @@
-"""A table's own actions: their limits, what they take, and what comes of them."""
+"""Custom actions, which house rules add to /do: their limits, their costs, and taking one."""
 
 from collections.abc import Collection, Mapping
 
@@ -12,27 +12,26 @@ from bot.games.dnd5e.house_rules.event_rules import OwnAction
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, events, hit_dice, limits
 from bot.games.dnd5e.rules.d20 import USUAL, Situation
-from bot.games.dnd5e.rules.effects import Effect, HitDice, SetTo, Target, formulas_in, given
+from bot.games.dnd5e.rules.effects import Effect, HitDice, SetTo, SetValue, formulas_in, given
 from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MAX_KEPT, Sheet, Uses
 
 
-def _so_far(action: OwnAction, sharing: Collection[Sheet], now: int) -> tuple[int, int]:
-    """Return the uses today and since a rest, of those who share a limit."""
+def _uses_so_far(action: OwnAction, sharing: Collection[Sheet], now: int) -> tuple[int, int]:
+    """Return the uses today, and since the last rest, by the characters who share the limit."""
     uses = [u for sheet in sharing for u in sheet.uses if u.action == action.key]
     today = max((u.that_day for u in uses if u.day == limits.day(now)), default=0)
     if action.limit and action.limit.per == "short rest":
         last = max((u.last for u in uses), default=0)
         return today, min((u.since_long for u in uses if u.last == last), default=0)
     rests = [sheet.long_rest_ended for sheet in sharing if sheet.long_rest_ended is not None]
-    return today, max(
-        (u.since_long for u in uses if u.last >= max(rests, default=u.last)), default=0
-    )
+    since_rest = (u.since_long for u in uses if u.last >= max(rests, default=u.last))
+    return today, max(since_rest, default=0)
 
 
-def renewed(sheet: Sheet, house: HouseRules) -> Sheet:
-    """Return the sheet as a short or a long rest finishes."""
+def renew_short_rest_uses(sheet: Sheet, house: HouseRules) -> Sheet:
+    """Reset the uses of actions that are limited by short rest. A long rest does this too."""
     keys = [key for key, a in house.actions.items() if a.limit and a.limit.per == "short rest"]
     uses = (replace(u, since_long=0) if u.action in keys else u for u in sheet.uses)
     return replace(sheet, uses=tuple(uses))
@@ -41,21 +40,21 @@ def renewed(sheet: Sheet, house: HouseRules) -> Sheet:
 def is_used_up(action: OwnAction, sheet: Sheet, party: Collection[Sheet], now: int) -> bool:
     if not (limit := action.limit):
         return False
-    today, since_rest = _so_far(action, party if limit.for_party else [sheet], now)
+    today, since_rest = _uses_so_far(action, party if limit.for_party else [sheet], now)
     return (today if limit.per == "day" else since_rest) >= limit.most
 
 
 def counted(
     action: OwnAction, patient: int, party: Mapping[int, Sheet], now: int
 ) -> dict[int, Sheet]:
-    """Return the sheets that count one more use, by id.
+    """Record one use of the action, and return the changed sheets by id.
 
     A limit for the party is counted on every sheet, so that it stays used whoever leaves.
     """
     if not action.limit:
         return {}
     sharing = party if action.limit.for_party else {patient: party[patient]}
-    more = (min(MAX_AMOUNT, n + 1) for n in _so_far(action, sharing.values(), now))
+    more = (min(MAX_AMOUNT, n + 1) for n in _uses_so_far(action, sharing.values(), now))
     used = Uses(action.key, limits.day(now), now, *more)
     return {
         id: replace(s, uses=(*(u for u in s.uses if u.action != action.key), used)[-MAX_KEPT:])
@@ -63,45 +62,45 @@ def counted(
     }
 
 
-def _extremes(scene: Scene) -> tuple[Scene, Scene]:
-    """Return it with the lowest dice, and with the highest."""
+def _extreme_scenes(scene: Scene) -> tuple[Scene, Scene]:
+    """Return the scene with the lowest possible dice, and with the highest."""
     low = replace(scene, dice=LOWEST_DICE, roll=1, margin=0)
     return low, replace(scene, dice=HIGHEST_DICE, roll=20, margin=20)
 
 
-def _is_hidden(formula: Formula, house: HouseRules) -> bool:
+def _reads_hidden_saves(formula: Formula, house: HouseRules) -> bool:
     return house.hides_saves and "failures" in formula.names
 
 
 def is_ruled_out(action: OwnAction, sheet: Sheet, scene: Scene) -> bool:
-    """Return whether its `if` is known not to hold. Dice and hidden saves leave that open."""
+    """Return whether the action's `if` is known to fail. Dice or hidden saves leave it unknown."""
     test = action.rule.only_if
-    if test is None or test.has_dice or _is_hidden(test, scene.house):
+    if test is None or test.has_dice or _reads_hidden_saves(test, scene.house):
         return False
     return scene.read(test, sheet, "") <= 0
 
 
-def lacking(action: OwnAction, sheet: Sheet, scene: Scene) -> tuple[Effect, int] | None:
-    """Return something that it takes if all goes well, and how much, if they have less."""
+def find_shortfall(action: OwnAction, sheet: Sheet, scene: Scene) -> tuple[Effect, int] | None:
+    """Return a resource that a successful action takes more of than there is, and the amount."""
     rule, house = action.rule, scene.house
     effects = rule.otherwise if rule.save else rule.effects
     for effect in given(effects, house):
         formula = effects[effect.key]
-        if effect.is_spent and isinstance(formula, Formula) and not _is_hidden(formula, house):
-            least = -max(luck.read(formula, sheet, "") for luck in _extremes(scene))
+        is_known = isinstance(formula, Formula) and not _reads_hidden_saves(formula, house)
+        if effect.is_resource and is_known:
+            least = -max(luck.read(formula, sheet, "") for luck in _extreme_scenes(scene))
             if least > effect.number(sheet, house):
                 return effect, least
     return None
 
 
-def purse(sheet: Sheet, house: HouseRules) -> dict[str, int]:
-    """Return what they have of all that an action can cost."""
+def spendable(sheet: Sheet, house: HouseRules) -> dict[str, int]:
+    """Return how much the character has of each thing that an action can cost."""
     return sheet.counted(house) | {"kits": sheet.kits, "dice": len(sheet.dice_left), "hp": sheet.hp}
 
 
 def paid(action: OwnAction, sheet: Sheet, house: HouseRules) -> Sheet:
-    """Return the doer's sheet, less the cost."""
-    has = purse(sheet, house)
+    has = spendable(sheet, house)
     left = {name: has[name] - n for name, n in action.cost.items()}
     sheet = replace(sheet, kits=left.pop("kits", sheet.kits), hp=left.pop("hp", sheet.hp))
     left.pop("dice", None)
@@ -109,18 +108,17 @@ def paid(action: OwnAction, sheet: Sheet, house: HouseRules) -> Sheet:
 
 
 def _subtracts(value: object) -> bool:
-    """Return whether it is written as something taken away, as -1d6 is and 1d4 + con is not."""
+    """Return whether an effect's value is written as a loss, as -1d6 is and 1d4 + con is not."""
     return isinstance(value, Formula) and (str(value).startswith("-") or (value.constant or 0) < 0)
 
 
-def finds(action: OwnAction, supplies: Collection[str], house: HouseRules) -> bool:
-    """Return whether it could add to any of those supplies."""
+def can_find_supplies(action: OwnAction, supplies: Collection[str], house: HouseRules) -> bool:
     values = (each.get(name) for each in house.effects_of(action.rule) for name in supplies)
     return any(value and not _subtracts(value) for value in values)
 
 
 def only_heals(action: OwnAction, house: HouseRules) -> bool:
-    """Return whether it does no more than add HP or temporary HP, and reads no hidden saves."""
+    """Return whether the action only adds HP or temporary HP, and reads no hidden saves."""
     formulas = [action.check, action.rule.only_if, action.rule.save]
     for effects in house.effects_of(action.rule):
         formulas += formulas_in(effects)
@@ -128,16 +126,16 @@ def only_heals(action: OwnAction, house: HouseRules) -> bool:
             takes = isinstance(effects[key], SetTo) or _subtracts(effects[key])
             if takes or key not in ("hp", "temp", "say"):
                 return False
-    return not any(formula and _is_hidden(formula, house) for formula in formulas)
+    return not any(formula and _reads_hidden_saves(formula, house) for formula in formulas)
 
 
 def _dice_to_spend(action: OwnAction, sheet: Sheet, scene: Scene) -> tuple[int, ...]:
-    """Return the sizes of the Hit Dice that its effects could take."""
+    """Return the sizes of the Hit Dice that the action's effects could take."""
     most = 0
     for effects in scene.house.effects_of(action.rule):
-        for luck in _extremes(scene) if "dice" in effects else ():
+        for luck in _extreme_scenes(scene) if "dice" in effects else ():
             n = HitDice().settle(effects, sheet, luck)
-            most = max(most, len(sheet.dice_left) - n.value if isinstance(n, Target) else -n)
+            most = max(most, len(sheet.dice_left) - n.value if isinstance(n, SetValue) else -n)
     return sheet.dice_left[:most]
 
 
@@ -148,10 +146,10 @@ def take(
     situation: Situation = USUAL,
     helper: tuple[Sheet, Dice] | None = None,
 ) -> Fired:
-    """Roll any check, and apply what follows. It is for the caller to raise the events.
+    """Roll the action's check, if any, and apply its effects. The caller raises any events.
 
-    A `helper` is a doer who is not the patient, and their dice. The result starts from the
-    patient's sheet once any cost of their own is paid.
+    `helper` is the doer's sheet and dice, if the doer is not the patient. Otherwise the patient
+    pays the cost first, and the result's `before` is the sheet after that.
     """
     budget.spend(200)
     rule, (doer, dice) = action.rule, helper or (sheet, scene.dice)
@@ -168,10 +166,10 @@ def take(
         fired = replace(fired, check=rolled)
         scene = replace(scene, roll=rolled.counted, margin=rolled.total - dc)
         if not rolled.passed:
-            return events.apply(fired, scene, otherwise=True)
-    return events.unless_saved(fired, scene)
+            return events.apply_rule(fired, scene, otherwise=True)
+    return events.apply_with_save(fired, scene)
 
 
 def dice_taken(before: Sheet, after: Sheet) -> tuple[int, ...]:
-    """Return the sizes of the Hit Dice that have gone."""
+    """Return the sizes of the Hit Dice that were spent between the two sheets."""
     return before.dice_left[: max(0, after.dice_spent - before.dice_spent)]

@@ -1,4 +1,4 @@
-"""One character in one rest, and the Hit Dice that they spend in it."""
+"""`Patient`: one character during a rest, with the Hit Dice and bonuses that they can use."""
 
 from collections.abc import Iterable
 from typing import Literal, Self
@@ -12,11 +12,11 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_dice, offers
 from bot.games.dnd5e.rules.hit_dice import Healing, Spent, Way
 from bot.games.dnd5e.rules.hit_points import regain_hp
-from bot.games.dnd5e.rules.offers import Offer
+from bot.games.dnd5e.rules.offers import DieOffer
 from bot.games.dnd5e.rules.rest import Flag, Progress
 from bot.games.dnd5e.rules.sheet import Sheet, Status
 
-# Nobody is made to spend a die or a kit on this little.
+# No Hit Die or kit is spent automatically to heal this few HP.
 ALMOST_NOTHING = 1
 _FLAGS: dict[str, Flag] = {"bonus": "had_bonus", "song": "had_song", "meal": "had_meal"}
 
@@ -31,7 +31,7 @@ class Bonus(Struct, frozen=True):
 
     @property
     def flag(self) -> Flag:
-        """Return the field of `Progress` that says whether they have had it."""
+        """Return the field of `Progress` that records having had this bonus."""
         return _FLAGS[self.source]
 
     def roll(self, dice: Dice) -> tuple[int, Faces]:
@@ -52,6 +52,8 @@ def song_and_meal(resting: Iterable[Sheet], house: HouseRules) -> tuple[Bonus, .
 
 
 class Patient(Struct, frozen=True):
+    """A resting character's sheet and progress. A method that changes them returns a copy."""
+
     sheet: Sheet
     progress: Progress
     kind: RestKind
@@ -83,10 +85,11 @@ class Patient(Struct, frozen=True):
         return self.sheet.dice_left[: max(0, most - len(self.progress.spent))]
 
     @property
-    def offer(self) -> Offer:
+    def offer(self) -> DieOffer:
+        """Return how the next Hit Die may be spent. It has no ways if none can be."""
         if self.can_gain and self.usable_dice:
-            return offers.offer(self.kind, self.progress, self.house)
-        return Offer()
+            return offers.next_die_offer(self.kind, self.progress, self.house)
+        return DieOffer()
 
     @property
     def needs_maximum(self) -> bool:
@@ -105,6 +108,7 @@ class Patient(Struct, frozen=True):
         return replace(self, progress=replace(self.progress, **progress))
 
     def healed(self, amount: int) -> Self:
+        """Return the patient after regaining that many HP."""
         return replace(self, sheet=regain_hp(self.sheet, amount, self.house))
 
     def without_die(self, size: int) -> Self:
@@ -117,5 +121,6 @@ class Patient(Struct, frozen=True):
         return after.healed(die.healed), die
 
     def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
+        """Roll a bonus. Return the healed patient, the HP rolled, and the faces."""
         amount, faces = bonus.roll(dice)
         return self.having(**{bonus.flag: True}).healed(amount), amount, faces

@@ -1,4 +1,4 @@
-"""What a rest of any kind gives by itself. Its numbers are in house_rules/presets."""
+"""The automatic benefits of a rest: HP, Hit Dice and less exhaustion. Presets set the amounts."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ from bot.games.dnd5e.rules.sheet import Sheet
 
 
 class Recovered(Struct, frozen=True):
-    """A sheet after a rest's own benefits, and the numbers of the rules that gave them."""
+    """The sheet after a rest's benefits, what they were, and the numbers of their rules."""
 
     sheet: Sheet
     healed: int = 0
@@ -25,11 +25,11 @@ class Recovered(Struct, frozen=True):
     rules: tuple[str, ...] = ()
     most_dice: int | None = None
     mended: tuple[str, ...] = ()  # injuries
-    fired: Sequence[Fired] = ()  # the rules for waking, if its healing woke them
+    fired: Sequence[Fired] = ()  # the rules for waking, if the healing woke the character
 
 
 def lie_down(sheet: Sheet, asked: Asked, minutes: int, restores: bool, house: HouseRules) -> Sheet:
-    """Count the rest. If it restores, recharge traits; a long one ends B1 and B8 too."""
+    """Count the rest and reset its clocks. One that restores recharges traits; see B1 and B8."""
     kind, end = asked.kind, asked.now + minutes
     sheet = limits.counted(sheet, asked.now, kind, restores, house)
     if kind.is_sleep:
@@ -46,18 +46,18 @@ def lie_down(sheet: Sheet, asked: Asked, minutes: int, restores: bool, house: Ho
     return sheet
 
 
-def dice_due(sheet: Sheet, kind: RestKind, scene: Scene, when: str) -> int:
+def _dice_to_regain(sheet: Sheet, kind: RestKind, scene: Scene, when: str) -> int:
     """W4, R11, R17 and R18: return the Hit Dice due `before` or `after` the spending."""
     if kind.dice_back_when != when:
         return 0
     return max(0, scene.read(kind.dice_back, sheet, "Hit Dice back"))
 
 
-def _as_read(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Sheet:
-    """Return the sheet that a rest's formulas read. `at_bedtime` is from before `lie_down`.
+def _sheet_for_formulas(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Sheet:
+    """Return the sheet that a rest's formulas read. `at_bedtime` is from before the rest began.
 
-    They still see the temporary HP that a long rest ends, and count hours from the one before it.
-    After a sleep they count `hours_awake` by `at_bedtime`, which the caller holds still meanwhile.
+    The formulas still see the temporary HP that a long rest ends, and count hours from the long
+    rest before. After a sleep, `hours_awake` comes from `at_bedtime`, which the caller has paused.
     """
     temp = max(sheet.temp, at_bedtime.temp) if kind.is_long else sheet.temp
     woke = at_bedtime.woke if kind.is_sleep else sheet.woke
@@ -66,12 +66,12 @@ def _as_read(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Sheet:
 
 def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Recovered:
     """Lift exhaustion (W5 and R5), heal, and return Hit Dice. Every formula is read first."""
-    house, seen = scene.house, _as_read(sheet, kind, at_bedtime)
+    house, seen = scene.house, _sheet_for_formulas(sheet, kind, at_bedtime)
     lifted = max(0, scene.read(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
     if sheet.without:
         lifted = 0
     hp = max(0, scene.read(kind.hp, seen, "Healing from the rest"))
-    due = dice_due(seen, kind, scene, "before")
+    due = _dice_to_regain(seen, kind, scene, "before")
     most = max(0, scene.read(kind.dice, seen, "Hit Dice allowed"))
     mended = tuple(injury.text for injury in sheet.injuries if kind.clears(injury.until))
     rested = replace(
@@ -96,25 +96,25 @@ def at_finish(
     scene: Scene,
     at_bedtime: Sheet | None = None,
 ) -> Recovered:
-    """Return the Hit Dice that come back after the spending, and renew the limits of actions."""
-    seen = _as_read(sheet, kind, at_bedtime or sheet)
-    due = dice_due(seen, kind, replace(scene, spent_now=len(spent)), "after")
+    """Give back the Hit Dice that are due after spending, and renew the limits of actions."""
+    seen = _sheet_for_formulas(sheet, kind, at_bedtime or sheet)
+    due = _dice_to_regain(seen, kind, replace(scene, spent_now=len(spent)), "after")
     after, step = hit_dice.regain(sheet, due, last=spent), f"{kind.key}.dice_back"
     if after.uses and kind.counts_as != "nothing":
-        after = own_actions.renewed(after, scene.house)
+        after = own_actions.renew_short_rest_uses(after, scene.house)
     rule = (spent and scene.house.number(f"{step}, with some spent")) or scene.house.number(step)
     return Recovered(after, 0, sheet.dice_spent - after.dice_spent, (rule,))
 
 
 class Slept(Struct, frozen=True):
-    """All that approving a rest does to someone in it."""
+    """What approving a rest does to one character: its hours, and then its benefits."""
 
     lived: Lived
     recovered: Recovered
 
 
 def wake(lived: Lived, at_bedtime: Sheet, kind: RestKind, restores: bool, scene: Scene) -> Slept:
-    """Give a rest's benefits, if it restores, once its hours have passed from the scene's time."""
+    """Give a rest's benefits, if it restores, after its hours (`lived`) have passed."""
     later = lived.passed.sheet
     if later.dead or later.dying or not restores:
         return Slept(lived, Recovered(later))

@@ -1,4 +1,4 @@
-"""A character's progress through a rest."""
+"""What is stored about one character during an open rest."""
 
 from typing import Annotated, Literal, Self
 
@@ -15,10 +15,10 @@ Rolls = tuple[tuple[Text, tuple[Face, ...]], ...]  # faces, by what they were fo
 
 
 class Sleep(Stored, frozen=True):
-    """What is needed to work out a rest's own benefits again, for other HP.
+    """What is needed to recompute a rest's benefits if the character's HP is corrected.
 
-    `on_waking` is their sheet after its hours and meals, and before its benefits. `hp` is what
-    those left them on, and `rolled` their dice.
+    `on_waking` is the sheet after the rest's hours and meals, and before its benefits. `hp` is the
+    HP after those benefits, and `rolled` has the dice that they rolled.
     """
 
     on_waking: Sheet
@@ -26,11 +26,11 @@ class Sleep(Stored, frozen=True):
     rolled: Rolls = ()
     falls: Amount = 0  # counted between the last rest and this one
     damage: Gain = 0  # taken since, which temporary HP could have soaked up
-    over_max: Gain = 0  # their sheet's, once the rest is over
+    over_max: Gain = 0  # the sheet's `over_max`, kept once the rest is over
 
 
 class Progress(Stored, frozen=True):
-    """`sleep` is None if they have fallen in the rest, so that no sum can correct their HP."""
+    """A character's state in a rest. `sleep` is None after a fall, when HP cannot be corrected."""
 
     restores: bool = True
     sleep: Sleep | None = None
@@ -49,7 +49,7 @@ class Progress(Stored, frozen=True):
     woken: bool = False
 
     def is_untouched(self, sheet: Sheet) -> bool:
-        """Return whether they have spent no die, and stand as the sleep left them."""
+        """Return whether no die has been spent, and HP is as the rest's benefits left it."""
         if self.sleep is None or self.spent:
             return False
         return sheet.hp == self.sleep.hp and not (sheet.over_max or self.sleep.damage)

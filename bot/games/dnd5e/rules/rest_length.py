@@ -15,7 +15,7 @@ TRANCE_HOURS = 4
 
 
 class Asked(Struct, frozen=True):
-    """A request for a rest: its kind, when it starts, and what was said of its length."""
+    """A rest as requested: its kind, its start time, and any hours and interruptions given."""
 
     kind: RestKind
     now: int
@@ -24,7 +24,7 @@ class Asked(Struct, frozen=True):
 
     @property
     def least_length(self) -> int:
-        """Return the minutes for which someone who is left out of it is awake."""
+        """Return the minutes asked for. A character left out of the rest is awake this long."""
         return self.hours * HOUR if self.hours else self.kind.length
 
 
@@ -37,12 +37,12 @@ def hours_allowed(kind: RestKind, house: HouseRules) -> range:
 
 
 def needed(sheet: Sheet, kind: RestKind) -> int:
-    """Return the minutes that the rest takes them. A trance shortens a night."""
+    """Return the minutes that the character needs for the rest. A trance shortens a night."""
     return TRANCE_HOURS * HOUR if kind.is_night and sheet.traits.trance else kind.length
 
 
 def wait_for_hp(sheet: Sheet, kind: RestKind, house: HouseRules) -> int:
-    """W2 and W3: return the minutes until they have the 1 HP that a rest needs at its start."""
+    """W2 and W3: return the minutes until the character has the 1 HP needed to start the rest."""
     knocked_out = sheet.knocked_out and house.edition.knockout_leaves_hp
     if sheet.hp or knocked_out or not house.preset.rests_as_written:
         return 0
@@ -50,7 +50,7 @@ def wait_for_hp(sheet: Sheet, kind: RestKind, house: HouseRules) -> int:
 
 
 def earliest_end(sheet: Sheet, kind: RestKind, house: HouseRules) -> int | None:
-    """W6: return when their next long rest can end, if it is to do any good."""
+    """W6: return the earliest time that this long rest can end and restore, or None for any."""
     if not kind.is_night or house.rest_limit != "as-written" or sheet.long_rest_ended is None:
         return None
     if house.edition.long_rests_apart == "24 hours, end to end":
@@ -59,13 +59,12 @@ def earliest_end(sheet: Sheet, kind: RestKind, house: HouseRules) -> int | None:
 
 
 def delay(asked: Asked, house: HouseRules) -> int:
-    """Return the minutes that interruptions add."""
     costs = house.preset.rests_as_written and house.edition.interruptions_cost_an_hour
     return asked.interruptions * HOUR if costs and asked.kind.is_long else 0
 
 
 def length(asked: Asked, sleepers: Sequence[Sheet], house: HouseRules) -> int:
-    """Return its minutes. With no hours given, a night lasts until morning and all have slept."""
+    """Return the rest's length. With no hours given, a sleep lasts until everyone has slept."""
     kind = asked.kind
     if asked.hours or not kind.is_sleep:
         return asked.least_length + delay(asked, house)

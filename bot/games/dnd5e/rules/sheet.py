@@ -19,7 +19,7 @@ MEDICINE_RANGE = (-10, 30)
 SAVE_BONUS_RANGE = (-10, 20)
 MAX_INJURIES, MAX_INJURY_TEXT = 10, 100
 MAX_BOOSTS = 10
-MAX_KEPT = 24
+MAX_KEPT = 24  # entries in each of a sheet's lists, such as its counters
 MAX_NEED = 20
 _WORSE_THAN_WOUNDS = 3  # levels of exhaustion
 
@@ -37,6 +37,8 @@ SkillBonus = Annotated[int, Meta(ge=MEDICINE_RANGE[0], le=MEDICINE_RANGE[1])]
 
 
 class Pool(Stored, frozen=True):
+    """A character's Hit Dice of one size."""
+
     size: Size
     total: Annotated[int, Meta(ge=1, le=MAX_DICE)]
     left: Annotated[int, Meta(ge=0, le=MAX_DICE)]
@@ -70,7 +72,7 @@ Boosts = Annotated[tuple[Boost, ...], Meta(max_length=MAX_BOOSTS)]
 
 
 class Injury(Stored, frozen=True):
-    """It heals when its minutes are up, with a kind of rest, by treatment, or by a cure."""
+    """An injury. It ends after `ends_in` minutes, with a rest, by treatment, or by a cure."""
 
     text: Annotated[str, Meta(min_length=1, max_length=MAX_INJURY_TEXT)]
     ends_in: Serial = 0
@@ -85,7 +87,7 @@ class Injury(Stored, frozen=True):
         return self.text.partition(":")[0] or self.text
 
     def ends(self, house: HouseRules, how: str = " with /heal") -> str:
-        """Return how it ends, or can be ended. A card with a button to treat it needs no `how`."""
+        """Say how the injury ends. Pass no `how` on a card that has a button to treat it."""
         ends = [f"for {span(self.ends_in)}"] if self.ends_in else []
         if self.until in house.rests:
             ends = [f"until {a_rest(house.rests[self.until])}"]
@@ -101,7 +103,7 @@ class Injury(Stored, frozen=True):
 
 
 class RestCount(Stored, frozen=True):
-    """The rests of one kind that have restored: on one day, and since a long rest."""
+    """How many rests of one kind have restored the character: on one day, and since a long rest."""
 
     kind: Key
     day: Moment
@@ -110,7 +112,7 @@ class RestCount(Stored, frozen=True):
 
 
 class Uses(Stored, frozen=True):
-    """Uses of an action on them: on one day, and since the rest that last renewed it."""
+    """Uses of a custom action on the character: on one day, and since a rest renewed it."""
 
     action: Key
     day: Moment
@@ -120,7 +122,7 @@ class Uses(Stored, frozen=True):
 
 
 class Sheet(Stored, frozen=True):
-    """Times are minutes of game time. Pools run from the largest die to the smallest."""
+    """A character's stored facts. Times are game minutes, and `dice` has the largest first."""
 
     max_hp: Annotated[int, Meta(ge=1, le=MAX_AMOUNT)]
     hp: Amount
@@ -141,7 +143,7 @@ class Sheet(Stored, frozen=True):
     lesser_aids: Boosts = ()  # smaller than `aid`, but they outlast it
     feasts: Boosts = ()  # the largest first
     drained: Amount = 0
-    # In a rest: the HP that their maximum has cut off, which would count had they been more hurt.
+    # During a rest: healing lost to max HP, which would count if HP is later corrected downwards.
     over_max: Gain | None = None
     traits: Traits = Traits()
     relentless_used: bool = False
@@ -153,7 +155,7 @@ class Sheet(Stored, frozen=True):
     without: Without = ()
     needs: Annotated[tuple[tuple[Key, Need], ...], Meta(max_length=MAX_KEPT)] = ()  # set by a GM
     injuries: Annotated[tuple[Injury, ...], Meta(max_length=MAX_INJURIES)] = ()
-    # Those that have left their start. One that the rules no longer have is kept, in case.
+    # Only counters that have changed. One that the rules drop is kept, in case it comes back.
     counters: Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)] = ()
     rest_counts: Annotated[tuple[RestCount, ...], Meta(max_length=MAX_KEPT)] = ()
     uses: Annotated[tuple[Uses, ...], Meta(max_length=MAX_KEPT)] = ()
@@ -172,7 +174,7 @@ class Sheet(Stored, frozen=True):
 
     @property
     def down(self) -> bool:
-        """Return whether they are at 0 HP or knocked out. `Status` says what they can still do."""
+        """Return whether the character is at 0 HP or knocked out. See also `Status.can_act`."""
         return not self.hp or self.wakes_in > 0
 
     @property
@@ -198,6 +200,7 @@ class Sheet(Stored, frozen=True):
 
     @property
     def dice_left(self) -> tuple[int, ...]:
+        """Return the size of each unspent Hit Die, largest first."""
         return tuple(pool.size for pool in self.dice for _ in range(pool.left))
 
     @property
@@ -243,7 +246,7 @@ class Sheet(Stored, frozen=True):
         return 0 if self.is_companion else 1
 
     def need(self, supply: str) -> int:
-        """Return how much of it they use up each day that they live in the wild."""
+        """Return how much of the supply the character uses each day in the wild."""
         return dict(self.needs).get(supply, self.usual_need)
 
     def with_need(self, supply: str, need: int) -> Self:
@@ -252,7 +255,7 @@ class Sheet(Stored, frozen=True):
         return replace(self, needs=tuple(sorted([*own, *others][:MAX_KEPT])))
 
     def skill(self, name: str) -> int | None:
-        """Return their bonus, or None if they have not been asked for it."""
+        """Return the character's bonus in a skill, or None if it has not been entered."""
         return self.medicine if name == "Medicine" else dict(self.skills).get(name)
 
     def with_skill(self, name: str, bonus: int) -> Self:
@@ -264,7 +267,7 @@ class Sheet(Stored, frozen=True):
 
 
 class Modifier(Struct, frozen=True):
-    """What one thing does to a roll. `source` is what a card calls it."""
+    """One bonus, penalty, advantage or disadvantage on a roll. `source` names it on a card."""
 
     source: str
     amount: int = 0
@@ -272,14 +275,14 @@ class Modifier(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True):
-    """What the rules make of a sheet. Each answer is worked out only when it is asked for."""
+    """A character's state under the house rules, computed from the sheet on demand."""
 
     sheet: Sheet
     house: HouseRules
 
     @property
     def can_act(self) -> bool:
-        """Return whether they are conscious. A knockout is one whatever `at_zero` says."""
+        """Return whether the character is conscious. A knockout counts whatever `at_zero` says."""
         sheet = self.sheet
         if self.house.at_zero == "conscious":
             return not (sheet.dead or sheet.knocked_out)
@@ -287,12 +290,12 @@ class Status(Struct, frozen=True):
 
     @property
     def can_give_aid(self) -> bool:
-        """Return whether they can use a kit or make a Medicine check, on anyone."""
+        """Return whether the character can use a kit or make a Medicine check."""
         return self.can_act and self.sheet.hp > 0
 
     @property
     def needs_care(self) -> bool:
-        """Return whether a healer has anything to mend. For what HP alone mend, see `missing`."""
+        """Return whether the character is missing HP or has an injury."""
         return self.missing > 0 or bool(self.sheet.injuries)
 
     @property
@@ -301,7 +304,7 @@ class Status(Struct, frozen=True):
 
     @property
     def max_hp(self) -> int:
-        """B6: return the most HP that they can have now. Exhaustion halves what the rest leave."""
+        """B6: return current max HP. Exhaustion halves it after every other adjustment."""
         most = self.sheet.changed_max
         if injuries := self.sheet.injuries:
             most = min(MAX_AMOUNT, most + sum(each.max_hp for each in injuries))
@@ -313,7 +316,7 @@ class Status(Struct, frozen=True):
 
     @property
     def condition(self) -> Condition:
-        """Return the state word: the most serious thing that is true of them."""
+        """Return the most serious condition that applies to the character."""
         sheet = self.sheet
         if sheet.dead:
             return Condition.DEAD
@@ -328,7 +331,7 @@ class Status(Struct, frozen=True):
         return Condition.DRAINED if sheet.drained else Condition.HEALTHY
 
     def modifiers(self, test: Test) -> tuple[Modifier, ...]:
-        """Return all that helps or hinders them in a roll: traits, exhaustion (B6), an injury."""
+        """Return the modifiers to a kind of roll, from traits, exhaustion (B6) and injuries."""
         traits, level, edition = self.sheet.traits, self.sheet.exhaustion, self.house.edition
         is_check = test in ("check", "Medicine check")
         found = []

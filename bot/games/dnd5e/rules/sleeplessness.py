@@ -8,27 +8,27 @@ from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.hit_points import with_exhaustion
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.rules.time import Passed, hours_pass
+from bot.games.dnd5e.rules.time import Passed, advance_timers
 
 _SLEEPLESS = (36 * HOUR, 48 * HOUR, 60 * HOUR, 72 * HOUR)
 _DEBT_HOURS = 72
 
 
 def levels_with_no_rest(sheet: Sheet, minutes: int) -> int:
-    """R6: a level at 36, 48, 60 and 72 hours. Once R7 has begun, it adds nothing."""
+    """R6: return the exhaustion gained: a level at 36, 48, 60 and 72 hours, until R7 begins."""
     until_debt = _DEBT_HOURS * HOUR - sheet.since_long_rest
     return sum(0 < mark - sheet.awake <= min(minutes, until_debt) for mark in _SLEEPLESS)
 
 
 def levels_with_no_long_rest(sheet: Sheet, minutes: int) -> int:
-    """R7: a level each hour after 72."""
+    """R7: return the levels gained in these minutes: one for each hour after 72."""
     hours_before, hours = sheet.since_long_rest // HOUR, (sheet.since_long_rest + minutes) // HOUR
     return max(0, hours - max(_DEBT_HOURS, hours_before))
 
 
 def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) -> Passed:
-    """Let `minutes` pass for someone who is not resting, and who feels `awake_for` of them."""
-    passed = hours_pass(sheet, minutes, house)
+    """Pass `minutes` for a character, of which `awake_for` count on the exhaustion clock."""
+    passed = advance_timers(sheet, minutes, house)
     if passed.sheet.dead or not house.exhaustion_clock:
         return passed
     levels = {
@@ -44,7 +44,7 @@ def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) ->
 
 
 def until_next_level(sheet: Sheet) -> int:
-    """Return the minutes until their next level, with no rest."""
+    """Return the minutes until the character's next level of exhaustion, if they do not rest."""
 
     def levels(minutes: int) -> int:
         return levels_with_no_rest(sheet, minutes) + levels_with_no_long_rest(sheet, minutes)
@@ -53,7 +53,7 @@ def until_next_level(sheet: Sheet) -> int:
 
 
 def after_rest(sheet: Sheet, slept: bool, house: HouseRules) -> Sheet:
-    """Restart the counts. A rest with no sleep ends R7's run only once the 72 hours are up."""
+    """Restart the exhaustion clock. With no sleep, R7's count restarts only after 72 hours."""
     debt = min(sheet.since_long_rest, _DEBT_HOURS * HOUR)
     if slept or (debt == _DEBT_HOURS * HOUR and house.sleep_debt == "restart"):
         debt = 0

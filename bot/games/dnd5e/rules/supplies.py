@@ -15,13 +15,14 @@ _MOST_DAYS = 9999
 
 
 class Meal(Stored, frozen=True):
-    """One character's part in a meal: what left their pack, and what they did not get."""
+    """One character's part in a meal: the supplies that left their pack, and those they missed."""
 
     paid: Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)] = ()
     without: Annotated[tuple[Key, ...], Meta(max_length=MAX_KEPT)] = ()
 
 
 def need(sheet: Sheet, name: str) -> int:
+    """Return how much of the supply the character uses each day."""
     return 0 if sheet.dead else sheet.need(name)
 
 
@@ -34,7 +35,7 @@ def total(party: Collection[Sheet], name: str, house: HouseRules) -> int:
 
 
 def _who_eats(party: Mapping[int, Sheet], name: str, packs: Mapping[int, int]) -> dict[int, int]:
-    """Return the need of each who gets all of it.
+    """Return the amount eaten by each character who gets their full need of the supply.
 
     Those who carry their own come first, then the most exhausted, and then whoever has waited
     longest. Companions come after everyone else.
@@ -53,10 +54,11 @@ def _who_eats(party: Mapping[int, Sheet], name: str, packs: Mapping[int, int]) -
     return fed
 
 
-def share(party: Mapping[int, Sheet], house: HouseRules) -> dict[int, Meal]:
-    """Return everyone's part in one meal.
+def share_meal(party: Mapping[int, Sheet], house: HouseRules) -> dict[int, Meal]:
+    """Share out one meal, and return each character's part by id.
 
-    Each uses their own pack, and then those of companions and whoever needs none, or the fullest.
+    Each eats from their own pack first, then from those of companions and of anyone who needs none,
+    and then from the fullest.
     """
     if house.haven or not house.supplies:
         return dict.fromkeys(party, Meal())
@@ -94,7 +96,7 @@ def eat(sheet: Sheet, meal: Meal, house: HouseRules) -> Sheet:
 
 
 def without_needless_hunger(sheet: Sheet, house: HouseRules) -> Sheet:
-    """Return the sheet with no hunger in a haven, nor for anything that they no longer need."""
+    """Clear the days gone without a supply, if in a haven or the character no longer needs it."""
     needed = [name for name in house.supplies if need(sheet, name) and not house.haven]
     return replace(sheet, without=tuple(pair for pair in sheet.without if pair[0] in needed))
 

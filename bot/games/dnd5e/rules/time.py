@@ -1,4 +1,4 @@
-"""What the hours do to anyone, resting or not. Times are minutes since midnight on day 1."""
+"""Timers on a sheet: waking, Aid, feasts and injuries. Time is minutes since day 1's midnight."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -15,7 +15,7 @@ DAWN = 6 * HOUR
 
 
 class Passed(Struct, frozen=True):
-    """A sheet after some hours. `lost` is the HP that went with what has ended."""
+    """The sheet after some hours, and what ended. `lost` is HP lost as Aid or a feast ends."""
 
     sheet: Sheet
     woke: bool = False
@@ -31,22 +31,22 @@ def until(now: int, time_of_day: int) -> int:
 
 
 def come_round(sheet: Sheet, minutes: int) -> Sheet:
-    """B5: the stable regain 1 HP once their hours are up, and the knocked out wake."""
+    """B5: count down to waking. A stable character then regains 1 HP, and a knockout ends."""
     if minutes >= sheet.wakes_in > 0:
         return replace(sheet, hp=max(1, sheet.hp), wakes_in=0, knocked_out=False)
     return replace(sheet, wakes_in=max(0, sheet.wakes_in - minutes))
 
 
-def _later(boosts: Iterable[Boost], minutes: int) -> tuple[Boost, ...]:
+def _age_boosts(boosts: Iterable[Boost], minutes: int) -> tuple[Boost, ...]:
     return tuple(Boost(b.amount, b.ends_in - minutes) for b in boosts if b.ends_in > minutes)
 
 
-def hours_pass(sheet: Sheet, minutes: int, house: HouseRules) -> Passed:
-    """B5 and B7: the stable wake, and Aid and Heroes' Feast run out, which only caps their HP."""
+def advance_timers(sheet: Sheet, minutes: int, house: HouseRules) -> Passed:
+    """B5 and B7: wake the stable, and end Aid, Heroes' Feast and injuries whose time is up."""
     woken = come_round(sheet, minutes)
     woke = sheet.down and not woken.down
-    after = with_aids(woken, _later(sheet.aids, minutes))
-    after = capped(replace(after, feasts=_later(sheet.feasts, minutes)), house)
+    after = with_aids(woken, _age_boosts(sheet.aids, minutes))
+    after = capped(replace(after, feasts=_age_boosts(sheet.feasts, minutes)), house)
     ended: tuple[Literal["aid", "feast"], ...] = ("aid",) if after.aid < sheet.aid else ()
     if after.feast < sheet.feast:
         ended += ("feast",)

@@ -1,4 +1,4 @@
-"""Kits and checks in a rest."""
+"""Treatment during a rest: who can be given a healer's kit or a Medicine check, and the result."""
 
 from bot.games.dnd5e.rules import d20, offers
 from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
@@ -7,14 +7,14 @@ from bot.games.dnd5e.rules.sheet import Sheet
 
 
 def half_hp_open(patient: Patient) -> bool:
-    """Return whether R13's half means half of max HP, and they have not begun to heal."""
+    """Return whether R13's half means half of max HP, and the patient has not begun to heal."""
     progress, kind = patient.progress, patient.kind
     allowed = kind.has_checks and kind.is_long and patient.house.half == "max-hp"
     return allowed and not (progress.spent or progress.took_half_hp)
 
 
 def half_hp(patient: Patient) -> int | None:
-    """R13: return what half of max HP gives, or None if they may not take it."""
+    """R13: return the HP that taking half of max HP gives, or None if the patient may not."""
     progress, house = patient.progress, patient.house
     treated = progress.kit or (progress.check and not patient.kind.needs_kit)
     if not (patient.can_gain and treated and half_hp_open(patient)):
@@ -24,11 +24,12 @@ def half_hp(patient: Patient) -> int | None:
 
 
 def can_heal(patient: Patient) -> bool:
-    """Return whether they can spend a Hit Die now, or take half of max HP."""
+    """Return whether the patient can spend a Hit Die now, or take half of max HP."""
     return bool(patient.offer.ways) or half_hp(patient) is not None
 
 
 def can_be_woken(patient: Patient) -> bool:
+    """R2: return whether a kit with a passed check would wake the patient."""
     wakes = patient.kind.has_checks and patient.house.kit_and_check == "wakes"
     return wakes and patient.sheet.stable
 
@@ -38,7 +39,7 @@ def _can_use_treatment(patient: Patient) -> bool:
 
 
 def treatable(patient: Patient) -> bool:
-    """R9: one kit and one check, the kit first. Both come before any die."""
+    """Return whether treatment can still help. R9: one kit, then one check, before any die."""
     progress, kind = patient.progress, patient.kind
     if not patient.can_gain:
         return False
@@ -55,25 +56,25 @@ def needs_kit_first(patient: Patient) -> bool:
 
 
 def own_check_backfires(patient: Patient, kit: bool) -> bool:
-    """Return whether, by R8, their own check could only make a kit's die worse."""
+    """Return whether, by R8, the patient's own check could only make a kit's die worse."""
     return not patient.kind.is_long and (kit or patient.progress.kit)
 
 
 def rule_for(patient: Patient) -> str:
-    """Return the number of the rule that says what their treatment has earned."""
+    """Return the number of the rule that says what the patient's treatment has earned."""
     if not patient.kind.has_checks:
         return ""
     if not patient.kind.is_long:
         return "R8"
     if patient.progress.check is False:
         return "R15"
-    return offers.offer(patient.kind, patient.progress, patient.house).rule
+    return offers.next_die_offer(patient.kind, patient.progress, patient.house).rule
 
 
 def check_on(
     patient: Patient, healer: Sheet, own: bool, kit: bool, situation: Situation = USUAL
 ) -> D20:
-    """Return a healer's check. One on oneself is at disadvantage, unless there is a kit."""
+    """Return the healer's check. On oneself (`own`) with no kit, it is at disadvantage."""
     awkward = own and not (kit or patient.progress.kit)
     return d20.medicine_check(healer, patient.house, situation, awkward)
 

@@ -1,4 +1,4 @@
-"""A table's own actions in words: what each does, why it cannot be taken, and its button."""
+"""Describing a custom action: what it does, why it cannot be taken now, and its button."""
 
 from collections.abc import Collection, Sequence
 
@@ -7,7 +7,7 @@ from bot.engine.cards import Button
 from bot.engine.formatting import capitalised, count, every
 from bot.engine.state import Campaign, Character
 from bot.games.dnd5e.house_rules import wording
-from bot.games.dnd5e.house_rules.event_rules import ActionLimit, OwnAction
+from bot.games.dnd5e.house_rules.event_rules import OwnAction
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import own_actions
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
@@ -15,7 +15,7 @@ from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.text import rest_kinds, rule_text, supply_text
 
 
-def _amount(n: int, name: str) -> str:
+def _format_amount(n: int, name: str) -> str:
     nouns = {
         "dice": ("Hit Die", "Hit Dice"),
         "kits": ("kit use", "kit uses"),
@@ -26,22 +26,19 @@ def _amount(n: int, name: str) -> str:
 
 
 def cost(action: OwnAction) -> str:
-    return every([_amount(n, name) for name, n in action.cost.items()])
-
-
-def _limit(limit: ActionLimit) -> str:
-    return f"{limit.most} " + ("a day" if limit.per == "day" else f"between {limit.per}s")
+    return every([_format_amount(n, name) for name, n in action.cost.items()])
 
 
 def _rolls_and_effects(action: OwnAction, house: HouseRules) -> tuple[str, str]:
     """Describe the rolls that the action depends on, if any, and what it then does."""
     rule, rolls, others = action.rule, [], []
     if action.check:
-        dc = wording.dc(action.check, house.counters)
+        dc = wording.describe_dc(action.check, house.counters)
         rolls.append(f"a passed {action.skill + ' check' if action.skill else 'd20'} against {dc}")
         others.append("fails")
     if rule.save:
-        rolls.append(f"a failed Constitution save against {wording.dc(rule.save, house.counters)}")
+        dc = wording.describe_dc(rule.save, house.counters)
+        rolls.append(f"a failed Constitution save against {dc}")
         others.append("the save passes" if action.check else "passes")
     effects = rule_text.describe_effects(rule, ", or ".join(others), house)
     return f"on {', and then '.join(rolls)}" if rolls else "", effects
@@ -59,7 +56,8 @@ def sentence(action: OwnAction, house: HouseRules) -> str:
         terms.append(rest_kinds.WHERE[rule.where])
     if action.limit:
         each = " for each patient" * (action.on != "self")
-        terms.append(_limit(action.limit) + (" for the party" if action.limit.for_party else each))
+        whose = " for the party" if action.limit.for_party else each
+        terms.append(rest_kinds.limit(action.limit) + whose)
     if action.cost:
         terms.append(f"at a cost to the doer of {cost(action)}")
     if rule.only_if:
@@ -70,7 +68,7 @@ def sentence(action: OwnAction, house: HouseRules) -> str:
     )
 
 
-def _absence(character: Character[Sheet]) -> str | None:
+def _why_absent(character: Character[Sheet]) -> str | None:
     if character.sheet.dead:
         return f"{character.name} is dead."
     if character.away:
@@ -85,41 +83,41 @@ def hindrance(
     house: HouseRules,
     patient: Character[Sheet] | None = None,
 ) -> str | None:
-    """Return why they cannot take it now on that patient, or else on anyone, if they cannot."""
+    """Return why the doer cannot take the action on the patient (by default, anyone), or None."""
     name = f"“{action.rule.name}”"
-    if absence := _absence(doer):
+    if absence := _why_absent(doer):
         return absence
     if not house.allows(action.rule.where):
         return f"{name} is done {rest_kinds.WHERE[action.rule.where]}. A GM has /party where."
     for key, n in action.cost.items():
-        if (has := own_actions.purse(doer.sheet, house)[key]) < n + (key == "hp"):
-            needed = _amount(n, key) + ", which must leave 1" * (key == "hp")
+        if (has := own_actions.spendable(doer.sheet, house)[key]) < n + (key == "hp"):
+            needed = _format_amount(n, key) + ", which must leave 1" * (key == "hp")
             return f"{name} costs {needed}, and {doer.name} has {has or 'none'}."
     if patient or action.on == "self":
-        return _against(action, doer, patient or doer, campaign, house)
+        return _why_not_on(action, doer, patient or doer, campaign, house)
     first = None
     for each in campaign.living:
-        if not (why := _against(action, doer, each, campaign, house)):
+        if not (why := _why_not_on(action, doer, each, campaign, house)):
             return None
         first = first or why
     return f"{doer.name} has nobody to use {name} on. {first}"
 
 
-def _against(
+def _why_not_on(
     action: OwnAction,
     doer: Character[Sheet],
     character: Character[Sheet],
     campaign: Campaign,
     house: HouseRules,
 ) -> str | None:
-    """Return why that character cannot be the doer's patient, if they cannot."""
+    """Return why the doer cannot take the action on that character, or None if they can."""
     who, sheet, name = character.name, character.sheet, f"“{action.rule.name}”"
     is_own = character.id == doer.id
     if not (is_own or doer.sheet.status(house).can_act):
         return f"{doer.name} is down, and {name} needs someone on their feet."
     if action.on == ("another" if is_own else "self"):
         return f"{name} is done on {'someone else' if is_own else 'oneself'}, so not on {who}."
-    if absence := _absence(character):
+    if absence := _why_absent(character):
         return absence
     if action.while_down and not sheet.down:
         return f"{name} is for someone who is down, and {who} is not."
@@ -131,7 +129,7 @@ def _against(
         used = f"{who} has {'used' if action.on == 'self' else 'had'}"
         return (
             f"{'The party has used' if limit.for_party else used} {name}, and the limit is "
-            f"{_limit(limit)}. Try again after {again}."
+            f"{rest_kinds.limit(limit)}. Try again after {again}."
         )
     member = campaign.resting.get(character.id)
     scene = Scene(house, MIDDLING_DICE, campaign.clock, len(member.progress.spent) if member else 0)
@@ -140,8 +138,8 @@ def _against(
         return f"{who} can {'use' if is_own else 'have'} {name} only if {test}."
     if is_own and action.cost:
         sheet = own_actions.paid(action, sheet, house)
-    if short := own_actions.lacking(action, sheet, scene):
-        effect, needed = short[0], _amount(short[1], short[0].key)
+    if short := own_actions.find_shortfall(action, sheet, scene):
+        effect, needed = short[0], _format_amount(short[1], short[0].key)
         return f"{name} takes {needed}, and {who} has {effect.number(sheet, house) or 'none'}."
     return None
 
@@ -149,7 +147,7 @@ def _against(
 def open_to(
     characters: Sequence[Character[Sheet]], campaign: Campaign, house: HouseRules, gm: bool = True
 ) -> list[OwnAction]:
-    """Return the actions that any of them could take now."""
+    """Return the custom actions that any of the characters could take now."""
     return [
         action
         for action in house.actions.values()
@@ -167,7 +165,7 @@ def button(action: OwnAction, house: HouseRules, who: int | None = None) -> Butt
 def for_the_fallen(
     down: Sequence[Character[Sheet]], campaign: Campaign, house: HouseRules
 ) -> list[Button]:
-    """Return a button for each action that they could take while down, or be given."""
+    """Return a button for each action that a downed character could take or be given."""
     return [
         button(action, house)
         for action in house.actions.values()
@@ -177,10 +175,10 @@ def for_the_fallen(
 
 
 def against_hunger(campaign: Campaign, house: HouseRules, missed: Collection[str]) -> list[Button]:
-    """Return a button for each action, open to someone now, that could find what is `missed`."""
+    """Return a button for each available action that could find a supply named in `missed`."""
     lacks = [n for n in house.supplies if any(supply_text.named([n]) in words for words in missed)]
     return [
         button(action, house)
         for action in open_to(campaign.living, campaign, house, gm=False)
-        if own_actions.finds(action, lacks, house)
+        if own_actions.can_find_supplies(action, lacks, house)
     ]

@@ -1,4 +1,4 @@
-"""Game time and kinds of rest in words, and why a rest restores nothing."""
+"""Describing game time, kinds of rest, and why a rest restores nothing."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,9 @@ from bot.engine.dice.expressions import Formula
 from bot.engine.formatting import Clock, capitalised, count
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules import wording
+from bot.games.dnd5e.house_rules.event_rules import ActionLimit
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
-from bot.games.dnd5e.house_rules.kinds import Limit, RestKind, a_rest, span
+from bot.games.dnd5e.house_rules.kinds import RestKind, RestLimit, a_rest, span
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.sheet import START
@@ -24,11 +25,12 @@ _CAUSES = {
 }
 
 
-def limit(found: Limit) -> str:
-    return f"{found.most} a day" if found.per == "day" else f"{found.most} between long rests"
+def limit(rate: RestLimit | ActionLimit) -> str:
+    return f"{rate.most} " + ("a day" if rate.per == "day" else f"between {rate.per}s")
 
 
 def why(bar: Bar, kind: RestKind) -> str:
+    """Say why a rest would restore nothing."""
     if bar.cause == "its limit" and kind.limit:
         return f"the limit for this kind of rest is {limit(kind.limit)}"
     return _CAUSES[bar.cause]
@@ -45,7 +47,7 @@ class Clock5e(Clock):
 
 
 def next_dawn(now: int) -> str:
-    """Return when the next day's counts begin."""
+    """Return the time of the next dawn, when daily limits reset."""
     return Clock5e().time(now + until(now, DAWN))
 
 
@@ -94,8 +96,8 @@ def _phrase_for_amount(formula: Formula, none: str, some: str, everything: str) 
     return {0: none, MAX_AMOUNT: everything}.get(formula.constant or 0, some)
 
 
-def clause(kind: RestKind, field: str, house: HouseRules) -> str:
-    """Return what one field says, to follow the kind's name and a colon."""
+def describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
+    """Describe one field of a kind of rest, as a clause to follow its name and a colon."""
     if field == "dice_back" and (plain := _DICE_BACK[kind.dice_back_when].get(str(kind.dice_back))):
         return plain
     if field in _BY_FORMULA and (formula := getattr(kind, field)).constant is None:
@@ -162,7 +164,7 @@ def clause(kind: RestKind, field: str, house: HouseRules) -> str:
 
 
 def differing(before: RestKind, after: RestKind) -> list[str]:
-    """Return what there is to say of a change to a kind: its fields, and what follows from them."""
+    """Return the fields to mention when a kind changes, including those affected indirectly."""
     fields = [f for f in REST_KEYS if getattr(before, f, None) != getattr(after, f, None)]
     if before.is_long != after.is_long and after.has_checks and "needs" not in fields:
         fields.append("needs")
@@ -174,7 +176,7 @@ def differing(before: RestKind, after: RestKind) -> list[str]:
 
 
 def matters(kind: RestKind, field: str) -> bool:
-    """Return whether a field changes anything, given the kind's others."""
+    """Return whether a field has any effect, given the kind's other fields."""
     if field == "dice_back_when":
         return kind.spends_dice and kind.dice_back.constant != 0
     return kind.spends_dice or field not in ("needs", "die")
@@ -183,10 +185,10 @@ def matters(kind: RestKind, field: str) -> bool:
 def _describe_fields(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
     """Return the GM's own sentence about the kind, if any, and then a clause for each field."""
     fields = [field for field in fields if not (field == "about" and kind.about)]
-    clauses = "; ".join(clause(kind, field, house) for field in fields)
+    clauses = "; ".join(describe_field(kind, field, house) for field in fields)
     if not kind.about:
         return f"{clauses}."
-    return wording.stopped(kind.about) + f" {capitalised(clauses)}." * bool(fields)
+    return wording.with_full_stop(kind.about) + f" {capitalised(clauses)}." * bool(fields)
 
 
 def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:

@@ -1,4 +1,4 @@
-"""A "when this, then that" rule in words: what it says, and what it has just done."""
+"""Describing a "when this, then that" rule: its definition, and what it did when it ran."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,10 +13,11 @@ from bot.games.dnd5e.rules.effects import every_effect, given
 from bot.games.dnd5e.rules.events import Fired
 from bot.games.dnd5e.text.rest_kinds import WHERE
 
-_MOST_TOLD = 6  # times that one rule's working is given in one go
+_MOST_ITEMISED = 6  # a rule that ran more often than this gets one line of totals
 
 
 def when(event: str, house: HouseRules) -> str:
+    """Return the words that follow "When" for an event."""
     if event in EVENTS:
         return EVENTS[event]
     if event.startswith("without:"):
@@ -25,12 +26,11 @@ def when(event: str, house: HouseRules) -> str:
 
 
 def label(rule: EventRule) -> str:
-    """Return what a card calls the rule."""
     return rule.name or "House rule"
 
 
 def _list_effects(effects: Effects, table: str, house: HouseRules) -> str:
-    parts = [effect.worded(effects, house) for effect in given(effects, house)]
+    parts = [effect.describe(effects, house) for effect in given(effects, house)]
     return "; ".join([*parts, f"roll on the table {titled(table)}"] if table else parts)
 
 
@@ -43,7 +43,7 @@ def describe_effects(rule: EventRule, otherwise_if: str, house: HouseRules) -> s
 
 def format_heading(rule: EventRule) -> str:
     """Return the rule's name and the GM's own sentence, to go before its description."""
-    return "".join(f"{wording.stopped(part)} " for part in (rule.name, rule.about) if part)
+    return "".join(f"{wording.with_full_stop(part)} " for part in (rule.name, rule.about) if part)
 
 
 def sentence(rule: EventRule, house: HouseRules) -> str:
@@ -58,14 +58,14 @@ def describe_unpunctuated(rule: EventRule, house: HouseRules) -> str:
     if rule.only_if:
         conditions.append(f"if {wording.condition(rule.only_if, house.counters)}")
     if rule.save:
-        dc = wording.dc(rule.save, house.counters)
+        dc = wording.describe_dc(rule.save, house.counters)
         conditions.append(f"on a failed Constitution save against {dc}")
     effects = describe_effects(rule, "passes", house)
     return f"{format_heading(rule)}{', '.join(conditions)} → {effects}"
 
 
 def rows(table: str, house: HouseRules) -> list[str]:
-    """Return each row, with the faces that draw it."""
+    """Describe each row of a random table, with the die faces that select it."""
     found, reach = [], 0
     for row in house.tables[table]:
         faces = str(reach + 1) if row.weight == 1 else f"{reach + 1} to {reach + row.weight}"
@@ -76,24 +76,26 @@ def rows(table: str, house: HouseRules) -> list[str]:
     return found
 
 
-def _gained(fired: Fired, house: HouseRules) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for effect in every_effect(house.counters):
-        found |= effect.gained(fired.before, fired.after, house)
-    return found
+def _number_changes(fired: Fired, house: HouseRules) -> dict[str, int]:
+    return {
+        effect.card_label: effect.number(fired.after, house) - effect.number(fired.before, house)
+        for effect in every_effect(house.counters)
+        if effect.card_label and not (effect.cleared_by_death and fired.after.dead)
+    }
 
 
 def outcome(fired: Fired, house: HouseRules) -> list[str]:
+    """Return a phrase for each thing that the rule did to the character."""
     parts = [fired.row.name] if fired.row and fired.row.name else []
-    parts += gains(_gained(fired, house))
+    parts += gains(_number_changes(fired, house))
     for effect in every_effect(house.counters):
         settled = [value for key, value in fired.settled if key == effect.key]
-        parts += effect.told(settled, fired.before, fired.after, house)
+        parts += effect.result_phrases(settled, fired.before, fired.after, house)
     return parts
 
 
 def dice(fired: Fired, house: HouseRules) -> list[str]:
-    """Return a line for the dice of its effects, if it had any. Hidden saves keep theirs."""
+    """Return a line for the dice that the rule's effects rolled. Hidden saves are left out."""
     hidden = ("failures", "successes") if house.hides_saves else ()
     rolls = [
         f"{roll.throw.why} {roll.notation}: {', '.join(map(str, roll.faces))}"
@@ -103,7 +105,7 @@ def dice(fired: Fired, house: HouseRules) -> list[str]:
     return [f"🎲 {' · '.join(rolls)}"[:MAX_TEXT]] if rolls else []
 
 
-def _told(fired: Fired, house: HouseRules) -> str | None:
+def _describe_result(fired: Fired, house: HouseRules) -> str | None:
     parts = outcome(fired, house)
     if fired.rule.when == "would-die" and not fired.after.dead and "state" in dict(fired.settled):
         parts.insert(0, "They live")
@@ -115,19 +117,21 @@ def _told(fired: Fired, house: HouseRules) -> str | None:
     return f"⚖️ {label(fired.rule)}: {' · '.join(parts)}" if parts else None
 
 
-def _in_all(fired: Sequence[Fired], house: HouseRules) -> str:
-    """Return how often one rule ran, and what that came to."""
+def _describe_totals(fired: Sequence[Fired], house: HouseRules) -> str:
+    """Say how many times one rule ran, and the total of its changes."""
     total = Counter[str]()
     for each in fired:
-        total.update(_gained(each, house))
+        total.update(_number_changes(each, house))
     return " · ".join([f"⚖️ {label(fired[0].rule)}: {len(fired)} times", *gains(total)])
 
 
 def told(fired: Sequence[Fired], house: HouseRules) -> list[str]:
-    """Return a line for each rule that did something. One that ran often is added up."""
+    """Return a line for each rule that did something. One that ran often is totalled."""
     times = Counter(id(each.rule) for each in fired)
-    lines = [_told(each, house) for each in fired if times[id(each.rule)] <= _MOST_TOLD]
-    often = [rule for rule in house.rules if times[id(rule)] > _MOST_TOLD]
-    lines += [_in_all([each for each in fired if each.rule is rule], house) for rule in often]
+    itemised = [each for each in fired if times[id(each.rule)] <= _MOST_ITEMISED]
+    lines = [_describe_result(each, house) for each in itemised]
+    for rule in house.rules:
+        if times[id(rule)] > _MOST_ITEMISED:
+            lines.append(_describe_totals([each for each in fired if each.rule is rule], house))
     alike = Counter(line[: MAX_TEXT - 10] for line in lines if line)
     return [line if n == 1 else f"{line} (×{n})" for line, n in alike.items()][: MAX_LINES // 2]

@@ -1,7 +1,8 @@
-"""Adding, editing and removing the table's own actions, with no file."""
+"""The /houserules pages that list, add, edit and remove custom actions."""
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from bot.engine.parsing import visible
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import AddAction, EditAction, RemoveAction, ShowActions
 from bot.games.dnd5e.commands.house_rules import editing, when_then
-from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, Key, cost_keys
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, without
@@ -22,21 +23,24 @@ _EXAMPLE = "None yet. An example: once a day, a DC 12 Nature check finds herbs t
 _CHECK = re.compile(r"([^0-9]*)([0-9]+)([^0-9]*)")
 
 
-def _fields(rules: Rules, key: str) -> Fields:
-    actions = loading.stacked(rules.house.preset.key, rules.own).actions
+def _require_action(rules: RulesEditor, key: str) -> Fields:
+    """Return the action's fields, including any from a ready-made rule. Refuse if it has gone."""
+    actions = loading.stacked(rules.house.preset.key, rules.custom).actions
     if key not in actions:
         raise Refusal("That action has gone. /houserules shows what there is now.")
     return actions[key]
 
 
-def _keys(rules: Rules) -> dict[str, Key]:
+def _action_keys(rules: RulesEditor) -> dict[str, Key]:
     return ACTION_KEYS | cost_keys(rules.house.counters)
 
 
-def _page(rules: Rules, key: str) -> Card:
+def _action_page(rules: RulesEditor, key: str) -> Card:
     rules.turn.require_gm("change an action")
-    fields, house = _fields(rules, key), rules.house
-    menus = editing.menus(fields, _keys(rules), house, lambda menu: EditAction(key, menu=menu))
+    fields, house = _require_action(rules, key), rules.house
+    menus = editing.field_menus(
+        fields, _action_keys(rules), house, lambda menu: EditAction(key, menu=menu)
+    )
     buttons = [
         Button("Remove this action", RemoveAction(key), "danger"),
         Button("Back", ShowActions()),
@@ -47,7 +51,7 @@ def _page(rules: Rules, key: str) -> Card:
     return Card(action.rule.name, lines, controls=[*menus, buttons], private=True)
 
 
-def _list(rules: Rules) -> Card:
+def _list_page(rules: RulesEditor) -> Card:
     house, buttons, menus = rules.house, [Button("Back", HouseRule())], list[Row]()
     lines = [f"⚖️ {action_text.sentence(each, house)}" for each in house.actions.values()]
     if rules.turn.actor.gm:
@@ -58,44 +62,45 @@ def _list(rules: Rules) -> Card:
     return Card(title, lines or [_EXAMPLE], controls=[buttons, *menus], private=True)
 
 
-def show(rules: Rules, action: ShowActions) -> Card:
-    return _page(rules, rules.picked) if action.picked else _list(rules)
+def show(rules: RulesEditor, action: ShowActions) -> Card:
+    """Show the list of actions, or the page of the one that was picked from it."""
+    return _action_page(rules, rules.picked) if action.picked else _list_page(rules)
 
 
-def _unticked(rules: Rules, key: str) -> Layer:
-    """Return the layer with the ready-made rule that has that action, if any, written out."""
-    own, preset = rules.own, rules.house.preset.key
-    for name in own.use:
+def _inline_ready_made_action(rules: RulesEditor, key: str) -> Layer:
+    """Untick the ready-made rule that provides this action, if any, and copy its actions in."""
+    custom, preset = rules.custom, rules.house.preset.key
+    for name in custom.use:
         if key in (ready := loading.piled(loading.ready_made(name, preset), Layer())).actions:
-            actions = own.actions | {each: _fields(rules, each) for each in ready.actions}
-            use = tuple(other for other in own.use if other != name)
-            own = replace(own, actions=actions, use=use)
-    return own
+            copied = {each: _require_action(rules, each) for each in ready.actions}
+            use = tuple(other for other in custom.use if other != name)
+            custom = replace(custom, actions=custom.actions | copied, use=use)
+    return custom
 
 
-def _counting(rules: Rules, layer: Layer) -> Layer:
-    """Return the layer with any counter that only an unticked rule gave, and its actions add to."""
+def _keep_needed_counters(rules: RulesEditor, layer: Layer) -> Layer:
+    """Add any counter that the layer's actions use, and that only an unticked rule provided."""
     left = loading.stacked(rules.house.preset.key, layer).counters
     used = {name.rpartition(".")[2] for fields in layer.actions.values() for name in fields}
     given = {n: str(start) for n, start in rules.house.counters.items() if n in used - left.keys()}
     return replace(layer, counters=layer.counters | given)
 
 
-def _with(rules: Rules, key: str, fields: Fields) -> Layer:
-    """Return the layer with that action. A ready-made one stays ticked, unless it loses a key."""
-    own = rules.own
-    ready = loading.stacked(rules.house.preset.key, replace(own, actions={})).actions.get(key, {})
+def _layer_with_action(rules: RulesEditor, key: str, fields: Fields) -> Layer:
+    """Return the layer with that action. A ready-made one stays ticked unless it loses a key."""
+    custom, preset = rules.custom, rules.house.preset.key
+    ready = loading.stacked(preset, replace(custom, actions={})).actions.get(key, {})
     if ready.keys() - fields.keys():
-        own, ready = _unticked(rules, key), {}
+        custom, ready = _inline_ready_made_action(rules, key), {}
     changed = {name: text for name, text in fields.items() if ready.get(name) != text}
-    actions = own.actions | {key: changed}
+    actions = custom.actions | {key: changed}
     if ready and not changed:
         del actions[key]
-    return _counting(rules, replace(own, actions=actions))
+    return _keep_needed_counters(rules, replace(custom, actions=actions))
 
 
-def _check(text: str) -> Fields:
-    """Return the keys for words such as "Survival 15", "DC 15 Survival" or "12"."""
+def _parse_check(text: str) -> Fields:
+    """Return the `skill` and `check` fields for "Survival 15", "DC 15 Survival" or "12"."""
     if not text:
         return {}
     if not (found := _CHECK.fullmatch(text)):
@@ -104,13 +109,13 @@ def _check(text: str) -> Fields:
     return {"skill": skill, "check": found[2]} if skill else {"check": found[2]}
 
 
-def _new_key(rules: Rules, name: str) -> str:
-    own = "_".join(re.findall("[a-z]+", as_key(name)))[:20].rstrip("_") or "action"
-    keys = (own if n == 1 else f"{own}_{n}" for n in count(1))
+def _unused_key(rules: RulesEditor, name: str) -> str:
+    stem = "_".join(re.findall("[a-z]+", as_key(name)))[:20].rstrip("_") or "action"
+    keys = (stem if n == 1 else f"{stem}_{n}" for n in count(1))
     return next(key for key in keys if key not in rules.house.actions)
 
 
-def add(rules: Rules, action: AddAction) -> Card:
+def add(rules: RulesEditor, action: AddAction) -> Card:
     rules.turn.require_gm("add an action")
     fields = [
         Field("Its name", "Gather herbs"),
@@ -121,31 +126,30 @@ def add(rules: Rules, action: AddAction) -> Card:
 
     def read(answers: Sequence[str]) -> tuple[Layer, str]:
         name, check, then, amount, limit = map(visible, answers)
-        own = {"name": name, **({"limit": limit} if limit else {}), **_check(check)}
-        if taken := own.keys() & rules.house.counters.keys():
+        typed = {"name": name, **({"limit": limit} if limit else {}), **_parse_check(check)}
+        if taken := typed.keys() & rules.house.counters.keys():
             raise Refusal(f"One of your counters is called {taken.pop()}, so leave that box blank.")
-        own |= when_then.effect_from(then, amount, rules.house)
-        return rules.checked(_with(rules, key := _new_key(rules, name), own)), key
+        typed |= when_then.parse_effect_fields(then, amount, rules.house)
+        return rules.checked(_layer_with_action(rules, key := _unused_key(rules, name), typed)), key
 
     layer, key = rules.turn.fill(Form("A new action", fields), read)
-    return rules.change_and_show(layer, lambda after: _page(after, key))
+    return rules.change_and_show(layer, lambda after: _action_page(after, key))
 
 
-def edit(rules: Rules, action: EditAction) -> Card:
+def edit(rules: RulesEditor, action: EditAction) -> Card:
     rules.turn.require_gm("change an action")
-    key, fields = action.key, _fields(rules, action.key)
+    key, fields = action.key, _require_action(rules, action.key)
     if not action.field:
         action = EditAction(key, rules.picked)
         rules.turn.means(action, answered=True)
-    layer = editing.edited(
-        rules, fields, action.field, _keys(rules), lambda changed: _with(rules, key, changed)
-    )
-    return rules.change_and_show(layer, lambda after: _page(after, key))
+    put = partial(_layer_with_action, rules, key)
+    layer = editing.ask_for_field(rules, fields, action.field, _action_keys(rules), put)
+    return rules.change_and_show(layer, lambda after: _action_page(after, key))
 
 
-def remove(rules: Rules, action: RemoveAction) -> Card:
+def remove(rules: RulesEditor, action: RemoveAction) -> Card:
     rules.turn.require_gm("remove an action")
-    _fields(rules, action.key)
-    own = _unticked(rules, action.key)
-    layer = _counting(rules, replace(own, actions=without(own.actions, action.key)))
-    return rules.change_and_show(layer, _list)
+    _require_action(rules, action.key)
+    custom = _inline_ready_made_action(rules, action.key)
+    layer = replace(custom, actions=without(custom.actions, action.key))
+    return rules.change_and_show(_keep_needed_counters(rules, layer), _list_page)

@@ -1,4 +1,7 @@
-"""Putting new house rules into play, from a page or a file. No change kills unasked."""
+"""Applying a change to the house rules, from a page or a file. A change that kills asks first.
+
+Here and in preview.py, `was` and `now` are the `HouseRules` before and after the change.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -12,7 +15,7 @@ from bot.engine.refusal import AlreadySo
 from bot.engine.state import HOUR
 from bot.games.dnd5e.commands.forecast import trying
 from bot.games.dnd5e.commands.house_rules import obstacles
-from bot.games.dnd5e.commands.house_rules.preview import changed_names, differences
+from bot.games.dnd5e.commands.house_rules.preview import differences, summarise_change
 from bot.games.dnd5e.house_rules.copies import has_exact_copy, without_copy
 from bot.games.dnd5e.house_rules.kinds import a_rest
 from bot.games.dnd5e.house_rules.layer import Layer, written
@@ -25,30 +28,30 @@ from bot.games.dnd5e.text.own_rules import gives_saves_away, without_effect
 from bot.play import house_rules as shared
 
 
-class Rules:
-    """A campaign's own layer, with its settings, and the means to change it."""
+class RulesEditor:
+    """The house rules in one turn, with the table's own layer (`custom`), and ways to change it."""
 
     def __init__(self, turn: Turn5e) -> None:
         self.ruleset, self.house, self.turn = turn.ruleset, turn.house, turn
-        self.own = own_layer(turn.campaign)
+        self.custom = own_layer(turn.campaign)
         self.picked = "".join(turn.move.answers or ())  # the option chosen in a menu, if any
 
     def checked(self, layer: Layer) -> Layer:
-        """Refuse a layer whose change has a mistake. Anything in its way is left to `change`."""
-        checked, in_the_way = obstacles.remove_obstacles(self.own, self.house, layer)
+        """Refuse a change with a mistake in it. Rules that it breaks are left for `change`."""
+        checked, in_the_way = obstacles.remove_obstacles(self.custom, self.house, layer)
         return layer if in_the_way else checked
 
-    def change_and_show(self, layer: Layer, page: Callable[["Rules"], Card]) -> Card:
+    def change_and_show(self, layer: Layer, page: Callable[["RulesEditor"], Card]) -> Card:
         """Apply the layer, then leave `page` on the GM's screen, drawn under the new rules."""
         card = self.change(layer)
-        return replace(card, menu=page(Rules(self.turn)))
+        return replace(card, menu=page(RulesEditor(self.turn)))
 
     def tick(self, layer: Layer) -> Card:
-        """Change to that layer. A newly ticked rule replaces the table's own copy, if agreed."""
+        """Apply the layer, offering to drop the table's copy of any newly ticked rule."""
         replaced = []
         for name in layer.use:
             left = without_copy(layer, name, self.house.preset.key)
-            if name not in self.own.use and left != layer:
+            if name not in self.custom.use and left != layer:
                 layer = left
                 replaced.append(
                     f"⚠️ Your own rules already do what “{READY_MADE[name][0]}” does. "
@@ -57,72 +60,75 @@ class Rules:
         return self.change(layer, replaced=replaced)
 
     def change(self, layer: Layer, preview: bool = False, replaced: Sequence[str] = ()) -> Card:
-        """Play by that layer from now on. With `preview`, show what it does and ask first."""
+        """Make the layer the table's rules, update every sheet, and return the card.
+
+        It asks first with `preview`, or if anything would be lost. `replaced` has a warning for
+        each of the table's rules that a ready-made one replaces.
+        """
         self.turn.require_gm("change a house rule")
         turn, was = self.turn, self.house
-        new, in_the_way = obstacles.remove_obstacles(self.own, was, layer)
+        new, in_the_way = obstacles.remove_obstacles(self.custom, was, layer)
         if in_the_way:
             these = "this" if len(in_the_way) == 1 else "these"
             lines = [f"That change needs {these} removed:", *(f"⚠️ {x}" for x in in_the_way)]
             confirm(turn.move, "Something is in the way", lines, f"Remove {these} too")
         text = written(replace(new, settings={}))
         now = house_rules(was.preset.key, new.settings, text, was.haven)
-        if not (lines := differences(self.own, was, new, now, by_file=preview)):
+        if not (lines := differences(self.custom, was, new, now, by_file=preview)):
             raise AlreadySo("Those are the rules already, so nothing changed.")
-        _require_open_rest_fits(turn.campaign, was, now)
+        _require_requested_kinds_remain(turn.campaign, was, now)
         sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
-        losses, warnings = [*replaced, *_losses(turn.campaign, sheets)], _new_warnings(was, now)
+        losses = [*replaced, *_loss_warnings(turn.campaign, sheets)]
         losses += [
             f"⚠️ Your counter {titled(name)} would become a supply, used up at each dawn in the "
             "wild. Any rules of your own would still change it too."
             for name in now.supplies
-            if name in self.own.counters and name not in was.supplies
+            if name in self.custom.counters and name not in was.supplies
         ]
-        warnings += [line for line in clashes(new, now) if line not in clashes(self.own, was)]
+        warnings, known = _new_warnings(was, now), conflict_warnings(self.custom, was)
+        warnings += [line for line in conflict_warnings(new, now) if line not in known]
         changed = self.ruleset.bind(replace(turn.campaign, settings=new.settings, house_rules=text))
-        follows = isinstance(turn.move.action, shared.FollowRules)  # and was foreseen where made
-        foreseen = [] if turn.quiet or follows else trying.of_a_change(turn.game, changed)
+        is_copied = isinstance(turn.move.action, shared.FollowRules)  # so already forecast
+        forecast = [] if turn.quiet or is_copied else trying.of_a_change(turn.game, changed)
         if preview or losses:
             title = "Play by these rules?" if preview else "Change the house rules?"
-            told = [*losses, *warnings, *foreseen, *lines]
+            shown = [*losses, *warnings, *forecast, *lines]
             label = "Replace mine" if replaced else "Confirm"
-            try_them = trying.button("proposed", new, mark_of(title, told))
-            confirm(turn.move, title, told, label, try_them)
+            try_button = trying.button("proposed", new, mark_of(title, shown))
+            confirm(turn.move, title, shown, label, try_button)
         turn.allow_deaths(sheets)
-        what = changed_names(self.own, was, new, now)
+        summary = summarise_change(self.custom, was, new, now)
         lines += warnings
-        card = shared.change(turn, new.settings, text, lines, what)
+        card = shared.change(turn, new.settings, text, lines, summary)
         logged = len(turn.events)
-        _refit(turn, sheets, was, now)
+        _store_sheets(turn, sheets, was, now)
         refits = [event.headline for event in turn.events[logged:]]
         mark = trying.mark_of_rules(turn.campaign)
-        controls = [] if was == now else [[trying.button("former", self.own, mark)]]
-        return replace(card, lines=[*card.lines, *refits, *foreseen], controls=controls)
+        controls = [] if was == now else [[trying.button("former", self.custom, mark)]]
+        return replace(card, lines=[*card.lines, *refits, *forecast], controls=controls)
 
 
-def _kinds_gone(rest: Rest5e, now: HouseRules) -> set[str]:
+def _removed_kinds(rest: Rest5e, now: HouseRules) -> set[str]:
     return {rest.kind, *rest.kinds.values()} - now.rests.keys()
 
 
-def _require_open_rest_fits(campaign: Campaign5e, was: HouseRules, now: HouseRules) -> None:
+def _require_requested_kinds_remain(campaign: Campaign5e, was: HouseRules, now: HouseRules) -> None:
     rest = campaign.rest
-    if rest and not rest.approved and (gone := _kinds_gone(rest, now)):
+    if rest and not rest.approved and (gone := _removed_kinds(rest, now)):
         name = was.rests[gone.pop()].name
-        lines = [
-            f"The rest that has been asked for needs the kind {name}. Approve or Deny it first."
-        ]
-        raise Ask("Something is in the way", lines, [Button("Deny that rest", Deny(), "danger")])
+        why = f"The rest that has been asked for needs the kind {name}. Approve or Deny it first."
+        raise Ask("Something is in the way", [why], [Button("Deny that rest", Deny(), "danger")])
 
 
-def _healable(injury: Injury, was: HouseRules, now: HouseRules) -> Injury:
-    """Return the injury, tied to what its kind of rest counted as if that kind has gone."""
+def _remap_injury(injury: Injury, was: HouseRules, now: HouseRules) -> Injury:
+    """If the injury lasts until a removed kind of rest, make that a short or a long rest."""
     if injury.until in now.rests or injury.until not in was.rests:
         return injury
     return replace(injury, until="long" if was.rests[injury.until].is_long else "short")
 
 
 def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
-    """Return the sheet as new rules leave it. A counter keeps its value, whatever its new start."""
+    """Return the sheet under the new rules. A counter keeps its value, even if its start moves."""
     if kept := {
         name: n
         for name, n in sheet.counted(was).items()
@@ -130,20 +136,21 @@ def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
         or (name in now.supplies) != (name in was.supplies)
     }:
         sheet = sheet.with_counters(kept)
-    sheet = replace(sheet, injuries=tuple(_healable(injury, was, now) for injury in sheet.injuries))
-    sheet = supplies.without_needless_hunger(sheet, now)
+    injuries = tuple(_remap_injury(injury, was, now) for injury in sheet.injuries)
+    sheet = supplies.without_needless_hunger(replace(sheet, injuries=injuries), now)
     if sheet.dead:
         return sheet
     if was.keeps_failures and not (now.keeps_failures or sheet.dying):
         sheet = replace(sheet, failures=0)
     if sheet.failures >= now.saves_to_die:
         return hit_points.die(sheet)
-    # They stop one short: to stabilise them would give a hidden tally away.
+    # Successes stop one short, since stabilising the character would reveal a hidden tally.
     sheet = replace(sheet, successes=min(sheet.successes, now.saves_to_live - 1))
     return hit_points.with_exhaustion(sheet, sheet.exhaustion, now)
 
 
-def _losses(campaign: Campaign5e, sheets: Mapping[int, Sheet]) -> list[str]:
+def _loss_warnings(campaign: Campaign5e, sheets: Mapping[int, Sheet]) -> list[str]:
+    """Warn of who would die, or lose their failed saves, if given these new sheets."""
     pairs = [(c, sheets[c.id]) for c in campaign.characters.values() if not c.sheet.dead]
     dead = [c.name for c, sheet in pairs if sheet.dead]
     cleared = [c.name for c, sheet in pairs if sheet.failures < c.sheet.failures and not sheet.dead]
@@ -151,13 +158,13 @@ def _losses(campaign: Campaign5e, sheets: Mapping[int, Sheet]) -> list[str]:
     return [*lines, f"⚠️ The failed saves of {every(cleared)} would clear."] if cleared else lines
 
 
-def clashes(own: Layer, house: HouseRules) -> list[str]:
-    """Return a warning for each ready-made rule that the other rules undo, or that undoes one."""
-    short, heals = house.rests["short"], own.settings.get("long_rest_heals")
+def conflict_warnings(custom: Layer, house: HouseRules) -> list[str]:
+    """Return a warning for each ticked ready-made rule that conflicts with the other rules."""
+    short, heals = house.rests["short"], custom.settings.get("long_rest_heals")
     usual = preset_layer(house.preset.key).settings["long_rest_heals"]
-    but = {
+    conflicts = {
         "half-healing": heals not in (None, usual)
-        and "hp" not in own.rests.get("long", {})
+        and "hp" not in custom.rests.get("long", {})
         and f"a long rest that heals {'all HP' if heals == 'all' else 'only by Hit Dice'}. "
         "It heals half of max HP",
         "sleepless-nights": house.exhaustion_clock
@@ -170,35 +177,38 @@ def clashes(own: Layer, house: HouseRules) -> list[str]:
         and "short rests that are as quick as a breather",
     }
     lines = [
-        f"⚠️ “{READY_MADE[name][0]}” does not go with {but[name]}."
-        for name in own.use
-        if but.get(name)
+        f"⚠️ “{READY_MADE[name][0]}” does not go with {conflicts[name]}."
+        for name in custom.use
+        if conflicts.get(name)
     ]
     lines += [
         f"⚠️ A rule of your own repeats “{READY_MADE[name][0]}”. To replace yours, untick that "
         "and tick it again."
-        for name in own.use
-        if has_exact_copy(own, name, house.preset.key)
+        for name in custom.use
+        if has_exact_copy(custom, name, house.preset.key)
     ]
-    if "foraging" in own.use and "rations" not in house.supplies:
+    if "foraging" in custom.use and "rations" not in house.supplies:
         daily = READY_MADE["rations"][0]
         lines.append(f"⚠️ Foraging finds rations, but no dawn uses them up. Tick “{daily}” too.")
     return lines
 
 
 def _new_warnings(was: HouseRules, now: HouseRules) -> list[str]:
+    """Warn of rules that the change leaves with no effect, or that reveal hidden saves."""
     lines = [f"⚠️ {line}" for line in without_effect(now) if line not in without_effect(was)]
-    telling = gives_saves_away(now)
-    if telling and telling != gives_saves_away(was):
+    revealing = gives_saves_away(now)
+    if revealing and revealing != gives_saves_away(was):
+        names = every(revealing)
         lines.append(
-            f"⚠️ A rule's effects are public, so this can give a hidden save away: {every(telling)}."
+            f"⚠️ A rule's effects are public, so this can give a hidden save away: {names}."
         )
     return lines
 
 
-def _refit(turn: Turn5e, sheets: Mapping[int, Sheet], was: HouseRules, now: HouseRules) -> None:
+def _store_sheets(turn: Turn5e, sheets: dict[int, Sheet], was: HouseRules, now: HouseRules) -> None:
+    """Store the new sheets and log what changed. Drop an interrupted rest whose kind has gone."""
     rest = turn.campaign.interrupted
-    if rest and _kinds_gone(rest, now):
+    if rest and _removed_kinds(rest, now):
         turn.change(interrupted=None)
     for character in turn.campaign.characters.values():
         before, sheet = character.sheet, sheets[character.id]

@@ -1,4 +1,4 @@
-"""Editing anything that has effects, one field at a time. Its keys make its menus and forms."""
+"""The menus and forms that edit one field of a rule or a custom action."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -7,11 +7,11 @@ from bot.engine.cards import MENU_SIZE, Field, Form, Menu, Option
 from bot.engine.formatting import capitalised
 from bot.engine.parsing import plain, visible
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules.keys import Key
 from bot.games.dnd5e.house_rules.layer import COST, OTHERWISE, Fields, Layer, without
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.effects import every_effect, keys_of_rule
+from bot.games.dnd5e.rules.effects import every_effect, rule_effect_keys
 
 _HINTS = {
     "state": "stable, dying or awake",
@@ -19,22 +19,20 @@ _HINTS = {
     "say": "A line for the card",
     "dies": "true",
 }
-
-
-MAX_HP = Field(
+MAX_HP_FIELD = Field(
     "Max HP that it takes away", "5, 1d6 or level. +5 adds. Blank for none", required=False
 )
 
 
 def max_hp_change(typed: str) -> str:
-    """Return a wound's `max_hp`, from what is typed in `MAX_HP`. With no sign, it is taken away."""
+    """Turn what is typed in `MAX_HP_FIELD` into a `max_hp` formula. No sign means a loss."""
     if not typed or plain(typed).startswith(("+", "-")):
         return typed.removeprefix("+").strip()
     return f"-{typed}" if typed.isalnum() else f"-({typed})"
 
 
-def _effects(fields: Fields, house: HouseRules, prefix: str = "") -> list[str]:
-    """Return the effects on offer. Those that it has come first, each with its details."""
+def _effect_names(fields: Fields, house: HouseRules, prefix: str = "") -> list[str]:
+    """Return the effect keys to offer. Those in `fields` come first, each with its details."""
     has, others = [], []
     for effect in every_effect(house.counters):
         if prefix + effect.key in fields:
@@ -44,24 +42,24 @@ def _effects(fields: Fields, house: HouseRules, prefix: str = "") -> list[str]:
     return [prefix + name for name in dict.fromkeys([*has, *others])]
 
 
-def menus(
+def field_menus(
     fields: Fields, keys: Mapping[str, Key], house: HouseRules, pick: Callable[[int], Action]
 ) -> list[Menu]:
-    """Return menus of its own `keys` and of its effects. `pick` makes each menu's action."""
-    every = {**keys, **keys_of_rule(house.counters)}
-    own = [n for n in keys if n not in house.counters and (n != "roll_on" or house.tables)]
+    """Return the menus for choosing a field to edit. `pick` makes an action from a menu's index."""
+    all_keys = {**keys, **rule_effect_keys(house.counters)}
+    offered = [n for n in keys if n not in house.counters and (n != "roll_on" or house.tables)]
     groups = {
-        "Change or add an effect": _effects(fields, house),
-        "Change the rest of it": [name for name in own if not name.startswith(COST)],
+        "Change or add an effect": _effect_names(fields, house),
+        "Change the rest of it": [name for name in offered if not name.startswith(COST)],
     }
     if "save" in fields or "check" in fields:
         prompt = "If the save passes…" if "save" in fields else "If the check fails…"
-        groups[prompt] = _effects(fields, house, OTHERWISE)
-    if costs := [name for name in own if name.startswith(COST)]:
+        groups[prompt] = _effect_names(fields, house, OTHERWISE)
+    if costs := [name for name in offered if name.startswith(COST)]:
         groups["What the doer pays…"] = costs
 
     def option(name: str) -> Option:
-        return Option(capitalised(every[name].about), name, about=fields.get(name, ""))
+        return Option(capitalised(all_keys[name].about), name, about=fields.get(name, ""))
 
     return [
         Menu(prompt, pick(number), [option(name) for name in names[:MENU_SIZE]])
@@ -69,8 +67,8 @@ def menus(
     ]
 
 
-def _without(fields: Fields, name: str, house: HouseRules) -> Fields:
-    """Return the fields less that one, and less any that mean nothing without it."""
+def _remove_field(fields: Fields, name: str, house: HouseRules) -> Fields:
+    """Remove the field `name`, and any others that mean nothing without it."""
     key, gone = name.removeprefix(OTHERWISE), {name}
     for effect in every_effect(house.counters):
         if effect.key == key:
@@ -83,19 +81,19 @@ def _without(fields: Fields, name: str, house: HouseRules) -> Fields:
     return without(fields, *gone)
 
 
-def edited(
-    rules: Rules,
+def ask_for_field(
+    rules: RulesEditor,
     fields: Fields,
     name: str,
     keys: Mapping[str, Key],
     put: Callable[[Fields], Layer],
     options: tuple[Option, ...] = (),
 ) -> Layer:
-    """Ask for one field, and return the layer that `put` makes of the fields as they then are.
+    """Ask for a new value of the field `name`, and return the validated layer. Blank removes it.
 
-    A typed field that is left blank is taken out.
+    `put` builds the layer from the edited fields. `options` replaces the key's own choices.
     """
-    if not (key := {**keys, **keys_of_rule(rules.house.counters)}.get(name)):
+    if not (key := {**keys, **rule_effect_keys(rules.house.counters)}.get(name)):
         raise Refusal("That is no longer on offer. /houserules shows what there is now.")
 
     bare, now = name.removeprefix(OTHERWISE), fields.get(name, "")
@@ -104,12 +102,12 @@ def edited(
         text = visible(answers[0])
         if bare == "max_hp":
             text = max_hp_change(text)
-        changed = {**fields, name: text} if text else _without(fields, name, rules.house)
+        changed = {**fields, name: text} if text else _remove_field(fields, name, rules.house)
         return rules.checked(put(changed))
 
     if bare == "max_hp":
         signed = f"+{now}" if now and not plain(now).startswith(("+", "-")) else now
-        return rules.turn.fill(Form("A wound's max HP", [MAX_HP], [signed]), read)
+        return rules.turn.fill(Form("A wound's max HP", [MAX_HP_FIELD], [signed]), read)
     if not (options or key.hint):
         options = tuple(Option(capitalised(word), word) for word in key.words)
     title = capitalised(key.about)

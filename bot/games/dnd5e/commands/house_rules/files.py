@@ -1,4 +1,4 @@
-"""Whole sets of house rules: to and from a file, and from another group of a split party."""
+"""Downloading and uploading house rules, and copying a change from another group of a party."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -9,35 +9,35 @@ from bot.engine.actions import HouseRule, LoadRules
 from bot.engine.cards import Button, Card, Field, File, Form
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import DownloadRules, UploadRules
-from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules import checking, loading
 from bot.games.dnd5e.house_rules.layer import Layer, read_whole, written
 from bot.play import house_rules as shared
 from bot.play.house_rules import FollowRules
 
 
-def download(rules: Rules, action: DownloadRules) -> Card:
-    """Give the rules of the game. How this table plays is left out, so that they can be shared."""
-    key, own = rules.house.preset.key, rules.own
+def download(rules: RulesEditor, action: DownloadRules) -> Card:
+    """Send the rules as a file to share, without table preferences such as dice and pings."""
+    key, custom = rules.house.preset.key, rules.custom
     settings = {
-        s.name: s.value_in(own.settings)
+        s.name: s.value_in(custom.settings)
         for s in rules.ruleset.settings
-        if s.name == "edition" or (s.value_in(own.settings) != s.default and not s.of_the_table)
+        if s.name == "edition" or (s.value_in(custom.settings) != s.default and not s.of_the_table)
     }
     lines = ["Keep it, share it, or edit it. A GM loads it with Upload, in /houserules."]
     buttons = [Button("Back", HouseRule())]
     if action.spelled_out:
-        own = loading.spelled_out(key, own)
+        custom = loading.spelled_out(key, custom)
         lines.append("The ready-made rules are written out in it, to change as you like.")
-    elif own.use:
+    elif custom.use:
         buttons.insert(0, Button("Spell out the ready-made rules", DownloadRules(True)))
-    text = written(replace(own, based_on=key, settings=settings))
+    text = written(replace(custom, based_on=key, settings=settings))
     file = File("house-rules.toml", text.encode())
     return Card("House rules", lines, controls=[buttons], private=True, file=file)
 
 
-def upload(rules: Rules, action: UploadRules) -> Card:
-    """Ask for a file. One that is given comes back as `LoadRules`."""
+def upload(rules: RulesEditor, action: UploadRules) -> Card:
+    """Ask for a rules file. The file arrives later, as a `LoadRules` action."""
     rules.turn.require_gm("change the house rules")
 
     def without_a_file(answers: Sequence[str]) -> NoReturn:
@@ -47,7 +47,8 @@ def upload(rules: Rules, action: UploadRules) -> Card:
     return rules.turn.fill(Form("Upload house rules", [field]), without_a_file)
 
 
-def load(rules: Rules, action: LoadRules) -> Card:
+def load(rules: RulesEditor, action: LoadRules) -> Card:
+    """Preview an uploaded rules file, and apply it once confirmed. Table preferences are kept."""
     rules.turn.require_gm("change the house rules")
     if not action.text.strip():
         raise Refusal(
@@ -55,12 +56,12 @@ def load(rules: Rules, action: LoadRules) -> Card:
         )
     layer = checking.from_file(rules.house.preset.key, action.text)
     of_the_table = {setting.name for setting in rules.ruleset.settings if setting.of_the_table}
-    kept = {name: value for name, value in rules.own.settings.items() if name in of_the_table}
+    kept = {name: value for name, value in rules.custom.settings.items() if name in of_the_table}
     return rules.change(replace(layer, settings=kept | layer.settings), preview=True)
 
 
-def _same_change(was: Any, now: Any, ours: Any) -> Any:
-    """Return one part of our layer, changed as another group's was."""
+def _merge_change(was: Any, now: Any, ours: Any) -> Any:
+    """Three-way merge: apply the change from `was` to `now` to `ours`, a section of a layer."""
     if was == now:
         return ours
     if ours == was or isinstance(now, str):
@@ -73,19 +74,20 @@ def _same_change(was: Any, now: Any, ours: Any) -> Any:
     found = dict(ours)
     for key in (key for key in {**was, **now} if was.get(key) != now.get(key)):
         if key in ("short", "long") and isinstance(now.get(key, was.get(key)), dict):
-            found[key] = _same_change(was.get(key, {}), now.get(key, {}), ours.get(key, {}))
+            found[key] = _merge_change(was.get(key, {}), now.get(key, {}), ours.get(key, {}))
         elif key in was and key in now and key in ours:
-            found[key] = _same_change(was[key], now[key], ours[key])
+            found[key] = _merge_change(was[key], now[key], ours[key])
         else:
             found[key] = now.get(key)
     return {key: value for key, value in found.items() if value}
 
 
-def follow(rules: Rules, action: FollowRules) -> Card:
+def copy_change(rules: RulesEditor, action: FollowRules) -> Card:
+    """Make the same change to these rules that another group of a split party made to its own."""
     was, now = read_whole(action.was.house_rules), read_whole(action.now.house_rules)
     parts = {
-        part: _same_change(*(getattr(layer, part) for layer in (was, now, rules.own)))
+        part: _merge_change(*(getattr(layer, part) for layer in (was, now, rules.custom)))
         for part in Layer.__struct_fields__
     }
-    settings = shared.followed(rules.own.settings, action)
+    settings = shared.followed(rules.custom.settings, action)
     return rules.change(replace(Layer(**parts), settings=settings))

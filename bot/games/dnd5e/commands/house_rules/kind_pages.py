@@ -1,4 +1,4 @@
-"""Adding, changing and removing kinds of rest, with no file."""
+"""The /houserules pages that list, add, change and remove kinds of rest."""
 
 import re
 from collections.abc import Sequence
@@ -14,12 +14,12 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
 from bot.games.dnd5e.actions import AddKind, ShowKinds
-from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.commands.house_rules.obstacles import remove_obstacles
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.kinds import RestKind
-from bot.games.dnd5e.house_rules.layer import Layer, as_key, one_of, without
+from bot.games.dnd5e.house_rules.layer import Layer, as_key, match_choice, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import own_rules, rest_kinds
 from bot.play import house_rules as shared
@@ -30,7 +30,7 @@ _OPTIONAL = ("die", "asked_by", "limit", "interrupted", "where", "ends")
 
 
 def _describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
-    return capitalised(rest_kinds.clause(kind, field, house))
+    return capitalised(rest_kinds.describe_field(kind, field, house))
 
 
 def _field_title(kind_name: str, field: str) -> str:
@@ -53,60 +53,64 @@ def as_setting(house: HouseRules, key: str, field: str) -> Setting:
     words, is_free, kind = REST_KEYS[field].words, REST_KEYS[field].hint, house.rests.get(key)
     values = dict.fromkeys(words, "")
     if kind and not is_free:
-        values = {
-            w: f"{_describe_field(replace(kind, **{field: w}), field, house)}." for w in words
-        }
+        for word in words:
+            values[word] = f"{_describe_field(replace(kind, **{field: word}), field, house)}."
     title = _field_title(kind.name if kind else titled(key), field)
     now = f"{_describe_field(kind, field, house)}." if kind else ""
     free = "{}" if is_free else ""
     return Setting(f"{key}.{field}", title, values, free, visible, worded=lambda _: now)
 
 
-def _with_field(own: Layer, key: str, field: str, value: str) -> Layer:
-    fields = {**own.rests.get(key, {}), field: value}
+def _with_field(custom: Layer, key: str, field: str, value: str) -> Layer:
+    """Return the layer with one field of a kind of rest set, or unset if the value is `USUAL`."""
+    fields = {**custom.rests.get(key, {}), field: value}
     if as_key(value) == USUAL and field != "name":
         del fields[field]
-    return own.with_rest_kind(key, fields)
+    return custom.with_rest_kind(key, fields)
 
 
-def _change(rules: Rules, layer: Layer, key: str) -> Card:
-    """Play by that layer, and keep that kind's page open, or the list if the kind has gone."""
+def _change_and_show_kind(rules: RulesEditor, layer: Layer, key: str) -> Card:
+    """Apply the layer, then show that kind's page, or the list if the kind has gone."""
     return rules.change_and_show(layer, lambda after: show(after, ShowKinds(key)))
 
 
-def set_field(rules: Rules, key: str, field: str, typed: str | None) -> Card:
-    field = one_of("a field of a rest", field, REST_KEYS)
+def set_field(rules: RulesEditor, key: str, field: str, typed: str | None) -> Card:
+    """Set one field of the kind of rest `key`, asking for the value if none was typed."""
+    field = match_choice("a field of a rest", field, REST_KEYS)
     if field == "like" or as_key(key) in rules.house.rests:
         key = as_key(key)
     else:
         key = read_named("a kind of rest", key, rules.turn.game.kinds_of_rest())
     if typed is not None and as_key(typed) == USUAL:
-        if field == "like" and key in rules.own.rests:
+        if field == "like" and key in rules.custom.rests:
             rules.turn.require_gm("change a house rule")
             return remove(rules, key)
-        return _change(rules, _with_field(rules.own, key, field, typed), key)
-    kinds = loading.fields_of_rests(loading.stacked(rules.house.preset.key, rules.own))
+        return _change_and_show_kind(rules, _with_field(rules.custom, key, field, typed), key)
+    kinds = loading.fields_of_rests(loading.stacked(rules.house.preset.key, rules.custom))
     now = kinds.get(key, {}).get(field, REST_KEYS[field].words[0] if field in _OPTIONAL else "")
 
     def check(value: str) -> Layer:
-        return rules.checked(_with_field(rules.own, key, field, value))
+        return rules.checked(_with_field(rules.custom, key, field, value))
 
     setting, back = as_setting(rules.house, key, field), Button("Back", ShowKinds(key))
     value = shared.new_value(rules.turn, setting, now, typed, check, back)
-    return _change(rules, _with_field(rules.own, key, field, value), key)
+    return _change_and_show_kind(rules, _with_field(rules.custom, key, field, value), key)
 
 
-def remove(rules: Rules, key: str) -> Card:
+def remove(rules: RulesEditor, key: str) -> Card:
+    """Remove a kind of rest that the table added, or undo its changes to a built-in kind."""
     rules.turn.means(HouseRule("drop", key), answered=True)
-    layer = replace(rules.own, rests=without(rules.own.rests, key))
+    layer = replace(rules.custom, rests=without(rules.custom.rests, key))
+    is_added = "like" in rules.custom.rests[key]
     # If anything is in the way, the change asks about that, and one question is enough.
-    if "like" in rules.own.rests[key] and not remove_obstacles(rules.own, rules.house, layer)[1]:
+    if is_added and not remove_obstacles(rules.custom, rules.house, layer)[1]:
         title = f"Remove the kind of rest {rules.house.rests[key].name}?"
         confirm(rules.turn.move, title, ["/undo brings it back."])
-    return _change(rules, layer, key)
+    return _change_and_show_kind(rules, layer, key)
 
 
-def show(rules: Rules, action: ShowKinds) -> Card:
+def show(rules: RulesEditor, action: ShowKinds) -> Card:
+    """Show one kind of rest with a menu of its fields, or else the list of kinds."""
     house, gm = rules.house, rules.turn.actor.gm
     if action.kind not in house.rests:
         lines: list[Line] = [
@@ -114,26 +118,25 @@ def show(rules: Rules, action: ShowKinds) -> Card:
             for kind in house.rests.values()
         ]
         buttons = [Button(kind.name, ShowKinds(key)) for key, kind in house.rests.items()]
-        last = [Button("Add a kind…", AddKind(), "primary"), Button("Back", HouseRule())]
-        return Card(
-            "Kinds of rest", lines, controls=[buttons, last] if gm else [last[1:]], private=True
-        )
+        add_kind, back = Button("Add a kind…", AddKind(), "primary"), Button("Back", HouseRule())
+        rows = [buttons, [add_kind, back]] if gm else [[back]]
+        return Card("Kinds of rest", lines, controls=rows, private=True)
     kind = house.rests[action.kind]
     options = [
         Option(key.about, f"{kind.key}.{field}", about=_describe_field(kind, field, house))
         for field, key in without(REST_KEYS, "like").items()
     ]
     buttons = [Button("Back", ShowKinds())]
-    if fields := rules.own.rests.get(kind.key):
+    if fields := rules.custom.rests.get(kind.key):
         label = "Remove this kind" if "like" in fields else "Back to the usual"
         buttons.insert(0, Button(label, HouseRule("drop", kind.key), "danger"))
-    if own_rules.details(rules.own, house):
+    if own_rules.details(rules.custom, house):
         buttons.insert(-1, shared.DETAILS)
     controls: list[Row] = [Menu("Change a field", HouseRule(), options), buttons]
     return Card(kind.name, [rest_kinds.whole(kind, house)], controls=controls, private=True)
 
 
-def add(rules: Rules, action: AddKind) -> Card:
+def add(rules: RulesEditor, action: AddKind) -> Card:
     rules.turn.require_gm("add a kind of rest")
     models = tuple(Option(kind.name, key) for key, kind in rules.house.rests.items())
     fields = [
@@ -154,7 +157,7 @@ def add(rules: Rules, action: AddKind) -> Card:
         key = next(key for key in keys if key not in rules.house.rests)
         typed = zip(("like", "length", "hp"), others, strict=True)
         kind = {"name": name, **{field: text for field, text in typed if text}}
-        return rules.checked(replace(rules.own, rests={**rules.own.rests, key: kind}))
+        return rules.checked(replace(rules.custom, rests={**rules.custom.rests, key: kind}))
 
     layer = rules.turn.fill(Form("A new kind of rest", fields), read)
-    return _change(rules, layer, list(layer.rests)[-1])
+    return _change_and_show_kind(rules, layer, list(layer.rests)[-1])

@@ -1,4 +1,4 @@
-"""/houserules itself: its card, its options, and which function plays each of its buttons."""
+"""The /houserules command: its main card, its options, and the handler for each button."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -15,7 +15,7 @@ from bot.engine.settings import Setting
 from bot.games.dnd5e import actions
 from bot.games.dnd5e.commands.forecast import trying
 from bot.games.dnd5e.commands.house_rules import action_pages, files, kind_pages, ticks, when_then
-from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.layer import Layer, as_key
 from bot.games.dnd5e.house_rules.loading import READY_MADE
@@ -29,19 +29,19 @@ _MOST_LISTED = 12
 
 
 def names(ruleset: Ruleset, house: HouseRules) -> dict[str, str]:
-    """Return all that the name option takes."""
+    """Return the autocomplete choices for the `name` option, each with its description."""
     settings = {setting.name: setting.about for setting in ruleset.settings}
     counters = {f"counters.{name}": "What it starts at" for name in house.counters}
     return _VERBS | settings | kind_pages.field_names(house) | counters
 
 
-def values(ruleset: Ruleset, house: HouseRules, own: Layer, name: str) -> Mapping[str, str]:
-    """Return what the value option offers for that name."""
+def values(ruleset: Ruleset, house: HouseRules, custom: Layer, name: str) -> Mapping[str, str]:
+    """Return the autocomplete choices for the `value` option, given the `name` option."""
     if name in _VERBS:
         return {
             key: label
             for key, (label, _) in READY_MADE.items()
-            if (key in own.use) == (name == "drop")
+            if (key in custom.use) == (name == "drop")
         }
     key, _, field = name.partition(".")
     if field in REST_KEYS:
@@ -50,8 +50,9 @@ def values(ruleset: Ruleset, house: HouseRules, own: Layer, name: str) -> Mappin
     return next((setting.values for setting in ruleset.settings if setting.name == name), {})
 
 
-def _menu(rules: Rules, prompt: str, of_the_table: bool) -> Menu:
-    now, settings = rules.own.settings, rules.ruleset.settings
+def _settings_menu(rules: RulesEditor, prompt: str, of_the_table: bool) -> Menu:
+    """Return a menu of the game's settings, or of table preferences such as dice and pings."""
+    now, settings = rules.custom.settings, rules.ruleset.settings
     options = [
         Option(
             f"{s.about} ({s.worded(s.value_in(now))})", s.name, about=s.sentence(s.value_in(now))
@@ -62,9 +63,9 @@ def _menu(rules: Rules, prompt: str, of_the_table: bool) -> Menu:
     return Menu(prompt, HouseRule(menu=int(of_the_table)), options)
 
 
-def panel(rules: Rules) -> Card:
+def main_card(rules: RulesEditor) -> Card:
     house, gm = rules.house, rules.turn.actor.gm
-    lines = [f"✅ {line}" for line in own_rules.sentences(rules.own, house)]
+    lines = [f"✅ {line}" for line in own_rules.sentences(rules.custom, house)]
     if len(lines) > _MOST_LISTED:
         lines[_MOST_LISTED:] = [f"And {len(lines) - _MOST_LISTED} more. /rules has them all."]
     if not lines:
@@ -77,16 +78,17 @@ def panel(rules: Rules) -> Card:
     ]
     if gm or house.actions:
         pages.append(Button("Actions…", actions.ShowActions()))
-    whole = [Button("Download", actions.DownloadRules())]
+    file_buttons = [Button("Download", actions.DownloadRules())]
     if gm:
         pages.insert(0, Button("More rules to tick…", actions.ShowTicks()))
-        whole.append(Button("Upload…", actions.UploadRules()))
-    controls: list[Row] = [ticks.menu(rules)] if gm else []
+        file_buttons.append(Button("Upload…", actions.UploadRules()))
+    controls: list[Row] = [ticks.checklist(rules)] if gm else []
+    prompt = "Change a house rule" if gm else "See what else a GM could choose"
     controls += [
         pages,
-        _menu(rules, "Change a house rule" if gm else "See what else a GM could choose", False),
-        _menu(rules, "How this table plays: dice, pings and more", True),
-        [Button("Try these rules", trying.TryRules()), *whole],
+        _settings_menu(rules, prompt, of_the_table=False),
+        _settings_menu(rules, "How this table plays: dice, pings and more", of_the_table=True),
+        [Button("Try these rules", trying.TryRules()), *file_buttons],
     ]
     now = rules.turn.game.setting_values()
     footer = " · ".join(f"{name}: {now[name]}" for name in house.preset.first_settings)
@@ -95,60 +97,60 @@ def panel(rules: Rules) -> Card:
     )
 
 
-def _with_panel(play: Callable[[Rules, Any], Card]) -> Command:
-    """Make a command whose change has the panel to go back to, unless it has a page of its own."""
+def _returning_to_main_card(handler: Callable[[RulesEditor, Any], Card]) -> Command:
+    """Wrap a handler so that a change leaves the main card on screen, unless it set a page."""
 
     def command(turn: Turn5e, action: Action) -> Card:
-        card = play(Rules(turn), action)
-        # A file's card lists its rules and offers to try them, so the panel would say it all twice.
+        card = handler(RulesEditor(turn), action)
+        # A file's card lists its rules and offers to try them, so the main card would repeat it.
         if card.private or card.menu or isinstance(action, LoadRules):
             return card
-        return replace(card, menu=panel(Rules(turn)))
+        return replace(card, menu=main_card(RulesEditor(turn)))
 
     return command
 
 
-def _use_or_drop(rules: Rules, verb: str, typed: str | None) -> Card:
+def _use_or_drop(rules: RulesEditor, verb: str, typed: str | None) -> Card:
+    """Tick or untick ready-made rules. `drop` also removes a kind of rest or a counter."""
     if typed is None:
-        return panel(rules)
+        return main_card(rules)
     rules.turn.require_gm("change a house rule")
-    own = rules.own
-    if verb == "drop" and as_key(typed) in own.rests:
+    custom = rules.custom
+    if verb == "drop" and as_key(typed) in custom.rests:
         return kind_pages.remove(rules, as_key(typed))
-    if (
-        verb == "drop"
-        and (counter := as_key(typed).removeprefix("counters.").removeprefix("supplies."))
-        in own.counters | own.supplies
-        and (counter not in own.use or counter != as_key(typed))
-    ):
+    counter = as_key(typed).removeprefix("counters.").removeprefix("supplies.")
+    # A bare name such as `rations` means the ready-made rule, if that is ticked.
+    means_ticked_rule = counter == as_key(typed) and counter in custom.use
+    if verb == "drop" and counter in custom.counters | custom.supplies and not means_ticked_rule:
         return when_then.remove_counter(rules, counter)
     labels = {key: label for key, (label, _) in READY_MADE.items()}
     parts = [typed] if ":" in typed else typed.replace("armor", "armour").split(",")
     named = [read_choice("a ready-made rule", part.strip(), labels) for part in parts]
-    use = (*own.use, *named) if verb == "use" else tuple(n for n in own.use if n not in named)
-    return rules.tick(replace(own, use=use))
+    use = (*custom.use, *named) if verb == "use" else tuple(n for n in custom.use if n not in named)
+    return rules.tick(replace(custom, use=use))
 
 
-def _set_counter(rules: Rules, sort: str, name: str, typed: str | None) -> Card:
-    setting = Setting(f"{sort}.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
-    is_new = sort == "supplies" and name not in rules.house.supplies
+def _set_counter_start(rules: RulesEditor, heading: str, name: str, typed: str | None) -> Card:
+    setting = Setting(f"{heading}.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
+    is_new = heading == "supplies" and name not in rules.house.supplies
     now = "" if is_new else str(rules.house.counters.get(name, ""))
     start = shared.new_value(rules.turn, setting, now, typed)
-    supply = sort == "supplies" or name in rules.own.supplies
-    return when_then.change(rules, when_then.with_start(rules.own, name, start, supply))
+    supply = heading == "supplies" or name in rules.custom.supplies
+    layer = when_then.with_counter(rules.custom, name, start, supply)
+    return when_then.change_and_show_list(rules, layer)
 
 
-def _set(rules: Rules, setting: Setting, typed: str | None) -> Card:
+def _set_setting(rules: RulesEditor, setting: Setting, typed: str | None) -> Card:
     def layer(value: str) -> Layer:
-        return rules.checked(
-            replace(rules.own, settings={**rules.own.settings, setting.name: value})
-        )
+        settings = {**rules.custom.settings, setting.name: value}
+        return rules.checked(replace(rules.custom, settings=settings))
 
-    now = setting.value_in(rules.own.settings)
+    now = setting.value_in(rules.custom.settings)
     return rules.change(layer(shared.new_value(rules.turn, setting, now, typed, layer)))
 
 
-def house_rule(rules: Rules, action: HouseRule) -> Card:
+def house_rule(rules: RulesEditor, action: HouseRule) -> Card:
+    """Handle /houserules: show the main card, or change whatever its `name` option names."""
     turn = rules.turn
     if action.name is None and turn.move.answers:
         action = HouseRule(turn.move.answers[0])
@@ -156,13 +158,13 @@ def house_rule(rules: Rules, action: HouseRule) -> Card:
     if action.name is None:
         if action.value is not None:
             raise Refusal("Name the setting too. /houserules on its own lists them.")
-        return panel(rules)
+        return main_card(rules)
     settings = {setting.name: setting for setting in rules.ruleset.settings}
     typed = action.name.partition(":")[0].strip().removeprefix("rests.")
     spaced = {name.replace(".", "_"): name for name in kind_pages.field_names(rules.house)}
     key, dot, field = spaced.get(as_key(typed), typed).partition(".")
     if dot and as_key(key) in ("counters", "supplies"):
-        return _set_counter(rules, as_key(key), as_key(field), action.value)
+        return _set_counter_start(rules, as_key(key), as_key(field), action.value)
     if dot:
         return kind_pages.set_field(rules, key, field, action.value)
     offered = {**{name: setting.about for name, setting in settings.items()}, **_VERBS}
@@ -173,30 +175,30 @@ def house_rule(rules: Rules, action: HouseRule) -> Card:
     name = read_choice("a house rule", action.name, offered)
     if name in _VERBS:
         return _use_or_drop(rules, name, action.value)
-    return _set(rules, settings[name], action.value)
+    return _set_setting(rules, settings[name], action.value)
 
 
-_PLAYS: Mapping[type[Action], Callable[[Rules, Any], Card]] = {
+_HANDLERS: Mapping[type[Action], Callable[[RulesEditor, Any], Card]] = {
     HouseRule: house_rule,
     LoadRules: files.load,
-    shared.FollowRules: files.follow,
+    shared.FollowRules: files.copy_change,
     actions.UploadRules: files.upload,
     actions.DownloadRules: files.download,
-    actions.TickRules: ticks.tick,
+    actions.TickRules: ticks.apply_ticks,
     actions.ShowTicks: ticks.show,
     actions.ShowKinds: kind_pages.show,
     actions.AddKind: kind_pages.add,
-    actions.ShowEventRules: when_then.show,
-    actions.AddRule: when_then.add,
+    actions.ShowEventRules: when_then.show_list,
+    actions.AddRule: when_then.add_rule,
     actions.ShowRule: when_then.show_rule,
-    actions.EditRule: when_then.edit,
+    actions.EditRule: when_then.edit_rule,
     actions.ShowCounter: when_then.show_counter,
     actions.AddCounter: when_then.add_counter,
-    actions.RemoveRule: when_then.remove,
+    actions.RemoveRule: when_then.remove_rule,
     actions.ShowActions: action_pages.show,
     actions.AddAction: action_pages.add,
     actions.EditAction: action_pages.edit,
     actions.RemoveAction: action_pages.remove,
 }
-COMMANDS = {action: _with_panel(play) for action, play in _PLAYS.items()}
+COMMANDS = {action: _returning_to_main_card(handler) for action, handler in _HANDLERS.items()}
 COMMANDS[trying.TryRules] = trying.try_rules

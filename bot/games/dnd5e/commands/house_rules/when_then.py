@@ -1,4 +1,4 @@
-"""Adding, editing and removing "when this, then that" rules and counters, with no file."""
+"""The /houserules pages that list, add, edit and remove event rules and counters."""
 
 from collections.abc import Sequence
 
@@ -20,9 +20,9 @@ from bot.games.dnd5e.actions import (
     ShowRule,
 )
 from bot.games.dnd5e.commands.house_rules import editing
-from bot.games.dnd5e.commands.house_rules.changing import Rules
+from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
-from bot.games.dnd5e.house_rules.keys import RULE_KEYS, Known, split_injury
+from bot.games.dnd5e.house_rules.keys import RULE_KEYS, Known, parse_injury_phrase
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import NO_AMOUNT, every_effect
@@ -30,86 +30,87 @@ from bot.games.dnd5e.text import own_rules, rule_text
 from bot.play.house_rules import DETAILS
 
 
-def _mark(rule: Fields) -> str:
-    """Return what tells a rule from the others, even after some have come or gone."""
+def _rule_id(rule: Fields) -> str:
+    """Return an id for the rule that stays the same as other rules are added or removed."""
     return str(checksum(rule))
 
 
-def _own(rules: Rules, mark: str) -> int:
-    """Return the place of the table's own rule with that mark."""
-    if mark not in (marks := list(map(_mark, rules.own.rules))):
+def _rule_index(rules: RulesEditor, rule_id: str) -> int:
+    """Return the index of the table's own rule with that id. Refuse if it has changed or gone."""
+    if rule_id not in (ids := list(map(_rule_id, rules.custom.rules))):
         raise Refusal("That rule has changed or gone. /houserules shows what there is now.")
-    return marks.index(mark)
+    return ids.index(rule_id)
 
 
-def show(rules: Rules, action: ShowEventRules) -> Card:
-    house, own, menus = rules.house, rules.own, list[Row]()
+def show_list(rules: RulesEditor, action: ShowEventRules) -> Card:
+    house, custom, menus = rules.house, rules.custom, list[Row]()
     lines = [f"⚖️ {rule_text.sentence(rule, house)}" for rule in house.rules]
     lines = lines or ["None yet. An example: when someone takes a critical hit, add 1 exhaustion."]
-    lines += own_rules.of_counters(own).values()
-    buttons = [*[DETAILS] * bool(own_rules.details(own, house)), Button("Back", HouseRule())]
+    lines += own_rules.of_counters(custom).values()
+    buttons = [*[DETAILS] * bool(own_rules.details(custom, house)), Button("Back", HouseRule())]
     if rules.turn.actor.gm:
         buttons[:0] = [
             Button("Add a rule…", AddRule(), "primary"),
             Button("Add a wound…", AddRule(wound=True)),
             Button("Add a counter…", AddCounter()),
         ]
-        texts = (rule_text.sentence(rule, house) for rule in own_rules.own_rules(own, house))
-        marked = dict(zip(map(_mark, own.rules), texts, strict=True))
-        options = [Option(text, mark, about=text[100:]) for mark, text in marked.items()]
+        texts = (rule_text.sentence(rule, house) for rule in own_rules.own_rules(custom, house))
+        by_id = dict(zip(map(_rule_id, custom.rules), texts, strict=True))
+        options = [Option(text, rule_id, about=text[100:]) for rule_id, text in by_id.items()]
         for start in range(0, len(options), MENU_SIZE):
             prompt = f"Edit or remove a {'later ' if start else ''}rule"
             menus.append(Menu(prompt, ShowRule(menu=start), options[start : start + MENU_SIZE]))
-        counters = [Option(titled(name), name) for name in own_rules.of_counters(own)]
+        counters = [Option(titled(name), name) for name in own_rules.of_counters(custom)]
         menus.append(Menu("Edit or remove a counter", ShowCounter(), counters))
     return Card("When this, then that", lines, controls=[buttons, *menus], private=True)
 
 
-def _events(house: HouseRules) -> tuple[Option, ...]:
+def _event_options(house: HouseRules) -> tuple[Option, ...]:
     events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
     events += [f"without:{name}" for name in house.supplies]
     return tuple(Option(capitalised(rule_text.when(e, house)), e) for e in events)
 
 
-def show_rule(rules: Rules, action: ShowRule) -> Card:
+def show_rule(rules: RulesEditor, action: ShowRule) -> Card:
     rules.turn.require_gm("change a rule")
-    mark, house = action.mark or rules.picked, rules.house
-    place = _own(rules, mark)
-    rule = own_rules.own_rules(rules.own, house)[place]
-    menus = editing.menus(
-        rules.own.rules[place], RULE_KEYS, house, lambda menu: EditRule(mark, menu=menu)
+    rule_id, house = action.mark or rules.picked, rules.house
+    index = _rule_index(rules, rule_id)
+    rule = own_rules.own_rules(rules.custom, house)[index]
+    menus = editing.field_menus(
+        rules.custom.rules[index], RULE_KEYS, house, lambda menu: EditRule(rule_id, menu=menu)
     )
     buttons = [
-        Button("Remove this rule", RemoveRule(mark=mark), "danger"),
+        Button("Remove this rule", RemoveRule(mark=rule_id), "danger"),
         Button("Back", ShowEventRules()),
     ]
     lines = [rule_text.sentence(rule, house)]
     return Card(rule_text.label(rule), lines, controls=[*menus, buttons], private=True)
 
 
-def _open(rules: Rules, layer: Layer, place: int) -> Card:
-    """Play by that layer, and go to the page of its rule in that place."""
-    card, after = rules.change(layer), Rules(rules.turn)
-    return replace(card, menu=show_rule(after, ShowRule(_mark(after.own.rules[place]))))
+def _change_and_show_rule(rules: RulesEditor, layer: Layer, index: int) -> Card:
+    """Apply the layer, then show the page of the rule at that index."""
+    return rules.change_and_show(
+        layer, lambda after: show_rule(after, ShowRule(_rule_id(after.custom.rules[index])))
+    )
 
 
-def edit(rules: Rules, action: EditRule) -> Card:
+def edit_rule(rules: RulesEditor, action: EditRule) -> Card:
     rules.turn.require_gm("change a rule")
-    place, own = _own(rules, action.mark), rules.own
+    index, custom = _rule_index(rules, action.mark), rules.custom
     if not action.field:
         action = EditRule(action.mark, rules.picked)
         rules.turn.means(action, answered=True)
 
     def put(rule: Fields) -> Layer:
-        return replace(own, rules=(*own.rules[:place], rule, *own.rules[place + 1 :]))
+        return replace(custom, rules=(*custom.rules[:index], rule, *custom.rules[index + 1 :]))
 
-    events = _events(rules.house) if action.field == "when" else ()
-    layer = editing.edited(rules, own.rules[place], action.field, RULE_KEYS, put, events)
-    return _open(rules, layer, place)
+    events = _event_options(rules.house) if action.field == "when" else ()
+    layer = editing.ask_for_field(rules, custom.rules[index], action.field, RULE_KEYS, put, events)
+    return _change_and_show_rule(rules, layer, index)
 
 
-def show_counter(rules: Rules, action: ShowCounter) -> Card:
-    counters = own_rules.of_counters(rules.own)
+def show_counter(rules: RulesEditor, action: ShowCounter) -> Card:
+    counters = own_rules.of_counters(rules.custom)
     if (name := rules.picked) not in counters:
         raise Refusal("That counter has gone. /houserules shows what there is now.")
     buttons = [
@@ -137,9 +138,9 @@ def effect_fields(house: HouseRules) -> list[Field]:
     ]
 
 
-def _form(house: HouseRules) -> Form:
+def _rule_form(house: HouseRules) -> Form:
     fields = [
-        Field("When", options=_events(house)),
+        Field("When", options=_event_options(house)),
         *effect_fields(house),
         Field("Only on a failed Con save, of DC", "15. Blank for no save", required=False),
         Field("Only if", "damage >= max_hp / 2. Blank for always", required=False),
@@ -147,34 +148,34 @@ def _form(house: HouseRules) -> Form:
     return Form("A new rule", fields)
 
 
-def _rule(answers: Sequence[str], house: HouseRules) -> Fields:
+def _parse_rule_form(answers: Sequence[str], house: HouseRules) -> Fields:
     when, then, amount, save, only_if = answers
     conditions = {name: text for name, text in (("if", only_if), ("save", save)) if text}
-    return {"when": when, **conditions, **effect_from(then, amount, house)}
+    return {"when": when, **conditions, **parse_effect_fields(then, amount, house)}
 
 
 def _wound_form(house: HouseRules) -> Form:
     fields = [
-        Field("When", options=_events(house)),
+        Field("When", options=_event_options(house)),
         Field("The wound, and how long it lasts", "Broken ribs, or Limp for 2d6 days"),
-        editing.MAX_HP,
+        editing.MAX_HP_FIELD,
         Field("Penalty to checks and Con saves", "2. Blank for none", required=False),
         Field("Medicine DC to treat it", "12. Blank if it cannot be treated", required=False),
     ]
     return Form("A new wound", fields)
 
 
-def _wound(answers: Sequence[str], house: HouseRules) -> Fields:
+def _parse_wound_form(answers: Sequence[str], house: HouseRules) -> Fields:
     when, words, lost, penalty, treat = answers
     typed = {"max_hp": editing.max_hp_change(lost), "penalty": penalty, "treat": treat}
     details = {key: text for key, text in typed.items() if text}
     if taken := details.keys() & house.counters.keys():
         raise Refusal(f"One of your counters is called {taken.pop()}, so leave that box blank.")
-    return {"when": when, **split_injury(words, Known(house.counters, house.rests)), **details}
+    return {"when": when} | parse_injury_phrase(words, Known(house.counters, house.rests)) | details
 
 
-def effect_from(picked: str, amount: str, house: HouseRules) -> Fields:
-    """Return the keys that the form's effect and its amount stand for."""
+def parse_effect_fields(picked: str, amount: str, house: HouseRules) -> Fields:
+    """Return a rule's fields for the effect picked in a form, and the amount typed for it."""
     key, _, table = picked.partition(":")
     if effect := next((each for each in every_effect(house.counters) if each.key == key), None):
         return effect.from_form(amount, Known(house.counters, house.rests))
@@ -183,33 +184,33 @@ def effect_from(picked: str, amount: str, house: HouseRules) -> Fields:
     return {key: table or amount}  # a counter that has gone meanwhile is refused by name
 
 
-def change(rules: Rules, layer: Layer) -> Card:
-    """Play by that layer, and keep the list of rules open."""
-    return rules.change_and_show(layer, lambda after: show(after, ShowEventRules()))
+def change_and_show_list(rules: RulesEditor, layer: Layer) -> Card:
+    return rules.change_and_show(layer, lambda after: show_list(after, ShowEventRules()))
 
 
-def add(rules: Rules, action: AddRule) -> Card:
+def add_rule(rules: RulesEditor, action: AddRule) -> Card:
     rules.turn.require_gm("add a rule")
-    form, keys_from = (_wound_form, _wound) if action.wound else (_form, _rule)
+    form = _wound_form if action.wound else _rule_form
+    parse = _parse_wound_form if action.wound else _parse_rule_form
 
     def read(answers: Sequence[str]) -> Layer:
-        rule = keys_from([*map(visible, answers)], rules.house)
-        layer = rules.checked(replace(rules.own, rules=(*rules.own.rules, rule)))
-        if layer.rules[-1] in rules.own.rules:
+        rule = parse([*map(visible, answers)], rules.house)
+        layer = rules.checked(replace(rules.custom, rules=(*rules.custom.rules, rule)))
+        if layer.rules[-1] in rules.custom.rules:
             raise Refusal("You have that very rule already.")
         return layer
 
-    return _open(rules, rules.turn.fill(form(rules.house), read), -1)
+    return _change_and_show_rule(rules, rules.turn.fill(form(rules.house), read), -1)
 
 
-def add_counter(rules: Rules, action: AddCounter) -> Card:
+def add_counter(rules: RulesEditor, action: AddCounter) -> Card:
     rules.turn.require_gm("add a counter")
 
     def read(answers: Sequence[str]) -> Layer:
         name, start, daily = as_key(answers[0]), answers[1].strip() or "0", answers[2]
         if name in rules.house.counters:
             raise Refusal("You have a counter of that name already.")
-        return rules.checked(with_start(rules.own, name, start, bool(daily)))
+        return rules.checked(with_counter(rules.custom, name, start, bool(daily)))
 
     supply = Option("Yes: everyone needs one each day in the wild", "supply")
     fields = [
@@ -217,24 +218,25 @@ def add_counter(rules: Rules, action: AddCounter) -> Card:
         Field("What it starts at", "Blank for 0", required=False),
         Field("Is it a supply?", "No", required=False, options=(supply,)),
     ]
-    return change(rules, rules.turn.fill(Form("A counter on every sheet", fields), read))
+    layer = rules.turn.fill(Form("A counter on every sheet", fields), read)
+    return change_and_show_list(rules, layer)
 
 
-def with_start(own: Layer, name: str, start: str, supply: bool) -> Layer:
+def with_counter(custom: Layer, name: str, start: str, supply: bool) -> Layer:
+    """Return the layer with a counter, or a daily supply, that starts at `start`."""
     if supply:
-        return replace(
-            own, supplies=own.supplies | {name: start}, counters=without(own.counters, name)
-        )
-    return replace(own, counters={**own.counters, name: start})
+        counters = without(custom.counters, name)
+        return replace(custom, supplies={**custom.supplies, name: start}, counters=counters)
+    return replace(custom, counters={**custom.counters, name: start})
 
 
-def remove(rules: Rules, action: RemoveRule) -> Card:
+def remove_rule(rules: RulesEditor, action: RemoveRule) -> Card:
     rules.turn.require_gm("remove a rule")
-    left = list(rules.own.rules)
-    del left[_own(rules, action.mark or rules.picked)]
-    return change(rules, replace(rules.own, rules=tuple(left)))
+    left = list(rules.custom.rules)
+    del left[_rule_index(rules, action.mark or rules.picked)]
+    return change_and_show_list(rules, replace(rules.custom, rules=tuple(left)))
 
 
-def remove_counter(rules: Rules, name: str) -> Card:
-    counters, supplies = without(rules.own.counters, name), without(rules.own.supplies, name)
-    return change(rules, replace(rules.own, counters=counters, supplies=supplies))
+def remove_counter(rules: RulesEditor, name: str) -> Card:
+    counters, supplies = without(rules.custom.counters, name), without(rules.custom.supplies, name)
+    return change_and_show_list(rules, replace(rules.custom, counters=counters, supplies=supplies))
