@@ -1,4 +1,4 @@
-"""The `respite` command."""
+"""The `respite` command. Each public function but `main` is the subcommand of its name."""
 
 import argparse
 import asyncio
@@ -15,7 +15,7 @@ from pathlib import Path
 import discord
 
 from bot import environment, first_run, host
-from bot.catalogue import RULESETS
+from bot.catalogue import BY_KEY, RULESETS
 from bot.engine.cards import Line, MorningsChart, Strong
 from bot.engine.formatting import count, listed
 from bot.engine.refusal import Refusal
@@ -32,26 +32,24 @@ from bot.service import erasing, uploads
 from bot.store import backups, database, erasure, opening, restoring
 from bot.store.database import StoreError
 
-_BY_KEY = {ruleset.key: ruleset for ruleset in RULESETS}
 
-
-def _existing(path: Path) -> Path:
+def _require_database(path: Path) -> Path:
     if not path.is_file():
         raise CannotRun(f"There is no database at {path}; check the name, and RESPITE_DB.")
     return path
 
 
 def run(arguments: argparse.Namespace) -> None:
-    path = environment.database()
-    home = environment.discord_id("RESPITE_GUILD", "a server")
-    application = environment.discord_id("RESPITE_APPLICATION", "an application")
+    path = environment.database_path()
+    home = environment.read_discord_id("RESPITE_GUILD", "a server")
+    application = environment.read_discord_id("RESPITE_APPLICATION", "an application")
     # Voice is never used, so its missing libraries are not news.
     logging.getLogger("discord.client").addFilter(lambda record: "voice" not in str(record.msg))
-    first_run.ask_if_needed()
+    first_run.ask_for_token_if_needed()
     logging.basicConfig(
         level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s"
     )
-    asyncio.run(host.serve(environment.token(), path, home, application))
+    asyncio.run(host.serve(environment.require_token(), path, home, application))
 
 
 def demo(arguments: argparse.Namespace) -> None:
@@ -67,7 +65,7 @@ def demo(arguments: argparse.Namespace) -> None:
 
 
 def backup(arguments: argparse.Namespace) -> None:
-    path = _existing(environment.database())
+    path = _require_database(environment.database_path())
     restoring.format_of(path)
     to = environment.local(arguments.file)
     if to.is_dir():
@@ -81,23 +79,23 @@ def backup(arguments: argparse.Namespace) -> None:
 
 
 def check(arguments: argparse.Namespace) -> None:
-    path = _existing(environment.database())
-    print(f"{path} is sound: {count(restoring.verify(path, _BY_KEY), 'campaign')}.")
+    path = _require_database(environment.database_path())
+    print(f"{path} is sound: {count(restoring.verify(path, BY_KEY), 'campaign')}.")
 
 
 def restore(arguments: argparse.Namespace) -> None:
-    path, erased = environment.database(), 0
+    path, erased = environment.database_path(), 0
 
     async def erase_again(incoming: Path) -> None:
         nonlocal erased
-        async with database.connect(incoming, _BY_KEY) as store:
+        async with database.connect(incoming, BY_KEY) as store:
             erased = await erasing.erase_again(store, path)
 
     try:
-        held, kept = restoring.put_back(
-            _existing(environment.local(arguments.file)),
+        campaigns, replaced = restoring.put_back(
+            _require_database(environment.local(arguments.file)),
             path,
-            _BY_KEY,
+            BY_KEY,
             arguments.anyway,
             lambda incoming: asyncio.run(erase_again(incoming)),
         )
@@ -105,19 +103,19 @@ def restore(arguments: argparse.Namespace) -> None:
         raise
     except StoreError as error:
         raise CannotRun(f"Nothing was restored from {arguments.file}: {error.cause}.") from None
-    print(f"Restored {count(held, 'campaign')}.")
+    print(f"Restored {count(campaigns, 'campaign')}.")
     if erased:
         print(f"Erased again the data of {count(erased, 'person', 'people')}, as they had asked.")
-    if kept:
-        print(f"The database it replaced is at {kept}.")
+    if replaced:
+        print(f"The database it replaced is at {replaced}.")
 
 
 def erase(arguments: argparse.Namespace) -> None:
-    path, user = _existing(environment.database()), arguments.user
+    path, user = _require_database(environment.database_path()), arguments.user
     if not 0 < user < 2**63:
         raise CannotRun("USER_ID is not a user id; give the digits from Discord's Copy User ID.")
 
-    async def find(and_erase: bool) -> list[erasure.Trace]:
+    async def find_traces(and_erase: bool) -> list[erasure.Trace]:
         async with opening.open_store(path, RULESETS) as store:
             found = await store.read(erasure.traces_of, store, user, None)
             if not found:
@@ -128,19 +126,19 @@ def erase(arguments: argparse.Namespace) -> None:
                 await erasing.finish(store, queued)
             return found
 
-    found = asyncio.run(find(and_erase=False))
+    found = asyncio.run(find_traces(and_erase=False))
     characters = count(sum(len(trace.names) for trace in found), "character")
     print(f"User {user} has {characters} in {count(len(found), 'campaign')}.")
     print(f"That is in {path}.")
     if alone := sum(trace.only_gm for trace in found):
         print(f"They are the only GM of {count(alone, 'campaign')}.")
-    if not (arguments.yes or _agrees("Erase their characters, history and id, for good?")):
+    if not (arguments.yes or _confirm("Erase their characters, history and id, for good?")):
         raise CannotRun("Nothing was erased. Answer y, or give --yes, to erase.")
-    print(f"Erased from {count(len(asyncio.run(find(and_erase=True))), 'campaign')}.")
+    print(f"Erased from {count(len(asyncio.run(find_traces(and_erase=True))), 'campaign')}.")
     print(f"Backups lose it within {backups.KEEP_DAYS} days, while the bot runs.")
 
 
-def _agrees(question: str) -> bool:
+def _confirm(question: str) -> bool:
     try:
         return input(f"{question} (y/N): ").strip().lower() in ("y", "yes")
     except (EOFError, KeyboardInterrupt):
@@ -148,10 +146,10 @@ def _agrees(question: str) -> bool:
         return False
 
 
-def _rules_in(file: str) -> tuple[str, Game]:
+def _load_rules(file: str) -> tuple[str, Game]:
     """Return a file's name and a game under its rules. A preset's name stands for the preset."""
     if file in PRESETS:
-        return PRESETS[file].title, simulation.load(_BY_KEY[file])
+        return PRESETS[file].title, simulation.load(BY_KEY[file])
     path = Path(file)
     try:
         with path.open("rb") as opened:
@@ -159,7 +157,7 @@ def _rules_in(file: str) -> tuple[str, Game]:
         text = uploads.text_of(data, MAX_RULES_FILE)
         based_on = layer.read(text, layer.Mistakes()).based_on
         preset = next((key for key in PRESETS if key == layer.as_key(based_on)), "5e")
-        return path.stem, simulation.load(_BY_KEY[preset], text)
+        return path.stem, simulation.load(BY_KEY[preset], text)
     except Refusal as mistakes:
         raise CannotRun(f"{file}:\n{mistakes}") from None
 
@@ -169,50 +167,51 @@ def _show_progress(weeks: int) -> None:
         print(f"\rPlaying week {weeks} of at most {figures.WEEKS}", end="", file=sys.stderr)
 
 
-def _plain(line: Line) -> str:
+def _format_line(line: Line) -> str:
     if isinstance(line, str):
         return f"  {line}"
     return "".join(part.text if isinstance(part, Strong) else str(part) for part in line)
 
 
 def try_(arguments: argparse.Namespace) -> None:
-    name, game = _rules_in(arguments.file)
-    other, beside = ("As written", trying.as_written(game))
+    """Print a forecast of a file of house rules, beside its preset or another file."""
+    name, game = _load_rules(arguments.file)
+    other, baseline = "As written", trying.as_written(game)
     if arguments.other:
-        other, beside = _rules_in(arguments.other)
-    columns = {f"{other} (second)" if other == name else other: beside, name: game}
+        other, baseline = _load_rules(arguments.other)
+    columns = {f"{other} (second)" if other == name else other: baseline, name: game}
     steps = 13 * figures.FOR_ALL  # no table is waiting, so all but the costliest get every week
     asked = trying.TryRules(pace=arguments.week, haven=arguments.where == "haven", details=True)
-    shown = trying.forecast(columns, {}, asked, steps, _show_progress)
+    card = trying.forecast(columns, {}, asked, steps, _show_progress)
     if sys.stderr.isatty():
         print("\r\033[K", end="", file=sys.stderr, flush=True)
-    lines = list(shown.lines)
-    if isinstance(chart := shown.chart, MorningsChart):
+    lines = list(card.lines)
+    if isinstance(chart := card.chart, MorningsChart):
         lines.append((chart.title,))
         lines += [f"{' '.join(f'{hp:4.0%}' for hp in hps)}  {n}" for n, hps in chart.lines.items()]
-    for section in shown.sections:
+    for section in card.sections:
         lines += [(section.heading,), *section.lines]
-    print(shown.title.removeprefix("📊 "), *map(_plain, lines), shown.footer, sep="\n")
+    print(card.title.removeprefix("📊 "), *map(_format_line, lines), card.footer, sep="\n")
 
 
-def _version() -> str:
+def _format_version() -> str:
     return (
         f"Respite {importlib.metadata.version('respite-bot')} (Python {platform.python_version()}, "
         f"discord.py {discord.__version__}, SQLite {sqlite3.sqlite_version}, {platform.system()})"
     )
 
 
-def _parser() -> argparse.ArgumentParser:
+def _build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "respite",
         description="A Discord bot for healing, rest and death rules.",
         epilog="Settings come from the environment and from .env, in the working directory or "
         "else in your data folder: "
-        f"{listed(environment.NAMES)}.",
+        f"{listed(environment.SETTING_NAMES)}.",
     )
-    parser.add_argument("--version", action="version", version=_version())
+    parser.add_argument("--version", action="version", version=_format_version())
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    made = {}
+    parsers = {}
     for action, about in (
         (run, "run the bot"),
         (demo, "play in a browser, with no token or account"),
@@ -223,36 +222,37 @@ def _parser() -> argparse.ArgumentParser:
         (erase, "with the bot stopped, erase a user from every server, as /privacy does"),
     ):
         name = action.__name__.rstrip("_")
-        made[action] = commands.add_parser(name, help=about, description=about)
-        made[action].set_defaults(action=action)
+        parsers[action] = commands.add_parser(name, help=about, description=about)
+        parsers[action].set_defaults(action=action)
     for action in (backup, restore):
-        made[action].add_argument("file", metavar="FILE", type=Path)
-    made[restore].add_argument(
+        parsers[action].add_argument("file", metavar="FILE", type=Path)
+    parsers[restore].add_argument(
         "--anyway", action="store_true", help="even if a campaign in it is unsound"
     )
-    made[erase].add_argument("user", metavar="USER_ID", type=int, help="their Discord user id")
-    made[erase].add_argument("--yes", action="store_true", help="do not ask first")
-    made[try_].add_argument("file", metavar="FILE", help="or a preset: 5e or revisited")
-    made[try_].add_argument(
+    parsers[erase].add_argument("user", metavar="USER_ID", type=int, help="their Discord user id")
+    parsers[erase].add_argument("--yes", action="store_true", help="do not ask first")
+    parsers[try_].add_argument("file", metavar="FILE", help="or a preset: 5e or revisited")
+    parsers[try_].add_argument(
         "other", metavar="OTHER", nargs="?", help="to compare with; by default, FILE's preset"
     )
-    made[try_].add_argument("--week", choices=list(BLOWS), default="hard", type=str.lower)
-    made[try_].add_argument("--where", choices=list(PLACES), default="wild", type=str.lower)
-    keys = [ruleset.key for ruleset in RULESETS]
-    made[demo].add_argument("--ruleset", choices=keys, default="revisited", type=str.lower)
-    made[demo].add_argument("--port", type=int, help="on this machine; any free one by default")
-    made[demo].add_argument("--no-browser", action="store_true", help="only print the address")
+    parsers[try_].add_argument("--week", choices=list(BLOWS), default="hard", type=str.lower)
+    parsers[try_].add_argument("--where", choices=list(PLACES), default="wild", type=str.lower)
+    parsers[demo].add_argument(
+        "--ruleset", choices=list(BY_KEY), default="revisited", type=str.lower
+    )
+    parsers[demo].add_argument("--port", type=int, help="on this machine; any free one by default")
+    parsers[demo].add_argument("--no-browser", action="store_true", help="only print the address")
     return parser
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a file or pipe a legacy code page
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    arguments = _parser().parse_args()
+    arguments = _build_parser().parse_args()
     os.umask(0o077)  # the database and its backups are the players' data
     try:
         database.require_recent_sqlite()
-        environment.load()
+        environment.load_env_file()
         arguments.action(arguments)
     except (CannotRun, StoreError) as error:
         sys.exit(str(error))

@@ -26,24 +26,22 @@ from bot.ui.presenter import Presenter
 
 logger = logging.getLogger("respite")
 
-_COMPARED = ("name", "type", "description", "required", "autocomplete", "choices")
-_BOUNDS = ("min_value", "max_value", "min_length", "max_length", "default_member_permissions")
-
-_EXTENSIONS = ("cogs.play", "cogs.characters", "cogs.look_up", "cogs.game_master", "cogs.config")
+_FIELDS = ("name", "type", "description", "required", "autocomplete", "choices")
+_LIMITS = ("min_value", "max_value", "min_length", "max_length", "default_member_permissions")
 _PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
 
 
-def _outline(command: Mapping[str, Any]) -> list[object]:
-    """Return what the bot sets of a command. Discord leaves out defaults, and adds fields."""
+def _comparable_fields(command: Mapping[str, Any]) -> list[object]:
+    """Return the fields of a command that the bot sets. Discord omits defaults, and adds more."""
     return [
-        *(str(command.get(key) or "") for key in _COMPARED),
-        *(str(command.get(key)) for key in _BOUNDS),
+        *(str(command.get(key) or "") for key in _FIELDS),
+        *(str(command.get(key)) for key in _LIMITS),
         sorted(command.get("channel_types") or ()),
-        [_outline(option) for option in command.get("options") or ()],
+        [_comparable_fields(option) for option in command.get("options") or ()],
     ]
 
 
-def _as_sent(command: app_commands.AppCommand) -> dict[str, Any]:
+def _registered_as_dict(command: app_commands.AppCommand) -> dict[str, Any]:
     needs = command.default_member_permissions
     return {**command.to_dict(), "default_member_permissions": needs and needs.value}
 
@@ -51,26 +49,27 @@ def _as_sent(command: app_commands.AppCommand) -> dict[str, Any]:
 async def _sync_if_changed(
     tree: app_commands.CommandTree[Any], home: int | None
 ) -> list[app_commands.AppCommand]:
-    """Return the commands as Discord has them. With `home`, they go to that one server."""
+    """Sync the commands if Discord's differ, and return them. With `home`, to that server only."""
     guild = discord.Object(home) if home else None
-    theirs = await tree.fetch_commands(guild=guild)
+    registered = await tree.fetch_commands(guild=guild)
     if guild:
         tree.copy_global_to(guild=guild)
         tree.clear_commands(guild=None)
         if await tree.fetch_commands():  # which that server would show as well
             await tree.sync()
             logger.info("Removed the commands from every server but RESPITE_GUILD")
-    ours = [_outline(command.to_dict(tree)) for command in tree.get_commands(guild=guild)]
-    if sorted(ours, key=str) == sorted((_outline(_as_sent(c)) for c in theirs), key=str):
-        return theirs
+    ours = [_comparable_fields(command.to_dict(tree)) for command in tree.get_commands(guild=guild)]
+    theirs = [_comparable_fields(_registered_as_dict(command)) for command in registered]
+    if sorted(ours, key=str) == sorted(theirs, key=str):
+        return registered
     synced = await tree.sync(guild=guild)
     logger.info("Synced %d commands", len(synced))
     return synced
 
 
-class _Tree(app_commands.CommandTree["Respite"]):
+class _CommandTree(app_commands.CommandTree["Respite"]):
     async def interaction_check(self, interaction: discord.Interaction["Respite"]) -> bool:
-        incoming.drop_half_emoji(interaction)
+        incoming.drop_lone_surrogates(interaction)
         return True
 
     async def on_error(
@@ -100,12 +99,13 @@ class Respite(commands.AutoShardedBot):
         super().__init__(
             commands.when_mentioned,  # required, though there are no text commands
             help_command=None,
-            tree_cls=_Tree,
+            tree_cls=_CommandTree,
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             max_ratelimit_timeout=30,  # a card that must wait longer is tried again later
             http_trace=clock.trace,
+            enable_debug_events=True,  # for `on_socket_raw_receive`
             connector=connector,
             shard_count=shard_count,
             allowed_contexts=app_commands.AppCommandContext(guild=True),
@@ -119,14 +119,12 @@ class Respite(commands.AutoShardedBot):
         self.handler = InteractionHandler(self.service, self.presenter, clock)
 
     async def setup_hook(self) -> None:
-        for extension in _EXTENSIONS:
-            await self.load_extension(extension)
+        await self.load_extension("cogs")
         logger.info("Invite the bot to a server with %s", invite_url(self))
         ours = [c for c in self.tree.walk_commands() if isinstance(c, app_commands.Command)]
         ids = {c.name: c.id for c in await _sync_if_changed(self.tree, self._home)}
         if self._links.names is None:
             self._links.commands = {c.qualified_name: ids[(c.root_parent or c).name] for c in ours}
-        await self.presenter.boards.load()
         await self.presenter.upkeep.load()
 
     async def wait_until_ready(self) -> None:
@@ -137,10 +135,14 @@ class Respite(commands.AutoShardedBot):
         self._has_been_ready.set()
         await self.presenter.upkeep.refresh_all()
 
+    async def on_socket_raw_receive(self, event: str) -> None:
+        # discord.py schedules this before it parses the event, so it runs before any command does.
+        self.handler.callers.record_roles(event)
+
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         # Presses are routed here, and not by `DynamicItem`, whose errors reach no handler.
         if interaction.type in _PRESSES:
-            incoming.drop_half_emoji(interaction)
+            incoming.drop_lone_surrogates(interaction)
             await self.handler.press(interaction)
         elif self._home is None and dict(interaction.data or {}).get("guild_id"):
             # A copy synced while RESPITE_GUILD named this server, which would show twice for ever.

@@ -16,7 +16,7 @@ from bot.client import Respite
 from bot.engine import actions
 from bot.engine.cards import Mention
 from bot.engine.dice.rolls import Dice
-from bot.host import keep_deadlines, stop_requested
+from bot.host import start_rest_timer, watch_stop_signals
 from bot.service.caller import Caller
 from bot.service.config import SetRuleset
 from bot.service.replies import Reply
@@ -59,8 +59,8 @@ _HOUSE_RULES = {
 
 class _Hero(NamedTuple):
     name: str
-    form: tuple[str, ...]
-    wounds: tuple[tuple[int, str | None], ...]
+    form: tuple[str, ...]  # the answers to /character create
+    wounds: tuple[tuple[int, str | None], ...]  # the amount and kind of each
 
 
 _ADVENTURERS = (
@@ -103,7 +103,7 @@ class _DemoBot(Respite):
                 await shown.edit(content="Continued below.", embeds=[], view=None)
 
 
-def _welcome(ruleset: str) -> str:
+def _format_welcome(ruleset: str) -> str:
     text = _WELCOME.format_map(_SCRIPTS[ruleset])
     if ruleset not in _HOUSE_RULES:
         return text
@@ -111,31 +111,31 @@ def _welcome(ruleset: str) -> str:
     return f"{text}\n\nThis table has a house rule: {effect}. `/houserules` has more to tick."
 
 
-async def _gather_party(bot: Respite, ruleset: str, seats: list[Caller]) -> None:
+async def _create_party(bot: Respite, ruleset: str, gm: Caller, *players: Caller) -> None:
     """Make the party through the service, so that the channel does not show the set-up."""
     service, ids = bot.service, iter(range(1, 1000))
 
-    def acting(seat: Caller) -> Caller:
-        return Caller(next(ids), seat.user, seat.guild, seat.channel, admin=True)
+    def as_admin(caller: Caller) -> Caller:
+        return Caller(next(ids), caller.user, caller.guild, caller.channel, admin=True)
 
-    await service.perform(acting(seats[0]), SetRuleset(ruleset, gm=Mention("user", seats[0].user)))
+    await service.perform(as_admin(gm), SetRuleset(ruleset, gm=Mention("user", gm.user)))
     if ruleset in _HOUSE_RULES:
         name, _ = _HOUSE_RULES[ruleset]
-        await service.perform(acting(seats[0]), actions.HouseRule("use", name))
-    for hero, seat in zip(_PARTIES[ruleset], seats[1:], strict=True):
-        form = await service.perform(acting(seat), actions.Create(hero.name))
-        await service.press(acting(seat), form.ticket or "", None, hero.form)
+        await service.perform(as_admin(gm), actions.HouseRule("use", name))
+    for hero, caller in zip(_PARTIES[ruleset], players, strict=True):
+        form = await service.perform(as_admin(caller), actions.Create(hero.name))
+        await service.press(as_admin(caller), form.ticket or "", None, hero.form)
         for amount, kind in hero.wounds:
-            await service.perform(acting(seat), actions.Damage(hero.name, str(amount), kind))
+            await service.perform(as_admin(caller), actions.Damage(hero.name, str(amount), kind))
 
 
-def _finish_rests(bot: Respite, page: Any) -> asyncio.Task[None]:
+def _start_timer_with_redraw(bot: Respite, page: Any) -> asyncio.Task[None]:
     async def post(reply: Reply, guild: int, channel: int) -> None:
         await bot.presenter.post(reply, guild, channel)
         with suppress(simcord.SetupError):  # a press is under way, and will redraw the page
             await page.refresh()
 
-    return keep_deadlines(bot, post)
+    return start_rest_timer(bot, post)
 
 
 @asynccontextmanager
@@ -158,18 +158,18 @@ async def staged(
                 players = [guild.add_member(env.create_user(h.name)) for h in _PARTIES[ruleset]]
                 await env.settle()
                 env.backend.bot_user.name = "Respite"
-                seats = [Caller(0, person.id, guild.id, channel.id) for person in (gm, *players)]
-                await _gather_party(bot, ruleset, seats)
+                callers = [Caller(0, person.id, guild.id, channel.id) for person in (gm, *players)]
+                await _create_party(bot, ruleset, *callers)
                 names |= {person.id: person.name for person in (gm, *players)}
                 names[channel.id] = _CHANNEL
-                welcome = await gm.send(channel, _welcome(ruleset))
+                welcome = await gm.send(channel, _format_welcome(ruleset))
                 await gm.slash(channel, "party", live=True)
                 viewers = [*players, gm]
                 async with env.preview(
                     channel, viewers=viewers, layout="channel", port=port
                 ) as page:
                     await page.show(welcome)  # or a phone would open below it
-                    timer = _finish_rests(bot, page)
+                    timer = _start_timer_with_redraw(bot, page)
                     try:
                         yield page
                     finally:
@@ -178,7 +178,7 @@ async def staged(
 
 
 async def serve(ruleset: str, port: int | None, browse: bool) -> None:
-    stop = stop_requested()
+    stop = watch_stop_signals()
     async with staged(ruleset, port) as preview:
         print(f"The demo is at {preview.url}\nPress Ctrl-C to stop.", flush=True)
         if browse:

@@ -8,9 +8,9 @@ import dotenv
 import platformdirs
 from dotenv.parser import parse_stream
 
-NAMES = ("DISCORD_TOKEN", "RESPITE_DB", "RESPITE_GUILD", "RESPITE_APPLICATION")
+SETTING_NAMES = ("DISCORD_TOKEN", "RESPITE_DB", "RESPITE_GUILD", "RESPITE_APPLICATION")
 
-_DATABASE_GIVEN = bool(os.environ.get("RESPITE_DB"))  # read before a .env can set it
+_DATABASE_IN_ENVIRONMENT = bool(os.environ.get("RESPITE_DB"))  # read before a .env can set it
 _QUOTES = "“”„‘’‚«»\"'"
 
 
@@ -25,12 +25,12 @@ def folder() -> Path:
         Path("respite.db").exists(),
         Path("respite.db.backups").exists(),
     )
-    if any(signs) or _DATABASE_GIVEN:
+    if any(signs) or _DATABASE_IN_ENVIRONMENT:
         return Path.cwd()
     return platformdirs.user_data_path("respite", appauthor=False).resolve()
 
 
-def load() -> None:
+def load_env_file() -> None:
     """Load .env, and refuse a setting that python-dotenv would silently pass over."""
     if not os.environ.get("DISCORD_TOKEN"):  # Compose passes on the blank one of .env.example
         os.environ.pop("DISCORD_TOKEN", None)
@@ -44,7 +44,7 @@ def load() -> None:
         raise CannotRun("The .env file is not UTF-8; save it again with that encoding.") from None
     known = {*os.environ, *(binding.key for binding in bindings)}
     for binding in bindings:
-        for name in NAMES:
+        for name in SETTING_NAMES:
             # The text is never quoted back, since it may hold the token.
             written = re.search(rf"^\s*(export\s+)?{name}\b", binding.original.string, re.MULTILINE)
             if not written or name in os.environ:
@@ -56,15 +56,16 @@ def load() -> None:
                 )
             for variable in re.findall(r"\$\{(\w+)\}", binding.value):
                 if variable not in known:
-                    raise _not_set(name, variable)
+                    raise _unset_variable_error(name, variable)
     dotenv.load_dotenv(settings, encoding="utf-8-sig")
 
 
-def _not_set(name: str, variable: str) -> CannotRun:
+def _unset_variable_error(name: str, variable: str) -> CannotRun:
     return CannotRun(f"{name} uses ${variable}, which is not set; write the value in full.")
 
 
-def _unquoted(name: str) -> str:
+def _read_setting(name: str) -> str:
+    """Return a setting's value, or "" if it is unset. Refuse one with stray quotes."""
     value = os.environ.get(name, "").strip()
     if value != value.strip(_QUOTES):
         raise CannotRun(f"{name} has a curly or unmatched quote; remove the quotes around it.")
@@ -87,7 +88,7 @@ def as_token(pasted: str) -> str:
     return once if "." in once else token
 
 
-def token() -> str:
+def require_token() -> str:
     written = os.environ.get("DISCORD_TOKEN", "").strip()
     if value := as_token(written):
         return value
@@ -98,19 +99,15 @@ def token() -> str:
     )
 
 
-def _written_token() -> str:
+def read_saved_token() -> str:
+    """Return DISCORD_TOKEN exactly as it is in .env, or "" if it is not there."""
     values = dotenv.dotenv_values(folder() / ".env", encoding="utf-8-sig")
     return values.get("DISCORD_TOKEN") or ""
 
 
-def saved_token() -> str:
-    """Return the token in .env, or "" if there is none."""
-    return as_token(_written_token())
-
-
-def overrides_token() -> bool:
-    """Whether the environment gives a token of its own, so that one in .env would go unused."""
-    return os.environ.get("DISCORD_TOKEN", "") != _written_token()
+def token_is_overridden() -> bool:
+    """Return whether the environment gives a token, so that one in .env would go unused."""
+    return os.environ.get("DISCORD_TOKEN", "") != read_saved_token()
 
 
 def save_token(value: str) -> Path:
@@ -123,8 +120,8 @@ def save_token(value: str) -> Path:
     return file
 
 
-def discord_id(name: str, what: str) -> int | None:
-    value = _unquoted(name)
+def read_discord_id(name: str, what: str) -> int | None:
+    value = _read_setting(name)
     if value and not (re.fullmatch(r"[0-9]{1,19}", value) and int(value) < 2**63):
         raise CannotRun(f"{name} is not {what} id; give the id's digits, or leave it empty.")
     return int(value) if value else None
@@ -138,7 +135,8 @@ def local(path: Path) -> Path:
     return path
 
 
-def database() -> Path:
+def database_path() -> Path:
+    """Return where the database is or will be, and refuse a RESPITE_DB that is mistyped."""
     folder().mkdir(parents=True, exist_ok=True)
     written = os.environ.get("RESPITE_DB") or "respite.db"
     # However odd its name, a database that is already there is the one in use.
@@ -149,9 +147,9 @@ def database() -> Path:
             "RESPITE_DB has a line break or other control character, as a backslash between double "
             "quotes gives; write it with forward slashes."
         )
-    value = os.path.expandvars(_unquoted("RESPITE_DB") or "respite.db")
+    value = os.path.expandvars(_read_setting("RESPITE_DB") or "respite.db")
     if unset := re.search(r"\$\{?(\w+)", value):
-        raise _not_set("RESPITE_DB", unset[1])
+        raise _unset_variable_error("RESPITE_DB", unset[1])
     if "\\" in value and os.sep != "\\":
         raise CannotRun("RESPITE_DB has a backslash; on this system, write forward slashes.")
     try:

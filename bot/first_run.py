@@ -5,13 +5,12 @@ import getpass
 import re
 import sys
 
-import aiohttp
 import discord
 
 from bot import environment, host
 from bot.environment import CannotRun
 
-_NEW = """\
+_FIRST_RUN_HELP = """\
 Respite needs a bot's token, and finds none in {folder}.
 If you have run it before, your games are elsewhere: press Ctrl-C, and start it as you did then.
 
@@ -20,7 +19,7 @@ If you have run it before, your games are elsewhere: press Ctrl-C, and start it 
   3. Open its Bot page. Leave the privileged intents off.
   4. Press Reset Token, and then Copy.
 """
-_REVOKED = """\
+_REVOKED_HELP = """\
 Discord no longer accepts the saved token. Your games are unharmed.
 
   1. Open https://discord.com/developers/applications and choose the same application.
@@ -41,37 +40,37 @@ _LOOKALIKES = {
 }
 
 
-async def _bot_name(token: str) -> str | None:
+async def _fetch_bot_name(token: str) -> str | None:
     """Return the name of the token's bot, or None if Discord rejects the token."""
     intents = discord.Intents(guilds=True)
-    async with discord.Client(intents=intents, connector=host.connector()) as client:
+    async with discord.Client(intents=intents, connector=host.make_connector()) as client:
         try:
             await client.login(token)
         except discord.LoginFailure:
             return None
-        except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
-            raise CannotRun(host.diagnosis(error, None)) from None
+        except host.CONNECTION_ERRORS as error:
+            raise CannotRun(host.explain_connection_error(error, None)) from None
         return str(client.user)
 
 
-def _check(token: str) -> str:
+def _verify_token(token: str) -> str:
     """Return the name of the token's bot, or refuse with what is wrong. Never quote the token."""
     if not token:
         raise CannotRun("That is not a token. If Ctrl-V does not paste here, try a right-click.")
     for pattern, what in _LOOKALIKES.items():
         if re.fullmatch(pattern, token):
             raise CannotRun(f"That looks like {what}. The token is on the Bot page.")
-    if name := asyncio.run(_bot_name(token)):
+    if name := asyncio.run(_fetch_bot_name(token)):
         return name
     raise CannotRun("Discord rejected that token. Press Reset Token, and copy all of the new one.")
 
 
-def _ask() -> None:
+def _ask_until_valid() -> None:
     while True:
         pasted = getpass.getpass("Paste the token and press Enter (nothing will show): ")
         token = environment.as_token(pasted)
         try:
-            name = _check(token)
+            name = _verify_token(token)
         except CannotRun as problem:
             print(problem)
         else:
@@ -79,15 +78,15 @@ def _ask() -> None:
             return
 
 
-def ask_if_needed() -> None:
+def ask_for_token_if_needed() -> None:
     """On a terminal, see that .env has a token that works, unless the environment gives one."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()) or environment.overrides_token():
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or environment.token_is_overridden():
         return
     try:
-        saved = environment.saved_token()
-        if saved and asyncio.run(_bot_name(saved)):
+        saved = environment.as_token(environment.read_saved_token())
+        if saved and asyncio.run(_fetch_bot_name(saved)):
             return
-        print(_REVOKED if saved else _NEW.format(folder=environment.folder()))
-        _ask()
+        print(_REVOKED_HELP if saved else _FIRST_RUN_HELP.format(folder=environment.folder()))
+        _ask_until_valid()
     except (KeyboardInterrupt, EOFError):
         raise CannotRun("\nStopped, and nothing was saved.") from None

@@ -31,8 +31,9 @@ from bot.store.opening import open_store
 
 logger = logging.getLogger("respite")
 
+CONNECTION_ERRORS = (discord.DiscordException, aiohttp.ClientError, OSError)
 _TOKEN_REVOKED, _UNAUTHORISED = 4004, 401
-_KEPT_BACK = 0.1  # of the day's gateway connections, for every shard and its reconnections
+_RESERVED_SHARE = 0.1  # of the day's gateway connections, for every shard and its reconnections
 _STALLED_SECONDS = 10  # discord.py pauses for 5 between one shard's connection and the next
 _PROBE_SECONDS = 4
 
@@ -41,7 +42,7 @@ _LAST_BACKUP_SECONDS = 10
 
 
 def _check_application(application: discord.AppInfo) -> None:
-    """Name each setting in the Developer Portal that would stop the bot, or its invitations."""
+    """Warn of Developer Portal settings that break invitations. Refuse one that stops the bot."""
     if application.bot_require_code_grant:
         logger.warning(
             "No invite link will work; turn off Requires OAuth2 Code Grant on the Bot page of the "
@@ -62,11 +63,11 @@ def _check_application(application: discord.AppInfo) -> None:
         )
 
 
-async def _wait_for_connections(client: discord.AutoShardedClient) -> None:
+async def _wait_for_spare_connections(client: discord.AutoShardedClient) -> None:
     """Wait while few of the day's gateway connections remain. Using them all resets the token."""
     while True:
         limits = await client.fetch_session_start_limits()
-        if limits.remaining > limits.total * _KEPT_BACK:
+        if limits.remaining > limits.total * _RESERVED_SHARE:
             return
         seconds = limits.reset_after / 1000 + 1
         logger.warning(
@@ -84,8 +85,8 @@ async def _wait_for_discord(client: discord.AutoShardedClient) -> None:
     while True:
         try:
             await asyncio.wait_for(client.fetch_session_start_limits(), _PROBE_SECONDS)
-            return await _wait_for_connections(client)
-        except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
+            return await _wait_for_spare_connections(client)
+        except CONNECTION_ERRORS as error:
             cause = error.__cause__
             if isinstance(cause, discord.HTTPException) and cause.status == _UNAUTHORISED:
                 raise discord.LoginFailure from error
@@ -93,9 +94,9 @@ async def _wait_for_discord(client: discord.AutoShardedClient) -> None:
 
 
 async def _connect_until_stalled(client: discord.AutoShardedClient) -> bool:
-    """Connect, and leave brief drops to discord.py. Return whether every shard was ever up."""
+    """Stay connected until discord.py stalls in reconnecting. Return whether all shards came up."""
     connection = asyncio.create_task(client.connect())
-    was_up, before, stalled = False, 0, 0
+    was_up, up_before, stalled = False, 0, 0
     try:
         while stalled < _STALLED_SECONDS:
             await asyncio.wait([connection], timeout=1)
@@ -104,8 +105,8 @@ async def _connect_until_stalled(client: discord.AutoShardedClient) -> bool:
                 raise ConnectionError("it closed the connection")
             up = sum(not shard.is_closed() for shard in client.shards.values())
             was_up |= up == client.shard_count
-            stalled = 0 if up == client.shard_count or up > before else stalled + 1
-            before = up
+            stalled = 0 if up == client.shard_count or up > up_before else stalled + 1
+            up_before = up
         return was_up
     finally:
         while connection.cancel():  # discord.py ignores one that comes while it is reconnecting
@@ -128,14 +129,14 @@ async def _stay_connected(client: discord.AutoShardedClient) -> None:
             await entered.enter_async_context(client)
 
 
-def connector() -> aiohttp.TCPConnector:
+def make_connector() -> aiohttp.TCPConnector:
     """Return a pool of connections whose certificates the operating system verifies."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.set_default_verify_paths()  # for SSL_CERT_FILE
     return aiohttp.TCPConnector(limit=0, ssl=context)
 
 
-def diagnosis(error: Exception, home: int | None) -> str:
+def explain_connection_error(error: Exception, home: int | None) -> str:
     """Return a failure to connect as one sentence, with its fix."""
     revoked = isinstance(error, discord.ConnectionClosed) and error.code == _TOKEN_REVOKED
     if revoked or isinstance(error, discord.LoginFailure):
@@ -157,7 +158,7 @@ def diagnosis(error: Exception, home: int | None) -> str:
     return f"Could not connect to Discord ({error}); check the network, and try again."
 
 
-def stop_requested() -> asyncio.Event:
+def watch_stop_signals() -> asyncio.Event:
     """Return an event that SIGTERM, Ctrl-C or the closing of the terminal sets."""
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     numbers = [signal.SIGTERM, signal.SIGINT]
@@ -170,12 +171,13 @@ def stop_requested() -> asyncio.Event:
 
 
 async def _owns_database(bot: Respite, joined: list[int]) -> bool:
+    """Return whether the database is this application's, claiming it if it has no owner yet."""
     assert bot.application_id
     async with bot.store.session() as db:
         return await opening.recognise_application(db, bot.application_id, joined)
 
 
-async def _sweep(bot: Respite) -> None:
+async def _erase_departed_servers(bot: Respite) -> None:
     # Asked afresh: the cache keeps a server that removed the bot while it was reconnecting.
     joined = [guild.id async for guild in bot.fetch_guilds(limit=None, with_counts=False)]
     joined += [guild.id for guild in bot.guilds if guild.unavailable]
@@ -190,6 +192,7 @@ async def _sweep(bot: Respite) -> None:
 
 
 async def _back_up(store: Store, give_up: Callable[[], bool], anyway: bool = False) -> None:
+    """Rotate the backups, with a new one if the database has changed or `anyway` is set."""
     async with store.session() as db:
         changes = await db.changes()
     changed = anyway or changes != store.backed_up
@@ -199,7 +202,7 @@ async def _back_up(store: Store, give_up: Callable[[], bool], anyway: bool = Fal
 
 
 async def _back_up_on_stopping(store: Store) -> None:
-    """Make the one file whole, and then back it up if there is anything new, and time to."""
+    """Checkpoint the database into its one file, and back up any changes if there is time."""
     deadline = time.monotonic() + _LAST_BACKUP_SECONDS
     try:
         async with store.session() as db:
@@ -217,18 +220,18 @@ async def _expire_ledger(store: Store) -> None:
 
 
 def _log_failure(error: Exception, message: str) -> None:
-    is_plain = isinstance(error, StoreError | OSError | aiohttp.ClientError | discord.HTTPException)
-    logger.error("%s: %s", message, error, exc_info=not is_plain)
+    expected = isinstance(error, StoreError | OSError | aiohttp.ClientError | discord.HTTPException)
+    logger.error("%s: %s", message, error, exc_info=not expected)
 
 
 @tasks.loop(hours=1)
-async def _keep_house(bot: Respite) -> None:
+async def _hourly_chores(bot: Respite) -> None:
     await bot.wait_until_ready()
     bot.service.tickets.expire()
     for chore in (
-        partial(_sweep, bot),
+        partial(_erase_departed_servers, bot),
         # Always at the start, since the last run may have been killed before it could back up.
-        partial(_back_up, bot.store, bot.store.stopping.is_set, _keep_house.current_loop == 0),
+        partial(_back_up, bot.store, bot.store.stopping.is_set, _hourly_chores.current_loop == 0),
         partial(_expire_ledger, bot.store),
     ):
         try:
@@ -237,7 +240,7 @@ async def _keep_house(bot: Respite) -> None:
             _log_failure(error, "Housekeeping will try again in an hour")
 
 
-def _every(seconds: int, what: str, work: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
+def _run_every(seconds: int, what: str, work: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
     """Repeat `work` until the bot stops. Only the first of a run of failures is logged."""
     failing = False
 
@@ -257,25 +260,25 @@ def _every(seconds: int, what: str, work: Callable[[], Awaitable[None]]) -> asyn
     return repeat.start()
 
 
-def keep_deadlines(bot: Respite, post: Post) -> asyncio.Task[None]:
-    """Finish each rest when its time is up, until the task is cancelled."""
+def start_rest_timer(bot: Respite, post: Post) -> asyncio.Task[None]:
+    """Start the task that finishes each rest when its time is up."""
 
     async def finish_overdue() -> None:
         await bot.wait_until_ready()
         await bot.service.timers.finish_overdue(post, int(time.time()), wait=1)
 
-    return _every(1, "Finishing a rest", finish_overdue)
+    return _run_every(1, "Finishing a rest", finish_overdue)
 
 
 def _start_chores(bot: Respite) -> list[asyncio.Task[None]]:
     """Start the background work. Whatever needs Discord waits until the bot is ready."""
 
-    async def say_ready() -> None:
+    async def log_ready() -> None:
         await bot.wait_until_ready()
         gc.freeze()  # or each full collection, which stops every thread, would search all the code
         logger.info("Ready in %d servers", len(bot.guilds))
 
-    async def tell(reply: Reply) -> None:
+    async def broadcast(reply: Reply) -> None:
         await bot.wait_until_ready()
         await bot.presenter.broadcast(reply)
 
@@ -284,30 +287,31 @@ def _start_chores(bot: Respite) -> list[asyncio.Task[None]]:
         await bot.presenter.upkeep.retire_strays()
 
     return [
-        asyncio.create_task(say_ready()),
-        _keep_house.start(bot),
-        _every(2, "A checkpoint", bot.store.checkpoint_if_idle),
-        _every(2, "An erasure", partial(erasing.finish_all, bot.store)),
-        _every(2, "Announcing an erasure", partial(erasing.announce_all, bot.store, tell)),
-        _every(60, "Deleting a campaign", partial(removal.remove_hidden, bot.store)),
-        _every(1, "Retiring a card", retire_strays),
-        keep_deadlines(bot, bot.presenter.post),
+        asyncio.create_task(log_ready()),
+        _hourly_chores.start(bot),
+        _run_every(2, "A checkpoint", bot.store.checkpoint_if_idle),
+        _run_every(2, "An erasure", partial(erasing.finish_all, bot.store)),
+        _run_every(2, "Announcing an erasure", partial(erasing.announce_all, bot.store, broadcast)),
+        _run_every(60, "Deleting a campaign", partial(removal.remove_hidden, bot.store)),
+        _run_every(1, "Retiring a card", retire_strays),
+        start_rest_timer(bot, bot.presenter.post),
     ]
 
 
-async def _connect(bot: Respite, token: str, home: int | None) -> None:
+async def _log_in_and_connect(bot: Respite, token: str, home: int | None) -> None:
     try:
         await bot.login(token)
         assert bot.application
         _check_application(bot.application)
         await _owns_database(bot, [])  # a new one is claimed before it has any server
-        await _wait_for_connections(bot)
+        await _wait_for_spare_connections(bot)
         await _stay_connected(bot)
-    except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
-        raise CannotRun(diagnosis(error, home)) from None
+    except CONNECTION_ERRORS as error:
+        raise CannotRun(explain_connection_error(error, home)) from None
 
 
-async def _prepare(store: Store, owner: int | None) -> None:
+async def _prepare_database(store: Store, owner: int | None) -> None:
+    """Record the owning application, if given, and repeat any erasure that a restore undid."""
     if owner:
         async with store.session() as db:
             await opening.adopt_application(db, owner)
@@ -318,15 +322,15 @@ async def _prepare(store: Store, owner: int | None) -> None:
 
 async def serve(token: str, path: Path, home: int | None, owner: int | None) -> None:
     """Run the bot until it is stopped. `owner` is the application that the database belongs to."""
-    stop = stop_requested()
+    stop = watch_stop_signals()
     # Odds and imports run in threads. Other tables need the interpreter back many times an answer.
     sys.setswitchinterval(0.0005)
     async with (
         open_store(path, RULESETS) as store,
-        Respite(store, home=home, connector=connector()) as bot,
+        Respite(store, home=home, connector=make_connector()) as bot,
     ):
-        await _prepare(store, owner)
-        running = asyncio.create_task(_connect(bot, token, home))
+        await _prepare_database(store, owner)
+        running = asyncio.create_task(_log_in_and_connect(bot, token, home))
         chores = _start_chores(bot)
         stopping = asyncio.create_task(stop.wait())
         await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)

@@ -1,21 +1,18 @@
-"""/character."""
+"""The /character commands."""
 
 import discord
 from discord import Interaction, app_commands
 from discord.ext.commands import GroupCog
 
-from bot.client import Respite
 from bot.engine import actions
 from bot.service import moving
-from bot.ui.incoming import upload
-from cogs.options import Cog, Place, offer
+from bot.ui.incoming import to_upload
+from cogs.options import ChannelOption, Cog, suggest
 
 _WHO = "Which character. Your active one if left out"
 
 
 class Characters(Cog, GroupCog, name="character", description="Make and manage characters"):
-    """Making, changing and moving characters."""
-
     @app_commands.command(description="Make a character")
     @app_commands.describe(
         name="Their name", npc="GM: an NPC, with no player", player="GM: who will play them"
@@ -38,7 +35,7 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
         file="The character's JSON file. Leave it out to see how to get one",
         name="A name to use instead of the file's",
     )
-    async def bring(
+    async def import_character(
         self,
         interaction: Interaction,
         file: discord.Attachment | None = None,
@@ -48,18 +45,18 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
             await self.handler.perform(interaction, actions.ImportHelp())
             return
         await self.handler.answer(
-            interaction, lambda caller: self.service.bring(caller, upload(file), name)
+            interaction, lambda caller: self.service.bring(caller, to_upload(file), name)
         )
 
     @app_commands.command(description="Show a character's sheet")
     @app_commands.describe(character=_WHO)
-    @app_commands.autocomplete(character=offer("anyone"))
+    @app_commands.autocomplete(character=suggest("anyone"))
     async def sheet(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.ShowSheet(character))
 
     @app_commands.command(description="Change a sheet, keeping the damage taken")
     @app_commands.describe(character=_WHO, name="A new name, to change only that")
-    @app_commands.autocomplete(character=offer("mine"))
+    @app_commands.autocomplete(character=suggest("mine"))
     async def edit(
         self, interaction: Interaction, character: str | None = None, name: str | None = None
     ) -> None:
@@ -75,7 +72,7 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
         value="on, off, a bonus, or a song's die",
     )
     @app_commands.autocomplete(
-        character=offer("mine"), trait=offer("trait"), value=offer("trait value")
+        character=suggest("mine"), trait=suggest("trait"), value=suggest("trait value")
     )
     async def traits(
         self,
@@ -88,19 +85,19 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
 
     @app_commands.command(description="Pick the character that your commands use")
     @app_commands.describe(character="Which character")
-    @app_commands.autocomplete(character=offer("mine"))
+    @app_commands.autocomplete(character=suggest("mine"))
     async def use(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Use(character))
 
     @app_commands.command(description="Bench characters, or bring them back")
     @app_commands.describe(character="One, or several with commas between. Yours if left out")
-    @app_commands.autocomplete(character=offer("list of mine"))
+    @app_commands.autocomplete(character=suggest("list of mine"))
     async def away(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Away(character))
 
     @app_commands.command(description="Set what a character does in a rest when you are not around")
     @app_commands.describe(character=_WHO)
-    @app_commands.autocomplete(character=offer("mine"))
+    @app_commands.autocomplete(character=suggest("mine"))
     async def orders(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Orders(character))
 
@@ -110,16 +107,13 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
     @app_commands.describe(
         character="Names with commas between, or party", to="A channel or thread"
     )
-    @app_commands.autocomplete(character=offer("list of anyone"))
-    async def move(self, interaction: Interaction, character: str, to: Place) -> None:
-        await self.handler.perform(interaction, moving.MoveCharacters(character, *to))
+    @app_commands.autocomplete(character=suggest("list of anyone"))
+    async def move(self, interaction: Interaction, character: str, to: ChannelOption) -> None:
+        parent = to.parent_id if isinstance(to, app_commands.AppCommandThread) else None
+        await self.handler.perform(interaction, moving.MoveCharacters(character, to.id, parent))
 
     @app_commands.command(description="Delete a character")
     @app_commands.describe(character=_WHO)
-    @app_commands.autocomplete(character=offer("mine"))
+    @app_commands.autocomplete(character=suggest("mine"))
     async def delete(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Delete(character))
-
-
-async def setup(bot: Respite) -> None:
-    await bot.add_cog(Characters(bot))

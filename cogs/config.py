@@ -4,9 +4,8 @@ import discord
 from discord import Interaction, app_commands
 from discord.ext.commands import GroupCog
 
-from bot.client import Respite
 from bot.service import config, sharing
-from cogs.options import ChannelId, Cog, mention, offer
+from cogs.options import ChannelOption, Cog, suggest, to_mention
 
 _NUMBER = "Its number in /config show. This channel's campaign if left out"
 _NOT_A_BOT = "A bot cannot be the GM. Name a person or a role."
@@ -14,26 +13,25 @@ _NOT_A_BOT = "A bot cannot be the GM. Name a person or a role."
 
 @app_commands.default_permissions(manage_guild=True)
 class Config(Cog, GroupCog, name="config", description="Admin: set up campaigns"):
-    """Which campaign each channel plays, and who its GMs are."""
-
     @app_commands.command(description="Start or resume a ruleset in a channel")
     @app_commands.describe(
         ruleset="Which rules to play",
         channel="A channel or forum. This one if left out",
         gm="A person or role. You, if left out for a new campaign",
     )
-    @app_commands.autocomplete(ruleset=offer("ruleset"))
+    @app_commands.autocomplete(ruleset=suggest("ruleset"))
     async def ruleset(
         self,
         interaction: Interaction,
         ruleset: str,
-        channel: ChannelId | None = None,
+        channel: ChannelOption | None = None,
         gm: discord.Member | discord.User | discord.Role | None = None,
     ) -> None:
         if getattr(gm, "bot", False):
             await self.handler.refuse(interaction, _NOT_A_BOT)
         else:
-            action = config.SetRuleset(ruleset, channel, mention(gm) if gm else None)
+            channel_id = channel.id if channel else None
+            action = config.SetRuleset(ruleset, channel_id, to_mention(gm) if gm else None)
             await self.handler.perform(interaction, action)
 
     @app_commands.command(description="Name or remove a GM for this channel's campaign")
@@ -47,7 +45,7 @@ class Config(Cog, GroupCog, name="config", description="Admin: set up campaigns"
         if getattr(who, "bot", False):
             await self.handler.refuse(interaction, _NOT_A_BOT)
         else:
-            await self.handler.perform(interaction, config.SetGM(mention(who), remove))
+            await self.handler.perform(interaction, config.SetGM(to_mention(who), remove))
 
     @app_commands.command(description="List this server's campaigns")
     async def show(self, interaction: Interaction) -> None:
@@ -56,15 +54,11 @@ class Config(Cog, GroupCog, name="config", description="Admin: set up campaigns"
     @app_commands.command(description="Play this campaign in another channel too")
     @app_commands.describe(channel="The other channel", campaign=_NUMBER)
     async def share(
-        self, interaction: Interaction, channel: ChannelId, campaign: int | None = None
+        self, interaction: Interaction, channel: ChannelOption, campaign: int | None = None
     ) -> None:
-        await self.handler.perform(interaction, sharing.Share(channel, campaign))
+        await self.handler.perform(interaction, sharing.Share(channel.id, campaign))
 
     @app_commands.command(description="Delete this campaign, after confirmation")
     @app_commands.describe(campaign=_NUMBER)
     async def delete(self, interaction: Interaction, campaign: int | None = None) -> None:
         await self.handler.perform(interaction, sharing.DeleteCampaign(campaign))
-
-
-async def setup(bot: Respite) -> None:
-    await bot.add_cog(Config(bot))

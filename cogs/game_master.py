@@ -3,16 +3,13 @@
 from discord import Attachment, Interaction, Member, User, app_commands
 from discord.ext.commands import GroupCog
 
-from bot.client import Respite
 from bot.engine import actions
 from bot.service import blocking
-from bot.ui.incoming import upload
-from cogs.options import Cog, offer
+from bot.ui.incoming import option_role_ids, to_upload
+from cogs.options import Cog, suggest
 
 
 class Time(Cog, GroupCog, name="time", description="GM: move the game on"):
-    """/time advance and /time skip."""
-
     @app_commands.command(description="GM: let time pass, with nobody resting")
     @app_commands.describe(
         duration="Such as 90m, 36h or 1d 12h, or until a time of day: 20:00, 8pm"
@@ -26,7 +23,7 @@ class Time(Cog, GroupCog, name="time", description="GM: move the game on"):
         kind="The kind of rest for its nights. Left out, a long rest if the place allows one",
         rules="False leaves out meals, and the house rules for each dawn and rest",
     )
-    @app_commands.autocomplete(kind=offer("rest"))
+    @app_commands.autocomplete(kind=suggest("rest"))
     async def skip(
         self, interaction: Interaction, days: int, kind: str | None = None, rules: bool = True
     ) -> None:
@@ -42,7 +39,7 @@ class GameMaster(Cog):
         field="What to change",
         value="12 sets it, +3 and -3 change it, and =-1 sets a negative number",
     )
-    @app_commands.autocomplete(character=offer("list of anyone"), field=offer("field"))
+    @app_commands.autocomplete(character=suggest("list of anyone"), field=suggest("field"))
     async def adjust(
         self, interaction: Interaction, character: str, field: str, value: str
     ) -> None:
@@ -53,7 +50,7 @@ class GameMaster(Cog):
         rest="GM: take back the whole of the last rest instead",
         character="Take back the last action that involved them, and leave what came after",
     )
-    @app_commands.autocomplete(character=offer("anyone"))
+    @app_commands.autocomplete(character=suggest("anyone"))
     async def undo(
         self, interaction: Interaction, rest: bool = False, character: str | None = None
     ) -> None:
@@ -65,7 +62,7 @@ class GameMaster(Cog):
         value="Its new value",
         file="A TOML file of house rules, as Download gives",
     )
-    @app_commands.autocomplete(name=offer("setting"), value=offer("value"))
+    @app_commands.autocomplete(name=suggest("setting"), value=suggest("value"))
     async def houserules(
         self,
         interaction: Interaction,
@@ -77,21 +74,19 @@ class GameMaster(Cog):
             await self.handler.perform(interaction, actions.HouseRule(name, value))
             return
         load, alone = self.service.load_rules, name is None and value is None
-        await self.handler.answer(interaction, lambda caller: load(caller, upload(file), alone))
+        await self.handler.answer(interaction, lambda caller: load(caller, to_upload(file), alone))
 
 
 class Campaign(Cog, GroupCog, name="campaign", description="Export, import, and block members"):
-    """Saving and loading a whole campaign, and shutting members out of it."""
-
     @app_commands.command(description="GM: save the whole campaign as a file")
     async def export(self, interaction: Interaction) -> None:
         await self.handler.answer(interaction, self.service.export)
 
     @app_commands.command(name="import", description="Admin: load an exported campaign here")
     @app_commands.describe(file="The file from /campaign export")
-    async def adopt(self, interaction: Interaction, file: Attachment) -> None:
+    async def import_campaign(self, interaction: Interaction, file: Attachment) -> None:
         await self.handler.answer(
-            interaction, lambda caller: self.service.adopt(caller, upload(file))
+            interaction, lambda caller: self.service.adopt(caller, to_upload(file))
         )
 
     @app_commands.command(description="GM: shut a member out, and bench their characters")
@@ -102,12 +97,5 @@ class Campaign(Cog, GroupCog, name="campaign", description="Export, import, and 
         if remove:
             await self.handler.perform(interaction, blocking.Unblock(who.id))
         else:
-            # The payload's own list. `Member.roles` leaves out whatever is not cached yet.
-            roles = tuple(who._roles) if isinstance(who, Member) else ()
+            roles = option_role_ids(interaction, who.id)
             await self.handler.perform(interaction, blocking.Block(who.id, roles))
-
-
-async def setup(bot: Respite) -> None:
-    await bot.add_cog(Time(bot))
-    await bot.add_cog(GameMaster(bot))
-    await bot.add_cog(Campaign(bot))

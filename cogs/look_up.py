@@ -1,22 +1,19 @@
-"""Commands that show something."""
+"""Commands that show something: the party, odds, the log, the rules, help and privacy."""
 
 from discord import Interaction, app_commands
 
-from bot.client import Respite
 from bot.engine import actions
 from bot.service.privacy import ShowPrivacy
-from cogs.options import Cog, offer
+from cogs.options import Cog, suggest
 
 
 class LookUp(Cog):
-    """The party, odds, the log, the rules, help and privacy."""
-
     @app_commands.command(description="Everyone's state, and the game time")
     @app_commands.describe(
         live="GM: post the party board, which stays up to date",
         where="GM, 5e: say that the party is in the wild, or in a haven",
     )
-    @app_commands.autocomplete(where=offer("place"))
+    @app_commands.autocomplete(where=suggest("place"))
     async def party(
         self, interaction: Interaction, live: bool = False, where: str | None = None
     ) -> None:
@@ -24,19 +21,19 @@ class LookUp(Cog):
 
     @app_commands.command(description="Exact chances for a character, shown only to you")
     @app_commands.describe(character="Whose. Your active character if left out")
-    @app_commands.autocomplete(character=offer("anyone"))
+    @app_commands.autocomplete(character=suggest("anyone"))
     async def odds(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Odds(character))
 
     @app_commands.command(description="Who did what, with the dice")
     @app_commands.describe(character="Only what concerns this character")
-    @app_commands.autocomplete(character=offer("anyone"))
+    @app_commands.autocomplete(character=suggest("anyone"))
     async def log(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.ShowLog(character))
 
     @app_commands.command(description="This channel's rules, as they are set now")
     @app_commands.describe(topic="A topic, or a rule's number")
-    @app_commands.autocomplete(topic=offer("topic"))
+    @app_commands.autocomplete(topic=suggest("topic"))
     async def rules(self, interaction: Interaction, topic: str | None = None) -> None:
         await self.handler.perform(interaction, actions.ShowRules(topic))
 
@@ -49,7 +46,3 @@ class LookUp(Cog):
         app = interaction.client.application
         links = (app.privacy_policy_url, app.terms_of_service_url) if app else ()
         await self.handler.perform(interaction, ShowPrivacy(*links))
-
-
-async def setup(bot: Respite) -> None:
-    await bot.add_cog(LookUp(bot))

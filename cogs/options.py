@@ -1,7 +1,7 @@
 """What the cogs share: their base, and options that autocomplete or name a person or place."""
 
 from collections.abc import Callable, Coroutine
-from typing import Any, Literal
+from typing import Any
 
 import discord
 from discord import app_commands
@@ -11,7 +11,7 @@ from bot.client import Respite
 from bot.engine.cards import Mention
 from bot.play.autocomplete import Subject
 
-Suggest = Callable[
+Autocomplete = Callable[
     [discord.Interaction[Respite], str], Coroutine[Any, Any, list[app_commands.Choice[str]]]
 ]
 
@@ -21,24 +21,23 @@ class Cog(commands.Cog):
         self.handler, self.service = bot.handler, bot.service
 
 
-def offer(subject: Subject) -> Suggest:
+def suggest(subject: Subject) -> Autocomplete:
     """Return an autocomplete callback, which takes its choices from the channel's ruleset."""
 
-    async def suggest(
+    async def callback(
         interaction: discord.Interaction[Respite], typed: str
     ) -> list[app_commands.Choice[str]]:
         return await interaction.client.handler.suggest(interaction, subject, typed)
 
-    return suggest
+    return callback
 
 
-def mention(who: discord.User | discord.Member | discord.Role) -> Mention:
-    kind: Literal["user", "role"] = "role" if isinstance(who, discord.Role) else "user"
-    return Mention(kind, who.id)
+def to_mention(who: discord.User | discord.Member | discord.Role) -> Mention:
+    return Mention("role" if isinstance(who, discord.Role) else "user", who.id)
 
 
-class _Playable(app_commands.Transformer[discord.Client]):
-    """A channel's id, which needs no cache."""
+class _ChannelTransformer(app_commands.Transformer[discord.Client]):
+    """An option for a channel that can be played in. It is left partial, so it needs no cache."""
 
     @property
     def type(self) -> discord.AppCommandOptionType:
@@ -49,19 +48,10 @@ class _Playable(app_commands.Transformer[discord.Client]):
         names = ("text", "forum", "voice", "news", "public_thread", "private_thread")
         return [discord.ChannelType[name] for name in names]
 
-    async def transform(self, interaction: discord.Interaction, value: Any) -> int:
-        return int(value.id)
-
-
-ChannelId = app_commands.Transform[int, _Playable]
-
-
-class _Place(_Playable):
-    """A channel's id, and its parent's if it is a thread."""
-
     async def transform(self, interaction: discord.Interaction, value: Any) -> Any:
-        is_thread = isinstance(value, app_commands.AppCommandThread)
-        return int(value.id), value.parent_id if is_thread else None
+        return value
 
 
-Place = app_commands.Transform[tuple[int, int | None], _Place]
+ChannelOption = app_commands.Transform[
+    app_commands.AppCommandChannel | app_commands.AppCommandThread, _ChannelTransformer
+]

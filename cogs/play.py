@@ -1,19 +1,17 @@
-"""The commands of play."""
+"""The commands of play: wounds, healing, rests and staying alive."""
 
 from discord import Interaction, Message, app_commands
 
 from bot.client import Respite
 from bot.engine import actions
-from bot.ui.incoming import text_of
-from cogs.options import Cog, offer
+from bot.ui.incoming import read_message_text
+from cogs.options import Cog, suggest
 
 _MODIFIER = "5e: a number or dice added to the roll, such as 1d4"
 _ROLL = "5e: advantage or disadvantage"
 
 
 class Play(Cog):
-    """Wounds, healing, rests and staying alive."""
-
     @app_commands.command(description="Heal or treat someone")
     @app_commands.describe(
         patient="Who is healed. With an amount: several names, or party",
@@ -24,11 +22,11 @@ class Play(Cog):
         roll=_ROLL,
     )
     @app_commands.autocomplete(
-        patient=offer("list of anyone"),
-        method=offer("method"),
-        healer=offer("mine"),
-        amount=offer("amount"),
-        roll=offer("roll"),
+        patient=suggest("list of anyone"),
+        method=suggest("method"),
+        healer=suggest("mine"),
+        amount=suggest("amount"),
+        roll=suggest("roll"),
     )
     async def heal(
         self,
@@ -50,7 +48,7 @@ class Play(Cog):
         hours="How many hours",
         who="Only these rest, with commas between. Everyone if left out",
     )
-    @app_commands.autocomplete(kind=offer("rest"), who=offer("list of mine"))
+    @app_commands.autocomplete(kind=suggest("rest"), who=suggest("list of mine"))
     async def rest(
         self,
         interaction: Interaction,
@@ -64,7 +62,7 @@ class Play(Cog):
     @app_commands.describe(
         character="Who rolls. Your character if left out", modifier=_MODIFIER, roll=_ROLL
     )
-    @app_commands.autocomplete(character=offer("mine"), roll=offer("roll"))
+    @app_commands.autocomplete(character=suggest("mine"), roll=suggest("roll"))
     async def fightforlife(
         self,
         interaction: Interaction,
@@ -83,10 +81,10 @@ class Play(Cog):
         quarter="Who takes a quarter",
     )
     @app_commands.autocomplete(
-        character=offer("list of mine"),
-        kind=offer("damage"),
-        half=offer("list of mine"),
-        quarter=offer("list of mine"),
+        character=suggest("list of mine"),
+        kind=suggest("damage"),
+        half=suggest("list of mine"),
+        quarter=suggest("list of mine"),
     )
     async def damage(
         self,
@@ -106,7 +104,7 @@ class Play(Cog):
         value="Current HP, such as 17. Leave it out for a form",
         character="Whose. Your active character if left out",
     )
-    @app_commands.autocomplete(character=offer("mine"))
+    @app_commands.autocomplete(character=suggest("mine"))
     async def hp(
         self, interaction: Interaction, value: str | None = None, character: str | None = None
     ) -> None:
@@ -117,7 +115,7 @@ class Play(Cog):
         levels="1 adds a level, and -1 removes one",
         character="Names with commas between, or party. Yours if left out",
     )
-    @app_commands.autocomplete(character=offer("list of mine"))
+    @app_commands.autocomplete(character=suggest("list of mine"))
     async def exhaustion(
         self, interaction: Interaction, levels: int, character: str | None = None
     ) -> None:
@@ -129,7 +127,7 @@ class Play(Cog):
         character="Whose. Your active character if left out",
         give_to="Who gets them",
     )
-    @app_commands.autocomplete(character=offer("mine"), give_to=offer("anyone"))
+    @app_commands.autocomplete(character=suggest("mine"), give_to=suggest("anyone"))
     async def kits(
         self,
         interaction: Interaction,
@@ -145,7 +143,7 @@ class Play(Cog):
         character="Whose: names with commas between, or party, for that many each",
         give_to="Who gets them",
     )
-    @app_commands.autocomplete(character=offer("list of mine"), give_to=offer("anyone"))
+    @app_commands.autocomplete(character=suggest("list of mine"), give_to=suggest("anyone"))
     async def supplies(
         self,
         interaction: Interaction,
@@ -165,7 +163,10 @@ class Play(Cog):
         roll=_ROLL,
     )
     @app_commands.autocomplete(
-        action=offer("action"), character=offer("mine"), patient=offer("anyone"), roll=offer("roll")
+        action=suggest("action"),
+        character=suggest("mine"),
+        patient=suggest("anyone"),
+        roll=suggest("roll"),
     )
     async def do(
         self,
@@ -183,9 +184,5 @@ class Play(Cog):
 
 @app_commands.context_menu(name="Read into Respite")
 async def read(interaction: Interaction[Respite], message: Message) -> None:
-    await interaction.client.handler.perform(interaction, actions.ReadMessage(text_of(message)))
-
-
-async def setup(bot: Respite) -> None:
-    bot.tree.add_command(read)
-    await bot.add_cog(Play(bot))
+    action = actions.ReadMessage(read_message_text(message))
+    await interaction.client.handler.perform(interaction, action)

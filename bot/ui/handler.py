@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 import discord
 from discord import app_commands
@@ -15,11 +15,11 @@ from bot.service import guidance
 from bot.service.caller import Caller
 from bot.service.replies import Reply, refusal
 from bot.service.service import Service
-from bot.store.database import RESTARTING, StoreError
+from bot.store.database import RESTARTING
 from bot.ui import views
-from bot.ui.channels import UNREACHABLE, DiscordClock, note_failure
+from bot.ui.channels import REQUEST_ERRORS, DiscordClock, log_failure_to
 from bot.ui.destinations import InteractionDestination
-from bot.ui.incoming import caller_of, upload_in_form
+from bot.ui.incoming import CallerReader, read_modal_upload
 from bot.ui.presenter import Presenter
 
 logger = logging.getLogger("respite")
@@ -28,15 +28,7 @@ APOLOGY = "Sorry, something went wrong on my side. Check /log to see whether it 
 _NOT_HERE = "I only work in a server's channels. Use this command where your game is played."
 
 
-@contextmanager
-def _outages_logged() -> Iterator[None]:
-    try:
-        yield
-    except (*UNREACHABLE, StoreError) as error:
-        note_failure(error, "finish replying")
-
-
-def _in_order(to: InteractionDestination, reply: Reply) -> list[Reply]:
+def _split_off_aside(to: InteractionDestination, reply: Reply) -> list[Reply]:
     """Return the reply and any aside, which goes first unless a pressed message is to be edited."""
     if reply.aside is None:
         return [reply]
@@ -49,11 +41,13 @@ class InteractionHandler:
 
     def __init__(self, service: Service, presenter: Presenter, clock: DiscordClock) -> None:
         self._service, self._presenter, self._clock = service, presenter, clock
+        self.callers = CallerReader()
         self._running = 0
         self._idle = asyncio.Event()
         self._closing = False
 
     async def perform(self, interaction: discord.Interaction, action: Action) -> None:
+        """Answer a command by performing its action."""
         await self.answer(interaction, lambda caller: self._service.perform(caller, action))
 
     async def press(self, interaction: discord.Interaction) -> None:
@@ -61,7 +55,7 @@ class InteractionHandler:
         message = interaction.message.id if interaction.message else None
         is_modal = interaction.type is discord.InteractionType.modal_submit
         ticket, answers = views.read_modal(interaction) if is_modal else views.read(interaction)
-        if is_modal and (file := upload_in_form(interaction)):
+        if is_modal and (file := read_modal_upload(interaction)):
             load = self._service.load_rules
             await self.answer(interaction, lambda caller: load(caller, file, True, ticket))
             return
@@ -79,29 +73,29 @@ class InteractionHandler:
         self, interaction: discord.Interaction, work: Callable[[Caller], Awaitable[Reply]]
     ) -> None:
         """Do the work for whoever sent the interaction, and present its reply."""
-        self._presenter.channels.access.note(interaction)
+        self._presenter.channels.access.remember_channel(interaction)
         to = InteractionDestination(self._presenter.channels, interaction)
         self._running += 1
         try:
-            if not await to.start_deadline(self._clock.age(interaction.id)):
+            if not await to.schedule_deferral(self._clock.age(interaction.id)):
                 return
-            caller = caller_of(interaction)
+            caller = self.callers.read(interaction)
             if caller is None or self._closing:
                 reply = refusal(RESTARTING if caller else _NOT_HERE)
             else:
                 reply = await work(caller)
-            await to.stop_deadline()
-            # Whatever was committed stands, and /log and the rest card have it.
-            with _outages_logged():
-                for part in _in_order(to, reply):
+            await to.cancel_deferral()
+            # If sending fails, the change stays committed, and /log and the rest card have it.
+            with log_failure_to("finish replying"):
+                for part in _split_off_aside(to, reply):
                     await self._presenter.present(to, part)
             if caller:
-                with _outages_logged():
-                    await self._presenter.follow_up(to, reply, caller)
+                with log_failure_to("finish replying"):
+                    await self._presenter.send_updates(to, reply, caller)
         except Exception:
             logger.exception("Unexpected error in an interaction")
-            await to.stop_deadline()
-            with suppress(*UNREACHABLE):
+            await to.cancel_deferral()
+            with suppress(*REQUEST_ERRORS):
                 await self._presenter.present(to, refusal(APOLOGY))
         finally:
             self._running -= 1
@@ -111,7 +105,8 @@ class InteractionHandler:
     async def suggest(
         self, interaction: discord.Interaction, subject: Subject, typed: str
     ) -> list[app_commands.Choice[str]]:
-        if not (caller := caller_of(interaction)):
+        """Return the autocomplete choices for an option."""
+        if not (caller := self.callers.read(interaction)):
             return []
         others = {name: str(value) for name, value in interaction.namespace}
         try:

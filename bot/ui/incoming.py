@@ -1,25 +1,28 @@
-"""What an interaction brings, in the service's own terms."""
+"""Reading an interaction into the service's types: its caller, uploads and message text."""
 
 import json
-from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 import discord
+from cachetools import TTLCache
 
 from bot.engine.actions import Embed, Message
 from bot.engine.refusal import Refusal
 from bot.service.caller import Caller, Sight
 from bot.service.uploads import Upload
-from bot.ui.channels import UNREACHABLE
+from bot.ui.channels import REQUEST_ERRORS
+
+_Channel = discord.abc.GuildChannel | discord.Thread
 
 
-async def _look(member: discord.Member, id: int) -> Sight:
+async def _check_visibility(member: discord.Member, channel_id: int) -> Sight:
+    """Return whether the member can see a channel, and whether the bot can post there."""
     guild = member.guild
     try:
         # Archived threads are not cached, so only Discord can say that a channel is gone.
-        channel = guild.get_channel_or_thread(id) or await guild.fetch_channel(id)
-        if not await _sees(member, channel):
+        channel = guild.get_channel_or_thread(channel_id) or await guild.fetch_channel(channel_id)
+        if not await _can_view(member, channel):
             # A channel that the bot cannot view is obfuscated: its overwrites deny everyone.
             return Sight.HIDDEN if channel.permissions_for(guild.me).view_channel else Sight.UNKNOWN
     except discord.NotFound:
@@ -28,10 +31,10 @@ async def _look(member: discord.Member, id: int) -> Sight:
         return Sight.SEEN if member.guild_permissions.administrator else Sight.UNKNOWN
     except (discord.HTTPException, discord.ClientException, OSError, TimeoutError):
         raise Refusal("Discord would not say who can see a channel. Try again shortly.") from None
-    return Sight.OPEN if _takes_posts(channel) else Sight.SEEN
+    return Sight.OPEN if _bot_can_post(channel) else Sight.SEEN
 
 
-async def _sees(member: discord.Member, channel: discord.abc.GuildChannel | discord.Thread) -> bool:
+async def _can_view(member: discord.Member, channel: _Channel) -> bool:
     allowed = channel.permissions_for(member)
     if not allowed.view_channel:
         return False
@@ -43,7 +46,7 @@ async def _sees(member: discord.Member, channel: discord.abc.GuildChannel | disc
     return True
 
 
-def _takes_posts(channel: discord.abc.GuildChannel | discord.Thread) -> bool:
+def _bot_can_post(channel: _Channel) -> bool:
     allowed = channel.permissions_for(channel.guild.me)
     if isinstance(channel, discord.Thread):
         return allowed.send_messages_in_threads and allowed.embed_links and not channel.locked
@@ -51,53 +54,83 @@ def _takes_posts(channel: discord.abc.GuildChannel | discord.Thread) -> bool:
     return allowed.send_messages and allowed.embed_links and not is_forum
 
 
-def drop_half_emoji(interaction: discord.Interaction) -> None:
-    """Remove lone surrogates, which a keyboard can leave and UTF-8 cannot hold, from its data."""
+def drop_lone_surrogates(interaction: discord.Interaction) -> None:
+    """Remove half emoji from the interaction's data. Keyboards leave them, and UTF-8 has none."""
     text = json.dumps(interaction.data, ensure_ascii=False)
     interaction.data = json.loads(text.encode(errors="ignore"))
 
 
-def caller_of(interaction: discord.Interaction) -> Caller | None:
-    """Return who is asking, or None outside a server."""
-    user, channel = interaction.user, interaction.channel
-    if not (isinstance(user, discord.Member) and interaction.guild_id and interaction.channel_id):
-        return None
-    return Caller(
-        interaction.id,
-        user.id,
-        interaction.guild_id,
-        interaction.channel_id,
-        channel.parent_id if isinstance(channel, discord.Thread) else None,
-        # The payload's own list. `Member.roles` leaves out whatever is not cached yet.
-        user._roles,
-        interaction.permissions.manage_guild or interaction.permissions.administrator,
-        look=partial(_look, user),
-    )
+class CallerReader:
+    """Reads who sent an interaction, taking their roles from the raw gateway event.
+
+    `Member.roles` omits uncached roles, which is all of them just after connecting, or in a server
+    that has added only the commands. A GM by role must be a GM there too.
+    """
+
+    def __init__(self) -> None:
+        self._roles_by_interaction: TTLCache[int, list[int]] = TTLCache(10_000, 60)
+
+    def record_roles(self, gateway_event: str) -> None:
+        """If the event is a member's interaction, hold their role ids until `read` takes them."""
+        if "INTERACTION_CREATE" not in gateway_event:  # saves parsing every other event twice
+            return
+        event = json.loads(gateway_event)
+        if event["t"] == "INTERACTION_CREATE" and (member := event["d"].get("member")):
+            self._roles_by_interaction[int(event["d"]["id"])] = list(map(int, member["roles"]))
+
+    def read(self, interaction: discord.Interaction) -> Caller | None:
+        """Return who sent the interaction, or None outside a server."""
+        user, channel = interaction.user, interaction.channel
+        if not (isinstance(user, discord.Member) and interaction.channel_id):
+            return None
+        roles = self._roles_by_interaction.pop(interaction.id, None)
+        if roles is None:  # the demo has no gateway, and caches every role
+            roles = [role.id for role in user.roles if not role.is_default()]
+        return Caller(
+            interaction.id,
+            user.id,
+            user.guild.id,
+            interaction.channel_id,
+            channel.parent_id if isinstance(channel, discord.Thread) else None,
+            roles,
+            interaction.permissions.manage_guild or interaction.permissions.administrator,
+            look=partial(_check_visibility, user),
+        )
 
 
-def _upload(size: int, read: Callable[[], Awaitable[bytes]]) -> Upload:
+def option_role_ids(interaction: discord.Interaction, user_id: int) -> tuple[int, ...]:
+    """Return the role ids, cached or not, of a user who was given as a command's option."""
+    data: Any = interaction.data
+    member = data["resolved"].get("members", {}).get(str(user_id))
+    return tuple(map(int, member["roles"])) if member else ()
+
+
+def to_upload(attachment: discord.Attachment) -> Upload:
+    """Wrap an attachment so that a failure to download it is a refusal."""
+
     async def download() -> bytes:
         try:
-            return await read()
-        except UNREACHABLE:
+            return await attachment.read()
+        except REQUEST_ERRORS:
             raise Refusal("Discord would not give me that file. Upload it again.") from None
 
-    return Upload(size, download)
+    return Upload(attachment.size, download)
 
 
-def upload(attachment: discord.Attachment) -> Upload:
-    return _upload(attachment.size, attachment.read)
-
-
-def upload_in_form(interaction: discord.Interaction) -> Upload | None:
-    """Return the file that a submitted form brings, if any."""
+def read_modal_upload(interaction: discord.Interaction) -> Upload | None:
+    """Return the file that was submitted in a modal, if any."""
     data: Any = interaction.data
-    for file in data.get("resolved", {}).get("attachments", {}).values():
-        return _upload(file["size"], partial(interaction.client.http.get_from_cdn, file["url"]))
+    for id in data.get("resolved", {}).get("attachments", {}):
+        # discord.py fills in `FileUpload.values` only for a modal that it has stored, which a
+        # restart would lose. So the file is resolved as a command's attachment option is.
+        kind = discord.AppCommandOptionType.attachment.value
+        option: Any = {"name": "file", "type": kind, "value": id}
+        options = discord.app_commands.Namespace(interaction, data["resolved"], [option])
+        return to_upload(options.file)
     return None
 
 
-def text_of(message: discord.Message) -> Message:
+def read_message_text(message: discord.Message) -> Message:
     """Return the text of a message, or of the one that it forwards."""
     source = message.message_snapshots[0] if message.message_snapshots else message
     embeds = [

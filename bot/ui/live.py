@@ -1,23 +1,24 @@
-"""One message that is kept current, a rest card or a board, and tried again until it is."""
+"""Keeping one message, a rest card or a board, up to date, and retrying whatever fails."""
 
 import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from weakref import WeakSet
 
 import discord
 
 from bot.engine.cards import Card
 from bot.store import posts
-from bot.store.database import Session, Store, StoreError
+from bot.store.database import Session, Store
 from bot.ui.builder import MessageBuilder, MessageRef, OutgoingMessage
-from bot.ui.channels import UNREACHABLE, Channels, code_of, note_failure
+from bot.ui.channels import Channels, error_code, log_failure_to
 from bot.ui.destinations import Destination
 
-MOST_TRIES = 150  # about a day
-_FIRST_WAIT, _LONGEST_WAIT = 3, 600
+MAX_TRIES = 150  # about a day
+_FIRST_DELAY, _LONGEST_DELAY = 3, 600
 _THREAD_ARCHIVED = 50083
 
 RETIRED = Card(
@@ -27,36 +28,31 @@ RETIRED = Card(
 
 def wait_after(failures: int) -> int:
     """Return the seconds to wait after this many failures in a row."""
-    return min(_FIRST_WAIT << (failures - 1), _LONGEST_WAIT)
+    return min(_FIRST_DELAY << (failures - 1), _LONGEST_DELAY)
 
 
-async def succeeds(attempt: Awaitable[bool], deed: str) -> bool:
-    """Return the attempt's result, or False if Discord or the disk failed."""
-    try:
+async def try_once(attempt: Awaitable[bool], purpose: str) -> bool:
+    """Return the attempt's result. If Discord or the disk fails, log that and return False."""
+    with log_failure_to(purpose):
         return await attempt
-    except (*UNREACHABLE, StoreError) as error:
-        note_failure(error, deed)
-        return False
+    return False
 
 
-class _Retrying:
-    """Runs `attempt`, one call at a time, until it returns True."""
+class _RetryLoop:
+    """Calls `attempt` in the background, with growing delays, until it returns True."""
 
-    def __init__(self, attempt: Callable[[], Awaitable[bool]], deed: str) -> None:
-        self._attempt, self._deed = attempt, deed
+    def __init__(self, attempt: Callable[[], Awaitable[bool]], purpose: str) -> None:
+        self._attempt, self._purpose = attempt, purpose
         self._task: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
         self.failures = 0
 
-    def start(self) -> None:
-        """Make an attempt, unless one is under way or is waiting for its timer."""
+    def start(self, skip_delay: bool = False) -> None:
+        """Make an attempt, unless one is under way or is waiting out a delay."""
+        if skip_delay:
+            self._cancel_timer()
         if not (self._task or self._timer):
-            self._task = asyncio.create_task(self._run())
-
-    def start_now(self) -> None:
-        """Make an attempt without waiting for the timer."""
-        self._cancel_timer()
-        self.start()
+            self._task = asyncio.create_task(self._run_attempt())
 
     def reset(self) -> None:
         """Forget past failures, since the work has been done in another way."""
@@ -73,27 +69,27 @@ class _Retrying:
             self._timer.cancel()
             self._timer = None
 
-    async def _run(self) -> None:
+    async def _run_attempt(self) -> None:
         try:
-            done = await succeeds(self._attempt(), self._deed)
+            done = await try_once(self._attempt(), self._purpose)
         finally:
             self._task = None
         self.failures = 0 if done else self.failures + 1
-        if 0 < self.failures < MOST_TRIES:
-            loop = asyncio.get_running_loop()
-            self._timer = loop.call_later(wait_after(self.failures), self.start_now)
+        if 0 < self.failures < MAX_TRIES:
+            retry = partial(self.start, skip_delay=True)
+            self._timer = asyncio.get_running_loop().call_later(wait_after(self.failures), retry)
 
 
-async def keep_trying(attempt: Callable[[], Awaitable[bool]], deed: str) -> None:
+async def keep_trying(attempt: Callable[[], Awaitable[bool]], purpose: str) -> None:
     """Make an attempt now. If it fails, more follow in the background."""
-    work = _Retrying(attempt, deed)
-    work.start()
-    await work.wait()
+    retries = _RetryLoop(attempt, purpose)
+    retries.start()
+    await retries.wait()
 
 
 @dataclass(frozen=True)
 class Delivery:
-    """What it takes to keep messages current."""
+    """The dependencies that are shared by everything that posts or edits messages."""
 
     store: Store
     channels: Channels
@@ -101,27 +97,28 @@ class Delivery:
     # By thread, the messages that could not be edited because it was archived.
     archived: dict[int, WeakSet["LiveMessage"]] = field(default_factory=dict)
 
-    def heard_from(self, channel: int) -> None:
+    def retry_archived_edits(self, channel: int) -> None:
         """Retry at once the edits that were waiting for this thread to open again."""
         for message in self.archived.pop(channel, ()):
-            message.refresh(impatient=True)
+            message.refresh(skip_delay=True)
 
     async def plays(self, campaign: int, at: MessageRef) -> bool:
-        """Return whether its channel plays this campaign. A thread may follow its parent."""
-        played, access = await self._played_in(at.channel), self.channels.access
-        if played is None and (parent := await access.parent_of(at.guild, at.channel)):
-            played = await self._played_in(parent)
+        """Return whether the message's channel, or else a thread's parent, plays the campaign."""
+        played, access = await self._campaign_in(at.channel), self.channels.access
+        if played is None and (parent := await access.fetch_parent_id(at.guild, at.channel)):
+            played = await self._campaign_in(parent)
         return played == campaign
 
-    async def _played_in(self, channel: int) -> int | None:
+    async def _campaign_in(self, channel: int) -> int | None:
         async with self.store.session() as db:
             return await posts.played_in(db, channel)
 
 
 class LiveMessage(ABC):
-    """A campaign's message, with the edits, the record of its place and the old copies it is owed.
+    """A message that is edited whenever its campaign changes. `at` is its newest copy, if any.
 
-    Each of those three is retried on a timer, and none holds up the others.
+    Three jobs are retried separately: editing it, saving its location, and retiring its old
+    copies, which means replacing each with a notice that has no buttons.
     """
 
     pause = 0.0  # changes are gathered into edits at least this many seconds apart
@@ -129,175 +126,171 @@ class LiveMessage(ABC):
     def __init__(self, delivery: Delivery, campaign: int, at: MessageRef | None) -> None:
         self.campaign, self.at = campaign, at
         self._delivery = delivery
-        self._build: Callable[[], OutgoingMessage] | None = None
+        self.build: Callable[[], OutgoingMessage] | None = None  # makes what it should show
         self._version = 0  # goes up with every change, to tell an edit that it was overtaken
         self._revision = -1
-        self._behind = False
-        self._presses = 0
-        self._not_before = 0.0
-        self._saved = at
+        self._needs_edit = False
+        self._presses_under_way = 0
+        self._next_edit_time = 0.0
+        self._saved_at = at
         self._old_copies: set[MessageRef] = set()
-        self._editing = _Retrying(self._edit_until_current, "update a card")
-        self._saving = _Retrying(self._save_place, "record where a card is")
-        self._retiring = _Retrying(self._retire_old_copies, "retire a card")
+        self._editing = _RetryLoop(self._edit_until_current, "update a card")
+        self._saving = _RetryLoop(self._save_location, "record where a card is")
+        self._retiring = _RetryLoop(self._retire_old_copies, "retire a card")
 
     @abstractmethod
-    async def _remember(self, db: Session, at: MessageRef) -> None:
-        """Record that the message is now here."""
+    async def _write_location(self, db: Session, at: MessageRef) -> None:
+        """Write the message's channel and id to the database."""
 
     @abstractmethod
-    def _pointer(self, at: MessageRef) -> Card:
-        """Return what an old copy says once the message has moved there."""
+    def _moved_notice(self, at: MessageRef) -> Card:
+        """Return what an old copy shows once the message has moved to `at`."""
 
     @property
-    def stuck(self) -> bool:
-        """Return whether the last edit failed."""
+    def last_edit_failed(self) -> bool:
         return self._editing.failures > 0
 
-    @property
-    def has_content(self) -> bool:
-        return self._build is not None
-
-    def update(self, revision: int, build: Callable[[], OutgoingMessage]) -> None:
-        """Take note of what the message should say. Nothing is sent yet."""
+    def set_content(self, revision: int, build: Callable[[], OutgoingMessage]) -> None:
+        """Set what the message should show, unless a later revision has. Nothing is sent yet."""
         if revision >= self._revision:
-            self._revision, self._build = revision, build
+            self._revision, self.build = revision, build
             self._version += 1
-        self._behind = True
+        self._needs_edit = True
 
-    def refresh(self, impatient: bool = False) -> None:
-        """Start on the edits that are due. Of presses under way, the last will do that."""
-        if self._behind and self.at and not self._presses:
-            if impatient:
-                self._editing.start_now()
-            else:
-                self._editing.start()
+    def refresh(self, skip_delay: bool = False) -> None:
+        """Start any edit that is due. While presses are being answered, leave that to the last."""
+        if self._needs_edit and self.at and not self._presses_under_way:
+            self._editing.start(skip_delay)
 
     async def settle(self) -> bool:
-        """Wait for the work that is under way, and return whether the message is current."""
-        for work in (self._editing, self._saving, self._retiring):
-            await work.wait()
-        return self.at is not None and not self.stuck
+        """Wait for the work that is under way, and return whether the message is up to date."""
+        for job in (self._editing, self._saving, self._retiring):
+            await job.wait()
+        return self.at is not None and not self.last_edit_failed
 
-    async def answer(self, to: Destination) -> None:
-        """Edit it as the answer to a press on it, which no limit or permission stops."""
-        version, message = self._take()
-        self._presses += 1
+    async def answer_press(self, to: Destination) -> None:
+        """Edit the message as the response to a press on it, which no limit or permission stops."""
+        version, message = self._begin_edit()
+        self._presses_under_way += 1
         try:
             if await to.edit_pressed(message):
-                self._landed(version)
+                self._finish_edit(version)
                 self._editing.reset()
             else:
-                self._behind = True
+                self._needs_edit = True
         finally:
-            self._presses -= 1
+            self._presses_under_way -= 1
         if to.pressed and to.pressed != self.at:  # it has moved meanwhile
-            self._retire(to.pressed)
+            self._start_retiring(to.pressed)
 
     async def post(self, to: Destination, ping: OutgoingMessage | None = None) -> None:
-        """Go on in a new message, and retire the old one."""
-        assert self._build
-        version, message = self._version, self._build()
+        """Post a new copy of the message, with any ping above it, and retire the old copy."""
+        assert self.build
+        version, message = self._version, self.build()
         if ping:
             message = replace(message, content=ping.content, pings=ping.pings)
         if at := await to.send_public(message, live=True):
-            self.adopt(at)
+            self.keep_newer_copy(at)
             if self.at == at:
-                self._behind = False
-                self._landed(version)
+                self._needs_edit = False
+                self._finish_edit(version)
             self.refresh()
             await self.settle()
 
-    def adopt(self, at: MessageRef) -> None:
-        """Keep the newer of this copy and the one so far, and retire the other."""
+    def keep_newer_copy(self, at: MessageRef) -> None:
+        """Keep whichever is newer of `at` and the current copy, and retire the other."""
         old = self.at
         if old and old.id > at.id:
-            self._retire(at)
+            self._start_retiring(at)
         elif old != at:
             self.at = at
             self._editing.reset()
-            self._saving.start_now()
+            self._saving.start(skip_delay=True)
             if old:
-                self._retire(old)
+                self._start_retiring(old)
 
-    def let_go(self, at: MessageRef) -> None:
-        """Stop updating the message, if it is still this one."""
+    def forget_copy(self, at: MessageRef) -> None:
+        """Stop updating the copy `at`, if it is still the current one."""
         if self.at == at:
             self.at = None
-            self._saving.start_now()
+            self._saving.start(skip_delay=True)
 
-    def _take(self) -> tuple[int, OutgoingMessage]:
-        assert self._build
-        self._behind = False
-        return self._version, self._build()
+    def _begin_edit(self) -> tuple[int, OutgoingMessage]:
+        """Clear the need for an edit, and return the content to send with its version."""
+        assert self.build
+        self._needs_edit = False
+        return self._version, self.build()
 
-    def _landed(self, version: int) -> None:
+    def _finish_edit(self, version: int) -> None:
+        """Record that Discord shows this version of the content."""
         # Edits land in any order, so one that was overtaken may now hide a newer one.
-        self._behind |= version != self._version
-        self._not_before = time.monotonic() + self.pause
+        self._needs_edit |= version != self._version
+        self._next_edit_time = time.monotonic() + self.pause
 
     async def _edit_until_current(self) -> bool:
+        """Edit the message until no edit is due. Return False if that must be retried."""
         channels = self._delivery.channels
-        while self._behind and (at := self.at):
+        while self._needs_edit and (at := self.at):
             if not channels.may_edit(at):
                 return False
-            await asyncio.sleep(max(0, self._not_before - time.monotonic()))
+            await asyncio.sleep(max(0, self._next_edit_time - time.monotonic()))
             await channels.wait_to_edit(at)
             try:
+                await self._retire_if_stray(at)
                 # A press may have made the edit, or moved the message, during any of these waits.
-                due = await self._belongs(at) and self._behind and self.at == at
-                if due and not await self._edit(at) and self.at == at:
+                due = self._needs_edit and self.at == at
+                if due and not await self._edit_once(at) and self.at == at:
                     return False
             except discord.NotFound:
-                self.let_go(at)
+                self.forget_copy(at)
         return True
 
-    async def _edit(self, at: MessageRef) -> bool:
-        version, message = self._take()
+    async def _edit_once(self, at: MessageRef) -> bool:
+        version, message = self._begin_edit()
         done = False
         try:
             done = await self._delivery.channels.edit(at, message)
         except discord.HTTPException as error:
-            if code_of(error) == _THREAD_ARCHIVED:
+            if error_code(error) == _THREAD_ARCHIVED:
                 self._delivery.archived.setdefault(at.channel, WeakSet()).add(self)
             raise
         finally:
-            self._behind |= not done
+            self._needs_edit |= not done
         if done:
-            self._landed(version)
+            self._finish_edit(version)
         return done
 
-    async def _belongs(self, at: MessageRef) -> bool:
-        """Return whether its channel still plays the campaign. If not, the message is retired."""
-        if await self._delivery.plays(self.campaign, at):
-            return True
-        self.let_go(at)
-        self._retire(at)
-        return False
+    async def _retire_if_stray(self, at: MessageRef) -> None:
+        """Forget and retire a copy whose channel has stopped playing the campaign."""
+        if not await self._delivery.plays(self.campaign, at):
+            self.forget_copy(at)
+            self._start_retiring(at)
 
-    async def _save_place(self) -> bool:
-        while (at := self.at) != self._saved:
+    async def _save_location(self) -> bool:
+        while (at := self.at) != self._saved_at:
             async with self._delivery.store.session() as db:
                 if at:
-                    await self._remember(db, at)
-                elif self._saved:
-                    await posts.forget(db, self.campaign, self._saved.id)
-            self._saved = at
+                    await self._write_location(db, at)
+                elif self._saved_at:
+                    await posts.forget(db, self.campaign, self._saved_at.id)
+            self._saved_at = at
             if at:  # its channel may have stopped playing while it was being posted
-                await self._belongs(at)
+                await self._retire_if_stray(at)
         return True
 
-    def _retire(self, at: MessageRef) -> None:
+    def _start_retiring(self, at: MessageRef) -> None:
         self._old_copies.add(at)
-        self._retiring.start_now()
+        self._retiring.start(skip_delay=True)
 
     async def _retire_old_copies(self) -> bool:
-        left: set[MessageRef] = set()
+        """Replace each old copy with a notice. Return False if any must be retried."""
+        failed: set[MessageRef] = set()
         while self._old_copies:
             old = self._old_copies.pop()
             await self._editing.wait()  # an edit that is under way must not land afterwards
-            notice = self._delivery.builder.notice(self._pointer(self.at) if self.at else RETIRED)
-            if not await succeeds(self._delivery.channels.retire(old, notice), "retire a card"):
-                left.add(old)
-        self._old_copies = left
-        return not left
+            card = self._moved_notice(self.at) if self.at else RETIRED
+            notice = self._delivery.builder.build_notice(card)
+            if not await try_once(self._delivery.channels.retire(old, notice), "retire a card"):
+                failed.add(old)
+        self._old_copies = failed
+        return not failed

@@ -1,4 +1,4 @@
-"""Each campaign's party board and rest card, and what becomes of their old copies."""
+"""The two kinds of live message, party boards and rest cards, and each campaign's current one."""
 
 from functools import partial
 from weakref import WeakValueDictionary
@@ -19,7 +19,7 @@ from bot.ui.builder import MessageRef, OutgoingMessage, with_lines, with_link
 from bot.ui.destinations import Destination
 from bot.ui.live import Delivery, LiveMessage
 
-LINK = "The rest card"
+REST_CARD_LINK = "The rest card"
 _MOVED = Card("This card has moved")
 _ENDED = Card("This rest has ended")
 _KEPT_SECONDS = 15 * 60
@@ -28,127 +28,129 @@ _KEPT_SECONDS = 15 * 60
 class Board(LiveMessage):
     pause = 1.0
 
-    async def _remember(self, db: Session, at: MessageRef) -> None:
+    async def _write_location(self, db: Session, at: MessageRef) -> None:
         await posts.put_board(db, self.campaign, at.channel, at.id)
 
-    def _pointer(self, at: MessageRef) -> Card:
+    def _moved_notice(self, at: MessageRef) -> Card:
         return with_link(Card("The party board has moved"), "The new board", at)
 
 
 class Boards:
+    """The party board of every campaign that has one."""
+
     def __init__(self, delivery: Delivery) -> None:
         self._delivery = delivery
-        self._boards: dict[int, Board] = {}
-
-    async def load(self) -> None:
-        async with self._delivery.store.session() as db:
-            for guild, campaign, channel, message in await posts.boards(db):
-                at = MessageRef(guild, channel, message)
-                self._boards[campaign] = Board(self._delivery, campaign, at)
+        self.by_campaign: dict[int, Board] = {}
 
     def get(self, campaign: int) -> Board | None:
-        return self._boards.get(campaign)
+        return self.by_campaign.get(campaign)
 
-    def _build(self, record: Record) -> OutgoingMessage:
-        invitation = self._delivery.channels.access.invitation(record.guild)
-        card = with_lines(party.board(record.game), *invitation)
+    def _build_message(self, record: Record) -> OutgoingMessage:
+        warning = self._delivery.channels.access.invitation(record.guild)
+        card = with_lines(party.board(record.game), *warning)
         stamp = replace(stamp_of(record), rest=0)
-        return self._delivery.builder.single(card, stamp, replies.typed_commands(record.state))
+        typed = replies.typed_commands(record.state)
+        return self._delivery.builder.build_single(card, stamp, typed)
 
-    def update(self, record: Record) -> None:
-        if board := self.get(record.id):
-            board.update(record.revision, partial(self._build, record))
+    def set_content(self, *records: Record) -> None:
+        """Set what these campaigns' boards should show. Nothing is sent yet."""
+        for record in records:
+            if board := self.get(record.id):
+                board.set_content(record.revision, partial(self._build_message, record))
 
     async def post(self, to: Destination, record: Record) -> None:
-        board = self._boards.setdefault(record.id, Board(self._delivery, record.id, None))
-        self.update(record)
+        """Post a new board for the campaign, and retire any old one."""
+        board = self.by_campaign.setdefault(record.id, Board(self._delivery, record.id, None))
+        self.set_content(record)
         await board.post(to)
 
-    def stuck_and_pressed(self, to: Destination, campaign: int) -> Board | None:
-        """Return the board, if this request is a chance to make an edit that has failed."""
+    def find_pressed_if_stale(self, to: Destination, campaign: int) -> Board | None:
+        """Return the campaign's board, if it was pressed and its last edit failed."""
         board = self.get(campaign)
-        return board if board and board.stuck and to.pressed and board.at == to.pressed else None
-
-    async def settle(self) -> None:
-        for board in list(self._boards.values()):
-            await board.settle()
+        is_pressed = board and to.pressed and board.at == to.pressed
+        return board if board and is_pressed and board.last_edit_failed else None
 
 
 class RestCard(LiveMessage):
-    rest = 0
-    trimmed = False
+    rest_id = 0
+    trimmed = False  # it was cut short to fit one message
 
-    async def _remember(self, db: Session, at: MessageRef) -> None:
+    async def _write_location(self, db: Session, at: MessageRef) -> None:
         await posts.put_card(db, self.campaign, at.channel, at.id)
 
-    def _pointer(self, at: MessageRef) -> Card:
-        return with_link(_MOVED, LINK, at)
+    def _moved_notice(self, at: MessageRef) -> Card:
+        return with_link(_MOVED, REST_CARD_LINK, at)
 
 
 class RestCards:
+    """The rest cards that have changed lately, or that have an edit to retry."""
+
     def __init__(self, delivery: Delivery) -> None:
         self._delivery = delivery
-        # A card lives while it is recent or has an edit to retry, and must be found in either case.
-        self._cards = WeakValueDictionary[int, RestCard]()
+        # A card stays here for as long as `_recent`, or a retry's timer, refers to it.
+        self.by_campaign = WeakValueDictionary[int, RestCard]()
         self._recent: TTLCache[int, RestCard] = TTLCache(2000, _KEPT_SECONDS)
 
     def get(self, campaign: int) -> RestCard | None:
-        return self._cards.get(campaign)
+        return self.by_campaign.get(campaign)
 
-    def _card_for(self, reply: Reply) -> RestCard:
+    def _find_or_create(self, reply: Reply) -> RestCard:
         assert reply.rest
         stamp, card = reply.stamp, self.get(reply.stamp.campaign)
-        over_at_once = not stamp.rest and reply.rest.place is Placement.NEW_REST_CARD
-        if card is None or over_at_once or stamp.rest not in (0, card.rest):
+        began_and_ended = not stamp.rest and reply.rest.place is Placement.NEW_REST_CARD
+        if card is None or began_and_ended or stamp.rest not in (0, card.rest_id):
             at = MessageRef(stamp.guild, *reply.rest.at) if reply.rest.at else None
             if card and card.at == at:  # an undo has given the message to an earlier rest
                 card.at = None
             card = RestCard(self._delivery, stamp.campaign, at)
-            card.rest = stamp.rest
-        self._cards[stamp.campaign] = self._recent[stamp.campaign] = card
+            card.rest_id = stamp.rest
+        self.by_campaign[stamp.campaign] = self._recent[stamp.campaign] = card
         return card
 
-    def update(self, reply: Reply, to: Destination | None = None) -> RestCard:
-        """Take note of the reply's rest card, which may be posted at `to`. Nothing is sent yet."""
+    def set_content(self, reply: Reply, to: Destination | None = None) -> RestCard:
+        """Set the content of the reply's rest card, which may be posted at `to`. Send nothing."""
         assert reply.rest
-        card, shown, stamp = self._card_for(reply), reply.rest.card, reply.stamp
+        card, content, stamp = self._find_or_create(reply), reply.rest.card, reply.stamp
         stays = card.at and reply.rest.place is not Placement.NEW_REST_CARD
-        if stamp.rest and (home := card.at if stays else to):
+        if stamp.rest and (location := card.at if stays else to):
             access = self._delivery.channels.access
-            shown = with_lines(shown, *access.warnings(stamp.guild, home.channel, reply.rest.gms))
-        message = self._delivery.builder.single(shown, stamp, reply.typed, shared=True)
+            warnings = access.warnings(stamp.guild, location.channel, reply.rest.gms)
+            content = with_lines(content, *warnings)
+        message = self._delivery.builder.build_single(content, stamp, reply.typed, shared=True)
         card.trimmed = message.trimmed
-        card.update(stamp.revision, lambda: message)
+        card.set_content(stamp.revision, lambda: message)
         return card
 
-    async def answer(self, to: Destination, card: RestCard) -> bool:
-        """Edit the copy that was pressed. False if it is an old one, which is retired instead."""
+    async def answer_press(self, to: Destination, card: RestCard) -> bool:
+        """Edit the copy that was pressed. If it is an old copy, retire it and return False."""
         assert to.pressed
         if card.at and card.at.id > to.pressed.id:
-            await to.edit_pressed(self._delivery.builder.notice(with_link(_MOVED, LINK, card.at)))
+            moved = with_link(_MOVED, REST_CARD_LINK, card.at)
+            await to.edit_pressed(self._delivery.builder.build_notice(moved))
             return False
-        card.adopt(to.pressed)
-        await card.answer(to)
+        card.keep_newer_copy(to.pressed)
+        await card.answer_press(to)
         return True
 
-    async def refuse(self, to: Destination, reply: Reply, refusal: OutgoingMessage) -> None:
-        """Turn down a stale press, and correct the copy that it came from."""
+    async def refuse_press(self, to: Destination, reply: Reply, refusal: OutgoingMessage) -> None:
+        """Send the refusal of a stale press, and update or retire the copy that was pressed."""
         assert to.pressed
-        card = self.update(reply, to) if reply.rest else self.get(reply.stamp.campaign)
-        by_edit = self._delivery.channels.may_edit(to.pressed)
+        card = self.set_content(reply, to) if reply.rest else self.get(reply.stamp.campaign)
+        can_edit_later = self._delivery.channels.may_edit(to.pressed)
         if card and card.at in (to.pressed, None) and (card.at or reply.rest):
-            if card.stuck or not (by_edit and card.at):
-                await self.answer(to, card)
+            if card.last_edit_failed or not (can_edit_later and card.at):
+                await self.answer_press(to, card)
             await to.send_ephemeral(refusal)
             card.refresh()
             return
-        correction = self._delivery.builder.notice(await self._old_copy(to, reply, card))
-        done = not by_edit and await to.edit_pressed(correction)
+        notice = self._delivery.builder.build_notice(await self._old_copy_notice(to, reply, card))
+        done = not can_edit_later and await to.edit_pressed(notice)
         await to.send_ephemeral(refusal)
         if not done:
-            await self._delivery.channels.retire(to.pressed, correction)
+            await self._delivery.channels.retire(to.pressed, notice)
 
-    async def _old_copy(self, to: Destination, reply: Reply, card: RestCard | None) -> Card:
+    async def _old_copy_notice(self, to: Destination, reply: Reply, card: RestCard | None) -> Card:
+        """Return a notice that the pressed card has moved or ended, linking to any newer card."""
         at = card.at if card else None
         if card is None:
             async with self._delivery.store.session() as db:
@@ -156,8 +158,4 @@ class RestCards:
             at = MessageRef(to.guild, *record.card) if record and record.card else None
         if at is None or at == to.pressed:
             return _ENDED
-        return with_link(_MOVED if reply.rest else _ENDED, LINK, at)
-
-    async def settle(self) -> None:
-        for card in list(self._cards.values()):
-            await card.settle()
+        return with_link(_MOVED if reply.rest else _ENDED, REST_CARD_LINK, at)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from bot.engine.cards import Line, Link, Mention, Moment, Strong
 
-_BREAK = "\u200b"
-_NO_BREAK = "\u00a0"
+_ZERO_WIDTH_SPACE = "\u200b"
+_NO_BREAK_SPACE = "\u00a0"
 _LEFT_TO_RIGHT = "\u200e"
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 _SPECIAL = re.compile(
@@ -20,15 +20,15 @@ _SPECIAL = re.compile(
 _WITHIN_A_VALUE = re.compile(r" (?:(?=→ [0-9])|(?<=→ )(?=[0-9])|(?<=\w )(?=[0-9]+/[0-9]))")
 _COMMAND = re.compile(r"“[^”]*”|(?<![^\s(])/(?P<command>[a-z]+)(?P<after> [a-z]+)?(?![\w/…-])")
 MESSAGE_URL = "https://discord.com/channels"
-_MENTIONS = {"user": "<@{}>", "role": "<@&{}>", "channel": "<#{}>"}
+_MENTION_FORMATS = {"user": "<@{}>", "role": "<@&{}>", "channel": "<#{}>"}
 
 
-def _defuse(found: re.Match[str]) -> str:
+def _escape_match(found: re.Match[str]) -> str:
     match found.lastgroup:
         case "mark":
             return f"\\{found[0]}"
         case "link":
-            return found[0] + _BREAK
+            return found[0] + _ZERO_WIDTH_SPACE
         case "rtl":  # or the numbers that follow a name would be drawn before it
             return _LEFT_TO_RIGHT + found[0] + _LEFT_TO_RIGHT
     return " "
@@ -36,33 +36,37 @@ def _defuse(found: re.Match[str]) -> str:
 
 def escape(text: str) -> str:
     """Return markdown that shows exactly this text."""
-    return _SPECIAL.sub(_defuse, _WITHIN_A_VALUE.sub(_NO_BREAK, text))
+    return _SPECIAL.sub(_escape_match, _WITHIN_A_VALUE.sub(_NO_BREAK_SPACE, text))
 
 
-def mention(who: Mention) -> str:
-    return _MENTIONS[who.kind].format(who.id)
+def format_mention(who: Mention) -> str:
+    return _MENTION_FORMATS[who.kind].format(who.id)
 
 
 @dataclass
 class Links:
-    """What can be clicked. The demo has `names` for mentions, and no links to its messages."""
+    """The ids that make commands clickable. The demo instead has `names`, to show for mentions."""
 
     commands: dict[str, int] = field(default_factory=dict)  # "config ruleset" has /config's id
     names: Mapping[int, str] | None = None
 
-    def to(self, link: Link) -> str:
+    def render(self, link: Link) -> str:
+        """Return the link as markdown. The demo cannot link to its messages, so gets nothing."""
         if self.names is not None and link.url.startswith(MESSAGE_URL):
             return ""
         return f"[{link.label}]({link.url})"
 
 
 class Markdown:
-    """Writes a card's lines. A command that users have `typed` stays plain; with None, all do."""
+    """Renders a card's lines as markdown, with the commands that they name made clickable.
+
+    A command in `typed` may be part of a user's text, so it stays plain. With None, all do.
+    """
 
     def __init__(self, links: Links, typed: Container[str] | None) -> None:
         self._links, self._typed = links, typed
 
-    def _clickable(self, found: re.Match[str]) -> str:
+    def _link_command(self, found: re.Match[str]) -> str:
         command, after = found["command"], found["after"] or ""
         if command is None or self._typed is None or command in self._typed:
             return found[0]
@@ -72,27 +76,27 @@ class Markdown:
             return f"</{command}:{id}>{after}"
         return found[0]
 
-    def _text(self, text: str) -> str:
-        return _COMMAND.sub(self._clickable, escape(text))
+    def _render_text(self, text: str) -> str:
+        return _COMMAND.sub(self._link_command, escape(text))
 
-    def _part(self, part: str | Strong | Mention | Link | Moment) -> str:
+    def _render_part(self, part: str | Strong | Mention | Link | Moment) -> str:
         if isinstance(part, str):
-            return self._text(part)
+            return self._render_text(part)
         if isinstance(part, Strong):
-            return f"**{self._text(part.text)}**"
+            return f"**{self._render_text(part.text)}**"
         if isinstance(part, Link):
-            return self._links.to(part)
+            return self._links.render(part)
         if isinstance(part, Moment):
             return f"<t:{part.unix}:R> (<t:{part.unix}:f>)"
         names = self._links.names
         if names is None:
-            return mention(part)
+            return format_mention(part)
         return escape(("#" if part.kind == "channel" else "@") + names.get(part.id, "unknown"))
 
     def line(self, source: Line) -> str:
         if isinstance(source, tuple):
-            return "".join(map(self._part, source))
-        return self._text(source)
+            return "".join(map(self._render_part, source))
+        return self._render_text(source)
 
 
 def size(text: str) -> int:

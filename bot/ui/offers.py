@@ -1,4 +1,7 @@
-"""Taking the buttons off a request, an interrupted rest or an undo, once they can only refuse."""
+"""Removing an offer's buttons once they could only refuse.
+
+An offer is a public card that waits for one answer: a request, an interrupted rest or an undo.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -6,16 +9,16 @@ from functools import partial
 from cachetools import TTLCache
 
 from bot.engine.actions import Offered, Resume
-from bot.engine.cards import Button, Card, Menu
+from bot.engine.cards import Card
 from bot.service import admission
 from bot.service.caller import Stamp
 from bot.service.replies import Reply
 from bot.service.undo import Redo
-from bot.ui.builder import MessageRef
+from bot.ui.builder import MessageRef, buttons_of
 from bot.ui.live import Delivery, keep_trying
 
 _KEPT_SECONDS = 7 * 24 * 3600
-_MOST_FOR_A_CAMPAIGN = 20
+_MAX_PER_CAMPAIGN = 20
 
 
 @dataclass(frozen=True)
@@ -25,41 +28,39 @@ class _Offer:
     card: Card | None = None  # unknown, if it was posted before a restart
 
 
-def _buttons(card: Card) -> list[Button]:
-    return [button for row in card.controls if not isinstance(row, Menu) for button in row]
+def offered_actions(card: Card) -> list[Offered]:
+    return [button.move for button in buttons_of(card) if isinstance(button.move, Offered)]
 
 
-class Offers:
-    """The public messages that have such buttons. After a restart, a press makes one known."""
+class OpenOffers:
+    """Watches the messages whose offers are unanswered, and closes each when it is over."""
 
     def __init__(self, delivery: Delivery) -> None:
         self._delivery = delivery
-        self._open: TTLCache[int, dict[MessageRef, _Offer]] = TTLCache(2000, _KEPT_SECONDS)
+        self._by_campaign: TTLCache[int, dict[MessageRef, _Offer]] = TTLCache(2000, _KEPT_SECONDS)
 
-    def _keep(self, at: MessageRef, offer: _Offer) -> None:
-        offers = {**self._open.get(offer.stamp.campaign, {}), at: offer}
-        self._open[offer.stamp.campaign] = dict(list(offers.items())[-_MOST_FOR_A_CAMPAIGN:])
+    def _add_offer(self, at: MessageRef, offer: _Offer) -> None:
+        offers = {**self._by_campaign.get(offer.stamp.campaign, {}), at: offer}
+        self._by_campaign[offer.stamp.campaign] = dict(list(offers.items())[-_MAX_PER_CAMPAIGN:])
 
-    @staticmethod
-    def on(card: Card) -> list[Offered]:
-        return [button.move for button in _buttons(card) if isinstance(button.move, Offered)]
+    def watch(self, at: MessageRef | None, stamp: Stamp, card: Card) -> None:
+        """Watch a posted card, if it makes an offer."""
+        if at and (actions := offered_actions(card)):
+            self._add_offer(at, _Offer(stamp, actions, card))
 
-    def note(self, at: MessageRef | None, stamp: Stamp, card: Card) -> None:
-        if at and (actions := self.on(card)):
-            self._keep(at, _Offer(stamp, actions, card))
-
-    def note_press(self, at: MessageRef | None, reply: Reply) -> None:
+    def watch_pressed(self, at: MessageRef | None, reply: Reply) -> None:
+        """Watch a pressed offer that is not known, as after a restart."""
         if at and reply.taken_up:
             stamp, action = reply.taken_up
-            if at not in self._open.get(stamp.campaign, {}):
-                self._keep(at, _Offer(stamp, [action]))
+            if at not in self._by_campaign.get(stamp.campaign, {}):
+                self._add_offer(at, _Offer(stamp, [action]))
 
-    def forget(self, campaign: int, at: MessageRef | None) -> None:
+    def unwatch(self, campaign: int, at: MessageRef | None) -> None:
         """Leave a message alone, since something else is going to rewrite it."""
         if at:
-            self._open.get(campaign, {}).pop(at, None)
+            self._by_campaign.get(campaign, {}).pop(at, None)
 
-    async def tidy(self, reply: Reply) -> None:
+    async def close_finished(self, reply: Reply) -> None:
         """Close each offer that the reply has answered, overtaken or found to be over."""
         campaigns, answer = {record.id for record in reply.changed}, None
         if reply.taken_up:
@@ -67,25 +68,27 @@ class Offers:
             campaigns.add(stamp.campaign)
             answer = action if reply.changed else None
         for campaign in campaigns:
-            for at, offer in list(self._open.get(campaign, {}).items()):
+            for at, offer in list(self._by_campaign.get(campaign, {}).items()):
                 answered = campaign == reply.stamp.campaign and answer in offer.actions
                 lapsed = answered or await admission.has_lapsed(
                     self._delivery.store, offer.stamp, offer.actions[0], at.id
                 )
-                if lapsed and self._open.get(campaign, {}).get(at) is offer:
-                    self.forget(campaign, at)
-                    close = partial(self._close, at, offer, answer if answered else None)
+                if lapsed and self._by_campaign.get(campaign, {}).get(at) is offer:
+                    self.unwatch(campaign, at)
+                    close = partial(self._close_offer, at, offer, answer if answered else None)
                     await keep_trying(close, "close an offer")
 
-    async def _close(self, at: MessageRef, offer: _Offer, answer: Offered | None) -> bool:
+    async def _close_offer(self, at: MessageRef, offer: _Offer, answer: Offered | None) -> bool:
+        """Replace the offer with a notice, or remove its buttons. Return whether that is done."""
         builder, card = self._delivery.builder, offer.card or Card("")
-        others = [button for button in _buttons(card) if not isinstance(button.move, Offered)]
+        others = [button for button in buttons_of(card) if not isinstance(button.move, Offered)]
         if isinstance(answer, Resume):
             how = "replaced by another kind of rest" if answer.instead else "resumed"
-            message = builder.notice(Card(card.title, [f"This rest was {how}, on a new card."]))
+            text = f"This rest was {how}, on a new card."
+            message = builder.build_notice(Card(card.title, [text]))
         elif offer.card and not (others or isinstance(offer.actions[0], Redo)):
-            message = builder.notice(Card(card.title, ["No longer waiting for an answer."]))
+            message = builder.build_notice(Card(card.title, ["No longer waiting for an answer."]))
         else:
-            message = builder.single(Card("", controls=[others]), offer.stamp, None)
+            message = builder.build_single(Card("", controls=[others]), offer.stamp, None)
             message = replace(message, only_controls=True)
         return await self._delivery.channels.retire(at, message)

@@ -1,4 +1,4 @@
-"""Putting a reply on the screen: where each of its cards goes, and what else it changes."""
+"""Sending a reply: where each of its cards goes, and which other messages it changes."""
 
 from msgspec.structs import replace
 
@@ -6,183 +6,187 @@ from bot.engine.cards import Card
 from bot.engine.outcome import Placement
 from bot.service.caller import Caller
 from bot.service.replies import Reply, RestUpdate, following
-from bot.ui import live_cards, views
-from bot.ui.builder import MessageRef, pinging, with_lines, with_link
+from bot.ui import views
+from bot.ui.builder import MessageRef, ping_message, with_lines, with_link
 from bot.ui.destinations import Destination
 from bot.ui.live import Delivery
-from bot.ui.live_cards import Boards, RestCard, RestCards
-from bot.ui.offers import Offers
+from bot.ui.live_cards import REST_CARD_LINK, Boards, RestCard, RestCards
+from bot.ui.offers import OpenOffers, offered_actions
 from bot.ui.upkeep import RestPings, Upkeep
 
 
 class Presenter:
+    """Sends the service's replies to Discord."""
+
     def __init__(self, delivery: Delivery) -> None:
         self.channels, self._builder = delivery.channels, delivery.builder
         self.boards, self._rest_cards = Boards(delivery), RestCards(delivery)
         self._pings = RestPings(delivery, self._rest_cards)
-        self._delivery, self._offers = delivery, Offers(delivery)
+        self._delivery, self._offers = delivery, OpenOffers(delivery)
         self.upkeep = Upkeep(delivery, self.boards, self._rest_cards, self._pings)
 
     async def post(self, reply: Reply, guild: int, channel: int) -> None:
-        """Present a reply that no interaction asked for. Its ephemeral cards are left out."""
+        """Send a reply that no interaction asked for. Its ephemeral cards are left out."""
         to = Destination(self.channels, guild, channel)
         await self.present(to, reply)
         card = self._rest_cards.get(reply.stamp.campaign)
         if card and reply.rest and reply.rest.at and not reply.stamp.rest:
-            await self.upkeep.note_ending(card, reply.rest.at[1])
-        await self.follow_up(to, reply, None)
+            await self.upkeep.clear_ending_once_shown(card, reply.rest.at[1])
+        await self.send_updates(to, reply, None)
 
     async def broadcast(self, reply: Reply) -> None:
         """Post a reply's notices and update its campaigns' messages. An outage raises."""
-        for record in reply.changed:
-            self.boards.update(record)
-        await self.follow_up(None, replace(reply, notices=()), None)
+        self.boards.set_content(*reply.changed)
+        await self.send_updates(None, replace(reply, notices=()), None)
         for notice in reply.notices:
-            message = self._builder.notice(notice.card)
+            message = self._builder.build_notice(notice.card)
             await self.channels.send(notice.guild, notice.channel, message)
 
     async def present(self, to: Destination, reply: Reply) -> None:
-        """Send the answer itself. Nothing in it waits for a board."""
-        for record in reply.changed:
-            self.boards.update(record)
-        self._offers.note_press(to.pressed, reply)
-        stuck_board = self.boards.stuck_and_pressed(to, reply.stamp.campaign)
-        if (
-            reply.form
-            and reply.ticket
-            and await to.send_modal(views.build_modal(reply.form, reply.ticket))
-        ):
-            if stuck_board:
-                stuck_board.refresh(impatient=True)
+        """Send the reply's direct answer to the request, without waiting for any board's edit."""
+        self.boards.set_content(*reply.changed)
+        self._offers.watch_pressed(to.pressed, reply)
+        # A press on a board is a chance to make an edit to it that has failed.
+        stale_board = self.boards.find_pressed_if_stale(to, reply.stamp.campaign)
+        modal = views.build_modal(reply.form, reply.ticket) if reply.form and reply.ticket else None
+        if modal and await to.send_modal(modal):
+            if stale_board:
+                stale_board.refresh(skip_delay=True)
             return
-        if stuck_board:
-            await stuck_board.answer(to)
+        if stale_board:
+            await stale_board.answer_press(to)
         if reply.form:
             lines = [*reply.form.lines] or [field.label for field in reply.form.fields]
-            await self._show(to, reply, Card(reply.form.title, lines, private=True))
+            await self._send_card(to, reply, Card(reply.form.title, lines, private=True))
         elif reply.refused and reply.card:
-            await self._refuse(to, reply, reply.card)
+            await self._send_refusal(to, reply, reply.card)
         elif reply.rest:
-            await self._with_rest(to, reply, reply.rest)
+            await self._send_rest_update(to, reply, reply.rest)
         elif reply.board:
             await self.boards.post(to, reply.board)
         elif reply.card:
-            await self._show(to, reply, reply.card)
+            await self._send_card(to, reply, reply.card)
         elif reply.ping:
-            await self._pings.nudge(to, reply.stamp, reply.ping)
+            await self._pings.send_nudge(to, reply.stamp, reply.ping)
         else:
             await to.dismiss()
 
-    async def follow_up(self, to: Destination | None, reply: Reply, caller: Caller | None) -> None:
+    async def send_updates(
+        self, to: Destination | None, reply: Reply, caller: Caller | None
+    ) -> None:
         """Send what else a reply changes: boards, notices, other rest cards, and pings."""
         if to:
-            self._delivery.heard_from(to.channel)
+            self._delivery.retry_archived_edits(to.channel)
         for record in reply.changed:
             if board := self.boards.get(record.id):
                 board.refresh()
         for notice in reply.notices:
-            message = self._builder.notice(notice.card)
+            message = self._builder.build_notice(notice.card)
             await self.channels.try_send(notice.guild, notice.channel, message)
         for record in reply.changed:
             rest = reply.rest if to and record.id == reply.stamp.campaign else None
             if not rest and (other := await following(self._delivery.store, record)):
-                card, rest = self._rest_cards.update(other), other.rest
+                card, rest = self._rest_cards.set_content(other), other.rest
                 card.refresh()
                 await card.settle()
             if rest:
-                await self._pings.follow(to, record, caller, rest.card)
-        await self._offers.tidy(reply)
+                await self._pings.update(to, record, caller, rest.card)
+        await self._offers.close_finished(reply)
         for channel, later in reply.then:
             await self.post(later, later.stamp.guild, channel)
 
     async def settle(self) -> None:
         """Wait for the edits that are under way."""
-        await self._rest_cards.settle()
-        await self.boards.settle()
+        for message in [*self._rest_cards.by_campaign.values(), *self.boards.by_campaign.values()]:
+            await message.settle()
 
     def _with_warnings(self, to: Destination, reply: Reply, card: Card) -> Card:
+        """Return the card with a line for each relevant permission that the bot lacks."""
         access = self.channels.access
-        if reply.setup:
-            return with_lines(
-                card, *access.warnings(to.guild, reply.setup.channel, reply.setup.gms)
-            )
+        if setup := reply.setup:
+            return with_lines(card, *access.warnings(to.guild, setup.channel, setup.gms))
         if reply.needs_member or reply.notices:
             return with_lines(card, *access.invitation(to.guild))
         return card
 
-    async def _refuse(self, to: Destination, reply: Reply, card: Card) -> None:
-        refusal, *_ = await self._builder.whole(self._with_warnings(to, reply, card), reply)
+    async def _send_refusal(self, to: Destination, reply: Reply, card: Card) -> None:
+        refusal, *_ = await self._builder.build_all(self._with_warnings(to, reply, card), reply)
         if to.pressed and (reply.rest or reply.disarm):
-            await self._rest_cards.refuse(to, reply, refusal)
+            await self._rest_cards.refuse_press(to, reply, refusal)
         else:
             await to.send_ephemeral(refusal)
 
-    async def _show(self, to: Destination, reply: Reply, card: Card) -> None:
-        """Send a card. A private one replaces its prompt, and a public one dismisses that."""
+    async def _send_card(self, to: Destination, reply: Reply, card: Card) -> None:
+        """Send a card. A private one replaces any pressed prompt, and a public one deletes it."""
         if card.menu and to.on_prompt:
-            await self._show(to, reply, card.menu)
+            await self._send_card(to, reply, card.menu)
         card = self._with_warnings(to, reply, card)
-        if card.chart and not to.takes_files:
+        if card.chart and not to.can_attach_files:
             card = replace(with_lines(card, card.chart.alt), chart=None)
-        for message in await self._builder.whole(card, reply):
+        for message in await self._builder.build_all(card, reply):
             if not card.private:
-                watched = bool(message.view and Offers.on(card))
-                at = await to.send_public(message, live=watched)
-                self._offers.note(at if watched else None, reply.stamp, card)
+                is_offer = bool(message.view and offered_actions(card))
+                at = await to.send_public(message, live=is_offer)
+                self._offers.watch(at if is_offer else None, reply.stamp, card)
             elif to.on_prompt:
                 await to.edit_pressed(message)
             else:
                 await to.send_ephemeral(message)
 
-    async def _with_rest(self, to: Destination, reply: Reply, rest: RestUpdate) -> None:
-        card, campaign = self._rest_cards.update(reply, to), reply.stamp.campaign
-        self._offers.forget(campaign, rest.at and MessageRef(to.guild, *rest.at))
-        self._offers.forget(campaign, to.pressed if rest.pressed else None)
+    async def _send_rest_update(self, to: Destination, reply: Reply, rest: RestUpdate) -> None:
+        """Post or edit the rest card, and send the reply's own card if that is needed too."""
+        card, campaign = self._rest_cards.set_content(reply, to), reply.stamp.campaign
+        self._offers.unwatch(campaign, rest.at and MessageRef(to.guild, *rest.at))
+        self._offers.unwatch(campaign, to.pressed if rest.pressed else None)
         if rest.place is Placement.NEW_REST_CARD:
-            await self._on_new_card(to, reply, rest, card)
-        elif rest.pressed and to.pressed and await self._rest_cards.answer(to, card):
+            await self._post_rest_card(to, reply, rest, card)
+        elif rest.pressed and to.pressed and await self._rest_cards.answer_press(to, card):
             # A trimmed card has no room for the dice.
             if reply.card and (
                 rest.place is Placement.MESSAGE or card.trimmed or reply.card.private
             ):
-                await self._show(to, reply, reply.card)
+                await self._send_card(to, reply, reply.card)
             card.refresh()
         else:
-            await self._away_from_card(to, reply, rest, card)
-        self._offers.note(card.at, reply.stamp, rest.card)
+            await self._answer_then_edit(to, reply, rest, card)
+        self._offers.watch(card.at, reply.stamp, rest.card)
 
-    async def _on_new_card(
+    async def _post_rest_card(
         self, to: Destination, reply: Reply, rest: RestUpdate, card: RestCard
     ) -> None:
-        """Post the rest card first, unless a public outcome explains why it is back."""
+        """Post the rest card anew: after the reply's card if that is public, or else before it."""
         if rest.pressed and to.pressed:
-            card.adopt(to.pressed)
+            card.keep_newer_copy(to.pressed)
         if reply.card and not reply.card.private:
-            await self._show(to, reply, reply.card)
-        await card.post(to, pinging(rest.ping))
+            await self._send_card(to, reply, reply.card)
+        await card.post(to, ping_message(rest.ping))
         if reply.card and reply.card.private:
-            await self._show(to, reply, reply.card)
+            await self._send_card(to, reply, reply.card)
 
-    async def _away_from_card(
+    async def _answer_then_edit(
         self, to: Destination, reply: Reply, rest: RestUpdate, card: RestCard
     ) -> None:
-        shown = reply.card
-        on_card = rest.place is Placement.REST_CARD or shown == rest.card
-        quiet = on_card and to.on_prompt and self._tells_all(to, card)
-        if shown:
-            answer = replace(shown, private=quiet or shown.private)
-            if card.at and rest.place is not Placement.MESSAGE and shown != rest.card:
-                answer = with_link(answer, live_cards.LINK, card.at)
-            await self._show(to, reply, answer)
+        """Answer a request that was not a press on the current rest card, and then edit that card.
+
+        If the edit fails, and the table has no other way to see the outcome, post the card anew.
+        """
+        outcome = reply.card
+        on_card = rest.place is Placement.REST_CARD or outcome == rest.card
+        answer_privately = on_card and to.on_prompt and self._can_show_outcome(to, card)
+        if outcome:
+            answer = replace(outcome, private=answer_privately or outcome.private)
+            if card.at and rest.place is not Placement.MESSAGE and outcome != rest.card:
+                answer = with_link(answer, REST_CARD_LINK, card.at)
+            await self._send_card(to, reply, answer)
         else:
             await to.dismiss()
-        card.refresh(impatient=True)
-        only_on_card = quiet or not shown or not reply.stamp.rest  # which has ended
-        if only_on_card and not await card.settle() and (quiet or shown != rest.card):
-            await card.post(to, pinging(rest.ping))
+        card.refresh(skip_delay=True)
+        only_on_card = answer_privately or not outcome or not reply.stamp.rest  # which has ended
+        if only_on_card and not await card.settle() and (answer_privately or outcome != rest.card):
+            await card.post(to, ping_message(rest.ping))
 
-    def _tells_all(self, to: Destination, card: RestCard) -> bool:
-        """Return whether the table can be left to read an outcome on the card."""
+    def _can_show_outcome(self, to: Destination, card: RestCard) -> bool:
+        """Return whether the rest card is in this channel, is whole, and can be edited."""
         if card.at is None or card.at.channel != to.channel or card.trimmed:
             return False
         return self.channels.may_edit(card.at)

@@ -1,4 +1,4 @@
-"""A rest's pings, and putting live messages right when no request has touched them."""
+"""A rest's pings, and the background jobs that repair boards and rest cards."""
 
 import time
 from collections.abc import Iterable
@@ -15,18 +15,11 @@ from bot.service.replies import Ping, following
 from bot.store import campaigns, posts
 from bot.store.campaigns import Record
 from bot.store.posts import Ending, Posted, Stray
-from bot.ui.builder import MessageRef, OutgoingMessage, pinging
+from bot.ui.builder import MessageRef, OutgoingMessage, ping_message
+from bot.ui.channels import log_failure_to
 from bot.ui.destinations import Destination
-from bot.ui.live import (
-    MOST_TRIES,
-    RETIRED,
-    Delivery,
-    LiveMessage,
-    keep_trying,
-    succeeds,
-    wait_after,
-)
-from bot.ui.live_cards import LINK, Boards, RestCard, RestCards
+from bot.ui.live import MAX_TRIES, RETIRED, Delivery, keep_trying, try_once, wait_after
+from bot.ui.live_cards import REST_CARD_LINK, Board, Boards, RestCard, RestCards
 
 
 class RestPings:
@@ -35,52 +28,54 @@ class RestPings:
     def __init__(self, delivery: Delivery, cards: RestCards) -> None:
         self._store, self._channels, self._cards = delivery.store, delivery.channels, cards
         self._links = delivery.builder.links
-        self._clearing: set[MessageRef] = set()
+        self._deleting: set[MessageRef] = set()
 
-    def _message(self, ping: Ping, card: MessageRef | None) -> OutgoingMessage:
-        link = self._links.to(Link(LINK, card.url)) if card else ""
-        return pinging(ping.who, f"{ping.text} {link}")
+    def _build_message(self, ping: Ping, card: MessageRef | None) -> OutgoingMessage:
+        link = self._links.render(Link(REST_CARD_LINK, card.url)) if card else ""
+        return ping_message(ping.who, f"{ping.text} {link}")
 
-    async def nudge(self, to: Destination, stamp: Stamp, ping: Ping) -> None:
+    async def send_nudge(self, to: Destination, stamp: Stamp, ping: Ping) -> None:
+        """Post a ping that a user asked for, as the answer to their request."""
         card = MessageRef(to.guild, *ping.at) if ping.at else None
-        await self._note(stamp, ping, await to.send_public(self._message(ping, card), live=True))
+        at = await to.send_public(self._build_message(ping, card), live=True)
+        await self._record_posted(stamp, ping, at)
 
-    async def follow(
-        self, to: Destination | None, record: Record, caller: Caller | None, shown: Card
+    async def update(
+        self, to: Destination | None, record: Record, caller: Caller | None, rest_card: Card
     ) -> None:
-        """Bring the pings into line with the rest card, which now shows this."""
+        """Ping whoever the rest card is newly waiting for, and delete the pings that are over."""
         if record.state.rest is None:
             over = await pings.left_behind(self._store, record)
         else:
-            ping, over = await pings.due(self._store, record, caller, shown.calls)
+            ping, over = await pings.due(self._store, record, caller, rest_card.calls)
             if ping:
-                await self._send(to, record, ping)
-        await self.take_down(record.guild, record.id, over)
+                await self._post_beside_card(to, record, ping)
+        await self.delete_all(record.guild, record.id, over)
 
-    async def _send(self, to: Destination | None, record: Record, ping: Ping) -> None:
+    async def _post_beside_card(self, to: Destination | None, record: Record, ping: Ping) -> None:
         card = self._cards.get(record.id)
         if card:
             await card.settle()  # which retires it, if that channel no longer plays the campaign
         if not (card and card.at):
             return
-        channel, message, at = card.at.channel, self._message(ping, card.at), None
-        if sent := await self._channels.try_send(record.guild, channel, message):
-            at = MessageRef(record.guild, channel, sent)
-        elif to and to.channel == channel:
+        channel, message = card.at.channel, self._build_message(ping, card.at)
+        at = await self._channels.try_send(record.guild, channel, message)
+        if not at and to and to.channel == channel:
             at = await to.send_public(message, live=True)
-        await self._note(stamp_of(record), ping, at)
+        await self._record_posted(stamp_of(record), ping, at)
 
-    async def _note(self, stamp: Stamp, ping: Ping, at: MessageRef | None) -> None:
+    async def _record_posted(self, stamp: Stamp, ping: Ping, at: MessageRef | None) -> None:
+        """Save where a ping was posted, or delete it if it is over already."""
         if at:
             posted = Posted(at.channel, at.id, ping.turns)
             if not await pings.note_posted(self._store, stamp, posted):
-                await self._clear(at.guild, stamp.campaign, posted)
+                await self._delete(at.guild, stamp.campaign, posted)
 
-    async def take_down(self, guild: int, campaign: int, over: Iterable[Posted]) -> None:
-        for ping in over:
-            await self._clear(guild, campaign, ping)
+    async def delete_all(self, guild: int, campaign: int, posted: Iterable[Posted]) -> None:
+        for ping in posted:
+            await self._delete(guild, campaign, ping)
 
-    async def _clear(self, guild: int, campaign: int, ping: Posted) -> None:
+    async def _delete(self, guild: int, campaign: int, ping: Posted) -> None:
         """Delete a ping. It stays on record until then, so a restart can finish this."""
         at = MessageRef(guild, ping.channel, ping.message)
 
@@ -89,31 +84,36 @@ class RestPings:
                 return False
             async with self._store.session() as db:
                 await posts.forget_ping(db, campaign, ping)
-            self._clearing.remove(at)
+            self._deleting.remove(at)
             return True
 
-        if at not in self._clearing:
-            self._clearing.add(at)
+        if at not in self._deleting:
+            self._deleting.add(at)
             await keep_trying(attempt, "take down a ping")
 
 
 class Upkeep:
+    """Repairs the boards, rest cards and pings that no request is going to touch."""
+
     def __init__(
         self, delivery: Delivery, boards: Boards, rest_cards: RestCards, rest_pings: RestPings
     ) -> None:
         self._delivery, self._boards, self._rest_cards = delivery, boards, rest_cards
         self._rest_pings = rest_pings
-        self._endings: list[Ending] = []
-        self._pings: list[tuple[int, int, list[Posted]]] = []
+        self._lost_endings: list[Ending] = []
+        self._leftover_pings: list[tuple[int, int, list[Posted]]] = []
 
     async def load(self) -> None:
-        """Note what the last run left undone, before this one begins work of its own."""
+        """Load the boards, and what the last run left undone, before this run begins any work."""
         async with self._delivery.store.session() as db:
-            self._endings = await posts.unshown_endings(db)
-            self._pings = await posts.of_ended_rests(db)
+            for guild, campaign, channel, message in await posts.boards(db):
+                at = MessageRef(guild, channel, message)
+                self._boards.by_campaign[campaign] = Board(self._delivery, campaign, at)
+            self._lost_endings = await posts.unshown_endings(db)
+            self._leftover_pings = await posts.of_ended_rests(db)
 
-    async def note_ending(self, card: RestCard, message: int) -> None:
-        """Strike an ending off the record, as soon as the card that was this message shows it."""
+    async def clear_ending_once_shown(self, card: RestCard, message: int) -> None:
+        """Delete the reminder to show a rest's ending on `message`, once its card shows that."""
 
         async def attempt() -> bool:
             if not await card.settle() and card.at:
@@ -125,7 +125,7 @@ class Upkeep:
         await keep_trying(attempt, "end a rest card")
 
     async def _show_ending(self, ending: Ending) -> bool:
-        """Close a card whose summary was lost with the process. Details still has all of it."""
+        """Close the card of a rest that ended as the bot stopped. Return False to be retried."""
         delivery, at = self._delivery, MessageRef(ending.guild, ending.channel, ending.message)
         async with delivery.store.session() as db:
             record = await campaigns.by_id(db, ending.guild, ending.campaign)
@@ -133,7 +133,7 @@ class Upkeep:
             details = Button("Details", Details(ending.rest))
             lines = ["I restarted as it ended. Details has every roll, and /party the result."]
             card = Card("🌅 This rest has ended", lines, controls=[[details]], tone="good")
-            message = delivery.builder.single(card, replace(stamp_of(record), rest=0), ())
+            message = delivery.builder.build_single(card, replace(stamp_of(record), rest=0), ())
             if not await delivery.channels.retire(at, message):
                 return False
         async with delivery.store.session() as db:
@@ -142,33 +142,33 @@ class Upkeep:
 
     async def refresh_all(self) -> None:
         """Edit every live message, one at a time: a crash or a restore may have left it behind."""
-        while self._endings:
-            await keep_trying(partial(self._show_ending, self._endings.pop()), "end a rest card")
-        while self._pings:
-            await self._rest_pings.take_down(*self._pings.pop())
+        while self._lost_endings:
+            ending = self._lost_endings.pop()
+            await keep_trying(partial(self._show_ending, ending), "end a rest card")
+        while self._leftover_pings:
+            await self._rest_pings.delete_all(*self._leftover_pings.pop())
         async with self._delivery.store.session() as db:
             known = await posts.campaigns_with_any(db)
         for guild, campaign in known:
-            await succeeds(self._refresh(guild, campaign), "update a card")
+            with log_failure_to("update a card"):
+                await self._refresh_campaign(guild, campaign)
 
-    async def _refresh(self, guild: int, campaign: int) -> bool:
+    async def _refresh_campaign(self, guild: int, campaign: int) -> None:
+        """Edit the campaign's board and rest card, unless a request has done so in this run."""
         async with self._delivery.store.session() as db:
             record = await campaigns.by_id(db, guild, campaign)
         if record is None:
-            return True
-        reply = await following(
-            self._delivery.store, record
-        )  # first, since the board uses its plan
-        behind: list[LiveMessage] = []
-        if (board := self._boards.get(campaign)) and not board.has_content:
-            self._boards.update(record)
-            behind.append(board)
+            return
+        reply = await following(self._delivery.store, record)  # first: the board uses its plan
+        outdated: list[Board | RestCard] = []
+        if (board := self._boards.get(campaign)) and not board.build:
+            self._boards.set_content(record)
+            outdated.append(board)
         if not self._rest_cards.get(campaign) and reply:
-            behind.append(self._rest_cards.update(reply))
-        for message in behind:
+            outdated.append(self._rest_cards.set_content(reply))
+        for message in outdated:
             message.refresh()
             await message.settle()
-        return True
 
     async def retire_strays(self) -> None:
         """Retire the live messages whose channels have stopped playing their campaigns."""
@@ -176,15 +176,16 @@ class Upkeep:
         async with store.session() as db:
             strays = await posts.strays_due(db, int(time.time()))
         for stray in strays:
-            settled = await succeeds(self._retire_if_stranded(stray), "retire a card")
+            done = await try_once(self._retire_if_stray(stray), "retire a card")
             async with store.session() as db:
-                if settled or stray.tries >= MOST_TRIES:
+                if done or stray.tries >= MAX_TRIES:
                     await posts.remove_stray(db, stray)
                 else:
                     due = int(time.time()) + wait_after(stray.tries + 1)
                     await posts.postpone_stray(db, stray, due)
 
-    async def _retire_if_stranded(self, stray: Stray) -> bool:
+    async def _retire_if_stray(self, stray: Stray) -> bool:
+        """Retire a message unless its channel plays the campaign. Return False to be retried."""
         delivery, at = self._delivery, MessageRef(stray.guild, stray.channel, stray.message)
         if not delivery.channels.may_edit(at):
             return False
@@ -193,10 +194,10 @@ class Upkeep:
                 return True
         except discord.NotFound:  # the channel has been deleted
             return True
-        for message in (self._boards.get(stray.campaign), self._rest_cards.get(stray.campaign)):
-            if message and message.at == at:
-                message.let_go(at)
+        for messages in (self._boards, self._rest_cards):
+            if (message := messages.get(stray.campaign)) and message.at == at:
+                message.forget_copy(at)
                 await message.settle()
         async with delivery.store.session() as db:
             await posts.forget(db, stray.campaign, at.id)
-        return await delivery.channels.retire(at, delivery.builder.notice(RETIRED))
+        return await delivery.channels.retire(at, delivery.builder.build_notice(RETIRED))

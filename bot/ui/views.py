@@ -1,4 +1,4 @@
-"""Controls as views, and forms as modals. Each carries its whole ticket."""
+"""Building views from a card's controls and modals from forms, and reading their answers."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ from bot.engine.cards import LABEL_SIZE, Button, Field, Form, Menu, Row
 from bot.ui.markup import clip
 
 T = TypeVar("T")
-Pack = Callable[[Action | Move], str]
+PackTicket = Callable[[Action | Move], str]
 Item = ui.Button[ui.View] | ui.Select[ui.View]
 
 _STYLES = {
@@ -21,17 +21,17 @@ _STYLES = {
     "good": discord.ButtonStyle.success,
     "danger": discord.ButtonStyle.danger,
 }
-_ROW_WIDTH, _ROWS, _OPTIONS = 5, 5, 25
-_FOLDED = "pick:"  # a select that stands for buttons, with their tickets as its values
+_ROW_WIDTH, _MAX_ROWS, _MAX_OPTIONS = 5, 5, 25
+_BUTTONS_SELECT = "pick:"  # starts the id of a select whose values are buttons' tickets
 
-_LINE, _PARAGRAPH = 100, 4000
+_LINE_LIMIT, _PARAGRAPH_LIMIT = 100, 4000
 
 
-def _button(label: str, ticket: str, style: str = "primary") -> ui.Button[ui.View]:
+def _build_button(label: str, ticket: str, style: str = "primary") -> ui.Button[ui.View]:
     return ui.Button(label=clip(label, 80), style=_STYLES[style], custom_id=ticket)
 
 
-def _select(menu: Menu, ticket: str) -> ui.Select[ui.View]:
+def _build_select(menu: Menu, ticket: str) -> ui.Select[ui.View]:
     options = [
         discord.SelectOption(
             label=clip(option.label, 100),
@@ -51,17 +51,17 @@ def _select(menu: Menu, ticket: str) -> ui.Select[ui.View]:
     )
 
 
-def _in_parts(items: Sequence[T], size: int) -> list[Sequence[T]]:
+def _chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _groups(controls: Sequence[Row], pack: Pack) -> list[Sequence[Item]]:
+def _build_groups(controls: Sequence[Row], pack: PackTicket) -> list[Sequence[Item]]:
     """Return a select, or any number of buttons, for each row of the card."""
     groups: list[Sequence[Item]] = []
     tickets = set()
     for row in controls:
-        if isinstance(row, Menu) and 0 < len(row.options) <= _OPTIONS:
-            groups.append([_select(row, pack(row.move))])
+        if isinstance(row, Menu) and 0 < len(row.options) <= _MAX_OPTIONS:
+            groups.append([_build_select(row, pack(row.move))])
             continue
         if isinstance(row, Menu):
             move = row.move if isinstance(row.move, Move) else Move(row.move)
@@ -71,33 +71,33 @@ def _groups(controls: Sequence[Row], pack: Pack) -> list[Sequence[Item]]:
             # Discord refuses two buttons with one id.
             if (ticket := pack(button.move)) not in tickets:
                 tickets.add(ticket)
-                group.append(_button(button.label, ticket, button.style))
+                group.append(_build_button(button.label, ticket, button.style))
         if group:
             groups.append(group)
     return groups
 
 
-def _folded(buttons: Sequence[ui.Button[ui.View]], number: int) -> ui.Select[ui.View]:
+def _buttons_as_select(buttons: Sequence[ui.Button[ui.View]], number: int) -> ui.Select[ui.View]:
     options = [discord.SelectOption(label=b.label or "", value=b.custom_id or "") for b in buttons]
     span = f"{clip(options[0].label, 60)} … {clip(options[-1].label, 60)}"
-    return ui.Select(custom_id=f"{_FOLDED}{number}", placeholder=span, options=options)
+    return ui.Select(custom_id=f"{_BUTTONS_SELECT}{number}", placeholder=span, options=options)
 
 
-def _crowded(groups: list[Sequence[Item]]) -> list[Sequence[Item]]:
-    """Return rows in which short groups share. If that is not enough, buttons become selects."""
+def _squeeze_rows(groups: list[Sequence[Item]]) -> list[Sequence[Item]]:
+    """Return rows that short groups share. If there are still too many, make buttons selects."""
     selects = [group for group in groups if isinstance(group[0], ui.Select)]
     buttons = [item for group in groups for item in group if isinstance(item, ui.Button)]
-    if len(buttons) <= (_ROWS - len(selects)) * _ROW_WIDTH:
-        return [*_in_parts(buttons, _ROW_WIDTH), *selects]
+    if len(buttons) <= (_MAX_ROWS - len(selects)) * _ROW_WIDTH:
+        return [*_chunks(buttons, _ROW_WIDTH), *selects]
     # A short last group, such as Cancel, stays as buttons.
     sizes = [len(group) for group in groups if group not in selects]
     folded = len(buttons) - (sizes[-1] if sizes[1:] and sizes[-1] <= _ROW_WIDTH else 0)
-    parts = _in_parts(buttons[:folded], _OPTIONS)
-    rows = [[_folded(part, number)] for number, part in enumerate(parts)]
-    return [*rows, *selects, *_in_parts(buttons[folded:], _ROW_WIDTH)]
+    parts = _chunks(buttons[:folded], _MAX_OPTIONS)
+    rows = [[_buttons_as_select(part, number)] for number, part in enumerate(parts)]
+    return [*rows, *selects, *_chunks(buttons[folded:], _ROW_WIDTH)]
 
 
-def _view(rows: Sequence[Sequence[Item]]) -> ui.View:
+def _build_view(rows: Sequence[Sequence[Item]]) -> ui.View:
     view = ui.View(timeout=None)
     for number, row in enumerate(rows):
         for item in row:
@@ -107,15 +107,17 @@ def _view(rows: Sequence[Sequence[Item]]) -> ui.View:
     return view
 
 
-def build(controls: Sequence[Row], pack: Pack, opens: str | None = None) -> list[ui.View]:
+def build_views(
+    controls: Sequence[Row], pack: PackTicket, opens: str | None = None
+) -> list[ui.View]:
     """Return as many views as the controls need. `opens` is the ticket of a Continue button."""
-    groups = _groups(controls, pack)
+    groups = _build_groups(controls, pack)
     if opens:
-        groups.append([_button("Continue", opens)])
-    rows = [row for group in groups for row in _in_parts(group, _ROW_WIDTH)]
-    if len(rows) > _ROWS:
-        rows = _crowded(groups)
-    return [_view(part) for part in _in_parts(rows, _ROWS)]
+        groups.append([_build_button("Continue", opens)])
+    rows = [row for group in groups for row in _chunks(group, _ROW_WIDTH)]
+    if len(rows) > _MAX_ROWS:
+        rows = _squeeze_rows(groups)
+    return [_build_view(part) for part in _chunks(rows, _MAX_ROWS)]
 
 
 def is_select(interaction: discord.Interaction) -> bool:
@@ -127,16 +129,16 @@ def read(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
     """Return the ticket of a button or a select, and what was picked in the select."""
     data: Any = interaction.data
     values = list(data.get("values", ()))
-    if data["custom_id"].startswith(_FOLDED) and values:
+    if data["custom_id"].startswith(_BUTTONS_SELECT) and values:
         return values[0], None
     return data["custom_id"], values if is_select(interaction) else None
 
 
-def _input(field: Field, id: str, value: str | None) -> ui.Item[Any]:
+def _build_input(field: Field, id: str, value: str | None) -> ui.Item[Any]:
     if field.file:
         return ui.FileUpload(custom_id=id)
     if not field.options:
-        limit = _PARAGRAPH if field.paragraph else _LINE
+        limit = _PARAGRAPH_LIMIT if field.paragraph else _LINE_LIMIT
         return ui.TextInput(
             custom_id=id,
             style=discord.TextStyle.paragraph if field.paragraph else discord.TextStyle.short,
@@ -164,15 +166,15 @@ def _input(field: Field, id: str, value: str | None) -> ui.Item[Any]:
 
 
 def build_modal(form: Form, ticket: str) -> ui.Modal:
-    shown = ui.Modal(title=clip(form.title, 45), custom_id=ticket, timeout=None)
+    modal = ui.Modal(title=clip(form.title, 45), custom_id=ticket, timeout=None)
     for index, field in enumerate(form.fields):
         value = form.values[index] if index < len(form.values) else None
         text = clip(field.label, LABEL_SIZE)
         about = field.about if text == field.label else field.label
-        box = _input(field, str(index), value)
-        shown.add_item(ui.Label(text=text, description=clip(about, 100) or None, component=box))
-    shown.stop()  # so that discord.py does not store it: `on_interaction` routes the answer
-    return shown
+        box = _build_input(field, str(index), value)
+        modal.add_item(ui.Label(text=text, description=clip(about, 100) or None, component=box))
+    modal.stop()  # so that discord.py does not store it: `on_interaction` routes the answer
+    return modal
 
 
 def read_modal(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
