@@ -29,4 +29,4 @@ async def test_only_a_holder_of_the_gm_role_can_command_and_press_as_a_gm(wire, 
 async def test_a_holder_of_the_gm_role_cannot_be_blocked(wire, bot):
     party, gm = await gather(wire), wire.user(GM_ROLE)
     refused = await party.do("campaign block", who=gm)
-    assert "XXX" in refused.text
+    assert "A GM cannot be blocked" in refused.text
