@@ -20,7 +20,7 @@ def haste():
 async def wire(tmp_path, haste):
     if sys.platform != "linux":
         pytest.skip("the real process is driven with Linux's signals and /proc")
-    async with Wire(tmp_path, guilds=3, haste=haste) as wire:
+    async with Wire(tmp_path, guilds=3, haste=haste, forks=True) as wire:
         yield wire
     assert not wire.api.unknown
 

@@ -2,6 +2,7 @@
 
 import shutil
 import ssl
+import sys
 import tomllib
 from pathlib import Path, PureWindowsPath
 
@@ -9,7 +10,8 @@ import pytest
 from aiohttp import web
 
 from bot import environment
-from tests.support.hosted import FORMAT_1, RUN, first_rest, respite, until
+from bot.games.dnd5e.commands.forecast import figures
+from tests.support.hosted import FORMAT_1, RESPITE, RUN, first_rest, respite, until
 from tests.wire.model import HOST, TOKEN
 from tests.wire.process import Process
 
@@ -56,13 +58,14 @@ async def test_a_database_named_in_the_data_folder_is_beside_that_setting(wire, 
 
 async def test_output_survives_a_windows_code_page(wire, db):
     (wire.folder / "Łucja").mkdir()
-    for arguments, env, shown in (
-        (["backup", "Łucja/copy.db"], {}, "Łucja"),
-        (["check"], {"RESPITE_DB": "Łucja/copy.db"}, "Łucja"),
-        (["try", "revisited", "5e"], {}, "→"),
+    few_weeks = f"import {figures.__name__} as f; f.WEEKS = 3; from bot.cli import main; main()"
+    for argv, env, shown in (
+        ([RESPITE, "backup", "Łucja/copy.db"], {}, "Łucja"),
+        ([RESPITE, "check"], {"RESPITE_DB": "Łucja/copy.db"}, "Łucja"),
+        ([sys.executable, "-c", few_weeks, "try", "revisited", "5e"], {}, "→"),
     ):
-        status, output = await respite(wire, *arguments, PYTHONIOENCODING="cp1252", **env)
-        assert status == 0 and shown in output
+        process = await wire.launch(argv, PYTHONIOENCODING="cp1252", **env)
+        assert await process.wait() == 0 and shown in process.log
 
 
 def test_a_network_drive_is_named():

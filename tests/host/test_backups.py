@@ -110,8 +110,6 @@ async def test_closing_the_terminal_backs_up_though_the_log_has_nowhere_to_go(wi
     assert games_in_a_copy_of_the_one_file(wire) == games_in(wire, backup) == evening
 
 
-# A repeated chore keeps to the wall clock, so haste shortens only its first few waits.
-@pytest.mark.parametrize("haste", [1])
 async def test_after_a_kill_the_one_file_has_the_evening_and_the_next_start_backs_it_up(wire, bot):
     evening = await play_an_evening(wire, bot)
     await until(lambda: not (wire.folder / "respite.db-wal").stat().st_size, timeout=10)
@@ -127,9 +125,9 @@ async def test_a_checkpoint_does_not_wait_for_a_reader_and_is_finished_after_it(
     with closing(sqlite3.connect(f"file:{wire.folder}/respite.db?mode=ro", uri=True)) as reader:
         reader.executescript("BEGIN; SELECT * FROM campaign")
         await party.do("damage", character="Bran", amount=1)
-        await asyncio.sleep(4.5)
+        await asyncio.sleep(4.5 / wire.haste)
         assert "9997/9999" in (await party.do("damage", character="Bran", amount=1)).text
-        await asyncio.sleep(4.5)
+        await asyncio.sleep(4.5 / wire.haste)
     await until(lambda: not (wire.folder / "respite.db-wal").stat().st_size)
     assert games_in_a_copy_of_the_one_file(wire) == games_in(wire, "respite.db")
 

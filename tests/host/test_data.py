@@ -150,6 +150,7 @@ async def test_a_servers_data_goes_30_days_after_removal_even_offline_but_not_in
         await until(lambda: "Backed up" in started.log)  # which follows the sweep
         return started, {guild for (guild,) in sql(wire, "SELECT guild FROM campaign")}
 
+    await until(lambda: "Backed up" in bot.log)  # or the first sweep would find them all joined
     await wire.gateway.dispatch(0, "GUILD_DELETE", {"id": str(in_outage.id), "unavailable": True})
     await wire.gateway.dispatch(0, "GUILD_DELETE", {"id": str(removed.id)})
     await until(departed)

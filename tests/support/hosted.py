@@ -16,6 +16,8 @@ RESPITE = str(Path(sys.executable).parent / "respite")
 RUN = [RESPITE, "run"]
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "database-1.db"
 DAY = 86_400
+# Not a fork, so that whatever outlives a restart is seen to depend on nothing in the interpreter.
+_NEW_INTERPRETER = {"PYTHONHASHSEED": "random"}
 LABELS = {
     "revisited": ("Max HP", "Hit Dice", "Con modifier", "Medicine bonus", "Kit uses"),
     "5e": ("Max HP", "Hit Dice", "Con modifier", "Medicine bonus", "Kit uses"),
@@ -127,7 +129,7 @@ async def until(condition, timeout=20):
 async def restart(wire, bot):
     """Return the new process once it is ready, and has forgotten every interaction's token."""
     await bot.stop()
-    bot = await wire.start_bot(RUN)
+    bot = await wire.start_bot(RUN, **_NEW_INTERPRETER)
     await until(lambda: "Ready" in bot.log)
     return bot
 
@@ -136,4 +138,4 @@ async def restore(wire, bot, file="copy.db"):
     await bot.stop()
     status, output = await respite(wire, "restore", file)
     assert status == 0, output
-    return await wire.start_bot(RUN)
+    return await wire.start_bot(RUN, **_NEW_INTERPRETER)

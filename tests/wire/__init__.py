@@ -17,6 +17,7 @@ from aiohttp import web
 
 from tests.wire.api import Api
 from tests.wire.commands import Commands
+from tests.wire.forking import Fork, can_fork
 from tests.wire.forms import filled
 from tests.wire.gateway import Gateway
 from tests.wire.model import (
@@ -39,7 +40,7 @@ from tests.wire.process import Process, Terminal
 class Wire:
     """The users' side of the conversation. Bots run in `folder`."""
 
-    def __init__(self, folder: Path, guilds: int = 1, haste: int = 1) -> None:
+    def __init__(self, folder: Path, guilds: int = 1, haste: int = 1, forks: bool = False) -> None:
         ids = (BASE_ID + (i << 22) for i in range(guilds))
         self.guilds = [
             Guild(g, g + 1, tuple(Channel(g + 1000 + c, g) for c in range(3))) for g in ids
@@ -47,6 +48,7 @@ class Wire:
         self.folder, self.api, self.gateway = folder, Api(self.guilds), Gateway(self.guilds)
         self.timeout = 10.0  # for a first response, and then for a deferred answer
         self.haste = haste  # how many times sooner the timers of a new process run out
+        self.forks = forks  # whether `respite` is forked, where that makes no difference
         self._commands = Commands(self.api)
         self._processes: list[Process] = []
         self._users = 0
@@ -69,7 +71,8 @@ class Wire:
 
     async def launch(self, argv: Sequence[str], **env: str) -> Process:
         env["WIRE_HASTE"] = str(self.haste)
-        self._processes.append(await Process.start(argv, env, self.folder, self._port))
+        kind = Fork if self.forks and can_fork(argv, env) else Process
+        self._processes.append(await kind.start(argv, env, self.folder, self._port))
         return self._processes[-1]
 
     async def on_terminal(self, argv: Sequence[str], **env: str) -> Terminal:

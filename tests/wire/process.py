@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tests.wire.model import TOKEN
 
+BOOT = Path(__file__).parent / "boot"
 _DATA_HOMES = tempfile.TemporaryDirectory(prefix="respite-data-")
 
 
@@ -26,7 +27,7 @@ class Process:
         (data_home / "respite").symlink_to(folder.resolve())
         env = {"XDG_DATA_HOME": str(data_home), **env}
         full = {"PATH": os.environ["PATH"], "DISCORD_TOKEN": TOKEN, "PYTHONUNBUFFERED": "1", **env}
-        full |= {"PYTHONPATH": str(Path(__file__).parent / "boot"), "WIRE_PORT": str(port)}
+        full |= {"PYTHONPATH": str(BOOT), "WIRE_PORT": str(port)}
         log = folder / f"bot-{len(list(folder.glob('bot-*.log')))}.log"
         return await cls._spawn(argv, full, folder, log)
 

@@ -8,6 +8,7 @@ import asyncio
 import os
 import socket
 import sys
+from functools import partialmethod
 from importlib.machinery import PathFinder
 
 HOST, PORT = "127.0.0.1", int(os.environ["WIRE_PORT"])
@@ -42,7 +43,31 @@ if HASTE > 1:
     asyncio.BaseEventLoop.call_later = call_sooner
 
 
-class Redirect:
+def hasten(discord):
+    """Shorten the two waits in discord.py that `call_sooner` does too little for."""
+    from discord.ext import tasks
+
+    change_interval = tasks.Loop.change_interval
+
+    def repeat_sooner(loop, *, seconds, **others):
+        change_interval(loop, seconds=seconds and seconds / HASTE, **others)
+
+    tasks.Loop.change_interval = repeat_sooner  # it keeps to the wall clock
+    # Every server arrives at once, so a tenth of a real second is long enough to wait for more.
+    discord.Client.__init__ = partialmethod(discord.Client.__init__, guild_ready_timeout=HASTE / 10)
+
+
+def redirect(discord):
+    import yarl
+
+    discord.http.Route.BASE = ROOT + "/api/v10"  # webhooks and interactions too
+    discord.asset.Asset.BASE = ROOT + "/cdn"
+    discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws://{HOST}:{PORT}/gateway")
+    if HASTE > 1:
+        hasten(discord)
+
+
+class RedirectOnImport:
     @staticmethod
     def find_spec(name, path=None, target=None):
         spec = PathFinder.find_spec(name, path) if name == "discord" else None
@@ -51,15 +76,13 @@ class Redirect:
 
             def exec_module(discord):
                 run(discord)
-                import yarl
-
-                discord.http.Route.BASE = ROOT + "/api/v10"  # webhooks and interactions too
-                discord.asset.Asset.BASE = ROOT + "/cdn"
-                gateway = yarl.URL(f"ws://{HOST}:{PORT}/gateway")
-                discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = gateway
+                redirect(discord)
 
             spec.loader.exec_module = exec_module
         return spec
 
 
-sys.meta_path.insert(0, Redirect)
+if "discord" in sys.modules:  # in a fork
+    redirect(sys.modules["discord"])
+else:
+    sys.meta_path.insert(0, RedirectOnImport)
