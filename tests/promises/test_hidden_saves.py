@@ -8,16 +8,15 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from bot.catalogue import RULESETS
 from bot.engine import actions
 from bot.games.dnd5e.actions import DeathSave
 from bot.play import party
 from bot.service import guidance
 from bot.service.log import ShowLog
 from bot.store import campaigns, journal
-from bot.store.opening import open_store
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.monkey.cast import GUILD, HOME, THREAD
+from tests.support.monkey.player import scratch_store
 from tests.support.monkey.steps import effects_of_rules
 from tests.support.monkey.twin import Twin
 
@@ -144,7 +143,7 @@ class Comparison:
 async def compared(folder, ruleset, mode, seed):
     async with (
         playing(folder / f"first-{seed}.db", ruleset, seed, undoing=True) as monkey,
-        open_store(folder / f"second-{seed}.db", RULESETS) as store,
+        scratch_store(folder / f"second-{seed}.db") as store,
     ):
         await monkey.mix_settings()
         for name in ("saves_to_die", "saves_to_live"):

@@ -2,13 +2,16 @@
 
 import random
 import re
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from itertools import islice
+from types import SimpleNamespace
+from unittest.mock import patch
 
 from bot.catalogue import RULESETS
-from bot.engine import actions
+from bot.engine import actions, budget
 from bot.engine.actions import Undo
+from bot.games.dnd5e.commands.forecast import figures
 from bot.service.config import SetRuleset
 from bot.store.opening import open_store
 from tests.support.monkey import answers, house_rules
@@ -322,12 +325,31 @@ class MonkeyByPost(Monkey):
                     yield await self.click(GM, message, control)
 
 
+def _brief_forecasts():
+    """Give each figure of a forecast a twentieth of its allowance, as if the rules were costly.
+
+    Every change of rule is forecast, which stores nothing, and in full takes most of a game's time.
+    """
+    smaller = SimpleNamespace(spend=budget.spend, allowance=lambda n: budget.allowance(n // 20))
+    return patch.object(figures, "budget", smaller)
+
+
 @asynccontextmanager
-async def playing(path, ruleset, seed, undoing=False, by_post=False):
-    """Start a campaign of three players, with a character each."""
+async def scratch_store(path):
+    """Open a store that does not wait for the disk, since no power cut is in question."""
     async with open_store(path, RULESETS) as store:
-        monkey = (MonkeyByPost if by_post else Monkey)(store, ruleset, seed, undoing=undoing)
-        await monkey.do(GM, SetRuleset(ruleset))
-        for user, name, sheet in zip(PLAYERS, NAMES, SHEETS[ruleset], strict=False):
-            await monkey.create(user, name, sheet)
-        yield monkey
+        async with store.session() as db:
+            await db.run("PRAGMA synchronous = OFF")
+        yield store
+
+
+@asynccontextmanager
+async def playing(path, ruleset, seed, undoing=False, by_post=False, full_forecasts=False):
+    """Start a campaign of three players, with a character each."""
+    with nullcontext() if full_forecasts else _brief_forecasts():
+        async with scratch_store(path) as store:
+            monkey = (MonkeyByPost if by_post else Monkey)(store, ruleset, seed, undoing=undoing)
+            await monkey.do(GM, SetRuleset(ruleset))
+            for user, name, sheet in zip(PLAYERS, NAMES, SHEETS[ruleset], strict=False):
+                await monkey.create(user, name, sheet)
+            yield monkey
