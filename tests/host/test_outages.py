@@ -1,6 +1,7 @@
 """The real process loses Discord, or shares it with another copy."""
 
 import asyncio
+import signal
 
 import pytest
 
@@ -16,13 +17,23 @@ def haste():
     return HASTE
 
 
+async def let_pass(bot, seconds):
+    """Wait for so many of the bot's seconds. All but the first and last 30 are fast-forwarded."""
+    await asyncio.sleep(30 / HASTE)
+    if seconds > 60:
+        bot.child.send_signal(signal.SIGUSR1)
+        await asyncio.sleep((seconds - 60) / HASTE / 10)
+        bot.child.send_signal(signal.SIGUSR1)
+    await asyncio.sleep(30 / HASTE)
+
+
 @pytest.mark.parametrize(
     ("kind", "seconds"), [("cut", 60), ("silent", 60), ("gateway", 60), ("cut", 600)]
 )
 async def test_it_is_back_within_15_seconds_with_one_warning(wire, bot, party, kind, seconds):
     logged, used = len(bot.log), wire.gateway.identifies
     async with wire.outage(kind):
-        await asyncio.sleep(seconds / HASTE)
+        await let_pass(bot, seconds)
         (line,) = bot.log[logged:].splitlines()
         assert LOST in line
     await until(lambda: wire.gateway.synced, 15 / HASTE)

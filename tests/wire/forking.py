@@ -25,8 +25,6 @@ def can_fork(argv: Sequence[str], env: Mapping[str, str]) -> bool:
 
 
 def _run_respite(argv, env, folder, log):
-    from bot.cli import main
-
     gc.freeze()  # or the first collection would copy every page that is shared
     with log.open("ab") as out:
         for stream in (sys.stdout, sys.stderr):
@@ -37,6 +35,8 @@ def _run_respite(argv, env, folder, log):
     os.environ.update(env)
     runpy.run_path(str(BOOT / "sitecustomize.py"))
     sys.argv = [os.fspath(argument) for argument in argv]
+    from bot.cli import main
+
     main()
 
 

@@ -1,11 +1,13 @@
 """Runs in the bot before any of its code, and points discord.py at the loopback Discord.
 
 Every other address is refused, so that a missed URL fails instead of leaving the machine.
-With WIRE_HASTE, the bot's sleeps, pauses and retries run out that many times sooner.
+With WIRE_HASTE, the bot's sleeps, pauses and retries run out that many times sooner. From one
+SIGUSR1 to the next, they run out ten times sooner again.
 """
 
 import asyncio
 import os
+import signal
 import socket
 import sys
 from functools import partialmethod
@@ -13,7 +15,7 @@ from importlib.machinery import PathFinder
 
 HOST, PORT = "127.0.0.1", int(os.environ["WIRE_PORT"])
 ROOT = f"{os.environ.get('WIRE_SCHEME', 'http')}://{HOST}:{PORT}"
-HASTE = int(os.environ.get("WIRE_HASTE", 1))
+HASTE = speed = int(os.environ.get("WIRE_HASTE", 1))
 lookup, connect = socket.getaddrinfo, socket.socket.connect
 call_later = asyncio.BaseEventLoop.call_later
 
@@ -36,10 +38,16 @@ socket.getaddrinfo, socket.socket.connect = guarded_lookup, guarded_connect
 def call_sooner(loop, delay, callback, *args, **kwargs):
     # Deferring races the bot's real work, so a shorter wait would defer on any busy machine.
     defers = getattr(callback, "__module__", None) == "bot.ui.destinations"
-    return call_later(loop, delay if defers else delay / HASTE, callback, *args, **kwargs)
+    return call_later(loop, delay if defers else delay / speed, callback, *args, **kwargs)
+
+
+def toggle_fast_forward(*_):
+    global speed
+    speed = HASTE * 10 if speed == HASTE else HASTE
 
 
 if HASTE > 1:
+    signal.signal(signal.SIGUSR1, toggle_fast_forward)
     asyncio.BaseEventLoop.call_later = call_sooner
 
 
