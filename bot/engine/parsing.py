@@ -1,4 +1,4 @@
-"""Reading what people type: names, numbers, choices and durations."""
+"""Parsing what people type: names, numbers, choices and durations. Bad input raises `Refusal`."""
 
 import re
 import unicodedata
@@ -14,56 +14,59 @@ from bot.engine.state import DAY, HOUR, MAX_DAYS, MAX_NAME
 Q = TypeVar("Q")
 T = TypeVar("T")
 
-# What stands for everyone in play, and for the caller's active character.
+# The names that mean everyone in play, and the caller's active character.
 EVERYONE, MYSELF = "party", "me"
 
-_AS_TYPED = str.maketrans("−–—‐‘’", "----''")
+_ASCII_PUNCTUATION = str.maketrans("−–—‐‘’", "----''")
 # Emoji and some scripts need joiners and tag characters; other invisible marks can reorder text.
-_NEEDED_MARKS = re.compile("[\u200c\u200d\U000e0020-\U000e007f]")
+_JOINERS_AND_TAGS = re.compile("[\u200c\u200d\U000e0020-\U000e007f]")
 # Normalising spells some ligatures and squared signs out as whole words, and takes quadratic time
-# over a run of accents. So it leaves those signs alone, and takes 100 characters at a time.
-_FOLDABLE = re.compile("[^\u3200-\u33ff\ufdfa\ufdfb]{1,100}")
-_UNSEEN = re.compile(
+# over a run of accents. So `plain` skips those signs, and takes 100 characters at a time.
+_NORMALISABLE_RUN = re.compile("[^\u3200-\u33ff\ufdfa\ufdfb]{1,100}")
+_INVISIBLE = re.compile(
     "[\u034f\u17b4\u17b5\u180b-\u180f\u200c\u200d\u2065\ufe00-\ufe0f\ufff0-\ufff8"
     "\U000e0000-\U000e0fff]"
 )
 _BLANKS = re.compile("[\u115f\u1160\u2800\u3164\uffa0\U0001d159]")
 _NO_NAME = "A character needs a name. Type at least one letter."
 _LONGEST_ANSWER = 300
-_UNITS = {
+_MINUTES_PER_UNIT = {
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 1),
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), HOUR),
     **dict.fromkeys(("d", "day", "days"), DAY),
     **dict.fromkeys(("w", "wk", "wks", "week", "weeks"), 7 * DAY),
 }
-_SPAN = re.compile(r"\+?([0-9]*\.[0-9]+|[0-9]+(?:,[0-9]{1,2})?|an? ) ?([a-z]+)\.?[ ,]*(?:and )?")
+_DURATION_PART = re.compile(
+    r"\+?([0-9]*\.[0-9]+|[0-9]+(?:,[0-9]{1,2})?|an? ) ?([a-z]+)\.?[ ,]*(?:and )?"
+)
 
 
 def visible(text: str) -> str:
+    """Return text with single spaces, and without control or formatting characters."""
     if not text.isprintable():
         unwanted = {
             ord(c): None
             for c in set(text)
             if unicodedata.category(c) in ("Cc", "Cf", "Cs")
-            and not (c.isspace() or _NEEDED_MARKS.match(c))
+            and not (c.isspace() or _JOINERS_AND_TAGS.match(c))
         }
         text = text.translate(unwanted)
     return " ".join(text.split())
 
 
 def plain(text: str) -> str:
-    """Return text without the differences that keyboards and pasting bring."""
-    text = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), visible(text))
-    return " ".join(text.translate(_AS_TYPED).split())
+    """Return visible text in Unicode form NFKC, with ASCII dashes and apostrophes."""
+    text = _NORMALISABLE_RUN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), visible(text))
+    return " ".join(text.translate(_ASCII_PUNCTUATION).split())
 
 
 def folded(text: str) -> str:
-    """Return plain text in lower case."""
+    """Return normalised text in lower case, for comparing."""
     return plain(text).casefold()
 
 
 def require_short(text: str) -> str:
-    """Return text that is short enough to be one answer, and refuse any other unread."""
+    """Return the text unchanged, or refuse it if it is too long to be worth parsing."""
     if len(text) > _LONGEST_ANSWER:
         raise Refusal(f"{quoted(text)} has {len(text):,} characters, which is far too long.")
     return text
@@ -71,19 +74,19 @@ def require_short(text: str) -> str:
 
 def name_key(name: str) -> str:
     """Return a name as it is compared: folded, and without anything that cannot be seen."""
-    return folded(_BLANKS.sub(" ", _UNSEEN.sub("", name)))
+    return folded(_BLANKS.sub(" ", _INVISIBLE.sub("", name)))
 
 
 def is_usable_name(key: str) -> bool:
-    """Return whether a name's key can be seen, and means nothing else."""
-    is_seen = any(unicodedata.category(c)[0] not in "MZ" for c in key)
-    return is_seen and key.strip(", ") not in (EVERYONE, MYSELF)
+    """Return whether a `name_key` has a visible character, and is not "party" or "me"."""
+    is_visible = any(unicodedata.category(c)[0] not in "MZ" for c in key)
+    return is_visible and key.strip(", ") not in (EVERYONE, MYSELF)
 
 
-def tidy_name(text: str) -> str:
-    """Return a name as it is stored. Older campaigns hold some that `read_name` would refuse."""
+def clean_name(text: str) -> str:
+    """Return a name as it is stored. Reserved names pass, because older campaigns have them."""
     name = visible(unicodedata.normalize("NFC", require_short(text)))
-    if not _NEEDED_MARKS.sub("", name).strip():
+    if not _JOINERS_AND_TAGS.sub("", name).strip():
         raise Refusal(_NO_NAME)
     if len(name) > MAX_NAME:
         raise Refusal(f"That name has {len(name)} characters. Shorten it to {MAX_NAME} or fewer.")
@@ -91,8 +94,8 @@ def tidy_name(text: str) -> str:
 
 
 def read_name(text: str) -> str:
-    """Return the name for a new character."""
-    name = tidy_name(text)
+    """Return the cleaned name for a new character. Refuse one that is reserved or invisible."""
+    name = clean_name(text)
     key = name_key(name)
     if is_usable_name(key):
         return name
@@ -103,12 +106,14 @@ def read_name(text: str) -> str:
 
 
 def within(label: str, value: int, low: int, high: int) -> int:
+    """Return the value if it is from `low` to `high`, or else refuse, calling it `label`."""
     if not low <= value <= high:
         raise Refusal(f"{label} must be from {number(low)} to {number(high)}, not {number(value)}.")
     return value
 
 
-def _whole_number(label: str, text: str, low: int, high: int) -> int:
+def _parse_integer(label: str, text: str, low: int, high: int) -> int:
+    """Parse an integer of any size. `low` and `high` are only quoted in the refusal."""
     require_short(text)
     typed = re.fullmatch(r"([+-]?) ?([0-9]{1,3}(?:,[0-9]{3})|[0-9]{1,12})(?:\.0?)?", plain(text))
     if not typed:
@@ -120,58 +125,62 @@ def _whole_number(label: str, text: str, low: int, high: int) -> int:
 
 
 def read_number(label: str, text: str, low: int, high: int) -> int:
-    return within(label, _whole_number(label, text, low, high), low, high)
+    return within(label, _parse_integer(label, text, low, high), low, high)
 
 
-def read_change(label: str, text: str, now: int, low: int, high: int) -> int:
+def read_change(label: str, text: str, current: int, low: int, high: int) -> int:
     """Return the new value: `12` sets, `+3` and `-3` add, and `=-1` sets a negative one."""
     typed = plain(require_short(text))
     if not typed.startswith(("+", "-")):
         return read_number(label, typed.removeprefix("="), low, high)
-    value = now + _whole_number(label, typed, low, high)
+    value = current + _parse_integer(label, typed, low, high)
     if not low <= value <= high:
         hint = f" To set one below 0, type ={number(low)}." if value < low < 0 else ""
         raise Refusal(
-            f"{label} must be from {number(low)} to {number(high)}. It is {number(now)}, "
+            f"{label} must be from {number(low)} to {number(high)}. It is {number(current)}, "
             f"so {quoted(typed)} would make it {number(value)}.{hint}"
         )
     return value
 
 
-def _spaced(text: str) -> str:
+def _choice_key(text: str) -> str:
     return re.sub("[_-]", " ", folded(text))
 
 
 def cut_short(typed: str, whole: str) -> bool:
-    """Return whether `typed` starts `whole`, or one of its words. Both are folded."""
+    """Return whether `typed` is a prefix of `whole` or of a word in it. Both are in lower case."""
     if not typed or typed not in whole:
         return False
     return re.search(rf"(?<!\w){re.escape(typed)}", whole) is not None
 
 
 def read_choice(label: str, text: str, choices: Mapping[str, str]) -> str:
-    """Return the key meant by a key, its description, both together, or enough of a key."""
+    """Return the key in `choices` that the text names, by key, description or a unique prefix."""
     if text in choices:
         return text
-    typed = _spaced(require_short(text))
-    for key, about in choices.items():
-        if typed in map(_spaced, (key, about, f"{key}: {about}")):
+    typed = _choice_key(require_short(text))
+    for key, description in choices.items():
+        if typed in map(_choice_key, (key, description, f"{key}: {description}")):
             return key
-    fitting = [key for key in choices if typed and _spaced(key).startswith(typed)]
-    fitting = fitting or [key for key in choices if cut_short(typed, _spaced(key))]
-    if not fitting and " " in typed:
-        fitting = [key for key, about in choices.items() if _spaced(about).startswith(typed)]
-    if len(fitting) == 1 and not typed.isdigit():
-        return fitting[0]
-    if len(fitting) > 1:
-        raise Refusal(f"{quoted(text)} could be {either(fitting)}. Type more of it.")
+    matches = [key for key in choices if typed and _choice_key(key).startswith(typed)]
+    matches = matches or [key for key in choices if cut_short(typed, _choice_key(key))]
+    if not matches and " " in typed:
+        matches = [
+            key
+            for key, description in choices.items()
+            if _choice_key(description).startswith(typed)
+        ]
+    if len(matches) == 1 and not typed.isdigit():
+        return matches[0]
+    if len(matches) > 1:
+        raise Refusal(f"{quoted(text)} could be {either(matches)}. Type more of it.")
     raise Refusal(f"{quoted(text)} is not {label} here. Choose {either(list(choices))}.")
 
 
 def read_named(label: str, text: str, names: Mapping[str, str]) -> str:
-    """Return the key of something that can be renamed. A refusal offers names, and no keys."""
+    """Return the key for a typed display name or key. A refusal lists only the display names."""
     keys = {name: key for key, name in names.items()}
-    if text in names or _spaced(require_short(text)) not in map(_spaced, keys):
+    if text in names or _choice_key(require_short(text)) not in map(_choice_key, keys):
         with suppress(Refusal):
             return read_choice(label, text, names)
     return keys[read_choice(label, text, {name: name for name in keys})]
@@ -184,7 +193,7 @@ def read_yes(text: str) -> bool:
 def read_all(
     read: Callable[[Q, str], T], questions: Sequence[Q], answers: Sequence[str]
 ) -> list[T]:
-    """Return each answer as read, or refuse with every mistake in the form at once."""
+    """Parse each answer in a form with `read`, or refuse with all of the form's mistakes."""
     values, mistakes = [], []
     for question, answer in zip(questions, answers, strict=True):
         try:
@@ -199,9 +208,13 @@ def read_all(
 def read_duration(text: str) -> int:
     """Return a duration in minutes."""
     typed, at, minutes = folded(require_short(text)), 0, Fraction(0)
-    while len(typed) <= 100 and (span := _SPAN.match(typed, at)) and span[2] in _UNITS:
+    while (
+        len(typed) <= 100
+        and (span := _DURATION_PART.match(typed, at))
+        and span[2] in _MINUTES_PER_UNIT
+    ):
         count = 1 if span[1].startswith("a") else Fraction(span[1].replace(",", "."))
-        minutes += count * _UNITS[span[2]]
+        minutes += count * _MINUTES_PER_UNIT[span[2]]
         at = span.end()
     if at < len(typed) or not typed:
         raise Refusal(

@@ -1,4 +1,7 @@
-"""Real dice and their form. An action is run again each time more faces are entered."""
+"""Real dice: the form that asks for their faces, and dice that give out what was entered.
+
+An action is run again from its start each time that more faces are entered.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +16,7 @@ from bot.engine.parsing import plain, read_all
 from bot.engine.prompts import Ask, Fill
 from bot.engine.refusal import Refusal
 
-FORM_SIZE = 5
+_MAX_FIELDS = 5
 
 
 class Made(Struct, frozen=True):
@@ -23,6 +26,10 @@ class Made(Struct, frozen=True):
     faces: Faces
     verdict: str
 
+    @property
+    def result(self) -> str:
+        return self.verdict or ", ".join(map(str, self.faces))
+
 
 class DiceWanted(Exception):
     """The action needs a roll that has not been entered.
@@ -30,143 +37,138 @@ class DiceWanted(Exception):
     `outdated` means that faces were entered for a roll that is no longer the one to make.
     """
 
-    def __init__(self, throw: Throw, made: Sequence[Made] = (), outdated: bool = False) -> None:
-        self.throw, self.made, self.outdated = throw, made, outdated
+    def __init__(self, throw: Throw, used: Sequence[Made] = (), outdated: bool = False) -> None:
+        self.throw, self.used, self.outdated = throw, used, outdated
 
 
-def same_roll(one: Throw, other: Throw) -> bool:
-    """Return whether faces for one will do for the other. The note holds the target."""
+def _is_same_roll(one: Throw, other: Throw) -> bool:
+    """Return whether faces entered for one throw count for the other. Targets must match too."""
     return replace(one, by_bot=other.by_bot, because=other.because) == other
 
 
 class TableDice:
-    """Hands out entered faces, each only to the roll that it was entered for.
+    """Dice that give out entered faces, each only to the throw that it was entered for.
 
-    Any other roll is asked for, or made by `bot` if it is not the table's to make.
+    Any other throw raises `DiceWanted`. `bot` rolls it instead if it is `by_bot`, or `ask` is off.
     """
 
     def __init__(self, entered: Entered, bot: Dice, ask: bool = True) -> None:
-        self._left, self._bot, self._ask = list(entered), bot, ask
-        self._made: list[Made] = []
+        self._unused, self._bot, self._ask = list(entered), bot, ask
+        self._used: list[Made] = []
 
     @property
     def unused(self) -> list[Throw]:
-        """Return the rolls that were entered, and have not been called for."""
-        return [throw for throw, _ in self._left]
+        """Return the throws whose faces were entered, and which the action has not made."""
+        return [throw for throw, _ in self._unused]
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
-        for index, (entered_for, faces) in enumerate(self._left):
-            if same_roll(entered_for, throw):
-                del self._left[index]
+        for index, (entered_for, faces) in enumerate(self._unused):
+            if _is_same_roll(entered_for, throw):
+                del self._unused[index]
                 verdict = judge.verdict(faces) if isinstance(judge, HasVerdict) else ""
-                self._made.append(Made(throw, faces, verdict))
+                self._used.append(Made(throw, faces, verdict))
                 return EnteredFaces(faces)
         if self._ask and not throw.by_bot:
-            outdated = any((t.why, t.whose) == (throw.why, throw.whose) for t, _ in self._left)
-            raise DiceWanted(throw, self._made, outdated)
+            outdated = any((t.why, t.whose) == (throw.why, throw.whose) for t, _ in self._unused)
+            raise DiceWanted(throw, self._used, outdated)
         return self._bot.roll(throw, judge)
 
 
-class _Guess:
-    """Gives every die the same face, and notes what was asked for."""
+class _ProbeDice:
+    """Dice that give every die one face, and record the throws that a player would make."""
 
     def __init__(self, face: Callable[[int], int]) -> None:
         self._face = face
-        self.wanted: list[Throw] = []
+        self.throws: list[Throw] = []
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         if not throw.by_bot:
-            self.wanted.append(throw)
-        if len(self.wanted) == FORM_SIZE:
+            self.throws.append(throw)
+        if len(self.throws) == _MAX_FIELDS:
             raise DiceWanted(throw)
         return (self._face(throw.sides),) * throw.count
 
 
 def wanted(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...]:
-    """Return the next rolls, as far as they agree whether the dice fall low, high or highest."""
-    guesses = [_Guess(face) for face in (lambda _: 1, lambda n: n - 1, lambda n: n)]
-    for guess in guesses:
+    """Return the throws that `play` makes next, as far as low, high and highest dice all agree."""
+    probes = [_ProbeDice(face) for face in (lambda _: 1, lambda n: n - 1, lambda n: n)]
+    for probe in probes:
         with suppress(DiceWanted, Ask, Fill, Refusal):
-            play(TableDice(entered, guess, ask=False))
+            play(TableDice(entered, probe, ask=False))
     agreed = []
-    for throws in zip(*(guess.wanted for guess in guesses), strict=False):
-        if not all(same_roll(throws[0], other) for other in throws):
+    for throws in zip(*(probe.throws for probe in probes), strict=False):
+        if not all(_is_same_roll(throws[0], other) for other in throws):
             break
         agreed.append(throws[0])
     return tuple(agreed)
 
 
-_MOST_ON_A_LINE = 20  # a line takes 100 characters
-_MOST_RETOLD = 10
+_MAX_FACES_ON_A_LINE = 20  # a line takes 100 characters
+_MAX_EARLIER_ROLLS_SHOWN = 10
 _SHORTEST_NAME = 8
 
 
-def _numbers(throws: Sequence[Throw]) -> Iterator[str]:
-    """Yield what tells each throw from the same one earlier in the form."""
+def _repeat_suffixes(throws: Sequence[Throw]) -> Iterator[str]:
+    """Yield ", roll 2" and so on for each throw that repeats an earlier one, or else ""."""
     for index, throw in enumerate(throws):
-        repeats = sum(same_roll(earlier, throw) for earlier in throws[:index])
+        repeats = sum(_is_same_roll(earlier, throw) for earlier in throws[:index])
         yield f", roll {repeats + 1}" if repeats else ""
 
 
-def _cut(text: str, most: int) -> str:
-    """Cut the middle out, since names often differ only at the end: Goblin archer 2."""
-    return text if len(text) <= most else f"{text[: max(1, most - 3)].rstrip()}…{text[-2:]}"
+def _shorten_middle(text: str, length: int) -> str:
+    """Shorten text in the middle, as names often differ only at the end: Goblin archer 2."""
+    return text if len(text) <= length else f"{text[: max(1, length - 3)].rstrip()}…{text[-2:]}"
 
 
-def _label(throw: Throw, number: str) -> str:
-    """Return a label that fits. Names give way first, and then what the roll is."""
+def _field_label(throw: Throw, suffix: str) -> tuple[str, bool]:
+    """Return a label that fits, and whether the title was shortened. Names are cut first."""
     dice = f"{throw.count}d{throw.sides}: "
-    room, short = LABEL_SIZE - len(dice + number), throw
-    for most in range(room, _SHORTEST_NAME - 1, -1):
-        short = replace(throw, whose=_cut(throw.whose, most), by=_cut(throw.by, most))
+    room, short = LABEL_SIZE - len(dice + suffix), throw
+    for length in range(room, _SHORTEST_NAME - 1, -1):
+        whose, by = _shorten_middle(throw.whose, length), _shorten_middle(throw.by, length)
+        short = replace(throw, whose=whose, by=by)
         if len(short.title) <= room:
             break
     if (over := len(short.title) - room) > 0:
         short = replace(short, why=f"{throw.why[: max(1, len(throw.why) - over - 1)].rstrip()}…")
-    return f"{dice}{short.title}{number}"
+    return f"{dice}{short.title}{suffix}", short != throw
 
 
-def _field(throw: Throw, number: str, lead_up: str) -> Field:
-    label, note = _label(throw, number), throw.note
+def _dice_field(throw: Throw, suffix: str, context: str) -> Field:
+    label, is_shortened = _field_label(throw, suffix)
+    note = throw.note
     if note and len(with_note := f"{label} ({note})") <= LABEL_SIZE:
         label, note = with_note, ""
-    whole = "" if throw.title in label else throw.title
-    about = " · ".join(filter(None, [note, lead_up, whole]))
+    about = " · ".join(filter(None, [note, context, throw.title if is_shortened else ""]))
     if throw.count == 1:
         return Field(label, "The face, with nothing added", about=about)
     hint = f"All {throw.count} faces, with spaces between"
-    return Field(label, hint, paragraph=throw.count > _MOST_ON_A_LINE, about=about)
+    return Field(label, hint, paragraph=throw.count > _MAX_FACES_ON_A_LINE, about=about)
 
 
-def _result(made: Made) -> str:
-    return made.verdict or ", ".join(map(str, made.faces))
-
-
-def _why_again(stop: DiceWanted) -> str:
-    if stop.outdated:
-        return "Things have changed since you rolled, so this is a different roll."
-    return stop.throw.because
-
-
-def form(throws: Sequence[Throw], stop: DiceWanted, mistyped: Sequence[str] = ()) -> Form:
-    """Return the form. A later one says how the earlier rolls went, and any reason for another."""
-    lines = [f"🎲 {made.throw.title}: {_result(made)}" for made in stop.made[-_MOST_RETOLD:]]
-    lead_up = [
-        f"Last roll: {_result(m)}." for m in stop.made[-1:] if m.throw.whose == stop.throw.whose
-    ]
-    if why := _why_again(stop):
+def form(throws: Sequence[Throw], needed: DiceWanted, mistyped: Sequence[str] = ()) -> Form:
+    """Return the form for these throws, with earlier results and the reason for rolling again."""
+    earlier = needed.used[-_MAX_EARLIER_ROLLS_SHOWN:]
+    lines = [f"🎲 {roll.throw.title}: {roll.result}" for roll in earlier]
+    context = []
+    if earlier and earlier[-1].throw.whose == needed.throw.whose:
+        context.append(f"Last roll: {earlier[-1].result}.")
+    why = needed.throw.because
+    if needed.outdated:
+        why = "Things have changed since you rolled, so this is a different roll."
+    if why:
         lines.append(why)
-        lead_up.append(why)
+        context.append(why)
     fields = [
-        _field(throw, number, "" if index else " ".join(lead_up))
-        for index, (throw, number) in enumerate(zip(throws, _numbers(throws), strict=True))
+        _dice_field(throw, suffix, "" if index else " ".join(context))
+        for index, (throw, suffix) in enumerate(zip(throws, _repeat_suffixes(throws), strict=True))
     ]
     lines += [
         f"Next, {t.count}d{t.sides}: {t.title}{f' ({t.note})' if t.note else ''}" for t in throws
     ]
-    if stop.made:
+    if needed.used:
         lines.append("Nothing counts until the last roll is entered.")
-    title = "Roll again, and enter the faces" if stop.made else "Roll, and enter the faces"
+    title = "Roll again, and enter the faces" if needed.used else "Roll, and enter the faces"
     return Form(title, fields, mistyped, lines)
 
 
@@ -177,18 +179,18 @@ def retold(entered: Entered) -> list[str]:
 def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:
     if len(answers) != len(throws):
         raise Refusal("Some rolls are missing. Enter each one.")
-    faces = read_all(_faces, list(zip(throws, _numbers(throws), strict=True)), answers)
-    return tuple(zip(throws, faces, strict=True))
+    boxes = list(zip(throws, _repeat_suffixes(throws), strict=True))
+    return tuple(zip(throws, read_all(_parse_faces, boxes, answers), strict=True))
 
 
-def _faces(box: tuple[Throw, str], text: str) -> Faces:
-    throw, number = box
+def _parse_faces(box: tuple[Throw, str], text: str) -> Faces:
+    throw, suffix = box
     words = [w for w in re.split(r"[\s,;+/&x×*]+|and", plain(text).lower()) if w]
     allowed = {str(face): face for face in range(1, throw.sides + 1)}
     if len(words) != throw.count or not all(word in allowed for word in words):
         expected = "one face" if throw.count == 1 else f"{throw.count} faces, with a space between,"
         raise Refusal(
-            f"{throw.title}{number} ({throw.count}d{throw.sides}): type {expected} from 1 to "
+            f"{throw.title}{suffix} ({throw.count}d{throw.sides}): type {expected} from 1 to "
             f"{throw.sides}, as the dice show them and with nothing added."
         )
     return tuple(allowed[word] for word in words)

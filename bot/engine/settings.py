@@ -1,4 +1,4 @@
-"""House rules and standing orders, and the house rules that every ruleset has."""
+"""`Setting`, which describes a house rule or standing order, and the settings of every ruleset."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -13,23 +13,19 @@ from bot.engine.parsing import folded, plain, read_choice, read_duration
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR
 
-_MOST_EXPLAINED = 5
+_MAX_LISTED_VALUES = 5
 
 
 class Setting(Struct, frozen=True):
-    """A house rule or a standing order. `values` explains each value, the default first.
-
-    With a `free` sentence, other values are allowed too: `spelled` reads one, or refuses. One
-    that is `of_the_table` says how people play, and is no rule of the game.
-    """
+    """A house rule or a standing order, with the values that it may take."""
 
     name: str
     about: str
-    values: Mapping[str, str]
-    free: str = ""
-    spelled: Callable[[str], str] = plain
-    of_the_table: bool = False
-    worded: Callable[[str], str] = str  # a value as a player reads it
+    values: Mapping[str, str]  # a sentence that explains each value, the default first
+    free: str = ""  # if unlisted values are allowed, the template of the sentence for one
+    spelled: Callable[[str], str] = plain  # parses an unlisted value, or refuses
+    of_the_table: bool = False  # it sets how people use the bot, and is no rule of the game
+    worded: Callable[[str], str] = str  # formats a value for players
 
     @property
     def default(self) -> str:
@@ -37,11 +33,11 @@ class Setting(Struct, frozen=True):
 
     @property
     def is_number(self) -> bool:
-        return len(self.values) > _MOST_EXPLAINED
+        return len(self.values) > _MAX_LISTED_VALUES
 
     @property
     def allowed(self) -> str:
-        """Return its values in a few words."""
+        """Return the listed values as a phrase, such as "from 1 to 10" or "on or off"."""
         if self.is_number:
             return f"from {min(self.values, key=int)} to {max(self.values, key=int)}"
         return either(list(self.values))
@@ -50,7 +46,7 @@ class Setting(Struct, frozen=True):
         return replace(self, values={value: self.values[value], **self.values}) if value else self
 
     def value_in(self, chosen: Mapping[str, str]) -> str:
-        """Return the chosen value. An order that these rules do not have counts as the default."""
+        """Return this setting's value in `chosen`, or the default if it is missing or unknown."""
         value = chosen.get(self.name, "")
         return value if value in self.values or (value and self.free) else self.default
 
@@ -60,19 +56,17 @@ class Setting(Struct, frozen=True):
     def read(self, text: str) -> str:
         """Return the value that was typed or picked, or refuse."""
         if self.free:
-            picked = (
-                v
-                for v, about in self.values.items()
-                if folded(text) in (v, folded(f"{v}: {about}")[:100])
-            )
-            return next(picked, None) or self.spelled(text)
+            for value, sentence in self.values.items():
+                if folded(text) in (value, folded(f"{value}: {sentence}")[:100]):
+                    return value
+            return self.spelled(text)
         try:
             return read_choice("a value", text, self.values)
         except Refusal:
-            why = " It takes a whole number, and no formula." * (
-                self.is_number and not text.isdigit()
-            )
-            raise Refusal(f"{self.name} can only be {self.allowed}.{why}") from None
+            problem = f"{self.name} can only be {self.allowed}."
+            if self.is_number and not text.isdigit():
+                problem += " It takes a whole number, and no formula."
+            raise Refusal(problem) from None
 
     def allows(self, value: str) -> bool:
         with suppress(Refusal):
@@ -106,15 +100,15 @@ FIGHTS = Setting(
     of_the_table=True,
 )
 # Lines for Avrae are sent unescaped, so a prefix has no mark that could format or ping.
-_MARKS = "!$%&+,-./;=>?^~#"
+_PREFIX_MARKS = "!$%&+,-./;=>?^~#"
 
 
-def _spelled_prefix(text: str) -> str:
+def _parse_avrae_prefix(text: str) -> str:
     prefix = plain(text)
-    if "~~" in prefix or not re.fullmatch(f"[A-Za-z0-9{re.escape(_MARKS)}]{{1,5}}", prefix):
+    if "~~" in prefix or not re.fullmatch(f"[A-Za-z0-9{re.escape(_PREFIX_MARKS)}]{{1,5}}", prefix):
         raise Refusal(
             f"avrae_prefix is 1 to 5 letters, digits or marks, such as $ or a!. {quoted(text)} "
-            f"is not. The marks are {' '.join(_MARKS)}"
+            f"is not. The marks are {' '.join(_PREFIX_MARKS)}"
         )
     return prefix
 
@@ -124,7 +118,7 @@ AVRAE_PREFIX = Setting(
     "Avrae's prefix",
     {"!": "Lines for Avrae begin with its usual prefix."},
     "Lines for Avrae begin with “{}”.",
-    _spelled_prefix,
+    _parse_avrae_prefix,
     of_the_table=True,
 )
 
@@ -137,14 +131,14 @@ _LONGEST_WAIT = 7 * DAY
 
 
 class Deadline(Struct, frozen=True):
-    """The Unix time `at` which the open rest finishes. It is `held` if it then needed a GM."""
+    """When the bot finishes the open rest, in Unix time. It is `held` if that then needed a GM."""
 
     at: int
     held: bool = False
 
 
-def _spelled_wait(text: str) -> str:
-    """Return a wait in the largest unit that measures it."""
+def _parse_wait(text: str) -> str:
+    """Parse a value of `finish_after`, and return it in the largest unit that divides it."""
     if folded(text) in ("off", "none", "no"):
         return "never"
     try:
@@ -169,16 +163,18 @@ APPROVAL = Setting(
     },
     of_the_table=True,
 )
-_FINISHES = "The bot presses Finish {} of real time after a rest begins, unless that could kill."
+_FINISH_SENTENCE = (
+    "The bot presses Finish {} of real time after a rest begins, unless that could kill."
+)
 FINISH_AFTER = Setting(
     "finish_after",
     "When a rest stops waiting",
     {
         "never": "A rest waits for as long as it takes.",
-        **{wait: _FINISHES.format(wait) for wait in ("30m", "4h", "12h", "1d")},
+        **{wait: _FINISH_SENTENCE.format(wait) for wait in ("30m", "4h", "12h", "1d")},
     },
-    _FINISHES,
-    _spelled_wait,
+    _FINISH_SENTENCE,
+    _parse_wait,
     of_the_table=True,
 )
 

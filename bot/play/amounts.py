@@ -1,4 +1,4 @@
-"""Amounts of damage and healing in play: asking what one means, rolling it, and sharing it out."""
+"""Amounts of damage and healing in a command: asking what one means, and rolling it."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.actions import Damage, Heal, Move
-from bot.engine.amounts import amount, potions, words
-from bot.engine.amounts.amount import Amount, Unreadable, Vocabulary
+from bot.engine.amounts import potions, words
+from bot.engine.amounts.amount import SHARES, Amount, NumbersNotJoined, Vocabulary, parse_amount
 from bot.engine.cards import Button, Field, Form
 from bot.engine.dice.expressions import Expression
 from bot.engine.dice.reader import MAX_LENGTH, Number, Operation
@@ -25,18 +25,18 @@ from bot.engine.turn import ProgressT, Turn
 from bot.play.characters import choose
 
 ActionT = TypeVar("ActionT", Damage, Heal)
-# Gives the buttons for what an amount with unknown words may have been meant to do instead.
-# It refuses one that could not be applied, so that nobody confirms it for nothing.
-Instead = Callable[[Amount, Sequence[Character]], Sequence[Button]]
+# Returns buttons for other actions that an amount with unknown words may have meant.
+# It refuses an amount that could not be applied, so that nobody confirms it for nothing.
+OtherActions = Callable[[Amount, Sequence[Character]], Sequence[Button]]
 
-_HARM = Vocabulary(words.HARM, harms=True)
+_DAMAGE_VOCABULARY = Vocabulary(words.HARM, harms=True)
 _PLAIN_NUMBER = re.compile("[1-9][0-9]{0,3}")
 _TIP = "A name in square brackets is never asked about: 12 [Grik's cleaver]."
-_SHARES = {1: "", 2: "half", 4: "quarter"}
+_AS_TYPED, _HALF_FOR_SOME = 0, 2  # indexes of the answers when damage is confirmed
 
 
 class Rolled(Struct, frozen=True):
-    """What an amount came to. `working` is empty for a plain number."""
+    """An amount's total and source. `working` is the line that shows the dice, if there is one."""
 
     total: int
     source: str
@@ -44,13 +44,15 @@ class Rolled(Struct, frozen=True):
 
 
 class Share(Struct, frozen=True):
+    """The fraction of the damage that one victim takes."""
+
     divisor: int
 
     def of(self, total: int) -> int:
         return total // self.divisor
 
     def __str__(self) -> str:
-        return _SHARES[self.divisor]
+        return {1: "", 2: "half", 4: "quarter"}[self.divisor]
 
 
 Victims = list[tuple[Character[SheetT], Share]]
@@ -62,7 +64,7 @@ def has_potions(ruleset: Ruleset) -> bool:
 
 
 def with_amount(turn: Turn, action: ActionT) -> ActionT:
-    """Return the action with its amount, which is typed again in a form after Fix it."""
+    """Return the action with its amount. Fix it blanks the amount, so that a form asks for it."""
     if action.amount == "":
         form = Form("Fix the amount", [Field("Amount", "7, 2d6+3, or 12 [any name]")])
         action = replace(action, amount=turn.fill(form, lambda typed: typed[0]))
@@ -70,27 +72,13 @@ def with_amount(turn: Turn, action: ActionT) -> ActionT:
     return action
 
 
-def _fix_it(turn: Turn, text: str) -> list[Button]:
-    action = turn.move.action
-    if not isinstance(action, Damage | Heal):
-        return []
-    return [Button("Fix it", Move(replace(action, amount=""), draft=(text.strip(),)))]
-
-
-def _asker(turn: Turn, text: str) -> words.Choose:
-    lines = [f"You typed {quoted(text)}."]
-    return lambda question, answers: pick(
-        turn.move, question, lines, answers, *_fix_it(turn, text), about=text
-    )
-
-
-def _with_names(
+def _with_character_names(
     vocabulary: Vocabulary, targets: Sequence[Character], healer: Character | None
 ) -> Vocabulary:
-    """Add the one target's and the healer's names. One of several may be singled out, so asks."""
+    """Add the healer's and targets' names. With several targets, naming one needs confirming."""
     local = dict(vocabulary.local)
     for person in filter(None, (healer, *targets)):
-        whole = words.phrase(plain(person.name))
+        whole = words.lookup_key(plain(person.name))
         for name in (whole, whole.partition(" ")[0]):
             role, _ = vocabulary.words.get(name, ("name", ""))
             if role == "filler":
@@ -101,48 +89,50 @@ def _with_names(
                 local |= {f"{verb} {name}": ("person", "") for verb in ("to", "on", "hits")}
     if len(targets) > 1:
         local["each"] = ("each", "")
-    return replace(vocabulary, local=local, targets=tuple(c.name for c in targets))
+    return replace(vocabulary, local=local, target_count=len(targets))
 
 
-def _read(
-    turn: Turn,
-    text: str,
-    vocabulary: Vocabulary,
-    targets: Sequence[Character],
-    healer: Character | None = None,
-) -> Amount:
-    if _PLAIN_NUMBER.fullmatch(text):  # most amounts are
-        meanings = frozenset(filter(None, [vocabulary.chosen]))
-        return Amount(Expression(Number(int(text))), meanings=meanings)
-    try:
-        return amount.read(text, _with_names(vocabulary, targets, healer), _asker(turn, text))
-    except Unreadable as mistake:
-        raise Ask("What is the sum?", str(mistake).splitlines(), _fix_it(turn, text)) from None
+class _AmountQuestions:
+    """Parses one typed amount, and stops the move to ask about whatever is unclear in it."""
 
+    def __init__(self, turn: Turn, text: str, vocabulary: Vocabulary) -> None:
+        self._move, self._text, self._vocabulary = turn.move, text, vocabulary
 
-def _confirm(
-    turn: Turn,
-    text: str,
-    found: Amount,
-    vocabulary: Vocabulary,
-    whom: Sequence[str],
-    answers: Sequence[str],
-    others: Sequence[Button],
-) -> str:
-    """Show what an amount with unknown words would do, and return the answer that was pressed."""
-    sums = []
-    for part in (found, *found.also):
-        kinds = [vocabulary.titles[key] for key in sorted(part.meanings)] or [vocabulary.usual]
-        highest = ", highest rolls" if part.dice == "max" else ""
-        sums.append(f"{every(kinds) or 'Amount'}: {part.expression}{highest}")
-    lines = [
-        f"You typed {quoted(text)}.",
-        f"I did not understand {every([quoted(word) for word in dict.fromkeys(found.unknown)])}.",
-        *sums,
-        f"For {every(whom)}.",
-        _TIP,
-    ]
-    return answers[pick(turn.move, "Is this right?", lines, answers, *others, *_fix_it(turn, text))]
+    def parse(self, targets: Sequence[Character], healer: Character | None = None) -> Amount:
+        if _PLAIN_NUMBER.fullmatch(self._text):  # most amounts are
+            meanings = frozenset(filter(None, [self._vocabulary.chosen]))
+            return Amount(Expression(Number(int(self._text))), meanings=meanings)
+        vocabulary = _with_character_names(self._vocabulary, targets, healer)
+        try:
+            return parse_amount(self._text, vocabulary, self.ask)
+        except NumbersNotJoined as mistake:
+            raise Ask("What is the sum?", str(mistake).splitlines(), self._fix_buttons()) from None
+
+    def ask(self, question: str, answers: Sequence[str]) -> int:
+        """Return the index of the answer that was pressed, or stop to ask."""
+        lines = [f"You typed {quoted(self._text)}."]
+        return pick(self._move, question, lines, answers, *self._fix_buttons(), about=self._text)
+
+    def confirm(
+        self, amount: Amount, names: Sequence[str], answers: Sequence[str], others: Sequence[Button]
+    ) -> int:
+        """Show what an amount with unknown words would do, and return the index of the answer."""
+        unknown = [quoted(word) for word in dict.fromkeys(amount.unknown)]
+        lines = [f"You typed {quoted(self._text)}.", f"I did not understand {every(unknown)}."]
+        for part in (amount, *amount.also):
+            kinds = every([self._vocabulary.titles[key] for key in sorted(part.meanings)])
+            highest = ", highest rolls" if part.dice == "max" else ""
+            title = kinds or self._vocabulary.usual or "Amount"
+            lines.append(f"{title}: {part.expression}{highest}")
+        lines += [f"For {every(names)}.", _TIP]
+        return pick(self._move, "Is this right?", lines, answers, *others, *self._fix_buttons())
+
+    def _fix_buttons(self) -> list[Button]:
+        """Return the button that reopens the amount in a form, if the action has an amount."""
+        action = self._move.action
+        if not isinstance(action, Damage | Heal):
+            return []
+        return [Button("Fix it", Move(replace(action, amount=""), draft=(self._text.strip(),)))]
 
 
 def read_healing(
@@ -151,14 +141,15 @@ def read_healing(
     vocabulary: Vocabulary,
     patients: Sequence[Character],
     healer: Character | None,
-    instead: Instead = lambda *_: (),
+    other_actions: OtherActions = lambda *_: (),
 ) -> Amount:
-    """Return the amount that was typed, after asking about whatever is not sure."""
-    found = _read(turn, text, vocabulary, patients, healer)
-    if found.unknown:
-        whom = [patient.name for patient in patients]
-        _confirm(turn, text, found, vocabulary, whom, ["Confirm"], instead(found, patients))
-    return found
+    """Parse an amount of healing, and ask about anything in it that is unclear."""
+    questions = _AmountQuestions(turn, text, vocabulary)
+    amount = questions.parse(patients, healer)
+    if amount.unknown:
+        names = [patient.name for patient in patients]
+        questions.confirm(amount, names, ["Confirm"], other_actions(amount, patients))
+    return amount
 
 
 def _first_answer(question: str, answers: Sequence[str]) -> int:
@@ -166,8 +157,8 @@ def _first_answer(question: str, answers: Sequence[str]) -> int:
 
 
 def read_again(text: str) -> Amount:
-    """Return an amount from its own text, whose questions were answered when it was typed."""
-    return amount.read(bracketed(text), Vocabulary(words.HEALING), _first_answer)
+    """Parse `str(amount)` of some healing, whose questions were answered when it was typed."""
+    return parse_amount(bracketed(text), Vocabulary(words.HEALING), _first_answer)
 
 
 def bracketed(stored: str) -> str:
@@ -180,32 +171,33 @@ def bracketed(stored: str) -> str:
 
 def check(text: str, has_potions: bool = False) -> None:
     """Refuse text that is no amount at all, so that its form can be offered again."""
-    with suppress(Unreadable):  # the command may know more words, and has its own Fix it
-        amount.read(text, Vocabulary(potions.WORDS) if has_potions else _HARM, _first_answer)
+    vocabulary = Vocabulary(potions.WORDS) if has_potions else _DAMAGE_VOCABULARY
+    with suppress(NumbersNotJoined):  # the command may know more words, and has its own Fix it
+        parse_amount(text, vocabulary, _first_answer)
 
 
-def _halved(found: Amount) -> Amount:
-    also = tuple(map(_halved, found.also))
-    return replace(found, expression=found.expression.then("/", 2), notes=("half",), also=also)
+def _halved(amount: Amount) -> Amount:
+    also = tuple(map(_halved, amount.also))
+    return replace(amount, expression=amount.expression.scaled("/", 2), shares=("half",), also=also)
 
 
-def _in_full(found: Amount) -> Amount:
-    """Return an amount without the shares of the whole that its words gave it."""
-    term = found.expression.term
-    for _ in found.notes:
+def _without_shares(amount: Amount) -> Amount:
+    """Undo the halving, quartering or doubling that words applied to the whole amount."""
+    term = amount.expression.term
+    for _ in amount.shares:
         assert isinstance(term, Operation)
         term = term.left
-    also = tuple(map(_in_full, found.also))
-    return replace(found, expression=Expression(term), notes=(), also=also)
+    also = tuple(map(_without_shares, amount.also))
+    return replace(amount, expression=Expression(term), shares=(), also=also)
 
 
 def read_damage(
     turn: Turn[SheetT, ProgressT],
     action: Damage,
-    vocabulary: Vocabulary = _HARM,
-    instead: Instead = lambda *_: (),
+    vocabulary: Vocabulary = _DAMAGE_VOCABULARY,
+    other_actions: OtherActions = lambda *_: (),
 ) -> tuple[Victims[SheetT], Amount]:
-    """Return who is hurt, each once and with their smallest share, and by what amount."""
+    """Return each victim once, with their smallest share, and the parsed amount of damage."""
     action = with_amount(turn, action)
     named = [
         (character, divisor)
@@ -219,34 +211,35 @@ def read_damage(
         choose.require_alive(character)
     divisors = {character.id: divisor for character, divisor in named}
     targets = list({character.id: character for character, _ in named}.values())
-    text, ask = action.amount, _asker(turn, action.amount)
-    found = _read(turn, text, vocabulary, targets)
-    if found.unknown:
-        whom = [c.name + f" ({_SHARES[divisors[c.id]]})" * (divisors[c.id] > 1) for c in targets]
-        answers = ["Confirm", "The full amount" if found.notes else "Half"]
-        if found.notes == ("half",) and len(targets) > 1:
+    questions = _AmountQuestions(turn, action.amount, vocabulary)
+    amount = questions.parse(targets)
+    if amount.unknown:
+        labels = [c.name + f" ({Share(divisors[c.id])})" * (divisors[c.id] > 1) for c in targets]
+        answers = ["Confirm", "The full amount" if amount.shares else "Half"]
+        if amount.shares == ("half",) and len(targets) > 1:
             answers.append("Half for some…")
-        answer = _confirm(turn, text, found, vocabulary, whom, answers, instead(found, targets))
-        if answer != "Confirm":
-            found = _halved(found) if answer == "Half" else _in_full(found)
-        for c in targets if answer == "Half for some…" else ():
-            if divisors[c.id] == 1 and ask(
-                f"What does {c.name} take?", ["The full amount", "Half"]
-            ):
-                divisors[c.id] = 2
-    sharing = [c for c in targets if divisors[c.id] == 2]
-    if sharing and "half" in found.notes:
-        names = every([c.name for c in sharing])
+        answer = questions.confirm(amount, labels, answers, other_actions(amount, targets))
+        if answer != _AS_TYPED:
+            amount = _without_shares(amount) if amount.shares else _halved(amount)
+        if answer == _HALF_FOR_SOME:
+            for c in targets:
+                question = f"What does {c.name} take?"
+                if divisors[c.id] == 1 and questions.ask(question, ["The full amount", "Half"]):
+                    divisors[c.id] = 2
+    taking_half = [c for c in targets if divisors[c.id] == 2]
+    if taking_half and "half" in amount.shares:
+        names = every([c.name for c in taking_half])
         question = f"The amount is halved already. Halve it again for {names}?"
-        if ask(question, ["Halve it again", "Only once"]):
-            divisors |= {c.id: 1 for c in sharing}
-    return [(c, Share(divisors[c.id])) for c in targets], found
+        if questions.ask(question, ["Halve it again", "Only once"]):
+            divisors |= {c.id: 1 for c in taking_half}
+    return [(c, Share(divisors[c.id])) for c in targets], amount
 
 
 def roll(turn: Turn, amount: Amount, why: str) -> Rolled:
     """Roll an amount, or take every die at its highest if it says so. The least is 0."""
     expression, source = amount.expression, capitalised(amount.source)
-    notes = f" ({every(amount.notes)})" if amount.notes else ""
+    shares = [SHARES[share][0].lower() for share in amount.shares]
+    notes = f" ({every(shares)})" if shares else ""
     if not expression.has_dice:
         return Rolled(expression.lowest, source, (f"{expression}{notes}",) if notes else ())
     if amount.dice == "max":
@@ -258,18 +251,16 @@ def roll(turn: Turn, amount: Amount, why: str) -> Rolled:
 
 
 def remember(turn: Turn, healer: Character | None, amount: Amount) -> None:
-    """Keep a named amount for autocomplete, which offers the usual potions anyway."""
+    """Store a named amount on the healer, for autocomplete. Standard potions are offered anyway."""
     typed = str(amount)
-    if healer is None or not amount.source or _is_usual_potion(amount) or len(typed) > MAX_LENGTH:
+    dice, _ = amount.expression.sum_of_dice() or ({}, 0)
+    is_standard_potion = amount.is_potion and set(dice) <= {4}
+    if healer is None or not amount.source or is_standard_potion or len(typed) > MAX_LENGTH:
         return
-    others = [old for old in healer.amounts if _words_of(old) != _words_of(typed)]
+    others = [old for old in healer.amounts if _source_key(old) != _source_key(typed)]
     turn.put(replace(turn.now(healer), amounts=(typed, *others)[:MAX_REMEMBERED]))
 
 
-def _is_usual_potion(amount: Amount) -> bool:
-    dice, _ = amount.expression.sum_of_dice() or ({}, 0)
-    return amount.is_potion and set(dice) <= {4}
-
-
-def _words_of(remembered: str) -> str:
-    return folded(bracketed(remembered).partition(" ")[2])
+def _source_key(stored: str) -> str:
+    """Return the words after the sum in a stored amount, for comparing."""
+    return folded(bracketed(stored).partition(" ")[2])

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.engine.dice.evaluation import TooCostly
 from bot.engine.dice.expressions import read
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import FairDice, Throw
@@ -113,6 +114,12 @@ def test_large_pools_agree_with_icepool():
     assert read("40d6/2").chances() == exactly((40 @ icepool.d6) // 2)
 
 
+@pytest.mark.parametrize("text", ["99d100", "d99 * d99", "d50 * d50 / d50"])
+def test_costly_chances_are_not_attempted(text):
+    with pytest.raises(TooCostly):
+        read(text).chances()
+
+
 def test_rolling_gives_the_same_chances():
     expression = read("(2d4-1d3)*2/1d2")
     assert outcomes(lambda dice: expression.roll("", dice).total) == expression.chances()
@@ -139,6 +146,7 @@ def test_any_expression_agrees_with_icepool(pair):
     text, die = pair
     expression = read(text)
     assert expression.chances() == exactly(die)
+    assert expression.roll("", FairDice(max)).total in die.outcomes()
     assert (expression.lowest, expression.highest) == (die.min_outcome(), die.max_outcome())
     assert {read(str(expression))} == {expression}
 

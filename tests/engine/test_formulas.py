@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.engine.dice import expressions
-from bot.engine.dice.evaluation import TooCostly
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import FairDice, Throw
 from bot.engine.refusal import Refusal
@@ -81,15 +80,10 @@ def test_a_roll_reports_its_throws_and_needs_only_its_names():
     assert result.rolls == ((Throw(2, 8, "Camp"), (8, 8)), (Throw(1, 4, "Camp"), (4,)))
 
 
-def test_chances_with_a_rolled_number_of_hit_dice():
-    eighths = {0: 4, 1: 1, 2: 1, 3: 1, 4: 1}
-    assert read("hd(d2 - 1)").chances({}, 4) == {n: Fraction(e, 8) for n, e in eighths.items()}
-
-
-@pytest.mark.parametrize("text", ["100d100", "d100 * d100 * d100", "hd(d100)", "hd(200)"])
-def test_costly_chances_are_not_attempted(text):
-    with pytest.raises(TooCostly):
-        read(text).chances({}, 12)
+def test_the_number_of_hit_dice_may_itself_be_rolled():
+    formula, eighths = read("hd(d2 - 1)"), {0: 4, 1: 1, 2: 1, 3: 1, 4: 1}
+    chances = outcomes(lambda dice: formula.roll({}, 4, "", dice).total)
+    assert chances == {total: Fraction(ways, 8) for total, ways in eighths.items()}
 
 
 sound = st.recursive(
@@ -107,15 +101,6 @@ long_chains = st.builds(
     st.sampled_from(["d2+", "-", "d2*-", "con or-", "1 or ", "(1<2)and", "hd(99)+", "2x"]),
     st.sampled_from(["d2", "(1)", "level"]),
 )
-
-
-@settings(max_examples=200)
-@given(sound.filter(lambda text: len(text) <= 100))
-def test_chances_are_those_of_rolling(text):
-    formula = read(text)
-    assert outcomes(lambda dice: formula.roll(VALUES, 2, "", dice).total) == formula.chances(
-        VALUES, 2
-    )
 
 
 @settings(max_examples=1000)

@@ -1,1 +1,1 @@
-"""Reading amounts. One is applied unasked only if every word and sign in it is known."""
+"""Parsing typed amounts. One needs confirming unless every word and sign in it is known."""

@@ -1,8 +1,8 @@
-"""Amounts as others print them: a dice bot's roll, and a stat block's damage."""
+"""Amounts that were pasted from elsewhere: a dice bot's roll, or a stat block's damage."""
 
 import re
 
-from bot.engine.amounts.words import Choose, Token, Words, tokens
+from bot.engine.amounts.words import AskChoice, Token, Words, tokenize
 from bot.engine.dice import expressions
 from bot.engine.formatting import quoted
 from bot.engine.refusal import Refusal
@@ -21,29 +21,30 @@ _NUMBER_AND_DICE = (
 )
 
 
-def as_typed(text: str, words: Words, choose: Choose) -> list[Token]:
-    """Return the tokens that someone would have typed: the total of a roll, with its words."""
+def tokenize_pasted(text: str, words: Words, ask: AskChoice) -> list[Token]:
+    """Tokenize an amount. A dice bot's output is reduced to its total and its words."""
     text = _MARKUP.sub(r"\2", text)
     *workings, last = _EQUALS.split(text)
     if not (re.search("[0-9]", "".join(workings)) and (total := _TOTAL.match(last))):
-        return tokens(_number_or_dice(text, choose), words)
-    if not all(_comes_to(working, int(total[1]), words) for working in workings):
-        choose(f"I cannot make {quoted(text)} add up.", [f"Use {total[1]}"])
-    said = tokens(_PRINTED_DICE.sub(" ", " ".join(workings).replace("~~", "")), words)
+        return tokenize(_choose_number_or_dice(text, ask), words)
+    if not all(_could_total(working, int(total[1]), words) for working in workings):
+        ask(f"I cannot make {quoted(text)} add up.", [f"Use {total[1]}"])
+    working_tokens = tokenize(_PRINTED_DICE.sub(" ", " ".join(workings).replace("~~", "")), words)
     # The total has allowed for any share already.
-    kept = [t for t in said if not t.is_arithmetic and t.role not in ("share", "rolling")]
-    return kept + tokens(last, words)
+    kept = [t for t in working_tokens if not t.is_arithmetic and t.role not in ("share", "rolling")]
+    return kept + tokenize(last, words)
 
 
-def _as_rolled(found: re.Match[str]) -> str:
+def _sum_printed_faces(found: re.Match[str]) -> str:
+    """Return "(7)" for "2d6 (3, 4)", or the text unchanged if the dice could not show those."""
     faces = [int(face) for face in re.findall("[0-9]+", found["faces"])]
-    could_be = all(1 <= face <= int(found["sides"]) for face in faces)
-    return f"({sum(faces)})" if could_be and len(faces) == int(found["count"] or 1) else found[0]
+    is_possible = all(1 <= face <= int(found["sides"]) for face in faces)
+    return f"({sum(faces)})" if is_possible and len(faces) == int(found["count"] or 1) else found[0]
 
 
-def _comes_to(working: str, total: int, words: Words) -> bool:
+def _could_total(working: str, total: int, words: Words) -> bool:
     """Return whether a total could follow from the working that was printed before it."""
-    found = tokens(_DICE_AND_FACES.sub(_as_rolled, working), words)
+    found = tokenize(_DICE_AND_FACES.sub(_sum_printed_faces, working), words)
     if not any(token.is_operand for token in found):
         return True
     try:
@@ -54,14 +55,15 @@ def _comes_to(working: str, total: int, words: Words) -> bool:
     return expression.lowest <= total <= expression.highest
 
 
-def _number_or_dice(text: str, choose: Choose) -> str:
+def _choose_number_or_dice(text: str, ask: AskChoice) -> str:
+    """Reduce "7 (2d6)" to the number or the dice, by asking. Printed faces are just added up."""
     if "(" not in text and "[" not in text:
         return text
-    if not re.search("(?i)d[0-9]", rolled := _DICE_AND_FACES.sub(_as_rolled, text)):
+    if not re.search("(?i)d[0-9]", rolled := _DICE_AND_FACES.sub(_sum_printed_faces, text)):
         return rolled
     for pattern in _NUMBER_AND_DICE:
         if found := list(pattern.finditer(text)):
             numbers, dice = (" + ".join(f[group] for f in found) for group in ("number", "dice"))
-            rolls = choose("Take the number, or roll?", [numbers, f"Roll {dice}"])
+            rolls = ask("Take the number, or roll?", [numbers, f"Roll {dice}"])
             text = pattern.sub(r"(\g<dice>)" if rolls else r"\g<number>", text)
     return text

@@ -3,7 +3,7 @@
 import re
 
 from bot.engine.amounts.parts import Part
-from bot.engine.amounts.words import Choose, Token, load, tokens
+from bot.engine.amounts.words import AskChoice, Token, load, tokenize
 from bot.engine.dice.reader import MAX_LENGTH
 from bot.engine.formatting import count, quoted
 from bot.engine.parsing import plain
@@ -15,48 +15,48 @@ POTIONS = {
     "superior potion": (8, 8),
     "supreme potion": (10, 20),
 }
-_LEAST_HEALED = 4
+_MIN_POTION_HP = 4
 WORDS = load(__package__, "potions")
 
 
 def is_named(text: str) -> bool:
-    """Return whether text speaks of a potion."""
-    return any(token.role == "potion" for token in tokens(plain(text[:MAX_LENGTH]), WORDS))
+    """Return whether the text mentions a potion."""
+    return any(token.role == "potion" for token in tokenize(plain(text[:MAX_LENGTH]), WORDS))
 
 
-def write_dice(part: Part, follows_a_sum: bool, patients: int, choose: Choose) -> None:
-    """Put a potion's dice in place of its count, unless the part says what it healed."""
-    nouns, grades = part.having("potion"), part.having("grade")
+def substitute_dice(part: Part, follows_a_sum: bool, patients: int, ask: AskChoice) -> None:
+    """Replace a part's count of potions with their dice, unless its number is the HP healed."""
+    nouns, grades = part.with_role("potion"), part.with_role("grade")
     for extra in (*nouns[1:], *grades[1:]):
         extra.role = "unknown"
     if not nouns and grades[0].key == "potion":
         grades[0].role = "unknown"  # "normal" alone names no potion
     kind = grades[0].key if grades else "potion"
-    counting = [token for token in part.tokens if token.is_arithmetic or token.role == "count"]
-    counted = re.sub(r" ?\* ?", "*", " ".join(token.key for token in counting))
-    shape = re.fullmatch(r"[0-9]*|[0-9]+\*|\*[0-9]+", counted)
+    count_tokens = [token for token in part.tokens if token.is_arithmetic or token.role == "count"]
+    count_text = re.sub(r" ?\* ?", "*", " ".join(token.key for token in count_tokens))
+    shape = re.fullmatch(r"[0-9]*|[0-9]+\*|\*[0-9]+", count_text)
     is_plural = any(noun.key == "several" for noun in nouns)
-    if not (shape and part.having("potion", "grade")) or (is_plural and not counting):
+    if not (shape and part.with_role("potion", "grade")) or (is_plural and not count_tokens):
         return
     potions = int(shape[0].strip("*") or 1)
-    if [token.role for token in counting] == ["number"]:
+    if [token.role for token in count_tokens] == ["number"]:
         least = 2 if is_plural else 1
         if potions >= max(least * sum(POTIONS[kind]), 10 if is_plural else 0):
             return
         comes_first = part.side_of((nouns or grades)[0]) == "after"
-        if potions >= least * _LEAST_HEALED or follows_a_sum or not comes_first:
+        if potions >= least * _MIN_POTION_HP or follows_a_sum or not comes_first:
             typed = "".join(token.text for token in part.tokens)
             answers = [f"{potions} HP", count(potions, kind)]
-            if not choose(f"What is the {potions} in {quoted(typed)}?", answers):
+            if not ask(f"What is the {potions} in {quoted(typed)}?", answers):
                 return
-    if min(potions, patients) > 1 and not part.having("each"):
+    if min(potions, patients) > 1 and not part.with_role("each"):
         each = [*range(1, potions // 2 + 1)[:3], potions]
-        potions = each[choose("How many potions does each take?", [f"{n} each" for n in each])]
-    for name in part.having("name"):
+        potions = each[ask("How many potions does each take?", [f"{n} each" for n in each])]
+    for name in part.with_role("name"):
         if name.key != "bracketed":
             name.role = "unknown"  # `potion, second wind` has left an amount out
     if not nouns:
         grades[0].text += " potion"
     dice, bonus = POTIONS[kind]
-    rest = [token for token in part.tokens if token not in counting]
+    rest = [token for token in part.tokens if token not in count_tokens]
     part.tokens = [Token("dice", "", f"{potions * dice}d4+{potions * bonus}"), *rest]

@@ -1,4 +1,4 @@
-"""The words that a command knows, and cutting an amount into tokens by them."""
+"""The lists of words that a command knows, and splitting a typed amount into tokens by them."""
 
 import re
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
@@ -7,9 +7,9 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-# Puts a question with its answers, and returns the place of the one that was chosen.
-Choose = Callable[[str, Sequence[str]], int]
-# Each known phrase, with its role and what it stands for.
+# Asks the user a question, and returns the index of the answer that they chose.
+AskChoice = Callable[[str, Sequence[str]], int]
+# Each known phrase, with the role and key of its token.
 Words = MutableMapping[str, tuple[str, str]]
 
 _TOKEN = re.compile(
@@ -29,11 +29,21 @@ _BRACKETED = re.compile(r"\[((?=[^\[\]]*[^\W\d_]{2}|[^\[\]0-9]*\])[^\[\]]*)\]")
 _SIGNS = {"plus": "+", "and": "+", "&": "+", "minus": "-", "times": "*", "x": "*", "×": "*"}
 _SIGNS |= {"divided by": "/", "÷": "/"}
 _LONGEST_PHRASE = 5
-_MEANT_IN_BRACKETS = ("meaning", "maybe", "share", "rolling", "potion", "type", "mark")
+_ROLES_KEPT_IN_BRACKETS = ("meaning", "maybe", "share", "rolling", "potion", "type", "mark")
 
 
 class Token(Struct, eq=False):
-    """A number, sign or phrase. `text` is as typed, with any space before it."""
+    """A number, sign or phrase. `text` is as typed, with any space before it.
+
+    `key` is its normal spelling, or what a phrase stands for. Some roles need explaining:
+      meaning   a kind of damage or healing, such as temporary HP; a "maybe" is one to ask about
+      share     half, a quarter or double
+      rolling   max, rolled, or double dice
+      type      fire, slashing and so on
+      numbered  a name with a number in it, such as level 3 or #2
+      mark      punctuation that is not arithmetic
+      unsure    used in the sum, but like an "unknown" it makes the amount need confirming
+    """
 
     role: str
     text: str
@@ -48,27 +58,24 @@ class Token(Struct, eq=False):
         return self.role in ("number", "dice", "sign", "open", "close")
 
 
-def phrase(text: str) -> str:
-    """Return words as they are looked up."""
+def lookup_key(text: str) -> str:
     return text.strip().casefold().replace("-", " ").replace("'", "")
 
 
 def load(package: str, *lists: str) -> dict[str, tuple[str, str]]:
-    """Return the phrases in a package's lists, where a later one overrides an earlier.
+    """Return the phrases in a package's word lists. A later list overrides an earlier.
 
-    Phrases have commas or lines between them, under a heading of `[role]` or `[role key]`. A
-    "meaning" is a kind of damage or healing, and so is a "maybe", which is always asked about.
+    Phrases have commas or lines between them, under a heading of `[role]` or `[role key]`.
     """
     found: dict[str, tuple[str, str]] = {}
     role = key = ""
     for name in lists:
-        for line in (
-            (resources.files(package) / "lists" / f"{name}.txt").read_text("utf-8").split("\n")
-        ):
+        path = resources.files(package) / "lists" / f"{name}.txt"
+        for line in path.read_text("utf-8").split("\n"):
             if line.startswith("["):
                 role, _, key = line.strip("[]").partition(" ")
             elif line and not line.startswith("#"):
-                found |= {phrase(each): (role, key) for each in line.split(",")}
+                found |= {lookup_key(each): (role, key) for each in line.split(",")}
     return found
 
 
@@ -76,35 +83,36 @@ HARM = load(__package__, "common", "damage")
 HEALING = load(__package__, "common", "healing")
 
 
-def tokens(text: str, words: Words) -> list[Token]:
-    """Return the tokens of plain text. What is not known has the role "unknown"."""
+def tokenize(text: str, words: Words) -> list[Token]:
+    """Split normalised text into tokens. Anything not in `words` has the role "unknown"."""
     found: list[Token] = []
-    for place, stretch in enumerate(_BRACKETED.split(text)):
-        cut = list(_tokens(f" {stretch}" if place else stretch, words))
-        if place % 2:
-            has_potion = any(token.role == "potion" for token in cut)
-            for token, after in zip_longest(cut, cut[1:]):
-                if token.role == "comma":
-                    token.role = "mark"
-                elif (
-                    token.role == "share" and after and after.role in ("unknown", "name", "weapon")
-                ):
-                    token.role, token.key = "name", "bracketed"  # as in a half dragon
-                elif not (
-                    token.role in _MEANT_IN_BRACKETS or (has_potion and token.role == "grade")
-                ):
-                    token.role, token.key = "name", "bracketed"
-        found += cut
+    for index, stretch in enumerate(_BRACKETED.split(text)):
+        tokens = list(_tokenize_stretch(f" {stretch}" if index else stretch, words))
+        if index % 2:
+            _mark_bracketed_names(tokens)
+        found += tokens
     return found
 
 
-def _tokens(text: str, words: Words) -> Iterator[Token]:
+def _mark_bracketed_names(tokens: list[Token]) -> None:
+    """Make a name of the tokens from inside square brackets, but for those that affect the sum."""
+    has_potion = any(token.role == "potion" for token in tokens)
+    for token, after in zip_longest(tokens, tokens[1:]):
+        if token.role == "comma":
+            token.role = "mark"
+        elif token.role == "share" and after and after.role in ("unknown", "name", "weapon"):
+            token.role, token.key = "name", "bracketed"  # as in a half dragon
+        elif not (token.role in _ROLES_KEPT_IN_BRACKETS or (has_potion and token.role == "grade")):
+            token.role, token.key = "name", "bracketed"
+
+
+def _tokenize_stretch(text: str, words: Words) -> Iterator[Token]:
     found, at, end = list(_TOKEN.finditer(text)), 0, 0
     while at < len(found):
         role, typed = found[at].lastgroup or "unknown", found[at][0].lower()
         key, length = _SIGNS.get(typed, typed), 1
         if role == "word":
-            role, key, length = _longest_phrase(text, found[at : at + _LONGEST_PHRASE], words)
+            role, key, length = _match_longest_phrase(text, found[at : at + _LONGEST_PHRASE], words)
         elif typed == "!" and at and found[at - 1].lastgroup == "dice":
             role = "unknown"  # other bots explode dice so
         at += length
@@ -112,15 +120,15 @@ def _tokens(text: str, words: Words) -> Iterator[Token]:
         end = found[at - 1].end()
 
 
-def _longest_phrase(
+def _match_longest_phrase(
     text: str, found: Sequence[re.Match[str]], words: Words
 ) -> tuple[str, str, int]:
-    """Return the role and key of the longest phrase that starts here, and its count of words."""
+    """Return the role, key and word count of the longest known phrase that starts `found`."""
     for length in range(len(found), 0, -1):
         typed = text[found[0].start() : found[length - 1].end()].casefold()
-        if found[length - 1].lastgroup == "word" and (entry := words.get(phrase(typed))):
+        if found[length - 1].lastgroup == "word" and (entry := words.get(lookup_key(typed))):
             return *entry, length
-        owner = words.get(phrase(typed.removesuffix("'s")))
+        owner = words.get(lookup_key(typed.removesuffix("'s")))
         if owner and owner[0] in ("name", "person"):
             return *owner, length
     return "unknown", "", 1

@@ -1,1 +1,1 @@
-"""Rolls, real dice and exact probability."""
+"""Dice: parsing expressions, rolling them, and exact probability."""

@@ -1,39 +1,23 @@
-"""Working a term out: one roll of it, or the exact chance of each total."""
+"""Evaluating a parsed term: rolling it once, or finding the exact chance of each total."""
 
-from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import accumulate
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from bot.engine.dice.reader import (
-    BINDINGS,
-    COMPARISON,
-    MAX_DICE,
-    OPERATIONS,
-    Call,
-    Name,
-    Negative,
-    Number,
-    Operation,
-    Pool,
-    Term,
-    count_dice,
-    has_dice,
-)
+from bot.engine.dice import reader
+from bot.engine.dice.reader import OPERATIONS, Call, Name, Negative, Number, Operation, Pool, Term
 from bot.engine.dice.rolls import Dice, Faces, Throw
 
-T = TypeVar("T")
 # For each total, the number of ways to roll it.
 Ways = dict[int, int]
-Operator = Callable[[int, int], int]
 
 # How many pairs of totals exact chances may combine: a few milliseconds' work.
-_BUDGET = 6_000
+_MAX_WORK = 6_000
 
 
 class TooCostly(Exception):
@@ -41,6 +25,8 @@ class TooCostly(Exception):
 
 
 class Roll(NamedTuple):
+    """One pool of dice, and the faces that it showed."""
+
     throw: Throw
     faces: Faces
 
@@ -55,131 +41,116 @@ class Result(Struct, frozen=True):
 
 
 class Scope(Struct, frozen=True):
-    """What names and `hd()` stand for. Each step is held within ±`limit`."""
+    """The values of a formula's names and of `hd()`. Every step is clamped to ±`limit`."""
 
     limit: int
     values: Mapping[str, int] = {}
     hit_die: int = 0
     first_dice: tuple[int, ...] = ()  # the sizes that a roll of `hd()` takes before `hit_die`
 
-    def held(self, value: int) -> int:
-        return max(-self.limit, min(self.limit, int(value)))
-
 
 def roll(term: Term, scope: Scope, why: str, dice: Dice) -> Result:
-    """Roll a term, with one throw for each pool of dice."""
+    """Roll a term, with one throw for each pool of dice. `why` is the title of each throw."""
     roller = _Roller(term, scope, why, dice)
-    total = roller.value(term)
+    total = roller.evaluate(term)
     return Result(total, tuple(roller.rolls))
 
 
-def chances(term: Term, scope: Scope) -> dict[int, Fraction]:
-    """Return the chance of each total, lowest first, or raise `TooCostly`."""
-    ways = _WayCounter(term, scope).value(term)
-    every = sum(ways.values())
-    return {total: Fraction(ways[total], every) for total in sorted(ways)}
+class _Roller:
+    """Evaluates one term, and collects the rolls that it makes."""
 
-
-def _divide_up(a: int, b: int) -> int:
-    return -OPERATIONS["/"](-a, b)
-
-
-class _Evaluator(ABC, Generic[T]):
-    """Gives each term its meaning, so that rolls and chances cannot disagree."""
-
-    def __init__(self, whole: Term, scope: Scope) -> None:
-        self._whole, self._scope = whole, scope
-
-    @cached_property
-    def _dice_left(self) -> int:
-        """Return how many dice `hd()` may roll. Few terms have it, so few are counted."""
-        return MAX_DICE - count_dice(self._whole)
-
-    def value(self, term: Term, up: bool = False) -> T:
-        match term:
-            case Number(number):
-                return self._fixed(self._scope.held(number))
-            case Name(name):
-                return self._fixed(self._scope.held(self._scope.values[name]))
-            case Pool(count, sides):
-                return self._pool(count, sides)
-            case Negative(of):
-                return self._combined(OPERATIONS["-"], self._fixed(0), self.value(of, up))
-            case Operation(left, sign, right):
-                operator = _divide_up if up and sign == "/" else OPERATIONS[sign]
-                return self._combined(operator, self.value(left, up), self.value(right, up))
-            case Call(function, arguments):
-                values = [self.value(argument, up or function == "up") for argument in arguments]
-                if function == "hd":
-                    return self._hit_dice(values[0])
-                if function == "up":
-                    return values[0]
-                pick: Operator = min if function == "min" else max
-                return reduce(lambda a, b: self._combined(pick, a, b), values)
-
-    @abstractmethod
-    def _fixed(self, number: int) -> T: ...
-
-    @abstractmethod
-    def _pool(self, count: int, sides: int) -> T: ...
-
-    @abstractmethod
-    def _hit_dice(self, count: T) -> T: ...
-
-    @abstractmethod
-    def _combined(self, operator: Operator, left: T, right: T) -> T: ...
-
-
-class _Roller(_Evaluator[int]):
-    def __init__(self, whole: Term, scope: Scope, why: str, dice: Dice) -> None:
-        super().__init__(whole, scope)
-        self._why, self._dice = why, dice
+    def __init__(self, root: Term, scope: Scope, why: str, dice: Dice) -> None:
+        self._root, self._scope, self._why, self._dice = root, scope, why, dice
         self.rolls: list[Roll] = []
 
-    def value(self, term: Term, up: bool = False) -> int:
-        """Dice that a formula multiplies by 0 cannot count, so they are not rolled."""
-        if not (self._scope.values and isinstance(term, Operation) and term.sign == "*"):
-            return super().value(term, up)
-        first, second = term.left, term.right
-        is_a_test = isinstance(second, Operation) and BINDINGS[second.sign] <= COMPARISON
-        if is_a_test or not has_dice(second):
+    @cached_property
+    def _hit_dice_left(self) -> int:
+        """Return how many dice `hd()` may roll. This is lazy because few terms call `hd()`."""
+        return reader.MAX_DICE - reader.count_dice(self._root)
+
+    def evaluate(self, term: Term, round_up: bool = False) -> int:
+        """Return a term's value. Inside `up()`, every division rounds up."""
+        match term:
+            case Number(number):
+                return self._clamp(number)
+            case Name(name):
+                return self._clamp(self._scope.values[name])
+            case Pool(count, sides):
+                return self._roll_pool(count, sides)
+            case Negative(of):
+                return self._clamp(-self.evaluate(of, round_up))
+            case Operation(left, "*", right) if self._scope.values:
+                return self._multiply_lazily(left, right, round_up)
+            case Operation(left, sign, right):
+                a, b = self.evaluate(left, round_up), self.evaluate(right, round_up)
+                if round_up and sign == "/":
+                    return self._clamp(-OPERATIONS["/"](-a, b))
+                return self._clamp(OPERATIONS[sign](a, b))
+            case Call(function, arguments):
+                values = [self.evaluate(each, round_up or function == "up") for each in arguments]
+                if function == "hd":
+                    return self._roll_hit_dice(values[0])
+                if function == "up":
+                    return values[0]
+                return self._clamp(min(values) if function == "min" else max(values))
+
+    def _clamp(self, value: int) -> int:
+        return max(-self._scope.limit, min(self._scope.limit, int(value)))
+
+    def _multiply_lazily(self, first: Term, second: Term, round_up: bool) -> int:
+        """Multiply two of a formula's terms, without rolling dice that are multiplied by 0."""
+        is_condition = (
+            isinstance(second, Operation) and reader.BINDINGS[second.sign] <= reader.COMPARISON
+        )
+        if is_condition or not reader.has_dice(second):
             first, second = second, first
-        factor = self.value(first, up)
-        return factor and self._scope.held(factor * self.value(second, up))
+        factor = self.evaluate(first, round_up)
+        return factor and self._clamp(factor * self.evaluate(second, round_up))
 
-    def _fixed(self, number: int) -> int:
-        return number
-
-    def _pool(self, count: int, sides: int) -> int:
+    def _roll_pool(self, count: int, sides: int) -> int:
         throw = Throw(count, sides, self._why)
         faces = self._dice.roll(throw, sum)
         self.rolls.append(Roll(throw, faces))
-        return self._scope.held(sum(faces))
+        return self._clamp(sum(faces))
 
-    def _hit_dice(self, count: int) -> int:
-        count = max(0, min(count, self._dice_left))
-        self._dice_left -= count
+    def _roll_hit_dice(self, count: int) -> int:
+        count = max(0, min(count, self._hit_dice_left))
+        self._hit_dice_left -= count
         sizes = Counter([*self._scope.first_dice, *[self._scope.hit_die] * count][:count])
-        return sum(self._pool(dice, size) for size, dice in sizes.items())
-
-    def _combined(self, operator: Operator, left: int, right: int) -> int:
-        return self._scope.held(operator(left, right))
+        return sum(self._roll_pool(dice, size) for size, dice in sizes.items())
 
 
-class _WayCounter(_Evaluator[Ways]):
-    def __init__(self, whole: Term, scope: Scope) -> None:
-        super().__init__(whole, scope)
-        self._budget = _BUDGET
+def chances(term: Term) -> dict[int, Fraction]:
+    """Return the chance of each total of an `Expression`, lowest first, or raise `TooCostly`."""
+    ways = _WayCounter().count(term)
+    all_ways = sum(ways.values())
+    return {total: Fraction(ways[total], all_ways) for total in sorted(ways)}
+
+
+class _WayCounter:
+    """Counts the ways to roll each total of one term, within a fixed amount of work."""
+
+    def __init__(self) -> None:
+        self._work_left = _MAX_WORK
+
+    def count(self, term: Term) -> Ways:
+        match term:
+            case Number(number):
+                return {number: 1}
+            case Pool(count, sides):
+                return self._count_pool(count, sides)
+            case Negative(of):
+                return self._combine({0: 1}, "-", self.count(of))
+            case Operation(left, sign, right):
+                return self._combine(self.count(left), sign, self.count(right))
+        raise TypeError(f"Only a formula has {term}")
 
     def _spend(self, work: int) -> None:
-        self._budget -= work
-        if self._budget < 0:
+        self._work_left -= work
+        if self._work_left < 0:
             raise TooCostly
 
-    def _fixed(self, number: int) -> Ways:
-        return {number: 1}
-
-    def _pool(self, count: int, sides: int) -> Ways:
+    def _count_pool(self, count: int, sides: int) -> Ways:
         # Adding a die to a running list is about a tenth of the work of combining pairs.
         self._spend(count * sides * (count + 10) // 10)
         ways = [1]
@@ -190,24 +161,10 @@ class _WayCounter(_Evaluator[Ways]):
             ways = [now - then for now, then in zip(running, behind, strict=False)]
         return dict(enumerate(ways, count))
 
-    def _hit_dice(self, count: Ways) -> Ways:
-        most, sides = max(0, *count), self._scope.hit_die
-        self._dice_left -= most
-        if self._dice_left < 0:
-            raise TooCostly
-        ways = Counter[int]()
-        for dice, dice_ways in count.items():
-            rolled = max(0, dice)
-            # Dice that are not rolled still count their faces, so that all ways weigh the same.
-            weight = dice_ways * sides ** (most - rolled)
-            for total, total_ways in self._pool(rolled, sides).items():
-                ways[total] += weight * total_ways
-        return ways
-
-    def _combined(self, operator: Operator, left: Ways, right: Ways) -> Ways:
+    def _combine(self, left: Ways, sign: str, right: Ways) -> Ways:
         self._spend(len(left) * len(right))
         ways = Counter[int]()
         for a, a_ways in left.items():
             for b, b_ways in right.items():
-                ways[self._scope.held(operator(a, b))] += a_ways * b_ways
+                ways[OPERATIONS[sign](a, b)] += a_ways * b_ways
         return ways

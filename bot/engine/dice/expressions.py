@@ -1,4 +1,4 @@
-"""Sums that people type, whose bounds are known before rolling, and house rules' formulas."""
+"""Dice expressions that people type, and the formulas in house rules."""
 
 import re
 from collections import Counter
@@ -20,11 +20,15 @@ from bot.engine.refusal import Refusal
 MAX_TOTAL = 9_999
 MAX_STEP = 99_999
 
-_HOW = "Type whole numbers and dice with + - x / and brackets, such as 7, 2d4+2 or 28/2."
-_AS_SHOWN = str.maketrans("-*", "−×", " ")
+_EXPRESSION_HINT = (
+    "Type whole numbers and dice with + - x / and brackets, such as 7, 2d4+2 or 28/2."
+)
+_DISPLAY_SIGNS = str.maketrans("-*", "−×", " ")
 
 
 class Expression(Struct, frozen=True):
+    """Arithmetic on numbers and dice, such as 2d4+2, whose bounds are known before rolling."""
+
     term: Term
 
     @property
@@ -48,13 +52,13 @@ class Expression(Struct, frozen=True):
         """Return the total with every die at its highest, even one that is taken off."""
         return self.roll("", FairDice(max)).total
 
-    def then(self, sign: str, number: int) -> "Expression":
+    def scaled(self, sign: str, number: int) -> "Expression":
         """Return the whole of this expression, multiplied or divided by a number."""
         term = Operation(self.term, sign, Number(number))
-        return _bounded(term, str(Expression(term)))
+        return _checked_expression(term, str(Expression(term)))
 
     def sum_of_dice(self) -> tuple[dict[int, int], int] | None:
-        """Return how many dice of each size, and the constant, if dice are simply added."""
+        """Return the count of dice by size and the constant, or None unless dice are only added."""
         dice, constant = Counter[int](), 0
         for term in reader.addends(self.term):
             if isinstance(term, Pool):
@@ -70,24 +74,25 @@ class Expression(Struct, frozen=True):
 
     def chances(self) -> dict[int, Fraction]:
         """Return the chance of each total, or raise `TooCostly`."""
-        return _chances(self.term)
+        return _cached_chances(self.term)
 
     def __str__(self) -> str:
-        return reader.written(self.term).translate(_AS_SHOWN)
+        return reader.format_term(self.term).translate(_DISPLAY_SIGNS)
 
 
 @lru_cache(maxsize=32)  # a warning compares every healer under the same modifier
-def _chances(term: Term) -> dict[int, Fraction]:
-    return evaluation.chances(term, Scope(MAX_STEP))
+def _cached_chances(term: Term) -> dict[int, Fraction]:
+    return evaluation.chances(term)
 
 
 def read(text: str, names: Mapping[str, int] = MappingProxyType({})) -> Expression:
-    """Return the expression that `text` spells. `names` stand for numbers, as `@prof` does."""
-    language = reader.Language(_HOW, {name: Number(value) for name, value in names.items()})
-    return _bounded(reader.parse(text, language), text)
+    """Parse an expression, or refuse. `names` stand for numbers, as `@prof` does."""
+    syntax = reader.Syntax(_EXPRESSION_HINT, {name: Number(value) for name, value in names.items()})
+    return _checked_expression(reader.parse(text, syntax), text)
 
 
-def _bounded(term: Term, text: str) -> Expression:
+def _checked_expression(term: Term, text: str) -> Expression:
+    """Return the term as an expression. Refuse if it could divide by zero or pass a limit."""
     try:
         lowest, highest = _bounds(term)
     except ZeroDivisionError:
@@ -129,15 +134,15 @@ def _bounds(term: Term) -> tuple[int, int]:
 
 MAX_FORMULA_STEP = 9_999
 
-_HOW_TO_WRITE_A_FORMULA = (
+_FORMULA_HINT = (
     "Use whole numbers, dice and names with + - * / and brackets, such as max(1, level / 2)."
 )
-# Spaces that part no two words, and the 1 of 1d6.
-_NOT_NEEDED = re.compile(r"(?<!\w) | (?!\w)|\b1(?=d[0-9])")
+# Spaces that do not separate two words, and the 1 of 1d6.
+_OPTIONAL_CHARACTERS = re.compile(r"(?<!\w) | (?!\w)|\b1(?=d[0-9])")
 
 
 class Formula(Struct, frozen=True, dict=True):
-    """A formula that has been read. Its text reads back as an equal formula."""
+    """A parsed formula, which may use names and functions. `str` of it parses to an equal one."""
 
     term: Term
 
@@ -151,14 +156,13 @@ class Formula(Struct, frozen=True, dict=True):
 
     @cached_property
     def constant(self) -> int | None:
-        """Return its value, or None if it has names or dice."""
+        """Return the formula's value, or None if it has names or dice."""
         if self.names or self.has_dice:
             return None
-        (value,) = self.chances({}, 0)
-        return value
+        return evaluation.roll(self.term, Scope(MAX_FORMULA_STEP), "", FairDice(max)).total
 
     @cached_property
-    def _steps(self) -> int:
+    def _budget_cost(self) -> int:
         return 20 + 4 * sum(1 for _ in reader.walk(self.term))
 
     def roll(
@@ -169,24 +173,18 @@ class Formula(Struct, frozen=True, dict=True):
         dice: Dice,
         first_dice: tuple[int, ...] = (),
     ) -> Result:
-        """Work it out once. Only the names that it uses are looked up in `values`."""
-        budget.spend(self._steps)
+        """Evaluate the formula once. Only the names that it uses are looked up in `values`."""
+        budget.spend(self._budget_cost)
         scope = Scope(MAX_FORMULA_STEP, values, hit_die, first_dice)
         return evaluation.roll(self.term, scope, why, dice)
 
-    def chances(self, values: Mapping[str, int], hit_die: int) -> dict[int, Fraction]:
-        """Return the chance of each total, or raise `TooCostly`."""
-        return evaluation.chances(self.term, Scope(MAX_FORMULA_STEP, values, hit_die))
-
     def __str__(self) -> str:
-        text = reader.written(self.term)
-        return text if len(text) <= reader.MAX_LENGTH else _NOT_NEEDED.sub("", text)
+        text = reader.format_term(self.term)
+        return text if len(text) <= reader.MAX_LENGTH else _OPTIONAL_CHARACTERS.sub("", text)
 
 
 @lru_cache(maxsize=1024)
 def read_formula(text: str, names: frozenset[str]) -> Formula:
-    """Return the formula that `text` spells with these names, or refuse with what is wrong."""
-    language = reader.Language(
-        _HOW_TO_WRITE_A_FORMULA, {name: Name(name) for name in names}, is_formula=True
-    )
-    return Formula(reader.parse(text, language))
+    """Parse a formula that may use these names, or refuse with what is wrong."""
+    syntax = reader.Syntax(_FORMULA_HINT, {name: Name(name) for name in names}, is_formula=True)
+    return Formula(reader.parse(text, syntax))

@@ -16,23 +16,26 @@ T = TypeVar("T", bound=Hashable)
 CLEARLY_BETTER = Fraction(15, 100)
 
 
-class _Fork(Exception):
+class _UnrolledThrow(Exception):
     def __init__(self, branches: list[tuple[Faces, Fraction]]) -> None:
         self.branches = branches
 
 
-class _Path:
+class _ScriptedDice:
+    """Dice that give these faces in order, and then raise with each way the next throw can go."""
+
     def __init__(self, rolled: tuple[Faces, ...]) -> None:
         self._rolled = iter(rolled)
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         for faces in self._rolled:
             return faces
-        raise _Fork(_branches(throw.count, throw.sides, judge))
+        raise _UnrolledThrow(_distinct_rolls(throw.count, throw.sides, judge))
 
 
 @lru_cache(maxsize=1024)
-def _branches(count: int, sides: int, judge: Judge) -> list[tuple[Faces, Fraction]]:
+def _distinct_rolls(count: int, sides: int, judge: Judge) -> list[tuple[Faces, Fraction]]:
+    """Return one example of each result that `judge` tells apart, with its chance."""
     examples: dict[Hashable, Faces] = {}
     ways = Counter(
         examples.setdefault(judge(faces), faces)
@@ -49,9 +52,9 @@ def outcomes(play: Callable[[Dice], T]) -> dict[T, Fraction]:
         rolled, chance = paths.pop()
         budget.spend(25)
         try:
-            result = play(_Path(rolled))
-        except _Fork as fork:
-            paths += [((*rolled, faces), chance * share) for faces, share in fork.branches]
+            result = play(_ScriptedDice(rolled))
+        except _UnrolledThrow as unrolled:
+            paths += [((*rolled, faces), chance * share) for faces, share in unrolled.branches]
         else:
             found[result] += chance
     return dict(found)

@@ -1,4 +1,4 @@
-"""Reading text into terms. Amounts, modifiers and formulas all come through here."""
+"""The parser for amounts, modifiers and formulas, and the syntax tree of terms that it builds."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ def addends(term: Term) -> list[Term]:
     return [term]
 
 
-def written(term: Term) -> str:
+def format_term(term: Term) -> str:
     """Return a term as text, with spaces round its signs and only the brackets that it needs."""
     match term:
         case Number(value):
@@ -118,33 +118,34 @@ def written(term: Term) -> str:
         case Pool(count, sides):
             return f"{count}d{sides}"
         case Negative(of):
-            return f"-{_bracketed(of, SINGLE)}"
+            return f"-{_format_operand(of, SINGLE)}"
         case Call(function, arguments):
-            return f"{function}({', '.join(map(written, arguments))})"
+            return f"{function}({', '.join(map(format_term, arguments))})"
         case Operation(left, sign, right):
             binding = BINDINGS[sign]
-            on_the_left = binding + 1 if binding == COMPARISON else binding
-            return f"{_bracketed(left, on_the_left)} {sign} {_bracketed(right, binding + 1)}"
+            first = _format_operand(left, binding + 1 if binding == COMPARISON else binding)
+            return f"{first} {sign} {_format_operand(right, binding + 1)}"
 
 
-def _bracketed(term: Term, binding: int) -> str:
+def _format_operand(term: Term, binding: int) -> str:
+    """Format a term, in brackets if its sign binds more loosely than `binding`."""
     is_looser = isinstance(term, Operation) and BINDINGS[term.sign] < binding
-    return f"({written(term)})" if is_looser else written(term)
+    return f"({format_term(term)})" if is_looser else format_term(term)
 
 
 MAX_LENGTH = 100
 MAX_DICE = 100
 MAX_SIDES = 100
 
-_AS_TYPED = str.maketrans({"×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="})
+_ASCII_SIGNS = str.maketrans({"×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="})
 _DICE = r"(?:(?P<count>[0-9]+) ?)?d ?(?P<sides>[0-9]+)"
 _TIMES = r"x(?= ?[0-9(])"
-_ARITHMETIC = re.compile(
+_ARITHMETIC_TOKEN = re.compile(
     rf"{_DICE}|(?P<number>[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+(?![0-9])|[0-9]+)"
     rf"|(?P<symbol>[-+*/()]|{_TIMES})"
 )
-# Here a comma parts a function's arguments, so it cannot mark thousands.
-_FORMULA = re.compile(
+# Here a comma separates a function's arguments, so it cannot mark thousands.
+_FORMULA_TOKEN = re.compile(
     rf"{_DICE}|(?P<number>[0-9]+)"
     rf"|(?P<symbol>[<>!=]=|[-+*/(),<>=]|{_TIMES}|(?<!\w)(?:and|or|min|max|up|hd)\b)"
 )
@@ -153,48 +154,49 @@ _FUNCTIONS = {"min": "min(1, con)", "max": "max(1, con)", "up": "up(level / 2)",
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
-class Language(Struct, frozen=True):
-    """What an expression may hold. `how` tells someone who got it wrong what to type."""
+class Syntax(Struct, frozen=True):
+    """What the text may contain. `hint` is added to a refusal, to say what to type."""
 
-    how: str
+    hint: str
     names: Mapping[str, Term] = {}
     is_formula: bool = False
 
 
-def require_plain(text: str) -> None:
-    """Refuse text that is too long to be an expression, or that folding would change."""
+def require_parsable(text: str) -> None:
+    """Refuse text that is too long to be an expression, or has a character such as ² or ½."""
     length = len(text.strip())
-    if length > MAX_LENGTH or (length := len(normalised(text))) > MAX_LENGTH:
+    if length > MAX_LENGTH or (length := len(_normalise(text))) > MAX_LENGTH:
         raise Refusal(f"That has {length:,} characters. Shorten it to {MAX_LENGTH} or fewer.")
     # Folding would turn 2² into 22.
     if any(unicodedata.category(character) == "No" for character in text):
         raise Refusal(f"{quoted(text)} has a power or a fraction. Use whole numbers, * and /.")
 
 
-def normalised(text: str) -> str:
+def _normalise(text: str) -> str:
     """Return text in lower case, with one spelling of each sign."""
-    return folded(text).translate(_AS_TYPED)
+    return folded(text).translate(_ASCII_SIGNS)
 
 
-def parse(text: str, language: Language) -> Term:
-    """Return the term that `text` spells, or refuse with what is wrong."""
-    require_plain(text)
-    if not normalised(text):
-        raise Refusal(f"There is no number there. {language.how}")
-    term = _Parser(text, language).whole()
+def parse(text: str, syntax: Syntax) -> Term:
+    """Parse text into a term, or refuse with what is wrong."""
+    require_parsable(text)
+    if not _normalise(text):
+        raise Refusal(f"There is no number there. {syntax.hint}")
+    term = _Parser(text, syntax).parse_all()
     if count_dice(term) > MAX_DICE:
         raise Refusal(f"{quoted(text)} has too many dice. Roll {MAX_DICE} or fewer.")
     return term
 
 
-def _tokens(text: str, language: Language) -> Iterator[Term | str]:
-    typed, at = normalised(text), 0
-    names = {normalised(name): term for name, term in language.names.items()}
-    pattern = _FORMULA if language.is_formula else _ARITHMETIC
+def _tokenize(text: str, syntax: Syntax) -> Iterator[Term | str]:
+    """Yield a term for each number, pool of dice and name, and a string for each symbol."""
+    typed, at = _normalise(text), 0
+    names = {_normalise(name): term for name, term in syntax.names.items()}
+    pattern = _FORMULA_TOKEN if syntax.is_formula else _ARITHMETIC_TOKEN
     while at < len(typed):
         if typed[at] == " ":
             at += 1
-        elif name := max((n for n in names if _is_at(n, typed, at)), key=len, default=""):
+        elif name := max((n for n in names if _has_name_at(n, typed, at)), key=len, default=""):
             yield names[name]
             at += len(name)
         elif token := pattern.match(typed, at):
@@ -204,17 +206,17 @@ def _tokens(text: str, language: Language) -> Iterator[Term | str]:
                     f"{quoted(text)} works out how many dice to roll. That must be a plain "
                     "number, as in 2d4, though you can multiply the roll with *."
                 )
-            yield _SPELLINGS.get(symbol, symbol) if symbol else _operand(token)
+            yield _SPELLINGS.get(symbol, symbol) if symbol else _parse_operand(token)
             at = token.end()
         else:
-            _refuse_unread(text, typed[at:], language)
+            _refuse_unknown_text(text, typed[at:], syntax)
 
 
-def _is_at(name: str, typed: str, at: int) -> bool:
+def _has_name_at(name: str, typed: str, at: int) -> bool:
     return typed.startswith(name, at) and not re.match(r"\w", typed[at + len(name) :])
 
 
-def _operand(token: re.Match[str]) -> Term:
+def _parse_operand(token: re.Match[str]) -> Term:
     if token["number"]:
         return Number(int(token["number"].replace(",", "")))
     pool = Pool(int(token["count"] or 1), int(token["sides"]))
@@ -225,18 +227,18 @@ def _operand(token: re.Match[str]) -> Term:
     return pool
 
 
-def _refuse_unread(text: str, rest: str, language: Language) -> NoReturn:
-    if rest.startswith("%") and language.is_formula:
+def _refuse_unknown_text(text: str, rest: str, syntax: Syntax) -> NoReturn:
+    if rest.startswith("%") and syntax.is_formula:
         raise Refusal(
             f"{quoted(text)} has a percentage. Say what it is a part of, as in max_hp / 4, "
             "or roll for a chance, as in 1d100 <= 25."
         )
     word = _WORD.match(rest)
-    if not (word and language.is_formula):
+    if not (word and syntax.is_formula):
         raise Refusal(
-            f"{quoted(text)} is not a number or dice, from {quoted(rest)} on. {language.how}"
+            f"{quoted(text)} is not a number or dice, from {quoted(rest)} on. {syntax.hint}"
         )
-    known = sorted([*language.names, *_FUNCTIONS, "and", "or"])
+    known = sorted([*syntax.names, *_FUNCTIONS, "and", "or"])
     if word[0] in known:
         raise Refusal(f"{quoted(text)} needs a space before {quoted(word[0])}.")
     if nearest := get_close_matches(word[0], known, n=1):
@@ -249,49 +251,49 @@ def _refuse_unread(text: str, rest: str, language: Language) -> NoReturn:
 class _Parser:
     """Builds a term from tokens, by precedence climbing."""
 
-    def __init__(self, text: str, language: Language) -> None:
-        self._text, self._how = text, language.how
-        self._left = deque([*_tokens(text, language), ""])
+    def __init__(self, text: str, syntax: Syntax) -> None:
+        self._text, self._hint = text, syntax.hint
+        self._tokens = deque([*_tokenize(text, syntax), ""])
 
-    def whole(self) -> Term:
-        term = self._joined()
+    def parse_all(self) -> Term:
+        term = self._parse_operations()
         self._expect("")
         return term
 
-    def _joined(self, loosest: int = OR) -> Term:
-        term, compared = self._single(), False
-        while isinstance(sign := self._left[0], str) and BINDINGS.get(sign, -1) >= loosest:
+    def _parse_operations(self, loosest: int = OR) -> Term:
+        term, compared = self._parse_primary(), False
+        while isinstance(sign := self._tokens[0], str) and BINDINGS.get(sign, -1) >= loosest:
             if compared and BINDINGS[sign] == COMPARISON:
                 raise Refusal(
                     f"{quoted(self._text)} has two comparisons in a row. Join them with “and”."
                 )
             compared = BINDINGS[sign] == COMPARISON
-            self._left.popleft()
-            term = Operation(term, sign, self._joined(BINDINGS[sign] + 1))
+            self._tokens.popleft()
+            term = Operation(term, sign, self._parse_operations(BINDINGS[sign] + 1))
         return term
 
-    def _single(self) -> Term:
-        token = self._left.popleft()
+    def _parse_primary(self) -> Term:
+        token = self._tokens.popleft()
         if not isinstance(token, str):
             return token
         if token == "+":
-            return self._single()
+            return self._parse_primary()
         if token == "-":
-            return Negative(self._single())
+            return Negative(self._parse_primary())
         if token in _FUNCTIONS:
-            return self._call(token)
+            return self._parse_call(token)
         if token != "(":
-            self._refuse()
-        term = self._joined()
+            self._refuse_as_incomplete()
+        term = self._parse_operations()
         self._expect(")")
         return term
 
-    def _call(self, function: str) -> Call:
+    def _parse_call(self, function: str) -> Call:
         arguments = []
-        if self._take("("):
-            arguments.append(self._joined())
-            while self._take(","):
-                arguments.append(self._joined())
+        if self._accept("("):
+            arguments.append(self._parse_operations())
+            while self._accept(","):
+                arguments.append(self._parse_operations())
             self._expect(")")
         takes_several = function in ("min", "max")
         if not arguments or takes_several != (len(arguments) > 1):
@@ -299,15 +301,16 @@ class _Parser:
             raise Refusal(f"{function} takes {takes} in brackets, as in {_FUNCTIONS[function]}.")
         return Call(function, tuple(arguments))
 
-    def _take(self, symbol: str) -> bool:
-        if self._left[0] != symbol:
+    def _accept(self, symbol: str) -> bool:
+        """Consume the next token if it is this symbol, and return whether it was."""
+        if self._tokens[0] != symbol:
             return False
-        self._left.popleft()
+        self._tokens.popleft()
         return True
 
     def _expect(self, symbol: str) -> None:
-        if not self._take(symbol):
-            self._refuse()
+        if not self._accept(symbol):
+            self._refuse_as_incomplete()
 
-    def _refuse(self) -> NoReturn:
-        raise Refusal(f"{quoted(self._text)} has a number, sign or bracket missing. {self._how}")
+    def _refuse_as_incomplete(self) -> NoReturn:
+        raise Refusal(f"{quoted(self._text)} has a number, sign or bracket missing. {self._hint}")
