@@ -55,13 +55,13 @@ def test_any_other_formula_is_left_out_and_named(formula):
 )
 def test_an_effect_on_the_maximum_is_applied(stored, value, mode, expected):
     reading = reading_of(foundry(hp={"max": stored}, effects=[effect(MAX, value, mode)]))
-    assert reading.form[0] == expected and expected in reading.max_hp_working
+    assert reading.form[0] == expected and expected in reading.max_hp.working
 
 
 def test_exhaustion_is_not_applied_twice():
     halving = effect(MAX, "0.5", 1, name="Exhaustion 4")
     reading = reading_of(foundry(attributes={"exhaustion": 4}, effects=[halving]))
-    assert (reading.form[0], reading.wear.exhaustion) == ("44", 4)
+    assert (reading.form[0], reading.state.exhaustion) == ("44", 4)
 
 
 @pytest.mark.parametrize(
@@ -100,8 +100,8 @@ TEMPORARY_MAXIMUMS = {
 def test_a_temporary_maximum_is_kept_apart_from_the_lasting_one(case):
     file, raised, lowered = TEMPORARY_MAXIMUMS[case]
     reading = reading_of(file)
-    assert (reading.form[:3], reading.other_max_hp) == (("44", "5d10", "+2"), ())
-    assert (reading.wear.raised, reading.wear.lowered) == (raised, lowered)
+    assert (reading.form[:3], reading.max_hp_choices) == (("44", "5d10", "+2"), ())
+    assert (reading.state.raised, reading.state.lowered) == (raised, lowered)
     assert noted(reading, "temporary")
 
 
@@ -144,18 +144,18 @@ def test_flat_hp_are_told_from_healing(group, more, attunes, expected):
 
 @pytest.mark.parametrize(
     ("stored", "damage", "offered"),
-    [(13, 0, ()), (14, 0, (24,)), (50, 0, (60,)), (51, 0, ()), (20, 30, (30,)), (20, 31, ())],
+    [(13, 0, None), (14, 0, 24), (50, 0, 60), (51, 0, None), (20, 30, 30), (20, 31, None)],
 )
 def test_a_stored_figure_is_offered_only_if_the_character_could_have_it(stored, damage, offered):
     """Five levels of d10 give from 10 + 4 × 1 to 5 × 10."""
     reading = reading_of(beyond(baseHitPoints=stored, removedHitPoints=damage))
-    assert (reading.form[0], reading.other_max_hp) == ("44", offered)
+    assert (reading.form[0], reading.max_hp_choices) == ("44", (44, offered) if offered else ())
     assert noted(reading, str(stored + 10))
 
 
 def test_with_no_hp_recorded_the_average_is_the_only_reading():
     reading = reading_of(foundry(classes=[foundry_class(hp={"9": "avg"})]))
-    assert (reading.form[0], reading.other_max_hp) == ("44", ()) and noted(reading, "assumed")
+    assert (reading.form[0], reading.max_hp_choices) == ("44", ()) and noted(reading, "assumed")
 
 
 @pytest.mark.parametrize(

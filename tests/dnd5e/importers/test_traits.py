@@ -64,7 +64,7 @@ both_formats = pytest.mark.parametrize("file_with", [in_beyond, in_foundry])
     ],
 )
 def test_a_whole_name_in_the_right_group_gives_a_trait(file_with, group, name, traits):
-    assert reading_of(file_with(group, name)).traits == traits
+    assert reading_of(file_with(group, name)).trait_values == traits
 
 
 @both_formats
@@ -77,14 +77,14 @@ def test_a_song_grows_with_bard_levels_alone(file_with, level, die):
         file["classes"].append(beyond_class(3, 10, first=False))
     else:
         file["items"].append(foundry_class(3, name="Fighter"))
-    assert reading_of(file).traits == {"song-of-rest": die}
+    assert reading_of(file).trait_values == {"song-of-rest": die}
 
 
 @both_formats
 def test_reliable_talent_needs_proficiency_in_medicine(file_with):
-    assert not reading_of(file_with("class", "Reliable Talent")).traits
+    assert not reading_of(file_with("class", "Reliable Talent")).trait_values
     trained = file_with("class", "Reliable Talent", trained=True)
-    assert reading_of(trained).traits == {"reliable-talent": "on"}
+    assert reading_of(trained).trait_values == {"reliable-talent": "on"}
 
 
 def with_ring(*modifiers, name="Ring", attuned=True):
@@ -157,13 +157,13 @@ FILES = {
 @pytest.mark.parametrize("case", FILES)
 def test_items_effects_and_flags(case):
     file, traits = FILES[case]
-    assert reading_of(file).traits == traits
+    assert reading_of(file).trait_values == traits
 
 
 def test_a_paladins_aura_does_not_help_their_own_death_saves():
     aura = effect(SAVES, "@abilities.int.mod", name="Aura of Protection")
     reading = reading_of(foundry(foundry_feature("Aura of Protection", "class", aura)))
-    assert not reading.traits and "conscious" in reading.notes[0]
+    assert not reading.trait_values and "conscious" in reading.notes[0]
 
 
 @settings(max_examples=400)
@@ -173,10 +173,10 @@ def test_a_damaged_file_is_refused_or_gives_only_possible_values(file, data):
         reading = reading_of(mutate(file, data))
     except Refusal:
         return
-    assert -10 <= int(reading.traits.get("save-bonus", 0)) <= 20
-    assert all(1 <= hp <= 9999 for hp in reading.other_max_hp)
-    if reading.wear.raised or reading.wear.lowered:
-        assert reading.wear.lowered < int(reading.form[0]) + reading.wear.raised <= 9999
+    assert -10 <= int(reading.trait_values.get("save-bonus", 0)) <= 20
+    assert all(1 <= hp <= 9999 for hp in reading.max_hp_choices)
+    if reading.state.raised or reading.state.lowered:
+        assert reading.state.lowered < int(reading.form[0]) + reading.state.raised <= 9999
 
 
 def con_save_from(feature, first):
@@ -207,7 +207,7 @@ def proficient_in_foundry(*items):
     ],
 )
 def test_proficiency_in_constitution_saves(file, has):
-    assert ("con-save" in reading_of(file).traits) == has
+    assert ("con-save" in reading_of(file).trait_values) == has
 
 
 def test_a_save_bonus_names_what_gives_it():
@@ -217,7 +217,7 @@ def test_a_save_bonus_names_what_gives_it():
         beyond(inventory=[beyond_item(9, cloak)], modifiers=bonus),
         foundry(foundry_item(effect(SAVES, "1", name=cloak), equipped=True)),
     ):
-        assert reading_of(file).trait_origins == {"save-bonus": f"“{cloak}”"}
+        assert reading_of(file).traits["save-bonus"].origin == f"“{cloak}”"
 
 
 @pytest.mark.parametrize(
@@ -245,6 +245,6 @@ def test_a_translated_foundry_sheet_reads_as_the_english_one(kept, of_the_trait,
     trait = foundry_feature("Zähigkeit", "race") | kept(of_the_trait)
     kit = foundry_item(name="Verbandszeug", uses=uses) | kept(of_the_kit)
     reading = reading_of(foundry(trait, kit))
-    assert reading.traits == {"relentless": "on"}
+    assert reading.trait_values == {"relentless": "on"}
     assert reading.form == reading_of(foundry(foundry_item(name="Healer's Kit", uses=uses))).form
     assert reading.form != reading_of(foundry()).form

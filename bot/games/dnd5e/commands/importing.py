@@ -1,4 +1,4 @@
-"""Showing what a character file or Avrae's sheet says, and saving it if the player agrees."""
+"""Previewing a character from a file or Avrae's sheet, editing it, and saving it."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -13,8 +13,9 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT, Character, Condition
 from bot.games.dnd5e.commands import sheet_form, traits
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.importers import imported
 from bot.games.dnd5e.importers.character_files import BEYOND_ADDRESS
-from bot.games.dnd5e.importers.findings import Reading, file_hp, is_stable, worn
+from bot.games.dnd5e.importers.imported import ImportedCharacter, current_hp, is_stable
 from bot.games.dnd5e.rests import fights
 from bot.games.dnd5e.rules import dying, hit_points
 from bot.games.dnd5e.rules.sheet import Sheet, Traits
@@ -25,22 +26,23 @@ from bot.play.characters import editing, roster
 from bot.play.names import namesake
 
 _MOST_NOTES = 12
-_RENAME = {
+_NAME_TAKEN_ADVICE = {
     "file": "Import again, and give another name in the name option.",
     "sheet": "Only their player or a GM can update them.",
 }
 
 
 class Import(Action, frozen=True):
-    """`edited` holds the form's values once the player has changed them.
+    """Preview, edit or save an imported character. `edited` has the form's changed values.
 
-    `updates` and `kits` are the character, and their kit uses, as the preview last showed them.
+    `updates` is the id of the character that the last preview would update, and `kits` is the
+    count of kit uses that it showed.
     """
 
     corrects = True
     lasts = "campaign"
     in_story = "Updated"
-    reading: Reading
+    reading: ImportedCharacter
     step: Literal["preview", "edit", "save"] = "preview"
     edited: tuple[str, ...] | None = None
     updates: int | None = None
@@ -48,16 +50,16 @@ class Import(Action, frozen=True):
     take_hp: bool = False
 
 
-def _existing(turn: Turn5e, reading: Reading) -> tuple[str, Character5e | None]:
+def _find_namesake(turn: Turn5e, reading: ImportedCharacter) -> tuple[str, Character5e | None]:
+    """Return the name to save under, and the existing character that the import would update."""
     try:
         name = read_name(reading.name)
     except Refusal as problem:
         raise Refusal(f"{problem} The name option of /character import can give another.") from None
     existing = namesake(turn.campaign, name)
     if existing and not turn.may_act_for(existing):
-        raise Refusal(
-            f"Someone else's character is called {existing.name}. {_RENAME[reading.medium]}"
-        )
+        advice = _NAME_TAKEN_ADVICE[reading.medium]
+        raise Refusal(f"Someone else's character is called {existing.name}. {advice}")
     if existing is None:
         roster.require_room(turn.campaign)
     return (existing.name if existing else name), existing
@@ -68,27 +70,27 @@ def _may_take_hp(turn: Turn5e, existing: Character5e) -> bool:
     return not existing.sheet.dead and existing.id not in turn.campaign.resting
 
 
-def _sheet(
+def _build_sheet(
     turn: Turn5e, action: Import, values: Sequence[str], existing: Character5e | None
 ) -> Sheet:
     house = turn.house
     sheet = sheet_form.read_form(values)
-    wear = action.reading.wear
+    state = action.reading.state
     if existing is None:
-        sheet = worn(sheet, wear, house)
-    elif action.take_hp:
-        sheet = sheet_form.revise(existing.sheet, sheet, house, turn.actor.gm)
-        sheet = hit_points.set_hp(sheet, file_hp(sheet.max_hp, wear), house)
-        if action.reading.medium == "sheet":
-            sheet = replace(sheet, temp=min(MAX_AMOUNT, wear.temp))
+        sheet = imported.apply_current_state(sheet, action.reading, house)
     else:
         sheet = sheet_form.revise(existing.sheet, sheet, house, turn.actor.gm)
-    return replace(sheet, traits=traits.with_values(sheet.traits, action.reading.traits))
+    if existing and action.take_hp:
+        sheet = hit_points.set_hp(sheet, current_hp(sheet.max_hp, state), house)
+        if action.reading.medium == "sheet":
+            sheet = replace(sheet, temp=min(MAX_AMOUNT, state.temp))
+    return replace(sheet, traits=traits.with_values(sheet.traits, action.reading.trait_values))
 
 
 def bring(turn: Turn5e, action: Import) -> Card:
+    """Carry out one step of an import, or preview again if its target has changed."""
     reading = action.reading
-    name, existing = _existing(turn, reading)
+    name, existing = _find_namesake(turn, reading)
     values = action.edited or reading.form
     if (updates := existing.id if existing else None) != action.updates:
         action = replace(action, step="preview", updates=updates, kits=values[-1], take_hp=False)
@@ -103,14 +105,14 @@ def bring(turn: Turn5e, action: Import) -> Card:
     if action.step == "edit":
 
         def accept(answers: Sequence[str]) -> tuple[str, ...]:
-            _sheet(turn, action, answers, existing)
+            _build_sheet(turn, action, answers, existing)
             return tuple(answers)
 
         values = turn.fill(Form(name, sheet_form.FORM, values), accept)
         action = replace(action, edited=values)
     if action.step != "save":
         return _preview(turn, replace(action, step="preview"), name, values)
-    card = _save(turn, action, name, _sheet(turn, action, values, existing))
+    card = _save(turn, action, name, _build_sheet(turn, action, values, existing))
     return fights.with_offer(turn, card) if reading.medium == "sheet" else card
 
 
@@ -120,26 +122,26 @@ def _save(turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
         if action.take_hp:
             fights.mark(turn, [existing], updated=True)
         return editing.rewrite(turn, existing, sheet, f"{name} is updated from {reading.source}")
-    if is_stable(sheet, reading.wear):
+    if is_stable(sheet, reading.state):
         sheet = dying.stabilise(sheet, turn.house, turn.dice(Character(turn.serial, name, sheet)))
     return editing.enlist(turn, name, sheet, turn.actor.user)
 
 
-def _newcomers_notes(sheet: Sheet, reading: Reading) -> list[str]:
-    wear, notes = reading.wear, []
-    if is_stable(sheet, wear):
+def _new_character_notes(sheet: Sheet, reading: ImportedCharacter) -> list[str]:
+    state, notes = reading.state, []
+    if is_stable(sheet, state):
         notes.append("Stable at 0 HP. The hours until they wake are rolled when you save.")
-    cut = sheet.exhaustion < wear.exhaustion or (sheet.dying and sheet.failures < wear.failures)
-    if cut and not sheet.dead:
+    fewer_failures = sheet.dying and sheet.failures < state.failures
+    if (fewer_failures or sheet.exhaustion < state.exhaustion) and not sheet.dead:
         notes.append(
             "Their exhaustion or failed saves would be fatal here, so they stop one short."
         )
-    if (wear.hp or 0) > sheet.changed_max:
-        notes.append(f"The {reading.medium} has {wear.hp} current HP, above this max. Check both.")
+    if (state.hp or 0) > sheet.changed_max:
+        notes.append(f"The {reading.medium} has {state.hp} current HP, above this max. Check both.")
     return notes
 
 
-def _numbers(name: str, sheet: Sheet, house: HouseRules, stable: bool) -> Section:
+def _summary_section(name: str, sheet: Sheet, house: HouseRules, stable: bool) -> Section:
     condition = sheet.status(house).condition
     if stable:
         condition, sheet = Condition.STABLE, replace(sheet, successes=0, failures=0)
@@ -147,50 +149,50 @@ def _numbers(name: str, sheet: Sheet, house: HouseRules, stable: bool) -> Sectio
         sheet_text.summary(sheet, house),
         f"Con {signed(sheet.con)} · Medicine {signed(sheet.medicine)}",
     ]
-    if usual := sheet_text.changed_max(sheet, house):
-        lines.append(f"Usual max HP {usual}")
+    if usual_max := sheet_text.changed_max(sheet, house):
+        lines.append(f"Usual max HP {usual_max}")
     if sheet.traits != Traits():
         lines.append(f"Traits: {', '.join(traits_listed(sheet.traits))}")
     return Section(heading(name, condition), lines)
 
 
-def _update(turn: Turn5e, existing: Character5e, sheet: Sheet, action: Import) -> Section:
-    whose: Line = f"This updates your {existing.name}."
+def _changes_section(turn: Turn5e, existing: Character5e, sheet: Sheet, action: Import) -> Section:
+    intro: Line = f"This updates your {existing.name}."
     if existing.owner is None:
-        whose = f"This updates the NPC {existing.name}."
+        intro = f"This updates the NPC {existing.name}."
     elif existing.owner != turn.actor.user:
-        whose = (
+        intro = (
             f"⚠️ This updates {existing.name}, who is played by ",
             Mention("user", existing.owner),
             ".",
         )
     changed = changes(*(turn.sheets.whole(s) for s in (existing.sheet, sheet)))
     kept = "spent dice and history" if action.take_hp else "damage, spent dice and history"
-    lines = [whose, *(changed or ["Nothing."]), f"Their {kept} are kept."]
-    in_file = traits_listed(traits.with_values(Traits(), action.reading.traits))
+    lines = [intro, *(changed or ["Nothing."]), f"Their {kept} are kept."]
+    in_file = traits_listed(traits.with_values(Traits(), action.reading.trait_values))
     if others := [trait for trait in traits_listed(sheet.traits) if trait not in in_file]:
         lines.append(f"Not in the {action.reading.medium}, and kept too: {', '.join(others)}.")
     return Section("What Save changes", lines)
 
 
-def _alternatives(
+def _alternative_buttons(
     turn: Turn5e,
     action: Import,
     values: tuple[str, ...],
     existing: Character5e | None,
     sheet: Sheet | None,
 ) -> list[Button]:
+    """Return the buttons that switch to the other max HP, or between the file's HP and ours."""
     reading = action.reading
-    maximums = dict.fromkeys([reading.form[0], *map(str, reading.other_max_hp)])
     buttons = [
         Button(f"Use max HP {hp}", replace(action, edited=(hp, *values[1:])))
-        for hp in maximums
-        if hp != values[0] and len(maximums) > 1
+        for hp in map(str, reading.max_hp_choices)
+        if hp != values[0]
     ]
     if existing and sheet and action.take_hp:
         buttons.append(Button("Keep their damage", replace(action, take_hp=False)))
     elif existing and sheet and _may_take_hp(turn, existing):
-        hp = min(file_hp(sheet.max_hp, reading.wear), turn.sheets.gauges(sheet)["HP"].full or 0)
+        hp = min(current_hp(sheet.max_hp, reading.state), turn.sheets.gauges(sheet)["HP"].full or 0)
         if hp != sheet.hp:
             buttons.append(
                 Button(f"Take the {reading.medium}'s HP: {hp}", replace(action, take_hp=True))
@@ -200,26 +202,26 @@ def _alternatives(
 
 def _preview(turn: Turn5e, action: Import, name: str, values: tuple[str, ...]) -> Card:
     reading, existing, sheet = action.reading, namesake(turn.campaign, name), None
-    notes = list(dict.fromkeys(reading.notes))
+    notes = list(reading.notes)
     buttons = [Button("Edit", replace(action, step="edit"), "primary"), Button("Cancel", Cancel())]
     try:
-        sheet = _sheet(turn, action, values, existing)
+        sheet = _build_sheet(turn, action, values, existing)
     except Refusal as problem:
         sections = [
             Section(f"{name} cannot be saved yet", [*str(problem).splitlines(), "Press Edit."])
         ]
     else:
         buttons.insert(0, Button("Save", replace(action, step="save"), "good"))
-        stable = existing is None and is_stable(sheet, reading.wear)
-        sections = [_numbers(name, sheet, turn.house, stable)]
+        stable = existing is None and is_stable(sheet, reading.state)
+        sections = [_summary_section(name, sheet, turn.house, stable)]
         if existing:
-            sections.append(_update(turn, existing, sheet, action))
+            sections.append(_changes_section(turn, existing, sheet, action))
         else:
-            notes += _newcomers_notes(sheet, reading)
-    workings = [f"Max HP: {reading.max_hp_working}", f"Medicine: {reading.medicine_working}"]
+            notes += _new_character_notes(sheet, reading)
+    workings = [f"Max HP: {reading.max_hp.working}", f"Medicine: {reading.medicine.working}"]
     if existing and reading.medicine_guessed and not action.edited:
         workings[-1] += f". That is only a guess, so their {values[-2]} is kept"
-    workings += [f"{traits.NAMES[name]}: from {why}" for name, why in reading.trait_origins.items()]
+    workings += [f"{traits.NAMES[key]}: from {t.origin}" for key, t in reading.traits.items()]
     sections.append(
         Section(f"In the {reading.medium}" if action.edited else "How it was worked out", workings)
     )
@@ -227,7 +229,7 @@ def _preview(turn: Turn5e, action: Import, name: str, values: tuple[str, ...]) -
         notes[_MOST_NOTES:] = ["There is more of this kind: check every number."]
     if notes:
         sections.append(Section("⚠️ Check these", notes))
-    controls = [buttons, _alternatives(turn, action, values, existing, sheet)]
+    controls = [buttons, _alternative_buttons(turn, action, values, existing, sheet)]
     return Card(
         f"From {reading.source}",
         ["Nothing is stored until you press Save."],

@@ -10,13 +10,11 @@ from bot.engine.actions import Embed, Message
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.importers import avrae_sheet
 from bot.games.dnd5e.importers.avrae_sheet import (
-    IN_A_FIGHT,
-    OUT_OF_A_FIGHT,
+    COMBAT_HP,
+    SHEET_HP,
     HitPoints,
-    cleaned,
-    hp_in,
-    lines_of,
-    require_within_limit,
+    clean_lines,
+    clean_text,
 )
 
 _HP_FIELD, _SAVES_FIELD = "hit points", "death saves"
@@ -26,18 +24,18 @@ _NAME = r"(?P<name>[^<]{1,100}?)"
 _INITIATIVE = r"(?:# ?)?-?[0-9]{1,9}:"
 _PLACE = rf"(?:{_INITIATIVE} |- )?"
 _ROW = re.compile(rf"(?:{_INITIATIVE}|- |(?=.*<))(?P<name>[^<(]+)")
-_CHANGED_IN_A_FIGHT = re.compile(rf"{_NAME}: {IN_A_FIGHT}")
-_CHANGED_OUT_OF_A_FIGHT = re.compile(rf"{_NAME}: {OUT_OF_A_FIGHT}")
-_LISTED = re.compile(rf"{_PLACE}{_NAME} {IN_A_FIGHT}")
+_COMBAT_CHANGE = re.compile(rf"{_NAME}: {COMBAT_HP}")
+_SHEET_CHANGE = re.compile(rf"{_NAME}: {SHEET_HP}")
+_TRACKER_ENTRY = re.compile(rf"{_PLACE}{_NAME} {COMBAT_HP}")
 _LARGE_GROUP = re.compile(rf"{_PLACE}{_NAME} \([0-9]+ combatants\)")
-_RESTED = re.compile(rf"{_NAME} (?:took a (?:Long|Short) Rest|reset all counters)!")
-_SAVED = re.compile(rf"{_NAME} (?:makes|succeeds|fails) a Death Save!")
-_FATE = re.compile(rf"{_NAME} is (?:(?P<up>UP with 1 HP)|STABLE|DEAD)!")
+_REST_TITLE = re.compile(rf"{_NAME} (?:took a (?:Long|Short) Rest|reset all counters)!")
+_DEATH_SAVE_TITLE = re.compile(rf"{_NAME} (?:makes|succeeds|fails) a Death Save!")
+_DEATH_SAVE_FOOTER = re.compile(rf"{_NAME} is (?:(?P<up>UP with 1 HP)|STABLE|DEAD)!")
 _SAVES = re.compile(r"F (?P<failures>[〇◉]{3}) \| (?P<successes>[〇◉]{3}) S")
 # What only Avrae writes, and nobody types into Update HP. People do type "9/27 (+4 temp)".
 _CHANGE = r"/[0-9]+(?: \([0-9]+ temp\) \(| \((?!\+[0-9]+ temp\))(?:[+-][0-9]|[^=]{1,200}=))"
-_SIGNS = re.compile(
-    rf"{IN_A_FIGHT}|{_CHANGE}|{_SAVES.pattern}| \([0-9]+ combatants\)$"
+_AVRAE_MARKERS = re.compile(
+    rf"{COMBAT_HP}|{_CHANGE}|{_SAVES.pattern}| \([0-9]+ combatants\)$"
     r"|^Hit Points$|^Proficiency Bonus:"
 )
 
@@ -55,11 +53,11 @@ class Combatant(Struct, frozen=True):
     saves: DeathSaves | None = None
 
 
-class Findings(Struct, frozen=True):
-    """Each name once, in the message's order. Names given HP that disagree are only `unclear`.
+class HPReport(Struct, frozen=True):
+    """The HP that one message gives, with each combatant once and in the message's order.
 
-    `groups` are those too large for the tracker to list their members, and `unread` has the start
-    of each of its lines that gives no HP.
+    `unclear` has the names that were given conflicting HP. `groups` are too large for the tracker
+    to list their members, and `unread` has the start of each tracker row that gives no HP.
     """
 
     combatants: tuple[Combatant, ...]
@@ -70,53 +68,54 @@ class Findings(Struct, frozen=True):
 
 
 class _Mention(Struct, frozen=True):
-    """A combatant as one line gives them. A line that reports a change outdates those above it."""
+    """A combatant's numbers on one line. A line that reports a change overrides earlier ones."""
 
     combatant: Combatant
     is_change: bool = False
 
 
-def _in_a_fight(found: re.Match[str]) -> Combatant:
-    return Combatant(found["name"], None if found["hidden"] else hp_in(found))
-
-
-def _on_line(line: str) -> _Mention | None:
-    if found := _CHANGED_IN_A_FIGHT.match(line):
-        return _Mention(_in_a_fight(found), is_change=True)
-    if found := _LISTED.match(line):
-        return _Mention(_in_a_fight(found))
-    found = _CHANGED_OUT_OF_A_FIGHT.fullmatch(line)
+def _parse_line(line: str) -> _Mention | None:
+    change = _COMBAT_CHANGE.match(line)
+    if found := change or _TRACKER_ENTRY.match(line):
+        hit_points = None if found["hidden"] else avrae_sheet.hit_points_from_match(found)
+        return _Mention(Combatant(found["name"], hit_points), is_change=bool(change))
+    found = _SHEET_CHANGE.fullmatch(line)
     if found and found["name"].casefold() not in _LABELS:
-        return _Mention(Combatant(found["name"], hp_in(found)), is_change=True)
+        return _Mention(
+            Combatant(found["name"], avrae_sheet.hit_points_from_match(found)), is_change=True
+        )
     return None
 
 
-def _on_lines(lines: list[str]) -> Iterator[_Mention]:
-    for mention in filter(None, map(_on_line, lines)):
+def _parse_lines(lines: list[str]) -> Iterator[_Mention]:
+    for mention in filter(None, map(_parse_line, lines)):
         # After an open bracket, what looks like HP is a note about someone who has none.
         name = mention.combatant.name
         if name.count("(") <= name.count(")"):
             yield mention
 
 
-def _field(embed: Embed, label: str, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
-    values = (value for name, value in embed.fields if cleaned(name).casefold() == label)
-    lines = lines_of(next(values, ""))
+def _match_field(embed: Embed, label: str, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+    values = (value for name, value in embed.fields if clean_text(name).casefold() == label)
+    lines = clean_lines(next(values, ""))
     return re.fullmatch(pattern, lines[0]) if lines else None
 
 
-def _in_fields(embed: Embed) -> Combatant | None:
+def _parse_embed(embed: Embed) -> Combatant | None:
     """Return the character whose status, rest or death save the embed is."""
-    title = cleaned(embed.title)
-    saved, fate = _SAVED.fullmatch(title), _FATE.fullmatch(cleaned(embed.footer))
-    named = _RESTED.fullmatch(title) or saved or fate
-    if not (name := named["name"] if named else cleaned(embed.author)):
+    title = clean_text(embed.title)
+    saved, fate = (
+        _DEATH_SAVE_TITLE.fullmatch(title),
+        _DEATH_SAVE_FOOTER.fullmatch(clean_text(embed.footer)),
+    )
+    named = _REST_TITLE.fullmatch(title) or saved or fate
+    if not (name := named["name"] if named else clean_text(embed.author)):
         return None
-    marks, saves = _field(embed, _SAVES_FIELD, _SAVES), None
+    marks, saves = _match_field(embed, _SAVES_FIELD, _SAVES), None
     if marks:
         saves = DeathSaves(marks["successes"].count("◉"), marks["failures"].count("◉"))
-    if found := _field(embed, _HP_FIELD, OUT_OF_A_FIGHT):
-        hit_points = hp_in(found)
+    if found := _match_field(embed, _HP_FIELD, SHEET_HP):
+        hit_points = avrae_sheet.hit_points_from_match(found)
         # Above 0 HP, any saves are left over from an earlier fall.
         return Combatant(name, hit_points, saves if hit_points.current <= 0 else None)
     if fate and fate["up"]:
@@ -126,47 +125,41 @@ def _in_fields(embed: Embed) -> Combatant | None:
     return None
 
 
-def _copied_embeds(lines: list[str]) -> list[Embed]:
+def _rebuild_pasted_embeds(lines: list[str]) -> list[Embed]:
     """Rebuild embeds that were copied by hand, which puts each part on a line of its own."""
     embeds = [Embed()]
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        if _RESTED.fullmatch(line) or _SAVED.fullmatch(line):
+        if _REST_TITLE.fullmatch(line) or _DEATH_SAVE_TITLE.fullmatch(line):
             embeds.append(Embed(title=line))
-        elif _FATE.fullmatch(line):
+        elif _DEATH_SAVE_FOOTER.fullmatch(line):
             embeds[-1] = replace(embeds[-1], footer=line)
         elif line.casefold() in (_HP_FIELD, _SAVES_FIELD):
-            if line.casefold() == _HP_FIELD and not _RESTED.fullmatch(above):
+            if line.casefold() == _HP_FIELD and not _REST_TITLE.fullmatch(above):
                 embeds.append(Embed(author=above))
             embeds[-1] = replace(embeds[-1], fields=(*embeds[-1].fields, (line, below)))
     return embeds
 
 
-def _mentions(message: Message) -> Iterator[_Mention]:
-    lines = lines_of(message.content)
-    yield from _on_lines(lines)
-    for embed in (*_copied_embeds(lines), *message.embeds):
-        if combatant := _in_fields(embed):
+def _find_mentions(message: Message) -> Iterator[_Mention]:
+    lines = clean_lines(message.content)
+    yield from _parse_lines(lines)
+    for embed in (*_rebuild_pasted_embeds(lines), *message.embeds):
+        if combatant := _parse_embed(embed):
             yield _Mention(combatant, is_change=bool(embed.title))
-        yield from _on_lines(lines_of(embed.footer))
+        yield from _parse_lines(clean_lines(embed.footer))
     for name, hit_points in avrae_sheet.named_hit_points(message):
         yield _Mention(Combatant(name, hit_points))
 
 
-def _maximum(combatant: Combatant) -> int | None:
-    return combatant.hit_points.maximum if combatant.hit_points else None
-
-
-def _agrees(mention: _Mention, earlier: Combatant) -> bool:
-    """Return whether both can be one combatant: unchanged, or since hurt or healed."""
+def _can_be_same_combatant(mention: _Mention, earlier: Combatant) -> bool:
+    """Return whether a mention repeats earlier numbers, or is a change with the same max HP."""
+    new, old = mention.combatant.hit_points, earlier.hit_points
     if mention.is_change:
-        return _maximum(mention.combatant) == _maximum(earlier)
-    return (mention.combatant.hit_points, mention.combatant.saves) == (
-        earlier.hit_points,
-        earlier.saves,
-    )
+        return (new and new.maximum) == (old and old.maximum)
+    return new == old and mention.combatant.saves == earlier.saves
 
 
-def _unread(lines: list[str]) -> Iterator[str]:
+def _rows_without_hp(lines: list[str]) -> Iterator[str]:
     for line, below in zip(lines, [*lines[1:], ""], strict=True):
         heads_a_group = below.startswith("- ") and not line.startswith("- ") and "<" not in line
         is_read = heads_a_group or _LARGE_GROUP.fullmatch(line) or gives_hit_points(line)
@@ -174,17 +167,17 @@ def _unread(lines: list[str]) -> Iterator[str]:
             yield row["name"].strip()
 
 
-def read_hit_points(message: Message) -> Findings:
+def read_hit_points(message: Message) -> HPReport:
     """Return everyone whose HP the message gives, or refuse with what was looked for."""
-    require_within_limit(message)
+    avrae_sheet.require_message_size(message)
     latest: dict[str, Combatant] = {}
     unclear = set()
-    for mention in _mentions(message):
+    for mention in _find_mentions(message):
         key = mention.combatant.name.casefold()
-        if key in latest and not _agrees(mention, latest[key]):
+        if key in latest and not _can_be_same_combatant(mention, latest[key]):
             unclear.add(key)
         latest[key] = mention.combatant
-    lines = lines_of(message.content)
+    lines = clean_lines(message.content)
     groups = tuple(group["name"] for group in map(_LARGE_GROUP.fullmatch, lines) if group)
     is_tracker = bool(groups) or any(re.match(_INITIATIVE, line) for line in lines)
     if not (latest or groups):
@@ -192,20 +185,20 @@ def read_hit_points(message: Message) -> Findings:
             "I found no HP there. I look for Avrae's initiative tracker, an attack's or spell's "
             "result, !g hp, !g status, !g ds, a rest or !sheet, with HP such as “Pip: 22/45”."
         )
-    return Findings(
+    return HPReport(
         tuple(combatant for key, combatant in latest.items() if key not in unclear),
         tuple(combatant.name for key, combatant in latest.items() if key in unclear),
         groups,
-        tuple(_unread(lines)) if is_tracker else (),
+        tuple(_rows_without_hp(lines)) if is_tracker else (),
         is_tracker,
     )
 
 
 def is_from_avrae(text: str) -> bool:
     """Return whether pasted text has HP written as only Avrae writes them."""
-    return any(map(_SIGNS.search, lines_of(text)))
+    return any(map(_AVRAE_MARKERS.search, clean_lines(text)))
 
 
 def gives_hit_points(line: str) -> bool:
     """Return whether one line names someone, and gives their HP."""
-    return any(_on_lines(lines_of(line)))
+    return any(_parse_lines(clean_lines(line)))

@@ -1,8 +1,7 @@
-"""What both formats share: fifth edition's sums, and the traits that named features give."""
+"""Fifth edition's character arithmetic, and the traits that named features give, for importers."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from string import capwords
 
 from msgspec import Struct
@@ -17,8 +16,8 @@ Feature = tuple[str, str]
 
 SONG_OF_REST = ("class", "song of rest")
 _RELIABLE_TALENT = ("class", "reliable talent")
-_GROUPS = {"race": "species trait", "feat": "feat", "class": "class feature", "item": "item"}
-_TRAITS = {
+_GROUP_NAMES = {"race": "species trait", "feat": "feat", "class": "class feature", "item": "item"}
+_TRAIT_OF_FEATURE = {
     ("race", "lucky"): "halfling-luck",
     ("race", "luck"): "halfling-luck",
     ("race", "halfling luck"): "halfling-luck",
@@ -32,18 +31,18 @@ _TRAITS = {
     ("item", "periapt of wound closure"): "periapt",
 }
 _PROFICIENT_IN_EVERY_SAVE = {("class", "diamond soul"), ("class", "disciplined survivor")}
-_SONG_DICE = {17: "d12", 13: "d10", 9: "d8"}
+_SONG_DIE_BY_LEVEL = {17: "d12", 13: "d10", 9: "d8"}
 
 
-class Gift(Struct, frozen=True):
+class ImportedTrait(Struct, frozen=True):
     """Where a trait came from, and its value as /character traits takes it."""
 
     origin: str
     value: str = "on"
 
 
-class Gifts(Struct, frozen=True, kw_only=True):
-    """All that a file says which bears on traits."""
+class TraitSources(Struct, frozen=True, kw_only=True):
+    """Everything in a character file that decides which traits the character has."""
 
     features: Set[Feature]
     save_bonus: int
@@ -56,51 +55,53 @@ class Gifts(Struct, frozen=True, kw_only=True):
     bard_level: int
 
 
-def bare_name(name: str) -> str:
+def simple_name(name: str) -> str:
     """Return one spelling for `Healer's Kit`, `healers-kit` and `Healer's Kit (2024)`."""
     words = re.split(r"[(\[]", folded(name))[0]
     return " ".join(words.replace("'", "").replace("-", " ").split())
 
 
 def is_healers_kit(name: str) -> bool:
-    return bare_name(name).startswith("healers kit")
+    return simple_name(name).startswith("healers kit")
 
 
-def _origin(feature: Feature) -> str:
+def _describe_feature(feature: Feature) -> str:
     group, name = feature
-    return f"the {_GROUPS[group]} {capwords(name).replace(' Of ', ' of ')}"
+    return f"the {_GROUP_NAMES[group]} {capwords(name).replace(' Of ', ' of ')}"
 
 
-def traits(gifts: Gifts, notes: list[str]) -> dict[str, Gift]:
-    """Return each trait that the file gives, by name."""
-    found, every_save = {}, sorted(gifts.features & _PROFICIENT_IN_EVERY_SAVE)
-    if bonus := _save_bonus(gifts, notes):
-        origins = [*map(quoted, filter(None, gifts.save_bonus_from)), *map(_origin, every_save)]
+def find_traits(sources: TraitSources, notes: list[str]) -> dict[str, ImportedTrait]:
+    """Return the character's traits by name, and add to `notes` whatever is left out."""
+    found, every_save = {}, sorted(sources.features & _PROFICIENT_IN_EVERY_SAVE)
+    if bonus := _total_save_bonus(sources, notes):
+        origins = [quoted(name) for name in sources.save_bonus_from if name]
+        origins += map(_describe_feature, every_save)
         origin = listed(list(dict.fromkeys(origins))) or "a bonus to saving throws"
-        found["save-bonus"] = Gift(origin, f"{bonus:+}")
-    if gifts.con_save and not every_save:  # or else the save bonus has their proficiency already
-        found["con-save"] = Gift("their saving throw proficiencies")
-    if gifts.save_advantage:
-        found["save-advantage"] = Gift("an effect on death saves")
-    if gifts.medicine_advantage:
-        found["medicine-advantage"] = Gift("an effect on Medicine checks")
-    if _RELIABLE_TALENT in gifts.features and gifts.medicine_training >= 1:
-        found["reliable-talent"] = Gift(_origin(_RELIABLE_TALENT))
-    found |= {trait: Gift(_origin(f)) for f, trait in _TRAITS.items() if f in gifts.features}
-    if SONG_OF_REST in gifts.features:
-        dice = (die for level, die in _SONG_DICE.items() if gifts.bard_level >= level)
-        found["song-of-rest"] = Gift(
-            f"bard level {gifts.bard_level}" if gifts.bard_level else _origin(SONG_OF_REST),
-            next(dice, "d6"),
-        )
+        found["save-bonus"] = ImportedTrait(origin, f"{bonus:+}")
+    if sources.con_save and not every_save:  # or else the save bonus has their proficiency already
+        found["con-save"] = ImportedTrait("their saving throw proficiencies")
+    if sources.save_advantage:
+        found["save-advantage"] = ImportedTrait("an effect on death saves")
+    if sources.medicine_advantage:
+        found["medicine-advantage"] = ImportedTrait("an effect on Medicine checks")
+    if _RELIABLE_TALENT in sources.features and sources.medicine_training >= 1:
+        found["reliable-talent"] = ImportedTrait(_describe_feature(_RELIABLE_TALENT))
+    for feature, trait in _TRAIT_OF_FEATURE.items():
+        if feature in sources.features:
+            found[trait] = ImportedTrait(_describe_feature(feature))
+    if SONG_OF_REST in sources.features:
+        level = sources.bard_level
+        origin = f"bard level {level}" if level else _describe_feature(SONG_OF_REST)
+        die = next((die for least, die in _SONG_DIE_BY_LEVEL.items() if level >= least), "d6")
+        found["song-of-rest"] = ImportedTrait(origin, die)
     return found
 
 
-def _save_bonus(gifts: Gifts, notes: list[str]) -> int:
-    bonus = gifts.save_bonus
-    if gifts.features & _PROFICIENT_IN_EVERY_SAVE:
-        bonus += gifts.proficiency
-    if ("class", "aura of protection") in gifts.features:
+def _total_save_bonus(sources: TraitSources, notes: list[str]) -> int:
+    bonus = sources.save_bonus
+    if sources.features & _PROFICIENT_IN_EVERY_SAVE:
+        bonus += sources.proficiency
+    if ("class", "aura of protection") in sources.features:
         notes.append("Death saves leave out Aura of Protection: it needs a conscious paladin.")
     if not SAVE_BONUS_RANGE[0] <= bonus <= SAVE_BONUS_RANGE[1]:
         notes.append(f"A save bonus of {signed(bonus)} is left out: no sheet can hold it.")
@@ -109,16 +110,17 @@ def _save_bonus(gifts: Gifts, notes: list[str]) -> int:
 
 
 KIT_USES = 10
+FIXED_HP_NOTE = "The file has no HP of its own, so the fixed HP for each level is assumed."
 _MOST_LEVELS = 100
 
 
-class Class(Struct, frozen=True):
+class ClassLevels(Struct, frozen=True):
     levels: int
     die: int
     spent: int
 
 
-def total_level(classes: Sequence[Class]) -> int:
+def character_level(classes: Sequence[ClassLevels]) -> int:
     level = sum(c.levels for c in classes)
     if level < 1:
         raise Refusal("That character has no class yet. Give them one, and export them again.")
@@ -127,36 +129,36 @@ def total_level(classes: Sequence[Class]) -> int:
     return level
 
 
-def modifier(score: int) -> int:
+def ability_modifier(score: int) -> int:
     return (score - 10) // 2
 
 
-def proficiency(level: int) -> int:
+def proficiency_bonus(level: int) -> int:
     return 2 + (level - 1) // 4
 
 
-def training(multiplier: float, proficiency_bonus: int) -> tuple[str, int]:
-    bonus = int(multiplier * proficiency_bonus)
-    if multiplier > 1:
-        return "expertise", bonus
-    return "proficiency" if multiplier == 1 else "half proficiency", bonus
+def proficiency_term(multiplier: float, proficiency: int) -> tuple[str, int]:
+    """Return the label and value of a skill's proficiency, for `add_up`."""
+    label = "proficiency" if multiplier == 1 else "half proficiency"
+    return "expertise" if multiplier > 1 else label, int(multiplier * proficiency)
 
 
-def fixed_hp(die: int) -> int:
+def average_hp(die: int) -> int:
     return die // 2 + 1
 
 
-def spent_dice(classes: Iterable[Class]) -> dict[int, int]:
-    spent = Counter[int]()
-    for c in classes:
-        spent[c.die] += max(0, c.spent)
-    return dict(spent)
+class Calculation(Struct, frozen=True):
+    """A number, and the text that shows where it comes from."""
+
+    total: int
+    working: str
+    other: int | None = None  # a second total, if the file is ambiguous
 
 
-def summed(terms: Sequence[tuple[str, int]]) -> tuple[int, str]:
-    """Return a total, and the working that shows it."""
+def add_up(terms: Sequence[tuple[str, int]]) -> Calculation:
+    """Add labelled terms, with working such as "3 (Wis) + 2 (proficiency) = 5"."""
     (first, start), *others = terms
     total = sum(value for _, value in terms)
     working = f"{signed(start).removeprefix('+')} ({first})"
     working += "".join(f"{plus(value)} ({label})" for label, value in others[:12] if value)
-    return total, f"{working} = {signed(total).removeprefix('+')}"
+    return Calculation(total, f"{working} = {signed(total).removeprefix('+')}")

@@ -1,4 +1,4 @@
-"""Walking a stranger's JSON, where anything may be missing, null, or a number in a string."""
+"""Reading untrusted JSON, where anything may be missing, null, or a number in a string."""
 
 from __future__ import annotations
 
@@ -9,41 +9,43 @@ from collections.abc import Iterator
 from bot.engine.parsing import folded, plain
 from bot.engine.refusal import Refusal
 
-LARGEST = 99_999
-_MOST_ENTRIES = 30_000
+MAX_NUMBER = 99_999
+_MAX_ENTRIES_VISITED = 30_000
 _NUMBER = re.compile(r"[+-]? ?[0-9]+(?:\.[0-9]*)?")
 
 
-class Node:
+class JsonNode:
+    """A JSON value. `node["a.b"]` follows a path, and gives an empty node if it is missing."""
+
     def __init__(self, value: object, key: str = "", visited: list[int] | None = None) -> None:
         self.value, self.key = value, key
-        self._visited = visited or [0]
+        self._visited = visited or [0]  # one count for the whole file, to bound the work
 
-    def __getitem__(self, path: str) -> Node:
+    def __getitem__(self, path: str) -> JsonNode:
         value = self.value
         for key in path.split("."):
             value = value.get(key) if isinstance(value, dict) else None
-        return Node(value, path, self._visited)
+        return JsonNode(value, path, self._visited)
 
-    def __iter__(self) -> Iterator[Node]:
+    def __iter__(self) -> Iterator[JsonNode]:
         """Yield the entries of a list, or of an object keyed by id."""
         if isinstance(self.value, list | dict):
             entries = self.value.values() if isinstance(self.value, dict) else self.value
             self._visited[0] += len(self.value)
-            if self._visited[0] > _MOST_ENTRIES:
+            if self._visited[0] > _MAX_ENTRIES_VISITED:
                 raise Refusal("That file lists far more than any character has. Export it again.")
-            yield from (Node(entry, self.key, self._visited) for entry in entries)
+            yield from (JsonNode(entry, self.key, self._visited) for entry in entries)
 
     def __bool__(self) -> bool:
         return bool(self.value)
 
     @property
-    def given(self) -> bool:
+    def is_given(self) -> bool:
         return self.value not in (None, "")
 
     @property
     def text(self) -> str:
-        """Return it as text. Ids are compared so, since they come as numbers and as strings."""
+        """Return a scalar as text, or else "". Ids are compared as text, as their type varies."""
         value = self.value
         value = int(value) if isinstance(value, float) and value.is_integer() else value
         text = str(value)[:200] if isinstance(value, str | int | float) else ""
@@ -61,26 +63,25 @@ class Node:
             return not math.isnan(self.value)
         return isinstance(self.value, int) and not isinstance(self.value, bool)
 
-    def decimal(self) -> float:
-        if not self.given:
+    def as_float(self) -> float:
+        if not self.is_given:
             return 0
         if not self.is_number:
             raise Refusal(f"In that file, {self.key} is not a number. Export the character again.")
-        value = (
-            self.value
-            if isinstance(self.value, int | float)
-            else float(plain(self.text).replace(" ", ""))
-        )
-        if abs(value) > LARGEST:
+        value = self.value
+        if not isinstance(value, int | float):
+            value = float(plain(self.text).replace(" ", ""))
+        if abs(value) > MAX_NUMBER:
             raise Refusal(
                 f"In that file, {self.key} is absurdly large. Export the character again."
             )
         return value
 
-    def number(self, otherwise: int = 0) -> int:
-        return int(self.decimal()) if self.given else otherwise
+    def as_int(self, default: int = 0) -> int:
+        return int(self.as_float()) if self.is_given else default
 
-    def required(self, what: str) -> int:
-        if not self.given:
+    def required_int(self, what: str) -> int:
+        """Return the integer, or refuse by saying that the file has no `what`."""
+        if not self.is_given:
             raise Refusal(f"That file has no {what}. Finish the character, and export it again.")
-        return self.number()
+        return self.as_int()

@@ -4,7 +4,7 @@ import pytest
 
 from bot.engine.actions import Message
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.importers.avrae_hp import Combatant, Findings, read_hit_points
+from bot.games.dnd5e.importers.avrae_hp import Combatant, HPReport, read_hit_points
 from bot.games.dnd5e.importers.avrae_sheet import HitPoints
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed, sheet
 
@@ -29,7 +29,7 @@ def hp_by_name(message):
     ids=["sent", "ended", "no fences", "CRLF", "hard spaces", "true minus", "respaced"],
 )
 def test_the_tracker(text):
-    assert read_hit_points(Message(text)) == Findings(
+    assert read_hit_points(Message(text)) == HPReport(
         (
             Combatant("Wren", HitPoints(12, 27)),
             Combatant("Hedda Ironside", HitPoints(40, 58, 6)),
@@ -62,7 +62,7 @@ def test_hidden_hp_is_named_and_has_no_number(word):
     ],
 )
 def test_an_attacks_footer_and_the_hp_command(line, hit_points):
-    expected = Findings((Combatant("Wren", hit_points),))
+    expected = HPReport((Combatant("Wren", hit_points),))
     assert read_hit_points(embed(footer=line)) == read_hit_points(Message(line)) == expected
 
 
@@ -111,7 +111,7 @@ def test_of_several_hits_on_one_target_the_last_counts():
 )
 def test_a_name_that_could_be_two_combatants_gets_no_hp(text):
     found = read_hit_points(Message(f"{text}\n1: Sable <2/3 HP>"))
-    assert found == Findings(
+    assert found == HPReport(
         (Combatant("Sable", HitPoints(2, 3)),), unclear=("Wren",), is_tracker=True
     )
 

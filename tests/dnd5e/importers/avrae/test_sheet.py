@@ -7,15 +7,15 @@ from bot.engine.actions import Message
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.importers.avrae_sheet import (
     CharacterNumbers,
-    ClassLevels,
     HitPoints,
+    SheetClass,
     read_sheet,
 )
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, sheet
 
 WREN = CharacterNumbers(
     name="Wren",
-    classes=(ClassLevels("Wizard", 3, 6), ClassLevels("Blood Hunter", 4, 10)),
+    classes=(SheetClass("Wizard", 3, 6), SheetClass("Blood Hunter", 4, 10)),
     hit_points=HitPoints(20, 49, 2),
     constitution=1,
     proficient_in_con_saves=True,
@@ -60,7 +60,7 @@ def test_medicine_takes_only_its_own_advantage(mark, edge):
 )
 def test_hit_dice_follow_from_the_classes_and_none_is_guessed(line, classes):
     found = read_sheet(sheet(SHEET.replace(SHEET.splitlines()[0], line)))
-    assert found.classes == tuple(ClassLevels(*each) for each in classes)
+    assert found.classes == tuple(SheetClass(*each) for each in classes)
 
 
 def test_another_message_is_no_sheet():
