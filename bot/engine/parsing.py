@@ -21,7 +21,7 @@ _ASCII_PUNCTUATION = str.maketrans("−–—‐‘’", "----''")
 # Emoji and some scripts need joiners and tag characters; other invisible marks can reorder text.
 _JOINERS_AND_TAGS = re.compile("[\u200c\u200d\U000e0020-\U000e007f]")
 # Normalising spells some ligatures and squared signs out as whole words, and takes quadratic time
-# over a run of accents. So `plain` skips those signs, and takes 100 characters at a time.
+# over a run of accents. So those signs are skipped, and text goes 100 characters at a time.
 _NORMALISABLE_RUN = re.compile("[^\u3200-\u33ff\ufdfa\ufdfb]{1,100}")
 _INVISIBLE = re.compile(
     "[\u034f\u17b4\u17b5\u180b-\u180f\u200c\u200d\u2065\ufe00-\ufe0f\ufff0-\ufff8"

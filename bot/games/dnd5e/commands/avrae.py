@@ -17,7 +17,8 @@ from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.commands import importing
 from bot.games.dnd5e.importers import avrae_hp, avrae_sheet
 from bot.games.dnd5e.importers.avrae_hp import Combatant, DeathSaves, HPReport
-from bot.games.dnd5e.importers.avrae_sheet import CharacterNumbers, HitPoints
+from bot.games.dnd5e.importers.avrae_sheet import HitPoints
+from bot.games.dnd5e.importers.imported import ImportedCharacter
 from bot.games.dnd5e.rests import fights
 from bot.games.dnd5e.rules.sheet import SIZES, Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -387,17 +388,17 @@ class TakeSheet(Action, frozen=True):
     """Preview a sheet, with the Hit Dice that have been answered so far."""
 
     lasts = "campaign"
-    numbers: CharacterNumbers
+    numbers: ImportedCharacter
 
 
-def _ask_for_missing_hit_die(numbers: CharacterNumbers) -> None:
+def _ask_for_missing_hit_die(numbers: ImportedCharacter) -> None:
     """Ask for the Hit Die of the first class that has none."""
     for index, unknown in enumerate(numbers.classes):
-        if unknown.hit_die is None:
+        if not unknown.die:
             buttons = []
             for size in sorted(SIZES):
                 classes = list(numbers.classes)
-                classes[index] = replace(unknown, hit_die=size)
+                classes[index] = replace(unknown, die=size)
                 answer = TakeSheet(replace(numbers, classes=tuple(classes)))
                 buttons.append(Button(f"d{size}", answer, "primary"))
             lines = [f"I do not know the class {quoted(unknown.name)}."]
@@ -417,13 +418,12 @@ def _duplicate_warning(turn: Turn5e, name: str) -> list[str]:
 
 
 def take_sheet(turn: Turn5e, action: TakeSheet) -> Card:
-    if action.numbers.name is None:
+    if not action.numbers.name:
         raise Refusal("That sheet has no name above its classes. Use the whole of !sheet.")
     name = read_name(action.numbers.name)
     _ask_for_missing_hit_die(action.numbers)
-    imported = avrae_sheet.to_imported_character(name, action.numbers)
-    imported = replace(imported, notes=(*imported.notes, *_duplicate_warning(turn, name)))
-    return importing.bring(turn, importing.Import(imported))
+    notes = (*action.numbers.notes, *_duplicate_warning(turn, name))
+    return importing.bring(turn, importing.Import(replace(action.numbers, name=name, notes=notes)))
 
 
 def read_message(turn: Turn5e, action: ReadMessage) -> Card:

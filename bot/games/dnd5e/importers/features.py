@@ -116,8 +116,9 @@ _MOST_LEVELS = 100
 
 class ClassLevels(Struct, frozen=True):
     levels: int
-    die: int
-    spent: int
+    die: int  # 0 for a class on Avrae's sheet that is not known, until the player is asked
+    spent: int = 0
+    name: str = ""  # for that question
 
 
 def character_level(classes: Sequence[ClassLevels]) -> int:

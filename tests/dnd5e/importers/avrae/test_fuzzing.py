@@ -79,7 +79,6 @@ def test_anything_is_refused_or_gives_sound_findings(message):
             assert (hp.temporary or 0) >= 0 and (hp.maximum is None or hp.maximum > 0)
     with suppress(Refusal):
         if numbers := read_sheet(message):
-            assert numbers.name != ""
             assert all(each.name and each.levels > 0 for each in numbers.classes)
 
 

@@ -5,44 +5,38 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Message
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.importers.avrae_sheet import (
-    CharacterNumbers,
-    HitPoints,
-    SheetClass,
-    read_sheet,
-)
+from bot.games.dnd5e.importers.avrae_sheet import read_sheet
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, sheet
-
-WREN = CharacterNumbers(
-    name="Wren",
-    classes=(SheetClass("Wizard", 3, 6), SheetClass("Blood Hunter", 4, 10)),
-    hit_points=HitPoints(20, 49, 2),
-    constitution=1,
-    proficient_in_con_saves=True,
-    every_save=0,
-    wisdom=-1,
-    medicine=2,
-    medicine_edge="disadvantage",
-)
 
 
 def test_a_sheet_as_it_is_sent_and_as_it_is_pasted():
-    assert read_sheet(sheet()) == WREN
-    assert read_sheet(Message("Wren\r\n" + SHEET.replace("**", ""))) == WREN
-    assert read_sheet(Message(SHEET)) == replace(WREN, name=None)
+    wren = read_sheet(sheet())
+    assert (wren.name, wren.form) == ("Wren", ("49", "4d10 + 3d6", "+1", "+2", "0"))
+    assert (wren.state.hp, wren.state.temp, wren.trait_values) == (20, 2, {"con-save": "on"})
+    assert read_sheet(Message("Wren\r\n" + SHEET.replace("**", ""))) == wren
+    assert read_sheet(Message(SHEET)) == replace(wren, name="")
+
+
+def test_medicine_is_guessed_from_wisdom_only_if_it_is_not_listed():
+    assert not read_sheet(sheet()).medicine_guessed
+    untrained = read_sheet(sheet(SHEET.replace("Medicine", "Nature")))
+    assert untrained.medicine_guessed and untrained.medicine.total == -1
 
 
 @pytest.mark.parametrize(
-    ("mark", "edge"),
+    ("mark", "advantage", "disadvantage"),
     [
-        (" (Adv)", "advantage"),
-        (" (Expertise, Adv)", "advantage"),
-        (" (Expertise)", None),
-        ("", None),
+        (" (Adv)", True, False),
+        (" (Expertise, Adv)", True, False),
+        (" (Dis)", False, True),
+        (" (Expertise)", False, False),
+        ("", False, False),
     ],
 )
-def test_medicine_takes_only_its_own_advantage(mark, edge):
-    assert read_sheet(sheet(SHEET.replace(" (Dis)", mark))).medicine_edge == edge
+def test_medicine_takes_only_its_own_advantage(mark, advantage, disadvantage):
+    wren = read_sheet(sheet(SHEET.replace(" (Dis)", mark)))
+    assert ("medicine-advantage" in wren.traits) == advantage
+    assert any("disadvantage" in note for note in wren.notes) == disadvantage
 
 
 @pytest.mark.parametrize(
@@ -50,9 +44,9 @@ def test_medicine_takes_only_its_own_advantage(mark, edge):
     [
         ("Barbarian 20", [("Barbarian", 20, 12)]),
         ("Elf/Orc Blood Hunter 1", [("Blood Hunter", 1, 10)]),
-        ("Human Monk 2/Shadow Fighter 1", [("Monk", 2, 8), ("Shadow Fighter", 1, None)]),
-        ("Wood Elf Mystic 4/Rogue 1", [("Wood Elf Mystic", 4, None), ("Rogue", 1, 8)]),
-        ("Human Lombard 3", [("Human Lombard", 3, None)]),
+        ("Human Monk 2/Shadow Fighter 1", [("Monk", 2, 8), ("Shadow Fighter", 1, 0)]),
+        ("Wood Elf Mystic 4/Rogue 1", [("Wood Elf Mystic", 4, 0), ("Rogue", 1, 8)]),
+        ("Human Lombard 3", [("Human Lombard", 3, 0)]),
         ("Human Cleric 5/Fighter", []),
         ("Human", []),
         ("Human BloodHunter 2", [("BloodHunter", 2, 10)]),
@@ -60,7 +54,7 @@ def test_medicine_takes_only_its_own_advantage(mark, edge):
 )
 def test_hit_dice_follow_from_the_classes_and_none_is_guessed(line, classes):
     found = read_sheet(sheet(SHEET.replace(SHEET.splitlines()[0], line)))
-    assert found.classes == tuple(SheetClass(*each) for each in classes)
+    assert [(each.name, each.levels, each.die) for each in found.classes] == classes
 
 
 def test_another_message_is_no_sheet():
