@@ -81,9 +81,8 @@ def _parse_line(line: str) -> _Mention | None:
         return _Mention(Combatant(found["name"], hit_points), is_change=bool(change))
     found = _SHEET_CHANGE.fullmatch(line)
     if found and found["name"].casefold() not in _LABELS:
-        return _Mention(
-            Combatant(found["name"], avrae_sheet.hit_points_from_match(found)), is_change=True
-        )
+        hit_points = avrae_sheet.hit_points_from_match(found)
+        return _Mention(Combatant(found["name"], hit_points), is_change=True)
     return None
 
 
@@ -104,10 +103,8 @@ def _match_field(embed: Embed, label: str, pattern: str | re.Pattern[str]) -> re
 def _parse_embed(embed: Embed) -> Combatant | None:
     """Return the character whose status, rest or death save the embed is."""
     title = clean_text(embed.title)
-    saved, fate = (
-        _DEATH_SAVE_TITLE.fullmatch(title),
-        _DEATH_SAVE_FOOTER.fullmatch(clean_text(embed.footer)),
-    )
+    saved = _DEATH_SAVE_TITLE.fullmatch(title)
+    fate = _DEATH_SAVE_FOOTER.fullmatch(clean_text(embed.footer))
     named = _REST_TITLE.fullmatch(title) or saved or fate
     if not (name := named["name"] if named else clean_text(embed.author)):
         return None

@@ -95,9 +95,9 @@ def _cap_below_fatal(count: int, fatal_there: int, fatal_here: int) -> int:
 
 
 def current_hp(max_hp: int, state: CurrentState) -> int:
-    return max(
-        0, max_hp + state.raised - state.lowered - state.damage if state.hp is None else state.hp
-    )
+    if state.hp is not None:
+        return max(0, state.hp)
+    return max(0, max_hp + state.raised - state.lowered - state.damage)
 
 
 def apply_current_state(sheet: Sheet, character: ImportedCharacter, house: HouseRules) -> Sheet:
