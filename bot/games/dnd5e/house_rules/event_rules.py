@@ -8,6 +8,8 @@ from msgspec import Struct
 from bot.engine.dice.expressions import Formula
 from bot.games.dnd5e.house_rules.kinds import Where
 
+MAX_INJURY_TEXT = 100
+
 # What completes "When", for each event but `rest:KIND`.
 EVENTS = {
     "falls": "someone falls to 0 HP",

@@ -13,11 +13,10 @@ from bot.engine.formatting import quoted
 from bot.engine.parsing import folded, read_duration, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
-from bot.games.dnd5e.house_rules.event_rules import EVENTS, ActionLimit
+from bot.games.dnd5e.house_rules.event_rules import EVENTS, MAX_INJURY_TEXT, ActionLimit
 from bot.games.dnd5e.house_rules.kinds import RestLimit
 from bot.games.dnd5e.house_rules.layer import COST, Fields, as_key, match_choice, without
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
-from bot.games.dnd5e.rules.sheet import MAX_INJURY_TEXT
 
 MAX_LABEL, MAX_INJURY, MAX_SENTENCE = 40, MAX_INJURY_TEXT, 200
 

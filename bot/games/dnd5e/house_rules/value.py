@@ -113,6 +113,12 @@ def _numbers(sentence: str, default: int, low: int, high: int) -> dict[str, str]
 
 
 class HouseRules(Struct, frozen=True, kw_only=True):
+    """Every rule in force in a campaign. A field annotated with `_dial` is a setting too.
+
+    A dial's type is `int`, `Formula`, a `Literal` of its values, or `bool` with the values on and
+    off, or yes and no. The first value is the default, unless presets/KEY.toml sets another.
+    """
+
     preset: Preset
     rests: Mapping[str, RestKind]
     counters: Mapping[str, int]  # each counter's starting value
@@ -208,6 +214,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
 
     @property
     def minds_falls(self) -> bool:
+        """Return whether any rule runs when a character falls to 0 HP or wakes."""
         return self.has_rule_for("falls") or self.has_rule_for("wakes")
 
     @property
@@ -220,6 +227,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
 
     @property
     def place_matters(self) -> bool:
+        """Return whether being in a haven or in the wild changes anything."""
         return bool(self.supplies) or "haven" in self.reads
 
     def allows(self, where: Where) -> bool:

@@ -81,6 +81,7 @@ def with_left(sheet: Sheet, size: int, change: int) -> Sheet:
 
 
 def spend(sheet: Sheet, die: Spent, house: HouseRules) -> Sheet:
+    """Take the rolled Hit Die off the sheet, and heal by it."""
     return regain_hp(with_left(sheet, die.size, -1), die.healed, house)
 
 

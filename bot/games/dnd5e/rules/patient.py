@@ -112,6 +112,7 @@ class Patient(Struct, frozen=True):
         return replace(self, sheet=regain_hp(self.sheet, amount, self.house))
 
     def without_die(self, size: int) -> Self:
+        """Mark one Hit Die of that size as spent, without rolling it or healing."""
         sheet = hit_dice.with_left(self.sheet, size, -1)
         return replace(self, sheet=sheet, progress=self.progress.with_spent(size))
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.formatting import signed
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, Amount, Condition, Gain, Serial, Stored
+from bot.games.dnd5e.house_rules.event_rules import MAX_INJURY_TEXT
 from bot.games.dnd5e.house_rules.kinds import a_rest, span
 from bot.games.dnd5e.house_rules.value import MAX_EXHAUSTION, MAX_SAVES, HouseRules
 
@@ -17,7 +18,7 @@ MAX_DICE = 20
 CON_RANGE = (-5, 10)
 MEDICINE_RANGE = (-10, 30)
 SAVE_BONUS_RANGE = (-10, 20)
-MAX_INJURIES, MAX_INJURY_TEXT = 10, 100
+MAX_INJURIES = 10
 MAX_BOOSTS = 10
 MAX_KEPT = 24  # entries in each of a sheet's lists, such as its counters
 MAX_NEED = 20

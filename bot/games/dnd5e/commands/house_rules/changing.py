@@ -113,6 +113,7 @@ def _removed_kinds(rest: Rest5e, now: HouseRules) -> set[str]:
 
 
 def _require_requested_kinds_remain(campaign: Campaign5e, was: HouseRules, now: HouseRules) -> None:
+    """Stop the change if a rest that awaits approval needs a kind that it removes."""
     rest = campaign.rest
     if rest and not rest.approved and (gone := _removed_kinds(rest, now)):
         name = was.rests[gone.pop()].name
