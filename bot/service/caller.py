@@ -1,4 +1,4 @@
-"""Who is asking, and the moment that their button was drawn in."""
+"""Who makes a request, and the stamp that tells whether a button is out of date."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from enum import Enum
@@ -21,36 +21,38 @@ RESTORED = (
 
 
 class Sight(Enum):
-    """How a channel stands for the caller."""
+    """What the caller and the bot can see and do in a channel."""
 
     GONE = "deleted"
-    HIDDEN = "they cannot see it"
+    HIDDEN = "the caller cannot see it"
     UNKNOWN = "the bot cannot see it, so it cannot tell who can"
-    SEEN = "they can see it, but the bot cannot post there"
-    OPEN = "they can see it, and the bot can post there"
+    SEEN = "the caller can see it, but the bot cannot post there"
+    OPEN = "the caller can see it, and the bot can post there"
 
 
 class Caller(Struct, frozen=True):
+    """The user who makes a request, and where they make it. All the numbers are Discord ids."""
+
     interaction: int
     user: int
     guild: int
     channel: int
     parent: int | None = None  # of a thread or forum post
     roles: Collection[int] = ()
-    admin: bool = False
-    # It may ask Discord, so it is never called under the lock.
+    admin: bool = False  # has Manage Server
+    # Finds the access to a channel. It may ask Discord, so it is never called under the lock.
     look: Callable[[int], Awaitable[Sight]] | None = None
-    sights: Mapping[int, Sight] = {}  # what `look` said, for the commands that need it
+    access: Mapping[int, Sight] = {}  # by channel, looked up for the commands that need it
 
 
 class Stamp(Struct, frozen=True):
-    """The moment that a button was drawn in."""
+    """The campaign, and its version, at the time that a button was drawn."""
 
     campaign: int = 0
     revision: int = 0
-    rest: int = 0
+    rest: int = 0  # the id of the open rest
     era: int = 0  # changes with each restore, after which the numbers above are used again
-    guild: int = 0  # not packed: whose share of memory a long ticket takes
+    guild: int = 0  # not in the button's id: the server whose memory a long ticket counts against
 
 
 def is_gm(record: Record, user: int, roles: Collection[int]) -> bool:
@@ -64,7 +66,7 @@ def actor_in(record: Record, caller: Caller) -> Actor:
 def is_blocked(record: Record, caller: Caller) -> bool:
     if not record.blocked or actor_in(record, caller).gm:
         return False
-    return blocks.hash_of(caller.user, record.guild) in record.blocked
+    return blocks.hash_user(caller.user, record.guild) in record.blocked
 
 
 def require_unblocked(record: Record | None, caller: Caller) -> None:

@@ -1,4 +1,4 @@
-"""Carrying out erasures: a user's, those that a backup is too old to hold, and a server's."""
+"""Carrying out erasures: of a user, of those that a restored backup missed, and of a server."""
 
 import logging
 import time
@@ -13,24 +13,23 @@ from bot.service.replies import Notice, Reply
 from bot.store import backups, campaigns, erasure, removal
 from bot.store.campaigns import Record
 from bot.store.database import Session, Store, StoreError
-from bot.store.erasure import Finished, Trace
+from bot.store.erasure import FinishedErasure, Trace
 
 logger = logging.getLogger("respite")
 
+GRACE_DAYS = 30  # how long a server's data outlasts the bot's removal
+_PRESENCE_SECONDS = 3600
 
-GRACE_DAYS = 30
-_NOTE_SECONDS = 3600
 
-
-async def begin(db: Session, user: int, guild: int | None, found: Iterable[Trace]) -> list[int]:
-    """Queue the erasure that a user has asked for, and return the campaigns to `finish`."""
-    not_theirs = (key for trace in found for key in trace.not_theirs)
-    async with backups.recording_erasure(db, user, guild, not_theirs):
+async def begin(db: Session, user: int, guild: int | None, traces: Iterable[Trace]) -> list[int]:
+    """Record a user's erasure in the ledger and queue it. Return the ids of its campaigns."""
+    keys_to_keep = (key for trace in traces for key in trace.other_character_keys)
+    async with backups.recording_erasure(db, user, guild, keys_to_keep):
         return await erasure.queue(db, user, guild, announce=True)
 
 
 async def finish(store: Store, queued: Sequence[int]) -> None:
-    """Carry out these campaigns' erasures. A campaign that fails does not hold up the others."""
+    """Carry out these campaigns' queued erasures. One that fails does not hold up the others."""
     failure = None
     for campaign in queued:
         try:
@@ -43,7 +42,7 @@ async def finish(store: Store, queued: Sequence[int]) -> None:
         raise failure
 
 
-def _card(record: Record, finished: Finished) -> Card:
+def _notice_card(record: Record, finished: FinishedErasure) -> Card:
     lines = ["Someone has erased their data with /privacy."]
     if finished.characters:
         lines.append(f"{count(finished.characters, 'character')} left the campaign with them.")
@@ -52,17 +51,17 @@ def _card(record: Record, finished: Finished) -> Card:
     return Card("Someone has left", lines, tone="warning")
 
 
-async def news(store: Store, erasures: Iterable[Finished]) -> Reply:
-    """Return the notices for these erasures' tables, and the campaigns to draw again."""
+async def build_notices(store: Store, erasures: Iterable[FinishedErasure]) -> Reply:
+    """Return a reply that announces these erasures, and lists the campaigns to redraw."""
     notices: list[Notice] = []
     changed: list[Record] = []
     for finished in erasures:
         async with store.session() as db:
             record = await campaigns.by_id(db, finished.guild, finished.campaign)
-            seats = await campaigns.seats(db, finished.guild)
+            links = await campaigns.links_in_guild(db, finished.guild)
         if record:
-            channels = [s.channel for s in seats if s.campaign == record.id and s.playing]
-            notices += [Notice(record.guild, id, _card(record, finished)) for id in channels]
+            channels = [s.channel for s in links if s.campaign == record.id and s.playing]
+            notices += [Notice(record.guild, id, _notice_card(record, finished)) for id in channels]
             changed.append(record)
     return Reply(notices=tuple(notices), changed=tuple(changed))
 
@@ -75,47 +74,50 @@ async def finish_all(store: Store) -> None:
         await finish(store, queued)
 
 
-async def announce_all(store: Store, tell: Callable[[Reply], Awaitable[None]]) -> None:
-    """Tell the tables of finished erasures. If `tell` raises, the next call tries again."""
+async def announce_all(store: Store, post: Callable[[Reply], Awaitable[None]]) -> None:
+    """Announce finished erasures in their channels. If `post` raises, the next call tries again."""
     async with store.session() as db:
         erasures = await erasure.start_announcing(db)
     for finished in erasures:
-        await tell(await news(store, [finished]))
+        await post(await build_notices(store, [finished]))
         async with store.session() as db:
             await erasure.mark_announced(db, finished)
 
 
-async def erase_again(store: Store, beside: Path) -> int:
-    """Return how many people were erased again. `beside` is the database whose ledger it is."""
-    noted = backups.ledger_entries(beside)
-    if not noted:
+async def erase_again(store: Store, ledger_of: Path) -> int:
+    """Repeat any erasures in the ledger that the store lacks. Return how many people that is.
+
+    `ledger_of` is the path of the live database, whose ledger is read.
+    """
+    ledger = backups.ledger_entries(ledger_of)
+    if not ledger:
         return 0
     queued = []
     async with store.session() as db, db.transaction():
-        missed = await backups.missed_erasures(db, beside)
-        for user, guild, not_theirs in missed:
-            # Their tables were told the first time.
-            queued += await erasure.queue(db, user, guild, announce=False, keep=not_theirs)
-        await backups.mark_applied(db, list(noted))
+        missed = await backups.missed_erasures(db, ledger_of)
+        for user, guild, keys_to_keep in missed:
+            # These erasures were announced the first time.
+            queued += await erasure.queue(db, user, guild, announce=False, keep=keys_to_keep)
+        await backups.mark_applied(db, list(ledger))
     await finish(store, queued)
     return len({user for user, _, _ in missed})
 
 
 class Presence:
-    """Counts play as presence, since a server can add the commands without the bot as a member."""
+    """Records that a server is in use, since one can add the commands without the bot joining."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._noted = TTLCache[int, bool](100_000, _NOTE_SECONDS, timer=time.time)
+        self._noted = TTLCache[int, bool](100_000, _PRESENCE_SECONDS, timer=time.time)
 
     async def note_play(self, guild: int) -> None:
-        """Restart the server's 30 days. This takes the database lock once an hour at most."""
+        """Restart the server's grace period. This takes the database lock once an hour at most."""
         if guild in self._noted:
             return
         try:
             async with self._store.session() as db:
-                # An hour ahead, to cover the play that this note stands for.
-                await removal.postpone_departure(db, guild, int(time.time()) + _NOTE_SECONDS)
+                # An hour ahead, to cover the play until the next write.
+                await removal.postpone_departure(db, guild, int(time.time()) + _PRESENCE_SECONDS)
         except StoreError as error:
             logger.warning("A server's play will be noted at its next command: %s", error)
         else:
@@ -123,9 +125,9 @@ class Presence:
 
 
 async def sweep_servers(store: Store, member_of: Collection[int]) -> int:
-    """Notice removals that happened offline, and return how many servers' time was up."""
+    """Record removals that happened offline, delete servers past their grace, and count those."""
     now = int(time.time())
     async with store.session() as db:
         # A server that is first missed now may play for an hour before that is noted again.
-        await removal.reconcile_departures(db, member_of, now + _NOTE_SECONDS)
-    return await removal.purge(store, now - GRACE_DAYS * backups.DAY)
+        await removal.reconcile_departures(db, member_of, now + _PRESENCE_SECONDS)
+    return await removal.delete_departed_servers(store, now - GRACE_DAYS * backups.DAY)

@@ -1,7 +1,8 @@
-"""/help, Cancel, autocomplete, and saying where in a split party a character is."""
+"""Guiding users: /help, Cancel, autocomplete, where a missing character is, and upgrade news."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,10 +15,10 @@ from bot.play import autocomplete, help, names
 from bot.play.autocomplete import Subject, Suggestions
 from bot.service.caller import Caller, actor_in
 from bot.service.job import Commands, Job
-from bot.service.replies import Reply, typed_in_lines
+from bot.service.replies import Reply, typed_commands
 from bot.store import campaigns
 from bot.store.campaigns import Record
-from bot.store.database import Session, Store
+from bot.store.database import Session, Store, StoreError
 
 SEE_EMBEDS = (
     "I answer in embeds. If there is none below, turn on “Show embeds and preview website links” "
@@ -25,70 +26,64 @@ SEE_EMBEDS = (
 )
 
 
-async def _whereabouts(
-    db: Session, record: Record, sought: Callable[[Campaign], Sequence[Character]]
+async def _locate(
+    db: Session, record: Record, select: Callable[[Campaign], Sequence[Character]]
 ) -> list[Line]:
-    """Return a line for each other group that has any of the characters who are sought."""
+    """Return a line for each other group of a split party in which `select` finds characters."""
     lines: list[Line] = []
-    for id in await campaigns.relatives(db, record.id):
-        other = await campaigns.by_id(db, record.guild, id)
-        found = sought(other.state) if other else ()
-        if found and (channel := await campaigns.channel_of(db, id)):
+    for other in await campaigns.load_relatives(db, record):
+        found = select(other.state)
+        if found and (channel := await campaigns.home_channel(db, other.id)):
             who = f"{listed([c.name for c in found])} {'are' if len(found) > 1 else 'is'} in "
             lines.append((f"📍 {who}", Mention("channel", channel), ". Play them there."))
     return lines
 
 
-def _living_of(state: Campaign, user: int) -> list[Character]:
+def _living_owned_by(user: int, state: Campaign) -> list[Character]:
     return [c for c in state.characters.values() if c.owner == user and not c.sheet.dead]
 
 
-def _called(state: Campaign, typed: str) -> list[Character]:
+def _characters_named(typed: str, state: Campaign) -> list[Character]:
     with suppress(Refusal):
         return [names.find(state, typed)]
     return []
 
 
-async def _whereabouts_of(db: Session, record: Record, user: int) -> list[Line]:
-    """Return where the player's other living characters are."""
-    return await _whereabouts(db, record, lambda state: _living_of(state, user))
-
-
 async def with_whereabouts(
     reply: Reply, store: Store, record: Record | None, caller: Caller, why: Exception
 ) -> Reply:
-    """Return a refusal or a question, headed by where the character is that it did not find.
+    """Start a refusal or a question with the other group that a missing character is in.
 
-    That is whoever was named, or else the caller's own, if they have nobody in play here.
+    That is the character who was named, or else the caller's, if the caller has none in play here.
     """
     if record is None or reply.card is None:
         return reply
     lines: list[Line] = []
     if isinstance(why, names.UnknownName):
         async with store.session() as db:
-            lines = await _whereabouts(db, record, lambda state: _called(state, why.typed))
+            lines = await _locate(db, record, partial(_characters_named, why.typed))
     plays_here = any(c.owner == caller.user for c in record.state.living)
     if not (lines or plays_here or actor_in(record, caller).gm):
         async with store.session() as db:
-            lines = await _whereabouts_of(db, record, caller.user)
+            lines = await _locate(db, record, partial(_living_owned_by, caller.user))
     card = replace(reply.card, lines=[*lines, *reply.card.lines])
-    return replace(reply, card=card, typed=typed_in_lines(lines))
+    return replace(reply, card=card, typed=typed_commands(*lines))
 
 
-def gm_line(gms: tuple[Mention, ...]) -> Line:
+def format_gms(gms: tuple[Mention, ...]) -> Line:
     if not gms:
         return "No GM yet: an admin names one with /config gm."
     return ("GM:", *(part for gm in gms for part in (" ", gm)))
 
 
-async def help_card(job: Job, action: Help) -> Reply:
+async def show_help(job: Job, action: Help) -> Reply:
     if page := help.page(action.topic, job.found.game if job.found else None):
         return job.reply(page)
     if record := job.found:
-        elsewhere = await _whereabouts_of(job.db, record, job.caller.user)
+        elsewhere = await _locate(job.db, record, partial(_living_owned_by, job.caller.user))
         card = help.first_page(record.game, actor_in(record, job.caller), elsewhere)
-        card = replace(card, lines=[*card.lines, gm_line(record.gms)], caption=SEE_EMBEDS)
-        return replace(job.reply(card), typed=typed_in_lines(elsewhere))
+        card = replace(card, lines=[*card.lines, format_gms(record.gms)], caption=SEE_EMBEDS)
+        return replace(job.reply(card), typed=typed_commands(*elsewhere))
     start = "Start one" if job.caller.admin else "Someone with Manage Server can start one"
     lines: list[Line] = [
         "I run a tabletop game's healing, rest and death rules, and keep the sheets.",
@@ -101,7 +96,42 @@ async def help_card(job: Job, action: Help) -> Reply:
 
 
 async def cancel(job: Job, action: Cancel) -> Reply:
+    """Remove the prompt that Cancel was pressed on."""
     return Reply()
+
+
+class UpgradeNews:
+    """Tells a GM, once, what an upgrade has changed in their campaign's rules."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._ids_with_news: set[int] | None = None  # kept so that play costs no query
+
+    def refresh(self) -> None:
+        """Query again at the next reply for the campaigns with news. An import may add one."""
+        self._ids_with_news = None
+
+    async def add_to(self, reply: Reply, caller: Caller) -> Reply:
+        """Return the reply with any news as a private aside, if the caller is a GM and it fits."""
+        id = reply.stamp.campaign
+        may_have_news = self._ids_with_news is None or id in self._ids_with_news
+        if reply.form or reply.aside or not (id and may_have_news):
+            return reply
+        try:
+            news = await self._take_if_gm(id, caller)
+        except StoreError:
+            return reply  # the request itself succeeded, and the news can wait
+        card = Card("Respite has been upgraded", news, tone="warning", private=True)
+        return replace(reply, aside=card) if news else reply
+
+    async def _take_if_gm(self, id: int, caller: Caller) -> list[str]:
+        async with self._store.session() as db:
+            news = []
+            record = await campaigns.by_id(db, caller.guild, id)
+            if record and actor_in(record, caller).gm:
+                news = await campaigns.take_news(db, id)
+            self._ids_with_news = await campaigns.ids_with_news(db)
+        return news
 
 
 async def suggestions(
@@ -119,4 +149,4 @@ async def suggestions(
     return autocomplete.suggest(record.game, actor, subject, typed, others)
 
 
-COMMANDS: Commands = {Help: help_card, Cancel: cancel}
+COMMANDS: Commands = {Help: show_help, Cancel: cancel}

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action, Move
 from bot.engine.cards import Card
+from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome
 from bot.engine.prompts import require_gm
 from bot.engine.refusal import Refusal
@@ -33,8 +34,9 @@ class Job:
     db: Session
     caller: Caller
     move: Move
-    found: Record | None
-    step: str | None = None
+    found: Record | None  # None if the channel has no campaign
+    press_key: str | None = None
+    dice: Dice | None = None  # the service's dice; None if the request is not an action
 
     @classmethod
     async def load(cls, db: Session, caller: Caller) -> "Job":
@@ -45,6 +47,7 @@ class Job:
 
     @property
     def record(self) -> Record:
+        """Return the channel's campaign, or refuse if there is none."""
         if self.found is None:
             raise Refusal(NO_CAMPAIGN)
         return self.found
@@ -52,7 +55,7 @@ class Job:
     @property
     def author(self) -> journal.Author:
         gm = self.found is not None and actor_in(self.found, self.caller).gm
-        return journal.Author(self.caller.user, self.caller.interaction, self.step, gm)
+        return journal.Author(self.caller.user, self.caller.interaction, self.press_key, gm)
 
     def require_admin(self) -> None:
         if not self.caller.admin:
@@ -61,24 +64,26 @@ class Job:
     def require_gm(self, deed: str) -> None:
         require_gm(actor_in(self.record, self.caller), deed)
 
-    async def commit(self, outcome: Outcome, answer: Callable[[Record], Reply]) -> Reply:
-        """Store what the rules made of the move, if it changed anything."""
+    async def commit(self, outcome: Outcome, make_reply: Callable[[Record], Reply]) -> Reply:
+        """Save the outcome if it logged anything, and return `make_reply` of the new record."""
         old = self.record
         new = replace(old, state=outcome.campaign)
         if not outcome.events:
-            return answer(new)
-        # A choice with consequences beyond itself is a step like any other.
-        step = self.move.action.undoable or history.with_choices(old.state, new.state) != new.state
-        change = journal.prepare(old, new, outcome.events, self.author, step, outcome.rest_step)
-        reply = answer(change.record)  # first, so that a card that cannot be made changes nothing
+            return make_reply(new)
+        # A choice such as /character use is an undo step only if it changed something else too.
+        action = self.move.action
+        is_step = action.undoable or history.with_choices(old.state, new.state) != new.state
+        change = journal.prepare(old, new, outcome.events, self.author, is_step, outcome.rest_step)
+        reply = make_reply(change.record)  # first, so a card that cannot be made changes nothing
         await journal.commit(self.db, change)
         return reply
 
     async def note(self, record: Record, headline: str) -> None:
-        """Journal an admin's change. A GM's /undo passes over these."""
+        """Log an administrative change, in an entry that /undo passes over."""
         await journal.save(self.db, record, record, [Event(headline)], self.author, undoable=False)
 
     def reply(self, card: Card) -> Reply:
+        """Return a reply whose buttons are stamped with the campaign as it was loaded."""
         return Reply(card, stamp_of(self.found))
 
 
@@ -90,10 +95,10 @@ async def require_under_limit(job: Job, resuming: int | None = None) -> None:
 
     Splits that have rejoined do not count, and have a limit of their own.
     """
-    rejoined = await campaigns.rejoined(job.db, job.caller.guild)
+    rejoined = await campaigns.rejoined_ids(job.db, job.caller.guild)
     if resuming is not None and resuming not in rejoined:
         return  # it is counted already
-    if await campaigns.count(job.db, job.caller.guild) - len(rejoined) >= MAX_CAMPAIGNS:
+    if await campaigns.count_in_guild(job.db, job.caller.guild) - len(rejoined) >= MAX_CAMPAIGNS:
         raise Refusal(
             f"This server has {MAX_CAMPAIGNS} campaigns, which is the limit. "
             "Remove one with /config delete first."
@@ -102,7 +107,7 @@ async def require_under_limit(job: Job, resuming: int | None = None) -> None:
 
 async def require_under_split_limit(job: Job) -> None:
     await require_under_limit(job)
-    if len(await campaigns.rejoined(job.db, job.caller.guild)) >= MAX_REJOINED:
+    if len(await campaigns.rejoined_ids(job.db, job.caller.guild)) >= MAX_REJOINED:
         raise Refusal(
             f"This server keeps the logs of {MAX_REJOINED} splits that have rejoined, which is the "
             "limit. Name a thread that has had one, or have an admin clear them in /config show."

@@ -1,4 +1,4 @@
-"""Characters who go to another campaign: /character move, and Bring the party."""
+"""Taking characters to another campaign: /character move, and the Bring the party button."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action
 from bot.engine.cards import Button, Card, Line, Mention
-from bot.engine.formatting import changes, changes_in_common, count, either, listed
+from bot.engine.formatting import changes, changes_in_common, count, every, listed
 from bot.engine.parsing import name_key
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_CHARACTERS, Campaign, Character, Event
@@ -15,7 +15,7 @@ from bot.play.characters import roster
 from bot.service import groups
 from bot.service.blocking import bench_in_relatives, event_about, still_benched
 from bot.service.caller import RESTORED, actor_in, stamp_of
-from bot.service.guidance import gm_line
+from bot.service.guidance import format_gms
 from bot.service.job import ERASING, Commands, Job, require_under_limit, require_under_split_limit
 from bot.service.replies import Notice, Reply
 from bot.store import blocks, campaigns, erasure, journal
@@ -40,10 +40,10 @@ def _is_same_game(one: Record, other: Record) -> bool:
     return (one.ruleset.system or one.ruleset.key) == (other.ruleset.system or other.ruleset.key)
 
 
-def _as_admitted(
+def _bench_blocked(
     source: Record, target: Record, travellers: Sequence[Character]
 ) -> list[Character]:
-    """Return the travellers, with those of a player who is blocked at either end benched."""
+    """Return the travellers, benching those whose player is blocked in either campaign."""
     return [
         replace(character, away=True)
         if any(blocks.is_blocked(end, character.owner) for end in (source, target))
@@ -72,19 +72,15 @@ def _require_can_arrive(source: Record, target: Record, travellers: Sequence[Cha
         )
 
 
-def _without_a_seat(target: Record, travellers: Sequence[Character]) -> list[Character]:
-    """Return the travellers who will go on the bench, since the target is full."""
-    return [c for c in travellers if not c.away][roster.free_seats(target.state) :]
-
-
 def _with_rest_closed_to_newcomers(state: Campaign) -> Campaign:
-    """Return the campaign with any rest in progress kept to those who are there already."""
+    """Return the campaign with any rest in progress limited to the characters already there."""
     if state.rest and state.rest.approved and state.rest.only is None:
         return replace(state, rest=replace(state.rest, only=tuple(state.characters)))
     return state
 
 
-def _as_arrived(character: Character, source: Record, target: Record) -> Character:
+def _convert_character(character: Character, source: Record, target: Record) -> Character:
+    """Return the character as the target will store it, with a new id and a converted sheet."""
     known = {order.name: order.values for order in target.ruleset.orders}
     return replace(
         character,
@@ -96,23 +92,23 @@ def _as_arrived(character: Character, source: Record, target: Record) -> Charact
     )
 
 
-async def _arrive(
+async def _add_travellers(
     job: Job, source: Record, target: Record, travellers: Sequence[Character]
 ) -> Record:
     """Add the travellers to the target, and return it. Call this within a transaction.
 
-    Each has a journal entry of their own, whose number is their new id.
+    Each traveller gets a journal entry, whose seq is the character's new id.
     """
     # Or a character could slip out of a campaign just ahead of their player's erasure.
     if source.id in await erasure.unfinished(job.db):
         raise Refusal(ERASING)
     author = journal.Author(job.caller.user)
     for traveller in travellers:
-        new = _as_arrived(traveller, source, target)
+        new = _convert_character(traveller, source, target)
         state = _with_rest_closed_to_newcomers(target.state)
-        picked = {user: new.id for user, id in source.state.active.items() if id == traveller.id}
+        active = {user: new.id for user, id in source.state.active.items() if id == traveller.id}
         state = replace(
-            state, characters={**state.characters, new.id: new}, active=picked | state.active
+            state, characters={**state.characters, new.id: new}, active=active | state.active
         )
         events = [event_about(new, f"{new.name} arrives from another campaign")]
         target = await journal.save_final(
@@ -121,7 +117,8 @@ async def _arrive(
     return target
 
 
-async def _played_in(job: Job, action: MoveCharacters) -> Record:
+async def _find_destination(job: Job, action: MoveCharacters) -> Record:
+    """Return the campaign played in the action's channel, if the caller is a GM there."""
     found = await campaigns.in_channel(job.db, job.caller.guild, action.channel, action.parent)
     if found.record is None:
         raise Refusal(
@@ -133,17 +130,13 @@ async def _played_in(job: Job, action: MoveCharacters) -> Record:
     return found.record
 
 
-def _without_party(state: Campaign) -> Campaign:
-    """Return the campaign with no characters and no rest. Its clock and all its rules remain."""
-    empty = state.without(set(state.characters))
-    return replace(empty, rest=None, interrupted=None, finished=None)
-
-
-async def _split_off(job: Job, parent: Record, thread: int) -> Record:
-    """Return a campaign for the thread: a new one, or the one that an earlier split left empty."""
-    db, state = job.db, replace(_without_party(parent.state), haven=job.record.state.haven)
-    seats = await campaigns.seats_in(db, parent.guild, thread)
-    if parked := next((seat for seat in seats if seat.ruleset == parent.ruleset.key), None):
+async def _create_split(job: Job, parent: Record, thread: int) -> Record:
+    """Return a split for the thread: a new one, or the one that an earlier split left empty."""
+    # The split keeps its parent's clock and rules, but has no characters and no rest.
+    db, state = job.db, parent.state.without(set(parent.state.characters))
+    state = replace(state, rest=None, interrupted=None, finished=None, haven=job.record.state.haven)
+    links = await campaigns.seats_in(db, parent.guild, thread)
+    if parked := next((link for link in links if link.ruleset == parent.ruleset.key), None):
         old = await campaigns.by_id(db, parent.guild, parked.campaign)
         if old is None or old.split_in != thread or old.state.characters:
             raise Refusal(
@@ -161,7 +154,7 @@ async def _split_off(job: Job, parent: Record, thread: int) -> Record:
     return await journal.save_final(db, old, new, events, author)
 
 
-async def _leave(job: Job, travellers: Sequence[Character]) -> Record:
+async def _remove_travellers(job: Job, travellers: Sequence[Character]) -> Record:
     old = job.record
     new = replace(old, state=old.state.without({character.id for character in travellers}))
     events = [event_about(c, f"{c.name} leaves for another campaign") for c in travellers]
@@ -173,38 +166,40 @@ def _require_not_resting(source: Record, travellers: Sequence[Character]) -> Non
     if state.rest is None:
         return
     if state.rest.approved:
-        resting, step = set(state.resting), "Finish it first"
+        resting, advice = set(state.resting), "Finish it first"
     else:
         resting = {c.id for c in source.game.rest.sleepers}
-        step = "Leave them out of it, or finish or deny it first"
-    if held := [c.name for c in travellers if c.id in resting]:
-        raise Refusal(f"A rest is open here, with {listed(held)} in it. {step}.")
+        advice = "Leave them out of it, or finish or deny it first"
+    if sleepers := [c.name for c in travellers if c.id in resting]:
+        raise Refusal(f"A rest is open here, with {listed(sleepers)} in it. {advice}.")
 
 
-async def move(job: Job, action: MoveCharacters) -> Reply:
+async def move_characters(job: Job, action: MoveCharacters) -> Reply:
+    """Move characters to another channel's campaign, splitting the party if a thread has none."""
     job.require_gm("move characters")
     db, source = job.db, job.record
     travellers = names.find_all(source.state, action.who, actor_in(source, job.caller))
-    target = await _played_in(job, action)
-    seats = await campaigns.seats_in(db, source.guild, action.channel)
-    splitting = not any(seat.playing for seat in seats)
+    target = await _find_destination(job, action)
+    links = await campaigns.seats_in(db, source.guild, action.channel)
+    splitting = not any(link.playing for link in links)
     if target.id == source.id and not splitting:
         raise Refusal("That channel plays this very campaign. Name another, or a thread.")
     _require_not_resting(source, travellers)
     async with db.transaction():
         if splitting:
-            target = await _split_off(job, target, action.channel)
-        travellers = _as_admitted(source, target, travellers)
+            target = await _create_split(job, target, action.channel)
+        travellers = _bench_blocked(source, target, travellers)
         _require_can_arrive(source, target, travellers)
-        benched = [c.name for c in _without_a_seat(target, travellers)]
-        target = await _arrive(job, source, target, travellers)
-        source = await _leave(job, travellers)
+        in_play = [c.name for c in travellers if not c.away]
+        benched = in_play[roster.free_seats(target.state) :]  # for lack of room
+        target = await _add_travellers(job, source, target, travellers)
+        source = await _remove_travellers(job, travellers)
         emptied = None if source.state.characters else source.split_in
         if emptied:
             await campaigns.park(db, emptied, source.id)
-    who, there = either([c.name for c in travellers], "and"), Mention("channel", action.channel)
-    lines: list[Line] = [(f"{who}: now in ", there, "."), _clocks(source, target, "there")]
-    lines += _cut_to_fit(source, target, travellers)
+    who, there = every([c.name for c in travellers]), Mention("channel", action.channel)
+    lines: list[Line] = [(f"{who}: now in ", there, "."), _compare_clocks(source, target, "there")]
+    lines += _describe_sheet_changes(source, target, travellers)
     lines += still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
     lines += roster.benched_for_room(benched)
     lines += [f"{line} (there)" for line in target.game.provisions()]
@@ -216,24 +211,23 @@ async def move(job: Job, action: MoveCharacters) -> Reply:
             ("Nobody is left, so ", Mention("channel", emptied), " follows its channel again.")
         )
     footer = "/undo stops here, in both campaigns."
-    arrival = [
-        f"{who}.",
-        _clocks(target, source, "where they were"),
-        *place.lines(target.game),
-    ]
-    news = Card("Arrived", arrival + roster.benched_for_room(benched), footer=footer)
-    notice = Notice(source.guild, action.channel, news)
+    arrival = [f"{who}.", _compare_clocks(target, source, "where they were")]
+    arrival += place.lines(target.game)
+    arrival += roster.benched_for_room(benched)
+    notice = Notice(source.guild, action.channel, Card("Arrived", arrival, footer=footer))
     reply = Reply(
         Card("Moved", lines, footer=footer, tone="good"),
         stamp_of(source),
         notices=() if action.channel == job.caller.channel else (notice,),
         changed=(source, target),
     )
-    return await groups.after_move(job, source, target, reply)
+    return await groups.warn_after_move(job, source, target, reply)
 
 
-def _cut_to_fit(source: Record, target: Record, travellers: Sequence[Character]) -> list[str]:
-    """Return whatever the other campaign's rules have changed on the travellers' sheets."""
+def _describe_sheet_changes(
+    source: Record, target: Record, travellers: Sequence[Character]
+) -> list[str]:
+    """Return a warning for each traveller whose sheet the target's rules change."""
     lines = []
     for character in travellers:
         sheet = target.game.carry(character.sheet, source.game)
@@ -241,13 +235,14 @@ def _cut_to_fit(source: Record, target: Record, travellers: Sequence[Character])
         # A value that the rules there do not keep is read as it would be here.
         now = source.game.sheets.values(sheet)
         now |= target.game.sheets.values(sheet)
-        small = (source.game.sheets.particulars(s) for s in (character.sheet, sheet))
-        if changed := changes_in_common(was, now) + changes(*small):
+        particulars = (source.game.sheets.particulars(s) for s in (character.sheet, sheet))
+        if changed := changes_in_common(was, now) + changes(*particulars):
             lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
     return lines
 
 
-def _clocks(here: Record, other: Record, where: str) -> str:
+def _compare_clocks(here: Record, other: Record, where: str) -> str:
+    """Return a sentence that compares two campaigns' game time. `where` names the other one."""
     ours, theirs = here.state.clock, other.state.clock
     time = other.ruleset.clock.time(theirs)
     if ours == theirs:
@@ -256,7 +251,8 @@ def _clocks(here: Record, other: Record, where: str) -> str:
     return f"It is {gap} {way} {where}: {time}. No time has passed for anyone."
 
 
-def offer_to_bring(parked: Record, started: Record) -> Button | None:
+def bring_party_button(parked: Record, started: Record) -> Button | None:
+    """Return the button that copies a parked party into a new, empty campaign of the same game."""
     same_game = _is_same_game(parked, started)
     if same_game and parked.state.characters and not started.state.characters:
         return Button("Bring the party", BringParty(parked.id, started.id, started.era), "primary")
@@ -277,7 +273,8 @@ def _settings_to_copy(source: Record, target: Record) -> dict[str, str]:
     }
 
 
-async def bring(job: Job, action: BringParty) -> Reply:
+async def bring_party(job: Job, action: BringParty) -> Reply:
+    """Copy a parked campaign's characters, house rules and blocks into an empty campaign."""
     db, caller = job.db, job.caller
     source = await campaigns.by_id(db, caller.guild, action.source)
     target = await campaigns.by_id(db, caller.guild, action.target)
@@ -291,7 +288,7 @@ async def bring(job: Job, action: BringParty) -> Reply:
         raise Refusal("This campaign has characters now, so nothing was copied.")
     if not (party := list(source.state.characters.values())):
         raise Refusal("The parked campaign has no characters now.")
-    party = _as_admitted(source, target, party)
+    party = _bench_blocked(source, target, party)
     _require_can_arrive(source, target, party)
     settings = target.state.settings | _settings_to_copy(source, target)
     state = replace(target.state, settings=settings, house_rules=source.state.house_rules)
@@ -308,19 +305,19 @@ async def bring(job: Job, action: BringParty) -> Reply:
         await campaigns.set_blocked(db, target.id, blocked)
         await campaigns.set_gms(db, target.id, gms)
         target = await journal.save_final(db, target, new, events, job.author)
-        target = await _arrive(job, source, target, party)
+        target = await _add_travellers(job, source, target, party)
         newly_blocked = set(blocked) - set(already_blocked)
         others = await bench_in_relatives(job, target, newly_blocked)
     lines: list[Line] = [f"Copied {count(len(party), 'character')}, as they stand."]
     if copied := [f"{name}: {value}" for name, value in settings.items()]:
-        lines.append(f"Copied {either(copied, 'and')}.")
+        lines.append(f"Copied {every(copied)}.")
     if source.blocked:
         lines.append("Whoever was blocked still is.")
     lines += still_benched([c for c in party if blocks.is_blocked(target, c.owner)])
-    lines.append(gm_line(gms))
+    lines.append(format_gms(gms))
     lines.append(f"The {source.ruleset.title} campaign stays parked, whole.")
     return Reply(Card("The party is here", lines, tone="good"), changed=(target, *others))
 
 
-COMMANDS: Commands = {MoveCharacters: move}
-CONFIG_COMMANDS: Commands = {BringParty: bring}  # its button is on a card of /config
+COMMANDS: Commands = {MoveCharacters: move_characters}
+CONFIG_COMMANDS: Commands = {BringParty: bring_party}  # its button is on a card of /config

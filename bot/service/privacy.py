@@ -20,11 +20,11 @@ from bot.store.erasure import Trace
 
 logger = logging.getLogger("respite")
 
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 
 
 class ShowPrivacy(Action, frozen=True):
-    """Carries the addresses that the host has given the application in Discord, if any."""
+    """Holds the URLs of the policy and terms that the host has set in Discord, if any."""
 
     lasts = "always"
     policy: str | None = None
@@ -36,12 +36,12 @@ class Erase(Action, frozen=True):
     everywhere: bool = False
 
 
-async def _traces(store: Store, user: int, guild: int | None) -> list[Trace]:
+async def _find_user_data(store: Store, user: int, guild: int | None) -> list[Trace]:
     async with store.batch():
         return await store.read(erasure.traces_of, store, user, guild)
 
 
-async def _describe(store: Store, trace: Trace, user: int) -> Section:
+async def _campaign_section(store: Store, trace: Trace, user: int) -> Section:
     lines = [f"Character: {name}" for name in trace.names]
     if trace.deleted:
         lines.append(f"The history of {count(trace.deleted, 'deleted character')}")
@@ -53,12 +53,12 @@ async def _describe(store: Store, trace: Trace, user: int) -> Section:
     return Section(f"Campaign {trace.campaign} · {trace.title}", lines)
 
 
-async def show(job: Job, action: ShowPrivacy) -> Reply:
+async def show_privacy(job: Job, action: ShowPrivacy) -> Reply:
     user = job.caller.user
     async with job.db.released() as store:
-        everywhere = await _traces(store, user, None)
+        everywhere = await _find_user_data(store, user, None)
         here = [trace for trace in everywhere if trace.guild == job.caller.guild]
-        sections = [await _describe(store, trace, user) for trace in here]
+        sections = [await _campaign_section(store, trace, user) for trace in here]
     lines: list[Line] = [
         "Respite keeps your Discord user id, your characters' names and numbers, and a log of "
         "what you did with it and when. It sees a message only when someone uses Read into "
@@ -86,20 +86,20 @@ async def show(job: Job, action: ShowPrivacy) -> Reply:
     return Reply(Card("Your data", lines, sections, [buttons], private=True))
 
 
-def _warning(found: Sequence[Trace], guild: int) -> list[str]:
-    """Say what goes. It names their characters, so that an old Confirm cannot take a new one."""
+def _warning_lines(traces: Sequence[Trace], guild: int) -> list[str]:
+    """List what will be erased. Naming the characters stops an old Confirm erasing a new one."""
     lines = [
         "Your characters, their history and your id go from "
-        f"{count(len(found), 'campaign')}, for good."
+        f"{count(len(traces), 'campaign')}, for good."
     ]
-    names = [name for trace in found if trace.guild == guild for name in trace.names]
-    going = names[:_MOST_NAMED]
-    if more := sum(len(trace.names) for trace in found) - len(going):
-        going.append(count(more, "other character" if going else "character"))
-    if going:
-        lines.append(f"That erases {every(going)}.")
+    names = [name for trace in traces if trace.guild == guild for name in trace.names]
+    named = names[:_MAX_NAMED]
+    if more := sum(len(trace.names) for trace in traces) - len(named):
+        named.append(count(more, "other character" if named else "character"))
+    if named:
+        lines.append(f"That erases {every(named)}.")
     lines.append("The others play on, and are told that someone has left.")
-    if alone := sum(trace.only_gm for trace in found):
+    if alone := sum(trace.only_gm for trace in traces):
         lines.append(
             f"⚠️ You are the only GM of {count(alone, 'campaign')}. Nobody there can approve a rest "
             "or undo until an admin names another with /config gm."
@@ -108,43 +108,44 @@ def _warning(found: Sequence[Trace], guild: int) -> list[str]:
 
 
 async def erase(job: Job, action: Erase) -> Reply:
+    """Erase the caller's data from this server, or from all, once they have confirmed."""
     db, user = job.db, job.caller.user
     guild = None if action.everywhere else job.caller.guild
     async with db.released() as store:
-        found = await _traces(store, user, guild)
-    if not found:
+        traces = await _find_user_data(store, user, guild)
+    if not traces:
         raise Refusal("There is nothing of yours left to erase. /privacy shows what is stored.")
-    confirm(job.move, "Erase your data?", _warning(found, job.caller.guild))
-    queued = await erasing.begin(db, user, guild, found)
+    confirm(job.move, "Erase your data?", _warning_lines(traces, job.caller.guild))
+    queued = await erasing.begin(db, user, guild, traces)
     async with db.released() as store:
-        return await _carry_out(store, queued)
+        return await _finish_and_announce(store, queued)
 
 
-async def _carry_out(store: Store, queued: Sequence[int]) -> Reply:
-    """Finish a queued erasure and tell its tables. If that fails, the host does both later."""
+async def _finish_and_announce(store: Store, queued: Sequence[int]) -> Reply:
+    """Finish a queued erasure and announce it. If that fails, the host's timers do both later."""
     try:
         await erasing.finish(store, queued)
         async with store.session() as db:
             finished = await erasure.take_unannounced(db, queued)
-        reply = await erasing.news(store, finished)
+        reply = await erasing.build_notices(store, finished)
     except (Stopping, StoreError) as error:
         logger.warning("An erasure will be finished later: %s", error)
-        news = (
+        status = (
             "I was interrupted, and will finish as soon as I can. You need do nothing more, and "
             "any character that you make from now on stays."
         )
-        return Reply(_receipt("Your data is being erased", news))
-    news = f"It is gone from {count(len(queued), 'campaign')}."
-    return replace(reply, card=_receipt("Your data is erased", news))
+        return Reply(_receipt("Your data is being erased", status))
+    status = f"It is gone from {count(len(queued), 'campaign')}."
+    return replace(reply, card=_receipt("Your data is erased", status))
 
 
-def _receipt(title: str, news: str) -> Card:
+def _receipt(title: str, status: str) -> Card:
     lines = [
-        news,
+        status,
         f"Backups lose it within {backups.KEEP_DAYS} days, and restoring one erases it again.",
         "Messages already posted in Discord, and files that a GM has exported, are not changed.",
     ]
     return Card(title, lines, tone="good", private=True)
 
 
-COMMANDS: Commands = {ShowPrivacy: show, Erase: erase}
+COMMANDS: Commands = {ShowPrivacy: show_privacy, Erase: erase}

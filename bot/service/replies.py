@@ -1,7 +1,6 @@
-"""What goes back from the service."""
+"""What the service returns for a request: cards, forms and pings, and where each goes."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -18,25 +17,27 @@ from bot.service.caller import Stamp, stamp_of
 from bot.store.campaigns import Record
 from bot.store.database import Stopping, Store
 
-_WORD = re.compile(r"/([a-z]+)")
+_COMMAND_WORD = re.compile(r"/([a-z]+)")
 
 
 class RestUpdate(Struct, frozen=True):
-    """The rest card as it should now read, and how the reply relates to it."""
+    """The rest card as it should now read, and where to post or edit it."""
 
     card: Card
     at: tuple[int, int] | None  # the channel and message where it was last posted
     place: Placement = Placement.MESSAGE
     ping: tuple[Mention, ...] = ()
-    pressed: bool = False  # the request began with one of its buttons
+    pressed: bool = False  # the request began with one of the rest card's buttons
     gms: tuple[Mention, ...] = ()
 
 
 class Ping(Struct, frozen=True):
+    """A message that tells people that a rest is waiting for them."""
+
     who: tuple[Mention, ...]
     text: str
-    at: tuple[int, int] | None  # the rest card
-    turns: frozenset[int]  # it is over once the rest waits for none of these
+    at: tuple[int, int] | None  # the rest card's channel and message
+    turns: frozenset[int]  # character ids; the ping is over once the rest waits for none of them
 
 
 class Notice(Struct, frozen=True):
@@ -48,7 +49,7 @@ class Notice(Struct, frozen=True):
 
 
 class Setup(Struct, frozen=True):
-    """A channel and its GMs. The card is to name whatever Discord forbids the bot there."""
+    """A channel and its GMs, for the UI to check. It adds any missing permission to the card."""
 
     channel: int
     gms: tuple[Mention, ...]
@@ -57,8 +58,8 @@ class Setup(Struct, frozen=True):
 class Reply(Struct, frozen=True):
     """Everything that one request shows and changes.
 
-    With `form`, `ticket` submits it. With `ticket` alone, a button under the card opens it.
-    With nothing to show, it takes away the prompt that was pressed.
+    With `form`, `ticket` is the form's id. With `ticket` alone, a button under the card opens a
+    form. An empty reply removes the prompt that was pressed.
     """
 
     card: Card | None = None
@@ -67,18 +68,18 @@ class Reply(Struct, frozen=True):
     form: Form | None = None
     ticket: str | None = None
     refused: bool = False
-    disarm: bool = False  # the pressed message is of a rest that is over
-    taken_up: tuple[Stamp, Offered] | None = None  # what was pressed, whatever came of it
+    disarm: bool = False  # take the buttons off the pressed message, whose rest is over
+    taken_up: tuple[Stamp, Offered] | None = None  # the offer pressed, even if it was refused
     notices: tuple[Notice, ...] = ()
-    changed: tuple[Record, ...] = ()  # campaigns whose rest card and board are now behind
+    changed: tuple[Record, ...] = ()  # campaigns whose rest card and board need redrawing
     setup: Setup | None = None
-    needs_member: bool = False  # it fell short for want of a look at another channel
+    needs_member: bool = False  # it is incomplete, as the bot could not see another channel
     board: Record | None = None  # to post a new party board for
     ping: Ping | None = None
     asks: tuple[Mention, ...] = ()  # who must answer the card, and is pinged on it
     # For the caller alone. It is a command's own answer, so the public card is then posted apart.
     aside: Card | None = None
-    then: tuple[tuple[int, "Reply"], ...] = ()  # what the bot did next, each with its channel
+    then: tuple[tuple[int, "Reply"], ...] = ()  # further replies, each with its channel
     # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
     typed: frozenset[str] | None = None
 
@@ -86,7 +87,7 @@ class Reply(Struct, frozen=True):
 def of_outcome(
     record: Record, outcome: Outcome, ping: tuple[Mention, ...] = (), pressed: bool = False
 ) -> Reply:
-    """Return what shows an outcome. `record` is the campaign as it then is."""
+    """Return the reply that shows an outcome. `record` is the campaign after that outcome."""
     stamp, rest, asks = stamp_of(record), None, tuple[Mention, ...]()
     if outcome.card and outcome.card.calls:
         asks, ping = ping, ()
@@ -94,15 +95,15 @@ def of_outcome(
         return Reply(None, stamp, board=record)
     if card := rest_card.after(record.ruleset, outcome, record.deadline):
         newest = record.state.rest or record.state.finished
-        begun = outcome.events and newest and newest.id == stamp.revision
-        at = None if begun else record.card
+        is_new_rest = outcome.events and newest and newest.id == stamp.revision
+        at = None if is_new_rest else record.card
         rest = RestUpdate(card, at, outcome.place, ping, pressed, record.gms)
     changed = (record,) if outcome.events else ()
     return Reply(outcome.card, stamp, rest, changed=changed, asks=asks)
 
 
 async def following(store: Store, record: Record) -> Reply | None:
-    """Return the open rest's card, if any, after a change that was made from elsewhere."""
+    """Return a reply that redraws the open rest's card, if any. Never hold the database lock."""
     if (card := rest_card.at_once(record.game, record.deadline)) is rest_card.NOT_YET:
         draw = partial(rest_card.current, record.game, record.deadline)
         with suppress(Stopping):  # the next start draws every card
@@ -116,14 +117,9 @@ def refusal(text: str) -> Reply:
     return Reply(Card("", text.splitlines(), tone="warning", private=True), refused=True)
 
 
-def typed_commands(*campaigns: Campaign, move: Move | None = None) -> frozenset[str]:
-    """Return every word after a slash in what users have stored or have just typed."""
-    stored = msgspec.json.encode(campaigns).decode()
+def typed_commands(*sources: Campaign | Line, move: Move | None = None) -> frozenset[str]:
+    """Return every word after a slash in these campaigns or lines, and in what a move has typed."""
+    stored = msgspec.json.encode(sources).decode()
     typed = msgspec.json.encode(move).decode()
     # The rules may repeat typed text as it came, or folded.
-    return frozenset(_WORD.findall(stored + typed + folded(typed)))
-
-
-def typed_in_lines(lines: Sequence[Line]) -> frozenset[str]:
-    """Return every word after a slash in lines that tell of another campaign."""
-    return frozenset(_WORD.findall(msgspec.json.encode(lines).decode()))
+    return frozenset(_COMMAND_WORD.findall(stored + typed + folded(typed)))

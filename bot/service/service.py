@@ -1,10 +1,10 @@
-"""The way in for every command, press and form."""
+"""The entry point for every command, button press and form."""
 
 import asyncio
 import logging
-from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import partial
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
@@ -36,11 +36,10 @@ from bot.service import (
     unattended,
     undo,
 )
-from bot.service.admission import Answered, admit
+from bot.service.admission import EarlyReply, admit
 from bot.service.caller import Caller, Sight, actor_in, stamp_of
 from bot.service.erasing import Presence
 from bot.service.job import Commands, Job
-from bot.service.news import News
 from bot.service.replies import Reply, of_outcome, refusal
 from bot.service.tickets import Ticket, Tickets
 from bot.service.uploads import Intake, Upload
@@ -62,61 +61,62 @@ SERVICE_COMMANDS: Commands = {
     **guidance.COMMANDS,
     **pings.COMMANDS,
 }
-# The others retell old or imported text, in which nothing may become a link.
-_NOT_FROM_THE_JOURNAL = {*config.COMMANDS, *guidance.COMMANDS, *pings.COMMANDS}
+# The other service commands repeat old or imported text, in which nothing may become a link.
+_MAY_LINK_COMMANDS = {*config.COMMANDS, *guidance.COMMANDS, *pings.COMMANDS}
 
-
-# Besides the work that is lost, so that cheap work is not tried for ever either.
-_OVERTAKEN = REQUEST // 10
+# Charged for each retry, besides the work that is lost, so that cheap work cannot retry for ever.
+_RETRY_COST = REQUEST // 10
 _KEPT_CHANGING = (
     "The campaign kept changing while I worked that out, so nothing was changed. Try again."
 )
 
 
-class _Overtaken(Exception):
-    """The campaign changed during slow work, which must be done again away from the lock."""
+class _CampaignChanged(Exception):
+    """The campaign changed during slow work, which must be done again."""
 
 
-class _NotQuick(Exception):
-    """The work has turned out to be slow, and must be done again away from the lock."""
+class _TooSlowForLock(Exception):
+    """The move has turned out to be slow, and must be played again without the database lock."""
 
 
 class Service:
+    """Carries out requests, one at a time for each user, and returns what to show for each."""
+
     def __init__(self, store: Store, dice: Dice) -> None:
         self.store, self._dice = store, dice
         self.tickets = Tickets(SERVICE_COMMANDS, store.rulesets.values())
         self.timers = unattended.Timers(store, dice)
-        self._presence, self._news = Presence(store), News(store)
-        self._queues: dict[Hashable, asyncio.Lock] = {}
+        self._presence, self._news = Presence(store), guidance.UpgradeNews(store)
+        self._user_locks = WeakValueDictionary[Hashable, asyncio.Lock]()
         self._campaign_files = Intake(store, store.importing)
-        self._character_files = Intake(store, store.reading_character)
-        self._queued = Counter[Hashable]()
+        self._character_files = Intake(store, asyncio.Lock())
 
     async def perform(self, caller: Caller, action: Action) -> Reply:
-        return await self._queue(caller, lambda: self._handle(caller, Ticket(Move(action))))
+        """Carry out a slash command's action."""
+        return await self._run_queued(caller, lambda: self._handle(caller, Ticket(Move(action))))
 
     async def press(
         self, caller: Caller, text: str, message: int | None, answers: Sequence[str] | None
     ) -> Reply:
-        """Carry out a button, menu or form. `message` is the one that it was on."""
+        """Carry out the button, menu or form whose id is `text`, and which was on `message`."""
         try:
             ticket = self.tickets.pressed(text, caller, message)
         except Refusal as refused:
             return refusal(str(refused))
         work = partial(self._press, caller, ticket, answers)
-        return await self._queue(caller, work, ticket.move.action.forecasts)
+        return await self._run_queued(caller, work, ticket.move.action.forecasts)
 
     async def export(self, caller: Caller) -> Reply:
-        return await self._queue(caller, lambda: transfer.export(self.store, caller))
+        return await self._run_queued(caller, lambda: transfer.export(self.store, caller))
 
     async def adopt(self, caller: Caller, upload: Upload) -> Reply:
         work = partial(transfer.adopt, self.store, self._campaign_files, caller, upload)
-        reply = await self._queue(caller, work)
-        self._news.look_again()
+        reply = await self._run_queued(caller, work)
+        self._news.refresh()
         return reply
 
     async def bring(self, caller: Caller, upload: Upload, name: str | None) -> Reply:
-        """Preview a character file. It is fetched and read away from the lock, and not kept."""
+        """Preview a character file. It is fetched and read without the lock, and is not kept."""
 
         async def preview() -> Reply:
             async with self.store.session() as db:
@@ -127,36 +127,35 @@ class Service:
                 del data  # the file may be large, and the preview may have to wait
             return await self._handle(caller, Ticket(Move(action)))
 
-        return await self._queue(caller, preview)
+        return await self._run_queued(caller, preview)
 
     async def load_rules(
-        self, caller: Caller, upload: Upload, alone: bool, form: str = ""
+        self, caller: Caller, upload: Upload, is_only_option: bool, form: str = ""
     ) -> Reply:
-        """Preview a file of house rules. `alone` means that no other option was given.
-
-        `form` is the ticket of the form that it came in, if it did.
-        """
+        """Preview a file of house rules. `form` is the id of the form that it came in, if any."""
 
         async def preview() -> Reply:
             async with self.store.session() as db:
                 (await Job.load(db, caller)).require_gm("change the house rules")
-            if not alone:
+            if not is_only_option:
                 raise Refusal("Give a file, or a name and a value, but not both at once.")
             action = LoadRules(await upload.read_text(MAX_RULES_FILE))
             ticket = self.tickets.pressed(form, caller, None) if form else Ticket(Move(action))
             move = Move(action, ticket.move.confirmed)
             return await self._handle(caller, replace(ticket, move=move))
 
-        return await self._queue(caller, preview)
+        return await self._run_queued(caller, preview)
 
-    async def _queue(
+    async def _run_queued(
         self, caller: Caller, work: Callable[[], Awaitable[Reply]], forecasts: bool = False
     ) -> Reply:
-        """Do the work in its user's own line, so that a flood takes one place at the database."""
-        user = caller.user, forecasts
-        self._queued[user] += 1
+        """Run `work` after the user's earlier requests, so a flood takes one place at the lock.
+
+        A refusal or a failure of storage becomes a reply. A user's forecasts queue separately.
+        """
+        lock = self._user_locks.setdefault((caller.user, forecasts), asyncio.Lock())
         try:
-            async with self._queues.setdefault(user, asyncio.Lock()):
+            async with lock:
                 await self._presence.note_play(caller.guild)
                 return await work()
         except Refusal as refused:
@@ -167,53 +166,46 @@ class Service:
             return refusal(
                 f"I could not do that: {error.cause}. {result} Tell whoever hosts the bot."
             )
-        finally:
-            self._queued[user] -= 1
-            if not self._queued[user]:
-                del self._queued[user], self._queues[user]
 
     async def _press(self, caller: Caller, ticket: Ticket, answers: Sequence[str] | None) -> Reply:
-        reply = await self._carry_out(caller, ticket, answers)
+        """Handle a pressed ticket with any answers from its menu or form."""
+        answered: Ticket | Reply = ticket
+        if answers is not None and ticket.asking:
+            answered = tickets.read_dice(ticket, answers, self.tickets.pack)
+        elif answers is not None:
+            answered = replace(ticket, move=replace(ticket.move, answers=tuple(answers)))
+        reply = answered if isinstance(answered, Reply) else await self._handle(caller, answered)
         if ticket.stamp and isinstance(ticket.move.action, Offered):
             return replace(reply, taken_up=(ticket.stamp, ticket.move.action))
         return reply
 
-    async def _carry_out(
-        self, caller: Caller, ticket: Ticket, answers: Sequence[str] | None
-    ) -> Reply:
-        if answers is None:
-            return await self._handle(caller, ticket)
-        if not ticket.asking:
-            move = replace(ticket.move, answers=tuple(answers))
-            return await self._handle(caller, replace(ticket, move=move))
-        read = tickets.read_dice(ticket, answers, self.tickets.pack)
-        return read if isinstance(read, Reply) else await self._handle(caller, read)
-
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
-        """Play the move until it stands. Every try spends from one budget, with the same dice."""
+        """Attempt the move until it has a reply. Attempts share one budget and the same rolls."""
         budget, dice, slow = Budget(), KeptDice(self._dice), ticket.move.action.slow
-        overtaken = False
+        retrying = False
         while True:
             dice.rewind()
             try:
-                budget.spend(_OVERTAKEN if overtaken else 0)
-                reply = await self._try(caller, ticket, budget, dice, slow)
-            except _NotQuick:
+                budget.spend(_RETRY_COST if retrying else 0)
+                reply = await self._attempt(caller, ticket, budget, dice, slow)
+            except _TooSlowForLock:
                 slow = True
                 continue
-            except _Overtaken:
-                overtaken = True
+            except _CampaignChanged:
+                retrying = True
                 continue
             except OverBudget as over:
-                reply = refusal(_KEPT_CHANGING if overtaken else str(over))
-            reply = await self._with_plan(reply)
-            reply = await groups.on_pages(self.store, caller, ticket.move, reply)
+                reply = refusal(_KEPT_CHANGING if retrying else str(over))
+            reply = await self._draw_slow_rest_card(reply)
+            reply = await groups.annotate_rules_page(self.store, caller, ticket.move, reply)
             if ticket.message is None or ticket.shared:  # or it would take a private card's place
-                reply = await self._news.added_to(reply, caller)
-            return reply if reply.changed else tickets.after_no_change(reply, ticket.move.entered)
+                reply = await self._news.add_to(reply, caller)
+            if reply.changed:
+                return reply
+            return tickets.after_no_change(reply, ticket.move.entered)
 
-    async def _with_plan(self, reply: Reply) -> Reply:
-        """Draw, away from the lock, a rest card whose plan was too slow to work out under it."""
+    async def _draw_slow_rest_card(self, reply: Reply) -> Reply:
+        """Fill in a rest card whose plan was too slow to work out under the database lock."""
         stamp = reply.stamp
         if not reply.rest or reply.rest.card is not rest_card.NOT_YET:
             return reply
@@ -224,64 +216,64 @@ class Service:
             return reply
         return replace(reply, rest=replace(reply.rest, card=drawn.rest.card))
 
-    async def _try(
+    async def _attempt(
         self, caller: Caller, ticket: Ticket, budget: Budget, dice: Dice, slow: bool
     ) -> Reply:
-        action, record, early = ticket.move.action, None, None
-        caller = await sharing.survey(self.store, caller, action)
+        """Admit, play and save the move once, or return the refusal or question that it stops at.
+
+        With `slow`, it is played without the lock, and saved only if the campaign is unchanged.
+        """
+        action, record, slow_outcome = ticket.move.action, None, None
+        caller = await sharing.look_up_access(self.store, caller, action)
         try:
             if slow:
                 async with self.store.session() as db:
-                    record = (await admit(db, caller, ticket)).record
+                    record = (await admit(db, caller, ticket, self._dice)).record
                 dice = tickets.dice_for(record, ticket, dice)
-                work = partial(_apply, caller, record, ticket, dice)
-                line = (caller.guild, "forecasts") if action.forecasts else caller.guild
-                early = await self.store.slow_work.run(line, work, budget)
-                if not early.events:
-                    return _answer(ticket, record, early, (), record)
+                work = partial(_apply_move, caller, record, ticket, dice)
+                queue = (caller.guild, "forecasts") if action.forecasts else caller.guild
+                slow_outcome = await self.store.slow_work.run(queue, work, budget)
+                if not slow_outcome.events:
+                    return _reply_to_move(ticket, record, slow_outcome, (), record)
             async with self.store.session() as db:
-                job = await admit(db, caller, ticket)
-                if early and job.found != record:
-                    raise _Overtaken
+                job = await admit(db, caller, ticket, self._dice)
+                if slow_outcome and job.found != record:
+                    raise _CampaignChanged
                 record = job.found
                 if type(action) in SERVICE_COMMANDS:
-                    reply = await _serve(job, ticket)
+                    reply = await _run_service_command(job, ticket)
                 else:
                     old = job.record
-                    outcome = early or _apply_if_quick(caller, old, ticket, dice, budget)
+                    outcome = slow_outcome or _apply_if_quick(caller, old, ticket, dice, budget)
                     ping = await pings.for_request(job, action, outcome)
-                    answer = partial(_answer, ticket, old, outcome, ping)
-                    reply = await groups.commit(job, outcome, answer)
-            if not isinstance(action, undo.Redo):  # the next Redo begins it, with the same dice
-                reply = await unattended.begin_if_waived(
+                    make_reply = partial(_reply_to_move, ticket, old, outcome, ping)
+                    reply = await groups.commit(job, outcome, make_reply)
+            if not isinstance(action, undo.Redo):  # a further Redo begins it, with the same dice
+                reply = await unattended.begin_rests_needing_no_gm(
                     self.store, self._dice, budget, record, reply
                 )
             if type(action) not in SERVICE_COMMANDS:
                 return reply
-        except Answered as answered:
-            return answered.reply
-        except Refusal as refused:
-            reply = replace(refusal(str(refused)), stamp=stamp_of(record))
-            reply = await guidance.with_whereabouts(reply, self.store, record, caller, refused)
-        except Ask as ask:
-            reply = Reply(ask.card, stamp_of(record))
-            reply = await guidance.with_whereabouts(reply, self.store, record, caller, ask)
+        except EarlyReply as early:
+            return early.reply
+        except (Refusal, Ask) as why:
+            reply = Reply(why.card) if isinstance(why, Ask) else refusal(str(why))
+            reply = replace(reply, stamp=stamp_of(record))
+            reply = await guidance.with_whereabouts(reply, self.store, record, caller, why)
         except Fill as fill:
-            again = ticket.form(fill.move, stamp_of(record))
-            return Reply(
-                None, stamp_of(record), form=fill.form, ticket=self.tickets.for_form(again)
-            )
+            form_id = self.tickets.for_form(ticket.form(fill.move, stamp_of(record)))
+            return Reply(None, stamp_of(record), form=fill.form, ticket=form_id)
         except DiceWanted as stop:
             assert record
-            play = partial(_apply, caller, record, ticket)
-            guess = partial(real_dice.wanted, play, ticket.move.entered)
-            throws = await self.store.slow_work.run(caller.guild, guess, budget)
+            play = partial(_apply_move, caller, record, ticket)
+            find_throws = partial(real_dice.wanted, play, ticket.move.entered)
+            throws = await self.store.slow_work.run(caller.guild, find_throws, budget)
             return tickets.ask_for_dice(record, ticket, stop, throws, self.tickets.pack)
-        reply = replace(reply, needs_member=Sight.UNKNOWN in caller.sights.values())
-        return _with_links(reply, ticket, record)
+        reply = replace(reply, needs_member=Sight.UNKNOWN in caller.access.values())
+        return _note_typed_commands(reply, ticket, record)
 
 
-def _apply(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> Outcome:
+def _apply_move(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> Outcome:
     actor, serial = actor_in(record, caller), record.revision + 1
     outcome = moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
     return tickets.with_unused(outcome, dice)
@@ -290,14 +282,15 @@ def _apply(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> Outcom
 def _apply_if_quick(
     caller: Caller, record: Record, ticket: Ticket, dice: Dice, budget: Budget
 ) -> Outcome:
+    """Play the move under the lock, or raise `_TooSlowForLock` if it needs over `QUICK` steps."""
     try:
         with budget, Budget(QUICK):
-            return _apply(caller, record, ticket, tickets.dice_for(record, ticket, dice))
+            return _apply_move(caller, record, ticket, tickets.dice_for(record, ticket, dice))
     except OverBudget:
-        raise _NotQuick from None
+        raise _TooSlowForLock from None
 
 
-async def _serve(job: Job, ticket: Ticket) -> Reply:
+async def _run_service_command(job: Job, ticket: Ticket) -> Reply:
     """Run a service command, and add any change to the caller's campaign to its reply."""
     action, old = ticket.move.action, job.found
     reply = await SERVICE_COMMANDS[type(action)](job, action)
@@ -305,29 +298,30 @@ async def _serve(job: Job, ticket: Ticket) -> Reply:
     if old is None or new is None or new.revision == old.revision:
         return reply
     if type(action) in undo.COMMANDS:
-        reply = await groups.after_undo(job, old, new, reply)
+        reply = await groups.warn_after_undo(job, old, new, reply)
     rest = reply.rest and replace(reply.rest, pressed=ticket.shared, gms=new.gms)
     others = [record for record in reply.changed if record.id != new.id]
     return replace(reply, rest=rest, changed=(new, *others))
 
 
-def _answer(
+def _reply_to_move(
     ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
 ) -> Reply:
     # An offer, such as Resume, is on the last card of a rest, and not on a copy of the next one's.
     pressed = ticket.shared and not isinstance(ticket.move.action, Offered)
     reply = of_outcome(new, outcome, ping, pressed)
     is_private = outcome.card and outcome.card.private
-    if ticket.message is None and not is_private and log.in_options(old, ticket.move.action):
+    is_command = ticket.message is None
+    if is_command and not is_private and log.in_options(old, ticket.move.action):
         reply = replace(reply, aside=log.PRIVATE_ANSWER)
-    return _with_links(reply, ticket, old)
+    return _note_typed_commands(reply, ticket, old)
 
 
-def _with_links(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:
+def _note_typed_commands(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:
+    """Record in the reply which commands users' text may spell, so that those are not linked."""
     kind = type(ticket.move.action)
-    if kind in SERVICE_COMMANDS and kind not in _NOT_FROM_THE_JOURNAL:
+    if kind in SERVICE_COMMANDS and kind not in _MAY_LINK_COMMANDS:
         return replace(reply, typed=None)
     states = [record.state for record in (before, *reply.changed) if record]
-    return replace(
-        reply, typed=replies.typed_commands(*states, move=ticket.move).union(reply.typed or ())
-    )
+    words = replies.typed_commands(*states, move=ticket.move)
+    return replace(reply, typed=words.union(reply.typed or ()))

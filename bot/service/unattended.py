@@ -29,32 +29,32 @@ from bot.store.database import Session, Stopping, Store, StoreError
 logger = logging.getLogger("respite")
 
 Press = Callable[[Game, Dice, int], Outcome]
-Post = Callable[[Reply, int, int], Awaitable[None]]  # a reply, a server and a channel
+Post = Callable[[Reply, int, int], Awaitable[None]]  # takes a reply, a server and a channel
 
 _THE_BOT = journal.Author(None, gm=True)
-_MOST_AT_ONCE = 16
+_MAX_CONCURRENT = 16
 
 
-async def _commit(
+async def _play_and_save(
     store: Store, dice: Dice, budget: Budget, old: Record, press: Press
 ) -> Reply | None:
-    """Work the press out away from the lock, and store it. None if it has been overtaken."""
+    """Work out the bot's press without the lock, and save it. None if the campaign has changed."""
     work = partial(press, old.game, dice, old.revision + 1)
     try:
         outcome = await store.slow_work.run(old.guild, work, budget)
     except OverBudget:
         raise NeedsGM("It is too much work to check that it could kill nobody.") from None
     async with store.session() as db:
-        now = await campaigns.by_id(db, old.guild, old.id)
-        if now is None or (now.revision, now.state) != (old.revision, old.state):
+        current = await campaigns.by_id(db, old.guild, old.id)
+        if current is None or (current.revision, current.state) != (old.revision, old.state):
             return None
-        new = replace(now, state=outcome.campaign)
-        change = journal.prepare(now, new, outcome.events, _THE_BOT, True, rest_step=True)
+        new = replace(current, state=outcome.campaign)
+        change = journal.prepare(current, new, outcome.events, _THE_BOT, True, rest_step=True)
         reply = of_outcome(change.record, outcome)
         async with db.transaction():
             await journal.commit(db, change)
-            if outcome.ending and now.card:
-                await posts.put_ending(db, now.id, stamp_of(now).rest, *now.card)
+            if outcome.ending and current.card:
+                await posts.put_ending(db, current.id, stamp_of(current).rest, *current.card)
     return replace(reply, typed=replies.typed_commands(old.state, new.state))
 
 
@@ -64,34 +64,36 @@ def _needs_no_approval(record: Record) -> bool:
     return bool(rest and not rest.approved and unattended.waives_approval(record.game))
 
 
-async def _approve(store: Store, dice: Dice, budget: Budget, asked: Record) -> Reply | None:
-    """Begin the rest, whatever else is done meanwhile. None if it is no longer a request."""
-    record: Record | None = asked
-    while record and _needs_no_approval(record) and stamp_of(record).rest == stamp_of(asked).rest:
-        if reply := await _commit(store, dice, budget, record, unattended.approve):
+async def _approve_request(
+    store: Store, dice: Dice, budget: Budget, request: Record
+) -> Reply | None:
+    """Approve a rest, retrying if the campaign changes. None if the request has gone meanwhile."""
+    record: Record | None = request
+    while record and _needs_no_approval(record) and stamp_of(record).rest == stamp_of(request).rest:
+        if reply := await _play_and_save(store, dice, budget, record, unattended.approve):
             return reply
         async with store.session() as db:
-            record = await campaigns.by_id(db, asked.guild, asked.id)
+            record = await campaigns.by_id(db, request.guild, request.id)
     return None
 
 
-async def _begin_at_once(store: Store, dice: Dice, budget: Budget, asked: Reply) -> Reply:
-    """Return the reply to a request for a rest, with the rest begun if it may be."""
+async def _begin_new_request(store: Store, dice: Dice, budget: Budget, reply: Reply) -> Reply:
+    """Return the reply to a new request for a rest, with the rest begun if it needs no GM."""
     try:
-        begun = await _approve(store, dice, budget, asked.changed[0])
+        begun = await _approve_request(store, dice, budget, reply.changed[0])
     except NeedsGM as why:
         lines = [str(why), "It begins by itself once that is put right."]
-        return replace(asked, card=Card("This rest waits for a GM", lines, private=True))
-    if not (begun and begun.rest and asked.rest):
-        return asked
-    rest = replace(begun.rest, at=None, place=Placement.NEW_REST_CARD, pressed=asked.rest.pressed)
+        return replace(reply, card=Card("This rest waits for a GM", lines, private=True))
+    if not (begun and begun.rest and reply.rest):
+        return reply
+    rest = replace(begun.rest, at=None, place=Placement.NEW_REST_CARD, pressed=reply.rest.pressed)
     return replace(begun, rest=rest)
 
 
 def _was_held_up(before: Record, now: Record) -> bool:
-    """Return whether the open request could not have begun by itself before this change.
+    """Return whether the requested rest could not have begun by itself before this change.
 
-    One that an undo has just put back was not: a GM took its beginning back, and it stays so.
+    False for a request that an undo has just put back: a GM undid its beginning, and that holds.
     """
     if before.state.in_rest or stamp_of(before).rest != stamp_of(now).rest:
         return False
@@ -102,10 +104,10 @@ def _was_held_up(before: Record, now: Record) -> bool:
     return not _needs_no_approval(before)
 
 
-async def _begin_if_put_right(
+async def _begin_held_up_request(
     store: Store, dice: Dice, budget: Budget, before: Record | None, now: Record
 ) -> Reply | None:
-    """Begin a request if the change has removed the last thing that held it up."""
+    """Begin a requested rest if this change has removed the last thing that held it up."""
     if not _needs_no_approval(now):
         return None
     try:
@@ -113,7 +115,7 @@ async def _begin_if_put_right(
             held_up = partial(_was_held_up, before, now)
             if not await store.slow_work.run(now.guild, held_up, budget):
                 return None
-        begun = await _approve(store, dice, budget, now)
+        begun = await _approve_request(store, dice, budget, now)
     except (NeedsGM, OverBudget):
         return None
     if not (begun and begun.rest):
@@ -122,57 +124,57 @@ async def _begin_if_put_right(
     return replace(begun, rest=replace(begun.rest, place=Placement.NEW_REST_CARD))
 
 
-async def begin_if_waived(
+async def begin_rests_needing_no_gm(
     store: Store, dice: Dice, budget: Budget, before: Record | None, reply: Reply
 ) -> Reply:
-    """Return the reply to a change, once any rest that needs no GM after it has begun."""
+    """Approve each rest that needs no GM after a change, and add that to the change's reply."""
     try:
         for now in reply.changed:
             if reply.rest and stamp_of(now).rest == now.revision:
-                return await _begin_at_once(store, dice, budget, reply)
-            if begun := await _begin_if_put_right(store, dice, budget, before, now):
+                return await _begin_new_request(store, dice, budget, reply)
+            if begun := await _begin_held_up_request(store, dice, budget, before, now):
                 async with store.session() as db:
-                    channel = await _home_of(db, now)
+                    channel = await _rest_channel(db, now)
                 if channel:
                     reply = replace(reply, then=(*reply.then, (channel, begun)))
-    except StoreError as error:  # the change stands, and must be shown
+    except StoreError as error:  # the change has been saved, and must be shown
         logger.error("%s", error)
     except Stopping:
         pass  # likewise
     return reply
 
 
-async def _home_of(db: Session, record: Record) -> int | None:
-    """Return the channel to post about its rest in, or None if the campaign is parked."""
-    channel = await campaigns.channel_of(db, record.id)
+async def _rest_channel(db: Session, record: Record) -> int | None:
+    """Return the channel to post about the campaign's rest in, or None if it is parked."""
+    channel = await campaigns.home_channel(db, record.id)
     return record.card[0] if channel and record.card else channel
 
 
-async def _hold(store: Store, record: Record) -> Reply | None:
-    """Leave Finish to a GM. The first time, return a reply that says so on the card."""
+async def _leave_to_gm(store: Store, record: Record) -> Reply | None:
+    """Leave an overdue rest for a GM to finish. The first time, return its card to say so."""
     async with store.session() as db:
-        now = await campaigns.by_id(db, record.guild, record.id)
-        if now is None or now.revision != record.revision or now.deadline is None:
+        current = await campaigns.by_id(db, record.guild, record.id)
+        if current is None or current.revision != record.revision or current.deadline is None:
             return None
-        await journal.hold_deadline(db, now)
-    held = replace(now, deadline=replace(now.deadline, held=True))
-    reply = None if now.deadline.held else await following(store, held)
-    return reply and replace(reply, changed=(held,), typed=replies.typed_commands(now.state))
+        await journal.hold_deadline(db, current)
+    held = replace(current, deadline=replace(current.deadline, held=True))
+    reply = None if current.deadline.held else await following(store, held)
+    return reply and replace(reply, changed=(held,), typed=replies.typed_commands(current.state))
 
 
-async def _finish(
+async def _finish_if_due(
     store: Store, dice: Dice, guild: int, id: int, now: int
 ) -> tuple[Reply, int] | None:
     """Finish one campaign's rest if it is still due. Return what to post, and in which channel."""
     async with store.session() as db:
         record = await campaigns.by_id(db, guild, id)
-        channel = await _home_of(db, record) if record else None
+        channel = await _rest_channel(db, record) if record else None
     if not (record and channel and record.deadline and record.deadline.at <= now):
         return None
     try:
-        reply = await _commit(store, dice, Budget(), record, unattended.finish)
+        reply = await _play_and_save(store, dice, Budget(), record, unattended.finish)
     except NeedsGM:
-        reply = await _hold(store, record)
+        reply = await _leave_to_gm(store, record)
     if reply is None:
         return None
     if reply.card:
@@ -181,46 +183,47 @@ async def _finish(
 
 
 class Timers:
-    """Finishes the rests whose time is up, each server's apart from the others'."""
+    """Finishes the rests whose time is up, in a separate task for each server."""
 
     def __init__(self, store: Store, dice: Dice) -> None:
         self._store, self._dice = store, dice
-        self._under_way: dict[int, asyncio.Task[list[BaseException | None]]] = {}
+        self._tasks: dict[int, asyncio.Task[list[BaseException | None]]] = {}
         # After an outage, very many may be due. Play must not wait behind them all.
-        self._room = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._slots = asyncio.Semaphore(_MAX_CONCURRENT)
 
     async def finish_overdue(self, post: Post, now: int, wait: float | None = None) -> None:
-        """Finish every rest that is due. One that fails stops no other, and raises at the end.
+        """Finish every rest that is due. A failure stops no other rest, and is raised at the end.
 
-        A server that takes over `wait` seconds carries on, and a later call hears how it went.
+        A server's task that takes over `wait` seconds carries on, and a later call gets its result.
         """
         async with self._store.session() as db:
-            due = await journal.overdue(db, now)
+            due = await journal.find_overdue_rests(db, now)
         for guild, rows in groupby(sorted(due, key=itemgetter(0)), itemgetter(0)):
-            if guild not in self._under_way:
-                work = self._finish_in(guild, [id for _, id in rows], post, now)
-                self._under_way[guild] = asyncio.create_task(work)
-        if self._under_way:
-            await asyncio.wait(self._under_way.values(), timeout=wait)
-        done = [guild for guild, task in self._under_way.items() if task.done()]
-        failures = [error for guild in done for error in self._under_way.pop(guild).result()]
+            if guild not in self._tasks:
+                work = self._finish_in_guild(guild, [id for _, id in rows], post, now)
+                self._tasks[guild] = asyncio.create_task(work)
+        if self._tasks:
+            await asyncio.wait(self._tasks.values(), timeout=wait)
+        done = [guild for guild, task in self._tasks.items() if task.done()]
+        failures = [error for guild in done for error in self._tasks.pop(guild).result()]
         if failure := next(filter(None, failures), None):
             raise failure
 
-    async def _finish_in(
-        self, guild: int, campaigns: list[int], post: Post, now: int
+    async def _finish_in_guild(
+        self, guild: int, ids: list[int], post: Post, now: int
     ) -> list[BaseException | None]:
-        posts, failures = [], list[BaseException | None]()
-        for id in campaigns:
+        """Finish and post these campaigns' rests. Return each error, or None for a success."""
+        posting, failures = [], list[BaseException | None]()
+        for id in ids:
             try:
-                async with self._room:
+                async with self._slots:
                     self._store.require_running()
-                    finished = await _finish(self._store, self._dice, guild, id, now)
+                    finished = await _finish_if_due(self._store, self._dice, guild, id, now)
                 if finished:
                     reply, channel = finished
-                    posts.append(asyncio.ensure_future(post(reply, guild, channel)))
+                    posting.append(asyncio.ensure_future(post(reply, guild, channel)))
             except Stopping:
                 break
             except Exception as error:
                 failures.append(error)
-        return failures + await asyncio.gather(*posts, return_exceptions=True)
+        return failures + await asyncio.gather(*posting, return_exceptions=True)

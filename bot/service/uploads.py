@@ -1,4 +1,4 @@
-"""Files that users bring."""
+"""Downloading the files that users attach, within limits on size and memory."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -11,10 +11,12 @@ from bot.store.database import Store
 
 MIB = 2**20
 MAX_UPLOAD = 8 * MIB
-_HELD_AT_ONCE = 4
+_MAX_FILES_IN_MEMORY = 4
 
 
 class Upload(Struct, frozen=True):
+    """An attachment that has not been downloaded yet."""
+
     size: int
     download: Callable[[], Awaitable[bytes]]
 
@@ -26,35 +28,37 @@ class Upload(Struct, frozen=True):
             )
         return await self.download()
 
-    async def read_text(self, most: int) -> str:
-        _require_at_most(self.size, most)
-        return text_of(await self.download(), most)
+    async def read_text(self, limit: int) -> str:
+        """Download and decode a text file of at most `limit` bytes."""
+        _require_size_within(self.size, limit)
+        return text_of(await self.download(), limit)
 
 
 class Intake:
-    """Downloads a few servers' files side by side, and hands them over one at a time."""
+    """Downloads a few servers' files side by side, and has them processed one at a time."""
 
-    def __init__(self, store: Store, turn: asyncio.Lock) -> None:
-        self._store, self._turn = store, turn
-        self._memory = asyncio.Semaphore(_HELD_AT_ONCE)
+    def __init__(self, store: Store, processing: asyncio.Lock) -> None:
+        self._store, self._processing = store, processing
+        self._memory = asyncio.Semaphore(_MAX_FILES_IN_MEMORY)
 
     @asynccontextmanager
     async def file(self, guild: int, upload: Upload) -> AsyncIterator[bytes]:
+        """Download the file, and yield its bytes while holding the `processing` lock."""
         async with self._store.line_of(guild), self._memory:
             self._store.require_running()
             data = await upload.read()
-            async with self._turn:
+            async with self._processing:
                 self._store.require_running()
                 yield data
 
 
-def _require_at_most(size: int, most: int) -> None:
-    if size > most:
-        raise Refusal(f"That file is over the limit of {most // 1024} KiB. Is it the right one?")
+def _require_size_within(size: int, limit: int) -> None:
+    if size > limit:
+        raise Refusal(f"That file is over the limit of {limit // 1024} KiB. Is it the right one?")
 
 
-def text_of(data: bytes, most: int) -> str:
-    _require_at_most(len(data), most)
+def text_of(data: bytes, limit: int) -> str:
+    _require_size_within(len(data), limit)
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:

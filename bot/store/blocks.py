@@ -10,8 +10,8 @@ from bot.engine.state import Campaign, Character
 from bot.store.campaigns import Record
 
 
-def hash_of(user: int, guild: int | None) -> str:
-    """Return the user's hash in that server or, with None, the one for every server."""
+def hash_user(user: int, guild: int | None) -> str:
+    """Return a hash of the user's id for that server or, with None, for every server."""
     return hashlib.sha256(f"respite:{guild}:{user}".encode()).hexdigest()[:24]
 
 
@@ -19,11 +19,11 @@ def is_blocked(record: Record, user: int | None) -> bool:
     """Return whether that user is blocked, and has not been named a GM since."""
     if user is None or Mention("user", user) in record.gms:
         return False
-    return hash_of(user, record.guild) in record.blocked
+    return hash_user(user, record.guild) in record.blocked
 
 
 def in_play(record: Record) -> list[Character]:
-    """Return the characters of blocked players who are not on the bench."""
+    """Return the characters that belong to blocked players and are not benched."""
     return [character for character in record.state.present if is_blocked(record, character.owner)]
 
 

@@ -1,4 +1,8 @@
-"""Campaign rows, their splits, and the channels that point at them."""
+"""Campaign rows, their splits, and the channels that are linked to them.
+
+A split is a campaign made for a thread when part of a party moves there. A campaign and its splits
+are a family, which shares its GMs and blocks. A split has rejoined once it is empty and unplayed.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -6,6 +10,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine.cards import Mention
 from bot.engine.ruleset import Game, Ruleset
@@ -40,6 +45,7 @@ _REJOINED = """
     AND NOT EXISTS (SELECT 1 FROM channel WHERE channel.campaign = campaign.id AND playing)
     AND NOT EXISTS (SELECT 1 FROM json_each(state, '$.characters'))
 """
+_RELATIVE = f"id IN ({_FAMILY}) AND id != ?1 AND NOT ({_REJOINED})"
 
 
 class Record(Struct, frozen=True):
@@ -50,27 +56,25 @@ class Record(Struct, frozen=True):
     ruleset: Ruleset
     state: Campaign
     gms: tuple[Mention, ...] = ()
-    revision: int = 0
-    undo_to: int = 0
-    undone_at: int = 0
+    revision: int = 0  # the seq of the newest journal entry
+    undo_to: int = 0  # the seq at which /undo starts to look for a step
+    undone_at: int = 0  # the revision of a GM's last undo or Redo
     card: tuple[int, int] | None = None  # the rest card's channel and message
     blocked: tuple[str, ...] = ()  # hashes of user ids
     split_in: int | None = None  # the thread that /character move started it in
-    era: int = 0
-    deadline: Deadline | None = None
+    era: int = 0  # changes whenever the database is restored from a backup
+    deadline: Deadline | None = None  # when the open rest finishes by itself
 
     @property
     def game(self) -> Game:
         return self.ruleset.bind(self.state)
 
 
-class Seat(Struct, frozen=True):
-    """A channel's link to a campaign."""
-
+class ChannelLink(Struct, frozen=True):
     channel: int
     campaign: int
     ruleset: str
-    playing: bool
+    playing: bool  # False if the campaign is parked there
 
 
 @cache
@@ -90,6 +94,7 @@ def state_json(ruleset: Ruleset, state: Campaign) -> str:
 
 
 def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
+    """Return the record in a row of `COLUMNS`, or raise `StoreError` if it cannot be read."""
     id, guild, key, state, gms, revision, undo_to, undone_at, channel, message = row[:10]
     blocked, split_in, era, finish_at, held = row[10:15]
     if key not in rulesets:
@@ -107,12 +112,13 @@ def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
     )
 
 
-class Found(Struct, frozen=True):
-    """A campaign, and the journal entry that has already carried out this interaction, if any."""
+class ChannelLookup(Struct, frozen=True):
+    """The campaign that a channel plays, and whether the request has been carried out before."""
 
     record: Record | None = None
-    redelivered: int | None = None  # 0 if the entry is another campaign's
-    step_used: bool = False  # some entry has used up the press's step
+    # The seq of the entry that this interaction has already made. 0 if in another campaign.
+    redelivered: int | None = None
+    key_used: bool = False  # some journal entry has the press's key
 
 
 async def in_channel(
@@ -121,27 +127,31 @@ async def in_channel(
     channel: int,
     parent: int | None,
     interaction: int | None = None,
-    step: str | None = None,
-) -> Found:
+    press_key: str | None = None,
+) -> ChannelLookup:
     """Return the campaign played in the channel. A thread's own comes before its parent's."""
-    rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction, step)
+    rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction, press_key)
     if not rows:
-        return Found()
-    *row, redelivered, step_used, _ = max(rows, key=lambda row: row[-1] == channel)
-    return Found(from_row(row, db.rulesets), redelivered, bool(step_used))
+        return ChannelLookup()
+    *row, redelivered, key_used, _ = max(rows, key=lambda row: row[-1] == channel)
+    return ChannelLookup(from_row(row, db.rulesets), redelivered, bool(key_used))
 
 
-async def by_id(db: Session, guild: int, id: int) -> Record | None:
-    rows = await db.run(f"SELECT {COLUMNS} FROM campaign WHERE id = ? AND guild = ?", id, guild)
-    return from_row(rows[0], db.rulesets) if rows else None
-
-
-async def in_guild(db: Session, guild: int) -> list[Record]:
-    rows = await db.run(f"SELECT {COLUMNS} FROM campaign WHERE guild = ? ORDER BY id", guild)
+async def _load(db: Session, where: str, *values: object) -> list[Record]:
+    rows = await db.run(f"SELECT {COLUMNS} FROM campaign WHERE {where} ORDER BY id", *values)
     return [from_row(row, db.rulesets) for row in rows]
 
 
-async def count(db: Session, guild: int) -> int:
+async def by_id(db: Session, guild: int, id: int) -> Record | None:
+    records = await _load(db, "id = ? AND guild = ?", id, guild)
+    return records[0] if records else None
+
+
+async def in_guild(db: Session, guild: int) -> list[Record]:
+    return await _load(db, "guild = ?", guild)
+
+
+async def count_in_guild(db: Session, guild: int) -> int:
     return int((await db.run("SELECT count(*) FROM campaign WHERE guild = ?", guild))[0][0])
 
 
@@ -155,7 +165,7 @@ async def create(db: Session, record: Record) -> Record:
         record.undo_to,
         state_json(record.ruleset, record.state),
     )
-    return msgspec.structs.replace(record, id=rows[0][0], era=rows[0][1])
+    return replace(record, id=rows[0][0], era=rows[0][1])
 
 
 async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
@@ -174,26 +184,26 @@ async def set_blocked(db: Session, id: int, blocked: Sequence[str]) -> None:
     await db.run(f"UPDATE campaign SET blocked = ?2 WHERE id IN ({_FAMILY})", id, as_json(blocked))
 
 
-async def last_revision_in(db: Session, id: int, era: int) -> int | None:
-    """Return the revision that the campaign had in the backup that ended that era, if any."""
+async def revision_restored_to(db: Session, id: int, era: int) -> int | None:
+    """Return the campaign's revision in the backup whose restoring ended that era, if any."""
     rows = await db.run("SELECT revision FROM past WHERE campaign = ? AND era = ?", id, era)
     return int(rows[0][0]) if rows else None
 
 
-async def seats(db: Session, guild: int) -> list[Seat]:
+async def links_in_guild(db: Session, guild: int) -> list[ChannelLink]:
     rows = await db.run(
         "SELECT channel.id, campaign.id, campaign.ruleset, playing "
         "FROM campaign JOIN channel ON campaign.id = channel.campaign WHERE guild = ?",
         guild,
     )
-    return [Seat(channel, id, key, bool(playing)) for channel, id, key, playing in rows]
+    return [ChannelLink(channel, id, key, bool(playing)) for channel, id, key, playing in rows]
 
 
-async def seats_in(db: Session, guild: int, channel: int) -> list[Seat]:
-    return [seat for seat in await seats(db, guild) if seat.channel == channel]
+async def seats_in(db: Session, guild: int, channel: int) -> list[ChannelLink]:
+    return [link for link in await links_in_guild(db, guild) if link.channel == channel]
 
 
-async def channel_of(db: Session, id: int) -> int | None:
+async def home_channel(db: Session, id: int) -> int | None:
     """Return the oldest channel that plays the campaign, or None if it is parked."""
     rows = await db.run("SELECT min(id) FROM channel WHERE campaign = ? AND playing", id)
     channel: int | None = rows[0][0]
@@ -201,7 +211,7 @@ async def channel_of(db: Session, id: int) -> int | None:
 
 
 async def seat(db: Session, channel: int, record: Record) -> None:
-    """Play this campaign in the channel, and park whatever was played there."""
+    """Play this campaign in the channel, and park any other that was played there."""
     await db.run("UPDATE channel SET playing = 0 WHERE id = ?", channel)
     sql = "INSERT OR REPLACE INTO channel VALUES (?, ?, ?, 1)"
     await db.run(sql, channel, record.ruleset.key, record.id)
@@ -211,7 +221,7 @@ async def park(db: Session, channel: int, campaign: int) -> None:
     await db.run("UPDATE channel SET playing = 0 WHERE id = ? AND campaign = ?", channel, campaign)
 
 
-async def unseat(db: Session, channel: int, campaign: int) -> None:
+async def unlink(db: Session, channel: int, campaign: int) -> None:
     await db.run("DELETE FROM channel WHERE id = ? AND campaign = ?", channel, campaign)
 
 
@@ -231,13 +241,17 @@ async def attach_split(db: Session, id: int, parent: int, thread: int) -> None:
     )
 
 
-async def relatives(db: Session, id: int) -> list[int]:
-    """Return the rest of the campaign's family, apart from the splits that have rejoined."""
-    sql = f"SELECT id FROM campaign WHERE id IN ({_FAMILY}) AND id != ?1 AND NOT ({_REJOINED})"
-    return [other for (other,) in await db.run(sql, id)]
+async def relative_ids(db: Session, id: int) -> list[int]:
+    """Return the ids of the family's other campaigns, except splits that have rejoined."""
+    return [other for (other,) in await db.run(f"SELECT id FROM campaign WHERE {_RELATIVE}", id)]
 
 
-async def rejoined(db: Session, guild: int) -> list[int]:
+async def load_relatives(db: Session, record: Record) -> list[Record]:
+    """Return the family's other campaigns, except splits that have rejoined."""
+    return await _load(db, f"{_RELATIVE} AND guild = ?2", record.id, record.guild)
+
+
+async def rejoined_ids(db: Session, guild: int) -> list[int]:
     sql = f"SELECT id FROM campaign WHERE guild = ? AND {_REJOINED} ORDER BY id"
     return [id for (id,) in await db.run(sql, guild)]
 
@@ -248,12 +262,12 @@ ADD_NEWS = (
 )
 
 
-async def with_news(db: Session) -> set[int]:
+async def ids_with_news(db: Session) -> set[int]:
     return {id for (id,) in await db.run("SELECT campaign FROM untold_upgrade")}
 
 
 async def take_news(db: Session, id: int) -> list[str]:
-    """Return what an upgrade has changed, which no group of the family is then told again."""
+    """Remove and return the campaign's upgrade notes, and identical ones in its family."""
     rows = await db.run(
         f"DELETE FROM untold_upgrade WHERE campaign IN ({_FAMILY}) "
         "AND news = (SELECT news FROM untold_upgrade WHERE campaign = ?1) RETURNING news",

@@ -20,17 +20,17 @@ from bot.store.history import NO_IMAGE, Entry
 
 _Row = tuple[object, ...]
 # An export does not say who was a GM, so only a GM can undo what it holds.
-_IMPORTED = journal.Author(None, gm=True)
+_IMPORT_AUTHOR = journal.Author(None, gm=True)
 
 
 class Snapshot(Struct, frozen=True):
-    """A campaign as it is exported. `newest_first` lasts only while the connection is open."""
+    """A campaign as it is exported. `newest_first` works only while the connection is open."""
 
     state: Raw
     revision: int
     undo_to: int
     owners: dict[int, int]
-    length: int
+    length: int  # of the journal
     being_erased: bool
     newest_first: Iterator[Entry]
 
@@ -45,11 +45,12 @@ def snapshot(db: sqlite3.Connection, campaign: int, guild: int) -> Snapshot | No
     sql = "SELECT count(*) FROM journal WHERE campaign = ?"
     (length,) = db.execute(sql, (campaign,)).fetchone()
     erasing = bool(db.execute("SELECT 1 FROM erasure WHERE campaign = ?", (campaign,)).fetchone())
-    entries = _without_spent_images(journal.newest_first(db, campaign), undo_to)
+    entries = _drop_unreachable_images(journal.newest_first(db, campaign), undo_to)
     return Snapshot(Raw(state.encode()), revision, undo_to, owners, length, erasing, entries)
 
 
-def _without_spent_images(newest_first: Iterable[Entry], undo_to: int) -> Iterator[Entry]:
+def _drop_unreachable_images(newest_first: Iterable[Entry], undo_to: int) -> Iterator[Entry]:
+    """Yield the entries, without the before-images of those that undo can never reach."""
     for entry in newest_first:
         if entry.seq <= undo_to and entry.can_be_undone:
             undo_to = entry.previous
@@ -59,26 +60,26 @@ def _without_spent_images(newest_first: Iterable[Entry], undo_to: int) -> Iterat
 
 
 def _journal_rows(campaign: int, oldest_first: Iterable[bytes]) -> Iterator[_Row]:
-    """Yield the entries' rows, each step linked to the last so that undo need not search."""
+    """Yield the entries' rows, each undo step linked to the last so that undo need not search."""
     previous = 0
     for entry in map(msgspec.json.Decoder(Entry).decode, oldest_first):
-        yield journal.to_row(campaign, replace(entry, previous=previous), _IMPORTED)
+        yield journal.to_row(campaign, replace(entry, previous=previous), _IMPORT_AUTHOR)
         if entry.can_be_undone:
             previous = entry.seq
 
 
-def _batch(rows: Iterator[_Row]) -> list[_Row]:
+def _take_batch(rows: Iterator[_Row]) -> list[_Row]:
     batch, bytes_left = [], journal.BATCH_BYTES
     for row in rows:
         batch.append(row)
-        bytes_left -= journal.text_in(row)
+        bytes_left -= journal.text_length(row)
         if bytes_left < 0 or len(batch) == journal.BATCH_ROWS:
             break
     return batch
 
 
-async def _insert(store: Store, table: str, rows: Iterator[_Row]) -> None:
-    while batch := await asyncio.to_thread(_batch, rows):
+async def _insert_in_batches(store: Store, table: str, rows: Iterator[_Row]) -> None:
+    while batch := await asyncio.to_thread(_take_batch, rows):
         sql = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(batch[0]))})"
         async with store.batch(), store.session() as db, db.transaction():
             await db.run_many(sql, batch)
@@ -91,19 +92,20 @@ async def fill(
     owners: Mapping[int, int],
     users: Collection[int],
 ) -> None:
-    """Give a hidden campaign the history of an exported one."""
-    await _insert(store, "journal", _journal_rows(campaign, oldest_first))
-    await _insert(store, "ownership", ((campaign, *owner) for owner in owners.items()))
-    await _insert(store, "participant", ((user, campaign) for user in users))
+    """Insert an exported campaign's journal, owners and users into a hidden campaign."""
+    await _insert_in_batches(store, "journal", _journal_rows(campaign, oldest_first))
+    await _insert_in_batches(store, "ownership", ((campaign, *owner) for owner in owners.items()))
+    await _insert_in_batches(store, "participant", ((user, campaign) for user in users))
 
 
 async def reveal(db: Session, hidden: Record, guild: int) -> Record:
+    """Move a hidden campaign into a server, once its import is complete."""
     await db.run("UPDATE campaign SET guild = ? WHERE id = ?", guild, hidden.id)
     return replace(hidden, guild=guild)
 
 
 class Spool:
-    """Byte strings in a file. Reading or writing raises `Stopping` once the bot is stopping."""
+    """A list of byte strings kept in a file. Using it raises `Stopping` at shutdown."""
 
     def __init__(self, store: Store, file: IO[bytes]) -> None:
         self._store, self._file, self._ends = store, file, array("Q", [0])
@@ -118,7 +120,7 @@ class Spool:
         self._ends.append(self._ends[-1] + self._file.write(part))
 
     def backwards(self, start: int | None = None) -> Iterator[bytes]:
-        """Yield the first `start` parts, or all, last first."""
+        """Yield the first `start` parts, or all of them, in reverse order."""
         for index in reversed(range(len(self) if start is None else start)):
             self._store.require_running()
             budget.spend(20)

@@ -1,4 +1,4 @@
-"""Connections, the lock around every use of the bot's own, and their failures in words."""
+"""Database connections, the one lock around the bot's connection, and readable storage errors."""
 
 import asyncio
 import sqlite3
@@ -17,15 +17,15 @@ from bot.engine.ruleset import Ruleset
 from bot.store.slow_work import SlowWork
 
 RESTORE = "put a backup in its place with `respite restore FILE`"
-_WRITABLE = "give this user write access to it and its folder, or change RESPITE_DB"
-READ_ONLY = ("the database is read-only", _WRITABLE)
+_WRITE_ACCESS_ADVICE = "give this user write access to it and its folder, or change RESPITE_DB"
+READ_ONLY = ("the database is read-only", _WRITE_ACCESS_ADVICE)
 OUT_OF_TIME = ("there was no time to finish it", "try again")
 _DAMAGED = ("the database is damaged", RESTORE)
-_CAUSES = {
+_CAUSE_AND_ADVICE = {
     sqlite3.SQLITE_FULL: ("the disk is full", "free some space"),
     sqlite3.SQLITE_IOERR: ("the disk is full or failing", "free some space, or check the disk"),
     sqlite3.SQLITE_READONLY: READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: ("the database cannot be opened", _WRITABLE),
+    sqlite3.SQLITE_CANTOPEN: ("the database cannot be opened", _WRITE_ACCESS_ADVICE),
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_NOTADB: ("the database is damaged, or is not a database", RESTORE),
     sqlite3.SQLITE_BUSY: ("another program is writing to the database", "close that program"),
@@ -38,7 +38,7 @@ T = TypeVar("T")
 
 RESTARTING = "I am restarting, and nothing was changed. Try again in a moment."
 
-_ROWS_A_TRIP = 8
+_ROWS_PER_FETCH = 8
 # secure_delete: what /privacy erases must not linger in free pages.
 # fullfsync: on macOS, an ordinary sync stops at the drive's cache.
 _SETUP = """
@@ -55,18 +55,18 @@ class StoreError(Exception):
         self.cause, self.certain = cause, certain
 
 
-def _explain(error: sqlite3.Error) -> Exception:
-    """Return a `StoreError`, or the error itself if it is a bug of ours."""
+def _to_store_error(error: sqlite3.Error) -> Exception:
+    """Return a `StoreError` that explains the failure, or the error itself if it is our bug."""
     code = getattr(error, "sqlite_errorcode", 0)
     if str(error).startswith("Could not decode"):  # Python's own error, so it has no code
         return StoreError(*_DAMAGED)
-    if code & 0xFF not in _CAUSES:
+    if code & 0xFF not in _CAUSE_AND_ADVICE:
         return error
-    return StoreError(*_CAUSES[code & 0xFF], certain=code != sqlite3.SQLITE_IOERR_FSYNC)
+    return StoreError(*_CAUSE_AND_ADVICE[code & 0xFF], certain=code != sqlite3.SQLITE_IOERR_FSYNC)
 
 
 class InUse(StoreError):
-    """Another process holds the lock."""
+    """Another process has the database's file lock."""
 
 
 def require_recent_sqlite() -> None:
@@ -91,7 +91,7 @@ def connect_directly(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connectio
             db.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
             yield db
     except sqlite3.Error as error:
-        raise _explain(error) from None
+        raise _to_store_error(error) from None
     except UnicodeDecodeError:  # SQLite's complaint quotes the damaged text
         raise StoreError(*_DAMAGED) from None
 
@@ -103,25 +103,24 @@ def require_intact(db: sqlite3.Connection) -> None:
 
 @contextmanager
 def sole_writer(path: Path) -> Iterator[None]:
-    """Hold the lock that keeps out a second Respite. It goes however the process dies."""
-    lock = filelock.FileLock(f"{path.resolve()}.lock")
+    """Hold the file lock that keeps out a second Respite. It is freed however the process dies."""
     try:
-        lock.acquire(blocking=False)
+        lock = filelock.FileLock(f"{path.resolve()}.lock").acquire(blocking=False)
     except filelock.Timeout:
         raise InUse("another Respite is using the database", "stop that one first") from None
-    try:
+    with lock:
         yield
-    finally:
-        lock.release()
 
 
 class Stopping(Refusal):
+    """The refusal that a request gets once the bot has begun to shut down."""
+
     def __init__(self) -> None:
         super().__init__(RESTARTING)
 
 
 class Session:
-    """The connection, for whoever holds the lock."""
+    """A context manager that holds the database lock, and runs SQL on the bot's connection."""
 
     def __init__(self, store: "Store", db: aiosqlite.Connection, lock: asyncio.Lock) -> None:
         self.store, self.rulesets = store, store.rulesets
@@ -133,19 +132,19 @@ class Session:
         return self
 
     async def __aexit__(self, kind: object, error: object, traceback: object) -> None:
-        self._let_go()
+        self._release()
         if isinstance(error, sqlite3.Error):
-            raise _explain(error) from None
+            raise _to_store_error(error) from None
 
-    def _let_go(self) -> None:
+    def _release(self) -> None:
         if self._held:
             self._held = False
             self._lock.release()
 
     @asynccontextmanager
     async def released(self) -> AsyncIterator["Store"]:
-        """Let other tables play during long work. Whatever was loaded before may be stale after."""
-        self._let_go()
+        """Release the lock during long work. Anything loaded beforehand may be stale afterwards."""
+        self._release()
         try:
             yield self.store
         finally:
@@ -159,9 +158,9 @@ class Session:
 
     @asynccontextmanager
     async def rows(self, sql: str, *values: object) -> AsyncIterator[aiosqlite.Cursor]:
-        """Yield rows a few at a time, for when they are large or not all are wanted."""
+        """Yield a cursor that fetches a few rows at a time, for large rows or an early stop."""
         async with self._db.execute(sql, values) as cursor:
-            cursor.iter_chunk_size = _ROWS_A_TRIP
+            cursor.iter_chunk_size = _ROWS_PER_FETCH
             yield cursor
 
     @asynccontextmanager
@@ -184,18 +183,20 @@ class Session:
 
         This neither fails nor waits for a reader. It returns whether the log is now empty.
         """
-        ((patience,),) = await self.run("PRAGMA busy_timeout")
+        ((timeout,),) = await self.run("PRAGMA busy_timeout")
         await self.run("PRAGMA busy_timeout = 0")
         busy = True
         try:
             with suppress(sqlite3.OperationalError):
                 ((busy, _, _),) = await self.run("PRAGMA wal_checkpoint(TRUNCATE)")
         finally:
-            await self.run(f"PRAGMA busy_timeout = {patience}")
+            await self.run(f"PRAGMA busy_timeout = {timeout}")
         return not busy
 
 
 class Store:
+    """The open database, with the locks and the queue that requests share."""
+
     def __init__(
         self, db: aiosqlite.Connection, path: Path, rulesets: Mapping[str, Ruleset]
     ) -> None:
@@ -204,10 +205,9 @@ class Store:
         self.slow_work = SlowWork(self.stopping, Stopping)
         # One file of each kind at a time, which bounds the memory and threads that they take.
         self.importing, self.exporting = asyncio.Lock(), asyncio.Lock()
-        self.reading_character = asyncio.Lock()
-        self._servers = WeakValueDictionary[int, asyncio.Lock]()
-        self._db, self._lock, self._batches = db, asyncio.Lock(), asyncio.Lock()
-        # What `Session.changes` was at the last backup, look for idleness, and idle checkpoint.
+        self._file_locks = WeakValueDictionary[int, asyncio.Lock]()
+        self._db, self._lock, self._batch_lock = db, asyncio.Lock(), asyncio.Lock()
+        # The count of rows written as of the last backup, idleness check, and idle checkpoint.
         self.backed_up, self._seen, self._checkpointed = 0, -1, -1
 
     def session(self) -> Session:
@@ -222,8 +222,8 @@ class Store:
             self._seen = changes
 
     def line_of(self, guild: int) -> asyncio.Lock:
-        """Return the lock that a server's files wait at, so that they take one place in line."""
-        return self._servers.setdefault(guild, asyncio.Lock())
+        """Return the lock that lets only one of a server's files queue for processing at a time."""
+        return self._file_locks.setdefault(guild, asyncio.Lock())
 
     def require_running(self) -> None:
         if self.stopping.is_set():
@@ -231,19 +231,19 @@ class Store:
 
     @asynccontextmanager
     async def batch(self) -> AsyncIterator[None]:
-        """Wait for a turn at a short part of long work, so that play never waits behind two."""
-        async with self._batches:
+        """Let one batch of background work run at a time, so that play never waits behind two."""
+        async with self._batch_lock:
             self.require_running()
             yield
 
     def on_snapshot(self, work: Callable[..., T], *arguments: object) -> T:
-        """Run `work(connection, *arguments)` on a snapshot, without the lock. This blocks."""
+        """Call `work(connection, *arguments)` in a read-only transaction. Blocks; takes no lock."""
         with connect_directly(self.path) as db:
             db.execute("BEGIN")
             return work(db, *arguments)
 
     async def read(self, work: Callable[..., T], *arguments: object) -> T:
-        """Run `on_snapshot` in a thread, for one `batch`."""
+        """Call `work(connection, *arguments)` in a thread, on a snapshot. Use it in a `batch`."""
         return await asyncio.to_thread(self.on_snapshot, work, *arguments)
 
 

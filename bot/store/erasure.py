@@ -1,4 +1,8 @@
-"""Finding and removing what is stored about a user, a little at a time."""
+"""Finding what is stored about a user, and erasing it in batches.
+
+An erasure is queued as a row for each campaign. It scrubs the current state first, and then the
+journal from the newest entry back. Its progress is saved with each batch, so it survives a restart.
+"""
 
 import re
 import sqlite3
@@ -18,11 +22,11 @@ from bot.store.database import Session, Store
 from bot.store.history import NO_EDITS, NO_IMAGE, Entry
 from bot.store.journal import HIDDEN
 
-_STAND_IN = "(erased)"
-_LONGEST_TEXT = 1000
+_PLACEHOLDER = "(erased)"
+_MAX_TEXT = 1000
 
 # For a query's FROM: the campaigns that hold user ?1, in server ?2 or, if that is NULL, in any.
-_THEIR_CAMPAIGNS = (
+_USERS_CAMPAIGNS = (
     f"participant JOIN campaign ON campaign.id = participant.campaign AND guild != {HIDDEN} "
     "WHERE user = ?1 AND guild = ifnull(?2, guild)"
 )
@@ -33,62 +37,64 @@ _CHARACTER_KEY = (
 )
 
 _BATCH_SECONDS = 0.1
-_AMONG = "character IN (SELECT value FROM json_each(?))"
+_CHARACTER_IN = "character IN (SELECT value FROM json_each(?))"
 _IDS = msgspec.json.Decoder(set[int])
 
-_FINISHED = "id, (SELECT guild FROM campaign AS c WHERE c.id = campaign), campaign, removed"
+_FINISHED_COLUMNS = "id, (SELECT guild FROM campaign AS c WHERE c.id = campaign), campaign, removed"
 
 
 class Erased(Struct, frozen=True):
-    """Who is being erased. `spared` are the characters that became theirs after they asked."""
+    """Removes a user and their characters from events and states.
+
+    `spared` are the characters that became the user's after the erasure was asked for.
+    """
 
     user: int
     characters: set[int]
     spared: set[int] = set()
 
     def from_events(self, events: Sequence[Event]) -> tuple[Event, ...]:
-        """Return the events without their characters' names.
+        """Return the events without the erased characters' names.
 
-        An event about those alone is dropped, and so is one that does not list the names it uses.
+        An event about only those characters is dropped, as is one that does not list its names.
         """
-        left = []
+        kept = []
         for event in events:
             if self.characters.isdisjoint(event.about):
-                left.append(event)
+                kept.append(event)
             elif len(event.names) == len(event.about) and set(event.about) - self.characters:
-                left.append(self._anonymous(event))
-        return tuple(left)
+                kept.append(self._hide_names(event))
+        return tuple(kept)
 
-    def _anonymous(self, event: Event) -> Event:
+    def _hide_names(self, event: Event) -> Event:
+        """Return the event with a placeholder for each erased character's name."""
         named = dict(zip(event.about, event.names, strict=True))
         others = {id: name for id, name in named.items() if id not in self.characters}
-        theirs = {name for id, name in named.items() if id not in others}
+        erased = {name for id, name in named.items() if id not in others}
         # Longest first, so that erasing Bran leaves Bran the Bold alone.
         names = "|".join(map(re.escape, sorted(filter(None, event.names), key=len, reverse=True)))
         whole_name = re.compile(rf"(?<!\w)(?:{names})(?!\w)")
 
         def hide(text: str) -> str:
-            hidden = whole_name.sub(lambda name: _STAND_IN if name[0] in theirs else name[0], text)
-            return hidden[:_LONGEST_TEXT]
+            text = whole_name.sub(lambda name: _PLACEHOLDER if name[0] in erased else name[0], text)
+            return text[:_MAX_TEXT]
 
         headline, lines = hide(event.headline), tuple(map(hide, event.lines))
         about, names_left = tuple(others), tuple(others.values())
         return replace(event, headline=headline, lines=lines, about=about, names=names_left)
 
-    def _from_rest(self, rest: Rest | None) -> Rest | None:
+    def _scrub_rest(self, rest: Rest | None) -> Rest | None:
         if rest is None:
             return None
         asker = None if rest.asker == self.user else rest.asker
         return replace(rest, events=self.from_events(rest.events), asker=asker)
 
-    def from_state(self, state: Campaign) -> Campaign:
-        """Return the campaign without them. A character that was only once theirs is an NPC."""
+    def scrub_state(self, state: Campaign) -> Campaign:
+        """Return the state without the user. A character that was only once theirs is an NPC."""
         state = state.without(self.characters)
-        rests = {
-            "rest": self._from_rest(state.rest),
-            "interrupted": self._from_rest(state.interrupted),
-        }
-        lent = {
+        rest, interrupted = self._scrub_rest(state.rest), self._scrub_rest(state.interrupted)
+        state = replace(state, rest=rest, interrupted=interrupted)
+        npcs = {
             id: replace(character, owner=None)
             for id, character in state.characters.items()
             if character.owner == self.user and id not in self.spared
@@ -96,33 +102,33 @@ class Erased(Struct, frozen=True):
         active = {
             user: id for user, id in state.active.items() if user != self.user or id in self.spared
         }
-        return replace(state, characters=state.characters | lent, active=active, **rests)
+        return replace(state, characters=state.characters | npcs, active=active)
 
 
 class Trace(Struct, frozen=True):
-    """A user's part in one campaign."""
+    """What one campaign stores about a user."""
 
     campaign: int
     guild: int
-    title: str
-    names: list[str]  # of their characters
-    deleted: int  # how many more of theirs are only in the history
+    title: str  # of the ruleset
+    names: list[str]  # of the user's characters
+    deleted: int  # how many more of the user's characters are only in the history
     gm: bool
     only_gm: bool
-    not_theirs: list[str]  # the keys of the campaign's other characters
+    other_character_keys: list[str]
 
 
 class _Progress(Struct, frozen=True):
-    """A row of the erasure table, once it has begun."""
+    """A row of the erasure table, for an erasure that has begun."""
 
     id: int
     erased: Erased
-    asked_at: int
-    record: Record  # with the state, revision and undo_to of the next entry to be done
+    asked_at: int  # the campaign's revision when the user asked
+    record: Record  # with the state, revision and undo_to of the next entry to scrub
 
 
-class Finished(Struct, frozen=True):
-    """An erasure that its table has yet to be told of."""
+class FinishedErasure(Struct, frozen=True):
+    """A completed erasure that has yet to be announced in its campaign's channels."""
 
     id: int
     guild: int
@@ -131,12 +137,12 @@ class Finished(Struct, frozen=True):
 
 
 def traces_of(db: sqlite3.Connection, store: Store, user: int, guild: int | None) -> list[Trace]:
-    """Return the user's part in each campaign of that server or, with None, of every server."""
-    rows = db.execute(f"SELECT {campaigns.COLUMNS} FROM {_THEIR_CAMPAIGNS}", (user, guild))
-    return [_trace(db, campaigns.from_row(row, store.rulesets), user) for row in rows]
+    """Return what each campaign in that server, or with None in any, stores about the user."""
+    rows = db.execute(f"SELECT {campaigns.COLUMNS} FROM {_USERS_CAMPAIGNS}", (user, guild))
+    return [_user_data_in(db, campaigns.from_row(row, store.rulesets), user) for row in rows]
 
 
-def _trace(db: sqlite3.Connection, record: Record, user: int) -> Trace:
+def _user_data_in(db: sqlite3.Connection, record: Record, user: int) -> Trace:
     sql = "SELECT character, user FROM ownership WHERE campaign = ?"
     owners = dict(db.execute(sql, (record.id,)))
     owned = {id for id, owner in owners.items() if owner == user}
@@ -152,7 +158,7 @@ def _trace(db: sqlite3.Connection, record: Record, user: int) -> Trace:
         deleted=len(owned) - len(names),
         gm=mention in record.gms,
         only_gm=record.gms == (mention,),
-        not_theirs=[key for (key,) in db.execute(sql, (record.id, as_json(others)))],
+        other_character_keys=[key for (key,) in db.execute(sql, (record.id, as_json(others)))],
     )
 
 
@@ -164,9 +170,9 @@ def count_actions(db: sqlite3.Connection, campaign: int, user: int) -> int:
 async def queue(
     db: Session, user: int, guild: int | None, announce: bool, keep: Collection[str] = ()
 ) -> list[int]:
-    """Queue the erasure of what is now theirs in that server, or with None in every server.
+    """Queue the user's erasure in that server, or with None in all. Return the campaigns' ids.
 
-    `keep` has the keys of characters that stay, as NPCs. Returns the campaigns to `finish`.
+    `keep` has the keys of characters that stay, as NPCs.
     """
     key = _CHARACTER_KEY.format(campaign="ownership.campaign", character="character")
     owned = (
@@ -176,7 +182,7 @@ async def queue(
     )
     sql = (
         "INSERT INTO erasure (campaign, user, characters, asked_at, announce) "
-        f"SELECT campaign, user, ({owned}), revision, ?3 FROM {_THEIR_CAMPAIGNS} RETURNING campaign"
+        f"SELECT campaign, user, ({owned}), revision, ?3 FROM {_USERS_CAMPAIGNS} RETURNING campaign"
     )
     return [id for (id,) in await db.run(sql, user, guild, announce, as_json(keep))]
 
@@ -186,14 +192,15 @@ async def is_under_way(db: Session, user: int) -> bool:
 
 
 async def unfinished(db: Session) -> list[int]:
-    """Return the campaigns whose state or before-images may still hold someone who is erased."""
+    """Return the ids of campaigns whose state or before-images may still hold an erased user."""
     return [id for (id,) in await db.run("SELECT DISTINCT campaign FROM erasure")]
 
 
 def histories(db: sqlite3.Connection, record: Record) -> Iterator[tuple[Record, Iterator[Entry]]]:
-    """Yield the campaign with the entries that lead back from it, newest first.
+    """Yield the campaign with the journal entries that lead back from it, newest first.
 
-    Those that an erasure has yet to reach are yielded apart, with the state that it keeps for them.
+    During an erasure there is a second pair: the entries not yet scrubbed, with the unscrubbed
+    state that they lead back from.
     """
     sql = "SELECT seq, undo_to, state FROM erasure WHERE campaign = ? AND state NOTNULL"
     seq, undo_to, state = db.execute(sql, (record.id,)).fetchone() or (0, 0, None)
@@ -205,20 +212,20 @@ def histories(db: sqlite3.Connection, record: Record) -> Iterator[tuple[Record, 
 
 
 async def finish(store: Store, campaign: int) -> None:
-    """Carry out the campaign's erasures, one after another."""
+    """Carry out the campaign's queued erasures, oldest first."""
     while True:
         async with store.batch():
             async with store.session() as db:
-                progress = await _oldest(db, campaign)
+                progress = await _start_or_resume_oldest(db, campaign)
             if progress is None:
                 return
-            rows, further = await store.read(_scrub_some, progress)
+            rows, earlier = await store.read(_scrub_batch, progress)
             async with store.session() as db, db.transaction():
-                await _write(db, progress, rows, further)
+                await _save_batch(db, progress, rows, earlier)
 
 
-async def _oldest(db: Session, campaign: int) -> _Progress | None:
-    """Return how far the campaign's oldest erasure has come, and begin it if need be."""
+async def _start_or_resume_oldest(db: Session, campaign: int) -> _Progress | None:
+    """Return the progress of the campaign's oldest erasure, starting it if it has not begun."""
     rows = await db.run(
         "SELECT id, user, characters, spared, asked_at, seq, undo_to, state, "
         "(SELECT guild FROM campaign WHERE id = ?1) FROM erasure WHERE campaign = ?1 "
@@ -233,22 +240,22 @@ async def _oldest(db: Session, campaign: int) -> _Progress | None:
     erased = Erased(user, _IDS.decode(characters), _IDS.decode(spared))
     if state is None:
         async with db.transaction():
-            return await _begin(db, _Progress(id, erased, asked_at, record))
+            return await _erase_from_current_state(db, _Progress(id, erased, asked_at, record))
     past = campaigns.states(record.ruleset).decode(state)
     record = replace(record, state=past, revision=seq, undo_to=undo_to)
     return _Progress(id, erased, asked_at, record)
 
 
-async def _begin(db: Session, progress: _Progress) -> _Progress:
-    """Take them out of the campaign as it stands."""
+async def _erase_from_current_state(db: Session, progress: _Progress) -> _Progress:
+    """Remove the user from the campaign's current state, and save the old state as progress."""
     old, erased = progress.record, progress.erased
-    sql = f"DELETE FROM ownership WHERE campaign = ? AND {_AMONG}"
+    sql = f"DELETE FROM ownership WHERE campaign = ? AND {_CHARACTER_IN}"
     await db.run(sql, old.id, as_json(erased.characters))
     await db.run("DELETE FROM redo WHERE campaign = ?", old.id)
-    # Queueing deleted the rows that they had then, so these characters have become theirs since.
+    # A trigger deleted the user's ownership rows at queueing, so these characters are newer.
     sql = "SELECT character FROM ownership WHERE campaign = ? AND user = ?"
     erased = replace(erased, spared={id for (id,) in await db.run(sql, old.id, erased.user)})
-    new = replace(old, state=erased.from_state(old.state))
+    new = replace(old, state=erased.scrub_state(old.state))
     events = [Event("Someone erased their data")]
     await journal.save(db, old, new, events, journal.Author(None), undoable=False)
     removed = len(old.state.characters) - len(new.state.characters)
@@ -263,12 +270,12 @@ async def _save_progress(db: Session, id: int, record: Record) -> None:
     await db.run(sql, record.revision, record.undo_to, as_json(record.state), id)
 
 
-def _scrub_some(
+def _scrub_batch(
     db: sqlite3.Connection, progress: _Progress
 ) -> tuple[list[tuple[object, ...]], Record]:
-    """Return the next entries as they must be rewritten, and the campaign before those."""
+    """Return the next batch of journal rows as scrubbed, and the campaign as it was before them."""
     record, erased = progress.record, progress.erased
-    state, undo_to, left = record.state, record.undo_to, erased.from_state(record.state)
+    state, undo_to, scrubbed = record.state, record.undo_to, erased.scrub_state(record.state)
     rows: list[tuple[object, ...]] = []
     bytes_left, deadline = journal.BATCH_BYTES, time.monotonic() + _BATCH_SECONDS
     for done, entry in enumerate(journal.newest_first(db, record.id, record.revision), 1):
@@ -279,59 +286,59 @@ def _scrub_some(
             except msgspec.DecodeError:
                 undo_to = 0  # damage ends the undo history, and must not stop the erasure
             else:
-                after, left, undo_to = left, erased.from_state(state), entry.previous
-                image = history.image(after, left)
+                after, scrubbed, undo_to = scrubbed, erased.scrub_state(state), entry.previous
+                image = history.image(after, scrubbed)
         if image == NO_EDITS and not events:
             image = NO_IMAGE
         new = replace(entry, events=events, before=image)
         if new != entry:
             row = as_json(new.about), as_json(events), journal.image_text(image)
             rows.append((*row, record.id, entry.seq))
-            bytes_left -= journal.text_in(row)
+            bytes_left -= journal.text_length(row)
         if done == journal.BATCH_ROWS or bytes_left < 0 or time.monotonic() > deadline:
             return rows, replace(record, state=state, revision=entry.seq - 1, undo_to=undo_to)
     return rows, replace(record, revision=0)
 
 
-async def _write(
-    db: Session, progress: _Progress, rows: list[tuple[object, ...]], further: Record
+async def _save_batch(
+    db: Session, progress: _Progress, rows: list[tuple[object, ...]], earlier: Record
 ) -> None:
-    erased, span = progress.erased, (further.id, further.revision + 1, progress.record.revision)
+    """Store a scrubbed batch and the progress. After the last batch, mark the erasure finished."""
+    erased, span = progress.erased, (earlier.id, earlier.revision + 1, progress.record.revision)
     within = "campaign = ? AND seq BETWEEN ? AND ?"
     sql = "UPDATE journal SET about = ?, events = ?, before = ? WHERE campaign = ? AND seq = ?"
     await db.run_many(sql, rows)
     sql = "UPDATE journal SET actor = NULL, interaction = NULL, step = NULL"
-    theirs = erased.user, progress.asked_at
-    await db.run(f"{sql} WHERE {within} AND actor = ? AND seq <= ?", *span, *theirs)
-    # Someone else's button may hold a name of theirs, as it was typed.
-    named = f"SELECT seq FROM appearance WHERE {within} AND {_AMONG}"
+    user_and_revision = erased.user, progress.asked_at
+    await db.run(f"{sql} WHERE {within} AND actor = ? AND seq <= ?", *span, *user_and_revision)
+    # Someone else's press key may hold an erased character's name, as it was typed.
+    named = f"SELECT seq FROM appearance WHERE {within} AND {_CHARACTER_IN}"
     sql = f"UPDATE journal SET step = NULL WHERE campaign = ? AND seq IN ({named})"
-    await db.run(f"{sql} AND step LIKE '%[%'", further.id, *span, as_json(erased.characters))
-    sql = f"DELETE FROM appearance WHERE {within} AND {_AMONG}"
+    await db.run(f"{sql} AND step LIKE '%[%'", earlier.id, *span, as_json(erased.characters))
+    sql = f"DELETE FROM appearance WHERE {within} AND {_CHARACTER_IN}"
     await db.run(sql, *span, as_json(erased.characters))
-    if further.revision:
-        await _save_progress(db, progress.id, further)
+    if earlier.revision:
+        await _save_progress(db, progress.id, earlier)
     else:
         sql = "SELECT id, campaign, removed, 0 FROM erasure WHERE id = ? AND announce"
         await db.run(f"INSERT INTO unannounced_erasure {sql}", progress.id)
         await db.run("DELETE FROM erasure WHERE id = ?", progress.id)
 
 
-async def take_unannounced(db: Session, campaigns: Collection[int]) -> list[Finished]:
-    """Remove and return these campaigns' erasures, except any that is being announced already."""
+async def take_unannounced(db: Session, campaigns: Collection[int]) -> list[FinishedErasure]:
+    """Remove and return these campaigns' finished erasures, except any being announced already."""
     which = "NOT tries AND campaign IN (SELECT value FROM json_each(?))"
-    sql = f"DELETE FROM unannounced_erasure WHERE {which} RETURNING {_FINISHED}"
-    rows = await db.run(sql, as_json(campaigns))
-    return [Finished(*row) for row in rows]
+    sql = f"DELETE FROM unannounced_erasure WHERE {which} RETURNING {_FINISHED_COLUMNS}"
+    return [FinishedErasure(*row) for row in await db.run(sql, as_json(campaigns))]
 
 
-async def start_announcing(db: Session) -> list[Finished]:
-    """Return every one. Each stays until `mark_announced`, so a crash does not lose it."""
+async def start_announcing(db: Session) -> list[FinishedErasure]:
+    """Return the finished erasures. Each stays until `mark_announced`, so a crash loses none."""
     if not await db.run("SELECT 1 FROM unannounced_erasure LIMIT 1"):
         return []
-    rows = await db.run(f"UPDATE unannounced_erasure SET tries = tries + 1 RETURNING {_FINISHED}")
-    return [Finished(*row) for row in rows]
+    sql = f"UPDATE unannounced_erasure SET tries = tries + 1 RETURNING {_FINISHED_COLUMNS}"
+    return [FinishedErasure(*row) for row in await db.run(sql)]
 
 
-async def mark_announced(db: Session, finished: Finished) -> None:
+async def mark_announced(db: Session, finished: FinishedErasure) -> None:
     await db.run("DELETE FROM unannounced_erasure WHERE id = ?", finished.id)

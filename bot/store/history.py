@@ -1,4 +1,4 @@
-"""Journal entries, and the before-images that make undo exact."""
+"""Journal entries and their before-images: the edits that turn a state back into the one before."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Any
@@ -32,7 +32,7 @@ class Edit(Stored, frozen=True):
     place: Serial | None = None
 
 
-def _set(at: tuple[Key, ...], value: object, place: int | None = None) -> Edit:
+def _set_edit(at: tuple[Key, ...], value: object, place: int | None = None) -> Edit:
     return Edit(at, Raw(msgspec.json.encode(value)), place)
 
 
@@ -44,21 +44,21 @@ def edits_between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
         for name, old, new in fields:
             if old != new:
                 edits += edits_between(old, new, (*at, name))
-    elif isinstance(start, dict) and isinstance(end, dict) and _in_the_same_order(start, end):
+    elif isinstance(start, dict) and isinstance(end, dict) and _same_key_order(start, end):
         edits += [Edit((*at, key)) for key in start if key not in end]
         for place, (key, new) in enumerate(end.items()):
             if key not in start:
-                edits.append(_set((*at, key), new, place if place < len(end) - 1 else None))
+                edits.append(_set_edit((*at, key), new, place if place < len(end) - 1 else None))
             elif start[key] != new:
                 edits += edits_between(start[key], new, (*at, key))
     elif isinstance(start, tuple) and isinstance(end, tuple) and start[: len(end)] == end:
         edits.append(Edit((*at, len(end))))
     else:
-        edits.append(_set(at, end))
+        edits.append(_set_edit(at, end))
     return edits
 
 
-def _in_the_same_order(start: dict[Any, Any], end: dict[Any, Any]) -> bool:
+def _same_key_order(start: dict[Any, Any], end: dict[Any, Any]) -> bool:
     return [key for key in start if key in end] == [key for key in end if key in start]
 
 
@@ -70,27 +70,27 @@ def with_edits(value: Any, edits: Sequence[Edit], depth: int = 0) -> Any:
     by_key: dict[Any, list[Edit]] = {}
     for edit in edits:
         if len(edit.at) == depth:
-            raise _misfit(edit)
+            raise _does_not_fit(edit)
         by_key.setdefault(edit.at[depth], []).append(edit)
-    own = {k: one for k, (one, *more) in by_key.items() if not more and len(one.at) == depth + 1}
-    deeper = {key: group for key, group in by_key.items() if key not in own}
+    direct = {k: one for k, (one, *more) in by_key.items() if not more and len(one.at) == depth + 1}
+    deeper = {key: group for key, group in by_key.items() if key not in direct}
     if isinstance(value, Struct) and by_key.keys() <= set(value.__struct_fields__):
         fields = {
             key: with_edits(getattr(value, key), group, depth + 1) for key, group in deeper.items()
         }
-        if all(edit.to for edit in own.values()):
-            return replace(value, **fields, **{key: edit.to for key, edit in own.items()})
+        if all(edit.to for edit in direct.values()):
+            return replace(value, **fields, **{key: edit.to for key, edit in direct.items()})
     elif isinstance(value, dict) and deeper.keys() <= value.keys():
         inside = {key: with_edits(value[key], group, depth + 1) for key, group in deeper.items()}
-        return _with_keys(value | inside, own)
-    elif isinstance(value, tuple) and len(edits) == len(own) == 1:
-        ((length, edit),) = own.items()
+        return _apply_key_edits(value | inside, direct)
+    elif isinstance(value, tuple) and len(edits) == len(direct) == 1:
+        ((length, edit),) = direct.items()
         if isinstance(length, int) and 0 <= length <= len(value) and not edit.to:
             return value[:length]
-    raise _misfit(edits[0])
+    raise _does_not_fit(edits[0])
 
 
-def _with_keys(mapping: dict[Any, Any], edits: dict[Any, Edit]) -> dict[Any, Any]:
+def _apply_key_edits(mapping: dict[Any, Any], edits: dict[Any, Edit]) -> dict[Any, Any]:
     placed = []
     for key, edit in edits.items():
         if not edit.to:
@@ -105,7 +105,7 @@ def _with_keys(mapping: dict[Any, Any], edits: dict[Any, Edit]) -> dict[Any, Any
     return dict(items)
 
 
-def _misfit(edit: Edit) -> msgspec.ValidationError:
+def _does_not_fit(edit: Edit) -> msgspec.ValidationError:
     return msgspec.ValidationError(f"an edit at {list(edit.at)} does not fit the campaign")
 
 
@@ -113,18 +113,18 @@ _EDITS = msgspec.json.Decoder(list[Edit])
 
 
 class Entry(Stored, frozen=True):
-    """One change to a campaign: who made it, what happened, and how to take it back."""
+    """One change to a campaign: who made it, what happened, and the before-image that undoes it."""
 
     seq: Serial
-    at: Serial
-    clock: Serial
+    at: Serial  # Unix time
+    clock: Serial  # game time
     events: tuple[Event, ...]
     actor: UserId | None = None
-    rest: Serial = 0
-    previous: Serial = 0
+    rest: Serial = 0  # the id of the rest that was open
+    previous: Serial = 0  # the seq of the undo step before this one
     undone: bool = False
     before: Raw = NO_IMAGE
-    rest_step: bool = False
+    rest_step: bool = False  # it was part of that rest, and not just made while it was open
 
     @property
     def can_be_undone(self) -> bool:
@@ -136,40 +136,44 @@ class Entry(Stored, frozen=True):
 
     @property
     def about(self) -> list[int]:
+        """Return the ids of the characters that the entry's events name."""
         return list(dict.fromkeys(id for event in self.events for id in event.about))
 
 
 def image(start: Campaign, end: Campaign) -> Raw:
-    """Return the edits that `restore` needs to get from `start` to `end`."""
+    """Return, as JSON, the edits that turn `start` into `end`."""
     return Raw(msgspec.json.encode(edits_between(start, end)))
 
 
 def with_choices(past: Campaign, now: Campaign) -> Campaign:
-    """Return `past` with the standing orders and /character use of `now`, which undo spares."""
-    ordered = {
+    """Return `past` with the standing orders and active characters of `now`. Undo spares those."""
+    with_new_orders = {
         id: replace(character, orders=now.characters[id].orders)
         for id, character in past.characters.items()
         if id in now.characters and now.characters[id].orders != character.orders
     }
     picks = [*past.active.items(), *now.active.items()]
     active = {user: id for user, id in picks if id in past.characters}
-    return replace(past, characters=past.characters | ordered, active=active)
+    return replace(past, characters=past.characters | with_new_orders, active=active)
 
 
 def restore(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
-    """Return the campaign as the image's edits leave it."""
-    edited, kept = with_edits(campaign, _EDITS.decode(image)), {}
+    """Return the campaign with the image's edits applied. Players' current choices are kept."""
+    edited, untouched = with_edits(campaign, _EDITS.decode(image)), {}
     if isinstance(edited.characters, dict):
         # Most of a large party is untouched, and need not be written out and read again.
-        kept = {id: c for id, c in edited.characters.items() if c is campaign.characters.get(id)}
-        touched = {id: c for id, c in edited.characters.items() if id not in kept}
+        untouched = {
+            id: c for id, c in edited.characters.items() if c is campaign.characters.get(id)
+        }
+        touched = {id: c for id, c in edited.characters.items() if id not in untouched}
         edited = replace(edited, characters=touched)
     past = campaigns.states(ruleset).decode(msgspec.json.encode(edited))
-    past = replace(past, characters=dict(sorted((kept | past.characters).items())))
+    past = replace(past, characters=dict(sorted((untouched | past.characters).items())))
     return with_choices(past, campaign)
 
 
 def users_in(campaign: Campaign) -> set[int]:
+    """Return every user id that the campaign's state holds."""
     owners = {character.owner for character in campaign.characters.values()}
     askers = {rest.asker for rest in (campaign.rest, campaign.interrupted) if rest}
     named = {*owners, *askers, *campaign.active}
@@ -183,7 +187,7 @@ def past_states(
     newest_first: Iterable[Entry],
     restore: Restore = restore,
 ) -> Iterator[tuple[Entry, Campaign | None, Campaign]]:
-    """Yield each entry, with the campaign before it if undo can reach that, and after it."""
+    """Yield each entry, the state before it (None if undo cannot reach that), and the one after."""
     for entry in newest_first:
         if entry.seq <= undo_to and entry.can_be_undone:
             before = restore(ruleset, campaign, entry.before)
@@ -196,18 +200,18 @@ def past_states(
 def step_faults(
     ruleset: Ruleset, before: Campaign, after: Campaign, revision: int
 ) -> Iterator[str]:
-    """Yield the faults of `before`, given that `after` is sound.
+    """Yield what is invalid in the state `before`, given that `after` is valid.
 
-    If only sheets differ, the other characters need no second look.
+    If only sheets differ, the unchanged characters are not checked again.
     """
-    same = {id for id, c in before.characters.items() if c == after.characters.get(id)}
+    unchanged = {id for id, c in before.characters.items() if c == after.characters.get(id)}
     sheets = {
         id: replace(after.characters[id], sheet=character.sheet)
         for id, character in before.characters.items()
-        if id not in same and id in after.characters
+        if id not in unchanged and id in after.characters
     }
     if before.rest is None and before == replace(after, characters=after.characters | sheets):
-        before = before.without(same)
+        before = before.without(unchanged)
     return validation.faults(ruleset, before, revision)
 
 
@@ -218,7 +222,7 @@ def faults(
     undo_to: int,
     newest_first: Iterable[Entry],
 ) -> Iterator[str]:
-    """Yield the faults of the campaign, and of each state that undo could reach."""
+    """Yield what is invalid in the campaign, and in each past state that undo could reach."""
     yield from validation.faults(ruleset, campaign, revision)
     expected = revision
     for entry, before, after in past_states(ruleset, campaign, undo_to, newest_first):

@@ -1,4 +1,4 @@
-"""Deleting whole campaigns a little at a time, and noting the servers that the bot has left."""
+"""Deleting whole campaigns in batches, and recording departures: servers that removed the bot."""
 
 import sqlite3
 from collections.abc import Collection
@@ -9,8 +9,8 @@ from bot.store.database import Session, Stopping, Store, StoreError
 from bot.store.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
 
 # Besides the journal, the tables that grow with a campaign's age, and their keys.
-_GROWING = {"appearance": "character, seq", "participant": "user", "ownership": "character"}
-_SMALL_ROWS = 4 * BATCH_ROWS
+_GROWING_TABLES = {"appearance": "character, seq", "participant": "user", "ownership": "character"}
+_SMALL_ROWS_PER_BATCH = 4 * BATCH_ROWS
 
 
 async def add_departure(db: Session, guild: int, now: int) -> None:
@@ -27,32 +27,33 @@ async def remove_departure(db: Session, guild: int) -> None:
 
 
 async def postpone_departure(db: Session, guild: int, until: int) -> None:
-    """Count a missing server as present until then. For any other, nothing is written."""
+    """Count a departed server as present until that time. For any other, nothing is written."""
     await db.run("UPDATE departure SET at = ?, played = 1 WHERE guild = ?", until, guild)
 
 
 async def reconcile_departures(db: Session, joined: Collection[int], now: int) -> None:
-    """Match the table to `joined`: every server that the bot is in, those in an outage included."""
-    here, ids = "(SELECT value FROM json_each(?1))", as_json([HIDDEN, *joined])
+    """Record a departure for just the servers not in `joined`, which includes any in an outage."""
+    joined_ids, ids = "(SELECT value FROM json_each(?1))", as_json([HIDDEN, *joined])
     async with db.transaction():
-        await db.run(f"DELETE FROM departure WHERE guild IN {here}", ids)
+        await db.run(f"DELETE FROM departure WHERE guild IN {joined_ids}", ids)
         await db.run(
             f"INSERT OR IGNORE INTO departure (guild, at) "
-            f"SELECT guild, ?2 FROM campaign WHERE guild NOT IN {here}",
+            f"SELECT guild, ?2 FROM campaign WHERE guild NOT IN {joined_ids}",
             ids,
             now,
         )
 
 
-async def _hide(db: Session, which: str, value: int | str) -> None:
-    """Take the campaigns that match out of their server and its channels."""
-    chosen = f"SELECT id FROM campaign WHERE {which}"
+async def _hide(db: Session, where: str, value: int | str) -> None:
+    """Detach the campaigns that match `where` from their server and its channels."""
+    chosen = f"SELECT id FROM campaign WHERE {where}"
     await db.run(f"DELETE FROM channel WHERE campaign IN ({chosen})", value)
     await db.run(f"DELETE FROM erasure WHERE campaign IN ({chosen})", value)
-    await db.run(f"UPDATE campaign SET guild = {HIDDEN} WHERE {which}", value)
+    await db.run(f"UPDATE campaign SET guild = {HIDDEN} WHERE {where}", value)
 
 
-def _end_of_batch(db: sqlite3.Connection, campaign: int) -> int | None:
+def _last_seq_of_batch(db: sqlite3.Connection, campaign: int) -> int | None:
+    """Return the last seq in the campaign's oldest batch of entries, or None if it has none."""
     sql = (
         "SELECT seq, length(events) + ifnull(length(before), 0) FROM journal "
         "WHERE campaign = ? ORDER BY seq LIMIT ?"
@@ -65,17 +66,17 @@ def _end_of_batch(db: sqlite3.Connection, campaign: int) -> int | None:
     return last
 
 
-async def _remove_some(store: Store, campaign: int) -> bool:
-    """Delete one batch of its rows, and return whether there are more."""
-    last = await store.read(_end_of_batch, campaign)
+async def _delete_batch(store: Store, campaign: int) -> bool:
+    """Delete one batch of a hidden campaign's rows, and return whether there may be more."""
+    last = await store.read(_last_seq_of_batch, campaign)
     async with store.session() as db:
         if last is not None:
             await db.run("DELETE FROM journal WHERE campaign = ? AND seq <= ?", campaign, last)
             return True
-        for table, key in _GROWING.items():
-            some = f"SELECT {key} FROM {table} WHERE campaign = ?1 LIMIT {_SMALL_ROWS}"
+        for table, key in _GROWING_TABLES.items():
+            keys = f"SELECT {key} FROM {table} WHERE campaign = ?1 LIMIT {_SMALL_ROWS_PER_BATCH}"
             await db.run(
-                f"DELETE FROM {table} WHERE campaign = ?1 AND ({key}) IN ({some})", campaign
+                f"DELETE FROM {table} WHERE campaign = ?1 AND ({key}) IN ({keys})", campaign
             )
             if await db.run("SELECT changes()") != [(0,)]:
                 return True
@@ -85,15 +86,16 @@ async def _remove_some(store: Store, campaign: int) -> bool:
 
 
 async def remove(store: Store, campaign: int) -> None:
-    """Delete a hidden campaign's rows. If the bot stops first, `remove_hidden` finishes it."""
+    """Delete a hidden campaign's rows. If the bot stops first, a later sweep deletes the rest."""
     more = True
     with suppress(Stopping):
         while more:
             async with store.batch():
-                more = await _remove_some(store, campaign)
+                more = await _delete_batch(store, campaign)
 
 
 async def remove_hidden(store: Store) -> None:
+    """Delete every hidden campaign, such as those left by an interrupted deletion or import."""
     # An import's campaign is hidden too, until it is whole.
     async with store.importing, store.session() as db:
         hidden = await db.run("SELECT id FROM campaign WHERE guild = ?", HIDDEN)
@@ -101,19 +103,19 @@ async def remove_hidden(store: Store) -> None:
         await remove(store, campaign)
 
 
-async def discard(db: Session, *campaigns: int) -> None:
-    """Delete these campaigns. The lock is let go while their rows are removed."""
+async def delete_campaigns(db: Session, *campaigns: int) -> None:
+    """Hide these campaigns at once, and then delete their rows with the lock released."""
     async with db.transaction():
         await _hide(db, "id IN (SELECT value FROM json_each(?))", as_json(campaigns))
     async with db.released() as store:
-        # They are gone for good by now, and `remove_hidden` takes whatever rows are left.
+        # They are gone for good by now, and a later sweep deletes whatever rows are left.
         with suppress(StoreError):
             for campaign in campaigns:
                 await remove(store, campaign)
 
 
-async def purge(store: Store, left_before: int) -> int:
-    """Delete the campaigns of servers gone since before then. Returns how many servers."""
+async def delete_departed_servers(store: Store, left_before: int) -> int:
+    """Delete the campaigns of servers that left before that time, and count those servers."""
     purged = 0
     while True:
         async with store.session() as db, db.transaction():

@@ -23,25 +23,25 @@ def format_of(path: Path) -> int:
     return version
 
 
-def _count_if_sound(db: sqlite3.Connection, faults: Iterator[str]) -> int:
+def _count_campaigns_if_valid(db: sqlite3.Connection, faults: Iterator[str]) -> int:
     if fault := next(faults, None):
         raise StoreError(fault, RESTORE)
     return int(db.execute("SELECT count(*) FROM campaign WHERE guild").fetchone()[0])
 
 
-def _upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool = False) -> int:
+def _make_upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool = False) -> int:
     """Copy the database in the newest format, and return how many campaigns it holds.
 
-    With `anyway`, they need not be sound.
+    With `anyway`, only SQLite's pages are checked, and the campaigns need not be valid.
     """
     version = format_of(path)
     backups.copy(path, to)
     with database.connect_directly(to, "rw") as db:
         opening.begin_upgrade(db, rulesets, opening.MIGRATIONS, version)
         faults = opening.page_faults(db) if anyway else opening.faults(db, rulesets)
-        held = _count_if_sound(db, faults)
+        campaigns = _count_campaigns_if_valid(db, faults)
         db.commit()
-    return held
+    return campaigns
 
 
 def verify(path: Path, rulesets: Rulesets) -> int:
@@ -52,10 +52,10 @@ def verify(path: Path, rulesets: Rulesets) -> int:
     if format_of(path) < len(opening.MIGRATIONS):
         # Beside it, since the system's own temporary folder may not be encrypted.
         with TemporaryDirectory(prefix=f"{path.name}.check-", dir=path.parent) as scratch:
-            return _upgraded_copy(path, Path(scratch) / path.name, rulesets)
+            return _make_upgraded_copy(path, Path(scratch) / path.name, rulesets)
     with database.connect_directly(path) as db:
         db.execute("BEGIN")
-        return _count_if_sound(db, opening.faults(db, rulesets))
+        return _count_campaigns_if_valid(db, opening.faults(db, rulesets))
 
 
 def _begin_new_era(path: Path) -> None:
@@ -72,7 +72,7 @@ def _begin_new_era(path: Path) -> None:
         db.commit()
 
 
-def _beside(path: Path, suffix: str) -> Path:
+def _with_suffix(path: Path, suffix: str) -> Path:
     return path.with_name(path.name + suffix)
 
 
@@ -84,25 +84,26 @@ def put_back(
     Returns how many campaigns there are now, and where the old database was kept.
     """
     with database.sole_writer(path):
-        incoming = _beside(path, ".incoming")
+        incoming = _with_suffix(path, ".incoming")
         for suffix in ("", "-journal"):
-            _beside(incoming, suffix).unlink(missing_ok=True)
+            _with_suffix(incoming, suffix).unlink(missing_ok=True)
         try:
-            held = _upgraded_copy(backup, incoming, rulesets, anyway)
+            campaigns = _make_upgraded_copy(backup, incoming, rulesets, anyway)
             _begin_new_era(incoming)
             prepare(incoming)
-            return held, _swap(incoming, path)
+            return campaigns, _swap_in(incoming, path)
         finally:
             incoming.unlink(missing_ok=True)
 
 
-def _swap(incoming: Path, path: Path) -> Path | None:
-    kept = backups.fresh_name(path, "before-restore") if path.exists() else None
+def _swap_in(incoming: Path, path: Path) -> Path | None:
+    """Move `incoming` to `path`, and return where the database that it replaces is kept."""
+    kept = backups.new_backup_path(path, "before-restore") if path.exists() else None
     # A log left beside the new file would be replayed into it.
     for suffix in ("-wal", "-shm", ""):
-        old = _beside(path, suffix)
+        old = _with_suffix(path, suffix)
         if kept and old.exists():
-            os.utime(old.replace(_beside(kept, suffix)))
+            os.utime(old.replace(_with_suffix(kept, suffix)))
         old.unlink(missing_ok=True)
     incoming.replace(path)
     return kept
