@@ -91,6 +91,7 @@ async def test_failures_that_outlast_healing_can_be_set_at_any_hp(plain_party):
 
 
 @pytest.mark.parametrize("hidden", ["secret", "blind"])
+@pytest.mark.real_bot
 async def test_hidden_saves_are_shown_to_and_set_by_only_those_who_may_know(plain_party, hidden):
     t = plain_party
     await t.house(death_saves=hidden)
