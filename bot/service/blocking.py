@@ -144,7 +144,7 @@ async def unblock(job: Job, action: Unblock) -> Reply:
     return Reply(Card("No longer blocked", lines, tone="good"))
 
 
-async def delete_characters(job: Job, action: DeleteBlocked) -> Reply:
+async def delete_blocked_characters(job: Job, action: DeleteBlocked) -> Reply:
     job.require_gm("delete a blocked member's characters")
     old = job.record
     if blocks.hash_user(action.user, old.guild) not in old.blocked:
@@ -158,4 +158,4 @@ async def delete_characters(job: Job, action: DeleteBlocked) -> Reply:
     return _reply_with_rest_card(Card("Deleted", lines, tone="bad"), old, new)
 
 
-COMMANDS: Commands = {Block: block, Unblock: unblock, DeleteBlocked: delete_characters}
+COMMANDS: Commands = {Block: block, Unblock: unblock, DeleteBlocked: delete_blocked_characters}

@@ -121,7 +121,7 @@ def _with_flag(move: Action | Move, flag: int) -> Move:
     return replace(move, confirmed=(*move.confirmed, flag))
 
 
-def _alone_button(move: Action | Move) -> Button:
+def _this_group_alone_button(move: Action | Move) -> Button:
     return Button("This group alone", _with_flag(move, _ALONE_THIS_ONCE))
 
 
@@ -135,7 +135,7 @@ async def commit(job: Job, outcome: Outcome, make_reply: Callable[[Record], Repl
         return await job.commit(outcome, make_reply)
     if {_ALONE, _ALONE_THIS_ONCE} & set(job.move.confirmed):
         return _extend_reply(await job.commit(outcome, make_reply), ["It is for this group alone."])
-    alone = _alone_button(job.move)
+    alone = _this_group_alone_button(job.move)
     actions = [(other, FollowRules(was, now)) for other in others]
     try:
         changes, warnings = await _plan_changes(job, actions, others)
@@ -245,7 +245,7 @@ async def annotate_rules_page(store: Store, caller: Caller, move: Move, reply: R
             page = _annotate_panel(page, job, others, alone)
         elif others and not isinstance(first := page.controls[0], Menu):
             line = "It reaches every group of the split party."
-            page = _extend_card(page, [line], [_alone_button(first[0].move)])
+            page = _extend_card(page, [line], [_this_group_alone_button(first[0].move)])
     return replace(reply, card=replace(card, menu=page) if card.menu else page)
 
 

@@ -134,12 +134,12 @@ async def _finish_and_announce(store: Store, queued: Sequence[int]) -> Reply:
             "I was interrupted, and will finish as soon as I can. You need do nothing more, and "
             "any character that you make from now on stays."
         )
-        return Reply(_receipt("Your data is being erased", status))
+        return Reply(_result_card("Your data is being erased", status))
     status = f"It is gone from {count(len(queued), 'campaign')}."
-    return replace(reply, card=_receipt("Your data is erased", status))
+    return replace(reply, card=_result_card("Your data is erased", status))
 
 
-def _receipt(title: str, status: str) -> Card:
+def _result_card(title: str, status: str) -> Card:
     lines = [
         status,
         f"Backups lose it within {backups.KEEP_DAYS} days, and restoring one erases it again.",

@@ -3,7 +3,6 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from enum import Enum
 
 from msgspec.structs import replace
 
@@ -45,12 +44,6 @@ class ClearRejoined(Action, frozen=True):
     lasts = "always"
 
 
-class _Visibility(Enum):
-    VISIBLE = "the caller can see one of its channels, or it has none left"
-    HIDDEN = "the caller can see none of its channels"
-    UNKNOWN = "it depends on a channel that the bot cannot see"
-
-
 def _access_to(caller: Caller, channel: int) -> Sight:
     if channel == caller.channel:
         return Sight.OPEN  # the reply goes there
@@ -60,12 +53,12 @@ def _access_to(caller: Caller, channel: int) -> Sight:
     return access or Sight.HIDDEN
 
 
-def _visibility(caller: Caller, links: Iterable[ChannelLink]) -> _Visibility:
-    """Return whether the caller can see the campaign that has these channel links."""
+def _access_to_campaign(caller: Caller, links: Iterable[ChannelLink]) -> Sight:
+    """Return SEEN if the caller sees one of a campaign's channels, or if all have been deleted."""
     access = {_access_to(caller, link.channel) for link in links} - {Sight.GONE}
     if not access or access & {Sight.SEEN, Sight.OPEN}:
-        return _Visibility.VISIBLE
-    return _Visibility.UNKNOWN if Sight.UNKNOWN in access else _Visibility.HIDDEN
+        return Sight.SEEN
+    return Sight.UNKNOWN if Sight.UNKNOWN in access else Sight.HIDDEN
 
 
 async def _find_campaign(job: Job, number: int | None) -> tuple[Record, list[int]]:
@@ -79,12 +72,12 @@ async def _find_campaign(job: Job, number: int | None) -> tuple[Record, list[int
     if number is None:
         return job.record, channels
     record = await campaigns.by_id(job.db, job.caller.guild, number) if 0 < number < 2**40 else None
-    visibility = _visibility(job.caller, links)
-    if record is None or visibility is _Visibility.HIDDEN:
+    access = _access_to_campaign(job.caller, links)
+    if record is None or access is Sight.HIDDEN:
         raise Refusal(
             f"This server has no campaign {number} that you can see. /config show lists them."
         )
-    if visibility is _Visibility.UNKNOWN:
+    if access is Sight.UNKNOWN:
         raise Refusal(
             f"I cannot see the channel of campaign {number}, so I cannot tell whether you can. "
             f"{_NO_ACCESS_ADVICE}"
@@ -127,7 +120,7 @@ def _campaign_section(caller: Caller, record: Record, links: Sequence[ChannelLin
 async def _visible_rejoined_ids(job: Job) -> list[int]:
     links = await _links_by_campaign(job)
     rejoined = await campaigns.rejoined_ids(job.db, job.caller.guild)
-    return [id for id in rejoined if _visibility(job.caller, links[id]) is _Visibility.VISIBLE]
+    return [id for id in rejoined if _access_to_campaign(job.caller, links[id]) is Sight.SEEN]
 
 
 async def list_campaigns(job: Job, action: ShowConfig) -> Reply:
@@ -135,10 +128,10 @@ async def list_campaigns(job: Job, action: ShowConfig) -> Reply:
     links, rejoined = await _links_by_campaign(job), await _visible_rejoined_ids(job)
     sections, buttons, unknown = [], [], 0
     for record in await campaigns.in_guild(job.db, job.caller.guild):
-        visibility = _visibility(job.caller, links[record.id])
-        if visibility is _Visibility.UNKNOWN:
+        access = _access_to_campaign(job.caller, links[record.id])
+        if access is Sight.UNKNOWN:
             unknown += 1
-        elif visibility is _Visibility.VISIBLE and record.id not in rejoined:
+        elif access is Sight.SEEN and record.id not in rejoined:
             sections.append(_campaign_section(job.caller, record, links[record.id]))
     if unknown:
         why = f"I cannot tell who may see what is played there. {_NO_ACCESS_ADVICE}"

@@ -32,6 +32,7 @@ _OVERHEAD_PER_TICKET = 300
 _EXPIRED = "That has expired, and nothing was changed. Start it again."
 
 _MAX_ID_LENGTH = 100
+# The stamp, any ruleset, and then the move as JSON. It starts with c on a rest card, or else p.
 _PACKED = re.compile(
     r"(?P<shared>[cp])(?P<reusable>\+)?"
     r"(?P<campaign>[0-9]{1,13}):(?P<revision>[0-9]{1,13}):(?P<rest>[0-9]{1,13})"
@@ -95,7 +96,7 @@ def _press_key(ticket: Ticket, text: str, user: int, message: int | None) -> str
     return message_press_key(message, ticket.stamp or Stamp()) if message else None
 
 
-def _format_header(ticket: Ticket, stamp: Stamp) -> str:
+def _format_id_prefix(ticket: Ticket, stamp: Stamp) -> str:
     kind = ("c" if ticket.shared else "p") + ("+" if ticket.reusable else "")
     era = f".{stamp.era:x}" if stamp.era else ""
     return f"{kind}{stamp.campaign}:{stamp.revision}:{stamp.rest}{era}:"
@@ -171,7 +172,7 @@ class Tickets:
             extras = move.confirmed or move.draft
             body = (move.action, move.confirmed, move.draft) if extras else move.action
             prefix = self._prefixes.get(type(move.action), "")
-            text = _format_header(ticket, stamp) + prefix + msgspec.json.encode(body).decode()
+            text = _format_id_prefix(ticket, stamp) + prefix + msgspec.json.encode(body).decode()
             if len(text.encode()) <= max_length:
                 return text
         return self._held.put(stamp.guild, ticket)
@@ -275,16 +276,13 @@ def after_no_change(reply: Reply, entered: Entered) -> Reply:
     card = reply.card
     if not (entered and card and card.private):  # a public card repeats an earlier result
         return reply
+    typed = real_dice.retold(entered)
     if reply.refused or not any(card.controls):
-        lines = [*card.lines, "The dice that you typed were not used:", *real_dice.retold(entered)]
+        lines = [*card.lines, "The dice that you typed were not used:", *typed]
         return replace(reply, card=replace(card, lines=lines))
     rows = [
         row if isinstance(row, Menu) else [_with_entered_dice(button, entered) for button in row]
         for row in card.controls
     ]
-    lines = [
-        *card.lines,
-        "If you go on, the dice that you typed are kept:",
-        *real_dice.retold(entered),
-    ]
+    lines = [*card.lines, "If you go on, the dice that you typed are kept:", *typed]
     return replace(reply, card=replace(card, lines=lines, controls=rows))

@@ -130,7 +130,7 @@ async def begin_rests_needing_no_gm(
     """Approve each rest that needs no GM after a change, and add that to the change's reply."""
     try:
         for now in reply.changed:
-            if reply.rest and stamp_of(now).rest == now.revision:
+            if reply.rest and stamp_of(now).rest == now.revision:  # this change asked for the rest
                 return await _begin_new_request(store, dice, budget, reply)
             if begun := await _begin_held_up_request(store, dice, budget, before, now):
                 async with store.session() as db:
