@@ -8,29 +8,28 @@ from tools.benchmark import targets
 from tools.benchmark.adviser import adviser
 from tools.benchmark.board import board
 from tools.benchmark.deadlines import deadlines
-from tools.benchmark.everyday import growth, memory, speed
+from tools.benchmark.each import each
+from tools.benchmark.everyday import burst, growth, memory, speed
 from tools.benchmark.forecast import forecast
 from tools.benchmark.house_rules import house_rules
 from tools.benchmark.long_work import long_work
 from tools.benchmark.reading import reading
-from tools.benchmark.road import road
-from tools.benchmark.traits import traits
 from tools.benchmark.worst_input import crowd, worst_input
 
 PARTS = {
     part.__name__: part
     for part in (
         speed,
+        burst,
+        each,
         memory,
         growth,
         deadlines,
         board,
         adviser,
-        traits,
         reading,
         house_rules,
         forecast,
-        road,
         worst_input,
         crowd,
         long_work,

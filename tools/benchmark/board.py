@@ -2,29 +2,30 @@
 
 import asyncio
 import time
-from functools import partial
 
+from bot.ui.live_cards import Board
 from tests.support.hosted import until
-from tools.benchmark.load import NAMES, Floor, Respite, take
+from tools.benchmark.load import Floor, RandomTables
 from tools.benchmark.rig import medians, started, tidy
 from tools.benchmark.targets import at_most
 
-SAMPLES, CHANGES, SERVERS = 500, 50, 20
+CHANGES, SERVERS = 50, 100
 
 
 async def board(stack):
-    floor, respite = [await started(stack, bot, SERVERS) for bot in (Floor(), Respite())]
+    floor, respite = [await started(stack, bot, SERVERS) for bot in (Floor(), RandomTables())]
     boards = [(await party.do("party", live=True)).message for party in respite.parties]
-    four = ", ".join(NAMES[:4])
-    fireballs = [partial(p.do, "damage", character=four, amount="8d6") for p in respite.parties]
+    fireballs = await respite.fireball()
+    await asyncio.sleep(Board.pause)  # or the boards would still be catching up with the wounds
     tidy(floor, respite)
-    base, taken = await medians(await floor.command(SAMPLES), take(fireballs, SAMPLES))
-    name = "/damage on four with a live board, to the floor's"
+    base, taken = await medians(await floor.command(len(fireballs)), fireballs)
+    name = "/damage on a whole party with a live board, to the floor's"
     at_most(name, taken / base, 2, "×", f"{taken:.1f} ms to {base:.1f}")
 
+    await respite.parties[0].adjust("Bran", "max_hp", 2000)
     for hp in range(1001, 1001 + CHANGES):
         await asyncio.sleep(0.04)
-        await respite.parties[0].do("adjust", character=NAMES[0], field="hp", value=str(hp))
+        await respite.parties[0].adjust("Bran", "hp", hp)
     last = time.perf_counter()
     await until(lambda: str(1000 + CHANGES) in boards[0].text)
     at_most(

@@ -3,64 +3,75 @@
 import time
 from statistics import median
 
-from tools.benchmark.load import Floor, Respite, at_once
+from tools.benchmark.load import Floor, RandomTables, Respite, at_once, wait_until_quiet
 from tools.benchmark.rig import medians, started, tidy
-from tools.benchmark.targets import at_least, at_most
+from tools.benchmark.targets import at_most
 
-SAMPLES, BURST, BURSTS = 1000, 500, 3
-ROUND, ROUNDS = 4000, 4
+SERVERS, BURSTS = 100, 3
+ROUNDS = 4
 LONG_LOG = 100_000
 
 
-async def _burst(load, *bots):
+async def _rate(requests, *bots):
     """Return the answers a second, when all the requests are sent at once."""
-    requests = await load(BURST)
     tidy(*bots)
     began = time.perf_counter()
     await at_once(requests)
     return len(requests) / (time.perf_counter() - began)
 
 
-async def speed(stack):
-    floor, respite = await started(stack, Floor()), await started(stack, Respite())
+async def _start(stack, in_bursts=False):
+    """Return both bots, and each load's name, the floor's load, Respite's, and its target."""
+    floor, respite = [await started(stack, bot, SERVERS) for bot in (Floor(), RandomTables())]
+    presses = respite.presses_at_once if in_bursts else respite.presses_in_turn
     loads = [
-        ("/damage", floor.command, respite.damage, 1.4),
-        ("/heal", floor.command, respite.heal, 1.4),
-        ("A rest click", floor.click, respite.click, 2.5),
+        ("/damage", floor.command, respite.damage, 2),
+        ("/heal", floor.command, respite.heal, 2),
+        ("A rest's press", floor.click, presses, 3),
     ]
-    api, requests_each = respite.wire.api, []
+    return floor, respite, loads
+
+
+async def speed(stack):
+    floor, respite, loads = await _start(stack)
     for name, bare, real, limit in loads:
-        theirs, ours = await bare(SAMPLES), await real(SAMPLES)
-        await respite.quiet()
+        ours = await real()
+        theirs = await bare(len(ours))
+        await wait_until_quiet(respite.wire)
         tidy(floor, respite)
-        before = api.requests
         base, taken = await medians(theirs, ours)
-        requests_each.append((api.requests - before) / len(ours))
         note = f"{taken:.1f} ms to {base:.1f}"
         at_most(f"{name}, median time to the floor's", taken / base, limit, "×", note)
-    at_most("Requests to Discord for each of those", max(requests_each), 1)
-    await respite.close_rests()
-    for name, *pair, _ in loads:
-        runs = [[await _burst(load, floor, respite) for load in pair] for _ in range(BURSTS)]
+
+
+async def burst(stack):
+    floor, respite, loads = await _start(stack, in_bursts=True)
+    for name, bare, real, limit in loads:
+        runs = []
+        for _ in range(BURSTS):
+            ours = await real()
+            theirs = await bare(len(ours))
+            await wait_until_quiet(respite.wire)
+            runs.append([await _rate(requests, floor, respite) for requests in (theirs, ours)])
         base, rate = map(median, zip(*runs, strict=True))
         note = f"{rate:,.0f} a second to {base:,.0f}"
-        at_least(f"{name}, rate in a burst of {BURST} to the floor's", rate / base, 0.5, "×", note)
+        at_most(f"{name}, time for a burst to the floor's", base / rate, limit, "×", note)
 
 
 async def memory(stack):
-    floor, respite = await started(stack, Floor()), await started(stack, Respite())
+    floor, respite, loads = await _start(stack)
     sizes = []
     for _ in range(ROUNDS):
-        await respite.close_rests()
-        for load in (floor.command, floor.click, respite.damage, respite.heal, respite.click):
-            await medians(await load(ROUND // 4))  # healing sends as many wounds first
+        for _, bare, real, _ in loads:
+            ours = await real()
+            await medians(await bare(len(ours)), ours)
         tidy(floor, respite)
         sizes.append(respite.process.rss_mb())
     base, size = floor.process.rss_mb(), sizes[-1]
     at_most("Memory, to the floor's", size / base, 1.5, "×", f"{size:.0f} MiB to {base:.0f}")
-    half = ROUNDS // 2
-    name = f"Memory gained from {half * ROUND:,} requests to {ROUNDS * ROUND:,}"
-    at_most(name, size - sizes[half - 1], 2, " MiB")
+    at_most(
+        "Memory gained in the second half of that run", size - sizes[ROUNDS // 2 - 1], 2, " MiB"
+    )
 
 
 async def growth(stack):

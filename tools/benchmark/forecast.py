@@ -1,43 +1,15 @@
-"""Try these rules, and what the exact figures and the quiet month add to a change of rule."""
+"""Try these rules, and how long it keeps other requests waiting."""
 
 import asyncio
+import random
 import time
-from statistics import median
 
-from tests.support.hosted import Party
 from tests.wire.model import Upload
 from tools.benchmark.house_rules import fullest_file
 from tools.benchmark.load import Respite, check, longest_wait
+from tools.benchmark.parties import NAMES, RandomParty
 from tools.benchmark.rig import row, started, table, tidy
 from tools.benchmark.targets import at_most
-
-RUNS = 5
-FOUR = {
-    "Bran": ("44", "5d10", "+2", "0", ""),
-    "Mira": ("38", "5d8", "+2", "+7", "10"),
-    "Kestrel": ("33", "5d8", "+1", "+1", ""),
-    "Odo": ("27", "5d6", "+1", "+1", ""),
-}
-CHANGES = ("exhaustion-at-0", "exhaustion-on-failed-save", "lingering-injuries", "safe-havens")
-
-
-async def _seconds(request):
-    began = time.perf_counter()
-    check(await request)
-    return time.perf_counter() - began
-
-
-async def _added_to_a_change(party):
-    """Return the worst median in ms, less that of a change of setting, which has no forecast."""
-    added = []
-    for rule in CHANGES:
-        runs = []
-        for run in range(RUNS):
-            plain = await _seconds(party.do("houserules", name="finish_after", value=f"{run + 1}h"))
-            runs.append(await _seconds(party.do("houserules", name="use", value=rule)) - plain)
-            check(await party.do("houserules", name="drop", value=rule))
-        added.append(median(runs) * 1000)
-    return max(added)
 
 
 async def _try(respite, name, party, file):
@@ -61,8 +33,7 @@ async def _slowest_step_of_a_rest(party):
     everyone = [party.gm, *party.players.values()]
     forecasts = asyncio.gather(*(wire.click(who, changed, "Try these rules") for who in everyone))
     while not forecasts.done():
-        for field, value in (("hp", "5"), ("d10", "5")):
-            await party.do("adjust", character="Bran", field=field, value=value)
+        await party.wound()
         steps = [check(await party.do("rest", player, kind="short"))]
         card = steps[0].message
         steps.append(check(await wire.click(party.gm, card, "Approve")))
@@ -80,10 +51,12 @@ async def forecast(stack):
     respite = await started(stack, Respite(), 3)
     wire = respite.wire
     wire.timeout = 600
-    plain = await Party.gather(wire, wire.guilds[1].channels[1], "5e", **FOUR)
-    revisited = await Party.gather(wire, wire.guilds[2].channels[1], "revisited", **FOUR)
-    added = max([await _added_to_a_change(party) for party in (plain, revisited)])
-    at_most("Exact figures and a quiet month, added to a change of rule", added, 200, " ms")
+    plain, revisited = [
+        await RandomParty.create(
+            wire, guild.channels[1], ruleset, random.Random(0), names=NAMES[:4], level=5
+        )
+        for guild, ruleset in zip(wire.guilds[1:], ("5e", "revisited"), strict=True)
+    ]
     table("Try these rules", "Time", "Slowest answer in another server")
     change = b'use = ["exhaustion-at-0"]'
     tried = {

@@ -1,6 +1,7 @@
 """A campaign whose house rules are at every limit, beside one that has none."""
 
 import copy
+import random
 import time
 from functools import partial
 from statistics import median
@@ -13,11 +14,13 @@ from bot.games.dnd5e.house_rules.event_rules import EVENTS
 from bot.games.dnd5e.rules.sheet import MAX_INJURIES
 from tests.support.hosted import Party, until
 from tests.wire.model import Upload
-from tools.benchmark.load import STURDY, Respite, check, longest_wait, take
+from tools.benchmark.load import Respite, check, longest_wait, take, wait_until_quiet
+from tools.benchmark.parties import random_forms
 from tools.benchmark.rig import medians, row, started, table, tidy
 from tools.benchmark.targets import at_most
 
 BLOWS, RESTS, RUNS = 300, 4, 3
+MAX_HP = 9999
 DAYS = 100  # a year under these rules is more than one command may do
 NAMES = [f"Hero {n}" for n in range(MAX_PRESENT)]
 # Each is worth 1, in as many characters as a formula may have. The second has as many dice too.
@@ -61,7 +64,10 @@ def fullest_file():
 
 
 async def _gather(wire, guild, file=None):
-    party = await Party.gather(wire, guild.channels[1], **dict.fromkeys(NAMES, STURDY))
+    """Return a random party of level 20, the same each time, with HP enough for every blow."""
+    forms = random_forms(random.Random(0), "revisited", NAMES, level=20)
+    sturdy = {name: (str(MAX_HP), *form[1:]) for name, form in forms.items()}
+    party = await Party.gather(wire, guild.channels[1], **sturdy)
     if file:
         preview = await party.do("houserules", file=Upload("rules.toml", file))
         (asking,) = [message for message in preview.messages if message.components]
@@ -76,15 +82,17 @@ def _blows(party):
     return take([partial(party.do, "damage", character=name, amount=2) for name in NAMES], BLOWS)
 
 
-async def _wound(party, hp):
+async def _wound(party, seed, most):
+    pick = random.Random(seed)
     for name in NAMES:
+        hp = MAX_HP - pick.randint(most // 3, most)
         await party.do("adjust", character=name, field="hp", value=str(hp))
 
 
-async def _rest_clicks(party):
+async def _rest_clicks(party, seed):
     """Begin a long rest, and return Accept by all but one, so that it stays open."""
     await party.do("time skip", days=2, rules=False)
-    await _wound(party, 9966)
+    await _wound(party, seed, 50)
     card = await party.rest(kind="long")
     untreated = card.text
     await party.press(party.players[NAMES[0]], card, "Treat everyone")
@@ -103,14 +111,15 @@ async def _everyday(respite, parties):
     tidy(respite)
     _compare("/damage", *await medians(*map(_blows, parties)))
     rests = []
-    for _ in range(RESTS):
-        clicks, finishes = zip(*[await _rest_clicks(party) for party in parties], strict=True)
-        await respite.quiet()
+    for seed in range(RESTS):
+        rests_begun = [await _rest_clicks(party, seed) for party in parties]
+        clicks, finishes = zip(*rests_begun, strict=True)
+        await wait_until_quiet(respite.wire)
         tidy(respite)
         rests.append(await medians(*clicks))
         for finish in finishes:
             check(await finish())
-    _compare("a rest click", *map(median, zip(*rests, strict=True)))
+    _compare("a rest's press", *map(median, zip(*rests, strict=True)))
 
 
 async def house_rules(stack):
@@ -127,8 +136,8 @@ async def house_rules(stack):
     table("At every limit", "Slowest", "Slowest answer in another server")
     for name, work in works.items():
         runs = []
-        for run in range(RUNS):  # new wounds each time, so that no answer is remembered
-            await _wound(full, 9800 + run)
+        for run in range(RUNS):
+            await _wound(full, f"{name} {run}", 200)
             tidy(respite)
             began = time.perf_counter()
             reply, wait = await longest_wait(neighbour, work())

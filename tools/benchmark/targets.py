@@ -24,11 +24,7 @@ def at_most(name, value, limit, unit="", note=""):
     figures.append(Figure(name, _shown(value, unit, note), f"≤ {limit:,}{unit}", value <= limit))
 
 
-def at_least(name, value, limit, unit="", note=""):
-    figures.append(Figure(name, _shown(value, unit, note), f"≥ {limit:,}{unit}", value >= limit))
-
-
 def print_table():
     table("Measure", "Result", "Target")
     for figure in figures:
-        row(figure.name, figure.result, figure.target + ("" if figure.met else ", **missed**"))
+        row(figure.name, figure.result + ("" if figure.met else ", **missed**"), figure.target)
