@@ -47,8 +47,10 @@ async def run(names):
 def main(names):
     if unknown := set(names) - PARTS.keys():
         sys.exit(f"No part called {unknown.pop()}. The parts are {', '.join(PARTS)}.")
-    asyncio.run(run(names or PARTS))
-    targets.print_table()
+    try:
+        asyncio.run(run(names or PARTS))
+    finally:  # a part that fails does not lose the figures of those before it
+        targets.print_table()
     sys.exit(not all(figure.met for figure in targets.figures))
 
 

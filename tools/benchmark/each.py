@@ -6,6 +6,7 @@ answer, always to the one that has been tried least, so no list of buttons is ne
 
 import json
 import random
+import re
 from collections import defaultdict
 from itertools import chain
 from statistics import median
@@ -21,7 +22,11 @@ from tools.benchmark.targets import at_most
 
 RULESETS = ("revisited", "5e", "xceptional")
 PARTIES = 6  # of each ruleset
-HEADLINES = 15  # how many of the slowest, and of the commonest, are in the first table
+SLOWEST = 15  # kinds of request in the first table, which has the everyday ones too
+EVERYDAY = re.compile(
+    r"/(damage|heal|party|character sheet)|/heal patient: autocomplete"
+    r"|(/rest|(Approve|PlayPart|Accept) button), \w+"
+)
 READY_MADE = ("exhaustion-at-0", "lingering-injuries", "safe-havens")
 
 
@@ -222,14 +227,13 @@ def _print_rows(names, costs):
 
 
 def _print_costs(meters):
-    """Print the slowest and commonest requests, then the others, and then any that were missed."""
+    """Print the slowest and everyday requests, then the others, and then any that were missed."""
     costs = defaultdict(dict)
     for ruleset, meter in meters.items():
         for name, found in meter.costs.items():
             costs[name][ruleset] = found
     slowest = sorted(costs, key=lambda name: -max(map(_median_ms, costs[name].values())))
-    commonest = sorted(costs, key=lambda name: -len(_all_costs(costs[name])))
-    chosen = {*slowest[:HEADLINES], *commonest[:HEADLINES]}
+    chosen = {*slowest[:SLOWEST], *filter(EVERYDAY.fullmatch, costs)}
     _print_rows([name for name in slowest if name in chosen], costs)
     everything = [cost for found in costs.values() for cost in _all_costs(found)]
     single = sum(cost.requests == 1 for cost in everything) / len(everything)
