@@ -1,4 +1,7 @@
-"""What people ask for. Actions travel inside buttons, so tags and field order are a format."""
+"""The actions that every game shares: one class for each thing that a user can ask for.
+
+An action is packed into its button's id, so class names and field order must never change.
+"""
 
 from typing import ClassVar, Literal
 
@@ -32,7 +35,7 @@ Many = int | str | tuple[int, ...] | None
 class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True):
     # May take many milliseconds, so it is worked out away from the database lock.
     slow: ClassVar[bool] = False
-    # Takes seconds and changes nothing, so it has lines of its own, and play never waits for it.
+    # Takes seconds and changes nothing, so it has queues of its own, and play never waits for it.
     forecasts: ClassVar[bool] = False
     # Its button lasts until the open rest ends, until an undo, while its campaign does, or always.
     lasts: ClassVar[Literal["rest", "until undo", "campaign", "always"]] = "rest"
@@ -40,14 +43,14 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
     uses_up: ClassVar[Literal["card", "button", "nothing"]] = "card"
     # A private choice is no step of undo, and outlasts the undoing of anything before it.
     undoable: ClassVar[bool] = True
-    # What a rest's card calls the HP that this changes while the rest is open.
+    # The label on an open rest's card for the HP that this action changes.
     in_story: ClassVar[str] = "Corrected"
-    # It only puts sheets right, so nothing has happened in the game for a house rule to act on.
+    # It only corrects sheets, so nothing has happened in the game for a house rule to act on.
     corrects: ClassVar[bool] = False
 
 
 class Offered(Action, frozen=True):
-    """Its public button is for one occasion, and comes off once that is answered or has passed."""
+    """An action whose public button is removed once it is pressed, or no longer applies."""
 
     def applies_to(self, campaign: Campaign) -> bool:
         return True
@@ -107,7 +110,7 @@ class Use(Action, frozen=True):
 
 
 class Away(Action, frozen=True):
-    """A command switches. A button says which way, and does nothing else."""
+    """Bench characters or bring them back. With `away` None, as from the command, it toggles."""
 
     lasts = "until undo"
     uses_up = "button"
@@ -153,7 +156,7 @@ class LoadRules(Action, frozen=True):
 
 
 class Peek(Action, frozen=True):
-    """See what is hidden from the table."""
+    """Show hidden death saves to someone who may see them."""
 
     lasts = "campaign"
     uses_up = "nothing"

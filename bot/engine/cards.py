@@ -1,4 +1,4 @@
-"""What to show, without saying how. Every string here is plain text, never markup."""
+"""Cards, buttons and forms as plain data, which `bot/ui` draws. No string here is markup."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -168,7 +168,7 @@ class Form(Struct, frozen=True):
 
 
 def named(before: str, names: Sequence[str], after: str = "") -> Line:
-    """Return a line about several characters, whose names outlast any trimming."""
+    """Return a line with several characters' names in bold, which survive if it is trimmed."""
     parts: list[str | Strong] = [before]
     for index, name in enumerate(names):
         if index:

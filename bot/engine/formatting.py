@@ -103,7 +103,7 @@ def changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
 
 
 def changes_in_common(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
-    """Return the changes, less any label that only one side has."""
+    """Return the changes to those labels that both sides have."""
     both = [label for label in before if label in after]
     return changes({k: before[k] for k in both}, {k: after[k] for k in both})
 

@@ -1,4 +1,4 @@
-"""What comes of an action, and where it is shown."""
+"""The result of a move, and the message in which its card is shown."""
 
 from enum import Enum
 
@@ -18,19 +18,22 @@ class Placement(Enum):
 
 
 class PlacedCard(Struct, frozen=True):
-    """What a command returns in place of a card, when it needs no message of its own."""
+    """A command's result, when it belongs on the rest card or a board and not in a new message."""
 
     place: Placement
     card: Card | None = None
 
 
 def on_rest_card(card: Card | None = None) -> PlacedCard:
-    """Mark a step of the open rest. `card` answers whoever took it away from the rest card."""
+    """Return the result of a step of the open rest, which is shown on the rest card.
+
+    `card` is the reply if the step was taken somewhere else, such as by a slash command.
+    """
     return PlacedCard(Placement.REST_CARD, card)
 
 
 class Outcome(Struct, frozen=True):
-    """With no events, nothing changed and there is only something to show."""
+    """The campaign after a move, the events to log, and a card. No events means no change."""
 
     campaign: Campaign
     events: tuple[Event, ...]

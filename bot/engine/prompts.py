@@ -1,4 +1,4 @@
-"""The ways an action stops short. None of them changes anything."""
+"""Questions. A command raises one to stop unchanged, and runs again with the answer."""
 
 import zlib
 from collections.abc import Sequence
@@ -12,14 +12,14 @@ from bot.engine.state import Actor
 
 
 class Ask(Exception):
-    """A choice is missing, and the card offers it."""
+    """A question with buttons or a menu, shown on a private card."""
 
     def __init__(self, title: str, lines: Sequence[str], *controls: Row) -> None:
         self.card = Card(title, lines, controls=controls, private=True)
 
 
 class Confirm(Ask):
-    """A warning. The `accepted` move goes past it."""
+    """A warning with Confirm and Cancel. The `accepted` move goes past it."""
 
     def __init__(self, title: str, lines: Sequence[str], buttons: Row, accepted: Move) -> None:
         super().__init__(title, lines, buttons)
@@ -39,7 +39,7 @@ def require_gm(actor: Actor, deed: str) -> None:
 
 
 def mark_of(title: str, lines: Sequence[str]) -> int:
-    """Return what a move carries once this warning has been accepted."""
+    """Return the checksum that a move carries once this warning has been accepted."""
     return zlib.crc32("\n".join([title, *lines]).encode())
 
 
@@ -62,7 +62,7 @@ def pick(
     *others: Button,
     about: str = "",
 ) -> int:
-    """Return the place of the answer that was pressed, or stop to ask. `others` do something else.
+    """Return the index of the answer that was pressed, or stop to ask. `others` are extra buttons.
 
     An answer holds while the question is `about` the same thing, or else has the same lines.
     """

@@ -1,8 +1,8 @@
-"""Saying no."""
+"""The exceptions that refuse a request, with a message for the user."""
 
 
 class Refusal(Exception):
-    """Not allowed. The message gives the reason and the next step."""
+    """The request is not allowed. The message gives the reason and the next step."""
 
     def message_naming(self, name: str) -> str:
         """Return the message for a request about several characters, when it concerns this one."""

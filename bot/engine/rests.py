@@ -1,4 +1,4 @@
-"""What a game says about its open rest. Asking, approving and the card itself are shared."""
+"""`RestRules`, the interface through which shared code plays and shows a game's open rest."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
@@ -18,9 +18,9 @@ TurnT = TypeVar("TurnT", default=Any)  # `Turn`, or the ruleset's subclass of it
 
 
 class Request(Struct, frozen=True):
-    """What the GM should know before approving: for the party, and by character.
+    """A game's part of a requested rest's card: lines, and warnings by character id.
 
-    `buttons` are the GM's. The `urgent` ones answer a warning, so they stay on the card.
+    `buttons` are the GM's, behind More…. The `urgent` ones answer a warning, and stay on the card.
     """
 
     lines: Sequence[str] = ()
@@ -30,7 +30,7 @@ class Request(Struct, frozen=True):
 
 
 class Standing(Struct, frozen=True):
-    """What a member of a rest can do next, or why they can do no more.
+    """What one member of a rest can do next, or why nothing is left to do.
 
     The rest waits for every member who is `awaited`. The card asks the member to press the button
     whose action is of the type `press`, or else the first button. It asks nothing if Finish will
@@ -55,11 +55,11 @@ class MedicsTurn(Struct, frozen=True):
 
 
 class Controls(Struct, frozen=True):
-    """A ruleset's part of the approved card. Each list has its most useful button first.
+    """A game's part of an approved rest's card. Each list has its most useful button first.
 
     `lead` is the button that plays the presser's part of the plan, and any that belongs beside it.
     The `healer`, `patient` and `gm` buttons are behind More…, unless someone is asked to press one.
-    `parts` has a few words on what the plan holds for each character, for the end of their line.
+    `parts` has a few words on each character's part of the plan, for the end of the card's line.
     """
 
     lines: Sequence[str] = ()
@@ -74,16 +74,16 @@ class Controls(Struct, frozen=True):
 
 
 class Outlook(Struct, frozen=True):
-    """What is still to happen in the open rest: how each member stands, and the plan."""
+    """All that is worked out for an approved rest's card: each member's status, and the plan."""
 
     standings: Mapping[int, Standing] = {}
     controls: Controls = Controls()
 
 
 class Beginning(Struct, Generic[SheetT], frozen=True):
-    """How a member began the rest. If nothing has touched them since, an update means that.
+    """A member's sheet as the rest began. If it is `untouched` since, Update HP corrects that.
 
-    `falls` are those that had been counted since the rest before.
+    `falls` counts the member's falls to 0 HP between the previous rest and this one.
     """
 
     sheet: SheetT
@@ -92,7 +92,7 @@ class Beginning(Struct, Generic[SheetT], frozen=True):
 
 
 class Correction(Struct, Generic[SheetT], frozen=True):
-    """How someone really began a rest, with any falls not yet counted. `of_hp`: HP was typed."""
+    """A member's true sheet as the rest began, and any new falls. `of_hp` means HP was typed."""
 
     began: SheetT
     falls: int
@@ -100,9 +100,9 @@ class Correction(Struct, Generic[SheetT], frozen=True):
 
 
 class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
-    """One moment of a campaign's open rest, requested or approved."""
+    """A game's rules for its open rest, requested or approved. It is made anew after any change."""
 
-    finishes_itself: ClassVar[bool] = False
+    finishes_itself: ClassVar[bool] = False  # once no member is awaited
     # Rolls are made against how members began, so it matters when an update is from, even where
     # their sheet would be the same either way.
     sets_targets: ClassVar[bool] = False
@@ -115,7 +115,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
     def name(self) -> str: ...
 
     def is_short(self) -> bool:
-        """Return whether it needs no GM when `approval` is `long`."""
+        """Return whether the rest needs no GM when `approval` is `long`."""
         return False
 
     def earned_if_interrupted(self) -> str | None:
@@ -127,16 +127,16 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         return []
 
     def passing_by(self, characters: Sequence[Character[SheetT]]) -> str:
-        """Return what it does to those who are benched, or whom `who` omits."""
+        """Return a sentence on what the rest does to characters who are away, or not in `who`."""
         return "They neither roll nor heal in it."
 
     def must_rest(self, sheet: SheetT) -> bool:
-        """Return whether they can be neither left out, nor benched by their player."""
+        """Return whether a character can be neither left out, nor marked away by the player."""
         return False
 
     @cached_property
     def sleepers(self) -> list[Character[SheetT]]:
-        """Return those who would be in it if it were approved."""
+        """Return the characters who would be in the rest if it were approved."""
         left_out = self.rest.left_out
         return [c for c in self.campaign.in_camp if c.id not in left_out or self.must_rest(c.sheet)]
 
@@ -145,27 +145,27 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
 
     @abstractmethod
     def begin(self, turn: TurnT, in_full: bool) -> None:
-        """Play the approval. Each of the `sleepers` must `turn.join` the rest."""
+        """Apply the approval. This must call `turn.join` for each of the `sleepers`."""
 
     def beginning(self, character: Character[SheetT]) -> Beginning[SheetT] | None:
         """Return how a member began the rest, if that can still be corrected."""
         return None
 
     def corrected(self, character: Character[SheetT], correction: Correction[SheetT]) -> SheetT:
-        """Return how they would stand now after the correction, without rolling anything."""
+        """Return the sheet that the correction would leave now, without rolling anything."""
         return correction.began
 
     def correct(
         self, turn: TurnT, character: Character[SheetT], correction: Correction[SheetT]
     ) -> list[str]:
-        """Correct how a member began the rest, and how often they fell. Return the sum in words."""
+        """Apply the correction to a member, and return lines that show the arithmetic."""
         raise NotImplementedError  # it is called only if `beginning` returns something
 
     @abstractmethod
     def standing(self, character: Character[SheetT]) -> Standing: ...
 
     def owes(self, character: Character[SheetT]) -> bool:
-        """Return whether their next step cannot be put aside with Done."""
+        """Return whether a member has a roll to make that Done cannot skip."""
         return False
 
     def controls(self) -> Controls:
@@ -185,7 +185,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
 
     @abstractmethod
     def finish(self, turn: TurnT) -> Sequence[str]:
-        """Play its end, and return what the summary should point out."""
+        """Apply the end of the rest, and return lines for the top of its summary."""
 
     def reminder(self) -> str:
         """Return the foot of the summary."""

@@ -1,11 +1,11 @@
-"""A ruleset, and the game that it makes of one campaign. Everything else is shared."""
+"""The base classes of a game: `Ruleset` describes it, and `Game` applies it to one campaign."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Generic
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from bot.engine.actions import Action
 from bot.engine.cards import Button, Card
@@ -21,10 +21,6 @@ from bot.engine.state import Campaign, Character, Rest
 # Takes the ruleset's kind of turn, and the kind of action that it is listed under.
 Command = Callable[[Any, Any], Card | PlacedCard]
 
-# What becomes of the fields of stored JSON, by name, or under "*" for any id: either the changes
-# inside a field, or a function from its value to the fields that take its place.
-Changes = Mapping[str, "Changes | Callable[[Any], Mapping[str, object]]"]
-
 
 class Occasion(Struct, frozen=True):
     """Facts about a change that the sheet does not record, for the house rules to react to."""
@@ -37,7 +33,7 @@ class Occasion(Struct, frozen=True):
 
 
 class Ruleset:
-    """What is the same in every campaign that plays it."""
+    """The commands, settings and rulebook that are the same in every campaign of one game."""
 
     key: str
     title: str
@@ -61,27 +57,15 @@ class Ruleset:
     instead: ClassVar[Mapping[type[Action], str]] = {}
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
-        """Return what turns a character file, and perhaps another name for them, into an action."""
+        """Return a function from a character file, and an optional new name, to an action."""
         raise Refusal(f"{self.title} has no character files to import. Use /character create.")
-
-    def from_format_3(self, campaign: Campaign) -> Campaign:
-        """Return a campaign, or an earlier state of one, that was stored before format 4."""
-        return campaign
-
-    def upgrade_news(self, campaign: Campaign) -> list[str]:
-        """Return what its GM is to be told of `from_format_3`."""
-        return []
-
-    def json_changes(self, version: int, state: Raw) -> tuple[Changes, list[str]]:
-        """Return how to rewrite a campaign's JSON from before format 5, and what to tell its GM."""
-        return {"rest": {"members": {"*": {"following": lambda was: {"accepted": was}}}}}, []
 
     def bind(self, campaign: Campaign) -> "Game":
         return self.game_type(self, campaign)
 
 
 class Game(ABC, Generic[TurnT]):
-    """A campaign as it stands, under its rules. A turn that changes it has a new one."""
+    """One state of a campaign, with its rules. A turn makes a new `Game` after each change."""
 
     def __init__(self, ruleset: Ruleset, campaign: Campaign) -> None:
         self.ruleset, self.campaign = ruleset, campaign
@@ -100,21 +84,21 @@ class Game(ABC, Generic[TurnT]):
     def react(
         self, turn: TurnT, character: Character, before: Any, occasion: Occasion | None
     ) -> None:
-        """Apply whatever the rules make of a change to a sheet."""
+        """Run any rules that are set off by the change from `before` to the character's sheet."""
 
     def follow_up(self, turn: TurnT) -> None:
-        """Apply the consequences of a whole action, whichever it was."""
+        """Run any rules that apply after every action, once its command has finished."""
 
     def read_pasted(self, turn: TurnT, text: str) -> Card | None:
-        """Act on another bot's text in Update HP. Return None if it is no such thing."""
+        """Act on another bot's message that was pasted into Update HP. None if it is not one."""
         return None
 
     def methods(self, healer: Character, patients: Sequence[Character]) -> Sequence[str]:
-        """Return the methods of /heal that would work on all these at once, commonest first."""
+        """Return the methods of /heal that would work on all the patients, commonest first."""
         return list(self.ruleset.choices.get("method", ()))
 
     def own_actions(self, characters: Sequence[Character], gm: bool) -> list[Button]:
-        """Return a button for each of the table's own actions that any of them could take now."""
+        """Return a button for each of the table's own actions that one of these can take."""
         return []
 
     def sheet_buttons(self, character: Character) -> list[Button]:
@@ -122,7 +106,7 @@ class Game(ABC, Generic[TurnT]):
         return []
 
     def carry(self, sheet: Any, source: Any) -> Any:
-        """Return a sheet as it arrives here from `source`, another game of the same system."""
+        """Return a sheet adapted to this game, from `source`, another game of the same system."""
         return sheet
 
     def welcome(self) -> Card:
@@ -145,7 +129,7 @@ class Game(ABC, Generic[TurnT]):
     # Kinds of rest
 
     def rests_elsewhere(self) -> Mapping[str, str]:
-        """Return the kinds of rest that this place does not allow, each with the one that does."""
+        """Return the kinds of rest that this place does not allow, each with one that does."""
         return {}
 
     def night_in_place_of(self, kind: str) -> str:
@@ -177,7 +161,7 @@ class Game(ABC, Generic[TurnT]):
 
     @property
     def rules(self) -> object:
-        """Return a value that is equal in two campaigns if they play by the same rules."""
+        """Return a value that is equal for two campaigns if they play by the same rules."""
         settings = self.ruleset.settings
         return [s.value_in(self.campaign.settings) for s in settings if not s.of_the_table]
 
@@ -189,7 +173,7 @@ class Game(ABC, Generic[TurnT]):
         return next((s.values for s in self.ruleset.settings if s.name == name), {})
 
     def wording(self) -> Mapping[str, str]:
-        """Return all that the rulebook's text may name in braces."""
+        """Return the values for the placeholders in the rulebook's text."""
         return self.setting_values()
 
     def rulebook(self) -> Rulebook:
@@ -202,7 +186,7 @@ class Game(ABC, Generic[TurnT]):
         return ["it has house rules that its ruleset cannot"] if self.campaign.house_rules else []
 
     def knows(self, rest: Rest) -> bool:
-        """Return whether the rules that a rest is played under have its kinds."""
+        """Return whether every kind of rest that this rest names exists in its rules."""
         return rest.kind in self.kinds_of_rest() and not rest.kinds
 
     def rest_faults(self) -> list[str]:

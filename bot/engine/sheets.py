@@ -1,4 +1,4 @@
-"""What a game says about its character sheets: how to read, change and show one."""
+"""`Sheets`, the interface through which shared code reads, changes and shows character sheets."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -53,7 +53,7 @@ class Sheets(ABC, Generic[SheetT]):
 
     @abstractmethod
     def revise(self, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
-        """Return a sheet with the new form's numbers, and the damage of the old one."""
+        """Return a sheet with the numbers of the `new` form, and the wounds of the `old` one."""
 
     def doubts(self, sheet: SheetT, old: SheetT | None) -> list[str]:
         """Return a sentence for each typed value that looks wrong. `old` is the sheet edited."""
@@ -95,7 +95,7 @@ class Sheets(ABC, Generic[SheetT]):
 
     @abstractmethod
     def values(self, sheet: SheetT) -> dict[str, str]:
-        """Return what changes in play, by label."""
+        """Return the values that change in play, such as HP, by label."""
 
     def summary(self, sheet: SheetT) -> str:
         """Return the values in one line."""
@@ -108,19 +108,19 @@ class Sheets(ABC, Generic[SheetT]):
         return " · ".join(changed) or self.summary(after)
 
     def tallies(self, sheet: SheetT) -> str:
-        """Return what the board adds to their line."""
+        """Return the counts that the party board adds to a character's line."""
         return ""
 
     def bar(self, sheet: SheetT) -> str:
-        """Return a picture of their health, to go before the numbers."""
+        """Return a health bar, to go before the numbers."""
         return ""
 
     def small_print(self, sheet: SheetT) -> dict[str, str]:
-        """Return the rest of the sheet, by label."""
+        """Return the details of the sheet that are not among its `values`, by label."""
         return {}
 
     def particulars(self, sheet: SheetT) -> dict[str, str]:
-        """Return the small print that follows from no other value, and does not count down."""
+        """Return those details that follow from no other value, and do not count down."""
         return self.small_print(sheet)
 
     def audience(self) -> Audience | None:
@@ -128,11 +128,11 @@ class Sheets(ABC, Generic[SheetT]):
         return None
 
     def at_worst(self, sheet: SheetT) -> SheetT:
-        """Return the sheet with its secrets at their worst, so that a warning gives none away."""
+        """Return the sheet with its hidden values at their worst, so a warning reveals none."""
         return sheet
 
     def secrets(self, sheet: SheetT) -> dict[str, str]:
-        """Return the values that everything else here leaves out, by label."""
+        """Return the hidden values, by label. No other method's text includes them."""
         return {}
 
     def emergency(self, characters: Sequence[Character[SheetT]]) -> list[Button]:
@@ -161,7 +161,7 @@ class Sheets(ABC, Generic[SheetT]):
         aside: str = "",
         resting: bool = False,
     ) -> Line:
-        """Return how a character stands, and how they stood."""
+        """Return a character's line for a card: icon, name, and the changes since `before`."""
         condition = self.condition(character.sheet)
         text = self.change(before, character.sheet, resting)
         if condition.down:

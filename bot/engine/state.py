@@ -9,7 +9,7 @@ from typing_extensions import TypeVar
 
 
 class Mortal(Protocol):
-    """All that the shared code reads from a sheet for itself."""
+    """The one field that shared code reads directly from any game's sheet."""
 
     @property
     def dead(self) -> bool: ...
@@ -69,7 +69,7 @@ class Condition(StrEnum):
 
     @property
     def down(self) -> bool:
-        """Return whether they have fallen, and not woken. `Sheets.can` says what they can do."""
+        """Return whether this is a fallen character's condition. See also `Sheets.can`."""
         return self not in _UP
 
 
@@ -85,8 +85,9 @@ class Roll(Stored, frozen=True):
 
 
 class Event(Stored, frozen=True):
-    """One thing that happened. `about` lists every character it names, its subject first.
+    """One thing that happened, in the log or in a rest's story.
 
+    `about` lists every character that it names, its subject first.
     `names` has what each of them was called at the time, and `rules` the rules that applied.
     Only `audience` may see the `secret` lines: GMs, or the subject's player too.
     `for_party` marks an action that chose its targets from everyone in play.
@@ -105,26 +106,22 @@ class Event(Stored, frozen=True):
 
 
 class Character(Stored, Generic[S], frozen=True):
-    """`amounts` are the named amounts that they have healed with lately, newest first.
-
-    `hp_updated` means since their last rest. `last_rest` is that rest's id and what it recharged,
-    where another bot has to be told, and `rested_on_old_hp` that their HP was not updated for it.
-    `hp_shown_wrong` means that a message has shown other HP. It counts until `hp_updated`.
-    `falls` are those that house rules have acted on since their last rest.
-    """
+    """A player's character, or with no `owner` an NPC. The ruleset decides what its sheet holds."""
 
     id: Serial
     name: str
     sheet: S
     owner: UserId | None = None
     away: bool = False
-    orders: dict[str, str] = {}
+    orders: dict[str, str] = {}  # standing orders
+    # The named amounts that the character has lately healed with, newest first.
     amounts: Annotated[tuple[Typed, ...], Meta(max_length=MAX_REMEMBERED)] = ()
-    hp_updated: bool = False
+    hp_updated: bool = False  # since the last rest
+    # The last rest's id and what it recharged, if another bot has to be told.
     last_rest: tuple[Serial, Literal["short", "long", "nothing"]] | None = None
-    rested_on_old_hp: bool = False
-    hp_shown_wrong: bool = False
-    falls: Amount = 0
+    rested_on_old_hp: bool = False  # HP was not updated for the last rest
+    hp_shown_wrong: bool = False  # another bot's message has shown different HP
+    falls: Amount = 0  # to 0 HP, that house rules have acted on since the last rest
 
     @property
     def hp_known_out_of_date(self) -> bool:
@@ -132,7 +129,7 @@ class Character(Stored, Generic[S], frozen=True):
 
     @property
     def is_companion(self) -> bool:
-        """Return whether they are outside `party`, and never offered as a healer."""
+        """Return whether this is a companion: outside `party`, and never offered as a healer."""
         return bool(getattr(self.sheet, "is_companion", False))
 
     def as_seen_by(self, healer: "Character") -> str:
@@ -144,18 +141,14 @@ class Character(Stored, Generic[S], frozen=True):
 
 
 class Member(Stored, Generic[S, P], frozen=True):
-    """A character's part in an approved rest.
+    """A character's part in an approved rest."""
 
-    `accepted` means that they have pressed Accept, and `no_kits` that it was Without kits.
-    Once the rest is over, `left_with` is a checksum of how it left them.
-    """
-
-    before: S
+    before: S  # the sheet as the rest began
     progress: P
     done: bool = False
-    accepted: bool = False
-    no_kits: bool = False
-    left_with: Serial = 0
+    accepted: bool = False  # Accept or Without kits has been pressed
+    no_kits: bool = False  # it was Without kits
+    left_with: Serial = 0  # once the rest is over, a checksum of the sheet that it left
 
 
 class FormerRules(Stored, frozen=True):
@@ -178,12 +171,7 @@ USUAL_TERMS = Terms()  # only this very value is left out when a rest is stored
 
 
 class Rest(Stored, Generic[S, P], frozen=True):
-    """`events` are the parts of each character's story, and `totals` any change to HP since.
-
-    `outside` holds the sheets of those left out, as they stood at approval. `approved_under` is
-    None unless the campaign's rules have changed since then. With `only`, time passes everyone
-    else by, as it does the benched. `haven` is the place in which it was approved.
-    """
+    """A rest, from its request to its end. Dictionaries are by character id."""
 
     id: Serial
     kind: str
@@ -194,14 +182,14 @@ class Rest(Stored, Generic[S, P], frozen=True):
     left_out: tuple[Serial, ...] = ()
     terms: Terms = USUAL_TERMS
     members: dict[Serial, Member[S, P]] = {}
-    events: tuple[Event, ...] = ()
-    outside: dict[Serial, S] = {}
-    totals: dict[Serial, dict[Typed, Gain]] = {}
+    events: tuple[Event, ...] = ()  # the parts of each character's story, for the card
+    outside: dict[Serial, S] = {}  # the sheets, at approval, of characters who are left out
+    totals: dict[Serial, dict[Typed, Gain]] = {}  # HP changes since the story's last part, by cause
     interruptions: Amount = 0
-    approved_under: FormerRules | None = None
-    kinds: dict[Serial, str] = {}  # for those who rest differently
-    only: tuple[Serial, ...] | None = None
-    haven: bool = False
+    approved_under: FormerRules | None = None  # if the rules have changed since approval
+    kinds: dict[Serial, str] = {}  # for characters who take another kind of rest
+    only: tuple[Serial, ...] | None = None  # if given, all other characters count as away
+    haven: bool = False  # it was approved in a haven
 
     def without(self, gone: set[int]) -> Self:
         return replace(
@@ -217,21 +205,17 @@ class Rest(Stored, Generic[S, P], frozen=True):
 
 
 class Campaign(Stored, Generic[S, P], frozen=True):
-    """`interrupted` is the request that Resume would make again.
-
-    `finished` is the last rest, without its story, kept so that HP from before it can be corrected.
-    `house_rules` holds whatever the GM has set beyond `settings`, as the ruleset writes it.
-    """
+    """One table's whole game: its clock, characters, rules and rests."""
 
     clock: Serial
     characters: dict[Serial, Character[S]] = {}
-    active: dict[UserId, Serial] = {}
+    active: dict[UserId, Serial] = {}  # each user's choice with /character use
     settings: dict[str, str] = {}
     rest: Rest[S, P] | None = None
-    interrupted: Rest[S, P] | None = None
-    finished: Rest[S, P] | None = None
-    house_rules: RulesFile = ""
-    fights_offered: bool = False  # the setting, which is offered once
+    interrupted: Rest[S, P] | None = None  # the request that Resume would make again
+    finished: Rest[S, P] | None = None  # the last rest, less its story, for correcting HP late
+    house_rules: RulesFile = ""  # the table's rules beyond `settings`, as the ruleset writes them
+    fights_offered: bool = False  # the `fights` setting has been suggested, which happens once
     haven: bool = False  # or else the group is in the wild
 
     @property
@@ -248,7 +232,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
         return [c for c in self.characters.values() if not (c.away or c.sheet.dead)]
 
     def is_passed_by(self, character: Character) -> bool:
-        """Return whether they are benched, or the open rest is only for others."""
+        """Return whether a character is away, or the open rest is only for others."""
         only = self.rest.only if self.rest else None
         return character.away or (only is not None and character.id not in only)
 
@@ -293,7 +277,7 @@ class Actor(Struct, frozen=True):
         return self.gm or character.owner == self.user
 
     def may_know(self, character: Character | None, audience: Audience) -> bool:
-        """Return whether they may see a secret of this character's."""
+        """Return whether this person may see a secret of the character's."""
         return self.gm or (
             audience == "owner" and character is not None and self.may_act_for(character)
         )

@@ -1,4 +1,10 @@
-"""One action as it is played: who is acting, the campaign so far, and what has happened."""
+"""`Turn`, the working state of one move, which every command receives.
+
+A command changes the campaign through the turn, and logs why. The turn keeps three records apart:
+log events, which are saved in the journal; story parts, the few words for each character on an open
+rest's card; and remarks, which say on the reply what house rules did. Nothing is saved until the
+move has finished, so a command may stop at any point by raising `Refusal` or `Ask`.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -33,7 +39,7 @@ ProgressT = TypeVar("ProgressT", default=Any)
 ENTERED = "✍️ Dice entered from the table"
 
 
-_MOST_ROLLS_LOGGED = 200  # with one event; only a long downtime has more
+_MAX_ROLLS_LOGGED = 200  # with one event; only a long downtime has more
 
 
 @dataclass
@@ -47,20 +53,20 @@ class Remark:
 
 
 @dataclass
-class _Account:
-    """How far a turn has got with one character's changes."""
+class _Tracker:
+    """Which of one character's changes the turn has logged, run rules on, and put in the story."""
 
-    logged: Any  # their sheet as the log has it
-    settled: Any  # and as the rules last reacted to it
-    told: int  # their HP as the rest's story adds it up
-    may_die: bool = False  # the actor has allowed for their death
+    logged_sheet: Any  # the sheet when an event last described it
+    ruled_sheet: Any  # the sheet when house rules last reacted to it
+    story_hp: int  # the HP that the rest's story adds up to
+    may_die: bool = False  # the character's death needs no further confirmation
     cause_of_death: str = ""  # where the action alone does not explain it
 
 
 class Turn(Generic[SheetT, ProgressT]):
-    """Commands say what changes. It keeps track of what is still to be logged, ruled on or told.
+    """One move in progress: its actor and dice, the campaign so far, and what has happened.
 
-    A `quiet` turn is for no reader, so it does not put changes to sheets into words.
+    A `quiet` turn has no reader, so it skips describing changes to sheets.
     """
 
     def __init__(
@@ -70,16 +76,16 @@ class Turn(Generic[SheetT, ProgressT]):
         self.start: Campaign[SheetT, ProgressT] = game.campaign
         self.serial = serial  # never used before in this campaign, so it can name new things
         self.events: list[Event] = []
-        self.notes: list[Event] = []  # what it has added to the rest's story
+        self.notes: list[Event] = []  # that this turn has added to the rest's story
         self.remarks: list[Remark] = []
-        self.shown: set[int] = set()  # those who have a line on the card
+        self.shown: set[int] = set()  # the ids of the characters with a line on the reply
         self.ending: Card | None = None  # the last card of a rest that this turn ended
-        self.for_party = False  # it chose its targets from everyone in play
+        self.for_party = False  # the action chose its targets from everyone in play
         self._dice = RollRecord(dice, move.rolled)
-        self._rolls_logged = self._rolls_noted = 0
-        self._accounts: dict[int, _Account] = {}
+        self._rolls_logged = self._rolls_in_story = 0
+        self._trackers: dict[int, _Tracker] = {}
 
-    # Looking
+    # Reading
 
     @property
     def campaign(self) -> Campaign[SheetT, ProgressT]:
@@ -106,29 +112,30 @@ class Turn(Generic[SheetT, ProgressT]):
     def condition(self, character: Character[SheetT]) -> Condition:
         return self.sheets.condition(character.sheet)
 
-    def _account(self, character: Character) -> _Account:
-        if character.id not in self._accounts:
+    def _tracker(self, character: Character) -> _Tracker:
+        if character.id not in self._trackers:
             sheet = self.start.characters.get(character.id, character).sheet
-            self._accounts[character.id] = _Account(sheet, sheet, self.sheets.life(sheet))
-        return self._accounts[character.id]
+            self._trackers[character.id] = _Tracker(sheet, sheet, self.sheets.life(sheet))
+        return self._trackers[character.id]
 
     # Questions
 
     @property
     def move(self) -> Move:
-        """Return what a question's answer will play again."""
+        """Return the move that runs again once the user has answered a question."""
         return self._move
 
     def means(self, action: Action, answered: bool = False) -> None:
-        """Say what the move turns out to mean, such as whom it names, so that questions keep to it.
+        """Replace the move's action with its resolved form, such as an id in place of a name.
 
-        If it is `answered`, the pick or form that led here is part of `action` now.
+        A follow-up question then applies to the same character. `answered` drops the move's form
+        or menu answers, because `action` now includes them.
         """
         answers = None if answered else self._move.answers
         self._move = replace(self._move, action=action, answers=answers)
 
     def fill(self, form: Form, read: Callable[[Sequence[str]], T]) -> T:
-        """Show the form, or read its answers. A mistake offers it again with the answers kept."""
+        """Stop to show the form, or return its answers as `read`. A mistake offers Fix it."""
         answers = self.move.answers
         if answers is None or len(answers) != len(form.fields):
             shown = replace(form, values=self.move.draft or form.values)
@@ -148,19 +155,20 @@ class Turn(Generic[SheetT, ProgressT]):
     def allow_deaths(self, ids: Iterable[int]) -> None:
         """Let these characters die with no further question."""
         for id in ids:
-            self._account(self.campaign.characters[id]).may_die = True
+            self._tracker(self.campaign.characters[id]).may_die = True
 
     def explain_death(self, character: Character, cause: str, ask: bool) -> None:
-        account = self._account(character)
-        account.cause_of_death, account.may_die = cause, not ask
+        """Record why a house rule kills a character, and whether to `ask` the actor first."""
+        tracker = self._tracker(character)
+        tracker.cause_of_death, tracker.may_die = cause, not ask
 
     def cause_of_death(self, character: Character) -> str:
-        return self._account(character).cause_of_death
+        return self._tracker(character).cause_of_death
 
     def confirm_deaths(self, dead: Sequence[Character]) -> None:
-        """Ask before anyone dies whom the action has not allowed for, as recorded damage does."""
-        if dead := [c for c in dead if not self._account(c).may_die]:
-            causes = dict.fromkeys(filter(None, (self._account(c).cause_of_death for c in dead)))
+        """Stop for confirmation if any of the dead was not passed to `allow_deaths`."""
+        if dead := [c for c in dead if not self._tracker(c).may_die]:
+            causes = dict.fromkeys(filter(None, (self._tracker(c).cause_of_death for c in dead)))
             lines = [f"{every([c.name for c in dead])} would die.", *causes]
             confirm(self.move_as_rolled(), "This is fatal", lines)
 
@@ -192,22 +200,22 @@ class Turn(Generic[SheetT, ProgressT]):
         self.game = self.ruleset.bind(self.campaign.without({character.id}))
 
     def set_sheet(self, character: Character, sheet: SheetT) -> Character[SheetT]:
-        """Change a sheet. The rules react when it is next logged, or else as the turn ends."""
+        """Change a sheet. House rules react when it is next logged, or else as the turn ends."""
         return self.put(replace(self.now(character), sheet=sheet))
 
     def set_ruled(self, character: Character, sheet: SheetT) -> None:
-        """Store what the rules themselves have made of a sheet, and are about to tell."""
-        account = self._account(character)
-        account.settled, account.told = sheet, self.sheets.life(sheet)
+        """Change a sheet on which house rules have already run. The caller adds to the story."""
+        tracker = self._tracker(character)
+        tracker.ruled_sheet, tracker.story_hp = sheet, self.sheets.life(sheet)
         self.set_sheet(character, sheet)
 
     def settle(self, id: int, occasion: Occasion | None = None) -> None:
-        """Apply the consequences of whatever has changed on their sheet, by any route."""
+        """Run house rules on whatever has changed on a character's sheet since they last ran."""
         now = self.campaign.characters.get(id)
         if now is None or id not in self.start.characters:
             return
-        account = self._account(now)
-        before, account.settled = account.settled, now.sheet
+        tracker = self._tracker(now)
+        before, tracker.ruled_sheet = tracker.ruled_sheet, now.sheet
         if (occasion or now.sheet is not before) and not self.move.action.corrects:
             self.game.react(self, now, before, occasion)
 
@@ -229,7 +237,7 @@ class Turn(Generic[SheetT, ProgressT]):
     def join(self, character: Character[SheetT], progress: ProgressT) -> None:
         members = {**self.rest.members, character.id: Member(character.sheet, progress)}
         self.change_rest(members=members)
-        self._account(character).told = self.sheets.life(character.sheet)
+        self._tracker(character).story_hp = self.sheets.life(character.sheet)
 
     def change_member(self, character: Character, **fields: Any) -> None:
         members = self.rest.members
@@ -250,16 +258,16 @@ class Turn(Generic[SheetT, ProgressT]):
         secret: Sequence[str] = (),
         occasion: Occasion | None = None,
     ) -> None:
-        """Log an event, with what has changed on the sheets of those it is about.
+        """Log an event: its `working`, and the changes to the sheets of the characters `about`.
 
-        Every character that it names must be in `about`, for erasure. `secret` and `occasion` are
-        the first one's. What follows from the event is applied before this returns.
+        Every character that it names must be in `about`, for erasure. `secret` and `occasion`
+        concern the first character. House rules react to the changes before this returns.
         """
         budget.spend(100)
         names, lines = {c.id: c.name for c in about if c}, list(working)
-        hidden = tuple(secret or self._unlogged_secrets(next(iter(names), 0)))
+        hidden = tuple(secret or self._secret_changes(next(iter(names), 0)))
         for index, id in enumerate(names):
-            if changed := self._unlogged(id):
+            if changed := self._take_unlogged_changes(id):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
         rolls, self._rolls_logged = (
             tuple(self._dice.rolls[self._rolls_logged :]),
@@ -272,7 +280,7 @@ class Turn(Generic[SheetT, ProgressT]):
             headline,
             tuple(lines),
             tuple(names),
-            rolls[:_MOST_ROLLS_LOGGED],
+            rolls[:_MAX_ROLLS_LOGGED],
             tuple(names.values()),
             rules,
         )
@@ -283,44 +291,44 @@ class Turn(Generic[SheetT, ProgressT]):
             self.settle(id, None if index else occasion)
 
     def all_events(self) -> tuple[Event, ...]:
-        """Return the events. The last keeps any rolls since, as for a rule that did nothing."""
+        """Return the events to save. The last gains any later rolls, as by a rule that failed."""
         *earlier, last = (replace(event, for_party=self.for_party) for event in self.events)
         rolls = (*last.rolls, *self._dice.rolls[self._rolls_logged :])
-        return (*earlier, replace(last, rolls=rolls[:_MOST_ROLLS_LOGGED]))
+        return (*earlier, replace(last, rolls=rolls[:_MAX_ROLLS_LOGGED]))
 
-    def _unlogged_secrets(self, id: int) -> list[str]:
+    def _secret_changes(self, id: int) -> list[str]:
         now = self.campaign.characters.get(id)
-        if self.quiet or not now or (was := self._account(now).logged) is now.sheet:
+        if self.quiet or not now or (was := self._tracker(now).logged_sheet) is now.sheet:
             return []
         return changes_in_common(self.sheets.secrets(was), self.sheets.secrets(now.sheet))
 
-    def _unlogged(self, id: int) -> str:
+    def _take_unlogged_changes(self, id: int) -> str:
         if self.quiet or not (now := self.campaign.characters.get(id)):
             return ""
-        account = self._account(now)
-        was, account.logged = account.logged, now.sheet
+        tracker = self._tracker(now)
+        was, tracker.logged_sheet = tracker.logged_sheet, now.sheet
         if was == now.sheet:
             return ""
         return " · ".join(changes(self.sheets.values(was), self.sheets.values(now.sheet)))
 
     def total_story(self) -> None:
-        """Total any HP that no part of the rest's story accounts for, under the action's name."""
+        """Add each change of HP that no story part explains to a total, named for the action."""
         rest, cause = self.campaign.rest, self.move.action.in_story
         if rest is None:
             return
         totals = dict(rest.totals)
         for id, character in self.campaign.characters.items():
             if id in rest.members or id in rest.outside:
-                account = self._account(character)
-                if gain := self.sheets.life(character.sheet) - account.told:
-                    account.told += gain
+                tracker = self._tracker(character)
+                if gain := self.sheets.life(character.sheet) - tracker.story_hp:
+                    tracker.story_hp += gain
                     so_far = totals.get(id, {})
                     totals[id] = {**so_far, cause: so_far.get(cause, 0) + gain}
         if totals != rest.totals:
             self.change_rest(totals=totals)
 
-    def _note_totals(self, id: int) -> None:
-        """Put what has been adding up for them into their story, ahead of its next part."""
+    def _flush_totals(self, id: int) -> None:
+        """Turn a character's running totals into story parts, so that the story stays in order."""
         rest = self.rest
         if id in rest.totals:
             name = self.campaign.characters[id].name
@@ -331,19 +339,19 @@ class Turn(Generic[SheetT, ProgressT]):
     def note(self, text: str, *about: Character | None, hp: int = 0, kind: EventKind = "") -> None:
         """Add a few words to the first character's story of the rest. They account for `hp`."""
         named = [c for c in about if c]
-        self._account(named[0]).told += hp
-        if any(roll.entered for roll in self._dice.rolls[self._rolls_noted :]):
+        self._tracker(named[0]).story_hp += hp
+        if any(roll.entered for roll in self._dice.rolls[self._rolls_in_story :]):
             text, kind = f"{text} (entered)", "" if kind == "routine" else kind
-        self._rolls_noted = len(self._dice.rolls)
+        self._rolls_in_story = len(self._dice.rolls)
         names = {c.id: c.name for c in named}
-        self._note_totals(named[0].id)
+        self._flush_totals(named[0].id)
         self.notes.append(Event(text, about=tuple(names), names=tuple(names.values()), kind=kind))
         self.change_rest(events=(*self.rest.events, self.notes[-1]))
 
     # What to show
 
     def line(self, character: Character, aside: str = "", before: SheetT | None = None) -> Line:
-        """Return how they stand, and how they stood `before`, or else as this turn began."""
+        """Return a character's line for the reply, with changes since `before` or the start."""
         now = self.now(character)
         self.shown.add(now.id)
         before = before or self.start.characters.get(now.id, now).sheet

@@ -17,12 +17,14 @@ from msgspec.structs import replace
 from bot.engine import budget, validation
 from bot.engine.formatting import quoted
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Changes, Ruleset
+from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_CHARACTERS, Campaign, Serial, Stored, UserId
 from bot.service.uploads import MIB
-from bot.store import campaigns, history, old_formats, old_json
+from bot.store import campaigns, history
 from bot.store.copying import Spool
 from bot.store.history import NO_IMAGE, Entry
+from bot.store.migrations import old_json, upgrade
+from bot.store.migrations.old_json import Changes
 
 FORMAT = "respite-campaign"
 VERSION = 5
@@ -245,7 +247,7 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
 
 
 def _as_of_today(head: Head, ruleset: Ruleset, state: Campaign) -> Campaign:
-    return ruleset.from_format_3(state) if head.version <= 3 else state
+    return upgrade.upgrade_state(ruleset, head.version, state) if head.version < VERSION else state
 
 
 def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
@@ -253,8 +255,8 @@ def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
         raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
     ruleset = rulesets[head.ruleset]
     is_old = head.version < VERSION
-    changes, news = ruleset.json_changes(head.version, head.state) if is_old else ({}, [])
-    state = campaigns.states(ruleset).decode(old_json.state(head.state, changes))
+    changes, news = upgrade.json_changes(ruleset, head.version, head.state) if is_old else ({}, [])
+    state = campaigns.states(ruleset).decode(old_json.rewrite_state(head.state, changes))
     state = replace(state, characters=dict(sorted(state.characters.items())))  # as made
     _require_room_to_grow(msgspec.json.encode(state))
     _require(validation.faults(ruleset, _as_of_today(head, ruleset, state), head.revision))
@@ -271,11 +273,13 @@ def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
 
 def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
     """Yield each entry as it is to be stored, newest first."""
-    restore = old_formats.restore if head.version == 1 else history.restore
+    restore = upgrade.restore_format_1 if head.version == 1 else history.restore
     entries: Iterator[Entry] = map(_ENTRIES.decode, oldest_first.backwards())
     if found.changes:
-        image = partial(old_json.image, changes=found.changes, version=head.version)
-        entries = (replace(entry, before=image(entry.before)) for entry in entries)
+        image = partial(old_json.rewrite_image, changes=found.changes, version=head.version)
+        entries = (
+            replace(e, before=image(e.before), events=upgrade.with_kinds(e.events)) for e in entries
+        )
     walk = history.past_states(found.ruleset, found.state, head.undo_to, entries, restore)
     for age, (entry, before, after) in enumerate(walk):
         _require(_entry_faults(entry, head.revision - age, head.revision))
@@ -288,7 +292,7 @@ def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
         _require(faults, f"before entry {entry.seq}, ")
         found.note_people(before)
         if head.version == 1:
-            entry = old_formats.upgraded(entry, before, after)
+            entry = upgrade.upgrade_format_1_entry(entry, before, after)
         else:
             entry = replace(entry, before=history.image(after, before))
         _require_room_to_grow(bytes(entry.before))
@@ -304,7 +308,7 @@ def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spoo
         found = _current(head, rulesets)
         for entry in _past(head, found, scratch):
             out.append(msgspec.json.encode(entry))
-        found.news += found.ruleset.upgrade_news(found.state) if head.version <= 3 else []
+        found.news += upgrade.rules_news(found.ruleset, head.version, found.state)
         found.state = _as_of_today(head, found.ruleset, found.state)
     except (_Unsound, msgspec.DecodeError, RecursionError) as error:
         fault = str(error)[:200]

@@ -20,7 +20,7 @@ from bot.service.job import Commands, Job
 from bot.service.replies import Reply, of_outcome
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record
-from bot.store.database import Session, Store, StoreError
+from bot.store.database import Session, Stopping, Store, StoreError
 
 # Flags kept in `Move.confirmed`, for a change to this group alone. `_ALONE` passes to later pages.
 _ALONE, _ALONE_THIS_ONCE = 1, 2
@@ -139,7 +139,7 @@ async def commit(job: Job, outcome: Outcome, make_reply: Callable[[Record], Repl
     actions = [(other, FollowRules(was, now)) for other in others]
     try:
         changes, warnings = await _plan_changes(job, actions, others)
-    except _ChangedMeanwhile:
+    except (_ChangedMeanwhile, Stopping):
         raise
     except Refusal as why:
         buttons = [alone, Button("Cancel", Cancel())]

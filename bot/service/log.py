@@ -6,6 +6,7 @@ from itertools import groupby
 
 from bot.engine.actions import Action, Adjust, Details, FightForLife, Peek, SetHP, ShowLog
 from bot.engine.cards import Button, Card, Line, Mention, Section, Strong
+from bot.engine.formatting import event_title
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Event
 from bot.play.names import find
@@ -116,7 +117,7 @@ def _sections_by_character(record: Record, viewer: Actor, events: Sequence[Event
         lines: list[Line] = []
         for event in theirs:
             lines += [
-                (Strong(event.headline),),
+                (Strong(event_title(event)),),
                 *_lines_with_rules(event),
                 *_secret_lines(record, viewer, event),
             ]
@@ -125,7 +126,7 @@ def _sections_by_character(record: Record, viewer: Actor, events: Sequence[Event
 
 
 def _text_size(event: Event) -> int:
-    return sum(max(len(line), _MIN_LINE_SIZE) for line in (event.headline, *event.lines))
+    return sum(max(len(line), _MIN_LINE_SIZE) for line in (event_title(event), *event.lines))
 
 
 def _page_starts(events: Sequence[Event]) -> list[int]:
@@ -185,11 +186,11 @@ def _entry_section(
     lines: list[Line] = [(when, Mention("user", entry.actor) if entry.actor else no_actor)]
     for event in events:
         if event is not events[0]:
-            lines.append((Strong(event.headline),))
+            lines.append((Strong(event_title(event)),))
         lines += _lines_with_rules(event)
         if viewer:
             lines += _secret_lines(record, viewer, event)
-    headline = events[0].headline if events else entry.headline
+    headline = event_title(events[0]) if events else entry.headline
     if entry.undone:
         headline += " (undone)"
     return Section(f"{entry.seq}. {headline}", lines)

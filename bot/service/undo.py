@@ -1,4 +1,4 @@
-"""/undo and Redo."""
+"""/undo and Redo: who may take back which steps, and the cards that report it."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from bot.engine.formatting import count, listed, signed
 from bot.engine.outcome import Placement
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import Campaign, Character, Event
+from bot.engine.state import Campaign, Character, Event, EventKind
 from bot.play import party
 from bot.play.names import find
 from bot.play.rests import rest_card
@@ -19,15 +19,13 @@ from bot.service.blocking import still_benched
 from bot.service.caller import actor_in, stamp_of
 from bot.service.job import ERASING, Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import blocks, campaigns, erasure, history, journal, slips, undoing
+from bot.store import blocks, campaigns, erasure, history, journal, selective_undo, undoing
 from bot.store.campaigns import Record
 from bot.store.history import Entry
-from bot.store.undoing import Steps
+from bot.store.undoing import UndoPlan
 
-_MOST_NAMED = 10
+_MAX_LISTED = 10
 _FRESH_SECONDS = 10 * 60
-_TAKEN_BACK, _PUT_BACK = "Taken back: ", "Put back: "
-_WHOLE_REST = "The whole rest: "
 
 
 class Redo(Offered, frozen=True):
@@ -35,10 +33,10 @@ class Redo(Offered, frozen=True):
     undo: int
 
 
-def _named(icon: str, headlines: Sequence[str]) -> list[str]:
-    lines = [f"{icon} {headline}" for headline in headlines[:_MOST_NAMED]]
-    if len(headlines) > _MOST_NAMED:
-        lines.append(f"and {len(headlines) - _MOST_NAMED} more")
+def _list_headlines(icon: str, headlines: Sequence[str]) -> list[str]:
+    lines = [f"{icon} {headline}" for headline in headlines[:_MAX_LISTED]]
+    if len(headlines) > _MAX_LISTED:
+        lines.append(f"and {len(headlines) - _MAX_LISTED} more")
     return lines
 
 
@@ -47,46 +45,46 @@ async def _require_no_erasure(job: Job) -> None:
         raise Refusal(ERASING)
 
 
-async def _last_action(job: Job) -> Steps:
+async def _plan_last_step(job: Job) -> UndoPlan:
     db, record = job.db, job.record
     if entry := await journal.last_step(db, record.id, record.undo_to):
-        return Steps([entry], history.restore(record.ruleset, record.state, entry.before))
+        return UndoPlan([entry], history.restore(record.ruleset, record.state, entry.before))
     why = "There is nothing more to undo"
-    lately = record.revision - undoing.MOST_AT_ONCE
-    if await journal.last_step(db, record.id, record.revision, lately):
+    oldest = record.revision - undoing.MOST_AT_ONCE
+    if await journal.last_step(db, record.id, record.revision, oldest):
         why += ": undo stops where characters were moved"
     raise Refusal(f"{why}. A GM's /adjust can correct a sheet.")
 
 
-async def _look_back(
-    job: Job, read: Callable[..., Steps | None], *what: int | None
-) -> Steps | None:
-    """Search the journal away from the lock."""
+async def _search_journal(
+    job: Job, read: Callable[..., UndoPlan | None], *what: int | None
+) -> UndoPlan | None:
+    """Run a search of the journal without holding the database lock."""
     old = job.record
     async with job.db.released() as store, store.batch():
-        steps = await store.read(read, old, *what)
+        plan = await store.read(read, old, *what)
     now = await campaigns.by_id(job.db, old.guild, old.id)
     if now is None or now.revision != old.revision:
         raise Refusal("Something else was done just then. Look at /log, and try again.")
     job.found = now  # whose GMs may have been changed through a split
     await _require_no_erasure(job)
-    return steps
+    return plan
 
 
 def _is_gm(job: Job) -> bool:
     return actor_in(job.record, job.caller).gm
 
 
-async def _own_last(job: Job) -> Entry | None:
-    lately = job.record.revision - undoing.MOST_AT_ONCE
-    return await journal.last_step_by(job.db, job.record.id, job.caller.user, lately)
+async def _callers_last_step(job: Job) -> Entry | None:
+    oldest = job.record.revision - undoing.MOST_AT_ONCE
+    return await journal.last_step_by(job.db, job.record.id, job.caller.user, oldest)
 
 
-async def _require_own(job: Job, entry: Entry | None) -> None:
-    """Refuse a player's undo unless it is of their own last step, and that had no dice."""
+async def _require_may_undo(job: Job, entry: Entry | None) -> None:
+    """Refuse a player's undo unless the entry is their own newest step, and rolled no dice."""
     if entry is None or entry.actor != job.caller.user:
         deed = "undo someone else's action"
-    elif entry.undone or entry != await _own_last(job):
+    elif entry.undone or entry != await _callers_last_step(job):
         deed = "undo more than your newest action"
     elif any(event.rolls for event in entry.events):
         deed = "undo a roll of the dice"
@@ -95,107 +93,104 @@ async def _require_own(job: Job, entry: Entry | None) -> None:
     job.require_gm(deed)
 
 
-async def _require_no_approval(job: Job, steps: Steps) -> None:
-    if undoing.begins_or_ends_a_rest(steps.before, job.record.state):
+async def _require_gm_for_gm_steps(job: Job, plan: UndoPlan) -> None:
+    if undoing.begins_or_ends_a_rest(plan.state, job.record.state):
         job.require_gm("undo the start or the end of a rest")
-    if await journal.was_by_gm(job.db, job.record.id, steps.entries[0].seq):
+    if await journal.was_by_gm(job.db, job.record.id, plan.entries[0].seq):
         job.require_gm("undo what was done as a GM")
 
 
-async def _slip(job: Job, seq: int | None, character: int | None) -> Steps:
-    """Return the undo of that entry, or of that character's last, whatever has been done since."""
+async def _plan_older_step(job: Job, seq: int | None, character: int | None) -> UndoPlan:
+    """Plan an undo of entry `seq`, or of that character's last step, keeping any newer steps."""
     try:
-        steps = await _look_back(job, slips.find, seq, character)
-    except slips.InTheWay as stop:
-        await _require_own(job, stop.slip)
+        plan = await _search_journal(job, selective_undo.plan_undo, seq, character)
+    except selective_undo.UndoConflict as conflict:
+        await _require_may_undo(job, conflict.target)
         who = "You" if _is_gm(job) else "Only a GM"
         raise Refusal(
-            f"That cannot be taken back by itself: {stop.slip.headline}.\n{stop.why}\n"
-            f"{who} can put it right: /adjust corrects a sheet, and /undo, {stop.later + 1} times, "
-            "takes back that and everything since."
+            f"That cannot be taken back by itself: {conflict.target.headline}.\n{conflict.why}\n"
+            f"{who} can put it right: /adjust corrects a sheet, and /undo, "
+            f"{conflict.newer_steps + 1} times, takes back that and everything since."
         ) from None
-    if steps is None:
+    if plan is None:
         raise Refusal(
-            f"No such action is within reach: I look back {slips.REACH} actions, and undo stops "
-            "where characters were moved. A GM's /adjust can correct a sheet."
+            f"No such action is within reach: I look back {selective_undo.MAX_STEPS_BACK} actions, "
+            "and undo stops where characters were moved. A GM's /adjust can correct a sheet."
         )
-    return steps
+    return plan
 
 
-async def _one_step(job: Job, who: Who) -> Steps:
-    """Return the named character's last step, or else a player's own, or a GM's anyone's."""
+async def _plan_one_step(job: Job, who: Who) -> UndoPlan:
+    """Plan an undo of the named character's last step, or a player's own, or for a GM anyone's."""
     record = job.record
     if who is not None:
-        steps = await _slip(job, None, find(record.state, who, actor_in(record, job.caller)).id)
+        plan = await _plan_older_step(
+            job, None, find(record.state, who, actor_in(record, job.caller)).id
+        )
     else:
-        steps = await _last_action(job)
-        if not _is_gm(job) and steps.entries[0] != (own := await _own_last(job)):
-            await _require_own(job, own)
-            steps = await _slip(job, own.seq if own else None, None)
-    await _require_own(job, steps.entries[0])
-    await _require_no_approval(job, steps)
-    return steps
+        plan = await _plan_last_step(job)
+        if not _is_gm(job) and plan.entries[0] != (own := await _callers_last_step(job)):
+            await _require_may_undo(job, own)
+            plan = await _plan_older_step(job, own.seq if own else None, None)
+    await _require_may_undo(job, plan.entries[0])
+    await _require_gm_for_gm_steps(job, plan)
+    return plan
 
 
-async def _confirm_if_in_doubt(job: Job, action: Undo, steps: Steps) -> None:
-    """Ask first about a buried step that may not be meant."""
-    (entry,), now = steps.entries, job.record.state.characters
+async def _confirm_if_in_doubt(job: Job, action: Undo, plan: UndoPlan) -> None:
+    """Ask before undoing a step that is not the last thing done, and so may not be meant."""
+    (entry,), now = plan.entries, job.record.state.characters
     lines = [f"↩️ {entry.headline} (entry {entry.seq})"]
-    if newcomers := [c.name for id, c in now.items() if id not in steps.before.characters]:
+    if newcomers := [c.name for id, c in now.items() if id not in plan.state.characters]:
         lines.append(f"It removes {listed(newcomers)}.")
     old = time.time() - entry.at > _FRESH_SECONDS
-    # They may mean a choice of their own that undo passes over, such as /character use.
+    # The user may mean a choice of their own that undo passes over, such as /character use.
     last = await undoing.last_undo(job.db, job.record.id)
     since = max(entry.seq, last.seq if last else 0)
     chose = await journal.has_acted_since(job.db, job.record.id, job.caller.user, since)
-    in_doubt = (steps.later and (old or newcomers)) or (chose and (newcomers or not _is_gm(job)))
+    in_doubt = (plan.new_links and (old or newcomers)) or (chose and (newcomers or not _is_gm(job)))
     if action.asks or in_doubt:
         confirm(job.move, "Take this back?", lines)
 
 
-async def _last_rest(job: Job) -> Steps:
+async def _plan_last_rest(job: Job) -> UndoPlan:
     job.require_gm("undo a whole rest")
-    steps = await _look_back(job, undoing.last_rest)
+    plan = await _search_journal(job, undoing.plan_rest_undo)
     job.require_gm("undo a whole rest")
-    if steps is None:
+    if plan is None:
         raise Refusal("No whole rest is within reach. /undo alone takes back the last action.")
-    _confirm_what_else_goes(job, steps)
-    return steps
+    _confirm_other_steps(job, plan)
+    return plan
 
 
-def _apart_from_the_rest(steps: Steps) -> list[str]:
-    return [entry.headline for entry in steps.entries[:-1] if not entry.rest_step]
+def _headlines_outside_rest(plan: UndoPlan) -> list[str]:
+    return [entry.headline for entry in plan.entries[:-1] if not entry.rest_step]
 
 
-def _confirm_what_else_goes(job: Job, steps: Steps) -> None:
+def _confirm_other_steps(job: Job, plan: UndoPlan) -> None:
     """Ask first if undoing the whole rest would also take back other things done since."""
-    others = _apart_from_the_rest(steps)
+    others = _headlines_outside_rest(plan)
     if not others:
         return
     lines = [
         f"That also takes back {count(len(others), 'action')} apart from the rest:",
-        *_named("↩️", others),
+        *_list_headlines("↩️", others),
     ]
     now = job.record.state.characters
-    if newcomers := [c.name for id, c in now.items() if id not in steps.before.characters]:
+    if newcomers := [c.name for id, c in now.items() if id not in plan.state.characters]:
         lines.append(f"It removes {listed(newcomers)}, made since it began.")
     confirm(job.move, "Take back the whole rest?", lines)
 
 
-def _echo(prefix: str, event: Event) -> Event:
-    """Return an event that repeats another's headline, and so names the same characters."""
-    headline = prefix + event.headline.removeprefix(_TAKEN_BACK)
-    return Event(headline[:1000], about=event.about, names=event.names)
+def _repeat_event(event: Event, kind: EventKind) -> Event:
+    """Return an event with another's headline, which therefore names the same characters."""
+    return Event(event.headline, about=event.about, names=event.names, kind=kind)
 
 
-def _first_event(entry: Entry) -> Event:
-    return entry.events[0] if entry.events else Event(entry.headline)
+def _with_state(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
+    """Return the campaign in that state, and any blocked players' characters that stay benched.
 
-
-def _restored(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
-    """Return the campaign in that state, and the blocked players' characters it keeps benched.
-
-    A GM's correction makes older buttons stale. Other people's buttons outlast a player's.
+    A GM's undo makes all older buttons stale. A player's undo leaves them working.
     """
     old = job.record
     allowed_back = {character.id for character in blocks.in_play(old)}  # by a GM, on purpose
@@ -206,21 +201,21 @@ def _restored(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
     return new, kept_out
 
 
-def _clock(old: Record, new: Record) -> str:
+def _clock_change(old: Record, new: Record) -> str:
     times = [old.ruleset.clock.time(record.state.clock) for record in (old, new)]
     return " → ".join(dict.fromkeys(times))
 
 
-def _reopened(old: Record, new: Record) -> bool:
+def _reopens_rest(old: Record, new: Record) -> bool:
     return stamp_of(new).rest not in (0, stamp_of(old).rest)
 
 
-def _reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) -> Reply:
+def _build_reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) -> Reply:
     sections = party.differences(old.game, new.game)
     controls = [*card.controls, new.game.sheets.emergency(new.state.present)]
     card = replace(card, sections=sections, controls=controls)
     shown = rest_card.at_once(new.game, new.deadline) or if_rest_closed
-    place = Placement.NEW_REST_CARD if _reopened(old, new) else Placement.MESSAGE
+    place = Placement.NEW_REST_CARD if _reopens_rest(old, new) else Placement.MESSAGE
     return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)
 
 
@@ -229,45 +224,46 @@ async def undo(job: Job, action: Undo) -> Reply:
     if action.whole_rest and action.who is not None:
         raise Refusal("Name a character, or take back the whole rest, but not both at once.")
     if action.whole_rest:
-        steps = await _last_rest(job)
+        plan = await _plan_last_rest(job)
     else:
-        steps = await _one_step(job, action.who)
-        await _confirm_if_in_doubt(job, action, steps)
-    old, events = job.record, [_echo(_TAKEN_BACK, _first_event(e)) for e in steps.entries]
-    title, lines = "Taken back", _named("↩️", [entry.headline for entry in steps.entries])
-    if steps.approved:
-        rest = f"{steps.rest}, from {old.ruleset.clock.time(steps.before.clock)}"
+        plan = await _plan_one_step(job, action.who)
+        await _confirm_if_in_doubt(job, action, plan)
+    firsts = [entry.events[0] if entry.events else Event(entry.headline) for entry in plan.entries]
+    old, events = job.record, [_repeat_event(event, "taken back") for event in firsts]
+    title, lines = "Taken back", _list_headlines("↩️", [entry.headline for entry in plan.entries])
+    if plan.approved_rest:
+        rest = f"{plan.approved_rest}, from {old.ruleset.clock.time(plan.state.clock)}"
         title = "The whole rest is taken back"
-        lines = _named("↩️", [rest, *_apart_from_the_rest(steps)])
-        events.insert(0, Event(_TAKEN_BACK + _WHOLE_REST + rest))
+        lines = _list_headlines("↩️", [rest, *_headlines_outside_rest(plan)])
+        events.insert(0, Event(f"The whole rest: {rest}", kind="rest taken back"))
     elif action.whole_rest:
         title = "The request for a rest is taken back"
         lines.append("It was never approved. Any earlier rest still stands.")
-    if steps.later:
+    if plan.new_links:
         lines.append("Everything done since still stands.")
-    new, kept_out = _restored(job, steps.before)
-    new = await undoing.take_back(job.db, old, new, steps, events, job.author)
+    new, kept_out = _with_state(job, plan.state)
+    new = await undoing.save_undo(job.db, old, new, plan, events, job.author)
     lines += still_benched(kept_out)
     buttons = [Button("Redo", Redo(new.revision))]
-    if _reopened(old, new) and new.state.in_rest:
+    if _reopens_rest(old, new) and new.state.in_rest:
         buttons.append(Button("Undo the whole rest", Undo(whole_rest=True)))
-    footer = f"{_clock(old, new)} · What was rolled stays in /log."
+    footer = f"{_clock_change(old, new)} · What was rolled stays in /log."
     closed = None
-    if not steps.later and any(entry.rest for entry in steps.entries):
+    if not plan.new_links and any(entry.rest for entry in plan.entries):
         closed = Card("Rest taken back", ["This was undone."], tone="warning")
-    return _reply(old, new, Card(title, lines, (), [buttons], footer, "warning"), closed)
+    return _build_reply(old, new, Card(title, lines, (), [buttons], footer, "warning"), closed)
 
 
-def _over_again(old: Record, new: Record, rest: int, steps: Sequence[str]) -> Card:
-    """Return the card of a rest whose end has been put back.
+def _rest_ended_again_card(old: Record, new: Record, rest: int, headlines: Sequence[str]) -> Card:
+    """Return the last card of a rest whose end Redo has put back.
 
-    Its story is gone, so the card shows only how everyone began it and how they stand.
+    The rest's story is gone, so the card shows only each sheet before and after the rest.
     """
     sheets, now = new.game.sheets, new.state
     befores = {id: c.sheet for id, c in old.state.characters.items()}
     if stamp_of(old).rest == rest:
         befores |= {id: member.before for id, member in old.state.resting.items()}
-    lines: list[Line] = list(steps)
+    lines: list[Line] = list(headlines)
     for character in now.present:
         before = befores.get(character.id, character.sheet)
         fate = sheets.condition(before) != sheets.condition(character.sheet)
@@ -293,21 +289,21 @@ async def redo(job: Job, action: Redo) -> Reply:
         job.require_gm("put back what was undone as a GM")
     await _require_no_erasure(job)
     last = await undoing.last_undo(db, old.id)
-    if not (entry and last and last.seq == entry.seq and last.left_at == old.undo_to):
+    if not (entry and last and last.seq == entry.seq and last.undo_to_after == old.undo_to):
         raise Refusal("Something else has been done since that undo, so it cannot be put back.")
-    events = [_echo(_PUT_BACK, event) for event in reversed(entry.events)]
-    if entry.headline.startswith(_TAKEN_BACK + _WHOLE_REST):
+    events = [_repeat_event(event, "put back") for event in reversed(entry.events)]
+    if entry.events[0].kind == "rest taken back":
         events.insert(0, events.pop())  # its name stays first
-    new, kept_out = _restored(job, history.restore(old.ruleset, old.state, last.image))
-    new = await undoing.put_back(db, old, new, last, events, job.author)
-    lines = _named("↪️", [event.headline.removeprefix(_PUT_BACK) for event in events])
-    footer = f"{_clock(old, new)} · Nothing was rolled again."
-    oldest = await journal.entry(db, old.id, last.oldest_step)
+    new, kept_out = _with_state(job, history.restore(old.ruleset, old.state, last.image))
+    new = await undoing.save_redo(db, old, new, last, events, job.author)
+    lines = _list_headlines("↪️", [event.headline for event in events])
+    footer = f"{_clock_change(old, new)} · Nothing was rolled again."
+    oldest = await journal.entry(db, old.id, min(last.steps))
     closed = None
-    if oldest and oldest.rest and not last.later_were:
-        closed = _over_again(old, new, oldest.rest, lines)
+    if oldest and oldest.rest and not last.old_links:
+        closed = _rest_ended_again_card(old, new, oldest.rest, lines)
     card = Card("Put back", [*lines, *still_benched(kept_out)], footer=footer)
-    return _reply(old, new, card, closed)
+    return _build_reply(old, new, card, closed)
 
 
 COMMANDS: Commands = {Undo: undo, Redo: redo}

@@ -8,6 +8,7 @@ from msgspec import Meta, Raw, Struct
 from msgspec.structs import astuple, replace
 
 from bot.engine import validation
+from bot.engine.formatting import event_title
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Campaign, Event, Serial, Stored, UserId
 from bot.store import campaigns
@@ -132,7 +133,7 @@ class Entry(Stored, frozen=True):
 
     @property
     def headline(self) -> str:
-        return self.events[0].headline if self.events else "An erased action"
+        return event_title(self.events[0]) if self.events else "An erased action"
 
     @property
     def about(self) -> list[int]:

@@ -10,9 +10,10 @@ from pathlib import Path
 import msgspec
 
 from bot.engine.ruleset import Ruleset
-from bot.store import backups, campaigns, database, erasure, history, old_formats
+from bot.store import backups, campaigns, database, erasure, history
 from bot.store.database import READ_ONLY, RESTORE, Session, StoreError
 from bot.store.journal import HIDDEN
+from bot.store.migrations.upgrade import upgrade_database
 
 logger = logging.getLogger("respite")
 
@@ -105,7 +106,7 @@ def begin_upgrade(
         for statement in _statements(script):
             db.execute(statement)
         if version == 5:
-            old_formats.upgrade(db, rulesets, done)
+            upgrade_database(db, rulesets, done)
     db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(migrations)}")
 

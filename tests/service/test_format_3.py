@@ -30,7 +30,7 @@ from bot.service.config import SetGM
 from bot.service.uploads import Upload
 from bot.store import database, erasure, restoring
 from bot.store.opening import open_store
-from tests.service.test_upgrade import LOG
+from tests.service.test_upgrade import log_in
 from tests.support.format_3 import ANN, BOB, DATABASE, GM, NAMES, NOTES, OldCampaign, export_of
 from tests.support.table import LoadedDice
 
@@ -99,7 +99,7 @@ async def whole_rest(game, kind):
 
 async def test_the_database_becomes_format_5_with_its_log_and_a_backup(store):
     with database.connect_directly(DATABASE) as was, database.connect_directly(store.path) as now:
-        assert now.execute(LOG).fetchall() == was.execute(LOG).fetchall()
+        assert log_in(now) == log_in(was)
         assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [(3,), (5,)]
     assert list(store.path.parent.rglob("*before-upgrade*.db"))
 

@@ -9,12 +9,12 @@ import pytest
 from msgspec.structs import replace
 
 from bot.catalogue import RULESETS
-from bot.engine.actions import AskRest, ShowParty, Undo
+from bot.engine.actions import AskRest, ShowLog, ShowParty, Undo
 from bot.service.undo import Redo
 from bot.store import database, erasure, restoring
 from bot.store.opening import open_store
 from tests.service.test_transfer import load
-from tests.service.test_upgrade import LOG
+from tests.service.test_upgrade import log_in
 from tests.support.format_4 import (
     ANN,
     BOB,
@@ -32,6 +32,7 @@ from tests.support.format_4 import (
 from tests.support.monkey.steps import controls_on
 
 ELSEWHERE = 99
+EVERY_ORDER = NOTES["campaigns"]["every-order"]["undone"]
 ORDERS = {
     "Bran": {"dice": "spend", "treat": "kits"},  # both were `suggested`
     "Mira": {"dice": "spend"},  # and `checks`
@@ -98,7 +99,7 @@ async def accept(game, user):
 
 async def test_the_database_becomes_format_5_with_its_log_and_a_backup(store):
     with database.connect_directly(DATABASE) as was, database.connect_directly(store.path) as now:
-        assert now.execute(LOG).fetchall() == was.execute(LOG).fetchall()
+        assert log_in(now) == log_in(was)
         assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [(4,), (5,)]
     assert list(store.path.parent.rglob("*before-upgrade*.db"))
 
@@ -119,6 +120,51 @@ async def test_an_undo_from_before_the_upgrade_is_put_back(store, name):
     assert not (await game.do(GM, Redo(notes["undo"]))).refused
     states, _ = await undo_everything(game)
     assert states == [decoded(game.ruleset, s) for s in notes["redone"]]
+
+
+async def test_redo_names_what_an_undo_from_before_the_upgrade_took_back(store):
+    game = OldCampaign(store, "mid-night")
+    undo = NOTES["campaigns"]["mid-night"]["undo"]
+    step = "Kestrel will roll Natural Recovery if the medic fails"  # as 0.4.0 logged it
+    assert (await game.do(GM, Redo(undo))).card.lines == [f"↪️ {step}"]
+    newest = [section.heading for section in (await game.do(GM, ShowLog())).card.sections[:2]]
+    assert newest == [f"{undo + 1}. Put back: {step}", f"{undo}. Taken back: {step}"]
+
+
+async def test_an_entry_that_the_bot_made_is_still_the_bots(path):
+    signed = [{"headline": "Ok", "lines": ["The bot did this, as the table's settings say."]}]
+    with database.connect_directly(path, "rw") as db:
+        db.execute("UPDATE journal SET actor = NULL, events = ?", (json.dumps(signed),))
+        db.commit()
+    async with open_store(path, RULESETS) as store:
+        log = repr((await OldCampaign(store, "plain").do(GM, ShowLog())).card)
+    assert "Respite" in log and "someone" not in log
+
+
+@pytest.mark.parametrize("name", ["Party", "me", "Mi\u200dra"])
+@pytest.mark.parametrize("source", ["database", "export"])
+async def test_a_name_that_cannot_be_typed_gains_its_id(path, name, source):
+    """Early versions allowed these. Pip is deleted, so only undo reaches that name."""
+
+    def renamed(text):
+        return text.replace('"name":"Pip"', f'"name":"{name}"').replace(':"Odo"', ':"party,"')
+
+    with database.connect_directly(path, "rw") as db:
+        db.create_function("renamed", 1, renamed)
+        db.execute("UPDATE campaign SET state = renamed(state)")
+        db.execute("UPDATE journal SET before = renamed(before) WHERE before NOTNULL")
+        db.commit()
+    async with open_store(path, RULESETS) as store:
+        game = OldCampaign(store, "every-order")
+        if source == "export":
+            game.channel = ELSEWHERE
+            file = renamed(gzip.decompress(export_of("every-order")).decode())
+            assert not (await game.adopt(file.encode(), ELSEWHERE)).refused
+        states, _ = await undo_everything(game)
+    ids = {c["name"]: id for s in EVERY_ORDER for id, c in s.get("characters", {}).items()}
+    names = {c.name for state in states for c in state.characters.values()}
+    assert {f"{name} (#{ids['Pip']})", f"party, (#{ids['Odo']})", "Mira"} <= names
+    assert names.isdisjoint([name, "party,"])
 
 
 async def test_orders_become_the_nearest_even_for_the_deleted(old):

@@ -15,6 +15,7 @@ from bot.games.dnd5e.state import own_layer, rules_of
 from bot.service.undo import Redo
 from bot.store import restoring
 from bot.store.campaigns import as_json
+from bot.store.migrations.upgrade import upgrade_state
 from bot.store.opening import open_store
 from tests.service.test_format_3 import old, store, whole_rest  # noqa: F401
 from tests.support.fifth_edition import bran
@@ -26,7 +27,7 @@ TICKS = 'use = ["rations", "safe-havens", "sleepless-nights", "lingering-injurie
 
 def upgraded(text, sheet=None, preset="5e", **settings):
     party = {1: Character(1, "Bran", sheet or bran())}
-    return BY_KEY[preset].from_format_3(Campaign(0, party, settings=settings, house_rules=text))
+    return upgrade_state(BY_KEY[preset], 3, Campaign(0, party, settings=settings, house_rules=text))
 
 
 @cases(

@@ -10,10 +10,13 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
+from msgspec.json import decode
 from msgspec.structs import replace
 
 from bot.catalogue import RULESETS
 from bot.engine.actions import Details, Finish, ShowLog, Undo
+from bot.engine.formatting import event_title
+from bot.engine.state import Event
 from bot.store import database, restoring
 from bot.store.opening import open_store
 from tests.support.format_4 import decoded
@@ -22,7 +25,18 @@ from tests.support.monkey import GM, PLAYERS, Monkey
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PLAYED = FIXTURES / "database-1-played.db"
 UNDONE = json.loads(gzip.decompress((FIXTURES / "database-1-played-undone.json.gz").read_bytes()))
-LOG = "SELECT campaign, seq, actor, at, clock, undone, events FROM journal ORDER BY 1, 2"
+
+
+def log_in(db):
+    """Every entry as /log words it. Only format 5 has kinds, in place of some of that wording."""
+    sql = "SELECT campaign, seq, actor, at, clock, undone, events FROM journal ORDER BY 1, 2"
+    return [
+        (
+            row,
+            [replace(e, headline=event_title(e), kind="") for e in decode(text, type=list[Event])],
+        )
+        for *row, text in db.execute(sql)
+    ]
 
 
 @pytest.fixture(params=[("revisited", 10), ("xceptional", 11)], ids=str)
@@ -48,7 +62,7 @@ async def test_its_log_is_whole_and_undo_retraces_the_same_states(monkey):
         database.connect_directly(PLAYED) as old,
         database.connect_directly(monkey.store.path) as new,
     ):
-        assert new.execute(LOG).fetchall() == old.execute(LOG).fetchall()
+        assert log_in(new) == log_in(old)
     expected = [decoded(monkey.ruleset, state) for state in UNDONE[monkey.ruleset.key]]
     states = [(await monkey.record()).state]
     assert distinct(states) == distinct(expected[:1]) and states[0].in_rest

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from types import MappingProxyType
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from bot.engine import budget
 from bot.engine.dice import evaluation, reader
 from bot.engine.dice.evaluation import Result, Scope
 from bot.engine.dice.reader import OPERATIONS, Name, Negative, Number, Operation, Pool, Term
-from bot.engine.dice.rolls import Dice, FairDice
+from bot.engine.dice.rolls import HIGHEST_DICE, Dice
 from bot.engine.formatting import quoted
 from bot.engine.refusal import Refusal
 
@@ -50,7 +50,7 @@ class Expression(Struct, frozen=True):
     @property
     def maximum(self) -> int:
         """Return the total with every die at its highest, even one that is taken off."""
-        return self.roll("", FairDice(max)).total
+        return self.roll("", HIGHEST_DICE).total
 
     def scaled(self, sign: str, number: int) -> "Expression":
         """Return the whole of this expression, multiplied or divided by a number."""
@@ -74,15 +74,10 @@ class Expression(Struct, frozen=True):
 
     def chances(self) -> dict[int, Fraction]:
         """Return the chance of each total, or raise `TooCostly`."""
-        return _cached_chances(self.term)
+        return evaluation.chances(self.term)
 
     def __str__(self) -> str:
         return reader.format_term(self.term).translate(_DISPLAY_SIGNS)
-
-
-@lru_cache(maxsize=32)  # a warning compares every healer under the same modifier
-def _cached_chances(term: Term) -> dict[int, Fraction]:
-    return evaluation.chances(term)
 
 
 def read(text: str, names: Mapping[str, int] = MappingProxyType({})) -> Expression:
@@ -159,7 +154,7 @@ class Formula(Struct, frozen=True, dict=True):
         """Return the formula's value, or None if it has names or dice."""
         if self.names or self.has_dice:
             return None
-        return evaluation.roll(self.term, Scope(MAX_FORMULA_STEP), "", FairDice(max)).total
+        return evaluation.roll(self.term, Scope(MAX_FORMULA_STEP), "", HIGHEST_DICE).total
 
     @cached_property
     def _budget_cost(self) -> int:
@@ -183,7 +178,6 @@ class Formula(Struct, frozen=True, dict=True):
         return text if len(text) <= reader.MAX_LENGTH else _OPTIONAL_CHARACTERS.sub("", text)
 
 
-@lru_cache(maxsize=1024)
 def read_formula(text: str, names: frozenset[str]) -> Formula:
     """Parse a formula that may use these names, or refuse with what is wrong."""
     syntax = reader.Syntax(_FORMULA_HINT, {name: Name(name) for name in names}, is_formula=True)

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from fractions import Fraction
-from functools import lru_cache
 from itertools import product
 from typing import TypeVar
 
@@ -33,7 +32,6 @@ class _ScriptedDice:
         raise _UnrolledThrow(_distinct_rolls(throw.count, throw.sides, judge))
 
 
-@lru_cache(maxsize=1024)
 def _distinct_rolls(count: int, sides: int, judge: Judge) -> list[tuple[Faces, Fraction]]:
     """Return one example of each result that `judge` tells apart, with its chance."""
     examples: dict[Hashable, Faces] = {}

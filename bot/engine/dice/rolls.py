@@ -1,4 +1,4 @@
-"""Where rolls come from, and how an action keeps them."""
+"""The `Dice` protocol, and dice that are fair, rigged, recorded or replayed."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -27,7 +27,7 @@ class EnteredFaces(Faces):
 
 
 class Throw(Struct, frozen=True):
-    """`note` tells whoever rolls real dice what they need. `by_bot` is never asked of them.
+    """A request to roll dice. `note` is a hint for real dice, unless it is always `by_bot`.
 
     For a roll on a table, `perils` has a face for each row that might do harm.
     """
@@ -74,7 +74,7 @@ def purpose(throw: Throw) -> str:
 
 
 class KeptDice:
-    """Dice for something that may be played again, when each roll must fall as it did.
+    """Dice that repeat their earlier faces when the same rule is run again.
 
     Faces are kept under a `key`, and throws with the same one take them in order.
     """
@@ -100,7 +100,7 @@ class KeptDice:
 
 
 class RollRecord:
-    """Every roll so far. Those in `standing` came before a question, and are not made again."""
+    """Dice that record every roll. `standing` rolls came before a question, and are reused."""
 
     def __init__(self, dice: Dice, standing: Sequence[Roll]) -> None:
         self._dice, self._standing = dice, standing
@@ -125,7 +125,7 @@ class RollRecord:
 
 
 class DiceFor(Struct, frozen=True):
-    """Dice whose every roll says whom it is for, who makes it, and why."""
+    """Dice that label each throw with whom it is for, who makes it, and why."""
 
     dice: Dice
     whose: str
@@ -156,7 +156,7 @@ class _RiggedDice:
 
 
 def extremes() -> Iterator[Dice]:
-    """Yield dice for each extreme of luck. What each is asked to roll decides which follow it."""
+    """Yield dice for each extreme of luck. Use each before taking the next, which depends on it."""
     for high_d20, high in ((False, False), (False, True), (True, False), (True, True)):
         yield (first := _RiggedDice(high_d20, high, 0))
         if not first.thrown:

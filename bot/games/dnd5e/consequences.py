@@ -1,4 +1,4 @@
-"""The one place where a change to a sheet meets the house rules, whatever made it."""
+"""Running house rules on a change to a sheet, whichever command made it, and logging the result."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -77,7 +77,7 @@ def report(
 
 
 class Cause(Struct, frozen=True):
-    """What set some rules off: its event for the log, and its `part` of any rest's story."""
+    """What set house rules off: an event for the log, and a `part` for any open rest's story."""
 
     headline: str = ""
     working: Sequence[str] = ()
@@ -94,7 +94,7 @@ def record(
     fired: Sequence[Fired],
     cause: Cause | None = None,
 ) -> None:
-    """Store a sheet that the rules have been run on, and tell its cause and what they did."""
+    """Store a sheet on which house rules have run, and log the cause and the rules that `fired`."""
     own_hp = any(each.after.hp != each.before.hp for each in fired)
     turn.set_ruled(character, sheet)
     rest = turn.campaign.rest
@@ -112,6 +112,7 @@ def record(
 def run_rules(
     house: HouseRules, turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
 ) -> None:
+    """Run the house rules for the events that `happened` to a character, and store the result."""
     _keep(house, turn, character, *events.run(turn.now(character).sheet, happened, scene))
 
 
@@ -124,6 +125,7 @@ def _keep(
 
 
 def react(turn: Turn5e, character: Character5e, before: Sheet, occasion: Occasion | None) -> None:
+    """Run the house rules that are set off by the change from `before` to a character's sheet."""
     member = turn.campaign.resting.get(character.id)
     if occasion and occasion.damage and member and (sleep := member.progress.sleep):
         sleep = replace(sleep, damage=sleep.damage + occasion.damage)
@@ -148,13 +150,13 @@ def react(turn: Turn5e, character: Character5e, before: Sheet, occasion: Occasio
 
 
 def overturned(turn: Turn5e, character: Character5e, expected: Sheet) -> bool:
-    """Return whether house rules have changed which of dead, dying, stable or awake they are."""
+    """Return whether house rules have left a character in another state than `expected`."""
     was, now = ((s.dead, s.dying, s.stable, s.down) for s in (expected, turn.now(character).sheet))
     return was != now
 
 
 def healed(before: Sheet, after: Sheet) -> Occasion | None:
-    """Return the event `healed`, for a method of /heal that has given HP back."""
+    """Return the trigger for `healed` rules, if a method of /heal has given HP back."""
     return Occasion(("healed",)) if after.hp > before.hp else None
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from msgspec import Raw
 from msgspec.structs import replace
 
 from bot.engine import actions
@@ -12,10 +11,10 @@ from bot.engine.actions import Action
 from bot.engine.cards import Button, Card
 from bot.engine.rests import RestRules
 from bot.engine.rulebook import Rulebook
-from bot.engine.ruleset import Changes, Command, Game, Ruleset
+from bot.engine.ruleset import Command, Game, Ruleset
 from bot.engine.state import FormerRules
 from bot.games.dnd5e import actions as own
-from bot.games.dnd5e import consequences, upgrading
+from bot.games.dnd5e import consequences
 from bot.games.dnd5e.commands import (
     avrae,
     doing,
@@ -298,15 +297,6 @@ class FifthEdition(Ruleset):
     def __init__(self, preset: Preset) -> None:
         self.key, self.title = preset.key, preset.title
         self.settings, self.rulebook = settings_of(preset.key), own_rules.BOOKS[preset.key]
-
-    def from_format_3(self, campaign: Campaign5e) -> Campaign5e:
-        return upgrading.from_format_3(self.key, campaign)
-
-    def upgrade_news(self, campaign: Campaign5e) -> list[str]:
-        return upgrading.news(self.key, campaign)
-
-    def json_changes(self, version: int, state: Raw) -> tuple[Changes, list[str]]:
-        return upgrading.json_changes(self.key, version, state)
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         return _read_file

@@ -21,7 +21,7 @@ from bot.play.rests import story
 
 
 def _whose_done(turn: Turn, action: actions.Done) -> list[Character]:
-    """Return the presser's characters, unless the press could mean more than one thing."""
+    """Return the characters whom a press of Done means, or ask if that is unclear."""
     if action.who is not None:
         return choose.all_mine(turn, action.who, actions.Done)
     members, user = turn.rest.members, turn.actor.user
@@ -73,6 +73,7 @@ def carry_on(turn: Turn, action: actions.CarryOn) -> PlacedCard:
 
 
 def _close(turn: Turn) -> str:
+    """Finish the open rest, make its summary, and return the headline that was logged."""
     headline = f"{turn.game.rest.name()} finished"
     turn.log(headline)
     earlier = list(turn.remarks)
@@ -117,7 +118,7 @@ def before_time_passes(turn: Turn, question: str, risks: Mapping[int, str]) -> N
 
 
 def endangered_by_ending(game: Game) -> list[Character]:
-    """Return those whom a house rule could kill as the open rest ends, without a real roll."""
+    """Return the characters whom a house rule could kill as the rest ends, by rigged dice."""
     campaign = game.campaign
     assert campaign.rest
     if not (campaign.house_rules or campaign.rest.approved_under):
@@ -135,16 +136,16 @@ def endangered_by_ending(game: Game) -> list[Character]:
 
 
 def _left_to_orders(turn: Turn, id: int, standing: Standing) -> bool:
-    """Return whether the GM who has just approved plays them, and has given them orders."""
+    """Return whether a member has standing orders, and is played by the GM who just approved."""
     own = turn.campaign.characters[id].owner in (turn.actor.user, None)
     approves = isinstance(turn.move.action, actions.Approve | actions.NextNight)
     return standing.by_orders and own and approves
 
 
 def close_if_nobody_is_awaited(turn: Turn, standings: Mapping[int, Standing]) -> None:
-    """End the rest, unless that could kill: then the step stands, and the rest waits for Finish.
+    """Finish the rest if it awaits nobody, unless that could kill: then it waits for Finish.
 
-    Approve needs no such care. It is a GM's word on the whole rest, and asks before it kills.
+    A GM's Approve finishes it even so, since it asks the GM before anyone dies.
     """
     if not (turn.campaign.in_rest and turn.game.rest.finishes_itself):
         return

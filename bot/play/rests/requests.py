@@ -19,7 +19,7 @@ from bot.play.names import find_all
 
 
 def _named(turn: Turn, who: actions.Many) -> tuple[int, ...] | None:
-    """Return the ids of the only ones who are to rest, or None for everyone."""
+    """Return the ids of the characters named in `who`, or None for everyone."""
     if who is None:
         return None
     named = find_all(turn.campaign, who, turn.actor)
@@ -62,6 +62,7 @@ def _ask_kind(turn: Turn, meant: actions.AskRest) -> NoReturn:
 
 
 def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
+    """Open a request for a rest, or show the card of the one that is open."""
     campaign, kinds = turn.campaign, turn.game.kinds_of_rest()
     if not (turn.actor.gm and campaign.rest):  # a GM can always reach an open rest, to end it
         choose.in_play(turn)
@@ -148,6 +149,7 @@ def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
 def _call_off(
     turn: Turn, how: str, meaning: str, notes: Sequence[str] = (), buttons: Sequence[Button] = ()
 ) -> PlacedCard:
+    """End a request that was denied, withdrawn or interrupted, with a last card that says so."""
     _require_requested(turn)
     headline = f"{turn.game.rest.name()} {how}"
     turn.log(headline)

@@ -1,4 +1,4 @@
-"""Each character's line on a rest's card, and their story where it needs telling."""
+"""The characters' lines on a rest's card and summary, each with its story: what the rest did."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,6 +20,7 @@ MOST_BUTTONS = 5
 
 
 def standing(game: Game, character: Character) -> Standing:
+    """Return a member's status. One who is away, dead or done is not awaited."""
     if character.away or character.sheet.dead:
         return Standing()
     if game.campaign.resting[character.id].done and not game.rest.owes(character):
@@ -32,7 +33,7 @@ def standings(game: Game) -> dict[int, Standing]:
 
 
 def awaited(standings: Mapping[int, Standing]) -> tuple[int, ...]:
-    """Return whom an approved rest is waiting for. With nobody, only Finish is left."""
+    """Return the ids of the members whom a rest is waiting for. With none, only Finish is left."""
     return tuple(id for id, standing in standings.items() if standing.awaited)
 
 
@@ -63,7 +64,7 @@ def _names(campaign: Campaign, ids: Iterable[int]) -> str:
 
 
 def _shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
-    """Return whatever several characters have alike, with who they are."""
+    """Given pairs of an id and a value, return each value that several ids hold once each."""
     holders = defaultdict(list)
     for id, thing in held:
         holders[thing].append(id)
@@ -73,7 +74,10 @@ def _shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
 def _eaten_alike(
     game: Game, befores: dict[int, Any]
 ) -> tuple[dict[int, Any], dict[str, list[int]]]:
-    """Return the sheets less what several have eaten alike, and who ate what, to be told once."""
+    """Find the meals that several characters had alike, so that one line can show them.
+
+    Return the starting sheets with those meals taken off, and each such line with its ids.
+    """
     eaten = []
     for id, before in befores.items():
         now = game.sheets.gauges(game.campaign.characters[id].sheet)
@@ -100,24 +104,21 @@ def _in_one_line(story: Sequence[Event]) -> list[str]:
     return [mark + " · ".join(part.headline for part in story)]
 
 
-def lines(game: Game, ahead: Outlook) -> list[Line]:
-    """Return a line for each character, and any story that needs telling.
-
-    What several share is one line.
-    """
+def lines(game: Game, view: Outlook) -> list[Line]:
+    """Return a line for each character and each story. What several share is one line."""
     campaign = game.campaign
     assert campaign.rest
     rest, found, well = campaign.rest, list[Line](), []
-    stories, parts = _stories(rest), ahead.controls.parts or {}
+    stories, parts = _stories(rest), view.controls.parts or {}
     by_rules = [event for event in rest.events if event.about and event.kind == "house rule"]
     shared_rules = _shared((event.about[0], event.headline) for event in by_rules)
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
     befores, eaten = _eaten_alike(game, befores)
     for id, before in befores.items():
         character, aside = campaign.characters[id], _aside(rest, campaign.characters[id])
-        step = ahead.standings.get(id, Standing())
+        step = view.standings.get(id, Standing())
         story = [part for part in stories[id] if part.headline not in shared_rules]
-        only_helps = id not in parts and step.press in [type(b.move) for b in ahead.controls.lead]
+        only_helps = id not in parts and step.press in [type(b.move) for b in view.controls.lead]
         to_act = step.awaited and not only_helps
         if not (story or aside or to_act) and _untouched(game, before, character.sheet):
             well.append(character.name)

@@ -155,7 +155,6 @@ _FILE_SETTINGS = (
 WITH_FILES = ("edition", *(setting.name for setting in _FILE_SETTINGS))
 
 
-@cache
 def settings_of(preset: str) -> tuple[Setting, ...]:
     """Return every setting, with the preset's defaults."""
     defaults = preset_layer(preset).settings

@@ -1,4 +1,4 @@
-"""Accept and Without kits: agreeing to a rest's plan, and playing as much of it as can be."""
+"""The Accept and Without kits buttons, which agree to a rest's plan and play what they can."""
 
 from collections.abc import Collection, Sequence
 from string import ascii_lowercase
@@ -27,7 +27,7 @@ def _involves(step: Step, ids: Collection[int]) -> bool:
 
 
 def _give_agreed_care(turn: Turn5e, step: Step, pressers: Collection[int]) -> bool:
-    """Give as much of a step's care as has been agreed to. Return whether that was all of it."""
+    """Use a step's kit and make its check, as far as is agreed. Return whether all was done."""
     rest, patient, giver, checker = PlannedRest.of(turn), step.patient, step.giver, step.checker
     accepted = rest.has_accepted(patient)
     if giver and giver.id not in pressers and not (accepted and has_orders_to_treat(giver)):
@@ -40,7 +40,7 @@ def _give_agreed_care(turn: Turn5e, step: Step, pressers: Collection[int]) -> bo
 
 
 def _play(turn: Turn5e, plan: Sequence[Step], pressers: Collection[int]) -> None:
-    """Play these steps as far as they are agreed. Checks come first, so that they share a form."""
+    """Play the steps as far as they are agreed. Checks come first, to share one dice form."""
     turn.parts_played.update(step.patient.id for step in plan)
     treated = [step.patient for step in plan if _give_agreed_care(turn, step, pressers)]
     real_dice = DICE.value_in(turn.campaign.settings) == "table"
@@ -50,7 +50,7 @@ def _play(turn: Turn5e, plan: Sequence[Step], pressers: Collection[int]) -> None
 
 
 def after_treatment(turn: Turn5e, patients: Sequence[Character5e]) -> None:
-    """Play the part of any of these patients who had accepted, and has just been treated."""
+    """Play the remaining part of each just-treated patient who had already accepted."""
     rest = PlannedRest.of(turn)
     if waiting := {c.id for c in patients if rest.has_accepted(c)}:
         turn.parts_played.update(waiting)
@@ -58,7 +58,7 @@ def after_treatment(turn: Turn5e, patients: Sequence[Character5e]) -> None:
 
 
 def withdraw_outdated(turn: Turn5e) -> None:
-    """Take back the Accept of anyone whose HP or Hit Dice something else has changed."""
+    """Cancel the Accept of any member whose HP or Hit Dice another action has changed."""
     for id, member in turn.campaign.resting.items():
         if member.accepted and id not in turn.parts_played:
             was, now = turn.start.characters[id], turn.campaign.characters[id]
@@ -67,13 +67,14 @@ def withdraw_outdated(turn: Turn5e) -> None:
 
 
 def _shown(letters: str, place: int) -> int:
+    """Return the count that one letter of a `PlayPart` stands for: a is 0, b is 1."""
     return max(0, ascii_lowercase.find(letters[place : place + 1]))
 
 
 def _ask_before_spending_more(
     turn: Turn5e, action: PlayPart, rest: PlannedRest, theirs: Sequence[Character5e]
 ) -> None:
-    """Ask about anything that the card did not show, or that another's orders do not allow."""
+    """Confirm dice or kits beyond those that the card showed, or that belong to another player."""
     kits, now = kits_used(rest.plan), parts.as_shown(rest)
     own = [c for c in theirs if c.owner in (turn.actor.user, None) or action.who]
     lines, others = [], []
@@ -100,7 +101,7 @@ def _ask_before_spending_more(
 
 
 def _roll(turn: Turn5e, theirs: Sequence[Character5e]) -> PlacedCard:
-    """Play a part in a rest that has no treatment, and so nobody to wait for."""
+    """Spend the characters' Hit Dice, in a rest that has no treatment to wait for."""
     if len(theirs) <= 1:
         return spending.refill(turn, Refill(theirs[0].id if theirs else None))
     for character in theirs:
@@ -117,7 +118,7 @@ def _if_nobody_comes(rest: PlannedRest, planned: Step) -> str:
 
 
 def _waits(rest: PlannedRest, ids: Collection[int]) -> list[str]:
-    """Return what these characters' parts wait for, and what Finish does if that never comes."""
+    """Return lines on whom these characters wait for, and what Finish does without them."""
     lines = [
         f"The plan has no kit left for {c.name}. Finish gives them any that orders still offer."
         for c in rest.short_of_kits
@@ -159,6 +160,7 @@ def _nothing_to_do(turn: Turn5e, here: Sequence[Character5e]) -> NoReturn:
 
 
 def accept(turn: Turn5e, action: PlayPart) -> Card | PlacedCard:
+    """Accept the plan for the presser's characters, and play each step that is then agreed."""
     turn.require_approved()
     before = PlannedRest.of(turn)
     here = [c for c in before.sleepers if turn.may_act_for(c)]

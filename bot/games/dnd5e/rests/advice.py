@@ -1,4 +1,4 @@
-"""What a treatment is worth, who should give it, and a word before it is wasted."""
+"""What a treatment is worth, who should give it, and warnings before it is wasted."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -20,7 +20,7 @@ from bot.games.dnd5e.text import roll_text, rule_text
 
 
 def willing(rest: OpenRest, patient: Character5e) -> list[Character5e]:
-    """Return the healers whom advice may count on: not those whose orders are to treat nobody."""
+    """Return who could treat a patient, except others whose orders are to treat nobody."""
     return [c for c in rest.able if c.id == patient.id or treats_others(c)]
 
 
@@ -32,6 +32,7 @@ def prefers_half_hp(patient: Patient, habit: Habit) -> bool:
 
 
 def from_here(patient: Patient, habit: Habit = UNTIL_FULL) -> Prospect:
+    """Return the prospect of a patient's Hit Dice, or of half max HP, with no more treatment."""
     if prefers_half_hp(patient, habit):
         return prospects.certain(treatment.half_hp(patient) or 0, patient.missing)
     return prospects.from_dice(patient, habit)
@@ -40,6 +41,7 @@ def from_here(patient: Patient, habit: Habit = UNTIL_FULL) -> Prospect:
 def from_treatment(
     patient: Patient, kit: bool, check: D20 | None, own: bool, habit: Habit = UNTIL_FULL
 ) -> Prospect:
+    """Return the prospect after a kit and a check. `own` means that the patient is the healer."""
     results: dict[bool | None, Fraction] = {None: Fraction(1)}
     if check:
         results = {True: d20.chance(check), False: 1 - d20.chance(check)}
@@ -69,15 +71,18 @@ class Case:
     def chance(
         self, healer: Character5e, kit: bool = False, situation: Situation = USUAL
     ) -> Fraction:
+        """Return the chance that the healer's check passes."""
         return d20.chance(self.check_by(healer, kit, situation))
 
     def backfires(self, healer: Character5e, kit: bool = False) -> bool:
+        """Return whether the healer is the patient, and would do worse for making the check."""
         own = healer.id == self.character.id
         return own and treatment.own_check_backfires(self.patient, kit)
 
     def best_checker(
         self, kit: bool = False, among: Sequence[Character5e] | None = None
     ) -> Character5e | None:
+        """Return the healer most likely to pass the patient's check, if one can be made."""
         if not (self.patient.kind.has_checks and treatment.treatable(self.patient)):
             return None
         if not kit and treatment.needs_kit_first(self.patient):
@@ -94,6 +99,7 @@ class Case:
         habit: Habit = UNTIL_FULL,
         situation: Situation = USUAL,
     ) -> Prospect:
+        """Return the patient's prospect with or without a kit, and with that healer's check."""
         check = self.check_by(checker, kit, situation) if checker else None
         own = checker is not None and checker.id == self.character.id
         return from_treatment(self.patient, kit, check, own, habit)
@@ -134,11 +140,12 @@ class Case:
 
 
 def gain(better: Prospect, worse: Prospect) -> str:
+    """Return in words what one prospect adds to another."""
     return in_words(better.hp - worse.hp, worse.dice - better.dice)
 
 
 def in_words(hp: Fraction, dice: Fraction) -> str:
-    """HP added and Hit Dice saved, whichever there is to speak of."""
+    """Return words for HP added and Hit Dice saved, leaving out a trivial amount."""
     parts = []
     if hp >= 0.5 or dice < SOME_OF_A_DIE:
         parts.append(roll_text.average(max(hp, Fraction(0))))
@@ -162,7 +169,7 @@ def better_checker(
 
 
 def passed_over(rest: OpenRest, patients: Iterable[Character5e]) -> list[str]:
-    """Return a line naming any better healers whom advice leaves out because of their orders."""
+    """Return a line naming any better healers whose orders keep them out of the plan."""
     names = []
     for character in patients:
         case = Case(rest, character)
@@ -176,6 +183,7 @@ def passed_over(rest: OpenRest, patients: Iterable[Character5e]) -> list[str]:
 
 
 def wasted_kit(case: Case) -> str | None:
+    """Return a warning if a kit would do the patient no good."""
     with_kit, without = case.at_best(True), case.at_best(False)
     name = case.character.name
     if case.patient.nearly_full and not case.patient.sheet.stable:
@@ -186,7 +194,7 @@ def wasted_kit(case: Case) -> str | None:
 
 
 def free_checker(case: Case) -> Character5e | None:
-    """Return whose check would clearly help, if it were made before the first die."""
+    """Return the healer whose check would clearly help, if made before the first Hit Die."""
     # In a short rest, a check after the kit betters one die only, which is not worth a stop.
     best = case.best_checker() if case.patient.kind.is_long else None
     if best and case.prospect(False, best).clearly_beats(case.prospect(False, None)):
@@ -205,9 +213,9 @@ def free_check(case: Case, checker: Character5e) -> list[str]:
 def left_out_note(
     house: HouseRules, events: tuple[str, ...], formulas: Iterable[Formula] = (), down: bool = False
 ) -> list[str]:
-    """Return a line naming the rules for these events that could change the figures.
+    """Return a line naming the house rules for these events that the odds do not count.
 
-    It names the actions that could too, of someone who is `down` or else of someone who is not.
+    It also names the table's actions that could matter to a character who is, or is not, `down`.
     """
 
     def matters(rule: EventRule) -> bool:

@@ -1,4 +1,4 @@
-"""Fifth edition's part of the approved rest's card."""
+"""Fifth edition's buttons and extra lines for an approved rest's card."""
 
 from collections.abc import Collection
 
@@ -24,7 +24,7 @@ _HIT_DICE = Button("Hit Dice…", Spend(), about="choose how many dice to spend,
 
 
 def _injured(rest: OpenRest, in_plan: Collection[int]) -> list[str]:
-    """Return the injuries of those whose own line gives their part in the plan instead."""
+    """Return a line of injuries for each member whose own line shows a part of the plan instead."""
     lines = []
     for character in rest.sleepers:
         if character.id in in_plan and (injuries := character.sheet.injuries):
@@ -35,7 +35,7 @@ def _injured(rest: OpenRest, in_plan: Collection[int]) -> list[str]:
 
 
 def treat_injury(campaign: Campaign5e) -> list[Button]:
-    """Return the button, if anyone in the rest has an injury that could be treated today."""
+    """Return the Treat injury button, if any member has an injury that can be treated today."""
     resting = (c for c in campaign.living if c.id in campaign.resting)
     if not any(limits.treatable(c.sheet, campaign.clock) for c in resting):
         return []
@@ -43,7 +43,7 @@ def treat_injury(campaign: Campaign5e) -> list[Button]:
 
 
 def _for_healers(rest: OpenRest) -> list[Button]:
-    """Return only the buttons that would do something."""
+    """Return those of the healers' buttons that could do something now."""
     checks = not all(treatment.needs_kit_first(rest.patient(c)) for c in rest.untreated)
     kits = rest.kit_holders and any(not rest.members[c.id].progress.kit for c in rest.untreated)
     buttons = [*([_TREAT_ALL] if checks else []), *([_KITS] if kits else [])]
@@ -54,28 +54,38 @@ def _for_healers(rest: OpenRest) -> list[Button]:
     return buttons
 
 
+def _patient_buttons(rest: PlannedRest) -> list[Button]:
+    """Return the buttons for spending Hit Dice without following the plan."""
+    patients = list(filter(treatment.can_heal, map(rest.patient, rest.sleepers)))
+    if not patients:
+        return []
+    plan_rolls_until_full = rest.plan and not rest.has_treatment
+    if plan_rolls_until_full and not all(patient.needs_maximum for patient in patients):
+        return [_HIT_DICE]
+    return [Button(roll_label(patients), Refill(), about="spend your Hit Dice"), _HIT_DICE]
+
+
 def controls(rest: PlannedRest) -> Controls:
-    first, lead, by_hand = parts.whose_turn(rest), parts.buttons(rest), []
-    if able := list(filter(treatment.can_heal, map(rest.patient, rest.sleepers))):
-        by_hand = [_HIT_DICE]
-        # Without treatment, the plan's own button rolls until full.
-        if rest.has_treatment or not lead or all(patient.needs_maximum for patient in able):
-            by_hand.insert(0, Button(roll_label(able), Refill(), about="spend your Hit Dice"))
-    in_time = [c for c in rest.sleepers if rest.members[c.id].progress.is_untouched(c.sheet)]
-    out_of_date = fights.out_of_date(rest, in_time)
-    injuries, in_words = treat_injury(rest.campaign), parts.in_words(rest, first)
+    medics_turn, plan_buttons = parts.whose_turn(rest), parts.buttons(rest)
+    patient_buttons, injury_buttons = _patient_buttons(rest), treat_injury(rest.campaign)
+    if patient_buttons and len(plan_buttons) == 1:  # the card has room for one more
+        plan_buttons.append(_HIT_DICE)
+    descriptions = parts.in_words(rest, medics_turn)
+    # Once the rest has changed a member's sheet, it is too late to ask for an update of HP.
+    untouched = [c for c in rest.sleepers if rest.members[c.id].progress.is_untouched(c.sheet)]
+    hp_warning = fights.out_of_date(rest, untouched)
     return Controls(
         lines=[
-            *_injured(rest, in_words),
-            *out_of_date,
+            *_injured(rest, descriptions),
+            *hp_warning,
             *hours.provisions_in(rest),
             *request.extra_healing(rest),
         ],
-        healer=[*_for_healers(rest), *injuries],
-        patient=by_hand,
+        healer=[*_for_healers(rest), *injury_buttons],
+        patient=patient_buttons,
         gm=[request.EXTRA_HEALING],
-        first=first,
-        urgent=[*([UPDATE_HP] if out_of_date else []), *injuries],
-        lead=[*lead, *by_hand[-1:]] if len(lead) == 1 else lead,
-        parts=in_words,
+        first=medics_turn,
+        urgent=[UPDATE_HP, *injury_buttons] if hp_warning else injury_buttons,
+        lead=plan_buttons,
+        parts=descriptions,
     )

@@ -25,15 +25,15 @@ from bot.games.dnd5e.state import Character5e, Turn5e
 
 
 def _in_full(sheet: Sheet) -> int:
-    """Return their HP as it would be with no maximum."""
+    """Return a sheet's HP as it would be with no maximum."""
     return sheet.hp + (sheet.over_max or 0)
 
 
 def _with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) -> Sheet:
-    """Return a sheet that has come from `old`, as it would be had it come from `new`.
+    """Return `sheet`, which grew out of `old`, as it would be had it grown out of `new`.
 
-    Numbers move by the difference, and HP is capped once. Anything else changes only if it has not
-    changed since.
+    Numbers move by the difference, and HP is capped once. Any other field takes its `new` value
+    only if it still has its `old` one.
     """
 
     def moved(now: int, was: int, should_be: int, most: int = MAX_AMOUNT) -> int:
@@ -62,7 +62,7 @@ def _with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) ->
 
 
 def _soaked_again(now: Sheet, old: Sheet, new: Sheet, damage: int) -> tuple[int, int]:
-    """B1: return their temporary HP had they slept as `new`, and the HP that this would save."""
+    """B1: return the temporary HP left had the sleep given `new`, and the HP that this saves."""
     if now.temp > old.temp:  # they have had more since, which do not add up
         return max(now.temp, new.temp), 0
     if new.temp == old.temp:
@@ -78,6 +78,7 @@ def _as_edited(sheet: Sheet, now: Sheet, house: HouseRules) -> Sheet:
 
 
 def beginning(rest: OpenRest, character: Character5e) -> Beginning[Sheet] | None:
+    """Return how a member began the rest, unless a fall since has ruled out a correction."""
     member, now = rest.members[character.id], character.sheet
     if member.progress.sleep is None:
         return None
@@ -99,6 +100,7 @@ class _Corrected(Struct, frozen=True):
 def _work_out(
     rest: OpenRest, character: Character5e, correction: Correction[Sheet], dice: Dice
 ) -> _Corrected:
+    """Replay a member's sleep from the old and the corrected start, and apply the difference."""
     member, now, house = rest.members[character.id], character.sheet, rest.house
     progress, asked = member.progress, rest.asked_for(character)
     assert progress.sleep
@@ -176,7 +178,7 @@ def correct(
 
 
 def note_falls(turn: Turn5e) -> None:
-    """Allow no more correction for a member who has fallen or died: their damage no longer adds."""
+    """Rule out corrections for each member who has fallen or died, since damage was cut off."""
     for character in turn.members():
         was, now = turn.start.characters.get(character.id, character).sheet, character.sheet
         fell = (now.down and not was.down) or now.relentless_used > was.relentless_used
@@ -186,7 +188,7 @@ def note_falls(turn: Turn5e) -> None:
 
 
 def close_sums(turn: Turn5e) -> None:
-    """Take the count of HP over the maximum off each member's sheet, as their rest ends."""
+    """Move the count of HP over the maximum off each member's sheet, as the rest ends."""
     note_falls(turn)
     for character in turn.members():
         progress, over_max = turn.rest.members[character.id].progress, character.sheet.over_max

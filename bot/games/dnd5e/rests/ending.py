@@ -1,4 +1,4 @@
-"""The end of a rest: standing orders and Finish, and an early end for someone who falls."""
+"""The end of a fifth-edition rest: Finish, and the early end for a member who falls."""
 
 from msgspec.structs import replace
 
@@ -30,6 +30,7 @@ def _play_agreed_parts(turn: Turn5e) -> None:
 
 
 def _note_what_is_left(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
+    """Add to a member's story any wasted kit, or why Hit Dice went unspent."""
     patient = rest.patient(character)
     if wastes_kit(patient):
         turn.note("Kit wasted", character)
@@ -55,6 +56,7 @@ def _return_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
 
 
 def finish(turn: Turn5e) -> list[str]:
+    """Play what is agreed, return Hit Dice, and run house rules. Return lines on the supplies."""
     _play_agreed_parts(turn)
     for character in turn.members():
         late = Spending(turn, character)  # for a bonus set after their dice
@@ -75,7 +77,7 @@ def finish(turn: Turn5e) -> list[str]:
 
 
 def reminder(rest: OpenRest) -> str:
-    """Return the summary's foot. R19: spells and features recharge as they always do."""
+    """Return the summary's footer. R19: spells and features recharge as they always do."""
     patients = [rest.patient(rest.campaign.characters[id]) for id in rest.members]
     hurt = [p for p in patients if p.can_gain and p.usable_dice and not p.nearly_full]
     notes = [roll_text.SHORT_REST_DICE] if any(p.needs_maximum for p in hurt) else []

@@ -24,7 +24,7 @@ _OFFER = (
 
 
 def with_offer(turn: Turn5e, card: Card) -> Card:
-    """Return the card with an offer of the setting, the first time that a message is saved."""
+    """Return the card with a suggestion to set `fights` to avrae, once in a campaign."""
     if turn.campaign.fights_offered or FIGHTS.name in turn.campaign.settings:
         return card
     turn.change(fights_offered=True)
@@ -33,6 +33,7 @@ def with_offer(turn: Turn5e, card: Card) -> Card:
 
 
 def mark(turn: Turn5e, characters: Iterable[Character5e], updated: bool) -> None:
+    """Record whether these characters' HP is up to date. Marking it stale resets their falls."""
     for character in map(turn.now, characters):
         falls = character.falls if updated else 0
         if (
@@ -47,7 +48,7 @@ def note_out_of_date(turn: Turn5e, character: Character5e) -> None:
 
 
 def _is_tracked(campaign: Campaign5e, character: Character5e) -> bool:
-    """Return whether there is reason to think that their HP has changed elsewhere."""
+    """Return whether there is reason to think that a character's HP changes in another bot."""
     return character.hp_shown_wrong or fights_elsewhere(campaign.settings)
 
 
@@ -62,16 +63,16 @@ def follow_up(turn: Turn5e) -> None:
 
 
 def fills_hp(rest: OpenRest, character: Character5e) -> bool:
-    """Return whether the rest brings them to full HP by itself."""
+    """Return whether the rest by itself brings a character to full HP."""
     member = rest.members.get(character.id)
     restores = member.progress.restores if member else not rest.bar(character)
     return restores and rest.kind_of(character).hp.constant == MAX_AMOUNT
 
 
 def out_of_date(rest: OpenRest, characters: Iterable[Character5e]) -> list[str]:
-    """Return the rest card's line on those of them whose HP may be from before a fight.
+    """Return a line naming those characters whose HP may be from before a fight.
 
-    A rest that fills HP makes that moot, unless a message has shown other HP or a fall has a cost.
+    A rest that fills HP needs none, unless Avrae has shown other HP or a fall has a cost.
     """
     names = [
         c.name
@@ -92,7 +93,7 @@ _RESTS = {"short": ["g sr"], "long": ["g lr"], "nothing": []}
 def commands_after(
     rest: Literal["short", "long", "nothing"], hp: int, temporary_hp: int, prefix: str
 ) -> str:
-    """Return one message that rests the player's active character, and then sets their HP.
+    """Return the Avrae commands that rest the player's active character, and then set its HP.
 
     The rest comes first, since Avrae's long rest fills HP and clears temporary HP.
     """
@@ -103,7 +104,7 @@ def commands_after(
 
 
 class PasteBack(Action, frozen=True):
-    """With `sure`, give the lines even if they rested on HP that may have been out of date."""
+    """Lines for Avrae. `sure` gives them even if HP may have been out of date for the rest."""
 
     lasts = "campaign"
     uses_up = "nothing"
@@ -113,7 +114,7 @@ class PasteBack(Action, frozen=True):
 
 
 def remember_rest(rest: OpenRest, turn: Turn5e) -> None:
-    """Note what the rest that is ending has recharged for each member, since it is not kept."""
+    """Record on each member what the ending rest recharged, for Lines for Avrae."""
     if FIGHTS.value_in(turn.campaign.settings) != "avrae":
         return
     for character in turn.members():
@@ -134,6 +135,7 @@ def paste_back_buttons(campaign: Campaign5e, rest: int) -> list[Button]:
 
 
 def paste_back(turn: Turn5e, action: PasteBack) -> Card:
+    """Return a private card with the commands that give Avrae the result of a rest."""
     rested = _who_rested(turn.campaign, action.rest)
     if action.who is None:
         character = choose.one_of(turn, rested, lambda id: replace(action, who=id))

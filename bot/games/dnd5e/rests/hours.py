@@ -1,4 +1,4 @@
-"""The hours themselves: for those who sleep through them, and those who do not."""
+"""Passing a rest's hours, with its meals, for the characters who rest and those who do not."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -40,6 +40,7 @@ def require_nobody_dying(turn: Turn5e) -> None:
 
 
 def _parts(passed: Passed) -> list[str]:
+    """Return story parts for waking, spells ending and injuries healing as time passed."""
     parts = []
     if passed.woke:
         parts.append("Wakes +1" if "B5" in passed.rules else "Wakes")
@@ -59,7 +60,7 @@ def healed(injuries: Sequence[str]) -> list[str]:
 
 
 def healed_since(before: Sheet, after: Sheet) -> list[str]:
-    """Return the words for the injuries that have gone."""
+    """Return story parts for the injuries that `before` has and `after` does not."""
     had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
     return healed(list((had - has).elements()))
 
@@ -71,7 +72,7 @@ def dice_back(dice: int) -> str:
 def awake(
     campaign: Campaign5e, character: Character5e, minutes: int, awake_for: int, scene: Scene
 ) -> Life[Lived]:
-    """Return the time of someone who is not resting. Those passed by neither tire nor eat."""
+    """Return the hours of a character who is not resting. One away neither tires nor eats."""
     sheet, passed_by = character.sheet, campaign.is_passed_by(character)
     if passed_by or sheet.dead:
         sheet, awake_for = days.standing_still(sheet, minutes, scene.house), 0
@@ -79,7 +80,7 @@ def awake(
 
 
 def pass_by(turn: Turn5e, character: Character5e, minutes: int) -> list[str]:
-    """Let time pass for one of the benched, and return what it did as parts of a story."""
+    """Pass time for a character who is away, and return its effects as story parts."""
     scene = consequences.scene_for(turn.house, turn, character)
     life = awake(turn.campaign, character, minutes, 0, scene)
     return record(turn, character, days.together({character.id: life}, turn.house)[character.id])
@@ -101,7 +102,7 @@ def who_goes_without(
 
 
 def at_table(campaign: Campaign5e) -> list[Character5e]:
-    """Return those who share the party's meals, the dead among them."""
+    """Return the characters who share the party's supplies, including the dead."""
     return [c for c in campaign.characters.values() if not campaign.is_passed_by(c)]
 
 
@@ -110,7 +111,7 @@ def provisions(campaign: Campaign5e, house: HouseRules) -> list[str]:
 
 
 def after_restocking(campaign: Campaign5e, house: HouseRules) -> list[str]:
-    """Return what the party has now, and when the hungry will get any of it."""
+    """Return lines on the party's supplies, and on when any hunger will end."""
     lines = provisions(campaign, house)
     if hungry := [c.name for c in campaign.living if c.sheet.without]:
         when = "Hunger ends at the next dawn on which they eat, or in a haven"
@@ -119,7 +120,7 @@ def after_restocking(campaign: Campaign5e, house: HouseRules) -> list[str]:
 
 
 def provisions_in(rest: OpenRest) -> list[str]:
-    """Return what the rest can draw on, which is not the packs of those whom it passes by."""
+    """Return lines on the supplies of the characters whom the rest concerns."""
     packs = at_table(rest.campaign)
     whose = " (those in this rest)" if len(packs) < len(rest.campaign.present) else ""
     return [line + whose for line in supply_text.totals([c.sheet for c in packs], rest.house)]
@@ -142,7 +143,7 @@ def has_paid(lived: Lived) -> bool:
 
 
 def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
-    """Store and log what time has done to them, and return it as parts of a story."""
+    """Store and log what time has done to a character, and return it as story parts."""
     passed = lived.passed
     by_rules = sum(fired.after.hp - fired.before.hp for fired in lived.fired)
     gain = passed.sheet.hp - turn.now(character).sheet.hp
@@ -166,7 +167,7 @@ def _routine_parts(kind: RestKind, rested: Recovered) -> list[str]:
 def sleep_story(
     rest: OpenRest, character: Character5e, before: Sheet, slept: Slept, bar: Bar | None
 ) -> list[str]:
-    """Return what approving a rest did for someone, meals apart, as parts of their story."""
+    """Return story parts for what a rest's approval did for a character, apart from meals."""
     house, kind = rest.house, rest.kind_of(character)
     parts, rested = _parts(slept.lived.passed), slept.recovered
     if before.drained and not rested.sheet.drained:
@@ -190,7 +191,7 @@ def sleep_story(
 
 
 def lives_in(rest: OpenRest, restored: Collection[int], dice: Callable[[int], Dice]) -> Lives:
-    """Return everyone's time in a rest that begins now. `dice` gives a character's own."""
+    """Return each character's hours in a rest that begins now, rolled with `dice` by id."""
     lives, sleepers = {}, {c.id for c in rest.sleepers}
     for c in sorted(rest.campaign.characters.values(), key=lambda c: c.id in sleepers):
         scene = Scene(rest.house, dice(c.id), rest.asked.now)
@@ -225,7 +226,7 @@ def _wake(
     lived: Lived,
     bar: Bar | None,
 ) -> None:
-    """Put someone in the rest. `bar` says why it restores nothing for them, if it does not."""
+    """Give a character the rest's benefits, unless there is a `bar`, and make it a member."""
     before, dice = character.sheet, KeptDice(turn.dice(character), purpose)
     scene = Scene(rest.house, dice, rest.asked.now)
     slept = recovery.wake(lived, before, rest.kind_of(character), bar is None, scene)

@@ -1,4 +1,4 @@
-"""The open rest as the rules see it: who is in it, how each stands, and their orders."""
+"""`OpenRest`, a read-only view of fifth edition's open rest, and the standing orders for rests."""
 
 from functools import cached_property
 from typing import Self, cast
@@ -23,9 +23,9 @@ def gm_bonus(rest: Rest5e) -> tuple[Bonus, ...]:
 
 
 def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
-    """Return the rules and the place that it was approved under, with the GM's DC for it.
+    """Return the rules and the place that a rest was approved under, with the GM's DC for it.
 
-    The bounds of a sheet follow the campaign, since it has only one of each.
+    Limits on a sheet's values follow the campaign's current rules, since there is only one sheet.
     """
     if rest.approved_under is not None:
         then = house_rules(
@@ -45,7 +45,7 @@ def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
 
 
 def is_resting(campaign: Campaign5e, character: Character5e) -> bool:
-    """Return whether kits and checks mean treatment for them, and not first aid."""
+    """Return whether a kit or check on this character is a rest's treatment, and not first aid."""
     if character.away or character.id not in campaign.resting or character.sheet.dying:
         return False
     if character.sheet.hp and character.sheet.down:  # knocked out during it
@@ -54,7 +54,7 @@ def is_resting(campaign: Campaign5e, character: Character5e) -> bool:
 
 
 class OpenRest:
-    """One moment of a rest, requested or approved. After a change, make another."""
+    """One state of a rest, requested or approved. After any change, make a new one."""
 
     def __init__(self, house: HouseRules, campaign: Campaign5e) -> None:
         assert campaign.rest
@@ -89,19 +89,19 @@ class OpenRest:
         return rest_length.length(self.asked, alike, self.house)
 
     def bar(self, character: Character5e) -> Bar | None:
-        """Return why a requested rest would restore nothing for them, if it would not."""
+        """Return the reason, if any, why a requested rest would restore nothing for a character."""
         return limits.barred(character.sheet, self.asked_for(character), self.length, self.house)
 
     @cached_property
     def sleepers(self) -> list[Character5e]:
-        """Return those who are here and in it, or who would be if it were approved."""
+        """Return the living characters in the rest, or who would be once it is approved."""
         if self.rest.approved:
             return [c for c in self.campaign.living if c.id in self.members]
         return [c for c in self.campaign.in_camp if c.id not in self.rest.left_out]
 
     @property
     def able(self) -> list[Character5e]:
-        """Return everyone who could treat, and is in the rest."""
+        """Return the characters in the rest who can use a kit or make a check."""
         healers = (c for c in self.sleepers if not c.is_companion)
         return [c for c in healers if c.sheet.status(self.house).can_give_aid]
 
@@ -146,7 +146,7 @@ class OpenRest:
 
     @cached_property
     def untreated(self) -> list[Character5e]:
-        """Return those who are waiting for treatment. Nobody waits for it over a single HP."""
+        """Return the members who can still be treated, unless they are only 1 HP short."""
         return [
             character
             for character, patient in self.unfinished

@@ -1,4 +1,4 @@
-"""The plan as people see it: each character's part, whose turn it is, its buttons, and Suggest."""
+"""The plan in words and buttons: each character's part, whose turn it is, and Suggest."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -34,7 +34,7 @@ def dice_in_words(step: Step) -> str:
 
 
 def as_shown(rest: PlannedRest) -> PlayPart:
-    """Return the action of Accept, with the dice and kits that the plan takes from each member."""
+    """Return Accept's action, which records the dice and kits that the plan shows for each."""
 
     def letters(counts: dict[int, int]) -> str:
         last = len(ascii_lowercase) - 1
@@ -45,7 +45,7 @@ def as_shown(rest: PlannedRest) -> PlayPart:
 
 
 def buttons(rest: PlannedRest) -> list[Button]:
-    """Return the button that plays the presser's part, and the one that keeps their kits."""
+    """Return the button that plays the presser's part, and Without kits where that would heal."""
     if not rest.plan:
         return []
     action = as_shown(rest)
@@ -90,7 +90,7 @@ def _tick(rest: PlannedRest, patient: Character5e) -> str:
 
 
 def in_words(rest: PlannedRest, first: MedicsTurn | None) -> dict[int, str]:
-    """Return each patient's part. A lone medic has been named by the card's first line."""
+    """Return each patient's part by id, without naming a medic whom the card's first line names."""
     medic = rest.campaign.characters[first.medics[0]] if first and first.to else None
     found = {c.id: "a kit, if one is left" + _tick(rest, c) for c in rest.short_of_kits}
     for step in rest.plan:
@@ -100,6 +100,7 @@ def in_words(rest: PlannedRest, first: MedicsTurn | None) -> dict[int, str]:
 
 
 def _what_it_does(plan: Sequence[Step], medic: int) -> str:
+    """Return the checks and kits that a medic's Accept would give, in words."""
     checked = [s.patient for s in plan if s.checker and s.checker.id == medic]
     names = ["yourself" if c.id == medic else c.name for c in checked]
     deeds = []
@@ -128,6 +129,7 @@ def whose_turn(rest: PlannedRest) -> MedicsTurn | None:
 
 
 def _working(rest: PlannedRest, step: Step) -> Line:
+    """Return Suggest's line for one step: its kit, its check and DC, and the average result."""
     care = []
     if step.giver:
         care.append(": own kit" if step.giver == step.patient else f": kit from {step.giver.name}")
@@ -147,6 +149,7 @@ def _working(rest: PlannedRest, step: Step) -> Line:
 
 
 def _totals(plan: Sequence[Step]) -> list[Line]:
+    """Return Suggest's lines on what the whole plan heals and costs."""
     hp = sum((step.prospect.hp for step in plan), Fraction(0))
     dice = sum((step.prospect.dice for step in plan), Fraction(0))
     kits = kits_used(plan).total()

@@ -1,15 +1,12 @@
-"""The best plan for a rest, and whose press each step of it needs. No plan is ever stored."""
+"""The best plan for a rest, and who must accept each step. It is worked out, never stored."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cached_property
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine import budget
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import (
     OpenRest,
@@ -24,9 +21,9 @@ from bot.games.dnd5e.state import Character5e
 
 
 class Step(Struct, frozen=True):
-    """One patient's part of a plan: whose kit, whose check, and what comes of them on average.
+    """One patient's part of a plan: who gives a kit, who makes a check, and the average result.
 
-    `without_kit` is what the patient would get if the giver kept it.
+    `without_kit` is the result if the giver keeps the kit.
     """
 
     patient: Character5e
@@ -36,38 +33,14 @@ class Step(Struct, frozen=True):
     without_kit: Prospect
 
 
-def _case_key(case: Case, checkers: Sequence[Character5e], kit: bool) -> Hashable:
-    """Return all that a patient's best care depends on. Few presses change it for anyone else."""
-    patient, own = case.patient, case.character.id
-    facts = patient.sheet, patient.progress, patient.kind.key, patient.bonuses
-    checks = tuple((c.id, c.id == own, case.check_by(c, kit)) for c in checkers)
-    return id(patient.house), msgspec.json.encode(facts), checks
-
-
-@dataclass(frozen=True)
-class _Choice:
-    """A patient and who could check them. Two with the same key have the same best care."""
-
-    key: Hashable
-    case: Case = field(compare=False)
-    checkers: Sequence[Character5e] = field(compare=False)
-
-
-@budget.remembered(1024)
-def _weigh(choice: _Choice, kit: bool) -> tuple[int, Prospect]:
-    """Return the best checker's id or 0, and the prospect."""
-    alone = choice.case.prospect(kit, None, THRIFTY)
-    if checker := choice.case.best_checker(kit, choice.checkers):
-        checked = choice.case.prospect(kit, checker, THRIFTY)
-        if checked.beats(alone):
-            return checker.id, checked
-    return 0, alone
-
-
-def _best_care(case: Case, kit: bool) -> tuple[Character5e | None, Prospect]:
-    checkers = case.healers if treatment.treatable(case.patient) else []
-    best, prospect = _weigh(_Choice(_case_key(case, checkers, kit), case, checkers), kit)
-    return next((c for c in checkers if c.id == best), None), prospect
+def _best_check(case: Case, kit: bool) -> tuple[Character5e | None, Prospect]:
+    """Return who should make a patient's check, if one would help, and the resulting prospect."""
+    unchecked = case.prospect(kit, None, THRIFTY)
+    if checker := case.best_checker(kit):
+        checked = case.prospect(kit, checker, THRIFTY)
+        if checked.beats(unchecked):
+            return checker, checked
+    return None, unchecked
 
 
 def _share_kits(
@@ -106,11 +79,11 @@ def _plan(
     steps, with_kit = {}, []
     for character in patients:
         case = Case(rest, character)
-        checker, free = _best_care(case, kit=False)
+        checker, free = _best_check(case, kit=False)
         steps[character.id] = Step(character, None, checker, free, free)
         wants_kit = case.kit_open and not rest.members[character.id].no_kits
         if wants_kit and any(giver in case.healers for giver in givers):
-            checker, better = _best_care(case, kit=True)
+            checker, better = _best_check(case, kit=True)
             wakes = case.patient.sheet.stable and better.hp and not free.hp
             if wakes or better.adds_to(free) > ALMOST_NOTHING:
                 with_kit.append(Step(character, None, checker, better, free))
@@ -125,11 +98,11 @@ def kits_used(plan: Sequence[Step]) -> Counter[int]:
 
 
 class PlannedRest(OpenRest):
-    """An approved rest, with its plan as things stand."""
+    """An approved rest, with the best plan for its current state."""
 
     @property
     def givers(self) -> list[Character5e]:
-        """Return those whose kits a plan may count on."""
+        """Return the members whose kits a plan may use."""
         return [c for c in self.kit_holders if not (self.is_done(c) or self.members[c.id].no_kits)]
 
     @cached_property
@@ -142,14 +115,14 @@ class PlannedRest(OpenRest):
 
     @property
     def short_of_kits(self) -> list[Character5e]:
-        """Return those who cannot heal without a kit, when the plan gives every kit to others."""
+        """Return the members who need a kit to heal, when the plan gives every kit to others."""
         if not kits_used(self.plan):
             return []
         needy = (c for c in self.untreated if treatment.needs_kit_first(self.patient(c)))
         return [c for c in needy if not self.step_for(c) and _plan(self, [c], self.givers)]
 
     def is_left_to_finish(self, character: Character5e) -> bool:
-        """Return whether Finish plays their part: they have accepted, or have orders to heal."""
+        """Return whether Finish plays a member's part: it is accepted, or orders say to heal."""
         agreed = self.has_accepted(character) or has_orders_to_heal(character)
         return agreed and not self.is_done(character)
 
@@ -161,11 +134,11 @@ class PlannedRest(OpenRest):
         return {step.patient.id: step for step in _plan(self, patients, givers)}
 
     def awaited_giver(self, step: Step) -> Character5e | None:
-        """Return the giver of a step's kit, if it needs their press."""
+        """Return the giver of a step's kit, unless standing orders give it without a press."""
         return None if step.giver and has_orders_to_treat(step.giver) else step.giver
 
     def awaited_checker(self, step: Step) -> Character5e | None:
-        """Return the maker of a step's check, if it needs their press."""
+        """Return the maker of a step's check, if that character must still press Accept."""
         if (checker := step.checker) is None or checker == step.patient:
             return None
         agreed = self.has_accepted(checker) or self.is_done(checker) or has_orders_to_treat(checker)

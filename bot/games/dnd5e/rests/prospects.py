@@ -1,5 +1,8 @@
-"""What spending Hit Dice will give. Twenty dice are too many to try every roll, so this follows
-the spread of missing HP one die at a time."""
+"""The odds of healing with Hit Dice.
+
+Twenty dice have too many rolls to try each, so this follows the distribution of missing HP, one
+die at a time.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -42,7 +45,7 @@ def die_worth(size: int, way: Way, healing: Healing, missing: int) -> Fraction:
 
 
 class Habit(Struct, frozen=True):
-    """Largest first, until full or 1 HP short.
+    """How a player spends Hit Dice: largest first, until full or 1 HP short.
 
     `sure`: take half whenever halves are certain to get there and a roll would risk that.
     `thrifty`: also stop when a die would add almost nothing.
@@ -93,8 +96,10 @@ Spread = dict[int, int]  # whole-number weights, by HP still missing
 
 
 class Prospect(Struct, frozen=True, dict=True):
-    """`hp` is the average gain, `spent` the chance of each number of dice, and `short_by` that of
-    each number of HP still missing."""
+    """The odds of one way to heal: the average `hp` gained, and the chance of ending `full`.
+
+    `spent` has the chance of each number of dice, and `short_by` of each number of HP missing.
+    """
 
     hp: Fraction
     full: Fraction
@@ -137,6 +142,7 @@ class Treatment(Struct, frozen=True):
 
 
 def certain(healed: int, missing: int) -> Prospect:
+    """Return the prospect of a fixed amount of healing, with no dice."""
     gain = min(healed, missing)
     return Prospect(
         Fraction(gain), Fraction(gain == missing), {0: Fraction(1)}, {missing - gain: 1.0}
@@ -159,7 +165,7 @@ def mixed(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect:
 
 
 class _Course(Struct, frozen=True):
-    """All that decides how a run of dice goes."""
+    """Everything that decides the odds of a patient's Hit Dice, as a key for the cache."""
 
     missing: int
     sizes: tuple[int, ...]
@@ -172,7 +178,7 @@ class _Course(Struct, frozen=True):
 
 
 def _one_die(course: _Course, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
-    """Return who stops before this die, who must stop after it, and who may go on."""
+    """Split a spread at the next die: those that stop before it, must stop after it, and go on."""
     ways = course.later_ways if spent else course.first_ways
     policy = Policy(course.sizes[spent:], ways, course.healing, course.habit)
     results = {way: faces(course.sizes[spent], way, course.healing) for way in ways}
@@ -199,9 +205,8 @@ def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
     return after
 
 
-@budget.remembered(64)
 def _bonus_ways(bonus: Bonus) -> tuple[dict[int, int], int]:
-    """Return how many rolls give each amount, and how many there are."""
+    """Return how many rolls of a bonus give each amount, and how many rolls there are."""
     every = bonus.sides**bonus.count
     chances = outcomes(lambda dice: bonus.roll(dice)[0])
     return {healed: int(chance * every) for healed, chance in chances.items()}, every
@@ -213,6 +218,7 @@ def _total(spread: Spread) -> int:
 
 @budget.remembered(256)  # a passed check and a kit, say, lead to the same run
 def _run(course: _Course) -> Prospect:
+    """Return the prospect of spending the dice, one after another."""
     going, scale = {course.missing: 1}, 1
     ends: list[tuple[int, Spread, int]] = []  # dice spent, where that leaves them, out of how many
     left_behind, by_number = Fraction(0), []
@@ -248,7 +254,7 @@ def _run(course: _Course) -> Prospect:
 
 
 def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = None) -> Prospect:
-    """Return what spending dice gives a patient, as they have been treated so far."""
+    """Return the prospect of a patient's Hit Dice, with the treatment given so far."""
     budget.spend(100)
     ways = tuple(way for way in patient.offer.ways if only in (None, way))
     if not ways:

@@ -1,4 +1,4 @@
-"""A rest's request: its warnings, the GM's changes to it, and its approval."""
+"""A requested fifth-edition rest: its card's warnings, the GM's changes, and its approval."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -57,6 +57,7 @@ def _ask_who(rest: OpenRest, kind: RestKind) -> NoReturn:
 
 
 def rest_differently(turn: Turn5e, action: RestDifferently) -> PlacedCard:
+    """Change the kind of rest for the party or some characters, asking which and for whom."""
     turn.require_gm("change the kind of rest")
     if turn.rest.approved:
         raise Refusal("That rest has already been approved. /undo takes the approval back.")
@@ -125,6 +126,7 @@ def _read(answers: Sequence[str]) -> Terms:
 
 
 def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
+    """Ask the GM for a DC and a bonus that apply to this rest only."""
     turn.require_gm("set a rest's DC or bonus")
     rest, opened = turn.rest, OpenRest.of(turn)
     own = [bonus for bonus in opened.bonuses(opened.kind) if bonus.source != "bonus"]
@@ -162,7 +164,7 @@ def kind_for(
 
 
 def _too_short_for(rest: OpenRest) -> list[Character5e]:
-    """Return those for whom the hours asked for are too few: a trance's, or other rules'."""
+    """Return the characters who need more hours of rest than were asked for."""
     asked = rest.asked
     if asked.hours is None:
         return []
@@ -192,7 +194,7 @@ def _length_lines(rest: OpenRest) -> list[str]:
 
 
 def _caution(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
-    """Return a warning for someone whom the rest would restore."""
+    """Return any warning about missing kits, or a third rest that would spoil the night's."""
     house, now = rest.house, rest.asked.now
     if (
         kind.needs_kit
@@ -216,7 +218,7 @@ def _caution(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
 
 
 def _out_of_place(rest: OpenRest, character: Character5e) -> str | None:
-    """Return what is wrong if the place or the rules have changed since their rest was chosen."""
+    """Return a warning if a character's kind of rest is not allowed where the party now is."""
     kind = rest.kind_of(character)
     if rest.house.allows(kind.where):
         return None
@@ -224,6 +226,7 @@ def _out_of_place(rest: OpenRest, character: Character5e) -> str | None:
 
 
 def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
+    """Return a warning if being left out of the rest would exhaust a character."""
     tired = sleeplessness.stay_awake(sheet, rest.length, rest.asked.least_length, rest.house).sheet
     if tired.exhaustion <= sheet.exhaustion:
         return None
@@ -285,6 +288,7 @@ def request(rest: OpenRest) -> Request:
 
 
 def begin(turn: Turn5e, in_full: bool) -> None:
+    """Apply a rest's approval: pass its hours for everyone, and move the clock."""
     hours.require_nobody_dying(turn)
     rest = OpenRest(turn.house, replace(turn.campaign, rest=replace(turn.rest, approved=False)))
     if elsewhere := next(filter(None, (_out_of_place(rest, c) for c in rest.sleepers)), None):
@@ -309,6 +313,7 @@ def next_night_buttons(house: HouseRules, campaign: Campaign5e) -> list[Button]:
 
 
 def next_night(turn: Turn5e, action: NextNight) -> PlacedCard:
+    """Ask for the night's rest that this place allows, and approve it unless it has warnings."""
     turn.require_gm("start the next night")
     if not action.applies_to(turn.campaign):
         raise Refusal("The clock has moved since that night. Use the newest summary, or /rest.")

@@ -31,6 +31,7 @@ _VERBS = {Way.HALF: "Half", Way.MAXIMUM: "Spend", Way.AVERAGE: "Spend"}
 
 
 def choices(id: int, patient: Patient) -> list[Row]:
+    """Return the buttons and menus for each way in which a patient can spend Hit Dice."""
     sheet, singles, bulk, menus = patient.sheet, [], [], []
     for way in patient.offer.ways:
         for size in (pool.size for pool in sheet.dice if pool.left):
@@ -58,7 +59,7 @@ def choices(id: int, patient: Patient) -> list[Row]:
 
 
 def report(turn: Turn5e, character: Character5e, parts: Sequence[str]) -> Card:
-    """Return what came of the step, and what they may do next."""
+    """Return a card with a character's result, and any further choices of Hit Dice."""
     rest, character, controls = PlannedRest.of(turn), turn.now(character), []
     lines: list[Line] = [turn.line(character)]
     if parts:
@@ -72,7 +73,7 @@ def report(turn: Turn5e, character: Character5e, parts: Sequence[str]) -> Card:
 
 
 def _spender(turn: Turn5e, who: Who, again: Again) -> tuple[Character5e, Patient]:
-    """Return who spends. Someone who has pressed Done may still change their mind."""
+    """Return the character whose Hit Dice are meant. One who is done may still spend them."""
     turn.require_approved()
     campaign, rest, character = turn.campaign, PlannedRest.of(turn), None
     if who is None:
@@ -103,7 +104,7 @@ def _ask(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
 
 
 def _warn(turn: Turn5e, character: Character5e) -> None:
-    """Ask first, if spending now would throw something away."""
+    """Ask first if spending dice now would forgo a free check, or free half max HP."""
     case = Case(OpenRest.of(turn), character)
     if (treatment.half_hp(case.patient) or 0) >= case.patient.missing:
         lines = [f"Taking half max HP brings {character.name} to full and costs no dice."]
@@ -123,7 +124,7 @@ def _check_first(turn: Turn5e, case: Case) -> list[Button]:
 
 
 def warn_of_lost_care(turn: Turn5e, character: Character5e, cause: str) -> None:
-    """Ask first, if a die that an action takes would end their chance of treatment in this rest."""
+    """Ask first if the Hit Die that an action costs would rule out treatment in this rest."""
     case = Case(OpenRest.of(turn), character)
     if not case.patient.kind.has_checks:
         return
@@ -147,6 +148,7 @@ def _played(turn: Turn5e, character: Character5e, spending: Spending) -> PlacedC
 
 
 def spend(turn: Turn5e, action: Spend) -> PlacedCard:
+    """Spend one Hit Die or a chosen number, or else offer the choices."""
     character, patient = _spender(turn, action.who, Spend)
     way, size = action.way, action.size
     if way is None:
@@ -165,6 +167,7 @@ def spend(turn: Turn5e, action: Spend) -> PlacedCard:
 
 
 def refill(turn: Turn5e, action: Refill) -> PlacedCard:
+    """Spend Hit Dice until the character is full, or one die if another must be earned."""
     character, patient = _spender(turn, action.who, Refill)
     ways = patient.offer.ways
     if not ways or action.way not in (None, *ways) or patient.nearly_full:

@@ -1,4 +1,4 @@
-"""What each member of a rest can do next, whom they wait for, and what Finish would waste."""
+"""Each member's status in a rest: what can be done next, and what Done or Finish would waste."""
 
 from msgspec.structs import replace
 
@@ -17,14 +17,14 @@ from bot.games.dnd5e.text import roll_text
 
 
 def _heals_at_finish(rest: PlannedRest, character: Character5e) -> bool:
-    """Return whether Finish would heal them, because they have accepted or by their orders."""
+    """Return whether Finish would heal a member, who has accepted or has orders to heal."""
     if not rest.is_left_to_finish(character):
         return False
     return treatment.can_heal(rest.patient(character)) or character.id in rest.care_at_finish
 
 
 def is_left_to_orders(rest: PlannedRest, character: Character5e) -> bool:
-    """Return whether their own orders see to their healing, so that their player is not needed."""
+    """Return whether standing orders will heal a member, so that the player is not needed."""
     by_orders = has_orders_to_heal(character) and not rest.has_accepted(character)
     return by_orders and _heals_at_finish(rest, character)
 
@@ -60,7 +60,7 @@ def _what_is_open(rest: PlannedRest, patient: Patient) -> Standing:
 
 
 def next_step(rest: PlannedRest, character: Character5e) -> Standing:
-    """Return what they can do about their own wounds, or why they can do no more."""
+    """Return a member's status as a patient: what can be done next, or why nothing can."""
     found = _what_is_open(rest, rest.patient(character))
     if not (found.awaited and rest.has_accepted(character)):
         return found
@@ -72,7 +72,7 @@ def next_step(rest: PlannedRest, character: Character5e) -> Standing:
 
 
 def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
-    """Return whether their HP may be from before a fight, with no GM there to have seen that."""
+    """Return whether a member's HP may be from before a fight, in a rest that no GM approved."""
     settings = rest.campaign.settings
     if character.hp_updated or not (character.hp_shown_wrong or fights_elsewhere(settings)):
         return False
@@ -88,6 +88,7 @@ def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
 
 
 def standing(rest: PlannedRest, character: Character5e) -> Standing:
+    """Return a member's status as a patient or a healer, or as one who should update HP."""
     own = next_step(rest, character)
     if not own.awaited and _keeps_a_patient_waiting(rest, character):
         return Standing(awaited=True, press=PlayPart)
@@ -100,7 +101,7 @@ def standing(rest: PlannedRest, character: Character5e) -> Standing:
 
 
 def wastes_kit(patient: Patient) -> bool:
-    """Return whether stopping now wastes a kit. Not if it woke them, or earned a free half."""
+    """Return whether stopping now wastes a kit: it has neither woken nor healed the patient."""
     progress = patient.progress
     if progress.woken or treatment.half_hp(patient) is not None:
         return False

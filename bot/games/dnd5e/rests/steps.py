@@ -1,4 +1,4 @@
-"""The steps of a rest that a button, a plan and standing orders all take."""
+"""The things that happen to a patient in a rest: a kit, a check, Hit Dice, and half max HP."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from bot.games.dnd5e.text import roll_text
 
 
 class Spending:
-    """One character's run of dice. `finish` stores it, with its part of the story."""
+    """A series of Hit Dice spent by one character. Nothing is stored until `finish`."""
 
     def __init__(self, turn: Turn5e, character: Character5e, by_orders: bool = False) -> None:
         self._turn, self._character, self._by_orders = turn, character, by_orders
@@ -47,6 +47,7 @@ class Spending:
     def until_full(
         self, habit: Habit = ROLLING, only: Way | None = None, most: int = MAX_DICE
     ) -> None:
+        """Spend dice by the `habit`, in `only` that way if one is given, up to `most` of them."""
         while len(self._dice) < most:
             patient = self._patient
             if not (ways := tuple(way for way in patient.offer.ways if only in (None, way))):
@@ -71,7 +72,7 @@ class Spending:
                 self._bonuses.append((name, working, gain))
 
     def finish(self) -> list[str]:
-        """Store the run, and return the parts that it added to the story."""
+        """Store and log the dice spent, and return the parts that this added to the story."""
         turn, character, dice = self._turn, self._character, self._dice
         if not (dice or self._bonuses):
             return []
@@ -152,6 +153,7 @@ def take_half(turn: Turn5e, character: Character5e, by_orders: bool = False) -> 
 
 
 def heal_up(turn: Turn5e, character: Character5e, habit: Habit, by_orders: bool = False) -> None:
+    """Heal a patient with half max HP or with Hit Dice, whichever is better."""
     if advice.prefers_half_hp(OpenRest.of(turn).patient(character), habit):
         take_half(turn, character, by_orders)
     else:
@@ -161,6 +163,6 @@ def heal_up(turn: Turn5e, character: Character5e, habit: Habit, by_orders: bool 
 
 
 def told(turn: Turn5e) -> list[Line]:
-    """Return how this turn has left each patient, and what it added to their story."""
+    """Return each patient's line, with what this turn has added to the story."""
     patients = {note.about[0] for note in turn.notes}
     return [line for c in turn.members() if c.id in patients for line in turn.story(c)]

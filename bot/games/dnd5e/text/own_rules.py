@@ -29,6 +29,7 @@ from bot.games.dnd5e.house_rules.loading import (
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.house_rules.wording import amount
 from bot.games.dnd5e.rules.effects import SetTo, formulas_in
+from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 from bot.games.dnd5e.text import action_text, books, rest_kinds, rule_text
 from bot.games.dnd5e.text.roll_text import ORDINALS
 
@@ -189,7 +190,8 @@ def without_effect(house: HouseRules) -> list[str]:
         if isinstance(temp, Formula) and (temp.constant or 0) < 0:
             warnings.append(f'{label}: temporary HP cannot be below 0. "= 0" takes them away.')
         if rule.when.partition(":")[0] in ("dawn", "rest", "without"):
-            always_zero = {"damage", "over", *(() if rule.save else ("roll", "margin"))}
+            lacks = ("damage",) if rule.save else ("damage", "d20")
+            always_zero = {name for name, each in FORMULA_NAMES.items() if each.needs in lacks}
             event = rule_text.when(rule.when, house)
             for name in sorted((_names_read_by(rule, house) & always_zero) - house.counters.keys()):
                 warnings.append(f"{label}: “{name}” is always 0 when {event}.")

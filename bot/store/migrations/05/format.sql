@@ -1,1 +1,1 @@
--- Only stored JSON changes, by each ruleset's `json_changes`.
+-- Only stored JSON changes, by `upgrade_database` in upgrade.py.

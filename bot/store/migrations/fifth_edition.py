@@ -1,4 +1,4 @@
-"""Older campaigns: format 3's ready-made rules, and format 4's plans and standing orders."""
+"""Upgrades for fifth edition: format 3's ready-made rules, and format 4's plans and orders."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -10,37 +10,40 @@ from msgspec.structs import replace
 from bot.engine import budget
 from bot.engine.formatting import every
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Changes
 from bot.engine.state import Campaign, FormerRules, RulesFile
 from bot.games.dnd5e.house_rules import checking, copies, loading
 from bot.games.dnd5e.house_rules.layer import Layer, read_whole, written
 from bot.games.dnd5e.house_rules.loading import READY_MADE
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Campaign5e, Rest5e, rules_of
+from bot.store.migrations.old_json import Changes
 
 
-class _Mended(Struct, frozen=True):
-    """ready_made/format-3 has it as it was. A table that uses one of its `words` touches it."""
+class _ChangedRule(Struct, frozen=True):
+    """A ready-made rule that format 4 changed. ready_made/format-3 has its old text.
+
+    A table whose own rules use one of its `words` depends on the old rule, and keeps it.
+    """
 
     words: tuple[str, ...]
     news: str
 
 
-_MENDED = {
-    "rations": _Mended(
+_CHANGED_RULES = {
+    "rations": _ChangedRule(
         ("rations", "rests.long.exhaustion_lifted"),
         "Rations are eaten at each dawn in the wild, and shared. A long rest no longer eats one. "
         "/supplies buys more.",
     ),
-    "safe-havens": _Mended(
+    "safe-havens": _ChangedRule(
         ("camp", "rests.long.asked_by", "like.long", "like.armour"),
         "A camp runs to dawn. A long rest needs a haven, where anyone may ask for one. The party "
         "starts in the wild, and /party where changes that.",
     ),
-    "sleepless-nights": _Mended(
+    "sleepless-nights": _ChangedRule(
         ("hours_since_long",), "Any sleep, even a camp, ends the count of sleepless nights."
     ),
-    "lingering-injuries": _Mended(
+    "lingering-injuries": _ChangedRule(
         ("lingering",), "A new lingering injury can be treated, with /heal method:treat."
     ),
 }
@@ -58,14 +61,14 @@ def _words_in(own: Layer) -> set[str]:
     return found
 
 
-def _as_it_was(preset: str, own: Layer) -> Layer:
-    """Return the rules with the mended ones written out as they were.
+def _with_old_rules_written_out(preset: str, own: Layer) -> Layer:
+    """Return a table's rules, with the old text of each changed ready-made rule copied into them.
 
-    So is a later tick that acts on the same event, which would otherwise come to run first.
+    A later ready-made rule for the same event is copied too, or it would come to run first.
     """
     layers, use = list[Layer](), []
     for name in own.use:
-        if name in _MENDED:
+        if name in _CHANGED_RULES:
             layers += loading.ready_made(f"format-3/{name}", preset)
             continue
         events = {rule["when"] for layer in layers for rule in layer.rules}
@@ -77,55 +80,56 @@ def _as_it_was(preset: str, own: Layer) -> Layer:
     return replace(loading.piled(layers, own), use=tuple(use))
 
 
-class _Rules(Struct, frozen=True):
-    ticked: tuple[str, ...] = ()  # of the mended ones
-    former: str = ""  # the table's own text, with those as they were
+class _OldRules(Struct, frozen=True):
+    ticked: tuple[str, ...] = ()  # those of the changed rules that the table uses
+    former: str = ""  # the table's own file, with their old text copied in
     keeps_former: bool = False
 
 
 @budget.remembered(16)  # it is asked of every state in a history
-def _rules(preset: str, settings: tuple[tuple[str, str], ...], text: str) -> _Rules:
+def _read_old_rules(preset: str, settings: tuple[tuple[str, str], ...], text: str) -> _OldRules:
     budget.spend(len(text))
     try:
         own = replace(read_whole(text), settings=dict(settings))
     except Refusal:
-        return _Rules()  # the check that follows an upgrade reports it
-    ticked = tuple(name for name in own.use if name in _MENDED)
+        return _OldRules()  # the check that follows an upgrade reports it
+    ticked = tuple(name for name in own.use if name in _CHANGED_RULES)
     if not (ticked and READY_MADE.keys() >= set(own.use)):
-        return _Rules()
+        return _OldRules()
     try:
-        former = checking.checked(preset, _as_it_was(preset, own))
+        former = checking.checked(preset, _with_old_rules_written_out(preset, own))
     except Refusal:
-        return _Rules(ticked)  # written out, they would pass the size that a file may have
+        return _OldRules(ticked)  # written out, they would pass the size that a file may have
     words = _words_in(own)
-    touched = any(not words.isdisjoint(_MENDED[name].words) for name in ticked)
-    return _Rules(ticked, written(replace(former, settings={})), touched)
+    touched = any(not words.isdisjoint(_CHANGED_RULES[name].words) for name in ticked)
+    return _OldRules(ticked, written(replace(former, settings={})), touched)
 
 
-def _of(preset: str, rules: Campaign5e | FormerRules) -> _Rules:
-    return _rules(preset, tuple(rules.settings.items()), rules.house_rules)
+def _old_rules_of(preset: str, rules: Campaign5e | FormerRules) -> _OldRules:
+    return _read_old_rules(preset, tuple(rules.settings.items()), rules.house_rules)
 
 
 def _under_former_rules(preset: str, rest: Rest5e | None, campaign: Campaign5e) -> Rest5e | None:
+    """Return the rest, set to be finished under the rules that it was approved under."""
     if rest is None or not (rest.approved or rest.approved_under):
         return rest
     then = rest.approved_under or campaign
-    rules = _of(preset, then)
+    rules = _old_rules_of(preset, then)
     if not rules.former or (rules.keeps_former and then is campaign):
         return rest
     return replace(rest, approved_under=FormerRules(then.settings, rules.former))
 
 
-def _still_carrying(sheet: Sheet) -> Sheet:
+def _with_old_rations(sheet: Sheet) -> Sheet:
     """Return a companion with the rations that they had, since one now starts with none."""
     if sheet.is_companion and "rations" not in dict(sheet.counters):
         return sheet.with_counters({"rations": _FORMER_RATIONS})
     return sheet
 
 
-def from_format_3(preset: str, campaign: Campaign5e) -> Campaign5e:
-    """Return it with its ticks as mended, unless its own rules depend on how they were."""
-    rules = _of(preset, campaign)
+def upgrade_ready_made_rules(preset: str, campaign: Campaign5e) -> Campaign5e:
+    """Return the campaign under today's ready-made rules, unless its own depend on the old ones."""
+    rules = _old_rules_of(preset, campaign)
     campaign = replace(
         campaign,
         rest=_under_former_rules(preset, campaign.rest, campaign),
@@ -136,14 +140,14 @@ def from_format_3(preset: str, campaign: Campaign5e) -> Campaign5e:
     if "rations" not in rules.ticked:
         return campaign
     party = {
-        id: replace(c, sheet=_still_carrying(c.sheet)) for id, c in campaign.characters.items()
+        id: replace(c, sheet=_with_old_rations(c.sheet)) for id, c in campaign.characters.items()
     }
     return replace(campaign, characters=party)
 
 
-def news(preset: str, campaign: Campaign5e) -> list[str]:
-    """Return what its GM is to be told, of a campaign that is still in format 3."""
-    rules = _of(preset, campaign)
+def ready_made_news(preset: str, campaign: Campaign5e) -> list[str]:
+    """Return what to tell the GM of a campaign in format 3 about its ready-made rules."""
+    rules = _old_rules_of(preset, campaign)
     if rules.keeps_former:
         names = every(rules.ticked)
         return [
@@ -153,7 +157,7 @@ def news(preset: str, campaign: Campaign5e) -> list[str]:
         ]
     if not rules.ticked:
         return []
-    lines = [*(_MENDED[name].news for name in rules.ticked), "Every count stands as it was."]
+    lines = [*(_CHANGED_RULES[name].news for name in rules.ticked), "Every count stands as it was."]
     return lines + ["The rest that is under way keeps the old rules."] * campaign.in_rest
 
 
@@ -186,12 +190,12 @@ class _OldCampaign(Struct):
 def _has_checks(preset: str, version: int, old: _OldCampaign) -> bool:
     bare: Campaign5e = Campaign(0, settings=old.settings, house_rules=old.house_rules)
     if version <= 3:
-        bare = from_format_3(preset, bare)
+        bare = upgrade_ready_made_rules(preset, bare)
     fault = checking.stored_fault(preset, tuple(bare.settings.items()), bare.house_rules)
     return not fault and rules_of(preset, bare).has_checks
 
 
-def _order(name: str, has_checks: bool, was: str) -> dict[str, str]:
+def _upgrade_order(name: str, has_checks: bool, was: str) -> dict[str, str]:
     if was == "suggested" and has_checks:  # under other rules, it counted as the default
         return {name: _FOR_SUGGESTED[name]}
     return {} if was in _GONE_ORDERS else {name: was}
@@ -204,7 +208,7 @@ def _removed(names: Iterable[str]) -> Changes:
 def json_changes(preset: str, version: int, state: Raw) -> tuple[Changes, list[str]]:
     old = msgspec.json.decode(state, type=_OldCampaign)
     has_checks = _has_checks(preset, version, old)
-    orders = {name: partial(_order, name, has_checks) for name in _FOR_SUGGESTED}
+    orders = {name: partial(_upgrade_order, name, has_checks) for name in _FOR_SUGGESTED}
     member = {**_removed(_GONE_FROM_MEMBER), "progress": _removed(_GONE_FROM_PROGRESS)}
     changes: Changes = {"characters": {"*": {"orders": orders}}, "rest": {"members": {"*": member}}}
     held = {was for character in old.characters.values() for was in character.orders.values()}

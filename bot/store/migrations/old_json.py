@@ -3,13 +3,19 @@
 Whatever cannot be read is left as it is, for the decoding that follows to report.
 """
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.ruleset import Changes
 from bot.store.history import Edit
+
+# What becomes of the fields of stored JSON, by name, or under "*" for any id: either the changes
+# inside a field, or a function from its value to the fields that take its place.
+Changes = Mapping[str, "Changes | Callable[[Any], Mapping[str, object]]"]
 
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
 _EDITS = msgspec.json.Decoder(list[Edit])
@@ -20,7 +26,7 @@ def _raw(value: object) -> Raw:
     return Raw(msgspec.json.encode(value))
 
 
-def state(old: Raw, changes: Changes) -> Raw:
+def rewrite_state(old: Raw, changes: Changes) -> Raw:
     """Return a campaign, or the part of one that the changes are for, in today's format."""
     try:
         fields = _FIELDS.decode(old)
@@ -33,11 +39,11 @@ def state(old: Raw, changes: Changes) -> Raw:
         if callable(change):
             new |= change(msgspec.json.decode(value))
         else:
-            new[name] = state(value, change) if change else value
+            new[name] = rewrite_state(value, change) if change else value
     return _raw(new)
 
 
-def _edits(edit: Edit, changes: Changes) -> list[Edit]:
+def _rewrite_edit(edit: Edit, changes: Changes) -> list[Edit]:
     """Return what an edit becomes: nothing, if it removes a replaced field or goes inside one."""
     for depth, key in enumerate(edit.at, 1):
         change = changes.get(str(key)) or changes.get("*")
@@ -49,15 +55,15 @@ def _edits(edit: Edit, changes: Changes) -> list[Edit]:
             fields = change(msgspec.json.decode(edit.to)).items()
             return [Edit((*edit.at[:-1], name), _raw(to), edit.place) for name, to in fields]
         changes = change
-    return [replace(edit, to=state(edit.to, changes))]
+    return [replace(edit, to=rewrite_state(edit.to, changes))]
 
 
-def image(old: Raw, changes: Changes, version: int) -> Raw:
+def rewrite_image(old: Raw, changes: Changes, version: int) -> Raw:
     """Return a before-image with today's fields. Format 1's is still a campaign and new ids."""
     try:
         if version == 1:
             campaign, added = _PAIR.decode(old)
-            return _raw((state(campaign, changes), added))
-        return _raw([new for edit in _EDITS.decode(old) for new in _edits(edit, changes)])
+            return _raw((rewrite_state(campaign, changes), added))
+        return _raw([new for edit in _EDITS.decode(old) for new in _rewrite_edit(edit, changes)])
     except msgspec.DecodeError:
         return old

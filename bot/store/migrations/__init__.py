@@ -1,0 +1,1 @@
+"""Upgrades from older formats: a folder of SQL for each, and Python for what SQL cannot do."""
