@@ -1,6 +1,7 @@
 import gc
 import logging
 import shutil
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, is_hypothesis_test, settings
@@ -44,6 +45,12 @@ def pytest_configure():
     gc.set_threshold(100_000)
 
 
+def pytest_ignore_collect(collection_path, config):
+    """The quick loop does not even import the slow folders. None leaves the choice to pytest."""
+    slow = [config.rootpath / name for name in SLOW]
+    return (config.option.markexpr == "not slow" and collection_path in slow) or None
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if item.nodeid.startswith(SLOW) or is_hypothesis_test(item.obj):
@@ -54,25 +61,29 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@pytest.fixture(autouse=True, scope="session")
-def own_data_folder(tmp_path_factory):
+@pytest.fixture(scope="session")
+def patch_session():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
-        yield
+        yield patch
 
 
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
+@pytest.fixture(autouse=True, scope="session")
+def own_data_folder(patch_session, tmp_path_factory):
+    patch_session.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_waiting(patch_session):
     """SimCord waits out any timer due within seconds. `env.advance_time` reaches later ones."""
     wait_after = live.wait_after
-    monkeypatch.setattr(live, "wait_after", lambda n: wait_after(n) if n > 1 else 0)
-    monkeypatch.setattr(Board, "pause", 0)
+    patch_session.setattr(live, "wait_after", lambda n: wait_after(n) if n > 1 else 0)
+    patch_session.setattr(Board, "pause", 0)
 
 
-@pytest.fixture(autouse=True)
-def few_weeks(monkeypatch):
+@pytest.fixture(autouse=True, scope="session")
+def few_weeks(patch_session):
     """Any test may press Try these rules, which would otherwise take seconds."""
-    monkeypatch.setattr(figures, "WEEKS", 3)
+    patch_session.setattr(figures, "WEEKS", 3)
 
 
 @pytest.fixture(scope="session")
@@ -93,11 +104,13 @@ async def real_world(tmp_path, empty_database, caplog):
 
 
 @pytest.fixture
-def world(request):
+def world(request, monkeypatch):
     test = request.node
     is_real = request.config.getoption("--real-bot") or test.get_closest_marker("real_bot")
     if is_real or not test.nodeid.startswith(RULES):
         return request.getfixturevalue("real_world")
+    # Each change of rule plays a month to see if it harms anyone. The forecast's tests read that.
+    monkeypatch.setattr(figures, "quiet_month", partial(figures.quiet_month, length=2))
     return DirectWorld()
 
 

@@ -5,6 +5,7 @@ import logging
 import pytest
 
 from bot.games.dnd5e.rests import steps
+from tests.support.seeds import seeds
 from tests.support.table import BRAN, MIRA, text_of
 
 
@@ -231,7 +232,7 @@ async def party_of_four(world, ruleset):
 NIGHTS = [("xceptional", "night"), ("revisited", "long"), ("revisited", "short")]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@seeds(8, quick=1)
 @pytest.mark.parametrize(("ruleset", "kind"), NIGHTS)
 @pytest.mark.real_bot
 async def test_a_routine_night_takes_two_clicks_each_at_most(world, ruleset, kind, seed):

@@ -24,6 +24,7 @@ from bot.games.xceptional import plans as x_planner
 from bot.games.xceptional.rules import sheet as x
 from bot.games.xceptional.rules.night import due_tests
 from bot.play import moves
+from tests.support.seeds import seeds
 
 
 def resting(kind, sheets, progress, **settings):
@@ -72,7 +73,7 @@ def every_care(party, character):
     return free, {(None, 0), *((giver, worth) for giver, worth in added if worth > 1)}
 
 
-@pytest.mark.parametrize("seed", range(200))
+@seeds(200, quick=20)
 def test_revisited(seed):
     party = revisited_party(seed)
     if seed % 3 == 0:

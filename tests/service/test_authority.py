@@ -126,6 +126,7 @@ async def set_the_scene(t, ruleset, name, options):
         await t.adjust("Bran", exhaustion=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ruleset", KEYS)
 async def test_every_command(world, ruleset):
     world.dice.unload()
@@ -138,7 +139,8 @@ async def test_every_command(world, ruleset):
         if ruleset == "xceptional" and (name in FIFTH_ONLY or "where" in rows[index][1]):
             continue
         # Those who may not go first, and so need no fresh table.
-        for people in (ANYONE - allowed, *({person} for person in allowed)):
+        one, *others = sorted(allowed)
+        for people in ([*(ANYONE - allowed), one], *([person] for person in others)):
             server = await world.new_server()
             await open_config_to_all(server)
             t, spare = await new_table(server, ruleset), await server.table()
@@ -251,6 +253,7 @@ async def test_one_server_never_sees_anothers_data(revisited):
     abroad = await (await revisited.world.new_server()).table("revisited")
     await abroad.refused(abroad.do(abroad.gm, "character sheet", character="Bran"), "Nobody")
     assert await abroad.gm.autocomplete(abroad.channel, "heal", "patient", "") == []
+    assert "Campaign 1" in await revisited.do(revisited.admin, "config show")
     assert "Campaign 1" not in await abroad.do(abroad.admin, "config show")
     await abroad.refused(abroad.do(abroad.admin, "config delete", campaign=1), "no campaign 1")
     await abroad.refused(

@@ -122,7 +122,7 @@ async def test_whoever_was_benched_by_a_slip_has_missed_what_the_party_got(
     revisited, command, options
 ):
     t = revisited
-    await t.do(t.gm, "houserules", name="use", value="rations")
+    await t.house(use="rations")
     await t.do(t.ann, "character away", character="Bran")
     await t.do(t.gm, command, **options)
     await t.refused(t.do(t.ann, "undo"), "the whole party")

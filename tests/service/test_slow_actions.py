@@ -156,6 +156,7 @@ async def test_stopping_drops_work_under_way_and_work_that_waits(world):
     assert not ran
 
 
+@pytest.mark.slow
 async def test_the_trials_before_a_rest_with_no_gm_share_one_budget(world):
     table = await crowded(world, '[rests.long]\nlength = "2d"\n' + rules("dawn", MANY_DICE))
     await table.house(approval="none")

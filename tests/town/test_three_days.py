@@ -12,6 +12,7 @@ def wounded(t, players):
     return [(name, player) for name, player in players.items() if t[name].hp < 44]
 
 
+@pytest.mark.slow
 @pytest.mark.real_bot
 async def test_forty_players_rest_for_three_days_with_no_gm(world):
     world.dice.unload()

@@ -221,6 +221,7 @@ def test_a_rule_that_touches_nothing_shows_no_difference(monkeypatch):
     assert plain == changed and len({week.killed for week in plain}) == 2
 
 
+@pytest.mark.slow
 def test_harder_weeks_kill_more(monkeypatch):
     monkeypatch.setattr(figures, "WEEKS", 30)
     easy, hard, deadly = (

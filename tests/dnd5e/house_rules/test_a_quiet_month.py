@@ -69,6 +69,7 @@ def test_every_pair_of_ticks(preset, where):
         assert check(play(game, Skip(MONTH - 4, where=where)), pair) >= MONTH
 
 
+@pytest.mark.slow
 @everywhere
 def test_larger_mixes_night_by_night(preset, where):
     pick = random.Random(f"{preset} {where}")

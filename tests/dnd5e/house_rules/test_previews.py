@@ -99,6 +99,7 @@ def any_rules(pick):
     return {n: pick.choice(choices) for n, choices in CHOICES.items()}, use
 
 
+@pytest.mark.slow
 @cases("preset", PRESETS)
 def test_any_one_value_that_changes_is_in_the_preview_beside_another_change(preset):
     pick = random.Random(preset)
@@ -112,6 +113,7 @@ def test_any_one_value_that_changes_is_in_the_preview_beside_another_change(pres
         assert any("saves_to_live 3 → 2" in line for line in lines)
 
 
+@pytest.mark.slow
 @cases("preset", PRESETS)
 def test_a_file_and_its_download_do_not_differ(preset):
     pick = random.Random(preset)

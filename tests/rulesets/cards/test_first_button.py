@@ -143,6 +143,7 @@ async def test_an_undo_draws_a_slow_plan_that_is_not_remembered(world):
     assert t.card_text == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ruleset", "hp_in_0_4_0"), [("revisited", 1330), ("5e", 2178)])
 def test_one_press_each_of_the_first_button_does_as_well_as_the_plan(ruleset, hp_in_0_4_0):
     card, plan, presses = rest_plans.compare(ruleset, rests=25)
@@ -150,6 +151,7 @@ def test_one_press_each_of_the_first_button_does_as_well_as_the_plan(ruleset, hp
     assert set(presses) == {1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("orders", [False, True])
 @pytest.mark.parametrize("absent", [1, 3])
 def test_with_players_absent_accept_gains_no_less_than_without_kits(absent, orders):

@@ -18,6 +18,7 @@ from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.games.xceptional.ruleset import Xceptional
 from bot.play import moves
 from tests.rulesets.steps import FAIL, PASS, confirm_finish, details, leave_out, logged, on_card
+from tests.support.seeds import seeds
 from tests.support.table import LoadedDice
 
 CHANGED = "The plan has changed, and nothing is rolled"
@@ -174,7 +175,7 @@ def played(campaign, move):
     return spreads
 
 
-@pytest.mark.parametrize("seed", range(25))
+@seeds(25, quick=3)
 def test_the_odds_of_finish_are_those_of_playing_it_with_every_roll(seed):
     pick = random.Random(seed)
 
@@ -189,7 +190,7 @@ def test_the_odds_of_finish_are_those_of_playing_it_with_every_roll(seed):
     assert odds == played(campaign, confirmed)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@seeds(12, quick=2)
 def test_the_odds_of_the_plan_are_those_of_pressing_accept_with_every_roll(seed):
     pick = random.Random(seed)
 
