@@ -69,7 +69,8 @@ async def test_rolls_of_one_kind_are_numbered(revisited):
     form = await revisited.do(revisited.ann, "damage", character="Bran", amount="1d6+1d6")
     assert list(form.fields) == ["1d6: Damage", "1d6: Damage, roll 2"]
     mistake = await revisited.submit(revisited.ann, form, "2", "99")
-    assert "Damage, roll 2 (1d6): type one face" in mistake and "Damage (1d6)" not in mistake
+    assert "Damage, roll 2 (1d6): type one face" in mistake
+    assert mistake.text.count("type one face") == 1
 
 
 async def test_a_confirmation_is_kept_while_the_dice_are_entered(xceptional):

@@ -33,9 +33,11 @@ async def test_a_deleted_character_comes_back_in_their_place(revisited):
 async def test_buttons_from_an_undone_future_are_stale_and_the_card_works_again(revisited):
     await revisited.adjust("Bran", hp=10)
     await revisited.rest("short")
+    untreated = revisited.card_text
     treated = await revisited.do(revisited.gm, "heal", patient="Bran", healer="Mira", method="kit")
+    assert revisited.card_text != untreated
     await revisited.do(revisited.gm, "undo")
-    assert revisited["Mira"].kits == 10 and "uses a kit" not in revisited.card_text
+    assert revisited["Mira"].kits == 10 and revisited.card_text == untreated
     await revisited.press(revisited.bob, revisited.card, "Treat everyone", [20])
     await revisited.refused(revisited.press(revisited.ann, treated, "One d10"), "/undo")
 

@@ -1,6 +1,7 @@
 """A campaign and its splits: one list of GMs and of blocks, and the limit on campaigns."""
 
 import asyncio
+import re
 
 import pytest
 from msgspec.structs import asdict
@@ -147,7 +148,7 @@ async def test_an_admin_clears_the_rejoined_splits_and_no_other(tavern, crypt):
     t = tavern
     threads = [await split_and_rejoin(t, f"room {n}") for n in range(3)]
     shown = await t.do(t.admin, "config show")
-    assert "3 rejoined splits" in shown and "Campaign 2" in shown and "Campaign 3" not in shown
+    assert "3 rejoined splits" in shown and re.findall(r"Campaign (\d+)", shown.text) == ["1", "2"]
     asked = await t.press(t.admin, shown, "Clear rejoined splits")
     (confirm,) = [c["custom_id"] for c in asked.controls if c["label"] == "Confirm"]
     not_admin = Caller(1, t.gm.id, t.server.guild.id, t.channel.id)

@@ -1,5 +1,7 @@
 """What people see of the bot's messages in SimCord."""
 
+import re
+
 from bot.ui import builder
 from bot.ui.markup import Links, Markdown
 from tests.wire.model import as_read
@@ -58,6 +60,11 @@ class Seen:
     @property
     def message(self):
         return next((m for m in self.messages if m.components), self.messages[-1])
+
+    @property
+    def in_bold(self):
+        """The text that is in bold, as the name is on each character's line."""
+        return re.findall(r"\*\*(.+?)\*\*", self.text)
 
     @property
     def fields(self):

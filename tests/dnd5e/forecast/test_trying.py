@@ -204,7 +204,7 @@ async def test_a_change_is_tried_in_the_place_where_the_party_is_not(world):
     t = await start(world, "5e")
     preview = await upload(t, '[[rules]]\nwhen = "dawn"\nwhere = "haven"\ninjury = "Gout"')
     assert "month in a haven" in preview and "injured by day 1." in preview
-    assert "month in the wild" not in preview
+    assert preview.text.count("quiet month") == 1
 
 
 async def test_rules_that_keep_someone_dying_are_still_taken_and_tried(world):

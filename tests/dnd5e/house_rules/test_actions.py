@@ -137,6 +137,7 @@ async def test_a_gm_gives_it_and_a_save_decides_it(world):
         "hp = -50\notherwise = { temp = 2 }",
     )
     await t.refused(t.do(t.ann, "do", action="march"), "Only a GM")
+    assert "March" in await t.do(t.ann, "rules", topic="actions")
     assert "March" not in (await t.do(t.ann, "character sheet")).buttons
     assert "On through the night." in await t.do(t.gm, "do", [10], action="march", character="Bran")
     assert (t["Bran"].hp, t["Bran"].temp) == (44, 2)
@@ -162,6 +163,8 @@ async def test_one_that_could_kill_asks_before_it_rolls_and_hides_the_saves(worl
     await hurt(t, "Bran", 1)
     seen = await t.press(t.ann, await t.do(t.ann, "do", action="defy"), "Confirm", [9])
     assert t["Bran"].failures == 2 and "2/3" not in seen
+    await t.house(death_saves="open")
+    assert "2/3" in await t.do(t.ann, "character sheet")
 
 
 def spent(t):
@@ -435,7 +438,7 @@ async def test_the_log_names_only_what_was_adjusted(world):
     t = await start(world, "5e")
     await t.adjust("Mira", exhaustion=4)
     log = await t.do(t.gm, "log")
-    assert "adjusts Mira: Exhaustion" in log and "and Exhaustion gives" not in log
+    assert "adjusts Mira: Exhaustion\n" in log
 
 
 async def test_a_file_that_is_confirmed_offers_one_trial(world):

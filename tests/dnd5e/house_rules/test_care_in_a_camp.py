@@ -141,7 +141,8 @@ async def test_starving_is_told_in_the_order_that_it_happens(world):
 async def test_an_injury_and_hunger_are_each_one_plain_change(wild):
     value = "Limp for 3 days, max HP -5"
     seen = await wild.do(wild.gm, "adjust", character="Bran", field="injury", value=value)
-    assert seen.text.count("−5") == 1 and "until healed" not in seen
+    assert seen.text.count("−5") == 1 and "until cured" not in seen
+    assert [injury.ends_in for injury in wild["Bran"].injuries] == [3 * 24 * 60]
     await wild.adjust("party", rations=0)
     await wild.rest("camp")
     await wild.do(wild.gm, "party", where="haven")

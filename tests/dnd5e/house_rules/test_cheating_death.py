@@ -25,6 +25,7 @@ def count(table, name):
         ("dice = -2", "dice_spent", 3, "Hit Dice −2"),
         ("dice = 9", "dice_spent", 0, "Hit Dice +1"),
         ("dice = '=1'", "dice_spent", 4, "Hit Dice −3"),
+        ("hp = 5", "hp", 39, "HP +5"),
         ("hp = '= max_hp / 2'", "hp", 22, "HP −12"),
         ("exhaustion = '=0'", "exhaustion", 0, "Exhaustion −1"),
         ("temp = '=0'", "temp", 0, "Temp −5"),

@@ -163,7 +163,8 @@ async def test_a_list_is_healed_by_one_roll_and_the_unhurt_are_passed_over(adven
     t = adventurers
     await t.do(t.gm, "damage", character="bran", amount=21, half="kes", quarter="odo")
     seen = await t.do(t.bob, "heal", [4], patient="party", amount="1d4+3 mass healing word")
-    assert hit_points(t) == [30, 33, 18, 27] and "**Mira**" not in seen
+    assert hit_points(t) == [30, 33, 18, 27]
+    assert seen.in_bold == ["Bran Stonefist", "Kestrel", "Odo"]
     await t.do(t.gm, "undo")
     assert hit_points(t) == [23, 33, 11, 22]
 

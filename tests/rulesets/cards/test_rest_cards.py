@@ -159,7 +159,7 @@ async def test_the_request_says_until_morning_and_both_cards_show_standing_order
     await revisited.adjust("Bran", hp=14)
     await revisited.order(revisited.ann, "Bran", healing="at Finish")
     request = await revisited.do(revisited.ann, "rest", kind="long")
-    assert "until morning" in request and "22 hours" not in request
+    assert "until morning" in request and "hours" not in request
     assert "Standing orders: Bran" in request
     assert "Standing orders: Bran" in await on_card(revisited, revisited.gm, "Approve")
 

@@ -198,7 +198,7 @@ async def test_skip_is_one_untreated_long_rest_a_day(revisited):
         0,
         "Day 4, 08:00",
     )
-    assert "restores nothing" not in await revisited.do(revisited.ann, "rest", kind="long")
+    assert "restore nothing" not in await revisited.do(revisited.ann, "rest", kind="long")
 
 
 async def test_the_dying_block_approval_and_the_clock_until_settled_or_away(revisited):

@@ -35,7 +35,7 @@ async def test_one_command_tries_every_attempt_on_everyone_who_needs_it(t):
     seen = await t.do(t.bob, "heal", FAIL + PASS + PASS, patient="party")
     assert "25 against Target 6, failed · Mira's Healing 6×6 = 0 against Target 3, passed" in seen
     assert (t["Bran"].scores, t["Bran"].attempts) == ((2, 2, 3), 2)
-    assert (t["Odo"].hits, t["Odo"].attempts) == (0, 1) and "Mira**" not in seen
+    assert (t["Odo"].hits, t["Odo"].attempts) == (0, 1) and seen.in_bold == ["Bran", "Odo"]
     await t.refused(t.do(t.bob, "heal", patient="party"), "None of them", "/rest")
 
 
