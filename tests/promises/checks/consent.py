@@ -77,7 +77,7 @@ def _with_everyone_accepted(step):
 def an_accept_ends_when_something_else_changes_their_hp_or_hit_dice(step):
     if not step.fifth or step.rewinds or step.does("PlayPart", "Treat", "TreatAll"):
         return
-    treated = {event.about[0] for event in step.events if " treats " in event.headline}
+    treated = {e.about[0] for e in step.events if e.about and " treats " in e.headline}
     for was, now in step.pairs():
         member = step.after.resting.get(was.id)
         if member and member.accepted and was.id not in treated:

@@ -83,7 +83,7 @@ def kits_change_only_by_what_was_typed_or_used(step):
     if not is_audited(step, "kits"):
         return
     typed, times = handed_over(step) if step.does("Kits") else (0, Counter())
-    treatments = [e for e in step.events if " treats " in e.headline and e.lines]
+    treatments = [e for e in step.events if e.about and " treats " in e.headline and e.lines]
     used = [e for e in treatments if e.lines[0].split(" · ")[0].endswith(" kit")]
     gone = 0
     for was, now in step.pairs():
