@@ -39,7 +39,7 @@ async def note_steps(monkey, records):
     now = await monkey.record()
     if now.undo_to == records[-1].undo_to:
         return
-    async with monkey.store.session() as db:
+    async with monkey.reading() as db:
         newest = await journal.entry(db, now.id, now.undo_to)
     if newest.previous != records[-1].undo_to:
         asked = history.restore(now.ruleset, now.state, newest.before)
@@ -69,10 +69,18 @@ async def assert_undone_exactly(monkey, states, channel=None):
     return undos
 
 
-async def test_undos_restore_all_but_private_choices_exactly_and_redos_put_it_all_back(monkey):
+async def test_all_can_be_undone_and_redone_and_an_export_comes_back_with_its_history(monkey):
     for reply, expected in reversed(await assert_undone_exactly(monkey, await play(monkey))):
         assert not (await monkey.redo(GM, reply)).card.private
         assert without_choices((await monkey.record()).state) == without_choices(expected)
+    assert_sound(monkey)
+
+    for _ in range(3):
+        await monkey.do(GM, Undo())
+    states = await play(monkey)
+    await monkey.adopt(await monkey.export(), 11)
+    assert (await monkey.record(11)).state == (await monkey.record()).state
+    await assert_undone_exactly(monkey, states, 11)
     assert_sound(monkey)
 
 
@@ -84,7 +92,7 @@ async def test_undo_and_redo_in_the_midst_of_play_keep_to_the_states_that_were(m
         now = await monkey.record()
         if monkey.pick.random() > 0.2 or len(stack) == 1:
             continue
-        async with monkey.store.session() as db:
+        async with monkey.reading() as db:
             newest = await journal.entry(db, now.id, now.undo_to)
         user = monkey.pick.choice([GM, newest.actor or GM])
         reply = await monkey.insist(user, Undo(whole_rest=monkey.pick.random() < 0.2))
@@ -130,17 +138,6 @@ async def test_slips_taken_from_under_later_steps_leave_a_history_that_is_whole(
         if (await monkey.do(GM, Undo(), 11)).refused:
             break
     assert not (await monkey.record(11)).state.characters
-
-
-async def test_an_export_comes_back_whole_with_its_undo_history(monkey):
-    await play(monkey)
-    for _ in range(3):
-        await monkey.do(GM, Undo())
-    states = await play(monkey)
-    await monkey.adopt(await monkey.export(), 11)
-    assert (await monkey.record(11)).state == (await monkey.record()).state
-    await assert_undone_exactly(monkey, states, 11)
-    assert_sound(monkey)
 
 
 async def test_erasure_leaves_no_byte_of_the_user_and_the_others_play_on_and_undo(

@@ -9,6 +9,7 @@ from bot.games.dnd5e.actions import Spend
 from bot.service.config import SetRuleset
 from bot.service.moving import MoveCharacters
 from tests.promises.checks import PROMISES, food, sums
+from tests.support.avrae import tracker
 from tests.support.monkey import GM, PLAYERS, playing
 from tests.support.monkey.cast import NAMES, NEXT_DOOR, SHEETS
 from tests.support.monkey.steps import controls_on
@@ -26,9 +27,9 @@ TABLES = [
 
 
 @asynccontextmanager
-async def game(path, ruleset, seed):
+async def game(path, ruleset, seed, **options):
     """Start a game under random house rules, in which two players have two characters each."""
-    async with playing(path, ruleset, seed, undoing=True, by_post=True) as monkey:
+    async with playing(path, ruleset, seed, undoing=True, by_post=True, **options) as monkey:
         await monkey.do(GM, SetRuleset(NEIGHBOURS[ruleset]), NEXT_DOOR)
         await monkey.mix_settings()
         await monkey.mix_settings(NEXT_DOOR)
@@ -55,7 +56,7 @@ def check(step):
 @pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize("ruleset", NEIGHBOURS)
 async def test_every_promise_is_kept(ruleset, seed, tmp_path):
-    async with game(tmp_path / "respite.db", ruleset, seed) as monkey:
+    async with game(tmp_path / "respite.db", ruleset, seed, full_forecasts=True) as monkey:
         counted = 0
         for _ in range(STEPS):
             check(step := await monkey.step())
@@ -199,6 +200,33 @@ async def rare_steps(path):
         return [one_die, await monkey.submit(opened, answers)]
 
 
+async def counted_falls(path):
+    """Return a fall by each of three more routes, under a rule that counts them."""
+    async with playing(path, "5e", 0) as monkey:
+        file = '[counters]\nfalls = 0\n[[rules]]\nwhen = "falls"\nfalls = 1'
+        await monkey.insist(GM, actions.LoadRules(file))
+        hit = await monkey.type(GM, actions.Damage(NAMES[0], "44"))
+        opened = await monkey.type(GM, actions.UpdateHP())
+        updated = await monkey.submit(opened, [f"{NAMES[1]}: HP 0"])
+        updated = await press(monkey, updated, "No")  # whether another has fallen too
+        pasted = actions.Message(tracker(f"{NAMES[2]} <0/20 HP>"))
+        read = await press(monkey, await monkey.type(GM, actions.ReadMessage(pasted)), "Save")
+        assert all(c.sheet.down for c in read.after.characters.values())
+        return [hit, updated, read]
+
+
+async def unconscious_night(path):
+    """Return the Finish of an Xceptional night in which nobody has tended the one who is down."""
+    async with playing(path, "xceptional", 0) as monkey:
+        await monkey.type(GM, actions.Adjust(NAMES[0], "rage", "0"))
+        await press(monkey, await monkey.type(GM, actions.AskRest()), "Approve")
+        ended = await monkey.type(GM, actions.Finish())
+        if ended.after.rest:
+            ended = await press(monkey, ended, "Confirm")
+        assert ended.ends_the_rest
+        return [ended]
+
+
 async def rare_steps_with_treatment(path):
     """Return two more: Accept on a fresh Suggest, and a move to another ruleset."""
     async with playing(path, "revisited", 0) as monkey:
@@ -237,6 +265,8 @@ async def test_play_puts_every_promise_to_the_test_and_each_can_fail(tmp_path):
     unproven = [(promise, doctor) for promise in PROMISES for doctor in PROMISES[promise]]
     scripted = await rare_steps(tmp_path / "rare.db")
     scripted += await rare_steps_with_treatment(tmp_path / "treatment.db")
+    scripted += await counted_falls(tmp_path / "falls.db")
+    scripted += await unconscious_night(tmp_path / "unconscious.db")
     scripted += await corrections(tmp_path / "corrections.db")
     scripted += await herbal_night(tmp_path / "herbs.db")
     scripted += await unapproved_night(tmp_path / "unapproved.db")
@@ -247,7 +277,7 @@ async def test_play_puts_every_promise_to_the_test_and_each_can_fail(tmp_path):
         check(step)
         unproven = [pair for pair in unproven if not notices(*pair, step)]
     for seed in range(SEEDS, MOST_SEEDS):
-        for ruleset in NEIGHBOURS if unproven else ():
+        for ruleset in (key for key in NEIGHBOURS if unproven):
             async with game(tmp_path / f"{ruleset}-{seed}.db", ruleset, seed) as monkey:
                 for _ in range(STEPS):
                     check(step := await monkey.step())

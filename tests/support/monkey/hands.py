@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from contextlib import nullcontext
 
 from bot.engine.cards import Mention
 from bot.engine.dice.rolls import FairDice
@@ -29,12 +30,27 @@ class WatchedDice(FairDice):
         return faces
 
 
+class Onlooker:
+    """A read-only session on a connection of its own, which needs no trip to another thread."""
+
+    def __init__(self, connection, rulesets):
+        self._connection, self.rulesets = connection, rulesets
+
+    async def run(self, sql, *values):
+        return self._connection.execute(sql, values).fetchall()
+
+
 class Hands:
     def __init__(self, store, ruleset, seed, channel=HOME):
         self.store, self.ruleset, self.channel = store, store.rulesets[ruleset], channel
         self.dice = WatchedDice(seed)
         self.service = Service(store, self.dice)
         self.ids, self.seconds = itertools.count(1), 0
+        self.onlooker = None
+
+    def reading(self):
+        """Return a session in which to look at what is stored."""
+        return nullcontext(self.onlooker) if self.onlooker else self.store.session()
 
     def caller(self, user, channel=None):
         channel = channel or self.channel
@@ -43,7 +59,7 @@ class Hands:
 
     async def record(self, channel=None):
         channel = channel or self.channel
-        async with self.store.session() as db:
+        async with self.reading() as db:
             return (await campaigns.in_channel(db, GUILD, channel, PARENTS.get(channel))).record
 
     async def do(self, user, action, channel=None):

@@ -13,10 +13,12 @@ from bot.engine import actions, budget
 from bot.engine.actions import Undo
 from bot.games.dnd5e.commands.forecast import figures
 from bot.service.config import SetRuleset
+from bot.store.database import connect_directly
 from bot.store.opening import open_store
 from tests.support.monkey import answers, house_rules
 from tests.support.monkey.cast import GM, GM_ONLY, HOME, NAMES, PLAYERS, SHEETS
 from tests.support.monkey.commands import Commands, need
+from tests.support.monkey.hands import Onlooker
 from tests.support.monkey.recorder import Recorder
 from tests.support.monkey.steps import controls_on, kind_of
 
@@ -346,9 +348,11 @@ async def scratch_store(path):
 @asynccontextmanager
 async def playing(path, ruleset, seed, undoing=False, by_post=False, full_forecasts=False):
     """Start a campaign of three players, with a character each."""
-    with nullcontext() if full_forecasts else _brief_forecasts():
-        async with scratch_store(path) as store:
+    async with scratch_store(path) as store:
+        forecasts = nullcontext() if full_forecasts else _brief_forecasts()
+        with forecasts, connect_directly(path) as connection:
             monkey = (MonkeyByPost if by_post else Monkey)(store, ruleset, seed, undoing=undoing)
+            monkey.onlooker = Onlooker(connection, store.rulesets)
             await monkey.do(GM, SetRuleset(ruleset))
             for user, name, sheet in zip(PLAYERS, NAMES, SHEETS[ruleset], strict=False):
                 await monkey.create(user, name, sheet)

@@ -56,7 +56,7 @@ class Recorder(Hands):
         return await self._take(Step(GM, self.channel, Move(Finish()), by_bot=True), finish)
 
     async def _stored(self):
-        async with self.store.session() as db:
+        async with self.reading() as db:
             return {record.id: record for record in await campaigns.in_guild(db, GUILD)}
 
     async def _take(self, step, act):
@@ -92,7 +92,7 @@ class Recorder(Hands):
     async def _events(self, step):
         events, id = [], step.campaign
         for seq in range(step.were[id].revision, step.are[id].revision):
-            async with self.store.session() as db:
+            async with self.reading() as db:
                 events += (await journal.entry(db, id, seq + 1)).events
         return tuple(events)
 
