@@ -73,7 +73,7 @@ def without_checksums(move):
 
 
 def record_of(step):
-    """Return what a step did, stored, offered and pinged."""
+    """Return what a step did, stored, showed, offered and pinged."""
     reply = step.reply
     return as_json(
         {
@@ -83,6 +83,9 @@ def record_of(step):
                 for r in step.are.values()
             ],
             "logged": step.events,
+            "shown": [
+                (m.card.title, m.card.lines, m.card.sections, m.card.footer) for m in step.messages
+            ],
             "offered": [
                 (control.label, without_checksums(control.move))
                 for message in step.messages
