@@ -9,6 +9,14 @@ async def kill(table):
     await hurt(table, "Bran", 88)
 
 
+async def test_two_parts_of_an_amount_that_roll_alike_each_show_their_die(table):
+    await hurt(table, "Bran", 20)
+    asked = await table.do(table.gm, "heal", patient="Bran", amount="1d4 healing + 1d4 temp")
+    seen = await table.press(table.gm, asked, "Temporary HP, only 1d4", [3, 3])
+    assert (table["Bran"].hp, table["Bran"].temp) == (27, 3)
+    assert seen.text.count("1d4: 3") == 2
+
+
 async def test_b7_example_2(table):
     await hurt(table, "Bran", 20)
     seen = await table.do(table.bob, "heal", patient="Bran", method="aid")

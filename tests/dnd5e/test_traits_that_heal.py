@@ -83,6 +83,18 @@ async def test_a_traits_die_counts_as_spent_in_the_rest(world, ruleset, kind, wa
     assert len(table["Bran"].dice_left) == 4 and "Durable +7" in table.card_text
 
 
+async def test_a_feat_is_offered_by_the_edition_in_force_and_not_the_rests(world):
+    table = await start(world, "5e", edition="2024")
+    await give(table, "Bran", durable=True)
+    await hurt(table, "Bran", 40)
+    await table.rest("short")
+    offer = await table.do(table.ann, "heal", patient="Bran")
+    assert list(offer.buttons) == ["Magic…", "Potion", "Hit Die (Durable)"]
+    await table.house(edition="2014")
+    offer = await table.do(table.ann, "heal", patient="Bran")
+    assert list(offer.buttons) == ["Magic…", "Potion"]
+
+
 async def test_a_song_comes_at_once_with_a_traits_die(world):
     table = await with_healer(world, edition="2024")
     await give(table, "Mira", song_of_rest="d6")

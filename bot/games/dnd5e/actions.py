@@ -1,4 +1,4 @@
-"""What fifth edition's own buttons ask for."""
+"""The actions that only fifth edition has: what its buttons and menus ask for."""
 
 from bot.engine.actions import Action, Do, Offered, Who
 from bot.engine.state import Campaign
@@ -15,7 +15,7 @@ class DeathSave(Action, frozen=True):
 
 
 class GiveFirstAid(Action, frozen=True):
-    """For someone at 0 HP. It never turns into a rest's treatment."""
+    """Give first aid to a character at 0 HP. A stale button never becomes a rest's treatment."""
 
     lasts = "until undo"
     in_story = "First aid"
@@ -27,7 +27,7 @@ class GiveFirstAid(Action, frozen=True):
 
 
 class Treat(Action, frozen=True):
-    """For someone in the open rest. It never turns into first aid."""
+    """Treat a character in the open rest. A stale button never becomes first aid."""
 
     patient: Who = None
     method: str | None = None
@@ -37,7 +37,7 @@ class Treat(Action, frozen=True):
 
 
 class AllowRevival(Offered, frozen=True):
-    """A GM's answer to a player's revival. It is for that one `death` of theirs."""
+    """A GM's answer to a player's revival. It is valid only for that `death` of the patient."""
 
     lasts = "until undo"
     in_story = "Revival"
@@ -55,7 +55,7 @@ class AllowRevival(Offered, frozen=True):
 
 
 class AllowCure(Action, frozen=True):
-    """A GM's answer to a player's cure. The injury has that `mark`, and was at that `place`."""
+    """A GM's answer to a player's cure. `mark` is the injury's checksum, and `place` its index."""
 
     lasts = "until undo"
     in_story = "Cure"
@@ -67,7 +67,7 @@ class AllowCure(Action, frozen=True):
 
 
 class AllowDo(Do, frozen=True):
-    """A GM's answer to an action on another's character. `mark` is of its sentence as shown."""
+    """A GM's answer to /do on another's character. `mark` is the checksum of the rule as shown."""
 
     uses_up = "card"
     mark: int = 0
@@ -75,7 +75,7 @@ class AllowDo(Do, frozen=True):
 
 
 class AcceptFeat(Offered, frozen=True):
-    """A patient's answer to a 2024 healer, who would spend their Hit Die."""
+    """A patient's answer to an offer of the 2024 Healer feat, which spends their Hit Die."""
 
     lasts = "until undo"
     in_story = "Healer feat"
@@ -88,7 +88,7 @@ class AcceptFeat(Offered, frozen=True):
 
 
 class SetSkill(Action, frozen=True):
-    """With no skill, asks which."""
+    """Set a character's bonus in a skill. With no `skill`, ask which."""
 
     lasts = "campaign"
     uses_up = "nothing"
@@ -98,9 +98,9 @@ class SetSkill(Action, frozen=True):
 
 
 class PlayPart(Action, frozen=True):
-    """Accept: play the presser's part of the plan, or that of `who`.
+    """Accept the rest's plan, and carry out the presser's part of it, or that of `who`.
 
-    `dice` and `kits` are what the card showed, as a letter for each member, where "a" is none.
+    `dice` and `kits` are the counts that the card showed: a letter for each member, "a" being 0.
     """
 
     dice: str = ""
@@ -110,7 +110,7 @@ class PlayPart(Action, frozen=True):
 
 
 class Spend(Action, frozen=True):
-    """With no way, asks. With no size, takes the largest: as many as the menu's answer says."""
+    """Spend the number of Hit Dice picked in a menu. By default, ask `way` and use the largest."""
 
     who: Who = None
     way: Way | None = None
@@ -118,113 +118,113 @@ class Spend(Action, frozen=True):
 
 
 class Refill(Action, frozen=True):
-    """Spend until full: rolling, unless the way is given."""
+    """Spend Hit Dice until at full HP. They are rolled, unless `way` says otherwise."""
 
     who: Who = None
     way: Way | None = None
 
 
 class SetExtra(Action, frozen=True):
-    pass
+    """Set the requested rest's treatment DC or extra healing."""
 
 
 class TakeHalf(Action, frozen=True):
-    """Half of max HP, where the house rule says so."""
+    """Take half of max HP in a rest, where a house rule allows it."""
 
     who: int
 
 
 class RestDifferently(Action, frozen=True):
-    """With a kind and not the party, it is for the characters picked in its menu."""
+    """Change the `kind` of rest for the whole `party`, or for the characters picked in a menu."""
 
     kind: str = ""
     party: bool = False
 
 
-class _OfHouseRules(Action, frozen=True):
+class _HouseRulesAction(Action, frozen=True):
     corrects = True
     lasts = "campaign"
 
 
-class TickRules(_OfHouseRules, frozen=True):
-    """`shown` has a bit for each rule that the menu showed as ticked."""
+class TickRules(_HouseRulesAction, frozen=True):
+    """Switch on the ready-made rules picked in a menu. `shown` has a bit for each that was on."""
 
     shown: int
     topic: str = ""
 
 
-class ShowTicks(_OfHouseRules, frozen=True):
-    pass
+class ShowTicks(_HouseRulesAction, frozen=True):
+    """Show the menus of ready-made rules."""
 
 
-class ShowKinds(_OfHouseRules, frozen=True):
+class ShowKinds(_HouseRulesAction, frozen=True):
     kind: str = ""
 
 
-class AddKind(_OfHouseRules, frozen=True):
-    pass
+class AddKind(_HouseRulesAction, frozen=True):
+    """Add a kind of rest."""
 
 
-class ShowEventRules(_OfHouseRules, frozen=True):
-    pass
+class ShowEventRules(_HouseRulesAction, frozen=True):
+    """Show the list of "when this, then that" rules and counters."""
 
 
-class AddRule(_OfHouseRules, frozen=True):
-    wound: bool = False  # by the form for an injury
+class AddRule(_HouseRulesAction, frozen=True):
+    wound: bool = False  # use the form for a rule that gives an injury
 
 
-class AddCounter(_OfHouseRules, frozen=True):
-    pass
+class AddCounter(_HouseRulesAction, frozen=True):
+    """Add a counter that every sheet then has."""
 
 
-class ShowRule(_OfHouseRules, frozen=True):
-    """With no `mark`, the rule is the one picked in its menu."""
+class ShowRule(_HouseRulesAction, frozen=True):
+    """Show the event rule whose id is `mark`, or else the one picked in a menu."""
 
     mark: str = ""
     menu: int = 0  # tells two menus on one card apart
 
 
-class EditRule(_OfHouseRules, frozen=True):
-    """With no `field`, that is the one picked in its menu."""
+class EditRule(_HouseRulesAction, frozen=True):
+    """Edit a `field` of the event rule whose id is `mark`, or else the field picked in a menu."""
 
     mark: str
     field: str = ""
     menu: int = 0
 
 
-class RemoveRule(_OfHouseRules, frozen=True):
+class RemoveRule(_HouseRulesAction, frozen=True):
     menu: int = 0
     mark: str = ""
 
 
-class ShowCounter(_OfHouseRules, frozen=True):
-    pass
+class ShowCounter(_HouseRulesAction, frozen=True):
+    """Show the counter picked in a menu."""
 
 
-class ShowActions(_OfHouseRules, frozen=True):
-    picked: bool = False  # the page of the one picked in its menu, and not the list
+class ShowActions(_HouseRulesAction, frozen=True):
+    picked: bool = False  # show the custom action picked in a menu, instead of the list
 
 
-class AddAction(_OfHouseRules, frozen=True):
-    pass
+class AddAction(_HouseRulesAction, frozen=True):
+    """Add a custom action for /do."""
 
 
-class EditAction(_OfHouseRules, frozen=True):
-    """With no `field`, that is the one picked in its menu."""
+class EditAction(_HouseRulesAction, frozen=True):
+    """Edit a `field` of a custom action, or else the field picked in a menu."""
 
     key: str
     field: str = ""
     menu: int = 0
 
 
-class RemoveAction(_OfHouseRules, frozen=True):
+class RemoveAction(_HouseRulesAction, frozen=True):
     key: str
 
 
-class UploadRules(_OfHouseRules, frozen=True):
-    pass
+class UploadRules(_HouseRulesAction, frozen=True):
+    """Ask for a file of house rules."""
 
 
-class DownloadRules(_OfHouseRules, frozen=True):
+class DownloadRules(_HouseRulesAction, frozen=True):
     uses_up = "nothing"
     spelled_out: bool = False

@@ -1,4 +1,4 @@
-"""The values that /adjust and Update HP set. Each changes what it names, and no more."""
+"""Setting values on a sheet by hand: the fields of /adjust, and the gauges of Update HP."""
 
 import re
 
@@ -58,13 +58,13 @@ FIELDS = {
     "injury": "add an injury, such as Limp for 3 days, max HP -5, treat DC 12",
     "cure": "take an injury off the sheet, or all",
 }
-_NUMBERS = {
+_NUMBER_RANGES = {
     "temp": (0, MAX_AMOUNT),
     "kits": (0, MAX_AMOUNT),
     "con": CON_RANGE,
     "medicine": MEDICINE_RANGE,
 }
-_MAXIMUMS = {"max_hp": 1, "aid": 0, "feast": 0, "drained": 0}
+_MAX_HP_PARTS = {"max_hp": 1, "aid": 0, "feast": 0, "drained": 0}  # the least value of each
 _STATES = {state: state for state in ("dead", "alive", "stable", "dying")}
 
 
@@ -76,24 +76,24 @@ def _with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Shee
     return dying.with_state(sheet, state, house, dice)
 
 
-def _with_saves(
+def _with_death_saves(
     character: Character5e, field: str, text: str, house: HouseRules, dice: Dice
 ) -> Sheet:
+    """Set successes or failures. Reaching the limit makes the character stable or dead."""
     sheet = character.sheet
     if not (sheet.dying or (field == "failures" and house.keeps_failures and not sheet.dead)):
         raise NamedRefusal(f"{character.name} is not dying. Adjust their state to dying first.")
-    last = house.saves_to_die if field == "failures" else house.saves_to_live
-    saves = read_change(field.title(), text, getattr(sheet, field), 0, last)
-    if saves < last:
+    limit = house.saves_to_die if field == "failures" else house.saves_to_live
+    saves = read_change(field.title(), text, getattr(sheet, field), 0, limit)
+    if saves < limit:
         return replace(sheet, **{field: saves})
     return _with_state(sheet, "dead" if field == "failures" else "stable", house, dice)
 
 
-def _with_maximum(sheet: Sheet, field: str, text: str, house: HouseRules) -> Sheet:
-    """Change one part of max HP. Current HP is only capped."""
-    value = read_change(
-        capitalised(FIELDS[field]), text, getattr(sheet, field), _MAXIMUMS[field], MAX_AMOUNT
-    )
+def _with_max_hp_part(sheet: Sheet, field: str, text: str, house: HouseRules) -> Sheet:
+    """Set one of `_MAX_HP_PARTS`. Current HP changes only if it would exceed the new maximum."""
+    label = capitalised(FIELDS[field])
+    value = read_change(label, text, getattr(sheet, field), _MAX_HP_PARTS[field], MAX_AMOUNT)
     if field == "aid":
         aid = Boost(value, sheet.aid_ends_in or hit_points.AID_LASTS)
         sheet = hit_points.with_aids(sheet, [aid] if value else [])
@@ -116,12 +116,13 @@ def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
 
 
 def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
+    """Add the injury described. Text such as "none" or "cure Limp" removes injuries instead."""
     if not 0 < len(text := visible(text)) <= MAX_INJURY:
         raise Refusal(f"Describe the injury in 1 to {MAX_INJURY} characters.")
     if folded(text) in ("none", "no", "nothing", "clear", "0"):
-        return _cured(character, "all", scene.house)
+        return _without_injury(character, "all", scene.house)
     if removed := re.fullmatch(r"(?i)(?:- ?|(?:cure|remove) )(\D.*)", text):
-        return _cured(character, removed[1], scene.house)
+        return _without_injury(character, removed[1], scene.house)
     if len(character.sheet.injuries) >= MAX_INJURIES:
         raise NamedRefusal(
             f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
@@ -133,7 +134,7 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
     return injure.apply(character.sheet, injury, scene.house)
 
 
-def _cured(character: Character5e, text: str, house: HouseRules) -> Sheet:
+def _without_injury(character: Character5e, text: str, house: HouseRules) -> Sheet:
     injuries = list(character.sheet.injuries)
     if not injuries:
         raise NamedRefusal(f"{character.name} has no injuries, so nothing changed.")
@@ -144,20 +145,20 @@ def _cured(character: Character5e, text: str, house: HouseRules) -> Sheet:
     return hit_points.with_injuries(character.sheet, injuries, house)
 
 
-def need_fields(house: HouseRules) -> dict[str, str]:
-    """Return the supply that each field such as "rations a day" sets the need for."""
+def daily_need_fields(house: HouseRules) -> dict[str, str]:
+    """Map each /adjust field such as "rations a day" to the name of its supply."""
     return {f"{supply_text.named([name])} a day": name for name in house.supplies}
 
 
 def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet:
+    """Return the character's sheet with one field of /adjust set from the typed text."""
     house, dice = scene.house, scene.dice
     sheet = character.sheet
     if field in house.counters:
-        value = read_change(titled(field), text, sheet.counted(house)[field], 0, MAX_AMOUNT)
-        return (
-            sheet if value == sheet.counted(house)[field] else sheet.with_counters({field: value})
-        )
-    if supply := need_fields(house).get(field):
+        current = sheet.counted(house)[field]
+        value = read_change(titled(field), text, current, 0, MAX_AMOUNT)
+        return sheet if value == current else sheet.with_counters({field: value})
+    if supply := daily_need_fields(house).get(field):
         need = read_change(capitalised(field), text, sheet.need(supply), 0, MAX_NEED)
         return sheet.with_need(supply, need)
     if field not in FIELDS:
@@ -169,12 +170,11 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         raise NamedRefusal(
             f"{character.name} is dead. To revive them, adjust their state to alive."
         )
-    if field in _NUMBERS:
-        return replace(
-            sheet, **{field: read_change(label, text, getattr(sheet, field), *_NUMBERS[field])}
-        )
-    if field in _MAXIMUMS:
-        return _with_maximum(sheet, field, text, house)
+    if field in _NUMBER_RANGES:
+        value = read_change(label, text, getattr(sheet, field), *_NUMBER_RANGES[field])
+        return replace(sheet, **{field: value})
+    if field in _MAX_HP_PARTS:
+        return _with_max_hp_part(sheet, field, text, house)
     match field:
         case "state":
             return _with_state(sheet, read_choice("a state", text, _STATES), house, dice)
@@ -187,13 +187,13 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
             level = read_change(label, text, sheet.exhaustion, 0, house.exhaustion_kills)
             return hit_points.with_exhaustion(sheet, level, house)
         case "successes" | "failures":
-            return _with_saves(character, field, text, house, dice)
+            return _with_death_saves(character, field, text, house, dice)
         case "relentless_used" | "had_healer_feat":
             return replace(sheet, **{field: read_yes(text)})
         case "injury":
             return _with_injury(character, text, scene)
         case "cure":
-            return _cured(character, text, house)
+            return _without_injury(character, text, house)
         case "short_rests":
             today = limits.on_day(sheet, scene.now)
             rests = read_change(label, text, today.short_rests, 0, limits.RESTS_A_DAY)
@@ -209,14 +209,13 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
                 raise NamedRefusal(
                     f"{character.name} is not stable. Adjust their state to stable first."
                 )
-            return replace(
-                sheet, wakes_in=read_change(label, text, sheet.wakes_in // HOUR, 1, 4) * HOUR
-            )
+            hours = read_change(label, text, sheet.wakes_in // HOUR, 1, 4)
+            return replace(sheet, wakes_in=hours * HOUR)
     return _with_dice_left(character, field, text)
 
 
 def gauges(sheet: Sheet, house: HouseRules) -> dict[str, Gauge]:
-    """Return them in the order that they are set in: what HP allows comes after HP."""
+    """Return the values that Update HP can set, in the order to set them: death saves need HP."""
     has_failures = sheet.dying or house.keeps_failures
     return {
         "HP": Gauge(sheet.hp, sheet.status(house).max_hp),
@@ -234,7 +233,8 @@ def gauges(sheet: Sheet, house: HouseRules) -> dict[str, Gauge]:
     }
 
 
-def _with_save_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
+def _with_dying_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
+    """Set Failures, Successes or Stable. It may kill or stabilise the character."""
     if sheet.dead:
         if label == STABLE or value >= house.saves_to_live:
             raise Refusal("That many failures is death, so they cannot also be stable or dying.")
@@ -259,6 +259,7 @@ def _with_save_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, di
 
 
 def with_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
+    """Return the sheet with one of the values in `gauges` set."""
     if as_key(label) in house.counters:
         return sheet.with_counters({as_key(label): value})
     if label == "HP":
@@ -268,6 +269,6 @@ def with_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Di
     if label == "Kits":
         return replace(sheet, kits=value)
     if label in ("Failures", "Successes", STABLE):
-        return _with_save_gauge(sheet, label, value, house, dice)
+        return _with_dying_gauge(sheet, label, value, house, dice)
     pool = next(pool for pool in sheet.dice if label == f"d{pool.size}")
     return hit_dice.with_left(sheet, pool.size, value - pool.left)

@@ -1,4 +1,4 @@
-"""/do: taking one of the table's own actions, and the skills that their checks need."""
+"""/do: taking one of the table's custom actions, and setting the skills that their checks use."""
 
 from collections.abc import Sequence
 
@@ -35,18 +35,19 @@ from bot.play.names import find
 def buttons(
     house: HouseRules, campaign: Campaign5e, characters: Sequence[Character5e], gm: bool
 ) -> list[Button]:
+    """Return a button for each custom action that any of these characters could take."""
     who = characters[0].id if len(characters) == 1 else None
     offered = action_text.open_to(characters, campaign, house, gm)
     return [action_text.button(action, house, who) for action in offered]
 
 
-def _ask_bonus(turn: Turn5e, character: Character5e, skill: str) -> int:
-    kept = character.sheet.skill(skill)
+def _ask_skill_bonus(turn: Turn5e, character: Character5e, skill: str) -> int:
+    current = character.sheet.skill(skill)
     field = Field(f"{skill} bonus", "+3", about="It is kept on the sheet, under Skills…")
     form = Form(
         f"{character.name}'s skill",
         [field],
-        [] if kept is None else [f"{kept:+}"],
+        [] if current is None else [f"{current:+}"],
         [f"Respite needs {character.name}'s {skill} bonus, once."],
     )
     return turn.fill(form, lambda answers: read_number(field.label, answers[0], *MEDICINE_RANGE))
@@ -61,7 +62,7 @@ def set_skill(turn: Turn5e, action: SetSkill) -> Card:
         raise Ask(f"Which of {character.name}'s skills?", [], offered)
     skill = action.skill or skills[0]
     turn.means(replace(action, skill=skill))
-    bonus, was = _ask_bonus(turn, character, skill), character.sheet.skill(skill)
+    bonus, was = _ask_skill_bonus(turn, character, skill), character.sheet.skill(skill)
     if bonus == was:
         raise AlreadySo(f"{character.name} has that already, so nothing changed.")
     turn.set_sheet(character, character.sheet.with_skill(skill, bonus))
@@ -70,36 +71,38 @@ def set_skill(turn: Turn5e, action: SetSkill) -> Card:
     return Card(headline, [line])
 
 
-def _doer(turn: Turn5e, do: Do, action: OwnAction, patient: Character5e | None) -> Character5e:
-    """Return the character named, or the active one if they can take it, or else ask."""
-    campaign, own = turn.campaign, choose.active(turn.campaign, turn.actor)
+def _choose_doer(
+    turn: Turn5e, do: Do, action: OwnAction, patient: Character5e | None
+) -> Character5e:
+    """Return who takes the action: the character named, or the active one if able, or else ask."""
+    campaign, active = turn.campaign, choose.active(turn.campaign, turn.actor)
 
     def hindrance(character: Character5e) -> str | None:
         return action_text.hindrance(action, character, campaign, turn.house, patient)
 
-    def worth(character: Character5e) -> str:
+    def skill_note(character: Character5e) -> str:
         bonus = character.sheet.skill(action.skill)
         return f"{action.skill} {'not known yet' if bonus is None else signed(bonus)}"
 
-    def again(id: int) -> Do:
+    def with_doer(id: int) -> Do:
         return replace(do, who=id)
 
-    if do.who is None and (own is None or hindrance(own)):
-        theirs = [c for c in campaign.living if turn.may_act_for(c)]
-        if able := [c for c in theirs if not hindrance(c)]:
-            choose.ask_who(
-                f"{action.rule.name}: who?", able, again, worth if action.skill else None
-            )
-        if theirs and own is None:
-            raise Refusal("\n".join(list(dict.fromkeys(filter(None, map(hindrance, theirs))))[:5]))
-    character = choose.mine(turn, do.who, again)
+    if do.who is None and (active is None or hindrance(active)):
+        controlled = [c for c in campaign.living if turn.may_act_for(c)]
+        if able := [c for c in controlled if not hindrance(c)]:
+            note = skill_note if action.skill else None
+            choose.ask_who(f"{action.rule.name}: who?", able, with_doer, note)
+        if controlled and active is None:
+            reasons = list(dict.fromkeys(filter(None, map(hindrance, controlled))))
+            raise Refusal("\n".join(reasons[:5]))
+    character = choose.mine(turn, do.who, with_doer)
     if why := hindrance(character):
         raise Refusal(why)
     return character
 
 
-def _patient(turn: Turn5e, do: Do, action: OwnAction, doer: Character5e) -> Character5e:
-    """Return the doer, if it is done on oneself, or else ask."""
+def _choose_patient(turn: Turn5e, do: Do, action: OwnAction, doer: Character5e) -> Character5e:
+    """Return the doer if the action is always on oneself, or else ask whom it is for."""
     if action.on == "self":
         return doer
     campaign, house = turn.campaign, turn.house
@@ -114,8 +117,8 @@ def _patient(turn: Turn5e, do: Do, action: OwnAction, doer: Character5e) -> Char
     )
 
 
-def _at_dc(turn: Turn5e, action: OwnAction, dc: int) -> OwnAction:
-    """Return the action with a GM's DC for its check, or else for its save."""
+def _with_dc(turn: Turn5e, action: OwnAction, dc: int) -> OwnAction:
+    """Return the action with a GM's DC for its check or, if it has none, for its save."""
     turn.require_gm("set a DC")
     formula = Formula(Number(read_number("The DC", str(dc), 1, 99)))
     if action.check:
@@ -125,26 +128,31 @@ def _at_dc(turn: Turn5e, action: OwnAction, dc: int) -> OwnAction:
     return replace(action, rule=replace(action.rule, save=formula))
 
 
-def _peril(name: str, trials: Sequence[Fired], house: HouseRules) -> str:
-    """Return how it could kill: say so if that is certain, or if passing its check is no escape."""
+def _describe_death_risk(name: str, trials: Sequence[Fired], house: HouseRules) -> str:
+    """Return a sentence saying that the action could kill, would kill, or would on a pass."""
     passes = [trial for trial in trials if trial.check and trial.check.passed]
-    for what, some in (("It", trials), ("Passing the check", passes)):
-        if some and all(trial.after.dead for trial in some):
-            worn_out = all(trial.after.exhaustion >= house.exhaustion_kills for trial in some)
-            return f"{what} would kill {name}{', by exhaustion' * worn_out}."
+    for subject, outcomes in (("It", trials), ("Passing the check", passes)):
+        if outcomes and all(trial.after.dead for trial in outcomes):
+            exhausted = all(each.after.exhaustion >= house.exhaustion_kills for each in outcomes)
+            return f"{subject} would kill {name}{', by exhaustion' * exhausted}."
     return f"It could kill {name}."
 
 
-def _scene(turn: Turn5e, patient: Character5e) -> Scene:
+def _scene_for_patient(turn: Turn5e, patient: Character5e) -> Scene:
+    """Return the context for the action's formulas. It can only heal another's character."""
     scene = consequences.scene_for(turn.house, turn, patient)
     return replace(scene, only_heals=not turn.may_act_for(patient))
 
 
-def _warn(
+def _confirm_risks(
     turn: Turn5e, action: OwnAction, doer: Character5e, patient: Character5e, situation: Situation
 ) -> None:
-    """Ask before anything is rolled, going by the extremes of luck and of hidden saves."""
-    house, scene, sheets = turn.house, _scene(turn, patient), [turn.sheets.at_worst(patient.sheet)]
+    """Before any roll, ask to confirm if the action could kill, or end a rest's treatment.
+
+    It is tried with the best and worst dice, and the best and worst hidden death saves.
+    """
+    house, scene = turn.house, _scene_for_patient(turn, patient)
+    sheets = [turn.sheets.at_worst(patient.sheet)]
     if house.hides_saves:
         sheets.append(replace(patient.sheet, failures=0))
     trials = [
@@ -154,8 +162,8 @@ def _warn(
         for helper in [None if doer.id == patient.id else (doer.sheet, luck)]
     ]
     if any(trial.after.dead for trial in trials):
-        lines = [_peril(patient.name, trials, house), action_text.sentence(action, house)]
-        confirm(turn.move, "This could be fatal", lines)
+        risk = _describe_death_risk(patient.name, trials, house)
+        confirm(turn.move, "This could be fatal", [risk, action_text.sentence(action, house)])
         turn.allow_deaths([patient.id])
     spenders = [doer] if "dice" in action.cost else []
     if any(own_actions.dice_taken(trial.before, trial.after) for trial in trials):
@@ -165,16 +173,16 @@ def _warn(
             spending.warn_of_lost_care(turn, character, action.rule.name)
 
 
-def _named(house: HouseRules, typed: str) -> OwnAction:
-    """Return the action with that key, as a button gives it, or else that name."""
+def _find_action(house: HouseRules, typed: str) -> OwnAction:
+    """Return the custom action with this key, from a button, or else with this typed name."""
     keys = {action.rule.name: key for key, action in house.actions.items()}
     return house.actions.get(typed) or house.actions[keys[read_choice("an action", typed, keys)]]
 
 
-def _change(
-    turn: Turn5e, character: Character5e, after: Sheet, part: str, other: Character5e
+def _apply_result(
+    turn: Turn5e, character: Character5e, after: Sheet, story: str, other: Character5e
 ) -> None:
-    """Change their sheet, and tell any rest that they are in. `other` is the doer or patient."""
+    """Set the sheet, and in a rest record the Hit Dice spent and `story`, which names `other`."""
     before = turn.now(character).sheet
     turn.set_sheet(character, after)
     if character.id not in turn.campaign.resting:
@@ -183,13 +191,14 @@ def _change(
         progress = turn.rest.members[character.id].progress
         turn.change_member(character, progress=progress.with_spent(size))
     gain = after.hp - before.hp
-    turn.note(part[: MAX_TEXT - 10], character, other, hp=gain, kind="" if gain else "house rule")
+    turn.note(story[: MAX_TEXT - 10], character, other, hp=gain, kind="" if gain else "house rule")
 
 
 def answer(turn: Turn5e, answer: AllowDo) -> Card:
+    """Handle a GM's Approve or Deny of a custom action on another player's character."""
     turn.require_gm("approve or deny an action")
     if not answer.allowed:
-        return magic.denied(turn, find(turn.campaign, answer.who or 0), "action")
+        return magic.deny_request(turn, find(turn.campaign, answer.who or 0), "action")
     action = turn.house.actions.get(answer.action)
     if not action or answer.mark != checksum(action_text.sentence(action, turn.house)):
         raise Refusal("That action has changed since it was asked for. Ask anew with /do.")
@@ -197,71 +206,74 @@ def answer(turn: Turn5e, answer: AllowDo) -> Card:
 
 
 def do(turn: Turn5e, do: Do) -> Card:
+    """Handle /do: choose the doer and patient, get any approval, and run the custom action."""
     house = turn.house
     if not house.actions:
         raise Refusal("This table has no actions of its own. A GM can add some in /houserules.")
-    action = _named(house, do.action)
+    action = _find_action(house, do.action)
     name = action.rule.name
     if action.asked_by == "gm":
         turn.require_gm(f"give “{name}”")
     if do.dc is not None:
-        action = _at_dc(turn, action, do.dc)
+        action = _with_dc(turn, action, do.dc)
     situation = read_situation(do.modifier, do.roll)
     if (do.modifier or do.roll) and not action.check:
         raise Refusal(f"“{name}” has no check. Leave out modifier and roll.")
     patient = None if do.patient is None else find(turn.campaign, do.patient, turn.actor)
     do = replace(do, action=action.key, patient=patient.id if patient else None)
-    doer = _doer(turn, do, action, patient)
+    doer = _choose_doer(turn, do, action, patient)
     turn.means(do := replace(do, who=doer.id))
-    patient = patient or _patient(turn, do, action, doer)
-    if is_own := patient.id == doer.id:
+    patient = patient or _choose_patient(turn, do, action, doer)
+    if on_self := patient.id == doer.id:
         headline = f"{doer.name}: {name}"
     else:
         headline = f"{doer.name}: {name}, on {patient.name}"
         is_aid = action.skill == "Medicine" or "kits" in action.cost
         in_rest = patient.id in turn.campaign.resting
         choose.require_fit(turn, doer, in_rest, "give aid" if is_aid else "act")
-    learnt = []
+    skill_note = []
     if action.skill and doer.sheet.skill(action.skill) is None:
-        bonus = _ask_bonus(turn, doer, action.skill) if do.bonus is None else do.bonus
+        bonus = _ask_skill_bonus(turn, doer, action.skill) if do.bonus is None else do.bonus
         turn.means(replace(do, bonus=bonus), answered=True)
         doer = turn.set_sheet(doer, doer.sheet.with_skill(action.skill, bonus))
-        learnt = [f"{action.skill} {signed(bonus)} is kept on the sheet, under Skills…"]
+        skill_note = [f"{action.skill} {signed(bonus)} is kept on the sheet, under Skills…"]
     patient = turn.now(patient)
     if not (turn.may_act_for(patient) or own_actions.only_heals(action, house)):
-        said = action_text.sentence(action, house)
-        asked = AllowDo(action.key, doer.id, do.modifier, do.roll, patient=patient.id)
-        how = [f"With {typed}." for typed in (do.modifier, do.roll) if typed]
-        waiting = [said[:MAX_TEXT], *how, *learnt, "Waiting for a GM to approve."]
-        asked = replace(asked, mark=checksum(said))
-        return magic.ask_gm(turn, f"{headline}?", waiting, asked, patient, doer)
-    _warn(turn, action, doer, patient, situation)
+        rule = action_text.sentence(action, house)
+        approval = AllowDo(action.key, doer.id, do.modifier, do.roll, patient=patient.id)
+        roll_options = [f"With {typed}." for typed in (do.modifier, do.roll) if typed]
+        waiting = [rule[:MAX_TEXT], *roll_options, *skill_note, "Waiting for a GM to approve."]
+        approval = replace(approval, mark=checksum(rule))
+        return magic.ask_gm_to_approve(turn, f"{headline}?", waiting, approval, patient, doer)
+    _confirm_risks(turn, action, doer, patient, situation)
 
-    scene, helper = _scene(turn, patient), None if is_own else (doer.sheet, turn.dice(doer))
+    scene = _scene_for_patient(turn, patient)
+    helper = None if on_self else (doer.sheet, turn.dice(doer))
     fired = own_actions.take(action, patient.sheet, scene, situation, helper)
     cost = [f"Cost: {action_text.cost(action)}"] if action.cost else []
     if cost:
         paid = own_actions.paid(action, doer.sheet, house)
-        _change(turn, doer, paid, f"{name} cost {action_text.cost(action)}", patient)
+        _apply_result(turn, doer, paid, f"{name} cost {action_text.cost(action)}", patient)
     outcome = (" · ".join(rule_text.outcome(fired, house)) or "Nothing comes of it")[:MAX_TEXT]
-    _change(turn, patient, fired.after, f"{name}: {outcome}", doer)
+    _apply_result(turn, patient, fired.after, f"{name}: {outcome}", doer)
     party = {id: c.sheet for id, c in turn.campaign.characters.items()}
     for id, sheet in own_actions.counted(action, patient.id, party, scene.now).items():
         turn.set_sheet(turn.campaign.characters[id], sheet)
-    tests = ((f"{action.skill} check".lstrip().capitalize(), fired.check), ("Con save", fired.save))
+    check_name = f"{action.skill} check".capitalize() if action.skill else "Check"
+    tests = ((check_name, fired.check), ("Con save", fired.save))
     rolls = [(name, rolled) for name, rolled in tests if rolled]
     working = [roll_text.d20_working(rolled) for _, rolled in rolls]
     dice = rule_text.dice(fired, house)
-    turn.log(headline, [*working, *dice, outcome, *cost, *learnt], patient, doer)
+    turn.log(headline, [*working, *dice, outcome, *cost, *skill_note], patient, doer)
 
     lines: list[Line] = [action.rule.about] if action.rule.about else []
     for name, rolled in rolls:
         result = "passed" if rolled.passed else "failed"
-        lines.append(f"{roll_text.d20_counted(rolled)} · {name} {result}")
+        lines.append(f"{roll_text.d20_card_line(rolled)} · {name} {result}")
     meals = []
     if dict(fired.settled).keys() & set(house.supplies):
         meals = hours.after_restocking(turn.campaign, house)
-    payer = [turn.line(doer)] if cost and not is_own else []
-    lines += [*dice, outcome, turn.line(patient), *cost, *payer, *meals, *learnt]
+    payer = [turn.line(doer)] if cost and not on_self else []
+    lines += [*dice, outcome, turn.line(patient), *cost, *payer, *meals, *skill_note]
     failed = any(not rolled.passed for _, rolled in rolls)
     return Card(f"⚖️ {headline}", lines, tone="warning" if failed else "good")

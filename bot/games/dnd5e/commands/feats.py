@@ -1,4 +1,7 @@
-"""The methods `healer-feat` and `hit-die`, which spend a die outside a rest."""
+"""The /heal methods `healer-feat` and `hit-die`, which heal with a die without a rest card.
+
+`hit-die` is 2024's Durable feat, or the house rule `field_dice`: Hit Dice spent outside a rest.
+"""
 
 from msgspec.structs import replace
 
@@ -24,24 +27,22 @@ from bot.play.names import find
 
 
 def field_dice_allowed(house: HouseRules, campaign: Campaign5e, character: Character5e) -> int:
-    """Return how many they may spend now, with any dice in the formula at their middle."""
+    """Return how many Hit Dice `field_dice` allows now, taking its formula's dice at average."""
     if is_resting(campaign, character):
         return 0
     scene = Scene(house, MIDDLING_DICE, campaign.clock)
     return max(0, scene.read(house.field_dice, character.sheet, ""))
 
 
-def field_dice_offered(house: HouseRules, campaign: Campaign5e, character: Character5e) -> int:
-    """Return the most that they can ask for. A formula with dice is rolled only afterwards."""
+def _field_dice_offered(turn: Turn5e, character: Character5e) -> int:
+    """Return the most Hit Dice to offer. A `field_dice` formula with dice is rolled afterwards."""
     left = len(character.sheet.dice_left)
-    return (
-        left
-        if house.field_dice.has_dice
-        else min(left, field_dice_allowed(house, campaign, character))
-    )
+    if turn.house.field_dice.has_dice:
+        return left
+    return min(left, field_dice_allowed(turn.house, turn.campaign, character))
 
 
-def _how_many(action: Heal, character: Character5e, most: int) -> int:
+def _choose_dice_count(action: Heal, character: Character5e, most: int) -> int:
     if action.amount is not None:
         return read_number("The number of Hit Dice", action.amount, 1, most)
     if most == 1:
@@ -53,17 +54,12 @@ def _how_many(action: Heal, character: Character5e, most: int) -> int:
     raise Ask(f"How many of {character.name}'s Hit Dice?", ["They stop at full HP."], buttons)
 
 
-def spend_field_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card:
-    house = turn.house
-    sheet = choose.require_fit(turn, choose.authorised(turn, character), deed="act").sheet
-    if not sheet.status(house).missing:
-        raise Refusal(f"{character.name} is at full HP. /party shows who is hurt.")
-    if not sheet.dice_left:
-        raise Refusal(f"{character.name} has no Hit Dice left. Use magic, or /rest.")
-    wanted, scene = (
-        _how_many(action, character, field_dice_offered(house, turn.campaign, character)),
-        consequences.scene_for(house, turn, character),
-    )
+def _spend_field_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card:
+    house, sheet = turn.house, character.sheet
+    if reason := _why_no_hit_die(house, character):
+        raise Refusal(reason)
+    wanted = _choose_dice_count(action, character, _field_dice_offered(turn, character))
+    scene = consequences.scene_for(house, turn, character)
     wanted = min(wanted, scene.read(house.field_dice, sheet, "Hit Dice allowed"))
     after, dice = feats.field_dice(sheet, wanted, house, scene.dice)
     headline = f"{character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
@@ -73,8 +69,15 @@ def spend_field_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card
     return Card(headline, [*working, turn.line(character)], tone="good")
 
 
-def no_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str | None:
-    """Return why the Healer feat would not work, if it would not."""
+def _why_no_hit_die(house: HouseRules, character: Character5e) -> str | None:
+    if not character.sheet.status(house).missing:
+        return f"{character.name} is at full HP. /party shows who is hurt."
+    if not character.sheet.dice_left:
+        return f"{character.name} has no Hit Dice left. Use magic, or /rest."
+    return None
+
+
+def why_no_healer_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str | None:
     if not healer.sheet.traits.healer:
         return f"{healer.name} does not have the Healer trait. /character traits adds it."
     if not healer.sheet.kits:
@@ -88,29 +91,26 @@ def no_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str
     return None
 
 
-def no_recovery(house: HouseRules, campaign: Campaign5e, character: Character5e) -> str | None:
-    """Return why they cannot spend a Hit Die by Durable, if they cannot."""
-    if not feats.has_speedy_recovery(character.sheet, house):
-        if house.field_dice.constant != 0:
-            if is_resting(campaign, character):
-                return (
-                    f"{character.name} is resting, so their Hit Dice are spent from the rest card."
-                )
-            return f"The house rule gives {character.name} no dice now. Spend them in a /rest."
+def why_no_durable_die(
+    house: HouseRules, campaign: Campaign5e, character: Character5e
+) -> str | None:
+    """Return why the character cannot spend a Hit Die by the Durable feat, or None if they can."""
+    if feats.has_speedy_recovery(character.sheet, house):
+        reason = _why_no_hit_die(house, character)
+        if not reason and _dice_need_kit(house, campaign, character):
+            return f"In this rest, {character.name}'s Hit Dice need a kit use first."
+        return reason
+    if house.field_dice.constant == 0:
         return (
             "The method hit-die needs the Durable trait, and the 2024 rules. "
             "Otherwise Hit Dice are spent in a /rest."
         )
-    if not character.sheet.status(house).missing:
-        return f"{character.name} is at full HP. /party shows who is hurt."
-    if not character.sheet.dice_left:
-        return f"{character.name} has no Hit Dice left. Use magic, or /rest."
-    if _awaits_kit(house, campaign, character):
-        return f"In this rest, {character.name}'s Hit Dice need a kit use first."
-    return None
+    if is_resting(campaign, character):
+        return f"{character.name} is resting, so their Hit Dice are spent from the rest card."
+    return f"The house rule gives {character.name} no dice now. Spend them in a /rest."
 
 
-def _awaits_kit(house: HouseRules, campaign: Campaign5e, character: Character5e) -> bool:
+def _dice_need_kit(house: HouseRules, campaign: Campaign5e, character: Character5e) -> bool:
     if not is_resting(campaign, character):
         return False
     patient = OpenRest(house, campaign).patient(character)
@@ -118,33 +118,30 @@ def _awaits_kit(house: HouseRules, campaign: Campaign5e, character: Character5e)
 
 
 def likely_healer(turn: Turn5e, who: Who) -> Character5e | None:
-    """Return whose feats to offer, before anyone has been asked who heals."""
+    """Return the healer named, or else the actor's active character, without asking."""
     if who is None:
         return choose.active(turn.campaign, turn.actor)
     return choose.authorised(turn, find(turn.campaign, who, turn.actor))
 
 
-def buttons(
-    house: HouseRules, turn: Turn5e, patient: Character5e, healer: Character5e | None
-) -> list[Button]:
-    """Return a button for each of the two methods that would work now."""
-    found = []
-    if healer and healer.sheet.status(house).can_give_aid and not no_feat(house, patient, healer):
+def buttons(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> list[Button]:
+    """Return a button for `healer-feat` and one for `hit-die`, if each would work now."""
+    house, campaign, found = turn.house, turn.campaign, []
+    can_give_aid = healer and healer.sheet.status(house).can_give_aid
+    if healer and can_give_aid and not why_no_healer_feat(house, patient, healer):
         found.append(Button("Healer feat", Heal(patient.id, "healer-feat", healer.id), "primary"))
-    can_act = turn.may_act_for(patient) and patient.sheet.status(house).can_act
-    has_use = bool(patient.sheet.dice_left and patient.sheet.status(house).missing)
-    if can_act and has_use and field_dice_allowed(house, turn.campaign, patient):
-        label = (
-            "Hit Dice…" if field_dice_offered(house, turn.campaign, patient) > 1 else "One Hit Die"
-        )
+    if not (turn.may_act_for(patient) and patient.sheet.status(house).can_act):
+        return found
+    if not _why_no_hit_die(house, patient) and field_dice_allowed(house, campaign, patient):
+        label = "Hit Dice…" if _field_dice_offered(turn, patient) > 1 else "One Hit Die"
         found.append(Button(label, Heal(patient.id, "hit-die"), "primary"))
-    elif can_act and not no_recovery(house, turn.campaign, patient):
+    elif not why_no_durable_die(house, campaign, patient):
         found.append(Button("Hit Die (Durable)", Heal(patient.id, "hit-die"), "primary"))
     return found
 
 
-def _warn_in_rest(turn: Turn5e, character: Character5e, added: int) -> None:
-    """Ask first in a rest, where a trait's die counts as spent and might have done more."""
+def _confirm_die_in_rest(turn: Turn5e, character: Character5e, bonus: int) -> None:
+    """Ask first if the feat's die would end treatment, or its bonus is less than the rest's."""
     if not is_resting(turn.campaign, character):
         return
     patient, lines = OpenRest.of(turn).patient(character), []
@@ -152,17 +149,18 @@ def _warn_in_rest(turn: Turn5e, character: Character5e, added: int) -> None:
         lines.append(
             f"It counts as {character.name}'s first die of this rest, so treatment is over."
         )
-    if patient.offer.ways and patient.healing.added > added:
+    if patient.offer.ways and patient.healing.added > bonus:
         lines.append(f"From the rest card it would add Con, {signed(patient.healing.added)}.")
     if lines:
         confirm(turn.move, "Spend the die this way?", lines, "Go ahead")
 
 
-def _count_in_rest(turn: Turn5e, patient: Character5e, mended: Mended, kit: bool) -> None:
+def _record_in_rest(turn: Turn5e, patient: Character5e, mended: Mended, kit: bool) -> None:
+    """If the patient is resting, add the feat's die and any kit to their progress and story."""
     if patient.id not in turn.campaign.resting:
         return
     progress = turn.rest.members[patient.id].progress
-    if kit and _awaits_kit(turn.house, turn.campaign, patient):
+    if kit and _dice_need_kit(turn.house, turn.campaign, patient):
         progress = replace(progress, kit=True)
     if mended.used_hit_die:
         progress = progress.with_spent(mended.die.size)
@@ -171,60 +169,63 @@ def _count_in_rest(turn: Turn5e, patient: Character5e, mended: Mended, kit: bool
     turn.note(f"{'Healer feat' if kit else 'Durable'} {signed(gain)}", patient, hp=gain)
 
 
-def _report(turn: Turn5e, patient: Character5e, healer: Character5e | None, mended: Mended) -> Card:
+def _apply_feat(
+    turn: Turn5e, patient: Character5e, healer: Character5e | None, mended: Mended
+) -> Card:
+    """Store and log a feat's healing, and return its card. With no healer, it is Durable."""
     die, title = mended.die, f"Durable: {patient.name} spends a Hit Die"
     turn.set_sheet(patient, mended.sheet)
-    traits = roll_text.die_traits([die])
+    traits = roll_text.hit_die_traits([die])
     if len(die.faces) > 1:
         traits.append("a 1 was rolled again")
-    total = roll_text.die_sum(replace(die, faces=()))
+    total = roll_text.format_die_sum(replace(die, faces=()))
     dice_line = f"🎲 d{die.size}: {total}{roll_text.in_brackets(traits)}"
     lines: list[Line] = [dice_line]
     if healer:
         title = f"Healer feat: {healer.name} tends {patient.as_seen_by(healer)}"
         kits_left = spend_kit(turn, healer)
-        if healer.id != patient.id:  # or else their own line has it
+        if healer.id != patient.id:  # or else the patient's line shows the kits
             lines.insert(0, kits_left)
-    _count_in_rest(turn, patient, mended, kit=healer is not None)
+    _record_in_rest(turn, patient, mended, kit=healer is not None)
     healed = consequences.healed(patient.sheet, mended.sheet)
     turn.log(title, [dice_line], patient, healer, occasion=healed)
-    if patient.id in turn.campaign.resting:  # a song comes with a first die
+    if patient.id in turn.campaign.resting:  # a first die earns Song of Rest and the like
         spending = Spending(turn, patient)
         spending.bonuses()
         lines += spending.finish()
     return Card(title, [*lines, turn.line(patient)], tone="good")
 
 
-def _use_feat(turn: Turn5e, patient: Character5e, healer: Character5e) -> Card:
-
+def _roll_healer_feat(turn: Turn5e, patient: Character5e, healer: Character5e) -> Card:
+    dice = turn.dice(patient, by=healer)
     if turn.house.edition.healer == "heals a d6":
-        mended = feats.healer_2014(patient.sheet, turn.house, turn.dice(patient, by=healer))
+        mended = feats.healer_2014(patient.sheet, turn.house, dice)
     else:
-        _warn_in_rest(turn, patient, healer.sheet.proficiency)
-        mended = feats.healer_2024(
-            patient.sheet, healer.sheet, turn.house, turn.dice(patient, by=healer)
-        )
-    return _report(turn, patient, healer, mended)
+        _confirm_die_in_rest(turn, patient, healer.sheet.proficiency)
+        mended = feats.healer_2024(patient.sheet, healer.sheet, turn.house, dice)
+    return _apply_feat(turn, patient, healer, mended)
 
 
-def healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
-    def again(id: int) -> Heal:
+def use_healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
+    """Use the Healer feat, or offer it first if it would spend another player's Hit Die."""
+
+    def with_healer(id: int) -> Heal:
         return replace(action, healer=id)
 
-    healer = None
-    if action.healer is None:
+    who = action.healer
+    if who is None:
         able = (c for c in turn.campaign.present if c.sheet.status(turn.house).can_give_aid)
         trained = [c for c in able if c.sheet.traits.healer]
-        healer = choose.one_of(turn, trained, again, choose.WHO_HEALS)
-    in_rest = patient.id in turn.campaign.resting
+        if found := choose.one_of(turn, trained, with_healer, choose.WHO_HEALS):
+            who = found.id
     healer = choose.choose_healer(
-        turn, healer.id if healer else action.healer, again, None, in_rest
+        turn, who, with_healer, in_rest=patient.id in turn.campaign.resting
     )
-    if reason := no_feat(turn.house, patient, healer):
+    if reason := why_no_healer_feat(turn.house, patient, healer):
         raise Refusal(reason)
     if turn.house.edition.healer == "heals a d6" or turn.may_act_for(patient):
-        turn.means(again(healer.id))
-        return _use_feat(turn, patient, healer)
+        turn.means(with_healer(healer.id))
+        return _roll_healer_feat(turn, patient, healer)
     answer = AcceptFeat(patient.id, healer.id)
     choices = [Button("Accept", answer, "good"), Button("Deny", replace(answer, accepted=False))]
     lines = [f"It spends one of {patient.name}'s Hit Dice, so their player or a GM must agree."]
@@ -234,6 +235,7 @@ def healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
 
 
 def answer_feat(turn: Turn5e, action: AcceptFeat) -> Card:
+    """Handle the patient's Accept or Deny of an offer of the Healer feat."""
     patient = choose.authorised(turn, find(turn.campaign, action.patient))
     if not action.accepted:
         headline = f"{patient.name} turns down the Healer feat"
@@ -244,16 +246,21 @@ def answer_feat(turn: Turn5e, action: AcceptFeat) -> Card:
     healer = choose.require_fit(turn, find(turn.campaign, action.healer), in_rest)
     if turn.house.edition.healer != "heals a Hit Die":
         raise Refusal("The edition has changed since that was offered. Use /heal again.")
-    if reason := no_feat(turn.house, patient, healer):
+    if reason := why_no_healer_feat(turn.house, patient, healer):
         raise Refusal(reason)
-    return _use_feat(turn, patient, healer)
+    return _roll_healer_feat(turn, patient, healer)
 
 
-def hit_die(turn: Turn5e, character: Character5e) -> Card:
+def spend_hit_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card:
+    """Handle the method `hit-die`: by `field_dice` if that allows any, or else by Durable."""
+    by_house_rule = field_dice_allowed(turn.house, turn.campaign, character)
+    if not by_house_rule and action.amount not in (None, "1"):
+        raise Refusal("The method hit-die takes no amount here. Leave it out.")
     choose.require_fit(turn, choose.authorised(turn, character), deed="act")
-    if reason := no_recovery(turn.house, turn.campaign, character):
+    if by_house_rule:
+        return _spend_field_dice(turn, action, character)
+    if reason := why_no_durable_die(turn.house, turn.campaign, character):
         raise Refusal(reason)
-    _warn_in_rest(turn, character, 0)
-
+    _confirm_die_in_rest(turn, character, bonus=0)
     mended = feats.speedy_recovery(character.sheet, turn.house, turn.dice(character))
-    return _report(turn, character, None, mended)
+    return _apply_feat(turn, character, None, mended)

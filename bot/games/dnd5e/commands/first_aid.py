@@ -1,4 +1,4 @@
-"""Kits, checks and Spare the Dying for someone at 0 HP, and their chances."""
+"""First aid for a character at 0 HP (kit, check, Spare the Dying), and their odds of dying."""
 
 from collections import defaultdict
 from fractions import Fraction
@@ -29,53 +29,38 @@ from bot.games.dnd5e.text.methods import CARE, read_situation
 from bot.play.characters import choose
 from bot.play.names import find
 
-# The hours until waking make no difference to anything here.
 
-
-def _after_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> dict[Sheet, Fraction]:
+def _save_outcomes(sheet: Sheet, scene: Scene, situation: Situation) -> dict[Sheet, Fraction]:
+    """Return the chance of each sheet after one death save. The hours to wake do not matter."""
     ends: dict[Sheet, Fraction] = defaultdict(Fraction)
     for (counted, passed), chance in d20.results(d20.death_save(sheet, scene, situation)).items():
         ends[dying.settle_save(sheet, counted, passed, scene.house, LOWEST_DICE).sheet] += chance
     return ends
 
 
-def death_by_this_save(sheet: Sheet, scene: Scene, situation: Situation) -> Fraction:
+def next_save_kills(sheet: Sheet, scene: Scene, situation: Situation) -> Fraction:
+    """Return the chance that the next death save kills the character."""
     if dying.needs_no_save(sheet, scene.house):
         return Fraction(0)
-    return sum(
-        (chance for end, chance in _after_save(sheet, scene, situation).items() if end.dead),
-        Fraction(0),
-    )
+    outcomes = _save_outcomes(sheet, scene, situation)
+    return sum((chance for end, chance in outcomes.items() if end.dead), Fraction(0))
 
 
 def death_alone(sheet: Sheet, scene: Scene) -> Fraction:
-    """Return the chance of death, over as many death saves as it takes."""
+    """Return the chance that a dying character with no help dies, over all their death saves."""
 
     @cache
-    def doom(now: Sheet) -> Fraction:
+    def death_chance(now: Sheet) -> Fraction:
         if not now.dying or dying.needs_no_save(now, scene.house):
             return Fraction(now.dead)
-        ends = _after_save(now, scene)
-        return sum((chance * doom(end) for end, chance in ends.items()), Fraction(0))
+        ends = _save_outcomes(now, scene, USUAL)
+        return sum((chance * death_chance(end) for end, chance in ends.items()), Fraction(0))
 
-    return doom(sheet)
-
-
-def after_first_aid(
-    house: HouseRules, patient: Sheet, healer: Sheet, kit: bool, check: D20 | None
-) -> tuple[Fraction, Fraction]:
-    """Return the chances of waking at once, and of still dying."""
-    passes = d20.chance(check) if check else Fraction(0)
-    wakes = still_dying = Fraction(0)
-    for passed, chance in ((True, passes), (False, 1 - passes)):
-        after = dying.first_aid(patient, healer, kit, passed, house, LOWEST_DICE).sheet
-        wakes += chance * (not after.down)
-        still_dying += chance * after.dying
-    return wakes, still_dying
+    return death_chance(sheet)
 
 
 def useful_methods(house: HouseRules, patient: Sheet, healer: Sheet) -> list[str]:
-    """Return the methods that this healer can give, and that can do something."""
+    """Return the methods of first aid that the healer can give, and that could help the patient."""
     if patient.hp:  # knocked out
         return ["check"]
     methods = ["check", "kit"] if patient.dying else []
@@ -87,14 +72,18 @@ def useful_methods(house: HouseRules, patient: Sheet, healer: Sheet) -> list[str
 def chances(
     house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
 ) -> tuple[Fraction, Fraction]:
-    """Return the chances of waking at once, and of still dying."""
-    check = None
-    if CARE[method].check:
-        check = d20.medicine_check(healer, house, situation)
-    return after_first_aid(house, patient, healer, CARE[method].kit, check)
+    """Return the chances that after this first aid the patient is awake, and is still dying."""
+    care = CARE[method]
+    passes = d20.chance(d20.medicine_check(healer, house, situation)) if care.check else Fraction(0)
+    wakes = still_dying = Fraction(0)
+    for passed, chance in ((True, passes), (False, 1 - passes)):
+        after = dying.first_aid(patient, healer, care.kit, passed, house, LOWEST_DICE).sheet
+        wakes += chance * (not after.down)
+        still_dying += chance * after.dying
+    return wakes, still_dying
 
 
-def worth(
+def describe_chances(
     house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
 ) -> str:
     wakes, still_dying = chances(house, patient, healer, method, situation)
@@ -107,7 +96,7 @@ def worth(
     return f"stable, {percent(wakes)} to wake" if wakes else "stable for certain"
 
 
-def _patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
+def _choose_patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
     if action.patient is not None:
         patient = find(turn.campaign, action.patient)
     elif len(down := [c for c in turn.campaign.present if c.sheet.dying]) == 1:
@@ -126,22 +115,22 @@ def _patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
     return patient
 
 
-def _offer(
+def _ask_method(
     turn: Turn5e, action: GiveFirstAid, patient: Character5e, healer: Character5e
 ) -> NoReturn:
     house = turn.house
     situation, buttons = read_situation(action.modifier, action.roll), list[Button]()
     methods = useful_methods(house, patient.sheet, healer.sheet)
-    # The surest first.
+    # The likeliest to stabilise comes first.
     methods.sort(key=lambda m: chances(house, patient.sheet, healer.sheet, m, situation)[1])
     for method in methods:
         chosen = replace(action, method=method)
         if not CARE[method].check:
             chosen = replace(chosen, modifier=None, roll=None)
-        odds = worth(house, patient.sheet, healer.sheet, method, situation)
+        odds = describe_chances(house, patient.sheet, healer.sheet, method, situation)
         style: Style = "plain" if buttons else "primary"
         buttons.append(Button(f"{CARE[method].label} · {odds}", chosen, style))
-    others = feats.buttons(house, turn, patient, healer)
+    others = feats.buttons(turn, patient, healer)
     if patient.sheet.dying:
         others.append(Button("Spare the Dying", GiveFirstAid(patient.id, "stabilise", healer.id)))
     others += magic.buttons(patient, healer.id)
@@ -155,7 +144,7 @@ def _offer(
     raise Ask(f"First aid for {patient.name}", lines, buttons, others, for_injuries)
 
 
-def _require_useful(
+def _require_useful_method(
     house: HouseRules, patient: Character5e, healer: Character5e, method: str
 ) -> None:
     if patient.sheet.dying:
@@ -172,7 +161,8 @@ def _require_useful(
         raise Refusal(f"{patient.name} is already stable. {ways}")
 
 
-def _explained(aided: Aided, house: HouseRules) -> tuple[str, list[str]]:
+def _describe_result(aided: Aided, house: HouseRules) -> tuple[str, list[str]]:
+    """Return the headline's verb for the result of first aid, and any lines that explain it."""
     match aided.result:
         case "woken":
             return "wakes", ["Still prone, and standing up takes a whole round."]
@@ -187,17 +177,19 @@ def _explained(aided: Aided, house: HouseRules) -> tuple[str, list[str]]:
     return "fails to stabilise", ["Anyone may try again."]
 
 
-def _outcome(turn: Turn5e, patient: Character5e, aided: Aided) -> tuple[str, list[str], Tone]:
-    """Return the card's verb, last lines and tone, once the house rules have run."""
+def _describe_final_result(
+    turn: Turn5e, patient: Character5e, aided: Aided
+) -> tuple[str, list[str], Tone]:
+    """Return the card's verb, closing lines and tone, after house rules have changed the result."""
     now = turn.now(patient).sheet
     if not overturned(turn, patient, aided.sheet):
-        verb, lines = _explained(replace(aided, sheet=now), turn.house)
+        verb, lines = _describe_result(replace(aided, sheet=now), turn.house)
         return verb, lines, "warning" if aided.result == "no change" else "good"
     lines = [roll_text.waking_time(now, turn.house)] if now.stable else []
     return "tends", lines, "warning" if now.dead or now.dying else "good"
 
 
-def _spare(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Card:
+def _spare_the_dying(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Card:
     if not patient.sheet.dying:
         raise Refusal(
             f"{patient.name} is already stable. Wake them with the method magic, or wait for /rest."
@@ -207,52 +199,48 @@ def _spare(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Ca
     headline = f"{by} stabilises {patient.name}"
     lines = ["Spare the Dying", roll_text.waking_time(sheet, turn.house)]
     turn.log(headline, lines, turn.set_sheet(patient, sheet), healer, rules=["B9"])
-    verb, after, tone = _outcome(turn, patient, Aided(sheet, "stable", "B9"))
+    verb, after, tone = _describe_final_result(turn, patient, Aided(sheet, "stable", "B9"))
     return Card(f"{by} {verb} {patient.name}", [turn.line(patient), lines[0], *after], tone=tone)
 
 
 def first_aid(turn: Turn5e, action: GiveFirstAid) -> Card:
-    patient = _patient(turn, action)
+    """Handle first aid: ask for a missing patient, healer or method, and then apply it."""
+    patient = _choose_patient(turn, action)
     situation = read_situation(action.modifier, action.roll)
-    asked = replace(action, patient=patient.id)
 
-    def again(id: int) -> GiveFirstAid:
-        return replace(asked, healer=id)
+    def with_healer(id: int) -> GiveFirstAid:
+        return replace(action, patient=patient.id, healer=id)
 
-    def check_by(healer: Character5e) -> d20.D20:
+    def check_by(healer: Character5e) -> D20:
         return d20.medicine_check(healer.sheet, turn.house, situation)
 
     if action.method == "stabilise":
-        return _spare(turn, patient, choose.magic_healer(turn, action.healer, again))
+        caster = choose.magic_healer(turn, action.healer, with_healer)
+        return _spare_the_dying(turn, patient, caster)
     healer = choose.choose_healer(
         turn,
         action.healer,
-        again,
+        with_healer,
         lambda c: f"{percent(d20.chance(check_by(c)))}, Kits {c.sheet.kits}",
     )
     if action.method is None:
-        _offer(turn, again(healer.id), patient, healer)
-    _require_useful(turn.house, patient, healer, action.method)
-    care, dice, healers_dice = (
-        CARE[action.method],
-        turn.dice(patient),
-        turn.dice(patient, by=healer),
-    )
+        _ask_method(turn, with_healer(healer.id), patient, healer)
+    _require_useful_method(turn.house, patient, healer, action.method)
+    care, healers_dice = CARE[action.method], turn.dice(patient, by=healer)
     rolled = d20.roll(check_by(healer), "Medicine check", healers_dice) if care.check else None
-    aided = dying.first_aid(
-        patient.sheet, healer.sheet, care.kit, bool(rolled and rolled.passed), turn.house, dice
-    )
+    passed, dice = bool(rolled and rolled.passed), turn.dice(patient)
+    aided = dying.first_aid(patient.sheet, healer.sheet, care.kit, passed, turn.house, dice)
     turn.set_sheet(patient, aided.sheet)
-    verb, after = _explained(aided, turn.house)
+    verb, after = _describe_result(aided, turn.house)
     working, lines = [], list[Line]()
     if care.kit:
         lines.append(spend_kit(turn, healer))
     if rolled:
         working.append(roll_text.d20_working(rolled))
-        lines.append(roll_text.d20_counted(rolled))
+        lines.append(roll_text.d20_card_line(rolled))
     headline = f"{healer.name} {verb} {patient.name}"
     occasion = healed(patient.sheet, aided.sheet)
     turn.log(headline, [*working, *after], patient, healer, rules=[aided.rule], occasion=occasion)
-    verb, after, tone = _outcome(turn, patient, aided)
+    verb, after, tone = _describe_final_result(turn, patient, aided)
     headline = f"{healer.name} {verb} {patient.name}"
     return Card(headline, [*lines, turn.line(patient), *after], tone=tone)

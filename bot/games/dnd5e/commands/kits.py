@@ -1,4 +1,4 @@
-"""/kits, and spending a use."""
+"""/kits: adding, removing and handing over uses of a healer's kit."""
 
 from collections.abc import Sequence
 
@@ -15,12 +15,13 @@ from bot.play.characters import choose
 from bot.play.names import find
 
 
-def require_kit(healer: Character5e, instead: str) -> None:
+def require_kit(healer: Character5e, advice: str) -> None:
     if not healer.sheet.kits:
-        raise Refusal(f"{healer.name} has no kit uses left. {instead}")
+        raise Refusal(f"{healer.name} has no kit uses left. {advice}")
 
 
-def _change(turn: Turn5e, character: Character5e, amount: int) -> str:
+def _add_uses(turn: Turn5e, character: Character5e, amount: int) -> str:
+    """Add kit uses, or remove them if `amount` is negative. Return a line for the card."""
     sheet = turn.now(character).sheet
     if sheet.kits + amount < 0:
         raise Refusal(f"{character.name} has only {count(sheet.kits, 'kit use')}. Name no more.")
@@ -30,7 +31,7 @@ def _change(turn: Turn5e, character: Character5e, amount: int) -> str:
     return f"Kits {sheet.kits} → {sheet.kits + amount}"
 
 
-def _from_form(turn: Turn5e, holder: Character5e) -> Kits:
+def _ask_by_form(turn: Turn5e, holder: Character5e) -> Kits:
     turn.means(Kits(None, holder.id))
     others = [Option(c.name, str(c.id)) for c in turn.campaign.living if c.id != holder.id]
     fields = [Field("Uses", "10 for a new kit, or -1 to take one away")]
@@ -47,22 +48,23 @@ def _from_form(turn: Turn5e, holder: Character5e) -> Kits:
 
 
 def kits(turn: Turn5e, action: Kits) -> Card:
+    """Handle /kits. With no amount, open its form."""
     holder = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     if action.amount is None:
-        return kits(turn, _from_form(turn, holder))
+        return kits(turn, _ask_by_form(turn, holder))
     uses = count(abs(within("The amount", action.amount, -MAX_AMOUNT, MAX_AMOUNT)), "kit use")
     if action.amount == 0:
         raise Refusal("0 changes nothing. Give 10 for a new kit, or −1 to take a use away.")
     if action.give_to is None:
         headline = f"{holder.name} {'gains' if action.amount > 0 else 'loses'} {uses}"
-        lines = [_change(turn, holder, action.amount)]
+        lines = [_add_uses(turn, holder, action.amount)]
         turn.log(headline, [], holder)
         return Card(f"🧰 {headline}", lines)
     taker = find(turn.campaign, action.give_to, turn.actor)
     if action.amount < 0 or taker.id == holder.id:
         raise Refusal("To hand over kit uses, give an amount above 0 and another character.")
     moves = ((holder, -action.amount), (taker, action.amount))
-    lines = [f"{c.name}: {_change(turn, c, amount)}" for c, amount in moves]
+    lines = [f"{c.name}: {_add_uses(turn, c, amount)}" for c, amount in moves]
     headline = f"{holder.name} gives {taker.name} {uses}"
     turn.log(headline, [], holder, taker)
     return Card(f"🧰 {headline}", lines)

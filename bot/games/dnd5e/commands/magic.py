@@ -1,4 +1,4 @@
-"""Healing with an amount: spells and potions, temporary HP, Aid and revival."""
+"""The /heal methods that take an amount: spells, potions, temporary HP, Aid, feasts and revival."""
 
 from collections.abc import Sequence
 
@@ -21,9 +21,9 @@ from bot.play import amounts
 from bot.play.characters import choose
 from bot.play.names import find
 
-USUAL_AMOUNTS = {"aid": "5", "feast": "2d10", "revive": "1"}
+_DEFAULT_AMOUNTS = {"aid": "5", "feast": "2d10", "revive": "1"}
 _TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid", "feast": "Heroes' Feast"}
-_LASTS = {"aid": "8 hours", "feast": "24 hours"}
+_DURATIONS = {"aid": "8 hours", "feast": "24 hours"}
 _RULES = {"magic": (), "temp": ("B1",), "aid": ("B7",), "feast": ("B7",)}
 
 
@@ -35,41 +35,39 @@ def buttons(patient: Character5e, healer: Who, style: Style = "plain") -> list[B
     ]
 
 
-def _amount(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Amount:
-    if typed := action.amount or USUAL_AMOUNTS.get(method):
+def _read_amount(
+    turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]
+) -> Amount:
+    """Return the amount typed, or the method's default, or else ask for one in a form."""
+    if typed := action.amount or _DEFAULT_AMOUNTS.get(method):
         return amount_words.read_healing(turn, typed, action, patients)
     hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
-    form = Form(
-        f"{_TITLES[method]} for {every([c.name for c in patients])}", [Field("Amount", hint)]
-    )
+    names = every([c.name for c in patients])
+    form = Form(f"{_TITLES[method]} for {names}", [Field("Amount", hint)])
     return turn.fill(
         form, lambda typed: amount_words.read_healing(turn, typed[0], action, patients)
     )
 
 
-def _as_the_potion_is_taken(turn: Turn5e, amount: Amount, given: bool) -> Amount:
-    """Return a potion's amount under the `potions` rule. What was typed stands."""
-    house = turn.house
-    if (
-        house.potions == "rolled"
-        or amount.dice
-        or not (amount.is_potion and amount.expression.has_dice)
-    ):
+def _apply_potion_rule(turn: Turn5e, amount: Amount, by_another: bool) -> Amount:
+    """Have a potion rolled or maximised, by the `potions` rule, unless its amount says which."""
+    is_undecided = amount.is_potion and amount.expression.has_dice and not amount.dice
+    if turn.house.potions == "rolled" or not is_undecided:
         return amount
-    if house.potions == "max":
+    if turn.house.potions == "max":
         return replace(amount, dice="max")
     answers = [
         f"Action: maximum, {amount.expression.maximum} HP",
         f"Bonus action: roll {amount.expression}",
-        *[f"Given by another: roll {amount.expression}"] * given,
+        *[f"Given by another: roll {amount.expression}"] * by_another,
     ]
     lines = ["Add max or rolled to the amount to skip this."]
     is_rolled = pick(turn.move, "How is the potion taken?", lines, answers)
     return replace(amount, dice="rolled" if is_rolled else "max")
 
 
-def _given(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[Sheet, str]:
-    """Return the sheet afterwards, and why it gained less than the amount, if that needs saying."""
+def _healed_sheet(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[Sheet, str]:
+    """Return the sheet after the method, and any sentence on why it gained less than the amount."""
     if method == "temp":
         why = "Temporary HP do not add up: the higher stands." if sheet.temp else ""
         return hit_points.gain_temp_hp(sheet, amount), why
@@ -82,7 +80,8 @@ def _given(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[S
     return hit_points.regain_hp(sheet, amount, house), ""
 
 
-def _hurt(house: HouseRules, patients: Sequence[Character5e]) -> list[Character5e]:
+def _require_hurt(house: HouseRules, patients: Sequence[Character5e]) -> list[Character5e]:
+    """Return the patients who are below max HP, or refuse if none is."""
     if not (hurt := [c for c in patients if c.sheet.status(house).missing]):
         who = f"{patients[0].name} is" if len(patients) == 1 else "They are all"
         raise Refusal(f"{who} at full HP. /party shows who is hurt.")
@@ -90,79 +89,75 @@ def _hurt(house: HouseRules, patients: Sequence[Character5e]) -> list[Character5
 
 
 def heal(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Card:
-    typed = _amount(turn, action, method, patients) if action.amount else None
+    """Give the patients an amount of HP, temporary HP, Aid or a feast, or several at once."""
+    typed = _read_amount(turn, action, method, patients) if action.amount else None
     methods = {amount_words.method_of(part) for part in (typed, *typed.also)} if typed else {method}
     if methods == {"magic"}:
-        patients = _hurt(turn.house, patients)
+        patients = _require_hurt(turn.house, patients)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if healer:
         turn.means(replace(action, healer=healer.id))
-    amount = typed or _amount(turn, action, method, patients)
+    amount = typed or _read_amount(turn, action, method, patients)
     method = amount_words.method_of(amount)
-    given = not healer or [c.id for c in patients] != [healer.id]
-    also = tuple(_as_the_potion_is_taken(turn, part, given) for part in amount.also)
-    amount = replace(_as_the_potion_is_taken(turn, amount, given), also=also)
+    by_another = not healer or [c.id for c in patients] != [healer.id]
+    also = tuple(_apply_potion_rule(turn, part, by_another) for part in amount.also)
+    amount = replace(_apply_potion_rule(turn, amount, by_another), also=also)
     amounts.remember(turn, healer if method == "magic" else None, amount)
-    card = _give(turn, action, amount, healer, patients)
-    for part in amount.also:
-        more = _give(turn, action, part, healer, patients)
-        # The later card has everyone's final HP, and the earlier one's dice are kept.
-        dice = [line for line in card.lines if isinstance(line, str) and line not in more.lines]
-        title = f"{card.title} · {more.title.removeprefix('✨ ')}"
-        card = replace(
-            more, title=title, lines=[*dice, *more.lines], footer=more.footer or card.footer
-        )
-    return card
+    titles, lines, footer = [], list[Line](), ""
+    for part in (amount, *amount.also):
+        card, notes = _apply_amount(turn, part, healer, patients)
+        # Earlier parts keep their dice and notes. Only the last has the patients' final HP.
+        lines = [line for line in lines if isinstance(line, str) and line not in notes]
+        lines += [*card.lines, *notes]
+        titles.append(card.title)
+        footer = card.footer or footer
+    return Card(f"✨ {' · '.join(titles)}", lines, footer=footer, tone="good")
 
 
-def _give(
-    turn: Turn5e,
-    action: Heal,
-    amount: Amount,
-    healer: Character5e | None,
-    patients: Sequence[Character5e],
-) -> Card:
+def _apply_amount(
+    turn: Turn5e, amount: Amount, healer: Character5e | None, patients: Sequence[Character5e]
+) -> tuple[Card, list[str]]:
+    """Roll an amount and give it to each patient. Return its card, and notes on any lesser gain."""
     method = amount_words.method_of(amount)
     rolled = amounts.roll(turn, amount, _TITLES[method])
-    what = rolled.source or _TITLES[method]
+    source = rolled.source or _TITLES[method]
     if healer and [c.id for c in patients] != [healer.id]:
-        what += f" from {healer.name}"
+        source += f" from {healer.name}"
     lines: list[Line] = list(rolled.working)
     gains, reasons = [], set()
     if len(patients) > 1:
-        turn.log(f"{what}: {rolled.total}", rolled.working, healer)
+        turn.log(f"{source}: {rolled.total}", rolled.working, healer)
     for patient in patients:
         before = turn.now(patient).sheet
-        after, why = _given(before, method, rolled.total, turn.house)
+        after, why = _healed_sheet(before, method, rolled.total, turn.house)
         turn.set_sheet(patient, after)
         working = rolled.working if len(patients) == 1 else ()
-        raised = ("potion",) * amount.is_potion
-        raised += ("healed",) * (method == "magic" and after.hp > before.hp)
+        events = ("potion",) * amount.is_potion
+        events += ("healed",) * (method == "magic" and after.hp > before.hp)
         turn.log(
-            f"{patient.name} gets {rolled.total}: {what}",
+            f"{patient.name} gets {rolled.total}: {source}",
             working,
             patient,
             healer,
             rules=_RULES[method],
-            occasion=Occasion(raised),
+            occasion=Occasion(events),
         )
-        # What a house rule takes back is no gain. What it adds is told on its own line.
-        was, *then = (
-            sheet.temp if method == "temp" else sheet.hp
-            for sheet in (before, after, turn.now(patient).sheet)
-        )
-        gains.append(max(0, min(then) - was))
+        # What a house rule takes back is no gain. What it adds is shown on a line of its own.
+        sheets = (before, after, turn.now(patient).sheet)
+        was, healed, final = (sheet.temp if method == "temp" else sheet.hp for sheet in sheets)
+        gains.append(max(0, min(healed, final) - was))
         lines.append(turn.line(patient))
         reasons.add(why)
     gained = f"+{gains[0]}" if len(set(gains)) == 1 else f"up to +{max(gains)}"
     if not any(gains):
         gained = "no gain"
-    lines += filter(None, reasons)
-    footer = f"Max HP is raised for {_LASTS[method]} from now." if method in _LASTS else ""
-    return Card(f"✨ {what}: {gained}", lines, footer=footer, tone="good")
+    footer = f"Max HP is raised for {_DURATIONS[method]} from now." if method in _DURATIONS else ""
+    return Card(f"{source}: {gained}", lines, footer=footer), list(filter(None, reasons))
 
 
-def _revive(turn: Turn5e, patient: Character5e, healer: Character5e | None, amount: Amount) -> Card:
+def _apply_revival(
+    turn: Turn5e, patient: Character5e, healer: Character5e | None, amount: Amount
+) -> Card:
     rolled = amounts.roll(turn, amount, "Revival")
     sheet = hit_points.revive(patient.sheet, max(1, rolled.total), turn.house)
     headline = f"{healer.name} revives {patient.name}" if healer else f"{patient.name} is revived"
@@ -180,14 +175,14 @@ def _require_dead(patient: Character5e) -> None:
         raise Refusal(f"{patient.name} is alive, and needs no revival. Use the method magic.")
 
 
-def ask_gm(
+def ask_gm_to_approve(
     turn: Turn5e,
     headline: str,
     lines: Sequence[str],
     answer: AllowCure | AllowDo | AllowRevival,
     *about: Character5e,
 ) -> Card:
-    """Log a player's request that a GM must allow, and return its card."""
+    """Log a player's request, and return a card with Approve and Deny for a GM."""
     buttons = [
         Button("Approve", answer, "good"),
         Button("Deny", replace(answer, allowed=False), "danger"),
@@ -196,26 +191,29 @@ def ask_gm(
     return Card(headline, lines, controls=[buttons], tone="warning", calls=(GMS_TURN,))
 
 
-def denied(turn: Turn5e, patient: Character5e, magic: str) -> Card:
-    headline = f"{patient.name}'s {magic} is denied"
+def deny_request(turn: Turn5e, patient: Character5e, request: str) -> Card:
+    """Log that a GM denied the patient's revival, cure or action, and return the card."""
+    headline = f"{patient.name}'s {request} is denied"
     turn.log(headline, [], patient)
     return Card(headline, tone="warning")
 
 
 def revive(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
+    """Bring a dead character back. A player's revival waits for a GM's approval."""
     _require_dead(patient)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
-    amount = _amount(turn, action, "revive", [patient])
+    amount = _read_amount(turn, action, "revive", [patient])
     if healer is None or turn.actor.gm:
-        return _revive(turn, patient, healer, amount)
+        return _apply_revival(turn, patient, healer, amount)
     answer = AllowRevival(patient.id, healer.id, str(amount), death=patient.sheet.death)
     source = f" ({amount.source})" if amount.source else ""
     lines = [f"With {amount.expression} HP{source}. Waiting for a GM to approve."]
     headline = f"{healer.name} would revive {patient.name}"
-    return ask_gm(turn, headline, lines, answer, patient, healer)
+    return ask_gm_to_approve(turn, headline, lines, answer, patient, healer)
 
 
 def answer_revival(turn: Turn5e, action: AllowRevival) -> Card:
+    """Handle a GM's Approve or Deny of a revival."""
     turn.require_gm("approve or deny a revival")
     patient, healer = find(turn.campaign, action.patient), find(turn.campaign, action.healer)
     _require_dead(patient)
@@ -223,5 +221,5 @@ def answer_revival(turn: Turn5e, action: AllowRevival) -> Card:
         raise Refusal(f"That was asked before {patient.name} died again. Ask anew with /heal.")
     if action.allowed:
         amount = amounts.read_again(action.amount)
-        return _revive(turn, patient, choose.require_fit(turn, healer, deed="act"), amount)
-    return denied(turn, patient, "revival")
+        return _apply_revival(turn, patient, choose.require_fit(turn, healer, deed="act"), amount)
+    return deny_request(turn, patient, "revival")

@@ -1,4 +1,4 @@
-"""/odds: the best choice in a sentence, and a chart of them all."""
+"""/odds: a character's chances with first aid and in each kind of rest, with a chart."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -29,13 +29,13 @@ from bot.play.characters import choose
 _MOST_CHARTED = 3  # kinds of rest
 
 
-def _first_aid(
-    house: HouseRules, campaign: Campaign5e, patient: Character5e, may_know: bool
+def _first_aid_lines(
+    house: HouseRules, campaign: Campaign5e, patient: Character5e, may_see_saves: bool
 ) -> list[Line]:
-    """Return each method by its best healer, the best method first."""
+    """Return a line for each method of first aid by its best healer, then the odds with no help."""
     sheet = patient.sheet
 
-    def merit(option: tuple[str, Character5e]) -> tuple[Fraction, Fraction]:
+    def rank(option: tuple[str, Character5e]) -> tuple[Fraction, Fraction]:
         method, healer = option
         wakes, still_dying = first_aid.chances(house, sheet, healer.sheet, method)
         return -still_dying, wakes
@@ -44,23 +44,23 @@ def _first_aid(
     able = [c for c in healers if c.sheet.status(house).can_give_aid]
     options = [(m, c) for c in able for m in first_aid.useful_methods(house, sheet, c.sheet)]
     best: dict[str, Character5e] = {}
-    for method, healer in sorted(options, key=merit, reverse=True):
+    for method, healer in sorted(options, key=rank, reverse=True):
         best.setdefault(method, healer)
     lines: list[Line] = []
     for method, healer in best.items():
-        worth = first_aid.worth(house, sheet, healer.sheet, method)
-        text = f"{CARE[method].label} by {healer.name}: {worth}."
+        chances = first_aid.describe_chances(house, sheet, healer.sheet, method)
+        text = f"{CARE[method].label} by {healer.name}: {chances}."
         lines.append(text if lines else (Strong("Best first aid."), f" {text}"))
-    if sheet.dying and may_know:
-        doom = first_aid.death_alone(sheet, Scene(house, MIDDLING_DICE, campaign.clock))
-        lines.append(f"Left alone, {percent(doom)} to die.")
+    if sheet.dying and may_see_saves:
+        death_chance = first_aid.death_alone(sheet, Scene(house, MIDDLING_DICE, campaign.clock))
+        lines.append(f"Left alone, {percent(death_chance)} to die.")
     elif sheet.dying:
         lines.append("Their death saves are hidden, and so are their chances if left alone.")
     return [*lines, *advice.left_out_of_dying(house)]
 
 
-def _after_sleeping(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenRest:
-    """Return such a rest if it were approved now. Its hours wake the healers too."""
+def _simulate_approval(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenRest:
+    """Return a rest of this kind as if approved now, with its hours passed, so healers may wake."""
     asked = campaign.rest
     if asked is None or asked.approved or asked.kind != kind:
         asked = Rest(0, kind, campaign.clock)
@@ -78,8 +78,8 @@ def _after_sleeping(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenR
     return OpenRest(house, replace(campaign, characters=characters, rest=approved))
 
 
-def _best(treatments: Sequence[Treatment]) -> Treatment:
-    """Return the best treatment. One that uses a kit must add more than 1 HP."""
+def _best_treatment(treatments: Sequence[Treatment]) -> Treatment:
+    """Return the best treatment. To be worth a kit, one must add more than 1 HP."""
     best = treatments[0]
     for other in treatments[1:]:
         if other.uses_kit and not best.uses_kit:
@@ -91,19 +91,20 @@ def _best(treatments: Sequence[Treatment]) -> Treatment:
     return best
 
 
-def _sentence(
-    title: str, patient: Patient, best: Treatment, untreated: Treatment, at_bedtime: Sheet
+def _describe_rest(
+    title: str, patient: Patient, best: Treatment, untreated: Treatment, before_rest: Sheet
 ) -> Line:
+    """Return a line with the patient's average HP after the best treatment, and without it."""
     full, prospect = patient.status.max_hp, best.prospect
     if not patient.progress.restores:
         return (Strong(f"{title}:"), " it would restore nothing.")
-    text = f"{roll_text.tenths(patient.sheet.hp + prospect.hp)}/{full} HP"
+    text = f"{roll_text.one_decimal(patient.sheet.hp + prospect.hp)}/{full} HP"
     if prospect.dice:
-        left = roll_text.tenths(prospects.dice_afterwards(patient, prospect, at_bedtime))
+        left = roll_text.one_decimal(prospects.dice_afterwards(patient, prospect, before_rest))
         text += f" on average, spending {roll_text.dice_used(prospect.dice)} and ending with {left}"
     if best is untreated:
         return (Strong(f"{title}:"), f" {text}.")
-    without = roll_text.tenths(patient.sheet.hp + untreated.prospect.hp) + " HP"
+    without = roll_text.one_decimal(patient.sheet.hp + untreated.prospect.hp) + " HP"
     if untreated.prospect.dice:
         without += f" for {roll_text.dice_used(untreated.prospect.dice)}"
     return (
@@ -112,77 +113,73 @@ def _sentence(
     )
 
 
-def _rests(
+def _rest_odds(
     house: HouseRules, campaign: Campaign5e, character: Character5e
 ) -> tuple[list[Line], SpreadChart | None]:
+    """Return lines and a chart for the character's open rest, or else for each kind of rest."""
     if is_resting(campaign, character):
-        futures = {"This rest": OpenRest(house, campaign)}
+        rests = {"This rest": OpenRest(house, campaign)}
     else:
-        futures = {
-            kind.name: _after_sleeping(house, campaign, key) for key, kind in house.rests.items()
-        }
+        kinds = house.rests.values()
+        rests = {kind.name: _simulate_approval(house, campaign, kind.key) for kind in kinds}
     lines: list[Line] = []
     panels: dict[str, list[Spread]] = {}
-    told, passed_over, most = [], list[str](), character.sheet.hp
-    for title, future in futures.items():
-        if character.id not in future.members:
+    alt_texts, passed_over, most_hp = [], list[str](), character.sheet.hp
+    for title, rest in rests.items():
+        if character.id not in rest.members:
             lines.append((Strong(f"{title}:"), " they would not be in it."))
             continue
-        patient = future.patient(character)
-        treatments = Case(future, character).treatments()
-        best, full = _best(treatments), patient.status.max_hp
-        at_bedtime = future.members[character.id].before
-        lines.append(_sentence(title, patient, best, treatments[0], at_bedtime))
-        passed_over = passed_over or advice.passed_over(future, [character])
+        patient = rest.patient(character)
+        treatments = Case(rest, character).treatments()
+        best, full = _best_treatment(treatments), patient.status.max_hp
+        before_rest = rest.members[character.id].before
+        lines.append(_describe_rest(title, patient, best, treatments[0], before_rest))
+        passed_over = passed_over or advice.passed_over(rest, [character])
         if len(panels) == _MOST_CHARTED:
             continue
-        panels[title] = [
-            Spread(
-                t.label,
-                {full - short: chance for short, chance in t.prospect.short_by.items()},
-                t is best,
-            )
-            for t in treatments
-        ]
-        averages = [
-            f"{t.label} {roll_text.tenths(patient.sheet.hp + t.prospect.hp)}" for t in treatments
-        ]
-        told.append(f"{title}: {', '.join(averages)}.")
-        most = max(most, full)
+        panels[title], averages = [], []
+        for each in treatments:
+            chances = {full - short: chance for short, chance in each.prospect.short_by.items()}
+            panels[title].append(Spread(each.label, chances, each is best))
+            average = roll_text.one_decimal(patient.sheet.hp + each.prospect.hp)
+            averages.append(f"{each.label} {average}")
+        alt_texts.append(f"{title}: {', '.join(averages)}.")
+        most_hp = max(most_hp, full)
     lines += passed_over
     if not panels:
         return lines, None
-    least = min(
+    least_hp = min(
         hp for rows in panels.values() for row in rows for hp in (*row.chances, character.sheet.hp)
     )
-    alt = f"The spread of HP after each treatment. Averages. {' '.join(told)}"
-    return lines, SpreadChart(alt, least, most, panels)
+    alt = f"The spread of HP after each treatment. Averages. {' '.join(alt_texts)}"
+    return lines, SpreadChart(alt, least_hp, most_hp, panels)
 
 
-def _could_gain(sheet: Sheet) -> bool:
-    """Return whether a rest could heal them. It may give back some of their maximum."""
+def _rest_could_heal(sheet: Sheet) -> bool:
+    """Return whether a rest could add HP, counting any max HP that it would restore first."""
     lasting = sum(i.max_hp for i in sheet.injuries if i.max_hp > 0 or not (i.ends_in or i.until))
     return not sheet.dead and sheet.hp < sheet.changed_max + sheet.drained + lasting
 
 
 def show(turn: Turn5e, action: Odds) -> Card:
+    """Handle /odds. Hidden death saves count as none for anyone who may not see them."""
     house = turn.house
     campaign, character = turn.campaign, choose.anyone(turn, action.who, Odds)
     audience = turn.sheets.audience()
-    if not (may_know := audience is None or turn.actor.may_know(character, audience)):
+    if not (may_see_saves := audience is None or turn.actor.may_know(character, audience)):
         character = replace(character, sheet=replace(character.sheet, successes=0, failures=0))
         campaign = replace(campaign, characters={**campaign.characters, character.id: character})
     sheet = character.sheet
     lines: list[Line] = []
     chart, controls = None, []
     if sheet.down and not (sheet.dead or is_resting(campaign, character)):
-        lines += _first_aid(house, campaign, character, may_know)
-    if not _could_gain(sheet):
+        lines += _first_aid_lines(house, campaign, character, may_see_saves)
+    if not _rest_could_heal(sheet):
         lines.append("Nothing to roll for.")
-        hurt = [c for c in campaign.living if _could_gain(c.sheet)]
+        hurt = [c for c in campaign.living if _rest_could_heal(c.sheet)]
         controls = [[Button(c.name, Odds(c.id)) for c in hurt]]
     elif not sheet.dying:
-        sentences, chart = _rests(house, campaign, character)
+        sentences, chart = _rest_odds(house, campaign, character)
         lines += [*sentences, *advice.left_out_of_resting(house)]
     if house.exhaustion_clock and not (sheet.dead or sheet.dying):
         wait = span(sleeplessness.until_next_level(sheet))

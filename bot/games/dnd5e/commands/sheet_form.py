@@ -1,7 +1,7 @@
-"""The character form, and its doubts about values that are probably slips."""
+"""The character form: its fields, reading its answers, and warning of likely typing mistakes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -74,25 +74,25 @@ def read_form(answers: Sequence[str]) -> Sheet:
     return Sheet(max_hp, max_hp, dice, con, medicine, kits)
 
 
-def hit_dice(sheet: Sheet) -> str:
+def _format_hit_dice(sheet: Sheet) -> str:
     return " + ".join(f"{pool.total}d{pool.size}" for pool in sheet.dice)
 
 
 def form_values(sheet: Sheet) -> list[str]:
-    dice = hit_dice(sheet)
+    dice = _format_hit_dice(sheet)
     return [str(sheet.max_hp), dice, signed(sheet.con), signed(sheet.medicine), str(sheet.kits)]
 
 
 def _with_max_hp(sheet: Sheet, max_hp: int, house: HouseRules) -> Sheet:
-    """Change max HP and keep the damage taken. It neither wakes anyone nor drops them."""
+    """Change max HP and keep the damage taken, without waking the character or felling them."""
     new = replace(sheet, max_hp=max_hp)
     new = replace(new, drained=min(new.drained, max_hp - 1)) if new.changed_max <= 0 else new
-    return replace(
-        new, hp=sheet.hp and max(1, new.status(house).max_hp - sheet.status(house).missing)
-    )
+    hp = max(1, new.status(house).max_hp - sheet.status(house).missing)
+    return replace(new, hp=hp if sheet.hp else 0)
 
 
 def revise(old: Sheet, new: Sheet, house: HouseRules, by_gm: bool) -> Sheet:
+    """Return the old sheet with the form's new numbers, keeping damage taken and dice spent."""
     sheet = with_dice(_with_max_hp(old, new.max_hp, house), new.dice)
     # Otherwise shrinking a sheet and growing it again would refill it.
     taken = old.status(house).missing
@@ -116,31 +116,30 @@ _BOON_OF_FORTITUDE, _BOON_LEVEL = 40, 19
 _MOST_EXTRA_MEDICINE = 8
 
 
-def _max_hp(sheet: Sheet) -> Iterator[str]:
+def _max_hp_con_and_dice(sheet: Sheet) -> tuple[int, int, list[tuple[int, int]]]:
+    return sheet.max_hp, sheet.con, [(pool.size, pool.total) for pool in sheet.dice]
+
+
+def suspect_values(sheet: Sheet, old: Sheet | None) -> list[str]:
+    """Return a warning for each value that looks mistyped, unless `old` had the same numbers."""
+    warnings = []
     least = sheet.level * max(1, 1 + sheet.con)
     most = sum(pool.total * max(1, pool.size + sheet.con) for pool in sheet.dice)
     extra = sheet.level * _MOST_EXTRA_A_LEVEL
     if sheet.level >= _BOON_LEVEL:
         extra += _BOON_OF_FORTITUDE
-    if not least <= sheet.max_hp <= most + extra:
-        yield (
-            f"Max HP is {sheet.max_hp}, but {hit_dice(sheet)} with Con {signed(sheet.con)} gives "
-            f"{least} to {most}. Hit Dice are one for each level: 5d10 at level 5."
+    same_hp = old and _max_hp_con_and_dice(old) == _max_hp_con_and_dice(sheet)
+    if not (same_hp or least <= sheet.max_hp <= most + extra):
+        warnings.append(
+            f"Max HP is {sheet.max_hp}, but {_format_hit_dice(sheet)} with Con {signed(sheet.con)} "
+            f"gives {least} to {most}. Hit Dice are one for each level: 5d10 at level 5."
         )
-
-
-def _medicine(sheet: Sheet) -> Iterator[str]:
-    if sheet.medicine > 2 * sheet.proficiency + _MOST_EXTRA_MEDICINE:
-        yield (
+    same_medicine = old and (old.medicine, old.level) == (sheet.medicine, sheet.level)
+    if not same_medicine and sheet.medicine > 2 * sheet.proficiency + _MOST_EXTRA_MEDICINE:
+        warnings.append(
             f"Medicine {signed(sheet.medicine)} is very high at level {sheet.level}. "
             "It is the bonus added to the d20, not a score."
         )
-
-
-def doubts_about(sheet: Sheet, old: Sheet | None) -> list[str]:
-    """Return what looks wrong, leaving out whatever the `old` sheet had already."""
-    settled = [*_max_hp(old), *_medicine(old)] if old else []
-    found = [doubt for doubt in (*_max_hp(sheet), *_medicine(sheet)) if doubt not in settled]
     if sheet.kits == 1 and not (old and old.kits):
-        found.append(f"Kit uses is 1, but one new healer's kit has {KIT_USES} uses.")
-    return found
+        warnings.append(f"Kit uses is 1, but one new healer's kit has {KIT_USES} uses.")
+    return warnings

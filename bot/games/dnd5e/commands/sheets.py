@@ -1,4 +1,4 @@
-"""Fifth edition's sheets, as the shared code reads, changes and shows them."""
+"""`Sheets5e`: how the code that all games share reads, changes and shows a fifth-edition sheet."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -19,7 +19,7 @@ from bot.games.dnd5e.state import Campaign5e, Character5e
 from bot.games.dnd5e.text import action_text, sheet_text
 
 
-def _faults(sheet: Sheet, house: HouseRules) -> Iterator[str]:
+def _impossible_states(sheet: Sheet, house: HouseRules) -> Iterator[str]:
     sizes = [pool.size for pool in sheet.dice]
     if sheet.status(house).missing < 0:
         yield "someone has more HP than their maximum"
@@ -47,7 +47,7 @@ class Sheets5e(Sheets[Sheet]):
     form = sheet_form.FORM
     read_form = staticmethod(sheet_form.read_form)
     form_values = staticmethod(sheet_form.form_values)
-    doubts = staticmethod(sheet_form.doubts_about)
+    doubts = staticmethod(sheet_form.suspect_values)
     welcome = staticmethod(traits.welcome)
 
     def __init__(self, house: HouseRules, campaign: Campaign5e) -> None:
@@ -59,13 +59,13 @@ class Sheets5e(Sheets[Sheet]):
     def adjustable(self) -> Mapping[str, str]:
         counters = dict.fromkeys(self.house.counters, "a counter")
         skills = {as_key(skill): f"{skill} bonus" for skill in self.house.skills}
-        needs = dict.fromkeys(adjusting.need_fields(self.house), "what they need at each dawn")
+        need_fields = adjusting.daily_need_fields(self.house)
+        needs = dict.fromkeys(need_fields, "what they need at each dawn")
         return skills | counters | needs | adjusting.FIELDS
 
     def adjust(self, character: Character5e, field: str, text: str, dice: Dice) -> Sheet:
-        return adjusting.adjust(
-            character, field, text, Scene(self.house, dice, self.campaign.clock)
-        )
+        scene = Scene(self.house, dice, self.campaign.clock)
+        return adjusting.adjust(character, field, text, scene)
 
     def gauges(self, sheet: Sheet) -> dict[str, Gauge]:
         return adjusting.gauges(sheet, self.house)
@@ -74,11 +74,8 @@ class Sheets5e(Sheets[Sheet]):
         return adjusting.with_gauge(sheet, label, value, self.house, dice)
 
     def faults(self) -> list[str]:
-        return [
-            fault
-            for c in self.campaign.characters.values()
-            for fault in _faults(c.sheet, self.house)
-        ]
+        characters = self.campaign.characters.values()
+        return [fault for c in characters for fault in _impossible_states(c.sheet, self.house)]
 
     def condition(self, sheet: Sheet) -> Condition:
         return sheet.status(self.house).condition
@@ -97,7 +94,7 @@ class Sheets5e(Sheets[Sheet]):
         return sheet_text.summary(sheet, self.house)
 
     def change(self, before: Sheet, after: Sheet, resting: bool) -> str:
-        return sheet_text.change(before, after, self.house, resting)
+        return sheet_text.describe_change(before, after, self.house, resting)
 
     def tallies(self, sheet: Sheet) -> str:
         return sheet_text.tallies(sheet, self.house)
@@ -106,9 +103,8 @@ class Sheets5e(Sheets[Sheet]):
         return sheet_text.hp_bar(sheet, self.house)
 
     def small_print(self, sheet: Sheet) -> dict[str, str]:
-        return sheet_text.small_print(sheet, self.house) | sheet_text.rests(
-            sheet, self.campaign.clock, self.house
-        )
+        rests = sheet_text.rest_details(sheet, self.campaign.clock, self.house)
+        return sheet_text.small_print(sheet, self.house) | rests
 
     def particulars(self, sheet: Sheet) -> dict[str, str]:
         return sheet_text.particulars(sheet, self.house)
@@ -117,14 +113,14 @@ class Sheets5e(Sheets[Sheet]):
         found = super().whole(sheet)
         for label in (sheet_text.USUAL_MAX, sheet_text.WITHOUT):
             found.pop(label, None)
-        return found | sheet_text.compared_alone(sheet, self.house)
+        return found | sheet_text.itemised_max_hp_and_hunger(sheet, self.house)
 
     def audience(self) -> Audience | None:
         audiences: dict[str, Audience] = {"secret": "owner", "blind": "gm"}
         return audiences.get(self.house.death_saves)
 
     def at_worst(self, sheet: Sheet) -> Sheet:
-        hidden = "Failures" in self.secrets(sheet)
+        hidden = sheet_text.hides_failures(sheet, self.house)
         return replace(sheet, failures=self.house.saves_to_die - 1) if hidden else sheet
 
     def secrets(self, sheet: Sheet) -> dict[str, str]:
@@ -132,11 +128,11 @@ class Sheets5e(Sheets[Sheet]):
 
     def emergency(self, characters: Sequence[Character5e]) -> list[Button]:
         down = [c for c in characters if c.sheet.down]
-        own = action_text.for_the_fallen(down, self.campaign, self.house)
+        custom = action_text.for_the_fallen(down, self.campaign, self.house)
         if not any(c.sheet.dying for c in characters):
-            return own
+            return custom
         buttons = [
             Button("Death save", DeathSave(), "danger"),
             Button("First aid", GiveFirstAid(), "primary"),
         ]
-        return [*buttons, Button("Peek", Peek()), *own] if self.audience() else buttons + own
+        return [*buttons, Button("Peek", Peek()), *custom] if self.audience() else buttons + custom

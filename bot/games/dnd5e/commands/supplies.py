@@ -1,4 +1,4 @@
-"""/supplies: buying, losing and handing over what the party lives on."""
+"""/supplies: adding, removing and handing over rations, water and other supplies."""
 
 import re
 from collections.abc import Sequence
@@ -19,12 +19,12 @@ from bot.play.characters import choose
 from bot.play.names import find
 
 _NUMBER = re.compile(r"(?:[+-] ?)?[0-9][0-9,.]*|- ?all\b")
-_ALL = -MAX_AMOUNT - 1  # the change that empties a pack
-_BETWEEN = re.compile(r",(?![0-9]{3}\b)|;|&| and ")
+_ALL = -MAX_AMOUNT - 1  # stands for "-all"
+_SEPARATOR = re.compile(r",(?![0-9]{3}\b)|;|&| and ")
 _FILLER = re.compile(r"\b(?:x|of|each|more|days?'?s?)\b|:")
 
 
-def _read_one(text: str, house: HouseRules) -> tuple[str, int]:
+def _parse_change(text: str, house: HouseRules) -> tuple[str, int]:
     numbers, words = _NUMBER.findall(text), _FILLER.sub(" ", _NUMBER.sub(" ", text)).strip()
     if len(numbers) != 1 or "=" in words:
         example = supply_text.named(house.supplies[:1])
@@ -43,33 +43,33 @@ def _read_one(text: str, house: HouseRules) -> tuple[str, int]:
     return name, n
 
 
-def _read(text: str, house: HouseRules) -> dict[str, int]:
+def _parse_changes(text: str, house: HouseRules) -> dict[str, int]:
     """Return the change to each supply, from text such as "+12 rations, -3 water"."""
     typed = folded(require_short(text)).replace("−", "-").replace("–", "-")
-    found = [_read_one(part.strip(), house) for part in _BETWEEN.split(typed.strip(" ,.;"))]
+    found = [_parse_change(part.strip(), house) for part in _SEPARATOR.split(typed.strip(" ,.;"))]
     if len(dict(found)) < len(found):
         raise Refusal("A supply is named twice. Give one amount for each.")
     return dict(found)
 
 
-def _from_form(turn: Turn5e, action: Supplies) -> Supplies:
+def _ask_by_form(turn: Turn5e, action: Supplies) -> Supplies:
     campaign, house = turn.campaign, turn.house
     if action.who is None:
-        theirs = [c for c in campaign.present if turn.may_act_for(c)] or choose.in_play(turn)
+        holders = [c for c in campaign.present if turn.may_act_for(c)] or choose.in_play(turn)
     else:
-        theirs = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
-    whose = tuple(Option(c.name, str(c.id), chosen=len(theirs) == 1) for c in theirs)
+        holders = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+    options = tuple(Option(c.name, str(c.id), chosen=len(holders) == 1) for c in holders)
     example = supply_text.named(house.supplies[:1])
     fields = [
         Field("How much, for each", f"+12 {example}, or -3 {example}"),
-        Field("Whose", options=whose, many=True),
+        Field("Whose", options=options, many=True),
     ]
-    if others := tuple(Option(c.name, str(c.id)) for c in campaign.living if [c] != theirs):
+    if others := tuple(Option(c.name, str(c.id)) for c in campaign.living if [c] != holders):
         hint = "Nobody, unless you are handing it over"
         fields.append(Field("Give it to", hint, required=False, options=others))
 
     def read(answers: Sequence[str]) -> Supplies:
-        _read(answers[0], house)
+        _parse_changes(answers[0], house)
         if not (who := tuple(int(id) for id in answers[1].split(",") if id.isdecimal())):
             raise Refusal("Nobody is picked. Say whose supplies they are.")
         taker = "".join(answers[2:])
@@ -78,7 +78,7 @@ def _from_form(turn: Turn5e, action: Supplies) -> Supplies:
     return turn.fill(Form("Supplies", fields), read)
 
 
-def _change(turn: Turn5e, character: Character5e, name: str, n: int) -> None:
+def _add_supply(turn: Turn5e, character: Character5e, name: str, n: int) -> None:
     sheet = turn.now(character).sheet
     has = sheet.counted(turn.house)[name]
     if n == _ALL:
@@ -91,28 +91,30 @@ def _change(turn: Turn5e, character: Character5e, name: str, n: int) -> None:
     turn.set_sheet(character, sheet.with_counters({name: has + n}))
 
 
-def _in_words(n: int, name: str) -> str:
+def _format_change(n: int, name: str) -> str:
     if n == _ALL:
         return f"all their {supply_text.named([name])}"
     return supply_text.amount(abs(n), name)
 
 
-def _deed(amounts: dict[str, int], several: bool) -> str:
-    deeds = []
+def _describe_changes(amounts: dict[str, int], plural: bool) -> str:
+    """Return the predicate of a headline, such as "gains 3 rations, and loses 1 water"."""
+    clauses = []
     for verb, sign in (("gain", 1), ("lose", -1)):
-        if some := [_in_words(n, name) for name, n in amounts.items() if n * sign > 0]:
-            deeds.append(f"{'each ' + verb if several else verb + 's'} {every(some)}")
-    return ", and ".join(deeds)
+        if items := [_format_change(n, name) for name, n in amounts.items() if n * sign > 0]:
+            clauses.append(f"{'each ' + verb if plural else verb + 's'} {every(items)}")
+    return ", and ".join(clauses)
 
 
 def supplies(turn: Turn5e, action: Supplies) -> Card:
+    """Handle /supplies. With no amount, open its form."""
     if not turn.house.supplies:
         raise Refusal(
             "This table tracks no supplies. A GM can tick rations or water in /houserules."
         )
     if action.amount is None:
-        turn.means(action := _from_form(turn, action), answered=True)
-    amounts = _read(action.amount or "", turn.house)
+        turn.means(action := _ask_by_form(turn, action), answered=True)
+    amounts = _parse_changes(action.amount or "", turn.house)
     holders = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
     takers = [] if action.give_to is None else [find(turn.campaign, action.give_to, turn.actor)]
     holders = [c for c in holders if c not in takers]
@@ -124,15 +126,15 @@ def supplies(turn: Turn5e, action: Supplies) -> Card:
         raise Refusal(f"They have no {supply_text.named(list(amounts))}, so nothing changed.")
     for name, n in amounts.items():
         for holder in holders:
-            _change(turn, holder, name, -n if takers else n)
+            _add_supply(turn, holder, name, -n if takers else n)
             for taker in takers:
-                _change(turn, taker, name, n)
+                _add_supply(turn, taker, name, n)
     who, several = listed([c.name for c in holders]), len(holders) > 1
     if takers:
         what = every([supply_text.amount(n, name) for name, n in amounts.items()])
         headline = f"{who} {'each give' if several else 'gives'} {takers[0].name} {what}"
     else:
-        headline = f"{who} {_deed(amounts, several)}"
+        headline = f"{who} {_describe_changes(amounts, several)}"
     turn.log(headline, [], *holders, *takers)
     lines: list[Line] = [turn.line(c) for c in (*holders, *takers)]
     return Card(f"🎒 {headline}", [*lines, *hours.after_restocking(turn.campaign, turn.house)])

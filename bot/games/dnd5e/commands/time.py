@@ -1,4 +1,4 @@
-"""/time advance and /time skip."""
+"""/time advance and /time skip: moving the clock, with a warning first if it would do harm."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -33,22 +33,26 @@ _NIGHTS_LOGGED = 30
 _TRIAL_STEPS = 3_000_000  # most of a request's budget is left for the days themselves
 
 
-def _log_clock(turn: Turn5e, title: str, minutes: int) -> list[Line]:
+def _log_clock_move(turn: Turn5e, title: str, minutes: int) -> str:
     start = turn.campaign.clock
     line = f"{turn.ruleset.clock.time(start)} → {turn.ruleset.clock.time(start + minutes)}"
     turn.log(title, [line])
-    return [line]
+    return line
 
 
-def _stopped_by_a_fall(turn: Turn5e) -> Card | None:
-    """Return the card if a rule felled someone as the rest ended. Its end and its rolls stand."""
+def _finish_open_rest(turn: Turn5e) -> Card | None:
+    """Finish any open rest. If that leaves someone dying, return a card saying time cannot pass.
+
+    That is no `Refusal`, since the end of the rest and its rolls must be kept.
+    """
+    finishing.before_time_passes(turn, "", {})
     if not any(c.sheet.dying for c in turn.campaign.living):
         return None
     return Card("The clock has not moved", ["Time cannot pass while someone is dying."])
 
 
-def _stay_or_travel(turn: Turn5e, action: Advance | Skip, minutes: int) -> list[Line]:
-    """Ask whether days that begin in a haven are spent there, and return any line about it."""
+def _choose_place(turn: Turn5e, action: Advance | Skip, minutes: int) -> list[Line]:
+    """Move the party to `action.where` and return any line about it. In a haven, ask if unsaid."""
     if action.where is not None:
         return [*place.go(turn, action.where)]
     if turn.campaign.haven and turn.house.place_matters and minutes >= DAY:
@@ -61,14 +65,14 @@ def _stay_or_travel(turn: Turn5e, action: Advance | Skip, minutes: int) -> list[
     return []
 
 
-def _offer_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
-    """Ask whether days are really spent awake, at a table that has made that harmful."""
+def _ask_about_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
+    """Ask whether the party sleeps in a day or more, if house rules make staying awake harmful."""
     house = turn.house
-    # Healing Revisited's own clock is what its /time advance is for.
-    chosen = (
+    # In plain Healing Revisited, /time advance is meant to run the exhaustion clock: do not ask.
+    is_customised = (
         turn.campaign.house_rules or house.preset.rests_as_written or house.rests["short"].is_sleep
     )
-    harms = "hours_awake" in house.reads or (house.exhaustion_clock and chosen)
+    harms = "hours_awake" in house.reads or (house.exhaustion_clock and is_customised)
     if action.sleep is None and minutes >= DAY and harms and house.night:
         buttons = [
             Button("Sleep each night", replace(action, sleep=True), "primary"),
@@ -79,10 +83,13 @@ def _offer_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
         raise Ask("Does the party sleep?", lines, buttons)
 
 
-def _live(
+def _simulate_awake(
     turn: Turn5e, minutes: int, dice: Dice | None = None, watch: Watch = lambda id, at, sheet: None
 ) -> dict[int, days.Lived]:
-    """Return the time of everyone in play, awake throughout. With `dice`, it is a trial."""
+    """Return what staying awake would do to each character in play. Nothing is stored.
+
+    `dice` replace the turn's, for a trial. `watch` is given each sheet at each dawn and at the end.
+    """
     lives, campaign = {}, turn.campaign
     for character in campaign.present:
         scene = consequences.scene_for(turn.house, turn, character)
@@ -100,28 +107,28 @@ def _live(
     return lived
 
 
-def _missed(before: Sheet, after: Sheet) -> list[str]:
+def _supplies_missed(before: Sheet, after: Sheet) -> list[str]:
     return [name for name, n in after.without if n > dict(before.without).get(name, 0)]
 
 
-def _harms(before: Sheet, after: Sheet) -> list[str]:
-    """Return each way in which they are worse off, in words that follow "would"."""
+def _describe_harms(before: Sheet, after: Sheet) -> list[str]:
+    """Return a phrase to follow "would" for each way in which the later sheet is worse."""
     if after.dead:
         by_aid = before.aid and after.changed_max <= 0
         return ["die: once Aid ends, their max HP is 0" if by_aid else "die"]
     had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
-    missed = _missed(before, after)
+    missed = _supplies_missed(before, after)
     harms = {
-        f"go without {supply_text.named(missed) if missed else ''}": missed,
+        f"go without {supply_text.named(missed)}": missed,
         f"reach Exhaustion {after.exhaustion}": after.exhaustion > before.exhaustion,
         "be injured": has - had,
         "lose HP": after.hp < before.hp,
     }
-    return [words for words, is_so in harms.items() if is_so]
+    return [phrase for phrase, happens in harms.items() if happens]
 
 
-def _what_would_help(turn: Turn5e, missed: list[str]) -> list[Button]:
-    """Return presses that work as things stood, since a question changes nothing."""
+def _hunger_buttons(turn: Turn5e, missed: list[str]) -> list[Button]:
+    """Return buttons for getting supplies. A question saves nothing, so go by the turn's start."""
     if turn.start.haven:
         return [SUPPLIES]
     words = [supply_text.named(missed)]
@@ -129,69 +136,66 @@ def _what_would_help(turn: Turn5e, missed: list[str]) -> list[Button]:
     return [*foraging, SUPPLIES, place.button(haven=False)]
 
 
-def _ask_if_harmful(
-    turn: Turn5e, minutes: int, trial: Callable[[Dice, Watch], object], shorter: Skip | None = None
+def _confirm_harm(
+    turn: Turn5e, minutes: int, trial: Callable[[Dice, Watch], object], skip: Skip | None = None
 ) -> list[int]:
-    """Ask first if a trial at an extreme of luck leaves anyone worse off. Return whom one kills."""
+    """Try the time with the best and worst dice, and ask first if either leaves anyone worse off.
+
+    Return the ids of those who could die. A `skip` is offered again with fewer, safe days.
+    """
     if turn.quiet:  # a simulation has nobody to ask
         return []
-    campaign, befores = turn.campaign, dict[int, Sheet]()
+    campaign, before = turn.campaign, dict[int, Sheet]()
     for c in campaign.living:  # a spell that runs out harms nobody
-        unaided = sleeplessness.stay_awake(c.sheet, minutes, 0, turn.house).sheet
-        befores[c.id] = replace(c.sheet, hp=min(c.sheet.hp, unaided.hp))
-    seen: dict[int, dict[int, Sheet]] = defaultdict(dict)
-    found: dict[int, tuple[int, Sheet]] = {}  # when each is first worse off, and how they end
-    tried = False
+        spells_ended = sleeplessness.stay_awake(c.sheet, minutes, 0, turn.house).sheet
+        before[c.id] = replace(c.sheet, hp=min(c.sheet.hp, spells_ended.hp))
+    history: dict[int, dict[int, Sheet]] = defaultdict(dict)  # by character, then by time
+    harmed: dict[int, tuple[int, Sheet]] = {}  # the time of the first harm, and the last sheet
+    trial_finished = False
     with budget.allowance(_TRIAL_STEPS):
         for luck in extremes():
-            seen.clear()
-            trial(luck, lambda id, at, sheet: seen[id].update({at: sheet}))
-            deaths = [at for id in befores for at, sheet in seen[id].items() if sheet.dead]
-            stop = min(deaths) if shorter and deaths else campaign.clock + minutes + 1
-            for id in befores.keys() & seen.keys():
+            history.clear()
+            trial(luck, lambda id, at, sheet: history[id].update({at: sheet}))
+            deaths = [at for id in before for at, sheet in history[id].items() if sheet.dead]
+            stop = min(deaths) if skip and deaths else campaign.clock + minutes + 1
+            for id in before.keys() & history.keys():
                 # A skip stops short of a death, so that day does nothing to the others.
-                reached = [sheet for at, sheet in seen[id].items() if at < stop or sheet.dead]
-                last = reached[-1] if reached else befores[id]
-                # The presets' own clocks are no news, unless they kill.
-                if last.dead or (campaign.house_rules and _harms(befores[id], last)):
-                    at = min(at for at, sheet in seen[id].items() if _harms(befores[id], sheet))
-                    found[id] = min(
-                        found.get(id, (at, last)), (at, last), key=lambda x: (not x[1].dead, x[0])
-                    )
-        tried = True
-    if not (tried or found):
+                reached = [sheet for at, sheet in history[id].items() if at < stop or sheet.dead]
+                last = reached[-1] if reached else before[id]
+                # A preset's own exhaustion needs no warning, unless it kills.
+                if last.dead or (campaign.house_rules and _describe_harms(before[id], last)):
+                    at = min(t for t, s in history[id].items() if _describe_harms(before[id], s))
+                    results = [harmed.get(id, (at, last)), (at, last)]
+                    harmed[id] = min(results, key=lambda x: (not x[1].dead, x[0]))  # the worse
+        trial_finished = True
+    if not (trial_finished or harmed):
         lines = ["I cannot tell whether anyone would come to harm. Fewer days can be checked."]
         confirm(turn.move_as_rolled(), "That is too long to try out first", lines, "Go ahead")
-    if not found:
+    if not harmed:
         return []
     names, missed = defaultdict(list), []
-    for id, (at, last) in sorted(found.items()):
-        names[every(_harms(befores[id], last)), at].append(campaign.characters[id].name)
-        missed += _missed(befores[id], last)
+    for id, (at, last) in sorted(harmed.items()):
+        names[every(_describe_harms(before[id], last)), at].append(campaign.characters[id].name)
+        missed += _supplies_missed(before[id], last)
     lines = [
         f"⚠️ {every(who)} would {harms}. The first harm shows by {turn.ruleset.clock.time(at)}."
         for (harms, at), who in names.items()
     ]
-    dead, buttons = [id for id, (_, last) in found.items() if last.dead], []
-    if shorter and dead:
+    dead, buttons = [id for id, (_, last) in harmed.items() if last.dead], []
+    if skip and dead:
         lines.append("A skip stops before anyone dies.")
-    if shorter and (safe := (min(at for _, at in names) - campaign.clock - 1) // DAY):
-        buttons.append(Button(f"Skip {count(safe, 'day')}", replace(shorter, days=safe), "primary"))
+    if skip and (safe := (min(at for _, at in names) - campaign.clock - 1) // DAY):
+        buttons.append(Button(f"Skip {count(safe, 'day')}", replace(skip, days=safe), "primary"))
     if missed:
         lines += hours.provisions(campaign, turn.house)
-        buttons += _what_would_help(turn, list(dict.fromkeys(missed)))
-    title = f"At worst, in {span(minutes)}"
-    confirm(
-        turn.move_as_rolled(),
-        title,
-        lines,
-        "Go ahead" if shorter or not dead else "Confirm",
-        *buttons,
-    )
+        buttons += _hunger_buttons(turn, list(dict.fromkeys(missed)))
+    label = "Go ahead" if skip or not dead else "Confirm"
+    confirm(turn.move_as_rolled(), f"At worst, in {span(minutes)}", lines, label, *buttons)
     return dead
 
 
 def advance(turn: Turn5e, action: Advance) -> Card:
+    """Handle /time advance: pass time awake, or as a skip if the party chooses to sleep."""
     turn.require_gm("move the clock")
     campaign = turn.campaign
     time_of_day = read_time_of_day(action.duration)
@@ -200,18 +204,17 @@ def advance(turn: Turn5e, action: Advance) -> Card:
     else:
         minutes = time.until(campaign.clock, time_of_day)
     hours.require_nobody_dying(turn)
-    going = _stay_or_travel(turn, action, minutes)
-    _offer_sleep(turn, action, minutes)
+    place_lines = _choose_place(turn, action, minutes)
+    _ask_about_sleep(turn, action, minutes)
     if action.sleep and minutes >= DAY:
-        return _skip(turn, Skip(minutes // DAY, where=action.where), minutes, going)
-    finishing.before_time_passes(turn, "", {})
-    if stopped := _stopped_by_a_fall(turn):
+        return _skip_time(turn, Skip(minutes // DAY, where=action.where), minutes, place_lines)
+    if stopped := _finish_open_rest(turn):
         return stopped
-    turn.allow_deaths(_ask_if_harmful(turn, minutes, partial(_live, turn, minutes)))
-    lived = _live(turn, minutes)
+    turn.allow_deaths(_confirm_harm(turn, minutes, partial(_simulate_awake, turn, minutes)))
+    lived = _simulate_awake(turn, minutes)
     asked, minutes = minutes, min((each.minutes for each in lived.values()), default=minutes)
     title = f"The clock moves {span(minutes)}"
-    lines = [*going, *_log_clock(turn, title, minutes)]
+    lines = [*place_lines, _log_clock_move(turn, title, minutes)]
     if minutes < asked:
         lines.append(f"⚠️ It stops {span(asked - minutes)} early, since someone is dying.")
     for character in turn.campaign.characters.values():
@@ -219,17 +222,17 @@ def advance(turn: Turn5e, action: Advance) -> Card:
             parts = hours.record(turn, character, lived[character.id])
         else:
             parts = hours.pass_by(turn, character, minutes)
-        told = [*filter(None, [" · ".join(parts)]), *turn.remarks_on(character)]
-        if told or turn.now(character).sheet.counters != character.sheet.counters:
-            lines += [turn.line(character), *told]
+        notes = [*filter(None, [" · ".join(parts)]), *turn.remarks_on(character)]
+        if notes or turn.now(character).sheet.counters != character.sheet.counters:
+            lines += [turn.line(character), *notes]
     if days.dawns(campaign.clock, minutes):
         lines += hours.provisions(turn.campaign, turn.house)
     turn.change(clock=campaign.clock + minutes)
     return Card(f"🕰️ {title}", lines, tone="rest")
 
 
-def _record(turn: Turn5e, character: Character5e, result: Downtime) -> bool:
-    """Store their downtime, and return whether it changed anything that a card shows."""
+def _record_downtime(turn: Turn5e, character: Character5e, result: Downtime) -> bool:
+    """Store and log a character's skipped days. Return whether the card should show them."""
     before = character.sheet
     if result.fell_on is not None:
         raise Refusal(
@@ -241,9 +244,8 @@ def _record(turn: Turn5e, character: Character5e, result: Downtime) -> bool:
         f"Night {n}: {' '.join(roll_text.dice_working(dice))}" for n, dice in result.spent.items()
     ]
     if len(working) > _NIGHTS_LOGGED:
-        working[_NIGHTS_LOGGED:] = [
-            f"And so on, for {count(len(working) - _NIGHTS_LOGGED, 'more night')}"
-        ]
+        more = count(len(working) - _NIGHTS_LOGGED, "more night")
+        working[_NIGHTS_LOGGED:] = [f"And so on, for {more}"]
     working += (mended := hours.healed_since(before, result.sheet))
     changed = bool(mended) or values[0] != values[1]
     headline = f"Time passes for {character.name}" if before.dead else f"{character.name} recovers"
@@ -252,29 +254,28 @@ def _record(turn: Turn5e, character: Character5e, result: Downtime) -> bool:
     return changed or bool(result.fired)
 
 
-def _how_they_rested(turn: Turn5e, kind: RestKind, length: int, rules: bool) -> str:
-    each = [nights(c.sheet, kind, length, turn.house) for c in turn.start.living]
-    kinds = max(each, key=len, default=[])
+def _skip_footer(turn: Turn5e, kind: RestKind, day_count: int, runs_rules: bool) -> str:
+    per_character = [nights(c.sheet, kind, day_count, turn.house) for c in turn.start.living]
+    kinds = max(per_character, key=len, default=[])
     if not kinds:
         return ""
-    counts = Counter(kind.name for kind in kinds)
-    rests = every(
-        [
-            count(n, name.lower()) if name in ("Short rest", "Long rest") else f"{n} × {name}"
-            for name, n in counts.items()
-        ]
-    )
+    standard_names = turn.ruleset.kinds_of_rest.values()
+    counts = [
+        count(n, name.lower()) if name in standard_names else f"{n} × {name}"
+        for name, n in Counter(kind.name for kind in kinds).items()
+    ]
+    rests = every(counts)
     if any(kind.has_checks for kind in kinds):
         rests += ", with no treatment"
     notes = ["/log has the dice."] if any(event.rolls for event in turn.events) else []
     timed = (rule.when.startswith(("dawn", "rest", "wakes")) for rule in turn.house.rules)
-    if not rules and (turn.house.supplies or any(timed)):
+    if not runs_rules and (turn.house.supplies or any(timed)):
         notes.append("House rules were not run, as the rules option said.")
     return " ".join([f"{rests}.", *notes])
 
 
-def _night(turn: Turn5e, typed: str | None) -> RestKind:
-    """Return the kind of rest for a skip's nights, which the place must allow."""
+def _nightly_rest_kind(turn: Turn5e, typed: str | None) -> RestKind:
+    """Return the kind of rest for a skip's nights. Refuse one that the place does not allow."""
     house = turn.house
     if typed is None:
         if house.night is None:
@@ -292,10 +293,13 @@ def _night(turn: Turn5e, typed: str | None) -> RestKind:
     return kind
 
 
-def _as_far_as_is_safe(
+def _simulate_safe_days(
     turn: Turn5e, kind: RestKind, minutes: int, rules: bool
 ) -> tuple[dict[int, Downtime], int, str]:
-    """Return the party's downtime, its minutes, and why they are fewer than were asked for."""
+    """Roll the days of a skip, stopping before a death or on the day that someone is left dying.
+
+    Return each character's result, the minutes that passed, and any reason for stopping early.
+    """
     start, why, party = turn.campaign.clock, "", {}
     dice = {c.id: KeptDice(turn.dice(c, by_bot=True), purpose) for c in turn.campaign.present}
     for c in turn.campaign.present:
@@ -312,50 +316,50 @@ def _as_far_as_is_safe(
             if falls >= minutes:
                 return results, minutes, why
             minutes, why = falls, "a house rule leaves someone dying."
-        for kept in dice.values():  # the days that stand keep their rolls
+        for kept in dice.values():  # the shorter run must use the same rolls
             kept.rewind()
     lines = [f"⚠️ {why}", "To go on all the same, play the night with /rest."]
     raise Ask("No day can be skipped", lines)
 
 
-def _skip(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Card:
-    kind, rules = _night(turn, action.kind), action.rules
-    finishing.before_time_passes(turn, "", {})
-    if stopped := _stopped_by_a_fall(turn):
+def _skip_time(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Card:
+    """Pass `asked` minutes with a rest each night. `lines` go first on the card."""
+    kind, rules = _nightly_rest_kind(turn, action.kind), action.rules
+    if stopped := _finish_open_rest(turn):
         return stopped
 
     def trial(luck: Dice, watch: Watch) -> None:
         scene = Scene(turn.house, luck, turn.campaign.clock)
         party = {c.id: (c.sheet, scene) for c in turn.campaign.present}
-        # With no meals to share, each goes alone, or one death would hide the rest.
+        # With no meals to share, try each alone: one death would hide the others' harm.
         for group in [party] if turn.house.supplies else [{id: party[id]} for id in party]:
             with suppress(Halt):
                 downtime.together(group, kind, scene.now, asked, watch)
 
     if rules and (turn.house.rules or turn.house.supplies):
-        _ask_if_harmful(turn, asked, trial, action)
-    results, minutes, why = _as_far_as_is_safe(turn, kind, asked, rules)
+        _confirm_harm(turn, asked, trial, action)
+    results, minutes, why = _simulate_safe_days(turn, kind, asked, rules)
     title = f"{span(minutes) if minutes % DAY else count(minutes // DAY, 'day')} skipped"
-    lines = [*lines, *_log_clock(turn, title, minutes)]
+    lines = [*lines, _log_clock_move(turn, title, minutes)]
     if why:
         lines.append(f"⚠️ It stops early: {why}")
     for character in turn.campaign.characters.values():
         if character.away:
             changed = bool(hours.pass_by(turn, character, minutes))
         else:
-            changed = _record(turn, character, results[character.id])
+            changed = _record_downtime(turn, character, results[character.id])
         if changed:
             healed = hours.healed_since(character.sheet, turn.now(character).sheet)
             lines += [turn.line(character), *healed, *turn.remarks_on(character)]
     lines += hours.provisions(turn.campaign, turn.house)
     turn.change(clock=turn.campaign.clock + minutes)
-    footer = _how_they_rested(turn, kind, minutes // DAY, rules)
+    footer = _skip_footer(turn, kind, minutes // DAY, rules)
     return Card(f"🕰️ {title}", lines, footer=footer, tone="rest")
 
 
 def skip(turn: Turn5e, action: Skip) -> Card:
+    """Handle /time skip: pass whole days, with a rest each night."""
     turn.require_gm("skip days")
     minutes = within("Days", action.days, 1, MAX_DAYS) * DAY
     hours.require_nobody_dying(turn)
-    going = _stay_or_travel(turn, action, minutes)
-    return _skip(turn, action, minutes, going)
+    return _skip_time(turn, action, minutes, _choose_place(turn, action, minutes))

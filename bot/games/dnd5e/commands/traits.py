@@ -1,4 +1,4 @@
-"""/character traits."""
+"""/character traits: the feats, features and items that change a character's rolls."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -37,30 +37,30 @@ def _read_value(field: str, value: str) -> Any:
 
 
 def with_values(traits: Traits, values: Mapping[str, str]) -> Traits:
-    """Return the traits with these set, given by name and value as in a command."""
+    """Return the traits with `values` set. Names and values are as typed in the command."""
     fields = {name.replace("-", "_"): value for name, value in values.items()}
     return replace(traits, **{field: _read_value(field, value) for field, value in fields.items()})
 
 
 def welcome(character: Character5e) -> tuple[list[str], list[Button]]:
-    """Return a new character's reminder of traits, and its button."""
+    """Return the line about traits for a new character's card, and the Traits button."""
     line = "Song of Rest, Healer, Durable and the like count only once they are added under Traits."
     if has := sheet_text.traits_listed(character.sheet.traits):
         line = f"Traits: {', '.join(has)}"
     return [line], [Button("Traits", actions.Traits(character.id), "primary")]
 
 
-def _menu(house: HouseRules, character: Character5e) -> Card:
-    has, effects = character.sheet.traits, sheet_text.trait_effects(house.edition)
+def _menu_card(house: HouseRules, character: Character5e) -> Card:
+    current, effects = character.sheet.traits, sheet_text.trait_effects(house.edition)
     lines: list[Line] = []
     options = []
     for field, title in sheet_text.TRAIT_TITLES.items():
         if field == "con_save" and not (
-            has.con_save or any(rule.save for rule in house.rules_and_actions)
+            current.con_save or any(rule.save for rule in house.rules_and_actions)
         ):
             continue
-        if value := getattr(has, field):
-            title = f"✅ {sheet_text.trait_named(field, value)}"
+        if value := getattr(current, field):
+            title = f"✅ {sheet_text.format_trait(field, value)}"
             lines.append((Strong(title), f": {effects[field]}"))
         options.append(Option(title, sheet_text.trait_typed(field), about=effects[field]))
     lines = lines or ["None yet. Pick any feat, feature or item of theirs. It then acts by itself."]
@@ -70,33 +70,26 @@ def _menu(house: HouseRules, character: Character5e) -> Card:
 
 
 def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
-    """Ask for a trait's value. One that is only on or off needs none, unless they have it."""
-    now = getattr(character.sheet.traits, name.replace("-", "_"))
+    """Ask for a trait's value. An on/off trait that the character lacks is simply "on"."""
+    current = getattr(character.sheet.traits, name.replace("-", "_"))
     if name == "save-bonus":
-        form = Form(
-            f"{character.name}'s save bonus",
-            [Field("Bonus", "+1, or 0 for none")],
-            [str(now or "")],
-        )
+        field = Field("Bonus", "+1, or 0 for none")
+        form = Form(f"{character.name}'s save bonus", [field], [str(current or "")])
         return turn.fill(form, lambda answers: str(_read_value("save_bonus", answers[0])))
-    buttons = (
-        [Button("Remove it", actions.Traits(character.id, name, "off"), "danger")] if now else []
-    )
-    buttons.append(Button("Back", actions.Traits(character.id)))
+    buttons = [Button("Back", actions.Traits(character.id))]
+    if current:
+        buttons.insert(0, Button("Remove it", actions.Traits(character.id, name, "off"), "danger"))
     if name == "song-of-rest":
         dice = [Button(die, actions.Traits(character.id, name, die), "primary") for die in _SONGS]
-        raise Ask(
-            "Song of Rest",
-            ["A d6 from bard level 2, d8 from 9, d10 from 13, d12 from 17."],
-            dice,
-            buttons,
-        )
-    if now:
+        lines = ["A d6 from bard level 2, d8 from 9, d10 from 13, d12 from 17."]
+        raise Ask("Song of Rest", lines, dice, buttons)
+    if current:
         raise Ask(f"{character.name} has {NAMES[name]}", [], buttons)
     return "on"
 
 
 def traits(turn: Turn5e, action: actions.Traits) -> Card:
+    """Handle /character traits: set one trait, or show the menu of them all."""
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     action = replace(action, who=character.id)
     turn.means(action)
@@ -106,7 +99,7 @@ def traits(turn: Turn5e, action: actions.Traits) -> Card:
     if action.trait is None:
         if action.value is not None:
             raise Refusal("Name the trait too. /character traits on its own lists them.")
-        return _menu(turn.house, character)
+        return _menu_card(turn.house, character)
     name = read_choice("a trait", action.trait, NAMES)
     field, old = name.replace("-", "_"), character.sheet.traits
     new = with_values(old, {name: action.value or _ask_value(turn, character, name)})
@@ -114,11 +107,11 @@ def traits(turn: Turn5e, action: actions.Traits) -> Card:
         raise Refusal(f"{character.name}'s sheet says that already, so nothing changed.")
     turn.set_sheet(character, replace(character.sheet, traits=new))
     if getattr(new, field):
-        headline = f"{character.name} has {sheet_text.trait_named(field, getattr(new, field))}"
+        headline = f"{character.name} has {sheet_text.format_trait(field, getattr(new, field))}"
         lines = [sheet_text.trait_effects(turn.house.edition)[field]]
     else:
         headline, lines = f"{character.name} no longer has {NAMES[name]}", []
     sheets = (character.sheet, turn.now(character).sheet)
-    lines += changes(*(sheet_text.counters(sheet, turn.house) for sheet in sheets))
+    lines += changes(*(sheet_text.counter_values(sheet, turn.house) for sheet in sheets))
     turn.log(headline, [], character)
-    return Card(headline, lines, menu=_menu(turn.house, turn.now(character)))
+    return Card(headline, lines, menu=_menu_card(turn.house, turn.now(character)))

@@ -1,4 +1,4 @@
-"""Kits and checks in a rest: Treat one…, Use kits… and Treat everyone."""
+"""Kits and Medicine checks in a rest: the buttons Treat one…, Use kits… and Treat everyone."""
 
 from collections.abc import Sequence
 from typing import NoReturn
@@ -14,7 +14,6 @@ from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import Treat
 from bot.games.dnd5e.commands import feats, injuries, magic
 from bot.games.dnd5e.commands.kits import require_kit
-from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import accepting, advice, steps
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
@@ -29,8 +28,10 @@ from bot.games.dnd5e.text.methods import CARE, Care
 from bot.play.characters import choose
 from bot.play.names import find
 
+_NOBODY_TO_TREAT = "Nobody is waiting for treatment. The rest card shows what is left."
 
-def kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character5e:
+
+def _choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character5e:
     if action.healer is not None:
         holder = choose.authorised(turn, find(turn.campaign, action.healer, turn.actor))
         choose.require_fit(turn, holder, in_rest=True)
@@ -45,12 +46,12 @@ def kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character5e:
     raise Refusal("Nobody in this rest has a kit. Add uses with /kits.")
 
 
-def _who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
+def _ask_who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
     cases = [Case(rest, c) for c in rest.untreated]
     options = [(c.character, c.at_best(True), c.at_best(False)) for c in cases if c.kit_open]
     if rest.kit_holders and not options:
         raise Refusal("Nobody else can have a kit now. Press Treat everyone for the checks.")
-    holder = kit_holder(rest, turn, action)
+    holder = _choose_kit_holder(rest, turn, action)
     options.sort(key=lambda option: -option[1].adds_to(option[2]))
     buttons = [
         Button(f"{c.name} · {advice.gain(with_kit, without)}", Treat(c.id, "kit", holder.id))
@@ -63,16 +64,16 @@ def _who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
     raise Ask("Who gets a kit?", lines, buttons)
 
 
-def which_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
+def _ask_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
     if not (waiting := rest.untreated):
-        raise Refusal(roll_text.NOBODY_WAITS)
+        raise Refusal(_NOBODY_TO_TREAT)
     if action.method == "kit" or not rest.has_checks:
-        _who_gets_a_kit(rest, turn, action)
+        _ask_who_gets_a_kit(rest, turn, action)
     healer = choose.healer_on_card(
-        turn, action.healer, lambda id: replace(action, healer=id), roll_text.skill
+        turn, action.healer, lambda id: replace(action, healer=id), roll_text.healer_stats
     )
     if len(waiting) == 1:
-        which_method(rest.house, turn, action, healer, Case(rest, waiting[0]))
+        _ask_method(turn, action, healer, Case(rest, waiting[0]))
     choose.ask_who(
         f"Whom does {healer.name} treat?",
         waiting,
@@ -81,12 +82,10 @@ def which_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
     )
 
 
-def open_care(case: Case, healer: Character5e) -> list[str]:
+def available_methods(case: Case, healer: Character5e) -> list[str]:
     """Return the methods of treatment that this healer can give the patient."""
-    has_kit, needs_kit = (
-        case.kit_open and healer.sheet.kits,
-        treatment.needs_kit_first(case.patient),
-    )
+    has_kit = case.kit_open and healer.sheet.kits
+    needs_kit = treatment.needs_kit_first(case.patient)
     return [
         method
         for method, care in CARE.items()
@@ -95,15 +94,14 @@ def open_care(case: Case, healer: Character5e) -> list[str]:
     ]
 
 
-def which_method(
-    house: HouseRules, turn: Turn5e, action: Treat, healer: Character5e, case: Case
-) -> NoReturn:
+def _ask_method(turn: Turn5e, action: Treat, healer: Character5e, case: Case) -> NoReturn:
+    """Ask how to treat the patient. Each button has its average gain, and the plan's is first."""
     character, patient = case.character, case.patient
     situation = methods.read_situation(action.modifier, action.roll)
     step = PlannedRest.of(turn).step_for(character)
     planned = step and (step.giver == healer, step.checker == healer)
     buttons: list[Button] = []
-    for method in open_care(case, healer):
+    for method in available_methods(case, healer):
         care = CARE[method]
         prospect = case.prospect(care.kit, healer if care.check else None, situation=situation)
         label, chosen = care.label, Treat(character.id, method, healer.id)
@@ -126,16 +124,16 @@ def which_method(
     if case.kit_open:
         order = " No kit can follow the check." if patient.kind.has_checks else ""
         lines.append(f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.{order}")
-    others = [*feats.buttons(house, turn, character, healer), *magic.buttons(character, healer.id)]
+    others = [*feats.buttons(turn, character, healer), *magic.buttons(character, healer.id)]
     question = f"How does {healer.name} treat {character.as_seen_by(healer)}?"
     raise Ask(question, lines, buttons, others, injuries.buttons(turn, character, healer.id))
 
 
-def which_magic(house: HouseRules, turn: Turn5e, action: Treat, case: Case) -> NoReturn:
-    """Offer what is left for someone whom no treatment can help."""
+def _offer_magic(turn: Turn5e, action: Treat, case: Case) -> NoReturn:
+    """Ask which magic or feat to use on a patient whom no treatment can help."""
     character = case.character
     buttons = magic.buttons(character, action.healer, "primary")
-    buttons += feats.buttons(house, turn, character, feats.likely_healer(turn, action.healer))
+    buttons += feats.buttons(turn, character, feats.likely_healer(turn, action.healer))
     lines = [f"{character.name} {roll_text.why_untreatable(case.patient)}."]
     if case.patient.offer.ways:
         lines.append("Hit Dice are spent from the rest card.")
@@ -143,7 +141,7 @@ def which_magic(house: HouseRules, turn: Turn5e, action: Treat, case: Case) -> N
     raise Ask(f"Heal {character.name} how?", lines, buttons, for_injuries)
 
 
-def _case(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
+def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
     character = find(turn.campaign, action.patient or 0)
     if not is_resting(turn.campaign, character):
         raise Refusal(f"{character.name} is not resting now, so nothing was spent. Use /heal.")
@@ -152,7 +150,7 @@ def _case(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
         raise Refusal(f"{character.name} is at full HP. The rest card shows who is hurt.")
     if not treatment.treatable(case.patient):
         if action.method is None:
-            which_magic(rest.house, turn, action, case)
+            _offer_magic(turn, action, case)
         raise Refusal(
             f"{character.name} {roll_text.why_untreatable(case.patient)}. Magic still works."
         )
@@ -163,7 +161,7 @@ def _case(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
     return case
 
 
-def _require_possible(case: Case, healer: Character5e, care: Care) -> None:
+def _require_care_allowed(case: Case, healer: Character5e, care: Care) -> None:
     name, patient = case.character.name, case.patient
     if care.check and not patient.kind.has_checks:
         raise Refusal(f"In this rest, a check would do nothing for {name}. Use the method kit.")
@@ -180,8 +178,10 @@ def _require_possible(case: Case, healer: Character5e, care: Care) -> None:
         require_kit(healer, "Try the method check, or add uses with /kits.")
 
 
-def _warn(turn: Turn5e, case: Case, healer: Character5e, care: Care, situation: Situation) -> None:
-    """Ask once, with everything that is against this treatment."""
+def _confirm_poor_choice(
+    turn: Turn5e, case: Case, healer: Character5e, care: Care, situation: Situation
+) -> None:
+    """Ask once to confirm a wasted kit, a check that can only harm, or a worse healer."""
     name, lines, instead = case.character.name, [], []
     if care.kit and (waste := advice.wasted_kit(case)):
         lines.append(waste)
@@ -200,7 +200,8 @@ def _warn(turn: Turn5e, case: Case, healer: Character5e, care: Care, situation: 
         confirm(turn.move, "Are you sure?", lines, "Go ahead", *instead)
 
 
-def _with_next_patient(turn: Turn5e, card: Card, healer: Character5e, care: Care) -> Card:
+def _with_follow_up(turn: Turn5e, card: Card, healer: Character5e, care: Care) -> Card:
+    """Add the healer's kit count to the card, and a button to treat the next patient."""
     rest = OpenRest.of(turn)
     waiting, kits = rest.untreated, turn.now(healer).sheet.kits
     lines, buttons = list(card.lines), []
@@ -213,28 +214,26 @@ def _with_next_patient(turn: Turn5e, card: Card, healer: Character5e, care: Care
     return replace(card, lines=lines, controls=[*card.controls, buttons])
 
 
-def _kit_user(rest: OpenRest, turn: Turn5e, action: Treat, case: Case) -> int | None:
-    """Return who uses the kit, where that is a choice among those who have one."""
+def _must_choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat, case: Case) -> bool:
+    """Return whether to pick the healer among those with a kit, instead of the active character."""
     if action.method is None or not CARE[action.method].kit:
-        return None
-    theirs = [c for c in rest.able if turn.may_act_for(c)]
-    has_a_choice = theirs and choose.active(turn.campaign, turn.actor) not in theirs
-    if has_a_choice or not case.patient.kind.has_checks:
-        return kit_holder(rest, turn, action).id
-    return None
+        return False
+    controlled = [c for c in rest.able if turn.may_act_for(c)]
+    has_a_choice = bool(controlled) and choose.active(turn.campaign, turn.actor) not in controlled
+    return has_a_choice or not case.patient.kind.has_checks
 
 
 def treat(turn: Turn5e, action: Treat) -> PlacedCard:
+    """Treat one patient in the open rest, asking for a missing patient, healer or method."""
     turn.require_approved()
     rest = OpenRest.of(turn)
     if action.patient is None:
-        which_patient(rest, turn, action)
-    case, situation = (
-        _case(rest, turn, action),
-        methods.read_situation(action.modifier, action.roll),
-    )
-    character = case.character
-    named = _kit_user(rest, turn, action, case) if action.healer is None else action.healer
+        _ask_patient(rest, turn, action)
+    case = _find_treatable_patient(rest, turn, action)
+    situation = methods.read_situation(action.modifier, action.roll)
+    character, named = case.character, action.healer
+    if named is None and _must_choose_kit_holder(rest, turn, action, case):
+        named = _choose_kit_holder(rest, turn, action).id
     healer = choose.choose_healer(
         turn,
         named,
@@ -243,23 +242,23 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
         in_rest=True,
     )
     if action.method is None:
-        which_method(turn.house, turn, action, healer, case)
+        _ask_method(turn, action, healer, case)
     care = CARE[action.method]
-    _require_possible(case, healer, care)
+    _require_care_allowed(case, healer, care)
     turn.means(replace(action, healer=healer.id))
-    _warn(turn, case, healer, care, situation)
+    _confirm_poor_choice(turn, case, healer, care, situation)
     turn.change_member(character, done=False)
     parts = steps.give_care(
         turn, character, healer if care.kit else None, healer if care.check else None, situation
     )
-    headline, told = turn.events[-1].headline, len(turn.notes)
+    headline, first_new_part = turn.events[-1].headline, len(turn.notes)
     accepting.after_treatment(turn, [character])
-    parts += turn.story_parts(character, told)
+    parts += turn.story_parts(character, first_new_part)
     card = replace(report(turn, character, parts), title=headline)
-    return on_rest_card(_with_next_patient(turn, card, healer, care))
+    return on_rest_card(_with_follow_up(turn, card, healer, care))
 
 
-def _warn_of_poor_healer(turn: Turn5e, healer: Character5e, cases: Sequence[Case]) -> None:
+def _confirm_worse_healer(turn: Turn5e, healer: Character5e, cases: Sequence[Case]) -> None:
     for case in sorted(cases, key=lambda case: case.character.id == healer.id):
         if best := advice.better_checker(case, healer):
             names = every([each.character.name for each in cases])
@@ -273,20 +272,21 @@ def _warn_of_poor_healer(turn: Turn5e, healer: Character5e, cases: Sequence[Case
 
 
 def treat_all(turn: Turn5e, action: TreatAll) -> PlacedCard:
+    """Handle Treat everyone: one healer makes a check for each patient whom it could help."""
     turn.require_approved()
     rest = OpenRest.of(turn)
     waiting = [Case(rest, c) for c in rest.untreated]
     if not waiting:
-        raise Refusal(roll_text.NOBODY_WAITS)
+        raise Refusal(_NOBODY_TO_TREAT)
     cases = [case for case in waiting if not treatment.needs_kit_first(case.patient)]
     if not cases:
         raise Refusal("A check alone would do nothing for anyone now. Press Use kits first.")
-    healer = choose.healer_on_card(turn, action.healer, TreatAll, roll_text.skill)
+    healer = choose.healer_on_card(turn, action.healer, TreatAll, roll_text.healer_stats)
     cases = [case for case in cases if not case.backfires(healer)]
     if not cases:
         roll = roll_text.roll_label([rest.patient(healer)])
         raise Refusal(f"{healer.name}'s own check cannot improve on their kit. Press {roll}.")
-    _warn_of_poor_healer(turn, healer, cases)
+    _confirm_worse_healer(turn, healer, cases)
     turn.for_party = True
     for case in cases:
         steps.give_care(turn, case.character, None, healer)

@@ -24,7 +24,7 @@ from bot.games.dnd5e.rules.hit_points import with_exhaustion
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import methods, roll_text
-from bot.games.dnd5e.text.sheet_text import exhaustion_effects, failures, saves
+from bot.games.dnd5e.text.sheet_text import exhaustion_effects, format_failures, format_saves
 from bot.play import amounts
 from bot.play.characters import choose
 
@@ -33,19 +33,10 @@ KINDS = {
     "knockout": "knocks out anyone whom it would fell",
     "drain": "lowers max HP too, until a long rest",
 }
-_TITLES = {
-    None: "Damage",
-    "critical": "Critical hit",
-    "knockout": "Knockout",
-    "drain": "Life drain",
-}
-_RESULTS = {
-    "relentless": "Relentless: stays on 1 HP, once between long rests.",
-    "drained to nothing": "Drained to a max HP of 0.",
-}
+_TITLES = {"critical": "Critical hit", "knockout": "Knockout", "drain": "Life drain"}
 
 
-def _strike(turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str]) -> Blow:
+def _deal_damage(turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str]) -> Blow:
     scene = consequences.scene_for(turn.house, turn, victim)
     if "knockout" in kinds:
         return rules.knock_out(victim.sheet, amount, scene)
@@ -54,20 +45,11 @@ def _strike(turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str
     return rules.take_damage(victim.sheet, amount, "critical" in kinds, scene)
 
 
-def _occasion(
-    before: Sheet, blow: Blow, damage: int, critical: bool, house: HouseRules
-) -> Occasion:
-    raised: tuple[str, ...] = ("critical",) if critical and damage else ()
-    if blow.sheet.dead:
-        raised += events.fatal(before, house, blow.result == "last failure")
-    return Occasion(raised, damage)
-
-
-def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
+def _explain_blow(blow: Blow, house: HouseRules) -> list[str]:
     match blow.result:
         case "fails a save":
             is_shown = blow.sheet.dying and not house.hides_saves
-            so_far = f": {failures(blow.sheet, house)}" if is_shown else "."
+            so_far = f": {format_failures(blow.sheet, house)}" if is_shown else "."
             return [f"Damage at 0 HP is a failed death save{so_far}"]
         case "last failure":
             return [f"That is a {roll_text.ORDINALS[house.saves_to_die - 1]} failed death save."]
@@ -77,15 +59,20 @@ def _aftermath(blow: Blow, house: HouseRules) -> list[str]:
             return [f"{killed} outright: the damage past 0 is at least {least}."]
         case "knocked out" if blow.sheet.wakes_in:
             return [roll_text.waking_time(blow.sheet, house)]
-    return [_RESULTS[blow.result]] if blow.result in _RESULTS else []
+        case "relentless":
+            return ["Relentless: stays on 1 HP, once between long rests."]
+        case "drained to nothing":
+            return ["Drained to a max HP of 0."]
+    return []
 
 
 def damage(turn: Turn5e, action: Damage) -> Card:
+    """Handle /damage: roll the amount once, and deal each victim their share."""
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
     victims, amount = amount_words.read_damage(turn, action, chosen)
     kind = next((k for k in ("knockout", "drain", "critical") if k in amount.meanings), None)
     rolled = amounts.roll(turn, amount, "Damage")
-    title = f"{rolled.source or _TITLES[kind]}: {rolled.total}"
+    title = f"{rolled.source or (_TITLES[kind] if kind else 'Damage')}: {rolled.total}"
     if kind and rolled.source:
         title += f" ({kind})"
     lines: list[Line] = list(rolled.working)
@@ -93,24 +80,27 @@ def damage(turn: Turn5e, action: Damage) -> Card:
         turn.log(title, rolled.working)
     for victim, share in victims:
         taken = share.of(rolled.total)
-        blow = _strike(turn, victim, taken, amount.meanings)
+        blow = _deal_damage(turn, victim, taken, amount.meanings)
         turn.set_sheet(victim, blow.sheet)
         turn.allow_deaths([victim.id])
-        after = _aftermath(blow, turn.house)
-        hit = _occasion(victim.sheet, blow, taken, "critical" in amount.meanings, turn.house)
+        notes = _explain_blow(blow, turn.house)
+        raised: tuple[str, ...] = ("critical",) if taken and "critical" in amount.meanings else ()
+        if blow.sheet.dead:
+            raised += events.fatal(victim.sheet, turn.house, blow.result == "last failure")
         headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
         if rolled.source:
             headline += f" from {rolled.source}"
-        working = [*rolled.working, *after] if len(victims) == 1 else after
-        turn.log(headline, working, victim, rules=blow.rules, occasion=hit)
-        ruled = replace(blow, sheet=turn.now(victim).sheet)
-        lines += [turn.line(victim, str(share)), *_aftermath(ruled, turn.house)]
+        working = [*rolled.working, *notes] if len(victims) == 1 else notes
+        turn.log(headline, working, victim, rules=blow.rules, occasion=Occasion(raised, taken))
+        after_house_rules = replace(blow, sheet=turn.now(victim).sheet)
+        lines += [turn.line(victim, str(share)), *_explain_blow(after_house_rules, turn.house)]
         lines += turn.remarks_on(victim)
     footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
     return Card(f"💥 {title}", lines, footer=footer, tone="bad")
 
 
 def exhaust(turn: Turn5e, action: Exhaust) -> Card:
+    """Handle /exhaustion. Only a GM can remove levels."""
     house = turn.house
     levels = within("Levels", action.levels, -house.exhaustion_kills, house.exhaustion_kills)
     if levels == 0:
@@ -136,7 +126,7 @@ def exhaust(turn: Turn5e, action: Exhaust) -> Card:
     return Card(title, lines, tone="warning" if levels > 0 else "good")
 
 
-_VERDICTS = {
+_SAVE_VERBS = {
     "wakes": "wakes",
     "stable": "is stable",
     "periapt": "is stable",
@@ -147,8 +137,8 @@ _VERDICTS = {
 }
 
 
-def _explained(save: Save, house: HouseRules) -> list[str]:
-    counts = [saves(save.sheet, house)] if save.sheet.dying else []
+def _explain_save(save: Save, house: HouseRules) -> list[str]:
+    counts = [format_saves(save.sheet, house)] if save.sheet.dying else []
     match save.result:
         case "wakes":
             return ["A natural 20 gives 1 HP."]
@@ -163,92 +153,90 @@ def _explained(save: Save, house: HouseRules) -> list[str]:
     return counts
 
 
-def _fighter(turn: Turn5e, action: DeathSave) -> Character5e:
-    def again(id: int) -> DeathSave:
+def _choose_dying_character(turn: Turn5e, action: DeathSave) -> Character5e:
+    def with_character(id: int) -> DeathSave:
         return replace(action, who=id)
 
-    down = [c for c in turn.campaign.present if c.sheet.dying]
-    fighter = choose.one_of(turn, down, again) if action.who is None else None
-    fighter = fighter or choose.mine(turn, action.who, again)
-    choose.require_alive(fighter)
-    if not fighter.sheet.dying:
-        instead = "To recover, use /rest."
-        if down:
-            instead = (
-                f"{listed([c.name for c in down])}: their player or a GM rolls. You can /heal."
-            )
+    dying_now = [c for c in turn.campaign.present if c.sheet.dying]
+    character = choose.one_of(turn, dying_now, with_character) if action.who is None else None
+    character = character or choose.mine(turn, action.who, with_character)
+    choose.require_alive(character)
+    if not character.sheet.dying:
+        advice = "To recover, use /rest."
+        if dying_now:
+            names = listed([c.name for c in dying_now])
+            advice = f"{names}: their player or a GM rolls. You can /heal."
         raise Refusal(
-            f"{fighter.name} is {turn.condition(fighter)}, and only the dying roll death saves. "
-            f"{instead}"
+            f"{character.name} is {turn.condition(character)}, "
+            f"and only the dying roll death saves. {advice}"
         )
-    return fighter
+    return character
 
 
-def _log_save(turn: Turn5e, fighter: Character5e, save: Save, working: Sequence[str]) -> str:
-    """Log a save, with a hidden one's working for those who may know. Return the card's title."""
+def _log_save(turn: Turn5e, character: Character5e, save: Save, working: Sequence[str]) -> str:
+    """Log a death save, keeping a hidden one's working secret. Return the card's title."""
     house, rolled, occasion = turn.house, save.rolled, None
     if rolled:
-        fatal = events.fatal(fighter.sheet, house, by_failures=True) if save.sheet.dead else ()
+        fatal = events.fatal(character.sheet, house, by_failures=True) if save.sheet.dead else ()
         occasion = Occasion(("death-save", *fatal), 0, rolled.counted, rolled.total - rolled.d20.dc)
-    verdict = _VERDICTS[save.result]
+    verb = _SAVE_VERBS[save.result]
     if house.hides_saves and save.sheet.dying:
-        verdict = "rolls in secret"
+        verb = "rolls in secret"
     elif save.sheet.dead and house.has_rule_for("would-die"):
-        verdict = "would die"
+        verb = "would die"
     rules = ["B3", "B11" if rolled and (rolled.d20.bonus or rolled.d20.modifier) else ""]
     secret, public = (working, ()) if house.hides_saves else ((), working)
-    start = f"Death save: {fighter.name}"
-    lines = [*public, *_waking(save.sheet, turn.house)]
-    turn.log(f"{start} {verdict}", lines, fighter, rules=rules, secret=secret, occasion=occasion)
-    if (now := turn.now(fighter).sheet).dead:
-        verdict = "dies"
+    prefix = f"Death save: {character.name}"
+    lines = [*public, *_waking_time_lines(save.sheet, turn.house)]
+    turn.log(f"{prefix} {verb}", lines, character, rules=rules, secret=secret, occasion=occasion)
+    if (now := turn.now(character).sheet).dead:
+        verb = "dies"
     elif save.sheet.dead:
-        verdict = "cheats death"
-    elif consequences.overturned(turn, fighter, save.sheet):
-        verdict = "is still dying" if now.dying else "is stable" if now.stable else "wakes"
-    return f"{start} {verdict}"
+        verb = "cheats death"
+    elif consequences.overturned(turn, character, save.sheet):
+        verb = "is still dying" if now.dying else "is stable" if now.stable else "wakes"
+    return f"{prefix} {verb}"
 
 
-def _waking(sheet: Sheet, house: HouseRules) -> list[str]:
+def _waking_time_lines(sheet: Sheet, house: HouseRules) -> list[str]:
     return [roll_text.waking_time(sheet, house)] if sheet.stable else []
 
 
 def death_save(turn: Turn5e, action: DeathSave) -> Card:
+    """Roll a death save. A GM must confirm one that could kill a player's character."""
     house, hidden = turn.house, turn.house.hides_saves
     situation = methods.read_situation(action.modifier, action.roll)
-    fighter = _fighter(turn, action)
-    turn.means(replace(action, who=fighter.id))
-    forecast = Scene(house, MIDDLING_DICE, turn.campaign.clock)
+    character = _choose_dying_character(turn, action)
+    turn.means(replace(action, who=character.id))
+    odds_scene = Scene(house, MIDDLING_DICE, turn.campaign.clock)
     if turn.quiet:  # the odds cost far more than the save, and nobody would read them
-        turn.allow_deaths([fighter.id])
-    elif (risk := first_aid.death_by_this_save(fighter.sheet, forecast, situation)) or hidden:
+        turn.allow_deaths([character.id])
+    elif (risk := first_aid.next_save_kills(character.sheet, odds_scene, situation)) or hidden:
         why = " While saves are hidden, I ask every time." if hidden else ""
         turn.confirm_roll_for(
-            fighter, f"This death save has a {percent(risk)} chance of killing them.{why}"
+            character, f"This death save has a {percent(risk)} chance of killing them.{why}"
         )
     elif not turn.actor.gm:
-        turn.allow_deaths([fighter.id])  # dice in its DC can still make it fatal
-    scene = consequences.scene_for(house, turn, fighter, by_bot=house.death_saves == "blind")
-    save = dying.death_save(fighter.sheet, scene, situation)
-    turn.set_sheet(fighter, save.sheet)
-    explained, rolled = _explained(save, house), save.rolled
+        turn.allow_deaths([character.id])  # dice in its DC can still make it fatal
+    scene = consequences.scene_for(house, turn, character, by_bot=house.death_saves == "blind")
+    save = dying.death_save(character.sheet, scene, situation)
+    turn.set_sheet(character, save.sheet)
+    explained, rolled = _explain_save(save, house), save.rolled
     working = [roll_text.d20_working(rolled), *explained] if rolled else [*explained]
     if save.sheet.dying and not turn.quiet:
-        working.append(
-            f"Left alone, {percent(first_aid.death_alone(save.sheet, forecast))} to die."
-        )
-    headline = _log_save(turn, fighter, save, working)
-    now = turn.now(fighter).sheet  # as the house rules have left them
-    explained, waking = _explained(replace(save, sheet=now), house), _waking(now, house)
+        risk = first_aid.death_alone(save.sheet, odds_scene)
+        working.append(f"Left alone, {percent(risk)} to die.")
+    headline = _log_save(turn, character, save, working)
+    now = turn.now(character).sheet  # as the house rules have left them
+    explained = _explain_save(replace(save, sheet=now), house)
+    waking = _waking_time_lines(now, house)
     if hidden:
         tone: Tone = "bad" if now.dead else "plain" if now.dying else "good"
         peek = [Button("Peek", Peek())]
-        return Card(headline, [turn.line(fighter), *waking], controls=[peek], tone=tone)
-    lines: list[Line] = [roll_text.d20_counted(rolled)] if rolled else []
-    bad = now.dead or (now.dying and save.result != "success")
-    return Card(
-        headline, [*lines, turn.line(fighter), *explained, *waking], tone="bad" if bad else "good"
-    )
+        return Card(headline, [turn.line(character), *waking], controls=[peek], tone=tone)
+    lines: list[Line] = [roll_text.d20_card_line(rolled)] if rolled else []
+    tone = "bad" if now.dead or (now.dying and save.result != "success") else "good"
+    return Card(headline, [*lines, turn.line(character), *explained, *waking], tone=tone)
 
 
 def fight_for_life(turn: Turn5e, action: FightForLife) -> Card:
@@ -256,7 +244,7 @@ def fight_for_life(turn: Turn5e, action: FightForLife) -> Card:
 
 
 def mark_deaths(turn: Turn5e) -> None:
-    """Tell each new death from the last, so that an old request for revival goes stale."""
+    """Give each new death a serial number, so that a request to revive an earlier one is stale."""
     for id, was in turn.start.characters.items():
         now = turn.campaign.characters.get(id)
         if now and now.sheet.dead and not was.sheet.dead:

@@ -26,10 +26,12 @@ METHODS = {
     "healer-feat": "heal with a kit use, for those with the Healer trait",
     "hit-die": "spend your own Hit Die, with 2024's Durable or a house rule",
 }
-TAKE_LISTS = ("magic", "temp", "aid", "feast")
+AMOUNT_METHODS = ("magic", "temp", "aid", "feast")  # these also take a list of patients
 
 
 class Care(Struct, frozen=True):
+    """A method that uses a kit, a Medicine check, or both."""
+
     label: str
     kit: bool
     check: bool
@@ -44,19 +46,19 @@ CARE = {
 
 ROLLS = {"advantage": "keep the higher of two d20", "disadvantage": "keep the lower of two d20"}
 _EDGES: dict[str, Edge] = {"advantage": "advantage", "disadvantage": "disadvantage"}
-_MOST = 30
-_MOST_DICE = 5
+_MAX_BONUS = 30
+_MAX_DICE = 5
 
 
 def read_situation(modifier: str | None, roll: str | None) -> Situation:
+    """Parse a command's `modifier` and `roll` options into a d20's bonus and advantage."""
     edge = _EDGES[read_choice("a way to roll", roll, ROLLS)] if roll else None
     if modifier is None:
         return Situation(None, edge)
     expression = amount.read_modifier(modifier)
-    if expression.lowest < -_MOST or expression.highest > _MOST or expression.dice > _MOST_DICE:
-        raise Refusal(
-            f"The modifier must be from −{_MOST} to {_MOST}, with {_MOST_DICE} dice at most."
-        )
+    if max(-expression.lowest, expression.highest) > _MAX_BONUS or expression.dice > _MAX_DICE:
+        bounds = f"−{_MAX_BONUS} to {_MAX_BONUS}"
+        raise Refusal(f"The modifier must be from {bounds}, with {_MAX_DICE} dice at most.")
     try:
         expression.chances()  # warnings and odds need them
     except TooCostly:

@@ -1,4 +1,4 @@
-"""How rolls and treatment are written: what counted for the card, and all the working."""
+"""Text for d20 rolls, Hit Dice and a patient's options: short for cards, in full for the log."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -38,7 +38,7 @@ ORDINALS = (
 BONUSES = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}
 
 
-def _sum(rolled: D20Result, die: str) -> str:
+def _d20_sum(rolled: D20Result, die: str) -> str:
     test = rolled.d20
     terms = plus(test.bonus) if test.bonus else ""
     if rolled.modifier:
@@ -48,8 +48,8 @@ def _sum(rolled: D20Result, die: str) -> str:
     return f"{die}{terms} = {number(rolled.total)}" if terms else die
 
 
-def traits_in(rolled: D20Result) -> list[str]:
-    """Return the traits that had a part in a roll."""
+def _d20_traits(rolled: D20Result) -> str:
+    """Return the traits that affected a roll, in brackets, or ""."""
     test = rolled.d20
     traits = [each.source for each in test.modifiers if each.edge == "advantage"]
     if traits and test.edge is None:
@@ -60,17 +60,17 @@ def traits_in(rolled: D20Result) -> list[str]:
         traits.append(TRAIT_TITLES["halfling_luck"])
     if rolled.counted != rolled.kept:
         traits.append(TRAIT_TITLES["periapt" if test.is_save else "reliable_talent"])
-    return traits
+    return in_brackets(traits)
 
 
 def in_brackets(traits: Sequence[str]) -> str:
     return f" ({', '.join(traits)})" if traits else ""
 
 
-def d20_counted(rolled: D20Result) -> str:
+def d20_card_line(rolled: D20Result) -> str:
     edge = f", with {rolled.d20.edge}" if rolled.d20.edge else ""
-    traits = in_brackets(traits_in(rolled))
-    return f"🎲 {_sum(rolled, str(rolled.counted))} against DC {rolled.d20.dc}{edge}{traits}"
+    total = _d20_sum(rolled, str(rolled.counted))
+    return f"🎲 {total} against DC {rolled.d20.dc}{edge}{_d20_traits(rolled)}"
 
 
 def d20_working(rolled: D20Result) -> str:
@@ -84,11 +84,11 @@ def d20_working(rolled: D20Result) -> str:
         die += f", counted as {rolled.counted}"
     name = f"d20 with {test.edge}" if test.edge else "d20"
     chance = f"DC {test.dc}, {percent(d20.chance(test))} to pass"
-    return f"🎲 {name}: {_sum(rolled, die)} · {chance}{in_brackets(traits_in(rolled))}"
+    return f"🎲 {name}: {_d20_sum(rolled, die)} · {chance}{_d20_traits(rolled)}"
 
 
 def waking_time(sheet: Sheet, house: HouseRules) -> str:
-    """Return when someone wakes who has just become stable, or been knocked out."""
+    """Return a sentence on when a newly stable or knocked-out character will wake."""
     if sheet.hp:
         return "Unconscious until any healing, a passed Medicine check, or an hour has gone by"
     verb = "Has" if sheet.status(house).can_act else "Wakes with"
@@ -99,7 +99,7 @@ def die(size: int, way: Way) -> str:
     return f"d{size}{HOW[way]}"
 
 
-def die_traits(dice: Sequence[Spent]) -> list[str]:
+def hit_die_traits(dice: Sequence[Spent]) -> list[str]:
     traits = []
     if any(d.healing.durable and d.kept + d.healing.added < d.healing.least for d in dice):
         traits.append(TRAIT_TITLES["durable"])
@@ -109,10 +109,10 @@ def die_traits(dice: Sequence[Spent]) -> list[str]:
 
 
 def dice_counted(dice: Sequence[Spent]) -> str:
-    return count(len(dice), "die", "dice") + in_brackets(die_traits(dice))
+    return count(len(dice), "die", "dice") + in_brackets(hit_die_traits(dice))
 
 
-def die_sum(spent: Spent) -> str:
+def format_die_sum(spent: Spent) -> str:
     kept, total = str(spent.kept), spent.kept + spent.healing.added
     if len(spent.faces) > 1:
         kept += f" (not {sum(spent.faces) - spent.kept})"
@@ -121,9 +121,9 @@ def die_sum(spent: Spent) -> str:
 
 
 def dice_working(dice: Sequence[Spent]) -> list[str]:
-    """Return one line for each run of like dice."""
-    runs = groupby(dice, lambda spent: die(spent.size, spent.way))
-    return [f"🎲 {name}: {'; '.join(map(die_sum, run))}" for name, run in runs]
+    """Return a log line for each run of Hit Dice of the same size, spent in the same way."""
+    runs = groupby(dice, lambda spent: (spent.size, spent.way))
+    return [f"🎲 {die(*kind)}: {'; '.join(map(format_die_sum, run))}" for kind, run in runs]
 
 
 def bonus(extra: Bonus) -> str:
@@ -131,39 +131,38 @@ def bonus(extra: Bonus) -> str:
     return " + ".join(filter(None, [dice, str(extra.amount or "")]))
 
 
-def tenths(value: Fraction) -> str:
+def one_decimal(value: Fraction) -> str:
     return f"{float(value):.1f}".removesuffix(".0")
 
 
 def average(hp: Fraction) -> str:
-    return f"+{tenths(hp)} HP"
+    return f"+{one_decimal(hp)} HP"
 
 
 def dice_used(dice: Fraction) -> str:
-    return "1 die" if tenths(dice) == "1" else f"{tenths(dice)} dice"
+    return "1 die" if one_decimal(dice) == "1" else f"{one_decimal(dice)} dice"
 
 
-NOBODY_WAITS = "Nobody is waiting for treatment. The rest card shows what is left."
 SHORT_REST_DICE = "A short rest gives one Hit Die after treatment, and more only on a maximum."
 
 
 def roll_label(patients: Iterable[Patient]) -> str:
-    """Return the label of the button that spends their dice, which promises only what it does."""
+    """Return the label for the button that spends these patients' Hit Dice: one, or until full."""
     one_each = all(patient.needs_maximum for patient in patients)
     return "Roll a Hit Die" if one_each else "Roll until full"
 
 
-def skill(healer: Character5e) -> str:
+def healer_stats(healer: Character5e) -> str:
     return f"Medicine {signed(healer.sheet.medicine)}, Kits {healer.sheet.kits}"
 
 
 def check(rolled: D20Result) -> str:
     edge = f" with {rolled.d20.edge}" if rolled.d20.edge else ""
-    traits = in_brackets(traits_in(rolled))
-    return f"check {number(rolled.total)}{edge}{traits}, {'passed' if rolled.passed else 'failed'}"
+    result = "passed" if rolled.passed else "failed"
+    return f"check {number(rolled.total)}{edge}{_d20_traits(rolled)}, {result}"
 
 
-def _in_short_rest(patient: Patient, way: Way) -> str:
+def _short_rest_options(patient: Patient, way: Way) -> str:
     if patient.progress.spent:
         return "Rolled the maximum, so can spend another Hit Die"
     if treatment.treatable(patient):
@@ -171,7 +170,7 @@ def _in_short_rest(patient: Patient, way: Way) -> str:
     return f"Can spend one Hit Die{HOW[way]}"
 
 
-def _in_long_rest(patient: Patient, ways: tuple[Way, ...]) -> str:
+def _long_rest_options(patient: Patient, ways: tuple[Way, ...]) -> str:
     progress, options = patient.progress, []
     if ways:
         options.append(f"spend Hit Dice {either([HOW[way].strip() for way in ways])}".strip())
@@ -188,17 +187,17 @@ def _in_long_rest(patient: Patient, ways: tuple[Way, ...]) -> str:
 
 
 def what_is_open(patient: Patient) -> str:
-    """Return the choices of a patient who can heal now."""
+    """Return a sentence on how a patient who can heal now may do so."""
     ways = patient.offer.ways
     if not patient.kind.has_checks:
         return f"Can spend Hit Dice{HOW[ways[0]]}"
-    return (
-        _in_long_rest(patient, ways) if patient.kind.is_long else _in_short_rest(patient, ways[0])
-    )
+    if patient.kind.is_long:
+        return _long_rest_options(patient, ways)
+    return _short_rest_options(patient, ways[0])
 
 
 def what_is_needed(patient: Patient) -> str:
-    """Return what a patient must have before they can heal."""
+    """Return a sentence on the treatment that a patient needs before they can heal."""
     care = "a kit use" if patient.kind.needs_kit else "a passed check or a kit"
     if patient.usable_dice:
         return f"Needs {care} to spend {'a Hit Die' if patient.needs_maximum else 'Hit Dice'}"
@@ -235,6 +234,7 @@ def why_no_dice(patient: Patient) -> str:
 
 
 def why_untreatable(patient: Patient) -> str:
+    """Return why a patient cannot be treated, in words that follow their name."""
     progress = patient.progress
     if not progress.restores:
         return "gets nothing more from this rest"

@@ -19,7 +19,7 @@ def amount(n: int, name: str) -> str:
 
 
 def totals(party: Collection[Sheet], house: HouseRules) -> list[str]:
-    """Return a line for each supply: all that they carry, and the days that it feeds them all."""
+    """Return a line for each supply: the party's total, and how many days it will last."""
     lines = []
     for name in house.supplies if party else ():
         total, daily = supplies.total(party, name, house), supplies.daily_need(party, name)
@@ -32,7 +32,7 @@ def totals(party: Collection[Sheet], house: HouseRules) -> list[str]:
 
 
 def going_without(meals: Sequence[Meal]) -> str:
-    """Return what they missed, as in "rations for 2 days and water", or nothing."""
+    """Return the supplies missed at these meals, as in "rations for 2 days and water", or ""."""
     missed = Counter(name for meal in meals for name in meal.without)
     return every(
         [named([name]) + (f" for {n} days" if n > 1 else "") for name, n in missed.items()]
@@ -40,7 +40,7 @@ def going_without(meals: Sequence[Meal]) -> str:
 
 
 def story(sheet: Sheet, meals: Sequence[Meal]) -> list[str]:
-    """Return whatever was unusual in their meals, as parts of a story."""
+    """Return what a character shared or went without at these meals, for a rest's story."""
     given = Counter[str]()
     for meal in meals:
         for name, n in meal.paid:
@@ -52,11 +52,12 @@ def story(sheet: Sheet, meals: Sequence[Meal]) -> list[str]:
 
 
 def unusual_needs(sheet: Sheet, house: HouseRules) -> str:
+    """Return the daily needs that a GM has changed, such as "2 rations", or ""."""
     unusual = [name for name in house.supplies if sheet.need(name) != sheet.usual_need]
     return every([amount(sheet.need(name), name) for name in unusual])
 
 
-def hunger(sheet: Sheet, house: HouseRules) -> str:
-    """Return what they are going without, and for how long so far."""
+def describe_hunger(sheet: Sheet, house: HouseRules) -> str:
+    """Return what a character is going without, such as "water for 2 days", or ""."""
     lacking = [(name, n) for name, n in sheet.without if name in house.supplies and not sheet.dead]
     return every([f"{named([name])} for {count(n, 'day')}" for name, n in lacking])

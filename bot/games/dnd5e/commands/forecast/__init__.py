@@ -1,1 +1,1 @@
-"""Trying rules before playing them: the days that are played, their figures, and the card."""
+"""Try these rules: a forecast of what a set of house rules does, made by simulating a party."""

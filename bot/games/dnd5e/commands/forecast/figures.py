@@ -1,6 +1,6 @@
-"""A forecast's figures. Each is exact if it can be, and otherwise sampled, with its margin.
+"""A forecast's statistics. Each is exact if it can be, or else sampled, with a margin of error.
 
-Each has an allowance of the budget, and costly rules get fewer samples out of it.
+Each has a fixed share of the work budget, so rules that are costly to run get fewer samples.
 """
 
 from collections import Counter, defaultdict
@@ -42,18 +42,18 @@ WEEKS, MONTH = 200, 30
 LONGEST_JOURNEY = 60  # days
 NEVER = inf
 
-FOR_ALL, _FOR_A_FIGURE = 2_000_000, 100_000  # of the budget; the first is about two seconds
-_Z = 1.96  # 19 times in 20, the truth is within the margin
+FOR_ALL, _FIGURE_STEPS = 2_000_000, 100_000  # steps of the budget; the first takes about 2 s
+_Z = 1.96  # for a 95% confidence interval
 _MOST_FALLS, _MOST_WAITS, _MOST_MONTHS = 2000, 50, 3
 _MOST_SAVES = 60  # in one fall
-_MOST_FACES = 1000  # the ways for one throw to fall, if each is to be tried
-_STALLED = 10  # rests in a row that heal nothing
-_WHILE_DYING = {"death-save", "fails-save", "would-die", "stabilised", "wakes"}
-_IN_A_FALL = {"damaged", "falls", *_WHILE_DYING}
+_MOST_OUTCOMES = 1000  # outcomes of one throw, for an exact figure
+_MOST_FUTILE_RESTS = 10  # in a row that heal nothing, before recovery counts as never
+_DYING_EVENTS = {"death-save", "fails-save", "would-die", "stabilised", "wakes"}
+_FALL_EVENTS = {"damaged", "falls", *_DYING_EVENTS}
 
 
 class Figure(Struct, frozen=True):
-    """One that is exact has no margin."""
+    """A statistic, with its margin of error and samples unless it is exact."""
 
     value: float
     margin: float | None = None
@@ -61,7 +61,7 @@ class Figure(Struct, frozen=True):
 
 
 def average(samples: Sequence[float]) -> Figure:
-    """Return the mean, with Student's margin. One sample cannot say how far out it is."""
+    """Return the mean, with a margin from Student's t. One sample has an infinite margin."""
     if (freedom := len(samples) - 1) < 1:
         return Figure(samples[0], inf, samples)
     t = _Z + 2.4 / freedom + 3.3 / freedom**2 + 5 / freedom**4  # within 1% of its table
@@ -69,7 +69,7 @@ def average(samples: Sequence[float]) -> Figure:
 
 
 def share(happened: Sequence[bool]) -> Figure:
-    """Return how often, with the far side of Wilson's interval: even 0 in 200 has a margin."""
+    """Return the proportion true, with the wider side of Wilson's interval, so 0% has a margin."""
     n, seen = len(happened), fmean(happened)
     middle = (n * seen + _Z**2 / 2) / (n + _Z**2)
     reach = _Z * sqrt(n * seen * (1 - seen) + _Z**2 / 4) / (n + _Z**2)
@@ -77,9 +77,9 @@ def share(happened: Sequence[bool]) -> Figure:
 
 
 def shift(before: Figure, after: Figure) -> float:
-    """Return how far a figure moves, or 0 if that is within the margin of the difference.
+    """Return the change in a figure, or 0 if that is within its margin of error.
 
-    Samples are taken in pairs, which met the same dice.
+    The samples are compared in pairs, since each pair had the same dice.
     """
     if not (before.samples or after.samples):
         return after.value - before.value
@@ -89,11 +89,11 @@ def shift(before: Figure, after: Figure) -> float:
 
 
 class _NotExact(Exception):
-    """There are too many ways for it to go."""
+    """There are too many outcomes to work out an exact figure."""
 
 
-class _FewDice(Struct):
-    """Dice that give up on a throw with more than `most` ways to fall."""
+class _LimitedDice(Struct):
+    """Dice that raise `_NotExact` for a throw with more than `most` outcomes."""
 
     dice: Dice
     most: int
@@ -104,16 +104,16 @@ class _FewDice(Struct):
         return self.dice.roll(throw, judge)
 
 
-# A fall
+# The chance of dying after a fall to 0 HP
 
 
-def _on_1_hp(game: Game) -> dict[int, Sheet]:
+def _sheets_at_1_hp(game: Game) -> dict[int, Sheet]:
     characters = game.campaign.characters
     return {id: replace(c.sheet, hp=1, relentless_used=True) for id, c in characters.items()}
 
 
-def _after(game: Game, id: int, sheet: Sheet, action: Action, dice: Dice) -> Sheet:
-    """Return what an action makes of someone who is alone."""
+def _sheet_after(game: Game, id: int, sheet: Sheet, action: Action, dice: Dice) -> Sheet:
+    """Return a character's sheet after an action, with nobody else in the campaign."""
     budget.spend(150)
     alone = playing.with_sheets(game, {id: sheet})
     return sheets_of(simulation.step(alone, action, dice).game)[0]
@@ -124,94 +124,97 @@ def _only_injures(rule: EventRule, house: HouseRules) -> bool:
     return all(isinstance(effect, Injure | Say) for effect in effects)
 
 
-def _could_read_an_injury(rule: EventRule, house: HouseRules) -> bool:
+def _may_depend_on_injuries(rule: EventRule, house: HouseRules) -> bool:
     formulas = [formula for each in house.effects_of(rule) for formula in formulas_in(each)]
     return bool(rule.save or rule.only_if or any(formula.names for formula in formulas))
 
 
-def _spelled_out(game: Game) -> tuple[Layer, list[EventRule]]:
-    """Return the table's layer with the ready-made rules written out, and each rule in it."""
+def _expanded_rules(game: Game) -> tuple[Layer, list[EventRule]]:
+    """Return the table's layer with its ready-made rules written out, and its event rules."""
     preset = house_of(game).preset.key
-    own = loading.spelled_out(preset, own_layer(game.campaign))
-    known = loading.known_in(loading.stacked(preset, own))
-    return own, [loading.event_rule(fields, known) for fields in own.rules]
+    layer = loading.spelled_out(preset, own_layer(game.campaign))
+    known = loading.known_in(loading.stacked(preset, layer))
+    return layer, [loading.event_rule(fields, known) for fields in layer.rules]
 
 
-def _keeping(game: Game, own: Layer, kept: Iterable[bool]) -> Game:
-    text = written(replace(own, settings={}, rules=tuple(compress(own.rules, kept))))
+def _with_only_rules(game: Game, layer: Layer, kept: Iterable[bool]) -> Game:
+    """Return the game with only those of the layer's event rules whose flag in `kept` is true."""
+    text = written(replace(layer, settings={}, rules=tuple(compress(layer.rules, kept))))
     return game.ruleset.bind(replace(game.campaign, house_rules=text))
 
 
-def _without_injuries(game: Game) -> Game:
-    """Drop the rules that only injure, if that cannot change a fall. Their tables fork the most."""
+def _without_injury_rules(game: Game) -> Game:
+    """Drop rules that only injure, unless they could affect a fall: they add the most outcomes."""
     house = house_of(game)
-    others = [r for r in house.rules if r.when in _IN_A_FALL and not _only_injures(r, house)]
-    if house.death_save_dc.names or any(_could_read_an_injury(rule, house) for rule in others):
+    if not any(_only_injures(rule, house) for rule in house.rules):
         return game
-    own, rules = _spelled_out(game)
-    return _keeping(game, own, (not _only_injures(rule, house) for rule in rules))
+    others = [r for r in house.rules if r.when in _FALL_EVENTS and not _only_injures(r, house)]
+    if house.death_save_dc.names or any(_may_depend_on_injuries(rule, house) for rule in others):
+        return game
+    layer, rules = _expanded_rules(game)
+    return _with_only_rules(game, layer, (not _only_injures(rule, house) for rule in rules))
 
 
-def _doom(game: Game, id: int, standing: Sheet) -> Fraction:
-    """Return the chance that a fall kills them, over every way that its dice can go."""
+def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
+    """Return the exact chance that a character on 1 HP who takes 1 damage dies, with no help."""
     house = house_of(game)
 
     @cache
     def ends(sheet: Sheet, action: Action) -> dict[Sheet, Fraction]:
-        return outcomes(lambda dice: _after(game, id, sheet, action, _FewDice(dice, _MOST_FACES)))
+        play = partial(_sheet_after, game, id, sheet, action)
+        return outcomes(lambda dice: play(_LimitedDice(dice, _MOST_OUTCOMES)))
 
-    spread = ends(standing, Damage(id, "1"))
-    if not (house.death_save_dc.has_dice or any(r.when in _WHILE_DYING for r in house.rules)):
-        # Nothing but the saves themselves is left, which /odds works out far sooner.
-        budget.spend(2500 * len(spread))
+    chances = ends(at_1_hp, Damage(id, "1"))
+    if not (house.death_save_dc.has_dice or any(r.when in _DYING_EVENTS for r in house.rules)):
+        # No house rule acts during the saves, so the far quicker sum that /odds uses will do.
+        budget.spend(2500 * len(chances))
         scene = Scene(house, MIDDLING_DICE, game.campaign.clock)
-        return sum((p * first_aid.death_alone(s, scene) for s, p in spread.items()), Fraction(0))
+        return sum((p * first_aid.death_alone(s, scene) for s, p in chances.items()), Fraction(0))
     dead = Fraction(0)
     for _ in range(_MOST_SAVES):
-        later: dict[Sheet, Fraction] = defaultdict(Fraction)
-        for sheet, chance in spread.items():
+        next_chances: dict[Sheet, Fraction] = defaultdict(Fraction)
+        for sheet, chance in chances.items():
             dead += chance * sheet.dead
             for end, part in ends(sheet, DeathSave(id)).items() if sheet.dying else ():
                 budget.spend(10)
-                later[end] += chance * part
-        if not (spread := later):
+                next_chances[end] += chance * part
+        if not (chances := next_chances):
             return dead
     raise _NotExact
 
 
-def exact_fall(game: Game, steps: int) -> Figure | None:
-    """Return the chance that a fall with no help kills, on average over the party."""
-    if any(_only_injures(rule, house_of(game)) for rule in house_of(game).rules):
-        game = _without_injuries(game)
+def exact_fall_deaths(game: Game, steps: int) -> Figure | None:
+    """Return the party's mean chance of dying after a fall with no help, or None if too costly."""
+    game = _without_injury_rules(game)
     with suppress(_NotExact), budget.allowance(steps):
-        return Figure(fmean(_doom(game, id, sheet) for id, sheet in _on_1_hp(game).items()))
+        return Figure(fmean(_death_chance(game, *each) for each in _sheets_at_1_hp(game).items()))
     return None
 
 
 def falls(games: Sequence[Game]) -> list[Figure | None]:
-    """Return each game's chance. If one is not exact, all are sampled, to meet the same dice."""
-    exact = [exact_fall(game, 6 * _FOR_A_FIGURE) for game in games]
-    return exact if all(exact) else [_sampled_fall(game) for game in games]
+    """Return each game's chance that a fall kills: all exact, or all sampled with the same dice."""
+    exact = [exact_fall_deaths(game, 6 * _FIGURE_STEPS) for game in games]
+    return exact if all(exact) else [_sampled_fall_deaths(game) for game in games]
 
 
-def _sampled_fall(game: Game) -> Figure | None:
-    party, died = list(_on_1_hp(game).items()), []
-    with budget.allowance(2 * _FOR_A_FIGURE):
+def _sampled_fall_deaths(game: Game) -> Figure | None:
+    party, died = list(_sheets_at_1_hp(game).items()), []
+    with budget.allowance(2 * _FIGURE_STEPS):
         for number in range(_MOST_FALLS):
             (id, sheet), dice = party[number % len(party)], SeededDice(f"fall {number}")
-            sheet = _after(game, id, sheet, Damage(id, "1"), dice)
+            sheet = _sheet_after(game, id, sheet, Damage(id, "1"), dice)
             for _ in range(_MOST_SAVES):
                 if sheet.dying:
-                    sheet = _after(game, id, sheet, DeathSave(id), dice)
+                    sheet = _sheet_after(game, id, sheet, DeathSave(id), dice)
             died.append(sheet.dead)
     return share(died) if died else None
 
 
-# Counting days
+# The days to recover, and until supplies run out
 
 
 class Wait(Struct, frozen=True):
-    """The days until something, when it comes at all, and how often it never does.
+    """The days until something happens, if it does, and the chance that it never does.
 
     `speed` is 1 over the days, and 0 for never, so that any two waits can be compared.
     """
@@ -221,13 +224,13 @@ class Wait(Struct, frozen=True):
     never: Figure | None = None
 
 
-def _wait(days_until: Callable[[Dice], float], steps: int, exact_only: bool) -> Wait | None:
-    """Return the wait. It is exact if no die has a say in it."""
+def _measure_wait(days_until: Callable[[Dice], float], steps: int, exact_only: bool) -> Wait | None:
+    """Sample `days_until`, or run it once if it rolls no dice. Return None if no run finishes."""
     waits: list[float] = []
     with suppress(_NotExact, Refusal), budget.allowance(steps):
         for number in range(_MOST_WAITS):
             dice = SeededDice(f"wait {number}")
-            waits.append(days_until(_FewDice(dice, 0) if exact_only else dice))
+            waits.append(days_until(_LimitedDice(dice, 0) if exact_only else dice))
             if not dice.were_rolled:
                 return Wait(Figure(waits[0]), Figure(1 / waits[0]))
     if not waits:
@@ -242,7 +245,7 @@ def _days_between(start: Game, end: Game) -> int:
 
 
 def _nights_to_full(game: Game, kind: RestKind | None, dice: Dice) -> float:
-    """Count the nights until all are at most 1 HP short, on which no Hit Die is spent."""
+    """Count the nights from 1 HP until all are within 1 HP of full, which is worth no Hit Die."""
     hurt = {id: replace(c.sheet, hp=1) for id, c in game.campaign.characters.items()}
     best = stalled = 0
     for morning in playing.quiet_days(playing.with_sheets(game, hurt), kind, dice, MAX_DAYS):
@@ -251,22 +254,22 @@ def _nights_to_full(game: Game, kind: RestKind | None, dice: Dice) -> float:
             return _days_between(game, morning)
         hp = sum(sheet.hp for sheet in sheets)
         best, stalled = (hp, 0) if hp > best else (best, stalled + 1)
-        if stalled == _STALLED or any(sheet.dead for sheet in sheets):
+        if stalled == _MOST_FUTILE_RESTS or any(sheet.dead for sheet in sheets):
             break
     return NEVER
 
 
-def recovery(game: Game, steps: int = 2 * _FOR_A_FIGURE, exact_only: bool = False) -> Wait | None:
-    """Return the nights from 1 HP to full: by sleeping each night, or by a longer rest."""
-    kinds = [playing.nightly_sleep(game), *filter(None, [playing.longer_sleep(game)])]
+def recovery(game: Game, steps: int = 2 * _FIGURE_STEPS, exact_only: bool = False) -> Wait | None:
+    """Return the nights from 1 HP to full, by nightly sleep or a longer rest if that is faster."""
+    kinds = [playing.nightly_sleep(game), *filter(None, [playing.multi_day_rest(game)])]
     each = steps // len(kinds)
-    waits = [_wait(partial(_nights_to_full, game, kind), each, exact_only) for kind in kinds]
+    waits = [_measure_wait(partial(_nights_to_full, game, k), each, exact_only) for k in kinds]
     if not all(waits):
         return None
     return min(filter(None, waits), key=lambda w: NEVER if w.never else w.days.value)
 
 
-def _days_to_go_without(game: Game, dice: Dice) -> float:
+def _days_until_hunger(game: Game, dice: Dice) -> float:
     kind = playing.nightly_sleep(game)
     for morning in playing.quiet_days(game, kind, dice, LONGEST_JOURNEY, fed=False):
         if any(sheet.without for sheet in sheets_of(morning)):
@@ -275,22 +278,22 @@ def _days_to_go_without(game: Game, dice: Dice) -> float:
 
 
 def supplies_run_out(game: Game) -> Wait | None:
-    """Return the day at whose end someone first goes without, if the party finds no more."""
-    return _wait(partial(_days_to_go_without, game), 2 * _FOR_A_FIGURE, exact_only=False)
+    """Return the days until a character first goes without, if the party finds no supplies."""
+    return _measure_wait(partial(_days_until_hunger, game), 2 * _FIGURE_STEPS, exact_only=False)
 
 
 # A quiet month
 
 
 class Month(Struct, frozen=True):
-    """The first day on which anyone was exhausted, injured or dead, and how many were played."""
+    """The first day on which anyone was exhausted, injured or dead, and the days played."""
 
     harms: Mapping[str, int]
     days: int
 
 
-def quiet_month(game: Game, steps: int = _FOR_A_FIGURE, length: int = MONTH) -> Month:
-    """Play a stocked party that fights nothing. If dice have a say, play it again with others."""
+def quiet_month(game: Game, steps: int = _FIGURE_STEPS, length: int = MONTH) -> Month:
+    """Play a month with full supplies and no fights. Repeat a harmless one that rolled dice."""
     harms, days = dict[str, int](), Counter[int]()
     with suppress(Refusal), budget.allowance(steps):
         for number in range(_MOST_MONTHS):
@@ -306,13 +309,13 @@ def quiet_month(game: Game, steps: int = _FOR_A_FIGURE, length: int = MONTH) -> 
     return Month(harms, days[0])
 
 
-def cause(game: Game, month: Month) -> EventRule | None:
-    """Return the rule behind a month's first harm. Rules go, last first, until the harm does."""
-    (harm, day), (own, rules) = next(iter(month.harms.items())), _spelled_out(game)
-    with budget.allowance(2 * _FOR_A_FIGURE):
+def rule_that_harms(game: Game, month: Month) -> EventRule | None:
+    """Find the rule behind a month's first harm, by dropping rules from the end until it goes."""
+    (harm, day), (layer, rules) = next(iter(month.harms.items())), _expanded_rules(game)
+    with budget.allowance(2 * _FIGURE_STEPS):
         for kept in reversed(range(len(rules))):
-            budget.spend(500 * kept)  # for reading them
-            without = quiet_month(_keeping(game, own, [True] * kept), length=day)
+            budget.spend(500 * kept)  # for parsing the rules
+            without = quiet_month(_with_only_rules(game, layer, [True] * kept), length=day)
             if harm not in without.harms and without.days >= day:
                 return rules[kept]
     return None
@@ -322,7 +325,7 @@ def cause(game: Game, month: Month) -> EventRule | None:
 
 
 class Week(Struct, frozen=True):
-    """How one week went. The dead have no HP, and the last two are for each survivor."""
+    """The result of one week. The dead count as 0 HP. Exhaustion and injuries are per survivor."""
 
     killed: bool
     falls: int
@@ -331,8 +334,8 @@ class Week(Struct, frozen=True):
     injuries: float
 
 
-def _week(game: Game, pace: Pace, number: int) -> Week:
-    """Play a week of fighting. The same `number` always has the same luck."""
+def _play_week(game: Game, pace: Pace, number: int) -> Week:
+    """Play a week of fighting. The same `number` always has the same dice."""
     full, falls, hp = sum(sheet.max_hp for sheet in sheets_of(game)), 0, []
     for day in range(playing.WEEK):
         dice = SeededDice(f"week {number}, day {day}")
@@ -348,10 +351,10 @@ def _week(game: Game, pace: Pace, number: int) -> Week:
 def weeks(
     games: Sequence[Game], pace: Pace, steps: int = FOR_ALL, progress: Callable[[int], object] = int
 ) -> list[Sequence[Week]]:
-    """Play the same weeks in each game. Return nothing if the allowance has no room for one."""
+    """Play the same weeks in each game, as many as `steps` allows, and return a list for each."""
     played: list[list[Week]] = []
     with budget.allowance(steps):
         for number in range(WEEKS):
-            played.append([_week(game, pace, number) for game in games])
+            played.append([_play_week(game, pace, number) for game in games])
             progress(len(played))
     return list(zip(*played, strict=True))

@@ -1,6 +1,6 @@
-"""What a forecast's party does: it fights, helps the fallen, rests and sleeps.
+"""Scripts for a forecast's party: it fights, helps the dying, rests and sleeps.
 
-No rule is here. Each script only chooses commands, which `simulation` plays as a table's are.
+The scripts hold no rules. They only choose commands, which `simulation` runs as it would a GM's.
 """
 
 from collections import Counter
@@ -24,15 +24,15 @@ from bot.games.dnd5e.state import rules_of
 from bot.play import simulation
 
 Pace = Literal["easy", "hard", "deadly"]
-# Yields each action, is sent the game that it leaves, and returns the last of those.
-Part = Generator[Action, Game, Game]
+# Yields each action, is sent the game after it, and returns the final game.
+Script = Generator[Action, Game, Game]
 
 # The average blow, as a percentage of the party's average max HP.
 BLOWS: Mapping[Pace, int] = {"easy": 20, "hard": 40, "deadly": 60}
-CRITICAL = 10  # one blow in so many, which does double
+CRITICAL_ONE_IN = 10  # a critical blow does double damage
 WEEK = 7
-_MOST_ROUNDS = 20  # rules can keep someone dying for ever
-_TO_SPARE = 10  # of a supply, since a rule may take some as well
+_MOST_ROUNDS = 20  # house rules can keep a character dying for ever
+_SPARE_DAYS = 10  # of each supply, since a house rule may take some too
 _ORDERS = {"dice": "spend", "treat": "kits"}
 
 STANDARD_PARTY = {
@@ -44,7 +44,7 @@ STANDARD_PARTY = {
 
 
 class SeededDice:
-    """Dice that go by a seed, whom they are for and why. No roll shifts another's luck."""
+    """Dice seeded by whom each roll is for and why, so that an extra roll changes no other."""
 
     def __init__(self, seed: str) -> None:
         self._seed, self._thrown = seed, Counter[str]()
@@ -56,10 +56,10 @@ class SeededDice:
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         purpose = f"{self._seed} {throw.whose} {throw.why}"
         self._thrown[purpose] += 1
-        luck = shake_128(f"{self._thrown[purpose]} {purpose}".encode()).digest(4 * throw.count)
+        digest = shake_128(f"{self._thrown[purpose]} {purpose}".encode()).digest(4 * throw.count)
         return tuple(
-            1 + (int.from_bytes(luck[at : at + 4]) * throw.sides >> 32)
-            for at in range(0, len(luck), 4)
+            1 + (int.from_bytes(digest[at : at + 4]) * throw.sides >> 32)
+            for at in range(0, len(digest), 4)
         )
 
 
@@ -67,23 +67,23 @@ def house_of(game: Game) -> HouseRules:
     return rules_of(game.ruleset.key, game.campaign)
 
 
-def _fresh(sheet: Sheet) -> Sheet:
+def _unhurt_copy(sheet: Sheet) -> Sheet:
     dice = tuple(replace(pool, left=pool.total) for pool in sheet.dice)
     fresh = Sheet(sheet.max_hp, sheet.max_hp, dice, sheet.con, sheet.medicine, sheet.kits)
     return replace(fresh, traits=sheet.traits, needs=sheet.needs)
 
 
 def start(rules: Game, party: Mapping[str, Sheet], haven: bool = False) -> Game:
-    """Return a new campaign under a game's rules, with fresh copies of these sheets."""
-    ruleset, theirs = rules.ruleset, rules.campaign
-    of_the_game = {setting.name for setting in ruleset.settings if not setting.of_the_table}
-    settings = {name: value for name, value in theirs.settings.items() if name in of_the_game}
+    """Return a new campaign with the house rules of `rules`, and unhurt copies of the party."""
+    ruleset, source = rules.ruleset, rules.campaign
+    rule_settings = {setting.name for setting in ruleset.settings if not setting.of_the_table}
+    settings = {name: value for name, value in source.settings.items() if name in rule_settings}
     characters = {
-        id: Character(id, name, _fresh(sheet), orders=_ORDERS)
+        id: Character(id, name, _unhurt_copy(sheet), orders=_ORDERS)
         for id, (name, sheet) in enumerate(party.items(), 1)
     }
     new: Campaign = Campaign(ruleset.clock.start, characters, settings=settings, haven=haven)
-    return ruleset.bind(replace(new, house_rules=theirs.house_rules))
+    return ruleset.bind(replace(new, house_rules=source.house_rules))
 
 
 def with_sheets(game: Game, sheets: Mapping[int, Sheet]) -> Game:
@@ -98,17 +98,17 @@ def sheets_of(game: Game) -> list[Sheet]:
     return [character.sheet for character in game.campaign.characters.values()]
 
 
-def play(game: Game, part: Part, dice: Dice) -> tuple[Game, int]:
-    """Return the game that a part leaves, and how many times anyone fell to 0 HP in it."""
+def play(game: Game, script: Script, dice: Dice) -> tuple[Game, int]:
+    """Run a script. Return the game after it, and how many times anyone fell to 0 HP."""
     falls = 0
-    for step in simulation.simulate(game, lambda _: part, dice):
+    for step in simulation.simulate(game, lambda _: script, dice):
         pairs = zip(sheets_of(game), sheets_of(step.game), strict=True)
         game, falls = step.game, falls + sum(was.hp > 0 and not now.hp for was, now in pairs)
     return game, falls
 
 
-def _first_aid(game: Game, patient: int) -> GiveFirstAid | None:
-    """Return the best that anyone on their feet can give: a kit if there is one, or a check."""
+def _best_first_aid(game: Game, patient: int) -> GiveFirstAid | None:
+    """Return first aid by the best able healer, with a kit if any has one, or None."""
     house = house_of(game)
     able = [c for c in game.campaign.living if c.sheet.status(house).can_give_aid]
     if not able:
@@ -118,19 +118,19 @@ def _first_aid(game: Game, patient: int) -> GiveFirstAid | None:
     return GiveFirstAid(patient, with_kit if healer.sheet.kits else "check", healer.id)
 
 
-def _help_the_dying(game: Game) -> Part:
+def _help_the_dying(game: Game) -> Script:
     """Each round, the dying roll a death save and then get first aid."""
     for _ in range(_MOST_ROUNDS):
         if not (dying := [c.id for c in game.campaign.characters.values() if c.sheet.dying]):
             break
         for id in dying:
             game = yield DeathSave(id)
-            if game.campaign.characters[id].sheet.dying and (aid := _first_aid(game, id)):
+            if game.campaign.characters[id].sheet.dying and (aid := _best_first_aid(game, id)):
                 game = yield aid
     return game
 
 
-def blows_a_fight(members: int) -> int:
+def blows_per_fight(members: int) -> int:
     return (members + 1) // 2
 
 
@@ -138,22 +138,22 @@ def average_blow(party: Sequence[Sheet], pace: Pace) -> float:
     return max(1, sum(sheet.max_hp for sheet in party) / len(party) * BLOWS[pace] / 100)
 
 
-def _blows(game: Game, pace: Pace, luck: Dice) -> Iterator[Damage]:
-    """Yield a fight's blows, each on anyone. They are the same whatever the rules."""
+def _roll_blows(game: Game, pace: Pace, dice: Dice) -> Iterator[Damage]:
+    """Yield a fight's blows, on random targets. They do not depend on the house rules."""
     party = game.campaign.characters
-    blows = blows_a_fight(len(party))
+    blows = blows_per_fight(len(party))
     average = average_blow(sheets_of(game), pace)
-    targets = luck.roll(Throw(blows, len(party), "Target"))
-    sizes = luck.roll(Throw(blows, 101, "Size"))
-    criticals = luck.roll(Throw(blows, CRITICAL, "Critical"))
+    targets = dice.roll(Throw(blows, len(party), "Target"))
+    sizes = dice.roll(Throw(blows, 101, "Size"))
+    criticals = dice.roll(Throw(blows, CRITICAL_ONE_IN, "Critical"))
     for target, size, critical in zip(targets, sizes, criticals, strict=True):
         amount = max(1, round(average * (49 + size) / 100))  # from half to one and a half
-        amount, kind = (2 * amount, "critical") if critical == CRITICAL else (amount, None)
+        amount, kind = (2 * amount, "critical") if critical == CRITICAL_ONE_IN else (amount, None)
         yield Damage(list(party)[target - 1], str(min(MAX_AMOUNT, amount)), kind)
 
 
-def _fight(game: Game, blows: Iterator[Damage]) -> Part:
-    """Take the blows. Afterwards, anyone still down is given a potion by someone who is not."""
+def _fight(game: Game, blows: Iterator[Damage]) -> Script:
+    """Take the blows. Afterwards, a conscious character gives a potion to anyone still down."""
     for blow in blows:
         if any(c.id == blow.who for c in game.campaign.living):
             game = yield from _help_the_dying((yield blow))
@@ -164,7 +164,7 @@ def _fight(game: Game, blows: Iterator[Damage]) -> Part:
     return (yield from _help_the_dying(game))
 
 
-def _rest(game: Game, kind: RestKind) -> Part:
+def _take_rest(game: Game, kind: RestKind) -> Script:
     if not game.campaign.living:
         return game
     yield AskRest(kind.key)
@@ -174,7 +174,7 @@ def _rest(game: Game, kind: RestKind) -> Part:
     return (yield from _help_the_dying(game))
 
 
-def _on_offer(game: Game) -> list[RestKind]:
+def _available_rests(game: Game) -> list[RestKind]:
     """Return the kinds of rest that the party can have here, with a long rest first."""
     house = house_of(game)
     kinds = [kind for kind in house.rests.values() if house.allows(kind.where)]
@@ -185,63 +185,53 @@ def _on_offer(game: Game) -> list[RestKind]:
 
 
 def nightly_sleep(game: Game) -> RestKind | None:
-    """Return the best sleep here that fits in a night, or else any rest that does."""
-    fitting = [kind for kind in _on_offer(game) if kind.length <= DAY]
+    """Return the best sleep that is allowed here and fits in a day, or else any such rest."""
+    fitting = [kind for kind in _available_rests(game) if kind.length <= DAY]
     return max(fitting, key=lambda kind: kind.is_sleep, default=None)
 
 
-def longer_sleep(game: Game) -> RestKind | None:
-    """Return any rest that can be had here and takes days, as a gritty long rest does."""
-    return next((kind for kind in _on_offer(game) if kind.length > DAY), None)
+def multi_day_rest(game: Game) -> RestKind | None:
+    """Return a rest that is allowed here and takes days, such as a gritty long rest."""
+    return next((kind for kind in _available_rests(game) if kind.length > DAY), None)
 
 
-def _short_rests(game: Game) -> list[RestKind]:
-    return [kind for kind in _on_offer(game) if not kind.is_sleep]
+def midday_rest(game: Game) -> RestKind | None:
+    """Return the rest to take between two fights: the first allowed here that is not a sleep."""
+    return next((kind for kind in _available_rests(game) if not kind.is_sleep), None)
 
 
-def kinds_taken(game: Game) -> list[RestKind | None]:
-    """Return the kinds of rest that a week here takes."""
-    return [nightly_sleep(game), *_short_rests(game)[:1]]
-
-
-def _helps(kind: RestKind, sheet: Sheet, house: HouseRules) -> bool:
+def _rest_would_help(kind: RestKind, sheet: Sheet, house: HouseRules) -> bool:
     heals = kind.hp.constant != 0 or (kind.spends_dice and sheet.dice_left)
     if heals and sheet.status(house).missing > ALMOST_NOTHING:
         return True
     return sheet.exhaustion > 0 and kind.exhaustion_lifted.constant != 0
 
 
-def _pause(game: Game) -> Part:
-    """Take the first kind of rest that is no sleep, if it would help anyone."""
-    house = house_of(game)
-    for kind in _short_rests(game)[:1]:
-        if any(_helps(kind, c.sheet, house) for c in game.campaign.living):
-            return (yield from _rest(game, kind))
-    return game
-
-
-def night(game: Game, kind: RestKind | None) -> Part:
-    """Stay up until bedtime, and then take that rest, which ends at dawn."""
+def _pass_night(game: Game, kind: RestKind | None) -> Script:
+    """Stay awake until bedtime, and then take that kind of rest, which ends at dawn."""
     awake = until(game.campaign.clock, DAWN) - (kind.length if kind else 0)
     if awake > 0:
         game = yield Advance(f"{awake}m", game.campaign.place, sleep=False)
         game = yield from _help_the_dying(game)
-    return (yield from _rest(game, kind)) if kind else game
+    return (yield from _take_rest(game, kind)) if kind else game
 
 
-def fighting_day(game: Game, pace: Pace, luck: Dice) -> Part:
-    game = yield from _fight(game, _blows(game, pace, luck))
-    game = yield from _pause(game)
-    game = yield from _fight(game, _blows(game, pace, luck))
-    return (yield from night(game, nightly_sleep(game)))
+def fighting_day(game: Game, pace: Pace, dice: Dice) -> Script:
+    """Play two fights, with a rest between them if it would help anyone, and then the night."""
+    game = yield from _fight(game, _roll_blows(game, pace, dice))
+    kind, house = midday_rest(game), house_of(game)
+    if kind and any(_rest_would_help(kind, c.sheet, house) for c in game.campaign.living):
+        game = yield from _take_rest(game, kind)
+    game = yield from _fight(game, _roll_blows(game, pace, dice))
+    return (yield from _pass_night(game, nightly_sleep(game)))
 
 
 def _restocked(game: Game, days: int) -> Game:
-    """Return the game with enough of each supply in every pack for those days, and to spare."""
+    """Return the game with enough of each supply in every pack for `days`, and some to spare."""
     house = house_of(game)
 
     def filled(sheet: Sheet) -> Sheet:
-        enough = {name: (_TO_SPARE + days) * max(1, sheet.need(name)) for name in house.supplies}
+        enough = {name: (_SPARE_DAYS + days) * max(1, sheet.need(name)) for name in house.supplies}
         return sheet.with_counters({k: max(house.counters[k], n) for k, n in enough.items()})
 
     return with_sheets(game, {id: filled(c.sheet) for id, c in game.campaign.characters.items()})
@@ -250,10 +240,10 @@ def _restocked(game: Game, days: int) -> Game:
 def quiet_days(
     game: Game, kind: RestKind | None, dice: Dice, days: int, fed: bool = True
 ) -> Iterator[Game]:
-    """Yield the game after each such rest, with no fighting, until so many days have passed."""
+    """Yield the game after each night's rest, with no fights. If `fed`, restock each day."""
     end = game.campaign.clock + (days - 1) * DAY
     while game.campaign.living and game.campaign.clock <= end:
         if fed and game.has_supplies():
             game = _restocked(game, kind.length // DAY if kind else 0)
-        game, _ = play(game, night(game, kind), dice)
+        game, _ = play(game, _pass_night(game, kind), dice)
         yield game

@@ -1,4 +1,4 @@
-"""Try these rules: a forecast's card, and the few lines of one that come with a change of rule."""
+"""Try these rules: the forecast's card, and the short forecast shown when a house rule changes."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import ceil, inf
@@ -28,19 +28,17 @@ from bot.play.place import PLACES
 
 T = TypeVar("T")
 
-_MOST_TRIED = 8  # characters
-# Of the budget, on a change of rule: for each exact figure, and for the quiet month in each place.
-_FOR_EXACT, _FOR_MONTH = 25_000, 80_000
-_FALL, _RECOVERY = "A fall that nobody helps kills", "From 1 HP to full"
+_MOST_CHARACTERS = 8
+# Steps of the budget when a rule changes: for each exact figure, and each place's quiet month.
+_EXACT_STEPS, _MONTH_STEPS = 25_000, 80_000
 _UNKNOWN = "too much to work out"
 
 
 class TryRules(Action, frozen=True):
-    """Set the rules beside `other`: a file of those that they replaced, or that might replace them.
+    """Compare the current rules with the preset, or with `other`, a former or proposed rules file.
 
-    With neither, they go beside the preset. With no `haven`, the party is where it is.
-    `previewed` is the mark of the preview that this came from, so that Confirm answers it. Beside
-    the former rules, it is the mark of those that took their place.
+    With no `haven`, the party stays where it is. For proposed rules, `previewed` is the checksum of
+    the warning that Confirm accepts. For former rules, it is that of the rules that replaced them.
     """
 
     slow = True
@@ -66,7 +64,9 @@ def button(beside: Literal["former", "proposed"], other: Layer, previewed: int =
 # The figures in words
 
 
-class _Words(Struct, frozen=True):
+class _Formatter(Struct, frozen=True):
+    """Writes figures for a card, with their margins of error if `margins` is set."""
+
     margins: bool = False
 
     def _margin(self, figure: Figure, scale: int, digits: int) -> str:
@@ -101,12 +101,12 @@ class _Words(Struct, frozen=True):
         return self._wait(wait, f"day {round(wait.days.value, 1):g}", later)
 
 
-def _harms(month: Month) -> str:
+def _format_harms(month: Month) -> str:
     return every([f"{harm} by day {day}" for harm, day in month.harms.items()])
 
 
 class _Row(Struct, frozen=True):
-    """One figure in each column. It has a `verdict` only if it moves beyond its margin."""
+    """A statistic under each set of rules, with a `verdict` if they differ beyond the margin."""
 
     heading: str
     figures: str
@@ -116,25 +116,26 @@ class _Row(Struct, frozen=True):
 def _row(
     heading: str,
     columns: Sequence[T | None],
-    worded: Callable[[T], str],
+    format_value: Callable[[T], str],
     more: str = "",
     less: str = "",
     measure: Callable[[Any], Figure] = lambda figure: figure,
 ) -> _Row:
-    """Return a row, whose verdict is `more` if its measure rises and `less` if that sinks."""
-    words = [worded(each) if each else _UNKNOWN for each in columns]
-    differ = all(columns) and words[0] != words[-1]
-    moved = figures.shift(measure(columns[0]), measure(columns[-1])) if differ else 0
-    return _Row(heading, " → ".join(words), more if moved > 0 else less if moved < 0 else "")
+    """Return a row, whose verdict is `more` if `measure` rises and `less` if it falls."""
+    texts = [format_value(each) if each else _UNKNOWN for each in columns]
+    differ = all(columns) and texts[0] != texts[-1]  # a change lost in rounding gets no verdict
+    change = figures.shift(measure(columns[0]), measure(columns[-1])) if differ else 0
+    return _Row(heading, " → ".join(texts), more if change > 0 else less if change < 0 else "")
 
 
-def _there(games: Sequence[Game]) -> str:
-    """Return where the party is, if that matters."""
+def _place_suffix(games: Sequence[Game]) -> str:
+    """Return " in the wild" or the like, if any of the rules depend on the place, or else ""."""
     matters = any(game.place_matters() for game in games)
     return f" {PLACES[games[0].campaign.place]}" if matters else ""
 
 
 def _in_each_place(games: Sequence[Game]) -> Iterator[list[Game]]:
+    """Yield the games in the wild, and again in a haven if any of their rules depend on it."""
     for haven in (False, True) if any(game.place_matters() for game in games) else (False,):
         yield [game.ruleset.bind(replace(game.campaign, haven=haven)) for game in games]
 
@@ -142,41 +143,43 @@ def _in_each_place(games: Sequence[Game]) -> Iterator[list[Game]]:
 # The card
 
 
-def _of_a_fall(falls: Sequence[Figure | None], words: _Words) -> _Row:
-    return _row(_FALL, falls, words.percent, "a fall kills more often", "a fall kills less often")
+def _fall_row(falls: Sequence[Figure | None], fmt: _Formatter) -> _Row:
+    verdicts = "a fall kills more often", "a fall kills less often"
+    return _row("A fall that nobody helps kills", falls, fmt.percent, *verdicts)
 
 
-def _of_recovery(games: Sequence[Game], waits: Sequence[Wait | None], words: _Words) -> _Row:
+def _recovery_row(games: Sequence[Game], waits: Sequence[Wait | None], fmt: _Formatter) -> _Row:
     verdicts = "the party recovers faster", "the party recovers more slowly"
-    return _row(_RECOVERY + _there(games), waits, words.nights, *verdicts, lambda w: w.speed)
+    heading = f"From 1 HP to full{_place_suffix(games)}"
+    return _row(heading, waits, fmt.nights, *verdicts, lambda wait: wait.speed)
 
 
-def _of_supplies(games: Sequence[Game], eaters: Mapping[str, Sheet], words: _Words) -> _Row:
+def _supplies_row(games: Sequence[Game], companions: Mapping[str, Sheet], fmt: _Formatter) -> _Row:
     uncounted = Wait(Figure(NEVER), Figure(0))
-    parties = [playing.start(game, {**_party(game), **eaters}) for game in games]
+    parties = [playing.start(game, {**_party_sheets(game), **companions}) for game in games]
     return _row(
         "Supplies run out in the wild",
         [figures.supplies_run_out(game) if game.has_supplies() else uncounted for game in parties],
-        lambda wait: "not counted" if wait is uncounted else words.day(wait),
+        lambda wait: "not counted" if wait is uncounted else fmt.day(wait),
         "supplies run short",
         "supplies last longer",
         lambda wait: wait.speed,
     )
 
 
-def _of_a_month(games: Sequence[Game]) -> _Row:
+def _quiet_month_row(games: Sequence[Game]) -> _Row:
     months = map(figures.quiet_month, games)
     return _row(
-        f"A quiet month{_there(games)} harms",
+        f"A quiet month{_place_suffix(games)} harms",
         [month if month.harms or month.days >= figures.MONTH else None for month in months],
-        lambda month: f"someone {_harms(month)}" if month.harms else "nobody",
+        lambda month: f"someone {_format_harms(month)}" if month.harms else "nobody",
         "even a quiet month does harm",
         "a quiet month does less harm",
         lambda month: Figure(sum(1 / day for day in month.harms.values())),
     )
 
 
-def _of_weeks(weeks: Sequence[Sequence[Week]], week: str, words: _Words) -> list[_Row]:
+def _week_rows(weeks: Sequence[Sequence[Week]], week: str, fmt: _Formatter) -> list[_Row]:
     def each(measure: Callable[[Week], float]) -> list[Figure]:
         return [figures.average([measure(week) for week in column]) for column in weeks]
 
@@ -184,29 +187,29 @@ def _of_weeks(weeks: Sequence[Sequence[Week]], week: str, words: _Words) -> list
     tired, hurt = each(lambda week: week.exhaustion), each(lambda week: week.injuries)
     kills = [figures.share([week.killed for week in column]) for column in weeks]
     return [
-        _row(f"HP after {week}", hp, words.percent, "HP holds up better", "HP wears down"),
-        _row("Falls in the week", falls, words.number, "more people fall", "fewer people fall"),
-        _row("Exhaustion a head", tired, words.number, "exhaustion builds up", "exhaustion eases"),
-        _row("Injuries a head", hurt, words.number, "injuries build up", "injuries are fewer"),
+        _row(f"HP after {week}", hp, fmt.percent, "HP holds up better", "HP wears down"),
+        _row("Falls in the week", falls, fmt.number, "more people fall", "fewer people fall"),
+        _row("Exhaustion a head", tired, fmt.number, "exhaustion builds up", "exhaustion eases"),
+        _row("Injuries a head", hurt, fmt.number, "injuries build up", "injuries are fewer"),
         # With no spells this says little of a real table, so it never has a verdict.
-        _row("The week kills someone", kills, words.percent),
+        _row("The week kills someone", kills, fmt.percent),
     ]
 
 
-def _chart(names: Sequence[str], weeks: Sequence[Sequence[Week]]) -> MorningsChart:
+def _hp_chart(names: Sequence[str], weeks: Sequence[Sequence[Week]]) -> MorningsChart:
     lines = {
         name: [fmean(week.hp[day] for week in column) for day in range(playing.WEEK)]
         for name, column in zip(names, weeks, strict=True)
     }
-    told = [f"{name}: {', '.join(f'{hp:.0%}' for hp in hps)}." for name, hps in lines.items()]
+    alt = [f"{name}: {', '.join(f'{hp:.0%}' for hp in hps)}." for name, hps in lines.items()]
     title = "Party HP, morning by morning"
-    return MorningsChart(f"{title}. {' '.join(told)}", title, lines)
+    return MorningsChart(f"{title}. {' '.join(alt)}", title, lines)
 
 
-def _left_out(games: Sequence[Game]) -> list[str]:
+def _not_simulated(games: Sequence[Game]) -> list[str]:
     found = ["spells", "revival"]
     for game in games:
-        house, taken = house_of(game), playing.kinds_taken(game)
+        house, taken = house_of(game), (playing.nightly_sleep(game), playing.midday_rest(game))
         if any(sheet.traits.healer for sheet in playing.sheets_of(game)):
             found.append("the Healer feat's own healing")
         if house.field_dice.constant != 0:
@@ -217,24 +220,24 @@ def _left_out(games: Sequence[Game]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _the_week(games: Sequence[Game], pace: Pace) -> Section:
+def _assumptions_section(games: Sequence[Game], pace: Pace) -> Section:
     party = playing.sheets_of(games[0])
-    blows = count(playing.blows_a_fight(len(party)), "blow")
+    blows = count(playing.blows_per_fight(len(party)), "blow")
     return Section(
         "The week",
         [
             f"Each day has two fights, a short rest between if it helps, and the best sleep. A "
             f"fight is {blows} of about {playing.average_blow(party, pace):.0f} HP, on anyone. "
-            f"1 in {playing.CRITICAL} is critical.",
+            f"1 in {playing.CRITICAL_ONE_IN} is critical.",
             "The fallen get first aid after one death save, and a potion after the fight. Rests "
             "spend Hit Dice and kits.",
-            f"Left out: {every(_left_out(games))}.",
+            f"Left out: {every(_not_simulated(games))}.",
         ],
     )
 
 
-def _subject(before: Game, after: Game) -> str:
-    """Return how a headline begins. It names the rule, if one tick is all the change."""
+def _title_prefix(before: Game, after: Game) -> str:
+    """Return how the card's title begins. It names a ready-made rule if only that differs."""
     was, now = own_layer(before.campaign), own_layer(after.campaign)
     ticked = set(was.use) ^ set(now.use)
     if len(ticked) != 1 or replace(was, use=now.use, based_on=now.based_on) != now:
@@ -251,61 +254,63 @@ def forecast(
     progress: Callable[[int], object] = int,
     companions: Mapping[str, Sheet] | None = None,
 ) -> Card:
-    """Return what the second set of rules does to a party, beside the first. Each has its name.
+    """Return a card comparing how a party fares under two sets of rules, which `columns` names.
 
-    The weeks get whatever the other figures leave of so many `steps` of the budget.
+    The weeks of fighting get whatever the other figures leave of `steps` of the budget.
     `companions` count only towards the supplies.
     """
-    names, words, pace = list(columns), _Words(asked.details), asked.pace
-    games = [_start(game, party, bool(asked.haven)) for game in columns.values()]
-    if same := house_of(games[0]) == house_of(games[-1]):
+    names, fmt, pace = list(columns), _Formatter(asked.details), asked.pace
+    games = [_start_game(game, party, bool(asked.haven)) for game in columns.values()]
+    if no_difference := house_of(games[0]) == house_of(games[-1]):
         names, games = names[-1:], games[-1:]
     with Budget() as used:
-        fall = _of_a_fall(figures.falls(games), words)
-        recovery = _of_recovery(games, [figures.recovery(game) for game in games], words)
-        quiet = [_of_a_month(placed) for placed in _in_each_place(games)]
+        fall = _fall_row(figures.falls(games), fmt)
+        recovery = _recovery_row(games, [figures.recovery(game) for game in games], fmt)
+        quiet = [_quiet_month_row(placed) for placed in _in_each_place(games)]
         if any(game.has_supplies() for game in games):
-            quiet.append(_of_supplies(games, companions or {}, words))
-    week = f"{'an' if pace == 'easy' else 'a'} {pace} week{_there(games)}"
-    weeks, stuck = [], _UNKNOWN
+            quiet.append(_supplies_row(games, companions or {}, fmt))
+    week = f"{'an' if pace == 'easy' else 'a'} {pace} week{_place_suffix(games)}"
+    weeks, why_no_weeks = [], _UNKNOWN
     try:
         weeks = figures.weeks(games, pace, steps - used.spent, progress)
     except Refusal as refused:
-        stuck = f"it cannot be played to its end. {refused}"
-    rows = [fall, recovery, *(_of_weeks(weeks, week, words) if weeks else []), *quiet]
-    moved = [row for row in rows if row.verdict]
-    verdict = " and ".join(list(dict.fromkeys(row.verdict for row in moved))[:2])
-    title = f"{_subject(games[0], games[-1])}, {verdict or 'it is too close to call'}"
-    if same:
-        title, moved = "There is no difference in the rules to compare", rows[:4]
+        why_no_weeks = f"it cannot be played to its end. {refused}"
+    rows = [fall, recovery, *(_week_rows(weeks, week, fmt) if weeks else []), *quiet]
+    changed = [row for row in rows if row.verdict]
+    verdict = " and ".join(list(dict.fromkeys(row.verdict for row in changed))[:2])
+    title = f"{_title_prefix(games[0], games[-1])}, {verdict or 'it is too close to call'}"
+    if no_difference:
+        title, changed = "There is no difference in the rules to compare", rows[:4]
     lines: list[Line] = [
-        (f"{row.heading}: ", Strong(row.figures)) for row in (rows if asked.details else moved)
+        (f"{row.heading}: ", Strong(row.figures)) for row in (rows if asked.details else changed)
     ]
     if not weeks:
-        lines.append(f"No figures for {week}: {stuck}")
-    card = Card(f"📊 {title}", lines, private=True, chart=_chart(names, weeks) if weeks else None)
+        lines.append(f"No figures for {week}: {why_no_weeks}")
+    chart = _hp_chart(names, weeks) if weeks else None
+    card = Card(f"📊 {title}", lines, private=True, chart=chart)
     if not asked.details:
         return card
     who = every(list(party)) or "four of level 5"
-    who = f"the first {_MOST_TRIED} of the party" if len(party) > _MOST_TRIED else who
+    who = f"the first {_MOST_CHARACTERS} of the party" if len(party) > _MOST_CHARACTERS else who
     first = (f"For {who}, starting fresh. Each line reads: ", Strong(" → ".join(names)))
     played = len(weeks[0]) if weeks else 0
     fewer = ", as many as there was time for" if played < figures.WEEKS else ""
     footer = f"From {count(played, 'week')}{fewer}. ± is the margin of error, 19 times in 20."
-    return replace(card, lines=[first, *lines], sections=[_the_week(games, pace)], footer=footer)
+    sections = [_assumptions_section(games, pace)]
+    return replace(card, lines=[first, *lines], sections=sections, footer=footer)
 
 
-def _party(game: Game) -> dict[str, Sheet]:
+def _party_sheets(game: Game) -> dict[str, Sheet]:
     return {c.name: c.sheet for c in game.campaign.living if not c.is_companion}
 
 
-def _start(game: Game, party: Mapping[str, Sheet], haven: bool) -> Game:
-    tried = dict(list(party.items())[:_MOST_TRIED])
+def _start_game(game: Game, party: Mapping[str, Sheet], haven: bool) -> Game:
+    tried = dict(list(party.items())[:_MOST_CHARACTERS])
     return playing.start(game, tried or playing.STANDARD_PARTY, haven)
 
 
 def as_written(game: Game) -> Game:
-    """Return a game of the preset alone, in the same edition."""
+    """Return a game of the preset with no house rules, in the same edition."""
     return simulation.load(game.ruleset, f'edition = "{house_of(game).edition.year}"')
 
 
@@ -320,12 +325,13 @@ def _controls(turn: Turn5e, action: TryRules, place_matters: bool) -> list[Row]:
         first = Button("Confirm", Move(load, confirmed=(action.previewed,)), "danger")
     elif turn.actor.gm and action.beside == "former":
         first = Button("Take it back", load)
-    turned = replace(action, details=not action.details)
-    return [[first, Button("Back" if action.details else "Details", turned)], others]
+    toggled = replace(action, details=not action.details)
+    return [[first, Button("Back" if action.details else "Details", toggled)], others]
 
 
 def try_rules(turn: Turn5e, action: TryRules) -> Card:
-    now, standing = turn.game, "These rules are in force."
+    """Handle Try these rules: pick the two sets of rules, and show their forecast."""
+    now, status = turn.game, "These rules are in force."
     if action.beside == "preset":
         columns = {"As written": as_written(now), "Your rules": now}
     elif action.beside == "former":
@@ -335,20 +341,20 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
     else:
         columns = {"Now": now, "With this": simulation.load(now.ruleset, action.other)}
         if house_of(now) != house_of(columns["With this"]):
-            standing = "This change has not been made."
+            status = "This change has not been made."
     action = replace(action, haven=now.campaign.haven if action.haven is None else action.haven)
-    eaters = {c.name: c.sheet for c in now.campaign.living if c.is_companion and c.sheet.needs}
-    card = forecast(columns, _party(now), action, figures.FOR_ALL, companions=eaters)
+    companions = {c.name: c.sheet for c in now.campaign.living if c.is_companion and c.sheet.needs}
+    card = forecast(columns, _party_sheets(now), action, figures.FOR_ALL, companions=companions)
     controls = _controls(turn, action, any(game.place_matters() for game in columns.values()))
-    return replace(card, footer=f"{standing} {card.footer}".strip(), controls=controls)
+    return replace(card, footer=f"{status} {card.footer}".strip(), controls=controls)
 
 
-def _warning(game: Game, month: Month) -> str:
-    house, rule = house_of(game), figures.cause(game, month)
+def _quiet_month_warning(game: Game, month: Month) -> str:
+    house, rule = house_of(game), figures.rule_that_harms(game, month)
     food = "food, " if "rations" in house.supplies else ""
     warning = (
-        f"⚠️ In a quiet month{_there([game])}, with {food}sleep and no fights, someone would be "
-        f"{_harms(month)}."
+        f"⚠️ In a quiet month{_place_suffix([game])}, with {food}sleep and no fights, "
+        f"someone would be {_format_harms(month)}."
     )
     if rule is None:
         return warning
@@ -357,16 +363,20 @@ def _warning(game: Game, month: Month) -> str:
 
 
 def of_a_change(before: Game, after: Game) -> list[str]:
-    """Return any harm in a quiet month, and the exact figures that change. Neither ever refuses."""
+    """Return lines on a change of rules: a quiet month's harm, and exact figures that differ.
+
+    It never refuses: a figure that is too costly is left out.
+    """
     if house_of(before) == house_of(after):
         return []
-    games = [_start(game, _party(before), before.campaign.haven) for game in (before, after)]
+    party = _party_sheets(before)
+    games = [_start_game(game, party, before.campaign.haven) for game in (before, after)]
     lines = [
-        _warning(game, month)
+        _quiet_month_warning(game, month)
         for (game,) in _in_each_place(games[1:])
-        if (month := figures.quiet_month(game, _FOR_MONTH)).harms
+        if (month := figures.quiet_month(game, _MONTH_STEPS)).harms
     ]
-    falls = [figures.exact_fall(game, _FOR_EXACT) for game in games]
-    waits = [figures.recovery(game, _FOR_EXACT, exact_only=True) for game in games]
-    rows = _of_a_fall(falls, _Words()), _of_recovery(games, waits, _Words())
+    falls = [figures.exact_fall_deaths(game, _EXACT_STEPS) for game in games]
+    waits = [figures.recovery(game, _EXACT_STEPS, exact_only=True) for game in games]
+    rows = _fall_row(falls, _Formatter()), _recovery_row(games, waits, _Formatter())
     return lines + [f"📊 {row.heading}: {row.figures}" for row in rows if row.verdict]
