@@ -1,10 +1,9 @@
-"""Exact chances for the nights ahead, and warnings for when a life is risked."""
+"""Exact chances for the nights ahead, and the sentences that warn of a risk of death."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine import budget
@@ -17,34 +16,31 @@ from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.plans import PlannedRoll
 from bot.games.xceptional.rules import healing, ladder, night
 from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, favourite
+from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, favourite_score
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.play.characters.choose import is_elsewhere
 
 # Each sheet that a patient could have at dawn, with its chance.
 Spread = dict[Sheet, Fraction]
 RollsIn = Callable[[XceptionalCampaign], Sequence[PlannedRoll]]
+# Each test that a patient is to have, in order, with the sheet that sets its target.
+_Care = tuple[tuple[MedicTest, Sheet], ...]
 _DEPTH = 4  # rolls, which is both attempts on each of two medics
-
-
-class _Care(Struct, frozen=True):
-    """The sheets that set the targets of a patient's Healing attempts and Guided Recovery."""
-
-    healers: tuple[Sheet, ...] = ()
-    guide: Sheet | None = None
 
 
 @budget.remembered(1024)
 def _one_night(
     sheet: Sheet, progress: Night, care: _Care, targets: tuple[int, int], tie: int
 ) -> Spread:
+    """Return the chance of each sheet at dawn. `tie` is the score that heals first in a tie."""
+
     def play(dice: Dice) -> Sheet:
         now, so_far = sheet, progress
-        for healer in care.healers:
-            if healing.can_be_healed(now):
-                now = healing.heal(healer, now, 0, tie, dice).sheet
-        if care.guide and night.can_be_guided(now, so_far):
-            so_far, _ = night.guided_recovery(night.guided_target(care.guide, now), dice)
+        for test, medic in care:
+            if test is MedicTest.HEALING and healing.can_be_healed(now):
+                now = healing.heal(medic, now, 0, tie, dice).sheet
+            elif test is MedicTest.GUIDED and night.can_be_guided(now, so_far):
+                so_far, _ = night.guided_recovery(night.guided_target(medic, now), dice)
         result = night.recover(now, so_far, targets, dice)
         return night.dawn(result.sheet, result.night, tie)
 
@@ -54,19 +50,19 @@ def _one_night(
 def tonight(
     campaign: XceptionalCampaign, patient: Character[Sheet], rolls: Sequence[PlannedRoll] = ()
 ) -> Spread:
-    """Return how the patient may stand at dawn, if whichever of these rolls are theirs are made."""
-    care = _Care()
+    """Return the chance of each sheet the patient could have at dawn, after their `rolls`."""
+    care: _Care = ()
     for roll in (roll for roll in rolls if roll.patient.id == patient.id):
-        if roll.test is MedicTest.HEALING:
-            care = replace(care, healers=(*care.healers, roll.medic.sheet))
-        else:
-            care = replace(care, guide=medics.before_sleep(campaign, roll.medic))
+        is_healing = roll.test is MedicTest.HEALING
+        medic = roll.medic.sheet if is_healing else medics.sheet_before_sleep(campaign, roll.medic)
+        care += ((roll.test, medic),)
     progress = medics.progress_of(campaign, patient)
     targets = medics.survival_targets(campaign, patient)
-    return _one_night(patient.sheet, progress, care, targets, favourite(patient))
+    return _one_night(patient.sheet, progress, care, targets, favourite_score(patient))
 
 
 def with_night_begun(campaign: XceptionalCampaign) -> XceptionalCampaign:
+    """Return the campaign as it would be with a night approved, unless one is under way."""
     if campaign.in_rest:
         return campaign
     sleepers = [c for c in campaign.in_camp if c.sheet.unconscious or not is_elsewhere(campaign, c)]
@@ -84,18 +80,16 @@ def waking_roll(campaign: XceptionalCampaign) -> PlannedRoll | None:
 def _after_deciding_rolls(
     campaign: XceptionalCampaign, rolls_in: RollsIn, chance: Fraction, depth: int
 ) -> Iterator[tuple[XceptionalCampaign, Fraction]]:
-    """Yield each way that the tries at making a better medic could end.
+    """Yield each campaign that the Healing on would-be medics could leave, with its chance.
 
-    Each can double the ways, so past `depth` only those that wake a medic are followed.
+    Each roll can double the outcomes, so past `depth` rolls only those that wake a medic count.
     """
     roll = plans.deciding_roll(campaign, rolls_in(campaign)) if depth > 0 else waking_roll(campaign)
     if roll is None:
         yield campaign, chance
         return
-    medic, patient = roll.medic, roll.patient
-    ends = outcomes(
-        lambda dice: healing.heal(medic.sheet, patient.sheet, 0, favourite(patient), dice).sheet
-    )
+    medic, patient, tie = roll.medic, roll.patient, favourite_score(roll.patient)
+    ends = outcomes(lambda dice: healing.heal(medic.sheet, patient.sheet, 0, tie, dice).sheet)
     for sheet, share in ends.items():
         characters = {**campaign.characters, patient.id: replace(patient, sheet=sheet)}
         later = replace(campaign, characters=characters)
@@ -105,7 +99,7 @@ def _after_deciding_rolls(
 def at_dawn(
     campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]], rolls_in: RollsIn
 ) -> dict[int, Spread]:
-    """Return how each patient may stand at dawn, by id, after the plan's rolls or Finish's."""
+    """Return each patient's chances at dawn, by id. `rolls_in` gives Accept's rolls or Finish's."""
     spreads: dict[int, Spread] = {c.id: defaultdict(Fraction) for c in patients}
     campaign = with_night_begun(campaign)
     for later, chance in _after_deciding_rolls(campaign, rolls_in, Fraction(1), _DEPTH):
@@ -116,20 +110,22 @@ def at_dawn(
     return spreads
 
 
-def _weighted(spread: Spread, value: Callable[[Sheet], Fraction | bool]) -> Fraction:
+def _expected_value(spread: Spread, value: Callable[[Sheet], Fraction | bool]) -> Fraction:
     return sum((chance * value(sheet) for sheet, chance in spread.items()), Fraction(0))
 
 
 def death(spread: Spread) -> Fraction:
-    return _weighted(spread, lambda sheet: sheet.dead)
+    return _expected_value(spread, lambda sheet: sheet.dead)
 
 
 def hit_back(spread: Spread, before: Sheet) -> Fraction:
-    return _weighted(spread, lambda sheet: sheet.hits < before.hits)
+    return _expected_value(spread, lambda sheet: sheet.hits < before.hits)
 
 
-def at_stake(campaign: XceptionalCampaign, patient: Character[Sheet], spread: Spread) -> str:
-    """Word their chance of death if they may yet have to fight, or else of a Hit back."""
+def format_key_chance(
+    campaign: XceptionalCampaign, patient: Character[Sheet], spread: Spread
+) -> str:
+    """Return in percent the chance of death if the patient must fight, or else of a Hit back."""
     fights = night.must_fight(patient.sheet, medics.progress_of(campaign, patient))
     return percent(death(spread) if fights else hit_back(spread, patient.sheet))
 
@@ -139,36 +135,33 @@ def later_medic(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Char
     return medics.best_medic(replace(campaign, rest=None), MedicTest.GUIDED, patient)
 
 
-def _later_night(
-    campaign: XceptionalCampaign, patient: Character[Sheet], medic: Character[Sheet] | None
-) -> Callable[[Sheet], Spread]:
-    """Return a function from the patient's sheet at one dawn to how they may stand at the next."""
-    survival_score = SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
-
-    def after(sheet: Sheet) -> Spread:
-        care = _Care()
-        if medic and medic.id != patient.id:
-            care = _Care((medic.sheet, medic.sheet), medic.sheet)
-        elif medic and sheet.conscious:
-            care = _Care((sheet, sheet), sheet)
-        targets = night.survival_targets(sheet, survival_score)
-        return _one_night(sheet, Night(), care, targets, favourite(patient))
-
-    return after
+def _next_dawn(
+    campaign: XceptionalCampaign,
+    patient: Character[Sheet],
+    medic: Character[Sheet] | None,
+    sheet: Sheet,
+) -> Spread:
+    """Return the patient's chances a day after a dawn that left them with `sheet`."""
+    care: _Care = ()
+    if medic and (medic.id != patient.id or sheet.conscious):
+        carer = sheet if medic.id == patient.id else medic.sheet
+        care = (MedicTest.HEALING, carer), (MedicTest.HEALING, carer), (MedicTest.GUIDED, carer)
+    targets = night.survival_targets(sheet, SURVIVAL_SCORE.value_in(campaign.settings_of_rest))
+    return _one_night(sheet, Night(), care, targets, favourite_score(patient))
 
 
 def death_before_waking(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Fraction:
     """Return the chance of dying untended, over as many nights as it takes."""
-    after = _later_night(campaign, patient, None)
 
     def risk(sheet: Sheet) -> Fraction:
         if not sheet.unconscious:
             return Fraction(sheet.dead)
         # A night that changes nothing is simply played again.
-        ends = {end: chance for end, chance in after(sheet).items() if end != sheet}
-        return _weighted(ends, risk) / sum(ends.values())
+        spread = _next_dawn(campaign, patient, None, sheet)
+        ends = {end: chance for end, chance in spread.items() if end != sheet}
+        return _expected_value(ends, risk) / sum(ends.values())
 
-    return _weighted(tonight(campaign, patient), risk)
+    return _expected_value(tonight(campaign, patient), risk)
 
 
 def forecast(
@@ -178,48 +171,47 @@ def forecast(
     medic: Character[Sheet] | None,
     nights: int = 7,
 ) -> list[dict[Condition, Fraction]]:
-    """Return the patient's chances at each dawn, if this medic tends them after the first.
+    """Return the chance of each condition at each dawn, if `medic` tends after the first night.
 
     The medic keeps the scores that they have now.
     """
-    after = _later_night(campaign, patient, medic)
     spread, dawns = first_dawn, []
     for _ in range(nights):
         states: dict[Condition, Fraction] = defaultdict(Fraction)
         following: Spread = defaultdict(Fraction)
         for sheet, chance in spread.items():
             states[sheet.condition] += chance
-            for end, share in after(sheet).items():
+            for end, share in _next_dawn(campaign, patient, medic, sheet).items():
                 following[end] += chance * share
         dawns.append(states)
         spread = following
     return dawns
 
 
-_FORESEEN = 14  # nights; by then nearly everyone has woken or died
+_MOST_NIGHTS = 14  # by then nearly everyone has woken or died
 
 
-def risk_of_fight(campaign: XceptionalCampaign, character: Character[Sheet]) -> str:
+def format_fight_risk(campaign: XceptionalCampaign, character: Character[Sheet]) -> str:
     fight, _ = medics.survival_targets(campaign, character)
     return percent(1 - ladder.chance(fight))
 
 
-def chances_left(campaign: XceptionalCampaign, patient: Character[Sheet]) -> list[str]:
+def untried_test_warnings(campaign: XceptionalCampaign, patient: Character[Sheet]) -> list[str]:
     """Return a sentence for each test still due to the patient, whatever the medics' orders."""
-    lines, team = [], medics.willing(campaign, patient) or medics.able(campaign)
+    lines, team = [], medics.willing_medics(campaign, patient) or medics.able_medics(campaign)
     for test in night.due_tests(patient.sheet, medics.progress_of(campaign, patient)):
-        for medic in medics.ranked(campaign, test, team, patient)[:1]:
-            passes = percent(medics.odds(campaign, test, medic, patient.sheet))
+        for medic in medics.rank_medics(campaign, test, team, patient)[:1]:
+            passes = percent(medics.pass_chance(campaign, test, medic, patient.sheet))
             whom = patient.as_seen_by(medic)
             lines.append(f"{medic.name} could still try {test} on {whom}: {passes} to pass.")
-    return lines and [*lines, *medics.passed_over(campaign, [patient])]
+    return lines and [*lines, *medics.unused_medic_notes(campaign, [patient])]
 
 
-def risks(
+def death_warnings(
     campaign: XceptionalCampaign, unconscious: Sequence[Character[Sheet]], nights: int
 ) -> dict[int, str]:
-    """Return a sentence for each of them whom that many nights could kill, by id."""
-    nights, when = min(nights, _FORESEEN), "tonight"
+    """Return a warning for each of the `unconscious` who could die in that many nights, by id."""
+    nights, when = min(nights, _MOST_NIGHTS), "tonight"
     if nights > 1:
         when = f"in the next {nights} nights, if the medics stay as they are"
     first_dawns, sentences = at_dawn(campaign, unconscious, plans.finish_rolls), {}

@@ -1,7 +1,6 @@
 """/damage and /heal: Hits taken, and given back by a Healing test or a power."""
 
 from collections.abc import Sequence
-from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -21,15 +20,14 @@ from bot.games.xceptional.rolling import Attempt, Guide, XceptionalTurn
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import BEST, WEAK
 from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.settings import favourite
+from bot.games.xceptional.rules.settings import favourite_score
 from bot.games.xceptional.rules.sheet import SCORES, Sheet
-from bot.games.xceptional.tending import guide
 from bot.play import amounts
 from bot.play.characters import choose
 from bot.play.names import find
 
-_POWER = Vocabulary(words.HEALING | words.load(__package__, "powers"), usual="Hits back")
-_WOUNDS = words.HARM | words.load(__package__, "wounds")
+_POWER_WORDS = Vocabulary(words.HEALING | words.load(__package__, "powers"), usual="Hits back")
+_WOUND_WORDS = words.HARM | words.load(__package__, "wounds")
 
 
 def _why_no_attempt(sheet: Sheet) -> str:
@@ -40,7 +38,7 @@ def _why_no_attempt(sheet: Sheet) -> str:
     return "has had both of today's attempts"
 
 
-def _instead(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
+def _suggest_alternative(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
     member = turn.campaign.resting.get(patient.id)
     if member and night.can_be_guided(patient.sheet, member.progress):
         return "The method guided is still open."
@@ -49,7 +47,7 @@ def _instead(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
     return "The night can still help: use /rest."
 
 
-def _what_is_left(sheet: Sheet) -> list[str]:
+def _attempts_left_lines(sheet: Sheet) -> list[str]:
     if sheet.woke_today:
         return ["Awake! No more Healing today."]
     if not sheet.hits:
@@ -59,12 +57,13 @@ def _what_is_left(sheet: Sheet) -> list[str]:
     return ["No more attempts today."]
 
 
-def attempt(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
+def attempt_healing(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
     patient = find(turn.campaign, action.patient)
     rolling.require_hurt(patient)
     left = healing.attempts_left(patient.sheet)
     if not left:
-        raise Refusal(f"{patient.name} {_why_no_attempt(patient.sheet)}. {_instead(turn, patient)}")
+        why = _why_no_attempt(patient.sheet)
+        raise Refusal(f"{patient.name} {why}. {_suggest_alternative(turn, patient)}")
     if left != action.had:
         raise Refusal(
             f"{patient.name}'s chances have changed since that was shown. Use /heal again."
@@ -73,13 +72,13 @@ def attempt(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
     if left == 1:
         roll = plans.PlannedRoll(MedicTest.HEALING, healer, patient)
         last = f"This is {patient.name}'s last attempt today."
-        rolling.warn_of_better(turn, action, [roll], action.shift, last)
-    result = rolling.heal(turn, healer, patient, action.shift)
+        rolling.confirm_worse_medic(turn, action, [roll], action.shift, last)
+    result = rolling.roll_healing(turn, healer, patient, action.shift)
     lines: list[Line] = [
-        wording.ATTEMPTS[result.which],
-        wording.rolled(result.trial, action.shift),
+        wording.ATTEMPT_TITLES[result.attempt],
+        wording.format_test(result.trial, action.shift),
         turn.line(patient),
-        *_what_is_left(result.sheet),
+        *_attempts_left_lines(result.sheet),
     ]
     card = Card(turn.events[-1].headline, lines, tone="good" if result.trial.passed else "warning")
     if not turn.campaign.in_rest and plans.all_rolls(turn.campaign, turn.campaign.living):
@@ -87,8 +86,8 @@ def attempt(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
     return on_rest_card(card) if patient.id in turn.campaign.resting else card
 
 
-def _hurt(patients: Sequence[Character[Sheet]]) -> list[Character[Sheet]]:
-    """Return those who are hurt. The unhurt in a list are passed over."""
+def _hurt_patients(patients: Sequence[Character[Sheet]]) -> list[Character[Sheet]]:
+    """Return the patients who are hurt. Refuse if none is, or if one is dead, or hurt and away."""
     for patient in patients:
         if len(patients) == 1 or patient.sheet.hits or patient.sheet.dead:
             rolling.require_hurt(patient)
@@ -97,8 +96,8 @@ def _hurt(patients: Sequence[Character[Sheet]]) -> list[Character[Sheet]]:
     raise Refusal("None of them is hurt. /party shows who is.")
 
 
-def power(turn: XceptionalTurn, action: Heal, chosen: Sequence[Character[Sheet]]) -> Card:
-    patients = _hurt(chosen)
+def _heal_by_power(turn: XceptionalTurn, action: Heal, chosen: Sequence[Character[Sheet]]) -> Card:
+    patients = _hurt_patients(chosen)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if action.amount is None:
         most = max(c.sheet.hits for c in patients)
@@ -106,7 +105,7 @@ def power(turn: XceptionalTurn, action: Heal, chosen: Sequence[Character[Sheet]]
             Button(count(n, "Hit"), replace(action, amount=str(n))) for n in range(1, most + 1)
         ]
         raise Ask("How many Hits come back?", [f"For {every([c.name for c in patients])}"], buttons)
-    amount = amounts.read_healing(turn, action.amount, _POWER, patients, healer)
+    amount = amounts.read_healing(turn, action.amount, _POWER_WORDS, patients, healer)
     rolled = amounts.roll(turn, amount, "Hits back")
     amounts.remember(turn, healer, amount)
     title = rolled.source or "A power"
@@ -115,7 +114,7 @@ def power(turn: XceptionalTurn, action: Heal, chosen: Sequence[Character[Sheet]]
     if len(patients) > 1:
         turn.log(f"{title}: {rolled.total}", rolled.working, healer)
     for patient in patients:
-        after = healing.regain_hits(patient.sheet, rolled.total, favourite(patient))
+        after = healing.regain_hits(patient.sheet, rolled.total, favourite_score(patient))
         regained = patient.sheet.hits - after.hits
         working = rolled.working if len(patients) == 1 else ()
         healed = turn.set_sheet(patient, after)
@@ -131,21 +130,20 @@ METHODS = {
     "guided": "Guided Recovery, during the night",
     "power": "an amount of Hits back, with no test",
 }
-
-
-_TESTS = {"healing": MedicTest.HEALING, "guided": MedicTest.GUIDED}
+_TEST_OF_METHOD = {"healing": MedicTest.HEALING, "guided": MedicTest.GUIDED}
 
 
 def _heal_several(
     turn: XceptionalTurn, action: Heal, chosen: Sequence[Character[Sheet]], shift: int
 ) -> Card | PlacedCard:
-    """Make every test that is open to them. A GM who names no healer gets the best for each."""
-    campaign, patients = turn.campaign, _hurt(chosen)
-    tests = [_TESTS[action.method]] if action.method else list(MedicTest)
+    """Make every test open to the patients. A GM who names no healer gets the best for each."""
+    campaign, patients = turn.campaign, _hurt_patients(chosen)
+    tests = [_TEST_OF_METHOD[action.method]] if action.method else list(MedicTest)
     if action.method == "guided":
         rolling.require_night(turn, "Guided Recovery")
     if not (left := plans.tests_left(campaign, patients, tests)):
-        raise Refusal(f"None of them has such a test left today. {_instead(turn, patients[0])}")
+        instead = _suggest_alternative(turn, patients[0])
+        raise Refusal(f"None of them has such a test left today. {instead}")
     # A test in the night is shown first, as only those in the night can make it.
     test, first = min(left, key=lambda pair: pair[1].id not in campaign.resting)
     in_rest, medic = any(c.id in campaign.resting for c in patients), None
@@ -159,7 +157,7 @@ def _heal_several(
     lines: list[Line] = []
     for patient in patients:
         rolls = [part for id, part in rolled if id == patient.id]
-        why = [] if medic or rolls else medics.passed_over(turn.campaign, [patient])
+        why = [] if medic or rolls else medics.unused_medic_notes(turn.campaign, [patient])
         if not plans.tests_left(campaign, [patient], tests):
             why = ["They have no such test left today."]
         lines += [turn.line(patient), " · ".join(rolls) or " ".join(["No test was made.", *why])]
@@ -169,18 +167,12 @@ def _heal_several(
     return on_rest_card(card) if in_rest else card
 
 
-def _planned_method(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
-    """Return the method that /heal means when none is given: the patient's next test."""
-    in_night = patient.id in turn.campaign.resting
-    return "guided" if in_night and not healing.can_be_healed(patient.sheet) else "healing"
-
-
 def open_methods(campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]) -> list[str]:
     """Return the methods that would do something for these patients, the commonest first."""
     here = [c for c in patients if not c.away]
     left = {test for test, _ in plans.tests_left(campaign, here)}
-    methods = [method for method, test in _TESTS.items() if test in left]
-    if any(c.sheet.hits and not (c.sheet.dead or c.away) for c in patients):
+    methods = [method for method, test in _TEST_OF_METHOD.items() if test in left]
+    if any(c.sheet.hits and not c.sheet.dead for c in here):
         methods.append("power")
     return methods
 
@@ -192,42 +184,43 @@ def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
     method = read_choice("a method", action.method, METHODS) if action.method else None
     shift = read_number("A rank shift", action.modifier or "0", WEAK - BEST, BEST - WEAK)
     if action.patient is None:
-        return guide(turn, Guide(healer=action.healer))
+        return tending.guide(turn, Guide(healer=action.healer))
     patients = choose.several(turn, action.patient)
     if method == "power" or (method is None and action.amount is not None):
         if shift:
             raise Refusal("A power rolls no test, so it takes no modifier. Leave that out.")
         ids = tuple(c.id for c in patients)
-        return power(turn, replace(action, patient=ids, method="power"), patients)
+        return _heal_by_power(turn, replace(action, patient=ids, method="power"), patients)
     if action.amount is not None:
         raise Refusal("A test heals one Hit. Leave out amount, or choose the method power.")
     if len(patients) > 1 or name_key(str(action.patient)) == EVERYONE:
         return _heal_several(turn, replace(action, method=method), patients, shift)
     (patient,) = patients
     rolling.require_hurt(patient)
-    if method is None:
-        rolling.warn_of_waking(turn, plans.all_rolls(turn.campaign, patients))
-    if (method or _planned_method(turn, patient)) == "guided":
-        return guide(turn, Guide(patient.id, action.healer, shift))
+    if method is None:  # which means the patient's next test
+        rolling.confirm_without_waking(turn, plans.all_rolls(turn.campaign, patients))
+        if patient.id in turn.campaign.resting and not healing.can_be_healed(patient.sheet):
+            method = "guided"
+    if method == "guided":
+        return tending.guide(turn, Guide(patient.id, action.healer, shift))
     left = healing.attempts_left(patient.sheet)
-    return attempt(turn, Attempt(patient.id, left, action.healer, shift))
+    return attempt_healing(turn, Attempt(patient.id, left, action.healer, shift))
 
 
 KINDS = {score.lower(): f"Hits to {score}" for score in SCORES}
 _TITLES = {score.lower(): score for score in SCORES}
 
 
-def _ask_score(action: Damage, victims: Sequence[Character[Sheet]], amount: Amount) -> NoReturn:
-    values = wording.values(victims[0].sheet)
-    buttons = [
-        Button(
-            f"{score} {values[score]}" if len(victims) == 1 else score,
-            replace(action, kind=score.lower()),
-        )
-        for score in SCORES
-    ]
+def _score_question(
+    turn: XceptionalTurn, action: Damage, victims: Sequence[Character[Sheet]], amount: Amount
+) -> Ask:
+    """Return the question of which score is hit. A lone victim's buttons show their scores."""
+    values, buttons = turn.sheets.values(victims[0].sheet), []
+    for score in SCORES:
+        label = f"{score} {values[score]}" if len(victims) == 1 else score
+        buttons.append(Button(label, replace(action, kind=score.lower())))
     names = every([c.name for c in victims])
-    raise Ask("Hits to which score?", [f"{names}: {amount.expression}"], buttons)
+    return Ask("Hits to which score?", [f"{names}: {amount.expression}"], buttons)
 
 
 def _read_wound(
@@ -236,12 +229,12 @@ def _read_wound(
     """Return who is hurt, and each score that is hit with its amount."""
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
     action = amounts.with_amount(turn, action)
-    vocabulary = Vocabulary(_WOUNDS, _TITLES, "Hits", chosen, harms=True, splits_meanings=True)
+    vocabulary = Vocabulary(_WOUND_WORDS, _TITLES, "Hits", chosen, harms=True, splits_meanings=True)
     victims, amount = amounts.read_damage(turn, action, vocabulary)
     blows = []
     for part in (amount, *amount.also):
         if not part.meanings:
-            _ask_score(action, [c for c, _ in victims], part)
+            raise _score_question(turn, action, [c for c, _ in victims], part)
         (kind,) = part.meanings
         blows.append((SCORES.index(kind.title()), part))
     return victims, blows
@@ -258,24 +251,19 @@ def damage(turn: XceptionalTurn, action: Damage) -> Card:
     lines: list[Line] = list(working)
     if len(victims) > 1:
         turn.log(title, working)
-    fell = False
     for victim, share in victims:
         after = victim.sheet
         for score, rolled in wound:
             after = healing.take_hits(after, score, share.of(rolled.total))
-        fell |= victim.sheet.conscious and after.unconscious
         hits = sum(share.of(rolled.total) for _, rolled in wound)
         headline = f"{victim.name} takes {count(hits, 'Hit')}"
         if source:
             headline += f" from {source}"
-        turn.log(
-            headline,
-            working if len(victims) == 1 else (),
-            turn.set_sheet(victim, after),
-            rules=["X4"] if after.unconscious else [],
-        )
+        turn.set_sheet(victim, after)
+        rules = ["X4"] if after.unconscious else []
+        turn.log(headline, working if len(victims) == 1 else (), victim, rules=rules)
         lines.append(turn.line(victim, str(share)))
-    if fell:
+    if any(c.sheet.conscious and turn.now(c).sheet.unconscious for c, _ in victims):
         lines.append(
             "Try /heal. Anyone still unconscious and untended tonight must Fight for Life."
         )

@@ -1,4 +1,4 @@
-"""Who has what left to roll tonight, and who can tend them."""
+"""Who can act as a medic and how well, and which patients still have a test to come tonight."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -17,8 +17,8 @@ from bot.play.characters.choose import is_elsewhere
 XceptionalCampaign = Campaign[Sheet, Night]
 
 
-def able(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
-    """Return those who are conscious, and not left out of a night."""
+def able_medics(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return the characters in play who are conscious, and not left out of an open night."""
     return [c for c in campaign.present if c.sheet.conscious and not is_elsewhere(campaign, c)]
 
 
@@ -31,13 +31,13 @@ def will_treat(medic: Character[Sheet], patient: Character[Sheet]) -> bool:
     return medic.id == patient.id or treats_others(medic)
 
 
-def counted_on(
+def is_counted_on(
     campaign: XceptionalCampaign,
     test: MedicTest,
     medic: Character[Sheet],
     patient: Character[Sheet],
 ) -> bool:
-    """Return whether the plan may give them this test. Once done, they make only Finish's."""
+    """Return whether the plan may give the medic this test. One who is done makes only Finish's."""
     member = campaign.resting.get(medic.id)
     if member and member.done:
         due = night.due_tests(patient.sheet, progress_of(campaign, patient))
@@ -45,18 +45,20 @@ def counted_on(
     return will_treat(medic, patient)
 
 
-def willing(campaign: XceptionalCampaign, patient: Character[Sheet]) -> list[Character[Sheet]]:
-    return [c for c in able(campaign) if will_treat(c, patient)]
+def willing_medics(
+    campaign: XceptionalCampaign, patient: Character[Sheet]
+) -> list[Character[Sheet]]:
+    return [c for c in able_medics(campaign) if will_treat(c, patient)]
 
 
-def before_sleep(campaign: XceptionalCampaign, character: Character[Sheet]) -> Sheet:
-    """Return the sheet with the scores from before sleep, once a night has begun."""
+def sheet_before_sleep(campaign: XceptionalCampaign, character: Character[Sheet]) -> Sheet:
+    """Return the character's sheet, with the scores from before sleep if a night has begun."""
     member = campaign.resting.get(character.id)
     return replace(character.sheet, scores=member.before.scores) if member else character.sheet
 
 
 def progress_of(campaign: XceptionalCampaign, character: Character[Sheet]) -> Night:
-    """Return what they have rolled tonight, which is nothing until a night has begun."""
+    """Return the character's tests so far tonight, which are none until a night has begun."""
     member = campaign.resting.get(character.id)
     return member.progress if member else Night()
 
@@ -64,7 +66,7 @@ def progress_of(campaign: XceptionalCampaign, character: Character[Sheet]) -> Ni
 def survival_targets(campaign: XceptionalCampaign, character: Character[Sheet]) -> tuple[int, int]:
     """Return tonight's targets for Fight for Life and Natural Recovery."""
     survival_score = SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
-    return night.survival_targets(before_sleep(campaign, character), survival_score)
+    return night.survival_targets(sheet_before_sleep(campaign, character), survival_score)
 
 
 def target(
@@ -77,16 +79,16 @@ def target(
     """Return a medic's target: Healing uses their scores now, and Guided those before sleep."""
     if test is MedicTest.HEALING:
         return healing.healing_target(medic.sheet, patient, shift)
-    return night.guided_target(before_sleep(campaign, medic), patient, shift)
+    return night.guided_target(sheet_before_sleep(campaign, medic), patient, shift)
 
 
-def odds(
+def pass_chance(
     campaign: XceptionalCampaign, test: MedicTest, medic: Character[Sheet], patient: Sheet
 ) -> Fraction:
     return chance(target(campaign, test, medic, patient))
 
 
-def ranked(
+def rank_medics(
     campaign: XceptionalCampaign,
     test: MedicTest,
     medics: list[Character[Sheet]],
@@ -106,41 +108,43 @@ def ranked(
 def best_medic(
     campaign: XceptionalCampaign, test: MedicTest, patient: Character[Sheet]
 ) -> Character[Sheet] | None:
-    """Return the likeliest to pass this test of those whom the plan counts on, if there is any."""
-    team = [c for c in able(campaign) if counted_on(campaign, test, c, patient)]
+    """Return the medic likeliest to pass this test, of those whom the plan may give it to."""
+    team = [c for c in able_medics(campaign) if is_counted_on(campaign, test, c, patient)]
     budget.spend(8 * len(team))
-    return next(iter(ranked(campaign, test, team, patient)), None)
+    return next(iter(rank_medics(campaign, test, team, patient)), None)
 
 
-def passed_over(campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]) -> list[str]:
-    """Return why the plan does without anyone who is awake, and the best for a test of theirs."""
+def unused_medic_notes(
+    campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]
+) -> list[str]:
+    """Return why the plan cannot use the best medic for a test on these patients, for each."""
     awake, reasons = [c for c in campaign.present if c.sheet.conscious], {}
     for patient in patients if awake else ():
         sheet = patient.sheet
         for test in night.open_tests(sheet, progress_of(campaign, patient)):
-            best = ranked(campaign, test, awake, patient)[0]
+            best = rank_medics(campaign, test, awake, patient)[0]
             used = best_medic(campaign, test, patient)
-            if not used or odds(campaign, test, best, sheet) > odds(campaign, test, used, sheet):
+            if not used or pass_chance(campaign, test, best, sheet) > pass_chance(
+                campaign, test, used, sheet
+            ):
                 why = "is done" if will_treat(best, patient) else "has orders to treat nobody else"
                 reasons[best.name] = "is left out" if is_elsewhere(campaign, best) else why
     return [f"{name} is the best medic, but {why}." for name, why in reasons.items()]
 
 
 def sleepers(campaign: XceptionalCampaign) -> list[tuple[Character[Sheet], Night]]:
-    """Return everyone in the night who is not away, with what they have rolled."""
-    everyone = [
-        (campaign.characters[id], member.progress) for id, member in campaign.resting.items()
-    ]
-    return [(character, progress) for character, progress in everyone if not character.away]
+    """Return each member of the night who is not benched, with their tests so far."""
+    members = (campaign.characters[id] for id in campaign.resting)
+    return [(c, progress_of(campaign, c)) for c in members if not c.away]
 
 
-def owing_a_fight(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
-    """Return those who must still Fight for Life."""
+def due_to_fight(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return the characters who must still Fight for Life tonight."""
     return [c for c, progress in sleepers(campaign) if night.must_fight(c.sheet, progress)]
 
 
-def recovering(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
-    """Return those whose next roll of their own is Natural Recovery."""
+def due_to_recover(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return the characters whose next roll for themselves is Natural Recovery."""
     return [
         c
         for c, progress in sleepers(campaign)
@@ -148,6 +152,6 @@ def recovering(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
     ]
 
 
-def treatable(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
-    """Return those on whom a medic could still try any test."""
+def open_patients(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+    """Return the members of the night on whom a medic could still try a test."""
     return [c for c, progress in sleepers(campaign) if night.open_tests(c.sheet, progress)]

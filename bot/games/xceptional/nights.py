@@ -1,5 +1,6 @@
-"""The night: its card, what a patient rolls for themself, and /time skip."""
+"""Xceptional's rest, the night: its card, the patients' own Survival tests, and /time skip."""
 
+from collections import Counter
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -27,7 +28,7 @@ from bot.games.xceptional.plans import Plan, PlannedRoll
 from bot.games.xceptional.rolling import Attempt, Guide, Recover, XceptionalTurn
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import chance
-from bot.games.xceptional.rules.settings import favourite
+from bot.games.xceptional.rules.settings import favourite_score
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.play.characters import choose
 from bot.play.names import find
@@ -41,10 +42,13 @@ _SUGGEST = Button("Suggest", actions.Suggest(), about="the plan, with each targe
 _TREAT_ALL = Button("Treat everyone", actions.TreatAll(), about="every test left, by your medic")
 _TREAT_ONE = Button("Treat one…", Guide(), about="Healing or Guided Recovery, for one patient")
 _RECOVER = Button("Natural Recovery", Recover(), about="roll for yourself")
+# The actions after which standing orders and accepted plans make their rolls.
 _STEPS = (actions.Approve, actions.Accept, actions.TreatAll, Attempt, Guide, Recover, FightForLife)
 
 
 class Nights(RestRules[Sheet, Night]):
+    """The rules of an open night."""
+
     finishes_itself = True
     sets_targets = True
 
@@ -59,11 +63,15 @@ class Nights(RestRules[Sheet, Night]):
         return sheet.unconscious
 
     def request(self) -> Request:
-        why = "has orders to help" if medics.able(self.campaign) else "is conscious and resting"
+        why = (
+            "has orders to help"
+            if medics.able_medics(self.campaign)
+            else "is conscious and resting"
+        )
         unaided = {}
         for c in self.campaign.in_camp:
-            if c.sheet.unconscious and not medics.willing(self.campaign, c):
-                risk = chances.risk_of_fight(self.campaign, c)
+            if c.sheet.unconscious and not medics.willing_medics(self.campaign, c):
+                risk = chances.format_fight_risk(self.campaign, c)
                 unaided[c.id] = f"no medic {why}, so they must Fight for Life: {risk} to die."
         return Request(warnings=unaided)
 
@@ -71,8 +79,8 @@ class Nights(RestRules[Sheet, Night]):
         for character in self.sleepers:
             turn.join(character, Night())
 
-    def _before_sleep(self, character: Character[Sheet]) -> Sheet:
-        """Return their sheet with the scores from before sleep, and any edit that it has had."""
+    def _starting_sheet(self, character: Character[Sheet]) -> Sheet:
+        """Return the character's sheet with the scores from before sleep, and any later edit."""
         before, sheet = self.rest.members[character.id].before, character.sheet
         for score, was in enumerate(before.scores):
             raised = sheet.full[score] - before.full[score]
@@ -84,11 +92,11 @@ class Nights(RestRules[Sheet, Night]):
         if member.before.conscious and not now.conscious:
             return None
         untouched = member.progress == Night() and member.before.scores == now.scores
-        return Beginning(now if untouched else self._before_sleep(character), untouched)
+        return Beginning(now if untouched else self._starting_sheet(character), untouched)
 
     def corrected(self, character: Character[Sheet], correction: Correction[Sheet]) -> Sheet:
-        """The night's Hits are taken again, and each Hit that came back does so as in X5."""
-        was, now = self._before_sleep(character), character.sheet
+        """Return the corrected starting sheet, with the night's Hits and healing applied again."""
+        was, now = self._starting_sheet(character), character.sheet
         gains = [new - old for old, new in zip(was.scores, now.scores, strict=True)]
 
         def hit(sheet: Sheet) -> Sheet:
@@ -98,7 +106,7 @@ class Nights(RestRules[Sheet, Night]):
 
         def healed(sheet: Sheet) -> Sheet:
             regained = sum(gain for gain in gains if gain > 0)
-            return healing.regain_hits(sheet, regained, favourite(character))
+            return healing.regain_hits(sheet, regained, favourite_score(character))
 
         # No order is stored. The Hits came first, unless that would have left other scores.
         if healed(hit(was)) == now:
@@ -108,61 +116,61 @@ class Nights(RestRules[Sheet, Night]):
     def correct(
         self, turn: XceptionalTurn, character: Character[Sheet], correction: Correction[Sheet]
     ) -> list[str]:
-        told = sum(character.sheet.scores) - sum(self.rest.members[character.id].before.scores)
+        gain_in_story = sum(character.sheet.scores) - sum(
+            self.rest.members[character.id].before.scores
+        )
         turn.change_member(character, before=correction.began)
         turn.set_ruled(character, self.corrected(character, correction))
         since = sum(turn.now(character).sheet.scores) - sum(correction.began.scores)
-        if since != told:  # scores stop at 0 and full
-            turn.note(f"Updated {signed(since - told)}", character)
+        if since != gain_in_story:  # scores stop at 0 and full
+            turn.note(f"Updated {signed(since - gain_in_story)}", character)
         return [f"In the night {signed(since)}"] if since else []
 
-    def _progress(self, character: Character[Sheet]) -> Night:
-        return self.rest.members[character.id].progress
-
-    def _next_step(self, character: Character[Sheet]) -> str:
-        """Word what the plan has next for them as a patient, or else what dawn will bring."""
+    def _describe_next_step(self, character: Character[Sheet]) -> str:
+        """Return what the plan has next for the character as a patient, or what dawn brings."""
         plan, sheet = self.plan, character.sheet
         fight, natural = medics.survival_targets(self.campaign, character)
         if character in plan.fighting:
             return f"Fight for Life, {percent(1 - chance(fight))} to die"
         if character in plan.recovering:
             return f"Natural Recovery, {percent(chance(natural))} to pass"
-        if not (rolls := plan.on(character)):
-            return wording.at_dawn(sheet, self._progress(character))
+        if not (rolls := plan.rolls_on(character)):
+            return wording.describe_dawn(sheet, self.rest.members[character.id].progress)
         accepted = "accepted · " if self.rest.members[character.id].accepted else ""
         if plan.deciding and plan.deciding.patient.id != character.id:
             return f"{accepted}waits for {plan.deciding.patient.name}"
-        when = " at Finish" if all(self.rest.members[r.medic.id].done for r in rolls) else ""
-        return accepted + wording.tests([roll.test for roll in plan.next if roll in rolls]) + when
+        when = "" if plan.awaited(rolls) else " at Finish"
+        counts = Counter(roll.test for roll in plan.next_rolls if roll in rolls)
+        tests = [f"{test} twice" if times > 1 else test for test, times in counts.items()]
+        return accepted + ", then ".join(tests) + when
 
     def standing(self, character: Character[Sheet]) -> Standing:
-        step = self._next_step(character)
-        if self.plan.by(character) or character in self.plan.recovering:
+        step = self._describe_next_step(character)
+        if self.plan.rolls_by(character) or character in self.plan.recovering:
             return Standing(step, True, actions.Accept)
         if character in self.plan.fighting:
             return Standing(step, True, FightForLife)
         # What a medic who is done leaves undone is played as the night ends.
-        if any(not self.rest.members[r.medic.id].done for r in self.plan.on(character)):
+        if self.plan.awaited(self.plan.rolls_on(character)):
             return Standing(step, True)
         return Standing(step, True, by_orders=True) if self.owes(character) else Standing()
 
     def owes(self, character: Character[Sheet]) -> bool:
-        return night.must_fight(character.sheet, self._progress(character))
+        return night.must_fight(character.sheet, self.rest.members[character.id].progress)
 
-    def _whose_turn(self) -> MedicsTurn | None:
-        """Return those whose part is Accept. They are named first, ahead of anyone who fights."""
-        plan, done = self.plan, {id for id, member in self.rest.members.items() if member.done}
-        tending = [
-            c.id for c, _ in medics.sleepers(self.campaign) if plan.by(c) and c.id not in done
-        ]
-        alone = [c.id for c in plan.recovering if c.id not in (*done, *tending)]
+    def _medics_turn(self) -> MedicsTurn | None:
+        """Return who should press Accept, and why. The card names them before anyone who fights."""
+        plan = self.plan
+        playing = [c for c, _ in medics.sleepers(self.campaign) if c.id not in plan.done]
+        tending = [c.id for c in playing if plan.rolls_by(c)]
+        alone = [c.id for c in plan.recovering if c.id not in (*plan.done, *tending)]
         waiting = [roll.patient.id for roll in plan.rolls]
         if alone:
             to = "" if tending else "roll Natural Recovery"
         elif (roll := plan.deciding) and roll.patient.id != roll.medic.id:
             deed = "wake" if roll.patient.sheet.unconscious else "heal"
             to = f"try to {deed} {roll.patient.name}, who could then treat better"
-        elif all(roll.patient.id == roll.medic.id for roll in plan.next):
+        elif all(roll.patient.id == roll.medic.id for roll in plan.next_rolls):
             to = "treat their own Hits" + (" first" if len(set(waiting)) > 1 else "")
         else:
             to = "tend the hurt"
@@ -173,57 +181,54 @@ class Nights(RestRules[Sheet, Night]):
         plan, healer, patient = self.plan, [], []
         if plan.rolls:
             healer.append(_SUGGEST)
-        if medics.able(self.campaign) and medics.treatable(self.campaign):
+        if medics.able_medics(self.campaign) and medics.open_patients(self.campaign):
             healer += [_TREAT_ALL, _TREAT_ONE]
-        if medics.recovering(self.campaign):
+        if medics.due_to_recover(self.campaign):
             patient.append(_RECOVER)
-        if medics.owing_a_fight(self.campaign):
+        if medics.due_to_fight(self.campaign):
             patient.append(_FIGHT)
         lead = [_ACCEPT] if plan.rolls or plan.recovering else []
         parts = {
             c.id: part
             for c, _ in medics.sleepers(self.campaign)
-            if not self.rest.members[c.id].done and (part := self._next_step(c))
+            if c.id not in plan.done and (part := self._describe_next_step(c))
         }
         return Controls(
             (),
             healer,
             patient,
-            first=self._whose_turn(),
+            first=self._medics_turn(),
             lead=lead,
             parts=parts,
             hint=self.reminder(),
         )
 
-    def _left_undone(self) -> list[PlannedRoll]:
-        """Return the plan's rolls that only a press makes: Finish does not."""
-        return [
-            roll
-            for roll in self.plan.rolls
-            if roll.test not in night.due_tests(roll.patient.sheet, self._progress(roll.patient))
-        ]
+    def _rolls_finish_skips(self) -> list[PlannedRoll]:
+        """Return the plan's rolls that only a press makes, and that Finish would not."""
+        due = {c.id: night.due_tests(c.sheet, had) for c, had in medics.sleepers(self.campaign)}
+        return [roll for roll in self.plan.rolls if roll.test not in due[roll.patient.id]]
 
     def lost_by_done(self, character: Character[Sheet]) -> str | None:
         def is_as_good(other: Character[Sheet], roll: PlannedRoll) -> bool:
-            counted = medics.counted_on(self.campaign, roll.test, other, roll.patient)
+            counted = medics.is_counted_on(self.campaign, roll.test, other, roll.patient)
             theirs = plans.targets(self.campaign, replace(roll, medic=other))
             return counted and theirs == plans.targets(self.campaign, roll)
 
-        others = [c for c in medics.able(self.campaign) if c.id != character.id]
-        own = [roll for roll in self._left_undone() if roll.medic.id == character.id]
+        others = [c for c in medics.able_medics(self.campaign) if c.id != character.id]
+        own = [roll for roll in self._rolls_finish_skips() if roll.medic.id == character.id]
         lost = [roll for roll in own if not any(is_as_good(c, roll) for c in others)]
         whom = every([c.as_seen_by(character) for c in plans.patients_of(lost)])
         why = "and nobody else can do it as well. Accept tries it."
         return f"{character.name} could still try Healing on {whom}, {why}" if lost else None
 
     def lost_by_finish(self) -> list[str]:
-        lines = medics.passed_over(self.campaign, medics.owing_a_fight(self.campaign))
-        if names := every([c.name for c in plans.patients_of(self._left_undone())]):
+        lines = medics.unused_medic_notes(self.campaign, medics.due_to_fight(self.campaign))
+        if names := every([c.name for c in plans.patients_of(self._rolls_finish_skips())]):
             lines.append(f"{names} would lose today's unused Healing. Accept tries it.")
         return lines
 
     def risks(self) -> dict[int, str]:
-        return chances.risks(self.campaign, medics.owing_a_fight(self.campaign), 1)
+        return chances.death_warnings(self.campaign, medics.due_to_fight(self.campaign), 1)
 
     def finish(self, turn: XceptionalTurn) -> list[str]:
         if turn.start.in_rest and len(turn.events) > 1:  # /undo names a step by its first event
@@ -241,7 +246,8 @@ class Nights(RestRules[Sheet, Night]):
         return wording.LOWER_IS_BETTER if self.rest.events else ""
 
 
-def ask(turn: XceptionalTurn, action: actions.AskRest) -> PlacedCard:
+def request_night(turn: XceptionalTurn, action: actions.AskRest) -> PlacedCard:
+    """Ask for a night. One for only some characters is refused while anyone is unconscious."""
     card = requests.ask(turn, action)
     unconscious = [c.name for c in turn.campaign.living if c.sheet.unconscious]
     if unconscious and turn.rest.only and turn.start.rest is None:
@@ -253,10 +259,10 @@ def ask(turn: XceptionalTurn, action: actions.AskRest) -> PlacedCard:
 
 
 def follow_up(turn: XceptionalTurn) -> None:
-    """Add to the night whoever arrives, and anyone outside it who falls. Then play what is due."""
+    """Add newcomers and the newly unconscious to an open night, and make any automatic rolls."""
     if (rest := turn.campaign.rest) and rest.only is not None:
         fallen = [c.id for c in turn.campaign.living if c.sheet.unconscious]
-        untended = fallen and not medics.able(turn.campaign)  # then everyone is called in
+        untended = fallen and not medics.able_medics(turn.campaign)  # then everyone is called in
         turn.change_rest(only=None if untended else tuple(dict.fromkeys([*rest.only, *fallen])))
     if not turn.campaign.in_rest:
         return
@@ -267,10 +273,11 @@ def follow_up(turn: XceptionalTurn) -> None:
     # A wound or a correction sets off no roll, so that a slip in one can still be taken back.
     action = turn.move.action
     if isinstance(action, _STEPS) or (isinstance(action, actions.Heal) and not action.amount):
-        tending.carry_on(turn)
+        tending.play_automatic_rolls(turn)
 
 
 def _play_nights(turn: XceptionalTurn, end: int) -> None:
+    """Play each night as Finish would, until the clock reaches day `end`."""
     while turn.campaign.clock < end:
         hurt = [c for c in turn.campaign.living if c.sheet.hits]
         turn.change(rest=Rest(turn.serial, "night", turn.campaign.clock, approved=True))
@@ -280,11 +287,11 @@ def _play_nights(turn: XceptionalTurn, end: int) -> None:
         turn.change(rest=None, clock=turn.campaign.clock if hurt else end)
 
 
-def skip(turn: XceptionalTurn, action: Skip) -> Card:
+def skip_nights(turn: XceptionalTurn, action: Skip) -> Card:
     turn.require_gm("skip days")
     nights = count(within("Days", action.days, 1, MAX_DAYS), "night")
     unconscious = [c for c in turn.campaign.present if c.sheet.unconscious]
-    risks = chances.risks(turn.campaign, unconscious, action.days + turn.campaign.in_rest)
+    risks = chances.death_warnings(turn.campaign, unconscious, action.days + turn.campaign.in_rest)
     finishing.before_time_passes(turn, f"Skip {nights}?", risks)
     end = turn.campaign.clock + action.days
     span = f"{turn.ruleset.clock.time(turn.campaign.clock)} → {turn.ruleset.clock.time(end)}"
@@ -295,13 +302,13 @@ def skip(turn: XceptionalTurn, action: Skip) -> Card:
     return Card(f"🕰️ {nights} skipped", [span, *map(turn.line, hurt)], footer=footer, tone="rest")
 
 
-def _warn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
-    """Ask once about both a medic's chance given up, and a GM's roll that could kill."""
+def _confirm_survival_roll(turn: XceptionalTurn, character: Character[Sheet]) -> None:
+    """Ask once about both giving up a medic's test, and a GM's roll that could kill."""
     risks = []
     if night.must_fight(character.sheet, turn.rest.members[character.id].progress):
-        risk = chances.risk_of_fight(turn.campaign, character)
+        risk = chances.format_fight_risk(turn.campaign, character)
         risks.append(f"Fight for Life has a {risk} chance of killing {character.name}.")
-    if lines := chances.chances_left(turn.campaign, character):
+    if lines := chances.untried_test_warnings(turn.campaign, character):
         lines.append("Waiting costs nothing: if the medic fails, this roll is still there.")
         gm_kills = risks and character.owner != turn.actor.user and turn.actor.gm
         label = "Confirm" if gm_kills else "Go ahead"
@@ -311,17 +318,19 @@ def _warn(turn: XceptionalTurn, character: Character[Sheet]) -> None:
         turn.confirm_roll_for(character, risks[0])
 
 
-def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action) -> PlacedCard:
-    turn.means(again)
-    _warn(turn, character)
-    result = rolling.roll_alone(turn, character)
+def _play_survival_roll(
+    turn: XceptionalTurn, character: Character[Sheet], resolved: Action
+) -> PlacedCard:
+    turn.means(resolved)
+    _confirm_survival_roll(turn, character)
+    result = rolling.roll_survival(turn, character)
     lines: list[Line] = []
-    for title, trial in wording.titled(result).items():
-        lines += [title, wording.rolled(trial)]
+    for title, trial in wording.trials_by_title(result).items():
+        lines += [title, wording.format_test(trial)]
     lines.append(turn.line(character))
     if not result.sheet.dead:
-        has_medic = bool(medics.able(turn.campaign))
-        lines.append(wording.next_step(result.sheet, result.night, has_medic))
+        has_medic = bool(medics.able_medics(turn.campaign))
+        lines.append(wording.describe_next_step(result.sheet, result.night, has_medic))
     tone: Tone = "bad" if result.sheet.dead else "plain"
     return on_rest_card(Card(turn.events[-1].headline, lines, tone=tone))
 
@@ -329,7 +338,7 @@ def _roll_alone(turn: XceptionalTurn, character: Character[Sheet], again: Action
 def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> PlacedCard:
     if action.modifier or action.roll:
         raise Refusal("Fight for Life is never shifted. Leave out modifier and roll.")
-    owing = medics.owing_a_fight(turn.campaign)
+    owing = medics.due_to_fight(turn.campaign)
     fighter = choose.one_of(turn, owing, FightForLife) if action.who is None else None
     fighter = fighter or choose.mine(turn, action.who, FightForLife)
     if not fighter.sheet.unconscious:
@@ -343,12 +352,12 @@ def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> PlacedCard:
         safe = turn.rest.members[fighter.id].progress.guided
         why = "is safe tonight, thanks to Guided Recovery" if safe else "has already fought tonight"
         raise Refusal(f"{fighter.name} {why}. The card shows what is left.")
-    return _roll_alone(turn, fighter, FightForLife(fighter.id))
+    return _play_survival_roll(turn, fighter, FightForLife(fighter.id))
 
 
-def recover(turn: XceptionalTurn, action: Recover) -> PlacedCard:
+def natural_recovery(turn: XceptionalTurn, action: Recover) -> PlacedCard:
     rolling.require_night(turn, "Natural Recovery")
-    able = medics.recovering(turn.campaign)
+    able = medics.due_to_recover(turn.campaign)
     if action.who is not None:
         character = choose.authorised(turn, find(turn.campaign, action.who))
     elif found := choose.one_of(turn, able, Recover):
@@ -357,4 +366,4 @@ def recover(turn: XceptionalTurn, action: Recover) -> PlacedCard:
         raise Refusal("You have nobody who can roll Natural Recovery. The card shows what is left.")
     if character not in able:
         raise Refusal(f"{character.name} cannot roll Natural Recovery now. The card shows why.")
-    return _roll_alone(turn, character, Recover(character.id))
+    return _play_survival_roll(turn, character, Recover(character.id))

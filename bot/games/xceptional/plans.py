@@ -1,6 +1,6 @@
 """The best plan for a day or a night: which tests are left, by whom, and in what order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -12,24 +12,28 @@ from bot.games.xceptional import medics
 from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.settings import favourite
+from bot.games.xceptional.rules.settings import favourite_score
 from bot.games.xceptional.rules.sheet import Sheet
 
 
 class PlannedRoll(Struct, frozen=True):
-    """A medic's test. For a second attempt, `patient` has had the first."""
+    """A test that a medic is to make. For a second attempt, `patient` has had the first."""
 
     test: MedicTest
     medic: Character[Sheet]
     patient: Character[Sheet]
 
 
-def patients_of(rolls: Sequence[PlannedRoll]) -> list[Character[Sheet]]:
-    """Return each patient of these rolls once, in order, as their first roll finds them."""
-    found: dict[int, Character[Sheet]] = {}
+def _first_for_each_patient(rolls: Iterable[PlannedRoll]) -> list[PlannedRoll]:
+    firsts: dict[int, PlannedRoll] = {}
     for roll in rolls:
-        found.setdefault(roll.patient.id, roll.patient)
-    return list(found.values())
+        firsts.setdefault(roll.patient.id, roll)
+    return list(firsts.values())
+
+
+def patients_of(rolls: Sequence[PlannedRoll]) -> list[Character[Sheet]]:
+    """Return each patient of these rolls once, in order, as they are before their first roll."""
+    return [roll.patient for roll in _first_for_each_patient(rolls)]
 
 
 def finish_rolls(campaign: XceptionalCampaign) -> list[PlannedRoll]:
@@ -47,7 +51,11 @@ def tests_left(
     patients: Sequence[Character[Sheet]],
     tests: Collection[MedicTest] = tuple(MedicTest),
 ) -> list[tuple[MedicTest, Character[Sheet]]]:
-    """Return every open test, in rounds, so that one form can ask for several real dice."""
+    """Return each test still open to the patients, with its patient.
+
+    First attempts come first, then second attempts, and then Guided Recovery, so that one form can
+    ask for several real dice.
+    """
     first = [c for c in patients if healing.can_be_healed(c.sheet)]
     second = [
         replace(c, sheet=replace(c.sheet, attempts=1))
@@ -70,7 +78,7 @@ def all_rolls(
     medic: Character[Sheet] | None = None,
     tests: Collection[MedicTest] = tuple(MedicTest),
 ) -> list[PlannedRoll]:
-    """Return every such test still open to these patients, by this medic or the best for each."""
+    """Return a roll for each test still open to the patients, by `medic` or the best for each."""
     return [
         PlannedRoll(test, by, patient)
         for test, patient in tests_left(campaign, patients, tests)
@@ -83,19 +91,23 @@ def plan_rolls(campaign: XceptionalCampaign) -> list[PlannedRoll]:
     return all_rolls(campaign, [c for c, _ in medics.sleepers(campaign)])
 
 
-def _at_best(patient: Character[Sheet]) -> Character[Sheet] | None:
-    """Return a patient as the day's Healing would leave them if it all passed, if that is awake."""
+def _healed_at_best(patient: Character[Sheet]) -> Character[Sheet] | None:
+    """Return the patient as if all today's Healing passed, or None if still unconscious then."""
     attempts = healing.attempts_left(patient.sheet)
-    after = healing.regain_hits(patient.sheet, attempts, favourite(patient))
+    after = healing.regain_hits(patient.sheet, attempts, favourite_score(patient))
     return replace(patient, sheet=after) if after.conscious else None
 
 
 def targets(campaign: XceptionalCampaign, roll: PlannedRoll) -> list[int]:
-    """Return the roll's target, and then any other that it has if Healing first wakes them."""
+    """Return the roll's target, followed by any other it has if Healing wakes the patient first."""
     sheet, progress = roll.patient.sheet, medics.progress_of(campaign, roll.patient)
     sheets = [sheet]
-    follows_healing = roll.test is MedicTest.GUIDED and night.can_have_last_attempt(sheet, progress)
-    if follows_healing and (woken := _at_best(roll.patient)):
+    healing_is_due = MedicTest.HEALING in night.due_tests(sheet, progress)
+    if (
+        roll.test is MedicTest.GUIDED
+        and healing_is_due
+        and (woken := _healed_at_best(roll.patient))
+    ):
         sheets.append(woken.sheet)
     found = [medics.target(campaign, roll.test, roll.medic, each) for each in sheets]
     return list(dict.fromkeys(found))
@@ -104,39 +116,34 @@ def targets(campaign: XceptionalCampaign, roll: PlannedRoll) -> list[int]:
 def would_do_better(
     campaign: XceptionalCampaign, healed: Character[Sheet], roll: PlannedRoll
 ) -> bool:
-    """Return whether someone newly healed would take this roll on, at a higher target."""
+    """Return whether the newly `healed` character could make this roll at a higher target."""
     if healed.id == roll.patient.id and roll.patient.sheet.unconscious:
         if roll.test is MedicTest.HEALING:  # X8
             return False
         roll = replace(roll, patient=healed)
-    if not medics.counted_on(campaign, roll.test, healed, roll.patient):
+    if not medics.is_counted_on(campaign, roll.test, healed, roll.patient):
         return False
     theirs, planned = targets(campaign, replace(roll, medic=healed)), targets(campaign, roll)
     return theirs[0] > planned[0] or theirs[-1] > planned[-1]
 
 
 def deciding_roll(campaign: XceptionalCampaign, rolls: Sequence[PlannedRoll]) -> PlannedRoll | None:
-    """Return the Healing that could make a better medic for another of these rolls, if any.
+    """Return the Healing roll that could make its patient a better medic for another roll, if any.
 
-    It may wake them, or give back their Precognition. Those who treat nobody else come last.
-    A conscious medic who could then do more for the unconscious comes first, and then the best.
+    It may wake them, or give back their Precognition. Of several such patients, those who treat
+    nobody else come last. A conscious one who could help the unconscious comes first, then the
+    unconscious, and then the most skilled.
     """
-    firsts: dict[int, PlannedRoll] = {}
-    for roll in rolls:
-        if roll.test is MedicTest.HEALING:
-            firsts.setdefault(roll.patient.id, roll)
     found = []
-    for roll in firsts.values():
-        if (healed := _at_best(roll.patient)) is None:
+    for roll in _first_for_each_patient(r for r in rolls if r.test is MedicTest.HEALING):
+        if (healed := _healed_at_best(roll.patient)) is None:
             continue
         others = [other for other in rolls if other is not roll]
         asleep = roll.patient.sheet.unconscious
         if not asleep:  # Guided Recovery keeps to the scores from before sleep
             others = [other for other in others if other.test is MedicTest.HEALING]
         budget.spend(15 * len(others))
-        if helped := [
-            other.patient for other in others if would_do_better(campaign, healed, other)
-        ]:
+        if helped := [r.patient for r in others if would_do_better(campaign, healed, r)]:
             aids_waking = not asleep and any(c.sheet.unconscious for c in helped)
             skill = [
                 medics.target(campaign, test, healed, roll.patient.sheet) for test in MedicTest
@@ -151,8 +158,8 @@ def next_rolls(campaign: XceptionalCampaign, rolls: Sequence[PlannedRoll]) -> Se
     return [first] if first else rolls
 
 
-def part_of(rolls: Sequence[PlannedRoll], team: Collection[int]) -> list[PlannedRoll]:
-    """Return these medics' rolls, less any that should wait for another medic's on that patient."""
+def rolls_for_team(rolls: Sequence[PlannedRoll], team: Collection[int]) -> list[PlannedRoll]:
+    """Return the rolls of the medics in `team`, but none behind another medic's on that patient."""
     part, waiting = [], set()
     for roll in rolls:
         if roll.medic.id in team and roll.patient.id not in waiting:
@@ -163,28 +170,32 @@ def part_of(rolls: Sequence[PlannedRoll], team: Collection[int]) -> list[Planned
 
 
 class Plan:
-    """What is left of a night. Nobody rolls for themself while a medic has a test for them."""
+    """The rolls left in a night. Nobody rolls for themself while a medic has a test for them."""
 
     def __init__(self, campaign: XceptionalCampaign) -> None:
         self.campaign = campaign
         self.rolls = plan_rolls(campaign)
+        self.done = {id for id, member in campaign.resting.items() if member.done}
         tended = {roll.patient.id for roll in self.rolls}
-        self.recovering = [c for c in medics.recovering(campaign) if c.id not in tended]
-        self.fighting = [c for c in medics.owing_a_fight(campaign) if c.id not in tended]
+        self.recovering = [c for c in medics.due_to_recover(campaign) if c.id not in tended]
+        self.fighting = [c for c in medics.due_to_fight(campaign) if c.id not in tended]
 
     @cached_property
     def deciding(self) -> PlannedRoll | None:
         """Return the roll that the others wait for. A medic who is done holds up nobody."""
-        done = {id for id, member in self.campaign.resting.items() if member.done}
-        return deciding_roll(self.campaign, [r for r in self.rolls if r.medic.id not in done])
+        return deciding_roll(self.campaign, self.awaited(self.rolls))
 
     @property
-    def next(self) -> Sequence[PlannedRoll]:
+    def next_rolls(self) -> Sequence[PlannedRoll]:
         return [self.deciding] if self.deciding else self.rolls
 
-    def by(self, medic: Character[Sheet]) -> list[PlannedRoll]:
-        """Return the rolls that this medic can make now."""
-        return part_of(self.next, {medic.id})
+    def awaited(self, rolls: Sequence[PlannedRoll]) -> list[PlannedRoll]:
+        """Return the rolls that wait for a press. Those of a medic who is done wait for Finish."""
+        return [roll for roll in rolls if roll.medic.id not in self.done]
 
-    def on(self, patient: Character[Sheet]) -> list[PlannedRoll]:
+    def rolls_by(self, medic: Character[Sheet]) -> list[PlannedRoll]:
+        """Return the rolls that this medic can make now."""
+        return rolls_for_team(self.next_rolls, {medic.id})
+
+    def rolls_on(self, patient: Character[Sheet]) -> list[PlannedRoll]:
         return [roll for roll in self.rolls if roll.patient.id == patient.id]

@@ -1,4 +1,4 @@
-"""Xceptional's own actions, what must hold before a test, and the rolls that all make."""
+"""Xceptional's own actions, the rolling and logging of each test, and the checks before one."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.healing import HealingResult
 from bot.games.xceptional.rules.ladder import Trial, chance
 from bot.games.xceptional.rules.night import MedicTest, Recovery
-from bot.games.xceptional.rules.settings import favourite
+from bot.games.xceptional.rules.settings import favourite_score
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.play.characters import choose
 from bot.play.characters.choose import Again
@@ -26,71 +26,82 @@ from bot.play.characters.choose import Again
 XceptionalTurn = Turn[Sheet, Night]
 
 
-def heal(
+def roll_healing(
     turn: XceptionalTurn,
     healer: Character[Sheet],
     patient: Character[Sheet],
     shift: int = 0,
     kind: EventKind = "",
 ) -> HealingResult:
-    """Roll a Healing attempt, and record it. `kind` is for its part of the story."""
+    """Roll and log a Healing attempt. `kind` marks its part of the rest's story."""
     dice = turn.dice(patient, by=healer)
-    attempt = healing.heal(healer.sheet, turn.now(patient).sheet, shift, favourite(patient), dice)
-    turn.set_sheet(patient, attempt.sheet)
-    trial = attempt.trial
+    result = healing.heal(
+        healer.sheet, turn.now(patient).sheet, shift, favourite_score(patient), dice
+    )
+    turn.set_sheet(patient, result.sheet)
+    trial = result.trial
     verb = "heals" if trial.passed else "fails to heal"
     headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
-    working = wording.working(wording.ATTEMPTS[attempt.which], trial, shift)
-    turn.log(headline, working, patient, healer, rules=attempt.rules)
+    working = wording.format_log_lines(wording.ATTEMPT_TITLES[result.attempt], trial, shift)
+    turn.log(headline, working, patient, healer, rules=result.rules)
     if patient.id in turn.campaign.resting:
-        part = wording.in_story("Healing", trial, "+1, woke" if attempt.sheet.woke_today else "+1")
+        part = wording.format_story_test(
+            "Healing", trial, "+1, woke" if result.sheet.woke_today else "+1"
+        )
         turn.note(part, patient, hp=int(trial.passed), kind=kind)
-    return attempt
+    return result
 
 
-def guide(
+def roll_guided(
     turn: XceptionalTurn,
     medic: Character[Sheet],
     patient: Character[Sheet],
     shift: int = 0,
     kind: EventKind = "",
 ) -> Trial:
-    """Roll Guided Recovery, and record it."""
+    """Roll and log Guided Recovery. `kind` marks its part of the rest's story."""
     sheet = turn.now(patient).sheet
     target = medics.target(turn.campaign, MedicTest.GUIDED, medic, sheet, shift)
     progress, trial = night.guided_recovery(target, turn.dice(patient, by=medic))
     turn.change_member(patient, progress=progress)
     rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
-    working = wording.working(f"Guided Recovery by {medic.name}", trial, shift)
+    working = wording.format_log_lines(f"Guided Recovery by {medic.name}", trial, shift)
     headline = f"{medic.name} tends {patient.as_seen_by(medic)}"
     turn.log(headline, working, patient, medic, rules=rules)
-    turn.note(wording.in_story("Guided", trial), patient, kind=kind)
+    turn.note(wording.format_story_test("Guided", trial), patient, kind=kind)
     return trial
 
 
 def make_rolls(
     turn: XceptionalTurn, planned: Sequence[PlannedRoll], shift: int = 0, kind: EventKind = ""
 ) -> list[tuple[int, str]]:
-    """Make each roll that Healing has left something to mend. Return its patient's id and words."""
+    """Make each roll whose patient is still hurt. Return the patient's id and text for each."""
     made = []
     for roll in planned:
         medic, patient = turn.now(roll.medic), turn.now(roll.patient)
         if not patient.sheet.hits:
             continue
         if roll.test is MedicTest.HEALING:
-            trial = heal(turn, medic, patient, shift, kind).trial
+            trial = roll_healing(turn, medic, patient, shift, kind).trial
         else:
-            trial = guide(turn, medic, patient, shift, kind)
-        made.append((patient.id, wording.briefly(f"{medic.whose_for(patient)} {roll.test}", trial)))
+            trial = roll_guided(turn, medic, patient, shift, kind)
+        made.append(
+            (
+                patient.id,
+                wording.format_brief_test(f"{medic.whose_for(patient)} {roll.test}", trial),
+            )
+        )
     return made
 
 
-def roll_alone(turn: XceptionalTurn, character: Character[Sheet], kind: EventKind = "") -> Recovery:
-    """Roll whichever of Fight for Life and Natural Recovery they still owe, and record it."""
+def roll_survival(
+    turn: XceptionalTurn, character: Character[Sheet], kind: EventKind = ""
+) -> Recovery:
+    """Roll and log the Fight for Life and Natural Recovery that the character has still to make."""
     progress = turn.rest.members[character.id].progress
     targets = medics.survival_targets(turn.campaign, character)
     result = night.recover(turn.now(character).sheet, progress, targets, turn.dice(character))
-    if not (rolled := wording.titled(result)):
+    if not (rolled := wording.trials_by_title(result)):
         return result
     turn.set_sheet(character, result.sheet)
     turn.change_member(character, progress=result.night)
@@ -99,19 +110,21 @@ def roll_alone(turn: XceptionalTurn, character: Character[Sheet], kind: EventKin
         deed, rules = "dies", ["X14"]
     elif result.fight:
         deed, rules = "fights for life", ["X14", "X15"]
-    working = [line for title, trial in rolled.items() for line in wording.working(title, trial)]
+    working = [
+        line for title, trial in rolled.items() for line in wording.format_log_lines(title, trial)
+    ]
     turn.log(f"{character.name} {deed}", working, character, rules=rules)
     if result.fight:
-        turn.note(wording.briefly("Fight for Life", result.fight), character)
+        turn.note(wording.format_brief_test("Fight for Life", result.fight), character)
     if result.natural:
-        turn.note(wording.in_story("Natural", result.natural), character, kind=kind)
+        turn.note(wording.format_story_test("Natural", result.natural), character, kind=kind)
     return result
 
 
-def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
-    """Bring their dawn, and return whether standing orders chose which Hit came back."""
+def _apply_dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
+    """Apply the dawn to a character. Return whether standing orders chose which Hit healed."""
     before, progress = character.sheet, medics.progress_of(turn.campaign, character)
-    after = night.dawn(before, progress, favourite(character))
+    after = night.dawn(before, progress, favourite_score(character))
     if after != before:
         turn.set_sheet(character, after)
     if (gain := before.hits - after.hits) <= 0:
@@ -127,14 +140,14 @@ def _dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
 
 
 def finish_night(turn: XceptionalTurn) -> list[str]:
-    """Have the best medics make what is due, roll what is still owed, and bring the dawn."""
+    """Make the medics' due tests, the Survival tests and the dawn. Return the summary's lines."""
     while plan := plans.next_rolls(turn.campaign, plans.finish_rolls(turn.campaign)):
         make_rolls(turn, plan)
     for character, _ in medics.sleepers(turn.campaign):
-        roll_alone(turn, character)
+        roll_survival(turn, character)
     news = []
     for character in turn.campaign.characters.values():
-        if _dawn(turn, character):
+        if _apply_dawn(turn, character):
             news.append(f"{BY_ORDERS}Standing orders chose {character.name}'s Hit at dawn.")
     turn.change(clock=turn.campaign.clock + 1)
     return news
@@ -151,7 +164,7 @@ class Attempt(Action, frozen=True):
 
 
 class Guide(Action, frozen=True):
-    """Guided Recovery. With no patient, it asks whom to tend."""
+    """A Guided Recovery test. With no patient, it asks whom to tend."""
 
     uses_up = "button"
     patient: Who = None
@@ -160,7 +173,7 @@ class Guide(Action, frozen=True):
 
 
 class Recover(Action, frozen=True):
-    """Natural Recovery."""
+    """A Natural Recovery test."""
 
     who: Who = None
 
@@ -194,7 +207,7 @@ def choose_medic(
     patient: Character[Sheet],
     shift: int,
 ) -> Character[Sheet]:
-    """Return the medic who is meant. A choice shows each one's chance at this test."""
+    """Return the medic whom the action means, or ask, showing each one's chance at this test."""
     return choose.choose_healer(
         turn,
         action.healer,
@@ -207,16 +220,16 @@ def choose_medic(
 def medic_on_card(
     turn: XceptionalTurn, who: Who, again: Again, first_patient: Character[Sheet]
 ) -> Character[Sheet]:
-    """Return the medic whom a press on the rest card means. A choice shows each one's chance."""
+    """Return the medic whom a press on the rest card means, or ask, showing each one's chance."""
     campaign, sheet = turn.campaign, first_patient.sheet
     test = night.open_tests(sheet, medics.progress_of(campaign, first_patient))[0]
     return choose.healer_on_card(
-        turn, who, again, lambda medic: percent(medics.odds(campaign, test, medic, sheet))
+        turn, who, again, lambda medic: percent(medics.pass_chance(campaign, test, medic, sheet))
     )
 
 
-def warn_of_waking(turn: XceptionalTurn, rolls: Sequence[PlannedRoll]) -> None:
-    """Ask before tests that someone who could be woken first would do better."""
+def confirm_without_waking(turn: XceptionalTurn, rolls: Sequence[PlannedRoll]) -> None:
+    """Ask for confirmation if an unconscious medic, once woken, would do these rolls better."""
     campaign, named = turn.campaign, {roll.patient.id for roll in rolls}
     others = [c for c in campaign.in_camp if c.sheet.unconscious and c.id not in named]
     waking = plans.all_rolls(campaign, others, tests=[MedicTest.HEALING])
@@ -231,22 +244,23 @@ def warn_of_waking(turn: XceptionalTurn, rolls: Sequence[PlannedRoll]) -> None:
             return
 
 
-def warn_of_better(
+def confirm_worse_medic(
     turn: XceptionalTurn,
     action: Attempt | Guide | TreatAll | Heal,
     rolls: Sequence[PlannedRoll],
     shift: int,
     at_stake: str,
 ) -> None:
-    """Ask before any of these tests goes to a clearly worse medic."""
+    """Ask for confirmation if another medic is clearly better at any of these rolls."""
+    campaign = turn.campaign
     for roll in rolls:
-        odds = {
-            c.id: chance(medics.target(turn.campaign, roll.test, c, roll.patient.sheet, shift))
-            for c in (roll.medic, *medics.willing(turn.campaign, roll.patient))
-        }
-        best = turn.campaign.characters[max(odds, key=lambda id: odds[id])]
-        if odds[best.id] - odds[roll.medic.id] >= CLEARLY_BETTER:
-            lines = [f"{c.name}: {percent(odds[c.id])} to pass" for c in (roll.medic, best)]
+        team = [roll.medic, *medics.willing_medics(campaign, roll.patient)]
+        targets = [medics.target(campaign, roll.test, c, roll.patient.sheet, shift) for c in team]
+        own, highest = chance(targets[0]), chance(max(targets))
+        if highest - own >= CLEARLY_BETTER:
+            best = team[list(map(chance, targets)).index(highest)]
+            odds = (roll.medic, own), (best, highest)
+            lines = [f"{medic.name}: {percent(passes)} to pass" for medic, passes in odds]
             instead = Button(f"Let {best.name} do it", replace(action, healer=best.id), "primary")
             offered = [instead] if turn.may_act_for(best) else []
             turn.means(replace(action, healer=roll.medic.id))

@@ -34,18 +34,18 @@ class XceptionalGame(Game):
 
 
 _COMMANDS: Mapping[type[Action], Command] = {
-    actions.AskRest: nights.ask,
+    actions.AskRest: nights.request_night,
     actions.Damage: hits.damage,
     actions.Heal: hits.heal,
-    Attempt: hits.attempt,
+    Attempt: hits.attempt_healing,
     Guide: tending.guide,
-    actions.TreatAll: tending.treat_all,
+    actions.TreatAll: tending.treat_everyone,
     actions.Suggest: tending.suggest,
     actions.Accept: tending.accept,
     actions.FightForLife: nights.fight_for_life,
-    Recover: nights.recover,
-    actions.Skip: nights.skip,
-    actions.Odds: odds_card.show,
+    Recover: nights.natural_recovery,
+    actions.Skip: nights.skip_nights,
+    actions.Odds: odds_card.show_odds,
 }
 
 

@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from bot.engine.cards import Field
 from bot.engine.dice.rolls import Dice
-from bot.engine.formatting import bar, count
+from bot.engine.formatting import bar, count, pips
 from bot.engine.parsing import folded, read_all, read_change, read_choice, read_number, read_yes
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge, Sheets
 from bot.engine.state import Character, Condition
-from bot.games.xceptional import wording
 from bot.games.xceptional.rules.healing import with_score
 from bot.games.xceptional.rules.sheet import SCORES, TOP, Sheet, unhurt
 
@@ -39,7 +38,7 @@ def _read_field(field: Field, text: str) -> int:
     return 0 if unskilled else read_number(field.label, text, 0, TOP)
 
 
-def _with_full(sheet: Sheet, score: int, full: int, now: int) -> Sheet:
+def _with_full_score(sheet: Sheet, score: int, full: int, now: int) -> Sheet:
     sheet = replace(sheet, full=(*sheet.full[:score], full, *sheet.full[score + 1 :]))
     return with_score(sheet, score, now)
 
@@ -70,7 +69,7 @@ class XceptionalSheets(Sheets[Sheet]):
                     f"{name}: {full} is too low to keep the {count(hits, 'Hit')} taken. "
                     "Heal first, or ask a GM to /adjust it."
                 )
-            sheet = _with_full(sheet, score, full, now)
+            sheet = _with_full_score(sheet, score, full, now)
         return sheet
 
     def adjustable(self) -> dict[str, str]:
@@ -83,13 +82,11 @@ class XceptionalSheets(Sheets[Sheet]):
             now, full = sheet.scores[score], sheet.full[score]
             if field.startswith("max_"):  # the current score is only capped
                 full = read_change(f"Full {name}", text, full, 1, TOP)
-                return _with_full(sheet, score, full, min(now, full))
+                return _with_full_score(sheet, score, full, min(now, full))
             return with_score(sheet, score, read_change(name, text, now, 0, full))
         if field == "state":
-            return replace(
-                sheet,
-                dead=read_choice("a state", text, {"dead": "dead", "alive": "alive"}) == "dead",
-            )
+            state = read_choice("a state", text, {"dead": "dead", "alive": "alive"})
+            return replace(sheet, dead=state == "dead")
         if field in ("tried_unconscious", "woke_today"):
             return replace(sheet, **{field: read_yes(text)})
         top = 2 if field == "attempts" else TOP
@@ -115,13 +112,24 @@ class XceptionalSheets(Sheets[Sheet]):
         return sum(sheet.scores)
 
     def values(self, sheet: Sheet) -> dict[str, str]:
-        return wording.values(sheet)
+        return {name: f"{sheet.scores[i]}/{sheet.full[i]}" for i, name in enumerate(SCORES)}
 
     def summary(self, sheet: Sheet) -> str:
-        return wording.status(sheet)
+        return " · ".join(
+            f"{name} {now}/{full} {pips(now, full)}"
+            for name, now, full in zip(SCORES, sheet.scores, sheet.full, strict=True)
+        )
 
     def change(self, before: Sheet, after: Sheet, resting: bool) -> str:
-        return wording.change(before, after)
+        parts = []
+        for name, was, now, full in zip(
+            SCORES, before.scores, after.scores, after.full, strict=True
+        ):
+            if was != now:
+                parts.append(f"{name} {was} → {now}/{full}")
+            elif now < full:
+                parts.append(f"{name} {now}/{full}")
+        return " · ".join(parts) or "has no Hits"
 
     def bar(self, sheet: Sheet) -> str:
         return bar(0 if sheet.dead else sum(sheet.scores), sum(sheet.full))

@@ -1,1 +1,1 @@
-"""X1 to X16: the rules as pure functions. Each rule opens the docstring of its function."""
+"""Rules X1 to X16 as pure functions. A function's docstring has the numbers of its rules."""

@@ -1,4 +1,4 @@
-"""Hits, and healing them by day."""
+"""Taking Hits, and the Healing test that gives them back by day."""
 
 from typing import Literal
 
@@ -19,60 +19,46 @@ def take_hits(sheet: Sheet, score: int, hits: int) -> Sheet:
     return with_score(sheet, score, max(0, sheet.scores[score] - hits))
 
 
-def lowest_damaged_score(sheet: Sheet, favourite: int) -> int:
-    """Return the score that X5 raises. A tie goes to the favourite, then in the sheet's order."""
-    damaged = [score for score, full in enumerate(sheet.full) if sheet.scores[score] < full]
-    return min(damaged, key=lambda score: (sheet.scores[score], score != favourite))
-
-
 def regain_hits(sheet: Sheet, hits: int, favourite: int = RAGE) -> Sheet:
-    """X5: each Hit removed gives 1 back to the lowest of the damaged scores."""
+    """X5: each Hit removed gives 1 back to the lowest of the damaged scores.
+
+    A tie goes to the `favourite` score, and then to the first on the sheet.
+    """
     for _ in range(min(hits, sheet.hits)):
-        score = lowest_damaged_score(sheet, favourite)
-        sheet = with_score(sheet, score, sheet.scores[score] + 1)
+        damaged = [score for score, full in enumerate(sheet.full) if sheet.scores[score] < full]
+        lowest = min(damaged, key=lambda score: (sheet.scores[score], score != favourite))
+        sheet = with_score(sheet, lowest, sheet.scores[lowest] + 1)
     return sheet
 
 
-def conscious_attempts(patient: Sheet) -> tuple[int, ...]:
-    """X6: two attempts a day, the second shifted down. Return the shift of each that is left."""
-    return (0, -1)[patient.attempts :]
-
-
-def unconscious_attempts(patient: Sheet) -> tuple[int, ...]:
-    """X7: one attempt a day, shifted down."""
-    return () if patient.tried_unconscious else (-1,)
-
-
-def wake(patient: Sheet) -> Sheet:
-    """X8: Healing that lifts every score off 0 wakes them, and is their last that day."""
-    return replace(patient, woke_today=patient.conscious)
-
-
-def _shifts_left(patient: Sheet) -> tuple[int, ...]:
-    if patient.woke_today:
+def _attempt_shifts(patient: Sheet) -> tuple[int, ...]:
+    """X6 to X8: return the rank shift of each Healing attempt that the patient has left today."""
+    if patient.woke_today:  # X8: the Healing that woke them is their last that day
         return ()
-    return unconscious_attempts(patient) if patient.unconscious else conscious_attempts(patient)
+    if patient.unconscious:  # X7: one attempt a day, shifted down
+        return () if patient.tried_unconscious else (-1,)
+    return (0, -1)[patient.attempts :]  # X6: two attempts a day, the second shifted down
 
 
 def attempts_left(patient: Sheet) -> int:
-    return len(_shifts_left(patient))
+    return len(_attempt_shifts(patient))
 
 
 def can_be_healed(patient: Sheet) -> bool:
-    """Return whether they are alive and hurt, with an attempt left today."""
+    """Return whether the patient is alive and hurt, with a Healing attempt left today."""
     return not patient.dead and patient.hits > 0 and attempts_left(patient) > 0
 
 
 def healing_target(healer: Sheet, patient: Sheet, shift: int = 0) -> int:
     """Return the healer's target for the patient's next attempt."""
-    own_shift = next(iter(_shifts_left(patient)), 0)
-    return target(healer.scores[PRECOGNITION], healer.healing, shift + own_shift)
+    attempt_shift = next(iter(_attempt_shifts(patient)), 0)
+    return target(healer.scores[PRECOGNITION], healer.healing, shift + attempt_shift)
 
 
 class HealingResult(Struct, frozen=True):
     sheet: Sheet
     trial: Trial
-    which: Literal["first", "second", "unconscious"]
+    attempt: Literal["first", "second", "unconscious"]
     rules: tuple[str, ...]
 
 
@@ -81,7 +67,7 @@ def heal(healer: Sheet, patient: Sheet, shift: int, favourite: int, dice: Dice) 
     trial = roll_test(healing_target(healer, patient, shift), "Healing", dice)
     after = regain_hits(patient, trial.passed, favourite)
     if patient.unconscious:
-        after = wake(replace(after, tried_unconscious=True))
+        after = replace(after, tried_unconscious=True, woke_today=after.conscious)
         rules = ("X5", "X7", "X8") if after.conscious else ("X5", "X7")
         return HealingResult(after, trial, "unconscious", rules)
     after = replace(after, attempts=patient.attempts + 1)

@@ -1,11 +1,10 @@
-"""How a test is rolled."""
+"""A skill test: its target on the ladder of ranks, its roll, and its chance of passing."""
 
 from fractions import Fraction
 from math import prod
 
 from msgspec import Struct
 
-from bot.engine import budget
 from bot.engine.dice.probability import chance_that
 from bot.engine.dice.rolls import Dice, Faces, Throw
 
@@ -19,29 +18,33 @@ def target(score: int, rank: int, shift: int = 0) -> int:
     return max(LOWEST_TARGET, score * row if row > UNSKILLED else score - 1 + row)
 
 
-def reading(face: int) -> int:
+def face_value(face: int) -> int:
     """Return what a face counts as: a 6 is 0."""
     return face % 6
 
 
 class _Passes(Struct, frozen=True):
-    """Whether faces pass. Unlike a closure it compares by target, so the odds can cache on it."""
+    """Judges dice against a target. Unlike a closure it compares by value, so odds can share it."""
 
     target: int
 
     def __call__(self, faces: Faces) -> bool:
-        return prod(map(reading, faces)) <= max(0, self.target)
+        return prod(map(face_value, faces)) <= max(0, self.target)
 
     def verdict(self, faces: Faces) -> str:
         return f"{' and '.join(map(str, faces))}, {'passed' if self(faces) else 'failed'}"
 
 
 class Trial(Struct, frozen=True):
-    """A test that has been rolled."""
+    """A skill test that has been rolled."""
 
     target: int
     faces: Faces
     passed: bool
+
+    @property
+    def verdict(self) -> str:
+        return "passed" if self.passed else "failed"
 
 
 def roll_test(target: int, why: str, dice: Dice) -> Trial:
@@ -53,7 +56,6 @@ def roll_test(target: int, why: str, dice: Dice) -> Trial:
     return Trial(target, faces, passes(faces))
 
 
-@budget.remembered(64)
 def chance(target: int) -> Fraction:
     """Return the exact chance of passing at this target."""
     return chance_that(lambda dice: roll_test(target, "", dice).passed)

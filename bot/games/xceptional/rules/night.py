@@ -23,18 +23,11 @@ def can_be_guided(patient: Sheet, night: Night) -> bool:
     return not patient.dead and patient.hits > 0 and night == Night()
 
 
-def can_have_last_attempt(patient: Sheet, night: Night) -> bool:
-    """Return whether they are unconscious, with the day's attempt unused, and yet to fight."""
-    return patient.unconscious and not night.fought and can_be_healed(patient)
-
-
 def due_tests(patient: Sheet, night: Night) -> list[MedicTest]:
-    """Return the tests that Finish would have a medic make."""
-    due = {
-        MedicTest.HEALING: can_have_last_attempt(patient, night),
-        MedicTest.GUIDED: can_be_guided(patient, night),
-    }
-    return [test for test in MedicTest if due[test]]
+    """Return the tests that Finish would have a medic make on the patient."""
+    # Finish gives Healing only to the unconscious, and only before their Fight for Life.
+    healing_is_due = patient.unconscious and not night.fought
+    return [t for t in open_tests(patient, night) if t is MedicTest.GUIDED or healing_is_due]
 
 
 def open_tests(patient: Sheet, night: Night) -> list[MedicTest]:
@@ -57,17 +50,14 @@ def guided_recovery(target: int, dice: Dice) -> tuple[Night, Trial]:
     return Night(guided=trial.passed), trial
 
 
-def is_cared_for(night: Night) -> bool:
-    """X12: a passed Guided Recovery brings a Hit back at dawn, and nothing else is rolled."""
-    return night.guided is True
-
-
 def must_fight(sheet: Sheet, night: Night) -> bool:
-    return sheet.unconscious and not is_cared_for(night) and not night.fought
+    """X12, X14: the unconscious Fight for Life once a night, unless Guided Recovery has passed."""
+    return sheet.unconscious and not night.guided and not night.fought
 
 
 def may_recover(sheet: Sheet, night: Night) -> bool:
-    return not sheet.dead and sheet.hits > 0 and not is_cared_for(night) and night.natural is None
+    """X12, X13: the hurt roll Natural Recovery once a night, unless Guided Recovery has passed."""
+    return not sheet.dead and sheet.hits > 0 and not night.guided and night.natural is None
 
 
 def survival_targets(sheet: Sheet, survival_score: str) -> tuple[int, int]:
@@ -77,19 +67,9 @@ def survival_targets(sheet: Sheet, survival_score: str) -> tuple[int, int]:
     return target(rage, sheet.survival), target(rage, sheet.survival, -1)
 
 
-def natural_recovery(night: Night, target: int, dice: Dice) -> tuple[Night, Trial]:
-    """X13: Survival, shifted down. A pass brings a Hit back at dawn."""
-    trial = roll_test(target, "Natural Recovery", dice)
-    return replace(night, natural=trial.passed), trial
-
-
-def fight_for_life(sheet: Sheet, target: int, dice: Dice) -> tuple[Sheet, Trial]:
-    """X14: Survival, unshifted. A failure is death."""
-    trial = roll_test(target, "Fight for Life", dice)
-    return replace(sheet, dead=not trial.passed), trial
-
-
 class Recovery(Struct, frozen=True):
+    """The sheet and night after `recover`, and whichever of its two tests were rolled."""
+
     sheet: Sheet
     night: Night
     fight: Trial | None
@@ -97,18 +77,23 @@ class Recovery(Struct, frozen=True):
 
 
 def recover(sheet: Sheet, night: Night, targets: tuple[int, int], dice: Dice) -> Recovery:
-    """X15: a fight that is won is followed at once by Natural Recovery. Rolls all that is owed."""
+    """Roll the Fight for Life and Natural Recovery that the character still has to make tonight.
+
+    X14: a failed Fight for Life is death. X15: one that is won is followed at once by Natural
+    Recovery. `targets` are from `survival_targets`.
+    """
     fight = natural = None
     if must_fight(sheet, night):
-        sheet, fight = fight_for_life(sheet, targets[0], dice)
-        night = replace(night, fought=True)
+        fight = roll_test(targets[0], "Fight for Life", dice)
+        sheet, night = replace(sheet, dead=not fight.passed), replace(night, fought=True)
     if may_recover(sheet, night):
-        night, natural = natural_recovery(night, targets[1], dice)
+        natural = roll_test(targets[1], "Natural Recovery", dice)
+        night = replace(night, natural=natural.passed)
     return Recovery(sheet, night, fight, natural)
 
 
 def dawn(sheet: Sheet, night: Night, favourite: int = RAGE) -> Sheet:
     """X16: one Hit back at most, which wakes anyone it leaves with no 0. Attempts start again."""
-    if not sheet.dead and (is_cared_for(night) or night.natural):
+    if not sheet.dead and (night.guided or night.natural):
         sheet = regain_hits(sheet, 1, favourite)
     return replace(sheet, attempts=0, tried_unconscious=False, woke_today=False)

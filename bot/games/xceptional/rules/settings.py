@@ -29,6 +29,6 @@ NIGHT = Setting(
 TIE = Setting("tie", "A tie heals", {score.lower(): f"{score} first" for score in SCORES})
 
 
-def favourite(character: Character[Sheet]) -> int:
-    """Return the score that their standing orders heal first in a tie."""
+def favourite_score(character: Character[Sheet]) -> int:
+    """Return the score that the character's standing orders heal first in a tie."""
     return SCORES.index(TIE.value_in(character.orders).title())

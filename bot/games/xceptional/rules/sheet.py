@@ -1,4 +1,4 @@
-"""An Xceptional character, and how far they have come through a night."""
+"""An Xceptional character's sheet, and the record of the tests rolled for them in a night."""
 
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from bot.engine.state import Condition, Stored
 
 SCORES = ("Rage", "Precognition", "Grace")
 RAGE, PRECOGNITION, GRACE = range(3)
-TOP = 4
+TOP = 4  # the highest score, and the highest rank
 
 Rank = Annotated[int, Meta(ge=0, le=TOP)]
 Full = Annotated[int, Meta(ge=1, le=TOP)]
