@@ -16,13 +16,13 @@ def _checksum(campaign: Campaign, id: int) -> int:
 
 
 def mark(turn: Turn, members: Iterable[Character]) -> None:
-    """Let these members be corrected for as long as their sheets, the clock and the rules stay."""
+    """Let these members be corrected until their sheets, the clock or the rules next change."""
     for character in members:
         turn.change_member(character, left_with=_checksum(turn.campaign, character.id))
 
 
 def put_away(turn: Turn) -> None:
-    """Close the turn's rest, and keep it without its story."""
+    """Close the turn's rest, and keep it as the finished rest, without its story."""
     kept = replace(turn.rest, asker=None, events=(), outside={}, totals={})
     turn.change(rest=None, finished=kept)
 
@@ -37,5 +37,5 @@ def correctable(game: Game) -> Rest | None:
 
 
 def is_reopened(turn: Turn) -> bool:
-    """Return whether the turn's rest is a finished one, which it has opened to correct."""
+    """Return whether the turn's rest is the finished one, opened again to correct HP."""
     return any(member.left_with for member in turn.campaign.resting.values())

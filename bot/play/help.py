@@ -9,6 +9,7 @@ from bot.engine.ruleset import Game
 from bot.engine.state import Actor
 from bot.play.rests import rest_card
 
+# A page's title is also its key in the ids of the buttons that open it.
 _PAGES = {
     "Characters": {
         "/character create": "make one",
@@ -81,26 +82,27 @@ _SHORTCUTS = {
 }
 
 
-def _commands(tips: Mapping[str, str]) -> list[Line]:
+def _format_tips(tips: Mapping[str, str]) -> list[Line]:
     return [f"{command}: {about}" for command, about in tips.items()]
 
 
 def page_buttons(shown: str | None = None) -> list[Button]:
+    """Return a button for each page of /help, other than the one that is `shown`."""
     buttons = [Button(title, Help(title)) for title in _PAGES if title != shown]
     return [Button("Start", Help()), *buttons] if shown else buttons
 
 
 def page(topic: str | None, game: Game | None) -> Card | None:
-    """Return a topic's commands, less any that the channel's game lacks."""
+    """Return a topic's page, less any commands that the channel's game lacks."""
     if topic not in _PAGES:
         return None
     lacks = set(_ACTIONS.values()) - set(game.ruleset.commands) if game else set()
     tips = {name: tip for name, tip in _PAGES[topic].items() if _ACTIONS.get(name) not in lacks}
     shortcuts = [b for b in _SHORTCUTS.get(topic, []) if type(b.move) not in lacks]
-    return Card(topic, _commands(tips), controls=[shortcuts, page_buttons(topic)], private=True)
+    return Card(topic, _format_tips(tips), controls=[shortcuts, page_buttons(topic)], private=True)
 
 
-def _tips(game: Game, actor: Actor) -> dict[str, str]:
+def _play_tips(game: Game, actor: Actor) -> dict[str, str]:
     """Return the commands of play, with those that this table's house rules bring in."""
     tips = dict(game.ruleset.tips)
     if game.has_supplies():
@@ -110,7 +112,7 @@ def _tips(game: Game, actor: Actor) -> dict[str, str]:
     return tips
 
 
-def _next_step(game: Game, actor: Actor, elsewhere: bool) -> str:
+def _next_step_advice(game: Game, actor: Actor, elsewhere: bool) -> str:
     own = [c for c in game.campaign.characters.values() if c.owner == actor.user]
     if not actor.gm and all(c.sheet.dead for c in own):
         if elsewhere:
@@ -125,8 +127,8 @@ def _next_step(game: Game, actor: Actor, elsewhere: bool) -> str:
     return "Record wounds with /damage, then /heal and /rest."
 
 
-def _own_buttons(game: Game, actor: Actor) -> list[Button]:
-    """Return buttons to whatever is the actor's, so that they need no other command."""
+def _personal_buttons(game: Game, actor: Actor) -> list[Button]:
+    """Return buttons for the actor's sheets, odds, log and undo, so that they need no command."""
     has_own, buttons = any(c.owner == actor.user for c in game.campaign.characters.values()), []
     if theirs := [c for c in game.campaign.characters.values() if actor.may_act_for(c)]:
         label = "My sheet" if has_own and len(theirs) == 1 else "Sheets"
@@ -139,7 +141,7 @@ def _own_buttons(game: Game, actor: Actor) -> list[Button]:
 
 def first_page(game: Game, actor: Actor, elsewhere: Sequence[Line]) -> Card:
     """Return what to do next. `elsewhere` says where the actor's other characters are."""
-    step = _next_step(game, actor, bool(elsewhere))
-    lines = [f"Next: {step}", *elsewhere, "", *_commands(_tips(game, actor)), ""]
-    controls = [_own_buttons(game, actor), page_buttons()]
+    step = _next_step_advice(game, actor, bool(elsewhere))
+    lines = [f"Next: {step}", *elsewhere, "", *_format_tips(_play_tips(game, actor)), ""]
+    controls = [_personal_buttons(game, actor), page_buttons()]
     return Card(f"This channel plays {game.ruleset.title}", lines, controls=controls, private=True)

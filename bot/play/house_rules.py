@@ -18,11 +18,11 @@ from bot.engine.turn import Turn
 _BACK = Button("Back", actions.HouseRule())
 _DETAILS = "details"
 DETAILS = Button("Details", actions.ShowRules(_DETAILS))
-_MOST_NAMED = 200  # letters of a headline
+_LONGEST_SUMMARY = 200  # characters, in a headline
 
 
 class FollowRules(actions.Action, frozen=True):
-    """Make the change that another group of a split party has made. It is on no button."""
+    """Apply a change of rules that another group of a split party has made. It is on no button."""
 
     corrects = True
     was: FormerRules
@@ -30,7 +30,7 @@ class FollowRules(actions.Action, frozen=True):
 
 
 def rules_of_the_game(game: Game) -> FormerRules:
-    """Return what a table has set, less how it plays, which is each group's own."""
+    """Return a campaign's house rules, less the preferences that each group sets for itself."""
     values = game.setting_values()
     settings = (s for s in game.ruleset.settings if not s.of_the_table)
     chosen = {s.name: values[s.name] for s in settings if values[s.name] != s.default}
@@ -38,7 +38,7 @@ def rules_of_the_game(game: Game) -> FormerRules:
 
 
 def followed(settings: Mapping[str, str], change: FollowRules) -> dict[str, str]:
-    """Return a group's settings, with those that have changed in the other."""
+    """Return a group's settings, updated with those that another group has changed."""
     was, now = change.was.settings, change.now.settings
     kept = {name: value for name, value in settings.items() if was.get(name) == now.get(name)}
     return kept | {name: value for name, value in now.items() if was.get(name) != value}
@@ -48,7 +48,7 @@ def panel_title(ruleset: Ruleset) -> str:
     return f"House rules: {ruleset.title}"
 
 
-def _list(turn: Turn) -> Card:
+def _settings_card(turn: Turn) -> Card:
     now = turn.game.setting_values()
     sections = [
         Section(s.about, [f"{s.sentence(now[s.name])} ({s.name}: {now[s.name]})"])
@@ -63,6 +63,7 @@ def _list(turn: Turn) -> Card:
 def _ask_value(
     turn: Turn, setting: Setting, now: str, check: Callable[[str], object], back: Button
 ) -> str:
+    """Offer a setting's values as buttons, or else return the value typed into its form."""
     if not (setting.is_number or setting.free):
         lines = [
             f"{v} (now): {text}" if v == now else f"{v}: {text}"
@@ -102,13 +103,15 @@ def new_value(
     return value
 
 
-def change(turn: Turn, settings: dict[str, str], own: str, lines: Sequence[str], what: str) -> Card:
-    """Play by these rules from now on. A rest that is under way keeps its own.
+def change(
+    turn: Turn, settings: dict[str, str], rules_file: str, lines: Sequence[str], summary: str
+) -> Card:
+    """Save and log new settings and a new rules file. A rest that is under way keeps its rules.
 
-    `what` names the rules that change, for /log and /undo.
+    `summary` names the rules that change, for /log and /undo.
     """
     old = turn.campaign
-    rules_differ = own != old.house_rules or any(
+    rules_differ = rules_file != old.house_rules or any(
         s.value_in(settings) != s.value_in(old.settings)
         for s in turn.ruleset.settings
         if not s.of_the_table
@@ -117,10 +120,20 @@ def change(turn: Turn, settings: dict[str, str], own: str, lines: Sequence[str],
         former = turn.rest.approved_under or FormerRules(old.settings, old.house_rules)
         turn.change_rest(approved_under=former)
         lines = [*lines, "The rest that is under way keeps the rules that it was approved under."]
-    turn.change(settings=settings, house_rules=own)
-    headline = f"House rule changed: {shorten(what, _MOST_NAMED, placeholder='…')}"
+    turn.change(settings=settings, house_rules=rules_file)
+    headline = f"House rule changed: {shorten(summary, _LONGEST_SUMMARY, placeholder='…')}"
     turn.log(headline, [line[:MAX_TEXT] for line in lines[: MAX_LINES - 1]])
     return Card("House rule changed", lines)
+
+
+def _change_settings(turn: Turn, new: dict[str, str]) -> Card:
+    old = turn.campaign.settings
+    changed = [s for s in turn.ruleset.settings if s.value_in(old) != s.value_in(new)]
+    if not changed:
+        raise AlreadySo("Those are the rules already, so nothing changed.")
+    names = [f"{s.name} {s.value_in(old)} → {s.value_in(new)}" for s in changed]
+    lines = [*names, *(s.sentence(s.value_in(new)) for s in changed)]
+    return change(turn, new, "", lines, "; ".join(names))
 
 
 def house_rule(turn: Turn, action: actions.HouseRule) -> Card:
@@ -130,26 +143,17 @@ def house_rule(turn: Turn, action: actions.HouseRule) -> Card:
     if action.name is None:
         if action.value is not None:
             raise Refusal("Name the setting too. /houserules on its own lists them.")
-        return _list(turn)
+        return _settings_card(turn)
     settings, chosen = {s.name: s for s in turn.ruleset.settings}, turn.campaign.settings
     name = read_choice("a house rule", action.name, {n: s.about for n, s in settings.items()})
-    setting, was = settings[name], settings[name].value_in(chosen)
-    value = new_value(turn, setting, was, action.value)
-    lines = [f"{name} {was} → {value}", setting.sentence(value)]
-    card = change(turn, {**chosen, name: value}, "", lines, lines[0])
-    return replace(card, menu=_list(turn))
+    value = new_value(turn, settings[name], settings[name].value_in(chosen), action.value)
+    card = _change_settings(turn, {**chosen, name: value})
+    return replace(card, menu=_settings_card(turn))
 
 
 def follow_rules(turn: Turn, action: FollowRules) -> Card:
     turn.require_gm("change a house rule")
-    old = turn.campaign.settings
-    new = followed(old, action)
-    changed = [s for s in turn.ruleset.settings if s.value_in(old) != s.value_in(new)]
-    if not changed:
-        raise AlreadySo("Those are the rules already, so nothing changed.")
-    names = [f"{s.name} {s.value_in(old)} → {s.value_in(new)}" for s in changed]
-    lines = [*names, *(s.sentence(s.value_in(new)) for s in changed)]
-    return change(turn, new, "", lines, "; ".join(names))
+    return _change_settings(turn, followed(turn.campaign.settings, action))
 
 
 def rules(turn: Turn, action: actions.ShowRules) -> Card:

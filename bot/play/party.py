@@ -1,4 +1,4 @@
-"""The party, its live board and that board's buttons, and what has changed."""
+"""/party, the live party board with its forms, and the differences between two game states."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,8 @@ from bot.play.characters import choose
 from bot.play.rests import requests, rest_card
 
 
-def _news(game: Game) -> list[Line]:
+def _status_lines(game: Game) -> list[Line]:
+    """Return a line about the open rest, or one that says the party is empty."""
     if game.campaign.rest:
         kind = game.rest.name()
         waiting = rest_card.waiting_for(game)
@@ -32,19 +33,23 @@ def party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
     campaign, sheets = turn.campaign, turn.sheets
     if action.live:
         turn.require_gm("post the party board")
-        if action.where is not None and place.read(action.where) != campaign.place:
+        if action.where is not None and place.read_place(action.where) != campaign.place:
             raise Refusal("Use where and live one at a time. The board has a button for the place.")
         return PlacedCard(Placement.NEW_BOARD, board(turn.game))
     sections = [sheets.section(c) for c in campaign.present]
     if away := [c for c in campaign.characters.values() if c.away]:
         sections.append(Section("Away", [f"{c.name} · {turn.condition(c)}" for c in away]))
-    lines = [turn.ruleset.clock.time(campaign.clock), *place.lines(turn.game), *_news(turn.game)]
+    lines = [
+        turn.ruleset.clock.time(campaign.clock),
+        *place.lines(turn.game),
+        *_status_lines(turn.game),
+    ]
     controls = [sheets.emergency(campaign.present)]
     return Card("The party", lines, sections, controls, turn.ruleset.title)
 
 
 def board(game: Game) -> Card:
-    """Return the live party board, as it should now read."""
+    """Return the card of the live party board."""
     campaign = game.campaign
     sheets = game.sheets
     lines = [
@@ -60,15 +65,17 @@ def board(game: Game) -> Card:
         Button("Update HP", actions.UpdateHP()),
         Button("Rest", actions.BoardRest(), "primary"),
     ]
-    of_the_road = [place.button(campaign.haven)] if game.place_matters() else []
+    travel_buttons = [place.button(campaign.haven)] if game.place_matters() else []
     if game.has_supplies():
-        of_the_road.append(Button("Supplies…", actions.Supplies()))
-    controls = [buttons, of_the_road, sheets.emergency(campaign.present)]
+        travel_buttons.append(Button("Supplies…", actions.Supplies()))
+    controls = [buttons, travel_buttons, sheets.emergency(campaign.present)]
     footer = f"{game.ruleset.clock.time(campaign.clock)} · Stays up to date, so you can pin it."
-    return Card("📋 The party", [*lines, *place.lines(game), *_news(game)], (), controls, footer)
+    return Card(
+        "📋 The party", [*lines, *place.lines(game), *_status_lines(game)], (), controls, footer
+    )
 
 
-def _changed(old: Sheets, was: Any, new: Sheets, now: Any) -> str:
+def _describe_sheet_change(old: Sheets, was: Any, new: Sheets, now: Any) -> str:
     changed = changes(old.values(was), new.values(now))
     changed += changes(old.particulars(was), new.particulars(now))
     before, after = old.condition(was), new.condition(now)
@@ -90,21 +97,21 @@ def differences(old: Game, new: Game) -> list[Section]:
         elif was is None:
             sections.append(Section(title, ["Back in the campaign"]))
         elif was.sheet != character.sheet and (
-            changed := _changed(old.sheets, was.sheet, new.sheets, character.sheet)
+            changed := _describe_sheet_change(old.sheets, was.sheet, new.sheets, character.sheet)
         ):
             sections.append(Section(title, [changed]))
     return sections
 
 
-def _options(characters: Sequence[Character]) -> tuple[Option, ...]:
+def _character_options(characters: Sequence[Character]) -> tuple[Option, ...]:
     return tuple(Option(c.name, str(c.id), chosen=len(characters) == 1) for c in characters)
 
 
-def _ids(answer: str) -> tuple[int, ...] | None:
+def _read_ids(answer: str) -> tuple[int, ...] | None:
     return tuple(int(id) for id in answer.split(",") if id.isdecimal()) or None
 
 
-def _play(turn: Turn, action: actions.Action) -> Card | PlacedCard:
+def _play_form_action(turn: Turn, action: actions.Action) -> Card | PlacedCard:
     if type(action) not in turn.ruleset.commands:
         raise Refusal(f"{turn.ruleset.title} has no use for that. /help shows what applies here.")
     turn.means(action, answered=True)
@@ -115,7 +122,7 @@ def damage_form(turn: Turn, action: actions.BoardDamage) -> Card | PlacedCard:
     theirs = choose.in_play(turn)
     halves = tuple(Option(c.name, str(c.id)) for c in theirs)
     fields = [
-        Field("Who is hurt", options=_options(theirs), many=True),
+        Field("Who is hurt", options=_character_options(theirs), many=True),
         Field("Amount", "7, or 8d6 fireball"),
         Field("Who takes half", required=False, options=halves, many=True),
     ]
@@ -127,9 +134,9 @@ def damage_form(turn: Turn, action: actions.BoardDamage) -> Card | PlacedCard:
         who, amount, half = answers[:3]
         amounts.check(amount)
         kind = answers[3] if kinds else ""
-        return actions.Damage(_ids(who) or (), amount, kind or None, _ids(half))
+        return actions.Damage(_read_ids(who) or (), amount, kind or None, _read_ids(half))
 
-    return _play(turn, turn.fill(Form("Damage", fields), read))
+    return _play_form_action(turn, turn.fill(Form("Damage", fields), read))
 
 
 def heal_form(turn: Turn, action: actions.BoardHeal) -> Card | PlacedCard:
@@ -138,18 +145,18 @@ def heal_form(turn: Turn, action: actions.BoardHeal) -> Card | PlacedCard:
         choose.require_fit(turn, theirs[0], deed="act")  # or they fill in a form for nothing
     potions = amounts.has_potions(turn.ruleset)
     fields = [
-        Field("Who is healed", options=_options(turn.campaign.living), many=True),
+        Field("Who is healed", options=_character_options(turn.campaign.living), many=True),
         Field("Amount", "7, 2d4+3 healing word, or potion" if potions else "How many, such as 2"),
     ]
 
     def read(answers: Sequence[str]) -> actions.Heal:
         who, amount = answers
         amounts.check(amount, potions)
-        if not (patients := _ids(who)):
+        if not (patients := _read_ids(who)):
             raise Refusal("Nobody is picked. Say who is healed.")
         return actions.Heal(patients, amount=amount)
 
-    return _play(turn, turn.fill(Form("Heal", fields), read))
+    return _play_form_action(turn, turn.fill(Form("Heal", fields), read))
 
 
 def rest_form(turn: Turn, action: actions.BoardRest) -> Card | PlacedCard:

@@ -9,8 +9,8 @@ from bot.engine.state import Campaign
 from bot.engine.turn import Turn
 
 PLACES = {"wild": "in the wild", "haven": "in a haven"}
-_ALSO_SAID = {"wilds": "wild", "wilderness": "wild", "safe haven": "haven"}
-_GOING = {"wild": "The party sets out into the wild", "haven": "The party reaches a haven"}
+_SYNONYMS = {"wilds": "wild", "wilderness": "wild", "safe haven": "haven"}
+_HEADLINES = {"wild": "The party sets out into the wild", "haven": "The party reaches a haven"}
 _ICONS = {"wild": "🌲", "haven": "🏠"}
 
 
@@ -19,36 +19,36 @@ def said(campaign: Campaign) -> str:
 
 
 def lines(game: Game) -> list[str]:
-    """Return where the group is, if any rule cares, and what it has to live on."""
+    """Return a line for the party's place and for each supply, if any rule depends on the place."""
     return [said(game.campaign), *game.provisions()] if game.place_matters() else []
 
 
 def button(haven: bool) -> Button:
-    """Return the press that takes a group to the place where it is not."""
+    """Return the button that takes the party out of a `haven`, or else into one."""
     if haven:
         return Button("Into the wild", GoTo("wild"), about="the party leaves its haven")
     return Button("Reach a haven", GoTo("haven"), about="the party is no longer in the wild")
 
 
-def read(text: str) -> str:
+def read_place(text: str) -> str:
     typed = folded(text).removeprefix("in ").removeprefix("the ").removeprefix("a ")
-    return _ALSO_SAID.get(typed) or read_choice("a place", typed, PLACES)
+    return _SYNONYMS.get(typed) or read_choice("a place", typed, PLACES)
 
 
 def go(turn: Turn, typed: str) -> list[str]:
-    """Take the group there, and return a line that says so. None, if it is there already."""
+    """Move the party to the typed place. Return a line that says so, or none if already there."""
     turn.require_gm("say where the party is")
     if GoTo not in turn.ruleset.commands:
         raise Refusal(f"{turn.ruleset.title} has no havens, so it does not ask where the party is.")
-    if (where := read(typed)) == turn.campaign.place:
+    if (where := read_place(typed)) == turn.campaign.place:
         return []
     turn.change(haven=where == "haven")
-    turn.log(_GOING[where])
-    return [f"{_ICONS[where]} {_GOING[where]}"]
+    turn.log(_HEADLINES[where])
+    return [f"{_ICONS[where]} {_HEADLINES[where]}"]
 
 
-def _suit_request(turn: Turn) -> list[str]:
-    """Turn a request for a night into the sleep that the new place gives."""
+def _adapt_requested_rest(turn: Turn) -> list[str]:
+    """Change a requested night's rest to the kind that the new place gives, and say so."""
     rest, elsewhere = turn.campaign.rest, turn.game.rests_elsewhere()
     if rest is None or rest.approved:
         return []
@@ -63,9 +63,9 @@ def _suit_request(turn: Turn) -> list[str]:
 def go_to(turn: Turn, action: GoTo) -> Card:
     if not (gone := go(turn, action.where)):
         raise AlreadySo(f"The party is {PLACES[turn.campaign.place]} already.")
-    told = [*_suit_request(turn), *turn.game.provisions()]
+    news = [*_adapt_requested_rest(turn), *turn.game.provisions()]
     if turn.campaign.in_rest:
-        told.append("The rest that is under way goes on as it began.")
+        news.append("The rest that is under way goes on as it began.")
     if not turn.game.place_matters():
-        told.append("No rule at this table depends on that. /houserules has some that do.")
-    return Card(gone[0], told)
+        news.append("No rule at this table depends on that. /houserules has some that do.")
+    return Card(gone[0], news)

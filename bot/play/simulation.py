@@ -27,7 +27,7 @@ _GM = Actor(1, gm=True)
 Script = Generator[Action, Game, object]
 
 
-class Step(Struct, frozen=True):
+class StepResult(Struct, frozen=True):
     """The game after an action, and what happened. It has a card only if one was asked for."""
 
     game: Game
@@ -58,7 +58,7 @@ def with_party(game: Game, party: Mapping[str, Sequence[str]]) -> Game:
 
 def step(
     game: Game, action: Action, dice: Dice, answers: Sequence[str] | None = None, card: bool = False
-) -> Step:
+) -> StepResult:
     """Play an action as a GM who accepts every warning. `answers` fill in its form or menu.
 
     Any other question is a `Refusal`, since the action should have said which it meant.
@@ -75,16 +75,16 @@ def step(
             raise Refusal("\n".join([question.card.title, *lines])) from None
         else:
             shown = (outcome.card or outcome.ending) if card else None
-            return Step(game.ruleset.bind(outcome.campaign), outcome.events, shown)
+            return StepResult(game.ruleset.bind(outcome.campaign), outcome.events, shown)
 
 
-def simulate(game: Game, script: Callable[[Game], Script], dice: Dice) -> Iterator[Step]:
+def simulate(game: Game, script: Callable[[Game], Script], dice: Dice) -> Iterator[StepResult]:
     """Play a script, and yield each step. Inside a `Budget`, a run stops when that is spent."""
     actions = script(game)
     action = next(actions, None)
     while action is not None:
-        yield (taken := step(game, action, dice))
-        game = taken.game
+        yield (result := step(game, action, dice))
+        game = result.game
         try:
             action = actions.send(game)
         except StopIteration:

@@ -1,4 +1,4 @@
-"""Approve and Finish with no GM there: whether they may be pressed, and what comes of it."""
+"""The bot's own presses of Approve and Finish, with no GM there, and the checks before them."""
 
 from msgspec.structs import replace
 
@@ -13,10 +13,8 @@ from bot.engine.settings import APPROVAL
 from bot.engine.state import Actor, Condition
 from bot.play import moves
 
-# The last line of the first event of such a press.
-BY_ITSELF = "The bot did this, as the table's settings say."
-
-# It has a GM's authority and confirms nothing, so whatever a GM would be asked stops it.
+_BY_ITSELF = "The bot did this, as the table's settings say."
+# The bot has a GM's authority and confirms nothing, so whatever a GM would be asked stops it.
 _STAND_IN = Actor(0, gm=True)
 
 
@@ -44,10 +42,11 @@ def _require_safe(game: Game, action: Action, serial: int) -> None:
             _press(game.ruleset.bind(after), Finish(), luck, serial)
 
 
-def _signed_press(game: Game, action: Action, dice: Dice, serial: int) -> Outcome:
+def _press_as_bot(game: Game, action: Action, dice: Dice, serial: int) -> Outcome:
+    """Press the button, and mark the first event that it logs as the bot's own doing."""
     outcome = _press(game, action, dice, serial)
     first, *others = outcome.events
-    signed = replace(first, lines=(*first.lines, BY_ITSELF), kind="by bot")
+    signed = replace(first, lines=(*first.lines, _BY_ITSELF), kind="by bot")
     return replace(outcome, events=(signed, *others))
 
 
@@ -57,32 +56,27 @@ def waives_approval(game: Game) -> bool:
     return approval == "none" or (approval == "long" and game.rest.is_short())
 
 
-def _left_in_danger(game: Game) -> list[str]:
-    """Return the names of those whom the rest would pass by while their lives are at stake."""
-    return [
-        c.name
-        for c in filter(game.campaign.is_passed_by, game.campaign.living)
-        if game.rest.must_rest(c.sheet) or game.sheets.condition(c.sheet) is Condition.DYING
-    ]
-
-
 def require_can_begin(game: Game, serial: int) -> None:
     """Raise `NeedsGM` if anything holds up the rest that has been asked for."""
     assert game.campaign.rest
     if game.rest.request().warnings:
         raise NeedsGM("Its card has a warning.")
-    if names := _left_in_danger(game):
-        raise NeedsGM(f"It would leave {every(names)} in danger of death.")
+    if absent_in_danger := [
+        c.name
+        for c in filter(game.campaign.is_passed_by, game.campaign.living)
+        if game.rest.must_rest(c.sheet) or game.sheets.condition(c.sheet) is Condition.DYING
+    ]:
+        raise NeedsGM(f"It would leave {every(absent_in_danger)} in danger of death.")
     _require_safe(game, Approve(), serial)
 
 
 def approve(game: Game, dice: Dice, serial: int) -> Outcome:
     """Begin the rest that has been asked for, or raise `NeedsGM`."""
     require_can_begin(game, serial)
-    return _signed_press(game, Approve(), dice, serial)
+    return _press_as_bot(game, Approve(), dice, serial)
 
 
 def finish(game: Game, dice: Dice, serial: int) -> Outcome:
     """Finish the rest in progress, or raise `NeedsGM`."""
     _require_safe(game, Finish(), serial)
-    return _signed_press(game, Finish(), dice, serial)
+    return _press_as_bot(game, Finish(), dice, serial)

@@ -178,6 +178,7 @@ def open_methods(campaign: XceptionalCampaign, patients: Sequence[Character[Shee
 
 
 def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
+    """Play /heal by the method given. With none, an amount is a power, and no amount a test."""
     action = amounts.with_amount(turn, action)
     if action.roll:
         raise Refusal("Xceptional has no advantage. Give a rank shift as the modifier instead.")

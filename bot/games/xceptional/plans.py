@@ -102,12 +102,8 @@ def targets(campaign: XceptionalCampaign, roll: PlannedRoll) -> list[int]:
     """Return the roll's target, followed by any other it has if Healing wakes the patient first."""
     sheet, progress = roll.patient.sheet, medics.progress_of(campaign, roll.patient)
     sheets = [sheet]
-    healing_is_due = MedicTest.HEALING in night.due_tests(sheet, progress)
-    if (
-        roll.test is MedicTest.GUIDED
-        and healing_is_due
-        and (woken := _healed_at_best(roll.patient))
-    ):
+    due = night.due_tests(sheet, progress) if roll.test is MedicTest.GUIDED else []
+    if MedicTest.HEALING in due and (woken := _healed_at_best(roll.patient)):
         sheets.append(woken.sheet)
     found = [medics.target(campaign, roll.test, roll.medic, each) for each in sheets]
     return list(dict.fromkeys(found))
@@ -187,6 +183,7 @@ class Plan:
 
     @property
     def next_rolls(self) -> Sequence[PlannedRoll]:
+        """Return the rolls to make now: the deciding roll, or else all of them."""
         return [self.deciding] if self.deciding else self.rolls
 
     def awaited(self, rolls: Sequence[PlannedRoll]) -> list[PlannedRoll]:

@@ -15,7 +15,7 @@ from bot.engine.turn import Turn
 from bot.play.names import active as active
 from bot.play.names import find, find_all, means_party
 
-# The same action again, with the chosen character's id in it.
+# Makes the action for a question's button: the same action, with the chosen character's id in it.
 Again = Callable[[int], Action]
 
 
@@ -23,16 +23,19 @@ def ask_who(
     question: str,
     among: Sequence[Character[SheetT]],
     again: Again,
-    worth: Callable[[Character[SheetT]], str] | None = None,
+    describe: Callable[[Character[SheetT]], str] | None = None,
 ) -> NoReturn:
+    """Ask the actor to pick a character. `describe` adds to each button's label, after the name."""
     if not among:
         raise Refusal("Nobody is in play yet. Add someone with /character create.")
-    buttons = [Button(f"{c.name} · {worth(c)}" if worth else c.name, again(c.id)) for c in among]
+    buttons = [
+        Button(f"{c.name} · {describe(c)}" if describe else c.name, again(c.id)) for c in among
+    ]
     raise Ask(question, [], buttons)
 
 
 def anyone(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]:
-    """Return the named character, or the active one, or else ask."""
+    """Return the named character, whoever plays them, or else the active one, or else ask."""
     if who is not None:
         return find(turn.campaign, who, turn.actor)
     if character := active(turn.campaign, turn.actor):
@@ -41,6 +44,7 @@ def anyone(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]
 
 
 def authorised(turn: Turn, character: Character[SheetT]) -> Character[SheetT]:
+    """Return the character, or refuse if the actor may not act for them."""
     if not turn.may_act_for(character):
         keeper = "a GM" if character.owner is None else "their player or a GM"
         raise NamedRefusal(f"{character.name} is not your character. Ask {keeper} to do this.")
@@ -48,11 +52,14 @@ def authorised(turn: Turn, character: Character[SheetT]) -> Character[SheetT]:
 
 
 def mine(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]:
-    """Return the character meant, if the actor may act for them. A benched one is asked about."""
+    """Return the named or active character, if the actor may act for them.
+
+    An active character who is benched is used only once the actor has confirmed that.
+    """
     if who is None and not turn.actor.gm and active(turn.campaign, turn.actor) is None:
         raise Refusal("You have no character here yet. Make one with /character create.")
     character = authorised(turn, anyone(turn, who, again))
-    # These two are about the bench itself, and say so.
+    # Away and Use have their own messages for a benched character.
     if who is None and character.away and not isinstance(turn.move.action, Away | Use):
         raise Ask(
             f"{character.name} is away",
@@ -63,13 +70,13 @@ def mine(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]:
 
 
 def several(turn: Turn[SheetT, Any], who: int | str | tuple[int, ...]) -> list[Character[SheetT]]:
-    """Return the characters in a list, whoever's they are."""
+    """Return the characters that a list names, whoever plays them."""
     turn.for_party |= means_party(turn.campaign, who)
     return find_all(turn.campaign, who, turn.actor)
 
 
 def all_mine(turn: Turn[SheetT, Any], who: Many, again: Again) -> list[Character[SheetT]]:
-    """Return the characters in a list. One that is not the actor's refuses them all."""
+    """Return the characters that a list names. Refuse unless the actor may act for them all."""
     if who is None:
         return [mine(turn, None, again)]
     return [authorised(turn, character) for character in several(turn, who)]
@@ -87,7 +94,7 @@ def in_play(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
 def one_of(
     turn: Turn, able: Sequence[Character[SheetT]], again: Again, question: str = "For whom?"
 ) -> Character[SheetT] | None:
-    """Return the presser's one able character, for a shared button. Ask if they have several."""
+    """Return the presser's character among `able`, or None. Ask if it is not clear which."""
     theirs = [c for c in able if turn.may_act_for(c)]
     if not theirs:
         return None
@@ -105,14 +112,14 @@ WHO_HEALS = "Who is the healer?"
 
 
 def is_elsewhere(campaign: Campaign, character: Character) -> bool:
-    """Return whether they are left out of the open rest, and so can help nobody in it."""
+    """Return whether the character is outside the open rest, and so can help nobody in it."""
     rest = campaign.rest
     if rest is None or character.id in rest.members:
         return False
     return character.id in rest.left_out or campaign.is_passed_by(character)
 
 
-def _unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | None:
+def _why_unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | None:
     if healer.away:
         return f"{healer.name} is away. Bring them back with /character away first."
     if not turn.sheets.can(healer.sheet, deed):
@@ -125,16 +132,19 @@ def _unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | No
     return None
 
 
-def _offered(turn: Turn[SheetT, Any], in_rest: bool, deed: Deed) -> list[Character[SheetT]]:
+def _possible_healers(
+    turn: Turn[SheetT, Any], in_rest: bool, deed: Deed
+) -> list[Character[SheetT]]:
     """Return the actor's characters who could heal. A companion heals only when named."""
     theirs = (c for c in turn.campaign.present if turn.may_act_for(c) and not c.is_companion)
-    return [c for c in theirs if not _unfit(turn, c, in_rest, deed)]
+    return [c for c in theirs if not _why_unfit(turn, c, in_rest, deed)]
 
 
 def require_fit(
     turn: Turn, healer: Character[SheetT], in_rest: bool = False, deed: Deed = "give aid"
 ) -> Character[SheetT]:
-    if reason := _unfit(turn, healer, in_rest, deed):
+    """Return the healer, or refuse if they are away, unable, or (with `in_rest`) left out."""
+    if reason := _why_unfit(turn, healer, in_rest, deed):
         raise Refusal(reason)
     return healer
 
@@ -143,46 +153,46 @@ def choose_healer(
     turn: Turn[SheetT, Any],
     who: Who,
     again: Again,
-    worth: Callable[[Character[SheetT]], str] | None = None,
+    describe: Callable[[Character[SheetT]], str] | None = None,
     in_rest: bool = False,
     deed: Deed = "give aid",
 ) -> Character[SheetT]:
     """Return the healer named, or the active character if they can heal, or else ask."""
     if who is None:
-        able = _offered(turn, in_rest, deed)
+        able = _possible_healers(turn, in_rest, deed)
         own = active(turn.campaign, turn.actor)
         if able and own not in able:
-            ask_who(WHO_HEALS, able, again, worth)
+            ask_who(WHO_HEALS, able, again, describe)
         if own:
             return require_fit(turn, own, in_rest, deed)
     return require_fit(turn, mine(turn, who, again), in_rest, deed)
 
 
 def magic_healer(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT] | None:
-    """Return who gives a potion or spell. A GM's needs nobody."""
+    """Return who gives a potion or spell, or None for a GM who names nobody."""
     return None if turn.actor.gm and who is None else choose_healer(turn, who, again, deed="act")
 
 
 def healer_on_card(
-    turn: Turn[SheetT, Any], who: Who, again: Again, worth: Callable[[Character[SheetT]], str]
+    turn: Turn[SheetT, Any], who: Who, again: Again, describe: Callable[[Character[SheetT]], str]
 ) -> Character[SheetT]:
-    """Return the healer for a rest card's button, where being active counts for nothing."""
+    """Return the healer for a rest card's button, which ignores who the active character is."""
     if who is not None:
         return require_fit(turn, authorised(turn, find(turn.campaign, who)), in_rest=True)
-    able = _offered(turn, in_rest=True, deed="give aid")
+    able = _possible_healers(turn, in_rest=True, deed="give aid")
     if not able:
         raise Refusal(
             "You have nobody conscious in this rest to do that. Another player or a GM can."
         )
     if len(able) == 1 and able[0].owner in (turn.actor.user, None):
         return able[0]
-    ask_who(WHO_HEALS, able, again, worth)
+    ask_who(WHO_HEALS, able, again, describe)
 
 
 def confirm_worse_of_all(
     turn: Turn, healer: Character, best: Character, title: str, lines: Sequence[str]
 ) -> None:
-    """Ask before Treat everyone by someone who is clearly not the best for it."""
+    """Ask for confirmation of Treat everyone by `healer`, and offer `best` in their place."""
     instead = []
     if turn.may_act_for(best):
         instead.append(Button(f"Let {best.name} do it", TreatAll(best.id), "primary"))

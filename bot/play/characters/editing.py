@@ -20,7 +20,7 @@ from bot.play.names import Names
 ADJUSTABLE = {"name": "the character's name", "player": "@mention a player, or npc"}
 
 
-def _free_name(campaign: Campaign, typed: str, renaming: int | None = None) -> str:
+def _read_unused_name(campaign: Campaign, typed: str, renaming: int | None = None) -> str:
     name, names = read_name(typed), Names(campaign)
     if (other := names.namesake(name)) and other.id != renaming:
         raise Refusal(f"There is already a character called {other.name}. Choose another name.")
@@ -29,7 +29,7 @@ def _free_name(campaign: Campaign, typed: str, renaming: int | None = None) -> s
     return name
 
 
-def _ask_about_doubts(turn: Turn, name: str, sheet: Any, old: Any = None) -> None:
+def _confirm_suspect_values(turn: Turn, name: str, sheet: Any, old: Any = None) -> None:
     if doubts := turn.sheets.doubts(sheet, old):
         fix = Button("Fix it", replace(turn.move, answers=None, draft=turn.move.answers), "primary")
         confirm(turn.move, f"Is that right for {name}?", doubts, "Go ahead", fix)
@@ -40,10 +40,10 @@ def create(turn: Turn, action: actions.Create) -> Card:
         turn.require_gm("make an NPC or another player's character")
     if action.npc and action.player:
         raise Refusal("An NPC has no player. Give npc or player, not both.")
-    name = _free_name(turn.campaign, action.name)
+    name = _read_unused_name(turn.campaign, action.name)
     roster.require_room(turn.campaign)
     sheet = turn.fill(Form(name, turn.sheets.form), turn.sheets.read_form)
-    _ask_about_doubts(turn, name, sheet)
+    _confirm_suspect_values(turn, name, sheet)
     return enlist(turn, name, sheet, None if action.npc else action.player or turn.actor.user)
 
 
@@ -60,11 +60,11 @@ def enlist(turn: Turn, name: str, sheet: Any, owner: int | None) -> Card:
     section = turn.sheets.section(turn.now(character))
     hints, buttons = turn.sheets.welcome(character)
     buttons.append(Button("Sheet", actions.OpenSheet(character.id)))
-    told = [*lines, *hints, *_which_is_active(turn, owner)]
-    return Card(headline, told, [section], [buttons], tone="good")
+    lines = [*lines, *hints, *_active_character_lines(turn, owner)]
+    return Card(headline, lines, [section], [buttons], tone="good")
 
 
-def _which_is_active(turn: Turn, owner: int | None) -> list[str]:
+def _active_character_lines(turn: Turn, owner: int | None) -> list[str]:
     """Return a line for a player with several characters, to say which their commands mean."""
     owned = [c for c in turn.campaign.characters.values() if c.owner == owner]
     if owner is None or len(owned) < 2:
@@ -90,7 +90,7 @@ def edit(turn: Turn, action: actions.Edit) -> Card:
         return turn.sheets.revise(old, sheets.read_form(fresh), turn.actor.gm)
 
     sheet = turn.fill(Form(character.name, sheets.form, shown), read)
-    _ask_about_doubts(turn, character.name, sheet, old)
+    _confirm_suspect_values(turn, character.name, sheet, old)
     return rewrite(turn, character, sheet, f"{character.name}'s sheet is edited")
 
 
@@ -99,21 +99,21 @@ def rename(turn: Turn, action: actions.Rename) -> Card:
     turn.means(replace(action, who=character.id))
 
     def read(answers: Sequence[str]) -> str:
-        return _free_name(turn.campaign, answers[0], character.id)
+        return _read_unused_name(turn.campaign, answers[0], character.id)
 
     form = Form(f"Rename {character.name}", [Field("Name")], [character.name])
     name = turn.fill(form, read) if action.name is None else read([action.name])
-    return _renamed(turn, character, name)
+    return _set_name(turn, character, name)
 
 
-def _no_change(character: Character) -> Refusal:
+def _no_change_refusal(character: Character) -> Refusal:
     return Refusal(f"{character.name}'s sheet says that already, so nothing changed.")
 
 
 def rewrite(turn: Turn, character: Character, sheet: Any, headline: str) -> Card:
-    """Replace a sheet, and show every value that changed."""
+    """Replace the character's sheet, log it, and return a card of every value that changed."""
     if sheet == character.sheet:
-        raise _no_change(character)
+        raise _no_change_refusal(character)
     sheets, old = turn.sheets, character.sheet
     turn.set_sheet(character, sheet)
     small_print = changes(sheets.small_print(old), sheets.small_print(sheet))
@@ -129,63 +129,66 @@ def adjust(turn: Turn, action: actions.Adjust) -> Card:
     if field in ADJUSTABLE and len(characters) > 1:
         raise Refusal(f"Change the {field} of one character at a time.")
     if field == "name":
-        name = _free_name(turn.campaign, action.value, characters[0].id)
-        return _renamed(turn, characters[0], name)
+        name = _read_unused_name(turn.campaign, action.value, characters[0].id)
+        return _set_name(turn, characters[0], name)
     if field == "player":
-        return _handed_over(turn, characters[0], _read_player(action.value))
+        return _set_player(turn, characters[0], _read_player(action.value))
     if len(characters) == 1:
         (only,) = characters
-        return _adjusted(turn, only, turn.sheets.adjust(only, field, action.value, turn.dice(only)))
+        sheet = turn.sheets.adjust(only, field, action.value, turn.dice(only))
+        return _save_adjustment(turn, only, sheet)
     lines: list[Line] = []
     for character in characters:
         try:
             sheet = turn.sheets.adjust(character, field, action.value, turn.dice(character))
         except Refusal as why:
             raise Refusal(why.message_naming(character.name)) from None
-        told = (
-            ["no change"] if sheet == character.sheet else _adjusted(turn, character, sheet).lines
-        )
-        lines.append((Strong(character.name), f": {' · '.join(map(str, told))}"))
+        changed = "no change"
+        if sheet != character.sheet:
+            changed = " · ".join(map(str, _save_adjustment(turn, character, sheet).lines))
+        lines.append((Strong(character.name), f": {changed}"))
     if not turn.events:
         raise Refusal("They all have that already, so nothing changed.")
     return Card(f"The GM adjusts {listed([c.name for c in characters])}", lines)
 
 
-def _adjusted(turn: Turn, character: Character, sheet: Any) -> Card:
+def _save_adjustment(turn: Turn, character: Character, sheet: Any) -> Card:
     headline = f"The GM adjusts {character.name}"
-    card = rewrite(turn, character, sheet, headline + _what_changes(turn, character.sheet, sheet))
+    card = rewrite(
+        turn, character, sheet, headline + _describe_adjustment(turn, character.sheet, sheet)
+    )
     return replace(card, title=headline)
 
 
-def _what_changes(turn: Turn, old: Any, new: Any) -> str:
-    """Return the end of a headline: a death, fall or waking, or else the public values' labels."""
+def _describe_adjustment(turn: Turn, old: Any, new: Any) -> str:
+    """Return the end of a headline: a death, fall or waking, or else the changed values' labels."""
     sheets = turn.sheets
     was, now = sheets.condition(old), sheets.condition(new)
     if was != now and (was.down or now.down):
         return f": {was} → {now}"
-    before, after = sheets.whole(old), sheets.whole(new)
-    changed = [k for k in before | after if k != "State" and before.get(k) != after.get(k)]
-    # Other small print may only follow from one of these.
-    own = {k for sheet in (old, new) for k in sheets.values(sheet) | sheets.particulars(sheet)}
-    labels = [k.rstrip(":") for k in [k for k in changed if k in own] or changed]
+    before, after = (sheets.values(sheet) | sheets.small_print(sheet) for sheet in (old, new))
+    changed = [k for k in before | after if before.get(k) != after.get(k)]
+    # Any other value may have changed only as a result of one of these.
+    basic = {k for sheet in (old, new) for k in sheets.values(sheet) | sheets.particulars(sheet)}
+    labels = [k.rstrip(":") for k in [k for k in changed if k in basic] or changed]
     return f": {listed(labels)}" if labels else ""
 
 
-def _renamed(turn: Turn, character: Character, name: str) -> Card:
+def _set_name(turn: Turn, character: Character, name: str) -> Card:
     if name == character.name:
-        raise _no_change(character)
+        raise _no_change_refusal(character)
     headline = f"{character.name} is renamed {name}"
     turn.log(headline, [], turn.put(replace(character, name=name)))
     return Card(headline)
 
 
-def _handed_over(turn: Turn, character: Character, owner: int | None) -> Card:
+def _set_player(turn: Turn, character: Character, owner: int | None) -> Card:
     if owner == character.owner:
-        raise _no_change(character)
+        raise _no_change_refusal(character)
     headline = f"{character.name} {'has a new player' if owner else 'is now an NPC'}"
     turn.log(headline, [], turn.put(replace(character, owner=owner)))
     lines: list[Line] = [("Now played by ", Mention("user", owner))] if owner else []
-    return Card(headline, [*lines, *_which_is_active(turn, owner)])
+    return Card(headline, [*lines, *_active_character_lines(turn, owner)])
 
 
 def _read_player(text: str) -> int | None:

@@ -8,12 +8,12 @@ from bot.engine.parsing import folded, read_choice, within
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge
 
-# A gauge of 0 or 1 that is written as a word: `stable`, or `dying` for 0.
+# The label of a gauge of 0 or 1 that is written as a word: `stable`, or `dying` for 0.
 STABLE = "Stable"
-# How often they fell in the fight. Sheets have it where a rule asks, and no counter has the label.
+# The label for falls to 0 HP in a fight, where a rule counts them. No counter can have this label.
 FELL = "(fell)"
 
-_SAME_AS = {
+_SYNONYMS = {
     r"\b(?:i'?m|on|at|left|now)\b|[:=]|\.$": " ",
     r"\b(?:out )?of\b": "/",
     r"hit points?": "hp",
@@ -25,7 +25,7 @@ _SAME_AS = {
     r"(?<![0-9] )\b(?:death )?saves?\b(?=.*(?:failures|successes))": ",",
     r"(?<=[0-9]),(?=[0-9]{3}\b)": "",
 }
-_BETWEEN = re.compile(r"[,;·|()]|\band\b")
+_SEPARATOR = re.compile(r"[,;·|()]|\band\b")
 _STATE = re.compile(r"\b(?:(?P<stable>stable|stabili[sz]ed)|dying)\b")
 _MOST_FALLS = 9
 _TIMES = {"once": 1, "twice": 2, "thrice": 3, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
@@ -38,22 +38,22 @@ _NUMBER = re.compile(r"([0-9]{1,9})(?: */ *([0-9]{1,9}))?")
 _TOKEN = re.compile(r"[0-9]+(?: */ *[0-9]+)?|d[0-9]+|[a-z]+|\S")
 
 
-def _written(label: str, gauge: Gauge) -> str:
+def _format_gauge(label: str, gauge: Gauge) -> str:
     if label == STABLE and gauge.full:
         return "stable" if gauge.now else "dying"
     return f"{label} {gauge.now}/{gauge.full}" if gauge.full else f"{label} {gauge.now}"
 
 
-def write(gauges: Mapping[str, Gauge]) -> str:
-    return ", ".join(_written(label, gauge) for label, gauge in gauges.items() if gauge.listed)
+def format_gauges(gauges: Mapping[str, Gauge]) -> str:
+    return ", ".join(_format_gauge(label, gauge) for label, gauge in gauges.items() if gauge.listed)
 
 
 def labels_in(written: str) -> list[str]:
-    """Return the labels in what `write` has returned."""
+    """Return the gauges' labels in text from `format_gauges`."""
     return [part.rpartition(" ")[0] or STABLE for part in written.split(", ")]
 
 
-def _label(word: str | None, labels: Sequence[str]) -> str:
+def _resolve_label(word: str | None, labels: Sequence[str]) -> str:
     """Return the label that a word means. None is HP, and `hd` the only size of Hit Dice."""
     if word is None:
         fitting = ["HP"] if "HP" in labels else labels
@@ -66,8 +66,8 @@ def _label(word: str | None, labels: Sequence[str]) -> str:
     return fitting[0]
 
 
-def _pairs(part: str, unreadable: Refusal) -> list[tuple[str | None, Gauge]]:
-    """Pair each number with its word, on either side. From the right, `17 temp 5` is clear."""
+def _pair_words_and_numbers(part: str, unreadable: Refusal) -> list[tuple[str | None, Gauge]]:
+    """Pair each number with the word before or after it, from the right, as in `17 temp 5`."""
     tokens, pairs = [found[0] for found in _TOKEN.finditer(part)], []
     while tokens:
         word = tokens.pop() if tokens[-1][0].isalpha() else None
@@ -79,43 +79,42 @@ def _pairs(part: str, unreadable: Refusal) -> list[tuple[str | None, Gauge]]:
     return pairs[::-1]
 
 
-def _in_usual_words(typed: str) -> str:
-    for pattern, same in _SAME_AS.items():
+def _replace_synonyms(typed: str) -> str:
+    for pattern, same in _SYNONYMS.items():
         typed = re.sub(pattern, same, typed)
     return typed
 
 
-def _is_odd(label: str) -> bool:
-    return " " in label or _in_usual_words(folded(label)) != folded(label)
-
-
-def _falls(found: re.Match[str]) -> Gauge:
-    times = found["times"] or "once"
-    falls = 0 if found["never"] else _TIMES.get(times) or int(times)
-    return Gauge(within("The number of falls", falls, 0, _MOST_FALLS))
+def _is_easily_misread(label: str) -> bool:
+    return " " in label or _replace_synonyms(folded(label)) != folded(label)
 
 
 def read(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
+    """Return the values in typed text, by label. `labels` are those that the sheet has."""
     typed, labels = folded(text), [label for label in labels if label != FELL]
     if re.search("[-+] ?[0-9]", typed):
         raise Refusal("Give what is left, with no sign. To add or subtract, use /heal or /damage.")
-    # What follows would misread a counter's label that has spaces, or a word that it rewrites.
-    own = {f"counter{chr(ord('a') + n)}": label for n, label in enumerate(labels) if _is_odd(label)}
-    for token, label in sorted(own.items(), key=lambda pair: -len(pair[1])):
+    # A counter's label with a space or a synonym in it is swapped for a one-word placeholder.
+    swapped = filter(_is_easily_misread, labels)
+    placeholders = {f"counter{chr(ord('a') + n)}": label for n, label in enumerate(swapped)}
+    for token, label in sorted(placeholders.items(), key=lambda pair: -len(pair[1])):
         typed = re.sub(rf"\b{folded(label).replace(' ', '[ _-]')}\b", token, typed)
     values = {}
     if "Fell" not in labels and (fell := _FALLS.search(typed)):
-        values[FELL], typed = _falls(fell), _FALLS.sub(",", typed, count=1)
-    typed = _in_usual_words(typed)
+        times = fell["times"] or "once"
+        falls = 0 if fell["never"] else _TIMES.get(times) or int(times)
+        values[FELL] = Gauge(within("The number of falls", falls, 0, _MOST_FALLS))
+        typed = _FALLS.sub(",", typed, count=1)
+    typed = _replace_synonyms(typed)
     unreadable = Refusal(f"I cannot read {quoted(text)}. Give what is left, as in {labels[0]} 2.")
     if STABLE in labels:
         # The last counts, since one may have been added to a line that held the other.
         for state in _STATE.finditer(typed):
             values[STABLE] = Gauge(1 if state["stable"] else 0)
         typed = _STATE.sub(",", typed)
-    for part in _BETWEEN.split(typed):
-        for word, gauge in _pairs(part, unreadable):
-            if (label := own.get(word or "") or _label(word, labels)) in values:
+    for part in _SEPARATOR.split(typed):
+        for word, gauge in _pair_words_and_numbers(part, unreadable):
+            if (label := placeholders.get(word or "") or _resolve_label(word, labels)) in values:
                 raise Refusal(f"That gives {label} twice. Label each number: {either(labels)}.")
             values[label] = gauge
     if not values:

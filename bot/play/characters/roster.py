@@ -20,7 +20,7 @@ def free_seats(campaign: Campaign) -> int:
 
 
 def benched_for_room(names: Sequence[str]) -> list[str]:
-    """Return a line that says why these newcomers are not in play, if there are any."""
+    """Return a line that says these newcomers are benched for lack of room, if there are any."""
     line = (
         f"On the bench, since {MAX_PRESENT} characters are in play, which is the limit: "
         f"{every(names)}. /character away brings them in once there is room."
@@ -53,22 +53,18 @@ def use(turn: Turn, action: actions.Use) -> Card:
     return Card(headline, ["Your commands use them when you name nobody."], private=True)
 
 
-def _ask_which_way(turn: Turn) -> None:
-    """Ask which is meant, if they have one character benched and another in play."""
-    owned = [c for c in turn.campaign.characters.values() if c.owner == turn.actor.user]
-    owned = [c for c in owned if not c.sheet.dead]
-    if len({c.away for c in owned}) > 1:
-        buttons = [
-            Button(
-                f"Bring back {c.name}" if c.away else f"Bench {c.name}",
-                actions.Away(c.id, not c.away),
-            )
-            for c in sorted(owned, key=lambda c: not c.away)
-        ]
-        raise Ask("Which character?", [], buttons)
+def _ask_bench_or_return(turn: Turn) -> None:
+    """Ask which is meant, if the actor has one character benched and another in play."""
+    alive = [c for c in turn.campaign.characters.values() if not c.sheet.dead]
+    owned = [c for c in alive if c.owner == turn.actor.user]
+    back = [Button(f"Bring back {c.name}", actions.Away(c.id, False)) for c in owned if c.away]
+    bench = [Button(f"Bench {c.name}", actions.Away(c.id, True)) for c in owned if not c.away]
+    if back and bench:
+        raise Ask("Which character?", [], back + bench)
 
 
-def _they_are(characters: Sequence[Character], state: str) -> str:
+def _state_phrase(characters: Sequence[Character], state: str) -> str:
+    """Return a phrase such as "Bran and Mira are away"."""
     verb = "are" if len(characters) > 1 else "is"
     return f"{listed([c.name for c in characters])} {verb} {state}"
 
@@ -79,7 +75,7 @@ def _confirm_swap(turn: Turn, leaving: Sequence[Character], returning: Sequence[
     confirm(
         turn.move,
         "Swap them?",
-        [f"{_they_are(leaving, 'in play')}.", f"{_they_are(returning, 'benched')}."],
+        [f"{_state_phrase(leaving, 'in play')}.", f"{_state_phrase(returning, 'benched')}."],
         "Swap",
         Button("Bench them all", actions.Away(everyone, True)),
         Button("Bring them all back", actions.Away(everyone, False)),
@@ -106,12 +102,12 @@ def _require_seats(wanted: int, free: int) -> None:
 
 def away(turn: Turn, action: actions.Away) -> Card:
     if action.who is None:
-        _ask_which_way(turn)
+        _ask_bench_or_return(turn)
     named = choose.all_mine(turn, action.who, lambda id: actions.Away(id, True))
     chosen = [c for c in named if c.away != action.away]
     if not chosen:
         state = "benched" if action.away else "in play"
-        raise Refusal(f"{_they_are(named, state)} already, so nothing changed.")
+        raise Refusal(f"{_state_phrase(named, state)} already, so nothing changed.")
     leaving, returning = [c for c in chosen if not c.away], [c for c in chosen if c.away]
     if leaving and returning:
         _confirm_swap(turn, leaving, returning)
@@ -119,9 +115,10 @@ def away(turn: Turn, action: actions.Away) -> Card:
         _require_may_leave(turn, character)
     _require_seats(len(returning), free_seats(turn.campaign) + len(leaving))
     for character in chosen:
-        headline = _they_are([character], "back" if character.away else "away")
+        headline = _state_phrase([character], "back" if character.away else "away")
         turn.log(headline, [], turn.put(replace(character, away=not character.away)))
-    news = [_they_are(who, state) for who, state in ((leaving, "away"), (returning, "back")) if who]
+    groups = {"away": leaving, "back": returning}
+    news = [_state_phrase(who, state) for state, who in groups.items() if who]
     lines = ["Rests pass them by until /character away brings them back."] if leaving else []
     return Card("; ".join(news), [*map(turn.line, chosen), *lines])
 

@@ -13,13 +13,9 @@ from bot.play.characters import choose
 
 
 def has_orders(game: Game, character: Character) -> bool:
-    """Return whether any of their orders differs from the default."""
+    """Return whether any of the character's standing orders differs from its default."""
     chosen = character.orders
     return any(order.value_in(chosen) != order.default for order in game.ruleset.orders)
-
-
-def orders_described(game: Game, character: Character) -> list[str]:
-    return [f"{o.about}: {o.values[o.value_in(character.orders)]}" for o in game.ruleset.orders]
 
 
 def orders(turn: Turn, action: actions.Orders) -> Card:
@@ -43,7 +39,7 @@ def orders(turn: Turn, action: actions.Orders) -> Card:
     return Card(title, lines, (), controls, "Each choice is saved at once.", private=True)
 
 
-def _usual_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
+def _main_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
     id = character.id
     buttons = [Button("Edit", actions.Edit(id))]
     if actions.Traits in ruleset.commands:
@@ -54,8 +50,8 @@ def _usual_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
     return [*buttons, away, Button("More…", actions.OpenSheet(id, more=True))]
 
 
-def _of_house_rules(turn: Turn, character: Character) -> list[Button]:
-    """Return the buttons that the table's own rules add, but for those on the card of a fall."""
+def _house_rule_buttons(turn: Turn, character: Character) -> list[Button]:
+    """Return the buttons that house rules add, less any that are among the emergency buttons."""
     game = turn.game
     shown = {button.purpose for button in turn.sheets.emergency([character])}
     buttons = [b for b in game.own_actions([character], turn.actor.gm) if b.purpose not in shown]
@@ -64,12 +60,7 @@ def _of_house_rules(turn: Turn, character: Character) -> list[Button]:
     return buttons + game.sheet_buttons(character)
 
 
-def _look_ups(ruleset: Ruleset, character: Character) -> list[Button]:
-    odds = [Button("Odds", actions.Odds(character.id))] if actions.Odds in ruleset.commands else []
-    return [*odds, Button("Log", actions.ShowLog(character.id))]
-
-
-def _other_changes(turn: Turn, character: Character) -> list[Button]:
+def _more_buttons(turn: Turn, character: Character) -> list[Button]:
     id = character.id
     buttons = [Button("Rename…", actions.Rename(id))]
     if actions.Kits in turn.ruleset.commands:
@@ -82,45 +73,43 @@ def _other_changes(turn: Turn, character: Character) -> list[Button]:
 
 def sheet(turn: Turn, action: actions.ShowSheet) -> Card:
     character = choose.anyone(turn, action.who, actions.ShowSheet)
-    rows = _usual_buttons(turn.ruleset, character), _of_house_rules(turn, character)
-    return _card(turn, character, *rows)
+    rows = _main_buttons(turn.ruleset, character), _house_rule_buttons(turn, character)
+    return _build_sheet_card(turn, character, *rows)
 
 
-def _whose(turn: Turn, action: actions.OpenSheet) -> Character:
-    """Return the character named, or else ask among the reader's own, the benched included."""
+def open_sheet(turn: Turn, action: actions.OpenSheet) -> Card:
+    """Return a sheet in private, with only the buttons that its reader may use."""
     theirs = [c for c in turn.campaign.characters.values() if c.owner == turn.actor.user]
     if turn.actor.gm:
         theirs += [c for c in turn.campaign.present if c not in theirs]
     if action.who is None and len(theirs) > 1:
         choose.ask_who("Which character?", theirs, actions.OpenSheet)
-    return choose.anyone(turn, action.who, actions.OpenSheet)
-
-
-def open_sheet(turn: Turn, action: actions.OpenSheet) -> Card:
-    """Return a sheet in private, with only the buttons that its reader may use."""
-    character = _whose(turn, action)
+    character = choose.anyone(turn, action.who, actions.OpenSheet)
+    look_ups = [Button("Log", actions.ShowLog(character.id))]
+    if actions.Odds in turn.ruleset.commands:
+        look_ups.insert(0, Button("Odds", actions.Odds(character.id)))
     if not turn.may_act_for(character):
-        rows = [_look_ups(turn.ruleset, character)]
+        rows = [look_ups]
     elif action.more:
         back = Button("Back", actions.OpenSheet(character.id))
-        rows = [_other_changes(turn, character), [*_look_ups(turn.ruleset, character), back]]
+        rows = [_more_buttons(turn, character), [*look_ups, back]]
     else:
-        rows = [_usual_buttons(turn.ruleset, character), _of_house_rules(turn, character)]
-    return replace(_card(turn, character, *rows), private=True)
+        rows = [_main_buttons(turn.ruleset, character), _house_rule_buttons(turn, character)]
+    return replace(_build_sheet_card(turn, character, *rows), private=True)
 
 
-def _card(turn: Turn, character: Character, *rows: list[Button]) -> Card:
-    campaign, sheets = turn.campaign, turn.sheets
+def _build_sheet_card(turn: Turn, character: Character, *rows: list[Button]) -> Card:
+    ruleset, sheets = turn.ruleset, turn.sheets
     top = sheets.section(character)
     small_print = sheets.small_print(character.sheet)
     lines: list[Line] = [*top.lines, *(f"{label} {value}" for label, value in small_print.items())]
     lines.append(("Played by ", Mention("user", character.owner)) if character.owner else "NPC")
     sections = []
     if has_orders(turn.game, character):
-        sections.append(Section("📜 Standing orders", orders_described(turn.game, character)))
+        chosen = [f"{o.about}: {o.values[o.value_in(character.orders)]}" for o in ruleset.orders]
+        sections.append(Section("📜 Standing orders", chosen))
     buttons = sheets.emergency([character])
     if (peek := Button("Peek", actions.Peek())) not in buttons and sheets.secrets(character.sheet):
         buttons.append(peek)
-    return Card(
-        top.heading, lines, sections, [buttons, *rows], turn.ruleset.clock.time(campaign.clock)
-    )
+    footer = ruleset.clock.time(turn.campaign.clock)
+    return Card(top.heading, lines, sections, [buttons, *rows], footer)

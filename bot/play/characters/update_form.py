@@ -1,4 +1,4 @@
-"""The form of Update HP, and /hp."""
+"""The Update HP form and /hp: showing characters' current values, and reading what is typed."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ from bot.play.characters.updating import Values
 from bot.play.names import find, namesake
 
 _MOST_LINES = 2 * MAX_PRESENT
-_ROOM = 3900  # characters of a box's 4,000, so that no line is cut short and some can be added
+_MOST_TEXT = 3900  # characters of a box's 4,000, so that no line is cut short and some can be added
 _TOO_LATE = (
     "That happened after the form was opened, so nothing is saved yet. These would be the numbers "
     f"as they are now, with no rest to follow. {updating.UNDO_REST}"
@@ -30,12 +30,14 @@ _TOO_LATE = (
 _NO_ROOM = "Not everyone fits here. Name any other in /hp"
 
 
-def _written(turn: Turn, character: Character) -> str:
-    """Return their values as the form holds them, without any that the actor may not know."""
+def _format_values(turn: Turn, character: Character) -> str:
+    """Return the character's values for the form, without any that the actor may not know."""
     found = updating.gauges_of(turn, character).items()
     if finished_rest.is_reopened(turn) and turn.sheets.has_hp:
         found = {"HP": dict(found)["HP"]}.items()
-    return gauges.write({k: v for k, v in found if not updating.is_hidden(turn, character, v)})
+    return gauges.format_gauges(
+        {k: v for k, v in found if not updating.is_hidden(turn, character, v)}
+    )
 
 
 def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, Gauge]:
@@ -53,7 +55,7 @@ def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, 
 
 
 def _split_line(turn: Turn, line: str, names: Mapping[int, str]) -> tuple[int, str]:
-    """Return whose line it is, and what follows the name. A name may itself hold a colon."""
+    """Split a line into its character's id and the typed values. A name may hold a colon."""
     typed = folded(line)
     longest_first = sorted(names, key=lambda id: -len(folded(names[id])))
     for after_name in (" ?:", "[ =]"):
@@ -70,9 +72,9 @@ def _split_line(turn: Turn, line: str, names: Mapping[int, str]) -> tuple[int, s
 
 
 def _read_form(turn: Turn, action: actions.UpdateHP, text: str) -> dict[int, Values]:
-    """Return the values of each line that was touched, or for every line if none was.
+    """Return the changed values by character id, for each edited line, or for all if none is.
 
-    A value left as it was shown changes nothing, even if it has changed since.
+    A value left as it was shown changes nothing, even if the sheet has changed since.
     """
     if len(text.splitlines()) > _MOST_LINES:
         raise Refusal(f"That has over {_MOST_LINES} lines. Keep one for each character.")
@@ -103,10 +105,11 @@ def _read_form(turn: Turn, action: actions.UpdateHP, text: str) -> dict[int, Val
     return found
 
 
-def _open_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Character]) -> Card:
+def _run_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Character]) -> Card:
+    """Show the Update HP form for these characters, or save its answers."""
     if not action.shown:
-        shown = [(c.id, c.name, _written(turn, c)) for c in characters]
-        while sum(len(f"{name}: {values}\n") for _, name, values in shown) > _ROOM:
+        shown = [(c.id, c.name, _format_values(turn, c)) for c in characters]
+        while sum(len(f"{name}: {values}\n") for _, name, values in shown) > _MOST_TEXT:
             shown.pop()
         action = actions.UpdateHP(tuple(shown), updating.as_of(turn.campaign))
         turn.means(action)
@@ -131,7 +134,7 @@ def _open_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charac
     result = turn.fill(form, read)
     if isinstance(result, Card):
         return result
-    # Supplies alone tell of no fight. Someone whose line is as it was may still have fallen.
+    # A change to supplies alone implies no fight. Someone with an unchanged line may have fallen.
     fought = not any(result.values()) or any("HP" in values for values in result.values())
     shown_ids = [id for id, _, _ in action.shown]
     fighters = [c.id for c in characters if fought and c.id in shown_ids]
@@ -139,11 +142,13 @@ def _open_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charac
 
 
 def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:
-    characters, last_rest = choose.in_play(turn), finished_rest.correctable(turn.game)
-    rested = [c for c in characters if last_rest and c.id in last_rest.members]
-    if last_rest and rested and action.as_of == last_rest.began:
+    """Play Update HP. From a rest's summary, it corrects the HP from before that rest."""
+    characters, finished = choose.in_play(turn), turn.campaign.finished
+    from_summary = finished and action.as_of == finished.began
+    last_rest = finished_rest.correctable(turn.game) if from_summary else None
+    if rested := [c for c in characters if last_rest and c.id in last_rest.members]:
         turn.change(rest=last_rest)
-        card = _open_form(turn, action, rested)
+        card = _run_form(turn, action, rested)
         finished_rest.put_away(turn)
         return card
     if action.as_of is not None and not action.shown:
@@ -151,22 +156,18 @@ def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:
             "Things have changed since that rest, so it cannot be corrected here. "
             f"/hp says how you stand now. {updating.UNDO_REST}"
         )
-    return _open_form(turn, action, characters)
-
-
-def _form_for_hp(turn: Turn, action: actions.SetHP) -> Card:
-    """Open the form for /hp, where one number is not enough."""
-    if action.who is None:
-        return update_hp(turn, actions.UpdateHP())
-    character = find(turn.campaign, action.who, turn.actor)
-    updating.require_updatable(turn, character)
-    return _open_form(turn, actions.UpdateHP(), [character])
+    return _run_form(turn, action, characters)
 
 
 def set_hp(turn: Turn, action: actions.SetHP) -> Card:
+    """Play /hp: save the typed values, or open the form if there are none to go by."""
     # Where there are no HP, a bare number could be any score.
     if action.value is None or not (turn.sheets.has_hp or re.search("[a-z]", folded(action.value))):
-        return _form_for_hp(turn, action)
+        if action.who is None:
+            return update_hp(turn, actions.UpdateHP())
+        character = find(turn.campaign, action.who, turn.actor)
+        updating.require_updatable(turn, character)
+        return _run_form(turn, actions.UpdateHP(), [character])
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     updating.require_updatable(turn, character)
     now = updating.gauges_of(turn, character)
@@ -174,6 +175,5 @@ def set_hp(turn: Turn, action: actions.SetHP) -> Card:
         values = {"HP": Gauge(now["HP"].full or 0)}
     else:
         values = gauges.read(action.value, list(now))
-    return updating.save(
-        turn, {character.id: values}, fights_elsewhere(turn.campaign.settings), of_hp="HP" in values
-    )
+    confirms = fights_elsewhere(turn.campaign.settings)
+    return updating.save(turn, {character.id: values}, confirms, of_hp="HP" in values)

@@ -1,4 +1,8 @@
-"""Bringing sheets up to date after a fight elsewhere: what the numbers mean, and saving them."""
+"""Saving typed values, such as HP after a fight played elsewhere, to characters' sheets.
+
+During a rest the values may be from before it or from now. This works out which, asks about any
+falls that house rules count, and confirms any death.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -37,21 +41,22 @@ def as_of(campaign: Campaign) -> int:
     return campaign.rest.began if campaign.rest and campaign.rest.approved else campaign.clock
 
 
-def _beginning(turn: Turn, character: Character) -> Beginning[Any] | None:
+def _rest_start(turn: Turn, character: Character) -> Beginning[Any] | None:
+    """Return how the character began the open rest, if that can still be corrected."""
     if character.away or character.id not in turn.campaign.resting:
         return None
     return turn.game.rest.beginning(character)
 
 
 def means_before(turn: Turn, character: Character) -> bool:
-    """Return whether a form or preview shows their numbers from before the rest."""
-    began = _beginning(turn, character)
+    """Return whether a form or preview shows the character's values from before the rest."""
+    began = _rest_start(turn, character)
     return began is not None and (began.untouched or finished_rest.is_reopened(turn))
 
 
 def sheet_meant(turn: Turn, character: Character) -> Any:
     """Return the sheet to show for an update. Early in a rest, that is the one from before it."""
-    began = _beginning(turn, character)
+    began = _rest_start(turn, character)
     return began.sheet if began and means_before(turn, character) else character.sheet
 
 
@@ -60,6 +65,7 @@ def require_updatable(turn: Turn, character: Character) -> None:
 
 
 def gauges_of(turn: Turn, character: Character) -> dict[str, Gauge]:
+    """Return the character's values that an update can set, by label, as its form shows them."""
     if not (found := turn.sheets.gauges(sheet_meant(turn, character))):
         raise Refusal("These rules have nothing to update that way. Use /damage and /heal.")
     return found | {k: v for k, v in turn.sheets.gauges(character.sheet).items() if v.now_only}
@@ -102,18 +108,19 @@ def _with_values(
 
 
 def tried(turn: Turn, character: Character, values: Values) -> Any:
-    """Return the sheet meant as these values would leave it, or refuse them. Nothing is rolled."""
+    """Return the sheet that these values would give, or refuse them. Nothing is rolled or saved."""
     try:
         return _with_values(turn, character, sheet_meant(turn, character), values)
     except Refusal:
-        only = _readings(turn, character, values)[0]  # such as HP from before a life drain
+        only = _interpretations(turn, character, values)[0]  # such as HP from before a life drain
         return only.began or _with_values(turn, character, character.sheet, values)
 
 
 class _Update(Struct, frozen=True):
-    """One meaning of typed values. `began` is the sheet that they give from before the rest.
+    """One interpretation of a character's typed values: as from before the rest, or from now.
 
-    `values` go on the sheet as it is now. With `began`, they are only those that must.
+    `began` is the sheet that they give from before the rest, or None if they are from now. `values`
+    go on the current sheet. With `began`, they are only those that are always current.
     """
 
     character: Character
@@ -127,7 +134,7 @@ class _Update(Struct, frozen=True):
         return Correction(self.began, self.falls or 0, self.of_hp)
 
 
-def _result(turn: Turn, update: _Update) -> Any:
+def _preview_sheet(turn: Turn, update: _Update) -> Any:
     """Return the sheet that an update would leave, without rolling anything."""
     character, sheet = update.character, update.character.sheet
     if update.began:
@@ -135,17 +142,17 @@ def _result(turn: Turn, update: _Update) -> Any:
     return _with_values(turn, character, sheet, update.values)
 
 
-def _now_only(turn: Turn, character: Character, values: Values) -> Values:
-    """Return those of the values that are never from before the rest."""
+def _always_current_values(turn: Turn, character: Character, values: Values) -> Values:
+    """Return those of the values that are never from before the rest, such as kit uses."""
     known = turn.sheets.gauges(character.sheet)
     return {label: v for label, v in values.items() if label in known and known[label].now_only}
 
 
-def _from_before(turn: Turn, character: Character, values: Values) -> _Update | None:
-    """Return the values as from before the rest, if they can be."""
-    if (beginning := _beginning(turn, character)) is None:
+def _as_before_rest(turn: Turn, character: Character, values: Values) -> _Update | None:
+    """Return the update that takes the values to be from before the rest, if they can be."""
+    if (beginning := _rest_start(turn, character)) is None:
         return None
-    now_only = _now_only(turn, character, values)
+    now_only = _always_current_values(turn, character, values)
     earlier = {label: value for label, value in values.items() if label not in now_only}
     try:
         began = _with_values(turn, character, beginning.sheet, earlier)
@@ -159,10 +166,10 @@ def _from_before(turn: Turn, character: Character, values: Values) -> _Update | 
     return _Update(character, now_only, began, falls, of_hp="HP" in earlier)
 
 
-def _readings(turn: Turn, character: Character, values: Values) -> list[_Update]:
-    """Return what the values could mean: one thing, or else before the rest and then now."""
+def _interpretations(turn: Turn, character: Character, values: Values) -> list[_Update]:
+    """Return the one update that the values mean, or two: from before the rest, and from now."""
     now = _Update(character, values, falls=values[FELL].now if FELL in values else None)
-    before = _from_before(turn, character, values)
+    before = _as_before_rest(turn, character, values)
     if before is None or before.values == values:
         return [now]
     if values.keys() - before.values.keys() == {FELL}:
@@ -170,7 +177,7 @@ def _readings(turn: Turn, character: Character, values: Values) -> list[_Update]
     if means_before(turn, character) and not finished_rest.is_reopened(turn):
         return [before]
     try:
-        alike = _result(turn, before) == _result(turn, now)
+        alike = _preview_sheet(turn, before) == _preview_sheet(turn, now)
     except Refusal:
         return [before]
     if alike and finished_rest.is_reopened(turn):
@@ -178,8 +185,8 @@ def _readings(turn: Turn, character: Character, values: Values) -> list[_Update]
     return [now] if alike and not (turn.game.rest.sets_targets or now.falls) else [before, now]
 
 
-def _result_in_words(turn: Turn, update: _Update, typed: Values) -> str:
-    sheet = _result(turn, update)
+def _describe_result(turn: Turn, update: _Update, typed: Values) -> str:
+    sheet = _preview_sheet(turn, update)
     found, was = turn.sheets.gauges(sheet), turn.sheets.gauges(update.character.sheet)
     shown = {
         label: replace(gauge, listed=True)
@@ -188,43 +195,39 @@ def _result_in_words(turn: Turn, update: _Update, typed: Values) -> str:
         if not is_hidden(turn, update.character, gauge)
     }
     condition = turn.sheets.condition(sheet)
-    words = gauges.write(shown) + (f" ({condition})" if condition.down else "")
+    words = gauges.format_gauges(shown) + (f" ({condition})" if condition.down else "")
     if not update.falls:
         return words
     return f"{words}, with the fall {'before' if update.began else 'after'} the sleep"
 
 
-def _ask_when(
-    turn: Turn, readings: Sequence[Sequence[_Update]], typed: Mapping[int, Values]
+def _choose_updates(
+    turn: Turn, options: Sequence[Sequence[_Update]], typed: Mapping[int, Values]
 ) -> list[_Update]:
-    """Return the reading meant for each character. It asks if any in the rest could be mistaken."""
+    """Return the update meant for each character, asking when the values are from if in doubt."""
     lines, answers = [], ["Now"]
-    for first, *others in readings:
+    for first, *others in options:
         character, values = first.character, typed[first.character.id]
         rested = finished_rest.is_reopened(turn) or (
             character.id in turn.campaign.resting and not character.away
         )
-        could_be_meant = rested and _now_only(turn, character, values) != values
+        could_be_meant = rested and _always_current_values(turn, character, values) != values
         if others:
-            before, now = (_result_in_words(turn, each, values) for each in (first, *others))
+            before, now = (_describe_result(turn, each, values) for each in (first, *others))
             lines.append(f"{character.name}: Before the rest gives {before}. Now gives {now}.")
             answers = ["Before the rest", "Now"]
-        elif could_be_meant and _from_before(turn, character, values) is None:
-            now = _result_in_words(turn, first, values)
+        elif could_be_meant and _as_before_rest(turn, character, values) is None:
+            now = _describe_result(turn, first, values)
             lines.append(f"{character.name}: this can only be how they are now: {now}.")
     if not lines:
-        return [each[0] for each in readings]
+        return [each[0] for each in options]
     lines.append(UNDO_REST if len(answers) == 1 else "Before the rest adds all that came since.")
-    answer = answers[pick(turn.move, "When are those numbers from?", lines, answers)]
-    return [each[-1] if answer == answers[-1] else each[0] for each in readings]
+    is_now = pick(turn.move, "When are those numbers from?", lines, answers) == len(answers) - 1
+    return [each[-1] if is_now else each[0] for each in options]
 
 
-def _working(small_print: Mapping[str, str], labels: Sequence[str]) -> list[str]:
-    return [f"{label} {small_print[label]}" for label in labels if label in small_print]
-
-
-def _left_unsaid(turn: Turn, character: Character, began: Any) -> list[str]:
-    """Return the update's changes that a story from how they `began` the rest does not show."""
+def _unshown_changes(turn: Turn, character: Character, began: Any) -> list[str]:
+    """Return changes that the character's line omits, since it compares with the sheet `began`."""
     sheets = turn.sheets
     old, start, new = (
         sheets.values(sheet) | sheets.particulars(sheet)
@@ -235,18 +238,18 @@ def _left_unsaid(turn: Turn, character: Character, began: Any) -> list[str]:
     return [" · ".join(changed)] if changed else []
 
 
-_FALLS = ("No", "Once", "Twice", "3 times")
+_FALL_COUNTS = ("No", "Once", "Twice", "3 times")
 _MOST_ASKED = 20  # four rows of buttons
 _WHY_ASKED = "A house rule acts on each fall to 0 HP, even if they were healed afterwards."
 
 
 def _falls_counted(turn: Turn, character: Character) -> int:
-    beginning = _beginning(turn, character)
+    beginning = _rest_start(turn, character)
     return beginning.falls if beginning else character.falls
 
 
-def _new_falls(turn: Turn, update: _Update) -> _Update:
-    """Return the update with only those of its typed falls that have not been counted already."""
+def _without_counted_falls(turn: Turn, update: _Update) -> _Update:
+    """Return the update less any typed falls that are counted already, asking which those are."""
     name, counted = update.character.name, _falls_counted(turn, update.character)
     if not (update.falls and counted):
         return update
@@ -260,7 +263,7 @@ def _new_falls(turn: Turn, update: _Update) -> _Update:
 
 
 def _ask_who_fell(turn: Turn, characters: Sequence[Character]) -> dict[int, int]:
-    """Return how often each of them fell. With several, each press of a name counts one fall."""
+    """Ask how often each character fell, and return that by id. A press of a name adds a fall."""
     move, why = turn.move, [_WHY_ASKED]
     counts = ((c.name, _falls_counted(turn, c)) for c in characters)
     if counted := [f"{name}, {count(falls, 'fall')}" for name, falls in counts if falls]:
@@ -268,7 +271,7 @@ def _ask_who_fell(turn: Turn, characters: Sequence[Character]) -> dict[int, int]
     if len(characters) == 1:
         (only,) = characters
         again = " again" if counted else ""
-        return {only.id: pick(move, f"Did {only.name} fall{again}?", why, _FALLS)}
+        return {only.id: pick(move, f"Did {only.name} fall{again}?", why, _FALL_COUNTS)}
     marks, done = {c.id: checksum((FELL, c.id)) for c in characters}, checksum(FELL)
     falls = {id: move.confirmed.count(mark) for id, mark in marks.items()}
     if done in move.confirmed:
@@ -277,8 +280,8 @@ def _ask_who_fell(turn: Turn, characters: Sequence[Character]) -> dict[int, int]
     for character in characters[:_MOST_ASKED]:
         mark, times = marks[character.id], falls[character.id]
         pressed = [other for other in move.confirmed if other != mark]
-        pressed += [mark] * ((times + 1) % len(_FALLS))
-        label = f"{character.name}: {_FALLS[times].lower()}" if times else character.name
+        pressed += [mark] * ((times + 1) % len(_FALL_COUNTS))
+        label = f"{character.name}: {_FALL_COUNTS[times].lower()}" if times else character.name
         names.append(Button(label, replace(move, confirmed=tuple(pressed))))
     lines = [*why, f"Press a name once for each fall{', and then Save' * any(falls.values())}."]
     if len(characters) > _MOST_ASKED:
@@ -291,42 +294,39 @@ def _ask_who_fell(turn: Turn, characters: Sequence[Character]) -> dict[int, int]
 def _with_falls(
     turn: Turn, updates: Sequence[_Update], fighters: Collection[int]
 ) -> Sequence[_Update]:
-    """Return the updates with how often these `fighters` fell, where a house rule needs to know."""
-    found = {update.character.id: _new_falls(turn, update) for update in updates}
-    unsaid, to_ask = [], []
+    """Return the updates with how often each of the `fighters` fell, asking where not typed."""
+    found = {update.character.id: _without_counted_falls(turn, update) for update in updates}
+    unknown, to_ask = [], []
     for character in (c for c in turn.campaign.living if c.id in fighters):
-        beginning = _beginning(turn, character)
+        beginning = _rest_start(turn, character)
         update = found.get(character.id, _Update(character, {}))
-        if (
-            beginning
-            and not update.began
-            and _now_only(turn, character, update.values) == update.values
-        ):
+        all_current = _always_current_values(turn, character, update.values) == update.values
+        if beginning and all_current and not update.began:
             update = replace(update, began=beginning.sheet)
         settled = beginning and (character.hp_updated or not update.began)
-        if update.falls is None and turn.sheets.life(update.began or _result(turn, update)):
-            unsaid.append(update)
+        if update.falls is None and turn.sheets.life(update.began or _preview_sheet(turn, update)):
+            unknown.append(update)
             to_ask += [] if settled else [character]
     try:  # they may have answered before the rest began, when it asked about everyone
-        falls = _ask_who_fell(turn, [update.character for update in unsaid]) if unsaid else {}
+        falls = _ask_who_fell(turn, [update.character for update in unknown]) if unknown else {}
     except Ask:
         falls = _ask_who_fell(turn, to_ask) if to_ask else {}
-    for update in unsaid:
+    for update in unknown:
         if falls.get(id := update.character.id):
             found[id] = replace(update, falls=falls[id])
     return [found[id] for id in turn.campaign.characters if id in found]
 
 
-def _correct(turn: Turn, update: _Update) -> list[Line]:
-    """Correct how they began the rest. Return the card's lines, or none if nothing is new."""
+def _save_before_rest(turn: Turn, update: _Update) -> list[Line]:
+    """Correct how the character began the rest. Return the card's lines, if anything is new."""
     character = turn.now(update.character)
-    set_now = _set_now(turn, replace(update, falls=None))
-    beginning = _beginning(turn, character)
+    current_lines = _save_as_now(turn, replace(update, falls=None))
+    beginning = _rest_start(turn, character)
     if not update.falls and beginning and beginning.sheet == update.began:
         # The same numbers as before still replace any HP that has been set by hand since.
         summed = turn.game.rest.corrected(turn.now(character), update.correction)
         if turn.sheets.gauges(summed) == turn.sheets.gauges(turn.now(character).sheet):
-            return set_now
+            return current_lines
     working = [f"Before the rest: {turn.sheets.summary(update.began)}"]
     turn.log(f"{character.name} is brought up to date", working, character)
     the_sum = turn.game.rest.correct(turn, turn.now(character), update.correction)
@@ -336,15 +336,14 @@ def _correct(turn: Turn, update: _Update) -> list[Line]:
     lines = [turn.line(character, before=began), *the_sum, *turn.remarks_on(character)]
     if finished_rest.is_reopened(turn):
         finished_rest.mark(turn, [character])
-        if turn.sheets.is_well(character.sheet) and turn.sheets.life(now) < turn.sheets.life(
-            character.sheet
-        ):
+        has_lost_hp = turn.sheets.life(now) < turn.sheets.life(character.sheet)
+        if has_lost_hp and turn.sheets.is_well(character.sheet):
             lines.append(f"The rest ended before they could do more. {UNDO_REST}")
-    return [*lines, *_left_unsaid(turn, character, began)]
+    return [*lines, *_unshown_changes(turn, character, began)]
 
 
-def _set_now(turn: Turn, update: _Update) -> list[Line]:
-    """Put the values on their sheet. Return the card's lines, or none if nothing is new."""
+def _save_as_now(turn: Turn, update: _Update) -> list[Line]:
+    """Put the values on the current sheet. Return the card's lines, if anything is new."""
     character, life = turn.now(update.character), turn.sheets.life
     sheet = _with_values(turn, character, character.sheet, update.values, turn.dice(character))
     if sheet == character.sheet and not update.falls:
@@ -356,20 +355,23 @@ def _set_now(turn: Turn, update: _Update) -> list[Line]:
     still_down = bool(life(character.sheet) and not life(sheet))
     occasion = Occasion(falls=update.falls - still_down) if update.falls else None
     headline = f"{character.name} is brought up to date"
-    turn.log(headline, _working(now, labels) + fell, character, occasion=occasion)
+    details = [f"{label} {now[label]}" for label in labels]
+    turn.log(headline, details + fell, character, occasion=occasion)
     now = turn.sheets.small_print(turn.now(character).sheet)  # after house rules
     labels += [label for label in now if now[label] != was.get(label) and label not in labels]
-    return [turn.line(character), *fell, *turn.remarks_on(character), *_working(now, labels)]
+    details = [f"{label} {now[label]}" for label in labels if label in now]
+    return [turn.line(character), *fell, *turn.remarks_on(character), *details]
 
 
-def _save_one(turn: Turn, update: _Update) -> list[Line]:
-    return _correct(turn, update) if update.began else _set_now(turn, update)
+def _save_update(turn: Turn, update: _Update) -> list[Line]:
+    return _save_before_rest(turn, update) if update.began else _save_as_now(turn, update)
 
 
 def _confirm_deaths(turn: Turn, updates: Sequence[_Update]) -> list[int]:
-    """Ask before anything is rolled, if the worst of luck or of hidden saves would kill anyone.
+    """Ask before anything is rolled, if the worst dice or hidden saves would kill anyone.
 
-    Return whom that allows to die. A death that no roll or secret decides is asked about later.
+    Return the ids of those who may then die. A death that no roll or secret decides is asked about
+    later.
     """
     certain, at_risk, causes = list[Character](), list[Character](), dict[str, None]()
     for update in updates:
@@ -379,7 +381,7 @@ def _confirm_deaths(turn: Turn, updates: Sequence[_Update]) -> list[int]:
         for luck in extremes():
             trial = type(turn)(turn.game, turn.actor, turn.move, luck, turn.serial, quiet=True)
             trial.set_ruled(character, worst)
-            _save_one(trial, update)
+            _save_update(trial, update)
             deaths.append(trial.now(character).sheet.dead)
             causes[trial.cause_of_death(character)] = None
         if any(deaths) and (secret or len(deaths) > 1):
@@ -399,17 +401,17 @@ def save(
     of_hp: bool = True,
     fighters: Collection[int] = (),
 ) -> Card:
-    """Set the typed values, by their characters' ids. If `of_hp`, note that HP is up to date.
+    """Save the typed values, by character id. If `of_hp`, mark each character's HP as up to date.
 
-    With `confirms`, that note is worth saving even if no number has changed. `fighters` are those
-    to ask about falls.
+    With `confirms`, that mark is saved even if no number has changed. `fighters` are the ids of
+    those to ask about falls.
     """
     if not any(FELL in turn.sheets.gauges(turn.campaign.characters[id].sheet) for id in typed):
         typed = {id: {k: v for k, v in said.items() if k != FELL} for id, said in typed.items()}
         fighters = ()
     named = [c for c in turn.campaign.characters.values() if c.id in typed]
-    readings = [_readings(turn, c, typed[c.id]) for c in named]
-    updates = _with_falls(turn, _ask_when(turn, readings, typed), fighters)
+    options = [_interpretations(turn, c, typed[c.id]) for c in named]
+    updates = _with_falls(turn, _choose_updates(turn, options, typed), fighters)
     may_die = _confirm_deaths(turn, updates)
     last_rest, footer = finished_rest.correctable(turn.game), ""
     lines: list[Line] = []
@@ -420,8 +422,8 @@ def save(
             turn.put(replace(character, rested_on_old_hp=False))
         elif unmarked:
             turn.put(replace(character, hp_updated=True))
-        if told := _save_one(turn, update):
-            lines += told
+        if changed := _save_update(turn, update):
+            lines += changed
             if update.began:
                 footer = BEFORE_THE_REST + _KITS_NOW * bool(update.values)
             elif of_hp and last_rest and character.id in last_rest.members:
@@ -430,14 +432,14 @@ def save(
             turn.log(f"{character.name}'s HP is confirmed", [], character)
             lines.append(turn.line(character, "no change"))
     if not lines:
-        raise Refusal(_nothing_new(turn, named))
+        raise Refusal(_nothing_new_message(turn, named))
     turn.allow_deaths(may_die)
     return Card("📝 Updated", lines, footer=footer)
 
 
-def _nothing_new(turn: Turn, characters: Sequence[Character]) -> str:
+def _nothing_new_message(turn: Turn, characters: Sequence[Character]) -> str:
     same = "Those are the numbers that I have already, so nothing changed."
     in_form = isinstance(turn.move.action, actions.UpdateHP)
-    if in_form and any(_beginning(turn, c) and not means_before(turn, c) for c in characters):
+    if in_form and any(_rest_start(turn, c) and not means_before(turn, c) for c in characters):
         return f"{same} If one of them is from before the rest, type it with /hp, which asks."
     return same

@@ -15,6 +15,8 @@ Full = Annotated[int, Meta(ge=1, le=TOP)]
 
 
 class Sheet(Stored, frozen=True):
+    """`full` and `scores` are in the order of `SCORES`. `attempts` are today's, while conscious."""
+
     full: tuple[Full, Full, Full]
     scores: tuple[Rank, Rank, Rank]
     healing: Rank = 0
