@@ -135,6 +135,7 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
 
 
 def _without_injury(character: Character5e, text: str, house: HouseRules) -> Sheet:
+    """Remove the injury that the text names, or every injury for "all"."""
     injuries = list(character.sheet.injuries)
     if not injuries:
         raise NamedRefusal(f"{character.name} has no injuries, so nothing changed.")

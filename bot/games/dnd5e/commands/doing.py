@@ -54,6 +54,7 @@ def _ask_skill_bonus(turn: Turn5e, character: Character5e, skill: str) -> int:
 
 
 def set_skill(turn: Turn5e, action: SetSkill) -> Card:
+    """Handle a sheet's Skills… button: ask which skill and its bonus, and store that."""
     character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
     if not (skills := turn.house.skills):
         raise Refusal("No action of this table needs a skill now, so nothing changed.")
@@ -261,15 +262,15 @@ def do(turn: Turn5e, do: Do) -> Card:
         turn.set_sheet(turn.campaign.characters[id], sheet)
     check_name = f"{action.skill} check".capitalize() if action.skill else "Check"
     tests = ((check_name, fired.check), ("Con save", fired.save))
-    rolls = [(name, rolled) for name, rolled in tests if rolled]
+    rolls = [(label, rolled) for label, rolled in tests if rolled]
     working = [roll_text.d20_working(rolled) for _, rolled in rolls]
     dice = rule_text.dice(fired, house)
     turn.log(headline, [*working, *dice, outcome, *cost, *skill_note], patient, doer)
 
     lines: list[Line] = [action.rule.about] if action.rule.about else []
-    for name, rolled in rolls:
+    for label, rolled in rolls:
         result = "passed" if rolled.passed else "failed"
-        lines.append(f"{roll_text.d20_card_line(rolled)} · {name} {result}")
+        lines.append(f"{roll_text.d20_card_line(rolled)} · {label} {result}")
     meals = []
     if dict(fired.settled).keys() & set(house.supplies):
         meals = hours.after_restocking(turn.campaign, house)

@@ -56,7 +56,10 @@ def _offer_magic(turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
     boosts = [Button("Temporary HP…", replace(action, method="temp"))]
     if not patient.sheet.aid:
         boosts.append(Button("Aid, +5", replace(action, method="aid")))
-    lines = [turn.sheets.summary(patient.sheet), *injuries.describe(turn, patient.sheet.injuries)]
+    lines = [
+        turn.sheets.summary(patient.sheet),
+        *injuries.format_lines(turn, patient.sheet.injuries),
+    ]
     if patient.sheet.status(turn.house).missing:
         cures = magic.buttons(patient, action.healer, "primary")
         if turn.house.has_checks and patient.sheet.hp:

@@ -35,7 +35,7 @@ def buttons(turn: Turn5e, patient: Character5e, healer: Who) -> list[Button]:
     return [Button(labels[method], Heal(patient.id, method, healer)) for method in found]
 
 
-def describe(turn: Turn5e, injuries: Sequence[Injury]) -> list[str]:
+def format_lines(turn: Turn5e, injuries: Sequence[Injury]) -> list[str]:
     today = limits.day(turn.campaign.clock)
     return [
         f"🩹 {each.worded(turn.house)}{', tried today' * (each.tried == today)}"
@@ -52,7 +52,7 @@ def _choose_injury(
     labels = [f"{n}. {each.name[:_NAME_ON_BUTTON]}" for n, each in enumerate(injuries, 1)]
     if notes:
         labels = [f"{label} · {note}" for label, note in zip(labels, notes, strict=True)]
-    return injuries[pick(turn.move, question, describe(turn, injuries), labels)]
+    return injuries[pick(turn.move, question, format_lines(turn, injuries), labels)]
 
 
 def _replace_injury(turn: Turn5e, patient: Character5e, old: Injury, new: Injury | None) -> None:
@@ -80,7 +80,7 @@ def ask_for_patient(turn: Turn5e, action: Heal) -> NoReturn:
     patients = [c for c in turn.campaign.living if action.method in useful_methods(c.sheet, now)]
     if not patients:
         raise Refusal(f"Nobody has an injury to {action.method} now. /character sheet lists them.")
-    lines = [f"{c.name}: {line}" for c in patients for line in describe(turn, c.sheet.injuries)]
+    lines = [f"{c.name}: {line}" for c in patients for line in format_lines(turn, c.sheet.injuries)]
     question = "Cure whom?"
     if action.method == "treat":
         healer = _choose_healer(turn, action, in_rest=False)
@@ -152,7 +152,7 @@ def cure(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     if healer is None or turn.actor.gm:
         return _apply_cure(turn, patient, healer, injury)
     answer = AllowCure(patient.id, healer.id, _injury_checksum(injury), injuries.index(injury))
-    lines = [*describe(turn, [injury]), "Waiting for a GM to approve."]
+    lines = [*format_lines(turn, [injury]), "Waiting for a GM to approve."]
     headline = f"{healer.name} would cure {patient.as_seen_by(healer)}"
     return magic.ask_gm_to_approve(turn, headline, lines, answer, patient, healer)
 

@@ -96,12 +96,12 @@ def _simulate_awake(
         scene = replace(scene, dice=dice or scene.dice)
         lives[character.id] = hours.awake(campaign, character, minutes, minutes, scene)
 
-    def stops(dawn: days.Dawn) -> bool:
+    def stops_at(dawn: days.Dawn) -> bool:
         for id, sheet in dawn.after.items():
             watch(id, days.dawns(campaign.clock, minutes)[dawn.number], sheet)
         return any(sheet.dying for sheet in dawn.after.values())
 
-    lived = days.together(lives, turn.house, stops)
+    lived = days.together(lives, turn.house, stops_at)
     for id, each in lived.items():
         watch(id, campaign.clock + each.minutes, each.passed.sheet)
     return lived
@@ -152,7 +152,7 @@ def _confirm_harm(
     history: dict[int, dict[int, Sheet]] = defaultdict(dict)  # by character, then by time
     harmed: dict[int, tuple[int, Sheet]] = {}  # the time of the first harm, and the last sheet
     trial_finished = False
-    with budget.allowance(_TRIAL_STEPS):
+    with budget.allowance(_TRIAL_STEPS):  # leaves the block early if the steps run out
         for luck in extremes():
             history.clear()
             trial(luck, lambda id, at, sheet: history[id].update({at: sheet}))

@@ -74,6 +74,7 @@ def d20_card_line(rolled: D20Result) -> str:
 
 
 def d20_working(rolled: D20Result) -> str:
+    """Return the log's line for a d20 roll: every die and bonus, the DC and the chance to pass."""
     test, faces = rolled.d20, rolled.faces
     die = str(rolled.kept)
     if rolled.rerolled is not None:
@@ -109,6 +110,7 @@ def hit_die_traits(dice: Sequence[Spent]) -> list[str]:
 
 
 def dice_counted(dice: Sequence[Spent]) -> str:
+    """Return how many Hit Dice were spent, with any traits that applied: "2 dice (Durable)"."""
     return count(len(dice), "die", "dice") + in_brackets(hit_die_traits(dice))
 
 

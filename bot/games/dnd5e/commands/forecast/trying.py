@@ -58,6 +58,7 @@ def mark_of_rules(campaign: Campaign5e) -> int:
 
 
 def button(beside: Literal["former", "proposed"], other: Layer, previewed: int = 0) -> Button:
+    """Return a Try these rules button that compares the current rules with `other`."""
     return Button("Try these rules", TryRules(beside, written(other), previewed=previewed))
 
 
@@ -84,7 +85,7 @@ class _Formatter(Struct, frozen=True):
     def number(self, figure: Figure) -> str:
         return f"{figure.value:.1f}{self._margin(figure, 1, 1)}" if figure.value else "0"
 
-    def _wait(self, wait: Wait, words: str, never: str) -> str:
+    def _format_wait(self, wait: Wait, words: str, never: str) -> str:
         if wait.days.value == NEVER:
             return never
         if wait.never and wait.never.value > 0.5 and not self.margins:
@@ -94,11 +95,11 @@ class _Formatter(Struct, frozen=True):
 
     def nights(self, wait: Wait) -> str:
         days = round(wait.days.value, 1)
-        return self._wait(wait, f"{days:g} night{'s' * (days != 1)}", "never")
+        return self._format_wait(wait, f"{days:g} night{'s' * (days != 1)}", "never")
 
     def day(self, wait: Wait) -> str:
         later = f"not in {figures.LONGEST_JOURNEY} days"
-        return self._wait(wait, f"day {round(wait.days.value, 1):g}", later)
+        return self._format_wait(wait, f"day {round(wait.days.value, 1):g}", later)
 
 
 def _format_harms(month: Month) -> str:
@@ -206,7 +207,7 @@ def _hp_chart(names: Sequence[str], weeks: Sequence[Sequence[Week]]) -> Mornings
     return MorningsChart(f"{title}. {' '.join(alt)}", title, lines)
 
 
-def _not_simulated(games: Sequence[Game]) -> list[str]:
+def _list_not_simulated(games: Sequence[Game]) -> list[str]:
     found = ["spells", "revival"]
     for game in games:
         house, taken = house_of(game), (playing.nightly_sleep(game), playing.midday_rest(game))
@@ -231,7 +232,7 @@ def _assumptions_section(games: Sequence[Game], pace: Pace) -> Section:
             f"1 in {playing.CRITICAL_ONE_IN} is critical.",
             "The fallen get first aid after one death save, and a potion after the fight. Rests "
             "spend Hit Dice and kits.",
-            f"Left out: {every(_not_simulated(games))}.",
+            f"Left out: {every(_list_not_simulated(games))}.",
         ],
     )
 
@@ -314,7 +315,7 @@ def as_written(game: Game) -> Game:
     return simulation.load(game.ruleset, f'edition = "{house_of(game).edition.year}"')
 
 
-def _controls(turn: Turn5e, action: TryRules, place_matters: bool) -> list[Row]:
+def _forecast_buttons(turn: Turn5e, action: TryRules, place_matters: bool) -> list[Row]:
     others = [Button(p.title(), replace(action, pace=p)) for p in playing.BLOWS if p != action.pace]
     if place_matters:
         other_place = PLACES["wild" if action.haven else "haven"]
@@ -345,7 +346,9 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
     action = replace(action, haven=now.campaign.haven if action.haven is None else action.haven)
     companions = {c.name: c.sheet for c in now.campaign.living if c.is_companion and c.sheet.needs}
     card = forecast(columns, _party_sheets(now), action, figures.FOR_ALL, companions=companions)
-    controls = _controls(turn, action, any(game.place_matters() for game in columns.values()))
+    controls = _forecast_buttons(
+        turn, action, any(game.place_matters() for game in columns.values())
+    )
     return replace(card, footer=f"{status} {card.footer}".strip(), controls=controls)
 
 
