@@ -125,7 +125,6 @@ class Answer(Destination):
     async def send_modal(self, modal):
         if self.takes_modal:
             self.acknowledged, self.modal = True, validate_modal(modal.to_dict())
-            self._messages += [self.source] * self._picked
         return self.takes_modal
 
     async def edit_pressed(self, message):
