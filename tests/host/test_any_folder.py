@@ -44,6 +44,7 @@ async def test_a_new_set_up_is_in_the_data_folder_and_found_from_anywhere(wire, 
 @pytest.mark.parametrize("sign", [".env", "respite.db", "respite.db.backups"])
 def test_a_folder_that_is_set_up_stays_in_use(sign, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     assert environment.folder() == tmp_path / "respite"
     (tmp_path / sign).touch()
     assert environment.folder() == tmp_path
