@@ -109,6 +109,13 @@ async def test_a_fatal_blow_is_cheated_and_is_still_a_fall(world, kind):
     assert (table["Bran"].hp, table["Bran"].counters) == (44, ())
 
 
+@cases(("saves", "words"), [("open", "Successes 1/3"), ("blind", "Successes are marked in secret")])
+async def test_a_rule_that_marks_a_success_says_so(world, saves, words):
+    table = await play_by(world, f"death_saves = '{saves}'\n" + rule("damaged", "successes = 1"))
+    assert words in await hurt(table, "Bran", 44)
+    assert table["Bran"].successes == 1
+
+
 async def test_only_a_state_saves_them_and_only_from_a_blow_or_save(world):
     rules = rule("would-die", "save = 10", "hp = 5", "otherwise.state = 'awake'")
     table = await play_by(world, rules)

@@ -42,10 +42,17 @@ class Message:
         return copy.copy(self)
 
 
+class NoWarnings:
+    """Stands in for the check of the bot's permissions, each of whose methods returns lines."""
+
+    def __getattr__(self, name):
+        return lambda *_: ()
+
+
 class Screen:
     """Stands in for `Channels`, in a server where the bot may do anything."""
 
-    access = SimpleNamespace(warnings=lambda *_: (), invitation=lambda *_: ())
+    access = NoWarnings()
 
     def __init__(self, ids):
         self.messages, self._ids = {}, ids

@@ -27,7 +27,16 @@ class NeedsRealBot(BaseException):
         super().__init__(f"{what} needs the real bot: mark the test with pytest.mark.real_bot")
 
 
-class DirectService:
+class StandIn:
+    """Has only a part of what it stands in for, and says what to do about the rest."""
+
+    def __getattr__(self, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise NeedsRealBot(f"{type(self).__name__}.{name}")
+
+
+class DirectService(StandIn):
     """The methods of `Service` that a game's rules are reached through."""
 
     def __init__(self, rulesets, dice):

@@ -20,7 +20,7 @@ from bot.ui.markup import Links
 from bot.ui.presenter import Presenter
 from cogs import characters, config, game_master, look_up, options, play
 from tests.support.direct.screen import Answer, DirectDelivery, Places, Screen, attachment
-from tests.support.direct.service import DirectService, NeedsRealBot
+from tests.support.direct.service import DirectService, NeedsRealBot, StandIn
 from tests.support.seen import Seen, controls_of
 from tests.support.table import PEOPLE, LoadedDice, Table
 
@@ -43,14 +43,7 @@ _COMMANDS = _slash_commands()
 _LINKS = Links(dict.fromkeys(_COMMANDS, _FIRST_ID))
 
 
-class _OnlyTheRules:
-    def __getattr__(self, name):
-        if name.startswith("_"):
-            raise AttributeError(name)
-        raise NeedsRealBot(f"{type(self).__name__}.{name}")
-
-
-class DirectWorld(_OnlyTheRules):
+class DirectWorld(StandIn):
     """One server. To a command's callback, it stands in for the cog, handler and client."""
 
     def __init__(self):
@@ -85,7 +78,7 @@ class DirectWorld(_OnlyTheRules):
         return [{"name": label, "value": value} for value, label in found]
 
 
-class Person(_OnlyTheRules):
+class Person(StandIn):
     """A member, with the verbs of SimCord's `MemberActor`."""
 
     bot = False
@@ -156,12 +149,12 @@ def _submitted(box, answer):
     return {"values" if "options" in box else "value": answer}
 
 
-class Channel(_OnlyTheRules):
+class Channel(StandIn):
     def __init__(self, id):
         self.id = id
 
 
-class DirectServer(_OnlyTheRules):
+class DirectServer(StandIn):
     def __init__(self, world):
         self.world, self.id = world, next(world.ids)
         for name in PEOPLE:
