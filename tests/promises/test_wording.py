@@ -185,17 +185,17 @@ async def test_the_same_games_are_stored_and_offered_with_the_wording_scrambled(
     assert all(reached.values()), reached
 
 
-@pytest.mark.parametrize(("method", "written"), [("log", "events"), ("note", "notes")])
-async def test_a_rule_that_reads_a_headline_or_a_story_is_caught(
-    tmp_path, monkeypatch, method, written
-):
-    write = getattr(Turn, method)
-
+@pytest.mark.parametrize(
+    ("write", "written"),
+    [(Turn.log, lambda turn: turn.events), (Turn.note, lambda turn: turn.notes)],
+    ids=["headline", "story"],
+)
+async def test_a_rule_that_reads_the_wording_is_caught(tmp_path, monkeypatch, write, written):
     def write_and_read(turn, *arguments, **named):
         write(turn, *arguments, **named)
-        if " " in getattr(turn, written)[-1].headline:
+        if " " in written(turn)[-1].headline:
             turn.change(clock=turn.campaign.clock + 1)
 
-    monkeypatch.setattr(Turn, method, write_and_read)
+    monkeypatch.setattr(Turn, write.__name__, write_and_read)
     with pytest.raises(AssertionError, match="the games part"):
         await compare(tmp_path, "xceptional", 0, 60)
