@@ -191,7 +191,7 @@ def try_(arguments: argparse.Namespace) -> None:
         lines += [f"{' '.join(f'{hp:4.0%}' for hp in hps)}  {n}" for n, hps in chart.lines.items()]
     for section in card.sections:
         lines += [(section.heading,), *section.lines]
-    print(card.title.removeprefix("📊 "), *map(_format_line, lines), card.footer, sep="\n")
+    print(card.title, *map(_format_line, lines), card.footer, sep="\n")
 
 
 def _format_version() -> str:

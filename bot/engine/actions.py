@@ -382,7 +382,6 @@ class LeaveOut(Action, frozen=True):
 
 
 class Approve(Action, frozen=True):
-    slow = True
     in_full: bool = False
 
 
@@ -435,7 +434,7 @@ class CarryOn(Action, frozen=True):
 
 
 class Finish(Action, frozen=True):
-    slow = True
+    pass
 
 
 class Details(Action, frozen=True):

@@ -138,8 +138,13 @@ class Card(Struct, frozen=True):
     # The bot's own text, unescaped, in the caption's place: a phone copies nothing from an embed.
     to_copy: str = ""
     calls: tuple[int, ...] = ()  # the characters whose players must answer it, or `GMS_TURN`
+    # On a rest card: the label of the button that each character is called to press, and the
+    # patients who have accepted the plan and wait for a healer.
+    labels_to_press: Mapping[int, str] = {}
+    waiting_patients: frozenset[int] = frozenset()
     # The private card that this change was made from, redrawn. It stays in that card's place.
     menu: "Card | None" = None
+    is_rules_panel: bool = False  # it is the first page of /houserules
 
 
 class Field(Struct, frozen=True):

@@ -40,22 +40,21 @@ def described(choices: Mapping[str, str]) -> dict[str, str]:
     return {key: f"{key}: {about}" for key, about in choices.items()}
 
 
-def _offered_names(names: Names[Any, Any], among: Sequence[Character]) -> dict[str, str]:
-    handles = [names.handles[c.id] for c in sorted(among, key=lambda c: c.away)]
-    return {handle: handle for handle in handles}
+def _offered_names(among: Sequence[Character]) -> dict[str, str]:
+    return {c.name: c.name for c in sorted(among, key=lambda c: c.away)}
 
 
 def _lists(
     names: Names[Any, Any], among: Sequence[Character], with_party: bool, typed: str
 ) -> Suggestions:
-    offered = _offered_names(names, among)
+    offered = _offered_names(among)
     so_far, comma, last = typed.rpartition(",")
     if not comma:
         return matching(offered | ({EVERYONE: EVERYONE} if with_party else {}), typed)
     whole_names = matching(offered, typed)
     with suppress(Refusal):
         for character in names.find_all(so_far):
-            offered.pop(names.handles[character.id], None)
+            offered.pop(character.name, None)
     lists = [f"{so_far.strip()}, {name}" for name, _ in matching(offered, last)]
     offered = dict(whole_names) | {text: text for text in lists if len(text) <= _LONGEST}
     return list(offered.items())[:_MOST]
@@ -133,7 +132,7 @@ def suggest(
             return _lists(
                 names, among, (anyone or actor.gm) and len(game.campaign.living) > 1, typed
             )
-        return matching(_offered_names(names, among), typed)
+        return matching(_offered_names(among), typed)
     if subject == "amount":
         return _amounts(game, actor, typed, others.get("healer", ""))
     if subject == "action":

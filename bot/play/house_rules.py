@@ -57,7 +57,7 @@ def _settings_card(turn: Turn) -> Card:
     options = [Option(f"{s.about} ({now[s.name]})", s.name) for s in turn.ruleset.settings]
     prompt = "Change a house rule" if turn.actor.gm else "See what else a GM could choose"
     menu = Menu(prompt, actions.HouseRule(), options)
-    return Card(panel_title(turn.ruleset), [], sections, [menu], private=True)
+    return Card(panel_title(turn.ruleset), [], sections, [menu], private=True, is_rules_panel=True)
 
 
 def _ask_value(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Generic
 
 from bot.engine.formatting import either, quoted
-from bot.engine.parsing import EVERYONE, MYSELF, cut_short, is_usable_name, name_key
+from bot.engine.parsing import EVERYONE, MYSELF, cut_short, name_key
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_PRESENT, Actor, Campaign, Character, P, S
 
@@ -43,24 +43,12 @@ def _pieces(text: str) -> list[str]:
 
 
 class Names(Generic[S, P]):
-    """A campaign's characters by name. `actor` is whoever `me` means.
-
-    Older campaigns can hold a name that cannot be typed, such as `party` or a blank. Such a
-    character has a handle with their id in it, which autocomplete offers.
-    """
+    """A campaign's characters by name. `actor` is whoever `me` means."""
 
     def __init__(self, campaign: Campaign[S, P], actor: Actor | None = None) -> None:
         self._campaign, self._actor = campaign, actor
-        self._by_key: dict[str, Character[S]] = {}
+        self._by_key = {name_key(c.name): c for c in campaign.characters.values()}
         self._found: dict[str, list[Character[S]]] = {}
-        self.handles: dict[int, str] = {}
-        # Of two names that look alike, the one with nothing hidden in it keeps its spelling.
-        for character in sorted(campaign.characters.values(), key=lambda c: len(c.name)):
-            handle, key = character.name, name_key(character.name)
-            if not is_usable_name(key) or key in self._by_key:
-                handle = f"{character.name} (#{character.id})"
-                key = name_key(handle)
-            self.handles[character.id], self._by_key[key] = handle, character
 
     def namesake(self, name: str) -> Character[S] | None:
         """Return the character whose whole name looks like this one."""
@@ -79,7 +67,7 @@ class Names(Generic[S, P]):
         if len(fitting) == 1:
             return fitting[0]
         if fitting:
-            names = either([self.handles[c.id] for c in fitting[:_MOST_OFFERED]])
+            names = either([c.name for c in fitting[:_MOST_OFFERED]])
             raise Refusal(f"{quoted(who)} could be {names}. Type more of the name.")
         raise UnknownName(
             who, f"Nobody here is called {quoted(who)}. {self._hint(typed)}/party lists everyone."
@@ -90,7 +78,7 @@ class Names(Generic[S, P]):
         if len(who) > _LONGEST_LIST or len(pieces := _pieces(who)) > _MOST_PIECES:
             raise Refusal("That list is too long. Cut the names short, or type party for everyone.")
         whole = self.namesake(who)
-        if whole and self.handles[whole.id] == who and not self.is_list(who, whole.id):
+        if whole and whole.name == who and not self.is_list(who, whole.id):
             return [whole]
         found: list[Character[S]] = []
         for item in dict.fromkeys(self._items(pieces) or [who]):

@@ -14,7 +14,7 @@ from bot.engine.prompts import Ask, Confirm, confirm
 from bot.engine.refusal import AlreadySo, Refusal
 from bot.engine.state import Actor
 from bot.play import moves
-from bot.play.house_rules import FollowRules, panel_title, rules_of_the_game
+from bot.play.house_rules import FollowRules, rules_of_the_game
 from bot.service.caller import Caller
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, of_outcome
@@ -231,17 +231,16 @@ async def annotate_rules_page(store: Store, caller: Caller, move: Move, reply: R
     if not (card and page and page.private and page.controls):
         return reply
     alone = _ALONE in move.confirmed
-    is_panel = page.title in map(panel_title, store.rulesets.values())
     is_preview = isinstance(move.action, LoadRules) and not (move.confirmed or card.menu)
     page = _flag_controls_alone(page) if alone else page
-    if is_panel or is_preview:
+    if page.is_rules_panel or is_preview:
         try:
             async with store.session() as db:
                 job = await Job.load(db, caller)
                 others = await _other_groups(db, job.record)
         except (Refusal, StoreError):
             others = []  # a change that has been saved must still be shown
-        if others and is_panel:
+        if others and page.is_rules_panel:
             page = _annotate_panel(page, job, others, alone)
         elif others and not isinstance(first := page.controls[0], Menu):
             line = "It reaches every group of the split party."

@@ -1,4 +1,4 @@
-"""Telling people, once, that a rest or a request is waiting for them."""
+"""Pings, which tell people once that a rest or a request is waiting for them, and Nudge."""
 
 import math
 import time
@@ -42,66 +42,54 @@ def _others(people: Iterable[Mention], caller: Caller | None) -> tuple[Mention, 
 
 
 def _ping(
-    record: Record, caller: Caller | None, turns: Collection[int], told: Collection[int] = ()
+    record: Record,
+    caller: Caller | None,
+    card: Card,
+    turns: Collection[int],
+    pinged: Collection[int] = (),
 ) -> Ping | None:
+    """Return a ping about a card for the players of `turns`, except the players of `pinged`."""
     if GMS_TURN in turns:
-        people = [] if GMS_TURN in told else list(record.gms)
+        people = [] if GMS_TURN in pinged else list(record.gms)
         text = "Only Finish is left." if record.state.in_rest else "A rest awaits your answer."
         if record.deadline and record.deadline.held:
             text = "The rest's time is up, and it needs you to press Finish."
     else:
-        players = _players(record, turns) - _players(record, told)
+        players = _players(record, turns) - _players(record, pinged)
         gms = _others(record.gms, caller) if None in players else ()
         welcome = [id for id in players if id and not blocks.is_blocked(record, id)]
         users = _others((Mention("user", id) for id in sorted(welcome)), caller)
         people = [*users, *gms]
         named = {user.id for user in users} | ({None} if gms else set())
         turns = [id for id in turns if _players(record, [id]) & named]
-        text = _what_to_press(record, turns)
+        labels = dict.fromkeys(label for id, label in card.labels_to_press.items() if id in turns)
+        text = f"Your turn in the rest: press {either(list(labels))}."
     who = _others(people, caller)
     return Ping(who, text, record.card, frozenset(turns)) if who else None
 
 
-def _what_to_press(record: Record, turns: Collection[int]) -> str:
-    calls = rest_card.calls(rest_card.outlook(record.game))
-    labels = [button.label for button, ids in calls.items() if set(ids).intersection(turns)]
-    return f"Your turn in the rest: press {either(labels)}."
-
-
-def _turns(record: Record) -> tuple[int, ...]:
-    card = rest_card.current(record.game, record.deadline)
-    return card.calls if card else ()
-
-
-def _waiting_for_healers(record: Record) -> set[int]:
-    """Return the patients who have accepted and wait. Their next call is a new turn."""
-    accepted = {id for id, member in record.state.resting.items() if member.accepted}
-    first = rest_card.outlook(record.game).controls.first if accepted else None
-    return accepted.intersection(first.patients).difference(first.medics) if first else set()
-
-
 async def due(
-    store: Store, record: Record, caller: Caller | None, calls: Collection[int]
+    store: Store, record: Record, caller: Caller | None, card: Card
 ) -> tuple[Ping | None, list[Posted]]:
-    """Return a ping for whoever the open rest newly calls, and the pings that are now over."""
+    """Return a ping for whoever the rest card newly calls, and the pings that can be deleted."""
+    calls, waiting = card.calls, card.waiting_patients
     turns, rest = frozenset(calls), stamp_of(record).rest
     async with store.session() as db:
-        told, posted = await posts.pings_of_rest(db, record.id, rest)
+        pinged, posted = await posts.pings_of_rest(db, record.id, rest)
         if record.deadline:  # GMs are left asleep, unless the rest cannot finish without them
-            needed = record.deadline.held and GMS_TURN not in told
+            needed = record.deadline.held and GMS_TURN not in pinged
             turns = frozenset([GMS_TURN]) if needed else turns - {GMS_TURN}
         waited_for = {*calls, GMS_TURN} if record.deadline and record.deadline.held else calls
-        waiting = _waiting_for_healers(record)
-        # Their next call has a ping of its own, so it must not keep an earlier one standing.
+        # A waiting patient's next call has a ping of its own, so it must not keep an old one up.
         left = [replace(ping, turns=ping.turns - waiting.difference(calls)) for ping in posted]
         if left != posted:
             await posts.set_posted(db, record.id, rest, left)
         over = [ping for ping in left if ping.turns.isdisjoint(waited_for)]
-        now_told = (told | turns) - waiting
-        if now_told == told or not (record.state.in_rest and _wanted(record)):
+        now_pinged = (pinged | turns) - waiting
+        if now_pinged == pinged or not (record.state.in_rest and _wanted(record)):
             return None, over
-        await posts.set_turns(db, record.id, rest, now_told)
-    return _ping(record, caller, turns, told), over
+        await posts.set_turns(db, record.id, rest, now_pinged)
+    return _ping(record, caller, card, turns, pinged), over
 
 
 async def left_behind(store: Store, record: Record) -> list[Posted]:
@@ -112,7 +100,7 @@ async def left_behind(store: Store, record: Record) -> list[Posted]:
 
 
 async def note_posted(store: Store, stamp: Stamp, posted: Posted) -> bool:
-    """Remember where a ping stands, unless it was over before it arrived. Return whether so."""
+    """Save where a ping was posted, and return True, unless its rest has ended meanwhile."""
     async with store.session() as db:
         now = await campaigns.by_id(db, stamp.guild, stamp.campaign)
         if now is None or stamp_of(now).rest != stamp.rest:
@@ -128,7 +116,7 @@ async def _for_answer(job: Job, card: Card, request: Event) -> tuple[Mention, ..
     user = job.caller.user
     if await posts.asked_lately(job.db, record.id, record.revision, user, since, request.headline):
         return ()
-    ping = _ping(record, job.caller, card.calls)
+    ping = _ping(record, job.caller, card, card.calls)
     return ping.who if ping else ()
 
 
@@ -159,7 +147,8 @@ async def nudge(job: Job, action: Nudge) -> Reply:
         raise Refusal("No rest is open. Ask for one with /rest.")
     if not _wanted(record):
         raise Refusal("Pings are off in this campaign. /houserules turns them on.")
-    ping = _ping(record, job.caller, _turns(record))
+    card = rest_card.current(record.game, record.deadline)
+    ping = _ping(record, job.caller, card, card.calls) if card else None
     if ping is None:
         raise Refusal("The rest is waiting for nobody but you.")
     # A player's wait runs on from earlier rests, or asking afresh would be a way round it.

@@ -14,7 +14,7 @@ _RECENT_ENTRIES = 500
 
 
 class Stray(Struct, frozen=True):
-    """A live message whose channel may have stopped playing its campaign."""
+    """A board or rest card whose channel may have stopped playing its campaign."""
 
     id: int
     guild: int
@@ -25,7 +25,7 @@ class Stray(Struct, frozen=True):
 
 
 class Ending(Struct, frozen=True):
-    """A rest that is over, and its card, which may not say so yet."""
+    """A rest that is over, and its card, which may not have been edited to say so yet."""
 
     guild: int
     campaign: int
@@ -35,7 +35,7 @@ class Ending(Struct, frozen=True):
 
 
 class Posted(Struct, frozen=True, array_like=True):
-    """A ping's message, and the turns that keep it standing."""
+    """A ping's message, which stays up while any of `turns` (character ids) is awaited."""
 
     channel: int
     message: int
@@ -105,6 +105,7 @@ async def played_in(db: Session, channel: int) -> int | None:
 
 
 async def strays_due(db: Session, now: int) -> list[Stray]:
+    """Return some of the stray messages that are due to be checked."""
     sql = "SELECT id, guild, campaign, channel, message, tries FROM stray_message WHERE due <= ?"
     return [Stray(*row) for row in await db.run(f"{sql} LIMIT ?", now, _STRAYS_AT_ONCE)]
 
@@ -130,7 +131,7 @@ async def _set(db: Session, campaign: int, rest: int, column: str, value: object
 async def pings_of_rest(
     db: Session, campaign: int, rest: int
 ) -> tuple[frozenset[int], list[Posted]]:
-    """Return whose turns the rest has pinged for, and its pings that still stand."""
+    """Return the ids of the characters pinged in a rest, and its pings that are still up."""
     sql = "SELECT turns, posted FROM ping WHERE campaign = ? AND rest = ?"
     turns, posted = next(iter(await db.run(sql, campaign, rest)), ("[]", "[]"))
     return msgspec.json.decode(turns, type=frozenset[int]), _POSTED.decode(posted)
@@ -141,7 +142,7 @@ async def set_posted(db: Session, campaign: int, rest: int, posted: Sequence[Pos
 
 
 async def standing_pings(db: Session, campaign: int) -> dict[int, list[Posted]]:
-    """Return the pings that stand from each rest, oldest first."""
+    """Return each rest's pings that are still up, oldest first."""
     sql = "SELECT rest, posted FROM ping WHERE campaign = ? AND posted != '[]' ORDER BY rest"
     return {rest: _POSTED.decode(posted) for rest, posted in await db.run(sql, campaign)}
 

@@ -47,7 +47,7 @@ class RestPings:
         if record.state.rest is None:
             over = await pings.left_behind(self._store, record)
         else:
-            ping, over = await pings.due(self._store, record, caller, rest_card.calls)
+            ping, over = await pings.due(self._store, record, caller, rest_card)
             if ping:
                 await self._post_beside_card(to, record, ping)
         await self.delete_all(record.guild, record.id, over)

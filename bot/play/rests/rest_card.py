@@ -1,12 +1,8 @@
-"""The one card that a rest is played on: who should press what, and its buttons."""
+"""The card on which a rest is played: who should press what, its buttons, and More…."""
 
-import hashlib
-import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-import msgspec
-from cachetools import LRUCache, cached
 from msgspec.structs import replace
 
 from bot.engine import actions
@@ -25,43 +21,34 @@ from bot.play.rests import finishing, story
 Calls = Mapping[Button, Sequence[int]]  # the ids of the characters who should press each button
 
 
-def _fingerprint(game: Game, standings: object = None) -> tuple[str, bytes]:
-    return game.ruleset.key, hashlib.sha256(msgspec.json.encode(game.campaign)).digest()
-
-
-@cached(LRUCache(1024), _fingerprint, threading.Lock())
-def _worked_out(game: Game, standings: Mapping[int, Standing] | None) -> Outlook:
+def outlook(game: Game, standings: Mapping[int, Standing] | None = None) -> Outlook:
+    """Work out the plan and statuses of an approved rest. `standings` saves finding them again."""
+    if not game.campaign.in_rest:
+        return Outlook()
     return Outlook(standings or story.standings(game), game.rest.controls())
 
 
-def outlook(game: Game, standings: Mapping[int, Standing] | None = None) -> Outlook:
-    """Return the open rest's outlook. The move that changes it works it out, within its budget.
-
-    It is remembered for whatever else shows it: the board, a ping, a stale press or an undo.
-    """
-    return _worked_out(game, standings) if game.campaign.in_rest else Outlook()
-
-
-def calls(ahead: Outlook) -> Calls:
-    """Return the calls of an approved rest. With none, only the GM's Finish is left."""
+def calls(view: Outlook) -> Calls:
+    """Return who should press each button of an approved rest. With nobody, Finish is left."""
     found: dict[Button, list[int]] = defaultdict(list)
-    own = ahead.controls
-    buttons = [*own.lead, *own.patient, _DONE, UPDATE_HP]
-    if first := own.first:
+    controls = view.controls
+    buttons = [*controls.lead, *controls.patient, _DONE, UPDATE_HP]
+    if first := controls.first:
         found[buttons[0]] += first.medics
     not_yet = {*first.medics, *first.patients} if first else ()
-    for id, standing in ahead.standings.items():
+    for id, standing in view.standings.items():
         if not standing.awaited or standing.by_orders or id in not_yet:
             continue
         if standing.press:
             button = next(b for b in buttons if isinstance(b.move, standing.press))
         else:  # a character for whom the plan has nothing can only press Done
-            button = buttons[0] if own.parts is None or id in own.parts else _DONE
+            button = buttons[0] if controls.parts is None or id in controls.parts else _DONE
         found[button].append(id)
     return found
 
 
 def called(calls: Calls) -> tuple[int, ...]:
+    """Return the ids of all the characters who should press something, or else `GMS_TURN`."""
     return tuple(id for ids in calls.values() for id in ids) or (GMS_TURN,)
 
 
@@ -85,6 +72,7 @@ _FINISH = Button("Finish", actions.Finish(), "good")
 
 
 def _first(buttons: Sequence[Button], room: int) -> list[Button]:
+    """Return the first few buttons, without two for the same purpose."""
     return list({button.purpose: button for button in buttons}.values())[:room]
 
 
@@ -97,10 +85,10 @@ def _request_buttons(game: Game, request: Request) -> list[Button]:
     return [*_first(wanted, story.MOST_BUTTONS - 1), _MORE]
 
 
-def _approved_buttons(game: Game, own: Controls, calls: Calls) -> list[Button]:
+def _approved_buttons(game: Game, controls: Controls, calls: Calls) -> list[Button]:
     """Return the button that the first line names, and then the few others that are wanted."""
     asked = list(calls)
-    wanted = [*asked[:1], *_emergency(game)[:2], *asked, *own.urgent, *own.lead]
+    wanted = [*asked[:1], *_emergency(game)[:2], *asked, *controls.urgent, *controls.lead]
     shown = _first([*wanted, _DONE if calls else UPDATE_HP], story.MOST_BUTTONS - 2)
     if not calls:
         return [_FINISH, *shown, _MORE]
@@ -118,16 +106,16 @@ def _leave_out(game: Game, rest: Rest) -> list[Menu]:
 
 
 def more(turn: Turn, action: actions.More) -> Card:
-    """Return whatever else this person can press, and what each button does."""
+    """Return a private card of the buttons that the rest card has no room for, explained."""
     rest, gm = turn.rest, turn.actor.gm
     menus = []
     if rest.approved:
-        ahead = outlook(turn.game)
-        own = ahead.controls
-        on_card = _approved_buttons(turn.game, own, calls(ahead))
+        view = outlook(turn.game)
+        controls = view.controls
+        on_card = _approved_buttons(turn.game, controls, calls(view))
         takes_part = any(map(turn.may_act_for, turn.members()))
-        offered = [*own.lead, *own.patient, _DONE, *own.healer] if takes_part else []
-        offered += own.gm if gm else ()
+        offered = [*controls.lead, *controls.patient, _DONE, *controls.healer] if takes_part else []
+        offered += controls.gm if gm else ()
     else:
         request = turn.game.rest.request()
         on_card = _request_buttons(turn.game, request)
@@ -146,8 +134,8 @@ def more(turn: Turn, action: actions.More) -> Card:
     lines: list[Line] = [(Strong(b.label), f": {b.about}") for b in buttons if b.about]
     if gm and rest.approved:
         lines.append(_FOR_THE_ABSENT)
-    controls: list[Row] = [buttons, *menus]
-    return Card(f"{turn.game.rest.name()}: more", lines, (), controls, private=True)
+    rows: list[Row] = [buttons, *menus]
+    return Card(f"{turn.game.rest.name()}: more", lines, (), rows, private=True)
 
 
 _WAYS_TO_SAY_NO = "Deny means no rest now. More… has Interrupt, Withdraw and leaving some out."
@@ -165,7 +153,7 @@ def _names(campaign: Campaign, ids: Sequence[int]) -> str:
 
 
 def _asks(campaign: Campaign, calls: Calls, first: MedicsTurn | None) -> list[Line]:
-    """Return who should press what. A medic has their own line, to say what it does."""
+    """Return lines on who should press what. A medic's line also says what the press does."""
     lines: list[Line] = []
     medics = first.medics if first and first.to else ()
     if first and medics:
@@ -192,7 +180,7 @@ def current(game: Game, deadline: Deadline | None) -> Card | None:
 
 
 def at_once(game: Game, deadline: Deadline | None) -> Card | None:
-    """Return the same, or `NOT_YET` if its plan is too much to work out while others wait."""
+    """Return the open rest's card, or `NOT_YET` if its plan is too slow to work out here."""
     try:
         with Budget(QUICK):
             return current(game, deadline)
@@ -201,18 +189,18 @@ def at_once(game: Game, deadline: Deadline | None) -> Card | None:
 
 
 def after(ruleset: Ruleset, outcome: Outcome, deadline: Deadline | None) -> Card | None:
-    """Return the rest's card as an outcome leaves it, if it is to be shown."""
+    """Return the rest's card after a move, if that is to be shown."""
     if outcome.ending or outcome.outlook is None:
         return outcome.ending
     return _card(ruleset.bind(outcome.campaign), outcome.outlook, deadline)
 
 
-def _card(game: Game, ahead: Outlook, deadline: Deadline | None) -> Card | None:
+def _card(game: Game, view: Outlook, deadline: Deadline | None) -> Card | None:
     campaign = game.campaign
     if campaign.rest is None:
         return None
     if campaign.rest.approved:
-        return _approved(game, campaign.rest, ahead, deadline)
+        return _approved(game, campaign.rest, view, deadline)
     return _requested(game, campaign.rest)
 
 
@@ -297,21 +285,27 @@ def _why_not_over(game: Game, standings: Mapping[int, Standing]) -> list[str]:
     return []
 
 
-def _approved(game: Game, rest: Rest, ahead: Outlook, deadline: Deadline | None) -> Card:
+def _approved(game: Game, rest: Rest, view: Outlook, deadline: Deadline | None) -> Card:
     campaign = game.campaign
     members = [campaign.characters[id] for id in rest.members]
-    own, now = ahead.controls, calls(ahead)
-    asks = _asks(campaign, now, own.first)
+    controls, now = view.controls, calls(view)
+    asks = _asks(campaign, now, controls.first)
     lines = [
         *(asks or [(Strong(_waiting_for_gm(campaign)),)]),
-        *_why_not_over(game, ahead.standings),
-        *story.lines(game, ahead),
+        *_why_not_over(game, view.standings),
+        *story.lines(game, view),
         *_passed_by_line(game, rest),
-        *own.lines,
+        *controls.lines,
         *_orders_line(game, members),
         *_deadline_line(campaign, deadline),
     ]
-    buttons = _approved_buttons(game, own, now)
-    footer = " · ".join(filter(None, [game.ruleset.clock.time(campaign.clock), own.hint]))
+    buttons = _approved_buttons(game, controls, now)
+    footer = " · ".join(filter(None, [game.ruleset.clock.time(campaign.clock), controls.hint]))
     title = f"🌙 {game.rest.name()} in progress"
-    return Card(title, lines, (), [buttons], footer, "rest", calls=called(now))
+    card = Card(title, lines, (), [buttons], footer, "rest", calls=called(now))
+    labels = {id: button.label for button, ids in now.items() for id in ids}
+    waiting = (
+        set(controls.first.patients).difference(controls.first.medics) if controls.first else ()
+    )
+    accepted = frozenset(id for id in waiting if rest.members[id].accepted)
+    return replace(card, labels_to_press=labels, waiting_patients=accepted)

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
-from bot.engine.parsing import is_usable_name, name_key
+from bot.engine.parsing import folded, is_usable_name, name_key
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_NAME, Campaign, Event, EventKind
 from bot.store import campaigns, erasure, history, journal
@@ -44,13 +44,14 @@ def json_changes(ruleset: Ruleset, version: int, state: Raw) -> tuple[Changes, l
 @lru_cache(4)  # every state in a history is asked about, and most have the same names
 def _new_names(names: tuple[tuple[int, str], ...]) -> dict[int, str]:
     """Return a name such as "party (#12)" for each character whose own name cannot be typed."""
-    new_names, taken = {}, set()
+    new_names, taken = {}, dict[str, str]()
     # Of two names that look alike, the one with nothing hidden in it keeps its spelling.
     for id, name in sorted(names, key=lambda pair: len(pair[1])):
-        if not is_usable_name(key := name_key(name)) or key in taken:
+        key = name_key(name)
+        # The very same name twice is damage, which validation reports.
+        if not is_usable_name(key) or taken.setdefault(key, folded(name)) != folded(name):
             suffix = f" (#{id})"
             new_names[id] = name[: MAX_NAME - len(suffix)].rstrip() + suffix
-        taken.add(key)
     return new_names
 
 

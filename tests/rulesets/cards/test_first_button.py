@@ -2,7 +2,6 @@
 
 import pytest
 
-from bot.games.dnd5e.rests import plans
 from bot.play.rests import rest_card
 from tests.support.parties import party
 from tests.support.seen import text_of
@@ -119,16 +118,8 @@ async def test_a_gm_who_plays_everyone_needs_three_presses_or_two_with_orders(
     assert t.state.rest is None and min(t["Bran"].hp, t["Odo"].hp) > 20
 
 
-async def test_what_only_shows_the_card_again_does_not_work_the_plan_out_again(t, monkeypatch):
-    await t.rest("long")
-    monkeypatch.delattr(plans, "_plan")
-    await t.do(t.ann, "rest")
-    assert "Waiting for Mira" in await t.do(t.ann, "party")
-    assert "Suggest" in (await t.press(t.ann, t.card, "More…")).buttons
-
-
 @pytest.mark.real_bot
-async def test_an_undo_draws_a_slow_plan_that_is_not_remembered(world):
+async def test_an_undo_draws_a_plan_that_is_too_slow_for_the_event_loop(world):
     t = await world.server.table("revisited")
     for n in range(6):
         await t.create(t.gm, f"Hero {n}", str(240 + n), "20d12", "+5", "+5", "2", npc=True)
@@ -136,7 +127,6 @@ async def test_an_undo_draws_a_slow_plan_that_is_not_remembered(world):
     await t.rest("long")
     before = t.card_text
     await t.do(t.gm, "damage", character="Hero 0", amount=1)
-    rest_card._worked_out.cache_clear()
     ruleset = next(r for r in world.rulesets if r.key == "revisited")
     assert rest_card.at_once(ruleset.bind(t.state), None) is rest_card.NOT_YET
     await t.do(t.gm, "undo")

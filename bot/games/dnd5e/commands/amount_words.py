@@ -20,8 +20,8 @@ from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play import amounts
 
-_KINDS = {"critical": "Critical hit", "knockout": "Knockout", "drain": "Life drain"}
-_METHODS = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid", "feast": "Heroes' Feast"}
+DAMAGE_TITLES = {"critical": "Critical hit", "knockout": "Knockout", "drain": "Life drain"}
+METHOD_TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid", "feast": "Heroes' Feast"}
 _DAMAGE = words.HARM | words.load(__package__, "weapons", "monsters", "harm", "hp", "kinds")
 _REVIVAL = words.HEALING | words.load(__package__, "healing", "hp")
 _BOOSTS = _REVIVAL | words.load(__package__, "methods")
@@ -46,7 +46,7 @@ def read_damage(
     """Return the victims and the parsed amount, given the `kind` option of /damage."""
     local = _counter_words(turn.house)
     vocabulary = Vocabulary(
-        _DAMAGE, _KINDS, "Ordinary damage", kind, ("critical",), harms=True, local=local
+        _DAMAGE, DAMAGE_TITLES, "Ordinary damage", kind, ("critical",), harms=True, local=local
     )
     other_actions = partial(_other_action_buttons, turn, heals=False)
     victims, amount = amounts.read_damage(turn, action, vocabulary, other_actions)
@@ -64,7 +64,9 @@ def read_healing(turn: Turn5e, text: str, action: Heal, patients: Sequence[Chara
     """Parse an amount of healing, with the words that the action's method knows."""
     method, local = action.method, _counter_words(turn.house)
     known = _HEALING if method in (None, "magic") else _BOOSTS
-    vocabulary = Vocabulary(known, _METHODS, "Healing", method, splits_meanings=True, local=local)
+    vocabulary = Vocabulary(
+        known, METHOD_TITLES, "Healing", method, splits_meanings=True, local=local
+    )
     if method == "revive":
         vocabulary = Vocabulary(_REVIVAL, usual="Revival")
     healer = feats.likely_healer(turn, action.healer)

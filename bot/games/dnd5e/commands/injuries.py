@@ -36,9 +36,9 @@ def buttons(turn: Turn5e, patient: Character5e, healer: Who) -> list[Button]:
 
 
 def format_lines(turn: Turn5e, injuries: Sequence[Injury]) -> list[str]:
-    today = limits.day(turn.campaign.clock)
+    now = turn.campaign.clock
     return [
-        f"🩹 {each.worded(turn.house)}{', tried today' * (each.tried == today)}"
+        f"🩹 {each.worded(turn.house)}{', tried today' * limits.was_tried_today(each, now)}"
         for each in injuries
     ]
 

@@ -22,7 +22,6 @@ from bot.play.characters import choose
 from bot.play.names import find
 
 _DEFAULT_AMOUNTS = {"aid": "5", "feast": "2d10", "revive": "1"}
-_TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid", "feast": "Heroes' Feast"}
 _DURATIONS = {"aid": "8 hours", "feast": "24 hours"}
 _RULES = {"magic": (), "temp": ("B1",), "aid": ("B7",), "feast": ("B7",)}
 
@@ -43,7 +42,7 @@ def _read_amount(
         return amount_words.read_healing(turn, typed, action, patients)
     hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
     names = every([c.name for c in patients])
-    form = Form(f"{_TITLES[method]} for {names}", [Field("Amount", hint)])
+    form = Form(f"{amount_words.METHOD_TITLES[method]} for {names}", [Field("Amount", hint)])
     return turn.fill(
         form, lambda typed: amount_words.read_healing(turn, typed[0], action, patients)
     )
@@ -119,8 +118,8 @@ def _apply_amount(
 ) -> tuple[Card, list[str]]:
     """Roll an amount and give it to each patient. Return its card, and notes on any lesser gain."""
     method = amount_words.method_of(amount)
-    rolled = amounts.roll(turn, amount, _TITLES[method])
-    source = rolled.source or _TITLES[method]
+    rolled = amounts.roll(turn, amount, amount_words.METHOD_TITLES[method])
+    source = rolled.source or amount_words.METHOD_TITLES[method]
     if healer and [c.id for c in patients] != [healer.id]:
         source += f" from {healer.name}"
     lines: list[Line] = list(rolled.working)

@@ -131,8 +131,7 @@ def _hunger_buttons(turn: Turn5e, missed: list[str]) -> list[Button]:
     """Return buttons for getting supplies. A question saves nothing, so go by the turn's start."""
     if turn.start.haven:
         return [SUPPLIES]
-    words = [supply_text.named(missed)]
-    foraging = action_text.against_hunger(turn.start, turn.house, words)
+    foraging = action_text.against_hunger(turn.start, turn.house, missed)
     return [*foraging, SUPPLIES, place.button(haven=False)]
 
 

@@ -33,7 +33,6 @@ KINDS = {
     "knockout": "knocks out anyone whom it would fell",
     "drain": "lowers max HP too, until a long rest",
 }
-_TITLES = {"critical": "Critical hit", "knockout": "Knockout", "drain": "Life drain"}
 
 
 def _deal_damage(turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str]) -> Blow:
@@ -72,7 +71,8 @@ def damage(turn: Turn5e, action: Damage) -> Card:
     victims, amount = amount_words.read_damage(turn, action, chosen)
     kind = next((k for k in ("knockout", "drain", "critical") if k in amount.meanings), None)
     rolled = amounts.roll(turn, amount, "Damage")
-    title = f"{rolled.source or (_TITLES[kind] if kind else 'Damage')}: {rolled.total}"
+    source = rolled.source or (amount_words.DAMAGE_TITLES[kind] if kind else "Damage")
+    title = f"{source}: {rolled.total}"
     if kind and rolled.source:
         title += f" ({kind})"
     lines: list[Line] = list(rolled.working)

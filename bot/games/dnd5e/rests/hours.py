@@ -20,6 +20,7 @@ from bot.games.dnd5e.rules.limits import Bar
 from bot.games.dnd5e.rules.recovery import Recovered, Slept
 from bot.games.dnd5e.rules.rest import Progress, Sleep
 from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.supplies import Meal
 from bot.games.dnd5e.rules.time import Passed
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import rest_kinds, supply_text
@@ -88,16 +89,16 @@ def pass_by(turn: Turn5e, character: Character5e, minutes: int) -> list[str]:
 
 def who_goes_without(
     campaign: Campaign5e, house: HouseRules, minutes: int, lives: Callable[[Dice], Lives]
-) -> dict[int, str]:
-    """Return what each character could miss in these minutes, if the dice went against them."""
+) -> dict[int, Sequence[Meal]]:
+    """Return the meals of each character who, with bad luck, would go short in these minutes."""
     party = [c.sheet for c in at_table(campaign)]
     if not supplies.may_run_short(party, len(days.dawns(campaign.clock, minutes)), house):
         return {}
-    found: dict[int, str] = {}
+    found: dict[int, Sequence[Meal]] = {}
     for luck in extremes():
         for id, lived in days.together(lives(luck), house).items():
-            if missed := supply_text.going_without(lived.meals):
-                found.setdefault(id, missed)
+            if any(meal.without for meal in lived.meals):
+                found.setdefault(id, lived.meals)
     return found
 
 

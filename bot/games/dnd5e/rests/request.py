@@ -26,9 +26,10 @@ from bot.games.dnd5e.rules import limits, rest_length, sleeplessness
 from bot.games.dnd5e.rules.patient import Bonus
 from bot.games.dnd5e.rules.rest_length import TRANCE_HOURS
 from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.supplies import Meal
 from bot.games.dnd5e.rules.time import DAWN, until
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
-from bot.games.dnd5e.text import action_text, rest_kinds, roll_text
+from bot.games.dnd5e.text import action_text, rest_kinds, roll_text, supply_text
 from bot.games.dnd5e.text.rest_kinds import Clock5e, why
 from bot.play import place
 from bot.play.rests import requests
@@ -238,7 +239,7 @@ def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
 SUPPLIES = Button("Supplies…", Supplies(), "primary", "add to what the party carries")
 
 
-def _going_without(rest: OpenRest) -> dict[int, str]:
+def _going_without(rest: OpenRest) -> dict[int, Sequence[Meal]]:
     def lives(luck: Dice) -> hours.Lives:
         restored = [c.id for c in rest.sleepers if not rest.bar(c)]
         return hours.lives_in(rest, restored, lambda id: luck)
@@ -266,14 +267,12 @@ def request(rest: OpenRest) -> Request:
         if warning:
             warnings[c.id] = warning
     without = _going_without(rest)
-    for id, missed in without.items():
-        hungry = f"would go without {missed}."
+    for id, meals in without.items():
+        hungry = f"would go without {supply_text.going_without(meals)}."
         warnings[id] = f"{hungry} Also, {warnings[id]}" if id in warnings else hungry
     if without:
-        urgent += [
-            *action_text.against_hunger(rest.campaign, rest.house, without.values()),
-            SUPPLIES,
-        ]
+        missed = {name for meals in without.values() for meal in meals for name in meal.without}
+        urgent += [*action_text.against_hunger(rest.campaign, rest.house, missed), SUPPLIES]
     if rest.house.place_matters:
         urgent.append(place.button(rest.house.haven))
     if rest.kind.spends_dice:

@@ -175,10 +175,9 @@ def for_the_fallen(
 
 
 def against_hunger(campaign: Campaign, house: HouseRules, missed: Collection[str]) -> list[Button]:
-    """Return a button for each available action that could find a supply named in `missed`."""
-    lacks = [n for n in house.supplies if any(supply_text.named([n]) in words for words in missed)]
+    """Return a button for each available action that could find one of the `missed` supplies."""
     return [
         button(action, house)
         for action in open_to(campaign.living, campaign, house, gm=False)
-        if own_actions.can_find_supplies(action, lacks, house)
+        if own_actions.can_find_supplies(action, missed, house)
     ]

@@ -288,7 +288,7 @@ def forecast(
     if not weeks:
         lines.append(f"No figures for {week}: {why_no_weeks}")
     chart = _hp_chart(names, weeks) if weeks else None
-    card = Card(f"📊 {title}", lines, private=True, chart=chart)
+    card = Card(title, lines, private=True, chart=chart)
     if not asked.details:
         return card
     who = every(list(party)) or "four of level 5"
@@ -349,7 +349,8 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
     controls = _forecast_buttons(
         turn, action, any(game.place_matters() for game in columns.values())
     )
-    return replace(card, footer=f"{status} {card.footer}".strip(), controls=controls)
+    footer = f"{status} {card.footer}".strip()
+    return replace(card, title=f"📊 {card.title}", footer=footer, controls=controls)
 
 
 def _quiet_month_warning(game: Game, month: Month) -> str:

@@ -92,9 +92,8 @@ def main_card(rules: RulesEditor) -> Card:
     ]
     now = rules.turn.game.setting_values()
     footer = " · ".join(f"{name}: {now[name]}" for name in house.preset.first_settings)
-    return Card(
-        shared.panel_title(rules.ruleset), lines, controls=controls, footer=footer, private=True
-    )
+    title = shared.panel_title(rules.ruleset)
+    return Card(title, lines, (), controls, footer, private=True, is_rules_panel=True)
 
 
 def _returning_to_main_card(handler: Callable[[RulesEditor, Any], Card]) -> Command:
