@@ -246,10 +246,6 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
             yield f"entry {entry.seq} is too long"
 
 
-def _as_of_today(head: Head, ruleset: Ruleset, state: Campaign) -> Campaign:
-    return upgrade.upgrade_state(ruleset, head.version, state) if head.version < VERSION else state
-
-
 def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
     if head.ruleset not in rulesets:
         raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
@@ -259,7 +255,11 @@ def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
     state = campaigns.states(ruleset).decode(old_json.rewrite_state(head.state, changes))
     state = replace(state, characters=dict(sorted(state.characters.items())))  # as made
     _require_room_to_grow(msgspec.json.encode(state))
-    _require(validation.faults(ruleset, _as_of_today(head, ruleset, state), head.revision))
+    _require(
+        validation.faults(
+            ruleset, upgrade.upgrade_state(ruleset, head.version, state), head.revision
+        )
+    )
     if head.undo_to > head.revision:
         raise _Unsound("its undo history is out of order")
     if any(id > head.revision for id in head.owners):
@@ -280,6 +280,7 @@ def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
         entries = (
             replace(e, before=image(e.before), events=upgrade.with_kinds(e.events)) for e in entries
         )
+    upgraded = partial(upgrade.upgrade_state, found.ruleset, head.version)
     walk = history.past_states(found.ruleset, found.state, head.undo_to, entries, restore)
     for age, (entry, before, after) in enumerate(walk):
         _require(_entry_faults(entry, head.revision - age, head.revision))
@@ -287,7 +288,7 @@ def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
             yield replace(entry, before=NO_IMAGE)
             continue
         budget.spend(100 + len(before.characters) + len(before.rest.events if before.rest else ()))
-        before, after = (_as_of_today(head, found.ruleset, state) for state in (before, after))
+        before, after = upgraded(before), upgraded(after)
         faults = history.step_faults(found.ruleset, before, after, head.revision)
         _require(faults, f"before entry {entry.seq}, ")
         found.note_people(before)
@@ -309,7 +310,7 @@ def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spoo
         for entry in _past(head, found, scratch):
             out.append(msgspec.json.encode(entry))
         found.news += upgrade.rules_news(found.ruleset, head.version, found.state)
-        found.state = _as_of_today(head, found.ruleset, found.state)
+        found.state = upgrade.upgrade_state(found.ruleset, head.version, found.state)
     except (_Unsound, msgspec.DecodeError, RecursionError) as error:
         fault = str(error)[:200]
         raise Refusal(f"That export has been changed or damaged: {fault}. {_AGAIN}") from None

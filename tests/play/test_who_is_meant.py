@@ -34,6 +34,7 @@ async def test_such_a_name_from_an_older_campaign_is_found_by_autocomplete(plain
     t = plain_party
     with closing(sqlite3.connect(t.world.path)) as db, db:
         db.execute("UPDATE campaign SET state = replace(state, '\"Odo\"', ?)", (f'"{name}"',))
+        db.execute("PRAGMA user_version = 4")
     await t.world.restart()
     offered = await t.gm.autocomplete(t.channel, "damage", "character", "")
     await t.do(t.gm, "damage", character=offered[3]["value"], amount=2)

@@ -56,7 +56,7 @@ def _new_names(names: tuple[tuple[int, str], ...]) -> dict[int, str]:
 
 
 def upgrade_state(ruleset: Ruleset, version: int, state: Campaign) -> Campaign:
-    """Return a campaign from before format 5, with today's ready-made rules and usable names."""
+    """Return a campaign of that format with today's ready-made rules, and usable names."""
     if version <= 3 and ruleset.system == "dnd5e":
         state = fifth_edition.upgrade_ready_made_rules(ruleset.key, state)
     new_names = _new_names(tuple((id, c.name) for id, c in state.characters.items()))
