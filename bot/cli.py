@@ -17,13 +17,13 @@ import discord
 from bot import environment, first_run, host
 from bot.catalogue import BY_KEY, RULESETS
 from bot.engine.cards import Line, MorningsChart, Strong
-from bot.engine.formatting import count, listed
+from bot.engine.formatting import count, join_some
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Game
 from bot.engine.state import MAX_RULES_FILE
 from bot.environment import CannotRun
 from bot.games.dnd5e.commands.forecast import figures, trying
-from bot.games.dnd5e.commands.forecast.playing import BLOWS
+from bot.games.dnd5e.commands.forecast.playing import BLOW_PERCENT
 from bot.games.dnd5e.house_rules import layer
 from bot.games.dnd5e.house_rules.loading import PRESETS
 from bot.play import simulation
@@ -66,8 +66,8 @@ def demo(arguments: argparse.Namespace) -> None:
 
 def backup(arguments: argparse.Namespace) -> None:
     path = _require_database(environment.database_path())
-    restoring.format_of(path)
-    to = environment.local(arguments.file)
+    restoring.read_format_number(path)
+    to = environment.require_local_path(arguments.file)
     if to.is_dir():
         raise CannotRun(f"{to} is a folder; name a new file in it, such as copy.db.")
     if not to.parent.is_dir():
@@ -89,11 +89,11 @@ def restore(arguments: argparse.Namespace) -> None:
     async def erase_again(incoming: Path) -> None:
         nonlocal erased
         async with database.connect(incoming, BY_KEY) as store:
-            erased = await erasing.erase_again(store, path)
+            erased = await erasing.reapply_ledger(store, path)
 
     try:
-        campaigns, replaced = restoring.put_back(
-            _require_database(environment.local(arguments.file)),
+        campaigns, replaced = restoring.restore_backup(
+            _require_database(environment.require_local_path(arguments.file)),
             path,
             BY_KEY,
             arguments.anyway,
@@ -115,15 +115,15 @@ def erase(arguments: argparse.Namespace) -> None:
     if not 0 < user < 2**63:
         raise CannotRun("USER_ID is not a user id; give the digits from Discord's Copy User ID.")
 
-    async def find_traces(and_erase: bool) -> list[erasure.Trace]:
+    async def find_traces(and_erase: bool) -> list[erasure.UserData]:
         async with opening.open_store(path, RULESETS) as store:
-            found = await store.read(erasure.traces_of, store, user, None)
+            found = await store.read(erasure.find_user_data, store, user, None)
             if not found:
                 raise CannotRun(f"Nothing of user {user} is left to erase in {path}; check the id.")
             if and_erase:
                 async with store.session() as db:
-                    queued = await erasing.begin(db, user, None, found)
-                await erasing.finish(store, queued)
+                    queued = await erasing.queue_erasure(db, user, None, found)
+                await erasing.finish_erasures(store, queued)
             return found
 
     found = asyncio.run(find_traces(and_erase=False))
@@ -154,8 +154,8 @@ def _load_rules(file: str) -> tuple[str, Game]:
     try:
         with path.open("rb") as opened:
             data = opened.read(MAX_RULES_FILE + 1)
-        text = uploads.text_of(data, MAX_RULES_FILE)
-        based_on = layer.read(text, layer.Mistakes()).based_on
+        text = uploads.decode_text(data, MAX_RULES_FILE)
+        based_on = layer.parse_layer(text, layer.Mistakes()).based_on
         preset = next((key for key in PRESETS if key == layer.as_key(based_on)), "5e")
         return path.stem, simulation.load(BY_KEY[preset], text)
     except Refusal as mistakes:
@@ -176,11 +176,13 @@ def _format_line(line: Line) -> str:
 def try_(arguments: argparse.Namespace) -> None:
     """Print a forecast of a file of house rules, beside its preset or another file."""
     name, game = _load_rules(arguments.file)
-    other, baseline = "As written", trying.as_written(game)
+    other, baseline = "As written", trying.preset_game(game)
     if arguments.other:
         other, baseline = _load_rules(arguments.other)
     columns = {f"{other} (second)" if other == name else other: baseline, name: game}
-    steps = 13 * figures.FOR_ALL  # no table is waiting, so all but the costliest get every week
+    steps = (
+        13 * figures.FORECAST_STEPS
+    )  # no table is waiting, so all but the costliest get every week
     asked = trying.TryRules(pace=arguments.week, haven=arguments.where == "haven", details=True)
     card = trying.forecast(columns, {}, asked, steps, _show_progress)
     if sys.stderr.isatty():
@@ -207,7 +209,7 @@ def _build_parser() -> argparse.ArgumentParser:
         description="A Discord bot for healing, rest and death rules.",
         epilog="Settings come from the environment and from .env, in the working directory or "
         "else in your data folder: "
-        f"{listed(environment.SETTING_NAMES)}.",
+        f"{join_some(environment.SETTING_NAMES)}.",
     )
     parser.add_argument("--version", action="version", version=_format_version())
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -235,7 +237,7 @@ def _build_parser() -> argparse.ArgumentParser:
     parsers[try_].add_argument(
         "other", metavar="OTHER", nargs="?", help="to compare with; by default, FILE's preset"
     )
-    parsers[try_].add_argument("--week", choices=list(BLOWS), default="hard", type=str.lower)
+    parsers[try_].add_argument("--week", choices=list(BLOW_PERCENT), default="hard", type=str.lower)
     parsers[try_].add_argument("--where", choices=list(PLACES), default="wild", type=str.lower)
     parsers[demo].add_argument(
         "--ruleset", choices=list(BY_KEY), default="revisited", type=str.lower

@@ -139,7 +139,7 @@ def _start_timer_with_redraw(bot: Respite, page: Any) -> asyncio.Task[None]:
 
 
 @asynccontextmanager
-async def staged(
+async def open_preview(
     ruleset: str, port: int | None = None, dice: Dice | None = None
 ) -> AsyncIterator[Any]:
     """Yield SimCord's preview of a wounded party, served on loopback."""
@@ -179,7 +179,7 @@ async def staged(
 
 async def serve(ruleset: str, port: int | None, browse: bool) -> None:
     stop = watch_stop_signals()
-    async with staged(ruleset, port) as preview:
+    async with open_preview(ruleset, port) as preview:
         print(f"The demo is at {preview.url}\nPress Ctrl-C to stop.", flush=True)
         if browse:
             await asyncio.to_thread(webbrowser.open, preview.url)

@@ -18,7 +18,7 @@ class CannotRun(Exception):
     """A reason that the bot cannot start, as one sentence with its fix."""
 
 
-def folder() -> Path:
+def settings_folder() -> Path:
     """Return the working directory if Respite is set up there, or else the user's data folder."""
     signs = (
         Path(".env").is_file(),
@@ -34,7 +34,7 @@ def load_env_file() -> None:
     """Load .env, and refuse a setting that python-dotenv would silently pass over."""
     if not os.environ.get("DISCORD_TOKEN"):  # Compose passes on the blank one of .env.example
         os.environ.pop("DISCORD_TOKEN", None)
-    settings = folder() / ".env"
+    settings = settings_folder() / ".env"
     if not settings.is_file():
         return
     try:
@@ -72,7 +72,7 @@ def _read_setting(name: str) -> str:
     return value
 
 
-def as_token(pasted: str) -> str:
+def extract_token(pasted: str) -> str:
     """Return a token without what people copy along with it, or "" if it cannot be one."""
     around = rf"[\s{_QUOTES}`]*+"
     found = re.fullmatch(
@@ -90,7 +90,7 @@ def as_token(pasted: str) -> str:
 
 def require_token() -> str:
     written = os.environ.get("DISCORD_TOKEN", "").strip()
-    if value := as_token(written):
+    if value := extract_token(written):
         return value
     raise CannotRun(
         f"DISCORD_TOKEN is {'not a token' if written else 'not set'}; copy it from the Discord "
@@ -101,7 +101,7 @@ def require_token() -> str:
 
 def read_saved_token() -> str:
     """Return DISCORD_TOKEN exactly as it is in .env, or "" if it is not there."""
-    values = dotenv.dotenv_values(folder() / ".env", encoding="utf-8-sig")
+    values = dotenv.dotenv_values(settings_folder() / ".env", encoding="utf-8-sig")
     return values.get("DISCORD_TOKEN") or ""
 
 
@@ -112,7 +112,9 @@ def token_is_overridden() -> bool:
 
 def save_token(value: str) -> Path:
     """Use this token, and put it in .env for its owner alone. Return that file."""
-    file = (folder() / ".env").resolve()  # through any link, which would otherwise be replaced
+    file = (
+        settings_folder() / ".env"
+    ).resolve()  # through any link, which would otherwise be replaced
     file.touch()
     file.chmod(0o600)
     dotenv.set_key(file, "DISCORD_TOKEN", value, quote_mode="never")
@@ -127,7 +129,7 @@ def read_discord_id(name: str, what: str) -> int | None:
     return int(value) if value else None
 
 
-def local(path: Path) -> Path:
+def require_local_path(path: Path) -> Path:
     """Return the path in full, or refuse it if it is on a Windows network drive."""
     path = path.resolve()  # which turns a mapped drive's letter into its server's name
     if not path.as_uri().startswith("file:///"):
@@ -137,11 +139,11 @@ def local(path: Path) -> Path:
 
 def database_path() -> Path:
     """Return where the database is or will be, and refuse a RESPITE_DB that is mistyped."""
-    folder().mkdir(parents=True, exist_ok=True)
+    settings_folder().mkdir(parents=True, exist_ok=True)
     written = os.environ.get("RESPITE_DB") or "respite.db"
     # However odd its name, a database that is already there is the one in use.
-    if (folder() / written).is_file():
-        return local(folder() / written)
+    if (settings_folder() / written).is_file():
+        return require_local_path(settings_folder() / written)
     if re.search(r"[\x00-\x1f]", written):
         raise CannotRun(
             "RESPITE_DB has a line break or other control character, as a backslash between double "
@@ -153,7 +155,7 @@ def database_path() -> Path:
     if "\\" in value and os.sep != "\\":
         raise CannotRun("RESPITE_DB has a backslash; on this system, write forward slashes.")
     try:
-        path = local(folder() / Path(value).expanduser())
+        path = require_local_path(settings_folder() / Path(value).expanduser())
     except RuntimeError:
         raise CannotRun("RESPITE_DB names an unknown home folder; write it in full.") from None
     if path.is_dir() or value.endswith(("/", os.sep)):

@@ -68,7 +68,7 @@ def _verify_token(token: str) -> str:
 def _ask_until_valid() -> None:
     while True:
         pasted = getpass.getpass("Paste the token and press Enter (nothing will show): ")
-        token = environment.as_token(pasted)
+        token = environment.extract_token(pasted)
         try:
             name = _verify_token(token)
         except CannotRun as problem:
@@ -83,10 +83,12 @@ def ask_for_token_if_needed() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or environment.token_is_overridden():
         return
     try:
-        saved = environment.as_token(environment.read_saved_token())
+        saved = environment.extract_token(environment.read_saved_token())
         if saved and asyncio.run(_fetch_bot_name(saved)):
             return
-        print(_REVOKED_HELP if saved else _FIRST_RUN_HELP.format(folder=environment.folder()))
+        print(
+            _REVOKED_HELP if saved else _FIRST_RUN_HELP.format(folder=environment.settings_folder())
+        )
         _ask_until_valid()
     except (KeyboardInterrupt, EOFError):
         raise CannotRun("\nStopped, and nothing was saved.") from None

@@ -194,10 +194,10 @@ async def _erase_departed_servers(bot: Respite) -> None:
 async def _back_up(store: Store, give_up: Callable[[], bool], anyway: bool = False) -> None:
     """Rotate the backups, with a new one if the database has changed or `anyway` is set."""
     async with store.session() as db:
-        changes = await db.changes()
-    changed = anyway or changes != store.backed_up
+        changes = await db.count_changes()
+    changed = anyway or changes != store.changes_at_backup
     if made := await asyncio.to_thread(backups.rotate, store.path, changed, give_up):
-        store.backed_up = changes
+        store.changes_at_backup = changes
         logger.info("Backed up to %s", made)
 
 
@@ -207,7 +207,7 @@ async def _back_up_on_stopping(store: Store) -> None:
     try:
         async with store.session() as db:
             await db.checkpoint()
-            changed = await db.changes() != store.backed_up
+            changed = await db.count_changes() != store.changes_at_backup
         if changed:
             await _back_up(store, give_up=lambda: time.monotonic() > deadline)
     except (StoreError, OSError) as error:
@@ -290,9 +290,11 @@ def _start_chores(bot: Respite) -> list[asyncio.Task[None]]:
         asyncio.create_task(log_ready()),
         _hourly_chores.start(bot),
         _run_every(2, "A checkpoint", bot.store.checkpoint_if_idle),
-        _run_every(2, "An erasure", partial(erasing.finish_all, bot.store)),
-        _run_every(2, "Announcing an erasure", partial(erasing.announce_all, bot.store, broadcast)),
-        _run_every(60, "Deleting a campaign", partial(removal.remove_hidden, bot.store)),
+        _run_every(2, "An erasure", partial(erasing.finish_interrupted, bot.store)),
+        _run_every(
+            2, "Announcing an erasure", partial(erasing.announce_finished, bot.store, broadcast)
+        ),
+        _run_every(60, "Deleting a campaign", partial(removal.delete_hidden, bot.store)),
         _run_every(1, "Retiring a card", retire_strays),
         start_rest_timer(bot, bot.presenter.post),
     ]
@@ -316,7 +318,7 @@ async def _prepare_database(store: Store, owner: int | None) -> None:
         async with store.session() as db:
             await opening.adopt_application(db, owner)
     # `respite restore` has done this already, unless the file was put back by hand.
-    if erased := await erasing.erase_again(store, store.path):
+    if erased := await erasing.reapply_ledger(store, store.path):
         logger.info("Erased again the data of %s", count(erased, "person", "people"))
 
 

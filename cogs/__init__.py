@@ -9,6 +9,6 @@ from cogs.look_up import LookUp
 
 
 async def setup(bot: Respite) -> None:
-    bot.tree.add_command(play.read)
+    bot.tree.add_command(play.read_into_respite)
     for cog in (play.Play, Characters, LookUp, Time, GameMaster, Campaign, Config):
         await bot.add_cog(cog(bot))

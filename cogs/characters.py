@@ -45,7 +45,8 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
             await self.handler.perform(interaction, actions.ImportHelp())
             return
         await self.handler.answer(
-            interaction, lambda caller: self.service.bring(caller, to_upload(file), name)
+            interaction,
+            lambda caller: self.service.preview_character(caller, to_upload(file), name),
         )
 
     @app_commands.command(description="Show a character's sheet")

@@ -86,7 +86,7 @@ class Campaign(Cog, GroupCog, name="campaign", description="Export, import, and 
     @app_commands.describe(file="The file from /campaign export")
     async def import_campaign(self, interaction: Interaction, file: Attachment) -> None:
         await self.handler.answer(
-            interaction, lambda caller: self.service.adopt(caller, to_upload(file))
+            interaction, lambda caller: self.service.import_campaign(caller, to_upload(file))
         )
 
     @app_commands.command(description="GM: shut a member out, and bench their characters")

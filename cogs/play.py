@@ -183,6 +183,6 @@ class Play(Cog):
 
 
 @app_commands.context_menu(name="Read into Respite")
-async def read(interaction: Interaction[Respite], message: Message) -> None:
+async def read_into_respite(interaction: Interaction[Respite], message: Message) -> None:
     action = actions.ReadMessage(read_message_text(message))
     await interaction.client.handler.perform(interaction, action)

@@ -75,9 +75,9 @@ def own_data_folder(patch_session, tmp_path_factory):
 @pytest.fixture(autouse=True, scope="session")
 def no_waiting(patch_session):
     """SimCord waits out any timer due within seconds. `env.advance_time` reaches later ones."""
-    wait_after = live.wait_after
-    patch_session.setattr(live, "wait_after", lambda n: wait_after(n) if n > 1 else 0)
-    patch_session.setattr(Board, "pause", 0)
+    retry_delay = live.retry_delay
+    patch_session.setattr(live, "retry_delay", lambda n: retry_delay(n) if n > 1 else 0)
+    patch_session.setattr(Board, "edit_interval", 0)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -33,7 +33,7 @@ def test_every_rule_is_in_the_rulebook(ruleset):
 
 @pytest.mark.parametrize("ruleset", RULESETS, ids=lambda ruleset: ruleset.key)
 def test_a_rules_page_has_every_line_with_the_defaults_first_and_the_variants_apart(ruleset):
-    wording = ruleset.bind(ruleset.campaign_type(ruleset.clock.start)).wording()
+    wording = ruleset.bind(ruleset.campaign_type(ruleset.clock.start)).rulebook_values()
     defaults, variants = page(ruleset).split("\n## Variants\n")
     for rule in (rule for topic in ruleset.rulebook.topics for rule in topic.rules):
         text = rule.text.format_map(wording)

@@ -40,9 +40,9 @@ async def note_steps(monkey, records):
     if now.undo_to == records[-1].undo_to:
         return
     async with monkey.reading() as db:
-        newest = await journal.entry(db, now.id, now.undo_to)
+        newest = await journal.get_entry(db, now.id, now.undo_to)
     if newest.previous != records[-1].undo_to:
-        asked = history.restore(now.ruleset, now.state, newest.before)
+        asked = history.apply_image(now.ruleset, now.state, newest.before)
         assert not asked.rest.approved
         records.append(replace(now, state=asked, undo_to=newest.previous))
     records.append(now)
@@ -93,7 +93,7 @@ async def test_undo_and_redo_in_the_midst_of_play_keep_to_the_states_that_were(m
         if monkey.pick.random() > 0.2 or len(stack) == 1:
             continue
         async with monkey.reading() as db:
-            newest = await journal.entry(db, now.id, now.undo_to)
+            newest = await journal.get_entry(db, now.id, now.undo_to)
         user = monkey.pick.choice([GM, newest.actor or GM])
         reply = await monkey.insist(user, Undo(whole_rest=monkey.pick.random() < 0.2))
         after = await monkey.record()

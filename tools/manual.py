@@ -24,7 +24,7 @@ def topics_under(ruleset, settings):
     """Return the rulebook's topics under these settings, with any from another ruleset."""
     game = ruleset.bind(ruleset.campaign_type(ruleset.clock.start, settings=settings))
     borrowed = [topic for topic in game.rulebook().topics if topic.key == "borrowed"]
-    return [*ruleset.rulebook.under(game.wording()).topics, *borrowed]
+    return [*ruleset.rulebook.for_settings(game.rulebook_values()).topics, *borrowed]
 
 
 def format_rule(rule):
@@ -70,7 +70,7 @@ def settings_table(ruleset):
         for value, meaning in setting.values.items():
             if value == setting.default:
                 if setting.is_number:
-                    meaning += f" It may be {setting.allowed}."
+                    meaning += f" It may be {setting.values_phrase}."
                 yield f"| `{setting.name}` | `{value}` (default) | {meaning} |"
             elif not setting.is_number:
                 yield f"| | `{value}` | {meaning} |"

@@ -19,7 +19,7 @@ from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Character
 from bot.games.xceptional.rules.healing import take_hits
-from bot.games.xceptional.rules.sheet import unhurt
+from bot.games.xceptional.rules.sheet import new_sheet
 from bot.play import moves, unattended
 from bot.play.rests import rest_card
 from bot.play.simulation import load, step, with_party
@@ -48,7 +48,7 @@ def _xceptional_party(pick):
     characters = {}
     for id, name in enumerate("ABCDEF"[: pick.randint(3, 6)], 1):
         full = [pick.randint(2, 4) for _ in range(3)]
-        sheet = unhurt(*full, pick.choice([0, 0, 1, 2, 3]), pick.randint(0, 3))
+        sheet = new_sheet(*full, pick.choice([0, 0, 1, 2, 3]), pick.randint(0, 3))
         for _ in range(pick.randint(0, 5)):
             sheet = take_hits(sheet, pick.randrange(3), 1)
         characters[id] = Character(id, name * 3, sheet, id)

@@ -15,7 +15,7 @@ async def picture(name, words):
     """Of the card with these words, once the block has played up to it."""
     dice = FairDice(random.Random(4).randint)
     async with (
-        demo.staged("revisited", dice=dice) as preview,
+        demo.open_preview("revisited", dice=dice) as preview,
         visit(preview.url, 390, 1800, 2) as page,
     ):
         yield page

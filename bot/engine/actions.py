@@ -44,7 +44,7 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
     # A private choice is no step of undo, and outlasts the undoing of anything before it.
     undoable: ClassVar[bool] = True
     # The label on an open rest's card for the HP that this action changes.
-    in_story: ClassVar[str] = "Corrected"
+    story_label: ClassVar[str] = "Corrected"
     # It only corrects sheets, so nothing has happened in the game for a house rule to act on.
     corrects: ClassVar[bool] = False
 
@@ -224,7 +224,7 @@ class Odds(Action, frozen=True):
 
 class Damage(Action, frozen=True):
     lasts = "until undo"
-    in_story = "Damage"
+    story_label = "Damage"
     who: Many
     amount: str
     kind: str | None = None
@@ -234,7 +234,7 @@ class Damage(Action, frozen=True):
 
 class Heal(Action, frozen=True):
     lasts = "until undo"
-    in_story = "Healing"
+    story_label = "Healing"
     patient: Many = None
     method: str | None = None
     healer: Who = None
@@ -244,7 +244,7 @@ class Heal(Action, frozen=True):
 
 
 class FightForLife(Action, frozen=True):
-    in_story = "Death save"
+    story_label = "Death save"
     who: Who = None
     modifier: str | None = None
     roll: str | None = None
@@ -252,7 +252,7 @@ class FightForLife(Action, frozen=True):
 
 class SetHP(Action, frozen=True):
     lasts = "until undo"
-    in_story = "Updated"
+    story_label = "Updated"
     value: str | None = None
     who: Who = None
 
@@ -265,7 +265,7 @@ class UpdateHP(Action, frozen=True):
 
     lasts = "campaign"
     uses_up = "nothing"
-    in_story = "Updated"
+    story_label = "Updated"
     shown: tuple[tuple[int, str, str], ...] = ()
     as_of: int | None = None
 
@@ -301,7 +301,7 @@ class Traits(Action, frozen=True):
 
 class Exhaust(Action, frozen=True):
     lasts = "until undo"
-    in_story = "HP lost to exhaustion"
+    story_label = "HP lost to exhaustion"
     levels: int
     who: Many = None
 
@@ -330,7 +330,7 @@ class Do(Action, frozen=True):
 
     lasts = "until undo"
     uses_up: ClassVar[Literal["card", "button", "nothing"]] = "button"
-    in_story = "Action"
+    story_label = "Action"
     action: str
     who: Who = None
     modifier: str | None = None

@@ -106,7 +106,7 @@ class _Result(Generic[T]):
         self.costs = {**meter.paid_for, mark: meter.spent - sum(meter.paid_for.values())}
 
 
-def remembered(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+def cached(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Cache a short piece of work that spends. Use this for it in place of `lru_cache`.
 
     A budget pays once for each result, whether or not an earlier request left it in the cache.

@@ -172,7 +172,7 @@ class Form(Struct, frozen=True):
     lines: Sequence[str] = ()
 
 
-def named(before: str, names: Sequence[str], after: str = "") -> Line:
+def names_line(before: str, names: Sequence[str], after: str = "") -> Line:
     """Return a line with several characters' names in bold, which survive if it is trimmed."""
     parts: list[str | Strong] = [before]
     for index, name in enumerate(names):

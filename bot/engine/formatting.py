@@ -60,12 +60,12 @@ def quoted(typed: str) -> str:
     return f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”"
 
 
-def either(items: Sequence[str], word: str = "or") -> str:
+def join_or(items: Sequence[str], word: str = "or") -> str:
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
-def every(names: Sequence[str]) -> str:
-    return either(names, "and")
+def join_and(names: Sequence[str]) -> str:
+    return join_or(names, "and")
 
 
 def capitalised(text: str) -> str:
@@ -77,11 +77,11 @@ def titled(key: str) -> str:
     return capitalised(key.replace("_", " "))
 
 
-def listed(names: Sequence[str]) -> str:
+def join_some(names: Sequence[str]) -> str:
     """Join names, cutting a long list short. Use it only where each also appears on its own."""
     if len(names) > _MOST_LISTED:
         names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
-    return every(names)
+    return join_and(names)
 
 
 def pips(value: int, full: int) -> str:

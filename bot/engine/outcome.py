@@ -5,7 +5,7 @@ from enum import Enum
 from msgspec import Struct
 
 from bot.engine.cards import Card
-from bot.engine.rests import Outlook
+from bot.engine.rests import RestView
 from bot.engine.state import Campaign, Event
 
 
@@ -40,5 +40,5 @@ class Outcome(Struct, frozen=True):
     card: Card | None
     place: Placement = Placement.MESSAGE
     rest_step: bool = False  # part of playing the rest, and not just done while one was open
-    ending: Card | None = None  # the last card of a rest that it ended
-    outlook: Outlook | None = None  # of the open rest, if its card is to be shown
+    rest_ending: Card | None = None  # the last card of a rest that it ended
+    rest_view: RestView | None = None  # of the open rest, if its card is to be shown

@@ -7,7 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import TypeVar
 
-from bot.engine.formatting import either, number, quoted
+from bot.engine.formatting import join_or, number, quoted
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_DAYS, MAX_NAME
 
@@ -41,7 +41,7 @@ _DURATION_PART = re.compile(
 )
 
 
-def visible(text: str) -> str:
+def strip_invisible(text: str) -> str:
     """Return text with single spaces, and without control or formatting characters."""
     if not text.isprintable():
         unwanted = {
@@ -54,15 +54,17 @@ def visible(text: str) -> str:
     return " ".join(text.split())
 
 
-def plain(text: str) -> str:
+def normalise_text(text: str) -> str:
     """Return visible text in Unicode form NFKC, with ASCII dashes and apostrophes."""
-    text = _NORMALISABLE_RUN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), visible(text))
+    text = _NORMALISABLE_RUN.sub(
+        lambda run: unicodedata.normalize("NFKC", run[0]), strip_invisible(text)
+    )
     return " ".join(text.translate(_ASCII_PUNCTUATION).split())
 
 
 def folded(text: str) -> str:
     """Return normalised text in lower case, for comparing."""
-    return plain(text).casefold()
+    return normalise_text(text).casefold()
 
 
 def require_short(text: str) -> str:
@@ -85,7 +87,7 @@ def is_usable_name(key: str) -> bool:
 
 def clean_name(text: str) -> str:
     """Return a name as it is stored. Reserved names pass, because older campaigns have them."""
-    name = visible(unicodedata.normalize("NFC", require_short(text)))
+    name = strip_invisible(unicodedata.normalize("NFC", require_short(text)))
     if not _JOINERS_AND_TAGS.sub("", name).strip():
         raise Refusal(_NO_NAME)
     if len(name) > MAX_NAME:
@@ -105,7 +107,7 @@ def read_name(text: str) -> str:
     raise Refusal(_NO_NAME)
 
 
-def within(label: str, value: int, low: int, high: int) -> int:
+def require_in_range(label: str, value: int, low: int, high: int) -> int:
     """Return the value if it is from `low` to `high`, or else refuse, calling it `label`."""
     if not low <= value <= high:
         raise Refusal(f"{label} must be from {number(low)} to {number(high)}, not {number(value)}.")
@@ -115,7 +117,9 @@ def within(label: str, value: int, low: int, high: int) -> int:
 def _parse_integer(label: str, text: str, low: int, high: int) -> int:
     """Parse an integer of any size. `low` and `high` are only quoted in the refusal."""
     require_short(text)
-    typed = re.fullmatch(r"([+-]?) ?([0-9]{1,3}(?:,[0-9]{3})|[0-9]{1,12})(?:\.0?)?", plain(text))
+    typed = re.fullmatch(
+        r"([+-]?) ?([0-9]{1,3}(?:,[0-9]{3})|[0-9]{1,12})(?:\.0?)?", normalise_text(text)
+    )
     if not typed:
         raise Refusal(
             f"{label}: {quoted(text)} is not a whole number. "
@@ -125,12 +129,12 @@ def _parse_integer(label: str, text: str, low: int, high: int) -> int:
 
 
 def read_number(label: str, text: str, low: int, high: int) -> int:
-    return within(label, _parse_integer(label, text, low, high), low, high)
+    return require_in_range(label, _parse_integer(label, text, low, high), low, high)
 
 
 def read_change(label: str, text: str, current: int, low: int, high: int) -> int:
     """Return the new value: `12` sets, `+3` and `-3` add, and `=-1` sets a negative one."""
-    typed = plain(require_short(text))
+    typed = normalise_text(require_short(text))
     if not typed.startswith(("+", "-")):
         return read_number(label, typed.removeprefix("="), low, high)
     value = current + _parse_integer(label, typed, low, high)
@@ -147,7 +151,7 @@ def _choice_key(text: str) -> str:
     return re.sub("[_-]", " ", folded(text))
 
 
-def cut_short(typed: str, whole: str) -> bool:
+def is_word_prefix(typed: str, whole: str) -> bool:
     """Return whether `typed` is a prefix of `whole` or of a word in it. Both are in lower case."""
     if not typed or typed not in whole:
         return False
@@ -163,7 +167,7 @@ def read_choice(label: str, text: str, choices: Mapping[str, str]) -> str:
         if typed in map(_choice_key, (key, description, f"{key}: {description}")):
             return key
     matches = [key for key in choices if typed and _choice_key(key).startswith(typed)]
-    matches = matches or [key for key in choices if cut_short(typed, _choice_key(key))]
+    matches = matches or [key for key in choices if is_word_prefix(typed, _choice_key(key))]
     if not matches and " " in typed:
         matches = [
             key
@@ -173,11 +177,11 @@ def read_choice(label: str, text: str, choices: Mapping[str, str]) -> str:
     if len(matches) == 1 and not typed.isdigit():
         return matches[0]
     if len(matches) > 1:
-        raise Refusal(f"{quoted(text)} could be {either(matches)}. Type more of it.")
-    raise Refusal(f"{quoted(text)} is not {label} here. Choose {either(list(choices))}.")
+        raise Refusal(f"{quoted(text)} could be {join_or(matches)}. Type more of it.")
+    raise Refusal(f"{quoted(text)} is not {label} here. Choose {join_or(list(choices))}.")
 
 
-def read_named(label: str, text: str, names: Mapping[str, str]) -> str:
+def read_display_name(label: str, text: str, names: Mapping[str, str]) -> str:
     """Return the key for a typed display name or key. A refusal lists only the display names."""
     keys = {name: key for key, name in names.items()}
     if text in names or _choice_key(require_short(text)) not in map(_choice_key, keys):
@@ -186,11 +190,11 @@ def read_named(label: str, text: str, names: Mapping[str, str]) -> str:
     return keys[read_choice(label, text, {name: name for name in keys})]
 
 
-def read_yes(text: str) -> bool:
+def read_yes_or_no(text: str) -> bool:
     return read_choice("an answer", text, {"yes": "1", "no": "0"}) == "yes"
 
 
-def read_all(
+def read_form_answers(
     read: Callable[[Q, str], T], questions: Sequence[Q], answers: Sequence[str]
 ) -> list[T]:
     """Parse each answer in a form with `read`, or refuse with all of the form's mistakes."""

@@ -26,7 +26,7 @@ class Confirm(Ask):
         self.accepted = accepted
 
 
-class Fill(Exception):
+class ShowForm(Exception):
     """A form must be filled in first."""
 
     def __init__(self, form: Form, move: Move) -> None:
@@ -38,7 +38,7 @@ def require_gm(actor: Actor, deed: str) -> None:
         raise Refusal(f"Only a GM can {deed}. Ask yours; /help shows who that is.")
 
 
-def mark_of(title: str, lines: Sequence[str]) -> int:
+def warning_checksum(title: str, lines: Sequence[str]) -> int:
     """Return the checksum that a move carries once this warning has been accepted."""
     return zlib.crc32("\n".join([title, *lines]).encode())
 
@@ -47,7 +47,7 @@ def confirm(
     move: Move, title: str, lines: Sequence[str], label: str = "Confirm", *others: Button
 ) -> None:
     """Stop until this very warning is accepted: if the facts change meanwhile, ask again."""
-    mark = mark_of(title, lines)
+    mark = warning_checksum(title, lines)
     if mark not in move.confirmed:
         accepted = replace(move, confirmed=(*move.confirmed, mark))
         buttons = [Button(label, accepted, "danger"), *others, Button("Cancel", Cancel())]

@@ -12,14 +12,14 @@ from msgspec.structs import replace
 
 from bot.engine.cards import LABEL_SIZE, Field, Form
 from bot.engine.dice.rolls import Dice, Entered, EnteredFaces, Faces, HasVerdict, Judge, Throw
-from bot.engine.parsing import plain, read_all
-from bot.engine.prompts import Ask, Fill
+from bot.engine.parsing import normalise_text, read_form_answers
+from bot.engine.prompts import Ask, ShowForm
 from bot.engine.refusal import Refusal
 
 _MAX_FIELDS = 5
 
 
-class Made(Struct, frozen=True):
+class UsedRoll(Struct, frozen=True):
     """An entered roll that has been used, and how it went if it could pass or fail."""
 
     throw: Throw
@@ -37,7 +37,7 @@ class DiceWanted(Exception):
     `outdated` means that faces were entered for a roll that is no longer the one to make.
     """
 
-    def __init__(self, throw: Throw, used: Sequence[Made] = (), outdated: bool = False) -> None:
+    def __init__(self, throw: Throw, used: Sequence[UsedRoll] = (), outdated: bool = False) -> None:
         self.throw, self.used, self.outdated = throw, used, outdated
 
 
@@ -54,7 +54,7 @@ class TableDice:
 
     def __init__(self, entered: Entered, bot: Dice, ask: bool = True) -> None:
         self._unused, self._bot, self._ask = list(entered), bot, ask
-        self._used: list[Made] = []
+        self._used: list[UsedRoll] = []
 
     @property
     def unused(self) -> list[Throw]:
@@ -66,7 +66,7 @@ class TableDice:
             if _is_same_roll(entered_for, throw):
                 del self._unused[index]
                 verdict = judge.verdict(faces) if isinstance(judge, HasVerdict) else ""
-                self._used.append(Made(throw, faces, verdict))
+                self._used.append(UsedRoll(throw, faces, verdict))
                 return EnteredFaces(faces)
         if self._ask and not throw.by_bot:
             outdated = any((t.why, t.whose) == (throw.why, throw.whose) for t, _ in self._unused)
@@ -89,11 +89,11 @@ class _ProbeDice:
         return (self._face(throw.sides),) * throw.count
 
 
-def wanted(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...]:
+def predict_throws(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...]:
     """Return the throws that `play` makes next, as far as low, high and highest dice all agree."""
     probes = [_ProbeDice(face) for face in (lambda _: 1, lambda n: n - 1, lambda n: n)]
     for probe in probes:
-        with suppress(DiceWanted, Ask, Fill, Refusal):
+        with suppress(DiceWanted, Ask, ShowForm, Refusal):
             play(TableDice(entered, probe, ask=False))
     agreed = []
     for throws in zip(*(probe.throws for probe in probes), strict=False):
@@ -146,7 +146,9 @@ def _dice_field(throw: Throw, suffix: str, context: str) -> Field:
     return Field(label, hint, paragraph=throw.count > _MAX_FACES_ON_A_LINE, about=about)
 
 
-def form(throws: Sequence[Throw], needed: DiceWanted, mistyped: Sequence[str] = ()) -> Form:
+def build_dice_form(
+    throws: Sequence[Throw], needed: DiceWanted, mistyped: Sequence[str] = ()
+) -> Form:
     """Return the form for these throws, with earlier results and the reason for rolling again."""
     earlier = needed.used[-_MAX_EARLIER_ROLLS_SHOWN:]
     lines = [f"🎲 {roll.throw.title}: {roll.result}" for roll in earlier]
@@ -172,7 +174,7 @@ def form(throws: Sequence[Throw], needed: DiceWanted, mistyped: Sequence[str] = 
     return Form(title, fields, mistyped, lines)
 
 
-def retold(entered: Entered) -> list[str]:
+def format_entered_rolls(entered: Entered) -> list[str]:
     return [f"🎲 {throw.title}: {', '.join(map(str, faces))}" for throw, faces in entered]
 
 
@@ -180,12 +182,12 @@ def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:
     if len(answers) != len(throws):
         raise Refusal("Some rolls are missing. Enter each one.")
     boxes = list(zip(throws, _repeat_suffixes(throws), strict=True))
-    return tuple(zip(throws, read_all(_parse_faces, boxes, answers), strict=True))
+    return tuple(zip(throws, read_form_answers(_parse_faces, boxes, answers), strict=True))
 
 
 def _parse_faces(box: tuple[Throw, str], text: str) -> Faces:
     throw, suffix = box
-    words = [w for w in re.split(r"[\s,;+/&x×*]+|and", plain(text).lower()) if w]
+    words = [w for w in re.split(r"[\s,;+/&x×*]+|and", normalise_text(text).lower()) if w]
     allowed = {str(face): face for face in range(1, throw.sides + 1)}
     if len(words) != throw.count or not all(word in allowed for word in words):
         expected = "one face" if throw.count == 1 else f"{throw.count} faces, with a space between,"

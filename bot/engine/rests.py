@@ -17,7 +17,7 @@ ProgressT = TypeVar("ProgressT", default=Any)
 TurnT = TypeVar("TurnT", default=Any)  # `Turn`, or the ruleset's subclass of it
 
 
-class Request(Struct, frozen=True):
+class RequestDetails(Struct, frozen=True):
     """A game's part of a requested rest's card: lines, and warnings by character id.
 
     `buttons` are the GM's, behind More…. The `urgent` ones answer a warning, and stay on the card.
@@ -29,7 +29,7 @@ class Request(Struct, frozen=True):
     urgent: Sequence[Button] = ()
 
 
-class Standing(Struct, frozen=True):
+class MemberStatus(Struct, frozen=True):
     """What one member of a rest can do next, or why nothing is left to do.
 
     The rest waits for every member who is `awaited`. The card asks the member to press the button
@@ -46,18 +46,18 @@ class Standing(Struct, frozen=True):
 class MedicsTurn(Struct, frozen=True):
     """The medics who must press the card's first button before these patients can do anything.
 
-    `to` says what the press does and costs, in words that follow "press Accept, to".
+    `purpose` says what the press does and costs, in words that follow "press Accept, to".
     """
 
     medics: Sequence[int]
     patients: Collection[int]
-    to: str = ""
+    purpose: str = ""
 
 
 class Controls(Struct, frozen=True):
     """A game's part of an approved rest's card. Each list has its most useful button first.
 
-    `lead` is the button that plays the presser's part of the plan, and any that belongs beside it.
+    `plan_buttons` has the button that plays the presser's part, and any that belongs beside it.
     The `healer`, `patient` and `gm` buttons are behind More…, unless someone is asked to press one.
     `parts` has a few words on each character's part of the plan, for the end of the card's line.
     """
@@ -67,20 +67,20 @@ class Controls(Struct, frozen=True):
     patient: Sequence[Button] = ()
     gm: Sequence[Button] = ()
     hint: str = ""
-    first: MedicsTurn | None = None
+    medics_turn: MedicsTurn | None = None
     urgent: Sequence[Button] = ()  # which a line of the card says to press
-    lead: Sequence[Button] = ()
+    plan_buttons: Sequence[Button] = ()
     parts: Mapping[int, str] | None = None
 
 
-class Outlook(Struct, frozen=True):
+class RestView(Struct, frozen=True):
     """All that is worked out for an approved rest's card: each member's status, and the plan."""
 
-    standings: Mapping[int, Standing] = {}
+    statuses: Mapping[int, MemberStatus] = {}
     controls: Controls = Controls()
 
 
-class Beginning(Struct, Generic[SheetT], frozen=True):
+class RestStart(Struct, Generic[SheetT], frozen=True):
     """A member's sheet as the rest began. If it is `untouched` since, Update HP corrects that.
 
     `falls` counts the member's falls to 0 HP between the previous rest and this one.
@@ -122,11 +122,11 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         """Return the kind of rest that Interrupt offers in place of the open one, if any."""
         return None
 
-    def what_interrupts(self) -> list[str]:
+    def interruption_notes(self) -> list[str]:
         """Return whatever the GM should know about interrupting the open rest."""
         return []
 
-    def passing_by(self, characters: Sequence[Character[SheetT]]) -> str:
+    def effect_on_absent(self, characters: Sequence[Character[SheetT]]) -> str:
         """Return a sentence on what the rest does to characters who are away, or not in `who`."""
         return "They neither roll nor heal in it."
 
@@ -140,14 +140,14 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         left_out = self.rest.left_out
         return [c for c in self.campaign.in_camp if c.id not in left_out or self.must_rest(c.sheet)]
 
-    def request(self) -> Request:
-        return Request()
+    def request(self) -> RequestDetails:
+        return RequestDetails()
 
     @abstractmethod
     def begin(self, turn: TurnT, in_full: bool) -> None:
         """Apply the approval. This must call `turn.join` for each of the `sleepers`."""
 
-    def beginning(self, character: Character[SheetT]) -> Beginning[SheetT] | None:
+    def start_of(self, character: Character[SheetT]) -> RestStart[SheetT] | None:
         """Return how a member began the rest, if that can still be corrected."""
         return None
 
@@ -159,12 +159,12 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         self, turn: TurnT, character: Character[SheetT], correction: Correction[SheetT]
     ) -> list[str]:
         """Apply the correction to a member, and return lines that show the arithmetic."""
-        raise NotImplementedError  # it is called only if `beginning` returns something
+        raise NotImplementedError  # it is called only if `start_of` returns something
 
     @abstractmethod
-    def standing(self, character: Character[SheetT]) -> Standing: ...
+    def member_status(self, character: Character[SheetT]) -> MemberStatus: ...
 
-    def owes(self, character: Character[SheetT]) -> bool:
+    def must_roll(self, character: Character[SheetT]) -> bool:
         """Return whether a member has a roll to make that Done cannot skip."""
         return False
 
@@ -179,7 +179,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         """Return what Finish would waste. A GM is asked about it, but a deadline is not."""
         return []
 
-    def risks(self) -> dict[int, str]:
+    def death_risks(self) -> dict[int, str]:
         """Return a sentence for each character whom Finish could kill."""
         return {}
 
@@ -187,6 +187,6 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
     def finish(self, turn: TurnT) -> Sequence[str]:
         """Apply the end of the rest, and return lines for the top of its summary."""
 
-    def reminder(self) -> str:
+    def summary_footer(self) -> str:
         """Return the foot of the summary."""
         return ""

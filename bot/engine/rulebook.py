@@ -34,9 +34,11 @@ class Topic(Struct, frozen=True):
 class Rulebook(Struct, frozen=True):
     credit: str = ""
     topics: Sequence[Topic] = ()
-    details: Sequence[str] = ()  # the house rules' formulas as written, for the Details button
+    formula_lines: Sequence[
+        str
+    ] = ()  # the house rules' formulas as written, for the Details button
 
-    def under(self, settings: Mapping[str, str]) -> "Rulebook":
+    def for_settings(self, settings: Mapping[str, str]) -> "Rulebook":
         """Return a copy with only the lines that apply under the settings, their braces filled."""
         topics = []
         for topic in self.topics:
@@ -45,7 +47,7 @@ class Rulebook(Struct, frozen=True):
             topics.append(replace(topic, rules=filled))
         return replace(self, topics=topics)
 
-    def explain(self, number: str) -> str:
+    def find_rule_text(self, number: str) -> str:
         """Return the text of the rule with this number, or "" if the rulebook lacks it."""
         rules = (rule for topic in self.topics for rule in topic.rules)
         return next((rule.text for rule in rules if rule.number == number), "")

@@ -22,7 +22,7 @@ from bot.engine.state import Campaign, Character, Rest
 Command = Callable[[Any, Any], Card | PlacedCard]
 
 
-class Occasion(Struct, frozen=True):
+class Trigger(Struct, frozen=True):
     """Facts about a change that the sheet does not record, for the house rules to react to."""
 
     events: tuple[str, ...] = ()  # by the game's own names
@@ -54,7 +54,7 @@ class Ruleset:
     # For /help: each command of play, and what it is for.
     tips: ClassVar[Mapping[str, str]] = {}
     # What to do instead of an action that this ruleset has no use for.
-    instead: ClassVar[Mapping[type[Action], str]] = {}
+    alternatives: ClassVar[Mapping[type[Action], str]] = {}
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         """Return a function from a character file, and an optional new name, to an action."""
@@ -82,22 +82,22 @@ class Game(ABC, Generic[TurnT]):
     # Playing
 
     def react(
-        self, turn: TurnT, character: Character, before: Any, occasion: Occasion | None
+        self, turn: TurnT, character: Character, before: Any, trigger: Trigger | None
     ) -> None:
         """Run any rules that are set off by the change from `before` to the character's sheet."""
 
-    def follow_up(self, turn: TurnT) -> None:
+    def after_action(self, turn: TurnT) -> None:
         """Run any rules that apply after every action, once its command has finished."""
 
     def read_pasted(self, turn: TurnT, text: str) -> Card | None:
         """Act on another bot's message that was pasted into Update HP. None if it is not one."""
         return None
 
-    def methods(self, healer: Character, patients: Sequence[Character]) -> Sequence[str]:
+    def heal_methods(self, healer: Character, patients: Sequence[Character]) -> Sequence[str]:
         """Return the methods of /heal that would work on all the patients, commonest first."""
         return list(self.ruleset.choices.get("method", ()))
 
-    def own_actions(self, characters: Sequence[Character], gm: bool) -> list[Button]:
+    def custom_action_buttons(self, characters: Sequence[Character], gm: bool) -> list[Button]:
         """Return a button for each of the table's own actions that one of these can take."""
         return []
 
@@ -105,7 +105,7 @@ class Game(ABC, Generic[TurnT]):
         """Return the game's own buttons for changing a sheet."""
         return []
 
-    def carry(self, sheet: Any, source: Any) -> Any:
+    def adapt_sheet(self, sheet: Any, source: Any) -> Any:
         """Return a sheet adapted to this game, from `source`, another game of the same system."""
         return sheet
 
@@ -122,7 +122,7 @@ class Game(ABC, Generic[TurnT]):
     def has_supplies(self) -> bool:
         return False
 
-    def provisions(self) -> list[str]:
+    def supply_lines(self) -> list[str]:
         """Return a line for each supply: the party's total, and the days that it will last."""
         return []
 
@@ -163,7 +163,7 @@ class Game(ABC, Generic[TurnT]):
     def rules(self) -> object:
         """Return a value that is equal for two campaigns if they play by the same rules."""
         settings = self.ruleset.settings
-        return [s.value_in(self.campaign.settings) for s in settings if not s.of_the_table]
+        return [s.value_in(self.campaign.settings) for s in settings if not s.is_preference]
 
     def rule_names(self) -> Mapping[str, str]:
         """Return what the name option of /houserules offers."""
@@ -172,20 +172,20 @@ class Game(ABC, Generic[TurnT]):
     def rule_values(self, name: str) -> Mapping[str, str]:
         return next((s.values for s in self.ruleset.settings if s.name == name), {})
 
-    def wording(self) -> Mapping[str, str]:
+    def rulebook_values(self) -> Mapping[str, str]:
         """Return the values for the placeholders in the rulebook's text."""
         return self.setting_values()
 
     def rulebook(self) -> Rulebook:
         """Return the rules in words, as the house rules leave them."""
-        return self.ruleset.rulebook.under(self.wording())
+        return self.ruleset.rulebook.for_settings(self.rulebook_values())
 
     # Checking a campaign from a file
 
     def rule_faults(self) -> list[str]:
         return ["it has house rules that its ruleset cannot"] if self.campaign.house_rules else []
 
-    def knows(self, rest: Rest) -> bool:
+    def has_rest_kinds(self, rest: Rest) -> bool:
         """Return whether every kind of rest that this rest names exists in its rules."""
         return rest.kind in self.kinds_of_rest() and not rest.kinds
 

@@ -8,8 +8,8 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.formatting import either, quoted
-from bot.engine.parsing import folded, plain, read_choice, read_duration
+from bot.engine.formatting import join_or, quoted
+from bot.engine.parsing import folded, normalise_text, read_choice, read_duration
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR
 
@@ -22,10 +22,12 @@ class Setting(Struct, frozen=True):
     name: str
     about: str
     values: Mapping[str, str]  # a sentence that explains each value, the default first
-    free: str = ""  # if unlisted values are allowed, the template of the sentence for one
-    spelled: Callable[[str], str] = plain  # parses an unlisted value, or refuses
-    of_the_table: bool = False  # it sets how people use the bot, and is no rule of the game
-    worded: Callable[[str], str] = str  # formats a value for players
+    unlisted_sentence: str = (
+        ""  # if unlisted values are allowed, the template of the sentence for one
+    )
+    parse_unlisted: Callable[[str], str] = normalise_text  # parses an unlisted value, or refuses
+    is_preference: bool = False  # it sets how people use the bot, and is no rule of the game
+    format_value: Callable[[str], str] = str  # formats a value for players
 
     @property
     def default(self) -> str:
@@ -36,11 +38,11 @@ class Setting(Struct, frozen=True):
         return len(self.values) > _MAX_LISTED_VALUES
 
     @property
-    def allowed(self) -> str:
+    def values_phrase(self) -> str:
         """Return the listed values as a phrase, such as "from 1 to 10" or "on or off"."""
         if self.is_number:
             return f"from {min(self.values, key=int)} to {max(self.values, key=int)}"
-        return either(list(self.values))
+        return join_or(list(self.values))
 
     def with_default(self, value: str | None) -> Self:
         return replace(self, values={value: self.values[value], **self.values}) if value else self
@@ -48,22 +50,22 @@ class Setting(Struct, frozen=True):
     def value_in(self, chosen: Mapping[str, str]) -> str:
         """Return this setting's value in `chosen`, or the default if it is missing or unknown."""
         value = chosen.get(self.name, "")
-        return value if value in self.values or (value and self.free) else self.default
+        return value if value in self.values or (value and self.unlisted_sentence) else self.default
 
     def sentence(self, value: str) -> str:
-        return self.values.get(value) or self.free.format(self.worded(value))
+        return self.values.get(value) or self.unlisted_sentence.format(self.format_value(value))
 
     def read(self, text: str) -> str:
         """Return the value that was typed or picked, or refuse."""
-        if self.free:
+        if self.unlisted_sentence:
             for value, sentence in self.values.items():
                 if folded(text) in (value, folded(f"{value}: {sentence}")[:100]):
                     return value
-            return self.spelled(text)
+            return self.parse_unlisted(text)
         try:
             return read_choice("a value", text, self.values)
         except Refusal:
-            problem = f"{self.name} can only be {self.allowed}."
+            problem = f"{self.name} can only be {self.values_phrase}."
             if self.is_number and not text.isdigit():
                 problem += " It takes a whole number, and no formula."
             raise Refusal(problem) from None
@@ -78,7 +80,7 @@ DICE = Setting(
     "dice",
     "Who rolls the dice",
     {"bot": "The bot rolls.", "table": "You roll real dice, and type in the faces."},
-    of_the_table=True,
+    is_preference=True,
 )
 PINGS = Setting(
     "pings",
@@ -87,7 +89,7 @@ PINGS = Setting(
         "on": "Whoever a rest is waiting for is pinged, once.",
         "off": "A rest in progress pings nobody.",
     },
-    of_the_table=True,
+    is_preference=True,
 )
 FIGHTS = Setting(
     "fights",
@@ -97,14 +99,14 @@ FIGHTS = Setting(
         "elsewhere": "A rest's request marks whose HP has not been updated since the last rest.",
         "avrae": "A rest marks whose HP is out of date, and ends with lines to paste into Avrae.",
     },
-    of_the_table=True,
+    is_preference=True,
 )
 # Lines for Avrae are sent unescaped, so a prefix has no mark that could format or ping.
 _PREFIX_MARKS = "!$%&+,-./;=>?^~#"
 
 
 def _parse_avrae_prefix(text: str) -> str:
-    prefix = plain(text)
+    prefix = normalise_text(text)
     if "~~" in prefix or not re.fullmatch(f"[A-Za-z0-9{re.escape(_PREFIX_MARKS)}]{{1,5}}", prefix):
         raise Refusal(
             f"avrae_prefix is 1 to 5 letters, digits or marks, such as $ or a!. {quoted(text)} "
@@ -119,7 +121,7 @@ AVRAE_PREFIX = Setting(
     {"!": "Lines for Avrae begin with its usual prefix."},
     "Lines for Avrae begin with “{}”.",
     _parse_avrae_prefix,
-    of_the_table=True,
+    is_preference=True,
 )
 
 
@@ -161,7 +163,7 @@ APPROVAL = Setting(
         "long": "A short rest begins at once, unless it has a warning or could kill.",
         "none": "Any rest begins at once, unless it has a warning or could kill.",
     },
-    of_the_table=True,
+    is_preference=True,
 )
 _FINISH_SENTENCE = (
     "The bot presses Finish {} of real time after a rest begins, unless that could kill."
@@ -175,7 +177,7 @@ FINISH_AFTER = Setting(
     },
     _FINISH_SENTENCE,
     _parse_wait,
-    of_the_table=True,
+    is_preference=True,
 )
 
 

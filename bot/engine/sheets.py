@@ -11,9 +11,9 @@ from bot.engine.cards import Button, Field, Line, Section, Strong
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import ICONS, changes, heading
 from bot.engine.refusal import Refusal
-from bot.engine.state import Audience, Campaign, Character, Condition, Mortal
+from bot.engine.state import Audience, Campaign, Character, Condition, SheetLike
 
-SheetT = TypeVar("SheetT", bound=Mortal, default=Any)
+SheetT = TypeVar("SheetT", bound=SheetLike, default=Any)
 # Giving aid is work with the hands, such as a kit or a check. Anything else is acting.
 Deed = Literal["act", "give aid"]
 
@@ -55,7 +55,7 @@ class Sheets(ABC, Generic[SheetT]):
     def revise(self, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
         """Return a sheet with the numbers of the `new` form, and the wounds of the `old` one."""
 
-    def doubts(self, sheet: SheetT, old: SheetT | None) -> list[str]:
+    def suspect_values(self, sheet: SheetT, old: SheetT | None) -> list[str]:
         """Return a sentence for each typed value that looks wrong. `old` is the sheet edited."""
         return []
 
@@ -90,7 +90,7 @@ class Sheets(ABC, Generic[SheetT]):
         return not self.condition(sheet).down
 
     @abstractmethod
-    def life(self, sheet: SheetT) -> int:
+    def hit_points(self, sheet: SheetT) -> int:
         """Return the number that a rest's story adds up to: HP, or what the game has instead."""
 
     @abstractmethod
@@ -102,7 +102,7 @@ class Sheets(ABC, Generic[SheetT]):
         values = self.values(sheet)
         return " · ".join(f"{label} {value}" for label, value in values.items())
 
-    def change(self, before: SheetT, after: SheetT, resting: bool) -> str:
+    def describe_change(self, before: SheetT, after: SheetT, resting: bool) -> str:
         """Return what follows the name in a card's line. `resting` adds what a rest can spend."""
         changed = changes(self.values(before), self.values(after))
         return " · ".join(changed) or self.summary(after)
@@ -115,15 +115,15 @@ class Sheets(ABC, Generic[SheetT]):
         """Return a health bar, to go before the numbers."""
         return ""
 
-    def small_print(self, sheet: SheetT) -> dict[str, str]:
+    def details(self, sheet: SheetT) -> dict[str, str]:
         """Return the details of the sheet that are not among its `values`, by label."""
         return {}
 
-    def particulars(self, sheet: SheetT) -> dict[str, str]:
+    def fixed_details(self, sheet: SheetT) -> dict[str, str]:
         """Return those details that follow from no other value, and do not count down."""
-        return self.small_print(sheet)
+        return self.details(sheet)
 
-    def audience(self) -> Audience | None:
+    def secret_audience(self) -> Audience | None:
         """Return who may see `secrets`, if the rules keep any."""
         return None
 
@@ -135,7 +135,7 @@ class Sheets(ABC, Generic[SheetT]):
         """Return the hidden values, by label. No other method's text includes them."""
         return {}
 
-    def emergency(self, characters: Sequence[Character[SheetT]]) -> list[Button]:
+    def emergency_buttons(self, characters: Sequence[Character[SheetT]]) -> list[Button]:
         """Return buttons for any card that shows these characters, if one is in danger."""
         return []
 
@@ -144,9 +144,9 @@ class Sheets(ABC, Generic[SheetT]):
     def is_well(self, sheet: SheetT) -> bool:
         return self.condition(sheet) is Condition.HEALTHY
 
-    def whole(self, sheet: SheetT) -> dict[str, str]:
+    def all_values(self, sheet: SheetT) -> dict[str, str]:
         state = {"State": str(self.condition(sheet))}
-        return state | self.values(sheet) | self.small_print(sheet)
+        return state | self.values(sheet) | self.details(sheet)
 
     def section(self, character: Character[SheetT]) -> Section:
         title = heading(character.name, self.condition(character.sheet))
@@ -163,7 +163,7 @@ class Sheets(ABC, Generic[SheetT]):
     ) -> Line:
         """Return a character's line for a card: icon, name, and the changes since `before`."""
         condition = self.condition(character.sheet)
-        text = self.change(before, character.sheet, resting)
+        text = self.describe_change(before, character.sheet, resting)
         if condition.down:
             # After a comma, it would read as part of the last value.
             text += f" · {condition}" if " · " in text else f", {condition}"

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from typing_extensions import TypeVar
 
 
-class Mortal(Protocol):
+class SheetLike(Protocol):
     """The one field that shared code reads directly from any game's sheet."""
 
     @property
     def dead(self) -> bool: ...
 
 
-S = TypeVar("S", bound=Mortal, covariant=True, default=Any)
+S = TypeVar("S", bound=SheetLike, covariant=True, default=Any)
 P = TypeVar("P", covariant=True, default=Any)
 
 HOUR = 60  # where a game counts hours, its clock is in minutes
@@ -132,10 +132,10 @@ class Character(Stored, Generic[S], frozen=True):
         """Return whether this is a companion: outside `party`, and never offered as a healer."""
         return bool(getattr(self.sheet, "is_companion", False))
 
-    def as_seen_by(self, healer: "Character") -> str:
+    def name_or_themself(self, healer: "Character") -> str:
         return "themself" if healer.id == self.id else self.name
 
-    def whose_for(self, patient: "Character") -> str:
+    def possessive_for(self, patient: "Character") -> str:
         """Return how the patient's story names this healer's kit or roll."""
         return "Own" if patient.id == self.id else f"{self.name}'s"
 
@@ -231,7 +231,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
         """Return everyone alive and in play."""
         return [c for c in self.characters.values() if not (c.away or c.sheet.dead)]
 
-    def is_passed_by(self, character: Character) -> bool:
+    def is_absent(self, character: Character) -> bool:
         """Return whether a character is away, or the open rest is only for others."""
         only = self.rest.only if self.rest else None
         return character.away or (only is not None and character.id not in only)
@@ -239,7 +239,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
     @property
     def in_camp(self) -> list[Character[S]]:
         """Return everyone alive whom the open rest concerns, whether they rest or are left out."""
-        return [c for c in self.living if not self.is_passed_by(c)]
+        return [c for c in self.living if not self.is_absent(c)]
 
     @property
     def resting(self) -> dict[int, Member[S, P]]:

@@ -16,11 +16,11 @@ from typing_extensions import TypeVar
 from bot.engine import budget
 from bot.engine.actions import Action, Move
 from bot.engine.cards import Button, Card, Form, Line
-from bot.engine.dice.rolls import Dice, DiceFor, RollRecord
-from bot.engine.formatting import changes, changes_in_common, event_title, every, gains
-from bot.engine.prompts import Ask, Fill, confirm, require_gm
+from bot.engine.dice.rolls import Dice, LabelledDice, RecordingDice
+from bot.engine.formatting import changes, changes_in_common, event_title, gains, join_and
+from bot.engine.prompts import Ask, ShowForm, confirm, require_gm
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Game, Occasion, Ruleset
+from bot.engine.ruleset import Game, Ruleset, Trigger
 from bot.engine.sheets import Sheets, SheetT
 from bot.engine.state import (
     Actor,
@@ -36,7 +36,7 @@ from bot.engine.state import (
 T = TypeVar("T")
 ProgressT = TypeVar("ProgressT", default=Any)
 
-ENTERED = "✍️ Dice entered from the table"
+REAL_DICE_NOTE = "✍️ Dice entered from the table"
 
 
 _MAX_ROLLS_LOGGED = 200  # with one event; only a long downtime has more
@@ -76,12 +76,12 @@ class Turn(Generic[SheetT, ProgressT]):
         self.start: Campaign[SheetT, ProgressT] = game.campaign
         self.serial = serial  # never used before in this campaign, so it can name new things
         self.events: list[Event] = []
-        self.notes: list[Event] = []  # that this turn has added to the rest's story
+        self.new_story_parts: list[Event] = []  # that this turn has added to the rest's story
         self.remarks: list[Remark] = []
         self.shown: set[int] = set()  # the ids of the characters with a line on the reply
-        self.ending: Card | None = None  # the last card of a rest that this turn ended
+        self.rest_ending: Card | None = None  # the last card of a rest that this turn ended
         self.for_party = False  # the action chose its targets from everyone in play
-        self._dice = RollRecord(dice, move.rolled)
+        self._dice = RecordingDice(dice, move.rolled)
         self._rolls_logged = self._rolls_in_story = 0
         self._trackers: dict[int, _Tracker] = {}
 
@@ -105,7 +105,7 @@ class Turn(Generic[SheetT, ProgressT]):
     def may_act_for(self, character: Character) -> bool:
         return self.actor.may_act_for(character)
 
-    def now(self, character: Character) -> Character[SheetT]:
+    def current(self, character: Character) -> Character[SheetT]:
         """Return the character with this turn's changes so far."""
         return self.campaign.characters[character.id]
 
@@ -115,7 +115,7 @@ class Turn(Generic[SheetT, ProgressT]):
     def _tracker(self, character: Character) -> _Tracker:
         if character.id not in self._trackers:
             sheet = self.start.characters.get(character.id, character).sheet
-            self._trackers[character.id] = _Tracker(sheet, sheet, self.sheets.life(sheet))
+            self._trackers[character.id] = _Tracker(sheet, sheet, self.sheets.hit_points(sheet))
         return self._trackers[character.id]
 
     # Questions
@@ -125,7 +125,7 @@ class Turn(Generic[SheetT, ProgressT]):
         """Return the move that runs again once the user has answered a question."""
         return self._move
 
-    def means(self, action: Action, answered: bool = False) -> None:
+    def resolve_action(self, action: Action, answered: bool = False) -> None:
         """Replace the move's action with its resolved form, such as an id in place of a name.
 
         A follow-up question then applies to the same character. `answered` drops the move's form
@@ -134,12 +134,12 @@ class Turn(Generic[SheetT, ProgressT]):
         answers = None if answered else self._move.answers
         self._move = replace(self._move, action=action, answers=answers)
 
-    def fill(self, form: Form, read: Callable[[Sequence[str]], T]) -> T:
+    def ask_form(self, form: Form, read: Callable[[Sequence[str]], T]) -> T:
         """Stop to show the form, or return its answers as `read`. A mistake offers Fix it."""
         answers = self.move.answers
         if answers is None or len(answers) != len(form.fields):
             shown = replace(form, values=self.move.draft or form.values)
-            raise Fill(shown, replace(self.move, answers=None, draft=None))
+            raise ShowForm(shown, replace(self.move, answers=None, draft=None))
         try:
             return read(answers)
         except Refusal as mistake:
@@ -169,7 +169,7 @@ class Turn(Generic[SheetT, ProgressT]):
         """Stop for confirmation if any of the dead was not passed to `allow_deaths`."""
         if dead := [c for c in dead if not self._tracker(c).may_die]:
             causes = dict.fromkeys(filter(None, (self._tracker(c).cause_of_death for c in dead)))
-            lines = [f"{every([c.name for c in dead])} would die.", *causes]
+            lines = [f"{join_and([c.name for c in dead])} would die.", *causes]
             confirm(self.move_as_rolled(), "This is fatal", lines)
 
     def move_as_rolled(self) -> Move:
@@ -187,37 +187,37 @@ class Turn(Generic[SheetT, ProgressT]):
     ) -> Dice:
         """Return dice rolled for a character, perhaps `by` another. The next event keeps them."""
         whose, roller = (c.name if c else "" for c in (character, by))
-        return DiceFor(self._dice, whose, "" if roller == whose else roller, by_bot, because)
+        return LabelledDice(self._dice, whose, "" if roller == whose else roller, by_bot, because)
 
-    def change(self, **fields: Any) -> None:
+    def change_campaign(self, **fields: Any) -> None:
         self.game = self.ruleset.bind(replace(self.campaign, **fields))
 
-    def put(self, character: Character[SheetT]) -> Character[SheetT]:
-        self.change(characters={**self.campaign.characters, character.id: character})
+    def put_character(self, character: Character[SheetT]) -> Character[SheetT]:
+        self.change_campaign(characters={**self.campaign.characters, character.id: character})
         return character
 
-    def remove(self, character: Character) -> None:
+    def remove_character(self, character: Character) -> None:
         self.game = self.ruleset.bind(self.campaign.without({character.id}))
 
     def set_sheet(self, character: Character, sheet: SheetT) -> Character[SheetT]:
         """Change a sheet. House rules react when it is next logged, or else as the turn ends."""
-        return self.put(replace(self.now(character), sheet=sheet))
+        return self.put_character(replace(self.current(character), sheet=sheet))
 
-    def set_ruled(self, character: Character, sheet: SheetT) -> None:
+    def set_final_sheet(self, character: Character, sheet: SheetT) -> None:
         """Change a sheet on which house rules have already run. The caller adds to the story."""
         tracker = self._tracker(character)
-        tracker.ruled_sheet, tracker.story_hp = sheet, self.sheets.life(sheet)
+        tracker.ruled_sheet, tracker.story_hp = sheet, self.sheets.hit_points(sheet)
         self.set_sheet(character, sheet)
 
-    def settle(self, id: int, occasion: Occasion | None = None) -> None:
+    def run_house_rules(self, id: int, trigger: Trigger | None = None) -> None:
         """Run house rules on whatever has changed on a character's sheet since they last ran."""
         now = self.campaign.characters.get(id)
         if now is None or id not in self.start.characters:
             return
         tracker = self._tracker(now)
         before, tracker.ruled_sheet = tracker.ruled_sheet, now.sheet
-        if (occasion or now.sheet is not before) and not self.move.action.corrects:
-            self.game.react(self, now, before, occasion)
+        if (trigger or now.sheet is not before) and not self.move.action.corrects:
+            self.game.react(self, now, before, trigger)
 
     # The open rest
 
@@ -232,12 +232,12 @@ class Turn(Generic[SheetT, ProgressT]):
             raise Refusal("The rest has not begun. Wait for a GM to press Approve.")
 
     def change_rest(self, **fields: Any) -> None:
-        self.change(rest=replace(self.rest, **fields))
+        self.change_campaign(rest=replace(self.rest, **fields))
 
-    def join(self, character: Character[SheetT], progress: ProgressT) -> None:
+    def join_rest(self, character: Character[SheetT], progress: ProgressT) -> None:
         members = {**self.rest.members, character.id: Member(character.sheet, progress)}
         self.change_rest(members=members)
-        self._tracker(character).story_hp = self.sheets.life(character.sheet)
+        self._tracker(character).story_hp = self.sheets.hit_points(character.sheet)
 
     def change_member(self, character: Character, **fields: Any) -> None:
         members = self.rest.members
@@ -256,11 +256,11 @@ class Turn(Generic[SheetT, ProgressT]):
         *about: Character | None,
         rules: Sequence[str] = (),
         secret: Sequence[str] = (),
-        occasion: Occasion | None = None,
+        trigger: Trigger | None = None,
     ) -> None:
         """Log an event: its `working`, and the changes to the sheets of the characters `about`.
 
-        Every character that it names must be in `about`, for erasure. `secret` and `occasion`
+        Every character that it names must be in `about`, for erasure. `secret` and `trigger`
         concern the first character. House rules react to the changes before this returns.
         """
         budget.spend(100)
@@ -274,7 +274,7 @@ class Turn(Generic[SheetT, ProgressT]):
             len(self._dice.rolls),
         )
         if any(roll.entered for roll in rolls):
-            lines.append(ENTERED)
+            lines.append(REAL_DICE_NOTE)
         rules = tuple(dict.fromkeys(filter(None, rules)))
         event = Event(
             headline,
@@ -285,10 +285,10 @@ class Turn(Generic[SheetT, ProgressT]):
             rules,
         )
         if hidden:
-            event = replace(event, secret=hidden, audience=self.sheets.audience() or "gm")
+            event = replace(event, secret=hidden, audience=self.sheets.secret_audience() or "gm")
         self.events.append(event)
         for index, id in enumerate(names):
-            self.settle(id, None if index else occasion)
+            self.run_house_rules(id, None if index else trigger)
 
     def all_events(self) -> tuple[Event, ...]:
         """Return the events to save. The last gains any later rolls, as by a rule that failed."""
@@ -311,16 +311,16 @@ class Turn(Generic[SheetT, ProgressT]):
             return ""
         return " · ".join(changes(self.sheets.values(was), self.sheets.values(now.sheet)))
 
-    def total_story(self) -> None:
+    def update_story_totals(self) -> None:
         """Add each change of HP that no story part explains to a total, named for the action."""
-        rest, cause = self.campaign.rest, self.move.action.in_story
+        rest, cause = self.campaign.rest, self.move.action.story_label
         if rest is None:
             return
         totals = dict(rest.totals)
         for id, character in self.campaign.characters.items():
             if id in rest.members or id in rest.outside:
                 tracker = self._tracker(character)
-                if gain := self.sheets.life(character.sheet) - tracker.story_hp:
+                if gain := self.sheets.hit_points(character.sheet) - tracker.story_hp:
                     tracker.story_hp += gain
                     so_far = totals.get(id, {})
                     totals[id] = {**so_far, cause: so_far.get(cause, 0) + gain}
@@ -336,7 +336,9 @@ class Turn(Generic[SheetT, ProgressT]):
             others = {other: totals for other, totals in rest.totals.items() if other != id}
             self.change_rest(events=(*rest.events, *parts), totals=others)
 
-    def note(self, text: str, *about: Character | None, hp: int = 0, kind: EventKind = "") -> None:
+    def add_to_story(
+        self, text: str, *about: Character | None, hp: int = 0, kind: EventKind = ""
+    ) -> None:
         """Add a few words to the first character's story of the rest. They account for `hp`."""
         named = [c for c in about if c]
         self._tracker(named[0]).story_hp += hp
@@ -345,14 +347,16 @@ class Turn(Generic[SheetT, ProgressT]):
         self._rolls_in_story = len(self._dice.rolls)
         names = {c.id: c.name for c in named}
         self._flush_totals(named[0].id)
-        self.notes.append(Event(text, about=tuple(names), names=tuple(names.values()), kind=kind))
-        self.change_rest(events=(*self.rest.events, self.notes[-1]))
+        self.new_story_parts.append(
+            Event(text, about=tuple(names), names=tuple(names.values()), kind=kind)
+        )
+        self.change_rest(events=(*self.rest.events, self.new_story_parts[-1]))
 
     # What to show
 
     def line(self, character: Character, aside: str = "", before: SheetT | None = None) -> Line:
         """Return a character's line for the reply, with changes since `before` or the start."""
-        now = self.now(character)
+        now = self.current(character)
         self.shown.add(now.id)
         before = before or self.start.characters.get(now.id, now).sheet
         return "" if self.quiet else self.sheets.line(now, before, aside)
@@ -365,13 +369,13 @@ class Turn(Generic[SheetT, ProgressT]):
         return [remark.text for remark in remarks]
 
     def story_parts(self, character: Character, start: int = 0) -> list[str]:
-        """Return a character's `notes` from index `start`. The caller must put them on the card."""
-        notes = [note for note in self.notes[start:] if note.about[0] == character.id]
+        """Return a character's new story parts from index `start`, which the caller must show."""
+        notes = [note for note in self.new_story_parts[start:] if note.about[0] == character.id]
         for remark in self.remarks:
             remark.is_on_card |= any(note is remark.note for note in notes)
         return [event_title(note) for note in notes]
 
-    def story(self, character: Character) -> list[Line]:
+    def story_lines(self, character: Character) -> list[Line]:
         """Return a character's line, and under it what this turn added to their rest's story."""
         line, parts = self.line(character), self.story_parts(character)
         return [line, " · ".join(parts)] if parts else [line]

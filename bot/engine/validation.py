@@ -30,7 +30,7 @@ def _find_rest_problem(game: Game, rest: Rest, revision: int) -> str | None:
         return "it refers to a character who is not there"
     has_progress = rest.members or rest.outside or rest.totals or rest.events
     if (
-        not game.knows(rest)
+        not game.has_rest_kinds(rest)
         or not 0 < rest.id <= revision
         or (has_progress and not rest.approved)
         or (rest.approved and rest.began > campaign.clock)
@@ -39,7 +39,7 @@ def _find_rest_problem(game: Game, rest: Rest, revision: int) -> str | None:
     return None
 
 
-def faults(ruleset: Ruleset, campaign: Campaign, revision: int) -> Iterator[str]:
+def find_campaign_problems(ruleset: Ruleset, campaign: Campaign, revision: int) -> Iterator[str]:
     """Yield a clause for each thing that is wrong with the campaign, for an error message."""
     game, characters = ruleset.bind(campaign), campaign.characters
     if len(characters) > MAX_CHARACTERS or len(campaign.present) > MAX_PRESENT:

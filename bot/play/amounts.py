@@ -14,8 +14,8 @@ from bot.engine.amounts.amount import SHARES, Amount, NumbersNotJoined, Vocabula
 from bot.engine.cards import Button, Field, Form
 from bot.engine.dice.expressions import Expression
 from bot.engine.dice.reader import MAX_LENGTH, Number, Operation
-from bot.engine.formatting import capitalised, every, quoted
-from bot.engine.parsing import folded, plain
+from bot.engine.formatting import capitalised, join_and, quoted
+from bot.engine.parsing import folded, normalise_text
 from bot.engine.prompts import Ask, pick
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
@@ -29,13 +29,13 @@ ActionT = TypeVar("ActionT", Damage, Heal)
 # It refuses an amount that could not be applied, so that nobody confirms it for nothing.
 OtherActions = Callable[[Amount, Sequence[Character]], Sequence[Button]]
 
-_DAMAGE_VOCABULARY = Vocabulary(words.HARM, harms=True)
+_DAMAGE_VOCABULARY = Vocabulary(words.DAMAGE, is_damage=True)
 _PLAIN_NUMBER = re.compile("[1-9][0-9]{0,3}")
 _TIP = "A name in square brackets is never asked about: 12 [Grik's cleaver]."
 _AS_TYPED, _HALF_FOR_SOME = 0, 2  # indexes of the answers when damage is confirmed
 
 
-class Rolled(Struct, frozen=True):
+class RolledAmount(Struct, frozen=True):
     """An amount's total and source. `working` is the line that shows the dice, if there is one."""
 
     total: int
@@ -63,12 +63,12 @@ def has_potions(ruleset: Ruleset) -> bool:
     return "magic" in ruleset.choices.get("method", ())
 
 
-def with_amount(turn: Turn, action: ActionT) -> ActionT:
+def ask_for_blank_amount(turn: Turn, action: ActionT) -> ActionT:
     """Return the action with its amount. Fix it blanks the amount, so that a form asks for it."""
     if action.amount == "":
         form = Form("Fix the amount", [Field("Amount", "7, 2d6+3, or 12 [any name]")])
-        action = replace(action, amount=turn.fill(form, lambda typed: typed[0]))
-        turn.means(action, answered=True)
+        action = replace(action, amount=turn.ask_form(form, lambda typed: typed[0]))
+        turn.resolve_action(action, answered=True)
     return action
 
 
@@ -78,7 +78,7 @@ def _with_character_names(
     """Add the healer's and targets' names. With several targets, naming one needs confirming."""
     local = dict(vocabulary.local)
     for person in filter(None, (healer, *targets)):
-        whole = words.lookup_key(plain(person.name))
+        whole = words.lookup_key(normalise_text(person.name))
         for name in (whole, whole.partition(" ")[0]):
             role, _ = vocabulary.words.get(name, ("name", ""))
             if role == "filler":
@@ -118,13 +118,13 @@ class _AmountQuestions:
     ) -> int:
         """Show what an amount with unknown words would do, and return the index of the answer."""
         unknown = [quoted(word) for word in dict.fromkeys(amount.unknown)]
-        lines = [f"You typed {quoted(self._text)}.", f"I did not understand {every(unknown)}."]
-        for part in (amount, *amount.also):
-            kinds = every([self._vocabulary.titles[key] for key in sorted(part.meanings)])
+        lines = [f"You typed {quoted(self._text)}.", f"I did not understand {join_and(unknown)}."]
+        for part in (amount, *amount.other_parts):
+            kinds = join_and([self._vocabulary.titles[key] for key in sorted(part.meanings)])
             highest = ", highest rolls" if part.dice == "max" else ""
-            title = kinds or self._vocabulary.usual or "Amount"
+            title = kinds or self._vocabulary.default_title or "Amount"
             lines.append(f"{title}: {part.expression}{highest}")
-        lines += [f"For {every(names)}.", _TIP]
+        lines += [f"For {join_and(names)}.", _TIP]
         return pick(self._move, "Is this right?", lines, answers, *others, *self._fix_buttons())
 
     def _fix_buttons(self) -> list[Button]:
@@ -156,12 +156,12 @@ def _first_answer(question: str, answers: Sequence[str]) -> int:
     return 0
 
 
-def read_again(text: str) -> Amount:
+def read_stored_healing(text: str) -> Amount:
     """Parse `str(amount)` of some healing, whose questions were answered when it was typed."""
-    return parse_amount(bracketed(text), Vocabulary(words.HEALING), _first_answer)
+    return parse_amount(bracket_source_names(text), Vocabulary(words.HEALING), _first_answer)
 
 
-def bracketed(stored: str) -> str:
+def bracket_source_names(stored: str) -> str:
     """Return a stored amount with its names in square brackets, which formats 1 to 4 lack."""
     if "[" in stored:
         return stored
@@ -169,7 +169,7 @@ def bracketed(stored: str) -> str:
     return " + ".join(f"{total} [{name}]" if name else total for total, _, name in parts)
 
 
-def check(text: str, has_potions: bool = False) -> None:
+def require_amount(text: str, has_potions: bool = False) -> None:
     """Refuse text that is no amount at all, so that its form can be offered again."""
     vocabulary = Vocabulary(potions.WORDS) if has_potions else _DAMAGE_VOCABULARY
     with suppress(NumbersNotJoined):  # the command may know more words, and has its own Fix it
@@ -177,8 +177,10 @@ def check(text: str, has_potions: bool = False) -> None:
 
 
 def _halved(amount: Amount) -> Amount:
-    also = tuple(map(_halved, amount.also))
-    return replace(amount, expression=amount.expression.scaled("/", 2), shares=("half",), also=also)
+    also = tuple(map(_halved, amount.other_parts))
+    return replace(
+        amount, expression=amount.expression.scaled("/", 2), shares=("half",), other_parts=also
+    )
 
 
 def _without_shares(amount: Amount) -> Amount:
@@ -187,8 +189,8 @@ def _without_shares(amount: Amount) -> Amount:
     for _ in amount.shares:
         assert isinstance(term, Operation)
         term = term.left
-    also = tuple(map(_without_shares, amount.also))
-    return replace(amount, expression=Expression(term), shares=(), also=also)
+    also = tuple(map(_without_shares, amount.other_parts))
+    return replace(amount, expression=Expression(term), shares=(), other_parts=also)
 
 
 def read_damage(
@@ -198,12 +200,12 @@ def read_damage(
     other_actions: OtherActions = lambda *_: (),
 ) -> tuple[Victims[SheetT], Amount]:
     """Return each victim once, with their smallest share, and the parsed amount of damage."""
-    action = with_amount(turn, action)
+    action = ask_for_blank_amount(turn, action)
     named = [
         (character, divisor)
         for who, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4))
         if who is not None
-        for character in choose.all_mine(turn, who, lambda id: replace(action, who=id))
+        for character in choose.own_characters(turn, who, lambda id: replace(action, who=id))
     ]
     if not named:
         raise Refusal("Nobody is named. Say who is hurt.")
@@ -228,29 +230,29 @@ def read_damage(
                     divisors[c.id] = 2
     taking_half = [c for c in targets if divisors[c.id] == 2]
     if taking_half and "half" in amount.shares:
-        names = every([c.name for c in taking_half])
+        names = join_and([c.name for c in taking_half])
         question = f"The amount is halved already. Halve it again for {names}?"
         if questions.ask(question, ["Halve it again", "Only once"]):
             divisors |= {c.id: 1 for c in taking_half}
     return [(c, Share(divisors[c.id])) for c in targets], amount
 
 
-def roll(turn: Turn, amount: Amount, why: str) -> Rolled:
+def roll(turn: Turn, amount: Amount, why: str) -> RolledAmount:
     """Roll an amount, or take every die at its highest if it says so. The least is 0."""
     expression, source = amount.expression, capitalised(amount.source)
     shares = [SHARES[share][0].lower() for share in amount.shares]
-    notes = f" ({every(shares)})" if shares else ""
+    notes = f" ({join_and(shares)})" if shares else ""
     if not expression.has_dice:
-        return Rolled(expression.lowest, source, (f"{expression}{notes}",) if notes else ())
+        return RolledAmount(expression.lowest, source, (f"{expression}{notes}",) if notes else ())
     if amount.dice == "max":
         working = f"{expression}{notes}, every die at its highest"
-        return Rolled(max(0, expression.maximum), source, (working,))
+        return RolledAmount(max(0, expression.maximum), source, (working,))
     result = expression.roll(source or why, turn.dice())
     faces = " · ".join(" ".join(map(str, dice.faces)) for dice in result.rolls)
-    return Rolled(max(0, result.total), source, (f"🎲 {expression}{notes}: {faces}",))
+    return RolledAmount(max(0, result.total), source, (f"🎲 {expression}{notes}: {faces}",))
 
 
-def remember(turn: Turn, healer: Character | None, amount: Amount) -> None:
+def remember_for_autocomplete(turn: Turn, healer: Character | None, amount: Amount) -> None:
     """Store a named amount on the healer, for autocomplete. Standard potions are offered anyway."""
     typed = str(amount)
     dice, _ = amount.expression.sum_of_dice() or ({}, 0)
@@ -258,9 +260,9 @@ def remember(turn: Turn, healer: Character | None, amount: Amount) -> None:
     if healer is None or not amount.source or is_standard_potion or len(typed) > MAX_LENGTH:
         return
     others = [old for old in healer.amounts if _source_key(old) != _source_key(typed)]
-    turn.put(replace(turn.now(healer), amounts=(typed, *others)[:MAX_REMEMBERED]))
+    turn.put_character(replace(turn.current(healer), amounts=(typed, *others)[:MAX_REMEMBERED]))
 
 
 def _source_key(stored: str) -> str:
     """Return the words after the sum in a stored amount, for comparing."""
-    return folded(bracketed(stored).partition(" ")[2])
+    return folded(bracket_source_names(stored).partition(" ")[2])

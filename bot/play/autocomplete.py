@@ -67,7 +67,11 @@ def _amounts(game: Game, actor: Actor, typed: str, named_healer: str) -> Suggest
             healer = find(game.campaign, named_healer, actor)
     known = list(POTIONS) if amounts.has_potions(game.ruleset) else []
     if healer and actor.may_act_for(healer):
-        known += [text for text in map(amounts.bracketed, healer.amounts) if len(text) <= _LONGEST]
+        known += [
+            text
+            for text in map(amounts.bracket_source_names, healer.amounts)
+            if len(text) <= _LONGEST
+        ]
     typed = typed.strip()
     offered = {typed: typed} if 0 < len(typed) <= _LONGEST else {}
     offered |= dict(matching({amount: amount for amount in known}, typed))
@@ -87,7 +91,7 @@ def _methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict[str, s
         healers = [find(campaign, others["healer"], actor)] if others.get("healer") else healers
     with suppress(Refusal):
         lists = [find_all(campaign, others["patient"], actor)] if others.get("patient") else lists
-    found = [game.methods(h, patients) for h in healers for patients in lists]
+    found = [game.heal_methods(h, patients) for h in healers for patients in lists]
     if len(found) == 1:
         return {method: every_method[method] for method in found[0]}
     # With nobody conscious or nobody hurt, there is nothing to go by.
@@ -100,7 +104,7 @@ def _actions(game: Game, actor: Actor, named: str) -> dict[str, str]:
     theirs = [c for c in game.campaign.living if actor.may_act_for(c)]
     with suppress(Refusal):
         theirs = [find(game.campaign, named, actor)] if named else theirs
-    return {button.label: button.label for button in game.own_actions(theirs, actor.gm)}
+    return {button.label: button.label for button in game.custom_action_buttons(theirs, actor.gm)}
 
 
 def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:

@@ -92,7 +92,7 @@ def page_buttons(shown: str | None = None) -> list[Button]:
     return [Button("Start", Help()), *buttons] if shown else buttons
 
 
-def page(topic: str | None, game: Game | None) -> Card | None:
+def topic_page(topic: str | None, game: Game | None) -> Card | None:
     """Return a topic's page, less any commands that the channel's game lacks."""
     if topic not in _PAGES:
         return None
@@ -107,7 +107,9 @@ def _play_tips(game: Game, actor: Actor) -> dict[str, str]:
     tips = dict(game.ruleset.tips)
     if game.has_supplies():
         tips["/supplies"] = "buy or hand over food and other supplies"
-    if game.own_actions([c for c in game.campaign.living if actor.may_act_for(c)], actor.gm):
+    if game.custom_action_buttons(
+        [c for c in game.campaign.living if actor.may_act_for(c)], actor.gm
+    ):
         tips["/do"] = "one of this table's own actions"
     return tips
 

@@ -29,15 +29,15 @@ class FollowRules(actions.Action, frozen=True):
     now: FormerRules
 
 
-def rules_of_the_game(game: Game) -> FormerRules:
+def rules_in_common(game: Game) -> FormerRules:
     """Return a campaign's house rules, less the preferences that each group sets for itself."""
     values = game.setting_values()
-    settings = (s for s in game.ruleset.settings if not s.of_the_table)
+    settings = (s for s in game.ruleset.settings if not s.is_preference)
     chosen = {s.name: values[s.name] for s in settings if values[s.name] != s.default}
     return FormerRules(chosen, game.campaign.house_rules)
 
 
-def followed(settings: Mapping[str, str], change: FollowRules) -> dict[str, str]:
+def follow_settings(settings: Mapping[str, str], change: FollowRules) -> dict[str, str]:
     """Return a group's settings, updated with those that another group has changed."""
     was, now = change.was.settings, change.now.settings
     kept = {name: value for name, value in settings.items() if was.get(name) == now.get(name)}
@@ -64,7 +64,7 @@ def _ask_value(
     turn: Turn, setting: Setting, now: str, check: Callable[[str], object], back: Button
 ) -> str:
     """Offer a setting's values as buttons, or else return the value typed into its form."""
-    if not (setting.is_number or setting.free):
+    if not (setting.is_number or setting.unlisted_sentence):
         lines = [
             f"{v} (now): {text}" if v == now else f"{v}: {text}"
             for v, text in setting.values.items()
@@ -73,20 +73,20 @@ def _ask_value(
         buttons = [Button(value, actions.HouseRule(setting.name, value)) for value in others]
         raise Ask(setting.about, lines, buttons, [back])
     if not turn.actor.gm:
-        can = "change it" if setting.free else f"set it {setting.allowed}"
+        can = "change it" if setting.unlisted_sentence else f"set it {setting.values_phrase}"
         raise Ask(setting.about, [setting.sentence(now), f"A GM can {can}."], [back])
 
     def read(answers: Sequence[str]) -> str:
         check(value := setting.read(answers[0]))
         return value
 
-    field = Field(f"A number {setting.allowed}")
-    if setting.free:
-        field = Field("Its new value", f"Such as {setting.allowed}" if setting.values else "")
-    return turn.fill(Form(setting.about, [field], [now]), read)
+    field = Field(f"A number {setting.values_phrase}")
+    if setting.unlisted_sentence:
+        field = Field("Its new value", f"Such as {setting.values_phrase}" if setting.values else "")
+    return turn.ask_form(Form(setting.about, [field], [now]), read)
 
 
-def new_value(
+def read_new_value(
     turn: Turn,
     setting: Setting,
     now: str,
@@ -103,7 +103,7 @@ def new_value(
     return value
 
 
-def change(
+def save_rules(
     turn: Turn, settings: dict[str, str], rules_file: str, lines: Sequence[str], summary: str
 ) -> Card:
     """Save and log new settings and a new rules file. A rest that is under way keeps its rules.
@@ -114,13 +114,13 @@ def change(
     rules_differ = rules_file != old.house_rules or any(
         s.value_in(settings) != s.value_in(old.settings)
         for s in turn.ruleset.settings
-        if not s.of_the_table
+        if not s.is_preference
     )
     if old.in_rest and rules_differ:
         former = turn.rest.approved_under or FormerRules(old.settings, old.house_rules)
         turn.change_rest(approved_under=former)
         lines = [*lines, "The rest that is under way keeps the rules that it was approved under."]
-    turn.change(settings=settings, house_rules=rules_file)
+    turn.change_campaign(settings=settings, house_rules=rules_file)
     headline = f"House rule changed: {shorten(summary, _LONGEST_SUMMARY, placeholder='…')}"
     turn.log(headline, [line[:MAX_TEXT] for line in lines[: MAX_LINES - 1]])
     return Card("House rule changed", lines)
@@ -133,30 +133,30 @@ def _change_settings(turn: Turn, new: dict[str, str]) -> Card:
         raise AlreadySo("Those are the rules already, so nothing changed.")
     names = [f"{s.name} {s.value_in(old)} → {s.value_in(new)}" for s in changed]
     lines = [*names, *(s.sentence(s.value_in(new)) for s in changed)]
-    return change(turn, new, "", lines, "; ".join(names))
+    return save_rules(turn, new, "", lines, "; ".join(names))
 
 
-def house_rule(turn: Turn, action: actions.HouseRule) -> Card:
+def show_or_set_rule(turn: Turn, action: actions.HouseRule) -> Card:
     if action.name is None and turn.move.answers:
         action = actions.HouseRule(turn.move.answers[0])
-        turn.means(action, answered=True)
+        turn.resolve_action(action, answered=True)
     if action.name is None:
         if action.value is not None:
             raise Refusal("Name the setting too. /houserules on its own lists them.")
         return _settings_card(turn)
     settings, chosen = {s.name: s for s in turn.ruleset.settings}, turn.campaign.settings
     name = read_choice("a house rule", action.name, {n: s.about for n, s in settings.items()})
-    value = new_value(turn, settings[name], settings[name].value_in(chosen), action.value)
+    value = read_new_value(turn, settings[name], settings[name].value_in(chosen), action.value)
     card = _change_settings(turn, {**chosen, name: value})
     return replace(card, menu=_settings_card(turn))
 
 
 def follow_rules(turn: Turn, action: FollowRules) -> Card:
     turn.require_gm("change a house rule")
-    return _change_settings(turn, followed(turn.campaign.settings, action))
+    return _change_settings(turn, follow_settings(turn.campaign.settings, action))
 
 
-def rules(turn: Turn, action: actions.ShowRules) -> Card:
+def show_rules(turn: Turn, action: actions.ShowRules) -> Card:
     book, now = turn.game.rulebook(), turn.game.setting_values()
     topics = {topic.key: topic.title for topic in book.topics}
     options = [Option(title, key) for key, title in topics.items()]
@@ -164,14 +164,14 @@ def rules(turn: Turn, action: actions.ShowRules) -> Card:
     card = Card(turn.ruleset.title, controls=controls, private=True)
     typed = action.topic or next(iter(turn.move.answers or ()), None)
     if typed == _DETAILS:
-        lines: list[Line] = [*book.details] or ["No house rule here has a formula."]
+        lines: list[Line] = [*book.formula_lines] or ["No house rule here has a formula."]
         footer = "Division rounds down. A comparison is worth 1 if it is true, and otherwise 0."
         return replace(card, title="The house rules' formulas", lines=lines, footer=footer)
-    if book.details:
+    if book.formula_lines:
         card = replace(card, controls=[*controls, [DETAILS]])
     if typed is None:
         chosen = [
-            f"{s.name} {s.worded(now[s.name])}"
+            f"{s.name} {s.format_value(now[s.name])}"
             for s in turn.ruleset.settings
             if s.name == "edition" or now[s.name] != s.default
         ]

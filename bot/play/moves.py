@@ -13,12 +13,12 @@ from bot.engine import actions
 from bot.engine.actions import Action, Move
 from bot.engine.cards import Card, Line, Menu, Strong
 from bot.engine.dice.rolls import Dice
-from bot.engine.formatting import listed
+from bot.engine.formatting import join_some
 from bot.engine.outcome import Outcome, PlacedCard, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Command, Ruleset
 from bot.engine.state import Actor, Campaign, Condition
-from bot.engine.turn import ENTERED, Turn, start_turn
+from bot.engine.turn import REAL_DICE_NOTE, Turn, start_turn
 from bot.play import house_rules, party
 from bot.play.characters import editing, roster, sheet_card, update_form
 from bot.play.rests import finishing, requests, rest_card, story
@@ -65,7 +65,7 @@ def _announcement(turn: Turn, card: Card | None, fates: Fates) -> Card:
     names = defaultdict(list)
     for id, fate in fates.items():
         names[fate].append(turn.campaign.characters[id].name)
-    title = "; ".join(f"{listed(who)} {fate.value[len(who) > 1]}" for fate, who in names.items())
+    title = "; ".join(f"{join_some(who)} {fate.value[len(who) > 1]}" for fate, who in names.items())
     return replace(card or Card(""), title=title, tone="good", private=False)
 
 
@@ -74,9 +74,9 @@ def _with_fates(turn: Turn, card: Card, fates: Fates) -> Card:
     lines: list[Line] = list(card.lines)
     for id in fates:
         if id not in turn.shown:
-            lines += turn.story(turn.campaign.characters[id])
+            lines += turn.story_lines(turn.campaign.characters[id])
     shown = [c for c in turn.campaign.present if c.id in turn.shown]
-    if buttons := turn.sheets.emergency(shown):
+    if buttons := turn.sheets.emergency_buttons(shown):
         others = [
             row for row in card.controls if isinstance(row, Menu) or not set(row) <= set(buttons)
         ]
@@ -92,22 +92,22 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Edit: editing.edit,
     actions.Rename: editing.rename,
     actions.Adjust: editing.adjust,
-    actions.Use: roster.use,
+    actions.Use: roster.set_active,
     actions.Delete: roster.delete,
     actions.CarryOn: finishing.carry_on,
     actions.SetHP: update_form.set_hp,
     actions.UpdateHP: update_form.update_hp,
-    actions.Away: roster.away,
-    actions.Orders: sheet_card.orders,
-    actions.HouseRule: house_rules.house_rule,
+    actions.Away: roster.bench_or_return,
+    actions.Orders: sheet_card.edit_orders,
+    actions.HouseRule: house_rules.show_or_set_rule,
     house_rules.FollowRules: house_rules.follow_rules,
-    actions.ShowRules: house_rules.rules,
-    actions.ShowParty: party.party,
-    actions.ShowSheet: sheet_card.sheet,
+    actions.ShowRules: house_rules.show_rules,
+    actions.ShowParty: party.show_party,
+    actions.ShowSheet: sheet_card.show_sheet,
     actions.OpenSheet: sheet_card.open_sheet,
     actions.BoardDamage: party.damage_form,
     actions.BoardHeal: party.heal_form,
-    actions.BoardRest: party.rest_form,
+    actions.BoardRest: party.ask_rest_from_board,
     actions.AskRest: requests.ask,
     actions.Resume: requests.resume,
     actions.LeaveOut: requests.leave_out,
@@ -131,7 +131,7 @@ def _run_command(turn: Turn, action: Action) -> PlacedCard:
     if command := ruleset.commands.get(kind) or _COMMANDS.get(kind):
         result = command(turn, action)
         return PlacedCard(Placement.MESSAGE, result) if isinstance(result, Card) else result
-    instead = ruleset.instead.get(kind, "/help shows what applies here.")
+    instead = ruleset.alternatives.get(kind, "/help shows what applies here.")
     raise Refusal(f"This channel plays {ruleset.title}, which has no use for that. {instead}")
 
 
@@ -144,19 +144,19 @@ def _apply_consequences(
     """
     events_before, as_drawn = len(turn.events), turn.campaign.characters
     for id in turn.campaign.characters:
-        turn.settle(id)
-    turn.total_story()
-    turn.game.follow_up(turn)
-    turn.total_story()
+        turn.run_house_rules(id)
+    turn.update_story_totals()
+    turn.game.after_action(turn)
+    turn.update_story_totals()
     added: list[Line] = [event.headline for event in turn.events[events_before:]]
     shown = [c for c in turn.campaign.characters.values() if c.id in turn.shown]
     changed = [c for c in shown if c.sheet is not as_drawn[c.id].sheet]
-    whole = turn.sheets.whole
+    whole = turn.sheets.all_values
     outdated = [c for c in changed if whole(c.sheet) != whole(as_drawn[c.id].sheet)]
     if card and outdated and rest_step:
         for remark in turn.remarks:
             remark.is_on_card = False
-        lines = [line for character in shown for line in turn.story(character)]
+        lines = [line for character in shown for line in turn.story_lines(character)]
         return replace(card, lines=lines, controls=()), added
     return card, added + [turn.sheets.line(c, as_drawn[c.id].sheet) for c in outdated]
 
@@ -190,7 +190,7 @@ def _complete_card(
         card = _with_fates(turn, card, fates)
     lines = [*card.lines, *added, *_missing_remarks(turn)]
     if any(roll.entered for event in turn.all_events() for roll in event.rolls):
-        lines.append(ENTERED)
+        lines.append(REAL_DICE_NOTE)
     if ends_rest:
         lines.append("🌅 The rest is over. Its card has the summary.")
     return replace(card, lines=lines)
@@ -213,15 +213,15 @@ def apply(
     result = _run_command(turn, move.action)
     place, card = result.place, None if quiet else result.card
     if not turn.events:
-        outlook = rest_card.outlook(turn.game) if place is Placement.NEW_REST_CARD else None
-        return Outcome(campaign, (), card, place, outlook=outlook)
-    rest_step, command_ended_rest = place is not Placement.MESSAGE, turn.ending is not None
+        view = rest_card.rest_view(turn.game) if place is Placement.NEW_REST_CARD else None
+        return Outcome(campaign, (), card, place, rest_view=view)
+    rest_step, command_ended_rest = place is not Placement.MESSAGE, turn.rest_ending is not None
     added: list[Line] = []
-    standings = None
+    statuses = None
     if move.action.undoable:  # a private choice changes nothing else
         card, added = _apply_consequences(turn, card, rest_step)
-        standings = story.standings(turn.game)
-        finishing.close_if_nobody_is_awaited(turn, standings)
+        statuses = story.member_statuses(turn.game)
+        finishing.close_if_nobody_is_awaited(turn, statuses)
     fates = _find_fates(turn)
     turn.confirm_deaths([turn.campaign.characters[id] for id in fates if fates[id] is Fate.DIES])
     if quiet:
@@ -230,12 +230,12 @@ def apply(
     if rest_step and is_grave:
         card = _announcement(turn, card, fates)
         place = place if place is Placement.NEW_REST_CARD else Placement.MESSAGE
-    elif place is Placement.REST_CARD and turn.ending:
+    elif place is Placement.REST_CARD and turn.rest_ending:
         place = Placement.SUMMARY
     elif not is_grave and _rest_card_shows_update(turn, card):
         place = Placement.REST_CARD
     if card:
         is_last_card = command_ended_rest and place is Placement.SUMMARY
-        card = _complete_card(turn, card, added, fates, bool(turn.ending) and not is_last_card)
-    events, outlook = turn.all_events(), rest_card.outlook(turn.game, standings)
-    return Outcome(turn.campaign, events, card, place, rest_step, turn.ending, outlook)
+        card = _complete_card(turn, card, added, fates, bool(turn.rest_ending) and not is_last_card)
+    events, view = turn.all_events(), rest_card.rest_view(turn.game, statuses)
+    return Outcome(turn.campaign, events, card, place, rest_step, turn.rest_ending, view)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Generic
 
-from bot.engine.formatting import either, quoted
-from bot.engine.parsing import EVERYONE, MYSELF, cut_short, name_key
+from bot.engine.formatting import join_or, quoted
+from bot.engine.parsing import EVERYONE, MYSELF, is_word_prefix, name_key
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_PRESENT, Actor, Campaign, Character, P, S
 
@@ -38,7 +38,7 @@ def active(campaign: Campaign[S, P], actor: Actor) -> Character[S] | None:
     return min(owned, key=lambda c: (c.sheet.dead, c.away), default=None)
 
 
-def _pieces(text: str) -> list[str]:
+def _split_list(text: str) -> list[str]:
     return [piece.strip() for piece in _SEPARATOR.split(text) if piece.strip()]
 
 
@@ -63,11 +63,11 @@ class Names(Generic[S, P]):
             return self._myself()
         if exact := next((c for c in self._campaign.characters.values() if c.name == who), None):
             return exact
-        fitting = self._fitting(typed)
+        fitting = self._matches(typed)
         if len(fitting) == 1:
             return fitting[0]
         if fitting:
-            names = either([c.name for c in fitting[:_MOST_OFFERED]])
+            names = join_or([c.name for c in fitting[:_MOST_OFFERED]])
             raise Refusal(f"{quoted(who)} could be {names}. Type more of the name.")
         raise UnknownName(
             who, f"Nobody here is called {quoted(who)}. {self._hint(typed)}/party lists everyone."
@@ -75,13 +75,13 @@ class Names(Generic[S, P]):
 
     def find_all(self, who: str) -> list[Character[S]]:
         """Return each character in a list, once. `party` is everyone alive and in play."""
-        if len(who) > _LONGEST_LIST or len(pieces := _pieces(who)) > _MOST_PIECES:
+        if len(who) > _LONGEST_LIST or len(pieces := _split_list(who)) > _MOST_PIECES:
             raise Refusal("That list is too long. Cut the names short, or type party for everyone.")
         whole = self.namesake(who)
         if whole and whole.name == who and not self.is_list(who, whole.id):
             return [whole]
         found: list[Character[S]] = []
-        for item in dict.fromkeys(self._items(pieces) or [who]):
+        for item in dict.fromkeys(self._group_pieces(pieces) or [who]):
             if isinstance(item, int):
                 found.append(self._campaign.characters[item])
             else:
@@ -93,19 +93,21 @@ class Names(Generic[S, P]):
 
     def is_list(self, name: str, named: int | None = None) -> bool:
         """Return whether a name also reads as a list of characters other than the one `named`."""
-        keys = _pieces(name_key(name))
-        return len(keys) > 1 and self._are_others(keys, named)
+        keys = _split_list(name_key(name))
+        return len(keys) > 1 and self._name_other_characters(keys, named)
 
-    def _are_others(self, keys: Sequence[str], named: int | None) -> bool:
+    def _name_other_characters(self, keys: Sequence[str], named: int | None) -> bool:
         return all(
-            key in (EVERYONE, MYSELF) or sum(c.id != named for c in self._fitting(key)) == 1
+            key in (EVERYONE, MYSELF) or sum(c.id != named for c in self._matches(key)) == 1
             for key in keys
         )
 
-    def _items(self, pieces: Sequence[str]) -> list[int | str]:
+    def _group_pieces(self, pieces: Sequence[str]) -> list[int | str]:
         """Return a list's names, with an id for each run of pieces that is one whole name."""
         runs = {
-            tuple(_pieces(key)): c.id for key, c in self._by_key.items() if _SEPARATOR.search(key)
+            tuple(_split_list(key)): c.id
+            for key, c in self._by_key.items()
+            if _SEPARATOR.search(key)
         }
         keys, lengths = tuple(map(name_key, pieces)), set(map(len, runs)) - {0, 1}
         items: list[int | str] = []
@@ -113,7 +115,7 @@ class Names(Generic[S, P]):
         while at < len(keys):
             fitting = [n for n in lengths if at + n <= len(keys) and keys[at : at + n] in runs]
             run = keys[at : at + max(fitting, default=1)]
-            if fitting and not self._are_others(run, runs[run]):
+            if fitting and not self._name_other_characters(run, runs[run]):
                 items.append(runs[run])
                 at += len(run)
             else:
@@ -121,13 +123,13 @@ class Names(Generic[S, P]):
                 at += 1
         return items
 
-    def _fitting(self, typed: str) -> list[Character[S]]:
+    def _matches(self, typed: str) -> list[Character[S]]:
         if typed not in self._found:
             whole = self._by_key.get(typed)
             self._found[typed] = (
                 [whole]
                 if whole
-                else [c for key, c in self._by_key.items() if cut_short(typed, key)]
+                else [c for key, c in self._by_key.items() if is_word_prefix(typed, key)]
             )
         return self._found[typed]
 
@@ -145,13 +147,13 @@ class Names(Generic[S, P]):
         in_play_first = sorted(self._by_key.items(), key=lambda pair: pair[1].away)
         names = {key[:_COMPARED]: c.name for key, c in in_play_first[: 2 * MAX_PRESENT]}
         near = [names[key] for key in difflib.get_close_matches(typed[:_COMPARED], names)]
-        return f"Did you mean {either(near)}? " if near else ""
+        return f"Did you mean {join_or(near)}? " if near else ""
 
 
 def means_party(campaign: Campaign, who: int | str | tuple[int, ...]) -> bool:
     """Return whether a list has `party`, or the ids that a question has kept in its place."""
     if isinstance(who, str):
-        return EVERYONE in _pieces(name_key(who))
+        return EVERYONE in _split_list(name_key(who))
     return isinstance(who, tuple) and all(c.id in who or c.is_companion for c in campaign.living)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Field, Form, Line, Option, Section
-from bot.engine.formatting import changes, heading, listed
+from bot.engine.formatting import changes, heading, join_some
 from bot.engine.outcome import PlacedCard, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Game
@@ -27,7 +27,7 @@ def _status_lines(game: Game) -> list[Line]:
     return [] if game.campaign.characters else ["Nobody yet. Join with /character create."]
 
 
-def party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
+def show_party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
     if action.where is not None and not action.live:
         return place.go_to(turn, actions.GoTo(action.where))
     campaign, sheets = turn.campaign, turn.sheets
@@ -35,20 +35,20 @@ def party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
         turn.require_gm("post the party board")
         if action.where is not None and place.read_place(action.where) != campaign.place:
             raise Refusal("Use where and live one at a time. The board has a button for the place.")
-        return PlacedCard(Placement.NEW_BOARD, board(turn.game))
+        return PlacedCard(Placement.NEW_BOARD, board_card(turn.game))
     sections = [sheets.section(c) for c in campaign.present]
     if away := [c for c in campaign.characters.values() if c.away]:
         sections.append(Section("Away", [f"{c.name} · {turn.condition(c)}" for c in away]))
     lines = [
         turn.ruleset.clock.time(campaign.clock),
-        *place.lines(turn.game),
+        *place.place_lines(turn.game),
         *_status_lines(turn.game),
     ]
-    controls = [sheets.emergency(campaign.present)]
+    controls = [sheets.emergency_buttons(campaign.present)]
     return Card("The party", lines, sections, controls, turn.ruleset.title)
 
 
-def board(game: Game) -> Card:
+def board_card(game: Game) -> Card:
     """Return the card of the live party board."""
     campaign = game.campaign
     sheets = game.sheets
@@ -58,35 +58,39 @@ def board(game: Game) -> Card:
     ]
     away = [c.name for c in campaign.characters.values() if c.away]
     if away:
-        lines.append(f"Away: {listed(away)}")
+        lines.append(f"Away: {join_some(away)}")
     buttons = [
         Button("Damage", actions.BoardDamage(), "danger"),
         Button("Heal", actions.BoardHeal(), "good"),
         Button("Update HP", actions.UpdateHP()),
         Button("Rest", actions.BoardRest(), "primary"),
     ]
-    travel_buttons = [place.button(campaign.haven)] if game.place_matters() else []
+    travel_buttons = [place.travel_button(campaign.haven)] if game.place_matters() else []
     if game.has_supplies():
         travel_buttons.append(Button("Supplies…", actions.Supplies()))
-    controls = [buttons, travel_buttons, sheets.emergency(campaign.present)]
+    controls = [buttons, travel_buttons, sheets.emergency_buttons(campaign.present)]
     footer = f"{game.ruleset.clock.time(campaign.clock)} · Stays up to date, so you can pin it."
     return Card(
-        "📋 The party", [*lines, *place.lines(game), *_status_lines(game)], (), controls, footer
+        "📋 The party",
+        [*lines, *place.place_lines(game), *_status_lines(game)],
+        (),
+        controls,
+        footer,
     )
 
 
 def _describe_sheet_change(old: Sheets, was: Any, new: Sheets, now: Any) -> str:
     changed = changes(old.values(was), new.values(now))
-    changed += changes(old.particulars(was), new.particulars(now))
+    changed += changes(old.fixed_details(was), new.fixed_details(now))
     before, after = old.condition(was), new.condition(now)
     if before != after and (before.down or after.down):
         changed.insert(0, f"State {before} → {after}")
     if not changed and old.campaign.clock == new.campaign.clock:
-        changed = changes(old.whole(was), new.whole(now))
+        changed = changes(old.all_values(was), new.all_values(now))
     return " · ".join(changed)
 
 
-def differences(old: Game, new: Game) -> list[Section]:
+def describe_differences(old: Game, new: Game) -> list[Section]:
     """Return what has become of each character between two states of a campaign."""
     sections = []
     for id, character in (old.campaign.characters | new.campaign.characters).items():
@@ -114,12 +118,12 @@ def _read_ids(answer: str) -> tuple[int, ...] | None:
 def _play_form_action(turn: Turn, action: actions.Action) -> Card | PlacedCard:
     if type(action) not in turn.ruleset.commands:
         raise Refusal(f"{turn.ruleset.title} has no use for that. /help shows what applies here.")
-    turn.means(action, answered=True)
+    turn.resolve_action(action, answered=True)
     return turn.ruleset.commands[type(action)](turn, action)
 
 
 def damage_form(turn: Turn, action: actions.BoardDamage) -> Card | PlacedCard:
-    theirs = choose.in_play(turn)
+    theirs = choose.own_living(turn)
     halves = tuple(Option(c.name, str(c.id)) for c in theirs)
     fields = [
         Field("Who is hurt", options=_character_options(theirs), many=True),
@@ -132,15 +136,15 @@ def damage_form(turn: Turn, action: actions.BoardDamage) -> Card | PlacedCard:
 
     def read(answers: Sequence[str]) -> actions.Damage:
         who, amount, half = answers[:3]
-        amounts.check(amount)
+        amounts.require_amount(amount)
         kind = answers[3] if kinds else ""
         return actions.Damage(_read_ids(who) or (), amount, kind or None, _read_ids(half))
 
-    return _play_form_action(turn, turn.fill(Form("Damage", fields), read))
+    return _play_form_action(turn, turn.ask_form(Form("Damage", fields), read))
 
 
 def heal_form(turn: Turn, action: actions.BoardHeal) -> Card | PlacedCard:
-    theirs = choose.in_play(turn)
+    theirs = choose.own_living(turn)
     if not turn.actor.gm and not any(turn.sheets.can(c.sheet, "act") for c in theirs):
         choose.require_fit(turn, theirs[0], deed="act")  # or they fill in a form for nothing
     potions = amounts.has_potions(turn.ruleset)
@@ -151,13 +155,13 @@ def heal_form(turn: Turn, action: actions.BoardHeal) -> Card | PlacedCard:
 
     def read(answers: Sequence[str]) -> actions.Heal:
         who, amount = answers
-        amounts.check(amount, potions)
+        amounts.require_amount(amount, potions)
         if not (patients := _read_ids(who)):
             raise Refusal("Nobody is picked. Say who is healed.")
         return actions.Heal(patients, amount=amount)
 
-    return _play_form_action(turn, turn.fill(Form("Heal", fields), read))
+    return _play_form_action(turn, turn.ask_form(Form("Heal", fields), read))
 
 
-def rest_form(turn: Turn, action: actions.BoardRest) -> Card | PlacedCard:
+def ask_rest_from_board(turn: Turn, action: actions.BoardRest) -> Card | PlacedCard:
     return requests.ask(turn, actions.AskRest())

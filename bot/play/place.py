@@ -14,16 +14,16 @@ _HEADLINES = {"wild": "The party sets out into the wild", "haven": "The party re
 _ICONS = {"wild": "🌲", "haven": "🏠"}
 
 
-def said(campaign: Campaign) -> str:
+def format_place(campaign: Campaign) -> str:
     return f"{_ICONS[campaign.place]} {PLACES[campaign.place].capitalize()}"
 
 
-def lines(game: Game) -> list[str]:
+def place_lines(game: Game) -> list[str]:
     """Return a line for the party's place and for each supply, if any rule depends on the place."""
-    return [said(game.campaign), *game.provisions()] if game.place_matters() else []
+    return [format_place(game.campaign), *game.supply_lines()] if game.place_matters() else []
 
 
-def button(haven: bool) -> Button:
+def travel_button(haven: bool) -> Button:
     """Return the button that takes the party out of a `haven`, or else into one."""
     if haven:
         return Button("Into the wild", GoTo("wild"), about="the party leaves its haven")
@@ -35,14 +35,14 @@ def read_place(text: str) -> str:
     return _SYNONYMS.get(typed) or read_choice("a place", typed, PLACES)
 
 
-def go(turn: Turn, typed: str) -> list[str]:
+def move_party(turn: Turn, typed: str) -> list[str]:
     """Move the party to the typed place. Return a line that says so, or none if already there."""
     turn.require_gm("say where the party is")
     if GoTo not in turn.ruleset.commands:
         raise Refusal(f"{turn.ruleset.title} has no havens, so it does not ask where the party is.")
     if (where := read_place(typed)) == turn.campaign.place:
         return []
-    turn.change(haven=where == "haven")
+    turn.change_campaign(haven=where == "haven")
     turn.log(_HEADLINES[where])
     return [f"{_ICONS[where]} {_HEADLINES[where]}"]
 
@@ -61,9 +61,9 @@ def _adapt_requested_rest(turn: Turn) -> list[str]:
 
 
 def go_to(turn: Turn, action: GoTo) -> Card:
-    if not (gone := go(turn, action.where)):
+    if not (gone := move_party(turn, action.where)):
         raise AlreadySo(f"The party is {PLACES[turn.campaign.place]} already.")
-    news = [*_adapt_requested_rest(turn), *turn.game.provisions()]
+    news = [*_adapt_requested_rest(turn), *turn.game.supply_lines()]
     if turn.campaign.in_rest:
         news.append("The rest that is under way goes on as it began.")
     if not turn.game.place_matters():

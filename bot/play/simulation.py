@@ -74,7 +74,7 @@ def step(
             lines = [line for line in question.card.lines if isinstance(line, str)]
             raise Refusal("\n".join([question.card.title, *lines])) from None
         else:
-            shown = (outcome.card or outcome.ending) if card else None
+            shown = (outcome.card or outcome.rest_ending) if card else None
             return StepResult(game.ruleset.bind(outcome.campaign), outcome.events, shown)
 
 

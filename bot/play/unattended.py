@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Approve, Finish, Move
-from bot.engine.dice.rolls import Dice, extremes
-from bot.engine.formatting import every
+from bot.engine.dice.rolls import Dice, extreme_dice
+from bot.engine.formatting import join_and
 from bot.engine.outcome import Outcome
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
@@ -36,7 +36,7 @@ def _require_safe(game: Game, action: Action, serial: int) -> None:
 
     That is judged before any real roll. Throwing away only the rolls that kill would be cheating.
     """
-    for luck in extremes():
+    for luck in extreme_dice():
         after = _press(game, action, luck, serial).campaign
         if after.rest:
             _press(game.ruleset.bind(after), Finish(), luck, serial)
@@ -63,10 +63,10 @@ def require_can_begin(game: Game, serial: int) -> None:
         raise NeedsGM("Its card has a warning.")
     if absent_in_danger := [
         c.name
-        for c in filter(game.campaign.is_passed_by, game.campaign.living)
+        for c in filter(game.campaign.is_absent, game.campaign.living)
         if game.rest.must_rest(c.sheet) or game.sheets.condition(c.sheet) is Condition.DYING
     ]:
-        raise NeedsGM(f"It would leave {every(absent_in_danger)} in danger of death.")
+        raise NeedsGM(f"It would leave {join_and(absent_in_danger)} in danger of death.")
     _require_safe(game, Approve(), serial)
 
 

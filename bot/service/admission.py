@@ -9,7 +9,7 @@ from bot.play.rests import rest_card
 from bot.service import config, log, privacy, undo
 from bot.service.caller import RESTORED, Caller, Stamp, require_unblocked, stamp_of
 from bot.service.job import Job
-from bot.service.replies import Reply, RestUpdate, refusal
+from bot.service.replies import Reply, RestUpdate, refusal_reply
 from bot.service.tickets import Ticket, Unreadable, message_press_key
 from bot.store import campaigns, journal, undoing
 from bot.store.campaigns import Record
@@ -32,15 +32,15 @@ class EarlyReply(Exception):
 async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job:
     """Return the job for a request. Raise `Refusal` or `EarlyReply` if it may not go ahead."""
     found = await campaigns.in_channel(
-        db, caller.guild, caller.channel, caller.parent, caller.interaction, ticket.step
+        db, caller.guild, caller.channel, caller.parent, caller.interaction, ticket.press_key
     )
     record, stamp, action = found.record, ticket.stamp, ticket.move.action
     if not _allowed_while_blocked(action, caller):
         require_unblocked(record, caller)
     if record and found.redelivered is not None:
-        entry = await journal.entry(db, record.id, found.redelivered)
+        entry = await journal.get_entry(db, record.id, found.redelivered)
         if entry is None:
-            raise EarlyReply(refusal("That is already done."))
+            raise EarlyReply(refusal_reply("That is already done."))
         raise EarlyReply(Reply(log.repeat_card(record, entry)))
     if stamp and action.lasts != "always":
         if stamp.campaign != (record.id if record else 0):
@@ -49,7 +49,7 @@ async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job:
             done = await _earlier_press(db, caller, record, ticket) if found.key_used else None
             if reply := await _refuse_if_stale(db, record, ticket, stamp, done):
                 raise EarlyReply(reply)
-    return Job(db, caller, ticket.move, record, ticket.step, dice)
+    return Job(db, caller, ticket.move, record, ticket.press_key, dice)
 
 
 def _allowed_while_blocked(action: Action, caller: Caller) -> bool:
@@ -62,7 +62,7 @@ async def _earlier_press(
     db: Session, caller: Caller, record: Record, ticket: Ticket
 ) -> Entry | None:
     """Return the entry that has already carried out this press, unless a repeat is deliberate."""
-    last = await journal.last_press(db, record.id, ticket.step) if ticket.step else None
+    last = await journal.last_press(db, record.id, ticket.press_key) if ticket.press_key else None
     if last is None:
         return None
     seq, interaction = last
@@ -71,7 +71,7 @@ async def _earlier_press(
         too_late = (caller.interaction - interaction) >> _SERIAL_BITS > _DOUBLE_TAP_MILLISECONDS
         if too_late or await journal.has_acted_since(db, record.id, caller.user, seq):
             return None
-    return await journal.entry(db, record.id, seq)
+    return await journal.get_entry(db, record.id, seq)
 
 
 async def _refuse_if_stale(
@@ -92,7 +92,7 @@ async def _refuse_if_stale(
         if ticket.repeats:
             why += " To do it again, wait a few seconds and press once more."
         # The first press has redrawn the message, perhaps as a summary with buttons of its own.
-        return replace(_stale_reply(record, ticket, why, same_rest), disarm=False)
+        return replace(_stale_reply(record, ticket, why, same_rest), remove_buttons=False)
     if lasts == "rest" and drawn.rest and not same_rest:
         last = await journal.last_entry_of_rest(db, record.id, drawn.rest)
         ending = f" Its last step was: {last.headline}." if last else ""
@@ -103,7 +103,7 @@ async def _refuse_if_stale(
     return None
 
 
-async def has_lapsed(store: Store, drawn: Stamp, action: Offered, message: int) -> bool:
+async def offer_has_lapsed(store: Store, drawn: Stamp, action: Offered, message: int) -> bool:
     """Return whether an offer's button on a public message would be refused if it were pressed."""
     async with store.session() as db:
         record = await campaigns.by_id(db, drawn.guild, drawn.campaign)
@@ -111,21 +111,21 @@ async def has_lapsed(store: Store, drawn: Stamp, action: Offered, message: int) 
         if record is None or await journal.last_press(db, record.id, press_key):
             return True
         if isinstance(action, undo.Redo):
-            return record.undo_to > action.undo or not await undoing.is_kept(
+            return record.undo_to > action.undo or not await undoing.has_redo_row(
                 db, record.id, action.undo
             )
-        offer_entry = await journal.entry(db, record.id, drawn.revision)
+        offer_entry = await journal.get_entry(db, record.id, drawn.revision)
     stale = drawn.revision < record.undone_at and action.lasts != "campaign"
     return stale or offer_entry is None or offer_entry.undone or not action.applies_to(record.state)
 
 
 def _stale_reply(record: Record, ticket: Ticket, why: str, same_rest: bool) -> Reply:
     """Return a refusal that redraws the open rest's card, or takes the buttons off an old one."""
-    reply = replace(refusal(why), stamp=stamp_of(record))
-    if not ticket.shared:
+    reply = replace(refusal_reply(why), stamp=stamp_of(record))
+    if not ticket.on_rest_card:
         return reply
-    if same_rest and (card := rest_card.at_once(record.game, record.deadline)):
+    if same_rest and (card := rest_card.current_if_quick(record.game, record.deadline)):
         return replace(reply, rest=RestUpdate(card, record.card))
     # The newest card has been redrawn since, and a summary's own buttons outlast its rest.
     is_newest = record.card is not None and record.card[1] == ticket.message
-    return replace(reply, disarm=ticket.move.action.lasts == "rest" and not is_newest)
+    return replace(reply, remove_buttons=ticket.move.action.lasts == "rest" and not is_newest)

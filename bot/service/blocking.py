@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action
 from bot.engine.cards import Button, Card, Line, Mention
-from bot.engine.formatting import listed
+from bot.engine.formatting import join_some
 from bot.engine.refusal import Refusal
 from bot.engine.state import Campaign, Character, Event
 from bot.play.rests import rest_card
@@ -46,18 +46,18 @@ def _characters_of(state: Campaign, user: int) -> list[Character]:
     return [character for character in state.characters.values() if character.owner == user]
 
 
-def still_benched(characters: Sequence[Character]) -> list[str]:
+def format_still_benched(characters: Sequence[Character]) -> list[str]:
     """Return a line that says that these characters are benched by a block, if there are any."""
     names = [character.name for character in characters]
-    return [f"Benched, since their player is blocked: {listed(names)}."] if names else []
+    return [f"Benched, since their player is blocked: {join_some(names)}."] if names else []
 
 
 async def _bench(job: Job, old: Record, hashes: Collection[str]) -> Record:
     """Bench the characters of the players with these hashes, in an entry that undo passes over."""
-    to_bench = blocks.in_play(replace(old, blocked=tuple(hashes)))
+    to_bench = blocks.unbenched_characters(replace(old, blocked=tuple(hashes)))
     if not to_bench:
         return old
-    new = replace(old, state=blocks.benched(old.state, to_bench))
+    new = replace(old, state=blocks.with_benched(old.state, to_bench))
     events = [event_about(c, f"{c.name} is benched (their player is blocked)") for c in to_bench]
     author = journal.Author(job.caller.user)
     return await journal.save(job.db, old, new, events, author, undoable=False)
@@ -84,7 +84,7 @@ async def _call_off_rest_request(job: Job, old: Record, user: int) -> Record:
 
 
 def _reply_with_rest_card(card: Card, old: Record, new: Record) -> Reply:
-    rest = rest_card.at_once(new.game, new.deadline)
+    rest = rest_card.current_if_quick(new.game, new.deadline)
     if old.state.rest and not rest:
         rest = _REQUEST_ENDED
     return Reply(card, stamp_of(new), RestUpdate(rest, new.card) if rest else None)
@@ -117,7 +117,7 @@ async def block(job: Job, action: Block) -> Reply:
         lines.append(ALL_GROUPS)
     buttons = []
     if owned := _characters_of(new.state, action.user):
-        lines.append(f"Benched: {listed([character.name for character in owned])}.")
+        lines.append(f"Benched: {join_some([character.name for character in owned])}.")
         buttons.append(Button("Delete their characters", DeleteBlocked(action.user), "danger"))
     if old.state.rest and not new.state.rest:
         lines.append("Their request for a rest is called off.")
@@ -135,7 +135,7 @@ async def unblock(job: Job, action: Unblock) -> Reply:
     others = [other for other in record.blocked if other != user_hash]
     async with job.db.transaction():
         await campaigns.set_blocked(job.db, record.id, others)
-        await job.note(record, "A block is lifted")
+        await job.log_admin_change(record, "A block is lifted")
     lines: list[Line] = [(Mention("user", action.user), " can play here again.")]
     if await campaigns.relative_ids(job.db, record.id):
         lines.append(ALL_GROUPS)
@@ -154,7 +154,7 @@ async def delete_blocked_characters(job: Job, action: DeleteBlocked) -> Reply:
     new = replace(old, state=old.state.without({character.id for character in owned}))
     events = [event_about(character, f"{character.name} is deleted") for character in owned]
     new = await journal.save(job.db, old, new, events, job.author, undoable=True)
-    lines = [f"{listed([c.name for c in owned])}. A GM's /undo brings them back."]
+    lines = [f"{join_some([c.name for c in owned])}. A GM's /undo brings them back."]
     return _reply_with_rest_card(Card("Deleted", lines, tone="bad"), old, new)
 
 

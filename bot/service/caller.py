@@ -20,7 +20,7 @@ RESTORED = (
 )
 
 
-class Sight(Enum):
+class ChannelVisibility(Enum):
     """What the caller and the bot can see and do in a channel."""
 
     GONE = "deleted"
@@ -41,8 +41,10 @@ class Caller(Struct, frozen=True):
     roles: Collection[int] = ()
     admin: bool = False  # has Manage Server
     # Finds the access to a channel. It may ask Discord, so it is never called under the lock.
-    look: Callable[[int], Awaitable[Sight]] | None = None
-    access: Mapping[int, Sight] = {}  # by channel, looked up for the commands that need it
+    check_access: Callable[[int], Awaitable[ChannelVisibility]] | None = None
+    access: Mapping[
+        int, ChannelVisibility
+    ] = {}  # by channel, looked up for the commands that need it
 
 
 class Stamp(Struct, frozen=True):

@@ -12,7 +12,7 @@ from bot.service import moving, sharing
 from bot.service.blocking import ALL_GROUPS
 from bot.service.caller import stamp_of
 from bot.service.guidance import SEE_EMBEDS, format_gms
-from bot.service.job import Commands, Job, require_under_limit
+from bot.service.job import Commands, Job, require_campaign_room
 from bot.service.replies import Reply, Setup
 from bot.store import campaigns
 from bot.store.campaigns import MAX_GMS, Record
@@ -43,11 +43,11 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
     db, guild, channel = job.db, job.caller.guild, action.channel or job.caller.channel
     titles = {key: ruleset.title for key, ruleset in db.rulesets.items()}
     ruleset = db.rulesets[read_choice("a ruleset", action.ruleset, titles)]
-    links, gm = await campaigns.seats_in(db, guild, channel), action.gm
+    links, gm = await campaigns.links_in_channel(db, guild, channel), action.gm
     existing = next((link for link in links if link.ruleset == ruleset.key), None)
     if existing and existing.playing and gm is None:
         raise Refusal(f"That channel already plays {ruleset.title}. /help shows what to do next.")
-    await require_under_limit(job, existing.campaign if existing else None)
+    await require_campaign_room(job, existing.campaign if existing else None)
     async with db.transaction():
         if existing and (record := await campaigns.by_id(db, guild, existing.campaign)):
             characters = count(len(record.state.characters), "character")
@@ -60,8 +60,10 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
         if gm:
             record = replace(record, gms=_gms_with_one_added(job, record, gm))
             await campaigns.set_gms(db, record.id, record.gms)
-        await campaigns.seat(db, channel, record)
-        await job.note(record, f"{ruleset.title} {'resumed' if existing else 'started'}")
+        await campaigns.play_in_channel(db, channel, record)
+        await job.log_admin_change(
+            record, f"{ruleset.title} {'resumed' if existing else 'started'}"
+        )
     lines: list[Line] = [
         (Mention("channel", channel), f" plays {ruleset.title}."),
         format_gms(record.gms),
@@ -102,7 +104,7 @@ async def add_or_remove_gm(job: Job, action: SetGM) -> Reply:
     headline = "A GM is removed" if action.remove else "A GM is named"
     async with job.db.transaction():
         await campaigns.set_gms(job.db, record.id, gms)
-        await job.note(record, headline)
+        await job.log_admin_change(record, headline)
     lines = [format_gms(gms)]
     if await campaigns.relative_ids(job.db, record.id):
         lines.append(ALL_GROUPS)

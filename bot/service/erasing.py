@@ -13,7 +13,7 @@ from bot.service.replies import Notice, Reply
 from bot.store import backups, campaigns, erasure, removal
 from bot.store.campaigns import Record
 from bot.store.database import Session, Store, StoreError
-from bot.store.erasure import FinishedErasure, Trace
+from bot.store.erasure import FinishedErasure, UserData
 
 logger = logging.getLogger("respite")
 
@@ -21,14 +21,16 @@ GRACE_DAYS = 30  # how long a server's data outlasts the bot's removal
 _PRESENCE_SECONDS = 3600
 
 
-async def begin(db: Session, user: int, guild: int | None, traces: Iterable[Trace]) -> list[int]:
+async def queue_erasure(
+    db: Session, user: int, guild: int | None, traces: Iterable[UserData]
+) -> list[int]:
     """Record a user's erasure in the ledger and queue it. Return the ids of its campaigns."""
     keys_to_keep = (key for trace in traces for key in trace.other_character_keys)
     async with backups.recording_erasure(db, user, guild, keys_to_keep):
         return await erasure.queue(db, user, guild, announce=True)
 
 
-async def finish(store: Store, queued: Sequence[int]) -> None:
+async def finish_erasures(store: Store, queued: Sequence[int]) -> None:
     """Carry out these campaigns' queued erasures. One that fails does not hold up the others."""
     failure = None
     for campaign in queued:
@@ -66,15 +68,15 @@ async def build_notices(store: Store, erasures: Iterable[FinishedErasure]) -> Re
     return Reply(notices=tuple(notices), changed=tuple(changed))
 
 
-async def finish_all(store: Store) -> None:
+async def finish_interrupted(store: Store) -> None:
     """Finish any erasure that was cut short."""
     async with store.session() as db:
-        queued = await erasure.unfinished(db)
+        queued = await erasure.campaigns_being_erased(db)
     if queued:
-        await finish(store, queued)
+        await finish_erasures(store, queued)
 
 
-async def announce_all(store: Store, post: Callable[[Reply], Awaitable[None]]) -> None:
+async def announce_finished(store: Store, post: Callable[[Reply], Awaitable[None]]) -> None:
     """Announce finished erasures in their channels. If `post` raises, the next call tries again."""
     async with store.session() as db:
         erasures = await erasure.start_announcing(db)
@@ -84,7 +86,7 @@ async def announce_all(store: Store, post: Callable[[Reply], Awaitable[None]]) -
             await erasure.mark_announced(db, finished)
 
 
-async def erase_again(store: Store, ledger_of: Path) -> int:
+async def reapply_ledger(store: Store, ledger_of: Path) -> int:
     """Repeat any erasures in the ledger that the store lacks. Return how many people that is.
 
     `ledger_of` is the path of the live database, whose ledger is read.
@@ -99,7 +101,7 @@ async def erase_again(store: Store, ledger_of: Path) -> int:
             # These erasures were announced the first time.
             queued += await erasure.queue(db, user, guild, announce=False, keep=keys_to_keep)
         await backups.mark_applied(db, list(ledger))
-    await finish(store, queued)
+    await finish_erasures(store, queued)
     return len({user for user, _, _ in missed})
 
 

@@ -51,7 +51,7 @@ _STRING_OR_NUMBER = re.compile(_STRING + rb"|(\d++)")
 _ENTRIES = msgspec.json.Decoder(Entry)
 
 
-class Head(Stored, frozen=True):
+class ExportHeader(Stored, frozen=True):
     """Every field of an export but `history`."""
 
     format: str
@@ -85,13 +85,13 @@ def _utf8_chunks(data: bytes) -> Iterator[bytes]:
         chunk = file.read(_CHUNK)
 
 
-class Splitter:
+class JsonStream:
     """Reads JSON text a value at a time. It raises `ValueError` at bad punctuation."""
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks, self._text, self._at = chunks, b"", 0
 
-    def _read_on(self) -> bool:
+    def _read_chunk(self) -> bool:
         chunk = next(self._chunks, None)
         if chunk is None:
             return False
@@ -103,7 +103,7 @@ class Splitter:
         while True:
             if space := _SPACE.match(self._text, self._at):
                 self._at = space.end()
-            if self._at < len(self._text) or not self._read_on():
+            if self._at < len(self._text) or not self._read_chunk():
                 return self._text[self._at : self._at + 1]
 
     def expect(self, mark: bytes) -> None:
@@ -140,12 +140,12 @@ class Splitter:
                     return self._text[self._at - length : self._at]
             elif len(self._text) - self._at > MAX_PART:
                 break
-            elif not self._read_on():
+            elif not self._read_chunk():
                 raise ValueError("cut off")
         raise _TooLarge(f"One part of that file is over {MAX_PART // MIB} MiB.")
 
 
-class Archive(Struct):
+class CheckedExport(Struct):
     """A checked export, apart from its history."""
 
     ruleset: Ruleset
@@ -168,13 +168,13 @@ class Archive(Struct):
             self.owners.setdefault(id, character.owner)
 
 
-class _Unsound(Exception):
+class _InvalidExport(Exception):
     """Raised with what is wrong with an export that could be read."""
 
 
-def _split(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
+def _split_fields(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
     """Return the file's fields. The entries of its history go to the spool instead."""
-    text, fields = Splitter(_utf8_chunks(data)), {}
+    text, fields = JsonStream(_utf8_chunks(data)), {}
     for seen, _ in enumerate(text.members(b"{", b"}")):
         name = msgspec.json.decode(text.value(), type=str)
         text.expect(b":")
@@ -188,14 +188,14 @@ def _split(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
                 oldest_first.append(text.value())
         else:
             value = text.value()
-            fields[name] = Raw(value if name in Head.__struct_fields__ else b"null")
+            fields[name] = Raw(value if name in ExportHeader.__struct_fields__ else b"null")
     text.expect(b"")
     return fields
 
 
-def _open(data: bytes, oldest_first: Spool) -> Head:
+def _read_header(data: bytes, oldest_first: Spool) -> ExportHeader:
     try:
-        fields = _split(data, oldest_first)
+        fields = _split_fields(data, oldest_first)
     except _TooLarge as limit:
         raise Refusal(f"{limit} {_AGAIN}") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -210,8 +210,8 @@ def _open(data: bytes, oldest_first: Spool) -> Head:
             "newer Respite. Ask whoever hosts the bot to upgrade it."
         )
     if fields.pop("history", None) != Raw(b"[]"):
-        raise _Unsound("it has no history")
-    return msgspec.json.decode(msgspec.json.encode(fields), type=Head)
+        raise _InvalidExport("it has no history")
+    return msgspec.json.decode(msgspec.json.encode(fields), type=ExportHeader)
 
 
 def _require_room_to_grow(stored: bytes) -> None:
@@ -220,15 +220,15 @@ def _require_room_to_grow(stored: bytes) -> None:
     A number above what a clock can hold is a user id, since the types allow nothing else.
     """
     if len(stored) > _MAX_STATE:
-        raise _Unsound("its campaign is too large")
+        raise _InvalidExport("its campaign is too large")
     for digits in filter(None, _STRING_OR_NUMBER.findall(stored)):
         if MAX_COUNT < int(digits) <= 2**40:
-            raise _Unsound(f"a time or count of {int(digits):,} leaves no room to play on")
+            raise _InvalidExport(f"a time or count of {int(digits):,} leaves no room to play on")
 
 
-def _require(faults: Iterator[str], where: str = "") -> None:
+def _raise_first_fault(faults: Iterator[str], where: str = "") -> None:
     if fault := next(faults, None):
-        raise _Unsound(where + fault)
+        raise _InvalidExport(where + fault)
 
 
 def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
@@ -246,34 +246,36 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
             yield f"entry {entry.seq} is too long"
 
 
-def _current(head: Head, rulesets: Mapping[str, Ruleset]) -> Archive:
+def _check_state(head: ExportHeader, rulesets: Mapping[str, Ruleset]) -> CheckedExport:
     if head.ruleset not in rulesets:
         raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
     ruleset = rulesets[head.ruleset]
     is_old = head.version < VERSION
     changes, news = upgrade.json_changes(ruleset, head.version, head.state) if is_old else ({}, [])
-    state = campaigns.states(ruleset).decode(old_json.rewrite_state(head.state, changes))
+    state = campaigns.state_decoder(ruleset).decode(old_json.rewrite_state(head.state, changes))
     state = replace(state, characters=dict(sorted(state.characters.items())))  # as made
     _require_room_to_grow(msgspec.json.encode(state))
-    _require(
-        validation.faults(
+    _raise_first_fault(
+        validation.find_campaign_problems(
             ruleset, upgrade.upgrade_state(ruleset, head.version, state), head.revision
         )
     )
     if head.undo_to > head.revision:
-        raise _Unsound("its undo history is out of order")
+        raise _InvalidExport("its undo history is out of order")
     if any(id > head.revision for id in head.owners):
-        raise _Unsound("it has an owner for a character who is not there")
-    found = Archive(ruleset, state, head.revision, changes=changes, news=news)
+        raise _InvalidExport("it has an owner for a character who is not there")
+    found = CheckedExport(ruleset, state, head.revision, changes=changes, news=news)
     found.note_people(state)
     found.owners = {**head.owners, **found.owners}
     found.users.update(head.owners.values())
     return found
 
 
-def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
+def _checked_entries(
+    head: ExportHeader, found: CheckedExport, oldest_first: Spool
+) -> Iterator[Entry]:
     """Yield each entry as it is to be stored, newest first."""
-    restore = upgrade.restore_format_1 if head.version == 1 else history.restore
+    restore = upgrade.restore_format_1 if head.version == 1 else history.apply_image
     entries: Iterator[Entry] = map(_ENTRIES.decode, oldest_first.backwards())
     if found.changes:
         image = partial(old_json.rewrite_image, changes=found.changes, version=head.version)
@@ -283,35 +285,35 @@ def _past(head: Head, found: Archive, oldest_first: Spool) -> Iterator[Entry]:
     upgraded = partial(upgrade.upgrade_state, found.ruleset, head.version)
     walk = history.past_states(found.ruleset, found.state, head.undo_to, entries, restore)
     for age, (entry, before, after) in enumerate(walk):
-        _require(_entry_faults(entry, head.revision - age, head.revision))
+        _raise_first_fault(_entry_faults(entry, head.revision - age, head.revision))
         if before is None:
             yield replace(entry, before=NO_IMAGE)
             continue
         budget.spend(100 + len(before.characters) + len(before.rest.events if before.rest else ()))
         before, after = upgraded(before), upgraded(after)
         faults = history.step_faults(found.ruleset, before, after, head.revision)
-        _require(faults, f"before entry {entry.seq}, ")
+        _raise_first_fault(faults, f"before entry {entry.seq}, ")
         found.note_people(before)
         if head.version == 1:
             entry = upgrade.upgrade_format_1_entry(entry, before, after)
         else:
-            entry = replace(entry, before=history.image(after, before))
+            entry = replace(entry, before=history.make_image(after, before))
         _require_room_to_grow(bytes(entry.before))
         if entry.can_be_undone:
             found.undo_to = found.undo_to or entry.seq
         yield entry
 
 
-def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spool) -> Archive:
+def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spool) -> CheckedExport:
     """Check an export and return it. Its entries go to `out`, newest first."""
     try:
-        head = _open(data, scratch)
-        found = _current(head, rulesets)
-        for entry in _past(head, found, scratch):
+        head = _read_header(data, scratch)
+        found = _check_state(head, rulesets)
+        for entry in _checked_entries(head, found, scratch):
             out.append(msgspec.json.encode(entry))
         found.news += upgrade.rules_news(found.ruleset, head.version, found.state)
         found.state = upgrade.upgrade_state(found.ruleset, head.version, found.state)
-    except (_Unsound, msgspec.DecodeError, RecursionError) as error:
+    except (_InvalidExport, msgspec.DecodeError, RecursionError) as error:
         fault = str(error)[:200]
         raise Refusal(f"That export has been changed or damaged: {fault}. {_AGAIN}") from None
     return found

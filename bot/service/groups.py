@@ -14,10 +14,10 @@ from bot.engine.prompts import Ask, Confirm, confirm
 from bot.engine.refusal import AlreadySo, Refusal
 from bot.engine.state import Actor
 from bot.play import moves
-from bot.play.house_rules import FollowRules, rules_of_the_game
+from bot.play.house_rules import FollowRules, rules_in_common
 from bot.service.caller import Caller
 from bot.service.job import Commands, Job
-from bot.service.replies import Reply, of_outcome
+from bot.service.replies import Reply, outcome_reply
 from bot.store import campaigns, journal
 from bot.store.campaigns import Record
 from bot.store.database import Session, Stopping, Store, StoreError
@@ -47,7 +47,7 @@ async def _other_groups(db: Session, record: Record) -> list[Record]:
 
 def _rules_differ(one: Record, other: Record) -> bool:
     ours, theirs = one.game, other.game
-    return rules_of_the_game(ours) != rules_of_the_game(theirs) and ours.rules != theirs.rules
+    return rules_in_common(ours) != rules_in_common(theirs) and ours.rules != theirs.rules
 
 
 def _try_in_group(
@@ -101,17 +101,17 @@ class _ChangedMeanwhile(Refusal):
 async def _save_changes(job: Job, changes: Sequence[_GroupChange], reply: Reply) -> Reply:
     """Save each group's change as an undo step there, and add its announcement to the reply."""
     where: list[Line] = []
-    follow_ups, author = list(reply.then), journal.Author(job.caller.user, gm=True)
+    follow_ups, author = list(reply.follow_ups), journal.Author(job.caller.user, gm=True)
     for old, outcome in changes:
         new = replace(old, state=outcome.campaign)
         new = await journal.save(job.db, old, new, outcome.events, author, undoable=True)
         if channel := await campaigns.home_channel(job.db, old.id):
-            follow_ups.append((channel, of_outcome(new, outcome)))
+            follow_ups.append((channel, outcome_reply(new, outcome)))
             where.append(("It applies in ", Mention("channel", channel), " too."))
     if where and (card := reply.card):
         footer = "Each group has its own /undo. /houserules can change one group alone."
         reply = replace(reply, card=replace(card, lines=[*card.lines, *where], footer=footer))
-    return replace(reply, then=tuple(follow_ups))
+    return replace(reply, follow_ups=tuple(follow_ups))
 
 
 def _with_flag(move: Action | Move, flag: int) -> Move:
@@ -130,7 +130,7 @@ async def commit(job: Job, outcome: Outcome, make_reply: Callable[[Record], Repl
     old, new = job.record.state, outcome.campaign
     if (old.settings, old.house_rules) == (new.settings, new.house_rules):
         return await job.commit(outcome, make_reply)
-    was, now = (rules_of_the_game(job.record.ruleset.bind(state)) for state in (old, new))
+    was, now = (rules_in_common(job.record.ruleset.bind(state)) for state in (old, new))
     if was == now or not (others := await _other_groups(job.db, job.record)):
         return await job.commit(outcome, make_reply)
     if {_ALONE, _ALONE_THIS_ONCE} & set(job.move.confirmed):
@@ -157,11 +157,11 @@ async def agree_rules(job: Job, action: AgreeRules) -> Reply:
     source = next((r for r in (here, *others) if r.id == (action.source or here.id)), None)
     if source is None:
         raise Refusal("That group has rejoined, so nothing was changed.")
-    rules = rules_of_the_game(source.game)
+    rules = rules_in_common(source.game)
     differing = [record for record in (here, *others) if _rules_differ(record, source)]
     if not differing:
         raise Refusal("Every group plays by the same house rules already.")
-    actions = [(record, FollowRules(rules_of_the_game(record.game), rules)) for record in differing]
+    actions = [(record, FollowRules(rules_in_common(record.game), rules)) for record in differing]
     changes, warnings = await _plan_changes(job, actions, others)
     card_lines = [line for _, outcome in changes if outcome.card for line in outcome.card.lines]
     lines = list(dict.fromkeys(warnings + [line for line in card_lines if isinstance(line, str)]))
@@ -176,7 +176,7 @@ async def agree_rules(job: Job, action: AgreeRules) -> Reply:
     async with job.db.transaction():
         if changes and changes[0][0] is here:
             _, outcome = changes.pop(0)
-            reply = await job.commit(outcome, partial(of_outcome, outcome=outcome))
+            reply = await job.commit(outcome, partial(outcome_reply, outcome=outcome))
         return await _save_changes(job, changes, reply)
 
 

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Cancel, Help
 from bot.engine.cards import Card, Line, Mention, Strong
-from bot.engine.formatting import listed
+from bot.engine.formatting import join_some
 from bot.engine.refusal import Refusal
 from bot.engine.state import Campaign, Character
 from bot.play import autocomplete, help, names
 from bot.play.autocomplete import Subject, Suggestions
 from bot.service.caller import Caller, actor_in
 from bot.service.job import Commands, Job
-from bot.service.replies import Reply, typed_commands
+from bot.service.replies import Reply, find_slash_words
 from bot.store import campaigns
 from bot.store.campaigns import Record
 from bot.store.database import Session, Store, StoreError
@@ -34,7 +34,7 @@ async def _locate(
     for other in await campaigns.load_relatives(db, record):
         found = select(other.state)
         if found and (channel := await campaigns.home_channel(db, other.id)):
-            who = f"{listed([c.name for c in found])} {'are' if len(found) > 1 else 'is'} in "
+            who = f"{join_some([c.name for c in found])} {'are' if len(found) > 1 else 'is'} in "
             lines.append((f"📍 {who}", Mention("channel", channel), ". Play them there."))
     return lines
 
@@ -67,7 +67,7 @@ async def with_whereabouts(
         async with store.session() as db:
             lines = await _locate(db, record, partial(_living_owned_by, caller.user))
     card = replace(reply.card, lines=[*lines, *reply.card.lines])
-    return replace(reply, card=card, typed=typed_commands(*lines))
+    return replace(reply, card=card, slash_words=find_slash_words(*lines))
 
 
 def format_gms(gms: tuple[Mention, ...]) -> Line:
@@ -77,13 +77,15 @@ def format_gms(gms: tuple[Mention, ...]) -> Line:
 
 
 async def show_help(job: Job, action: Help) -> Reply:
-    if page := help.page(action.topic, job.found.game if job.found else None):
+    if page := help.topic_page(
+        action.topic, job.record_or_none.game if job.record_or_none else None
+    ):
         return job.reply(page)
-    if record := job.found:
+    if record := job.record_or_none:
         elsewhere = await _locate(job.db, record, partial(_living_owned_by, job.caller.user))
         card = help.first_page(record.game, actor_in(record, job.caller), elsewhere)
         card = replace(card, lines=[*card.lines, format_gms(record.gms)], caption=SEE_EMBEDS)
-        return replace(job.reply(card), typed=typed_commands(*elsewhere))
+        return replace(job.reply(card), slash_words=find_slash_words(*elsewhere))
     start = "Start one" if job.caller.admin else "Someone with Manage Server can start one"
     lines: list[Line] = [
         "I run a tabletop game's healing, rest and death rules, and keep the sheets.",
@@ -134,7 +136,7 @@ class UpgradeNews:
         return news
 
 
-async def suggestions(
+async def suggest_options(
     store: Store, caller: Caller, subject: Subject, typed: str, others: Mapping[str, str]
 ) -> Suggestions:
     """Return what autocomplete offers. `others` is what the other options hold so far."""
@@ -142,7 +144,7 @@ async def suggestions(
         titles = {key: ruleset.title for key, ruleset in store.rulesets.items()}
         return autocomplete.matching(autocomplete.described(titles), typed)
     async with store.session() as db:
-        record = (await Job.load(db, caller)).found
+        record = (await Job.load(db, caller)).record_or_none
     if record is None:
         return []
     actor = actor_in(record, caller)

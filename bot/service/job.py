@@ -23,7 +23,7 @@ NO_CAMPAIGN = (
     "No ruleset is set in this channel. Someone with Manage Server can start one with "
     "/config ruleset."
 )
-ERASING = "Someone's data is being erased from this campaign. Try again in a minute."
+ERASURE_UNDER_WAY = "Someone's data is being erased from this campaign. Try again in a minute."
 
 MAX_CAMPAIGNS = 100
 MAX_REJOINED = 500
@@ -34,7 +34,7 @@ class Job:
     db: Session
     caller: Caller
     move: Move
-    found: Record | None  # None if the channel has no campaign
+    record_or_none: Record | None  # None if the channel has no campaign
     press_key: str | None = None
     dice: Dice | None = None  # the service's dice; None if the request is not an action
 
@@ -48,13 +48,13 @@ class Job:
     @property
     def record(self) -> Record:
         """Return the channel's campaign, or refuse if there is none."""
-        if self.found is None:
+        if self.record_or_none is None:
             raise Refusal(NO_CAMPAIGN)
-        return self.found
+        return self.record_or_none
 
     @property
     def author(self) -> journal.Author:
-        gm = self.found is not None and actor_in(self.found, self.caller).gm
+        gm = self.record_or_none is not None and actor_in(self.record_or_none, self.caller).gm
         return journal.Author(self.caller.user, self.caller.interaction, self.press_key, gm)
 
     def require_admin(self) -> None:
@@ -72,25 +72,25 @@ class Job:
             return make_reply(new)
         # A choice such as /character use is an undo step only if it changed something else too.
         action = self.move.action
-        is_step = action.undoable or history.with_choices(old.state, new.state) != new.state
+        is_step = action.undoable or history.with_current_choices(old.state, new.state) != new.state
         change = journal.prepare(old, new, outcome.events, self.author, is_step, outcome.rest_step)
         reply = make_reply(change.record)  # first, so a card that cannot be made changes nothing
         await journal.commit(self.db, change)
         return reply
 
-    async def note(self, record: Record, headline: str) -> None:
+    async def log_admin_change(self, record: Record, headline: str) -> None:
         """Log an administrative change, in an entry that /undo passes over."""
         await journal.save(self.db, record, record, [Event(headline)], self.author, undoable=False)
 
     def reply(self, card: Card) -> Reply:
         """Return a reply whose buttons are stamped with the campaign as it was loaded."""
-        return Reply(card, stamp_of(self.found))
+        return Reply(card, stamp_of(self.record_or_none))
 
 
 Commands = Mapping[type[Action], Callable[[Job, Any], Awaitable[Reply]]]
 
 
-async def require_under_limit(job: Job, resuming: int | None = None) -> None:
+async def require_campaign_room(job: Job, resuming: int | None = None) -> None:
     """Refuse if starting a campaign, or resuming that one, would pass the server's limit.
 
     Splits that have rejoined do not count, and have a limit of their own.
@@ -106,7 +106,7 @@ async def require_under_limit(job: Job, resuming: int | None = None) -> None:
 
 
 async def require_under_split_limit(job: Job) -> None:
-    await require_under_limit(job)
+    await require_campaign_room(job)
     if len(await campaigns.rejoined_ids(job.db, job.caller.guild)) >= MAX_REJOINED:
         raise Refusal(
             f"This server keeps the logs of {MAX_REJOINED} splits that have rejoined, which is the "

@@ -40,12 +40,12 @@ def _secret_lines(record: Record, viewer: Actor, event: Event) -> list[str]:
     return [f"🔒 {line}" for line in event.secret]
 
 
-def in_options(record: Record, action: Action) -> bool:
+def options_reveal_secrets(record: Record, action: Action) -> bool:
     """Return whether a command's options could give away a value that the campaign hides.
 
     Every /adjust counts, or the table could tell from its answer that saves were changed.
     """
-    if record.game.sheets.audience() is None:
+    if record.game.sheets.secret_audience() is None:
         return False
     match action:
         case SetHP(value=str(value)):
@@ -59,7 +59,7 @@ async def peek(job: Job, action: Peek) -> Reply:
     """Privately show the hidden values and recent hidden rolls that the caller may know."""
     record, viewer = job.record, actor_in(job.record, job.caller)
     campaign, sheets = record.state, record.game.sheets
-    audience, lines = sheets.audience() or "gm", list[Line]()
+    audience, lines = sheets.secret_audience() or "gm", list[Line]()
     for character in campaign.present:
         if viewer.may_know(character, audience) and (values := sheets.secrets(character.sheet)):
             text = " · ".join(f"{label} {value}" for label, value in values.items())
@@ -92,7 +92,7 @@ def _rules_section(record: Record, events: Iterable[Event]) -> list[Section]:
     rulebook = record.game.rulebook()
     lines: list[Line] = []
     for number in numbers:
-        if sentence := rulebook.explain(number):
+        if sentence := rulebook.find_rule_text(number):
             lines.append((Strong(number), f" {sentence}"))
     return [Section("📖 The rules", lines)] if lines else []
 

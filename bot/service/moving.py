@@ -6,17 +6,23 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action
 from bot.engine.cards import Button, Card, Line, Mention
-from bot.engine.formatting import changes, changes_in_common, count, every, listed
+from bot.engine.formatting import changes, changes_in_common, count, join_and, join_some
 from bot.engine.parsing import name_key
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_CHARACTERS, Campaign, Character, Event
 from bot.play import names, place
 from bot.play.characters import roster
 from bot.service import groups
-from bot.service.blocking import bench_in_relatives, event_about, still_benched
+from bot.service.blocking import bench_in_relatives, event_about, format_still_benched
 from bot.service.caller import RESTORED, actor_in, stamp_of
 from bot.service.guidance import format_gms
-from bot.service.job import ERASING, Commands, Job, require_under_limit, require_under_split_limit
+from bot.service.job import (
+    ERASURE_UNDER_WAY,
+    Commands,
+    Job,
+    require_campaign_room,
+    require_under_split_limit,
+)
 from bot.service.replies import Notice, Reply
 from bot.store import blocks, campaigns, erasure, journal
 from bot.store.campaigns import Record
@@ -63,7 +69,7 @@ def _require_can_arrive(source: Record, target: Record, travellers: Sequence[Cha
     taken = {name_key(character.name) for character in there.characters.values()}
     if clashes := [character.name for character in travellers if name_key(character.name) in taken]:
         raise Refusal(
-            f"That campaign has its own {listed(clashes)}. Rename one with /adjust first."
+            f"That campaign has its own {join_some(clashes)}. Rename one with /adjust first."
         )
     if len(there.characters) + len(travellers) > MAX_CHARACTERS:
         raise Refusal(
@@ -87,7 +93,7 @@ def _convert_character(character: Character, source: Record, target: Record) -> 
         id=target.revision + 1,
         last_rest=None,  # its id may be another rest's there
         away=character.away or not roster.free_seats(target.state),
-        sheet=target.game.carry(character.sheet, source.game),
+        sheet=target.game.adapt_sheet(character.sheet, source.game),
         orders={k: v for k, v in character.orders.items() if v in known.get(k, ())},
     )
 
@@ -100,8 +106,8 @@ async def _add_travellers(
     Each traveller gets a journal entry, whose seq is the character's new id.
     """
     # Or a character could slip out of a campaign just ahead of their player's erasure.
-    if source.id in await erasure.unfinished(job.db):
-        raise Refusal(ERASING)
+    if source.id in await erasure.campaigns_being_erased(job.db):
+        raise Refusal(ERASURE_UNDER_WAY)
     author = journal.Author(job.caller.user)
     for traveller in travellers:
         new = _convert_character(traveller, source, target)
@@ -111,7 +117,7 @@ async def _add_travellers(
             state, characters={**state.characters, new.id: new}, active=active | state.active
         )
         events = [event_about(new, f"{new.name} arrives from another campaign")]
-        target = await journal.save_final(
+        target = await journal.save_and_end_undo(
             job.db, target, replace(target, state=state), events, author
         )
     return target
@@ -135,7 +141,7 @@ async def _create_split(job: Job, parent: Record, thread: int) -> Record:
     # The split keeps its parent's clock and rules, but has no characters and no rest.
     db, state = job.db, parent.state.without(set(parent.state.characters))
     state = replace(state, rest=None, interrupted=None, finished=None, haven=job.record.state.haven)
-    links = await campaigns.seats_in(db, parent.guild, thread)
+    links = await campaigns.links_in_channel(db, parent.guild, thread)
     if parked := next((link for link in links if link.ruleset == parent.ruleset.key), None):
         old = await campaigns.by_id(db, parent.guild, parked.campaign)
         if old is None or old.split_in != thread or old.state.characters:
@@ -143,22 +149,22 @@ async def _create_split(job: Job, parent: Record, thread: int) -> Record:
                 "That thread has a parked campaign of its own. An admin can resume it with "
                 "/config ruleset, or you can name another thread."
             )
-        await require_under_limit(job, old.id)
+        await require_campaign_room(job, old.id)
     else:
         await require_under_split_limit(job)
         old = await campaigns.create(db, Record(0, parent.guild, parent.ruleset, state))
     await campaigns.attach_split(db, old.id, parent.id, thread)
-    await campaigns.seat(db, thread, old)
+    await campaigns.play_in_channel(db, thread, old)
     new = replace(old, state=state, gms=parent.gms, blocked=parent.blocked, split_in=thread)
     events, author = [Event("The party splits")], journal.Author(job.caller.user)
-    return await journal.save_final(db, old, new, events, author)
+    return await journal.save_and_end_undo(db, old, new, events, author)
 
 
 async def _remove_travellers(job: Job, travellers: Sequence[Character]) -> Record:
     old = job.record
     new = replace(old, state=old.state.without({character.id for character in travellers}))
     events = [event_about(c, f"{c.name} leaves for another campaign") for c in travellers]
-    return await journal.save_final(job.db, old, new, events, job.author)
+    return await journal.save_and_end_undo(job.db, old, new, events, job.author)
 
 
 def _require_not_resting(source: Record, travellers: Sequence[Character]) -> None:
@@ -171,7 +177,7 @@ def _require_not_resting(source: Record, travellers: Sequence[Character]) -> Non
         resting = {c.id for c in source.game.rest.sleepers}
         advice = "Leave them out of it, or finish or deny it first"
     if sleepers := [c.name for c in travellers if c.id in resting]:
-        raise Refusal(f"A rest is open here, with {listed(sleepers)} in it. {advice}.")
+        raise Refusal(f"A rest is open here, with {join_some(sleepers)} in it. {advice}.")
 
 
 async def move_characters(job: Job, action: MoveCharacters) -> Reply:
@@ -180,7 +186,7 @@ async def move_characters(job: Job, action: MoveCharacters) -> Reply:
     db, source = job.db, job.record
     travellers = names.find_all(source.state, action.who, actor_in(source, job.caller))
     target = await _find_destination(job, action)
-    links = await campaigns.seats_in(db, source.guild, action.channel)
+    links = await campaigns.links_in_channel(db, source.guild, action.channel)
     splitting = not any(link.playing for link in links)
     if target.id == source.id and not splitting:
         raise Refusal("That channel plays this very campaign. Name another, or a thread.")
@@ -197,13 +203,13 @@ async def move_characters(job: Job, action: MoveCharacters) -> Reply:
         emptied = None if source.state.characters else source.split_in
         if emptied:
             await campaigns.park(db, emptied, source.id)
-    who, there = every([c.name for c in travellers]), Mention("channel", action.channel)
+    who, there = join_and([c.name for c in travellers]), Mention("channel", action.channel)
     lines: list[Line] = [(f"{who}: now in ", there, "."), _compare_clocks(source, target, "there")]
     lines += _describe_sheet_changes(source, target, travellers)
-    lines += still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
-    lines += roster.benched_for_room(benched)
-    lines += [f"{line} (there)" for line in target.game.provisions()]
-    lines += [f"{line} (here)" for line in source.game.provisions()]
+    lines += format_still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
+    lines += roster.no_room_lines(benched)
+    lines += [f"{line} (there)" for line in target.game.supply_lines()]
+    lines += [f"{line} (here)" for line in source.game.supply_lines()]
     if splitting:
         lines.append("That thread now has its own rests, clock and undo.")
     if emptied:
@@ -212,8 +218,8 @@ async def move_characters(job: Job, action: MoveCharacters) -> Reply:
         )
     footer = "/undo stops here, in both campaigns."
     arrival = [f"{who}.", _compare_clocks(target, source, "where they were")]
-    arrival += place.lines(target.game)
-    arrival += roster.benched_for_room(benched)
+    arrival += place.place_lines(target.game)
+    arrival += roster.no_room_lines(benched)
     notice = Notice(source.guild, action.channel, Card("Arrived", arrival, footer=footer))
     reply = Reply(
         Card("Moved", lines, footer=footer, tone="good"),
@@ -230,12 +236,12 @@ def _describe_sheet_changes(
     """Return a warning for each traveller whose sheet the target's rules change."""
     lines = []
     for character in travellers:
-        sheet = target.game.carry(character.sheet, source.game)
+        sheet = target.game.adapt_sheet(character.sheet, source.game)
         was = source.game.sheets.values(character.sheet)
         # A value that the rules there do not keep is read as it would be here.
         now = source.game.sheets.values(sheet)
         now |= target.game.sheets.values(sheet)
-        particulars = (source.game.sheets.particulars(s) for s in (character.sheet, sheet))
+        particulars = (source.game.sheets.fixed_details(s) for s in (character.sheet, sheet))
         if changed := changes_in_common(was, now) + changes(*particulars):
             lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
     return lines
@@ -304,16 +310,16 @@ async def bring_party(job: Job, action: BringParty) -> Reply:
     async with db.transaction():
         await campaigns.set_blocked(db, target.id, blocked)
         await campaigns.set_gms(db, target.id, gms)
-        target = await journal.save_final(db, target, new, events, job.author)
+        target = await journal.save_and_end_undo(db, target, new, events, job.author)
         target = await _add_travellers(job, source, target, party)
         newly_blocked = set(blocked) - set(already_blocked)
         others = await bench_in_relatives(job, target, newly_blocked)
     lines: list[Line] = [f"Copied {count(len(party), 'character')}, as they stand."]
     if copied := [f"{name}: {value}" for name, value in settings.items()]:
-        lines.append(f"Copied {every(copied)}.")
+        lines.append(f"Copied {join_and(copied)}.")
     if source.blocked:
         lines.append("Whoever was blocked still is.")
-    lines += still_benched([c for c in party if blocks.is_blocked(target, c.owner)])
+    lines += format_still_benched([c for c in party if blocks.is_blocked(target, c.owner)])
     lines.append(format_gms(gms))
     lines.append(f"The {source.ruleset.title} campaign stays parked, whole.")
     return Reply(Card("The party is here", lines, tone="good"), changed=(target, *others))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action, Nudge, Withdraw
 from bot.engine.cards import GMS_TURN, Card, Mention
-from bot.engine.formatting import count, either
+from bot.engine.formatting import count, join_or
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.settings import PINGS
@@ -20,12 +20,12 @@ from bot.service.replies import Ping, Reply
 from bot.store import blocks, campaigns, posts
 from bot.store.campaigns import Record
 from bot.store.database import Store
-from bot.store.posts import Posted
+from bot.store.posts import PostedPing
 
 _QUIET_SECONDS = 300
 
 
-def _wanted(record: Record) -> bool:
+def _pings_are_on(record: Record) -> bool:
     return PINGS.value_in(record.state.settings) == "on"
 
 
@@ -35,13 +35,13 @@ def _players(record: Record, turns: Iterable[int]) -> set[int | None]:
     return {characters[id].owner for id in turns if id in characters}
 
 
-def _others(people: Iterable[Mention], caller: Caller | None) -> tuple[Mention, ...]:
+def _without_caller(people: Iterable[Mention], caller: Caller | None) -> tuple[Mention, ...]:
     """Return the people without the caller, and without any role that would reach the caller."""
     own = {caller.user, *caller.roles} if caller else set()
     return tuple(who for who in dict.fromkeys(people) if who.id not in own)
 
 
-def _ping(
+def _make_ping(
     record: Record,
     caller: Caller | None,
     card: Card,
@@ -56,21 +56,21 @@ def _ping(
             text = "The rest's time is up, and it needs you to press Finish."
     else:
         players = _players(record, turns) - _players(record, pinged)
-        gms = _others(record.gms, caller) if None in players else ()
+        gms = _without_caller(record.gms, caller) if None in players else ()
         welcome = [id for id in players if id and not blocks.is_blocked(record, id)]
-        users = _others((Mention("user", id) for id in sorted(welcome)), caller)
+        users = _without_caller((Mention("user", id) for id in sorted(welcome)), caller)
         people = [*users, *gms]
         named = {user.id for user in users} | ({None} if gms else set())
         turns = [id for id in turns if _players(record, [id]) & named]
         labels = dict.fromkeys(label for id, label in card.labels_to_press.items() if id in turns)
-        text = f"Your turn in the rest: press {either(list(labels))}."
-    who = _others(people, caller)
+        text = f"Your turn in the rest: press {join_or(list(labels))}."
+    who = _without_caller(people, caller)
     return Ping(who, text, record.card, frozenset(turns)) if who else None
 
 
-async def due(
+async def find_due_ping(
     store: Store, record: Record, caller: Caller | None, card: Card
-) -> tuple[Ping | None, list[Posted]]:
+) -> tuple[Ping | None, list[PostedPing]]:
     """Return a ping for whoever the rest card newly calls, and the pings that can be deleted."""
     calls, waiting = card.calls, card.waiting_patients
     turns, rest = frozenset(calls), stamp_of(record).rest
@@ -86,20 +86,20 @@ async def due(
             await posts.set_posted(db, record.id, rest, left)
         over = [ping for ping in left if ping.turns.isdisjoint(waited_for)]
         now_pinged = (pinged | turns) - waiting
-        if now_pinged == pinged or not (record.state.in_rest and _wanted(record)):
+        if now_pinged == pinged or not (record.state.in_rest and _pings_are_on(record)):
             return None, over
-        await posts.set_turns(db, record.id, rest, now_pinged)
-    return _ping(record, caller, card, turns, pinged), over
+        await posts.set_pinged(db, record.id, rest, now_pinged)
+    return _make_ping(record, caller, card, turns, pinged), over
 
 
-async def left_behind(store: Store, record: Record) -> list[Posted]:
+async def pings_of_ended_rests(store: Store, record: Record) -> list[PostedPing]:
     """Return the pings of rests that are over."""
     async with store.session() as db:
         standing = await posts.standing_pings(db, record.id)
     return [ping for rest in standing if rest != stamp_of(record).rest for ping in standing[rest]]
 
 
-async def note_posted(store: Store, stamp: Stamp, posted: Posted) -> bool:
+async def note_posted(store: Store, stamp: Stamp, posted: PostedPing) -> bool:
     """Save where a ping was posted, and return True, unless its rest has ended meanwhile."""
     async with store.session() as db:
         now = await campaigns.by_id(db, stamp.guild, stamp.campaign)
@@ -110,32 +110,34 @@ async def note_posted(store: Store, stamp: Stamp, posted: Posted) -> bool:
     return True
 
 
-async def _for_answer(job: Job, card: Card, request: Event) -> tuple[Mention, ...]:
+async def _who_must_answer(job: Job, card: Card, request: Event) -> tuple[Mention, ...]:
     """Return who must answer a request, unless it repeats one that has just pinged them."""
     record, since = job.record, int(time.time()) - _QUIET_SECONDS
     user = job.caller.user
     if await posts.asked_lately(job.db, record.id, record.revision, user, since, request.headline):
         return ()
-    ping = _ping(record, job.caller, card, card.calls)
+    ping = _make_ping(record, job.caller, card, card.calls)
     return ping.who if ping else ()
 
 
-async def for_request(job: Job, action: Action, outcome: Outcome) -> tuple[Mention, ...]:
+async def who_to_ping_for_request(
+    job: Job, action: Action, outcome: Outcome
+) -> tuple[Mention, ...]:
     """Return whom to ping on a new request's card. Call it before the outcome is stored."""
     record, rest = job.record, outcome.campaign.rest
-    if outcome.card and outcome.card.calls and _wanted(record):
-        return await _for_answer(job, outcome.card, outcome.events[0])
+    if outcome.card and outcome.card.calls and _pings_are_on(record):
+        return await _who_must_answer(job, outcome.card, outcome.events[0])
     if isinstance(action, Withdraw):
         await posts.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)
     asked = (
         outcome.place is Placement.NEW_REST_CARD and outcome.events and rest and not rest.approved
     )
-    if not (asked and _wanted(record)):
+    if not (asked and _pings_are_on(record)):
         return ()
     since = int(time.time()) - _QUIET_SECONDS
-    if await posts.took_back(job.db, record.id, record.revision, job.caller.user, since):
+    if await posts.withdrew_lately(job.db, record.id, record.revision, job.caller.user, since):
         return ()
-    return _others(record.gms, job.caller)
+    return _without_caller(record.gms, job.caller)
 
 
 async def nudge(job: Job, action: Nudge) -> Reply:
@@ -145,10 +147,10 @@ async def nudge(job: Job, action: Nudge) -> Reply:
         raise Refusal("Only a GM, or a player with a character in play here, can nudge the table.")
     if record.state.rest is None:
         raise Refusal("No rest is open. Ask for one with /rest.")
-    if not _wanted(record):
+    if not _pings_are_on(record):
         raise Refusal("Pings are off in this campaign. /houserules turns them on.")
     card = rest_card.current(record.game, record.deadline)
-    ping = _ping(record, job.caller, card, card.calls) if card else None
+    ping = _make_ping(record, job.caller, card, card.calls) if card else None
     if ping is None:
         raise Refusal("The rest is waiting for nobody but you.")
     # A player's wait runs on from earlier rests, or asking afresh would be a way round it.

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action
 from bot.engine.cards import Button, Card, Line, Link, Section
-from bot.engine.formatting import count, every
+from bot.engine.formatting import count, join_and
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.service import erasing
@@ -16,7 +16,7 @@ from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.store import backups, erasure
 from bot.store.database import Stopping, Store, StoreError
-from bot.store.erasure import Trace
+from bot.store.erasure import UserData
 
 logger = logging.getLogger("respite")
 
@@ -36,12 +36,12 @@ class Erase(Action, frozen=True):
     everywhere: bool = False
 
 
-async def _find_user_data(store: Store, user: int, guild: int | None) -> list[Trace]:
+async def _find_user_data(store: Store, user: int, guild: int | None) -> list[UserData]:
     async with store.batch():
-        return await store.read(erasure.traces_of, store, user, guild)
+        return await store.read(erasure.find_user_data, store, user, guild)
 
 
-async def _campaign_section(store: Store, trace: Trace, user: int) -> Section:
+async def _campaign_section(store: Store, trace: UserData, user: int) -> Section:
     lines = [f"Character: {name}" for name in trace.names]
     if trace.deleted:
         lines.append(f"The history of {count(trace.deleted, 'deleted character')}")
@@ -69,7 +69,7 @@ async def show_privacy(job: Job, action: ShowPrivacy) -> Reply:
     under_way = await erasure.is_under_way(job.db, user)
     if under_way:
         lines.append("The erasure that you asked for is still under way.")
-    if job.found and is_blocked(job.found, job.caller):
+    if job.record_or_none and is_blocked(job.record_or_none, job.caller):
         lines.append(
             "You are blocked from this campaign. A hash of your id is kept for that, even after "
             "you erase."
@@ -86,7 +86,7 @@ async def show_privacy(job: Job, action: ShowPrivacy) -> Reply:
     return Reply(Card("Your data", lines, sections, [buttons], private=True))
 
 
-def _warning_lines(traces: Sequence[Trace], guild: int) -> list[str]:
+def _warning_lines(traces: Sequence[UserData], guild: int) -> list[str]:
     """List what will be erased. Naming the characters stops an old Confirm erasing a new one."""
     lines = [
         "Your characters, their history and your id go from "
@@ -97,7 +97,7 @@ def _warning_lines(traces: Sequence[Trace], guild: int) -> list[str]:
     if more := sum(len(trace.names) for trace in traces) - len(named):
         named.append(count(more, "other character" if named else "character"))
     if named:
-        lines.append(f"That erases {every(named)}.")
+        lines.append(f"That erases {join_and(named)}.")
     lines.append("The others play on, and are told that someone has left.")
     if alone := sum(trace.only_gm for trace in traces):
         lines.append(
@@ -116,7 +116,7 @@ async def erase(job: Job, action: Erase) -> Reply:
     if not traces:
         raise Refusal("There is nothing of yours left to erase. /privacy shows what is stored.")
     confirm(job.move, "Erase your data?", _warning_lines(traces, job.caller.guild))
-    queued = await erasing.begin(db, user, guild, traces)
+    queued = await erasing.queue_erasure(db, user, guild, traces)
     async with db.released() as store:
         return await _finish_and_announce(store, queued)
 
@@ -124,7 +124,7 @@ async def erase(job: Job, action: Erase) -> Reply:
 async def _finish_and_announce(store: Store, queued: Sequence[int]) -> Reply:
     """Finish a queued erasure and announce it. If that fails, the host's timers do both later."""
     try:
-        await erasing.finish(store, queued)
+        await erasing.finish_erasures(store, queued)
         async with store.session() as db:
             finished = await erasure.take_unannounced(db, queued)
         reply = await erasing.build_notices(store, finished)

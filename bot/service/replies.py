@@ -68,23 +68,23 @@ class Reply(Struct, frozen=True):
     form: Form | None = None
     ticket: str | None = None
     refused: bool = False
-    disarm: bool = False  # take the buttons off the pressed message, whose rest is over
-    taken_up: tuple[Stamp, Offered] | None = None  # the offer pressed, even if it was refused
+    remove_buttons: bool = False  # take the buttons off the pressed message, whose rest is over
+    pressed_offer: tuple[Stamp, Offered] | None = None  # the offer pressed, even if it was refused
     notices: tuple[Notice, ...] = ()
     changed: tuple[Record, ...] = ()  # campaigns whose rest card and board need redrawing
     setup: Setup | None = None
     needs_member: bool = False  # it is incomplete, as the bot could not see another channel
     board: Record | None = None  # to post a new party board for
     ping: Ping | None = None
-    asks: tuple[Mention, ...] = ()  # who must answer the card, and is pinged on it
+    must_answer: tuple[Mention, ...] = ()  # who must answer the card, and is pinged on it
     # For the caller alone. It is a command's own answer, so the public card is then posted apart.
     aside: Card | None = None
-    then: tuple[tuple[int, "Reply"], ...] = ()  # further replies, each with its channel
+    follow_ups: tuple[tuple[int, "Reply"], ...] = ()  # further replies, each with its channel
     # Commands that users' text on the cards may spell. None: any might be, so none is clickable.
-    typed: frozenset[str] | None = None
+    slash_words: frozenset[str] | None = None
 
 
-def of_outcome(
+def outcome_reply(
     record: Record, outcome: Outcome, ping: tuple[Mention, ...] = (), pressed: bool = False
 ) -> Reply:
     """Return the reply that shows an outcome. `record` is the campaign after that outcome."""
@@ -93,18 +93,18 @@ def of_outcome(
         asks, ping = ping, ()
     if outcome.place is Placement.NEW_BOARD:
         return Reply(None, stamp, board=record)
-    if card := rest_card.after(record.ruleset, outcome, record.deadline):
+    if card := rest_card.after_move(record.ruleset, outcome, record.deadline):
         newest = record.state.rest or record.state.finished
         is_new_rest = outcome.events and newest and newest.id == stamp.revision
         at = None if is_new_rest else record.card
         rest = RestUpdate(card, at, outcome.place, ping, pressed, record.gms)
     changed = (record,) if outcome.events else ()
-    return Reply(outcome.card, stamp, rest, changed=changed, asks=asks)
+    return Reply(outcome.card, stamp, rest, changed=changed, must_answer=asks)
 
 
-async def following(store: Store, record: Record) -> Reply | None:
+async def rest_card_reply(store: Store, record: Record) -> Reply | None:
     """Return a reply that redraws the open rest's card, if any. Never hold the database lock."""
-    if (card := rest_card.at_once(record.game, record.deadline)) is rest_card.NOT_YET:
+    if (card := rest_card.current_if_quick(record.game, record.deadline)) is rest_card.NOT_YET:
         draw = partial(rest_card.current, record.game, record.deadline)
         with suppress(Stopping):  # the next start draws every card
             card = await store.slow_work.run(record.guild, draw)
@@ -113,11 +113,11 @@ async def following(store: Store, record: Record) -> Reply | None:
     return None
 
 
-def refusal(text: str) -> Reply:
+def refusal_reply(text: str) -> Reply:
     return Reply(Card("", text.splitlines(), tone="warning", private=True), refused=True)
 
 
-def typed_commands(*sources: Campaign | Line, move: Move | None = None) -> frozenset[str]:
+def find_slash_words(*sources: Campaign | Line, move: Move | None = None) -> frozenset[str]:
     """Return every word after a slash in these campaigns or lines, and in what a move has typed."""
     stored = msgspec.json.encode(sources).decode()
     typed = msgspec.json.encode(move).decode()

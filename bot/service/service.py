@@ -12,9 +12,9 @@ from bot.engine import real_dice
 from bot.engine.actions import Action, LoadRules, Move, Offered
 from bot.engine.budget import QUICK, REQUEST, Budget, OverBudget
 from bot.engine.cards import Mention
-from bot.engine.dice.rolls import Dice, KeptDice
+from bot.engine.dice.rolls import Dice, ReplayDice
 from bot.engine.outcome import Outcome
-from bot.engine.prompts import Ask, Fill
+from bot.engine.prompts import Ask, ShowForm
 from bot.engine.real_dice import DiceWanted
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_RULES_FILE
@@ -37,12 +37,12 @@ from bot.service import (
     undo,
 )
 from bot.service.admission import EarlyReply, admit
-from bot.service.caller import Caller, Sight, actor_in, stamp_of
+from bot.service.caller import Caller, ChannelVisibility, actor_in, stamp_of
 from bot.service.erasing import Presence
 from bot.service.job import Commands, Job
-from bot.service.replies import Reply, of_outcome, refusal
+from bot.service.replies import Reply, outcome_reply, refusal_reply
 from bot.service.tickets import Ticket, Tickets
-from bot.service.uploads import Intake, Upload
+from bot.service.uploads import FileQueue, Upload
 from bot.store import campaigns
 from bot.store.campaigns import Record
 from bot.store.database import Store, StoreError
@@ -88,8 +88,8 @@ class Service:
         self.timers = unattended.Timers(store, dice)
         self._presence, self._news = Presence(store), guidance.UpgradeNews(store)
         self._user_locks = WeakValueDictionary[Hashable, asyncio.Lock]()
-        self._campaign_files = Intake(store, store.importing)
-        self._character_files = Intake(store, asyncio.Lock())
+        self._campaign_files = FileQueue(store, store.importing)
+        self._character_files = FileQueue(store, asyncio.Lock())
 
     async def perform(self, caller: Caller, action: Action) -> Reply:
         """Carry out a slash command's action."""
@@ -100,22 +100,22 @@ class Service:
     ) -> Reply:
         """Carry out the button, menu or form whose id is `text`, and which was on `message`."""
         try:
-            ticket = self.tickets.pressed(text, caller, message)
+            ticket = self.tickets.unpack_press(text, caller, message)
         except Refusal as refused:
-            return refusal(str(refused))
+            return refusal_reply(str(refused))
         work = partial(self._press, caller, ticket, answers)
         return await self._run_queued(caller, work, ticket.move.action.forecasts)
 
     async def export(self, caller: Caller) -> Reply:
         return await self._run_queued(caller, lambda: transfer.export(self.store, caller))
 
-    async def adopt(self, caller: Caller, upload: Upload) -> Reply:
-        work = partial(transfer.adopt, self.store, self._campaign_files, caller, upload)
+    async def import_campaign(self, caller: Caller, upload: Upload) -> Reply:
+        work = partial(transfer.import_campaign, self.store, self._campaign_files, caller, upload)
         reply = await self._run_queued(caller, work)
         self._news.refresh()
         return reply
 
-    async def bring(self, caller: Caller, upload: Upload, name: str | None) -> Reply:
+    async def preview_character(self, caller: Caller, upload: Upload, name: str | None) -> Reply:
         """Preview a character file. It is fetched and read without the lock, and is not kept."""
 
         async def preview() -> Reply:
@@ -140,7 +140,7 @@ class Service:
             if not is_only_option:
                 raise Refusal("Give a file, or a name and a value, but not both at once.")
             action = LoadRules(await upload.read_text(MAX_RULES_FILE))
-            ticket = self.tickets.pressed(form, caller, None) if form else Ticket(Move(action))
+            ticket = self.tickets.unpack_press(form, caller, None) if form else Ticket(Move(action))
             move = Move(action, ticket.move.confirmed)
             return await self._handle(caller, replace(ticket, move=move))
 
@@ -159,29 +159,29 @@ class Service:
                 await self._presence.note_play(caller.guild)
                 return await work()
         except Refusal as refused:
-            return refusal(str(refused))
+            return refusal_reply(str(refused))
         except StoreError as error:
             logger.error("%s", error)
             result = "Nothing was changed." if error.certain else "Check /log before trying again."
-            return refusal(
+            return refusal_reply(
                 f"I could not do that: {error.cause}. {result} Tell whoever hosts the bot."
             )
 
     async def _press(self, caller: Caller, ticket: Ticket, answers: Sequence[str] | None) -> Reply:
         """Handle a pressed ticket with any answers from its menu or form."""
         answered: Ticket | Reply = ticket
-        if answers is not None and ticket.asking:
+        if answers is not None and ticket.dice_wanted:
             answered = tickets.read_dice(ticket, answers, self.tickets.pack)
         elif answers is not None:
             answered = replace(ticket, move=replace(ticket.move, answers=tuple(answers)))
         reply = answered if isinstance(answered, Reply) else await self._handle(caller, answered)
         if ticket.stamp and isinstance(ticket.move.action, Offered):
-            return replace(reply, taken_up=(ticket.stamp, ticket.move.action))
+            return replace(reply, pressed_offer=(ticket.stamp, ticket.move.action))
         return reply
 
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
         """Attempt the move until it has a reply. Attempts share one budget and the same rolls."""
-        budget, dice, slow = Budget(), KeptDice(self._dice), ticket.move.action.slow
+        budget, dice, slow = Budget(), ReplayDice(self._dice), ticket.move.action.slow
         retrying = False
         while True:
             dice.rewind()
@@ -195,14 +195,16 @@ class Service:
                 retrying = True
                 continue
             except OverBudget as over:
-                reply = refusal(_KEPT_CHANGING if retrying else str(over))
+                reply = refusal_reply(_KEPT_CHANGING if retrying else str(over))
             reply = await self._draw_slow_rest_card(reply)
             reply = await groups.annotate_rules_page(self.store, caller, ticket.move, reply)
-            if ticket.message is None or ticket.shared:  # or it would take a private card's place
+            if (
+                ticket.message is None or ticket.on_rest_card
+            ):  # or it would take a private card's place
                 reply = await self._news.add_to(reply, caller)
             if reply.changed:
                 return reply
-            return tickets.after_no_change(reply, ticket.move.entered)
+            return tickets.keep_or_report_dice(reply, ticket.move.entered)
 
     async def _draw_slow_rest_card(self, reply: Reply) -> Reply:
         """Fill in a rest card whose plan was too slow to work out under the database lock."""
@@ -211,7 +213,7 @@ class Service:
             return reply
         async with self.store.session() as db:
             record = await campaigns.by_id(db, stamp.guild, stamp.campaign)
-        drawn = record and await replies.following(self.store, record)
+        drawn = record and await replies.rest_card_reply(self.store, record)
         if not (drawn and drawn.rest):
             return reply
         return replace(reply, rest=replace(reply.rest, card=drawn.rest.card))
@@ -237,15 +239,15 @@ class Service:
                     return _reply_to_move(ticket, record, slow_outcome, (), record)
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket, self._dice)
-                if slow_outcome and job.found != record:
+                if slow_outcome and job.record_or_none != record:
                     raise _CampaignChanged
-                record = job.found
+                record = job.record_or_none
                 if type(action) in SERVICE_COMMANDS:
                     reply = await _run_service_command(job, ticket)
                 else:
                     old = job.record
                     outcome = slow_outcome or _apply_if_quick(caller, old, ticket, dice, budget)
-                    ping = await pings.for_request(job, action, outcome)
+                    ping = await pings.who_to_ping_for_request(job, action, outcome)
                     make_reply = partial(_reply_to_move, ticket, old, outcome, ping)
                     reply = await groups.commit(job, outcome, make_reply)
             if not isinstance(action, undo.Redo):  # a further Redo begins it, with the same dice
@@ -257,26 +259,26 @@ class Service:
         except EarlyReply as early:
             return early.reply
         except (Refusal, Ask) as why:
-            reply = Reply(why.card) if isinstance(why, Ask) else refusal(str(why))
+            reply = Reply(why.card) if isinstance(why, Ask) else refusal_reply(str(why))
             reply = replace(reply, stamp=stamp_of(record))
             reply = await guidance.with_whereabouts(reply, self.store, record, caller, why)
-        except Fill as fill:
-            form_id = self.tickets.for_form(ticket.form(fill.move, stamp_of(record)))
+        except ShowForm as fill:
+            form_id = self.tickets.pack_form(ticket.to_form_ticket(fill.move, stamp_of(record)))
             return Reply(None, stamp_of(record), form=fill.form, ticket=form_id)
         except DiceWanted as stop:
             assert record
             play = partial(_apply_move, caller, record, ticket)
-            find_throws = partial(real_dice.wanted, play, ticket.move.entered)
+            find_throws = partial(real_dice.predict_throws, play, ticket.move.entered)
             throws = await self.store.slow_work.run(caller.guild, find_throws, budget)
             return tickets.ask_for_dice(record, ticket, stop, throws, self.tickets.pack)
-        reply = replace(reply, needs_member=Sight.UNKNOWN in caller.access.values())
+        reply = replace(reply, needs_member=ChannelVisibility.UNKNOWN in caller.access.values())
         return _note_typed_commands(reply, ticket, record)
 
 
 def _apply_move(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> Outcome:
     actor, serial = actor_in(record, caller), record.revision + 1
     outcome = moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
-    return tickets.with_unused(outcome, dice)
+    return tickets.note_unused_dice(outcome, dice)
 
 
 def _apply_if_quick(
@@ -292,14 +294,14 @@ def _apply_if_quick(
 
 async def _run_service_command(job: Job, ticket: Ticket) -> Reply:
     """Run a service command, and add any change to the caller's campaign to its reply."""
-    action, old = ticket.move.action, job.found
+    action, old = ticket.move.action, job.record_or_none
     reply = await SERVICE_COMMANDS[type(action)](job, action)
     new = old and await campaigns.by_id(job.db, old.guild, old.id)
     if old is None or new is None or new.revision == old.revision:
         return reply
     if type(action) in undo.COMMANDS:
         reply = await groups.warn_after_undo(job, old, new, reply)
-    rest = reply.rest and replace(reply.rest, pressed=ticket.shared, gms=new.gms)
+    rest = reply.rest and replace(reply.rest, pressed=ticket.on_rest_card, gms=new.gms)
     others = [record for record in reply.changed if record.id != new.id]
     return replace(reply, rest=rest, changed=(new, *others))
 
@@ -308,11 +310,11 @@ def _reply_to_move(
     ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
 ) -> Reply:
     # An offer, such as Resume, is on the last card of a rest, and not on a copy of the next one's.
-    pressed = ticket.shared and not isinstance(ticket.move.action, Offered)
-    reply = of_outcome(new, outcome, ping, pressed)
+    pressed = ticket.on_rest_card and not isinstance(ticket.move.action, Offered)
+    reply = outcome_reply(new, outcome, ping, pressed)
     is_private = outcome.card and outcome.card.private
     is_command = ticket.message is None
-    if is_command and not is_private and log.in_options(old, ticket.move.action):
+    if is_command and not is_private and log.options_reveal_secrets(old, ticket.move.action):
         reply = replace(reply, aside=log.PRIVATE_ANSWER)
     return _note_typed_commands(reply, ticket, old)
 
@@ -321,7 +323,7 @@ def _note_typed_commands(reply: Reply, ticket: Ticket, before: Record | None) ->
     """Record in the reply which commands users' text may spell, so that those are not linked."""
     kind = type(ticket.move.action)
     if kind in SERVICE_COMMANDS and kind not in _MAY_LINK_COMMANDS:
-        return replace(reply, typed=None)
+        return replace(reply, slash_words=None)
     states = [record.state for record in (before, *reply.changed) if record]
-    words = replies.typed_commands(*states, move=ticket.move)
-    return replace(reply, typed=words.union(reply.typed or ()))
+    words = replies.find_slash_words(*states, move=ticket.move)
+    return replace(reply, slash_words=words.union(reply.slash_words or ()))

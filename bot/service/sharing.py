@@ -11,9 +11,9 @@ from bot.engine.cards import Button, Card, Line, Mention, Section
 from bot.engine.formatting import count
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.service.caller import RESTORED, Caller, Sight
+from bot.service.caller import RESTORED, Caller, ChannelVisibility
 from bot.service.guidance import format_gms
-from bot.service.job import Commands, Job, require_under_limit
+from bot.service.job import Commands, Job, require_campaign_room
 from bot.service.replies import Notice, Reply, Setup
 from bot.store import campaigns, removal
 from bot.store.campaigns import ChannelLink, Record
@@ -44,21 +44,25 @@ class ClearRejoined(Action, frozen=True):
     lasts = "always"
 
 
-def _access_to(caller: Caller, channel: int) -> Sight:
+def _access_to(caller: Caller, channel: int) -> ChannelVisibility:
     if channel == caller.channel:
-        return Sight.OPEN  # the reply goes there
+        return ChannelVisibility.OPEN  # the reply goes there
     access = caller.access.get(channel)
-    if channel == caller.parent and access in (None, Sight.UNKNOWN):
-        return Sight.SEEN  # the caller is in one of its threads
-    return access or Sight.HIDDEN
+    if channel == caller.parent and access in (None, ChannelVisibility.UNKNOWN):
+        return ChannelVisibility.SEEN  # the caller is in one of its threads
+    return access or ChannelVisibility.HIDDEN
 
 
-def _access_to_campaign(caller: Caller, links: Iterable[ChannelLink]) -> Sight:
+def _access_to_campaign(caller: Caller, links: Iterable[ChannelLink]) -> ChannelVisibility:
     """Return SEEN if the caller sees one of a campaign's channels, or if all have been deleted."""
-    access = {_access_to(caller, link.channel) for link in links} - {Sight.GONE}
-    if not access or access & {Sight.SEEN, Sight.OPEN}:
-        return Sight.SEEN
-    return Sight.UNKNOWN if Sight.UNKNOWN in access else Sight.HIDDEN
+    access = {_access_to(caller, link.channel) for link in links} - {ChannelVisibility.GONE}
+    if not access or access & {ChannelVisibility.SEEN, ChannelVisibility.OPEN}:
+        return ChannelVisibility.SEEN
+    return (
+        ChannelVisibility.UNKNOWN
+        if ChannelVisibility.UNKNOWN in access
+        else ChannelVisibility.HIDDEN
+    )
 
 
 async def _find_campaign(job: Job, number: int | None) -> tuple[Record, list[int]]:
@@ -73,11 +77,11 @@ async def _find_campaign(job: Job, number: int | None) -> tuple[Record, list[int
         return job.record, channels
     record = await campaigns.by_id(job.db, job.caller.guild, number) if 0 < number < 2**40 else None
     access = _access_to_campaign(job.caller, links)
-    if record is None or access is Sight.HIDDEN:
+    if record is None or access is ChannelVisibility.HIDDEN:
         raise Refusal(
             f"This server has no campaign {number} that you can see. /config show lists them."
         )
-    if access is Sight.UNKNOWN:
+    if access is ChannelVisibility.UNKNOWN:
         raise Refusal(
             f"I cannot see the channel of campaign {number}, so I cannot tell whether you can. "
             f"{_NO_ACCESS_ADVICE}"
@@ -89,12 +93,12 @@ async def look_up_access(store: Store, caller: Caller, action: Action) -> Caller
     """Return the caller with `access` filled in for the channels that this action concerns."""
     number = action.campaign if isinstance(action, Share | DeleteCampaign) else None
     concerns_all = isinstance(action, ShowConfig | ClearRejoined)
-    if not (caller.admin and caller.look and (number or concerns_all)):
+    if not (caller.admin and caller.check_access and (number or concerns_all)):
         return caller
     async with store.session() as db:
         links = await campaigns.links_in_guild(db, caller.guild)
     channels = list({link.channel for link in links if number in (None, link.campaign)})
-    access = await asyncio.gather(*map(caller.look, channels))
+    access = await asyncio.gather(*map(caller.check_access, channels))
     return replace(caller, access=dict(zip(channels, access, strict=True)))
 
 
@@ -109,7 +113,7 @@ def _campaign_section(caller: Caller, record: Record, links: Sequence[ChannelLin
     where: list[Line] = [
         ("Played in " if link.playing else "Parked in ", Mention("channel", link.channel))
         for link in links
-        if _access_to(caller, link.channel) in (Sight.SEEN, Sight.OPEN)
+        if _access_to(caller, link.channel) in (ChannelVisibility.SEEN, ChannelVisibility.OPEN)
     ]
     time = record.ruleset.clock.time(record.state.clock)
     size = f"{count(len(record.state.characters), 'character')} · {time}"
@@ -120,7 +124,11 @@ def _campaign_section(caller: Caller, record: Record, links: Sequence[ChannelLin
 async def _visible_rejoined_ids(job: Job) -> list[int]:
     links = await _links_by_campaign(job)
     rejoined = await campaigns.rejoined_ids(job.db, job.caller.guild)
-    return [id for id in rejoined if _access_to_campaign(job.caller, links[id]) is Sight.SEEN]
+    return [
+        id
+        for id in rejoined
+        if _access_to_campaign(job.caller, links[id]) is ChannelVisibility.SEEN
+    ]
 
 
 async def list_campaigns(job: Job, action: ShowConfig) -> Reply:
@@ -129,9 +137,9 @@ async def list_campaigns(job: Job, action: ShowConfig) -> Reply:
     sections, buttons, unknown = [], [], 0
     for record in await campaigns.in_guild(job.db, job.caller.guild):
         access = _access_to_campaign(job.caller, links[record.id])
-        if access is Sight.UNKNOWN:
+        if access is ChannelVisibility.UNKNOWN:
             unknown += 1
-        elif access is Sight.SEEN and record.id not in rejoined:
+        elif access is ChannelVisibility.SEEN and record.id not in rejoined:
             sections.append(_campaign_section(job.caller, record, links[record.id]))
     if unknown:
         why = f"I cannot tell who may see what is played there. {_NO_ACCESS_ADVICE}"
@@ -164,7 +172,7 @@ async def clear_rejoined(job: Job, action: ClearRejoined) -> Reply:
 
 
 async def _require_channel_free(job: Job, channel: int, record: Record) -> None:
-    for link in await campaigns.seats_in(job.db, job.caller.guild, channel):
+    for link in await campaigns.links_in_channel(job.db, job.caller.guild, channel):
         if link.campaign == record.id and link.playing:
             raise Refusal("That channel already plays this campaign. Name another.")
         if link.campaign != record.id and (link.playing or link.ruleset == record.ruleset.key):
@@ -180,18 +188,22 @@ async def share_campaign(job: Job, action: Share) -> Reply:
     caller = job.caller
     record, channels = await _find_campaign(job, action.campaign)
     await _require_channel_free(job, action.channel, record)
-    await require_under_limit(job, record.id)
-    existing = [channel for channel in channels if _access_to(caller, channel) is not Sight.GONE]
-    is_here = job.found is not None and job.found.id == record.id
-    can_announce = any(_access_to(caller, channel) is Sight.OPEN for channel in existing)
+    await require_campaign_room(job, record.id)
+    existing = [
+        channel for channel in channels if _access_to(caller, channel) is not ChannelVisibility.GONE
+    ]
+    is_here = job.record_or_none is not None and job.record_or_none.id == record.id
+    can_announce = any(
+        _access_to(caller, channel) is ChannelVisibility.OPEN for channel in existing
+    )
     if existing and not (is_here or can_announce):
         raise Refusal(
             "Its players must be told, and I cannot post in their channel. "
             "Use /config share there instead."
         )
     async with job.db.transaction():
-        await campaigns.seat(job.db, action.channel, record)
-        await job.note(record, "The campaign is shared with another channel")
+        await campaigns.play_in_channel(job.db, action.channel, record)
+        await job.log_admin_change(record, "The campaign is shared with another channel")
     where = Mention("channel", action.channel)
     line = (where, f" now plays this {record.ruleset.title} campaign too.")
     notice: list[Line] = [
@@ -222,7 +234,7 @@ async def delete_campaign(job: Job, action: DeleteCampaign) -> Reply:
             raise Refusal("The campaign is not shared with this channel now. See /config show.")
         async with db.transaction():
             await campaigns.unlink(db, here, record.id)
-            await job.note(record, "The campaign is no longer shared with a channel")
+            await job.log_admin_change(record, "The campaign is no longer shared with a channel")
         return Reply(Card("No longer played here", ["The campaign goes on in its other channels."]))
     title = f"campaign {record.id} ({record.ruleset.title})"
     lines = [

@@ -14,7 +14,7 @@ from bot.engine import real_dice
 from bot.engine.actions import Action, Cancel, Move
 from bot.engine.cards import Button, Card, Menu
 from bot.engine.dice.rolls import Dice, Entered, Throw
-from bot.engine.formatting import every
+from bot.engine.formatting import join_and
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.real_dice import DiceWanted, TableDice
 from bot.engine.refusal import Refusal
@@ -52,11 +52,11 @@ class Ticket(Struct, frozen=True):
 
     move: Move
     stamp: Stamp | None = None  # None: typed as a command
-    shared: bool = False  # on the rest card, where everyone has a press of their own
+    on_rest_card: bool = False  # on the rest card, where everyone has a press of their own
     # Real dice: what the form asks for, and a mistyped answer to it.
-    asking: tuple[Throw, ...] = ()
+    dice_wanted: tuple[Throw, ...] = ()
     mistyped: tuple[str, ...] = ()
-    step: str | None = None  # the press key: a later press with the same key is a repeat
+    press_key: str | None = None  # the press key: a later press with the same key is a repeat
     reusable: bool = False  # it began with a button that can be pressed again and again
     message: int | None = None  # the id of the message that it was pressed on
 
@@ -66,10 +66,10 @@ class Ticket(Struct, frozen=True):
         move = self.move
         return move.action.uses_up == "button" and move == Move(move.action, entered=move.entered)
 
-    def form(self, move: Move, now: Stamp) -> "Ticket":
+    def to_form_ticket(self, move: Move, now: Stamp) -> "Ticket":
         """Return the ticket of a form that this opens, stamped `now` if the button is reusable."""
         stamp = now if self.reusable else self.stamp or now
-        return Ticket(move, stamp, self.shared, reusable=self.reusable)
+        return Ticket(move, stamp, self.on_rest_card, reusable=self.reusable)
 
 
 def _is_reusable(ticket: Ticket) -> bool:
@@ -87,17 +87,17 @@ def message_press_key(message: int, drawn: Stamp) -> str:
 
 def _press_key(ticket: Ticket, text: str, user: int, message: int | None) -> str | None:
     """Return the key that a repeat of this press would have too, or None if repeats are allowed."""
-    if _is_reusable(ticket) and not ticket.asking:
+    if _is_reusable(ticket) and not ticket.dice_wanted:
         return None
     if ticket.repeats:  # not by its text, which changes when the board is redrawn between two taps
         return f"{user}:{message}:{msgspec.json.encode(ticket.move.action).decode()}"
-    if ticket.shared or ticket.move.action.uses_up == "button" or _is_reusable(ticket):
+    if ticket.on_rest_card or ticket.move.action.uses_up == "button" or _is_reusable(ticket):
         return f"{user}:{text}"
     return message_press_key(message, ticket.stamp or Stamp()) if message else None
 
 
 def _format_id_prefix(ticket: Ticket, stamp: Stamp) -> str:
-    kind = ("c" if ticket.shared else "p") + ("+" if ticket.reusable else "")
+    kind = ("c" if ticket.on_rest_card else "p") + ("+" if ticket.reusable else "")
     era = f".{stamp.era:x}" if stamp.era else ""
     return f"{kind}{stamp.campaign}:{stamp.revision}:{stamp.rest}{era}:"
 
@@ -168,7 +168,7 @@ class Tickets:
     def pack(self, ticket: Ticket, max_length: int = _MAX_ID_LENGTH) -> str:
         """Return the ticket as text or, if that is too long, hold it and return its key."""
         move, stamp = ticket.move, ticket.stamp or Stamp()
-        if not ticket.asking and move.answers is None and not (move.rolled or move.entered):
+        if not ticket.dice_wanted and move.answers is None and not (move.rolled or move.entered):
             extras = move.confirmed or move.draft
             body = (move.action, move.confirmed, move.draft) if extras else move.action
             prefix = self._prefixes.get(type(move.action), "")
@@ -177,11 +177,11 @@ class Tickets:
                 return text
         return self._held.put(stamp.guild, ticket)
 
-    def for_control(self, stamp: Stamp, shared: bool, move: Action | Move) -> str:
+    def pack_control(self, stamp: Stamp, shared: bool, move: Action | Move) -> str:
         """Return the id of a button or menu on a card."""
         return self.pack(Ticket(Move(move) if isinstance(move, Action) else move, stamp, shared))
 
-    def for_form(self, ticket: Ticket) -> str:
+    def pack_form(self, ticket: Ticket) -> str:
         """Return a new id for a form. A phone always shows the form it first saw under an id."""
         nonce = f"{secrets.token_urlsafe(3)}~"
         return nonce + self.pack(ticket, _MAX_ID_LENGTH - len(nonce))
@@ -213,13 +213,14 @@ class Tickets:
         action = msgspec.convert(fields, self._actions[ruleset, str(fields[0])])
         return Move(action, confirmed, None, draft)
 
-    def pressed(self, text: str, caller: Caller, message: int | None) -> Ticket:
+    def unpack_press(self, text: str, caller: Caller, message: int | None) -> Ticket:
         """Unpack the ticket of a press on `message`, and fill in the server and the press key."""
         ticket = self.unpack(text)
         return replace(
             ticket,
             stamp=replace(ticket.stamp or Stamp(), guild=caller.guild),
-            step=ticket.step or _press_key(ticket, _FORM_NONCE.sub("", text), caller.user, message),
+            press_key=ticket.press_key
+            or _press_key(ticket, _FORM_NONCE.sub("", text), caller.user, message),
             reusable=_is_reusable(ticket),
             message=message,
         )
@@ -230,16 +231,16 @@ Pack = Callable[[Ticket], str]
 
 def dice_for(record: Record, ticket: Ticket, bot_dice: Dice) -> Dice:
     """Return the table's real dice or the bot's. A move that began with real dice keeps them."""
-    if ticket.move.entered or ticket.asking or DICE.value_in(record.state.settings) == "table":
+    if ticket.move.entered or ticket.dice_wanted or DICE.value_in(record.state.settings) == "table":
         return TableDice(ticket.move.entered, bot_dice)
     return bot_dice
 
 
-def with_unused(outcome: Outcome, dice: Dice) -> Outcome:
+def note_unused_dice(outcome: Outcome, dice: Dice) -> Outcome:
     """Return the outcome, with a line that names any typed rolls that the move did not use."""
     if not (outcome.events and isinstance(dice, TableDice) and dice.unused):
         return outcome
-    rolls = every(list(dict.fromkeys(throw.title for throw in dice.unused)))
+    rolls = join_and(list(dict.fromkeys(throw.title for throw in dice.unused)))
     card = outcome.card or Card("")
     lines = [*card.lines, f"✍️ Entered, but not used as things turned out: {rolls}."]
     return replace(outcome, card=replace(card, lines=lines), place=Placement.MESSAGE)
@@ -249,19 +250,19 @@ def ask_for_dice(
     record: Record, ticket: Ticket, stop: DiceWanted, throws: tuple[Throw, ...], pack: Pack
 ) -> Reply:
     """Return a form for the real dice that the move stopped for, and any sure to follow."""
-    form = real_dice.form(throws, stop, ticket.mistyped)
-    again = replace(ticket, stamp=ticket.stamp or stamp_of(record), asking=throws, mistyped=())
+    form = real_dice.build_dice_form(throws, stop, ticket.mistyped)
+    again = replace(ticket, stamp=ticket.stamp or stamp_of(record), dice_wanted=throws, mistyped=())
     return Reply(None, stamp_of(record), form=form, ticket=pack(again))
 
 
 def read_dice(ticket: Ticket, answers: Sequence[str], pack: Pack) -> Ticket | Reply:
     """Return the ticket with the typed dice added or, after a typo, a reply to try again."""
     try:
-        entered = ticket.move.entered + real_dice.read_faces(ticket.asking, answers)
+        entered = ticket.move.entered + real_dice.read_faces(ticket.dice_wanted, answers)
     except Refusal as mistake:
         card = Card("Check the dice", str(mistake).splitlines(), private=True)
         return Reply(card, ticket=pack(replace(ticket, mistyped=tuple(answers))))
-    return replace(ticket, move=replace(ticket.move, entered=entered), asking=(), mistyped=())
+    return replace(ticket, move=replace(ticket.move, entered=entered), dice_wanted=(), mistyped=())
 
 
 def _with_entered_dice(button: Button, entered: Entered) -> Button:
@@ -271,12 +272,12 @@ def _with_entered_dice(button: Button, entered: Entered) -> Button:
     return replace(button, move=replace(move, entered=entered))
 
 
-def after_no_change(reply: Reply, entered: Entered) -> Reply:
+def keep_or_report_dice(reply: Reply, entered: Entered) -> Reply:
     """For a move that changed nothing, pass typed dice to its buttons, or report them unused."""
     card = reply.card
     if not (entered and card and card.private):  # a public card repeats an earlier result
         return reply
-    typed = real_dice.retold(entered)
+    typed = real_dice.format_entered_rolls(entered)
     if reply.refused or not any(card.controls):
         lines = [*card.lines, "The dice that you typed were not used:", *typed]
         return replace(reply, card=replace(card, lines=lines))

@@ -13,15 +13,15 @@ from bot.engine.formatting import count
 from bot.engine.refusal import Refusal
 from bot.service import export_file
 from bot.service.caller import Caller
-from bot.service.export_file import Archive
-from bot.service.job import ERASING, NO_CAMPAIGN, Job, require_under_limit
+from bot.service.export_file import CheckedExport
+from bot.service.job import ERASURE_UNDER_WAY, NO_CAMPAIGN, Job, require_campaign_room
 from bot.service.replies import Reply
-from bot.service.uploads import MAX_UPLOAD, Intake, Upload
+from bot.service.uploads import MAX_UPLOAD, FileQueue, Upload
 from bot.store import campaigns, copying, removal
 from bot.store.campaigns import Record
-from bot.store.copying import Snapshot, Spool, spool
+from bot.store.copying import Snapshot, Spool, open_spool
 from bot.store.database import Store
-from bot.store.journal import HIDDEN
+from bot.store.journal import HIDDEN_GUILD
 
 # Enough for the longest history that an export can hold.
 _IMPORT_STEPS = 20 * REQUEST
@@ -38,11 +38,11 @@ def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
     return file.getvalue()
 
 
-def _within_limits(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
+def _zip_within_limits(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
     """Return the file, and how many of the newest entries fit within its limits."""
     campaign = snapshot.revision, snapshot.undo_to, snapshot.state, snapshot.owners
     head = msgspec.json.encode(
-        export_file.Head(export_file.FORMAT, export_file.VERSION, ruleset, *campaign)
+        export_file.ExportHeader(export_file.FORMAT, export_file.VERSION, ruleset, *campaign)
     )
     opening = head.removesuffix(b"}") + b',"history":['
     bytes_left = export_file.MAX_UNZIPPED - len(opening) - 2
@@ -63,19 +63,19 @@ def _within_limits(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[byte
         kept = int(kept * 0.98 * MAX_UPLOAD / len(zipped))
 
 
-def _exported(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
+def _build_export(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
     """Return the file, how many entries it holds, and how many it leaves out."""
-    snapshot = copying.snapshot(connection, record.id, record.guild)
+    snapshot = copying.read_snapshot(connection, record.id, record.guild)
     if snapshot is None:
         raise Refusal(NO_CAMPAIGN)
     if snapshot.being_erased:
-        raise Refusal(ERASING)
-    with spool(store) as entries:
-        data, kept = _within_limits(record.ruleset.key, snapshot, entries)
+        raise Refusal(ERASURE_UNDER_WAY)
+    with open_spool(store) as entries:
+        data, kept = _zip_within_limits(record.ruleset.key, snapshot, entries)
     return data, kept, snapshot.length - kept
 
 
-async def _exportable(store: Store, caller: Caller) -> Record:
+async def _load_for_export(store: Store, caller: Caller) -> Record:
     async with store.session() as db:
         job = await Job.load(db, caller)
     job.require_gm("export the campaign")
@@ -83,12 +83,12 @@ async def _exportable(store: Store, caller: Caller) -> Record:
 
 
 async def export(store: Store, caller: Caller) -> Reply:
-    await _exportable(store, caller)
-    async with store.line_of(caller.guild), store.exporting:
+    await _load_for_export(store, caller)
+    async with store.file_lock_for(caller.guild), store.exporting:
         # Asked again, since they may have been removed while other files went first.
-        record = await _exportable(store, caller)
+        record = await _load_for_export(store, caller)
         data, kept, left_out = await store.slow_work.run(
-            "exports", partial(store.on_snapshot, _exported, store, record)
+            "exports", partial(store.on_snapshot, _build_export, store, record)
         )
     entries = count(kept, "log entry", "log entries")
     lines = [f"{count(len(record.state.characters), 'character')} and {entries}."]
@@ -104,45 +104,49 @@ async def export(store: Store, caller: Caller) -> Reply:
 
 async def _require_may_import(job: Job, ruleset: str | None = None) -> None:
     job.require_admin()
-    seats = await campaigns.seats_in(job.db, job.caller.guild, job.caller.channel)
+    seats = await campaigns.links_in_channel(job.db, job.caller.guild, job.caller.channel)
     parked = [seat for seat in seats if seat.ruleset == ruleset]
-    if job.found or parked:
+    if job.record_or_none or parked:
         raise Refusal(
             "This channel already has a campaign, and an import never replaces one. "
             "Use another channel, or /config delete first."
         )
-    await require_under_limit(job)
+    await require_campaign_room(job)
 
 
-async def _store(store: Store, caller: Caller, found: Archive, newest_first: Spool) -> None:
+async def _store_import(
+    store: Store, caller: Caller, found: CheckedExport, newest_first: Spool
+) -> None:
     """Store the campaign in the caller's channel. It is hidden until it is whole."""
-    record = Record(0, HIDDEN, found.ruleset, found.state, (), found.revision, found.undo_to)
+    record = Record(0, HIDDEN_GUILD, found.ruleset, found.state, (), found.revision, found.undo_to)
     async with store.session() as db:
         await _require_may_import(await Job.load(db, caller), found.ruleset.key)
         record = await campaigns.create(db, record)
     owners = {id: user for id, user in found.owners.items() if user}
     try:
-        await copying.fill(store, record.id, newest_first.backwards(), owners, found.users)
+        await copying.insert_history(
+            store, record.id, newest_first.backwards(), owners, found.users
+        )
         async with store.session() as db:
             job = await Job.load(db, caller)
             await _require_may_import(job, found.ruleset.key)
             async with db.transaction():
                 record = await copying.reveal(db, record, caller.guild)
-                await campaigns.seat(db, caller.channel, record)
-                await job.note(record, "The campaign is imported")
+                await campaigns.play_in_channel(db, caller.channel, record)
+                await job.log_admin_change(record, "The campaign is imported")
                 if found.news:
                     await db.run(campaigns.ADD_NEWS, record.id, "\n".join(found.news))
     except Refusal:
-        await removal.remove(store, record.id)
+        await removal.delete_rows(store, record.id)
         raise
 
 
-async def adopt(store: Store, intake: Intake, caller: Caller, upload: Upload) -> Reply:
+async def import_campaign(store: Store, intake: FileQueue, caller: Caller, upload: Upload) -> Reply:
     """Import an exported campaign into the caller's channel."""
     async with store.session() as db:
         await _require_may_import(await Job.load(db, caller))
     async with intake.file(caller.guild, upload) as data:
-        with spool(store) as scratch, spool(store) as checked:
+        with open_spool(store) as scratch, open_spool(store) as checked:
             read = partial(export_file.read, data, store.rulesets, scratch, checked)
             try:
                 found = await store.slow_work.run("imports", read, Budget(_IMPORT_STEPS))
@@ -151,7 +155,7 @@ async def adopt(store: Store, intake: Intake, caller: Caller, upload: Upload) ->
                     "That file is too much work to check, so nothing was imported. Use /campaign "
                     "export again, and upload that file as it is."
                 ) from None
-            await _store(store, caller, found, checked)
+            await _store_import(store, caller, found, checked)
     lines = [
         f"This channel now plays {found.ruleset.title}, with "
         f"{count(len(found.state.characters), 'character')} and their history.",
@@ -160,6 +164,6 @@ async def adopt(store: Store, intake: Intake, caller: Caller, upload: Upload) ->
     if found.state.rest:
         lines.append("A rest is open: /rest shows its card.")
     aside = None
-    if found.ruleset.bind(found.state).sheets.audience():
+    if found.ruleset.bind(found.state).sheets.secret_audience():
         aside = Card("", ["Only you can see your file, which has hidden rolls."], private=True)
     return Reply(Card("Campaign imported", lines, tone="good"), aside=aside)

@@ -21,7 +21,7 @@ from bot.play import unattended
 from bot.play.unattended import NeedsGM
 from bot.service import replies
 from bot.service.caller import stamp_of
-from bot.service.replies import Reply, following, of_outcome
+from bot.service.replies import Reply, outcome_reply, rest_card_reply
 from bot.store import campaigns, journal, posts
 from bot.store.campaigns import Record
 from bot.store.database import Session, Stopping, Store, StoreError
@@ -50,12 +50,12 @@ async def _play_and_save(
             return None
         new = replace(current, state=outcome.campaign)
         change = journal.prepare(current, new, outcome.events, _THE_BOT, True, rest_step=True)
-        reply = of_outcome(change.record, outcome)
+        reply = outcome_reply(change.record, outcome)
         async with db.transaction():
             await journal.commit(db, change)
-            if outcome.ending and current.card:
+            if outcome.rest_ending and current.card:
                 await posts.put_ending(db, current.id, stamp_of(current).rest, *current.card)
-    return replace(reply, typed=replies.typed_commands(old.state, new.state))
+    return replace(reply, slash_words=replies.find_slash_words(old.state, new.state))
 
 
 def _needs_no_approval(record: Record) -> bool:
@@ -136,7 +136,7 @@ async def begin_rests_needing_no_gm(
                 async with store.session() as db:
                     channel = await _rest_channel(db, now)
                 if channel:
-                    reply = replace(reply, then=(*reply.then, (channel, begun)))
+                    reply = replace(reply, follow_ups=(*reply.follow_ups, (channel, begun)))
     except StoreError as error:  # the change has been saved, and must be shown
         logger.error("%s", error)
     except Stopping:
@@ -158,8 +158,10 @@ async def _leave_to_gm(store: Store, record: Record) -> Reply | None:
             return None
         await journal.hold_deadline(db, current)
     held = replace(current, deadline=replace(current.deadline, held=True))
-    reply = None if current.deadline.held else await following(store, held)
-    return reply and replace(reply, changed=(held,), typed=replies.typed_commands(current.state))
+    reply = None if current.deadline.held else await rest_card_reply(store, held)
+    return reply and replace(
+        reply, changed=(held,), slash_words=replies.find_slash_words(current.state)
+    )
 
 
 async def _finish_if_due(

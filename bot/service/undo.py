@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Details, Offered, Resume, Undo, UpdateHP, Who
 from bot.engine.cards import Button, Card, Line
-from bot.engine.formatting import count, listed, signed
+from bot.engine.formatting import count, join_some, signed
 from bot.engine.outcome import Placement
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
@@ -15,9 +15,9 @@ from bot.engine.state import Campaign, Character, Event, EventKind
 from bot.play import party
 from bot.play.names import find
 from bot.play.rests import rest_card
-from bot.service.blocking import still_benched
+from bot.service.blocking import format_still_benched
 from bot.service.caller import actor_in, stamp_of
-from bot.service.job import ERASING, Commands, Job
+from bot.service.job import ERASURE_UNDER_WAY, Commands, Job
 from bot.service.replies import Reply, RestUpdate
 from bot.store import blocks, campaigns, erasure, history, journal, selective_undo, undoing
 from bot.store.campaigns import Record
@@ -41,16 +41,16 @@ def _list_headlines(icon: str, headlines: Sequence[str]) -> list[str]:
 
 
 async def _require_no_erasure(job: Job) -> None:
-    if job.record.id in await erasure.unfinished(job.db):
-        raise Refusal(ERASING)
+    if job.record.id in await erasure.campaigns_being_erased(job.db):
+        raise Refusal(ERASURE_UNDER_WAY)
 
 
 async def _plan_last_step(job: Job) -> UndoPlan:
     db, record = job.db, job.record
     if entry := await journal.last_step(db, record.id, record.undo_to):
-        return UndoPlan([entry], history.restore(record.ruleset, record.state, entry.before))
+        return UndoPlan([entry], history.apply_image(record.ruleset, record.state, entry.before))
     why = "There is nothing more to undo"
-    oldest = record.revision - undoing.MOST_AT_ONCE
+    oldest = record.revision - undoing.MAX_ENTRIES
     if await journal.last_step(db, record.id, record.revision, oldest):
         why += ": undo stops where characters were moved"
     raise Refusal(f"{why}. A GM's /adjust can correct a sheet.")
@@ -66,7 +66,7 @@ async def _search_journal(
     now = await campaigns.by_id(job.db, old.guild, old.id)
     if now is None or now.revision != old.revision:
         raise Refusal("Something else was done just then. Look at /log, and try again.")
-    job.found = now  # whose GMs may have been changed through a split
+    job.record_or_none = now  # whose GMs may have been changed through a split
     await _require_no_erasure(job)
     return plan
 
@@ -76,7 +76,7 @@ def _is_gm(job: Job) -> bool:
 
 
 async def _callers_last_step(job: Job) -> Entry | None:
-    oldest = job.record.revision - undoing.MOST_AT_ONCE
+    oldest = job.record.revision - undoing.MAX_ENTRIES
     return await journal.last_step_by(job.db, job.record.id, job.caller.user, oldest)
 
 
@@ -142,7 +142,7 @@ async def _confirm_if_in_doubt(job: Job, action: Undo, plan: UndoPlan) -> None:
     (entry,), now = plan.entries, job.record.state.characters
     lines = [f"↩️ {entry.headline} (entry {entry.seq})"]
     if newcomers := [c.name for id, c in now.items() if id not in plan.state.characters]:
-        lines.append(f"It removes {listed(newcomers)}.")
+        lines.append(f"It removes {join_some(newcomers)}.")
     old = time.time() - entry.at > _FRESH_SECONDS
     # The user may mean a choice of their own that undo passes over, such as /character use.
     last = await undoing.last_undo(job.db, job.record.id)
@@ -178,7 +178,7 @@ def _confirm_other_steps(job: Job, plan: UndoPlan) -> None:
     ]
     now = job.record.state.characters
     if newcomers := [c.name for id, c in now.items() if id not in plan.state.characters]:
-        lines.append(f"It removes {listed(newcomers)}, made since it began.")
+        lines.append(f"It removes {join_some(newcomers)}, made since it began.")
     confirm(job.move, "Take back the whole rest?", lines)
 
 
@@ -193,9 +193,15 @@ def _with_state(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
     A GM's undo makes all older buttons stale. A player's undo leaves them working.
     """
     old = job.record
-    allowed_back = {character.id for character in blocks.in_play(old)}  # by a GM, on purpose
-    kept_out = [c for c in blocks.in_play(replace(old, state=state)) if c.id not in allowed_back]
-    new = replace(old, state=blocks.benched(state, kept_out))
+    allowed_back = {
+        character.id for character in blocks.unbenched_characters(old)
+    }  # by a GM, on purpose
+    kept_out = [
+        c
+        for c in blocks.unbenched_characters(replace(old, state=state))
+        if c.id not in allowed_back
+    ]
+    new = replace(old, state=blocks.with_benched(state, kept_out))
     if _is_gm(job):
         new = replace(new, undone_at=old.revision + 1)
     return new, kept_out
@@ -211,10 +217,10 @@ def _reopens_rest(old: Record, new: Record) -> bool:
 
 
 def _build_reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) -> Reply:
-    sections = party.differences(old.game, new.game)
-    controls = [*card.controls, new.game.sheets.emergency(new.state.present)]
+    sections = party.describe_differences(old.game, new.game)
+    controls = [*card.controls, new.game.sheets.emergency_buttons(new.state.present)]
     card = replace(card, sections=sections, controls=controls)
-    shown = rest_card.at_once(new.game, new.deadline) or if_rest_closed
+    shown = rest_card.current_if_quick(new.game, new.deadline) or if_rest_closed
     place = Placement.NEW_REST_CARD if _reopens_rest(old, new) else Placement.MESSAGE
     return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)
 
@@ -243,7 +249,7 @@ async def undo(job: Job, action: Undo) -> Reply:
         lines.append("Everything done since still stands.")
     new, kept_out = _with_state(job, plan.state)
     new = await undoing.save_undo(job.db, old, new, plan, events, job.author)
-    lines += still_benched(kept_out)
+    lines += format_still_benched(kept_out)
     buttons = [Button("Redo", Redo(new.revision))]
     if _reopens_rest(old, new) and new.state.in_rest:
         buttons.append(Button("Undo the whole rest", Undo(whole_rest=True)))
@@ -269,7 +275,7 @@ def _rest_ended_again_card(old: Record, new: Record, rest: int, headlines: Seque
         fate = sheets.condition(before) != sheets.condition(character.sheet)
         if fate or sheets.values(before) != sheets.values(character.sheet):
             lines.append(sheets.line(character, before, resting=True))
-        if gain := sheets.life(character.sheet) - sheets.life(before):
+        if gain := sheets.hit_points(character.sheet) - sheets.hit_points(before):
             lines.append(f"In all {signed(gain)}")
     button, interrupted = Button("Details", Details(rest)), now.interrupted
     if interrupted and interrupted.id == rest:
@@ -282,7 +288,7 @@ def _rest_ended_again_card(old: Record, new: Record, rest: int, headlines: Seque
 
 async def redo(job: Job, action: Redo) -> Reply:
     db, old = job.db, job.record
-    entry = await journal.entry(db, old.id, action.undo)
+    entry = await journal.get_entry(db, old.id, action.undo)
     if entry is None or entry.actor != job.caller.user:
         job.require_gm("put back what someone else undid")
     elif await journal.was_by_gm(db, old.id, entry.seq):
@@ -294,15 +300,15 @@ async def redo(job: Job, action: Redo) -> Reply:
     events = [_repeat_event(event, "put back") for event in reversed(entry.events)]
     if entry.events[0].kind == "rest taken back":
         events.insert(0, events.pop())  # its name stays first
-    new, kept_out = _with_state(job, history.restore(old.ruleset, old.state, last.image))
+    new, kept_out = _with_state(job, history.apply_image(old.ruleset, old.state, last.image))
     new = await undoing.save_redo(db, old, new, last, events, job.author)
     lines = _list_headlines("↪️", [event.headline for event in events])
     footer = f"{_clock_change(old, new)} · Nothing was rolled again."
-    oldest = await journal.entry(db, old.id, min(last.steps))
+    oldest = await journal.get_entry(db, old.id, min(last.steps))
     closed = None
     if oldest and oldest.rest and not last.old_links:
         closed = _rest_ended_again_card(old, new, oldest.rest, lines)
-    card = Card("Put back", [*lines, *still_benched(kept_out)], footer=footer)
+    card = Card("Put back", [*lines, *format_still_benched(kept_out)], footer=footer)
     return _build_reply(old, new, card, closed)
 
 

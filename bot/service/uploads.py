@@ -31,10 +31,10 @@ class Upload(Struct, frozen=True):
     async def read_text(self, limit: int) -> str:
         """Download and decode a text file of at most `limit` bytes."""
         _require_size_within(self.size, limit)
-        return text_of(await self.download(), limit)
+        return decode_text(await self.download(), limit)
 
 
-class Intake:
+class FileQueue:
     """Downloads a few servers' files side by side, and has them processed one at a time."""
 
     def __init__(self, store: Store, processing: asyncio.Lock) -> None:
@@ -44,7 +44,7 @@ class Intake:
     @asynccontextmanager
     async def file(self, guild: int, upload: Upload) -> AsyncIterator[bytes]:
         """Download the file, and yield its bytes while holding the `processing` lock."""
-        async with self._store.line_of(guild), self._memory:
+        async with self._store.file_lock_for(guild), self._memory:
             self._store.require_running()
             data = await upload.read()
             async with self._processing:
@@ -57,7 +57,7 @@ def _require_size_within(size: int, limit: int) -> None:
         raise Refusal(f"That file is over the limit of {limit // 1024} KiB. Is it the right one?")
 
 
-def text_of(data: bytes, limit: int) -> str:
+def decode_text(data: bytes, limit: int) -> str:
     _require_size_within(len(data), limit)
     try:
         return data.decode("utf-8-sig")

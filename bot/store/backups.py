@@ -68,7 +68,7 @@ def new_backup_path(path: Path, reason: str) -> Path:
     return folder(path) / f"{reason}-{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.db"
 
 
-def keep(path: Path, reason: str, give_up: Callable[[], bool] = _never) -> Path:
+def make_backup(path: Path, reason: str, give_up: Callable[[], bool] = _never) -> Path:
     """Make a backup that is named for the reason, and return its path."""
     to = new_backup_path(path, reason)
     copy(path, to, give_up)
@@ -120,7 +120,7 @@ def rotate(path: Path, changed: bool, give_up: Callable[[], bool] = _never) -> P
         if _expired_backups(path):
             _delete_expired(path, spare=_newest_intact(path))
         try:
-            made = keep(path, "daily", give_up)
+            made = make_backup(path, "daily", give_up)
         except (StoreError, OSError) as error:
             cause = error.cause if isinstance(error, StoreError) else error.strerror
             advice = "the next start makes one" if give_up() else _describe_fallback(path)

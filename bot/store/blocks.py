@@ -22,11 +22,11 @@ def is_blocked(record: Record, user: int | None) -> bool:
     return hash_user(user, record.guild) in record.blocked
 
 
-def in_play(record: Record) -> list[Character]:
+def unbenched_characters(record: Record) -> list[Character]:
     """Return the characters that belong to blocked players and are not benched."""
     return [character for character in record.state.present if is_blocked(record, character.owner)]
 
 
-def benched(state: Campaign, characters: Collection[Character]) -> Campaign:
+def with_benched(state: Campaign, characters: Collection[Character]) -> Campaign:
     away = {character.id: replace(character, away=True) for character in characters}
     return replace(state, characters=state.characters | away)

@@ -16,7 +16,7 @@ from bot.engine.cards import Mention
 from bot.engine.ruleset import Game, Ruleset
 from bot.engine.settings import Deadline
 from bot.engine.state import Campaign
-from bot.store.database import RESTORE, Session, StoreError
+from bot.store.database import RESTORE_ADVICE, Session, StoreError
 
 MAX_GMS = 25
 COLUMNS = (
@@ -78,7 +78,7 @@ class ChannelLink(Struct, frozen=True):
 
 
 @cache
-def states(ruleset: Ruleset) -> msgspec.json.Decoder[Campaign]:
+def state_decoder(ruleset: Ruleset) -> msgspec.json.Decoder[Campaign]:
     return msgspec.json.Decoder(ruleset.campaign_type)
 
 
@@ -86,10 +86,10 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def state_json(ruleset: Ruleset, state: Campaign) -> str:
+def encode_state(ruleset: Ruleset, state: Campaign) -> str:
     """Return the state as JSON, once it is sure to load again: only decoding checks limits."""
     text = as_json(state)
-    states(ruleset).decode(text)
+    state_decoder(ruleset).decode(text)
     return text
 
 
@@ -100,10 +100,10 @@ def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
     if key not in rulesets:
         raise StoreError(f"campaign {id} plays an unknown ruleset", "upgrade Respite")
     try:
-        loaded = states(rulesets[key]).decode(state), _GMS.decode(gms)
+        loaded = state_decoder(rulesets[key]).decode(state), _GMS.decode(gms)
         blocked = _BLOCKED.decode(blocked)
     except msgspec.DecodeError as error:
-        raise StoreError(f"campaign {id} is unreadable ({error})", RESTORE) from None
+        raise StoreError(f"campaign {id} is unreadable ({error})", RESTORE_ADVICE) from None
     card = (channel, message) if message else None
     counts = revision, undo_to, undone_at
     deadline = Deadline(finish_at, held is not None) if finish_at else None
@@ -163,7 +163,7 @@ async def create(db: Session, record: Record) -> Record:
         record.ruleset.key,
         record.revision,
         record.undo_to,
-        state_json(record.ruleset, record.state),
+        encode_state(record.ruleset, record.state),
     )
     return replace(record, id=rows[0][0], era=rows[0][1])
 
@@ -199,7 +199,7 @@ async def links_in_guild(db: Session, guild: int) -> list[ChannelLink]:
     return [ChannelLink(channel, id, key, bool(playing)) for channel, id, key, playing in rows]
 
 
-async def seats_in(db: Session, guild: int, channel: int) -> list[ChannelLink]:
+async def links_in_channel(db: Session, guild: int, channel: int) -> list[ChannelLink]:
     return [link for link in await links_in_guild(db, guild) if link.channel == channel]
 
 
@@ -210,7 +210,7 @@ async def home_channel(db: Session, id: int) -> int | None:
     return channel
 
 
-async def seat(db: Session, channel: int, record: Record) -> None:
+async def play_in_channel(db: Session, channel: int, record: Record) -> None:
     """Play this campaign in the channel, and park any other that was played there."""
     await db.run("UPDATE channel SET playing = 0 WHERE id = ?", channel)
     sql = "INSERT OR REPLACE INTO channel VALUES (?, ?, ?, 1)"

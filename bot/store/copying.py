@@ -35,7 +35,7 @@ class Snapshot(Struct, frozen=True):
     newest_first: Iterator[Entry]
 
 
-def snapshot(db: sqlite3.Connection, campaign: int, guild: int) -> Snapshot | None:
+def read_snapshot(db: sqlite3.Connection, campaign: int, guild: int) -> Snapshot | None:
     sql = "SELECT state, revision, undo_to FROM campaign WHERE id = ? AND guild = ?"
     if not (row := db.execute(sql, (campaign, guild)).fetchone()):
         return None
@@ -85,7 +85,7 @@ async def _insert_in_batches(store: Store, table: str, rows: Iterator[_Row]) -> 
             await db.run_many(sql, batch)
 
 
-async def fill(
+async def insert_history(
     store: Store,
     campaign: int,
     oldest_first: Iterable[bytes],
@@ -129,7 +129,7 @@ class Spool:
 
 
 @contextmanager
-def spool(store: Store) -> Iterator[Spool]:
+def open_spool(store: Store) -> Iterator[Spool]:
     """Open an empty spool beside the database.
 
     The system's temporary folder may be memory, or unencrypted.

@@ -16,18 +16,18 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.store.slow_work import SlowWork
 
-RESTORE = "put a backup in its place with `respite restore FILE`"
+RESTORE_ADVICE = "put a backup in its place with `respite restore FILE`"
 _WRITE_ACCESS_ADVICE = "give this user write access to it and its folder, or change RESPITE_DB"
 READ_ONLY = ("the database is read-only", _WRITE_ACCESS_ADVICE)
 OUT_OF_TIME = ("there was no time to finish it", "try again")
-_DAMAGED = ("the database is damaged", RESTORE)
+_DAMAGED = ("the database is damaged", RESTORE_ADVICE)
 _CAUSE_AND_ADVICE = {
     sqlite3.SQLITE_FULL: ("the disk is full", "free some space"),
     sqlite3.SQLITE_IOERR: ("the disk is full or failing", "free some space, or check the disk"),
     sqlite3.SQLITE_READONLY: READ_ONLY,
     sqlite3.SQLITE_CANTOPEN: ("the database cannot be opened", _WRITE_ACCESS_ADVICE),
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: ("the database is damaged, or is not a database", RESTORE),
+    sqlite3.SQLITE_NOTADB: ("the database is damaged, or is not a database", RESTORE_ADVICE),
     sqlite3.SQLITE_BUSY: ("another program is writing to the database", "close that program"),
     sqlite3.SQLITE_INTERRUPT: OUT_OF_TIME,
 }
@@ -173,7 +173,7 @@ class Session:
             await self._db.rollback()
             raise
 
-    async def changes(self) -> int:
+    async def count_changes(self) -> int:
         """Return how many rows have been written since the store was opened."""
         ((rows,),) = await self.run("SELECT total_changes()")
         return int(rows)
@@ -208,7 +208,7 @@ class Store:
         self._file_locks = WeakValueDictionary[int, asyncio.Lock]()
         self._db, self._lock, self._batch_lock = db, asyncio.Lock(), asyncio.Lock()
         # The count of rows written as of the last backup, idleness check, and idle checkpoint.
-        self.backed_up, self._seen, self._checkpointed = 0, -1, -1
+        self.changes_at_backup, self._seen, self._checkpointed = 0, -1, -1
 
     def session(self) -> Session:
         return Session(self, self._db, self._lock)
@@ -216,12 +216,12 @@ class Store:
     async def checkpoint_if_idle(self) -> None:
         """Checkpoint if nothing was written since the last call, so that a kill leaves one file."""
         async with self.session() as db:
-            changes = await db.changes()
+            changes = await db.count_changes()
             if changes == self._seen != self._checkpointed and await db.checkpoint():
                 self._checkpointed = changes
             self._seen = changes
 
-    def line_of(self, guild: int) -> asyncio.Lock:
+    def file_lock_for(self, guild: int) -> asyncio.Lock:
         """Return the lock that lets only one of a server's files queue for processing at a time."""
         return self._file_locks.setdefault(guild, asyncio.Lock())
 

@@ -20,14 +20,14 @@ from bot.store import campaigns, history, journal
 from bot.store.campaigns import Record, as_json
 from bot.store.database import Session, Store
 from bot.store.history import NO_EDITS, NO_IMAGE, Entry
-from bot.store.journal import HIDDEN
+from bot.store.journal import HIDDEN_GUILD
 
 _PLACEHOLDER = "(erased)"
 _MAX_TEXT = 1000
 
 # For a query's FROM: the campaigns that hold user ?1, in server ?2 or, if that is NULL, in any.
 _USERS_CAMPAIGNS = (
-    f"participant JOIN campaign ON campaign.id = participant.campaign AND guild != {HIDDEN} "
+    f"participant JOIN campaign ON campaign.id = participant.campaign AND guild != {HIDDEN_GUILD} "
     "WHERE user = ?1 AND guild = ifnull(?2, guild)"
 )
 # Tells a character from one that is given the same numbers after a restore.
@@ -43,7 +43,7 @@ _IDS = msgspec.json.Decoder(set[int])
 _FINISHED_COLUMNS = "id, (SELECT guild FROM campaign AS c WHERE c.id = campaign), campaign, removed"
 
 
-class Erased(Struct, frozen=True):
+class Eraser(Struct, frozen=True):
     """Removes a user and their characters from events and states.
 
     `spared` are the characters that became the user's after the erasure was asked for.
@@ -53,7 +53,7 @@ class Erased(Struct, frozen=True):
     characters: set[int]
     spared: set[int] = set()
 
-    def from_events(self, events: Sequence[Event]) -> tuple[Event, ...]:
+    def scrub_events(self, events: Sequence[Event]) -> tuple[Event, ...]:
         """Return the events without the erased characters' names.
 
         An event about only those characters is dropped, as is one that does not list its names.
@@ -87,7 +87,7 @@ class Erased(Struct, frozen=True):
         if rest is None:
             return None
         asker = None if rest.asker == self.user else rest.asker
-        return replace(rest, events=self.from_events(rest.events), asker=asker)
+        return replace(rest, events=self.scrub_events(rest.events), asker=asker)
 
     def scrub_state(self, state: Campaign) -> Campaign:
         """Return the state without the user. A character that was only once theirs is an NPC."""
@@ -105,7 +105,7 @@ class Erased(Struct, frozen=True):
         return replace(state, characters=state.characters | npcs, active=active)
 
 
-class Trace(Struct, frozen=True):
+class UserData(Struct, frozen=True):
     """What one campaign stores about a user."""
 
     campaign: int
@@ -122,7 +122,7 @@ class _Progress(Struct, frozen=True):
     """A row of the erasure table, for an erasure that has begun."""
 
     id: int
-    erased: Erased
+    erased: Eraser
     asked_at: int  # the campaign's revision when the user asked
     record: Record  # with the state, revision and undo_to of the next entry to scrub
 
@@ -136,13 +136,15 @@ class FinishedErasure(Struct, frozen=True):
     characters: int  # how many left the campaign
 
 
-def traces_of(db: sqlite3.Connection, store: Store, user: int, guild: int | None) -> list[Trace]:
+def find_user_data(
+    db: sqlite3.Connection, store: Store, user: int, guild: int | None
+) -> list[UserData]:
     """Return what each campaign in that server, or with None in any, stores about the user."""
     rows = db.execute(f"SELECT {campaigns.COLUMNS} FROM {_USERS_CAMPAIGNS}", (user, guild))
     return [_user_data_in(db, campaigns.from_row(row, store.rulesets), user) for row in rows]
 
 
-def _user_data_in(db: sqlite3.Connection, record: Record, user: int) -> Trace:
+def _user_data_in(db: sqlite3.Connection, record: Record, user: int) -> UserData:
     sql = "SELECT character, user FROM ownership WHERE campaign = ?"
     owners = dict(db.execute(sql, (record.id,)))
     owned = {id for id, owner in owners.items() if owner == user}
@@ -150,7 +152,7 @@ def _user_data_in(db: sqlite3.Connection, record: Record, user: int) -> Trace:
     others = {*owners, *record.state.characters} - owned
     sql = f"SELECT {_CHARACTER_KEY.format(campaign='?1', character='value')} FROM json_each(?2)"
     mention = Mention("user", user)
-    return Trace(
+    return UserData(
         record.id,
         record.guild,
         record.ruleset.title,
@@ -191,12 +193,14 @@ async def is_under_way(db: Session, user: int) -> bool:
     return bool(await db.run("SELECT 1 FROM erasure WHERE user = ? LIMIT 1", user))
 
 
-async def unfinished(db: Session) -> list[int]:
+async def campaigns_being_erased(db: Session) -> list[int]:
     """Return the ids of campaigns whose state or before-images may still hold an erased user."""
     return [id for (id,) in await db.run("SELECT DISTINCT campaign FROM erasure")]
 
 
-def histories(db: sqlite3.Connection, record: Record) -> Iterator[tuple[Record, Iterator[Entry]]]:
+def history_segments(
+    db: sqlite3.Connection, record: Record
+) -> Iterator[tuple[Record, Iterator[Entry]]]:
     """Yield the campaign with the journal entries that lead back from it, newest first.
 
     During an erasure there is a second pair: the entries not yet scrubbed, with the unscrubbed
@@ -206,7 +210,7 @@ def histories(db: sqlite3.Connection, record: Record) -> Iterator[tuple[Record, 
     seq, undo_to, state = db.execute(sql, (record.id,)).fetchone() or (0, 0, None)
     yield record, takewhile(lambda entry: entry.seq > seq, journal.newest_first(db, record.id))
     if state:
-        past = campaigns.states(record.ruleset).decode(state)
+        past = campaigns.state_decoder(record.ruleset).decode(state)
         entries = journal.newest_first(db, record.id, seq)
         yield replace(record, state=past, revision=seq, undo_to=undo_to), entries
 
@@ -237,11 +241,11 @@ async def _start_or_resume_oldest(db: Session, campaign: int) -> _Progress | Non
     id, user, characters, spared, asked_at, seq, undo_to, state, guild = rows[0]
     record = await campaigns.by_id(db, guild, campaign)
     assert record
-    erased = Erased(user, _IDS.decode(characters), _IDS.decode(spared))
+    erased = Eraser(user, _IDS.decode(characters), _IDS.decode(spared))
     if state is None:
         async with db.transaction():
             return await _erase_from_current_state(db, _Progress(id, erased, asked_at, record))
-    past = campaigns.states(record.ruleset).decode(state)
+    past = campaigns.state_decoder(record.ruleset).decode(state)
     record = replace(record, state=past, revision=seq, undo_to=undo_to)
     return _Progress(id, erased, asked_at, record)
 
@@ -279,20 +283,20 @@ def _scrub_batch(
     rows: list[tuple[object, ...]] = []
     bytes_left, deadline = journal.BATCH_BYTES, time.monotonic() + _BATCH_SECONDS
     for done, entry in enumerate(journal.newest_first(db, record.id, record.revision), 1):
-        events, image = erased.from_events(entry.events), NO_IMAGE
+        events, image = erased.scrub_events(entry.events), NO_IMAGE
         if entry.seq <= undo_to and entry.can_be_undone:
             try:
-                state = history.restore(record.ruleset, state, entry.before)
+                state = history.apply_image(record.ruleset, state, entry.before)
             except msgspec.DecodeError:
                 undo_to = 0  # damage ends the undo history, and must not stop the erasure
             else:
                 after, scrubbed, undo_to = scrubbed, erased.scrub_state(state), entry.previous
-                image = history.image(after, scrubbed)
+                image = history.make_image(after, scrubbed)
         if image == NO_EDITS and not events:
             image = NO_IMAGE
         new = replace(entry, events=events, before=image)
         if new != entry:
-            row = as_json(new.about), as_json(events), journal.image_text(image)
+            row = as_json(new.about), as_json(events), journal.image_to_column(image)
             rows.append((*row, record.id, entry.seq))
             bytes_left -= journal.text_length(row)
         if done == journal.BATCH_ROWS or bytes_left < 0 or time.monotonic() > deadline:

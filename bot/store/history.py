@@ -141,12 +141,12 @@ class Entry(Stored, frozen=True):
         return list(dict.fromkeys(id for event in self.events for id in event.about))
 
 
-def image(start: Campaign, end: Campaign) -> Raw:
+def make_image(start: Campaign, end: Campaign) -> Raw:
     """Return, as JSON, the edits that turn `start` into `end`."""
     return Raw(msgspec.json.encode(edits_between(start, end)))
 
 
-def with_choices(past: Campaign, now: Campaign) -> Campaign:
+def with_current_choices(past: Campaign, now: Campaign) -> Campaign:
     """Return `past` with the standing orders and active characters of `now`. Undo spares those."""
     with_new_orders = {
         id: replace(character, orders=now.characters[id].orders)
@@ -158,7 +158,7 @@ def with_choices(past: Campaign, now: Campaign) -> Campaign:
     return replace(past, characters=past.characters | with_new_orders, active=active)
 
 
-def restore(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
+def apply_image(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
     """Return the campaign with the image's edits applied. Players' current choices are kept."""
     edited, untouched = with_edits(campaign, _EDITS.decode(image)), {}
     if isinstance(edited.characters, dict):
@@ -168,9 +168,9 @@ def restore(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
         }
         touched = {id: c for id, c in edited.characters.items() if id not in untouched}
         edited = replace(edited, characters=touched)
-    past = campaigns.states(ruleset).decode(msgspec.json.encode(edited))
+    past = campaigns.state_decoder(ruleset).decode(msgspec.json.encode(edited))
     past = replace(past, characters=dict(sorted((untouched | past.characters).items())))
-    return with_choices(past, campaign)
+    return with_current_choices(past, campaign)
 
 
 def users_in(campaign: Campaign) -> set[int]:
@@ -186,7 +186,7 @@ def past_states(
     campaign: Campaign,
     undo_to: int,
     newest_first: Iterable[Entry],
-    restore: Restore = restore,
+    restore: Restore = apply_image,
 ) -> Iterator[tuple[Entry, Campaign | None, Campaign]]:
     """Yield each entry, the state before it (None if undo cannot reach that), and the one after."""
     for entry in newest_first:
@@ -213,7 +213,7 @@ def step_faults(
     }
     if before.rest is None and before == replace(after, characters=after.characters | sheets):
         before = before.without(unchanged)
-    return validation.faults(ruleset, before, revision)
+    return validation.find_campaign_problems(ruleset, before, revision)
 
 
 def faults(
@@ -224,7 +224,7 @@ def faults(
     newest_first: Iterable[Entry],
 ) -> Iterator[str]:
     """Yield what is invalid in the campaign, and in each past state that undo could reach."""
-    yield from validation.faults(ruleset, campaign, revision)
+    yield from validation.find_campaign_problems(ruleset, campaign, revision)
     expected = revision
     for entry, before, after in past_states(ruleset, campaign, undo_to, newest_first):
         if entry.seq != expected:

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 from bot.engine.settings import Deadline, seconds_to_finish
 from bot.engine.state import Campaign, Event
 from bot.store import history
-from bot.store.campaigns import Record, as_json, state_json
+from bot.store.campaigns import Record, as_json, encode_state
 from bot.store.database import Session
 from bot.store.history import NO_IMAGE, Entry
 
 # The guild id of a campaign that is still being imported, or is being deleted.
-HIDDEN = 0
+HIDDEN_GUILD = 0
 # A batch of long work, or a page, ends once it has this much text.
 BATCH_BYTES = 256 * 1024
 BATCH_ROWS = 500
@@ -85,7 +85,7 @@ def _from_row(row: Sequence[Any]) -> Entry:
     return Entry(seq, at, clock, events, actor, rest, previous, undone, image, rest_step)
 
 
-def image_text(image: Raw) -> str | None:
+def image_to_column(image: Raw) -> str | None:
     return None if image == NO_IMAGE else bytes(image).decode()
 
 
@@ -103,7 +103,7 @@ def to_row(campaign: int, entry: Entry, author: Author) -> tuple[object, ...]:
         entry.undone,
         as_json(entry.about),
         as_json(entry.events),
-        image_text(entry.before),
+        image_to_column(entry.before),
         entry.rest_step,
         author.gm,
     )
@@ -133,14 +133,16 @@ def prepare(
     rest = rest or (new.state.finished if rest_step else None)  # it began and ended at once
     entry = Entry(seq, int(time.time()), new.state.clock, tuple(events), author.user)
     if undoable:
-        entry = replace(entry, before=history.image(new.state, old.state), previous=old.undo_to)
+        entry = replace(
+            entry, before=history.make_image(new.state, old.state), previous=old.undo_to
+        )
         entry = replace(entry, rest=rest.id if rest else 0, rest_step=rest_step)
     deadline = _deadline_after(old, new.state, entry.at)
     new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to, deadline=deadline)
     row = to_row(old.id, entry, author)
     # Never commit what would not load again.
     _EVENTS.decode(as_json(entry.events))
-    state = state_json(new.ruleset, new.state)
+    state = encode_state(new.ruleset, new.state)
     owners = as_json(_changed_owners(old.state, new.state))
     values = (*row, state, new.undo_to, new.undone_at, owners, deadline and deadline.at)
     return PreparedChange(new, values)
@@ -152,7 +154,7 @@ async def commit(db: Session, change: PreparedChange) -> Record:
     return change.record
 
 
-async def save_final(
+async def save_and_end_undo(
     db: Session, old: Record, new: Record, events: Sequence[Event], author: Author
 ) -> Record:
     """Save a change that /undo and Redo can never reach past. Call it within a transaction."""
@@ -172,7 +174,7 @@ async def _newest(db: Session, where: str, *values: object) -> Entry | None:
     return _from_row(rows[0]) if rows else None
 
 
-async def entry(db: Session, campaign: int, seq: int) -> Entry | None:
+async def get_entry(db: Session, campaign: int, seq: int) -> Entry | None:
     return await _newest(db, "campaign = ? AND seq = ?", campaign, seq)
 
 

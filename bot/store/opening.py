@@ -11,8 +11,8 @@ import msgspec
 
 from bot.engine.ruleset import Ruleset
 from bot.store import backups, campaigns, database, erasure, history
-from bot.store.database import READ_ONLY, RESTORE, Session, StoreError
-from bot.store.journal import HIDDEN
+from bot.store.database import READ_ONLY, RESTORE_ADVICE, Session, StoreError
+from bot.store.journal import HIDDEN_GUILD
 from bot.store.migrations.upgrade import upgrade_database
 
 logger = logging.getLogger("respite")
@@ -21,7 +21,7 @@ logger = logging.getLogger("respite")
 _APPLICATION_ID = int.from_bytes(b"RSPT")
 
 
-def format_of(db: sqlite3.Connection, newest: int) -> int:
+def read_format(db: sqlite3.Connection, newest: int) -> int:
     """Return the database's format, or 0 for an empty file."""
     (found,) = db.execute("PRAGMA user_version").fetchone()
     (application,) = db.execute("PRAGMA application_id").fetchone()
@@ -39,16 +39,18 @@ def page_faults(db: sqlite3.Connection) -> Iterator[str]:
         yield "some rows belong to a campaign that is not there"
 
 
-def faults(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> Iterator[str]:
+def find_faults(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> Iterator[str]:
     yield from page_faults(db)
-    for row in db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign WHERE guild != {HIDDEN}"):
+    for row in db.execute(
+        f"SELECT {campaigns.COLUMNS} FROM campaign WHERE guild != {HIDDEN_GUILD}"
+    ):
         try:
             record = campaigns.from_row(row, rulesets)
         except StoreError as error:
             yield error.cause
             continue
         try:
-            for at, entries in erasure.histories(db, record):
+            for at, entries in erasure.history_segments(db, record):
                 for fault in history.faults(at.ruleset, at.state, at.revision, at.undo_to, entries):
                     yield f"campaign {record.id} is unsound: {fault}"
         except msgspec.DecodeError as error:
@@ -74,20 +76,20 @@ def migrate(path: Path, rulesets: Mapping[str, Ruleset], migrations: Sequence[st
         if not os.access(path, os.W_OK):
             raise StoreError(*READ_ONLY)
         with database.connect_directly(path) as db:
-            version = format_of(db, len(migrations))
+            version = read_format(db, len(migrations))
             database.require_intact(db)
     if version == 0 and any(backups.folder(path).glob("*.db")):
         raise StoreError(
             f"the database {path} is {'empty' if path.exists() else 'missing'}, but has backups",
-            f"{RESTORE}, or move {backups.folder(path)} away to start afresh",
+            f"{RESTORE_ADVICE}, or move {backups.folder(path)} away to start afresh",
         )
     if 0 < version < len(migrations):
-        backups.keep(path, "before-upgrade")
+        backups.make_backup(path, "before-upgrade")
     with database.connect_directly(path, "rwc") as db:
         db.execute("PRAGMA journal_mode = WAL")
         if version < len(migrations):
             begin_upgrade(db, rulesets, migrations, version)
-            if fault := next(faults(db, rulesets), None):
+            if fault := next(find_faults(db, rulesets), None):
                 raise StoreError(
                     f"the upgrade was abandoned because {fault}",
                     "the data is as it was, so run the previous version and report this",

@@ -13,7 +13,7 @@ _STRAYS_AT_ONCE = 50
 _RECENT_ENTRIES = 500
 
 
-class Stray(Struct, frozen=True):
+class StrayMessage(Struct, frozen=True):
     """A board or rest card whose channel may have stopped playing its campaign."""
 
     id: int
@@ -24,7 +24,7 @@ class Stray(Struct, frozen=True):
     tries: int
 
 
-class Ending(Struct, frozen=True):
+class UnshownEnding(Struct, frozen=True):
     """A rest that is over, and its card, which may not have been edited to say so yet."""
 
     guild: int
@@ -34,7 +34,7 @@ class Ending(Struct, frozen=True):
     message: int
 
 
-class Posted(Struct, frozen=True, array_like=True):
+class PostedPing(Struct, frozen=True, array_like=True):
     """A ping's message, which stays up while any of `turns` (character ids) is awaited."""
 
     channel: int
@@ -42,7 +42,7 @@ class Posted(Struct, frozen=True, array_like=True):
     turns: frozenset[int]
 
 
-_POSTED = msgspec.json.Decoder(list[Posted])
+_POSTED = msgspec.json.Decoder(list[PostedPing])
 
 
 async def boards(db: Session) -> list[tuple[int, int, int, int]]:
@@ -53,7 +53,7 @@ async def boards(db: Session) -> list[tuple[int, int, int, int]]:
     )
 
 
-async def campaigns_with_any(db: Session) -> list[tuple[int, int]]:
+async def campaigns_with_live_messages(db: Session) -> list[tuple[int, int]]:
     """Return the server and id of each campaign that has a board, or an open rest's card."""
     return await db.run("SELECT DISTINCT guild, campaign FROM live_message WHERE guild")
 
@@ -74,7 +74,7 @@ async def put_card(db: Session, campaign: int, channel: int, message: int) -> No
     )
 
 
-async def forget(db: Session, campaign: int, message: int) -> None:
+async def forget_message(db: Session, campaign: int, message: int) -> None:
     """Stop counting this message as the campaign's board or rest card."""
     await db.run("DELETE FROM board WHERE campaign = ? AND message = ?", campaign, message)
     sql = "UPDATE campaign SET card_message = NULL WHERE id = ? AND card_message = ?"
@@ -86,39 +86,41 @@ async def put_ending(db: Session, campaign: int, rest: int, channel: int, messag
     await db.run(sql, campaign, rest, channel, message)
 
 
-async def unshown_endings(db: Session) -> list[Ending]:
+async def unshown_endings(db: Session) -> list[UnshownEnding]:
     rows = await db.run(
         "SELECT guild, campaign, rest, channel, message "
         "FROM unshown_ending JOIN campaign ON campaign.id = campaign"
     )
-    return [Ending(*row) for row in rows]
+    return [UnshownEnding(*row) for row in rows]
 
 
 async def remove_ending(db: Session, campaign: int, message: int) -> None:
     await db.run("DELETE FROM unshown_ending WHERE campaign = ? AND message = ?", campaign, message)
 
 
-async def played_in(db: Session, channel: int) -> int | None:
+async def campaign_played_in(db: Session, channel: int) -> int | None:
     """Return the id of the channel's own campaign, if it has one."""
     rows = await db.run("SELECT campaign FROM channel WHERE id = ? AND playing", channel)
     return rows[0][0] if rows else None
 
 
-async def strays_due(db: Session, now: int) -> list[Stray]:
+async def strays_due(db: Session, now: int) -> list[StrayMessage]:
     """Return some of the stray messages that are due to be checked."""
     sql = "SELECT id, guild, campaign, channel, message, tries FROM stray_message WHERE due <= ?"
-    return [Stray(*row) for row in await db.run(f"{sql} LIMIT ?", now, _STRAYS_AT_ONCE)]
+    return [StrayMessage(*row) for row in await db.run(f"{sql} LIMIT ?", now, _STRAYS_AT_ONCE)]
 
 
-async def postpone_stray(db: Session, stray: Stray, due: int) -> None:
+async def postpone_stray(db: Session, stray: StrayMessage, due: int) -> None:
     await db.run("UPDATE stray_message SET tries = tries + 1, due = ? WHERE id = ?", due, stray.id)
 
 
-async def remove_stray(db: Session, stray: Stray) -> None:
+async def remove_stray(db: Session, stray: StrayMessage) -> None:
     await db.run("DELETE FROM stray_message WHERE id = ?", stray.id)
 
 
-async def _set(db: Session, campaign: int, rest: int, column: str, value: object) -> None:
+async def _set_ping_column(
+    db: Session, campaign: int, rest: int, column: str, value: object
+) -> None:
     await db.run(
         f"INSERT INTO ping (campaign, rest, {column}) VALUES (?1, ?2, ?3) "
         f"ON CONFLICT DO UPDATE SET {column} = ?3",
@@ -130,24 +132,24 @@ async def _set(db: Session, campaign: int, rest: int, column: str, value: object
 
 async def pings_of_rest(
     db: Session, campaign: int, rest: int
-) -> tuple[frozenset[int], list[Posted]]:
+) -> tuple[frozenset[int], list[PostedPing]]:
     """Return the ids of the characters pinged in a rest, and its pings that are still up."""
     sql = "SELECT turns, posted FROM ping WHERE campaign = ? AND rest = ?"
     turns, posted = next(iter(await db.run(sql, campaign, rest)), ("[]", "[]"))
     return msgspec.json.decode(turns, type=frozenset[int]), _POSTED.decode(posted)
 
 
-async def set_posted(db: Session, campaign: int, rest: int, posted: Sequence[Posted]) -> None:
-    await _set(db, campaign, rest, "posted", as_json(posted))
+async def set_posted(db: Session, campaign: int, rest: int, posted: Sequence[PostedPing]) -> None:
+    await _set_ping_column(db, campaign, rest, "posted", as_json(posted))
 
 
-async def standing_pings(db: Session, campaign: int) -> dict[int, list[Posted]]:
+async def standing_pings(db: Session, campaign: int) -> dict[int, list[PostedPing]]:
     """Return each rest's pings that are still up, oldest first."""
     sql = "SELECT rest, posted FROM ping WHERE campaign = ? AND posted != '[]' ORDER BY rest"
     return {rest: _POSTED.decode(posted) for rest, posted in await db.run(sql, campaign)}
 
 
-async def of_ended_rests(db: Session) -> list[tuple[int, int, list[Posted]]]:
+async def leftover_pings(db: Session) -> list[tuple[int, int, list[PostedPing]]]:
     """Return the pings that have outlived their rests, each rest's with its server and campaign."""
     rows = await db.run(
         "SELECT guild, campaign, posted FROM ping JOIN campaign ON campaign.id = campaign "
@@ -156,15 +158,15 @@ async def of_ended_rests(db: Session) -> list[tuple[int, int, list[Posted]]]:
     return [(guild, campaign, _POSTED.decode(posted)) for guild, campaign, posted in rows]
 
 
-async def forget_ping(db: Session, campaign: int, ping: Posted) -> None:
+async def forget_ping(db: Session, campaign: int, ping: PostedPing) -> None:
     for rest, posted in (await standing_pings(db, campaign)).items():
         others = [other for other in posted if other.message != ping.message]
         if others != posted:
             await set_posted(db, campaign, rest, others)
 
 
-async def set_turns(db: Session, campaign: int, rest: int, pinged: Collection[int]) -> None:
-    await _set(db, campaign, rest, "turns", as_json(sorted(pinged)))
+async def set_pinged(db: Session, campaign: int, rest: int, pinged: Collection[int]) -> None:
+    await _set_ping_column(db, campaign, rest, "turns", as_json(sorted(pinged)))
 
 
 async def nudged_at(db: Session, campaign: int, rest: int) -> int:
@@ -174,14 +176,14 @@ async def nudged_at(db: Session, campaign: int, rest: int) -> int:
 
 
 async def set_nudged(db: Session, campaign: int, rest: int, at: int) -> None:
-    await _set(db, campaign, rest, "nudged_at", at)
+    await _set_ping_column(db, campaign, rest, "nudged_at", at)
 
 
 async def set_withdrawn(db: Session, campaign: int, rest: int, seq: int) -> None:
-    await _set(db, campaign, rest, "withdrawn", seq)
+    await _set_ping_column(db, campaign, rest, "withdrawn", seq)
 
 
-async def took_back(db: Session, campaign: int, revision: int, user: int, since: int) -> bool:
+async def withdrew_lately(db: Session, campaign: int, revision: int, user: int, since: int) -> bool:
     """Return whether the user has lately withdrawn a request for a rest, or had one undone."""
     rows = await db.run(
         "SELECT 1 FROM journal WHERE campaign = ?1 AND seq > ?2 AND actor = ?3 AND at > ?4 "

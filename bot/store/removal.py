@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from bot.store.campaigns import as_json
 from bot.store.database import Session, Stopping, Store, StoreError
-from bot.store.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN
+from bot.store.journal import BATCH_BYTES, BATCH_ROWS, HIDDEN_GUILD
 
 # Besides the journal, the tables that grow with a campaign's age, and their keys.
 _GROWING_TABLES = {"appearance": "character, seq", "participant": "user", "ownership": "character"}
@@ -33,7 +33,7 @@ async def postpone_departure(db: Session, guild: int, until: int) -> None:
 
 async def reconcile_departures(db: Session, joined: Collection[int], now: int) -> None:
     """Record a departure for just the servers not in `joined`, which includes any in an outage."""
-    joined_ids, ids = "(SELECT value FROM json_each(?1))", as_json([HIDDEN, *joined])
+    joined_ids, ids = "(SELECT value FROM json_each(?1))", as_json([HIDDEN_GUILD, *joined])
     async with db.transaction():
         await db.run(f"DELETE FROM departure WHERE guild IN {joined_ids}", ids)
         await db.run(
@@ -49,7 +49,7 @@ async def _hide(db: Session, where: str, value: int | str) -> None:
     chosen = f"SELECT id FROM campaign WHERE {where}"
     await db.run(f"DELETE FROM channel WHERE campaign IN ({chosen})", value)
     await db.run(f"DELETE FROM erasure WHERE campaign IN ({chosen})", value)
-    await db.run(f"UPDATE campaign SET guild = {HIDDEN} WHERE {where}", value)
+    await db.run(f"UPDATE campaign SET guild = {HIDDEN_GUILD} WHERE {where}", value)
 
 
 def _last_seq_of_batch(db: sqlite3.Connection, campaign: int) -> int | None:
@@ -85,7 +85,7 @@ async def _delete_batch(store: Store, campaign: int) -> bool:
     return False
 
 
-async def remove(store: Store, campaign: int) -> None:
+async def delete_rows(store: Store, campaign: int) -> None:
     """Delete a hidden campaign's rows. If the bot stops first, a later sweep deletes the rest."""
     more = True
     with suppress(Stopping):
@@ -94,13 +94,13 @@ async def remove(store: Store, campaign: int) -> None:
                 more = await _delete_batch(store, campaign)
 
 
-async def remove_hidden(store: Store) -> None:
+async def delete_hidden(store: Store) -> None:
     """Delete every hidden campaign, such as those left by an interrupted deletion or import."""
     # An import's campaign is hidden too, until it is whole.
     async with store.importing, store.session() as db:
-        hidden = await db.run("SELECT id FROM campaign WHERE guild = ?", HIDDEN)
+        hidden = await db.run("SELECT id FROM campaign WHERE guild = ?", HIDDEN_GUILD)
     for (campaign,) in hidden:
-        await remove(store, campaign)
+        await delete_rows(store, campaign)
 
 
 async def delete_campaigns(db: Session, *campaigns: int) -> None:
@@ -111,7 +111,7 @@ async def delete_campaigns(db: Session, *campaigns: int) -> None:
         # They are gone for good by now, and a later sweep deletes whatever rows are left.
         with suppress(StoreError):
             for campaign in campaigns:
-                await remove(store, campaign)
+                await delete_rows(store, campaign)
 
 
 async def delete_departed_servers(store: Store, left_before: int) -> int:
@@ -126,7 +126,7 @@ async def delete_departed_servers(store: Store, left_before: int) -> int:
             await _hide(db, "guild = ?", guild)
             await remove_departure(db, guild)
         purged += 1
-    await remove_hidden(store)
+    await delete_hidden(store)
     async with store.session() as db:
         await db.checkpoint()
     return purged

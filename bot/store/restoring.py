@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 
 from bot.engine.ruleset import Ruleset
 from bot.store import backups, database, opening
-from bot.store.database import RESTORE, StoreError
+from bot.store.database import RESTORE_ADVICE, StoreError
 
 Rulesets = Mapping[str, Ruleset]
 
 
-def format_of(path: Path) -> int:
+def read_format_number(path: Path) -> int:
     with database.connect_directly(path) as db:
-        version = opening.format_of(db, len(opening.MIGRATIONS))
+        version = opening.read_format(db, len(opening.MIGRATIONS))
     if version == 0:
         raise StoreError(f"the file {path} is empty", "check the name, and RESPITE_DB")
     return version
@@ -25,7 +25,7 @@ def format_of(path: Path) -> int:
 
 def _count_campaigns_if_valid(db: sqlite3.Connection, faults: Iterator[str]) -> int:
     if fault := next(faults, None):
-        raise StoreError(fault, RESTORE)
+        raise StoreError(fault, RESTORE_ADVICE)
     return int(db.execute("SELECT count(*) FROM campaign WHERE guild").fetchone()[0])
 
 
@@ -34,11 +34,11 @@ def _make_upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool =
 
     With `anyway`, only SQLite's pages are checked, and the campaigns need not be valid.
     """
-    version = format_of(path)
+    version = read_format_number(path)
     backups.copy(path, to)
     with database.connect_directly(to, "rw") as db:
         opening.begin_upgrade(db, rulesets, opening.MIGRATIONS, version)
-        faults = opening.page_faults(db) if anyway else opening.faults(db, rulesets)
+        faults = opening.page_faults(db) if anyway else opening.find_faults(db, rulesets)
         campaigns = _count_campaigns_if_valid(db, faults)
         db.commit()
     return campaigns
@@ -49,13 +49,13 @@ def verify(path: Path, rulesets: Rulesets) -> int:
 
     An older format is judged as it would be upgraded.
     """
-    if format_of(path) < len(opening.MIGRATIONS):
+    if read_format_number(path) < len(opening.MIGRATIONS):
         # Beside it, since the system's own temporary folder may not be encrypted.
         with TemporaryDirectory(prefix=f"{path.name}.check-", dir=path.parent) as scratch:
             return _make_upgraded_copy(path, Path(scratch) / path.name, rulesets)
     with database.connect_directly(path) as db:
         db.execute("BEGIN")
-        return _count_campaigns_if_valid(db, opening.faults(db, rulesets))
+        return _count_campaigns_if_valid(db, opening.find_faults(db, rulesets))
 
 
 def _begin_new_era(path: Path) -> None:
@@ -76,7 +76,7 @@ def _with_suffix(path: Path, suffix: str) -> Path:
     return path.with_name(path.name + suffix)
 
 
-def put_back(
+def restore_backup(
     backup: Path, path: Path, rulesets: Rulesets, anyway: bool, prepare: Callable[[Path], None]
 ) -> tuple[int, Path | None]:
     """Replace the database, whatever state it is in, with a copy that has been through `prepare`.

@@ -12,13 +12,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.formatting import listed
+from bot.engine.formatting import join_some
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Campaign, Event, Rest
 from bot.store import history, journal
 from bot.store.campaigns import Record
 from bot.store.history import Entry
-from bot.store.undoing import MOST_AT_ONCE, StepLink, UndoPlan, begins_or_ends_a_rest
+from bot.store.undoing import MAX_ENTRIES, StepLink, UndoPlan, begins_or_ends_a_rest
 
 MAX_STEPS_BACK = 50
 
@@ -87,7 +87,7 @@ def _revert_characters(target: PastStep, ids: set[int], state: Campaign) -> Camp
     characters = _revert_keys(target.before.characters, state.characters, ids)
     active = {user: id for user, id in target.before.active.items() if id in ids}
     reverted = replace(state, characters=characters, active=active, rest=rest, finished=finished)
-    return history.with_choices(reverted, state)
+    return history.with_current_choices(reverted, state)
 
 
 def _effect_on_everyone(step: PastStep) -> str | None:
@@ -125,7 +125,7 @@ def _conflicts(ruleset: Ruleset, target: PastStep, newer: Sequence[PastStep]) ->
         if not why and (shared := ids & step.characters):
             everyone = step.after.characters | step.before.characters
             names = [c.name for id, c in everyone.items() if id in shared]
-            why = f"another action has involved {listed(names)}"
+            why = f"another action has involved {join_some(names)}"
         if not why and affects_rolls and any(event.rolls for event in step.entry.events):
             why = "dice have been rolled in the rest, and it changed who could help with them"
         if why:
@@ -145,7 +145,7 @@ def _plan_keeping(record: Record, target: PastStep, newer: Sequence[PastStep]) -
         if fault := next(history.step_faults(record.ruleset, after, state, record.revision), None):
             why = f"Without it, after entry {step.entry.seq}, {fault}."
             raise UndoConflict(target.entry, why, len(newer))
-        new_links.append(StepLink(step.entry.seq, previous, history.image(after, state)))
+        new_links.append(StepLink(step.entry.seq, previous, history.make_image(after, state)))
         state, previous = after, step.entry.seq
     old_links = [StepLink(step.entry.seq, step.entry.previous, step.entry.before) for step in newer]
     return UndoPlan([target.entry], state, new_links=new_links, old_links=old_links)
@@ -155,7 +155,7 @@ def plan_undo(
     db: sqlite3.Connection, record: Record, seq: int | None, character: int | None
 ) -> UndoPlan | None:
     """Plan an undo of entry `seq`, or of that character's last step. None if it is too old."""
-    entries = islice(journal.newest_first(db, record.id, record.undo_to), MOST_AT_ONCE)
+    entries = islice(journal.newest_first(db, record.id, record.undo_to), MAX_ENTRIES)
     walk = history.past_states(record.ruleset, record.state, record.undo_to, entries)
     newer: list[PastStep] = []
     for entry, before, after in walk:

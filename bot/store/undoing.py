@@ -19,7 +19,7 @@ from bot.store.campaigns import Record, as_json
 from bot.store.database import Session
 from bot.store.history import NO_IMAGE, Entry
 
-MOST_AT_ONCE = 1000  # that one undo may read or take back
+MAX_ENTRIES = 1000  # that one undo may read or take back
 _MAX_BYTES = 4 * 2**20
 _SET_UNDONE = (
     "UPDATE journal SET undone = ? WHERE campaign = ? AND seq IN (SELECT value FROM json_each(?))"
@@ -86,14 +86,16 @@ def plan_rest_undo(db: sqlite3.Connection, record: Record) -> UndoPlan | None:
             name = record.ruleset.bind(after).rest.name()
         if after.rest and not before.rest:
             return UndoPlan(entries, before, name if approved else "")
-        if len(entries) == MOST_AT_ONCE or bytes_left < 0 or not entry.previous:
+        if len(entries) == MAX_ENTRIES or bytes_left < 0 or not entry.previous:
             break
     return None
 
 
 async def _save_links(db: Session, campaign: int, links: Sequence[StepLink]) -> None:
     sql = "UPDATE journal SET previous = ?, before = ? WHERE campaign = ? AND seq = ?"
-    rows = [(link.previous, journal.image_text(link.before), campaign, link.seq) for link in links]
+    rows = [
+        (link.previous, journal.image_to_column(link.before), campaign, link.seq) for link in links
+    ]
     await db.run_many(sql, rows)
 
 
@@ -104,7 +106,7 @@ async def save_undo(
     seqs = as_json([entry.seq for entry in plan.entries])
     if not plan.new_links:
         new = replace(new, undo_to=plan.entries[-1].previous)
-    image = journal.image_text(history.image(new.state, old.state))
+    image = journal.image_to_column(history.make_image(new.state, old.state))
     async with db.transaction():
         await db.run(_SET_UNDONE, True, old.id, seqs)
         await _save_links(db, old.id, plan.new_links)
@@ -128,7 +130,7 @@ async def last_undo(db: Session, campaign: int) -> RedoRow | None:
     return RedoRow(seq, msgspec.json.decode(steps), was_at, left_at, Raw(image.encode()), links)
 
 
-async def is_kept(db: Session, campaign: int, undo: int) -> bool:
+async def has_redo_row(db: Session, campaign: int, undo: int) -> bool:
     """Return whether the undo in that journal entry still has its row in the `redo` table."""
     return bool(await db.run("SELECT 1 FROM redo WHERE campaign = ? AND seq = ?", campaign, undo))
 

@@ -18,7 +18,7 @@ from bot.service.caller import Stamp
 from bot.service.replies import Reply
 from bot.service.tickets import Tickets
 from bot.ui import views
-from bot.ui.markup import MESSAGE_URL, Links, Markdown, clip, escape, format_mention, size
+from bot.ui.markup import MESSAGE_URL, Links, Markdown, clip, escape, format_mention, utf16_length
 
 _SEE_DETAILS = "Too long to show whole: Details has the rest."
 _SEE_LOG = "Too long to show whole: /log has every roll, and /party every sheet."
@@ -129,7 +129,7 @@ def _clip_to_fit(card: Card, clip_line: _ClipLine, shortest: int, markdown: Mark
     """Clip the lines to the greatest length that fits one message, but no less than `shortest`."""
 
     def fits(limit: int) -> bool:
-        return len(pages(_clip_lines(card, clip_line, limit), markdown)) == 1
+        return len(build_pages(_clip_lines(card, clip_line, limit), markdown)) == 1
 
     limits = range(_LONGEST_CLIP, shortest - 1, -4)
     first = bisect_left(limits, True, key=fits)
@@ -141,8 +141,8 @@ def _join_into_blocks(lines: Sequence[Line], markdown: Markdown, limit: int) -> 
     blocks: list[list[str]] = [[]]
     room = limit
     for line in lines:
-        text = clip(markdown.line(line), limit)
-        need = size(text)
+        text = clip(markdown.render_line(line), limit)
+        need = utf16_length(text)
         if need > room:
             blocks.append([])
             room = limit
@@ -159,27 +159,27 @@ def _embed_fields(sections: Sequence[Section], markdown: Markdown) -> Iterator[t
             name = ""
 
 
-def pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
+def build_pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
     """Return the embeds of each message that the whole card needs."""
     colour, title = _COLOURS[card.tone], clip(escape(card.title), _MAX_TITLE)
     description, *overflow = _join_into_blocks(card.lines, markdown, _MAX_DESCRIPTION)
     embed = Embed(colour=colour, title=title, description=description)
-    messages, room = [[embed]], _MAX_MESSAGE - size(title + description + card.footer)
+    messages, room = [[embed]], _MAX_MESSAGE - utf16_length(title + description + card.footer)
 
     def add_embed(need: int) -> Embed:
         nonlocal room
         if need > room or len(messages[-1]) == _MAX_EMBEDS:
             messages.append([])
-            room = _MAX_MESSAGE - size(card.footer)
+            room = _MAX_MESSAGE - utf16_length(card.footer)
         messages[-1].append(Embed(colour=colour))
         return messages[-1][-1]
 
     for block in overflow:
-        embed = add_embed(size(block))
+        embed = add_embed(utf16_length(block))
         embed.description = block or _BLANK
-        room -= size(block)
+        room -= utf16_length(block)
     for name, value in _embed_fields(card.sections, markdown):
-        need = size(name + value)
+        need = utf16_length(name + value)
         if need > room or len(embed.fields) == _MAX_FIELDS:
             embed = add_embed(need)
         embed.add_field(name=name, value=value, inline=False)
@@ -189,19 +189,19 @@ def pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
     return messages
 
 
-def one_page(card: Card, markdown: Markdown) -> tuple[list[Embed], bool]:
+def build_trimmed_page(card: Card, markdown: Markdown) -> tuple[list[Embed], bool]:
     """Return the embeds of one message, and whether the card had to be trimmed to fit it.
 
     Trimming keeps every line, and clips names last.
     """
-    first, *more = pages(card, markdown)
+    first, *more = build_pages(card, markdown)
     if not more:
         return first, False
     card = _with_trimmed_note(card)
     for clip_line, shortest in ((_clip_if_nameless, 24), (_clip_plain_text, 8), (_clip_names, 8)):
-        if len(pages(card, markdown)) > 1:
+        if len(build_pages(card, markdown)) > 1:
             card = _clip_to_fit(card, clip_line, shortest, markdown)
-    return pages(card, markdown)[0], True
+    return build_pages(card, markdown)[0], True
 
 
 def with_lines(card: Card, *lines: Line) -> Card:
@@ -220,7 +220,7 @@ def ping_message(people: Sequence[Mention], text: str = "") -> OutgoingMessage:
 def _draw_chart(chart: Chart) -> File:
     from bot.ui import charts  # Pillow takes memory that a bot without charts should not pay for
 
-    return File(_CHART_FILENAME, charts.png(chart), clip(chart.alt, _MAX_ALT_TEXT))
+    return File(_CHART_FILENAME, charts.render_png(chart), clip(chart.alt, _MAX_ALT_TEXT))
 
 
 class MessageBuilder:
@@ -237,24 +237,28 @@ class MessageBuilder:
         self, card: Card, stamp: Stamp, typed: Container[str] | None, shared: bool = False
     ) -> OutgoingMessage:
         """Return one message, cut short if need be, for a card that is going to be edited."""
-        page, trimmed = one_page(card, Markdown(self.links, typed))
-        pack = partial(self._tickets.for_control, stamp, shared)
+        page, trimmed = build_trimmed_page(card, Markdown(self.links, typed))
+        pack = partial(self._tickets.pack_control, stamp, shared)
         built = views.build_views(card.controls, pack)
         return OutgoingMessage(page, built[0] if built else None, trimmed=trimmed)
 
     async def build_all(self, card: Card, reply: Reply) -> list[OutgoingMessage]:
         """Return as many messages as the card needs."""
-        markdown = Markdown(self.links, reply.typed)
-        first, *more_pages = pages(card, markdown)
-        pack = partial(self._tickets.for_control, reply.stamp, False)
+        markdown = Markdown(self.links, reply.slash_words)
+        first, *more_pages = build_pages(card, markdown)
+        pack = partial(self._tickets.pack_control, reply.stamp, False)
         built = views.build_views(card.controls, pack, opens=reply.ticket)
         files = [card.file] if card.file else []
         if card.chart:
             files.append(await asyncio.to_thread(_draw_chart, card.chart))
             first[-1].set_image(url=f"attachment://{_CHART_FILENAME}")
-        content = card.to_copy or markdown.line(card.caption) or ping_message(reply.asks).content
+        content = (
+            card.to_copy
+            or markdown.render_line(card.caption)
+            or ping_message(reply.must_answer).content
+        )
         return [
-            OutgoingMessage(first, built[0] if built else None, content, reply.asks, files),
+            OutgoingMessage(first, built[0] if built else None, content, reply.must_answer, files),
             *map(OutgoingMessage, more_pages),
             *(OutgoingMessage(content="More to choose from:", view=view) for view in built[1:]),
         ]

@@ -15,7 +15,7 @@ import discord
 from cachetools import TTLCache
 
 from bot.engine.cards import Line, Link, Mention
-from bot.engine.formatting import either
+from bot.engine.formatting import join_or
 from bot.store.database import StoreError
 from bot.ui.builder import MessageRef, OutgoingMessage
 
@@ -96,7 +96,7 @@ class ChannelAccess:
             needs[_IN_THREAD] = place.guild.get_thread(place.id) is not None
         return [name for name, held in needs.items() if not held]
 
-    def invitation(self, guild: int) -> list[Line]:
+    def membership_warning(self, guild: int) -> list[Line]:
         """Return a line with the invite link, unless the bot is a member already."""
         if self.is_member(guild):
             return []
@@ -106,18 +106,20 @@ class ChannelAccess:
         )
         return [(warning, Link("invite me", invite_url(self._client)), ".")]
 
-    def warnings(self, guild_id: int, channel: int, gms: Sequence[Mention]) -> Iterator[Line]:
+    def permission_warnings(
+        self, guild_id: int, channel: int, gms: Sequence[Mention]
+    ) -> Iterator[Line]:
         """Yield a line for each permission that the bot lacks to post here, or to ping the GMs."""
         guild = self._client.get_guild(guild_id)
         if guild is None:
-            yield from self.invitation(guild_id)
+            yield from self.membership_warning(guild_id)
             return
         missing = self.missing_permissions(guild_id, channel)
         if _IN_THREAD in missing:
             missing.remove(_IN_THREAD)
             yield "⚠️ I am not in this private thread, so cards can fall behind. Mention me in it."
         if missing:
-            lack = f"⚠️ I lack {either(missing, 'and')} in "
+            lack = f"⚠️ I lack {join_or(missing, 'and')} in "
             yield lack, Mention("channel", channel), ", so cards can fall behind. Ask an admin."
         for gm in gms:
             role = guild.get_role(gm.id) if gm.kind == "role" else None

@@ -226,7 +226,7 @@ def _render_mornings_chart(chart: MorningsChart) -> bytes:
     return canvas.to_png()
 
 
-def png(chart: Chart) -> bytes:
+def render_png(chart: Chart) -> bytes:
     if isinstance(chart, MorningsChart):
         return _render_mornings_chart(chart)
     if isinstance(chart, SpreadChart):

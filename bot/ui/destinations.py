@@ -21,7 +21,7 @@ class Destination:
     """A channel in which nobody is waiting for an answer. Only public messages can go there."""
 
     pressed: MessageRef | None = None  # the public message that the request came from
-    on_prompt = False  # the request came from a prompt: an ephemeral message
+    from_prompt = False  # the request came from a prompt: an ephemeral message
 
     def __init__(self, channels: Channels, guild: int, channel: int) -> None:
         self._channels, self.guild, self.channel = channels, guild, channel
@@ -56,14 +56,14 @@ class InteractionDestination(Destination):
         super().__init__(channels, interaction.guild_id or 0, interaction.channel_id or 0)
         self._interaction = interaction
         if source := interaction.message:
-            self.on_prompt = source.flags.ephemeral
-            if not self.on_prompt:
+            self.from_prompt = source.flags.ephemeral
+            if not self.from_prompt:
                 self.pressed = MessageRef(self.guild, self.channel, source.id)
         self._timer: asyncio.TimerHandle | None = None
         self._deferring: asyncio.Task[bool] | None = None
         self._select_picked = views.is_select(interaction)
         self._has_placeholder = False
-        self._began_ephemeral = self.on_prompt
+        self._began_ephemeral = self.from_prompt
         self._expired = False  # Discord takes no answer to it any more
 
     async def schedule_deferral(self, age: float) -> bool:
@@ -190,13 +190,13 @@ class InteractionDestination(Destination):
     async def dismiss(self) -> None:
         if not self._answered:
             await self._defer()
-        if (self.on_prompt or self._has_placeholder) and not self._expired:
+        if (self.from_prompt or self._has_placeholder) and not self._expired:
             with suppress(*REQUEST_ERRORS):
                 await self._interaction.delete_original_response()
-        self.on_prompt = self._has_placeholder = self._select_picked = False
+        self.from_prompt = self._has_placeholder = self._select_picked = False
 
     async def edit_pressed(self, message: OutgoingMessage) -> bool:
-        self.on_prompt = False  # what takes a prompt's place is there to stay
+        self.from_prompt = False  # what takes a prompt's place is there to stay
         self._select_picked = False
         if self._expired:
             return False

@@ -13,7 +13,7 @@ from bot.engine.refusal import Refusal
 from bot.play.autocomplete import Subject
 from bot.service import guidance
 from bot.service.caller import Caller
-from bot.service.replies import Reply, refusal
+from bot.service.replies import Reply, refusal_reply
 from bot.service.service import Service
 from bot.store.database import RESTARTING
 from bot.ui import views
@@ -32,8 +32,8 @@ def _split_off_aside(to: InteractionDestination, reply: Reply) -> list[Reply]:
     """Return the reply and any aside, which goes first unless a pressed message is to be edited."""
     if reply.aside is None:
         return [reply]
-    aside = Reply(reply.aside, typed=reply.typed)
-    return [reply, aside] if to.pressed or to.on_prompt else [aside, reply]
+    aside = Reply(reply.aside, slash_words=reply.slash_words)
+    return [reply, aside] if to.pressed or to.from_prompt else [aside, reply]
 
 
 class InteractionHandler:
@@ -54,7 +54,9 @@ class InteractionHandler:
         """Answer a button, a select or a modal."""
         message = interaction.message.id if interaction.message else None
         is_modal = interaction.type is discord.InteractionType.modal_submit
-        ticket, answers = views.read_modal(interaction) if is_modal else views.read(interaction)
+        ticket, answers = (
+            views.read_modal(interaction) if is_modal else views.read_component(interaction)
+        )
         if is_modal and (file := read_modal_upload(interaction)):
             load = self._service.load_rules
             await self.answer(interaction, lambda caller: load(caller, file, True, ticket))
@@ -65,7 +67,7 @@ class InteractionHandler:
 
     async def refuse(self, interaction: discord.Interaction, text: str) -> None:
         async def refused(caller: Caller) -> Reply:
-            return refusal(text)
+            return refusal_reply(text)
 
         await self.answer(interaction, refused)
 
@@ -81,14 +83,14 @@ class InteractionHandler:
                 return
             caller = self.callers.read(interaction)
             if caller is None or self._closing:
-                reply = refusal(RESTARTING if caller else _NOT_HERE)
+                reply = refusal_reply(RESTARTING if caller else _NOT_HERE)
             else:
                 reply = await work(caller)
             await to.cancel_deferral()
             # If sending fails, the change stays committed, and /log and the rest card have it.
             with log_failure_to("finish replying"):
                 for part in _split_off_aside(to, reply):
-                    await self._presenter.present(to, part)
+                    await self._presenter.send_answer(to, part)
             if caller:
                 with log_failure_to("finish replying"):
                     await self._presenter.send_updates(to, reply, caller)
@@ -96,7 +98,7 @@ class InteractionHandler:
             logger.exception("Unexpected error in an interaction")
             await to.cancel_deferral()
             with suppress(*REQUEST_ERRORS):
-                await self._presenter.present(to, refusal(APOLOGY))
+                await self._presenter.send_answer(to, refusal_reply(APOLOGY))
         finally:
             self._running -= 1
             if self._closing and not self._running:
@@ -110,7 +112,9 @@ class InteractionHandler:
             return []
         others = {name: str(value) for name, value in interaction.namespace}
         try:
-            found = await guidance.suggestions(self._service.store, caller, subject, typed, others)
+            found = await guidance.suggest_options(
+                self._service.store, caller, subject, typed, others
+            )
         except Refusal:
             return []
         return [app_commands.Choice(name=label[:100], value=value) for value, label in found]
@@ -120,4 +124,4 @@ class InteractionHandler:
         self._closing = True
         if self._running:
             await self._idle.wait()
-        await self._presenter.settle()
+        await self._presenter.flush()

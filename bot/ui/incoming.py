@@ -9,14 +9,14 @@ from cachetools import TTLCache
 
 from bot.engine.actions import Embed, Message
 from bot.engine.refusal import Refusal
-from bot.service.caller import Caller, Sight
+from bot.service.caller import Caller, ChannelVisibility
 from bot.service.uploads import Upload
 from bot.ui.channels import REQUEST_ERRORS
 
 _Channel = discord.abc.GuildChannel | discord.Thread
 
 
-async def _check_visibility(member: discord.Member, channel_id: int) -> Sight:
+async def _check_visibility(member: discord.Member, channel_id: int) -> ChannelVisibility:
     """Return whether the member can see a channel, and whether the bot can post there."""
     guild = member.guild
     try:
@@ -24,14 +24,22 @@ async def _check_visibility(member: discord.Member, channel_id: int) -> Sight:
         channel = guild.get_channel_or_thread(channel_id) or await guild.fetch_channel(channel_id)
         if not await _can_view(member, channel):
             # A channel that the bot cannot view is obfuscated: its overwrites deny everyone.
-            return Sight.HIDDEN if channel.permissions_for(guild.me).view_channel else Sight.UNKNOWN
+            return (
+                ChannelVisibility.HIDDEN
+                if channel.permissions_for(guild.me).view_channel
+                else ChannelVisibility.UNKNOWN
+            )
     except discord.NotFound:
-        return Sight.GONE
+        return ChannelVisibility.GONE
     except discord.Forbidden:
-        return Sight.SEEN if member.guild_permissions.administrator else Sight.UNKNOWN
+        return (
+            ChannelVisibility.SEEN
+            if member.guild_permissions.administrator
+            else ChannelVisibility.UNKNOWN
+        )
     except (discord.HTTPException, discord.ClientException, OSError, TimeoutError):
         raise Refusal("Discord would not say who can see a channel. Try again shortly.") from None
-    return Sight.OPEN if _bot_can_post(channel) else Sight.SEEN
+    return ChannelVisibility.OPEN if _bot_can_post(channel) else ChannelVisibility.SEEN
 
 
 async def _can_view(member: discord.Member, channel: _Channel) -> bool:
@@ -94,7 +102,7 @@ class CallerReader:
             channel.parent_id if isinstance(channel, discord.Thread) else None,
             roles,
             interaction.permissions.manage_guild or interaction.permissions.administrator,
-            look=partial(_check_visibility, user),
+            check_access=partial(_check_visibility, user),
         )
 
 

@@ -26,7 +26,7 @@ RETIRED = Card(
 )
 
 
-def wait_after(failures: int) -> int:
+def retry_delay(failures: int) -> int:
     """Return the seconds to wait after this many failures in a row."""
     return min(_FIRST_DELAY << (failures - 1), _LONGEST_DELAY)
 
@@ -77,7 +77,7 @@ class _RetryLoop:
         self.failures = 0 if done else self.failures + 1
         if 0 < self.failures < MAX_TRIES:
             retry = partial(self.start, skip_delay=True)
-            self._timer = asyncio.get_running_loop().call_later(wait_after(self.failures), retry)
+            self._timer = asyncio.get_running_loop().call_later(retry_delay(self.failures), retry)
 
 
 async def keep_trying(attempt: Callable[[], Awaitable[bool]], purpose: str) -> None:
@@ -100,9 +100,9 @@ class Delivery:
     def retry_archived_edits(self, channel: int) -> None:
         """Retry at once the edits that were waiting for this thread to open again."""
         for message in self.archived.pop(channel, ()):
-            message.refresh(skip_delay=True)
+            message.start_editing(skip_delay=True)
 
-    async def plays(self, campaign: int, at: MessageRef) -> bool:
+    async def channel_plays(self, campaign: int, at: MessageRef) -> bool:
         """Return whether the message's channel, or else a thread's parent, plays the campaign."""
         played, access = await self._campaign_in(at.channel), self.channels.access
         if played is None and (parent := await access.fetch_parent_id(at.guild, at.channel)):
@@ -111,7 +111,7 @@ class Delivery:
 
     async def _campaign_in(self, channel: int) -> int | None:
         async with self.store.session() as db:
-            return await posts.played_in(db, channel)
+            return await posts.campaign_played_in(db, channel)
 
 
 class LiveMessage(ABC):
@@ -121,7 +121,7 @@ class LiveMessage(ABC):
     copies, which means replacing each with a notice that has no buttons.
     """
 
-    pause = 0.0  # changes are gathered into edits at least this many seconds apart
+    edit_interval = 0.0  # changes are gathered into edits at least this many seconds apart
 
     def __init__(self, delivery: Delivery, campaign: int, at: MessageRef | None) -> None:
         self.campaign, self.at = campaign, at
@@ -157,12 +157,12 @@ class LiveMessage(ABC):
             self._version += 1
         self._needs_edit = True
 
-    def refresh(self, skip_delay: bool = False) -> None:
+    def start_editing(self, skip_delay: bool = False) -> None:
         """Start any edit that is due. While presses are being answered, leave that to the last."""
         if self._needs_edit and self.at and not self._presses_under_way:
             self._editing.start(skip_delay)
 
-    async def settle(self) -> bool:
+    async def flush(self) -> bool:
         """Wait for the work that is under way, and return whether the message is up to date."""
         for job in (self._editing, self._saving, self._retiring):
             await job.wait()
@@ -194,8 +194,8 @@ class LiveMessage(ABC):
             if self.at == at:
                 self._needs_edit = False
                 self._finish_edit(version)
-            self.refresh()
-            await self.settle()
+            self.start_editing()
+            await self.flush()
 
     def keep_newer_copy(self, at: MessageRef) -> None:
         """Keep whichever is newer of `at` and the current copy, and retire the other."""
@@ -225,7 +225,7 @@ class LiveMessage(ABC):
         """Record that Discord shows this version of the content."""
         # Edits land in any order, so one that was overtaken may now hide a newer one.
         self._needs_edit |= version != self._version
-        self._next_edit_time = time.monotonic() + self.pause
+        self._next_edit_time = time.monotonic() + self.edit_interval
 
     async def _edit_until_current(self) -> bool:
         """Edit the message until no edit is due. Return False if that must be retried."""
@@ -262,7 +262,7 @@ class LiveMessage(ABC):
 
     async def _retire_if_stray(self, at: MessageRef) -> None:
         """Forget and retire a copy whose channel has stopped playing the campaign."""
-        if not await self._delivery.plays(self.campaign, at):
+        if not await self._delivery.channel_plays(self.campaign, at):
             self.forget_copy(at)
             self._start_retiring(at)
 
@@ -272,7 +272,7 @@ class LiveMessage(ABC):
                 if at:
                     await self._write_location(db, at)
                 elif self._saved_at:
-                    await posts.forget(db, self.campaign, self._saved_at.id)
+                    await posts.forget_message(db, self.campaign, self._saved_at.id)
             self._saved_at = at
             if at:  # its channel may have stopped playing while it was being posted
                 await self._retire_if_stray(at)

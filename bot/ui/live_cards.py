@@ -26,7 +26,7 @@ _KEPT_SECONDS = 15 * 60
 
 
 class Board(LiveMessage):
-    pause = 1.0
+    edit_interval = 1.0
 
     async def _write_location(self, db: Session, at: MessageRef) -> None:
         await posts.put_board(db, self.campaign, at.channel, at.id)
@@ -46,10 +46,10 @@ class Boards:
         return self.by_campaign.get(campaign)
 
     def _build_message(self, record: Record) -> OutgoingMessage:
-        warning = self._delivery.channels.access.invitation(record.guild)
-        card = with_lines(party.board(record.game), *warning)
+        warning = self._delivery.channels.access.membership_warning(record.guild)
+        card = with_lines(party.board_card(record.game), *warning)
         stamp = replace(stamp_of(record), rest=0)
-        typed = replies.typed_commands(record.state)
+        typed = replies.find_slash_words(record.state)
         return self._delivery.builder.build_single(card, stamp, typed)
 
     def set_content(self, *records: Record) -> None:
@@ -114,9 +114,11 @@ class RestCards:
         stays = card.at and reply.rest.place is not Placement.NEW_REST_CARD
         if stamp.rest and (location := card.at if stays else to):
             access = self._delivery.channels.access
-            warnings = access.warnings(stamp.guild, location.channel, reply.rest.gms)
+            warnings = access.permission_warnings(stamp.guild, location.channel, reply.rest.gms)
             content = with_lines(content, *warnings)
-        message = self._delivery.builder.build_single(content, stamp, reply.typed, shared=True)
+        message = self._delivery.builder.build_single(
+            content, stamp, reply.slash_words, shared=True
+        )
         card.trimmed = message.trimmed
         card.set_content(stamp.revision, lambda: message)
         return card
@@ -141,7 +143,7 @@ class RestCards:
             if card.last_edit_failed or not (can_edit_later and card.at):
                 await self.answer_press(to, card)
             await to.send_ephemeral(refusal)
-            card.refresh()
+            card.start_editing()
             return
         notice = self._delivery.builder.build_notice(await self._old_copy_notice(to, reply, card))
         done = not can_edit_later and await to.edit_pressed(notice)

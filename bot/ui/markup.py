@@ -93,18 +93,18 @@ class Markdown:
             return format_mention(part)
         return escape(("#" if part.kind == "channel" else "@") + names.get(part.id, "unknown"))
 
-    def line(self, source: Line) -> str:
+    def render_line(self, source: Line) -> str:
         if isinstance(source, tuple):
             return "".join(map(self._render_part, source))
         return self._render_text(source)
 
 
-def size(text: str) -> int:
+def utf16_length(text: str) -> int:
     """Return the length in UTF-16 units, the stricter of the two ways that Discord might count."""
     return len(text.encode("utf-16-le")) // 2
 
 
 def clip(text: str, limit: int) -> str:
-    if size(text) <= limit:
+    if utf16_length(text) <= limit:
         return text
     return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"

@@ -50,8 +50,8 @@ class OpenOffers:
 
     def watch_pressed(self, at: MessageRef | None, reply: Reply) -> None:
         """Watch a pressed offer that is not known, as after a restart."""
-        if at and reply.taken_up:
-            stamp, action = reply.taken_up
+        if at and reply.pressed_offer:
+            stamp, action = reply.pressed_offer
             if at not in self._by_campaign.get(stamp.campaign, {}):
                 self._add_offer(at, _Offer(stamp, [action]))
 
@@ -63,14 +63,14 @@ class OpenOffers:
     async def close_finished(self, reply: Reply) -> None:
         """Close each offer that the reply has answered, overtaken or found to be over."""
         campaigns, answer = {record.id for record in reply.changed}, None
-        if reply.taken_up:
-            stamp, action = reply.taken_up
+        if reply.pressed_offer:
+            stamp, action = reply.pressed_offer
             campaigns.add(stamp.campaign)
             answer = action if reply.changed else None
         for campaign in campaigns:
             for at, offer in list(self._by_campaign.get(campaign, {}).items()):
                 answered = campaign == reply.stamp.campaign and answer in offer.actions
-                lapsed = answered or await admission.has_lapsed(
+                lapsed = answered or await admission.offer_has_lapsed(
                     self._delivery.store, offer.stamp, offer.actions[0], at.id
                 )
                 if lapsed and self._by_campaign.get(campaign, {}).get(at) is offer:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from bot.engine.cards import Card
 from bot.engine.outcome import Placement
 from bot.service.caller import Caller
-from bot.service.replies import Reply, RestUpdate, following
+from bot.service.replies import Reply, RestUpdate, rest_card_reply
 from bot.ui import views
 from bot.ui.builder import MessageRef, ping_message, with_lines, with_link
 from bot.ui.destinations import Destination
@@ -28,7 +28,7 @@ class Presenter:
     async def post(self, reply: Reply, guild: int, channel: int) -> None:
         """Send a reply that no interaction asked for. Its ephemeral cards are left out."""
         to = Destination(self.channels, guild, channel)
-        await self.present(to, reply)
+        await self.send_answer(to, reply)
         card = self._rest_cards.get(reply.stamp.campaign)
         if card and reply.rest and reply.rest.at and not reply.stamp.rest:
             await self.upkeep.clear_ending_once_shown(card, reply.rest.at[1])
@@ -42,7 +42,7 @@ class Presenter:
             message = self._builder.build_notice(notice.card)
             await self.channels.send(notice.guild, notice.channel, message)
 
-    async def present(self, to: Destination, reply: Reply) -> None:
+    async def send_answer(self, to: Destination, reply: Reply) -> None:
         """Send the reply's direct answer to the request, without waiting for any board's edit."""
         self.boards.set_content(*reply.changed)
         self._offers.watch_pressed(to.pressed, reply)
@@ -51,7 +51,7 @@ class Presenter:
         modal = views.build_modal(reply.form, reply.ticket) if reply.form and reply.ticket else None
         if modal and await to.send_modal(modal):
             if stale_board:
-                stale_board.refresh(skip_delay=True)
+                stale_board.start_editing(skip_delay=True)
             return
         if stale_board:
             await stale_board.answer_press(to)
@@ -79,46 +79,46 @@ class Presenter:
             self._delivery.retry_archived_edits(to.channel)
         for record in reply.changed:
             if board := self.boards.get(record.id):
-                board.refresh()
+                board.start_editing()
         for notice in reply.notices:
             message = self._builder.build_notice(notice.card)
             await self.channels.try_send(notice.guild, notice.channel, message)
         for record in reply.changed:
             rest = reply.rest if to and record.id == reply.stamp.campaign else None
-            if not rest and (other := await following(self._delivery.store, record)):
+            if not rest and (other := await rest_card_reply(self._delivery.store, record)):
                 card, rest = self._rest_cards.set_content(other), other.rest
-                card.refresh()
-                await card.settle()
+                card.start_editing()
+                await card.flush()
             if rest:
                 await self._pings.update(to, record, caller, rest.card)
         await self._offers.close_finished(reply)
-        for channel, later in reply.then:
+        for channel, later in reply.follow_ups:
             await self.post(later, later.stamp.guild, channel)
 
-    async def settle(self) -> None:
+    async def flush(self) -> None:
         """Wait for the edits that are under way."""
         for message in [*self._rest_cards.by_campaign.values(), *self.boards.by_campaign.values()]:
-            await message.settle()
+            await message.flush()
 
     def _with_warnings(self, to: Destination, reply: Reply, card: Card) -> Card:
         """Return the card with a line for each relevant permission that the bot lacks."""
         access = self.channels.access
         if setup := reply.setup:
-            return with_lines(card, *access.warnings(to.guild, setup.channel, setup.gms))
+            return with_lines(card, *access.permission_warnings(to.guild, setup.channel, setup.gms))
         if reply.needs_member or reply.notices:
-            return with_lines(card, *access.invitation(to.guild))
+            return with_lines(card, *access.membership_warning(to.guild))
         return card
 
     async def _send_refusal(self, to: Destination, reply: Reply, card: Card) -> None:
         refusal, *_ = await self._builder.build_all(self._with_warnings(to, reply, card), reply)
-        if to.pressed and (reply.rest or reply.disarm):
+        if to.pressed and (reply.rest or reply.remove_buttons):
             await self._rest_cards.refuse_press(to, reply, refusal)
         else:
             await to.send_ephemeral(refusal)
 
     async def _send_card(self, to: Destination, reply: Reply, card: Card) -> None:
         """Send a card. A private one replaces any pressed prompt, and a public one deletes it."""
-        if card.menu and to.on_prompt:
+        if card.menu and to.from_prompt:
             await self._send_card(to, reply, card.menu)
         card = self._with_warnings(to, reply, card)
         if card.chart and not to.can_attach_files:
@@ -128,7 +128,7 @@ class Presenter:
                 is_offer = bool(message.view and offered_actions(card))
                 at = await to.send_public(message, live=is_offer)
                 self._offers.watch(at if is_offer else None, reply.stamp, card)
-            elif to.on_prompt:
+            elif to.from_prompt:
                 await to.edit_pressed(message)
             else:
                 await to.send_ephemeral(message)
@@ -146,7 +146,7 @@ class Presenter:
                 rest.place is Placement.MESSAGE or card.trimmed or reply.card.private
             ):
                 await self._send_card(to, reply, reply.card)
-            card.refresh()
+            card.start_editing()
         else:
             await self._answer_then_edit(to, reply, rest, card)
         self._offers.watch(card.at, reply.stamp, rest.card)
@@ -172,7 +172,7 @@ class Presenter:
         """
         outcome = reply.card
         on_card = rest.place is Placement.REST_CARD or outcome == rest.card
-        answer_privately = on_card and to.on_prompt and self._can_show_outcome(to, card)
+        answer_privately = on_card and to.from_prompt and self._can_show_outcome(to, card)
         if outcome:
             answer = replace(outcome, private=answer_privately or outcome.private)
             if card.at and rest.place is not Placement.MESSAGE and outcome != rest.card:
@@ -180,9 +180,9 @@ class Presenter:
             await self._send_card(to, reply, answer)
         else:
             await to.dismiss()
-        card.refresh(skip_delay=True)
+        card.start_editing(skip_delay=True)
         only_on_card = answer_privately or not outcome or not reply.stamp.rest  # which has ended
-        if only_on_card and not await card.settle() and (answer_privately or outcome != rest.card):
+        if only_on_card and not await card.flush() and (answer_privately or outcome != rest.card):
             await card.post(to, ping_message(rest.ping))
 
     def _can_show_outcome(self, to: Destination, card: RestCard) -> bool:

@@ -11,14 +11,14 @@ from bot.engine.actions import Details
 from bot.engine.cards import Button, Card, Link
 from bot.service import pings
 from bot.service.caller import Caller, Stamp, stamp_of
-from bot.service.replies import Ping, following
+from bot.service.replies import Ping, rest_card_reply
 from bot.store import campaigns, posts
 from bot.store.campaigns import Record
-from bot.store.posts import Ending, Posted, Stray
+from bot.store.posts import PostedPing, StrayMessage, UnshownEnding
 from bot.ui.builder import MessageRef, OutgoingMessage, ping_message
 from bot.ui.channels import log_failure_to
 from bot.ui.destinations import Destination
-from bot.ui.live import MAX_TRIES, RETIRED, Delivery, keep_trying, try_once, wait_after
+from bot.ui.live import MAX_TRIES, RETIRED, Delivery, keep_trying, retry_delay, try_once
 from bot.ui.live_cards import REST_CARD_LINK, Board, Boards, RestCard, RestCards
 
 
@@ -45,9 +45,9 @@ class RestPings:
     ) -> None:
         """Ping whoever the rest card is newly waiting for, and delete the pings that are over."""
         if record.state.rest is None:
-            over = await pings.left_behind(self._store, record)
+            over = await pings.pings_of_ended_rests(self._store, record)
         else:
-            ping, over = await pings.due(self._store, record, caller, rest_card)
+            ping, over = await pings.find_due_ping(self._store, record, caller, rest_card)
             if ping:
                 await self._post_beside_card(to, record, ping)
         await self.delete_all(record.guild, record.id, over)
@@ -55,7 +55,7 @@ class RestPings:
     async def _post_beside_card(self, to: Destination | None, record: Record, ping: Ping) -> None:
         card = self._cards.get(record.id)
         if card:
-            await card.settle()  # which retires it, if that channel no longer plays the campaign
+            await card.flush()  # which retires it, if that channel no longer plays the campaign
         if not (card and card.at):
             return
         channel, message = card.at.channel, self._build_message(ping, card.at)
@@ -67,15 +67,15 @@ class RestPings:
     async def _record_posted(self, stamp: Stamp, ping: Ping, at: MessageRef | None) -> None:
         """Save where a ping was posted, or delete it if it is over already."""
         if at:
-            posted = Posted(at.channel, at.id, ping.turns)
+            posted = PostedPing(at.channel, at.id, ping.turns)
             if not await pings.note_posted(self._store, stamp, posted):
                 await self._delete(at.guild, stamp.campaign, posted)
 
-    async def delete_all(self, guild: int, campaign: int, posted: Iterable[Posted]) -> None:
+    async def delete_all(self, guild: int, campaign: int, posted: Iterable[PostedPing]) -> None:
         for ping in posted:
             await self._delete(guild, campaign, ping)
 
-    async def _delete(self, guild: int, campaign: int, ping: Posted) -> None:
+    async def _delete(self, guild: int, campaign: int, ping: PostedPing) -> None:
         """Delete a ping. It stays on record until then, so a restart can finish this."""
         at = MessageRef(guild, ping.channel, ping.message)
 
@@ -100,8 +100,8 @@ class Upkeep:
     ) -> None:
         self._delivery, self._boards, self._rest_cards = delivery, boards, rest_cards
         self._rest_pings = rest_pings
-        self._lost_endings: list[Ending] = []
-        self._leftover_pings: list[tuple[int, int, list[Posted]]] = []
+        self._lost_endings: list[UnshownEnding] = []
+        self._leftover_pings: list[tuple[int, int, list[PostedPing]]] = []
 
     async def load(self) -> None:
         """Load the boards, and what the last run left undone, before this run begins any work."""
@@ -110,13 +110,13 @@ class Upkeep:
                 at = MessageRef(guild, channel, message)
                 self._boards.by_campaign[campaign] = Board(self._delivery, campaign, at)
             self._lost_endings = await posts.unshown_endings(db)
-            self._leftover_pings = await posts.of_ended_rests(db)
+            self._leftover_pings = await posts.leftover_pings(db)
 
     async def clear_ending_once_shown(self, card: RestCard, message: int) -> None:
         """Delete the reminder to show a rest's ending on `message`, once its card shows that."""
 
         async def attempt() -> bool:
-            if not await card.settle() and card.at:
+            if not await card.flush() and card.at:
                 return False
             async with self._delivery.store.session() as db:
                 await posts.remove_ending(db, card.campaign, message)
@@ -124,7 +124,7 @@ class Upkeep:
 
         await keep_trying(attempt, "end a rest card")
 
-    async def _show_ending(self, ending: Ending) -> bool:
+    async def _show_ending(self, ending: UnshownEnding) -> bool:
         """Close the card of a rest that ended as the bot stopped. Return False to be retried."""
         delivery, at = self._delivery, MessageRef(ending.guild, ending.channel, ending.message)
         async with delivery.store.session() as db:
@@ -148,7 +148,7 @@ class Upkeep:
         while self._leftover_pings:
             await self._rest_pings.delete_all(*self._leftover_pings.pop())
         async with self._delivery.store.session() as db:
-            known = await posts.campaigns_with_any(db)
+            known = await posts.campaigns_with_live_messages(db)
         for guild, campaign in known:
             with log_failure_to("update a card"):
                 await self._refresh_campaign(guild, campaign)
@@ -159,7 +159,9 @@ class Upkeep:
             record = await campaigns.by_id(db, guild, campaign)
         if record is None:
             return
-        reply = await following(self._delivery.store, record)  # first: the board uses its plan
+        reply = await rest_card_reply(
+            self._delivery.store, record
+        )  # first: the board uses its plan
         outdated: list[Board | RestCard] = []
         if (board := self._boards.get(campaign)) and not board.build:
             self._boards.set_content(record)
@@ -167,8 +169,8 @@ class Upkeep:
         if not self._rest_cards.get(campaign) and reply:
             outdated.append(self._rest_cards.set_content(reply))
         for message in outdated:
-            message.refresh()
-            await message.settle()
+            message.start_editing()
+            await message.flush()
 
     async def retire_strays(self) -> None:
         """Retire the live messages whose channels have stopped playing their campaigns."""
@@ -181,23 +183,23 @@ class Upkeep:
                 if done or stray.tries >= MAX_TRIES:
                     await posts.remove_stray(db, stray)
                 else:
-                    due = int(time.time()) + wait_after(stray.tries + 1)
+                    due = int(time.time()) + retry_delay(stray.tries + 1)
                     await posts.postpone_stray(db, stray, due)
 
-    async def _retire_if_stray(self, stray: Stray) -> bool:
+    async def _retire_if_stray(self, stray: StrayMessage) -> bool:
         """Retire a message unless its channel plays the campaign. Return False to be retried."""
         delivery, at = self._delivery, MessageRef(stray.guild, stray.channel, stray.message)
         if not delivery.channels.may_edit(at):
             return False
         try:
-            if await delivery.plays(stray.campaign, at):
+            if await delivery.channel_plays(stray.campaign, at):
                 return True
         except discord.NotFound:  # the channel has been deleted
             return True
         for messages in (self._boards, self._rest_cards):
             if (message := messages.get(stray.campaign)) and message.at == at:
                 message.forget_copy(at)
-                await message.settle()
+                await message.flush()
         async with delivery.store.session() as db:
-            await posts.forget(db, stray.campaign, at.id)
+            await posts.forget_message(db, stray.campaign, at.id)
         return await delivery.channels.retire(at, delivery.builder.build_notice(RETIRED))

@@ -125,7 +125,7 @@ def is_select(interaction: discord.Interaction) -> bool:
     return bool(data.get("component_type") == discord.ComponentType.select.value)
 
 
-def read(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
+def read_component(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
     """Return the ticket of a button or a select, and what was picked in the select."""
     data: Any = interaction.data
     values = list(data.get("values", ()))

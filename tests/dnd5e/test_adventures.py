@@ -65,7 +65,7 @@ async def a_short_rest_with_a_song(t):
 
 async def an_ambushed_night(t):
     await t.do(t.gm, "time advance", duration="20:00")
-    assert (t["Dorn"].changed_max, t["Grull"].changed_max) == (33, 55)
+    assert (t["Dorn"].adjusted_max_hp, t["Grull"].adjusted_max_hp) == (33, 55)
     await t.do(t.ann, "rest", kind="long")
     interrupted = await t.press(t.gm, t.card, "Interrupt")
     await hurt(t, "Mira, Wren", 10, half="Wren")
@@ -74,7 +74,7 @@ async def an_ambushed_night(t):
     await t.insist(t.cy, t.press(t.cy, t.card, "Roll until full"), [2, 2, 2, 2])
     await t.press(t.gm, t.card, "Finish")
     assert hp(t) == {"Mira": 25, "Lark": 23, "Dorn": 37, "Grull": 40, "Wren": 36}
-    assert (t["Dorn"].changed_max, t["Grull"].relentless_used) == (54, False)
+    assert (t["Dorn"].adjusted_max_hp, t["Grull"].relentless_used) == (54, False)
 
 
 async def a_day_apart(t):

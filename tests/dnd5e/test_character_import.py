@@ -14,7 +14,7 @@ from bot.engine.state import Actor, Campaign
 from bot.games.dnd5e.house_rules.loading import REVISITED
 from bot.games.dnd5e.ruleset import FifthEdition
 from bot.play import moves
-from bot.store.campaigns import state_json
+from bot.store.campaigns import encode_state
 from tests.support.character_files import (
     beyond,
     beyond_class,
@@ -437,7 +437,8 @@ def test_no_json_crashes_a_reader_or_saves_an_unsound_sheet(file, data):
         assert str(refusal).encode()
         return
     assert (
-        state_json(ruleset, outcome.campaign) and not ruleset.bind(outcome.campaign).sheets.faults()
+        encode_state(ruleset, outcome.campaign)
+        and not ruleset.bind(outcome.campaign).sheets.faults()
     )
 
 

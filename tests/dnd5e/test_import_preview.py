@@ -29,9 +29,9 @@ async def test_a_temporary_maximum_is_saved_as_one_that_ends(table):
     await table.press(table.cy, await bring(table, beyond(bonusHitPoints=5)), "Save")
     drained = foundry(name="Ash", hp={"tempmax": -10, "value": 34})
     await table.press(table.cy, await bring(table, drained), "Save")
-    assert (table["Wren"].hp, table["Ash"].changed_max) == (49, 34)
+    assert (table["Wren"].hp, table["Ash"].adjusted_max_hp) == (49, 34)
     await table.rest("long")
-    assert (table["Wren"].hp, table["Ash"].changed_max) == (44, 44)
+    assert (table["Wren"].hp, table["Ash"].adjusted_max_hp) == (44, 44)
 
 
 async def test_a_gm_is_told_whose_character_it_updates_with_before_and_after(table):

@@ -8,7 +8,7 @@ from bot.engine import budget
 from bot.engine.budget import Budget, OverBudget
 from bot.engine.dice import expressions
 from bot.engine.dice.probability import outcomes
-from bot.engine.dice.rolls import FairDice, KeptDice, Throw
+from bot.engine.dice.rolls import FairDice, ReplayDice, Throw
 
 
 def test_a_caller_can_ask_for_a_budget_and_keep_what_it_paid_for():
@@ -33,7 +33,7 @@ def test_a_budget_inside_another_spends_from_both_and_a_replay_goes_on_from_ther
 def test_cached_work_costs_the_same_whether_or_not_it_was_in_the_cache():
     worked_out = []
 
-    @budget.remembered(1)
+    @budget.cached(1)
     def double(number):
         worked_out.append(number)
         budget.spend(number)
@@ -62,7 +62,7 @@ def test_exact_odds_stop_when_the_budget_runs_out():
 
 def test_kept_dice_fall_as_they_did_and_roll_only_what_is_new():
     faces = iter(range(1, 20))
-    dice = KeptDice(FairDice(lambda low, high: next(faces)))
+    dice = ReplayDice(FairDice(lambda low, high: next(faces)))
     bran, mira = (Throw(1, 20, "Save", whose=name) for name in ("Bran", "Mira"))
     assert [dice.roll(throw) for throw in (bran, bran, mira)] == [(1,), (2,), (3,)]
     dice.rewind()

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.engine.dice.evaluation import TooCostly
-from bot.engine.dice.expressions import read
+from bot.engine.dice.expressions import read_expression
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import FairDice, Throw
 from bot.engine.real_dice import TableDice
@@ -42,7 +42,7 @@ from tests.support.table import LoadedDice
     ],
 )
 def test_what_people_type(typed, tidy, lowest, highest):
-    expression = read(typed)
+    expression = read_expression(typed)
     assert (str(expression), expression.lowest, expression.highest) == (tidy, lowest, highest)
     assert expression.has_dice == ("d" in tidy)
 
@@ -73,15 +73,15 @@ def test_what_people_type(typed, tidy, lowest, highest):
 )
 def test_a_refusal_names_its_cause(typed, cause):
     with pytest.raises(Refusal, match=cause):
-        read(typed)
+        read_expression(typed)
 
 
 def test_names_stand_for_numbers():
     names = {"@prof": 3, "@classes.blood-hunter.levels": 4, "@mod": -1, "@model": 10}
-    assert read("@classes.blood-hunter.levels*2-@prof-@mod+@model", names).lowest == 16
+    assert read_expression("@classes.blood-hunter.levels*2-@prof-@mod+@model", names).lowest == 16
     for unknown in ("@level", "@profs", "@prof2"):
         with pytest.raises(Refusal):
-            read(unknown, names)
+            read_expression(unknown, names)
 
 
 @pytest.mark.parametrize(
@@ -95,12 +95,12 @@ def test_names_stand_for_numbers():
     ],
 )
 def test_a_plain_sum(typed, expected):
-    assert read(typed).sum_of_dice() == expected
+    assert read_expression(typed).sum_of_dice() == expected
 
 
 def test_each_term_is_one_throw():
     dice = TableDice(((Throw(1, 4, "Smite"), (3,)), (Throw(2, 6, "Smite"), (5, 6))), LoadedDice())
-    result = read("(2d6 - d4) / 3 + 1").roll("Smite", dice)
+    result = read_expression("(2d6 - d4) / 3 + 1").roll("Smite", dice)
     assert result.total == 3
     assert result.rolls == ((Throw(2, 6, "Smite"), (5, 6)), (Throw(1, 4, "Smite"), (3,)))
 
@@ -110,18 +110,18 @@ def exactly(die):
 
 
 def test_large_pools_agree_with_icepool():
-    assert read("3d20+2").chances() == exactly(3 @ icepool.d20 + 2)
-    assert read("40d6/2").chances() == exactly((40 @ icepool.d6) // 2)
+    assert read_expression("3d20+2").chances() == exactly(3 @ icepool.d20 + 2)
+    assert read_expression("40d6/2").chances() == exactly((40 @ icepool.d6) // 2)
 
 
 @pytest.mark.parametrize("text", ["99d100", "d99 * d99", "d50 * d50 / d50"])
 def test_costly_chances_are_not_attempted(text):
     with pytest.raises(TooCostly):
-        read(text).chances()
+        read_expression(text).chances()
 
 
 def test_rolling_gives_the_same_chances():
-    expression = read("(2d4-1d3)*2/1d2")
+    expression = read_expression("(2d4-1d3)*2/1d2")
     assert outcomes(lambda dice: expression.roll("", dice).total) == expression.chances()
 
 
@@ -144,11 +144,11 @@ texts_with_dice = st.recursive(
 @given(texts_with_dice)
 def test_any_expression_agrees_with_icepool(pair):
     text, die = pair
-    expression = read(text)
+    expression = read_expression(text)
     assert expression.chances() == exactly(die)
     assert expression.roll("", FairDice(max)).total in die.outcomes()
     assert (expression.lowest, expression.highest) == (die.min_outcome(), die.max_outcome())
-    assert {read(str(expression))} == {expression}
+    assert {read_expression(str(expression))} == {expression}
 
 
 pieces = st.sampled_from([*"0123456789dD+-*/() ,.x×÷−", "d6", "2d4", "100", "fire"])
@@ -158,7 +158,7 @@ pieces = st.sampled_from([*"0123456789dD+-*/() ,.x×÷−", "d6", "2d4", "100", 
 @given(st.lists(pieces, max_size=9).map("".join) | st.text(), st.randoms(use_true_random=False))
 def test_any_text_is_refused_or_rolls_within_its_bounds(text, random):
     try:
-        expression = read(text)
+        expression = read_expression(text)
     except Refusal:
         return
     total = expression.roll("", FairDice(random.randint)).total

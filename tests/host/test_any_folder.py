@@ -45,9 +45,9 @@ async def test_a_new_set_up_is_in_the_data_folder_and_found_from_anywhere(wire, 
 def test_a_folder_that_is_set_up_stays_in_use(sign, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    assert environment.folder() == tmp_path / "respite"
+    assert environment.settings_folder() == tmp_path / "respite"
     (tmp_path / sign).touch()
-    assert environment.folder() == tmp_path
+    assert environment.settings_folder() == tmp_path
 
 
 async def test_a_database_named_in_the_data_folder_is_beside_that_setting(wire, data):
@@ -74,9 +74,11 @@ def test_a_network_drive_is_named():
         def resolve(self):
             return PureWindowsPath(str(self).replace("Z:", r"\\nas\games"))
 
-    assert environment.local(Mapped("C:/respite.db")) == PureWindowsPath("C:/respite.db")
+    assert environment.require_local_path(Mapped("C:/respite.db")) == PureWindowsPath(
+        "C:/respite.db"
+    )
     with pytest.raises(environment.CannotRun, match="network drive"):
-        environment.local(Mapped("Z:/respite.db"))
+        environment.require_local_path(Mapped("Z:/respite.db"))
 
 
 async def test_a_certificate_that_the_host_trusts_is_accepted(wire, tmp_path):

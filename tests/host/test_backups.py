@@ -36,7 +36,7 @@ async def test_a_daily_backup_is_made_by_default_and_old_ones_rotate(wire, db):
 
 
 async def test_a_missing_database_beside_its_backups_is_not_replaced_by_an_empty_one(wire, db):
-    backup = make_old(backups.keep(db, "daily"), 8)
+    backup = make_old(backups.make_backup(db, "daily"), 8)
     db.unlink()
     status, output = await respite(wire, "run")
     assert status == 1 and "is missing" in output and "respite restore" in output
@@ -49,7 +49,9 @@ async def test_with_no_room_old_backups_expire_but_never_the_last_good_one(wire,
     folder = backups.folder(db)
     (replaced,) = folder.iterdir()
     make_old(replaced, 8)
-    oldest, good, damaged = (make_old(backups.keep(db, "daily"), days) for days in (12, 10, 9))
+    oldest, good, damaged = (
+        make_old(backups.make_backup(db, "daily"), days) for days in (12, 10, 9)
+    )
     damaged.write_bytes(b"not a database")
     make_old(damaged, 9)
     no_room = ["prlimit", f"--fsize={db.stat().st_size - 4096}"]
@@ -66,7 +68,7 @@ async def test_with_no_room_old_backups_expire_but_never_the_last_good_one(wire,
 
 
 def test_a_backup_dated_by_a_wrong_clock_does_not_hold_up_the_next(db):
-    make_old(backups.keep(db, "daily"), -365)
+    make_old(backups.make_backup(db, "daily"), -365)
     assert backups.rotate(db, changed=False) is not None
 
 
@@ -164,7 +166,7 @@ async def test_each_hour_backs_up_only_if_something_changed(db):
 
 
 def test_the_newest_of_each_day_is_kept_for_7_days(db):
-    _, *kept = (make_old(backups.keep(db, "daily"), days) for days in (7, 6, 1))
+    _, *kept = (make_old(backups.make_backup(db, "daily"), days) for days in (7, 6, 1))
     backups.rotate(db, changed=True)
     newest = backups.rotate(db, changed=True)
     assert set(backups.folder(db).iterdir()) == {*kept, newest}

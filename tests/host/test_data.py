@@ -44,7 +44,7 @@ async def test_a_file_that_cannot_be_used_gets_a_plain_message_and_is_untouched(
 
 
 async def test_an_emptied_file_is_not_taken_for_a_new_database(wire, db):
-    backups.keep(db, "daily")
+    backups.make_backup(db, "daily")
     db.write_bytes(b"")
     status, output = await respite(wire, "run")
     assert status == 1 and "respite restore" in output

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.environment import as_token
+from bot.environment import extract_token
 from tests.support.hosted import RUN, first_rest, respite, until
 from tests.wire.model import TOKEN, Fault
 
@@ -44,7 +44,7 @@ async def test_from_nothing_to_a_first_rest_and_it_asks_only_once(wire):
      "{0}{0}", "{0}{0}{0}", "\xa0{0}\r"],
 )  # fmt: skip
 def test_what_is_copied_along_with_a_token_is_dropped(pasted):
-    assert as_token(pasted.format(TOKEN)) == TOKEN
+    assert extract_token(pasted.format(TOKEN)) == TOKEN
 
 
 async def test_a_wrong_one_is_named_and_asked_for_again(wire):

@@ -50,7 +50,7 @@ async def test_kill_9_in_a_burst_20_times_loses_nothing_that_was_seen(wire, bot,
             assert party.sheet(name)["kits"] == 100 - given + got, n
     assert 20 <= len(seen) < 2000
     with database.connect_directly(wire.folder / "respite.db") as db:
-        assert not list(opening.faults(db, {ruleset.key: ruleset for ruleset in RULESETS}))
+        assert not list(opening.find_faults(db, {ruleset.key: ruleset for ruleset in RULESETS}))
 
 
 @pytest.fixture

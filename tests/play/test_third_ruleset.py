@@ -10,7 +10,7 @@ from bot.engine.cards import Button, Card, Field
 from bot.engine.dice.rolls import Throw
 from bot.engine.outcome import on_rest_card
 from bot.engine.parsing import read_number
-from bot.engine.rests import Controls, RestRules, Standing
+from bot.engine.rests import Controls, MemberStatus, RestRules
 from bot.engine.ruleset import Game, Ruleset
 from bot.engine.sheets import Sheets
 from bot.engine.state import Campaign, Condition, Stored
@@ -41,7 +41,7 @@ class CandleSheets(Sheets[Candle]):
     def condition(self, sheet):
         return Condition.HURT if sheet.wax < sheet.tall else Condition.HEALTHY
 
-    def life(self, sheet):
+    def hit_points(self, sheet):
         return sheet.wax
 
     def values(self, sheet):
@@ -60,17 +60,17 @@ class Vigils(RestRules[Candle, bool]):
 
     def begin(self, turn, in_full):
         for sleeper in self.sleepers:
-            turn.join(sleeper, False)
+            turn.join_rest(sleeper, False)
 
-    def standing(self, character):
+    def member_status(self, character):
         dipped = self.rest.members[character.id].progress
-        return Standing() if dipped else Standing("Can be dipped", awaited=True)
+        return MemberStatus() if dipped else MemberStatus("Can be dipped", awaited=True)
 
     def controls(self):
         return Controls(patient=[Button("Dip", Dip())])
 
     def finish(self, turn):
-        turn.change(clock=turn.campaign.clock + 1)
+        turn.change_campaign(clock=turn.campaign.clock + 1)
         return []
 
 
@@ -84,11 +84,11 @@ def burn(turn, action):
 
 
 def dip(turn, action):
-    candle = choose.mine(turn, action.who, Dip)
+    candle = choose.own_character(turn, action.who, Dip)
     (wax,) = turn.dice(candle).roll(Throw(1, 4, "Dip"))
     turn.set_sheet(candle, Candle(candle.sheet.wax + wax, candle.sheet.tall))
     turn.change_member(candle, progress=True)
-    turn.note(f"Dipped +{wax}", candle, hp=wax)
+    turn.add_to_story(f"Dipped +{wax}", candle, hp=wax)
     turn.log(f"{candle.name} is dipped", [f"{wax} more wax"], candle)
     return on_rest_card()
 

@@ -37,7 +37,7 @@ class Seen(NamedTuple):
         if self.record.ruleset.key == "xceptional":
             return dict(zip(_SCORES, zip(sheet.scores, sheet.full, strict=True), strict=True))
         gauges = self.gauges  # only the rules know max HP, and where a counter starts
-        most = 0 if sheet.changed_max <= 0 else gauges["HP"].full
+        most = 0 if sheet.adjusted_max_hp <= 0 else gauges["HP"].full
         found = {label: (gauge.now, None) for label, gauge in gauges.items() if gauge.full is None}
         found |= {"HP": (sheet.hp, most), "Exhaustion": (sheet.exhaustion, None)}
         found |= {"Failures": (sheet.failures, None), "Successes": (sheet.successes, None)}

@@ -64,7 +64,7 @@ class Comparison:
             async with service.store.session() as db:
                 games.append(await campaigns.in_guild(db, GUILD))
                 (record,) = (r for r in games[-1] if r.id == campaign)
-                events = (await journal.entry(db, campaign, record.revision)).events
+                events = (await journal.get_entry(db, campaign, record.revision)).events
             effects.append(effects_of_rules(events))
         return games, effects
 
@@ -91,7 +91,7 @@ class Comparison:
             assert first == second
         caller = monkey.caller(user)
         first, second = [
-            await guidance.suggestions(service.store, caller, "anyone", "", {})
+            await guidance.suggest_options(service.store, caller, "anyone", "", {})
             for service in self.twin.services
         ]
         assert first == second
@@ -118,7 +118,7 @@ class Comparison:
             return False  # one of them asked a question first
         assert public(replies[0]) == public(replies[1]), step
         for one, other in zip(first, second, strict=True):
-            assert party.board(one.ruleset.bind(one.state)) == party.board(
+            assert party.board_card(one.ruleset.bind(one.state)) == party.board_card(
                 other.ruleset.bind(other.state)
             )
         if first != second:

@@ -91,7 +91,11 @@ def record_of(step):
                 for message in step.messages
                 for control in controls_on(message.card)
             ],
-            "pinged": (reply.asks, reply.ping and reply.ping.who, reply.rest and reply.rest.ping),
+            "pinged": (
+                reply.must_answer,
+                reply.ping and reply.ping.who,
+                reply.rest and reply.rest.ping,
+            ),
         }
     )
 
@@ -114,7 +118,7 @@ async def go_on_from(monkey, step):
 
 def extra_command(pick, step):
     """Return a user and an action that writes a story or looks back at the log, or else None."""
-    if step.reply.asks and kind_of(step.action) in ("Do", "Heal"):
+    if step.reply.must_answer and kind_of(step.action) in ("Do", "Heal"):
         return step.user, step.action
     if step.after.rest and pick.random() < 0.1:
         return pick.choice([GM, *PLAYERS]), actions.Nudge()
@@ -187,14 +191,14 @@ async def test_the_same_games_are_stored_and_offered_with_the_wording_scrambled(
 
 @pytest.mark.parametrize(
     ("write", "written"),
-    [(Turn.log, lambda turn: turn.events), (Turn.note, lambda turn: turn.notes)],
+    [(Turn.log, lambda turn: turn.events), (Turn.add_to_story, lambda turn: turn.notes)],
     ids=["headline", "story"],
 )
 async def test_a_rule_that_reads_the_wording_is_caught(tmp_path, monkeypatch, write, written):
     def write_and_read(turn, *arguments, **named):
         write(turn, *arguments, **named)
         if " " in written(turn)[-1].headline:
-            turn.change(clock=turn.campaign.clock + 1)
+            turn.change_campaign(clock=turn.campaign.clock + 1)
 
     monkeypatch.setattr(Turn, write.__name__, write_and_read)
     with pytest.raises(AssertionError, match="the games part"):

@@ -13,7 +13,7 @@ from bot.games.dnd5e.commands import first_aid
 from bot.games.dnd5e.rests import advice, prospects
 from bot.games.dnd5e.rests.prospects import ROLLING
 from bot.games.dnd5e.rules import treatment
-from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.hit_dice import RollMode
 from bot.games.dnd5e.rules.patient import Bonus, Patient
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Pool, Sheet
@@ -43,10 +43,10 @@ def test_xceptional_example_5(scores, chance):
 @pytest.mark.parametrize(
     ("progress", "way", "hp"),
     [
-        (Progress(), Way.PLAIN, "37.5"),
-        (Progress(kit=True), Way.ADVANTAGE, "45.75"),
-        (Progress(kit=True), Way.HALF, "35"),
-        (Progress(kit=True, check=True), Way.MAXIMUM, "60"),
+        (Progress(), RollMode.PLAIN, "37.5"),
+        (Progress(kit=True), RollMode.ADVANTAGE, "45.75"),
+        (Progress(kit=True), RollMode.HALF, "35"),
+        (Progress(kit=True, check=True), RollMode.MAXIMUM, "60"),
     ],
 )
 def test_revisited_example_3(progress, way, hp):
@@ -56,7 +56,9 @@ def test_revisited_example_3(progress, way, hp):
 
 def test_revisited_example_6():
     dying = Sheet(44, 0, (Pool(10, 5, 5),))
-    assert first_aid.death_alone(dying, scene(rules(edition="2014"))) == Fraction(3239, 8000)
+    assert first_aid.death_chance_unaided(dying, scene(rules(edition="2014"))) == Fraction(
+        3239, 8000
+    )
 
 
 @pytest.mark.parametrize(
@@ -81,8 +83,8 @@ def test_icepool_agrees_on_seven_nights(setting, medic):
             x.Sheet(full, scores, 0, rank), helper, survival_score=setting
         )
         tending = tending if medic else None
-        rolls = plans.all_rolls(chances.with_night_begun(party), [patient], tending)
-        first = chances.tonight(party, patient, rolls if medic else ())
+        rolls = plans.open_rolls_for(chances.with_night_begun(party), [patient], tending)
+        first = chances.dawn_chances(party, patient, rolls if medic else ())
         ours = chances.forecast(party, patient, first, tending)
         assert list(map(dict, ours)) == x_dawns(scores, full, rank, medic, setting)
 
@@ -106,7 +108,7 @@ def test_icepool_agrees_on_death_saves(edition):
             die = die.map(save, roll, star=False)
         sheet = Sheet(9, 0, (Pool(6, 1, 1),), 0, 0, 0, 0, exhaustion, successes, failures)
         expected = die.map(lambda state: state[1] >= 3, star=False).probability(True)
-        assert first_aid.death_alone(sheet, scene(rules(edition=edition))) == expected
+        assert first_aid.death_chance_unaided(sheet, scene(rules(edition=edition))) == expected
 
 
 @pytest.mark.parametrize("kind", ["short", "long"])
@@ -136,8 +138,8 @@ def test_icepool_agrees_on_every_treatment(kind, edition, dc, con, missing, exha
         )  # fmt: skip
         short_by, spent = ends.marginals[0], ends.marginals[1]
         tomorrow = 5 - spent if kind == "long" else spent.map(lambda n: 3 - n if n else 4)
-        check = treatment.check_on(patient, healer, own, kit) if checked else None
-        ours = advice.from_treatment(patient, kit, check, own, ROLLING)
+        check = treatment.treatment_check(patient, healer, own, kit) if checked else None
+        ours = advice.prospect_if_treated(patient, kit, check, own, ROLLING)
         assert (ours.hp, ours.full) == (missing - short_by.mean(), short_by.probability(0))
         assert prospects.dice_afterwards(patient, ours, patient.sheet) == tomorrow.mean()
 
@@ -147,5 +149,8 @@ def test_choosing_half_die_by_die_is_never_worse_than_either_way_alone(con):
     for missing in range(1, 45):
         sheet = Sheet(50, 50 - missing, (Pool(12, 1, 1), Pool(6, 3, 3)), con)
         patient = r_patient(sheet, Progress(kit=True), "long")
-        alone = [prospects.from_dice(patient, only=way).worth for way in (Way.ADVANTAGE, Way.HALF)]
-        assert advice.from_here(patient).worth >= max(alone)
+        alone = [
+            prospects.from_dice(patient, only=way).worth
+            for way in (RollMode.ADVANTAGE, RollMode.HALF)
+        ]
+        assert advice.prospect_now(patient).worth >= max(alone)

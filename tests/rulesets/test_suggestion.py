@@ -62,12 +62,14 @@ def every_care(party, character):
     """The best with no kit, and (the giver's id, what it adds to that) for each other pairing."""
     patient = opened(party).patient(character)
     willing = [c for c in party.characters.values() if c is character or not c.orders]
-    people = [None, *willing] if treatment.treatable(patient) else [None]
+    people = [None, *willing] if treatment.can_be_treated(patient) else [None]
     found = []
     for giver, checker in product(people, people):
         kit, own = giver is not None, checker is character
-        check = treatment.check_on(patient, checker.sheet, own, kit) if checker else None
-        found.append((giver and giver.id, advice.from_treatment(patient, kit, check, own, THRIFTY)))
+        check = treatment.treatment_check(patient, checker.sheet, own, kit) if checker else None
+        found.append(
+            (giver and giver.id, advice.prospect_if_treated(patient, kit, check, own, THRIFTY))
+        )
     free = max((p for giver, p in found if giver is None), key=lambda p: (p.worth, -p.dice))
     added = {(giver, p.adds_to(free)) for giver, p in found if giver}
     return free, {(None, 0), *((giver, worth) for giver, worth in added if worth > 1)}
@@ -134,9 +136,9 @@ def test_xceptional(seed):
             for test in due_tests(c.sheet, x.Night())
             if medic
         ]
-        nights = [(c.sheet, chances.tonight(party, c, rolls)) for c in people]
-        deaths = sum((chances.death(night) for _, night in nights), Fraction(0))
-        return -deaths, sum(chances.hit_back(night, sheet) for sheet, night in nights)
+        nights = [(c.sheet, chances.dawn_chances(party, c, rolls)) for c in people]
+        deaths = sum((chances.death_chance(night) for _, night in nights), Fraction(0))
+        return -deaths, sum(chances.hit_back_chance(night, sheet) for sheet, night in nights)
 
     able = [None, *(c for c in people if c.sheet.conscious)]
     chosen = {roll.patient.id: roll.medic for roll in x_planner.finish_rolls(party)}

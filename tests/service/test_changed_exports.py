@@ -38,7 +38,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 def test_a_file_is_split_at_the_right_places_however_it_arrives(values, size, indent):
     values.append('"]}\\')
     text = json.dumps(values, indent=indent).encode()
-    splitter = export_file.Splitter(text[at : at + size] for at in range(0, len(text), size))
+    splitter = export_file.JsonStream(text[at : at + size] for at in range(0, len(text), size))
     parts = [json.loads(splitter.value()) for _ in splitter.members(b"[", b"]")]
     assert json.dumps(parts) == json.dumps(values)
 

@@ -84,7 +84,7 @@ async def test_a_rule_number_comes_with_its_sentence_once_a_page(monkey, view):
     await happen(monkey, Event("two", (), (ZEPHYR,), rules=("R8",)))
     text, state = repr(await do(monkey, view(monkey.rest))), (await monkey.record()).state
     for number in ("R8", "B1"):
-        sentence = monkey.ruleset.bind(state).rulebook().explain(number)
+        sentence = monkey.ruleset.bind(state).rulebook().find_rule_text(number)
         assert sentence and text.count(repr(f" {sentence}")) == 1
 
 

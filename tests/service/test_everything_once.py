@@ -29,7 +29,7 @@ def tally(world, monkeypatch):
     """
     tally = SimpleNamespace(commands=set(), shown=set(), typed=set(), pressed=set())
     service = world.env.bot.service
-    perform, press, for_control = service.perform, service.press, service.tickets.for_control
+    perform, press, for_control = service.perform, service.press, service.tickets.pack_control
 
     async def on_app_command_completion(interaction, command):
         tally.commands.add(command.qualified_name)
@@ -53,7 +53,7 @@ def tally(world, monkeypatch):
     world.env.bot.add_listener(on_app_command_completion)
     monkeypatch.setattr(service, "perform", note_typed)
     monkeypatch.setattr(service, "press", note_pressed)
-    monkeypatch.setattr(service.tickets, "for_control", note_shown)
+    monkeypatch.setattr(service.tickets, "pack_control", note_shown)
     return tally
 
 

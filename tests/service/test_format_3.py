@@ -25,7 +25,7 @@ from bot.engine.actions import (
 )
 from bot.engine.cards import Mention
 from bot.games.dnd5e.actions import Spend, Treat
-from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.hit_dice import RollMode
 from bot.service.config import SetGM
 from bot.service.uploads import Upload
 from bot.store import database, erasure, restoring
@@ -58,7 +58,7 @@ def old(request, store):
 
         if request.param == "export":
             game.channel = ELSEWHERE
-            reply = await game.service.adopt(game.caller(GM), Upload(len(data), download))
+            reply = await game.service.import_campaign(game.caller(GM), Upload(len(data), download))
             assert not reply.refused, reply.card
             await game.do(GM, SetGM(Mention("user", GM)))
         return game
@@ -162,7 +162,7 @@ async def test_a_tables_own_counters_named_water_and_haven_stay_its_own(old):
 async def test_a_camp_goes_on_and_gives_no_dice_back(old):
     game = await old("mid-camp")
     game.load(3)
-    await game.do(ANN, Spend(None, Way.PLAIN, 10))
+    await game.do(ANN, Spend(None, RollMode.PLAIN, 10))
     await game.insist(GM, Finish())
     bran = await game.sheet("Bran")
     assert (bran.hp, len(bran.dice_left)) == (22 + 3 + 2, 3)
@@ -174,7 +174,7 @@ async def test_a_long_rest_remembers_who_was_treated(old):
     assert (await game.do(BOB, Treat("Bran", "check"))).refused
     assert not (await game.insist(BOB, Treat("Odo", "kit"))).refused
     game.load(1, 4)
-    await game.do(ANN, Spend(None, Way.ADVANTAGE, 10))
+    await game.do(ANN, Spend(None, RollMode.ADVANTAGE, 10))
     assert (await game.sheet("Bran")).hp == 25 + 4 + 2 and (await game.sheet("Mira")).kits == 8
 
 

@@ -266,7 +266,7 @@ async def test_an_erasure_that_was_under_way_is_finished(path):
         for id in (1, 2, 5):
             await erasure.finish(store, id)
         async with store.session() as db:
-            assert not await erasure.unfinished(db)
+            assert not await erasure.campaigns_being_erased(db)
         states, _ = await undo_everything(game)
         assert restoring.verify(store.path, store.rulesets) == len(NAMES)
     names = {c.name for state in states for c in state.characters.values()}

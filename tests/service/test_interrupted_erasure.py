@@ -99,11 +99,11 @@ async def test_a_notice_that_fails_is_tried_again_and_is_posted_once(t, interrup
         if len(attempts) == 1:
             raise OSError("Discord is down")
 
-    await erasing.finish_all(t.world.store)
+    await erasing.finish_interrupted(t.world.store)
     with pytest.raises(OSError, match="Discord is down"):
-        await erasing.announce_all(t.world.store, tell)
+        await erasing.announce_finished(t.world.store, tell)
     for _ in range(2):
-        await erasing.announce_all(t.world.store, tell)
+        await erasing.announce_finished(t.world.store, tell)
     (notice,) = attempts[-1].notices
     assert len(attempts) == 2 and notice.channel == t.channel.id
     assert "1 character left the campaign with them." in notice.card.lines

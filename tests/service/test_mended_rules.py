@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bot.catalogue import BY_KEY, RULESETS
 from bot.engine.actions import ShowParty, Undo
 from bot.engine.state import Campaign, Character
-from bot.games.dnd5e.state import own_layer, rules_of
+from bot.games.dnd5e.state import rules_of, table_layer
 from bot.service.undo import Redo
 from bot.store import restoring
 from bot.store.campaigns import as_json
@@ -58,7 +58,7 @@ def test_rules_that_touch_nothing_mended_keep_their_ticks(own):
 def test_rules_that_touch_one_keep_the_old_as_their_own(preset, own):
     campaign = upgraded(TICKS + own, preset=preset)
     house = rules_of(preset, campaign)
-    assert own_layer(campaign).use == () and not BY_KEY[preset].bind(campaign).rule_faults()
+    assert table_layer(campaign).use == () and not BY_KEY[preset].bind(campaign).rule_faults()
     assert [rule.when for rule in house.rules if rule.name == "A meal"] == ["rest:long"]
     assert not house.supplies and {kind.where for kind in house.rests.values()} == {"anywhere"}
 
@@ -66,14 +66,14 @@ def test_rules_that_touch_one_keep_the_old_as_their_own(preset, own):
 def test_a_dial_that_reads_rations_touches_them_and_rules_keep_their_order():
     text = 'use = ["lingering-injuries", "breathers", "exhaustion-at-0", "rations"]\n'
     campaign = upgraded(text, death_save_dc="15 - rations")
-    assert own_layer(campaign).use == ("breathers",)
+    assert table_layer(campaign).use == ("breathers",)
     names = [rule.name for rule in rules_of("5e", campaign).rules]
     assert names == ["Lingering injury", "Falling", "Hunger", "A meal"]
 
 
 def test_a_companion_still_carries_what_it_had():
     campaign = upgraded(TICKS, bran(companion=True))
-    assert campaign.characters[1].sheet.counted(rules_of("5e", campaign)) == {"rations": 10}
+    assert campaign.characters[1].sheet.counter_values(rules_of("5e", campaign)) == {"rations": 10}
 
 
 @cases(("name", "told"), [("ready-made", "at each dawn"), ("own-rule-on-rations", "keep the old")])

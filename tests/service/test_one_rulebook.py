@@ -56,7 +56,7 @@ async def test_xceptional_has_one_rulebook_too(xceptional):
     await move(t, "Bran", crypt)
     value = list(setting.values)[-1]
     await t.house(**{setting.name: value})
-    assert not setting.of_the_table and crypt.state.settings == {setting.name: value}
+    assert not setting.is_preference and crypt.state.settings == {setting.name: value}
 
 
 async def test_one_group_alone_stays_so_from_page_to_page(town, crypt):

@@ -4,7 +4,7 @@ import pytest
 
 from bot.engine.state import Event
 from bot.store import erasure, restoring
-from bot.store.erasure import Erased
+from bot.store.erasure import Eraser
 from tests.support.table import BRAN, text_of
 
 
@@ -105,13 +105,13 @@ async def test_a_passer_bys_mischief_can_be_undone_after_they_erase_themselves(x
 )
 def test_only_whole_names_are_replaced(gone, kept, text, left):
     events = [Event(text, (text,), (1, 2), names=(gone, kept))]
-    assert Erased(9, {1}).from_events(events) == (Event(left, (left,), (2,), names=(kept,)),)
+    assert Eraser(9, {1}).scrub_events(events) == (Event(left, (left,), (2,), names=(kept,)),)
 
 
 def test_an_event_about_them_alone_goes_and_so_does_one_that_does_not_give_their_name():
     others = Event("Mira rests", about=(2,))
     events = [Event("Al rests", about=(1,), names=("Al",)), Event("Al and Mira", about=(1, 2))]
-    assert Erased(9, {1}).from_events([*events, others]) == (others,)
+    assert Eraser(9, {1}).scrub_events([*events, others]) == (others,)
 
 
 async def test_each_name_that_they_went_by_is_replaced(revisited):

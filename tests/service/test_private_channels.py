@@ -3,7 +3,7 @@
 import discord
 import pytest
 
-from bot.service.caller import Caller, Sight
+from bot.service.caller import Caller, ChannelVisibility
 from bot.service.sharing import DeleteCampaign, Share, ShowConfig
 from tests.support.table import BRAN, Table, text_of
 
@@ -95,11 +95,11 @@ async def test_it_is_not_shared_from_elsewhere_if_its_players_cannot_be_told(lob
 
 async def test_a_channel_that_the_bot_cannot_see_is_named_as_the_cause(lobby, secret, insider):
     async def look(channel):
-        return Sight.UNKNOWN
+        return ChannelVisibility.UNKNOWN
 
     async def text_from(action):
         where = lobby.server.guild.id, lobby.channel.id
-        caller = Caller(1, insider.id, *where, admin=True, look=look)
+        caller = Caller(1, insider.id, *where, admin=True, check_access=look)
         return repr((await lobby.world.env.bot.service.perform(caller, action)).card)
 
     shown = await text_from(ShowConfig())

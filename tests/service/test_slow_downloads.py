@@ -32,10 +32,10 @@ class Downloads:
 
         upload = Upload(len(EXPORT), download)
         if kind == "campaign":
-            return asyncio.create_task(self.service.adopt(caller, upload))
+            return asyncio.create_task(self.service.import_campaign(caller, upload))
         started = await self.service.perform(caller, SetRuleset("5e"))
         assert not started.refused, started.card
-        return asyncio.create_task(self.service.bring(caller, upload, None))
+        return asyncio.create_task(self.service.preview_character(caller, upload, None))
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from bot.catalogue import RULESETS
 from bot.engine.actions import Action, Create, Move
 from bot.engine.cards import Card, Field, Form
-from bot.engine.prompts import Fill, confirm
+from bot.engine.prompts import ShowForm, confirm
 from bot.play.rests import rest_card
 from bot.service import tickets
 from bot.service.caller import Caller, Stamp, stamp_of
@@ -153,10 +153,10 @@ class Again(Action, frozen=True):
 
 async def carry_out(job, action):
     if action == Again("form"):
-        raise Fill(Form("Form", [Field("Field")]), Move(Once()))
+        raise ShowForm(Form("Form", [Field("Field")]), Move(Once()))
     if action == Again("warning"):
         confirm(job.move, "Sure?", [])
-    await job.note(job.record, "Carried out")
+    await job.log_admin_change(job.record, "Carried out")
     return Reply(Card("Carried out"))
 
 
@@ -202,8 +202,8 @@ async def test_a_lasting_button_on_a_rest_card_outlasts_the_rest(t):
     await t.press(t.gm, t.card, "Deny")
     assert not (await press(t, t.ann, each)).refused and not (await press(t, t.ann, again)).refused
     on_a_copy, on_the_card = await press(t, t.ann, once), await press(t, t.ann, once, t.card.id)
-    assert "rest is over" in on_a_copy.card.lines[0] and on_a_copy.disarm
-    assert on_the_card.refused and not on_the_card.disarm
+    assert "rest is over" in on_a_copy.card.lines[0] and on_a_copy.remove_buttons
+    assert on_the_card.refused and not on_the_card.remove_buttons
 
 
 @pytest.mark.parametrize("move", [Move(Once()), Move(Each(), confirmed=(1,))])

@@ -161,13 +161,13 @@ async def test_the_reply_says_to_download_the_file(revisited):
 
 
 async def test_an_import_that_loses_its_channel_meanwhile_leaves_nothing(abroad, monkeypatch):
-    fill = copying.fill
+    fill = copying.insert_history
 
     async def overtaken(store, *arguments):
         await fill(store, *arguments)
         rival = Caller(1, 1, abroad.server.guild.id, abroad.channel.id, admin=True)
         await Service(store, None).perform(rival, SetRuleset("xceptional"))
 
-    monkeypatch.setattr(copying, "fill", overtaken)
+    monkeypatch.setattr(copying, "insert_history", overtaken)
     assert "never replaces" in await load(abroad, json.dumps(SAMPLE).encode())
     assert abroad.world.sql("SELECT ruleset FROM campaign") == [("xceptional",)]

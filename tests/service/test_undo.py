@@ -90,7 +90,7 @@ async def test_a_denied_request_is_not_called_a_whole_rest(revisited):
 
 
 async def test_a_rest_too_long_to_take_back_at_once_is_refused(revisited, monkeypatch):
-    monkeypatch.setattr(undoing, "MOST_AT_ONCE", 3)
+    monkeypatch.setattr(undoing, "MAX_ENTRIES", 3)
     await hurt(revisited, revisited.gm, "Bran", 30)
     await revisited.rest("long")
     for _ in range(2):
@@ -217,7 +217,7 @@ async def test_undo_and_redo_stop_at_a_final_change(revisited):
     async with t.world.store.session() as db, db.transaction():
         old = await by_id(db, t.server.guild.id, 1)
         new = replace(old, state=old.state.without({character(t, "Mira").id}))
-        await journal.save_final(db, old, new, [], journal.Author(None))
+        await journal.save_and_end_undo(db, old, new, [], journal.Author(None))
     await t.refused(t.press(t.gm, undone, "Redo"), "cannot be put back")
     await hurt(t, t.gm, "Bran", 4)
     await t.do(t.gm, "undo")

@@ -6,7 +6,9 @@ from bot.games.dnd5e.importers import character_files
 
 
 def reading_of(file):
-    return character_files.read(file if isinstance(file, bytes) else json.dumps(file).encode())
+    return character_files.read_character_file(
+        file if isinstance(file, bytes) else json.dumps(file).encode()
+    )
 
 
 def scores(con=None, wis=None, intelligence=None):

@@ -8,7 +8,7 @@ from bot.games.dnd5e.rules import recovery
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.rest import Progress
-from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.rest_length import RequestedRest
 from bot.games.dnd5e.rules.sheet import Pool, Sheet, Traits
 from bot.games.dnd5e.text.rest_kinds import Clock5e
 from tests.support.table import BRAN, MIRA, LoadedDice, no_forecast
@@ -31,9 +31,9 @@ def resting(sheet, kind, house, bonuses=(), **progress):
 
 def slept(sheet, kind, house, hours=8, now=0, restores=True):
     """The sheet once a rest has been approved."""
-    asked, scene = Asked(house.rests[kind], now), Scene(house, LoadedDice(), now)
-    lived = recovery.hours_alone(sheet, asked, hours * 60, restores, scene)
-    return recovery.wake(lived, sheet, asked.kind, restores, scene).recovered.sheet
+    asked, scene = RequestedRest(house.rests[kind], now), Scene(house, LoadedDice(), now)
+    lived = recovery.pass_rest_hours_alone(sheet, asked, hours * 60, restores, scene)
+    return recovery.wake_from_rest(lived, sheet, asked.kind, restores, scene).recovered.sheet
 
 
 def bran(**changes):

@@ -54,7 +54,7 @@ def decoded(ruleset, old):
         member.pop("no_kits", None)
         kept = member["progress"].keys() & Progress.__struct_fields__
         member["progress"] = {name: member["progress"][name] for name in kept}
-    return campaigns.states(ruleset).decode(json.dumps(state))
+    return campaigns.state_decoder(ruleset).decode(json.dumps(state))
 
 
 class OldCampaign(Hands):
@@ -71,7 +71,9 @@ class OldCampaign(Hands):
         async def download():
             return data
 
-        reply = await self.service.adopt(self.caller(GM, channel), Upload(len(data), download))
+        reply = await self.service.import_campaign(
+            self.caller(GM, channel), Upload(len(data), download)
+        )
         await self.do(GM, SetGM(Mention("user", GM)), channel)
         return reply
 

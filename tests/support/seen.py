@@ -9,7 +9,7 @@ from tests.wire.model import as_read
 
 def embeds_json(card):
     """Return the card's embeds as Discord would receive them."""
-    pages = builder.pages(card, Markdown(Links(), None))
+    pages = builder.build_pages(card, Markdown(Links(), None))
     return [embed.to_dict() for page in pages for embed in page]
 
 

@@ -52,7 +52,7 @@ class LoadedDice:
 def no_forecast():
     """For setting a scene. A change of rule would play a month, for a card that nobody reads."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trying, "of_a_change", lambda before, after: [])
+        patch.setattr(trying, "forecast_change", lambda before, after: [])
         yield
 
 

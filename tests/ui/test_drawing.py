@@ -21,7 +21,7 @@ from bot.engine.cards import (
 )
 from bot.service import replies
 from bot.ui import builder, charts
-from bot.ui.markup import Links, Markdown, size
+from bot.ui.markup import Links, Markdown, utf16_length
 from tests.support.sketch import sketch
 from tests.support.table import BRAN, World
 
@@ -89,18 +89,18 @@ def test_three_lines_for_each_of_25_fit_one_message_with_everyone_and_their_hp(f
         state = ("🩹 ", Strong(name), " ▰▰▰▰▱▱▱▱ 1000 → 5000/9999 · d12 5/5 · d10 5/5")
         lines += [state, f"Sleep +3 · {name}'s check 23, passed · " * 3, "⏳ Can spend Hit Dice"]
     card = Card("Long rest", lines, controls=[[Button("Details", actions.Details(1))]])
-    page, trimmed = builder.one_page(card, PLAIN)
+    page, trimmed = builder.build_trimmed_page(card, PLAIN)
     text = "\n".join(embed.description for embed in page)
     footer = page[-1].footer.text
     assert trimmed and "Details has the rest" in footer
-    assert size(text + card.title + footer) <= 6000 + len(page) - 1
-    assert all(size(embed.description) <= 4096 for embed in page)
+    assert utf16_length(text + card.title + footer) <= 6000 + len(page) - 1
+    assert all(utf16_length(embed.description) <= 4096 for embed in page)
     assert len(set(re.findall(r"Q\d\d\*\* [▰▱]+ 1000\s→\s5000/9999", text))) == 25
 
 
 def test_a_card_that_fits_one_message_in_two_embeds_is_whole():
     card = Card("Long rest", ["x" * 70] * 75)
-    page, trimmed = builder.one_page(card, PLAIN)
+    page, trimmed = builder.build_trimmed_page(card, PLAIN)
     assert not trimmed and "\n".join(e.description for e in page) == "\n".join(card.lines)
 
 
@@ -125,7 +125,7 @@ async def test_a_chart_is_the_embeds_image_with_alt_text_and_goes_with_its_card(
     ],
 )
 def test_extreme_charts_are_drawn_whole_on_their_own_ground(chart):
-    image = Image.open(io.BytesIO(charts.png(chart)))
+    image = Image.open(io.BytesIO(charts.render_png(chart)))
     assert image.mode == "RGB"
     on_a_small_phone = min(200 / image.width, 280 / image.height)
     assert charts.TEXT_SIZE * on_a_small_phone >= 10.5
@@ -134,7 +134,7 @@ def test_extreme_charts_are_drawn_whole_on_their_own_ground(chart):
 
 
 def test_a_bar_is_as_tall_as_its_chance_and_stands_at_its_hp():
-    image = Image.open(io.BytesIO(charts.png(CHART)))
+    image = Image.open(io.BytesIO(charts.render_png(CHART)))
 
     def height(hp):
         x = int(charts.MARGIN + (hp - 4 + 0.5) * (charts.WIDTH - 2 * charts.MARGIN) / 6)
@@ -173,15 +173,15 @@ async def test_a_name_or_a_typo_never_becomes_a_command(revisited, name):
 
 
 def test_nor_does_typed_text_that_only_becomes_one_once_it_is_tidied():
-    assert "undo" in replies.typed_commands(move=actions.Move(actions.Odds("／Un\u200bdo")))
+    assert "undo" in replies.find_slash_words(move=actions.Move(actions.Odds("／Un\u200bdo")))
 
 
 def test_the_demo_has_names_where_discord_has_mentions():
     writer = Markdown(Links(names={1: "G_M", 2: "camp"}), frozenset())
     line = (Mention("user", 1), " in ", Mention("channel", 2), ": /rest")
-    assert writer.line(line).replace("\u200b", "") == r"@G\_M in \#camp: /rest"
+    assert writer.render_line(line).replace("\u200b", "") == r"@G\_M in \#camp: /rest"
 
 
 def test_a_line_may_wrap_between_values_but_not_inside_one():
-    drawn = Markdown(Links(), None).line("Bran 32 → 15/32 · d10 5/5 · Day 1 → Day 2")
+    drawn = Markdown(Links(), None).render_line("Bran 32 → 15/32 · d10 5/5 · Day 1 → Day 2")
     assert drawn.replace("\u00a0", "_") == "Bran 32_→_15/32 · d10_5/5 · Day 1 → Day 2"

@@ -16,7 +16,7 @@ FIELDS = [
 
 
 def repeat(turn, action):
-    return Card("/".join(turn.fill(Form("Pick", FIELDS, ["a" * 300, "1,3"]), tuple)))
+    return Card("/".join(turn.ask_form(Form("Pick", FIELDS, ["a" * 300, "1,3"]), tuple)))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ SimCord refuses a message or a form that Discord would.
 
 import pytest
 
-from bot.ui.markup import size
+from bot.ui.markup import utf16_length
 from tests.support.seen import text_of
 
 TAGS = [f"Q{n:02}" for n in range(25)]
@@ -14,7 +14,7 @@ LARGEST = ("9999", "5d12+5d10+5d8+5d6", "1", "9", "9999")
 
 def whole(*messages):
     for message in messages:
-        assert size(text_of(message)) - text_of(message).count("\n") < 6000 + 30
+        assert utf16_length(text_of(message)) - text_of(message).count("\n") < 6000 + 30
     assert all(tag in "".join(map(text_of, messages)) for tag in TAGS)
 
 

@@ -16,7 +16,9 @@ async def board(stack):
     floor, respite = [await started(stack, bot, SERVERS) for bot in (Floor(), RandomTables())]
     boards = [(await party.do("party", live=True)).message for party in respite.parties]
     fireballs = await respite.fireball()
-    await asyncio.sleep(Board.pause)  # or the boards would still be catching up with the wounds
+    await asyncio.sleep(
+        Board.edit_interval
+    )  # or the boards would still be catching up with the wounds
     tidy(floor, respite)
     base, taken = await medians(await floor.command(len(fireballs)), fireballs)
     name = "/damage on a whole party with a live board, to the floor's"

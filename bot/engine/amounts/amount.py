@@ -14,7 +14,7 @@ from bot.engine.amounts.words import AskChoice, Token, Words
 from bot.engine.dice import expressions, reader
 from bot.engine.dice.expressions import Expression
 from bot.engine.formatting import quoted
-from bot.engine.parsing import plain
+from bot.engine.parsing import normalise_text
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT
 
@@ -30,7 +30,7 @@ _OTHER_GROUPINGS = (
 )
 # The title of each share's button, and the sign and number that it applies.
 SHARES = {"half": ("Half", "/", 2), "quarter": ("A quarter", "/", 4), "double": ("Double", "*", 2)}
-_MODIFIERS = words.load(__package__, "modifiers")
+_MODIFIERS = words.load_lists(__package__, "modifiers")
 
 
 class Vocabulary(Struct, frozen=True):
@@ -38,10 +38,10 @@ class Vocabulary(Struct, frozen=True):
 
     words: Words
     titles: dict[str, str] = {}  # the label of each meaning's button
-    usual: str = ""  # the label for no special meaning
+    default_title: str = ""  # the label for no special meaning
     chosen: str | None = None  # the meaning that an option of the command gave
     combining: tuple[str, ...] = ()  # meanings that go with any other, such as a critical hit
-    harms: bool = False  # the command deals damage
+    is_damage: bool = False  # the command deals damage
     splits_meanings: bool = False  # whether one part may mean something that the rest does not
     local: Words = {}  # overrides for this campaign, such as its characters' names
     target_count: int = 0
@@ -56,13 +56,13 @@ class Amount(Struct, frozen=True):
     dice: Literal["max", "rolled"] | None = None  # if either word was typed
     is_potion: bool = False
     shares: tuple[str, ...] = ()  # the keys in `SHARES` that `expression` has been scaled by
-    also: tuple["Amount", ...] = ()  # parts of another kind, as in `5 + 5 temp`
+    other_parts: tuple["Amount", ...] = ()  # parts of another kind, as in `5 + 5 temp`
     unknown: tuple[str, ...] = ()  # words that were not understood, so it must be confirmed
 
     def __str__(self) -> str:
         source = self.source and f"[{self.source.translate(_NO_SQUARE_BRACKETS)}]"
         main = " ".join(filter(None, (_bracket_products(str(self.expression)), self.dice, source)))
-        return " + ".join([main, *map(str, self.also)])
+        return " + ".join([main, *map(str, self.other_parts)])
 
 
 class NumbersNotJoined(Refusal):
@@ -73,12 +73,14 @@ def parse_amount(text: str, vocabulary: Vocabulary, ask: AskChoice) -> Amount:
     """Parse an amount, calling `ask` wherever its known words could mean two different sums."""
     parts = _parse_parts(text, vocabulary, ask)
     first = parts[0]
-    if vocabulary.harms and len(parts) == 1 and re.fullmatch("-[0-9d]+", first.arithmetic):
+    if vocabulary.is_damage and len(parts) == 1 and re.fullmatch("-[0-9d]+", first.arithmetic):
         first.arithmetic = first.arithmetic[1:]
-    elif vocabulary.harms and first.arithmetic.startswith("+"):  # that is how healing is written
+    elif vocabulary.is_damage and first.arithmetic.startswith(
+        "+"
+    ):  # that is how healing is written
         first.with_role("sign")[0].role = "unsure"
     amount = _Interpreter(parts, vocabulary, ask).interpret()
-    for part in (amount, *amount.also):
+    for part in (amount, *amount.other_parts):
         # Unlucky dice may still come to 0, and so may a share.
         may_be_nothing = part.expression.has_dice and "-" not in first.arithmetic[:2]
         if part.expression.highest < (0 if part.shares else 1) and not may_be_nothing:
@@ -100,14 +102,14 @@ def read_modifier(text: str) -> Expression:
             f"I do not know {quoted(' '.join(unknown))} in a modifier. Leave it out, or put a name "
             "in square brackets, as in 1d4 [lucky charm]."
         )
-    return expressions.read(_join_arithmetic(parts))
+    return expressions.read_expression(_join_arithmetic(parts))
 
 
 def _parse_parts(text: str, vocabulary: Vocabulary, ask: AskChoice) -> list[Part]:
     """Split text into parts that each have arithmetic, with potions turned into dice, or refuse."""
     reader.require_parsable(text)
     known = ChainMap(vocabulary.local, vocabulary.words)
-    parts = split_into_parts(pasted.tokenize_pasted(plain(text), known, ask), ask)
+    parts = split_into_parts(pasted.tokenize_pasted(normalise_text(text), known, ask), ask)
     for before, part in zip([None, *parts], parts, strict=False):
         if part.with_role("potion", "grade"):
             follows_a_sum = before is not None and not before.has_words
@@ -155,7 +157,9 @@ class _Interpreter:
         self._combining_meanings = {vocabulary.chosen} & set(vocabulary.combining)
 
     def interpret(self) -> Amount:
-        expressions.read(self._typed)  # a sum that must be refused is not worth a question
+        expressions.read_expression(
+            self._typed
+        )  # a sum that must be refused is not worth a question
         self._ask_what_factors_multiply()
         self._assign_meanings()
         self._apply_double_dice()
@@ -169,10 +173,10 @@ class _Interpreter:
             is_other_dice = "d" in part.arithmetic and not part.with_role("potion", "grade")
             groups.setdefault((part.meaning, has_potion and is_other_dice), []).append(part)
         first, *also = (replace(self._add_up(parts), dice=dice) for parts in groups.values())
-        return replace(first, also=tuple(also), unknown=tuple(_unknown_words(self._parts)))
+        return replace(first, other_parts=tuple(also), unknown=tuple(_unknown_words(self._parts)))
 
     def _add_up(self, parts: list[Part]) -> Amount:
-        expression = expressions.read(_join_arithmetic(parts))
+        expression = expressions.read_expression(_join_arithmetic(parts))
         for share in self._shares:
             expression = expression.scaled(*SHARES[share][1:])
         names = dict.fromkeys(name for part in parts for name in part.source_names())
@@ -196,7 +200,7 @@ class _Interpreter:
         if "*" not in typed and "/" not in typed:
             return
         if re.search(r"/(?![24](?![0-9d]))", typed):
-            expression = expressions.read(typed)
+            expression = expressions.read_expression(typed)
             quotient = "" if expression.has_dice else f" = {expression.lowest}"
             self._ask("Is that a division?", [f"{expression}{quotient}"])
         others = (re.sub(pattern, r"\1(\2)", typed) for pattern in _OTHER_GROUPINGS)
@@ -223,13 +227,15 @@ class _Interpreter:
                 answer = "part"
             else:
                 answers = {"all": title if len(parts) == 1 else f"{title}, all of it"}
-                answers["none"] = vocabulary.titles.get(part.meaning or "", vocabulary.usual)
+                answers["none"] = vocabulary.titles.get(
+                    part.meaning or "", vocabulary.default_title
+                )
                 if len(parts) > 1 and vocabulary.splits_meanings:
                     answers["part"] = f"{title}, only {part.arithmetic}"
                 answer = self._ask_about_word(part, word, answers)
             for meant in {"all": parts, "part": [part], "none": []}[answer]:
                 meant.meaning = word.key
-            if word.role == "maybe" or not vocabulary.harms:
+            if word.role == "maybe" or not vocabulary.is_damage:
                 word.role = "name"  # a spell such as Aid stays on the card
 
     def _apply_double_dice(self) -> None:

@@ -48,7 +48,7 @@ def _could_total(working: str, total: int, words: Words) -> bool:
     if not any(token.is_operand for token in found):
         return True
     try:
-        expression = expressions.read(" ".join(t.key for t in found if t.is_arithmetic))
+        expression = expressions.read_expression(" ".join(t.key for t in found if t.is_arithmetic))
     except Refusal:
         # Faces show that another bot rolled it, in a notation of its own.
         return re.search(_FACES, working.replace("~", "")) is not None

@@ -3,10 +3,10 @@
 import re
 
 from bot.engine.amounts.parts import Part
-from bot.engine.amounts.words import AskChoice, Token, load, tokenize
+from bot.engine.amounts.words import AskChoice, Token, load_lists, tokenize
 from bot.engine.dice.reader import MAX_LENGTH
 from bot.engine.formatting import count, quoted
-from bot.engine.parsing import plain
+from bot.engine.parsing import normalise_text
 
 # Each rolls this many d4, and adds this much.
 POTIONS = {
@@ -16,12 +16,14 @@ POTIONS = {
     "supreme potion": (10, 20),
 }
 _MIN_POTION_HP = 4
-WORDS = load(__package__, "potions")
+WORDS = load_lists(__package__, "potions")
 
 
-def is_named(text: str) -> bool:
+def mentions_potion(text: str) -> bool:
     """Return whether the text mentions a potion."""
-    return any(token.role == "potion" for token in tokenize(plain(text[:MAX_LENGTH]), WORDS))
+    return any(
+        token.role == "potion" for token in tokenize(normalise_text(text[:MAX_LENGTH]), WORDS)
+    )
 
 
 def substitute_dice(part: Part, follows_a_sum: bool, patients: int, ask: AskChoice) -> None:

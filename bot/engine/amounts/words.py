@@ -62,7 +62,7 @@ def lookup_key(text: str) -> str:
     return text.strip().casefold().replace("-", " ").replace("'", "")
 
 
-def load(package: str, *lists: str) -> dict[str, tuple[str, str]]:
+def load_lists(package: str, *lists: str) -> dict[str, tuple[str, str]]:
     """Return the phrases in a package's word lists. A later list overrides an earlier.
 
     Phrases have commas or lines between them, under a heading of `[role]` or `[role key]`.
@@ -79,8 +79,8 @@ def load(package: str, *lists: str) -> dict[str, tuple[str, str]]:
     return found
 
 
-HARM = load(__package__, "common", "damage")
-HEALING = load(__package__, "common", "healing")
+DAMAGE = load_lists(__package__, "common", "damage")
+HEALING = load_lists(__package__, "common", "healing")
 
 
 def tokenize(text: str, words: Words) -> list[Token]:

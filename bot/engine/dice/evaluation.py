@@ -24,7 +24,7 @@ class TooCostly(Exception):
     """Exact chances would take too long to work out."""
 
 
-class Roll(NamedTuple):
+class PoolRoll(NamedTuple):
     """One pool of dice, and the faces that it showed."""
 
     throw: Throw
@@ -35,9 +35,9 @@ class Roll(NamedTuple):
         return f"{self.throw.count}d{self.throw.sides}"
 
 
-class Result(Struct, frozen=True):
+class RollResult(Struct, frozen=True):
     total: int
-    rolls: tuple[Roll, ...]
+    rolls: tuple[PoolRoll, ...]
 
 
 class Scope(Struct, frozen=True):
@@ -49,11 +49,11 @@ class Scope(Struct, frozen=True):
     first_dice: tuple[int, ...] = ()  # the sizes that a roll of `hd()` takes before `hit_die`
 
 
-def roll(term: Term, scope: Scope, why: str, dice: Dice) -> Result:
+def roll(term: Term, scope: Scope, why: str, dice: Dice) -> RollResult:
     """Roll a term, with one throw for each pool of dice. `why` is the title of each throw."""
     roller = _Roller(term, scope, why, dice)
     total = roller.evaluate(term)
-    return Result(total, tuple(roller.rolls))
+    return RollResult(total, tuple(roller.rolls))
 
 
 class _Roller:
@@ -61,7 +61,7 @@ class _Roller:
 
     def __init__(self, root: Term, scope: Scope, why: str, dice: Dice) -> None:
         self._root, self._scope, self._why, self._dice = root, scope, why, dice
-        self.rolls: list[Roll] = []
+        self.rolls: list[PoolRoll] = []
 
     @cached_property
     def _hit_dice_left(self) -> int:
@@ -110,7 +110,7 @@ class _Roller:
     def _roll_pool(self, count: int, sides: int) -> int:
         throw = Throw(count, sides, self._why)
         faces = self._dice.roll(throw, sum)
-        self.rolls.append(Roll(throw, faces))
+        self.rolls.append(PoolRoll(throw, faces))
         return self._clamp(sum(faces))
 
     def _roll_hit_dice(self, count: int) -> int:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from bot.engine import budget
 from bot.engine.dice import evaluation, reader
-from bot.engine.dice.evaluation import Result, Scope
+from bot.engine.dice.evaluation import RollResult, Scope
 from bot.engine.dice.reader import OPERATIONS, Name, Negative, Number, Operation, Pool, Term
 from bot.engine.dice.rolls import HIGHEST_DICE, Dice
 from bot.engine.formatting import quoted
@@ -41,10 +41,10 @@ class Expression(Struct, frozen=True):
 
     @property
     def has_dice(self) -> bool:
-        return self.dice > 0
+        return self.dice_count > 0
 
     @property
-    def dice(self) -> int:
+    def dice_count(self) -> int:
         return reader.count_dice(self.term)
 
     @property
@@ -69,7 +69,7 @@ class Expression(Struct, frozen=True):
                 constant += _bounds(term)[0]
         return dict(dice), constant
 
-    def roll(self, why: str, dice: Dice) -> Result:
+    def roll(self, why: str, dice: Dice) -> RollResult:
         return evaluation.roll(self.term, Scope(MAX_STEP), why, dice)
 
     def chances(self) -> dict[int, Fraction]:
@@ -80,7 +80,7 @@ class Expression(Struct, frozen=True):
         return reader.format_term(self.term).translate(_DISPLAY_SIGNS)
 
 
-def read(text: str, names: Mapping[str, int] = MappingProxyType({})) -> Expression:
+def read_expression(text: str, names: Mapping[str, int] = MappingProxyType({})) -> Expression:
     """Parse an expression, or refuse. `names` stand for numbers, as `@prof` does."""
     syntax = reader.Syntax(_EXPRESSION_HINT, {name: Number(value) for name, value in names.items()})
     return _checked_expression(reader.parse(text, syntax), text)
@@ -167,7 +167,7 @@ class Formula(Struct, frozen=True, dict=True):
         why: str,
         dice: Dice,
         first_dice: tuple[int, ...] = (),
-    ) -> Result:
+    ) -> RollResult:
         """Evaluate the formula once. Only the names that it uses are looked up in `values`."""
         budget.spend(self._budget_cost)
         scope = Scope(MAX_FORMULA_STEP, values, hit_die, first_dice)

@@ -73,7 +73,7 @@ def purpose(throw: Throw) -> str:
     return f"d{throw.sides} {throw.why}"
 
 
-class KeptDice:
+class ReplayDice:
     """Dice that repeat their earlier faces when the same rule is run again.
 
     Faces are kept under a `key`, and throws with the same one take them in order.
@@ -99,7 +99,7 @@ class KeptDice:
         return tuple(min(face, throw.sides) for face in faces[start:end])
 
 
-class RollRecord:
+class RecordingDice:
     """Dice that record every roll. `standing` rolls came before a question, and are reused."""
 
     def __init__(self, dice: Dice, standing: Sequence[Roll]) -> None:
@@ -124,7 +124,7 @@ class RollRecord:
         return roll.faces
 
 
-class DiceFor(Struct, frozen=True):
+class LabelledDice(Struct, frozen=True):
     """Dice that label each throw with whom it is for, who makes it, and why."""
 
     dice: Dice
@@ -155,7 +155,7 @@ class _RiggedDice:
         return (throw.sides if high else 1,) * throw.count
 
 
-def extremes() -> Iterator[Dice]:
+def extreme_dice() -> Iterator[Dice]:
     """Yield dice for each extreme of luck. Use each before taking the next, which depends on it."""
     for high_d20, high in ((False, False), (False, True), (True, False), (True, True)):
         yield (first := _RiggedDice(high_d20, high, 0))

@@ -2,13 +2,13 @@
 
 from bot.engine.actions import Action, Do, Offered, Who
 from bot.engine.state import Campaign
-from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.hit_dice import RollMode
 
 
 class DeathSave(Action, frozen=True):
     lasts = "until undo"
     uses_up = "button"
-    in_story = "Death save"
+    story_label = "Death save"
     who: Who = None
     modifier: str | None = None
     roll: str | None = None
@@ -18,7 +18,7 @@ class GiveFirstAid(Action, frozen=True):
     """Give first aid to a character at 0 HP. A stale button never becomes a rest's treatment."""
 
     lasts = "until undo"
-    in_story = "First aid"
+    story_label = "First aid"
     patient: Who = None
     method: str | None = None
     healer: Who = None
@@ -40,7 +40,7 @@ class AllowRevival(Offered, frozen=True):
     """A GM's answer to a player's revival. It is valid only for that `death` of the patient."""
 
     lasts = "until undo"
-    in_story = "Revival"
+    story_label = "Revival"
     patient: int
     healer: int
     amount: str
@@ -58,7 +58,7 @@ class AllowCure(Action, frozen=True):
     """A GM's answer to a player's cure. `mark` is the injury's checksum, and `place` its index."""
 
     lasts = "until undo"
-    in_story = "Cure"
+    story_label = "Cure"
     patient: int
     healer: int
     mark: int
@@ -78,7 +78,7 @@ class AcceptFeat(Offered, frozen=True):
     """A patient's answer to an offer of the 2024 Healer feat, which spends their Hit Die."""
 
     lasts = "until undo"
-    in_story = "Healer feat"
+    story_label = "Healer feat"
     patient: int
     healer: int
     accepted: bool = True
@@ -113,7 +113,7 @@ class Spend(Action, frozen=True):
     """Spend the number of Hit Dice picked in a menu. By default, ask `way` and use the largest."""
 
     who: Who = None
-    way: Way | None = None
+    way: RollMode | None = None
     size: int | None = None
 
 
@@ -121,7 +121,7 @@ class Refill(Action, frozen=True):
     """Spend Hit Dice until at full HP. They are rolled, unless `way` says otherwise."""
 
     who: Who = None
-    way: Way | None = None
+    way: RollMode | None = None
 
 
 class SetExtra(Action, frozen=True):

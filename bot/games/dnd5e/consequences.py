@@ -7,15 +7,15 @@ from itertools import zip_longest
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.dice.rolls import extremes
+from bot.engine.dice.rolls import extreme_dice
 from bot.engine.prompts import confirm
-from bot.engine.ruleset import Occasion
+from bot.engine.ruleset import Trigger
 from bot.engine.state import MAX_AMOUNT, MAX_LINES, Event, EventKind
 from bot.engine.turn import Remark
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import events
-from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -36,7 +36,7 @@ def _cannot_ask_afterwards(house: HouseRules, turn: Turn5e) -> bool:
     return not turn.actor.gm and bool(house.hides_saves or turn.move_as_rolled().rolled)
 
 
-def _ask_beforehand(
+def _confirm_if_risky(
     turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
 ) -> None:
     """Warn a player whose press sets off rules that could kill another's character.
@@ -44,34 +44,37 @@ def _ask_beforehand(
     It goes by the worst of luck and of hidden saves, before the rules roll anything.
     """
     sheet = turn.sheets.at_worst(character.sheet)
-    trials = [events.run(sheet, happened, replace(scene, dice=luck)) for luck in extremes()]
+    trials = [
+        events.run_event_rules(sheet, happened, replace(scene, dice=luck))
+        for luck in extreme_dice()
+    ]
     fatal = [fired[-1].rule for after, fired in trials if fired and after.dead]
     rolls_dice = len(trials) > 1
     if fatal and (rolls_dice or _cannot_ask_afterwards(scene.house, turn)):
-        lines = [f"It could kill {character.name}.", _cause(fatal[0], scene.house)]
+        lines = [f"It could kill {character.name}.", _describe_cause(fatal[0], scene.house)]
         confirm(turn.move_as_rolled(), "This could be fatal", lines)
 
 
-def _cause(rule: EventRule, house: HouseRules) -> str:
-    return f"By a house rule: {rule_text.sentence(rule, house)}"
+def _describe_cause(rule: EventRule, house: HouseRules) -> str:
+    return f"By a house rule: {rule_text.describe_rule(rule, house)}"
 
 
 def report(
     house: HouseRules,
     turn: Turn5e,
     character: Character5e,
-    fired: Sequence[Fired],
+    fired: Sequence[RuleResult],
     notes: Sequence[Event] = (),
 ) -> None:
     """Log what house rules did to a character, for the card too. `notes` say so in the story."""
-    if not (lines := rule_text.told(fired, house)):
+    if not (lines := rule_text.describe_results(fired, house)):
         return
     if fired[-1].after.dead and fired[-1].rule.when != "would-die":
-        cause = _cause(fired[-1].rule, house)
+        cause = _describe_cause(fired[-1].rule, house)
         turn.explain_death(character, cause, ask=not _cannot_ask_afterwards(house, turn))
     turn.remarks += [Remark(character, line, note) for line, note in zip_longest(lines, notes)]
     saves = [roll_text.d20_working(each.save) for each in fired if each.save][: len(lines)]
-    dice = [line for each in fired for line in rule_text.dice(each, house)]
+    dice = [line for each in fired for line in rule_text.format_dice_lines(each, house)]
     working = [*lines, *saves, *dice][: MAX_LINES - 2]
     turn.log(f"House rules act on {character.name}", working, character)
 
@@ -91,77 +94,100 @@ def record(
     turn: Turn5e,
     character: Character5e,
     sheet: Sheet,
-    fired: Sequence[Fired],
+    fired: Sequence[RuleResult],
     cause: Cause | None = None,
 ) -> None:
     """Store a sheet on which house rules have run, and log the cause and the rules that `fired`."""
     own_hp = any(each.after.hp != each.before.hp for each in fired)
-    turn.set_ruled(character, sheet)
+    turn.set_final_sheet(character, sheet)
     rest = turn.campaign.rest
     has_story = rest and (character.id in rest.members or character.id in rest.outside)
     if cause and cause.part and has_story:
-        turn.note(cause.part, character, kind=cause.part_kind)
+        turn.add_to_story(cause.part, character, kind=cause.part_kind)
     if cause and cause.headline:
         turn.log(cause.headline, cause.working, character, rules=cause.rules)
-    first_note = len(turn.notes)
-    for line in rule_text.told(fired, house) if has_story else ():
-        turn.note(line, character, kind="" if own_hp else "house rule")
-    report(house, turn, character, fired, turn.notes[first_note:])
+    first_note = len(turn.new_story_parts)
+    for line in rule_text.describe_results(fired, house) if has_story else ():
+        turn.add_to_story(line, character, kind="" if own_hp else "house rule")
+    report(house, turn, character, fired, turn.new_story_parts[first_note:])
 
 
 def run_rules(
     house: HouseRules, turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
 ) -> None:
     """Run the house rules for the events that `happened` to a character, and store the result."""
-    _keep(house, turn, character, *events.run(turn.now(character).sheet, happened, scene))
+    _record_if_fired(
+        house,
+        turn,
+        character,
+        *events.run_event_rules(turn.current(character).sheet, happened, scene),
+    )
 
 
-def _keep(
-    house: HouseRules, turn: Turn5e, character: Character5e, sheet: Sheet, fired: Sequence[Fired]
+def _record_if_fired(
+    house: HouseRules,
+    turn: Turn5e,
+    character: Character5e,
+    sheet: Sheet,
+    fired: Sequence[RuleResult],
 ) -> None:
     if fired:
-        turn.total_story()  # what led to this comes first in their story
+        turn.update_story_totals()  # what led to this comes first in their story
         record(house, turn, character, sheet, fired)
 
 
-def react(turn: Turn5e, character: Character5e, before: Sheet, occasion: Occasion | None) -> None:
+def react(turn: Turn5e, character: Character5e, before: Sheet, trigger: Trigger | None) -> None:
     """Run the house rules that are set off by the change from `before` to a character's sheet."""
     member = turn.campaign.resting.get(character.id)
-    if occasion and occasion.damage and member and (sleep := member.progress.sleep):
-        sleep = replace(sleep, damage=sleep.damage + occasion.damage)
+    if trigger and trigger.damage and member and (sleep := member.progress.sleep):
+        sleep = replace(sleep, damage=sleep.damage + trigger.damage)
         turn.change_member(character, progress=replace(member.progress, sleep=sleep))
     if not turn.house.rules:
         return
-    scene, raised = scene_for(turn.house, turn, character), occasion.events if occasion else ()
-    scene = scene.of_blow(before, occasion.damage if occasion else 0)
-    if occasion:
-        scene = replace(scene, roll=occasion.roll, margin=occasion.margin)
+    scene, raised = scene_for(turn.house, turn, character), trigger.events if trigger else ()
+    scene = scene.with_damage(before, trigger.damage if trigger else 0)
+    if trigger:
+        scene = replace(scene, roll=trigger.roll, margin=trigger.margin)
     if not (scene.damage or turn.may_act_for(character)):
-        happened = events.between(before, character.sheet) + Counter(raised)
+        happened = events.events_between(before, character.sheet) + Counter(raised)
         if happened:
-            _ask_beforehand(turn, character, happened, scene)
-    falls = events.between(before, character.sheet)["falls"] + (occasion.falls if occasion else 0)
-    if falls and turn.house.minds_falls:
-        turn.put(replace(character, falls=min(MAX_AMOUNT, character.falls + falls)))
-    _keep(turn.house, turn, character, *events.follow(before, character.sheet, raised, scene))
-    if occasion and occasion.falls:
-        scene, sheet = scene_for(turn.house, turn, character), turn.now(character).sheet
-        _keep(turn.house, turn, character, *events.fall_and_rise(sheet, occasion.falls, scene))
+            _confirm_if_risky(turn, character, happened, scene)
+    falls = events.events_between(before, character.sheet)["falls"] + (
+        trigger.falls if trigger else 0
+    )
+    if falls and turn.house.has_fall_rules:
+        turn.put_character(replace(character, falls=min(MAX_AMOUNT, character.falls + falls)))
+    _record_if_fired(
+        turn.house,
+        turn,
+        character,
+        *events.run_rules_for_change(before, character.sheet, raised, scene),
+    )
+    if trigger and trigger.falls:
+        scene, sheet = scene_for(turn.house, turn, character), turn.current(character).sheet
+        _record_if_fired(
+            turn.house,
+            turn,
+            character,
+            *events.run_rules_for_past_falls(sheet, trigger.falls, scene),
+        )
 
 
 def overturned(turn: Turn5e, character: Character5e, expected: Sheet) -> bool:
     """Return whether house rules have left a character in another state than `expected`."""
-    was, now = ((s.dead, s.dying, s.stable, s.down) for s in (expected, turn.now(character).sheet))
+    was, now = (
+        (s.dead, s.dying, s.stable, s.down) for s in (expected, turn.current(character).sheet)
+    )
     return was != now
 
 
-def healed(before: Sheet, after: Sheet) -> Occasion | None:
+def healed_trigger(before: Sheet, after: Sheet) -> Trigger | None:
     """Return the trigger for `healed` rules, if a method of /heal has given HP back."""
-    return Occasion(("healed",)) if after.hp > before.hp else None
+    return Trigger(("healed",)) if after.hp > before.hp else None
 
 
 def spend_kit(turn: Turn5e, healer: Character5e) -> str:
     """Take one kit use from a healer who has one, and return a line that says so."""
-    sheet = turn.now(healer).sheet
+    sheet = turn.current(healer).sheet
     turn.set_sheet(healer, replace(sheet, kits=sheet.kits - 1))
     return f"🧰 Kits {sheet.kits} → {sheet.kits - 1}"

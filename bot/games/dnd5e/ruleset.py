@@ -17,7 +17,7 @@ from bot.games.dnd5e import actions as own
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.commands import (
     avrae,
-    doing,
+    custom_action,
     feats,
     first_aid,
     heal,
@@ -48,15 +48,15 @@ from bot.games.dnd5e.rests import (
     parts,
     request,
     spending,
-    standing,
+    statuses,
 )
 from bot.games.dnd5e.rests.open_rest import ORDERS, rules_of_rest
 from bot.games.dnd5e.rests.plans import PlannedRest
 from bot.games.dnd5e.rules import limits
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e, own_layer, rules_of
-from bot.games.dnd5e.text import methods, own_rules
+from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e, rules_of, table_layer
+from bot.games.dnd5e.text import house_rule_text, methods
 from bot.games.dnd5e.text.methods import METHODS
 from bot.games.dnd5e.text.rest_kinds import Clock5e
 from bot.play import place
@@ -65,16 +65,16 @@ from bot.play import place
 class RestRules5e(PlannedRest, RestRules[Sheet, Progress, Turn5e]):
     finishes_itself = True
 
-    lost_by_done = standing.lost_by_done
-    lost_by_finish = standing.lost_by_finish
-    reminder = ending.reminder
-    beginning = correcting.beginning
+    lost_by_done = statuses.lost_by_done
+    lost_by_finish = statuses.lost_by_finish
+    summary_footer = ending.summary_footer
+    start_of = correcting.start_of
     corrected = correcting.corrected
     correct = correcting.correct
     begin = staticmethod(request.begin)
     finish = staticmethod(ending.finish)
     request = request.request
-    standing = standing.standing
+    member_status = statuses.member_status
     controls = controls.controls
 
     def name(self) -> str:
@@ -87,11 +87,11 @@ class RestRules5e(PlannedRest, RestRules[Sheet, Progress, Turn5e]):
     def earned_if_interrupted(self) -> str | None:
         return self.kind.interrupted or None
 
-    def passing_by(self, characters: Sequence[Character5e]) -> str:
+    def effect_on_absent(self, characters: Sequence[Character5e]) -> str:
         wake = ", they wake when due" if any(c.sheet.wakes_in for c in characters) else ""
         return f"Their spells and injuries run their time{wake}, and nothing else changes."
 
-    def what_interrupts(self) -> list[str]:
+    def interruption_notes(self) -> list[str]:
         if self.kind.is_long and not self.house.edition.interruptions_cost_an_hour:
             return ["Only an hour or more of fighting or other strain spoils it. If less, Resume."]
         return []
@@ -113,30 +113,30 @@ class Game5e(Game[Turn5e]):
     def rest(self) -> RestRules5e:
         return RestRules5e(self.house, self.campaign)
 
-    def follow_up(self, turn: Turn5e) -> None:
-        wounds.mark_deaths(turn)
-        correcting.note_falls(turn)
+    def after_action(self, turn: Turn5e) -> None:
+        wounds.number_deaths(turn)
+        correcting.exclude_fallen(turn)
         ending.cut_short(turn)
-        fights.follow_up(turn)
+        fights.track_hp_updates(turn)
         hours.end_needless_hunger(turn)
         for id in turn.campaign.characters.keys() - turn.start.characters.keys():
             new = turn.campaign.characters[id]
             turn.set_sheet(new, replace(new.sheet, joined=turn.campaign.clock))
         accepting.withdraw_outdated(turn)
 
-    def methods(self, healer: Character5e, patients: Sequence[Character5e]) -> Sequence[str]:
-        return heal.open_methods(self.house, self.campaign, healer, patients)
+    def heal_methods(self, healer: Character5e, patients: Sequence[Character5e]) -> Sequence[str]:
+        return heal.available_methods(self.house, self.campaign, healer, patients)
 
-    def own_actions(self, characters: Sequence[Character5e], gm: bool) -> list[Button]:
-        return doing.buttons(self.house, self.campaign, characters, gm)
+    def custom_action_buttons(self, characters: Sequence[Character5e], gm: bool) -> list[Button]:
+        return custom_action.buttons(self.house, self.campaign, characters, gm)
 
     def sheet_buttons(self, character: Character5e) -> list[Button]:
         return [Button("Skills…", own.SetSkill(character.id))] if self.house.skills else []
 
-    def carry(self, sheet: Sheet, source: "Game5e") -> Sheet:
+    def adapt_sheet(self, sheet: Sheet, source: "Game5e") -> Sheet:
         """Return the sheet as if no time had passed. Stricter rules here do not kill them."""
         house, left, arrives = self.house, source.campaign.clock, self.campaign.clock
-        sheet = limits.carried(replace(sheet, over_max=None), left, arrives)
+        sheet = limits.shift_to_clock(replace(sheet, over_max=None), left, arrives)
         for moment in ("rest_ended", "long_rest_ended", "joined", "woke"):
             if (then := getattr(sheet, moment)) is not None:
                 sheet = replace(sheet, **{moment: then + arrives - left})
@@ -144,7 +144,7 @@ class Game5e(Game[Turn5e]):
             exhaustion = min(sheet.exhaustion, house.exhaustion_kills - 1)
             failures = min(sheet.failures, house.saves_to_die - 1)
             sheet = replace(sheet, exhaustion=exhaustion, failures=failures)
-        return changing.refitted(sheet, source.house, house)
+        return changing.fit_sheet_to_rules(sheet, source.house, house)
 
     def welcome(self) -> Card:
         if not self.house.preset.rests_as_written:
@@ -166,17 +166,17 @@ class Game5e(Game[Turn5e]):
     def has_supplies(self) -> bool:
         return bool(self.house.supplies)
 
-    def provisions(self) -> list[str]:
-        return hours.provisions(self.campaign, self.house)
+    def supply_lines(self) -> list[str]:
+        return hours.supply_lines(self.campaign, self.house)
 
     def rests_elsewhere(self) -> Mapping[str, str]:
         kinds = self.house.rests.values()
-        return {kind.key: kind.where for kind in kinds if not self.house.allows(kind.where)}
+        return {kind.key: kind.where for kind in kinds if not self.house.allows_here(kind.where)}
 
     def night_in_place_of(self, kind: str) -> str:
         house, asked = self.house, self.house.rests[kind]
-        stands = house.allows(asked.where) and (asked.is_long or not house.haven)
-        return house.night.key if house.night and asked.is_sleep and not stands else kind
+        stands = house.allows_here(asked.where) and (asked.is_long or not house.haven)
+        return house.night_rest.key if house.night_rest and asked.is_sleep and not stands else kind
 
     def rests_for_gms(self) -> Collection[str]:
         return [key for key, kind in self.house.rests.items() if kind.asked_by == "gm"]
@@ -187,23 +187,25 @@ class Game5e(Game[Turn5e]):
     def summary_buttons(self, rest: int) -> list[Button]:
         paste_back = fights.paste_back_buttons(self.campaign, rest)
         next_night = request.next_night_buttons(self.house, self.campaign)
-        return [*next_night, *controls.treat_injury(self.campaign), *paste_back]
+        return [*next_night, *controls.injury_buttons_for(self.campaign), *paste_back]
 
     @property
     def rules(self) -> HouseRules:
         return house_rules(self.ruleset.key, self.campaign.settings, self.campaign.house_rules)
 
     def rule_names(self) -> Mapping[str, str]:
-        return panel.names(self.ruleset, self.house)
+        return panel.name_choices(self.ruleset, self.house)
 
     def rule_values(self, name: str) -> Mapping[str, str]:
-        return panel.values(self.ruleset, self.house, own_layer(self.campaign), name)
+        return panel.value_choices(self.ruleset, self.house, table_layer(self.campaign), name)
 
-    def wording(self) -> Mapping[str, str]:
-        return own_rules.wording(self.house, self.setting_values())
+    def rulebook_values(self) -> Mapping[str, str]:
+        return house_rule_text.rulebook_values(self.house, self.setting_values())
 
     def rulebook(self) -> Rulebook:
-        return own_rules.as_set(self.house, self.setting_values(), own_layer(self.campaign))
+        return house_rule_text.build_rulebook(
+            self.house, self.setting_values(), table_layer(self.campaign)
+        )
 
     def rule_faults(self) -> list[str]:
         campaign = self.campaign
@@ -214,7 +216,7 @@ class Game5e(Game[Turn5e]):
                 return [fault]
         return []
 
-    def knows(self, rest: Rest5e) -> bool:
+    def has_rest_kinds(self, rest: Rest5e) -> bool:
         known = rules_of_rest(self.house, rest).rests
         return all(key in known for key in (rest.kind, *rest.kinds.values()))
 
@@ -222,7 +224,7 @@ class Game5e(Game[Turn5e]):
         rests = filter(
             None, (self.campaign.rest, self.campaign.interrupted, self.campaign.finished)
         )
-        if all(request.is_sound(rest.terms) for rest in rests):
+        if all(request.are_valid_terms(rest.terms) for rest in rests):
             return []
         return ["its open rest has an impossible DC or bonus"]
 
@@ -248,7 +250,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     own.RestDifferently: request.rest_differently,
     actions.Odds: odds.show,
     actions.Traits: traits.traits,
-    importing.Import: importing.bring,
+    importing.Import: importing.run_import_step,
     avrae.TakeSheet: avrae.take_sheet,
     **panel.COMMANDS,
     actions.Advance: time.advance,
@@ -257,9 +259,9 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Skip: time.skip,
     actions.Kits: kits.kits,
     actions.Supplies: supplies.supplies,
-    actions.Do: doing.do,
-    own.AllowDo: doing.answer,
-    own.SetSkill: doing.set_skill,
+    actions.Do: custom_action.do,
+    own.AllowDo: custom_action.answer_request,
+    own.SetSkill: custom_action.set_skill,
     actions.ImportHelp: importing.import_help,
     actions.ReadMessage: avrae.read_message,
     avrae.TakeHP: avrae.take_hp,
@@ -268,7 +270,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
 
 
 def _read_file(data: bytes, name: str | None) -> Action:
-    found = character_files.read(data)
+    found = character_files.read_character_file(data)
     return importing.Import(replace(found, name=name or found.name))
 
 
@@ -296,7 +298,7 @@ class FifthEdition(Ruleset):
 
     def __init__(self, preset: Preset) -> None:
         self.key, self.title = preset.key, preset.title
-        self.settings, self.rulebook = settings_of(preset.key), own_rules.BOOKS[preset.key]
+        self.settings, self.rulebook = settings_of(preset.key), house_rule_text.BOOKS[preset.key]
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
         return _read_file

@@ -34,6 +34,6 @@ def rules_of(preset: str, campaign: Campaign5e) -> HouseRules:
     return house_rules(preset, campaign.settings, campaign.house_rules, campaign.haven)
 
 
-def own_layer(campaign: Campaign5e) -> Layer:
+def table_layer(campaign: Campaign5e) -> Layer:
     """Return all that the table has set itself."""
-    return replace(layer.read_whole(campaign.house_rules), settings=campaign.settings)
+    return replace(layer.parse_layer_strictly(campaign.house_rules), settings=campaign.settings)

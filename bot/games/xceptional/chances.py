@@ -18,7 +18,7 @@ from bot.games.xceptional.rules import healing, ladder, night
 from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, favourite_score
 from bot.games.xceptional.rules.sheet import Night, Sheet
-from bot.play.characters.choose import is_elsewhere
+from bot.play.characters.choose import is_outside_rest
 
 # Each sheet that a patient could have at dawn, with its chance.
 Spread = dict[Sheet, Fraction]
@@ -28,7 +28,7 @@ _Care = tuple[tuple[MedicTest, Sheet], ...]
 _DEPTH = 4  # rolls, which is both attempts on each of two medics
 
 
-@budget.remembered(1024)
+@budget.cached(1024)
 def _one_night(
     sheet: Sheet, progress: Night, care: _Care, targets: tuple[int, int], tie: int
 ) -> Spread:
@@ -42,12 +42,12 @@ def _one_night(
             elif test is MedicTest.GUIDED and night.can_be_guided(now, so_far):
                 so_far, _ = night.guided_recovery(night.guided_target(medic, now), dice)
         result = night.recover(now, so_far, targets, dice)
-        return night.dawn(result.sheet, result.night, tie)
+        return night.apply_dawn(result.sheet, result.night, tie)
 
     return outcomes(play)
 
 
-def tonight(
+def dawn_chances(
     campaign: XceptionalCampaign, patient: Character[Sheet], rolls: Sequence[PlannedRoll] = ()
 ) -> Spread:
     """Return the chance of each sheet the patient could have at dawn, after their `rolls`."""
@@ -65,7 +65,9 @@ def with_night_begun(campaign: XceptionalCampaign) -> XceptionalCampaign:
     """Return the campaign as it would be with a night approved, unless one is under way."""
     if campaign.in_rest:
         return campaign
-    sleepers = [c for c in campaign.in_camp if c.sheet.unconscious or not is_elsewhere(campaign, c)]
+    sleepers = [
+        c for c in campaign.in_camp if c.sheet.unconscious or not is_outside_rest(campaign, c)
+    ]
     members = {c.id: Member(c.sheet, Night()) for c in sleepers}
     rest = campaign.rest or Rest(0, "night", campaign.clock)
     return replace(campaign, rest=replace(rest, approved=True, members=members))
@@ -96,7 +98,7 @@ def _after_deciding_rolls(
         yield from _after_deciding_rolls(later, rolls_in, chance * share, depth - 1)
 
 
-def at_dawn(
+def dawn_chances_by_id(
     campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]], rolls_in: RollsIn
 ) -> dict[int, Spread]:
     """Return each patient's chances at dawn, by id. `rolls_in` gives Accept's rolls or Finish's."""
@@ -105,7 +107,7 @@ def at_dawn(
     for later, chance in _after_deciding_rolls(campaign, rolls_in, Fraction(1), _DEPTH):
         rolls = rolls_in(later)
         for id, spread in spreads.items():
-            for sheet, share in tonight(later, later.characters[id], rolls).items():
+            for sheet, share in dawn_chances(later, later.characters[id], rolls).items():
                 spread[sheet] += chance * share
     return spreads
 
@@ -114,11 +116,11 @@ def _expected_value(spread: Spread, value: Callable[[Sheet], Fraction | bool]) -
     return sum((chance * value(sheet) for sheet, chance in spread.items()), Fraction(0))
 
 
-def death(spread: Spread) -> Fraction:
+def death_chance(spread: Spread) -> Fraction:
     return _expected_value(spread, lambda sheet: sheet.dead)
 
 
-def hit_back(spread: Spread, before: Sheet) -> Fraction:
+def hit_back_chance(spread: Spread, before: Sheet) -> Fraction:
     return _expected_value(spread, lambda sheet: sheet.hits < before.hits)
 
 
@@ -127,7 +129,7 @@ def format_key_chance(
 ) -> str:
     """Return in percent the chance of death if the patient must fight, or else of a Hit back."""
     fights = night.must_fight(patient.sheet, medics.progress_of(campaign, patient))
-    return percent(death(spread) if fights else hit_back(spread, patient.sheet))
+    return percent(death_chance(spread) if fights else hit_back_chance(spread, patient.sheet))
 
 
 def later_medic(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Character[Sheet] | None:
@@ -161,7 +163,7 @@ def death_before_waking(campaign: XceptionalCampaign, patient: Character[Sheet])
         ends = {end: chance for end, chance in spread.items() if end != sheet}
         return _expected_value(ends, risk) / sum(ends.values())
 
-    return _expected_value(tonight(campaign, patient), risk)
+    return _expected_value(dawn_chances(campaign, patient), risk)
 
 
 def forecast(
@@ -202,7 +204,7 @@ def untried_test_warnings(campaign: XceptionalCampaign, patient: Character[Sheet
     for test in night.due_tests(patient.sheet, medics.progress_of(campaign, patient)):
         for medic in medics.rank_medics(campaign, test, team, patient)[:1]:
             passes = percent(medics.pass_chance(campaign, test, medic, patient.sheet))
-            whom = patient.as_seen_by(medic)
+            whom = patient.name_or_themself(medic)
             lines.append(f"{medic.name} could still try {test} on {whom}: {passes} to pass.")
     return lines and [*lines, *medics.unused_medic_notes(campaign, [patient])]
 
@@ -214,7 +216,7 @@ def death_warnings(
     nights, when = min(nights, _MOST_NIGHTS), "tonight"
     if nights > 1:
         when = f"in the next {nights} nights, if the medics stay as they are"
-    first_dawns, sentences = at_dawn(campaign, unconscious, plans.finish_rolls), {}
+    first_dawns, sentences = dawn_chances_by_id(campaign, unconscious, plans.finish_rolls), {}
     for c in unconscious:
         medic = later_medic(campaign, c)
         last_dawn = forecast(campaign, c, first_dawns[c.id], medic, nights)[-1]

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from bot.engine.actions import Damage, Heal
 from bot.engine.amounts import words
 from bot.engine.amounts.amount import Amount, Vocabulary
-from bot.engine.cards import Button, Card, Line, named
-from bot.engine.formatting import count, every
+from bot.engine.cards import Button, Card, Line, names_line
+from bot.engine.formatting import count, join_and
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import EVERYONE, name_key, read_choice, read_number
 from bot.engine.prompts import Ask
@@ -26,8 +26,10 @@ from bot.play import amounts
 from bot.play.characters import choose
 from bot.play.names import find
 
-_POWER_WORDS = Vocabulary(words.HEALING | words.load(__package__, "powers"), usual="Hits back")
-_WOUND_WORDS = words.HARM | words.load(__package__, "wounds")
+_POWER_WORDS = Vocabulary(
+    words.HEALING | words.load_lists(__package__, "powers"), default_title="Hits back"
+)
+_WOUND_WORDS = words.DAMAGE | words.load_lists(__package__, "wounds")
 
 
 def _why_no_attempt(sheet: Sheet) -> str:
@@ -81,7 +83,7 @@ def attempt_healing(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
         *_attempts_left_lines(result.sheet),
     ]
     card = Card(turn.events[-1].headline, lines, tone="good" if result.trial.passed else "warning")
-    if not turn.campaign.in_rest and plans.all_rolls(turn.campaign, turn.campaign.living):
+    if not turn.campaign.in_rest and plans.open_rolls_for(turn.campaign, turn.campaign.living):
         card = replace(card, controls=[[Button("Treat everyone", Heal(EVERYONE))]])
     return on_rest_card(card) if patient.id in turn.campaign.resting else card
 
@@ -104,10 +106,12 @@ def _heal_by_power(turn: XceptionalTurn, action: Heal, chosen: Sequence[Characte
         buttons = [
             Button(count(n, "Hit"), replace(action, amount=str(n))) for n in range(1, most + 1)
         ]
-        raise Ask("How many Hits come back?", [f"For {every([c.name for c in patients])}"], buttons)
+        raise Ask(
+            "How many Hits come back?", [f"For {join_and([c.name for c in patients])}"], buttons
+        )
     amount = amounts.read_healing(turn, action.amount, _POWER_WORDS, patients, healer)
     rolled = amounts.roll(turn, amount, "Hits back")
-    amounts.remember(turn, healer, amount)
+    amounts.remember_for_autocomplete(turn, healer, amount)
     title = rolled.source or "A power"
     if healer:
         title += f" from {healer.name}"
@@ -119,7 +123,7 @@ def _heal_by_power(turn: XceptionalTurn, action: Heal, chosen: Sequence[Characte
         working = rolled.working if len(patients) == 1 else ()
         healed = turn.set_sheet(patient, after)
         if patient.id in turn.campaign.resting and regained:
-            turn.note(f"Power +{regained}", patient, hp=regained)
+            turn.add_to_story(f"Power +{regained}", patient, hp=regained)
         headline = f"{patient.name} regains {count(regained, 'Hit')}: {title}"
         turn.log(headline, working, healed, healer, rules=["X5"])
     return Card(f"✨ {title}", [*rolled.working, *map(turn.line, patients)], tone="good")
@@ -161,8 +165,10 @@ def _heal_several(
         if not plans.tests_left(campaign, [patient], tests):
             why = ["They have no such test left today."]
         lines += [turn.line(patient), " · ".join(rolls) or " ".join(["No test was made.", *why])]
-    if woken := [c.name for c in patients if c.sheet.unconscious and turn.now(c).sheet.conscious]:
-        lines.append(named("☀️ ", woken, " woke."))
+    if woken := [
+        c.name for c in patients if c.sheet.unconscious and turn.current(c).sheet.conscious
+    ]:
+        lines.append(names_line("☀️ ", woken, " woke."))
     card = Card(title, [*lines, *left_over], footer=wording.LOWER_IS_BETTER)
     return on_rest_card(card) if in_rest else card
 
@@ -179,14 +185,14 @@ def open_methods(campaign: XceptionalCampaign, patients: Sequence[Character[Shee
 
 def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
     """Play /heal by the method given. With none, an amount is a power, and no amount a test."""
-    action = amounts.with_amount(turn, action)
+    action = amounts.ask_for_blank_amount(turn, action)
     if action.roll:
         raise Refusal("Xceptional has no advantage. Give a rank shift as the modifier instead.")
     method = read_choice("a method", action.method, METHODS) if action.method else None
     shift = read_number("A rank shift", action.modifier or "0", WEAK - BEST, BEST - WEAK)
     if action.patient is None:
         return tending.guide(turn, Guide(healer=action.healer))
-    patients = choose.several(turn, action.patient)
+    patients = choose.named_characters(turn, action.patient)
     if method == "power" or (method is None and action.amount is not None):
         if shift:
             raise Refusal("A power rolls no test, so it takes no modifier. Leave that out.")
@@ -199,7 +205,7 @@ def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
     (patient,) = patients
     rolling.require_hurt(patient)
     if method is None:  # which means the patient's next test
-        rolling.confirm_without_waking(turn, plans.all_rolls(turn.campaign, patients))
+        rolling.confirm_without_waking(turn, plans.open_rolls_for(turn.campaign, patients))
         if patient.id in turn.campaign.resting and not healing.can_be_healed(patient.sheet):
             method = "guided"
     if method == "guided":
@@ -220,7 +226,7 @@ def _score_question(
     for score in SCORES:
         label = f"{score} {values[score]}" if len(victims) == 1 else score
         buttons.append(Button(label, replace(action, kind=score.lower())))
-    names = every([c.name for c in victims])
+    names = join_and([c.name for c in victims])
     return Ask("Hits to which score?", [f"{names}: {amount.expression}"], buttons)
 
 
@@ -229,11 +235,13 @@ def _read_wound(
 ) -> tuple[amounts.Victims[Sheet], list[tuple[int, Amount]]]:
     """Return who is hurt, and each score that is hit with its amount."""
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
-    action = amounts.with_amount(turn, action)
-    vocabulary = Vocabulary(_WOUND_WORDS, _TITLES, "Hits", chosen, harms=True, splits_meanings=True)
+    action = amounts.ask_for_blank_amount(turn, action)
+    vocabulary = Vocabulary(
+        _WOUND_WORDS, _TITLES, "Hits", chosen, is_damage=True, splits_meanings=True
+    )
     victims, amount = amounts.read_damage(turn, action, vocabulary)
     blows = []
-    for part in (amount, *amount.also):
+    for part in (amount, *amount.other_parts):
         if not part.meanings:
             raise _score_question(turn, action, [c for c, _ in victims], part)
         (kind,) = part.meanings
@@ -245,8 +253,10 @@ def damage(turn: XceptionalTurn, action: Damage) -> Card:
     victims, blows = _read_wound(turn, action)
     wound = [(score, amounts.roll(turn, amount, "Hits")) for score, amount in blows]
     working = [line for _, rolled in wound for line in rolled.working]
-    source = every(list(dict.fromkeys(rolled.source for _, rolled in wound if rolled.source)))
-    title = every([f"{count(rolled.total, 'Hit')} to {SCORES[score]}" for score, rolled in wound])
+    source = join_and(list(dict.fromkeys(rolled.source for _, rolled in wound if rolled.source)))
+    title = join_and(
+        [f"{count(rolled.total, 'Hit')} to {SCORES[score]}" for score, rolled in wound]
+    )
     if source:
         title = f"{source}: {title}"
     lines: list[Line] = list(working)
@@ -264,7 +274,7 @@ def damage(turn: XceptionalTurn, action: Damage) -> Card:
         rules = ["X4"] if after.unconscious else []
         turn.log(headline, working if len(victims) == 1 else (), victim, rules=rules)
         lines.append(turn.line(victim, str(share)))
-    if any(c.sheet.conscious and turn.now(c).sheet.unconscious for c, _ in victims):
+    if any(c.sheet.conscious and turn.current(c).sheet.unconscious for c, _ in victims):
         lines.append(
             "Try /heal. Anyone still unconscious and untended tonight must Fight for Life."
         )

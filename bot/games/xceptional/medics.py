@@ -12,14 +12,14 @@ from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TREAT
 from bot.games.xceptional.rules.sheet import Night, Sheet
-from bot.play.characters.choose import is_elsewhere
+from bot.play.characters.choose import is_outside_rest
 
 XceptionalCampaign = Campaign[Sheet, Night]
 
 
 def able_medics(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
     """Return the characters in play who are conscious, and not left out of an open night."""
-    return [c for c in campaign.present if c.sheet.conscious and not is_elsewhere(campaign, c)]
+    return [c for c in campaign.present if c.sheet.conscious and not is_outside_rest(campaign, c)]
 
 
 def treats_others(medic: Character[Sheet]) -> bool:
@@ -128,7 +128,7 @@ def unused_medic_notes(
                 campaign, test, used, sheet
             ):
                 why = "is done" if will_treat(best, patient) else "has orders to treat nobody else"
-                reasons[best.name] = "is left out" if is_elsewhere(campaign, best) else why
+                reasons[best.name] = "is left out" if is_outside_rest(campaign, best) else why
     return [f"{name} is the best medic, but {why}." for name, why in reasons.items()]
 
 

@@ -8,19 +8,19 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.actions import Action, FightForLife, Skip
 from bot.engine.cards import Button, Card, Line, Tone
-from bot.engine.formatting import count, every, percent, signed
+from bot.engine.formatting import count, join_and, percent, signed
 from bot.engine.outcome import PlacedCard, on_rest_card
-from bot.engine.parsing import within
+from bot.engine.parsing import require_in_range
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.rests import (
-    Beginning,
     Controls,
     Correction,
     MedicsTurn,
-    Request,
+    MemberStatus,
+    RequestDetails,
     RestRules,
-    Standing,
+    RestStart,
 )
 from bot.engine.state import MAX_DAYS, Character, Rest
 from bot.games.xceptional import chances, medics, plans, rolling, tending, wording
@@ -62,7 +62,7 @@ class Nights(RestRules[Sheet, Night]):
     def must_rest(self, sheet: Sheet) -> bool:
         return sheet.unconscious
 
-    def request(self) -> Request:
+    def request(self) -> RequestDetails:
         why = (
             "has orders to help"
             if medics.able_medics(self.campaign)
@@ -73,11 +73,11 @@ class Nights(RestRules[Sheet, Night]):
             if c.sheet.unconscious and not medics.willing_medics(self.campaign, c):
                 risk = chances.format_fight_risk(self.campaign, c)
                 unaided[c.id] = f"no medic {why}, so they must Fight for Life: {risk} to die."
-        return Request(warnings=unaided)
+        return RequestDetails(warnings=unaided)
 
     def begin(self, turn: XceptionalTurn, in_full: bool) -> None:
         for character in self.sleepers:
-            turn.join(character, Night())
+            turn.join_rest(character, Night())
 
     def _starting_sheet(self, character: Character[Sheet]) -> Sheet:
         """Return the character's sheet with the scores from before sleep, and any later edit."""
@@ -87,12 +87,12 @@ class Nights(RestRules[Sheet, Night]):
             sheet = healing.with_score(sheet, score, was and max(1, was + raised))
         return sheet
 
-    def beginning(self, character: Character[Sheet]) -> Beginning[Sheet] | None:
+    def start_of(self, character: Character[Sheet]) -> RestStart[Sheet] | None:
         member, now = self.rest.members[character.id], character.sheet
         if member.before.conscious and not now.conscious:
             return None
         untouched = member.progress == Night() and member.before.scores == now.scores
-        return Beginning(now if untouched else self._starting_sheet(character), untouched)
+        return RestStart(now if untouched else self._starting_sheet(character), untouched)
 
     def corrected(self, character: Character[Sheet], correction: Correction[Sheet]) -> Sheet:
         """Return the corrected starting sheet, with the night's Hits and healing applied again."""
@@ -120,10 +120,10 @@ class Nights(RestRules[Sheet, Night]):
             self.rest.members[character.id].before.scores
         )
         turn.change_member(character, before=correction.began)
-        turn.set_ruled(character, self.corrected(character, correction))
-        since = sum(turn.now(character).sheet.scores) - sum(correction.began.scores)
+        turn.set_final_sheet(character, self.corrected(character, correction))
+        since = sum(turn.current(character).sheet.scores) - sum(correction.began.scores)
         if since != gain_in_story:  # scores stop at 0 and full
-            turn.note(f"Updated {signed(since - gain_in_story)}", character)
+            turn.add_to_story(f"Updated {signed(since - gain_in_story)}", character)
         return [f"In the night {signed(since)}"] if since else []
 
     def _describe_next_step(self, character: Character[Sheet]) -> str:
@@ -144,18 +144,22 @@ class Nights(RestRules[Sheet, Night]):
         tests = [f"{test} twice" if times > 1 else test for test, times in counts.items()]
         return accepted + ", then ".join(tests) + when
 
-    def standing(self, character: Character[Sheet]) -> Standing:
+    def member_status(self, character: Character[Sheet]) -> MemberStatus:
         step = self._describe_next_step(character)
         if self.plan.rolls_by(character) or character in self.plan.recovering:
-            return Standing(step, True, actions.Accept)
+            return MemberStatus(step, True, actions.Accept)
         if character in self.plan.fighting:
-            return Standing(step, True, FightForLife)
+            return MemberStatus(step, True, FightForLife)
         # What a medic who is done leaves undone is played as the night ends.
         if self.plan.awaited(self.plan.rolls_on(character)):
-            return Standing(step, True)
-        return Standing(step, True, by_orders=True) if self.owes(character) else Standing()
+            return MemberStatus(step, True)
+        return (
+            MemberStatus(step, True, by_orders=True)
+            if self.must_roll(character)
+            else MemberStatus()
+        )
 
-    def owes(self, character: Character[Sheet]) -> bool:
+    def must_roll(self, character: Character[Sheet]) -> bool:
         return night.must_fight(character.sheet, self.rest.members[character.id].progress)
 
     def _medics_turn(self) -> MedicsTurn | None:
@@ -197,10 +201,10 @@ class Nights(RestRules[Sheet, Night]):
             (),
             healer,
             patient,
-            first=self._medics_turn(),
-            lead=lead,
+            medics_turn=self._medics_turn(),
+            plan_buttons=lead,
             parts=parts,
-            hint=self.reminder(),
+            hint=self.summary_footer(),
         )
 
     def _rolls_finish_skips(self) -> list[PlannedRoll]:
@@ -217,17 +221,17 @@ class Nights(RestRules[Sheet, Night]):
         others = [c for c in medics.able_medics(self.campaign) if c.id != character.id]
         own = [roll for roll in self._rolls_finish_skips() if roll.medic.id == character.id]
         lost = [roll for roll in own if not any(is_as_good(c, roll) for c in others)]
-        whom = every([c.as_seen_by(character) for c in plans.patients_of(lost)])
+        whom = join_and([c.name_or_themself(character) for c in plans.patients_of(lost)])
         why = "and nobody else can do it as well. Accept tries it."
         return f"{character.name} could still try Healing on {whom}, {why}" if lost else None
 
     def lost_by_finish(self) -> list[str]:
         lines = medics.unused_medic_notes(self.campaign, medics.due_to_fight(self.campaign))
-        if names := every([c.name for c in plans.patients_of(self._rolls_finish_skips())]):
+        if names := join_and([c.name for c in plans.patients_of(self._rolls_finish_skips())]):
             lines.append(f"{names} would lose today's unused Healing. Accept tries it.")
         return lines
 
-    def risks(self) -> dict[int, str]:
+    def death_risks(self) -> dict[int, str]:
         return chances.death_warnings(self.campaign, medics.due_to_fight(self.campaign), 1)
 
     def finish(self, turn: XceptionalTurn) -> list[str]:
@@ -237,12 +241,12 @@ class Nights(RestRules[Sheet, Night]):
         news = rolling.finish_night(turn)
         fought = [c for c in turn.members() if turn.rest.members[c.id].progress.fought]
         if won := [c.name for c in fought if not c.sheet.dead]:
-            news.insert(0, f"💪 {every(won)} won the Fight for Life.")
+            news.insert(0, f"💪 {join_and(won)} won the Fight for Life.")
         if lost := [c.name for c in fought if c.sheet.dead]:
-            news.insert(0, f"💀 {every(lost)} fought for life, and died.")
+            news.insert(0, f"💀 {join_and(lost)} fought for life, and died.")
         return news
 
-    def reminder(self) -> str:
+    def summary_footer(self) -> str:
         return wording.LOWER_IS_BETTER if self.rest.events else ""
 
 
@@ -252,7 +256,7 @@ def request_night(turn: XceptionalTurn, action: actions.AskRest) -> PlacedCard:
     unconscious = [c.name for c in turn.campaign.living if c.sheet.unconscious]
     if unconscious and turn.rest.only and turn.start.rest is None:
         raise Refusal(
-            f"The night passes for everyone, and could kill {every(unconscious)}. "
+            f"The night passes for everyone, and could kill {join_and(unconscious)}. "
             "Leave out who, or wake the unconscious first with /heal."
         )
     return card
@@ -269,7 +273,7 @@ def follow_up(turn: XceptionalTurn) -> None:
     for character in turn.campaign.in_camp:
         wanted = character.sheet.unconscious or character.id not in turn.rest.left_out
         if wanted and character.id not in turn.rest.members:
-            turn.join(character, Night())
+            turn.join_rest(character, Night())
     # A wound or a correction sets off no roll, so that a slip in one can still be taken back.
     action = turn.move.action
     if isinstance(action, _STEPS) or (isinstance(action, actions.Heal) and not action.amount):
@@ -280,16 +284,16 @@ def _play_nights(turn: XceptionalTurn, end: int) -> None:
     """Play each night as Finish would, until the clock reaches day `end`."""
     while turn.campaign.clock < end:
         hurt = [c for c in turn.campaign.living if c.sheet.hits]
-        turn.change(rest=Rest(turn.serial, "night", turn.campaign.clock, approved=True))
+        turn.change_campaign(rest=Rest(turn.serial, "night", turn.campaign.clock, approved=True))
         for character in hurt:
-            turn.join(character, Night())
+            turn.join_rest(character, Night())
         rolling.finish_night(turn)
-        turn.change(rest=None, clock=turn.campaign.clock if hurt else end)
+        turn.change_campaign(rest=None, clock=turn.campaign.clock if hurt else end)
 
 
 def skip_nights(turn: XceptionalTurn, action: Skip) -> Card:
     turn.require_gm("skip days")
-    nights = count(within("Days", action.days, 1, MAX_DAYS), "night")
+    nights = count(require_in_range("Days", action.days, 1, MAX_DAYS), "night")
     unconscious = [c for c in turn.campaign.present if c.sheet.unconscious]
     risks = chances.death_warnings(turn.campaign, unconscious, action.days + turn.campaign.in_rest)
     finishing.before_time_passes(turn, f"Skip {nights}?", risks)
@@ -321,7 +325,7 @@ def _confirm_survival_roll(turn: XceptionalTurn, character: Character[Sheet]) ->
 def _play_survival_roll(
     turn: XceptionalTurn, character: Character[Sheet], resolved: Action
 ) -> PlacedCard:
-    turn.means(resolved)
+    turn.resolve_action(resolved)
     _confirm_survival_roll(turn, character)
     result = rolling.roll_survival(turn, character)
     lines: list[Line] = []
@@ -339,8 +343,8 @@ def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> PlacedCard:
     if action.modifier or action.roll:
         raise Refusal("Fight for Life is never shifted. Leave out modifier and roll.")
     owing = medics.due_to_fight(turn.campaign)
-    fighter = choose.one_of(turn, owing, FightForLife) if action.who is None else None
-    fighter = fighter or choose.mine(turn, action.who, FightForLife)
+    fighter = choose.pressers_character(turn, owing, FightForLife) if action.who is None else None
+    fighter = fighter or choose.own_character(turn, action.who, FightForLife)
     if not fighter.sheet.unconscious:
         raise Refusal(
             f"{fighter.name} is {fighter.sheet.condition}. "
@@ -359,8 +363,8 @@ def natural_recovery(turn: XceptionalTurn, action: Recover) -> PlacedCard:
     rolling.require_night(turn, "Natural Recovery")
     able = medics.due_to_recover(turn.campaign)
     if action.who is not None:
-        character = choose.authorised(turn, find(turn.campaign, action.who))
-    elif found := choose.one_of(turn, able, Recover):
+        character = choose.require_control(turn, find(turn.campaign, action.who))
+    elif found := choose.pressers_character(turn, able, Recover):
         character = found
     else:
         raise Refusal("You have nobody who can roll Natural Recovery. The card shows what is left.")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Odds
 from bot.engine.cards import Button, Card, Line, NightsChart, Strong
-from bot.engine.formatting import count, every, percent
+from bot.engine.formatting import count, join_and, percent
 from bot.engine.state import Character, Condition
 from bot.games.xceptional import chances, medics, plans
 from bot.games.xceptional.chances import Spread
@@ -34,7 +34,7 @@ def _format_conditions(states: Mapping[Condition, Fraction]) -> str:
 
 
 def _dawn_if_tended(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Spread:
-    return chances.at_dawn(campaign, [patient], plans.plan_rolls)[patient.id]
+    return chances.dawn_chances_by_id(campaign, [patient], plans.plan_rolls)[patient.id]
 
 
 def _waking_medic_lines(
@@ -67,10 +67,10 @@ def _summary_lines(
     what = "to die tonight" if must_fight else "for a Hit back by dawn"
     answer = f"{chances.format_key_chance(campaign, patient, tended)} {what}"
     depends = _waking_medic_lines(campaign, patient, tended)
-    if rolls := plans.all_rolls(campaign, [patient]):
-        names = every(list(dict.fromkeys(roll.medic.name for roll in rolls)))
+    if rolls := plans.open_rolls_for(campaign, [patient]):
+        names = join_and(list(dict.fromkeys(roll.medic.name for roll in rolls)))
         heading = "Best tended" if depends else f"Best tended by {names}"
-        untended = chances.tonight(campaign, patient)
+        untended = chances.dawn_chances(campaign, patient)
         answer += f". Untended, {chances.format_key_chance(campaign, patient, untended)}"
     elif not medics.able_medics(campaign):
         heading = "No medic can help"
@@ -106,7 +106,7 @@ def _medic_lines(campaign: XceptionalCampaign, patient: Character[Sheet]) -> lis
 def _build_chart(
     campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spread
 ) -> NightsChart:
-    untended = chances.tonight(campaign, patient)
+    untended = chances.dawn_chances(campaign, patient)
     runs = {"Untended": chances.forecast(campaign, patient, untended, None)}
     if medic := chances.later_medic(campaign, patient):
         runs["Tended"] = chances.forecast(campaign, patient, tended, medic)
@@ -122,13 +122,13 @@ def _build_chart(
 
 
 def show_odds(turn: XceptionalTurn, action: Odds) -> Card:
-    campaign, patient = turn.campaign, choose.anyone(turn, action.who, Odds)
+    campaign, patient = turn.campaign, choose.any_character(turn, action.who, Odds)
     title = f"Odds for {patient.name}, {turn.condition(patient)}"
     if patient.sheet.dead or not patient.sheet.hits:
         hurt = [Button(c.name, Odds(c.id)) for c in campaign.living if c.sheet.hits]
         return Card(title, ["Nothing to roll for."], controls=[hurt], private=True)
-    left_out = choose.is_elsewhere(campaign, patient) and patient.sheet.conscious
-    if campaign.is_passed_by(patient) or left_out:
+    left_out = choose.is_outside_rest(campaign, patient) and patient.sheet.conscious
+    if campaign.is_absent(patient) or left_out:
         why = "Away" if patient.away else "Left out of this night"
         return Card(title, [f"{why}, so they roll nothing until they are back."], private=True)
     campaign = chances.with_night_begun(campaign)

@@ -72,7 +72,7 @@ def tests_left(
     return [(test, patient) for test, patient in found if test in tests]
 
 
-def all_rolls(
+def open_rolls_for(
     campaign: XceptionalCampaign,
     patients: Sequence[Character[Sheet]],
     medic: Character[Sheet] | None = None,
@@ -88,7 +88,7 @@ def all_rolls(
 
 def plan_rolls(campaign: XceptionalCampaign) -> list[PlannedRoll]:
     """Return the tests that Accept would make."""
-    return all_rolls(campaign, [c for c, _ in medics.sleepers(campaign)])
+    return open_rolls_for(campaign, [c for c, _ in medics.sleepers(campaign)])
 
 
 def _healed_at_best(patient: Character[Sheet]) -> Character[Sheet] | None:

@@ -21,7 +21,7 @@ from bot.games.xceptional.rules.night import MedicTest, Recovery
 from bot.games.xceptional.rules.settings import favourite_score
 from bot.games.xceptional.rules.sheet import Night, Sheet
 from bot.play.characters import choose
-from bot.play.characters.choose import Again
+from bot.play.characters.choose import ActionFor
 
 XceptionalTurn = Turn[Sheet, Night]
 
@@ -36,19 +36,19 @@ def roll_healing(
     """Roll and log a Healing attempt. `kind` marks its part of the rest's story."""
     dice = turn.dice(patient, by=healer)
     result = healing.heal(
-        healer.sheet, turn.now(patient).sheet, shift, favourite_score(patient), dice
+        healer.sheet, turn.current(patient).sheet, shift, favourite_score(patient), dice
     )
     turn.set_sheet(patient, result.sheet)
     trial = result.trial
     verb = "heals" if trial.passed else "fails to heal"
-    headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
+    headline = f"{healer.name} {verb} {patient.name_or_themself(healer)}"
     working = wording.format_log_lines(wording.ATTEMPT_TITLES[result.attempt], trial, shift)
     turn.log(headline, working, patient, healer, rules=result.rules)
     if patient.id in turn.campaign.resting:
         part = wording.format_story_test(
             "Healing", trial, "+1, woke" if result.sheet.woke_today else "+1"
         )
-        turn.note(part, patient, hp=int(trial.passed), kind=kind)
+        turn.add_to_story(part, patient, hp=int(trial.passed), kind=kind)
     return result
 
 
@@ -60,15 +60,15 @@ def roll_guided(
     kind: EventKind = "",
 ) -> Trial:
     """Roll and log Guided Recovery. `kind` marks its part of the rest's story."""
-    sheet = turn.now(patient).sheet
+    sheet = turn.current(patient).sheet
     target = medics.target(turn.campaign, MedicTest.GUIDED, medic, sheet, shift)
     progress, trial = night.guided_recovery(target, turn.dice(patient, by=medic))
     turn.change_member(patient, progress=progress)
     rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
     working = wording.format_log_lines(f"Guided Recovery by {medic.name}", trial, shift)
-    headline = f"{medic.name} tends {patient.as_seen_by(medic)}"
+    headline = f"{medic.name} tends {patient.name_or_themself(medic)}"
     turn.log(headline, working, patient, medic, rules=rules)
-    turn.note(wording.format_story_test("Guided", trial), patient, kind=kind)
+    turn.add_to_story(wording.format_story_test("Guided", trial), patient, kind=kind)
     return trial
 
 
@@ -78,7 +78,7 @@ def make_rolls(
     """Make each roll whose patient is still hurt. Return the patient's id and text for each."""
     made = []
     for roll in planned:
-        medic, patient = turn.now(roll.medic), turn.now(roll.patient)
+        medic, patient = turn.current(roll.medic), turn.current(roll.patient)
         if not patient.sheet.hits:
             continue
         if roll.test is MedicTest.HEALING:
@@ -88,7 +88,7 @@ def make_rolls(
         made.append(
             (
                 patient.id,
-                wording.format_brief_test(f"{medic.whose_for(patient)} {roll.test}", trial),
+                wording.format_brief_test(f"{medic.possessive_for(patient)} {roll.test}", trial),
             )
         )
     return made
@@ -100,7 +100,7 @@ def roll_survival(
     """Roll and log the Fight for Life and Natural Recovery that the character has still to make."""
     progress = turn.rest.members[character.id].progress
     targets = medics.survival_targets(turn.campaign, character)
-    result = night.recover(turn.now(character).sheet, progress, targets, turn.dice(character))
+    result = night.recover(turn.current(character).sheet, progress, targets, turn.dice(character))
     if not (rolled := wording.trials_by_title(result)):
         return result
     turn.set_sheet(character, result.sheet)
@@ -115,22 +115,24 @@ def roll_survival(
     ]
     turn.log(f"{character.name} {deed}", working, character, rules=rules)
     if result.fight:
-        turn.note(wording.format_brief_test("Fight for Life", result.fight), character)
+        turn.add_to_story(wording.format_brief_test("Fight for Life", result.fight), character)
     if result.natural:
-        turn.note(wording.format_story_test("Natural", result.natural), character, kind=kind)
+        turn.add_to_story(
+            wording.format_story_test("Natural", result.natural), character, kind=kind
+        )
     return result
 
 
 def _apply_dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
     """Apply the dawn to a character. Return whether standing orders chose which Hit healed."""
     before, progress = character.sheet, medics.progress_of(turn.campaign, character)
-    after = night.dawn(before, progress, favourite_score(character))
+    after = night.apply_dawn(before, progress, favourite_score(character))
     if after != before:
         turn.set_sheet(character, after)
     if (gain := before.hits - after.hits) <= 0:
         return False
-    by_orders = after != night.dawn(before, progress)
-    turn.note(
+    by_orders = after != night.apply_dawn(before, progress)
+    turn.add_to_story(
         f"Dawn {signed(gain)}", character, hp=gain, kind="by orders" if by_orders else "routine"
     )
     woke = before.unconscious and after.conscious
@@ -149,7 +151,7 @@ def finish_night(turn: XceptionalTurn) -> list[str]:
     for character in turn.campaign.characters.values():
         if _apply_dawn(turn, character):
             news.append(f"{BY_ORDERS}Standing orders chose {character.name}'s Hit at dawn.")
-    turn.change(clock=turn.campaign.clock + 1)
+    turn.change_campaign(clock=turn.campaign.clock + 1)
     return news
 
 
@@ -218,7 +220,7 @@ def choose_medic(
 
 
 def medic_on_card(
-    turn: XceptionalTurn, who: Who, again: Again, first_patient: Character[Sheet]
+    turn: XceptionalTurn, who: Who, again: ActionFor, first_patient: Character[Sheet]
 ) -> Character[Sheet]:
     """Return the medic whom a press on the rest card means, or ask, showing each one's chance."""
     campaign, sheet = turn.campaign, first_patient.sheet
@@ -232,7 +234,7 @@ def confirm_without_waking(turn: XceptionalTurn, rolls: Sequence[PlannedRoll]) -
     """Ask for confirmation if an unconscious medic, once woken, would do these rolls better."""
     campaign, named = turn.campaign, {roll.patient.id for roll in rolls}
     others = [c for c in campaign.in_camp if c.sheet.unconscious and c.id not in named]
-    waking = plans.all_rolls(campaign, others, tests=[MedicTest.HEALING])
+    waking = plans.open_rolls_for(campaign, others, tests=[MedicTest.HEALING])
     for first in waking:
         if plans.deciding_roll(campaign, [first, *rolls]) is first:
             medic = first.patient
@@ -263,6 +265,6 @@ def confirm_worse_medic(
             lines = [f"{medic.name}: {percent(passes)} to pass" for medic, passes in odds]
             instead = Button(f"Let {best.name} do it", replace(action, healer=best.id), "primary")
             offered = [instead] if turn.may_act_for(best) else []
-            turn.means(replace(action, healer=roll.medic.id))
+            turn.resolve_action(replace(action, healer=roll.medic.id))
             confirm(turn.move, "There is a better medic", [at_stake, *lines], "Go ahead", *offered)
             return

@@ -19,7 +19,7 @@ from bot.games.xceptional.scores import XceptionalSheets
 
 
 class XceptionalGame(Game):
-    follow_up = staticmethod(nights.follow_up)
+    after_action = staticmethod(nights.follow_up)
 
     @cached_property
     def sheets(self) -> XceptionalSheets:
@@ -29,7 +29,7 @@ class XceptionalGame(Game):
     def rest(self) -> Nights:
         return Nights(self.campaign)
 
-    def methods(self, healer: Character, patients: Sequence[Character]) -> Sequence[str]:
+    def heal_methods(self, healer: Character, patients: Sequence[Character]) -> Sequence[str]:
         return hits.open_methods(self.campaign, patients)
 
 
@@ -60,7 +60,7 @@ class Xceptional(Ruleset):
     orders = (NIGHT, TREAT, TIE)
     choices: ClassVar = {"method": hits.METHODS, "damage": hits.KINDS}
     commands = _COMMANDS
-    instead: ClassVar = {
+    alternatives: ClassVar = {
         actions.ImportHelp: "It has no character files to import. Use /character create.",
         actions.Kits: "Healing needs no kit: use /heal.",
         actions.Advance: "Time passes in nights: use /rest or /time skip.",

@@ -7,12 +7,19 @@ from msgspec.structs import replace
 from bot.engine.cards import Field
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import bar, count, pips
-from bot.engine.parsing import folded, read_all, read_change, read_choice, read_number, read_yes
+from bot.engine.parsing import (
+    folded,
+    read_change,
+    read_choice,
+    read_form_answers,
+    read_number,
+    read_yes_or_no,
+)
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge, Sheets
 from bot.engine.state import Character, Condition
 from bot.games.xceptional.rules.healing import with_score
-from bot.games.xceptional.rules.sheet import SCORES, TOP, Sheet, unhurt
+from bot.games.xceptional.rules.sheet import SCORES, TOP, Sheet, new_sheet
 
 FORM = (
     *(Field(score, "Full value, 1 to 4") for score in SCORES),
@@ -48,7 +55,7 @@ class XceptionalSheets(Sheets[Sheet]):
     form = FORM
 
     def read_form(self, answers: Sequence[str]) -> Sheet:
-        return unhurt(*read_all(_read_field, FORM, answers))
+        return new_sheet(*read_form_answers(_read_field, FORM, answers))
 
     def form_values(self, sheet: Sheet) -> list[str]:
         return [str(value or "unskilled") for value in (*sheet.full, sheet.healing, sheet.survival)]
@@ -88,7 +95,7 @@ class XceptionalSheets(Sheets[Sheet]):
             state = read_choice("a state", text, {"dead": "dead", "alive": "alive"})
             return replace(sheet, dead=state == "dead")
         if field in ("tried_unconscious", "woke_today"):
-            return replace(sheet, **{field: read_yes(text)})
+            return replace(sheet, **{field: read_yes_or_no(text)})
         top = 2 if field == "attempts" else TOP
         return replace(sheet, **{field: read_change(name, text, getattr(sheet, field), 0, top)})
 
@@ -108,7 +115,7 @@ class XceptionalSheets(Sheets[Sheet]):
     def condition(self, sheet: Sheet) -> Condition:
         return sheet.condition
 
-    def life(self, sheet: Sheet) -> int:
+    def hit_points(self, sheet: Sheet) -> int:
         return sum(sheet.scores)
 
     def values(self, sheet: Sheet) -> dict[str, str]:
@@ -120,7 +127,7 @@ class XceptionalSheets(Sheets[Sheet]):
             for name, now, full in zip(SCORES, sheet.scores, sheet.full, strict=True)
         )
 
-    def change(self, before: Sheet, after: Sheet, resting: bool) -> str:
+    def describe_change(self, before: Sheet, after: Sheet, resting: bool) -> str:
         parts = []
         for name, was, now, full in zip(
             SCORES, before.scores, after.scores, after.full, strict=True
@@ -134,7 +141,7 @@ class XceptionalSheets(Sheets[Sheet]):
     def bar(self, sheet: Sheet) -> str:
         return bar(0 if sheet.dead else sum(sheet.scores), sum(sheet.full))
 
-    def small_print(self, sheet: Sheet) -> dict[str, str]:
+    def details(self, sheet: Sheet) -> dict[str, str]:
         today = [f"{sheet.attempts}/2"]
         if sheet.tried_unconscious:
             today.append("one while unconscious")

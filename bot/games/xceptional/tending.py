@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Accept, FightForLife, Heal, Suggest, TreatAll
 from bot.engine.cards import Button, Card, Line, Strong, Style
-from bot.engine.formatting import every, number, percent
+from bot.engine.formatting import join_and, number, percent
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, checksum
 from bot.engine.refusal import Refusal
@@ -32,7 +32,7 @@ def _test_buttons(
     turn: XceptionalTurn, medic: Character[Sheet], patient: Character[Sheet]
 ) -> list[Button]:
     """Return a button for each test that the medic could try on the patient, with its chance."""
-    sheet, buttons = turn.now(patient).sheet, []
+    sheet, buttons = turn.current(patient).sheet, []
     for test in night.open_tests(sheet, medics.progress_of(turn.campaign, patient)):
         odds = percent(medics.pass_chance(turn.campaign, test, medic, sheet))
         if test is MedicTest.HEALING:
@@ -119,7 +119,7 @@ def _patient_plan_line(
             parts.append(", then " if parts else ": ")
             parts.append(f"{roll.test} by {roll.medic.name} (Target {targets})")
     what = "Death tonight" if patient in medics.due_to_fight(campaign) else "A Hit back by dawn"
-    was = chances.format_key_chance(campaign, patient, chances.tonight(campaign, patient))
+    was = chances.format_key_chance(campaign, patient, chances.dawn_chances(campaign, patient))
     now = chances.format_key_chance(campaign, patient, tended)
     return Strong(patient.name), *parts, "." if was == now else f". {what} {was} → {now}"
 
@@ -139,7 +139,7 @@ def _plan_card(turn: XceptionalTurn, title: str) -> Card:
     if not plan.rolls:
         raise Refusal(_why_no_plan(campaign))
     tended = plans.patients_of(plan.next_rolls)
-    dawns = chances.at_dawn(campaign, tended, plans.plan_rolls)
+    dawns = chances.dawn_chances_by_id(campaign, tended, plans.plan_rolls)
     lines = [_patient_plan_line(campaign, c, plan.next_rolls, dawns[c.id]) for c in tended]
     if plan.deciding:
         how = "Awake" if tended[0].sheet.unconscious else "Healed"
@@ -160,8 +160,8 @@ def suggest(turn: XceptionalTurn, action: Suggest) -> Card:
 
 def _story_lines(turn: XceptionalTurn) -> list[Line]:
     """Return the card's lines for each patient for whom this turn has rolled."""
-    ids = dict.fromkeys(note.about[0] for note in turn.notes)
-    return [line for id in ids for line in turn.story(turn.campaign.characters[id])]
+    ids = dict.fromkeys(note.about[0] for note in turn.new_story_parts)
+    return [line for id in ids for line in turn.story_lines(turn.campaign.characters[id])]
 
 
 def accept(turn: XceptionalTurn, action: Accept) -> Card | PlacedCard:
@@ -205,7 +205,7 @@ def _waiting_notice(turn: XceptionalTurn, plan: Plan) -> tuple[str, list[str]]:
         "If no medic presses, Finish makes Guided Recovery and any Healing on the unconscious, "
         "and rolls what is owed. Other Healing is lost."
     )
-    return f"The plan is waiting for {every(list(ready)) or 'the night to end'}", lines
+    return f"The plan is waiting for {join_and(list(ready)) or 'the night to end'}", lines
 
 
 def _play_pressers_part(turn: XceptionalTurn) -> Card | PlacedCard:
@@ -242,9 +242,9 @@ def play_automatic_rolls(turn: XceptionalTurn) -> None:
     members = turn.rest.members
     playing = [c for c in turn.members() if not members[c.id].done]
     if ordered := {c.id for c in playing if NIGHT.value_in(c.orders) == "plan"}:
-        noted = len(turn.notes)
+        noted = len(turn.new_story_parts)
         _play_plan(turn, ordered, ordered, "by orders")
-        for id in dict.fromkeys(note.about[0] for note in turn.notes[noted:]):
+        for id in dict.fromkeys(note.about[0] for note in turn.new_story_parts[noted:]):
             patient = turn.campaign.characters[id]
             turn.log(f"Tests were made for {patient.name} by standing orders", [], patient)
     if accepted := {c.id for c in playing if members[c.id].accepted}:
@@ -267,8 +267,8 @@ def tend(
     unconscious_at_start = {c.id for c in turn.start.living if c.sheet.unconscious}
 
     def open_rolls() -> list[PlannedRoll]:
-        now = [turn.now(c) for c in patients]
-        return plans.all_rolls(turn.campaign, now, medic and turn.now(medic), tests)
+        now = [turn.current(c) for c in patients]
+        return plans.open_rolls_for(turn.campaign, now, medic and turn.current(medic), tests)
 
     def rolls_to_make() -> list[PlannedRoll]:
         campaign, rolls = turn.campaign, open_rolls()
@@ -278,8 +278,8 @@ def tend(
         return [roll for roll in rolls if roll.patient.id not in left_to_them]
 
     if medic:
-        turn.means(replace(action, healer=medic.id))
-        whom = every([c.name for c in plans.patients_of(open_rolls())])
+        turn.resolve_action(replace(action, healer=medic.id))
+        whom = join_and([c.name for c in plans.patients_of(open_rolls())])
         at_stake = f"This uses up those tests for {whom}."
         rolling.confirm_worse_medic(turn, action, open_rolls(), shift, at_stake)
     rolling.confirm_without_waking(turn, open_rolls())
@@ -287,7 +287,7 @@ def tend(
     while planned := rolls_to_make():
         made += rolling.make_rolls(turn, plans.next_rolls(turn.campaign, planned), shift)
     if medic and (names := [c.name for c in plans.patients_of(open_rolls())]):
-        return made, [f"A better medic is awake, so {medic.name} leaves {every(names)} to them."]
+        return made, [f"A better medic is awake, so {medic.name} leaves {join_and(names)} to them."]
     return made, []
 
 

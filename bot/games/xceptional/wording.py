@@ -2,7 +2,7 @@
 
 from math import prod
 
-from bot.engine.formatting import capitalised, every, number, percent, signed
+from bot.engine.formatting import capitalised, join_and, number, percent, signed
 from bot.games.xceptional.rules import night
 from bot.games.xceptional.rules.ladder import LOWEST_TARGET, Trial, chance, face_value
 from bot.games.xceptional.rules.sheet import Night, Sheet
@@ -78,5 +78,5 @@ def describe_next_step(sheet: Sheet, progress: Night, has_medic: bool) -> str:
     else:
         step = capitalised(describe_dawn(sheet, progress))
     if has_medic and (left := night.open_tests(sheet, progress)):
-        return f"{step}. A medic can still try {every(left)}."
+        return f"{step}. A medic can still try {join_and(left)}."
     return step and f"{step}."

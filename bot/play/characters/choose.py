@@ -16,13 +16,13 @@ from bot.play.names import active as active
 from bot.play.names import find, find_all, means_party
 
 # Makes the action for a question's button: the same action, with the chosen character's id in it.
-Again = Callable[[int], Action]
+ActionFor = Callable[[int], Action]
 
 
 def ask_who(
     question: str,
     among: Sequence[Character[SheetT]],
-    again: Again,
+    again: ActionFor,
     describe: Callable[[Character[SheetT]], str] | None = None,
 ) -> NoReturn:
     """Ask the actor to pick a character. `describe` adds to each button's label, after the name."""
@@ -34,7 +34,7 @@ def ask_who(
     raise Ask(question, [], buttons)
 
 
-def anyone(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]:
+def any_character(turn: Turn[SheetT, Any], who: Who, again: ActionFor) -> Character[SheetT]:
     """Return the named character, whoever plays them, or else the active one, or else ask."""
     if who is not None:
         return find(turn.campaign, who, turn.actor)
@@ -43,7 +43,7 @@ def anyone(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]
     ask_who("Which character?", turn.campaign.present, again)
 
 
-def authorised(turn: Turn, character: Character[SheetT]) -> Character[SheetT]:
+def require_control(turn: Turn, character: Character[SheetT]) -> Character[SheetT]:
     """Return the character, or refuse if the actor may not act for them."""
     if not turn.may_act_for(character):
         keeper = "a GM" if character.owner is None else "their player or a GM"
@@ -51,14 +51,14 @@ def authorised(turn: Turn, character: Character[SheetT]) -> Character[SheetT]:
     return character
 
 
-def mine(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]:
+def own_character(turn: Turn[SheetT, Any], who: Who, again: ActionFor) -> Character[SheetT]:
     """Return the named or active character, if the actor may act for them.
 
     An active character who is benched is used only once the actor has confirmed that.
     """
     if who is None and not turn.actor.gm and active(turn.campaign, turn.actor) is None:
         raise Refusal("You have no character here yet. Make one with /character create.")
-    character = authorised(turn, anyone(turn, who, again))
+    character = require_control(turn, any_character(turn, who, again))
     # Away and Use have their own messages for a benched character.
     if who is None and character.away and not isinstance(turn.move.action, Away | Use):
         raise Ask(
@@ -69,20 +69,22 @@ def mine(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT]:
     return character
 
 
-def several(turn: Turn[SheetT, Any], who: int | str | tuple[int, ...]) -> list[Character[SheetT]]:
+def named_characters(
+    turn: Turn[SheetT, Any], who: int | str | tuple[int, ...]
+) -> list[Character[SheetT]]:
     """Return the characters that a list names, whoever plays them."""
     turn.for_party |= means_party(turn.campaign, who)
     return find_all(turn.campaign, who, turn.actor)
 
 
-def all_mine(turn: Turn[SheetT, Any], who: Many, again: Again) -> list[Character[SheetT]]:
+def own_characters(turn: Turn[SheetT, Any], who: Many, again: ActionFor) -> list[Character[SheetT]]:
     """Return the characters that a list names. Refuse unless the actor may act for them all."""
     if who is None:
-        return [mine(turn, None, again)]
-    return [authorised(turn, character) for character in several(turn, who)]
+        return [own_character(turn, None, again)]
+    return [require_control(turn, character) for character in named_characters(turn, who)]
 
 
-def in_play(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
+def own_living(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
     """Return everyone alive and in play whom the actor may act for."""
     if theirs := [c for c in turn.campaign.living if turn.may_act_for(c)]:
         return theirs
@@ -91,8 +93,8 @@ def in_play(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
     )
 
 
-def one_of(
-    turn: Turn, able: Sequence[Character[SheetT]], again: Again, question: str = "For whom?"
+def pressers_character(
+    turn: Turn, able: Sequence[Character[SheetT]], again: ActionFor, question: str = "For whom?"
 ) -> Character[SheetT] | None:
     """Return the presser's character among `able`, or None. Ask if it is not clear which."""
     theirs = [c for c in able if turn.may_act_for(c)]
@@ -111,12 +113,12 @@ def require_alive(character: Character) -> None:
 WHO_HEALS = "Who is the healer?"
 
 
-def is_elsewhere(campaign: Campaign, character: Character) -> bool:
+def is_outside_rest(campaign: Campaign, character: Character) -> bool:
     """Return whether the character is outside the open rest, and so can help nobody in it."""
     rest = campaign.rest
     if rest is None or character.id in rest.members:
         return False
-    return character.id in rest.left_out or campaign.is_passed_by(character)
+    return character.id in rest.left_out or campaign.is_absent(character)
 
 
 def _why_unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | None:
@@ -127,7 +129,7 @@ def _why_unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str 
         if turn.sheets.can(healer.sheet, "act"):
             return f"{healer.name} is {state}, and too weak for that. Someone else must do it."
         return f"{healer.name} is {state} and cannot heal. Someone conscious must do it."
-    if in_rest and is_elsewhere(turn.campaign, healer):
+    if in_rest and is_outside_rest(turn.campaign, healer):
         return f"{healer.name} is left out of this rest. Someone who is in it must do that."
     return None
 
@@ -152,7 +154,7 @@ def require_fit(
 def choose_healer(
     turn: Turn[SheetT, Any],
     who: Who,
-    again: Again,
+    again: ActionFor,
     describe: Callable[[Character[SheetT]], str] | None = None,
     in_rest: bool = False,
     deed: Deed = "give aid",
@@ -165,20 +167,23 @@ def choose_healer(
             ask_who(WHO_HEALS, able, again, describe)
         if own:
             return require_fit(turn, own, in_rest, deed)
-    return require_fit(turn, mine(turn, who, again), in_rest, deed)
+    return require_fit(turn, own_character(turn, who, again), in_rest, deed)
 
 
-def magic_healer(turn: Turn[SheetT, Any], who: Who, again: Again) -> Character[SheetT] | None:
+def magic_healer(turn: Turn[SheetT, Any], who: Who, again: ActionFor) -> Character[SheetT] | None:
     """Return who gives a potion or spell, or None for a GM who names nobody."""
     return None if turn.actor.gm and who is None else choose_healer(turn, who, again, deed="act")
 
 
 def healer_on_card(
-    turn: Turn[SheetT, Any], who: Who, again: Again, describe: Callable[[Character[SheetT]], str]
+    turn: Turn[SheetT, Any],
+    who: Who,
+    again: ActionFor,
+    describe: Callable[[Character[SheetT]], str],
 ) -> Character[SheetT]:
     """Return the healer for a rest card's button, which ignores who the active character is."""
     if who is not None:
-        return require_fit(turn, authorised(turn, find(turn.campaign, who)), in_rest=True)
+        return require_fit(turn, require_control(turn, find(turn.campaign, who)), in_rest=True)
     able = _possible_healers(turn, in_rest=True, deed="give aid")
     if not able:
         raise Refusal(
@@ -189,7 +194,7 @@ def healer_on_card(
     ask_who(WHO_HEALS, able, again, describe)
 
 
-def confirm_worse_of_all(
+def confirm_worse_healer(
     turn: Turn, healer: Character, best: Character, title: str, lines: Sequence[str]
 ) -> None:
     """Ask for confirmation of Treat everyone by `healer`, and offer `best` in their place."""

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Field, Form, Line, Mention, Strong
-from bot.engine.formatting import changes, listed
-from bot.engine.parsing import folded, plain, read_choice, read_name, require_short
+from bot.engine.formatting import changes, join_some
+from bot.engine.parsing import folded, normalise_text, read_choice, read_name, require_short
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Campaign, Character
@@ -30,7 +30,7 @@ def _read_unused_name(campaign: Campaign, typed: str, renaming: int | None = Non
 
 
 def _confirm_suspect_values(turn: Turn, name: str, sheet: Any, old: Any = None) -> None:
-    if doubts := turn.sheets.doubts(sheet, old):
+    if doubts := turn.sheets.suspect_values(sheet, old):
         fix = Button("Fix it", replace(turn.move, answers=None, draft=turn.move.answers), "primary")
         confirm(turn.move, f"Is that right for {name}?", doubts, "Go ahead", fix)
 
@@ -42,22 +42,22 @@ def create(turn: Turn, action: actions.Create) -> Card:
         raise Refusal("An NPC has no player. Give npc or player, not both.")
     name = _read_unused_name(turn.campaign, action.name)
     roster.require_room(turn.campaign)
-    sheet = turn.fill(Form(name, turn.sheets.form), turn.sheets.read_form)
+    sheet = turn.ask_form(Form(name, turn.sheets.form), turn.sheets.read_form)
     _confirm_suspect_values(turn, name, sheet)
-    return enlist(turn, name, sheet, None if action.npc else action.player or turn.actor.user)
+    return add_to_party(turn, name, sheet, None if action.npc else action.player or turn.actor.user)
 
 
-def enlist(turn: Turn, name: str, sheet: Any, owner: int | None) -> Card:
+def add_to_party(turn: Turn, name: str, sheet: Any, owner: int | None) -> Card:
     """Add a character to the party, and return the card that says so."""
     full = not roster.free_seats(turn.campaign)
-    character = turn.put(Character(turn.serial, name, sheet, owner, away=full))
+    character = turn.put_character(Character(turn.serial, name, sheet, owner, away=full))
     typed = zip(turn.sheets.form, turn.sheets.form_values(sheet), strict=True)
     lines = [" · ".join(f"{field.label} {value}" for field, value in typed)]
     headline = f"{name} joins the party" if owner else f"{name} joins the party as an NPC"
     turn.log(headline, lines, character)
     turn.shown.add(character.id)
-    lines += roster.benched_for_room([name] if full else [])
-    section = turn.sheets.section(turn.now(character))
+    lines += roster.no_room_lines([name] if full else [])
+    section = turn.sheets.section(turn.current(character))
     hints, buttons = turn.sheets.welcome(character)
     buttons.append(Button("Sheet", actions.OpenSheet(character.id)))
     lines = [*lines, *hints, *_active_character_lines(turn, owner)]
@@ -78,31 +78,31 @@ def _active_character_lines(turn: Turn, owner: int | None) -> list[str]:
 
 
 def edit(turn: Turn, action: actions.Edit) -> Card:
-    character = choose.mine(turn, action.who, actions.Edit)
+    character = choose.own_character(turn, action.who, actions.Edit)
     sheets, old = turn.sheets, character.sheet
     now = tuple(sheets.form_values(old))
     shown = action.shown if len(action.shown) == len(now) else now
-    turn.means(actions.Edit(character.id, shown))
+    turn.resolve_action(actions.Edit(character.id, shown))
 
     def read(answers: Sequence[str]) -> Any:
         # A line left as it was must not bring back a kit use spent while the form was open.
         fresh = [n if a == s else a for a, s, n in zip(answers, shown, now, strict=True)]
         return turn.sheets.revise(old, sheets.read_form(fresh), turn.actor.gm)
 
-    sheet = turn.fill(Form(character.name, sheets.form, shown), read)
+    sheet = turn.ask_form(Form(character.name, sheets.form, shown), read)
     _confirm_suspect_values(turn, character.name, sheet, old)
-    return rewrite(turn, character, sheet, f"{character.name}'s sheet is edited")
+    return replace_sheet(turn, character, sheet, f"{character.name}'s sheet is edited")
 
 
 def rename(turn: Turn, action: actions.Rename) -> Card:
-    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
-    turn.means(replace(action, who=character.id))
+    character = choose.own_character(turn, action.who, lambda id: replace(action, who=id))
+    turn.resolve_action(replace(action, who=character.id))
 
     def read(answers: Sequence[str]) -> str:
         return _read_unused_name(turn.campaign, answers[0], character.id)
 
     form = Form(f"Rename {character.name}", [Field("Name")], [character.name])
-    name = turn.fill(form, read) if action.name is None else read([action.name])
+    name = turn.ask_form(form, read) if action.name is None else read([action.name])
     return _set_name(turn, character, name)
 
 
@@ -110,21 +110,21 @@ def _no_change_refusal(character: Character) -> Refusal:
     return Refusal(f"{character.name}'s sheet says that already, so nothing changed.")
 
 
-def rewrite(turn: Turn, character: Character, sheet: Any, headline: str) -> Card:
+def replace_sheet(turn: Turn, character: Character, sheet: Any, headline: str) -> Card:
     """Replace the character's sheet, log it, and return a card of every value that changed."""
     if sheet == character.sheet:
         raise _no_change_refusal(character)
     sheets, old = turn.sheets, character.sheet
     turn.set_sheet(character, sheet)
-    small_print = changes(sheets.small_print(old), sheets.small_print(sheet))
+    small_print = changes(sheets.details(old), sheets.details(sheet))
     turn.log(headline, small_print, character)
     turn.shown.add(character.id)
-    return Card(headline, changes(sheets.whole(old), sheets.whole(sheet)))
+    return Card(headline, changes(sheets.all_values(old), sheets.all_values(sheet)))
 
 
 def adjust(turn: Turn, action: actions.Adjust) -> Card:
     turn.require_gm("adjust a sheet")
-    characters = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+    characters = choose.own_characters(turn, action.who, lambda id: replace(action, who=id))
     field = read_choice("a field", action.field, {**turn.sheets.adjustable(), **ADJUSTABLE})
     if field in ADJUSTABLE and len(characters) > 1:
         raise Refusal(f"Change the {field} of one character at a time.")
@@ -149,12 +149,12 @@ def adjust(turn: Turn, action: actions.Adjust) -> Card:
         lines.append((Strong(character.name), f": {changed}"))
     if not turn.events:
         raise Refusal("They all have that already, so nothing changed.")
-    return Card(f"The GM adjusts {listed([c.name for c in characters])}", lines)
+    return Card(f"The GM adjusts {join_some([c.name for c in characters])}", lines)
 
 
 def _save_adjustment(turn: Turn, character: Character, sheet: Any) -> Card:
     headline = f"The GM adjusts {character.name}"
-    card = rewrite(
+    card = replace_sheet(
         turn, character, sheet, headline + _describe_adjustment(turn, character.sheet, sheet)
     )
     return replace(card, title=headline)
@@ -166,19 +166,19 @@ def _describe_adjustment(turn: Turn, old: Any, new: Any) -> str:
     was, now = sheets.condition(old), sheets.condition(new)
     if was != now and (was.down or now.down):
         return f": {was} → {now}"
-    before, after = (sheets.values(sheet) | sheets.small_print(sheet) for sheet in (old, new))
+    before, after = (sheets.values(sheet) | sheets.details(sheet) for sheet in (old, new))
     changed = [k for k in before | after if before.get(k) != after.get(k)]
     # Any other value may have changed only as a result of one of these.
-    basic = {k for sheet in (old, new) for k in sheets.values(sheet) | sheets.particulars(sheet)}
+    basic = {k for sheet in (old, new) for k in sheets.values(sheet) | sheets.fixed_details(sheet)}
     labels = [k.rstrip(":") for k in [k for k in changed if k in basic] or changed]
-    return f": {listed(labels)}" if labels else ""
+    return f": {join_some(labels)}" if labels else ""
 
 
 def _set_name(turn: Turn, character: Character, name: str) -> Card:
     if name == character.name:
         raise _no_change_refusal(character)
     headline = f"{character.name} is renamed {name}"
-    turn.log(headline, [], turn.put(replace(character, name=name)))
+    turn.log(headline, [], turn.put_character(replace(character, name=name)))
     return Card(headline)
 
 
@@ -186,7 +186,7 @@ def _set_player(turn: Turn, character: Character, owner: int | None) -> Card:
     if owner == character.owner:
         raise _no_change_refusal(character)
     headline = f"{character.name} {'has a new player' if owner else 'is now an NPC'}"
-    turn.log(headline, [], turn.put(replace(character, owner=owner)))
+    turn.log(headline, [], turn.put_character(replace(character, owner=owner)))
     lines: list[Line] = [("Now played by ", Mention("user", owner))] if owner else []
     return Card(headline, [*lines, *_active_character_lines(turn, owner)])
 
@@ -194,7 +194,7 @@ def _set_player(turn: Turn, character: Character, owner: int | None) -> Card:
 def _read_player(text: str) -> int | None:
     if folded(require_short(text)) == "npc":
         return None
-    mention = re.fullmatch(r"<@!?([0-9]{1,19})>", plain(text))
+    mention = re.fullmatch(r"<@!?([0-9]{1,19})>", normalise_text(text))
     if not mention or not 0 < int(mention[1]) < 2**63:
         raise Refusal("Give the player as an @mention, or type npc.")
     return int(mention[1])

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from bot.engine.formatting import either, quoted
-from bot.engine.parsing import folded, read_choice, within
+from bot.engine.formatting import join_or, quoted
+from bot.engine.parsing import folded, read_choice, require_in_range
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge
 
@@ -62,7 +62,7 @@ def _resolve_label(word: str | None, labels: Sequence[str]) -> str:
     else:
         return read_choice("a value", word, dict.fromkeys(labels, ""))
     if len(fitting) > 1:
-        raise Refusal(f"Say which value each number is: {either(fitting)}.")
+        raise Refusal(f"Say which value each number is: {join_or(fitting)}.")
     return fitting[0]
 
 
@@ -89,7 +89,7 @@ def _is_easily_misread(label: str) -> bool:
     return " " in label or _replace_synonyms(folded(label)) != folded(label)
 
 
-def read(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
+def read_gauges(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
     """Return the values in typed text, by label. `labels` are those that the sheet has."""
     typed, labels = folded(text), [label for label in labels if label != FELL]
     if re.search("[-+] ?[0-9]", typed):
@@ -103,7 +103,7 @@ def read(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
     if "Fell" not in labels and (fell := _FALLS.search(typed)):
         times = fell["times"] or "once"
         falls = 0 if fell["never"] else _TIMES.get(times) or int(times)
-        values[FELL] = Gauge(within("The number of falls", falls, 0, _MOST_FALLS))
+        values[FELL] = Gauge(require_in_range("The number of falls", falls, 0, _MOST_FALLS))
         typed = _FALLS.sub(",", typed, count=1)
     typed = _replace_synonyms(typed)
     unreadable = Refusal(f"I cannot read {quoted(text)}. Give what is left, as in {labels[0]} 2.")
@@ -115,7 +115,7 @@ def read(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
     for part in _SEPARATOR.split(typed):
         for word, gauge in _pair_words_and_numbers(part, unreadable):
             if (label := placeholders.get(word or "") or _resolve_label(word, labels)) in values:
-                raise Refusal(f"That gives {label} twice. Label each number: {either(labels)}.")
+                raise Refusal(f"That gives {label} twice. Label each number: {join_or(labels)}.")
             values[label] = gauge
     if not values:
         raise unreadable

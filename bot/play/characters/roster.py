@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card
-from bot.engine.formatting import count, every, listed
+from bot.engine.formatting import count, join_and, join_some
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_CHARACTERS, MAX_PRESENT, Campaign, Character
@@ -19,11 +19,11 @@ def free_seats(campaign: Campaign) -> int:
     return MAX_PRESENT - len(campaign.present)
 
 
-def benched_for_room(names: Sequence[str]) -> list[str]:
+def no_room_lines(names: Sequence[str]) -> list[str]:
     """Return a line that says these newcomers are benched for lack of room, if there are any."""
     line = (
         f"On the bench, since {MAX_PRESENT} characters are in play, which is the limit: "
-        f"{every(names)}. /character away brings them in once there is room."
+        f"{join_and(names)}. /character away brings them in once there is room."
     )
     return [line] if names else []
 
@@ -35,11 +35,11 @@ def require_room(campaign: Campaign) -> None:
         )
 
 
-def use(turn: Turn, action: actions.Use) -> Card:
+def set_active(turn: Turn, action: actions.Use) -> Card:
     owned = [c for c in turn.campaign.living if turn.may_act_for(c)]
     if action.who is None and len(owned) > 1:
         choose.ask_who("Who will you play?", owned, actions.Use)
-    character = choose.mine(turn, action.who, actions.Use)
+    character = choose.own_character(turn, action.who, actions.Use)
     if character.sheet.dead:
         raise Refusal(
             f"{character.name} is dead, so your commands cannot use them. "
@@ -47,7 +47,7 @@ def use(turn: Turn, action: actions.Use) -> Card:
         )
     if character.away:
         raise Refusal(f"{character.name} is away. Bring them back with /character away first.")
-    turn.change(active={**turn.campaign.active, turn.actor.user: character.id})
+    turn.change_campaign(active={**turn.campaign.active, turn.actor.user: character.id})
     headline = f"{character.name} is now the active character"
     turn.log(headline, [], character)
     return Card(headline, ["Your commands use them when you name nobody."], private=True)
@@ -66,7 +66,7 @@ def _ask_bench_or_return(turn: Turn) -> None:
 def _state_phrase(characters: Sequence[Character], state: str) -> str:
     """Return a phrase such as "Bran and Mira are away"."""
     verb = "are" if len(characters) > 1 else "is"
-    return f"{listed([c.name for c in characters])} {verb} {state}"
+    return f"{join_some([c.name for c in characters])} {verb} {state}"
 
 
 def _confirm_swap(turn: Turn, leaving: Sequence[Character], returning: Sequence[Character]) -> None:
@@ -83,7 +83,7 @@ def _confirm_swap(turn: Turn, leaving: Sequence[Character], returning: Sequence[
 
 
 def _require_may_leave(turn: Turn, character: Character) -> None:
-    in_rest = turn.campaign.rest and not turn.campaign.is_passed_by(character)
+    in_rest = turn.campaign.rest and not turn.campaign.is_absent(character)
     if in_rest and turn.game.rest.must_rest(character.sheet) and not turn.actor.gm:
         raise Refusal(
             f"{character.name} is {turn.condition(character)}, and must see this rest through. "
@@ -100,10 +100,10 @@ def _require_seats(wanted: int, free: int) -> None:
         )
 
 
-def away(turn: Turn, action: actions.Away) -> Card:
+def bench_or_return(turn: Turn, action: actions.Away) -> Card:
     if action.who is None:
         _ask_bench_or_return(turn)
-    named = choose.all_mine(turn, action.who, lambda id: actions.Away(id, True))
+    named = choose.own_characters(turn, action.who, lambda id: actions.Away(id, True))
     chosen = [c for c in named if c.away != action.away]
     if not chosen:
         state = "benched" if action.away else "in play"
@@ -116,7 +116,7 @@ def away(turn: Turn, action: actions.Away) -> Card:
     _require_seats(len(returning), free_seats(turn.campaign) + len(leaving))
     for character in chosen:
         headline = _state_phrase([character], "back" if character.away else "away")
-        turn.log(headline, [], turn.put(replace(character, away=not character.away)))
+        turn.log(headline, [], turn.put_character(replace(character, away=not character.away)))
     groups = {"away": leaving, "back": returning}
     news = [_state_phrase(who, state) for state, who in groups.items() if who]
     lines = ["Rests pass them by until /character away brings them back."] if leaving else []
@@ -124,11 +124,11 @@ def away(turn: Turn, action: actions.Away) -> Card:
 
 
 def delete(turn: Turn, action: actions.Delete) -> Card:
-    character = choose.mine(turn, action.who, actions.Delete)
+    character = choose.own_character(turn, action.who, actions.Delete)
     lines = ["To keep them for later, use /character away instead."]
     move = replace(turn.move, action=actions.Delete(character.id))
     confirm(move, f"Delete {character.name}?", lines)
     headline = f"{character.name} is deleted"
     turn.log(headline, [], character)
-    turn.remove(character)
+    turn.remove_character(character)
     return Card(headline, ["/undo brings them back."], tone="bad")

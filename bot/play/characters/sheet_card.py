@@ -18,14 +18,16 @@ def has_orders(game: Game, character: Character) -> bool:
     return any(order.value_in(chosen) != order.default for order in game.ruleset.orders)
 
 
-def orders(turn: Turn, action: actions.Orders) -> Card:
+def edit_orders(turn: Turn, action: actions.Orders) -> Card:
     if not turn.ruleset.orders:
         raise Refusal(f"{turn.ruleset.title} has no standing orders. Play rests from their card.")
-    character = choose.mine(turn, action.who, actions.Orders)
+    character = choose.own_character(turn, action.who, actions.Orders)
     for order in turn.ruleset.orders:
         if order.name == action.order and turn.move.answers:
             value = read_choice("an order", turn.move.answers[0], order.values)
-            character = turn.put(replace(character, orders={**character.orders, order.name: value}))
+            character = turn.put_character(
+                replace(character, orders={**character.orders, order.name: value})
+            )
             line = f"{order.about}: {order.values[value]}"
             turn.log(f"{character.name} has new standing orders", [line], character)
     menus = []
@@ -53,8 +55,10 @@ def _main_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
 def _house_rule_buttons(turn: Turn, character: Character) -> list[Button]:
     """Return the buttons that house rules add, less any that are among the emergency buttons."""
     game = turn.game
-    shown = {button.purpose for button in turn.sheets.emergency([character])}
-    buttons = [b for b in game.own_actions([character], turn.actor.gm) if b.purpose not in shown]
+    shown = {button.purpose for button in turn.sheets.emergency_buttons([character])}
+    buttons = [
+        b for b in game.custom_action_buttons([character], turn.actor.gm) if b.purpose not in shown
+    ]
     if game.has_supplies():
         buttons.append(Button("Supplies…", actions.Supplies(None, character.id)))
     return buttons + game.sheet_buttons(character)
@@ -71,8 +75,8 @@ def _more_buttons(turn: Turn, character: Character) -> list[Button]:
     return [*buttons, Button("Delete…", actions.Delete(id), "danger")]
 
 
-def sheet(turn: Turn, action: actions.ShowSheet) -> Card:
-    character = choose.anyone(turn, action.who, actions.ShowSheet)
+def show_sheet(turn: Turn, action: actions.ShowSheet) -> Card:
+    character = choose.any_character(turn, action.who, actions.ShowSheet)
     rows = _main_buttons(turn.ruleset, character), _house_rule_buttons(turn, character)
     return _build_sheet_card(turn, character, *rows)
 
@@ -84,7 +88,7 @@ def open_sheet(turn: Turn, action: actions.OpenSheet) -> Card:
         theirs += [c for c in turn.campaign.present if c not in theirs]
     if action.who is None and len(theirs) > 1:
         choose.ask_who("Which character?", theirs, actions.OpenSheet)
-    character = choose.anyone(turn, action.who, actions.OpenSheet)
+    character = choose.any_character(turn, action.who, actions.OpenSheet)
     look_ups = [Button("Log", actions.ShowLog(character.id))]
     if actions.Odds in turn.ruleset.commands:
         look_ups.insert(0, Button("Odds", actions.Odds(character.id)))
@@ -101,14 +105,14 @@ def open_sheet(turn: Turn, action: actions.OpenSheet) -> Card:
 def _build_sheet_card(turn: Turn, character: Character, *rows: list[Button]) -> Card:
     ruleset, sheets = turn.ruleset, turn.sheets
     top = sheets.section(character)
-    small_print = sheets.small_print(character.sheet)
+    small_print = sheets.details(character.sheet)
     lines: list[Line] = [*top.lines, *(f"{label} {value}" for label, value in small_print.items())]
     lines.append(("Played by ", Mention("user", character.owner)) if character.owner else "NPC")
     sections = []
     if has_orders(turn.game, character):
         chosen = [f"{o.about}: {o.values[o.value_in(character.orders)]}" for o in ruleset.orders]
         sections.append(Section("📜 Standing orders", chosen))
-    buttons = sheets.emergency([character])
+    buttons = sheets.emergency_buttons([character])
     if (peek := Button("Peek", actions.Peek())) not in buttons and sheets.secrets(character.sheet):
         buttons.append(peek)
     footer = ruleset.clock.time(turn.campaign.clock)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.cards import Card, Field, Form
 from bot.engine.formatting import quoted
-from bot.engine.parsing import cut_short, folded
+from bot.engine.parsing import folded, is_word_prefix
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.settings import fights_elsewhere
@@ -43,9 +43,9 @@ def _format_values(turn: Turn, character: Character) -> str:
 def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, Gauge]:
     """Return the typed values that are not as shown. `others` are labels that may be added."""
     labels = list(dict.fromkeys([*gauges.labels_in(shown), *others]))
-    before = gauges.read(shown, labels)
+    before = gauges.read_gauges(shown, labels)
     changed = {}
-    for label, value in gauges.read(typed, labels).items():
+    for label, value in gauges.read_gauges(typed, labels).items():
         was = before.get(label)
         if was is None or value.full not in (None, was.full):
             changed[label] = value
@@ -63,7 +63,7 @@ def _split_line(turn: Turn, line: str, names: Mapping[int, str]) -> tuple[int, s
             if found := re.match(re.escape(folded(names[id])) + after_name, typed):
                 return id, typed[found.end() :].strip()
     name, _, values = typed.partition(":" if ":" in typed else " ")
-    fitting = [id for id, whole in names.items() if cut_short(name.strip(), folded(whole))]
+    fitting = [id for id, whole in names.items() if is_word_prefix(name.strip(), folded(whole))]
     if len(fitting) == 1 and not name.isdecimal():
         return fitting[0], values.strip()
     if len(names) == 1 and (name.isdecimal() or not namesake(turn.campaign, name)):
@@ -97,7 +97,7 @@ def _read_form(turn: Turn, action: actions.UpdateHP, text: str) -> dict[int, Val
             updating.require_updatable(turn, character)
             labels = updating.gauges_of(turn, character)
             found[id] = _changed_values(shown[id], ", ".join(typed[id]), labels)
-            updating.tried(turn, character, found[id])
+            updating.preview_values(turn, character, found[id])
         except Refusal as mistake:
             mistakes.append(mistake.message_naming(names[id]))
     if mistakes:
@@ -111,10 +111,10 @@ def _run_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charact
         shown = [(c.id, c.name, _format_values(turn, c)) for c in characters]
         while sum(len(f"{name}: {values}\n") for _, name, values in shown) > _MOST_TEXT:
             shown.pop()
-        action = actions.UpdateHP(tuple(shown), updating.as_of(turn.campaign))
-        turn.means(action)
+        action = actions.UpdateHP(tuple(shown), updating.update_time(turn.campaign))
+        turn.resolve_action(action)
     text = "\n".join(f"{name}: {values}" for _, name, values in action.shown)
-    early = any(updating.means_before(turn, c) for c in characters)
+    early = any(updating.shows_before_rest(turn, c) for c in characters)
     hint = updating.BEFORE_THE_REST if early else "One line for each character"
     fits = len(action.shown) >= len(characters)
     label = "Change the numbers that are out of date" if fits else _NO_ROOM
@@ -124,32 +124,34 @@ def _run_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charact
     form = Form("Update HP", [field], [text])
 
     def read(answers: Sequence[str]) -> Card | dict[int, Values]:
-        if action.as_of not in (None, updating.as_of(turn.campaign)):
+        if action.as_of not in (None, updating.update_time(turn.campaign)):
             confirm(turn.move, "The rest is over, or time has passed", [_TOO_LATE], "Save anyway")
         added = answers[0]  # a paste may land before, after or in place of the form's own lines
         for line in sorted(text.splitlines(), key=len, reverse=True):
             added = added.replace(line, "\n")
         return turn.game.read_pasted(turn, added) or _read_form(turn, action, answers[0])
 
-    result = turn.fill(form, read)
+    result = turn.ask_form(form, read)
     if isinstance(result, Card):
         return result
     # A change to supplies alone implies no fight. Someone with an unchanged line may have fallen.
     fought = not any(result.values()) or any("HP" in values for values in result.values())
     shown_ids = [id for id, _, _ in action.shown]
     fighters = [c.id for c in characters if fought and c.id in shown_ids]
-    return updating.save(turn, result, fights_elsewhere(turn.campaign.settings), fighters=fighters)
+    return updating.save_values(
+        turn, result, fights_elsewhere(turn.campaign.settings), fighters=fighters
+    )
 
 
 def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:
     """Play Update HP. From a rest's summary, it corrects the HP from before that rest."""
-    characters, finished = choose.in_play(turn), turn.campaign.finished
+    characters, finished = choose.own_living(turn), turn.campaign.finished
     from_summary = finished and action.as_of == finished.began
-    last_rest = finished_rest.correctable(turn.game) if from_summary else None
+    last_rest = finished_rest.correctable_rest(turn.game) if from_summary else None
     if rested := [c for c in characters if last_rest and c.id in last_rest.members]:
-        turn.change(rest=last_rest)
+        turn.change_campaign(rest=last_rest)
         card = _run_form(turn, action, rested)
-        finished_rest.put_away(turn)
+        finished_rest.close_and_keep(turn)
         return card
     if action.as_of is not None and not action.shown:
         raise Refusal(
@@ -168,12 +170,12 @@ def set_hp(turn: Turn, action: actions.SetHP) -> Card:
         character = find(turn.campaign, action.who, turn.actor)
         updating.require_updatable(turn, character)
         return _run_form(turn, actions.UpdateHP(), [character])
-    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    character = choose.own_character(turn, action.who, lambda id: replace(action, who=id))
     updating.require_updatable(turn, character)
     now = updating.gauges_of(turn, character)
     if folded(action.value) in ("full", "max") and "HP" in now:
         values = {"HP": Gauge(now["HP"].full or 0)}
     else:
-        values = gauges.read(action.value, list(now))
+        values = gauges.read_gauges(action.value, list(now))
     confirms = fights_elsewhere(turn.campaign.settings)
-    return updating.save(turn, {character.id: values}, confirms, of_hp="HP" in values)
+    return updating.save_values(turn, {character.id: values}, confirms, of_hp="HP" in values)

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Line
-from bot.engine.dice.rolls import LOWEST_DICE, Dice, extremes
-from bot.engine.formatting import changes, count, every
-from bot.engine.parsing import within
+from bot.engine.dice.rolls import LOWEST_DICE, Dice, extreme_dice
+from bot.engine.formatting import changes, count, join_and
+from bot.engine.parsing import require_in_range
 from bot.engine.prompts import Ask, checksum, confirm, pick
 from bot.engine.refusal import Refusal
-from bot.engine.rests import Beginning, Correction
-from bot.engine.ruleset import Occasion
+from bot.engine.rests import Correction, RestStart
+from bot.engine.ruleset import Trigger
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT, Campaign, Character, Condition
 from bot.engine.turn import Turn
@@ -36,44 +36,44 @@ _TAKEN_AS_NOW = (
 Values = Mapping[str, Gauge]  # as typed, by label
 
 
-def as_of(campaign: Campaign) -> int:
+def update_time(campaign: Campaign) -> int:
     """Return the game time that HP from a fight elsewhere would be from."""
     return campaign.rest.began if campaign.rest and campaign.rest.approved else campaign.clock
 
 
-def _rest_start(turn: Turn, character: Character) -> Beginning[Any] | None:
+def _rest_start(turn: Turn, character: Character) -> RestStart[Any] | None:
     """Return how the character began the open rest, if that can still be corrected."""
     if character.away or character.id not in turn.campaign.resting:
         return None
-    return turn.game.rest.beginning(character)
+    return turn.game.rest.start_of(character)
 
 
-def means_before(turn: Turn, character: Character) -> bool:
+def shows_before_rest(turn: Turn, character: Character) -> bool:
     """Return whether a form or preview shows the character's values from before the rest."""
     began = _rest_start(turn, character)
     return began is not None and (began.untouched or finished_rest.is_reopened(turn))
 
 
-def sheet_meant(turn: Turn, character: Character) -> Any:
+def sheet_to_update(turn: Turn, character: Character) -> Any:
     """Return the sheet to show for an update. Early in a rest, that is the one from before it."""
     began = _rest_start(turn, character)
-    return began.sheet if began and means_before(turn, character) else character.sheet
+    return began.sheet if began and shows_before_rest(turn, character) else character.sheet
 
 
 def require_updatable(turn: Turn, character: Character) -> None:
-    choose.require_alive(choose.authorised(turn, character))
+    choose.require_alive(choose.require_control(turn, character))
 
 
 def gauges_of(turn: Turn, character: Character) -> dict[str, Gauge]:
     """Return the character's values that an update can set, by label, as its form shows them."""
-    if not (found := turn.sheets.gauges(sheet_meant(turn, character))):
+    if not (found := turn.sheets.gauges(sheet_to_update(turn, character))):
         raise Refusal("These rules have nothing to update that way. Use /damage and /heal.")
     return found | {k: v for k, v in turn.sheets.gauges(character.sheet).items() if v.now_only}
 
 
 def is_hidden(turn: Turn, character: Character, gauge: Gauge) -> bool:
     """Return whether the rules keep this value from the actor."""
-    audience = turn.sheets.audience()
+    audience = turn.sheets.secret_audience()
     return gauge.secret and audience is not None and not turn.actor.may_know(character, audience)
 
 
@@ -101,16 +101,16 @@ def _with_values(
             raise Refusal(f"{label} are hidden here, so only a GM can set them. Ask yours.")
         if value.full not in (None, now[label].full, shown.get(label, now[label]).full):
             raise Refusal(f"{label} is not out of {value.full}. /character edit changes a maximum.")
-        within(label, value.now, 0, now[label].full or MAX_AMOUNT)
+        require_in_range(label, value.now, 0, now[label].full or MAX_AMOUNT)
     for label in filter(values.__contains__, now):
         sheet = turn.sheets.with_gauge(sheet, label, values[label].now, dice)
     return sheet
 
 
-def tried(turn: Turn, character: Character, values: Values) -> Any:
+def preview_values(turn: Turn, character: Character, values: Values) -> Any:
     """Return the sheet that these values would give, or refuse them. Nothing is rolled or saved."""
     try:
-        return _with_values(turn, character, sheet_meant(turn, character), values)
+        return _with_values(turn, character, sheet_to_update(turn, character), values)
     except Refusal:
         only = _interpretations(turn, character, values)[0]  # such as HP from before a life drain
         return only.began or _with_values(turn, character, character.sheet, values)
@@ -174,7 +174,7 @@ def _interpretations(turn: Turn, character: Character, values: Values) -> list[_
         return [now]
     if values.keys() - before.values.keys() == {FELL}:
         return [before]
-    if means_before(turn, character) and not finished_rest.is_reopened(turn):
+    if shows_before_rest(turn, character) and not finished_rest.is_reopened(turn):
         return [before]
     try:
         alike = _preview_sheet(turn, before) == _preview_sheet(turn, now)
@@ -230,8 +230,8 @@ def _unshown_changes(turn: Turn, character: Character, began: Any) -> list[str]:
     """Return changes that the character's line omits, since it compares with the sheet `began`."""
     sheets = turn.sheets
     old, start, new = (
-        sheets.values(sheet) | sheets.particulars(sheet)
-        for sheet in (character.sheet, began, turn.now(character).sheet)
+        sheets.values(sheet) | sheets.fixed_details(sheet)
+        for sheet in (character.sheet, began, turn.current(character).sheet)
     )
     unshown = [label for label in old | new if start.get(label) == new.get(label)]
     changed = changes(*({k: side[k] for k in unshown if k in side} for side in (old, new)))
@@ -304,7 +304,9 @@ def _with_falls(
         if beginning and all_current and not update.began:
             update = replace(update, began=beginning.sheet)
         settled = beginning and (character.hp_updated or not update.began)
-        if update.falls is None and turn.sheets.life(update.began or _preview_sheet(turn, update)):
+        if update.falls is None and turn.sheets.hit_points(
+            update.began or _preview_sheet(turn, update)
+        ):
             unknown.append(update)
             to_ask += [] if settled else [character]
     try:  # they may have answered before the rest began, when it asked about everyone
@@ -319,24 +321,24 @@ def _with_falls(
 
 def _save_before_rest(turn: Turn, update: _Update) -> list[Line]:
     """Correct how the character began the rest. Return the card's lines, if anything is new."""
-    character = turn.now(update.character)
+    character = turn.current(update.character)
     current_lines = _save_as_now(turn, replace(update, falls=None))
     beginning = _rest_start(turn, character)
     if not update.falls and beginning and beginning.sheet == update.began:
         # The same numbers as before still replace any HP that has been set by hand since.
-        summed = turn.game.rest.corrected(turn.now(character), update.correction)
-        if turn.sheets.gauges(summed) == turn.sheets.gauges(turn.now(character).sheet):
+        summed = turn.game.rest.corrected(turn.current(character), update.correction)
+        if turn.sheets.gauges(summed) == turn.sheets.gauges(turn.current(character).sheet):
             return current_lines
     working = [f"Before the rest: {turn.sheets.summary(update.began)}"]
     turn.log(f"{character.name} is brought up to date", working, character)
-    the_sum = turn.game.rest.correct(turn, turn.now(character), update.correction)
+    the_sum = turn.game.rest.correct(turn, turn.current(character), update.correction)
     turn.change_member(character, done=False)
     turn.log(f"{character.name}'s rest is added up again", the_sum, character)
-    began, now = turn.rest.members[character.id].before, turn.now(character).sheet
+    began, now = turn.rest.members[character.id].before, turn.current(character).sheet
     lines = [turn.line(character, before=began), *the_sum, *turn.remarks_on(character)]
     if finished_rest.is_reopened(turn):
-        finished_rest.mark(turn, [character])
-        has_lost_hp = turn.sheets.life(now) < turn.sheets.life(character.sheet)
+        finished_rest.mark_correctable(turn, [character])
+        has_lost_hp = turn.sheets.hit_points(now) < turn.sheets.hit_points(character.sheet)
         if has_lost_hp and turn.sheets.is_well(character.sheet):
             lines.append(f"The rest ended before they could do more. {UNDO_REST}")
     return [*lines, *_unshown_changes(turn, character, began)]
@@ -344,20 +346,20 @@ def _save_before_rest(turn: Turn, update: _Update) -> list[Line]:
 
 def _save_as_now(turn: Turn, update: _Update) -> list[Line]:
     """Put the values on the current sheet. Return the card's lines, if anything is new."""
-    character, life = turn.now(update.character), turn.sheets.life
+    character, life = turn.current(update.character), turn.sheets.hit_points
     sheet = _with_values(turn, character, character.sheet, update.values, turn.dice(character))
     if sheet == character.sheet and not update.falls:
         return []
-    was, now = (turn.sheets.small_print(s) for s in (character.sheet, sheet))
+    was, now = (turn.sheets.details(s) for s in (character.sheet, sheet))
     labels = [label for label in now if now[label] != was.get(label)]
     fell = [f"Fell {count(update.falls, 'time')}"] if update.falls else []
     turn.set_sheet(character, sheet)
     still_down = bool(life(character.sheet) and not life(sheet))
-    occasion = Occasion(falls=update.falls - still_down) if update.falls else None
+    trigger = Trigger(falls=update.falls - still_down) if update.falls else None
     headline = f"{character.name} is brought up to date"
     details = [f"{label} {now[label]}" for label in labels]
-    turn.log(headline, details + fell, character, occasion=occasion)
-    now = turn.sheets.small_print(turn.now(character).sheet)  # after house rules
+    turn.log(headline, details + fell, character, trigger=trigger)
+    now = turn.sheets.details(turn.current(character).sheet)  # after house rules
     labels += [label for label in now if now[label] != was.get(label) and label not in labels]
     details = [f"{label} {now[label]}" for label in labels if label in now]
     return [turn.line(character), *fell, *turn.remarks_on(character), *details]
@@ -377,24 +379,24 @@ def _confirm_deaths(turn: Turn, updates: Sequence[_Update]) -> list[int]:
     for update in updates:
         character, deaths = update.character, []
         worst = character.sheet if turn.actor.gm else turn.sheets.at_worst(character.sheet)
-        secret = not turn.actor.gm and turn.sheets.audience() is not None
-        for luck in extremes():
+        secret = not turn.actor.gm and turn.sheets.secret_audience() is not None
+        for luck in extreme_dice():
             trial = type(turn)(turn.game, turn.actor, turn.move, luck, turn.serial, quiet=True)
-            trial.set_ruled(character, worst)
+            trial.set_final_sheet(character, worst)
             _save_update(trial, update)
-            deaths.append(trial.now(character).sheet.dead)
+            deaths.append(trial.current(character).sheet.dead)
             causes[trial.cause_of_death(character)] = None
         if any(deaths) and (secret or len(deaths) > 1):
             (certain if all(deaths) and worst == character.sheet else at_risk).append(character)
-    lines = [f"{every([c.name for c in certain])} would die."] if certain else []
-    lines += [f"It could kill {every([c.name for c in at_risk])}."] if at_risk else []
+    lines = [f"{join_and([c.name for c in certain])} would die."] if certain else []
+    lines += [f"It could kill {join_and([c.name for c in at_risk])}."] if at_risk else []
     if lines:
         title = "This is fatal" if certain else "This could be fatal"
         confirm(turn.move, title, [*lines, *filter(None, causes)])
     return [character.id for character in (*certain, *at_risk)]
 
 
-def save(
+def save_values(
     turn: Turn,
     typed: Mapping[int, Values],
     confirms: bool,
@@ -413,15 +415,15 @@ def save(
     options = [_interpretations(turn, c, typed[c.id]) for c in named]
     updates = _with_falls(turn, _choose_updates(turn, options, typed), fighters)
     may_die = _confirm_deaths(turn, updates)
-    last_rest, footer = finished_rest.correctable(turn.game), ""
+    last_rest, footer = finished_rest.correctable_rest(turn.game), ""
     lines: list[Line] = []
     for update in updates:
-        character = turn.now(update.character)
+        character = turn.current(update.character)
         unmarked = of_hp and turn.sheets.has_hp and not character.hp_updated
         if finished_rest.is_reopened(turn):  # this HP says nothing of the next fight
-            turn.put(replace(character, rested_on_old_hp=False))
+            turn.put_character(replace(character, rested_on_old_hp=False))
         elif unmarked:
-            turn.put(replace(character, hp_updated=True))
+            turn.put_character(replace(character, hp_updated=True))
         if changed := _save_update(turn, update):
             lines += changed
             if update.began:
@@ -440,6 +442,6 @@ def save(
 def _nothing_new_message(turn: Turn, characters: Sequence[Character]) -> str:
     same = "Those are the numbers that I have already, so nothing changed."
     in_form = isinstance(turn.move.action, actions.UpdateHP)
-    if in_form and any(_rest_start(turn, c) and not means_before(turn, c) for c in characters):
+    if in_form and any(_rest_start(turn, c) and not shows_before_rest(turn, c) for c in characters):
         return f"{same} If one of them is from before the rest, type it with /hp, which asks."
     return same

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.actions import Move
 from bot.engine.cards import Button, Card
-from bot.engine.dice.rolls import extremes
+from bot.engine.dice.rolls import extreme_dice
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
-from bot.engine.rests import Standing
+from bot.engine.rests import MemberStatus
 from bot.engine.ruleset import Game
 from bot.engine.state import Actor, Character
 from bot.engine.turn import Turn, start_turn
@@ -23,10 +23,10 @@ from bot.play.rests import story
 def _whose_done(turn: Turn, action: actions.Done) -> list[Character]:
     """Return the characters whom a press of Done means, or ask if that is unclear."""
     if action.who is not None:
-        return choose.all_mine(turn, action.who, actions.Done)
+        return choose.own_characters(turn, action.who, actions.Done)
     members, user = turn.rest.members, turn.actor.user
     theirs = [c for c in turn.campaign.living if c.id in members and turn.may_act_for(c)]
-    awaited = [c for c in theirs if story.standing(turn.game, c).awaited]
+    awaited = [c for c in theirs if story.member_status(turn.game, c).awaited]
     finished = [c for c in theirs if members[c.id].done and c not in awaited]
     if not (awaited or finished):
         return [c for c in theirs if c.owner == user]
@@ -45,7 +45,7 @@ def done(turn: Turn, action: actions.Done) -> PlacedCard:
     members = turn.rest.members
     chosen = [c for c in _whose_done(turn, action) if c.id in members and not c.away]
     for character in chosen:
-        if turn.game.rest.owes(character):
+        if turn.game.rest.must_roll(character):
             raise Refusal(f"{character.name} cannot be done yet, with a Fight for Life still owed.")
     chosen = [c for c in chosen if not members[c.id].done]
     if not chosen:
@@ -64,7 +64,7 @@ def done(turn: Turn, action: actions.Done) -> PlacedCard:
 
 def carry_on(turn: Turn, action: actions.CarryOn) -> PlacedCard:
     turn.require_approved()
-    character = choose.mine(turn, action.who, actions.CarryOn)
+    character = choose.own_character(turn, action.who, actions.CarryOn)
     if character.id not in turn.rest.members or not turn.rest.members[character.id].done:
         raise Refusal(f"{character.name} has not pressed Done. Carry on from the rest card.")
     turn.change_member(character, done=False)
@@ -72,17 +72,17 @@ def carry_on(turn: Turn, action: actions.CarryOn) -> PlacedCard:
     return on_rest_card()
 
 
-def _close(turn: Turn) -> str:
+def _finish_rest(turn: Turn) -> str:
     """Finish the open rest, make its summary, and return the headline that was logged."""
     headline = f"{turn.game.rest.name()} finished"
     turn.log(headline)
     earlier = list(turn.remarks)
     news = turn.game.rest.finish(turn)
     turn.remarks = earlier  # the summary tells the rest
-    turn.total_story()
-    turn.ending = Card(headline) if turn.quiet else story.summary(turn, news)
-    finished_rest.mark(turn, turn.members())
-    finished_rest.put_away(turn)
+    turn.update_story_totals()
+    turn.rest_ending = Card(headline) if turn.quiet else story.summary(turn, news)
+    finished_rest.mark_correctable(turn, turn.members())
+    finished_rest.close_and_keep(turn)
     return headline
 
 
@@ -90,12 +90,12 @@ def finish(turn: Turn, action: actions.Finish) -> PlacedCard:
     turn.require_gm("finish a rest")
     turn.require_approved()
     lost = turn.game.rest.lost_by_finish() if turn.actor.user else []  # the bot is user 0
-    if risks := turn.game.rest.risks():
+    if risks := turn.game.rest.death_risks():
         confirm(turn.move, "Finish the rest?", [*risks.values(), *lost])
         turn.allow_deaths(risks)
     elif lost:
         confirm(turn.move, "Finish already?", lost, "Go ahead")
-    headline = _close(turn)
+    headline = _finish_rest(turn)
     return on_rest_card(Card(f"🌅 {headline}", tone="rest"))
 
 
@@ -107,11 +107,11 @@ def before_time_passes(turn: Turn, question: str, risks: Mapping[int, str]) -> N
             "A rest is waiting for your answer. Approve or Deny it first; /rest shows it."
         )
     if rest:
-        risks = {**turn.game.rest.risks(), **risks}
+        risks = {**turn.game.rest.death_risks(), **risks}
         lines = ["Finish ends it, and then the clock moves.", *turn.game.rest.lost_by_finish()]
         title = f"{turn.game.rest.name()} is still open"
         confirm(turn.move, title, [*lines, *risks.values()], "Confirm" if risks else "Finish")
-        _close(turn)
+        _finish_rest(turn)
     elif risks:
         confirm(turn.move, question, list(risks.values()))
     turn.allow_deaths(risks)
@@ -128,28 +128,28 @@ def endangered_by_ending(game: Game) -> list[Character]:
         id: replace(c, sheet=sheets.at_worst(c.sheet)) for id, c in campaign.characters.items()
     }
     start, gm, move = replace(campaign, characters=feared), Actor(0, True), Move(actions.Finish())
-    for luck in extremes():
+    for luck in extreme_dice():
         trial = start_turn(game.ruleset.bind(start), gm, move, luck, 0, quiet=True)
-        _close(trial)
+        _finish_rest(trial)
         dead.update(c.id for c in trial.campaign.characters.values() if c.sheet.dead)
     return [c for c in campaign.living if c.id in dead]
 
 
-def _left_to_orders(turn: Turn, id: int, standing: Standing) -> bool:
+def _left_to_orders(turn: Turn, id: int, status: MemberStatus) -> bool:
     """Return whether a member has standing orders, and is played by the GM who just approved."""
     own = turn.campaign.characters[id].owner in (turn.actor.user, None)
     approves = isinstance(turn.move.action, actions.Approve | actions.NextNight)
-    return standing.by_orders and own and approves
+    return status.by_orders and own and approves
 
 
-def close_if_nobody_is_awaited(turn: Turn, standings: Mapping[int, Standing]) -> None:
+def close_if_nobody_is_awaited(turn: Turn, statuses: Mapping[int, MemberStatus]) -> None:
     """Finish the rest if it awaits nobody, unless that could kill: then it waits for Finish.
 
     A GM's Approve finishes it even so, since it asks the GM before anyone dies.
     """
     if not (turn.campaign.in_rest and turn.game.rest.finishes_itself):
         return
-    if not all(_left_to_orders(turn, id, standings[id]) for id in story.awaited(standings)):
+    if not all(_left_to_orders(turn, id, statuses[id]) for id in story.awaited(statuses)):
         return
     if not (turn.start.in_rest and endangered_by_ending(turn.game)):
-        _close(turn)
+        _finish_rest(turn)

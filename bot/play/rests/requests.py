@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.cards import Button, Card
 from bot.engine.outcome import PlacedCard, Placement, on_rest_card
-from bot.engine.parsing import read_named
+from bot.engine.parsing import read_display_name
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT, Rest
@@ -18,7 +18,7 @@ from bot.play.characters import choose
 from bot.play.names import find_all
 
 
-def _named(turn: Turn, who: actions.Many) -> tuple[int, ...] | None:
+def _resolve_who(turn: Turn, who: actions.Many) -> tuple[int, ...] | None:
     """Return the ids of the characters named in `who`, or None for everyone."""
     if who is None:
         return None
@@ -34,8 +34,8 @@ def _named(turn: Turn, who: actions.Many) -> tuple[int, ...] | None:
     return tuple(character.id for character in named)
 
 
-def _open(turn: Turn, rest: Rest) -> PlacedCard:
-    turn.change(rest=rest, interrupted=None, finished=None)
+def _open_request(turn: Turn, rest: Rest) -> PlacedCard:
+    turn.change_campaign(rest=rest, interrupted=None, finished=None)
     turn.log(f"{turn.game.rest.name()} requested")
     return PlacedCard(Placement.NEW_REST_CARD)
 
@@ -65,8 +65,8 @@ def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
     """Open a request for a rest, or show the card of the one that is open."""
     campaign, kinds = turn.campaign, turn.game.kinds_of_rest()
     if not (turn.actor.gm and campaign.rest):  # a GM can always reach an open rest, to end it
-        choose.in_play(turn)
-    kind = action.kind and read_named("a kind of rest", action.kind, kinds)
+        choose.own_living(turn)
+    kind = action.kind and read_display_name("a kind of rest", action.kind, kinds)
     if campaign.rest and (kind or action.hours or action.who):
         step = "It must finish" if campaign.rest.approved else "A GM must press Approve or Deny"
         lines = [f"Here is its card. {step} before another can be asked for."]
@@ -75,15 +75,15 @@ def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
         )
     if campaign.rest:
         return PlacedCard(Placement.NEW_REST_CARD)
-    only = _named(turn, action.who)
+    only = _resolve_who(turn, action.who)
     kind = turn.game.kind_for(kind, action.hours)
     if action.where is not None:
-        place.go(turn, action.where)
+        place.move_party(turn, action.where)
     barred = () if turn.actor.gm else turn.game.rests_for_gms()
     if kind is None or kind in barred or kind in turn.game.rests_elsewhere():
         _ask_kind(turn, actions.AskRest(kind, action.hours, only))
     rest: Rest = Rest(turn.serial, kind, campaign.clock, action.hours, turn.actor.user, only=only)
-    return _open(turn, rest)
+    return _open_request(turn, rest)
 
 
 def resume(turn: Turn, action: actions.Resume) -> PlacedCard:
@@ -93,16 +93,18 @@ def resume(turn: Turn, action: actions.Resume) -> PlacedCard:
         raise Refusal(
             "Another rest has been asked for since that one. /rest shows any that is open."
         )
-    choose.in_play(turn)
+    choose.own_living(turn)
     again = replace(rest, id=turn.serial, began=turn.campaign.clock, asker=turn.actor.user)
     if action.instead is None:
-        return _open(turn, again)
+        return _open_request(turn, again)
     if (
         action.instead
         != turn.ruleset.bind(replace(turn.campaign, rest=rest)).rest.earned_if_interrupted()
     ):
         raise Refusal("The rules have changed since that was offered. Use /rest.")
-    return _open(turn, replace(again, kind=action.instead, hours=None, interruptions=0, kinds={}))
+    return _open_request(
+        turn, replace(again, kind=action.instead, hours=None, interruptions=0, kinds={})
+    )
 
 
 def _require_requested(turn: Turn) -> None:
@@ -141,7 +143,7 @@ def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
     turn.change_rest(approved=True, began=clock, outside=outside, haven=haven)
     turn.game.rest.begin(turn, action.in_full)
     # Those whom it passes by are on its card only if the hours have done something to them.
-    told.update(note.about[0] for note in turn.notes)
+    told.update(note.about[0] for note in turn.new_story_parts)
     turn.change_rest(outside={id: sheet for id, sheet in outside.items() if id in told})
     return on_rest_card()
 
@@ -153,10 +155,10 @@ def _call_off(
     _require_requested(turn)
     headline = f"{turn.game.rest.name()} {how}"
     turn.log(headline)
-    turn.change(rest=None)
+    turn.change_campaign(rest=None)
     lines = [meaning, "It does not count, and no time passes.", *notes]
-    turn.ending = Card(headline, lines, controls=[buttons] if buttons else (), tone="warning")
-    return on_rest_card(turn.ending)
+    turn.rest_ending = Card(headline, lines, controls=[buttons] if buttons else (), tone="warning")
+    return on_rest_card(turn.rest_ending)
 
 
 def deny(turn: Turn, action: actions.Deny) -> PlacedCard:
@@ -174,8 +176,8 @@ def interrupt(turn: Turn, action: actions.Interrupt) -> PlacedCard:
     turn.require_gm("interrupt a rest")
     rest = turn.rest
     interruptions = min(MAX_AMOUNT, rest.interruptions + 1)
-    turn.change(interrupted=replace(rest, asker=None, interruptions=interruptions))
-    notes = turn.game.rest.what_interrupts()
+    turn.change_campaign(interrupted=replace(rest, asker=None, interruptions=interruptions))
+    notes = turn.game.rest.interruption_notes()
     buttons = [Button("Resume", actions.Resume(rest.id), "primary")]
     if kind := turn.game.rest.earned_if_interrupted():
         name = turn.game.kinds_of_rest()[kind]

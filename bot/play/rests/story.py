@@ -6,10 +6,10 @@ from itertools import product
 from typing import Any, TypeVar
 
 from bot.engine import actions
-from bot.engine.cards import Button, Card, Line, named
+from bot.engine.cards import Button, Card, Line, names_line
 from bot.engine.dice.rolls import LOWEST_DICE
-from bot.engine.formatting import BY_ORDERS, every, gains
-from bot.engine.rests import Outlook, Standing
+from bot.engine.formatting import BY_ORDERS, gains, join_and
+from bot.engine.rests import MemberStatus, RestView
 from bot.engine.ruleset import Game
 from bot.engine.state import Campaign, Character, Event, Rest
 from bot.engine.turn import Turn
@@ -19,22 +19,22 @@ T = TypeVar("T")
 MOST_BUTTONS = 5
 
 
-def standing(game: Game, character: Character) -> Standing:
+def member_status(game: Game, character: Character) -> MemberStatus:
     """Return a member's status. One who is away, dead or done is not awaited."""
     if character.away or character.sheet.dead:
-        return Standing()
-    if game.campaign.resting[character.id].done and not game.rest.owes(character):
-        return Standing("✅ Done")
-    return game.rest.standing(character)
+        return MemberStatus()
+    if game.campaign.resting[character.id].done and not game.rest.must_roll(character):
+        return MemberStatus("✅ Done")
+    return game.rest.member_status(character)
 
 
-def standings(game: Game) -> dict[int, Standing]:
-    return {id: standing(game, game.campaign.characters[id]) for id in game.campaign.resting}
+def member_statuses(game: Game) -> dict[int, MemberStatus]:
+    return {id: member_status(game, game.campaign.characters[id]) for id in game.campaign.resting}
 
 
-def awaited(standings: Mapping[int, Standing]) -> tuple[int, ...]:
+def awaited(statuses: Mapping[int, MemberStatus]) -> tuple[int, ...]:
     """Return the ids of the members whom a rest is waiting for. With none, only Finish is left."""
-    return tuple(id for id, standing in standings.items() if standing.awaited)
+    return tuple(id for id, status in statuses.items() if status.awaited)
 
 
 def _stories(rest: Rest) -> dict[int, list[Event]]:
@@ -47,23 +47,23 @@ def _stories(rest: Rest) -> dict[int, list[Event]]:
     return stories
 
 
-def _untouched(game: Game, before: Any, now: Any) -> bool:
+def _is_well_and_unchanged(game: Game, before: Any, now: Any) -> bool:
     if not game.sheets.is_well(now):
         return False
     return game.sheets.values(before) == game.sheets.values(now)
 
 
-def _aside(rest: Rest, character: Character) -> str:
+def _absence_note(rest: Rest, character: Character) -> str:
     if character.away:
         return "away"
     return "" if character.id in rest.members else "left out"
 
 
 def _names(campaign: Campaign, ids: Iterable[int]) -> str:
-    return every([campaign.characters[id].name for id in ids])
+    return join_and([campaign.characters[id].name for id in ids])
 
 
-def _shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
+def _group_shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
     """Given pairs of an id and a value, return each value that several ids hold once each."""
     holders = defaultdict(list)
     for id, thing in held:
@@ -71,7 +71,7 @@ def _shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
     return {thing: ids for thing, ids in holders.items() if len(set(ids)) == len(ids) > 1}
 
 
-def _eaten_alike(
+def _group_meals(
     game: Game, befores: dict[int, Any]
 ) -> tuple[dict[int, Any], dict[str, list[int]]]:
     """Find the meals that several characters had alike, so that one line can show them.
@@ -87,7 +87,7 @@ def _eaten_alike(
         was = game.sheets.gauges(before)
         eaten.append((id, tuple((label, now[label].now - was[label].now) for label in pooled)))
     sheets, told = dict(befores), {}
-    for amounts, ids in _shared(eaten).items():
+    for amounts, ids in _group_shared(eaten).items():
         if all(amount <= 0 for _, amount in amounts) and (parts := gains(dict(amounts))):
             told[f"🍞 {' · '.join(parts)}"] = ids
             for id, (label, amount) in product(ids, amounts):
@@ -96,7 +96,7 @@ def _eaten_alike(
     return sheets, told
 
 
-def _in_one_line(story: Sequence[Event]) -> list[str]:
+def _story_line(story: Sequence[Event]) -> list[str]:
     """Return a character's whole story, so that it adds up, or nothing if all of it is routine."""
     if all(part.kind == "routine" for part in story):
         return []
@@ -104,38 +104,42 @@ def _in_one_line(story: Sequence[Event]) -> list[str]:
     return [mark + " · ".join(part.headline for part in story)]
 
 
-def lines(game: Game, view: Outlook) -> list[Line]:
+def character_lines(game: Game, view: RestView) -> list[Line]:
     """Return a line for each character and each story. What several share is one line."""
     campaign = game.campaign
     assert campaign.rest
     rest, found, well = campaign.rest, list[Line](), []
     stories, parts = _stories(rest), view.controls.parts or {}
     by_rules = [event for event in rest.events if event.about and event.kind == "house rule"]
-    shared_rules = _shared((event.about[0], event.headline) for event in by_rules)
+    shared_rules = _group_shared((event.about[0], event.headline) for event in by_rules)
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
-    befores, eaten = _eaten_alike(game, befores)
+    befores, eaten = _group_meals(game, befores)
     for id, before in befores.items():
-        character, aside = campaign.characters[id], _aside(rest, campaign.characters[id])
-        step = view.standings.get(id, Standing())
+        character, aside = campaign.characters[id], _absence_note(rest, campaign.characters[id])
+        step = view.statuses.get(id, MemberStatus())
         story = [part for part in stories[id] if part.headline not in shared_rules]
-        only_helps = id not in parts and step.press in [type(b.move) for b in view.controls.lead]
+        only_helps = id not in parts and step.press in [
+            type(b.move) for b in view.controls.plan_buttons
+        ]
         to_act = step.awaited and not only_helps
-        if not (story or aside or to_act) and _untouched(game, before, character.sheet):
+        if not (story or aside or to_act) and _is_well_and_unchanged(game, before, character.sheet):
             well.append(character.name)
             continue
         # Their part of the plan says what they will spend, in place of all that they could.
         line = game.sheets.line(character, before, aside, id in rest.members and id not in parts)
         if ending := parts.get(id) or ("" if step.by_orders else step.text.removesuffix(".")):
             line = (*line, f" · {ending}")
-        found += [line, *_in_one_line(story)]
+        found += [line, *_story_line(story)]
     if well:
-        found.append(named("💚 ", well, " need nothing" if len(well) > 1 else " needs nothing"))
+        found.append(
+            names_line("💚 ", well, " need nothing" if len(well) > 1 else " needs nothing")
+        )
     for part, ids in (eaten | shared_rules).items():
         found.append(f"{part} ({'each' if len(ids) == len(befores) else _names(campaign, ids)})")
     return found
 
 
-def _woken(game: Game, rest: Rest) -> list[Line]:
+def _woken_line(game: Game, rest: Rest) -> list[Line]:
     befores = {id: member.before for id, member in rest.members.items()} | rest.outside
     names = [
         game.campaign.characters[id].name
@@ -143,21 +147,21 @@ def _woken(game: Game, rest: Rest) -> list[Line]:
         if game.sheets.condition(before).down
         and not game.sheets.condition(game.campaign.characters[id].sheet).down
     ]
-    return [named("☀️ ", names, " woke.")] if names else []
+    return [names_line("☀️ ", names, " woke.")] if names else []
 
 
 def summary(turn: Turn, news: Sequence[str]) -> Card:
     campaign, rest = turn.campaign, turn.rest
     span = f"{turn.ruleset.clock.time(rest.began)} → {turn.ruleset.clock.time(campaign.clock)}"
     buttons = [
-        *turn.sheets.emergency(campaign.in_camp),
+        *turn.sheets.emergency_buttons(campaign.in_camp),
         *turn.game.summary_buttons(rest.id),
         Button("Update HP", actions.UpdateHP(as_of=rest.began)),
     ]
     return Card(
         f"🌅 {turn.game.rest.name()} finished",
-        [span, *news, *_woken(turn.game, rest), *lines(turn.game, Outlook())],
+        [span, *news, *_woken_line(turn.game, rest), *character_lines(turn.game, RestView())],
         controls=[[*buttons[: MOST_BUTTONS - 1], Button("Details", actions.Details(rest.id))]],
-        footer=turn.game.rest.reminder(),
+        footer=turn.game.rest.summary_footer(),
         tone="good",
     )

@@ -8,11 +8,11 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.formatting import every
+from bot.engine.formatting import join_and
 from bot.engine.refusal import Refusal
 from bot.engine.state import Campaign, FormerRules, RulesFile
 from bot.games.dnd5e.house_rules import checking, copies, loading
-from bot.games.dnd5e.house_rules.layer import Layer, read_whole, written
+from bot.games.dnd5e.house_rules.layer import Layer, parse_layer_strictly, to_toml
 from bot.games.dnd5e.house_rules.loading import READY_MADE
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Campaign5e, Rest5e, rules_of
@@ -57,7 +57,7 @@ def _words_in(own: Layer) -> set[str]:
         found |= {f"rests.{key}.{name}" for name in fields} | {f"like.{fields.get('like')}"}
     rows = [row for table in own.tables.values() for row in table]
     for fields in (own.settings, *own.rests.values(), *own.rules, *rows):
-        found |= copies.words_in(fields)
+        found |= copies.identifiers_in(fields)
     return found
 
 
@@ -69,15 +69,15 @@ def _with_old_rules_written_out(preset: str, own: Layer) -> Layer:
     layers, use = list[Layer](), []
     for name in own.use:
         if name in _CHANGED_RULES:
-            layers += loading.ready_made(f"format-3/{name}", preset)
+            layers += loading.ready_made_layers(f"format-3/{name}", preset)
             continue
         events = {rule["when"] for layer in layers for rule in layer.rules}
-        its = loading.ready_made(name, preset)
+        its = loading.ready_made_layers(name, preset)
         if any(rule["when"] in events for layer in its for rule in layer.rules):
             layers += its
         else:
             use.append(name)
-    return replace(loading.piled(layers, own), use=tuple(use))
+    return replace(loading.merge_layers(layers, own), use=tuple(use))
 
 
 class _OldRules(Struct, frozen=True):
@@ -86,23 +86,23 @@ class _OldRules(Struct, frozen=True):
     keeps_former: bool = False
 
 
-@budget.remembered(16)  # it is asked of every state in a history
+@budget.cached(16)  # it is asked of every state in a history
 def _read_old_rules(preset: str, settings: tuple[tuple[str, str], ...], text: str) -> _OldRules:
     budget.spend(len(text))
     try:
-        own = replace(read_whole(text), settings=dict(settings))
+        own = replace(parse_layer_strictly(text), settings=dict(settings))
     except Refusal:
         return _OldRules()  # the check that follows an upgrade reports it
     ticked = tuple(name for name in own.use if name in _CHANGED_RULES)
     if not (ticked and READY_MADE.keys() >= set(own.use)):
         return _OldRules()
     try:
-        former = checking.checked(preset, _with_old_rules_written_out(preset, own))
+        former = checking.validate_layer(preset, _with_old_rules_written_out(preset, own))
     except Refusal:
         return _OldRules(ticked)  # written out, they would pass the size that a file may have
     words = _words_in(own)
     touched = any(not words.isdisjoint(_CHANGED_RULES[name].words) for name in ticked)
-    return _OldRules(ticked, written(replace(former, settings={})), touched)
+    return _OldRules(ticked, to_toml(replace(former, settings={})), touched)
 
 
 def _old_rules_of(preset: str, rules: Campaign5e | FormerRules) -> _OldRules:
@@ -149,7 +149,7 @@ def ready_made_news(preset: str, campaign: Campaign5e) -> list[str]:
     """Return what to tell the GM of a campaign in format 3 about its ready-made rules."""
     rules = _old_rules_of(preset, campaign)
     if rules.keeps_former:
-        names = every(rules.ticked)
+        names = join_and(rules.ticked)
         return [
             f"Ready-made rules have changed: {names}. Your own rules build on them, so you keep "
             "the old ones, spelled out as your own.",

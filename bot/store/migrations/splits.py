@@ -104,7 +104,9 @@ def _merge_gms_and_blocks(
             gms = tuple(gm for gm in gms if gm in split.gms) or gms
     blocked = tuple(dict.fromkeys(mark for r in (parent, *splits) for mark in r.blocked))
     for old in (parent, *splits):
-        state = blocks.benched(old.state, blocks.in_play(replace(old, gms=gms, blocked=blocked)))
+        state = blocks.with_benched(
+            old.state, blocks.unbenched_characters(replace(old, gms=gms, blocked=blocked))
+        )
         db.execute(
             "UPDATE campaign SET origin = nullif(?, id), gms = ?, blocked = ?, state = ? "
             "WHERE id = ?",

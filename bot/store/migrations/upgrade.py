@@ -92,15 +92,15 @@ def restore_format_1(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campai
     That image holds the old campaign with only the characters that changed, and the new ones' ids.
     """
     old_campaign, added = msgspec.json.decode(image, type=tuple[Raw, set[int]])
-    old = campaigns.states(ruleset).decode(old_campaign)
+    old = campaigns.state_decoder(ruleset).decode(old_campaign)
     kept = {id: c for id, c in campaign.characters.items() if id not in added}
     past = replace(old, characters=dict(sorted((kept | old.characters).items())))
-    return history.with_choices(past, campaign)
+    return history.with_current_choices(past, campaign)
 
 
 def upgrade_format_1_entry(entry: Entry, before: Campaign, after: Campaign) -> Entry:
     """Return the entry with an image made of edits. A private choice alone is no step of undo."""
-    image = history.image(after, before)
+    image = history.make_image(after, before)
     image = NO_IMAGE if image == NO_EDITS else image
     return replace(entry, before=image, rest_step=before.rest != after.rest)
 
@@ -116,7 +116,9 @@ def _upgrade_format_1_journal(db: sqlite3.Connection, record: Record) -> None:
                 new = replace(entry, before=NO_IMAGE)
                 if before:
                     new = upgrade_format_1_entry(entry, before, after)
-                db.execute(sql, (journal.image_text(new.before), new.rest_step, record.id, new.seq))
+                db.execute(
+                    sql, (journal.image_to_column(new.before), new.rest_step, record.id, new.seq)
+                )
             done = entry.seq
     except msgspec.DecodeError as error:
         # Left so that it cannot pass for the new format, and so that the check quotes the cause.
@@ -132,7 +134,9 @@ def _upgrade_images(
     for entry, before, after in walk:
         if before and (new := (upgrade(after), upgrade(before))) != (after, before):
             sql = "UPDATE journal SET before = ? WHERE campaign = ? AND seq = ?"
-            db.execute(sql, (journal.image_text(history.image(*new)), record.id, entry.seq))
+            db.execute(
+                sql, (journal.image_to_column(history.make_image(*new)), record.id, entry.seq)
+            )
 
 
 def _upgrade_redo_images(db: sqlite3.Connection, record: Record, upgrade: UpgradeState) -> None:
@@ -141,8 +145,8 @@ def _upgrade_redo_images(db: sqlite3.Connection, record: Record, upgrade: Upgrad
     for seq, steps, was_at, left_at, image in db.execute(sql, (record.id,)).fetchall():
         if left_at != record.undo_to:
             return
-        redone = history.restore(record.ruleset, record.state, Raw(image.encode()))
-        image = journal.image_text(history.image(upgrade(record.state), upgrade(redone)))
+        redone = history.apply_image(record.ruleset, record.state, Raw(image.encode()))
+        image = journal.image_to_column(history.make_image(upgrade(record.state), upgrade(redone)))
         db.execute(
             "UPDATE redo SET image = ? WHERE campaign = ? AND seq = ?", (image, record.id, seq)
         )
@@ -157,7 +161,7 @@ def _upgrade_redo_images(db: sqlite3.Connection, record: Record, upgrade: Upgrad
 def _upgrade_states(db: sqlite3.Connection, record: Record, version: int) -> None:
     """Apply `upgrade_state` to a campaign, and to every state that undo or Redo can reach."""
     upgrade = partial(upgrade_state, record.ruleset, version)
-    for start, entries in erasure.histories(db, record):
+    for start, entries in erasure.history_segments(db, record):
         _upgrade_images(db, start, entries, upgrade)
         sql = _SET_STATE if start is record else _SET_ERASURE_STATE
         db.execute(sql, (as_json(upgrade(start.state)), record.id))

@@ -45,7 +45,7 @@ def rule(when, effects):
 
 
 def fall(game):
-    return figures.falls([game])[0]
+    return figures.fall_deaths([game])[0]
 
 
 def exactly(chance):
@@ -187,8 +187,8 @@ def test_the_day_on_which_supplies_run_out(rules, day):
 
 
 def test_margins():
-    assert figures.share([False] * 200).margin == pytest.approx(3.8416 / 203.8416)
-    assert figures.share([False, True] * 100).margin == pytest.approx(0.0686, abs=1e-4)
+    assert figures.proportion([False] * 200).margin == pytest.approx(3.8416 / 203.8416)
+    assert figures.proportion([False, True] * 100).margin == pytest.approx(0.0686, abs=1e-4)
     # Student's t at 95%, from its table, times the standard error.
     for samples, margin in (([1, 3], 12.71), ([1, 2, 3], 4.303 / 3**0.5), ([0, 2] * 5, 2.262 / 3)):
         assert figures.average(samples).margin == pytest.approx(margin, rel=0.01)
@@ -198,11 +198,11 @@ def test_margins():
 def test_a_difference_goes_by_the_margin_of_its_pairs():
     before = figures.average([0, 10, 20, 30])
     # Each is far within the other's margin, but every pair is about 1 apart.
-    assert figures.shift(before, figures.average([1, 11.5, 20.5, 31])) == 1
-    assert figures.shift(before, figures.average([9, 2, 29, 24])) == 0
-    assert figures.shift(before, figures.average([0, 10])) == 0
-    assert figures.shift(before, figures.average([5])) == 0
-    assert figures.shift(Figure(100), before) == -85
+    assert figures.significant_change(before, figures.average([1, 11.5, 20.5, 31])) == 1
+    assert figures.significant_change(before, figures.average([9, 2, 29, 24])) == 0
+    assert figures.significant_change(before, figures.average([0, 10])) == 0
+    assert figures.significant_change(before, figures.average([5])) == 0
+    assert figures.significant_change(Figure(100), before) == -85
 
 
 def test_dice_are_fair_and_one_purpose_never_shifts_another():
@@ -217,7 +217,7 @@ def test_dice_are_fair_and_one_purpose_never_shifts_another():
 def test_a_rule_that_touches_nothing_shows_no_difference(monkeypatch):
     monkeypatch.setattr(figures, "WEEKS", 12)
     idle = rule("damaged", 'save = "2d6 + 5"\nsay = "Ouch"')
-    plain, changed = figures.weeks([under(), under(idle)], "deadly")
+    plain, changed = figures.play_weeks([under(), under(idle)], "deadly")
     assert plain == changed and len({week.killed for week in plain}) == 2
 
 
@@ -225,7 +225,8 @@ def test_a_rule_that_touches_nothing_shows_no_difference(monkeypatch):
 def test_harder_weeks_kill_more(monkeypatch):
     monkeypatch.setattr(figures, "WEEKS", 30)
     easy, hard, deadly = (
-        sum(week.killed for week in figures.weeks([under()], pace)[0]) for pace in playing.BLOWS
+        sum(week.killed for week in figures.play_weeks([under()], pace)[0])
+        for pace in playing.BLOW_PERCENT
     )
     assert easy <= hard < deadly
 
@@ -233,7 +234,7 @@ def test_harder_weeks_kill_more(monkeypatch):
 def test_costly_rules_get_fewer_weeks(monkeypatch):
     monkeypatch.setattr(figures, "WEEKS", 10)
     costly = under(rule("damaged", 'if = "100d6"\nsay = "Ouch"') * 5)
-    (usual,), (fewer,) = (figures.weeks([game], "easy", 400_000) for game in (under(), costly))
+    (usual,), (fewer,) = (figures.play_weeks([game], "easy", 400_000) for game in (under(), costly))
     assert 0 < len(fewer) < len(usual) == 10
 
 
@@ -252,7 +253,7 @@ def test_weeks_cost_the_same_whatever_has_been_played_before():
     game, costs = under('use = ["half-healing"]', party, "revisited"), []
     for _ in range(2):
         with Budget() as used:
-            figures.weeks([game], "hard")
+            figures.play_weeks([game], "hard")
         costs.append(used.spent)
     assert costs[0] == costs[1]
 

@@ -115,7 +115,7 @@ async def test_the_same_weeks_by_command_agree(world, file, monkeypatch):
         fresh = {c.name: c.sheet for c in t.state.characters.values()}
         game = playing.start(BY_KEY[key].bind(t.state), fresh)
         ends.append(await play_week(t, BY_KEY[key], pace, number))
-    (told,) = figures.weeks([game], pace)
+    (told,) = figures.play_weeks([game], pace)
     living = [[sheet for sheet in end if not sheet.dead] for end in ends]
     full = sum(sheet.max_hp for sheet in fresh.values())
     played = (

@@ -14,7 +14,7 @@ from bot.engine.actions import Advance
 from bot.engine.state import MAX_RULES_FILE
 from bot.games.dnd5e.commands.forecast import figures, trying
 from bot.games.dnd5e.commands.forecast.playing import SeededDice
-from bot.games.dnd5e.state import own_layer
+from bot.games.dnd5e.state import table_layer
 from bot.play.simulation import load
 from bot.service.service import Service
 from tests.support.fifth_edition import give, hurt, start, upload
@@ -85,19 +85,19 @@ async def test_a_tick_is_said_to_be_in_force_and_a_gm_can_take_it_back(world):
     seen = await tried(t, t.gm, changed)
     assert "With safe havens, the party recovers more slowly" in seen and "are in force" in seen
     await t.press(t.gm, await t.press(t.gm, seen, "Take it back"), "Confirm")
-    assert own_layer(t.state).use == ()
+    assert table_layer(t.state).use == ()
 
 
 async def test_play_goes_on_during_a_forecast_even_for_whoever_asked(world, monkeypatch):
     t = await start(world, "5e")
-    begun, freed, weeks = threading.Event(), threading.Event(), figures.weeks
+    begun, freed, weeks = threading.Event(), threading.Event(), figures.play_weeks
 
     def held(*arguments):
         begun.set()
         freed.wait(20)
         return weeks(*arguments)
 
-    monkeypatch.setattr(figures, "weeks", held)
+    monkeypatch.setattr(figures, "play_weeks", held)
     real_press, order = Service.press, []
 
     async def press_and_play(service, caller, *arguments):
@@ -123,7 +123,7 @@ def test_other_dice_give_the_same_verdicts(key, seed, monkeypatch):
 
     def beside_the_preset(rules):
         columns = {"Before": load(BY_KEY[key]), "Now": load(BY_KEY[key], rules)}
-        return trying.forecast(columns, {}, trying.TryRules(), figures.FOR_ALL)
+        return trying.forecast(columns, {}, trying.TryRules(), figures.FORECAST_STEPS)
 
     idle = "".join(
         f'[[rules]]\nwhen = "{when}"\nsave = "2d6 + 5"\nsay = "Ouch"\n'
@@ -220,7 +220,7 @@ async def test_rules_that_keep_someone_dying_are_still_taken_and_tried(world):
 @pytest.mark.slow
 async def test_running_out_of_budget_blocks_neither_a_change_nor_a_forecast(world, monkeypatch):
     monkeypatch.setattr(figures, "WEEKS", 200)
-    monkeypatch.setattr(figures, "FOR_ALL", 1_500_000)  # SimCord waits only so long
+    monkeypatch.setattr(figures, "FORECAST_STEPS", 1_500_000)  # SimCord waits only so long
     t = await start(world, "revisited")
     changed = await t.press(t.gm, await upload(t, fullest_file()), "Confirm")
     assert not changed.private and t.state.house_rules

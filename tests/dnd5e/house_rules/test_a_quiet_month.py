@@ -53,7 +53,7 @@ def check(game, ticks):
     dawns = (game.campaign.clock - 6 * HOUR) // DAY
     eaten = 0 if game.campaign.haven else dawns
     for character in game.campaign.characters.values():
-        sheet, packs = character.sheet, character.sheet.counted(game.house)
+        sheet, packs = character.sheet, character.sheet.counter_values(game.house)
         assert not (sheet.dead or sheet.exhaustion), ticks
         assert all(packs[name] == PACK - eaten for name in game.house.supplies), ticks
     return dawns
@@ -100,7 +100,7 @@ def test_after_a_hungry_dawn_a_day_of_food_each_day_leaves_nobody_worse(preset):
         game = play(to_each(ticked(preset, "wild", ticks), -PACK), Advance("06:00"))
         assert all(exhaustion(game)), ticks
         for _ in range(10):
-            was, kind = exhaustion(game), game.house.night
+            was, kind = exhaustion(game), game.house.night_rest
             game = a_night(to_each(game, max(1, kind.length // DAY)))
             assert all(now <= then for now, then in zip(exhaustion(game), was, strict=True)), ticks
             assert not any(c.sheet.without for c in game.campaign.characters.values()), ticks

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.engine.dice.expressions import read_formula
-from bot.engine.parsing import read_named
+from bot.engine.parsing import read_display_name
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.loading import house_rules
@@ -125,7 +125,10 @@ async def test_kinds_of_rest_go_by_their_names(world):
 
 def test_a_name_wins_over_the_key_of_something_renamed():
     names = {"camp": "Bivouac", "camp_2": "Camp"}
-    assert [read_named("a kind", text, names) for text in ("Camp", "camp")] == ["camp_2", "camp"]
+    assert [read_display_name("a kind", text, names) for text in ("Camp", "camp")] == [
+        "camp_2",
+        "camp",
+    ]
 
 
 @cases(

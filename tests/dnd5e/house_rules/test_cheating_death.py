@@ -104,7 +104,12 @@ async def test_a_fatal_blow_is_cheated_and_is_still_a_fall(world, kind):
     table = await play_by(world, 'use = ["exhaustion-at-0"]\n' + FATE)
     assert "They live · Fate −1 · Failures 2/3" in await hurt(table, "Bran", 200, **kind)
     bran = table["Bran"]
-    assert (bran.dying, bran.failures, bran.exhaustion, bran.changed_max > 0) == (True, 2, 1, True)
+    assert (bran.dying, bran.failures, bran.exhaustion, bran.adjusted_max_hp > 0) == (
+        True,
+        2,
+        1,
+        True,
+    )
     await table.do(table.gm, "undo")
     assert (table["Bran"].hp, table["Bran"].counters) == (44, ())
 

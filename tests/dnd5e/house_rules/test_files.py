@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.keys import REST_KEYS, RULE_KEYS
-from bot.games.dnd5e.house_rules.layer import written
+from bot.games.dnd5e.house_rules.layer import to_toml
 from bot.games.dnd5e.house_rules.loading import DIALS, READY_MADE, house_rules
 from bot.games.dnd5e.rules.effects import effect_keys
-from bot.games.dnd5e.text import own_rules
+from bot.games.dnd5e.text import house_rule_text
 from tests.support.fifth_edition import play_by, start, upload
 from tools.manual import DOCS
 
@@ -122,9 +122,9 @@ def reads_back_or_is_refused(text):
         layer = checking.from_file("5e", text)
     except Refusal:
         return
-    assert checking.from_file("5e", written(layer)) == layer
-    house = house_rules("5e", layer.settings, written(replace(layer, settings={})))
-    assert all(own_rules.sentences(layer, house))
+    assert checking.from_file("5e", to_toml(layer)) == layer
+    house = house_rules("5e", layer.settings, to_toml(replace(layer, settings={})))
+    assert all(house_rule_text.describe_house_rules(layer, house))
 
 
 LINES = [line for line in EXAMPLE.splitlines() if line]
@@ -170,7 +170,7 @@ def test_other_usual_ways_to_say_it():
         when = "long rest"
         hp = 1
     ```"""
-    house = house_rules("5e", {}, written(checking.from_file("5e", text)))
+    house = house_rules("5e", {}, to_toml(checking.from_file("5e", text)))
     short, (first, second) = house.rests["short"], house.rules
     assert (short.die, short.limit.most) == ("max", 2)
     assert (first.when, first.save.constant, second.when) == ("stabilised", 15, "rest:long")

@@ -25,9 +25,9 @@ def test_dying_alone(to_die, to_live, base, per_failure):
     ends = icepool.Die([(0, 0)]).map(save, icepool.d20, repeat=to_die + to_live, star=False)
     dc = f"{base} + {per_failure} * failures"
     house = rules(saves_to_die=to_die, saves_to_live=to_live, death_save_dc=dc)
-    assert first_aid.death_alone(bran(hp=0), scene(house)) == ends.marginals[1].probability(
-        ">=", to_die
-    )
+    assert first_aid.death_chance_unaided(bran(hp=0), scene(house)) == ends.marginals[
+        1
+    ].probability(">=", to_die)
 
 
 @pytest.mark.parametrize("most", [1, 3])

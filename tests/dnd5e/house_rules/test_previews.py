@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from bot.games.dnd5e.commands.house_rules.preview import differences
 from bot.games.dnd5e.house_rules import checking
-from bot.games.dnd5e.house_rules.layer import written
-from bot.games.dnd5e.house_rules.loading import PRESETS, READY_MADE, house_rules, spelled_out
+from bot.games.dnd5e.house_rules.layer import to_toml
+from bot.games.dnd5e.house_rules.loading import PRESETS, READY_MADE, house_rules, inline_ready_made
 from tests.support.fifth_edition import play_by, upload
 
 cases = pytest.mark.parametrize
@@ -90,7 +90,7 @@ def preview(preset, *files):
     sides = []
     for text in files:
         layer = checking.from_file(preset, text)
-        sides += [layer, house_rules(preset, layer.settings, written(replace(layer, settings={})))]
+        sides += [layer, house_rules(preset, layer.settings, to_toml(replace(layer, settings={})))]
     return differences(*sides, by_file=True)
 
 
@@ -120,7 +120,7 @@ def test_a_file_and_its_download_do_not_differ(preset):
     files = [file_of(*any_rules(pick)) for _ in range(10)]
     for text in (*files, *(f'use = ["{name}"]' for name in READY_MADE)):
         layer = checking.from_file(preset, text)
-        for download in (written(layer), written(spelled_out(preset, layer))):
+        for download in (to_toml(layer), to_toml(inline_ready_made(preset, layer))):
             assert preview(preset, text, download) == preview(preset, download, text) == [], text
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.copies import without_copy
-from bot.games.dnd5e.house_rules.layer import Layer, read_whole
-from bot.games.dnd5e.state import own_layer
+from bot.games.dnd5e.house_rules.layer import Layer, parse_layer_strictly
+from bot.games.dnd5e.state import table_layer
 from tests.dnd5e.house_rules.test_the_wild import night, packs
 from tests.support.fifth_edition import play_by, start, upload
 from tests.support.format_3 import export_of
@@ -44,7 +44,7 @@ async def test_an_upgraded_table_that_ticks_rations_eats_one_a_night(world):
     await tick(table, "rations")
     await night(table, "long")
     assert packs(table) == {"Bran": 1, "Mira": 8}
-    own = own_layer(table.state)
+    own = table_layer(table.state)
     assert [rule["name"] for rule in own.rules] == ["A snack"]
     assert own.rests == {"short": {"hp": "min(3, rations)"}}
     while table.state.house_rules != before:
@@ -56,7 +56,7 @@ async def test_an_upgraded_table_that_ticks_rations_eats_one_a_night(world):
 async def test_a_tables_own_start_is_kept(world):
     table = await upgraded(world, 'use = ["rations"]\n[counters]\nrations = 5')
     await tick(table, "rations")
-    assert own_layer(table.state) == Layer(use=("rations",), counters={"rations": "5"})
+    assert table_layer(table.state) == Layer(use=("rations",), counters={"rations": "5"})
 
 
 @pytest.mark.real_bot
@@ -88,7 +88,7 @@ async def test_a_file_with_both_is_warned_of(world):
 @cases("name", ["rations", "safe-havens", "sleepless-nights", "lingering-injuries"])
 @cases("folder", ["", "format-3/"])
 def test_nothing_is_left_of_a_whole_copy(preset, name, folder):
-    copy = loading.piled(loading.ready_made(folder + name, preset), Layer())
+    copy = loading.merge_layers(loading.ready_made_layers(folder + name, preset), Layer())
     assert copy != Layer() and without_copy(copy, name, preset) == Layer()
 
 
@@ -103,4 +103,4 @@ def test_nothing_is_left_of_a_whole_copy(preset, name, folder):
     ],
 )
 def test_rules_that_do_something_else_are_kept(name, text):
-    assert without_copy(read_whole(text), name, "5e") == read_whole(text)
+    assert without_copy(parse_layer_strictly(text), name, "5e") == parse_layer_strictly(text)

@@ -10,7 +10,7 @@ cases = pytest.mark.parametrize
 
 def packs(table, name="rations"):
     house = next(r for r in table.world.rulesets if r.key == "5e").bind(table.state).house
-    return {c.name: c.sheet.counted(house)[name] for c in table.state.characters.values()}
+    return {c.name: c.sheet.counter_values(house)[name] for c in table.state.characters.values()}
 
 
 def tired(table):

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.commands.house_rules import changing
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
-from bot.games.dnd5e.house_rules.layer import Layer, written
+from bot.games.dnd5e.house_rules.layer import Layer, to_toml
 from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, settings_of
 from bot.games.dnd5e.rules import damage, days, dying, hit_points, limits, recovery, rest_length
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.rest_length import RequestedRest
 from bot.games.dnd5e.rules.sheet import Pool
-from bot.games.dnd5e.text import own_rules, rest_kinds
+from bot.games.dnd5e.text import house_rule_text, rest_kinds
 from tests.support.fifth_edition import bran, hurt, play_by, resting, start, use
 
 cases = pytest.mark.parametrize
@@ -31,7 +31,7 @@ class Ones:
 def single_changes(preset):
     """Yield a layer for each value of each dial, ready-made rule and field of a rest."""
     for setting in settings_of(preset):
-        values = [] if setting.of_the_table else list(setting.values)[1:][-3:]
+        values = [] if setting.is_preference else list(setting.values)[1:][-3:]
         yield from (Layer(settings={setting.name: value}) for value in values)
     yield from (Layer(use=(name,)) for name in READY_MADE)
     for key in ("short", "long"):
@@ -42,8 +42,8 @@ def single_changes(preset):
 
 def rules_of(preset, layer):
     settings = {s.name: s.value_in(layer.settings) for s in settings_of(preset)}
-    house = house_rules(preset, settings, written(Layer(use=layer.use, rests=layer.rests)))
-    topics = own_rules.as_set(house, settings, layer).topics
+    house = house_rules(preset, settings, to_toml(Layer(use=layer.use, rests=layer.rests)))
+    topics = house_rule_text.build_rulebook(house, settings, layer).topics
     return house, {topic.key: " ".join(rule.text for rule in topic.rules) for topic in topics}
 
 
@@ -65,17 +65,17 @@ def worn(**changes):
 def after(house, key, sheet):
     """Return the sheet once a rest has finished with no die spent."""
     kind, scene = house.rests[key], Scene(house, Ones(), EVENING)
-    lived = recovery.hours_alone(sheet, Asked(kind, EVENING), HOUR, True, scene)
-    woken = recovery.wake(lived, sheet, kind, True, scene).recovered.sheet
-    return recovery.at_finish(woken, kind, [], scene).sheet
+    lived = recovery.pass_rest_hours_alone(sheet, RequestedRest(kind, EVENING), HOUR, True, scene)
+    woken = recovery.wake_from_rest(lived, sheet, kind, True, scene).recovered.sheet
+    return recovery.finish_rest(woken, kind, [], scene).sheet
 
 
 def rests_that_restore(house, key, apart=0):
     """Return how many of four rests in a row do any good."""
     kind, sheet, now, good = house.rests[key], worn(), 7 * HOUR, 0
     for _ in range(4):
-        restores = limits.barred(sheet, Asked(kind, now), kind.length, house) is None
-        sheet = recovery.lie_down(sheet, Asked(kind, now), kind.length, restores, house)
+        restores = limits.find_block(sheet, RequestedRest(kind, now), kind.length, house) is None
+        sheet = recovery.begin_rest(sheet, RequestedRest(kind, now), kind.length, restores, house)
         now, good = now + apart, good + restores
     return good
 
@@ -83,7 +83,10 @@ def rests_that_restore(house, key, apart=0):
 def waits(house, key):
     """Return the hours after a long rest before this kind is no longer too soon."""
     kind, sheet = house.rests[key], worn(long_rest_ended=0)
-    bars = (limits.barred(sheet, Asked(kind, h * HOUR), kind.length, house) for h in range(30))
+    bars = (
+        limits.find_block(sheet, RequestedRest(kind, h * HOUR), kind.length, house)
+        for h in range(30)
+    )
     return sum(bool(bar and bar.rule == "W6") for bar in bars)
 
 
@@ -98,17 +101,22 @@ def any_dice(house, key):
 
 def needs_hp(house, key):
     kind = house.rests[key]
-    bar = limits.barred(worn(hp=0, wakes_in=HOUR), Asked(kind, EVENING), kind.length, house)
+    bar = limits.find_block(
+        worn(hp=0, wakes_in=HOUR), RequestedRest(kind, EVENING), kind.length, house
+    )
     return bar is not None and bar.cause == "no HP"
 
 
 def ends_at_dawn(house, key):
-    return rest_length.length(Asked(house.rests[key], 7 * HOUR), [bran()], house) == 23 * HOUR
+    return (
+        rest_length.rest_minutes(RequestedRest(house.rests[key], 7 * HOUR), [bran()], house)
+        == 23 * HOUR
+    )
 
 
 def exhaustion_awake(house):
-    life = days.living(bran(), 3 * DAY, 3 * DAY, Scene(house, Ones()))
-    return days.together({0: life}, house)[0].passed.sheet.exhaustion
+    life = days.pass_time(bran(), 3 * DAY, 3 * DAY, Scene(house, Ones()))
+    return days.run_timelines({0: life}, house)[0].passed.sheet.exhaustion
 
 
 def least(kills, most):
@@ -180,7 +188,7 @@ def test_the_rules_say_what_play_does_under_every_field_dial_and_ready_made_rule
         house, topics = rules_of(preset, layer)
         for key in ("short", "long"):
             topic = topics.get(f"{key}-rest", "")
-            said = f"{topic} {rest_kinds.whole(house.rests[key], house)}"
+            said = f"{topic} {rest_kinds.describe_rest_kind(house.rests[key], house)}"
             for words, holds in OF_A_REST.items():
                 seen[words] += (is_said := re.search(words, said) is not None)
                 wrong += [(layer, key, words)] * (is_said and not holds(house, key))

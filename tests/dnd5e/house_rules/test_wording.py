@@ -6,12 +6,12 @@ import pytest
 
 from bot.engine.dice.rolls import FairDice
 from bot.games.dnd5e.house_rules import wording
-from bot.games.dnd5e.house_rules.keys import Known
+from bot.games.dnd5e.house_rules.keys import KnownNames
 from tests.support.fifth_edition import play_by
 
 cases = pytest.mark.parametrize
 COUNTERS = ("torches", "rations")
-read = Known(COUNTERS, (), ()).formula
+read = KnownNames(COUNTERS, (), ()).formula
 
 
 @cases(
@@ -30,7 +30,7 @@ read = Known(COUNTERS, (), ()).formula
     ],
 )
 def test_amounts(formula, words):
-    assert wording.amount(read(formula), COUNTERS) == words
+    assert wording.describe_amount(read(formula), COUNTERS) == words
 
 
 @cases(
@@ -46,7 +46,7 @@ def test_amounts(formula, words):
     ],
 )
 def test_conditions(formula, words):
-    assert wording.condition(read(formula), COUNTERS) == words
+    assert wording.describe_condition(read(formula), COUNTERS) == words
 
 
 @cases(
@@ -60,7 +60,7 @@ def test_conditions(formula, words):
     ],
 )
 def test_setting_a_number(formula, words):
-    assert wording.set_to(read(formula), "torches", COUNTERS) == words
+    assert wording.describe_assignment(read(formula), "torches", COUNTERS) == words
 
 
 def any_formula(pick, depth):
@@ -78,9 +78,11 @@ def test_formulas_that_are_worded_alike_come_to_the_same():
     for text in (any_formula(pick, 2) for _ in range(1500)):
         formula = read(text)
         totals = [formula.roll(sheet, 8, "", FairDice(max)).total for sheet in sheets]
-        assert meanings.setdefault(wording.amount(formula, COUNTERS), totals) == totals, text
+        assert meanings.setdefault(wording.describe_amount(formula, COUNTERS), totals) == totals, (
+            text
+        )
         holds = [total > 0 for total in totals]
-        words = f"if {wording.condition(formula, COUNTERS)}"
+        words = f"if {wording.describe_condition(formula, COUNTERS)}"
         assert meanings.setdefault(words, holds) == holds, text
 
 

@@ -68,7 +68,7 @@ def test_b2_dying_or_killed_outright(before, amount, after, result):
 )
 def test_b3_death_saves(before, faces, after):
     with rolling(*faces) as dice:
-        assert dying.death_save(before, scene(OLD, dice)).sheet == after
+        assert dying.roll_death_save(before, scene(OLD, dice)).sheet == after
 
 
 def test_b3_regaining_hp_clears_both_counts():
@@ -147,19 +147,19 @@ def test_b6_advantage_and_disadvantage_cancel_whatever_their_number():
     ],
 )
 def test_b7_aid(before, amount, hp, aid, ends_in):
-    after = hit_points.aid(before, amount, OLD)
+    after = hit_points.cast_aid(before, amount, OLD)
     assert (after.hp, after.status(OLD).max_hp, after.aid_ends_in) == (hp, 44 + aid, ends_in)
 
 
 def test_b7_each_aid_ends_at_its_own_time():
-    sheet = time.advance_timers(hit_points.aid(bran(), 15, OLD), 7 * 60, OLD).sheet
-    sheet = hit_points.aid(sheet, 5, OLD)
+    sheet = time.advance_timers(hit_points.cast_aid(bran(), 15, OLD), 7 * 60, OLD).sheet
+    sheet = hit_points.cast_aid(sheet, 5, OLD)
     later = [time.advance_timers(sheet, hours * 60, OLD).sheet for hours in (0, 2, 8)]
     assert [(s.hp, s.status(OLD).max_hp) for s in later] == [(59, 59), (49, 49), (44, 44)]
 
 
 def test_b7_a_feast_adds_to_aid_and_lasts_a_day():
-    sheet = hit_points.feast(hit_points.aid(bran(), 5, OLD), 11, OLD)
+    sheet = hit_points.eat_feast(hit_points.cast_aid(bran(), 5, OLD), 11, OLD)
     later = [time.advance_timers(sheet, hours * 60, OLD).sheet for hours in (0, 8, 24)]
     assert [(s.hp, s.status(OLD).max_hp) for s in later] == [(60, 60), (55, 55), (44, 44)]
 
@@ -262,8 +262,9 @@ def test_b10_revival(edition, dead, hp, after):
     ],
 )
 def test_b11_bonuses_count_and_naturals_go_by_the_kept_die(bonus, modifier, edge, faces, result):
-    situation = Situation(modifier and expressions.read(modifier), edge)
+    situation = Situation(modifier and expressions.read_expression(modifier), edge)
     with rolling(*faces) as dice:
         assert (
-            dying.death_save(down(save_bonus=bonus), scene(OLD, dice), situation).result == result
+            dying.roll_death_save(down(save_bonus=bonus), scene(OLD, dice), situation).result
+            == result
         )

@@ -21,7 +21,7 @@ injury = "Fever"
 
 
 def at_dawn(sheet):
-    return events.run(sheet, Counter(["dawn"]), scene(house_rules("5e", {}, RULES)))[0]
+    return events.run_event_rules(sheet, Counter(["dawn"]), scene(house_rules("5e", {}, RULES)))[0]
 
 
 def test_every_formula_is_read_before_any_effect():

@@ -31,8 +31,8 @@ def value_of(name, rules="", **changes):
     """Evaluate the name at 15:00 on day 2, in a haven, for a blow of 25 and a save of 13."""
     house = house_rules("5e", {}, rules, haven=True)
     scene = Scene(house, LOWEST_DICE, DAY + 15 * HOUR, spent_now=2, roll=13, margin=-2)
-    scene = replace(scene.of_blow(SHEET, 25), **changes)
-    return scene.read(read_formula(name, frozenset(FORMULA_NAMES)), SHEET, "")
+    scene = replace(scene.with_damage(SHEET, 25), **changes)
+    return scene.evaluate(read_formula(name, frozenset(FORMULA_NAMES)), SHEET, "")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.commands.house_rules.obstacles import remove_obstacles
-from bot.games.dnd5e.house_rules.layer import Layer, read_whole
+from bot.games.dnd5e.house_rules.layer import Layer, parse_layer_strictly
 from bot.games.dnd5e.house_rules.loading import house_rules
 
 
@@ -43,7 +43,7 @@ def test_removing_a_counter_removes_only_what_uses_it():
         actions.pray = { luck = 1 }
         tables.omens = [{ luck = 1 }, { hp = 1 }]
     """
-    old = read_whole(text)
+    old = parse_layer_strictly(text)
     left, removed = remove_obstacles(old, house_rules("5e", {}, text), replace(old, counters={}))
     assert len(removed) == 5
     assert left == Layer(

@@ -53,7 +53,7 @@ def test_medicine_checks(edition, level):
             check = d20.medicine_check(
                 bran(medicine=3, exhaustion=level, **has), replace(edition, medicine_dc=dc)
             )
-            assert d20.chance(check) == total.probability(">=", dc), (has, dc)
+            assert d20.pass_chance(check) == total.probability(">=", dc), (has, dc)
 
 
 @editions
@@ -81,7 +81,7 @@ def test_dying_alone(edition, level, bonus):
         if has["periapt"] and edition is OLD:
             expected = 0
         sheet = bran(hp=0, exhaustion=level, save_bonus=bonus, **has)
-        assert first_aid.death_alone(sheet, scene(edition)) == expected, has
+        assert first_aid.death_chance_unaided(sheet, scene(edition)) == expected, has
 
 
 def healed_by(face, con, has, edition):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.play.amounts import bracketed
+from bot.play.amounts import bracket_source_names
 from tests.support.parties import hit_points, scores
 
 
@@ -430,7 +430,7 @@ async def test_a_rule_that_maximises_potions_leaves_a_spells_dice_alone(plain_pa
 async def test_an_amount_that_format_4_remembered_acts_unasked(plain_party, stored, now, gained):
     t = plain_party
     await t.adjust("Bran", hp=1)
-    assert bracketed(stored) == now
+    assert bracket_source_names(stored) == now
     await t.do(t.bob, "heal", patient="bran", amount=now)
     assert t["Bran Stonefist"].hp == 1 + gained
 

@@ -12,7 +12,7 @@ FIFTH, XCEPTIONAL = ["HP", "Temp", "d10"], ["Rage", "Precognition", "Grace"]
 
 
 def read(text, labels):
-    return {label: gauge.now for label, gauge in gauges.read(text, labels).items()}
+    return {label: gauge.now for label, gauge in gauges.read_gauges(text, labels).items()}
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_ways_to_give_the_hit_dice_left(typed):
 
 
 def test_thousands_and_scores_cut_short():
-    assert gauges.read("1,200/9,999", FIFTH) == {"HP": Gauge(1200, 9999)}
+    assert gauges.read_gauges("1,200/9,999", FIFTH) == {"HP": Gauge(1200, 9999)}
     assert read("2 rage 1 precog", XCEPTIONAL) == {"Rage": 2, "Precognition": 1}
     assert read("g1 r3", XCEPTIONAL) == {"Grace": 1, "Rage": 3}
 
@@ -69,7 +69,7 @@ def test_thousands_and_scores_cut_short():
 )
 def test_what_is_unclear_is_never_guessed(typed, labels, why):
     with pytest.raises(Refusal, match=why):
-        gauges.read(typed, labels)
+        gauges.read_gauges(typed, labels)
 
 
 @pytest.mark.real_bot

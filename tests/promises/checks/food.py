@@ -37,7 +37,7 @@ def _audited_supplies(step):
 
 
 def _pack(step, character, name):
-    return character.sheet.counted(house_of(step))[name]
+    return character.sheet.counter_values(house_of(step))[name]
 
 
 def _days_without(character, name):

@@ -15,7 +15,7 @@ def _with_counters_kept(step):
 
 
 def _values(step, sheet):
-    return {"hp": sheet.hp, **sheet.counted(house_of(step))}
+    return {"hp": sheet.hp, **sheet.counter_values(house_of(step))}
 
 
 @broken_by(

@@ -16,7 +16,9 @@ def _overfull(character):
 def the_state_is_valid(step):
     """It has been read back from the file, which shows that it loads."""
     for record in step.are.values() if step.counted else ():
-        assert not list(validation.faults(record.ruleset, record.state, record.revision))
+        assert not list(
+            validation.find_campaign_problems(record.ruleset, record.state, record.revision)
+        )
         for character in record.state.characters.values():
             for gauge in record.ruleset.bind(record.state).sheets.gauges(character.sheet).values():
                 assert 0 <= gauge.now <= (gauge.full or gauge.now), character

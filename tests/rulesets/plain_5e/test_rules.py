@@ -4,8 +4,8 @@ import pytest
 
 from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.rules import dying, limits, rest_length
-from bot.games.dnd5e.rules.hit_dice import Way
-from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.hit_dice import RollMode
+from bot.games.dnd5e.rules.rest_length import RequestedRest
 from bot.games.dnd5e.rules.sheet import Pool
 from tests.support.fifth_edition import NEW, OLD, bran, resting, rolling, rules, slept
 
@@ -30,8 +30,8 @@ def long(house, pace="normal"):
 
 def barred_by(rest, sheet, now, hours=None):
     kind, house = rest
-    asked = Asked(kind, now, hours)
-    bar = limits.barred(sheet, asked, rest_length.length(asked, [sheet], house), house)
+    asked = RequestedRest(kind, now, hours)
+    bar = limits.find_block(sheet, asked, rest_length.rest_minutes(asked, [sheet], house), house)
     return bar and bar.rule
 
 
@@ -52,9 +52,9 @@ def test_w1_a_kit_or_a_check_stabilises_and_both_do_no_more(kit, passed, stable)
 def test_w2_a_die_heals_its_roll_and_con_and_another_may_follow(edition, con, face, healed):
     with rolling(face) as dice:
         patient = resting(bran(hp=10, con=con), "short", edition)
-        patient, _ = patient.spend(10, Way.PLAIN, dice)
+        patient, _ = patient.spend(10, RollMode.PLAIN, dice)
     assert patient.sheet == bran(hp=10 + healed, con=con, dice=(Pool(10, 5, 4),))
-    assert patient.offer.ways == (Way.PLAIN,)
+    assert patient.offer.ways == (RollMode.PLAIN,)
 
 
 @cases(
@@ -156,8 +156,8 @@ def test_w6_the_wait_between_long_rests(rest, trance, hours_later, hours, rule):
 )
 def test_when_a_rest_with_no_hours_ends(rest, sheet, start, interruptions, end):
     kind, house = rest
-    asked = Asked(kind, start * HOUR, None, interruptions)
-    assert rest_length.length(asked, [sheet], house) == (end - start) * HOUR
+    asked = RequestedRest(kind, start * HOUR, None, interruptions)
+    assert rest_length.rest_minutes(asked, [sheet], house) == (end - start) * HOUR
 
 
 @cases(

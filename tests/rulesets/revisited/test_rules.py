@@ -15,11 +15,11 @@ from bot.games.dnd5e.rules import (
     treatment,
 )
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.hit_dice import RollMode
 from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.rest import Progress
-from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.rest_length import RequestedRest
 from bot.games.dnd5e.rules.sheet import Pool, Sheet
 from tests.support.fifth_edition import rules, slept
 from tests.support.table import LoadedDice
@@ -86,7 +86,10 @@ def test_r2_in_a_rest(sheet, had_kit, kit, passed, house, hp):
     ],
 )  # fmt: skip
 def test_r3_how_long_a_rest_lasts(rest, start, asked, hours):
-    assert rest_length.length(Asked(rest, DAY + start * HOUR, asked), [BRAN], HOUSE) == hours * HOUR
+    assert (
+        rest_length.rest_minutes(RequestedRest(rest, DAY + start * HOUR, asked), [BRAN], HOUSE)
+        == hours * HOUR
+    )
 
 
 def test_r3_the_hours_that_may_be_asked_for():
@@ -105,7 +108,7 @@ def test_r4_three_rests_a_day(kinds, counts, restoring):
     house, sheet, found = replace(HOUSE, long_rest_counts=counts), BRAN, ""
     for kind in kinds:
         rest = {"S": SHORT, "L": LONG}[kind]
-        restores = limits.barred(sheet, Asked(rest, NOON), HOUR, house) is None
+        restores = limits.find_block(sheet, RequestedRest(rest, NOON), HOUR, house) is None
         sheet = slept(sheet, rest.key, house, 1, NOON, restores)
         found += "y" if restores else "n"
     assert found == restoring
@@ -114,7 +117,7 @@ def test_r4_three_rests_a_day(kinds, counts, restoring):
 @pytest.mark.parametrize(("now", "barred"), [(DAY, True), (DAY + 359, True), (DAY + 360, False)])
 def test_r4_the_count_starts_again_at_six(now, barred):
     sheet = replace(BRAN, rest_day=1, short_rests=3)
-    assert (limits.barred(sheet, Asked(SHORT, now), HOUR, HOUSE) is not None) == barred
+    assert (limits.find_block(sheet, RequestedRest(SHORT, now), HOUR, HOUSE) is not None) == barred
 
 
 @pytest.mark.parametrize(
@@ -153,18 +156,18 @@ def test_r7_a_short_rest_ends_the_run_only_once_it_has_begun(hours, restarts, af
         replace(BRAN, since_long_rest=hours * HOUR),
         replace(HOUSE, sleep_debt="restart" if restarts else "resume"),
     )
-    assert sleeplessness.after_rest(sheet, False, house).since_long_rest == after * HOUR
+    assert sleeplessness.reset_clock_after_rest(sheet, False, house).since_long_rest == after * HOUR
 
 
 @pytest.mark.parametrize(
     ("kit", "check", "by_another", "on_oneself"),
     [
         (False, None, None, None),
-        (True, None, Way.PLAIN, Way.PLAIN),
-        (False, True, Way.PLAIN, Way.PLAIN),
+        (True, None, RollMode.PLAIN, RollMode.PLAIN),
+        (False, True, RollMode.PLAIN, RollMode.PLAIN),
         (False, False, None, None),
-        (True, True, Way.ADVANTAGE, Way.PLAIN),
-        (True, False, Way.PLAIN, Way.DISADVANTAGE),
+        (True, True, RollMode.ADVANTAGE, RollMode.PLAIN),
+        (True, False, RollMode.PLAIN, RollMode.DISADVANTAGE),
     ],
 )
 def test_r8_the_die_that_treatment_earns(kit, check, by_another, on_oneself):
@@ -182,7 +185,7 @@ def test_r8_the_die_that_treatment_earns(kit, check, by_another, on_oneself):
 )  # fmt: skip
 def test_r8_r15_a_check_on_oneself(rest, own, had_kit, kit, edge):
     patient = Patient(BRAN, Progress(kit=had_kit), rest, HOUSE)
-    assert treatment.check_on(patient, BRAN, own, kit).edge == edge
+    assert treatment.treatment_check(patient, BRAN, own, kit).edge == edge
 
 
 @pytest.mark.parametrize("rest", [SHORT, LONG])
@@ -201,17 +204,17 @@ def test_r8_r15_a_check_on_oneself(rest, own, had_kit, kit, edge):
     ],
 )
 def test_r9_treatment_ends_with_the_check_or_the_first_die(rest, sheet, progress, treatable):
-    assert treatment.treatable(Patient(sheet, progress, rest, HOUSE)) == treatable
+    assert treatment.can_be_treated(Patient(sheet, progress, rest, HOUSE)) == treatable
 
 
 @pytest.mark.parametrize(
     ("way", "faces", "hp", "next_die"),
     [
-        (Way.PLAIN, [10], 26, (Way.PLAIN,)),
-        (Way.PLAIN, [9], 25, ()),
-        (Way.PLAIN, [8], 24, ()),
-        (Way.ADVANTAGE, [10, 4], 26, (Way.PLAIN,)),
-        (Way.DISADVANTAGE, [10, 4], 20, ()),
+        (RollMode.PLAIN, [10], 26, (RollMode.PLAIN,)),
+        (RollMode.PLAIN, [9], 25, ()),
+        (RollMode.PLAIN, [8], 24, ()),
+        (RollMode.ADVANTAGE, [10, 4], 26, (RollMode.PLAIN,)),
+        (RollMode.DISADVANTAGE, [10, 4], 20, ()),
     ],
 )
 def test_r10_a_kept_maximum_earns_a_plain_die(way, faces, hp, next_die):
@@ -233,19 +236,19 @@ def test_r10_a_kept_maximum_earns_a_plain_die(way, faces, hp, next_die):
 def test_r11_one_die_back_for_spending_none(pools, progress, left):
     assert [
         pool.left
-        for pool in recovery.at_finish(with_dice(*pools), SHORT, progress.spent, SCENE).sheet.dice
+        for pool in recovery.finish_rest(with_dice(*pools), SHORT, progress.spent, SCENE).sheet.dice
     ] == left
 
 
 @pytest.mark.parametrize(
     ("kit", "check", "rule", "heals"),
     [
-        (False, None, "R12", {Way.PLAIN: 5}),
-        (True, None, "R13", {Way.ADVANTAGE: 10, Way.HALF: 7}),
-        (False, True, "R13", {Way.ADVANTAGE: 10, Way.HALF: 7}),
-        (True, True, "R14", {Way.MAXIMUM: 12}),
-        (False, False, "R15", {Way.PLAIN: 5}),
-        (True, False, "R15", {Way.ADVANTAGE: 10, Way.HALF: 7}),
+        (False, None, "R12", {RollMode.PLAIN: 5}),
+        (True, None, "R13", {RollMode.ADVANTAGE: 10, RollMode.HALF: 7}),
+        (False, True, "R13", {RollMode.ADVANTAGE: 10, RollMode.HALF: 7}),
+        (True, True, "R14", {RollMode.MAXIMUM: 12}),
+        (False, False, "R15", {RollMode.PLAIN: 5}),
+        (True, False, "R15", {RollMode.ADVANTAGE: 10, RollMode.HALF: 7}),
     ],
 )
 def test_r12_to_r15_what_a_d10_heals_if_3_and_then_8_are_rolled(kit, check, rule, heals):
@@ -253,7 +256,7 @@ def test_r12_to_r15_what_a_d10_heals_if_3_and_then_8_are_rolled(kit, check, rule
     spent = {way: patient.spend(10, way, loaded(3, 8)) for way in patient.offer.ways}
     assert {way: die.healed for way, (_, die) in spent.items()} == heals
     assert all(after.offer == patient.offer for after, _ in spent.values())
-    assert treatment.rule_for(patient) == rule
+    assert treatment.treatment_rule_number(patient) == rule
 
 
 @pytest.mark.parametrize(
@@ -266,7 +269,7 @@ def test_r12_to_r15_what_a_d10_heals_if_3_and_then_8_are_rolled(kit, check, rule
 )  # fmt: skip
 def test_r13_where_half_is_of_max_hp(progress, half):
     patient = Patient(replace(BRAN, max_hp=45), progress, LONG, replace(HOUSE, half="max-hp"))
-    assert treatment.half_hp(patient) == half and Way.HALF not in patient.offer.ways
+    assert treatment.half_hp_healing(patient) == half and RollMode.HALF not in patient.offer.ways
 
 
 @pytest.mark.parametrize(
@@ -292,7 +295,7 @@ def test_r16_natural_healing(sheet, hp):
     ],
 )
 def test_r17_r18_dice_come_back_but_for_tonights(pools, spent, left, back, rule):
-    regained = recovery.at_finish(with_dice(*pools), LONG, spent, SCENE)
+    regained = recovery.finish_rest(with_dice(*pools), LONG, spent, SCENE)
     assert [pool.left for pool in regained.sheet.dice] == left
     assert (regained.dice_back, regained.rules) == (back, (rule,))
 

@@ -186,7 +186,7 @@ def test_the_odds_of_finish_are_those_of_playing_it_with_every_roll(seed):
     with pytest.raises(Ask) as asked:
         moves.apply(Xceptional(), campaign, GM, Move(Finish()), LoadedDice(), 2)
     confirmed = asked.value.card.controls[0][0].move
-    odds = chances.at_dawn(campaign, campaign.present, plans.finish_rolls)
+    odds = chances.dawn_chances_by_id(campaign, campaign.present, plans.finish_rolls)
     assert odds == played(campaign, confirmed)
 
 
@@ -198,7 +198,7 @@ def test_the_odds_of_the_plan_are_those_of_pressing_accept_with_every_roll(seed)
         return Sheet((2, 4, 2), (2, pick.randint(1, 4), pick.randint(1, 2)), pick.randint(0, 3), 1)
 
     campaign = night_of(hero(), hero())
-    odds = chances.at_dawn(campaign, campaign.present, plans.plan_rolls)
+    odds = chances.dawn_chances_by_id(campaign, campaign.present, plans.plan_rolls)
     assert odds == played(campaign, Move(Accept()))
 
 

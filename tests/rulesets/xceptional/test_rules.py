@@ -8,11 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 from bot.games.xceptional.rules import healing, ladder, night
-from bot.games.xceptional.rules.sheet import GRACE, PRECOGNITION, RAGE, Night, Sheet, unhurt
+from bot.games.xceptional.rules.sheet import GRACE, PRECOGNITION, RAGE, Night, Sheet, new_sheet
 from tests.rulesets.steps import FAIL, PASS
 from tests.support.table import LoadedDice
 
-MIRA = unhurt(rage=2, precognition=3, grace=2, healing=2, survival=1)
+MIRA = new_sheet(rage=2, precognition=3, grace=2, healing=2, survival=1)
 AUTHORS_TABLE = {
     -1: 6, 0: 11, 1: 12, 2: 14, 3: 16, 4: 19, 5: 21, 6: 23, 8: 25, 9: 26, 10: 28, 12: 30, 15: 32,
     16: 33, 20: 35,
@@ -183,7 +183,7 @@ def test_x12_to_x16_a_night(scores, guided, faces, targets, at_dawn):
     assert tuple(trial and trial.target for trial in (result.fight, result.natural)) == targets
     assert result.sheet.scores == scores and not dice.faces
     expected = bran(*scores, dead=True) if at_dawn == "dead" else bran(*at_dawn)
-    assert night.dawn(result.sheet, result.night) == expected
+    assert night.apply_dawn(result.sheet, result.night) == expected
     again = night.recover(result.sheet, result.night, survival, loaded())
     assert (again.fight, again.natural) == (None, None)
 

@@ -86,7 +86,7 @@ class Places:
 
 
 class DirectDelivery(Delivery):
-    async def plays(self, campaign, at):
+    async def channel_plays(self, campaign, at):
         return True
 
 
@@ -99,7 +99,7 @@ class Answer(Destination):
         self._screen, self._user, self.source, self._picked = screen, caller.user, source, picked
         self.acknowledged, self.modal, self._messages = False, None, []
         if source:
-            self.on_prompt = source.ephemeral
+            self.from_prompt = source.ephemeral
             self.pressed = None if source.ephemeral else self._ref_of(source)
         self.takes_modal = True
 
@@ -137,13 +137,13 @@ class Answer(Destination):
     async def edit_pressed(self, message):
         self.source.edit(message)
         self._messages.append(self.source)
-        self.acknowledged, self.on_prompt = True, False
+        self.acknowledged, self.from_prompt = True, False
         return True
 
     async def dismiss(self):
-        if self.on_prompt:
+        if self.from_prompt:
             del self._screen.messages[self.source.id]
             self._messages = [each for each in self._messages if each is not self.source]
         elif self.source and not self.acknowledged:
             self._messages.append(self.source)
-        self.acknowledged, self.on_prompt = True, False
+        self.acknowledged, self.from_prompt = True, False

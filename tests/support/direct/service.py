@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from bot.engine import real_dice
 from bot.engine.actions import Cancel, LoadRules, Move, Offered
 from bot.engine.budget import Budget, OverBudget
-from bot.engine.prompts import Ask, Fill
+from bot.engine.prompts import Ask, ShowForm
 from bot.engine.real_dice import DiceWanted
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_RULES_FILE
 from bot.play import moves, unattended
 from bot.service import log, replies, tickets
 from bot.service.caller import actor_in, stamp_of
-from bot.service.replies import Reply, refusal
+from bot.service.replies import Reply, refusal_reply
 from bot.service.service import SERVICE_COMMANDS
 from bot.service.tickets import Ticket, Tickets
 from bot.store import campaigns, journal
@@ -47,14 +47,14 @@ class DirectService(StandIn):
         return self._handle(caller, Ticket(Move(action)))
 
     async def press(self, caller, text, message, answers):
-        ticket = self.tickets.pressed(text, caller, message)
-        if answers is not None and ticket.asking:
+        ticket = self.tickets.unpack_press(text, caller, message)
+        if answers is not None and ticket.dice_wanted:
             ticket = tickets.read_dice(ticket, answers, self.tickets.pack)
         elif answers is not None:
             ticket = replace(ticket, move=replace(ticket.move, answers=tuple(answers)))
         return ticket if isinstance(ticket, Reply) else self._handle(caller, ticket)
 
-    async def bring(self, caller, upload, name):
+    async def preview_character(self, caller, upload, name):
         read = self.records[caller.channel].ruleset.file_reader()
         return await self.perform(caller, read(await upload.read(), name))
 
@@ -71,35 +71,37 @@ class DirectService(StandIn):
             raise NeedsRealBot(type(action).__name__)
         stamp = stamp_of(record)
         drawn_in = ticket.stamp.rest if ticket.stamp and action.lasts == "rest" else 0
-        if drawn_in not in (0, stamp.rest) or ticket.step in self._used_steps:
+        if drawn_in not in (0, stamp.rest) or ticket.press_key in self._used_steps:
             raise NeedsRealBot("A press that may be stale")
         try:
             with Budget():
                 reply = self._play(caller, record, ticket)
         except (Refusal, OverBudget) as refused:
-            reply = replace(refusal(str(refused)), stamp=stamp)
+            reply = replace(refusal_reply(str(refused)), stamp=stamp)
         except Ask as ask:
             reply = Reply(ask.card, stamp)
-        except Fill as fill:
-            form = self.tickets.for_form(ticket.form(fill.move, stamp))
+        except ShowForm as fill:
+            form = self.tickets.pack_form(ticket.to_form_ticket(fill.move, stamp))
             reply = Reply(None, stamp, form=fill.form, ticket=form)
         except DiceWanted as stop:
-            throws = real_dice.wanted(partial(_apply, caller, record, ticket), ticket.move.entered)
+            throws = real_dice.predict_throws(
+                partial(_apply, caller, record, ticket), ticket.move.entered
+            )
             reply = tickets.ask_for_dice(record, ticket, stop, throws, self.tickets.pack)
         states = [each.state for each in (record, *reply.changed)]
-        reply = replace(reply, typed=replies.typed_commands(*states, move=ticket.move))
-        return reply if reply.changed else tickets.after_no_change(reply, ticket.move.entered)
+        reply = replace(reply, slash_words=replies.find_slash_words(*states, move=ticket.move))
+        return reply if reply.changed else tickets.keep_or_report_dice(reply, ticket.move.entered)
 
     def _play(self, caller, old, ticket):
         action, new = ticket.move.action, old
         outcome = _apply(caller, old, ticket, tickets.dice_for(old, ticket, self._dice))
         if outcome.events:
             new = self._save(caller, old, outcome)
-            self._used_steps |= {ticket.step} - {None}
-        pressed = ticket.shared and not isinstance(action, Offered)
-        reply = replies.of_outcome(new, outcome, pressed=pressed)
+            self._used_steps |= {ticket.press_key} - {None}
+        pressed = ticket.on_rest_card and not isinstance(action, Offered)
+        reply = replies.outcome_reply(new, outcome, pressed=pressed)
         is_private = outcome.card and outcome.card.private
-        if ticket.message is None and not is_private and log.in_options(old, action):
+        if ticket.message is None and not is_private and log.options_reveal_secrets(old, action):
             return replace(reply, aside=log.PRIVATE_ANSWER)
         return reply
 
@@ -110,7 +112,7 @@ class DirectService(StandIn):
         rest = new.state.rest
         if rest and not rest.approved and unattended.waives_approval(new.game):
             raise NeedsRealBot("The bot's own Approve")
-        stored = campaigns.states(new.ruleset).decode(campaigns.as_json(new.state))
+        stored = campaigns.state_decoder(new.ruleset).decode(campaigns.as_json(new.state))
         self.records[caller.channel] = replace(new, state=stored)
         return new
 
@@ -118,4 +120,4 @@ class DirectService(StandIn):
 def _apply(caller, record, ticket, dice):
     actor, serial = actor_in(record, caller), record.revision + 1
     outcome = moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
-    return tickets.with_unused(outcome, dice)
+    return tickets.note_unused_dice(outcome, dice)

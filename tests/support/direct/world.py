@@ -12,7 +12,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import Campaign
 from bot.play import autocomplete
 from bot.service.caller import Caller, actor_in
-from bot.service.replies import Reply, refusal
+from bot.service.replies import Reply, refusal_reply
 from bot.store.campaigns import Record
 from bot.ui import views
 from bot.ui.builder import MessageBuilder
@@ -60,13 +60,13 @@ class DirectWorld(StandIn):
         try:
             reply = await work(request.caller)
         except Refusal as refused:
-            reply = refusal(str(refused))
+            reply = refusal_reply(str(refused))
         if reply.aside:
-            await self.presenter.present(request.to, Reply(reply.aside))
-        await self.presenter.present(request.to, reply)
+            await self.presenter.send_answer(request.to, Reply(reply.aside))
+        await self.presenter.send_answer(request.to, reply)
         if board := self.presenter.boards.get(reply.stamp.campaign):
-            board.refresh()
-        await self.presenter.settle()
+            board.start_editing()
+        await self.presenter.flush()
         if card := reply.rest and self.presenter._rest_cards.get(reply.stamp.campaign):
             records, channel = self.service.records, request.caller.channel
             records[channel] = replace(records[channel], card=(card.at.channel, card.at.id))
@@ -106,8 +106,8 @@ class Person(StandIn):
 
     async def context_menu(self, channel, name, target):
         request = self._request(channel.id)
-        assert name == play.read.name
-        await play.read.callback(request, target)
+        assert name == play.read_into_respite.name
+        await play.read_into_respite.callback(request, target)
         return request.to
 
     def _control(self, message, key, value):
@@ -131,7 +131,7 @@ class Person(StandIn):
         assert menu["min_values"] <= len(values) <= menu["max_values"]
         data = {"custom_id": custom_id, "component_type": _SELECT, "values": values}
         request = self._request(message.channel, message, picked=True)
-        return await self._press(request, *views.read(SimpleNamespace(data=data)))
+        return await self._press(request, *views.read_component(SimpleNamespace(data=data)))
 
     async def submit_modal(self, opened, values):
         boxes = [row["component"] for row in opened.modal["components"]]

@@ -96,7 +96,9 @@ class Hands:
         async def download():
             return data
 
-        reply = await self.service.adopt(self.caller(GM, channel), Upload(len(data), download))
+        reply = await self.service.import_campaign(
+            self.caller(GM, channel), Upload(len(data), download)
+        )
         if not reply.refused:
             await self.do(GM, SetGM(Mention("user", GM)), channel)
         return reply

@@ -67,10 +67,10 @@ class Recorder(Hands):
         self.dice.thrown.clear()
         reply = step.reply = await act(self.caller(step.user, step.channel))
         stored, steps = await self._stored(), [step]
-        step.are = stored | {record.id: record for record in reply.changed if reply.then}
-        others = {later.stamp.campaign for _, later in reply.then} - {step.campaign}
+        step.are = stored | {record.id: record for record in reply.changed if reply.follow_ups}
+        others = {later.stamp.campaign for _, later in reply.follow_ups} - {step.campaign}
         step.are |= {id: step.were[id] for id in others}
-        for channel, begun in reply.then:
+        for channel, begun in reply.follow_ups:
             id, were = begun.stamp.campaign, steps[-1].are
             sides = {"campaign": id, "were": were, "are": were | {id: stored[id]}}
             if id in others:  # a change of rule has reached another group
@@ -93,13 +93,13 @@ class Recorder(Hands):
         events, id = [], step.campaign
         for seq in range(step.were[id].revision, step.are[id].revision):
             async with self.reading() as db:
-                events += (await journal.entry(db, id, seq + 1)).events
+                events += (await journal.get_entry(db, id, seq + 1)).events
         return tuple(events)
 
     def _keep_on_screen(self, step):
         reply, record = step.reply, step.are[step.campaign]
         cards = {"answer": reply.card, "rest": reply.rest and reply.rest.card}
-        cards["board"] = reply.board and party.board(record.ruleset.bind(record.state))
+        cards["board"] = reply.board and party.board_card(record.ruleset.bind(record.state))
         step.messages = [
             Message(next(self.ids), kind, card, record, step)
             for kind, card in cards.items()
@@ -108,5 +108,5 @@ class Recorder(Hands):
         self.messages += [message for message in step.messages if controls_on(message.card)]
         if reply.ticket:
             ticket = self.service.tickets.unpack(reply.ticket)
-            step.awaits, step.asks_for = ticket.move, ticket.asking
+            step.awaits, step.asks_for = ticket.move, ticket.dice_wanted
             self.forms.append(step)

@@ -6,19 +6,19 @@ from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import capitalised, titled
-from bot.engine.parsing import folded, read_change, read_choice, read_yes, visible
+from bot.engine.parsing import folded, read_change, read_choice, read_yes_or_no, strip_invisible
 from bot.engine.refusal import NamedRefusal, Refusal
 from bot.engine.sheets import Gauge
 from bot.engine.state import HOUR, MAX_AMOUNT
 from bot.games.dnd5e.commands.sheet_form import read_hit_dice
 from bot.games.dnd5e.house_rules import keys
-from bot.games.dnd5e.house_rules.keys import MAX_INJURY, Known
+from bot.games.dnd5e.house_rules.keys import MAX_INJURY, KnownNames
 from bot.games.dnd5e.house_rules.layer import as_key
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import dying, hit_dice, hit_points, limits
 from bot.games.dnd5e.rules.effects import Injure, effect_keys
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.hit_dice import with_dice
+from bot.games.dnd5e.rules.hit_dice import replace_pools
 from bot.games.dnd5e.rules.sheet import (
     CON_RANGE,
     MAX_INJURIES,
@@ -102,14 +102,14 @@ def _with_max_hp_part(sheet: Sheet, field: str, text: str, house: HouseRules) ->
         sheet = replace(sheet, feasts=(feast,) if value else ())
     else:
         sheet = replace(sheet, **{field: value})
-    return hit_points.capped(sheet, house)
+    return hit_points.cap_hp(sheet, house)
 
 
 def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
     for pool in character.sheet.dice:
         if field == f"d{pool.size}":
             left = read_change(f"The {field} dice left", text, pool.left, 0, pool.total)
-            return hit_dice.with_left(character.sheet, pool.size, left - pool.left)
+            return hit_dice.adjust_dice_left(character.sheet, pool.size, left - pool.left)
     raise NamedRefusal(
         f"{character.name} has no {field} Hit Dice. Adjust hit_dice to give them some."
     )
@@ -117,7 +117,7 @@ def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
 
 def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
     """Add the injury described. Text such as "none" or "cure Limp" removes injuries instead."""
-    if not 0 < len(text := visible(text)) <= MAX_INJURY:
+    if not 0 < len(text := strip_invisible(text)) <= MAX_INJURY:
         raise Refusal(f"Describe the injury in 1 to {MAX_INJURY} characters.")
     if folded(text) in ("none", "no", "nothing", "clear", "0"):
         return _without_injury(character, "all", scene.house)
@@ -127,10 +127,10 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
         raise NamedRefusal(
             f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
         )
-    known = Known(scene.house.counters, scene.house.rests, ())
+    known = KnownNames(scene.house.counters, scene.house.rests, ())
     injure = Injure()
-    effects = keys.values(injure.from_form(text, known), effect_keys(()), known)
-    injury = injure.settle(effects, character.sheet, scene)
+    effects = keys.parse_fields(injure.from_form(text, known), effect_keys(()), known)
+    injury = injure.evaluate(effects, character.sheet, scene)
     return injure.apply(character.sheet, injury, scene.house)
 
 
@@ -148,7 +148,7 @@ def _without_injury(character: Character5e, text: str, house: HouseRules) -> She
 
 def daily_need_fields(house: HouseRules) -> dict[str, str]:
     """Map each /adjust field such as "rations a day" to the name of its supply."""
-    return {f"{supply_text.named([name])} a day": name for name in house.supplies}
+    return {f"{supply_text.format_names([name])} a day": name for name in house.supplies}
 
 
 def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet:
@@ -156,7 +156,7 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
     house, dice = scene.house, scene.dice
     sheet = character.sheet
     if field in house.counters:
-        current = sheet.counted(house)[field]
+        current = sheet.counter_values(house)[field]
         value = read_change(titled(field), text, current, 0, MAX_AMOUNT)
         return sheet if value == current else sheet.with_counters({field: value})
     if supply := daily_need_fields(house).get(field):
@@ -183,25 +183,25 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
             hp = read_change(label, text, sheet.hp, 0, sheet.status(house).max_hp)
             return hit_points.correct_hp(sheet, hp, house)
         case "hit_dice":
-            return with_dice(sheet, read_hit_dice(text))
+            return replace_pools(sheet, read_hit_dice(text))
         case "exhaustion":
             level = read_change(label, text, sheet.exhaustion, 0, house.exhaustion_kills)
             return hit_points.with_exhaustion(sheet, level, house)
         case "successes" | "failures":
             return _with_death_saves(character, field, text, house, dice)
         case "relentless_used" | "had_healer_feat":
-            return replace(sheet, **{field: read_yes(text)})
+            return replace(sheet, **{field: read_yes_or_no(text)})
         case "injury":
             return _with_injury(character, text, scene)
         case "cure":
             return _without_injury(character, text, house)
         case "short_rests":
-            today = limits.on_day(sheet, scene.now)
+            today = limits.reset_daily_counts(sheet, scene.now)
             rests = read_change(label, text, today.short_rests, 0, limits.RESTS_A_DAY)
             return replace(today, short_rests=rests, short_rests_beyond=0)
         case "long_rested":
-            today = limits.on_day(sheet, scene.now)
-            return replace(today, long_rested=read_yes(text), long_rests_beyond=0)
+            today = limits.reset_daily_counts(sheet, scene.now)
+            return replace(today, long_rested=read_yes_or_no(text), long_rests_beyond=0)
         case "awake" | "since_long_rest":
             hours = read_change(label, text, getattr(sheet, field) // HOUR, 0, MAX_AMOUNT)
             return replace(sheet, **{field: hours * HOUR})
@@ -226,10 +226,10 @@ def gauges(sheet: Sheet, house: HouseRules) -> dict[str, Gauge]:
         "Failures": Gauge(sheet.failures, house.saves_to_die, listed=has_failures, secret=True),
         "Successes": Gauge(sheet.successes, house.saves_to_live, listed=sheet.dying, secret=True),
         STABLE: Gauge(int(sheet.stable), 1, listed=sheet.stable),
-        **({FELL: Gauge(0, listed=False)} if house.minds_falls else {}),
+        **({FELL: Gauge(0, listed=False)} if house.has_fall_rules else {}),
         **{
             titled(name): Gauge(n, pooled=name in house.supplies, now_only=True)
-            for name, n in sheet.counted(house).items()
+            for name, n in sheet.counter_values(house).items()
         },
     }
 
@@ -272,4 +272,4 @@ def with_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Di
     if label in ("Failures", "Successes", STABLE):
         return _with_dying_gauge(sheet, label, value, house, dice)
     pool = next(pool for pool in sheet.dice if label == f"d{pool.size}")
-    return hit_dice.with_left(sheet, pool.size, value - pool.left)
+    return hit_dice.adjust_dice_left(sheet, pool.size, value - pool.left)

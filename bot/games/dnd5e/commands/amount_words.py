@@ -22,9 +22,9 @@ from bot.play import amounts
 
 DAMAGE_TITLES = {"critical": "Critical hit", "knockout": "Knockout", "drain": "Life drain"}
 METHOD_TITLES = {"magic": "Healing", "temp": "Temporary HP", "aid": "Aid", "feast": "Heroes' Feast"}
-_DAMAGE = words.HARM | words.load(__package__, "weapons", "monsters", "harm", "hp", "kinds")
-_REVIVAL = words.HEALING | words.load(__package__, "healing", "hp")
-_BOOSTS = _REVIVAL | words.load(__package__, "methods")
+_DAMAGE = words.DAMAGE | words.load_lists(__package__, "weapons", "monsters", "harm", "hp", "kinds")
+_REVIVAL = words.HEALING | words.load_lists(__package__, "healing", "hp")
+_BOOSTS = _REVIVAL | words.load_lists(__package__, "methods")
 _HEALING = _BOOSTS | potions.WORDS
 # What a number may count other than HP, as the first words after it.
 _OTHER_UNITS = re.compile(
@@ -46,7 +46,7 @@ def read_damage(
     """Return the victims and the parsed amount, given the `kind` option of /damage."""
     local = _counter_words(turn.house)
     vocabulary = Vocabulary(
-        _DAMAGE, DAMAGE_TITLES, "Ordinary damage", kind, ("critical",), harms=True, local=local
+        _DAMAGE, DAMAGE_TITLES, "Ordinary damage", kind, ("critical",), is_damage=True, local=local
     )
     other_actions = partial(_other_action_buttons, turn, heals=False)
     victims, amount = amounts.read_damage(turn, action, vocabulary, other_actions)
@@ -68,7 +68,7 @@ def read_healing(turn: Turn5e, text: str, action: Heal, patients: Sequence[Chara
         known, METHOD_TITLES, "Healing", method, splits_meanings=True, local=local
     )
     if method == "revive":
-        vocabulary = Vocabulary(_REVIVAL, usual="Revival")
+        vocabulary = Vocabulary(_REVIVAL, default_title="Revival")
     healer = feats.likely_healer(turn, action.healer)
     other_actions = partial(_other_action_buttons, turn, heals=True)
     return amounts.read_healing(turn, text, vocabulary, patients, healer, other_actions)
@@ -90,7 +90,7 @@ def _one_target_buttons(turn: Turn5e, unit: str, n: int, character: Character5e)
     """Return buttons that apply `n` of a counter, kit uses or Hit Dice to the character."""
     found, id = _OTHER_UNITS.match(unit), character.id
     if name := _find_counter(unit, turn.house):
-        current = character.sheet.counted(turn.house)[name]
+        current = character.sheet.counter_values(turn.house)[name]
         values = [value for value in (current - n, current + n) if 0 <= value <= MAX_AMOUNT]
         return [Button(f"{titled(name)} {current} → {v}", SetHP(f"{name} {v}", id)) for v in values]
     if found and found["kits"]:

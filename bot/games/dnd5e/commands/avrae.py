@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Action, Cancel, Message, ReadMessage
 from bot.engine.cards import Button, Card, Line, Section, Strong
-from bot.engine.formatting import count, every, listed, quoted
+from bot.engine.formatting import count, join_and, join_some, quoted
 from bot.engine.parsing import name_key, read_name
 from bot.engine.prompts import Ask, checksum
 from bot.engine.refusal import Refusal
@@ -108,7 +108,7 @@ class TakeHP(Action, frozen=True):
     """
 
     lasts = "campaign"
-    in_story = "Updated"
+    story_label = "Updated"
     findings: HPReport
     shown: int | None = None
     doubtful_too: bool = False
@@ -164,7 +164,7 @@ def _require_updatable(turn: Turn5e, character: Character5e) -> None:
 
 def _max_hp_explanations(sheet: Sheet, maximum: int) -> dict[str, int]:
     """Return each part of max HP that could alone give that maximum, with its new value."""
-    more = maximum - sheet.changed_max
+    more = maximum - sheet.adjusted_max_hp
     parts = {"aid": sheet.aid + more, "feast": sheet.feast + more}
     if more < 0 or sheet.drained:
         parts["drained"] = sheet.drained - more
@@ -210,13 +210,13 @@ def _plan_update(turn: Turn5e, found: _Match, answer: str | None) -> _Update | _
     doubts = [] if found.same_name else [f"The message has {quoted(combatant.name)}."]
     if (reported := combatant.hit_points) is None:
         raise Refusal(" ".join(["HP hidden. Read their !g hp instead.", *doubts]))
-    before: Sheet = updating.sheet_meant(turn, character)
+    before: Sheet = updating.sheet_to_update(turn, character)
     gauges = updating.gauges_of(turn, character)
     full, notes = gauges["HP"].full or 0, []
     values = _hp_values(reported, full)
 
     differs = f"maximum, {reported.maximum} there and {full} here."
-    if reported.maximum in (before.max_hp, before.changed_max) and reported.maximum != full:
+    if reported.maximum in (before.max_hp, before.adjusted_max_hp) and reported.maximum != full:
         doubts.append(f"Another {differs}")  # Avrae has not heard of their Aid, say
     elif reported.maximum and reported.maximum != full and answer != _KEEP:
         if doubts and reported.maximum < full:  # a simulacrum or a familiar, named after them
@@ -227,7 +227,7 @@ def _plan_update(turn: Turn5e, found: _Match, answer: str | None) -> _Update | _
             answers[_KEEP] = f"Keep max {full}"
             return _MaxHPMismatch(character, combatant, " ".join([differs, *doubts]), answers)
         part = {answer: Gauge(parts[answer])}
-        changed = updating.tried(turn, character, part)
+        changed = updating.preview_values(turn, character, part)
         full = turn.sheets.gauges(changed)["HP"].full or 0
         values = part | _hp_values(reported, full)
         notes.append(f"{_PARTS_OF_MAX_HP[answer]} {getattr(before, answer)} → {parts[answer]}")
@@ -238,7 +238,7 @@ def _plan_update(turn: Turn5e, found: _Match, answer: str | None) -> _Update | _
         values |= _death_save_values(saves, gauges, before)
         passed = count(saves.successes, "success", "successes")
         notes.append(f"Death saves: {passed} and {count(saves.failures, 'failure')}")
-    after = updating.tried(turn, character, values)
+    after = updating.preview_values(turn, character, values)
     doubts += _death_save_doubts(before, after) if saves else []
     skips_saves = hidden and combatant.saves is not None
     return _Update(character, values, before, after, notes, " ".join(doubts), skips_saves)
@@ -247,7 +247,7 @@ def _plan_update(turn: Turn5e, found: _Match, answer: str | None) -> _Update | _
 def _list_in_lines(what: str, names: Sequence[str]) -> list[str]:
     """Return lines that list every name, since one long line would be cut short."""
     starts = range(0, len(names), _NAMES_ON_A_LINE)
-    return [f"{what}: {every(names[at : at + _NAMES_ON_A_LINE])}." for at in starts]
+    return [f"{what}: {join_and(names[at : at + _NAMES_ON_A_LINE])}." for at in starts]
 
 
 def _describe_unmatched(turn: Turn5e, findings: HPReport) -> list[str]:
@@ -265,7 +265,7 @@ def _describe_unmatched(turn: Turn5e, findings: HPReport) -> list[str]:
     lines += _list_in_lines("No match in /party", unmatched)
     lines += _list_in_lines("No HP that I can read", [quoted(name) for name in findings.unread])
     if missing and findings.groups:
-        groups = every([quoted(name) for name in findings.groups])
+        groups = join_and([quoted(name) for name in findings.groups])
         lines.append(
             f"The tracker has no HP for the large group {groups}. Read each member's !g hp."
         )
@@ -294,7 +294,7 @@ def _plan_updates(turn: Turn5e, action: TakeHP) -> _Plan:
         if update.skips_saves:
             skipped.append((found.character, _HIDDEN_SAVES))
     if updates or mismatches:
-        return _Plan(updates, mismatches, skipped, updating.as_of(turn.campaign))
+        return _Plan(updates, mismatches, skipped, updating.update_time(turn.campaign))
     reasons = _explain_skipped(turn, findings, skipped)
     if not (skipped or findings.groups):
         reasons.append("A GM's /adjust changes a name, and !sheet can be read to make a character.")
@@ -335,7 +335,7 @@ def _preview(turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Card:
     buttons = [Button("Save", save, "good")] if sure else []
     sections, controls = _skipped_section(turn, action.findings, plan), []
     if doubtful:
-        names = listed([update.character.name for update in doubtful])
+        names = join_some([update.character.name for update in doubtful])
         label = f"Save, with {names}" if sure else f"Yes, save {names}"
         buttons.append(Button(label, replace(save, doubtful_too=True), "primary"))
         sections.insert(0, Section("⚠️ Saved only if you say so", _update_lines(turn, doubtful)))
@@ -343,7 +343,7 @@ def _preview(turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Card:
         question, answers = _max_hp_question(action, plan.mismatches[0])
         sections.append(question)
         controls.append(answers)
-    early = any(updating.means_before(turn, u.character) for u in plan.updates)
+    early = any(updating.shows_before_rest(turn, u.character) for u in plan.updates)
     return Card(
         "From Avrae",
         [note, *_update_lines(turn, sure)],
@@ -361,7 +361,7 @@ def _save(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
     outdated += _teammates_with_other_hp(turn, action.findings)
     if any(u.after != u.before or not u.character.hp_updated for u in updates):
         typed = {update.character.id: update.values for update in updates}
-        card = updating.save(turn, typed, confirms=True, fighters=typed)
+        card = updating.save_values(turn, typed, confirms=True, fighters=typed)
     elif outdated:
         card = Card("📝 Updated", [turn.line(u.character, "no change") for u in updates])
     else:
@@ -412,7 +412,7 @@ def _duplicate_warning(turn: Turn5e, name: str) -> list[str]:
     if not near or namesake(turn.campaign, name):
         return []
     return [
-        f"This makes a new character, beside {listed(near)}. "
+        f"This makes a new character, beside {join_some(near)}. "
         "If they are the same, have a GM /adjust the name first."
     ]
 
@@ -423,7 +423,9 @@ def take_sheet(turn: Turn5e, action: TakeSheet) -> Card:
     name = read_name(action.numbers.name)
     _ask_for_missing_hit_die(action.numbers)
     notes = (*action.numbers.notes, *_duplicate_warning(turn, name))
-    return importing.bring(turn, importing.Import(replace(action.numbers, name=name, notes=notes)))
+    return importing.run_import_step(
+        turn, importing.Import(replace(action.numbers, name=name, notes=notes))
+    )
 
 
 def read_message(turn: Turn5e, action: ReadMessage) -> Card:

@@ -18,7 +18,7 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rests.steps import Spending
 from bot.games.dnd5e.rules import feats
-from bot.games.dnd5e.rules.feats import Mended
+from bot.games.dnd5e.rules.feats import FeatHealing
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
@@ -31,7 +31,7 @@ def field_dice_allowed(house: HouseRules, campaign: Campaign5e, character: Chara
     if is_resting(campaign, character):
         return 0
     scene = Scene(house, MIDDLING_DICE, campaign.clock)
-    return max(0, scene.read(house.field_dice, character.sheet, ""))
+    return max(0, scene.evaluate(house.field_dice, character.sheet, ""))
 
 
 def _field_dice_offered(turn: Turn5e, character: Character5e) -> int:
@@ -60,12 +60,12 @@ def _spend_field_dice(turn: Turn5e, action: Heal, character: Character5e) -> Car
         raise Refusal(reason)
     wanted = _choose_dice_count(action, character, _field_dice_offered(turn, character))
     scene = consequences.scene_for(house, turn, character)
-    wanted = min(wanted, scene.read(house.field_dice, sheet, "Hit Dice allowed"))
-    after, dice = feats.field_dice(sheet, wanted, house, scene.dice)
+    wanted = min(wanted, scene.evaluate(house.field_dice, sheet, "Hit Dice allowed"))
+    after, dice = feats.roll_field_dice(sheet, wanted, house, scene.dice)
     headline = f"{character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
     working = roll_text.dice_working(dice)
-    healed = consequences.healed(sheet, after)
-    turn.log(headline, working, turn.set_sheet(character, after), occasion=healed)
+    healed = consequences.healed_trigger(sheet, after)
+    turn.log(headline, working, turn.set_sheet(character, after), trigger=healed)
     return Card(headline, [*working, turn.line(character)], tone="good")
 
 
@@ -121,7 +121,7 @@ def likely_healer(turn: Turn5e, who: Who) -> Character5e | None:
     """Return the healer named, or else the actor's active character, without asking."""
     if who is None:
         return choose.active(turn.campaign, turn.actor)
-    return choose.authorised(turn, find(turn.campaign, who, turn.actor))
+    return choose.require_control(turn, find(turn.campaign, who, turn.actor))
 
 
 def buttons(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> list[Button]:
@@ -155,7 +155,7 @@ def _confirm_die_in_rest(turn: Turn5e, character: Character5e, bonus: int) -> No
         confirm(turn.move, "Spend the die this way?", lines, "Go ahead")
 
 
-def _record_in_rest(turn: Turn5e, patient: Character5e, mended: Mended, kit: bool) -> None:
+def _record_in_rest(turn: Turn5e, patient: Character5e, mended: FeatHealing, kit: bool) -> None:
     """If the patient is resting, add the feat's die and any kit to their progress and story."""
     if patient.id not in turn.campaign.resting:
         return
@@ -166,11 +166,11 @@ def _record_in_rest(turn: Turn5e, patient: Character5e, mended: Mended, kit: boo
         progress = progress.with_spent(mended.die.size)
     turn.change_member(patient, progress=progress)
     gain = mended.sheet.hp - patient.sheet.hp
-    turn.note(f"{'Healer feat' if kit else 'Durable'} {signed(gain)}", patient, hp=gain)
+    turn.add_to_story(f"{'Healer feat' if kit else 'Durable'} {signed(gain)}", patient, hp=gain)
 
 
 def _apply_feat(
-    turn: Turn5e, patient: Character5e, healer: Character5e | None, mended: Mended
+    turn: Turn5e, patient: Character5e, healer: Character5e | None, mended: FeatHealing
 ) -> Card:
     """Store and log a feat's healing, and return its card. With no healer, it is Durable."""
     die, title = mended.die, f"Durable: {patient.name} spends a Hit Die"
@@ -182,16 +182,16 @@ def _apply_feat(
     dice_line = f"🎲 d{die.size}: {total}{roll_text.in_brackets(traits)}"
     lines: list[Line] = [dice_line]
     if healer:
-        title = f"Healer feat: {healer.name} tends {patient.as_seen_by(healer)}"
+        title = f"Healer feat: {healer.name} tends {patient.name_or_themself(healer)}"
         kits_left = spend_kit(turn, healer)
         if healer.id != patient.id:  # or else the patient's line shows the kits
             lines.insert(0, kits_left)
     _record_in_rest(turn, patient, mended, kit=healer is not None)
-    healed = consequences.healed(patient.sheet, mended.sheet)
-    turn.log(title, [dice_line], patient, healer, occasion=healed)
+    healed = consequences.healed_trigger(patient.sheet, mended.sheet)
+    turn.log(title, [dice_line], patient, healer, trigger=healed)
     if patient.id in turn.campaign.resting:  # a first die earns Song of Rest and the like
         spending = Spending(turn, patient)
-        spending.bonuses()
+        spending.add_bonuses()
         lines += spending.finish()
     return Card(title, [*lines, turn.line(patient)], tone="good")
 
@@ -216,7 +216,7 @@ def use_healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     if who is None:
         able = (c for c in turn.campaign.present if c.sheet.status(turn.house).can_give_aid)
         trained = [c for c in able if c.sheet.traits.healer]
-        if found := choose.one_of(turn, trained, with_healer, choose.WHO_HEALS):
+        if found := choose.pressers_character(turn, trained, with_healer, choose.WHO_HEALS):
             who = found.id
     healer = choose.choose_healer(
         turn, who, with_healer, in_rest=patient.id in turn.campaign.resting
@@ -224,7 +224,7 @@ def use_healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     if reason := why_no_healer_feat(turn.house, patient, healer):
         raise Refusal(reason)
     if turn.house.edition.healer == "heals a d6" or turn.may_act_for(patient):
-        turn.means(with_healer(healer.id))
+        turn.resolve_action(with_healer(healer.id))
         return _roll_healer_feat(turn, patient, healer)
     answer = AcceptFeat(patient.id, healer.id)
     choices = [Button("Accept", answer, "good"), Button("Deny", replace(answer, accepted=False))]
@@ -236,7 +236,7 @@ def use_healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
 
 def answer_feat(turn: Turn5e, action: AcceptFeat) -> Card:
     """Handle the patient's Accept or Deny of an offer of the Healer feat."""
-    patient = choose.authorised(turn, find(turn.campaign, action.patient))
+    patient = choose.require_control(turn, find(turn.campaign, action.patient))
     if not action.accepted:
         headline = f"{patient.name} turns down the Healer feat"
         turn.log(headline, [], patient)
@@ -256,7 +256,7 @@ def spend_hit_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card:
     by_house_rule = field_dice_allowed(turn.house, turn.campaign, character)
     if not by_house_rule and action.amount not in (None, "1"):
         raise Refusal("The method hit-die takes no amount here. Leave it out.")
-    choose.require_fit(turn, choose.authorised(turn, character), deed="act")
+    choose.require_fit(turn, choose.require_control(turn, character), deed="act")
     if by_house_rule:
         return _spend_field_dice(turn, action, character)
     if reason := why_no_durable_die(turn.house, turn.campaign, character):

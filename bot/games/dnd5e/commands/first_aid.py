@@ -15,12 +15,12 @@ from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import GiveFirstAid
 from bot.games.dnd5e.commands import feats, injuries, kits, magic
-from bot.games.dnd5e.consequences import healed, overturned, spend_kit
+from bot.games.dnd5e.consequences import healed_trigger, overturned, spend_kit
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import is_resting
 from bot.games.dnd5e.rules import d20, dying
-from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
-from bot.games.dnd5e.rules.dying import Aided
+from bot.games.dnd5e.rules.d20 import D20, NO_SITUATION, Situation
+from bot.games.dnd5e.rules.dying import FirstAidResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -33,8 +33,10 @@ from bot.play.names import find
 def _save_outcomes(sheet: Sheet, scene: Scene, situation: Situation) -> dict[Sheet, Fraction]:
     """Return the chance of each sheet after one death save. The hours to wake do not matter."""
     ends: dict[Sheet, Fraction] = defaultdict(Fraction)
-    for (counted, passed), chance in d20.results(d20.death_save(sheet, scene, situation)).items():
-        ends[dying.settle_save(sheet, counted, passed, scene.house, LOWEST_DICE).sheet] += chance
+    for (counted, passed), chance in d20.outcome_chances(
+        d20.death_save(sheet, scene, situation)
+    ).items():
+        ends[dying.apply_save(sheet, counted, passed, scene.house, LOWEST_DICE).sheet] += chance
     return ends
 
 
@@ -46,14 +48,14 @@ def next_save_kills(sheet: Sheet, scene: Scene, situation: Situation) -> Fractio
     return sum((chance for end, chance in outcomes.items() if end.dead), Fraction(0))
 
 
-def death_alone(sheet: Sheet, scene: Scene) -> Fraction:
+def death_chance_unaided(sheet: Sheet, scene: Scene) -> Fraction:
     """Return the chance that a dying character with no help dies, over all their death saves."""
 
     @cache
     def death_chance(now: Sheet) -> Fraction:
         if not now.dying or dying.needs_no_save(now, scene.house):
             return Fraction(now.dead)
-        ends = _save_outcomes(now, scene, USUAL)
+        ends = _save_outcomes(now, scene, NO_SITUATION)
         return sum((chance * death_chance(end) for end, chance in ends.items()), Fraction(0))
 
     return death_chance(sheet)
@@ -70,11 +72,17 @@ def useful_methods(house: HouseRules, patient: Sheet, healer: Sheet) -> list[str
 
 
 def chances(
-    house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
+    house: HouseRules,
+    patient: Sheet,
+    healer: Sheet,
+    method: str,
+    situation: Situation = NO_SITUATION,
 ) -> tuple[Fraction, Fraction]:
     """Return the chances that after this first aid the patient is awake, and is still dying."""
     care = CARE[method]
-    passes = d20.chance(d20.medicine_check(healer, house, situation)) if care.check else Fraction(0)
+    passes = (
+        d20.pass_chance(d20.medicine_check(healer, house, situation)) if care.check else Fraction(0)
+    )
     wakes = still_dying = Fraction(0)
     for passed, chance in ((True, passes), (False, 1 - passes)):
         after = dying.first_aid(patient, healer, care.kit, passed, house, LOWEST_DICE).sheet
@@ -84,7 +92,11 @@ def chances(
 
 
 def describe_chances(
-    house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation = USUAL
+    house: HouseRules,
+    patient: Sheet,
+    healer: Sheet,
+    method: str,
+    situation: Situation = NO_SITUATION,
 ) -> str:
     wakes, still_dying = chances(house, patient, healer, method, situation)
     if patient.hp:
@@ -161,7 +173,7 @@ def _require_useful_method(
         raise Refusal(f"{patient.name} is already stable. {ways}")
 
 
-def _describe_result(aided: Aided, house: HouseRules) -> tuple[str, list[str]]:
+def _describe_result(aided: FirstAidResult, house: HouseRules) -> tuple[str, list[str]]:
     """Return the headline's verb for the result of first aid, and any lines that explain it."""
     match aided.result:
         case "woken":
@@ -178,10 +190,10 @@ def _describe_result(aided: Aided, house: HouseRules) -> tuple[str, list[str]]:
 
 
 def _describe_final_result(
-    turn: Turn5e, patient: Character5e, aided: Aided
+    turn: Turn5e, patient: Character5e, aided: FirstAidResult
 ) -> tuple[str, list[str], Tone]:
     """Return the card's verb, closing lines and tone, after house rules have changed the result."""
-    now = turn.now(patient).sheet
+    now = turn.current(patient).sheet
     if not overturned(turn, patient, aided.sheet):
         verb, lines = _describe_result(replace(aided, sheet=now), turn.house)
         return verb, lines, "warning" if aided.result == "no change" else "good"
@@ -199,7 +211,7 @@ def _spare_the_dying(turn: Turn5e, patient: Character5e, healer: Character5e | N
     headline = f"{by} stabilises {patient.name}"
     lines = ["Spare the Dying", roll_text.waking_time(sheet, turn.house)]
     turn.log(headline, lines, turn.set_sheet(patient, sheet), healer, rules=["B9"])
-    verb, after, tone = _describe_final_result(turn, patient, Aided(sheet, "stable", "B9"))
+    verb, after, tone = _describe_final_result(turn, patient, FirstAidResult(sheet, "stable", "B9"))
     return Card(f"{by} {verb} {patient.name}", [turn.line(patient), lines[0], *after], tone=tone)
 
 
@@ -221,7 +233,7 @@ def first_aid(turn: Turn5e, action: GiveFirstAid) -> Card:
         turn,
         action.healer,
         with_healer,
-        lambda c: f"{percent(d20.chance(check_by(c)))}, Kits {c.sheet.kits}",
+        lambda c: f"{percent(d20.pass_chance(check_by(c)))}, Kits {c.sheet.kits}",
     )
     if action.method is None:
         _ask_method(turn, with_healer(healer.id), patient, healer)
@@ -239,8 +251,8 @@ def first_aid(turn: Turn5e, action: GiveFirstAid) -> Card:
         working.append(roll_text.d20_working(rolled))
         lines.append(roll_text.d20_card_line(rolled))
     headline = f"{healer.name} {verb} {patient.name}"
-    occasion = healed(patient.sheet, aided.sheet)
-    turn.log(headline, [*working, *after], patient, healer, rules=[aided.rule], occasion=occasion)
+    trigger = healed_trigger(patient.sheet, aided.sheet)
+    turn.log(headline, [*working, *after], patient, healer, rules=[aided.rule], trigger=trigger)
     verb, after, tone = _describe_final_result(turn, patient, aided)
     headline = f"{healer.name} {verb} {patient.name}"
     return Card(headline, [*lines, turn.line(patient), *after], tone=tone)

@@ -29,7 +29,7 @@ def _potion_as_magic(action: Heal) -> Heal:
     if not action.method or read_choice("a method", action.method, METHODS) != "potion":
         return action
     amount = action.amount or ""
-    if not potions.is_named(amount):
+    if not potions.mentions_potion(amount):
         amount = f"{amount} potion".strip()
     return replace(action, method="magic", amount=amount)
 
@@ -110,10 +110,10 @@ def _heal_without_amount(turn: Turn5e, action: Heal, patient: Character5e) -> Ca
     if method == "stabilise" and not patient.sheet.dying:
         raise Refusal(f"{patient.name} is not dying. Use the method magic, or /rest.")
     if is_resting(turn.campaign, patient):
-        turn.means(Treat(*options))
+        turn.resolve_action(Treat(*options))
         return treating.treat(turn, Treat(*options))
     if patient.sheet.down:
-        turn.means(GiveFirstAid(*options))
+        turn.resolve_action(GiveFirstAid(*options))
         return first_aid.first_aid(turn, GiveFirstAid(*options))
     if method is None:
         _offer_magic(turn, action, patient)
@@ -122,16 +122,16 @@ def _heal_without_amount(turn: Turn5e, action: Heal, patient: Character5e) -> Ca
 
 def heal(turn: Turn5e, action: Heal) -> Card | PlacedCard:
     """Handle /heal: find the patients, and pass the action to the code for its method."""
-    action = _potion_as_magic(amounts.with_amount(turn, action))
+    action = _potion_as_magic(amounts.ask_for_blank_amount(turn, action))
     method = _read_method(action)
     if action.patient is None and method in ("treat", "cure"):
         injuries.ask_for_patient(turn, replace(action, method=method))
     if action.patient is None:
         return treating.treat(turn, Treat(healer=action.healer))
-    patients = choose.several(turn, action.patient)
+    patients = choose.named_characters(turn, action.patient)
     # With no method given, the amount's words may still name one.
     action = replace(action, patient=tuple(c.id for c in patients), method=action.method and method)
-    turn.means(action)  # so that a form or warning applies to the same patients
+    turn.resolve_action(action)  # so that a form or warning applies to the same patients
     if len(patients) > 1 and method is None:
         raise Refusal("A list needs an amount. For anything else, name one patient at a time.")
     if len(patients) > 1 and method not in AMOUNT_METHODS:
@@ -156,7 +156,9 @@ def _kit_and_check_methods(
         return []
     if is_resting(campaign, patient):
         case = Case(OpenRest(house, campaign), patient)
-        can_treat = treatment.treatable(case.patient) and not choose.is_elsewhere(campaign, healer)
+        can_treat = treatment.can_be_treated(case.patient) and not choose.is_outside_rest(
+            campaign, healer
+        )
         return treating.available_methods(case, healer) if can_treat else []
     if not patient.sheet.down:
         return []
@@ -182,7 +184,7 @@ def _hp_methods(
     return methods
 
 
-def open_methods(
+def available_methods(
     house: HouseRules, campaign: Campaign5e, healer: Character5e, patients: Sequence[Character5e]
 ) -> list[str]:
     """Return the methods that this healer could use on all these patients, the commonest first."""

@@ -21,7 +21,7 @@ from bot.games.dnd5e.rules import dying, hit_points
 from bot.games.dnd5e.rules.sheet import Sheet, Traits
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import sheet_text
-from bot.games.dnd5e.text.sheet_text import traits_listed
+from bot.games.dnd5e.text.sheet_text import list_traits
 from bot.play.characters import editing, roster
 from bot.play.names import namesake
 
@@ -41,7 +41,7 @@ class Import(Action, frozen=True):
 
     corrects = True
     lasts = "campaign"
-    in_story = "Updated"
+    story_label = "Updated"
     reading: ImportedCharacter
     step: Literal["preview", "edit", "save"] = "preview"
     edited: tuple[str, ...] | None = None
@@ -87,7 +87,7 @@ def _build_sheet(
     return replace(sheet, traits=traits.with_values(sheet.traits, action.reading.trait_values))
 
 
-def bring(turn: Turn5e, action: Import) -> Card:
+def run_import_step(turn: Turn5e, action: Import) -> Card:
     """Carry out one step of an import, or preview again if its target has changed."""
     reading = action.reading
     name, existing = _find_namesake(turn, reading)
@@ -108,7 +108,7 @@ def bring(turn: Turn5e, action: Import) -> Card:
             _build_sheet(turn, action, answers, existing)
             return tuple(answers)
 
-        values = turn.fill(Form(name, sheet_form.FORM, values), accept)
+        values = turn.ask_form(Form(name, sheet_form.FORM, values), accept)
         action = replace(action, edited=values)
     if action.step != "save":
         return _preview(turn, replace(action, step="preview"), name, values)
@@ -120,11 +120,13 @@ def _save(turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
     reading = action.reading
     if existing := namesake(turn.campaign, name):
         if action.take_hp:
-            fights.mark(turn, [existing], updated=True)
-        return editing.rewrite(turn, existing, sheet, f"{name} is updated from {reading.source}")
+            fights.mark_hp_updated(turn, [existing], updated=True)
+        return editing.replace_sheet(
+            turn, existing, sheet, f"{name} is updated from {reading.source}"
+        )
     if is_stable(sheet, reading.state):
         sheet = dying.stabilise(sheet, turn.house, turn.dice(Character(turn.serial, name, sheet)))
-    return editing.enlist(turn, name, sheet, turn.actor.user)
+    return editing.add_to_party(turn, name, sheet, turn.actor.user)
 
 
 def _new_character_notes(sheet: Sheet, reading: ImportedCharacter) -> list[str]:
@@ -136,7 +138,7 @@ def _new_character_notes(sheet: Sheet, reading: ImportedCharacter) -> list[str]:
         notes.append(
             "Their exhaustion or failed saves would be fatal here, so they stop one short."
         )
-    if (state.hp or 0) > sheet.changed_max:
+    if (state.hp or 0) > sheet.adjusted_max_hp:
         notes.append(f"The {reading.medium} has {state.hp} current HP, above this max. Check both.")
     return notes
 
@@ -149,10 +151,10 @@ def _summary_section(name: str, sheet: Sheet, house: HouseRules, stable: bool) -
         sheet_text.summary(sheet, house),
         f"Con {signed(sheet.con)} · Medicine {signed(sheet.medicine)}",
     ]
-    if usual_max := sheet_text.changed_max(sheet, house):
+    if usual_max := sheet_text.describe_usual_max_hp(sheet, house):
         lines.append(f"Usual max HP {usual_max}")
     if sheet.traits != Traits():
-        lines.append(f"Traits: {', '.join(traits_listed(sheet.traits))}")
+        lines.append(f"Traits: {', '.join(list_traits(sheet.traits))}")
     return Section(heading(name, condition), lines)
 
 
@@ -166,11 +168,11 @@ def _changes_section(turn: Turn5e, existing: Character5e, sheet: Sheet, action: 
             Mention("user", existing.owner),
             ".",
         )
-    changed = changes(*(turn.sheets.whole(s) for s in (existing.sheet, sheet)))
+    changed = changes(*(turn.sheets.all_values(s) for s in (existing.sheet, sheet)))
     kept = "spent dice and history" if action.take_hp else "damage, spent dice and history"
     lines = [intro, *(changed or ["Nothing."]), f"Their {kept} are kept."]
-    in_file = traits_listed(traits.with_values(Traits(), action.reading.trait_values))
-    if others := [trait for trait in traits_listed(sheet.traits) if trait not in in_file]:
+    in_file = list_traits(traits.with_values(Traits(), action.reading.trait_values))
+    if others := [trait for trait in list_traits(sheet.traits) if trait not in in_file]:
         lines.append(f"Not in the {action.reading.medium}, and kept too: {', '.join(others)}.")
     return Section("What Save changes", lines)
 

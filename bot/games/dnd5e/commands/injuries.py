@@ -26,7 +26,7 @@ _NAME_ON_BUTTON = 50  # characters
 
 def useful_methods(sheet: Sheet, now: int) -> list[str]:
     """Return which of `treat` and `cure` could end one of the sheet's injuries now."""
-    return ["treat"] * bool(limits.treatable(sheet, now)) + ["cure"] * bool(sheet.injuries)
+    return ["treat"] * bool(limits.treatable_injuries(sheet, now)) + ["cure"] * bool(sheet.injuries)
 
 
 def buttons(turn: Turn5e, patient: Character5e, healer: Who) -> list[Button]:
@@ -38,7 +38,7 @@ def buttons(turn: Turn5e, patient: Character5e, healer: Who) -> list[Button]:
 def format_lines(turn: Turn5e, injuries: Sequence[Injury]) -> list[str]:
     now = turn.campaign.clock
     return [
-        f"🩹 {each.worded(turn.house)}{', tried today' * limits.was_tried_today(each, now)}"
+        f"🩹 {each.describe(turn.house)}{', tried today' * limits.was_tried_today(each, now)}"
         for each in injuries
     ]
 
@@ -93,17 +93,17 @@ def ask_for_patient(turn: Turn5e, action: Heal) -> NoReturn:
 def treat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     """Roll a Medicine check to end one injury. Each injury can be tried once a day."""
     _require_injured(patient)
-    retry_note = f"Try again after {rest_kinds.next_dawn(turn.campaign.clock)}."
-    if not (injuries := limits.treatable(patient.sheet, turn.campaign.clock)):
+    retry_note = f"Try again after {rest_kinds.format_next_dawn(turn.campaign.clock)}."
+    if not (injuries := limits.treatable_injuries(patient.sheet, turn.campaign.clock)):
         why = f"Medicine can do nothing for {patient.name}'s injuries."
         if any(each.treat for each in patient.sheet.injuries):
             why = f"{patient.name} has had today's treatment. {retry_note}"
         raise Refusal(f"{why} The method cure ends one by magic.")
     healer = _choose_healer(turn, action, in_rest=patient.id in turn.campaign.resting)
-    turn.means(replace(action, healer=healer.id))
+    turn.resolve_action(replace(action, healer=healer.id))
     situation = read_situation(action.modifier, action.roll)
     check = d20.medicine_check(healer.sheet, turn.house, situation)
-    chances = [percent(d20.chance(replace(check, dc=each.treat))) for each in injuries]
+    chances = [percent(d20.pass_chance(replace(check, dc=each.treat))) for each in injuries]
     injury = _choose_injury(turn, f"Treat which of {patient.name}'s injuries?", injuries, chances)
     dice = turn.dice(patient, by=healer)
     rolled = d20.roll(replace(check, dc=injury.treat), "Medicine check", dice)
@@ -111,14 +111,14 @@ def treat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
         _replace_injury(turn, patient, injury, None)
         verb, outcome = "treats", f"Injury healed ({injury.name})"
     else:
-        tried_today = replace(injury, tried=limits.day(turn.campaign.clock))
+        tried_today = replace(injury, tried=limits.day_number(turn.campaign.clock))
         _replace_injury(turn, patient, injury, tried_today)
         verb = "fails to treat"
-        outcome = f"{injury.worded(turn.house)} stays. {retry_note}"
-    headline = f"{healer.name} {verb} {patient.as_seen_by(healer)}"
+        outcome = f"{injury.describe(turn.house)} stays. {retry_note}"
+    headline = f"{healer.name} {verb} {patient.name_or_themself(healer)}"
     turn.log(headline, [roll_text.d20_working(rolled), outcome], patient, healer)
     if rolled.passed and patient.id in turn.campaign.resting:
-        turn.note(outcome, patient)
+        turn.add_to_story(outcome, patient)
     lines: list[Line] = [roll_text.d20_card_line(rolled), turn.line(patient), outcome]
     return Card(f"🩹 {headline}", lines, tone="good" if rolled.passed else "warning")
 
@@ -129,10 +129,10 @@ def _apply_cure(
     _replace_injury(turn, patient, injury, None)
     headline, outcome = f"{patient.name} is cured", f"Injury healed ({injury.name})"
     if healer:
-        headline = f"{healer.name} cures {patient.as_seen_by(healer)}"
+        headline = f"{healer.name} cures {patient.name_or_themself(healer)}"
     turn.log(headline, [outcome], patient, healer)
     if patient.id in turn.campaign.resting:
-        turn.note(outcome, patient)
+        turn.add_to_story(outcome, patient)
     return Card(f"✨ {headline}", [turn.line(patient), outcome], tone="good")
 
 
@@ -146,14 +146,14 @@ def cure(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     _require_injured(patient)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if healer:
-        turn.means(replace(action, healer=healer.id))
+        turn.resolve_action(replace(action, healer=healer.id))
     injuries = patient.sheet.injuries
     injury = _choose_injury(turn, f"Cure which of {patient.name}'s injuries?", injuries)
     if healer is None or turn.actor.gm:
         return _apply_cure(turn, patient, healer, injury)
     answer = AllowCure(patient.id, healer.id, _injury_checksum(injury), injuries.index(injury))
     lines = [*format_lines(turn, [injury]), "Waiting for a GM to approve."]
-    headline = f"{healer.name} would cure {patient.as_seen_by(healer)}"
+    headline = f"{healer.name} would cure {patient.name_or_themself(healer)}"
     return magic.ask_gm_to_approve(turn, headline, lines, answer, patient, healer)
 
 

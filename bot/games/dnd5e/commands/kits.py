@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.engine.actions import Kits
 from bot.engine.cards import Card, Field, Form, Option
 from bot.engine.formatting import count
-from bot.engine.parsing import read_number, within
+from bot.engine.parsing import read_number, require_in_range
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -22,7 +22,7 @@ def require_kit(healer: Character5e, advice: str) -> None:
 
 def _add_uses(turn: Turn5e, character: Character5e, amount: int) -> str:
     """Add kit uses, or remove them if `amount` is negative. Return a line for the card."""
-    sheet = turn.now(character).sheet
+    sheet = turn.current(character).sheet
     if sheet.kits + amount < 0:
         raise Refusal(f"{character.name} has only {count(sheet.kits, 'kit use')}. Name no more.")
     if sheet.kits + amount > MAX_AMOUNT:
@@ -32,7 +32,7 @@ def _add_uses(turn: Turn5e, character: Character5e, amount: int) -> str:
 
 
 def _ask_by_form(turn: Turn5e, holder: Character5e) -> Kits:
-    turn.means(Kits(None, holder.id))
+    turn.resolve_action(Kits(None, holder.id))
     others = [Option(c.name, str(c.id)) for c in turn.campaign.living if c.id != holder.id]
     fields = [Field("Uses", "10 for a new kit, or -1 to take one away")]
     if others:
@@ -44,15 +44,17 @@ def _ask_by_form(turn: Turn5e, holder: Character5e) -> Kits:
         amount = read_number("Uses", uses, -MAX_AMOUNT, MAX_AMOUNT)
         return Kits(amount, holder.id, int(taker) if taker.isdecimal() else None)
 
-    return turn.fill(Form(f"Kit uses: {holder.name} has {holder.sheet.kits}", fields), read)
+    return turn.ask_form(Form(f"Kit uses: {holder.name} has {holder.sheet.kits}", fields), read)
 
 
 def kits(turn: Turn5e, action: Kits) -> Card:
     """Handle /kits. With no amount, open its form."""
-    holder = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    holder = choose.own_character(turn, action.who, lambda id: replace(action, who=id))
     if action.amount is None:
         return kits(turn, _ask_by_form(turn, holder))
-    uses = count(abs(within("The amount", action.amount, -MAX_AMOUNT, MAX_AMOUNT)), "kit use")
+    uses = count(
+        abs(require_in_range("The amount", action.amount, -MAX_AMOUNT, MAX_AMOUNT)), "kit use"
+    )
     if action.amount == 0:
         raise Refusal("0 changes nothing. Give 10 for a new kit, or −1 to take a use away.")
     if action.give_to is None:

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from bot.engine.actions import Heal, Who
 from bot.engine.amounts.amount import Amount
 from bot.engine.cards import GMS_TURN, Button, Card, Field, Form, Line, Style
-from bot.engine.formatting import every
+from bot.engine.formatting import join_and
 from bot.engine.prompts import pick
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Occasion
+from bot.engine.ruleset import Trigger
 from bot.games.dnd5e.actions import AllowCure, AllowDo, AllowRevival
 from bot.games.dnd5e.commands import amount_words
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -41,9 +41,9 @@ def _read_amount(
     if typed := action.amount or _DEFAULT_AMOUNTS.get(method):
         return amount_words.read_healing(turn, typed, action, patients)
     hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
-    names = every([c.name for c in patients])
+    names = join_and([c.name for c in patients])
     form = Form(f"{amount_words.METHOD_TITLES[method]} for {names}", [Field("Amount", hint)])
-    return turn.fill(
+    return turn.ask_form(
         form, lambda typed: amount_words.read_healing(turn, typed[0], action, patients)
     )
 
@@ -72,10 +72,10 @@ def _healed_sheet(sheet: Sheet, method: str, amount: int, house: HouseRules) -> 
         return hit_points.gain_temp_hp(sheet, amount), why
     if method == "feast":
         why = "A second feast does not add up: the higher stands." if sheet.feast else ""
-        return hit_points.feast(sheet, amount, house) if amount else sheet, why
+        return hit_points.eat_feast(sheet, amount, house) if amount else sheet, why
     if method == "aid":
         why = "Aid does not add up: the higher stands." if sheet.aid else ""
-        return hit_points.aid(sheet, amount, house) if amount else sheet, why
+        return hit_points.cast_aid(sheet, amount, house) if amount else sheet, why
     return hit_points.regain_hp(sheet, amount, house), ""
 
 
@@ -90,20 +90,24 @@ def _require_hurt(house: HouseRules, patients: Sequence[Character5e]) -> list[Ch
 def heal(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Card:
     """Give the patients an amount of HP, temporary HP, Aid or a feast, or several at once."""
     typed = _read_amount(turn, action, method, patients) if action.amount else None
-    methods = {amount_words.method_of(part) for part in (typed, *typed.also)} if typed else {method}
+    methods = (
+        {amount_words.method_of(part) for part in (typed, *typed.other_parts)}
+        if typed
+        else {method}
+    )
     if methods == {"magic"}:
         patients = _require_hurt(turn.house, patients)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if healer:
-        turn.means(replace(action, healer=healer.id))
+        turn.resolve_action(replace(action, healer=healer.id))
     amount = typed or _read_amount(turn, action, method, patients)
     method = amount_words.method_of(amount)
     by_another = not healer or [c.id for c in patients] != [healer.id]
-    also = tuple(_apply_potion_rule(turn, part, by_another) for part in amount.also)
-    amount = replace(_apply_potion_rule(turn, amount, by_another), also=also)
-    amounts.remember(turn, healer if method == "magic" else None, amount)
+    also = tuple(_apply_potion_rule(turn, part, by_another) for part in amount.other_parts)
+    amount = replace(_apply_potion_rule(turn, amount, by_another), other_parts=also)
+    amounts.remember_for_autocomplete(turn, healer if method == "magic" else None, amount)
     titles, lines, footer = [], list[Line](), ""
-    for part in (amount, *amount.also):
+    for part in (amount, *amount.other_parts):
         card, notes = _apply_amount(turn, part, healer, patients)
         # Earlier parts keep their dice and notes. Only the last has the patients' final HP.
         lines = [line for line in lines if isinstance(line, str) and line not in notes]
@@ -127,7 +131,7 @@ def _apply_amount(
     if len(patients) > 1:
         turn.log(f"{source}: {rolled.total}", rolled.working, healer)
     for patient in patients:
-        before = turn.now(patient).sheet
+        before = turn.current(patient).sheet
         after, why = _healed_sheet(before, method, rolled.total, turn.house)
         turn.set_sheet(patient, after)
         working = rolled.working if len(patients) == 1 else ()
@@ -139,10 +143,10 @@ def _apply_amount(
             patient,
             healer,
             rules=_RULES[method],
-            occasion=Occasion(events),
+            trigger=Trigger(events),
         )
         # What a house rule takes back is no gain. What it adds is shown on a line of its own.
-        sheets = (before, after, turn.now(patient).sheet)
+        sheets = (before, after, turn.current(patient).sheet)
         was, healed, final = (sheet.temp if method == "temp" else sheet.hp for sheet in sheets)
         gains.append(max(0, min(healed, final) - was))
         lines.append(turn.line(patient))
@@ -164,7 +168,7 @@ def _apply_revival(
         headline = f"{rolled.source}: {headline}"
     turn.log(headline, rolled.working, turn.set_sheet(patient, sheet), healer, rules=["B10"])
     lines = [*rolled.working, turn.line(patient)]
-    if turn.now(patient).sheet.dead:
+    if turn.current(patient).sheet.dead:
         return Card(f"{patient.name} dies again", lines, tone="bad")
     return Card(f"✨ {headline}", lines, tone="good")
 
@@ -219,6 +223,6 @@ def answer_revival(turn: Turn5e, action: AllowRevival) -> Card:
     if action.death != patient.sheet.death:
         raise Refusal(f"That was asked before {patient.name} died again. Ask anew with /heal.")
     if action.allowed:
-        amount = amounts.read_again(action.amount)
+        amount = amounts.read_stored_healing(action.amount)
         return _apply_revival(turn, patient, choose.require_fit(turn, healer, deed="act"), amount)
     return deny_request(turn, patient, "revival")

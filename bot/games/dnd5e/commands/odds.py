@@ -10,7 +10,7 @@ from bot.engine.cards import Button, Card, Line, Spread, SpreadChart, Strong
 from bot.engine.formatting import capitalised, percent
 from bot.engine.state import Member, Rest
 from bot.games.dnd5e.commands import first_aid
-from bot.games.dnd5e.house_rules.kinds import span
+from bot.games.dnd5e.house_rules.kinds import format_duration
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import advice, prospects
 from bot.games.dnd5e.rests.advice import Case
@@ -18,7 +18,7 @@ from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rests.prospects import Treatment
 from bot.games.dnd5e.rules import recovery, sleeplessness
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
-from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Patient
+from bot.games.dnd5e.rules.patient import NEGLIGIBLE_HP, Patient
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
@@ -52,11 +52,13 @@ def _first_aid_lines(
         text = f"{CARE[method].label} by {healer.name}: {chances}."
         lines.append(text if lines else (Strong("Best first aid."), f" {text}"))
     if sheet.dying and may_see_saves:
-        death_chance = first_aid.death_alone(sheet, Scene(house, MIDDLING_DICE, campaign.clock))
+        death_chance = first_aid.death_chance_unaided(
+            sheet, Scene(house, MIDDLING_DICE, campaign.clock)
+        )
         lines.append(f"Left alone, {percent(death_chance)} to die.")
     elif sheet.dying:
         lines.append("Their death saves are hidden, and so are their chances if left alone.")
-    return [*lines, *advice.left_out_of_dying(house)]
+    return [*lines, *advice.dying_odds_note(house)]
 
 
 def _simulate_approval(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenRest:
@@ -69,9 +71,11 @@ def _simulate_approval(house: HouseRules, campaign: Campaign5e, kind: str) -> Op
     characters, members = dict(campaign.characters), {}
     scene = Scene(house, MIDDLING_DICE, campaign.clock, runs_rules=False)
     for c in rest.sleepers:
-        restores = rest.bar(c) is None
-        lived = recovery.hours_alone(c.sheet, rest.asked_for(c), rest.length, restores, scene)
-        rested = recovery.wake(lived, c.sheet, rest.kind_of(c), restores, scene).recovered
+        restores = rest.why_no_benefit(c) is None
+        lived = recovery.pass_rest_hours_alone(
+            c.sheet, rest.asked_for(c), rest.length, restores, scene
+        )
+        rested = recovery.wake_from_rest(lived, c.sheet, rest.kind_of(c), restores, scene).recovered
         characters[c.id] = replace(c, sheet=rested.sheet)
         members[c.id] = Member(c.sheet, Progress(restores, most_dice=rested.most_dice))
     approved = replace(asked, approved=True, members=members)
@@ -83,7 +87,7 @@ def _best_treatment(treatments: Sequence[Treatment]) -> Treatment:
     best = treatments[0]
     for other in treatments[1:]:
         if other.uses_kit and not best.uses_kit:
-            better = other.prospect.adds_to(best.prospect) > ALMOST_NOTHING
+            better = other.prospect.adds_to(best.prospect) > NEGLIGIBLE_HP
         else:
             better = other.prospect.beats(best.prospect)
         if better:
@@ -101,12 +105,13 @@ def _describe_rest(
     text = f"{roll_text.one_decimal(patient.sheet.hp + prospect.hp)}/{full} HP"
     if prospect.dice:
         left = roll_text.one_decimal(prospects.dice_afterwards(patient, prospect, before_rest))
-        text += f" on average, spending {roll_text.dice_used(prospect.dice)} and ending with {left}"
+        spent = roll_text.format_average_dice(prospect.dice)
+        text += f" on average, spending {spent} and ending with {left}"
     if best is untreated:
         return (Strong(f"{title}:"), f" {text}.")
     without = roll_text.one_decimal(patient.sheet.hp + untreated.prospect.hp) + " HP"
     if untreated.prospect.dice:
-        without += f" for {roll_text.dice_used(untreated.prospect.dice)}"
+        without += f" for {roll_text.format_average_dice(untreated.prospect.dice)}"
     return (
         Strong(f"{title}: best with {best.words}."),
         f" {capitalised(text)}. Without that, {without}.",
@@ -134,7 +139,7 @@ def _rest_odds(
         best, full = _best_treatment(treatments), patient.status.max_hp
         before_rest = rest.members[character.id].before
         lines.append(_describe_rest(title, patient, best, treatments[0], before_rest))
-        passed_over = passed_over or advice.passed_over(rest, [character])
+        passed_over = passed_over or advice.unwilling_healers_note(rest, [character])
         if len(panels) == _MOST_CHARTED:
             continue
         panels[title], averages = [], []
@@ -158,14 +163,14 @@ def _rest_odds(
 def _rest_could_heal(sheet: Sheet) -> bool:
     """Return whether a rest could add HP, counting any max HP that it would restore first."""
     lasting = sum(i.max_hp for i in sheet.injuries if i.max_hp > 0 or not (i.ends_in or i.until))
-    return not sheet.dead and sheet.hp < sheet.changed_max + sheet.drained + lasting
+    return not sheet.dead and sheet.hp < sheet.adjusted_max_hp + sheet.drained + lasting
 
 
 def show(turn: Turn5e, action: Odds) -> Card:
     """Handle /odds. Hidden death saves count as none for anyone who may not see them."""
     house = turn.house
-    campaign, character = turn.campaign, choose.anyone(turn, action.who, Odds)
-    audience = turn.sheets.audience()
+    campaign, character = turn.campaign, choose.any_character(turn, action.who, Odds)
+    audience = turn.sheets.secret_audience()
     if not (may_see_saves := audience is None or turn.actor.may_know(character, audience)):
         character = replace(character, sheet=replace(character.sheet, successes=0, failures=0))
         campaign = replace(campaign, characters={**campaign.characters, character.id: character})
@@ -180,9 +185,9 @@ def show(turn: Turn5e, action: Odds) -> Card:
         controls = [[Button(c.name, Odds(c.id)) for c in hurt]]
     elif not sheet.dying:
         sentences, chart = _rest_odds(house, campaign, character)
-        lines += [*sentences, *advice.left_out_of_resting(house)]
+        lines += [*sentences, *advice.resting_odds_note(house)]
     if house.exhaustion_clock and not (sheet.dead or sheet.dying):
-        wait = span(sleeplessness.until_next_level(sheet))
+        wait = format_duration(sleeplessness.until_next_level(sheet))
         lines.append(f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}.")
     footer = "Dice are spent largest first, until full or 1 HP short." if chart else ""
     title = f"Odds for {character.name}, on {turn.sheets.values(sheet)['HP']} HP"

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from bot.engine.cards import Field
 from bot.engine.dice import expressions
 from bot.engine.formatting import count, quoted, signed
-from bot.engine.parsing import folded, plain, read_all, read_number
+from bot.engine.parsing import folded, normalise_text, read_form_answers, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.importers.features import KIT_USES
-from bot.games.dnd5e.rules.hit_dice import with_dice
+from bot.games.dnd5e.rules.hit_dice import replace_pools
 from bot.games.dnd5e.rules.sheet import CON_RANGE, MAX_DICE, MEDICINE_RANGE, SIZES, Pool, Sheet
 
 MAX_HP = Field("Max HP", "44")
@@ -31,7 +31,7 @@ _BETWEEN_POOLS = re.compile(r"(d ?[0-9]+)s?(?:[ ,;+/&]|and)+(?=[0-9]* ?[x×*]? ?
 def read_hit_dice(text: str) -> tuple[Pool, ...]:
     typed = re.sub(r" ?[x×*] ?d", "d", _BETWEEN_POOLS.sub(r"\1+", folded(text))).rstrip("s ,;+")
     try:
-        totals, bonus = expressions.read(typed).sum_of_dice() or ({}, 0)
+        totals, bonus = expressions.read_expression(typed).sum_of_dice() or ({}, 0)
     except Refusal:
         totals, bonus = {}, 0
     if bonus or not totals:
@@ -46,7 +46,7 @@ def read_hit_dice(text: str) -> tuple[Pool, ...]:
 
 
 def _read_con(text: str) -> int:
-    typed = plain(text)
+    typed = normalise_text(text)
     if typed in map(str, _LOOKS_LIKE_A_SCORE):
         modifier = signed((int(typed) - 10) // 2)
         raise Refusal(
@@ -70,7 +70,7 @@ def _read_field(field: Field, text: str) -> Any:
 
 
 def read_form(answers: Sequence[str]) -> Sheet:
-    max_hp, dice, con, medicine, kits = read_all(_read_field, FORM, answers)
+    max_hp, dice, con, medicine, kits = read_form_answers(_read_field, FORM, answers)
     return Sheet(max_hp, max_hp, dice, con, medicine, kits)
 
 
@@ -86,14 +86,14 @@ def form_values(sheet: Sheet) -> list[str]:
 def _with_max_hp(sheet: Sheet, max_hp: int, house: HouseRules) -> Sheet:
     """Change max HP and keep the damage taken, without waking the character or felling them."""
     new = replace(sheet, max_hp=max_hp)
-    new = replace(new, drained=min(new.drained, max_hp - 1)) if new.changed_max <= 0 else new
+    new = replace(new, drained=min(new.drained, max_hp - 1)) if new.adjusted_max_hp <= 0 else new
     hp = max(1, new.status(house).max_hp - sheet.status(house).missing)
     return replace(new, hp=hp if sheet.hp else 0)
 
 
 def revise(old: Sheet, new: Sheet, house: HouseRules, by_gm: bool) -> Sheet:
     """Return the old sheet with the form's new numbers, keeping damage taken and dice spent."""
-    sheet = with_dice(_with_max_hp(old, new.max_hp, house), new.dice)
+    sheet = replace_pools(_with_max_hp(old, new.max_hp, house), new.dice)
     # Otherwise shrinking a sheet and growing it again would refill it.
     taken = old.status(house).missing
     if not by_gm and sheet.status(house).missing < taken:

@@ -37,7 +37,7 @@ def _impossible_states(sheet: Sheet, house: HouseRules) -> Iterator[str]:
         or sheet.failures >= house.saves_to_die
         or (
             not sheet.dead
-            and (sheet.exhaustion >= house.exhaustion_kills or sheet.changed_max <= 0)
+            and (sheet.exhaustion >= house.exhaustion_kills or sheet.adjusted_max_hp <= 0)
         )
     ):
         yield "someone is in two states at once"
@@ -47,7 +47,7 @@ class Sheets5e(Sheets[Sheet]):
     form = sheet_form.FORM
     read_form = staticmethod(sheet_form.read_form)
     form_values = staticmethod(sheet_form.form_values)
-    doubts = staticmethod(sheet_form.suspect_values)
+    suspect_values = staticmethod(sheet_form.suspect_values)
     welcome = staticmethod(traits.welcome)
 
     def __init__(self, house: HouseRules, campaign: Campaign5e) -> None:
@@ -84,7 +84,7 @@ class Sheets5e(Sheets[Sheet]):
         status = sheet.status(self.house)
         return status.can_act if deed == "act" else status.can_give_aid
 
-    def life(self, sheet: Sheet) -> int:
+    def hit_points(self, sheet: Sheet) -> int:
         return sheet.hp
 
     def values(self, sheet: Sheet) -> dict[str, str]:
@@ -93,7 +93,7 @@ class Sheets5e(Sheets[Sheet]):
     def summary(self, sheet: Sheet) -> str:
         return sheet_text.summary(sheet, self.house)
 
-    def change(self, before: Sheet, after: Sheet, resting: bool) -> str:
+    def describe_change(self, before: Sheet, after: Sheet, resting: bool) -> str:
         return sheet_text.describe_change(before, after, self.house, resting)
 
     def tallies(self, sheet: Sheet) -> str:
@@ -102,20 +102,20 @@ class Sheets5e(Sheets[Sheet]):
     def bar(self, sheet: Sheet) -> str:
         return sheet_text.hp_bar(sheet, self.house)
 
-    def small_print(self, sheet: Sheet) -> dict[str, str]:
+    def details(self, sheet: Sheet) -> dict[str, str]:
         rests = sheet_text.rest_details(sheet, self.campaign.clock, self.house)
-        return sheet_text.small_print(sheet, self.house) | rests
+        return sheet_text.details(sheet, self.house) | rests
 
-    def particulars(self, sheet: Sheet) -> dict[str, str]:
-        return sheet_text.particulars(sheet, self.house)
+    def fixed_details(self, sheet: Sheet) -> dict[str, str]:
+        return sheet_text.fixed_details(sheet, self.house)
 
-    def whole(self, sheet: Sheet) -> dict[str, str]:
-        found = super().whole(sheet)
+    def all_values(self, sheet: Sheet) -> dict[str, str]:
+        found = super().all_values(sheet)
         for label in (sheet_text.USUAL_MAX, sheet_text.WITHOUT):
             found.pop(label, None)
         return found | sheet_text.itemised_max_hp_and_hunger(sheet, self.house)
 
-    def audience(self) -> Audience | None:
+    def secret_audience(self) -> Audience | None:
         audiences: dict[str, Audience] = {"secret": "owner", "blind": "gm"}
         return audiences.get(self.house.death_saves)
 
@@ -126,13 +126,17 @@ class Sheets5e(Sheets[Sheet]):
     def secrets(self, sheet: Sheet) -> dict[str, str]:
         return sheet_text.secrets(sheet, self.house)
 
-    def emergency(self, characters: Sequence[Character5e]) -> list[Button]:
+    def emergency_buttons(self, characters: Sequence[Character5e]) -> list[Button]:
         down = [c for c in characters if c.sheet.down]
-        custom = action_text.for_the_fallen(down, self.campaign, self.house)
+        custom = action_text.buttons_for_downed(down, self.campaign, self.house)
         if not any(c.sheet.dying for c in characters):
             return custom
         buttons = [
             Button("Death save", DeathSave(), "danger"),
             Button("First aid", GiveFirstAid(), "primary"),
         ]
-        return [*buttons, Button("Peek", Peek()), *custom] if self.audience() else buttons + custom
+        return (
+            [*buttons, Button("Peek", Peek()), *custom]
+            if self.secret_audience()
+            else buttons + custom
+        )

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Supplies
 from bot.engine.cards import Card, Field, Form, Line, Option
-from bot.engine.formatting import either, every, listed, quoted
+from bot.engine.formatting import join_and, join_or, join_some, quoted
 from bot.engine.parsing import folded, read_choice, read_number, require_short
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_AMOUNT
@@ -27,14 +27,14 @@ _FILLER = re.compile(r"\b(?:x|of|each|more|days?'?s?)\b|:")
 def _parse_change(text: str, house: HouseRules) -> tuple[str, int]:
     numbers, words = _NUMBER.findall(text), _FILLER.sub(" ", _NUMBER.sub(" ", text)).strip()
     if len(numbers) != 1 or "=" in words:
-        example = supply_text.named(house.supplies[:1])
+        example = supply_text.format_names(house.supplies[:1])
         raise Refusal(
             f"{quoted(text)} is not an amount to add or take away, "
             f"such as +12 {example}, -3 {example} or -all {example}."
         )
-    names = {name: supply_text.named([name]) for name in house.supplies}
+    names = {name: supply_text.format_names([name]) for name in house.supplies}
     if not words and len(names) > 1:
-        raise Refusal(f"Say which: {either([f'{numbers[0]} {n}' for n in names.values()])}.")
+        raise Refusal(f"Say which: {join_or([f'{numbers[0]} {n}' for n in names.values()])}.")
     name = read_choice("a supply", words, names) if words else house.supplies[0]
     if numbers[0].endswith("all"):
         return name, _ALL
@@ -55,11 +55,11 @@ def _parse_changes(text: str, house: HouseRules) -> dict[str, int]:
 def _ask_by_form(turn: Turn5e, action: Supplies) -> Supplies:
     campaign, house = turn.campaign, turn.house
     if action.who is None:
-        holders = [c for c in campaign.present if turn.may_act_for(c)] or choose.in_play(turn)
+        holders = [c for c in campaign.present if turn.may_act_for(c)] or choose.own_living(turn)
     else:
-        holders = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+        holders = choose.own_characters(turn, action.who, lambda id: replace(action, who=id))
     options = tuple(Option(c.name, str(c.id), chosen=len(holders) == 1) for c in holders)
-    example = supply_text.named(house.supplies[:1])
+    example = supply_text.format_names(house.supplies[:1])
     fields = [
         Field("How much, for each", f"+12 {example}, or -3 {example}"),
         Field("Whose", options=options, many=True),
@@ -75,26 +75,28 @@ def _ask_by_form(turn: Turn5e, action: Supplies) -> Supplies:
         taker = "".join(answers[2:])
         return Supplies(answers[0], who, int(taker) if taker.isdecimal() else None)
 
-    return turn.fill(Form("Supplies", fields), read)
+    return turn.ask_form(Form("Supplies", fields), read)
 
 
 def _add_supply(turn: Turn5e, character: Character5e, name: str, n: int) -> None:
-    sheet = turn.now(character).sheet
-    has = sheet.counted(turn.house)[name]
+    sheet = turn.current(character).sheet
+    has = sheet.counter_values(turn.house)[name]
     if n == _ALL:
         n = -has
     if has + n < 0:
-        raise Refusal(f"{character.name} has only {supply_text.amount(has, name)}. Name no more.")
+        raise Refusal(
+            f"{character.name} has only {supply_text.format_amount(has, name)}. Name no more."
+        )
     if has + n > MAX_AMOUNT:
-        most = supply_text.amount(MAX_AMOUNT, name)
+        most = supply_text.format_amount(MAX_AMOUNT, name)
         raise Refusal(f"{character.name} cannot carry over {most}. Name less.")
     turn.set_sheet(character, sheet.with_counters({name: has + n}))
 
 
 def _format_change(n: int, name: str) -> str:
     if n == _ALL:
-        return f"all their {supply_text.named([name])}"
-    return supply_text.amount(abs(n), name)
+        return f"all their {supply_text.format_names([name])}"
+    return supply_text.format_amount(abs(n), name)
 
 
 def _describe_changes(amounts: dict[str, int], plural: bool) -> str:
@@ -102,7 +104,7 @@ def _describe_changes(amounts: dict[str, int], plural: bool) -> str:
     clauses = []
     for verb, sign in (("gain", 1), ("lose", -1)):
         if items := [_format_change(n, name) for name, n in amounts.items() if n * sign > 0]:
-            clauses.append(f"{'each ' + verb if plural else verb + 's'} {every(items)}")
+            clauses.append(f"{'each ' + verb if plural else verb + 's'} {join_and(items)}")
     return ", and ".join(clauses)
 
 
@@ -113,28 +115,30 @@ def supplies(turn: Turn5e, action: Supplies) -> Card:
             "This table tracks no supplies. A GM can tick rations or water in /houserules."
         )
     if action.amount is None:
-        turn.means(action := _ask_by_form(turn, action), answered=True)
+        turn.resolve_action(action := _ask_by_form(turn, action), answered=True)
     amounts = _parse_changes(action.amount or "", turn.house)
-    holders = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+    holders = choose.own_characters(turn, action.who, lambda id: replace(action, who=id))
     takers = [] if action.give_to is None else [find(turn.campaign, action.give_to, turn.actor)]
     holders = [c for c in holders if c not in takers]
     if takers and (not holders or min(amounts.values()) < 0):
         raise Refusal("To hand supplies over, give an amount above 0 and another character.")
     if all(n == _ALL for n in amounts.values()) and not any(
-        c.sheet.counted(turn.house)[name] for c in holders for name in amounts
+        c.sheet.counter_values(turn.house)[name] for c in holders for name in amounts
     ):
-        raise Refusal(f"They have no {supply_text.named(list(amounts))}, so nothing changed.")
+        raise Refusal(
+            f"They have no {supply_text.format_names(list(amounts))}, so nothing changed."
+        )
     for name, n in amounts.items():
         for holder in holders:
             _add_supply(turn, holder, name, -n if takers else n)
             for taker in takers:
                 _add_supply(turn, taker, name, n)
-    who, several = listed([c.name for c in holders]), len(holders) > 1
+    who, several = join_some([c.name for c in holders]), len(holders) > 1
     if takers:
-        what = every([supply_text.amount(n, name) for name, n in amounts.items()])
+        what = join_and([supply_text.format_amount(n, name) for name, n in amounts.items()])
         headline = f"{who} {'each give' if several else 'gives'} {takers[0].name} {what}"
     else:
         headline = f"{who} {_describe_changes(amounts, several)}"
     turn.log(headline, [], *holders, *takers)
     lines: list[Line] = [turn.line(c) for c in (*holders, *takers)]
-    return Card(f"🎒 {headline}", [*lines, *hours.after_restocking(turn.campaign, turn.house)])
+    return Card(f"🎒 {headline}", [*lines, *hours.restocked_lines(turn.campaign, turn.house)])

@@ -10,18 +10,18 @@ from msgspec.structs import replace
 from bot.engine import budget
 from bot.engine.actions import Advance, Cancel, Skip
 from bot.engine.cards import Button, Card, Line
-from bot.engine.dice.rolls import Dice, KeptDice, extremes, purpose
-from bot.engine.formatting import count, every
-from bot.engine.parsing import read_duration, read_named, read_time_of_day, within
+from bot.engine.dice.rolls import Dice, ReplayDice, extreme_dice, purpose
+from bot.engine.formatting import count, join_and
+from bot.engine.parsing import read_display_name, read_duration, read_time_of_day, require_in_range
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, MAX_DAYS
 from bot.games.dnd5e import consequences
-from bot.games.dnd5e.house_rules.kinds import RestKind, span
+from bot.games.dnd5e.house_rules.kinds import RestKind, format_duration
 from bot.games.dnd5e.rests import hours
 from bot.games.dnd5e.rests.request import SUPPLIES
 from bot.games.dnd5e.rules import days, downtime, sleeplessness, time
-from bot.games.dnd5e.rules.downtime import Downtime, Halt, Watch, nights
+from bot.games.dnd5e.rules.downtime import Downtime, SheetObserver, WouldDie, rests_that_fit
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -54,7 +54,7 @@ def _finish_open_rest(turn: Turn5e) -> Card | None:
 def _choose_place(turn: Turn5e, action: Advance | Skip, minutes: int) -> list[Line]:
     """Move the party to `action.where` and return any line about it. In a haven, ask if unsaid."""
     if action.where is not None:
-        return [*place.go(turn, action.where)]
+        return [*place.move_party(turn, action.where)]
     if turn.campaign.haven and turn.house.place_matters and minutes >= DAY:
         buttons = [
             Button("Stay in the haven", replace(action, where="haven"), "primary"),
@@ -73,19 +73,24 @@ def _ask_about_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
         turn.campaign.house_rules or house.preset.rests_as_written or house.rests["short"].is_sleep
     )
     harms = "hours_awake" in house.reads or (house.exhaustion_clock and is_customised)
-    if action.sleep is None and minutes >= DAY and harms and house.night:
+    if action.sleep is None and minutes >= DAY and harms and house.night_rest:
         buttons = [
             Button("Sleep each night", replace(action, sleep=True), "primary"),
             Button("Stay awake", replace(action, sleep=False), "danger"),
             Button("Cancel", Cancel()),
         ]
-        lines = [f"Staying awake for {span(minutes)} can bring exhaustion at this table."]
+        lines = [
+            f"Staying awake for {format_duration(minutes)} can bring exhaustion at this table."
+        ]
         raise Ask("Does the party sleep?", lines, buttons)
 
 
 def _simulate_awake(
-    turn: Turn5e, minutes: int, dice: Dice | None = None, watch: Watch = lambda id, at, sheet: None
-) -> dict[int, days.Lived]:
+    turn: Turn5e,
+    minutes: int,
+    dice: Dice | None = None,
+    watch: SheetObserver = lambda id, at, sheet: None,
+) -> dict[int, days.TimelineResult]:
     """Return what staying awake would do to each character in play. Nothing is stored.
 
     `dice` replace the turn's, for a trial. `watch` is given each sheet at each dawn and at the end.
@@ -94,14 +99,14 @@ def _simulate_awake(
     for character in campaign.present:
         scene = consequences.scene_for(turn.house, turn, character)
         scene = replace(scene, dice=dice or scene.dice)
-        lives[character.id] = hours.awake(campaign, character, minutes, minutes, scene)
+        lives[character.id] = hours.waking_hours(campaign, character, minutes, minutes, scene)
 
     def stops_at(dawn: days.Dawn) -> bool:
         for id, sheet in dawn.after.items():
             watch(id, days.dawns(campaign.clock, minutes)[dawn.number], sheet)
         return any(sheet.dying for sheet in dawn.after.values())
 
-    lived = days.together(lives, turn.house, stops_at)
+    lived = days.run_timelines(lives, turn.house, stops_at)
     for id, each in lived.items():
         watch(id, campaign.clock + each.minutes, each.passed.sheet)
     return lived
@@ -114,12 +119,12 @@ def _supplies_missed(before: Sheet, after: Sheet) -> list[str]:
 def _describe_harms(before: Sheet, after: Sheet) -> list[str]:
     """Return a phrase to follow "would" for each way in which the later sheet is worse."""
     if after.dead:
-        by_aid = before.aid and after.changed_max <= 0
+        by_aid = before.aid and after.adjusted_max_hp <= 0
         return ["die: once Aid ends, their max HP is 0" if by_aid else "die"]
     had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
     missed = _supplies_missed(before, after)
     harms = {
-        f"go without {supply_text.named(missed)}": missed,
+        f"go without {supply_text.format_names(missed)}": missed,
         f"reach Exhaustion {after.exhaustion}": after.exhaustion > before.exhaustion,
         "be injured": has - had,
         "lose HP": after.hp < before.hp,
@@ -131,12 +136,15 @@ def _hunger_buttons(turn: Turn5e, missed: list[str]) -> list[Button]:
     """Return buttons for getting supplies. A question saves nothing, so go by the turn's start."""
     if turn.start.haven:
         return [SUPPLIES]
-    foraging = action_text.against_hunger(turn.start, turn.house, missed)
-    return [*foraging, SUPPLIES, place.button(haven=False)]
+    foraging = action_text.foraging_buttons(turn.start, turn.house, missed)
+    return [*foraging, SUPPLIES, place.travel_button(haven=False)]
 
 
 def _confirm_harm(
-    turn: Turn5e, minutes: int, trial: Callable[[Dice, Watch], object], skip: Skip | None = None
+    turn: Turn5e,
+    minutes: int,
+    trial: Callable[[Dice, SheetObserver], object],
+    skip: Skip | None = None,
 ) -> list[int]:
     """Try the time with the best and worst dice, and ask first if either leaves anyone worse off.
 
@@ -152,7 +160,7 @@ def _confirm_harm(
     harmed: dict[int, tuple[int, Sheet]] = {}  # the time of the first harm, and the last sheet
     trial_finished = False
     with budget.allowance(_TRIAL_STEPS):  # leaves the block early if the steps run out
-        for luck in extremes():
+        for luck in extreme_dice():
             history.clear()
             trial(luck, lambda id, at, sheet: history[id].update({at: sheet}))
             deaths = [at for id in before for at, sheet in history[id].items() if sheet.dead]
@@ -174,10 +182,10 @@ def _confirm_harm(
         return []
     names, missed = defaultdict(list), []
     for id, (at, last) in sorted(harmed.items()):
-        names[every(_describe_harms(before[id], last)), at].append(campaign.characters[id].name)
+        names[join_and(_describe_harms(before[id], last)), at].append(campaign.characters[id].name)
         missed += _supplies_missed(before[id], last)
     lines = [
-        f"⚠️ {every(who)} would {harms}. The first harm shows by {turn.ruleset.clock.time(at)}."
+        f"⚠️ {join_and(who)} would {harms}. The first harm shows by {turn.ruleset.clock.time(at)}."
         for (harms, at), who in names.items()
     ]
     dead, buttons = [id for id, (_, last) in harmed.items() if last.dead], []
@@ -186,10 +194,12 @@ def _confirm_harm(
     if skip and (safe := (min(at for _, at in names) - campaign.clock - 1) // DAY):
         buttons.append(Button(f"Skip {count(safe, 'day')}", replace(skip, days=safe), "primary"))
     if missed:
-        lines += hours.provisions(campaign, turn.house)
+        lines += hours.supply_lines(campaign, turn.house)
         buttons += _hunger_buttons(turn, list(dict.fromkeys(missed)))
     label = "Go ahead" if skip or not dead else "Confirm"
-    confirm(turn.move_as_rolled(), f"At worst, in {span(minutes)}", lines, label, *buttons)
+    confirm(
+        turn.move_as_rolled(), f"At worst, in {format_duration(minutes)}", lines, label, *buttons
+    )
     return dead
 
 
@@ -201,7 +211,7 @@ def advance(turn: Turn5e, action: Advance) -> Card:
     if time_of_day is None:
         minutes = read_duration(action.duration)
     else:
-        minutes = time.until(campaign.clock, time_of_day)
+        minutes = time.minutes_until(campaign.clock, time_of_day)
     hours.require_nobody_dying(turn)
     place_lines = _choose_place(turn, action, minutes)
     _ask_about_sleep(turn, action, minutes)
@@ -212,21 +222,23 @@ def advance(turn: Turn5e, action: Advance) -> Card:
     turn.allow_deaths(_confirm_harm(turn, minutes, partial(_simulate_awake, turn, minutes)))
     lived = _simulate_awake(turn, minutes)
     asked, minutes = minutes, min((each.minutes for each in lived.values()), default=minutes)
-    title = f"The clock moves {span(minutes)}"
+    title = f"The clock moves {format_duration(minutes)}"
     lines = [*place_lines, _log_clock_move(turn, title, minutes)]
     if minutes < asked:
-        lines.append(f"⚠️ It stops {span(asked - minutes)} early, since someone is dying.")
+        lines.append(
+            f"⚠️ It stops {format_duration(asked - minutes)} early, since someone is dying."
+        )
     for character in turn.campaign.characters.values():
         if character.id in lived and lived[character.id].minutes == minutes:
-            parts = hours.record(turn, character, lived[character.id])
+            parts = hours.record_time(turn, character, lived[character.id])
         else:
-            parts = hours.pass_by(turn, character, minutes)
+            parts = hours.pass_time_away(turn, character, minutes)
         notes = [*filter(None, [" · ".join(parts)]), *turn.remarks_on(character)]
-        if notes or turn.now(character).sheet.counters != character.sheet.counters:
+        if notes or turn.current(character).sheet.counters != character.sheet.counters:
             lines += [turn.line(character), *notes]
     if days.dawns(campaign.clock, minutes):
-        lines += hours.provisions(turn.campaign, turn.house)
-    turn.change(clock=campaign.clock + minutes)
+        lines += hours.supply_lines(turn.campaign, turn.house)
+    turn.change_campaign(clock=campaign.clock + minutes)
     return Card(f"🕰️ {title}", lines, tone="rest")
 
 
@@ -254,7 +266,9 @@ def _record_downtime(turn: Turn5e, character: Character5e, result: Downtime) -> 
 
 
 def _skip_footer(turn: Turn5e, kind: RestKind, day_count: int, runs_rules: bool) -> str:
-    per_character = [nights(c.sheet, kind, day_count, turn.house) for c in turn.start.living]
+    per_character = [
+        rests_that_fit(c.sheet, kind, day_count, turn.house) for c in turn.start.living
+    ]
     kinds = max(per_character, key=len, default=[])
     if not kinds:
         return ""
@@ -263,7 +277,7 @@ def _skip_footer(turn: Turn5e, kind: RestKind, day_count: int, runs_rules: bool)
         count(n, name.lower()) if name in standard_names else f"{n} × {name}"
         for name, n in Counter(kind.name for kind in kinds).items()
     ]
-    rests = every(counts)
+    rests = join_and(counts)
     if any(kind.has_checks for kind in kinds):
         rests += ", with no treatment"
     notes = ["/log has the dice."] if any(event.rolls for event in turn.events) else []
@@ -277,14 +291,14 @@ def _nightly_rest_kind(turn: Turn5e, typed: str | None) -> RestKind:
     """Return the kind of rest for a skip's nights. Refuse one that the place does not allow."""
     house = turn.house
     if typed is None:
-        if house.night is None:
+        if house.night_rest is None:
             raise Refusal(
                 f"Nobody can ask for a night's sleep {place.PLACES[turn.campaign.place]}. "
                 "Name a kind of rest for /time skip, or use /party where."
             )
-        return house.night
-    kind = house.rests[read_named("a kind of rest", typed, turn.game.kinds_of_rest())]
-    if not house.allows(kind.where):
+        return house.night_rest
+    kind = house.rests[read_display_name("a kind of rest", typed, turn.game.kinds_of_rest())]
+    if not house.allows_here(kind.where):
         raise Refusal(
             f"“{kind.name}” can be had only {place.PLACES[kind.where]}. "
             "Leave out kind, or say where the party is with /party where."
@@ -300,14 +314,14 @@ def _simulate_safe_days(
     Return each character's result, the minutes that passed, and any reason for stopping early.
     """
     start, why, party = turn.campaign.clock, "", {}
-    dice = {c.id: KeptDice(turn.dice(c, by_bot=True), purpose) for c in turn.campaign.present}
+    dice = {c.id: ReplayDice(turn.dice(c, by_bot=True), purpose) for c in turn.campaign.present}
     for c in turn.campaign.present:
         party[c.id] = c.sheet, Scene(turn.house, dice[c.id], start, runs_rules=rules)
     while minutes >= DAY:
         try:
-            results = downtime.together(party, kind, start, minutes)
-        except Halt as halt:
-            who = every([turn.campaign.characters[id].name for id in halt.who])
+            results = downtime.play_downtime(party, kind, start, minutes)
+        except WouldDie as halt:
+            who = join_and([turn.campaign.characters[id].name for id in halt.who])
             why = f"{who} would die on {turn.ruleset.clock.time(halt.at)}."
             minutes = (halt.at - start - 1) // DAY * DAY
         else:
@@ -327,31 +341,31 @@ def _skip_time(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Car
     if stopped := _finish_open_rest(turn):
         return stopped
 
-    def trial(luck: Dice, watch: Watch) -> None:
+    def trial(luck: Dice, watch: SheetObserver) -> None:
         scene = Scene(turn.house, luck, turn.campaign.clock)
         party = {c.id: (c.sheet, scene) for c in turn.campaign.present}
         # With no meals to share, try each alone: one death would hide the others' harm.
         for group in [party] if turn.house.supplies else [{id: party[id]} for id in party]:
-            with suppress(Halt):
-                downtime.together(group, kind, scene.now, asked, watch)
+            with suppress(WouldDie):
+                downtime.play_downtime(group, kind, scene.now, asked, watch)
 
     if rules and (turn.house.rules or turn.house.supplies):
         _confirm_harm(turn, asked, trial, action)
     results, minutes, why = _simulate_safe_days(turn, kind, asked, rules)
-    title = f"{span(minutes) if minutes % DAY else count(minutes // DAY, 'day')} skipped"
+    title = f"{format_duration(minutes) if minutes % DAY else count(minutes // DAY, 'day')} skipped"
     lines = [*lines, _log_clock_move(turn, title, minutes)]
     if why:
         lines.append(f"⚠️ It stops early: {why}")
     for character in turn.campaign.characters.values():
         if character.away:
-            changed = bool(hours.pass_by(turn, character, minutes))
+            changed = bool(hours.pass_time_away(turn, character, minutes))
         else:
             changed = _record_downtime(turn, character, results[character.id])
         if changed:
-            healed = hours.healed_since(character.sheet, turn.now(character).sheet)
+            healed = hours.healed_since(character.sheet, turn.current(character).sheet)
             lines += [turn.line(character), *healed, *turn.remarks_on(character)]
-    lines += hours.provisions(turn.campaign, turn.house)
-    turn.change(clock=turn.campaign.clock + minutes)
+    lines += hours.supply_lines(turn.campaign, turn.house)
+    turn.change_campaign(clock=turn.campaign.clock + minutes)
     footer = _skip_footer(turn, kind, minutes // DAY, rules)
     return Card(f"🕰️ {title}", lines, footer=footer, tone="rest")
 
@@ -359,6 +373,6 @@ def _skip_time(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Car
 def skip(turn: Turn5e, action: Skip) -> Card:
     """Handle /time skip: pass whole days, with a rest each night."""
     turn.require_gm("skip days")
-    minutes = within("Days", action.days, 1, MAX_DAYS) * DAY
+    minutes = require_in_range("Days", action.days, 1, MAX_DAYS) * DAY
     hours.require_nobody_dying(turn)
     return _skip_time(turn, action, minutes, _choose_place(turn, action, minutes))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.cards import Button, Card, Field, Form, Line, Menu, Option, Strong
-from bot.engine.formatting import changes, either, quoted
+from bot.engine.formatting import changes, join_or, quoted
 from bot.engine.parsing import folded, read_choice, read_number
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
@@ -17,7 +17,9 @@ from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import sheet_text
 from bot.play.characters import choose
 
-NAMES = {sheet_text.trait_typed(field): title for field, title in sheet_text.TRAIT_TITLES.items()}
+NAMES = {
+    sheet_text.trait_option_name(field): title for field, title in sheet_text.TRAIT_TITLES.items()
+}
 _SONGS = ("d6", "d8", "d10", "d12")
 VALUES = {"on": "has it", "off": "does not have it", **dict.fromkeys(_SONGS, "for song-of-rest")}
 _YES_OR_NO = {"on": "yes", "off": "no"}
@@ -31,7 +33,7 @@ def _read_value(field: str, value: str) -> Any:
     if field == "song_of_rest":
         die = "d" + folded(value).split(":")[0].removeprefix("1d").removeprefix("d")
         if die not in _SONGS:
-            raise Refusal(f"{quoted(value)} is not a die for the song. Choose {either(_SONGS)}.")
+            raise Refusal(f"{quoted(value)} is not a die for the song. Choose {join_or(_SONGS)}.")
         return int(die[1:])
     return read_choice("a value", value.split(":")[0], _YES_OR_NO) == "on"
 
@@ -45,7 +47,7 @@ def with_values(traits: Traits, values: Mapping[str, str]) -> Traits:
 def welcome(character: Character5e) -> tuple[list[str], list[Button]]:
     """Return the line about traits for a new character's card, and the Traits button."""
     line = "Song of Rest, Healer, Durable and the like count only once they are added under Traits."
-    if has := sheet_text.traits_listed(character.sheet.traits):
+    if has := sheet_text.list_traits(character.sheet.traits):
         line = f"Traits: {', '.join(has)}"
     return [line], [Button("Traits", actions.Traits(character.id), "primary")]
 
@@ -62,7 +64,7 @@ def _menu_card(house: HouseRules, character: Character5e) -> Card:
         if value := getattr(current, field):
             title = f"✅ {sheet_text.format_trait(field, value)}"
             lines.append((Strong(title), f": {effects[field]}"))
-        options.append(Option(title, sheet_text.trait_typed(field), about=effects[field]))
+        options.append(Option(title, sheet_text.trait_option_name(field), about=effects[field]))
     lines = lines or ["None yet. Pick any feat, feature or item of theirs. It then acts by itself."]
     menu = Menu("Add or remove a trait", actions.Traits(character.id), options)
     sheet = Button("Sheet", actions.OpenSheet(character.id))
@@ -75,7 +77,7 @@ def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
     if name == "save-bonus":
         field = Field("Bonus", "+1, or 0 for none")
         form = Form(f"{character.name}'s save bonus", [field], [str(current or "")])
-        return turn.fill(form, lambda answers: str(_read_value("save_bonus", answers[0])))
+        return turn.ask_form(form, lambda answers: str(_read_value("save_bonus", answers[0])))
     buttons = [Button("Back", actions.Traits(character.id))]
     if current:
         buttons.insert(0, Button("Remove it", actions.Traits(character.id, name, "off"), "danger"))
@@ -90,12 +92,12 @@ def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
 
 def traits(turn: Turn5e, action: actions.Traits) -> Card:
     """Handle /character traits: set one trait, or show the menu of them all."""
-    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    character = choose.own_character(turn, action.who, lambda id: replace(action, who=id))
     action = replace(action, who=character.id)
-    turn.means(action)
+    turn.resolve_action(action)
     if action.trait is None and turn.move.answers:
         action = replace(action, trait=turn.move.answers[0])
-        turn.means(action, answered=True)
+        turn.resolve_action(action, answered=True)
     if action.trait is None:
         if action.value is not None:
             raise Refusal("Name the trait too. /character traits on its own lists them.")
@@ -111,7 +113,7 @@ def traits(turn: Turn5e, action: actions.Traits) -> Card:
         lines = [sheet_text.trait_effects(turn.house.edition)[field]]
     else:
         headline, lines = f"{character.name} no longer has {NAMES[name]}", []
-    sheets = (character.sheet, turn.now(character).sheet)
+    sheets = (character.sheet, turn.current(character).sheet)
     lines += changes(*(sheet_text.counter_values(sheet, turn.house) for sheet in sheets))
     turn.log(headline, [], character)
-    return Card(headline, lines, menu=_menu_card(turn.house, turn.now(character)))
+    return Card(headline, lines, menu=_menu_card(turn.house, turn.current(character)))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import TreatAll
 from bot.engine.cards import Button, Card
-from bot.engine.formatting import count, either, every, percent
+from bot.engine.formatting import count, join_and, join_or, percent
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
@@ -17,9 +17,9 @@ from bot.games.dnd5e.commands.kits import require_kit
 from bot.games.dnd5e.rests import accepting, advice, steps
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
-from bot.games.dnd5e.rests.parts import care_in_words
+from bot.games.dnd5e.rests.parts import describe_care
 from bot.games.dnd5e.rests.plans import PlannedRest
-from bot.games.dnd5e.rests.spending import report
+from bot.games.dnd5e.rests.spending import result_card
 from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.d20 import Situation
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -33,28 +33,36 @@ _NOBODY_TO_TREAT = "Nobody is waiting for treatment. The rest card shows what is
 
 def _choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character5e:
     if action.healer is not None:
-        holder = choose.authorised(turn, find(turn.campaign, action.healer, turn.actor))
+        holder = choose.require_control(turn, find(turn.campaign, action.healer, turn.actor))
         choose.require_fit(turn, holder, in_rest=True)
         require_kit(holder, "Add some with /kits.")
         return holder
     holders = rest.kit_holders
-    if found := choose.one_of(turn, holders, lambda id: replace(action, healer=id), "Whose kit?"):
+    if found := choose.pressers_character(
+        turn, holders, lambda id: replace(action, healer=id), "Whose kit?"
+    ):
         return found
     if holders:
-        names = either([c.name for c in holders])
+        names = join_or([c.name for c in holders])
         raise Refusal(f"Nobody of yours in this rest has a kit. Ask for one from {names}.")
     raise Refusal("Nobody in this rest has a kit. Add uses with /kits.")
 
 
 def _ask_who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
     cases = [Case(rest, c) for c in rest.untreated]
-    options = [(c.character, c.at_best(True), c.at_best(False)) for c in cases if c.kit_open]
+    options = [
+        (c.character, c.best_prospect(True), c.best_prospect(False))
+        for c in cases
+        if c.can_take_kit
+    ]
     if rest.kit_holders and not options:
         raise Refusal("Nobody else can have a kit now. Press Treat everyone for the checks.")
     holder = _choose_kit_holder(rest, turn, action)
     options.sort(key=lambda option: -option[1].adds_to(option[2]))
     buttons = [
-        Button(f"{c.name} · {advice.gain(with_kit, without)}", Treat(c.id, "kit", holder.id))
+        Button(
+            f"{c.name} · {advice.describe_gain(with_kit, without)}", Treat(c.id, "kit", holder.id)
+        )
         for c, with_kit, without in options
     ]
     lines = [f"{holder.name} has {count(holder.sheet.kits, 'kit use')}."]
@@ -84,7 +92,7 @@ def _ask_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
 
 def available_methods(case: Case, healer: Character5e) -> list[str]:
     """Return the methods of treatment that this healer can give the patient."""
-    has_kit = case.kit_open and healer.sheet.kits
+    has_kit = case.can_take_kit and healer.sheet.kits
     needs_kit = treatment.needs_kit_first(case.patient)
     return [
         method
@@ -114,18 +122,18 @@ def _ask_method(turn: Turn5e, action: Treat, healer: Character5e, case: Case) ->
             buttons.append(Button(f"{label} · {prospect}", chosen))
     lines = [turn.sheets.summary(character.sheet)]
     if step and (step.giver or step.checker):
-        lines.append(f"The plan: {care_in_words(step)}.")
+        lines.append(f"The plan: {describe_care(step)}.")
     if buttons:
         lines.append("Each choice shows the HP gained and the dice spent, on average.")
     if (untreated := case.prospect(False, None)).hp:
         lines.append(f"With no more treatment: {untreated}.")
     if treatment.needs_kit_first(patient):
-        lines.append(f"{roll_text.what_is_needed(patient)}.")
-    if case.kit_open:
+        lines.append(f"{roll_text.describe_needs(patient)}.")
+    if case.can_take_kit:
         order = " No kit can follow the check." if patient.kind.has_checks else ""
         lines.append(f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.{order}")
     others = [*feats.buttons(turn, character, healer), *magic.buttons(character, healer.id)]
-    question = f"How does {healer.name} treat {character.as_seen_by(healer)}?"
+    question = f"How does {healer.name} treat {character.name_or_themself(healer)}?"
     raise Ask(question, lines, buttons, others, injuries.buttons(turn, character, healer.id))
 
 
@@ -148,7 +156,7 @@ def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> Case
     case = Case(rest, character)
     if not case.patient.missing:
         raise Refusal(f"{character.name} is at full HP. The rest card shows who is hurt.")
-    if not treatment.treatable(case.patient):
+    if not treatment.can_be_treated(case.patient):
         if action.method is None:
             _offer_magic(turn, action, case)
         raise Refusal(
@@ -165,7 +173,7 @@ def _require_care_allowed(case: Case, healer: Character5e, care: Care) -> None:
     name, patient = case.character.name, case.patient
     if care.check and not patient.kind.has_checks:
         raise Refusal(f"In this rest, a check would do nothing for {name}. Use the method kit.")
-    if care.kit and not case.kit_open:
+    if care.kit and not case.can_take_kit:
         raise Refusal(f"{name} has had this rest's one kit. The method check is still open.")
     if treatment.needs_kit_first(patient):
         needs = f"With no Hit Dice, {name} needs a kit and a passed check to wake."
@@ -183,7 +191,7 @@ def _confirm_poor_choice(
 ) -> None:
     """Ask once to confirm a wasted kit, a check that can only harm, or a worse healer."""
     name, lines, instead = case.character.name, [], []
-    if care.kit and (waste := advice.wasted_kit(case)):
+    if care.kit and (waste := advice.wasted_kit_warning(case)):
         lines.append(waste)
     if care.check and case.backfires(healer, care.kit):
         lines.append(
@@ -203,11 +211,11 @@ def _confirm_poor_choice(
 def _with_follow_up(turn: Turn5e, card: Card, healer: Character5e, care: Care) -> Card:
     """Add the healer's kit count to the card, and a button to treat the next patient."""
     rest = OpenRest.of(turn)
-    waiting, kits = rest.untreated, turn.now(healer).sheet.kits
+    waiting, kits = rest.untreated, turn.current(healer).sheet.kits
     lines, buttons = list(card.lines), []
     if care.kit and healer.id not in turn.shown:
         lines.append(f"🧰 {healer.name}: Kits {healer.sheet.kits} → {kits}")
-    if kits and not care.check and any(Case(rest, c).kit_open for c in waiting):
+    if kits and not care.check and any(Case(rest, c).can_take_kit for c in waiting):
         buttons.append(Button("Another kit…", Treat(method="kit", healer=healer.id)))
     elif waiting and rest.has_checks and not card.controls:
         buttons.append(Button("Treat another…", Treat(healer=healer.id)))
@@ -218,7 +226,7 @@ def _must_choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat, case: C
     """Return whether to pick the healer among those with a kit, instead of the active character."""
     if action.method is None or not CARE[action.method].kit:
         return False
-    controlled = [c for c in rest.able if turn.may_act_for(c)]
+    controlled = [c for c in rest.able_healers if turn.may_act_for(c)]
     has_a_choice = bool(controlled) and choose.active(turn.campaign, turn.actor) not in controlled
     return has_a_choice or not case.patient.kind.has_checks
 
@@ -245,29 +253,29 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
         _ask_method(turn, action, healer, case)
     care = CARE[action.method]
     _require_care_allowed(case, healer, care)
-    turn.means(replace(action, healer=healer.id))
+    turn.resolve_action(replace(action, healer=healer.id))
     _confirm_poor_choice(turn, case, healer, care, situation)
     turn.change_member(character, done=False)
     parts = steps.give_care(
         turn, character, healer if care.kit else None, healer if care.check else None, situation
     )
-    headline, first_new_part = turn.events[-1].headline, len(turn.notes)
+    headline, first_new_part = turn.events[-1].headline, len(turn.new_story_parts)
     accepting.after_treatment(turn, [character])
     parts += turn.story_parts(character, first_new_part)
-    card = replace(report(turn, character, parts), title=headline)
+    card = replace(result_card(turn, character, parts), title=headline)
     return on_rest_card(_with_follow_up(turn, card, healer, care))
 
 
 def _confirm_worse_healer(turn: Turn5e, healer: Character5e, cases: Sequence[Case]) -> None:
     for case in sorted(cases, key=lambda case: case.character.id == healer.id):
         if best := advice.better_checker(case, healer):
-            names = every([each.character.name for each in cases])
+            names = join_and([each.character.name for each in cases])
             lines = [
                 f"This uses up the rest's one check for {names}, and no kit can follow it.",
                 f"{healer.name}: {percent(case.chance(healer))} to pass",
                 f"{best.name}: {percent(case.chance(best))} to pass",
             ]
-            choose.confirm_worse_of_all(turn, healer, best, "There is a better healer", lines)
+            choose.confirm_worse_healer(turn, healer, best, "There is a better healer", lines)
             return
 
 
@@ -291,4 +299,4 @@ def treat_all(turn: Turn5e, action: TreatAll) -> PlacedCard:
     for case in cases:
         steps.give_care(turn, case.character, None, healer)
     accepting.after_treatment(turn, [case.character for case in cases])
-    return on_rest_card(Card(f"{healer.name} treats everyone", steps.told(turn)))
+    return on_rest_card(Card(f"{healer.name} treats everyone", steps.patient_lines(turn)))

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Damage, Exhaust, FightForLife, Peek
 from bot.engine.cards import Button, Card, Line, Tone
-from bot.engine.formatting import count, listed, percent
-from bot.engine.parsing import read_choice, within
+from bot.engine.formatting import count, join_some, percent
+from bot.engine.parsing import read_choice, require_in_range
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Occasion
+from bot.engine.ruleset import Trigger
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.actions import DeathSave
 from bot.games.dnd5e.commands import amount_words, first_aid
@@ -17,8 +17,8 @@ from bot.games.dnd5e.house_rules import wording
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import damage as rules
 from bot.games.dnd5e.rules import dying, events
-from bot.games.dnd5e.rules.damage import Blow
-from bot.games.dnd5e.rules.dying import Save
+from bot.games.dnd5e.rules.damage import DamageResult
+from bot.games.dnd5e.rules.dying import DeathSaveResult
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.hit_points import with_exhaustion
 from bot.games.dnd5e.rules.sheet import Sheet
@@ -35,7 +35,9 @@ KINDS = {
 }
 
 
-def _deal_damage(turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str]) -> Blow:
+def _deal_damage(
+    turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str]
+) -> DamageResult:
     scene = consequences.scene_for(turn.house, turn, victim)
     if "knockout" in kinds:
         return rules.knock_out(victim.sheet, amount, scene)
@@ -44,7 +46,7 @@ def _deal_damage(turn: Turn5e, victim: Character5e, amount: int, kinds: frozense
     return rules.take_damage(victim.sheet, amount, "critical" in kinds, scene)
 
 
-def _explain_blow(blow: Blow, house: HouseRules) -> list[str]:
+def _explain_blow(blow: DamageResult, house: HouseRules) -> list[str]:
     match blow.result:
         case "fails a save":
             is_shown = blow.sheet.dying and not house.hides_saves
@@ -53,7 +55,7 @@ def _explain_blow(blow: Blow, house: HouseRules) -> list[str]:
         case "last failure":
             return [f"That is a {roll_text.ORDINALS[house.saves_to_die - 1]} failed death save."]
         case "killed outright":
-            least = wording.amount(house.instant_death, house.counters)
+            least = wording.describe_amount(house.instant_death, house.counters)
             killed = "Enough to kill" if house.has_rule_for("would-die") else "Killed"
             return [f"{killed} outright: the damage past 0 is at least {least}."]
         case "knocked out" if blow.sheet.wakes_in:
@@ -86,13 +88,13 @@ def damage(turn: Turn5e, action: Damage) -> Card:
         notes = _explain_blow(blow, turn.house)
         raised: tuple[str, ...] = ("critical",) if taken and "critical" in amount.meanings else ()
         if blow.sheet.dead:
-            raised += events.fatal(victim.sheet, turn.house, blow.result == "last failure")
+            raised += events.fatal_events(victim.sheet, turn.house, blow.result == "last failure")
         headline = f"{victim.name} takes {taken} {f'{kind} ' if kind else ''}damage"
         if rolled.source:
             headline += f" from {rolled.source}"
         working = [*rolled.working, *notes] if len(victims) == 1 else notes
-        turn.log(headline, working, victim, rules=blow.rules, occasion=Occasion(raised, taken))
-        after_house_rules = replace(blow, sheet=turn.now(victim).sheet)
+        turn.log(headline, working, victim, rules=blow.rules, trigger=Trigger(raised, taken))
+        after_house_rules = replace(blow, sheet=turn.current(victim).sheet)
         lines += [turn.line(victim, str(share)), *_explain_blow(after_house_rules, turn.house)]
         lines += turn.remarks_on(victim)
     footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
@@ -102,12 +104,14 @@ def damage(turn: Turn5e, action: Damage) -> Card:
 def exhaust(turn: Turn5e, action: Exhaust) -> Card:
     """Handle /exhaustion. Only a GM can remove levels."""
     house = turn.house
-    levels = within("Levels", action.levels, -house.exhaustion_kills, house.exhaustion_kills)
+    levels = require_in_range(
+        "Levels", action.levels, -house.exhaustion_kills, house.exhaustion_kills
+    )
     if levels == 0:
         raise Refusal("0 changes nothing. Give 1 to add a level, or −1 to remove one.")
     if levels < 0:
         turn.require_gm("remove exhaustion")
-    characters = choose.all_mine(turn, action.who, lambda id: replace(action, who=id))
+    characters = choose.own_characters(turn, action.who, lambda id: replace(action, who=id))
     for character in characters:
         choose.require_alive(character)
     if not (characters := [c for c in characters if levels > 0 or c.sheet.exhaustion]):
@@ -137,7 +141,7 @@ _SAVE_VERBS = {
 }
 
 
-def _explain_save(save: Save, house: HouseRules) -> list[str]:
+def _explain_save(save: DeathSaveResult, house: HouseRules) -> list[str]:
     counts = [format_saves(save.sheet, house)] if save.sheet.dying else []
     match save.result:
         case "wakes":
@@ -158,13 +162,15 @@ def _choose_dying_character(turn: Turn5e, action: DeathSave) -> Character5e:
         return replace(action, who=id)
 
     dying_now = [c for c in turn.campaign.present if c.sheet.dying]
-    character = choose.one_of(turn, dying_now, with_character) if action.who is None else None
-    character = character or choose.mine(turn, action.who, with_character)
+    character = (
+        choose.pressers_character(turn, dying_now, with_character) if action.who is None else None
+    )
+    character = character or choose.own_character(turn, action.who, with_character)
     choose.require_alive(character)
     if not character.sheet.dying:
         advice = "To recover, use /rest."
         if dying_now:
-            names = listed([c.name for c in dying_now])
+            names = join_some([c.name for c in dying_now])
             advice = f"{names}: their player or a GM rolls. You can /heal."
         raise Refusal(
             f"{character.name} is {turn.condition(character)}, "
@@ -173,12 +179,16 @@ def _choose_dying_character(turn: Turn5e, action: DeathSave) -> Character5e:
     return character
 
 
-def _log_save(turn: Turn5e, character: Character5e, save: Save, working: Sequence[str]) -> str:
+def _log_save(
+    turn: Turn5e, character: Character5e, save: DeathSaveResult, working: Sequence[str]
+) -> str:
     """Log a death save, keeping a hidden one's working secret. Return the card's title."""
-    house, rolled, occasion = turn.house, save.rolled, None
+    house, rolled, trigger = turn.house, save.rolled, None
     if rolled:
-        fatal = events.fatal(character.sheet, house, by_failures=True) if save.sheet.dead else ()
-        occasion = Occasion(("death-save", *fatal), 0, rolled.counted, rolled.total - rolled.d20.dc)
+        fatal = (
+            events.fatal_events(character.sheet, house, by_failures=True) if save.sheet.dead else ()
+        )
+        trigger = Trigger(("death-save", *fatal), 0, rolled.counted, rolled.total - rolled.d20.dc)
     verb = _SAVE_VERBS[save.result]
     if house.hides_saves and save.sheet.dying:
         verb = "rolls in secret"
@@ -188,8 +198,8 @@ def _log_save(turn: Turn5e, character: Character5e, save: Save, working: Sequenc
     secret, public = (working, ()) if house.hides_saves else ((), working)
     prefix = f"Death save: {character.name}"
     lines = [*public, *_waking_time_lines(save.sheet, turn.house)]
-    turn.log(f"{prefix} {verb}", lines, character, rules=rules, secret=secret, occasion=occasion)
-    if (now := turn.now(character).sheet).dead:
+    turn.log(f"{prefix} {verb}", lines, character, rules=rules, secret=secret, trigger=trigger)
+    if (now := turn.current(character).sheet).dead:
         verb = "dies"
     elif save.sheet.dead:
         verb = "cheats death"
@@ -207,7 +217,7 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
     house, hidden = turn.house, turn.house.hides_saves
     situation = methods.read_situation(action.modifier, action.roll)
     character = _choose_dying_character(turn, action)
-    turn.means(replace(action, who=character.id))
+    turn.resolve_action(replace(action, who=character.id))
     odds_scene = Scene(house, MIDDLING_DICE, turn.campaign.clock)
     if turn.quiet:  # the odds cost far more than the save, and nobody would read them
         turn.allow_deaths([character.id])
@@ -219,15 +229,15 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
     elif not turn.actor.gm:
         turn.allow_deaths([character.id])  # dice in its DC can still make it fatal
     scene = consequences.scene_for(house, turn, character, by_bot=house.death_saves == "blind")
-    save = dying.death_save(character.sheet, scene, situation)
+    save = dying.roll_death_save(character.sheet, scene, situation)
     turn.set_sheet(character, save.sheet)
     explained, rolled = _explain_save(save, house), save.rolled
     working = [roll_text.d20_working(rolled), *explained] if rolled else [*explained]
     if save.sheet.dying and not turn.quiet:
-        risk = first_aid.death_alone(save.sheet, odds_scene)
+        risk = first_aid.death_chance_unaided(save.sheet, odds_scene)
         working.append(f"Left alone, {percent(risk)} to die.")
     headline = _log_save(turn, character, save, working)
-    now = turn.now(character).sheet  # as the house rules have left them
+    now = turn.current(character).sheet  # as the house rules have left them
     explained = _explain_save(replace(save, sheet=now), house)
     waking = _waking_time_lines(now, house)
     if hidden:
@@ -243,7 +253,7 @@ def fight_for_life(turn: Turn5e, action: FightForLife) -> Card:
     return death_save(turn, DeathSave(action.who, action.modifier, action.roll))
 
 
-def mark_deaths(turn: Turn5e) -> None:
+def number_deaths(turn: Turn5e) -> None:
     """Give each new death a serial number, so that a request to revive an earlier one is stale."""
     for id, was in turn.start.characters.items():
         now = turn.campaign.characters.get(id)

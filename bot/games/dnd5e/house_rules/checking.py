@@ -22,7 +22,7 @@ from bot.games.dnd5e.house_rules.keys import (
     ROW_KEYS,
     RULE_KEYS,
     Key,
-    Known,
+    KnownNames,
     cost_keys,
 )
 from bot.games.dnd5e.house_rules.layer import (
@@ -118,18 +118,18 @@ class _Checker:
             misplaced = f"{key} belongs at the top of the file, above the first [heading]."
             raise Mistake(misplaced, _NAME_TAKEN)
 
-    def _read_setting(self, setting: Setting, text: str, known: Known) -> str:
+    def _read_setting(self, setting: Setting, text: str, known: KnownNames) -> str:
         if setting.name == "failures_clear":
             return known.kind(folded(text).removeprefix("rest:"), "healed")
         if setting.name in DIALS and DIALS[setting.name][0] is Formula:
             known.formula(text)
             return text
-        if setting.free or setting.is_number:
+        if setting.unlisted_sentence or setting.is_number:
             return setting.read(text)
         same = [word for word in _YES_AND_NO.get(text, ()) if word in setting.values]
         return match_choice("a value for it", same[0] if same else text, setting.values)
 
-    def check_settings(self, chosen: Fields, known: Known) -> Fields:
+    def check_settings(self, chosen: Fields, known: KnownNames) -> Fields:
         found = {}
         for name, text in chosen.items():
             with self._at(name):
@@ -138,7 +138,7 @@ class _Checker:
         return found
 
     def _check_fields(
-        self, place: Place, fields: Fields, keys: Mapping[str, Key], known: Known
+        self, place: Place, fields: Fields, keys: Mapping[str, Key], known: KnownNames
     ) -> Fields:
         """Check that each field is one of `keys`, and that its value can be read."""
         found = dict(fields)
@@ -161,7 +161,7 @@ class _Checker:
 
     def check_rest_kind(self, key: str, fields: Fields, merged: Layer) -> Fields:
         place, earlier = ("rests", key), list(merged.rests)[: list(merged.rests).index(key)]
-        found = self._check_fields(place, fields, REST_KEYS, loading.known_in(merged))
+        found = self._check_fields(place, fields, REST_KEYS, loading.known_names_in(merged))
         like = as_key(merged.rests[key].get("like", ""))
         if not _KEY.fullmatch(key) or key in _RESERVED_REST_KEYS:
             self._mistakes.add(place, _BAD_KEY, capitalised(_NAME_TAKEN))
@@ -177,7 +177,7 @@ class _Checker:
         return found
 
     def check_rule(
-        self, place: Place, fields: Fields, keys: Mapping[str, Key], known: Known
+        self, place: Place, fields: Fields, keys: Mapping[str, Key], known: KnownNames
     ) -> Fields:
         """Check a rule, an action or a table's row. `keys` are its keys other than effects."""
         is_row = "save" not in keys
@@ -223,7 +223,7 @@ class _Checker:
         if not _KEY.fullmatch(key):
             self._mistakes.add(("actions", key), _BAD_KEY, capitalised(_NAME_TAKEN))
         keys = ACTION_KEYS | cost_keys(merged.counters)
-        known = loading.known_in(merged)
+        known = loading.known_names_in(merged)
         found = self.check_rule(("actions", key), merged.actions[key], keys, known)
         return {name: found[name] for name in fields}
 
@@ -239,7 +239,9 @@ class _Checker:
         if len(items) > most:
             self._mistakes.add((label,), f"there are {len(items)}, and the limit is {most}.")
 
-    def check_table(self, key: str, rows: Sequence[Fields], known: Known) -> tuple[Fields, ...]:
+    def check_table(
+        self, key: str, rows: Sequence[Fields], known: KnownNames
+    ) -> tuple[Fields, ...]:
         place = ("tables", key)
         self.check_count(f"Rows of tables.{key}", rows, MAX_ROWS)
         if not (rows and _KEY.fullmatch(key)):
@@ -248,7 +250,7 @@ class _Checker:
         return tuple(self.check_rule((*place, n), row, ROW_KEYS, known) for n, row in numbered)
 
 
-def checked(preset: str, custom: Layer, mistakes: Mistakes | None = None) -> Layer:
+def validate_layer(preset: str, custom: Layer, mistakes: Mistakes | None = None) -> Layer:
     """Return a table's layer with its spelling normalised, or refuse and list every mistake."""
     mistakes = mistakes or Mistakes()
     checker = _Checker(preset, mistakes)
@@ -259,8 +261,8 @@ def checked(preset: str, custom: Layer, mistakes: Mistakes | None = None) -> Lay
     for name in custom.supplies.keys() & custom.counters.keys():
         twice = "it is under [counters] too. Keep one of the two."
         mistakes.add(("supplies", name), twice, "you have a counter of that name already.")
-    merged = loading.stacked(preset, custom)
-    known = loading.known_in(merged)
+    merged = loading.merge_with_preset(preset, custom)
+    known = loading.known_names_in(merged)
     checker.check_count("Kinds of rest", merged.rests, MAX_KINDS)
     checker.check_count("Counters", merged.counters.keys() - merged.supplies.keys(), MAX_COUNTERS)
     checker.check_count("Supplies", merged.supplies, MAX_SUPPLIES)
@@ -280,7 +282,7 @@ def checked(preset: str, custom: Layer, mistakes: Mistakes | None = None) -> Lay
     )
     checker.check_names_are_unique(merged)
     mistakes.raise_if_any()
-    if len(layer.written(replace(custom, based_on=preset)).encode()) > MAX_RULES_FILE:
+    if len(layer.to_toml(replace(custom, based_on=preset)).encode()) > MAX_RULES_FILE:
         raise Mistake(
             f"Written out, these rules are over {MAX_RULES_FILE // 1024} KiB. Shorten them.",
             "There are too many rules, or too long. Remove some.",
@@ -291,16 +293,16 @@ def checked(preset: str, custom: Layer, mistakes: Mistakes | None = None) -> Lay
 def from_file(preset: str, text: str) -> Layer:
     """Parse and validate an uploaded rules file, or refuse and list every mistake."""
     mistakes = Mistakes()
-    return checked(preset, layer.read(text, mistakes), mistakes)
+    return validate_layer(preset, layer.parse_layer(text, mistakes), mistakes)
 
 
-@budget.remembered(16)  # an import checks every state in its history
+@budget.cached(16)  # an import checks every state in its history
 def stored_fault(preset: str, settings: tuple[tuple[str, str], ...], text: str) -> str | None:
     """Return what is wrong with a stored campaign's house rules, or None if they are valid."""
     budget.spend(len(text))
     try:
-        custom = replace(layer.read_whole(text), settings=dict(settings))
-        if checked(preset, custom) != custom:
+        custom = replace(layer.parse_layer_strictly(text), settings=dict(settings))
+        if validate_layer(preset, custom) != custom:
             return "its house rules are not as Respite writes them"
     except Refusal as mistake:
         return f"its house rules have a mistake ({str(mistake).splitlines()[0]})"

@@ -11,14 +11,17 @@ _FREE_TEXT_KEYS = ("name", "about", "injury", "say")
 _MEALTIMES = ("dawn", "rest", "rest:long", "rest:camp")
 
 
-def words_in(fields: Fields) -> set[str]:
+def identifiers_in(fields: Fields) -> set[str]:
     """Return the keys and the names used in a rule's fields, ignoring its free text."""
     texts = (f"{key} {text}" for key, text in fields.items() if key not in _FREE_TEXT_KEYS)
     return set(re.findall("[a-z_][a-z0-9_]*", " ".join(texts).lower()))
 
 
 def _old_and_new_layers(name: str, preset: str) -> list[Layer]:
-    return [*loading.ready_made(f"format-3/{name}", preset), *loading.ready_made(name, preset)]
+    return [
+        *loading.ready_made_layers(f"format-3/{name}", preset),
+        *loading.ready_made_layers(name, preset),
+    ]
 
 
 def has_exact_copy(custom: Layer, name: str, preset: str) -> bool:
@@ -29,7 +32,7 @@ def has_exact_copy(custom: Layer, name: str, preset: str) -> bool:
 
 def _duplicates_ready_made(rule: Fields, ready: Layer) -> bool:
     """Return whether the rule matches a ready-made one, uses its table, or handles its supply."""
-    when, words = rule.get("when"), words_in(rule)
+    when, words = rule.get("when"), identifiers_in(rule)
     for original in (each for each in ready.rules if each["when"] == when):
         same_name = "name" in original and rule.get("name") == original["name"]
         if rule == original or same_name or words & ready.tables.keys():
@@ -50,7 +53,7 @@ def without_copy(custom: Layer, name: str, preset: str) -> Layer:
             if "like" in copy and "like" in original:  # a whole kind, and not a change to one
                 copy = {}
             rests[key] = dict(pair for pair in copy.items() if pair not in original.items())
-    ready = loading.piled(layers, Layer())
+    ready = loading.merge_layers(layers, Layer())
     starts = (ready.counters | ready.supplies).items()
     return replace(
         custom,

@@ -58,7 +58,7 @@ class ActionLimit(Struct, frozen=True):
     for_party: bool = False
 
 
-class OwnAction(Struct, frozen=True):
+class CustomAction(Struct, frozen=True):
     """An action that house rules add to /do. Its `rule` has no event, and always a name."""
 
     key: str

@@ -54,7 +54,7 @@ class InjuryDuration(Struct, frozen=True):
     until: str = ""
 
 
-class Known(Struct, frozen=True):
+class KnownNames(Struct, frozen=True):
     """The counters, kinds of rest, tables and supplies that a value may refer to.
 
     `used` collects the built-in formula names that the values parsed so far depend on.
@@ -81,7 +81,7 @@ class Key(Struct, frozen=True):
     """One key of a rules file. `words` are the values to offer; with a `hint`, any may be typed."""
 
     about: str
-    read: Callable[[str, Known], Any]  # parses and checks a value
+    read: Callable[[str, KnownNames], Any]  # parses and checks a value
     words: tuple[str, ...] = ()
     hint: str = ""
 
@@ -90,20 +90,20 @@ def _choice_key(about: str, *words: str) -> Key:
     return Key(about, lambda text, _: match_choice("a value for it", text, words), words)
 
 
-def _parse_formula(text: str, known: Known) -> Formula:
+def _parse_formula(text: str, known: KnownNames) -> Formula:
     return known.formula(text)
 
 
-def _parse_dc(text: str, known: Known) -> Formula:
+def _parse_dc(text: str, known: KnownNames) -> Formula:
     return known.formula(re.sub(r"(?i)^dc ?(?=[0-9])", "", text))
 
 
-def _parse_penalty(text: str, known: Known) -> Formula:
+def _parse_penalty(text: str, known: KnownNames) -> Formula:
     """Parse an amount to take off a roll, which people write as -2 as often as 2."""
     return known.formula(re.sub(r"^[-−] ?(?=[0-9d]+$)", "", text))
 
 
-def _parse_amount(text: str, known: Known) -> Formula:
+def _parse_amount(text: str, known: KnownNames) -> Formula:
     """Parse a formula, or one of the words all, any and none."""
     if re.match(r"(half|(a )?quarter)\b", folded(text)) and folded(text) not in known.counters:
         raise Refusal("say what it is a part of, as in max_hp / 2, missing / 2 or level / 4.")
@@ -126,7 +126,7 @@ def _parse_minutes(text: str) -> int:
         ) from None
 
 
-def _parse_length(text: str, _: Known) -> int:
+def _parse_length(text: str, _: KnownNames) -> int:
     if re.fullmatch(r"[0-9]*d[0-9]+ +[a-z]+", folded(text)):
         raise Refusal("a rest's length has no dice in it. Give one such as 10m, 8h or 7 days.")
     return _parse_minutes(text)
@@ -139,7 +139,7 @@ def _parse_frequency(text: str) -> tuple[int, Any]:
     return (int(found[1]), found[2].replace("_", " ")) if found else (0, "")
 
 
-def _parse_rest_limit(text: str, _: Known) -> RestLimit | None:
+def _parse_rest_limit(text: str, _: KnownNames) -> RestLimit | None:
     if as_key(text) == "none":
         return None
     most, per = _parse_frequency(text)
@@ -148,7 +148,7 @@ def _parse_rest_limit(text: str, _: Known) -> RestLimit | None:
     return RestLimit(most, per)
 
 
-def _parse_action_limit(text: str, _: Known) -> ActionLimit | None:
+def _parse_action_limit(text: str, _: KnownNames) -> ActionLimit | None:
     frequency, for_party = re.subn(",?_(for|per)_(the_)?(whole_)?party$", "", as_key(text))
     if frequency == "none":
         return None
@@ -161,7 +161,7 @@ def _parse_action_limit(text: str, _: Known) -> ActionLimit | None:
     return ActionLimit(most, per, bool(for_party))
 
 
-def _parse_skill(text: str, _: Known) -> str:
+def _parse_skill(text: str, _: KnownNames) -> str:
     """Normalise a skill's name, so that a sheet keeps only one bonus for it."""
     words = as_key(text).replace("_", " ").strip()
     if not re.fullmatch(r"[^\W\d]+(?:[ '’][^\W\d]+)*", words) or len(words) > 24:
@@ -169,11 +169,11 @@ def _parse_skill(text: str, _: Known) -> str:
     return " ".join(w if w == "of" or not w.isascii() else w.capitalize() for w in words.split())
 
 
-def _parse_interrupted(text: str, known: Known) -> str:
+def _parse_interrupted(text: str, known: KnownNames) -> str:
     return "" if (kind := known.kind(text, "none")) == "none" else kind
 
 
-def _parse_where(text: str, known: Known) -> str:
+def _parse_where(text: str, known: KnownNames) -> str:
     typed = re.sub("^(in_)?(the_|an?_)?(safe_)?|s$", "", as_key(text))
     if (where := match_choice("a place", typed, WHERE.words)) != "anywhere":
         known.used.add("haven")
@@ -183,13 +183,13 @@ def _parse_where(text: str, known: Known) -> str:
 WHERE = Key("Where it applies", _parse_where, ("anywhere", "wild", "haven"))
 
 
-def _parse_rest_reference(text: str, known: Known) -> str | None:
+def _parse_rest_reference(text: str, known: KnownNames) -> str | None:
     """Return the kind of rest in text such as "rest:long", or None if it has another form."""
     rest, colon, kind = folded(text).partition(":")
     return known.kind(kind) if colon and rest.strip() == "rest" else None
 
 
-def _parse_event(text: str, known: Known) -> str:
+def _parse_event(text: str, known: KnownNames) -> str:
     if going_without := re.fullmatch("without[:_]+(.*)", as_key(text)):
         return f"without:{match_choice('a supply', going_without[1], known.supplies)}"
     if kind := _parse_rest_reference(text, known):
@@ -200,7 +200,7 @@ def _parse_event(text: str, known: Known) -> str:
     return match_choice("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
 
 
-def _parse_lasts(text: str, known: Known) -> InjuryDuration:
+def _parse_lasts(text: str, known: KnownNames) -> InjuryDuration:
     if kind := _parse_rest_reference(text, known):
         return InjuryDuration(until=kind)
     amount = _AMOUNT_AND_UNIT.fullmatch(typed := folded(text))
@@ -214,7 +214,7 @@ def _parse_lasts(text: str, known: Known) -> InjuryDuration:
     return InjuryDuration(known.formula("1"), _parse_minutes(text))
 
 
-def _rest_key_in_phrase(words: str, known: Known) -> str:
+def _rest_key_in_phrase(words: str, known: KnownNames) -> str:
     """Return the kind of rest in words such as "the end of your next long rest"."""
     named = _FILLER_BEFORE_REST.sub("", as_key(words))
     if named in known.kinds:
@@ -223,7 +223,7 @@ def _rest_key_in_phrase(words: str, known: Known) -> str:
     return "short" if named in ("rest", "short_or_long_rest") else named.removesuffix("_rest")
 
 
-def parse_injury_phrase(text: str, known: Known) -> Fields:
+def parse_injury_phrase(text: str, known: KnownNames) -> Fields:
     """Return an injury's fields, from words such as "Limp for 3 days, max HP -5, treat DC 12"."""
     details = Fields()
     if "treat" not in known.counters and (treated := _UNTIL_TREATED.search(text)):
@@ -244,7 +244,7 @@ def parse_injury_phrase(text: str, known: Known) -> Fields:
     return _split_off_duration(text, known) | details
 
 
-def _split_off_duration(text: str, known: Known) -> Fields:
+def _split_off_duration(text: str, known: KnownNames) -> Fields:
     """Return an injury and how long it lasts, from words such as "Limp for 3 days".
 
     A time that cannot be read is refused, or the injury would stay for good.
@@ -375,6 +375,6 @@ def cost_keys(counters: Collection[str]) -> dict[str, Key]:
     return {COST + name: replace(_COST, about=f"Cost in {noun}") for name, noun in nouns.items()}
 
 
-def values(fields: Fields, keys: Mapping[str, Key], known: Known) -> dict[str, Any]:
+def parse_fields(fields: Fields, keys: Mapping[str, Key], known: KnownNames) -> dict[str, Any]:
     """Return the parsed value of each field. The fields must have been validated."""
     return {name: keys[name].read(text, known) for name, text in fields.items()}

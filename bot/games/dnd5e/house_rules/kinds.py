@@ -80,7 +80,7 @@ class RestKind(Struct, frozen=True, kw_only=True):
         return self.spends_dice and self.needs in ("treatment", "treatment-with-kit")
 
 
-def a_rest(kind: RestKind) -> str:
+def format_rest_name(kind: RestKind) -> str:
     """Return the name as it reads inside a sentence, such as "a long rest"."""
     return (
         f"a {kind.name.lower()}"
@@ -89,7 +89,7 @@ def a_rest(kind: RestKind) -> str:
     )
 
 
-def span(minutes: int) -> str:
+def format_duration(minutes: int) -> str:
     days, left = divmod(minutes, DAY) if minutes >= _LONGEST_IN_HOURS else (0, minutes)
     amounts = {"day": days, "hour": left // HOUR, "minute": left % HOUR}
     return " ".join(count(n, unit) for unit, n in amounts.items() if n) or "0 hours"

@@ -12,8 +12,8 @@ import tomli_w
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.formatting import count, either, quoted
-from bot.engine.parsing import folded, visible
+from bot.engine.formatting import count, join_or, quoted
+from bot.engine.parsing import folded, strip_invisible
 from bot.engine.refusal import Refusal
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ def _quote_key(key: str) -> str:
     return tomli_w.dumps({key: 0}).partition(" =")[0]
 
 
-def written(layer: Layer) -> str:
+def to_toml(layer: Layer) -> str:
     """Return the layer as TOML. Each rule and row gets a heading, so a GM can add more below."""
     top = _format_fields({"based_on": layer.based_on} if layer.based_on else {})
     if layer.use:
@@ -163,7 +163,7 @@ def match_choice(what: str, text: str, choices: Collection[str]) -> str:
         return spelled[typed]
     if near := difflib.get_close_matches(typed, spelled, 1):
         raise Refusal(f"{quoted(text)} is not {what}. Did you mean {spelled[near[0]]}?")
-    known = f"Use {either(list(choices))}." if choices else "There are none."
+    known = f"Use {join_or(list(choices))}." if choices else "There are none."
     raise Refusal(f"{quoted(text)} is not {what}. {known}")
 
 
@@ -226,7 +226,9 @@ def _parse_toml(text: str) -> dict[str, Any]:
         except ValueError as error:
             problem, number = str(error), _line_of_error(str(error), len(lines))
     number = min(number, len(lines))
-    at_fault = f"Line {number} is {quoted(visible(lines[number - 1][:200]))}. " if number else ""
+    at_fault = (
+        f"Line {number} is {quoted(strip_invisible(lines[number - 1][:200]))}. " if number else ""
+    )
     raise Refusal(
         f"That is not TOML that I can read: {problem[:200]}. {at_fault}Each line is key = value, "
         'with quotes around words and formulas: hp = "max_hp / 2". Nothing was changed.'
@@ -237,7 +239,7 @@ def _scalar_as_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        return visible(value)
+        return strip_invisible(value)
     if isinstance(value, int | float) and abs(value) < 10**9:
         return f"{value:.10g}"
     raise Refusal("it takes one value: a word or a formula in quotes, or a small number.")
@@ -287,7 +289,7 @@ class _Reader:
             return ()
         found = tuple(self.fields((*place, n), row) for n, row in enumerate(rows, 1))
         for n, row in enumerate(found, 1):
-            self._mistakes.row_names[*place, n] = visible(row.get("name", ""))
+            self._mistakes.row_names[*place, n] = strip_invisible(row.get("name", ""))
         return found
 
     def ready_made_names(self, value: object) -> tuple[str, ...]:
@@ -298,7 +300,7 @@ class _Reader:
         return tuple(dict.fromkeys(found))
 
 
-def read(text: str, mistakes: Mistakes) -> Layer:
+def parse_layer(text: str, mistakes: Mistakes) -> Layer:
     """Parse a TOML file as a layer. Anything of the wrong shape is left out, as a mistake."""
     reader = _Reader(mistakes)
     top = reader.section((), _parse_toml(text))
@@ -329,9 +331,9 @@ def read(text: str, mistakes: Mistakes) -> Layer:
 
 
 @lru_cache(maxsize=256)
-def read_whole(text: str) -> Layer:
+def parse_layer_strictly(text: str) -> Layer:
     """Parse a stored or built-in TOML file, and refuse if anything has the wrong shape."""
     mistakes = Mistakes()
-    layer = read(text, mistakes)
+    layer = parse_layer(text, mistakes)
     mistakes.raise_if_any()
     return layer

@@ -11,8 +11,8 @@ from bot.engine.dice.expressions import Formula
 from bot.engine.formatting import titled
 from bot.engine.settings import APPROVAL, AVRAE_PREFIX, DICE, FIGHTS, FINISH_AFTER, PINGS, Setting
 from bot.games.dnd5e.house_rules import keys, wording
-from bot.games.dnd5e.house_rules.event_rules import EventRule, OwnAction, TableRow
-from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, REST_KEYS, ROW_KEYS, RULE_KEYS, Known
+from bot.games.dnd5e.house_rules.event_rules import CustomAction, EventRule, TableRow
+from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, REST_KEYS, ROW_KEYS, RULE_KEYS, KnownNames
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.layer import (
     COST,
@@ -20,7 +20,7 @@ from bot.games.dnd5e.house_rules.layer import (
     Fields,
     Layer,
     as_key,
-    read_whole,
+    parse_layer_strictly,
     without,
 )
 from bot.games.dnd5e.house_rules.value import EDITIONS, Edition, HouseRules, Preset
@@ -88,14 +88,14 @@ READY_MADE = {
 @cache
 def _load_file(path: str) -> Layer:
     file = _FOLDER.joinpath(path)
-    return read_whole(file.read_text("utf-8")) if file.is_file() else Layer()
+    return parse_layer_strictly(file.read_text("utf-8")) if file.is_file() else Layer()
 
 
 def preset_layer(key: str) -> Layer:
     return _load_file(f"presets/{key}.toml")
 
 
-def ready_made(name: str, preset: str) -> list[Layer]:
+def ready_made_layers(name: str, preset: str) -> list[Layer]:
     """Return a ready-made rule's layer, and then its overrides for this preset."""
     return [_load_file(f"ready_made/{name}.toml"), _load_file(f"ready_made/{preset}/{name}.toml")]
 
@@ -125,7 +125,7 @@ PRESETS = {preset.key: preset for preset in (AS_WRITTEN, REVISITED)}
 
 def _name_dial(name: str, kind: object, setting: Setting) -> tuple[object, Setting]:
     worded = wording.describe_typed_formula if kind is Formula else str
-    return kind, replace(setting, name=name, worded=worded)
+    return kind, replace(setting, name=name, format_value=worded)
 
 
 # Each dial's type, and its setting.
@@ -152,7 +152,7 @@ _FILE_SETTINGS = (
     }),
 )  # fmt: skip
 
-WITH_FILES = ("edition", *(setting.name for setting in _FILE_SETTINGS))
+SETTINGS_WITH_FILES = ("edition", *(setting.name for setting in _FILE_SETTINGS))
 
 
 def settings_of(preset: str) -> tuple[Setting, ...]:
@@ -180,7 +180,7 @@ def _merge_section(under: Any, over: Any) -> Any:
     }
 
 
-def piled(layers: Iterable[Layer], custom: Layer) -> Layer:
+def merge_layers(layers: Iterable[Layer], custom: Layer) -> Layer:
     """Merge `layers`, in order, beneath the table's own layer. Later ones win."""
     stack = [Layer(), *layers, custom]
     merged = {s: reduce(_merge_section, (getattr(layer, s) for layer in stack)) for s in _SECTIONS}
@@ -207,12 +207,12 @@ def _adapt_foraging(layers: list[Layer], custom: Layer) -> list[Layer]:
     return [adapt(each) if "foraging" in each.actions else each for each in layers]
 
 
-def spelled_out(preset: str, custom: Layer) -> Layer:
+def inline_ready_made(preset: str, custom: Layer) -> Layer:
     """Return an equivalent layer, with its ready-made rules written out as the table's own."""
     settings = {s.name: s.value_in(custom.settings) for s in settings_of(preset)}
     active = _active_ready_made(custom.use, settings)
-    layers = [layer for name in active for layer in ready_made(name, preset)]
-    return replace(piled(_adapt_foraging(layers, custom), custom), use=())
+    layers = [layer for name in active for layer in ready_made_layers(name, preset)]
+    return replace(merge_layers(_adapt_foraging(layers, custom), custom), use=())
 
 
 def _without_treat_dcs(layer: Layer, counters: Fields) -> Layer:
@@ -223,21 +223,23 @@ def _without_treat_dcs(layer: Layer, counters: Fields) -> Layer:
     return replace(layer, tables=tables)
 
 
-def stacked(preset: str, custom: Layer) -> Layer:
+def merge_with_preset(preset: str, custom: Layer) -> Layer:
     """Merge the preset, the ready-made rules and the table's own layer into one layer."""
     settings = {s.name: s.value_in(custom.settings) for s in settings_of(preset)}
-    chosen = [f"{name}-{settings[name]}" for name in WITH_FILES]
+    chosen = [f"{name}-{settings[name]}" for name in SETTINGS_WITH_FILES]
     layers = [preset_layer(preset)]
     for name in (*chosen, *_active_ready_made(custom.use, settings)):
-        layers += (_without_treat_dcs(each, custom.counters) for each in ready_made(name, preset))
-    merged = piled(_adapt_foraging(layers, custom), custom)
+        layers += (
+            _without_treat_dcs(each, custom.counters) for each in ready_made_layers(name, preset)
+        )
+    merged = merge_layers(_adapt_foraging(layers, custom), custom)
     # A supply is a counter too. One under [counters] only says what it starts at.
     counters = merged.supplies | merged.counters
     return replace(merged, based_on=preset, settings=settings, counters=counters)
 
 
-def known_in(merged: Layer) -> Known:
-    return Known(merged.counters, merged.rests, merged.tables, supplies=merged.supplies)
+def known_names_in(merged: Layer) -> KnownNames:
+    return KnownNames(merged.counters, merged.rests, merged.tables, supplies=merged.supplies)
 
 
 def fields_of_rests(merged: Layer) -> dict[str, Fields]:
@@ -249,15 +251,15 @@ def fields_of_rests(merged: Layer) -> dict[str, Fields]:
     return found
 
 
-def _build_rest_kinds(merged: Layer, known: Known) -> dict[str, RestKind]:
+def _build_rest_kinds(merged: Layer, known: KnownNames) -> dict[str, RestKind]:
     return {
-        key: RestKind(key=key, **keys.values(without(fields, "like"), REST_KEYS, known))
+        key: RestKind(key=key, **keys.parse_fields(without(fields, "like"), REST_KEYS, known))
         for key, fields in fields_of_rests(merged).items()
     }
 
 
-def event_rule(fields: Fields, known: Known) -> EventRule:
-    values = keys.values(fields, RULE_KEYS | rule_effect_keys(known.counters), known)
+def build_event_rule(fields: Fields, known: KnownNames) -> EventRule:
+    values = keys.parse_fields(fields, RULE_KEYS | rule_effect_keys(known.counters), known)
     nested = [name for name in values if name.startswith(OTHERWISE)]
     otherwise = {name.removeprefix(OTHERWISE): values.pop(name) for name in nested}
     return EventRule(
@@ -274,24 +276,26 @@ def event_rule(fields: Fields, known: Known) -> EventRule:
     )
 
 
-def _build_action(key: str, fields: Fields, known: Known) -> OwnAction:
+def _build_action(key: str, fields: Fields, known: KnownNames) -> CustomAction:
     action_only = ACTION_KEYS.keys() - RULE_KEYS.keys() - set(known.counters)
-    values = keys.values({k: v for k, v in fields.items() if k in action_only}, ACTION_KEYS, known)
+    values = keys.parse_fields(
+        {k: v for k, v in fields.items() if k in action_only}, ACTION_KEYS, known
+    )
     costs = keys.cost_keys(known.counters)
     values["cost"] = {
         k.removeprefix(COST): costs[k].read(v, known) for k, v in fields.items() if k in costs
     }
-    rule = event_rule({"name": titled(key)} | without(fields, *action_only, *costs), known)
+    rule = build_event_rule({"name": titled(key)} | without(fields, *action_only, *costs), known)
     while_down = values.pop("while", "") == "down"
-    return OwnAction(key, rule, while_down=while_down, **values)
+    return CustomAction(key, rule, while_down=while_down, **values)
 
 
-def _build_table(rows: Iterable[Fields], known: Known) -> tuple[TableRow, ...]:
-    parsed = (keys.values(row, effect_keys(known.counters) | ROW_KEYS, known) for row in rows)
+def _build_table(rows: Iterable[Fields], known: KnownNames) -> tuple[TableRow, ...]:
+    parsed = (keys.parse_fields(row, effect_keys(known.counters) | ROW_KEYS, known) for row in rows)
     return tuple(TableRow(row.pop("weight", 1), row.pop("name", ""), row) for row in parsed)
 
 
-def _parse_dial(kind: object, text: str, known: Known) -> Any:
+def _parse_dial(kind: object, text: str, known: KnownNames) -> Any:
     if kind is Edition:
         return EDITIONS[text]
     if kind is Formula:
@@ -301,13 +305,16 @@ def _parse_dial(kind: object, text: str, known: Known) -> Any:
     return int(text) if kind is int else text
 
 
-def _build_rules(merged: Layer, custom: Layer, known: Known) -> tuple[EventRule, ...]:
+def _build_rules(merged: Layer, custom: Layer, known: KnownNames) -> tuple[EventRule, ...]:
     """Build the ready-made rules, in which no counter hides a built-in name, then the rest."""
     ready = merged.rules[: len(merged.rules) - len(custom.rules)]
     names = [name for name in known.counters if name not in FORMULA_NAMES]
     return (
-        *(replace(event_rule(f, replace(known, counters=names)), ready_made=True) for f in ready),
-        *(event_rule(fields, known) for fields in custom.rules),
+        *(
+            replace(build_event_rule(f, replace(known, counters=names)), ready_made=True)
+            for f in ready
+        ),
+        *(build_event_rule(fields, known) for fields in custom.rules),
     )
 
 
@@ -322,9 +329,9 @@ def house_rules(
 def _build_house_rules(
     preset: str, settings: tuple[tuple[str, str], ...], custom: str, haven: bool
 ) -> HouseRules:
-    table = read_whole(custom)
-    merged = stacked(preset, replace(table, settings=table.settings | dict(settings)))
-    known = known_in(merged)
+    table = parse_layer_strictly(custom)
+    merged = merge_with_preset(preset, replace(table, settings=table.settings | dict(settings)))
+    known = known_names_in(merged)
     chosen = merged.settings
     dials = {name: _parse_dial(kind, chosen[name], known) for name, (kind, _) in DIALS.items()}
     if dials["exhaustion_effects"] == "linear":

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.dice.expressions import Formula
 from bot.engine.settings import Setting
-from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, OwnAction, TableRow
+from bot.games.dnd5e.house_rules.event_rules import CustomAction, Effects, EventRule, TableRow
 from bot.games.dnd5e.house_rules.kinds import RestKind, Where
 
 NEVER = 99  # a level of exhaustion that nobody reaches
@@ -125,7 +125,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     rules: Sequence[EventRule]
     tables: Mapping[str, Sequence[TableRow]]
     supplies: tuple[str, ...] = ()  # the counters that everyone needs one of each day
-    actions: Mapping[str, OwnAction] = {}
+    actions: Mapping[str, CustomAction] = {}
     reads: frozenset[str] = frozenset()  # the built-in formula names that these rules use
     haven: bool = False  # whether the party is in a haven, and not in the wild
 
@@ -213,7 +213,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         return any(kind.has_checks for kind in self.rests.values())
 
     @property
-    def minds_falls(self) -> bool:
+    def has_fall_rules(self) -> bool:
         """Return whether any rule runs when a character falls to 0 HP or wakes."""
         return self.has_rule_for("falls") or self.has_rule_for("wakes")
 
@@ -230,16 +230,16 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         """Return whether being in a haven or in the wild changes anything."""
         return bool(self.supplies) or "haven" in self.reads
 
-    def allows(self, where: Where) -> bool:
+    def allows_here(self, where: Where) -> bool:
         """Return whether a rest, rule or action with that `where` applies where the party is."""
         return where in ("anywhere", "haven" if self.haven else "wild")
 
     @property
-    def night(self) -> RestKind | None:
+    def night_rest(self) -> RestKind | None:
         """Return the long rest if it is allowed here, or else the first sleep open to anyone."""
-        if self.allows(self.rests["long"].where):
+        if self.allows_here(self.rests["long"].where):
             return self.rests["long"]
-        here = (kind for kind in self.rests.values() if self.allows(kind.where))
+        here = (kind for kind in self.rests.values() if self.allows_here(kind.where))
         return next((kind for kind in here if kind.is_sleep and kind.asked_by == "anyone"), None)
 
     def effects_of(self, rule: EventRule) -> list[Effects]:
@@ -259,6 +259,6 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     def has_rule_for(self, event: str) -> bool:
         return any(rule.when == event for rule in self.rules)
 
-    def number(self, step: str) -> str:
+    def rule_number(self, step: str) -> str:
         """Return the preset's rule number for a step such as `long.hp`, or "" if it has none."""
         return self.preset.numbers.get(step, "")

@@ -84,7 +84,7 @@ def _describe_formula(formula: Formula, counters: Collection[str]) -> str:
         return f"({formula})" if _is_comparison(term) else str(formula)
 
 
-def amount(formula: Formula, counters: Collection[str] = (), unit: str = "") -> str:
+def describe_amount(formula: Formula, counters: Collection[str] = (), unit: str = "") -> str:
     """Describe a formula, as in "half of max HP", or with a unit "HP equal to level"."""
     if formula.constant is not None:
         return f"{number(formula.constant)} {unit}".rstrip()
@@ -95,11 +95,11 @@ def amount(formula: Formula, counters: Collection[str] = (), unit: str = "") -> 
     return f"{words} {unit}" if is_a_count else f"{unit} equal to {words}"
 
 
-def condition(formula: Formula, counters: Collection[str] = ()) -> str:
+def describe_condition(formula: Formula, counters: Collection[str] = ()) -> str:
     """Describe a formula as the words after "if". One that uses a counter stays a formula."""
     term = formula.term
     if not _is_comparison(term):
-        return condition(Formula(Operation(term, ">", Number(0))), counters)
+        return describe_condition(Formula(Operation(term, ">", Number(0))), counters)
     if term.sign in _COMPARED and all(_noun(name, counters) for name in formula.names):
         with suppress(_TooComplex):
             left, right = _describe_term(term.left, ()), _describe_term(term.right, ())
@@ -108,7 +108,7 @@ def condition(formula: Formula, counters: Collection[str] = ()) -> str:
 
 
 def describe_dc(formula: Formula, counters: Collection[str]) -> str:
-    words = amount(formula, counters)
+    words = describe_amount(formula, counters)
     return f"DC {words}" if words[0].isdigit() else f"a DC of {words}"
 
 
@@ -124,22 +124,22 @@ def describe_change(formula: Formula, name: str, counters: Collection[str]) -> s
         case Call("max", (Number(0), Operation(Number(n), "-", Name(used)))) if used == name:
             return f"raised to at least {n}"
         case Negative(of):
-            return f"lowered by {amount(Formula(of), counters)}"
+            return f"lowered by {describe_amount(Formula(of), counters)}"
         case Operation(Negative(of), "*", by):
-            return f"lowered by {amount(Formula(Operation(of, '*', by)), counters)}"
-    words = amount(formula, counters)
+            return f"lowered by {describe_amount(Formula(Operation(of, '*', by)), counters)}"
+    words = describe_amount(formula, counters)
     built_ins = (FORMULA_NAMES[each] for each in formula.names if each in FORMULA_NAMES)
     may_fall = "-" in str(formula) or any(each.signed for each in built_ins)
     return f"{'changed' if may_fall else 'raised'} by {words}"
 
 
-def set_to(formula: Formula, name: str, counters: Collection[str]) -> str:
+def describe_assignment(formula: Formula, name: str, counters: Collection[str]) -> str:
     """Describe setting the number called `name` to the formula, as in "set to 3"."""
     match formula.term:
         case Call("min" | "max" as pick, (Name(used), bound) | (bound, Name(used))) if used == name:
             how = "raised to at least" if pick == "max" else "lowered to at most"
-            return f"{how} {amount(Formula(bound), counters)}"
-    return f"set to {amount(formula, counters)}"
+            return f"{how} {describe_amount(Formula(bound), counters)}"
+    return f"set to {describe_amount(formula, counters)}"
 
 
 def describe_typed_formula(text: str) -> str:
@@ -149,7 +149,7 @@ def describe_typed_formula(text: str) -> str:
         formula = read_formula(text, words - {"min", "max", "up", "hd", "and", "or"})
     except Refusal:
         return text
-    return amount(formula, counters=words.difference(RESERVED_NAMES))
+    return describe_amount(formula, counters=words.difference(RESERVED_NAMES))
 
 
 def with_full_stop(text: str) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from bot.engine.actions import Message
-from bot.engine.formatting import every, number, signed
+from bot.engine.formatting import join_and, number, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.importers.features import Calculation, ClassLevels, ImportedTrait
 from bot.games.dnd5e.importers.imported import CurrentState, ImportedCharacter
@@ -140,7 +140,9 @@ def _added_to_save(ability: str, sheet: _SheetText) -> int:
 def _parse_sheet(sheet: _SheetText) -> ImportedCharacter:
     found = {label: it for label, pattern in _REQUIRED.items() if (it := _search(pattern, sheet))}
     if missing := [label for label in _REQUIRED if label not in found]:
-        raise Refusal(f"I could not read that sheet's {every(missing)}. Use the whole of !sheet.")
+        raise Refusal(
+            f"I could not read that sheet's {join_and(missing)}. Use the whole of !sheet."
+        )
     traits = {}
     notes = [
         "The sheet shows no feats, kits or spent Hit Dice. See /character traits, /kits and /hp."

@@ -98,7 +98,7 @@ def _child_containers(layer: list[JsonNode]) -> Iterator[JsonNode]:
             yield from (JsonNode(entry) for entry in entries if isinstance(entry, dict | list))
 
 
-def read(data: bytes) -> ImportedCharacter:
+def read_character_file(data: bytes) -> ImportedCharacter:
     """Return the character in an uploaded file, or refuse by saying what the file is instead."""
     layer, seen = [JsonNode(_parse_json(data))], []
     # Tools wrap a character under any name. The outermost counts: an actor's flags may hold more.

@@ -6,7 +6,7 @@ from string import capwords
 
 from msgspec import Struct
 
-from bot.engine.formatting import listed, plus, quoted, signed
+from bot.engine.formatting import join_some, plus, quoted, signed
 from bot.engine.parsing import folded
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.rules.sheet import SAVE_BONUS_RANGE
@@ -76,7 +76,7 @@ def find_traits(sources: TraitSources, notes: list[str]) -> dict[str, ImportedTr
     if bonus := _total_save_bonus(sources, notes):
         origins = [quoted(name) for name in sources.save_bonus_from if name]
         origins += map(_describe_feature, every_save)
-        origin = listed(list(dict.fromkeys(origins))) or "a bonus to saving throws"
+        origin = join_some(list(dict.fromkeys(origins))) or "a bonus to saving throws"
         found["save-bonus"] = ImportedTrait(origin, f"{bonus:+}")
     if sources.con_save and not every_save:  # or else the save bonus has their proficiency already
         found["con-save"] = ImportedTrait("their saving throw proficiencies")

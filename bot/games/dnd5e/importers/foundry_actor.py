@@ -144,7 +144,9 @@ def _evaluate_formula(formula: JsonNode, names: Mapping[str, int]) -> float | No
     if _USES_A_FRACTION.search(text):
         return None
     try:
-        expression = expressions.read(text, {n: v for n, v in names.items() if n in text})
+        expression = expressions.read_expression(
+            text, {n: v for n, v in names.items() if n in text}
+        )
     except Refusal:
         return None
     return None if expression.has_dice else expression.lowest

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from bot.engine.parsing import folded, plain
+from bot.engine.parsing import folded, normalise_text
 from bot.engine.refusal import Refusal
 
 MAX_NUMBER = 99_999
@@ -58,7 +58,7 @@ class JsonNode:
     @property
     def is_number(self) -> bool:
         if isinstance(self.value, str):
-            return bool(_NUMBER.fullmatch(plain(self.text)))
+            return bool(_NUMBER.fullmatch(normalise_text(self.text)))
         if isinstance(self.value, float):
             return not math.isnan(self.value)
         return isinstance(self.value, int) and not isinstance(self.value, bool)
@@ -70,7 +70,7 @@ class JsonNode:
             raise Refusal(f"In that file, {self.key} is not a number. Export the character again.")
         value = self.value
         if not isinstance(value, int | float):
-            value = float(plain(self.text).replace(" ", ""))
+            value = float(normalise_text(self.text).replace(" ", ""))
         if abs(value) > MAX_NUMBER:
             raise Refusal(
                 f"In that file, {self.key} is absurdly large. Export the character again."

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import CarryOn
 from bot.engine.cards import Button, Card
-from bot.engine.formatting import count, every, listed
+from bot.engine.formatting import count, join_and, join_some
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
@@ -16,17 +16,17 @@ from bot.engine.settings import DICE
 from bot.games.dnd5e.actions import PlayPart, Refill
 from bot.games.dnd5e.rests import parts, spending, steps
 from bot.games.dnd5e.rests.open_rest import has_orders_to_treat
-from bot.games.dnd5e.rests.plans import PlannedRest, Step, kits_used
+from bot.games.dnd5e.rests.plans import PlannedRest, PlanStep, kits_used
 from bot.games.dnd5e.rests.prospects import ROLLING, THRIFTY
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play.rests import rest_card
 
 
-def _involves(step: Step, ids: Collection[int]) -> bool:
+def _involves(step: PlanStep, ids: Collection[int]) -> bool:
     return any(c and c.id in ids for c in (step.patient, step.giver, step.checker))
 
 
-def _give_agreed_care(turn: Turn5e, step: Step, pressers: Collection[int]) -> bool:
+def _give_agreed_care(turn: Turn5e, step: PlanStep, pressers: Collection[int]) -> bool:
     """Use a step's kit and make its check, as far as is agreed. Return whether all was done."""
     rest, patient, giver, checker = PlannedRest.of(turn), step.patient, step.giver, step.checker
     accepted = rest.has_accepted(patient)
@@ -39,7 +39,7 @@ def _give_agreed_care(turn: Turn5e, step: Step, pressers: Collection[int]) -> bo
     return checker == step.checker
 
 
-def _play(turn: Turn5e, plan: Sequence[Step], pressers: Collection[int]) -> None:
+def _play_steps(turn: Turn5e, plan: Sequence[PlanStep], pressers: Collection[int]) -> None:
     """Play the steps as far as they are agreed. Checks come first, to share one dice form."""
     turn.parts_played.update(step.patient.id for step in plan)
     treated = [step.patient for step in plan if _give_agreed_care(turn, step, pressers)]
@@ -54,7 +54,7 @@ def after_treatment(turn: Turn5e, patients: Sequence[Character5e]) -> None:
     rest = PlannedRest.of(turn)
     if waiting := {c.id for c in patients if rest.has_accepted(c)}:
         turn.parts_played.update(waiting)
-        _play(turn, [step for step in rest.plan if step.patient.id in waiting], pressers=())
+        _play_steps(turn, [step for step in rest.plan if step.patient.id in waiting], pressers=())
 
 
 def withdraw_outdated(turn: Turn5e) -> None:
@@ -66,7 +66,7 @@ def withdraw_outdated(turn: Turn5e) -> None:
                 turn.change_member(now, accepted=False, no_kits=False)
 
 
-def _shown(letters: str, place: int) -> int:
+def _count_at(letters: str, place: int) -> int:
     """Return the count that one letter of a `PlayPart` stands for: a is 0, b is 1."""
     return max(0, ascii_lowercase.find(letters[place : place + 1]))
 
@@ -75,21 +75,21 @@ def _ask_before_spending_more(
     turn: Turn5e, action: PlayPart, rest: PlannedRest, theirs: Sequence[Character5e]
 ) -> None:
     """Confirm dice or kits beyond those that the card showed, or that belong to another player."""
-    kits, now = kits_used(rest.plan), parts.as_shown(rest)
+    kits, now = kits_used(rest.plan), parts.accept_action(rest)
     own = [c for c in theirs if c.owner in (turn.actor.user, None) or action.who]
     lines, others = [], []
     for character in theirs:
         place, given = list(rest.members).index(character.id), kits[character.id]
-        dice, dice_shown = _shown(now.dice, place), _shown(action.dice, place)
+        dice, dice_shown = _count_at(now.dice, place), _count_at(action.dice, place)
         more_dice = dice > dice_shown + bool(dice_shown)  # the card said "about"
-        more_kits = _shown(now.kits, place) > _shown(action.kits, place)
+        more_kits = _count_at(now.kits, place) > _count_at(action.kits, place)
         if character not in own:
             more_dice = more_dice or (dice > 0 and not rest.is_left_to_finish(character))
             more_kits = more_kits or (given > 0 and not has_orders_to_treat(character))
         if more_dice or more_kits:
             step = rest.step_for(character)
-            costs = [given and count(given, "kit use"), step and parts.dice_in_words(step)]
-            lines.append(f"{character.name}: {every([cost for cost in costs if cost])}")
+            costs = [given and count(given, "kit use"), step and parts.describe_dice(step)]
+            lines.append(f"{character.name}: {join_and([cost for cost in costs if cost])}")
             others += [] if character in own else [character]
     if not lines:
         return
@@ -100,24 +100,24 @@ def _ask_before_spending_more(
     confirm(turn.move, title, lines, "Go ahead", *instead[:20])
 
 
-def _roll(turn: Turn5e, theirs: Sequence[Character5e]) -> PlacedCard:
+def _spend_dice(turn: Turn5e, theirs: Sequence[Character5e]) -> PlacedCard:
     """Spend the characters' Hit Dice, in a rest that has no treatment to wait for."""
     if len(theirs) <= 1:
         return spending.refill(turn, Refill(theirs[0].id if theirs else None))
     for character in theirs:
         steps.heal_up(turn, character, ROLLING)
-    title = f"{listed([c.name for c in theirs])} spend Hit Dice"
-    return on_rest_card(Card(title, steps.told(turn)))
+    title = f"{join_some([c.name for c in theirs])} spend Hit Dice"
+    return on_rest_card(Card(title, steps.patient_lines(turn)))
 
 
-def _if_nobody_comes(rest: PlannedRest, planned: Step) -> str:
+def _describe_fallback(rest: PlannedRest, planned: PlanStep) -> str:
     if step := rest.care_at_finish.get(planned.patient.id):
         no_kit = ", with no kit" if planned.giver and not step.giver else ""
-        return f"Finish plays {parts.part_in_words(rest, step)}{no_kit}"
+        return f"Finish plays {parts.describe_part(rest, step)}{no_kit}"
     return "Finish cannot heal them, since it spends a kit only by standing orders"
 
 
-def _waits(rest: PlannedRest, ids: Collection[int]) -> list[str]:
+def _waiting_lines(rest: PlannedRest, ids: Collection[int]) -> list[str]:
     """Return lines on whom these characters wait for, and what Finish does without them."""
     lines = [
         f"The plan has no kit left for {c.name}. Finish gives them any that orders still offer."
@@ -128,8 +128,8 @@ def _waits(rest: PlannedRest, ids: Collection[int]) -> list[str]:
     for step in rest.plan:
         if step.patient.id in ids and (healers := rest.awaited_healers(step)):
             lines.append(
-                f"{step.patient.name} waits for {every([c.name for c in healers])} to accept. "
-                f"If that never happens, {_if_nobody_comes(rest, step)}."
+                f"{step.patient.name} waits for {join_and([c.name for c in healers])} to accept. "
+                f"If that never happens, {_describe_fallback(rest, step)}."
             )
         elif step.giver and step.checker and step.checker.id in ids:
             awaited = rest.awaited_giver(step) or step.patient
@@ -143,7 +143,7 @@ def _waits(rest: PlannedRest, ids: Collection[int]) -> list[str]:
     return lines
 
 
-def _nothing_to_do(turn: Turn5e, here: Sequence[Character5e]) -> NoReturn:
+def _refuse_empty_part(turn: Turn5e, here: Sequence[Character5e]) -> NoReturn:
     rest = PlannedRest.of(turn)
     if done := [c for c in here if rest.is_done(c)]:
         lines = [
@@ -176,17 +176,17 @@ def accept(turn: Turn5e, action: PlayPart) -> Card | PlacedCard:
     ]
     _ask_before_spending_more(turn, action, rest, theirs)
     if not rest.has_treatment:
-        return _roll(turn, theirs)
+        return _spend_dice(turn, theirs)
     if not theirs:
-        _nothing_to_do(turn, here)
+        _refuse_empty_part(turn, here)
     ids = {c.id for c in theirs}
     concerned = {step.patient.id for step in both_plans if _involves(step, ids)}
     turn.for_party |= bool(concerned - ids)
     for character in here if action.without_kits else theirs:
         turn.change_member(character, accepted=True)
     if turn.rest.members != before.members:
-        turn.log("Plan accepted", [f"For {listed([c.name for c in theirs])}"], *theirs)
-    _play(turn, [step for step in rest.plan if step.patient.id in concerned], ids)
-    if waits := _waits(PlannedRest.of(turn), ids):
+        turn.log("Plan accepted", [f"For {join_some([c.name for c in theirs])}"], *theirs)
+    _play_steps(turn, [step for step in rest.plan if step.patient.id in concerned], ids)
+    if waits := _waiting_lines(PlannedRest.of(turn), ids):
         return on_rest_card(Card("Accepted, and waiting", waits, private=True))
-    return on_rest_card(Card("Plan accepted", steps.told(turn)))
+    return on_rest_card(Card("Plan accepted", steps.patient_lines(turn)))

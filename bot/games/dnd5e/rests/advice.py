@@ -5,54 +5,54 @@ from fractions import Fraction
 
 from bot.engine.dice.expressions import Formula
 from bot.engine.dice.probability import CLEARLY_BETTER
-from bot.engine.formatting import BY_ORDERS, every, percent
+from bot.engine.formatting import BY_ORDERS, join_and, percent
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import prospects
 from bot.games.dnd5e.rests.open_rest import OpenRest, treats_others
 from bot.games.dnd5e.rests.prospects import SOME_OF_A_DIE, UNTIL_FULL, Habit, Prospect, Treatment
 from bot.games.dnd5e.rules import d20, treatment
-from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
-from bot.games.dnd5e.rules.effects import given
-from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Patient
+from bot.games.dnd5e.rules.d20 import D20, NO_SITUATION, Situation
+from bot.games.dnd5e.rules.effects import effects_present
+from bot.games.dnd5e.rules.patient import NEGLIGIBLE_HP, Patient
 from bot.games.dnd5e.state import Character5e
 from bot.games.dnd5e.text import roll_text, rule_text
 
 
-def willing(rest: OpenRest, patient: Character5e) -> list[Character5e]:
+def willing_healers(rest: OpenRest, patient: Character5e) -> list[Character5e]:
     """Return who could treat a patient, except others whose orders are to treat nobody."""
-    return [c for c in rest.able if c.id == patient.id or treats_others(c)]
+    return [c for c in rest.able_healers if c.id == patient.id or treats_others(c)]
 
 
 def prefers_half_hp(patient: Patient, habit: Habit) -> bool:
-    if (half := treatment.half_hp(patient)) is None:
+    if (half := treatment.half_hp_healing(patient)) is None:
         return False
     dice_add = prospects.from_dice(patient, habit).hp - min(half, patient.missing)
-    return dice_add <= (ALMOST_NOTHING if habit.thrifty else 0)
+    return dice_add <= (NEGLIGIBLE_HP if habit.thrifty else 0)
 
 
-def from_here(patient: Patient, habit: Habit = UNTIL_FULL) -> Prospect:
+def prospect_now(patient: Patient, habit: Habit = UNTIL_FULL) -> Prospect:
     """Return the prospect of a patient's Hit Dice, or of half max HP, with no more treatment."""
     if prefers_half_hp(patient, habit):
-        return prospects.certain(treatment.half_hp(patient) or 0, patient.missing)
+        return prospects.certain(treatment.half_hp_healing(patient) or 0, patient.missing)
     return prospects.from_dice(patient, habit)
 
 
-def from_treatment(
+def prospect_if_treated(
     patient: Patient, kit: bool, check: D20 | None, own: bool, habit: Habit = UNTIL_FULL
 ) -> Prospect:
     """Return the prospect after a kit and a check. `own` means that the patient is the healer."""
     results: dict[bool | None, Fraction] = {None: Fraction(1)}
     if check:
-        results = {True: d20.chance(check), False: 1 - d20.chance(check)}
+        results = {True: d20.pass_chance(check), False: 1 - d20.pass_chance(check)}
     branches = []
     for passed, chance in results.items():
         if chance:
             treated = treatment.treat(patient, kit, passed, own)
             branches.append(
-                (chance, treated.sheet.hp - patient.sheet.hp, from_here(treated, habit))
+                (chance, treated.sheet.hp - patient.sheet.hp, prospect_now(treated, habit))
             )
-    return prospects.mixed(branches)
+    return prospects.weighted_mix(branches)
 
 
 class Case:
@@ -61,18 +61,20 @@ class Case:
     def __init__(self, rest: OpenRest, character: Character5e) -> None:
         self.character = rest.campaign.characters[character.id]
         self.patient = rest.patient(character)
-        self.healers = willing(rest, character)
+        self.healers = willing_healers(rest, character)
 
-    def check_by(self, healer: Character5e, kit: bool = False, situation: Situation = USUAL) -> D20:
-        return treatment.check_on(
+    def check_by(
+        self, healer: Character5e, kit: bool = False, situation: Situation = NO_SITUATION
+    ) -> D20:
+        return treatment.treatment_check(
             self.patient, healer.sheet, healer.id == self.character.id, kit, situation
         )
 
     def chance(
-        self, healer: Character5e, kit: bool = False, situation: Situation = USUAL
+        self, healer: Character5e, kit: bool = False, situation: Situation = NO_SITUATION
     ) -> Fraction:
         """Return the chance that the healer's check passes."""
-        return d20.chance(self.check_by(healer, kit, situation))
+        return d20.pass_chance(self.check_by(healer, kit, situation))
 
     def backfires(self, healer: Character5e, kit: bool = False) -> bool:
         """Return whether the healer is the patient, and would do worse for making the check."""
@@ -83,7 +85,7 @@ class Case:
         self, kit: bool = False, among: Sequence[Character5e] | None = None
     ) -> Character5e | None:
         """Return the healer most likely to pass the patient's check, if one can be made."""
-        if not (self.patient.kind.has_checks and treatment.treatable(self.patient)):
+        if not (self.patient.kind.has_checks and treatment.can_be_treated(self.patient)):
             return None
         if not kit and treatment.needs_kit_first(self.patient):
             return None
@@ -97,39 +99,39 @@ class Case:
         kit: bool,
         checker: Character5e | None,
         habit: Habit = UNTIL_FULL,
-        situation: Situation = USUAL,
+        situation: Situation = NO_SITUATION,
     ) -> Prospect:
         """Return the patient's prospect with or without a kit, and with that healer's check."""
         check = self.check_by(checker, kit, situation) if checker else None
         own = checker is not None and checker.id == self.character.id
-        return from_treatment(self.patient, kit, check, own, habit)
+        return prospect_if_treated(self.patient, kit, check, own, habit)
 
-    def at_best(self, kit: bool, habit: Habit = UNTIL_FULL) -> Prospect:
+    def best_prospect(self, kit: bool, habit: Habit = UNTIL_FULL) -> Prospect:
         """Return the prospect with the best check that there is, if it helps."""
         alone = self.prospect(kit, None, habit)
         checked = self.prospect(kit, self.best_checker(kit), habit)
         return checked if checked.beats(alone) else alone
 
     @property
-    def kit_open(self) -> bool:
-        return treatment.treatable(self.patient) and not self.patient.progress.kit
+    def can_take_kit(self) -> bool:
+        return treatment.can_be_treated(self.patient) and not self.patient.progress.kit
 
-    def _as_they_are(self) -> str:
+    def _untreated_label(self) -> str:
         patient = self.patient
         if patient.kind.has_checks:
             untouched = not patient.progress.kit and patient.progress.check is None
             return "Untreated" if untouched else "As treated"
-        if self.kit_open:
+        if self.can_take_kit:
             return "No kit"
         return "Hit Dice" if patient.offer.ways else "Rest"
 
     def treatments(self) -> list[Treatment]:
         """Return doing nothing more, and then each treatment that the party can really give."""
-        found = [Treatment(self._as_they_are(), "", self.prospect(False, None))]
+        found = [Treatment(self._untreated_label(), "", self.prospect(False, None))]
         if checker := self.best_checker():
             words = f"{checker.name}'s check ({percent(self.chance(checker))})"
             found.append(Treatment("Check", words, self.prospect(False, checker)))
-        if self.kit_open and any(healer.sheet.kits for healer in self.healers):
+        if self.can_take_kit and any(healer.sheet.kits for healer in self.healers):
             found.append(Treatment("Kit", "a kit", self.prospect(True, None), uses_kit=True))
             if checker := self.best_checker(kit=True):
                 words = f"a kit and {checker.name}'s check ({percent(self.chance(checker, True))})"
@@ -139,23 +141,23 @@ class Case:
         return found
 
 
-def gain(better: Prospect, worse: Prospect) -> str:
+def describe_gain(better: Prospect, worse: Prospect) -> str:
     """Return in words what one prospect adds to another."""
-    return in_words(better.hp - worse.hp, worse.dice - better.dice)
+    return describe_saving(better.hp - worse.hp, worse.dice - better.dice)
 
 
-def in_words(hp: Fraction, dice: Fraction) -> str:
+def describe_saving(hp: Fraction, dice: Fraction) -> str:
     """Return words for HP added and Hit Dice saved, leaving out a trivial amount."""
     parts = []
     if hp >= 0.5 or dice < SOME_OF_A_DIE:
-        parts.append(roll_text.average(max(hp, Fraction(0))))
+        parts.append(roll_text.format_average_hp(max(hp, Fraction(0))))
     if dice >= 0.05:
-        parts.append(f"{roll_text.dice_used(dice)} saved")
-    return every(parts)
+        parts.append(f"{roll_text.format_average_dice(dice)} saved")
+    return join_and(parts)
 
 
 def better_checker(
-    case: Case, healer: Character5e, kit: bool = False, situation: Situation = USUAL
+    case: Case, healer: Character5e, kit: bool = False, situation: Situation = NO_SITUATION
 ) -> Character5e | None:
     """Return anyone with a clearly better chance at the patient's one check, if it matters."""
     best = case.best_checker(kit)
@@ -163,28 +165,28 @@ def better_checker(
         return None
     if case.chance(best, kit) - case.chance(healer, kit, situation) < CLEARLY_BETTER:
         return None
-    passed = from_here(treatment.treat(case.patient, kit, True, False))
-    failed = from_here(treatment.treat(case.patient, kit, False, False))
+    passed = prospect_now(treatment.treat(case.patient, kit, True, False))
+    failed = prospect_now(treatment.treat(case.patient, kit, False, False))
     return best if passed.beats(failed) or treatment.can_be_woken(case.patient) else None
 
 
-def passed_over(rest: OpenRest, patients: Iterable[Character5e]) -> list[str]:
+def unwilling_healers_note(rest: OpenRest, patients: Iterable[Character5e]) -> list[str]:
     """Return a line naming any better healers whose orders keep them out of the plan."""
     names = []
     for character in patients:
         case = Case(rest, character)
-        used, best = case.best_checker(), case.best_checker(among=rest.able)
+        used, best = case.best_checker(), case.best_checker(among=rest.able_healers)
         if best and (used is None or case.chance(best) > case.chance(used)):
             names.append(best.name)
     if not names:
         return []
-    who = every(list(dict.fromkeys(names)))
+    who = join_and(list(dict.fromkeys(names)))
     return [f"{BY_ORDERS}{who} would check better, but for orders to treat nobody else."]
 
 
-def wasted_kit(case: Case) -> str | None:
+def wasted_kit_warning(case: Case) -> str | None:
     """Return a warning if a kit would do the patient no good."""
-    with_kit, without = case.at_best(True), case.at_best(False)
+    with_kit, without = case.best_prospect(True), case.best_prospect(False)
     name = case.character.name
     if case.patient.nearly_full and not case.patient.sheet.stable:
         return f"The kit would add nothing: {name} is only 1 HP short."
@@ -202,15 +204,15 @@ def free_checker(case: Case) -> Character5e | None:
     return None
 
 
-def free_check(case: Case, checker: Character5e) -> list[str]:
-    worth = gain(case.prospect(False, checker), case.prospect(False, None))
+def free_check_lines(case: Case, checker: Character5e) -> list[str]:
+    worth = describe_gain(case.prospect(False, checker), case.prospect(False, None))
     return [
         f"A check by {checker.name} is free. On average it means {worth}.",
         "Once a die is spent, it is too late for one.",
     ]
 
 
-def left_out_note(
+def uncounted_rules_note(
     house: HouseRules, events: tuple[str, ...], formulas: Iterable[Formula] = (), down: bool = False
 ) -> list[str]:
     """Return a line naming the house rules for these events that the odds do not count.
@@ -219,24 +221,29 @@ def left_out_note(
     """
 
     def matters(rule: EventRule) -> bool:
-        return any(e.can_kill for each in house.effects_of(rule) for e in given(each, house))
+        return any(
+            e.can_kill for each in house.effects_of(rule) for e in effects_present(each, house)
+        )
 
     rules = [rule for rule in house.rules if rule.when.startswith(events) and matters(rule)]
-    names = [rule.name or f"the rule for when {rule_text.when(rule.when, house)}" for rule in rules]
+    names = [
+        rule.name or f"the rule for when {rule_text.describe_event(rule.when, house)}"
+        for rule in rules
+    ]
     open_to = (a.rule for a in house.actions.values() if a.while_down == down)
     names += [f"the action {rule.name}" for rule in open_to if matters(rule)]
     if any(formula.has_dice for formula in formulas):
         names.append("the luck of the dice in a formula")
-    return [f"These figures leave out {every(list(dict.fromkeys(names)))}."] if names else []
+    return [f"These figures leave out {join_and(list(dict.fromkeys(names)))}."] if names else []
 
 
-def left_out_of_dying(house: HouseRules) -> list[str]:
+def dying_odds_note(house: HouseRules) -> list[str]:
     events = ("death-save", "fails-save", "would-die", "stabilised", "healed", "wakes")
-    return left_out_note(house, events, [house.death_save_dc], down=True)
+    return uncounted_rules_note(house, events, [house.death_save_dc], down=True)
 
 
-def left_out_of_resting(house: HouseRules) -> list[str]:
+def resting_odds_note(house: HouseRules) -> list[str]:
     formulas = [
         f for k in house.rests.values() for f in (k.hp, k.dice, k.dice_back, k.exhaustion_lifted)
     ]
-    return left_out_note(house, ("rest", "dawn", "wakes"), formulas)
+    return uncounted_rules_note(house, ("rest", "dawn", "wakes"), formulas)

@@ -23,26 +23,28 @@ _SUGGEST = Button("Suggest", Suggest(), about="the working of the plan, with wha
 _HIT_DICE = Button("Hit Dice…", Spend(), about="choose how many dice to spend, and how")
 
 
-def _injured(rest: OpenRest, in_plan: Collection[int]) -> list[str]:
+def _injury_lines(rest: OpenRest, in_plan: Collection[int]) -> list[str]:
     """Return a line of injuries for each member whose own line shows a part of the plan instead."""
     lines = []
     for character in rest.sleepers:
         if character.id in in_plan and (injuries := character.sheet.injuries):
-            named = [f"{each.name} ({each.ends(rest.house, how='')})" for each in injuries[:2]]
+            named = [
+                f"{each.name} ({each.describe_ending(rest.house, how='')})" for each in injuries[:2]
+            ]
             more = [f"{len(injuries) - 2} more: see /heal"] if injuries[2:] else []
             lines.append(f"{character.name}: {' · '.join([*named, *more])}")
     return lines
 
 
-def treat_injury(campaign: Campaign5e) -> list[Button]:
+def injury_buttons_for(campaign: Campaign5e) -> list[Button]:
     """Return the Treat injury button, if any member has an injury that can be treated today."""
     resting = (c for c in campaign.living if c.id in campaign.resting)
-    if not any(limits.treatable(c.sheet, campaign.clock) for c in resting):
+    if not any(limits.treatable_injuries(c.sheet, campaign.clock) for c in resting):
         return []
     return [Button("Treat injury…", Heal(method="treat"), about="a Medicine check, once a day")]
 
 
-def _for_healers(rest: OpenRest) -> list[Button]:
+def _healer_buttons(rest: OpenRest) -> list[Button]:
     """Return those of the healers' buttons that could do something now."""
     checks = not all(treatment.needs_kit_first(rest.patient(c)) for c in rest.untreated)
     kits = rest.kit_holders and any(not rest.members[c.id].progress.kit for c in rest.untreated)
@@ -66,26 +68,26 @@ def _patient_buttons(rest: PlannedRest) -> list[Button]:
 
 
 def controls(rest: PlannedRest) -> Controls:
-    medics_turn, plan_buttons = parts.whose_turn(rest), parts.buttons(rest)
-    patient_buttons, injury_buttons = _patient_buttons(rest), treat_injury(rest.campaign)
+    medics_turn, plan_buttons = parts.whose_turn(rest), parts.plan_buttons_for(rest)
+    patient_buttons, injury_buttons = _patient_buttons(rest), injury_buttons_for(rest.campaign)
     if patient_buttons and len(plan_buttons) == 1:  # the card has room for one more
         plan_buttons.append(_HIT_DICE)
-    descriptions = parts.in_words(rest, medics_turn)
+    descriptions = parts.describe_parts(rest, medics_turn)
     # Once the rest has changed a member's sheet, it is too late to ask for an update of HP.
     untouched = [c for c in rest.sleepers if rest.members[c.id].progress.is_untouched(c.sheet)]
-    hp_warning = fights.out_of_date(rest, untouched)
+    hp_warning = fights.stale_hp_warning(rest, untouched)
     return Controls(
         lines=[
-            *_injured(rest, descriptions),
+            *_injury_lines(rest, descriptions),
             *hp_warning,
-            *hours.provisions_in(rest),
-            *request.extra_healing(rest),
+            *hours.rest_supply_lines(rest),
+            *request.extra_healing_lines(rest),
         ],
-        healer=[*_for_healers(rest), *injury_buttons],
+        healer=[*_healer_buttons(rest), *injury_buttons],
         patient=patient_buttons,
         gm=[request.EXTRA_HEALING],
-        first=medics_turn,
+        medics_turn=medics_turn,
         urgent=[UPDATE_HP, *injury_buttons] if hp_warning else injury_buttons,
-        lead=plan_buttons,
+        plan_buttons=plan_buttons,
         parts=descriptions,
     )

@@ -6,25 +6,25 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from bot.engine.dice.rolls import Dice, KeptDice, purpose
+from bot.engine.dice.rolls import Dice, ReplayDice, purpose
 from bot.engine.formatting import gains, signed
-from bot.engine.rests import Beginning, Correction
+from bot.engine.rests import Correction, RestStart
 from bot.engine.state import MAX_AMOUNT, EventKind
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rules import events, hit_points, limits, recovery
-from bot.games.dnd5e.rules.days import Lived
-from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.days import TimelineResult
+from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
-from bot.games.dnd5e.rules.hit_dice import with_dice, with_left
-from bot.games.dnd5e.rules.recovery import Recovered
+from bot.games.dnd5e.rules.hit_dice import adjust_dice_left, replace_pools
+from bot.games.dnd5e.rules.recovery import RestBenefits
 from bot.games.dnd5e.rules.rest import Progress, Sleep
 from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 
 
-def _in_full(sheet: Sheet) -> int:
+def _uncapped_hp(sheet: Sheet) -> int:
     """Return a sheet's HP as it would be with no maximum."""
     return sheet.hp + (sheet.over_max or 0)
 
@@ -50,9 +50,9 @@ def _with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) ->
     if sheet.injuries != old.injuries:
         injuries = Counter(sheet.injuries) + Counter(new.injuries) - Counter(old.injuries)
         fields["injuries"] = tuple(injuries.elements())[:MAX_INJURIES]
-    hp = max(0, _in_full(sheet) + _in_full(new) - _in_full(old))
+    hp = max(0, _uncapped_hp(sheet) + _uncapped_hp(new) - _uncapped_hp(old))
     result = replace(sheet, **fields | {"hp": hp, "over_max": 0})
-    counts, a, b = (each.counted(house) for each in (sheet, old, new))
+    counts, a, b = (each.counter_values(house) for each in (sheet, old, new))
     result = result.with_counters({k: moved(counts[k], a[k], b[k]) for k in counts if a[k] != b[k]})
     if hp and not sheet.hp:
         result = replace(result, wakes_in=new.wakes_in, knocked_out=new.knocked_out)
@@ -61,7 +61,7 @@ def _with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) ->
     return hit_points.with_exhaustion(result, result.exhaustion, house)
 
 
-def _soaked_again(now: Sheet, old: Sheet, new: Sheet, damage: int) -> tuple[int, int]:
+def _corrected_temp_hp(now: Sheet, old: Sheet, new: Sheet, damage: int) -> tuple[int, int]:
     """B1: return the temporary HP left had the sleep given `new`, and the HP that this saves."""
     if now.temp > old.temp:  # they have had more since, which do not add up
         return max(now.temp, new.temp), 0
@@ -70,20 +70,20 @@ def _soaked_again(now: Sheet, old: Sheet, new: Sheet, damage: int) -> tuple[int,
     return max(0, new.temp - damage), min(damage, new.temp) - min(damage, old.temp)
 
 
-def _as_edited(sheet: Sheet, now: Sheet, house: HouseRules) -> Sheet:
+def _with_later_edits(sheet: Sheet, now: Sheet, house: HouseRules) -> Sheet:
     """Return an earlier sheet, with whatever a new level or an edit has changed since."""
     lasting = {field: getattr(now, field) for field in ("max_hp", "con", "medicine", "traits")}
-    sheet = replace(with_dice(sheet, now.dice), **lasting)
-    return hit_points.capped(replace(sheet, drained=min(sheet.drained, now.max_hp - 1)), house)
+    sheet = replace(replace_pools(sheet, now.dice), **lasting)
+    return hit_points.cap_hp(replace(sheet, drained=min(sheet.drained, now.max_hp - 1)), house)
 
 
-def beginning(rest: OpenRest, character: Character5e) -> Beginning[Sheet] | None:
+def start_of(rest: OpenRest, character: Character5e) -> RestStart[Sheet] | None:
     """Return how a member began the rest, unless a fall since has ruled out a correction."""
     member, now = rest.members[character.id], character.sheet
     if member.progress.sleep is None:
         return None
-    began = _as_edited(member.before, now, rest.house)
-    return Beginning(began, member.progress.is_untouched(now), member.progress.sleep.falls)
+    began = _with_later_edits(member.before, now, rest.house)
+    return RestStart(began, member.progress.is_untouched(now), member.progress.sleep.falls)
 
 
 class _Corrected(Struct, frozen=True):
@@ -92,12 +92,12 @@ class _Corrected(Struct, frozen=True):
     before: Sheet
     sheet: Sheet
     progress: Progress
-    fired: Sequence[Fired]
-    old_sleep: Recovered
-    new_sleep: Recovered
+    fired: Sequence[RuleResult]
+    old_sleep: RestBenefits
+    new_sleep: RestBenefits
 
 
-def _work_out(
+def _apply_correction(
     rest: OpenRest, character: Character5e, correction: Correction[Sheet], dice: Dice
 ) -> _Corrected:
     """Replay a member's sleep from the old and the corrected start, and apply the difference."""
@@ -106,35 +106,39 @@ def _work_out(
     assert progress.sleep
     sleep, is_over = progress.sleep, now.over_max is None
     scene = Scene(house, dice, asked.now)
-    old = _as_edited(member.before, now, house)
-    new, fired = events.fall_and_rise(correction.began, correction.falls, scene)
+    old = _with_later_edits(member.before, now, house)
+    new, fired = events.run_rules_for_past_falls(correction.began, correction.falls, scene)
     # W2 and W3: HP can decide whether it restores them, unless a GM has allowed it in full.
-    restores = progress.restores or not limits.barred(new, asked, rest.length, house)
+    restores = progress.restores or not limits.find_block(new, asked, rest.length, house)
 
-    def hours(sheet: Sheet, restores: bool) -> Lived:
-        return recovery.hours_alone(replace(sheet, over_max=0), asked, rest.length, restores, scene)
+    def hours(sheet: Sheet, restores: bool) -> TimelineResult:
+        return recovery.pass_rest_hours_alone(
+            replace(sheet, over_max=0), asked, rest.length, restores, scene
+        )
 
-    def benefits(lived: Lived, on_waking: Sheet, at_bedtime: Sheet, restores: bool) -> Recovered:
-        same_dice = KeptDice(MIDDLING_DICE, purpose, sleep.rolled)
+    def benefits(
+        lived: TimelineResult, on_waking: Sheet, at_bedtime: Sheet, restores: bool
+    ) -> RestBenefits:
+        same_dice = ReplayDice(MIDDLING_DICE, purpose, sleep.rolled)
         lived = replace(lived, passed=replace(lived.passed, sheet=on_waking))
         again = Scene(house, same_dice, asked.now, runs_rules=False)
-        rested = recovery.wake(lived, at_bedtime, asked.kind, restores, again).recovered
+        rested = recovery.wake_from_rest(lived, at_bedtime, asked.kind, restores, again).recovered
         sheet = replace(rested.sheet, over_max=0)
         if is_over and restores:  # the Hit Dice that come back at its end depend on those spent
             for size in progress.spent:
-                sheet = with_left(sheet, size, -(size in sheet.dice_left))
-            sheet = recovery.at_finish(sheet, asked.kind, progress.spent, again, at_bedtime).sheet
+                sheet = adjust_dice_left(sheet, size, -(size in sheet.dice_left))
+            sheet = recovery.finish_rest(sheet, asked.kind, progress.spent, again, at_bedtime).sheet
         return replace(rested, sheet=sheet)
 
     old_hours, new_hours = hours(old, progress.restores), hours(new, restores)
-    woke = _as_edited(sleep.on_waking, now, house)
+    woke = _with_later_edits(sleep.on_waking, now, house)
     on_waking = _with_difference(woke, old_hours.passed.sheet, new_hours.passed.sheet, house)
     old_sleep = benefits(old_hours, woke, old, progress.restores)
     new_sleep = benefits(new_hours, on_waking, new, restores)
     over_max = (now.over_max or 0) + sleep.over_max
     # A correction of something else, such as Hit Dice, leaves HP as it stands.
     held_back = 0 if correction.of_hp or old_sleep.sheet.hp != new_sleep.sheet.hp else over_max
-    temp, saved = _soaked_again(now, old_sleep.sheet, new_sleep.sheet, sleep.damage)
+    temp, saved = _corrected_temp_hp(now, old_sleep.sheet, new_sleep.sheet, sleep.damage)
     so_far = replace(now, over_max=over_max - held_back + saved)
     sheet = _with_difference(so_far, old_sleep.sheet, new_sleep.sheet, house)
     over_max = (sheet.over_max or 0) + held_back
@@ -148,18 +152,18 @@ def _work_out(
 
 
 def corrected(rest: OpenRest, character: Character5e, correction: Correction[Sheet]) -> Sheet:
-    return _work_out(rest, character, correction, MIDDLING_DICE).sheet
+    return _apply_correction(rest, character, correction, MIDDLING_DICE).sheet
 
 
 def correct(
     rest: OpenRest, turn: Turn5e, character: Character5e, correction: Correction[Sheet]
 ) -> list[str]:
     was, now = rest.members[character.id].before, character.sheet
-    found = _work_out(rest, character, correction, turn.dice(character))
+    found = _apply_correction(rest, character, correction, turn.dice(character))
     sheet, fired = found.sheet, list(found.fired)
     if sheet.down != now.down:
         scene = consequences.scene_for(rest.house, turn, character)
-        sheet, later = events.run(sheet, events.between(now, sheet), scene)
+        sheet, later = events.run_event_rules(sheet, events.events_between(now, sheet), scene)
         fired += later
     turn.change_member(character, before=found.before, progress=found.progress)
     consequences.record(rest.house, turn, character, sheet, fired)
@@ -169,15 +173,15 @@ def correct(
     more_sleep = slept - found.old_sleep.healed
     if more_sleep:
         kind: EventKind = "routine" if more_sleep > 0 else ""
-        turn.note(f"{name} {signed(more_sleep)}", character, kind=kind)
+        turn.add_to_story(f"{name} {signed(more_sleep)}", character, kind=kind)
     if other_gain := gained - (now.hp - was.hp) - more_sleep:
-        turn.note(f"Updated {signed(other_gain)}", character)
+        turn.add_to_story(f"Updated {signed(other_gain)}", character)
     the_sum = [f"{name} {signed(slept)}"] if slept else []
     the_sum += gains({"All else in the rest": gained - slept})
     return [" · ".join(the_sum)] if the_sum else []
 
 
-def note_falls(turn: Turn5e) -> None:
+def exclude_fallen(turn: Turn5e) -> None:
     """Rule out corrections for each member who has fallen or died, since damage was cut off."""
     for character in turn.members():
         was, now = turn.start.characters.get(character.id, character).sheet, character.sheet
@@ -187,9 +191,9 @@ def note_falls(turn: Turn5e) -> None:
             turn.change_member(character, progress=replace(progress, sleep=None))
 
 
-def close_sums(turn: Turn5e) -> None:
+def store_over_max(turn: Turn5e) -> None:
     """Move the count of HP over the maximum off each member's sheet, as the rest ends."""
-    note_falls(turn)
+    exclude_fallen(turn)
     for character in turn.members():
         progress, over_max = turn.rest.members[character.id].progress, character.sheet.over_max
         if progress.sleep and over_max:

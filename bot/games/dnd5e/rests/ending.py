@@ -8,7 +8,7 @@ from bot.games.dnd5e.rests import correcting, fights, hours, steps
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rests.plans import PlannedRest
 from bot.games.dnd5e.rests.prospects import THRIFTY
-from bot.games.dnd5e.rests.standing import wastes_kit
+from bot.games.dnd5e.rests.statuses import wastes_kit
 from bot.games.dnd5e.rests.steps import Spending
 from bot.games.dnd5e.rules import days, events, recovery, treatment
 from bot.games.dnd5e.rules.formulas import Scene
@@ -25,7 +25,7 @@ def _play_agreed_parts(turn: Turn5e) -> None:
     for character in rest.sleepers:
         if rest.is_left_to_finish(character):
             steps.heal_up(turn, character, THRIFTY, by_orders=not rest.has_accepted(character))
-        elif treatment.half_hp(OpenRest.of(turn).patient(character)) is not None:
+        elif treatment.half_hp_healing(OpenRest.of(turn).patient(character)) is not None:
             steps.take_half(turn, character)  # it is free, so nobody would turn it down
 
 
@@ -33,25 +33,25 @@ def _note_what_is_left(rest: OpenRest, turn: Turn5e, character: Character5e) -> 
     """Add to a member's story any wasted kit, or why Hit Dice went unspent."""
     patient = rest.patient(character)
     if wastes_kit(patient):
-        turn.note("Kit wasted", character)
+        turn.add_to_story("Kit wasted", character)
     elif patient.offer.ways and patient.nearly_full:
-        turn.note("1 HP short, not worth a die", character)
+        turn.add_to_story("1 HP short, not worth a die", character)
     elif character in rest.untreated and patient.kind.needs_kit and not patient.progress.kit:
-        turn.note("No kit used, so no Hit Dice", character)
+        turn.add_to_story("No kit used, so no Hit Dice", character)
 
 
-def _return_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
+def _regain_hit_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
     patient = rest.patient(character)
     if not patient.progress.restores or patient.sheet.dead:
         return
     scene = Scene(rest.house, turn.dice(character), turn.campaign.clock)
     spent, at_bedtime = patient.progress.spent, rest.members[character.id].before
-    at_bedtime = days.standing_still(at_bedtime, scene.now - rest.asked.now, rest.house)
-    regained = recovery.at_finish(patient.sheet, patient.kind, spent, scene, at_bedtime)
+    at_bedtime = days.pause_hours_awake(at_bedtime, scene.now - rest.asked.now, rest.house)
+    regained = recovery.finish_rest(patient.sheet, patient.kind, spent, scene, at_bedtime)
     if regained.sheet != patient.sheet:
         turn.set_sheet(character, regained.sheet)
     if regained.dice_back:
-        turn.note(hours.dice_back(regained.dice_back), character, kind="routine")
+        turn.add_to_story(hours.format_dice_back(regained.dice_back), character, kind="routine")
         turn.log(f"{character.name} regains Hit Dice", [], character, rules=regained.rules)
 
 
@@ -60,23 +60,23 @@ def finish(turn: Turn5e) -> list[str]:
     _play_agreed_parts(turn)
     for character in turn.members():
         late = Spending(turn, character)  # for a bonus set after their dice
-        late.bonuses()
+        late.add_bonuses()
         late.finish()
     rest = OpenRest.of(turn)
     for character in turn.members():
         _note_what_is_left(rest, turn, character)
-        _return_dice(rest, turn, character)
+        _regain_hit_dice(rest, turn, character)
         if rest.members[character.id].progress.restores:
             scene = consequences.scene_for(rest.house, turn, character)
-            happened = events.end_of(rest.kind_of(character))
+            happened = events.events_at_end_of(rest.kind_of(character))
             consequences.run_rules(rest.house, turn, character, happened, scene)
-    correcting.close_sums(turn)
-    fights.remember_rest(OpenRest.of(turn), turn)
-    fights.mark(turn, turn.members(), updated=False)
-    return hours.provisions(turn.campaign, turn.house)
+    correcting.store_over_max(turn)
+    fights.record_last_rest(OpenRest.of(turn), turn)
+    fights.mark_hp_updated(turn, turn.members(), updated=False)
+    return hours.supply_lines(turn.campaign, turn.house)
 
 
-def reminder(rest: OpenRest) -> str:
+def summary_footer(rest: OpenRest) -> str:
     """Return the summary's footer. R19: spells and features recharge as they always do."""
     patients = [rest.patient(rest.campaign.characters[id]) for id in rest.members]
     hurt = [p for p in patients if p.can_gain and p.usable_dice and not p.nearly_full]
@@ -97,6 +97,6 @@ def cut_short(turn: Turn5e) -> None:
         if progress.restores and (character.sheet.dying or character.sheet.dead):
             turn.change_member(character, progress=replace(progress, restores=False))
             if not character.sheet.dead:
-                turn.note(hours.FELL, character)
+                turn.add_to_story(hours.FELL, character)
             lines = ["No more healing, and no Hit Dice back."]
             turn.log(f"{character.name}'s rest is cut short", lines, character)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bot.engine import actions
 from bot.engine.actions import Action
 from bot.engine.cards import Button, Card
-from bot.engine.formatting import every
+from bot.engine.formatting import join_and
 from bot.engine.refusal import Refusal
 from bot.engine.settings import AVRAE_PREFIX, FIGHTS, fights_elsewhere
 from bot.engine.state import MAX_AMOUNT
@@ -27,23 +27,23 @@ def with_offer(turn: Turn5e, card: Card) -> Card:
     """Return the card with a suggestion to set `fights` to avrae, once in a campaign."""
     if turn.campaign.fights_offered or FIGHTS.name in turn.campaign.settings:
         return card
-    turn.change(fights_offered=True)
+    turn.change_campaign(fights_offered=True)
     button = Button("Set fights to avrae", actions.HouseRule(FIGHTS.name, "avrae"), "primary")
     return replace(card, lines=[*card.lines, _OFFER], controls=[*card.controls, [button]])
 
 
-def mark(turn: Turn5e, characters: Iterable[Character5e], updated: bool) -> None:
+def mark_hp_updated(turn: Turn5e, characters: Iterable[Character5e], updated: bool) -> None:
     """Record whether these characters' HP is up to date. Marking it stale resets their falls."""
-    for character in map(turn.now, characters):
+    for character in map(turn.current, characters):
         falls = character.falls if updated else 0
         if (
             marked := replace(character, hp_updated=updated, hp_shown_wrong=False, falls=falls)
         ) != character:
-            turn.put(marked)
+            turn.put_character(marked)
 
 
 def note_out_of_date(turn: Turn5e, character: Character5e) -> None:
-    turn.put(replace(turn.now(character), hp_updated=False, hp_shown_wrong=True))
+    turn.put_character(replace(turn.current(character), hp_updated=False, hp_shown_wrong=True))
     turn.log(f"{character.name}'s HP is out of date", [], character)
 
 
@@ -52,24 +52,24 @@ def _is_tracked(campaign: Campaign5e, character: Character5e) -> bool:
     return character.hp_shown_wrong or fights_elsewhere(campaign.settings)
 
 
-def follow_up(turn: Turn5e) -> None:
+def track_hp_updates(turn: Turn5e) -> None:
     """Count HP that was recorded by hand as up to date, and days of downtime as a rest."""
     action, before = turn.move.action, turn.start.characters
     if isinstance(action, actions.Skip) or (isinstance(action, actions.Advance) and action.sleep):
-        mark(turn, turn.campaign.living, updated=False)
+        mark_hp_updated(turn, turn.campaign.living, updated=False)
     elif isinstance(action, _BY_HAND):
         changed = [c for c in turn.campaign.living if c.sheet.hp != before[c.id].sheet.hp]
-        mark(turn, [c for c in changed if _is_tracked(turn.campaign, c)], updated=True)
+        mark_hp_updated(turn, [c for c in changed if _is_tracked(turn.campaign, c)], updated=True)
 
 
 def fills_hp(rest: OpenRest, character: Character5e) -> bool:
     """Return whether the rest by itself brings a character to full HP."""
     member = rest.members.get(character.id)
-    restores = member.progress.restores if member else not rest.bar(character)
+    restores = member.progress.restores if member else not rest.why_no_benefit(character)
     return restores and rest.kind_of(character).hp.constant == MAX_AMOUNT
 
 
-def out_of_date(rest: OpenRest, characters: Iterable[Character5e]) -> list[str]:
+def stale_hp_warning(rest: OpenRest, characters: Iterable[Character5e]) -> list[str]:
     """Return a line naming those characters whose HP may be from before a fight.
 
     A rest that fills HP needs none, unless Avrae has shown other HP or a fall has a cost.
@@ -78,19 +78,19 @@ def out_of_date(rest: OpenRest, characters: Iterable[Character5e]) -> list[str]:
         c.name
         for c in characters
         if not c.hp_updated and _is_tracked(rest.campaign, c)
-        if c.hp_shown_wrong or rest.house.minds_falls or not fills_hp(rest, c)
+        if c.hp_shown_wrong or rest.house.has_fall_rules or not fills_hp(rest, c)
     ]
     if not names:
         return []
     shown_wrong = [c.name for c in rest.sleepers if c.name in names and c.hp_shown_wrong]
-    why = f" Avrae has shown other HP for {every(shown_wrong)}." if shown_wrong else ""
-    return [f"📝 HP not updated since the last rest: {every(names)}. Press Update HP.{why}"]
+    why = f" Avrae has shown other HP for {join_and(shown_wrong)}." if shown_wrong else ""
+    return [f"📝 HP not updated since the last rest: {join_and(names)}. Press Update HP.{why}"]
 
 
 _RESTS = {"short": ["g sr"], "long": ["g lr"], "nothing": []}
 
 
-def commands_after(
+def avrae_commands(
     rest: Literal["short", "long", "nothing"], hp: int, temporary_hp: int, prefix: str
 ) -> str:
     """Return the Avrae commands that rest the player's active character, and then set its HP.
@@ -113,7 +113,7 @@ class PasteBack(Action, frozen=True):
     sure: bool = False
 
 
-def remember_rest(rest: OpenRest, turn: Turn5e) -> None:
+def record_last_rest(rest: OpenRest, turn: Turn5e) -> None:
     """Record on each member what the ending rest recharged, for Lines for Avrae."""
     if FIGHTS.value_in(turn.campaign.settings) != "avrae":
         return
@@ -121,7 +121,7 @@ def remember_rest(rest: OpenRest, turn: Turn5e) -> None:
         restores = rest.members[character.id].progress.restores
         last_rest = (rest.rest.id, rest.kind_of(character).counts_as if restores else "nothing")
         in_doubt = not (character.hp_updated or fills_hp(rest, character))
-        turn.put(replace(character, last_rest=last_rest, rested_on_old_hp=in_doubt))
+        turn.put_character(replace(character, last_rest=last_rest, rested_on_old_hp=in_doubt))
 
 
 def _who_rested(campaign: Campaign5e, rest: int) -> list[Character5e]:
@@ -138,9 +138,11 @@ def paste_back(turn: Turn5e, action: PasteBack) -> Card:
     """Return a private card with the commands that give Avrae the result of a rest."""
     rested = _who_rested(turn.campaign, action.rest)
     if action.who is None:
-        character = choose.one_of(turn, rested, lambda id: replace(action, who=id))
+        character = choose.pressers_character(turn, rested, lambda id: replace(action, who=id))
     else:
-        character = next((choose.authorised(turn, c) for c in rested if c.id == action.who), None)
+        character = next(
+            (choose.require_control(turn, c) for c in rested if c.id == action.who), None
+        )
     if character is None or character.last_rest is None:
         raise Refusal(
             "You have no living character whose last rest was that one. Use the newest summary."
@@ -170,5 +172,5 @@ def paste_back(turn: Turn5e, action: PasteBack) -> Card:
         lines,
         controls=[others],
         private=True,
-        to_copy=commands_after(character.last_rest[1], sheet.hp, sheet.temp, prefix),
+        to_copy=avrae_commands(character.last_rest[1], sheet.hp, sheet.temp, prefix),
     )

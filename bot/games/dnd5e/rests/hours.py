@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.dice.rolls import Dice, KeptDice, extremes, purpose
-from bot.engine.formatting import count, every, gains, listed, signed
+from bot.engine.dice.rolls import Dice, ReplayDice, extreme_dice, purpose
+from bot.engine.formatting import count, gains, join_and, join_some, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.consequences import Cause
@@ -14,18 +14,18 @@ from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rules import days, recovery, supplies
-from bot.games.dnd5e.rules.days import Life, Lived
+from bot.games.dnd5e.rules.days import Timeline, TimelineResult
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.limits import Bar
-from bot.games.dnd5e.rules.recovery import Recovered, Slept
+from bot.games.dnd5e.rules.limits import RestBlock
+from bot.games.dnd5e.rules.recovery import RestBenefits, SleepResult
 from bot.games.dnd5e.rules.rest import Progress, Sleep
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.supplies import Meal
-from bot.games.dnd5e.rules.time import Passed
+from bot.games.dnd5e.rules.time import HoursPassed
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import rest_kinds, supply_text
 
-Lives = Mapping[int, Life[Lived]]
+Lives = Mapping[int, Timeline[TimelineResult]]
 
 FELL = "Fell, which ends their rest"
 _MOST_NAMED = 3
@@ -35,26 +35,26 @@ _SPELLS = {"aid": "Aid", "feast": "Heroes' Feast"}
 def require_nobody_dying(turn: Turn5e) -> None:
     if dying := [c.name for c in turn.campaign.in_camp if c.sheet.dying]:
         raise Refusal(
-            f"Time cannot pass while someone is dying: {listed(dying)}. "
+            f"Time cannot pass while someone is dying: {join_some(dying)}. "
             "Settle it with /heal or /fightforlife, or bench them with /character away."
         )
 
 
-def _parts(passed: Passed) -> list[str]:
+def _time_story(passed: HoursPassed) -> list[str]:
     """Return story parts for waking, spells ending and injuries healing as time passed."""
     parts = []
     if passed.woke:
         parts.append("Wakes +1" if "B5" in passed.rules else "Wakes")
     if passed.ended:
-        spells = every([_SPELLS[spell] for spell in passed.ended])
+        spells = join_and([_SPELLS[spell] for spell in passed.ended])
         ends = f"{spells} {'end' if len(passed.ended) > 1 else 'ends'}"
         parts.append(f"{ends} {signed(-passed.lost)}" if passed.lost else ends)
     elif passed.lost:  # with an injury that had raised their maximum
         parts.append(f"Max HP falls {signed(-passed.lost)}")
-    return parts + healed(passed.mended)
+    return parts + injuries_healed(passed.mended)
 
 
-def healed(injuries: Sequence[str]) -> list[str]:
+def injuries_healed(injuries: Sequence[str]) -> list[str]:
     if len(injuries) > _MOST_NAMED:
         return [f"{len(injuries)} injuries heal"]
     return [f"Injury healed ({text.partition(':')[0]})" for text in injuries]
@@ -63,66 +63,68 @@ def healed(injuries: Sequence[str]) -> list[str]:
 def healed_since(before: Sheet, after: Sheet) -> list[str]:
     """Return story parts for the injuries that `before` has and `after` does not."""
     had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
-    return healed(list((had - has).elements()))
+    return injuries_healed(list((had - has).elements()))
 
 
-def dice_back(dice: int) -> str:
+def format_dice_back(dice: int) -> str:
     return f"{count(dice, 'die', 'dice')} back"
 
 
-def awake(
+def waking_hours(
     campaign: Campaign5e, character: Character5e, minutes: int, awake_for: int, scene: Scene
-) -> Life[Lived]:
+) -> Timeline[TimelineResult]:
     """Return the hours of a character who is not resting. One away neither tires nor eats."""
-    sheet, passed_by = character.sheet, campaign.is_passed_by(character)
+    sheet, passed_by = character.sheet, campaign.is_absent(character)
     if passed_by or sheet.dead:
-        sheet, awake_for = days.standing_still(sheet, minutes, scene.house), 0
-    return days.living(sheet, minutes, awake_for, replace(scene, runs_rules=not passed_by))
+        sheet, awake_for = days.pause_hours_awake(sheet, minutes, scene.house), 0
+    return days.pass_time(sheet, minutes, awake_for, replace(scene, runs_rules=not passed_by))
 
 
-def pass_by(turn: Turn5e, character: Character5e, minutes: int) -> list[str]:
+def pass_time_away(turn: Turn5e, character: Character5e, minutes: int) -> list[str]:
     """Pass time for a character who is away, and return its effects as story parts."""
     scene = consequences.scene_for(turn.house, turn, character)
-    life = awake(turn.campaign, character, minutes, 0, scene)
-    return record(turn, character, days.together({character.id: life}, turn.house)[character.id])
+    life = waking_hours(turn.campaign, character, minutes, 0, scene)
+    return record_time(
+        turn, character, days.run_timelines({character.id: life}, turn.house)[character.id]
+    )
 
 
 def who_goes_without(
     campaign: Campaign5e, house: HouseRules, minutes: int, lives: Callable[[Dice], Lives]
 ) -> dict[int, Sequence[Meal]]:
     """Return the meals of each character who, with bad luck, would go short in these minutes."""
-    party = [c.sheet for c in at_table(campaign)]
+    party = [c.sheet for c in supply_sharers(campaign)]
     if not supplies.may_run_short(party, len(days.dawns(campaign.clock, minutes)), house):
         return {}
     found: dict[int, Sequence[Meal]] = {}
-    for luck in extremes():
-        for id, lived in days.together(lives(luck), house).items():
+    for luck in extreme_dice():
+        for id, lived in days.run_timelines(lives(luck), house).items():
             if any(meal.without for meal in lived.meals):
                 found.setdefault(id, lived.meals)
     return found
 
 
-def at_table(campaign: Campaign5e) -> list[Character5e]:
+def supply_sharers(campaign: Campaign5e) -> list[Character5e]:
     """Return the characters who share the party's supplies, including the dead."""
-    return [c for c in campaign.characters.values() if not campaign.is_passed_by(c)]
+    return [c for c in campaign.characters.values() if not campaign.is_absent(c)]
 
 
-def provisions(campaign: Campaign5e, house: HouseRules) -> list[str]:
+def supply_lines(campaign: Campaign5e, house: HouseRules) -> list[str]:
     return supply_text.totals([c.sheet for c in campaign.present], house)
 
 
-def after_restocking(campaign: Campaign5e, house: HouseRules) -> list[str]:
+def restocked_lines(campaign: Campaign5e, house: HouseRules) -> list[str]:
     """Return lines on the party's supplies, and on when any hunger will end."""
-    lines = provisions(campaign, house)
+    lines = supply_lines(campaign, house)
     if hungry := [c.name for c in campaign.living if c.sheet.without]:
         when = "Hunger ends at the next dawn on which they eat, or in a haven"
-        lines.append(f"Still going without: {listed(hungry)}. {when}.")
+        lines.append(f"Still going without: {join_some(hungry)}. {when}.")
     return lines
 
 
-def provisions_in(rest: OpenRest) -> list[str]:
+def rest_supply_lines(rest: OpenRest) -> list[str]:
     """Return lines on the supplies of the characters whom the rest concerns."""
-    packs = at_table(rest.campaign)
+    packs = supply_sharers(rest.campaign)
     whose = " (those in this rest)" if len(packs) < len(rest.campaign.present) else ""
     return [line + whose for line in supply_text.totals([c.sheet for c in packs], rest.house)]
 
@@ -132,49 +134,49 @@ def end_needless_hunger(turn: Turn5e) -> None:
     fed = []
     for c in turn.campaign.present:
         if c.sheet.without:
-            sheet = supplies.without_needless_hunger(c.sheet, turn.house)
+            sheet = supplies.clear_needless_hunger(c.sheet, turn.house)
             turn.set_sheet(c, sheet)
             fed += [c] if not (sheet.without or sheet.dead) else []
     if fed:
-        turn.log(f"Hunger ends for {listed([c.name for c in fed])}", [], *fed)
+        turn.log(f"Hunger ends for {join_some([c.name for c in fed])}", [], *fed)
 
 
-def has_paid(lived: Lived) -> bool:
+def paid_for_meal(lived: TimelineResult) -> bool:
     return any(meal.paid for meal in lived.meals)
 
 
-def record(turn: Turn5e, character: Character5e, lived: Lived) -> list[str]:
+def record_time(turn: Turn5e, character: Character5e, lived: TimelineResult) -> list[str]:
     """Store and log what time has done to a character, and return it as story parts."""
     passed = lived.passed
     by_rules = sum(fired.after.hp - fired.before.hp for fired in lived.fired)
-    gain = passed.sheet.hp - turn.now(character).sheet.hp
+    gain = passed.sheet.hp - turn.current(character).sheet.hp
     worn_down = gain - ("B5" in passed.rules) + passed.lost - by_rules
-    parts = _parts(passed)
+    parts = _time_story(passed)
     if {"R6", "R7"} & set(passed.rules):
         parts.append(f"Stays awake {signed(worn_down)}" if worn_down else "Stays awake")
-    parts += supply_text.story(turn.now(character).sheet, lived.meals)
-    headline = f"Time passes for {character.name}" if parts or has_paid(lived) else ""
-    cause = Cause(headline, healed(passed.mended), passed.rules, " · ".join(parts))
+    parts += supply_text.meal_story(turn.current(character).sheet, lived.meals)
+    headline = f"Time passes for {character.name}" if parts or paid_for_meal(lived) else ""
+    cause = Cause(headline, injuries_healed(passed.mended), passed.rules, " · ".join(parts))
     consequences.record(turn.house, turn, character, passed.sheet, lived.fired, cause)
     return parts
 
 
-def _routine_parts(kind: RestKind, rested: Recovered) -> list[str]:
+def _routine_parts(kind: RestKind, rested: RestBenefits) -> list[str]:
     """Return the HP and Hit Dice that a rest gave back, as parts of a story."""
     parts = gains({"Sleep" if kind.is_long else "Rest": rested.healed})
-    return [*parts, dice_back(rested.dice_back)] if rested.dice_back else parts
+    return [*parts, format_dice_back(rested.dice_back)] if rested.dice_back else parts
 
 
 def sleep_story(
-    rest: OpenRest, character: Character5e, before: Sheet, slept: Slept, bar: Bar | None
+    rest: OpenRest, character: Character5e, before: Sheet, slept: SleepResult, bar: RestBlock | None
 ) -> list[str]:
     """Return story parts for what a rest's approval did for a character, apart from meals."""
     house, kind = rest.house, rest.kind_of(character)
-    parts, rested = _parts(slept.lived.passed), slept.recovered
+    parts, rested = _time_story(slept.lived.passed), slept.recovered
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
     parts += _routine_parts(kind, rested)
-    parts += healed(rested.mended)
+    parts += injuries_healed(rested.mended)
     if before.failures > rested.sheet.failures and not rested.sheet.down and not house.hides_saves:
         parts.append("Failed saves clear")
     # Their line shows the change, unless it only takes back what a rule has just done.
@@ -187,62 +189,66 @@ def sleep_story(
     if kind is not rest.kind:
         parts.insert(0, kind.name)
     if bar:
-        parts.append(f"Restores nothing: {rest_kinds.why(bar, kind)}")
+        parts.append(f"Restores nothing: {rest_kinds.describe_block(bar, kind)}")
     return parts
 
 
-def lives_in(rest: OpenRest, restored: Collection[int], dice: Callable[[int], Dice]) -> Lives:
+def hours_of_rest(rest: OpenRest, restored: Collection[int], dice: Callable[[int], Dice]) -> Lives:
     """Return each character's hours in a rest that begins now, rolled with `dice` by id."""
     lives, sleepers = {}, {c.id for c in rest.sleepers}
     for c in sorted(rest.campaign.characters.values(), key=lambda c: c.id in sleepers):
         scene = Scene(rest.house, dice(c.id), rest.asked.now)
         if c.id in sleepers:
             asked, restores = rest.asked_for(c), c.id in restored
-            in_bed = recovery.lie_down(
+            in_bed = recovery.begin_rest(
                 replace(c.sheet, over_max=0), asked, rest.length, restores, rest.house
             )
-            lives[c.id] = days.living(in_bed, rest.length, 0, scene)
+            lives[c.id] = days.pass_time(in_bed, rest.length, 0, scene)
         else:
-            lives[c.id] = awake(rest.campaign, c, rest.length, rest.asked.least_length, scene)
+            lives[c.id] = waking_hours(
+                rest.campaign, c, rest.length, rest.asked.least_length, scene
+            )
     return lives
 
 
-def pass_in(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
+def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
     """Let a rest's hours pass for the whole party, and give the sleepers its benefits."""
     everyone = rest.campaign.characters
-    bars = {c.id: None if in_full else rest.bar(c) for c in rest.sleepers}
+    bars = {c.id: None if in_full else rest.why_no_benefit(c) for c in rest.sleepers}
     dice = {id: turn.dice(c) for id, c in everyone.items()}
     restored = [id for id, bar in bars.items() if bar is None]
-    for id, lived in days.together(lives_in(rest, restored, dice.__getitem__), rest.house).items():
+    for id, lived in days.run_timelines(
+        hours_of_rest(rest, restored, dice.__getitem__), rest.house
+    ).items():
         if id in bars:
-            _wake(rest, turn, everyone[id], lived, bars[id])
+            _begin_rest_for(rest, turn, everyone[id], lived, bars[id])
         else:
-            record(turn, everyone[id], lived)
+            record_time(turn, everyone[id], lived)
 
 
-def _wake(
+def _begin_rest_for(
     rest: OpenRest,
     turn: Turn5e,
     character: Character5e,
-    lived: Lived,
-    bar: Bar | None,
+    lived: TimelineResult,
+    bar: RestBlock | None,
 ) -> None:
     """Give a character the rest's benefits, unless there is a `bar`, and make it a member."""
-    before, dice = character.sheet, KeptDice(turn.dice(character), purpose)
+    before, dice = character.sheet, ReplayDice(turn.dice(character), purpose)
     scene = Scene(rest.house, dice, rest.asked.now)
-    slept = recovery.wake(lived, before, rest.kind_of(character), bar is None, scene)
+    slept = recovery.wake_from_rest(lived, before, rest.kind_of(character), bar is None, scene)
     rested = slept.recovered
     sleep = Sleep(lived.passed.sheet, rested.sheet.hp, dice.kept, character.falls)
-    turn.join(character, Progress(bar is None, sleep, rested.most_dice))
-    if meals := " · ".join(supply_text.story(before, lived.meals)):
-        turn.note(meals, character)
+    turn.join_rest(character, Progress(bar is None, sleep, rested.most_dice))
+    if meals := " · ".join(supply_text.meal_story(before, lived.meals)):
+        turn.add_to_story(meals, character)
     if lived.fired:  # a dawn comes before the rest's benefits
         consequences.record(rest.house, turn, character, lived.passed.sheet, lived.fired)
     parts = sleep_story(rest, character, before, slept, bar)
     story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(character), rested)
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
     # Hidden saves may have cleared, and an event only for those who had some would give it away.
-    logged = story or meals or has_paid(lived) or rest.house.hides_saves
+    logged = story or meals or paid_for_meal(lived) or rest.house.hides_saves
     cause = Cause(
         f"{character.name} rests" if logged else "",
         list(filter(None, [meals, story])),

@@ -10,9 +10,9 @@ from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.loading import house_rules
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import limits, rest_length, treatment
-from bot.games.dnd5e.rules.limits import Bar
+from bot.games.dnd5e.rules.limits import RestBlock
 from bot.games.dnd5e.rules.patient import Bonus, Patient, song_and_meal
-from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.rest_length import RequestedRest
 from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e
 
 
@@ -69,14 +69,14 @@ class OpenRest:
         return cast(Self, turn.game.rest)
 
     @property
-    def asked(self) -> Asked:
+    def asked(self) -> RequestedRest:
         began = self.rest.began if self.rest.approved else self.campaign.clock
-        return Asked(self.kind, began, self.rest.hours, self.rest.interruptions)
+        return RequestedRest(self.kind, began, self.rest.hours, self.rest.interruptions)
 
     def kind_of(self, character: Character5e) -> RestKind:
         return self.house.rests[self.rest.kinds.get(character.id, self.kind.key)]
 
-    def asked_for(self, character: Character5e) -> Asked:
+    def asked_for(self, character: Character5e) -> RequestedRest:
         return replace(self.asked, kind=self.kind_of(character))
 
     @cached_property
@@ -86,11 +86,13 @@ class OpenRest:
             return self.campaign.clock - self.rest.began
         kinds = ((c.sheet, self.kind_of(c)) for c in self.sleepers)
         alike = [sheet for sheet, kind in kinds if kind.is_long or kind is self.kind]
-        return rest_length.length(self.asked, alike, self.house)
+        return rest_length.rest_minutes(self.asked, alike, self.house)
 
-    def bar(self, character: Character5e) -> Bar | None:
+    def why_no_benefit(self, character: Character5e) -> RestBlock | None:
         """Return the reason, if any, why a requested rest would restore nothing for a character."""
-        return limits.barred(character.sheet, self.asked_for(character), self.length, self.house)
+        return limits.find_block(
+            character.sheet, self.asked_for(character), self.length, self.house
+        )
 
     @cached_property
     def sleepers(self) -> list[Character5e]:
@@ -100,7 +102,7 @@ class OpenRest:
         return [c for c in self.campaign.in_camp if c.id not in self.rest.left_out]
 
     @property
-    def able(self) -> list[Character5e]:
+    def able_healers(self) -> list[Character5e]:
         """Return the characters in the rest who can use a kit or make a check."""
         healers = (c for c in self.sleepers if not c.is_companion)
         return [c for c in healers if c.sheet.status(self.house).can_give_aid]
@@ -131,7 +133,7 @@ class OpenRest:
 
     @property
     def kit_holders(self) -> list[Character5e]:
-        return [c for c in self.able if c.sheet.kits]
+        return [c for c in self.able_healers if c.sheet.kits]
 
     def is_done(self, character: Character5e) -> bool:
         return self.members[character.id].done
@@ -150,7 +152,8 @@ class OpenRest:
         return [
             character
             for character, patient in self.unfinished
-            if treatment.treatable(patient) and (patient.sheet.stable or not patient.nearly_full)
+            if treatment.can_be_treated(patient)
+            and (patient.sheet.stable or not patient.nearly_full)
         ]
 
 

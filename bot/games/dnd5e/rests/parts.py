@@ -8,32 +8,32 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Suggest
 from bot.engine.cards import Button, Card, Line, Strong
-from bot.engine.formatting import count, every
+from bot.engine.formatting import count, join_and
 from bot.engine.rests import MedicsTurn
 from bot.games.dnd5e.actions import PlayPart
-from bot.games.dnd5e.rests import advice, standing
+from bot.games.dnd5e.rests import advice, statuses
 from bot.games.dnd5e.rests.advice import Case
-from bot.games.dnd5e.rests.plans import PlannedRest, Step, kits_used
+from bot.games.dnd5e.rests.plans import PlannedRest, PlanStep, kits_used
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
 
 _MOST_NAMED = 2
 
 
-def usual_dice(step: Step) -> int:
+def usual_dice(step: PlanStep) -> int:
     """Return about how many Hit Dice a step spends."""
     mean = step.prospect.dice
     return max(1, round(mean)) if mean else 0
 
 
-def dice_in_words(step: Step) -> str:
+def describe_dice(step: PlanStep) -> str:
     if not (dice := usual_dice(step)):
         return ""
     certain = step.prospect.spent.get(dice) == 1
     return f"{'' if certain else 'about '}{count(dice, 'die', 'dice')}"
 
 
-def as_shown(rest: PlannedRest) -> PlayPart:
+def accept_action(rest: PlannedRest) -> PlayPart:
     """Return Accept's action, which records the dice and kits that the plan shows for each."""
 
     def letters(counts: dict[int, int]) -> str:
@@ -44,11 +44,11 @@ def as_shown(rest: PlannedRest) -> PlayPart:
     return PlayPart(letters(dice), letters(kits_used(rest.plan)).rstrip("a"))
 
 
-def buttons(rest: PlannedRest) -> list[Button]:
+def plan_buttons_for(rest: PlannedRest) -> list[Button]:
     """Return the button that plays the presser's part, and Without kits where that would heal."""
     if not rest.plan:
         return []
-    action = as_shown(rest)
+    action = accept_action(rest)
     if not rest.has_treatment:
         return [Button("Roll until full", action, "primary")]
     found = [Button("Accept", action, "primary", "play your part of the plan")]
@@ -58,7 +58,7 @@ def buttons(rest: PlannedRest) -> list[Button]:
     return found
 
 
-def care_in_words(step: Step, known: Character5e | None = None) -> str:
+def describe_care(step: PlanStep, known: Character5e | None = None) -> str:
     """Return a step's kit and check, each with whose it is, unless that healer is `known`."""
 
     def whose(healer: Character5e) -> str:
@@ -74,39 +74,39 @@ def care_in_words(step: Step, known: Character5e | None = None) -> str:
     return " and ".join(f"{whose(healer)}{care}" for care, healer in cares if healer)
 
 
-def part_in_words(rest: PlannedRest, step: Step, known: Character5e | None = None) -> str:
-    care, dice = care_in_words(step, known), dice_in_words(step)
+def describe_part(rest: PlannedRest, step: PlanStep, known: Character5e | None = None) -> str:
+    care, dice = describe_care(step, known), describe_dice(step)
     ways = rest.patient(step.patient).offer.ways
     if dice and ways and not care:  # it is known by now how they are rolled
-        dice += roll_text.HOW[ways[0]]
+        dice += roll_text.WAY_SUFFIXES[ways[0]]
     return ", then ".join(filter(None, [care, dice])) or "half max HP"
 
 
-def _tick(rest: PlannedRest, patient: Character5e) -> str:
+def _accepted_mark(rest: PlannedRest, patient: Character5e) -> str:
     member = rest.members[patient.id]
     if not member.accepted:
         return ""
     return " ✓ without kits" if member.no_kits else " ✓"
 
 
-def in_words(rest: PlannedRest, first: MedicsTurn | None) -> dict[int, str]:
+def describe_parts(rest: PlannedRest, first: MedicsTurn | None) -> dict[int, str]:
     """Return each patient's part by id, without naming a medic whom the card's first line names."""
-    medic = rest.campaign.characters[first.medics[0]] if first and first.to else None
-    found = {c.id: "a kit, if one is left" + _tick(rest, c) for c in rest.short_of_kits}
+    medic = rest.campaign.characters[first.medics[0]] if first and first.purpose else None
+    found = {c.id: "a kit, if one is left" + _accepted_mark(rest, c) for c in rest.short_of_kits}
     for step in rest.plan:
-        tick = _tick(rest, step.patient) if rest.awaited_healers(step) else ""
-        found[step.patient.id] = part_in_words(rest, step, medic) + tick
+        tick = _accepted_mark(rest, step.patient) if rest.awaited_healers(step) else ""
+        found[step.patient.id] = describe_part(rest, step, medic) + tick
     return found
 
 
-def _what_it_does(plan: Sequence[Step], medic: int) -> str:
+def _describe_medics_press(plan: Sequence[PlanStep], medic: int) -> str:
     """Return the checks and kits that a medic's Accept would give, in words."""
     checked = [s.patient for s in plan if s.checker and s.checker.id == medic]
     names = ["yourself" if c.id == medic else c.name for c in checked]
     deeds = []
     if names:
         many = f"all {len(names)}" if len(names) == len(plan) else f"{len(names)} of them"
-        deeds.append(f"check {every(names) if len(names) <= _MOST_NAMED else many}")
+        deeds.append(f"check {join_and(names) if len(names) <= _MOST_NAMED else many}")
     if kits := kits_used(plan)[medic]:
         deeds.append(f"use {kits} of your kits")
     return ", and ".join(deeds)
@@ -117,18 +117,18 @@ def whose_turn(rest: PlannedRest) -> MedicsTurn | None:
     medics, waiting = set[int](), []
     for step in rest.plan:
         healers = rest.awaited_healers(step)
-        if standing.is_left_to_orders(rest, step.patient):  # Finish makes any check
+        if statuses.is_left_to_orders(rest, step.patient):  # Finish makes any check
             healers = list(filter(None, [rest.awaited_giver(step)]))
         medics.update(healer.id for healer in healers)
         if healers and rest.has_accepted(step.patient) and rest.awaited_giver(step) != step.patient:
             waiting.append(step.patient.id)
     if not medics:
         return None
-    to = _what_it_does(rest.plan, *medics) if len(medics) == 1 else ""
+    to = _describe_medics_press(rest.plan, *medics) if len(medics) == 1 else ""
     return MedicsTurn(sorted(medics), waiting, to)
 
 
-def _working(rest: PlannedRest, step: Step) -> Line:
+def _step_line(rest: PlannedRest, step: PlanStep) -> Line:
     """Return Suggest's line for one step: its kit, its check and DC, and the average result."""
     care = []
     if step.giver:
@@ -144,35 +144,37 @@ def _working(rest: PlannedRest, step: Step) -> Line:
         care.append(f"{', then' if care else ':'} {whose} (DC {check.dc}{edge})")
     worth = f". {step.prospect}"
     if step.giver:
-        worth += f" (the kit: {advice.gain(step.prospect, step.without_kit)})"
+        worth += f" (the kit: {advice.describe_gain(step.prospect, step.without_kit)})"
     return Strong(step.patient.name), *(care or [": no more treatment"]), worth
 
 
-def _totals(plan: Sequence[Step]) -> list[Line]:
+def _total_lines(plan: Sequence[PlanStep]) -> list[Line]:
     """Return Suggest's lines on what the whole plan heals and costs."""
     hp = sum((step.prospect.hp for step in plan), Fraction(0))
     dice = sum((step.prospect.dice for step in plan), Fraction(0))
     kits = kits_used(plan).total()
-    cost = f"{roll_text.dice_used(dice)} and {count(kits, 'kit use') if kits else 'no kits'}"
-    lines: list[Line] = [f"{roll_text.average(hp)} for the party, for {cost}."]
+    cost = (
+        f"{roll_text.format_average_dice(dice)} and {count(kits, 'kit use') if kits else 'no kits'}"
+    )
+    lines: list[Line] = [f"{roll_text.format_average_hp(hp)} for the party, for {cost}."]
     if kits > 1:
         added = hp - sum(step.without_kit.hp for step in plan)
         saved = sum(step.without_kit.dice for step in plan) - dice
-        lines.append(f"🧰 The kits are worth {advice.in_words(added, saved)}.")
+        lines.append(f"🧰 The kits are worth {advice.describe_saving(added, saved)}.")
     return lines
 
 
 def suggest(turn: Turn5e, action: Suggest) -> Card:
     turn.require_approved()
     rest, title = PlannedRest.of(turn), "Suggested plan"
-    passed_over = advice.passed_over(rest, rest.untreated)
+    passed_over = advice.unwilling_healers_note(rest, rest.untreated)
     if not rest.plan:
         nothing = "No kit, check or Hit Die would add more than 1 HP now. Press Done."
         return Card(title, [nothing, *passed_over], private=True)
-    lines = _totals(rest.plan) if len(rest.plan) > 1 else []
-    lines += [*(_working(rest, step) for step in rest.plan), *passed_over]
-    lines += advice.left_out_note(rest.house, ("rest", "wakes"))
+    lines = _total_lines(rest.plan) if len(rest.plan) > 1 else []
+    lines += [*(_step_line(rest, step) for step in rest.plan), *passed_over]
+    lines += advice.uncounted_rules_note(rest.house, ("rest", "wakes"))
     footer = (
         "Figures are averages. Accept plays your characters' part, and a GM's plays everyone's."
     )
-    return Card(title, lines, controls=[buttons(rest)], footer=footer, private=True)
+    return Card(title, lines, controls=[plan_buttons_for(rest)], footer=footer, private=True)

@@ -16,11 +16,11 @@ from bot.games.dnd5e.rests.open_rest import (
 )
 from bot.games.dnd5e.rests.prospects import THRIFTY, Prospect
 from bot.games.dnd5e.rules import treatment
-from bot.games.dnd5e.rules.patient import ALMOST_NOTHING
+from bot.games.dnd5e.rules.patient import NEGLIGIBLE_HP
 from bot.games.dnd5e.state import Character5e
 
 
-class Step(Struct, frozen=True):
+class PlanStep(Struct, frozen=True):
     """One patient's part of a plan: who gives a kit, who makes a check, and the average result.
 
     `without_kit` is the result if the giver keeps the kit.
@@ -44,8 +44,8 @@ def _best_check(case: Case, kit: bool) -> tuple[Character5e | None, Prospect]:
 
 
 def _share_kits(
-    rest: OpenRest, wanted: Sequence[Step], givers: Sequence[Character5e]
-) -> list[Step]:
+    rest: OpenRest, wanted: Sequence[PlanStep], givers: Sequence[Character5e]
+) -> list[PlanStep]:
     """Return the steps that get a kit, each with its giver. `wanted` has the most useful first."""
     kits = {giver.id: giver.sheet.kits for giver in givers}
     sharers = [giver for giver in givers if treats_others(giver)]
@@ -57,7 +57,7 @@ def _share_kits(
             chosen.append(step)
             spare -= 1
 
-    def preference(giver: Character5e, step: Step) -> tuple[int, ...]:
+    def preference(giver: Character5e, step: PlanStep) -> tuple[int, ...]:
         # Whoever has accepted gave their share then, and is asked again only as a last resort.
         ordered, yet_to_press = has_orders_to_treat(giver), not rest.has_accepted(giver)
         return ordered, yet_to_press, kits[giver.id], giver == step.checker
@@ -74,25 +74,25 @@ def _share_kits(
 
 def _plan(
     rest: OpenRest, patients: Sequence[Character5e], givers: Sequence[Character5e]
-) -> list[Step]:
+) -> list[PlanStep]:
     """Return a step for each patient who has something to gain."""
     steps, with_kit = {}, []
     for character in patients:
         case = Case(rest, character)
         checker, free = _best_check(case, kit=False)
-        steps[character.id] = Step(character, None, checker, free, free)
-        wants_kit = case.kit_open and not rest.members[character.id].no_kits
+        steps[character.id] = PlanStep(character, None, checker, free, free)
+        wants_kit = case.can_take_kit and not rest.members[character.id].no_kits
         if wants_kit and any(giver in case.healers for giver in givers):
             checker, better = _best_check(case, kit=True)
             wakes = case.patient.sheet.stable and better.hp and not free.hp
-            if wakes or better.adds_to(free) > ALMOST_NOTHING:
-                with_kit.append(Step(character, None, checker, better, free))
+            if wakes or better.adds_to(free) > NEGLIGIBLE_HP:
+                with_kit.append(PlanStep(character, None, checker, better, free))
     with_kit.sort(key=lambda step: -step.prospect.adds_to(step.without_kit))
     steps |= {step.patient.id: step for step in _share_kits(rest, with_kit, givers)}
     return [step for step in steps.values() if step.prospect.hp]
 
 
-def kits_used(plan: Sequence[Step]) -> Counter[int]:
+def kits_used(plan: Sequence[PlanStep]) -> Counter[int]:
     """Return how many kit uses a plan takes from each giver, by id."""
     return Counter(step.giver.id for step in plan if step.giver)
 
@@ -106,11 +106,11 @@ class PlannedRest(OpenRest):
         return [c for c in self.kit_holders if not (self.is_done(c) or self.members[c.id].no_kits)]
 
     @cached_property
-    def plan(self) -> list[Step]:
+    def plan(self) -> list[PlanStep]:
         patients = [character for character, patient in self.unfinished if patient.can_gain]
         return _plan(self, patients, self.givers)
 
-    def step_for(self, character: Character5e) -> Step | None:
+    def step_for(self, character: Character5e) -> PlanStep | None:
         return next((step for step in self.plan if step.patient.id == character.id), None)
 
     @property
@@ -127,24 +127,24 @@ class PlannedRest(OpenRest):
         return agreed and not self.is_done(character)
 
     @cached_property
-    def care_at_finish(self) -> dict[int, Step]:
+    def care_at_finish(self) -> dict[int, PlanStep]:
         """Return the plan that Finish would play, for each patient who can still be treated."""
         patients = [c for c in self.untreated if self.is_left_to_finish(c)]
         givers = [c for c in self.givers if has_orders_to_treat(c)]
         return {step.patient.id: step for step in _plan(self, patients, givers)}
 
-    def awaited_giver(self, step: Step) -> Character5e | None:
+    def awaited_giver(self, step: PlanStep) -> Character5e | None:
         """Return the giver of a step's kit, unless standing orders give it without a press."""
         return None if step.giver and has_orders_to_treat(step.giver) else step.giver
 
-    def awaited_checker(self, step: Step) -> Character5e | None:
+    def awaited_checker(self, step: PlanStep) -> Character5e | None:
         """Return the maker of a step's check, if that character must still press Accept."""
         if (checker := step.checker) is None or checker == step.patient:
             return None
         agreed = self.has_accepted(checker) or self.is_done(checker) or has_orders_to_treat(checker)
         return None if agreed else checker
 
-    def awaited_healers(self, step: Step) -> list[Character5e]:
+    def awaited_healers(self, step: PlanStep) -> list[Character5e]:
         """Return the other characters who must press Accept before a step can be played."""
         healers = (self.awaited_giver(step), self.awaited_checker(step))
         return list({c.id: c for c in healers if c and c != step.patient}.values())

@@ -15,8 +15,8 @@ from bot.engine import budget
 from bot.engine.dice.probability import outcomes
 from bot.games.dnd5e.rules import hit_dice, recovery
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
-from bot.games.dnd5e.rules.hit_dice import Healing, Way
-from bot.games.dnd5e.rules.patient import ALMOST_NOTHING, Bonus, Patient
+from bot.games.dnd5e.rules.hit_dice import Healing, RollMode
+from bot.games.dnd5e.rules.patient import NEGLIGIBLE_HP, Bonus, Patient
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.text import roll_text
 
@@ -29,16 +29,16 @@ class Face(Struct, frozen=True):
     maximum: bool
 
 
-@budget.remembered(512)  # each plan asks for the same few, thousands of times
-def faces(size: int, way: Way, healing: Healing) -> tuple[Face, ...]:
+@budget.cached(512)  # each plan asks for the same few, thousands of times
+def faces(size: int, way: RollMode, healing: Healing) -> tuple[Face, ...]:
     chances = outcomes(lambda dice: hit_dice.roll(size, way, dice)[0])
     return tuple(
-        Face(healing.of(kept), int(chance * size**2), kept == size and way is not Way.MAXIMUM)
+        Face(healing.of(kept), int(chance * size**2), kept == size and way is not RollMode.MAXIMUM)
         for kept, chance in chances.items()
     )
 
 
-def die_worth(size: int, way: Way, healing: Healing, missing: int) -> Fraction:
+def die_worth(size: int, way: RollMode, healing: Healing, missing: int) -> Fraction:
     """Return the HP that one die adds on average, up to what is missing."""
     total = sum(min(face.healed, missing) * face.ways for face in faces(size, way, healing))
     return Fraction(total, size**2)
@@ -64,28 +64,28 @@ class Policy:
     """A habit, applied to the dice that one patient has left."""
 
     def __init__(
-        self, sizes: tuple[int, ...], ways: tuple[Way, ...], healing: Healing, habit: Habit
+        self, sizes: tuple[int, ...], ways: tuple[RollMode, ...], healing: Healing, habit: Habit
     ) -> None:
         size, self._way = sizes[0], ways[0]
-        self._least_missing = ALMOST_NOTHING + 1
+        self._least_missing = NEGLIGIBLE_HP + 1
         if habit.thrifty:
             # With a low Con, perhaps no wound is deep enough.
             wounds = range(self._least_missing, 4 * size)
-            enough = (n for n in wounds if die_worth(size, self._way, healing, n) > ALMOST_NOTHING)
+            enough = (n for n in wounds if die_worth(size, self._way, healing, n) > NEGLIGIBLE_HP)
             self._least_missing = next(enough, 10**9)
         self._half = self._halves = self._worst_roll = 0
-        if habit.sure and Way.HALF in ways:
+        if habit.sure and RollMode.HALF in ways:
             halves = [healing.of(each // 2) for each in sizes]
             self._half, self._halves = halves[0], sum(halves)
             self._worst_roll = healing.of(1)
 
-    def way(self, missing: int) -> Way | None:
+    def way(self, missing: int) -> RollMode | None:
         """Return how to spend the next die, if at all."""
         if missing < self._least_missing:
             return None
-        wanted = missing - ALMOST_NOTHING
+        wanted = missing - NEGLIGIBLE_HP
         at_risk = self._halves - self._half + self._worst_roll < wanted <= self._halves
-        return Way.HALF if missing <= self._half or at_risk else self._way
+        return RollMode.HALF if missing <= self._half or at_risk else self._way
 
 
 # Saving this much of a Hit Die, on average, is worth a word.
@@ -117,7 +117,7 @@ class Prospect(Struct, frozen=True, dict=True):
         return self.hp and self.hp - self.full
 
     def __str__(self) -> str:
-        return f"{roll_text.average(self.hp)}, {roll_text.dice_used(self.dice)}"
+        return f"{roll_text.format_average_hp(self.hp)}, {roll_text.format_average_dice(self.dice)}"
 
     def beats(self, other: "Prospect") -> bool:
         """Return whether it gives more HP, or the same for fewer dice."""
@@ -129,7 +129,7 @@ class Prospect(Struct, frozen=True, dict=True):
 
     def clearly_beats(self, other: "Prospect") -> bool:
         more_hp, fewer_dice = self.worth - other.worth, other.dice - self.dice
-        return more_hp > ALMOST_NOTHING or (more_hp >= 0 and fewer_dice >= SOME_OF_A_DIE)
+        return more_hp > NEGLIGIBLE_HP or (more_hp >= 0 and fewer_dice >= SOME_OF_A_DIE)
 
 
 class Treatment(Struct, frozen=True):
@@ -149,7 +149,7 @@ def certain(healed: int, missing: int) -> Prospect:
     )
 
 
-def mixed(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect:
+def weighted_mix(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect:
     """Combine branches: each has a chance, the HP gained before any die, and a prospect."""
     hp = full = Fraction(0)
     spent: dict[int, Fraction] = defaultdict(Fraction)
@@ -164,20 +164,20 @@ def mixed(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect:
     return Prospect(hp, full, spent, short_by)
 
 
-class _Course(Struct, frozen=True):
+class _DiceCase(Struct, frozen=True):
     """Everything that decides the odds of a patient's Hit Dice, as a key for the cache."""
 
     missing: int
     sizes: tuple[int, ...]
-    first_ways: tuple[Way, ...]
-    later_ways: tuple[Way, ...]
+    first_ways: tuple[RollMode, ...]
+    later_ways: tuple[RollMode, ...]
     needs_maximum: bool
     healing: Healing
     bonuses: tuple[Bonus, ...]
     habit: Habit
 
 
-def _one_die(course: _Course, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
+def _one_die(course: _DiceCase, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
     """Split a spread at the next die: those that stop before it, must stop after it, and go on."""
     ways = course.later_ways if spent else course.first_ways
     policy = Policy(course.sizes[spent:], ways, course.healing, course.habit)
@@ -212,12 +212,12 @@ def _bonus_ways(bonus: Bonus) -> tuple[dict[int, int], int]:
     return {healed: int(chance * every) for healed, chance in chances.items()}, every
 
 
-def _total(spread: Spread) -> int:
+def _weighted_sum(spread: Spread) -> int:
     return sum(short * weight for short, weight in spread.items())
 
 
-@budget.remembered(256)  # a passed check and a kit, say, lead to the same run
-def _run(course: _Course) -> Prospect:
+@budget.cached(256)  # a passed check and a kit, say, lead to the same run
+def _spend_all(course: _DiceCase) -> Prospect:
     """Return the prospect of spending the dice, one after another."""
     going, scale = {course.missing: 1}, 1
     ends: list[tuple[int, Spread, int]] = []  # dice spent, where that leaves them, out of how many
@@ -225,7 +225,7 @@ def _run(course: _Course) -> Prospect:
     for spent, size in enumerate(course.sizes):
         stopped, barred, going = _one_die(course, spent, going)
         ends.append((spent, stopped, scale))
-        left_behind += Fraction(_total(stopped), scale)
+        left_behind += Fraction(_weighted_sum(stopped), scale)
         scale *= size**2
         for ways, every in map(_bonus_ways, () if spent else course.bonuses):
             barred = _with_bonus(barred, ways)
@@ -235,7 +235,7 @@ def _run(course: _Course) -> Prospect:
         if not going:
             break
         if not (course.needs_maximum or course.habit.thrifty):
-            by_number.append(course.missing - left_behind - Fraction(_total(going), scale))
+            by_number.append(course.missing - left_behind - Fraction(_weighted_sum(going), scale))
     ends.append((len(course.sizes), going, scale))
     final: Spread = defaultdict(int)
     dice: dict[int, int] = defaultdict(int)
@@ -245,7 +245,7 @@ def _run(course: _Course) -> Prospect:
             final[short] += factor * weight
             dice[spent] += factor * weight
     return Prospect(
-        course.missing - Fraction(_total(final), scale),
+        course.missing - Fraction(_weighted_sum(final), scale),
         Fraction(final.get(0, 0), scale),
         {n: Fraction(weight, scale) for n, weight in dice.items()},
         {short: weight / scale for short, weight in final.items()},
@@ -253,7 +253,9 @@ def _run(course: _Course) -> Prospect:
     )
 
 
-def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = None) -> Prospect:
+def from_dice(
+    patient: Patient, habit: Habit = UNTIL_FULL, only: RollMode | None = None
+) -> Prospect:
     """Return the prospect of a patient's Hit Dice, with the treatment given so far."""
     budget.spend(100)
     ways = tuple(way for way in patient.offer.ways if only in (None, way))
@@ -261,8 +263,8 @@ def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = No
         return certain(0, patient.missing)
     sizes, later = patient.usable_dice, ways
     if patient.needs_maximum and len(sizes) > 1:
-        later = patient.without_die(sizes[0]).having(rolled_maximum=True).offer.ways
-    course = _Course(
+        later = patient.without_die(sizes[0]).with_progress(rolled_maximum=True).offer.ways
+    course = _DiceCase(
         patient.missing,
         sizes,
         ways,
@@ -272,7 +274,7 @@ def from_dice(patient: Patient, habit: Habit = UNTIL_FULL, only: Way | None = No
         patient.bonuses_to_come,
         habit,
     )
-    return _run(course)
+    return _spend_all(course)
 
 
 def dice_afterwards(patient: Patient, prospect: Prospect, at_bedtime: Sheet) -> Fraction:
@@ -280,7 +282,7 @@ def dice_afterwards(patient: Patient, prospect: Prospect, at_bedtime: Sheet) -> 
     total, scene = Fraction(0), Scene(patient.house, MIDDLING_DICE)
     for n, size in enumerate((*patient.sheet.dice_left, 0)):
         if n in prospect.spent:
-            after = recovery.at_finish(
+            after = recovery.finish_rest(
                 patient.sheet, patient.kind, patient.progress.spent, scene, at_bedtime
             ).sheet
             total += prospect.spent[n] * len(after.dice_left)

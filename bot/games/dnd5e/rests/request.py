@@ -10,15 +10,15 @@ from bot.engine.actions import Approve, AskRest, NextNight, Supplies
 from bot.engine.amounts.amount import read_modifier
 from bot.engine.cards import Button, Card, Field, Form, Menu, Option
 from bot.engine.dice.rolls import Dice
-from bot.engine.formatting import capitalised, either, every, listed, quoted
+from bot.engine.formatting import capitalised, join_and, join_or, join_some, quoted
 from bot.engine.outcome import PlacedCard, on_rest_card
-from bot.engine.parsing import read_number, within
+from bot.engine.parsing import read_number, require_in_range
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.rests import Request
+from bot.engine.rests import RequestDetails
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, USUAL_TERMS, Terms
 from bot.games.dnd5e.actions import RestDifferently, SetExtra
-from bot.games.dnd5e.house_rules.kinds import RestKind, a_rest, span
+from bot.games.dnd5e.house_rules.kinds import RestKind, format_duration, format_rest_name
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import fights, hours
 from bot.games.dnd5e.rests.open_rest import OpenRest, gm_bonus
@@ -27,24 +27,24 @@ from bot.games.dnd5e.rules.patient import Bonus
 from bot.games.dnd5e.rules.rest_length import TRANCE_HOURS
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.supplies import Meal
-from bot.games.dnd5e.rules.time import DAWN, until
+from bot.games.dnd5e.rules.time import DAWN, minutes_until
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import action_text, rest_kinds, roll_text, supply_text
-from bot.games.dnd5e.text.rest_kinds import Clock5e, why
+from bot.games.dnd5e.text.rest_kinds import Clock5e, describe_block
 from bot.play import place
 from bot.play.rests import requests
 
 
-def _other_kinds(rest: OpenRest) -> list[str]:
+def _other_kind_lines(rest: OpenRest) -> list[str]:
     names = defaultdict(list)
     for character in rest.sleepers:
         if (kind := rest.kind_of(character)) is not rest.kind:
             names[kind.name].append(character.name)
-    return [f"{every(who)}: {kind} instead." for kind, who in names.items()]
+    return [f"{join_and(who)}: {kind} instead." for kind, who in names.items()]
 
 
 def _ask_kind(rest: OpenRest) -> NoReturn:
-    kinds = [kind for kind in rest.house.rests.values() if rest.house.allows(kind.where)]
+    kinds = [kind for kind in rest.house.rests.values() if rest.house.allows_here(kind.where)]
     buttons = [Button(kind.name, RestDifferently(kind.key)) for kind in kinds]
     raise Ask("Which kind of rest?", ["You choose who takes it next."], buttons)
 
@@ -53,7 +53,10 @@ def _ask_who(rest: OpenRest, kind: RestKind) -> NoReturn:
     options = [Option(c.name, str(c.id)) for c in rest.sleepers]
     menu = Menu("Only these characters", RestDifferently(kind.key), options, many=True)
     everyone = [Button("The whole party", RestDifferently(kind.key, party=True), "primary")]
-    lines = [rest_kinds.whole(kind, rest.house), "The clock moves by the party's kind."]
+    lines = [
+        rest_kinds.describe_rest_kind(kind, rest.house),
+        "The clock moves by the party's kind.",
+    ]
     raise Ask(f"Who takes it? {kind.name}", lines, everyone, *([menu] if options else []))
 
 
@@ -85,22 +88,22 @@ EXTRA_HEALING = Button("Extra healing…", SetExtra(), about="a bonus or a DC, f
 _MOST_DICE, _SIDES = 3, (4, 6, 8, 10, 12, 20)
 
 
-def is_sound(terms: Terms) -> bool:
+def are_valid_terms(terms: Terms) -> bool:
     no_dice = terms.count == terms.sides == 0
     dice = no_dice or (1 <= terms.count <= _MOST_DICE and terms.sides in _SIDES)
     return dice and 0 <= terms.dc <= 30 and 0 <= terms.amount <= MAX_AMOUNT
 
 
-def _named(bonuses: Sequence[Bonus]) -> str:
-    return every(
-        [f"{roll_text.BONUSES[bonus.source]} {roll_text.bonus(bonus)}" for bonus in bonuses]
+def _describe_bonuses(bonuses: Sequence[Bonus]) -> str:
+    return join_and(
+        [f"{roll_text.BONUSES[bonus.source]} {roll_text.format_bonus(bonus)}" for bonus in bonuses]
     )
 
 
-def extra_healing(rest: OpenRest) -> list[str]:
+def extra_healing_lines(rest: OpenRest) -> list[str]:
     lines = [f"Checks are DC {dc} in this rest."] if (dc := rest.rest.terms.dc) else []
     if rest.kind.spends_dice and (bonuses := rest.bonuses(rest.kind)):
-        lines.append(f"🎵 With the first Hit Die: {_named(bonuses)}")
+        lines.append(f"🎵 With the first Hit Die: {_describe_bonuses(bonuses)}")
     return lines
 
 
@@ -111,7 +114,7 @@ def _read_bonus(text: str) -> Terms:
         dice, amount = found
         sides, count = next(iter(dice.items()), (0, 0))
         terms = Terms(0, count, sides, amount)
-        if len(dice) <= 1 and is_sound(terms):
+        if len(dice) <= 1 and are_valid_terms(terms):
             return terms
     raise Refusal(
         f"Bonus: {quoted(text)} is not one that I can roll. Type an amount, up to "
@@ -119,7 +122,7 @@ def _read_bonus(text: str) -> Terms:
     )
 
 
-def _read(answers: Sequence[str]) -> Terms:
+def _read_terms(answers: Sequence[str]) -> Terms:
     *dc, bonus = answers
     number = read_number("DC", dc[0], 1, 30) if dc and dc[0].strip() else 0
     terms = replace(_read_bonus(bonus), dc=number)
@@ -133,17 +136,19 @@ def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
     own = [bonus for bonus in opened.bonuses(opened.kind) if bonus.source != "bonus"]
     label = "Bonus"
     if len(own) == 1:
-        label += f" ({_named(own)} already counts)"
+        label += f" ({_describe_bonuses(own)} already counts)"
     elif own:
         label += " (a song and a meal already count)"
     fields = [Field(label, "For each who spends Hit Dice: d6, 3 or 1d8 + 2", required=False)]
-    values = ["".join(map(roll_text.bonus, gm_bonus(rest)))]
+    values = ["".join(map(roll_text.format_bonus, gm_bonus(rest)))]
     if opened.has_checks:
         fields.insert(0, Field("DC", "For this rest's checks. Blank for the usual", required=False))
         values.insert(0, str(rest.terms.dc or ""))
-    turn.change_rest(terms=turn.fill(Form("Extra healing in this rest", fields, values), _read))
+    turn.change_rest(
+        terms=turn.ask_form(Form("Extra healing in this rest", fields, values), _read_terms)
+    )
     headline = "The GM sets the rest's terms"
-    lines = extra_healing(OpenRest.of(turn)) or ["As usual."]
+    lines = extra_healing_lines(OpenRest.of(turn)) or ["As usual."]
     turn.log(headline, lines)
     return on_rest_card(Card(headline, lines))
 
@@ -157,10 +162,12 @@ def kind_for(
     key = key or ("long" if asked * HOUR >= house.rests["long"].length else "short")
     kind = house.rests[key]
     if not (allowed := rest_length.hours_allowed(kind, house)):
-        raise Refusal(f"A {kind.name.lower()} here takes {span(kind.length)}. Leave out hours.")
+        raise Refusal(
+            f"A {kind.name.lower()} here takes {format_duration(kind.length)}. Leave out hours."
+        )
     trance = kind.is_night and any(c.sheet.traits.trance for c in campaign.living)
     least = TRANCE_HOURS if trance else allowed.start
-    within(f"The hours of a {kind.name.lower()}", asked, least, allowed[-1])
+    require_in_range(f"The hours of a {kind.name.lower()}", asked, least, allowed[-1])
     return key
 
 
@@ -170,16 +177,21 @@ def _too_short_for(rest: OpenRest) -> list[Character5e]:
     if asked.hours is None:
         return []
     return [
-        c for c in rest.sleepers if asked.hours * HOUR < rest_length.needed(c.sheet, asked.kind)
+        c
+        for c in rest.sleepers
+        if asked.hours * HOUR < rest_length.minutes_needed(c.sheet, asked.kind)
     ]
 
 
 def _length_lines(rest: OpenRest) -> list[str]:
     asked, length = rest.asked, rest.length
-    end, delay = Clock5e().time(asked.now + length), rest_length.delay(asked, rest.house)
-    to_dawn = until(asked.now, DAWN)
+    end, delay = (
+        Clock5e().time(asked.now + length),
+        rest_length.interruption_minutes(asked, rest.house),
+    )
+    to_dawn = minutes_until(asked.now, DAWN)
     if asked.hours or not (rest.kind.is_long or rest.kind.runs_to_dawn):
-        lines = [f"It lasts {span(length)}, until {end}."]
+        lines = [f"It lasts {format_duration(length)}, until {end}."]
     elif length == to_dawn:
         lines = [f"It lasts until morning: {end}."]
     else:
@@ -190,11 +202,11 @@ def _length_lines(rest: OpenRest) -> list[str]:
     if rest.kind.is_night and length - delay < rest.kind.length:
         lines.append(f"With Trance, {TRANCE_HOURS} hours are enough.")
     if delay:
-        lines.append(f"Being interrupted has added {span(delay)}.")
+        lines.append(f"Being interrupted has added {format_duration(delay)}.")
     return lines
 
 
-def _caution(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
+def _kit_or_limit_warning(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
     """Return any warning about missing kits, or a third rest that would spoil the night's."""
     house, now = rest.house, rest.asked.now
     if (
@@ -203,27 +215,27 @@ def _caution(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
         and not any(c.sheet.kits for c in rest.sleepers)
     ):
         return "Hit Dice need a kit use, and nobody in the rest has one. /kits adds some."
-    if kind.is_long or (kind.is_sleep and rest.length >= until(now, DAWN)):
+    if kind.is_long or (kind.is_sleep and rest.length >= minutes_until(now, DAWN)):
         return None
-    afterwards = limits.counted(sheet, now, kind, True, house)
+    afterwards = limits.count_rest(sheet, now, kind, True, house)
     spoiled = [
-        a_rest(night)
+        format_rest_name(night)
         for night in house.rests.values()
-        if night.is_sleep and house.allows(night.where)
-        if limits.three_a_day(afterwards, now, night, house)
-        and not limits.three_a_day(sheet, now, night, house)
+        if night.is_sleep and house.allows_here(night.where)
+        if limits.three_a_day_block(afterwards, now, night, house)
+        and not limits.three_a_day_block(sheet, now, night, house)
     ]
     if spoiled:
-        return f"a third rest today, so {either(spoiled)} before 06:00 would restore nothing."
+        return f"a third rest today, so {join_or(spoiled)} before 06:00 would restore nothing."
     return None
 
 
 def _out_of_place(rest: OpenRest, character: Character5e) -> str | None:
     """Return a warning if a character's kind of rest is not allowed where the party now is."""
     kind = rest.kind_of(character)
-    if rest.house.allows(kind.where):
+    if rest.house.allows_here(kind.where):
         return None
-    return f"{a_rest(kind)} can be had only {place.PLACES[kind.where]}."
+    return f"{format_rest_name(kind)} can be had only {place.PLACES[kind.where]}."
 
 
 def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
@@ -241,13 +253,13 @@ SUPPLIES = Button("Supplies…", Supplies(), "primary", "add to what the party c
 
 def _going_without(rest: OpenRest) -> dict[int, Sequence[Meal]]:
     def lives(luck: Dice) -> hours.Lives:
-        restored = [c.id for c in rest.sleepers if not rest.bar(c)]
-        return hours.lives_in(rest, restored, lambda id: luck)
+        restored = [c.id for c in rest.sleepers if not rest.why_no_benefit(c)]
+        return hours.hours_of_rest(rest, restored, lambda id: luck)
 
     return hours.who_goes_without(rest.campaign, rest.house, rest.length, lives)
 
 
-def request(rest: OpenRest) -> Request:
+def request(rest: OpenRest) -> RequestDetails:
     too_short, warnings, buttons, urgent = _too_short_for(rest), {}, [], []
     for c in rest.campaign.in_camp:
         warning: str | None
@@ -259,31 +271,35 @@ def request(rest: OpenRest) -> Request:
             warning = _left_awake(rest, c.sheet)
         elif elsewhere := _out_of_place(rest, c):
             warning = elsewhere
-        elif bar := rest.bar(c):
-            warning = f"this rest would restore nothing, because {why(bar, rest.kind_of(c))}."
+        elif bar := rest.why_no_benefit(c):
+            warning = (
+                f"this rest would restore nothing, because {describe_block(bar, rest.kind_of(c))}."
+            )
             urgent = [Button("Allow in full", Approve(in_full=True))]
         else:
-            warning = _caution(rest, c.sheet, rest.kind_of(c))
+            warning = _kit_or_limit_warning(rest, c.sheet, rest.kind_of(c))
         if warning:
             warnings[c.id] = warning
     without = _going_without(rest)
     for id, meals in without.items():
-        hungry = f"would go without {supply_text.going_without(meals)}."
+        hungry = f"would go without {supply_text.describe_missed(meals)}."
         warnings[id] = f"{hungry} Also, {warnings[id]}" if id in warnings else hungry
     if without:
         missed = {name for meals in without.values() for meal in meals for name in meal.without}
-        urgent += [*action_text.against_hunger(rest.campaign, rest.house, missed), SUPPLIES]
+        urgent += [*action_text.foraging_buttons(rest.campaign, rest.house, missed), SUPPLIES]
     if rest.house.place_matters:
-        urgent.append(place.button(rest.house.haven))
+        urgent.append(place.travel_button(rest.house.haven))
     if rest.kind.spends_dice:
         buttons.append(EXTRA_HEALING)
     if rest.campaign.house_rules:
         about = "another kind of rest, for all or some"
         buttons.append(Button("Rest differently…", RestDifferently(), about=about))
-    lines = [place.said(rest.campaign)] if rest.house.place_matters else []
-    lines += _length_lines(rest) + hours.provisions_in(rest)
-    lines += _other_kinds(rest) + extra_healing(rest)
-    return Request(lines + fights.out_of_date(rest, rest.sleepers), warnings, buttons, urgent)
+    lines = [place.format_place(rest.campaign)] if rest.house.place_matters else []
+    lines += _length_lines(rest) + hours.rest_supply_lines(rest)
+    lines += _other_kind_lines(rest) + extra_healing_lines(rest)
+    return RequestDetails(
+        lines + fights.stale_hp_warning(rest, rest.sleepers), warnings, buttons, urgent
+    )
 
 
 def begin(turn: Turn5e, in_full: bool) -> None:
@@ -293,21 +309,21 @@ def begin(turn: Turn5e, in_full: bool) -> None:
     if elsewhere := next(filter(None, (_out_of_place(rest, c) for c in rest.sleepers)), None):
         raise Refusal(f"{capitalised(elsewhere)} Say where the party is, or press Deny.")
     if too_short := _too_short_for(rest):
-        names = listed([c.name for c in too_short])
+        names = join_some([c.name for c in too_short])
         raise Refusal(
             f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
         )
-    hours.pass_in(rest, turn, in_full)
-    turn.change(clock=rest.asked.now + rest.length)
+    hours.pass_rest_hours(rest, turn, in_full)
+    turn.change_campaign(clock=rest.asked.now + rest.length)
 
 
 def next_night_buttons(house: HouseRules, campaign: Campaign5e) -> list[Button]:
     """Return the button for a night's summary, at a table that has supplies or havens."""
-    rest, night = campaign.rest or campaign.finished, house.night
+    rest, night = campaign.rest or campaign.finished, house.night_rest
     last = rest and house.rests.get(rest.kind)
     if not (night and last and last.is_sleep and house.place_matters):
         return []
-    label = "Next night" + f" ({span(night.length)})" * (night.length > DAY)
+    label = "Next night" + f" ({format_duration(night.length)})" * (night.length > DAY)
     return [Button(label, NextNight(campaign.clock, max(DAY, night.length)), "good")]
 
 
@@ -318,7 +334,7 @@ def next_night(turn: Turn5e, action: NextNight) -> PlacedCard:
         raise Refusal("The clock has moved since that night. Use the newest summary, or /rest.")
     if turn.campaign.rest:
         raise Refusal("A rest is already open. /rest shows its card.")
-    if (night := turn.house.night) is None:
+    if (night := turn.house.night_rest) is None:
         raise Refusal(
             f"No night's sleep can be had {place.PLACES[turn.campaign.place]}. Use /rest."
         )

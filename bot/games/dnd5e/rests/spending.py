@@ -16,28 +16,34 @@ from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rests.plans import PlannedRest
 from bot.games.dnd5e.rests.prospects import ROLLING, die_worth
-from bot.games.dnd5e.rests.standing import standing
+from bot.games.dnd5e.rests.statuses import member_status
 from bot.games.dnd5e.rests.steps import Spending
 from bot.games.dnd5e.rules import treatment
-from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.hit_dice import RollMode
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.sheet import MAX_DICE
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
 from bot.play.characters import choose
-from bot.play.characters.choose import Again
+from bot.play.characters.choose import ActionFor
 
-_VERBS = {Way.HALF: "Half", Way.MAXIMUM: "Spend", Way.AVERAGE: "Spend"}
+_VERBS = {RollMode.HALF: "Half", RollMode.MAXIMUM: "Spend", RollMode.AVERAGE: "Spend"}
 
 
-def choices(id: int, patient: Patient) -> list[Row]:
+def hit_dice_choices(id: int, patient: Patient) -> list[Row]:
     """Return the buttons and menus for each way in which a patient can spend Hit Dice."""
     sheet, singles, bulk, menus = patient.sheet, [], [], []
     for way in patient.offer.ways:
         for size in (pool.size for pool in sheet.dice if pool.left):
-            worth = roll_text.average(die_worth(size, way, patient.healing, patient.missing))
+            worth = roll_text.format_average_hp(
+                die_worth(size, way, patient.healing, patient.missing)
+            )
             singles.append(
-                Button(f"One {roll_text.die(size, way)} · {worth}", Spend(id, way, size), "primary")
+                Button(
+                    f"One {roll_text.format_die(size, way)} · {worth}",
+                    Spend(id, way, size),
+                    "primary",
+                )
             )
         if patient.needs_maximum or len(patient.usable_dice) == 1 or patient.nearly_full:
             continue
@@ -45,12 +51,14 @@ def choices(id: int, patient: Patient) -> list[Row]:
         label = f"{_VERBS.get(way, 'Roll')} until full · {whole}"
         bulk.append(Button(label, Refill(id, way)))
         options = [
-            Option(f"{n} dice · {roll_text.average(hp)}", str(n))
+            Option(f"{n} dice · {roll_text.format_average_hp(hp)}", str(n))
             for n, hp in enumerate(whole.by_number, 1)
         ]
         if len(options) > 1:
-            menus.append(Menu(f"Several dice{roll_text.HOW[way]}", Spend(id, way), options[1:]))
-    if (half := treatment.half_hp(patient)) is not None:
+            menus.append(
+                Menu(f"Several dice{roll_text.WAY_SUFFIXES[way]}", Spend(id, way), options[1:])
+            )
+    if (half := treatment.half_hp_healing(patient)) is not None:
         label = f"Half max HP, no dice · +{min(half, patient.missing)} HP"
         singles.append(Button(label, TakeHalf(id)))
     if not singles:
@@ -58,33 +66,33 @@ def choices(id: int, patient: Patient) -> list[Row]:
     return [singles, [*bulk, Button("Done", Done(id))], *menus]
 
 
-def report(turn: Turn5e, character: Character5e, parts: Sequence[str]) -> Card:
+def result_card(turn: Turn5e, character: Character5e, parts: Sequence[str]) -> Card:
     """Return a card with a character's result, and any further choices of Hit Dice."""
-    rest, character, controls = PlannedRest.of(turn), turn.now(character), []
+    rest, character, controls = PlannedRest.of(turn), turn.current(character), []
     lines: list[Line] = [turn.line(character)]
     if parts:
         lines.append(" · ".join(parts))
-    step = standing(rest, character)
+    step = member_status(rest, character)
     if step.text:
         lines.append(step.text)
     if step.awaited and turn.may_act_for(character):
-        controls = choices(character.id, rest.patient(character))
+        controls = hit_dice_choices(character.id, rest.patient(character))
     return Card(turn.events[-1].headline, lines, controls=controls, tone="good")
 
 
-def _spender(turn: Turn5e, who: Who, again: Again) -> tuple[Character5e, Patient]:
+def _spender(turn: Turn5e, who: Who, again: ActionFor) -> tuple[Character5e, Patient]:
     """Return the character whose Hit Dice are meant. One who is done may still spend them."""
     turn.require_approved()
     campaign, rest, character = turn.campaign, PlannedRest.of(turn), None
     if who is None:
         theirs = [c for c in turn.members() if turn.may_act_for(c) and not c.away]
         able = [c for c in theirs if treatment.can_heal(rest.patient(c))]
-        eager = [c for c in able if not rest.is_done(c) and standing(rest, c).awaited]
-        character = choose.one_of(turn, eager or able, again)
+        eager = [c for c in able if not rest.is_done(c) and member_status(rest, c).awaited]
+        character = choose.pressers_character(turn, eager or able, again)
         active = choose.active(campaign, turn.actor)
         if character is None and (active is None or active.away):
             raise Refusal("Nobody of yours can spend a Hit Die now. The rest card shows who can.")
-    character = character or choose.mine(turn, who, again)
+    character = character or choose.own_character(turn, who, again)
     if character.away or character.id not in campaign.resting:
         raise Refusal(f"{character.name} is not part of this rest. Only magic can heal them now.")
     patient = rest.patient(character)
@@ -95,28 +103,28 @@ def _spender(turn: Turn5e, who: Who, again: Again) -> tuple[Character5e, Patient
     return character, patient
 
 
-def _ask(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
+def _ask_how_to_spend(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
     lines = [
         turn.sheets.summary(patient.sheet),
         "Each choice shows what it heals on average.",
     ]
-    return Ask(f"{character.name}'s Hit Dice", lines, *choices(character.id, patient))
+    return Ask(f"{character.name}'s Hit Dice", lines, *hit_dice_choices(character.id, patient))
 
 
-def _warn(turn: Turn5e, character: Character5e) -> None:
+def _confirm_spending(turn: Turn5e, character: Character5e) -> None:
     """Ask first if spending dice now would forgo a free check, or free half max HP."""
     case = Case(OpenRest.of(turn), character)
-    if (treatment.half_hp(case.patient) or 0) >= case.patient.missing:
+    if (treatment.half_hp_healing(case.patient) or 0) >= case.patient.missing:
         lines = [f"Taking half max HP brings {character.name} to full and costs no dice."]
         instead = Button("Take half", TakeHalf(character.id), "primary")
         confirm(turn.move, "Spend dice anyway?", lines, "Go ahead", instead)
     elif best := advice.free_checker(case):
         question = f"Spend {character.name}'s dice without a check?"
-        lines = advice.free_check(case, best)
-        confirm(turn.move, question, lines, "Go ahead", *_check_first(turn, case))
+        lines = advice.free_check_lines(case, best)
+        confirm(turn.move, question, lines, "Go ahead", *_check_first_buttons(turn, case))
 
 
-def _check_first(turn: Turn5e, case: Case) -> list[Button]:
+def _check_first_buttons(turn: Turn5e, case: Case) -> list[Button]:
     best = advice.free_checker(case)
     if not (best and turn.may_act_for(best)):
         return []
@@ -130,21 +138,23 @@ def warn_of_lost_care(turn: Turn5e, character: Character5e, cause: str) -> None:
         return
     as_they_are, *treatments = case.treatments()
     lost = [t.words for t in treatments if t.prospect.clearly_beats(as_they_are.prospect)]
-    if treatment.half_hp(case.patient) is not None:
+    if treatment.half_hp_healing(case.patient) is not None:
         lost = ["half of max HP"]
     if lost:
         lines = [
             f"“{cause}” takes a Hit Die, which counts as spent in this rest.",
             f"It is then too late for {character.name} to have {lost[-1]}.",
         ]
-        confirm(turn.move, "Spend the die first?", lines, "Go ahead", *_check_first(turn, case))
+        confirm(
+            turn.move, "Spend the die first?", lines, "Go ahead", *_check_first_buttons(turn, case)
+        )
 
 
-def _played(turn: Turn5e, character: Character5e, spending: Spending) -> PlacedCard:
+def _finish_spending(turn: Turn5e, character: Character5e, spending: Spending) -> PlacedCard:
     parts = spending.finish()
     if turn.rest.members[character.id].done:
         turn.change_member(character, done=False)
-    return on_rest_card(report(turn, character, parts))
+    return on_rest_card(result_card(turn, character, parts))
 
 
 def spend(turn: Turn5e, action: Spend) -> PlacedCard:
@@ -152,18 +162,18 @@ def spend(turn: Turn5e, action: Spend) -> PlacedCard:
     character, patient = _spender(turn, action.who, Spend)
     way, size = action.way, action.size
     if way is None:
-        raise _ask(turn, character, patient)
+        raise _ask_how_to_spend(turn, character, patient)
     closed = size not in patient.sheet.dice_left if size else patient.nearly_full
     if way not in patient.offer.ways or closed:
         raise Refusal(f"That choice is no longer open to {character.name}. Press Hit Dice again.")
     most = 1 if size else read_number("Dice", "".join(turn.move.answers or ()), 1, MAX_DICE)
-    _warn(turn, character)
+    _confirm_spending(turn, character)
     spending = Spending(turn, character)
     if size:
-        spending.one(size, way)
+        spending.spend_one(size, way)
     else:
         spending.until_full(only=way, most=most)
-    return _played(turn, character, spending)
+    return _finish_spending(turn, character, spending)
 
 
 def refill(turn: Turn5e, action: Refill) -> PlacedCard:
@@ -171,19 +181,19 @@ def refill(turn: Turn5e, action: Refill) -> PlacedCard:
     character, patient = _spender(turn, action.who, Refill)
     ways = patient.offer.ways
     if not ways or action.way not in (None, *ways) or patient.nearly_full:
-        raise _ask(turn, character, patient)
-    turn.means(replace(action, who=character.id))
-    _warn(turn, character)
+        raise _ask_how_to_spend(turn, character, patient)
+    turn.resolve_action(replace(action, who=character.id))
+    _confirm_spending(turn, character)
     spending = Spending(turn, character)
     # Where a die must be earned, the button is Roll a Hit Die, and the next is theirs to choose.
     spending.until_full(only=action.way, most=1 if patient.needs_maximum else MAX_DICE)
-    return _played(turn, character, spending)
+    return _finish_spending(turn, character, spending)
 
 
 def take_half(turn: Turn5e, action: TakeHalf) -> PlacedCard:
     turn.require_approved()
-    rest, character = OpenRest.of(turn), choose.mine(turn, action.who, TakeHalf)
-    if character not in rest.sleepers or treatment.half_hp(rest.patient(character)) is None:
+    rest, character = OpenRest.of(turn), choose.own_character(turn, action.who, TakeHalf)
+    if character not in rest.sleepers or treatment.half_hp_healing(rest.patient(character)) is None:
         raise Refusal(f"That choice is no longer open to {character.name}. Press Hit Dice again.")
     parts = steps.take_half(turn, character)
-    return on_rest_card(report(turn, character, parts))
+    return on_rest_card(result_card(turn, character, parts))

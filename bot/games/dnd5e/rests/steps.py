@@ -10,8 +10,8 @@ from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest, has_orders_to_treat
 from bot.games.dnd5e.rests.prospects import ROLLING, Habit, Policy
 from bot.games.dnd5e.rules import d20, treatment
-from bot.games.dnd5e.rules.d20 import USUAL, Situation
-from bot.games.dnd5e.rules.hit_dice import Spent, Way
+from bot.games.dnd5e.rules.d20 import NO_SITUATION, Situation
+from bot.games.dnd5e.rules.hit_dice import RollMode, SpentDie
 from bot.games.dnd5e.rules.sheet import MAX_DICE
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
@@ -23,7 +23,7 @@ class Spending:
     def __init__(self, turn: Turn5e, character: Character5e, by_orders: bool = False) -> None:
         self._turn, self._character, self._by_orders = turn, character, by_orders
         self._patient = OpenRest.of(turn).patient(character)
-        self._dice: list[Spent] = []
+        self._dice: list[SpentDie] = []
         self._rules: list[str] = []
         self._healed = 0  # by the dice alone
         self._bonuses: list[tuple[str, str, int]] = []  # its name, its working, what it healed
@@ -35,17 +35,17 @@ class Spending:
             return "A maximum earns another die."
         return f"Still {self._patient.missing} HP short."
 
-    def one(self, size: int, way: Way) -> None:
+    def spend_one(self, size: int, way: RollMode) -> None:
         self._rules.append(self._patient.offer.rule)
         dice = self._turn.dice(self._character, because=self._why_another())
         before = self._patient.sheet.hp
         self._patient, die = self._patient.spend(size, way, dice)
         self._healed += self._patient.sheet.hp - before
         self._dice.append(die)
-        self.bonuses()
+        self.add_bonuses()
 
     def until_full(
-        self, habit: Habit = ROLLING, only: Way | None = None, most: int = MAX_DICE
+        self, habit: Habit = ROLLING, only: RollMode | None = None, most: int = MAX_DICE
     ) -> None:
         """Spend dice by the `habit`, in `only` that way if one is given, up to `most` of them."""
         while len(self._dice) < most:
@@ -55,19 +55,19 @@ class Spending:
             sizes = patient.usable_dice
             if (way := Policy(sizes, ways, patient.healing, habit).way(patient.missing)) is None:
                 return
-            self.one(sizes[0], way)
+            self.spend_one(sizes[0], way)
 
-    def bonuses(self) -> None:
+    def add_bonuses(self) -> None:
         """Add the bonuses. They come with the first Hit Die, so that they save later ones."""
         for bonus in self._patient.bonuses_to_come:
             if self._patient.progress.spent and self._patient.can_gain:
                 before = self._patient.sheet.hp
-                self._patient, amount, faces = self._patient.take(
+                self._patient, amount, faces = self._patient.take_bonus(
                     bonus, self._turn.dice(self._character)
                 )
                 name = roll_text.BONUSES[bonus.source]
                 rolled = f" (rolled {' '.join(map(str, faces))})" if faces else ""
-                working = f"🎵 {name}, {roll_text.bonus(bonus)}: {amount}{rolled}"
+                working = f"🎵 {name}, {roll_text.format_bonus(bonus)}: {amount}{rolled}"
                 gain = self._patient.sheet.hp - before
                 self._bonuses.append((name, working, gain))
 
@@ -78,17 +78,19 @@ class Spending:
             return []
         turn.set_sheet(character, self._patient.sheet)
         turn.change_member(character, progress=self._patient.progress)
-        gains = [(roll_text.dice_counted(dice), self._healed)] if dice else []
+        gains = [(roll_text.format_dice_spent(dice), self._healed)] if dice else []
         gains += [(name, healed) for name, _, healed in self._bonuses]
         parts = [f"{cause} {signed(gain)}" for cause, gain in gains]
         for index, (_, gain) in enumerate(gains):
             by_orders = self._by_orders and bool(dice) and index == 0  # bonuses come by themselves
-            turn.note(parts[index], character, hp=gain, kind="by orders" if by_orders else "")
+            turn.add_to_story(
+                parts[index], character, hp=gain, kind="by orders" if by_orders else ""
+            )
         working = [*roll_text.dice_working(dice), *(line for _, line, _ in self._bonuses)]
         turn.log(self._headline(dice), working, character, rules=self._rules)
         return parts
 
-    def _headline(self, dice: Sequence[Spent]) -> str:
+    def _headline(self, dice: Sequence[SpentDie]) -> str:
         if not dice:
             return f"{self._character.name} gets the extra healing"
         headline = f"{self._character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
@@ -100,7 +102,7 @@ def give_care(
     character: Character5e,
     giver: Character5e | None,
     checker: Character5e | None,
-    situation: Situation = USUAL,
+    situation: Situation = NO_SITUATION,
     by_orders: bool = False,
 ) -> list[str]:
     """Use the giver's kit, and then make the checker's check. Return what happened, in words."""
@@ -110,13 +112,13 @@ def give_care(
     parts, in_short, working, rolled = [], [], [], None
     if giver:
         spend_kit(turn, giver)
-        parts.append(f"{giver.whose_for(character)} kit")
+        parts.append(f"{giver.possessive_for(character)} kit")
         in_short.append("Kit")
     case = Case(OpenRest.of(turn), character)
     if checker:
         check = case.check_by(checker, giver is not None, situation)
         rolled = d20.roll(check, "Medicine check", turn.dice(character, by=checker))
-        parts.append(f"{checker.whose_for(character)} {roll_text.check(rolled)}")
+        parts.append(f"{checker.possessive_for(character)} {roll_text.format_check(rolled)}")
         in_short.append(f"Check {number(rolled.total)}, {'passed' if rolled.passed else 'failed'}")
         working.append(roll_text.d20_working(rolled))
     passed = rolled.passed if rolled else None
@@ -124,28 +126,28 @@ def give_care(
     turn.change_member(character, progress=treated.progress)
     turn.set_sheet(character, treated.sheet)
     woke = treated.sheet.hp - case.patient.sheet.hp
-    turn.note(" · ".join(in_short), character, kind="by orders" if by_orders else "")
+    turn.add_to_story(" · ".join(in_short), character, kind="by orders" if by_orders else "")
     if woke:
         parts.append(f"Wakes {signed(woke)}")
-        turn.note(parts[-1], character, hp=woke)
-    headline = f"{healer.name} treats {character.as_seen_by(healer)}"
+        turn.add_to_story(parts[-1], character, hp=woke)
+    headline = f"{healer.name} treats {character.name_or_themself(healer)}"
     if by_orders:
         ordered = (c for c in (giver, checker) if c and has_orders_to_treat(c))
         headline += f", by {next(ordered, character).name}'s standing orders"
-    rules = [treatment.rule_for(treated), "R2" if woke else ""]
+    rules = [treatment.treatment_rule_number(treated), "R2" if woke else ""]
     turn.log(headline, [" · ".join(parts), *working], character, giver, checker, rules=rules)
     return parts
 
 
 def take_half(turn: Turn5e, character: Character5e, by_orders: bool = False) -> list[str]:
     patient = OpenRest.of(turn).patient(character)
-    half = treatment.half_hp(patient) or 0
-    patient = patient.healed(half).having(took_half_hp=True)
-    gain = patient.sheet.hp - turn.now(character).sheet.hp
+    half = treatment.half_hp_healing(patient) or 0
+    patient = patient.healed(half).with_progress(took_half_hp=True)
+    gain = patient.sheet.hp - turn.current(character).sheet.hp
     turn.set_sheet(character, patient.sheet)
     turn.change_member(character, progress=patient.progress)
     part = f"Half max HP {signed(gain)}"
-    turn.note(part, character, hp=gain, kind="by orders" if by_orders else "")
+    turn.add_to_story(part, character, hp=gain, kind="by orders" if by_orders else "")
     turn.log(
         f"{character.name} takes half", [f"Half max HP, and Con: {half}"], character, rules=["R13"]
     )
@@ -162,7 +164,7 @@ def heal_up(turn: Turn5e, character: Character5e, habit: Habit, by_orders: bool 
         spending.finish()
 
 
-def told(turn: Turn5e) -> list[Line]:
+def patient_lines(turn: Turn5e) -> list[Line]:
     """Return each patient's line, with what this turn has added to the story."""
-    patients = {note.about[0] for note in turn.notes}
-    return [line for c in turn.members() if c.id in patients for line in turn.story(c)]
+    patients = {note.about[0] for note in turn.new_story_parts}
+    return [line for c in turn.members() if c.id in patients for line in turn.story_lines(c)]

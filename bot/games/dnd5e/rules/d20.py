@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.dice.evaluation import Result
+from bot.engine.dice.evaluation import RollResult
 from bot.engine.dice.expressions import Expression
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice, Faces, Throw
@@ -26,7 +26,7 @@ class Situation(Struct, frozen=True):
     edge: Edge = None
 
 
-USUAL = Situation()
+NO_SITUATION = Situation()
 
 
 class D20(Struct, frozen=True):
@@ -58,7 +58,7 @@ class D20Result(Struct, frozen=True):
     rerolled: int | None
     kept: int
     counted: int
-    modifier: Result | None
+    modifier: RollResult | None
 
     @property
     def total(self) -> int:
@@ -76,7 +76,7 @@ def _net_edge(modifiers: Sequence[Modifier], *others: Edge) -> Edge:
 
 
 def medicine_check(
-    healer: Sheet, house: HouseRules, situation: Situation = USUAL, awkward: bool = False
+    healer: Sheet, house: HouseRules, situation: Situation = NO_SITUATION, awkward: bool = False
 ) -> D20:
     """Return the healer's Medicine check. An `awkward` one is at disadvantage."""
     modifiers = healer.status(house).modifiers("Medicine check")
@@ -102,12 +102,12 @@ def action_check(sheet: Sheet, skill: str, dc: int, house: HouseRules, situation
     return D20(dc, sheet.skill(skill) or 0, modifiers, situation.modifier, edge, lucky)
 
 
-def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> D20:
+def death_save(sheet: Sheet, scene: Scene, situation: Situation = NO_SITUATION) -> D20:
     """Return the character's death save. B11: a bonus to saving throws counts."""
     house, traits = scene.house, sheet.traits
     modifiers = sheet.status(house).modifiers("death save")
     return D20(
-        scene.read(house.death_save_dc, sheet, "The death save's DC"),
+        scene.evaluate(house.death_save_dc, sheet, "The death save's DC"),
         traits.save_bonus,
         modifiers,
         situation.modifier,
@@ -168,13 +168,13 @@ def roll(d20: D20, why: str, dice: Dice) -> D20Result:
     return D20Result(d20, faces, again, kept, max(kept, d20.least), modifier)
 
 
-@budget.remembered(8)
+@budget.cached(8)
 def _kept_chances(edge: Edge, lucky: bool) -> dict[int, Fraction]:
     throw = Throw(2 if edge else 1, 20, "")
     return outcomes(lambda dice: _roll_die(D20(0, edge=edge, lucky=lucky), throw, dice)[2])
 
 
-def results(d20: D20) -> dict[tuple[int, bool], Fraction]:
+def outcome_chances(d20: D20) -> dict[tuple[int, bool], Fraction]:
     """Return the chance of each outcome: the number that the die counts as, and if it passes."""
     modifiers = d20.modifier.chances() if d20.modifier else {0: Fraction(1)}
     budget.spend(80 * len(modifiers))
@@ -187,6 +187,8 @@ def results(d20: D20) -> dict[tuple[int, bool], Fraction]:
     return found
 
 
-@budget.remembered(256)  # a rest card compares every healer each time it is drawn
-def chance(d20: D20) -> Fraction:
-    return sum((share for (_, passes), share in results(d20).items() if passes), Fraction(0))
+@budget.cached(256)  # a rest card compares every healer each time it is drawn
+def pass_chance(d20: D20) -> Fraction:
+    return sum(
+        (share for (_, passes), share in outcome_chances(d20).items() if passes), Fraction(0)
+    )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bot.engine.state import HOUR
 from bot.games.dnd5e.rules.dying import fail_saves, stabilise
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.hit_points import capped, die, set_hp
+from bot.games.dnd5e.rules.hit_points import cap_hp, die, set_hp
 from bot.games.dnd5e.rules.sheet import Sheet
 
 Result = Literal[
@@ -17,7 +17,7 @@ Result = Literal[
 ]  # fmt: skip
 
 
-class Blow(Struct, frozen=True):
+class DamageResult(Struct, frozen=True):
     """The sheet after damage, what happened, and the numbers of the rules that applied."""
 
     sheet: Sheet
@@ -31,41 +31,41 @@ def _absorb(sheet: Sheet, amount: int) -> tuple[Sheet, int]:
     return replace(sheet, temp=sheet.temp - absorbed), amount - absorbed
 
 
-def _use_relentless(sheet: Sheet) -> Blow | None:
+def _use_relentless(sheet: Sheet) -> DamageResult | None:
     """Leave the character on 1 HP in place of 0, if they have Relentless Endurance unused."""
     if sheet.traits.relentless and not sheet.relentless_used:
-        return Blow(replace(sheet, hp=1, relentless_used=True), "relentless")
+        return DamageResult(replace(sheet, hp=1, relentless_used=True), "relentless")
     return None
 
 
 def _kills_outright(sheet: Sheet, past_0: int, scene: Scene) -> bool:
     """Return whether damage past 0 HP is instant death. Injuries to max HP are ignored."""
     sheet = replace(sheet, injuries=tuple(replace(each, max_hp=0) for each in sheet.injuries))
-    return past_0 >= scene.read(scene.house.instant_death, sheet, "Damage that kills outright")
+    return past_0 >= scene.evaluate(scene.house.instant_death, sheet, "Damage that kills outright")
 
 
-def _damage_above_0_hp(sheet: Sheet, amount: int, scene: Scene) -> Blow:
+def _damage_above_0_hp(sheet: Sheet, amount: int, scene: Scene) -> DamageResult:
     """B2: 0 HP is dying, and damage left over of max HP or more kills."""
     if amount < sheet.hp:
-        return Blow(replace(sheet, hp=sheet.hp - amount), "hurt")
+        return DamageResult(replace(sheet, hp=sheet.hp - amount), "hurt")
     if _kills_outright(sheet, amount - sheet.hp, scene):
-        return Blow(die(sheet), "killed outright", ("B2",))
-    return _use_relentless(sheet) or Blow(set_hp(sheet, 0, scene.house), "falls", ("B2",))
+        return DamageResult(die(sheet), "killed outright", ("B2",))
+    return _use_relentless(sheet) or DamageResult(set_hp(sheet, 0, scene.house), "falls", ("B2",))
 
 
-def _damage_at_0_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow:
+def _damage_at_0_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> DamageResult:
     """B4: a failed save, or two from a critical hit. Max HP or more kills."""
     if _kills_outright(sheet, amount, scene):
-        return Blow(die(sheet), "killed outright", ("B4",))
+        return DamageResult(die(sheet), "killed outright", ("B4",))
     sheet = fail_saves(sheet, 2 if critical else 1, scene.house)
-    return Blow(sheet, "last failure" if sheet.dead else "fails a save", ("B4",))
+    return DamageResult(sheet, "last failure" if sheet.dead else "fails a save", ("B4",))
 
 
-def take_damage(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow:
-    scene = scene.of_blow(sheet, amount)
+def take_damage(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> DamageResult:
+    scene = scene.with_damage(sheet, amount)
     sheet, through = _absorb(sheet, amount)
     if through == 0:
-        blow = Blow(sheet, "hurt")
+        blow = DamageResult(sheet, "hurt")
     elif sheet.hp:
         blow = _damage_above_0_hp(sheet, through, scene)
     else:
@@ -73,23 +73,23 @@ def take_damage(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> Blow
     return blow if through == amount else replace(blow, rules=("B1", *blow.rules))
 
 
-def drain(sheet: Sheet, amount: int, scene: Scene, critical: bool = False) -> Blow:
+def drain(sheet: Sheet, amount: int, scene: Scene, critical: bool = False) -> DamageResult:
     """B8: drain life. The damage is judged against the old max HP, which then falls by as much."""
     blow = take_damage(sheet, amount, critical, scene)
-    drained = sheet.drained + min(amount, sheet.changed_max)
-    after = capped(replace(blow.sheet, drained=drained), scene.house)
+    drained = sheet.drained + min(amount, sheet.adjusted_max_hp)
+    after = cap_hp(replace(blow.sheet, drained=drained), scene.house)
     result = "drained to nothing" if after.dead and not blow.sheet.dead else blow.result
-    return Blow(after, result, (*blow.rules, "B8"))
+    return DamageResult(after, result, (*blow.rules, "B8"))
 
 
-def knock_out(sheet: Sheet, amount: int, scene: Scene) -> Blow:
+def knock_out(sheet: Sheet, amount: int, scene: Scene) -> DamageResult:
     """Knock the character out, if the damage would reach 0 HP. Less is ordinary damage."""
     soaked, through = _absorb(sheet, amount)
     if through < sheet.hp:
         return take_damage(sheet, amount, False, scene)
     if scene.house.edition.knockout_leaves_hp:
-        return Blow(replace(soaked, hp=1, wakes_in=HOUR, knocked_out=True), "knocked out")
-    return _use_relentless(soaked) or Blow(
+        return DamageResult(replace(soaked, hp=1, wakes_in=HOUR, knocked_out=True), "knocked out")
+    return _use_relentless(soaked) or DamageResult(
         replace(stabilise(soaked, scene.house, scene.dice), knocked_out=True),
         "knocked out",
         ("B5",),

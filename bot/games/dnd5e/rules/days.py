@@ -15,25 +15,25 @@ from bot.engine import budget
 from bot.engine.state import DAY
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import events, sleeplessness, supplies
-from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.supplies import Meal
-from bot.games.dnd5e.rules.time import DAWN, Passed, until
+from bot.games.dnd5e.rules.time import DAWN, HoursPassed, minutes_until
 
 T = TypeVar("T")
 
 # One character's passage of time. At each dawn it yields the sheet and is sent the meal. It then
 # yields the sheet after the dawn's rules, and is sent whether to stop there.
-Life = Generator[Sheet, Any, T]
+Timeline = Generator[Sheet, Any, T]
 
 
-class Lived(Struct, frozen=True):
+class TimelineResult(Struct, frozen=True):
     """What time did to a character. `passed` has the final sheet; `fired`, the rules that ran."""
 
-    passed: Passed
+    passed: HoursPassed
     minutes: int
-    fired: Sequence[Fired] = ()
+    fired: Sequence[RuleResult] = ()
     meals: Sequence[Meal] = ()
 
 
@@ -48,11 +48,11 @@ class Dawn(Struct, frozen=True):
 
 def dawns(start: int, minutes: int) -> range:
     """Return each 06:00 after the start, up to and including the end."""
-    return range(start + until(start, DAWN), start + minutes + 1, DAY)
+    return range(start + minutes_until(start, DAWN), start + minutes + 1, DAY)
 
 
-def _combine_passed(earlier: Passed, later: Passed, sheet: Sheet) -> Passed:
-    return Passed(
+def _combine_passed(earlier: HoursPassed, later: HoursPassed, sheet: Sheet) -> HoursPassed:
+    return HoursPassed(
         sheet,
         earlier.woke or later.woke,
         tuple(dict.fromkeys(earlier.ended + later.ended)),
@@ -62,25 +62,27 @@ def _combine_passed(earlier: Passed, later: Passed, sheet: Sheet) -> Passed:
     )
 
 
-def standing_still(sheet: Sheet, minutes: int, house: HouseRules) -> Sheet:
+def pause_hours_awake(sheet: Sheet, minutes: int, house: HouseRules) -> Sheet:
     """Return the sheet adjusted so that these minutes do not add to `hours_awake`."""
     if "hours_awake" not in house.reads:
         return sheet
     return replace(sheet, woke=sheet.awake_since + minutes)
 
 
-def living(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Life[Lived]:
+def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timeline[TimelineResult]:
     """Pass `minutes` for one character. The first `awake_for` count on the exhaustion clock."""
     house, start, end = scene.house, scene.now, scene.now + minutes
     dawns_matter = house.supplies or (not sheet.dead and any(r.when == "dawn" for r in house.rules))
     mornings = dawns(start, minutes) if scene.runs_rules and dawns_matter else range(0)
-    passed, fired, meals, now = Passed(sheet), list[Fired](), list[Meal](), start
+    passed, fired, meals, now = HoursPassed(sheet), list[RuleResult](), list[Meal](), start
     for stop in dict.fromkeys([*mornings, end]):
         budget.spend(40)
         awake = max(0, min(stop, start + awake_for) - now)
         step = sleeplessness.stay_awake(passed.sheet, stop - now, awake, house)
         then, now = replace(scene, now=stop), stop
-        after, on_waking = events.run(step.sheet, events.between(passed.sheet, step.sheet), then)
+        after, on_waking = events.run_event_rules(
+            step.sheet, events.events_between(passed.sheet, step.sheet), then
+        )
         fired += on_waking
         if stop in mornings:
             meal = yield after
@@ -88,16 +90,16 @@ def living(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Life[Liv
                 meals.append(meal)
             after = supplies.eat(after, meal, house)
             for happened in ([f"without:{name}" for name in meal.without], ["dawn"]):
-                after, by_rules = events.run(after, Counter(happened), then)
+                after, by_rules = events.run_event_rules(after, Counter(happened), then)
                 fired += by_rules
         passed = _combine_passed(passed, step, after)
         if stop in mornings and (yield after):
             break
-    return Lived(passed, now - start, fired, meals)
+    return TimelineResult(passed, now - start, fired, meals)
 
 
-def together(
-    timelines: Mapping[int, Life[T]],
+def run_timelines(
+    timelines: Mapping[int, Timeline[T]],
     house: HouseRules,
     stops: Callable[[Dawn], bool] = lambda dawn: False,
 ) -> dict[int, T]:

@@ -10,12 +10,12 @@ from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import days, events, recovery, rest_length
-from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.hit_dice import Spent
+from bot.games.dnd5e.rules.hit_dice import SpentDie
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.rest import Progress
-from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.rest_length import RequestedRest
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.time import DAWN
 
@@ -23,10 +23,10 @@ _SHORTEST_NIGHT = 4 * HOUR
 
 
 # A callback, given a character's id, a game time, and their sheet at that time.
-Watch = Callable[[int, int, Sheet], None]
+SheetObserver = Callable[[int, int, Sheet], None]
 
 
-class Halt(Exception):
+class WouldDie(Exception):
     """The skip must end before the time `at`, when the characters in `who` would die."""
 
     def __init__(self, at: int, who: Sequence[int]) -> None:
@@ -37,12 +37,12 @@ class Downtime(Struct, frozen=True):
     """What downtime did to one character: the final sheet, Hit Dice spent, and rules that ran."""
 
     sheet: Sheet
-    spent: dict[int, list[Spent]]  # by night, from 1
-    fired: list[Fired]
+    spent: dict[int, list[SpentDie]]  # by night, from 1
+    fired: list[RuleResult]
     fell_on: int | None = None  # the day on which a rule left the character dying, if one did
 
 
-def nights(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
+def rests_that_fit(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
     """Return the rests that fit in `length` days. Days left over get a short rest."""
     free = length * DAY - rest_length.wait_for_hp(sheet, kind, house)
     # A rule for a rest's end is meant for a night, and not for each hour of an epic day.
@@ -52,7 +52,7 @@ def nights(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list
     if kind.length <= DAY:
         return [kind] * length
     whole, short = [kind] * (free // kind.length), house.rests["short"]
-    if not house.allows(short.where):
+    if not house.allows_here(short.where):
         return whole
     others = [short] * ((length * DAY - len(whole) * kind.length) // max(DAY, short.length))
     # Hit Dice are not spent ahead of a rest that heals anyway.
@@ -61,7 +61,7 @@ def nights(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list
 
 def _spend_dice(
     sheet: Sheet, kind: RestKind, most: int | None, scene: Scene
-) -> tuple[Sheet, list[Spent]]:
+) -> tuple[Sheet, list[SpentDie]]:
     """Spend Hit Dice until nearly full. No check is made, but any kit needed is assumed."""
     one_die = kind.has_checks and not kind.is_long
     easy = kind if one_die else replace(kind, needs="nothing")
@@ -75,14 +75,16 @@ def _spend_dice(
 
 def _take_rest(
     sheet: Sheet, kind: RestKind, spends: bool, scene: Scene, at_bedtime: Sheet
-) -> tuple[Sheet, list[Spent], list[Fired]]:
+) -> tuple[Sheet, list[SpentDie], list[RuleResult]]:
     """Apply one rest's benefits and its rules. Spend Hit Dice too if `spends`."""
     rested = recovery.recover(sheet, kind, scene, at_bedtime)
     sheet, dice = (
         _spend_dice(rested.sheet, kind, rested.most_dice, scene) if spends else (rested.sheet, [])
     )
-    sheet = recovery.at_finish(sheet, kind, [die.size for die in dice], scene, at_bedtime).sheet
-    sheet, fired = events.run(sheet, events.end_of(kind), replace(scene, spent_now=len(dice)))
+    sheet = recovery.finish_rest(sheet, kind, [die.size for die in dice], scene, at_bedtime).sheet
+    sheet, fired = events.run_event_rules(
+        sheet, events.events_at_end_of(kind), replace(scene, spent_now=len(dice))
+    )
     return sheet, dice, [*rested.fired, *fired]
 
 
@@ -98,8 +100,13 @@ def _is_fully_recovered(sheet: Sheet, house: HouseRules) -> bool:
 
 
 def _downtime_timeline(
-    id: int, sheet: Sheet, rests: Sequence[RestKind], minutes: int, scene: Scene, watch: Watch
-) -> days.Life[Downtime]:
+    id: int,
+    sheet: Sheet,
+    rests: Sequence[RestKind],
+    minutes: int,
+    scene: Scene,
+    watch: SheetObserver,
+) -> days.Timeline[Downtime]:
     """Take each rest in turn, spending Hit Dice in all but a last long rest, which returns them."""
     house, start, result = scene.house, scene.now, Downtime(sheet, {}, [])
     woke_last = _last_waking(sheet, start, start + minutes)
@@ -107,7 +114,7 @@ def _downtime_timeline(
     day_by_day = scene.runs_rules and bool(house.rules or house.supplies)
     sheet = replace(sheet, drained=0) if long else sheet
     if not (day_by_day and rests):
-        lived = yield from days.living(sheet, minutes, 0, scene)
+        lived = yield from days.pass_time(sheet, minutes, 0, scene)
         sheet = lived.passed.sheet
         result.fired.extend(lived.fired)
     for night, kind in enumerate(rests, 1):
@@ -116,13 +123,13 @@ def _downtime_timeline(
         if sheet.dying:
             return replace(result, fell_on=max(1, (begins - start) // DAY))
         at_bedtime = replace(sheet, woke=begins + kind.length)  # awake for the rest of that day
-        sheet = recovery.lie_down(sheet, Asked(kind, begins), ends - begins, True, house)
+        sheet = recovery.begin_rest(sheet, RequestedRest(kind, begins), ends - begins, True, house)
         if day_by_day:
-            lived = yield from days.living(sheet, ends - begins, 0, replace(scene, now=begins))
+            lived = yield from days.pass_time(sheet, ends - begins, 0, replace(scene, now=begins))
             sheet = lived.passed.sheet
             result.fired.extend(lived.fired)
         if sheet.dead and day_by_day:
-            raise Halt(ends, [id])
+            raise WouldDie(ends, [id])
         if sheet.dead or sheet.dying:
             continue
         only_chance = len(rests) == 1 and kind.hp.constant == 0
@@ -133,7 +140,7 @@ def _downtime_timeline(
         if dice:
             result.spent[night] = dice
         if sheet.dead:
-            raise Halt(ends, [id])
+            raise WouldDie(ends, [id])
         if not day_by_day and _is_fully_recovered(sheet, house) and (kind.is_long or not long):
             break
     if any(kind.counts_as != "nothing" for kind in rests):
@@ -143,27 +150,27 @@ def _downtime_timeline(
     return replace(result, sheet=replace(sheet, long_rest_ended=woke_last) if long else sheet)
 
 
-def _halt_on_death(dawn: days.Dawn, times: range, watch: Watch) -> bool:
+def _halt_on_death(dawn: days.Dawn, times: range, watch: SheetObserver) -> bool:
     """Show `watch` each sheet at this dawn, and raise if anyone has died at it."""
     for id, sheet in dawn.after.items():
         watch(id, times[dawn.number], sheet)
     if dead := [id for id, sheet in dawn.after.items() if sheet.dead and not dawn.before[id].dead]:
-        raise Halt(times[dawn.number], dead)
+        raise WouldDie(times[dawn.number], dead)
     return False
 
 
-def _dead_timeline(sheet: Sheet, minutes: int, scene: Scene) -> days.Life[Downtime]:
+def _dead_timeline(sheet: Sheet, minutes: int, scene: Scene) -> days.Timeline[Downtime]:
     """Pass the time for a dead character, whose pack still feeds the party."""
-    lived = yield from days.living(sheet, minutes, 0, scene)
+    lived = yield from days.pass_time(sheet, minutes, 0, scene)
     return Downtime(lived.passed.sheet, {}, [])
 
 
-def together(
+def play_downtime(
     party: Mapping[int, tuple[Sheet, Scene]],
     kind: RestKind,
     start: int,
     minutes: int,
-    watch: Watch = lambda id, at, sheet: None,
+    watch: SheetObserver = lambda id, at, sheet: None,
 ) -> dict[int, Downtime]:
     """Play a party's downtime, and return each result by id. Raise if anyone would die."""
     if not party:
@@ -174,7 +181,7 @@ def together(
         if sheet.dead:
             timelines[id] = _dead_timeline(sheet, minutes, scene)
         else:
-            rests = nights(sheet, kind, minutes // DAY, house)
+            rests = rests_that_fit(sheet, kind, minutes // DAY, house)
             timelines[id] = _downtime_timeline(id, sheet, rests, minutes, scene, watch)
     times = days.dawns(start, minutes)
-    return days.together(timelines, house, lambda dawn: _halt_on_death(dawn, times, watch))
+    return days.run_timelines(timelines, house, lambda dawn: _halt_on_death(dawn, times, watch))

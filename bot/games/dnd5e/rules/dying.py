@@ -9,7 +9,7 @@ from bot.engine.dice.rolls import Dice, Throw
 from bot.engine.state import HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20
-from bot.games.dnd5e.rules.d20 import USUAL, D20Result, Situation
+from bot.games.dnd5e.rules.d20 import NO_SITUATION, D20Result, Situation
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_points import clear_saves, die, regain_hp
 from bot.games.dnd5e.rules.sheet import Sheet
@@ -17,7 +17,7 @@ from bot.games.dnd5e.rules.sheet import Sheet
 SaveResult = Literal["wakes", "stable", "success", "failure", "two failures", "dies", "periapt"]
 
 
-class Save(Struct, frozen=True):
+class DeathSaveResult(Struct, frozen=True):
     sheet: Sheet
     result: SaveResult
     rolled: D20Result | None = None
@@ -60,23 +60,25 @@ def undo_death(before: Sheet, dead: Sheet, damage: int, house: HouseRules) -> Sh
         failures=house.saves_to_die - 1,
         successes=before.successes,
         temp=max(0, before.temp - damage),
-        drained=dead.drained + min(0, dead.changed_max - 1),
+        drained=dead.drained + min(0, dead.adjusted_max_hp - 1),
     )
 
 
-def settle_save(sheet: Sheet, counted: int, passed: bool, house: HouseRules, dice: Dice) -> Save:
+def apply_save(
+    sheet: Sheet, counted: int, passed: bool, house: HouseRules, dice: Dice
+) -> DeathSaveResult:
     """B3: apply a death save's result. By B11 a natural 1 or 20 goes by the die alone."""
     if counted == 20:
-        return Save(regain_hp(sheet, 1, house), "wakes")
+        return DeathSaveResult(regain_hp(sheet, 1, house), "wakes")
     if counted == 1:
         after = fail_saves(sheet, 2, house)
-        return Save(after, "dies" if after.dead else "two failures")
+        return DeathSaveResult(after, "dies" if after.dead else "two failures")
     if not passed:
         after = fail_saves(sheet, 1, house)
-        return Save(after, "dies" if after.dead else "failure")
+        return DeathSaveResult(after, "dies" if after.dead else "failure")
     if sheet.successes + 1 >= house.saves_to_live:
-        return Save(stabilise(sheet, house, dice), "stable")
-    return Save(replace(sheet, successes=sheet.successes + 1), "success")
+        return DeathSaveResult(stabilise(sheet, house, dice), "stable")
+    return DeathSaveResult(replace(sheet, successes=sheet.successes + 1), "success")
 
 
 def needs_no_save(sheet: Sheet, house: HouseRules) -> bool:
@@ -84,16 +86,18 @@ def needs_no_save(sheet: Sheet, house: HouseRules) -> bool:
     return sheet.traits.periapt and house.edition.periapt == "stabilises"
 
 
-def death_save(sheet: Sheet, scene: Scene, situation: Situation = USUAL) -> Save:
+def roll_death_save(
+    sheet: Sheet, scene: Scene, situation: Situation = NO_SITUATION
+) -> DeathSaveResult:
     """Roll one death save, and apply it."""
     house, dice = scene.house, scene.dice
     if needs_no_save(sheet, house):
-        return Save(stabilise(sheet, house, dice), "periapt")
+        return DeathSaveResult(stabilise(sheet, house, dice), "periapt")
     rolled = d20.roll(d20.death_save(sheet, scene, situation), "Death save", dice)
-    return replace(settle_save(sheet, rolled.counted, rolled.passed, house, dice), rolled=rolled)
+    return replace(apply_save(sheet, rolled.counted, rolled.passed, house, dice), rolled=rolled)
 
 
-class Aided(Struct, frozen=True):
+class FirstAidResult(Struct, frozen=True):
     sheet: Sheet
     result: Literal["stable", "woken", "woken by the feat", "roused", "no change"]
     rule: str
@@ -101,17 +105,21 @@ class Aided(Struct, frozen=True):
 
 def first_aid(
     patient: Sheet, healer: Sheet, kit: bool, passed: bool, house: HouseRules, dice: Dice
-) -> Aided:
+) -> FirstAidResult:
     """R1 and W1: a kit, or a passed check, stabilises the dying. A check ends a 2024 knockout."""
-    rule = house.number("first aid")
+    rule = house.rule_number("first aid")
     if patient.hp:
         woken = replace(patient, wakes_in=0, knocked_out=False)
-        return Aided(woken, "roused", "") if passed else Aided(patient, "no change", "")
+        return (
+            FirstAidResult(woken, "roused", "")
+            if passed
+            else FirstAidResult(patient, "no change", "")
+        )
     # R2: a kit with a passed check gives 1 HP.
     if kit and passed and house.kit_and_check == "wakes":
-        return Aided(regain_hp(patient, 1, house), "woken", "R2")
+        return FirstAidResult(regain_hp(patient, 1, house), "woken", "R2")
     if not (patient.dying and (kit or passed)):
-        return Aided(patient, "no change", rule)
+        return FirstAidResult(patient, "no change", rule)
     if kit and healer.traits.healer and house.edition.healer == "heals a d6":
-        return Aided(regain_hp(patient, 1, house), "woken by the feat", rule)
-    return Aided(stabilise(patient, house, dice), "stable", rule)
+        return FirstAidResult(regain_hp(patient, 1, house), "woken by the feat", rule)
+    return FirstAidResult(stabilise(patient, house, dice), "stable", rule)

@@ -16,8 +16,8 @@ from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules import keys, wording
 from bot.games.dnd5e.house_rules.event_rules import Effects
-from bot.games.dnd5e.house_rules.keys import INJURY_KEYS, RULE_KEYS, InjuryDuration, Key, Known
-from bot.games.dnd5e.house_rules.kinds import a_rest, span
+from bot.games.dnd5e.house_rules.keys import INJURY_KEYS, RULE_KEYS, InjuryDuration, Key, KnownNames
+from bot.games.dnd5e.house_rules.kinds import format_duration, format_rest_name
 from bot.games.dnd5e.house_rules.layer import OTHERWISE, Fields, match_choice
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import dying, hit_dice, hit_points
@@ -60,20 +60,20 @@ class Effect:
     applies_to_dead: ClassVar[bool] = False  # it applies even if an earlier effect has killed
     details: ClassVar[Mapping[str, Key]] = {}  # further keys, that mean nothing without it
 
-    def read(self, text: str, known: Known) -> Any:
+    def read(self, text: str, known: KnownNames) -> Any:
         """Parse the effect's value as a rules file has it."""
         return SetTo(known.formula(text[1:])) if text.startswith("=") else known.formula(text)
 
-    def from_form(self, text: str, known: Known) -> Fields:
+    def from_form(self, text: str, known: KnownNames) -> Fields:
         """Return the rule's fields for what was typed in the form's one box."""
         return {self.key: text or "1"}
 
-    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
+    def evaluate(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
         """Evaluate the effect's value for this character, rolling any dice."""
         value, why = effects[self.key], self.dice_label or titled(self.key)
         if isinstance(value, SetTo):
-            return SetValue(max(0, scene.read(value.formula, sheet, why)))
-        return scene.read(value, sheet, why) if isinstance(value, Formula) else value
+            return SetValue(max(0, scene.evaluate(value.formula, sheet, why)))
+        return scene.evaluate(value, sheet, why) if isinstance(value, Formula) else value
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
         """Return the character's current value of the number that the effect changes."""
@@ -93,7 +93,8 @@ class Effect:
         """Describe the effect, as part of the rule's description."""
         formula = effects[self.key]
         if isinstance(formula, SetTo):
-            return f"{self.noun} {wording.set_to(formula.formula, self.key, house.counters)}"
+            assignment = wording.describe_assignment(formula.formula, self.key, house.counters)
+            return f"{self.noun} {assignment}"
         return f"{self.noun} {wording.describe_change(formula, self.key, house.counters)}"
 
     def result_phrases(
@@ -117,8 +118,8 @@ class HitPoints(Effect):
     card_label = dice_label = "HP"
     can_kill = is_resource = cleared_by_death = True
 
-    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
-        value = super().settle(effects, sheet, scene)
+    def evaluate(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
+        value = super().evaluate(effects, sheet, scene)
         return max(0, value) if scene.only_heals else value
 
     def apply(self, sheet: Sheet, value: int, house: HouseRules) -> Sheet:
@@ -189,10 +190,10 @@ class State(Effect):
     key, about = "state", "Make them stable, dying or awake"
     can_kill = True
 
-    def read(self, text: str, known: Known) -> str:
+    def read(self, text: str, known: KnownNames) -> str:
         return match_choice("a state", text.removeprefix("="), ("stable", "dying", "awake"))
 
-    def from_form(self, text: str, known: Known) -> Fields:
+    def from_form(self, text: str, known: KnownNames) -> Fields:
         if not text:
             raise Refusal("Say which: stable, dying or awake.")
         return {"state": text}
@@ -208,7 +209,7 @@ class State(Effect):
         self, values: Sequence[str], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
         if after.stable and not before.stable:  # by this effect, or by passed saves
-            return [f"Stable, and has 1 HP in {span(after.wakes_in)}"]
+            return [f"Stable, and has 1 HP in {format_duration(after.wakes_in)}"]
         if values and after.dying and not before.dying:
             return ["Dying"]
         return ["Awake"] if values and before.down and not after.down else []
@@ -223,7 +224,7 @@ class CounterChange(Effect):
         self.key, self.about, self.noun = name, f"Add to {titled(name)}", name.replace("_", " ")
         self.card_label = titled(name)
 
-    def read(self, text: str, known: Known) -> Any:
+    def read(self, text: str, known: KnownNames) -> Any:
         if same := SAME_AS.match(text):
             return SameAs(match_choice("a counter", same[1], known.counters))
         return super().read(text, known)
@@ -234,7 +235,7 @@ class CounterChange(Effect):
         return super().describe(effects, house)
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
-        return sheet.counted(house)[self.key]
+        return sheet.counter_values(house)[self.key]
 
     def apply(self, sheet: Sheet, value: int, house: HouseRules) -> Sheet:
         total = self.number(sheet, house) + value
@@ -254,7 +255,7 @@ class TemporaryHitPoints(Effect):
     def describe(self, effects: Effects, house: HouseRules) -> str:
         if isinstance(effects["temp"], SetTo):
             return super().describe(effects, house)
-        return wording.amount(effects["temp"], house.counters, "temporary HP")
+        return wording.describe_amount(effects["temp"], house.counters, "temporary HP")
 
 
 class Injure(Effect):
@@ -267,18 +268,18 @@ class Injure(Effect):
         names = (name for name in ("max_hp", "penalty", "treat") if name not in house.counters)
         return {name: effects[name] for name in names if name in effects}
 
-    def read(self, text: str, known: Known) -> str:
+    def read(self, text: str, known: KnownNames) -> str:
         return keys.require_length(text, keys.MAX_INJURY)
 
-    def from_form(self, text: str, known: Known) -> Fields:
+    def from_form(self, text: str, known: KnownNames) -> Fields:
         return keys.parse_injury_phrase(text, known)
 
-    def settle(self, effects: Effects, sheet: Sheet, scene: Scene) -> Injury:
+    def evaluate(self, effects: Effects, sheet: Sheet, scene: Scene) -> Injury:
         lasts, minutes = effects.get("lasts", InjuryDuration()), 0
         if lasts.amount:
-            minutes = max(1, scene.read(lasts.amount, sheet, "How long it lasts")) * lasts.unit
+            minutes = max(1, scene.evaluate(lasts.amount, sheet, "How long it lasts")) * lasts.unit
         formulas = {
-            name: scene.read(formula, sheet, f"The injury's {name.replace('_hp', ' HP')}")
+            name: scene.evaluate(formula, sheet, f"The injury's {name.replace('_hp', ' HP')}")
             for name, formula in self._detail_formulas(effects, scene.house).items()
         }
         return Injury(
@@ -296,20 +297,20 @@ class Injure(Effect):
     def describe(self, effects: Effects, house: HouseRules) -> str:
         lasts = effects.get("lasts", InjuryDuration())
         if lasts.until:
-            how_long = f"until {a_rest(house.rests[lasts.until])}"
+            how_long = f"until {format_rest_name(house.rests[lasts.until])}"
         elif lasts.amount is None:
             how_long = "until cured"
         elif lasts.amount.constant is not None:
-            how_long = f"for {span(max(1, lasts.amount.constant) * lasts.unit)}"
+            how_long = f"for {format_duration(max(1, lasts.amount.constant) * lasts.unit)}"
         else:
             unit = {1: "minutes", HOUR: "hours", DAY: "days"}.get(lasts.unit, "weeks")
-            how_long = f"for {wording.amount(lasts.amount, house.counters, unit)}"
+            how_long = f"for {wording.describe_amount(lasts.amount, house.counters, unit)}"
         formulas = self._detail_formulas(effects, house)
         parts = [f"the injury “{effects['injury']}”"]
         if change := formulas.get("max_hp"):
             parts.append(f"with max HP {wording.describe_change(change, '', house.counters)}")
         if "penalty" in formulas:
-            penalty = wording.amount(formulas["penalty"], house.counters)
+            penalty = wording.describe_amount(formulas["penalty"], house.counters)
             parts.append(f"taking {penalty} off checks and Con saves")
         if "treat" in formulas:
             dc = wording.describe_dc(formulas["treat"], house.counters)
@@ -321,7 +322,7 @@ class Injure(Effect):
     ) -> list[str]:
         room = MAX_INJURIES - len(before.injuries)
         return [
-            *(f"Injury: {injury.worded(house)}" for injury in values[:room]),
+            *(f"Injury: {injury.describe(house)}" for injury in values[:room]),
             *(f"Injury, with no room on the sheet: {injury.text}" for injury in values[room:]),
         ]
 
@@ -329,10 +330,10 @@ class Injure(Effect):
 class Say(Effect):
     key, about = "say", "Say something on the card"
 
-    def read(self, text: str, known: Known) -> str:
+    def read(self, text: str, known: KnownNames) -> str:
         return keys.require_length(text, keys.MAX_SENTENCE)
 
-    def from_form(self, text: str, known: Known) -> Fields:
+    def from_form(self, text: str, known: KnownNames) -> Fields:
         return {"say": text}
 
     def describe(self, effects: Effects, house: HouseRules) -> str:
@@ -351,11 +352,11 @@ class Die(Effect):
     key, about = "dies", "They die"
     can_kill = True
 
-    def read(self, text: str, known: Known) -> bool:
+    def read(self, text: str, known: KnownNames) -> bool:
         word = match_choice("true or false", text, ("true", "false", "yes", "no"))
         return word in ("true", "yes")
 
-    def from_form(self, text: str, known: Known) -> Fields:
+    def from_form(self, text: str, known: KnownNames) -> Fields:
         if text:
             raise Refusal(NO_AMOUNT)
         return {"dies": "true"}
@@ -407,7 +408,7 @@ def rule_effect_keys(counters: Iterable[str]) -> dict[str, Key]:
     return direct | {OTHERWISE + name: key for name, key in nested.items()}
 
 
-def given(effects: Effects, house: HouseRules) -> list[Effect]:
+def effects_present(effects: Effects, house: HouseRules) -> list[Effect]:
     """Return the `Effect` for each effect that a rule or a row has."""
     return [effect for effect in every_effect(house.counters) if effects.get(effect.key)]
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.dice.evaluation import Roll
+from bot.engine.dice.evaluation import PoolRoll
 from bot.engine.dice.rolls import Dice, Faces, Judge, Throw
 from bot.engine.formatting import titled
 from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
@@ -18,14 +18,14 @@ from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, dying, hit_points
 from bot.games.dnd5e.rules.d20 import D20Result
-from bot.games.dnd5e.rules.effects import SameAs, given
+from bot.games.dnd5e.rules.effects import SameAs, effects_present
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 
 _ROUSED = "roused"  # marks a waking from a knockout above 0 HP
 
 
-class Fired(Struct, frozen=True):
+class RuleResult(Struct, frozen=True):
     """The result of running one rule. If its `save` passed, only its `otherwise` applied.
 
     `settled` has each effect's evaluated value, and `rolls` its dice, by the effect's key. `row` is
@@ -39,7 +39,7 @@ class Fired(Struct, frozen=True):
     settled: tuple[tuple[str, Any], ...] = ()
     row: TableRow | None = None
     check: D20Result | None = None  # an action's
-    rolls: tuple[tuple[str, Roll], ...] = ()
+    rolls: tuple[tuple[str, PoolRoll], ...] = ()
 
 
 class _RecordingDice:
@@ -47,15 +47,15 @@ class _RecordingDice:
 
     def __init__(self, dice: Dice) -> None:
         self._dice = dice
-        self.rolls: list[Roll] = []
+        self.rolls: list[PoolRoll] = []
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         faces = self._dice.roll(throw, judge)
-        self.rolls.append(Roll(throw, faces))
+        self.rolls.append(PoolRoll(throw, faces))
         return faces
 
 
-def between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
+def events_between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
     """Count the events that a change to a sheet shows. A dead character raises none."""
     if after.dead:
         return Counter()
@@ -72,16 +72,16 @@ def between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
     return Counter({event: int(times) for event, times in happened.items() if times})
 
 
-def end_of(kind: RestKind) -> Counter[str]:
+def events_at_end_of(kind: RestKind) -> Counter[str]:
     return Counter({"rest", f"rest:{kind.key}", f"rest:{kind.counts_as}"})
 
 
-def _apply_effects(fired: Fired, effects: Effects, scene: Scene) -> Fired:
+def _apply_effects(fired: RuleResult, effects: Effects, scene: Scene) -> RuleResult:
     """Apply a rule's or a row's effects. Every formula is evaluated before any is applied."""
     sheet, settled, rolls = fired.after, {}, fired.rolls
-    for effect in given(effects, scene.house):
+    for effect in effects_present(effects, scene.house):
         dice = _RecordingDice(scene.dice)
-        settled[effect] = effect.settle(effects, sheet, replace(scene, dice=dice))
+        settled[effect] = effect.evaluate(effects, sheet, replace(scene, dice=dice))
         rolls += tuple((effect.key, roll) for roll in dice.rolls)
     values = {effect.key: value for effect, value in settled.items()}
     settled |= {each: values[v.counter] for each, v in settled.items() if isinstance(v, SameAs)}
@@ -94,10 +94,12 @@ def _apply_effects(fired: Fired, effects: Effects, scene: Scene) -> Fired:
 
 def _could_kill(row: TableRow, house: HouseRules) -> bool:
     """Return whether the row could kill, by itself or by a counter that a later rule reads."""
-    return any(each.can_kill or each.key in house.counters for each in given(row.effects, house))
+    return any(
+        each.can_kill or each.key in house.counters for each in effects_present(row.effects, house)
+    )
 
 
-def apply_rule(fired: Fired, scene: Scene, otherwise: bool = False) -> Fired:
+def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> RuleResult:
     """Apply a rule's effects and then its table's, or else those of its `otherwise`."""
     rule = fired.rule
     fired = _apply_effects(fired, rule.otherwise if otherwise else rule.effects, scene)
@@ -117,26 +119,26 @@ def _draw_row(table: str, scene: Scene) -> TableRow:
     return rows[bisect_left(reach, face)]
 
 
-def _run_rule(rule: EventRule, sheet: Sheet, scene: Scene) -> Fired | None:
+def _run_rule(rule: EventRule, sheet: Sheet, scene: Scene) -> RuleResult | None:
     """Run one rule, or return None if its `where` or its `if` rules it out."""
     budget.spend(20)
-    if not scene.house.allows(rule.where):
+    if not scene.house.allows_here(rule.where):
         return None
     if rule.when.startswith("without:"):
         scene = replace(scene, missed_supply=rule.when.removeprefix("without:"))
     if rule.ready_made and (rule.only_if or rule.save):
         scene = replace(scene, built_ins_first=True)
-    if rule.only_if and scene.read(rule.only_if, sheet, rule.name or "House rule") <= 0:
+    if rule.only_if and scene.evaluate(rule.only_if, sheet, rule.name or "House rule") <= 0:
         return None
     budget.spend(200)
-    return apply_with_save(Fired(rule, sheet, sheet), scene)
+    return apply_with_save(RuleResult(rule, sheet, sheet), scene)
 
 
-def apply_with_save(fired: Fired, scene: Scene) -> Fired:
+def apply_with_save(fired: RuleResult, scene: Scene) -> RuleResult:
     """Roll the rule's save, if it has one, then apply its effects, or `otherwise` on a pass."""
     rule, sheet = fired.rule, fired.before
     if rule.save:
-        dc = scene.read(rule.save, sheet, "The save's DC")
+        dc = scene.evaluate(rule.save, sheet, "The save's DC")
         save = d20.constitution_save(sheet, dc, scene.house)
         rolled = d20.roll(save, "Constitution save", scene.dice)
         scene = replace(scene, roll=rolled.counted, margin=rolled.total - save.dc)
@@ -144,9 +146,11 @@ def apply_with_save(fired: Fired, scene: Scene) -> Fired:
     return apply_rule(fired, scene)
 
 
-def run(sheet: Sheet, happened: Counter[str], scene: Scene) -> tuple[Sheet, list[Fired]]:
+def run_event_rules(
+    sheet: Sheet, happened: Counter[str], scene: Scene
+) -> tuple[Sheet, list[RuleResult]]:
     """Run the rules for these events, in order. Their effects raise no events, so none loops."""
-    found: list[Fired] = []
+    found: list[RuleResult] = []
     if happened[_ROUSED] and scene.house.at_zero == "conscious":  # waking then follows HP alone
         happened = happened - Counter(["wakes"])
     for rule in scene.house.rules if happened and scene.runs_rules else ():
@@ -157,17 +161,17 @@ def run(sheet: Sheet, happened: Counter[str], scene: Scene) -> tuple[Sheet, list
     return sheet, found
 
 
-def fatal(before: Sheet, house: HouseRules, by_failures: bool) -> tuple[str, ...]:
+def fatal_events(before: Sheet, house: HouseRules, by_failures: bool) -> tuple[str, ...]:
     """Return the events of fatal damage or a fatal save. The failures count if a rule spares."""
     return ("would-die", *["fails-save"] * (house.saves_to_die - before.failures) * by_failures)
 
 
 def _run_would_die_rules(
     before: Sheet, dead: Sheet, raised: Counter[str], scene: Scene
-) -> tuple[Sheet, list[Fired]]:
+) -> tuple[Sheet, list[RuleResult]]:
     """Run the `would-die` rules. If one sets a state, the character lives and the others run."""
     brink = dying.undo_death(before, dead, scene.damage, scene.house)
-    sheet, fired = run(brink, Counter(["would-die"]), scene)
+    sheet, fired = run_event_rules(brink, Counter(["would-die"]), scene)
     if not fired:
         return dead, []
     if sheet.dead or not any(key == "state" for each in fired for key, _ in each.settled):
@@ -175,36 +179,38 @@ def _run_would_die_rules(
         return hit_points.die(sheet), as_dead
     struck = replace(brink, failures=before.failures)
     fired[0] = replace(fired[0], before=struck)  # so that the card shows the new failures
-    happened = between(before, struck, scene.damage) + raised
+    happened = events_between(before, struck, scene.damage) + raised
     del happened["would-die"]
-    sheet, later = run(sheet, happened, scene)
+    sheet, later = run_event_rules(sheet, happened, scene)
     return sheet, [*fired, *later]
 
 
-def follow(
+def run_rules_for_change(
     before: Sheet, after: Sheet, raised: Iterable[str], scene: Scene
-) -> tuple[Sheet, list[Fired]]:
+) -> tuple[Sheet, list[RuleResult]]:
     """Run the rules for a change to a sheet. `raised` are events that the sheets cannot show."""
     also = Counter(raised)
     if not scene.damage:
-        scene = scene.of_blow(before, 0)
+        scene = scene.with_damage(before, 0)
     if after.dead and also["would-die"]:
         return _run_would_die_rules(before, after, also, scene)
     if after.dead:
         return after, []
-    return run(after, between(before, after, scene.damage) + also, scene)
+    return run_event_rules(after, events_between(before, after, scene.damage) + also, scene)
 
 
-def fall_and_rise(sheet: Sheet, times: int, scene: Scene) -> tuple[Sheet, list[Fired]]:
+def run_rules_for_past_falls(
+    sheet: Sheet, times: int, scene: Scene
+) -> tuple[Sheet, list[RuleResult]]:
     """Run the `falls` and `wakes` rules for falls already healed, keeping the current state."""
-    house, fired = scene.house, list[Fired]()
+    house, fired = scene.house, list[RuleResult]()
     for _ in range(times):
         if sheet.dead:
             break
         down = replace(hit_points.clear_saves(sheet, house), hp=0, wakes_in=0, knocked_out=False)
-        down, falling = run(down, Counter(["falls"]), scene)
+        down, falling = run_event_rules(down, Counter(["falls"]), scene)
         up = hit_points.regain_hp(down, sheet.hp or 1, house)
-        up, waking = run(up, Counter(["wakes"]), scene)
+        up, waking = run_event_rules(up, Counter(["wakes"]), scene)
         fired += [*falling, *waking]
         if sheet.down and not up.dead:
             failures = up.failures if house.keeps_failures else sheet.failures

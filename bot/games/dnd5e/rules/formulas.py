@@ -31,12 +31,12 @@ class Scene(Struct, frozen=True):
     hit_dice_spent: tuple[int, ...] = ()  # the sizes that an action spends, which `hd()` rolls
     only_heals: bool = False  # a negative `hp` effect counts as 0
 
-    def of_blow(self, before: Sheet, damage: int) -> Self:
+    def with_damage(self, before: Sheet, damage: int) -> Self:
         """Return the scene in which the character takes this damage."""
         over = max(0, damage - before.temp - before.hp)
         return replace(self, damage=damage, hp_before=before.hp, over=over)
 
-    def read(self, formula: Formula, sheet: Sheet, why: str) -> int:
+    def evaluate(self, formula: Formula, sheet: Sheet, why: str) -> int:
         """Return the formula's value for the character. `why` labels any dice that it rolls."""
         if formula.constant is not None:
             return formula.constant
@@ -46,7 +46,7 @@ class Scene(Struct, frozen=True):
 
     def _value_of(self, name: str, sheet: Sheet) -> int:
         if name in self.house.counters and not (self.built_ins_first and name in FORMULA_NAMES):
-            return sheet.counted(self.house)[name]
+            return sheet.counter_values(self.house)[name]
         return FORMULA_NAMES[name].value(sheet, self)
 
 

@@ -13,7 +13,7 @@ from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.sheet import Pool, Sheet
 
 
-class Way(StrEnum):
+class RollMode(StrEnum):
     PLAIN = "plain"
     ADVANTAGE = "advantage"
     DISADVANTAGE = "disadvantage"
@@ -36,9 +36,9 @@ class Healing(Struct, frozen=True):
         return 2 * healed if self.doubled else healed
 
 
-class Spent(Struct, frozen=True):
+class SpentDie(Struct, frozen=True):
     size: int
-    way: Way
+    way: RollMode
     kept: int
     faces: Faces
     healing: Healing
@@ -59,30 +59,30 @@ def healing_in_rest(sheet: Sheet, house: HouseRules) -> Healing:
     return Healing(sheet.con, least, sheet.traits.periapt, durable)
 
 
-def roll(size: int, way: Way, dice: Dice) -> tuple[int, Faces]:
+def roll(size: int, way: RollMode, dice: Dice) -> tuple[int, Faces]:
     """Roll one Hit Die. Return the number that counts, and every face rolled."""
-    if way is Way.MAXIMUM:
+    if way is RollMode.MAXIMUM:
         return size, ()
-    if way is Way.HALF:
+    if way is RollMode.HALF:
         return size // 2, ()
-    if way is Way.AVERAGE:
+    if way is RollMode.AVERAGE:
         return size // 2 + 1, ()
-    if way is Way.PLAIN:
+    if way is RollMode.PLAIN:
         faces = dice.roll(Throw(1, size, "Hit Die"))
         return faces[0], faces
-    keep = min if way is Way.DISADVANTAGE else max
+    keep = min if way is RollMode.DISADVANTAGE else max
     faces = dice.roll(Throw(2, size, "Hit Die", way.value), keep)
     return keep(faces), faces
 
 
-def with_left(sheet: Sheet, size: int, change: int) -> Sheet:
+def adjust_dice_left(sheet: Sheet, size: int, change: int) -> Sheet:
     pools = (replace(p, left=p.left + change) if p.size == size else p for p in sheet.dice)
     return replace(sheet, dice=tuple(pools))
 
 
-def spend(sheet: Sheet, die: Spent, house: HouseRules) -> Sheet:
+def spend(sheet: Sheet, die: SpentDie, house: HouseRules) -> Sheet:
     """Take the rolled Hit Die off the sheet, and heal by it."""
-    return regain_hp(with_left(sheet, die.size, -1), die.healed, house)
+    return regain_hp(adjust_dice_left(sheet, die.size, -1), die.healed, house)
 
 
 def regain(sheet: Sheet, most: int, last: Sequence[int] = ()) -> Sheet:
@@ -90,18 +90,18 @@ def regain(sheet: Sheet, most: int, last: Sequence[int] = ()) -> Sheet:
     for held_back in (Counter(last), Counter[int]()):
         for pool in sheet.dice:
             back = min(most, max(0, pool.total - pool.left - held_back[pool.size]))
-            sheet, most = with_left(sheet, pool.size, back), most - back
+            sheet, most = adjust_dice_left(sheet, pool.size, back), most - back
     return sheet
 
 
 def lose(sheet: Sheet, most: int) -> Sheet:
     """Take away up to that many dice, largest first."""
     for size in sheet.dice_left[:most]:
-        sheet = with_left(sheet, size, -1)
+        sheet = adjust_dice_left(sheet, size, -1)
     return sheet
 
 
-def with_dice(sheet: Sheet, pools: tuple[Pool, ...]) -> Sheet:
+def replace_pools(sheet: Sheet, pools: tuple[Pool, ...]) -> Sheet:
     """Replace the Hit Dice pools, keeping as many spent: of the same size, or else the largest."""
     was = {pool.size: pool.total - pool.left for pool in sheet.dice}
     kept = [replace(p, left=max(0, p.total - was.get(p.size, 0))) for p in pools]

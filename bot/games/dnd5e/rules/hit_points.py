@@ -56,23 +56,23 @@ def gain_temp_hp(sheet: Sheet, amount: int) -> Sheet:
     return replace(sheet, temp=max(sheet.temp, amount))
 
 
-def capped(sheet: Sheet, house: HouseRules) -> Sheet:
+def cap_hp(sheet: Sheet, house: HouseRules) -> Sheet:
     """Cap current HP, after max HP has fallen. B8: a maximum of 0 is death."""
-    if sheet.changed_max <= 0:
+    if sheet.adjusted_max_hp <= 0:
         return die(sheet)
     return _with_hp(sheet, sheet.hp, sheet.status(house).max_hp)
 
 
 def with_injuries(sheet: Sheet, injuries: Iterable[Injury], house: HouseRules) -> Sheet:
     """Replace the character's injuries. A max HP that rises as a result gives no HP back."""
-    return capped(replace(sheet, injuries=tuple(injuries)), house)
+    return cap_hp(replace(sheet, injuries=tuple(injuries)), house)
 
 
 def with_exhaustion(sheet: Sheet, level: int, house: HouseRules) -> Sheet:
     """B6: set the level of exhaustion. The last level kills, and a lower one may halve max HP."""
     if level >= house.exhaustion_kills:
         return die(replace(sheet, exhaustion=house.exhaustion_kills))
-    return capped(replace(sheet, exhaustion=max(0, level)), house)
+    return cap_hp(replace(sheet, exhaustion=max(0, level)), house)
 
 
 def _effective_boosts(boosts: Iterable[Boost]) -> tuple[Boost, ...]:
@@ -91,13 +91,13 @@ def with_aids(sheet: Sheet, aids: Iterable[Boost]) -> Sheet:
     )
 
 
-def aid(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
+def cast_aid(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
     """B7: raise max and current HP for 8 hours. The largest Aid that is running counts."""
     raised = with_aids(sheet, [*sheet.aids, Boost(amount, AID_LASTS)])
     return regain_hp(raised, raised.aid - sheet.aid, house)
 
 
-def feast(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
+def eat_feast(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
     """B7: Heroes' Feast raises max and current HP for 24 hours, and adds to Aid."""
     raised = replace(sheet, feasts=_effective_boosts([*sheet.feasts, Boost(amount, FEAST_LASTS)]))
     return regain_hp(raised, raised.feast - sheet.feast, house)

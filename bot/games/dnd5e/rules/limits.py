@@ -9,14 +9,14 @@ from bot.engine.state import DAY, MAX_AMOUNT
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import rest_length
-from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.rest_length import RequestedRest
 from bot.games.dnd5e.rules.sheet import MAX_KEPT, Injury, RestCount, Sheet
 from bot.games.dnd5e.rules.time import DAWN
 
 RESTS_A_DAY = 3
 
 
-class Bar(Struct, frozen=True):
+class RestBlock(Struct, frozen=True):
     """Why a rest would restore nothing for a character, and the number of the rule behind it."""
 
     rule: str
@@ -30,17 +30,17 @@ class Bar(Struct, frozen=True):
     ]
 
 
-def day(now: int) -> int:
+def day_number(now: int) -> int:
     return (now - DAWN) // DAY + 1
 
 
-def on_day(sheet: Sheet, now: int) -> Sheet:
+def reset_daily_counts(sheet: Sheet, now: int) -> Sheet:
     """Return the sheet with R4's counts of rests reset, if they are from another day."""
-    if sheet.rest_day == day(now):
+    if sheet.rest_day == day_number(now):
         return sheet
     return replace(
         sheet,
-        rest_day=max(0, day(now)),
+        rest_day=max(0, day_number(now)),
         short_rests=0,
         long_rested=False,
         short_rests_beyond=0,
@@ -48,26 +48,30 @@ def on_day(sheet: Sheet, now: int) -> Sheet:
     )
 
 
-def three_a_day(sheet: Sheet, now: int, kind: RestKind, house: HouseRules) -> Bar | None:
+def three_a_day_block(
+    sheet: Sheet, now: int, kind: RestKind, house: HouseRules
+) -> RestBlock | None:
     """R4: only three rests a day restore anything, and only one long rest."""
     if house.rest_limit != "three-a-day" or kind.counts_as == "nothing":
         return None
-    sheet = on_day(sheet, now)
+    sheet = reset_daily_counts(sheet, now)
     if kind.is_long and sheet.long_rested:
-        return Bar("", "one long rest a day")
+        return RestBlock("", "one long rest a day")
     if kind.is_long and not house.long_rest_counts:
         return None
     had = sheet.short_rests + (sheet.long_rested and house.long_rest_counts)
-    return Bar("R4", "three a day") if had >= RESTS_A_DAY else None
+    return RestBlock("R4", "three a day") if had >= RESTS_A_DAY else None
 
 
 def _rest_count(sheet: Sheet, now: int, kind: RestKind) -> RestCount:
     """Return the character's count of that kind of rest, with its daily part up to date."""
     found = next((c for c in sheet.rest_counts if c.kind == kind.key), RestCount(kind.key, 0, 0, 0))
-    return found if found.day == day(now) else replace(found, day=day(now), that_day=0)
+    return (
+        found if found.day == day_number(now) else replace(found, day=day_number(now), that_day=0)
+    )
 
 
-def had(sheet: Sheet, now: int, kind: RestKind) -> int:
+def rests_towards_limit(sheet: Sheet, now: int, kind: RestKind) -> int:
     """Return how many rests the character has had that count towards the kind's own limit."""
     found = _rest_count(sheet, now, kind)
     return found.that_day if kind.limit and kind.limit.per == "day" else found.since_long
@@ -84,27 +88,29 @@ def _count_towards_limit(sheet: Sheet, now: int, kind: RestKind) -> Sheet:
     return replace(sheet, rest_counts=tuple(counts[-MAX_KEPT:]))
 
 
-def barred(sheet: Sheet, asked: Asked, minutes: int, house: HouseRules) -> Bar | None:
+def find_block(
+    sheet: Sheet, asked: RequestedRest, minutes: int, house: HouseRules
+) -> RestBlock | None:
     """Return why a rest of that many minutes would restore nothing, or None if it would restore."""
     kind, wait = asked.kind, rest_length.wait_for_hp(sheet, asked.kind, house)
-    minutes -= rest_length.delay(asked, house)
+    minutes -= rest_length.interruption_minutes(asked, house)
     end = rest_length.earliest_end(sheet, kind, house)
     if end is not None and asked.now + minutes < end:
-        return Bar("W6", house.edition.long_rests_apart)
-    if wait and not (kind.is_sleep and minutes >= wait + rest_length.needed(sheet, kind)):
-        return Bar("W3" if kind.is_long else "W2", "no HP")
-    if kind.limit and had(sheet, asked.now, kind) >= kind.limit.most:
-        return Bar("", "its limit")
-    return three_a_day(sheet, asked.now, kind, house)
+        return RestBlock("W6", house.edition.long_rests_apart)
+    if wait and not (kind.is_sleep and minutes >= wait + rest_length.minutes_needed(sheet, kind)):
+        return RestBlock("W3" if kind.is_long else "W2", "no HP")
+    if kind.limit and rests_towards_limit(sheet, asked.now, kind) >= kind.limit.most:
+        return RestBlock("", "its limit")
+    return three_a_day_block(sheet, asked.now, kind, house)
 
 
-def counted(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: HouseRules) -> Sheet:
+def count_rest(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: HouseRules) -> Sheet:
     """Add a rest that begins now to the character's counts."""
     if restores:
         sheet = _count_towards_limit(sheet, now, kind)
     if house.rest_limit != "three-a-day" or kind.counts_as == "nothing":
         return sheet
-    sheet = on_day(sheet, now)
+    sheet = reset_daily_counts(sheet, now)
     if kind.is_long and restores and not sheet.long_rested:
         return replace(sheet, long_rested=True)
     if kind.is_long:
@@ -116,21 +122,25 @@ def counted(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: House
 
 def was_tried_today(injury: Injury, now: int) -> bool:
     """Return whether the injury has had its one Medicine check of the day."""
-    return injury.tried == day(now)
+    return injury.tried == day_number(now)
 
 
-def treatable(sheet: Sheet, now: int) -> list[Injury]:
+def treatable_injuries(sheet: Sheet, now: int) -> list[Injury]:
     return [each for each in sheet.injuries if each.treat and not was_tried_today(each, now)]
 
 
-def carried(sheet: Sheet, then: int, now: int) -> Sheet:
+def shift_to_clock(sheet: Sheet, then: int, now: int) -> Sheet:
     """Move a sheet from a campaign at time `then` to one at `now`, keeping today's counts."""
-    counts = tuple(replace(c, day=c.day + day(now) - day(then)) for c in sheet.rest_counts)
+    counts = tuple(
+        replace(c, day=c.day + day_number(now) - day_number(then)) for c in sheet.rest_counts
+    )
     uses = tuple(
-        replace(u, day=u.day + day(now) - day(then), last=u.last + now - then) for u in sheet.uses
+        replace(u, day=u.day + day_number(now) - day_number(then), last=u.last + now - then)
+        for u in sheet.uses
     )
     injuries = (
-        replace(i, tried=day(now) if was_tried_today(i, then) else None) for i in sheet.injuries
+        replace(i, tried=day_number(now) if was_tried_today(i, then) else None)
+        for i in sheet.injuries
     )
-    sheet = replace(on_day(sheet, then), injuries=tuple(injuries))
-    return replace(sheet, rest_day=max(0, day(now)), rest_counts=counts, uses=uses)
+    sheet = replace(reset_daily_counts(sheet, then), injuries=tuple(injuries))
+    return replace(sheet, rest_day=max(0, day_number(now)), rest_counts=counts, uses=uses)

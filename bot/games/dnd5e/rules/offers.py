@@ -4,38 +4,38 @@ from msgspec import Struct
 
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.hit_dice import Way
+from bot.games.dnd5e.rules.hit_dice import RollMode
 from bot.games.dnd5e.rules.rest import Progress
 
 # What a kind's `die` makes of each way that treatment may earn.
-_BY_DIE: dict[str, dict[Way, Way]] = {
+_BY_DIE: dict[str, dict[RollMode, RollMode]] = {
     "rolled": {},
-    "advantage": {Way.PLAIN: Way.ADVANTAGE, Way.DISADVANTAGE: Way.PLAIN},
-    "average": {Way.PLAIN: Way.AVERAGE, Way.HALF: Way.AVERAGE},
-    "max": dict.fromkeys(Way, Way.MAXIMUM),
+    "advantage": {RollMode.PLAIN: RollMode.ADVANTAGE, RollMode.DISADVANTAGE: RollMode.PLAIN},
+    "average": {RollMode.PLAIN: RollMode.AVERAGE, RollMode.HALF: RollMode.AVERAGE},
+    "max": dict.fromkeys(RollMode, RollMode.MAXIMUM),
 }
 
 
 class DieOffer(Struct, frozen=True):
     """The ways in which the next Hit Die may be spent, and the rule that says so."""
 
-    ways: tuple[Way, ...] = ()
+    ways: tuple[RollMode, ...] = ()
     rule: str = ""
 
 
-def first_die(progress: Progress) -> Way | None:
+def first_die(progress: Progress) -> RollMode | None:
     """R8: return how the one Hit Die that treatment earns in a short rest is rolled, or None."""
     if not progress.kit or progress.check is None:
-        return Way.PLAIN if progress.kit or progress.check else None
+        return RollMode.PLAIN if progress.kit or progress.check else None
     if progress.own_check:
-        return Way.PLAIN if progress.check else Way.DISADVANTAGE
-    return Way.ADVANTAGE if progress.check else Way.PLAIN
+        return RollMode.PLAIN if progress.check else RollMode.DISADVANTAGE
+    return RollMode.ADVANTAGE if progress.check else RollMode.PLAIN
 
 
 def _short_rest_offer(progress: Progress) -> DieOffer:
     """R8 gives the first die. By R10, one that shows its maximum earns another, a plain roll."""
     if progress.spent:
-        return DieOffer((Way.PLAIN,) if progress.rolled_maximum else (), "R10")
+        return DieOffer((RollMode.PLAIN,) if progress.rolled_maximum else (), "R10")
     way = first_die(progress)
     return DieOffer((way,) if way else (), "R8")
 
@@ -46,13 +46,15 @@ def _long_rest_offer(progress: Progress, house: HouseRules) -> DieOffer:
         return DieOffer()
     # R14: with a kit and a passed check, each die gives its maximum.
     if progress.kit and progress.check:
-        return DieOffer((Way.MAXIMUM,), "R14")
+        return DieOffer((RollMode.MAXIMUM,), "R14")
     # R13: either one gives advantage, or half. Half of max HP spends no die, so is not a way.
     if progress.kit or progress.check:
-        ways = (Way.ADVANTAGE, Way.HALF) if house.half == "dice" else (Way.ADVANTAGE,)
+        ways = (
+            (RollMode.ADVANTAGE, RollMode.HALF) if house.half == "dice" else (RollMode.ADVANTAGE,)
+        )
         return DieOffer(ways, "R13")
     # R12: anyone stable may roll any number of their Hit Dice.
-    return DieOffer((Way.PLAIN,), "R12")
+    return DieOffer((RollMode.PLAIN,), "R12")
 
 
 def next_die_offer(kind: RestKind, progress: Progress, house: HouseRules) -> DieOffer:
@@ -60,7 +62,7 @@ def next_die_offer(kind: RestKind, progress: Progress, house: HouseRules) -> Die
     if kind.needs_kit and not progress.kit:
         return DieOffer()
     if not kind.has_checks:
-        earned = DieOffer((Way.PLAIN,), "W2")
+        earned = DieOffer((RollMode.PLAIN,), "W2")
     else:
         earned = _long_rest_offer(progress, house) if kind.is_long else _short_rest_offer(progress)
     changed = _BY_DIE[kind.die]

@@ -10,14 +10,14 @@ from bot.engine.dice.rolls import Dice, Faces, Throw
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_dice, offers
-from bot.games.dnd5e.rules.hit_dice import Healing, Spent, Way
+from bot.games.dnd5e.rules.hit_dice import Healing, RollMode, SpentDie
 from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.offers import DieOffer
 from bot.games.dnd5e.rules.rest import Flag, Progress
 from bot.games.dnd5e.rules.sheet import Sheet, Status
 
 # No Hit Die or kit is spent automatically to heal this few HP.
-ALMOST_NOTHING = 1
+NEGLIGIBLE_HP = 1
 _FLAGS: dict[str, Flag] = {"bonus": "had_bonus", "song": "had_song", "meal": "had_meal"}
 
 
@@ -70,7 +70,7 @@ class Patient(Struct, frozen=True):
 
     @property
     def nearly_full(self) -> bool:
-        return self.missing <= ALMOST_NOTHING
+        return self.missing <= NEGLIGIBLE_HP
 
     @property
     def can_gain(self) -> bool:
@@ -104,7 +104,7 @@ class Patient(Struct, frozen=True):
     def bonuses_to_come(self) -> tuple[Bonus, ...]:
         return tuple(b for b in self.bonuses if not getattr(self.progress, b.flag))
 
-    def having(self, **progress: object) -> Self:
+    def with_progress(self, **progress: object) -> Self:
         return replace(self, progress=replace(self.progress, **progress))
 
     def healed(self, amount: int) -> Self:
@@ -113,15 +113,15 @@ class Patient(Struct, frozen=True):
 
     def without_die(self, size: int) -> Self:
         """Mark one Hit Die of that size as spent, without rolling it or healing."""
-        sheet = hit_dice.with_left(self.sheet, size, -1)
+        sheet = hit_dice.adjust_dice_left(self.sheet, size, -1)
         return replace(self, sheet=sheet, progress=self.progress.with_spent(size))
 
-    def spend(self, size: int, way: Way, dice: Dice) -> tuple[Self, Spent]:
-        die = Spent(size, way, *hit_dice.roll(size, way, dice), self.healing)
-        after = self.without_die(size).having(rolled_maximum=die.rolled_maximum)
+    def spend(self, size: int, way: RollMode, dice: Dice) -> tuple[Self, SpentDie]:
+        die = SpentDie(size, way, *hit_dice.roll(size, way, dice), self.healing)
+        after = self.without_die(size).with_progress(rolled_maximum=die.rolled_maximum)
         return after.healed(die.healed), die
 
-    def take(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
+    def take_bonus(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
         """Roll a bonus. Return the healed patient, the HP rolled, and the faces."""
         amount, faces = bonus.roll(dice)
-        return self.having(**{bonus.flag: True}).healed(amount), amount, faces
+        return self.with_progress(**{bonus.flag: True}).healed(amount), amount, faces

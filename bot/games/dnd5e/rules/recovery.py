@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import days, events, hit_dice, limits, own_actions, sleeplessness
-from bot.games.dnd5e.rules.days import Lived
-from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules import custom_actions, days, events, hit_dice, limits, sleeplessness
+from bot.games.dnd5e.rules.days import TimelineResult
+from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.hit_points import regain_hp, with_injuries
-from bot.games.dnd5e.rules.rest_length import Asked
+from bot.games.dnd5e.rules.rest_length import RequestedRest
 from bot.games.dnd5e.rules.sheet import Sheet
 
 
-class Recovered(Struct, frozen=True):
+class RestBenefits(Struct, frozen=True):
     """The sheet after a rest's benefits, what they were, and the numbers of their rules."""
 
     sheet: Sheet
@@ -25,17 +25,19 @@ class Recovered(Struct, frozen=True):
     rules: tuple[str, ...] = ()
     most_dice: int | None = None
     mended: tuple[str, ...] = ()  # injuries
-    fired: Sequence[Fired] = ()  # the rules for waking, if the healing woke the character
+    fired: Sequence[RuleResult] = ()  # the rules for waking, if the healing woke the character
 
 
-def lie_down(sheet: Sheet, asked: Asked, minutes: int, restores: bool, house: HouseRules) -> Sheet:
+def begin_rest(
+    sheet: Sheet, asked: RequestedRest, minutes: int, restores: bool, house: HouseRules
+) -> Sheet:
     """Count the rest and reset its clocks. One that restores recharges traits; see B1 and B8."""
     kind, end = asked.kind, asked.now + minutes
-    sheet = limits.counted(sheet, asked.now, kind, restores, house)
+    sheet = limits.count_rest(sheet, asked.now, kind, restores, house)
     if kind.is_sleep:
         sheet = replace(sheet, woke=None if restores and kind.is_long else end)
     if kind.is_sleep or kind.counts_as != "nothing":
-        sheet = sleeplessness.after_rest(sheet, kind.is_sleep, house)
+        sheet = sleeplessness.reset_clock_after_rest(sheet, kind.is_sleep, house)
     if kind.counts_as == "nothing":
         return sheet
     sheet = replace(sheet, rest_ended=end)
@@ -50,7 +52,7 @@ def _dice_to_regain(sheet: Sheet, kind: RestKind, scene: Scene, when: str) -> in
     """W4, R11, R17 and R18: return the Hit Dice due `before` or `after` the spending."""
     if kind.dice_back_when != when:
         return 0
-    return max(0, scene.read(kind.dice_back, sheet, "Hit Dice back"))
+    return max(0, scene.evaluate(kind.dice_back, sheet, "Hit Dice back"))
 
 
 def _sheet_for_formulas(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Sheet:
@@ -64,15 +66,15 @@ def _sheet_for_formulas(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Shee
     return replace(sheet, temp=temp, woke=woke, long_rest_ended=at_bedtime.long_rest_ended)
 
 
-def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Recovered:
+def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> RestBenefits:
     """Lift exhaustion (W5 and R5), heal, and return Hit Dice. Every formula is read first."""
     house, seen = scene.house, _sheet_for_formulas(sheet, kind, at_bedtime)
-    lifted = max(0, scene.read(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
+    lifted = max(0, scene.evaluate(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
     if sheet.without:
         lifted = 0
-    hp = max(0, scene.read(kind.hp, seen, "Healing from the rest"))
+    hp = max(0, scene.evaluate(kind.hp, seen, "Healing from the rest"))
     due = _dice_to_regain(seen, kind, scene, "before")
-    most = max(0, scene.read(kind.dice, seen, "Hit Dice allowed"))
+    most = max(0, scene.evaluate(kind.dice, seen, "Hit Dice allowed"))
     mended = tuple(injury.text for injury in sheet.injuries if kind.clears(injury.until))
     rested = replace(
         sheet,
@@ -83,48 +85,54 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Re
     after = hit_dice.regain(regain_hp(rested, hp, house), due)
     healed, back = after.hp - sheet.hp, sheet.dice_spent - after.dice_spent
     given = {"exhaustion_lifted": lifted and sheet.exhaustion, "hp": healed, "dice_back": back}
-    rules = tuple(house.number(f"{kind.key}.{field}") for field, some in given.items() if some)
-    after, fired = events.run(after, events.between(sheet, after), scene)
+    rules = tuple(house.rule_number(f"{kind.key}.{field}") for field, some in given.items() if some)
+    after, fired = events.run_event_rules(after, events.events_between(sheet, after), scene)
     allowed = most if kind.dice.constant is None else None
-    return Recovered(after, healed, back, rules, allowed, mended, fired)
+    return RestBenefits(after, healed, back, rules, allowed, mended, fired)
 
 
-def at_finish(
+def finish_rest(
     sheet: Sheet,
     kind: RestKind,
     spent: Sequence[int],
     scene: Scene,
     at_bedtime: Sheet | None = None,
-) -> Recovered:
+) -> RestBenefits:
     """Give back the Hit Dice that are due after spending, and renew the limits of actions."""
     seen = _sheet_for_formulas(sheet, kind, at_bedtime or sheet)
     due = _dice_to_regain(seen, kind, replace(scene, spent_now=len(spent)), "after")
     after, step = hit_dice.regain(sheet, due, last=spent), f"{kind.key}.dice_back"
     if after.uses and kind.counts_as != "nothing":
-        after = own_actions.renew_short_rest_uses(after, scene.house)
-    rule = (spent and scene.house.number(f"{step}, with some spent")) or scene.house.number(step)
-    return Recovered(after, 0, sheet.dice_spent - after.dice_spent, (rule,))
+        after = custom_actions.renew_short_rest_uses(after, scene.house)
+    rule = (
+        spent and scene.house.rule_number(f"{step}, with some spent")
+    ) or scene.house.rule_number(step)
+    return RestBenefits(after, 0, sheet.dice_spent - after.dice_spent, (rule,))
 
 
-class Slept(Struct, frozen=True):
+class SleepResult(Struct, frozen=True):
     """What approving a rest does to one character: its hours, and then its benefits."""
 
-    lived: Lived
-    recovered: Recovered
+    lived: TimelineResult
+    recovered: RestBenefits
 
 
-def wake(lived: Lived, at_bedtime: Sheet, kind: RestKind, restores: bool, scene: Scene) -> Slept:
+def wake_from_rest(
+    lived: TimelineResult, at_bedtime: Sheet, kind: RestKind, restores: bool, scene: Scene
+) -> SleepResult:
     """Give a rest's benefits, if it restores, after its hours (`lived`) have passed."""
     later = lived.passed.sheet
     if later.dead or later.dying or not restores:
-        return Slept(lived, Recovered(later))
+        return SleepResult(lived, RestBenefits(later))
     morning = replace(scene, now=scene.now + lived.minutes)
-    at_bedtime = days.standing_still(at_bedtime, lived.minutes, scene.house)
-    return Slept(lived, recover(later, kind, morning, at_bedtime))
+    at_bedtime = days.pause_hours_awake(at_bedtime, lived.minutes, scene.house)
+    return SleepResult(lived, recover(later, kind, morning, at_bedtime))
 
 
-def hours_alone(sheet: Sheet, asked: Asked, minutes: int, restores: bool, scene: Scene) -> Lived:
+def pass_rest_hours_alone(
+    sheet: Sheet, asked: RequestedRest, minutes: int, restores: bool, scene: Scene
+) -> TimelineResult:
     """Return what a rest's hours do to one character, with no meal and no house rule."""
-    in_bed = lie_down(sheet, asked, minutes, restores, scene.house)
-    life = days.living(in_bed, minutes, 0, replace(scene, now=asked.now, runs_rules=False))
-    return days.together({0: life}, scene.house)[0]
+    in_bed = begin_rest(sheet, asked, minutes, restores, scene.house)
+    life = days.pass_time(in_bed, minutes, 0, replace(scene, now=asked.now, runs_rules=False))
+    return days.run_timelines({0: life}, scene.house)[0]

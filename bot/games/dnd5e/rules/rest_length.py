@@ -9,12 +9,12 @@ from bot.engine.state import DAY, HOUR, MAX_REST_HOURS
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.rules.time import DAWN, until
+from bot.games.dnd5e.rules.time import DAWN, minutes_until
 
 TRANCE_HOURS = 4
 
 
-class Asked(Struct, frozen=True):
+class RequestedRest(Struct, frozen=True):
     """A rest as requested: its kind, its start time, and any hours and interruptions given."""
 
     kind: RestKind
@@ -36,7 +36,7 @@ def hours_allowed(kind: RestKind, house: HouseRules) -> range:
     return range(least, min(MAX_REST_HOURS, max(24, 2 * least)) + 1)
 
 
-def needed(sheet: Sheet, kind: RestKind) -> int:
+def minutes_needed(sheet: Sheet, kind: RestKind) -> int:
     """Return the minutes that the character needs for the rest. A trance shortens a night."""
     return TRANCE_HOURS * HOUR if kind.is_night and sheet.traits.trance else kind.length
 
@@ -55,24 +55,24 @@ def earliest_end(sheet: Sheet, kind: RestKind, house: HouseRules) -> int | None:
         return None
     if house.edition.long_rests_apart == "24 hours, end to end":
         return sheet.long_rest_ended + DAY
-    return sheet.long_rest_ended + 16 * HOUR + needed(sheet, kind)
+    return sheet.long_rest_ended + 16 * HOUR + minutes_needed(sheet, kind)
 
 
-def delay(asked: Asked, house: HouseRules) -> int:
+def interruption_minutes(asked: RequestedRest, house: HouseRules) -> int:
     costs = house.preset.rests_as_written and house.edition.interruptions_cost_an_hour
     return asked.interruptions * HOUR if costs and asked.kind.is_long else 0
 
 
-def length(asked: Asked, sleepers: Sequence[Sheet], house: HouseRules) -> int:
+def rest_minutes(asked: RequestedRest, sleepers: Sequence[Sheet], house: HouseRules) -> int:
     """Return the rest's length. With no hours given, a sleep lasts until everyone has slept."""
     kind = asked.kind
     if asked.hours or not kind.is_sleep:
-        return asked.least_length + delay(asked, house)
-    lengths = [until(asked.now, DAWN) if kind.runs_to_dawn else 0]
+        return asked.least_length + interruption_minutes(asked, house)
+    lengths = [minutes_until(asked.now, DAWN) if kind.runs_to_dawn else 0]
     if not (sleepers and house.preset.rests_as_written):
         lengths.append(kind.length)
     for sheet in sleepers:
-        lengths.append(wait_for_hp(sheet, kind, house) + needed(sheet, kind))
+        lengths.append(wait_for_hp(sheet, kind, house) + minutes_needed(sheet, kind))
         if (end := earliest_end(sheet, kind, house)) is not None:
             lengths.append(end - asked.now)
-    return max(lengths) + delay(asked, house)
+    return max(lengths) + interruption_minutes(asked, house)

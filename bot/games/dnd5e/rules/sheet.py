@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.engine.formatting import signed
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, Amount, Condition, Gain, Serial, Stored
 from bot.games.dnd5e.house_rules.event_rules import MAX_INJURY_TEXT
-from bot.games.dnd5e.house_rules.kinds import a_rest, span
+from bot.games.dnd5e.house_rules.kinds import format_duration, format_rest_name
 from bot.games.dnd5e.house_rules.value import MAX_EXHAUSTION, MAX_SAVES, HouseRules
 
 START = 8 * HOUR  # a campaign's clock begins here
@@ -87,20 +87,20 @@ class Injury(Stored, frozen=True):
     def name(self) -> str:
         return self.text.partition(":")[0] or self.text
 
-    def ends(self, house: HouseRules, how: str = " with /heal") -> str:
+    def describe_ending(self, house: HouseRules, how: str = " with /heal") -> str:
         """Say how the injury ends. Pass no `how` on a card that has a button to treat it."""
-        ends = [f"for {span(self.ends_in)}"] if self.ends_in else []
+        ends = [f"for {format_duration(self.ends_in)}"] if self.ends_in else []
         if self.until in house.rests:
-            ends = [f"until {a_rest(house.rests[self.until])}"]
+            ends = [f"until {format_rest_name(house.rests[self.until])}"]
         if self.treat:
             ends.append(f"until treated{how}, DC {self.treat}")
         return ", or ".join(ends) or "until cured with /heal"
 
-    def worded(self, house: HouseRules) -> str:
+    def describe(self, house: HouseRules) -> str:
         parts = [f"max HP {signed(self.max_hp)}"] if self.max_hp else []
         if self.penalty:
             parts.append(f"{signed(-self.penalty)} on checks and Con saves")
-        return f"{self.text} ({', '.join([*parts, self.ends(house)])})"
+        return f"{self.text} ({', '.join([*parts, self.describe_ending(house)])})"
 
 
 class RestCount(Stored, frozen=True):
@@ -226,11 +226,11 @@ class Sheet(Stored, frozen=True):
         return self.feasts[0].amount if self.feasts else 0
 
     @property
-    def changed_max(self) -> int:
+    def adjusted_max_hp(self) -> int:
         """B7 and B8: return max HP as Aid, Heroes' Feast and life drain leave it."""
         return min(MAX_AMOUNT, self.max_hp + self.aid + self.feast) - self.drained
 
-    def counted(self, house: HouseRules) -> dict[str, int]:
+    def counter_values(self, house: HouseRules) -> dict[str, int]:
         """Return the value of each counter that the rules have."""
         own = dict(self.counters)
         if self.is_companion:
@@ -306,7 +306,7 @@ class Status(Struct, frozen=True):
     @property
     def max_hp(self) -> int:
         """B6: return current max HP. Exhaustion halves it after every other adjustment."""
-        most = self.sheet.changed_max
+        most = self.sheet.adjusted_max_hp
         if injuries := self.sheet.injuries:
             most = min(MAX_AMOUNT, most + sum(each.max_hp for each in injuries))
         return max(1, most // 2 if self.is_halved else most)

@@ -8,7 +8,7 @@ from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.hit_points import with_exhaustion
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.rules.time import Passed, advance_timers
+from bot.games.dnd5e.rules.time import HoursPassed, advance_timers
 
 _SLEEPLESS = (36 * HOUR, 48 * HOUR, 60 * HOUR, 72 * HOUR)
 _DEBT_HOURS = 72
@@ -26,7 +26,7 @@ def levels_with_no_long_rest(sheet: Sheet, minutes: int) -> int:
     return max(0, hours - max(_DEBT_HOURS, hours_before))
 
 
-def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) -> Passed:
+def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) -> HoursPassed:
     """Pass `minutes` for a character, of which `awake_for` count on the exhaustion clock."""
     passed = advance_timers(sheet, minutes, house)
     if passed.sheet.dead or not house.exhaustion_clock:
@@ -52,7 +52,7 @@ def until_next_level(sheet: Sheet) -> int:
     return bisect(range(4 * DAY), 0, key=levels)
 
 
-def after_rest(sheet: Sheet, slept: bool, house: HouseRules) -> Sheet:
+def reset_clock_after_rest(sheet: Sheet, slept: bool, house: HouseRules) -> Sheet:
     """Restart the exhaustion clock. With no sleep, R7's count restarts only after 72 hours."""
     debt = min(sheet.since_long_rest, _DEBT_HOURS * HOUR)
     if slept or (debt == _DEBT_HOURS * HOUR and house.sleep_debt == "restart"):

@@ -30,8 +30,8 @@ def daily_need(party: Collection[Sheet], name: str) -> int:
     return sum(need(sheet, name) for sheet in party)
 
 
-def total(party: Collection[Sheet], name: str, house: HouseRules) -> int:
-    return sum(sheet.counted(house)[name] for sheet in party)
+def total_carried(party: Collection[Sheet], name: str, house: HouseRules) -> int:
+    return sum(sheet.counter_values(house)[name] for sheet in party)
 
 
 def _who_eats(party: Mapping[int, Sheet], name: str, packs: Mapping[int, int]) -> dict[int, int]:
@@ -63,7 +63,7 @@ def share_meal(party: Mapping[int, Sheet], house: HouseRules) -> dict[int, Meal]
     if house.haven or not house.supplies:
         return dict.fromkeys(party, Meal())
     budget.spend(15 * len(party) * len(house.supplies))
-    counts = {id: sheet.counted(house) for id, sheet in party.items()}
+    counts = {id: sheet.counter_values(house) for id, sheet in party.items()}
     paid: dict[int, list[tuple[str, int]]] = {id: [] for id in party}
     without: dict[int, list[str]] = {id: [] for id in party}
     for name in house.supplies:
@@ -85,7 +85,7 @@ def share_meal(party: Mapping[int, Sheet], house: HouseRules) -> dict[int, Meal]
 def eat(sheet: Sheet, meal: Meal, house: HouseRules) -> Sheet:
     """Return the sheet after its part in a meal."""
     if meal.paid:
-        pack = sheet.counted(house)
+        pack = sheet.counter_values(house)
         left = {name: max(0, pack[name] - n) for name, n in meal.paid if name in pack}
         sheet = sheet.with_counters(left)
     if not (sheet.without or meal.without):
@@ -95,7 +95,7 @@ def eat(sheet: Sheet, meal: Meal, house: HouseRules) -> Sheet:
     return replace(sheet, without=tuple(lacking))
 
 
-def without_needless_hunger(sheet: Sheet, house: HouseRules) -> Sheet:
+def clear_needless_hunger(sheet: Sheet, house: HouseRules) -> Sheet:
     """Clear the days gone without a supply, if in a haven or the character no longer needs it."""
     needed = [name for name in house.supplies if need(sheet, name) and not house.haven]
     return replace(sheet, without=tuple(pair for pair in sheet.without if pair[0] in needed))
@@ -107,6 +107,6 @@ def may_run_short(party: Collection[Sheet], meals: int, house: HouseRules) -> bo
         return False
     changed = {key for rule in house.rules for each in house.effects_of(rule) for key in each}
     return any(
-        name in changed or total(party, name, house) < meals * daily_need(party, name)
+        name in changed or total_carried(party, name, house) < meals * daily_need(party, name)
         for name in house.supplies
     )

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from bot.engine.state import DAY, HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.hit_points import capped, with_aids, with_injuries
+from bot.games.dnd5e.rules.hit_points import cap_hp, with_aids, with_injuries
 from bot.games.dnd5e.rules.sheet import Boost, Sheet
 
 DAWN = 6 * HOUR
 
 
-class Passed(Struct, frozen=True):
+class HoursPassed(Struct, frozen=True):
     """The sheet after some hours, and what ended. `lost` is HP lost as Aid or a feast ends."""
 
     sheet: Sheet
@@ -25,7 +25,7 @@ class Passed(Struct, frozen=True):
     mended: tuple[str, ...] = ()  # injuries
 
 
-def until(now: int, time_of_day: int) -> int:
+def minutes_until(now: int, time_of_day: int) -> int:
     """Return the minutes to the first such time strictly after now."""
     return DAY - (now - time_of_day) % DAY
 
@@ -41,12 +41,12 @@ def _age_boosts(boosts: Iterable[Boost], minutes: int) -> tuple[Boost, ...]:
     return tuple(Boost(b.amount, b.ends_in - minutes) for b in boosts if b.ends_in > minutes)
 
 
-def advance_timers(sheet: Sheet, minutes: int, house: HouseRules) -> Passed:
+def advance_timers(sheet: Sheet, minutes: int, house: HouseRules) -> HoursPassed:
     """B5 and B7: wake the stable, and end Aid, Heroes' Feast and injuries whose time is up."""
     woken = come_round(sheet, minutes)
     woke = sheet.down and not woken.down
     after = with_aids(woken, _age_boosts(sheet.aids, minutes))
-    after = capped(replace(after, feasts=_age_boosts(sheet.feasts, minutes)), house)
+    after = cap_hp(replace(after, feasts=_age_boosts(sheet.feasts, minutes)), house)
     ended: tuple[Literal["aid", "feast"], ...] = ("aid",) if after.aid < sheet.aid else ()
     if after.feast < sheet.feast:
         ended += ("feast",)
@@ -56,4 +56,4 @@ def advance_timers(sheet: Sheet, minutes: int, house: HouseRules) -> Passed:
         left = (i for i in sheet.injuries if not 0 < i.ends_in <= minutes)
         older = (replace(i, ends_in=max(0, i.ends_in - minutes)) for i in left)
         after = with_injuries(after, older, house)
-    return Passed(after, woke, ended, woken.hp - after.hp, tuple(filter(None, rules)), mended)
+    return HoursPassed(after, woke, ended, woken.hp - after.hp, tuple(filter(None, rules)), mended)

@@ -1,23 +1,23 @@
 """Treatment during a rest: who can be given a healer's kit or a Medicine check, and the result."""
 
 from bot.games.dnd5e.rules import d20, offers
-from bot.games.dnd5e.rules.d20 import D20, USUAL, Situation
+from bot.games.dnd5e.rules.d20 import D20, NO_SITUATION, Situation
 from bot.games.dnd5e.rules.patient import Patient
 from bot.games.dnd5e.rules.sheet import Sheet
 
 
-def half_hp_open(patient: Patient) -> bool:
+def half_hp_still_possible(patient: Patient) -> bool:
     """Return whether R13's half means half of max HP, and the patient has not begun to heal."""
     progress, kind = patient.progress, patient.kind
     allowed = kind.has_checks and kind.is_long and patient.house.half == "max-hp"
     return allowed and not (progress.spent or progress.took_half_hp)
 
 
-def half_hp(patient: Patient) -> int | None:
+def half_hp_healing(patient: Patient) -> int | None:
     """R13: return the HP that taking half of max HP gives, or None if the patient may not."""
     progress, house = patient.progress, patient.house
     treated = progress.kit or (progress.check and not patient.kind.needs_kit)
-    if not (patient.can_gain and treated and half_hp_open(patient)):
+    if not (patient.can_gain and treated and half_hp_still_possible(patient)):
         return None
     half = patient.status.max_hp // 2
     return max(house.edition.least_a_die_heals, half + patient.sheet.con)
@@ -25,7 +25,7 @@ def half_hp(patient: Patient) -> int | None:
 
 def can_heal(patient: Patient) -> bool:
     """Return whether the patient can spend a Hit Die now, or take half of max HP."""
-    return bool(patient.offer.ways) or half_hp(patient) is not None
+    return bool(patient.offer.ways) or half_hp_healing(patient) is not None
 
 
 def can_be_woken(patient: Patient) -> bool:
@@ -35,10 +35,10 @@ def can_be_woken(patient: Patient) -> bool:
 
 
 def _can_use_treatment(patient: Patient) -> bool:
-    return bool(patient.usable_dice) or half_hp_open(patient)
+    return bool(patient.usable_dice) or half_hp_still_possible(patient)
 
 
-def treatable(patient: Patient) -> bool:
+def can_be_treated(patient: Patient) -> bool:
     """Return whether treatment can still help. R9: one kit, then one check, before any die."""
     progress, kind = patient.progress, patient.kind
     if not patient.can_gain:
@@ -60,7 +60,7 @@ def own_check_backfires(patient: Patient, kit: bool) -> bool:
     return not patient.kind.is_long and (kit or patient.progress.kit)
 
 
-def rule_for(patient: Patient) -> str:
+def treatment_rule_number(patient: Patient) -> str:
     """Return the number of the rule that says what the patient's treatment has earned."""
     if not patient.kind.has_checks:
         return ""
@@ -71,8 +71,8 @@ def rule_for(patient: Patient) -> str:
     return offers.next_die_offer(patient.kind, patient.progress, patient.house).rule
 
 
-def check_on(
-    patient: Patient, healer: Sheet, own: bool, kit: bool, situation: Situation = USUAL
+def treatment_check(
+    patient: Patient, healer: Sheet, own: bool, kit: bool, situation: Situation = NO_SITUATION
 ) -> D20:
     """Return the healer's check. On oneself (`own`) with no kit, it is at disadvantage."""
     awkward = own and not (kit or patient.progress.kit)
@@ -81,10 +81,10 @@ def check_on(
 
 def treat(patient: Patient, kit: bool, passed: bool | None, own: bool) -> Patient:
     """Give a kit, a check or both. `passed` is None with no check. R2 wakes the stable here too."""
-    patient = patient.having(kit=patient.progress.kit or kit)
+    patient = patient.with_progress(kit=patient.progress.kit or kit)
     if passed is None:
         return patient
-    patient = patient.having(check=passed, own_check=own)
+    patient = patient.with_progress(check=passed, own_check=own)
     if patient.progress.kit and passed and can_be_woken(patient):
-        return patient.healed(1).having(woken=True)
+        return patient.healed(1).with_progress(woken=True)
     return patient

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 
 from bot.engine.actions import Do
 from bot.engine.cards import Button
-from bot.engine.formatting import capitalised, count, every
+from bot.engine.formatting import capitalised, count, join_and
 from bot.engine.state import Campaign, Character
 from bot.games.dnd5e.house_rules import wording
-from bot.games.dnd5e.house_rules.event_rules import OwnAction
+from bot.games.dnd5e.house_rules.event_rules import CustomAction
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules import own_actions
+from bot.games.dnd5e.rules import custom_actions
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.text import rest_kinds, rule_text, supply_text
@@ -22,14 +22,14 @@ def _format_amount(n: int, name: str) -> str:
         "hp": ("HP", "HP"),
         "herbs": ("herb", "herbs"),
     }
-    return count(n, *nouns[name]) if name in nouns else supply_text.amount(n, name)
+    return count(n, *nouns[name]) if name in nouns else supply_text.format_amount(n, name)
 
 
-def cost(action: OwnAction) -> str:
-    return every([_format_amount(n, name) for name, n in action.cost.items()])
+def describe_cost(action: CustomAction) -> str:
+    return join_and([_format_amount(n, name) for name, n in action.cost.items()])
 
 
-def _rolls_and_effects(action: OwnAction, house: HouseRules) -> tuple[str, str]:
+def _rolls_and_effects(action: CustomAction, house: HouseRules) -> tuple[str, str]:
     """Describe the rolls that the action depends on, if any, and what it then does."""
     rule, rolls, others = action.rule, [], []
     if action.check:
@@ -44,7 +44,7 @@ def _rolls_and_effects(action: OwnAction, house: HouseRules) -> tuple[str, str]:
     return f"on {', and then '.join(rolls)}" if rolls else "", effects
 
 
-def sentence(action: OwnAction, house: HouseRules) -> str:
+def describe_action(action: CustomAction, house: HouseRules) -> str:
     rule, terms = action.rule, ["An action, by /do"]
     if action.asked_by == "gm":
         terms.append("that a GM gives")
@@ -57,11 +57,11 @@ def sentence(action: OwnAction, house: HouseRules) -> str:
     if action.limit:
         each = " for each patient" * (action.on != "self")
         whose = " for the party" if action.limit.for_party else each
-        terms.append(rest_kinds.limit(action.limit) + whose)
+        terms.append(rest_kinds.describe_limit(action.limit) + whose)
     if action.cost:
-        terms.append(f"at a cost to the doer of {cost(action)}")
+        terms.append(f"at a cost to the doer of {describe_cost(action)}")
     if rule.only_if:
-        terms.append(f"if {wording.condition(rule.only_if, house.counters)}")
+        terms.append(f"if {wording.describe_condition(rule.only_if, house.counters)}")
     rolls, effects = _rolls_and_effects(action, house)
     return (
         f"{rule_text.format_heading(rule)}{', '.join(filter(None, [*terms, rolls]))} → {effects}."
@@ -76,8 +76,8 @@ def _why_absent(character: Character[Sheet]) -> str | None:
     return None
 
 
-def hindrance(
-    action: OwnAction,
+def why_unavailable(
+    action: CustomAction,
     doer: Character[Sheet],
     campaign: Campaign,
     house: HouseRules,
@@ -87,10 +87,10 @@ def hindrance(
     name = f"“{action.rule.name}”"
     if absence := _why_absent(doer):
         return absence
-    if not house.allows(action.rule.where):
+    if not house.allows_here(action.rule.where):
         return f"{name} is done {rest_kinds.WHERE[action.rule.where]}. A GM has /party where."
     for key, n in action.cost.items():
-        if (has := own_actions.spendable(doer.sheet, house)[key]) < n + (key == "hp"):
+        if (has := custom_actions.spendable(doer.sheet, house)[key]) < n + (key == "hp"):
             needed = _format_amount(n, key) + ", which must leave 1" * (key == "hp")
             return f"{name} costs {needed}, and {doer.name} has {has or 'none'}."
     if patient or action.on == "self":
@@ -104,7 +104,7 @@ def hindrance(
 
 
 def _why_not_on(
-    action: OwnAction,
+    action: CustomAction,
     doer: Character[Sheet],
     character: Character[Sheet],
     campaign: Campaign,
@@ -124,45 +124,47 @@ def _why_not_on(
     if not (action.while_down or sheet.status(house).can_act):
         return f"{who} is down, and {name} needs someone on their feet."
     party = [c.sheet for c in campaign.characters.values()]
-    if (limit := action.limit) and own_actions.is_used_up(action, sheet, party, campaign.clock):
-        again = rest_kinds.next_dawn(campaign.clock) if limit.per == "day" else f"a {limit.per}"
+    if (limit := action.limit) and custom_actions.is_used_up(action, sheet, party, campaign.clock):
+        again = (
+            rest_kinds.format_next_dawn(campaign.clock) if limit.per == "day" else f"a {limit.per}"
+        )
         used = f"{who} has {'used' if action.on == 'self' else 'had'}"
         return (
             f"{'The party has used' if limit.for_party else used} {name}, and the limit is "
-            f"{rest_kinds.limit(limit)}. Try again after {again}."
+            f"{rest_kinds.describe_limit(limit)}. Try again after {again}."
         )
     member = campaign.resting.get(character.id)
     scene = Scene(house, MIDDLING_DICE, campaign.clock, len(member.progress.spent) if member else 0)
-    if action.rule.only_if and own_actions.is_ruled_out(action, sheet, scene):
-        test = wording.condition(action.rule.only_if, house.counters)
+    if action.rule.only_if and custom_actions.is_ruled_out(action, sheet, scene):
+        test = wording.describe_condition(action.rule.only_if, house.counters)
         return f"{who} can {'use' if is_own else 'have'} {name} only if {test}."
     if is_own and action.cost:
-        sheet = own_actions.paid(action, sheet, house)
-    if short := own_actions.find_shortfall(action, sheet, scene):
+        sheet = custom_actions.pay_cost(action, sheet, house)
+    if short := custom_actions.find_shortfall(action, sheet, scene):
         effect, needed = short[0], _format_amount(short[1], short[0].key)
         return f"{name} takes {needed}, and {who} has {effect.number(sheet, house) or 'none'}."
     return None
 
 
-def open_to(
+def available_actions(
     characters: Sequence[Character[Sheet]], campaign: Campaign, house: HouseRules, gm: bool = True
-) -> list[OwnAction]:
+) -> list[CustomAction]:
     """Return the custom actions that any of the characters could take now."""
     return [
         action
         for action in house.actions.values()
         if gm or action.asked_by == "anyone"
-        if any(not hindrance(action, c, campaign, house) for c in characters)
+        if any(not why_unavailable(action, c, campaign, house) for c in characters)
     ]
 
 
-def button(action: OwnAction, house: HouseRules, who: int | None = None) -> Button:
+def button(action: CustomAction, house: HouseRules, who: int | None = None) -> Button:
     summary = " → ".join(filter(None, _rolls_and_effects(action, house)))
     about = action.rule.about or capitalised(summary)
     return Button(action.rule.name, Do(action.key, who), about=about)
 
 
-def for_the_fallen(
+def buttons_for_downed(
     down: Sequence[Character[Sheet]], campaign: Campaign, house: HouseRules
 ) -> list[Button]:
     """Return a button for each action that a downed character could take or be given."""
@@ -170,14 +172,20 @@ def for_the_fallen(
         button(action, house)
         for action in house.actions.values()
         if action.while_down
-        if any(not hindrance(action, d, campaign, house, c) for c in down for d in campaign.living)
+        if any(
+            not why_unavailable(action, d, campaign, house, c)
+            for c in down
+            for d in campaign.living
+        )
     ]
 
 
-def against_hunger(campaign: Campaign, house: HouseRules, missed: Collection[str]) -> list[Button]:
+def foraging_buttons(
+    campaign: Campaign, house: HouseRules, missed: Collection[str]
+) -> list[Button]:
     """Return a button for each available action that could find one of the `missed` supplies."""
     return [
         button(action, house)
-        for action in open_to(campaign.living, campaign, house, gm=False)
-        if own_actions.can_find_supplies(action, missed, house)
+        for action in available_actions(campaign.living, campaign, house, gm=False)
+        if custom_actions.can_find_supplies(action, missed, house)
     ]

@@ -80,7 +80,7 @@ def _trait_rules() -> Iterator[Rule]:
     for field in sheet_text.TRAIT_TITLES:
         for year, edition in EDITIONS.items():
             effect = sheet_text.trait_effects(edition)[field]
-            yield Rule(sheet_text.trait_typed(field), f"{effect}.", {"edition": year})
+            yield Rule(sheet_text.trait_option_name(field), f"{effect}.", {"edition": year})
         if field in _TRAIT_RULINGS:
             yield _TRAIT_RULINGS[field]
 

@@ -8,11 +8,11 @@ from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules import wording
 from bot.games.dnd5e.house_rules.event_rules import ActionLimit
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
-from bot.games.dnd5e.house_rules.kinds import RestKind, RestLimit, a_rest, span
+from bot.games.dnd5e.house_rules.kinds import RestKind, RestLimit, format_duration, format_rest_name
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.limits import Bar
+from bot.games.dnd5e.rules.limits import RestBlock
 from bot.games.dnd5e.rules.sheet import START
-from bot.games.dnd5e.rules.time import DAWN, until
+from bot.games.dnd5e.rules.time import DAWN, minutes_until
 
 WHERE = {"anywhere": "anywhere", "wild": "only in the wild", "haven": "only in a haven"}
 _WAIT = "the wait between long rests"
@@ -25,14 +25,14 @@ _CAUSES = {
 }
 
 
-def limit(rate: RestLimit | ActionLimit) -> str:
+def describe_limit(rate: RestLimit | ActionLimit) -> str:
     return f"{rate.most} " + ("a day" if rate.per == "day" else f"between {rate.per}s")
 
 
-def why(bar: Bar, kind: RestKind) -> str:
+def describe_block(bar: RestBlock, kind: RestKind) -> str:
     """Say why a rest would restore nothing."""
     if bar.cause == "its limit" and kind.limit:
-        return f"the limit for this kind of rest is {limit(kind.limit)}"
+        return f"the limit for this kind of rest is {describe_limit(kind.limit)}"
     return _CAUSES[bar.cause]
 
 
@@ -43,12 +43,12 @@ class Clock5e(Clock):
         return f"Day {now // DAY + 1}, {now % DAY // HOUR:02}:{now % HOUR:02}"
 
     def gap(self, one: int, other: int) -> str:
-        return span(abs(one - other))
+        return format_duration(abs(one - other))
 
 
-def next_dawn(now: int) -> str:
+def format_next_dawn(now: int) -> str:
     """Return the time of the next dawn, when daily limits reset."""
-    return Clock5e().time(now + until(now, DAWN))
+    return Clock5e().time(now + minutes_until(now, DAWN))
 
 
 _NEEDS = {
@@ -102,7 +102,7 @@ def describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
         return plain
     if field in _BY_FORMULA and (formula := getattr(kind, field)).constant is None:
         unit = "HP" if field == "hp" else ""
-        return _BY_FORMULA[field].format(wording.amount(formula, house.counters, unit))
+        return _BY_FORMULA[field].format(wording.describe_amount(formula, house.counters, unit))
     if field in ("needs", "die") and not kind.spends_dice:
         return f"no Hit Dice are spent, so {field} = {getattr(kind, field)} does nothing"
     waits = house.rest_limit == "as-written"
@@ -110,7 +110,7 @@ def describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
         case "about":
             return f"“{kind.about}”" if kind.about else "it has no sentence of the GM's own"
         case "length":
-            return f"it takes {span(kind.length)} or more"
+            return f"it takes {format_duration(kind.length)} or more"
         case "is_night" if kind.is_night:
             morning = "it runs until morning unless hours are given; " * kind.runs_to_dawn
             return f"{morning}a trance applies" + f", and so does {_WAIT}" * waits
@@ -147,11 +147,13 @@ def describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
             if not kind.limit:
                 return "it has no limit of its own"
             others = " of other kinds" if kind.is_long and kind.limit.per != "day" else ""
-            return f"no more than {limit(kind.limit)}{others} restore"
+            return f"no more than {describe_limit(kind.limit)}{others} restore"
         case "interrupted":
             if not kind.interrupted:
                 return "if interrupted, it is worth nothing"
-            return f"if interrupted, it can be worth {a_rest(house.rests[kind.interrupted])}"
+            return (
+                f"if interrupted, it can be worth {format_rest_name(house.rests[kind.interrupted])}"
+            )
         case "ends" if kind.runs_to_dawn:
             return "it is sleep, and runs until morning unless hours are given"
         case "ends":
@@ -163,7 +165,7 @@ def describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
     return f"it is called {kind.name}"
 
 
-def differing(before: RestKind, after: RestKind) -> list[str]:
+def changed_fields(before: RestKind, after: RestKind) -> list[str]:
     """Return the fields to mention when a kind changes, including those affected indirectly."""
     fields = [f for f in REST_KEYS if getattr(before, f, None) != getattr(after, f, None)]
     if before.is_long != after.is_long and after.has_checks and "needs" not in fields:
@@ -175,7 +177,7 @@ def differing(before: RestKind, after: RestKind) -> list[str]:
     return fields
 
 
-def matters(kind: RestKind, field: str) -> bool:
+def field_matters(kind: RestKind, field: str) -> bool:
     """Return whether a field has any effect, given the kind's other fields."""
     if field == "dice_back_when":
         return kind.spends_dice and kind.dice_back.constant != 0
@@ -191,12 +193,12 @@ def _describe_fields(kind: RestKind, fields: Sequence[str], house: HouseRules) -
     return wording.with_full_stop(kind.about) + f" {capitalised(clauses)}." * bool(fields)
 
 
-def sentence(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
+def describe_rest_fields(kind: RestKind, fields: Sequence[str], house: HouseRules) -> str:
     """Describe some fields of a kind of rest, after its name."""
     return f"{kind.name}: {_describe_fields(kind, fields, house)}"
 
 
-def whole(kind: RestKind, house: HouseRules) -> str:
+def describe_rest_kind(kind: RestKind, house: HouseRules) -> str:
     return f"{kind.name}: {describe_without_name(kind, house)}"
 
 
@@ -209,7 +211,7 @@ def describe_without_name(kind: RestKind, house: HouseRules) -> str:
         fields += ["needs"] * (needed_elsewhere or not house.preset.rests_as_written)
     fields.append("dice_back")
     goes_without_saying = kind.dice_back_when == "after" and "spent_now" in kind.dice_back.names
-    if matters(kind, "dice_back_when") and not goes_without_saying:
+    if field_matters(kind, "dice_back_when") and not goes_without_saying:
         fields.append("dice_back_when")
     fields.append("exhaustion_lifted")
     unusual = {

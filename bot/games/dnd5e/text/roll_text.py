@@ -4,24 +4,24 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from bot.engine.formatting import count, either, number, percent, plus, signed
+from bot.engine.formatting import count, join_or, number, percent, plus, signed
 from bot.engine.state import HOUR
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, treatment
 from bot.games.dnd5e.rules.d20 import D20Result
-from bot.games.dnd5e.rules.hit_dice import Spent, Way
+from bot.games.dnd5e.rules.hit_dice import RollMode, SpentDie
 from bot.games.dnd5e.rules.patient import Bonus, Patient
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e
 from bot.games.dnd5e.text.sheet_text import TRAIT_TITLES
 
-HOW = {
-    Way.PLAIN: "",
-    Way.ADVANTAGE: " with advantage",
-    Way.DISADVANTAGE: " with disadvantage",
-    Way.HALF: " at half",
-    Way.MAXIMUM: " at maximum",
-    Way.AVERAGE: " at average",
+WAY_SUFFIXES = {
+    RollMode.PLAIN: "",
+    RollMode.ADVANTAGE: " with advantage",
+    RollMode.DISADVANTAGE: " with disadvantage",
+    RollMode.HALF: " at half",
+    RollMode.MAXIMUM: " at maximum",
+    RollMode.AVERAGE: " at average",
 }
 ORDINALS = (
     "first",
@@ -84,7 +84,7 @@ def d20_working(rolled: D20Result) -> str:
     if rolled.counted != rolled.kept:
         die += f", counted as {rolled.counted}"
     name = f"d20 with {test.edge}" if test.edge else "d20"
-    chance = f"DC {test.dc}, {percent(d20.chance(test))} to pass"
+    chance = f"DC {test.dc}, {percent(d20.pass_chance(test))} to pass"
     return f"🎲 {name}: {_d20_sum(rolled, die)} · {chance}{_d20_traits(rolled)}"
 
 
@@ -96,11 +96,11 @@ def waking_time(sheet: Sheet, house: HouseRules) -> str:
     return f"{verb} 1 HP in {count(sheet.wakes_in // HOUR, 'hour')} (a d4)"
 
 
-def die(size: int, way: Way) -> str:
-    return f"d{size}{HOW[way]}"
+def format_die(size: int, way: RollMode) -> str:
+    return f"d{size}{WAY_SUFFIXES[way]}"
 
 
-def hit_die_traits(dice: Sequence[Spent]) -> list[str]:
+def hit_die_traits(dice: Sequence[SpentDie]) -> list[str]:
     traits = []
     if any(d.healing.durable and d.kept + d.healing.added < d.healing.least for d in dice):
         traits.append(TRAIT_TITLES["durable"])
@@ -109,12 +109,12 @@ def hit_die_traits(dice: Sequence[Spent]) -> list[str]:
     return traits
 
 
-def dice_counted(dice: Sequence[Spent]) -> str:
+def format_dice_spent(dice: Sequence[SpentDie]) -> str:
     """Return how many Hit Dice were spent, with any traits that applied: "2 dice (Durable)"."""
     return count(len(dice), "die", "dice") + in_brackets(hit_die_traits(dice))
 
 
-def format_die_sum(spent: Spent) -> str:
+def format_die_sum(spent: SpentDie) -> str:
     kept, total = str(spent.kept), spent.kept + spent.healing.added
     if len(spent.faces) > 1:
         kept += f" (not {sum(spent.faces) - spent.kept})"
@@ -122,13 +122,13 @@ def format_die_sum(spent: Spent) -> str:
     return text if spent.healed == total else f"{text}, so {spent.healed}"
 
 
-def dice_working(dice: Sequence[Spent]) -> list[str]:
+def dice_working(dice: Sequence[SpentDie]) -> list[str]:
     """Return a log line for each run of Hit Dice of the same size, spent in the same way."""
     runs = groupby(dice, lambda spent: (spent.size, spent.way))
-    return [f"🎲 {die(*kind)}: {'; '.join(map(format_die_sum, run))}" for kind, run in runs]
+    return [f"🎲 {format_die(*kind)}: {'; '.join(map(format_die_sum, run))}" for kind, run in runs]
 
 
-def bonus(extra: Bonus) -> str:
+def format_bonus(extra: Bonus) -> str:
     dice = f"{extra.count}d{extra.sides}" if extra.count else ""
     return " + ".join(filter(None, [dice, str(extra.amount or "")]))
 
@@ -137,11 +137,11 @@ def one_decimal(value: Fraction) -> str:
     return f"{float(value):.1f}".removesuffix(".0")
 
 
-def average(hp: Fraction) -> str:
+def format_average_hp(hp: Fraction) -> str:
     return f"+{one_decimal(hp)} HP"
 
 
-def dice_used(dice: Fraction) -> str:
+def format_average_dice(dice: Fraction) -> str:
     return "1 die" if one_decimal(dice) == "1" else f"{one_decimal(dice)} dice"
 
 
@@ -158,52 +158,54 @@ def healer_stats(healer: Character5e) -> str:
     return f"Medicine {signed(healer.sheet.medicine)}, Kits {healer.sheet.kits}"
 
 
-def check(rolled: D20Result) -> str:
+def format_check(rolled: D20Result) -> str:
     edge = f" with {rolled.d20.edge}" if rolled.d20.edge else ""
     result = "passed" if rolled.passed else "failed"
     return f"check {number(rolled.total)}{edge}{_d20_traits(rolled)}, {result}"
 
 
-def _short_rest_options(patient: Patient, way: Way) -> str:
+def _short_rest_options(patient: Patient, way: RollMode) -> str:
     if patient.progress.spent:
         return "Rolled the maximum, so can spend another Hit Die"
-    if treatment.treatable(patient):
+    if treatment.can_be_treated(patient):
         return "Can spend one Hit Die, with advantage if someone's check passes first"
-    return f"Can spend one Hit Die{HOW[way]}"
+    return f"Can spend one Hit Die{WAY_SUFFIXES[way]}"
 
 
-def _long_rest_options(patient: Patient, ways: tuple[Way, ...]) -> str:
+def _long_rest_options(patient: Patient, ways: tuple[RollMode, ...]) -> str:
     progress, options = patient.progress, []
     if ways:
-        options.append(f"spend Hit Dice {either([HOW[way].strip() for way in ways])}".strip())
-    if treatment.half_hp(patient) is not None:
+        options.append(
+            f"spend Hit Dice {join_or([WAY_SUFFIXES[way].strip() for way in ways])}".strip()
+        )
+    if treatment.half_hp_healing(patient) is not None:
         options.append("take half max HP")
     can = ", or ".join(options)
-    if treatment.treatable(patient) and progress.kit:
+    if treatment.can_be_treated(patient) and progress.kit:
         return f"Can have a check, for dice at maximum, or {can}"
-    if treatment.treatable(patient):
+    if treatment.can_be_treated(patient):
         return f"Can be treated, or {can}"
     if ways and progress.check is False and not progress.spent:
         return f"Can still {can} ({'no maximum' if progress.kit else 'no advantage'})"
     return f"Can {can}"
 
 
-def what_is_open(patient: Patient) -> str:
+def describe_options(patient: Patient) -> str:
     """Return a sentence on how a patient who can heal now may do so."""
     ways = patient.offer.ways
     if not patient.kind.has_checks:
-        return f"Can spend Hit Dice{HOW[ways[0]]}"
+        return f"Can spend Hit Dice{WAY_SUFFIXES[ways[0]]}"
     if patient.kind.is_long:
         return _long_rest_options(patient, ways)
     return _short_rest_options(patient, ways[0])
 
 
-def what_is_needed(patient: Patient) -> str:
+def describe_needs(patient: Patient) -> str:
     """Return a sentence on the treatment that a patient needs before they can heal."""
     care = "a kit use" if patient.kind.needs_kit else "a passed check or a kit"
     if patient.usable_dice:
         return f"Needs {care} to spend {'a Hit Die' if patient.needs_maximum else 'Hit Dice'}"
-    if treatment.half_hp_open(patient):
+    if treatment.half_hp_still_possible(patient):
         return f"Needs {care} to take half max HP"
     if patient.progress.kit:
         return "Needs a passed check to wake"
@@ -216,11 +218,11 @@ def why_no_dice(patient: Patient) -> str:
         return "This rest has nothing more for them."
     if not patient.missing:
         return "They are at full HP."
-    if treatment.treatable(patient):
+    if treatment.can_be_treated(patient):
         if not patient.kind.has_checks:
             return "Hit Dice need a kit use first."
         if treatment.needs_kit_first(patient) or not patient.usable_dice:
-            return f"{what_is_needed(patient)}: a healer can use /heal."
+            return f"{describe_needs(patient)}: a healer can use /heal."
         return "Treatment comes first: a healer can press Treat everyone."
     if progress.took_half_hp:
         return "Taking half ends their healing in this rest."

@@ -7,30 +7,30 @@ from bot.engine.formatting import gains, number, titled
 from bot.engine.state import MAX_LINES, MAX_TEXT
 from bot.games.dnd5e.house_rules import wording
 from bot.games.dnd5e.house_rules.event_rules import EVENTS, Effects, EventRule
-from bot.games.dnd5e.house_rules.kinds import a_rest
+from bot.games.dnd5e.house_rules.kinds import format_rest_name
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.effects import every_effect, given
-from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.effects import effects_present, every_effect
+from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.text.rest_kinds import WHERE
 
 _MOST_ITEMISED = 6  # a rule that ran more often than this gets one line of totals
 
 
-def when(event: str, house: HouseRules) -> str:
+def describe_event(event: str, house: HouseRules) -> str:
     """Return the words that follow "When" for an event."""
     if event in EVENTS:
         return EVENTS[event]
     if event.startswith("without:"):
         return f"someone goes a day without {event.removeprefix('without:').replace('_', ' ')}"
-    return f"{a_rest(house.rests[event.removeprefix('rest:')])} ends"
+    return f"{format_rest_name(house.rests[event.removeprefix('rest:')])} ends"
 
 
-def label(rule: EventRule) -> str:
+def display_name(rule: EventRule) -> str:
     return rule.name or "House rule"
 
 
 def _list_effects(effects: Effects, table: str, house: HouseRules) -> str:
-    parts = [effect.describe(effects, house) for effect in given(effects, house)]
+    parts = [effect.describe(effects, house) for effect in effects_present(effects, house)]
     return "; ".join([*parts, f"roll on the table {titled(table)}"] if table else parts)
 
 
@@ -46,17 +46,17 @@ def format_heading(rule: EventRule) -> str:
     return "".join(f"{wording.with_full_stop(part)} " for part in (rule.name, rule.about) if part)
 
 
-def sentence(rule: EventRule, house: HouseRules) -> str:
+def describe_rule(rule: EventRule, house: HouseRules) -> str:
     return f"{describe_unpunctuated(rule, house)}."
 
 
 def describe_unpunctuated(rule: EventRule, house: HouseRules) -> str:
     """Describe a rule's event, conditions and effects, with no final full stop."""
-    conditions = [f"When {when(rule.when, house)}"]
+    conditions = [f"When {describe_event(rule.when, house)}"]
     if rule.where != "anywhere":
         conditions.append(WHERE[rule.where])
     if rule.only_if:
-        conditions.append(f"if {wording.condition(rule.only_if, house.counters)}")
+        conditions.append(f"if {wording.describe_condition(rule.only_if, house.counters)}")
     if rule.save:
         dc = wording.describe_dc(rule.save, house.counters)
         conditions.append(f"on a failed Constitution save against {dc}")
@@ -64,7 +64,7 @@ def describe_unpunctuated(rule: EventRule, house: HouseRules) -> str:
     return f"{format_heading(rule)}{', '.join(conditions)} → {effects}"
 
 
-def rows(table: str, house: HouseRules) -> list[str]:
+def describe_table_rows(table: str, house: HouseRules) -> list[str]:
     """Describe each row of a random table, with the die faces that select it."""
     found, reach = [], 0
     for row in house.tables[table]:
@@ -76,7 +76,7 @@ def rows(table: str, house: HouseRules) -> list[str]:
     return found
 
 
-def _number_changes(fired: Fired, house: HouseRules) -> dict[str, int]:
+def _number_changes(fired: RuleResult, house: HouseRules) -> dict[str, int]:
     return {
         effect.card_label: effect.number(fired.after, house) - effect.number(fired.before, house)
         for effect in every_effect(house.counters)
@@ -84,7 +84,7 @@ def _number_changes(fired: Fired, house: HouseRules) -> dict[str, int]:
     }
 
 
-def outcome(fired: Fired, house: HouseRules) -> list[str]:
+def describe_outcome(fired: RuleResult, house: HouseRules) -> list[str]:
     """Return a phrase for each thing that the rule did to the character."""
     parts = [fired.row.name] if fired.row and fired.row.name else []
     parts += gains(_number_changes(fired, house))
@@ -94,7 +94,7 @@ def outcome(fired: Fired, house: HouseRules) -> list[str]:
     return parts
 
 
-def dice(fired: Fired, house: HouseRules) -> list[str]:
+def format_dice_lines(fired: RuleResult, house: HouseRules) -> list[str]:
     """Return a line for the dice that the rule's effects rolled. Hidden saves are left out."""
     hidden = ("failures", "successes") if house.hides_saves else ()
     rolls = [
@@ -105,8 +105,8 @@ def dice(fired: Fired, house: HouseRules) -> list[str]:
     return [f"🎲 {' · '.join(rolls)}"[:MAX_TEXT]] if rolls else []
 
 
-def _describe_result(fired: Fired, house: HouseRules) -> str | None:
-    parts = outcome(fired, house)
+def _describe_result(fired: RuleResult, house: HouseRules) -> str | None:
+    parts = describe_outcome(fired, house)
     if fired.rule.when == "would-die" and not fired.after.dead and "state" in dict(fired.settled):
         parts.insert(0, "They live")
     if fired.row and not parts:
@@ -114,18 +114,18 @@ def _describe_result(fired: Fired, house: HouseRules) -> str | None:
     if save := fired.save:
         result = "passed" if save.passed else "failed"
         parts.insert(0, f"Con save {number(save.total)} against DC {save.d20.dc}, {result}")
-    return f"⚖️ {label(fired.rule)}: {' · '.join(parts)}" if parts else None
+    return f"⚖️ {display_name(fired.rule)}: {' · '.join(parts)}" if parts else None
 
 
-def _describe_totals(fired: Sequence[Fired], house: HouseRules) -> str:
+def _describe_totals(fired: Sequence[RuleResult], house: HouseRules) -> str:
     """Say how many times one rule ran, and the total of its changes."""
     total = Counter[str]()
     for each in fired:
         total.update(_number_changes(each, house))
-    return " · ".join([f"⚖️ {label(fired[0].rule)}: {len(fired)} times", *gains(total)])
+    return " · ".join([f"⚖️ {display_name(fired[0].rule)}: {len(fired)} times", *gains(total)])
 
 
-def told(fired: Sequence[Fired], house: HouseRules) -> list[str]:
+def describe_results(fired: Sequence[RuleResult], house: HouseRules) -> list[str]:
     """Return a line for each rule that did something. One that ran often is totalled."""
     times = Counter(id(each.rule) for each in fired)
     itemised = [each for each in fired if times[id(each.rule)] <= _MOST_ITEMISED]

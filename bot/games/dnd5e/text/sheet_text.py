@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import asdict
 
 from bot.engine.formatting import bar, capitalised, changes, count, gains, signed, titled
-from bot.games.dnd5e.house_rules.kinds import span
+from bot.games.dnd5e.house_rules.kinds import format_duration
 from bot.games.dnd5e.house_rules.value import Edition, HouseRules
 from bot.games.dnd5e.rules import limits
 from bot.games.dnd5e.rules.sheet import Boost, Sheet, Traits
 from bot.games.dnd5e.text import supply_text
-from bot.games.dnd5e.text.rest_kinds import limit
+from bot.games.dnd5e.text.rest_kinds import describe_limit
 
 TRAIT_TITLES = {
     "save_bonus": "Save bonus",
@@ -51,7 +51,7 @@ _EFFECTS_BY_EDITION = {
 }
 
 
-def trait_typed(field: str) -> str:
+def trait_option_name(field: str) -> str:
     """Return a trait's name as it is typed in a command."""
     return field.replace("_", "-")
 
@@ -68,11 +68,11 @@ def format_trait(field: str, value: int) -> str:
     return f"{TRAIT_TITLES[field]} d{value}" if field == "song_of_rest" else TRAIT_TITLES[field]
 
 
-def traits_listed(traits: Traits) -> list[str]:
+def list_traits(traits: Traits) -> list[str]:
     return [format_trait(field, value) for field, value in asdict(traits).items() if value]
 
 
-# The labels in `small_print` that other functions pick out.
+# The labels in `details` that other functions pick out.
 USUAL_MAX, WITHOUT = "Usual max HP", "Without"
 _CON, _MEDICINE, _TRAITS, _DEATH_SAVES = "Con", "Medicine", "Traits:", "Death saves"
 _MOST_NAMED = 2  # injuries, in a character's line
@@ -80,7 +80,7 @@ _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
 
 
 def _shown_max_hp(sheet: Sheet, house: HouseRules) -> int:
-    drained_away = sheet.drained and sheet.changed_max <= 0
+    drained_away = sheet.drained and sheet.adjusted_max_hp <= 0
     return 0 if drained_away else sheet.status(house).max_hp
 
 
@@ -90,14 +90,14 @@ def _shows_failures(house: HouseRules) -> bool:
 
 
 def counter_values(sheet: Sheet, house: HouseRules) -> dict[str, str]:
-    return {titled(name): str(value) for name, value in sheet.counted(house).items()}
+    return {titled(name): str(value) for name, value in sheet.counter_values(house).items()}
 
 
 def tallies(sheet: Sheet, house: HouseRules) -> str:
     """Return a character's changed counters and hunger for the board, which totals supplies."""
     parts = [
         f"{titled(name)} {n}"
-        for name, n in sheet.counted(house).items()
+        for name, n in sheet.counter_values(house).items()
         if name not in house.supplies and n != house.counters[name]
     ]
     lacking = supply_text.describe_hunger(sheet, house)
@@ -155,7 +155,7 @@ def _max_hp_from_injuries(sheet: Sheet) -> int:
 def _injuries_for_rest_card(sheet: Sheet, house: HouseRules) -> list[str]:
     if len(sheet.injuries) > _MOST_NAMED:
         return [f"{len(sheet.injuries)} injuries: see /heal"]
-    return [f"{each.name} ({each.ends(house, how='')})" for each in sheet.injuries]
+    return [f"{each.name} ({each.describe_ending(house, how='')})" for each in sheet.injuries]
 
 
 def _max_hp_note(sheet: Sheet, house: HouseRules) -> list[str]:
@@ -187,7 +187,7 @@ def summary(sheet: Sheet, house: HouseRules) -> str:
     elif sheet.failures and not house.hides_saves:
         parts.append(format_failures(sheet, house))
     if sheet.wakes_in:
-        parts.append(f"{_waking_label(sheet, house)} {span(sheet.wakes_in)}")
+        parts.append(f"{_waking_label(sheet, house)} {format_duration(sheet.wakes_in)}")
     if sheet.injuries:
         parts.append(f"{count(len(sheet.injuries), 'injury', 'injuries')}: see /heal")
     return f"{hp_bar(sheet, house)} {' · '.join(parts)}"
@@ -251,7 +251,9 @@ def exhaustion_effects(sheet: Sheet, house: HouseRules) -> str:
 def _format_boosts(boosts: Sequence[Boost]) -> str:
     starts = [0, *(boost.ends_in for boost in boosts)]
     spans = zip(boosts, starts, strict=False)
-    return ", then ".join(f"+{b.amount} for {span(b.ends_in - start)} more" for b, start in spans)
+    return ", then ".join(
+        f"+{b.amount} for {format_duration(b.ends_in - start)} more" for b, start in spans
+    )
 
 
 def _max_hp_changes(sheet: Sheet, house: HouseRules) -> dict[str, str]:
@@ -267,18 +269,18 @@ def _max_hp_changes(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     return found
 
 
-def changed_max(sheet: Sheet, house: HouseRules) -> str:
+def describe_usual_max_hp(sheet: Sheet, house: HouseRules) -> str:
     """Return the usual max HP and what has changed it, or "" if nothing has."""
     causes = [f"{cause} {how}" for cause, how in _max_hp_changes(sheet, house).items()]
     return f"{sheet.max_hp}: {'; '.join(causes)}" if causes else ""
 
 
-def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
+def details(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     """Return everything on a sheet that `values` leaves out, by label."""
     found = {_CON: signed(sheet.con), _MEDICINE: signed(sheet.medicine)}
     if skills := [f"{name} {signed(n)}" for name, n in sheet.skills if name in house.skills]:
         found["Skills:"] = ", ".join(skills)
-    if changed := changed_max(sheet, house):
+    if changed := describe_usual_max_hp(sheet, house):
         found[USUAL_MAX] = changed
     if sheet.exhaustion and not sheet.dead:
         found["Exhaustion gives"] = exhaustion_effects(sheet, house)
@@ -287,12 +289,12 @@ def small_print(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     if lacking := supply_text.describe_hunger(sheet, house):
         found[WITHOUT] = f"{lacking}, so no rest lifts exhaustion"
     if sheet.injuries:
-        found["Injuries:"] = "; ".join(each.worded(house) for each in sheet.injuries)
+        found["Injuries:"] = "; ".join(each.describe(house) for each in sheet.injuries)
     if sheet.dying and not house.hides_saves:
         found[_DEATH_SAVES] = f"{sheet.successes} passed, {sheet.failures} failed"
     if sheet.wakes_in:
-        found[_waking_label(sheet, house)] = span(sheet.wakes_in)
-    if has := traits_listed(sheet.traits):
+        found[_waking_label(sheet, house)] = format_duration(sheet.wakes_in)
+    if has := list_traits(sheet.traits):
         found[_TRAITS] = ", ".join(has)
     if sheet.traits.relentless and sheet.relentless_used:
         found["Relentless"] = "is spent until a long rest"
@@ -308,16 +310,16 @@ def itemised_max_hp_and_hunger(sheet: Sheet, house: HouseRules) -> dict[str, str
     found = {capitalised(cause): how for cause, how in causes.items()}
     for name, days in sheet.without:
         if name in house.supplies and not sheet.dead:
-            found[f"Days without {supply_text.named([name])}"] = str(days)
+            found[f"Days without {supply_text.format_names([name])}"] = str(days)
     return found
 
 
-def particulars(sheet: Sheet, house: HouseRules) -> dict[str, str]:
+def fixed_details(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     """Return the details that are not derived from other values, and do not count down."""
     labels = [_CON, _MEDICINE, _TRAITS]
     if sheet.successes or sheet.failures:
         labels.append(_DEATH_SAVES)
-    found = {label: v for label, v in small_print(sheet, house).items() if label in labels}
+    found = {label: v for label, v in details(sheet, house).items() if label in labels}
     if sheet.failures and not (sheet.dying or house.keeps_failures or house.hides_saves):
         found["Failures"] = f"{sheet.failures}/{house.saves_to_die}"
     return found | {"Injuries:": "; ".join(_injury_names(sheet)) or "none"}
@@ -331,16 +333,18 @@ def rest_details(sheet: Sheet, now: int, house: HouseRules) -> dict[str, str]:
         ("Last long rest:", sheet.long_rest_ended),
     ):
         if ended is not None:
-            found[label] = f"ended {span(now - ended)} ago" if now > ended else "has just ended"
+            found[label] = (
+                f"ended {format_duration(now - ended)} ago" if now > ended else "has just ended"
+            )
     if house.rest_limit == "three-a-day":
-        today = limits.on_day(sheet, now)
+        today = limits.reset_daily_counts(sheet, now)
         short = today.short_rests + today.short_rests_beyond
         found["Rests today:"] = f"{short} short, {today.long_rested + today.long_rests_beyond} long"
     for kind in house.rests.values():
         if kind.limit:
-            found[f"{kind.name}:"] = f"{limits.had(sheet, now, kind)} had, of {limit(kind.limit)}"
+            had = limits.rests_towards_limit(sheet, now, kind)
+            found[f"{kind.name}:"] = f"{had} had, of {describe_limit(kind.limit)}"
     if house.exhaustion_clock:
-        found["Towards exhaustion:"] = (
-            f"{span(sheet.awake)} with no rest, {span(sheet.since_long_rest)} with no long rest"
-        )
+        awake, since_long = map(format_duration, (sheet.awake, sheet.since_long_rest))
+        found["Towards exhaustion:"] = f"{awake} with no rest, {since_long} with no long rest"
     return found

@@ -3,26 +3,26 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from bot.engine.formatting import count, every, number, titled
+from bot.engine.formatting import count, join_and, number, titled
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import supplies
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.supplies import Meal
 
 
-def named(names: Sequence[str]) -> str:
-    return every([name.replace("_", " ") for name in names])
+def format_names(names: Sequence[str]) -> str:
+    return join_and([name.replace("_", " ") for name in names])
 
 
-def amount(n: int, name: str) -> str:
-    return f"{number(n)} {'ration' if (n, name) == (1, 'rations') else named([name])}"
+def format_amount(n: int, name: str) -> str:
+    return f"{number(n)} {'ration' if (n, name) == (1, 'rations') else format_names([name])}"
 
 
 def totals(party: Collection[Sheet], house: HouseRules) -> list[str]:
     """Return a line for each supply: the party's total, and how many days it will last."""
     lines = []
     for name in house.supplies if party else ():
-        total, daily = supplies.total(party, name, house), supplies.daily_need(party, name)
+        total, daily = supplies.total_carried(party, name, house), supplies.daily_need(party, name)
         line = f"🎒 {titled(name)}: {number(total) if total else 'none'}"
         if total and daily:
             days = count(total // daily, "day") if total >= daily else "less than a day"
@@ -31,33 +31,33 @@ def totals(party: Collection[Sheet], house: HouseRules) -> list[str]:
     return lines
 
 
-def going_without(meals: Sequence[Meal]) -> str:
+def describe_missed(meals: Sequence[Meal]) -> str:
     """Return the supplies missed at these meals, as in "rations for 2 days and water", or ""."""
     missed = Counter(name for meal in meals for name in meal.without)
-    return every(
-        [named([name]) + (f" for {n} days" if n > 1 else "") for name, n in missed.items()]
+    return join_and(
+        [format_names([name]) + (f" for {n} days" if n > 1 else "") for name, n in missed.items()]
     )
 
 
-def story(sheet: Sheet, meals: Sequence[Meal]) -> list[str]:
+def meal_story(sheet: Sheet, meals: Sequence[Meal]) -> list[str]:
     """Return what a character shared or went without at these meals, for a rest's story."""
     given = Counter[str]()
     for meal in meals:
         for name, n in meal.paid:
             eaten = 0 if name in meal.without else supplies.need(sheet, name)
             given[name] += max(0, n - eaten)
-    shared = every([amount(n, name) for name, n in given.items() if n])
+    shared = join_and([format_amount(n, name) for name, n in given.items() if n])
     parts = [f"{'Their pack gives' if sheet.dead else 'Shares'} {shared}"] if shared else []
-    return [*parts, f"Goes without {missed}"] if (missed := going_without(meals)) else parts
+    return [*parts, f"Goes without {missed}"] if (missed := describe_missed(meals)) else parts
 
 
 def unusual_needs(sheet: Sheet, house: HouseRules) -> str:
     """Return the daily needs that a GM has changed, such as "2 rations", or ""."""
     unusual = [name for name in house.supplies if sheet.need(name) != sheet.usual_need]
-    return every([amount(sheet.need(name), name) for name in unusual])
+    return join_and([format_amount(sheet.need(name), name) for name in unusual])
 
 
 def describe_hunger(sheet: Sheet, house: HouseRules) -> str:
     """Return what a character is going without, such as "water for 2 days", or ""."""
     lacking = [(name, n) for name, n in sheet.without if name in house.supplies and not sheet.dead]
-    return every([f"{named([name])} for {count(n, 'day')}" for name, n in lacking])
+    return join_and([f"{format_names([name])} for {count(n, 'day')}" for name, n in lacking])

@@ -92,7 +92,7 @@ def recover(sheet: Sheet, night: Night, targets: tuple[int, int], dice: Dice) ->
     return Recovery(sheet, night, fight, natural)
 
 
-def dawn(sheet: Sheet, night: Night, favourite: int = RAGE) -> Sheet:
+def apply_dawn(sheet: Sheet, night: Night, favourite: int = RAGE) -> Sheet:
     """X16: one Hit back at most, which wakes anyone it leaves with no 0. Attempts start again."""
     if not sheet.dead and (night.guided or night.natural):
         sheet = regain_hits(sheet, 1, favourite)

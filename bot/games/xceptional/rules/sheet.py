@@ -47,7 +47,7 @@ class Sheet(Stored, frozen=True):
         return Condition.HURT if self.hits else Condition.HEALTHY
 
 
-def unhurt(rage: int, precognition: int, grace: int, healing: int, survival: int) -> Sheet:
+def new_sheet(rage: int, precognition: int, grace: int, healing: int, survival: int) -> Sheet:
     """X1: three scores with a full value of 1 to 4, and two skills, unskilled or rank 1 to 4."""
     full = rage, precognition, grace
     return Sheet(full, full, healing, survival)

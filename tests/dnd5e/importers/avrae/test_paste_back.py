@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.games.dnd5e.rests.fights import commands_after
+from bot.games.dnd5e.rests.fights import avrae_commands
 
 
 @pytest.mark.parametrize(
@@ -15,4 +15,4 @@ from bot.games.dnd5e.rests.fights import commands_after
     ],
 )
 def test_hp_is_set_after_the_rest_and_no_old_temporary_hp_is_left(rest, temporary, lines):
-    assert commands_after(rest, 17, temporary, "!").splitlines() == ["!multiline", *lines]
+    assert avrae_commands(rest, 17, temporary, "!").splitlines() == ["!multiline", *lines]

@@ -29,20 +29,20 @@ from bot.games.dnd5e.commands.forecast.playing import Pace, SeededDice, house_of
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.kinds import RestKind
-from bot.games.dnd5e.house_rules.layer import Layer, written
+from bot.games.dnd5e.house_rules.layer import Layer, to_toml
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.effects import Injure, Say, formulas_in, given
+from bot.games.dnd5e.rules.effects import Injure, Say, effects_present, formulas_in
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
-from bot.games.dnd5e.rules.patient import ALMOST_NOTHING
+from bot.games.dnd5e.rules.patient import NEGLIGIBLE_HP
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.state import own_layer
+from bot.games.dnd5e.state import table_layer
 from bot.play import simulation
 
 WEEKS, MONTH = 200, 30
 LONGEST_JOURNEY = 60  # days
 NEVER = inf
 
-FOR_ALL, _FIGURE_STEPS = 2_000_000, 100_000  # steps of the budget; the first takes about 2 s
+FORECAST_STEPS, _FIGURE_STEPS = 2_000_000, 100_000  # steps of the budget; the first takes about 2 s
 _Z = 1.96  # for a 95% confidence interval
 _MOST_FALLS, _MOST_WAITS, _MOST_MONTHS = 2000, 50, 3
 _MOST_SAVES = 60  # in one fall
@@ -68,7 +68,7 @@ def average(samples: Sequence[float]) -> Figure:
     return Figure(fmean(samples), t * stdev(samples) / sqrt(len(samples)), samples)
 
 
-def share(happened: Sequence[bool]) -> Figure:
+def proportion(happened: Sequence[bool]) -> Figure:
     """Return the proportion true, with the wider side of Wilson's interval, so 0% has a margin."""
     n, seen = len(happened), fmean(happened)
     middle = (n * seen + _Z**2 / 2) / (n + _Z**2)
@@ -76,7 +76,7 @@ def share(happened: Sequence[bool]) -> Figure:
     return Figure(seen, abs(middle - seen) + reach, happened)
 
 
-def shift(before: Figure, after: Figure) -> float:
+def significant_change(before: Figure, after: Figure) -> float:
     """Return the change in a figure, or 0 if that is within its margin of error.
 
     The samples are compared in pairs, since each pair had the same dice.
@@ -120,7 +120,7 @@ def _sheet_after(game: Game, id: int, sheet: Sheet, action: Action, dice: Dice) 
 
 
 def _only_injures(rule: EventRule, house: HouseRules) -> bool:
-    effects = (effect for each in house.effects_of(rule) for effect in given(each, house))
+    effects = (effect for each in house.effects_of(rule) for effect in effects_present(each, house))
     return all(isinstance(effect, Injure | Say) for effect in effects)
 
 
@@ -132,14 +132,14 @@ def _may_depend_on_injuries(rule: EventRule, house: HouseRules) -> bool:
 def _expanded_rules(game: Game) -> tuple[Layer, list[EventRule]]:
     """Return the table's layer with its ready-made rules written out, and its event rules."""
     preset = house_of(game).preset.key
-    layer = loading.spelled_out(preset, own_layer(game.campaign))
-    known = loading.known_in(loading.stacked(preset, layer))
-    return layer, [loading.event_rule(fields, known) for fields in layer.rules]
+    layer = loading.inline_ready_made(preset, table_layer(game.campaign))
+    known = loading.known_names_in(loading.merge_with_preset(preset, layer))
+    return layer, [loading.build_event_rule(fields, known) for fields in layer.rules]
 
 
 def _with_only_rules(game: Game, layer: Layer, kept: Iterable[bool]) -> Game:
     """Return the game with only those of the layer's event rules whose flag in `kept` is true."""
-    text = written(replace(layer, settings={}, rules=tuple(compress(layer.rules, kept))))
+    text = to_toml(replace(layer, settings={}, rules=tuple(compress(layer.rules, kept))))
     return game.ruleset.bind(replace(game.campaign, house_rules=text))
 
 
@@ -169,7 +169,9 @@ def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
         # No house rule acts during the saves, so the far quicker sum that /odds uses will do.
         budget.spend(2500 * len(chances))
         scene = Scene(house, MIDDLING_DICE, game.campaign.clock)
-        return sum((p * first_aid.death_alone(s, scene) for s, p in chances.items()), Fraction(0))
+        return sum(
+            (p * first_aid.death_chance_unaided(s, scene) for s, p in chances.items()), Fraction(0)
+        )
     dead = Fraction(0)
     for _ in range(_MOST_SAVES):
         next_chances: dict[Sheet, Fraction] = defaultdict(Fraction)
@@ -191,7 +193,7 @@ def exact_fall_deaths(game: Game, steps: int) -> Figure | None:
     return None
 
 
-def falls(games: Sequence[Game]) -> list[Figure | None]:
+def fall_deaths(games: Sequence[Game]) -> list[Figure | None]:
     """Return each game's chance that a fall kills: all exact, or all sampled with the same dice."""
     exact = [exact_fall_deaths(game, 6 * _FIGURE_STEPS) for game in games]
     return exact if all(exact) else [_sampled_fall_deaths(game) for game in games]
@@ -207,7 +209,7 @@ def _sampled_fall_deaths(game: Game) -> Figure | None:
                 if sheet.dying:
                     sheet = _sheet_after(game, id, sheet, DeathSave(id), dice)
             died.append(sheet.dead)
-    return share(died) if died else None
+    return proportion(died) if died else None
 
 
 # The days to recover, and until supplies run out
@@ -235,7 +237,10 @@ def _measure_wait(days_until: Callable[[Dice], float], steps: int, exact_only: b
                 return Wait(Figure(waits[0]), Figure(1 / waits[0]))
     if not waits:
         return None
-    ended, never = [days for days in waits if days != NEVER], share([d == NEVER for d in waits])
+    ended, never = (
+        [days for days in waits if days != NEVER],
+        proportion([d == NEVER for d in waits]),
+    )
     speed = average([1 / days for days in waits])
     return Wait(average(ended) if ended else Figure(NEVER), speed, never if never.value else None)
 
@@ -250,7 +255,7 @@ def _nights_to_full(game: Game, kind: RestKind | None, dice: Dice) -> float:
     best = stalled = 0
     for morning in playing.quiet_days(playing.with_sheets(game, hurt), kind, dice, MAX_DAYS):
         sheets = sheets_of(morning)
-        if all(sheet.hp >= sheet.max_hp - ALMOST_NOTHING and sheet.hp for sheet in sheets):
+        if all(sheet.hp >= sheet.max_hp - NEGLIGIBLE_HP and sheet.hp for sheet in sheets):
             return _days_between(game, morning)
         hp = sum(sheet.hp for sheet in sheets)
         best, stalled = (hp, 0) if hp > best else (best, stalled + 1)
@@ -348,8 +353,11 @@ def _play_week(game: Game, pace: Pace, number: int) -> Week:
     return Week(len(living) < len(sheets_of(game)), falls, hp, exhaustion, injuries)
 
 
-def weeks(
-    games: Sequence[Game], pace: Pace, steps: int = FOR_ALL, progress: Callable[[int], object] = int
+def play_weeks(
+    games: Sequence[Game],
+    pace: Pace,
+    steps: int = FORECAST_STEPS,
+    progress: Callable[[int], object] = int,
 ) -> list[Sequence[Week]]:
     """Play the same weeks in each game, as many as `steps` allows, and return a list for each."""
     played: list[list[Week]] = []

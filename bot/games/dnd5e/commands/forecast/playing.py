@@ -17,9 +17,9 @@ from bot.engine.state import DAY, MAX_AMOUNT, Campaign, Character
 from bot.games.dnd5e.actions import DeathSave, GiveFirstAid
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.patient import ALMOST_NOTHING
+from bot.games.dnd5e.rules.patient import NEGLIGIBLE_HP
 from bot.games.dnd5e.rules.sheet import Pool, Sheet
-from bot.games.dnd5e.rules.time import DAWN, until
+from bot.games.dnd5e.rules.time import DAWN, minutes_until
 from bot.games.dnd5e.state import rules_of
 from bot.play import simulation
 
@@ -28,7 +28,7 @@ Pace = Literal["easy", "hard", "deadly"]
 Script = Generator[Action, Game, Game]
 
 # The average blow, as a percentage of the party's average max HP.
-BLOWS: Mapping[Pace, int] = {"easy": 20, "hard": 40, "deadly": 60}
+BLOW_PERCENT: Mapping[Pace, int] = {"easy": 20, "hard": 40, "deadly": 60}
 CRITICAL_ONE_IN = 10  # a critical blow does double damage
 WEEK = 7
 _MOST_ROUNDS = 20  # house rules can keep a character dying for ever
@@ -76,7 +76,7 @@ def _unhurt_copy(sheet: Sheet) -> Sheet:
 def start(rules: Game, party: Mapping[str, Sheet], haven: bool = False) -> Game:
     """Return a new campaign with the house rules of `rules`, and unhurt copies of the party."""
     ruleset, source = rules.ruleset, rules.campaign
-    rule_settings = {setting.name for setting in ruleset.settings if not setting.of_the_table}
+    rule_settings = {setting.name for setting in ruleset.settings if not setting.is_preference}
     settings = {name: value for name, value in source.settings.items() if name in rule_settings}
     characters = {
         id: Character(id, name, _unhurt_copy(sheet), orders=_ORDERS)
@@ -135,7 +135,7 @@ def blows_per_fight(members: int) -> int:
 
 
 def average_blow(party: Sequence[Sheet], pace: Pace) -> float:
-    return max(1, sum(sheet.max_hp for sheet in party) / len(party) * BLOWS[pace] / 100)
+    return max(1, sum(sheet.max_hp for sheet in party) / len(party) * BLOW_PERCENT[pace] / 100)
 
 
 def _roll_blows(game: Game, pace: Pace, dice: Dice) -> Iterator[Damage]:
@@ -177,7 +177,7 @@ def _take_rest(game: Game, kind: RestKind) -> Script:
 def _available_rests(game: Game) -> list[RestKind]:
     """Return the kinds of rest that the party can have here, with a long rest first."""
     house = house_of(game)
-    kinds = [kind for kind in house.rests.values() if house.allows(kind.where)]
+    kinds = [kind for kind in house.rests.values() if house.allows_here(kind.where)]
     return sorted(
         (kind for kind in kinds if kind.asked_by == "anyone" or kind.key == "long"),
         key=lambda kind: (kind.key != "long", not kind.is_long),
@@ -202,14 +202,14 @@ def midday_rest(game: Game) -> RestKind | None:
 
 def _rest_would_help(kind: RestKind, sheet: Sheet, house: HouseRules) -> bool:
     heals = kind.hp.constant != 0 or (kind.spends_dice and sheet.dice_left)
-    if heals and sheet.status(house).missing > ALMOST_NOTHING:
+    if heals and sheet.status(house).missing > NEGLIGIBLE_HP:
         return True
     return sheet.exhaustion > 0 and kind.exhaustion_lifted.constant != 0
 
 
 def _pass_night(game: Game, kind: RestKind | None) -> Script:
     """Stay awake until bedtime, and then take that kind of rest, which ends at dawn."""
-    awake = until(game.campaign.clock, DAWN) - (kind.length if kind else 0)
+    awake = minutes_until(game.campaign.clock, DAWN) - (kind.length if kind else 0)
     if awake > 0:
         game = yield Advance(f"{awake}m", game.campaign.place, sleep=False)
         game = yield from _help_the_dying(game)

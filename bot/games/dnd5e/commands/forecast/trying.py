@@ -11,17 +11,17 @@ from msgspec.structs import replace
 from bot.engine.actions import Action, HouseRule, LoadRules, Move
 from bot.engine.budget import Budget
 from bot.engine.cards import Button, Card, Line, MorningsChart, Row, Section, Strong
-from bot.engine.formatting import count, every
+from bot.engine.formatting import count, join_and
 from bot.engine.prompts import checksum
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Game
 from bot.games.dnd5e.commands.forecast import figures, playing
 from bot.games.dnd5e.commands.forecast.figures import NEVER, Figure, Month, Wait, Week
 from bot.games.dnd5e.commands.forecast.playing import Pace, house_of
-from bot.games.dnd5e.house_rules.kinds import a_rest
-from bot.games.dnd5e.house_rules.layer import Layer, written
+from bot.games.dnd5e.house_rules.kinds import format_rest_name
+from bot.games.dnd5e.house_rules.layer import Layer, to_toml
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.state import Campaign5e, Turn5e, own_layer
+from bot.games.dnd5e.state import Campaign5e, Turn5e, table_layer
 from bot.games.dnd5e.text import rule_text
 from bot.play import simulation
 from bot.play.place import PLACES
@@ -53,13 +53,13 @@ class TryRules(Action, frozen=True):
     previewed: int = 0
 
 
-def mark_of_rules(campaign: Campaign5e) -> int:
+def rules_checksum(campaign: Campaign5e) -> int:
     return checksum((sorted(campaign.settings.items()), campaign.house_rules))
 
 
 def button(beside: Literal["former", "proposed"], other: Layer, previewed: int = 0) -> Button:
     """Return a Try these rules button that compares the current rules with `other`."""
-    return Button("Try these rules", TryRules(beside, written(other), previewed=previewed))
+    return Button("Try these rules", TryRules(beside, to_toml(other), previewed=previewed))
 
 
 # The figures in words
@@ -103,7 +103,7 @@ class _Formatter(Struct, frozen=True):
 
 
 def _format_harms(month: Month) -> str:
-    return every([f"{harm} by day {day}" for harm, day in month.harms.items()])
+    return join_and([f"{harm} by day {day}" for harm, day in month.harms.items()])
 
 
 class _Row(Struct, frozen=True):
@@ -125,7 +125,7 @@ def _row(
     """Return a row, whose verdict is `more` if `measure` rises and `less` if it falls."""
     texts = [format_value(each) if each else _UNKNOWN for each in columns]
     differ = all(columns) and texts[0] != texts[-1]  # a change lost in rounding gets no verdict
-    change = figures.shift(measure(columns[0]), measure(columns[-1])) if differ else 0
+    change = figures.significant_change(measure(columns[0]), measure(columns[-1])) if differ else 0
     return _Row(heading, " → ".join(texts), more if change > 0 else less if change < 0 else "")
 
 
@@ -186,7 +186,7 @@ def _week_rows(weeks: Sequence[Sequence[Week]], week: str, fmt: _Formatter) -> l
 
     hp, falls = each(lambda week: week.hp[-1]), each(lambda week: week.falls)
     tired, hurt = each(lambda week: week.exhaustion), each(lambda week: week.injuries)
-    kills = [figures.share([week.killed for week in column]) for column in weeks]
+    kills = [figures.proportion([week.killed for week in column]) for column in weeks]
     return [
         _row(f"HP after {week}", hp, fmt.percent, "HP holds up better", "HP wears down"),
         _row("Falls in the week", falls, fmt.number, "more people fall", "fewer people fall"),
@@ -216,8 +216,8 @@ def _list_not_simulated(games: Sequence[Game]) -> list[str]:
         if house.field_dice.constant != 0:
             found.append("Hit Dice outside rests")
         found += [f"the action “{action.rule.name}”" for action in house.actions.values()]
-        here = (kind for kind in house.rests.values() if house.allows(kind.where))
-        found += [a_rest(kind) for kind in here if kind not in taken]
+        here = (kind for kind in house.rests.values() if house.allows_here(kind.where))
+        found += [format_rest_name(kind) for kind in here if kind not in taken]
     return list(dict.fromkeys(found))
 
 
@@ -232,14 +232,14 @@ def _assumptions_section(games: Sequence[Game], pace: Pace) -> Section:
             f"1 in {playing.CRITICAL_ONE_IN} is critical.",
             "The fallen get first aid after one death save, and a potion after the fight. Rests "
             "spend Hit Dice and kits.",
-            f"Left out: {every(_list_not_simulated(games))}.",
+            f"Left out: {join_and(_list_not_simulated(games))}.",
         ],
     )
 
 
 def _title_prefix(before: Game, after: Game) -> str:
     """Return how the card's title begins. It names a ready-made rule if only that differs."""
-    was, now = own_layer(before.campaign), own_layer(after.campaign)
+    was, now = table_layer(before.campaign), table_layer(after.campaign)
     ticked = set(was.use) ^ set(now.use)
     if len(ticked) != 1 or replace(was, use=now.use, based_on=now.based_on) != now:
         return "With these rules"
@@ -265,7 +265,7 @@ def forecast(
     if no_difference := house_of(games[0]) == house_of(games[-1]):
         names, games = names[-1:], games[-1:]
     with Budget() as used:
-        fall = _fall_row(figures.falls(games), fmt)
+        fall = _fall_row(figures.fall_deaths(games), fmt)
         recovery = _recovery_row(games, [figures.recovery(game) for game in games], fmt)
         quiet = [_quiet_month_row(placed) for placed in _in_each_place(games)]
         if any(game.has_supplies() for game in games):
@@ -273,7 +273,7 @@ def forecast(
     week = f"{'an' if pace == 'easy' else 'a'} {pace} week{_place_suffix(games)}"
     weeks, why_no_weeks = [], _UNKNOWN
     try:
-        weeks = figures.weeks(games, pace, steps - used.spent, progress)
+        weeks = figures.play_weeks(games, pace, steps - used.spent, progress)
     except Refusal as refused:
         why_no_weeks = f"it cannot be played to its end. {refused}"
     rows = [fall, recovery, *(_week_rows(weeks, week, fmt) if weeks else []), *quiet]
@@ -291,7 +291,7 @@ def forecast(
     card = Card(title, lines, private=True, chart=chart)
     if not asked.details:
         return card
-    who = every(list(party)) or "four of level 5"
+    who = join_and(list(party)) or "four of level 5"
     who = f"the first {_MOST_CHARACTERS} of the party" if len(party) > _MOST_CHARACTERS else who
     first = (f"For {who}, starting fresh. Each line reads: ", Strong(" → ".join(names)))
     played = len(weeks[0]) if weeks else 0
@@ -310,13 +310,15 @@ def _start_game(game: Game, party: Mapping[str, Sheet], haven: bool) -> Game:
     return playing.start(game, tried or playing.STANDARD_PARTY, haven)
 
 
-def as_written(game: Game) -> Game:
+def preset_game(game: Game) -> Game:
     """Return a game of the preset with no house rules, in the same edition."""
     return simulation.load(game.ruleset, f'edition = "{house_of(game).edition.year}"')
 
 
 def _forecast_buttons(turn: Turn5e, action: TryRules, place_matters: bool) -> list[Row]:
-    others = [Button(p.title(), replace(action, pace=p)) for p in playing.BLOWS if p != action.pace]
+    others = [
+        Button(p.title(), replace(action, pace=p)) for p in playing.BLOW_PERCENT if p != action.pace
+    ]
     if place_matters:
         other_place = PLACES["wild" if action.haven else "haven"]
         others.append(Button(f"Try {other_place}", replace(action, haven=not action.haven)))
@@ -334,9 +336,9 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
     """Handle Try these rules: pick the two sets of rules, and show their forecast."""
     now, status = turn.game, "These rules are in force."
     if action.beside == "preset":
-        columns = {"As written": as_written(now), "Your rules": now}
+        columns = {"As written": preset_game(now), "Your rules": now}
     elif action.beside == "former":
-        if action.previewed != mark_of_rules(turn.campaign):
+        if action.previewed != rules_checksum(turn.campaign):
             raise Refusal("The rules have changed again since then. /houserules can try them now.")
         columns = {"Before": simulation.load(now.ruleset, action.other), "Now": now}
     else:
@@ -345,7 +347,9 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
             status = "This change has not been made."
     action = replace(action, haven=now.campaign.haven if action.haven is None else action.haven)
     companions = {c.name: c.sheet for c in now.campaign.living if c.is_companion and c.sheet.needs}
-    card = forecast(columns, _party_sheets(now), action, figures.FOR_ALL, companions=companions)
+    card = forecast(
+        columns, _party_sheets(now), action, figures.FORECAST_STEPS, companions=companions
+    )
     controls = _forecast_buttons(
         turn, action, any(game.place_matters() for game in columns.values())
     )
@@ -362,11 +366,11 @@ def _quiet_month_warning(game: Game, month: Month) -> str:
     )
     if rule is None:
         return warning
-    named = f"“{rule.name}”." if rule.name else rule_text.sentence(rule, house)
+    named = f"“{rule.name}”." if rule.name else rule_text.describe_rule(rule, house)
     return f"{warning} The cause: {named}"
 
 
-def of_a_change(before: Game, after: Game) -> list[str]:
+def forecast_change(before: Game, after: Game) -> list[str]:
     """Return lines on a change of rules: a quiet month's harm, and exact figures that differ.
 
     It never refuses: a figure that is too costly is left out.

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import HouseRule
 from bot.engine.cards import Button, Card, Field, Form, Menu, Option, Row
-from bot.engine.parsing import visible
+from bot.engine.parsing import strip_invisible
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import AddAction, EditAction, RemoveAction, ShowActions
 from bot.games.dnd5e.commands.house_rules import editing, when_then
@@ -25,7 +25,7 @@ _CHECK = re.compile(r"([^0-9]*)([0-9]+)([^0-9]*)")
 
 def _require_action(rules: RulesEditor, key: str) -> Fields:
     """Return the action's fields, including any from a ready-made rule. Refuse if it has gone."""
-    actions = loading.stacked(rules.house.preset.key, rules.custom).actions
+    actions = loading.merge_with_preset(rules.house.preset.key, rules.custom).actions
     if key not in actions:
         raise Refusal("That action has gone. /houserules shows what there is now.")
     return actions[key]
@@ -45,7 +45,7 @@ def _action_page(rules: RulesEditor, key: str) -> Card:
         Button("Remove this action", RemoveAction(key), "danger"),
         Button("Back", ShowActions()),
     ]
-    lines = [action_text.sentence(action := house.actions[key], house)]
+    lines = [action_text.describe_action(action := house.actions[key], house)]
     if action.check:
         lines.append("A change here is for every try. For one, as on poor ground, give /do a dc.")
     return Card(action.rule.name, lines, controls=[*menus, buttons], private=True)
@@ -53,7 +53,7 @@ def _action_page(rules: RulesEditor, key: str) -> Card:
 
 def _list_page(rules: RulesEditor) -> Card:
     house, buttons, menus = rules.house, [Button("Back", HouseRule())], list[Row]()
-    lines = [f"⚖️ {action_text.sentence(each, house)}" for each in house.actions.values()]
+    lines = [f"⚖️ {action_text.describe_action(each, house)}" for each in house.actions.values()]
     if rules.turn.actor.gm:
         buttons.insert(0, Button("Add an action…", AddAction(), "primary"))
         options = [Option(each.rule.name, key) for key, each in house.actions.items()]
@@ -71,7 +71,12 @@ def _inline_ready_made_action(rules: RulesEditor, key: str) -> Layer:
     """Untick the ready-made rule that provides this action, if any, and copy its actions in."""
     custom, preset = rules.custom, rules.house.preset.key
     for name in custom.use:
-        if key in (ready := loading.piled(loading.ready_made(name, preset), Layer())).actions:
+        if (
+            key
+            in (
+                ready := loading.merge_layers(loading.ready_made_layers(name, preset), Layer())
+            ).actions
+        ):
             copied = {each: _require_action(rules, each) for each in ready.actions}
             use = tuple(other for other in custom.use if other != name)
             custom = replace(custom, actions=custom.actions | copied, use=use)
@@ -80,7 +85,7 @@ def _inline_ready_made_action(rules: RulesEditor, key: str) -> Layer:
 
 def _keep_needed_counters(rules: RulesEditor, layer: Layer) -> Layer:
     """Add any counter that the layer's actions use, and that only an unticked rule provided."""
-    left = loading.stacked(rules.house.preset.key, layer).counters
+    left = loading.merge_with_preset(rules.house.preset.key, layer).counters
     used = {name.rpartition(".")[2] for fields in layer.actions.values() for name in fields}
     given = {n: str(start) for n, start in rules.house.counters.items() if n in used - left.keys()}
     return replace(layer, counters=layer.counters | given)
@@ -89,7 +94,7 @@ def _keep_needed_counters(rules: RulesEditor, layer: Layer) -> Layer:
 def _layer_with_action(rules: RulesEditor, key: str, fields: Fields) -> Layer:
     """Return the layer with that action. A ready-made one stays ticked unless it loses a key."""
     custom, preset = rules.custom, rules.house.preset.key
-    ready = loading.stacked(preset, replace(custom, actions={})).actions.get(key, {})
+    ready = loading.merge_with_preset(preset, replace(custom, actions={})).actions.get(key, {})
     if ready.keys() - fields.keys():
         custom, ready = _inline_ready_made_action(rules, key), {}
     changed = {name: text for name, text in fields.items() if ready.get(name) != text}
@@ -125,14 +130,14 @@ def add(rules: RulesEditor, action: AddAction) -> Card:
     ]
 
     def read(answers: Sequence[str]) -> tuple[Layer, str]:
-        name, check, then, amount, limit = map(visible, answers)
+        name, check, then, amount, limit = map(strip_invisible, answers)
         typed = {"name": name, **({"limit": limit} if limit else {}), **_parse_check(check)}
         if taken := typed.keys() & rules.house.counters.keys():
             raise Refusal(f"One of your counters is called {taken.pop()}, so leave that box blank.")
         typed |= when_then.parse_effect_fields(then, amount, rules.house)
         return rules.checked(_layer_with_action(rules, key := _unused_key(rules, name), typed)), key
 
-    layer, key = rules.turn.fill(Form("A new action", fields), read)
+    layer, key = rules.turn.ask_form(Form("A new action", fields), read)
     return rules.change_and_show(layer, lambda after: _action_page(after, key))
 
 
@@ -141,7 +146,7 @@ def edit(rules: RulesEditor, action: EditAction) -> Card:
     key, fields = action.key, _require_action(rules, action.key)
     if not action.field:
         action = EditAction(key, rules.picked)
-        rules.turn.means(action, answered=True)
+        rules.turn.resolve_action(action, answered=True)
     put = partial(_layer_with_action, rules, key)
     layer = editing.ask_for_field(rules, fields, action.field, _action_keys(rules), put)
     return rules.change_and_show(layer, lambda after: _action_page(after, key))

@@ -9,22 +9,22 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Deny
 from bot.engine.cards import Button, Card
-from bot.engine.formatting import every, titled
-from bot.engine.prompts import Ask, confirm, mark_of
+from bot.engine.formatting import join_and, titled
+from bot.engine.prompts import Ask, confirm, warning_checksum
 from bot.engine.refusal import AlreadySo
 from bot.engine.state import HOUR
 from bot.games.dnd5e.commands.forecast import trying
 from bot.games.dnd5e.commands.house_rules import obstacles
 from bot.games.dnd5e.commands.house_rules.preview import differences, summarise_change
 from bot.games.dnd5e.house_rules.copies import has_exact_copy, without_copy
-from bot.games.dnd5e.house_rules.kinds import a_rest
-from bot.games.dnd5e.house_rules.layer import Layer, written
+from bot.games.dnd5e.house_rules.kinds import format_rest_name
+from bot.games.dnd5e.house_rules.layer import Layer, to_toml
 from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, preset_layer
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points, supplies
 from bot.games.dnd5e.rules.sheet import Injury, Sheet
-from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, own_layer
-from bot.games.dnd5e.text.own_rules import gives_saves_away, without_effect
+from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, table_layer
+from bot.games.dnd5e.text.house_rule_text import no_effect_warnings, rules_revealing_saves
 from bot.play import house_rules as shared
 
 
@@ -33,7 +33,7 @@ class RulesEditor:
 
     def __init__(self, turn: Turn5e) -> None:
         self.ruleset, self.house, self.turn = turn.ruleset, turn.house, turn
-        self.custom = own_layer(turn.campaign)
+        self.custom = table_layer(turn.campaign)
         self.picked = "".join(turn.move.answers or ())  # the option chosen in a menu, if any
 
     def checked(self, layer: Layer) -> Layer:
@@ -72,12 +72,14 @@ class RulesEditor:
             these = "this" if len(in_the_way) == 1 else "these"
             lines = [f"That change needs {these} removed:", *(f"⚠️ {x}" for x in in_the_way)]
             confirm(turn.move, "Something is in the way", lines, f"Remove {these} too")
-        text = written(replace(new, settings={}))
+        text = to_toml(replace(new, settings={}))
         now = house_rules(was.preset.key, new.settings, text, was.haven)
         if not (lines := differences(self.custom, was, new, now, by_file=preview)):
             raise AlreadySo("Those are the rules already, so nothing changed.")
         _require_requested_kinds_remain(turn.campaign, was, now)
-        sheets = {c.id: refitted(c.sheet, was, now) for c in turn.campaign.characters.values()}
+        sheets = {
+            c.id: fit_sheet_to_rules(c.sheet, was, now) for c in turn.campaign.characters.values()
+        }
         losses = [*replaced, *_loss_warnings(turn.campaign, sheets)]
         losses += [
             f"⚠️ Your counter {titled(name)} would become a supply, used up at each dawn in the "
@@ -89,21 +91,21 @@ class RulesEditor:
         warnings += [line for line in conflict_warnings(new, now) if line not in known]
         changed = self.ruleset.bind(replace(turn.campaign, settings=new.settings, house_rules=text))
         is_copied = isinstance(turn.move.action, shared.FollowRules)  # so already forecast
-        forecast = [] if turn.quiet or is_copied else trying.of_a_change(turn.game, changed)
+        forecast = [] if turn.quiet or is_copied else trying.forecast_change(turn.game, changed)
         if preview or losses:
             title = "Play by these rules?" if preview else "Change the house rules?"
             shown = [*losses, *warnings, *forecast, *lines]
             label = "Replace mine" if replaced else "Confirm"
-            try_button = trying.button("proposed", new, mark_of(title, shown))
+            try_button = trying.button("proposed", new, warning_checksum(title, shown))
             confirm(turn.move, title, shown, label, try_button)
         turn.allow_deaths(sheets)
         summary = summarise_change(self.custom, was, new, now)
         lines += warnings
-        card = shared.change(turn, new.settings, text, lines, summary)
+        card = shared.save_rules(turn, new.settings, text, lines, summary)
         logged = len(turn.events)
         _store_sheets(turn, sheets, was, now)
         refits = [event.headline for event in turn.events[logged:]]
-        mark = trying.mark_of_rules(turn.campaign)
+        mark = trying.rules_checksum(turn.campaign)
         controls = [] if was == now else [[trying.button("former", self.custom, mark)]]
         return replace(card, lines=[*card.lines, *refits, *forecast], controls=controls)
 
@@ -128,17 +130,17 @@ def _remap_injury(injury: Injury, was: HouseRules, now: HouseRules) -> Injury:
     return replace(injury, until="long" if was.rests[injury.until].is_long else "short")
 
 
-def refitted(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
+def fit_sheet_to_rules(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
     """Return the sheet under the new rules. A counter keeps its value, even if its start moves."""
     if kept := {
         name: n
-        for name, n in sheet.counted(was).items()
+        for name, n in sheet.counter_values(was).items()
         if now.counters.get(name) != was.counters[name]
         or (name in now.supplies) != (name in was.supplies)
     }:
         sheet = sheet.with_counters(kept)
     injuries = tuple(_remap_injury(injury, was, now) for injury in sheet.injuries)
-    sheet = supplies.without_needless_hunger(replace(sheet, injuries=injuries), now)
+    sheet = supplies.clear_needless_hunger(replace(sheet, injuries=injuries), now)
     if sheet.dead:
         return sheet
     if was.keeps_failures and not (now.keeps_failures or sheet.dying):
@@ -155,8 +157,8 @@ def _loss_warnings(campaign: Campaign5e, sheets: Mapping[int, Sheet]) -> list[st
     pairs = [(c, sheets[c.id]) for c in campaign.characters.values() if not c.sheet.dead]
     dead = [c.name for c, sheet in pairs if sheet.dead]
     cleared = [c.name for c, sheet in pairs if sheet.failures < c.sheet.failures and not sheet.dead]
-    lines = [f"⚠️ {every(dead)} would die."] if dead else []
-    return [*lines, f"⚠️ The failed saves of {every(cleared)} would clear."] if cleared else lines
+    lines = [f"⚠️ {join_and(dead)} would die."] if dead else []
+    return [*lines, f"⚠️ The failed saves of {join_and(cleared)} would clear."] if cleared else lines
 
 
 def conflict_warnings(custom: Layer, house: HouseRules) -> list[str]:
@@ -196,10 +198,10 @@ def conflict_warnings(custom: Layer, house: HouseRules) -> list[str]:
 
 def _new_warnings(was: HouseRules, now: HouseRules) -> list[str]:
     """Warn of rules that the change leaves with no effect, or that reveal hidden saves."""
-    lines = [f"⚠️ {line}" for line in without_effect(now) if line not in without_effect(was)]
-    revealing = gives_saves_away(now)
-    if revealing and revealing != gives_saves_away(was):
-        names = every(revealing)
+    lines = [f"⚠️ {line}" for line in no_effect_warnings(now) if line not in no_effect_warnings(was)]
+    revealing = rules_revealing_saves(now)
+    if revealing and revealing != rules_revealing_saves(was):
+        names = join_and(revealing)
         lines.append(
             f"⚠️ A rule's effects are public, so this can give a hidden save away: {names}."
         )
@@ -210,7 +212,7 @@ def _store_sheets(turn: Turn5e, sheets: dict[int, Sheet], was: HouseRules, now: 
     """Store the new sheets and log what changed. Drop an interrupted rest whose kind has gone."""
     rest = turn.campaign.interrupted
     if rest and _removed_kinds(rest, now):
-        turn.change(interrupted=None)
+        turn.change_campaign(interrupted=None)
     for character in turn.campaign.characters.values():
         before, sheet = character.sheet, sheets[character.id]
         if sheet != before:
@@ -224,5 +226,5 @@ def _store_sheets(turn: Turn5e, sheets: dict[int, Sheet], was: HouseRules, now: 
             turn.log(headline, [], character, rules=["B6"])
         for old, new in zip(before.injuries, sheet.injuries, strict=True):
             if old != new:
-                lasts = a_rest(now.rests[new.until])
+                lasts = format_rest_name(now.rests[new.until])
                 turn.log(f"{character.name}'s “{new.text}” now lasts until {lasts}", [], character)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from bot.engine.actions import Action
 from bot.engine.cards import MENU_SIZE, Field, Form, Menu, Option
 from bot.engine.formatting import capitalised
-from bot.engine.parsing import plain, visible
+from bot.engine.parsing import normalise_text, strip_invisible
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules.keys import Key
@@ -26,7 +26,7 @@ MAX_HP_FIELD = Field(
 
 def max_hp_change(typed: str) -> str:
     """Turn what is typed in `MAX_HP_FIELD` into a `max_hp` formula. No sign means a loss."""
-    if not typed or plain(typed).startswith(("+", "-")):
+    if not typed or normalise_text(typed).startswith(("+", "-")):
         return typed.removeprefix("+").strip()
     return f"-{typed}" if typed.isalnum() else f"-({typed})"
 
@@ -99,15 +99,15 @@ def ask_for_field(
     bare, now = name.removeprefix(OTHERWISE), fields.get(name, "")
 
     def read(answers: Sequence[str]) -> Layer:
-        text = visible(answers[0])
+        text = strip_invisible(answers[0])
         if bare == "max_hp":
             text = max_hp_change(text)
         changed = {**fields, name: text} if text else _remove_field(fields, name, rules.house)
         return rules.checked(put(changed))
 
     if bare == "max_hp":
-        signed = f"+{now}" if now and not plain(now).startswith(("+", "-")) else now
-        return rules.turn.fill(Form("A wound's max HP", [MAX_HP_FIELD], [signed]), read)
+        signed = f"+{now}" if now and not normalise_text(now).startswith(("+", "-")) else now
+        return rules.turn.ask_form(Form("A wound's max HP", [MAX_HP_FIELD], [signed]), read)
     if not (options or key.hint):
         options = tuple(Option(capitalised(word), word) for word in key.words)
     title = capitalised(key.about)
@@ -120,4 +120,4 @@ def ask_for_field(
         options=options,
         about="" if options else "Leave it blank for none",
     )
-    return rules.turn.fill(Form(title, [field], [now]), read)
+    return rules.turn.ask_form(Form(title, [field], [now]), read)

@@ -11,7 +11,7 @@ from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import DownloadRules, UploadRules
 from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules import checking, loading
-from bot.games.dnd5e.house_rules.layer import Layer, read_whole, written
+from bot.games.dnd5e.house_rules.layer import Layer, parse_layer_strictly, to_toml
 from bot.play import house_rules as shared
 from bot.play.house_rules import FollowRules
 
@@ -22,16 +22,16 @@ def download(rules: RulesEditor, action: DownloadRules) -> Card:
     settings = {
         s.name: s.value_in(custom.settings)
         for s in rules.ruleset.settings
-        if s.name == "edition" or (s.value_in(custom.settings) != s.default and not s.of_the_table)
+        if s.name == "edition" or (s.value_in(custom.settings) != s.default and not s.is_preference)
     }
     lines = ["Keep it, share it, or edit it. A GM loads it with Upload, in /houserules."]
     buttons = [Button("Back", HouseRule())]
     if action.spelled_out:
-        custom = loading.spelled_out(key, custom)
+        custom = loading.inline_ready_made(key, custom)
         lines.append("The ready-made rules are written out in it, to change as you like.")
     elif custom.use:
         buttons.insert(0, Button("Spell out the ready-made rules", DownloadRules(True)))
-    text = written(replace(custom, based_on=key, settings=settings))
+    text = to_toml(replace(custom, based_on=key, settings=settings))
     file = File("house-rules.toml", text.encode())
     return Card("House rules", lines, controls=[buttons], private=True, file=file)
 
@@ -44,7 +44,7 @@ def upload(rules: RulesEditor, action: UploadRules) -> Card:
         raise Refusal("No file came with that.")
 
     field = Field("A file of house rules", about="You see what it changes first", file=True)
-    return rules.turn.fill(Form("Upload house rules", [field]), without_a_file)
+    return rules.turn.ask_form(Form("Upload house rules", [field]), without_a_file)
 
 
 def load(rules: RulesEditor, action: LoadRules) -> Card:
@@ -55,7 +55,7 @@ def load(rules: RulesEditor, action: LoadRules) -> Card:
             "That file is empty, so nothing was changed. Download gives one to start from."
         )
     layer = checking.from_file(rules.house.preset.key, action.text)
-    of_the_table = {setting.name for setting in rules.ruleset.settings if setting.of_the_table}
+    of_the_table = {setting.name for setting in rules.ruleset.settings if setting.is_preference}
     kept = {name: value for name, value in rules.custom.settings.items() if name in of_the_table}
     return rules.change(replace(layer, settings=kept | layer.settings), preview=True)
 
@@ -84,10 +84,13 @@ def _merge_change(was: Any, now: Any, ours: Any) -> Any:
 
 def copy_change(rules: RulesEditor, action: FollowRules) -> Card:
     """Make the same change to these rules that another group of a split party made to its own."""
-    was, now = read_whole(action.was.house_rules), read_whole(action.now.house_rules)
+    was, now = (
+        parse_layer_strictly(action.was.house_rules),
+        parse_layer_strictly(action.now.house_rules),
+    )
     parts = {
         part: _merge_change(*(getattr(layer, part) for layer in (was, now, rules.custom)))
         for part in Layer.__struct_fields__
     }
-    settings = shared.followed(rules.custom.settings, action)
+    settings = shared.follow_settings(rules.custom.settings, action)
     return rules.change(replace(Layer(**parts), settings=settings))

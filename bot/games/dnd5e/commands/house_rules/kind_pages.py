@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.engine.actions import HouseRule
 from bot.engine.cards import Button, Card, Field, Form, Line, Menu, Option, Row, Strong
 from bot.engine.formatting import capitalised, titled
-from bot.engine.parsing import folded, read_named, visible
+from bot.engine.parsing import folded, read_display_name, strip_invisible
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
@@ -21,7 +21,7 @@ from bot.games.dnd5e.house_rules.keys import REST_KEYS
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.layer import Layer, as_key, match_choice, without
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.text import own_rules, rest_kinds
+from bot.games.dnd5e.text import house_rule_text, rest_kinds
 from bot.play import house_rules as shared
 
 USUAL = "usual"  # typed as a value, it puts the field back to what the preset has
@@ -58,7 +58,9 @@ def as_setting(house: HouseRules, key: str, field: str) -> Setting:
     title = _field_title(kind.name if kind else titled(key), field)
     now = f"{_describe_field(kind, field, house)}." if kind else ""
     free = "{}" if is_free else ""
-    return Setting(f"{key}.{field}", title, values, free, visible, worded=lambda _: now)
+    return Setting(
+        f"{key}.{field}", title, values, free, strip_invisible, format_value=lambda _: now
+    )
 
 
 def _with_field(custom: Layer, key: str, field: str, value: str) -> Layer:
@@ -80,26 +82,26 @@ def set_field(rules: RulesEditor, key: str, field: str, typed: str | None) -> Ca
     if field == "like" or as_key(key) in rules.house.rests:
         key = as_key(key)
     else:
-        key = read_named("a kind of rest", key, rules.turn.game.kinds_of_rest())
+        key = read_display_name("a kind of rest", key, rules.turn.game.kinds_of_rest())
     if typed is not None and as_key(typed) == USUAL:
         if field == "like" and key in rules.custom.rests:
             rules.turn.require_gm("change a house rule")
             return remove(rules, key)
         return _change_and_show_kind(rules, _with_field(rules.custom, key, field, typed), key)
-    kinds = loading.fields_of_rests(loading.stacked(rules.house.preset.key, rules.custom))
+    kinds = loading.fields_of_rests(loading.merge_with_preset(rules.house.preset.key, rules.custom))
     now = kinds.get(key, {}).get(field, REST_KEYS[field].words[0] if field in _OPTIONAL else "")
 
     def check(value: str) -> Layer:
         return rules.checked(_with_field(rules.custom, key, field, value))
 
     setting, back = as_setting(rules.house, key, field), Button("Back", ShowKinds(key))
-    value = shared.new_value(rules.turn, setting, now, typed, check, back)
+    value = shared.read_new_value(rules.turn, setting, now, typed, check, back)
     return _change_and_show_kind(rules, _with_field(rules.custom, key, field, value), key)
 
 
 def remove(rules: RulesEditor, key: str) -> Card:
     """Remove a kind of rest that the table added, or undo its changes to a built-in kind."""
-    rules.turn.means(HouseRule("drop", key), answered=True)
+    rules.turn.resolve_action(HouseRule("drop", key), answered=True)
     layer = replace(rules.custom, rests=without(rules.custom.rests, key))
     is_added = "like" in rules.custom.rests[key]
     # If anything is in the way, the change asks about that, and one question is enough.
@@ -130,10 +132,12 @@ def show(rules: RulesEditor, action: ShowKinds) -> Card:
     if fields := rules.custom.rests.get(kind.key):
         label = "Remove this kind" if "like" in fields else "Back to the usual"
         buttons.insert(0, Button(label, HouseRule("drop", kind.key), "danger"))
-    if own_rules.details(rules.custom, house):
+    if house_rule_text.list_formulas(rules.custom, house):
         buttons.insert(-1, shared.DETAILS)
     controls: list[Row] = [Menu("Change a field", HouseRule(), options), buttons]
-    return Card(kind.name, [rest_kinds.whole(kind, house)], controls=controls, private=True)
+    return Card(
+        kind.name, [rest_kinds.describe_rest_kind(kind, house)], controls=controls, private=True
+    )
 
 
 def add(rules: RulesEditor, action: AddKind) -> Card:
@@ -147,7 +151,7 @@ def add(rules: RulesEditor, action: AddKind) -> Card:
     ]
 
     def read(answers: Sequence[str]) -> Layer:
-        name, *others = map(visible, answers)
+        name, *others = map(strip_invisible, answers)
         words = re.sub(r"^[\d_]+", "", "_".join(re.findall(r"[^\W_]+", folded(name))))
         if not words or folded(name) in (folded(k.name) for k in rules.house.rests.values()):
             raise Refusal("Its name needs a word in it, and must differ from the other kinds'.")
@@ -159,5 +163,5 @@ def add(rules: RulesEditor, action: AddKind) -> Card:
         kind = {"name": name, **{field: text for field, text in typed if text}}
         return rules.checked(replace(rules.custom, rests={**rules.custom.rests, key: kind}))
 
-    layer = rules.turn.fill(Form("A new kind of rest", fields), read)
+    layer = rules.turn.ask_form(Form("A new kind of rest", fields), read)
     return _change_and_show_kind(rules, layer, list(layer.rests)[-1])

@@ -9,7 +9,7 @@ from bot.games.dnd5e.house_rules import checking, loading
 from bot.games.dnd5e.house_rules.layer import Layer, Mistake, Mistakes, Place, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import action_text, rest_kinds, rule_text
-from bot.games.dnd5e.text.own_rules import of_setting, own_rules
+from bot.games.dnd5e.text.house_rule_text import custom_event_rules, describe_setting
 
 
 class _Removal(Struct, frozen=True):
@@ -31,7 +31,7 @@ def _remove_from_rest_kind(new: Layer, key: str, field: str, house: HouseRules) 
     """Remove the field at fault, or everything set for the kind if it cannot do without that."""
     fields, kind = new.rests[key], house.rests[key]
     if field in fields and field not in ("like", "name"):
-        words = rest_kinds.sentence(replace(kind, about=""), [field], house)
+        words = rest_kinds.describe_rest_fields(replace(kind, about=""), [field], house)
         fields = without(fields, field)
     else:
         words = (
@@ -45,17 +45,19 @@ def _remove_broken_part(old: Layer, house: HouseRules, new: Layer, place: Place)
     """Remove the part of `new` that has a mistake. Return None if the GM has just changed it."""
     match place:
         case ("rules", int(n), *_) if (rule := new.rules[n - 1]) in old.rules:
-            words = rule_text.sentence(own_rules(old, house)[old.rules.index(rule)], house)
+            words = rule_text.describe_rule(
+                custom_event_rules(old, house)[old.rules.index(rule)], house
+            )
             rules = tuple(other for other in new.rules if other != rule)
             return _Removal(f"The rule: {words}", replace(new, rules=rules))
         case ("tables", str(key), int(n), *_) if new.tables[key][n - 1] in old.tables.get(key, ()):
             row = new.tables[key][n - 1]
-            words = rule_text.rows(key, house)[old.tables[key].index(row)]
+            words = rule_text.describe_table_rows(key, house)[old.tables[key].index(row)]
             rows = tuple(other for other in new.tables[key] if other != row)
             tables = {**new.tables, key: rows} if rows else without(new.tables, key)
             return _Removal(words, replace(new, tables=tables))
         case ("actions", str(key), *_) if (key, new.actions.get(key)) in old.actions.items():
-            words = action_text.sentence(house.actions[key], house)
+            words = action_text.describe_action(house.actions[key], house)
             return _Removal(f"The action: {words}", replace(new, actions=without(new.actions, key)))
         case ("rests", str(key), *field) if new.rests.get(key) and new.rests[key] == old.rests.get(
             key
@@ -63,7 +65,7 @@ def _remove_broken_part(old: Layer, house: HouseRules, new: Layer, place: Place)
             return _remove_from_rest_kind(new, key, "".join(map(str, field)), house)
         case (str(name),) if (name, new.settings.get(name)) in old.settings.items():
             setting = next(s for s in loading.settings_of(house.preset.key) if s.name == name)
-            words = f"{titled(name)}: {of_setting(setting, old, house)}"
+            words = f"{titled(name)}: {describe_setting(setting, old, house)}"
             return _Removal(words, replace(new, settings=without(new.settings, name)))
     return None
 
@@ -78,7 +80,7 @@ def remove_obstacles(old: Layer, house: HouseRules, new: Layer) -> tuple[Layer, 
     while True:
         mistakes = Mistakes()
         try:
-            return checking.checked(house.preset.key, new, mistakes), removed
+            return checking.validate_layer(house.preset.key, new, mistakes), removed
         except Mistake as mistake:
             raise Refusal(mistake.form_text) from None
         except Refusal:

@@ -21,21 +21,23 @@ from bot.games.dnd5e.house_rules.layer import Layer, as_key
 from bot.games.dnd5e.house_rules.loading import READY_MADE
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.state import Turn5e
-from bot.games.dnd5e.text import own_rules
+from bot.games.dnd5e.text import house_rule_text
 from bot.play import house_rules as shared
 
 _VERBS = {"use": "Play a ready-made rule", "drop": "Stop playing a ready-made rule"}
 _MOST_LISTED = 12
 
 
-def names(ruleset: Ruleset, house: HouseRules) -> dict[str, str]:
+def name_choices(ruleset: Ruleset, house: HouseRules) -> dict[str, str]:
     """Return the autocomplete choices for the `name` option, each with its description."""
     settings = {setting.name: setting.about for setting in ruleset.settings}
     counters = {f"counters.{name}": "What it starts at" for name in house.counters}
     return _VERBS | settings | kind_pages.field_names(house) | counters
 
 
-def values(ruleset: Ruleset, house: HouseRules, custom: Layer, name: str) -> Mapping[str, str]:
+def value_choices(
+    ruleset: Ruleset, house: HouseRules, custom: Layer, name: str
+) -> Mapping[str, str]:
     """Return the autocomplete choices for the `value` option, given the `name` option."""
     if name in _VERBS:
         return {
@@ -55,17 +57,19 @@ def _settings_menu(rules: RulesEditor, prompt: str, of_the_table: bool) -> Menu:
     now, settings = rules.custom.settings, rules.ruleset.settings
     options = [
         Option(
-            f"{s.about} ({s.worded(s.value_in(now))})", s.name, about=s.sentence(s.value_in(now))
+            f"{s.about} ({s.format_value(s.value_in(now))})",
+            s.name,
+            about=s.sentence(s.value_in(now)),
         )
         for s in settings
-        if s.of_the_table == of_the_table
+        if s.is_preference == of_the_table
     ]
     return Menu(prompt, HouseRule(menu=int(of_the_table)), options)
 
 
 def main_card(rules: RulesEditor) -> Card:
     house, gm = rules.house, rules.turn.actor.gm
-    lines = [f"✅ {line}" for line in own_rules.sentences(rules.custom, house)]
+    lines = [f"✅ {line}" for line in house_rule_text.describe_house_rules(rules.custom, house)]
     if len(lines) > _MOST_LISTED:
         lines[_MOST_LISTED:] = [f"And {len(lines) - _MOST_LISTED} more. /rules has them all."]
     if not lines:
@@ -133,7 +137,7 @@ def _set_counter_start(rules: RulesEditor, heading: str, name: str, typed: str |
     setting = Setting(f"{heading}.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
     is_new = heading == "supplies" and name not in rules.house.supplies
     now = "" if is_new else str(rules.house.counters.get(name, ""))
-    start = shared.new_value(rules.turn, setting, now, typed)
+    start = shared.read_new_value(rules.turn, setting, now, typed)
     supply = heading == "supplies" or name in rules.custom.supplies
     layer = when_then.with_counter(rules.custom, name, start, supply)
     return when_then.change_and_show_list(rules, layer)
@@ -145,7 +149,7 @@ def _set_setting(rules: RulesEditor, setting: Setting, typed: str | None) -> Car
         return rules.checked(replace(rules.custom, settings=settings))
 
     now = setting.value_in(rules.custom.settings)
-    return rules.change(layer(shared.new_value(rules.turn, setting, now, typed, layer)))
+    return rules.change(layer(shared.read_new_value(rules.turn, setting, now, typed, layer)))
 
 
 def house_rule(rules: RulesEditor, action: HouseRule) -> Card:
@@ -153,7 +157,7 @@ def house_rule(rules: RulesEditor, action: HouseRule) -> Card:
     turn = rules.turn
     if action.name is None and turn.move.answers:
         action = HouseRule(turn.move.answers[0])
-        turn.means(action, answered=True)
+        turn.resolve_action(action, answered=True)
     if action.name is None:
         if action.value is not None:
             raise Refusal("Name the setting too. /houserules on its own lists them.")

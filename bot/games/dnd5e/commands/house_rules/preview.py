@@ -12,12 +12,12 @@ from bot.engine.settings import Setting
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
-from bot.games.dnd5e.house_rules.layer import Fields, Layer, written
-from bot.games.dnd5e.house_rules.loading import READY_MADE, WITH_FILES, house_rules
+from bot.games.dnd5e.house_rules.layer import Fields, Layer, to_toml
+from bot.games.dnd5e.house_rules.loading import READY_MADE, SETTINGS_WITH_FILES, house_rules
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
-from bot.games.dnd5e.text import action_text, own_rules, rest_kinds, rule_text
-from bot.games.dnd5e.text.own_rules import of_ready_made, of_setting
+from bot.games.dnd5e.text import action_text, house_rule_text, rest_kinds, rule_text
+from bot.games.dnd5e.text.house_rule_text import describe_ready_made_rules, describe_setting
 from bot.games.dnd5e.text.rule_text import describe_unpunctuated
 
 # Identifies a part: its heading in a file, its name, and which row, field or repeat it is.
@@ -34,7 +34,7 @@ class _Part(Struct, frozen=True):
 
 def _rule_fingerprint(rule: EventRule, house: HouseRules) -> str:
     """Return text that is equal for two rules that behave alike, whether ready-made or not."""
-    names = {name for formula in own_rules.formulas_of(rule, house) for name in formula.names}
+    names = {name for formula in house_rule_text.formulas_of(rule, house) for name in formula.names}
     shadowed = names & FORMULA_NAMES.keys() & house.counters.keys()
     in_order = replace(
         rule,
@@ -46,21 +46,21 @@ def _rule_fingerprint(rule: EventRule, house: HouseRules) -> str:
 
 
 def _split_into_parts(custom: Layer, house: HouseRules) -> dict[_PartId, _Part]:
-    merged, seen = loading.stacked(house.preset.key, custom), Counter[str]()
+    merged, seen = loading.merge_with_preset(house.preset.key, custom), Counter[str]()
     parts: dict[_PartId, _Part] = {}
     for name, start in house.counters.items():
         heading = "supplies" if name in house.supplies else "counters"
         starts = {name: str(start)}
         alone = Layer(supplies=starts) if name in house.supplies else Layer(counters=starts)
-        parts[heading, name, 0] = _Part(start, own_rules.of_counters(alone)[name])
+        parts[heading, name, 0] = _Part(start, house_rule_text.describe_counters(alone)[name])
     for rule, fields in zip(house.rules, merged.rules, strict=True):
         seen[name := _rule_fingerprint(rule, house)] += 1
-        parts["rules", name, seen[name]] = _Part(name, rule_text.sentence(rule, house), fields)
+        parts["rules", name, seen[name]] = _Part(name, rule_text.describe_rule(rule, house), fields)
     for key, action in house.actions.items():
-        sentence = action_text.sentence(action, house)
+        sentence = action_text.describe_action(action, house)
         parts["actions", key, 0] = _Part(action, sentence, merged.actions[key])
     for key, rows in house.tables.items():
-        for n, sentence in enumerate(rule_text.rows(key, house)):
+        for n, sentence in enumerate(rule_text.describe_table_rows(key, house)):
             earlier = sum(row.weight for row in rows[:n])
             parts["tables", key, earlier] = _Part(rows[n], sentence, merged.tables[key][n])
     for key, kind in house.rests.items():
@@ -85,10 +85,10 @@ class _Version:
 
 def _parts_of_ready_made(name: str, version: _Version) -> set[_PartId]:
     # The other dials bring no parts, and may name a counter that these two layers lack.
-    relevant = (*WITH_FILES, "exhaustion_clock")
+    relevant = (*SETTINGS_WITH_FILES, "exhaustion_clock")
     dials = {key: value for key, value in version.layer.settings.items() if key in relevant}
     ticked, bare = (
-        _Version(layer, house_rules(version.house.preset.key, dials, written(layer)))
+        _Version(layer, house_rules(version.house.preset.key, dials, to_toml(layer)))
         for layer in (Layer(use=(name,), settings=dials), Layer(settings=dials))
     )
     return ticked.parts_not_in(bare).keys() & version.parts.keys()
@@ -97,7 +97,9 @@ def _parts_of_ready_made(name: str, version: _Version) -> set[_PartId]:
 def _parts_to_report(version: _Version, other: _Version, by_file: bool) -> list[_Part]:
     """Return the parts that the other version lacks. A whole ready-made rule counts as one part."""
     layer, changed, ticks = version.layer, version.parts_not_in(other), []
-    for name, sentence in zip(layer.use, of_ready_made(layer, version.house), strict=True):
+    for name, sentence in zip(
+        layer.use, describe_ready_made_rules(layer, version.house), strict=True
+    ):
         if name in other.layer.use:
             continue
         ids = _parts_of_ready_made(name, version)
@@ -132,14 +134,14 @@ def _describe_rests(old: Layer, was: HouseRules, new: Layer, now: HouseRules) ->
         before, after = was.rests.get(key), now.rests.get(key)
         if before and after:
             typed = _changed_keys(old.rests.get(key, {}), new.rests.get(key, {}))
-            fields = rest_kinds.differing(before, after)
+            fields = rest_kinds.changed_fields(before, after)
             if after.needs_kit and not before.spends_dice and "needs" not in fields:
                 fields.append("needs")
             unused = () if after.spends_dice else ("needs", "die")
             if fields := [f for f in fields if f in typed or f not in unused]:
-                yield rest_kinds.sentence(after, fields, now)
+                yield rest_kinds.describe_rest_fields(after, fields, now)
         elif after:
-            yield rest_kinds.whole(after, now)
+            yield rest_kinds.describe_rest_kind(after, now)
         elif before:
             yield f"No longer a kind of rest: {before.name}."
 
@@ -147,7 +149,9 @@ def _describe_rests(old: Layer, was: HouseRules, new: Layer, now: HouseRules) ->
 def _changed_settings(old: Layer, new: Layer, preset: str) -> Iterator[tuple[Setting, str]]:
     """Yield each setting that has changed, with words such as "potions rolled → max"."""
     for setting in loading.settings_of(preset):
-        before, after = (setting.worded(setting.value_in(layer.settings)) for layer in (old, new))
+        before, after = (
+            setting.format_value(setting.value_in(layer.settings)) for layer in (old, new)
+        )
         if before != after:
             yield setting, f"{setting.name} {before} → {after}"
 
@@ -160,7 +164,7 @@ def differences(
     Unless the change is `by_file`, a tick is always named, even if the rules behave as before.
     """
     settings = _changed_settings(old, new, now.preset.key)
-    lines = [f"{of_setting(setting, new, now)} ({change})" for setting, change in settings]
+    lines = [f"{describe_setting(setting, new, now)} ({change})" for setting, change in settings]
     before, after = _Version(old, was), _Version(new, now)
     added = _parts_to_report(after, before, by_file)
     removed = _parts_to_report(before, after, by_file)
@@ -172,7 +176,8 @@ def differences(
     if lines:
         kept = tuple(name for name in new.use if name in old.use)
         earlier, later = (
-            of_ready_made(replace(custom, use=kept), house) + own_rules.of_epic_days(house)
+            describe_ready_made_rules(replace(custom, use=kept), house)
+            + house_rule_text.warn_if_rests_miss_meals(house)
             for custom, house in ((old, was), (new, now))
         )
         lines += [line for line in later if line not in earlier]
@@ -204,7 +209,10 @@ def summarise_change(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -
     ]
     names += map(titled, _changed_keys(old.supplies | old.counters, new.supplies | new.counters))
     earlier, later = (
-        Counter(describe_unpunctuated(rule, house) for rule in own_rules.own_rules(custom, house))
+        Counter(
+            describe_unpunctuated(rule, house)
+            for rule in house_rule_text.custom_event_rules(custom, house)
+        )
         for custom, house in ((old, was), (new, now))
     )
     names += [f"{rule} (added)" for rule in later - earlier]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import HouseRule
 from bot.engine.cards import Button, Card, Menu, Option, Row
-from bot.engine.formatting import either
+from bot.engine.formatting import join_or
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import ShowTicks, TickRules
 from bot.games.dnd5e.commands.house_rules.changing import RulesEditor, conflict_warnings
@@ -106,7 +106,7 @@ def apply_ticks(rules: RulesEditor, action: TickRules) -> Card:
     off = [t for n, t in enumerate(TICKS) if str(n) not in picked and action.shown >> n & 1]
     for name, times in Counter(tick.name for tick in on).items():
         if times > 1:
-            rivals = either([f"“{tick.label}”" for tick in on if tick.name == name])
+            rivals = join_or([f"“{tick.label}”" for tick in on if tick.name == name])
             raise Refusal(f"Tick only one of {rivals}. Nothing was changed.")
     dropped = {(tick.name, tick.value) for tick in off}
     use = [name for name in rules.custom.use if (name, "") not in dropped]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.engine.actions import HouseRule
 from bot.engine.cards import MENU_SIZE, Button, Card, Field, Form, Menu, Option, Row
 from bot.engine.formatting import capitalised, titled
-from bot.engine.parsing import visible
+from bot.engine.parsing import strip_invisible
 from bot.engine.prompts import checksum
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import (
@@ -22,11 +22,11 @@ from bot.games.dnd5e.actions import (
 from bot.games.dnd5e.commands.house_rules import editing
 from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules.event_rules import EVENTS
-from bot.games.dnd5e.house_rules.keys import RULE_KEYS, Known, parse_injury_phrase
+from bot.games.dnd5e.house_rules.keys import RULE_KEYS, KnownNames, parse_injury_phrase
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import NO_AMOUNT, every_effect
-from bot.games.dnd5e.text import own_rules, rule_text
+from bot.games.dnd5e.text import house_rule_text, rule_text
 from bot.play.house_rules import DETAILS
 
 
@@ -44,23 +44,31 @@ def _rule_index(rules: RulesEditor, rule_id: str) -> int:
 
 def show_list(rules: RulesEditor, action: ShowEventRules) -> Card:
     house, custom, menus = rules.house, rules.custom, list[Row]()
-    lines = [f"⚖️ {rule_text.sentence(rule, house)}" for rule in house.rules]
+    lines = [f"⚖️ {rule_text.describe_rule(rule, house)}" for rule in house.rules]
     lines = lines or ["None yet. An example: when someone takes a critical hit, add 1 exhaustion."]
-    lines += own_rules.of_counters(custom).values()
-    buttons = [*[DETAILS] * bool(own_rules.details(custom, house)), Button("Back", HouseRule())]
+    lines += house_rule_text.describe_counters(custom).values()
+    buttons = [
+        *[DETAILS] * bool(house_rule_text.list_formulas(custom, house)),
+        Button("Back", HouseRule()),
+    ]
     if rules.turn.actor.gm:
         buttons[:0] = [
             Button("Add a rule…", AddRule(), "primary"),
             Button("Add a wound…", AddRule(wound=True)),
             Button("Add a counter…", AddCounter()),
         ]
-        texts = (rule_text.sentence(rule, house) for rule in own_rules.own_rules(custom, house))
+        texts = (
+            rule_text.describe_rule(rule, house)
+            for rule in house_rule_text.custom_event_rules(custom, house)
+        )
         by_id = dict(zip(map(_rule_id, custom.rules), texts, strict=True))
         options = [Option(text, rule_id, about=text[100:]) for rule_id, text in by_id.items()]
         for start in range(0, len(options), MENU_SIZE):
             prompt = f"Edit or remove a {'later ' if start else ''}rule"
             menus.append(Menu(prompt, ShowRule(menu=start), options[start : start + MENU_SIZE]))
-        counters = [Option(titled(name), name) for name in own_rules.of_counters(custom)]
+        counters = [
+            Option(titled(name), name) for name in house_rule_text.describe_counters(custom)
+        ]
         menus.append(Menu("Edit or remove a counter", ShowCounter(), counters))
     return Card("When this, then that", lines, controls=[buttons, *menus], private=True)
 
@@ -68,14 +76,14 @@ def show_list(rules: RulesEditor, action: ShowEventRules) -> Card:
 def _event_options(house: HouseRules) -> tuple[Option, ...]:
     events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
     events += [f"without:{name}" for name in house.supplies]
-    return tuple(Option(capitalised(rule_text.when(e, house)), e) for e in events)
+    return tuple(Option(capitalised(rule_text.describe_event(e, house)), e) for e in events)
 
 
 def show_rule(rules: RulesEditor, action: ShowRule) -> Card:
     rules.turn.require_gm("change a rule")
     rule_id, house = action.mark or rules.picked, rules.house
     index = _rule_index(rules, rule_id)
-    rule = own_rules.own_rules(rules.custom, house)[index]
+    rule = house_rule_text.custom_event_rules(rules.custom, house)[index]
     menus = editing.field_menus(
         rules.custom.rules[index], RULE_KEYS, house, lambda menu: EditRule(rule_id, menu=menu)
     )
@@ -83,8 +91,8 @@ def show_rule(rules: RulesEditor, action: ShowRule) -> Card:
         Button("Remove this rule", RemoveRule(mark=rule_id), "danger"),
         Button("Back", ShowEventRules()),
     ]
-    lines = [rule_text.sentence(rule, house)]
-    return Card(rule_text.label(rule), lines, controls=[*menus, buttons], private=True)
+    lines = [rule_text.describe_rule(rule, house)]
+    return Card(rule_text.display_name(rule), lines, controls=[*menus, buttons], private=True)
 
 
 def _change_and_show_rule(rules: RulesEditor, layer: Layer, index: int) -> Card:
@@ -99,7 +107,7 @@ def edit_rule(rules: RulesEditor, action: EditRule) -> Card:
     index, custom = _rule_index(rules, action.mark), rules.custom
     if not action.field:
         action = EditRule(action.mark, rules.picked)
-        rules.turn.means(action, answered=True)
+        rules.turn.resolve_action(action, answered=True)
 
     def put(rule: Fields) -> Layer:
         return replace(custom, rules=(*custom.rules[:index], rule, *custom.rules[index + 1 :]))
@@ -110,7 +118,7 @@ def edit_rule(rules: RulesEditor, action: EditRule) -> Card:
 
 
 def show_counter(rules: RulesEditor, action: ShowCounter) -> Card:
-    counters = own_rules.of_counters(rules.custom)
+    counters = house_rule_text.describe_counters(rules.custom)
     if (name := rules.picked) not in counters:
         raise Refusal("That counter has gone. /houserules shows what there is now.")
     buttons = [
@@ -171,14 +179,18 @@ def _parse_wound_form(answers: Sequence[str], house: HouseRules) -> Fields:
     details = {key: text for key, text in typed.items() if text}
     if taken := details.keys() & house.counters.keys():
         raise Refusal(f"One of your counters is called {taken.pop()}, so leave that box blank.")
-    return {"when": when} | parse_injury_phrase(words, Known(house.counters, house.rests)) | details
+    return (
+        {"when": when}
+        | parse_injury_phrase(words, KnownNames(house.counters, house.rests))
+        | details
+    )
 
 
 def parse_effect_fields(picked: str, amount: str, house: HouseRules) -> Fields:
     """Return a rule's fields for the effect picked in a form, and the amount typed for it."""
     key, _, table = picked.partition(":")
     if effect := next((each for each in every_effect(house.counters) if each.key == key), None):
-        return effect.from_form(amount, Known(house.counters, house.rests))
+        return effect.from_form(amount, KnownNames(house.counters, house.rests))
     if table and amount:
         raise Refusal(NO_AMOUNT)
     return {key: table or amount}  # a counter that has gone meanwhile is refused by name
@@ -194,13 +206,13 @@ def add_rule(rules: RulesEditor, action: AddRule) -> Card:
     parse = _parse_wound_form if action.wound else _parse_rule_form
 
     def read(answers: Sequence[str]) -> Layer:
-        rule = parse([*map(visible, answers)], rules.house)
+        rule = parse([*map(strip_invisible, answers)], rules.house)
         layer = rules.checked(replace(rules.custom, rules=(*rules.custom.rules, rule)))
         if layer.rules[-1] in rules.custom.rules:
             raise Refusal("You have that very rule already.")
         return layer
 
-    return _change_and_show_rule(rules, rules.turn.fill(form(rules.house), read), -1)
+    return _change_and_show_rule(rules, rules.turn.ask_form(form(rules.house), read), -1)
 
 
 def add_counter(rules: RulesEditor, action: AddCounter) -> Card:
@@ -218,7 +230,7 @@ def add_counter(rules: RulesEditor, action: AddCounter) -> Card:
         Field("What it starts at", "Blank for 0", required=False),
         Field("Is it a supply?", "No", required=False, options=(supply,)),
     ]
-    layer = rules.turn.fill(Form("A counter on every sheet", fields), read)
+    layer = rules.turn.ask_form(Form("A counter on every sheet", fields), read)
     return change_and_show_list(rules, layer)
 
 

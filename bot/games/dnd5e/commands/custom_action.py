@@ -8,7 +8,7 @@ from bot.engine.actions import Do
 from bot.engine.cards import Button, Card, Field, Form, Line
 from bot.engine.dice.expressions import Formula
 from bot.engine.dice.reader import Number
-from bot.engine.dice.rolls import extremes
+from bot.engine.dice.rolls import extreme_dice
 from bot.engine.formatting import signed
 from bot.engine.parsing import read_choice, read_number
 from bot.engine.prompts import Ask, checksum, confirm
@@ -17,12 +17,12 @@ from bot.engine.state import MAX_TEXT
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.actions import AllowDo, SetSkill
 from bot.games.dnd5e.commands import magic
-from bot.games.dnd5e.house_rules.event_rules import OwnAction
+from bot.games.dnd5e.house_rules.event_rules import CustomAction
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import hours, spending
-from bot.games.dnd5e.rules import own_actions
+from bot.games.dnd5e.rules import custom_actions
 from bot.games.dnd5e.rules.d20 import Situation
-from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MEDICINE_RANGE, Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
@@ -37,7 +37,7 @@ def buttons(
 ) -> list[Button]:
     """Return a button for each custom action that any of these characters could take."""
     who = characters[0].id if len(characters) == 1 else None
-    offered = action_text.open_to(characters, campaign, house, gm)
+    offered = action_text.available_actions(characters, campaign, house, gm)
     return [action_text.button(action, house, who) for action in offered]
 
 
@@ -50,19 +50,21 @@ def _ask_skill_bonus(turn: Turn5e, character: Character5e, skill: str) -> int:
         [] if current is None else [f"{current:+}"],
         [f"Respite needs {character.name}'s {skill} bonus, once."],
     )
-    return turn.fill(form, lambda answers: read_number(field.label, answers[0], *MEDICINE_RANGE))
+    return turn.ask_form(
+        form, lambda answers: read_number(field.label, answers[0], *MEDICINE_RANGE)
+    )
 
 
 def set_skill(turn: Turn5e, action: SetSkill) -> Card:
     """Handle a sheet's Skills… button: ask which skill and its bonus, and store that."""
-    character = choose.mine(turn, action.who, lambda id: replace(action, who=id))
+    character = choose.own_character(turn, action.who, lambda id: replace(action, who=id))
     if not (skills := turn.house.skills):
         raise Refusal("No action of this table needs a skill now, so nothing changed.")
     if action.skill not in skills and (action.skill or len(skills) > 1):
         offered = [Button(skill, replace(action, skill=skill)) for skill in skills]
         raise Ask(f"Which of {character.name}'s skills?", [], offered)
     skill = action.skill or skills[0]
-    turn.means(replace(action, skill=skill))
+    turn.resolve_action(replace(action, skill=skill))
     bonus, was = _ask_skill_bonus(turn, character, skill), character.sheet.skill(skill)
     if bonus == was:
         raise AlreadySo(f"{character.name} has that already, so nothing changed.")
@@ -73,13 +75,13 @@ def set_skill(turn: Turn5e, action: SetSkill) -> Card:
 
 
 def _choose_doer(
-    turn: Turn5e, do: Do, action: OwnAction, patient: Character5e | None
+    turn: Turn5e, do: Do, action: CustomAction, patient: Character5e | None
 ) -> Character5e:
     """Return who takes the action: the character named, or the active one if able, or else ask."""
     campaign, active = turn.campaign, choose.active(turn.campaign, turn.actor)
 
     def hindrance(character: Character5e) -> str | None:
-        return action_text.hindrance(action, character, campaign, turn.house, patient)
+        return action_text.why_unavailable(action, character, campaign, turn.house, patient)
 
     def skill_note(character: Character5e) -> str:
         bonus = character.sheet.skill(action.skill)
@@ -96,19 +98,21 @@ def _choose_doer(
         if controlled and active is None:
             reasons = list(dict.fromkeys(filter(None, map(hindrance, controlled))))
             raise Refusal("\n".join(reasons[:5]))
-    character = choose.mine(turn, do.who, with_doer)
+    character = choose.own_character(turn, do.who, with_doer)
     if why := hindrance(character):
         raise Refusal(why)
     return character
 
 
-def _choose_patient(turn: Turn5e, do: Do, action: OwnAction, doer: Character5e) -> Character5e:
+def _choose_patient(turn: Turn5e, do: Do, action: CustomAction, doer: Character5e) -> Character5e:
     """Return the doer if the action is always on oneself, or else ask whom it is for."""
     if action.on == "self":
         return doer
     campaign, house = turn.campaign, turn.house
     able = [
-        c for c in campaign.living if not action_text.hindrance(action, doer, campaign, house, c)
+        c
+        for c in campaign.living
+        if not action_text.why_unavailable(action, doer, campaign, house, c)
     ]
     choose.ask_who(
         f"{action.rule.name}: on whom?",
@@ -118,7 +122,7 @@ def _choose_patient(turn: Turn5e, do: Do, action: OwnAction, doer: Character5e) 
     )
 
 
-def _with_dc(turn: Turn5e, action: OwnAction, dc: int) -> OwnAction:
+def _with_dc(turn: Turn5e, action: CustomAction, dc: int) -> CustomAction:
     """Return the action with a GM's DC for its check or, if it has none, for its save."""
     turn.require_gm("set a DC")
     formula = Formula(Number(read_number("The DC", str(dc), 1, 99)))
@@ -129,7 +133,7 @@ def _with_dc(turn: Turn5e, action: OwnAction, dc: int) -> OwnAction:
     return replace(action, rule=replace(action.rule, save=formula))
 
 
-def _describe_death_risk(name: str, trials: Sequence[Fired], house: HouseRules) -> str:
+def _describe_death_risk(name: str, trials: Sequence[RuleResult], house: HouseRules) -> str:
     """Return a sentence saying that the action could kill, would kill, or would on a pass."""
     passes = [trial for trial in trials if trial.check and trial.check.passed]
     for subject, outcomes in (("It", trials), ("Passing the check", passes)):
@@ -146,7 +150,11 @@ def _scene_for_patient(turn: Turn5e, patient: Character5e) -> Scene:
 
 
 def _confirm_risks(
-    turn: Turn5e, action: OwnAction, doer: Character5e, patient: Character5e, situation: Situation
+    turn: Turn5e,
+    action: CustomAction,
+    doer: Character5e,
+    patient: Character5e,
+    situation: Situation,
 ) -> None:
     """Before any roll, ask to confirm if the action could kill, or end a rest's treatment.
 
@@ -157,24 +165,26 @@ def _confirm_risks(
     if house.hides_saves:
         sheets.append(replace(patient.sheet, failures=0))
     trials = [
-        own_actions.take(action, sheet, replace(scene, dice=luck), situation, helper)
+        custom_actions.take_action(action, sheet, replace(scene, dice=luck), situation, helper)
         for sheet in sheets
-        for luck in extremes()
+        for luck in extreme_dice()
         for helper in [None if doer.id == patient.id else (doer.sheet, luck)]
     ]
     if any(trial.after.dead for trial in trials):
         risk = _describe_death_risk(patient.name, trials, house)
-        confirm(turn.move, "This could be fatal", [risk, action_text.sentence(action, house)])
+        confirm(
+            turn.move, "This could be fatal", [risk, action_text.describe_action(action, house)]
+        )
         turn.allow_deaths([patient.id])
     spenders = [doer] if "dice" in action.cost else []
-    if any(own_actions.dice_taken(trial.before, trial.after) for trial in trials):
+    if any(custom_actions.dice_taken(trial.before, trial.after) for trial in trials):
         spenders.append(patient)
     for character in spenders:
         if character.id in turn.campaign.resting:
             spending.warn_of_lost_care(turn, character, action.rule.name)
 
 
-def _find_action(house: HouseRules, typed: str) -> OwnAction:
+def _find_action(house: HouseRules, typed: str) -> CustomAction:
     """Return the custom action with this key, from a button, or else with this typed name."""
     keys = {action.rule.name: key for key, action in house.actions.items()}
     return house.actions.get(typed) or house.actions[keys[read_choice("an action", typed, keys)]]
@@ -184,24 +194,26 @@ def _apply_result(
     turn: Turn5e, character: Character5e, after: Sheet, story: str, other: Character5e
 ) -> None:
     """Set the sheet, and in a rest record the Hit Dice spent and `story`, which names `other`."""
-    before = turn.now(character).sheet
+    before = turn.current(character).sheet
     turn.set_sheet(character, after)
     if character.id not in turn.campaign.resting:
         return
-    for size in own_actions.dice_taken(before, after):
+    for size in custom_actions.dice_taken(before, after):
         progress = turn.rest.members[character.id].progress
         turn.change_member(character, progress=progress.with_spent(size))
     gain = after.hp - before.hp
-    turn.note(story[: MAX_TEXT - 10], character, other, hp=gain, kind="" if gain else "house rule")
+    turn.add_to_story(
+        story[: MAX_TEXT - 10], character, other, hp=gain, kind="" if gain else "house rule"
+    )
 
 
-def answer(turn: Turn5e, answer: AllowDo) -> Card:
+def answer_request(turn: Turn5e, answer: AllowDo) -> Card:
     """Handle a GM's Approve or Deny of a custom action on another player's character."""
     turn.require_gm("approve or deny an action")
     if not answer.allowed:
         return magic.deny_request(turn, find(turn.campaign, answer.who or 0), "action")
     action = turn.house.actions.get(answer.action)
-    if not action or answer.mark != checksum(action_text.sentence(action, turn.house)):
+    if not action or answer.mark != checksum(action_text.describe_action(action, turn.house)):
         raise Refusal("That action has changed since it was asked for. Ask anew with /do.")
     return do(turn, answer)
 
@@ -223,7 +235,7 @@ def do(turn: Turn5e, do: Do) -> Card:
     patient = None if do.patient is None else find(turn.campaign, do.patient, turn.actor)
     do = replace(do, action=action.key, patient=patient.id if patient else None)
     doer = _choose_doer(turn, do, action, patient)
-    turn.means(do := replace(do, who=doer.id))
+    turn.resolve_action(do := replace(do, who=doer.id))
     patient = patient or _choose_patient(turn, do, action, doer)
     if on_self := patient.id == doer.id:
         headline = f"{doer.name}: {name}"
@@ -235,12 +247,12 @@ def do(turn: Turn5e, do: Do) -> Card:
     skill_note = []
     if action.skill and doer.sheet.skill(action.skill) is None:
         bonus = _ask_skill_bonus(turn, doer, action.skill) if do.bonus is None else do.bonus
-        turn.means(replace(do, bonus=bonus), answered=True)
+        turn.resolve_action(replace(do, bonus=bonus), answered=True)
         doer = turn.set_sheet(doer, doer.sheet.with_skill(action.skill, bonus))
         skill_note = [f"{action.skill} {signed(bonus)} is kept on the sheet, under Skills…"]
-    patient = turn.now(patient)
-    if not (turn.may_act_for(patient) or own_actions.only_heals(action, house)):
-        rule = action_text.sentence(action, house)
+    patient = turn.current(patient)
+    if not (turn.may_act_for(patient) or custom_actions.only_heals(action, house)):
+        rule = action_text.describe_action(action, house)
         approval = AllowDo(action.key, doer.id, do.modifier, do.roll, patient=patient.id)
         roll_options = [f"With {typed}." for typed in (do.modifier, do.roll) if typed]
         waiting = [rule[:MAX_TEXT], *roll_options, *skill_note, "Waiting for a GM to approve."]
@@ -250,21 +262,23 @@ def do(turn: Turn5e, do: Do) -> Card:
 
     scene = _scene_for_patient(turn, patient)
     helper = None if on_self else (doer.sheet, turn.dice(doer))
-    fired = own_actions.take(action, patient.sheet, scene, situation, helper)
-    cost = [f"Cost: {action_text.cost(action)}"] if action.cost else []
+    fired = custom_actions.take_action(action, patient.sheet, scene, situation, helper)
+    cost = [f"Cost: {action_text.describe_cost(action)}"] if action.cost else []
     if cost:
-        paid = own_actions.paid(action, doer.sheet, house)
-        _apply_result(turn, doer, paid, f"{name} cost {action_text.cost(action)}", patient)
-    outcome = (" · ".join(rule_text.outcome(fired, house)) or "Nothing comes of it")[:MAX_TEXT]
+        paid = custom_actions.pay_cost(action, doer.sheet, house)
+        _apply_result(turn, doer, paid, f"{name} cost {action_text.describe_cost(action)}", patient)
+    outcome = (" · ".join(rule_text.describe_outcome(fired, house)) or "Nothing comes of it")[
+        :MAX_TEXT
+    ]
     _apply_result(turn, patient, fired.after, f"{name}: {outcome}", doer)
     party = {id: c.sheet for id, c in turn.campaign.characters.items()}
-    for id, sheet in own_actions.counted(action, patient.id, party, scene.now).items():
+    for id, sheet in custom_actions.count_use(action, patient.id, party, scene.now).items():
         turn.set_sheet(turn.campaign.characters[id], sheet)
     check_name = f"{action.skill} check".capitalize() if action.skill else "Check"
     tests = ((check_name, fired.check), ("Con save", fired.save))
     rolls = [(label, rolled) for label, rolled in tests if rolled]
     working = [roll_text.d20_working(rolled) for _, rolled in rolls]
-    dice = rule_text.dice(fired, house)
+    dice = rule_text.format_dice_lines(fired, house)
     turn.log(headline, [*working, *dice, outcome, *cost, *skill_note], patient, doer)
 
     lines: list[Line] = [action.rule.about] if action.rule.about else []
@@ -273,7 +287,7 @@ def do(turn: Turn5e, do: Do) -> Card:
         lines.append(f"{roll_text.d20_card_line(rolled)} · {label} {result}")
     meals = []
     if dict(fired.settled).keys() & set(house.supplies):
-        meals = hours.after_restocking(turn.campaign, house)
+        meals = hours.restocked_lines(turn.campaign, house)
     payer = [turn.line(doer)] if cost and not on_self else []
     lines += [*dice, outcome, turn.line(patient), *cost, *payer, *meals, *skill_note]
     failed = any(not rolled.passed for _, rolled in rolls)

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from bot.engine.actions import UpdateHP
-from bot.engine.formatting import every, listed
-from bot.engine.rests import Standing
+from bot.engine.formatting import join_and, join_some
+from bot.engine.rests import MemberStatus
 from bot.engine.settings import APPROVAL, fights_elsewhere
 from bot.games.dnd5e.actions import PlayPart
 from bot.games.dnd5e.rests import fights
@@ -34,40 +34,45 @@ def _keeps_a_patient_waiting(rest: PlannedRest, healer: Character5e) -> bool:
     return any(step and healer in rest.awaited_healers(step) for step in steps)
 
 
-def _awaiting_treatment(rest: PlannedRest, patient: Patient) -> Standing:
-    needed, able = roll_text.what_is_needed(patient), [c for c in rest.able if not rest.is_done(c)]
+def _awaiting_treatment(rest: PlannedRest, patient: Patient) -> MemberStatus:
+    needed, able = (
+        roll_text.describe_needs(patient),
+        [c for c in rest.able_healers if not rest.is_done(c)],
+    )
     if treatment.needs_kit_first(patient):
         able = rest.givers
     if not (able or patient.kind.has_checks or rest.kit_holders):
-        return Standing("Hit Dice need a kit use, and nobody here has one. /kits adds some.")
+        return MemberStatus("Hit Dice need a kit use, and nobody here has one. /kits adds some.")
     if not able:
-        return Standing(f"{needed}, and nobody is left to give it.")
+        return MemberStatus(f"{needed}, and nobody is left to give it.")
     if patient.usable_dice and treatment.can_be_woken(patient):
         needed += ". Both together wake them"
-    return Standing(needed, awaited=True)  # it is a healer's turn
+    return MemberStatus(needed, awaited=True)  # it is a healer's turn
 
 
-def _what_is_open(rest: PlannedRest, patient: Patient) -> Standing:
+def _healing_status(rest: PlannedRest, patient: Patient) -> MemberStatus:
     if not patient.can_gain:
-        return Standing()
+        return MemberStatus()
     if patient.nearly_full:
-        return Standing("1 HP short, not worth a die.")
+        return MemberStatus("1 HP short, not worth a die.")
     if treatment.can_heal(patient):
-        return Standing(roll_text.what_is_open(patient), awaited=True)
-    if treatment.treatable(patient):
+        return MemberStatus(roll_text.describe_options(patient), awaited=True)
+    if treatment.can_be_treated(patient):
         return _awaiting_treatment(rest, patient)
-    return Standing(roll_text.why_no_dice(patient))
+    return MemberStatus(roll_text.why_no_dice(patient))
 
 
-def next_step(rest: PlannedRest, character: Character5e) -> Standing:
+def patient_status(rest: PlannedRest, character: Character5e) -> MemberStatus:
     """Return a member's status as a patient: what can be done next, or why nothing can."""
-    found = _what_is_open(rest, rest.patient(character))
+    found = _healing_status(rest, rest.patient(character))
     if not (found.awaited and rest.has_accepted(character)):
         return found
     if (step := rest.step_for(character)) is None:
-        return Standing("✅ Done")  # they could go on, but the plan does not
+        return MemberStatus("✅ Done")  # they could go on, but the plan does not
     if healers := rest.awaited_healers(step):
-        return Standing(f"Has accepted, and waits for {every([c.name for c in healers])}", True)
+        return MemberStatus(
+            f"Has accepted, and waits for {join_and([c.name for c in healers])}", True
+        )
     return found
 
 
@@ -79,7 +84,7 @@ def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
     patient = rest.patient(character)
     # Even a rest that fills HP does nothing for someone who began it at 0, as a message may show.
     fills_hp = fights.fills_hp(rest, character) and not character.hp_shown_wrong
-    matters = (patient.progress.restores and not fills_hp) or rest.house.minds_falls
+    matters = (patient.progress.restores and not fills_hp) or rest.house.has_fall_rules
     return (
         matters
         and patient.progress.is_untouched(patient.sheet)
@@ -87,14 +92,14 @@ def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
     )
 
 
-def standing(rest: PlannedRest, character: Character5e) -> Standing:
+def member_status(rest: PlannedRest, character: Character5e) -> MemberStatus:
     """Return a member's status as a patient or a healer, or as one who should update HP."""
-    own = next_step(rest, character)
+    own = patient_status(rest, character)
     if not own.awaited and _keeps_a_patient_waiting(rest, character):
-        return Standing(awaited=True, press=PlayPart)
+        return MemberStatus(awaited=True, press=PlayPart)
     comes_first = character.hp_known_out_of_date or not own.awaited
     if comes_first and _may_be_hurt_elsewhere(rest, character):
-        return Standing(awaited=True, press=UpdateHP)
+        return MemberStatus(awaited=True, press=UpdateHP)
     if own.awaited and is_left_to_orders(rest, character):
         return replace(own, by_orders=True)
     return own
@@ -103,7 +108,7 @@ def standing(rest: PlannedRest, character: Character5e) -> Standing:
 def wastes_kit(patient: Patient) -> bool:
     """Return whether stopping now wastes a kit: it has neither woken nor healed the patient."""
     progress = patient.progress
-    if progress.woken or treatment.half_hp(patient) is not None:
+    if progress.woken or treatment.half_hp_healing(patient) is not None:
         return False
     return bool(progress.kit and not progress.spent and patient.offer.ways)
 
@@ -117,11 +122,11 @@ def lost_by_finish(rest: PlannedRest) -> list[str]:
             continue
         if wastes_kit(patient):
             kits.append(character.name)
-        elif treatment.can_heal(patient) or next_step(rest, character).awaited:
+        elif treatment.can_heal(patient) or patient_status(rest, character).awaited:
             hurt.append(character.name)
-    losses = [f"waste the kit used on {listed(kits)}"] if kits else []
+    losses = [f"waste the kit used on {join_some(kits)}"] if kits else []
     if hurt:
-        who = "everyone" if len(hurt) == len(rest.campaign.present) > 2 else listed(hurt)
+        who = "everyone" if len(hurt) == len(rest.campaign.present) > 2 else join_some(hurt)
         losses.append(f"leave {who} hurt, with Hit Dice unspent")
     return [f"⚠️ Finish now would {', and '.join(losses)}."] if losses else []
 
@@ -133,6 +138,6 @@ def lost_by_done(rest: PlannedRest, character: Character5e) -> str | None:
             f"A kit was used on {character.name}. It is wasted unless they spend a Hit Die."
         )
     if others := [s.patient.name for s in rest.plan if s.giver == character != s.patient]:
-        losses.append(f"The plan uses {character.name}'s kit on {listed(others)}.")
+        losses.append(f"The plan uses {character.name}'s kit on {join_some(others)}.")
         losses.append("Done keeps it, and the rest ends if it has nobody else to wait for.")
     return " ".join(losses) or None

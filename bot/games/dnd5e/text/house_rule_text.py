@@ -10,24 +10,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from bot.engine.dice.expressions import Formula
-from bot.engine.formatting import either, every, titled
+from bot.engine.formatting import join_and, join_or, titled
 from bot.engine.rulebook import Rule, Rulebook, Topic, ruling
 from bot.engine.settings import Setting
 from bot.engine.state import DAY
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
-from bot.games.dnd5e.house_rules.kinds import a_rest
-from bot.games.dnd5e.house_rules.layer import Layer, written
+from bot.games.dnd5e.house_rules.kinds import format_rest_name
+from bot.games.dnd5e.house_rules.layer import Layer, to_toml
 from bot.games.dnd5e.house_rules.loading import (
     PRESETS,
     READY_MADE,
-    WITH_FILES,
+    SETTINGS_WITH_FILES,
     house_rules,
-    ready_made,
+    ready_made_layers,
     settings_of,
 )
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.house_rules.wording import amount
+from bot.games.dnd5e.house_rules.wording import describe_amount
 from bot.games.dnd5e.rules.effects import SetTo, formulas_in
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 from bot.games.dnd5e.text import action_text, books, rest_kinds, rule_text
@@ -39,33 +39,35 @@ def _override_warning(files: Iterable[str], unaltered: HouseRules, house: HouseR
 
     `unaltered` is the rules as they would be with those files and no others.
     """
-    layers = (layer for name in files for layer in ready_made(name, house.preset.key))
+    layers = (layer for name in files for layer in ready_made_layers(name, house.preset.key))
     overridden = dict.fromkeys(
         house.rests[key].name
         for layer in layers
         for key, fields in layer.rests.items()
-        if fields.keys() & rest_kinds.differing(unaltered.rests[key], house.rests[key])
+        if fields.keys() & rest_kinds.changed_fields(unaltered.rests[key], house.rests[key])
     )
-    return f" But what you have set for {every(list(overridden))} wins." if overridden else ""
+    return f" But what you have set for {join_and(list(overridden))} wins." if overridden else ""
 
 
 def _rules_with_only(layer: Layer, house: HouseRules, *ready_made_names: str) -> HouseRules:
     """Build the rules from just these ready-made rules and the settings that load a file."""
-    dials = {name: value for name, value in layer.settings.items() if name in WITH_FILES}
-    return house_rules(house.preset.key, dials, written(Layer(use=ready_made_names)))
+    dials = {name: value for name, value in layer.settings.items() if name in SETTINGS_WITH_FILES}
+    return house_rules(house.preset.key, dials, to_toml(Layer(use=ready_made_names)))
 
 
-def of_setting(setting: Setting, layer: Layer, house: HouseRules) -> str:
+def describe_setting(setting: Setting, layer: Layer, house: HouseRules) -> str:
     """Describe a setting's current value, with any exception that other house rules make to it."""
     value = setting.value_in(layer.settings)
     if setting.name == "failures_clear" and value not in setting.values:
-        return setting.free.format(house.rests[value].name)
+        return setting.unlisted_sentence.format(house.rests[value].name)
     sentence = setting.sentence(value)
     if setting.name == "kit_dependency" and value == "on":
         added = (kind for key, kind in house.rests.items() if key not in ("short", "long"))
-        if exempt := [a_rest(kind) for kind in added if kind.spends_dice and not kind.needs_kit]:
-            sentence += f" None is needed in {either(exempt)}."
-    if setting.name not in WITH_FILES or setting.name == "edition":
+        if exempt := [
+            format_rest_name(kind) for kind in added if kind.spends_dice and not kind.needs_kit
+        ]:
+            sentence += f" None is needed in {join_or(exempt)}."
+    if setting.name not in SETTINGS_WITH_FILES or setting.name == "edition":
         return sentence
     files = [f"{setting.name}-{value}" for value in setting.values]
     return sentence + _override_warning(files, _rules_with_only(layer, house), house)
@@ -73,29 +75,32 @@ def of_setting(setting: Setting, layer: Layer, house: HouseRules) -> str:
 
 def _describe_changed_settings(layer: Layer, house: HouseRules) -> list[str]:
     changed = (s for s in settings_of(house.preset.key) if s.value_in(layer.settings) != s.default)
-    return [of_setting(setting, layer, house) for setting in changed]
+    return [describe_setting(setting, layer, house) for setting in changed]
 
 
 def _describe_changed_rests(layer: Layer, house: HouseRules) -> Iterator[str]:
     for key, fields in layer.rests.items():
         kind = house.rests[key]
         if "like" in fields:  # a new kind of rest
-            yield rest_kinds.whole(kind, house)
+            yield rest_kinds.describe_rest_kind(kind, house)
         else:
-            yield from (rest_kinds.sentence(kind, [field], house) for field in fields)
+            yield from (rest_kinds.describe_rest_fields(kind, [field], house) for field in fields)
 
 
-def own_rules(layer: Layer, house: HouseRules) -> Sequence[EventRule]:
+def custom_event_rules(layer: Layer, house: HouseRules) -> Sequence[EventRule]:
     """Return the event rules that the table wrote itself, which come after the ready-made ones."""
     return house.rules[len(house.rules) - len(layer.rules) :]
 
 
-def of_ready_made(layer: Layer, house: HouseRules) -> list[str]:
+def describe_ready_made_rules(layer: Layer, house: HouseRules) -> list[str]:
     """Describe each ready-made rule that the table has ticked."""
     lines = []
     for name in layer.use:
         label, sentence = READY_MADE[name]
-        if any(layer.actions.keys() & file.actions for file in ready_made(name, house.preset.key)):
+        if any(
+            layer.actions.keys() & file.actions
+            for file in ready_made_layers(name, house.preset.key)
+        ):
             sentence = f"{label}, with your own changes."
         elif name == "foraging" and "water" in house.counters:
             sentence += " It finds as much water."
@@ -104,7 +109,7 @@ def of_ready_made(layer: Layer, house: HouseRules) -> list[str]:
     return lines
 
 
-def of_epic_days(house: HouseRules) -> list[str]:
+def warn_if_rests_miss_meals(house: HouseRules) -> list[str]:
     """Return a warning if supplies are tracked but a long rest is too short to reach a meal."""
     long_rest = house.rests["long"]
     if house.supplies and not long_rest.is_night and long_rest.length < DAY:
@@ -112,7 +117,7 @@ def of_epic_days(house: HouseRules) -> list[str]:
     return []
 
 
-def of_counters(layer: Layer) -> dict[str, str]:
+def describe_counters(layer: Layer) -> dict[str, str]:
     """Return a sentence for each of the table's own supplies and counters, by name."""
     sorts = {"a daily supply": layer.supplies, "a counter on every sheet": layer.counters}
     return {
@@ -122,16 +127,16 @@ def of_counters(layer: Layer) -> dict[str, str]:
     }
 
 
-def sentences(layer: Layer, house: HouseRules) -> list[str]:
+def describe_house_rules(layer: Layer, house: HouseRules) -> list[str]:
     """Return a sentence for each way in which the table's rules differ from the preset."""
     return [
         *_describe_changed_settings(layer, house),
-        *of_ready_made(layer, house),
-        *of_counters(layer).values(),
-        *of_epic_days(house),
-        *(rule_text.sentence(rule, house) for rule in own_rules(layer, house)),
-        *(action_text.sentence(house.actions[key], house) for key in layer.actions),
-        *(row for table in layer.tables for row in rule_text.rows(table, house)),
+        *describe_ready_made_rules(layer, house),
+        *describe_counters(layer).values(),
+        *warn_if_rests_miss_meals(house),
+        *(rule_text.describe_rule(rule, house) for rule in custom_event_rules(layer, house)),
+        *(action_text.describe_action(house.actions[key], house) for key in layer.actions),
+        *(row for table in layer.tables for row in rule_text.describe_table_rows(table, house)),
         *_describe_changed_rests(layer, house),
     ]
 
@@ -163,11 +168,13 @@ def _reveals_death_saves(rule: EventRule, house: HouseRules) -> bool:
     return reads_roll and rule.when in ("death-save", "stabilised", "would-die")
 
 
-def gives_saves_away(house: HouseRules) -> list[str]:
+def rules_revealing_saves(house: HouseRules) -> list[str]:
     """Name each rule, action, kind of rest and dial that would reveal hidden death saves."""
     if not house.hides_saves:
         return []
-    found = [rule_text.label(r) for r in house.rules_and_actions if _reveals_death_saves(r, house)]
+    found = [
+        rule_text.display_name(r) for r in house.rules_and_actions if _reveals_death_saves(r, house)
+    ]
     formulas: dict[str, Sequence[Formula]] = {
         kind.name: (kind.hp, kind.dice, kind.dice_back, kind.exhaustion_lifted)
         for kind in house.rests.values()
@@ -178,7 +185,7 @@ def gives_saves_away(house: HouseRules) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def without_effect(house: HouseRules) -> list[str]:
+def no_effect_warnings(house: HouseRules) -> list[str]:
     """Return a warning for each part of the house rules that can never do what it seems to."""
     warnings = [
         f"{kind.name} heals nothing, since a rest cannot take HP away."
@@ -186,13 +193,13 @@ def without_effect(house: HouseRules) -> list[str]:
         if (kind.hp.constant or 0) < 0
     ]
     for rule in house.rules:
-        label, temp = rule_text.label(rule), rule.effects.get("temp")
+        label, temp = rule_text.display_name(rule), rule.effects.get("temp")
         if isinstance(temp, Formula) and (temp.constant or 0) < 0:
             warnings.append(f'{label}: temporary HP cannot be below 0. "= 0" takes them away.')
         if rule.when.partition(":")[0] in ("dawn", "rest", "without"):
             lacks = ("damage",) if rule.save else ("damage", "d20")
             always_zero = {name for name, each in FORMULA_NAMES.items() if each.needs in lacks}
-            event = rule_text.when(rule.when, house)
+            event = rule_text.describe_event(rule.when, house)
             for name in sorted((_names_read_by(rule, house) & always_zero) - house.counters.keys()):
                 warnings.append(f"{label}: “{name}” is always 0 when {event}.")
     return warnings
@@ -264,7 +271,7 @@ def _as_rulebook_lines(texts: Iterable[str]) -> list[Rule]:
 
 def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> Iterator[Topic]:
     """Yield the topics of /rules that exist only because of the table's house rules."""
-    changes = _describe_changed_settings(layer, house) + of_ready_made(layer, house)
+    changes = _describe_changed_settings(layer, house) + describe_ready_made_rules(layer, house)
     if lines := _as_rulebook_lines(changes):
         if house.hides_saves:
             lines.append(_HIDDEN_SAVES_RULING)
@@ -274,7 +281,7 @@ def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> 
             lines.append(_CONSCIOUS_AT_ZERO_RULING)
         yield Topic("house-rules", "House rules", lines)
     if house.rests != default.rests:
-        kinds = (rest_kinds.whole(kind, house) for kind in house.rests.values())
+        kinds = (rest_kinds.describe_rest_kind(kind, house) for kind in house.rests.values())
         yield Topic("kinds-of-rest", "Kinds of rest", _as_rulebook_lines(kinds))
     if house.place_matters:
         lines = [*_PLACE_RULINGS, *(_SUPPLY_RULINGS if house.supplies else ())]
@@ -285,17 +292,19 @@ def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> 
             f"that starts at {start}."
             for name, start in house.counters.items()
         )
-        lines += _as_rulebook_lines(rule_text.sentence(rule, house) for rule in house.rules)
+        lines += _as_rulebook_lines(rule_text.describe_rule(rule, house) for rule in house.rules)
         lines += _EVENT_RULE_RULINGS
         lines += [line for event, line in _RULINGS_BY_EVENT.items() if house.has_rule_for(event)]
         if any("injury" in each for r in house.rules_and_actions for each in house.effects_of(r)):
             lines.append(_INJURY_RULING)
         yield Topic("when-this-then-that", "When this, then that", lines)
     if house.actions:
-        lines = _as_rulebook_lines(action_text.sentence(a, house) for a in house.actions.values())
+        lines = _as_rulebook_lines(
+            action_text.describe_action(a, house) for a in house.actions.values()
+        )
         yield Topic("actions", "The table's own actions", [*lines, *_ACTION_RULINGS])
     for table in house.tables:
-        lines = _as_rulebook_lines(rule_text.rows(table, house))
+        lines = _as_rulebook_lines(rule_text.describe_table_rows(table, house))
         yield Topic(f"table-{table}", f"Table: {titled(table)}", lines)
 
 
@@ -322,7 +331,7 @@ def _optional_rules(house: HouseRules) -> dict[str, bool]:
 
 def _describe_partial_long_rest_limit(house: HouseRules) -> str:
     """Word W6, the wait between long rests, for a table where only some long kinds must wait."""
-    nights = either([a_rest(kind) for kind in house.rests.values() if kind.is_night])
+    nights = join_or([format_rest_name(kind) for kind in house.rests.values() if kind.is_night])
     moment = "ends 24" if house.edition.long_rests_apart == "24 hours, end to end" else "begins 16"
     return (
         f"A character benefits only if {nights} {moment} hours or more after their last long rest "
@@ -347,8 +356,8 @@ def _reword_rule(rule: Rule, house: HouseRules, default: HouseRules) -> Rule | N
     parts = []
     for key, fields in fields_by_rest.items():
         kind = house.rests[key]
-        relevant = [field for field in fields if rest_kinds.matters(kind, field)]
-        parts.append(rest_kinds.sentence(kind, relevant, house))
+        relevant = [field for field in fields if rest_kinds.field_matters(kind, field)]
+        parts.append(rest_kinds.describe_rest_fields(kind, relevant, house))
     text = " ".join(parts) + (_NEEDS_HP if rule.text.endswith(_NEEDS_HP) else "")
     return replace(rule, text=text) if rule.number else None
 
@@ -363,9 +372,11 @@ def _add_unmentioned_changes(topic: Topic, house: HouseRules, default: HouseRule
     if (key := topic.key.removesuffix("-rest")) not in ("short", "long"):
         return topic
     mentioned = {name for rule in topic.rules if rule.number for name in rule.rest_fields.split()}
-    changed = rest_kinds.differing(default.rests[key], house.rests[key])
+    changed = rest_kinds.changed_fields(default.rests[key], house.rests[key])
     if unmentioned := [field for field in changed if f"{key}.{field}" not in mentioned]:
-        lead = Rule("House rule", rest_kinds.sentence(house.rests[key], unmentioned, house))
+        lead = Rule(
+            "House rule", rest_kinds.describe_rest_fields(house.rests[key], unmentioned, house)
+        )
         return replace(topic, rules=[lead, *topic.rules])
     return topic
 
@@ -373,7 +384,7 @@ def _add_unmentioned_changes(topic: Topic, house: HouseRules, default: HouseRule
 def _reworded_topics(preset: str, house: HouseRules, values: Mapping[str, str]) -> Iterator[Topic]:
     """Yield a preset's topics, with the lines that apply, reworded to fit the house rules."""
     default = _default_rules(preset, house)
-    for topic in BOOKS[preset].under(values).topics:
+    for topic in BOOKS[preset].for_settings(values).topics:
         reworded = (_reword_rule(rule, house, default) for rule in topic.rules)
         yield replace(topic, rules=[rule for rule in reworded if rule])
 
@@ -381,23 +392,23 @@ def _reworded_topics(preset: str, house: HouseRules, values: Mapping[str, str]) 
 def _describe_cost_of_sleeplessness(house: HouseRules) -> str:
     """Finish the sentence "Going without rest costs…", naming any rule that counts those hours."""
     labels = dict.fromkeys(
-        f"“{rule_text.label(rule)}”"
+        f"“{rule_text.display_name(rule)}”"
         for rule in house.rules
         if {"hours_since_long", "hours_awake"} & _names_read_by(rule, house)
     )
-    return f"only what is in {every(list(labels))}" if labels else "nothing by itself"
+    return f"only what is in {join_and(list(labels))}" if labels else "nothing by itself"
 
 
-def wording(house: HouseRules, settings: Mapping[str, str]) -> dict[str, str]:
+def rulebook_values(house: HouseRules, settings: Mapping[str, str]) -> dict[str, str]:
     """Return the value of every name that a rulebook line has in braces or in its `when`."""
     kinds = house.rests.values()
-    fatal_damage = amount(house.instant_death, house.counters)
+    fatal_damage = describe_amount(house.instant_death, house.counters)
     return {
         **settings,
         **{group: "on" if on else "off" for group, on in _optional_rules(house).items()},
         "other_sleep": "on" if any(k.is_sleep and not k.is_long for k in kinds) else "off",
         "kills_outright": "your max HP" if fatal_damage == "max HP" else fatal_damage,
-        "death_save_dc": amount(house.death_save_dc, house.counters),
+        "death_save_dc": describe_amount(house.death_save_dc, house.counters),
         "nth_success": ORDINALS[house.saves_to_live - 1],
         "nth_failure": ORDINALS[house.saves_to_die - 1],
         "needs_hp": _NEEDS_HP if house.preset.rests_as_written else "",
@@ -406,14 +417,14 @@ def wording(house: HouseRules, settings: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def details(layer: Layer, house: HouseRules) -> list[str]:
+def list_formulas(layer: Layer, house: HouseRules) -> list[str]:
     """List the formulas of the table's own and ready-made rules, as a rules file has them."""
-    expanded = loading.spelled_out(house.preset.key, layer)
+    expanded = loading.inline_ready_made(house.preset.key, layer)
     entries = [
         ("Dials", {k: v for k, v in layer.settings.items() if k in _FORMULA_DIALS}),
         *((house.rests[key].name, fields) for key, fields in expanded.rests.items()),
         *(
-            (rule.get("name") or f"When {rule_text.when(rule['when'], house)}", rule)
+            (rule.get("name") or f"When {rule_text.describe_event(rule['when'], house)}", rule)
             for rule in expanded.rules
         ),
         *((house.actions[key].rule.name, fields) for key, fields in expanded.actions.items()),
@@ -436,9 +447,9 @@ def _is_formula(key: str, text: str) -> bool:
     return not is_words and bool(re.search(r"[+*/(<>]|.[-=]", text))
 
 
-def as_set(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rulebook:
+def build_rulebook(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rulebook:
     """Build a campaign's rulebook: its house rules, its preset's rules, and any that it borrows."""
-    preset, values = house.preset.key, wording(house, settings)
+    preset, values = house.preset.key, rulebook_values(house, settings)
     default = _default_rules(preset, house)
     topics = list(_house_rule_topics(layer, house, default))
     for topic in _reworded_topics(preset, house, values):
@@ -448,4 +459,6 @@ def as_set(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rule
         rules = (rule for topic in _reworded_topics(other, house, values) for rule in topic.rules)
         borrowed = [rule for rule in rules if rule.number in in_play]
         topics.append(Topic("borrowed", f"From {PRESETS[other].title}", borrowed))
-    return Rulebook(BOOKS[preset].credit, [t for t in topics if t.rules], details(layer, house))
+    return Rulebook(
+        BOOKS[preset].credit, [t for t in topics if t.rules], list_formulas(layer, house)
+    )

@@ -8,20 +8,27 @@ from bot.engine import budget
 from bot.engine.dice.expressions import Formula
 from bot.engine.dice.rolls import HIGHEST_DICE, LOWEST_DICE, Dice
 from bot.engine.state import MAX_AMOUNT
-from bot.games.dnd5e.house_rules.event_rules import OwnAction
+from bot.games.dnd5e.house_rules.event_rules import CustomAction
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, events, hit_dice, limits
-from bot.games.dnd5e.rules.d20 import USUAL, Situation
-from bot.games.dnd5e.rules.effects import Effect, HitDice, SetTo, SetValue, formulas_in, given
-from bot.games.dnd5e.rules.events import Fired
+from bot.games.dnd5e.rules.d20 import NO_SITUATION, Situation
+from bot.games.dnd5e.rules.effects import (
+    Effect,
+    HitDice,
+    SetTo,
+    SetValue,
+    effects_present,
+    formulas_in,
+)
+from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MAX_KEPT, Sheet, Uses
 
 
-def _uses_so_far(action: OwnAction, sharing: Collection[Sheet], now: int) -> tuple[int, int]:
+def _uses_so_far(action: CustomAction, sharing: Collection[Sheet], now: int) -> tuple[int, int]:
     """Return the uses today, and since the last rest, by the characters who share the limit."""
     uses = [u for sheet in sharing for u in sheet.uses if u.action == action.key]
-    today = max((u.that_day for u in uses if u.day == limits.day(now)), default=0)
+    today = max((u.that_day for u in uses if u.day == limits.day_number(now)), default=0)
     if action.limit and action.limit.per == "short rest":
         last = max((u.last for u in uses), default=0)
         return today, min((u.since_long for u in uses if u.last == last), default=0)
@@ -37,15 +44,15 @@ def renew_short_rest_uses(sheet: Sheet, house: HouseRules) -> Sheet:
     return replace(sheet, uses=tuple(uses))
 
 
-def is_used_up(action: OwnAction, sheet: Sheet, party: Collection[Sheet], now: int) -> bool:
+def is_used_up(action: CustomAction, sheet: Sheet, party: Collection[Sheet], now: int) -> bool:
     if not (limit := action.limit):
         return False
     today, since_rest = _uses_so_far(action, party if limit.for_party else [sheet], now)
     return (today if limit.per == "day" else since_rest) >= limit.most
 
 
-def counted(
-    action: OwnAction, patient: int, party: Mapping[int, Sheet], now: int
+def count_use(
+    action: CustomAction, patient: int, party: Mapping[int, Sheet], now: int
 ) -> dict[int, Sheet]:
     """Record one use of the action, and return the changed sheets by id.
 
@@ -55,7 +62,7 @@ def counted(
         return {}
     sharing = party if action.limit.for_party else {patient: party[patient]}
     more = (min(MAX_AMOUNT, n + 1) for n in _uses_so_far(action, sharing.values(), now))
-    used = Uses(action.key, limits.day(now), now, *more)
+    used = Uses(action.key, limits.day_number(now), now, *more)
     return {
         id: replace(s, uses=(*(u for u in s.uses if u.action != action.key), used)[-MAX_KEPT:])
         for id, s in sharing.items()
@@ -72,23 +79,23 @@ def _reads_hidden_saves(formula: Formula, house: HouseRules) -> bool:
     return house.hides_saves and "failures" in formula.names
 
 
-def is_ruled_out(action: OwnAction, sheet: Sheet, scene: Scene) -> bool:
+def is_ruled_out(action: CustomAction, sheet: Sheet, scene: Scene) -> bool:
     """Return whether the action's `if` is known to fail. Dice or hidden saves leave it unknown."""
     test = action.rule.only_if
     if test is None or test.has_dice or _reads_hidden_saves(test, scene.house):
         return False
-    return scene.read(test, sheet, "") <= 0
+    return scene.evaluate(test, sheet, "") <= 0
 
 
-def find_shortfall(action: OwnAction, sheet: Sheet, scene: Scene) -> tuple[Effect, int] | None:
+def find_shortfall(action: CustomAction, sheet: Sheet, scene: Scene) -> tuple[Effect, int] | None:
     """Return a resource that a successful action takes more of than there is, and the amount."""
     rule, house = action.rule, scene.house
     effects = rule.otherwise if rule.save else rule.effects
-    for effect in given(effects, house):
+    for effect in effects_present(effects, house):
         formula = effects[effect.key]
         is_known = isinstance(formula, Formula) and not _reads_hidden_saves(formula, house)
         if effect.is_resource and is_known:
-            least = -max(luck.read(formula, sheet, "") for luck in _extreme_scenes(scene))
+            least = -max(luck.evaluate(formula, sheet, "") for luck in _extreme_scenes(scene))
             if least > effect.number(sheet, house):
                 return effect, least
     return None
@@ -96,10 +103,14 @@ def find_shortfall(action: OwnAction, sheet: Sheet, scene: Scene) -> tuple[Effec
 
 def spendable(sheet: Sheet, house: HouseRules) -> dict[str, int]:
     """Return how much the character has of each thing that an action can cost."""
-    return sheet.counted(house) | {"kits": sheet.kits, "dice": len(sheet.dice_left), "hp": sheet.hp}
+    return sheet.counter_values(house) | {
+        "kits": sheet.kits,
+        "dice": len(sheet.dice_left),
+        "hp": sheet.hp,
+    }
 
 
-def paid(action: OwnAction, sheet: Sheet, house: HouseRules) -> Sheet:
+def pay_cost(action: CustomAction, sheet: Sheet, house: HouseRules) -> Sheet:
     has = spendable(sheet, house)
     left = {name: has[name] - n for name, n in action.cost.items()}
     sheet = replace(sheet, kits=left.pop("kits", sheet.kits), hp=left.pop("hp", sheet.hp))
@@ -112,40 +123,40 @@ def _subtracts(value: object) -> bool:
     return isinstance(value, Formula) and (str(value).startswith("-") or (value.constant or 0) < 0)
 
 
-def can_find_supplies(action: OwnAction, supplies: Collection[str], house: HouseRules) -> bool:
+def can_find_supplies(action: CustomAction, supplies: Collection[str], house: HouseRules) -> bool:
     values = (each.get(name) for each in house.effects_of(action.rule) for name in supplies)
     return any(value and not _subtracts(value) for value in values)
 
 
-def only_heals(action: OwnAction, house: HouseRules) -> bool:
+def only_heals(action: CustomAction, house: HouseRules) -> bool:
     """Return whether the action only adds HP or temporary HP, and reads no hidden saves."""
     formulas = [action.check, action.rule.only_if, action.rule.save]
     for effects in house.effects_of(action.rule):
         formulas += formulas_in(effects)
-        for key in (effect.key for effect in given(effects, house)):
+        for key in (effect.key for effect in effects_present(effects, house)):
             takes = isinstance(effects[key], SetTo) or _subtracts(effects[key])
             if takes or key not in ("hp", "temp", "say"):
                 return False
     return not any(formula and _reads_hidden_saves(formula, house) for formula in formulas)
 
 
-def _dice_to_spend(action: OwnAction, sheet: Sheet, scene: Scene) -> tuple[int, ...]:
+def _dice_to_spend(action: CustomAction, sheet: Sheet, scene: Scene) -> tuple[int, ...]:
     """Return the sizes of the Hit Dice that the action's effects could take."""
     most = 0
     for effects in scene.house.effects_of(action.rule):
         for luck in _extreme_scenes(scene) if "dice" in effects else ():
-            n = HitDice().settle(effects, sheet, luck)
+            n = HitDice().evaluate(effects, sheet, luck)
             most = max(most, len(sheet.dice_left) - n.value if isinstance(n, SetValue) else -n)
     return sheet.dice_left[:most]
 
 
-def take(
-    action: OwnAction,
+def take_action(
+    action: CustomAction,
     sheet: Sheet,
     scene: Scene,
-    situation: Situation = USUAL,
+    situation: Situation = NO_SITUATION,
     helper: tuple[Sheet, Dice] | None = None,
-) -> Fired:
+) -> RuleResult:
     """Roll the action's check, if any, and apply its effects. The caller raises any events.
 
     `helper` is the doer's sheet and dice, if the doer is not the patient. Otherwise the patient
@@ -153,14 +164,14 @@ def take(
     """
     budget.spend(200)
     rule, (doer, dice) = action.rule, helper or (sheet, scene.dice)
-    start = sheet if helper else paid(action, sheet, scene.house)
-    fired = Fired(rule, start, start)
-    if rule.only_if and scene.read(rule.only_if, sheet, rule.name) <= 0:
+    start = sheet if helper else pay_cost(action, sheet, scene.house)
+    fired = RuleResult(rule, start, start)
+    if rule.only_if and scene.evaluate(rule.only_if, sheet, rule.name) <= 0:
         return fired
     spending = doer.dice_left[: action.cost.get("dice", 0)] + _dice_to_spend(action, start, scene)
     scene = replace(scene, hit_dice_spent=spending)
     if action.check:
-        dc = scene.read(action.check, start, "The check's DC")
+        dc = scene.evaluate(action.check, start, "The check's DC")
         check = d20.action_check(doer, action.skill, dc, scene.house, situation)
         rolled = d20.roll(check, f"{action.skill} check" if action.skill else rule.name, dice)
         fired = replace(fired, check=rolled)
