@@ -10,22 +10,22 @@ from bot.engine import budget
 from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import percent
-from bot.engine.state import Character, Condition, Member, Rest
+from bot.engine.state import Condition, Member, Rest
 from bot.games.xceptional import medics, plans
-from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.plans import PlannedRoll
 from bot.games.xceptional.rules import healing, ladder, night
 from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, favourite_score
-from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.games.xceptional.rules.sheet import CampaignX, CharacterX, Night, Sheet
 from bot.play.characters.choose import is_outside_rest
 
 # Each sheet that a patient could have at dawn, with its chance.
 Spread = dict[Sheet, Fraction]
-RollsIn = Callable[[XceptionalCampaign], Sequence[PlannedRoll]]
+RollsIn = Callable[[CampaignX], Sequence[PlannedRoll]]
 # Each test that a patient is to have, in order, with the sheet that sets its target.
 _Care = tuple[tuple[MedicTest, Sheet], ...]
 _DEPTH = 4  # rolls, which is both attempts on each of two medics
+_MOST_NIGHTS = 14  # by then nearly everyone has woken or died
 
 
 @budget.cached(1024)
@@ -48,11 +48,11 @@ def _one_night(
 
 
 def dawn_chances(
-    campaign: XceptionalCampaign, patient: Character[Sheet], rolls: Sequence[PlannedRoll] = ()
+    campaign: CampaignX, patient: CharacterX, rolls: Sequence[PlannedRoll] = ()
 ) -> Spread:
     """Return the chance of each sheet the patient could have at dawn, after their `rolls`."""
     care: _Care = ()
-    for roll in (roll for roll in rolls if roll.patient.id == patient.id):
+    for roll in plans.rolls_on(rolls, patient):
         is_healing = roll.test is MedicTest.HEALING
         medic = roll.medic.sheet if is_healing else medics.sheet_before_sleep(campaign, roll.medic)
         care += ((roll.test, medic),)
@@ -61,27 +61,27 @@ def dawn_chances(
     return _one_night(patient.sheet, progress, care, targets, favourite_score(patient))
 
 
-def with_night_begun(campaign: XceptionalCampaign) -> XceptionalCampaign:
+def with_night_begun(campaign: CampaignX) -> CampaignX:
     """Return the campaign as it would be with a night approved, unless one is under way."""
     if campaign.in_rest:
         return campaign
-    sleepers = [
-        c for c in campaign.in_camp if c.sheet.unconscious or not is_outside_rest(campaign, c)
-    ]
-    members = {c.id: Member(c.sheet, Night()) for c in sleepers}
+    members = {}
+    for c in campaign.in_camp:
+        if c.sheet.unconscious or not is_outside_rest(campaign, c):
+            members[c.id] = Member(c.sheet, Night())
     rest = campaign.rest or Rest(0, "night", campaign.clock)
     return replace(campaign, rest=replace(rest, approved=True, members=members))
 
 
-def waking_roll(campaign: XceptionalCampaign) -> PlannedRoll | None:
+def waking_roll(campaign: CampaignX) -> PlannedRoll | None:
     """Return the Healing with which Finish would begin, to wake a better medic for the party."""
     roll = plans.deciding_roll(campaign, plans.finish_rolls(campaign))
     return roll if roll and medics.treats_others(roll.patient) else None
 
 
 def _after_deciding_rolls(
-    campaign: XceptionalCampaign, rolls_in: RollsIn, chance: Fraction, depth: int
-) -> Iterator[tuple[XceptionalCampaign, Fraction]]:
+    campaign: CampaignX, rolls_in: RollsIn, chance: Fraction, depth: int
+) -> Iterator[tuple[CampaignX, Fraction]]:
     """Yield each campaign that the Healing on would-be medics could leave, with its chance.
 
     Each roll can double the outcomes, so past `depth` rolls only those that wake a medic count.
@@ -99,7 +99,7 @@ def _after_deciding_rolls(
 
 
 def dawn_chances_by_id(
-    campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]], rolls_in: RollsIn
+    campaign: CampaignX, patients: Sequence[CharacterX], rolls_in: RollsIn
 ) -> dict[int, Spread]:
     """Return each patient's chances at dawn, by id. `rolls_in` gives Accept's rolls or Finish's."""
     spreads: dict[int, Spread] = {c.id: defaultdict(Fraction) for c in patients}
@@ -124,24 +124,19 @@ def hit_back_chance(spread: Spread, before: Sheet) -> Fraction:
     return _expected_value(spread, lambda sheet: sheet.hits < before.hits)
 
 
-def format_key_chance(
-    campaign: XceptionalCampaign, patient: Character[Sheet], spread: Spread
-) -> str:
+def format_key_chance(campaign: CampaignX, patient: CharacterX, spread: Spread) -> str:
     """Return in percent the chance of death if the patient must fight, or else of a Hit back."""
     fights = night.must_fight(patient.sheet, medics.progress_of(campaign, patient))
     return percent(death_chance(spread) if fights else hit_back_chance(spread, patient.sheet))
 
 
-def later_medic(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Character[Sheet] | None:
+def later_medic(campaign: CampaignX, patient: CharacterX) -> CharacterX | None:
     """Return the best medic for the nights after this one, when those left out are back."""
     return medics.best_medic(replace(campaign, rest=None), MedicTest.GUIDED, patient)
 
 
 def _next_dawn(
-    campaign: XceptionalCampaign,
-    patient: Character[Sheet],
-    medic: Character[Sheet] | None,
-    sheet: Sheet,
+    campaign: CampaignX, patient: CharacterX, medic: CharacterX | None, sheet: Sheet
 ) -> Spread:
     """Return the patient's chances a day after a dawn that left them with `sheet`."""
     care: _Care = ()
@@ -152,7 +147,7 @@ def _next_dawn(
     return _one_night(sheet, Night(), care, targets, favourite_score(patient))
 
 
-def death_before_waking(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Fraction:
+def death_before_waking(campaign: CampaignX, patient: CharacterX) -> Fraction:
     """Return the chance of dying untended, over as many nights as it takes."""
 
     def risk(sheet: Sheet) -> Fraction:
@@ -167,10 +162,10 @@ def death_before_waking(campaign: XceptionalCampaign, patient: Character[Sheet])
 
 
 def forecast(
-    campaign: XceptionalCampaign,
-    patient: Character[Sheet],
+    campaign: CampaignX,
+    patient: CharacterX,
     first_dawn: Spread,
-    medic: Character[Sheet] | None,
+    medic: CharacterX | None,
     nights: int = 7,
 ) -> list[dict[Condition, Fraction]]:
     """Return the chance of each condition at each dawn, if `medic` tends after the first night.
@@ -190,15 +185,12 @@ def forecast(
     return dawns
 
 
-_MOST_NIGHTS = 14  # by then nearly everyone has woken or died
-
-
-def format_fight_risk(campaign: XceptionalCampaign, character: Character[Sheet]) -> str:
+def format_fight_risk(campaign: CampaignX, character: CharacterX) -> str:
     fight, _ = medics.survival_targets(campaign, character)
     return percent(1 - ladder.chance(fight))
 
 
-def untried_test_warnings(campaign: XceptionalCampaign, patient: Character[Sheet]) -> list[str]:
+def untried_test_warnings(campaign: CampaignX, patient: CharacterX) -> list[str]:
     """Return a sentence for each test still due to the patient, whatever the medics' orders."""
     lines, team = [], medics.willing_medics(campaign, patient) or medics.able_medics(campaign)
     for test in night.due_tests(patient.sheet, medics.progress_of(campaign, patient)):
@@ -210,7 +202,7 @@ def untried_test_warnings(campaign: XceptionalCampaign, patient: Character[Sheet
 
 
 def death_warnings(
-    campaign: XceptionalCampaign, unconscious: Sequence[Character[Sheet]], nights: int
+    campaign: CampaignX, unconscious: Sequence[CharacterX], nights: int
 ) -> dict[int, str]:
     """Return a warning for each of the `unconscious` who could die in that many nights, by id."""
     nights, when = min(nights, _MOST_NIGHTS), "tonight"

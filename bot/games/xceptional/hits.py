@@ -13,15 +13,13 @@ from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import EVERYONE, name_key, read_choice, read_number
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character
 from bot.games.xceptional import medics, plans, rolling, tending, wording
-from bot.games.xceptional.medics import XceptionalCampaign
-from bot.games.xceptional.rolling import Attempt, Guide, XceptionalTurn
+from bot.games.xceptional.rolling import Attempt, Guide, TurnX
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import BEST, WEAK
 from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import favourite_score
-from bot.games.xceptional.rules.sheet import SCORES, Sheet
+from bot.games.xceptional.rules.sheet import SCORES, CampaignX, CharacterX, Sheet
 from bot.play import amounts
 from bot.play.characters import choose
 from bot.play.names import find
@@ -40,7 +38,7 @@ def _why_no_attempt(sheet: Sheet) -> str:
     return "has had both of today's attempts"
 
 
-def _suggest_alternative(turn: XceptionalTurn, patient: Character[Sheet]) -> str:
+def _suggest_alternative(turn: TurnX, patient: CharacterX) -> str:
     member = turn.campaign.resting.get(patient.id)
     if member and night.can_be_guided(patient.sheet, member.progress):
         return "The method guided is still open."
@@ -59,7 +57,7 @@ def _attempts_left_lines(sheet: Sheet) -> list[str]:
     return ["No more attempts today."]
 
 
-def attempt_healing(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
+def attempt_healing(turn: TurnX, action: Attempt) -> Card | PlacedCard:
     patient = find(turn.campaign, action.patient)
     rolling.require_hurt(patient)
     left = healing.attempts_left(patient.sheet)
@@ -88,7 +86,7 @@ def attempt_healing(turn: XceptionalTurn, action: Attempt) -> Card | PlacedCard:
     return on_rest_card(card) if patient.id in turn.campaign.resting else card
 
 
-def _hurt_patients(patients: Sequence[Character[Sheet]]) -> list[Character[Sheet]]:
+def _hurt_patients(patients: Sequence[CharacterX]) -> list[CharacterX]:
     """Return the patients who are hurt. Refuse if none is, or if one is dead, or hurt and away."""
     for patient in patients:
         if len(patients) == 1 or patient.sheet.hits or patient.sheet.dead:
@@ -98,7 +96,7 @@ def _hurt_patients(patients: Sequence[Character[Sheet]]) -> list[Character[Sheet
     raise Refusal("None of them is hurt. /party shows who is.")
 
 
-def _heal_by_power(turn: XceptionalTurn, action: Heal, chosen: Sequence[Character[Sheet]]) -> Card:
+def _heal_by_power(turn: TurnX, action: Heal, chosen: Sequence[CharacterX]) -> Card:
     patients = _hurt_patients(chosen)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if action.amount is None:
@@ -106,9 +104,8 @@ def _heal_by_power(turn: XceptionalTurn, action: Heal, chosen: Sequence[Characte
         buttons = [
             Button(count(n, "Hit"), replace(action, amount=str(n))) for n in range(1, most + 1)
         ]
-        raise Ask(
-            "How many Hits come back?", [f"For {join_and([c.name for c in patients])}"], buttons
-        )
+        names = join_and([c.name for c in patients])
+        raise Ask("How many Hits come back?", [f"For {names}"], buttons)
     amount = amounts.read_healing(turn, action.amount, _POWER_WORDS, patients, healer)
     rolled = amounts.roll(turn, amount, "Hits back")
     amounts.remember_for_autocomplete(turn, healer, amount)
@@ -138,7 +135,7 @@ _TEST_OF_METHOD = {"healing": MedicTest.HEALING, "guided": MedicTest.GUIDED}
 
 
 def _heal_several(
-    turn: XceptionalTurn, action: Heal, chosen: Sequence[Character[Sheet]], shift: int
+    turn: TurnX, action: Heal, chosen: Sequence[CharacterX], shift: int
 ) -> Card | PlacedCard:
     """Make every test open to the patients. A GM who names no healer gets the best for each."""
     campaign, patients = turn.campaign, _hurt_patients(chosen)
@@ -165,15 +162,14 @@ def _heal_several(
         if not plans.tests_left(campaign, [patient], tests):
             why = ["They have no such test left today."]
         lines += [turn.line(patient), " · ".join(rolls) or " ".join(["No test was made.", *why])]
-    if woken := [
-        c.name for c in patients if c.sheet.unconscious and turn.current(c).sheet.conscious
-    ]:
+    woken = [c.name for c in patients if c.sheet.unconscious and turn.current(c).sheet.conscious]
+    if woken:
         lines.append(names_line("☀️ ", woken, " woke."))
     card = Card(title, [*lines, *left_over], footer=wording.LOWER_IS_BETTER)
     return on_rest_card(card) if in_rest else card
 
 
-def open_methods(campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]) -> list[str]:
+def open_methods(campaign: CampaignX, patients: Sequence[CharacterX]) -> list[str]:
     """Return the methods that would do something for these patients, the commonest first."""
     here = [c for c in patients if not c.away]
     left = {test for test, _ in plans.tests_left(campaign, here)}
@@ -183,7 +179,7 @@ def open_methods(campaign: XceptionalCampaign, patients: Sequence[Character[Shee
     return methods
 
 
-def heal(turn: XceptionalTurn, action: Heal) -> Card | PlacedCard:
+def heal(turn: TurnX, action: Heal) -> Card | PlacedCard:
     """Play /heal by the method given. With none, an amount is a power, and no amount a test."""
     action = amounts.ask_for_blank_amount(turn, action)
     if action.roll:
@@ -219,7 +215,7 @@ _TITLES = {score.lower(): score for score in SCORES}
 
 
 def _score_question(
-    turn: XceptionalTurn, action: Damage, victims: Sequence[Character[Sheet]], amount: Amount
+    turn: TurnX, action: Damage, victims: Sequence[CharacterX], amount: Amount
 ) -> Ask:
     """Return the question of which score is hit. A lone victim's buttons show their scores."""
     values, buttons = turn.sheets.values(victims[0].sheet), []
@@ -231,7 +227,7 @@ def _score_question(
 
 
 def _read_wound(
-    turn: XceptionalTurn, action: Damage
+    turn: TurnX, action: Damage
 ) -> tuple[amounts.Victims[Sheet], list[tuple[int, Amount]]]:
     """Return who is hurt, and each score that is hit with its amount."""
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
@@ -249,16 +245,13 @@ def _read_wound(
     return victims, blows
 
 
-def damage(turn: XceptionalTurn, action: Damage) -> Card:
+def damage(turn: TurnX, action: Damage) -> Card:
     victims, blows = _read_wound(turn, action)
     wound = [(score, amounts.roll(turn, amount, "Hits")) for score, amount in blows]
     working = [line for _, rolled in wound for line in rolled.working]
     source = join_and(list(dict.fromkeys(rolled.source for _, rolled in wound if rolled.source)))
-    title = join_and(
-        [f"{count(rolled.total, 'Hit')} to {SCORES[score]}" for score, rolled in wound]
-    )
-    if source:
-        title = f"{source}: {title}"
+    totals = [f"{count(rolled.total, 'Hit')} to {SCORES[score]}" for score, rolled in wound]
+    title = f"{source}: {join_and(totals)}" if source else join_and(totals)
     lines: list[Line] = list(working)
     if len(victims) > 1:
         turn.log(title, working)

@@ -6,36 +6,30 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.state import Campaign, Character
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TREAT
-from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.games.xceptional.rules.sheet import CampaignX, CharacterX, Night, Sheet
 from bot.play.characters.choose import is_outside_rest
 
-XceptionalCampaign = Campaign[Sheet, Night]
 
-
-def able_medics(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+def able_medics(campaign: CampaignX) -> list[CharacterX]:
     """Return the characters in play who are conscious, and not left out of an open night."""
     return [c for c in campaign.present if c.sheet.conscious and not is_outside_rest(campaign, c)]
 
 
-def treats_others(medic: Character[Sheet]) -> bool:
+def treats_others(medic: CharacterX) -> bool:
     return TREAT.value_in(medic.orders) != "none"
 
 
-def will_treat(medic: Character[Sheet], patient: Character[Sheet]) -> bool:
+def will_treat(medic: CharacterX, patient: CharacterX) -> bool:
     """Return whether the medic's orders let advice and Finish count on them for this patient."""
     return medic.id == patient.id or treats_others(medic)
 
 
 def is_counted_on(
-    campaign: XceptionalCampaign,
-    test: MedicTest,
-    medic: Character[Sheet],
-    patient: Character[Sheet],
+    campaign: CampaignX, test: MedicTest, medic: CharacterX, patient: CharacterX
 ) -> bool:
     """Return whether the plan may give the medic this test. One who is done makes only Finish's."""
     member = campaign.resting.get(medic.id)
@@ -45,36 +39,30 @@ def is_counted_on(
     return will_treat(medic, patient)
 
 
-def willing_medics(
-    campaign: XceptionalCampaign, patient: Character[Sheet]
-) -> list[Character[Sheet]]:
+def willing_medics(campaign: CampaignX, patient: CharacterX) -> list[CharacterX]:
     return [c for c in able_medics(campaign) if will_treat(c, patient)]
 
 
-def sheet_before_sleep(campaign: XceptionalCampaign, character: Character[Sheet]) -> Sheet:
+def sheet_before_sleep(campaign: CampaignX, character: CharacterX) -> Sheet:
     """Return the character's sheet, with the scores from before sleep if a night has begun."""
     member = campaign.resting.get(character.id)
     return replace(character.sheet, scores=member.before.scores) if member else character.sheet
 
 
-def progress_of(campaign: XceptionalCampaign, character: Character[Sheet]) -> Night:
+def progress_of(campaign: CampaignX, character: CharacterX) -> Night:
     """Return the character's tests so far tonight, which are none until a night has begun."""
     member = campaign.resting.get(character.id)
     return member.progress if member else Night()
 
 
-def survival_targets(campaign: XceptionalCampaign, character: Character[Sheet]) -> tuple[int, int]:
+def survival_targets(campaign: CampaignX, character: CharacterX) -> tuple[int, int]:
     """Return tonight's targets for Fight for Life and Natural Recovery."""
     survival_score = SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
     return night.survival_targets(sheet_before_sleep(campaign, character), survival_score)
 
 
 def target(
-    campaign: XceptionalCampaign,
-    test: MedicTest,
-    medic: Character[Sheet],
-    patient: Sheet,
-    shift: int = 0,
+    campaign: CampaignX, test: MedicTest, medic: CharacterX, patient: Sheet, shift: int = 0
 ) -> int:
     """Return a medic's target: Healing uses their scores now, and Guided those before sleep."""
     if test is MedicTest.HEALING:
@@ -83,75 +71,64 @@ def target(
 
 
 def pass_chance(
-    campaign: XceptionalCampaign, test: MedicTest, medic: Character[Sheet], patient: Sheet
+    campaign: CampaignX, test: MedicTest, medic: CharacterX, patient: Sheet
 ) -> Fraction:
     return chance(target(campaign, test, medic, patient))
 
 
 def rank_medics(
-    campaign: XceptionalCampaign,
-    test: MedicTest,
-    medics: list[Character[Sheet]],
-    patient: Character[Sheet],
-) -> list[Character[Sheet]]:
+    campaign: CampaignX, test: MedicTest, medics: list[CharacterX], patient: CharacterX
+) -> list[CharacterX]:
     """Return the medics, best at this test first.
 
     A tie goes to the better at it one rank higher, as Guided Recovery is once the patient wakes.
     """
 
-    def merit(medic: Character[Sheet]) -> list[int]:
+    def merit(medic: CharacterX) -> list[int]:
         return [target(campaign, test, medic, patient.sheet, shift) for shift in (0, 1)]
 
     return sorted(medics, key=merit, reverse=True)
 
 
-def best_medic(
-    campaign: XceptionalCampaign, test: MedicTest, patient: Character[Sheet]
-) -> Character[Sheet] | None:
+def best_medic(campaign: CampaignX, test: MedicTest, patient: CharacterX) -> CharacterX | None:
     """Return the medic likeliest to pass this test, of those whom the plan may give it to."""
     team = [c for c in able_medics(campaign) if is_counted_on(campaign, test, c, patient)]
     budget.spend(8 * len(team))
     return next(iter(rank_medics(campaign, test, team, patient)), None)
 
 
-def unused_medic_notes(
-    campaign: XceptionalCampaign, patients: Sequence[Character[Sheet]]
-) -> list[str]:
+def unused_medic_notes(campaign: CampaignX, patients: Sequence[CharacterX]) -> list[str]:
     """Return why the plan cannot use the best medic for a test on these patients, for each."""
     awake, reasons = [c for c in campaign.present if c.sheet.conscious], {}
     for patient in patients if awake else ():
         sheet = patient.sheet
         for test in night.open_tests(sheet, progress_of(campaign, patient)):
             best = rank_medics(campaign, test, awake, patient)[0]
+            best_chance = pass_chance(campaign, test, best, sheet)
             used = best_medic(campaign, test, patient)
-            if not used or pass_chance(campaign, test, best, sheet) > pass_chance(
-                campaign, test, used, sheet
-            ):
+            if not used or best_chance > pass_chance(campaign, test, used, sheet):
                 why = "is done" if will_treat(best, patient) else "has orders to treat nobody else"
                 reasons[best.name] = "is left out" if is_outside_rest(campaign, best) else why
     return [f"{name} is the best medic, but {why}." for name, why in reasons.items()]
 
 
-def sleepers(campaign: XceptionalCampaign) -> list[tuple[Character[Sheet], Night]]:
+def sleepers(campaign: CampaignX) -> list[tuple[CharacterX, Night]]:
     """Return each member of the night who is not benched, with their tests so far."""
     members = (campaign.characters[id] for id in campaign.resting)
     return [(c, progress_of(campaign, c)) for c in members if not c.away]
 
 
-def due_to_fight(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+def due_to_fight(campaign: CampaignX) -> list[CharacterX]:
     """Return the characters who must still Fight for Life tonight."""
     return [c for c, progress in sleepers(campaign) if night.must_fight(c.sheet, progress)]
 
 
-def due_to_recover(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+def due_to_recover(campaign: CampaignX) -> list[CharacterX]:
     """Return the characters whose next roll for themselves is Natural Recovery."""
-    return [
-        c
-        for c, progress in sleepers(campaign)
-        if night.may_recover(c.sheet, progress) and not night.must_fight(c.sheet, progress)
-    ]
+    hurt = [c for c, progress in sleepers(campaign) if night.may_recover(c.sheet, progress)]
+    return [c for c in hurt if not night.must_fight(c.sheet, progress_of(campaign, c))]
 
 
-def open_patients(campaign: XceptionalCampaign) -> list[Character[Sheet]]:
+def open_patients(campaign: CampaignX) -> list[CharacterX]:
     """Return the members of the night on whom a medic could still try a test."""
     return [c for c, progress in sleepers(campaign) if night.open_tests(c.sheet, progress)]

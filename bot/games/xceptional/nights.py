@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from bot.engine import actions
+from bot.engine import actions, rests
 from bot.engine.actions import Action, FightForLife, Skip
 from bot.engine.cards import Button, Card, Line, Tone
 from bot.engine.formatting import count, join_and, percent, signed
@@ -13,23 +13,14 @@ from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import require_in_range
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.rests import (
-    Controls,
-    Correction,
-    MedicsTurn,
-    MemberStatus,
-    RequestDetails,
-    RestRules,
-    RestStart,
-)
-from bot.engine.state import MAX_DAYS, Character, Rest
+from bot.engine.state import MAX_DAYS, Rest
 from bot.games.xceptional import chances, medics, plans, rolling, tending, wording
 from bot.games.xceptional.plans import Plan, PlannedRoll
-from bot.games.xceptional.rolling import Attempt, Guide, Recover, XceptionalTurn
+from bot.games.xceptional.rolling import Attempt, Guide, Recover, TurnX
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.ladder import chance
 from bot.games.xceptional.rules.settings import favourite_score
-from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.games.xceptional.rules.sheet import CharacterX, Night, Sheet
 from bot.play.characters import choose
 from bot.play.names import find
 from bot.play.rests import finishing, requests
@@ -46,7 +37,7 @@ _RECOVER = Button("Natural Recovery", Recover(), about="roll for yourself")
 _STEPS = (actions.Approve, actions.Accept, actions.TreatAll, Attempt, Guide, Recover, FightForLife)
 
 
-class Nights(RestRules[Sheet, Night]):
+class Nights(rests.RestRules[Sheet, Night]):
     """The rules of an open night."""
 
     finishes_itself = True
@@ -62,24 +53,21 @@ class Nights(RestRules[Sheet, Night]):
     def must_rest(self, sheet: Sheet) -> bool:
         return sheet.unconscious
 
-    def request(self) -> RequestDetails:
-        why = (
-            "has orders to help"
-            if medics.able_medics(self.campaign)
-            else "is conscious and resting"
-        )
+    def request(self) -> rests.RequestDetails:
+        has_medic = medics.able_medics(self.campaign)
+        why = "has orders to help" if has_medic else "is conscious and resting"
         unaided = {}
         for c in self.campaign.in_camp:
             if c.sheet.unconscious and not medics.willing_medics(self.campaign, c):
                 risk = chances.format_fight_risk(self.campaign, c)
                 unaided[c.id] = f"no medic {why}, so they must Fight for Life: {risk} to die."
-        return RequestDetails(warnings=unaided)
+        return rests.RequestDetails(warnings=unaided)
 
-    def begin(self, turn: XceptionalTurn, in_full: bool) -> None:
+    def begin(self, turn: TurnX, in_full: bool) -> None:
         for character in self.sleepers:
             turn.join_rest(character, Night())
 
-    def _starting_sheet(self, character: Character[Sheet]) -> Sheet:
+    def _starting_sheet(self, character: CharacterX) -> Sheet:
         """Return the character's sheet with the scores from before sleep, and any later edit."""
         before, sheet = self.rest.members[character.id].before, character.sheet
         for score, was in enumerate(before.scores):
@@ -87,14 +75,14 @@ class Nights(RestRules[Sheet, Night]):
             sheet = healing.with_score(sheet, score, was and max(1, was + raised))
         return sheet
 
-    def start_of(self, character: Character[Sheet]) -> RestStart[Sheet] | None:
+    def start_of(self, character: CharacterX) -> rests.RestStart[Sheet] | None:
         member, now = self.rest.members[character.id], character.sheet
         if member.before.conscious and not now.conscious:
             return None
         untouched = member.progress == Night() and member.before.scores == now.scores
-        return RestStart(now if untouched else self._starting_sheet(character), untouched)
+        return rests.RestStart(now if untouched else self._starting_sheet(character), untouched)
 
-    def corrected(self, character: Character[Sheet], correction: Correction[Sheet]) -> Sheet:
+    def corrected(self, character: CharacterX, correction: rests.Correction[Sheet]) -> Sheet:
         """Return the corrected starting sheet, with the night's Hits and healing applied again."""
         was, now = self._starting_sheet(character), character.sheet
         gains = [new - old for old, new in zip(was.scores, now.scores, strict=True)]
@@ -114,11 +102,10 @@ class Nights(RestRules[Sheet, Night]):
         return hit(healed(correction.began))
 
     def correct(
-        self, turn: XceptionalTurn, character: Character[Sheet], correction: Correction[Sheet]
+        self, turn: TurnX, character: CharacterX, correction: rests.Correction[Sheet]
     ) -> list[str]:
-        gain_in_story = sum(character.sheet.scores) - sum(
-            self.rest.members[character.id].before.scores
-        )
+        before = self.rest.members[character.id].before
+        gain_in_story = sum(character.sheet.scores) - sum(before.scores)
         turn.change_member(character, before=correction.began)
         turn.set_final_sheet(character, self.corrected(character, correction))
         since = sum(turn.current(character).sheet.scores) - sum(correction.began.scores)
@@ -126,17 +113,17 @@ class Nights(RestRules[Sheet, Night]):
             turn.add_to_story(f"Updated {signed(since - gain_in_story)}", character)
         return [f"In the night {signed(since)}"] if since else []
 
-    def _describe_next_step(self, character: Character[Sheet]) -> str:
+    def _describe_next_step(self, character: CharacterX) -> str:
         """Return what the plan has next for the character as a patient, or what dawn brings."""
-        plan, sheet = self.plan, character.sheet
+        plan, member = self.plan, self.rest.members[character.id]
         fight, natural = medics.survival_targets(self.campaign, character)
         if character in plan.fighting:
             return f"Fight for Life, {percent(1 - chance(fight))} to die"
         if character in plan.recovering:
             return f"Natural Recovery, {percent(chance(natural))} to pass"
-        if not (rolls := plan.rolls_on(character)):
-            return wording.describe_dawn(sheet, self.rest.members[character.id].progress)
-        accepted = "accepted · " if self.rest.members[character.id].accepted else ""
+        if not (rolls := plans.rolls_on(plan.rolls, character)):
+            return wording.describe_dawn(character.sheet, member.progress)
+        accepted = "accepted · " if member.accepted else ""
         if plan.deciding and plan.deciding.patient.id != character.id:
             return f"{accepted}waits for {plan.deciding.patient.name}"
         when = "" if plan.awaited(rolls) else " at Finish"
@@ -144,25 +131,23 @@ class Nights(RestRules[Sheet, Night]):
         tests = [f"{test} twice" if times > 1 else test for test, times in counts.items()]
         return accepted + ", then ".join(tests) + when
 
-    def member_status(self, character: Character[Sheet]) -> MemberStatus:
+    def member_status(self, character: CharacterX) -> rests.MemberStatus:
         step = self._describe_next_step(character)
         if self.plan.rolls_by(character) or character in self.plan.recovering:
-            return MemberStatus(step, True, actions.Accept)
+            return rests.MemberStatus(step, True, actions.Accept)
         if character in self.plan.fighting:
-            return MemberStatus(step, True, FightForLife)
+            return rests.MemberStatus(step, True, FightForLife)
         # What a medic who is done leaves undone is played as the night ends.
-        if self.plan.awaited(self.plan.rolls_on(character)):
-            return MemberStatus(step, True)
-        return (
-            MemberStatus(step, True, by_orders=True)
-            if self.must_roll(character)
-            else MemberStatus()
-        )
+        if self.plan.awaited(plans.rolls_on(self.plan.rolls, character)):
+            return rests.MemberStatus(step, True)
+        if self.must_roll(character):
+            return rests.MemberStatus(step, True, by_orders=True)
+        return rests.MemberStatus()
 
-    def must_roll(self, character: Character[Sheet]) -> bool:
+    def must_roll(self, character: CharacterX) -> bool:
         return night.must_fight(character.sheet, self.rest.members[character.id].progress)
 
-    def _medics_turn(self) -> MedicsTurn | None:
+    def _medics_turn(self) -> rests.MedicsTurn | None:
         """Return who should press Accept, and why. The card names them before anyone who fights."""
         plan = self.plan
         playing = [c for c, _ in medics.sleepers(self.campaign) if c.id not in plan.done]
@@ -179,9 +164,9 @@ class Nights(RestRules[Sheet, Night]):
         else:
             to = "tend the hurt"
         ready = [*tending, *alone]
-        return MedicsTurn(ready, waiting, to) if ready else None
+        return rests.MedicsTurn(ready, waiting, to) if ready else None
 
-    def controls(self) -> Controls:
+    def controls(self) -> rests.Controls:
         plan, healer, patient = self.plan, [], []
         if plan.rolls:
             healer.append(_SUGGEST)
@@ -197,14 +182,13 @@ class Nights(RestRules[Sheet, Night]):
             for c, _ in medics.sleepers(self.campaign)
             if c.id not in plan.done and (part := self._describe_next_step(c))
         }
-        return Controls(
-            (),
-            healer,
-            patient,
+        return rests.Controls(
+            healer=healer,
+            patient=patient,
+            hint=self.summary_footer(),
             medics_turn=self._medics_turn(),
             plan_buttons=lead,
             parts=parts,
-            hint=self.summary_footer(),
         )
 
     def _rolls_finish_skips(self) -> list[PlannedRoll]:
@@ -212,8 +196,8 @@ class Nights(RestRules[Sheet, Night]):
         due = {c.id: night.due_tests(c.sheet, had) for c, had in medics.sleepers(self.campaign)}
         return [roll for roll in self.plan.rolls if roll.test not in due[roll.patient.id]]
 
-    def lost_by_done(self, character: Character[Sheet]) -> str | None:
-        def is_as_good(other: Character[Sheet], roll: PlannedRoll) -> bool:
+    def lost_by_done(self, character: CharacterX) -> str | None:
+        def is_as_good(other: CharacterX, roll: PlannedRoll) -> bool:
             counted = medics.is_counted_on(self.campaign, roll.test, other, roll.patient)
             theirs = plans.targets(self.campaign, replace(roll, medic=other))
             return counted and theirs == plans.targets(self.campaign, roll)
@@ -234,7 +218,7 @@ class Nights(RestRules[Sheet, Night]):
     def death_risks(self) -> dict[int, str]:
         return chances.death_warnings(self.campaign, medics.due_to_fight(self.campaign), 1)
 
-    def finish(self, turn: XceptionalTurn) -> list[str]:
+    def finish(self, turn: TurnX) -> list[str]:
         if turn.start.in_rest and len(turn.events) > 1:  # /undo names a step by its first event
             first = turn.events[0]
             turn.events[0] = replace(first, headline=f"{first.headline}, and the night ends")
@@ -250,7 +234,7 @@ class Nights(RestRules[Sheet, Night]):
         return wording.LOWER_IS_BETTER if self.rest.events else ""
 
 
-def request_night(turn: XceptionalTurn, action: actions.AskRest) -> PlacedCard:
+def request_night(turn: TurnX, action: actions.AskRest) -> PlacedCard:
     """Ask for a night. One for only some characters is refused while anyone is unconscious."""
     card = requests.ask(turn, action)
     unconscious = [c.name for c in turn.campaign.living if c.sheet.unconscious]
@@ -262,7 +246,7 @@ def request_night(turn: XceptionalTurn, action: actions.AskRest) -> PlacedCard:
     return card
 
 
-def follow_up(turn: XceptionalTurn) -> None:
+def follow_up(turn: TurnX) -> None:
     """Add newcomers and the newly unconscious to an open night, and make any automatic rolls."""
     if (rest := turn.campaign.rest) and rest.only is not None:
         fallen = [c.id for c in turn.campaign.living if c.sheet.unconscious]
@@ -280,18 +264,7 @@ def follow_up(turn: XceptionalTurn) -> None:
         tending.play_automatic_rolls(turn)
 
 
-def _play_nights(turn: XceptionalTurn, end: int) -> None:
-    """Play each night as Finish would, until the clock reaches day `end`."""
-    while turn.campaign.clock < end:
-        hurt = [c for c in turn.campaign.living if c.sheet.hits]
-        turn.change_campaign(rest=Rest(turn.serial, "night", turn.campaign.clock, approved=True))
-        for character in hurt:
-            turn.join_rest(character, Night())
-        rolling.finish_night(turn)
-        turn.change_campaign(rest=None, clock=turn.campaign.clock if hurt else end)
-
-
-def skip_nights(turn: XceptionalTurn, action: Skip) -> Card:
+def skip_nights(turn: TurnX, action: Skip) -> Card:
     turn.require_gm("skip days")
     nights = count(require_in_range("Days", action.days, 1, MAX_DAYS), "night")
     unconscious = [c for c in turn.campaign.present if c.sheet.unconscious]
@@ -301,12 +274,18 @@ def skip_nights(turn: XceptionalTurn, action: Skip) -> Card:
     span = f"{turn.ruleset.clock.time(turn.campaign.clock)} → {turn.ruleset.clock.time(end)}"
     turn.log(f"{nights} skipped", [span])
     hurt = [c for c in turn.campaign.living if c.sheet.hits]
-    _play_nights(turn, end)
+    while turn.campaign.clock < end:  # each night is played as Finish would play it
+        patients = [c for c in turn.campaign.living if c.sheet.hits]
+        turn.change_campaign(rest=Rest(turn.serial, "night", turn.campaign.clock, approved=True))
+        for character in patients:
+            turn.join_rest(character, Night())
+        rolling.finish_night(turn)
+        turn.change_campaign(rest=None, clock=turn.campaign.clock if patients else end)
     footer = "/log has every roll." if hurt else ""
     return Card(f"🕰️ {nights} skipped", [span, *map(turn.line, hurt)], footer=footer, tone="rest")
 
 
-def _confirm_survival_roll(turn: XceptionalTurn, character: Character[Sheet]) -> None:
+def _confirm_survival_roll(turn: TurnX, character: CharacterX) -> None:
     """Ask once about both giving up a medic's test, and a GM's roll that could kill."""
     risks = []
     if night.must_fight(character.sheet, turn.rest.members[character.id].progress):
@@ -322,9 +301,7 @@ def _confirm_survival_roll(turn: XceptionalTurn, character: Character[Sheet]) ->
         turn.confirm_roll_for(character, risks[0])
 
 
-def _play_survival_roll(
-    turn: XceptionalTurn, character: Character[Sheet], resolved: Action
-) -> PlacedCard:
+def _play_survival_roll(turn: TurnX, character: CharacterX, resolved: Action) -> PlacedCard:
     turn.resolve_action(resolved)
     _confirm_survival_roll(turn, character)
     result = rolling.roll_survival(turn, character)
@@ -339,7 +316,7 @@ def _play_survival_roll(
     return on_rest_card(Card(turn.events[-1].headline, lines, tone=tone))
 
 
-def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> PlacedCard:
+def fight_for_life(turn: TurnX, action: FightForLife) -> PlacedCard:
     if action.modifier or action.roll:
         raise Refusal("Fight for Life is never shifted. Leave out modifier and roll.")
     owing = medics.due_to_fight(turn.campaign)
@@ -359,7 +336,7 @@ def fight_for_life(turn: XceptionalTurn, action: FightForLife) -> PlacedCard:
     return _play_survival_roll(turn, fighter, FightForLife(fighter.id))
 
 
-def natural_recovery(turn: XceptionalTurn, action: Recover) -> PlacedCard:
+def natural_recovery(turn: TurnX, action: Recover) -> PlacedCard:
     rolling.require_night(turn, "Natural Recovery")
     able = medics.due_to_recover(turn.campaign)
     if action.who is not None:

@@ -1,21 +1,17 @@
 """/odds: the chances in a sentence, and a chart of the nights ahead."""
 
-from collections.abc import Mapping
-from fractions import Fraction
-
 from msgspec.structs import replace
 
 from bot.engine.actions import Odds
 from bot.engine.cards import Button, Card, Line, NightsChart, Strong
 from bot.engine.formatting import count, join_and, percent
-from bot.engine.state import Character, Condition
+from bot.engine.state import Condition
 from bot.games.xceptional import chances, medics, plans
 from bot.games.xceptional.chances import Spread
-from bot.games.xceptional.medics import XceptionalCampaign
-from bot.games.xceptional.rolling import XceptionalTurn
+from bot.games.xceptional.rolling import TurnX
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.rules.sheet import CampaignX, CharacterX
 from bot.play.characters import choose
 
 _STATES = {
@@ -24,31 +20,23 @@ _STATES = {
     Condition.HURT: "hurt",
     Condition.HEALTHY: "healed",
 }
+_FOOTER = "Assumes no new Hits, Accept each night, and after tonight a medic who stays as they are."
 _LABELS = {MedicTest.HEALING: "Healing", MedicTest.GUIDED: "Guided"}
 
 
-def _format_conditions(states: Mapping[Condition, Fraction]) -> str:
-    return ", ".join(
-        f"{percent(states[state])} {word}" for state, word in _STATES.items() if state in states
-    )
-
-
-def _dawn_if_tended(campaign: XceptionalCampaign, patient: Character[Sheet]) -> Spread:
+def _dawn_if_tended(campaign: CampaignX, patient: CharacterX) -> Spread:
     return chances.dawn_chances_by_id(campaign, [patient], plans.plan_rolls)[patient.id]
 
 
-def _waking_medic_lines(
-    campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spread
-) -> list[str]:
+def _waking_medic_lines(campaign: CampaignX, patient: CharacterX, tended: Spread) -> list[str]:
     """Return a line if the patient's best chance counts on a medic who has to be woken first."""
     roll = chances.waking_roll(campaign)
     if roll is None or roll.patient.id == patient.id:
         return []
     medic = roll.patient
     tried = replace(medic, sheet=replace(medic.sheet, tried_unconscious=True))
-    without = _dawn_if_tended(
-        replace(campaign, characters={**campaign.characters, medic.id: tried}), patient
-    )
+    still_asleep = replace(campaign, characters={**campaign.characters, medic.id: tried})
+    without = _dawn_if_tended(still_asleep, patient)
     if without == tended:
         return []
     wakes = percent(medics.pass_chance(campaign, roll.test, roll.medic, medic.sheet))
@@ -59,9 +47,7 @@ def _waking_medic_lines(
     ]
 
 
-def _summary_lines(
-    campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spread
-) -> list[Line]:
+def _summary_lines(campaign: CampaignX, patient: CharacterX, tended: Spread) -> list[Line]:
     """Return the lines that say how tonight may go, and who should tend the patient."""
     must_fight = patient in medics.due_to_fight(campaign)
     what = "to die tonight" if must_fight else "for a Hit back by dawn"
@@ -86,7 +72,7 @@ def _summary_lines(
     return lines
 
 
-def _medic_lines(campaign: XceptionalCampaign, patient: Character[Sheet]) -> list[Line]:
+def _medic_lines(campaign: CampaignX, patient: CharacterX) -> list[Line]:
     """Return each medic's chances at the tests still open, the best at the next test first."""
     sheet = patient.sheet
     lines: list[Line] = [f"{count(healing.attempts_left(sheet), 'Healing attempt')} left today."]
@@ -94,34 +80,27 @@ def _medic_lines(campaign: XceptionalCampaign, patient: Character[Sheet]) -> lis
     if not tests:
         return lines
     for medic in medics.rank_medics(campaign, tests[0], medics.able_medics(campaign), patient):
-        odds = [
-            f"{label} {percent(medics.pass_chance(campaign, test, medic, sheet))}"
-            for test, label in _LABELS.items()
-            if test in tests
-        ]
+        passes = {test: medics.pass_chance(campaign, test, medic, sheet) for test in tests}
+        odds = [f"{_LABELS[test]} {percent(chance)}" for test, chance in passes.items()]
         lines.append(f"{medic.name}: {' · '.join(odds)}")
     return lines
 
 
-def _build_chart(
-    campaign: XceptionalCampaign, patient: Character[Sheet], tended: Spread
-) -> NightsChart:
+def _build_chart(campaign: CampaignX, patient: CharacterX, tended: Spread) -> NightsChart:
     untended = chances.dawn_chances(campaign, patient)
     runs = {"Untended": chances.forecast(campaign, patient, untended, None)}
     if medic := chances.later_medic(campaign, patient):
         runs["Tended"] = chances.forecast(campaign, patient, tended, medic)
-    alt = " ".join(
-        f"{title}, after seven nights: {_format_conditions(dawns[-1])}."
-        for title, dawns in runs.items()
-    )
-    panels = {
-        title: [[float(dawn.get(state, 0)) for state in _STATES] for dawn in dawns]
-        for title, dawns in runs.items()
-    }
-    return NightsChart(alt, list(_STATES.values()), panels)
+    sentences, panels = [], {}
+    for title, dawns in runs.items():
+        end = dawns[-1]
+        odds = [f"{percent(end[state])} {word}" for state, word in _STATES.items() if state in end]
+        sentences.append(f"{title}, after seven nights: {', '.join(odds)}.")
+        panels[title] = [[float(dawn.get(state, 0)) for state in _STATES] for dawn in dawns]
+    return NightsChart(" ".join(sentences), list(_STATES.values()), panels)
 
 
-def show_odds(turn: XceptionalTurn, action: Odds) -> Card:
+def show_odds(turn: TurnX, action: Odds) -> Card:
     campaign, patient = turn.campaign, choose.any_character(turn, action.who, Odds)
     title = f"Odds for {patient.name}, {turn.condition(patient)}"
     if patient.sheet.dead or not patient.sheet.hits:
@@ -134,8 +113,5 @@ def show_odds(turn: XceptionalTurn, action: Odds) -> Card:
     campaign = chances.with_night_begun(campaign)
     tended = _dawn_if_tended(campaign, patient)
     lines = [*_summary_lines(campaign, patient, tended), *_medic_lines(campaign, patient)]
-    assumes = (
-        "Assumes no new Hits, Accept each night, and after tonight a medic who stays as they are."
-    )
     chart = _build_chart(campaign, patient, tended)
-    return Card(title, lines, footer=assumes, private=True, chart=chart)
+    return Card(title, lines, footer=_FOOTER, private=True, chart=chart)

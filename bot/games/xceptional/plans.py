@@ -7,21 +7,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.state import Character
 from bot.games.xceptional import medics
-from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import favourite_score
-from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.rules.sheet import CampaignX, CharacterX
 
 
 class PlannedRoll(Struct, frozen=True):
     """A test that a medic is to make. For a second attempt, `patient` has had the first."""
 
     test: MedicTest
-    medic: Character[Sheet]
-    patient: Character[Sheet]
+    medic: CharacterX
+    patient: CharacterX
 
 
 def _first_for_each_patient(rolls: Iterable[PlannedRoll]) -> list[PlannedRoll]:
@@ -31,12 +29,16 @@ def _first_for_each_patient(rolls: Iterable[PlannedRoll]) -> list[PlannedRoll]:
     return list(firsts.values())
 
 
-def patients_of(rolls: Sequence[PlannedRoll]) -> list[Character[Sheet]]:
+def patients_of(rolls: Sequence[PlannedRoll]) -> list[CharacterX]:
     """Return each patient of these rolls once, in order, as they are before their first roll."""
     return [roll.patient for roll in _first_for_each_patient(rolls)]
 
 
-def finish_rolls(campaign: XceptionalCampaign) -> list[PlannedRoll]:
+def rolls_on(rolls: Sequence[PlannedRoll], patient: CharacterX) -> list[PlannedRoll]:
+    return [roll for roll in rolls if roll.patient.id == patient.id]
+
+
+def finish_rolls(campaign: CampaignX) -> list[PlannedRoll]:
     """Return the tests that Finish would make, each by the best medic for it."""
     return [
         PlannedRoll(test, medic, patient)
@@ -47,35 +49,31 @@ def finish_rolls(campaign: XceptionalCampaign) -> list[PlannedRoll]:
 
 
 def tests_left(
-    campaign: XceptionalCampaign,
-    patients: Sequence[Character[Sheet]],
+    campaign: CampaignX,
+    patients: Sequence[CharacterX],
     tests: Collection[MedicTest] = tuple(MedicTest),
-) -> list[tuple[MedicTest, Character[Sheet]]]:
+) -> list[tuple[MedicTest, CharacterX]]:
     """Return each test still open to the patients, with its patient.
 
     First attempts come first, then second attempts, and then Guided Recovery, so that one form can
     ask for several real dice.
     """
-    first = [c for c in patients if healing.can_be_healed(c.sheet)]
-    second = [
-        replace(c, sheet=replace(c.sheet, attempts=1))
-        for c in first
-        if healing.attempts_left(c.sheet) > 1
-    ]
-    guided = [
-        (MedicTest.GUIDED, c)
-        for c in patients
-        if c.id in campaign.resting
-        and night.can_be_guided(c.sheet, medics.progress_of(campaign, c))
-    ]
-    found = [*((MedicTest.HEALING, c) for c in (*first, *second)), *guided]
-    return [(test, patient) for test, patient in found if test in tests]
+    first, second, guided = [], [], []
+    for c in patients:
+        if healing.can_be_healed(c.sheet):
+            first.append((MedicTest.HEALING, c))
+            if healing.attempts_left(c.sheet) > 1:
+                second.append((MedicTest.HEALING, replace(c, sheet=replace(c.sheet, attempts=1))))
+        member = campaign.resting.get(c.id)
+        if member and night.can_be_guided(c.sheet, member.progress):
+            guided.append((MedicTest.GUIDED, c))
+    return [(test, patient) for test, patient in (*first, *second, *guided) if test in tests]
 
 
 def open_rolls_for(
-    campaign: XceptionalCampaign,
-    patients: Sequence[Character[Sheet]],
-    medic: Character[Sheet] | None = None,
+    campaign: CampaignX,
+    patients: Sequence[CharacterX],
+    medic: CharacterX | None = None,
     tests: Collection[MedicTest] = tuple(MedicTest),
 ) -> list[PlannedRoll]:
     """Return a roll for each test still open to the patients, by `medic` or the best for each."""
@@ -86,19 +84,19 @@ def open_rolls_for(
     ]
 
 
-def plan_rolls(campaign: XceptionalCampaign) -> list[PlannedRoll]:
+def plan_rolls(campaign: CampaignX) -> list[PlannedRoll]:
     """Return the tests that Accept would make."""
     return open_rolls_for(campaign, [c for c, _ in medics.sleepers(campaign)])
 
 
-def _healed_at_best(patient: Character[Sheet]) -> Character[Sheet] | None:
+def _healed_at_best(patient: CharacterX) -> CharacterX | None:
     """Return the patient as if all today's Healing passed, or None if still unconscious then."""
     attempts = healing.attempts_left(patient.sheet)
     after = healing.regain_hits(patient.sheet, attempts, favourite_score(patient))
     return replace(patient, sheet=after) if after.conscious else None
 
 
-def targets(campaign: XceptionalCampaign, roll: PlannedRoll) -> list[int]:
+def targets(campaign: CampaignX, roll: PlannedRoll) -> list[int]:
     """Return the roll's target, followed by any other it has if Healing wakes the patient first."""
     sheet, progress = roll.patient.sheet, medics.progress_of(campaign, roll.patient)
     sheets = [sheet]
@@ -109,9 +107,7 @@ def targets(campaign: XceptionalCampaign, roll: PlannedRoll) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def would_do_better(
-    campaign: XceptionalCampaign, healed: Character[Sheet], roll: PlannedRoll
-) -> bool:
+def would_do_better(campaign: CampaignX, healed: CharacterX, roll: PlannedRoll) -> bool:
     """Return whether the newly `healed` character could make this roll at a higher target."""
     if healed.id == roll.patient.id and roll.patient.sheet.unconscious:
         if roll.test is MedicTest.HEALING:  # X8
@@ -123,7 +119,7 @@ def would_do_better(
     return theirs[0] > planned[0] or theirs[-1] > planned[-1]
 
 
-def deciding_roll(campaign: XceptionalCampaign, rolls: Sequence[PlannedRoll]) -> PlannedRoll | None:
+def deciding_roll(campaign: CampaignX, rolls: Sequence[PlannedRoll]) -> PlannedRoll | None:
     """Return the Healing roll that could make its patient a better medic for another roll, if any.
 
     It may wake them, or give back their Precognition. Of several such patients, those who treat
@@ -132,23 +128,22 @@ def deciding_roll(campaign: XceptionalCampaign, rolls: Sequence[PlannedRoll]) ->
     """
     found = []
     for roll in _first_for_each_patient(r for r in rolls if r.test is MedicTest.HEALING):
-        if (healed := _healed_at_best(roll.patient)) is None:
+        patient = roll.patient
+        if (healed := _healed_at_best(patient)) is None:
             continue
         others = [other for other in rolls if other is not roll]
-        asleep = roll.patient.sheet.unconscious
+        asleep = patient.sheet.unconscious
         if not asleep:  # Guided Recovery keeps to the scores from before sleep
             others = [other for other in others if other.test is MedicTest.HEALING]
         budget.spend(15 * len(others))
         if helped := [r.patient for r in others if would_do_better(campaign, healed, r)]:
             aids_waking = not asleep and any(c.sheet.unconscious for c in helped)
-            skill = [
-                medics.target(campaign, test, healed, roll.patient.sheet) for test in MedicTest
-            ]
+            skill = [medics.target(campaign, test, healed, patient.sheet) for test in MedicTest]
             found.append(((medics.treats_others(healed), aids_waking, asleep, skill), roll))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
-def next_rolls(campaign: XceptionalCampaign, rolls: Sequence[PlannedRoll]) -> Sequence[PlannedRoll]:
+def next_rolls(campaign: CampaignX, rolls: Sequence[PlannedRoll]) -> Sequence[PlannedRoll]:
     """Return the rolls to make now: all of them, unless one decides who should make the others."""
     first = deciding_roll(campaign, rolls)
     return [first] if first else rolls
@@ -168,7 +163,7 @@ def rolls_for_team(rolls: Sequence[PlannedRoll], team: Collection[int]) -> list[
 class Plan:
     """The rolls left in a night. Nobody rolls for themself while a medic has a test for them."""
 
-    def __init__(self, campaign: XceptionalCampaign) -> None:
+    def __init__(self, campaign: CampaignX) -> None:
         self.campaign = campaign
         self.rolls = plan_rolls(campaign)
         self.done = {id for id, member in campaign.resting.items() if member.done}
@@ -190,9 +185,6 @@ class Plan:
         """Return the rolls that wait for a press. Those of a medic who is done wait for Finish."""
         return [roll for roll in rolls if roll.medic.id not in self.done]
 
-    def rolls_by(self, medic: Character[Sheet]) -> list[PlannedRoll]:
+    def rolls_by(self, medic: CharacterX) -> list[PlannedRoll]:
         """Return the rolls that this medic can make now."""
         return rolls_for_team(self.next_rolls, {medic.id})
-
-    def rolls_on(self, patient: Character[Sheet]) -> list[PlannedRoll]:
-        return [roll for roll in self.rolls if roll.patient.id == patient.id]

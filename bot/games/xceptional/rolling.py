@@ -10,7 +10,7 @@ from bot.engine.dice.probability import CLEARLY_BETTER
 from bot.engine.formatting import BY_ORDERS, percent, signed
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
-from bot.engine.state import Character, EventKind
+from bot.engine.state import EventKind
 from bot.engine.turn import Turn
 from bot.games.xceptional import medics, plans, wording
 from bot.games.xceptional.plans import PlannedRoll
@@ -19,25 +19,18 @@ from bot.games.xceptional.rules.healing import HealingResult
 from bot.games.xceptional.rules.ladder import Trial, chance
 from bot.games.xceptional.rules.night import MedicTest, Recovery
 from bot.games.xceptional.rules.settings import favourite_score
-from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.games.xceptional.rules.sheet import CharacterX, Night, Sheet
 from bot.play.characters import choose
-from bot.play.characters.choose import ActionFor
 
-XceptionalTurn = Turn[Sheet, Night]
+TurnX = Turn[Sheet, Night]
 
 
 def roll_healing(
-    turn: XceptionalTurn,
-    healer: Character[Sheet],
-    patient: Character[Sheet],
-    shift: int = 0,
-    kind: EventKind = "",
+    turn: TurnX, healer: CharacterX, patient: CharacterX, shift: int = 0, kind: EventKind = ""
 ) -> HealingResult:
     """Roll and log a Healing attempt. `kind` marks its part of the rest's story."""
     dice = turn.dice(patient, by=healer)
-    result = healing.heal(
-        healer.sheet, turn.current(patient).sheet, shift, favourite_score(patient), dice
-    )
+    result = healing.heal(healer.sheet, patient.sheet, shift, favourite_score(patient), dice)
     turn.set_sheet(patient, result.sheet)
     trial = result.trial
     verb = "heals" if trial.passed else "fails to heal"
@@ -45,26 +38,20 @@ def roll_healing(
     working = wording.format_log_lines(wording.ATTEMPT_TITLES[result.attempt], trial, shift)
     turn.log(headline, working, patient, healer, rules=result.rules)
     if patient.id in turn.campaign.resting:
-        part = wording.format_story_test(
-            "Healing", trial, "+1, woke" if result.sheet.woke_today else "+1"
-        )
+        gain = "+1, woke" if result.sheet.woke_today else "+1"
+        part = wording.format_story_test("Healing", trial, gain)
         turn.add_to_story(part, patient, hp=int(trial.passed), kind=kind)
     return result
 
 
 def roll_guided(
-    turn: XceptionalTurn,
-    medic: Character[Sheet],
-    patient: Character[Sheet],
-    shift: int = 0,
-    kind: EventKind = "",
+    turn: TurnX, medic: CharacterX, patient: CharacterX, shift: int = 0, kind: EventKind = ""
 ) -> Trial:
     """Roll and log Guided Recovery. `kind` marks its part of the rest's story."""
-    sheet = turn.current(patient).sheet
-    target = medics.target(turn.campaign, MedicTest.GUIDED, medic, sheet, shift)
+    target = medics.target(turn.campaign, MedicTest.GUIDED, medic, patient.sheet, shift)
     progress, trial = night.guided_recovery(target, turn.dice(patient, by=medic))
     turn.change_member(patient, progress=progress)
-    rules = ["X10", "X11" if sheet.unconscious else "", "X12" if trial.passed else ""]
+    rules = ["X10", "X11" if patient.sheet.unconscious else "", "X12" if trial.passed else ""]
     working = wording.format_log_lines(f"Guided Recovery by {medic.name}", trial, shift)
     headline = f"{medic.name} tends {patient.name_or_themself(medic)}"
     turn.log(headline, working, patient, medic, rules=rules)
@@ -73,7 +60,7 @@ def roll_guided(
 
 
 def make_rolls(
-    turn: XceptionalTurn, planned: Sequence[PlannedRoll], shift: int = 0, kind: EventKind = ""
+    turn: TurnX, planned: Sequence[PlannedRoll], shift: int = 0, kind: EventKind = ""
 ) -> list[tuple[int, str]]:
     """Make each roll whose patient is still hurt. Return the patient's id and text for each."""
     made = []
@@ -85,18 +72,12 @@ def make_rolls(
             trial = roll_healing(turn, medic, patient, shift, kind).trial
         else:
             trial = roll_guided(turn, medic, patient, shift, kind)
-        made.append(
-            (
-                patient.id,
-                wording.format_brief_test(f"{medic.possessive_for(patient)} {roll.test}", trial),
-            )
-        )
+        title = f"{medic.possessive_for(patient)} {roll.test}"
+        made.append((patient.id, wording.format_brief_test(title, trial)))
     return made
 
 
-def roll_survival(
-    turn: XceptionalTurn, character: Character[Sheet], kind: EventKind = ""
-) -> Recovery:
+def roll_survival(turn: TurnX, character: CharacterX, kind: EventKind = "") -> Recovery:
     """Roll and log the Fight for Life and Natural Recovery that the character has still to make."""
     progress = turn.rest.members[character.id].progress
     targets = medics.survival_targets(turn.campaign, character)
@@ -110,20 +91,19 @@ def roll_survival(
         deed, rules = "dies", ["X14"]
     elif result.fight:
         deed, rules = "fights for life", ["X14", "X15"]
-    working = [
-        line for title, trial in rolled.items() for line in wording.format_log_lines(title, trial)
-    ]
+    working = []
+    for title, trial in rolled.items():
+        working += wording.format_log_lines(title, trial)
     turn.log(f"{character.name} {deed}", working, character, rules=rules)
     if result.fight:
         turn.add_to_story(wording.format_brief_test("Fight for Life", result.fight), character)
     if result.natural:
-        turn.add_to_story(
-            wording.format_story_test("Natural", result.natural), character, kind=kind
-        )
+        part = wording.format_story_test("Natural", result.natural)
+        turn.add_to_story(part, character, kind=kind)
     return result
 
 
-def _apply_dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
+def _apply_dawn(turn: TurnX, character: CharacterX) -> bool:
     """Apply the dawn to a character. Return whether standing orders chose which Hit healed."""
     before, progress = character.sheet, medics.progress_of(turn.campaign, character)
     after = night.apply_dawn(before, progress, favourite_score(character))
@@ -132,16 +112,15 @@ def _apply_dawn(turn: XceptionalTurn, character: Character[Sheet]) -> bool:
     if (gain := before.hits - after.hits) <= 0:
         return False
     by_orders = after != night.apply_dawn(before, progress)
-    turn.add_to_story(
-        f"Dawn {signed(gain)}", character, hp=gain, kind="by orders" if by_orders else "routine"
-    )
+    kind: EventKind = "by orders" if by_orders else "routine"
+    turn.add_to_story(f"Dawn {signed(gain)}", character, hp=gain, kind=kind)
     woke = before.unconscious and after.conscious
     headline = f"{character.name} {'wakes at dawn' if woke else 'regains a Hit'}"
     turn.log(headline, [], character, rules=["X16"] if woke else [])
     return by_orders
 
 
-def finish_night(turn: XceptionalTurn) -> list[str]:
+def finish_night(turn: TurnX) -> list[str]:
     """Make the medics' due tests, the Survival tests and the dawn. Return the summary's lines."""
     while plan := plans.next_rolls(turn.campaign, plans.finish_rolls(turn.campaign)):
         make_rolls(turn, plan)
@@ -180,7 +159,7 @@ class Recover(Action, frozen=True):
     who: Who = None
 
 
-def require_hurt(patient: Character[Sheet]) -> None:
+def require_hurt(patient: CharacterX) -> None:
     choose.require_alive(patient)
     if not patient.sheet.hits:
         raise Refusal(f"{patient.name} is not hurt. /party shows who is.")
@@ -188,13 +167,13 @@ def require_hurt(patient: Character[Sheet]) -> None:
         raise Refusal(f"{patient.name} is away. Bring them back with /character away first.")
 
 
-def require_night(turn: XceptionalTurn, what: str) -> None:
+def require_night(turn: TurnX, what: str) -> None:
     if turn.campaign.rest is None:
         raise Refusal(f"{what} happens during the night. Ask for one with /rest.")
     turn.require_approved()
 
 
-def require_in_night(turn: XceptionalTurn, character: Character[Sheet]) -> None:
+def require_in_night(turn: TurnX, character: CharacterX) -> None:
     if character.away or character.id not in turn.rest.members:
         raise Refusal(
             f"{character.name} is not part of this night, and rolls nothing in it. "
@@ -203,12 +182,8 @@ def require_in_night(turn: XceptionalTurn, character: Character[Sheet]) -> None:
 
 
 def choose_medic(
-    turn: XceptionalTurn,
-    action: Attempt | Guide | Heal,
-    test: MedicTest,
-    patient: Character[Sheet],
-    shift: int,
-) -> Character[Sheet]:
+    turn: TurnX, action: Attempt | Guide | Heal, test: MedicTest, patient: CharacterX, shift: int
+) -> CharacterX:
     """Return the medic whom the action means, or ask, showing each one's chance at this test."""
     return choose.choose_healer(
         turn,
@@ -219,18 +194,7 @@ def choose_medic(
     )
 
 
-def medic_on_card(
-    turn: XceptionalTurn, who: Who, again: ActionFor, first_patient: Character[Sheet]
-) -> Character[Sheet]:
-    """Return the medic whom a press on the rest card means, or ask, showing each one's chance."""
-    campaign, sheet = turn.campaign, first_patient.sheet
-    test = night.open_tests(sheet, medics.progress_of(campaign, first_patient))[0]
-    return choose.healer_on_card(
-        turn, who, again, lambda medic: percent(medics.pass_chance(campaign, test, medic, sheet))
-    )
-
-
-def confirm_without_waking(turn: XceptionalTurn, rolls: Sequence[PlannedRoll]) -> None:
+def confirm_without_waking(turn: TurnX, rolls: Sequence[PlannedRoll]) -> None:
     """Ask for confirmation if an unconscious medic, once woken, would do these rolls better."""
     campaign, named = turn.campaign, {roll.patient.id for roll in rolls}
     others = [c for c in campaign.in_camp if c.sheet.unconscious and c.id not in named]
@@ -247,7 +211,7 @@ def confirm_without_waking(turn: XceptionalTurn, rolls: Sequence[PlannedRoll]) -
 
 
 def confirm_worse_medic(
-    turn: XceptionalTurn,
+    turn: TurnX,
     action: Attempt | Guide | TreatAll | Heal,
     rolls: Sequence[PlannedRoll],
     shift: int,

@@ -11,10 +11,10 @@ from bot.engine.settings import DICE, FINISH_AFTER, PINGS
 from bot.engine.state import Character
 from bot.games.xceptional import hits, nights, odds_card, tending
 from bot.games.xceptional.book import RULEBOOK
-from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.nights import Nights
 from bot.games.xceptional.rolling import Attempt, Guide, Recover
 from bot.games.xceptional.rules.settings import APPROVAL, NIGHT, SURVIVAL_SCORE, TIE, TREAT
+from bot.games.xceptional.rules.sheet import CampaignX
 from bot.games.xceptional.scores import XceptionalSheets
 
 
@@ -52,7 +52,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
 class Xceptional(Ruleset):
     key = system = "xceptional"
     title = "Xceptional"
-    campaign_type = XceptionalCampaign
+    campaign_type = CampaignX
     game_type = XceptionalGame
     kinds_of_rest: ClassVar = {"night": nights.NIGHT}
     rulebook = RULEBOOK

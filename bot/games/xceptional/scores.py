@@ -4,22 +4,15 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from bot.engine import parsing
 from bot.engine.cards import Field
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import bar, count, pips
-from bot.engine.parsing import (
-    folded,
-    read_change,
-    read_choice,
-    read_form_answers,
-    read_number,
-    read_yes_or_no,
-)
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge, Sheets
-from bot.engine.state import Character, Condition
+from bot.engine.state import Condition
 from bot.games.xceptional.rules.healing import with_score
-from bot.games.xceptional.rules.sheet import SCORES, TOP, Sheet, new_sheet
+from bot.games.xceptional.rules.sheet import SCORES, TOP, CharacterX, Sheet, new_sheet
 
 FORM = (
     *(Field(score, "Full value, 1 to 4") for score in SCORES),
@@ -40,9 +33,9 @@ ADJUSTABLE = {
 
 def _read_field(field: Field, text: str) -> int:
     if field.required:
-        return read_number(field.label, text, 1, TOP)
-    unskilled = folded(text) in ("", "unskilled", "none", "-")
-    return 0 if unskilled else read_number(field.label, text, 0, TOP)
+        return parsing.read_number(field.label, text, 1, TOP)
+    unskilled = parsing.folded(text) in ("", "unskilled", "none", "-")
+    return 0 if unskilled else parsing.read_number(field.label, text, 0, TOP)
 
 
 def _with_full_score(sheet: Sheet, score: int, full: int, now: int) -> Sheet:
@@ -55,7 +48,7 @@ class XceptionalSheets(Sheets[Sheet]):
     form = FORM
 
     def read_form(self, answers: Sequence[str]) -> Sheet:
-        return new_sheet(*read_form_answers(_read_field, FORM, answers))
+        return new_sheet(*parsing.read_form_answers(_read_field, FORM, answers))
 
     def form_values(self, sheet: Sheet) -> list[str]:
         return [str(value or "unskilled") for value in (*sheet.full, sheet.healing, sheet.survival)]
@@ -82,22 +75,23 @@ class XceptionalSheets(Sheets[Sheet]):
     def adjustable(self) -> dict[str, str]:
         return ADJUSTABLE
 
-    def adjust(self, character: Character[Sheet], field: str, text: str, dice: Dice) -> Sheet:
+    def adjust(self, character: CharacterX, field: str, text: str, dice: Dice) -> Sheet:
         sheet, name = character.sheet, field.removeprefix("max_").title()
         if name in SCORES:
             score = SCORES.index(name)
             now, full = sheet.scores[score], sheet.full[score]
             if field.startswith("max_"):  # the current score is only capped
-                full = read_change(f"Full {name}", text, full, 1, TOP)
+                full = parsing.read_change(f"Full {name}", text, full, 1, TOP)
                 return _with_full_score(sheet, score, full, min(now, full))
-            return with_score(sheet, score, read_change(name, text, now, 0, full))
+            return with_score(sheet, score, parsing.read_change(name, text, now, 0, full))
         if field == "state":
-            state = read_choice("a state", text, {"dead": "dead", "alive": "alive"})
+            state = parsing.read_choice("a state", text, {"dead": "dead", "alive": "alive"})
             return replace(sheet, dead=state == "dead")
         if field in ("tried_unconscious", "woke_today"):
-            return replace(sheet, **{field: read_yes_or_no(text)})
+            return replace(sheet, **{field: parsing.read_yes_or_no(text)})
         top = 2 if field == "attempts" else TOP
-        return replace(sheet, **{field: read_change(name, text, getattr(sheet, field), 0, top)})
+        value = parsing.read_change(name, text, getattr(sheet, field), 0, top)
+        return replace(sheet, **{field: value})
 
     def gauges(self, sheet: Sheet) -> dict[str, Gauge]:
         return {name: Gauge(sheet.scores[i], sheet.full[i]) for i, name in enumerate(SCORES)}
@@ -129,9 +123,8 @@ class XceptionalSheets(Sheets[Sheet]):
 
     def describe_change(self, before: Sheet, after: Sheet, resting: bool) -> str:
         parts = []
-        for name, was, now, full in zip(
-            SCORES, before.scores, after.scores, after.full, strict=True
-        ):
+        for score, name in enumerate(SCORES):
+            was, now, full = before.scores[score], after.scores[score], after.full[score]
             if was != now:
                 parts.append(f"{name} {was} → {now}/{full}")
             elif now < full:

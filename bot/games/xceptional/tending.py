@@ -5,22 +5,22 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from bot.engine.actions import Accept, FightForLife, Heal, Suggest, TreatAll
+from bot.engine.actions import Accept, FightForLife, Heal, Suggest, TreatAll, Who
 from bot.engine.cards import Button, Card, Line, Strong, Style
 from bot.engine.formatting import join_and, number, percent
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, checksum
 from bot.engine.refusal import Refusal
 from bot.engine.settings import DICE
-from bot.engine.state import MAX_PRESENT, Character, EventKind
+from bot.engine.state import MAX_PRESENT, EventKind
 from bot.games.xceptional import chances, medics, plans, rolling, wording
-from bot.games.xceptional.medics import XceptionalCampaign
 from bot.games.xceptional.plans import Plan, PlannedRoll
-from bot.games.xceptional.rolling import Attempt, Guide, XceptionalTurn
+from bot.games.xceptional.rolling import Attempt, Guide, TurnX
 from bot.games.xceptional.rules import healing, night
 from bot.games.xceptional.rules.night import MedicTest
 from bot.games.xceptional.rules.settings import NIGHT
-from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.rules.sheet import CampaignX, CharacterX
+from bot.play.characters.choose import ActionFor, healer_on_card
 from bot.play.names import find
 
 _NOTHING_LEFT = "Nobody is waiting for a medic. The card shows what is left."
@@ -28,9 +28,7 @@ _NO_STEP = "The plan has no step left for your characters. The card shows what i
 _ACCEPTED = "The night's plan is accepted"
 
 
-def _test_buttons(
-    turn: XceptionalTurn, medic: Character[Sheet], patient: Character[Sheet]
-) -> list[Button]:
+def _test_buttons(turn: TurnX, medic: CharacterX, patient: CharacterX) -> list[Button]:
     """Return a button for each test that the medic could try on the patient, with its chance."""
     sheet, buttons = turn.current(patient).sheet, []
     for test in night.open_tests(sheet, medics.progress_of(turn.campaign, patient)):
@@ -44,12 +42,22 @@ def _test_buttons(
     return buttons
 
 
-def _ask_whom_to_tend(turn: XceptionalTurn, action: Guide) -> NoReturn:
-    campaign = turn.campaign
-    waiting = sorted(medics.open_patients(campaign), key=lambda c: c.sheet.conscious)
+def _medic_on_card(
+    turn: TurnX, who: Who, again: ActionFor, waiting: Sequence[CharacterX]
+) -> CharacterX:
+    """Return the medic whom a press means, or ask, showing each one's chance at the first test."""
     if not waiting:
         raise Refusal(_NOTHING_LEFT)
-    medic = rolling.medic_on_card(turn, action.healer, lambda id: Guide(healer=id), waiting[0])
+    campaign, sheet = turn.campaign, waiting[0].sheet
+    test = night.open_tests(sheet, medics.progress_of(campaign, waiting[0]))[0]
+    return healer_on_card(
+        turn, who, again, lambda medic: percent(medics.pass_chance(campaign, test, medic, sheet))
+    )
+
+
+def _ask_whom_to_tend(turn: TurnX, action: Guide) -> NoReturn:
+    waiting = sorted(medics.open_patients(turn.campaign), key=lambda c: c.sheet.conscious)
+    medic = _medic_on_card(turn, action.healer, lambda id: Guide(healer=id), waiting)
     options = [_test_buttons(turn, medic, patient) for patient in waiting]
     buttons = [button for theirs in options for button in theirs]
     if len(buttons) > MAX_PRESENT:  # a message has room for one each
@@ -57,7 +65,7 @@ def _ask_whom_to_tend(turn: XceptionalTurn, action: Guide) -> NoReturn:
     raise Ask(f"Whom does {medic.name} tend?", ["Each choice shows its chance to pass."], buttons)
 
 
-def _require_unguided(turn: XceptionalTurn, patient: Character[Sheet]) -> None:
+def _require_unguided(turn: TurnX, patient: CharacterX) -> None:
     progress = turn.rest.members[patient.id].progress
     if night.can_be_guided(patient.sheet, progress):
         return
@@ -70,7 +78,7 @@ def _require_unguided(turn: XceptionalTurn, patient: Character[Sheet]) -> None:
     raise Refusal(f"{patient.name} {why}. {instead}")
 
 
-def guide(turn: XceptionalTurn, action: Guide) -> PlacedCard:
+def guide(turn: TurnX, action: Guide) -> PlacedCard:
     """Play one Guided Recovery, asking for the patient and the medic if need be."""
     rolling.require_night(turn, "Guided Recovery")
     if action.patient is None:
@@ -95,45 +103,41 @@ def guide(turn: XceptionalTurn, action: Guide) -> PlacedCard:
     return on_rest_card(card)
 
 
-def _controlled_ids(turn: XceptionalTurn) -> set[int]:
+def _controlled_ids(turn: TurnX) -> set[int]:
     return {c.id for c in turn.campaign.living if turn.may_act_for(c)}
 
 
-def _rolls_checksum(campaign: XceptionalCampaign, part: Sequence[PlannedRoll]) -> int:
+def _rolls_checksum(campaign: CampaignX, part: Sequence[PlannedRoll]) -> int:
     shown = [(r.test.value, r.medic.id, r.patient.id, plans.targets(campaign, r)) for r in part]
     return checksum(shown)
 
 
 def _patient_plan_line(
-    campaign: XceptionalCampaign,
-    patient: Character[Sheet],
-    plan: Sequence[PlannedRoll],
-    tended: chances.Spread,
+    campaign: CampaignX, patient: CharacterX, plan: Sequence[PlannedRoll], tended: chances.Spread
 ) -> Line:
     """Return a patient's planned rolls with their targets, and their chances without and with."""
     parts: list[str] = []
-    for roll in plan:
-        if roll.patient.id == patient.id:
-            target, *if_woken = map(number, plans.targets(campaign, roll))
-            targets = f"{target}, or {if_woken[0]} if woken" if if_woken else target
-            parts.append(", then " if parts else ": ")
-            parts.append(f"{roll.test} by {roll.medic.name} (Target {targets})")
+    for roll in plans.rolls_on(plan, patient):
+        target, *if_woken = map(number, plans.targets(campaign, roll))
+        targets = f"{target}, or {if_woken[0]} if woken" if if_woken else target
+        parts.append(", then " if parts else ": ")
+        parts.append(f"{roll.test} by {roll.medic.name} (Target {targets})")
     what = "Death tonight" if patient in medics.due_to_fight(campaign) else "A Hit back by dawn"
     was = chances.format_key_chance(campaign, patient, chances.dawn_chances(campaign, patient))
     now = chances.format_key_chance(campaign, patient, tended)
     return Strong(patient.name), *parts, "." if was == now else f". {what} {was} → {now}"
 
 
-def _why_no_plan(campaign: XceptionalCampaign) -> str:
+def _why_no_plan(campaign: CampaignX) -> str:
     if not medics.able_medics(campaign):
         return "No medic is conscious and resting. The card shows what is still owed."
-    if medics.open_patients(campaign):
-        why = medics.unused_medic_notes(campaign, medics.open_patients(campaign))
+    if waiting := medics.open_patients(campaign):
+        why = medics.unused_medic_notes(campaign, waiting)
         return " ".join([*why, "A medic can still press Treat everyone."])
     return _NOTHING_LEFT
 
 
-def _plan_card(turn: XceptionalTurn, title: str) -> Card:
+def _plan_card(turn: TurnX, title: str) -> Card:
     campaign = turn.campaign
     plan = Plan(campaign)
     if not plan.rolls:
@@ -153,18 +157,18 @@ def _plan_card(turn: XceptionalTurn, title: str) -> Card:
     return Card(title, lines, controls=controls, footer=footer, private=True)
 
 
-def suggest(turn: XceptionalTurn, action: Suggest) -> Card:
+def suggest(turn: TurnX, action: Suggest) -> Card:
     turn.require_approved()
     return _plan_card(turn, "Suggested plan")
 
 
-def _story_lines(turn: XceptionalTurn) -> list[Line]:
+def _story_lines(turn: TurnX) -> list[Line]:
     """Return the card's lines for each patient for whom this turn has rolled."""
     ids = dict.fromkeys(note.about[0] for note in turn.new_story_parts)
     return [line for id in ids for line in turn.story_lines(turn.campaign.characters[id])]
 
 
-def accept(turn: XceptionalTurn, action: Accept) -> Card | PlacedCard:
+def accept(turn: TurnX, action: Accept) -> Card | PlacedCard:
     """Make the rolls that Suggest showed, or else play the presser's part of the card's plan."""
     turn.require_approved()
     if action.rolls is None:
@@ -181,7 +185,7 @@ def accept(turn: XceptionalTurn, action: Accept) -> Card | PlacedCard:
 
 
 def _play_plan(
-    turn: XceptionalTurn, team: Collection[int], recovering: Collection[int], kind: EventKind = ""
+    turn: TurnX, team: Collection[int], recovering: Collection[int], kind: EventKind = ""
 ) -> None:
     """Make the plan's rolls by the medics in `team`, and then Natural Recovery for `recovering`."""
     while part := plans.rolls_for_team((plan := Plan(turn.campaign)).next_rolls, team):
@@ -192,7 +196,7 @@ def _play_plan(
             rolling.roll_survival(turn, character, kind)
 
 
-def _waiting_notice(turn: XceptionalTurn, plan: Plan) -> tuple[str, list[str]]:
+def _waiting_notice(turn: TurnX, plan: Plan) -> tuple[str, list[str]]:
     """Return a title that says whom the plan waits for, and lines on what happens otherwise."""
     awaited = plan.awaited(plan.next_rolls)
     ready = dict.fromkeys(roll.medic.name for roll in awaited if plan.rolls_by(roll.medic))
@@ -208,7 +212,7 @@ def _waiting_notice(turn: XceptionalTurn, plan: Plan) -> tuple[str, list[str]]:
     return f"The plan is waiting for {join_and(list(ready)) or 'the night to end'}", lines
 
 
-def _play_pressers_part(turn: XceptionalTurn) -> Card | PlacedCard:
+def _play_pressers_part(turn: TurnX) -> Card | PlacedCard:
     """Make the presser's tests and Natural Recovery. A Fight for Life has a press of its own."""
     theirs = _controlled_ids(turn)
     turn.log(_ACCEPTED)
@@ -225,17 +229,15 @@ def _play_pressers_part(turn: XceptionalTurn) -> Card | PlacedCard:
             return on_rest_card(Card(*_waiting_notice(turn, plan), private=True))
         return on_rest_card(Card("Plan accepted", _story_lines(turn)))
     if fighters := [c for c in plan.fighting if c.id in theirs]:
-        risks = [
-            f"{c.name}: {chances.format_fight_risk(turn.campaign, c)} to die." for c in fighters
-        ]
-        buttons = [
-            Button(f"Fight for Life · {c.name}", FightForLife(c.id), "danger") for c in fighters
-        ]
+        risks, buttons = [], []
+        for c in fighters:
+            risks.append(f"{c.name}: {chances.format_fight_risk(turn.campaign, c)} to die.")
+            buttons.append(Button(f"Fight for Life · {c.name}", FightForLife(c.id), "danger"))
         raise Ask("Accept never rolls a Fight for Life", risks, buttons)
     raise Ask(*_waiting_notice(turn, plan)) if plan.rolls else Refusal(_NO_STEP)
 
 
-def play_automatic_rolls(turn: XceptionalTurn) -> None:
+def play_automatic_rolls(turn: TurnX) -> None:
     """Make the rolls due for characters who have accepted the plan, or have orders to play it."""
     if DICE.value_in(turn.campaign.settings) == "table" and not turn.actor.gm:
         return  # another player's dice are not this presser's to roll
@@ -252,10 +254,10 @@ def play_automatic_rolls(turn: XceptionalTurn) -> None:
 
 
 def tend(
-    turn: XceptionalTurn,
+    turn: TurnX,
     action: TreatAll | Heal,
-    medic: Character[Sheet] | None,
-    patients: Sequence[Character[Sheet]],
+    medic: CharacterX | None,
+    patients: Sequence[CharacterX],
     tests: Collection[MedicTest] = tuple(MedicTest),
     shift: int = 0,
 ) -> tuple[list[tuple[int, str]], list[str]]:
@@ -291,12 +293,10 @@ def tend(
     return made, []
 
 
-def treat_everyone(turn: XceptionalTurn, action: TreatAll) -> PlacedCard:
+def treat_everyone(turn: TurnX, action: TreatAll) -> PlacedCard:
     rolling.require_night(turn, "Guided Recovery")
     waiting = medics.open_patients(turn.campaign)
-    if not waiting:
-        raise Refusal(_NOTHING_LEFT)
-    medic = rolling.medic_on_card(turn, action.healer, TreatAll, waiting[0])
+    medic = _medic_on_card(turn, action.healer, TreatAll, waiting)
     turn.for_party = True
     title = f"{medic.name} tends everyone"
     turn.log(title, [], medic)

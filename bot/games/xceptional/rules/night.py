@@ -32,11 +32,8 @@ def due_tests(patient: Sheet, night: Night) -> list[MedicTest]:
 
 def open_tests(patient: Sheet, night: Night) -> list[MedicTest]:
     """Return every test that a medic could still try: the day lasts until the night ends."""
-    is_open = {
-        MedicTest.HEALING: can_be_healed(patient),
-        MedicTest.GUIDED: can_be_guided(patient, night),
-    }
-    return [test for test in MedicTest if is_open[test]]
+    tests = [MedicTest.HEALING] if can_be_healed(patient) else []
+    return [*tests, MedicTest.GUIDED] if can_be_guided(patient, night) else tests
 
 
 def guided_target(medic: Sheet, patient: Sheet, shift: int = 0) -> int:

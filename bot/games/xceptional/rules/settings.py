@@ -4,8 +4,7 @@ from msgspec.structs import replace
 
 from bot.engine import settings
 from bot.engine.settings import Setting
-from bot.engine.state import Character
-from bot.games.xceptional.rules.sheet import SCORES, Sheet
+from bot.games.xceptional.rules.sheet import SCORES, CharacterX
 
 SURVIVAL_SCORE = Setting(
     "survival_score",
@@ -17,8 +16,7 @@ SURVIVAL_SCORE = Setting(
     },
 )
 APPROVAL = replace(
-    settings.APPROVAL,
-    values={value: settings.APPROVAL.values[value] for value in ("gm", "none")},
+    settings.APPROVAL, values={value: settings.APPROVAL.values[value] for value in ("gm", "none")}
 )
 TREAT = Setting(
     "treat", "As a medic", {"suggested": "follow the suggestion", "none": "treat nobody else"}
@@ -29,6 +27,6 @@ NIGHT = Setting(
 TIE = Setting("tie", "A tie heals", {score.lower(): f"{score} first" for score in SCORES})
 
 
-def favourite_score(character: Character[Sheet]) -> int:
+def favourite_score(character: CharacterX) -> int:
     """Return the score that the character's standing orders heal first in a tie."""
     return SCORES.index(TIE.value_in(character.orders).title())

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from bot.engine.state import Condition, Stored
+from bot.engine.state import Campaign, Character, Condition, Stored
 
 SCORES = ("Rage", "Precognition", "Grace")
 RAGE, PRECOGNITION, GRACE = range(3)
@@ -59,3 +59,7 @@ class Night(Stored, frozen=True):
     guided: bool | None = None
     fought: bool = False
     natural: bool | None = None
+
+
+CharacterX = Character[Sheet]
+CampaignX = Campaign[Sheet, Night]
