@@ -10,6 +10,7 @@ import os
 import platform
 import sqlite3
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import discord
@@ -180,9 +181,8 @@ def try_(arguments: argparse.Namespace) -> None:
     if arguments.other:
         other, baseline = _load_rules(arguments.other)
     columns = {f"{other} (second)" if other == name else other: baseline, name: game}
-    steps = (
-        13 * figures.FORECAST_STEPS
-    )  # no table is waiting, so all but the costliest get every week
+    # No table is waiting, so all but the costliest rules get every week.
+    steps = 13 * figures.FORECAST_STEPS
     asked = trying.TryRules(pace=arguments.week, haven=arguments.where == "haven", details=True)
     card = trying.forecast(columns, {}, asked, steps, _show_progress)
     if sys.stderr.isatty():
@@ -196,54 +196,48 @@ def try_(arguments: argparse.Namespace) -> None:
     print(card.title, *map(_format_line, lines), card.footer, sep="\n")
 
 
-def _format_version() -> str:
-    return (
-        f"Respite {importlib.metadata.version('respite-bot')} (Python {platform.python_version()}, "
-        f"discord.py {discord.__version__}, SQLite {sqlite3.sqlite_version}, {platform.system()})"
-    )
-
-
 def _build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "respite",
         description="A Discord bot for healing, rest and death rules.",
         epilog="Settings come from the environment and from .env, in the working directory or "
-        "else in your data folder: "
-        f"{join_some(environment.SETTING_NAMES)}.",
+        f"else in your data folder: {join_some(environment.SETTING_NAMES)}.",
     )
-    parser.add_argument("--version", action="version", version=_format_version())
+    version = (
+        f"Respite {importlib.metadata.version('respite-bot')} (Python {platform.python_version()}, "
+        f"discord.py {discord.__version__}, SQLite {sqlite3.sqlite_version}, {platform.system()})"
+    )
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    parsers = {}
-    for action, about in (
-        (run, "run the bot"),
-        (demo, "play in a browser, with no token or account"),
-        (try_, "forecast what the house rules in FILE would do to a standard party"),
-        (backup, "copy the database to FILE, even while the bot runs"),
-        (restore, "replace the database with FILE"),
-        (check, "verify the database"),
-        (erase, "with the bot stopped, erase a user from every server, as /privacy does"),
-    ):
-        name = action.__name__.rstrip("_")
-        parsers[action] = commands.add_parser(name, help=about, description=about)
-        parsers[action].set_defaults(action=action)
-    for action in (backup, restore):
-        parsers[action].add_argument("file", metavar="FILE", type=Path)
-    parsers[restore].add_argument(
-        "--anyway", action="store_true", help="even if a campaign in it is unsound"
-    )
-    parsers[erase].add_argument("user", metavar="USER_ID", type=int, help="their Discord user id")
-    parsers[erase].add_argument("--yes", action="store_true", help="do not ask first")
-    parsers[try_].add_argument("file", metavar="FILE", help="or a preset: 5e or revisited")
-    parsers[try_].add_argument(
+
+    def add_command(action: Callable[..., None], about: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(action.__name__.rstrip("_"), help=about, description=about)
+        command.set_defaults(action=action)
+        return command
+
+    add_command(run, "run the bot")
+    sub = add_command(demo, "play in a browser, with no token or account")
+    sub.add_argument("--ruleset", choices=list(BY_KEY), default="revisited", type=str.lower)
+    sub.add_argument("--port", type=int, help="on this machine; any free one by default")
+    sub.add_argument("--no-browser", action="store_true", help="only print the address")
+    sub = add_command(try_, "forecast what the house rules in FILE would do to a standard party")
+    sub.add_argument("file", metavar="FILE", help="or a preset: 5e or revisited")
+    sub.add_argument(
         "other", metavar="OTHER", nargs="?", help="to compare with; by default, FILE's preset"
     )
-    parsers[try_].add_argument("--week", choices=list(BLOW_PERCENT), default="hard", type=str.lower)
-    parsers[try_].add_argument("--where", choices=list(PLACES), default="wild", type=str.lower)
-    parsers[demo].add_argument(
-        "--ruleset", choices=list(BY_KEY), default="revisited", type=str.lower
+    sub.add_argument("--week", choices=list(BLOW_PERCENT), default="hard", type=str.lower)
+    sub.add_argument("--where", choices=list(PLACES), default="wild", type=str.lower)
+    sub = add_command(backup, "copy the database to FILE, even while the bot runs")
+    sub.add_argument("file", metavar="FILE", type=Path)
+    sub = add_command(restore, "replace the database with FILE")
+    sub.add_argument("file", metavar="FILE", type=Path)
+    sub.add_argument("--anyway", action="store_true", help="even if a campaign in it is unsound")
+    add_command(check, "verify the database")
+    sub = add_command(
+        erase, "with the bot stopped, erase a user from every server, as /privacy does"
     )
-    parsers[demo].add_argument("--port", type=int, help="on this machine; any free one by default")
-    parsers[demo].add_argument("--no-browser", action="store_true", help="only print the address")
+    sub.add_argument("user", metavar="USER_ID", type=int, help="their Discord user id")
+    sub.add_argument("--yes", action="store_true", help="do not ask first")
     return parser
 
 

@@ -41,11 +41,6 @@ def _comparable_fields(command: Mapping[str, Any]) -> list[object]:
     ]
 
 
-def _registered_as_dict(command: app_commands.AppCommand) -> dict[str, Any]:
-    needs = command.default_member_permissions
-    return {**command.to_dict(), "default_member_permissions": needs and needs.value}
-
-
 async def _sync_if_changed(
     tree: app_commands.CommandTree[Any], home: int | None
 ) -> list[app_commands.AppCommand]:
@@ -59,7 +54,11 @@ async def _sync_if_changed(
             await tree.sync()
             logger.info("Removed the commands from every server but RESPITE_GUILD")
     ours = [_comparable_fields(command.to_dict(tree)) for command in tree.get_commands(guild=guild)]
-    theirs = [_comparable_fields(_registered_as_dict(command)) for command in registered]
+    theirs = []
+    for command in registered:
+        needs = command.default_member_permissions
+        fields = {**command.to_dict(), "default_member_permissions": needs and needs.value}
+        theirs.append(_comparable_fields(fields))
     if sorted(ours, key=str) == sorted(theirs, key=str):
         return registered
     synced = await tree.sync(guild=guild)

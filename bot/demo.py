@@ -5,6 +5,7 @@ import tempfile
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -129,13 +130,10 @@ async def _create_party(bot: Respite, ruleset: str, gm: Caller, *players: Caller
             await service.perform(as_admin(caller), actions.Damage(hero.name, str(amount), kind))
 
 
-def _start_timer_with_redraw(bot: Respite, page: Any) -> asyncio.Task[None]:
-    async def post(reply: Reply, guild: int, channel: int) -> None:
-        await bot.presenter.post(reply, guild, channel)
-        with suppress(simcord.SetupError):  # a press is under way, and will redraw the page
-            await page.refresh()
-
-    return start_rest_timer(bot, post)
+async def _post_and_redraw(bot: Respite, page: Any, reply: Reply, guild: int, channel: int) -> None:
+    await bot.presenter.post(reply, guild, channel)
+    with suppress(simcord.SetupError):  # a press is under way, and will redraw the page
+        await page.refresh()
 
 
 @asynccontextmanager
@@ -151,9 +149,8 @@ async def open_preview(
             async with simcord.run(bot, settle_timeout=60) as env:
                 guild = env.create_guild("Respite demo")
                 channel = guild.create_text_channel(_CHANNEL)
-                role = guild.create_role(
-                    "Admin", permissions=discord.Permissions(manage_guild=True)
-                )
+                manages_server = discord.Permissions(manage_guild=True)
+                role = guild.create_role("Admin", permissions=manages_server)
                 gm = guild.add_member(env.create_user("GM"), roles=[role])
                 players = [guild.add_member(env.create_user(h.name)) for h in _PARTIES[ruleset]]
                 await env.settle()
@@ -164,12 +161,10 @@ async def open_preview(
                 names[channel.id] = _CHANNEL
                 welcome = await gm.send(channel, _format_welcome(ruleset))
                 await gm.slash(channel, "party", live=True)
-                viewers = [*players, gm]
-                async with env.preview(
-                    channel, viewers=viewers, layout="channel", port=port
-                ) as page:
+                preview = env.preview(channel, viewers=[*players, gm], layout="channel", port=port)
+                async with preview as page:
                     await page.show(welcome)  # or a phone would open below it
-                    timer = _start_timer_with_redraw(bot, page)
+                    timer = start_rest_timer(bot, partial(_post_and_redraw, bot, page))
                     try:
                         yield page
                     finally:

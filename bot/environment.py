@@ -20,12 +20,8 @@ class CannotRun(Exception):
 
 def settings_folder() -> Path:
     """Return the working directory if Respite is set up there, or else the user's data folder."""
-    signs = (
-        Path(".env").is_file(),
-        Path("respite.db").exists(),
-        Path("respite.db.backups").exists(),
-    )
-    if any(signs) or _DATABASE_IN_ENVIRONMENT:
+    has_games = Path("respite.db").exists() or Path("respite.db.backups").exists()
+    if has_games or Path(".env").is_file() or _DATABASE_IN_ENVIRONMENT:
         return Path.cwd()
     return platformdirs.user_data_path("respite", appauthor=False).resolve()
 
@@ -105,16 +101,9 @@ def read_saved_token() -> str:
     return values.get("DISCORD_TOKEN") or ""
 
 
-def token_is_overridden() -> bool:
-    """Return whether the environment gives a token, so that one in .env would go unused."""
-    return os.environ.get("DISCORD_TOKEN", "") != read_saved_token()
-
-
 def save_token(value: str) -> Path:
     """Use this token, and put it in .env for its owner alone. Return that file."""
-    file = (
-        settings_folder() / ".env"
-    ).resolve()  # through any link, which would otherwise be replaced
+    file = (settings_folder() / ".env").resolve()  # or a link would be replaced
     file.touch()
     file.chmod(0o600)
     dotenv.set_key(file, "DISCORD_TOKEN", value, quote_mode="never")

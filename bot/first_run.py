@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import os
 import re
 import sys
 
@@ -80,15 +81,17 @@ def _ask_until_valid() -> None:
 
 def ask_for_token_if_needed() -> None:
     """On a terminal, see that .env has a token that works, unless the environment gives one."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()) or environment.token_is_overridden():
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return
+    in_file = environment.read_saved_token()
+    if os.environ.get("DISCORD_TOKEN", "") != in_file:  # so one in .env would go unused
         return
     try:
-        saved = environment.extract_token(environment.read_saved_token())
+        saved = environment.extract_token(in_file)
         if saved and asyncio.run(_fetch_bot_name(saved)):
             return
-        print(
-            _REVOKED_HELP if saved else _FIRST_RUN_HELP.format(folder=environment.settings_folder())
-        )
+        folder = environment.settings_folder()
+        print(_REVOKED_HELP if saved else _FIRST_RUN_HELP.format(folder=folder))
         _ask_until_valid()
     except (KeyboardInterrupt, EOFError):
         raise CannotRun("\nStopped, and nothing was saved.") from None

@@ -152,8 +152,8 @@ def explain_connection_error(error: Exception, home: int | None) -> str:
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         return (
             "Python could not verify Discord's certificate; check this machine's clock, and "
-            "on Linux install ca-certificates, or "
-            "name your network's own certificates in SSL_CERT_FILE."
+            "on Linux install ca-certificates, or name your network's own certificates in "
+            "SSL_CERT_FILE."
         )
     return f"Could not connect to Discord ({error}); check the network, and try again."
 
@@ -286,14 +286,13 @@ def _start_chores(bot: Respite) -> list[asyncio.Task[None]]:
         await bot.wait_until_ready()
         await bot.presenter.upkeep.retire_strays()
 
+    announce_erasures = partial(erasing.announce_finished, bot.store, broadcast)
     return [
         asyncio.create_task(log_ready()),
         _hourly_chores.start(bot),
         _run_every(2, "A checkpoint", bot.store.checkpoint_if_idle),
         _run_every(2, "An erasure", partial(erasing.finish_interrupted, bot.store)),
-        _run_every(
-            2, "Announcing an erasure", partial(erasing.announce_finished, bot.store, broadcast)
-        ),
+        _run_every(2, "Announcing an erasure", announce_erasures),
         _run_every(60, "Deleting a campaign", partial(removal.delete_hidden, bot.store)),
         _run_every(1, "Retiring a card", retire_strays),
         start_rest_timer(bot, bot.presenter.post),

@@ -44,20 +44,18 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
         if file is None:
             await self.handler.perform(interaction, actions.ImportHelp())
             return
-        await self.handler.answer(
-            interaction,
-            lambda caller: self.service.preview_character(caller, to_upload(file), name),
-        )
+        preview, upload = self.service.preview_character, to_upload(file)
+        await self.handler.answer(interaction, lambda caller: preview(caller, upload, name))
 
     @app_commands.command(description="Show a character's sheet")
     @app_commands.describe(character=_WHO)
-    @app_commands.autocomplete(character=suggest("anyone"))
+    @suggest(character="anyone")
     async def sheet(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.ShowSheet(character))
 
     @app_commands.command(description="Change a sheet, keeping the damage taken")
     @app_commands.describe(character=_WHO, name="A new name, to change only that")
-    @app_commands.autocomplete(character=suggest("mine"))
+    @suggest(character="mine")
     async def edit(
         self, interaction: Interaction, character: str | None = None, name: str | None = None
     ) -> None:
@@ -72,9 +70,7 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
         trait="Which. Leave it out to see them all",
         value="on, off, a bonus, or a song's die",
     )
-    @app_commands.autocomplete(
-        character=suggest("mine"), trait=suggest("trait"), value=suggest("trait value")
-    )
+    @suggest(character="mine", trait="trait", value="trait value")
     async def traits(
         self,
         interaction: Interaction,
@@ -86,19 +82,19 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
 
     @app_commands.command(description="Pick the character that your commands use")
     @app_commands.describe(character="Which character")
-    @app_commands.autocomplete(character=suggest("mine"))
+    @suggest(character="mine")
     async def use(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Use(character))
 
     @app_commands.command(description="Bench characters, or bring them back")
     @app_commands.describe(character="One, or several with commas between. Yours if left out")
-    @app_commands.autocomplete(character=suggest("list of mine"))
+    @suggest(character="list of mine")
     async def away(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Away(character))
 
     @app_commands.command(description="Set what a character does in a rest when you are not around")
     @app_commands.describe(character=_WHO)
-    @app_commands.autocomplete(character=suggest("mine"))
+    @suggest(character="mine")
     async def orders(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Orders(character))
 
@@ -108,13 +104,13 @@ class Characters(Cog, GroupCog, name="character", description="Make and manage c
     @app_commands.describe(
         character="Names with commas between, or party", to="A channel or thread"
     )
-    @app_commands.autocomplete(character=suggest("list of anyone"))
+    @suggest(character="list of anyone")
     async def move(self, interaction: Interaction, character: str, to: ChannelOption) -> None:
         parent = to.parent_id if isinstance(to, app_commands.AppCommandThread) else None
         await self.handler.perform(interaction, moving.MoveCharacters(character, to.id, parent))
 
     @app_commands.command(description="Delete a character")
     @app_commands.describe(character=_WHO)
-    @app_commands.autocomplete(character=suggest("mine"))
+    @suggest(character="mine")
     async def delete(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Delete(character))

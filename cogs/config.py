@@ -19,7 +19,7 @@ class Config(Cog, GroupCog, name="config", description="Admin: set up campaigns"
         channel="A channel or forum. This one if left out",
         gm="A person or role. You, if left out for a new campaign",
     )
-    @app_commands.autocomplete(ruleset=suggest("ruleset"))
+    @suggest(ruleset="ruleset")
     async def ruleset(
         self,
         interaction: Interaction,

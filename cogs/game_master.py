@@ -23,7 +23,7 @@ class Time(Cog, GroupCog, name="time", description="GM: move the game on"):
         kind="The kind of rest for its nights. Left out, a long rest if the place allows one",
         rules="False leaves out meals, and the house rules for each dawn and rest",
     )
-    @app_commands.autocomplete(kind=suggest("rest"))
+    @suggest(kind="rest")
     async def skip(
         self, interaction: Interaction, days: int, kind: str | None = None, rules: bool = True
     ) -> None:
@@ -39,7 +39,7 @@ class GameMaster(Cog):
         field="What to change",
         value="12 sets it, +3 and -3 change it, and =-1 sets a negative number",
     )
-    @app_commands.autocomplete(character=suggest("list of anyone"), field=suggest("field"))
+    @suggest(character="list of anyone", field="field")
     async def adjust(
         self, interaction: Interaction, character: str, field: str, value: str
     ) -> None:
@@ -50,7 +50,7 @@ class GameMaster(Cog):
         rest="GM: take back the whole of the last rest instead",
         character="Take back the last action that involved them, and leave what came after",
     )
-    @app_commands.autocomplete(character=suggest("anyone"))
+    @suggest(character="anyone")
     async def undo(
         self, interaction: Interaction, rest: bool = False, character: str | None = None
     ) -> None:
@@ -62,7 +62,7 @@ class GameMaster(Cog):
         value="Its new value",
         file="A TOML file of house rules, as Download gives",
     )
-    @app_commands.autocomplete(name=suggest("setting"), value=suggest("value"))
+    @suggest(name="setting", value="value")
     async def houserules(
         self,
         interaction: Interaction,
@@ -85,9 +85,8 @@ class Campaign(Cog, GroupCog, name="campaign", description="Export, import, and 
     @app_commands.command(name="import", description="Admin: load an exported campaign here")
     @app_commands.describe(file="The file from /campaign export")
     async def import_campaign(self, interaction: Interaction, file: Attachment) -> None:
-        await self.handler.answer(
-            interaction, lambda caller: self.service.import_campaign(caller, to_upload(file))
-        )
+        load = self.service.import_campaign
+        await self.handler.answer(interaction, lambda caller: load(caller, to_upload(file)))
 
     @app_commands.command(description="GM: shut a member out, and bench their characters")
     @app_commands.describe(who="The member", remove="Lift the block instead")

@@ -13,7 +13,7 @@ class LookUp(Cog):
         live="GM: post the party board, which stays up to date",
         where="GM, 5e: say that the party is in the wild, or in a haven",
     )
-    @app_commands.autocomplete(where=suggest("place"))
+    @suggest(where="place")
     async def party(
         self, interaction: Interaction, live: bool = False, where: str | None = None
     ) -> None:
@@ -21,19 +21,19 @@ class LookUp(Cog):
 
     @app_commands.command(description="Exact chances for a character, shown only to you")
     @app_commands.describe(character="Whose. Your active character if left out")
-    @app_commands.autocomplete(character=suggest("anyone"))
+    @suggest(character="anyone")
     async def odds(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.Odds(character))
 
     @app_commands.command(description="Who did what, with the dice")
     @app_commands.describe(character="Only what concerns this character")
-    @app_commands.autocomplete(character=suggest("anyone"))
+    @suggest(character="anyone")
     async def log(self, interaction: Interaction, character: str | None = None) -> None:
         await self.handler.perform(interaction, actions.ShowLog(character))
 
     @app_commands.command(description="This channel's rules, as they are set now")
     @app_commands.describe(topic="A topic, or a rule's number")
-    @app_commands.autocomplete(topic=suggest("topic"))
+    @suggest(topic="topic")
     async def rules(self, interaction: Interaction, topic: str | None = None) -> None:
         await self.handler.perform(interaction, actions.ShowRules(topic))
 

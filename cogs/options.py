@@ -1,19 +1,18 @@
 """What the cogs share: their base, and options that autocomplete or name a person or place."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import discord
-from discord import app_commands
+from discord import Interaction, app_commands
+from discord.app_commands import Choice
 from discord.ext import commands
 
 from bot.client import Respite
 from bot.engine.cards import Mention
 from bot.play.autocomplete import Subject
 
-Autocomplete = Callable[
-    [discord.Interaction[Respite], str], Coroutine[Any, Any, list[app_commands.Choice[str]]]
-]
+CommandT = TypeVar("CommandT")
 
 
 class Cog(commands.Cog):
@@ -21,15 +20,17 @@ class Cog(commands.Cog):
         self.handler, self.service = bot.handler, bot.service
 
 
-def suggest(subject: Subject) -> Autocomplete:
-    """Return an autocomplete callback, which takes its choices from the channel's ruleset."""
+def suggest(**subjects: Subject) -> Callable[[CommandT], CommandT]:
+    """Make each named option autocomplete, with the channel's choices for its subject."""
 
-    async def callback(
-        interaction: discord.Interaction[Respite], typed: str
-    ) -> list[app_commands.Choice[str]]:
-        return await interaction.client.handler.suggest(interaction, subject, typed)
+    def callback_for(subject: Subject) -> Any:
+        async def callback(interaction: Interaction[Respite], typed: str) -> list[Choice[str]]:
+            return await interaction.client.handler.suggest(interaction, subject, typed)
 
-    return callback
+        return callback
+
+    callbacks = {option: callback_for(subject) for option, subject in subjects.items()}
+    return app_commands.autocomplete(**callbacks)
 
 
 def to_mention(who: discord.User | discord.Member | discord.Role) -> Mention:
@@ -48,7 +49,7 @@ class _ChannelTransformer(app_commands.Transformer[discord.Client]):
         names = ("text", "forum", "voice", "news", "public_thread", "private_thread")
         return [discord.ChannelType[name] for name in names]
 
-    async def transform(self, interaction: discord.Interaction, value: Any) -> Any:
+    async def transform(self, interaction: Interaction, value: Any) -> Any:
         return value
 
 

@@ -21,13 +21,7 @@ class Play(Cog):
         modifier="5e: a number or dice added to the check. Xceptional: a rank shift",
         roll=_ROLL,
     )
-    @app_commands.autocomplete(
-        patient=suggest("list of anyone"),
-        method=suggest("method"),
-        healer=suggest("mine"),
-        amount=suggest("amount"),
-        roll=suggest("roll"),
-    )
+    @suggest(patient="list of anyone", method="method", healer="mine", amount="amount", roll="roll")
     async def heal(
         self,
         interaction: Interaction,
@@ -38,9 +32,8 @@ class Play(Cog):
         modifier: str | None = None,
         roll: str | None = None,
     ) -> None:
-        await self.handler.perform(
-            interaction, actions.Heal(patient, method, healer, amount, modifier, roll)
-        )
+        action = actions.Heal(patient, method, healer, amount, modifier, roll)
+        await self.handler.perform(interaction, action)
 
     @app_commands.command(description="Ask for a rest, or show the open rest's card again")
     @app_commands.describe(
@@ -48,7 +41,7 @@ class Play(Cog):
         hours="How many hours",
         who="Only these rest, with commas between. Everyone if left out",
     )
-    @app_commands.autocomplete(kind=suggest("rest"), who=suggest("list of mine"))
+    @suggest(kind="rest", who="list of mine")
     async def rest(
         self,
         interaction: Interaction,
@@ -62,7 +55,7 @@ class Play(Cog):
     @app_commands.describe(
         character="Who rolls. Your character if left out", modifier=_MODIFIER, roll=_ROLL
     )
-    @app_commands.autocomplete(character=suggest("mine"), roll=suggest("roll"))
+    @suggest(character="mine", roll="roll")
     async def fightforlife(
         self,
         interaction: Interaction,
@@ -80,12 +73,7 @@ class Play(Cog):
         half="Who takes half",
         quarter="Who takes a quarter",
     )
-    @app_commands.autocomplete(
-        character=suggest("list of mine"),
-        kind=suggest("damage"),
-        half=suggest("list of mine"),
-        quarter=suggest("list of mine"),
-    )
+    @suggest(character="list of mine", kind="damage", half="list of mine", quarter="list of mine")
     async def damage(
         self,
         interaction: Interaction,
@@ -95,16 +83,15 @@ class Play(Cog):
         half: str | None = None,
         quarter: str | None = None,
     ) -> None:
-        await self.handler.perform(
-            interaction, actions.Damage(character, amount, kind, half, quarter)
-        )
+        action = actions.Damage(character, amount, kind, half, quarter)
+        await self.handler.perform(interaction, action)
 
     @app_commands.command(description="Say what HP you are on, after a fight played elsewhere")
     @app_commands.describe(
         value="Current HP, such as 17. Leave it out for a form",
         character="Whose. Your active character if left out",
     )
-    @app_commands.autocomplete(character=suggest("mine"))
+    @suggest(character="mine")
     async def hp(
         self, interaction: Interaction, value: str | None = None, character: str | None = None
     ) -> None:
@@ -115,7 +102,7 @@ class Play(Cog):
         levels="1 adds a level, and -1 removes one",
         character="Names with commas between, or party. Yours if left out",
     )
-    @app_commands.autocomplete(character=suggest("list of mine"))
+    @suggest(character="list of mine")
     async def exhaustion(
         self, interaction: Interaction, levels: int, character: str | None = None
     ) -> None:
@@ -127,7 +114,7 @@ class Play(Cog):
         character="Whose. Your active character if left out",
         give_to="Who gets them",
     )
-    @app_commands.autocomplete(character=suggest("mine"), give_to=suggest("anyone"))
+    @suggest(character="mine", give_to="anyone")
     async def kits(
         self,
         interaction: Interaction,
@@ -143,7 +130,7 @@ class Play(Cog):
         character="Whose: names with commas between, or party, for that many each",
         give_to="Who gets them",
     )
-    @app_commands.autocomplete(character=suggest("list of mine"), give_to=suggest("anyone"))
+    @suggest(character="list of mine", give_to="anyone")
     async def supplies(
         self,
         interaction: Interaction,
@@ -162,12 +149,7 @@ class Play(Cog):
         modifier=_MODIFIER,
         roll=_ROLL,
     )
-    @app_commands.autocomplete(
-        action=suggest("action"),
-        character=suggest("mine"),
-        patient=suggest("anyone"),
-        roll=suggest("roll"),
-    )
+    @suggest(action="action", character="mine", patient="anyone", roll="roll")
     async def do(
         self,
         interaction: Interaction,

@@ -3,7 +3,7 @@
 import asyncio
 import io
 from bisect import bisect_left
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -96,11 +96,6 @@ def buttons_of(card: Card) -> list[Button]:
     return [button for row in card.controls if not isinstance(row, Menu) for button in row]
 
 
-def _with_trimmed_note(card: Card) -> Card:
-    note = _SEE_DETAILS if any(isinstance(b.move, Details) for b in buttons_of(card)) else _SEE_LOG
-    return replace(card, footer=" · ".join(filter(None, [card.footer, note])))
-
-
 def _clip_if_nameless(limit: int, line: Line) -> Line:
     if isinstance(line, tuple) and any(isinstance(part, Strong) for part in line):
         return line
@@ -119,21 +114,17 @@ def _clip_names(limit: int, line: Line) -> Line:
     return tuple(Strong(clip(p.text, limit)) if isinstance(p, Strong) else p for p in line)
 
 
-def _clip_lines(card: Card, clip_line: _ClipLine, limit: int) -> Card:
-    each = partial(clip_line, limit)
-    sections = [Section(s.heading, list(map(each, s.lines))) for s in card.sections]
-    return replace(card, lines=list(map(each, card.lines)), sections=sections)
-
-
 def _clip_to_fit(card: Card, clip_line: _ClipLine, shortest: int, markdown: Markdown) -> Card:
     """Clip the lines to the greatest length that fits one message, but no less than `shortest`."""
 
-    def fits(limit: int) -> bool:
-        return len(build_pages(_clip_lines(card, clip_line, limit), markdown)) == 1
+    def clipped(limit: int) -> Card:
+        each = partial(clip_line, limit)
+        sections = [Section(s.heading, list(map(each, s.lines))) for s in card.sections]
+        return replace(card, lines=list(map(each, card.lines)), sections=sections)
 
     limits = range(_LONGEST_CLIP, shortest - 1, -4)
-    first = bisect_left(limits, True, key=fits)
-    return _clip_lines(card, clip_line, limits[min(first, len(limits) - 1)])
+    first = bisect_left(limits, True, key=lambda n: len(build_pages(clipped(n), markdown)) == 1)
+    return clipped(limits[min(first, len(limits) - 1)])
 
 
 def _join_into_blocks(lines: Sequence[Line], markdown: Markdown, limit: int) -> list[str]:
@@ -149,14 +140,6 @@ def _join_into_blocks(lines: Sequence[Line], markdown: Markdown, limit: int) -> 
         blocks[-1].append(text)
         room -= need + len("\n")
     return ["\n".join(block) for block in blocks]
-
-
-def _embed_fields(sections: Sequence[Section], markdown: Markdown) -> Iterator[tuple[str, str]]:
-    for section in sections:
-        name = clip(escape(section.heading), _MAX_TITLE)
-        for block in _join_into_blocks(section.lines, markdown, _MAX_VALUE):
-            yield name or _BLANK, block or _BLANK
-            name = ""
 
 
 def build_pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
@@ -178,12 +161,16 @@ def build_pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
         embed = add_embed(utf16_length(block))
         embed.description = block or _BLANK
         room -= utf16_length(block)
-    for name, value in _embed_fields(card.sections, markdown):
-        need = utf16_length(name + value)
-        if need > room or len(embed.fields) == _MAX_FIELDS:
-            embed = add_embed(need)
-        embed.add_field(name=name, value=value, inline=False)
-        room -= need
+    for section in card.sections:
+        name = clip(escape(section.heading), _MAX_TITLE) or _BLANK
+        for block in _join_into_blocks(section.lines, markdown, _MAX_VALUE):
+            value = block or _BLANK
+            need = utf16_length(name + value)
+            if need > room or len(embed.fields) == _MAX_FIELDS:
+                embed = add_embed(need)
+            embed.add_field(name=name, value=value, inline=False)
+            room -= need
+            name = _BLANK
     if card.footer:
         embed.set_footer(text=card.footer)
     return messages
@@ -197,7 +184,8 @@ def build_trimmed_page(card: Card, markdown: Markdown) -> tuple[list[Embed], boo
     first, *more = build_pages(card, markdown)
     if not more:
         return first, False
-    card = _with_trimmed_note(card)
+    note = _SEE_DETAILS if any(isinstance(b.move, Details) for b in buttons_of(card)) else _SEE_LOG
+    card = replace(card, footer=" · ".join(filter(None, [card.footer, note])))
     for clip_line, shortest in ((_clip_if_nameless, 24), (_clip_plain_text, 8), (_clip_names, 8)):
         if len(build_pages(card, markdown)) > 1:
             card = _clip_to_fit(card, clip_line, shortest, markdown)
@@ -252,11 +240,8 @@ class MessageBuilder:
         if card.chart:
             files.append(await asyncio.to_thread(_draw_chart, card.chart))
             first[-1].set_image(url=f"attachment://{_CHART_FILENAME}")
-        content = (
-            card.to_copy
-            or markdown.render_line(card.caption)
-            or ping_message(reply.must_answer).content
-        )
+        caption = card.to_copy or markdown.render_line(card.caption)
+        content = caption or ping_message(reply.must_answer).content
         return [
             OutgoingMessage(first, built[0] if built else None, content, reply.must_answer, files),
             *map(OutgoingMessage, more_pages),

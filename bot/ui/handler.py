@@ -54,16 +54,14 @@ class InteractionHandler:
         """Answer a button, a select or a modal."""
         message = interaction.message.id if interaction.message else None
         is_modal = interaction.type is discord.InteractionType.modal_submit
-        ticket, answers = (
-            views.read_modal(interaction) if is_modal else views.read_component(interaction)
-        )
+        read = views.read_modal if is_modal else views.read_component
+        ticket, answers = read(interaction)
         if is_modal and (file := read_modal_upload(interaction)):
             load = self._service.load_rules
             await self.answer(interaction, lambda caller: load(caller, file, True, ticket))
-            return
-        await self.answer(
-            interaction, lambda caller: self._service.press(caller, ticket, message, answers)
-        )
+        else:
+            press = self._service.press
+            await self.answer(interaction, lambda caller: press(caller, ticket, message, answers))
 
     async def refuse(self, interaction: discord.Interaction, text: str) -> None:
         async def refused(caller: Caller) -> Reply:
@@ -110,11 +108,10 @@ class InteractionHandler:
         """Return the autocomplete choices for an option."""
         if not (caller := self.callers.read(interaction)):
             return []
+        store = self._service.store
         others = {name: str(value) for name, value in interaction.namespace}
         try:
-            found = await guidance.suggest_options(
-                self._service.store, caller, subject, typed, others
-            )
+            found = await guidance.suggest_options(store, caller, subject, typed, others)
         except Refusal:
             return []
         return [app_commands.Choice(name=label[:100], value=value) for value, label in found]

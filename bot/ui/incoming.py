@@ -24,19 +24,13 @@ async def _check_visibility(member: discord.Member, channel_id: int) -> ChannelV
         channel = guild.get_channel_or_thread(channel_id) or await guild.fetch_channel(channel_id)
         if not await _can_view(member, channel):
             # A channel that the bot cannot view is obfuscated: its overwrites deny everyone.
-            return (
-                ChannelVisibility.HIDDEN
-                if channel.permissions_for(guild.me).view_channel
-                else ChannelVisibility.UNKNOWN
-            )
+            bot_can_view = channel.permissions_for(guild.me).view_channel
+            return ChannelVisibility.HIDDEN if bot_can_view else ChannelVisibility.UNKNOWN
     except discord.NotFound:
         return ChannelVisibility.GONE
     except discord.Forbidden:
-        return (
-            ChannelVisibility.SEEN
-            if member.guild_permissions.administrator
-            else ChannelVisibility.UNKNOWN
-        )
+        is_admin = member.guild_permissions.administrator
+        return ChannelVisibility.SEEN if is_admin else ChannelVisibility.UNKNOWN
     except (discord.HTTPException, discord.ClientException, OSError, TimeoutError):
         raise Refusal("Discord would not say who can see a channel. Try again shortly.") from None
     return ChannelVisibility.OPEN if _bot_can_post(channel) else ChannelVisibility.SEEN
@@ -141,14 +135,9 @@ def read_modal_upload(interaction: discord.Interaction) -> Upload | None:
 def read_message_text(message: discord.Message) -> Message:
     """Return the text of a message, or of the one that it forwards."""
     source = message.message_snapshots[0] if message.message_snapshots else message
-    embeds = [
-        Embed(
-            embed.author.name or "",
-            embed.description or "",
-            tuple((field.name or "", field.value or "") for field in embed.fields),
-            embed.footer.text or "",
-            embed.title or "",
-        )
-        for embed in source.embeds
-    ]
+    embeds = []
+    for embed in source.embeds:
+        author, footer = embed.author.name or "", embed.footer.text or ""
+        fields = tuple((field.name or "", field.value or "") for field in embed.fields)
+        embeds.append(Embed(author, embed.description or "", fields, footer, embed.title or ""))
     return Message(source.content, tuple(embeds))

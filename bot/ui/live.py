@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,7 +12,7 @@ import discord
 from bot.engine.cards import Card
 from bot.store import posts
 from bot.store.database import Session, Store
-from bot.ui.builder import MessageBuilder, MessageRef, OutgoingMessage
+from bot.ui.builder import MessageBuilder, MessageRef, OutgoingMessage, with_link
 from bot.ui.channels import Channels, error_code, log_failure_to
 from bot.ui.destinations import Destination
 
@@ -114,7 +113,7 @@ class Delivery:
             return await posts.campaign_played_in(db, channel)
 
 
-class LiveMessage(ABC):
+class LiveMessage:
     """A message that is edited whenever its campaign changes. `at` is its newest copy, if any.
 
     Three jobs are retried separately: editing it, saving its location, and retiring its old
@@ -122,6 +121,9 @@ class LiveMessage(ABC):
     """
 
     edit_interval = 0.0  # changes are gathered into edits at least this many seconds apart
+    moved_title: str  # of the notice on an old copy
+    link_label: str  # of a link to the message
+    write_location: Callable[[Session, int, int, int], Awaitable[None]]  # campaign, channel, id
 
     def __init__(self, delivery: Delivery, campaign: int, at: MessageRef | None) -> None:
         self.campaign, self.at = campaign, at
@@ -138,13 +140,9 @@ class LiveMessage(ABC):
         self._saving = _RetryLoop(self._save_location, "record where a card is")
         self._retiring = _RetryLoop(self._retire_old_copies, "retire a card")
 
-    @abstractmethod
-    async def _write_location(self, db: Session, at: MessageRef) -> None:
-        """Write the message's channel and id to the database."""
-
-    @abstractmethod
-    def _moved_notice(self, at: MessageRef) -> Card:
-        """Return what an old copy shows once the message has moved to `at`."""
+    def old_copy_notice(self) -> Card:
+        """Return what an old copy of the message shows."""
+        return with_link(Card(self.moved_title), self.link_label, self.at) if self.at else RETIRED
 
     @property
     def last_edit_failed(self) -> bool:
@@ -270,7 +268,7 @@ class LiveMessage(ABC):
         while (at := self.at) != self._saved_at:
             async with self._delivery.store.session() as db:
                 if at:
-                    await self._write_location(db, at)
+                    await self.write_location(db, self.campaign, at.channel, at.id)
                 elif self._saved_at:
                     await posts.forget_message(db, self.campaign, self._saved_at.id)
             self._saved_at = at
@@ -288,8 +286,7 @@ class LiveMessage(ABC):
         while self._old_copies:
             old = self._old_copies.pop()
             await self._editing.wait()  # an edit that is under way must not land afterwards
-            card = self._moved_notice(self.at) if self.at else RETIRED
-            notice = self._delivery.builder.build_notice(card)
+            notice = self._delivery.builder.build_notice(self.old_copy_notice())
             if not await try_once(self._delivery.channels.retire(old, notice), "retire a card"):
                 failed.add(old)
         self._old_copies = failed

@@ -14,36 +14,26 @@ from bot.service.caller import stamp_of
 from bot.service.replies import Reply
 from bot.store import campaigns, posts
 from bot.store.campaigns import Record
-from bot.store.database import Session
 from bot.ui.builder import MessageRef, OutgoingMessage, with_lines, with_link
 from bot.ui.destinations import Destination
 from bot.ui.live import Delivery, LiveMessage
 
 REST_CARD_LINK = "The rest card"
-_MOVED = Card("This card has moved")
 _ENDED = Card("This rest has ended")
 _KEPT_SECONDS = 15 * 60
 
 
 class Board(LiveMessage):
     edit_interval = 1.0
-
-    async def _write_location(self, db: Session, at: MessageRef) -> None:
-        await posts.put_board(db, self.campaign, at.channel, at.id)
-
-    def _moved_notice(self, at: MessageRef) -> Card:
-        return with_link(Card("The party board has moved"), "The new board", at)
+    moved_title, link_label = "The party board has moved", "The new board"
+    write_location = staticmethod(posts.put_board)
 
 
-class Boards:
-    """The party board of every campaign that has one."""
+class Boards(dict[int, Board]):
+    """The party board of every campaign that has one, by the campaign's id."""
 
     def __init__(self, delivery: Delivery) -> None:
         self._delivery = delivery
-        self.by_campaign: dict[int, Board] = {}
-
-    def get(self, campaign: int) -> Board | None:
-        return self.by_campaign.get(campaign)
 
     def _build_message(self, record: Record) -> OutgoingMessage:
         warning = self._delivery.channels.access.membership_warning(record.guild)
@@ -60,39 +50,26 @@ class Boards:
 
     async def post(self, to: Destination, record: Record) -> None:
         """Post a new board for the campaign, and retire any old one."""
-        board = self.by_campaign.setdefault(record.id, Board(self._delivery, record.id, None))
+        board = self.setdefault(record.id, Board(self._delivery, record.id, None))
         self.set_content(record)
         await board.post(to)
-
-    def find_pressed_if_stale(self, to: Destination, campaign: int) -> Board | None:
-        """Return the campaign's board, if it was pressed and its last edit failed."""
-        board = self.get(campaign)
-        is_pressed = board and to.pressed and board.at == to.pressed
-        return board if board and is_pressed and board.last_edit_failed else None
 
 
 class RestCard(LiveMessage):
     rest_id = 0
     trimmed = False  # it was cut short to fit one message
-
-    async def _write_location(self, db: Session, at: MessageRef) -> None:
-        await posts.put_card(db, self.campaign, at.channel, at.id)
-
-    def _moved_notice(self, at: MessageRef) -> Card:
-        return with_link(_MOVED, REST_CARD_LINK, at)
+    moved_title, link_label = "This card has moved", REST_CARD_LINK
+    write_location = staticmethod(posts.put_card)
 
 
-class RestCards:
-    """The rest cards that have changed lately, or that have an edit to retry."""
+class RestCards(WeakValueDictionary[int, RestCard]):
+    """The rest cards that have changed lately or have an edit to retry, by campaign id."""
 
     def __init__(self, delivery: Delivery) -> None:
+        super().__init__()
         self._delivery = delivery
-        # A card stays here for as long as `_recent`, or a retry's timer, refers to it.
-        self.by_campaign = WeakValueDictionary[int, RestCard]()
+        # A card is kept for as long as `_recent`, or a retry's timer, refers to it.
         self._recent: TTLCache[int, RestCard] = TTLCache(2000, _KEPT_SECONDS)
-
-    def get(self, campaign: int) -> RestCard | None:
-        return self.by_campaign.get(campaign)
 
     def _find_or_create(self, reply: Reply) -> RestCard:
         assert reply.rest
@@ -104,7 +81,7 @@ class RestCards:
                 card.at = None
             card = RestCard(self._delivery, stamp.campaign, at)
             card.rest_id = stamp.rest
-        self.by_campaign[stamp.campaign] = self._recent[stamp.campaign] = card
+        self[stamp.campaign] = self._recent[stamp.campaign] = card
         return card
 
     def set_content(self, reply: Reply, to: Destination | None = None) -> RestCard:
@@ -116,9 +93,8 @@ class RestCards:
             access = self._delivery.channels.access
             warnings = access.permission_warnings(stamp.guild, location.channel, reply.rest.gms)
             content = with_lines(content, *warnings)
-        message = self._delivery.builder.build_single(
-            content, stamp, reply.slash_words, shared=True
-        )
+        builder = self._delivery.builder
+        message = builder.build_single(content, stamp, reply.slash_words, shared=True)
         card.trimmed = message.trimmed
         card.set_content(stamp.revision, lambda: message)
         return card
@@ -127,8 +103,7 @@ class RestCards:
         """Edit the copy that was pressed. If it is an old copy, retire it and return False."""
         assert to.pressed
         if card.at and card.at.id > to.pressed.id:
-            moved = with_link(_MOVED, REST_CARD_LINK, card.at)
-            await to.edit_pressed(self._delivery.builder.build_notice(moved))
+            await to.edit_pressed(self._delivery.builder.build_notice(card.old_copy_notice()))
             return False
         card.keep_newer_copy(to.pressed)
         await card.answer_press(to)
@@ -145,13 +120,13 @@ class RestCards:
             await to.send_ephemeral(refusal)
             card.start_editing()
             return
-        notice = self._delivery.builder.build_notice(await self._old_copy_notice(to, reply, card))
+        notice = self._delivery.builder.build_notice(await self._moved_or_ended(to, reply, card))
         done = not can_edit_later and await to.edit_pressed(notice)
         await to.send_ephemeral(refusal)
         if not done:
             await self._delivery.channels.retire(to.pressed, notice)
 
-    async def _old_copy_notice(self, to: Destination, reply: Reply, card: RestCard | None) -> Card:
+    async def _moved_or_ended(self, to: Destination, reply: Reply, card: RestCard | None) -> Card:
         """Return a notice that the pressed card has moved or ended, linking to any newer card."""
         at = card.at if card else None
         if card is None:
@@ -160,4 +135,4 @@ class RestCards:
             at = MessageRef(to.guild, *record.card) if record and record.card else None
         if at is None or at == to.pressed:
             return _ENDED
-        return with_link(_MOVED if reply.rest else _ENDED, REST_CARD_LINK, at)
+        return with_link(Card(RestCard.moved_title) if reply.rest else _ENDED, REST_CARD_LINK, at)

@@ -94,9 +94,8 @@ class Markdown:
         return escape(("#" if part.kind == "channel" else "@") + names.get(part.id, "unknown"))
 
     def render_line(self, source: Line) -> str:
-        if isinstance(source, tuple):
-            return "".join(map(self._render_part, source))
-        return self._render_text(source)
+        parts = source if isinstance(source, tuple) else [source]
+        return "".join(map(self._render_part, parts))
 
 
 def utf16_length(text: str) -> int:

@@ -47,7 +47,9 @@ class Presenter:
         self.boards.set_content(*reply.changed)
         self._offers.watch_pressed(to.pressed, reply)
         # A press on a board is a chance to make an edit to it that has failed.
-        stale_board = self.boards.find_pressed_if_stale(to, reply.stamp.campaign)
+        board = self.boards.get(reply.stamp.campaign)
+        is_pressed = board and to.pressed and board.at == to.pressed
+        stale_board = board if board and is_pressed and board.last_edit_failed else None
         modal = views.build_modal(reply.form, reply.ticket) if reply.form and reply.ticket else None
         if modal and await to.send_modal(modal):
             if stale_board:
@@ -97,7 +99,7 @@ class Presenter:
 
     async def flush(self) -> None:
         """Wait for the edits that are under way."""
-        for message in [*self._rest_cards.by_campaign.values(), *self.boards.by_campaign.values()]:
+        for message in [*self._rest_cards.values(), *self.boards.values()]:
             await message.flush()
 
     def _with_warnings(self, to: Destination, reply: Reply, card: Card) -> Card:
@@ -142,9 +144,8 @@ class Presenter:
             await self._post_rest_card(to, reply, rest, card)
         elif rest.pressed and to.pressed and await self._rest_cards.answer_press(to, card):
             # A trimmed card has no room for the dice.
-            if reply.card and (
-                rest.place is Placement.MESSAGE or card.trimmed or reply.card.private
-            ):
+            needs_own_message = rest.place is Placement.MESSAGE or card.trimmed
+            if reply.card and (needs_own_message or reply.card.private):
                 await self._send_card(to, reply, reply.card)
             card.start_editing()
         else:

@@ -108,7 +108,7 @@ class Upkeep:
         async with self._delivery.store.session() as db:
             for guild, campaign, channel, message in await posts.boards(db):
                 at = MessageRef(guild, channel, message)
-                self._boards.by_campaign[campaign] = Board(self._delivery, campaign, at)
+                self._boards[campaign] = Board(self._delivery, campaign, at)
             self._lost_endings = await posts.unshown_endings(db)
             self._leftover_pings = await posts.leftover_pings(db)
 
@@ -159,9 +159,8 @@ class Upkeep:
             record = await campaigns.by_id(db, guild, campaign)
         if record is None:
             return
-        reply = await rest_card_reply(
-            self._delivery.store, record
-        )  # first: the board uses its plan
+        # The rest card comes first, since the board uses its plan.
+        reply = await rest_card_reply(self._delivery.store, record)
         outdated: list[Board | RestCard] = []
         if (board := self._boards.get(campaign)) and not board.build:
             self._boards.set_content(record)

@@ -8,7 +8,7 @@ from discord import ui
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Move
-from bot.engine.cards import LABEL_SIZE, Button, Field, Form, Menu, Row
+from bot.engine.cards import LABEL_SIZE, Button, Field, Form, Menu, Option, Row
 from bot.ui.markup import clip
 
 T = TypeVar("T")
@@ -31,24 +31,20 @@ def _build_button(label: str, ticket: str, style: str = "primary") -> ui.Button[
     return ui.Button(label=clip(label, 80), style=_STYLES[style], custom_id=ticket)
 
 
-def _build_select(menu: Menu, ticket: str) -> ui.Select[ui.View]:
-    options = [
-        discord.SelectOption(
-            label=clip(option.label, 100),
-            value=option.value,
-            description=clip(option.about, 100) or None,
-            default=option.chosen,
-        )
-        for option in menu.options
-    ]
-    return ui.Select(
-        custom_id=ticket,
-        placeholder=clip(menu.prompt, 150),
-        options=options,
-        required=not menu.many,  # Discord forbids a select that is required and may be empty
-        min_values=0 if menu.many else 1,
-        max_values=len(options) if menu.many else 1,
+def _build_select(
+    id: str, prompt: str, options: Sequence[Option], many: bool, required: bool
+) -> ui.Select[ui.View]:
+    select = ui.Select[ui.View](
+        custom_id=id,
+        placeholder=clip(prompt, 150) or None,
+        required=required,
+        min_values=1 if required else 0,  # Discord forbids one that is required and may be empty
+        max_values=len(options) if many else 1,
     )
+    for option in options:
+        label, about = clip(option.label, 100), clip(option.about, 100) or None
+        select.add_option(label=label, value=option.value, description=about, default=option.chosen)
+    return select
 
 
 def _chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
@@ -61,7 +57,8 @@ def _build_groups(controls: Sequence[Row], pack: PackTicket) -> list[Sequence[It
     tickets = set()
     for row in controls:
         if isinstance(row, Menu) and 0 < len(row.options) <= _MAX_OPTIONS:
-            groups.append([_build_select(row, pack(row.move))])
+            select = _build_select(pack(row.move), row.prompt, row.options, row.many, not row.many)
+            groups.append([select])
             continue
         if isinstance(row, Menu):
             move = row.move if isinstance(row.move, Move) else Move(row.move)
@@ -147,22 +144,10 @@ def _build_input(field: Field, id: str, value: str | None) -> ui.Item[Any]:
             required=field.required,
             max_length=limit,
         )
-    options = [
-        discord.SelectOption(
-            label=clip(option.label, 100),
-            value=option.value,
-            default=option.chosen if value is None else option.value in value.split(","),
-        )
-        for option in field.options
-    ]
-    return ui.Select(
-        custom_id=id,
-        placeholder=clip(field.hint, 150) or None,
-        options=options,
-        required=field.required,
-        min_values=1 if field.required else 0,
-        max_values=len(options) if field.many else 1,
-    )
+    options = list(field.options)
+    if value is not None:
+        options = [replace(option, chosen=option.value in value.split(",")) for option in options]
+    return _build_select(id, field.hint, options, field.many, field.required)
 
 
 def build_modal(form: Form, ticket: str) -> ui.Modal:
