@@ -17,8 +17,7 @@ from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.commands import importing
 from bot.games.dnd5e.importers import avrae_hp, avrae_sheet
 from bot.games.dnd5e.importers.avrae_hp import Combatant, DeathSaves, HPReport
-from bot.games.dnd5e.importers.avrae_sheet import HitPoints
-from bot.games.dnd5e.importers.imported import ImportedCharacter
+from bot.games.dnd5e.importers.avrae_sheet import AvraeCharacter, HitPoints
 from bot.games.dnd5e.rests import fights
 from bot.games.dnd5e.rules.sheet import SIZES, Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -385,13 +384,16 @@ def take_hp(turn: Turn5e, action: TakeHP) -> Card:
 
 
 class TakeSheet(Action, frozen=True):
-    """Preview a sheet, with the Hit Dice that have been answered so far."""
+    """Preview a sheet, with the Hit Dice that have been answered so far.
+
+    It carries no notes: a command that is spelt in an action is taken for a user's, and not linked.
+    """
 
     lasts = "campaign"
-    numbers: ImportedCharacter
+    numbers: AvraeCharacter
 
 
-def _ask_for_missing_hit_die(numbers: ImportedCharacter) -> None:
+def _ask_for_missing_hit_die(numbers: AvraeCharacter) -> None:
     """Ask for the Hit Die of the first class that has none."""
     for index, unknown in enumerate(numbers.classes):
         if not unknown.die:
@@ -399,7 +401,7 @@ def _ask_for_missing_hit_die(numbers: ImportedCharacter) -> None:
             for size in sorted(SIZES):
                 classes = list(numbers.classes)
                 classes[index] = replace(unknown, die=size)
-                answer = TakeSheet(replace(numbers, classes=tuple(classes)))
+                answer = TakeSheet(replace(numbers, classes=tuple(classes), notes=()))
                 buttons.append(Button(f"d{size}", answer, "primary"))
             lines = [f"I do not know the class {quoted(unknown.name)}."]
             raise Ask("Which Hit Die?", lines, buttons, [Button("Cancel", Cancel())])
@@ -417,20 +419,22 @@ def _duplicate_warning(turn: Turn5e, name: str) -> list[str]:
     ]
 
 
-def take_sheet(turn: Turn5e, action: TakeSheet) -> Card:
-    if not action.numbers.name:
+def _preview_sheet(turn: Turn5e, numbers: AvraeCharacter) -> Card:
+    if not numbers.name:
         raise Refusal("That sheet has no name above its classes. Use the whole of !sheet.")
-    name = read_name(action.numbers.name)
-    _ask_for_missing_hit_die(action.numbers)
-    notes = (*action.numbers.notes, *_duplicate_warning(turn, name))
-    return importing.run_import_step(
-        turn, importing.Import(replace(action.numbers, name=name, notes=notes))
-    )
+    name = read_name(numbers.name)
+    _ask_for_missing_hit_die(numbers)
+    reading = replace(numbers, name=name, notes=(*numbers.notes, *_duplicate_warning(turn, name)))
+    return importing.run_import_step(turn, importing.Import(reading))
+
+
+def take_sheet(turn: Turn5e, action: TakeSheet) -> Card:
+    return _preview_sheet(turn, avrae_sheet.with_notes(action.numbers))
 
 
 def read_message(turn: Turn5e, action: ReadMessage) -> Card:
     if numbers := avrae_sheet.read_sheet(action.message):
-        return take_sheet(turn, TakeSheet(numbers))
+        return _preview_sheet(turn, numbers)
     return take_hp(turn, TakeHP(avrae_hp.read_hit_points(action.message)))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.engine.actions import Message
 from bot.engine.formatting import join_and, number, signed
@@ -92,6 +93,30 @@ _ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom",
 _MEDICINE = rf"^Skill Proficiencies:.* Medicine {_BONUS}(?: \((?:[A-Za-z]+, )?(Adv|Dis)\))?"
 
 
+class AvraeCharacter(ImportedCharacter, frozen=True, kw_only=True):
+    """A character from `!sheet`, with the facts from which `with_notes` words its notes."""
+
+    every_save: int  # a bonus that all six saving throws have
+    medicine_disadvantage: bool
+
+
+def with_notes(character: AvraeCharacter) -> AvraeCharacter:
+    """Return the character with a note on each thing that importing the sheet leaves out."""
+    notes = [
+        "The sheet shows no feats, kits or spent Hit Dice. See /character traits, /kits and /hp."
+    ]
+    if character.every_save:
+        notes.append(
+            f"Every save has {signed(character.every_save)}. If death saves do too, "
+            "give it as the save bonus in /character traits."
+        )
+    if character.medicine_disadvantage:
+        notes.append(
+            "Medicine has disadvantage, which is not kept. Give it in /heal's roll option."
+        )
+    return replace(character, notes=tuple(notes))
+
+
 class _SheetText(Struct, frozen=True):
     name: str
     race_and_classes: str
@@ -137,41 +162,29 @@ def _added_to_save(ability: str, sheet: _SheetText) -> int:
     return int(save[1]) - int(modifier[1]) if save and modifier else 0
 
 
-def _parse_sheet(sheet: _SheetText) -> ImportedCharacter:
+def _parse_sheet(sheet: _SheetText) -> AvraeCharacter:
     found = {label: it for label, pattern in _REQUIRED.items() if (it := _search(pattern, sheet))}
     if missing := [label for label in _REQUIRED if label not in found]:
         raise Refusal(
             f"I could not read that sheet's {join_and(missing)}. Use the whole of !sheet."
         )
     traits = {}
-    notes = [
-        "The sheet shows no feats, kits or spent Hit Dice. See /character traits, /kits and /hp."
-    ]
 
     # A save is listed for any bonus, such as a ring's, and not only for proficiency.
     added = {ability: _added_to_save(ability, sheet) for ability in _ABILITIES}
     every_save, proficiency = min(added.values()), int(found["Proficiency Bonus"][1])
     if added["Constitution"] - every_save >= max(1, proficiency):
         traits["con-save"] = ImportedTrait("the sheet's saving throws")
-    if every_save:
-        notes.append(
-            f"Every save has {signed(every_save)}. If death saves do too, "
-            "give it as the save bonus in /character traits."
-        )
 
     medicine, origin = int(found["WIS"][1]), "Wisdom, since the sheet does not list it"
     if skill := _search(_MEDICINE, sheet):
         medicine, origin = int(skill[1]), "the sheet's skills"
     if skill and skill[2] == "Adv":
         traits["medicine-advantage"] = ImportedTrait(origin)
-    elif skill and skill[2] == "Dis":
-        notes.append(
-            "Medicine has disadvantage, which is not kept. Give it in /heal's roll option."
-        )
 
     hit_points = hit_points_from_match(found["HP"])
     max_hp = hit_points.maximum or 0
-    return ImportedCharacter(
+    return AvraeCharacter(
         source="Avrae",
         name=sheet.name,
         classes=_parse_classes(sheet.race_and_classes),
@@ -180,19 +193,20 @@ def _parse_sheet(sheet: _SheetText) -> ImportedCharacter:
         state=CurrentState(hp=hit_points.current, temp=hit_points.temporary or 0),
         medicine=Calculation(medicine, f"{signed(medicine)}, from {origin}"),
         traits=traits,
-        notes=tuple(notes),
         medium="sheet",
         medicine_guessed=skill is None,
+        every_save=every_save,
+        medicine_disadvantage=skill is not None and skill[2] == "Dis",
     )
 
 
-def read_sheet(message: Message) -> ImportedCharacter | None:
+def read_sheet(message: Message) -> AvraeCharacter | None:
     """Return the character on the message's sheet, if it has one. A paste may lack the name."""
     require_message_size(message)
     sheets = list(_find_sheets(message))
     if len(sheets) > 1:
         raise Refusal(f"That has {len(sheets)} sheets. Use one at a time.")
-    return _parse_sheet(sheets[0]) if sheets else None
+    return with_notes(_parse_sheet(sheets[0])) if sheets else None
 
 
 def named_hit_points(message: Message) -> Iterator[tuple[str, HitPoints]]:

@@ -45,7 +45,7 @@ class ImportedCharacter(Struct, frozen=True, kw_only=True):
     medicine: Calculation
     kit_uses: int = 0
     traits: dict[str, ImportedTrait]
-    notes: tuple[str, ...]  # what the player should check
+    notes: tuple[str, ...] = ()  # what the player should check
     medium: Literal["file", "sheet"] = "file"  # a sheet is one in a message
     medicine_guessed: bool = False
 
