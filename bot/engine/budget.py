@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar, Token
 from functools import lru_cache, wraps
-from typing import Any, Generic, ParamSpec, Self, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -92,20 +92,6 @@ def allowance(steps: int) -> Iterator[None]:
             raise
 
 
-class _Result(Generic[T]):
-    """What some work gave, and its cost. No budget is charged, so it is never left half done."""
-
-    def __init__(self, work: Callable[[], T], mark: int) -> None:
-        token = _in_force.set(meter := Budget(sys.maxsize))
-        try:
-            self.value = work()
-        finally:
-            _in_force.reset(token)
-        # A mark is the same if its result is forgotten and worked out again. Results that this
-        # one used keep their own, so that those which two share are paid for once.
-        self.costs = {**meter.paid_for, mark: meter.spent - sum(meter.paid_for.values())}
-
-
 def cached(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Cache a short piece of work that spends. Use this for it in place of `lru_cache`.
 
@@ -114,18 +100,25 @@ def cached(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
 
     def decorate(work: Callable[P, T]) -> Callable[P, T]:
         @lru_cache(most)
-        def result_of(*arguments: Any, **named: Any) -> _Result[T]:
-            return _Result(
-                lambda: work(*arguments, **named), hash((work, arguments, *named.items()))
-            )
+        def result_and_costs(*arguments: Any, **named: Any) -> tuple[T, dict[int, int]]:
+            # No budget is charged here, so the work is never left half done.
+            token = _in_force.set(meter := Budget(sys.maxsize))
+            try:
+                result = work(*arguments, **named)
+            finally:
+                _in_force.reset(token)
+            # A mark is the same if its result is forgotten and worked out again. Results that this
+            # one used keep their own, so that those which two share are paid for once.
+            mark = hash((work, arguments, *named.items()))
+            return result, {**meter.paid_for, mark: meter.spent - sum(meter.paid_for.values())}
 
         @wraps(work)
         def recall(*arguments: P.args, **named: P.kwargs) -> T:
-            result = result_of(*arguments, **named)  # type: ignore[arg-type]
+            result, costs = result_and_costs(*arguments, **named)  # type: ignore[arg-type]
             if budget := _in_force.get():
-                for mark, steps in result.costs.items():
+                for mark, steps in costs.items():
                     budget.spend_once(mark, steps)
-            return result.value
+            return result
 
         return recall
 

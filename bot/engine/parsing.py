@@ -30,6 +30,7 @@ _INVISIBLE = re.compile(
 _BLANKS = re.compile("[\u115f\u1160\u2800\u3164\uffa0\U0001d159]")
 _NO_NAME = "A character needs a name. Type at least one letter."
 _LONGEST_ANSWER = 300
+_INTEGER = re.compile(r"([+-]?) ?([0-9]{1,3}(?:,[0-9]{3})|[0-9]{1,12})(?:\.0?)?")
 _MINUTES_PER_UNIT = {
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 1),
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), HOUR),
@@ -56,9 +57,8 @@ def strip_invisible(text: str) -> str:
 
 def normalise_text(text: str) -> str:
     """Return visible text in Unicode form NFKC, with ASCII dashes and apostrophes."""
-    text = _NORMALISABLE_RUN.sub(
-        lambda run: unicodedata.normalize("NFKC", run[0]), strip_invisible(text)
-    )
+    visible = strip_invisible(text)
+    text = _NORMALISABLE_RUN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), visible)
     return " ".join(text.translate(_ASCII_PUNCTUATION).split())
 
 
@@ -116,11 +116,7 @@ def require_in_range(label: str, value: int, low: int, high: int) -> int:
 
 def _parse_integer(label: str, text: str, low: int, high: int) -> int:
     """Parse an integer of any size. `low` and `high` are only quoted in the refusal."""
-    require_short(text)
-    typed = re.fullmatch(
-        r"([+-]?) ?([0-9]{1,3}(?:,[0-9]{3})|[0-9]{1,12})(?:\.0?)?", normalise_text(text)
-    )
-    if not typed:
+    if not (typed := _INTEGER.fullmatch(normalise_text(require_short(text)))):
         raise Refusal(
             f"{label}: {quoted(text)} is not a whole number. "
             f"Type one from {number(low)} to {number(high)}."
@@ -169,11 +165,7 @@ def read_choice(label: str, text: str, choices: Mapping[str, str]) -> str:
     matches = [key for key in choices if typed and _choice_key(key).startswith(typed)]
     matches = matches or [key for key in choices if is_word_prefix(typed, _choice_key(key))]
     if not matches and " " in typed:
-        matches = [
-            key
-            for key, description in choices.items()
-            if _choice_key(description).startswith(typed)
-        ]
+        matches = [key for key in choices if _choice_key(choices[key]).startswith(typed)]
     if len(matches) == 1 and not typed.isdigit():
         return matches[0]
     if len(matches) > 1:

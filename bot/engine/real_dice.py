@@ -165,9 +165,9 @@ def build_dice_form(
         _dice_field(throw, suffix, "" if index else " ".join(context))
         for index, (throw, suffix) in enumerate(zip(throws, _repeat_suffixes(throws), strict=True))
     ]
-    lines += [
-        f"Next, {t.count}d{t.sides}: {t.title}{f' ({t.note})' if t.note else ''}" for t in throws
-    ]
+    for throw in throws:
+        note = f" ({throw.note})" if throw.note else ""
+        lines.append(f"Next, {throw.count}d{throw.sides}: {throw.title}{note}")
     if needed.used:
         lines.append("Nothing counts until the last roll is entered.")
     title = "Roll again, and enter the faces" if needed.used else "Roll, and enter the faces"

@@ -188,5 +188,4 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         """Apply the end of the rest, and return lines for the top of its summary."""
 
     def summary_footer(self) -> str:
-        """Return the foot of the summary."""
         return ""

@@ -34,9 +34,7 @@ class Topic(Struct, frozen=True):
 class Rulebook(Struct, frozen=True):
     credit: str = ""
     topics: Sequence[Topic] = ()
-    formula_lines: Sequence[
-        str
-    ] = ()  # the house rules' formulas as written, for the Details button
+    formula_lines: Sequence[str] = ()  # the house rules' formulas as written, for Details
 
     def for_settings(self, settings: Mapping[str, str]) -> "Rulebook":
         """Return a copy with only the lines that apply under the settings, their braces filled."""

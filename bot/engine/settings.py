@@ -22,9 +22,7 @@ class Setting(Struct, frozen=True):
     name: str
     about: str
     values: Mapping[str, str]  # a sentence that explains each value, the default first
-    unlisted_sentence: str = (
-        ""  # if unlisted values are allowed, the template of the sentence for one
-    )
+    unlisted_sentence: str = ""  # the template of a sentence for other values, if any are allowed
     parse_unlisted: Callable[[str], str] = normalise_text  # parses an unlisted value, or refuses
     is_preference: bool = False  # it sets how people use the bot, and is no rule of the game
     format_value: Callable[[str], str] = str  # formats a value for players

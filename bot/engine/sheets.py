@@ -99,8 +99,7 @@ class Sheets(ABC, Generic[SheetT]):
 
     def summary(self, sheet: SheetT) -> str:
         """Return the values in one line."""
-        values = self.values(sheet)
-        return " · ".join(f"{label} {value}" for label, value in values.items())
+        return " · ".join(f"{label} {value}" for label, value in self.values(sheet).items())
 
     def describe_change(self, before: SheetT, after: SheetT, resting: bool) -> str:
         """Return what follows the name in a card's line. `resting` adds what a rest can spend."""
@@ -155,11 +154,7 @@ class Sheets(ABC, Generic[SheetT]):
         return Section(title, [self.summary(character.sheet)])
 
     def line(
-        self,
-        character: Character[SheetT],
-        before: SheetT,
-        aside: str = "",
-        resting: bool = False,
+        self, character: Character[SheetT], before: SheetT, aside: str = "", resting: bool = False
     ) -> Line:
         """Return a character's line for a card: icon, name, and the changes since `before`."""
         condition = self.condition(character.sheet)

@@ -278,6 +278,5 @@ class Actor(Struct, frozen=True):
 
     def may_know(self, character: Character | None, audience: Audience) -> bool:
         """Return whether this person may see a secret of the character's."""
-        return self.gm or (
-            audience == "owner" and character is not None and self.may_act_for(character)
-        )
+        is_theirs = character is not None and character.owner == self.user
+        return self.gm or (audience == "owner" and is_theirs)

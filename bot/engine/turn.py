@@ -22,23 +22,12 @@ from bot.engine.prompts import Ask, ShowForm, confirm, require_gm
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Game, Ruleset, Trigger
 from bot.engine.sheets import Sheets, SheetT
-from bot.engine.state import (
-    Actor,
-    Campaign,
-    Character,
-    Condition,
-    Event,
-    EventKind,
-    Member,
-    Rest,
-)
+from bot.engine.state import Actor, Campaign, Character, Condition, Event, EventKind, Member, Rest
 
 T = TypeVar("T")
 ProgressT = TypeVar("ProgressT", default=Any)
 
 REAL_DICE_NOTE = "✍️ Dice entered from the table"
-
-
 _MAX_ROLLS_LOGGED = 200  # with one event; only a long downtime has more
 
 
@@ -72,7 +61,8 @@ class Turn(Generic[SheetT, ProgressT]):
     def __init__(
         self, game: Game, actor: Actor, move: Move, dice: Dice, serial: int, quiet: bool = False
     ) -> None:
-        self.game, self.actor, self._move, self.quiet = game, actor, move, quiet
+        self.game, self.actor, self.quiet = game, actor, quiet
+        self.move = move  # which runs again once the user has answered a question
         self.start: Campaign[SheetT, ProgressT] = game.campaign
         self.serial = serial  # never used before in this campaign, so it can name new things
         self.events: list[Event] = []
@@ -120,19 +110,14 @@ class Turn(Generic[SheetT, ProgressT]):
 
     # Questions
 
-    @property
-    def move(self) -> Move:
-        """Return the move that runs again once the user has answered a question."""
-        return self._move
-
     def resolve_action(self, action: Action, answered: bool = False) -> None:
         """Replace the move's action with its resolved form, such as an id in place of a name.
 
         A follow-up question then applies to the same character. `answered` drops the move's form
         or menu answers, because `action` now includes them.
         """
-        answers = None if answered else self._move.answers
-        self._move = replace(self._move, action=action, answers=answers)
+        answers = None if answered else self.move.answers
+        self.move = replace(self.move, action=action, answers=answers)
 
     def ask_form(self, form: Form, read: Callable[[Sequence[str]], T]) -> T:
         """Stop to show the form, or return its answers as `read`. A mistake offers Fix it."""
@@ -168,7 +153,7 @@ class Turn(Generic[SheetT, ProgressT]):
     def confirm_deaths(self, dead: Sequence[Character]) -> None:
         """Stop for confirmation if any of the dead was not passed to `allow_deaths`."""
         if dead := [c for c in dead if not self._tracker(c).may_die]:
-            causes = dict.fromkeys(filter(None, (self._tracker(c).cause_of_death for c in dead)))
+            causes = dict.fromkeys(filter(None, map(self.cause_of_death, dead)))
             lines = [f"{join_and([c.name for c in dead])} would die.", *causes]
             confirm(self.move_as_rolled(), "This is fatal", lines)
 
@@ -269,21 +254,12 @@ class Turn(Generic[SheetT, ProgressT]):
         for index, id in enumerate(names):
             if changed := self._take_unlogged_changes(id):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
-        rolls, self._rolls_logged = (
-            tuple(self._dice.rolls[self._rolls_logged :]),
-            len(self._dice.rolls),
-        )
+        rolls = tuple(self._dice.rolls[self._rolls_logged :])
+        self._rolls_logged += len(rolls)
         if any(roll.entered for roll in rolls):
             lines.append(REAL_DICE_NOTE)
-        rules = tuple(dict.fromkeys(filter(None, rules)))
-        event = Event(
-            headline,
-            tuple(lines),
-            tuple(names),
-            rolls[:_MAX_ROLLS_LOGGED],
-            tuple(names.values()),
-            rules,
-        )
+        rules, rolls = tuple(dict.fromkeys(filter(None, rules))), rolls[:_MAX_ROLLS_LOGGED]
+        event = Event(headline, tuple(lines), tuple(names), rolls, tuple(names.values()), rules)
         if hidden:
             event = replace(event, secret=hidden, audience=self.sheets.secret_audience() or "gm")
         self.events.append(event)
@@ -347,10 +323,9 @@ class Turn(Generic[SheetT, ProgressT]):
         self._rolls_in_story = len(self._dice.rolls)
         names = {c.id: c.name for c in named}
         self._flush_totals(named[0].id)
-        self.new_story_parts.append(
-            Event(text, about=tuple(names), names=tuple(names.values()), kind=kind)
-        )
-        self.change_rest(events=(*self.rest.events, self.new_story_parts[-1]))
+        part = Event(text, about=tuple(names), names=tuple(names.values()), kind=kind)
+        self.new_story_parts.append(part)
+        self.change_rest(events=(*self.rest.events, part))
 
     # What to show
 
@@ -370,10 +345,10 @@ class Turn(Generic[SheetT, ProgressT]):
 
     def story_parts(self, character: Character, start: int = 0) -> list[str]:
         """Return a character's new story parts from index `start`, which the caller must show."""
-        notes = [note for note in self.new_story_parts[start:] if note.about[0] == character.id]
+        parts = [part for part in self.new_story_parts[start:] if part.about[0] == character.id]
         for remark in self.remarks:
-            remark.is_on_card |= any(note is remark.note for note in notes)
-        return [event_title(note) for note in notes]
+            remark.is_on_card |= any(part is remark.note for part in parts)
+        return [event_title(part) for part in parts]
 
     def story_lines(self, character: Character) -> list[Line]:
         """Return a character's line, and under it what this turn added to their rest's story."""

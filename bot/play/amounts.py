@@ -21,7 +21,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.sheets import SheetT
 from bot.engine.state import MAX_REMEMBERED, Character
-from bot.engine.turn import ProgressT, Turn
+from bot.engine.turn import Turn
 from bot.play.characters import choose
 
 ActionT = TypeVar("ActionT", Damage, Heal)
@@ -177,10 +177,8 @@ def require_amount(text: str, has_potions: bool = False) -> None:
 
 
 def _halved(amount: Amount) -> Amount:
-    also = tuple(map(_halved, amount.other_parts))
-    return replace(
-        amount, expression=amount.expression.scaled("/", 2), shares=("half",), other_parts=also
-    )
+    expression, also = amount.expression.scaled("/", 2), tuple(map(_halved, amount.other_parts))
+    return replace(amount, expression=expression, shares=("half",), other_parts=also)
 
 
 def _without_shares(amount: Amount) -> Amount:
@@ -194,7 +192,7 @@ def _without_shares(amount: Amount) -> Amount:
 
 
 def read_damage(
-    turn: Turn[SheetT, ProgressT],
+    turn: Turn[SheetT],
     action: Damage,
     vocabulary: Vocabulary = _DAMAGE_VOCABULARY,
     other_actions: OtherActions = lambda *_: (),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Literal
 
 from bot.engine.actions import GoTo
 from bot.engine.amounts.potions import POTIONS
@@ -37,6 +37,7 @@ def matching(offered: Mapping[str, str], typed: str) -> Suggestions:
 
 
 def described(choices: Mapping[str, str]) -> dict[str, str]:
+    """Return a label for each choice: its key, and then its description."""
     return {key: f"{key}: {about}" for key, about in choices.items()}
 
 
@@ -44,9 +45,10 @@ def _offered_names(among: Sequence[Character]) -> dict[str, str]:
     return {c.name: c.name for c in sorted(among, key=lambda c: c.away)}
 
 
-def _lists(
-    names: Names[Any, Any], among: Sequence[Character], with_party: bool, typed: str
+def _suggest_lists(
+    names: Names, among: Sequence[Character], with_party: bool, typed: str
 ) -> Suggestions:
+    """Return the typed list of names, with each way to complete its last name."""
     offered = _offered_names(among)
     so_far, comma, last = typed.rpartition(",")
     if not comma:
@@ -60,25 +62,22 @@ def _lists(
     return list(offered.items())[:_MOST]
 
 
-def _amounts(game: Game, actor: Actor, typed: str, named_healer: str) -> Suggestions:
+def _suggest_amounts(game: Game, actor: Actor, typed: str, named_healer: str) -> Suggestions:
     healer = active(game.campaign, actor)
     if named_healer:
         with suppress(Refusal):
             healer = find(game.campaign, named_healer, actor)
     known = list(POTIONS) if amounts.has_potions(game.ruleset) else []
     if healer and actor.may_act_for(healer):
-        known += [
-            text
-            for text in map(amounts.bracket_source_names, healer.amounts)
-            if len(text) <= _LONGEST
-        ]
+        remembered = map(amounts.bracket_source_names, healer.amounts)
+        known += [text for text in remembered if len(text) <= _LONGEST]
     typed = typed.strip()
     offered = {typed: typed} if 0 < len(typed) <= _LONGEST else {}
     offered |= dict(matching({amount: amount for amount in known}, typed))
     return list(offered.items())
 
 
-def _methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict[str, str]:
+def _usable_methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict[str, str]:
     """Return the methods that would work. A healer or patient not yet known may be anyone."""
     campaign = game.campaign
     every_method = game.ruleset.choices.get("method", {})
@@ -99,7 +98,7 @@ def _methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict[str, s
     return {method: about for method, about in every_method.items() if method in usable}
 
 
-def _actions(game: Game, actor: Actor, named: str) -> dict[str, str]:
+def _usable_actions(game: Game, actor: Actor, named: str) -> dict[str, str]:
     """Return the table's own actions that could be taken now."""
     theirs = [c for c in game.campaign.living if actor.may_act_for(c)]
     with suppress(Refusal):
@@ -108,6 +107,7 @@ def _actions(game: Game, actor: Actor, named: str) -> dict[str, str]:
 
 
 def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:
+    """Return each value of an option, with its description."""
     match subject:
         case "place":
             return PLACES if GoTo in game.ruleset.commands else {}
@@ -116,8 +116,7 @@ def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:
         case "setting":
             return game.rule_names()
         case "value":
-            name = setting.partition(":")[0]  # Discord may send the label
-            return game.rule_values(name)
+            return game.rule_values(setting.partition(":")[0])  # Discord may send the label
         case "topic":
             return {topic.key: topic.title for topic in game.rulebook().topics}
     return game.ruleset.choices.get(subject, {})
@@ -133,16 +132,15 @@ def suggest(
         names, anyone = Names(game.campaign, actor), subject.endswith("anyone")
         among = [c for c in game.campaign.characters.values() if anyone or actor.may_act_for(c)]
         if subject.startswith("list"):
-            return _lists(
-                names, among, (anyone or actor.gm) and len(game.campaign.living) > 1, typed
-            )
+            with_party = (anyone or actor.gm) and len(game.campaign.living) > 1
+            return _suggest_lists(names, among, with_party, typed)
         return matching(_offered_names(among), typed)
     if subject == "amount":
-        return _amounts(game, actor, typed, others.get("healer", ""))
+        return _suggest_amounts(game, actor, typed, others.get("healer", ""))
     if subject == "action":
-        return matching(_actions(game, actor, others.get("character", "")), typed)
+        return matching(_usable_actions(game, actor, others.get("character", "")), typed)
     if subject == "rest":
         return matching(game.kinds_of_rest(), typed)
     if subject == "method":
-        return matching(described(_methods(game, actor, others)), typed)
+        return matching(described(_usable_methods(game, actor, others)), typed)
     return matching(described(_choices(game, subject, others.get("name", ""))), typed)

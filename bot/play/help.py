@@ -107,9 +107,8 @@ def _play_tips(game: Game, actor: Actor) -> dict[str, str]:
     tips = dict(game.ruleset.tips)
     if game.has_supplies():
         tips["/supplies"] = "buy or hand over food and other supplies"
-    if game.custom_action_buttons(
-        [c for c in game.campaign.living if actor.may_act_for(c)], actor.gm
-    ):
+    theirs = [c for c in game.campaign.living if actor.may_act_for(c)]
+    if game.custom_action_buttons(theirs, actor.gm):
         tips["/do"] = "one of this table's own actions"
     return tips
 

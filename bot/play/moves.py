@@ -37,15 +37,11 @@ Fates = Mapping[int, Fate]  # by the character's id
 
 
 def _fate_between(before: Condition, after: Condition) -> Fate | None:
-    if before is after:
-        return None
-    if after is Condition.DEAD:
-        return Fate.DIES
-    if before is Condition.DEAD:
-        return Fate.REVIVES
-    if before.down == after.down:
-        return None
-    return Fate.FALLS if after.down else Fate.WAKES
+    if before is not after and Condition.DEAD in (before, after):
+        return Fate.DIES if after is Condition.DEAD else Fate.REVIVES
+    if before.down != after.down:
+        return Fate.FALLS if after.down else Fate.WAKES
+    return None
 
 
 def _find_fates(turn: Turn) -> Fates:
@@ -71,19 +67,16 @@ def _announcement(turn: Turn, card: Card | None, fates: Fates) -> Card:
 
 def _with_fates(turn: Turn, card: Card, fates: Fates) -> Card:
     """Add a line for each fate that the card lacks, and buttons for anyone on it in danger."""
-    lines: list[Line] = list(card.lines)
+    lines, controls = list(card.lines), card.controls
     for id in fates:
         if id not in turn.shown:
             lines += turn.story_lines(turn.campaign.characters[id])
     shown = [c for c in turn.campaign.present if c.id in turn.shown]
     if buttons := turn.sheets.emergency_buttons(shown):
-        others = [
-            row for row in card.controls if isinstance(row, Menu) or not set(row) <= set(buttons)
-        ]
-        card = replace(card, controls=[buttons, *others])
-    if {Fate.DIES, Fate.FALLS}.intersection(fates.values()):
-        card = replace(card, tone="bad")
-    return replace(card, lines=lines)
+        others = [row for row in controls if isinstance(row, Menu) or not set(row) <= set(buttons)]
+        controls = [buttons, *others]
+    tone = "bad" if {Fate.DIES, Fate.FALLS}.intersection(fates.values()) else card.tone
+    return replace(card, lines=lines, controls=controls, tone=tone)
 
 
 # The commands of every ruleset, unless it has its own.
@@ -115,7 +108,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Deny: requests.deny,
     actions.Interrupt: requests.interrupt,
     actions.Withdraw: requests.withdraw,
-    actions.More: rest_card.more,
+    actions.More: rest_card.show_more,
     actions.Done: finishing.done,
     actions.Finish: finishing.finish,
 }
@@ -205,7 +198,7 @@ def apply(
     serial: int,
     quiet: bool = False,
 ) -> Outcome:
-    """Play a move, or raise `Refusal`, `Ask` or `Fill` if it cannot be made as it stands.
+    """Play a move, or raise `Refusal`, `Ask` or `ShowForm` if it cannot be made as it stands.
 
     A `quiet` move leaves the same sheets, but has no card.
     """

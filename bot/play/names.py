@@ -10,6 +10,8 @@ from bot.engine.parsing import EVERYONE, MYSELF, is_word_prefix, name_key
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_PRESENT, Actor, Campaign, Character, P, S
 
+Named = int | str | tuple[int, ...]  # an id, several ids, or typed names with commas between
+
 _SEPARATOR = re.compile(r"[,，]|(?<=\s)(?:and|&)(?=\s)", re.IGNORECASE)
 _MOST_OFFERED = 5
 _LONGEST_NAME = 100  # characters, with room for what autocomplete adds
@@ -69,9 +71,8 @@ class Names(Generic[S, P]):
         if fitting:
             names = join_or([c.name for c in fitting[:_MOST_OFFERED]])
             raise Refusal(f"{quoted(who)} could be {names}. Type more of the name.")
-        raise UnknownName(
-            who, f"Nobody here is called {quoted(who)}. {self._hint(typed)}/party lists everyone."
-        )
+        hint = self._spelling_hint(typed)
+        raise UnknownName(who, f"Nobody here is called {quoted(who)}. {hint}/party lists everyone.")
 
     def find_all(self, who: str) -> list[Character[S]]:
         """Return each character in a list, once. `party` is everyone alive and in play."""
@@ -104,11 +105,8 @@ class Names(Generic[S, P]):
 
     def _group_pieces(self, pieces: Sequence[str]) -> list[int | str]:
         """Return a list's names, with an id for each run of pieces that is one whole name."""
-        runs = {
-            tuple(_split_list(key)): c.id
-            for key, c in self._by_key.items()
-            if _SEPARATOR.search(key)
-        }
+        compound = [key for key in self._by_key if _SEPARATOR.search(key)]
+        runs = {tuple(_split_list(key)): self._by_key[key].id for key in compound}
         keys, lengths = tuple(map(name_key, pieces)), set(map(len, runs)) - {0, 1}
         items: list[int | str] = []
         at = 0
@@ -124,13 +122,11 @@ class Names(Generic[S, P]):
         return items
 
     def _matches(self, typed: str) -> list[Character[S]]:
+        """Return the character with this whole name, or else all with a word that starts so."""
+        if typed in self._by_key:
+            return [self._by_key[typed]]
         if typed not in self._found:
-            whole = self._by_key.get(typed)
-            self._found[typed] = (
-                [whole]
-                if whole
-                else [c for key, c in self._by_key.items() if is_word_prefix(typed, key)]
-            )
+            self._found[typed] = [c for k, c in self._by_key.items() if is_word_prefix(typed, k)]
         return self._found[typed]
 
     def _myself(self) -> Character[S]:
@@ -143,14 +139,14 @@ class Names(Generic[S, P]):
             raise Refusal(f"{character.name} is away. Type their name if you do mean them.")
         return character
 
-    def _hint(self, typed: str) -> str:
+    def _spelling_hint(self, typed: str) -> str:
         in_play_first = sorted(self._by_key.items(), key=lambda pair: pair[1].away)
         names = {key[:_COMPARED]: c.name for key, c in in_play_first[: 2 * MAX_PRESENT]}
         near = [names[key] for key in difflib.get_close_matches(typed[:_COMPARED], names)]
         return f"Did you mean {join_or(near)}? " if near else ""
 
 
-def means_party(campaign: Campaign, who: int | str | tuple[int, ...]) -> bool:
+def means_party(campaign: Campaign, who: Named) -> bool:
     """Return whether a list has `party`, or the ids that a question has kept in its place."""
     if isinstance(who, str):
         return EVERYONE in _split_list(name_key(who))
@@ -171,9 +167,7 @@ def find(campaign: Campaign[S, P], who: int | str, actor: Actor | None = None) -
     return campaign.characters[who]
 
 
-def find_all(
-    campaign: Campaign[S, P], who: int | str | tuple[int, ...], actor: Actor | None = None
-) -> list[Character[S]]:
+def find_all(campaign: Campaign[S], who: Named, actor: Actor | None = None) -> list[Character[S]]:
     """Return each character in a list, once. Pass the `actor` wherever it may have been typed."""
     if isinstance(who, str):
         return Names(campaign, actor).find_all(who)

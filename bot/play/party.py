@@ -19,12 +19,14 @@ from bot.play.rests import requests, rest_card
 
 
 def _status_lines(game: Game) -> list[Line]:
-    """Return a line about the open rest, or one that says the party is empty."""
+    """Return lines on the party's place and supplies, and on its open rest or its being empty."""
+    lines: list[Line] = [*place.place_lines(game)]
     if game.campaign.rest:
-        kind = game.rest.name()
         waiting = rest_card.waiting_for(game)
-        return [f"🌙 {kind} open. {waiting} /rest shows its card."]
-    return [] if game.campaign.characters else ["Nobody yet. Join with /character create."]
+        lines.append(f"🌙 {game.rest.name()} open. {waiting} /rest shows its card.")
+    elif not game.campaign.characters:
+        lines.append("Nobody yet. Join with /character create.")
+    return lines
 
 
 def show_party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
@@ -39,25 +41,19 @@ def show_party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
     sections = [sheets.section(c) for c in campaign.present]
     if away := [c for c in campaign.characters.values() if c.away]:
         sections.append(Section("Away", [f"{c.name} · {turn.condition(c)}" for c in away]))
-    lines = [
-        turn.ruleset.clock.time(campaign.clock),
-        *place.place_lines(turn.game),
-        *_status_lines(turn.game),
-    ]
+    lines = [turn.ruleset.clock.time(campaign.clock), *_status_lines(turn.game)]
     controls = [sheets.emergency_buttons(campaign.present)]
     return Card("The party", lines, sections, controls, turn.ruleset.title)
 
 
 def board_card(game: Game) -> Card:
     """Return the card of the live party board."""
-    campaign = game.campaign
-    sheets = game.sheets
+    campaign, sheets = game.campaign, game.sheets
     lines = [
         sheets.line(c, c.sheet, sheets.tallies(c.sheet), resting=not c.sheet.dead)
         for c in campaign.present
     ]
-    away = [c.name for c in campaign.characters.values() if c.away]
-    if away:
+    if away := [c.name for c in campaign.characters.values() if c.away]:
         lines.append(f"Away: {join_some(away)}")
     buttons = [
         Button("Damage", actions.BoardDamage(), "danger"),
@@ -70,13 +66,7 @@ def board_card(game: Game) -> Card:
         travel_buttons.append(Button("Supplies…", actions.Supplies()))
     controls = [buttons, travel_buttons, sheets.emergency_buttons(campaign.present)]
     footer = f"{game.ruleset.clock.time(campaign.clock)} · Stays up to date, so you can pin it."
-    return Card(
-        "📋 The party",
-        [*lines, *place.place_lines(game), *_status_lines(game)],
-        (),
-        controls,
-        footer,
-    )
+    return Card("📋 The party", [*lines, *_status_lines(game)], (), controls, footer)
 
 
 def _describe_sheet_change(old: Sheets, was: Any, new: Sheets, now: Any) -> str:

@@ -75,10 +75,8 @@ def parse_amount(text: str, vocabulary: Vocabulary, ask: AskChoice) -> Amount:
     first = parts[0]
     if vocabulary.is_damage and len(parts) == 1 and re.fullmatch("-[0-9d]+", first.arithmetic):
         first.arithmetic = first.arithmetic[1:]
-    elif vocabulary.is_damage and first.arithmetic.startswith(
-        "+"
-    ):  # that is how healing is written
-        first.with_role("sign")[0].role = "unsure"
+    elif vocabulary.is_damage and first.arithmetic.startswith("+"):
+        first.with_role("sign")[0].role = "unsure"  # a plus is how healing is written
     amount = _Interpreter(parts, vocabulary, ask).interpret()
     for part in (amount, *amount.other_parts):
         # Unlucky dice may still come to 0, and so may a share.
@@ -157,9 +155,7 @@ class _Interpreter:
         self._combining_meanings = {vocabulary.chosen} & set(vocabulary.combining)
 
     def interpret(self) -> Amount:
-        expressions.read_expression(
-            self._typed
-        )  # a sum that must be refused is not worth a question
+        expressions.read_expression(self._typed)  # a sum that is refused is not worth a question
         self._ask_what_factors_multiply()
         self._assign_meanings()
         self._apply_double_dice()
@@ -211,14 +207,13 @@ class _Interpreter:
 
     def _assign_meanings(self) -> None:
         """Set each part's kind of damage or healing, asking if a word's reach is unclear."""
-        vocabulary, parts = self._vocabulary, self._parts
+        vocabulary, parts, titles = self._vocabulary, self._parts, self._vocabulary.titles
         chosen = None if self._combining_meanings else vocabulary.chosen
-        typed_words = self._find_words("meaning", "maybe")
         each_has_one = all(len(part.with_role("meaning")) == 1 for part in parts)
         for part in parts:
             part.meaning = chosen
-        for part, word in typed_words:
-            title = vocabulary.titles[word.key]
+        for part, word in self._find_words("meaning", "maybe"):
+            title = titles[word.key]
             is_sure = word.role == "meaning" and part.meaning is None
             if word.key in vocabulary.combining:
                 self._combining_meanings.add(word.key)
@@ -227,9 +222,7 @@ class _Interpreter:
                 answer = "part"
             else:
                 answers = {"all": title if len(parts) == 1 else f"{title}, all of it"}
-                answers["none"] = vocabulary.titles.get(
-                    part.meaning or "", vocabulary.default_title
-                )
+                answers["none"] = titles.get(part.meaning or "", vocabulary.default_title)
                 if len(parts) > 1 and vocabulary.splits_meanings:
                     answers["part"] = f"{title}, only {part.arithmetic}"
                 answer = self._ask_about_word(part, word, answers)

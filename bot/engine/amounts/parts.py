@@ -120,9 +120,10 @@ def _split_at_separators(tokens: list[Token]) -> list[Part]:
     for token in tokens:
         depth += (token.role == "open") - (token.role == "close")
         last = pieces[-1].tokens
+        after_label = bool(last) and last[-1].role in _LABEL_ROLES
         if not depth and (token.role == "comma" or (token.role, token.key) == ("sign", "+")):
             pieces.append(Part([], token))
-        elif token.is_operand and not depth and _has_number_then_label(pieces[-1]):
+        elif token.is_operand and not depth and after_label and any(t.is_operand for t in last):
             # Unless a type is between, a second number may be in a name: `7 goblin 2 bite`.
             role = "comma" if last[-1].role in _KIND_ROLES else "unsure"
             leading = [last.pop()] if last[0].role in _LABEL_ROLES else []
@@ -130,10 +131,6 @@ def _split_at_separators(tokens: list[Token]) -> list[Part]:
         else:
             last.append(token)
     return pieces
-
-
-def _has_number_then_label(piece: Part) -> bool:
-    return bool(piece.with_role("number", "dice")) and piece.tokens[-1].role in _LABEL_ROLES
 
 
 def _continues_part(part: Part, piece: Part) -> bool:

@@ -20,10 +20,8 @@ WORDS = load_lists(__package__, "potions")
 
 
 def mentions_potion(text: str) -> bool:
-    """Return whether the text mentions a potion."""
-    return any(
-        token.role == "potion" for token in tokenize(normalise_text(text[:MAX_LENGTH]), WORDS)
-    )
+    tokens = tokenize(normalise_text(text[:MAX_LENGTH]), WORDS)
+    return any(token.role == "potion" for token in tokens)
 
 
 def substitute_dice(part: Part, follows_a_sum: bool, patients: int, ask: AskChoice) -> None:

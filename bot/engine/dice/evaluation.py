@@ -99,10 +99,8 @@ class _Roller:
 
     def _multiply_lazily(self, first: Term, second: Term, round_up: bool) -> int:
         """Multiply two of a formula's terms, without rolling dice that are multiplied by 0."""
-        is_condition = (
-            isinstance(second, Operation) and reader.BINDINGS[second.sign] <= reader.COMPARISON
-        )
-        if is_condition or not reader.has_dice(second):
+        binding = reader.BINDINGS[second.sign] if isinstance(second, Operation) else reader.SINGLE
+        if binding <= reader.COMPARISON or not reader.has_dice(second):  # a condition goes first
             first, second = second, first
         factor = self.evaluate(first, round_up)
         return factor and self._clamp(factor * self.evaluate(second, round_up))

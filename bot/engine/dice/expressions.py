@@ -93,9 +93,8 @@ def _checked_expression(term: Term, text: str) -> Expression:
     except ZeroDivisionError:
         raise Refusal(f"{quoted(text)} could divide by zero. Divide by 1 or more.") from None
     except OverflowError:
-        raise Refusal(
-            f"A step of {quoted(text)} could pass {MAX_STEP:,}. Use smaller numbers."
-        ) from None
+        problem = f"A step of {quoted(text)} could pass {MAX_STEP:,}. Use smaller numbers."
+        raise Refusal(problem) from None
     if highest > MAX_TOTAL:
         raise Refusal(f"{quoted(text)} could pass {MAX_TOTAL:,}, the most allowed. Use less.")
     if lowest < -MAX_TOTAL:

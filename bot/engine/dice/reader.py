@@ -241,10 +241,8 @@ def _refuse_unknown_text(text: str, rest: str, syntax: Syntax) -> NoReturn:
     known = sorted([*syntax.names, *_FUNCTIONS, "and", "or"])
     if word[0] in known:
         raise Refusal(f"{quoted(text)} needs a space before {quoted(word[0])}.")
-    if nearest := get_close_matches(word[0], known, n=1):
-        advice = f"Did you mean {nearest[0]}?"
-    else:
-        advice = f"It knows {', '.join(known)}."
+    nearest = get_close_matches(word[0], known, n=1)
+    advice = f"Did you mean {nearest[0]}?" if nearest else f"It knows {', '.join(known)}."
     raise Refusal(f"{quoted(word[0])} is not a word that a formula knows. {advice}")
 
 

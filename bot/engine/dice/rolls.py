@@ -113,7 +113,7 @@ class RecordingDice:
         if self._bot_has_rolled:
             throw = replace(throw, by_bot=True)
         budget.spend(120 + 12 * throw.count)
-        roll = next(iter(self._standing[len(self.rolls) : len(self.rolls) + 1]), None)
+        roll = self._standing[len(self.rolls)] if len(self.rolls) < len(self._standing) else None
         if roll is None or (roll.sides, len(roll.faces)) != (throw.sides, throw.count):
             self._standing, roll = (), None
         # A typed roll is found by what it was for, since its place in the order may have changed.

@@ -1,7 +1,7 @@
 """Which character or healer a command means, and whether its sender may act for them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -12,20 +12,18 @@ from bot.engine.refusal import NamedRefusal, Refusal
 from bot.engine.sheets import Deed, SheetT
 from bot.engine.state import Campaign, Character
 from bot.engine.turn import Turn
+from bot.play.names import Named, find, find_all, means_party
 from bot.play.names import active as active
-from bot.play.names import find, find_all, means_party
 
 # Makes the action for a question's button: the same action, with the chosen character's id in it.
 ActionFor = Callable[[int], Action]
+Describe = Callable[[Character], str]  # gives what follows a character's name on their button
 
 
 def ask_who(
-    question: str,
-    among: Sequence[Character[SheetT]],
-    again: ActionFor,
-    describe: Callable[[Character[SheetT]], str] | None = None,
+    question: str, among: Sequence[Character], again: ActionFor, describe: Describe | None = None
 ) -> NoReturn:
-    """Ask the actor to pick a character. `describe` adds to each button's label, after the name."""
+    """Ask the actor to pick a character."""
     if not among:
         raise Refusal("Nobody is in play yet. Add someone with /character create.")
     buttons = [
@@ -34,7 +32,7 @@ def ask_who(
     raise Ask(question, [], buttons)
 
 
-def any_character(turn: Turn[SheetT, Any], who: Who, again: ActionFor) -> Character[SheetT]:
+def any_character(turn: Turn[SheetT], who: Who, again: ActionFor) -> Character[SheetT]:
     """Return the named character, whoever plays them, or else the active one, or else ask."""
     if who is not None:
         return find(turn.campaign, who, turn.actor)
@@ -51,7 +49,7 @@ def require_control(turn: Turn, character: Character[SheetT]) -> Character[Sheet
     return character
 
 
-def own_character(turn: Turn[SheetT, Any], who: Who, again: ActionFor) -> Character[SheetT]:
+def own_character(turn: Turn[SheetT], who: Who, again: ActionFor) -> Character[SheetT]:
     """Return the named or active character, if the actor may act for them.
 
     An active character who is benched is used only once the actor has confirmed that.
@@ -69,22 +67,20 @@ def own_character(turn: Turn[SheetT, Any], who: Who, again: ActionFor) -> Charac
     return character
 
 
-def named_characters(
-    turn: Turn[SheetT, Any], who: int | str | tuple[int, ...]
-) -> list[Character[SheetT]]:
+def named_characters(turn: Turn[SheetT], who: Named) -> list[Character[SheetT]]:
     """Return the characters that a list names, whoever plays them."""
     turn.for_party |= means_party(turn.campaign, who)
     return find_all(turn.campaign, who, turn.actor)
 
 
-def own_characters(turn: Turn[SheetT, Any], who: Many, again: ActionFor) -> list[Character[SheetT]]:
+def own_characters(turn: Turn[SheetT], who: Many, again: ActionFor) -> list[Character[SheetT]]:
     """Return the characters that a list names. Refuse unless the actor may act for them all."""
     if who is None:
         return [own_character(turn, None, again)]
     return [require_control(turn, character) for character in named_characters(turn, who)]
 
 
-def own_living(turn: Turn[SheetT, Any]) -> list[Character[SheetT]]:
+def own_living(turn: Turn[SheetT]) -> list[Character[SheetT]]:
     """Return everyone alive and in play whom the actor may act for."""
     if theirs := [c for c in turn.campaign.living if turn.may_act_for(c)]:
         return theirs
@@ -134,9 +130,7 @@ def _why_unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str 
     return None
 
 
-def _possible_healers(
-    turn: Turn[SheetT, Any], in_rest: bool, deed: Deed
-) -> list[Character[SheetT]]:
+def _possible_healers(turn: Turn[SheetT], in_rest: bool, deed: Deed) -> list[Character[SheetT]]:
     """Return the actor's characters who could heal. A companion heals only when named."""
     theirs = (c for c in turn.campaign.present if turn.may_act_for(c) and not c.is_companion)
     return [c for c in theirs if not _why_unfit(turn, c, in_rest, deed)]
@@ -152,10 +146,10 @@ def require_fit(
 
 
 def choose_healer(
-    turn: Turn[SheetT, Any],
+    turn: Turn[SheetT],
     who: Who,
     again: ActionFor,
-    describe: Callable[[Character[SheetT]], str] | None = None,
+    describe: Describe | None = None,
     in_rest: bool = False,
     deed: Deed = "give aid",
 ) -> Character[SheetT]:
@@ -170,16 +164,13 @@ def choose_healer(
     return require_fit(turn, own_character(turn, who, again), in_rest, deed)
 
 
-def magic_healer(turn: Turn[SheetT, Any], who: Who, again: ActionFor) -> Character[SheetT] | None:
+def magic_healer(turn: Turn[SheetT], who: Who, again: ActionFor) -> Character[SheetT] | None:
     """Return who gives a potion or spell, or None for a GM who names nobody."""
     return None if turn.actor.gm and who is None else choose_healer(turn, who, again, deed="act")
 
 
 def healer_on_card(
-    turn: Turn[SheetT, Any],
-    who: Who,
-    again: ActionFor,
-    describe: Callable[[Character[SheetT]], str],
+    turn: Turn[SheetT], who: Who, again: ActionFor, describe: Describe
 ) -> Character[SheetT]:
     """Return the healer for a rest card's button, which ignores who the active character is."""
     if who is not None:

@@ -60,7 +60,7 @@ def add_to_party(turn: Turn, name: str, sheet: Any, owner: int | None) -> Card:
     section = turn.sheets.section(turn.current(character))
     hints, buttons = turn.sheets.welcome(character)
     buttons.append(Button("Sheet", actions.OpenSheet(character.id)))
-    lines = [*lines, *hints, *_active_character_lines(turn, owner)]
+    lines += [*hints, *_active_character_lines(turn, owner)]
     return Card(headline, lines, [section], [buttons], tone="good")
 
 
@@ -154,10 +154,8 @@ def adjust(turn: Turn, action: actions.Adjust) -> Card:
 
 def _save_adjustment(turn: Turn, character: Character, sheet: Any) -> Card:
     headline = f"The GM adjusts {character.name}"
-    card = replace_sheet(
-        turn, character, sheet, headline + _describe_adjustment(turn, character.sheet, sheet)
-    )
-    return replace(card, title=headline)
+    logged = headline + _describe_adjustment(turn, character.sheet, sheet)
+    return replace(replace_sheet(turn, character, sheet, logged), title=headline)
 
 
 def _describe_adjustment(turn: Turn, old: Any, new: Any) -> str:

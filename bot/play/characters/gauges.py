@@ -12,6 +12,7 @@ from bot.engine.sheets import Gauge
 STABLE = "Stable"
 # The label for falls to 0 HP in a fight, where a rule counts them. No counter can have this label.
 FELL = "(fell)"
+Values = Mapping[str, Gauge]  # by label
 
 _SYNONYMS = {
     r"\b(?:i'?m|on|at|left|now)\b|[:=]|\.$": " ",
@@ -44,7 +45,7 @@ def _format_gauge(label: str, gauge: Gauge) -> str:
     return f"{label} {gauge.now}/{gauge.full}" if gauge.full else f"{label} {gauge.now}"
 
 
-def format_gauges(gauges: Mapping[str, Gauge]) -> str:
+def format_gauges(gauges: Values) -> str:
     return ", ".join(_format_gauge(label, gauge) for label, gauge in gauges.items() if gauge.listed)
 
 

@@ -72,14 +72,10 @@ def _state_phrase(characters: Sequence[Character], state: str) -> str:
 def _confirm_swap(turn: Turn, leaving: Sequence[Character], returning: Sequence[Character]) -> None:
     """Ask what is meant by a list of which some are benched, and some in play."""
     everyone = tuple(c.id for c in (*leaving, *returning))
-    confirm(
-        turn.move,
-        "Swap them?",
-        [f"{_state_phrase(leaving, 'in play')}.", f"{_state_phrase(returning, 'benched')}."],
-        "Swap",
-        Button("Bench them all", actions.Away(everyone, True)),
-        Button("Bring them all back", actions.Away(everyone, False)),
-    )
+    lines = [f"{_state_phrase(leaving, 'in play')}.", f"{_state_phrase(returning, 'benched')}."]
+    bench = Button("Bench them all", actions.Away(everyone, True))
+    bring_back = Button("Bring them all back", actions.Away(everyone, False))
+    confirm(turn.move, "Swap them?", lines, "Swap", bench, bring_back)
 
 
 def _require_may_leave(turn: Turn, character: Character) -> None:
@@ -88,15 +84,6 @@ def _require_may_leave(turn: Turn, character: Character) -> None:
         raise Refusal(
             f"{character.name} is {turn.condition(character)}, and must see this rest through. "
             "Only a GM can bench them now."
-        )
-
-
-def _require_seats(wanted: int, free: int) -> None:
-    if wanted > free:
-        room = f"room for only {count(free, 'character')}" if free else "no room"
-        raise Refusal(
-            f"There is {room}, since {MAX_PRESENT} can be in play, so nothing changed. Someone "
-            "must be benched first, or a GM can take some to a thread with /character move."
         )
 
 
@@ -113,7 +100,13 @@ def bench_or_return(turn: Turn, action: actions.Away) -> Card:
         _confirm_swap(turn, leaving, returning)
     for character in leaving:
         _require_may_leave(turn, character)
-    _require_seats(len(returning), free_seats(turn.campaign) + len(leaving))
+    free = free_seats(turn.campaign) + len(leaving)
+    if len(returning) > free:
+        room = f"room for only {count(free, 'character')}" if free else "no room"
+        raise Refusal(
+            f"There is {room}, since {MAX_PRESENT} can be in play, so nothing changed. Someone "
+            "must be benched first, or a GM can take some to a thread with /character move."
+        )
     for character in chosen:
         headline = _state_phrase([character], "back" if character.away else "away")
         turn.log(headline, [], turn.put_character(replace(character, away=not character.away)))

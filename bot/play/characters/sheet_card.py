@@ -25,9 +25,8 @@ def edit_orders(turn: Turn, action: actions.Orders) -> Card:
     for order in turn.ruleset.orders:
         if order.name == action.order and turn.move.answers:
             value = read_choice("an order", turn.move.answers[0], order.values)
-            character = turn.put_character(
-                replace(character, orders={**character.orders, order.name: value})
-            )
+            chosen = {**character.orders, order.name: value}
+            character = turn.put_character(replace(character, orders=chosen))
             line = f"{order.about}: {order.values[value]}"
             turn.log(f"{character.name} has new standing orders", [line], character)
     menus = []
@@ -56,9 +55,8 @@ def _house_rule_buttons(turn: Turn, character: Character) -> list[Button]:
     """Return the buttons that house rules add, less any that are among the emergency buttons."""
     game = turn.game
     shown = {button.purpose for button in turn.sheets.emergency_buttons([character])}
-    buttons = [
-        b for b in game.custom_action_buttons([character], turn.actor.gm) if b.purpose not in shown
-    ]
+    custom = game.custom_action_buttons([character], turn.actor.gm)
+    buttons = [button for button in custom if button.purpose not in shown]
     if game.has_supplies():
         buttons.append(Button("Supplies…", actions.Supplies(None, character.id)))
     return buttons + game.sheet_buttons(character)

@@ -18,7 +18,7 @@ from bot.engine.state import MAX_PRESENT, Character
 from bot.engine.turn import Turn
 from bot.play import finished_rest
 from bot.play.characters import choose, gauges, updating
-from bot.play.characters.updating import Values
+from bot.play.characters.gauges import Values
 from bot.play.names import find, namesake
 
 _MOST_LINES = 2 * MAX_PRESENT
@@ -32,12 +32,11 @@ _NO_ROOM = "Not everyone fits here. Name any other in /hp"
 
 def _format_values(turn: Turn, character: Character) -> str:
     """Return the character's values for the form, without any that the actor may not know."""
-    found = updating.gauges_of(turn, character).items()
+    found = updating.gauges_of(turn, character)
     if finished_rest.is_reopened(turn) and turn.sheets.has_hp:
-        found = {"HP": dict(found)["HP"]}.items()
-    return gauges.format_gauges(
-        {k: v for k, v in found if not updating.is_hidden(turn, character, v)}
-    )
+        found = {"HP": found["HP"]}
+    known = {k: v for k, v in found.items() if not updating.is_hidden(turn, character, v)}
+    return gauges.format_gauges(known)
 
 
 def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, Gauge]:
@@ -120,8 +119,7 @@ def _run_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charact
     label = "Change the numbers that are out of date" if fits else _NO_ROOM
     if fits and finished_rest.is_reopened(turn):
         label = "Change these numbers from before the rest"
-    field = Field(label, hint, paragraph=True)
-    form = Form("Update HP", [field], [text])
+    form = Form("Update HP", [Field(label, hint, paragraph=True)], [text])
 
     def read(answers: Sequence[str]) -> Card | dict[int, Values]:
         if action.as_of not in (None, updating.update_time(turn.campaign)):
@@ -138,9 +136,8 @@ def _run_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charact
     fought = not any(result.values()) or any("HP" in values for values in result.values())
     shown_ids = [id for id, _, _ in action.shown]
     fighters = [c.id for c in characters if fought and c.id in shown_ids]
-    return updating.save_values(
-        turn, result, fights_elsewhere(turn.campaign.settings), fighters=fighters
-    )
+    confirms = fights_elsewhere(turn.campaign.settings)
+    return updating.save_values(turn, result, confirms, fighters=fighters)
 
 
 def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:

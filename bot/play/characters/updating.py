@@ -24,16 +24,17 @@ from bot.engine.state import MAX_AMOUNT, Campaign, Character, Condition
 from bot.engine.turn import Turn
 from bot.play import finished_rest
 from bot.play.characters import choose, gauges
-from bot.play.characters.gauges import FELL
+from bot.play.characters.gauges import FELL, Values
 
 BEFORE_THE_REST = "These are from before the rest."
 _KITS_NOW = " Kits and counters are as they stand now."
+_HP_ASKS = "If one of them is from before the rest, type it with /hp, which asks."
 UNDO_REST = "A GM can play the rest again, with /undo rest."
 _TAKEN_AS_NOW = (
     "These are as they stand now. If they are from before the rest, /undo this and press "
     "Update HP on the rest's summary."
 )
-Values = Mapping[str, Gauge]  # as typed, by label
+NOTHING_NEW = "Those are the numbers that I have already, so nothing changed."
 
 
 def update_time(campaign: Campaign) -> int:
@@ -85,10 +86,8 @@ def _with_values(
     A reader of another bot's messages may add a field of /adjust, such as what Aid adds to max
     HP. That is set first.
     """
-    gauges = turn.sheets.gauges(sheet)
-    fields = [
-        label for label in values if label in turn.sheets.adjustable() and label not in gauges
-    ]
+    adjustable = turn.sheets.adjustable().keys() - turn.sheets.gauges(sheet).keys()
+    fields = [label for label in values if label in adjustable]
     for field in fields:
         so_far = replace(character, sheet=sheet)
         sheet = turn.sheets.adjust(so_far, field, str(values[field].now), dice)
@@ -208,9 +207,8 @@ def _choose_updates(
     lines, answers = [], ["Now"]
     for first, *others in options:
         character, values = first.character, typed[first.character.id]
-        rested = finished_rest.is_reopened(turn) or (
-            character.id in turn.campaign.resting and not character.away
-        )
+        is_resting = character.id in turn.campaign.resting and not character.away
+        rested = is_resting or finished_rest.is_reopened(turn)
         could_be_meant = rested and _always_current_values(turn, character, values) != values
         if others:
             before, now = (_describe_result(turn, each, values) for each in (first, *others))
@@ -269,8 +267,7 @@ def _ask_who_fell(turn: Turn, characters: Sequence[Character]) -> dict[int, int]
     if counted := [f"{name}, {count(falls, 'fall')}" for name, falls in counts if falls]:
         why.append(f"⚠️ Counted already since the last rest: {'; '.join(counted)}. Add only others.")
     if len(characters) == 1:
-        (only,) = characters
-        again = " again" if counted else ""
+        only, again = characters[0], " again" if counted else ""
         return {only.id: pick(move, f"Did {only.name} fall{again}?", why, _FALL_COUNTS)}
     marks, done = {c.id: checksum((FELL, c.id)) for c in characters}, checksum(FELL)
     falls = {id: move.confirmed.count(mark) for id, mark in marks.items()}
@@ -291,12 +288,10 @@ def _ask_who_fell(turn: Turn, characters: Sequence[Character]) -> dict[int, int]
     raise Ask("Who fell?", lines, names, [finish, Button("Cancel", actions.Cancel())])
 
 
-def _with_falls(
-    turn: Turn, updates: Sequence[_Update], fighters: Collection[int]
-) -> Sequence[_Update]:
+def _with_falls(turn: Turn, updates: list[_Update], fighters: Collection[int]) -> list[_Update]:
     """Return the updates with how often each of the `fighters` fell, asking where not typed."""
     found = {update.character.id: _without_counted_falls(turn, update) for update in updates}
-    unknown, to_ask = [], []
+    unknown, to_ask, hp_of = [], [], turn.sheets.hit_points
     for character in (c for c in turn.campaign.living if c.id in fighters):
         beginning = _rest_start(turn, character)
         update = found.get(character.id, _Update(character, {}))
@@ -304,9 +299,7 @@ def _with_falls(
         if beginning and all_current and not update.began:
             update = replace(update, began=beginning.sheet)
         settled = beginning and (character.hp_updated or not update.began)
-        if update.falls is None and turn.sheets.hit_points(
-            update.began or _preview_sheet(turn, update)
-        ):
+        if update.falls is None and hp_of(update.began or _preview_sheet(turn, update)):
             unknown.append(update)
             to_ask += [] if settled else [character]
     try:  # they may have answered before the rest began, when it asked about everyone
@@ -346,7 +339,7 @@ def _save_before_rest(turn: Turn, update: _Update) -> list[Line]:
 
 def _save_as_now(turn: Turn, update: _Update) -> list[Line]:
     """Put the values on the current sheet. Return the card's lines, if anything is new."""
-    character, life = turn.current(update.character), turn.sheets.hit_points
+    character, hp_of = turn.current(update.character), turn.sheets.hit_points
     sheet = _with_values(turn, character, character.sheet, update.values, turn.dice(character))
     if sheet == character.sheet and not update.falls:
         return []
@@ -354,7 +347,7 @@ def _save_as_now(turn: Turn, update: _Update) -> list[Line]:
     labels = [label for label in now if now[label] != was.get(label)]
     fell = [f"Fell {count(update.falls, 'time')}"] if update.falls else []
     turn.set_sheet(character, sheet)
-    still_down = bool(life(character.sheet) and not life(sheet))
+    still_down = bool(hp_of(character.sheet) and not hp_of(sheet))
     trigger = Trigger(falls=update.falls - still_down) if update.falls else None
     headline = f"{character.name} is brought up to date"
     details = [f"{label} {now[label]}" for label in labels]
@@ -434,14 +427,8 @@ def save_values(
             turn.log(f"{character.name}'s HP is confirmed", [], character)
             lines.append(turn.line(character, "no change"))
     if not lines:
-        raise Refusal(_nothing_new_message(turn, named))
+        under_way = any(_rest_start(turn, c) and not shows_before_rest(turn, c) for c in named)
+        in_form = isinstance(turn.move.action, actions.UpdateHP)
+        raise Refusal(f"{NOTHING_NEW} {_HP_ASKS}" if in_form and under_way else NOTHING_NEW)
     turn.allow_deaths(may_die)
     return Card("📝 Updated", lines, footer=footer)
-
-
-def _nothing_new_message(turn: Turn, characters: Sequence[Character]) -> str:
-    same = "Those are the numbers that I have already, so nothing changed."
-    in_form = isinstance(turn.move.action, actions.UpdateHP)
-    if in_form and any(_rest_start(turn, c) and not shows_before_rest(turn, c) for c in characters):
-        return f"{same} If one of them is from before the rest, type it with /hp, which asks."
-    return same

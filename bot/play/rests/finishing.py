@@ -123,10 +123,8 @@ def endangered_by_ending(game: Game) -> list[Character]:
     assert campaign.rest
     if not (campaign.house_rules or campaign.rest.approved_under):
         return []
-    sheets, dead = game.sheets, set[int]()
-    feared = {
-        id: replace(c, sheet=sheets.at_worst(c.sheet)) for id, c in campaign.characters.items()
-    }
+    at_worst, dead = game.sheets.at_worst, set[int]()
+    feared = {id: replace(c, sheet=at_worst(c.sheet)) for id, c in campaign.characters.items()}
     start, gm, move = replace(campaign, characters=feared), Actor(0, True), Move(actions.Finish())
     for luck in extreme_dice():
         trial = start_turn(game.ruleset.bind(start), gm, move, luck, 0, quiet=True)

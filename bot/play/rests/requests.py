@@ -70,9 +70,8 @@ def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
     if campaign.rest and (kind or action.hours or action.who):
         step = "It must finish" if campaign.rest.approved else "A GM must press Approve or Deny"
         lines = [f"Here is its card. {step} before another can be asked for."]
-        return PlacedCard(
-            Placement.NEW_REST_CARD, Card("A rest is already open", lines, private=True)
-        )
+        notice = Card("A rest is already open", lines, private=True)
+        return PlacedCard(Placement.NEW_REST_CARD, notice)
     if campaign.rest:
         return PlacedCard(Placement.NEW_REST_CARD)
     only = _resolve_who(turn, action.who)
@@ -95,16 +94,12 @@ def resume(turn: Turn, action: actions.Resume) -> PlacedCard:
         )
     choose.own_living(turn)
     again = replace(rest, id=turn.serial, began=turn.campaign.clock, asker=turn.actor.user)
-    if action.instead is None:
-        return _open_request(turn, again)
-    if (
-        action.instead
-        != turn.ruleset.bind(replace(turn.campaign, rest=rest)).rest.earned_if_interrupted()
-    ):
-        raise Refusal("The rules have changed since that was offered. Use /rest.")
-    return _open_request(
-        turn, replace(again, kind=action.instead, hours=None, interruptions=0, kinds={})
-    )
+    if action.instead is not None:
+        as_interrupted = turn.ruleset.bind(replace(turn.campaign, rest=rest))
+        if action.instead != as_interrupted.rest.earned_if_interrupted():
+            raise Refusal("The rules have changed since that was offered. Use /rest.")
+        again = replace(again, kind=action.instead, hours=None, interruptions=0, kinds={})
+    return _open_request(turn, again)
 
 
 def _require_requested(turn: Turn) -> None:
@@ -138,13 +133,13 @@ def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
     turn.log(f"{name} approved in full" if action.in_full else f"{name} approved")
     others = [c for c in turn.campaign.characters.values() if c not in sleepers]
     outside = {c.id: c.sheet for c in others if not c.sheet.dead or turn.game.has_supplies()}
-    told = {c.id for c in turn.campaign.in_camp}
+    on_card = {c.id for c in turn.campaign.in_camp}
     clock, haven = turn.campaign.clock, turn.campaign.haven
     turn.change_rest(approved=True, began=clock, outside=outside, haven=haven)
     turn.game.rest.begin(turn, action.in_full)
     # Those whom it passes by are on its card only if the hours have done something to them.
-    told.update(note.about[0] for note in turn.new_story_parts)
-    turn.change_rest(outside={id: sheet for id, sheet in outside.items() if id in told})
+    on_card.update(note.about[0] for note in turn.new_story_parts)
+    turn.change_rest(outside={id: sheet for id, sheet in outside.items() if id in on_card})
     return on_rest_card()
 
 

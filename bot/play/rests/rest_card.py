@@ -7,18 +7,7 @@ from msgspec.structs import replace
 
 from bot.engine import actions
 from bot.engine.budget import QUICK, Budget, OverBudget
-from bot.engine.cards import (
-    GMS_TURN,
-    Button,
-    Card,
-    Line,
-    Menu,
-    Moment,
-    Option,
-    Row,
-    Strong,
-    names_line,
-)
+from bot.engine.cards import GMS_TURN, Button, Card, Line, Menu, Moment, Option, Strong, names_line
 from bot.engine.formatting import BY_ORDERS, join_and, join_some
 from bot.engine.outcome import Outcome
 from bot.engine.rests import Controls, MedicsTurn, MemberStatus, RequestDetails, RestView
@@ -82,25 +71,31 @@ _DONE = Button("Done", actions.Done(), about="stop here, or take that back")
 _FINISH = Button("Finish", actions.Finish(), "good")
 
 
-def _first_distinct(buttons: Sequence[Button], room: int) -> list[Button]:
-    """Return the first few buttons, without two for the same purpose."""
-    return list({button.purpose: button for button in buttons}.values())[:room]
+def _distinct(buttons: Sequence[Button]) -> list[Button]:
+    """Return the buttons, without two for the same purpose."""
+    return list({button.purpose: button for button in buttons}.values())
 
 
-def _emergency(game: Game) -> list[Button]:
+def _emergency_buttons(game: Game) -> list[Button]:
     return game.sheets.emergency_buttons(game.campaign.present)
 
 
 def _request_buttons(game: Game, request: RequestDetails) -> list[Button]:
-    wanted = [_APPROVE, _DENY, *_emergency(game), *request.urgent, UPDATE_HP]
-    return [*_first_distinct(wanted, story.MOST_BUTTONS - 1), _MORE]
+    wanted = [_APPROVE, _DENY, *_emergency_buttons(game), *request.urgent, UPDATE_HP]
+    return [*_distinct(wanted)[: story.MOST_BUTTONS - 1], _MORE]
 
 
 def _approved_buttons(game: Game, controls: Controls, calls: Calls) -> list[Button]:
     """Return the button that the first line names, and then the few others that are wanted."""
     asked = list(calls)
-    wanted = [*asked[:1], *_emergency(game)[:2], *asked, *controls.urgent, *controls.plan_buttons]
-    shown = _first_distinct([*wanted, _DONE if calls else UPDATE_HP], story.MOST_BUTTONS - 2)
+    wanted = [
+        *asked[:1],
+        *_emergency_buttons(game)[:2],
+        *asked,
+        *controls.urgent,
+        *controls.plan_buttons,
+    ]
+    shown = _distinct([*wanted, _DONE if calls else UPDATE_HP])[: story.MOST_BUTTONS - 2]
     if not calls:
         return [_FINISH, *shown, _MORE]
     return [*shown, replace(_FINISH, style="plain"), _MORE]
@@ -116,7 +111,7 @@ def _leave_out_menu(game: Game, rest: Rest) -> list[Menu]:
     return [Menu(prompt, actions.LeaveOut(), options, many=True)] if options else []
 
 
-def more(turn: Turn, action: actions.More) -> Card:
+def show_more(turn: Turn, action: actions.More) -> Card:
     """Return a private card of the buttons that the rest card has no room for, explained."""
     rest, gm = turn.rest, turn.actor.gm
     menus = []
@@ -124,12 +119,9 @@ def more(turn: Turn, action: actions.More) -> Card:
         view = rest_view(turn.game)
         controls = view.controls
         on_card = _approved_buttons(turn.game, controls, calls_by_button(view))
-        takes_part = any(map(turn.may_act_for, turn.members()))
-        offered = (
-            [*controls.plan_buttons, *controls.patient, _DONE, *controls.healer]
-            if takes_part
-            else []
-        )
+        offered = []
+        if any(map(turn.may_act_for, turn.members())):
+            offered = [*controls.plan_buttons, *controls.patient, _DONE, *controls.healer]
         offered += controls.gm if gm else ()
     else:
         request = turn.game.rest.request()
@@ -141,18 +133,13 @@ def more(turn: Turn, action: actions.More) -> Card:
     details = Button("Details", actions.Details(rest.id), about="every roll and rule so far")
     theirs = [c for c in turn.campaign.in_camp if turn.may_act_for(c)]
     offered += turn.game.custom_action_buttons(theirs, gm)
-    offered = [*_emergency(turn.game), UPDATE_HP, _NUDGE, *offered, details]
+    offered = [*_emergency_buttons(turn.game), UPDATE_HP, _NUDGE, *offered, details]
     shown = {button.purpose for button in on_card}
-    buttons = [
-        replace(b, style="plain")
-        for b in _first_distinct(offered, len(offered))
-        if b.purpose not in shown
-    ]
+    buttons = [replace(b, style="plain") for b in _distinct(offered) if b.purpose not in shown]
     lines: list[Line] = [(Strong(b.label), f": {b.about}") for b in buttons if b.about]
     if gm and rest.approved:
         lines.append(_FOR_THE_ABSENT)
-    rows: list[Row] = [buttons, *menus]
-    return Card(f"{turn.game.rest.name()}: more", lines, (), rows, private=True)
+    return Card(f"{turn.game.rest.name()}: more", lines, (), [buttons, *menus], private=True)
 
 
 _WAYS_TO_SAY_NO = "Deny means no rest now. More… has Interrupt, Withdraw and leaving some out."
@@ -174,10 +161,8 @@ def _call_lines(campaign: Campaign, calls: Calls, first: MedicsTurn | None) -> l
     lines: list[Line] = []
     medics = first.medics if first and first.purpose else ()
     if first and medics:
-        label = next(iter(calls)).label
-        lines.append(
-            (Strong(f"{_names(campaign, medics)}: press {label}"), f", to {first.purpose}")
-        )
+        call = Strong(f"{_names(campaign, medics)}: press {next(iter(calls)).label}")
+        lines.append((call, f", to {first.purpose}"))
     for button, called in calls.items():
         if ids := [id for id in called if id not in medics]:
             everyone = len(ids) + len(medics) == len(campaign.present) and len(ids) > 2
@@ -188,14 +173,19 @@ def _call_lines(campaign: Campaign, calls: Calls, first: MedicsTurn | None) -> l
 
 def waiting_for(game: Game) -> str:
     """Return whom the open rest is waiting for, as a sentence."""
-    if game.campaign.in_rest and (now := calls_by_button(rest_view(game))):
-        return f"Waiting for {_names(game.campaign, called_ids(now))}."
+    if game.campaign.in_rest and (calls := calls_by_button(rest_view(game))):
+        return f"Waiting for {_names(game.campaign, called_ids(calls))}."
     return _waiting_for_gm(game.campaign)
 
 
-def current(game: Game, deadline: Deadline | None) -> Card | None:
-    """Return the open rest's card, if there is one."""
-    return _card(game, rest_view(game), deadline)
+def current(game: Game, deadline: Deadline | None, view: RestView | None = None) -> Card | None:
+    """Return the open rest's card, if there is one. `view` saves working its plan out again."""
+    rest = game.campaign.rest
+    if rest is None:
+        return None
+    if rest.approved:
+        return _approved_card(game, rest, view or rest_view(game), deadline)
+    return _requested_card(game, rest)
 
 
 def current_if_quick(game: Game, deadline: Deadline | None) -> Card | None:
@@ -211,16 +201,7 @@ def after_move(ruleset: Ruleset, outcome: Outcome, deadline: Deadline | None) ->
     """Return the rest's card after a move, if that is to be shown."""
     if outcome.rest_ending or outcome.rest_view is None:
         return outcome.rest_ending
-    return _card(ruleset.bind(outcome.campaign), outcome.rest_view, deadline)
-
-
-def _card(game: Game, view: RestView, deadline: Deadline | None) -> Card | None:
-    campaign = game.campaign
-    if campaign.rest is None:
-        return None
-    if campaign.rest.approved:
-        return _approved_card(game, campaign.rest, view, deadline)
-    return _requested_card(game, campaign.rest)
+    return current(ruleset.bind(outcome.campaign), deadline, outcome.rest_view)
 
 
 def _orders_line(game: Game, characters: list[Character]) -> list[str]:
@@ -228,7 +209,7 @@ def _orders_line(game: Game, characters: list[Character]) -> list[str]:
     return [f"{BY_ORDERS}Standing orders: {join_some(names)}"] if names else []
 
 
-def _warnings(campaign: Campaign, warnings: Mapping[int, str]) -> list[str]:
+def _warning_lines(campaign: Campaign, warnings: Mapping[int, str]) -> list[str]:
     """Return each warning once, with everyone whom it concerns."""
     concerned = defaultdict(list)
     for id, warning in warnings.items():
@@ -240,9 +221,9 @@ def _absent_lines(game: Game, rest: Rest) -> list[str]:
     campaign, have_lines = game.campaign, rest.members | rest.outside
     others = [c for c in campaign.characters.values() if campaign.is_absent(c)]
     lines = []
-    if untold := [c for c in others if not (c.sheet.dead or c.id in have_lines)]:
-        names = join_some([c.name for c in untold])
-        lines.append(f"Not in this rest: {names}. {game.rest.effect_on_absent(untold)}")
+    if unlisted := [c for c in others if not (c.sheet.dead or c.id in have_lines)]:
+        names = join_some([c.name for c in unlisted])
+        lines.append(f"Not in this rest: {names}. {game.rest.effect_on_absent(unlisted)}")
     states = ((c.name, game.sheets.condition(c.sheet)) for c in others if c in campaign.living)
     down = [f"{name} is still {state}" for name, state in states if state.down]
     return [*lines, f"⚠️ {join_some(down)}."] if down else lines
@@ -258,9 +239,8 @@ def _party_lines(game: Game, resting: set[int]) -> list[Line]:
     ]
     names = [c.name for c in well]
     if well and len(well) == len(resting):
-        nobody = (
-            "Nobody is hurt" if len(well) == len(game.campaign.living) else "None of them is hurt"
-        )
+        everyone = len(well) == len(game.campaign.living)
+        nobody = "Nobody is hurt" if everyone else "None of them is hurt"
         lines.append(names_line("💚 ", names, " would rest"))
         lines.append(f"⚠️ {nobody}. If you fought elsewhere, press Update HP first.")
     elif well:
@@ -276,7 +256,7 @@ def _requested_card(game: Game, rest: Rest) -> Card:
         *request.lines,
         *_party_lines(game, resting),
         *_absent_lines(game, rest),
-        *_warnings(game.campaign, request.warnings),
+        *_warning_lines(game.campaign, request.warnings),
         *_orders_line(game, sleepers),
     ]
     buttons = _request_buttons(game, request)
@@ -290,13 +270,12 @@ def _deadline_line(campaign: Campaign, deadline: Deadline | None) -> list[Line]:
         return []
     if deadline.held:
         return ["⏰ Its time is up, but as things stand only a GM can finish it."]
-    dice = (
-        " The bot rolls any dice for that." if DICE.value_in(campaign.settings) == "table" else ""
-    )
+    real_dice = DICE.value_in(campaign.settings) == "table"
+    dice = " The bot rolls any dice for that." if real_dice else ""
     return [("⏰ It finishes ", Moment(deadline.at), f", unless that could kill.{dice}")]
 
 
-def _why_not_over(game: Game, statuses: Mapping[int, MemberStatus]) -> list[str]:
+def _needs_gm_warning(game: Game, statuses: Mapping[int, MemberStatus]) -> list[str]:
     if not game.rest.finishes_itself or story.awaited(statuses):
         return []
     if names := [c.name for c in finishing.endangered_by_ending(game)]:
@@ -307,26 +286,23 @@ def _why_not_over(game: Game, statuses: Mapping[int, MemberStatus]) -> list[str]
 def _approved_card(game: Game, rest: Rest, view: RestView, deadline: Deadline | None) -> Card:
     campaign = game.campaign
     members = [campaign.characters[id] for id in rest.members]
-    controls, now = view.controls, calls_by_button(view)
-    asks = _call_lines(campaign, now, controls.medics_turn)
+    controls, calls = view.controls, calls_by_button(view)
+    asks = _call_lines(campaign, calls, controls.medics_turn)
     lines = [
         *(asks or [(Strong(_waiting_for_gm(campaign)),)]),
-        *_why_not_over(game, view.statuses),
+        *_needs_gm_warning(game, view.statuses),
         *story.character_lines(game, view),
         *_absent_lines(game, rest),
         *controls.lines,
         *_orders_line(game, members),
         *_deadline_line(campaign, deadline),
     ]
-    buttons = _approved_buttons(game, controls, now)
+    buttons = _approved_buttons(game, controls, calls)
     footer = " · ".join(filter(None, [game.ruleset.clock.time(campaign.clock), controls.hint]))
     title = f"🌙 {game.rest.name()} in progress"
-    card = Card(title, lines, (), [buttons], footer, "rest", calls=called_ids(now))
-    labels = {id: button.label for button, ids in now.items() for id in ids}
-    waiting = (
-        set(controls.medics_turn.patients).difference(controls.medics_turn.medics)
-        if controls.medics_turn
-        else ()
-    )
+    card = Card(title, lines, (), [buttons], footer, "rest", calls=called_ids(calls))
+    labels = {id: button.label for button, ids in calls.items() for id in ids}
+    first = controls.medics_turn
+    waiting = set(first.patients).difference(first.medics) if first else ()
     accepted = frozenset(id for id in waiting if rest.members[id].accepted)
     return replace(card, labels_to_press=labels, waiting_patients=accepted)

@@ -11,7 +11,7 @@ from bot.engine.dice.rolls import LOWEST_DICE
 from bot.engine.formatting import BY_ORDERS, gains, join_and
 from bot.engine.rests import MemberStatus, RestView
 from bot.engine.ruleset import Game
-from bot.engine.state import Campaign, Character, Event, Rest
+from bot.engine.state import Character, Event, Rest
 from bot.engine.turn import Turn
 
 T = TypeVar("T")
@@ -48,19 +48,12 @@ def _stories(rest: Rest) -> dict[int, list[Event]]:
 
 
 def _is_well_and_unchanged(game: Game, before: Any, now: Any) -> bool:
-    if not game.sheets.is_well(now):
-        return False
-    return game.sheets.values(before) == game.sheets.values(now)
+    return game.sheets.is_well(now) and game.sheets.values(before) == game.sheets.values(now)
 
 
-def _absence_note(rest: Rest, character: Character) -> str:
-    if character.away:
-        return "away"
-    return "" if character.id in rest.members else "left out"
-
-
-def _names(campaign: Campaign, ids: Iterable[int]) -> str:
-    return join_and([campaign.characters[id].name for id in ids])
+def _starting_sheets(rest: Rest) -> dict[int, Any]:
+    """Return the sheet as the rest began of each character on its card, by id."""
+    return {id: member.before for id, member in rest.members.items()} | rest.outside
 
 
 def _group_shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
@@ -71,14 +64,12 @@ def _group_shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
     return {thing: ids for thing, ids in holders.items() if len(set(ids)) == len(ids) > 1}
 
 
-def _group_meals(
-    game: Game, befores: dict[int, Any]
-) -> tuple[dict[int, Any], dict[str, list[int]]]:
+def _group_meals(game: Game, rest: Rest) -> tuple[dict[int, Any], dict[str, list[int]]]:
     """Find the meals that several characters had alike, so that one line can show them.
 
     Return the starting sheets with those meals taken off, and each such line with its ids.
     """
-    eaten = []
+    befores, eaten = _starting_sheets(rest), []
     for id, before in befores.items():
         now = game.sheets.gauges(game.campaign.characters[id].sheet)
         pooled = [label for label, gauge in now.items() if gauge.pooled]
@@ -86,14 +77,14 @@ def _group_meals(
             return befores, {}
         was = game.sheets.gauges(before)
         eaten.append((id, tuple((label, now[label].now - was[label].now) for label in pooled)))
-    sheets, told = dict(befores), {}
+    sheets, meals = dict(befores), {}
     for amounts, ids in _group_shared(eaten).items():
         if all(amount <= 0 for _, amount in amounts) and (parts := gains(dict(amounts))):
-            told[f"🍞 {' · '.join(parts)}"] = ids
+            meals[f"🍞 {' · '.join(parts)}"] = ids
             for id, (label, amount) in product(ids, amounts):
                 left = game.sheets.gauges(sheets[id])[label].now + amount
                 sheets[id] = game.sheets.with_gauge(sheets[id], label, left, LOWEST_DICE)
-    return sheets, told
+    return sheets, meals
 
 
 def _story_line(story: Sequence[Event]) -> list[str]:
@@ -112,45 +103,43 @@ def character_lines(game: Game, view: RestView) -> list[Line]:
     stories, parts = _stories(rest), view.controls.parts or {}
     by_rules = [event for event in rest.events if event.about and event.kind == "house rule"]
     shared_rules = _group_shared((event.about[0], event.headline) for event in by_rules)
-    befores = {id: member.before for id, member in rest.members.items()} | rest.outside
-    befores, eaten = _group_meals(game, befores)
+    befores, eaten = _group_meals(game, rest)
+    plan_actions = [type(button.move) for button in view.controls.plan_buttons]
     for id, before in befores.items():
-        character, aside = campaign.characters[id], _absence_note(rest, campaign.characters[id])
-        step = view.statuses.get(id, MemberStatus())
+        character = campaign.characters[id]
+        aside = "away" if character.away else "" if id in rest.members else "left out"
+        status = view.statuses.get(id, MemberStatus())
         story = [part for part in stories[id] if part.headline not in shared_rules]
-        only_helps = id not in parts and step.press in [
-            type(b.move) for b in view.controls.plan_buttons
-        ]
-        to_act = step.awaited and not only_helps
+        only_helps = id not in parts and status.press in plan_actions
+        to_act = status.awaited and not only_helps
         if not (story or aside or to_act) and _is_well_and_unchanged(game, before, character.sheet):
             well.append(character.name)
             continue
         # Their part of the plan says what they will spend, in place of all that they could.
         line = game.sheets.line(character, before, aside, id in rest.members and id not in parts)
-        if ending := parts.get(id) or ("" if step.by_orders else step.text.removesuffix(".")):
+        if ending := parts.get(id) or ("" if status.by_orders else status.text.removesuffix(".")):
             line = (*line, f" · {ending}")
         found += [line, *_story_line(story)]
     if well:
-        found.append(
-            names_line("💚 ", well, " need nothing" if len(well) > 1 else " needs nothing")
-        )
+        verb = "need" if len(well) > 1 else "needs"
+        found.append(names_line("💚 ", well, f" {verb} nothing"))
     for part, ids in (eaten | shared_rules).items():
-        found.append(f"{part} ({'each' if len(ids) == len(befores) else _names(campaign, ids)})")
+        names = join_and([campaign.characters[id].name for id in ids])
+        found.append(f"{part} ({'each' if len(ids) == len(befores) else names})")
     return found
 
 
 def _woken_line(game: Game, rest: Rest) -> list[Line]:
-    befores = {id: member.before for id, member in rest.members.items()} | rest.outside
-    names = [
-        game.campaign.characters[id].name
-        for id, before in befores.items()
-        if game.sheets.condition(before).down
-        and not game.sheets.condition(game.campaign.characters[id].sheet).down
-    ]
+    names = []
+    for id, before in _starting_sheets(rest).items():
+        character = game.campaign.characters[id]
+        if game.sheets.condition(before).down and not game.sheets.condition(character.sheet).down:
+            names.append(character.name)
     return [names_line("☀️ ", names, " woke.")] if names else []
 
 
 def summary(turn: Turn, news: Sequence[str]) -> Card:
+    """Return the card of a rest that has just finished, with the game's `news` at its top."""
     campaign, rest = turn.campaign, turn.rest
     span = f"{turn.ruleset.clock.time(rest.began)} → {turn.ruleset.clock.time(campaign.clock)}"
     buttons = [

@@ -22,7 +22,7 @@ from bot.games.dnd5e.rests import fights
 from bot.games.dnd5e.rules.sheet import SIZES, Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play.characters import updating
-from bot.play.characters.gauges import STABLE
+from bot.play.characters.gauges import STABLE, Values
 from bot.play.names import Names, namesake
 
 
@@ -118,7 +118,7 @@ class _Update(Struct, frozen=True):
     """New HP for one character. One with a `doubt` is saved only by the button that names them."""
 
     character: Character5e
-    values: updating.Values
+    values: Values
     before: Sheet
     after: Sheet
     notes: Sequence[str]
@@ -171,9 +171,7 @@ def _max_hp_explanations(sheet: Sheet, maximum: int) -> dict[str, int]:
     return parts | ({"max_hp": sheet.max_hp + more} if sheet.max_hp + more > 0 else {})
 
 
-def _death_save_values(
-    saves: DeathSaves, gauges: dict[str, Gauge], sheet: Sheet
-) -> dict[str, Gauge]:
+def _death_save_values(saves: DeathSaves, gauges: Values, sheet: Sheet) -> dict[str, Gauge]:
     """Return the values that record these saves, under the campaign's counts to live and die."""
     kills = saves.failures >= (to_die := gauges["Failures"].full or 0)
     failures = {"Failures": Gauge(min(saves.failures, to_die))}
@@ -343,14 +341,10 @@ def _preview(turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Card:
         sections.append(question)
         controls.append(answers)
     early = any(updating.shows_before_rest(turn, u.character) for u in plan.updates)
-    return Card(
-        "From Avrae",
-        [note, *_update_lines(turn, sure)],
-        sections,
-        [*controls, [*buttons, Button("Cancel", Cancel())]],
-        updating.BEFORE_THE_REST if early else "",
-        private=True,
-    )
+    footer = updating.BEFORE_THE_REST if early else ""
+    controls.append([*buttons, Button("Cancel", Cancel())])
+    lines = [note, *_update_lines(turn, sure)]
+    return Card("From Avrae", lines, sections, controls, footer, private=True)
 
 
 def _save(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
@@ -364,8 +358,8 @@ def _save(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
     elif outdated:
         card = Card("📝 Updated", [turn.line(u.character, "no change") for u in updates])
     else:
-        same = "Those are the numbers that I have already, so nothing changed."
-        raise Refusal(" ".join([same, *_explain_skipped(turn, action.findings, plan.skipped)]))
+        reasons = _explain_skipped(turn, action.findings, plan.skipped)
+        raise Refusal(" ".join([updating.NOTHING_NEW, *reasons]))
     for character in outdated:
         fights.note_out_of_date(turn, character)
     controls = list(card.controls)
@@ -378,8 +372,7 @@ def _save(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
 def take_hp(turn: Turn5e, action: TakeHP) -> Card:
     plan = _plan_updates(turn, action)
     if plan.checksum != action.shown:
-        note = _UNSAVED if action.shown is None else _CHANGED
-        return _preview(turn, action, plan, note)
+        return _preview(turn, action, plan, _UNSAVED if action.shown is None else _CHANGED)
     return fights.with_offer(turn, _save(turn, action, plan))
 
 
@@ -397,9 +390,8 @@ def _ask_for_missing_hit_die(numbers: AvraeCharacter) -> None:
     """Ask for the Hit Die of the first class that has none."""
     for index, unknown in enumerate(numbers.classes):
         if not unknown.die:
-            buttons = []
+            buttons, classes = [], list(numbers.classes)
             for size in sorted(SIZES):
-                classes = list(numbers.classes)
                 classes[index] = replace(unknown, die=size)
                 answer = TakeSheet(replace(numbers, classes=tuple(classes), notes=()))
                 buttons.append(Button(f"d{size}", answer, "primary"))

@@ -73,9 +73,8 @@ def _may_take_hp(turn: Turn5e, existing: Character5e) -> bool:
 def _build_sheet(
     turn: Turn5e, action: Import, values: Sequence[str], existing: Character5e | None
 ) -> Sheet:
-    house = turn.house
+    house, state = turn.house, action.reading.state
     sheet = sheet_form.read_form(values)
-    state = action.reading.state
     if existing is None:
         sheet = imported.apply_current_state(sheet, action.reading, house)
     else:
@@ -121,9 +120,8 @@ def _save(turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
     if existing := namesake(turn.campaign, name):
         if action.take_hp:
             fights.mark_hp_updated(turn, [existing], updated=True)
-        return editing.replace_sheet(
-            turn, existing, sheet, f"{name} is updated from {reading.source}"
-        )
+        headline = f"{name} is updated from {reading.source}"
+        return editing.replace_sheet(turn, existing, sheet, headline)
     if is_stable(sheet, reading.state):
         sheet = dying.stabilise(sheet, turn.house, turn.dice(Character(turn.serial, name, sheet)))
     return editing.add_to_party(turn, name, sheet, turn.actor.user)
@@ -147,10 +145,8 @@ def _summary_section(name: str, sheet: Sheet, house: HouseRules, stable: bool) -
     condition = sheet.status(house).condition
     if stable:
         condition, sheet = Condition.STABLE, replace(sheet, successes=0, failures=0)
-    lines = [
-        sheet_text.summary(sheet, house),
-        f"Con {signed(sheet.con)} · Medicine {signed(sheet.medicine)}",
-    ]
+    lines = [sheet_text.summary(sheet, house)]
+    lines.append(f"Con {signed(sheet.con)} · Medicine {signed(sheet.medicine)}")
     if usual_max := sheet_text.describe_usual_max_hp(sheet, house):
         lines.append(f"Usual max HP {usual_max}")
     if sheet.traits != Traits():
@@ -163,11 +159,8 @@ def _changes_section(turn: Turn5e, existing: Character5e, sheet: Sheet, action: 
     if existing.owner is None:
         intro = f"This updates the NPC {existing.name}."
     elif existing.owner != turn.actor.user:
-        intro = (
-            f"⚠️ This updates {existing.name}, who is played by ",
-            Mention("user", existing.owner),
-            ".",
-        )
+        player = Mention("user", existing.owner)
+        intro = (f"⚠️ This updates {existing.name}, who is played by ", player, ".")
     changed = changes(*(turn.sheets.all_values(s) for s in (existing.sheet, sheet)))
     kept = "spent dice and history" if action.take_hp else "damage, spent dice and history"
     lines = [intro, *(changed or ["Nothing."]), f"Their {kept} are kept."]
@@ -177,68 +170,54 @@ def _changes_section(turn: Turn5e, existing: Character5e, sheet: Sheet, action: 
     return Section("What Save changes", lines)
 
 
-def _alternative_buttons(
-    turn: Turn5e,
-    action: Import,
-    values: tuple[str, ...],
-    existing: Character5e | None,
-    sheet: Sheet | None,
-) -> list[Button]:
-    """Return the buttons that switch to the other max HP, or between the file's HP and ours."""
+def _max_hp_buttons(action: Import, values: tuple[str, ...]) -> list[Button]:
+    """Return a button for any other reading of an ambiguous max HP."""
+    others = [hp for hp in map(str, action.reading.max_hp_choices) if hp != values[0]]
+    return [Button(f"Use max HP {hp}", replace(action, edited=(hp, *values[1:]))) for hp in others]
+
+
+def _hp_buttons(turn: Turn5e, action: Import, existing: Character5e, sheet: Sheet) -> list[Button]:
+    """Return the button that switches between the file's HP and ours, if there is a choice."""
+    if action.take_hp:
+        return [Button("Keep their damage", replace(action, take_hp=False))]
+    if not _may_take_hp(turn, existing):
+        return []
     reading = action.reading
-    buttons = [
-        Button(f"Use max HP {hp}", replace(action, edited=(hp, *values[1:])))
-        for hp in map(str, reading.max_hp_choices)
-        if hp != values[0]
-    ]
-    if existing and sheet and action.take_hp:
-        buttons.append(Button("Keep their damage", replace(action, take_hp=False)))
-    elif existing and sheet and _may_take_hp(turn, existing):
-        hp = min(current_hp(sheet.max_hp, reading.state), turn.sheets.gauges(sheet)["HP"].full or 0)
-        if hp != sheet.hp:
-            buttons.append(
-                Button(f"Take the {reading.medium}'s HP: {hp}", replace(action, take_hp=True))
-            )
-    return buttons
+    hp = min(current_hp(sheet.max_hp, reading.state), turn.sheets.gauges(sheet)["HP"].full or 0)
+    take = Button(f"Take the {reading.medium}'s HP: {hp}", replace(action, take_hp=True))
+    return [take] if hp != sheet.hp else []
 
 
 def _preview(turn: Turn5e, action: Import, name: str, values: tuple[str, ...]) -> Card:
-    reading, existing, sheet = action.reading, namesake(turn.campaign, name), None
-    notes = list(reading.notes)
+    reading, existing = action.reading, namesake(turn.campaign, name)
+    notes, alternatives = list(reading.notes), _max_hp_buttons(action, values)
     buttons = [Button("Edit", replace(action, step="edit"), "primary"), Button("Cancel", Cancel())]
     try:
         sheet = _build_sheet(turn, action, values, existing)
     except Refusal as problem:
-        sections = [
-            Section(f"{name} cannot be saved yet", [*str(problem).splitlines(), "Press Edit."])
-        ]
+        mistakes = str(problem).splitlines()
+        sections = [Section(f"{name} cannot be saved yet", [*mistakes, "Press Edit."])]
     else:
         buttons.insert(0, Button("Save", replace(action, step="save"), "good"))
         stable = existing is None and is_stable(sheet, reading.state)
         sections = [_summary_section(name, sheet, turn.house, stable)]
         if existing:
             sections.append(_changes_section(turn, existing, sheet, action))
+            alternatives += _hp_buttons(turn, action, existing, sheet)
         else:
             notes += _new_character_notes(sheet, reading)
     workings = [f"Max HP: {reading.max_hp.working}", f"Medicine: {reading.medicine.working}"]
     if existing and reading.medicine_guessed and not action.edited:
         workings[-1] += f". That is only a guess, so their {values[-2]} is kept"
     workings += [f"{traits.NAMES[key]}: from {t.origin}" for key, t in reading.traits.items()]
-    sections.append(
-        Section(f"In the {reading.medium}" if action.edited else "How it was worked out", workings)
-    )
+    title = f"In the {reading.medium}" if action.edited else "How it was worked out"
+    sections.append(Section(title, workings))
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = ["There is more of this kind: check every number."]
     if notes:
         sections.append(Section("⚠️ Check these", notes))
-    controls = [buttons, _alternative_buttons(turn, action, values, existing, sheet)]
-    return Card(
-        f"From {reading.source}",
-        ["Nothing is stored until you press Save."],
-        sections,
-        controls,
-        private=True,
-    )
+    lines = ["Nothing is stored until you press Save."]
+    return Card(f"From {reading.source}", lines, sections, [buttons, alternatives], private=True)
 
 
 _BEYOND = (
@@ -250,6 +229,8 @@ _BEYOND = (
     ),
     "3. Save the page of text that appears as a file.",
 )
+_FOUNDRY = "Right-click the character in the Actors tab, and choose Export Data."
+_AVRAE = "Type !sheet. On Avrae's answer, choose Apps, and then Read into Respite."
 
 
 def import_help(turn: Turn5e, action: ImportHelp) -> Card:
@@ -259,12 +240,7 @@ def import_help(turn: Turn5e, action: ImportHelp) -> Card:
     ]
     sections = [
         Section("D&D Beyond", _BEYOND),
-        Section(
-            "Foundry", ["Right-click the character in the Actors tab, and choose Export Data."]
-        ),
-        Section(
-            "Avrae, with no file",
-            ["Type !sheet. On Avrae's answer, choose Apps, and then Read into Respite."],
-        ),
+        Section("Foundry", [_FOUNDRY]),
+        Section("Avrae, with no file", [_AVRAE]),
     ]
     return Card("Getting a character file", lines, sections, private=True)

@@ -9,13 +9,7 @@ from msgspec.structs import replace
 from bot.engine.actions import Embed, Message
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.importers import avrae_sheet
-from bot.games.dnd5e.importers.avrae_sheet import (
-    COMBAT_HP,
-    SHEET_HP,
-    HitPoints,
-    clean_lines,
-    clean_text,
-)
+from bot.games.dnd5e.importers.avrae_sheet import COMBAT_HP, SHEET_HP, clean_lines, clean_text
 
 _HP_FIELD, _SAVES_FIELD = "hit points", "death saves"
 _LABELS = (_HP_FIELD, "hp")
@@ -49,7 +43,7 @@ class Combatant(Struct, frozen=True):
     """Someone whom a message names. `hit_points` is None if Avrae hides them behind a word."""
 
     name: str
-    hit_points: HitPoints | None
+    hit_points: avrae_sheet.HitPoints | None
     saves: DeathSaves | None = None
 
 
@@ -74,24 +68,18 @@ class _Mention(Struct, frozen=True):
     is_change: bool = False
 
 
-def _parse_line(line: str) -> _Mention | None:
-    change = _COMBAT_CHANGE.match(line)
-    if found := change or _TRACKER_ENTRY.match(line):
-        hit_points = None if found["hidden"] else avrae_sheet.hit_points_from_match(found)
-        return _Mention(Combatant(found["name"], hit_points), is_change=bool(change))
-    found = _SHEET_CHANGE.fullmatch(line)
-    if found and found["name"].casefold() not in _LABELS:
-        hit_points = avrae_sheet.hit_points_from_match(found)
-        return _Mention(Combatant(found["name"], hit_points), is_change=True)
-    return None
-
-
 def _parse_lines(lines: list[str]) -> Iterator[_Mention]:
-    for mention in filter(None, map(_parse_line, lines)):
+    """Yield a mention for each line that names someone, and gives their HP."""
+    for line in lines:
+        in_combat = _COMBAT_CHANGE.match(line) or _TRACKER_ENTRY.match(line)
+        found = in_combat or _SHEET_CHANGE.fullmatch(line)
+        if not found or (not in_combat and found["name"].casefold() in _LABELS):
+            continue
         # After an open bracket, what looks like HP is a note about someone who has none.
-        name = mention.combatant.name
-        if name.count("(") <= name.count(")"):
-            yield mention
+        if found["name"].count("(") <= found["name"].count(")"):
+            is_hidden = in_combat and found["hidden"]
+            hit_points = None if is_hidden else avrae_sheet.hit_points_from_match(found)
+            yield _Mention(Combatant(found["name"], hit_points), found.re is not _TRACKER_ENTRY)
 
 
 def _match_field(embed: Embed, label: str, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
@@ -116,9 +104,9 @@ def _parse_embed(embed: Embed) -> Combatant | None:
         # Above 0 HP, any saves are left over from an earlier fall.
         return Combatant(name, hit_points, saves if hit_points.current <= 0 else None)
     if fate and fate["up"]:
-        return Combatant(name, HitPoints(1, None, None))
+        return Combatant(name, avrae_sheet.HitPoints(1, None, None))
     if saves and (saved or fate):
-        return Combatant(name, HitPoints(0, None, None), saves)
+        return Combatant(name, avrae_sheet.HitPoints(0, None, None), saves)
     return None
 
 

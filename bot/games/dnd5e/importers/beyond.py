@@ -27,14 +27,7 @@ class BeyondCharacter:
     def __init__(self, root: JsonNode) -> None:
         self.root = root
         self.notes: list[str] = []
-        self.classes = [
-            ClassLevels(
-                c["level"].as_int(),
-                c["definition.hitDice"].required_int("Hit Die"),
-                c["hitDiceUsed"].as_int(),
-            )
-            for c in root["classes"]
-        ]
+        self.classes = [_read_class(node) for node in root["classes"]]
         self.level = features.character_level(self.classes)
         self.features = self._class_features()
         self.active_items = {
@@ -148,6 +141,11 @@ class BeyondCharacter:
         return any("Ability Score" in name for name in granted)
 
 
+def _read_class(node: JsonNode) -> ClassLevels:
+    levels, die = node["level"].as_int(), node["definition.hitDice"].required_int("Hit Die")
+    return ClassLevels(levels, die, node["hitDiceUsed"].as_int())
+
+
 def _subject_of(modifier: JsonNode) -> str:
     return modifier["subType"].keyword.replace("-", " ")
 
@@ -168,7 +166,8 @@ def _read_max_hp(character: BeyondCharacter) -> Calculation:
     stored = root["baseHitPoints"].as_int()
     if root["preferences.hitPointType"].text == _ROLLED_HP_TYPE and stored:
         return features.add_up([("rolled", stored), *extras])
-    first = _starting_hit_die(character)
+    listed = zip(character.classes, root["classes"], strict=True)
+    first = next((c for c, node in listed if node["isStartingClass"]), character.classes[0]).die
     fixed = first - features.average_hp(first)
     fixed += sum(c.levels * features.average_hp(c.die) for c in character.classes)
     by_level = features.add_up([("fixed", fixed), *extras])
@@ -191,11 +190,6 @@ def _read_max_hp(character: BeyondCharacter) -> Calculation:
         "from a stored figure, often out of date. Check your sheet."
     )
     return Calculation(total, by_level.working, other)
-
-
-def _starting_hit_die(character: BeyondCharacter) -> int:
-    listed = zip(character.classes, character.root["classes"], strict=True)
-    return next((c for c, node in listed if node["isStartingClass"]), character.classes[0]).die
 
 
 def _hp_per_level_terms(character: BeyondCharacter) -> list[tuple[str, int]]:
@@ -273,14 +267,13 @@ def _medicine_bonus(character: BeyondCharacter) -> Calculation:
     if _OVERRIDE in edits:
         override = edits[_OVERRIDE].as_int()
         return Calculation(override, f"{signed(override)}, set by hand on the sheet")
-    return features.add_up(
-        [
-            (ABILITIES[ability][:3].title(), character.ability_modifier(ability)),
-            features.proficiency_term(_medicine_multiplier(character), character.proficiency),
-            *character.bonuses("medicine", *_check_subjects(character)),
-            *(("by hand", edits[kind].as_int()) for kind in _BONUSES if kind in edits),
-        ]
-    )
+    terms = [
+        (ABILITIES[ability][:3].title(), character.ability_modifier(ability)),
+        features.proficiency_term(_medicine_multiplier(character), character.proficiency),
+        *character.bonuses("medicine", *_check_subjects(character)),
+        *(("by hand", edits[kind].as_int()) for kind in _BONUSES if kind in edits),
+    ]
+    return features.add_up(terms)
 
 
 def _count_kit_uses(character: BeyondCharacter) -> int:
@@ -303,12 +296,11 @@ def _trait_sources(character: BeyondCharacter) -> features.TraitSources:
         for feature in character.features.values()
         if ("class", features.simple_name(feature.name)) == features.SONG_OF_REST
     ]
+    givers = (_modifier_source(character, group, bonus) for group, bonus in saves if bonus["value"])
     return features.TraitSources(
         features=_named_features(character),
         save_bonus=sum(character.flat_value(bonus) for _, bonus in saves),
-        save_bonus_from=tuple(
-            _modifier_source(character, g, bonus) for g, bonus in saves if bonus["value"]
-        ),
+        save_bonus_from=tuple(givers),
         con_save=_has_con_save(character),
         # Advantage on all saves or all checks nearly always has a condition, stated or not.
         save_advantage=bool(character.unconditional("advantage", "death-saving-throws")),
@@ -332,15 +324,13 @@ def _modifier_source(character: BeyondCharacter, group: str, modifier: JsonNode)
 
 def _has_con_save(character: BeyondCharacter) -> bool:
     """Return whether Con saves are proficient. A second class's are listed, but do not count."""
-
-    def counts(group: str, modifier: JsonNode) -> bool:
+    for group, modifier in character.unconditional("proficiency", "constitution-saving-throws"):
         feature = character.features.get(modifier["componentId"].text)
         if group != "class" or feature is None or feature.of_first_class:
             return True
-        return not features.simple_name(feature.name).startswith(("proficiencies", "core "))
-
-    found = character.unconditional("proficiency", "constitution-saving-throws")
-    return any(counts(group, modifier) for group, modifier in found)
+        if not features.simple_name(feature.name).startswith(("proficiencies", "core ")):
+            return True
+    return False
 
 
 def _named_features(character: BeyondCharacter) -> set[Feature]:

@@ -107,11 +107,8 @@ def read_character_file(data: bytes) -> ImportedCharacter:
         if len(found) > 1:
             raise _refusal("That file holds more than one character. Export each on their own.")
         if found:
-            return (
-                _read_foundry_actor(found[0])
-                if _is_foundry_actor(found[0])
-                else beyond.read_character(found[0])
-            )
+            read = _read_foundry_actor if _is_foundry_actor(found[0]) else beyond.read_character
+            return read(found[0])
         seen += layer
         layer = list(islice(_child_containers(layer), _MOST_IN_A_LAYER))
     if any(node["success"].value is False or node["errorCode"] for node in seen):

@@ -16,11 +16,9 @@ def _read_max_hp(actor: Actor) -> Calculation:
         if changed.total != stored:
             return changed
         return Calculation(stored, f"{stored}, as stored on the sheet")
-    levels = [
-        (hp, c.die)
-        for item, c in zip(actor.class_items, actor.classes, strict=True)
-        for hp in _hp_by_level(system_of(item), c)
-    ]
+    levels: list[tuple[int | None, int]] = []
+    for item, c in zip(actor.class_items, actor.classes, strict=True):
+        levels += [(hp, c.die) for hp in _hp_by_level(system_of(item), c)]
     recorded = [hp for hp, _ in levels if hp is not None]
     assumed = [features.average_hp(die) for hp, die in levels if hp is None]
     if not recorded:
@@ -66,10 +64,7 @@ def _sum_with_max_hp_effects(actor: Actor, terms: list[tuple[str, int]]) -> Calc
 
 
 _MEDICINE = "Medicine"
-_KNOWN_MEDICINE_PATHS = {
-    f"skills.med.{key}"
-    for key in ("value", "ability", "bonuses.check", "bonuses.passive", "roll.mode")
-}
+_KNOWN_SKILL_KEYS = ("value", "ability", "bonuses.check", "bonuses.passive", "roll.mode")
 
 
 def _medicine_ability(actor: Actor) -> str:
@@ -90,7 +85,7 @@ def _has_medicine_advantage(actor: Actor) -> bool:
 
 
 def _medicine_bonus(actor: Actor) -> Calculation:
-    unknown_paths = actor.all_changes.keys() - _KNOWN_MEDICINE_PATHS
+    unknown_paths = actor.all_changes.keys() - {f"skills.med.{key}" for key in _KNOWN_SKILL_KEYS}
     if any(path.startswith("skills.med.") for path in unknown_paths):
         actor.notes.append("An effect changes Medicine in a way that is not read. Check it.")
     ability = _medicine_ability(actor)
@@ -100,23 +95,21 @@ def _medicine_bonus(actor: Actor) -> Calculation:
         "all checks": "bonuses.abilities.check",
         "all skills": "bonuses.abilities.skill",
     }
-    return features.add_up(
-        [
-            (ability.title(), actor.ability_modifier(ability)),
-            features.proficiency_term(_medicine_multiplier(actor), actor.proficiency),
-            *((label, int(actor.value(path, _MEDICINE))) for label, path in bonuses.items()),
-        ]
-    )
+    terms = [
+        (ability.title(), actor.ability_modifier(ability)),
+        features.proficiency_term(_medicine_multiplier(actor), actor.proficiency),
+        *((label, int(actor.value(path, _MEDICINE))) for label, path in bonuses.items()),
+    ]
+    return features.add_up(terms)
 
 
 def _count_kit_uses(actor: Actor) -> int:
     total = 0
     for item in actor.root["items"]:
-        kit = system_of(item)
         if item["type"].keyword == "feat" or not any(map(features.is_healers_kit, names_of(item))):
             continue
-        each, left = _read_kit(kit["uses"], actor.notes)
-        if (quantity := kit["quantity"].as_int(1)) > 0:
+        each, left = _read_kit(system_of(item)["uses"], actor.notes)
+        if (quantity := system_of(item)["quantity"].as_int(1)) > 0:
             total += max(0, left) + (quantity - 1) * each
     return total
 
@@ -147,9 +140,7 @@ def _trait_sources(actor: Actor) -> features.TraitSources:
     return features.TraitSources(
         features=_named_features(actor),
         save_bonus=sum(int(actor.value(path, _SAVES)) for path in _SAVE_BONUSES),
-        save_bonus_from=tuple(
-            change.effect for path in _SAVE_BONUSES for change in actor.changes(path, _SAVES)
-        ),
+        save_bonus_from=tuple(c.effect for p in _SAVE_BONUSES for c in actor.changes(p, _SAVES)),
         con_save=actor.value("abilities.con.proficient", "The Constitution save") >= 1,
         save_advantage=actor.value("attributes.death.roll.mode", _SAVES) > 0,
         medicine_advantage=_has_medicine_advantage(actor),

@@ -106,19 +106,16 @@ def _change_nodes(effect: JsonNode) -> list[JsonNode]:
 def _duplicate_keys(item_id: str, effect: JsonNode) -> list[object]:
     """Return the keys by which an actor's copy of an item's effect is matched to the original."""
     changes = tuple((c["key"].text, c["value"].text) for c in _change_nodes(effect))
-    if effect["_id"].is_given:
-        return [(item_id, changes), (effect["_id"].text, changes)]
-    return [(item_id, changes)]
+    ids = [item_id, effect["_id"].text] if effect["_id"].is_given else [item_id]
+    return [(id, changes) for id in ids]
 
 
 def _active_effects(actor: JsonNode) -> Iterator[tuple[str, JsonNode]]:
     """Yield each effect once, with the id of the item that it comes from."""
     transferred = [(item, e) for item in actor["items"] for e in item["effects"] if e["transfer"]]
-    index_by_key = {
-        key: n
-        for n, (item, e) in enumerate(transferred)
-        for key in _duplicate_keys(item["_id"].text, e)
-    }
+    index_by_key: dict[object, int] = {}
+    for n, (item, effect) in enumerate(transferred):
+        index_by_key |= dict.fromkeys(_duplicate_keys(item["_id"].text, effect), n)
     copied = set()
     for effect in actor["effects"]:
         source = effect["origin"].text.partition(".ActiveEffect.")[0].rpartition(".")[2]
@@ -143,10 +140,9 @@ def _evaluate_formula(formula: JsonNode, names: Mapping[str, int]) -> float | No
     text = formula.text.replace("floor(", "(")
     if _USES_A_FRACTION.search(text):
         return None
+    used = {name: value for name, value in names.items() if name in text}
     try:
-        expression = expressions.read_expression(
-            text, {n: v for n, v in names.items() if n in text}
-        )
+        expression = expressions.read_expression(text, used)
     except Refusal:
         return None
     return None if expression.has_dice else expression.lowest
@@ -175,14 +171,13 @@ class Actor:
             _class_identifier(item): c.levels
             for item, c in zip(self.class_items, self.classes, strict=True)
         }
-        self._names: dict[str, int] = {}
         self._define_formula_names()
         if any(system_of(i)["hd.additional"].text not in ("", "0") for i in self.class_items):
             self.notes.append("A class has additional Hit Dice, which are left out.")
 
     def _define_formula_names(self) -> None:
         """Set the @names for formulas, in order: levels, then proficiency, then abilities."""
-        self._names["@details.level"] = self.level
+        self._names = {"@details.level": self.level}
         for identifier, levels in self.class_levels.items():
             self._names[f"@classes.{identifier}.levels"] = levels
         base = features.proficiency_bonus(self.level)
