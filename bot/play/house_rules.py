@@ -15,7 +15,7 @@ from bot.engine.settings import Setting
 from bot.engine.state import MAX_LINES, MAX_TEXT, FormerRules
 from bot.engine.turn import Turn
 
-_BACK = Button("Back", actions.HouseRule())
+BACK = Button("Back", actions.HouseRule())
 _DETAILS = "details"
 DETAILS = Button("Details", actions.ShowRules(_DETAILS))
 _LONGEST_SUMMARY = 200  # characters, in a headline
@@ -65,10 +65,7 @@ def _ask_value(
 ) -> str:
     """Offer a setting's values as buttons, or else return the value typed into its form."""
     if not (setting.is_number or setting.unlisted_sentence):
-        lines = [
-            f"{v} (now): {text}" if v == now else f"{v}: {text}"
-            for v, text in setting.values.items()
-        ]
+        lines = [f"{v}{' (now)' if v == now else ''}: {text}" for v, text in setting.values.items()]
         others = [value for value in setting.values if value != now] if turn.actor.gm else []
         buttons = [Button(value, actions.HouseRule(setting.name, value)) for value in others]
         raise Ask(setting.about, lines, buttons, [back])
@@ -92,7 +89,7 @@ def read_new_value(
     now: str,
     typed: str | None,
     check: Callable[[str], object] = str,
-    back: Button = _BACK,
+    back: Button = BACK,
 ) -> str:
     """Return the value that a GM gives a setting, asking if need be. `check` may refuse one."""
     if typed is not None or turn.move.answers:

@@ -52,6 +52,7 @@ _RESERVED_WORDS = (
     "on", "at", "left", "now", "of", "im", "temporary", "saves", "dying",
     "relentless_used", "had_healer_feat", "short_rests", "long_rested", "since_long_rest",
 )  # fmt: skip
+_IN_USE = {*RESERVED_NAMES, *_RESERVED_WORDS, *RULE_KEYS, *ROW_KEYS, *REST_KEYS, *effect_keys(())}
 # Keys and dials whose name a counter may take. The name then means the counter.
 _ALLOWED_AS_COUNTERS = {"where", "about", "penalty", "treat", "at_zero"}
 _YES_AND_NO = {"true": ("on", "yes"), "false": ("off", "no")}
@@ -90,20 +91,12 @@ class _Checker:
         return tuple(dict.fromkeys(found))
 
     def check_counters(self, heading: str, counters: Fields) -> Fields:
-        taken = {
-            *RESERVED_NAMES,
-            *_RESERVED_WORDS,
-            *RULE_KEYS,
-            *ROW_KEYS,
-            *REST_KEYS,
-            *effect_keys(()),
-        }
         found = {}
         for name, start in counters.items():
             with self._at(heading, name):
                 if name not in _ALLOWED_AS_COUNTERS:
                     self._require_not_a_dial(name)
-                if name in taken - _ALLOWED_AS_COUNTERS or re.fullmatch("d[0-9]+", name):
+                if name in _IN_USE - _ALLOWED_AS_COUNTERS or re.fullmatch("d[0-9]+", name):
                     raise Refusal(_NAME_TAKEN)
                 if not _COUNTER.fullmatch(name) or len(name) > 20:
                     raise Refusal(
@@ -190,17 +183,12 @@ class _Checker:
             effects = every_effect(known.counters)
             otherwise = any(name.startswith(OTHERWISE) for name in fields)
             if otherwise and not fields.keys() & rolls:
-                add(
-                    (*place, "otherwise"),
-                    f"it follows a {' or a '.join(rolls)}, but there is none.",
-                )
+                no_roll = f"it follows a {' or a '.join(rolls)}, but there is none."
+                add((*place, "otherwise"), no_roll)
             has_skill = "skill" in fields and "skill" not in known.counters
             if has_skill and not ("check" in rolls and "check" in fields):
-                add(
-                    (*place, "skill"),
-                    "it needs a DC, such as check = 12.",
-                    "Give its check a DC first.",
-                )
+                in_form = "Give its check a DC first."
+                add((*place, "skill"), "it needs a DC, such as check = 12.", in_form)
             has_effect = otherwise or "roll_on" in fields or any(e.key in fields for e in effects)
             if not (is_row or has_effect):
                 in_form = "It would do nothing. Give it another effect first, or remove it."

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from bot.engine.dice.expressions import Formula
-from bot.games.dnd5e.house_rules.kinds import Where
+from bot.games.dnd5e.house_rules.kinds import Limit, Where
 
 MAX_INJURY_TEXT = 100
 
@@ -52,12 +52,6 @@ class EventRule(Struct, frozen=True):
     about: str = ""  # the GM's own sentence
 
 
-class ActionLimit(Struct, frozen=True):
-    most: int
-    per: Literal["day", "short rest", "long rest"]
-    for_party: bool = False
-
-
 class CustomAction(Struct, frozen=True):
     """An action that house rules add to /do. Its `rule` has no event, and always a name."""
 
@@ -65,7 +59,7 @@ class CustomAction(Struct, frozen=True):
     rule: EventRule
     check: Formula | None = None
     skill: str = ""
-    limit: ActionLimit | None = None
+    limit: Limit | None = None
     asked_by: Literal["anyone", "gm"] = "anyone"
     while_down: bool = False
     on: Literal["self", "another", "anyone"] = "self"

@@ -13,8 +13,8 @@ from bot.engine.formatting import quoted
 from bot.engine.parsing import folded, read_duration, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT, MAX_DAYS
-from bot.games.dnd5e.house_rules.event_rules import EVENTS, MAX_INJURY_TEXT, ActionLimit
-from bot.games.dnd5e.house_rules.kinds import RestLimit
+from bot.games.dnd5e.house_rules.event_rules import EVENTS, MAX_INJURY_TEXT
+from bot.games.dnd5e.house_rules.kinds import Limit
 from bot.games.dnd5e.house_rules.layer import COST, Fields, as_key, match_choice, without
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 
@@ -132,33 +132,30 @@ def _parse_length(text: str, _: KnownNames) -> int:
     return _parse_minutes(text)
 
 
-def _parse_frequency(text: str) -> tuple[int, Any]:
-    """Parse words such as "twice a day" into a count and a period, or else return (0, "")."""
+def _parse_frequency(text: str) -> Limit | None:
+    """Parse words such as "twice a day", or return None if they are no limit."""
     typed = as_key(text).replace("once", "1").replace("twice", "2").replace("_times", "")
-    found = _LIMIT.fullmatch(re.sub("^daily", "1_daily", typed).replace("daily", "a_day"))
-    return (int(found[1]), found[2].replace("_", " ")) if found else (0, "")
+    found: Any = _LIMIT.fullmatch(re.sub("^daily", "1_daily", typed).replace("daily", "a_day"))
+    return Limit(int(found[1]), found[2].replace("_", " ")) if found and int(found[1]) else None
 
 
-def _parse_rest_limit(text: str, _: KnownNames) -> RestLimit | None:
-    if as_key(text) == "none":
-        return None
-    most, per = _parse_frequency(text)
-    if not most or per == "short rest":
-        raise Refusal(f"{quoted(text)} is not a limit. Use none, 2 a day or 2 a long rest.")
-    return RestLimit(most, per)
+def _parse_rest_limit(text: str, _: KnownNames) -> Limit | None:
+    limit = _parse_frequency(text)
+    if as_key(text) == "none" or (limit and limit.per != "short rest"):
+        return limit
+    raise Refusal(f"{quoted(text)} is not a limit. Use none, 2 a day or 2 a long rest.")
 
 
-def _parse_action_limit(text: str, _: KnownNames) -> ActionLimit | None:
+def _parse_action_limit(text: str, _: KnownNames) -> Limit | None:
     frequency, for_party = re.subn(",?_(for|per)_(the_)?(whole_)?party$", "", as_key(text))
     if frequency == "none":
         return None
-    most, per = _parse_frequency(frequency)
-    if not most:
-        raise Refusal(
-            f"{quoted(text)} is not a limit. Use none, 2 a day, 1 a short rest, 1 a long rest, "
-            "or 1 a day for the party."
-        )
-    return ActionLimit(most, per, bool(for_party))
+    if limit := _parse_frequency(frequency):
+        return replace(limit, for_party=bool(for_party))
+    raise Refusal(
+        f"{quoted(text)} is not a limit. Use none, 2 a day, 1 a short rest, 1 a long rest, "
+        "or 1 a day for the party."
+    )
 
 
 def _parse_skill(text: str, _: KnownNames) -> str:

@@ -15,9 +15,12 @@ _LONGEST_IN_HOURS = 4 * DAY
 Where = Literal["anywhere", "wild", "haven"]
 
 
-class RestLimit(Struct, frozen=True):
+class Limit(Struct, frozen=True):
+    """How often a kind of rest restores, or a custom action may be taken."""
+
     most: int
-    per: Literal["day", "long rest"]
+    per: Literal["day", "short rest", "long rest"]
+    for_party: bool = False
 
 
 class RestKind(Struct, frozen=True, kw_only=True):
@@ -34,7 +37,7 @@ class RestKind(Struct, frozen=True, kw_only=True):
     dice_back_when: Literal["before", "after"]
     exhaustion_lifted: Formula
     die: Literal["rolled", "advantage", "average", "max"] = "rolled"
-    limit: RestLimit | None = None
+    limit: Limit | None = None
     interrupted: str = ""
     asked_by: Literal["anyone", "gm"] = "anyone"
     where: Where = "anywhere"
@@ -82,11 +85,8 @@ class RestKind(Struct, frozen=True, kw_only=True):
 
 def format_rest_name(kind: RestKind) -> str:
     """Return the name as it reads inside a sentence, such as "a long rest"."""
-    return (
-        f"a {kind.name.lower()}"
-        if kind.name in ("Short rest", "Long rest")
-        else f"the rest “{kind.name}”"
-    )
+    is_usual = kind.name in ("Short rest", "Long rest")
+    return f"a {kind.name.lower()}" if is_usual else f"the rest “{kind.name}”"
 
 
 def format_duration(minutes: int) -> str:

@@ -10,19 +10,11 @@ from msgspec.structs import replace
 from bot.engine.dice.expressions import Formula
 from bot.engine.formatting import titled
 from bot.engine.settings import APPROVAL, AVRAE_PREFIX, DICE, FIGHTS, FINISH_AFTER, PINGS, Setting
-from bot.games.dnd5e.house_rules import keys, wording
+from bot.games.dnd5e.house_rules import keys, layer, wording
 from bot.games.dnd5e.house_rules.event_rules import CustomAction, EventRule, TableRow
 from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, REST_KEYS, ROW_KEYS, RULE_KEYS, KnownNames
 from bot.games.dnd5e.house_rules.kinds import RestKind
-from bot.games.dnd5e.house_rules.layer import (
-    COST,
-    OTHERWISE,
-    Fields,
-    Layer,
-    as_key,
-    parse_layer_strictly,
-    without,
-)
+from bot.games.dnd5e.house_rules.layer import COST, OTHERWISE, Fields, Layer, as_key, without
 from bot.games.dnd5e.house_rules.value import EDITIONS, Edition, HouseRules, Preset
 from bot.games.dnd5e.rules.effects import effect_keys, rule_effect_keys
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
@@ -88,7 +80,7 @@ READY_MADE = {
 @cache
 def _load_file(path: str) -> Layer:
     file = _FOLDER.joinpath(path)
-    return parse_layer_strictly(file.read_text("utf-8")) if file.is_file() else Layer()
+    return layer.parse_layer_strictly(file.read_text("utf-8")) if file.is_file() else Layer()
 
 
 def preset_layer(key: str) -> Layer:
@@ -183,56 +175,48 @@ def _merge_section(under: Any, over: Any) -> Any:
 def merge_layers(layers: Iterable[Layer], custom: Layer) -> Layer:
     """Merge `layers`, in order, beneath the table's own layer. Later ones win."""
     stack = [Layer(), *layers, custom]
-    merged = {s: reduce(_merge_section, (getattr(layer, s) for layer in stack)) for s in _SECTIONS}
+    merged = {s: reduce(_merge_section, (getattr(each, s) for each in stack)) for s in _SECTIONS}
     return replace(custom, **merged)
 
 
-def _active_ready_made(use: Iterable[str], settings: Mapping[str, str]) -> list[str]:
-    """Drop `sleepless-nights` if the exhaustion clock is on, since R6 and R7 already charge."""
-    idle = "sleepless-nights" if settings["exhaustion_clock"] == "on" else ""
-    return [name for name in use if name != idle]
+def _setting_values(preset: str, custom: Layer) -> Fields:
+    return {setting.name: setting.value_in(custom.settings) for setting in settings_of(preset)}
 
 
-def _adapt_foraging(layers: list[Layer], custom: Layer) -> list[Layer]:
-    """Make `foraging` find water only if that is tracked, and give it a counter for rations."""
-    tracked = {name for each in (*layers, custom) for name in (*each.supplies, *each.counters)}
-
-    def adapt(layer: Layer) -> Layer:
-        fields = dict(layer.actions["foraging"])
-        if "water" not in tracked:
-            del fields["water"]
+def _adapt_ready_made(ready: Layer, custom: Layer, tracked: set[str]) -> Layer:
+    """Fit a ready-made layer to the counters and supplies that the table has `tracked`."""
+    if "foraging" in ready.actions:  # it finds water only if that is tracked, and always rations
+        fields = without(ready.actions["foraging"], *({"water"} - tracked))
         counters = {} if "rations" in tracked else _load_file("ready_made/rations.toml").supplies
-        return replace(layer, actions={"foraging": fields}, counters=counters)
+        ready = replace(ready, actions={"foraging": fields}, counters=counters)
+    if "treat" in custom.counters:  # an injury's DC would be read as a change to that counter
+        tables = {k: tuple(without(row, "treat") for row in v) for k, v in ready.tables.items()}
+        ready = replace(ready, tables=tables)
+    return ready
 
-    return [adapt(each) if "foraging" in each.actions else each for each in layers]
+
+def _ticked_layers(preset: str, custom: Layer, settings: Fields) -> list[Layer]:
+    """Return the layers of the ready-made rules that the table uses."""
+    # With the exhaustion clock on, R6 and R7 already charge for sleeplessness.
+    idle = "sleepless-nights" if settings["exhaustion_clock"] == "on" else ""
+    names = (name for name in custom.use if name != idle)
+    found = [each for name in names for each in ready_made_layers(name, preset)]
+    tracked = {name for each in (*found, custom) for name in (*each.supplies, *each.counters)}
+    return [_adapt_ready_made(each, custom, tracked) for each in found]
 
 
 def inline_ready_made(preset: str, custom: Layer) -> Layer:
     """Return an equivalent layer, with its ready-made rules written out as the table's own."""
-    settings = {s.name: s.value_in(custom.settings) for s in settings_of(preset)}
-    active = _active_ready_made(custom.use, settings)
-    layers = [layer for name in active for layer in ready_made_layers(name, preset)]
-    return replace(merge_layers(_adapt_foraging(layers, custom), custom), use=())
-
-
-def _without_treat_dcs(layer: Layer, counters: Fields) -> Layer:
-    """Drop a ready-made layer's `treat` fields if the table has a counter called `treat`."""
-    if "treat" not in counters:
-        return layer
-    tables = {key: tuple(without(r, "treat") for r in rows) for key, rows in layer.tables.items()}
-    return replace(layer, tables=tables)
+    ticked = _ticked_layers(preset, custom, _setting_values(preset, custom))
+    return replace(merge_layers(ticked, custom), use=())
 
 
 def merge_with_preset(preset: str, custom: Layer) -> Layer:
     """Merge the preset, the ready-made rules and the table's own layer into one layer."""
-    settings = {s.name: s.value_in(custom.settings) for s in settings_of(preset)}
-    chosen = [f"{name}-{settings[name]}" for name in SETTINGS_WITH_FILES]
-    layers = [preset_layer(preset)]
-    for name in (*chosen, *_active_ready_made(custom.use, settings)):
-        layers += (
-            _without_treat_dcs(each, custom.counters) for each in ready_made_layers(name, preset)
-        )
-    merged = merge_layers(_adapt_foraging(layers, custom), custom)
+    settings, layers = _setting_values(preset, custom), [preset_layer(preset)]
+    for name in SETTINGS_WITH_FILES:
+        layers += ready_made_layers(f"{name}-{settings[name]}", preset)
+    merged = merge_layers(layers + _ticked_layers(preset, custom, settings), custom)
     # A supply is a counter too. One under [counters] only says what it starts at.
     counters = merged.supplies | merged.counters
     return replace(merged, based_on=preset, settings=settings, counters=counters)
@@ -251,11 +235,8 @@ def fields_of_rests(merged: Layer) -> dict[str, Fields]:
     return found
 
 
-def _build_rest_kinds(merged: Layer, known: KnownNames) -> dict[str, RestKind]:
-    return {
-        key: RestKind(key=key, **keys.parse_fields(without(fields, "like"), REST_KEYS, known))
-        for key, fields in fields_of_rests(merged).items()
-    }
+def _build_rest_kind(key: str, fields: Fields, known: KnownNames) -> RestKind:
+    return RestKind(key=key, **keys.parse_fields(without(fields, "like"), REST_KEYS, known))
 
 
 def build_event_rule(fields: Fields, known: KnownNames) -> EventRule:
@@ -278,16 +259,12 @@ def build_event_rule(fields: Fields, known: KnownNames) -> EventRule:
 
 def _build_action(key: str, fields: Fields, known: KnownNames) -> CustomAction:
     action_only = ACTION_KEYS.keys() - RULE_KEYS.keys() - set(known.counters)
-    values = keys.parse_fields(
-        {k: v for k, v in fields.items() if k in action_only}, ACTION_KEYS, known
-    )
+    values = {k: ACTION_KEYS[k].read(text, known) for k, text in fields.items() if k in action_only}
     costs = keys.cost_keys(known.counters)
-    values["cost"] = {
-        k.removeprefix(COST): costs[k].read(v, known) for k, v in fields.items() if k in costs
-    }
+    cost = {k.removeprefix(COST): costs[k].read(v, known) for k, v in fields.items() if k in costs}
     rule = build_event_rule({"name": titled(key)} | without(fields, *action_only, *costs), known)
     while_down = values.pop("while", "") == "down"
-    return CustomAction(key, rule, while_down=while_down, **values)
+    return CustomAction(key, rule, while_down=while_down, cost=cost, **values)
 
 
 def _build_table(rows: Iterable[Fields], known: KnownNames) -> tuple[TableRow, ...]:
@@ -308,14 +285,9 @@ def _parse_dial(kind: object, text: str, known: KnownNames) -> Any:
 def _build_rules(merged: Layer, custom: Layer, known: KnownNames) -> tuple[EventRule, ...]:
     """Build the ready-made rules, in which no counter hides a built-in name, then the rest."""
     ready = merged.rules[: len(merged.rules) - len(custom.rules)]
-    names = [name for name in known.counters if name not in FORMULA_NAMES]
-    return (
-        *(
-            replace(build_event_rule(f, replace(known, counters=names)), ready_made=True)
-            for f in ready
-        ),
-        *(build_event_rule(fields, known) for fields in custom.rules),
-    )
+    unhidden = replace(known, counters=without(merged.counters, *FORMULA_NAMES))
+    rules = [replace(build_event_rule(fields, unhidden), ready_made=True) for fields in ready]
+    return (*rules, *(build_event_rule(fields, known) for fields in custom.rules))
 
 
 def house_rules(
@@ -329,7 +301,7 @@ def house_rules(
 def _build_house_rules(
     preset: str, settings: tuple[tuple[str, str], ...], custom: str, haven: bool
 ) -> HouseRules:
-    table = parse_layer_strictly(custom)
+    table = layer.parse_layer_strictly(custom)
     merged = merge_with_preset(preset, replace(table, settings=table.settings | dict(settings)))
     known = known_names_in(merged)
     chosen = merged.settings
@@ -338,7 +310,7 @@ def _build_house_rules(
         dials["edition"] = dials["edition"].with_linear_exhaustion()
     return HouseRules(
         preset=PRESETS[preset],
-        rests=_build_rest_kinds(merged, known),
+        rests={key: _build_rest_kind(key, f, known) for key, f in fields_of_rests(merged).items()},
         counters={name: int(start) for name, start in merged.counters.items()},
         rules=_build_rules(merged, table, known),
         tables={key: _build_table(rows, known) for key, rows in merged.tables.items()},

@@ -12,14 +12,7 @@ from bot.games.dnd5e.house_rules.event_rules import CustomAction
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import d20, events, hit_dice, limits
 from bot.games.dnd5e.rules.d20 import NO_SITUATION, Situation
-from bot.games.dnd5e.rules.effects import (
-    Effect,
-    HitDice,
-    SetTo,
-    SetValue,
-    effects_present,
-    formulas_in,
-)
+from bot.games.dnd5e.rules.effects import Effect, HitDice, SetTo, effects_present, formulas_in
 from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MAX_KEPT, Sheet, Uses
@@ -103,11 +96,8 @@ def find_shortfall(action: CustomAction, sheet: Sheet, scene: Scene) -> tuple[Ef
 
 def spendable(sheet: Sheet, house: HouseRules) -> dict[str, int]:
     """Return how much the character has of each thing that an action can cost."""
-    return sheet.counter_values(house) | {
-        "kits": sheet.kits,
-        "dice": len(sheet.dice_left),
-        "hp": sheet.hp,
-    }
+    built_in = {"kits": sheet.kits, "dice": len(sheet.dice_left), "hp": sheet.hp}
+    return sheet.counter_values(house) | built_in
 
 
 def pay_cost(action: CustomAction, sheet: Sheet, house: HouseRules) -> Sheet:
@@ -146,7 +136,7 @@ def _dice_to_spend(action: CustomAction, sheet: Sheet, scene: Scene) -> tuple[in
     for effects in scene.house.effects_of(action.rule):
         for luck in _extreme_scenes(scene) if "dice" in effects else ():
             n = HitDice().evaluate(effects, sheet, luck)
-            most = max(most, len(sheet.dice_left) - n.value if isinstance(n, SetValue) else -n)
+            most = max(most, len(sheet.dice_left) - n.target if isinstance(n, SetTo) else -n)
     return sheet.dice_left[:most]
 
 

@@ -79,16 +79,10 @@ def medicine_check(
     healer: Sheet, house: HouseRules, situation: Situation = NO_SITUATION, awkward: bool = False
 ) -> D20:
     """Return the healer's Medicine check. An `awkward` one is at disadvantage."""
-    modifiers = healer.status(house).modifiers("Medicine check")
-    return D20(
-        house.medicine_dc,
-        healer.medicine,
-        modifiers,
-        situation.modifier,
-        _net_edge(modifiers, situation.edge, "disadvantage" if awkward else None),
-        healer.traits.halfling_luck,
-        _TAKE_TEN if healer.traits.reliable_talent else 1,
-    )
+    dc, modifiers = house.medicine_dc, healer.status(house).modifiers("Medicine check")
+    edge = _net_edge(modifiers, situation.edge, "disadvantage" if awkward else None)
+    lucky, least = healer.traits.halfling_luck, _TAKE_TEN if healer.traits.reliable_talent else 1
+    return D20(dc, healer.medicine, modifiers, situation.modifier, edge, lucky, least)
 
 
 def action_check(sheet: Sheet, skill: str, dc: int, house: HouseRules, situation: Situation) -> D20:
@@ -105,17 +99,11 @@ def action_check(sheet: Sheet, skill: str, dc: int, house: HouseRules, situation
 def death_save(sheet: Sheet, scene: Scene, situation: Situation = NO_SITUATION) -> D20:
     """Return the character's death save. B11: a bonus to saving throws counts."""
     house, traits = scene.house, sheet.traits
-    modifiers = sheet.status(house).modifiers("death save")
-    return D20(
-        scene.evaluate(house.death_save_dc, sheet, "The death save's DC"),
-        traits.save_bonus,
-        modifiers,
-        situation.modifier,
-        _net_edge(modifiers, situation.edge),
-        traits.halfling_luck,
-        _TAKE_TEN if traits.periapt and house.edition.periapt == "raises low saves" else 1,
-        is_save=True,
-    )
+    bonus, modifiers = traits.save_bonus, sheet.status(house).modifiers("death save")
+    dc = scene.evaluate(house.death_save_dc, sheet, "The death save's DC")
+    edge, lucky = _net_edge(modifiers, situation.edge), traits.halfling_luck
+    least = _TAKE_TEN if traits.periapt and house.edition.periapt == "raises low saves" else 1
+    return D20(dc, bonus, modifiers, situation.modifier, edge, lucky, least, is_save=True)
 
 
 def constitution_save(sheet: Sheet, dc: int, house: HouseRules) -> D20:
@@ -189,6 +177,5 @@ def outcome_chances(d20: D20) -> dict[tuple[int, bool], Fraction]:
 
 @budget.cached(256)  # a rest card compares every healer each time it is drawn
 def pass_chance(d20: D20) -> Fraction:
-    return sum(
-        (share for (_, passes), share in outcome_chances(d20).items() if passes), Fraction(0)
-    )
+    passing = (share for (_, passes), share in outcome_chances(d20).items() if passes)
+    return sum(passing, Fraction(0))

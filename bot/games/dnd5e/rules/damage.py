@@ -89,8 +89,7 @@ def knock_out(sheet: Sheet, amount: int, scene: Scene) -> DamageResult:
         return take_damage(sheet, amount, False, scene)
     if scene.house.edition.knockout_leaves_hp:
         return DamageResult(replace(soaked, hp=1, wakes_in=HOUR, knocked_out=True), "knocked out")
-    return _use_relentless(soaked) or DamageResult(
-        replace(stabilise(soaked, scene.house, scene.dice), knocked_out=True),
-        "knocked out",
-        ("B5",),
-    )
+    if spared := _use_relentless(soaked):
+        return spared
+    stable = stabilise(soaked, scene.house, scene.dice)
+    return DamageResult(replace(stable, knocked_out=True), "knocked out", ("B5",))

@@ -72,7 +72,7 @@ def pause_hours_awake(sheet: Sheet, minutes: int, house: HouseRules) -> Sheet:
 def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timeline[TimelineResult]:
     """Pass `minutes` for one character. The first `awake_for` count on the exhaustion clock."""
     house, start, end = scene.house, scene.now, scene.now + minutes
-    dawns_matter = house.supplies or (not sheet.dead and any(r.when == "dawn" for r in house.rules))
+    dawns_matter = house.supplies or (not sheet.dead and house.has_rule_for("dawn"))
     mornings = dawns(start, minutes) if scene.runs_rules and dawns_matter else range(0)
     passed, fired, meals, now = HoursPassed(sheet), list[RuleResult](), list[Meal](), start
     for stop in dict.fromkeys([*mornings, end]):
@@ -80,9 +80,8 @@ def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timel
         awake = max(0, min(stop, start + awake_for) - now)
         step = sleeplessness.stay_awake(passed.sheet, stop - now, awake, house)
         then, now = replace(scene, now=stop), stop
-        after, on_waking = events.run_event_rules(
-            step.sheet, events.events_between(passed.sheet, step.sheet), then
-        )
+        changes = events.events_between(passed.sheet, step.sheet)
+        after, on_waking = events.run_event_rules(step.sheet, changes, then)
         fired += on_waking
         if stop in mornings:
             meal = yield after

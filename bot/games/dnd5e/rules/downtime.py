@@ -78,13 +78,10 @@ def _take_rest(
 ) -> tuple[Sheet, list[SpentDie], list[RuleResult]]:
     """Apply one rest's benefits and its rules. Spend Hit Dice too if `spends`."""
     rested = recovery.recover(sheet, kind, scene, at_bedtime)
-    sheet, dice = (
-        _spend_dice(rested.sheet, kind, rested.most_dice, scene) if spends else (rested.sheet, [])
-    )
+    sheet, dice = _spend_dice(rested.sheet, kind, rested.most_dice if spends else 0, scene)
     sheet = recovery.finish_rest(sheet, kind, [die.size for die in dice], scene, at_bedtime).sheet
-    sheet, fired = events.run_event_rules(
-        sheet, events.events_at_end_of(kind), replace(scene, spent_now=len(dice))
-    )
+    scene = replace(scene, spent_now=len(dice))
+    sheet, fired = events.run_event_rules(sheet, events.events_at_end_of(kind), scene)
     return sheet, dice, [*rested.fired, *fired]
 
 
@@ -93,10 +90,6 @@ def _last_waking(sheet: Sheet, start: int, end: int) -> int:
     morning = end - (end - DAWN) % DAY
     before = start - DAY if sheet.long_rest_ended is None else sheet.long_rest_ended
     return min(end, max(morning, before + end - start))
-
-
-def _is_fully_recovered(sheet: Sheet, house: HouseRules) -> bool:
-    return not (sheet.dice_spent or sheet.exhaustion or sheet.status(house).missing)
 
 
 def _downtime_timeline(
@@ -141,28 +134,14 @@ def _downtime_timeline(
             result.spent[night] = dice
         if sheet.dead:
             raise WouldDie(ends, [id])
-        if not day_by_day and _is_fully_recovered(sheet, house) and (kind.is_long or not long):
+        is_recovered = not (sheet.dice_spent or sheet.exhaustion or sheet.status(house).missing)
+        if is_recovered and not day_by_day and (kind.is_long or not long):
             break
     if any(kind.counts_as != "nothing" for kind in rests):
         sheet = replace(sheet, rest_ended=woke_last)
     if any(kind.is_sleep for kind in rests):
         sheet = replace(sheet, woke=None if long else woke_last)
     return replace(result, sheet=replace(sheet, long_rest_ended=woke_last) if long else sheet)
-
-
-def _halt_on_death(dawn: days.Dawn, times: range, watch: SheetObserver) -> bool:
-    """Show `watch` each sheet at this dawn, and raise if anyone has died at it."""
-    for id, sheet in dawn.after.items():
-        watch(id, times[dawn.number], sheet)
-    if dead := [id for id, sheet in dawn.after.items() if sheet.dead and not dawn.before[id].dead]:
-        raise WouldDie(times[dawn.number], dead)
-    return False
-
-
-def _dead_timeline(sheet: Sheet, minutes: int, scene: Scene) -> days.Timeline[Downtime]:
-    """Pass the time for a dead character, whose pack still feeds the party."""
-    lived = yield from days.pass_time(sheet, minutes, 0, scene)
-    return Downtime(lived.passed.sheet, {}, [])
 
 
 def play_downtime(
@@ -176,12 +155,17 @@ def play_downtime(
     if not party:
         return {}
     house = next(iter(party.values()))[1].house
-    timelines = {}
+    timelines, times = {}, days.dawns(start, minutes)
     for id, (sheet, scene) in party.items():
-        if sheet.dead:
-            timelines[id] = _dead_timeline(sheet, minutes, scene)
-        else:
-            rests = rests_that_fit(sheet, kind, minutes // DAY, house)
-            timelines[id] = _downtime_timeline(id, sheet, rests, minutes, scene, watch)
-    times = days.dawns(start, minutes)
-    return days.run_timelines(timelines, house, lambda dawn: _halt_on_death(dawn, times, watch))
+        # The dead take no rests, but their packs still feed the party.
+        rests = [] if sheet.dead else rests_that_fit(sheet, kind, minutes // DAY, house)
+        timelines[id] = _downtime_timeline(id, sheet, rests, minutes, scene, watch)
+
+    def halt_on_death(dawn: days.Dawn) -> bool:
+        for id, sheet in dawn.after.items():
+            watch(id, times[dawn.number], sheet)
+        if dead := [id for id, now in dawn.after.items() if now.dead and not dawn.before[id].dead]:
+            raise WouldDie(times[dawn.number], dead)
+        return False
+
+    return days.run_timelines(timelines, house, halt_on_death)

@@ -89,7 +89,6 @@ def needs_no_save(sheet: Sheet, house: HouseRules) -> bool:
 def roll_death_save(
     sheet: Sheet, scene: Scene, situation: Situation = NO_SITUATION
 ) -> DeathSaveResult:
-    """Roll one death save, and apply it."""
     house, dice = scene.house, scene.dice
     if needs_no_save(sheet, house):
         return DeathSaveResult(stabilise(sheet, house, dice), "periapt")
@@ -108,13 +107,10 @@ def first_aid(
 ) -> FirstAidResult:
     """R1 and W1: a kit, or a passed check, stabilises the dying. A check ends a 2024 knockout."""
     rule = house.rule_number("first aid")
+    if patient.hp and passed:
+        return FirstAidResult(replace(patient, wakes_in=0, knocked_out=False), "roused", "")
     if patient.hp:
-        woken = replace(patient, wakes_in=0, knocked_out=False)
-        return (
-            FirstAidResult(woken, "roused", "")
-            if passed
-            else FirstAidResult(patient, "no change", "")
-        )
+        return FirstAidResult(patient, "no change", "")
     # R2: a kit with a passed check gives 1 HP.
     if kit and passed and house.kit_and_check == "wakes":
         return FirstAidResult(regain_hp(patient, 1, house), "woken", "R2")

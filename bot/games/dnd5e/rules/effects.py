@@ -28,13 +28,7 @@ from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Injury, Sheet
 class SetTo(Struct, frozen=True):
     """An effect's value that begins with =. It sets a number, where others add to it."""
 
-    formula: Formula
-
-
-class SetValue(Struct, frozen=True):
-    """A `SetTo` whose formula has been evaluated."""
-
-    value: int
+    target: Any  # a formula until the effect is evaluated, and then a number
 
 
 class SameAs(Struct, frozen=True):
@@ -72,7 +66,7 @@ class Effect:
         """Evaluate the effect's value for this character, rolling any dice."""
         value, why = effects[self.key], self.dice_label or titled(self.key)
         if isinstance(value, SetTo):
-            return SetValue(max(0, scene.evaluate(value.formula, sheet, why)))
+            return SetTo(max(0, scene.evaluate(value.target, sheet, why)))
         return scene.evaluate(value, sheet, why) if isinstance(value, Formula) else value
 
     def number(self, sheet: Sheet, house: HouseRules) -> int:
@@ -81,19 +75,19 @@ class Effect:
 
     def apply_in_scene(self, sheet: Sheet, value: Any, scene: Scene) -> Sheet:
         """Apply the evaluated value to the sheet. Override `apply` instead, unless it rolls."""
-        if isinstance(value, SetValue):
-            value = value.value - self.number(sheet, scene.house)
+        if isinstance(value, SetTo):
+            value = value.target - self.number(sheet, scene.house)
         return self.apply(sheet, value, scene.house) if value else sheet
 
     def apply(self, sheet: Sheet, value: Any, house: HouseRules) -> Sheet:
-        """Apply an evaluated value that is neither 0 nor a `SetValue`."""
+        """Apply an evaluated value that is neither 0 nor a `SetTo`."""
         return sheet
 
     def describe(self, effects: Effects, house: HouseRules) -> str:
         """Describe the effect, as part of the rule's description."""
         formula = effects[self.key]
         if isinstance(formula, SetTo):
-            assignment = wording.describe_assignment(formula.formula, self.key, house.counters)
+            assignment = wording.describe_assignment(formula.target, self.key, house.counters)
             return f"{self.noun} {assignment}"
         return f"{self.noun} {wording.describe_change(formula, self.key, house.counters)}"
 
@@ -167,8 +161,8 @@ class Successes(Effect):
     key, about, noun = "successes", "Mark passed death saves", "passed death saves"
     can_kill = True
 
-    def apply_in_scene(self, sheet: Sheet, value: int | SetValue, scene: Scene) -> Sheet:
-        total = value.value if isinstance(value, SetValue) else sheet.successes + value
+    def apply_in_scene(self, sheet: Sheet, value: int | SetTo, scene: Scene) -> Sheet:
+        total = value.target if isinstance(value, SetTo) else sheet.successes + value
         if not sheet.dying:
             return sheet
         if total >= scene.house.saves_to_live:
@@ -247,9 +241,9 @@ class TemporaryHitPoints(Effect):
     card_label, dice_label = "Temp", "Temporary HP"
     cleared_by_death = True
 
-    def apply_in_scene(self, sheet: Sheet, value: int | SetValue, scene: Scene) -> Sheet:
-        if isinstance(value, SetValue):
-            return replace(sheet, temp=value.value)
+    def apply_in_scene(self, sheet: Sheet, value: int | SetTo, scene: Scene) -> Sheet:
+        if isinstance(value, SetTo):
+            return replace(sheet, temp=value.target)
         return hit_points.gain_temp_hp(sheet, value)
 
     def describe(self, effects: Effects, house: HouseRules) -> str:
@@ -415,5 +409,5 @@ def effects_present(effects: Effects, house: HouseRules) -> list[Effect]:
 
 def formulas_in(effects: Effects) -> list[Formula]:
     values = (v.amount if isinstance(v, InjuryDuration) else v for v in effects.values())
-    values = (value.formula if isinstance(value, SetTo) else value for value in values)
+    values = (value.target if isinstance(value, SetTo) else value for value in values)
     return [value for value in values if isinstance(value, Formula)]

@@ -94,9 +94,8 @@ def _apply_effects(fired: RuleResult, effects: Effects, scene: Scene) -> RuleRes
 
 def _could_kill(row: TableRow, house: HouseRules) -> bool:
     """Return whether the row could kill, by itself or by a counter that a later rule reads."""
-    return any(
-        each.can_kill or each.key in house.counters for each in effects_present(row.effects, house)
-    )
+    effects = effects_present(row.effects, house)
+    return any(effect.can_kill or effect.key in house.counters for effect in effects)
 
 
 def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> RuleResult:
@@ -194,8 +193,6 @@ def run_rules_for_change(
         scene = scene.with_damage(before, 0)
     if after.dead and also["would-die"]:
         return _run_would_die_rules(before, after, also, scene)
-    if after.dead:
-        return after, []
     return run_event_rules(after, events_between(before, after, scene.damage) + also, scene)
 
 

@@ -25,15 +25,17 @@ def healer_2014(patient: Sheet, house: HouseRules, dice: Dice) -> FeatHealing:
     return FeatHealing(sheet, die, used_hit_die=False)
 
 
+def _roll_largest(sheet: Sheet, healing: Healing, dice: Dice) -> SpentDie:
+    size = sheet.dice_left[0]
+    return SpentDie(size, RollMode.PLAIN, *hit_dice.roll(size, RollMode.PLAIN, dice), healing)
+
+
 def healer_2024(patient: Sheet, healer: Sheet, house: HouseRules, dice: Dice) -> FeatHealing:
     """Spend the patient's largest Hit Die, rerolling a 1, plus the healer's proficiency bonus."""
-    size = patient.dice_left[0]
-    kept, faces = hit_dice.roll(size, RollMode.PLAIN, dice)
-    if kept == 1:
-        (kept,) = dice.roll(Throw(1, size, "Hit Die again", "Healer feat"))
-        faces = (*faces, kept)
-    healing = Healing(healer.proficiency, doubled=patient.traits.periapt)
-    die = SpentDie(size, RollMode.PLAIN, kept, faces, healing)
+    die = _roll_largest(patient, Healing(healer.proficiency, doubled=patient.traits.periapt), dice)
+    if die.kept == 1:
+        (again,) = dice.roll(Throw(1, die.size, "Hit Die again", "Healer feat"))
+        die = replace(die, kept=again, faces=(*die.faces, again))
     return FeatHealing(hit_dice.spend(patient, die, house), die)
 
 
@@ -43,9 +45,7 @@ def has_speedy_recovery(sheet: Sheet, house: HouseRules) -> bool:
 
 def speedy_recovery(sheet: Sheet, house: HouseRules, dice: Dice) -> FeatHealing:
     """Use 2024's Durable feat: spend the largest Hit Die, and heal the roll with no Con."""
-    size = sheet.dice_left[0]
-    kept, faces = hit_dice.roll(size, RollMode.PLAIN, dice)
-    die = SpentDie(size, RollMode.PLAIN, kept, faces, Healing(0, doubled=sheet.traits.periapt))
+    die = _roll_largest(sheet, Healing(0, doubled=sheet.traits.periapt), dice)
     return FeatHealing(hit_dice.spend(sheet, die, house), die)
 
 
@@ -55,10 +55,6 @@ def roll_field_dice(
     """Spend up to `most` Hit Dice outside a rest, each plus Con, largest first, until full."""
     spent: list[SpentDie] = []
     while len(spent) < most and sheet.dice_left and sheet.status(house).missing:
-        size = sheet.dice_left[0]
-        kept, faces = hit_dice.roll(size, RollMode.PLAIN, dice)
-        spent.append(
-            SpentDie(size, RollMode.PLAIN, kept, faces, hit_dice.healing_in_rest(sheet, house))
-        )
+        spent.append(_roll_largest(sheet, hit_dice.healing_in_rest(sheet, house), dice))
         sheet = hit_dice.spend(sheet, spent[-1], house)
     return sheet, spent

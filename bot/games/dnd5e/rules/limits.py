@@ -66,9 +66,8 @@ def three_a_day_block(
 def _rest_count(sheet: Sheet, now: int, kind: RestKind) -> RestCount:
     """Return the character's count of that kind of rest, with its daily part up to date."""
     found = next((c for c in sheet.rest_counts if c.kind == kind.key), RestCount(kind.key, 0, 0, 0))
-    return (
-        found if found.day == day_number(now) else replace(found, day=day_number(now), that_day=0)
-    )
+    today = day_number(now)
+    return found if found.day == today else replace(found, day=today, that_day=0)
 
 
 def rests_towards_limit(sheet: Sheet, now: int, kind: RestKind) -> int:
@@ -131,16 +130,10 @@ def treatable_injuries(sheet: Sheet, now: int) -> list[Injury]:
 
 def shift_to_clock(sheet: Sheet, then: int, now: int) -> Sheet:
     """Move a sheet from a campaign at time `then` to one at `now`, keeping today's counts."""
-    counts = tuple(
-        replace(c, day=c.day + day_number(now) - day_number(then)) for c in sheet.rest_counts
-    )
-    uses = tuple(
-        replace(u, day=u.day + day_number(now) - day_number(then), last=u.last + now - then)
-        for u in sheet.uses
-    )
-    injuries = (
-        replace(i, tried=day_number(now) if was_tried_today(i, then) else None)
-        for i in sheet.injuries
-    )
-    sheet = replace(reset_daily_counts(sheet, then), injuries=tuple(injuries))
-    return replace(sheet, rest_day=max(0, day_number(now)), rest_counts=counts, uses=uses)
+    today = day_number(now)
+    days = today - day_number(then)
+    counts = tuple(replace(c, day=c.day + days) for c in sheet.rest_counts)
+    uses = tuple(replace(u, day=u.day + days, last=u.last + now - then) for u in sheet.uses)
+    wounds = (replace(i, tried=today if was_tried_today(i, then) else None) for i in sheet.injuries)
+    sheet = replace(reset_daily_counts(sheet, then), injuries=tuple(wounds))
+    return replace(sheet, rest_day=max(0, today), rest_counts=counts, uses=uses)

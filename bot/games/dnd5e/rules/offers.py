@@ -49,10 +49,8 @@ def _long_rest_offer(progress: Progress, house: HouseRules) -> DieOffer:
         return DieOffer((RollMode.MAXIMUM,), "R14")
     # R13: either one gives advantage, or half. Half of max HP spends no die, so is not a way.
     if progress.kit or progress.check:
-        ways = (
-            (RollMode.ADVANTAGE, RollMode.HALF) if house.half == "dice" else (RollMode.ADVANTAGE,)
-        )
-        return DieOffer(ways, "R13")
+        half = (RollMode.HALF,) if house.half == "dice" else ()
+        return DieOffer((RollMode.ADVANTAGE, *half), "R13")
     # R12: anyone stable may roll any number of their Hit Dice.
     return DieOffer((RollMode.PLAIN,), "R12")
 

@@ -104,9 +104,8 @@ def finish_rest(
     after, step = hit_dice.regain(sheet, due, last=spent), f"{kind.key}.dice_back"
     if after.uses and kind.counts_as != "nothing":
         after = custom_actions.renew_short_rest_uses(after, scene.house)
-    rule = (
-        spent and scene.house.rule_number(f"{step}, with some spent")
-    ) or scene.house.rule_number(step)
+    with_some_spent = scene.house.rule_number(f"{step}, with some spent") if spent else ""
+    rule = with_some_spent or scene.house.rule_number(step)
     return RestBenefits(after, 0, sheet.dice_spent - after.dice_spent, (rule,))
 
 

@@ -7,11 +7,9 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.state import Amount, Stored
+from bot.engine.state import MAX_AMOUNT, Amount, Stored
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.sheet import MAX_KEPT, Key, Sheet
-
-_MOST_DAYS = 9999
 
 
 class Meal(Stored, frozen=True):
@@ -88,10 +86,8 @@ def eat(sheet: Sheet, meal: Meal, house: HouseRules) -> Sheet:
         pack = sheet.counter_values(house)
         left = {name: max(0, pack[name] - n) for name, n in meal.paid if name in pack}
         sheet = sheet.with_counters(left)
-    if not (sheet.without or meal.without):
-        return sheet
     days = dict(sheet.without)
-    lacking = ((name, min(_MOST_DAYS, days.get(name, 0) + 1)) for name in meal.without)
+    lacking = ((name, min(MAX_AMOUNT, days.get(name, 0) + 1)) for name in meal.without)
     return replace(sheet, without=tuple(lacking))
 
 

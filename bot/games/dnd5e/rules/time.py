@@ -30,7 +30,7 @@ def minutes_until(now: int, time_of_day: int) -> int:
     return DAY - (now - time_of_day) % DAY
 
 
-def come_round(sheet: Sheet, minutes: int) -> Sheet:
+def _come_round(sheet: Sheet, minutes: int) -> Sheet:
     """B5: count down to waking. A stable character then regains 1 HP, and a knockout ends."""
     if minutes >= sheet.wakes_in > 0:
         return replace(sheet, hp=max(1, sheet.hp), wakes_in=0, knocked_out=False)
@@ -43,7 +43,7 @@ def _age_boosts(boosts: Iterable[Boost], minutes: int) -> tuple[Boost, ...]:
 
 def advance_timers(sheet: Sheet, minutes: int, house: HouseRules) -> HoursPassed:
     """B5 and B7: wake the stable, and end Aid, Heroes' Feast and injuries whose time is up."""
-    woken = come_round(sheet, minutes)
+    woken = _come_round(sheet, minutes)
     woke = sheet.down and not woken.down
     after = with_aids(woken, _age_boosts(sheet.aids, minutes))
     after = cap_hp(replace(after, feasts=_age_boosts(sheet.feasts, minutes)), house)
@@ -52,8 +52,7 @@ def advance_timers(sheet: Sheet, minutes: int, house: HouseRules) -> HoursPassed
         ended += ("feast",)
     rules = ("B5" if woken.hp > sheet.hp else "", "B7" if ended else "")
     mended = tuple(injury.text for injury in sheet.injuries if 0 < injury.ends_in <= minutes)
-    if sheet.injuries:
-        left = (i for i in sheet.injuries if not 0 < i.ends_in <= minutes)
-        older = (replace(i, ends_in=max(0, i.ends_in - minutes)) for i in left)
-        after = with_injuries(after, older, house)
+    left = (i for i in sheet.injuries if not 0 < i.ends_in <= minutes)
+    older = (replace(i, ends_in=max(0, i.ends_in - minutes)) for i in left)
+    after = with_injuries(after, older, house)
     return HoursPassed(after, woke, ended, woken.hp - after.hp, tuple(filter(None, rules)), mended)

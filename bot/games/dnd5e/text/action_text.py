@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from bot.engine.actions import Do
 from bot.engine.cards import Button
 from bot.engine.formatting import capitalised, count, join_and
-from bot.engine.state import Campaign, Character
+from bot.engine.state import Campaign
 from bot.games.dnd5e.house_rules import wording
 from bot.games.dnd5e.house_rules.event_rules import CustomAction
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import custom_actions
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
-from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.state import Character5e
 from bot.games.dnd5e.text import rest_kinds, rule_text, supply_text
 
 
@@ -63,12 +63,11 @@ def describe_action(action: CustomAction, house: HouseRules) -> str:
     if rule.only_if:
         terms.append(f"if {wording.describe_condition(rule.only_if, house.counters)}")
     rolls, effects = _rolls_and_effects(action, house)
-    return (
-        f"{rule_text.format_heading(rule)}{', '.join(filter(None, [*terms, rolls]))} → {effects}."
-    )
+    conditions = ", ".join(filter(None, [*terms, rolls]))
+    return f"{rule_text.format_heading(rule)}{conditions} → {effects}."
 
 
-def _why_absent(character: Character[Sheet]) -> str | None:
+def _why_absent(character: Character5e) -> str | None:
     if character.sheet.dead:
         return f"{character.name} is dead."
     if character.away:
@@ -78,10 +77,10 @@ def _why_absent(character: Character[Sheet]) -> str | None:
 
 def why_unavailable(
     action: CustomAction,
-    doer: Character[Sheet],
+    doer: Character5e,
     campaign: Campaign,
     house: HouseRules,
-    patient: Character[Sheet] | None = None,
+    patient: Character5e | None = None,
 ) -> str | None:
     """Return why the doer cannot take the action on the patient (by default, anyone), or None."""
     name = f"“{action.rule.name}”"
@@ -105,8 +104,8 @@ def why_unavailable(
 
 def _why_not_on(
     action: CustomAction,
-    doer: Character[Sheet],
-    character: Character[Sheet],
+    doer: Character5e,
+    character: Character5e,
     campaign: Campaign,
     house: HouseRules,
 ) -> str | None:
@@ -125,9 +124,8 @@ def _why_not_on(
         return f"{who} is down, and {name} needs someone on their feet."
     party = [c.sheet for c in campaign.characters.values()]
     if (limit := action.limit) and custom_actions.is_used_up(action, sheet, party, campaign.clock):
-        again = (
-            rest_kinds.format_next_dawn(campaign.clock) if limit.per == "day" else f"a {limit.per}"
-        )
+        dawn = rest_kinds.format_next_dawn(campaign.clock)
+        again = dawn if limit.per == "day" else f"a {limit.per}"
         used = f"{who} has {'used' if action.on == 'self' else 'had'}"
         return (
             f"{'The party has used' if limit.for_party else used} {name}, and the limit is "
@@ -147,7 +145,7 @@ def _why_not_on(
 
 
 def available_actions(
-    characters: Sequence[Character[Sheet]], campaign: Campaign, house: HouseRules, gm: bool = True
+    characters: Sequence[Character5e], campaign: Campaign, house: HouseRules, gm: bool = True
 ) -> list[CustomAction]:
     """Return the custom actions that any of the characters could take now."""
     return [
@@ -165,18 +163,15 @@ def button(action: CustomAction, house: HouseRules, who: int | None = None) -> B
 
 
 def buttons_for_downed(
-    down: Sequence[Character[Sheet]], campaign: Campaign, house: HouseRules
+    down: Sequence[Character5e], campaign: Campaign, house: HouseRules
 ) -> list[Button]:
     """Return a button for each action that a downed character could take or be given."""
+    pairs = [(who, doer) for who in down for doer in campaign.living]
     return [
         button(action, house)
         for action in house.actions.values()
         if action.while_down
-        if any(
-            not why_unavailable(action, d, campaign, house, c)
-            for c in down
-            for d in campaign.living
-        )
+        if any(not why_unavailable(action, doer, campaign, house, who) for who, doer in pairs)
     ]
 
 

@@ -18,14 +18,7 @@ from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.kinds import format_rest_name
 from bot.games.dnd5e.house_rules.layer import Layer, to_toml
-from bot.games.dnd5e.house_rules.loading import (
-    PRESETS,
-    READY_MADE,
-    SETTINGS_WITH_FILES,
-    house_rules,
-    ready_made_layers,
-    settings_of,
-)
+from bot.games.dnd5e.house_rules.loading import READY_MADE, SETTINGS_WITH_FILES, house_rules
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.house_rules.wording import describe_amount
 from bot.games.dnd5e.rules.effects import SetTo, formulas_in
@@ -34,25 +27,24 @@ from bot.games.dnd5e.text import action_text, books, rest_kinds, rule_text
 from bot.games.dnd5e.text.roll_text import ORDINALS
 
 
-def _override_warning(files: Iterable[str], unaltered: HouseRules, house: HouseRules) -> str:
-    """Return a warning if other rules override a field of a rest that these ready-made files set.
-
-    `unaltered` is the rules as they would be with those files and no others.
-    """
-    layers = (layer for name in files for layer in ready_made_layers(name, house.preset.key))
-    overridden = dict.fromkeys(
-        house.rests[key].name
-        for layer in layers
-        for key, fields in layer.rests.items()
-        if fields.keys() & rest_kinds.changed_fields(unaltered.rests[key], house.rests[key])
-    )
-    return f" But what you have set for {join_and(list(overridden))} wins." if overridden else ""
-
-
 def _rules_with_only(layer: Layer, house: HouseRules, *ready_made_names: str) -> HouseRules:
     """Build the rules from just these ready-made rules and the settings that load a file."""
     dials = {name: value for name, value in layer.settings.items() if name in SETTINGS_WITH_FILES}
     return house_rules(house.preset.key, dials, to_toml(Layer(use=ready_made_names)))
+
+
+def _override_warning(files: Iterable[Layer], unaltered: HouseRules, house: HouseRules) -> str:
+    """Return a warning if other rules override a field of a rest that these ready-made files set.
+
+    `unaltered` is the rules as they would be with those files and no others.
+    """
+    overridden = dict.fromkeys(
+        house.rests[key].name
+        for file in files
+        for key, fields in file.rests.items()
+        if fields.keys() & rest_kinds.changed_fields(unaltered.rests[key], house.rests[key])
+    )
+    return f" But what you have set for {join_and(list(overridden))} wins." if overridden else ""
 
 
 def describe_setting(setting: Setting, layer: Layer, house: HouseRules) -> str:
@@ -63,28 +55,20 @@ def describe_setting(setting: Setting, layer: Layer, house: HouseRules) -> str:
     sentence = setting.sentence(value)
     if setting.name == "kit_dependency" and value == "on":
         added = (kind for key, kind in house.rests.items() if key not in ("short", "long"))
-        if exempt := [
-            format_rest_name(kind) for kind in added if kind.spends_dice and not kind.needs_kit
-        ]:
+        exempt = [format_rest_name(k) for k in added if k.spends_dice and not k.needs_kit]
+        if exempt:
             sentence += f" None is needed in {join_or(exempt)}."
     if setting.name not in SETTINGS_WITH_FILES or setting.name == "edition":
         return sentence
-    files = [f"{setting.name}-{value}" for value in setting.values]
+    names = (f"{setting.name}-{value}" for value in setting.values)
+    files = (file for name in names for file in loading.ready_made_layers(name, house.preset.key))
     return sentence + _override_warning(files, _rules_with_only(layer, house), house)
 
 
 def _describe_changed_settings(layer: Layer, house: HouseRules) -> list[str]:
-    changed = (s for s in settings_of(house.preset.key) if s.value_in(layer.settings) != s.default)
+    settings = loading.settings_of(house.preset.key)
+    changed = (each for each in settings if each.value_in(layer.settings) != each.default)
     return [describe_setting(setting, layer, house) for setting in changed]
-
-
-def _describe_changed_rests(layer: Layer, house: HouseRules) -> Iterator[str]:
-    for key, fields in layer.rests.items():
-        kind = house.rests[key]
-        if "like" in fields:  # a new kind of rest
-            yield rest_kinds.describe_rest_kind(kind, house)
-        else:
-            yield from (rest_kinds.describe_rest_fields(kind, [field], house) for field in fields)
 
 
 def custom_event_rules(layer: Layer, house: HouseRules) -> Sequence[EventRule]:
@@ -97,15 +81,13 @@ def describe_ready_made_rules(layer: Layer, house: HouseRules) -> list[str]:
     lines = []
     for name in layer.use:
         label, sentence = READY_MADE[name]
-        if any(
-            layer.actions.keys() & file.actions
-            for file in ready_made_layers(name, house.preset.key)
-        ):
+        files = loading.ready_made_layers(name, house.preset.key)
+        if any(layer.actions.keys() & file.actions for file in files):
             sentence = f"{label}, with your own changes."
         elif name == "foraging" and "water" in house.counters:
             sentence += " It finds as much water."
         unaltered = _rules_with_only(layer, house, name)
-        lines.append(sentence + _override_warning([name], unaltered, house))
+        lines.append(sentence + _override_warning(files, unaltered, house))
     return lines
 
 
@@ -129,7 +111,7 @@ def describe_counters(layer: Layer) -> dict[str, str]:
 
 def describe_house_rules(layer: Layer, house: HouseRules) -> list[str]:
     """Return a sentence for each way in which the table's rules differ from the preset."""
-    return [
+    lines = [
         *_describe_changed_settings(layer, house),
         *describe_ready_made_rules(layer, house),
         *describe_counters(layer).values(),
@@ -137,19 +119,20 @@ def describe_house_rules(layer: Layer, house: HouseRules) -> list[str]:
         *(rule_text.describe_rule(rule, house) for rule in custom_event_rules(layer, house)),
         *(action_text.describe_action(house.actions[key], house) for key in layer.actions),
         *(row for table in layer.tables for row in rule_text.describe_table_rows(table, house)),
-        *_describe_changed_rests(layer, house),
     ]
+    for key, fields in layer.rests.items():
+        kind = house.rests[key]
+        if "like" in fields:  # a new kind of rest
+            lines.append(rest_kinds.describe_rest_kind(kind, house))
+        else:
+            lines += [rest_kinds.describe_rest_fields(kind, [field], house) for field in fields]
+    return lines
 
 
-def formulas_of(rule: EventRule, house: HouseRules) -> Iterator[Formula]:
-    """Yield every formula of an event rule: its condition, save DC, effects and table rows."""
-    yield from filter(None, (rule.only_if, rule.save))
-    for effects in house.effects_of(rule):
-        yield from formulas_in(effects)
-
-
-def _names_read_by(rule: EventRule, house: HouseRules) -> set[str]:
-    return {name for formula in formulas_of(rule, house) for name in formula.names}
+def names_read_by(rule: EventRule, house: HouseRules) -> set[str]:
+    """Return the names in an event rule's condition, save DC, effects and table rows."""
+    formulas = [formula for effects in house.effects_of(rule) for formula in formulas_in(effects)]
+    return {name for f in (rule.only_if, rule.save, *formulas) if f for name in f.names}
 
 
 def _reveals_death_saves(rule: EventRule, house: HouseRules) -> bool:
@@ -159,7 +142,7 @@ def _reveals_death_saves(rule: EventRule, house: HouseRules) -> bool:
         isinstance(each.get(key), SetTo) for each in outcomes for key in ("failures", "successes")
     )
     prevents_death = rule.when == "would-die" and any("state" in each for each in outcomes)
-    names = _names_read_by(rule, house)
+    names = names_read_by(rule, house)
     if rule.when == "fails-save" or sets_a_count or prevents_death or "failures" in names:
         return True
     if rule.save:  # its effects then read the roll of its own save, and not the death save
@@ -172,9 +155,8 @@ def rules_revealing_saves(house: HouseRules) -> list[str]:
     """Name each rule, action, kind of rest and dial that would reveal hidden death saves."""
     if not house.hides_saves:
         return []
-    found = [
-        rule_text.display_name(r) for r in house.rules_and_actions if _reveals_death_saves(r, house)
-    ]
+    rules = house.rules_and_actions
+    found = [rule_text.display_name(rule) for rule in rules if _reveals_death_saves(rule, house)]
     formulas: dict[str, Sequence[Formula]] = {
         kind.name: (kind.hp, kind.dice, kind.dice_back, kind.exhaustion_lifted)
         for kind in house.rests.values()
@@ -200,7 +182,7 @@ def no_effect_warnings(house: HouseRules) -> list[str]:
             lacks = ("damage",) if rule.save else ("damage", "d20")
             always_zero = {name for name, each in FORMULA_NAMES.items() if each.needs in lacks}
             event = rule_text.describe_event(rule.when, house)
-            for name in sorted((_names_read_by(rule, house) & always_zero) - house.counters.keys()):
+            for name in sorted((names_read_by(rule, house) & always_zero) - house.counters.keys()):
                 warnings.append(f"{label}: “{name}” is always 0 when {event}.")
     return warnings
 
@@ -299,9 +281,8 @@ def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> 
             lines.append(_INJURY_RULING)
         yield Topic("when-this-then-that", "When this, then that", lines)
     if house.actions:
-        lines = _as_rulebook_lines(
-            action_text.describe_action(a, house) for a in house.actions.values()
-        )
+        actions = house.actions.values()
+        lines = _as_rulebook_lines(action_text.describe_action(each, house) for each in actions)
         yield Topic("actions", "The table's own actions", [*lines, *_ACTION_RULINGS])
     for table in house.tables:
         lines = _as_rulebook_lines(rule_text.describe_table_rows(table, house))
@@ -329,23 +310,19 @@ def _optional_rules(house: HouseRules) -> dict[str, bool]:
     }
 
 
-def _describe_partial_long_rest_limit(house: HouseRules) -> str:
-    """Word W6, the wait between long rests, for a table where only some long kinds must wait."""
-    nights = join_or([format_rest_name(kind) for kind in house.rests.values() if kind.is_night])
-    moment = "ends 24" if house.edition.long_rests_apart == "24 hours, end to end" else "begins 16"
-    return (
-        f"A character benefits only if {nights} {moment} hours or more after their last long rest "
-        "ended. Other kinds need not wait."
-    )
-
-
 def _reword_rule(rule: Rule, house: HouseRules, default: HouseRules) -> Rule | None:
     """Reword a rule if house rules have changed the rest that it describes.
 
     Return None for a ruling about such a rest, which may have stopped being true.
     """
     if rule.number == "W6" and any(k.is_long and not k.is_night for k in house.rests.values()):
-        return replace(rule, text=_describe_partial_long_rest_limit(house))
+        nights = join_or([format_rest_name(kind) for kind in house.rests.values() if kind.is_night])
+        is_end_to_end = house.edition.long_rests_apart == "24 hours, end to end"
+        text = (
+            f"A character benefits only if {nights} {'ends 24' if is_end_to_end else 'begins 16'} "
+            "hours or more after their last long rest ended. Other kinds need not wait."
+        )
+        return replace(rule, text=text)
     fields_by_rest = defaultdict(list)
     changed = False
     for key, _, field in (name.partition(".") for name in rule.rest_fields.split()):
@@ -374,10 +351,8 @@ def _add_unmentioned_changes(topic: Topic, house: HouseRules, default: HouseRule
     mentioned = {name for rule in topic.rules if rule.number for name in rule.rest_fields.split()}
     changed = rest_kinds.changed_fields(default.rests[key], house.rests[key])
     if unmentioned := [field for field in changed if f"{key}.{field}" not in mentioned]:
-        lead = Rule(
-            "House rule", rest_kinds.describe_rest_fields(house.rests[key], unmentioned, house)
-        )
-        return replace(topic, rules=[lead, *topic.rules])
+        changes = rest_kinds.describe_rest_fields(house.rests[key], unmentioned, house)
+        return replace(topic, rules=[Rule("House rule", changes), *topic.rules])
     return topic
 
 
@@ -394,7 +369,7 @@ def _describe_cost_of_sleeplessness(house: HouseRules) -> str:
     labels = dict.fromkeys(
         f"“{rule_text.display_name(rule)}”"
         for rule in house.rules
-        if {"hours_since_long", "hours_awake"} & _names_read_by(rule, house)
+        if {"hours_since_long", "hours_awake"} & names_read_by(rule, house)
     )
     return f"only what is in {join_and(list(labels))}" if labels else "nothing by itself"
 
@@ -420,20 +395,14 @@ def rulebook_values(house: HouseRules, settings: Mapping[str, str]) -> dict[str,
 def list_formulas(layer: Layer, house: HouseRules) -> list[str]:
     """List the formulas of the table's own and ready-made rules, as a rules file has them."""
     expanded = loading.inline_ready_made(house.preset.key, layer)
-    entries = [
-        ("Dials", {k: v for k, v in layer.settings.items() if k in _FORMULA_DIALS}),
-        *((house.rests[key].name, fields) for key, fields in expanded.rests.items()),
-        *(
-            (rule.get("name") or f"When {rule_text.describe_event(rule['when'], house)}", rule)
-            for rule in expanded.rules
-        ),
-        *((house.actions[key].rule.name, fields) for key, fields in expanded.actions.items()),
-        *(
-            (f"{titled(table)} table, row {n}", row)
-            for table, rows in expanded.tables.items()
-            for n, row in enumerate(rows, 1)
-        ),
-    ]
+    entries = [("Dials", {k: v for k, v in layer.settings.items() if k in _FORMULA_DIALS})]
+    entries += [(house.rests[key].name, fields) for key, fields in expanded.rests.items()]
+    for rule in expanded.rules:
+        title = rule.get("name") or f"When {rule_text.describe_event(rule['when'], house)}"
+        entries.append((title, rule))
+    entries += [(house.actions[key].rule.name, fields) for key, fields in expanded.actions.items()]
+    for table, rows in expanded.tables.items():
+        entries += [(f"{titled(table)} table, row {n}", row) for n, row in enumerate(rows, 1)]
     lines = []
     for title, fields in entries:
         if formulas := [f"{k}: {text}" for k, text in fields.items() if _is_formula(k, text)]:
@@ -458,7 +427,6 @@ def build_rulebook(house: HouseRules, settings: Mapping[str, str], layer: Layer)
     for other in BOOKS.keys() - {preset}:
         rules = (rule for topic in _reworded_topics(other, house, values) for rule in topic.rules)
         borrowed = [rule for rule in rules if rule.number in in_play]
-        topics.append(Topic("borrowed", f"From {PRESETS[other].title}", borrowed))
-    return Rulebook(
-        BOOKS[preset].credit, [t for t in topics if t.rules], list_formulas(layer, house)
-    )
+        topics.append(Topic("borrowed", f"From {loading.PRESETS[other].title}", borrowed))
+    topics = [topic for topic in topics if topic.rules]
+    return Rulebook(BOOKS[preset].credit, topics, list_formulas(layer, house))

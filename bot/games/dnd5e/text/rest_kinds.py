@@ -6,9 +6,8 @@ from bot.engine.dice.expressions import Formula
 from bot.engine.formatting import Clock, capitalised, count
 from bot.engine.state import DAY, HOUR, MAX_AMOUNT
 from bot.games.dnd5e.house_rules import wording
-from bot.games.dnd5e.house_rules.event_rules import ActionLimit
 from bot.games.dnd5e.house_rules.keys import REST_KEYS
-from bot.games.dnd5e.house_rules.kinds import RestKind, RestLimit, format_duration, format_rest_name
+from bot.games.dnd5e.house_rules.kinds import Limit, RestKind, format_duration, format_rest_name
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.limits import RestBlock
 from bot.games.dnd5e.rules.sheet import START
@@ -25,15 +24,15 @@ _CAUSES = {
 }
 
 
-def describe_limit(rate: RestLimit | ActionLimit) -> str:
-    return f"{rate.most} " + ("a day" if rate.per == "day" else f"between {rate.per}s")
+def describe_limit(limit: Limit) -> str:
+    return f"{limit.most} " + ("a day" if limit.per == "day" else f"between {limit.per}s")
 
 
-def describe_block(bar: RestBlock, kind: RestKind) -> str:
+def describe_block(block: RestBlock, kind: RestKind) -> str:
     """Say why a rest would restore nothing."""
-    if bar.cause == "its limit" and kind.limit:
+    if block.cause == "its limit" and kind.limit:
         return f"the limit for this kind of rest is {describe_limit(kind.limit)}"
-    return _CAUSES[bar.cause]
+    return _CAUSES[block.cause]
 
 
 class Clock5e(Clock):
@@ -148,12 +147,11 @@ def describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
                 return "it has no limit of its own"
             others = " of other kinds" if kind.is_long and kind.limit.per != "day" else ""
             return f"no more than {describe_limit(kind.limit)}{others} restore"
+        case "interrupted" if kind.interrupted:
+            worth = format_rest_name(house.rests[kind.interrupted])
+            return f"if interrupted, it can be worth {worth}"
         case "interrupted":
-            if not kind.interrupted:
-                return "if interrupted, it is worth nothing"
-            return (
-                f"if interrupted, it can be worth {format_rest_name(house.rests[kind.interrupted])}"
-            )
+            return "if interrupted, it is worth nothing"
         case "ends" if kind.runs_to_dawn:
             return "it is sleep, and runs until morning unless hours are given"
         case "ends":

@@ -47,11 +47,7 @@ def format_heading(rule: EventRule) -> str:
 
 
 def describe_rule(rule: EventRule, house: HouseRules) -> str:
-    return f"{describe_unpunctuated(rule, house)}."
-
-
-def describe_unpunctuated(rule: EventRule, house: HouseRules) -> str:
-    """Describe a rule's event, conditions and effects, with no final full stop."""
+    """Describe a rule's event, conditions and effects."""
     conditions = [f"When {describe_event(rule.when, house)}"]
     if rule.where != "anywhere":
         conditions.append(WHERE[rule.where])
@@ -61,7 +57,7 @@ def describe_unpunctuated(rule: EventRule, house: HouseRules) -> str:
         dc = wording.describe_dc(rule.save, house.counters)
         conditions.append(f"on a failed Constitution save against {dc}")
     effects = describe_effects(rule, "passes", house)
-    return f"{format_heading(rule)}{', '.join(conditions)} → {effects}"
+    return f"{format_heading(rule)}{', '.join(conditions)} → {effects}."
 
 
 def describe_table_rows(table: str, house: HouseRules) -> list[str]:

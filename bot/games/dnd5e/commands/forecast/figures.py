@@ -169,9 +169,8 @@ def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
         # No house rule acts during the saves, so the far quicker sum that /odds uses will do.
         budget.spend(2500 * len(chances))
         scene = Scene(house, MIDDLING_DICE, game.campaign.clock)
-        return sum(
-            (p * first_aid.death_chance_unaided(s, scene) for s, p in chances.items()), Fraction(0)
-        )
+        deaths = (p * first_aid.death_chance_unaided(s, scene) for s, p in chances.items())
+        return sum(deaths, Fraction(0))
     dead = Fraction(0)
     for _ in range(_MOST_SAVES):
         next_chances: dict[Sheet, Fraction] = defaultdict(Fraction)
@@ -237,10 +236,8 @@ def _measure_wait(days_until: Callable[[Dice], float], steps: int, exact_only: b
                 return Wait(Figure(waits[0]), Figure(1 / waits[0]))
     if not waits:
         return None
-    ended, never = (
-        [days for days in waits if days != NEVER],
-        proportion([d == NEVER for d in waits]),
-    )
+    ended = [days for days in waits if days != NEVER]
+    never = proportion([days == NEVER for days in waits])
     speed = average([1 / days for days in waits])
     return Wait(average(ended) if ended else Figure(NEVER), speed, never if never.value else None)
 

@@ -88,9 +88,8 @@ def start(rules: Game, party: Mapping[str, Sheet], haven: bool = False) -> Game:
 
 def with_sheets(game: Game, sheets: Mapping[int, Sheet]) -> Game:
     """Return the game with only these characters, on these sheets."""
-    characters = {
-        id: replace(game.campaign.characters[id], sheet=sheet) for id, sheet in sheets.items()
-    }
+    party = game.campaign.characters
+    characters = {id: replace(party[id], sheet=sheet) for id, sheet in sheets.items()}
     return game.ruleset.bind(replace(game.campaign, characters=characters))
 
 
@@ -178,10 +177,8 @@ def _available_rests(game: Game) -> list[RestKind]:
     """Return the kinds of rest that the party can have here, with a long rest first."""
     house = house_of(game)
     kinds = [kind for kind in house.rests.values() if house.allows_here(kind.where)]
-    return sorted(
-        (kind for kind in kinds if kind.asked_by == "anyone" or kind.key == "long"),
-        key=lambda kind: (kind.key != "long", not kind.is_long),
-    )
+    kinds = [kind for kind in kinds if kind.asked_by == "anyone" or kind.key == "long"]
+    return sorted(kinds, key=lambda kind: (kind.key != "long", not kind.is_long))
 
 
 def nightly_sleep(game: Game) -> RestKind | None:

@@ -224,17 +224,15 @@ def _list_not_simulated(games: Sequence[Game]) -> list[str]:
 def _assumptions_section(games: Sequence[Game], pace: Pace) -> Section:
     party = playing.sheets_of(games[0])
     blows = count(playing.blows_per_fight(len(party)), "blow")
-    return Section(
-        "The week",
-        [
-            f"Each day has two fights, a short rest between if it helps, and the best sleep. A "
-            f"fight is {blows} of about {playing.average_blow(party, pace):.0f} HP, on anyone. "
-            f"1 in {playing.CRITICAL_ONE_IN} is critical.",
-            "The fallen get first aid after one death save, and a potion after the fight. Rests "
-            "spend Hit Dice and kits.",
-            f"Left out: {join_and(_list_not_simulated(games))}.",
-        ],
-    )
+    lines = [
+        f"Each day has two fights, a short rest between if it helps, and the best sleep. A fight "
+        f"is {blows} of about {playing.average_blow(party, pace):.0f} HP, on anyone. "
+        f"1 in {playing.CRITICAL_ONE_IN} is critical.",
+        "The fallen get first aid after one death save, and a potion after the fight. Rests spend "
+        "Hit Dice and kits.",
+        f"Left out: {join_and(_list_not_simulated(games))}.",
+    ]
+    return Section("The week", lines)
 
 
 def _title_prefix(before: Game, after: Game) -> str:
@@ -282,9 +280,8 @@ def forecast(
     title = f"{_title_prefix(games[0], games[-1])}, {verdict or 'it is too close to call'}"
     if no_difference:
         title, changed = "There is no difference in the rules to compare", rows[:4]
-    lines: list[Line] = [
-        (f"{row.heading}: ", Strong(row.figures)) for row in (rows if asked.details else changed)
-    ]
+    shown = rows if asked.details else changed
+    lines: list[Line] = [(f"{row.heading}: ", Strong(row.figures)) for row in shown]
     if not weeks:
         lines.append(f"No figures for {week}: {why_no_weeks}")
     chart = _hp_chart(names, weeks) if weeks else None
@@ -316,9 +313,8 @@ def preset_game(game: Game) -> Game:
 
 
 def _forecast_buttons(turn: Turn5e, action: TryRules, place_matters: bool) -> list[Row]:
-    others = [
-        Button(p.title(), replace(action, pace=p)) for p in playing.BLOW_PERCENT if p != action.pace
-    ]
+    paces = (pace for pace in playing.BLOW_PERCENT if pace != action.pace)
+    others = [Button(pace.title(), replace(action, pace=pace)) for pace in paces]
     if place_matters:
         other_place = PLACES["wild" if action.haven else "haven"]
         others.append(Button(f"Try {other_place}", replace(action, haven=not action.haven)))
@@ -347,12 +343,10 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
             status = "This change has not been made."
     action = replace(action, haven=now.campaign.haven if action.haven is None else action.haven)
     companions = {c.name: c.sheet for c in now.campaign.living if c.is_companion and c.sheet.needs}
-    card = forecast(
-        columns, _party_sheets(now), action, figures.FORECAST_STEPS, companions=companions
-    )
-    controls = _forecast_buttons(
-        turn, action, any(game.place_matters() for game in columns.values())
-    )
+    party, steps = _party_sheets(now), figures.FORECAST_STEPS
+    card = forecast(columns, party, action, steps, companions=companions)
+    place_matters = any(game.place_matters() for game in columns.values())
+    controls = _forecast_buttons(turn, action, place_matters)
     footer = f"{status} {card.footer}".strip()
     return replace(card, title=f"📊 {card.title}", footer=footer, controls=controls)
 

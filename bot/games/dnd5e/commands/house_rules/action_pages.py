@@ -7,7 +7,6 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from bot.engine.actions import HouseRule
 from bot.engine.cards import Button, Card, Field, Form, Menu, Option, Row
 from bot.engine.parsing import strip_invisible
 from bot.engine.refusal import Refusal
@@ -18,6 +17,7 @@ from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, Key, cost_keys
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, without
 from bot.games.dnd5e.text import action_text
+from bot.play.house_rules import BACK
 
 _EXAMPLE = "None yet. An example: once a day, a DC 12 Nature check finds herbs that heal 1d4 HP."
 _CHECK = re.compile(r"([^0-9]*)([0-9]+)([^0-9]*)")
@@ -25,7 +25,7 @@ _CHECK = re.compile(r"([^0-9]*)([0-9]+)([^0-9]*)")
 
 def _require_action(rules: RulesEditor, key: str) -> Fields:
     """Return the action's fields, including any from a ready-made rule. Refuse if it has gone."""
-    actions = loading.merge_with_preset(rules.house.preset.key, rules.custom).actions
+    actions = loading.merge_with_preset(rules.preset, rules.custom).actions
     if key not in actions:
         raise Refusal("That action has gone. /houserules shows what there is now.")
     return actions[key]
@@ -38,13 +38,9 @@ def _action_keys(rules: RulesEditor) -> dict[str, Key]:
 def _action_page(rules: RulesEditor, key: str) -> Card:
     rules.turn.require_gm("change an action")
     fields, house = _require_action(rules, key), rules.house
-    menus = editing.field_menus(
-        fields, _action_keys(rules), house, lambda menu: EditAction(key, menu=menu)
-    )
-    buttons = [
-        Button("Remove this action", RemoveAction(key), "danger"),
-        Button("Back", ShowActions()),
-    ]
+    menus = editing.field_menus(fields, _action_keys(rules), house, EditAction(key))
+    remove = Button("Remove this action", RemoveAction(key), "danger")
+    buttons = [remove, Button("Back", ShowActions())]
     lines = [action_text.describe_action(action := house.actions[key], house)]
     if action.check:
         lines.append("A change here is for every try. For one, as on poor ground, give /do a dc.")
@@ -52,7 +48,7 @@ def _action_page(rules: RulesEditor, key: str) -> Card:
 
 
 def _list_page(rules: RulesEditor) -> Card:
-    house, buttons, menus = rules.house, [Button("Back", HouseRule())], list[Row]()
+    house, buttons, menus = rules.house, [BACK], list[Row]()
     lines = [f"⚖️ {action_text.describe_action(each, house)}" for each in house.actions.values()]
     if rules.turn.actor.gm:
         buttons.insert(0, Button("Add an action…", AddAction(), "primary"))
@@ -69,15 +65,11 @@ def show(rules: RulesEditor, action: ShowActions) -> Card:
 
 def _inline_ready_made_action(rules: RulesEditor, key: str) -> Layer:
     """Untick the ready-made rule that provides this action, if any, and copy its actions in."""
-    custom, preset = rules.custom, rules.house.preset.key
+    custom = rules.custom
     for name in custom.use:
-        if (
-            key
-            in (
-                ready := loading.merge_layers(loading.ready_made_layers(name, preset), Layer())
-            ).actions
-        ):
-            copied = {each: _require_action(rules, each) for each in ready.actions}
+        files = loading.ready_made_layers(name, rules.preset)
+        if key in (provided := [each for file in files for each in file.actions]):
+            copied = {each: _require_action(rules, each) for each in provided}
             use = tuple(other for other in custom.use if other != name)
             custom = replace(custom, actions=custom.actions | copied, use=use)
     return custom
@@ -85,7 +77,7 @@ def _inline_ready_made_action(rules: RulesEditor, key: str) -> Layer:
 
 def _keep_needed_counters(rules: RulesEditor, layer: Layer) -> Layer:
     """Add any counter that the layer's actions use, and that only an unticked rule provided."""
-    left = loading.merge_with_preset(rules.house.preset.key, layer).counters
+    left = loading.merge_with_preset(rules.preset, layer).counters
     used = {name.rpartition(".")[2] for fields in layer.actions.values() for name in fields}
     given = {n: str(start) for n, start in rules.house.counters.items() if n in used - left.keys()}
     return replace(layer, counters=layer.counters | given)
@@ -93,7 +85,7 @@ def _keep_needed_counters(rules: RulesEditor, layer: Layer) -> Layer:
 
 def _layer_with_action(rules: RulesEditor, key: str, fields: Fields) -> Layer:
     """Return the layer with that action. A ready-made one stays ticked unless it loses a key."""
-    custom, preset = rules.custom, rules.house.preset.key
+    custom, preset = rules.custom, rules.preset
     ready = loading.merge_with_preset(preset, replace(custom, actions={})).actions.get(key, {})
     if ready.keys() - fields.keys():
         custom, ready = _inline_ready_made_action(rules, key), {}
@@ -144,11 +136,8 @@ def add(rules: RulesEditor, action: AddAction) -> Card:
 def edit(rules: RulesEditor, action: EditAction) -> Card:
     rules.turn.require_gm("change an action")
     key, fields = action.key, _require_action(rules, action.key)
-    if not action.field:
-        action = EditAction(key, rules.picked)
-        rules.turn.resolve_action(action, answered=True)
     put = partial(_layer_with_action, rules, key)
-    layer = editing.ask_for_field(rules, fields, action.field, _action_keys(rules), put)
+    layer = editing.ask_for_field(rules, action, fields, _action_keys(rules), put)
     return rules.change_and_show(layer, lambda after: _action_page(after, key))
 
 

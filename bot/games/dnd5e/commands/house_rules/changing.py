@@ -33,7 +33,7 @@ class RulesEditor:
 
     def __init__(self, turn: Turn5e) -> None:
         self.ruleset, self.house, self.turn = turn.ruleset, turn.house, turn
-        self.custom = table_layer(turn.campaign)
+        self.preset, self.custom = self.house.preset.key, table_layer(turn.campaign)
         self.picked = "".join(turn.move.answers or ())  # the option chosen in a menu, if any
 
     def checked(self, layer: Layer) -> Layer:
@@ -50,7 +50,7 @@ class RulesEditor:
         """Apply the layer, offering to drop the table's copy of any newly ticked rule."""
         replaced = []
         for name in layer.use:
-            left = without_copy(layer, name, self.house.preset.key)
+            left = without_copy(layer, name, self.preset)
             if name not in self.custom.use and left != layer:
                 layer = left
                 replaced.append(
@@ -77,9 +77,8 @@ class RulesEditor:
         if not (lines := differences(self.custom, was, new, now, by_file=preview)):
             raise AlreadySo("Those are the rules already, so nothing changed.")
         _require_requested_kinds_remain(turn.campaign, was, now)
-        sheets = {
-            c.id: fit_sheet_to_rules(c.sheet, was, now) for c in turn.campaign.characters.values()
-        }
+        characters = turn.campaign.characters
+        sheets = {id: fit_sheet_to_rules(c.sheet, was, now) for id, c in characters.items()}
         losses = [*replaced, *_loss_warnings(turn.campaign, sheets)]
         losses += [
             f"⚠️ Your counter {titled(name)} would become a supply, used up at each dawn in the "
@@ -202,9 +201,7 @@ def _new_warnings(was: HouseRules, now: HouseRules) -> list[str]:
     revealing = rules_revealing_saves(now)
     if revealing and revealing != rules_revealing_saves(was):
         names = join_and(revealing)
-        lines.append(
-            f"⚠️ A rule's effects are public, so this can give a hidden save away: {names}."
-        )
+        lines += [f"⚠️ A rule's effects are public, so this can give a hidden save away: {names}."]
     return lines
 
 

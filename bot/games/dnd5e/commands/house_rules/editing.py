@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from bot.engine.actions import Action
+from msgspec.structs import replace
+
 from bot.engine.cards import MENU_SIZE, Field, Form, Menu, Option
 from bot.engine.formatting import capitalised
 from bot.engine.parsing import normalise_text, strip_invisible
 from bot.engine.refusal import Refusal
+from bot.games.dnd5e.actions import EditAction, EditRule
 from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
+from bot.games.dnd5e.house_rules.event_rules import EVENTS
 from bot.games.dnd5e.house_rules.keys import Key
 from bot.games.dnd5e.house_rules.layer import COST, OTHERWISE, Fields, Layer, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import every_effect, rule_effect_keys
+from bot.games.dnd5e.text import rule_text
 
 _HINTS = {
     "state": "stable, dying or awake",
@@ -31,6 +35,12 @@ def max_hp_change(typed: str) -> str:
     return f"-{typed}" if typed.isalnum() else f"-({typed})"
 
 
+def event_options(house: HouseRules) -> tuple[Option, ...]:
+    events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
+    events += [f"without:{name}" for name in house.supplies]
+    return tuple(Option(capitalised(rule_text.describe_event(e, house)), e) for e in events)
+
+
 def _effect_names(fields: Fields, house: HouseRules, prefix: str = "") -> list[str]:
     """Return the effect keys to offer. Those in `fields` come first, each with its details."""
     has, others = [], []
@@ -43,9 +53,9 @@ def _effect_names(fields: Fields, house: HouseRules, prefix: str = "") -> list[s
 
 
 def field_menus(
-    fields: Fields, keys: Mapping[str, Key], house: HouseRules, pick: Callable[[int], Action]
+    fields: Fields, keys: Mapping[str, Key], house: HouseRules, edit: EditRule | EditAction
 ) -> list[Menu]:
-    """Return the menus for choosing a field to edit. `pick` makes an action from a menu's index."""
+    """Return the menus for choosing a field to edit. Each sends the action `edit`."""
     all_keys = {**keys, **rule_effect_keys(house.counters)}
     offered = [n for n in keys if n not in house.counters and (n != "roll_on" or house.tables)]
     groups = {
@@ -62,7 +72,7 @@ def field_menus(
         return Option(capitalised(all_keys[name].about), name, about=fields.get(name, ""))
 
     return [
-        Menu(prompt, pick(number), [option(name) for name in names[:MENU_SIZE]])
+        Menu(prompt, replace(edit, menu=number), [option(name) for name in names[:MENU_SIZE]])
         for number, (prompt, names) in enumerate(groups.items())
     ]
 
@@ -83,16 +93,18 @@ def _remove_field(fields: Fields, name: str, house: HouseRules) -> Fields:
 
 def ask_for_field(
     rules: RulesEditor,
+    action: EditRule | EditAction,
     fields: Fields,
-    name: str,
     keys: Mapping[str, Key],
     put: Callable[[Fields], Layer],
-    options: tuple[Option, ...] = (),
 ) -> Layer:
-    """Ask for a new value of the field `name`, and return the validated layer. Blank removes it.
+    """Ask for a new value of the action's field, and return the validated layer. Blank removes it.
 
-    `put` builds the layer from the edited fields. `options` replaces the key's own choices.
+    `put` builds the layer from the edited fields.
     """
+    name = action.field or rules.picked
+    if not action.field:
+        rules.turn.resolve_action(replace(action, field=name, menu=0), answered=True)
     if not (key := {**keys, **rule_effect_keys(rules.house.counters)}.get(name)):
         raise Refusal("That is no longer on offer. /houserules shows what there is now.")
 
@@ -108,8 +120,9 @@ def ask_for_field(
     if bare == "max_hp":
         signed = f"+{now}" if now and not normalise_text(now).startswith(("+", "-")) else now
         return rules.turn.ask_form(Form("A wound's max HP", [MAX_HP_FIELD], [signed]), read)
-    if not (options or key.hint):
-        options = tuple(Option(capitalised(word), word) for word in key.words)
+    options = () if key.hint else tuple(Option(capitalised(word), word) for word in key.words)
+    if name == "when":
+        options = event_options(rules.house)
     title = capitalised(key.about)
     usual = "" if bare in keys else "1, -1d6, level / 2, or =0 to set it"
     field = Field(

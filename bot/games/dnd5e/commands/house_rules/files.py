@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from msgspec.structs import replace
 
-from bot.engine.actions import HouseRule, LoadRules
+from bot.engine.actions import LoadRules
 from bot.engine.cards import Button, Card, Field, File, Form
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import DownloadRules, UploadRules
@@ -13,19 +13,18 @@ from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules import checking, loading
 from bot.games.dnd5e.house_rules.layer import Layer, parse_layer_strictly, to_toml
 from bot.play import house_rules as shared
-from bot.play.house_rules import FollowRules
 
 
 def download(rules: RulesEditor, action: DownloadRules) -> Card:
     """Send the rules as a file to share, without table preferences such as dice and pings."""
-    key, custom = rules.house.preset.key, rules.custom
+    key, custom = rules.preset, rules.custom
     settings = {
         s.name: s.value_in(custom.settings)
         for s in rules.ruleset.settings
         if s.name == "edition" or (s.value_in(custom.settings) != s.default and not s.is_preference)
     }
     lines = ["Keep it, share it, or edit it. A GM loads it with Upload, in /houserules."]
-    buttons = [Button("Back", HouseRule())]
+    buttons = [shared.BACK]
     if action.spelled_out:
         custom = loading.inline_ready_made(key, custom)
         lines.append("The ready-made rules are written out in it, to change as you like.")
@@ -54,7 +53,7 @@ def load(rules: RulesEditor, action: LoadRules) -> Card:
         raise Refusal(
             "That file is empty, so nothing was changed. Download gives one to start from."
         )
-    layer = checking.from_file(rules.house.preset.key, action.text)
+    layer = checking.from_file(rules.preset, action.text)
     of_the_table = {setting.name for setting in rules.ruleset.settings if setting.is_preference}
     kept = {name: value for name, value in rules.custom.settings.items() if name in of_the_table}
     return rules.change(replace(layer, settings=kept | layer.settings), preview=True)
@@ -82,12 +81,9 @@ def _merge_change(was: Any, now: Any, ours: Any) -> Any:
     return {key: value for key, value in found.items() if value}
 
 
-def copy_change(rules: RulesEditor, action: FollowRules) -> Card:
+def copy_change(rules: RulesEditor, action: shared.FollowRules) -> Card:
     """Make the same change to these rules that another group of a split party made to its own."""
-    was, now = (
-        parse_layer_strictly(action.was.house_rules),
-        parse_layer_strictly(action.now.house_rules),
-    )
+    was, now = (parse_layer_strictly(each.house_rules) for each in (action.was, action.now))
     parts = {
         part: _merge_change(*(getattr(layer, part) for layer in (was, now, rules.custom)))
         for part in Layer.__struct_fields__

@@ -88,7 +88,7 @@ def set_field(rules: RulesEditor, key: str, field: str, typed: str | None) -> Ca
             rules.turn.require_gm("change a house rule")
             return remove(rules, key)
         return _change_and_show_kind(rules, _with_field(rules.custom, key, field, typed), key)
-    kinds = loading.fields_of_rests(loading.merge_with_preset(rules.house.preset.key, rules.custom))
+    kinds = loading.fields_of_rests(loading.merge_with_preset(rules.preset, rules.custom))
     now = kinds.get(key, {}).get(field, REST_KEYS[field].words[0] if field in _OPTIONAL else "")
 
     def check(value: str) -> Layer:
@@ -120,8 +120,8 @@ def show(rules: RulesEditor, action: ShowKinds) -> Card:
             for kind in house.rests.values()
         ]
         buttons = [Button(kind.name, ShowKinds(key)) for key, kind in house.rests.items()]
-        add_kind, back = Button("Add a kind…", AddKind(), "primary"), Button("Back", HouseRule())
-        rows = [buttons, [add_kind, back]] if gm else [[back]]
+        add_kind = Button("Add a kind…", AddKind(), "primary")
+        rows = [buttons, [add_kind, shared.BACK]] if gm else [[shared.BACK]]
         return Card("Kinds of rest", lines, controls=rows, private=True)
     kind = house.rests[action.kind]
     options = [
@@ -135,9 +135,8 @@ def show(rules: RulesEditor, action: ShowKinds) -> Card:
     if house_rule_text.list_formulas(rules.custom, house):
         buttons.insert(-1, shared.DETAILS)
     controls: list[Row] = [Menu("Change a field", HouseRule(), options), buttons]
-    return Card(
-        kind.name, [rest_kinds.describe_rest_kind(kind, house)], controls=controls, private=True
-    )
+    description = rest_kinds.describe_rest_kind(kind, house)
+    return Card(kind.name, [description], controls=controls, private=True)
 
 
 def add(rules: RulesEditor, action: AddKind) -> Card:

@@ -1,6 +1,5 @@
 """Checking a change made with a form, and finding the existing rules that it would break."""
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.formatting import titled
@@ -11,12 +10,7 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.text import action_text, rest_kinds, rule_text
 from bot.games.dnd5e.text.house_rule_text import custom_event_rules, describe_setting
 
-
-class _Removal(Struct, frozen=True):
-    """A description of one broken part of a layer, and the layer without that part."""
-
-    description: str
-    layer: Layer
+_Removal = tuple[str, Layer]  # the description of a broken part, and the layer without that part
 
 
 def _format_for_form(mistake: Mistake) -> str:
@@ -34,39 +28,35 @@ def _remove_from_rest_kind(new: Layer, key: str, field: str, house: HouseRules) 
         words = rest_kinds.describe_rest_fields(replace(kind, about=""), [field], house)
         fields = without(fields, field)
     else:
-        words = (
-            f"{'The kind of rest' if 'like' in fields else 'What you have set for'} {kind.name}."
-        )
+        whole = "The kind of rest" if "like" in fields else "What you have set for"
+        words = f"{whole} {kind.name}."
         fields = {}
-    return _Removal(words, new.with_rest_kind(key, fields))
+    return words, new.with_rest_kind(key, fields)
 
 
 def _remove_broken_part(old: Layer, house: HouseRules, new: Layer, place: Place) -> _Removal | None:
     """Remove the part of `new` that has a mistake. Return None if the GM has just changed it."""
     match place:
         case ("rules", int(n), *_) if (rule := new.rules[n - 1]) in old.rules:
-            words = rule_text.describe_rule(
-                custom_event_rules(old, house)[old.rules.index(rule)], house
-            )
+            built = custom_event_rules(old, house)[old.rules.index(rule)]
+            words = rule_text.describe_rule(built, house)
             rules = tuple(other for other in new.rules if other != rule)
-            return _Removal(f"The rule: {words}", replace(new, rules=rules))
+            return f"The rule: {words}", replace(new, rules=rules)
         case ("tables", str(key), int(n), *_) if new.tables[key][n - 1] in old.tables.get(key, ()):
             row = new.tables[key][n - 1]
             words = rule_text.describe_table_rows(key, house)[old.tables[key].index(row)]
             rows = tuple(other for other in new.tables[key] if other != row)
             tables = {**new.tables, key: rows} if rows else without(new.tables, key)
-            return _Removal(words, replace(new, tables=tables))
+            return words, replace(new, tables=tables)
         case ("actions", str(key), *_) if (key, new.actions.get(key)) in old.actions.items():
             words = action_text.describe_action(house.actions[key], house)
-            return _Removal(f"The action: {words}", replace(new, actions=without(new.actions, key)))
-        case ("rests", str(key), *field) if new.rests.get(key) and new.rests[key] == old.rests.get(
-            key
-        ):
+            return f"The action: {words}", replace(new, actions=without(new.actions, key))
+        case ("rests", str(key), *field) if (key, new.rests.get(key) or None) in old.rests.items():
             return _remove_from_rest_kind(new, key, "".join(map(str, field)), house)
         case (str(name),) if (name, new.settings.get(name)) in old.settings.items():
             setting = next(s for s in loading.settings_of(house.preset.key) if s.name == name)
             words = f"{titled(name)}: {describe_setting(setting, old, house)}"
-            return _Removal(words, replace(new, settings=without(new.settings, name)))
+            return words, replace(new, settings=without(new.settings, name))
     return None
 
 
@@ -87,5 +77,5 @@ def remove_obstacles(old: Layer, house: HouseRules, new: Layer) -> tuple[Layer, 
             removals = (_remove_broken_part(old, house, new, each.place) for each in mistakes.found)
         if not (removal := next(filter(None, removals), None)):
             raise Refusal("\n".join(map(_format_for_form, mistakes.found)))
-        new = removal.layer
-        removed.append(removal.description)
+        description, new = removal
+        removed.append(description)

@@ -25,6 +25,7 @@ from bot.games.dnd5e.text import house_rule_text
 from bot.play import house_rules as shared
 
 _VERBS = {"use": "Play a ready-made rule", "drop": "Stop playing a ready-made rule"}
+_LABELS = {key: label for key, (label, _) in READY_MADE.items()}
 _MOST_LISTED = 12
 
 
@@ -40,11 +41,7 @@ def value_choices(
 ) -> Mapping[str, str]:
     """Return the autocomplete choices for the `value` option, given the `name` option."""
     if name in _VERBS:
-        return {
-            key: label
-            for key, (label, _) in READY_MADE.items()
-            if (key in custom.use) == (name == "drop")
-        }
+        return {k: label for k, label in _LABELS.items() if (k in custom.use) == (name == "drop")}
     key, _, field = name.partition(".")
     if field in REST_KEYS:
         setting = kind_pages.as_setting(house, key, field)
@@ -54,16 +51,11 @@ def value_choices(
 
 def _settings_menu(rules: RulesEditor, prompt: str, of_the_table: bool) -> Menu:
     """Return a menu of the game's settings, or of table preferences such as dice and pings."""
-    now, settings = rules.custom.settings, rules.ruleset.settings
-    options = [
-        Option(
-            f"{s.about} ({s.format_value(s.value_in(now))})",
-            s.name,
-            about=s.sentence(s.value_in(now)),
-        )
-        for s in settings
-        if s.is_preference == of_the_table
-    ]
+    options = []
+    for setting in (s for s in rules.ruleset.settings if s.is_preference == of_the_table):
+        value = setting.value_in(rules.custom.settings)
+        label = f"{setting.about} ({setting.format_value(value)})"
+        options.append(Option(label, setting.name, about=setting.sentence(value)))
     return Menu(prompt, HouseRule(menu=int(of_the_table)), options)
 
 
@@ -73,9 +65,8 @@ def main_card(rules: RulesEditor) -> Card:
     if len(lines) > _MOST_LISTED:
         lines[_MOST_LISTED:] = [f"And {len(lines) - _MOST_LISTED} more. /rules has them all."]
     if not lines:
-        lines = [
-            "None yet. Tick any that your table plays, below." if gm else "None. A GM can add some."
-        ]
+        how = "None yet. Tick any that your table plays, below."
+        lines = [how if gm else "None. A GM can add some."]
     pages = [
         Button("Kinds of rest…", actions.ShowKinds()),
         Button("When this, then that…", actions.ShowEventRules()),
@@ -126,9 +117,8 @@ def _use_or_drop(rules: RulesEditor, verb: str, typed: str | None) -> Card:
     means_ticked_rule = counter == as_key(typed) and counter in custom.use
     if verb == "drop" and counter in custom.counters | custom.supplies and not means_ticked_rule:
         return when_then.remove_counter(rules, counter)
-    labels = {key: label for key, (label, _) in READY_MADE.items()}
     parts = [typed] if ":" in typed else typed.replace("armor", "armour").split(",")
-    named = [read_choice("a ready-made rule", part.strip(), labels) for part in parts]
+    named = [read_choice("a ready-made rule", part.strip(), _LABELS) for part in parts]
     use = (*custom.use, *named) if verb == "use" else tuple(n for n in custom.use if n not in named)
     return rules.tick(replace(custom, use=use))
 

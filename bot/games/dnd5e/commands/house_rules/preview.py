@@ -18,7 +18,6 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.formulas import FORMULA_NAMES
 from bot.games.dnd5e.text import action_text, house_rule_text, rest_kinds, rule_text
 from bot.games.dnd5e.text.house_rule_text import describe_ready_made_rules, describe_setting
-from bot.games.dnd5e.text.rule_text import describe_unpunctuated
 
 # Identifies a part: its heading in a file, its name, and which row, field or repeat it is.
 _PartId = tuple[str, str, int | str]
@@ -34,7 +33,7 @@ class _Part(Struct, frozen=True):
 
 def _rule_fingerprint(rule: EventRule, house: HouseRules) -> str:
     """Return text that is equal for two rules that behave alike, whether ready-made or not."""
-    names = {name for formula in house_rule_text.formulas_of(rule, house) for name in formula.names}
+    names = house_rule_text.names_read_by(rule, house)
     shadowed = names & FORMULA_NAMES.keys() & house.counters.keys()
     in_order = replace(
         rule,
@@ -50,8 +49,7 @@ def _split_into_parts(custom: Layer, house: HouseRules) -> dict[_PartId, _Part]:
     parts: dict[_PartId, _Part] = {}
     for name, start in house.counters.items():
         heading = "supplies" if name in house.supplies else "counters"
-        starts = {name: str(start)}
-        alone = Layer(supplies=starts) if name in house.supplies else Layer(counters=starts)
+        alone = replace(Layer(), **{heading: {name: str(start)}})
         parts[heading, name, 0] = _Part(start, house_rule_text.describe_counters(alone)[name])
     for rule, fields in zip(house.rules, merged.rules, strict=True):
         seen[name := _rule_fingerprint(rule, house)] += 1
@@ -97,9 +95,8 @@ def _parts_of_ready_made(name: str, version: _Version) -> set[_PartId]:
 def _parts_to_report(version: _Version, other: _Version, by_file: bool) -> list[_Part]:
     """Return the parts that the other version lacks. A whole ready-made rule counts as one part."""
     layer, changed, ticks = version.layer, version.parts_not_in(other), []
-    for name, sentence in zip(
-        layer.use, describe_ready_made_rules(layer, version.house), strict=True
-    ):
+    sentences = describe_ready_made_rules(layer, version.house)
+    for name, sentence in zip(layer.use, sentences, strict=True):
         if name in other.layer.use:
             continue
         ids = _parts_of_ready_made(name, version)
@@ -149,9 +146,8 @@ def _describe_rests(old: Layer, was: HouseRules, new: Layer, now: HouseRules) ->
 def _changed_settings(old: Layer, new: Layer, preset: str) -> Iterator[tuple[Setting, str]]:
     """Yield each setting that has changed, with words such as "potions rolled → max"."""
     for setting in loading.settings_of(preset):
-        before, after = (
-            setting.format_value(setting.value_in(layer.settings)) for layer in (old, new)
-        )
+        before = setting.format_value(setting.value_in(old.settings))
+        after = setting.format_value(setting.value_in(new.settings))
         if before != after:
             yield setting, f"{setting.name} {before} → {after}"
 
@@ -188,6 +184,12 @@ def _changed_keys(old: Mapping[str, object], new: Mapping[str, object]) -> list[
     return [key for key in {**old, **new} if old.get(key) != new.get(key)]
 
 
+def _count_event_rules(custom: Layer, house: HouseRules) -> Counter[str]:
+    """Count the table's own event rules, by their descriptions with no full stop."""
+    rules = house_rule_text.custom_event_rules(custom, house)
+    return Counter(rule_text.describe_rule(rule, house).removesuffix(".") for rule in rules)
+
+
 def summarise_change(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> str:
     """Return a few words for each rule that a change touches, for the log's headline."""
     names = [change for _, change in _changed_settings(old, new, now.preset.key)]
@@ -208,13 +210,7 @@ def summarise_change(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -
         if old.rests.get(key) == new.rests.get(key)
     ]
     names += map(titled, _changed_keys(old.supplies | old.counters, new.supplies | new.counters))
-    earlier, later = (
-        Counter(
-            describe_unpunctuated(rule, house)
-            for rule in house_rule_text.custom_event_rules(custom, house)
-        )
-        for custom, house in ((old, was), (new, now))
-    )
+    earlier, later = _count_event_rules(old, was), _count_event_rules(new, now)
     names += [f"{rule} (added)" for rule in later - earlier]
     names += [f"{rule} (removed)" for rule in earlier - later]
     actions = {**was.actions, **now.actions}

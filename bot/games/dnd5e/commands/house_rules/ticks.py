@@ -5,13 +5,13 @@ from collections import Counter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.actions import HouseRule
-from bot.engine.cards import Button, Card, Menu, Option, Row
+from bot.engine.cards import Card, Menu, Option
 from bot.engine.formatting import join_or
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import ShowTicks, TickRules
 from bot.games.dnd5e.commands.house_rules.changing import RulesEditor, conflict_warnings
 from bot.games.dnd5e.house_rules.loading import READY_MADE
+from bot.play.house_rules import BACK
 
 # A card has five rows, and the last is for Back. Each menu holds 25.
 _TOPICS = {
@@ -93,9 +93,8 @@ def show(rules: RulesEditor, action: ShowTicks) -> Card:
     # A menu with something ticked shows that in place of its prompt.
     lines = [f"{n}. {title}" for n, title in enumerate(_TOPICS.values(), 1)]
     lines += conflict_warnings(rules.custom, rules.house)
-    controls: list[Row] = [checklist(rules, topic) for topic in _TOPICS]
-    controls.append([Button("Back", HouseRule())])
-    return Card("Tick rules by topic", lines, controls=controls, private=True)
+    menus = [checklist(rules, topic) for topic in _TOPICS]
+    return Card("Tick rules by topic", lines, controls=[*menus, [BACK]], private=True)
 
 
 def apply_ticks(rules: RulesEditor, action: TickRules) -> Card:

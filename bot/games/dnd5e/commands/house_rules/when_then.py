@@ -6,28 +6,31 @@ from msgspec.structs import replace
 
 from bot.engine.actions import HouseRule
 from bot.engine.cards import MENU_SIZE, Button, Card, Field, Form, Menu, Option, Row
-from bot.engine.formatting import capitalised, titled
+from bot.engine.formatting import titled
 from bot.engine.parsing import strip_invisible
 from bot.engine.prompts import checksum
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.actions import (
-    AddCounter,
-    AddRule,
-    EditRule,
-    RemoveRule,
-    ShowCounter,
-    ShowEventRules,
-    ShowRule,
-)
+from bot.games.dnd5e import actions
 from bot.games.dnd5e.commands.house_rules import editing
 from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
-from bot.games.dnd5e.house_rules.event_rules import EVENTS
 from bot.games.dnd5e.house_rules.keys import RULE_KEYS, KnownNames, parse_injury_phrase
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, without
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.effects import NO_AMOUNT, every_effect
 from bot.games.dnd5e.text import house_rule_text, rule_text
-from bot.play.house_rules import DETAILS
+from bot.play.house_rules import BACK, DETAILS
+
+_BACK_TO_LIST = Button("Back", actions.ShowEventRules())
+_CONDITION_FIELDS = (
+    Field("Only on a failed Con save, of DC", "15. Blank for no save", required=False),
+    Field("Only if", "damage >= max_hp / 2. Blank for always", required=False),
+)
+_WOUND_FIELDS = (
+    Field("The wound, and how long it lasts", "Broken ribs, or Limp for 2d6 days"),
+    editing.MAX_HP_FIELD,
+    Field("Penalty to checks and Con saves", "2. Blank for none", required=False),
+    Field("Medicine DC to treat it", "12. Blank if it cannot be treated", required=False),
+)
 
 
 def _rule_id(rule: Fields) -> str:
@@ -42,89 +45,64 @@ def _rule_index(rules: RulesEditor, rule_id: str) -> int:
     return ids.index(rule_id)
 
 
-def show_list(rules: RulesEditor, action: ShowEventRules) -> Card:
+def show_list(rules: RulesEditor, action: actions.ShowEventRules) -> Card:
     house, custom, menus = rules.house, rules.custom, list[Row]()
+    counters = house_rule_text.describe_counters(custom)
     lines = [f"⚖️ {rule_text.describe_rule(rule, house)}" for rule in house.rules]
     lines = lines or ["None yet. An example: when someone takes a critical hit, add 1 exhaustion."]
-    lines += house_rule_text.describe_counters(custom).values()
-    buttons = [
-        *[DETAILS] * bool(house_rule_text.list_formulas(custom, house)),
-        Button("Back", HouseRule()),
-    ]
+    lines += counters.values()
+    buttons = [DETAILS, BACK] if house_rule_text.list_formulas(custom, house) else [BACK]
     if rules.turn.actor.gm:
         buttons[:0] = [
-            Button("Add a rule…", AddRule(), "primary"),
-            Button("Add a wound…", AddRule(wound=True)),
-            Button("Add a counter…", AddCounter()),
+            Button("Add a rule…", actions.AddRule(), "primary"),
+            Button("Add a wound…", actions.AddRule(wound=True)),
+            Button("Add a counter…", actions.AddCounter()),
         ]
-        texts = (
-            rule_text.describe_rule(rule, house)
-            for rule in house_rule_text.custom_event_rules(custom, house)
-        )
-        by_id = dict(zip(map(_rule_id, custom.rules), texts, strict=True))
+        own = zip(custom.rules, house_rule_text.custom_event_rules(custom, house), strict=True)
+        by_id = {_rule_id(fields): rule_text.describe_rule(rule, house) for fields, rule in own}
         options = [Option(text, rule_id, about=text[100:]) for rule_id, text in by_id.items()]
         for start in range(0, len(options), MENU_SIZE):
             prompt = f"Edit or remove a {'later ' if start else ''}rule"
-            menus.append(Menu(prompt, ShowRule(menu=start), options[start : start + MENU_SIZE]))
-        counters = [
-            Option(titled(name), name) for name in house_rule_text.describe_counters(custom)
-        ]
-        menus.append(Menu("Edit or remove a counter", ShowCounter(), counters))
+            menus.append(Menu(prompt, actions.ShowRule(menu=start), options[start:][:MENU_SIZE]))
+        options = [Option(titled(name), name) for name in counters]
+        menus.append(Menu("Edit or remove a counter", actions.ShowCounter(), options))
     return Card("When this, then that", lines, controls=[buttons, *menus], private=True)
 
 
-def _event_options(house: HouseRules) -> tuple[Option, ...]:
-    events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
-    events += [f"without:{name}" for name in house.supplies]
-    return tuple(Option(capitalised(rule_text.describe_event(e, house)), e) for e in events)
-
-
-def show_rule(rules: RulesEditor, action: ShowRule) -> Card:
-    rules.turn.require_gm("change a rule")
-    rule_id, house = action.mark or rules.picked, rules.house
-    index = _rule_index(rules, rule_id)
+def _rule_page(rules: RulesEditor, index: int) -> Card:
+    house, fields = rules.house, rules.custom.rules[index]
     rule = house_rule_text.custom_event_rules(rules.custom, house)[index]
-    menus = editing.field_menus(
-        rules.custom.rules[index], RULE_KEYS, house, lambda menu: EditRule(rule_id, menu=menu)
-    )
-    buttons = [
-        Button("Remove this rule", RemoveRule(mark=rule_id), "danger"),
-        Button("Back", ShowEventRules()),
-    ]
+    menus = editing.field_menus(fields, RULE_KEYS, house, actions.EditRule(_rule_id(fields)))
+    remove = Button("Remove this rule", actions.RemoveRule(mark=_rule_id(fields)), "danger")
+    controls: list[Row] = [*menus, [remove, _BACK_TO_LIST]]
     lines = [rule_text.describe_rule(rule, house)]
-    return Card(rule_text.display_name(rule), lines, controls=[*menus, buttons], private=True)
+    return Card(rule_text.display_name(rule), lines, controls=controls, private=True)
 
 
-def _change_and_show_rule(rules: RulesEditor, layer: Layer, index: int) -> Card:
-    """Apply the layer, then show the page of the rule at that index."""
-    return rules.change_and_show(
-        layer, lambda after: show_rule(after, ShowRule(_rule_id(after.custom.rules[index])))
-    )
+def show_rule(rules: RulesEditor, action: actions.ShowRule) -> Card:
+    rules.turn.require_gm("change a rule")
+    return _rule_page(rules, _rule_index(rules, action.mark or rules.picked))
 
 
-def edit_rule(rules: RulesEditor, action: EditRule) -> Card:
+def edit_rule(rules: RulesEditor, action: actions.EditRule) -> Card:
     rules.turn.require_gm("change a rule")
     index, custom = _rule_index(rules, action.mark), rules.custom
-    if not action.field:
-        action = EditRule(action.mark, rules.picked)
-        rules.turn.resolve_action(action, answered=True)
 
     def put(rule: Fields) -> Layer:
         return replace(custom, rules=(*custom.rules[:index], rule, *custom.rules[index + 1 :]))
 
-    events = _event_options(rules.house) if action.field == "when" else ()
-    layer = editing.ask_for_field(rules, custom.rules[index], action.field, RULE_KEYS, put, events)
-    return _change_and_show_rule(rules, layer, index)
+    layer = editing.ask_for_field(rules, action, custom.rules[index], RULE_KEYS, put)
+    return rules.change_and_show(layer, lambda after: _rule_page(after, index))
 
 
-def show_counter(rules: RulesEditor, action: ShowCounter) -> Card:
+def show_counter(rules: RulesEditor, action: actions.ShowCounter) -> Card:
     counters = house_rule_text.describe_counters(rules.custom)
     if (name := rules.picked) not in counters:
         raise Refusal("That counter has gone. /houserules shows what there is now.")
     buttons = [
         Button("Change its start…", HouseRule(f"counters.{name}")),
         Button("Remove this counter", HouseRule("drop", f"counters.{name}"), "danger"),
-        Button("Back", ShowEventRules()),
+        _BACK_TO_LIST,
     ]
     lines = [counters[name], "/adjust changes what someone has now."]
     return Card(titled(name), lines, controls=[buttons], private=True)
@@ -135,55 +113,25 @@ def effect_fields(house: HouseRules) -> list[Field]:
     effects = {effect.key: effect.about for effect in every_effect(house.counters)}
     effects |= {f"roll_on:{name}": f"Roll on the table {titled(name)}" for name in house.tables}
     options = tuple(Option(about, name) for name, about in effects.items())
-    return [
-        # With every counter, supply and table that is allowed, the last tables do not fit.
-        Field("Then", options=options[:MENU_SIZE]),
-        Field(
-            "How much, or the words",
-            "1, -1d6, or Cracked ribs for 2d6 days. Blank for 1",
-            required=False,
-        ),
-    ]
-
-
-def _rule_form(house: HouseRules) -> Form:
-    fields = [
-        Field("When", options=_event_options(house)),
-        *effect_fields(house),
-        Field("Only on a failed Con save, of DC", "15. Blank for no save", required=False),
-        Field("Only if", "damage >= max_hp / 2. Blank for always", required=False),
-    ]
-    return Form("A new rule", fields)
+    # With every counter, supply and table that is allowed, the last tables do not fit.
+    then = Field("Then", options=options[:MENU_SIZE])
+    example = "1, -1d6, or Cracked ribs for 2d6 days. Blank for 1"
+    return [then, Field("How much, or the words", example, required=False)]
 
 
 def _parse_rule_form(answers: Sequence[str], house: HouseRules) -> Fields:
-    when, then, amount, save, only_if = answers
+    then, amount, save, only_if = answers
     conditions = {name: text for name, text in (("if", only_if), ("save", save)) if text}
-    return {"when": when, **conditions, **parse_effect_fields(then, amount, house)}
-
-
-def _wound_form(house: HouseRules) -> Form:
-    fields = [
-        Field("When", options=_event_options(house)),
-        Field("The wound, and how long it lasts", "Broken ribs, or Limp for 2d6 days"),
-        editing.MAX_HP_FIELD,
-        Field("Penalty to checks and Con saves", "2. Blank for none", required=False),
-        Field("Medicine DC to treat it", "12. Blank if it cannot be treated", required=False),
-    ]
-    return Form("A new wound", fields)
+    return conditions | parse_effect_fields(then, amount, house)
 
 
 def _parse_wound_form(answers: Sequence[str], house: HouseRules) -> Fields:
-    when, words, lost, penalty, treat = answers
+    words, lost, penalty, treat = answers
     typed = {"max_hp": editing.max_hp_change(lost), "penalty": penalty, "treat": treat}
     details = {key: text for key, text in typed.items() if text}
     if taken := details.keys() & house.counters.keys():
         raise Refusal(f"One of your counters is called {taken.pop()}, so leave that box blank.")
-    return (
-        {"when": when}
-        | parse_injury_phrase(words, KnownNames(house.counters, house.rests))
-        | details
-    )
+    return parse_injury_phrase(words, KnownNames(house.counters, house.rests)) | details
 
 
 def parse_effect_fields(picked: str, amount: str, house: HouseRules) -> Fields:
@@ -197,25 +145,29 @@ def parse_effect_fields(picked: str, amount: str, house: HouseRules) -> Fields:
 
 
 def change_and_show_list(rules: RulesEditor, layer: Layer) -> Card:
-    return rules.change_and_show(layer, lambda after: show_list(after, ShowEventRules()))
+    return rules.change_and_show(layer, lambda after: show_list(after, actions.ShowEventRules()))
 
 
-def add_rule(rules: RulesEditor, action: AddRule) -> Card:
+def add_rule(rules: RulesEditor, action: actions.AddRule) -> Card:
     rules.turn.require_gm("add a rule")
-    form = _wound_form if action.wound else _rule_form
-    parse = _parse_wound_form if action.wound else _parse_rule_form
+    when = Field("When", options=editing.event_options(rules.house))
+    form = Form("A new rule", [when, *effect_fields(rules.house), *_CONDITION_FIELDS])
+    parse = _parse_rule_form
+    if action.wound:
+        form, parse = Form("A new wound", [when, *_WOUND_FIELDS]), _parse_wound_form
 
     def read(answers: Sequence[str]) -> Layer:
-        rule = parse([*map(strip_invisible, answers)], rules.house)
+        event, *others = map(strip_invisible, answers)
+        rule = {"when": event} | parse(others, rules.house)
         layer = rules.checked(replace(rules.custom, rules=(*rules.custom.rules, rule)))
         if layer.rules[-1] in rules.custom.rules:
             raise Refusal("You have that very rule already.")
         return layer
 
-    return _change_and_show_rule(rules, rules.turn.ask_form(form(rules.house), read), -1)
+    return rules.change_and_show(rules.turn.ask_form(form, read), lambda new: _rule_page(new, -1))
 
 
-def add_counter(rules: RulesEditor, action: AddCounter) -> Card:
+def add_counter(rules: RulesEditor, action: actions.AddCounter) -> Card:
     rules.turn.require_gm("add a counter")
 
     def read(answers: Sequence[str]) -> Layer:
@@ -242,7 +194,7 @@ def with_counter(custom: Layer, name: str, start: str, supply: bool) -> Layer:
     return replace(custom, counters={**custom.counters, name: start})
 
 
-def remove_rule(rules: RulesEditor, action: RemoveRule) -> Card:
+def remove_rule(rules: RulesEditor, action: actions.RemoveRule) -> Card:
     rules.turn.require_gm("remove a rule")
     left = list(rules.custom.rules)
     del left[_rule_index(rules, action.mark or rules.picked)]
