@@ -15,16 +15,8 @@ from bot.engine.parsing import folded, read_number
 from bot.engine.refusal import Refusal
 from bot.engine.settings import Setting
 from bot.engine.state import MAX_AMOUNT, MAX_RULES_FILE
-from bot.games.dnd5e.house_rules import layer, loading
-from bot.games.dnd5e.house_rules.keys import (
-    ACTION_KEYS,
-    REST_KEYS,
-    ROW_KEYS,
-    RULE_KEYS,
-    Key,
-    KnownNames,
-    cost_keys,
-)
+from bot.games.dnd5e.house_rules import keys, layer, loading
+from bot.games.dnd5e.house_rules.keys import REST_KEYS, ROW_KEYS, RULE_KEYS, Key, KnownNames
 from bot.games.dnd5e.house_rules.layer import (
     OTHERWISE,
     Fields,
@@ -131,21 +123,21 @@ class _Checker:
         return found
 
     def _check_fields(
-        self, place: Place, fields: Fields, keys: Mapping[str, Key], known: KnownNames
+        self, place: Place, fields: Fields, allowed: Mapping[str, Key], known: KnownNames
     ) -> Fields:
-        """Check that each field is one of `keys`, and that its value can be read."""
+        """Check that each field is one of `allowed`, and that its value can be read."""
         found = dict(fields)
         for name, text in fields.items():
             with self._at(*place, name):
-                if name not in keys:
+                if name not in allowed:
                     self._require_not_a_dial(name)
-                    if name == "when" and "while" in keys:
+                    if name == "when" and "while" in allowed:
                         raise Refusal("an action has no event, since a player chooses to take it.")
-                    if name == "otherwise" and f"{OTHERWISE}say" in keys:
+                    if name == "otherwise" and f"{OTHERWISE}say" in allowed:
                         raise Refusal("it takes effects in braces: otherwise = { hp = 1 }.")
-                    if name == "cost" and "while" in keys:
+                    if name == "cost" and "while" in allowed:
                         raise Refusal("it takes amounts in braces: cost = { kits = 1 }.")
-                value = keys[match_choice("a key here", name, keys)].read(text, known)
+                value = allowed[match_choice("a key here", name, allowed)].read(text, known)
                 if isinstance(value, bool):
                     found[name] = str(value).lower()
                 elif isinstance(value, str) and value:
@@ -170,15 +162,15 @@ class _Checker:
         return found
 
     def check_rule(
-        self, place: Place, fields: Fields, keys: Mapping[str, Key], known: KnownNames
+        self, place: Place, fields: Fields, allowed: Mapping[str, Key], known: KnownNames
     ) -> Fields:
-        """Check a rule, an action or a table's row. `keys` are its keys other than effects."""
-        is_row = "save" not in keys
-        rolls = [name for name in ("check", "save") if name in keys and name not in known.counters]
-        keys = {**keys, **(effect_keys if is_row else rule_effect_keys)(known.counters)}
-        found, add = self._check_fields(place, fields, keys, known), self._mistakes.add
-        if fields.keys() <= keys.keys():  # or else a misspelt key may be the one that is missing
-            if "when" in keys and "when" not in fields:
+        """Check a rule, an action or a table's row. `allowed` are its keys other than effects."""
+        is_row = "save" not in allowed
+        rolls = [key for key in ("check", "save") if key in allowed and key not in known.counters]
+        allowed = {**allowed, **(effect_keys if is_row else rule_effect_keys)(known.counters)}
+        found, add = self._check_fields(place, fields, allowed, known), self._mistakes.add
+        if fields.keys() <= allowed.keys():  # or else a misspelt key may be the one that is missing
+            if "when" in allowed and "when" not in fields:
                 add(place, 'it needs an event, such as when = "falls".')
             effects = every_effect(known.counters)
             otherwise = any(name.startswith(OTHERWISE) for name in fields)
@@ -210,9 +202,8 @@ class _Checker:
         """Check an action, merged with any ready-made action that it overrides."""
         if not _KEY.fullmatch(key):
             self._mistakes.add(("actions", key), _BAD_KEY, capitalised(_NAME_TAKEN))
-        keys = ACTION_KEYS | cost_keys(merged.counters)
-        known = loading.known_names_in(merged)
-        found = self.check_rule(("actions", key), merged.actions[key], keys, known)
+        allowed, known = keys.action_keys(merged.counters), loading.known_names_in(merged)
+        found = self.check_rule(("actions", key), merged.actions[key], allowed, known)
         return {name: found[name] for name in fields}
 
     def check_names_are_unique(self, merged: Layer) -> None:

@@ -18,10 +18,8 @@ def identifiers_in(fields: Fields) -> set[str]:
 
 
 def _old_and_new_layers(name: str, preset: str) -> list[Layer]:
-    return [
-        *loading.ready_made_layers(f"format-3/{name}", preset),
-        *loading.ready_made_layers(name, preset),
-    ]
+    old = loading.ready_made_layers(f"format-3/{name}", preset)
+    return old + loading.ready_made_layers(name, preset)
 
 
 def has_exact_copy(custom: Layer, name: str, preset: str) -> bool:

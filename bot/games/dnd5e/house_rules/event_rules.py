@@ -27,8 +27,8 @@ EVENTS = {
     "dawn": "dawn comes, at 06:00",
 }
 
-
 # The effects of a rule or a table's row: each parsed value, by its key in rules/effects.py.
+# A rule's may also have `roll_on`, the key of a table to roll on.
 Effects = Mapping[str, Any]
 
 
@@ -44,11 +44,9 @@ class EventRule(Struct, frozen=True):
     effects: Effects
     only_if: Formula | None = None
     save: Formula | None = None
-    roll_on: str = ""
     where: Where = "anywhere"
     ready_made: bool = False  # if so, built-in names take precedence over counters
-    otherwise: Effects = {}  # in place of `effects` and `roll_on`, when the save passes
-    otherwise_roll_on: str = ""
+    otherwise: Effects = {}  # in place of `effects`, when the save passes
     about: str = ""  # the GM's own sentence
 
 

@@ -349,7 +349,7 @@ RULE_KEYS = {
         "Roll on a table", lambda text, known: match_choice("a table", text, known.tables)
     ),
 }
-ACTION_KEYS = without(RULE_KEYS, "when") | {
+_ACTION_KEYS = without(RULE_KEYS, "when") | {
     "check": Key("The DC of its check", _parse_dc, hint="12"),
     "skill": Key("The skill for its check", _parse_skill, hint="Survival"),
     "limit": Key(
@@ -366,10 +366,11 @@ _COST = Key("Cost", lambda text, _: read_number("A cost", text, 1, MAX_AMOUNT), 
 _COST_NOUNS = {"kits": "kit uses", "dice": "Hit Dice", "hp": "HP"}
 
 
-def cost_keys(counters: Collection[str]) -> dict[str, Key]:
-    """Return a `cost.NAME` key for each thing that an action can cost."""
+def action_keys(counters: Collection[str]) -> dict[str, Key]:
+    """Return an action's keys other than effects, with `cost.NAME` for each thing it can cost."""
     nouns = {name: name.replace("_", " ") for name in counters} | _COST_NOUNS
-    return {COST + name: replace(_COST, about=f"Cost in {noun}") for name, noun in nouns.items()}
+    costs = {COST + name: replace(_COST, about=f"Cost in {noun}") for name, noun in nouns.items()}
+    return _ACTION_KEYS | costs
 
 
 def parse_fields(fields: Fields, keys: Mapping[str, Key], known: KnownNames) -> dict[str, Any]:

@@ -72,10 +72,9 @@ def to_toml(layer: Layer) -> str:
     parts = [top + _format_fields(layer.settings)]
     for key, fields in layer.rests.items():
         parts.append(f"[rests.{_quote_key(key)}]\n{_format_fields(fields)}")
-    if layer.supplies:
-        parts.append(f"[supplies]\n{_format_fields(layer.supplies)}")
-    if layer.counters:
-        parts.append(f"[counters]\n{_format_fields(layer.counters)}")
+    for heading, starts in (("supplies", layer.supplies), ("counters", layer.counters)):
+        if starts:
+            parts.append(f"[{heading}]\n{_format_fields(starts)}")
     parts += [f"[[rules]]\n{_format_fields(rule)}" for rule in layer.rules]
     for key, fields in layer.actions.items():
         parts.append(f"[actions.{_quote_key(key)}]\n{_format_fields(fields)}")
@@ -226,9 +225,8 @@ def _parse_toml(text: str) -> dict[str, Any]:
         except ValueError as error:
             problem, number = str(error), _line_of_error(str(error), len(lines))
     number = min(number, len(lines))
-    at_fault = (
-        f"Line {number} is {quoted(strip_invisible(lines[number - 1][:200]))}. " if number else ""
-    )
+    line = quoted(strip_invisible(lines[number - 1][:200]))
+    at_fault = f"Line {number} is {line}. " if number else ""
     raise Refusal(
         f"That is not TOML that I can read: {problem[:200]}. {at_fault}Each line is key = value, "
         'with quotes around words and formulas: hp = "max_hp / 2". Nothing was changed.'
@@ -318,15 +316,15 @@ def parse_layer(text: str, mistakes: Mistakes) -> Layer:
             match_choice("a heading", key, headings)
     settings = reader.fields((), top)
     return Layer(
-        settings.pop("based_on", ""),
-        use,
-        settings,
-        {key: reader.fields(("rests", key), fields) for key, fields in kinds.items()},
-        counters,
-        rules,
-        {key: reader.rows(("tables", key), rows) for key, rows in tables.items()},
-        supplies,
-        {key: reader.fields(("actions", key), fields) for key, fields in actions.items()},
+        based_on=settings.pop("based_on", ""),
+        use=use,
+        settings=settings,
+        rests={key: reader.fields(("rests", key), fields) for key, fields in kinds.items()},
+        counters=counters,
+        rules=rules,
+        tables={key: reader.rows(("tables", key), rows) for key, rows in tables.items()},
+        supplies=supplies,
+        actions={key: reader.fields(("actions", key), fields) for key, fields in actions.items()},
     )
 
 

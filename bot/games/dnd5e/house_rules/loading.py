@@ -12,7 +12,7 @@ from bot.engine.formatting import titled
 from bot.engine.settings import APPROVAL, AVRAE_PREFIX, DICE, FIGHTS, FINISH_AFTER, PINGS, Setting
 from bot.games.dnd5e.house_rules import keys, layer, wording
 from bot.games.dnd5e.house_rules.event_rules import CustomAction, EventRule, TableRow
-from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, REST_KEYS, ROW_KEYS, RULE_KEYS, KnownNames
+from bot.games.dnd5e.house_rules.keys import REST_KEYS, ROW_KEYS, RULE_KEYS, KnownNames
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.layer import COST, OTHERWISE, Fields, Layer, as_key, without
 from bot.games.dnd5e.house_rules.value import EDITIONS, Edition, HouseRules, Preset
@@ -239,7 +239,7 @@ def _build_rest_kind(key: str, fields: Fields, known: KnownNames) -> RestKind:
     return RestKind(key=key, **keys.parse_fields(without(fields, "like"), REST_KEYS, known))
 
 
-def build_event_rule(fields: Fields, known: KnownNames) -> EventRule:
+def _build_rule(fields: Fields, known: KnownNames) -> EventRule:
     values = keys.parse_fields(fields, RULE_KEYS | rule_effect_keys(known.counters), known)
     nested = [name for name in values if name.startswith(OTHERWISE)]
     otherwise = {name.removeprefix(OTHERWISE): values.pop(name) for name in nested}
@@ -250,19 +250,16 @@ def build_event_rule(fields: Fields, known: KnownNames) -> EventRule:
         where="anywhere" if "where" in known.counters else values.pop("where", "anywhere"),
         only_if=values.pop("if", None),
         save=values.pop("save", None),
-        roll_on=values.pop("roll_on", ""),
         effects=values,
-        otherwise_roll_on=otherwise.pop("roll_on", ""),
         otherwise=otherwise,
     )
 
 
 def _build_action(key: str, fields: Fields, known: KnownNames) -> CustomAction:
-    action_only = ACTION_KEYS.keys() - RULE_KEYS.keys() - set(known.counters)
-    values = {k: ACTION_KEYS[k].read(text, known) for k, text in fields.items() if k in action_only}
-    costs = keys.cost_keys(known.counters)
-    cost = {k.removeprefix(COST): costs[k].read(v, known) for k, v in fields.items() if k in costs}
-    rule = build_event_rule({"name": titled(key)} | without(fields, *action_only, *costs), known)
+    action_only = without(keys.action_keys(known.counters), *RULE_KEYS, *known.counters)
+    values = {k: action_only[k].read(text, known) for k, text in fields.items() if k in action_only}
+    cost = {k.removeprefix(COST): values.pop(k) for k in fields if k.startswith(COST)}
+    rule = _build_rule({"name": titled(key)} | without(fields, *action_only), known)
     while_down = values.pop("while", "") == "down"
     return CustomAction(key, rule, while_down=while_down, cost=cost, **values)
 
@@ -286,8 +283,8 @@ def _build_rules(merged: Layer, custom: Layer, known: KnownNames) -> tuple[Event
     """Build the ready-made rules, in which no counter hides a built-in name, then the rest."""
     ready = merged.rules[: len(merged.rules) - len(custom.rules)]
     unhidden = replace(known, counters=without(merged.counters, *FORMULA_NAMES))
-    rules = [replace(build_event_rule(fields, unhidden), ready_made=True) for fields in ready]
-    return (*rules, *(build_event_rule(fields, known) for fields in custom.rules))
+    rules = [replace(_build_rule(fields, unhidden), ready_made=True) for fields in ready]
+    return (*rules, *(_build_rule(fields, known) for fields in custom.rules))
 
 
 def house_rules(

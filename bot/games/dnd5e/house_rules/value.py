@@ -244,8 +244,9 @@ class HouseRules(Struct, frozen=True, kw_only=True):
 
     def effects_of(self, rule: EventRule) -> list[Effects]:
         """Return all that a rule can do: its own effects, and those of each row of its tables."""
-        tables = (self.tables.get(key, ()) for key in (rule.roll_on, rule.otherwise_roll_on))
-        return [rule.effects, rule.otherwise, *(row.effects for rows in tables for row in rows)]
+        direct = [rule.effects, rule.otherwise]
+        tables = (self.tables[each["roll_on"]] for each in direct if "roll_on" in each)
+        return direct + [row.effects for rows in tables for row in rows]
 
     @property
     def rules_and_actions(self) -> list[EventRule]:

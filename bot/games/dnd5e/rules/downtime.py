@@ -62,7 +62,7 @@ def rests_that_fit(sheet: Sheet, kind: RestKind, length: int, house: HouseRules)
 def _spend_dice(
     sheet: Sheet, kind: RestKind, most: int | None, scene: Scene
 ) -> tuple[Sheet, list[SpentDie]]:
-    """Spend Hit Dice until nearly full. No check is made, but any kit needed is assumed."""
+    """Spend up to `most` Hit Dice, until nearly full. No check is made, and a kit is assumed."""
     one_die = kind.has_checks and not kind.is_long
     easy = kind if one_die else replace(kind, needs="nothing")
     patient, spent = Patient(sheet, Progress(kit=True, most_dice=most), easy, scene.house), []
@@ -121,8 +121,8 @@ def _downtime_timeline(
             lived = yield from days.pass_time(sheet, ends - begins, 0, replace(scene, now=begins))
             sheet = lived.passed.sheet
             result.fired.extend(lived.fired)
-        if sheet.dead and day_by_day:
-            raise WouldDie(ends, [id])
+            if sheet.dead:
+                raise WouldDie(ends, [id])
         if sheet.dead or sheet.dying:
             continue
         only_chance = len(rests) == 1 and kind.hp.constant == 0

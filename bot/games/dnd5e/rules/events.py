@@ -100,10 +100,10 @@ def _could_kill(row: TableRow, house: HouseRules) -> bool:
 
 def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> RuleResult:
     """Apply a rule's effects and then its table's, or else those of its `otherwise`."""
-    rule = fired.rule
-    fired = _apply_effects(fired, rule.otherwise if otherwise else rule.effects, scene)
-    if (table := rule.otherwise_roll_on if otherwise else rule.roll_on) and not fired.after.dead:
-        row = _draw_row(table, scene)
+    effects = fired.rule.otherwise if otherwise else fired.rule.effects
+    fired = _apply_effects(fired, effects, scene)
+    if "roll_on" in effects and not fired.after.dead:
+        row = _draw_row(effects["roll_on"], scene)
         fired = _apply_effects(replace(fired, row=row), row.effects, scene)
     return fired
 

@@ -134,6 +134,6 @@ def shift_to_clock(sheet: Sheet, then: int, now: int) -> Sheet:
     days = today - day_number(then)
     counts = tuple(replace(c, day=c.day + days) for c in sheet.rest_counts)
     uses = tuple(replace(u, day=u.day + days, last=u.last + now - then) for u in sheet.uses)
-    wounds = (replace(i, tried=today if was_tried_today(i, then) else None) for i in sheet.injuries)
-    sheet = replace(reset_daily_counts(sheet, then), injuries=tuple(wounds))
+    moved = (replace(i, tried=today if was_tried_today(i, then) else None) for i in sheet.injuries)
+    sheet = replace(reset_daily_counts(sheet, then), injuries=tuple(moved))
     return replace(sheet, rest_day=max(0, today), rest_counts=counts, uses=uses)

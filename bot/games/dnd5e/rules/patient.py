@@ -13,12 +13,11 @@ from bot.games.dnd5e.rules import hit_dice, offers
 from bot.games.dnd5e.rules.hit_dice import Healing, RollMode, SpentDie
 from bot.games.dnd5e.rules.hit_points import regain_hp
 from bot.games.dnd5e.rules.offers import DieOffer
-from bot.games.dnd5e.rules.rest import Flag, Progress
+from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet, Status
 
 # No Hit Die or kit is spent automatically to heal this few HP.
 NEGLIGIBLE_HP = 1
-_FLAGS: dict[str, Flag] = {"bonus": "had_bonus", "song": "had_song", "meal": "had_meal"}
 
 
 class Bonus(Struct, frozen=True):
@@ -30,9 +29,9 @@ class Bonus(Struct, frozen=True):
     amount: int = 0
 
     @property
-    def flag(self) -> Flag:
+    def flag(self) -> str:
         """Return the field of `Progress` that records having had this bonus."""
-        return _FLAGS[self.source]
+        return f"had_{self.source}"
 
     def roll(self, dice: Dice) -> tuple[int, Faces]:
         why = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}[self.source]
@@ -108,7 +107,6 @@ class Patient(Struct, frozen=True):
         return replace(self, progress=replace(self.progress, **progress))
 
     def healed(self, amount: int) -> Self:
-        """Return the patient after regaining that many HP."""
         return replace(self, sheet=regain_hp(self.sheet, amount, self.house))
 
     def without_die(self, size: int) -> Self:

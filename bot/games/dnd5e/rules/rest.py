@@ -1,6 +1,6 @@
 """What is stored about one character during an open rest."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -9,7 +9,6 @@ from bot.engine.state import Amount, Gain, Stored, Text
 from bot.games.dnd5e.rules.sheet import Sheet, Size
 
 _MOST_SPENT = 200  # more than a sheet holds, since a GM can hand dice back during a rest
-Flag = Literal["had_bonus", "had_song", "had_meal"]
 Face = Annotated[int, Meta(ge=1, le=2**20)]
 Rolls = tuple[tuple[Text, tuple[Face, ...]], ...]  # faces, by what they were for
 

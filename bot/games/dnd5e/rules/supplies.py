@@ -81,7 +81,6 @@ def share_meal(party: Mapping[int, Sheet], house: HouseRules) -> dict[int, Meal]
 
 
 def eat(sheet: Sheet, meal: Meal, house: HouseRules) -> Sheet:
-    """Return the sheet after its part in a meal."""
     if meal.paid:
         pack = sheet.counter_values(house)
         left = {name: max(0, pack[name] - n) for name, n in meal.paid if name in pack}

@@ -56,8 +56,6 @@ _NEEDS = {
     "treatment": "Hit Dice go by Healing Revisited's kits and checks",
     "treatment-with-kit": "Hit Dice go by Healing Revisited's kits and checks, and need a kit use",
 }
-
-
 # The presets' own formulas, in words.
 _HALF_BACK = {"max(1, level / 2)": "half of all Hit Dice come back, and at least one"}
 _DICE_BACK = {
@@ -81,8 +79,6 @@ _DIE = {
     "average": "gives its average, rounded up",
     "max": "gives its maximum",
 }
-
-
 _BY_FORMULA = {
     "hp": "it heals {}",
     "dice": "the most Hit Dice that may be spent is {}",

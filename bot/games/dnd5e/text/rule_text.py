@@ -29,15 +29,17 @@ def display_name(rule: EventRule) -> str:
     return rule.name or "House rule"
 
 
-def _list_effects(effects: Effects, table: str, house: HouseRules) -> str:
+def _list_effects(effects: Effects, house: HouseRules) -> str:
     parts = [effect.describe(effects, house) for effect in effects_present(effects, house)]
-    return "; ".join([*parts, f"roll on the table {titled(table)}"] if table else parts)
+    if "roll_on" in effects:
+        parts.append(f"roll on the table {titled(effects['roll_on'])}")
+    return "; ".join(parts)
 
 
 def describe_effects(rule: EventRule, otherwise_if: str, house: HouseRules) -> str:
     """Describe a rule's effects, and then its `otherwise`, after "If it" and `otherwise_if`."""
-    text = _list_effects(rule.effects, rule.roll_on, house) or "nothing"
-    otherwise = _list_effects(rule.otherwise, rule.otherwise_roll_on, house)
+    text = _list_effects(rule.effects, house) or "nothing"
+    otherwise = _list_effects(rule.otherwise, house)
     return f"{text}. If it {otherwise_if} → {otherwise}" if otherwise else text
 
 
@@ -67,7 +69,7 @@ def describe_table_rows(table: str, house: HouseRules) -> list[str]:
         faces = str(reach + 1) if row.weight == 1 else f"{reach + 1} to {reach + row.weight}"
         reach += row.weight
         name = f" ({row.name})" if row.name else ""
-        effects = _list_effects(row.effects, "", house) or "nothing"
+        effects = _list_effects(row.effects, house) or "nothing"
         found.append(f"{titled(table)} table, {faces}{name}: {effects}.")
     return found
 

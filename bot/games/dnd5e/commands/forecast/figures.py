@@ -29,13 +29,14 @@ from bot.games.dnd5e.commands.forecast.playing import Pace, SeededDice, house_of
 from bot.games.dnd5e.house_rules import loading
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.kinds import RestKind
-from bot.games.dnd5e.house_rules.layer import Layer, to_toml
+from bot.games.dnd5e.house_rules.layer import to_toml
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.effects import Injure, Say, effects_present, formulas_in
+from bot.games.dnd5e.rules.effects import Injure, Say, effects_present
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.patient import NEGLIGIBLE_HP
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import table_layer
+from bot.games.dnd5e.text.house_rule_text import names_read_by
 from bot.play import simulation
 
 WEEKS, MONTH = 200, 30
@@ -124,21 +125,9 @@ def _only_injures(rule: EventRule, house: HouseRules) -> bool:
     return all(isinstance(effect, Injure | Say) for effect in effects)
 
 
-def _may_depend_on_injuries(rule: EventRule, house: HouseRules) -> bool:
-    formulas = [formula for each in house.effects_of(rule) for formula in formulas_in(each)]
-    return bool(rule.save or rule.only_if or any(formula.names for formula in formulas))
-
-
-def _expanded_rules(game: Game) -> tuple[Layer, list[EventRule]]:
-    """Return the table's layer with its ready-made rules written out, and its event rules."""
-    preset = house_of(game).preset.key
-    layer = loading.inline_ready_made(preset, table_layer(game.campaign))
-    known = loading.known_names_in(loading.merge_with_preset(preset, layer))
-    return layer, [loading.build_event_rule(fields, known) for fields in layer.rules]
-
-
-def _with_only_rules(game: Game, layer: Layer, kept: Iterable[bool]) -> Game:
-    """Return the game with only those of the layer's event rules whose flag in `kept` is true."""
+def _with_only_rules(game: Game, kept: Iterable[bool]) -> Game:
+    """Return the game with only those of its event rules whose flag in `kept` is true."""
+    layer = loading.inline_ready_made(game.ruleset.key, table_layer(game.campaign))
     text = to_toml(replace(layer, settings={}, rules=tuple(compress(layer.rules, kept))))
     return game.ruleset.bind(replace(game.campaign, house_rules=text))
 
@@ -149,10 +138,10 @@ def _without_injury_rules(game: Game) -> Game:
     if not any(_only_injures(rule, house) for rule in house.rules):
         return game
     others = [r for r in house.rules if r.when in _FALL_EVENTS and not _only_injures(r, house)]
-    if house.death_save_dc.names or any(_may_depend_on_injuries(rule, house) for rule in others):
+    may_depend_on_injuries = (r.save or r.only_if or names_read_by(r, house) for r in others)
+    if house.death_save_dc.names or any(may_depend_on_injuries):
         return game
-    layer, rules = _expanded_rules(game)
-    return _with_only_rules(game, layer, (not _only_injures(rule, house) for rule in rules))
+    return _with_only_rules(game, (not _only_injures(rule, house) for rule in house.rules))
 
 
 def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
@@ -263,7 +252,8 @@ def _nights_to_full(game: Game, kind: RestKind | None, dice: Dice) -> float:
 
 def recovery(game: Game, steps: int = 2 * _FIGURE_STEPS, exact_only: bool = False) -> Wait | None:
     """Return the nights from 1 HP to full, by nightly sleep or a longer rest if that is faster."""
-    kinds = [playing.nightly_sleep(game), *filter(None, [playing.multi_day_rest(game)])]
+    over_a_day = [kind for kind in playing.available_rests(game) if kind.length > DAY]
+    kinds = [playing.nightly_sleep(game), *over_a_day[:1]]
     each = steps // len(kinds)
     waits = [_measure_wait(partial(_nights_to_full, game, k), each, exact_only) for k in kinds]
     if not all(waits):
@@ -313,11 +303,11 @@ def quiet_month(game: Game, steps: int = _FIGURE_STEPS, length: int = MONTH) -> 
 
 def rule_that_harms(game: Game, month: Month) -> EventRule | None:
     """Find the rule behind a month's first harm, by dropping rules from the end until it goes."""
-    (harm, day), (layer, rules) = next(iter(month.harms.items())), _expanded_rules(game)
+    (harm, day), rules = next(iter(month.harms.items())), house_of(game).rules
     with budget.allowance(2 * _FIGURE_STEPS):
         for kept in reversed(range(len(rules))):
             budget.spend(500 * kept)  # for parsing the rules
-            without = quiet_month(_with_only_rules(game, layer, [True] * kept), length=day)
+            without = quiet_month(_with_only_rules(game, [True] * kept), length=day)
             if harm not in without.harms and without.days >= day:
                 return rules[kept]
     return None

@@ -173,7 +173,7 @@ def _take_rest(game: Game, kind: RestKind) -> Script:
     return (yield from _help_the_dying(game))
 
 
-def _available_rests(game: Game) -> list[RestKind]:
+def available_rests(game: Game) -> list[RestKind]:
     """Return the kinds of rest that the party can have here, with a long rest first."""
     house = house_of(game)
     kinds = [kind for kind in house.rests.values() if house.allows_here(kind.where)]
@@ -183,18 +183,13 @@ def _available_rests(game: Game) -> list[RestKind]:
 
 def nightly_sleep(game: Game) -> RestKind | None:
     """Return the best sleep that is allowed here and fits in a day, or else any such rest."""
-    fitting = [kind for kind in _available_rests(game) if kind.length <= DAY]
+    fitting = [kind for kind in available_rests(game) if kind.length <= DAY]
     return max(fitting, key=lambda kind: kind.is_sleep, default=None)
-
-
-def multi_day_rest(game: Game) -> RestKind | None:
-    """Return a rest that is allowed here and takes days, such as a gritty long rest."""
-    return next((kind for kind in _available_rests(game) if kind.length > DAY), None)
 
 
 def midday_rest(game: Game) -> RestKind | None:
     """Return the rest to take between two fights: the first allowed here that is not a sleep."""
-    return next((kind for kind in _available_rests(game) if not kind.is_sleep), None)
+    return next((kind for kind in available_rests(game) if not kind.is_sleep), None)
 
 
 def _rest_would_help(kind: RestKind, sheet: Sheet, house: HouseRules) -> bool:

@@ -14,7 +14,7 @@ from bot.games.dnd5e.actions import AddAction, EditAction, RemoveAction, ShowAct
 from bot.games.dnd5e.commands.house_rules import editing, when_then
 from bot.games.dnd5e.commands.house_rules.changing import RulesEditor
 from bot.games.dnd5e.house_rules import loading
-from bot.games.dnd5e.house_rules.keys import ACTION_KEYS, Key, cost_keys
+from bot.games.dnd5e.house_rules.keys import action_keys
 from bot.games.dnd5e.house_rules.layer import Fields, Layer, as_key, without
 from bot.games.dnd5e.text import action_text
 from bot.play.house_rules import BACK
@@ -31,14 +31,10 @@ def _require_action(rules: RulesEditor, key: str) -> Fields:
     return actions[key]
 
 
-def _action_keys(rules: RulesEditor) -> dict[str, Key]:
-    return ACTION_KEYS | cost_keys(rules.house.counters)
-
-
 def _action_page(rules: RulesEditor, key: str) -> Card:
     rules.turn.require_gm("change an action")
     fields, house = _require_action(rules, key), rules.house
-    menus = editing.field_menus(fields, _action_keys(rules), house, EditAction(key))
+    menus = editing.field_menus(fields, action_keys(house.counters), house, EditAction(key))
     remove = Button("Remove this action", RemoveAction(key), "danger")
     buttons = [remove, Button("Back", ShowActions())]
     lines = [action_text.describe_action(action := house.actions[key], house)]
@@ -137,7 +133,7 @@ def edit(rules: RulesEditor, action: EditAction) -> Card:
     rules.turn.require_gm("change an action")
     key, fields = action.key, _require_action(rules, action.key)
     put = partial(_layer_with_action, rules, key)
-    layer = editing.ask_for_field(rules, action, fields, _action_keys(rules), put)
+    layer = editing.ask_for_field(rules, action, fields, action_keys(rules.house.counters), put)
     return rules.change_and_show(layer, lambda after: _action_page(after, key))
 
 

@@ -22,7 +22,7 @@ from bot.games.dnd5e.house_rules.layer import Layer, to_toml
 from bot.games.dnd5e.house_rules.loading import READY_MADE, house_rules, preset_layer
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import hit_points, supplies
-from bot.games.dnd5e.rules.sheet import Injury, Sheet
+from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Campaign5e, Rest5e, Turn5e, table_layer
 from bot.games.dnd5e.text.house_rule_text import no_effect_warnings, rules_revealing_saves
 from bot.play import house_rules as shared
@@ -122,23 +122,15 @@ def _require_requested_kinds_remain(campaign: Campaign5e, was: HouseRules, now: 
         raise Ask("Something is in the way", [why], [Button("Deny that rest", Deny(), "danger")])
 
 
-def _remap_injury(injury: Injury, was: HouseRules, now: HouseRules) -> Injury:
-    """If the injury lasts until a removed kind of rest, make that a short or a long rest."""
-    if injury.until in now.rests or injury.until not in was.rests:
-        return injury
-    return replace(injury, until="long" if was.rests[injury.until].is_long else "short")
-
-
 def fit_sheet_to_rules(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
     """Return the sheet under the new rules. A counter keeps its value, even if its start moves."""
-    if kept := {
-        name: n
-        for name, n in sheet.counter_values(was).items()
-        if now.counters.get(name) != was.counters[name]
-        or (name in now.supplies) != (name in was.supplies)
-    }:
+    values, switched = sheet.counter_values(was), set(was.supplies) ^ set(now.supplies)
+    changed = [n for n in values if n in switched or now.counters.get(n) != was.counters[n]]
+    if kept := {name: values[name] for name in changed}:
         sheet = sheet.with_counters(kept)
-    injuries = tuple(_remap_injury(injury, was, now) for injury in sheet.injuries)
+    # An injury that lasts until a removed kind of rest lasts until a short or a long one instead.
+    gone = {k: "long" if r.is_long else "short" for k, r in was.rests.items() if k not in now.rests}
+    injuries = tuple(replace(i, until=gone.get(i.until, i.until)) for i in sheet.injuries)
     sheet = supplies.clear_needless_hunger(replace(sheet, injuries=injuries), now)
     if sheet.dead:
         return sheet

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import count
 
 from msgspec.structs import replace
 
@@ -58,9 +57,8 @@ def as_setting(house: HouseRules, key: str, field: str) -> Setting:
     title = _field_title(kind.name if kind else titled(key), field)
     now = f"{_describe_field(kind, field, house)}." if kind else ""
     free = "{}" if is_free else ""
-    return Setting(
-        f"{key}.{field}", title, values, free, strip_invisible, format_value=lambda _: now
-    )
+    name = f"{key}.{field}"
+    return Setting(name, title, values, free, strip_invisible, format_value=lambda _: now)
 
 
 def _with_field(custom: Layer, key: str, field: str, value: str) -> Layer:
@@ -154,10 +152,10 @@ def add(rules: RulesEditor, action: AddKind) -> Card:
         words = re.sub(r"^[\d_]+", "", "_".join(re.findall(r"[^\W_]+", folded(name))))
         if not words or folded(name) in (folded(k.name) for k in rules.house.rests.values()):
             raise Refusal("Its name needs a word in it, and must differ from the other kinds'.")
-        keys = (
-            f"{words[:22].rstrip('_')}_{n}" if n > 1 else words[:24].rstrip("_") for n in count(1)
-        )
-        key = next(key for key in keys if key not in rules.house.rests)
+        key, number = words[:24].rstrip("_"), 1
+        while key in rules.house.rests:
+            number += 1
+            key = f"{words[:22].rstrip('_')}_{number}"
         typed = zip(("like", "length", "hp"), others, strict=True)
         kind = {"name": name, **{field: text for field, text in typed if text}}
         return rules.checked(replace(rules.custom, rests={**rules.custom.rests, key: kind}))

@@ -35,13 +35,9 @@ def _rule_fingerprint(rule: EventRule, house: HouseRules) -> str:
     """Return text that is equal for two rules that behave alike, whether ready-made or not."""
     names = house_rule_text.names_read_by(rule, house)
     shadowed = names & FORMULA_NAMES.keys() & house.counters.keys()
-    in_order = replace(
-        rule,
-        effects=dict(sorted(rule.effects.items())),
-        otherwise=dict(sorted(rule.otherwise.items())),
-        ready_made=rule.ready_made and bool(shadowed),
-    )
-    return repr(in_order)
+    effects, otherwise = (dict(sorted(each.items())) for each in (rule.effects, rule.otherwise))
+    ready_made = rule.ready_made and bool(shadowed)
+    return repr(replace(rule, effects=effects, otherwise=otherwise, ready_made=ready_made))
 
 
 def _split_into_parts(custom: Layer, house: HouseRules) -> dict[_PartId, _Part]:
@@ -71,6 +67,9 @@ class _Version:
 
     def __init__(self, layer: Layer, house: HouseRules) -> None:
         self.layer, self.house, self.parts = layer, house, _split_into_parts(layer, house)
+
+    def rules_shared_with(self, other: Self) -> list[_PartId]:
+        return [id for id in self.parts if id[0] == "rules" and id in other.parts]
 
     def parts_not_in(self, other: Self) -> dict[_PartId, _Part]:
         """Return the parts that the other version lacks, or has with another value."""
@@ -121,10 +120,6 @@ def _describe_distinctly(part: _Part, others: list[_Part]) -> str:
     return f"{part.sentence} ({', '.join(values)})" if values else part.sentence
 
 
-def _shared_rules_in_order(version: _Version, other: _Version) -> list[_PartId]:
-    return [id for id in version.parts if id[0] == "rules" and id in other.parts]
-
-
 def _describe_rests(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -> Iterator[str]:
     """Describe each changed kind of rest, whether by its fields, a dial, a tick or `like`."""
     for key in _changed_keys(was.rests, now.rests):
@@ -167,7 +162,7 @@ def differences(
     lines += [_describe_distinctly(part, removed) for part in added]
     lines += [f"No longer: {_describe_distinctly(part, added)}" for part in removed]
     lines += _describe_rests(old, was, new, now)
-    if _shared_rules_in_order(before, after) != _shared_rules_in_order(after, before):
+    if before.rules_shared_with(after) != after.rules_shared_with(before):
         lines.append("The rules run in a new order.")
     if lines:
         kept = tuple(name for name in new.use if name in old.use)
