@@ -31,7 +31,7 @@ from bot.service.uploads import Upload
 from bot.store import database, erasure, restoring
 from bot.store.opening import open_store
 from tests.service.test_upgrade import log_in
-from tests.support.format_3 import ANN, BOB, DATABASE, GM, NAMES, NOTES, OldCampaign, export_of
+from tests.support.format_3 import ANN, BOB, DATABASE, GM, NAMES, NOTES, export_of, old_campaign
 from tests.support.table import LoadedDice
 
 ELSEWHERE = 99
@@ -49,7 +49,7 @@ def old(request, store):
     """Opens a campaign by its name. Its dice are loaded."""
 
     async def opened(name):
-        game, data = OldCampaign(store, name), export_of(name)
+        game, data = old_campaign(store, name), export_of(name)
         game.dice.roll = (dice := LoadedDice()).roll
         game.load = dice.load
 
@@ -205,10 +205,11 @@ async def test_a_night_pays_what_was_earned_before_the_upgrade(old):
 
 
 async def test_a_split_party_is_still_one_family(store):
-    tavern, crypt = OldCampaign(store, "split-tavern"), OldCampaign(store, "split-crypt")
+    tavern, crypt = old_campaign(store, "split-tavern"), old_campaign(store, "split-crypt")
     await tavern.do(GM, SetGM(Mention("user", BOB)))
     assert Mention("user", BOB) in (await crypt.record()).gms
-    assert "Rations 6" in await party(crypt) and "Bran" not in await party(tavern)
+    assert "Rations 6" in await party(crypt)
+    assert [c.name for c in (await tavern.record()).state.living] == ["Mira"]
 
 
 async def test_an_erasure_that_was_under_way_leaves_upgraded_rules(tmp_path):
@@ -223,7 +224,7 @@ async def test_an_erasure_that_was_under_way_leaves_upgraded_rules(tmp_path):
         db.commit()
     async with open_store(path, RULESETS) as store:
         await erasure.finish(store, id)
-        game, rules = OldCampaign(store, name), []
+        game, rules = old_campaign(store, name), []
         while not (await game.do(GM, Undo())).refused:
             rules.append((await game.record()).state.house_rules)
     own = [text for text in rules if "min(3, rations)" in text]

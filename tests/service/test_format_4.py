@@ -25,9 +25,9 @@ from tests.support.format_4 import (
     MID_ERASURE,
     NAMES,
     NOTES,
-    OldCampaign,
     decoded,
     export_of,
+    old_campaign,
 )
 from tests.support.monkey.steps import controls_on
 
@@ -61,7 +61,7 @@ def old(request, store):
     """Opens a campaign by its name."""
 
     async def opened(name):
-        game = OldCampaign(store, name)
+        game = old_campaign(store, name)
         if request.param == "export":
             game.channel = ELSEWHERE
             reply = await game.adopt(export_of(name), ELSEWHERE)
@@ -116,14 +116,14 @@ async def test_undo_retraces_the_same_states_and_redo_comes_back(old, name):
 
 @pytest.mark.parametrize("name", ["mid-plan", "every-order", "mid-night"])
 async def test_an_undo_from_before_the_upgrade_is_put_back(store, name):
-    game, notes = OldCampaign(store, name), NOTES["campaigns"][name]
+    game, notes = old_campaign(store, name), NOTES["campaigns"][name]
     assert not (await game.do(GM, Redo(notes["undo"]))).refused
     states, _ = await undo_everything(game)
     assert states == [decoded(game.ruleset, s) for s in notes["redone"]]
 
 
 async def test_redo_names_what_an_undo_from_before_the_upgrade_took_back(store):
-    game = OldCampaign(store, "mid-night")
+    game = old_campaign(store, "mid-night")
     undo = NOTES["campaigns"]["mid-night"]["undo"]
     step = "Kestrel will roll Natural Recovery if the medic fails"  # as 0.4.0 logged it
     assert (await game.do(GM, Redo(undo))).card.lines == [f"↪️ {step}"]
@@ -137,8 +137,8 @@ async def test_an_entry_that_the_bot_made_is_still_the_bots(path):
         db.execute("UPDATE journal SET actor = NULL, events = ?", (json.dumps(signed),))
         db.commit()
     async with open_store(path, RULESETS) as store:
-        log = repr((await OldCampaign(store, "plain").do(GM, ShowLog())).card)
-    assert "Respite" in log and "someone" not in log
+        log = (await old_campaign(store, "plain").do(GM, ShowLog())).card
+    assert {entry.lines[0][-1] for entry in log.sections} == {"Respite"}
 
 
 @pytest.mark.parametrize("name", ["Party", "me", "Mi\u200dra"])
@@ -155,7 +155,7 @@ async def test_a_name_that_cannot_be_typed_gains_its_id(path, name, source):
         db.execute("UPDATE journal SET before = renamed(before) WHERE before NOTNULL")
         db.commit()
     async with open_store(path, RULESETS) as store:
-        game = OldCampaign(store, "every-order")
+        game = old_campaign(store, "every-order")
         if source == "export":
             game.channel = ELSEWHERE
             file = renamed(gzip.decompress(export_of("every-order")).decode())
@@ -176,7 +176,7 @@ async def test_orders_become_the_nearest_even_for_the_deleted(old):
 
 
 async def test_orders_are_upgraded_in_the_steps_that_a_redo_writes_again(store):
-    game = OldCampaign(store, "every-order")
+    game = old_campaign(store, "every-order")
     await game.do(GM, Redo(NOTES["campaigns"]["every-order"]["undo"]))
     for _ in range(4):
         await game.insist(GM, Undo())
@@ -197,7 +197,7 @@ async def test_xceptional_keeps_its_orders(old):
 
 @pytest.mark.parametrize("name", NAMES)
 async def test_a_gm_is_told_once_if_orders_have_changed(store, name):
-    game = OldCampaign(store, name)
+    game = old_campaign(store, name)
     first, second = [(await game.do(GM, ShowParty())).aside for _ in range(2)]
     assert ("/character orders" in repr(first)) == (name == "every-order") and second is None
 
@@ -207,7 +207,7 @@ async def test_news_of_the_last_upgrade_is_still_told(path):
         db.execute("INSERT INTO untold_upgrade SELECT id, 'Rations are shared.' FROM campaign")
         db.commit()
     async with open_store(path, RULESETS) as store:
-        told = (await OldCampaign(store, "every-order").do(GM, ShowParty())).aside.lines
+        told = (await old_campaign(store, "every-order").do(GM, ShowParty())).aside.lines
     assert told[0] == "Rations are shared." and "/character orders" in told[1]
 
 
@@ -262,7 +262,7 @@ async def test_an_imported_rest_is_finished_from_its_card(world):
 async def test_an_erasure_that_was_under_way_is_finished(path):
     path.write_bytes(gzip.decompress(MID_ERASURE.read_bytes()))
     async with open_store(path, RULESETS) as store:
-        game = OldCampaign(store, "mid-plan")
+        game = old_campaign(store, "mid-plan")
         for id in (1, 2, 5):
             await erasure.finish(store, id)
         async with store.session() as db:

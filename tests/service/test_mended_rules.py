@@ -19,7 +19,7 @@ from bot.store.migrations.upgrade import upgrade_state
 from bot.store.opening import open_store
 from tests.service.test_format_3 import old, store, whole_rest  # noqa: F401
 from tests.support.fifth_edition import bran
-from tests.support.format_3 import ANN, DATABASE, GM, OldCampaign
+from tests.support.format_3 import ANN, DATABASE, GM, old_campaign
 
 cases = pytest.mark.parametrize
 TICKS = 'use = ["rations", "safe-havens", "sleepless-nights", "lingering-injuries"]\n'
@@ -123,7 +123,7 @@ async def test_redo_puts_back_the_old_rules_too(tmp_path):
         db.execute("INSERT INTO redo VALUES (?, ?, ?, ?, ?, ?)", redo)
         db.execute("UPDATE campaign SET revision = ? WHERE id = ?", (last + 2, id))
     async with open_store(path, RULESETS) as opened:
-        game = OldCampaign(opened, name)
+        game = old_campaign(opened, name)
         before = (await game.record()).state
         assert not (await game.do(GM, Redo(last + 2))).refused
         expected = before.house_rules.replace("min(3,", "min(4,")

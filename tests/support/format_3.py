@@ -17,41 +17,12 @@ Ann plays Bran (44 HP, 5d10, Con +2), and Bob plays Mira (33 HP, 5d8, 10 kit use
 `NOTES` has the ids, and each state that the same version passed through when undoing everything.
 """  # noqa: E501
 
-import gzip
-import itertools
-import json
-from pathlib import Path
+from functools import partial
 
-from bot.service.caller import Caller
-from bot.store import campaigns
-from tests.support.monkey.hands import Hands
+from tests.support.old_campaigns import FIXTURES, OldCampaign, read_export, read_notes
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 DATABASE = FIXTURES / "database-3.db"
-NOTES = json.loads(gzip.decompress((FIXTURES / "database-3-undone.json.gz").read_bytes()))
+NOTES = read_notes(3)
 NAMES = list(NOTES["campaigns"])
 SERVER, GM, ANN, BOB = (NOTES[key] for key in ("server", "gm", "ann", "bob"))
-_INTERACTIONS = itertools.count(1)
-
-
-def export_of(name):
-    return (FIXTURES / f"export-3-{name}.json.gz").read_bytes()
-
-
-class OldCampaign(Hands):
-    """The campaign of that name, in a store that was opened on a copy of `DATABASE`."""
-
-    def __init__(self, store, name):
-        ruleset = json.loads(gzip.decompress(export_of(name)))["ruleset"]
-        super().__init__(store, ruleset, 1, NOTES["campaigns"][name]["channel"])
-
-    def caller(self, user, channel=None):
-        return Caller(next(_INTERACTIONS), user, SERVER, channel or self.channel, admin=user == GM)
-
-    async def record(self, channel=None):
-        async with self.store.session() as db:
-            return (await campaigns.in_channel(db, SERVER, channel or self.channel, None)).record
-
-    async def sheet(self, name):
-        characters = (await self.record()).state.characters.values()
-        return next(c.sheet for c in characters if c.name == name)
+export_of, old_campaign = partial(read_export, 3), partial(OldCampaign, 3)

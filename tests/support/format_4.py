@@ -15,30 +15,19 @@ Ann plays Bran (44 HP, 5d10, Con +2), Bob Mira, Cy Kestrel and Dee Odo.
 at once (`undone`), and after a Redo of the entry `undo` (`redone`).
 """  # noqa: E501
 
-import gzip
-import itertools
 import json
-from pathlib import Path
+from functools import partial
 
-from bot.engine.cards import Mention
 from bot.games.dnd5e.rules.rest import Progress
-from bot.service.caller import Caller
-from bot.service.config import SetGM
-from bot.service.uploads import Upload
 from bot.store import campaigns
-from tests.support.monkey.hands import Hands
+from tests.support.old_campaigns import FIXTURES, OldCampaign, read_export, read_notes
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 DATABASE = FIXTURES / "database-4.db"
 MID_ERASURE = FIXTURES / "database-4-mid-erasure.db.gz"
-NOTES = json.loads(gzip.decompress((FIXTURES / "database-4-undone.json.gz").read_bytes()))
+NOTES = read_notes(4)
 NAMES = list(NOTES["campaigns"])
 SERVER, GM, ANN, BOB, CY, DEE = (NOTES[key] for key in ("server", "gm", "ann", "bob", "cy", "dee"))
-_INTERACTIONS = itertools.count(10_000)
-
-
-def export_of(name):
-    return (FIXTURES / f"export-4-{name}.json.gz").read_bytes()
+export_of, old_campaign = partial(read_export, 4), partial(OldCampaign, 4)
 
 
 def decoded(ruleset, old):
@@ -55,28 +44,3 @@ def decoded(ruleset, old):
         kept = member["progress"].keys() & Progress.__struct_fields__
         member["progress"] = {name: member["progress"][name] for name in kept}
     return campaigns.state_decoder(ruleset).decode(json.dumps(state))
-
-
-class OldCampaign(Hands):
-    """The campaign of that name, in a store that was opened on a copy of `DATABASE`."""
-
-    def __init__(self, store, name):
-        ruleset = json.loads(gzip.decompress(export_of(name)))["ruleset"]
-        super().__init__(store, ruleset, 1, NOTES["campaigns"][name]["channel"])
-
-    def caller(self, user, channel=None):
-        return Caller(next(_INTERACTIONS), user, SERVER, channel or self.channel, admin=user == GM)
-
-    async def adopt(self, data, channel):
-        async def download():
-            return data
-
-        reply = await self.service.import_campaign(
-            self.caller(GM, channel), Upload(len(data), download)
-        )
-        await self.do(GM, SetGM(Mention("user", GM)), channel)
-        return reply
-
-    async def record(self, channel=None):
-        async with self.store.session() as db:
-            return (await campaigns.in_channel(db, SERVER, channel or self.channel, None)).record
