@@ -4,9 +4,8 @@ import ast
 from pathlib import Path
 
 TESTS = Path(__file__).parent
-BOT = TESTS.parent / "bot"
-# These look in the process's log, for words of Python's own.
-EXEMPT = TESTS / "host"
+# The words of Python's own, in the process's log.
+NOT_THE_BOTS = {"Traceback", "WARNING", " INFO "}
 
 
 def read_strings(path):
@@ -25,16 +24,10 @@ def read_strings(path):
 
 
 def test_text_that_a_test_finds_absent_is_text_that_could_appear():
-    """It is in the bot's own words, or the same tests type it or find it present."""
-    possible = "\n".join(
-        [
-            *(read_strings(path)[1] for path in [*BOT.rglob("*.py"), *TESTS.glob("support/*.py")]),
-            *(path.read_text() for path in BOT.rglob("*.toml")),
-        ]
-    )
-    impossible = []
+    """The same module types it or finds it present, so rewording it fails a test there."""
+    unproven = []
     for path in TESTS.rglob("test_*.py"):
-        if EXEMPT not in path.parents and '" not in ' in path.read_text():
+        if '" not in ' in path.read_text():
             absent, others = read_strings(path)
-            impossible += [f"{path}: {text}" for text in absent if text not in possible + others]
-    assert not impossible, "\n".join(impossible)
+            unproven += [f"{path}: {t}" for t in set(absent) - NOT_THE_BOTS if t not in others]
+    assert not unproven, "\n".join(unproven)

@@ -381,7 +381,7 @@ async def test_a_homebrew_die_must_be_edited_before_saving(revisited):
     preview = await revisited.refused(
         bring(revisited, beyond(classes=[beyond_class(5, 20)])), "no d20"
     )
-    assert "Save" not in preview.buttons and "Edit" in preview.buttons
+    assert preview.buttons == ["Edit", "Cancel", "Use max HP 44"]
 
 
 async def test_someone_stable_has_their_hours_rolled_on_saving(revisited):

@@ -41,16 +41,25 @@ async def test_healing_revisited_where_hit_dice_need_a_kit(world):
     assert table["Bran"].hp == 44
 
 
-@pytest.mark.parametrize(("ruleset", "number"), [("5e", "W3"), ("revisited", "R3")])
-async def test_the_rules_give_a_rest_as_it_is_set(world, ruleset, number):
-    table = await start(world, ruleset, rest_length="gritty")
+@pytest.mark.parametrize(
+    ("ruleset", "number", "usual"),
+    [("5e", "W3", "8 hours or more restores"), ("revisited", "R3", "eight")],
+)
+async def test_the_rules_give_a_rest_as_it_is_set(world, ruleset, number, usual):
+    table = await start(world, ruleset)
+    assert usual in await table.do(table.ann, "rules", topic=number)
+    await table.house(rest_length="gritty")
     seen = await table.do(table.ann, "rules", topic=number)
-    assert "7 days" in seen and "8 hours or more restores" not in seen and "eight" not in seen
+    assert "7 days" in seen and usual not in seen
 
 
 @pytest.mark.real_bot
 async def test_so_does_the_log(world):
-    table = await start(world, "5e", rest_length="gritty")
+    table = await start(world, "5e")
+    await hurt(table, "Bran", 30)
+    await table.rest("long")
+    assert "long rest of 8 hours" in await table.do(table.gm, "log")
+    await table.house(rest_length="gritty")
     await hurt(table, "Bran", 30)
     await table.rest("long")
     seen = await table.do(table.gm, "log")

@@ -185,7 +185,7 @@ async def test_a_critical_drain_is_both(plain):
 async def test_adjusting_one_cause_of_a_changed_maximum_names_only_that(revisited):
     await revisited.adjust("Bran", aid=5)
     seen = await revisited.do(revisited.gm, "adjust", character="Bran", field="drained", value="4")
-    assert "−4 until a long rest" in seen and "Aid" not in seen
+    assert seen.lines[1:] == ["HP 44/49 → 44/45", "Drained none → −4 until a long rest"]
 
 
 async def test_a_death_is_on_its_card_once(plain):

@@ -178,6 +178,7 @@ async def test_when_there_is_no_song(world, why):
         await table.do(table.bob, "character away")
     await table.do(table.gm, "rest", kind="long" if why == "long rest" else "short")
     if why == "left out":
+        assert "Song" in table.card_text
         await table.choose(table.gm, table.card, "leave out", "Mira")
     assert "Song" not in table.card_text
     await table.press(table.gm, table.card, "Approve")
@@ -209,7 +210,8 @@ async def test_suggest_follows_the_traits(world, edition):
     await table.adjust("Bran", hp=1, d10=1)
     await table.rest("short")
     plan = await table.press(table.gm, table.card, "Suggest")
-    assert "Odo" in plan and "Mira" not in plan and "+19.5 HP" in plan  # 2 × 7.5 + 4.5
+    # 2 × 7.5 + 4.5
+    assert plan.lines[1:-1] == ["**Bran**: Medicine check by Odo (DC 10). +19.5 HP, 1 die"]
     await table.insist(table.gm, table.press(table.gm, plan, "Accept"), [1, 3, 2])
     assert table["Bran"].hp == 13 and "Reliable Talent" in await details(table)
 

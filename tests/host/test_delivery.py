@@ -153,7 +153,7 @@ async def test_a_gm_role_that_cannot_be_pinged_is_named_until_it_can(wire, bot):
     assert warning in (await party.do("config ruleset", ruleset="revisited", gm=guild.gm_role)).text
     assert warning in (await party.do("rest", kind="long")).text
     await mentionable(True)
-    assert "I cannot" not in (await party.do("rest")).text
+    assert warning not in (await party.do("rest")).text
 
 
 async def test_respite_guild_set_after_a_first_run_shows_each_command_once(wire, bot):

@@ -26,7 +26,8 @@ def files_with(text, folder):
 async def test_from_nothing_to_a_first_rest_and_it_asks_only_once(wire):
     terminal = await wire.on_terminal(RUN)
     await give_token(terminal, f' "Bot {TOKEN}" ')
-    assert "Reset Token" in terminal.log and "oauth2/authorize" in terminal.log
+    steps = ("New Application", "Reset Token", "Paste", "oauth2/authorize")
+    assert all(step in terminal.log for step in steps)
     await first_rest(wire)
     terminal.type(CTRL_C)
     assert await terminal.wait() == 0 and "WARNING" not in terminal.log

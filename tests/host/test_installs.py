@@ -38,6 +38,9 @@ async def test_config_says_that_it_cannot_see_an_obfuscated_channel(wire, party)
     assert "I cannot see" in listed.text and "None yet" not in listed.text
     refused = await wire.slash(party.gm, lobby, "config delete", campaign=1)
     assert "I cannot see" in refused.text and "no campaign" not in refused.text
+    abroad = wire.guilds[1].channels[0]
+    assert "None yet" in (await wire.slash(party.gm, abroad, "config show")).text
+    assert "no campaign" in (await wire.slash(party.gm, abroad, "config delete", campaign=1)).text
 
 
 async def test_a_select_is_cleared_when_a_pick_opens_a_modal(wire, party):

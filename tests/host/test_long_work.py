@@ -61,6 +61,7 @@ async def test_an_erasure_resumes(wire, bot, saga, how):
     assert saga.sheet("Bran")["hp"] < hp
     await bot.stop()
     stored = (wire.folder / "respite.db").read_bytes()
+    assert b"Bran" in stored and str(saga.players["Bran"].id).encode() in stored
     assert b"Mira" not in stored and str(player.id).encode() not in stored
     assert player.id.to_bytes(8) not in stored and (await respite(wire, "check"))[0] == 0
 

@@ -18,7 +18,7 @@ async def test_a_thread_that_is_not_cached_can_be_split_off(wire, party):
     thread = Channel(party.channel.id + 500, party.channel.guild_id, parent_id=party.channel.id)
     assert "Moved" in (await party.do("character move", character="Bran", to=thread)).text
     shown = (await wire.slash(party.gm, thread, "party")).text
-    assert "Bran" in shown and "Mira" not in shown
+    assert "Bran" in shown and "Mira" not in shown and "Mira" in (await party.do("party")).text
 
 
 async def test_a_crash_during_a_move_leaves_each_character_in_one_place(wire, bot, party):

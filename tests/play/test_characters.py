@@ -132,7 +132,7 @@ async def test_deleting_waits_for_confirm(revisited):
         await revisited.refused(revisited.do(revisited.ann, "character delete"), "Bran"),
         "Confirm",
     )
-    assert "Bran" not in await revisited.do(revisited.ann, "party")
+    assert revisited.names == ["Mira"]
 
 
 async def test_kits_are_added_removed_and_handed_over(revisited):

@@ -39,7 +39,8 @@ async def test_the_dead_are_never_done(resting):
     t = resting
     await t.adjust("Mira", state="dead")
     await t.refused(t.press(t.bob, t.card, "Done"), "not waiting for you")
-    assert "✅" not in t.card_text
+    assert who_is_done(t) == []
+    assert "💀 **Mira** ▱▱▱▱▱▱▱▱ 23 → 0/33 · d8 5/5 · Kits 10 · dead" in t.card_lines
 
 
 async def test_26_candidates_for_done_can_all_be_chosen(world):
@@ -134,4 +135,4 @@ async def test_a_card_shows_where_an_accepted_plan_has_left_someone(world):
     await t.do(t.bob, "heal", patient="odo", method="kit")
     seen = await t.do(t.bob, "heal", patient="odo", method="check")
     assert t["Odo"].dice[0].left < 5 and f"→ {t['Odo'].hp}/27" in seen
-    assert "Can spend" not in seen and not seen.buttons
+    assert seen.lines[3] == "🌅 The rest is over. Its card has the summary." and not seen.buttons

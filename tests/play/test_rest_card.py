@@ -50,6 +50,7 @@ async def test_a_gm_role_is_pinged_and_can_approve(revisited):
 async def test_the_asker_can_withdraw_and_the_gm_can_deny(revisited):
     card = await revisited.do(revisited.ann, "rest", kind="short")
     assert "Withdraw" not in await revisited.rest_buttons(revisited.bob)
+    assert "Withdraw" in await revisited.rest_buttons(revisited.ann)
     assert "withdrawn" in await revisited.press(revisited.ann, card, "Withdraw")
     denied = await revisited.press(
         revisited.gm, await revisited.do(revisited.ann, "rest", kind="short"), "Deny"
@@ -64,7 +65,8 @@ async def test_it_shows_whom_it_waits_for_and_finishes_when_all_are_done(hurt):
     assert "Mira: press" in revisited.card_text and "✅ Done" in revisited.card_text
     assert "Waiting for Mira." in await revisited.do(revisited.ann, "party")
     await revisited.refused(revisited.press(revisited.ann, revisited.card, "Done"), "Already done")
-    assert "Done" not in (await revisited.press(revisited.cy, revisited.card, "More")).buttons
+    more = await revisited.press(revisited.cy, revisited.card, "More")
+    assert more.buttons == ["Update HP", "Nudge", "Details"]
     await revisited.press(revisited.bob, revisited.card, "Done")
     assert "10 → 13/44" in revisited.card_text and revisited.card_buttons == [
         "Update HP",
@@ -340,5 +342,9 @@ async def test_a_meal_that_all_eat_alike_is_told_once(revisited):
     await t.house(use="rations")
     await t.adjust("Bran", hp=10)
     await t.rest("long")
-    assert "Rations −1 (each)" in t.card_text and "10 → 9" not in t.card_text
+    assert t.card_lines[3:6] == [
+        "🩹 **Bran** ▰▰▰▱▱▱▱▱ 10 → 13/44 · check, then about 4 dice",
+        "💚 **Mira** needs nothing",
+        "🍞 Rations −1 (each)",
+    ]
     assert "Rations: 18, enough for 9 days" in t.card_text

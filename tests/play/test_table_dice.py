@@ -117,7 +117,10 @@ async def test_going_back_to_the_bots_dice(revisited):
     await revisited.house(dice="table")
     await revisited.house(dice="bot")
     await revisited.adjust("Bran", hp=0)
-    assert "entered" not in await revisited.do(revisited.ann, "fightforlife", [10])
+    seen = await revisited.do(revisited.ann, "fightforlife", [10])
+    assert seen.lines[1] == "🎲 10 against DC 10" and seen.lines[3:] == [
+        "Successes 1/3 · Failures 0/3"
+    ]
 
 
 async def test_long_names_fit_their_labels_and_are_still_told_apart(world):

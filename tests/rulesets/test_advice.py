@@ -54,7 +54,7 @@ async def test_the_last_kit_goes_where_it_adds_most_and_a_gm_accepts_for_all(rev
     plan = await revisited.refused(
         revisited.press(revisited.gm, revisited.card, "Suggest"), "1 kit use"
     )
-    assert "**Bran**: Medicine check by Mira" in plan and "Mira" not in plan.in_bold
+    assert "**Bran**: Medicine check by Mira" in plan and plan.in_bold == ["Bran", "Odo"]
     assert "**Odo**: kit from Mira, then Medicine check by Mira" in plan
     accept = revisited.press(revisited.gm, plan, "Accept")
     await revisited.insist(revisited.gm, accept, [5, 5, 4, 2, 3])

@@ -129,6 +129,9 @@ async def test_a_medic_with_orders_not_to_help_is_warned_of_and_can_still_choose
     await xceptional.order(xceptional.bob, "Mira", medic="nobody")
     assert "no medic has orders to help" in await xceptional.do(xceptional.ann, "rest")
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
-    assert "Suggest" not in await xceptional.rest_buttons(xceptional.gm)
+    assert await xceptional.rest_buttons(xceptional.gm) == [
+        "Fight for Life", "Done", "Finish", "More…",
+        "Update HP", "Nudge", "Treat everyone", "Treat one…", "Details",
+    ]  # fmt: skip
     await xceptional.press(xceptional.bob, xceptional.card, "Treat everyone", [5, 5, 6, 6])
     assert "Guided Recovery by Mira: passed" in await details(xceptional)

@@ -150,8 +150,8 @@ async def test_the_delete_button_goes_with_the_block(revisited):
 async def test_it_outlasts_erasure_which_leaves_no_id(revisited):
     t = revisited
     await block_ann(t)
-    await erase(t, t.ann)
-    assert str(t.ann.id) not in "\n".join(t.world.dump())
+    with t.world.forgetting(t.ann.id):
+        await erase(t, t.ann)
     await t.world.restart()
     await t.refused(t.do(t.ann, "character create", name="Bran"), "blocked you")
 

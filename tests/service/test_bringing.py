@@ -61,7 +61,7 @@ async def test_from_another_channel_only_bring_the_party_is_offered(t):
 
 
 async def test_it_is_not_offered_for_another_game(t):
-    assert "Bring the party" not in (await switch(t, "xceptional")).buttons
+    assert (await switch(t, "xceptional")).buttons == []
 
 
 async def test_characters_move_between_the_two_with_their_orders(t):

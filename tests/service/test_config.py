@@ -36,7 +36,7 @@ async def test_changing_ruleset_and_back_loses_nothing(revisited):
     card = await revisited.rest("short")
     before = revisited.state
     assert "parked" in await revisited.do(revisited.admin, "config ruleset", ruleset="xceptional")
-    assert "Bran" not in await revisited.do(revisited.ann, "party")
+    assert revisited.names == [] and "Nobody yet" in await revisited.do(revisited.ann, "party")
     await revisited.refused(revisited.press(revisited.gm, card, "Finish"), "not played here")
     await revisited.refused(
         revisited.do(revisited.admin, "config show"), "Parked in", "2 characters"
@@ -62,7 +62,7 @@ async def test_threads_and_forum_posts_follow_their_parent(revisited):
     await thread.do(revisited.ann, "damage", character="Bran", amount=4)
     assert revisited["Bran"].hp == 40 and "Xceptional" in await post.do(revisited.ann, "party")
     await thread.do(revisited.admin, "config ruleset", ruleset="xceptional")
-    assert "Bran" not in await thread.do(revisited.ann, "party")
+    assert thread.names == [] and "Nobody yet" in await thread.do(revisited.ann, "party")
 
 
 async def test_a_shared_campaign_is_one_campaign_and_never_replaces_another(revisited, xceptional):
@@ -138,7 +138,8 @@ async def test_rules_follow_the_settings_and_tell_rulings_from_the_source(revisi
     )
     await revisited.house(medicine_dc=14, kit_and_check="stabilises")
     seen = await revisited.do(revisited.ann, "rules", topic="r2")
-    assert "DC 14" in seen and "1 HP" not in seen
+    assert "DC 14" in seen
+    assert "**R2** A kit together with a check stabilises, and does nothing more." in seen.lines
 
 
 @pytest.mark.parametrize("duration", ["", "36", "soon", "-2h", "0m", "366d", "1h 30"])

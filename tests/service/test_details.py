@@ -100,4 +100,6 @@ async def test_an_ordinary_rest_of_four_is_one_page_with_no_bare_line_about_the_
         await t.press(who, t.card, "Roll until full")
     seen = await t.press(t.ann, t.card, "Details")
     assert seen.private and len(seen.messages) == 1 and not seen.buttons
-    assert seen.text.count("d20") == 4 and "The party" not in seen
+    assert seen.text.count("d20") == 4
+    headings = [field.name for field in seen.message.embeds[0].fields]
+    assert headings == ["Bran", "Mira", "Kestrel", "Odo", "📖 The rules"]

@@ -197,9 +197,10 @@ async def split_and_manage(t):
     do, gm, admin = t.do, t.gm, t.admin
     crypt = await thread_of(t)
     await move(t, "Mira", crypt)
+    settings = t.state.settings
     await t.house(potions="max")
     await through(crypt, gm, await crypt.do(gm, "undo"), "Make them agree", "Confirm")
-    assert crypt.state.settings == t.state.settings and "potions" not in t.state.settings
+    assert crypt.state.settings == t.state.settings == settings
     await move(crypt, "Mira", t)
     await through(t, admin, await do(admin, "config show"), "Clear rejoined splits", "Confirm")
     await through(t, gm, await do(gm, "campaign block", who=t.bob), "Delete their")

@@ -56,7 +56,10 @@ async def test_a_finished_rest_reopens_step_by_step_or_goes_in_one(revisited):
     await revisited.rest("long")
     await revisited.press(revisited.gm, revisited.card, "Finish")
     await revisited.do(revisited.gm, "undo", rest=True)
-    assert revisited.state == before and "finished" not in revisited.card_text
+    assert revisited.state == before and revisited.card_lines == [
+        "Rest taken back",
+        "This was undone.",
+    ]
 
 
 async def test_taking_back_an_earlier_rest_first_names_what_else_would_go(xceptional):
@@ -88,7 +91,7 @@ async def test_the_log_pages_through_everything_or_one_character(revisited):
     assert len(everything) == 3 and "Day 1, 08:00" in everything[0]
     assert all("".join(everything).count(f"takes {n} damage") == 1 for n in range(1, 8))
     brans = "".join(await pages(revisited, character="bran"))
-    assert brans.count("damage") == 7 and "Mira" not in brans
+    assert brans.count("damage") == 7 and "Mira" not in brans and "Mira" in everything[0]
 
 
 async def test_one_very_long_action_is_paged_without_losing_a_roll(xceptional):

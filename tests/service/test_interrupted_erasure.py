@@ -45,10 +45,10 @@ async def test_it_takes_what_was_theirs_when_they_asked_and_nothing_newer(t, int
     await t.do(t.ann, "damage", character="Odo", amount=4)
     await t.adjust("Mira", player=t.ann.mention)
     await t.adjust("Bran", player=t.cy.mention)
-    await erasure.finish(t.world.store, 1)
+    with t.world.forgetting("Bran"):
+        await erasure.finish(t.world.store, 1)
 
     assert owners(t) == {"Mira": t.ann.id, "Odo": t.ann.id} and t.ann.id in t.state.active
-    assert "Bran" not in "\n".join(t.world.dump())
     shown = await t.do(t.ann, "privacy")
     assert "Character: Odo" in shown and "3 actions" in shown
     await t.do(t.gm, "undo")
@@ -68,9 +68,9 @@ async def test_a_gm_goes_at_once_and_stays_if_named_again(t, interrupt):
 async def test_asking_again_takes_the_newer_character_too(t, interrupt):
     await interrupt(t.ann)
     await t.create(t.ann, "Odo", *BRAN)
-    await t.press(t.ann, await ask_to_erase(t, t.ann), "Confirm")
-    dump = "\n".join(t.world.dump())
-    assert not [trace for trace in ("Bran", "Odo", str(t.ann.id)) if trace in dump]
+    with t.world.forgetting("Bran", "Odo", t.ann.id):
+        await t.press(t.ann, await ask_to_erase(t, t.ann), "Confirm")
+    assert "Someone has left" in text_of(t.channel.history()[-1])
 
 
 async def test_nobody_moves_out_meanwhile_and_a_newcomer_of_theirs_stays(t, interrupt):

@@ -155,6 +155,5 @@ async def test_a_failure_at_the_last_write_leaves_everyone_where_they_were(taver
 async def test_whoever_erases_is_gone_from_both_campaigns(tavern, other):
     await move(tavern, "Bran", other)
     asked = await tavern.press(tavern.ann, await tavern.do(tavern.ann, "privacy"), "Erase")
-    await tavern.press(tavern.ann, asked, "Confirm")
-    dump = "\n".join(tavern.world.dump())
-    assert "Bran" not in dump and str(tavern.ann.id) not in dump
+    with tavern.world.forgetting("Bran", tavern.ann.id):
+        await tavern.press(tavern.ann, asked, "Confirm")

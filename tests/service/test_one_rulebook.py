@@ -1,11 +1,15 @@
 """A change of house rule reaches every group of a split party."""
 
+import tomllib
+
 import pytest
 
 from bot.store import restoring
 from tests.support.fifth_edition import start, upload, use
 from tests.support.seen import text_of
 from tests.support.town import move, thread_of
+
+DIFFER = "different house rules"
 
 
 @pytest.fixture
@@ -32,22 +36,33 @@ async def test_a_rule_reaches_every_group_and_each_is_told(town, crypt):
     assert "always heals its maximum" in text_of(crypt.channel.history()[-1])
     await use(crypt, "breathers")
     assert "breathers" in town.state.house_rules
-    assert "different" not in await town.do(town.gm, "houserules")
+    assert DIFFER not in await town.do(town.gm, "houserules")
 
 
 async def test_table_settings_and_other_campaigns_are_left_alone(world, town, crypt):
     other = await start(world, "5e")
     await town.house(dice="table", potions="max")
     assert (crypt.state.settings, other.state.settings) == ({"potions": "max"}, {})
-    assert "different" not in await town.do(town.gm, "houserules")
+    assert DIFFER not in await town.do(town.gm, "houserules")
 
 
 async def test_a_place_is_no_difference_of_rules(town, crypt):
     await use(town, "safe-havens")
     await town.do(town.gm, "party", where="haven")
     assert town.state.haven and not crypt.state.haven
-    assert "different" not in await town.do(town.gm, "houserules")
+    assert DIFFER not in await town.do(town.gm, "houserules")
     await town.refused(town.do(town.gm, "houserules", name="use", value="safe-havens"), "already")
+
+
+async def test_a_rest_that_the_change_ends_in_another_group_rolls_the_bots_dice(town, crypt):
+    rule = await upload(town, '[[rules]]\nwhen = "rest:short"\ntemp = "1d100"')
+    await town.press(town.gm, rule, "Confirm")
+    await crypt.adjust("Bran", hp=22, exhaustion=4)
+    await crypt.rest("short")
+    assert crypt.state.in_rest
+    # In 2014 that exhaustion halves his 44 HP, so he has nothing left to heal.
+    await town.do(town.gm, "houserules", [73], name="edition", value="2014")
+    assert (crypt.state.rest, crypt["Bran"].temp) == (None, 73)
 
 
 async def test_xceptional_has_one_rulebook_too(xceptional):
@@ -65,7 +80,7 @@ async def test_one_group_alone_stays_so_from_page_to_page(town, crypt):
     added = await t.submit(t.gm, form, "Dread", "2")
     await t.submit(t.gm, await t.press(t.gm, added, "Add a counter"), "Hope", "")
     assert "hope" in crypt.state.house_rules and town.state.house_rules == ""
-    assert "different house rules" in await town.do(town.bob, "houserules")
+    assert DIFFER in await town.do(town.bob, "houserules")
 
 
 async def test_only_the_change_travels_between_groups_that_differ(town, crypt):
@@ -74,8 +89,8 @@ async def test_only_the_change_travels_between_groups_that_differ(town, crypt):
     await use(town, "breathers")
     await town.house(**{"long.hp": "usual"})
     assert crypt.state.settings == {"death_saves": "secret"}
-    assert "lingering" in crypt.state.house_rules and "lingering" not in town.state.house_rules
-    assert "breathers" in crypt.state.house_rules and "long" not in crypt.state.house_rules
+    assert tomllib.loads(crypt.state.house_rules) == {"use": ["lingering-injuries", "breathers"]}
+    assert tomllib.loads(town.state.house_rules) == {"use": ["breathers"]}
 
 
 @pytest.mark.parametrize(("answer", "dies"), [("Confirm", True), ("This group alone", False)])
@@ -110,7 +125,7 @@ async def test_a_change_that_another_group_cannot_take_says_why(town, crypt):
     await town.submit(town.gm, await town.press(town.gm, form, "Add a counter"), "Luck", "")
     change = town.do(town.gm, "houserules", name="long.hp", value="luck")
     await town.press(town.gm, await town.refused(change, "cannot take", "luck"), "This group alone")
-    assert "luck" not in crypt.state.house_rules and 'hp = "luck"' in town.state.house_rules
+    assert crypt.state.house_rules == "" and 'hp = "luck"' in town.state.house_rules
 
 
 async def test_a_file_reaches_a_resting_group_whose_rest_keeps_its_rules(town, crypt):

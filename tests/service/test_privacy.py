@@ -27,9 +27,10 @@ async def test_erasing_in_the_middle_of_a_rest_leaves_the_others_playing(revisit
     await revisited.do(revisited.bob, "rest", kind="short")
     await revisited.press(revisited.gm, revisited.card, "Approve")
     await revisited.do(revisited.bob, "heal", patient="Bran", method="kit")
-    await erase(revisited, revisited.bob)
-    dump = "\n".join([*revisited.world.dump(), revisited.card_text])
-    assert "Mira" not in dump and str(revisited.bob.id) not in dump
+    assert "Mira" in revisited.card_text
+    with revisited.world.forgetting("Mira", revisited.bob.id):
+        await erase(revisited, revisited.bob)
+    assert "Mira" not in revisited.card_text and revisited.bob.mention not in revisited.card_text
     assert "Bran joins" in await revisited.do(revisited.ann, "log", character="Bran")
     await revisited.press(revisited.ann, revisited.card, "Roll", [3])
     assert revisited["Bran"].hp == 15
@@ -40,8 +41,9 @@ async def test_a_request_of_theirs_that_waits_to_be_resumed_loses_their_id(revis
     await t.do(t.bob, "rest", kind="long")
     await t.press(t.gm, t.card, "Interrupt")
     assert t.state.interrupted
-    await erase(t, t.bob)
-    assert t.state.interrupted and str(t.bob.id) not in "\n".join(t.world.dump())
+    with t.world.forgetting(t.bob.id):
+        await erase(t, t.bob)
+    assert t.state.interrupted
 
 
 async def test_a_deleted_characters_history_and_a_gms_name_go_too(revisited):
@@ -52,9 +54,9 @@ async def test_a_deleted_characters_history_and_a_gms_name_go_too(revisited):
         "Confirm",
     )
     await revisited.do(revisited.gm, "damage", character="Bran", amount=3)
-    await erase(revisited, revisited.gm)
-    dump = "\n".join(revisited.world.dump())
-    assert "Odo" not in dump and str(revisited.gm.id) not in dump and "Bran takes 3" in dump
+    with revisited.world.forgetting("Odo", revisited.gm.id):
+        await erase(revisited, revisited.gm)
+    assert "Bran takes 3" in "\n".join(revisited.world.dump())
 
 
 async def test_other_servers_are_only_counted_and_erased_only_on_request(revisited):
@@ -80,7 +82,8 @@ async def test_a_passer_bys_mischief_can_be_undone_after_they_erase_themselves(x
     untried = t.state.resting[bran]
     await t.do(t.cy, "heal", [2, 3], patient="Bran", healer="Vandal", method="guided")
     assert t.state.resting[bran].progress.guided is False
-    await erase(t, t.cy)
+    with t.world.forgetting("Vandal", t.cy.id):
+        await erase(t, t.cy)
     assert "Someone has left" in text_of(t.channel.history()[-1]) and "Vandal" not in t.card_text
     log = await t.do(t.ann, "log", character="Bran")
     assert "(erased)" in log and "Vandal" not in log
@@ -120,9 +123,8 @@ async def test_each_name_that_they_went_by_is_replaced(revisited):
     await t.do(t.bob, "heal", patient="Bran", healer="Mira", method="magic", amount=3)
     await t.do(t.gm, "adjust", character="Mira", field="name", value="Wren")
     await t.do(t.bob, "heal", patient="Bran", healer="Wren", method="magic", amount=3)
-    await erase(t, t.bob)
-    dump = "\n".join(t.world.dump())
-    assert "Mira" not in dump and "Wren" not in dump
+    with t.world.forgetting("Mira", "Wren"):
+        await erase(t, t.bob)
     assert (await t.do(t.ann, "log")).text.count("(erased)") >= 2
 
 
@@ -131,9 +133,9 @@ async def test_an_undone_action_of_theirs_cannot_be_put_back(revisited):
     await t.create(t.cy, "Vandal", *BRAN)
     undone = await t.do(t.gm, "undo")
     await t.world.restart()  # or the button would be taken off
-    await erase(t, t.cy)
-    await t.refused(t.press(t.gm, undone, "Redo"), "cannot be put back")
-    assert "Vandal" not in "\n".join(t.world.dump())
+    with t.world.forgetting("Vandal"):
+        await erase(t, t.cy)
+        await t.refused(t.press(t.gm, undone, "Redo"), "cannot be put back")
 
 
 async def test_a_character_that_they_gave_away_stays_and_undo_does_not_bring_their_id_back(
@@ -141,9 +143,10 @@ async def test_a_character_that_they_gave_away_stays_and_undo_does_not_bring_the
 ):
     t = revisited
     await t.adjust("Bran", player=t.cy.mention)
-    await erase(t, t.ann)
-    await t.do(t.gm, "undo")
-    assert t["Bran"] and str(t.ann.id) not in "\n".join(t.world.dump())
+    with t.world.forgetting(t.ann.id):
+        await erase(t, t.ann)
+        await t.do(t.gm, "undo")
+    assert t["Bran"]
 
 
 async def test_every_table_is_told_in_its_own_channel_without_a_name(revisited):
@@ -174,9 +177,8 @@ async def test_nothing_leaves_or_comes_back_while_erasures_are_unfinished(revisi
             await erasure.queue(db, user.id, None, announce=True)
     for command in ("undo", "campaign export"):
         await t.refused(t.do(t.gm, command), "being erased")
-    await erasure.finish(store, 1)
-    dump = "\n".join(t.world.dump())
-    assert "Bran" not in dump and "Mira" not in dump
+    with t.world.forgetting("Bran", "Mira"):
+        await erasure.finish(store, 1)
     await t.do(t.gm, "undo")
     assert not t.state.characters and restoring.verify(store.path, store.rulesets)
 
@@ -187,5 +189,5 @@ async def test_a_name_that_was_typed_into_someone_elses_button_goes_too(revisite
     asked = await t.do(t.gm, "character away", character="Bran, Mira")
     await t.press(t.gm, asked, "Swap")
     assert t.world.sql("SELECT 1 FROM journal WHERE step LIKE '%Mira%'")
-    await erase(t, t.bob)
-    assert "Mira" not in "\n".join(t.world.dump())
+    with t.world.forgetting("Mira"):
+        await erase(t, t.bob)

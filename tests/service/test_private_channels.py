@@ -51,7 +51,8 @@ async def assert_out_of_reach(lobby):
 async def test_it_is_not_listed_shared_or_deleted_until_its_channel_is_gone(lobby, secret):
     await assert_out_of_reach(lobby)
     await lobby.world.env.bot.get_channel(secret.channel.id).delete()
-    assert "channel is gone" in await lobby.do(lobby.admin, "config show")
+    shown = await lobby.do(lobby.admin, "config show")
+    assert "Campaign 1" in shown and "channel is gone" in shown
     await lobby.do(lobby.admin, "config share", channel=lobby.channel, campaign=1)
     assert lobby["Bran"]
 
@@ -81,6 +82,7 @@ async def test_sharing_from_elsewhere_is_announced_in_its_own_channel(lobby, sec
     assert "has shared" in news and insider.mention in news and str(lobby.channel.id) in news
     shown = await lobby.do(lobby.admin, "config show")
     assert "Campaign 1" in shown and str(secret.channel.id) not in shown
+    assert str(secret.channel.id) in await lobby.do(insider, "config show")
 
 
 async def test_it_is_not_shared_from_elsewhere_if_its_players_cannot_be_told(lobby, insider):

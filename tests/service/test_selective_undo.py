@@ -25,7 +25,13 @@ async def slipped(revisited):
 async def test_a_player_takes_back_their_slip_and_what_came_after_stands(slipped):
     t = slipped
     undone = await t.do(t.ann, "undo")
-    assert hp(t) == (44, 30) and not undone.private and "Mira" not in undone
+    assert hp(t) == (44, 30) and not undone.private
+    assert undone.lines[1:-1] == [
+        "↩️ Bran takes 41 damage",
+        "Everything done since still stands.",
+        "💚 Bran · healthy",
+        "HP 3/44 → 44/44",
+    ]
     await t.refused(t.do(t.ann, "undo"), "more than your newest action")
     await t.do(t.bob, "undo")
     assert hp(t) == (44, 33)
@@ -216,8 +222,8 @@ async def test_erasure_keeps_the_others_undo_and_leaves_nothing_to_put_back(slip
     t = slipped
     await t.create(t.cy, "Vandal", *BRAN)
     await t.do(t.ann, "undo")
-    await erase(t, t.cy)
-    assert "Vandal" not in "\n".join(t.world.dump())
+    with t.world.forgetting("Vandal"):
+        await erase(t, t.cy)
     await t.do(t.bob, "undo")
     assert hp(t) == (44, 33)
 

@@ -69,7 +69,7 @@ async def test_a_block_and_its_lifting_hold_for_every_group(groups, where):
     assert text_of(next(m for m in crypt.channel.history() if m.id == board)) != before
     await groups[where - 1].do(t.gm, "campaign block", who=t.ann, remove=True)
     for group in groups:
-        assert "blocked you" not in await group.do(t.ann, "party")
+        assert (await group.do(t.ann, "party")).lines[0] == "The party"
 
 
 async def test_another_campaign_keeps_its_own_lists(tavern, crypt):
@@ -77,7 +77,7 @@ async def test_another_campaign_keeps_its_own_lists(tavern, crypt):
     await move(tavern, "Mira", await thread_of(other))
     await tavern.do(tavern.gm, "campaign block", who=tavern.cy)
     await tavern.do(tavern.admin, "config gm", who=tavern.gm, remove=True)
-    assert await is_gm(other, other.gm) and "blocked you" not in await other.do(other.cy, "party")
+    assert await is_gm(other, other.gm) and "Nobody yet" in await other.do(other.cy, "party")
 
 
 async def test_splits_still_share_their_lists_once_the_parent_is_deleted(groups):
@@ -91,8 +91,8 @@ async def test_splits_still_share_their_lists_once_the_parent_is_deleted(groups)
 
 async def test_a_gm_who_erases_their_data_leaves_every_group(tavern, groups):
     await tavern.do(tavern.admin, "config gm", who=tavern.cy)
-    await erase(tavern, tavern.cy)
-    assert str(tavern.cy.id) not in "\n".join(tavern.world.dump())
+    with tavern.world.forgetting(tavern.cy.id):
+        await erase(tavern, tavern.cy)
     assert all([await is_gm(group, tavern.gm) for group in groups])
 
 

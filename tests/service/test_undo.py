@@ -72,7 +72,7 @@ async def test_a_whole_rest_names_and_asks_about_whatever_else_was_done_in_it(re
     await set_an_order(t, t.ann, "Bran")
     orders = character(t, "Bran").orders
     asked = await t.refused(t.do(t.gm, "undo", rest=True), "3 actions", *headlines)
-    assert "approved" not in asked and "orders" not in asked
+    assert asked.lines[2:] == [f"↩️ {headline}" for headline in headlines]
     assert "The whole rest is taken back" in await t.press(t.gm, asked, "Confirm")
     assert character(t, "Bran").orders == orders
     assert [c.sheet for c in t.state.characters.values()] == [
@@ -85,8 +85,8 @@ async def test_a_denied_request_is_not_called_a_whole_rest(revisited):
     await t.do(t.ann, "rest", kind="long")
     await t.press(t.gm, t.card, "Deny")
     seen = await t.do(t.gm, "undo", rest=True)
-    assert "request for a rest is taken back" in seen and "denied" in seen
-    assert "whole rest" not in seen and t.state.rest is None
+    assert seen.lines[0] == "The request for a rest is taken back" and "denied" in seen
+    assert t.state.rest is None
 
 
 async def test_a_rest_too_long_to_take_back_at_once_is_refused(revisited, monkeypatch):
@@ -104,6 +104,7 @@ async def test_redo_puts_back_a_death_in_public_with_the_same_dice(revisited):
     await t.do(t.ann, "fightforlife", [7])
     dead = t.state
     undone = await t.do(t.gm, "undo")
+    assert "(undone)" in await t.do(t.ann, "log")
     await t.refused(t.press(t.ann, undone, "Redo"), "Only a GM")
     seen = await t.press(t.gm, undone, "Redo")
     assert t.state == dead and not seen.private and "dead" in seen

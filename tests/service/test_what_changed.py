@@ -65,5 +65,6 @@ async def test_an_adjustment_names_its_value_unless_that_is_hidden(world):
     await t.adjust("Bran", kits=3)
     await named_everywhere(t, "adjusts Bran: Kits")
     await t.adjust("Bran", hp=0, failures=2)
-    for seen in (await t.do(t.gm, "undo"), await t.do(t.bob, "log")):
-        assert "adjusts Bran" in seen and "Failures" not in seen
+    assert (await t.do(t.gm, "undo")).lines[1:-1] == ["↩️ The GM adjusts Bran"]
+    assert "adjusts Bran" in (log := await t.do(t.bob, "log")) and "Failures" not in log
+    assert "Failures" in await t.do(t.gm, "log")

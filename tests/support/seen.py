@@ -49,6 +49,7 @@ class Seen:
         self._pings = [m.content for m in everything if m.content.startswith("<@")]
         self.messages = [m for m in everything if m.embeds or m.content not in self._pings]
         self.text = "\n".join(map(text_of, self.messages))
+        self.lines = self.text.splitlines()
         self.private = bool(self.messages) and all(m.ephemeral for m in self.messages)
         self.controls = [c for m in self.messages for c in controls_of(m)]
         self.buttons = [c["label"] for c in self.controls if "label" in c]

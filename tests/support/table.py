@@ -109,6 +109,18 @@ class World:
         with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
             return list(db.iterdump())
 
+    @contextmanager
+    def forgetting(self, *traces):
+        """Each of these names or ids is stored before the block, and none is after it."""
+
+        def stored():
+            dump = "\n".join(self.dump())
+            return tuple(trace for trace in traces if str(trace) in dump)
+
+        assert stored() == traces
+        yield
+        assert stored() == ()
+
     def rows(self):
         """What every table holds. It is much quicker than `dump`, which has it as text."""
         with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
@@ -287,6 +299,10 @@ class Table:
         ruleset = next(r for r in self.world.rulesets if r.key == key)
         return msgspec.json.decode(state, type=ruleset.campaign_type)
 
+    @property
+    def names(self):
+        return [character.name for character in self.state.characters.values()]
+
     def __getitem__(self, name):
         return next(c.sheet for c in self.state.characters.values() if c.name == name)
 
@@ -300,6 +316,10 @@ class Table:
     @property
     def card_text(self):
         return text_of(self.card)
+
+    @property
+    def card_lines(self):
+        return self.card_text.splitlines()
 
     @property
     def card_buttons(self):

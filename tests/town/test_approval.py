@@ -105,7 +105,10 @@ async def test_a_night_that_could_kill_waits_though_a_medic_is_there(xceptional)
     await t.house(approval="none")
     await t.adjust("Bran", rage=0)
     assert "could kill" in await t.do(t.bob, "rest")
-    assert "⚠️" not in t.card_text and not t.state.rest.approved
+    assert not t.state.rest.approved and t.card_lines[3:-1] == [
+        "💤 **Bran** ▰▰▰▰▰▱▱▱ Rage 0/3, unconscious",
+        "💚 **Mira** is unhurt",
+    ]
 
 
 def table_with(row):
@@ -202,7 +205,7 @@ async def by_blocking(t):
 async def test_a_request_begins_once_what_held_it_is_put_right(held, route):
     t = held
     await t.adjust("Mira", hp=5)
-    assert not t.state.rest.approved
+    assert not t.state.rest.approved and "Waiting for a GM" in t.card_text
     await route(t)
     assert t.state.in_rest and "in progress" in t.card_text
     assert not any("Waiting for a GM" in text_of(message) for message in t.channel.history())
@@ -211,7 +214,7 @@ async def test_a_request_begins_once_what_held_it_is_put_right(held, route):
 async def test_one_that_is_then_over_at_once_leaves_its_summary_and_no_request(world):
     t = await play_by(world, 'approval = "none"')
     await t.adjust("Bran", hp=0)
-    await t.do(t.bob, "rest", kind="long")
+    assert "Waiting for a GM" in await t.do(t.bob, "rest", kind="long")
     await by_healing(t)
     assert t.state.rest is None and t["Bran"].hp == 44 and "Long rest finished" in t.card_text
     assert not any("Waiting for a GM" in text_of(message) for message in t.channel.history())

@@ -55,7 +55,7 @@ async def test_a_player_is_told_which_thread_their_character_is_in(revisited):
     await move(t, "Bran", crypt)
     there = f"Bran is in <#{crypt.channel.id}>"
     helped = await t.do(t.ann, "help")
-    assert there in helped and "Make your character" not in helped
+    assert there in helped and "Next: Go to where your character is." in helped.lines
     for command, options in (
         ("rest", {}),
         ("hp", {"value": 3}),

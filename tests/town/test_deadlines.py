@@ -75,13 +75,14 @@ async def test_play_does_not_put_it_off_and_a_new_setting_does(t):
     await t.do(t.ann, "undo")
     assert minutes_left(t) == 20
     await t.house(finish_after="1d")
-    assert minutes_left(t) == 24 * 60
+    assert minutes_left(t) == 24 * 60 and "⏰" in t.card_text
     await t.house(finish_after="never")
     await time_passes(t.world, 10_000)
     assert t.state.in_rest and "⏰" not in t.card_text
 
 
 async def test_a_request_has_no_deadline_and_a_finished_rests_is_gone(t):
+    assert "⏰" in t.card_text
     await t.press(t.gm, t.card, "Finish")
     await t.do(t.ann, "rest", kind="short")
     await time_passes(t.world, 10_000)

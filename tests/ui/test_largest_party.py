@@ -95,4 +95,4 @@ async def test_25_of_the_longest_names(world, ruleset, kind, filler):
     whole(*(await t.do(t.gm, "time skip", days=365)).messages)
     whole(*(await t.do(t.ann, "privacy")).messages)
     await t.do(t.gm, "undo")
-    assert not (await t.do(t.ann, "odds")).text.startswith("Sorry")
+    assert (await t.do(t.ann, "odds")).text.startswith("Odds for")

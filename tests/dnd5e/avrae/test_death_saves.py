@@ -100,7 +100,7 @@ async def test_failures_that_the_table_keeps_are_replaced_only_when_asked_for(t)
     await t.house(failures_clear="long")
     await t.adjust("Mira", failures=2)
     asked = await t.refused(read(t, t.bob, **death_save("F 〇〇◉ | 〇〇〇 S")), "2 here")
-    assert "Save" not in asked.buttons
+    assert asked.buttons == ["Yes, save Mira", "Cancel"]
 
 
 async def test_blind_saves_are_left_and_a_gm_can_take_them(t):
@@ -118,4 +118,5 @@ async def test_secret_saves_are_taken_and_stay_off_the_public_card(t):
     await t.house(death_saves="secret")
     saved = await t.press(t.bob, await read(t, t.bob, **death_save(ONE_UP_TWO_DOWN)), "Save")
     assert saves(t) == (0, 1, 2) and not saved.private
-    assert not any(word in saved.text.lower() for word in ("fail", "success"))
+    assert saved.lines[:-1] == ["📝 Updated", "🩸 **Mira** ▱▱▱▱▱▱▱▱ 33 → 0/33, dying"]
+    assert saved.lines[-1].startswith("Do you fight in Avrae?")

@@ -22,7 +22,7 @@ async def finish(t):
 
 async def test_the_setting_is_offered_once_and_only_a_gm_takes_it(t):
     saved = await read_and_save(t, t.dee, "Odo <5/27 HP>")
-    assert OFFER not in (await read_and_save(t, t.bob, "Mira <5/33 HP>")).buttons
+    assert (await read_and_save(t, t.bob, "Mira <5/33 HP>")).buttons == []
     await t.refused(t.press(t.dee, saved, OFFER), "Only a GM")
     await t.press(t.gm, saved, OFFER)
     await t.do(t.gm, "rest", kind="short")
@@ -34,7 +34,7 @@ async def test_a_table_that_fights_here_sees_none_of_it(t):
     assert not marked(t)
     await t.press(t.gm, t.card, "Approve")
     await finish(t)
-    assert LINES not in t.card_buttons
+    assert t.card_buttons == ["Update HP", "Details"]
 
 
 @pytest.mark.parametrize("ruleset", ["5e", "revisited"])
@@ -54,7 +54,7 @@ async def test_the_request_marks_whoever_has_not_been_updated_since_the_last_res
     await t.do(t.cy, "hp", value=21)
     assert not marked(t)
     await finish(t)
-    assert LINES not in t.card_buttons
+    assert t.card_buttons == ["Update HP", "Details"]
     await t.do(t.ann, "rest", kind="short")
     assert marked(t) == "Bran Stonefist, Mira, Kestrel and Odo"
 

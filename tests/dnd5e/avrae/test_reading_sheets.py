@@ -13,7 +13,13 @@ def sheet(t, who, description=SHEET, name="Wren"):
 
 async def test_it_makes_a_character_through_the_preview(t):
     preview = await t.refused(sheet(t, t.outsider), "From Avrae", "HP 20/49", "disadvantage")
-    assert "file" not in preview
+    assert preview.lines[-2:] == [
+        "The sheet shows no feats, kits or spent Hit Dice. See /character traits, /kits and /hp.",
+        "Medicine has disadvantage, which is not kept. Give it in /heal's roll option.",
+    ]
+    assert (
+        "Max HP: 49, as the sheet has it" in preview.lines and preview.lines[-3] == "⚠️ Check these"
+    )
     await t.press(t.outsider, preview, "Save")
     wren = t["Wren"]
     assert (wren.hp, wren.max_hp, wren.temp, wren.con, wren.medicine) == (20, 49, 2, 1, 2)
@@ -87,4 +93,4 @@ async def test_a_sheet_that_cannot_be_used_says_why(t):
     await t.refused(read(t, t.ann, SHEET), "no name")
     await t.refused(sheet(t, t.ann, name="W" * 60), "Shorten it")
     unclassed = await t.refused(sheet(t, t.ann, SHEET.replace(" 3/Blood Hunter 4", "")), "Hit Dice")
-    assert "Save" not in unclassed.buttons and "Edit" in unclassed.buttons
+    assert unclassed.buttons == ["Edit", "Cancel"]

@@ -53,7 +53,11 @@ async def test_the_panel_sets_the_rules_beside_the_preset_in_the_same_edition(wo
 async def test_with_no_party_and_no_change_there_is_one_column(world, ruleset):
     t = await world.server.table(ruleset)
     seen = await in_detail(t, t.gm, await t.do(t.gm, "houserules"))
-    assert "four of level 5" in seen and f"{FALL}: **40.5%**" in seen and "→" not in seen
+    assert seen.lines[1:3] == [
+        "For four of level 5, starting fresh. Each line reads: **Your rules**",
+        f"{FALL}: **40.5%**",
+    ]
+    assert "→" not in seen
 
 
 async def test_a_file_is_tried_from_its_preview_and_then_confirmed(world):
@@ -196,7 +200,7 @@ async def test_buttons_change_the_place_where_it_matters(world):
     assert all(f"month {there} harms" in wild for there in ("in the wild", "in a haven"))
     haven = await tried(t, t.gm, wild, "Try in a haven")
     assert "to full in a haven: **1 night → 1 night" in haven and "week in a haven" in haven
-    assert "“Camp”" in haven and "long rest" not in wild
+    assert "“Camp”" in haven and "Left out: spells and revival." in wild.lines
     assert (await tried(t, t.gm, haven, "Try in the wild")).text == wild.text
 
 

@@ -1,9 +1,11 @@
 """A table's own actions. Bran has 44 HP, 5d10 and Con +2, and Mira has Medicine +5."""
 
 import re
+import tomllib
 
 import pytest
 
+from bot.engine.actions import Details, Do, Nudge, Withdraw
 from tests.support.fifth_edition import hurt, play_by, start, upload, use
 
 cases = pytest.mark.parametrize
@@ -99,6 +101,30 @@ async def test_what_is_found_is_kept_for_dawn_and_the_hungry_are_told(world):
     assert t["Bran"].without and "Rations 0 → 3" in seen and "Hunger ends at the next dawn" in seen
 
 
+@cases(("found", "other"), [("water", "holy_water"), ("holy_water", "water")])
+async def test_a_request_offers_foraging_only_for_the_very_supply_that_it_finds(
+    world, found, other
+):
+    t = await play_by(
+        world, f'[supplies]\n{found} = 5\n{other} = 0\n[actions.forage]\n{found} = "1d6"'
+    )
+    await t.do(t.ann, "rest", kind="long")
+    assert f"would go without {other.replace('_', ' ')}" in t.card_text
+    assert t.card_buttons == ["Approve", "Deny", "Supplies…", "Reach a haven", "More…"]
+    await t.adjust("party", **{found: 0})
+    assert "Forage" in t.card_buttons
+
+
+@cases("name", ["Details", "Nudge"])
+async def test_one_named_like_a_button_of_the_rest_leaves_that_button_in_place(world, name):
+    t = await play_by(world, f'[actions.own]\nname = "{name}"\ntemp = 3')
+    await t.do(t.ann, "rest", kind="short")
+    more = await t.press(t.ann, t.card, "More…")
+    assert more.buttons == ["Nudge", "Withdraw", name, "Details"]
+    moves = [world.service.tickets.unpack(button["custom_id"]).move for button in more.controls]
+    assert [type(move.action) for move in moves] == [Nudge, Withdraw, Do, Details]
+
+
 async def test_passing_time_offers_foraging_only_for_what_it_finds(world):
     t = await play_by(world, FORAGING + "\n[supplies]\nfuel = 0")
     assert "Forage" not in (await t.refused(t.do(t.gm, "time advance", duration="23h"))).buttons
@@ -111,7 +137,7 @@ async def test_a_last_stand_is_on_the_card_of_a_fall_and_sets_off_rules(world):
     t = await play_by(world, rules + DIG_DEEP)
     await t.refused(t.do(t.ann, "do", action="last stand"), "someone who is down")
     fall = await hurt(t, "Bran", 44)
-    assert "Dig deep" not in fall.buttons
+    assert fall.buttons == ["Death save", "First aid", "Last stand"]
     assert "leave out" in (odds := await t.do(t.ann, "odds")) and "the action Last stand" in odds
     await t.refused(t.do(t.ann, "do", action="dig deep"), "on their feet")
     await t.press(t.ann, fall, "Last stand")
@@ -139,6 +165,7 @@ async def test_a_gm_gives_it_and_a_save_decides_it(world):
     await t.refused(t.do(t.ann, "do", action="march"), "Only a GM")
     assert "March" in await t.do(t.ann, "rules", topic="actions")
     assert "March" not in (await t.do(t.ann, "character sheet")).buttons
+    assert "March" in (await t.do(t.gm, "character sheet", character="Bran")).buttons
     assert "On through the night." in await t.do(t.gm, "do", [10], action="march", character="Bran")
     assert (t["Bran"].hp, t["Bran"].temp) == (44, 2)
     await t.do(t.gm, "do", [9], action="march", character="Bran")
@@ -279,7 +306,9 @@ async def test_a_gm_makes_edits_and_removes_one_with_forms_alone(world, check):
     await t.submit(
         t.gm, await t.choose(t.gm, await page_of(t, "Gather"), "the rest", "its check"), ""
     )
-    assert "Nature" not in t.state.house_rules
+    assert tomllib.loads(t.state.house_rules)["actions"] == {
+        "gather_herbs": {"name": "Gather herbs", "limit": "once a day", "hp": "1d4"}
+    }
     await t.press(t.gm, await page_of(t, "Gather"), "Remove this action")
     await t.refused(t.do(t.ann, "do", action="gather"), "no actions")
 
@@ -293,7 +322,7 @@ async def test_foraging_can_be_edited_and_an_action_is_named_when_in_the_way(wor
     assert dict(t["Bran"].counters) == {"rations": 12}
     drop = t.do(t.gm, "houserules", name="drop", value="torches")
     await t.press(t.gm, await t.refused(drop, "The action: Scavenge"), "Remove this too")
-    assert "scavenge" not in t.state.house_rules
+    assert tomllib.loads(t.state.house_rules)["actions"] == {"foraging": {"check": 10}}
 
 
 @pytest.mark.real_bot
@@ -347,7 +376,7 @@ async def test_the_partys_uses_add_up_can_be_undone_and_outlast_a_deletion(world
     await t.do(t.ann, "do", action="rally")
     await t.do(t.ann, "undo")
     assert not t["Bran"].temp
-    assert "Mira" not in await t.do(t.ann, "do", action="rally")
+    assert (await t.do(t.ann, "do", action="rally")).in_bold == ["Bran"]
     await t.press(t.ann, await t.do(t.ann, "character delete", character="Bran"), "Confirm")
     await t.refused(t.do(t.bob, "do", action="rally"), "The party has used")
 
@@ -380,6 +409,9 @@ async def test_dice_that_mark_hidden_saves_are_not_shown(world):
     seen = await t.press(t.ann, await t.do(t.ann, "do", action="defy"), "Confirm", [2])
     assert t["Bran"].failures == 2 and "1d2" not in seen
     assert "Failures are marked in secret" in seen
+    await t.house(death_saves="open")
+    await t.adjust("Bran", failures=0)
+    assert "1d2" in await t.do(t.ann, "do", [2], action="defy")
 
 
 async def test_an_action_is_found_and_offered_by_its_name(world):

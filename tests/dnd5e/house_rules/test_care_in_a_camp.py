@@ -133,15 +133,14 @@ async def test_starving_is_told_in_the_order_that_it_happens(world):
     table = await play_by(world, rule)
     await table.adjust("Mira", food=1)
     await table.press(table.gm, await table.rest("long"), "Confirm")
-    assert "Goes without food · ⚖️ House rule: They die with 44 HP left" in table.card_text
-    assert "Fell" not in table.card_text
+    assert "Goes without food · ⚖️ House rule: They die with 44 HP left" in table.card_lines
 
 
 @pytest.mark.real_bot
 async def test_an_injury_and_hunger_are_each_one_plain_change(wild):
     value = "Limp for 3 days, max HP -5"
     seen = await wild.do(wild.gm, "adjust", character="Bran", field="injury", value=value)
-    assert seen.text.count("−5") == 1 and "until cured" not in seen
+    assert seen.lines[2:] == ["HP 44/44 → 39/39", "Injuries: none → Limp (max HP −5, for 72 hours)"]
     assert [injury.ends_in for injury in wild["Bran"].injuries] == [3 * 24 * 60]
     await wild.adjust("party", rations=0)
     await wild.rest("camp")
@@ -154,8 +153,11 @@ async def test_someone_conscious_at_0_hp_has_no_waking_to_do(world):
     await hurt(table, "Bran", 44)
     seen = await table.do(table.bob, "heal", [3], patient="Bran", method="stabilise")
     sheet = await table.do(table.ann, "character sheet")
-    for text in (seen.text, sheet.text):
-        assert "Has 1 HP in 3 hours" in text and "Wakes" not in text
+    assert seen.lines[2:] == ["Spare the Dying", "Has 1 HP in 3 hours (a d4)"]
+    assert [line for line in sheet.lines if "3 hours" in line] == [
+        "▱▱▱▱▱▱▱▱ HP 0/44 · d10 5/5 · Has 1 HP in 3 hours",
+        "Has 1 HP in 3 hours",
+    ]
 
 
 async def test_dice_that_come_back_afterwards_see_the_temporary_hp_that_the_rest_ended(world):
@@ -176,5 +178,6 @@ async def test_a_supply_is_declared_and_dropped_with_no_file(table, was_counter)
     assert "Torches: a daily supply, starting at 5" in seen
     await table.rest("long")
     assert table["Bran"].counters == (("torches", 4),)
+    assert "Torches" in await table.do(table.ann, "party")
     await table.do(table.gm, "houserules", name="drop", value="supplies.torches")
     assert "Torches" not in await table.do(table.ann, "party")

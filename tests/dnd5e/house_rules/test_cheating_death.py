@@ -124,7 +124,8 @@ async def test_a_rule_that_marks_a_success_says_so(world, saves, words):
 async def test_only_a_state_saves_them_and_only_from_a_blow_or_save(world):
     rules = rule("would-die", "save = 10", "hp = 5", "otherwise.state = 'awake'")
     table = await play_by(world, rules)
-    assert "HP +5" not in await hurt(table, "Bran", 200, [2])
+    seen = await hurt(table, "Bran", 200, [2])
+    assert seen.lines[-1] == "⚖️ House rule: Con save 4 against DC 10, failed · They die"
     await hurt(table, "Mira", 200, [15])
     assert (table["Bran"].dead, table["Mira"].hp) == (True, 1)
     await table.adjust("Mira", exhaustion=6)

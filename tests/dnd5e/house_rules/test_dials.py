@@ -120,7 +120,7 @@ async def test_a_change_kills_only_once_confirmed_and_can_be_undone(world, name,
     await table.press(table.gm, asked, "Confirm")
     assert table["Bran"].dead
     await table.do(table.gm, "undo")
-    assert table["Bran"].hp == 44 and name not in table.state.settings
+    assert table["Bran"].hp == 44 and table.state.settings == {"failures_clear": "long"}
 
 
 @pytest.mark.real_bot
@@ -140,6 +140,7 @@ async def test_a_companion_has_a_d4_and_is_outside_the_party(world):
     assert [table[name].hp for name in ("Bran", "Mira", "Owl")] == [42, 31, 3]
     await table.rest("short")
     assert "Owl" not in await table.press(table.gm, table.card, "Suggest")
-    assert not any(
-        "Owl" in b for b in (await table.press(table.gm, table.card, "Treat everyone")).buttons
-    )
+    healers = await table.press(table.gm, table.card, "Treat everyone")
+    assert healers.buttons == ["Bran · Medicine +0, Kits 0", "Mira · Medicine +5, Kits 10"]
+    await give(table, "Owl", companion="off")
+    assert "Owl" in await table.press(table.gm, table.card, "Suggest")

@@ -84,6 +84,7 @@ async def test_what_is_in_the_way_is_named_and_one_button_removes_it(world, drop
     asked = await t.refused(t.do(t.gm, "houserules", name="drop", value=dropped), *named)
     assert not OF_A_FILE.search(asked.text)
     await t.press(t.gm, asked, "Remove these too")
+    assert dropped in before.house_rules
     assert dropped not in f"{t.state.settings} {t.state.house_rules}"
     assert left in t.state.house_rules
     await t.do(t.gm, "undo")

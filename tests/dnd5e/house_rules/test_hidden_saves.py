@@ -8,6 +8,8 @@ from tests.support.seen import Seen, text_of
 
 cases = pytest.mark.parametrize
 
+DYING = "🩸 **Bran** ▱▱▱▱▱▱▱▱ 0/44, dying"
+
 
 async def all_that_is_seen(table, who):
     looks = [("party", {}), ("log", {}), ("log", {"character": "Bran"})]
@@ -88,9 +90,10 @@ async def test_peek_and_the_log_show_it_to_those_who_may_know(world, mode, knowi
 async def test_the_table_sees_death_and_not_the_roll(world):
     table = await start(world, "5e", death_saves="secret")
     await hurt(table, "Bran", 44)
-    assert "2/3" not in await hurt(table, "Bran", "1 crit")
+    hit = await hurt(table, "Bran", "1 crit")
+    assert hit.lines[1:] == [DYING, "Damage at 0 HP is a failed death save."]
     seen = await table.do(table.ann, "fightforlife", [7])
-    assert "Bran dies" in seen and "7" not in seen
+    assert seen.lines == ["Death save: Bran dies", "💀 **Bran** ▱▱▱▱▱▱▱▱ 0/44, dead"]
 
 
 async def test_the_bot_rolls_blind_saves_at_a_table_with_real_dice(world):
@@ -131,7 +134,6 @@ SECRET_OPTIONS = [
 @cases("resting", [False, True])
 @cases(("command", "options", "roll", "secret"), SECRET_OPTIONS)
 @pytest.mark.real_bot
-@pytest.mark.real_bot
 async def test_secret_options_are_answered_in_private_and_the_card_is_posted_apart(
     world, command, options, roll, secret, resting
 ):
@@ -149,7 +151,8 @@ async def test_secret_options_are_answered_in_private_and_the_card_is_posted_apa
     else:
         public = answered_apart(seen)
     assert "Bran" in public and "/3" not in seen
-    assert secret in await table.press(table.gm, seen, "Peek")
+    peeked = await table.press(table.gm, seen, "Peek")
+    assert secret in peeked and "/3" in peeked
 
 
 @pytest.mark.real_bot
@@ -165,7 +168,12 @@ async def test_that_answer_tells_a_player_nothing_of_a_blind_save(world):
     table = await start(world, "5e", death_saves="blind")
     await hurt(table, "Bran", 44)
     seen = await table.do(table.ann, "fightforlife", [7], modifier="2")
-    assert "rolls in secret" in answered_apart(seen) and "/3" not in seen and "7" not in seen
+    assert "rolls in secret" in answered_apart(seen)
+    assert seen.lines == [
+        "Only you can see what you typed.",
+        "Death save: Bran rolls in secret",
+        DYING,
+    ]
 
 
 @pytest.mark.real_bot

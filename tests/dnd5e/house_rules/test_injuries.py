@@ -107,8 +107,7 @@ async def test_what_cannot_be_treated_says_why(table):
 async def test_they_need_care_at_full_hp(table):
     await injure(table, "Bran", "Limp, treat 12")
     offer = await table.do(table.bob, "heal", patient="Bran")
-    assert "Magic…" not in offer.buttons
-    assert "Cure injury by magic" in offer.buttons
+    assert offer.buttons == ["Treat injury", "Cure injury by magic", "Temporary HP…", "Aid, +5"]
     await table.press(table.bob, offer, "Treat injury", [7])
     assert table["Bran"].injuries == ()
 

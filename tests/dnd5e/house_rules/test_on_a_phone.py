@@ -79,7 +79,8 @@ async def test_every_ready_made_rule_is_under_one_topic(world, ruleset):
 async def test_ticks_that_clash_say_so_as_the_second_is_ticked(world, ruleset, topic, labels):
     table = await start(world, ruleset)
     assert "⚠️" not in await table.choose(table.gm, await topics(table), topic, labels[0])
-    assert "does not go with" in await table.choose(table.gm, await topics(table), topic, *labels)
+    both = await table.choose(table.gm, await topics(table), topic, *labels)
+    assert "⚠️" in both and "does not go with" in both
 
 
 async def test_adding_changing_and_removing_a_kind(world):
@@ -156,7 +157,7 @@ async def test_a_change_tells_only_what_differs_and_what_wins(world):
     table = await start(world, "5e")
     await table.house(**{"inn.like": "long"})
     seen = await table.do(table.gm, "houserules", name="Long HP", value="5")
-    assert "Inn: it heals 5 HP." in seen and "Short" not in seen and "No longer" not in seen
+    assert seen.lines[1:-1] == ["Long rest: it heals 5 HP.", "Inn: it heals 5 HP."]
     assert "set for Long rest wins" in await table.do(
         table.gm, "houserules", name="use", value="half-healing"
     )

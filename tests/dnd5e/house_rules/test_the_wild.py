@@ -36,8 +36,15 @@ async def test_a_table_that_sets_nothing_sees_nothing_new(table):
     shown = " ".join(
         [table.card_text, *table.card_buttons, *(s.text for s in seen), *seen[0].buttons]
     )
-    assert not any(word in shown.lower() for word in ("wild", "haven", "supplies", "dawn"))
+    words = ["wild", "haven", "supplies", "dawn"]
+    assert [word for word in words if word in shown.lower()] == []
     await table.refused(table.do(table.ann, "supplies", amount="+1 rations"), "no supplies")
+    await table.press(table.gm, table.card, "Deny")
+    await table.house(use="rations")
+    board = await table.do(table.gm, "party", live=True)
+    await table.do(table.ann, "rest", kind="long", hours=8)  # which ends before dawn
+    shown = " ".join([table.card_text, *table.card_buttons, board.text, *board.buttons])
+    assert [word for word in words if word in shown.lower()] == words
 
 
 async def test_a_camp_takes_a_day_unless_its_hours_are_given(wild):
@@ -89,7 +96,7 @@ async def test_a_tables_own_counter_keeps_its_name(world, name):
     table = await play_by(world, f'use = ["sleepless-nights"]\n[counters]\n{name} = 50\n{rule}')
     await night(table, "long")
     assert (table["Bran"].temp, packs(table, name)["Bran"], tired(table)) == (50, 51, [0, 0])
-    assert "wild" not in await table.do(table.ann, "party")
+    assert (await table.do(table.ann, "party")).lines[1:3] == ["Day 2, 06:00", "💚 Bran · healthy"]
 
 
 async def test_hours_awake_stand_still_on_the_bench(world):

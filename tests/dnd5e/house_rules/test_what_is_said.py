@@ -223,6 +223,7 @@ def test_every_change_shows_in_the_rules_and_names_each_kind_that_it_changes(pre
 @pytest.mark.real_bot
 async def test_a_change_to_long_names_the_kind_that_is_like_it(world):
     table = await play_by(world, '[rests.inn]\nlike = "long"')
+    assert "16 hours" in await table.do(table.ann, "rules", topic="long-rest")
     seen = await table.do(table.gm, "houserules", name="long.length", value="5h")
     assert "Inn: it takes 5 hours or more" in seen and "nor the wait between long" in seen
     assert "Inn (follows)" in await table.do(table.gm, "log")
@@ -266,7 +267,10 @@ async def test_the_rules_know_a_tables_own_kinds_and_say_nothing_of_dice_never_s
     assert "need no kit" in (await page("kinds-of-rest")).partition("Vigil:")[2]
     assert "exhaustion raised to at least 2" in await page("when-this-then-that")
     short = await page("short-rest")
-    assert "no Hit Dice are spent." in short and "rolled" not in short
+    assert short.splitlines()[2:-1] == [
+        "**W2** Short rest: it takes 1 hour or more; it restores no HP by itself; "
+        "no Hit Dice are spent. You need 1 HP to begin one."
+    ]
     assert "lifts exhaustion by exhaustion × haven" in short
     assert "no Hit Dice come back." in await page("long-rest")
 

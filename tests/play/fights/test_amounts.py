@@ -24,7 +24,8 @@ async def test_shares_dice_and_short_names_work_in_xceptional(heroes):
     seen = await t.do(t.gm, "damage", [3], amount="d4 [mind blast]", kind="precog", **shares)
     assert scores(t) == [(4, 1, 4), (4, 3, 4), (4, 1, 4), (4, 4, 4)] and "Mind blast" in seen
     healed = await t.do(t.bob, "heal", [2], patient="party", amount="1d2 [regrowth]")
-    assert scores(t) == [(4, 3, 4), (4, 4, 4), (4, 3, 4), (4, 4, 4)] and "Odo" not in healed
+    assert scores(t) == [(4, 3, 4), (4, 4, 4), (4, 3, 4), (4, 4, 4)]
+    assert healed.in_bold == ["Bran Stonefist", "Mira", "Kestrel"]
     assert await offered(t, t.bob, "heal", "amount") == ["1d2 [regrowth]"]
     await t.refused(t.do(t.bob, "heal", patient="bran", amount="potion"), "no amount")
 

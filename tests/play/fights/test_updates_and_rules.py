@@ -117,7 +117,8 @@ async def test_a_fall_that_was_asked_about_before_the_rest_began_still_counts(wo
 async def test_a_table_with_no_rule_for_falling_is_not_asked(world):
     t = await pair(world)
     await t.submit(t.ann, await t.do(t.ann, "hp"), "9")
-    assert "Fell" not in await t.do(t.ann, "hp", value="5, fell twice")
+    seen = await t.do(t.ann, "hp", value="5, fell twice")
+    assert seen.lines == ["📝 Updated", "🩹 **Bran** ▰▱▱▱▱▱▱▱ 9 → 5/44"]
     assert t["Bran"].hp == 5
 
 

@@ -69,7 +69,7 @@ async def test_a_gm_is_asked_before_spending_what_orders_do_not_allow(t):
     await t.order(t.dee, "Odo", **{"My healing": "play my part"})
     await t.rest("short")
     asked = await t.refused(t.press(t.gm, t.card, "Accept"), "Mira: 2 kit uses", "Bran Stonefist: ")
-    assert "Odo" not in asked
+    assert asked.lines[1:] == ["Bran Stonefist: about 1 die", "Mira: 2 kit uses"]
     await t.press(t.gm, asked, "Go ahead", roll=[1, 1, 6, 5])
     assert (t["Mira"].kits, t["Bran Stonefist"].hp, t["Odo"].hp) == (8, 9, 14)
 
@@ -85,8 +85,9 @@ async def test_a_press_asks_before_spending_more_than_its_card_showed(t):
 
 async def test_finish_says_what_it_would_waste_and_the_card_does_not(t):
     await t.rest("long")
-    assert "⚠️" not in t.card_text
     lost = "leave Bran Stonefist and Odo hurt"
+    assert lost not in t.card_text
+    assert t.card_lines[5:] == ["💚 **Mira** and **Kestrel** need nothing", "Day 2, 06:00"]
     asked = await t.refused(t.press(t.gm, t.card, "Finish", heed=True), lost)
     await t.press(t.gm, asked, "Go ahead")
     assert t.state.rest is None

@@ -91,8 +91,13 @@ async def test_only_treatments_that_the_party_can_give_are_drawn(revisited):
 
 async def test_the_dying_get_first_aid_and_their_chance_alone(revisited):
     await revisited.adjust("Bran", hp=0)
-    seen = await odds(revisited, "Left alone, 40% to die", "Check by Mira: 80% to stabilise")
-    assert "80% to wake" in first_line(seen) and "Exhaustion" not in seen
+    seen = await odds(revisited)
+    assert seen.lines[1:] == [
+        "**Best first aid.** Kit and check by Mira: stable, 80% to wake.",
+        "Kit by Mira: stable for certain.",
+        "Check by Mira: 80% to stabilise.",
+        "Left alone, 40% to die.",
+    ]
 
 
 async def test_they_follow_the_open_rest(revisited):
@@ -138,4 +143,5 @@ async def test_xceptional_someone_left_out_is_given_no_odds_for_the_night(xcepti
     await xceptional.adjust("Bran", grace=1)
     await xceptional.adjust("Mira", grace=1)
     await leave_out(xceptional, "Bran")
-    assert "%" not in await odds(xceptional, "roll nothing")
+    seen = await odds(xceptional)
+    assert seen.lines[1:] == ["Left out of this night, so they roll nothing until they are back."]

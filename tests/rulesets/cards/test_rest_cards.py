@@ -137,6 +137,7 @@ async def test_use_kits_puts_the_best_use_first(revisited):
     await table.adjust("Bran", hp=38)
     await table.rest("short")
     assert "No kit can follow" in await on_card(table, table.bob, "More…")
+    assert "Use kits…" in await table.rest_buttons(table.bob)
     await table.refused(on_card(table, table.ann, "Use kits"), "Ask for one from Mira")
     asked = await table.refused(on_card(table, table.bob, "Use kits"), "Mira has 10 kit uses")
     assert [label.split()[0] for label in asked.buttons] == ["Odo", "Bran"]
@@ -151,15 +152,24 @@ async def test_a_party_with_no_kits_hears_nothing_of_them(revisited):
     await revisited.adjust("Mira", kits=0)
     await revisited.adjust("Bran", hp=14)
     await revisited.rest("long")
-    assert "Use kits…" not in await revisited.rest_buttons(revisited.bob)
-    assert "kit" not in revisited.card_text.lower() and "Without kits" not in revisited.card_buttons
+    assert revisited.card_buttons == ["Accept", "Hit Dice…", "Done", "Finish", "More…"]
+    assert (await on_card(revisited, revisited.bob, "More…")).buttons == [
+        "Update HP", "Nudge", "Roll until full", "Treat everyone", "Suggest", "Treat one…",
+        "Details",
+    ]  # fmt: skip
+    assert revisited.card_lines[1:-1] == [
+        "**Mira: press Accept**, to check Bran",
+        "**Bran: press Accept**",
+        "🩹 **Bran** ▰▰▰▰▱▱▱▱ 14 → 17/44 · check, then about 3 dice",
+        "💚 **Mira** needs nothing",
+    ]
 
 
 async def test_the_request_says_until_morning_and_both_cards_show_standing_orders(revisited):
     await revisited.adjust("Bran", hp=14)
     await revisited.order(revisited.ann, "Bran", healing="at Finish")
     request = await revisited.do(revisited.ann, "rest", kind="long")
-    assert "until morning" in request and "hours" not in request
+    assert "It lasts until morning: Day 2, 06:00." in request.lines
     assert "Standing orders: Bran" in request
     assert "Standing orders: Bran" in await on_card(revisited, revisited.gm, "Approve")
 

@@ -82,6 +82,7 @@ async def test_xceptional_a_revival_in_the_night_does_not_owe_the_fight_twice(xc
     await table.adjust("Mira", grace=1, attempts=2)  # her own roll keeps the night open
     await table.rest()
     await on_card(table, table.bob, "Treat everyone", *FAIL * 3)
+    assert "Fight for Life" in table.card_buttons
     await on_card(table, table.ann, "Fight for Life", *FAIL)
     await table.adjust("Bran", state="alive")
     assert "Fight for Life" not in table.card_buttons

@@ -81,7 +81,8 @@ async def test_the_unused_healing_comes_first_and_waking_helps_guided_recovery(n
 async def test_finish_tries_healing_after_a_failed_guided_recovery_too(night):
     await night.do(night.bob, "heal", FAIL, patient="Bran", method="guided")
     await confirm_finish(night, *PASS, *FAIL)
-    assert night["Bran"].scores == (3, 2, 1) and "Fight for Life" not in night.card_text
+    assert night["Bran"].scores == (3, 2, 1)
+    assert "Guided 5×5 ✗ · Healing 6×6 +1, woke · Natural 5×5 ✗" in night.card_lines
 
 
 async def test_failing_the_fight_from_the_card_is_announced_and_in_the_summary(last_chance):
@@ -114,7 +115,10 @@ async def test_done_does_not_hide_a_fight_that_is_owed_later(xceptional):
     await on_card(table, table.ann, "Done")
     fell = await table.do(table.gm, "damage", character="Bran", amount=1, kind="grace")
     assert not fell.private and "unconscious" in fell
-    assert "✅" not in table.card_text and "Mira: press Accept" in table.card_text
+    assert table.card_lines[1:3] == [
+        "**Mira: press Accept**, to tend the hurt",
+        "💤 **Bran** ▰▰▰▰▰▱▱▱ Grace 1 → 0/3, unconscious · Healing, then Guided Recovery",
+    ]
     await confirm_finish(table, *FAIL, *FAIL, *FAIL)
     assert table["Bran"].dead
 
@@ -166,8 +170,9 @@ async def test_a_kit_and_a_passed_check_wake_the_stable_in_a_rest(revisited, way
         seen = await accept_plan(table, table.bob, 5)
     else:
         seen = await on_card(table, table.gm, "Finish", 5, 1, 1)
-    assert "passed · Wakes +1" in table.card_text and "Bran wakes" not in seen
-    assert "waste" not in table.card_text
+    story = "Kit · Check 10, passed · Wakes +1"
+    assert (f"📜 {story} · 1 die +3" if way == "by orders" else story) in table.card_lines
+    assert "Bran wakes" not in seen
 
 
 async def test_waking_by_the_hours_of_a_rest_or_by_a_hit_die_is_announced(revisited):

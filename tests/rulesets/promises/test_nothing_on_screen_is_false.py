@@ -65,8 +65,12 @@ async def test_a_rest_that_restores_nothing_does_not_say_to_recharge(revisited):
     await revisited.adjust("Bran", hp=10, short_rests=3)
     await revisited.adjust("Mira", short_rests=3)
     await revisited.rest("short")
-    assert "Restores nothing" in revisited.card_text
-    assert "Recharge" not in revisited.card_text and "Hit Die" not in revisited.card_text
+    assert revisited.card_lines[2:] == [
+        "🩹 **Bran** ▰▰▱▱▱▱▱▱ 10/44 · d10 5/5",
+        "Restores nothing: the limit is three rests a day",
+        "💚 **Mira** ▰▰▰▰▰▰▰▰ 33/33 · d8 5/5 · Kits 10",
+        "Restores nothing: the limit is three rests a day",
+    ]
 
 
 @pytest.mark.parametrize("by_plan", [False, True])
@@ -79,8 +83,11 @@ async def test_a_failed_check_says_what_it_cost_and_gets_no_tick(revisited, by_p
     if by_plan:
         await accept_plan(table, table.ann)
     await on_card(table, table.bob, "Treat everyone", 2, 5)
-    assert "means no Hit Die this rest. Magic still works\nCheck 7, failed" in table.card_text
-    assert "✅" not in table.card_text
+    assert table.card_lines[2:4] == [
+        "🩹 **Bran** ▰▰▰▱▱▱▱▱ 14/44 · d10 5/5 · "
+        "The failed check means no Hit Die this rest. Magic still works",
+        "Check 7, failed",
+    ]
 
 
 async def test_nobody_is_awaited_for_a_kit_that_the_party_does_not_have(revisited):
@@ -96,7 +103,12 @@ async def test_a_plan_that_magic_made_needless_is_not_said_to_fall_through(revis
     await revisited.rest("short")
     await accept_plan(revisited, revisited.ann)
     await revisited.do(revisited.bob, "heal", patient="Bran", amount=30)
-    assert "plan" not in revisited.card_text
+    assert revisited.card_lines[3:-1] == [
+        "💚 **Bran** ▰▰▰▰▰▰▰▰ 14 → 44/44 · d10 5/5",
+        "Healing +30",
+        "🩹 **Odo** ▰▰▰▱▱▱▱▱ 14/44 · kit and check, then about 1 die",
+        "💚 **Mira** needs nothing",
+    ]
 
 
 async def test_xceptional_skip_claims_no_risk_for_someone_who_wakes_at_dawn(xceptional):
@@ -104,7 +116,11 @@ async def test_xceptional_skip_claims_no_risk_for_someone_who_wakes_at_dawn(xcep
     await table.adjust("Bran", grace=0)
     await table.rest()
     await table.do(table.bob, "heal", PASS, patient="Bran")
-    assert "Fight for Life" not in await table.refused(table.do(table.gm, "time skip", days=1))
+    asked = await table.refused(table.do(table.gm, "time skip", days=1))
+    assert asked.lines == [
+        "Night's rest is still open",
+        "Finish ends it, and then the clock moves.",
+    ]
 
 
 async def test_xceptional_the_card_promises_no_medic_once_none_is_left(xceptional):
@@ -113,7 +129,8 @@ async def test_xceptional_the_card_promises_no_medic_once_none_is_left(xceptiona
     await table.rest()
     assert "Guided Recovery" in table.card_text
     await on_card(table, table.bob, "Treat everyone", *FAIL, *FAIL)
-    assert "Bran: press Fight for Life" in table.card_text and "Accept" not in table.card_buttons
+    assert "Bran: press Fight for Life" in table.card_text
+    assert table.card_buttons == ["Fight for Life", "Done", "Finish", "More…"]
 
 
 async def test_xceptional_every_list_of_buttons_fits_a_full_table(xceptional):

@@ -105,8 +105,9 @@ async def test_a_medic_who_is_left_out_is_in_no_plan_and_follows_no_orders(revis
     await table.order(table.bob, "Mira", Treating="checks and kits")
     await table.order(table.ann, "Bran", healing="my part")
     await leave_out(table, "Mira", kind="short")
-    assert "Mira" not in await on_card(table, table.gm, "Suggest")
-    assert "Use kits…" not in table.card_buttons
+    plan = await on_card(table, table.gm, "Suggest")
+    assert "**Bran**: own Medicine check" in plan and "Mira" not in plan
+    assert table.card_buttons == ["Finish", "Accept", "Update HP", "More…"]
     await table.refused(table.do(table.bob, "heal", patient="Bran", method="kit"), "left out")
     await on_card(table, table.gm, "Finish", 1, 1)
     assert "Check 1, failed" in table.card_text and table["Mira"].kits == 10
@@ -123,7 +124,8 @@ async def test_xceptional_finish_uses_no_medic_who_is_ruled_out(xceptional, how)
         await table.order(table.bob, "Mira", medic="nobody")
         await table.rest()
     await confirm_finish(table, *PASS, *FAIL)
-    assert "Mira's" not in table.card_text and table["Bran"].unconscious
+    story = "Fight for Life 6×6 = 0 against Target 6, passed · Natural 5×5 ✗"
+    assert story in table.card_lines and table["Bran"].unconscious
 
 
 async def test_xceptional_an_old_button_does_not_spend_a_different_attempt(xceptional):

@@ -298,6 +298,7 @@ async def test_the_gm_can_set_one_rests_dc_and_a_bonus_for_those_who_spend_dice(
     await revisited.adjust("Mira", hp=10)
     card = await revisited.do(revisited.ann, "rest", kind="short")
     assert "Extra healing…" not in await revisited.rest_buttons(revisited.ann)
+    assert "Extra healing…" in await revisited.rest_buttons(revisited.gm)
     await revisited.refused(
         revisited.submit(
             revisited.gm, await revisited.press(revisited.gm, card, "Extra healing"), "", "d7"

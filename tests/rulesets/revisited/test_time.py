@@ -198,7 +198,8 @@ async def test_skip_is_one_untreated_long_rest_a_day(revisited):
         0,
         "Day 4, 08:00",
     )
-    assert "restore nothing" not in await revisited.do(revisited.ann, "rest", kind="long")
+    await revisited.rest("long")
+    assert revisited["Bran"].hp == 34 + 3  # a night's natural healing, so this rest restores too
 
 
 async def test_the_dying_block_approval_and_the_clock_until_settled_or_away(revisited):

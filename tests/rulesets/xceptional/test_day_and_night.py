@@ -287,6 +287,7 @@ async def test_the_unconscious_cannot_be_left_out(xceptional):
     await xceptional.choose(
         xceptional.gm, await xceptional.do(xceptional.ann, "rest"), "leave", "Bran"
     )
+    assert "left out" in xceptional.card_text
     await hit(xceptional, grace=3)
     assert "left out" not in xceptional.card_text
     await xceptional.press(xceptional.gm, xceptional.card, "Approve")
@@ -384,23 +385,47 @@ async def test_hp_takes_a_named_score(xceptional):
 
 
 @pytest.mark.parametrize(
-    ("typed", "when", "before", "now"),
+    ("typed", "said", "when", "before", "now"),
     [
-        ("rage 1, grace 2", "Before the rest", (1, 2, 2), (2, 2, 2)),
-        ("rage 3, grace 1", "Before the rest", (3, 2, 1), (3, 2, 2)),
-        ("rage 0", "Now", (1, 2, 3), (0, 2, 3)),
-        ("rage 1", "Now", (1, 2, 3), (1, 2, 3)),
+        (
+            "rage 1, grace 2",
+            "Before the rest gives Rage 2/3, Grace 2/3. Now gives Rage 1/3, Grace 2/3.",
+            "Before the rest",
+            (1, 2, 2),
+            (2, 2, 2),
+        ),
+        (
+            "rage 3, grace 1",
+            "Before the rest gives Rage 3/3, Grace 2/3. Now gives Rage 3/3, Grace 1/3.",
+            "Before the rest",
+            (3, 2, 1),
+            (3, 2, 2),
+        ),
+        (
+            "rage 0",
+            "this can only be how they are now: Rage 0/3 (unconscious).",
+            "Now",
+            (1, 2, 3),
+            (0, 2, 3),
+        ),
+        (
+            "rage 1",
+            "Before the rest gives Rage 2/3. Now gives Rage 1/3.",
+            "Now",
+            (1, 2, 3),
+            (1, 2, 3),
+        ),
     ],
 )
 async def test_an_update_after_healing_asks_when_and_the_test_stands(
-    xceptional, typed, when, before, now
+    xceptional, typed, said, when, before, now
 ):
     t = xceptional
     await hit(t, rage=2)
     await t.rest()
     await heal(t, PASS, method="healing")
     asked = await t.refused(t.do(t.ann, "hp", value=typed), "When are those numbers from?")
-    assert "stable" not in asked
+    assert asked.lines[1:-1] == [f"Bran: {said}"]
     await t.press(t.ann, asked, when)
     began = next(iter(t.state.resting.values())).before
     assert (began.scores, t["Bran"].scores, t["Bran"].attempts) == (before, now, 1)

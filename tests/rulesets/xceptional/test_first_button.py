@@ -99,7 +99,7 @@ async def test_nobody_is_told_to_fight_while_the_best_medic_may_yet_wake(mira_do
 async def test_odds_say_who_must_be_woken_first(mira_down):
     # With only Odo, both tests fail 25 times in 36, and the fight 13 times: 17%.
     seen = await mira_down.do(mira_down.ann, "odds")
-    assert "15% to die tonight" in seen and "tended by" not in seen
+    assert seen.lines[1] == "**Best tended:** 15% to die tonight. Untended, 36%."
     assert "Odo first trying to wake Mira" in seen and "31% to pass" in seen
     assert "If that fails, it is 17%" in seen
 

@@ -144,7 +144,7 @@ async def test_the_risk_counts_her_before_the_night_has_begun(xceptional):
 
 async def test_a_plan_stops_at_the_roll_that_decides_who_the_best_medic_is(mira_down):
     plan = await on_card(mira_down, mira_down.gm, "Suggest")
-    assert "Healing by Odo (Target 0)" in plan and "Bran" not in plan
+    assert "Healing by Odo (Target 0)" in plan and plan.in_bold == ["Mira"]
     await mira_down.press(mira_down.gm, plan, "Accept", PASS)
     assert "Healing by Mira (Target 3)" in await on_card(mira_down, mira_down.gm, "Suggest")
 
